@@ -1,0 +1,38 @@
+"""Problems that are the user's to solve, worded for them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Check = Literal[
+    "budget", "duplicate", "secret", "frontmatter", "link", "sensitivity", "conflict", "unreadable", "setup"
+]
+
+
+class UserError(Exception):
+    """Says what happened and where; `hint` says what to do next."""
+
+    def __init__(self, message: str, *, hint: str = "") -> None:
+        super().__init__(f"{message} {hint}".strip())
+        self.message = message
+        self.hint = hint
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something the user should know that does not stop the work."""
+
+    check: Check
+    path: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.message}" if self.path else self.message
+
+
+def cause(error: OSError) -> str:
+    return (error.strerror or str(error)).rstrip(".").lower()
+
+
+def explain(error: OSError) -> str:
+    return f"{error.filename}: {cause(error)}." if error.filename else f"{cause(error).capitalize()}."

@@ -1,0 +1,1 @@
+"""Decoding, Markdown structure, splices, merges, dates and token estimates."""

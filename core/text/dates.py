@@ -1,0 +1,82 @@
+"""Dates as people write them, and ages as people say them."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime
+
+from lamina.core.text.words import fold
+
+_MONTH_NAMES = (
+    "january jan enero ene janvier januar janeiro",
+    "february feb febrero fevrier februar fevereiro",
+    "march mar marzo mars marz marco",
+    "april apr abril abr avril",
+    "may mayo mai maio",
+    "june jun junio juin juni junho",
+    "july jul julio juillet juli julho",
+    "august aug agosto ago aout",
+    "september sep sept septiembre setiembre septembre setembro",
+    "october oct octubre octobre oktober outubro",
+    "november nov noviembre novembre novembro",
+    "december dec diciembre dic decembre dezember dezembro",
+)
+_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_FORMS = tuple(
+    re.compile(rf"(?<!\d){form}(?!\d)")
+    for form in (
+        rf"{_YEAR}(?:[-/._]|[年년] ?)(?P<month>\d\d?)(?:[-/._]|[月월] ?)(?P<day>\d\d?)",
+        rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",
+        rf"\b(?P<month>[a-z]{{3,10}})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}",
+        rf"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)? (?:de |of )?(?P<month>[a-z]{{3,10}})\.?,? (?:del? )?{_YEAR}",
+        # 01/02/2026 could be either month, so only a day over 12 is read.
+        rf"(?P<day>1[3-9]|[23]\d)[/-](?P<month>\d\d?)[/-]{_YEAR}",
+        rf"(?P<month>\d\d?)[/-](?P<day>1[3-9]|[23]\d)[/-]{_YEAR}",
+        rf"(?<![a-z]){_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
+    )
+)
+_ANY_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+def find_date(text: str) -> date | None:
+    """The first real date in the text."""
+    if not _ANY_YEAR.search(text):
+        return None
+    return min(_dates_in(fold(text)), default=(0, None))[1]
+
+
+def _dates_in(text: str) -> Iterator[tuple[int, date]]:
+    for form in _FORMS:
+        for match in form.finditer(text):
+            month = int(match["month"]) if match["month"].isdigit() else _MONTHS.get(match["month"], 0)
+            try:
+                yield match.start(), date(int(match["year"]), month, int(match["day"]))
+            except ValueError:
+                continue
+
+
+def parse_moment(text: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text).astimezone()
+    except (ValueError, OverflowError):
+        return None
+
+
+def days_ago(day: date, today: date) -> str:
+    days = (today - day).days
+    if days < 0:
+        return day.isoformat()
+    if days < 2:
+        return "yesterday" if days else "today"
+    if days < 14:
+        return f"{days} days ago"
+    if days < 61:
+        return f"{days // 7} weeks ago"
+    return f"{days // 30} months ago" if days < 730 else f"{days // 365} years ago"
+
+
+def elapsed(since: datetime, now: datetime) -> str:
+    minutes = max(0, int((now - since).total_seconds()) // 60)
+    if minutes < 60:
+        return f"{minutes} min"
+    return f"{minutes // 60} h" if minutes < 48 * 60 else f"{minutes // (24 * 60)} days"

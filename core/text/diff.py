@@ -1,0 +1,36 @@
+"""Unified diffs."""
+
+from lamina.core.text.splice import Edit, edits, split_lines
+
+_CONTEXT = 3
+
+
+def unified(before: str, after: str) -> list[str]:
+    """The hunks of a unified diff, without the two lines that name the files."""
+    old, new = split_lines(before), split_lines(after)
+    lines: list[str] = []
+    for hunk in _hunks(edits(old, new)):
+        lead, trail = min(_CONTEXT, hunk[0][0]), min(_CONTEXT, len(old) - hunk[-1][1])
+        position, stop = hunk[0][0] - lead, hunk[-1][1] + trail
+        lines.append(f"@@ -{_span(position, stop)} +{_span(hunk[0][2] - lead, hunk[-1][3] + trail)} @@")
+        for old_start, old_stop, new_start, new_stop in hunk:
+            lines += [f" {line}" for line in old[position:old_start]]
+            lines += [f"-{line}" for line in old[old_start:old_stop]]
+            lines += [f"+{line}" for line in new[new_start:new_stop]]
+            position = old_stop
+        lines += [f" {line}" for line in old[position:stop]]
+    return lines
+
+
+def _hunks(changed: list[Edit]) -> list[list[Edit]]:
+    hunks: list[list[Edit]] = []
+    for edit in changed:
+        if hunks and edit[0] - hunks[-1][-1][1] <= 2 * _CONTEXT:
+            hunks[-1].append(edit)
+        else:
+            hunks.append([edit])
+    return hunks
+
+
+def _span(start: int, stop: int) -> str:
+    return f"{start + (stop > start)},{stop - start}"

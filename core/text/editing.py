@@ -1,0 +1,50 @@
+"""Adding list items and sections to Markdown, in the style that it already has."""
+
+from collections.abc import Sequence
+
+from lamina.core.text.markdown import Item, Kind, Markdown, Section
+from lamina.core.text.splice import append_block, insert_block, splice, split_lines
+
+
+def bullets(texts: Sequence[str], like: Item | None = None) -> list[str]:
+    """List items, with the marker, numbering and checkbox of `like`."""
+    lines: list[str] = []
+    for offset, text in enumerate(texts, 1):
+        marker = like.marker if like and like.marker else "-"
+        if marker[0].isdigit():
+            marker = f"{int(marker[:-1]) + offset}{marker[-1]}"
+        box = "[ ] " if like and like.checked is not None else ""
+        first, *rest = split_lines(text) or [""]
+        margin = " " * (len(marker) + 1)
+        lines += [f"{marker} {box}{first}", *(margin + line if line.strip() else "" for line in rest)]
+    return lines
+
+
+def append(text: str, block: Sequence[str]) -> str:
+    """Add a block at the end, first closing a code fence that would swallow it."""
+    if fence := Markdown(text).open_fence:
+        end = len(split_lines(text))
+        text = splice(text, end, end, [fence])
+    return append_block(text, block)
+
+
+def add_items(page: Markdown, section: Section | None, texts: Sequence[str], *, done: bool = False) -> str:
+    """Add items to a section, above its subsections. With no section they go at the end of the text."""
+    start, stop = (section.body, section.own_stop) if section else (page.body_start, len(page.lines))
+    if stop == len(page.lines) and page.open_fence:
+        return append(page.text, bullets(texts))
+    last = next((item for item in reversed(list(page.items(start, stop))) if item.marker), None)
+    if last and (section or last.stop == page.content_stop(start, stop)):
+        lines = bullets(texts, last)
+        if done and last.checked is not None:
+            lines = [line.replace("[ ]", "[x]", 1) if line[:1].strip() else line for line in lines]
+        return splice(page.text, last.stop, last.stop, lines)
+    at = page.content_stop(start, stop)
+    if section and at == section.body and at < stop and page.kinds[at] is Kind.TEXT and not page.lines[at].strip():
+        at += 1
+    return insert_block(page.text, at, bullets(texts))
+
+
+def add_section(page: Markdown, title: str, lines: Sequence[str]) -> str:
+    level = page.main_sections[0].level if page.main_sections else 2
+    return append(page.text, [f"{'#' * level} {title}", "", *lines])

@@ -1,0 +1,115 @@
+"""Three-way merge of lines. Written here because the maintained library for it is under the GPL."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from lamina.core.text.splice import edits, line_end, lines_with_ends
+
+
+class Keep(StrEnum):
+    BOTH = "both"
+    THEIRS = "theirs"
+    OURS = "ours"
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """Lines that both sides changed. `theirs` is on disk now; `ours` is what Lamina meant to write."""
+
+    base: tuple[str, ...]
+    theirs: tuple[str, ...]
+    ours: tuple[str, ...]
+
+    def settle(self, keep: Keep) -> tuple[str, ...]:
+        if keep is Keep.BOTH:
+            shared = {line.strip() for line in self.theirs} & {line.strip() for line in self.base} - {""}
+            return (*self.theirs, *(line for line in self.ours if line.strip() not in shared))
+        return self.theirs if keep is Keep.THEIRS else self.ours
+
+
+@dataclass(frozen=True)
+class Merged:
+    parts: tuple[str | Dispute, ...]
+    end: str
+
+    @property
+    def disputes(self) -> list[Dispute]:
+        return [part for part in self.parts if isinstance(part, Dispute)]
+
+    def text(self, choices: Sequence[Keep] = ()) -> str:
+        """The result, with one choice per dispute; where choices run out, both sides are kept."""
+        pending, lines = iter(choices), list[str]()
+        for part in self.parts:
+            lines += part.settle(next(pending, Keep.BOTH)) if isinstance(part, Dispute) else [part]
+        closed = [line if line.endswith(("\n", "\r")) else line + self.end for line in lines[:-1]]
+        return "".join(closed + lines[-1:])
+
+
+@dataclass(frozen=True)
+class _Hunk:
+    start: int
+    stop: int
+    lines: tuple[str, ...]
+    ours: bool
+
+
+def merge(base: str, theirs: str, ours: str) -> Merged:
+    """Line ends take no part in the comparison, and the result uses those of `theirs`."""
+    end = line_end(theirs or ours)
+    old, on_disk = _bare(base), lines_with_ends(theirs)
+    wanted = [line + end for line in _bare(ours)]
+    hunks = sorted(
+        [_Hunk(i, j, tuple(on_disk[k:m]), False) for i, j, k, m in edits(old, _bare(theirs))]
+        + [_Hunk(i, j, tuple(wanted[k:m]), True) for i, j, k, m in edits(old, _bare(ours))],
+        key=lambda hunk: (hunk.start, hunk.stop),
+    )
+    kept = _as_on_disk([line + end for line in old], on_disk, hunks)
+    parts: list[str | Dispute] = []
+    position = 0
+    for group in _overlapping(hunks):
+        start, stop = group[0].start, max(hunk.stop for hunk in group)
+        left, right = (_patched(kept, start, stop, [h for h in group if h.ours is side]) for side in (False, True))
+        parts += kept[position:start]
+        if all(hunk.ours for hunk in group):
+            parts += right
+        elif not any(hunk.ours for hunk in group) or _bare("".join(left)) == _bare("".join(right)):
+            parts += left
+        else:
+            parts.append(Dispute(tuple(kept[start:stop]), left, right))
+        position = stop
+    return Merged((*parts, *kept[position:]), end)
+
+
+def _bare(text: str) -> list[str]:
+    return [line.rstrip("\r\n") for line in lines_with_ends(text)]
+
+
+def _as_on_disk(base: list[str], on_disk: list[str], hunks: list[_Hunk]) -> list[str]:
+    """The base's lines, spelled as the disk spells those that it still has."""
+    position = shift = 0
+    for hunk in [*(hunk for hunk in hunks if not hunk.ours), _Hunk(len(base), len(base), (), False)]:
+        base[position : hunk.start] = on_disk[position + shift : hunk.start + shift]
+        shift += len(hunk.lines) - (hunk.stop - hunk.start)
+        position = hunk.stop
+    return base
+
+
+def _overlapping(hunks: list[_Hunk]) -> list[list[_Hunk]]:
+    """Edits that only touch are independent, except two insertions at one spot, whose order is unknown."""
+    groups: list[list[_Hunk]] = []
+    for hunk in hunks:
+        last = groups[-1] if groups else []
+        if any(hunk.start < other.stop or other.start == other.stop == hunk.stop for other in last):
+            last.append(hunk)
+        else:
+            groups.append([hunk])
+    return groups
+
+
+def _patched(base: list[str], start: int, stop: int, hunks: list[_Hunk]) -> tuple[str, ...]:
+    lines: list[str] = []
+    for hunk in hunks:
+        lines += [*base[start : hunk.start], *hunk.lines]
+        start = hunk.stop
+    return (*lines, *base[start:stop])

@@ -1,0 +1,92 @@
+"""Comparing and naming texts by their words."""
+
+import hashlib
+import html
+import re
+import unicodedata
+from functools import lru_cache
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_CJK_RUN = re.compile(f"[{CJK}]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_UNDECOMPOSABLE = str.maketrans({"đ": "d", "ł": "l", "ø": "o", "æ": "ae", "œ": "oe", "ı": "i", "’": "'"})
+_WORD = re.compile(r"[^\W_]+[+#]*")
+_EMPHASIS = re.compile(r"\*\*|`|~~")
+_LINK = re.compile(r"\[([^\[\]]+)\]\([^()]*\)")
+_ENDINGS = re.compile(
+    r"(?<=\w{3})(?:ations?|ciones|cion|ing|ied|ies|ed|es|ando|iendo|ados?|adas?|ar|er|ir|[aeoy]s?|s)$"
+)
+
+_ENGLISH = """a about after all also an and any are as at be been before but by can could did do does for from had
+has have he her his how i if in into is it its me my of on or our s she should so than that the their them then
+there these they this those to us was we were what when where which while who whom why will with would you your"""
+_SPANISH = """al como con cual cuales cuando de del donde el ella en es esa ese esta este esto fue ha hay la las le lo
+los mas mi o para pero por porque que quien se ser si sobre su sus un una unas unos y ya"""
+STOP_WORDS = frozenset(f"{_ENGLISH} {_SPANISH}".split())
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, the same for every Unicode form."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare).casefold().translate(_UNDECOMPOSABLE)
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(fold(html.unescape(text)))
+
+
+def count_words(text: str) -> int:
+    """Scripts without spaces count two characters as a word."""
+    if text.isascii():
+        return len(text.split())
+    return len(_CJK_RUN.sub(" ", text).split()) + sum(map(len, _CJK_RUN.findall(text))) // 2
+
+
+@lru_cache(maxsize=65_536)
+def keywords(text: str) -> frozenset[str]:
+    """The words that carry meaning, roughly stemmed; pairs of characters for scripts without spaces."""
+    found = {run[i : i + 2] for run in _CJK_RUN.findall(text) for i in range(max(1, len(run) - 1))}
+    for word in words(_CJK_RUN.sub(" ", text)):
+        if word not in STOP_WORDS:
+            found.add(re.sub(r"([a-z])\1$", r"\1", _ENDINGS.sub("", word)))
+    return frozenset(found)
+
+
+def coverage(text: str, by: str) -> float:
+    """The share of one text's keywords that another one has too."""
+    own = keywords(text)
+    return len(own & keywords(by)) / len(own) if own else 0.0
+
+
+@lru_cache(maxsize=65_536)
+def fingerprint(text: str) -> str:
+    """Equal for texts that differ only in case, accents, spacing, emphasis or punctuation."""
+    # Operators and signs stay: `x < 1` and `x > 1` are different lessons.
+    essence = re.findall(r"[^\W_]+|[<>=+#/%&|^]|!(?==)|(?<!\w)-(?=\d)", fold(html.unescape(text)))
+    return hashlib.sha256((" ".join(essence) or text.strip()).encode("utf-8", "replace")).hexdigest()[:12]
+
+
+def slug(text: str, limit: int = 48) -> str:
+    """A file name part, cut at a word. Letters of any script stay."""
+    joined = "-".join(re.findall(r"[^\W_]+", fold(text)))
+    if len(joined) > limit:
+        joined = joined[: limit + 1].rpartition("-")[0] or joined[:limit]
+    return joined
+
+
+def plain(text: str) -> str:
+    """One line, without Markdown emphasis or link targets."""
+    return " ".join(_EMPHASIS.sub("", _LINK.sub(r"\1", text)).split())
+
+
+def shorten(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    cut = text[: limit - 1]
+    return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut).rstrip(" ,;:") + "…"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
