@@ -1,0 +1,1 @@
+"""Sensitivity tags, credentials, and the rule for what may go where."""

@@ -1,0 +1,115 @@
+"""Finding and masking credentials: a table of patterns, each behind a cheap literal test."""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+MASK = "[masked]"
+
+
+@dataclass(frozen=True)
+class Credential:
+    kind: str
+    start: int
+    stop: int
+    line: int
+    fingerprint: str
+    """Names the match without revealing it, so that the user can mark it as harmless."""
+
+
+@dataclass(frozen=True)
+class _Shape:
+    kind: str
+    clues: tuple[str, ...]
+    pattern: str
+    guessed: bool = False
+    """Known by its surroundings alone, so placeholders and ordinary words must be told apart."""
+
+
+_EDGE = r"(?<![A-Za-z0-9])"
+_NAMES = r"(?:passw(?:or)?d|passphrase|contraseña|secret|token|api[_ -]?key|(?:access|private|secret|account)[_-]?key)"
+_NAME_CLUES = ("passw", "passphrase", "contraseña", "secret", "token", "key")
+_SHAPES = (
+    _Shape(
+        "private key",
+        ("private key",),
+        r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\s>]|\\[rn])*(?:[\w-]+: .*\s+)*"
+        r"[A-Za-z0-9+/=]{16,}+(?:(?:[\s>]|\\[rn])++[A-Za-z0-9+/=]{16,}+)*+"
+        r"(?:[\sA-Za-z0-9+/=>\\]{0,80}-----END [A-Z ]*-----)?)",
+    ),
+    _Shape("Anthropic key", ("sk-ant-",), rf"{_EDGE}(sk-ant-[\w-]{{16,}})"),
+    _Shape("API key", ("sk-",), rf"{_EDGE}(sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{{20,}}|[A-Za-z0-9]{{20,}}))"),
+    _Shape("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), rf"{_EDGE}(gh[pousr]_[A-Za-z0-9]{{20,}})"),
+    _Shape("GitHub token", ("github_pat_",), r"(github_pat_\w{20,})"),
+    _Shape("GitLab token", ("glpat-",), r"(glpat-[\w-]{16,})"),
+    _Shape("AWS key", ("akia", "asia"), rf"{_EDGE}((?:AKIA|ASIA)[A-Z0-9]{{16}})(?![A-Za-z0-9])"),
+    _Shape("Google key", ("aiza", "gocspx-", "ya29."), r"(AIza[\w-]{30,}|GOCSPX-[\w-]{20,}|ya29\.[\w-]{30,})"),
+    _Shape("Slack token", ("xox", "xapp-"), r"((?:xox[abeprs]|xapp)-\d[\w-]{10,})"),
+    _Shape("webhook", ("hooks.slack.com", "/api/webhooks/"), r"(?:slack\.com/services|/api/webhooks)/([\w/-]{24,})"),
+    _Shape("Stripe key", ("k_live_", "k_test_", "whsec_"), r"((?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,})"),
+    _Shape("access token", ("npm_", "hf_", "gsk_", "xai-"), rf"{_EDGE}((?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{{30,}})"),
+    _Shape("PyPI token", ("pypi-age",), r"(pypi-AgE[\w-]{30,})"),
+    _Shape("SendGrid key", ("sg.",), rf"{_EDGE}(SG\.[\w-]{{16,}}\.[\w-]{{16,}})"),
+    _Shape("JSON web token", ("eyj",), rf"{_EDGE}(eyJ[\w-]{{8,}}+\.eyJ[\w-]{{8,}}+\.[\w-]{{8,}})"),
+    _Shape("password in a URL", ("://",), r"://[^\s/:@]{0,64}:([^\s/@]{3,128})@", guessed=True),
+    _Shape("bearer token", ("bearer ", "basic "), r"(?:[Bb]earer|: Basic) ([\w.~+/=-]{16,})", guessed=True),
+    _Shape(
+        "password or key",
+        _NAME_CLUES,
+        rf"""(?i){_NAMES}["'*`]{{0,3}}(?:[ \t]*[:=][ \t*]*| is | es )["'`]?([^\s"'`,;]{{8,200}})""",
+        guessed=True,
+    ),
+)
+_PLACEHOLDER = re.compile(
+    r"(?i)^[$<{\[%(*/~.]|[(\[<>]|\.\.\.|…|xxxx|\*\*\*|://|example|placeholder|change.?me|your[_-]|redacted|dummy"
+    r"|^(?:pass(?:word)?|pwd|secret|token|user|postgres|root|admin|guest|test)$"
+)
+_IDENTIFIER = re.compile(
+    r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[A-Z]+\d*(?:_[A-Z]+\d*)+|[a-z]+\d{0,3}(?:[-_/][a-z]+\d{0,3})+"
+)
+
+
+def find_credentials(text: str, harmless: Collection[str] = ()) -> list[Credential]:
+    """Matches in order, without overlaps, except those whose fingerprint the user marked as harmless."""
+    found: list[Credential] = []
+    line, position = 1, 0
+    for start, stop, kind in sorted(_matches(text), key=lambda match: (match[0], -match[1])):
+        if found and start < found[-1].stop:
+            continue
+        line, position = line + text.count("\n", position, start), start
+        fingerprint = hashlib.sha256(text[start:stop].encode("utf-8", "replace")).hexdigest()[:12]
+        if fingerprint not in harmless:
+            found.append(Credential(kind, start, stop, line, fingerprint))
+    return found
+
+
+def mask(text: str, harmless: Collection[str] = ()) -> str:
+    """Line numbers stay as they were."""
+    pieces, position = [], 0
+    for found in find_credentials(text, harmless):
+        pieces += [text[position : found.start], MASK, "\n" * text.count("\n", found.start, found.stop)]
+        position = found.stop
+    return "".join([*pieces, text[position:]])
+
+
+def _matches(text: str) -> Iterator[tuple[int, int, str]]:
+    lowered = text.lower()
+    for shape in _SHAPES:
+        if any(clue in lowered for clue in shape.clues):
+            for match in re.finditer(shape.pattern, text):
+                value = match[1].rstrip(".)}") if shape.guessed else match[1]
+                if not shape.guessed or _looks_real(value, text[match.start() : match.end()]):
+                    yield match.start(1), match.start(1) + len(value), shape.kind
+
+
+def _looks_real(value: str, whole: str) -> bool:
+    if _PLACEHOLDER.search(value) or not value.isascii():
+        return False
+    if whole.startswith("://"):
+        return value != whole[3:].partition(":")[0]  # `app:app@localhost` is a stock local login
+    if _IDENTIFIER.fullmatch(value):
+        return False
+    has_digit, has_letter = any(map(str.isdigit, value)), any(map(str.isalpha, value))
+    case_changes = len(re.findall(r"[a-z][A-Z]", value))
+    return has_letter and (has_digit or case_changes > max(4, len(value) // 6))
