@@ -1,0 +1,139 @@
+"""The workspace's config, which is untrusted, and the user's own, which is trusted."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from lamina.core.errors import Notice, cause
+from lamina.core.text.decoding import decode
+from lamina.core.text.language import LANGUAGES
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.storage import FORMAT_VERSION
+
+CONFIG_FILE = ".lamina/config.toml"
+PRESETS = ("project", "tutor")
+_MOVABLE_LAYERS = set(Layer) - {Layer.PERSONAL, Layer.SESSIONS, Layer.ARCHIVE}
+_MAX_SIZE = 1_000_000
+
+
+class StatusMode(StrEnum):
+    REWRITE = "rewrite"
+    ADD = "add"
+    LEAVE = "leave"
+
+
+@dataclass(frozen=True)
+class Budgets:
+    context_tokens: int = 8_000
+    window_tokens: int = 200_000
+    exercise_percent: int = 10
+    status_words: int = 4_000
+    facts_bytes: int = 4_096
+    skill_lines: int = 1_000
+    rules_lines: int = 200
+
+
+@dataclass(frozen=True)
+class Config:
+    preset: str = "project"
+    language: str | None = None
+    status_mode: StatusMode | None = None
+    paths: Mapping[Layer, str] = field(default_factory=dict)
+    budgets: Budgets = Budgets()
+    notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True)
+class UserConfig:
+    theme: str = "lamina-dark"
+    outside_folders: tuple[Path, ...] = ()
+    """Folders outside this workspace that its links and paths may reach."""
+    notices: tuple[Notice, ...] = ()
+
+
+class _Settings:
+    """A TOML file in which a wrong value becomes a notice and leaves the default in force."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        self.name = name
+        self.notices: list[Notice] = []
+        self.values: dict[str, Any] = {}
+        try:
+            if path.is_file():
+                with path.open("rb") as file:
+                    self.values = tomllib.loads(decode(file.read(_MAX_SIZE)).text)
+        except OSError as error:
+            self.complain(f"cannot be read ({cause(error)}), so the defaults apply")
+        except (ValueError, RecursionError) as error:
+            self.complain(f"is not valid TOML ({error}), so the defaults apply")
+
+    def complain(self, message: str) -> None:
+        self.notices.append(Notice("setup", self.name, 1, message))
+
+    def table(self, key: str) -> dict[str, Any]:
+        value = self.values.get(key, {})
+        if not isinstance(value, dict):
+            self.complain(f"{key} must be a table, such as [{key}]")
+            return {}
+        return value
+
+    def one_of(self, key: str, value: object, allowed: tuple[str, ...]) -> str | None:
+        if value is not None and value not in allowed:
+            self.complain(f"{key} must be one of {', '.join(allowed)}, not {value!r}")
+            return None
+        return None if value is None else str(value)
+
+
+def read_config(path: Path) -> Config:
+    settings = _Settings(path, CONFIG_FILE)
+    for key in sorted(settings.values.keys() - {"version", "preset", "language", "status", "paths", "budgets"}):
+        settings.complain(f"{key} is not a workspace setting, and is ignored")
+    if settings.values.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+        settings.complain("has a version that this Lamina does not know; some settings may be missed")
+    mode = settings.one_of("status.mode", settings.table("status").get("mode"), tuple(StatusMode))
+    return Config(
+        preset=settings.one_of("preset", settings.values.get("preset"), PRESETS) or "project",
+        language=settings.one_of("language", settings.values.get("language"), LANGUAGES),
+        status_mode=StatusMode(mode) if mode else None,
+        paths=_paths(settings),
+        budgets=_budgets(settings),
+        notices=tuple(settings.notices),
+    )
+
+
+def read_user_config(path: Path, root: Path) -> UserConfig:
+    settings = _Settings(path, str(path))
+    folders: list[Path] = []
+    for workspace, listed in settings.table("outside_folders").items():
+        if not isinstance(listed, list) or not all(isinstance(folder, str) for folder in listed):
+            settings.complain(f"outside_folders.{workspace} must be a list of folders")
+        elif Path(workspace).expanduser().resolve() == root:
+            folders += [Path(folder).expanduser().resolve() for folder in listed]
+    return UserConfig(str(settings.values.get("theme", UserConfig.theme)), tuple(folders), tuple(settings.notices))
+
+
+def _paths(settings: _Settings) -> dict[Layer, str]:
+    paths = {}
+    for key, value in settings.table("paths").items():
+        if key not in _MOVABLE_LAYERS:
+            settings.complain(f"paths.{key} is not a layer that can be moved")
+        elif not isinstance(value, str) or not value.strip() or "\0" in value:
+            settings.complain(f"paths.{key} must be a path in quotes")
+        else:
+            paths[Layer(key)] = value.replace("\\", "/")
+    return paths
+
+
+def _budgets(settings: _Settings) -> Budgets:
+    known, values = [budget.name for budget in fields(Budgets)], {}
+    for key, value in settings.table("budgets").items():
+        if key not in known:
+            settings.complain(f"budgets.{key} is unknown; the budgets are {', '.join(known)}")
+        elif type(value) is not int or value < 1:
+            settings.complain(f"budgets.{key} must be a whole number above zero")
+        else:
+            values[key] = value
+    return Budgets(**values)

@@ -1,0 +1,176 @@
+"""Finding every memory file of a workspace, and the user's own that apply to it."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from lamina.core.errors import Notice, UserError, cause
+from lamina.core.text.decoding import decode
+from lamina.core.text.words import fold
+from lamina.core.workspace import patterns
+from lamina.core.workspace.layer import Layer, MemoryFile
+from lamina.core.workspace.own_folders import own_folders
+from lamina.core.workspace.records import exercise_folder
+from lamina.core.workspace.walk import Folder, Walk, leads_outside
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace, is_same_kind
+
+_SUFFIXES = (*MARKDOWN_SUFFIXES, ".yaml", ".yml")
+_LEARN_LINE = re.compile(r"^[\s*-]*\[LEARN[:\]]", re.IGNORECASE | re.MULTILINE)
+_TOPIC_LINK = re.compile(r"^\s*[-*] \[[^\]\n]*\]\(([^()/\n]+\.md)\)", re.MULTILINE)
+_INDEX_SAMPLE = 200_000
+
+
+@dataclass(frozen=True)
+class Discovery:
+    files: tuple[MemoryFile, ...]
+    folders: tuple[Path, ...]
+    """Where a change could alter the result: what a live view watches."""
+    exercise_folder: Path | None
+    notices: tuple[Notice, ...]
+
+
+def discover(workspace: Workspace) -> Discovery:
+    return _Finder(workspace).run()
+
+
+class _Finder:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._walk = Walk(workspace)
+        self._found: dict[tuple[int, int] | str, MemoryFile] = {}
+        self._folders = {workspace.root}
+        self._notices = [*workspace.config.notices, *workspace.user_config.notices]
+        self._skills: list[str] = []
+        self._note_trees: list[str] = []
+
+    def run(self) -> Discovery:
+        exercise = self._exercise_folder()
+        if exercise:
+            self._take_tree(exercise, Layer.EXERCISE, (), trusted=False)
+        for layer in self._workspace.config.paths.keys() - {Layer.EXERCISE}:
+            self._take_tree(self._workspace.locate(self._workspace.config.paths[layer]), layer, trusted=False)
+        for folder in self._walk.project(self._is_memory_folder):
+            self._take_folder(folder)
+        for layer, path in own_folders(self._workspace):
+            self._take_tree(path, layer, _SUFFIXES if layer is Layer.INSTINCTS else MARKDOWN_SUFFIXES, trusted=True)
+        self._take_private_notes()
+        order = list(Layer)
+        files = sorted(self._found.values(), key=lambda file: (order.index(file.layer), file.outside, file.name))
+        notices = dict.fromkeys([*self._notices, *self._walk.notices])
+        return Discovery(tuple(files), tuple(sorted(self._folders)), exercise, tuple(notices))
+
+    def _exercise_folder(self) -> Path | None:
+        try:
+            return exercise_folder(self._workspace)
+        except UserError as error:
+            self._notices.append(Notice("unreadable", "", 1, str(error)))
+            return None
+
+    def _is_memory_folder(self, name: str) -> bool:
+        return patterns.is_memory_folder(name) or f"{name}/".startswith(tuple(self._note_trees))
+
+    def _take_folder(self, folder: Folder) -> None:
+        if folder.is_memory:
+            self._folders.add(folder.path)
+        if any(entry.name.lower() == "skill.md" for entry in folder.files):
+            self._skills.append(folder.name)
+        together = [name for name in patterns.PEOPLE_FOLDERS if name in folder.subfolders]
+        if not folder.name and len(together) > 1:
+            self._note_trees += [f"{name}/" for name in together]
+        for entry in folder.files:
+            name = folder.name + fold(entry.name)
+            if not name.endswith(_SUFFIXES) and not name.startswith(".lamina/archive/"):
+                continue
+            if layer := self._layer_of(name):
+                self._take(Path(entry.path), layer, trusted=False)
+
+    def _layer_of(self, name: str) -> Layer | None:
+        layer = patterns.layer_of(name)
+        if layer in (Layer.PERSONAL, Layer.ARCHIVE, Layer.INSTINCTS) or not name.endswith(MARKDOWN_SUFFIXES):
+            return layer
+        skill = next((folder for folder in reversed(self._skills) if name.startswith(folder)), None)
+        if skill is not None and not name.startswith(".lamina/"):
+            inner = name.removeprefix(skill)
+            if inner == "skill.md" or inner.partition("/")[0] in patterns.SKILL_RESOURCES:
+                return Layer.SKILL
+            if inner in patterns.BESIDE_SKILL:
+                return patterns.BESIDE_SKILL[inner]
+        return layer or (Layer.NOTES if name.startswith(tuple(self._note_trees)) else None)
+
+    def _take_tree(
+        self, top: Path, layer: Layer, suffixes: tuple[str, ...] = MARKDOWN_SUFFIXES, *, trusted: bool
+    ) -> None:
+        if os.path.isfile(top):
+            self._take(top, layer, trusted=trusted)
+        for path in self._files_under(top, trusted):
+            if not suffixes or path.name.lower().endswith(suffixes):
+                self._take(path, layer, trusted=trusted)
+
+    def _files_under(self, top: Path, trusted: bool) -> Iterator[Path]:
+        for folder in self._walk.everything(top, trusted=trusted):
+            if "/." not in f"/{folder.name}":
+                self._folders.add(folder.path)
+                yield from (Path(entry.path) for entry in folder.files if not entry.name.startswith("."))
+
+    def _take_private_notes(self) -> None:
+        top = self._workspace.private_notes
+        for path in self._files_under(top, trusted=True):
+            name = fold(path.relative_to(top).as_posix())
+            if layer := Layer.ARCHIVE if name.startswith("archive/") else patterns.layer_of(name):
+                self._take(path, layer, trusted=True, private=True)
+
+    def _take(self, path: Path, layer: Layer, *, trusted: bool, private: bool = False) -> None:
+        name = self._workspace.name_of(path)
+        try:
+            status = os.lstat(path)
+            if stat.S_ISLNK(status.st_mode):
+                if not trusted and not self._is_safe_link(path):
+                    return
+                status = os.stat(path)
+                self._folders.add(Path(os.path.realpath(path)).parent)
+            if not stat.S_ISREG(status.st_mode) or path.name.startswith("."):
+                return
+            if path.name.lower() == "claude.local.md":
+                layer = Layer.PERSONAL
+            elif layer is Layer.NOTES and path.name.lower() == "memory.md":
+                layer = self._take_memory_index(path)
+        except OSError as error:
+            self._notices.append(Notice("unreadable", name, 1, f"cannot be read: {cause(error)}"))
+            return
+        file = MemoryFile(layer, path, name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, private)
+        key = (status.st_dev, status.st_ino) if status.st_ino else name
+        if key not in self._found or _has_better_claim(file, self._found[key]):
+            self._found[key] = file
+        self._folders.add(path.parent)
+
+    def _is_safe_link(self, path: Path) -> bool:
+        if not self._workspace.holds(path):
+            self._notices.append(leads_outside(self._workspace, path))
+        elif not is_same_kind(path, Path(os.path.realpath(path))):
+            message = "is a link to another kind of file, so it is not read"
+            self._notices.append(Notice("link", self._workspace.name_of(path), 1, message))
+        else:
+            return True
+        return False
+
+    def _take_memory_index(self, path: Path) -> Layer:
+        """A MEMORY.md is a list of `[LEARN]` lines, or the index of the notes beside it."""
+        with path.open("rb") as file:
+            text = decode(file.read(_INDEX_SAMPLE)).text
+        topics = [unquote(link) for link in _TOPIC_LINK.findall(text)]
+        for topic in topics:
+            unclaimed = patterns.layer_of(fold(topic)) is None and topic.lower() not in ("readme.md", "skill.md")
+            if path.parent == self._workspace.root and unclaimed and os.path.isfile(path.parent / topic):
+                self._take(path.parent / topic, Layer.NOTES, trusted=False)
+        return Layer.LEARNINGS if len(_LEARN_LINE.findall(text)) > len(topics) else Layer.NOTES
+
+
+def _has_better_claim(file: MemoryFile, known: MemoryFile) -> bool:
+    """Two names for one file are listed once. A link cannot take a file out of the personal layer."""
+    if known.layer is Layer.PERSONAL:
+        return False
+    return file.layer is Layer.PERSONAL or (file.name, file.layer) == ("CLAUDE.md", known.layer)

@@ -1,0 +1,108 @@
+"""Reading git, in a way that lets no repository's config run a program."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+_TIMEOUT = 20
+_DISARMED = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "log.showSignature": "false",
+    "log.mailmap": "false",
+    "protocol.allow": "never",
+    "i18n.logOutputEncoding": "UTF-8",
+}
+
+
+@dataclass(frozen=True)
+class Commit:
+    sha: str
+    time: datetime
+    subject: str
+    files: tuple[str, ...]
+
+
+def head(root: Path) -> str | None:
+    return (_git(root, "rev-parse", "--verify", "--short=12", "HEAD") or "").strip() or None
+
+
+def is_ancestor(root: Path, sha: str) -> bool:
+    return sha.isalnum() and _git(root, "merge-base", "--is-ancestor", sha, "HEAD") is not None
+
+
+def commits(root: Path, *, after: str | None = None, since: datetime | None = None, limit: int) -> list[Commit]:
+    """The newest commits that touch this folder, oldest first."""
+    options = ["--no-merges", "--no-renames", "--no-ext-diff", "--no-textconv", "--name-only", "--relative", "-z"]
+    options += [f"--max-count={limit}", "--format=%x1e%h%x1f%cI%x1f%s%x1f"]
+    options += [f"--since={since.isoformat(timespec='seconds')}"] if since else []
+    only_here = [] if os.path.exists(root / ".git") else ["."]
+    output = _git(root, "log", *options, f"{after}..HEAD" if after else "HEAD", "--", *only_here)
+    found = []
+    for record in (output or "").split("\x1e"):
+        if len(fields := record.split("\x1f")) == 4:
+            files = tuple(name.lstrip("\n") for name in fields[3].split("\0") if name.strip())
+            found.append(Commit(fields[0], datetime.fromisoformat(fields[1]), fields[2], files))
+    return found[::-1]
+
+
+def last_commit_time(root: Path, name: str) -> datetime | None:
+    output = (_git(root, "log", "-1", "--format=%cI", "--", name) or "").strip()
+    return datetime.fromisoformat(output) if output else None
+
+
+def uncommitted_files(root: Path) -> list[str]:
+    # Comparing a file with the index runs its "clean" filter, so each filter is emptied first.
+    keys = (_git(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or "").split("\0")
+    no_filters = {key: "false" if key.endswith(".required") else "" for key in keys if key}
+    options = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=all"]
+    output = _git(root, "status", *options, "--", ".", settings=no_filters)
+    prefix = (_git(root, "rev-parse", "--show-prefix") or "").rstrip("\n")
+    return [entry[3:].removeprefix(prefix) for entry in (output or "").split("\0") if entry]
+
+
+def ignores(root: Path, name: str) -> bool:
+    """False for a tracked file, whatever .gitignore says."""
+    return _git(root, "check-ignore", "--quiet", "--", name, literal=False) is not None
+
+
+def main_worktree(root: Path) -> Path:
+    """The checkout that a linked worktree belongs to; otherwise the folder itself."""
+    try:
+        pointer = (root / ".git").read_text(encoding="utf-8", errors="replace") if (root / ".git").is_file() else ""
+        admin = (root / pointer.removeprefix("gitdir:").strip()).resolve()
+        # Only a checkout that points back counts: a lone .git file could name any project.
+        if pointer and (admin / (admin / "gitdir").read_text(encoding="utf-8").strip()).resolve() == root / ".git":
+            return admin.parents[2]
+    except (OSError, ValueError, IndexError, RuntimeError):
+        pass
+    return root
+
+
+def _git(root: Path, *arguments: str, settings: dict[str, str] | None = None, literal: bool = True) -> str | None:
+    """The output, or None if git is missing or fails."""
+    top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)
+    if top is None:
+        return None
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    overrides = {**_DISARMED, **(settings or {})}
+    for index, (key, value) in enumerate(overrides.items()):
+        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    environment |= {
+        "GIT_CONFIG_COUNT": str(len(overrides)),
+        "GIT_OPTIONAL_LOCKS": "0",  # or `status` would rewrite the index
+        "GIT_NO_LAZY_FETCH": "1",
+        "GIT_ALLOW_PROTOCOL": "",
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_LITERAL_PATHSPECS": str(int(literal)),
+    }
+    command = ["git", "--no-pager", "-c", "core.fsmonitor=false", f"--work-tree={top}", *arguments]
+    try:
+        result = subprocess.run(
+            command, cwd=root, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return result.stdout.decode("utf-8", "replace") if result.returncode == 0 else None

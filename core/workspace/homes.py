@@ -1,0 +1,48 @@
+"""The user's own folders: Lamina's data, cache and config, and Claude Code's."""
+
+import os
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+_SLUG_LIMIT = 200
+
+
+@dataclass(frozen=True)
+class Homes:
+    data: Path
+    cache: Path
+    config_file: Path
+    claude: Path
+
+    @classmethod
+    def from_environment(cls) -> "Homes":
+        claude = _from_variable("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
+        if home := _from_variable("LAMINA_HOME"):
+            return cls(home / "data", home / "cache", home / "config.toml", claude)
+        from platformdirs import PlatformDirs
+
+        folders = PlatformDirs("lamina", appauthor=False)
+        return cls(folders.user_data_path, folders.user_cache_path, folders.user_config_path / "config.toml", claude)
+
+    def claude_project(self, folder: Path) -> Path:
+        """Where Claude Code keeps what belongs to a launch folder."""
+        projects = self.claude / "projects"
+        if os.environ.get("CLAUDE_CONFIG_DIR") and (name := os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")):
+            return projects / name
+        slug = claude_slug(folder)
+        if len(slug) > _SLUG_LIMIT:  # the client appends a hash that differs between its versions
+            return next(projects.glob(f"{slug[:_SLUG_LIMIT]}-*"), projects / slug[:_SLUG_LIMIT])
+        return projects / slug
+
+
+def claude_slug(folder: Path) -> str:
+    """One dash per UTF-16 unit that is not an ASCII letter or digit."""
+    name = unicodedata.normalize("NFC", str(folder))
+    return re.sub(r"[^A-Za-z0-9]", lambda match: "--" if ord(match[0]) > 0xFFFF else "-", name)
+
+
+def _from_variable(name: str) -> Path | None:
+    value = os.environ.get(name)
+    return Path(value).expanduser().resolve() if value else None

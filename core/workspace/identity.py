@@ -1,0 +1,72 @@
+"""A workspace's stable ID, which its undo history, drafts and private notes are filed under.
+
+The ID is kept outside the workspace, so that looking writes nothing and a clone cannot claim another
+project's private data. A moved workspace is recognised by its inode and by a few of its files.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+
+from lamina.core.workspace.storage import Record, load_record, save_record
+
+_CARD = "workspace.json"
+_WITNESS_SIZE = 1_000_000
+
+
+def identify(root: Path, registry: Path) -> str:
+    cards = {path.parent.name: card for path in registry.glob(f"*/{_CARD}") if (card := load_record(path))}
+    likeness = {name: _likeness(root, card) for name, card in cards.items()}
+    if likeness and likeness[best := max(likeness, key=likeness.__getitem__)] > 0:
+        return best
+    # Derived, not random: two first writers must agree on it, since it names the lock.
+    seed = hashlib.sha256(f"{root}\0{_inode(root)}".encode("utf-8", "replace")).hexdigest()[:16]
+    return next(name for name in (f"{seed}-{n}" if n else seed for n in count()) if name not in cards)
+
+
+def register(root: Path, folder: Path, witnesses: Iterable[Path] = ()) -> None:
+    """Record where the workspace is now, and files to know it by if it moves."""
+    known = (load_record(folder / _CARD) or {}).get("witnesses", {})
+    names = [path.relative_to(root).as_posix() for path in witnesses if path.is_relative_to(root)]
+    digests = ((name, _digest(root / name)) for name in dict.fromkeys([*names[:8], *known]))
+    fresh = dict([(name, digest) for name, digest in digests if digest][:16])
+    save_record(folder / _CARD, {"path": str(root), "inode": _inode(root), "witnesses": fresh})
+
+
+def is_registered_elsewhere(root: Path, folder: Path) -> bool:
+    card = load_record(folder / _CARD)
+    return card is not None and (card.get("path"), card.get("inode")) != (str(root), _inode(root))
+
+
+def _likeness(root: Path, card: Record) -> float:
+    recorded, witnesses = Path(card.get("path", "")), card.get("witnesses", {})
+    same_folder = card.get("inode") == _inode(root)
+    if recorded == root and same_folder:
+        return 4
+    if recorded != root and _inode(recorded) == card.get("inode"):
+        return 0  # still where it was, so this is a copy or a stranger
+    unchanged = sum(_digest(root / name) == digest for name, digest in witnesses.items())
+    if same_folder:  # inodes are reused, so one file must agree as well
+        return 3 if not witnesses or any((root / name).exists() for name in witnesses) else 0
+    if recorded == root:
+        return 2 if unchanged or not witnesses else 0
+    moved_here = not recorded.exists() and unchanged * 2 > len(witnesses)
+    return unchanged / len(witnesses) if moved_here else 0
+
+
+def _inode(folder: Path) -> list[int] | None:
+    try:
+        status = folder.stat()
+    except OSError:
+        return None
+    return [status.st_dev, status.st_ino]
+
+
+def _digest(path: Path) -> str | None:
+    try:
+        if path.resolve() != path or not path.is_file() or path.stat().st_size > _WITNESS_SIZE:
+            return None
+        return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+    except (OSError, RuntimeError):
+        return None

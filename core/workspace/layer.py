@@ -1,0 +1,47 @@
+"""The layers of memory, and a file's place in one."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from lamina.core.errors import UserError
+
+
+class Layer(StrEnum):
+    STATUS = "status"
+    EXERCISE = "exercise"
+    JOURNAL = "journal"
+    LEARNINGS = "learnings"
+    FACTS = "facts"
+    SKILL = "skill"
+    RULES = "rules"
+    PERSONAL = "personal"
+    NOTES = "notes"
+    INSTINCTS = "instincts"
+    SESSIONS = "sessions"
+    ARCHIVE = "archive"
+
+    @classmethod
+    def named(cls, name: str) -> "Layer":
+        try:
+            return cls(name.lower())
+        except ValueError:
+            raise UserError(f"There is no layer called {name!r}.", hint=f"Use one of: {', '.join(cls)}.") from None
+
+
+@dataclass(frozen=True)
+class MemoryFile:
+    layer: Layer
+    path: Path
+    name: str
+    """Relative to the workspace with `/`, or absolute when outside it."""
+    size: int
+    modified_ns: int
+    changed_ns: int
+    """With the size, this shows a rewrite that kept the old modification time."""
+    private: bool = False
+    """Kept in the user's data folder because of its sensitivity."""
+
+    @property
+    def outside(self) -> bool:
+        return Path(self.name).is_absolute()

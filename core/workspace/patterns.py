@@ -1,0 +1,82 @@
+"""Which layer a path belongs to. Paths are compared in lower case and without accents."""
+
+import re
+
+from lamina.core.workspace.layer import Layer
+
+_HOSTS = "{,.claude/,docs/,doc/,memory/}"
+_JOURNAL_FOLDERS = "{journal,journals,bitacora,diario,sessions,sesiones,session-logs,session_logs}"
+_NOTE_TREES = "{memory,.memory,brain-memory,agent-memory,project-memory,session-memory,knowledge-memory,user-memory}"
+
+# The first match wins. `*` stays within a name, `**/` is any depth, and `.md` is any Markdown suffix.
+_TABLE: tuple[tuple[Layer | None, str], ...] = (
+    (Layer.PERSONAL, "**/claude.local.md"),
+    (Layer.ARCHIVE, ".lamina/archive/**"),
+    (None, ".lamina/**"),
+    (Layer.PERSONAL, ".claude/agent-memory-local/**.md"),
+    (Layer.INSTINCTS, ".claude/homunculus/{,projects/*/}instincts/**{.md,.yaml,.yml}"),
+    (None, ".claude/{homunculus,agents,commands}/**"),
+    (Layer.LEARNINGS, ".claude/skills/learned/**.md"),
+    (Layer.SKILL, "{.claude,.agents}/skills/**.md"),
+    (Layer.RULES, ".claude/rules/**.md"),
+    (Layer.STATUS, "{,.claude/,docs/,doc/,memory/,journal/,memory-bank/}{status,estado,progress,activecontext}.md"),
+    (Layer.STATUS, "docs/{spec,program,project,planning,plans,dev,agents,ai}/{status,progress}.md"),
+    (Layer.STATUS, "{,.claude/}{compact,task}.md"),
+    (Layer.ARCHIVE, f"{_HOSTS}{{_archive,archive}}/{_JOURNAL_FOLDERS}/**.md"),
+    (Layer.JOURNAL, f"{_HOSTS}{_JOURNAL_FOLDERS}/**.md"),
+    (Layer.JOURNAL, "*/{session-logs,session_logs}/**.md"),
+    (Layer.JOURNAL, f"{_HOSTS}{{bitacora,journal,diario,session-log,session_log}}.md"),
+    (Layer.LEARNINGS, f"{_HOSTS}{{learnings,corrections,aprendizajes,correcciones}}/**.md"),
+    (Layer.LEARNINGS, "{.claude,docs,doc,memory}/{lessons,lecciones}/**.md"),  # a top-level one is a course
+    (
+        Layer.LEARNINGS,
+        "{,.claude/,docs/,doc/,memory/,tasks/,memory-bank/}{lessons,lessons-learned,lessons_learned,learnings,"
+        "corrections,lecciones,aprendizajes,correcciones,consolidated_learnings,raw_reflection_log}.md",
+    ),
+    (Layer.FACTS, f"{_HOSTS}{{facts,memory-bank}}/**.md"),
+    (Layer.FACTS, f"{_HOSTS}{{facts,projectbrief}}.md"),
+    (Layer.NOTES, f"{{,.claude/}}{_NOTE_TREES}/**.md"),
+    (Layer.NOTES, "{,.claude/}{longterm-memory/**,memory}.md"),
+    (Layer.STATUS, "**/{handoff,handoff-*,handoff_*,*-handoff,*_handoff}.md"),
+    (None, "**/handoffs/readme.md"),
+    (Layer.STATUS, "**/handoffs/*.md"),
+    (Layer.RULES, "**/{claude,agents}.md"),
+    (Layer.RULES, "project.md"),
+)
+
+# Beside a SKILL.md, the tutor layout keeps its other layers too.
+BESIDE_SKILL = {
+    "bitacora.md": Layer.JOURNAL,
+    "compact.md": Layer.STATUS,
+    "task.md": Layer.STATUS,
+    "claude.md": Layer.RULES,
+}
+SKILL_RESOURCES = ("references", "referencias", "scripts", "assets")
+# These count as notes only when two of them stand together: `projects/` alone is usually code.
+PEOPLE_FOLDERS = ("identity", "people", "projects")
+
+_GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "{": "(?:", "}": ")", ",": "|", ".md": r"\.(?:md|markdown|mdx)"}
+_GLOB_PART = re.compile(r"\*\*/|\*\*|\.md\b|.")
+
+
+def _regex(glob: str) -> str:
+    return _GLOB_PART.sub(lambda part: _GLOB.get(part[0]) or re.escape(part[0]), glob)
+
+
+_LAYERS = re.compile("|".join(f"({_regex(glob)})" for _, glob in _TABLE), re.DOTALL)
+_MEMORY_FOLDER = re.compile(
+    _regex(
+        f"{{.claude,.lamina,.agents,{_NOTE_TREES},longterm-memory,*/session-logs,*/session_logs,{_HOSTS}"
+        f"{{{_JOURNAL_FOLDERS},learnings,corrections,lessons,lecciones,facts,memory-bank,handoffs}}}}{{,/**}}"
+    )
+)
+
+
+def layer_of(name: str) -> Layer | None:
+    match = _LAYERS.fullmatch(name)
+    return _TABLE[match.lastindex - 1][0] if match and match.lastindex else None
+
+
+def is_memory_folder(name: str) -> bool:
+    """These are walked even when git ignores them."""
+    return name in ("docs", "doc", "tasks") or bool(_MEMORY_FOLDER.fullmatch(name))

@@ -1,0 +1,54 @@
+"""Lamina's JSON records in `.lamina/`, which travel with the memory and so are untrusted."""
+
+import json
+import os
+from pathlib import Path
+
+from lamina.core.errors import UserError, cause
+from lamina.core.text.decoding import decode
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.storage import FORMAT_VERSION, Record, require_known_version
+from lamina.core.workspace.workspace import Workspace
+
+EXERCISE_RECORD = ".lamina/exercise.json"
+REVIEW_RECORD = ".lamina/reviewed.json"
+
+
+def parse_record(text: str, name: str) -> Record:
+    try:
+        record = json.loads(text or "{}")
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{name} is not valid JSON ({error}).", hint="Repair it or delete it.") from None
+    if not isinstance(record, dict):
+        raise UserError(f"{name} is not a JSON object.", hint="Repair it or delete it.")
+    require_known_version(record, name)
+    return record
+
+
+def read_record(workspace: Workspace, name: str) -> Record:
+    path = workspace.writable(workspace.root / name)
+    try:
+        return parse_record(decode(path.read_bytes()).text if path.is_file() else "", name)
+    except OSError as error:
+        raise UserError(f"{name} cannot be read: {cause(error)}.") from None
+
+
+def record_text(record: Record) -> str:
+    return json.dumps({"version": FORMAT_VERSION, **record}, indent=2, ensure_ascii=False) + "\n"
+
+
+def record_signatures(workspace: Workspace) -> list[tuple[int, int]]:
+    paths = (workspace.root / name for name in (EXERCISE_RECORD, REVIEW_RECORD))
+    return [(path.lstat().st_size, path.lstat().st_mtime_ns) for path in paths if os.path.lexists(path)]
+
+
+def exercise_folder(workspace: Workspace) -> Path | None:
+    """The folder that Lamina was told is the exercise's. It is never guessed: `rag/` is often source code."""
+    name = read_record(workspace, EXERCISE_RECORD).get("folder")
+    if not isinstance(name, str) or not name or "\0" in name:
+        return workspace.configured(Layer.EXERCISE)
+    if not workspace.can_hold_exercise(folder := workspace.locate(name)):
+        raise UserError(
+            f"{EXERCISE_RECORD} names {name}, which cannot hold an exercise.", hint="Repair it or delete it."
+        )
+    return folder

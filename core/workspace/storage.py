@@ -1,0 +1,70 @@
+"""Lamina's own files in the user's data and cache folders: atomic, versioned and private to the user."""
+
+import json
+import os
+import threading
+from pathlib import Path
+from typing import Any
+
+from lamina.core.errors import UserError
+
+Record = dict[str, Any]
+FORMAT_VERSION = 1
+
+
+def make_private_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def store(path: Path, data: bytes, *, durable: bool = True) -> None:
+    make_private_folder(path.parent)
+    temporary = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.tmp")
+    try:
+        with open(temporary, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+    if durable:
+        sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a rename survive a power cut, where the system allows it."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+    except OSError:
+        return
+    try:
+        os.fsync(descriptor)
+    except OSError:
+        pass
+    finally:
+        os.close(descriptor)
+
+
+def save_record(path: Path, record: Record, *, durable: bool = True) -> None:
+    store(path, json.dumps({"version": FORMAT_VERSION, **record}).encode(), durable=durable)
+
+
+def load_record(path: Path) -> Record | None:
+    """None if the record is missing or damaged."""
+    try:
+        record = json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return None
+    if not isinstance(record, dict):
+        return None
+    require_known_version(record, str(path))
+    return record
+
+
+def require_known_version(record: Record, name: str) -> None:
+    version = record.get("version", FORMAT_VERSION)
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise UserError(f"{name} was written by a newer Lamina (format {version}).", hint="Upgrade Lamina to use it.")

@@ -1,0 +1,137 @@
+"""A workspace: its root, its config, and the boundary that nothing in it can move."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from lamina.core.errors import Notice, UserError
+from lamina.core.workspace import identity
+from lamina.core.workspace.config import CONFIG_FILE, Config, UserConfig, read_config, read_user_config
+from lamina.core.workspace.homes import Homes
+from lamina.core.workspace.layer import Layer
+
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+_TOOL_FOLDERS = {".git", ".hg", ".svn"}
+
+
+def find_root(start: Path) -> Path:
+    try:
+        start = start.expanduser().resolve(strict=True)
+    except (OSError, RuntimeError):
+        raise UserError(f"{start} does not exist.") from None
+    if not start.is_dir():
+        raise UserError(f"{start} is not a folder.")
+    marked = (f for f in (start, *start.parents) if os.path.isdir(f / ".lamina") or os.path.exists(f / ".git"))
+    return next(marked, start)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    homes: Homes
+    id: str
+    user_config: UserConfig
+
+    @classmethod
+    def at(cls, start: Path, homes: Homes | None = None) -> "Workspace":
+        root, homes = find_root(start), homes or Homes.from_environment()
+        own_id = identity.identify(root, homes.data / "workspaces")
+        workspace = cls(root, homes, own_id, read_user_config(homes.config_file, root))
+        if identity.is_registered_elsewhere(root, workspace.data):
+            with suppress(OSError):  # looking must work when the data folder is read-only
+                workspace.register()
+        return workspace
+
+    def reloaded(self) -> "Workspace":
+        """The same workspace, with its config read again."""
+        return replace(self)
+
+    @property
+    def data(self) -> Path:
+        return self.homes.data / "workspaces" / self.id
+
+    @property
+    def cache(self) -> Path:
+        return self.homes.cache / self.id
+
+    @property
+    def private_notes(self) -> Path:
+        return self.data / "private"
+
+    @property
+    def archive(self) -> Path:
+        return self.root / ".lamina" / "archive"
+
+    @cached_property
+    def config(self) -> Config:
+        path = self.root / CONFIG_FILE
+        if not self.holds(path):
+            return Config(notices=(Notice("link", CONFIG_FILE, 1, "links outside the workspace, so it is ignored"),))
+        config = read_config(path)
+        refused = {layer: why for layer, value in config.paths.items() if (why := self._refusal(layer, value))}
+        notices = [
+            Notice("setup", CONFIG_FILE, 1, f"paths.{layer} is ignored: {why}") for layer, why in refused.items()
+        ]
+        paths = {layer: value for layer, value in config.paths.items() if layer not in refused}
+        return replace(config, paths=paths, notices=(*config.notices, *notices))
+
+    def configured(self, layer: Layer) -> Path | None:
+        value = self.config.paths.get(layer)
+        return self.locate(value) if value else None
+
+    def register(self, witnesses: Iterable[Path] = ()) -> None:
+        """Call before keeping anything in the data folder, so that it is found again after a move."""
+        identity.register(self.root, self.data, witnesses)
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else path.as_posix()
+
+    def locate(self, name: str) -> Path:
+        return Path(os.path.normpath(self.root / name))
+
+    def holds(self, path: Path) -> bool:
+        """Whether a path, with its links followed, stays where this workspace may read and write."""
+        real = Path(os.path.realpath(path))
+        for home in (self.root, *self.user_config.outside_folders):
+            if real.is_relative_to(home):
+                return not _TOOL_FOLDERS & {part.lower() for part in real.relative_to(home).parts}
+        return False
+
+    def writable(self, path: Path) -> Path:
+        """The real file that a write to this path would change."""
+        real = Path(os.path.realpath(path))
+        if path.is_relative_to(self.private_notes) and real.is_relative_to(os.path.realpath(self.private_notes)):
+            return real
+        if not self.holds(path):
+            raise UserError(f"{self.name_of(path)} leads outside the workspace, so Lamina will not touch it.")
+        if not is_same_kind(path, real):
+            raise UserError(f"{self.name_of(path)} is a link to {self.name_of(real)}, another kind of file.")
+        return real
+
+    def can_hold_exercise(self, folder: Path) -> bool:
+        """Clearing empties this folder, so it must be a folder of its own."""
+        if not self.holds(folder) or folder != Path(os.path.realpath(folder)) or not folder.is_relative_to(self.root):
+            return False
+        parts = folder.relative_to(self.root).parts
+        return bool(parts) and not parts[0].startswith(".")
+
+    def _refusal(self, layer: Layer, value: str) -> str:
+        path = self.locate(value)
+        if not self.holds(path) or value.startswith("~"):
+            return f"{value} is outside the workspace"
+        if path == self.root:
+            return "it names the whole workspace"
+        if layer is Layer.EXERCISE:
+            return "" if self.can_hold_exercise(path) else f"{value} is not an ordinary folder of its own"
+        if (layer is Layer.STATUS or os.path.isfile(path)) and path.suffix.lower() not in MARKDOWN_SUFFIXES:
+            return f"{value} is not a Markdown file"
+        return ""
+
+
+def is_same_kind(link: Path, target: Path) -> bool:
+    """A link named like a note must not hand over `.env` or a Makefile."""
+    suffixes = {link.suffix.lower(), target.suffix.lower()}
+    return len(suffixes) == 1 or suffixes <= set(MARKDOWN_SUFFIXES)
