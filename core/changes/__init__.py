@@ -1,0 +1,1 @@
+"""Change sets: the only code that writes a user's file."""

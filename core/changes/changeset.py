@@ -1,0 +1,97 @@
+"""A change set: what each file holds now, and what it will hold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from lamina.core.errors import Notice
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.text.decoding import decode
+from lamina.core.text.diff import unified
+from lamina.core.text.markdown import Markdown
+
+Action = Literal["create", "edit", "delete", "move"]
+
+
+@dataclass(frozen=True)
+class Change:
+    """`None` stands for a file that does not exist."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    mode: int | None = None
+    """The permissions to give the file if it has to be created."""
+    partner: Path | None = None
+    """The other end of a move, which is a deletion and a creation."""
+
+    def reversed(self) -> "Change":
+        return Change(self.path, self.after, self.before, self.mode, self.partner)
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    """One change as a person reviews it."""
+
+    path: str
+    action: Action
+    lines: tuple[str, ...]
+    moved_from: str | None = None
+
+    @property
+    def added(self) -> int:
+        return sum(line.startswith("+") for line in self.lines)
+
+    @property
+    def removed(self) -> int:
+        return sum(line.startswith("-") for line in self.lines)
+
+    @property
+    def diff(self) -> str:
+        if self.moved_from:
+            return f"rename from {self.moved_from}\nrename to {self.path}\n"
+        old = "/dev/null" if self.action == "create" else f"a/{self.path}"
+        new = "/dev/null" if self.action == "delete" else f"b/{self.path}"
+        return "".join(f"{line}\n" for line in (f"--- {old}", f"+++ {new}", *self.lines))
+
+
+@dataclass(frozen=True)
+class ChangeSet:
+    title: str
+    root: Path
+    changes: tuple[Change, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+    tags: Mapping[str, list[str]] = field(default_factory=dict)
+    """What later flows need to know about this one. Kept in the history."""
+    reverses: str | None = None
+    """The history entry that this undoes, or redoes."""
+    undoing: bool = False
+
+    @cached_property
+    def diffs(self) -> tuple[FileDiff, ...]:
+        paths = {change.path for change in self.changes}
+        diffs = []
+        for change in self.changes:
+            if change.partner is None or change.partner not in paths:
+                diffs.append(FileDiff(self.name_of(change.path), _action(change), _diff_lines(change)))
+            elif change.after is not None:
+                diffs.append(FileDiff(self.name_of(change.path), "move", (), self.name_of(change.partner)))
+        return tuple(diffs)
+
+    def name_of(self, path: Path) -> str:
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+
+def _action(change: Change) -> Action:
+    return "create" if change.before is None else "delete" if change.after is None else "edit"
+
+
+def _diff_lines(change: Change) -> tuple[str, ...]:
+    before, after = decode(change.before or b""), decode(change.after or b"")
+    if before.binary or after.binary:
+        return (f"(binary, {len(change.after or change.before or b''):,} bytes)",)
+    if any(sensitivity_of(Markdown(side.text)) is Sensitivity.SECRET for side in (before, after)):
+        return ("(tagged SECRET, so its text is not shown)",)
+    return tuple(unified(before.text, after.text))

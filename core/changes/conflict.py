@@ -1,0 +1,84 @@
+"""Files that changed after a change set was planned, and merging the two versions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from lamina.core.changes import disk
+from lamina.core.changes.changeset import Change, ChangeSet
+from lamina.core.errors import UserError
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.merge import Dispute, Keep, Merged, merge
+from lamina.core.text.splice import lines_with_ends
+from lamina.core.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Clash:
+    """A planned change, and what its file holds instead of what the plan expected."""
+
+    change: Change
+    current: bytes | None
+    name: str
+
+    @cached_property
+    def merged(self) -> Merged | None:
+        """None where lines cannot be merged: the file is gone, is to be deleted, or is not text."""
+        if self.current is None or self.change.after is None:
+            return None
+        base, theirs, ours = (decode(side) for side in (self.change.before or b"", self.current, self.change.after))
+        if theirs.binary or ours.binary or theirs.encoding.encode(theirs.text) != self.current:
+            return None
+        return merge(base.text, theirs.text, ours.text)
+
+    @cached_property
+    def disputes(self) -> list[Dispute]:
+        if self.current == self.change.after:
+            return []
+        sides = [decode(side or b"") for side in (self.change.before, self.current, self.change.after)]
+        hidden = any(side.binary or sensitivity_of(Markdown(side.text)) is Sensitivity.SECRET for side in sides)
+        if self.merged is not None:
+            return [Dispute((), (), ()) if hidden else dispute for dispute in self.merged.disputes]
+        return [Dispute(*(() if hidden else tuple(lines_with_ends(side.text)) for side in sides))]
+
+    def settled(self, choices: Sequence[Keep] = ()) -> Change:
+        """The change as it applies to the file now. Unless told otherwise, it keeps the text of both sides."""
+        if self.merged is not None and self.current is not None:
+            after: bytes | None = decode(self.current).encoding.encode(self.merged.text(choices))
+        elif choices and choices[0] is not Keep.BOTH:
+            after = self.change.after if choices[0] is Keep.OURS else self.current
+        else:
+            after = self.change.after if self.current is None else self.current
+        return replace(self.change, before=self.current, after=after, partner=None)
+
+
+class Conflict(UserError):
+    def __init__(self, change_set: ChangeSet, clashes: list[Clash]) -> None:
+        names = ", ".join(clash.name for clash in clashes)
+        if change_set.reverses is None:
+            message = f"{names} changed while you were reviewing. Nothing was written."
+        else:
+            message = f"{names} was edited later, in the same place. Nothing was written."
+        super().__init__(message)
+        self.change_set = change_set
+        self.clashes = clashes
+
+    def merged(self, choices: Mapping[Path, Sequence[Keep]] | None = None) -> ChangeSet:
+        settled = {
+            clash.change.path: clash.settled((choices or {}).get(clash.change.path, ())) for clash in self.clashes
+        }
+        changes = [settled.get(change.path, change) for change in self.change_set.changes]
+        changes = [replace(change, partner=None) if change.partner in settled else change for change in changes]
+        return replace(self.change_set, changes=tuple(change for change in changes if change.before != change.after))
+
+
+def stale_changes(workspace: Workspace, change_set: ChangeSet) -> list[Clash]:
+    clashes = []
+    for change in change_set.changes:
+        name = workspace.name_of(change.path)
+        if (current := disk.read(workspace.writable(change.path), name)) != change.before:
+            clashes.append(Clash(change, current, name))
+    return clashes

@@ -1,0 +1,38 @@
+"""One writer per workspace. The system drops the lock when its holder dies."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+from lamina.core.errors import UserError, explain
+from lamina.core.workspace.storage import make_private_folder
+from lamina.core.workspace.workspace import Workspace
+
+_PATIENCE_SECONDS = 120
+_held: ContextVar[frozenset[Path]] = ContextVar("held", default=frozenset())
+
+
+@contextmanager
+def locked(workspace: Workspace) -> Iterator[None]:
+    """Wait for other writers. A caller that already holds the lock goes straight on."""
+    path = workspace.data / "lock"
+    if path in _held.get():
+        yield
+        return
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path, timeout=_PATIENCE_SECONDS)
+    try:
+        make_private_folder(workspace.data)
+        lock.acquire(poll_interval=0.02)
+    except Timeout:
+        raise UserError("Another Lamina has been writing here for two minutes. Nothing was written.") from None
+    except OSError as error:
+        raise UserError(f"Lamina cannot use its data folder, so nothing was written. {explain(error)}") from None
+    token = _held.set(_held.get() | {path})
+    try:
+        yield
+    finally:
+        _held.reset(token)
+        lock.release()

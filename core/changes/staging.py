@@ -1,0 +1,87 @@
+"""Planning a change set. Each step sees the files as the steps before it left them; the disk is untouched."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from lamina.core.changes import disk
+from lamina.core.changes.changeset import Change, ChangeSet
+from lamina.core.errors import Check, Notice, UserError
+from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
+from lamina.core.workspace.workspace import Workspace
+
+
+class Staging:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.tags: dict[str, list[str]] = {}
+        self._changes: dict[Path, Change] = {}
+        self._warnings = list(workspace.config.notices)
+
+    def start_from(self, path: Path, content: bytes | None) -> None:
+        """Plan on a file as the user saw it earlier. If it has changed since, applying is a conflict."""
+        self._changes[self.workspace.writable(path)] = Change(path, content, content)
+
+    def exists(self, path: Path) -> bool:
+        return self._change(path).after is not None
+
+    def text(self, path: Path) -> str:
+        """The text to edit; empty for a file that does not exist."""
+        content = self._change(path).after or b""
+        decoded = decode(content)
+        if decoded.binary or decoded.encoding.encode(decoded.text) != content:
+            name = self.workspace.name_of(path)
+            raise UserError(f"{name} {decoded.problem}, so it cannot be edited safely.", hint="Repair it first.")
+        return decoded.text
+
+    def page(self, path: Path) -> Markdown:
+        return Markdown(self.text(path))
+
+    def write(self, path: Path, text: str) -> None:
+        encoding = decode(self._change(path).after or b"").encoding
+        if not encoding.can_hold(text):
+            message = f"is saved as {encoding.codec}, which lacks some new characters; they are written as &#…; codes"
+            self.warn("unreadable", path, message)
+        self._stage(path, after=encoding.encode(text))
+
+    def create(self, path: Path, content: bytes, mode: int | None = None) -> None:
+        if self.exists(path):
+            raise UserError(f"{self.workspace.name_of(path)} already exists, and Lamina will not overwrite it.")
+        self._stage(path, after=content, mode=mode)
+
+    def move(self, source: Path, target: Path) -> None:
+        content, mode = self._change(source).after, disk.mode_of(source)
+        if content is not None:
+            self.create(target, content, mode)
+            self._stage(target, after=content, mode=mode, partner=source)
+            self._stage(source, after=None, mode=mode, partner=target)
+
+    def free_path(self, path: Path) -> Path:
+        """This path, or the same with a number added if it is taken."""
+        candidate, number = path, 1
+        while candidate.is_symlink() or candidate.is_dir() or self.exists(candidate):
+            number += 1
+            candidate = path.with_name(f"{path.stem}-{number}{path.suffix}")
+        return candidate
+
+    def created_in(self, folder: Path) -> list[Path]:
+        planned = (change for change in self._changes.values() if change.before is None and change.after is not None)
+        return [change.path for change in planned if change.path.parent == folder]
+
+    def warn(self, check: Check, path: Path | None, message: str, line: int = 1) -> None:
+        self._warnings.append(Notice(check, self.workspace.name_of(path) if path else "", line, message))
+
+    def change_set(self, title: str) -> ChangeSet:
+        changes = tuple(change for change in self._changes.values() if change.before != change.after)
+        return ChangeSet(title, self.workspace.root, changes, tuple(dict.fromkeys(self._warnings)), self.tags)
+
+    def _change(self, path: Path) -> Change:
+        real = self.workspace.writable(path)
+        if real not in self._changes:
+            content = disk.read(real, self.workspace.name_of(path))
+            self._changes[real] = Change(path, content, content)
+        return self._changes[real]
+
+    def _stage(self, path: Path, *, after: bytes | None, mode: int | None = None, partner: Path | None = None) -> None:
+        change = replace(self._change(path), after=after, mode=mode, partner=partner)
+        self._changes[self.workspace.writable(path)] = change

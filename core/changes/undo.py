@@ -1,0 +1,40 @@
+"""Undo and redo, as change sets like any other. Later edits are merged, or the plan is a Conflict."""
+
+from lamina.core.changes.changeset import Change, ChangeSet
+from lamina.core.changes.conflict import Conflict, stale_changes
+from lamina.core.changes.history import History
+from lamina.core.errors import UserError
+from lamina.core.workspace.workspace import Workspace
+
+
+def plan_undo(workspace: Workspace, number: str | None = None) -> ChangeSet:
+    history = History(workspace)
+    if number is None:
+        number = next((entry.id for entry in history.entries() if not entry.undone), None)
+    if number is None:
+        raise UserError("There is nothing to undo.")
+    original = history.change_set(number)
+    if history.record(number).get("undone_at") is not None:
+        raise UserError(f"“{original.title}” is already undone.", hint="Redo brings it back.")
+    changes = tuple(change.reversed() for change in original.changes)
+    return _against_the_disk(workspace, f"Undo “{original.title}”", changes, number, undoing=True)
+
+
+def plan_redo(workspace: Workspace, number: str | None = None) -> ChangeSet:
+    history = History(workspace)
+    undone = [entry for entry in history.entries() if entry.undone and number in (None, entry.id)]
+    if not undone:
+        raise UserError("There is nothing to redo.")
+    entry = max(undone, key=lambda entry: entry.undone_at or 0)
+    changes = history.change_set(entry.id).changes
+    return _against_the_disk(workspace, f"Redo “{entry.title}”", changes, entry.id, undoing=False)
+
+
+def _against_the_disk(
+    workspace: Workspace, title: str, changes: tuple[Change, ...], number: str, *, undoing: bool
+) -> ChangeSet:
+    change_set = ChangeSet(title, workspace.root, changes, reverses=number, undoing=undoing)
+    conflict = Conflict(change_set, stale_changes(workspace, change_set))
+    if any(clash.disputes for clash in conflict.clashes):
+        raise conflict
+    return conflict.merged()
