@@ -1,0 +1,1 @@
+"""What a change set must pass before it is offered."""

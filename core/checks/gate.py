@@ -1,0 +1,90 @@
+"""The checks that every planned change set passes through."""
+
+from dataclasses import replace
+
+from lamina.core.changes.changeset import Change, ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.budget import Level, meter_for
+from lamina.core.errors import Notice, UserError
+from lamina.core.layers.memory import Memory
+from lamina.core.privacy.credentials import Credential, find_credentials
+from lamina.core.text.decoding import decode
+from lamina.core.text.words import fold
+from lamina.core.workspace import git, patterns
+from lamina.core.workspace.harmless import harmless_matches
+from lamina.core.workspace.layer import Layer
+
+
+class CredentialRefused(UserError):
+    def __init__(self, found: list[tuple[str, Credential]]) -> None:
+        name, first = found[0]
+        self.fingerprints = list(dict.fromkeys(credential.fingerprint for _, credential in found))
+        self.found = found
+        more = f", and {len(self.fingerprints) - 1} more" if len(self.fingerprints) > 1 else ""
+        super().__init__(
+            f"{name}, line {first.line}, would hold what looks like a credential ({first.kind}){more}. "
+            "Nothing was written.",
+            hint="Take it out: one may be kept only in CLAUDE.local.md, and only if git ignores that file.",
+        )
+
+
+class OverBudget(UserError):
+    def __init__(self, name: str, used: int, limit: int, unit: str) -> None:
+        self.name = name
+        super().__init__(
+            f"{name} would have {used:,} {unit}, over its budget of {limit:,}. Nothing was written.",
+            hint="Make room in it, or send this to facts instead.",
+        )
+
+
+def checked(staging: Staging, memory: Memory, title: str) -> ChangeSet:
+    """The staged change set with its warnings, or a refusal."""
+    change_set = staging.change_set(title)
+    warnings = list(change_set.warnings)
+    credentials: list[tuple[str, Credential]] = []
+    for change in change_set.changes:
+        if change.after is None or change.partner:
+            continue  # a move adds nothing to the workspace
+        name = change_set.name_of(change.path)
+        before, after = decode(change.before or b"").text, decode(change.after).text
+        credentials += [(name, credential) for credential in _new_credentials(memory, name, before, after)]
+        warnings += _budget_warnings(memory, change, name, before, after)
+    if credentials:
+        raise CredentialRefused(credentials)
+    return replace(change_set, warnings=tuple(warnings))
+
+
+def layer_for(memory: Memory, name: str) -> Layer | None:
+    """The layer that a file is in, or would be in."""
+    if document := memory.find(name):
+        return document.layer
+    path = memory.workspace.locate(name)
+    for layer in memory.workspace.config.paths:
+        if (configured := memory.workspace.configured(layer)) and path.is_relative_to(configured):
+            return layer
+    return Layer.SKILL if path.name.lower() == "skill.md" else patterns.layer_of(fold(name))
+
+
+def _new_credentials(memory: Memory, name: str, before: str, after: str) -> list[Credential]:
+    already_there = {credential.fingerprint for credential in find_credentials(before)}
+    found = find_credentials(after, already_there | harmless_matches(memory.workspace))
+    if found and name.rpartition("/")[2] == "CLAUDE.local.md" and _is_safe_for_credentials(memory, name):
+        return []
+    return found
+
+
+def _is_safe_for_credentials(memory: Memory, name: str) -> bool:
+    return not (memory.root / name).is_symlink() and git.ignores(memory.root, name)
+
+
+def _budget_warnings(memory: Memory, change: Change, name: str, before: str, after: str) -> list[Notice]:
+    layer, budgets = layer_for(memory, name), memory.workspace.config.budgets
+    if memory.discovery.exercise_folder and change.path.is_relative_to(memory.discovery.exercise_folder):
+        return []
+    was, now = (meter_for(layer, change.path, text, budgets) for text in (before, after))
+    if was is None or now is None or now.used <= was.used or now.level < Level.WARN:
+        return []
+    if now.level is Level.OVER and now.stops:
+        raise OverBudget(name, now.used, now.limit, now.unit)
+    where = "over" if now.level is Level.OVER else "near"
+    return [Notice("budget", name, 1, f"will have {now.used:,} {now.unit}, {where} its budget of {now.limit:,}")]

@@ -1,0 +1,54 @@
+"""The archive: text that left a working layer, kept and searchable."""
+
+from datetime import datetime
+from pathlib import Path
+
+from lamina.core.changes.staging import Staging
+from lamina.core.privacy.credentials import mask
+from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.text.editing import append
+from lamina.core.text.frontmatter import header_lines
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import edits, join_lines, split_lines
+from lamina.core.text.words import slug
+from lamina.core.workspace.harmless import harmless_matches
+
+
+def retire_removed_text(staging: Staging, source: Path, before: str, after: str, now: datetime) -> None:
+    """Archive the lines that an edit takes out of a file, each under the heading that it had."""
+    page = Markdown(before)
+    lines = _removed(page, split_lines(after), now)
+    if not lines:
+        return
+    workspace, sensitivity = staging.workspace, sensitivity_of(page)
+    home = workspace.private_notes / "archive" if sensitivity.is_restricted else workspace.archive
+    tag = f"-{sensitivity.name.lower()}" if sensitivity.is_restricted else ""
+    path = home / "retired" / f"{now:%Y-%m}-{slug(source.stem) or 'text'}{tag}.md"
+    header = [*header_lines({"sensitivity": sensitivity.name}), ""] if sensitivity.is_restricted else []
+    text = staging.text(path) or join_lines([*header, f"# Retired from {workspace.name_of(source)}"])
+    staging.write(path, append(text, split_lines(mask(join_lines(lines), harmless_matches(workspace)))))
+
+
+def _removed(page: Markdown, after: list[str], now: datetime) -> list[str]:
+    # A line that only moved, or only got today's date, has not been removed.
+    surviving = {_undated(line) if index < 12 else line.strip() for index, line in enumerate(after)}
+    lines: list[str] = []
+    current = None
+    for start, stop, _, _ in edits(page.lines, after):
+        kept = [
+            page.lines[i].strip() in surviving or (i < 12 and _undated(page.lines[i]) in surviving)
+            for i in range(start, stop)
+        ]
+        if all(stays or not page.lines[index].strip() for index, stays in enumerate(kept, start)):
+            continue
+        section = next((section for section in reversed(page.sections) if section.start < start), None)
+        if not lines or section != current:
+            lines += ["", f"## {now.date()}" + (f": {section.title}" if section and section.level > 1 else ""), ""]
+        lines += page.lines[start:stop]
+        current = section
+    return lines[1:]
+
+
+def _undated(line: str) -> str:
+    label, colon, value = line.strip().partition(":")
+    return label if colon and value.strip(" *").replace("-", "").isdigit() and value.count("-") == 2 else line.strip()

@@ -1,0 +1,118 @@
+"""A memory file, read. Reading never fails: a problem becomes a notice."""
+
+import re
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+
+from lamina.core.errors import Notice, cause
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.text.dates import find_date
+from lamina.core.text.decoding import Decoded, decode
+from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.tokens import estimate
+from lamina.core.text.words import count_words, plain, shorten
+from lamina.core.workspace.layer import Layer, MemoryFile
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
+
+MAX_READ = 16_000_000
+_DATE_KEYS = ("date", "updated", "last_updated", "modified", "created", "observed_at")
+_DATE_LABEL = re.compile(r"(?i)date|updated|extracted|fecha|actualiza|generated|time|日期|时间|업데이트|날짜|^#")
+_OPENING_LINES = 12
+_NOT_ENTRIES = re.compile(r"(?i)(?:readme|index|template|_.*)$")
+
+
+class Document:
+    def __init__(self, file: MemoryFile) -> None:
+        self.file = file
+        decoded, problem = _read(file)
+        page = Markdown(decoded.text)
+        self.binary = decoded.binary
+        self.sensitivity = sensitivity_of(page)
+        if file.private and not self.sensitivity.is_restricted:
+            self.sensitivity = Sensitivity.PRIVATE
+        if not self.is_prose:
+            page = Markdown(decoded.text, as_code=True)
+        self.title = _title(page, file)
+        self.line_count = len(page.lines)
+        self._problem = problem
+        # Nothing downstream can show or index what it never receives.
+        self.page = Markdown("") if self.is_secret else page
+
+    @property
+    def layer(self) -> Layer:
+        return self.file.layer
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    @property
+    def path(self) -> Path:
+        return self.file.path
+
+    @property
+    def is_secret(self) -> bool:
+        return self.sensitivity is Sensitivity.SECRET
+
+    @property
+    def is_prose(self) -> bool:
+        return self.path.suffix.lower() in (*MARKDOWN_SUFFIXES, ".txt", "") or self.layer is Layer.INSTINCTS
+
+    @property
+    def describes_its_folder(self) -> bool:
+        """A README, an index or a template: part of its layer, but not an entry in it."""
+        return bool(_NOT_ENTRIES.match(self.path.stem))
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        notices = [Notice("unreadable", self.name, 1, self._problem)] if self._problem else []
+        notices += [Notice("frontmatter", self.name, line, message) for line, message in self.page.problems]
+        if self.sensitivity is Sensitivity.UNREADABLE:
+            notices.append(
+                Notice("sensitivity", self.name, 1, "its sensitivity tag is unknown, so it counts as PRIVATE")
+            )
+        return notices
+
+    @cached_property
+    def tokens(self) -> int:
+        return estimate(self.page.text)
+
+    @cached_property
+    def word_count(self) -> int:
+        return count_words(self.page.text)
+
+    @cached_property
+    def stated_date(self) -> date | None:
+        """The date in the file's name, header or opening lines."""
+        page = self.page
+        opening = page.visible_lines(page.body_start, page.body_start + _OPENING_LINES) if self.is_prose else []
+        places = (self.path.name, *(page.meta.get(key, "") for key in _DATE_KEYS), *filter(_DATE_LABEL.search, opening))
+        return next(filter(None, (find_date(place[:300]) for place in places)), None)
+
+    @property
+    def modified(self) -> datetime:
+        return datetime.fromtimestamp(max(0, self.file.modified_ns) / 1e9).astimezone()
+
+
+def _read(file: MemoryFile) -> tuple[Decoded, str]:
+    try:
+        with file.path.open("rb") as stream:
+            content = stream.read(min(file.size + 65_536, MAX_READ))
+    except OSError as error:
+        return Decoded(""), f"cannot be read: {cause(error)}"
+    decoded = decode(content)
+    if decoded.binary:
+        return Decoded("", binary=True), "holds binary data, which is not shown"
+    if file.size > MAX_READ:
+        return decoded, f"is over {MAX_READ // 1_000_000} MB; only that much is shown and searched"
+    return decoded, decoded.problem
+
+
+def _title(page: Markdown, file: MemoryFile) -> str:
+    first = page.sections[0] if page.sections else None
+    heading = first.title if first and first.level == 1 and page.kinds[first.start] is Kind.HEADING else ""
+    keys = ("title", "name") if file.layer in (Layer.SKILL, Layer.NOTES, Layer.PERSONAL) else ("title",)
+    stated = next(filter(None, map(page.meta.get, keys)), "")
+    fallback = page.meta.get("category") or page.meta.get("trigger") or file.path.name.removesuffix(".md")
+    return shorten(plain((stated or heading)[:1000]) or fallback, 120)

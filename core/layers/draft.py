@@ -1,0 +1,140 @@
+"""What a session amounts to, and reading that from Markdown."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from lamina.core.errors import UserError
+from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.text.dates import find_date
+from lamina.core.text.headings import JOURNAL_TOPICS, Topic, topic_of
+from lamina.core.text.markdown import Item, Kind, Markdown
+from lamina.core.text.splice import split_lines
+from lamina.core.text.words import fingerprint, fold
+
+_LABEL = re.compile(r"\s*(?:\*\*([^*]{1,60})\*\*[:：]?|([^\W\d][\w ']{0,30})[:：])\s*$")
+_NOTHING = {"none", "nothing", "n/a", "na", "nada", "ninguna", "ninguno", "无", "", "none yet", "nothing yet"}
+_LABEL_LEVEL = 7
+
+
+@dataclass
+class Draft:
+    """Each list holds one item per line of the journal. `state` goes to the status only."""
+
+    shipped: list[str] = field(default_factory=list)
+    decisions: list[str] = field(default_factory=list)
+    learned: list[str] = field(default_factory=list)
+    unclear: list[str] = field(default_factory=list)
+    next: list[str] = field(default_factory=list)
+    state: list[str] = field(default_factory=list)
+    title: str = ""
+    other: dict[str, str] = field(default_factory=dict)
+    """Text under headings that Lamina does not know, kept as it was given."""
+
+    def __getitem__(self, topic: Topic) -> list[str]:
+        items: list[str] = getattr(self, topic)
+        return items
+
+    @property
+    def has_entry(self) -> bool:
+        return bool(self.other) or any(self[topic] for topic in JOURNAL_TOPICS)
+
+    def add(self, topic: Topic, *texts: str) -> None:
+        for text in texts:
+            if text.strip() and fingerprint(text) not in map(fingerprint, self[topic]):
+                self[topic].append(text.strip())
+
+
+@dataclass(frozen=True)
+class Part:
+    """The lines under one heading or bold label. `within` marks a subheading of a known topic."""
+
+    title: str
+    topic: Topic | None
+    start: int
+    body: int
+    stop: int
+    within: bool = False
+
+
+def parts(page: Markdown, start: int = 0, stop: int | None = None) -> Iterator[Part]:
+    stop = len(page.lines) if stop is None else stop
+    marks = [(s.start, s.body, s.level, s.title) for s in page.sections if start <= s.start < stop]
+    for index in range(start, stop):
+        label = _LABEL.match(page.lines[index]) if page.kinds[index] is Kind.TEXT else None
+        if label and topic_of(title := (label[1] or label[2]).rstrip(":：")):
+            marks.append((index, index + 1, _LABEL_LEVEL, title))
+    marks.sort()
+    yield Part("", None, start, start, marks[0][0] if marks else stop)
+    current, current_level = None, 0
+    for (at, body, level, title), end in zip(marks, [*(mark[0] for mark in marks[1:]), stop], strict=False):
+        topic = topic_of(title)
+        within = topic is None and current is not None and level > current_level
+        if not within:
+            current, current_level = topic, level
+        yield Part(title, current, at, body, end, within)
+
+
+def items_by_topic(page: Markdown, start: int = 0, stop: int | None = None) -> dict[Topic, list[Item]]:
+    found: dict[Topic, list[Item]] = {topic: [] for topic in Topic}
+    for part in parts(page, start, stop):
+        if part.topic:
+            found[part.topic] += [item for item in page.items(part.body, part.stop) if _says_something(item.text)]
+    return found
+
+
+def read_draft(text: str, source: str) -> Draft:
+    """A draft from Markdown whose headings are the journal's sections or their synonyms."""
+    page = Markdown(_unfenced(text))
+    if (sensitivity := sensitivity_of(page)).is_restricted:
+        raise UserError(
+            f"{source} is tagged {sensitivity.name}, and the journal is kept where Claude reads it.",
+            hint="Store it with `lamina remember --sensitivity`, or take the tag off.",
+        )
+    found = list(parts(page, page.body_start))
+    if not any(part.topic for part in found):
+        raise UserError(
+            f"{source} has none of the journal's headings.",
+            hint="Put the text under ## Shipped, ## Decisions, ## Learned, ## Unclear or ## Next.",
+        )
+    draft = Draft()
+    for part in found:
+        if part.topic:
+            for item in page.items(part.body, part.stop):
+                topic = Topic.SHIPPED if item.checked and part.topic is Topic.NEXT else part.topic
+                if _says_something(item.text):
+                    draft.add(topic, f"{part.title}: {item.text}" if part.within else item.text)
+            continue
+        is_title = bool(page.sections) and page.sections[0].level == 1 and page.sections[0].start == part.start
+        if is_title and not find_date(part.title) and not re.match(r"(?i)sess?i[oó]n\b|wrap", part.title):
+            draft.title = part.title
+        if body := "\n".join(page.visible_lines(part.body, page.content_stop(part.body, part.stop))).strip("\n"):
+            title = "" if is_title else part.title
+            draft.other[title] = f"{draft.other.get(title, '')}\n\n{body}".strip("\n")
+    return draft
+
+
+def items_from_lines(text: str) -> list[str]:
+    """What a person typed in a field: one item per line, with indented lines continuing it."""
+    items: list[str] = []
+    for line in filter(str.strip, split_lines(text)):
+        if items and line[0].isspace():
+            items[-1] += "\n" + re.sub(r"^(?: {1,2}|\t)", "", line).rstrip()
+        else:
+            items.append(re.sub(r"^\s*(?:[-*•](?:\s+|$))?", "", line).rstrip())
+    return [item for item in items if item]
+
+
+def items_as_lines(items: list[str]) -> str:
+    return "\n".join(item.replace("\n", "\n  ") for item in items)
+
+
+def _says_something(text: str) -> bool:
+    return len(text) > 16 or fold(text).strip(" .()_*-—。") not in _NOTHING
+
+
+def _unfenced(text: str) -> str:
+    """Claude often puts a whole answer in one code block."""
+    lines = split_lines(text.strip())
+    fenced = len(lines) > 2 and re.fullmatch(r"`{3,}(?:markdown|md)?\s*", lines[0]) and lines[-1].startswith("```")
+    return "\n".join(lines[1:-1]) if fenced else text

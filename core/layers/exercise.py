@@ -1,0 +1,114 @@
+"""The one active exercise, and the record of it in `.lamina/exercise.json`."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lamina.core.changes.staging import Staging
+from lamina.core.errors import UserError
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.text.dates import parse_moment
+from lamina.core.text.splice import carry_over
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.records import EXERCISE_RECORD, parse_record, read_record, record_text
+from lamina.core.workspace.storage import Record
+
+
+@dataclass(frozen=True)
+class Shelved:
+    """A cleared exercise. `shelf` is its folder's name under `.lamina/archive/exercises/`."""
+
+    title: str
+    shelf: str
+    loaded: str
+    cleared: str
+
+
+@dataclass(frozen=True)
+class Errand:
+    """Something to do by hand in a claude.ai Project: `action` is "upload" or "remove"."""
+
+    action: str
+    file: str
+    exercise: str
+
+
+@dataclass
+class ExerciseRecord:
+    folder: str = ""
+    title: str = ""
+    loaded: str = ""
+    archived: list[Shelved] = field(default_factory=list)
+    checklist: list[Errand] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Exercise:
+    title: str
+    folder: Path
+    documents: tuple[Document, ...]
+    loaded: datetime
+
+    @property
+    def tokens(self) -> int:
+        return sum(document.tokens for document in self.documents)
+
+    def name_of(self, document: Document) -> str:
+        return document.path.relative_to(self.folder).as_posix()
+
+
+@once_per_memory
+def exercise_record(memory: Memory) -> ExerciseRecord:
+    """For reading. A damaged record counts as empty here; discovery has reported it."""
+    try:
+        return _parsed(read_record(memory.workspace, EXERCISE_RECORD))
+    except UserError:
+        return ExerciseRecord()
+
+
+@once_per_memory
+def active_exercise(memory: Memory) -> Exercise | None:
+    folder = memory.discovery.exercise_folder
+    documents = [doc for doc in memory.documents(Layer.EXERCISE) if folder and doc.path.is_relative_to(folder)]
+    if folder is None or not documents:
+        return None
+    documents.sort(key=lambda document: (not is_brief(document.path), document.name.lower()))
+    record = exercise_record(memory)
+    loaded = parse_moment(record.loaded) or min(document.modified for document in documents)
+    titles = (document.title for document in documents if not document.sensitivity.is_restricted)
+    return Exercise(record.title or next(titles, folder.name), folder, tuple(documents), loaded)
+
+
+def is_brief(path: Path) -> bool:
+    return path.stem.lower().startswith(("brief", "readme", "exercise", "task", "enunciado", "ejercicio"))
+
+
+def shelf_folder(memory: Memory, shelf: str) -> Path:
+    return memory.workspace.archive / "exercises" / shelf
+
+
+def staged_record(staging: Staging) -> ExerciseRecord:
+    return _parsed(parse_record(staging.text(staging.workspace.root / EXERCISE_RECORD), EXERCISE_RECORD))
+
+
+def stage_record(staging: Staging, record: ExerciseRecord) -> None:
+    path = staging.workspace.root / EXERCISE_RECORD
+    text = staging.text(path)
+    content = parse_record(text, EXERCISE_RECORD) | asdict(record)
+    staging.write(path, carry_over(text, record_text(content)))
+
+
+Row = TypeVar("Row", Shelved, Errand)
+
+
+def _parsed(record: Record) -> ExerciseRecord:
+    texts = {key: value for key in ("folder", "title", "loaded") if isinstance(value := record.get(key), str)}
+    archived = [row for row in _rows(Shelved, record.get("archived")) if row.shelf == Path(row.shelf).name != ".."]
+    return ExerciseRecord(**texts, archived=archived, checklist=_rows(Errand, record.get("checklist")))
+
+
+def _rows(kind: type[Row], rows: Any) -> list[Row]:
+    listed = [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
+    return [kind(**{name: str(row.get(name, "")) for name in kind.__dataclass_fields__}) for row in listed]

@@ -1,0 +1,48 @@
+"""Facts: what recurred and is now permanent, in a few topic files."""
+
+import re
+from pathlib import Path
+
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.placement import is_warning
+from lamina.core.text.words import keywords, plain, slug
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
+
+TOPICS = ("stack", "conventions", "pitfalls")
+_SAME_TOPIC = {
+    "stack": ("stack", "techcontext", "tech"),
+    "conventions": ("conventions", "convenciones", "systempatterns"),
+    "pitfalls": ("pitfalls", "gotchas", "trampas", "systempatterns"),
+}
+_ABOUT_THE_STACK = re.compile(
+    r"(?i)\b(?:v?\d+\.\d+|version|runs? on|we use|uses|database|library|framework|deployed|hosted|port \d+|usamos)\b"
+)
+
+
+def facts_path(memory: Memory, text: str, category: str = "") -> Path:
+    """The topic file that this fact fits, which may not exist yet."""
+    configured = memory.workspace.configured(Layer.FACTS)
+    if configured and configured.suffix.lower() in MARKDOWN_SUFFIXES:
+        return configured
+    usable = [doc for doc in memory.open_documents(Layer.FACTS) if not doc.describes_its_folder]
+    usable = [doc for doc in usable if configured is None or doc.path.is_relative_to(configured)]
+    by_name = {slug(document.path.stem): document.path for document in usable}
+    folder = configured or next(iter(memory.folders(Layer.FACTS)), memory.root / "facts")
+    if keeps_one_fact_per_file(usable):
+        return folder / f"{slug(plain(text)) or 'fact'}.md"
+    topic = "pitfalls" if is_warning(text) else "stack" if _ABOUT_THE_STACK.search(text) else "conventions"
+    named = [name for name in by_name if name not in TOPICS and keywords(name) and keywords(name) <= keywords(text)]
+    for name in (slug(category), *([] if slug(category) in TOPICS else [*named, *_SAME_TOPIC[topic], "facts"])):
+        if name in by_name:
+            return by_name[name]
+    path = folder / f"{slug(category) if slug(category) in TOPICS else topic}.md"
+    tagged = memory.find(memory.workspace.name_of(path))
+    return path.with_stem(f"{path.stem}-2") if tagged else path
+
+
+def keeps_one_fact_per_file(documents: list[Document]) -> bool:
+    """Each such file states its fact in its title."""
+    single = [doc for doc in documents if len(doc.title.split()) > 3 and doc.path.stem.count("-") > 1]
+    return len(single) > 1 and len(single) * 2 > len(documents)

@@ -1,0 +1,193 @@
+"""Where a new journal entry goes: with the others, named like them, in their language."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from lamina.core.layers.draft import Draft
+from lamina.core.layers.journal import SESSION_TITLE, Entry, entries, is_newest_first
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import ships_with_a_skill
+from lamina.core.text.dates import find_date
+from lamina.core.text.headings import JOURNAL_TOPICS
+from lamina.core.text.language import detect, language_of_headings, wording
+from lamina.core.text.words import fold, plain, shorten, slug
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
+
+_DAY = r"(?P<prefix>\D*)(?P<day>\d{4}(?P<dash>[-_.]?)\d\d(?P=dash)\d\d)"
+_NAMINGS = {
+    "session": re.compile(rf"(?i){_DAY}[-_ ]+(?:sess?i[oó]n[-_ ]?|s)(?P<number>\d+)(?:[-_ ]+(?P<slug>.+))?"),
+    "time": re.compile(rf"{_DAY}[-_ T](?P<time>[0-2]\d[-_.h]?[0-5]\d)(?:[-_.]?[0-5]\d)?(?:[-_ ]+(?P<slug>.+))?"),
+    "counter": re.compile(rf"{_DAY}[-_ ]+(?P<number>\d{{1,3}})(?:[-_ ]+(?P<slug>.+))?"),
+    "day": re.compile(_DAY),
+    "slug": re.compile(rf"{_DAY}[-_ ]+(?P<slug>.+)"),
+    "month": re.compile(r"(?P<prefix>\D*)(?P<month>(?:19|20)\d\d(?P<dash>[-_.]?)[01]\d)"),
+    "year": re.compile(r"(?P<prefix>\D*)(?P<year>20\d\d)"),
+    "numbered": re.compile(r"(?P<prefix>\D*)(?P<number>\d{1,4})(?:[-_ ]+(?P<slug>\D.*))?"),
+}
+_SHARED = ("day", "month", "year", "single")
+_DEFAULT_NAME = "2000-01-01-session-1.md"
+_DATED_FOLDERS = ((r"\d{4}", "%Y"), (r"\d{4}-\d\d", "%Y-%m"), (r"\d{4}-\d\d-\d\d", "%Y-%m-%d"))
+
+
+@dataclass(frozen=True)
+class Place:
+    path: Path
+    heading: str
+    level: int
+    language: str
+    shared: bool = False
+    """The file holds several entries, so an existing one is added to."""
+    file_title: str = ""
+    above_line: int | None = None
+    """Where the entry goes in a file that has its newest entry first."""
+
+
+def place_for(memory: Memory, now: datetime, draft: Draft) -> Place:
+    first = next((items[0] for topic in JOURNAL_TOPICS if (items := draft[topic])), "")
+    title = draft.title or shorten(plain(first.partition("\n")[0]), 60).rstrip(".")
+    models = _models(memory)
+    language = _language(memory, models)
+    naming, example = _naming(memory, models)
+    number = _next_number(models, naming, now)
+    path = _dated_folder(memory, example.parent, now) / (
+        _stem(naming, example.stem, now, number, title) + example.suffix
+    )
+    if naming == "single":
+        path = example
+    session, day = f"{wording(language).session} {number}", now.date().isoformat()
+    if naming not in _SHARED:
+        heading = f"{session} - {day}" if naming in ("session", "counter") or not title else f"{title} - {day}"
+        return Place(path, heading, 1, language)
+    headings = [entry.heading for entry in models if entry.heading]
+    here = sorted((e.heading for e in models if e.heading and e.document.path == path), key=lambda h: h.start)
+    level = min(headings[-1].level, 5) if headings else 2
+    if naming == "day":
+        return Place(path, session, level, language, True, day)
+    date_leads = not headings or bool(re.match(r"\W*\d", headings[-1].title))
+    name = title or wording(language).session
+    heading = f"{day} — {name}" if date_leads else f"{name} — {day}"
+    return Place(path, heading, level, language, True, path.stem, here[0].start if is_newest_first(here) else None)
+
+
+def _models(memory: Memory) -> list[Entry]:
+    """The entries of the journal in use: the configured one, or else the one written to last."""
+    configured = memory.workspace.configured(Layer.JOURNAL)
+    usable = [
+        entry
+        for entry in entries(memory)
+        if not entry.document.file.private
+        and not entry.document.path.name.startswith("pre-compact-")
+        and not ships_with_a_skill(memory, entry.document.path)
+        and (configured is None or entry.document.path.is_relative_to(configured))
+        and (_naming_of(entry.document.path) != "single" or _is_log_file(memory, entry))
+    ]
+    # Hooks write session folders by themselves, so a journal kept by hand comes first.
+    by_hand = [entry for entry in usable if not _home(memory, entry.document.path).name.lower().startswith("sess")]
+    usable = by_hand or usable
+    home = _home(memory, usable[-1].document.path) if usable else None
+    return [entry for entry in usable if _home(memory, entry.document.path) == home]
+
+
+def _is_log_file(memory: Memory, entry: Entry) -> bool:
+    """One file for all entries, as opposed to a stray note in a journal folder."""
+    in_folder = entry.document.path.parent in memory.folders(Layer.JOURNAL)
+    usable = entry.document in memory.open_documents(Layer.JOURNAL)
+    return usable and (entry.heading is not None or not in_folder)
+
+
+def _home(memory: Memory, path: Path) -> Path:
+    folder = path.parent
+    while folder != memory.root and re.fullmatch(r"[\d-]+", folder.name):
+        folder = folder.parent
+    return folder
+
+
+def _naming_of(path: Path) -> str:
+    return next((name for name, pattern in _NAMINGS.items() if pattern.fullmatch(path.stem)), "single")
+
+
+def _naming(memory: Memory, models: list[Entry]) -> tuple[str, Path]:
+    """The commonest naming among recent files, with the newest file that follows it."""
+    configured = memory.workspace.configured(Layer.JOURNAL)
+    if configured and configured.suffix.lower() in MARKDOWN_SUFFIXES:
+        return "single", configured
+    recent = list(dict.fromkeys(entry.document.path for entry in reversed(models)))[:30]
+    if not recent:
+        return "session", _empty_home(memory, configured) / _DEFAULT_NAME
+    naming = Counter(map(_naming_of, recent)).most_common(1)[0][0]
+    return naming, next(path for path in recent if _naming_of(path) == naming)
+
+
+def _empty_home(memory: Memory, configured: Path | None) -> Path:
+    with_entries = [entry.document.path.parent for entry in reversed(entries(memory))]
+    # An empty `sessions/` outside `.claude` is more likely source code than a journal.
+    named = [
+        folder
+        for folder in memory.folders(Layer.JOURNAL)
+        if folder in with_entries
+        or folder.parent.name == ".claude"
+        or fold(folder.name) not in ("sessions", "sesiones")
+    ]
+    choices = [configured, *(f for f in named if f.parent not in named), memory.root / "journal"]
+    return next(folder for folder in choices if folder and not ships_with_a_skill(memory, folder / _DEFAULT_NAME))
+
+
+def _next_number(models: list[Entry], naming: str, now: datetime) -> int:
+    today = [entry for entry in models if entry.date == now.date()]
+    if naming == "day":
+        stated = [int(match[1]) for entry in today if (match := SESSION_TITLE.search(entry.title))]
+        return max([len(today), *stated]) + 1
+    if naming not in ("session", "counter", "numbered"):
+        return len(models) + 1
+    numbered = [
+        (entry.date, int(match["number"]))
+        for entry in models
+        if (match := _NAMINGS[naming].fullmatch(entry.document.path.stem))
+    ]
+    restarts_daily = naming != "numbered" and len({day for day, number in numbered if number == 1}) > 1
+    return max((number for day, number in numbered if day == now.date() or not restarts_daily), default=0) + 1
+
+
+def _stem(naming: str, example: str, now: datetime, number: int, title: str) -> str:
+    """The example's name, with each of its parts replaced by today's."""
+    match = _NAMINGS[naming].fullmatch(example) if naming in _NAMINGS else None
+    if match is None:
+        return example
+    parts = match.groupdict()
+    dash = parts.get("dash") or ""
+    name = slug(title.encode("ascii", "replace").decode() if not slug(title).isascii() else title, 40) or "session"
+    joins_with_underscores = "_" in (parts.get("slug") or "") and "-" not in parts["slug"]
+    values = {
+        "day": now.strftime(dash.join(["%Y", "%m", "%d"])),
+        "month": now.strftime(f"%Y{dash}%m"),
+        "year": str(now.year),
+        "time": now.strftime(f"%H{(parts.get('time') or '')[2:-2]}%M"),
+        "number": str(number).zfill(len(parts["number"]) if (parts.get("number") or "").startswith("0") else 0),
+        "slug": name.replace("-", "_") if joins_with_underscores else name,
+    }
+    for part in sorted((part for part in values if parts.get(part)), key=match.start, reverse=True):
+        example = example[: match.start(part)] + values[part] + example[match.end(part) :]
+    return example
+
+
+def _dated_folder(memory: Memory, folder: Path, now: datetime) -> Path:
+    """`2025/11/` becomes this year and month."""
+    home = _home(memory, folder / _DEFAULT_NAME)
+    two_digits = iter(("%m", "%d"))
+    for part in folder.relative_to(home).parts:
+        form = next((form for pattern, form in _DATED_FOLDERS if re.fullmatch(pattern, part)), None)
+        home /= now.strftime(form or (next(two_digits, part) if len(part) == 2 else part))
+    return home
+
+
+def _language(memory: Memory, models: list[Entry]) -> str:
+    recent = list(dict.fromkeys(entry.document for entry in reversed(models)))[:5]
+    titles = [
+        section.title for document in recent for section in document.page.sections if not find_date(section.title)
+    ]
+    sample = "\n".join(document.page.text[:2000] for document in recent)
+    return language_of_headings(titles) or detect(sample) or memory.language

@@ -1,0 +1,176 @@
+"""Lessons, in each of the shapes that projects keep them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum, auto
+
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.text.dates import find_date
+from lamina.core.text.markdown import Kind, Section
+from lamina.core.text.words import count_words, fingerprint, fold, plain
+from lamina.core.workspace.layer import Layer
+
+LEARN_TAG = re.compile(
+    r"(?i)\s*(?:[-*]\s+)?\**\[LEARN(?::\s*(?P<inside>[^\]]{1,60}))?\]\**:?\s*(?P<text>.*)", re.DOTALL
+)
+_CATEGORY = re.compile(r"(?P<category>[^\W_][\w /&.+-]{0,39}):\s+(?P<text>\S.*)", re.DOTALL)
+_FIELD = re.compile(r"\s*(?:[-*]\s+)?\**([^\W\d_][\w ]{0,24})\**[:：]\**\s*(.*)")
+_LESSON_FIELDS = ("rule", "learning", "lesson", "regla", "leccion", "aprendizaje")
+_CORRECTS = re.compile(r"(?i)correc(?:tion|ci[oó]n)|mistake")
+_PARTS_OF_A_LESSON = re.compile(
+    r"(?:context|observation|problem|symptom|cause|root cause|solution|fix|evidence|rationale|why|what happened"
+    r"|when to use|how to apply|proposed change|rule|lesson|takeaway|prevention|contexto|problema|causa|solucion)s?"
+)
+
+
+class Shape(Enum):
+    BLOCK = auto()
+    """Worclaude: a frontmatter block and a `**Rule:**` line for each."""
+    TAGGED = auto()
+    HEADING = auto()
+    BULLET = auto()
+    FILE = auto()
+
+
+@dataclass(frozen=True)
+class Lesson:
+    text: str
+    document: Document
+    line: int
+    shape: Shape
+    category: str
+    date: date | None
+    correction: str | None = None
+    """What the user said to do instead; empty if the lesson is itself the correction."""
+
+    @property
+    def key(self) -> str:
+        return fingerprint(self.text)
+
+
+def split_tag(text: str) -> tuple[str | None, str]:
+    """The category and the rule of `[LEARN:tests] …` or `[LEARN] Tests: …`; other text has no category."""
+    tagged = LEARN_TAG.match(text)
+    if not tagged:
+        return None, text
+    if tagged["inside"]:
+        return tagged["inside"].strip(), tagged["text"]
+    named = _CATEGORY.match(tagged["text"])
+    return (
+        (named["category"].strip(), named["text"])
+        if named and count_words(named["category"]) < 5
+        else (None, tagged["text"])
+    )
+
+
+@once_per_memory
+def lessons(memory: Memory) -> list[Lesson]:
+    """Every lesson in file order, repeats included."""
+    documents = [doc for doc in memory.documents(Layer.LEARNINGS) if not doc.describes_its_folder]
+    documents = [doc for doc in documents if doc.path.parent.name.lower() not in ("rejected", "archive")]
+    # Headings that many files share are the form of a lesson, in whatever language.
+    titles = Counter(title for doc in documents for title in {fold(s.title) for s in doc.page.sections if s.level > 1})
+    form = {title for title, files in titles.items() if files > 2 and not find_date(title)}
+    return [lesson for document in documents for lesson in _lessons_in(document, form) if lesson.text]
+
+
+def newest_distinct(found: list[Lesson]) -> list[Lesson]:
+    ordered = sorted(
+        found, key=lambda lesson: (lesson.date or lesson.document.modified.date(), lesson.line), reverse=True
+    )
+    first_seen: dict[str, Lesson] = {}
+    for lesson in ordered:
+        first_seen.setdefault(lesson.key, lesson)
+    return list(first_seen.values())
+
+
+def _lessons_in(document: Document, form: set[str]) -> list[Lesson]:
+    page = document.page
+    marked = list(_marked(document))
+    sections = [section for section in page.sections if section.level > 1 or section in page.main_sections]
+    parts = [s for s in sections if fold(s.title) in form or _PARTS_OF_A_LESSON.fullmatch(fold(s.title).rstrip(":"))]
+    if any(lesson.shape is Shape.TAGGED for lesson in marked) or (marked and (not sections or "category" in page.meta)):
+        return marked
+    is_one = "id" in page.meta or (len(parts) > 1 and min(s.level for s in parts) == min(s.level for s in sections))
+    # Where most files are one lesson each, so is any other whose title is a sentence.
+    is_one |= len(form) > 1 and count_words(document.title) > 3 and not _is_collection(document)
+    if not is_one and (listed := list(_listed(document, [section for section in sections if section not in parts]))):
+        return listed
+    says_something = any(page.items(page.body_start)) or bool(page.headers and page.sections)
+    if marked or not says_something or (_is_collection(document) and not is_one and not page.headers):
+        return marked
+    text = re.sub(r"^[A-Z]*-?\d+\s*[—–:-]\s*", "", document.title)
+    correction = "" if _CORRECTS.search(f"{page.meta.get('source', '')} {document.name}") else None
+    line = page.sections[0].start + 1 if page.sections else 1
+    return [Lesson(text, document, line, Shape.FILE, document.path.stem, document.stated_date, correction)]
+
+
+def _is_collection(document: Document) -> bool:
+    return bool(
+        re.search(r"lessons|learnings|corrections|lecciones|aprendizajes|memory|_log", document.path.stem.lower())
+    )
+
+
+def _marked(document: Document) -> Iterator[Lesson]:
+    page = document.page
+    headers = {header.start: header for header in page.headers}
+    values: dict[str, str] = {}
+    for index, line in enumerate(page.lines):
+        if index in headers:
+            values = dict(headers[index].values)
+        if page.kinds[index] is not Kind.TEXT:
+            continue
+        if LEARN_TAG.match(line):
+            (category, text), shape, day = split_tag(line), Shape.TAGGED, None
+        elif (field := _FIELD.match(line)) and "**" in line and fold(field[1]) in ("rule", "regla"):
+            category, text, shape, day = (
+                values.get("category"),
+                field[2],
+                Shape.BLOCK,
+                find_date(values.get("created", "")),
+            )
+        else:
+            continue
+        category = category or document.path.stem
+        yield Lesson(
+            text.strip(), document, index + 1, shape, category, day, _correction(document, index + 1, category)
+        )
+
+
+def _correction(document: Document, after: int, category: str) -> str | None:
+    fields = {}
+    for line in document.page.lines[after : after + 2]:
+        if not (field := _FIELD.match(line)) or not _CORRECTS.fullmatch(field[1]):
+            break
+        fields[fold(field[1])[:4]] = field[2].strip()
+    if fields or _CORRECTS.search(f"{category} {document.name}"):
+        return fields.get("corr", "")
+    return None
+
+
+def _listed(document: Document, sections: list[Section]) -> Iterator[Lesson]:
+    page, stem = document.page, document.path.stem
+    corrects = "" if _CORRECTS.search(document.name) else None
+    for item in page.items(page.body_start, sections[0].start) if sections else page.items(page.body_start):
+        if item.marker and not page.sections[len(sections) + 1 :]:
+            yield Lesson(item.text, document, item.start + 1, Shape.BULLET, stem, find_date(item.text), corrects)
+    for section in sections:
+        items = list(page.items(section.body, section.own_stop))
+        own_lines = page.visible_lines(section.body, section.own_stop)
+        fields = {fold(field[1]): field[2] for line in own_lines if (field := _FIELD.match(line))}
+        title = plain(re.sub(r"^\d+[.)]\s*|\s*\([^()]*\d{4}[^()]*\)$|^\[?\d{4}-\d\d-\d\d\]?\W*", "", section.title))
+        corrects = "" if _CORRECTS.search(f"{document.name} {section.title}") else None
+        is_group = count_words(title) < 4 and len(fields) < 2 and any(item.marker for item in items)
+        if is_group:
+            for item in filter(lambda item: item.marker, items):
+                day = find_date(section.title) or find_date(item.text)
+                yield Lesson(item.text, document, item.start + 1, Shape.BULLET, stem, day, corrects)
+        elif items or (
+            section.own_stop < section.stop and not any(section.start < s.start < section.stop for s in sections)
+        ):
+            text = next((fields[name] for name in _LESSON_FIELDS if fields.get(name)), title)
+            yield Lesson(text, document, section.start + 1, Shape.HEADING, stem, find_date(section.title), corrects)

@@ -1,0 +1,154 @@
+"""Adding a lesson where the project keeps them, in the shape of those already there."""
+
+import json
+import re
+from collections import Counter
+from datetime import date
+from pathlib import Path
+
+from lamina.core.changes.staging import Staging
+from lamina.core.layers.document import Document
+from lamina.core.layers.exercise import active_exercise
+from lamina.core.layers.learnings import Lesson, Shape, lessons
+from lamina.core.layers.memory import Memory
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text.editing import add_items, append
+from lamina.core.text.frontmatter import header_lines
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import carry_over, join_lines, split_lines
+from lamina.core.text.words import fingerprint, keywords, plain, shorten, slug
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
+
+DEFAULT_CATEGORY = "General"
+_NUMBERED = re.compile(r"(\d{2,4})-(?!\d\d-)")
+
+
+def known_lesson(memory: Memory, text: str) -> Lesson | None:
+    keys = {fingerprint(text), fingerprint(text.partition("\n")[0])}
+    for lesson in lessons(memory):
+        if lesson.key in keys or fingerprint(lesson.document.page.lines[lesson.line - 1].lstrip("# ")) in keys:
+            return lesson
+        if lesson.shape in (Shape.FILE, Shape.HEADING) and text in lesson.document.page.text:
+            return lesson
+    return None
+
+
+def add_lesson(staging: Staging, memory: Memory, text: str, category: str | None, today: date) -> Path:
+    home, models = _home(memory)
+    shape = Counter(lesson.shape for lesson in models).most_common(1)[0][0] if models else None
+    is_file = home.suffix.lower() in MARKDOWN_SUFFIXES
+    category = " ".join((category or _fitting_category(memory, models, text)).split())
+    if shape is Shape.FILE and not is_file:
+        return _add_file(staging, home, models, text, today)
+    path = home if is_file else _category_file(staging, memory, home, models, category)
+    here = [lesson for lesson in models if lesson.document.path == path]
+    shape = here[-1].shape if here else shape or (Shape.BULLET if is_file else Shape.BLOCK)
+    existing = staging.text(path)
+    if not existing.strip() and shape is not Shape.BLOCK:
+        existing = append(existing, [f"# {path.stem.capitalize() if is_file else category}"])
+    rule, *details = split_lines(text)
+    if shape is Shape.BLOCK:
+        header = header_lines({"created": str(today), "category": category, "project": memory.root.name})
+        staging.write(path, append(existing, [*header, "", f"**Rule:** {rule}", *map(_detail, details)]))
+        _touch_index(staging, path, category, today)
+    elif shape is Shape.TAGGED:
+        staging.write(path, append(existing, [f"[LEARN:{slug(category) or 'general'}] {rule}", *details]))
+    elif shape is Shape.HEADING:
+        level = (
+            next((s.level for s in here[-1].document.page.sections if s.start == here[-1].line - 1), 2) if here else 2
+        )
+        staging.write(path, append(existing, [f"{'#' * level} {_title(rule)} ({today})", "", rule, *details]))
+    else:
+        staging.write(path, add_items(Markdown(existing), None, [text]))
+    return path
+
+
+def _home(memory: Memory) -> tuple[Path, list[Lesson]]:
+    """The folder or single file with the most lessons, and those lessons."""
+    folders = memory.folders(Layer.LEARNINGS)
+    configured = memory.workspace.configured(Layer.LEARNINGS)
+    usable = [doc for doc in memory.open_documents(Layer.LEARNINGS) if "skills/learned/" not in doc.name]
+
+    def home_of(document: Document) -> Path:
+        if configured and document.path.is_relative_to(configured):
+            return configured
+        return next((folder for folder in folders if document.path.is_relative_to(folder)), document.path)
+
+    homes = {document: home_of(document) for document in usable}
+    counts = Counter(homes[lesson.document] for lesson in lessons(memory) if lesson.document in homes)
+    empty = [folder for folder in folders if folder.name != "learned"]
+    ranked = [*(home for home, _ in counts.most_common()), *homes.values(), *empty]
+    general = [home for home in ranked if not re.match(r"(?i)correc|raw_", home.name)]
+    home = configured or next(iter(general), memory.root / ".claude" / "learnings")
+    return home, [lesson for lesson in lessons(memory) if homes.get(lesson.document) == home]
+
+
+def _fitting_category(memory: Memory, models: list[Lesson], text: str) -> str:
+    """An existing category that the text names, or shares several words with; else the exercise."""
+    own = keywords(text)
+    scores: dict[str, int] = {}
+    for lesson in models:
+        score = 3 * len(own & keywords(lesson.category)) + len(own & keywords(lesson.text[:200]))
+        scores[lesson.category] = max(score, scores.get(lesson.category, 0))
+    best = max(scores, key=scores.__getitem__, default=DEFAULT_CATEGORY)
+    exercise = active_exercise(memory)
+    return best if scores.get(best, 0) > 2 else exercise.title if exercise else DEFAULT_CATEGORY
+
+
+def _category_file(staging: Staging, memory: Memory, home: Path, models: list[Lesson], category: str) -> Path:
+    if model := next((lesson for lesson in models if slug(lesson.category) == slug(category)), None):
+        return model.document.path
+    name = slug(category) or "general"
+    path = home / f"{name}-lessons.md" if name in ("readme", "index", "template") else home / f"{name}.md"
+    number = 1
+    while (taken := memory.find(staging.workspace.name_of(path))) and taken.sensitivity is not Sensitivity.INTERNAL:
+        number += 1
+        path = home / f"{name}-{number}.md"
+    return path
+
+
+def _add_file(staging: Staging, home: Path, models: list[Lesson], text: str, today: date) -> Path:
+    title = _title(text.partition("\n")[0])
+    name, header = slug(title) or "lesson", {}
+    numbers = [match[1] for lesson in models if (match := _NUMBERED.match(lesson.document.path.name))]
+    if len(numbers) * 2 > len(models):
+        planned = [match[1] for path in staging.created_in(home) if (match := _NUMBERED.match(path.name))]
+        number = str(max(map(int, numbers + planned)) + 1).zfill(len(numbers[-1]))
+        name, meta = f"{number}-{name}", models[-1].document.page.meta
+        if "id" in meta:
+            header["id"] = re.sub(r"\d*$", number, meta["id"], count=1)
+        header |= {key: str(today) for key in ("observed_at", "created", "date") if key in meta}
+    elif sum(bool(re.match(r"\d{4}-\d\d-\d\d", lesson.document.path.name)) for lesson in models) * 2 > len(models):
+        name = f"{today}-{name}"
+    path = staging.free_path(home / f"{name}.md")
+    body = [] if text == title else ["", text]
+    staging.write(path, join_lines([*header_lines(header or {"created": str(today)}), "", f"# {title}", *body]))
+    return path
+
+
+def _title(rule: str) -> str:
+    return shorten(plain(rule), 110)
+
+
+def _detail(line: str) -> str:
+    labelled = re.sub(r"(?i)^\**(mistake|correction)\**:\**", lambda match: f"**{match[1].capitalize()}:**", line)
+    return labelled if labelled.startswith("**") or not line.strip() else f"  {line}"
+
+
+def _touch_index(staging: Staging, file: Path, category: str, today: date) -> None:
+    """Worclaude lists learnings from `index.json`, so one that exists is kept current."""
+    index = file.parent / "index.json"
+    if not staging.exists(index):
+        return
+    original = staging.text(index)
+    try:
+        content = json.loads(original)
+        row = next((row for row in content["learnings"] if row.get("file") == file.name), None)
+        if row is None:
+            content["learnings"].append(row := {"file": file.name, "category": category})
+        row["created"] = str(today)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        staging.warn("unreadable", index, "is not a learnings index that Lamina can read, so it is left as it is")
+        return
+    staging.write(index, carry_over(original, json.dumps(content, indent=2, ensure_ascii=False)))

@@ -1,0 +1,41 @@
+"""The rules: what the team's Claude reads every time."""
+
+import os
+from pathlib import Path
+
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory
+from lamina.core.text.splice import join_lines
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
+
+
+def rules_path(memory: Memory) -> Path:
+    """The CLAUDE.md that new rules go to, which may not exist yet."""
+    if configured := memory.workspace.configured(Layer.RULES):
+        return configured if configured.suffix.lower() in MARKDOWN_SUFFIXES else configured / "rules.md"
+    main = _named(memory, "claude.md") or _named(memory, ".claude/claude.md")
+    return main.path if main else memory.root / "CLAUDE.md"
+
+
+def bootstrap(memory: Memory) -> Document | None:
+    return _named(memory, "project.md")
+
+
+def loaded_at_start(memory: Memory) -> list[Document]:
+    """The project's main instruction files, as Claude Code would load them."""
+    main = memory.find(memory.workspace.name_of(rules_path(memory)))
+    agents = _named(memory, "agents.md")
+    imported = main is None or "@AGENTS.md" in main.page.text
+    return [document for document in (main, agents if imported else None) if document]
+
+
+def new_rules_file(memory: Memory, path: Path) -> str:
+    """A new CLAUDE.md would switch the project's AGENTS.md off, so it imports that file."""
+    agents = _named(memory, "agents.md")
+    imports = ["", f"@{Path(os.path.relpath(agents.path, path.parent)).as_posix()}"] if agents else []
+    return join_lines([f"# {memory.root.name}", *(imports if path.name.lower().startswith("claude.") else [])])
+
+
+def _named(memory: Memory, name: str) -> Document | None:
+    return next((memory.read(file) for file in memory.files(Layer.RULES) if file.name.lower() == name), None)

@@ -1,0 +1,90 @@
+"""Skills: a SKILL.md and the references that ship with it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.text.frontmatter import header_lines
+from lamina.core.text.splice import join_lines
+from lamina.core.text.words import slug
+from lamina.core.workspace.layer import Layer, MemoryFile
+from lamina.core.workspace.patterns import SKILL_RESOURCES
+
+
+@dataclass(frozen=True)
+class Skill:
+    file: MemoryFile
+    references: tuple[MemoryFile, ...]
+
+    @property
+    def folder(self) -> Path:
+        return self.file.path.parent
+
+
+@once_per_memory
+def skills(memory: Memory) -> list[Skill]:
+    """The project's main skill first, then its others, then the user's own."""
+    files = memory.files(Layer.SKILL)
+    mains = {file.path.parent: file for file in files if file.path.name.lower() == "skill.md"}
+    references: dict[Path, list[MemoryFile]] = {folder: [] for folder in mains}
+    for file in files:
+        folder = next((folder for folder in file.path.parents if folder in mains), None)
+        if folder and file is not mains[folder]:
+            references[folder].append(file)
+    configured = memory.workspace.configured(Layer.SKILL)
+
+    def rank(skill: Skill) -> tuple[bool, bool, bool, bool, str]:
+        chosen = configured in (skill.folder, skill.file.path)
+        return (
+            not chosen,
+            skill.file.outside,
+            skill.folder != memory.root,
+            "tutor" not in skill.folder.name,
+            skill.file.name.lower(),
+        )
+
+    return sorted((Skill(file, tuple(references[folder])) for folder, file in mains.items()), key=rank)
+
+
+def skill_name(document: Document) -> str:
+    return document.page.meta.get("name") or document.path.parent.name
+
+
+def skill_path(memory: Memory) -> Path:
+    """The SKILL.md that lessons go to, which may not exist yet."""
+    usable = {document.file for document in memory.open_documents(Layer.SKILL)}
+    if own := next((skill for skill in skills(memory) if skill.file in usable), None):
+        return own.file.path
+    configured = memory.workspace.configured(Layer.SKILL)
+    if configured and configured.name.lower() == "skill.md":
+        return configured
+    return (configured or memory.root / ".claude" / "skills" / f"{default_skill_stem(memory)}-knowledge") / "SKILL.md"
+
+
+def default_skill_stem(memory: Memory) -> str:
+    """Uploads accept only plain ASCII names, and none with these two words."""
+    words = slug(memory.root.name, 40).encode("ascii", "ignore").decode().split("-")
+    return "-".join(word for word in words if word and "claude" not in word and "anthropic" not in word) or "project"
+
+
+def new_skill_file(memory: Memory, path: Path) -> str:
+    description = f"What has been learned in {memory.root.name}. Use when working on it."
+    return join_lines(
+        [*header_lines({"name": path.parent.name, "description": description}), "", f"# {path.parent.name}"]
+    )
+
+
+def ships_with_a_skill(memory: Memory, path: Path) -> bool:
+    if path.is_relative_to(memory.root / ".claude" / "skills"):
+        return True
+    for skill in skills(memory):
+        shipped = [skill.folder / name for name in SKILL_RESOURCES] if skill.folder == memory.root else [skill.folder]
+        if any(path.is_relative_to(folder) for folder in shipped):
+            return True
+    return False
+
+
+def inert(text: str) -> str:
+    """In a skill, Claude Code runs !`command` in a shell."""
+    return text.replace("!`", "! `")

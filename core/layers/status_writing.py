@@ -1,0 +1,177 @@
+"""Folding a session into the status, by splicing: sections that Lamina does not know stay as they are."""
+
+import re
+from datetime import date
+
+from lamina.core.layers.draft import Draft
+from lamina.core.layers.journal import is_newest_first
+from lamina.core.layers.status import MARKER, log_sections
+from lamina.core.text.dates import find_date
+from lamina.core.text.editing import add_items, add_section, append, bullets
+from lamina.core.text.headings import Topic, topic_of
+from lamina.core.text.language import detect, language_of_headings, wording
+from lamina.core.text.markdown import Item, Markdown, Section
+from lamina.core.text.splice import insert_block, join_lines, splice, split_lines
+from lamina.core.text.words import coverage, fingerprint, keywords
+from lamina.core.workspace.config import StatusMode
+
+_TOPICS = (Topic.STATE, Topic.DECISIONS, Topic.UNCLEAR, Topic.NEXT)
+_RECENT_DECISIONS = 12
+_UPDATED = re.compile(
+    r"(?i)^(\W*(?:last updated|updated|actualizado|"
+    r"mis à jour|aktualisiert|atualizado|更新日期?|업데이트)\W*)\d{4}-\d\d-\d\d"
+)
+# The verb of a step changes when it is reported as done: "Write the parser", "Wrote the parser".
+_DOING = keywords(
+    "write wrote written add finish complete implement make made build built create fix done start try get got "
+    "escribir escrito escribi terminar completar implementar hacer hecho crear anadir agregar arreglar"
+)
+_UNFINISHED = re.compile(
+    r"(?i)\b(?:start(?:ed)?|began|begun|partly|partial(?:ly)?|half|wip|not|tried|empe[zc]\w+|parcial\w*)\b"
+)
+
+
+def new_status(project: str, language: str, today: date) -> str:
+    words = wording(language)
+    sections = [line for topic in _TOPICS for line in ("", f"## {words.status_heading(topic)}")]
+    return join_lines([f"# {words.status}: {project}", "", MARKER, "", f"{words.updated}: {today}", *sections])
+
+
+def fold_in(text: str, draft: Draft, mode: StatusMode, today: date, language: str) -> str:
+    if mode is StatusMode.LEAVE:
+        return text
+    page = Markdown(text)
+    language = language_of_headings([section.title for section in page.sections]) or detect(text) or language
+    if mode is StatusMode.REWRITE:
+        return _rewritten(text, draft, today, language)
+    if log := log_sections(page):
+        return _with_log_section(page, log, draft, today, language)
+    if not page.main_sections and (dated := _dated_items(page)):
+        return _with_log_items(page, dated, draft, today, language)
+    if done := _section_for(page, Topic.SHIPPED):
+        text = add_items(page, done, fresh, done=True) if (fresh := _fresh(page, done, draft.shipped)) else text
+    for topic in _TOPICS:
+        text = _with_items(text, topic, draft[topic], language)
+    return text
+
+
+def _rewritten(text: str, draft: Draft, today: date, language: str) -> str:
+    page = Markdown(text)
+    stale: list[tuple[int, int]] = []
+    for section in _topic_sections(page):
+        topic = topic_of(section.title)
+        items = list(page.items(section.body, section.stop))
+        if topic is Topic.SHIPPED:
+            stale.append((section.start, section.stop))
+        elif topic is Topic.DECISIONS:
+            listed = [item for item in items if item.marker]
+            surplus = len(listed) + len(_fresh(page, section, draft.decisions)) - _RECENT_DECISIONS
+            stale += [(item.start, item.stop) for item in listed[: max(0, surplus)]]
+        elif topic:
+            stale += [(item.start, item.stop) for item in items if _is_over(item, topic, draft)]
+    for start, stop in sorted(stale, reverse=True):
+        text = _without(text, start, stop)
+    for topic in _TOPICS:
+        text = _with_items(text, topic, draft[topic], language)
+    for index, line in enumerate(split_lines(text)[:12]):
+        if _UPDATED.match(line):
+            return splice(text, index, index + 1, [_UPDATED.sub(rf"\g<1>{today}", line)])
+    return text
+
+
+def _is_over(item: Item, topic: Topic, draft: Draft) -> bool:
+    if fingerprint(item.text) in map(fingerprint, draft[topic]):
+        return False
+    if topic is Topic.STATE and draft.state:
+        return True
+    if item.checked:
+        return True
+    if topic is Topic.UNCLEAR:
+        answers = (*draft.decisions, *draft.learned, *draft.shipped)
+        return len(keywords(item.text)) > 1 and any(coverage(item.text, answer) >= 0.8 for answer in answers)
+    return bool(item.marker) and any(_finishes(shipped, item.text) for shipped in draft.shipped)
+
+
+def _finishes(shipped: str, step: str) -> bool:
+    if fingerprint(shipped) == fingerprint(step):
+        return True
+    wanted = keywords(step) - _DOING
+    if not wanted or _UNFINISHED.search(shipped):
+        return False
+    missing = wanted - keywords(shipped)
+    if len(wanted) == 1:
+        return wanted == keywords(shipped) - _DOING
+    return len(missing) <= len(wanted) // 4 and not any(re.search(r"\d", word) for word in missing)
+
+
+def _without(text: str, start: int, stop: int) -> str:
+    lines = split_lines(text)
+    leaves_a_gap = start > 0 and not lines[start - 1].strip() and (stop == len(lines) or not lines[stop].strip())
+    return splice(text, start - leaves_a_gap, stop, [])
+
+
+def _topic_sections(page: Markdown) -> list[Section]:
+    """Sections with a known meaning, outside any log of past sessions."""
+    found: list[Section] = []
+    title = page.sections[0] if page.sections and page.sections[0] not in page.main_sections else None
+    skip_until = 0
+    for section in page.sections:
+        if section is title or section.start < skip_until:
+            continue
+        if topic_of(section.title):
+            found.append(section)
+        if topic_of(section.title) or find_date(section.title):
+            skip_until = section.stop
+    return found
+
+
+def _section_for(page: Markdown, topic: Topic) -> Section | None:
+    section = min((s for s in _topic_sections(page) if topic_of(s.title) is topic), key=lambda s: s.level, default=None)
+    if section and not any(page.items(section.body, section.own_stop)):
+        inner = (s for s in page.sections if section.start < s.start < section.stop and topic_of(s.title) is topic)
+        return next(inner, section)
+    return section
+
+
+def _fresh(page: Markdown, section: Section | None, texts: list[str]) -> list[str]:
+    known = {fingerprint(item.text) for item in page.items(section.body, section.stop)} if section else set()
+    return [text for text in texts if fingerprint(text) not in known]
+
+
+def _with_items(text: str, topic: Topic, texts: list[str], language: str) -> str:
+    page = Markdown(text)
+    section = _section_for(page, topic)
+    if not (fresh := _fresh(page, section, texts)):
+        return text
+    if section:
+        return add_items(page, section, fresh)
+    return add_section(page, wording(language).status_heading(topic), bullets(fresh))
+
+
+def _with_log_section(page: Markdown, log: list[Section], draft: Draft, today: date, language: str) -> str:
+    words, level = wording(language), min(log[0].level, 5)
+    lines = [f"{'#' * level} {words.session} {today}"]
+    for topic in (Topic.STATE, Topic.SHIPPED, *_TOPICS[1:]):
+        if draft[topic]:
+            lines += ["", f"{'#' * (level + 1)} {words.status_heading(topic)}", "", *bullets(draft[topic])]
+    if len(lines) == 1:
+        return page.text
+    if is_newest_first(log):
+        return insert_block(page.text, log[0].start, lines)
+    return append(page.text, lines) if log[-1].stop == len(page.lines) else insert_block(page.text, log[-1].stop, lines)
+
+
+def _dated_items(page: Markdown) -> list[tuple[date, Item]]:
+    listed = [item for item in page.items(page.body_start) if item.marker]
+    dated = [(day, item) for item in listed if (day := find_date(item.text[:30]))]
+    return dated if len(dated) > 1 and len(dated) * 2 > len(listed) else []
+
+
+def _with_log_items(page: Markdown, dated: list[tuple[date, Item]], draft: Draft, today: date, language: str) -> str:
+    words = wording(language)
+    topics = (Topic.STATE, Topic.SHIPPED, *_TOPICS[1:])
+    lines = bullets(
+        [f"{today} {words.status_heading(topic)}: {text}" for topic in topics for text in draft[topic]], dated[0][1]
+    )
+    at = dated[0][1].start if dated[0][0] > dated[-1][0] else dated[-1][1].stop
+    return splice(page.text, at, at, lines)
