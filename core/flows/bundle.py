@@ -1,0 +1,12 @@
+"""Reading a packaged set of files. They travel in one `.txt`, so no tool takes a CLAUDE.md there for a real one."""
+
+import re
+from importlib import resources
+
+_MARK = re.compile(r"^=== (.+) ===\n", re.MULTILINE)
+
+
+def read_bundle(folder: str, name: str) -> dict[str, str]:
+    text = (resources.files("lamina.core.flows") / folder / name).read_text(encoding="utf-8")
+    _, *pieces = _MARK.split(text)
+    return {name: body.rstrip("\n") + "\n" for name, body in zip(pieces[::2], pieces[1::2], strict=True)}

@@ -1,0 +1,150 @@
+"""Finding what is ready to become permanent."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from lamina.core.errors import UserError
+from lamina.core.layers.document import Document
+from lamina.core.layers.exercise import active_exercise
+from lamina.core.layers.journal import Entry, entries
+from lamina.core.layers.learnings import Lesson, lessons, split_tag
+from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.rules import rules_path
+from lamina.core.layers.skill import skill_path
+from lamina.core.text.editing import bullets
+from lamina.core.text.headings import Topic
+from lamina.core.text.words import counted, fingerprint
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.records import REVIEW_RECORD, read_record
+
+_RULES_TO_RECUR = 3
+_RULES_AT_ONCE = 5
+
+
+@dataclass(frozen=True)
+class Evidence:
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: str
+    reason: Literal["recurrence", "exercise"]
+    rules: tuple[str, ...]
+    target: str
+    evidence: tuple[Evidence, ...]
+    category: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.rules[0] if len(self.rules) == 1 else "\n".join(bullets(self.rules))
+
+    @property
+    def why(self) -> str:
+        return counted(len(self.evidence), "rule") if self.reason == "recurrence" else "exercise"
+
+
+def find_candidates(
+    memory: Memory, session_lessons: Sequence[str] = (), journal: Path | None = None
+) -> list[Candidate]:
+    """`session_lessons` are those of an entry that is about to be written to `journal`."""
+    found: list[Candidate] = []
+    if active_exercise(memory):
+        name = memory.workspace.name_of(journal) if journal else ""
+        evidence = [Evidence(name, 1, text) for text in session_lessons]
+        evidence += [
+            Evidence(entry.document.name, item.start + 1, item.text)
+            for entry in reversed(entries_of_the_exercise(memory))
+            if not entry.document.sensitivity.is_restricted
+            for item in entry.items[Topic.LEARNED]
+        ]
+        found += _from_the_exercise(memory, evidence)
+    spoken_for = {fingerprint(rule) for candidate in found for rule in candidate.rules}
+    return [*found, *_recurring(memory, spoken_for)]
+
+
+def candidate_named(candidates: list[Candidate], name: str) -> Candidate:
+    matching = [candidate for candidate in candidates if name and candidate.id.startswith(name)]
+    if len(matching) != 1:
+        problem = "More than one candidate starts with" if matching else "No candidate is called"
+        raise UserError(f"{problem} {name!r}.", hint="`lamina review` lists them.")
+    return matching[0]
+
+
+def entries_of_the_exercise(memory: Memory) -> list[Entry]:
+    exercise = active_exercise(memory)
+    if exercise is None:
+        return []
+    loaded = exercise.loaded.replace(microsecond=0)
+    return [
+        entry
+        for entry in entries(memory)
+        if (entry.written >= loaded if entry.written else entry.date is not None and entry.date >= loaded.date())
+    ]
+
+
+def _from_the_exercise(memory: Memory, evidence: list[Evidence]) -> Iterator[Candidate]:
+    by_lesson: dict[str, list[Evidence]] = defaultdict(list)
+    for each in evidence:
+        by_lesson[fingerprint(split_tag(each.text)[1])].append(each)
+    for key, seen in by_lesson.items():
+        if key not in _settled(memory):
+            category, text = split_tag(seen[0].text)
+            target = memory.workspace.name_of(skill_path(memory))
+            yield Candidate(_id("exercise", key), "exercise", (text,), target, tuple(seen), category or "")
+
+
+def _recurring(memory: Memory, spoken_for: set[str]) -> Iterator[Candidate]:
+    by_file: dict[Document, dict[str, Lesson]] = defaultdict(dict)
+    for lesson in lessons(memory):
+        if not lesson.document.sensitivity.is_restricted:
+            by_file[lesson.document].setdefault(lesson.key, lesson)
+    for document, distinct in by_file.items():
+        for group in _by_subject(list(distinct.values())):
+            waiting = [each for each in group if each.key not in _settled(memory) and each.key not in spoken_for]
+            if chosen := waiting[-_RULES_AT_ONCE:]:
+                yield Candidate(
+                    _id(document.name, *(lesson.key for lesson in chosen)),
+                    "recurrence",
+                    tuple(lesson.text for lesson in chosen),
+                    memory.workspace.name_of(rules_path(memory)),
+                    tuple(Evidence(document.name, lesson.line, lesson.text) for lesson in group),
+                    chosen[-1].category,
+                )
+
+
+def _by_subject(distinct: list[Lesson]) -> list[list[Lesson]]:
+    """A file's rules recur together, unless it is one list for many categories, each with rules enough."""
+    by_category: dict[str, list[Lesson]] = defaultdict(list)
+    for lesson in distinct:
+        by_category[lesson.category.casefold()].append(lesson)
+    groups = [group for group in by_category.values() if len(group) >= _RULES_TO_RECUR]
+    return groups or ([distinct] if len(distinct) >= _RULES_TO_RECUR else [])
+
+
+@once_per_memory
+def _settled(memory: Memory) -> frozenset[str]:
+    """Lessons that were accepted or rejected, or that a permanent layer already states."""
+    try:
+        record = read_record(memory.workspace, REVIEW_RECORD)
+    except UserError:
+        record = {}  # reported when the next verdict is recorded
+    keys = {str(key) for name in ("accepted", "rejected") if isinstance(record.get(name), list) for key in record[name]}
+    own_skill = memory.find(memory.workspace.name_of(skill_path(memory)))
+    for document in (
+        *memory.own_documents(Layer.RULES),
+        *memory.own_documents(Layer.FACTS),
+        *filter(None, [own_skill]),
+    ):
+        keys |= {fingerprint(item.text) for item in document.page.items()} | {fingerprint(document.title)}
+    return frozenset(keys)
+
+
+def _id(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:8]

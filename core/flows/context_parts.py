@@ -1,0 +1,178 @@
+"""What each part of the context would say if there were no budget, most important first."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from lamina.core.layers.document import Document
+from lamina.core.layers.draft import parts
+from lamina.core.layers.exercise import active_exercise
+from lamina.core.layers.journal import entries, is_newest_first
+from lamina.core.layers.learnings import lessons, newest_distinct
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.rules import bootstrap, loaded_at_start
+from lamina.core.layers.status import current_status, log_sections
+from lamina.core.text.editing import bullets
+from lamina.core.text.headings import Topic, topic_of
+from lamina.core.text.markdown import RULE, Kind, Markdown
+from lamina.core.workspace.layer import Layer
+
+_INLINE_LABEL = re.compile(r"[\s>*-]*([^\W\d][\w ']{0,30})\**[:：]")
+_TOPIC_ORDER = (Topic.STATE, Topic.UNCLEAR, Topic.DECISIONS)
+
+
+@dataclass(frozen=True)
+class Chunk:
+    document: Document
+    text: str
+    line: int = 1
+
+
+@dataclass(frozen=True)
+class Part:
+    key: str
+    title: str
+    share: int
+    """The percentage of the budget that is reserved for it. What it does not need goes to the others."""
+    chunks: Callable[[Memory, bool], Iterator[Chunk]]
+    """Takes the memory, and whether the context is for Claude Code."""
+
+
+def _bootstrap(memory: Memory, for_code: bool) -> Iterator[Chunk]:
+    # Claude Code loads the rules by itself; a chat has no other way to get them.
+    for document in filter(None, [bootstrap(memory), *([] if for_code else loaded_at_start(memory))]):
+        yield from _by_section(document)
+
+
+def _status(memory: Memory, for_code: bool) -> Iterator[Chunk]:
+    document = current_status(memory)
+    if document is None:
+        return
+    page = document.page
+    spans = _section_spans(page)
+    log = log_sections(page)
+    if log and not is_newest_first(log):
+        spans = [spans[0], *reversed(spans[1:])]
+    newest = (log[0] if is_newest_first(log) else log[-1]) if log else None
+    steps = _next_steps(page, *((newest.start, newest.stop) if newest else (0, len(page.lines))))
+    yield Chunk(document, _text(page, sorted(steps)), min(steps, default=0) + 1)
+    titles = {section.start: topic_of(section.title) for section in page.main_sections}
+    rank = {topic: index for index, topic in enumerate(_TOPIC_ORDER)}
+    for start, stop in sorted(
+        spans, key=lambda span: -1 if span == spans[0] else rank.get(titles.get(span[0]) or Topic.SHIPPED, 9)
+    ):
+        rest = [index for index in range(start, stop) if index not in steps]
+        yield Chunk(document, _text(page, rest), next(iter(rest), start) + 1)
+
+
+def _next_steps(page: Markdown, start: int, stop: int) -> set[int]:
+    """The lines that say what comes next, without the steps that are ticked off."""
+    lines: set[int] = set()
+    for part in parts(page, start, stop):
+        items = list(page.items(part.body, part.stop))
+        if part.topic is Topic.NEXT:
+            if waiting := [item for item in items if not item.checked]:
+                lines |= {*range(part.start, part.body), *(i for item in waiting for i in range(item.start, item.stop))}
+            continue
+        for item in items:
+            for index in range(item.start, item.stop):
+                label = _INLINE_LABEL.match(page.lines[index])
+                if label and page.kinds[index] is Kind.TEXT and topic_of(label[1]) is Topic.NEXT and not item.checked:
+                    lines |= set(range(index, item.stop))
+    return lines
+
+
+def _exercise(memory: Memory, for_code: bool) -> Iterator[Chunk]:
+    exercise = active_exercise(memory)
+    for document in exercise.documents if exercise else ():
+        if document.is_prose:
+            yield Chunk(document, f"### {document.name}\n\n{_text(document.page, None, under=3)}")
+        elif not document.binary:
+            fence = "`" * max(3, 1 + max(map(len, re.findall("`+", document.page.text)), default=0))
+            code = "\n".join(document.page.lines)
+            yield Chunk(document, f"### {document.name}\n\n{fence}{document.path.suffix[1:]}\n{code}\n{fence}")
+
+
+def _corrections(memory: Memory, for_code: bool) -> Iterator[Chunk]:
+    # Restricted files first lose their say, so that a public twin of a private lesson is not hidden behind it.
+    open_lessons = [lesson for lesson in lessons(memory) if not lesson.document.sensitivity.is_restricted]
+    found = newest_distinct(open_lessons)
+    for lesson in found:
+        if lesson.correction is not None:
+            text = f"{lesson.text} (instead: {lesson.correction})" if lesson.correction else lesson.text
+            yield Chunk(lesson.document, "\n".join(bullets([text])), lesson.line)
+    for document in memory.documents(Layer.NOTES):
+        if _is_feedback(document):
+            summary = document.page.meta.get("description") or next((item.text for item in document.page.items()), "")
+            yield Chunk(document, "\n".join(bullets([f"{summary} ({document.name})"])))
+    for lesson in found:
+        if lesson.correction is None:
+            yield Chunk(lesson.document, "\n".join(bullets([lesson.text])), lesson.line)
+
+
+def _facts(memory: Memory, for_code: bool) -> Iterator[Chunk]:
+    indexes = [doc for doc in memory.documents(Layer.NOTES) if doc.path.name.lower() == "memory.md"]
+    for document in (*(doc for doc in memory.documents(Layer.FACTS) if not doc.describes_its_folder), *indexes):
+        if _has_content(document) or len(document.title.split()) > 3:
+            yield Chunk(document, _text(document.page, None))
+
+
+def _journal(memory: Memory, for_code: bool) -> Iterator[Chunk]:
+    for entry in [entry for entry in entries(memory) if not entry.document.sensitivity.is_restricted][-1:]:
+        yield Chunk(entry.document, _text(entry.document.page, range(entry.start, entry.stop)), entry.start + 1)
+
+
+def _personal(memory: Memory, for_code: bool) -> Iterator[Chunk]:
+    for document in memory.documents(Layer.PERSONAL):
+        if document.path.name.lower() in ("claude.local.md", "claude.md", "memory.md"):
+            yield Chunk(document, _text(document.page, None))
+
+
+PARTS = (
+    Part("bootstrap", "Project", 14, _bootstrap),
+    Part("status", "Status", 30, _status),
+    Part("exercise", "Exercise", 20, _exercise),
+    Part("corrections", "Corrections and lessons", 12, _corrections),
+    Part("facts", "Facts", 14, _facts),
+    Part("journal", "Last journal entry", 10, _journal),
+    Part("personal", "Personal", 10, _personal),
+)
+
+
+def _is_feedback(document: Document) -> bool:
+    return document.page.meta.get("type", "").lower() == "feedback"
+
+
+def _has_content(document: Document) -> bool:
+    return any(document.page.items())
+
+
+def _by_section(document: Document) -> Iterator[Chunk]:
+    for start, stop in _section_spans(document.page):
+        yield Chunk(document, _text(document.page, range(start, stop)), start + 1)
+
+
+def _section_spans(page: Markdown) -> list[tuple[int, int]]:
+    starts = [section.start for section in page.main_sections]
+    return list(zip([0, *starts], [*starts, len(page.lines)], strict=True))
+
+
+def _text(page: Markdown, indexes: range | list[int] | None, under: int = 2) -> str:
+    """These lines as Claude needs them: no headers, comments or rules, and headings below the part's own."""
+    sections = {section.start: section for section in page.sections}
+    chosen = range(len(page.lines)) if indexes is None else indexes
+    top = min((sections[index].level for index in chosen if index in sections), default=1)
+    lines: list[str] = []
+    has_content = False
+    for index in chosen:
+        line, kind = page.lines[index], page.kinds[index]
+        if section := sections.get(index):
+            lines += [""] * bool(lines and lines[-1])
+            lines.append(f"{'#' * min(6, section.level - top + under + 1)} {section.title}")
+            has_content |= len(section.title.split()) > 3 and indexes is None
+        elif kind in (Kind.CODE, Kind.FENCE) or (kind is Kind.TEXT and line.strip() and not RULE.match(line)):
+            lines.append(line.rstrip())
+            has_content = True
+        elif lines and lines[-1]:
+            lines.append("")
+    return "\n".join(lines).strip("\n") if has_content else ""

@@ -1,0 +1,186 @@
+"""The context that starts the next session, fitted to a budget."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from lamina.core.errors import UserError
+from lamina.core.flows.context_parts import PARTS, Chunk, Part
+from lamina.core.layers.exercise import active_exercise
+from lamina.core.layers.journal import entries
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import skills
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.tokens import compact, estimate
+from lamina.core.text.words import counted
+from lamina.core.workspace.layer import Layer
+
+Audience = Literal["chat", "code"]
+OFF_BY_DEFAULT = frozenset({"personal"})
+_POINTER_SHARE = 0.06
+_CUT_MARK_TOKENS = 5
+_LONG_LINE = 300
+_CUT_MARK = "[…]"
+_POINTERS_TITLE = "## Not included\n\n"
+_SOURCE_LAYERS = (Layer.RULES, Layer.STATUS, Layer.EXERCISE, Layer.LEARNINGS, Layer.FACTS, Layer.JOURNAL, Layer.NOTES)
+
+
+@dataclass(frozen=True)
+class Omission:
+    """`reason` is "budget", "switched off" or "sensitivity". A file held back for its tag is not named."""
+
+    section: str
+    path: str | None
+    line: int | None
+    tokens: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class ContextSection:
+    key: str
+    title: str
+    tokens: int
+    wanted: int
+    """What it would cost in full."""
+    switched_on: bool
+
+
+@dataclass(frozen=True)
+class Context:
+    text: str
+    tokens: int
+    """An estimate, which leans high."""
+    budget: int
+    omitted: tuple[Omission, ...]
+    sections: tuple[ContextSection, ...]
+
+
+def build_context(
+    memory: Memory, budget: int | None = None, audience: Audience = "chat", off: Collection[str] = OFF_BY_DEFAULT
+) -> Context:
+    budget = memory.workspace.config.budgets.context_tokens if budget is None else budget
+    if budget < 1:
+        raise UserError("The context's budget must be at least 1 token.")
+    chunks = {part: list(_releasable(memory, part, audience)) for part in PARTS}
+    headings = {part: _heading(memory, part, chunks[part]) for part in PARTS}
+    wanted = {part: estimate(headings[part]) + sum(map(_cost, chunks[part])) if chunks[part] else 0 for part in PARTS}
+    on = [part for part in PARTS if part.key not in off and chunks[part]]
+    opening = f"# Memory of {mask(memory.root.name)}\n\nNotes kept from earlier sessions. Pick up from the status.\n\n"
+    pieces = [opening] if on and estimate(opening) * 8 <= budget else []
+    left = budget - sum(map(estimate, pieces))
+    reserved = int(left * _POINTER_SHARE) if sum(wanted[part] for part in on) > left else 0
+    omitted = [
+        Omission(part.key, None, None, wanted[part], "switched off")
+        for part in PARTS
+        if part.key in off and chunks[part] and part.key not in OFF_BY_DEFAULT
+    ]
+    spent = dict.fromkeys(PARTS, 0)
+    for position, part in enumerate(on):
+        allowance = _allowance(part, on[position:], wanted, left - reserved)
+        text, missing = _fitted(part, headings[part], chunks[part], allowance)
+        pieces.append(text)
+        omitted += missing
+        spent[part] = estimate(text)
+        left -= spent[part]
+    pieces.append(_pointers(memory, omitted, left) if on else "")
+    omitted += _held_back(memory)
+    sections = tuple(ContextSection(p.key, p.title, spent[p], wanted[p], p.key not in off) for p in PARTS)
+    text = "".join(pieces).removesuffix("\n")
+    return Context(text, estimate(text), budget, tuple(omitted), sections)
+
+
+def _releasable(memory: Memory, part: Part, audience: Audience) -> Iterator[Chunk]:
+    for chunk in part.chunks(memory, audience == "code"):
+        if chunk.text and (text := memory.for_claude(chunk.document, chunk.text, personal=part.key == "personal")):
+            yield replace(chunk, text=text)
+
+
+def _heading(memory: Memory, part: Part, chunks: list[Chunk]) -> str:
+    exercise = active_exercise(memory) if part.key == "exercise" else None
+    names = {chunk.document.name for chunk in chunks if not chunk.document.file.outside}
+    detail = f": {exercise.title}" if exercise else f" ({names.pop()})" if len(names) == 1 else ""
+    return mask(f"## {part.title}{detail}\n\n", memory.harmless)
+
+
+def _allowance(part: Part, remaining: list[Part], wanted: dict[Part, int], tokens: int) -> int:
+    """Its share of what is left, once the parts that need less than their own share have been served."""
+    while True:
+        per_share = tokens / sum(each.share for each in remaining)
+        modest = [each for each in remaining if wanted[each] <= each.share * per_share]
+        if part in modest or not modest:
+            return min(wanted[part], int(part.share * per_share))
+        tokens -= sum(wanted[each] for each in modest)
+        remaining = [each for each in remaining if each not in modest]
+
+
+def _fitted(part: Part, heading: str, chunks: list[Chunk], allowance: int) -> tuple[str, list[Omission]]:
+    left, behind = allowance - estimate(heading), sum(map(_cost, chunks))
+    taken: list[str] = []
+    missing: dict[str, Omission] = {}
+    for position, chunk in enumerate(chunks):
+        cost = _cost(chunk)
+        behind -= cost
+        # A long chunk leaves some room for those after it, except the first: that is the one that matters most.
+        room = left if cost <= left or position == 0 else max(left - behind, left // 2)
+        is_line = "\n" not in chunk.text and position > 0
+        text = chunk.text if cost <= room else "" if is_line else _cut(chunk.text, room, mid_line=position == 0)
+        if text:
+            taken.append(text)
+            left -= estimate(text + "\n\n")
+        if text != chunk.text:
+            known = missing.get(chunk.document.name)
+            lost = max(1, cost - estimate(text)) + (known.tokens if known else 0)
+            line = min(chunk.line, known.line or 1) if known else chunk.line
+            missing[chunk.document.name] = Omission(part.key, chunk.document.name, line, lost, "budget")
+    gap = "\n" if part.key == "corrections" else "\n\n"
+    return (heading + gap.join(taken) + "\n\n" if taken else ""), list(missing.values())
+
+
+def _cut(text: str, tokens: int, *, mid_line: bool) -> str:
+    """The longest start of the text that fits with its cut mark, in whole lines unless `mid_line` gains much."""
+    low, high = 0, min(len(text), max(0, tokens) * 4)
+    while low < high:
+        middle = (low + high + 1) // 2
+        fits = estimate(text[:middle]) + _CUT_MARK_TOKENS <= tokens
+        low, high = (middle, high) if fits else (low, middle - 1)
+    start = text[:low]
+    whole_lines = start.rpartition("\n")[0]
+    cuts_a_line = (mid_line or low > _LONG_LINE) and len(whole_lines) < low // 2
+    lines = ((start.rpartition(" ")[0] or start) if cuts_a_line else whole_lines).split("\n")
+    while lines and (not lines[-1].strip() or lines[-1].startswith(("#", "```"))):
+        lines.pop()
+    kept = "\n".join(lines)
+    result = "\n".join(filter(None, [kept, Markdown(kept).open_fence, _CUT_MARK]))
+    return result if kept and estimate(result + "\n\n") <= tokens else ""
+
+
+def _cost(chunk: Chunk) -> int:
+    return estimate(chunk.text + "\n\n")
+
+
+def _pointers(memory: Memory, omitted: list[Omission], tokens: int) -> str:
+    cut = sorted(
+        (each for each in omitted if each.path and each.section != "personal"),
+        key=lambda each: each.section == "corrections",
+    )
+    lines = [f"- {each.path}: about {compact(each.tokens)} more tokens\n" for each in cut]
+    own = [skill.file for skill in skills(memory) if not skill.file.outside]
+    lines += [f"- {file.name}: a skill\n" for file in own[:1] if memory.for_claude(memory.read(file), "") is not None]
+    if earlier := [entry for entry in entries(memory) if not entry.document.sensitivity.is_restricted][:-1]:
+        lines.append(f"- {counted(len(earlier), 'earlier journal entry', 'earlier journal entries')}\n")
+    text = _POINTERS_TITLE
+    for position, line in enumerate(mask(line, memory.harmless) for line in lines):
+        rest = f"- and {len(lines) - position} more\n"
+        if estimate(text + line + (rest if position < len(lines) - 1 else "")) > tokens:
+            return text + rest if position and estimate(text + rest) <= tokens else ""
+        text += line
+    return text + "\n" if lines and estimate(text + "\n") <= tokens else text if lines else ""
+
+
+def _held_back(memory: Memory) -> Iterator[Omission]:
+    for layer in _SOURCE_LAYERS:
+        for document in memory.documents(layer):
+            if document.sensitivity.is_restricted:
+                yield Omission(str(layer), None, None, document.tokens, "sensitivity")

@@ -1,0 +1,155 @@
+"""The exercise's cycle: load one, clear it to the archive, bring it back."""
+
+import os
+from collections.abc import Collection, Sequence
+from itertools import chain, count
+from pathlib import Path
+
+from lamina.core import clock
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.budget import Level, exercise_meter, window_share
+from lamina.core.checks.gate import checked
+from lamina.core.errors import UserError
+from lamina.core.flows.material import gather, title_of
+from lamina.core.layers.exercise import (
+    Errand,
+    Exercise,
+    ExerciseRecord,
+    Shelved,
+    active_exercise,
+    shelf_folder,
+    stage_record,
+    staged_record,
+)
+from lamina.core.layers.memory import Memory
+from lamina.core.text.tokens import compact, estimate
+from lamina.core.text.words import slug
+from lamina.core.workspace.layer import Layer
+
+
+def plan_load(memory: Memory, sources: Sequence[Path], title: str | None = None) -> ChangeSet:
+    _require_none_active(memory)
+    staging, folder = Staging(memory.workspace), free_folder(memory)
+    material, skipped = gather(memory.workspace, sources)
+    if not material:
+        reasons = " ".join(f"{notice}." for notice in skipped[:3])
+        raise UserError(f"There is nothing to load. {reasons}".strip(), hint="Lamina loads Markdown, text and code.")
+    for notice in skipped:
+        staging.warn(notice.check, memory.workspace.locate(notice.path), notice.message)
+    targets = []
+    for each in material:
+        targets.append(staging.free_path(folder / each.name))
+        staging.create(targets[-1], each.content)
+    title = " ".join((title or "").split()) or title_of(sources, material)
+    tokens, budgets = sum(estimate(each.text) for each in material), memory.workspace.config.budgets
+    if exercise_meter(tokens, budgets).level is Level.OVER:
+        share = window_share(tokens, budgets)
+        staging.warn(
+            "budget",
+            folder,
+            f"will hold about {compact(tokens)} tokens: {share} of the window, over {budgets.exercise_percent}%",
+        )
+    _stage_activation(staging, memory, staged_record(staging), folder, title, targets)
+    return checked(staging, memory, f"Load {title}")
+
+
+def plan_clear(memory: Memory) -> ChangeSet:
+    staging = Staging(memory.workspace)
+    return checked(staging, memory, f"Clear {stage_clear(staging, memory).title}")
+
+
+def stage_clear(staging: Staging, memory: Memory) -> Exercise:
+    exercise = active_exercise(memory)
+    if exercise is None:
+        raise UserError("No exercise is loaded.", hint="Load one with `lamina exercise load PATH`.")
+    record, stem = staged_record(staging), f"{clock.today()}-{slug(exercise.title) or 'exercise'}"
+    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    shelf = next(name for name in names if not os.path.lexists(shelf_folder(memory, name)))
+    for document in exercise.documents:
+        if document.path.is_symlink():
+            raise UserError(
+                f"{document.name} is a link, which Lamina does not move.", hint="Remove it or replace it with a copy."
+            )
+        staging.move(document.path, shelf_folder(memory, shelf) / exercise.name_of(document))
+    record.archived.append(Shelved(exercise.title, shelf, exercise.loaded.isoformat(timespec="seconds"), _now()))
+    record.folder, record.title, record.loaded = memory.workspace.name_of(exercise.folder), "", ""
+    # An upload that was never ticked may still have been done, so its removal is listed all the same.
+    record.checklist = [errand for errand in record.checklist if errand.action != "upload"]
+    _add_errands(memory, record, "remove", exercise.title, [exercise.name_of(doc) for doc in exercise.documents])
+    stage_record(staging, record)
+    return exercise
+
+
+def plan_restore(memory: Memory, name: str | None = None) -> ChangeSet:
+    """Bring back the exercise with this title or archive folder; by default, the last one cleared."""
+    _require_none_active(memory)
+    staging, folder = Staging(memory.workspace), free_folder(memory)
+    record = staged_record(staging)
+    matching = [past for past in record.archived if name in (None, past.shelf) or slug(name or "") == slug(past.title)]
+    if not matching:
+        raise UserError(f"The archive has no exercise{f' called {name!r}' if name else ''}.")
+    past, shelf = matching[-1], shelf_folder(memory, matching[-1].shelf)
+    files = [
+        file.path
+        for file in memory.files(Layer.ARCHIVE)
+        if file.path.is_relative_to(shelf) and not file.path.is_symlink()
+    ]
+    if not files:
+        raise UserError(f"{memory.workspace.name_of(shelf)} is empty or gone, so {past.title} cannot be restored.")
+    for path in files:
+        staging.move(path, folder / path.relative_to(shelf))
+    record.archived.remove(past)
+    record.checklist = [errand for errand in record.checklist if errand.exercise != past.title]
+    _stage_activation(staging, memory, record, folder, past.title, [folder / path.relative_to(shelf) for path in files])
+    return checked(staging, memory, f"Restore {past.title}")
+
+
+def plan_tick(memory: Memory, done: Collection[Errand]) -> ChangeSet:
+    staging = Staging(memory.workspace)
+    if done:
+        record = staged_record(staging)
+        record.checklist = [errand for errand in record.checklist if errand not in done]
+        stage_record(staging, record)
+    return checked(staging, memory, "Tick off the claude.ai checklist")
+
+
+def _require_none_active(memory: Memory) -> None:
+    if exercise := active_exercise(memory):
+        raise UserError(
+            f"“{exercise.title}” is still loaded, and one exercise is active at a time.", hint="Clear it first."
+        )
+
+
+def free_folder(memory: Memory) -> Path:
+    """`rag/`, unless it holds something that is not Lamina's."""
+    if memory.discovery.exercise_folder:
+        return memory.discovery.exercise_folder
+
+    def is_free(folder: Path) -> bool:
+        if not os.path.lexists(folder):
+            return True
+        ordinary = memory.workspace.can_hold_exercise(folder) and folder.is_dir()
+        return ordinary and set(os.listdir(folder)) <= {".gitkeep", ".DS_Store"}
+
+    names = chain(["rag", "rag-exercise"], (f"rag-exercise-{number}" for number in count(2)))
+    return next(filter(is_free, (memory.root / name for name in names)))
+
+
+def _stage_activation(
+    staging: Staging, memory: Memory, record: ExerciseRecord, folder: Path, title: str, files: list[Path]
+) -> None:
+    record.folder, record.title, record.loaded = memory.workspace.name_of(folder), title, _now()
+    _add_errands(memory, record, "upload", title, [path.relative_to(folder).as_posix() for path in files])
+    stage_record(staging, record)
+
+
+def _add_errands(memory: Memory, record: ExerciseRecord, action: str, title: str, names: list[str]) -> None:
+    if memory.workspace.config.preset == "tutor":
+        record.checklist += [
+            errand for name in names if (errand := Errand(action, name, title)) not in record.checklist
+        ]
+
+
+def _now() -> str:
+    return clock.now().isoformat(timespec="seconds")

@@ -1,0 +1,20 @@
+"""Typing that has not been applied yet, kept in the user's data folder so that it survives a crash."""
+
+from lamina.core.layers.memory import Memory
+from lamina.core.workspace.storage import Record, load_record, save_record
+from lamina.core.workspace.workspace import Workspace
+
+
+def keep_unsent(memory: Memory, name: str, content: Record) -> None:
+    workspace = memory.workspace
+    if not (path := workspace.data / "drafts" / f"{name}.json").exists():
+        workspace.register(file.path for file in memory.discovery.files)
+    save_record(path, content)
+
+
+def unsent(workspace: Workspace, name: str) -> Record | None:
+    return load_record(workspace.data / "drafts" / f"{name}.json")
+
+
+def discard_unsent(workspace: Workspace, name: str) -> None:
+    (workspace.data / "drafts" / f"{name}.json").unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Handing text to other programs: the clipboard and the editor."""

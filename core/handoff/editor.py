@@ -1,0 +1,35 @@
+"""The command that opens the user's editor at a line."""
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+from lamina.core.errors import UserError
+
+_COLON_LINE = {"hx", "helix", "subl", "zed"}
+_GOTO_LINE = {"code", "code-insiders", "codium", "cursor", "windsurf"}
+_LINE_FLAG = {"idea", "pycharm", "webstorm", "mate", "kate"}
+_FALLBACKS = ("nano", "vim", "vi", "notepad")
+
+
+def editor_command(path: Path, line: int) -> list[str]:
+    setting = os.environ.get("VISUAL") or os.environ.get("EDITOR") or next(filter(shutil.which, _FALLBACKS), "")
+    try:
+        command = shlex.split(setting, posix=os.name != "nt")
+    except ValueError as error:
+        raise UserError(f"The editor setting {setting!r} cannot be read: {error}.") from None
+    if not command:
+        raise UserError("No editor was found.", hint="Set $EDITOR, for example to `nano` or `code -w`.")
+    if not shutil.which(command[0]):
+        raise UserError(f"The editor {command[0]!r} was not found.", hint="Check $VISUAL and $EDITOR.")
+    program, file = Path(command[0]).stem.lower(), str(path.absolute())
+    if program in _COLON_LINE:
+        return [*command, f"{file}:{line}"]
+    if program in _GOTO_LINE:
+        return [*command, "--goto", f"{file}:{line}"]
+    if program in _LINE_FLAG:
+        return [*command, "--line", str(line), file]
+    if program in ("notepad", "open", "xdg-open"):
+        return [*command, file]
+    return [*command, f"+{line}", file]  # the convention that most editors follow
