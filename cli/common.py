@@ -1,0 +1,66 @@
+"""What every command shares: its flags, its workspace and its input."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from lamina.cli.output import note
+from lamina.core.changes.apply import recover
+from lamina.core.errors import UserError, cause
+from lamina.core.text.decoding import decode
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import Workspace
+
+F = TypeVar("F", bound=Callable[..., None])
+_MAX_INPUT = 10_000_000
+
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+layer_option = click.option(
+    "--layer",
+    type=click.Choice([str(layer) for layer in Layer], case_sensitive=False),
+    metavar="LAYER",
+    callback=lambda context, parameter, name: Layer(name) if name else None,
+    help=f"Only this layer: {', '.join(Layer)}.",
+)
+
+
+def reads(command: F) -> F:
+    """Flags of a command that writes nothing. `--yes` is taken so that scripts can always pass it."""
+    return json_flag(click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)(command))
+
+
+def current_workspace() -> Workspace:
+    workspace = Workspace.at(click.get_current_context().obj)
+    if outcome := recover(workspace):
+        note(outcome)
+    return workspace
+
+
+def given_path(name: str) -> Path:
+    """A relative path starts where the user is. If nothing is there, it starts at `-C DIR`, as in git."""
+    path = Path(name).expanduser() if name.startswith("~/") else Path(name)
+    folder: Path = click.get_current_context().obj
+    return folder / path if not path.exists() and (folder / path).exists() else path
+
+
+def read_input(source: str) -> str:
+    """The text of a file, or of stdin for `-`."""
+    try:
+        if source == "-":
+            content = sys.stdin.buffer.read(_MAX_INPUT + 1)
+        else:
+            with given_path(source).open("rb") as file:
+                content = file.read(_MAX_INPUT + 1)
+    except OSError as error:
+        raise UserError(f"{source} cannot be read: {cause(error)}.") from None
+    decoded = decode(content)
+    if decoded.problem or len(content) > _MAX_INPUT:
+        raise UserError(f"{input_name(source)} {decoded.problem or f'is over {_MAX_INPUT // 10**6} MB'}.")
+    return decoded.text
+
+
+def input_name(source: str) -> str:
+    return "The input" if source == "-" else source

@@ -1,0 +1,67 @@
+import sys
+from dataclasses import asdict
+
+import click
+
+from lamina.cli.common import current_workspace, reads
+from lamina.cli.output import note, say, say_json
+from lamina.core.errors import UserError
+from lamina.core.flows.rehydrate import Audience, Context, build_context
+from lamina.core.handoff.clipboard import copy, osc52
+from lamina.core.layers.memory import Memory
+from lamina.core.text.display import printable
+from lamina.core.text.words import counted
+
+
+@click.command("context")
+@click.option(
+    "--budget", type=click.IntRange(min=1), metavar="TOKENS", help="At most this many tokens.  [default: 8000]"
+)
+@click.option(
+    "--for",
+    "audience",
+    type=click.Choice(["chat", "code"]),
+    default="chat",
+    show_default=True,
+    help="code leaves out the rules, which Claude Code loads by itself.",
+)
+@click.option("--copy", "to_clipboard", is_flag=True, help="Copy it instead of printing it.")
+@reads
+def command(budget: int | None, audience: Audience, to_clipboard: bool, as_json: bool) -> None:
+    """Print the text that starts the next session."""
+    context = build_context(Memory(current_workspace()), budget, audience)
+    copied = (
+        copy(printable(context.text), _to_terminal if sys.stderr.isatty() else None)
+        if to_clipboard and context.text
+        else None
+    )
+    if as_json:
+        say_json(
+            {"text": context.text, "tokens": context.tokens, "omitted": [asdict(each) for each in context.omitted]}
+        )
+    elif not (copied and copied.sent) and context.text:
+        say(context.text.rstrip("\n"))
+    if not as_json:
+        note(_summary(context))
+    if copied and not copied.sent:
+        raise UserError(copied.message, hint="`lamina context > context.md` saves it to a file.")
+    if copied:
+        note(
+            copied.message
+            + ("" if copied.confirmed else " If it does not paste, `lamina context > context.md` saves it.")
+        )
+
+
+def _to_terminal(text: str) -> None:
+    sys.stderr.write(osc52(text))
+    sys.stderr.flush()
+
+
+def _summary(context: Context) -> str:
+    cut = sum(each.reason == "budget" for each in context.omitted)
+    held = sum(each.reason == "sensitivity" for each in context.omitted)
+    return (
+        f"About {context.tokens:,} of {context.budget:,} tokens (an estimate)."
+        + (f" {counted(cut, 'file')} did not fit whole." if cut else "")
+        + (f" {counted(held, 'file')} held back as sensitive." if held else "")
+    )

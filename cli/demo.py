@@ -1,0 +1,32 @@
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from lamina.cli.common import reads
+from lamina.cli.launch import launch
+from lamina.cli.output import say, say_json
+from lamina.core.flows.demo import NAME, write_demo
+from lamina.core.workspace.homes import Homes
+from lamina.core.workspace.workspace import Workspace
+
+
+@click.command("demo")
+@click.option(
+    "--into", metavar="DIR", type=click.Path(path_type=Path), help="Write it to this new folder instead, and keep it."
+)
+@reads
+def command(into: Path | None, as_json: bool) -> None:
+    """Open a scratch copy of an example workspace."""
+    if into or as_json:
+        folder = write_demo((into or Path(tempfile.mkdtemp(prefix="lamina-demo-")) / NAME).absolute())
+        say_json({"path": str(folder)}) if as_json else say(str(folder))
+        return
+    with tempfile.TemporaryDirectory(prefix="lamina-demo-") as name:
+        scratch = Path(name).resolve()
+        # Its history goes with it, and the user's own skills and memory stay out of it.
+        homes = replace(
+            Homes.from_environment(), data=scratch / "data", cache=scratch / "cache", claude=scratch / "claude"
+        )
+        launch(Workspace.at(write_demo(scratch / NAME), homes))

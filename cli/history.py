@@ -1,0 +1,34 @@
+import click
+
+from lamina.cli.common import current_workspace, reads
+from lamina.cli.output import note, say_json, say_table
+from lamina.core.changes.history import History
+from lamina.core.text.words import counted
+
+
+@click.command("history")
+@reads
+def command(as_json: bool) -> None:
+    """List the applied changes, newest first."""
+    entries = list(History(current_workspace()).entries())
+    if as_json:
+        say_json(
+            [
+                {
+                    "id": e.id,
+                    "time": e.time.isoformat(timespec="seconds"),
+                    "title": e.title,
+                    "paths": e.paths,
+                    "undone": e.undone,
+                }
+                for e in entries
+            ]
+        )
+    elif entries:
+        rows = [
+            [e.id, f"{e.time:%Y-%m-%d %H:%M}", counted(len(e.paths), "file"), e.title + " (undone)" * e.undone]
+            for e in entries
+        ]
+        say_table(rows, right=(0,))
+    else:
+        note("Lamina has changed nothing here yet.")

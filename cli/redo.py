@@ -1,0 +1,11 @@
+import click
+
+from lamina.cli.writing import Approval, write, writes
+from lamina.core.changes.undo import plan_redo
+
+
+@click.command("redo")
+@writes
+def command(approval: Approval) -> None:
+    """Apply again the change that was undone last."""
+    write(approval, lambda memory: plan_redo(memory.workspace))

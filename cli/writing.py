@@ -1,0 +1,150 @@
+"""How every writing command behaves: plan, show the diff, get approval, apply."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import wraps
+from typing import Any
+
+import click
+
+from lamina.cli.common import current_workspace, json_flag
+from lamina.cli.output import note, say, say_json, styled
+from lamina.core.changes.apply import apply, plan_and_apply
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.conflict import Conflict
+from lamina.core.checks.gate import CredentialRefused, OverBudget
+from lamina.core.errors import Notice, UserError
+from lamina.core.layers.memory import Memory
+from lamina.core.text.words import counted
+from lamina.core.workspace.harmless import mark_harmless
+from lamina.core.workspace.workspace import Workspace
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@dataclass(frozen=True)
+class Approval:
+    yes: bool
+    dry_run: bool
+    as_json: bool
+    harmless: tuple[str, ...] = ()
+
+
+def writes(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags of a writer, gathered in its `approval` argument."""
+
+    @click.option("--yes", "-y", is_flag=True, help="Apply without asking.")
+    @click.option("--dry-run", is_flag=True, help="Show the diff and write nothing.")
+    @json_flag
+    @click.option(
+        "--not-a-credential", "harmless", metavar="ID", multiple=True, help="Mark a refused match as harmless."
+    )
+    @wraps(command)
+    def with_approval(yes: bool, dry_run: bool, as_json: bool, harmless: tuple[str, ...], **arguments: Any) -> None:
+        # `review --json accept ID` means the same as `review accept ID --json`.
+        parent = click.get_current_context().parent
+        as_json = as_json or bool(parent and parent.params.get("as_json"))
+        command(approval=Approval(yes, dry_run, as_json, harmless), **arguments)
+
+    return with_approval
+
+
+def write(approval: Approval, plan: Callable[[Memory], ChangeSet], extra: dict[str, object] | None = None) -> bool:
+    """Carry a plan through, and say whether it was applied. `plan` may fill `extra`, for the JSON."""
+    workspace = current_workspace()
+    if approval.harmless:
+        mark_harmless(workspace, approval.harmless)
+    try:
+        change_set, applied = _approved(workspace, approval, lambda: plan(Memory(workspace)))
+    except (CredentialRefused, OverBudget, Conflict) as refusal:
+        if approval.as_json:
+            say_json({"applied": False, "changes": [], "warnings": [asdict(each) for each in _as_notices(refusal)]})
+        raise UserError(f"{refusal} {_way_out(refusal)}") from None
+    if approval.as_json:
+        changes = [
+            {"path": each.path, "action": each.action, "diff": each.diff}
+            | ({"from": each.moved_from} if each.moved_from else {})
+            for each in change_set.diffs
+        ]
+        say_json(
+            {
+                "applied": applied,
+                "changes": changes,
+                "warnings": [asdict(w) for w in change_set.warnings],
+                **(extra or {}),
+            }
+        )
+    if applied:
+        note(f"{change_set.title}: {counted(len(change_set.diffs), 'file')} changed in {workspace.root}.")
+    elif not change_set.changes:
+        note("Nothing to change.")
+    elif not approval.dry_run:
+        raise UserError(
+            "Nothing was written.", hint="" if _can_ask() else "Pass --yes to apply it, or --dry-run to only look."
+        )
+    return applied
+
+
+def _approved(workspace: Workspace, approval: Approval, plan: Callable[[], ChangeSet]) -> tuple[ChangeSet, bool]:
+    if approval.yes and not approval.dry_run:
+        change_set, number = plan_and_apply(workspace, plan)
+        _show(change_set, approval)
+        return change_set, number is not None
+    asks = _can_ask() and not approval.dry_run
+    try:
+        change_set = plan()
+    except Conflict as conflict:
+        change_set = _merged(conflict, asks)
+    while True:
+        _show(change_set, approval, asking=asks)
+        is_empty = not change_set.changes and change_set.reverses is None
+        if not asks or is_empty or not click.confirm("Apply?", err=True):
+            return change_set, False
+        try:
+            return change_set, apply(workspace, change_set) is not None
+        except Conflict as conflict:
+            change_set = _merged(conflict, asks)
+
+
+def _merged(conflict: Conflict, asks: bool) -> ChangeSet:
+    if asks:
+        note(str(conflict))
+    if not asks or not click.confirm("Merge, keeping the text of both versions?", err=True):
+        raise conflict
+    return conflict.merged()
+
+
+def _show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) -> None:
+    if asking or not approval.as_json:
+        for file in change_set.diffs:
+            for position, line in enumerate(file.diff.split("\n")[:-1]):
+                style: dict[str, Any] = {"bold": True} if position < 2 else {"fg": _COLOURS.get(line[:1])}
+                if approval.as_json:
+                    click.echo(styled(line, **style), err=True)
+                else:
+                    say(line, **style)
+        for warning in change_set.warnings:
+            note(f"warning: {warning}")
+
+
+def _as_notices(refusal: CredentialRefused | OverBudget | Conflict) -> list[Notice]:
+    if isinstance(refusal, CredentialRefused):
+        return [Notice("secret", name, each.line, f"{each.kind} ({each.fingerprint})") for name, each in refusal.found]
+    if isinstance(refusal, OverBudget):
+        return [Notice("budget", refusal.name, 1, refusal.message)]
+    return [Notice("conflict", clash.name, 1, refusal.message) for clash in refusal.clashes]
+
+
+def _way_out(refusal: UserError) -> str:
+    if isinstance(refusal, CredentialRefused):
+        return "If it is harmless, add " + " ".join(f"--not-a-credential {each}" for each in refusal.fingerprints)
+    return (
+        "To merge both versions, do this in the app, or in a terminal without --yes."
+        if isinstance(refusal, Conflict)
+        else ""
+    )
+
+
+def _can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()

@@ -1,0 +1,95 @@
+"""The public API. Import it from `lamina`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from lamina.core.changes.apply import apply, recover
+from lamina.core.changes.changeset import ChangeSet, FileDiff
+from lamina.core.changes.conflict import Conflict
+from lamina.core.changes.lock import locked
+from lamina.core.changes.undo import plan_redo, plan_undo
+from lamina.core.errors import Notice, UserError
+from lamina.core.flows.rehydrate import Context, build_context
+from lamina.core.flows.wrap_up import default_wrap_up, plan_wrap_up
+from lamina.core.layers.draft import Draft, read_draft
+from lamina.core.layers.memory import Memory
+from lamina.core.search.index import Index
+from lamina.core.search.rank import Hit, search
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import Workspace
+
+__all__ = [
+    "ChangeSet",
+    "Conflict",
+    "Context",
+    "Draft",
+    "FileDiff",
+    "Hit",
+    "Notice",
+    "Project",
+    "UserError",
+    "open_workspace",
+]
+
+
+class Project:
+    """An open workspace. Each call sees the files as they are then. Get one from `open_workspace`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._index = Index(workspace)
+        self._last: Memory | None = None
+
+    @property
+    def root(self) -> Path:
+        return self._workspace.root
+
+    def search(self, query: str, *, layer: str | None = None, limit: int = 20) -> list[Hit]:
+        """The best passage of each matching file, best first."""
+        return search(self._index, self._memory(), query, Layer.named(layer) if layer else None, limit).hits
+
+    def context(self, *, budget: int | None = None, audience: Literal["chat", "code"] = "chat") -> Context:
+        """The text that starts the next session, within `budget` estimated tokens."""
+        return build_context(self._memory(), budget, audience)
+
+    def plan_wrap_up(
+        self, draft: Draft | str | None = None, *, accept: Sequence[str] = (), clear: bool = False
+    ) -> ChangeSet:
+        """Plan a wrap-up, and write nothing. `draft` may be Markdown; without one, it comes from git."""
+        memory = self._memory()
+        given = read_draft(draft, "The draft") if isinstance(draft, str) else draft
+        return plan_wrap_up(memory, default_wrap_up(memory, given, accept, clear))
+
+    def apply(self, change_set: ChangeSet) -> str | None:
+        """Write all of it or none, and return its ID in the history; None if it changes nothing.
+
+        Raises Conflict if a file changed since it was planned.
+        """
+        return apply(self._workspace, change_set)
+
+    def undo(self, change_id: str | None = None) -> ChangeSet:
+        """Take back a change, by default the last. Later edits are kept, or Conflict is raised."""
+        with locked(self._workspace):
+            recover(self._workspace)
+            self.apply(change_set := plan_undo(self._workspace, change_id))
+        return change_set
+
+    def redo(self) -> ChangeSet:
+        """Apply again the change that was undone last."""
+        with locked(self._workspace):
+            recover(self._workspace)
+            self.apply(change_set := plan_redo(self._workspace))
+        return change_set
+
+    def _memory(self) -> Memory:
+        self._last = Memory(self._workspace, self._last)
+        return self._last
+
+
+def open_workspace(path: str | os.PathLike[str] = ".") -> Project:
+    """Open the workspace at or above `path`. This writes nothing, except to settle a write that was killed."""
+    workspace = Workspace.at(Path(path))
+    recover(workspace)
+    return Project(workspace)
