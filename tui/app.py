@@ -1,0 +1,179 @@
+"""The app: it holds the memory, keeps it current, and does what any screen may ask for."""
+
+import subprocess
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual.app import App, SuspendNotSupported
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.errors import UserError, cause
+from lamina.core.layers.memory import Memory
+from lamina.core.text.display import printable
+from lamina.core.workspace.workspace import Workspace
+from lamina.tui import commands
+from lamina.tui.background import in_background
+from lamina.tui.screens.base import Base
+from lamina.tui.screens.home import HomeScreen
+from lamina.tui.theme import DEFAULT_THEME, themes
+from lamina.tui.watcher import Watcher
+
+if TYPE_CHECKING:
+    from lamina.core.handoff.clipboard import Copied
+    from lamina.core.search.index import Index
+    from lamina.tui.keeper import Keeper
+
+NARROW_BELOW = 100
+
+
+class LaminaApp(App[None], inherit_bindings=False):
+    CSS_PATH = ["app.tcss", "screens/home.tcss"]  # Textual does not load the first screen's own
+    BINDINGS = commands.bindings(commands.EVERYWHERE)
+    ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (NARROW_BELOW, "-wide")]
+    ALLOW_SELECT = False
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.memory: Memory | None = None
+        self.just_applied: str | None = None
+        """The change that the user has just seen and applied, which one key may take back."""
+        self.last_query = ""
+        self._keepers: dict[str, Keeper] = {}
+        self._watcher = Watcher(lambda: self.call_later(self.reload))
+        known = themes()
+        for theme in known:
+            self.register_theme(theme)
+        self._theme_names = [theme.name for theme in known]
+        wanted = workspace.user_config.theme
+        self.theme = wanted if wanted in self._theme_names else DEFAULT_THEME
+
+    def get_default_screen(self) -> Screen[Any]:
+        return HomeScreen(self.workspace)
+
+    @cached_property
+    def index(self) -> "Index":
+        from lamina.core.search.index import Index
+
+        return Index(self.workspace)
+
+    def on_unmount(self) -> None:
+        for keeper in self._keepers.values():
+            keeper.flush()
+        self._watcher.close()
+
+    def keeper(self, name: str) -> "Keeper":
+        from lamina.tui.keeper import Keeper
+
+        return self._keepers.setdefault(name, Keeper(self, name))
+
+    def fresh_memory(self) -> Memory:
+        """The files as they are now. This reads the disk, so it belongs in background work."""
+        return Memory(self.workspace, self.memory)
+
+    def current_memory(self) -> Memory:
+        """For background work that may start before the first reading has arrived."""
+        return self.memory or self.fresh_memory()
+
+    def reload(self, *, even_if_unchanged: bool = False) -> None:
+        def read() -> Memory | None:
+            memory = self.fresh_memory()
+            unchanged = self.memory is not None and memory.signature == self.memory.signature
+            return None if unchanged and not even_if_unchanged else memory
+
+        in_background(self, read, self.adopt, replacing="forced reload" if even_if_unchanged else "reload")
+
+    def adopt(self, memory: Memory | None) -> None:
+        if memory is None or (self.memory and memory.read_at < self.memory.read_at):
+            return
+        self.memory = memory
+        for screen in self.screen_stack:
+            if isinstance(screen, Base):
+                screen.memory_changed(memory)
+        self.call_after_refresh(self._watcher.follow, memory.discovery.folders, memory.discovery.exercise_folder)
+
+    def propose(self, plan: Callable[[Memory], ChangeSet], applied: Callable[[], object] | None = None) -> None:
+        """Show what a plan would change, and apply it if the user approves."""
+        from lamina.tui.screens.confirm import ConfirmScreen
+
+        def closed(done: bool | None) -> None:
+            if done and applied:
+                applied()
+
+        self.push_screen(ConfirmScreen(plan), closed)
+
+    def applied(self, change_set: ChangeSet, change_id: str | None) -> None:
+        self.just_applied = None if change_set.undoing else change_id
+        self.tell(f"{change_set.title}: done. " + ("U redoes it." if change_set.undoing else "u undoes it."))
+        self.reload(even_if_unchanged=True)
+
+    def action_undo(self) -> None:
+        from lamina.tui.undoing import undo
+
+        undo(self)
+
+    def action_redo(self) -> None:
+        from lamina.tui.undoing import redo
+
+        redo(self)
+
+    def action_help(self) -> None:
+        from lamina.tui.screens.menus import show_help
+
+        show_help(self)
+
+    def action_palette(self) -> None:
+        from lamina.tui.screens.menus import show_palette
+
+        show_palette(self)
+
+    def action_switch_theme(self) -> None:
+        self.theme = self._theme_names[(self._theme_names.index(self.theme) + 1) % len(self._theme_names)]
+
+    def tell(self, message: str, severity: SeverityLevel = "information") -> None:
+        self.clear_notifications()
+        seconds = min(15.0, 2.5 + len(message) / 20)
+        self.notify(printable(message), severity=severity, timeout=seconds, markup=False)
+
+    def complain(self, error: UserError) -> None:
+        self.tell(str(error), "error")
+
+    def copy(self, text: str, done: "Callable[[Copied], object] | None" = None) -> None:
+        from lamina.core.handoff.clipboard import copy
+
+        def to_terminal(content: str) -> None:
+            self.call_later(self.copy_to_clipboard, content)
+
+        in_background(
+            self, lambda: copy(printable(text), to_terminal), done or (lambda copied: self.tell(copied.message))
+        )
+
+    def edit(self, path: Path, line: int) -> None:
+        from lamina.core.handoff.editor import editor_command
+
+        try:
+            command = editor_command(path, line)
+        except UserError as error:
+            self.complain(error)
+            return
+        try:
+            with self.suspend():
+                problem = _run(command)
+        except SuspendNotSupported:  # there is no terminal to hand over
+            problem = _run(command)
+        if problem:
+            self.tell(problem, "warning")
+        self.reload()
+
+
+def _run(command: list[str]) -> str | None:
+    try:
+        code = subprocess.run(command, check=False).returncode
+    except OSError as error:
+        return f"The editor {command[0]} did not start: {cause(error)}."
+    return f"The editor {command[0]} ended with code {code}." if code else None

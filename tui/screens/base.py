@@ -1,0 +1,126 @@
+"""What every screen has: its commands, a key bar, and the keys that act on the selection."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.screen import ModalScreen, Screen
+from textual.widget import Widget
+
+from lamina.core.layers.memory import Memory
+from lamina.core.text.display import one_line
+from lamina.tui import commands
+from lamina.tui.background import app_of
+from lamina.tui.commands import Command, Group
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.document_view import DocumentView, Selection
+from lamina.tui.widgets.key_bar import KeyBar
+from lamina.tui.widgets.line import Line
+
+if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
+
+T = TypeVar("T")
+
+
+class Base(Screen[T]):
+    GROUPS: ClassVar[tuple[Group, ...]] = ()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        cls.BINDINGS = [*commands.bindings(*cls.GROUPS), *cls.__dict__.get("BINDINGS", ())]
+        super().__init_subclass__(**options)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.key_bar = KeyBar(self.bar_commands)
+
+    @property
+    def lamina(self) -> "LaminaApp":
+        return app_of(self)
+
+    @property
+    def selection(self) -> Selection | None:
+        return None
+
+    @property
+    def viewer(self) -> DocumentView | None:
+        return None
+
+    def groups(self) -> Iterator[Group]:
+        """The commands that apply right now: those of the focused part first."""
+        for node in self.focused.ancestors_with_self if self.focused else [self]:
+            yield from getattr(node, "GROUPS", ())
+
+    def offers(self, action: str) -> bool:
+        """Whether the key bar should show this action now."""
+        return True
+
+    def bar_commands(self) -> list[Command]:
+        shown = [each for group in self.groups() for each in group.commands if each.in_bar and self.offers(each.action)]
+        shown.sort(key=lambda command: (command.action == "back", command.action != "go_on"))
+        typing = self.focused is not None and self.focused.check_consume_key("question_mark", "?")
+        return [*shown, replace(commands.HELP, keys="f1") if typing else commands.HELP]
+
+    def heading(self, title: str, detail: str = "") -> Line:
+        where = one_line(self.lamina.workspace.root.name)
+        left = paint.text((title, "heading"), (f"  {one_line(detail)}" if detail else "", "muted"))
+        return Line(
+            lambda width: paint.spread(left, paint.text((where, "muted")) if width > 70 else Text(), width),
+            id="heading",
+        )
+
+    def memory_changed(self, memory: Memory) -> None:
+        """Called when the files have changed, whoever changed them."""
+
+    def on_descendant_focus(self) -> None:
+        self.key_bar.refresh()
+
+    def after_typing(self, callback: Callable[[], object], fields: Iterable[Widget] = ()) -> None:
+        """Call back once the fields, by default the focused one, have taken the keys already sent to them."""
+        step: Callable[[], object] = partial(self.call_later, callback)
+        for field in [*fields] or filter(None, [self.focused]):
+            step = partial(field.call_later, step)
+        step()
+
+    def action_back(self) -> None:
+        self.leave()
+
+    def leave(self, result: T | None = None) -> None:
+        """Close this screen once it is on top; a result may arrive while help is open over it."""
+        if self.is_active and self.app.screen is self:
+            self.dismiss(result)
+        elif self in self.app.screen_stack:
+            self.set_timer(0.1, lambda: self.leave(result))
+
+    def action_edit(self) -> None:
+        selection = self.selection
+        if selection and selection.path:
+            self.lamina.edit(selection.path, selection.line)
+        else:
+            self.lamina.tell("There is no file here to edit.")
+
+    def action_copy_selection(self) -> None:
+        selection = self.selection
+        if selection and selection.text:
+            self.lamina.copy(selection.text)
+        else:
+            self.lamina.tell("There is nothing here to copy.")
+
+    def action_source(self) -> None:
+        if self.viewer:
+            self.viewer.toggle_source()
+
+    def action_fold_all(self) -> None:
+        if self.viewer:
+            self.viewer.toggle_outline()
+
+
+class Dialog(Base[T], ModalScreen[T]):
+    """A box over the screen that opened it."""
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.action_back()

@@ -1,0 +1,97 @@
+"""What the user must do by hand in a claude.ai Project, which Lamina cannot reach."""
+
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lamina.core.changes.apply import plan_and_apply
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.history import History
+from lamina.core.flows.rotate import plan_tick
+from lamina.core.layers.exercise import Errand, exercise_record
+from lamina.core.text.display import one_line
+from lamina.core.workspace.records import EXERCISE_RECORD
+from lamina.tui import commands
+from lamina.tui.background import in_background
+from lamina.tui.screens.base import Dialog
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.line import Line
+from lamina.tui.widgets.rows import Row, RowList
+
+if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
+
+
+class ChecklistScreen(Dialog[None]):
+    CSS_PATH = "checklist.tcss"
+    GROUPS = (commands.CHECKLIST, commands.LEAVING)
+
+    def __init__(self, errands: list[Errand]) -> None:
+        super().__init__()
+        self._errands = sorted(errands, key=lambda errand: errand.action)
+        self._ticked: set[Errand] = set()
+        self._list = RowList[Errand]()
+
+    def compose(self) -> ComposeResult:
+        with Widget(classes="dialog") as box:
+            box.border_title = paint.title("In your claude.ai Project")
+            yield Line(
+                paint.text("Lamina cannot reach it, so do these by hand. Each stays listed until ticked.")
+            )
+            yield self._list
+            yield self.key_bar
+
+    def on_mount(self) -> None:
+        self._draw()
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_tick()
+
+    def action_tick(self) -> None:
+        if errand := self._list.value:
+            self._ticked ^= {errand}
+            self._draw()
+            self._list.action_move(1)
+
+    def action_tick_all(self) -> None:
+        self._ticked = set(self._errands)
+        self._draw()
+
+    def action_go_on(self) -> None:
+        """The list is its own preview: the change is exactly what is ticked."""
+        app, ticked = self.lamina, set(self._ticked)
+
+        def saved(result: tuple[ChangeSet, str | None]) -> None:
+            if result[1]:
+                app.applied(*result)
+
+        in_background(app, lambda: plan_and_apply(app.workspace, lambda: plan_tick(app.fresh_memory(), ticked)), saved)
+        self.leave()
+
+    def _draw(self) -> None:
+        rows = [
+            Row(
+                paint.text(
+                    ("☑ ", "success") if errand in self._ticked else "☐ ",
+                    (f"{one_line(errand.action).capitalize():<7}", "bold"),
+                    one_line(errand.file),
+                ),
+                errand,
+                paint.text((one_line(errand.exercise), "muted")),
+            )
+            for errand in self._errands
+        ]
+        self._list.update_rows(rows, lambda errand: errand)
+
+
+def offer_checklist(app: "LaminaApp") -> None:
+    """Show the checklist if the change just applied left something on it."""
+
+    def pending() -> list[Errand]:
+        memory = app.fresh_memory()
+        touched = any(EXERCISE_RECORD in entry.paths for entry in islice(History(app.workspace).entries(), 1))
+        return exercise_record(memory).checklist if touched else []
+
+    in_background(app, pending, lambda errands: errands and app.push_screen(ChecklistScreen(errands)))

@@ -1,0 +1,34 @@
+"""Confirming one change."""
+
+from textual.app import ComposeResult
+
+from lamina.tui import commands
+from lamina.tui.screens.base import Base
+from lamina.tui.widgets.preview import Plan, Preview
+
+
+class ConfirmScreen(Base[bool]):
+    GROUPS = (commands.LEAVING,)
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self._plan, self._preview = plan, Preview()
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading("Confirm"), self._preview, self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        return self._preview.offers(action)
+
+    def on_mount(self) -> None:
+        self._preview.plan(self._plan)
+
+    def on_preview_updated(self) -> None:
+        self.key_bar.refresh()
+
+    def on_preview_applied(self) -> None:
+        self.leave(True)
+
+    def action_back(self) -> None:
+        if not self._preview.is_writing:
+            self.leave(False)

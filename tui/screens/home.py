@@ -1,0 +1,220 @@
+"""The home screen: four live panes, and the way to everything else."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from importlib import import_module
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lamina.core import clock
+from lamina.core.changes.pending import is_pending
+from lamina.core.errors import Notice
+from lamina.core.layers.memory import Memory
+from lamina.core.text.dates import elapsed
+from lamina.core.text.display import one_line
+from lamina.core.text.tokens import compact
+from lamina.core.workspace.workspace import Workspace
+from lamina.tui import commands
+from lamina.tui.background import in_background
+from lamina.tui.overview import Overview, all_notices, overview
+from lamina.tui.screens.base import Base
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.document_view import DocumentView, Selection
+from lamina.tui.widgets.lazy_view import LazyView
+from lamina.tui.widgets.line import Line
+from lamina.tui.widgets.pane import DocumentPane, ExercisePane, LearningsPane, Pane
+
+# Screens are imported when first opened, which keeps them out of the start-up time.
+_SCREENS = {
+    "wrap_up": ("wrap_up", "WrapUpScreen"),
+    "journal": ("wrap_up", "JournalScreen"),
+    "search": ("search", "SearchScreen"),
+    "context": ("context", "ContextScreen"),
+    "review": ("review", "ReviewScreen"),
+    "remember": ("remember", "RememberScreen"),
+    "browse": ("browse", "BrowseScreen"),
+    "history": ("history", "HistoryScreen"),
+}
+_WAIT_FOR_FIRST_READING = 0.25
+_CLOCK_SECONDS = 30
+
+
+class HomeScreen(Base[None]):
+    GROUPS = (commands.HOME, commands.PANES, commands.SELECTION)
+    BINDINGS = [("escape", "unzoom")]
+    AUTO_FOCUS = "#status DocumentView"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._status, self._exercise = DocumentPane(1, "Status"), ExercisePane(2, "Exercise")
+        self._skill, self._learnings = DocumentPane(3, "Skill"), LearningsPane(4, "Learnings")
+        self.panes: tuple[Pane, ...] = (self._status, self._exercise, self._skill, self._learnings)
+        self.pane: Pane = self._status.add_class("-current")
+        self.shown: Overview | None = None
+        self.notices: list[Notice] = []
+        self.skill_choice: str | None = None
+        self._header = Line(self._draw_header)
+        self._context_tokens: tuple[int, int] | None = None
+        # Reading starts now, beside Textual's own start-up, so that the first frame is usually a full one.
+        pool = ThreadPoolExecutor(1)
+        self._first_reading = pool.submit(_first_reading, workspace)
+        pool.shutdown(wait=False)
+
+    @property
+    def selection(self) -> Selection | None:
+        return self.pane.selection
+
+    @property
+    def viewer(self) -> DocumentView | None:
+        return None if self.pane is self._learnings else self.pane.view
+
+    def compose(self) -> ComposeResult:
+        yield self._header
+        yield Widget(*self.panes, id="panes")
+        yield self.key_bar
+
+    async def on_mount(self) -> None:
+        self.set_interval(_CLOCK_SECONDS, self._header.refresh)
+        self.app.theme_changed_signal.subscribe(self, lambda _: self._draw_titles())
+        with suppress(Exception):  # a failure is reported by the background work below
+            self._opened(
+                await asyncio.wait_for(
+                    asyncio.shield(asyncio.wrap_future(self._first_reading)), _WAIT_FOR_FIRST_READING
+                )
+            )
+        if self.shown is None:
+            self._status.hint.show(paint.text(("Reading the memory…", "muted")))
+            in_background(self, self._first_reading.result, self._opened)
+
+    def memory_changed(self, memory: Memory) -> None:
+        if self.shown is None or self.shown.memory is not memory:
+            self.refill()
+
+    def refill(self) -> None:
+        app, skill = self.lamina, self.skill_choice
+        in_background(self, lambda: overview(app.current_memory(), skill), self._fill, replacing="overview")
+
+    def action_open(self, name: str) -> None:
+        module, screen = _SCREENS[name]
+        self.app.push_screen(getattr(import_module(f"lamina.tui.screens.{module}"), screen)())
+
+    def action_pane(self, index: int) -> None:
+        if self.panes[index] is not self.pane:
+            self.pane.remove_class("-current")
+            self.pane = self.panes[index].add_class("-current")
+            self._draw_titles()
+        self.set_focus(self.pane.target, scroll_visible=False)
+
+    def action_cycle(self, by: int) -> None:
+        self.action_pane((self.panes.index(self.pane) + by) % len(self.panes))
+
+    def action_zoom(self) -> None:
+        self.query_one("#panes").toggle_class("-zoomed")
+
+    def action_unzoom(self) -> None:
+        self.query_one("#panes").remove_class("-zoomed")
+
+    def action_source(self) -> None:
+        super().action_source() if self.viewer else self._read(self.selection, as_source=True)
+
+    def action_dialog(self, name: str) -> None:
+        if self.shown:
+            getattr(import_module("lamina.tui.screens.home_dialogs"), name)(self, self.shown.memory)
+
+    def on_lazy_view_chosen(self, event: LazyView.Chosen) -> None:
+        pointer = self._learnings.rows.value if event.view is self._learnings.rows else None
+        if pointer and pointer.candidate:
+            from lamina.tui.screens.review import ReviewScreen
+
+            self.app.push_screen(ReviewScreen(pointer.candidate))
+        else:
+            self._read(self.selection)
+
+    def _read(self, selection: Selection | None, *, as_source: bool = False) -> None:
+        from lamina.tui.screens.reader import ReaderScreen
+
+        if selection and selection.path:
+            self.app.push_screen(
+                ReaderScreen(self.lamina.workspace.name_of(selection.path), selection.line, as_source=as_source)
+            )
+
+    def _opened(self, first: tuple[Overview, str | None]) -> None:
+        shown, recovered = first
+        self._fill(shown)
+        self.lamina.adopt(shown.memory)
+        if recovered:
+            self.lamina.tell(recovered, "warning")
+        if shown.memory.is_empty:
+            self.call_after_refresh(self.action_dialog, "set_up")
+
+    def _fill(self, shown: Overview) -> None:
+        self.shown = shown
+        self._status.fill(shown.status)
+        self._exercise.fill(shown.exercise)
+        self._skill.fill(shown.skill)
+        self._learnings.fill(shown.learnings)
+        self._header.refresh()
+        self.call_after_refresh(
+            in_background, self, lambda: _header_figures(shown.memory), self._show_figures, replacing="header"
+        )
+
+    def _show_figures(self, figures: tuple[tuple[int, int], list[Notice]]) -> None:
+        self._context_tokens, self.notices = figures
+        self._header.refresh()
+
+    def _draw_titles(self) -> None:
+        for pane in self.panes:
+            pane.draw_title()
+
+    def _draw_header(self, width: int) -> Text:
+        name = paint.text(("lamina", "heading"), "  ", (one_line(self.lamina.workspace.root.name), "bold"))
+        last = self.shown.last_wrap_up if self.shown else None
+        for roomy in (2, 1, 0):
+            parts = []
+            if self.notices:
+                parts.append(
+                    paint.text(
+                        ("!", "key"),
+                        (
+                            f" {len(self.notices)} warning{'s' * (len(self.notices) > 1)}"
+                            if roomy
+                            else f" {len(self.notices)}",
+                            "warning",
+                        ),
+                    )
+                )
+            if self._context_tokens:
+                used, budget = self._context_tokens
+                meter = paint.text(" ", paint.bar(used / budget, "primary")) if roomy else ""
+                parts.append(paint.text((f"context ~{compact(used)}/{compact(budget)}", "muted"), meter))
+            if self.shown:
+                since = (
+                    f"{elapsed(last, clock.now())}{('', ' since wrap-up', ' since last wrap-up')[roomy]}"
+                    if last
+                    else "no wrap-up yet"
+                )
+                parts.append(paint.text(("● ", "accent"), (since, "muted")))
+            right = Text("   ").join(parts)
+            if name.cell_len + right.cell_len + 2 <= width:
+                break
+        left = paint.clipped(name, width - right.cell_len - 2)
+        return paint.text(left, " " * (width - left.cell_len - right.cell_len), right)
+
+
+def _first_reading(workspace: Workspace) -> tuple[Overview, str | None]:
+    recovered = None
+    if is_pending(workspace):
+        from lamina.core.changes.apply import recover
+
+        recovered = recover(workspace)
+    return overview(Memory(workspace), None), recovered
+
+
+def _header_figures(memory: Memory) -> tuple[tuple[int, int], list[Notice]]:
+    from lamina.core.flows.rehydrate import build_context
+
+    context = build_context(memory)
+    return (context.tokens, context.budget), all_notices(memory)

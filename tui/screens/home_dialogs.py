@@ -1,0 +1,101 @@
+"""The home screen's commands that ask one question, or none."""
+
+from typing import TYPE_CHECKING
+
+from lamina.core.errors import Notice
+from lamina.core.flows.initialise import plan_init
+from lamina.core.flows.rotate import plan_clear, plan_restore
+from lamina.core.layers.exercise import Shelved, active_exercise, exercise_record
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import skills
+from lamina.tui.screens.checklist import ChecklistScreen, offer_checklist
+from lamina.tui.screens.load import LoadScreen
+from lamina.tui.screens.picker import Option, Picker
+from lamina.tui.screens.reader import ReaderScreen
+
+if TYPE_CHECKING:
+    from lamina.tui.screens.home import HomeScreen
+
+
+def set_up(home: "HomeScreen", memory: Memory) -> None:
+    options = [
+        Option("Project", ("project", "en"), "status, journal, facts, and a note for Claude"),
+        Option("Tutor", ("tutor", "en"), "the same, with a skill and a claude.ai bootstrap"),
+        Option("Proyecto", ("project", "es"), "en español"),
+        Option("Tutor", ("tutor", "es"), "en español"),
+    ]
+    opening = "This folder has no memory yet. " if memory.is_empty else "Only what is missing is created. "
+    intro = f"{opening}You see every file before it is written."
+
+    def chosen(choice: tuple[str, str] | None) -> None:
+        if choice:
+            home.lamina.propose(lambda memory: plan_init(memory, *choice))
+
+    home.app.push_screen(Picker(f"Set up {memory.root.name}", options, intro=intro), chosen)
+
+
+def load(home: "HomeScreen", memory: Memory) -> None:
+    if exercise := active_exercise(memory):
+        home.lamina.tell(f"“{exercise.title}” is still loaded, and one exercise is active at a time. x clears it.")
+    else:
+        home.app.push_screen(LoadScreen())
+
+
+def clear(home: "HomeScreen", memory: Memory) -> None:
+    if active_exercise(memory):
+        home.lamina.propose(plan_clear, lambda: offer_checklist(home.lamina))
+    else:
+        home.lamina.tell("No exercise is loaded. l loads one.")
+
+
+def restore(home: "HomeScreen", memory: Memory) -> None:
+    def chosen(past: Shelved | None) -> None:
+        if past:
+            home.lamina.propose(lambda memory: plan_restore(memory, past.shelf), lambda: offer_checklist(home.lamina))
+
+    options = [
+        Option(past.title, past, f"cleared {past.cleared[:10]}") for past in reversed(exercise_record(memory).archived)
+    ]
+    if exercise := active_exercise(memory):
+        home.lamina.tell(f"“{exercise.title}” is still loaded, and one exercise is active at a time. x clears it.")
+    elif options:
+        home.app.push_screen(Picker("Restore an exercise", options), chosen)
+    else:
+        home.lamina.tell("The archive has no exercise yet.")
+
+
+def checklist(home: "HomeScreen", memory: Memory) -> None:
+    if errands := exercise_record(memory).checklist:
+        home.app.push_screen(ChecklistScreen(errands))
+    else:
+        home.lamina.tell("There is nothing to upload to or remove from claude.ai.")
+
+
+def switch_skill(home: "HomeScreen", memory: Memory) -> None:
+    def chosen(name: str | None) -> None:
+        if name:
+            home.skill_choice = name
+            home.action_pane(2)
+            home.refill()
+
+    options = [
+        Option(skill.folder.name, skill.file.name, "your own" if skill.file.outside else "") for skill in skills(memory)
+    ]
+    if len(options) > 1:
+        home.app.push_screen(Picker("Show a skill", options), chosen)
+    else:
+        home.lamina.tell("This project has no other skill.")
+
+
+def warnings(home: "HomeScreen", memory: Memory) -> None:
+    def chosen(notice: Notice | None) -> None:
+        if notice and any(file.name == notice.path for file in memory.discovery.files):
+            home.app.push_screen(ReaderScreen(notice.path, notice.line, as_source=True))
+        elif notice:
+            home.lamina.tell(str(notice), "warning")
+
+    if home.notices:
+        options = [Option(notice.path or "Workspace", notice, below=notice.message) for notice in home.notices]
+        home.app.push_screen(Picker("Warnings", options), chosen)
+    else:
+        home.lamina.tell("Every memory file was read without trouble.")

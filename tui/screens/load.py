@@ -1,0 +1,140 @@
+"""Choosing the files of an exercise."""
+
+import os
+from pathlib import Path
+
+from textual.app import ComposeResult
+
+from lamina.core.flows.rotate import plan_load
+from lamina.core.text.display import one_line
+from lamina.core.text.words import fold
+from lamina.tui import commands
+from lamina.tui.background import in_background
+from lamina.tui.screens.base import Base
+from lamina.tui.screens.checklist import offer_checklist
+from lamina.tui.screens.prompt import Prompt
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.fields import Field
+from lamina.tui.widgets.line import Line
+from lamina.tui.widgets.rows import Row, RowList
+
+Listing = list[tuple[str, Path, bool]]
+"""Each entry's label, its path, and whether it is a folder."""
+
+
+class LoadScreen(Base[None]):
+    CSS_PATH = "load.tcss"
+    GROUPS = (commands.LOAD, commands.LEAVING)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._path = Field(placeholder="Type a path, or choose below. ~/ and ../ work.", id="path")
+        self._path.border_title = paint.title("Markdown, text or code: files or a folder")
+        self._list = RowList[Path](classes="box", focusable=False)
+        self._summary = Line()
+        self._listing: Listing = []
+        self._listed_for: str | None = None
+        self._waiting: list[str] = []
+        self._marked: list[Path] = []
+        self._title = ""
+
+    def compose(self) -> ComposeResult:
+        yield self.heading("Load an exercise", "the files are copied, never changed")
+        yield from (self._path, self._list, self._summary, self.key_bar)
+
+    def on_mount(self) -> None:
+        self.on_input_changed()
+
+    def on_input_changed(self) -> None:
+        typed, root = self._path.value, self.lamina.workspace.root
+        in_background(self, lambda: _listing(root, typed), lambda found: self._show(typed, *found), replacing="list")
+
+    def on_lazy_view_chosen(self) -> None:
+        self._do("enter")
+
+    def action_step(self, by: int) -> None:
+        self._list.action_move(by)
+
+    def action_enter(self) -> None:
+        self._when_listed("enter")
+
+    def action_mark(self) -> None:
+        self._when_listed("mark")
+
+    def action_go_on(self) -> None:
+        self._when_listed("load")
+
+    def action_name(self) -> None:
+        def changed(title: str) -> None:
+            self._title = title
+            self._draw()
+
+        self.app.push_screen(Prompt("The exercise's title", self._title, changed, one_line=True))
+
+    def _when_listed(self, what: str) -> None:
+        """A pasted path and its Enter arrive together; the key must act on that path's listing."""
+        self.after_typing(lambda: self._do(what))
+
+    def _do(self, what: str) -> None:
+        if self._listed_for != self._path.value:
+            self._waiting.append(what)
+            return
+        label, path, is_folder = self._listing[self._list.cursor] if self._listing else ("", None, False)
+        if what == "mark" and path:
+            self._marked = (
+                [each for each in self._marked if each != path] if path in self._marked else [*self._marked, path]
+            )
+            self._draw()
+            self._list.action_move(1)
+        elif what == "enter" and path and is_folder and label != "./":
+            root = self.lamina.workspace.root
+            self._path.value = "" if path == root else os.path.join(self.lamina.workspace.name_of(path), "")
+            self._path.action_end()
+        elif sources := [*self._marked] or ([path] if path else []):
+            title = self._title
+            self.lamina.propose(lambda memory: plan_load(memory, sources, title), self._loaded)
+
+    def _loaded(self) -> None:
+        self.leave()
+        offer_checklist(self.lamina)
+
+    def _show(self, typed: str, folder: Path, listing: Listing) -> None:
+        self._listing, self._listed_for = listing, typed
+        self._list.border_title = paint.title(str(folder))
+        self._list.set_items([])
+        self._draw()
+        waiting, self._waiting = self._waiting, []
+        for what in waiting:
+            self._do(what)
+
+    def _draw(self) -> None:
+        rows = [
+            Row(
+                paint.text(
+                    ("☑ ", "success") if path in self._marked else "  ",
+                    (one_line(label), "primary" if is_folder else ""),
+                ),
+                path,
+                paint.text(("this whole folder" if label == "./" else "", "muted")),
+            )
+            for label, path, is_folder in self._listing
+        ]
+        self._list.set_items(rows or [Row(paint.text(("Nothing here has that name.", "muted")))], None)
+        marked = f"Marked: {', '.join(path.name for path in self._marked)}. " if self._marked else ""
+        self._summary.show(paint.text((marked + (f"Title: {self._title}" if self._title else ""), "accent")))
+
+
+def _listing(root: Path, typed: str) -> tuple[Path, Listing]:
+    """The entries of the typed folder that match what follows its last slash."""
+    head, tail = os.path.split(os.path.expanduser(typed.strip().strip("'\"")))
+    folder = Path(os.path.normpath(root / head))
+    try:
+        with os.scandir(folder) as entries:
+            found = [(entry.name, os.path.isdir(entry.path)) for entry in entries if fold(tail) in fold(entry.name)]
+    except (OSError, ValueError):
+        return folder, []
+    found = [(name, is_folder) for name, is_folder in found if not name.startswith(".") or tail.startswith(".")]
+    found.sort(key=lambda each: (each[0] != tail, not fold(each[0]).startswith(fold(tail)), not each[1], fold(each[0])))
+    listing = [(name + "/" * is_folder, folder / name, is_folder) for name, is_folder in found]
+    whole, up = [("./", folder, True)] if folder != root else [], [("../", folder.parent, True)]
+    return folder, listing if tail else [*whole, *listing, *up]

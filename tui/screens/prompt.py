@@ -1,0 +1,67 @@
+"""Editing a piece of text in a box."""
+
+from collections.abc import Callable
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lamina.tui import commands
+from lamina.tui.commands import Command
+from lamina.tui.screens.base import Dialog
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.fields import Field, Writing
+
+
+class Prompt(Dialog[bool]):
+    """Each edit goes to `changed` at once, so nothing typed is lost. The result says whether it was confirmed."""
+
+    CSS_PATH = "prompt.tcss"
+    GROUPS = (commands.PROMPT, commands.LEAVING)
+
+    def __init__(
+        self,
+        title: str,
+        text: str,
+        changed: Callable[[str], object],
+        *,
+        one_line: bool = False,
+        line: int | None = None,
+    ) -> None:
+        super().__init__()
+        self._title, self._changed, self._line = title, changed, line
+        self._field = Field(text) if one_line else Writing(text)
+
+    def compose(self) -> ComposeResult:
+        with Widget(classes="dialog") as box:
+            box.border_title = paint.title(self._title)
+            yield self._field
+            yield self.key_bar
+
+    def bar_commands(self) -> list[Command]:
+        return super().bar_commands()[:-1]
+
+    def on_mount(self) -> None:
+        if isinstance(field := self._field, Writing):
+            row = min(self._line or field.document.line_count, field.document.line_count) - 1
+            self.call_after_refresh(field.scroll_cursor_visible, center=True)
+            field.move_cursor((row, len(field.document[row])))
+
+    def on_input_changed(self) -> None:
+        self._report()
+
+    def on_text_area_changed(self) -> None:
+        self._report()
+
+    def on_input_submitted(self) -> None:
+        self.action_go_on()
+
+    def action_go_on(self) -> None:
+        self._report()
+        self.leave(True)
+
+    def action_back(self) -> None:
+        self._report()
+        self.leave(False)
+
+    def _report(self) -> None:
+        self._changed(self._field.value if isinstance(self._field, Field) else self._field.text)

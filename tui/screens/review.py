@@ -1,0 +1,64 @@
+"""The whole backlog of candidates."""
+
+from textual.app import ComposeResult
+
+from lamina.core.flows.candidates import Candidate, find_candidates
+from lamina.core.flows.consolidate import plan_review
+from lamina.core.layers.memory import Memory
+from lamina.core.workspace.storage import Record
+from lamina.tui import commands
+from lamina.tui.background import in_background
+from lamina.tui.screens.base import Base
+from lamina.tui.widgets.candidate_list import CandidateList
+
+_NOTHING = (
+    "Nothing is waiting. A learnings file comes up here once it has three distinct rules, "
+    "and so does each lesson of an active exercise."
+)
+
+
+class ReviewScreen(Base[None]):
+    GROUPS = (commands.REVIEW, commands.LEAVING)
+
+    def __init__(self, start_at: str | None = None) -> None:
+        super().__init__()
+        self._list, self._start_at = CandidateList(), start_at
+        self._keeper = self.lamina.keeper("review")
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading("Review", "nothing is written until you confirm"), self._list, self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        return bool(self._list.candidates) or action == "back"
+
+    def on_mount(self) -> None:
+        def restore(saved: Record | None) -> None:
+            self._list.restore((saved or {}).get("decisions", {}))
+            self._load()
+
+        in_background(self, self._keeper.read, restore)
+
+    def memory_changed(self, memory: Memory) -> None:
+        self._load()
+
+    def on_candidate_list_changed(self) -> None:
+        self._keeper.keep({"decisions": self._list.saved})
+
+    def action_go_on(self) -> None:
+        if verdicts := self._list.verdicts:
+            self.lamina.propose(lambda memory: plan_review(memory, verdicts), self._applied)
+        else:
+            self.lamina.tell("Nothing is decided yet. a accepts the selected candidate, and x rejects it.")
+
+    def _applied(self) -> None:
+        self._keeper.keep(None)
+        self.leave()
+
+    def _load(self) -> None:
+        def show(candidates: list[Candidate]) -> None:
+            self._list.show(candidates, "" if candidates else _NOTHING, self._start_at)
+            self._start_at = None
+            self.key_bar.refresh()
+
+        app = self.lamina
+        in_background(self, lambda: find_candidates(app.current_memory()), show, replacing="candidates")

@@ -1,0 +1,301 @@
+"""The wrap-up: five steps on one screen, and one change set at the end."""
+
+from dataclasses import dataclass
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.flows.candidates import Candidate
+from lamina.core.flows.session import Session, adoptable_entry, read_session
+from lamina.core.flows.wrap_up import WrapUp, not_yet_offered, plan_journal_entry, plan_wrap_up, session_candidates
+from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines
+from lamina.core.layers.exercise import Exercise, active_exercise
+from lamina.core.layers.memory import Memory
+from lamina.core.workspace.storage import Record
+from lamina.tui import commands
+from lamina.tui.background import in_background
+from lamina.tui.commands import Command
+from lamina.tui.screens.base import Base
+from lamina.tui.screens.context import ContextScreen
+from lamina.tui.screens.picker import Option, Picker
+from lamina.tui.steps.exercise import ExerciseStep
+from lamina.tui.steps.journal import JournalStep
+from lamina.tui.steps.status import StatusState, StatusStep
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.candidate_list import CandidateList
+from lamina.tui.widgets.line import Tabs
+from lamina.tui.widgets.preview import Preview
+
+
+@dataclass(frozen=True)
+class _Opening:
+    session: Session
+    can_adopt: bool
+    status: StatusState
+    exercise: Exercise | None
+    saved: Record
+
+
+class WrapUpScreen(Base[None]):
+    CSS_PATH = "wrap_up.tcss"
+    GROUPS = (commands.WRAP_UP, commands.LEAVING)
+    BINDINGS = commands.bindings(commands.JOURNAL_STEP)
+    TITLE = "Wrap up"
+    STEPS: tuple[str, ...] = ("Journal", "Status", "Consolidate", "Exercise", "Confirm")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._journal, self._status, self._candidates = JournalStep(), StatusStep(), CandidateList()
+        self._exercise, self._preview = ExerciseStep(), Preview()
+        self._parts: dict[str, tuple[Widget, Widget]] = {
+            "Journal": (self._journal, self._journal.target),
+            "Status": (self._status, self._status.target),
+            "Consolidate": (self._candidates, self._candidates.rows),
+            "Exercise": (self._exercise, self._exercise),
+            "Confirm": (self._preview, self._preview.diff),
+        }
+        self._tabs, self._keeper = Tabs(), self.lamina.keeper("wrap-up")
+        self._opening: _Opening | None = None
+        self._adopt = True
+        self._skipped: set[str] = set()
+        self.step = self.STEPS[0]
+
+    def compose(self) -> ComposeResult:
+        yield from (
+            self.heading(self.TITLE or ""),
+            self._tabs,
+            *(self._parts[step][0] for step in self.STEPS),
+            self.key_bar,
+        )
+
+    def offers(self, action: str) -> bool:
+        if action in ("go_on", "skip"):
+            return self.step != "Confirm" and (action == "go_on" or len(self.STEPS) > 2)
+        if action in ("adopt", "start_over"):
+            return self._opening is not None and bool(
+                self._opening.can_adopt if action == "adopt" else self._opening.saved
+            )
+        return self._preview.offers(action) and (
+            self.step != "Consolidate" or bool(self._candidates.candidates) or action == "back"
+        )
+
+    def bar_commands(self) -> list[Command]:
+        adds = Command("ctrl+n", "adopt", "Add to today's", "")
+        return [adds if each.action == "adopt" and not self._adopt else each for each in super().bar_commands()]
+
+    def on_mount(self) -> None:
+        self._go_to(self.step)
+        self._open()
+
+    def on_tabs_picked(self) -> None:
+        self._go_to(self.step if self._preview.is_writing else self.STEPS[self._tabs.current])
+
+    def on_text_area_changed(self) -> None:
+        self._keep()
+
+    def on_status_step_changed(self) -> None:
+        self._keep()
+
+    def on_candidate_list_changed(self) -> None:
+        self._keep()
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_go_on()
+
+    def on_preview_updated(self) -> None:
+        self.key_bar.refresh()
+
+    def on_preview_applied(self) -> None:
+        self._keeper.keep(None)
+        self._opening = None
+        self.finish()
+
+    def finish(self) -> None:
+        self.app.clear_notifications()
+        self.leave()
+        self.app.push_screen(ContextScreen(after_wrap_up=True))
+
+    def action_go_on(self) -> None:
+        if self.step == "Confirm":
+            self._preview.action_apply()
+            return
+        if self.step == "Status":
+            self._status.settle()
+        self._skipped.discard(self.step)
+        self._go_to(self.STEPS[self.STEPS.index(self.step) + 1])
+
+    def action_skip(self) -> None:
+        if self.offers("skip"):
+            self._skipped.add(self.step)
+            self._go_to(self.STEPS[self.STEPS.index(self.step) + 1])
+
+    def action_back(self) -> None:
+        if self.step != self.STEPS[0]:
+            self._go_to(self.step if self._preview.is_writing else self.STEPS[self.STEPS.index(self.step) - 1])
+        else:
+            self.leave()
+
+    def action_adopt(self) -> None:
+        if self.step == "Journal" and self._opening and self._opening.can_adopt:
+            self._adopt = not self._adopt
+            self._open(self._typed_only())
+
+    def action_start_over(self) -> None:
+        def answered(sure: bool | None) -> None:
+            if sure:
+                self._keeper.keep(None)
+                self._adopt, self._opening = True, None
+                for field in self._journal.fields.values():
+                    field.fill("")
+                self._open({})
+
+        if self.step == "Journal":
+            self.app.push_screen(
+                Picker("Start over?", [Option("Keep my draft", False), Option("Drop it, with all that I typed", True)]),
+                answered,
+            )
+
+    def plan(self, memory: Memory, wrap_up: WrapUp) -> ChangeSet:
+        return plan_wrap_up(memory, wrap_up)
+
+    def _open(self, saved: Record | None = None) -> None:
+        app, keeper = self.lamina, self._keeper
+
+        def read() -> _Opening:
+            memory, kept = app.fresh_memory(), (keeper.read() or {}) if saved is None else saved
+            session = read_session(memory, adopt=kept.get("adopt", True))
+            status = StatusState.start(memory, kept.get("status"))
+            return _Opening(session, adoptable_entry(memory) is not None, status, active_exercise(memory), kept)
+
+        in_background(self, read, self._opened, replacing="open")
+
+    def _opened(self, opening: _Opening) -> None:
+        saved, session = opening.saved, opening.session
+        typed_ahead = self._journal.texts if self._opening is None else {}
+        texts = {
+            topic: "\n".join(filter(None, (saved.get("fields", {}).get(topic), typed_ahead.get(topic))))
+            for topic in self._journal.texts
+        }
+        self._opening, self._adopt, self._status.state = opening, saved.get("adopt", True), opening.status
+        self._journal.prefill(session, texts, saved.get("prefilled", []))
+        self._candidates.restore(saved.get("decisions", {}))
+        if "Exercise" in self.STEPS:
+            self._exercise.show(opening.exercise)
+        origin = f"Filled in from {session.source}." if session.source else "git has nothing new since the last entry."
+        adding = " Only what it lacks is added." if session.adopted else ""
+        self._journal.source.show(
+            paint.text(
+                ("Your draft is back. " if saved.get("prefilled") is not None else "", "accent"),
+                (origin + adding, "muted"),
+            )
+        )
+        if any(typed_ahead.values()):
+            self._keep()
+        self._go_to(self.step)
+
+    def _record(self) -> Record:
+        state = self._status.state
+        return {
+            "fields": self._journal.texts,
+            "prefilled": self._journal.prefilled,
+            "adopt": self._adopt,
+            "status": state and state.as_record(self.lamina.workspace.root),
+            "decisions": self._candidates.saved,
+        }
+
+    def _typed_only(self) -> Record:
+        """The draft without what was filled in, for when the source of that changes."""
+        filled, record = self._journal.prefilled, self._record()
+        fields = {
+            topic: items_as_lines([item for item in items_from_lines(text) if item not in filled])
+            for topic, text in record["fields"].items()
+        }
+        return {key: value for key, value in record.items() if key != "prefilled"} | {"fields": fields}
+
+    def _keep(self) -> None:
+        if self._opening:
+            self._keeper.keep(self._record())
+
+    def _go_to(self, step: str) -> None:
+        moved, self.step = step != self.step or self.focused is None, step
+        for name in self.STEPS:
+            self._parts[name][0].display = name == step
+        if moved:
+            self.set_focus(self._parts[step][1])
+        done = self.STEPS[: self.STEPS.index(step)]
+        marks = [
+            "–" if name in self._skipped and name != step else "✓" if name in done else str(number)
+            for number, name in enumerate(self.STEPS, 1)
+        ]
+        self._tabs.set([f"{mark} {name}" for mark, name in zip(marks, self.STEPS, strict=True)], len(done))
+        self.key_bar.refresh()
+        # Keys typed just before Ctrl+S may still be on their way to the last field.
+        self.after_typing(self._fill_step, self._journal.fields.values())
+
+    def _fill_step(self) -> None:
+        if self._opening is None:
+            return
+        draft = Draft() if "Journal" in self._skipped else self._journal.draft
+        if self.step == "Status":
+            self._status.fold_in(draft)
+        elif self.step == "Consolidate":
+            self._find_candidates(draft)
+        elif self.step == "Confirm":
+            self._plan(draft, self._opening)
+
+    def _find_candidates(self, draft: Draft) -> None:
+        app = self.lamina
+
+        def find() -> tuple[list[Candidate], str]:
+            waiting = session_candidates(app.current_memory(), draft)
+            new = not_yet_offered(app.current_memory(), waiting)
+            backlog = (
+                f"{len(waiting) - len(new)} more wait under r on the home screen." if len(waiting) > len(new) else ""
+            )
+            return (
+                new,
+                backlog if new else f"Nothing new is ready to become permanent. {backlog.replace(' more', '')}",
+            )
+
+        def show(found: tuple[list[Candidate], str]) -> None:
+            self._candidates.show(*found)
+            self.key_bar.refresh()
+
+        in_background(self, find, show, replacing="candidates")
+
+    def _plan(self, draft: Draft, opening: _Opening) -> None:
+        taken = set(self.STEPS) - self._skipped
+        state, adopts = self._status.state if "Status" in taken else None, opening.session.adopted is not None
+        verdicts = self._candidates.verdicts if "Consolidate" in taken else []
+        offered = self._candidates.candidates if "Consolidate" in taken else []
+        clear = "Exercise" in taken and self._exercise.clears
+
+        def plan(memory: Memory) -> ChangeSet:
+            adopted, status = (
+                adoptable_entry(memory) if adopts else None,
+                state.folded(memory, draft).update if state else None,
+            )
+            # A lesson that was taken out of the journal after it was accepted is no longer a candidate.
+            current = {candidate.id for candidate in session_candidates(memory, draft)} if verdicts else set()
+            valid = [
+                verdict
+                for verdict in verdicts
+                if verdict.candidate.id in current or verdict.candidate.reason != "exercise"
+            ]
+            return self.plan(memory, WrapUp(draft, adopted, status, valid, offered, clear))
+
+        self._preview.plan(plan)
+
+
+class JournalScreen(WrapUpScreen):
+    """The journal step alone. It shares its draft with the wrap-up."""
+
+    TITLE = "Journal entry"
+    STEPS = ("Journal", "Confirm")
+
+    def plan(self, memory: Memory, wrap_up: WrapUp) -> ChangeSet:
+        return plan_journal_entry(memory, wrap_up.draft, wrap_up.adopted)
+
+    def finish(self) -> None:
+        self.leave()

@@ -1,0 +1,186 @@
+"""A document as blocks that each know their source lines. Cutting is cheap; styling waits until one is drawn."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+
+from rich.console import Console
+from rich.text import Text
+
+from lamina.core.text.markdown import BULLET, RULE, Kind, Markdown
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.inline import code, inline
+
+_LONGEST_BLOCK = 3_000
+# A line this long that is followed by plain text was wrapped by an editor, not ended by its author.
+_HARD_WRAPPED = 60
+_OPENS_SOMETHING = re.compile(r"\s*(?:\*\*|[|>\[<]|[\w ]{1,20}: )")
+_TABLE_RULE = re.compile(r"[\s|:-]+$")
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
+_SAMPLED_ROWS = 40
+_NARROWEST_COLUMN = 7
+
+
+class Form(Enum):
+    TEXT = auto()
+    BLANK = auto()
+    HEADING = auto()
+    CODE = auto()
+    QUIET = auto()
+    RULE = auto()
+    ROW = auto()
+    SOURCE = auto()
+
+
+@dataclass
+class Table:
+    rows: list[str] = field(default_factory=list)
+
+    @cached_property
+    def natural_widths(self) -> list[int]:
+        cells = [
+            [cell.cell_len for cell in _cells(row)] for row in self.rows[:_SAMPLED_ROWS] if not _TABLE_RULE.match(row)
+        ]
+        return [max(row[i] for row in cells if i < len(row)) or 1 for i in range(max(map(len, cells), default=0))]
+
+    def widths(self, room: int) -> list[int]:
+        """Narrow columns keep their width and wide ones share the rest. Empty where that leaves too little."""
+        natural = self.natural_widths
+        room -= 2 * (len(natural) - 1)
+        cap = max(natural, default=0)
+        while sum(min(width, cap) for width in natural) > room and cap >= _NARROWEST_COLUMN:
+            cap = min(cap - 1, room)
+        return [min(width, cap) for width in natural] if sum(min(width, cap) for width in natural) <= room else []
+
+
+@dataclass(slots=True)
+class Block:
+    form: Form
+    start: int
+    stop: int
+    source: str
+    level: int = 0
+    """A heading's level, or the width of the line numbers in the source view."""
+    language: str = ""
+    table: Table | None = None
+    link: str | None = None
+    """The file that Enter opens."""
+
+    @property
+    def selectable(self) -> bool:
+        return self.form not in (Form.BLANK, Form.RULE)
+
+    def lines(self, width: int, console: Console, fold_mark: str = "") -> list[Text]:
+        if self.form is Form.BLANK:
+            return [Text()]
+        if self.form is Form.RULE:
+            return [paint.text(("─" * width, "rule"))]
+        if self.form is Form.HEADING:
+            heading = inline(self.source)
+            heading.stylize("heading" if self.level < 3 else "subheading")
+            return paint.wrapped(heading, width, console, paint.text((fold_mark, "muted")))
+        if self.form is Form.SOURCE:
+            number = paint.text((f"{self.start + 1:>{self.level}} ", "muted"))
+            return paint.wrapped(code(self.source, self.language), width, console, number)
+        if self.form is Form.CODE:
+            lines = paint.wrapped(code(self.source, self.language), width, console, Text(" "))
+            for line in lines:
+                line.style = "code.block"
+            return lines
+        if self.form is Form.QUIET:
+            return paint.wrapped(paint.text((self.source, "muted")), width, console)
+        if self.table and (widths := self.table.widths(width)):
+            return self._row(widths, console, is_head=self.level == 1)
+        return self._text(width, console)
+
+    def _text(self, width: int, console: Console) -> list[Text]:
+        if bullet := BULLET.match(self.source):
+            box = (bullet[3] or "").strip().lower()
+            marker = {"[x]": "☑", "[ ]": "☐"}.get(box) or (bullet[2] if bullet[2][0].isdigit() else "•")
+            first = paint.text(bullet[1], (f"{marker} ", "success" if box == "[x]" else "muted"))
+            return paint.wrapped(inline(self.source[bullet.end() :]), width, console, first)
+        body = self.source.lstrip()
+        indent = paint.text(self.source[: len(self.source) - len(body)])
+        if body.startswith(">"):
+            edge = paint.text(indent, ("▎ ", "rule"))
+            return paint.wrapped(inline(body[1:].lstrip()), width, console, edge, edge)
+        return paint.wrapped(inline(body), width, console, indent)
+
+    def _row(self, widths: list[int], console: Console, *, is_head: bool) -> list[Text]:
+        if _TABLE_RULE.match(self.source):
+            return [paint.text(("  ".join("─" * width for width in widths), "rule"))]
+        cells = _cells(self.source)
+        cells[len(widths) - 1 :] = [Text(" | ").join(cells[len(widths) - 1 :])]
+        columns = [paint.wrapped(cell, width, console) for cell, width in zip(cells, widths, strict=False)]
+        lines = []
+        for row in range(max(map(len, columns))):
+            line = Text(end="")
+            for column, width in zip(columns, widths, strict=False):
+                cell = column[row] if row < len(column) else Text()
+                line.append_text(paint.text(cell, " " * (width + 2 - cell.cell_len)))
+            line.stylize("bold" if is_head else "none")
+            lines.append(line)
+        return lines
+
+
+def source_blocks(page: Markdown, language: str = "") -> list[Block]:
+    digits = len(str(len(page.lines)))
+    blocks = (Block(Form.SOURCE, index, index + 1, line, digits, language) for index, line in enumerate(page.lines))
+    return [piece for block in blocks for piece in _bounded(block)]
+
+
+def formatted_blocks(page: Markdown) -> list[Block]:
+    blocks: list[Block] = []
+    sections = {section.start: section for section in page.sections}
+    language = ""
+    for index, (line, kind) in enumerate(zip(page.lines, page.kinds, strict=True)):
+        last = blocks[-1] if blocks else None
+        if kind is Kind.FENCE:
+            language = (line.strip(" \t`~-*").split() or [""])[0]
+        elif kind is Kind.CODE:
+            blocks.append(Block(Form.CODE, index, index + 1, line, language=language))
+        elif kind is Kind.HEADING:
+            if last and last.form is not Form.BLANK:
+                blocks.append(Block(Form.BLANK, index, index, ""))
+            blocks.append(
+                Block(Form.HEADING, index, sections[index].stop, sections[index].title, sections[index].level)
+            )
+        elif kind in (Kind.HEADER, Kind.COMMENT):
+            if line.rstrip() != "---" and not line.startswith("<!-- lamina:"):  # Lamina's own marks say nothing
+                blocks.append(Block(Form.QUIET, index, index + 1, line))
+        elif kind is Kind.UNDERLINE or not line.strip():
+            if last and last.form not in (Form.BLANK, Form.HEADING):
+                blocks.append(Block(Form.BLANK, index, index + 1, ""))
+        elif RULE.match(line):
+            blocks.append(Block(Form.RULE, index, index + 1, line))
+        elif line.lstrip().startswith("|"):
+            table = last.table if last and last.table else Table()
+            table.rows.append(line)
+            blocks.append(Block(Form.ROW, index, index + 1, line, level=len(table.rows), table=table))
+        elif last and last.form is Form.TEXT and last.stop == index and _runs_on(page.lines[index - 1], line):
+            last.source, last.stop = f"{last.source} {line.strip()}", index + 1
+        else:
+            blocks.append(Block(Form.TEXT, index, index + 1, line))
+    return [piece for block in blocks for piece in _bounded(block)]
+
+
+def _runs_on(previous: str, line: str) -> bool:
+    wrapped_by_an_editor = _HARD_WRAPPED <= len(previous) <= 130 and not previous.endswith(("  ", "\\", ":"))
+    return wrapped_by_an_editor and not BULLET.match(line) and not _OPENS_SOMETHING.match(line)
+
+
+def _bounded(block: Block) -> Iterator[Block]:
+    """One giant line would cost as much to draw as a whole document."""
+    if len(block.source) <= _LONGEST_BLOCK:
+        yield block
+        return
+    form = block.form if block.form in (Form.CODE, Form.SOURCE, Form.QUIET) else Form.TEXT
+    for position in range(0, len(block.source), _LONGEST_BLOCK):
+        yield Block(form, block.start, block.start + 1, block.source[position : position + _LONGEST_BLOCK], block.level)
+
+
+def _cells(row: str) -> list[Text]:
+    inner = row[:_LONGEST_BLOCK].strip().removeprefix("|").removesuffix("|")
+    return [inline(cell.strip().replace("\\|", "|")) for cell in _CELL_EDGE.split(inner)]

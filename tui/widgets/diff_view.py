@@ -1,0 +1,88 @@
+"""Diffs, as people review them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rich.console import Console
+from rich.text import Text
+
+from lamina.core.changes.changeset import FileDiff
+from lamina.core.errors import Notice
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.lazy_view import LazyView
+
+_LINE_STYLES = {"+": "added", "-": "removed"}
+_ACTIONS = {
+    "create": ("new", "success"),
+    "edit": ("edit", "primary"),
+    "delete": ("delete", "error"),
+    "move": ("move", "secondary"),
+}
+_LONGEST_LINE = 3_000
+
+
+@dataclass(frozen=True, slots=True)
+class DiffLine:
+    content: str | Text
+    """A string is a line of a diff; a Text is shown as it is."""
+    opens_a_file: bool = False
+    selectable: bool = False
+
+    def lines(self, width: int, console: Console) -> list[Text]:
+        if isinstance(self.content, Text):
+            return paint.wrapped(self.content, width, console)
+        if self.content.startswith("@@"):
+            return [paint.text((f"  ⋯ line {self.content.split('+')[1].split(',')[0]}", "muted"))]
+        sign = self.content[:1] if self.content[:1] in "+- " else ""
+        body = paint.text((self.content[len(sign) :], "" if sign in _LINE_STYLES else "muted"))
+        lines = paint.wrapped(body, width, console, Text(f"{sign or ' '} "))
+        for line in lines:
+            line.style = _LINE_STYLES.get(sign, "")
+        return lines
+
+
+class DiffView(LazyView[DiffLine]):
+    def __init__(self, *, id: str | None = None, classes: str = "", focusable: bool = True) -> None:
+        super().__init__(id=id, classes=classes, focusable=focusable, has_cursor=False)
+
+    def step_file(self, by: int) -> None:
+        starts = [index for index, line in enumerate(self.items) if line.opens_a_file]
+        ahead = [index for index in (starts if by > 0 else starts[::-1]) if (index - self.cursor) * by > 0]
+        self.jump_to(ahead[0] if ahead else 0, 0)
+
+
+def hunk_lines(lines: Iterable[str]) -> list[DiffLine]:
+    cut = (
+        line if not start else line[0] + line[start : start + _LONGEST_LINE]
+        for line in lines
+        for start in ([0] if len(line) <= _LONGEST_LINE else range(1, len(line), _LONGEST_LINE))
+    )
+    return [DiffLine(line) for line in cut]
+
+
+def diff_lines(diffs: Sequence[FileDiff], warnings: Sequence[Notice] = (), *, summary: bool = False) -> list[DiffLine]:
+    lines = [DiffLine(paint.text((f"⚠ {warning}", "warning"))) for warning in warnings]
+    # Lamina's own bookkeeping is shown too, but after what the user came to read.
+    diffs = sorted(diffs, key=lambda diff: diff.path.startswith(".lamina/") and not diff.moved_from)
+    if summary:
+        lines += [DiffLine(_file_label(diff)) for diff in diffs]
+    for diff in diffs:
+        if diff.lines or not summary:
+            lines += [DiffLine(Text())] * bool(lines)
+            heading = paint.text((diff.path, "heading")) if summary else _file_label(diff)
+            lines += [
+                DiffLine(heading, opens_a_file=True),
+                *hunk_lines(diff.lines[diff.action != "edit" and len(diff.lines) > 1 :]),
+            ]
+    return lines
+
+
+def _file_label(diff: FileDiff) -> Text:
+    action, style = _ACTIONS[diff.action]
+    return paint.text(
+        (f"{action:<7}", style),
+        (f"{diff.moved_from} → " if diff.moved_from else "", "muted"),
+        diff.path,
+        (f"  +{diff.added}" if diff.added else "", "success"),
+        (f"  −{diff.removed}" if diff.removed else "", "error"),
+    )

@@ -1,0 +1,42 @@
+"""The line of keys at the bottom of a screen."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+from textual import events
+
+from lamina.tui.commands import Command
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.line import Line
+
+# The way out and the way to the other keys are the last to give way.
+_ESSENTIAL = ("back", "app.help")
+
+
+class KeyBar(Line):
+    DEFAULT_CSS = "KeyBar { height: 1; }"
+
+    def __init__(self, commands: Callable[[], list[Command]]) -> None:
+        super().__init__(self._draw)
+        self._commands = commands
+        self._spans: list[tuple[int, Command]] = []
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        clicked = [command for end, command in self._spans if offset and offset.x <= end]
+        if clicked:
+            self.app.simulate_key(clicked[0].keys.partition(",")[0])
+
+    def _draw(self, width: int) -> Text:
+        shown = self._commands()
+
+        def needs(gap: int) -> int:
+            return sum(len(command.key) + 1 + len(command.title) + gap for command in shown) - gap
+
+        while needs(2) > width and (optional := [each for each in shown if each.action not in _ESSENTIAL]):
+            shown.remove(optional[-1])
+        row, self._spans, gap = Text(), [], " " * (3 if needs(3) <= width else 2)
+        for command in shown:
+            row.append_text(paint.text(gap if row else "", (command.key, "key"), f" {command.title}"))
+            self._spans.append((row.cell_len, command))
+        return row

@@ -1,0 +1,246 @@
+"""A scrolling view that draws only the items on screen, so its speed does not depend on their number.
+
+Its position is an item and a row within it. No item's height is guessed, and the end is found from the end.
+"""
+
+from collections.abc import Sequence
+from typing import Generic, Protocol, TypeVar
+
+from rich.console import Console
+from rich.text import Text
+from textual import events
+from textual.geometry import Size
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from lamina.tui import commands
+from lamina.tui.theme import console_for
+from lamina.tui.widgets import paint
+
+_WHEEL_ROWS = 3
+_CACHED_ITEMS = 1_000
+_MEASURED_ITEMS = 60
+
+Position = tuple[int, int]
+
+
+class Item(Protocol):
+    @property
+    def selectable(self) -> bool: ...
+
+    def lines(self, width: int, console: Console) -> list[Text]: ...
+
+
+ItemT = TypeVar("ItemT", bound=Item)
+
+
+class LazyView(Widget, Generic[ItemT], can_focus=True):
+    BINDINGS = commands.bindings(commands.MOVING)
+
+    class Moved(Message):
+        def __init__(self, view: Widget) -> None:
+            super().__init__()
+            self.view = view
+
+    class Chosen(Message):
+        def __init__(self, view: Widget) -> None:
+            super().__init__()
+            self.view = view
+
+    def __init__(
+        self, *, id: str | None = None, classes: str = "", focusable: bool = True, has_cursor: bool = True
+    ) -> None:
+        """Without a cursor, the keys scroll. A view that cannot be focused shows its cursor all the time."""
+        super().__init__(id=id, classes=classes)
+        self.can_focus, self.has_cursor = focusable, has_cursor
+        self.items: Sequence[ItemT] = ()
+        self.cursor = 0
+        self._top: Position = (0, 0)
+        self._wanted_above: int | None = None
+        self._rows: dict[int, list[Text]] = {}
+        self._rows_for = (0, "")
+        self._window: list[Position] | None = None
+
+    @property
+    def current(self) -> ItemT | None:
+        item = self.items[self.cursor] if self.cursor < len(self.items) else None
+        return item if item and item.selectable else None
+
+    def set_items(self, items: Sequence[ItemT], cursor: int | None = 0) -> None:
+        """With `cursor=None`, the cursor and the scrolling stay as they are."""
+        self.items, self._rows = items, {}
+        self._top = (0, 0) if cursor is not None else (min(self._top[0], max(0, len(items) - 1)), 0)
+        wanted = min(self.cursor if cursor is None else cursor, max(0, len(items) - 1))
+        self.cursor = next((i for i in (self._selectable(wanted, 1), self._selectable(wanted, -1)) if i is not None), 0)
+        self._wanted_above = -1 if self.has_cursor and self.cursor and cursor is not None else None
+        self._redraw(layout=self.styles.height is not None and self.styles.height.is_auto)
+
+    def jump_to(self, index: int, rows_above: int = 2) -> None:
+        """Put the cursor on an item, with a little of what precedes it in view."""
+        self.cursor, self._wanted_above = index, rows_above
+        self._redraw()
+
+    def item_lines(self, item: ItemT, width: int, console: Console) -> list[Text]:
+        return item.lines(width, console)
+
+    def action_move(self, by: int) -> None:
+        if not self.has_cursor:
+            self.scroll_rows(by)
+            return
+        window, target = self._visible(), self._selectable(self.cursor + by, by)
+        edge = window[-1 if by > 0 else 0] if window else None
+        more_of_it = edge and edge[0] == self.cursor and edge[1] != (len(self._lines(self.cursor)) - 1 if by > 0 else 0)
+        if more_of_it or target is None:
+            self.scroll_rows(by)
+        else:
+            self._select(target)
+
+    def action_page(self, by: int) -> None:
+        before = self._visible()[:1]
+        self.scroll_rows(by * max(1, self.size.height - 1))
+        if self._visible()[:1] == before:
+            self.action_bottom() if by > 0 else self.action_top()
+
+    def action_top(self) -> None:
+        self._top = (0, 0)
+        self._select(self._selectable(0, 1) if self.has_cursor else None)
+
+    def action_bottom(self) -> None:
+        self._top = self._last_top()
+        self._select(self._selectable(len(self.items) - 1, -1) if self.has_cursor else None)
+
+    def action_choose(self) -> None:
+        self.post_message(self.Chosen(self))
+
+    def scroll_rows(self, rows: int) -> None:
+        self._visible()
+        self._top = self._shifted(self._top, rows)
+        self._redraw()
+        shown = [index for index, _ in self._visible() if self.items[index].selectable]
+        if self.has_cursor and shown and self.cursor not in shown:
+            self.cursor = shown[0] if self.cursor < shown[0] else shown[-1]
+            self.post_message(self.Moved(self))
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        event.stop()
+        self.scroll_rows(_WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        event.stop()
+        self.scroll_rows(-_WHEEL_ROWS)
+
+    def on_click(self, event: events.Click) -> None:
+        offset, window = event.get_content_offset(self), self._visible()
+        if offset and offset.x == self.size.width - 1 and self._thumb():
+            self._top = (offset.y * (len(self.items) - 1) // max(1, self.size.height - 1), 0)
+            self._redraw()
+            self.scroll_rows(0)
+        elif offset and offset.y < len(window) and self.has_cursor and self.items[window[offset.y][0]].selectable:
+            self._select(window[offset.y][0])
+            if event.chain > 1:
+                self.action_choose()
+
+    def on_resize(self) -> None:
+        if self._wanted_above is None and self.has_cursor and self.cursor:
+            self._wanted_above = -1
+        self._redraw()
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        console = console_for(self.app.theme)
+        measured = self.items[:_MEASURED_ITEMS]
+        return max(1, sum(len(self.item_lines(item, max(4, width - 2), console)) for item in measured))
+
+    def render_line(self, y: int) -> Strip:
+        width, console, base = self.size.width, console_for(self.app.theme), self.rich_style
+        window = self._visible()
+        content, marked = Text(), False
+        if y < len(window):
+            index, row = window[y]
+            content = self._lines(index)[row]
+            marked = self.has_cursor and index == self.cursor and self.items[index].selectable
+        lit = marked and (self.has_focus or not self.can_focus)
+        fill = base + console.get_style("cursor") if lit else base
+        gutter = paint.strip_of(paint.text(("▌" if lit else " ", "primary")), 1, console, fill)
+        edge = paint.strip_of(paint.text(("▐" if y in self._thumb() else " ", "rule")), 1, console, fill)
+        return Strip.join([gutter, paint.strip_of(content, max(0, width - 2), console, fill), edge])
+
+    def _select(self, index: int | None) -> None:
+        if index is not None:
+            self.cursor, self._wanted_above = index, -1
+            self.post_message(self.Moved(self))
+        self._redraw()
+
+    def _selectable(self, start: int, step: int) -> int | None:
+        indexes = range(start, len(self.items) if step > 0 else -1, step) if start < len(self.items) else ()
+        return next((index for index in indexes if index >= 0 and self.items[index].selectable), None)
+
+    def _redraw(self, *, layout: bool = False) -> None:
+        self._window = None
+        self.refresh(layout=layout)
+
+    def _lines(self, index: int) -> list[Text]:
+        key = (max(4, self.size.width - 2), self.app.theme)
+        if key != self._rows_for or len(self._rows) > _CACHED_ITEMS:
+            self._rows, self._rows_for = {}, key
+        if index not in self._rows:
+            self._rows[index] = self.item_lines(self.items[index], key[0], console_for(key[1])) or [Text()]
+        return self._rows[index]
+
+    def _shifted(self, position: Position, rows: int) -> Position:
+        if not self.items:
+            return (0, 0)
+        index, row = position[0], position[1] + rows
+        while row < 0 and index > 0:
+            index -= 1
+            row += len(self._lines(index))
+        while row >= len(self._lines(index)) and index < len(self.items) - 1:
+            row -= len(self._lines(index))
+            index += 1
+        return index, max(0, min(row, len(self._lines(index)) - 1))
+
+    def _last_top(self) -> Position:
+        last = len(self.items) - 1
+        return self._shifted((last, len(self._lines(last))), -self.size.height) if self.items else (0, 0)
+
+    def _visible(self) -> list[Position]:
+        """The item and row on each line of the screen. Scrolling that waited for a size is settled here."""
+        height = self.size.height
+        if not self.items or not height:
+            return []
+        if self._window is None or self._rows_for[0] != max(4, self.size.width - 2):
+            self._settle_top(height)
+            self._window = self._from(self._top, height)
+            if len(self._window) < height and self._top != (0, 0):
+                self._top = self._last_top()
+                self._window = self._from(self._top, height)
+        return self._window
+
+    def _settle_top(self, height: int) -> None:
+        above, self._wanted_above = self._wanted_above, None
+        if above is not None and above >= 0:
+            self._top = self._shifted((self.cursor, 0), -min(above, height // 3))
+        elif above is not None:  # only as far as it takes to see the cursor
+            lowest = self._shifted((self.cursor, len(self._lines(self.cursor))), -height)
+            self._top = min(max(self._top, lowest), (self.cursor, 0))
+        self._top = self._shifted(self._top, 0)
+
+    def _from(self, top: Position, height: int) -> list[Position]:
+        window: list[Position] = []
+        for index in range(top[0], len(self.items)):
+            window += [(index, row) for row in range(top[1] if index == top[0] else 0, len(self._lines(index)))]
+            if len(window) >= height:
+                break
+        return window[:height]
+
+    def _thumb(self) -> range:
+        window, count, height = self._visible(), len(self.items), self.size.height
+        at_end = not window or window[-1] == (
+            count - 1,
+            len(self._lines(count - 1)) - 1 if window[-1][0] == count - 1 else -1,
+        )
+        if not window or (window[0] == (0, 0) and at_end):
+            return range(0)
+        size = max(1, min(height - 1, height * (window[-1][0] - window[0][0] + 1) // count))
+        start = height - size if at_end else min(height - size, height * window[0][0] // count)
+        return range(start, start + size)

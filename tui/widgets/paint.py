@@ -1,0 +1,74 @@
+"""Small pieces of styled text. Whatever a user wrote passes through `printable` on its way here."""
+
+from collections.abc import Iterable
+
+from rich.console import Console
+from rich.style import Style
+from rich.text import Text
+from textual.content import Content
+from textual.strip import Strip
+
+from lamina.core.checks.budget import Level, Meter
+from lamina.core.text.display import one_line, printable
+
+LEVEL_STYLES = {Level.FINE: "success", Level.NOTE: "primary", Level.WARN: "warning", Level.OVER: "error"}
+
+
+def text(*parts: str | Text | tuple[str, str]) -> Text:
+    """Pieces of plain text, each with an optional style name. Nothing is read as markup."""
+    result = Text(end="")
+    for part in parts:
+        if isinstance(part, Text):
+            result.append_text(part)
+        else:
+            content, style = (part, "") if isinstance(part, str) else part
+            result.append(printable(content).expandtabs(4), style or None)
+    return result
+
+
+def title(content: str) -> Content:
+    return Content(one_line(content))
+
+
+def bar(share: float, style: str, cells: int = 8) -> Text:
+    filled = min(cells, round(share * cells) or int(share > 0))
+    return text(("▰" * filled, style), ("▱" * (cells - filled), "rule"))
+
+
+def gauge(meter: Meter, cells: int = 6, *, unit: bool = True) -> Text:
+    label = f"{meter.used:,}/{meter.limit:,}" + (f" {meter.unit}" if unit else "")
+    over = " over" if meter.level is Level.OVER else ""
+    style = LEVEL_STYLES[meter.level]
+    return text((f"{label}{over} ", style if meter.level >= Level.WARN else "muted"), bar(meter.share, style, cells))
+
+
+def clipped(content: Text, width: int) -> Text:
+    content = content.copy()
+    content.truncate(max(0, width), overflow="ellipsis" if width > 0 else "crop")
+    return content
+
+
+def spread(left: Text, right: Text, width: int) -> Text:
+    """One line with `right` at its far end. `left` gives way, up to a point."""
+    right = clipped(right, max(width // 2, width - left.cell_len - 2)) if right else right
+    left = clipped(left, width - right.cell_len - (2 if right else 0))
+    return text(left, " " * (width - left.cell_len - right.cell_len), right)
+
+
+def wrapped(
+    content: Text, width: int, console: Console, first: Text | None = None, rest: Text | None = None
+) -> list[Text]:
+    """Lines of at most `width` cells, each behind a prefix: `first`, then `rest` or as many spaces."""
+    first = first or Text()
+    if first.cell_len > width // 2:
+        first, rest = first[len(first) - width // 2 :], None
+    room = max(2, width - first.cell_len)
+    fits = content.cell_len <= room and "\n" not in content.plain
+    lines: Iterable[Text] = [content] if fits else content.wrap(console, room, overflow="fold")
+    return [text(first if row == 0 else rest or " " * first.cell_len, line) for row, line in enumerate(lines)]
+
+
+def strip_of(content: Text, width: int, console: Console, base: Style) -> Strip:
+    """A style on the text as a whole also fills the line after it."""
+    fill = base + console.get_style(content.style or "none")
+    return Strip(content.render(console)).apply_style(fill).adjust_cell_length(width, fill)

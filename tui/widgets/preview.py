@@ -1,0 +1,142 @@
+"""A change set's diff with the key that applies it: the one way that the app writes to the user's files."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.message import Message
+from textual.widget import Widget
+
+from lamina.core.changes.apply import apply
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.conflict import Conflict, stale_changes
+from lamina.core.checks.gate import CredentialRefused
+from lamina.core.errors import UserError
+from lamina.core.layers.memory import Memory
+from lamina.core.text.words import counted
+from lamina.core.workspace.harmless import mark_harmless
+from lamina.tui import commands
+from lamina.tui.background import app_of, in_background
+from lamina.tui.screens.merge import MergeScreen
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, DiffView, diff_lines
+from lamina.tui.widgets.line import Line
+
+Plan = Callable[[Memory], ChangeSet]
+
+
+class Preview(Widget):
+    GROUPS = (commands.CONFIRM,)
+    BINDINGS = commands.bindings(*GROUPS)
+    DEFAULT_CSS = "Preview { height: 1fr; }"
+
+    class Updated(Message):
+        pass
+
+    class Applied(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.diff = DiffView(classes="box")
+        self.is_writing = False
+        self._message = Line()
+        self._plan: Plan | None = None
+        self._shown: ChangeSet | None = None
+        self._problem: UserError | None = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self._message, self.diff)
+
+    def offers(self, action: str) -> bool:
+        if action == "merge" or action == "harmless":
+            return isinstance(self._problem, Conflict if action == "merge" else CredentialRefused)
+        if action == "apply":
+            return self._can_apply
+        return not action.startswith("file") or (self._shown is not None and len(self._shown.diffs) > 1)
+
+    @property
+    def _can_apply(self) -> bool:
+        has_effect = self._shown is not None and bool(self._shown.changes or self._shown.reverses)
+        return has_effect and not isinstance(self._problem, Conflict) and not self.is_writing
+
+    def plan(self, plan: Plan) -> None:
+        app = app_of(self)
+
+        def planned() -> tuple[ChangeSet, list[DiffLine], Conflict | None]:
+            change_set = plan(app.fresh_memory())
+            stale = stale_changes(app.workspace, change_set)
+            return (
+                change_set,
+                diff_lines(change_set.diffs, change_set.warnings, summary=True),
+                Conflict(change_set, stale) if stale else None,
+            )
+
+        self._plan = plan
+        self._update(None, None, paint.text(("Working out the change…", "muted")))
+        self.diff.set_items([])
+        in_background(self, planned, lambda result: self._show(*result), self._fail, replacing="plan")
+
+    def action_apply(self) -> None:
+        """Does nothing until the diff is on screen: a key typed ahead cannot approve what was not seen."""
+        app, change_set = app_of(self), self._shown
+        if change_set is None or not self._can_apply:
+            return
+
+        def written(change_id: str | None) -> None:
+            self.is_writing, self._shown = False, None
+            app.applied(change_set, change_id)
+            self.post_message(self.Applied())
+
+        self.is_writing = True
+        self._message.show(paint.text(("Writing…", "muted")))
+        in_background(self, lambda: apply(app.workspace, change_set), written, self._fail)
+
+    def action_merge(self) -> None:
+        def merged(change_set: ChangeSet | None) -> None:
+            if change_set:
+                self.plan(lambda _: change_set)
+
+        if isinstance(conflict := self._problem, Conflict):
+            if any(clash.disputes for clash in conflict.clashes):
+                self.app.push_screen(MergeScreen(conflict), merged)
+            else:
+                self.plan(lambda _: conflict.merged())
+
+    def action_harmless(self) -> None:
+        workspace, refusal, plan = app_of(self).workspace, self._problem, self._plan
+        if isinstance(refusal, CredentialRefused) and plan:
+            in_background(self, lambda: mark_harmless(workspace, refusal.fingerprints[:1]), lambda _: self.plan(plan))
+
+    def action_file(self, by: int) -> None:
+        self.diff.step_file(by)
+
+    def on_lazy_view_chosen(self, event: DiffView.Chosen) -> None:
+        event.stop()
+        self.action_apply()
+
+    def _show(self, change_set: ChangeSet, lines: list[DiffLine], conflict: Conflict | None) -> None:
+        self.diff.border_title = paint.title(change_set.title)
+        self.diff.set_items(lines)
+        if conflict:
+            self._shown = change_set
+            self._fail(conflict)
+        elif change_set.changes or change_set.reverses:
+            summary = f"{counted(len(change_set.diffs), 'file')} will change in "
+            self._update(change_set, None, paint.text(summary, (str(change_set.root), "bold")))
+        else:
+            self._update(change_set, None, paint.text("There is nothing to change."))
+
+    def _fail(self, error: UserError) -> None:
+        self.is_writing = False
+        message = paint.text((str(error), "error"))
+        if isinstance(error, Conflict):
+            message = paint.text((f"{error} Press ", "warning"), ("m", "key"), (" to merge both versions.", "warning"))
+        elif isinstance(error, CredentialRefused):
+            message = paint.text(message, " If it is harmless, ", ("!", "key"), " marks it as not a credential.")
+        self._update(self._shown, error, message)
+
+    def _update(self, shown: ChangeSet | None, problem: UserError | None, message: Text) -> None:
+        self._shown, self._problem = shown, problem
+        self._message.show(message)
+        self.post_message(self.Updated())
