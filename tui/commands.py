@@ -21,6 +21,8 @@ class Command:
     in_bar: bool = False
     over_typing: bool = False
     """It wins over a focused text field."""
+    short: str = ""
+    """The title in a crowded key bar."""
 
     @property
     def key(self) -> str:
@@ -85,7 +87,9 @@ HOME = _group(
     "Home",
     Command("w", "open('wrap_up')", "Wrap up", "End the session: journal, status, review, exercise", in_bar=True),
     Command("slash", "open('search')", "Search", "Search every layer as you type", in_bar=True),
-    Command("c", "open('context')", "Copy context", "Copy the text that starts the next session", in_bar=True),
+    Command(
+        "c", "open('context')", "Copy context", "Copy the text that starts the next session", in_bar=True, short="Copy"
+    ),
     Command("r", "open('review')", "Review", "Decide what becomes permanent", in_bar=True),
     Command("n", "open('remember')", "Remember", "Store one lesson, fact, rule or note", in_bar=True),
     Command("b", "open('browse')", "Browse", "Look through every layer, and the journal's timeline", in_bar=True),

@@ -1,5 +1,6 @@
 """Searching: the best passage of each file, best file first."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ _LAYER_WEIGHTS = {Layer.EXERCISE: 1.05, Layer.FACTS: 1.05, Layer.JOURNAL: 0.98, 
 _PASSAGES_PER_HIT = 12
 _SNIPPET = 160
 _LEAD_IN = 24
+_HEADING_OR_KEY = re.compile(r"#|[a-z_-]+: ")
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ def _hit(row: tantivy.Document, score: float, highlight: Highlighter) -> Hit:
 
 
 def _merit(line: str, spans: list[Span]) -> tuple[int, bool]:
-    says_something = any(character.isalnum() for character in line) and not line.startswith("#")
+    says_something = any(character.isalnum() for character in line) and not _HEADING_OR_KEY.match(line)
     return len({fold(line[start:stop]) for start, stop in spans}), says_something
 
 

@@ -37,9 +37,7 @@ class ChecklistScreen(Dialog[None]):
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
             box.border_title = paint.title("In your claude.ai Project")
-            yield Line(
-                paint.text("Lamina cannot reach it, so do these by hand. Each stays listed until ticked.")
-            )
+            yield Line(paint.text("Lamina cannot reach it, so do these by hand. Each stays listed until ticked."))
             yield self._list
             yield self.key_bar
 

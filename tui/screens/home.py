@@ -99,6 +99,7 @@ class HomeScreen(Base[None]):
 
     def action_open(self, name: str) -> None:
         module, screen = _SCREENS[name]
+        self.app.clear_notifications()
         self.app.push_screen(getattr(import_module(f"lamina.tui.screens.{module}"), screen)())
 
     def action_pane(self, index: int) -> None:

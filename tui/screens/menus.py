@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def show_help(app: "LaminaApp") -> None:
     options: list[Option[Command]] = []
     for group in _groups(app):
-        options += [Option(group.title, None), *(Option(c.title, c, c.help, c.all_keys) for c in group.commands)]
+        options += [Option(group.title, None), *(Option(c.title, c, c.help, c.key) for c in group.commands)]
     _open(app, "Keys", options, filters=False)
 
 

@@ -68,6 +68,12 @@ class Picker(Dialog[T]):
     def on_mount(self) -> None:
         self._list.set_items(self._rows(self._options), self._start)
 
+    def on_resize(self) -> None:
+        """The height is that of the whole list, so that the box stays still while typing narrows it."""
+        around = 3 + self._filters + 3 * bool(self._intro)
+        wanted = sum(1 + bool(each.below) + (each.value is None) for each in self._options)
+        self._list.styles.height = max(1, min(wanted, self.size.height * 9 // 10 - around))
+
     def on_input_changed(self, event: Input.Changed) -> None:
         self._narrow(event.value)
 
