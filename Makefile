@@ -1,0 +1,45 @@
+# Needs only Python 3.11 or newer, and make.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: run test lint format bench snapshots docs lock clean
+
+run: $(READY)  ## Open the demo, or the project in DIR
+	@$(BIN)/lamina $(if $(DIR),-C "$(DIR)",demo)
+
+test: $(READY)  ## Run the tests
+	$(BIN)/python -m pytest -q -n auto
+
+lint: $(READY)  ## Check style, types and imports
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(READY)  ## Fix what can be fixed by tool
+	$(BIN)/ruff check --fix
+	$(BIN)/ruff format
+
+bench: $(READY)  ## Measure speed and memory; ONLY=name runs one benchmark
+	$(BIN)/python -m benchmarks $(ONLY)
+
+snapshots: $(READY)  ## Accept the screens as they look now
+	$(BIN)/python -m pytest -q tests/tui/test_snapshots.py --snapshot-update
+
+docs: $(READY)  ## Write the generated pages and the screenshot again
+	$(BIN)/python -m scripts.reference
+	$(BIN)/python -m scripts.screenshot
+
+lock:  ## Pin every dependency again; needs uv
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
+
+clean:
+	rm -rf .venv build dist *.egg-info
+
+$(READY): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Lamina needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --requirement requirements.lock
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --editable .
+	@touch $@
