@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.app import App, SuspendNotSupported
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
@@ -17,6 +18,7 @@ from lamina.core.text.display import printable
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.key_queue import KeyQueue
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.home import HomeScreen
 from lamina.tui.theme import DEFAULT_THEME, themes
@@ -45,6 +47,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         """The change that the user has just seen and applied, which one key may take back."""
         self.last_query = ""
         self._keepers: dict[str, Keeper] = {}
+        self.keys = KeyQueue(self, super().on_event)
         self._watcher = Watcher(lambda: self.call_later(self.reload))
         known = themes()
         for theme in known:
@@ -61,6 +64,12 @@ class LaminaApp(App[None], inherit_bindings=False):
         from lamina.core.search.index import Index
 
         return Index(self.workspace)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.keys.add(event)
+        else:
+            await super().on_event(event)
 
     def on_unmount(self) -> None:
         for keeper in self._keepers.values():

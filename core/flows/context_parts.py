@@ -102,7 +102,7 @@ def _corrections(memory: Memory, for_code: bool) -> Iterator[Chunk]:
             text = f"{lesson.text} (instead: {lesson.correction})" if lesson.correction else lesson.text
             yield Chunk(lesson.document, "\n".join(bullets([text])), lesson.line)
     for document in memory.documents(Layer.NOTES):
-        if _is_feedback(document):
+        if _is_feedback(document) and _is_current(document):
             summary = document.page.meta.get("description") or next((item.text for item in document.page.items()), "")
             yield Chunk(document, "\n".join(bullets([f"{summary} ({document.name})"])))
     for lesson in found:
@@ -111,10 +111,16 @@ def _corrections(memory: Memory, for_code: bool) -> Iterator[Chunk]:
 
 
 def _facts(memory: Memory, for_code: bool) -> Iterator[Chunk]:
-    indexes = [doc for doc in memory.documents(Layer.NOTES) if doc.path.name.lower() == "memory.md"]
-    for document in (*(doc for doc in memory.documents(Layer.FACTS) if not doc.describes_its_folder), *indexes):
-        if _has_content(document) or len(document.title.split()) > 3:
-            yield Chunk(document, _text(document.page, None))
+    facts = [document for document in memory.documents(Layer.FACTS) if not document.describes_its_folder]
+    notes = [
+        document for document in memory.documents(Layer.NOTES) if _is_current(document) and not _is_feedback(document)
+    ]
+    # An index says what every note is about, so it goes before them; a README only says how they are kept.
+    notes.sort(key=lambda note: (note.path.name.lower() != "memory.md", note.describes_its_folder))
+    for document in (*facts, *notes):
+        title = "" if document.page.sections else f"### {document.title}\n\n"
+        if text := _text(document.page, None):
+            yield Chunk(document, title + text)
 
 
 def _journal(memory: Memory, for_code: bool) -> Iterator[Chunk]:
@@ -133,7 +139,7 @@ PARTS = (
     Part("status", "Status", 30, _status),
     Part("exercise", "Exercise", 20, _exercise),
     Part("corrections", "Corrections and lessons", 12, _corrections),
-    Part("facts", "Facts", 14, _facts),
+    Part("facts", "Facts and notes", 14, _facts),
     Part("journal", "Last journal entry", 10, _journal),
     Part("personal", "Personal", 10, _personal),
 )
@@ -143,8 +149,8 @@ def _is_feedback(document: Document) -> bool:
     return document.page.meta.get("type", "").lower() == "feedback"
 
 
-def _has_content(document: Document) -> bool:
-    return any(document.page.items())
+def _is_current(document: Document) -> bool:
+    return document.page.meta.get("status", "").lower() not in ("superseded", "revoked", "expired")
 
 
 def _by_section(document: Document) -> Iterator[Chunk]:

@@ -79,7 +79,7 @@ def entries(memory: Memory) -> list[Entry]:
         # An undated entry sorts with the one that is numbered before it.
         for entry in _entries_in(document):
             found.append((entry.date or (found[-1][0] if found else date.min), entry))
-    return [entry for _, entry in sorted(found, key=lambda pair: (pair[0], _moment(pair[1])))]
+    return [entry for _, entry in sorted(found, key=lambda pair: (pair[0], *_moment(pair[1])))]
 
 
 def is_newest_first(sections: list[Section]) -> bool:
@@ -122,15 +122,13 @@ def _entry_headings(document: Document, named_day: date | None) -> list[Section]
     return [section for section in found if section.level == top]
 
 
-def _moment(entry: Entry) -> float:
-    written = entry.written
-    return written.timestamp() if written and (entry.stamp or entry.heading is None) else _unstamped(entry)
-
-
-def _unstamped(entry: Entry) -> float:
-    """In a shared file, an entry with no stamp is as new as the file only if it is the last one there."""
-    last = entry.stop == len(entry.document.page.lines)
-    return entry.written.timestamp() if entry.written and last else 0
+def _moment(entry: Entry) -> tuple[float, int]:
+    """Orders the entries of one day. Where nothing says when one was written, its name and place decide."""
+    # In a shared file, the time of the file is that of its last entry only.
+    ends_its_file = entry.stop == len(entry.document.page.lines)
+    if entry.written is None or not (entry.stamp or ends_its_file):
+        return 0, 0
+    return entry.written.timestamp(), entry.document.file.modified_ns if entry.stamp else 0
 
 
 def _natural(name: str) -> list[tuple[int, str]]:

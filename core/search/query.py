@@ -49,7 +49,9 @@ class Question:
     @property
     def telling(self) -> list[Word]:
         """Without stop words, unless there is nothing else."""
-        return [word for word in self.words if word.meant not in STOP_WORDS or word.completions] or list(self.words)
+        joined = {word for compound in self.compounds for word in compound}
+        telling = [w for w in self.words if w.meant not in STOP_WORDS or w.completions or w.typed in joined]
+        return telling or list(self.words)
 
 
 def understand(text: str, searcher: tantivy.Searcher) -> Question:
@@ -100,12 +102,16 @@ def _nearest(word: str, searcher: tantivy.Searcher) -> str | None:
     found = [(count, term) for term in nearby if (count := searcher.doc_freq("words", term))]
     if not found:
         alike = searcher.terms_with_prefix("words", word[:2]) + searcher.terms_with_prefix("words", word[1::-1])
-        # Half a word with a slip in it is compared with the same length of each longer word.
         found = [
             (count, term) for term, count in alike if len(word) > 7 and OSA.distance(word, term, score_cutoff=2) < 3
         ]
-        found = found or [(n, term) for term, n in alike if len(word) > 4 and OSA.distance(word, term[: len(word)]) < 2]
+        found = found or [(count, term) for term, count in alike if _nearly_starts(term, word)]
     return max(found)[1] if found else None
+
+
+def _nearly_starts(term: str, word: str) -> bool:
+    """Half a word, with a slip in it."""
+    return len(word) > 4 and any(OSA.distance(word, term[: len(word) + more]) < 2 for more in (0, 1))
 
 
 def _word_query(word: Word) -> Query:

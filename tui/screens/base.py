@@ -1,14 +1,12 @@
 """What every screen has: its commands, a key bar, and the keys that act on the selection."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from rich.text import Text
 from textual import events
 from textual.screen import ModalScreen, Screen
-from textual.widget import Widget
 
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import one_line
@@ -77,13 +75,6 @@ class Base(Screen[T]):
 
     def on_descendant_focus(self) -> None:
         self.key_bar.refresh()
-
-    def after_typing(self, callback: Callable[[], object], fields: Iterable[Widget] = ()) -> None:
-        """Call back once the fields, by default the focused one, have taken the keys already sent to them."""
-        step: Callable[[], object] = partial(self.call_later, callback)
-        for field in [*fields] or filter(None, [self.focused]):
-            step = partial(field.call_later, step)
-        step()
 
     def action_back(self) -> None:
         self.leave()

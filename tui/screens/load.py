@@ -50,7 +50,7 @@ class LoadScreen(Base[None]):
         in_background(self, lambda: _listing(root, typed), lambda found: self._show(typed, *found), replacing="list")
 
     def on_lazy_view_chosen(self) -> None:
-        self._do("enter")
+        self._when_listed("enter")
 
     def action_step(self, by: int) -> None:
         self._list.action_move(by)
@@ -73,9 +73,6 @@ class LoadScreen(Base[None]):
 
     def _when_listed(self, what: str) -> None:
         """A pasted path and its Enter arrive together; the key must act on that path's listing."""
-        self.after_typing(lambda: self._do(what))
-
-    def _do(self, what: str) -> None:
         if self._listed_for != self._path.value:
             self._waiting.append(what)
             return
@@ -105,7 +102,7 @@ class LoadScreen(Base[None]):
         self._draw()
         waiting, self._waiting = self._waiting, []
         for what in waiting:
-            self._do(what)
+            self._when_listed(what)
 
     def _draw(self) -> None:
         rows = [

@@ -67,9 +67,6 @@ class RememberScreen(Dialog[None]):
         self._keep()
 
     def action_go_on(self) -> None:
-        self.after_typing(self._propose)
-
-    def _propose(self) -> None:
         text, category = self._text.text, self._category.value.strip() or None
         layer, tag = DESTINATIONS[self._layer.current], _TAGS[self._tag.current]
         if text.strip():

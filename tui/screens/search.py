@@ -84,10 +84,7 @@ class SearchScreen(Base[None]):
         self._preview.action_page(by)
 
     def action_open(self) -> None:
-        # Enter may come before the last letter's results, or even before that letter reaches the field.
-        self.after_typing(self._open)
-
-    def _open(self) -> None:
+        # Enter may come before the last letter's results.
         self._open_when_answered = self._answered != self._asked
         if not self._open_when_answered and self._results and (hit := self._hits.value):
             self.app.push_screen(ReaderScreen(hit.path, hit.line, self._results.highlight))
@@ -121,7 +118,7 @@ class SearchScreen(Base[None]):
         )
         self._show_preview()
         if self._open_when_answered:
-            self._open()
+            self.action_open()
 
     def _show_preview(self) -> None:
         hit = self._hits.value

@@ -230,8 +230,7 @@ class WrapUpScreen(Base[None]):
         ]
         self._tabs.set([f"{mark} {name}" for mark, name in zip(marks, self.STEPS, strict=True)], len(done))
         self.key_bar.refresh()
-        # Keys typed just before Ctrl+S may still be on their way to the last field.
-        self.after_typing(self._fill_step, self._journal.fields.values())
+        self._fill_step()
 
     def _fill_step(self) -> None:
         if self._opening is None:

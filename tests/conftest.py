@@ -1,0 +1,91 @@
+import os
+import tarfile
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from lamina.core import clock
+from lamina.core.flows.demo import write_demo
+from tests.support import SHARED, Folder
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+# Textual reads these when it is imported, and each would change the snapshots.
+for name in [name for name in os.environ if name.startswith("TEXTUAL") or name in ("NO_COLOR", "FORCE_COLOR")]:
+    del os.environ[name]
+os.environ["TZ"] = "UTC"
+time.tzset()
+
+_OF_THIS_MACHINE = ("TMUX", "SSH_", "DISPLAY", "WAYLAND_", "XDG_", "GIT_", "CLAUDE_", "CLV2_", "VISUAL", "EDITOR")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test sees the real user's folders, clipboard, tmux or editor."""
+    folder = tmp_path_factory.mktemp("home").resolve()
+    for name in [name for name in os.environ if name.startswith(_OF_THIS_MACHINE)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder / "claude"))
+    monkeypatch.setenv("LAMINA_HOME", str(folder / "lamina"))
+    yield folder
+    log = folder / "lamina" / "data" / "last-error.txt"
+    assert not log.exists(), log.read_text()
+
+
+@pytest.fixture(autouse=True)
+def no_system_clipboard(monkeypatch):
+    """On a desktop, pyperclip would overwrite what the developer has copied."""
+    import pyperclip
+
+    def refuse(text):
+        raise pyperclip.PyperclipException("no clipboard in tests")
+
+    monkeypatch.setattr(pyperclip, "copy", refuse)
+
+
+class Time:
+    moment = datetime(2026, 3, 4, 20, 0, tzinfo=UTC)
+
+    def passes(self, **span):
+        self.moment += timedelta(**span)
+
+
+@pytest.fixture(autouse=True)
+def now(monkeypatch):
+    frozen = Time()
+    monkeypatch.setattr(clock, "now", lambda: frozen.moment)
+    return frozen
+
+
+@pytest.fixture
+def project(tmp_path):
+    (root := tmp_path.resolve() / "kiln").mkdir()
+    return Folder(root)
+
+
+@pytest.fixture
+def demo(tmp_path):
+    return Folder(write_demo(tmp_path.resolve() / "python-course"))
+
+
+@pytest.fixture(scope="session")
+def real_projects(tmp_path_factory) -> Path:
+    archive = SHARED / "data" / "workspaces.tar.xz"
+    if not archive.exists():
+        pytest.skip("the sample projects are not beside this checkout")
+    folder = tmp_path_factory.mktemp("real")
+    with tarfile.open(archive) as tar:
+        tar.extractall(folder, filter="data")
+    return folder / "workspaces"

@@ -1,0 +1,128 @@
+import pytest
+
+from lamina.core.flows.rotate import plan_clear
+from tests.support import KEY, Folder, tagged
+
+
+@pytest.fixture
+def course(tmp_path):
+    folder = Folder(tmp_path / "week-7")
+    folder.write("brief.md", "# Recursion\n\nFlatten a zebra.\n")
+    folder.write("notes.txt", "año\r\n".encode("cp1252"))
+    folder.write("src/flatten.py", "# not a heading\n")
+    return folder
+
+
+def test_loading_copies_the_tree_and_leaves_the_originals(project, course):
+    before = course.state()
+    project.run("exercise", "load", course.root, "--yes")
+
+    assert Folder(project.root / "rag").state() == course.state() == before
+    shown = project.json("exercise", "show")
+    assert (shown["title"], shown["stage"], shown["files"][0]["path"]) == ("Recursion", "work", "rag/brief.md")
+
+
+def test_what_cannot_be_loaded_is_named_and_the_rest_still_loads(project, course):
+    course.write("slides.pdf", "%PDF-1.7 text")
+    course.write("diary.md", tagged("PRIVATE", "x"))
+    course.write(".env", "x")
+    (course.root / "link.md").symlink_to("/etc/passwd")
+
+    warnings = project.json("exercise", "load", course.root, "--yes")["warnings"]
+
+    assert sorted(warning["path"].rpartition("/")[2] for warning in warnings) == ["diary.md", "slides.pdf"]
+    assert project.names("rag/**/*") == ["rag/brief.md", "rag/notes.txt", "rag/src/flatten.py"]
+
+
+def test_a_file_with_a_credential_is_refused(project, course):
+    course.write("settings.py", f"KEY = '{KEY}'\n")
+    assert "rag/settings.py, line 1" in project.run("exercise", "load", course.root, "--yes", code=1).stderr
+
+
+def test_files_with_one_name_both_survive(project, course):
+    project.run("exercise", "load", course.root / "brief.md", course.write("old/brief.md"), "--yes")
+    assert project.names("rag/*") == ["rag/brief-2.md", "rag/brief.md"]
+
+
+def test_one_exercise_is_active_at_a_time(project, course):
+    project.run("exercise", "load", course.root, "--yes")
+    assert "Clear it first" in project.run("exercise", "load", course.root, "--yes", code=1).stderr
+
+
+def test_a_rag_folder_that_holds_something_else_is_never_touched(project, course):
+    project.write("rag/retriever.py", "code\n")
+    project.run("exercise", "clear", "--yes", code=1)
+    project.run("exercise", "load", course.root, "--yes")
+    assert project.json("exercise", "show")["folder"] == "rag-exercise"
+
+    project.run("exercise", "clear", "--yes")
+
+    assert project.names("rag*/**/*") == ["rag/retriever.py"]
+
+
+def test_a_cleared_exercise_is_searchable_and_can_be_restored(project, course):
+    project.run("exercise", "load", course.root, "--yes")
+    project.run("exercise", "clear", "--yes")
+    assert list((project.root / "rag").iterdir()) == []
+    assert [hit["layer"] for hit in project.json("search", "zebra")] == ["archive"]
+    assert "zebra" not in project.run("context").stdout
+
+    project.run("exercise", "restore", "recursion", "--yes")
+
+    assert Folder(project.root / "rag").state() == course.state()
+    assert [hit["layer"] for hit in project.json("search", "zebra")] == ["exercise"]
+
+
+def test_the_same_exercise_cleared_twice_in_a_day_is_archived_twice(project, course):
+    for _ in range(2):
+        project.run("exercise", "load", course.root, "--yes")
+        project.run("exercise", "clear", "--yes")
+    assert len(project.names(".lamina/archive/**/brief.md")) == 2
+
+
+def test_a_file_added_after_the_preview_is_not_cleared(project, course):
+    project.run("exercise", "load", course.root, "--yes")
+    clearing = plan_clear(project.memory)
+    project.write("rag/late.md", "still needed")
+    before = project.state()
+
+    project.apply(clearing)
+    assert project.names("rag/**/*") == ["rag/late.md"]
+
+    project.run("undo", "--yes")
+    assert project.state() == before
+
+
+def test_a_large_exercise_is_warned_of(project, course):
+    course.write("book.md", "word " * 20_000)
+    assert [warning["check"] for warning in project.json("exercise", "load", course.root, "--yes")["warnings"]] == [
+        "budget"
+    ]
+
+
+def test_the_tutor_preset_keeps_one_checklist_until_it_is_ticked(project, course):
+    def checklist():
+        return [f"{errand['action']} {errand['file']}" for errand in project.json("exercise", "show")["checklist"]]
+
+    project.run("init", "--preset", "tutor", "--yes")
+    project.run("exercise", "load", course.root / "brief.md", "--yes")
+    assert checklist() == ["upload brief.md"]
+    project.run("exercise", "clear", "--yes")
+    project.run("exercise", "load", course.root / "notes.txt", "--yes")
+    assert checklist() == ["remove brief.md", "upload notes.txt"]
+
+    project.run("exercise", "tick", "brief.md", "--yes")
+
+    assert checklist() == ["upload notes.txt"]
+
+
+def test_other_projects_have_no_checklist(project, course):
+    project.run("exercise", "load", course.root, "--yes")
+    assert project.json("exercise", "show")["checklist"] == []
+
+
+@pytest.mark.parametrize("record", ["{broken", "[]", '{"version": 99}'])
+def test_a_record_that_cannot_be_read_is_named_and_not_overwritten(project, course, record):
+    project.write(".lamina/exercise.json", record)
+    assert ".lamina/exercise.json" in project.run("exercise", "load", course.root, "--yes", code=1).stderr
+    assert project.read(".lamina/exercise.json") == record

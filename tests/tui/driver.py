@@ -1,0 +1,70 @@
+import asyncio
+from contextlib import asynccontextmanager
+from functools import wraps
+
+from textual import events
+
+from lamina.tui.app import LaminaApp
+
+WIDE, NARROW = (140, 40), (80, 24)
+
+
+def in_the_app(test):
+    """Run an async test on an event loop of its own."""
+
+    @wraps(test)
+    def run(*arguments, **fixtures):
+        asyncio.run(test(*arguments, **fixtures))
+
+    return run
+
+
+class Person:
+    """Presses keys, waits for the app to go idle after each, and reads the screen."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def settle(self):
+        quiet = 0
+        while quiet < 2:
+            await self.pilot.pause()
+            busy = self.app.keys.is_busy or any(not worker.is_finished for worker in self.app.workers)
+            quiet = 0 if busy or self.app.memory is None else quiet + 1
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def type(self, text):
+        """All at once, as a fast typist does."""
+        for character in text:
+            self.app.post_message(events.Key({" ": "space", "\n": "enter"}.get(character, character), character))
+        await self.settle()
+
+    async def sees(self, text):
+        """For what arrives by itself, such as a change to a file."""
+        async with asyncio.timeout(20):
+            while text not in self.screen:
+                await asyncio.sleep(0.05)
+
+    @property
+    def screen(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def at(self):
+        return type(self.app.screen).__name__
+
+    @property
+    def told(self):
+        return " ".join(notification.message for notification in self.app._notifications)
+
+
+@asynccontextmanager
+async def opened(project, size=WIDE):
+    async with LaminaApp(project.workspace).run_test(size=size, notifications=True) as pilot:
+        person = Person(pilot)
+        await person.settle()
+        yield person

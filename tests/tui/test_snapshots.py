@@ -1,0 +1,63 @@
+"""Each screen at both sizes. `make snapshots` accepts a change; look at the pictures first."""
+
+import pytest
+
+from lamina.tui.app import LaminaApp
+from lamina.tui.widgets import paint
+from tests.tui.driver import NARROW, WIDE, Person
+
+NEXT = "ctrl+s"
+
+
+def edit_the_status(demo):
+    demo.write("STATUS.md", demo.read("STATUS.md").replace("Make `flatten()` handle", "First make `flatten()` handle"))
+
+
+SCREENS = {
+    "home": [],
+    "home_exercise": ["2", "j"],
+    "home_skill": ["3", "j", "j", "enter", "j", "j", "j", "enter", "z"],
+    "home_learnings": ["4"],
+    "home_light": ["T"],
+    "source": ["v"],
+    "help": ["question_mark"],
+    "palette": ["ctrl+p", *"exer"],
+    "set_up": ["i"],
+    "search": ["slash", *"recusion"],
+    "reader": ["slash", *"frames", "enter"],
+    "browse": ["b"],
+    "context": ["c", *["minus"] * 4],
+    "remember": ["n", *"Draw"],
+    "review": ["r", "a", "x"],
+    "reword": ["r", "G", "e"],
+    "wrap_up_journal": ["w"],
+    "wrap_up_status": ["w", NEXT],
+    "wrap_up_consolidate": ["w", NEXT, NEXT],
+    "wrap_up_exercise": ["w", NEXT, NEXT, NEXT],
+    "wrap_up_confirm": ["w", NEXT, NEXT, NEXT, NEXT],
+    "wrap_up_done": ["w", NEXT, NEXT, NEXT, NEXT, NEXT],
+    "merge": ["w", edit_the_status, NEXT, NEXT, NEXT, NEXT, "m"],
+    "confirm": ["x"],
+    "checklist": ["x", "enter", "space"],
+    "load": ["x", "enter", "escape", "l", "tab"],
+    "history": ["x", "enter", "escape", "h"],
+}
+
+
+@pytest.mark.parametrize("size", [WIDE, NARROW], ids=["140x40", "80x24"])
+@pytest.mark.parametrize("screen", SCREENS)
+def test_screen(snap_compare, demo, monkeypatch, screen, size):
+    # The temporary folder's name differs from run to run.
+    printable = paint.printable
+    for name in ("printable", "one_line"):
+        monkeypatch.setattr(paint, name, lambda text: printable(text.replace(str(demo.root.parent), "~")))
+
+    async def go_there(pilot):
+        person = Person(pilot)
+        await person.settle()
+        for step in SCREENS[screen]:
+            step(demo) if callable(step) else await person.press(step)
+        pilot.app.clear_notifications()
+        await person.settle()
+
+    assert snap_compare(LaminaApp(demo.workspace), terminal_size=size, run_before=go_there)

@@ -1,0 +1,166 @@
+from lamina.core.flows.unsent import unsent
+from tests.support import KEY, SESSION, worclaude
+from tests.tui.driver import NARROW, in_the_app, opened
+
+TO_CONFIRM = ["ctrl+s"] * 4
+ENTRY = "journal/2026-03-04-session-10.md"
+SKILL = ".claude/skills/socratic-tutor/SKILL.md"
+
+
+@in_the_app
+async def test_six_keys_accept_the_defaults_and_one_undoes_them(demo):
+    before = demo.state()
+    async with opened(demo, NARROW) as person:
+        await person.press("w", *TO_CONFIRM)
+        assert demo.state() == before
+        await person.press("ctrl+s")
+
+        assert "Test flatten() with empty and mixed lists" in demo.read(ENTRY)
+        assert "empty and mixed" not in demo.read("STATUS.md")
+        assert demo.state()[SKILL] == before[SKILL]
+        assert demo.names("rag/*")
+        assert (person.at, person.app.clipboard) == ("ContextScreen", "")
+
+        await person.press("u")
+        assert demo.state() == before
+
+
+@in_the_app
+async def test_all_five_steps_are_one_change(demo):
+    async with opened(demo) as person:
+        await person.press("w", "tab", "tab")
+        await person.type("Treat a non-list as the base case")
+        await person.press("ctrl+s", "G", "e")
+        await person.type("\n- Ask about memoisation")
+        await person.press("ctrl+s", "ctrl+s", "a", "x", "ctrl+s", "j", "enter", "enter", "enter")
+
+        assert "Ask about memoisation" in person.app.clipboard
+        await person.press("escape")
+        assert "Remove brief.md" in person.screen
+
+    assert "Treat a non-list" in demo.read(".claude/learnings/recursion.md")
+    assert "Treat a non-list" in demo.read(SKILL)
+    assert demo.names("rag/*") == []
+    assert "smaller problem" not in demo.read(SKILL)
+    assert len(demo.json("history")) == 1
+    assert unsent(demo.workspace, "wrap-up") is None
+
+
+@in_the_app
+async def test_a_skipped_step_writes_nothing(demo):
+    status = demo.read("STATUS.md")
+    async with opened(demo) as person:
+        await person.press("w", "ctrl+s", "ctrl+o", "a", "ctrl+o", "j", "ctrl+o", "enter")
+    assert (demo.json("history")[0]["paths"], demo.read("STATUS.md")) == ([ENTRY], status)
+
+
+@in_the_app
+async def test_a_draft_is_on_disk_as_it_is_typed_and_comes_back_with_new_commits(demo):
+    async with opened(demo) as person:
+        await person.press("w")
+        await person.type("Half a thought")
+        assert "Half a thought" in unsent(demo.workspace, "wrap-up")["fields"]["shipped"]
+        await person.press("ctrl+s", "G", "e")
+        await person.type(" first")
+        await person.press("escape")
+    demo.commit("Add tree_size tests")
+
+    async with opened(demo) as person:
+        await person.press("w")
+        assert person.screen.count("Half a thought") == person.screen.count("Add tree_size tests") == 1
+        await person.press("ctrl+s")
+        assert "nested folders first" in person.screen
+        await person.press("escape", "ctrl+r", "down", "enter")
+        assert "Half a thought" not in person.screen
+
+
+@in_the_app
+async def test_a_status_that_changes_meanwhile_is_merged_and_both_texts_survive(demo):
+    async with opened(demo) as person:
+        await person.press("w", "shift+tab")
+        await person.type("From the wrap-up")
+        await person.press(*TO_CONFIRM)
+        demo.write("STATUS.md", theirs := demo.read("STATUS.md") + "- From Claude\n")
+
+        await person.press("enter")
+        assert "STATUS.md changed while you were reviewing" in person.screen
+        assert (demo.read("STATUS.md"), demo.names(ENTRY)) == (theirs, [])
+
+        await person.press("m")
+        assert person.at == "MergeScreen"
+        await person.press("ctrl+s", "enter")
+
+    assert demo.read("STATUS.md").endswith("- From Claude\n- From the wrap-up\n")
+    assert demo.names(ENTRY)
+
+
+@in_the_app
+async def test_someone_elses_status_is_asked_about_once(project):
+    project.write("docs/PROGRESS.md", "## Next\n\n- [x] Old\n")
+    async with opened(project) as person:
+        await person.press("w", "shift+tab")
+        await person.type("New")
+        await person.press("ctrl+s")
+        assert "Lamina did not make docs/PROGRESS.md" in person.screen
+        await person.press("m", "down", "enter", *TO_CONFIRM, "escape", "w", "ctrl+s")
+        assert "did not make" not in person.screen
+        assert "Rewrite it" in person.screen
+    assert project.read("docs/PROGRESS.md") == "## Next\n\n- New\n"
+
+
+@in_the_app
+async def test_another_file_can_be_chosen_as_the_status(project):
+    project.write("HANDOFF.md", "Theirs\n")
+    async with opened(project) as person:
+        await person.press("w", "shift+tab")
+        await person.type("New")
+        await person.press("ctrl+s", "f", "down", "enter", *TO_CONFIRM)
+    assert (project.read("HANDOFF.md"), "- New" in project.read("STATUS.md")) == ("Theirs\n", True)
+
+
+@in_the_app
+async def test_claudes_entry_fills_the_form_unless_a_new_one_is_asked_for(project):
+    project.write("journal/2026-03-04-session-1.md", SESSION)
+    async with opened(project) as person:
+        await person.press("w")
+        assert "Calibrate the second thermocouple" in person.screen
+        await person.type("Typed by me")
+        await person.press("ctrl+n")
+        assert "Calibrate" not in person.screen
+        await person.press(*TO_CONFIRM, "enter")
+    assert project.read("journal/2026-03-04-session-1.md") == SESSION
+    assert "Typed by me" in project.read("journal/2026-03-04-session-2.md")
+
+
+@in_the_app
+async def test_at_most_three_new_candidates_appear_and_the_rest_come_next_time(project):
+    for topic in "abcd":
+        project.write(f".claude/learnings/{topic}.md", worclaude(topic, *(f"Rule {topic}{n}" for n in range(3))))
+    async with opened(project) as person:
+        for expected in (3, 1):
+            await person.press("w")
+            await person.type("Work")
+            await person.press("ctrl+s", "ctrl+s")
+            assert (person.screen.count("○ later"), person.screen.count("✓ accept")) == (expected, 0)
+            await person.press("ctrl+s", "ctrl+s", "enter", "escape")
+    assert len(project.json("review")) == 4
+
+
+@in_the_app
+async def test_a_credential_stops_the_wrap_up_until_it_is_marked_harmless(demo):
+    async with opened(demo) as person:
+        await person.press("w")
+        await person.type(KEY)
+        await person.press(*TO_CONFIRM, "enter")
+        assert "credential" in person.screen
+        assert demo.names(ENTRY) == []
+        await person.press("exclamation_mark", "enter")
+    assert KEY in demo.read(ENTRY)
+
+
+@in_the_app
+async def test_the_journal_step_opens_alone(demo):
+    async with opened(demo) as person:
+        await person.press("J", "ctrl+s", "enter")
+        assert person.at == "HomeScreen"
+    assert demo.json("history")[0]["paths"] == [ENTRY]
