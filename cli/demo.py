@@ -1,5 +1,4 @@
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -26,7 +25,7 @@ def command(into: Path | None, as_json: bool) -> None:
     with tempfile.TemporaryDirectory(prefix="lamina-demo-") as name:
         scratch = Path(name).resolve()
         # Its history goes with it, and the user's own skills and memory stay out of it.
-        homes = replace(
-            Homes.from_environment(), data=scratch / "data", cache=scratch / "cache", claude=scratch / "claude"
+        homes = Homes.from_environment()._replace(
+            data=scratch / "data", cache=scratch / "cache", claude=scratch / "claude"
         )
         launch(Workspace.at(write_demo(scratch / NAME), homes))

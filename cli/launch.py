@@ -2,19 +2,30 @@
 
 import gc
 import sys
+from pathlib import Path
 
 from lamina.core.errors import UserError
+from lamina.core.text.display import printable
 from lamina.core.workspace.workspace import Workspace
+
+
+def open_app(folder: str) -> None:
+    try:
+        launch(Workspace.at(Path(folder)))
+    except UserError as error:
+        sys.exit(printable(f"lamina: {error}"))
 
 
 def launch(workspace: Workspace) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError("The app needs a terminal.", hint="`lamina --help` lists the commands that do not.")
-    gc.disable()  # imports only allocate, so collecting during them delays the first paint for nothing
+    gc.disable()  # start-up only allocates, so collecting during it delays the first paint for nothing
     from lamina.tui.app import LaminaApp
 
-    gc.freeze()
-    gc.enable()
-    app = LaminaApp(workspace)
+    def collect_from_now_on() -> None:
+        gc.freeze()
+        gc.enable()
+
+    app = LaminaApp(workspace, painted=collect_from_now_on)
     app.run()
     sys.exit(app.return_code)

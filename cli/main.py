@@ -68,7 +68,7 @@ def lamina(ctx: click.Context, folder: Path) -> None:
         launch(Workspace.at(folder))
 
 
-def main() -> None:
+def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe carries UTF-8 whatever the locale; a terminal gets what it can show.

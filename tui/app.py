@@ -11,7 +11,6 @@ from textual.app import App, SuspendNotSupported
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
-from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import UserError, cause
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
@@ -25,6 +24,7 @@ from lamina.tui.theme import DEFAULT_THEME, themes
 from lamina.tui.watcher import Watcher
 
 if TYPE_CHECKING:
+    from lamina.core.changes.changeset import ChangeSet
     from lamina.core.handoff.clipboard import Copied
     from lamina.core.search.index import Index
     from lamina.tui.keeper import Keeper
@@ -39,8 +39,9 @@ class LaminaApp(App[None], inherit_bindings=False):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (NARROW_BELOW, "-wide")]
     ALLOW_SELECT = False
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, painted: Callable[[], object] = lambda: None) -> None:
         super().__init__()
+        self._painted = painted
         self.workspace = workspace
         self.memory: Memory | None = None
         self.just_applied: str | None = None
@@ -54,7 +55,8 @@ class LaminaApp(App[None], inherit_bindings=False):
             self.register_theme(theme)
         self._theme_names = [theme.name for theme in known]
         wanted = workspace.user_config.theme
-        self.theme = wanted if wanted in self._theme_names else DEFAULT_THEME
+        # Assigning would parse the stylesheets once more before the first paint.
+        self.set_reactive(App.theme, wanted if wanted in self._theme_names else DEFAULT_THEME)
 
     def get_default_screen(self) -> Screen[Any]:
         return HomeScreen(self.workspace)
@@ -70,6 +72,9 @@ class LaminaApp(App[None], inherit_bindings=False):
             self.keys.add(event)
         else:
             await super().on_event(event)
+
+    def on_ready(self) -> None:
+        self._painted()
 
     def on_unmount(self) -> None:
         for keeper in self._keepers.values():
@@ -106,7 +111,7 @@ class LaminaApp(App[None], inherit_bindings=False):
                 screen.memory_changed(memory)
         self.call_after_refresh(self._watcher.follow, memory.discovery.folders, memory.discovery.exercise_folder)
 
-    def propose(self, plan: Callable[[Memory], ChangeSet], applied: Callable[[], object] | None = None) -> None:
+    def propose(self, plan: Callable[[Memory], "ChangeSet"], applied: Callable[[], object] | None = None) -> None:
         """Show what a plan would change, and apply it if the user approves."""
         from lamina.tui.screens.confirm import ConfirmScreen
 
@@ -116,7 +121,7 @@ class LaminaApp(App[None], inherit_bindings=False):
 
         self.push_screen(ConfirmScreen(plan), closed)
 
-    def applied(self, change_set: ChangeSet, change_id: str | None) -> None:
+    def applied(self, change_set: "ChangeSet", change_id: str | None) -> None:
         self.just_applied = None if change_set.undoing else change_id
         self.tell(f"{change_set.title}: done. " + ("U redoes it." if change_set.undoing else "u undoes it."))
         self.reload(even_if_unchanged=True)

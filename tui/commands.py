@@ -1,6 +1,6 @@
 """Every command, declared once. The bindings, key bar, palette, help and docs/keys.md all come from here."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
 
@@ -11,8 +11,7 @@ _KEY_NAMES = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     keys: str
     """Comma-separated; the first is the one that is shown."""
     action: str
@@ -33,8 +32,7 @@ class Command:
         return " ".join(key_name(key) for key in self.keys.split(",") if key != "ctrl+enter")
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     title: str
     commands: tuple[Command, ...]
 

@@ -1,9 +1,9 @@
 """What the home screen shows, worked out from the memory. No widget is touched, so this runs in the background."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.text import Text
 
@@ -11,7 +11,7 @@ from lamina.core import clock
 from lamina.core.checks.budget import exercise_meter, meter_for, window_share
 from lamina.core.errors import Notice
 from lamina.core.flows.candidates import find_candidates
-from lamina.core.flows.session import last_wrap_up
+from lamina.core.flows.last_session import last_wrap_up
 from lamina.core.flows.stages import STAGES, stage_of
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise, exercise_record
@@ -36,8 +36,7 @@ from lamina.tui.widgets.rows import Row
 _LISTED = 500
 
 
-@dataclass(frozen=True)
-class Pointer:
+class Pointer(NamedTuple):
     """A line of the Learnings pane: a place in a file, and the candidate that it stands for, if any."""
 
     path: Path
@@ -46,35 +45,31 @@ class Pointer:
     candidate: str | None = None
 
 
-@dataclass(frozen=True)
-class DocumentPaneContent:
+class DocumentPaneContent(NamedTuple):
     reading: Reading | None
     subject: str = ""
-    facts: Text = field(default_factory=Text)
+    facts: Text = Text()
     hint: Text | None = None
     outline: bool = False
 
 
-@dataclass(frozen=True)
-class ExerciseContent:
+class ExerciseContent(NamedTuple):
     reading: Reading | None
     line: int | None = None
     subject: str = ""
-    facts: Text = field(default_factory=Text)
+    facts: Text = Text()
     hint: Text | None = None
     stages: Callable[[int], Text] | None = None
-    files: list[Row[Document]] = field(default_factory=list)
+    files: Sequence[Row[Document]] = ()
 
 
-@dataclass(frozen=True)
-class LearningsContent:
+class LearningsContent(NamedTuple):
     rows: list[Row[Pointer]]
     facts: Text
     hint: Text | None = None
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(NamedTuple):
     memory: Memory
     status: DocumentPaneContent
     exercise: ExerciseContent

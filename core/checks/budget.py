@@ -1,8 +1,8 @@
 """Each layer's budget, as a meter."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from lamina.core.text.splice import split_lines
 from lamina.core.text.words import count_words
@@ -20,8 +20,7 @@ class Level(IntEnum):
     OVER = 3
 
 
-@dataclass(frozen=True)
-class Meter:
+class Meter(NamedTuple):
     used: int
     limit: int
     unit: str

@@ -3,7 +3,9 @@
 import re
 from importlib import resources
 
-_MARK = re.compile(r"^=== (.+) ===\n", re.MULTILINE)
+from lamina.core.text.regex import regex
+
+_MARK = regex(r"^=== (.+) ===\n", re.MULTILINE)
 
 
 def read_bundle(folder: str, name: str) -> dict[str, str]:

@@ -3,9 +3,8 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
@@ -25,15 +24,13 @@ _RULES_TO_RECUR = 3
 _RULES_AT_ONCE = 5
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     path: str
     line: int
     text: str
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     id: str
     reason: Literal["recurrence", "exercise"]
     rules: tuple[str, ...]

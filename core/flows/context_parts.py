@@ -15,9 +15,10 @@ from lamina.core.layers.status import current_status, log_sections
 from lamina.core.text.editing import bullets
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import RULE, Kind, Markdown
+from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 
-_INLINE_LABEL = re.compile(r"[\s>*-]*([^\W\d][\w ']{0,30})\**[:：]")
+_INLINE_LABEL = regex(r"[\s>*-]*([^\W\d][\w ']{0,30})\**[:：]")
 _TOPIC_ORDER = (Topic.STATE, Topic.UNCLEAR, Topic.DECISIONS)
 
 

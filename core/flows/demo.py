@@ -10,10 +10,11 @@ from pathlib import Path
 from lamina.core import clock
 from lamina.core.errors import UserError
 from lamina.core.flows.bundle import read_bundle
+from lamina.core.text.regex import regex
 
 NAME = "python-course"
 _BUNDLES = ("memory.txt", "skill.txt", "journal.txt", "exercises.txt")
-_PLACEHOLDER = re.compile(r"<<(date|time) -(\d+)>>")
+_PLACEHOLDER = regex(r"<<(date|time) -(\d+)>>")
 _EVENING = 19
 
 

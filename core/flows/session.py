@@ -1,10 +1,11 @@
 """What is already known about the session that is ending: its commits, and an entry that Claude wrote."""
 
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 
 from lamina.core import clock
 from lamina.core.changes.history import History
+from lamina.core.flows.last_session import end_of_day
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal import Entry, Stamp, entries
 from lamina.core.layers.journal_writing import entry_as_draft
@@ -89,13 +90,6 @@ def stamp_now(memory: Memory) -> Stamp:
     return Stamp(clock.now(), git.head(memory.root))
 
 
-def last_wrap_up(memory: Memory) -> datetime | None:
-    done = (past.time for past in History(memory.workspace).entries() if not past.undone and JOURNAL_TAG in past.tags)
-    latest = entries(memory)[-1:]
-    written = [entry.written or _end_of_day(entry) for entry in latest]
-    return max(filter(None, [next(done, None), *written]), default=None)
-
-
 def _commits_after(memory: Memory, entry: Entry | None) -> tuple[list[git.Commit], datetime | None]:
     since = _time_of(memory, entry) if entry else None
     commit = entry.stamp.commit if entry and entry.stamp else None
@@ -116,13 +110,7 @@ def _time_of(memory: Memory, entry: Entry) -> datetime | None:
     on_its_day = [
         moment for moment in (committed, entry.written) if moment and moment.astimezone().date() == entry.date
     ]
-    return min(on_its_day, default=_end_of_day(entry))
-
-
-def _end_of_day(entry: Entry) -> datetime | None:
-    if entry.date is None:
-        return entry.document.modified
-    return min(datetime.combine(entry.date, time.max).astimezone(), clock.now())
+    return min(on_its_day, default=end_of_day(entry))
 
 
 def _uncommitted(memory: Memory, since: datetime | None) -> list[str]:

@@ -1,6 +1,5 @@
 """A memory file, read. Reading never fails: a problem becomes a notice."""
 
-import re
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +9,7 @@ from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.dates import find_date
 from lamina.core.text.decoding import Decoded, decode
 from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.regex import regex
 from lamina.core.text.tokens import estimate
 from lamina.core.text.words import count_words, plain, shorten
 from lamina.core.workspace.layer import Layer, MemoryFile
@@ -17,9 +17,9 @@ from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 MAX_READ = 16_000_000
 _DATE_KEYS = ("date", "updated", "last_updated", "modified", "created", "observed_at")
-_DATE_LABEL = re.compile(r"(?i)date|updated|extracted|fecha|actualiza|generated|time|日期|时间|업데이트|날짜|^#")
+_DATE_LABEL = regex(r"(?i)date|updated|extracted|fecha|actualiza|generated|time|日期|时间|업데이트|날짜|^#")
 _OPENING_LINES = 12
-_NOT_ENTRIES = re.compile(r"(?i)(?:readme|index|template|_.*)$")
+_NOT_ENTRIES = regex(r"(?i)(?:readme|index|template|_.*)$")
 
 
 class Document:

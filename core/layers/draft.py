@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.text.dates import find_date
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic, topic_of
 from lamina.core.text.markdown import Item, Kind, Markdown
+from lamina.core.text.regex import regex
 from lamina.core.text.splice import split_lines
 from lamina.core.text.words import fingerprint, fold
 
-_LABEL = re.compile(r"\s*(?:\*\*([^*]{1,60})\*\*[:：]?|([^\W\d][\w ']{0,30})[:：])\s*$")
+_LABEL = regex(r"\s*(?:\*\*([^*]{1,60})\*\*[:：]?|([^\W\d][\w ']{0,30})[:：])\s*$")
 _NOTHING = {"none", "nothing", "n/a", "na", "nada", "ninguna", "ninguno", "无", "", "none yet", "nothing yet"}
 _LABEL_LEVEL = 7
 
@@ -45,8 +47,7 @@ class Draft:
                 self[topic].append(text.strip())
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """The lines under one heading or bold label. `within` marks a subheading of a known topic."""
 
     title: str

@@ -3,9 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory, once_per_memory
@@ -14,6 +13,9 @@ from lamina.core.text.splice import carry_over
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.records import EXERCISE_RECORD, parse_record, read_record, record_text
 from lamina.core.workspace.storage import Record
+
+if TYPE_CHECKING:
+    from lamina.core.changes.staging import Staging
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,7 @@ class ExerciseRecord:
     checklist: list[Errand] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Exercise:
+class Exercise(NamedTuple):
     title: str
     folder: Path
     documents: tuple[Document, ...]
@@ -89,11 +90,11 @@ def shelf_folder(memory: Memory, shelf: str) -> Path:
     return memory.workspace.archive / "exercises" / shelf
 
 
-def staged_record(staging: Staging) -> ExerciseRecord:
+def staged_record(staging: "Staging") -> ExerciseRecord:
     return _parsed(parse_record(staging.text(staging.workspace.root / EXERCISE_RECORD), EXERCISE_RECORD))
 
 
-def stage_record(staging: Staging, record: ExerciseRecord) -> None:
+def stage_record(staging: "Staging", record: ExerciseRecord) -> None:
     path = staging.workspace.root / EXERCISE_RECORD
     text = staging.text(path)
     content = parse_record(text, EXERCISE_RECORD) | asdict(record)

@@ -1,11 +1,11 @@
 """Facts: what recurred and is now permanent, in a few topic files."""
 
-import re
 from pathlib import Path
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.placement import is_warning
+from lamina.core.text.regex import regex
 from lamina.core.text.words import keywords, plain, slug
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
@@ -16,7 +16,7 @@ _SAME_TOPIC = {
     "conventions": ("conventions", "convenciones", "systempatterns"),
     "pitfalls": ("pitfalls", "gotchas", "trampas", "systempatterns"),
 }
-_ABOUT_THE_STACK = re.compile(
+_ABOUT_THE_STACK = regex(
     r"(?i)\b(?:v?\d+\.\d+|version|runs? on|we use|uses|database|library|framework|deployed|hosted|port \d+|usamos)\b"
 )
 

@@ -1,6 +1,6 @@
 """Instincts: observed habits. A file may hold several, each with its own header."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory, once_per_memory
@@ -8,8 +8,7 @@ from lamina.core.text.words import fold, plain
 from lamina.core.workspace.layer import Layer
 
 
-@dataclass(frozen=True)
-class Instinct:
+class Instinct(NamedTuple):
     document: Document
     line: int
     trigger: str

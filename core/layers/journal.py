@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
+from typing import NamedTuple
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import items_by_topic
@@ -11,17 +12,15 @@ from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.text.dates import find_date, parse_moment
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Item, Section
+from lamina.core.text.regex import regex
 from lamina.core.text.words import plain
 from lamina.core.workspace.layer import Layer
 
-SESSION_TITLE = re.compile(
-    r"(?i)(?:sess?i[oó]n|séance|sitzung|sessão|会话|セッション|세션)\W{0,3}(\d{1,4})\b(?![-/.]\d)"
-)
-_STAMP = re.compile(r"<!-- lamina: written (\S+)(?: at ([0-9a-f]+))? -->")
+SESSION_TITLE = regex(r"(?i)(?:sess?i[oó]n|séance|sitzung|sessão|会话|セッション|세션)\W{0,3}(\d{1,4})\b(?![-/.]\d)")
+_STAMP = regex(r"<!-- lamina: written (\S+)(?: at ([0-9a-f]+))? -->")
 
 
-@dataclass(frozen=True)
-class Stamp:
+class Stamp(NamedTuple):
     """A comment that closes an entry. It tells the next wrap-up where this session ended."""
 
     time: datetime

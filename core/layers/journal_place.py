@@ -13,20 +13,21 @@ from lamina.core.layers.skill import ships_with_a_skill
 from lamina.core.text.dates import find_date
 from lamina.core.text.headings import JOURNAL_TOPICS
 from lamina.core.text.language import detect, language_of_headings, wording
+from lamina.core.text.regex import regex
 from lamina.core.text.words import fold, plain, shorten, slug
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 _DAY = r"(?P<prefix>\D*)(?P<day>\d{4}(?P<dash>[-_.]?)\d\d(?P=dash)\d\d)"
 _NAMINGS = {
-    "session": re.compile(rf"(?i){_DAY}[-_ ]+(?:sess?i[oó]n[-_ ]?|s)(?P<number>\d+)(?:[-_ ]+(?P<slug>.+))?"),
-    "time": re.compile(rf"{_DAY}[-_ T](?P<time>[0-2]\d[-_.h]?[0-5]\d)(?:[-_.]?[0-5]\d)?(?:[-_ ]+(?P<slug>.+))?"),
-    "counter": re.compile(rf"{_DAY}[-_ ]+(?P<number>\d{{1,3}})(?:[-_ ]+(?P<slug>.+))?"),
-    "day": re.compile(_DAY),
-    "slug": re.compile(rf"{_DAY}[-_ ]+(?P<slug>.+)"),
-    "month": re.compile(r"(?P<prefix>\D*)(?P<month>(?:19|20)\d\d(?P<dash>[-_.]?)[01]\d)"),
-    "year": re.compile(r"(?P<prefix>\D*)(?P<year>20\d\d)"),
-    "numbered": re.compile(r"(?P<prefix>\D*)(?P<number>\d{1,4})(?:[-_ ]+(?P<slug>\D.*))?"),
+    "session": regex(rf"(?i){_DAY}[-_ ]+(?:sess?i[oó]n[-_ ]?|s)(?P<number>\d+)(?:[-_ ]+(?P<slug>.+))?"),
+    "time": regex(rf"{_DAY}[-_ T](?P<time>[0-2]\d[-_.h]?[0-5]\d)(?:[-_.]?[0-5]\d)?(?:[-_ ]+(?P<slug>.+))?"),
+    "counter": regex(rf"{_DAY}[-_ ]+(?P<number>\d{{1,3}})(?:[-_ ]+(?P<slug>.+))?"),
+    "day": regex(_DAY),
+    "slug": regex(rf"{_DAY}[-_ ]+(?P<slug>.+)"),
+    "month": regex(r"(?P<prefix>\D*)(?P<month>(?:19|20)\d\d(?P<dash>[-_.]?)[01]\d)"),
+    "year": regex(r"(?P<prefix>\D*)(?P<year>20\d\d)"),
+    "numbered": regex(r"(?P<prefix>\D*)(?P<number>\d{1,4})(?:[-_ ]+(?P<slug>\D.*))?"),
 }
 _SHARED = ("day", "month", "year", "single")
 _DEFAULT_NAME = "2000-01-01-session-1.md"

@@ -3,25 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 from enum import Enum, auto
+from typing import NamedTuple
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.text.dates import find_date
 from lamina.core.text.markdown import Kind, Section
+from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words, fingerprint, fold, plain
 from lamina.core.workspace.layer import Layer
 
-LEARN_TAG = re.compile(
-    r"(?i)\s*(?:[-*]\s+)?\**\[LEARN(?::\s*(?P<inside>[^\]]{1,60}))?\]\**:?\s*(?P<text>.*)", re.DOTALL
-)
-_CATEGORY = re.compile(r"(?P<category>[^\W_][\w /&.+-]{0,39}):\s+(?P<text>\S.*)", re.DOTALL)
-_FIELD = re.compile(r"\s*(?:[-*]\s+)?\**([^\W\d_][\w ]{0,24})\**[:：]\**\s*(.*)")
+LEARN_TAG = regex(r"(?i)\s*(?:[-*]\s+)?\**\[LEARN(?::\s*(?P<inside>[^\]]{1,60}))?\]\**:?\s*(?P<text>.*)", re.DOTALL)
+_CATEGORY = regex(r"(?P<category>[^\W_][\w /&.+-]{0,39}):\s+(?P<text>\S.*)", re.DOTALL)
+_FIELD = regex(r"\s*(?:[-*]\s+)?\**([^\W\d_][\w ]{0,24})\**[:：]\**\s*(.*)")
 _LESSON_FIELDS = ("rule", "learning", "lesson", "regla", "leccion", "aprendizaje")
-_CORRECTS = re.compile(r"(?i)correc(?:tion|ci[oó]n)|mistake")
-_PARTS_OF_A_LESSON = re.compile(
+_CORRECTS = regex(r"(?i)correc(?:tion|ci[oó]n)|mistake")
+_PARTS_OF_A_LESSON = regex(
     r"(?:context|observation|problem|symptom|cause|root cause|solution|fix|evidence|rationale|why|what happened"
     r"|when to use|how to apply|proposed change|rule|lesson|takeaway|prevention|contexto|problema|causa|solucion)s?"
 )
@@ -36,8 +35,7 @@ class Shape(Enum):
     FILE = auto()
 
 
-@dataclass(frozen=True)
-class Lesson:
+class Lesson(NamedTuple):
     text: str
     document: Document
     line: int

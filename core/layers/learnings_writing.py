@@ -15,13 +15,14 @@ from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.editing import add_items, append
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.markdown import Markdown
+from lamina.core.text.regex import regex
 from lamina.core.text.splice import carry_over, join_lines, split_lines
 from lamina.core.text.words import fingerprint, keywords, plain, shorten, slug
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 DEFAULT_CATEGORY = "General"
-_NUMBERED = re.compile(r"(\d{2,4})-(?!\d\d-)")
+_NUMBERED = regex(r"(\d{2,4})-(?!\d\d-)")
 
 
 def known_lesson(memory: Memory, text: str) -> Lesson | None:

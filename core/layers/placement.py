@@ -5,18 +5,19 @@ from collections.abc import Sequence
 
 from lamina.core.text.editing import add_items, add_section, bullets
 from lamina.core.text.markdown import Markdown, Section
+from lamina.core.text.regex import regex
 from lamina.core.text.words import fold, keywords
 
-_WARNS = re.compile(
+_WARNS = regex(
     r"(?i)\b(?:never|don'?t|do not|avoid|beware|careful|fails?|breaks?|bugs?|errors?|mistakes?|wrong|crash\w*|silently"
     r"|nunca|no|evita\w*|cuidado|falla|rompe)\b"
 )
-PITFALL_TITLES = re.compile(r"gotcha|pitfall|red flag|mistake|trap|warning|caveat|avoid|errores|trampa|alerta|evitar")
-RULE_TITLES = re.compile(
+PITFALL_TITLES = regex(r"gotcha|pitfall|red flag|mistake|trap|warning|caveat|avoid|errores|trampa|alerta|evitar")
+RULE_TITLES = regex(
     r"\brules?\b|convention|guideline|principle|non-negotiable|standard|reglas|convenci|norma|约定|规则|规范"
 )
-KNOWLEDGE_TITLES = re.compile(r"knowledge|concept|conocimiento|lessons|learn|notes")
-_MEMORY_BLOCK = re.compile(r"<!-- lamina:begin.*?<!-- lamina:end -->", re.DOTALL)
+KNOWLEDGE_TITLES = regex(r"knowledge|concept|conocimiento|lessons|learn|notes")
+_MEMORY_BLOCK = regex(r"<!-- lamina:begin.*?<!-- lamina:end -->", re.DOTALL)
 
 
 def is_warning(text: str) -> bool:

@@ -1,7 +1,7 @@
 """Skills: a SKILL.md and the references that ship with it."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory, once_per_memory
@@ -12,8 +12,7 @@ from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.patterns import SKILL_RESOURCES
 
 
-@dataclass(frozen=True)
-class Skill:
+class Skill(NamedTuple):
     file: MemoryFile
     references: tuple[MemoryFile, ...]
 

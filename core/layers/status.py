@@ -1,6 +1,5 @@
 """The status: which file it is, and what kind of file that is."""
 
-import re
 from datetime import date
 from pathlib import Path
 
@@ -10,12 +9,13 @@ from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.text.dates import find_date
 from lamina.core.text.headings import topic_of
 from lamina.core.text.markdown import Markdown, Section
+from lamina.core.text.regex import regex
 from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.layer import Layer
 
 MARKER = "<!-- lamina: status. Rewritten at each wrap-up; removed text goes to .lamina/archive. -->"
 _NAMES = ("status", "estado", "activecontext", "progress", "handoff", "compact", "task")
-_GENERATED = re.compile(
+_GENERATED = regex(
     r"(?i)\b(?:auto-?generated|generated (?:by|from|file|automatically)|(?:is|automatically) generated|generated:"
     r"|do not (?:hand[- ])?(?:edit|modify)|don't edit|generado (?:por|autom)|autogenerado|no editar|ne pas modifier)"
     r"|@generated|自动生成|禁止手改|请勿手动|自動生成|자동 생성"

@@ -11,13 +11,14 @@ from lamina.core.text.editing import add_items, add_section, append, bullets
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.language import detect, language_of_headings, wording
 from lamina.core.text.markdown import Item, Markdown, Section
+from lamina.core.text.regex import regex
 from lamina.core.text.splice import insert_block, join_lines, splice, split_lines
 from lamina.core.text.words import coverage, fingerprint, keywords
 from lamina.core.workspace.config import StatusMode
 
 _TOPICS = (Topic.STATE, Topic.DECISIONS, Topic.UNCLEAR, Topic.NEXT)
 _RECENT_DECISIONS = 12
-_UPDATED = re.compile(
+_UPDATED = regex(
     r"(?i)^(\W*(?:last updated|updated|actualizado|"
     r"mis à jour|aktualisiert|atualizado|更新日期?|업데이트)\W*)\d{4}-\d\d-\d\d"
 )
@@ -26,7 +27,7 @@ _DOING = keywords(
     "write wrote written add finish complete implement make made build built create fix done start try get got "
     "escribir escrito escribi terminar completar implementar hacer hecho crear anadir agregar arreglar"
 )
-_UNFINISHED = re.compile(
+_UNFINISHED = regex(
     r"(?i)\b(?:start(?:ed)?|began|begun|partly|partial(?:ly)?|half|wip|not|tried|empe[zc]\w+|parcial\w*)\b"
 )
 

@@ -3,13 +3,14 @@
 import hashlib
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
+
+from lamina.core.text.regex import regex
 
 MASK = "[masked]"
 
 
-@dataclass(frozen=True)
-class Credential:
+class Credential(NamedTuple):
     kind: str
     start: int
     stop: int
@@ -18,8 +19,7 @@ class Credential:
     """Names the match without revealing it, so that the user can mark it as harmless."""
 
 
-@dataclass(frozen=True)
-class _Shape:
+class _Shape(NamedTuple):
     kind: str
     clues: tuple[str, ...]
     pattern: str
@@ -61,13 +61,11 @@ _SHAPES = (
         guessed=True,
     ),
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     r"(?i)^[$<{\[%(*/~.]|[(\[<>]|\.\.\.|…|xxxx|\*\*\*|://|example|placeholder|change.?me|your[_-]|redacted|dummy"
     r"|^(?:pass(?:word)?|pwd|secret|token|user|postgres|root|admin|guest|test)$"
 )
-_IDENTIFIER = re.compile(
-    r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[A-Z]+\d*(?:_[A-Z]+\d*)+|[a-z]+\d{0,3}(?:[-_/][a-z]+\d{0,3})+"
-)
+_IDENTIFIER = regex(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[A-Z]+\d*(?:_[A-Z]+\d*)+|[a-z]+\d{0,3}(?:[-_/][a-z]+\d{0,3})+")
 
 
 def find_credentials(text: str, harmless: Collection[str] = ()) -> list[Credential]:

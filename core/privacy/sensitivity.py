@@ -4,6 +4,7 @@ import re
 from enum import IntEnum
 
 from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.regex import regex
 
 
 class Sensitivity(IntEnum):
@@ -21,8 +22,8 @@ class Sensitivity(IntEnum):
 
 TAGS = tuple(level.name for level in Sensitivity if level is not Sensitivity.UNREADABLE)
 
-_MENTION = re.compile("sensitivity", re.IGNORECASE)
-_TAG = re.compile(r"""(?:^[\s>*-]*|[{,]\s*)["']?sensitivity["'*]*\s*[:=：](.*)""", re.IGNORECASE)
+_MENTION = regex("sensitivity", re.IGNORECASE)
+_TAG = regex(r"""(?:^[\s>*-]*|[{,]\s*)["']?sensitivity["'*]*\s*[:=：](.*)""", re.IGNORECASE)
 _OPENING_LINES = 10
 _BROKEN_HEADER_LINES = 400
 

@@ -6,12 +6,13 @@ from functools import cache
 
 import tantivy
 
+from lamina.core.text.regex import regex
 from lamina.core.text.words import CJK, fold
 
-CJK_RUN = re.compile(f"[{CJK}]+")
-WORD = re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?")
-_CAMEL = re.compile(r"\b[A-Za-z][a-z\d]*(?:[A-Z]+[a-z\d]+)+[A-Z]*\b")
-_HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+CJK_RUN = regex(f"[{CJK}]+")
+WORD = regex(r"[^\W_]+(?:\+\+|#(?!\w))?")
+_CAMEL = regex(r"\b[A-Za-z][a-z\d]*(?:[A-Z]+[a-z\d]+)+[A-Z]*\b")
+_HUMP = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MAX_WORD = 48
 STEMMED_LANGUAGES = {"en": "english", "es": "spanish"}
 

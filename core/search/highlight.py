@@ -4,10 +4,11 @@ import re
 
 from lamina.core.search.analysis import CJK_RUN, STEMMED_LANGUAGES, document_terms, stems
 from lamina.core.search.query import Question
+from lamina.core.text.regex import regex
 from lamina.core.text.words import CJK
 
 # Combining marks belong to their word, so offsets hold for decomposed text too.
-_WORD = re.compile(rf"(?:(?![{CJK}])[^\W_]|[\u0300-\u036f])+(?:\+\+|#(?!\w))?")
+_WORD = regex(rf"(?:(?![{CJK}])[^\W_]|[\u0300-\u036f])+(?:\+\+|#(?!\w))?")
 
 Span = tuple[int, int]
 

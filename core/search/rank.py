@@ -1,6 +1,5 @@
 """Searching: the best passage of each file, best file first."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.search.highlight import Highlighter, Span
 from lamina.core.search.index import Index, Progress, is_index_failure
 from lamina.core.search.query import to_query, understand
+from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
 from lamina.core.workspace.layer import Layer
 
@@ -19,7 +19,7 @@ _LAYER_WEIGHTS = {Layer.EXERCISE: 1.05, Layer.FACTS: 1.05, Layer.JOURNAL: 0.98, 
 _PASSAGES_PER_HIT = 12
 _SNIPPET = 160
 _LEAD_IN = 24
-_HEADING_OR_KEY = re.compile(r"#|[a-z_-]+: ")
+_HEADING_OR_KEY = regex(r"#|[a-z_-]+: ")
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """Dates as people write them, and ages as people say them."""
 
-import re
 from collections.abc import Iterator
 from datetime import date, datetime
 
+from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
 
 _MONTH_NAMES = (
@@ -23,7 +23,7 @@ _MONTH_NAMES = (
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _FORMS = tuple(
-    re.compile(rf"(?<!\d){form}(?!\d)")
+    regex(rf"(?<!\d){form}(?!\d)")
     for form in (
         rf"{_YEAR}(?:[-/._]|[年년] ?)(?P<month>\d\d?)(?:[-/._]|[月월] ?)(?P<day>\d\d?)",
         rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",
@@ -35,7 +35,7 @@ _FORMS = tuple(
         rf"(?<![a-z]){_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
     )
 )
-_ANY_YEAR = re.compile(r"(?:19|20)\d\d")
+_ANY_YEAR = regex(r"(?:19|20)\d\d")
 
 
 def find_date(text: str) -> date | None:

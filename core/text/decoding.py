@@ -2,7 +2,9 @@
 
 import codecs
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
+
+from lamina.core.text.regex import regex
 
 # UTF-32 comes first: its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -13,12 +15,11 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _NON_LATIN_CODECS = ["gb18030", "cp932", "euc_jp", "cp949", "big5", "cp1251", "koi8_r", "cp1253"]
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_STRAY_BYTE = regex("[\udc80-\udcff]")
 _SAMPLE = 65_536
 
 
-@dataclass(frozen=True)
-class Encoding:
+class Encoding(NamedTuple):
     codec: str = "utf-8"
     mark: bytes = b""
 
@@ -36,8 +37,7 @@ class Encoding:
         return self.is_unicode or self.encode(text).decode(self.codec) == text
 
 
-@dataclass(frozen=True)
-class Decoded:
+class Decoded(NamedTuple):
     text: str
     encoding: Encoding = Encoding()
     problem: str = ""

@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-_KEY = re.compile(r"""["']?([^\W\d][\w.-]*)["']?[ \t]*:(?:[ \t]+(.*))?$""")
-_CONTINUATION = re.compile(r"\s|-\s|#|$|[\]}]")
-_PLAIN_VALUE = re.compile(r"""(?:[^\s"'\[{|>&*!%@`](?:(?!: ).)*|"[^"\\]*"|'[^']*')?""")
+from lamina.core.text.regex import regex
+
+_KEY = regex(r"""["']?([^\W\d][\w.-]*)["']?[ \t]*:(?:[ \t]+(.*))?$""")
+_CONTINUATION = regex(r"\s|-\s|#|$|[\]}]")
+_PLAIN_VALUE = regex(r"""(?:[^\s"'\[{|>&*!%@`](?:(?!: ).)*|"[^"\\]*"|'[^']*')?""")
 _WELL_KNOWN_KEYS = {"title", "name", "description", "sensitivity", "tags", "created", "type", "layer"}
 _MAX_LINES = 400
 _MAX_NESTING = 50

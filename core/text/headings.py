@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 from functools import lru_cache
 
+from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
 
 
@@ -47,9 +48,9 @@ _SYNONYMS = {
         다음 단계""",
 }
 _TOPICS = {" ".join(name.split()): topic for topic, names in _SYNONYMS.items() for name in names.split(",")}
-_NUMBERING = re.compile(r"^[\W_]*(?:\d+[.)]\s*)*")
-_AFTERTHOUGHT = re.compile(r"[(\[:/&,|]|\s[#—–·-]|\s(?:and|y)\s")
-_FILLER = re.compile(
+_NUMBERING = regex(r"^[\W_]*(?:\d+[.)]\s*)*")
+_AFTERTHOUGHT = regex(r"[(\[:/&,|]|\s[#—–·-]|\s(?:and|y)\s")
+_FILLER = regex(
     r"^(?:(?:what|whats|was|is|we|i|have|key|main|recent|recently|current|active|still|known|things|the|our|my) )+"
     r"|(?: (?:today|hoy|actual|recientes?|clave|so far|this session|de la sesion))+$"
 )

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lamina.core.text.headings import Topic
+from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
 
 _TELLTALES = {
@@ -15,15 +16,14 @@ _TELLTALES = {
     "pt": "nao uma com os do da dos em ao foi sao mais de que para",
 }
 _SCRIPTS = {
-    "ja": re.compile("[\u3040-\u30ff]"),
-    "ko": re.compile("[\uac00-\ud7af]"),
-    "zh": re.compile("[\u4e00-\u9fff]"),
+    "ja": regex("[\u3040-\u30ff]"),
+    "ko": regex("[\uac00-\ud7af]"),
+    "zh": regex("[\u4e00-\u9fff]"),
 }
 _SAMPLE = 8_000
 
 
-@dataclass(frozen=True)
-class Wording:
+class Wording(NamedTuple):
     session: str
     status: str
     updated: str

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from lamina.core.text.frontmatter import Header, header_at, opens_unclosed
+from lamina.core.text.regex import regex
 from lamina.core.text.splice import split_lines
 
-_FENCE = re.compile(r"\s*(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}(?=[^`]*$)|~{3,})")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
-_UNDERLINE = re.compile(r"(={3,}|-{3,})\s*$")
-RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,}\s*$")
-BULLET = re.compile(r"(\s*)([-*+•]|\d{1,3}[.)])(?:\s+|$)(\[[ xX]\](?:\s+|$))?")
+_FENCE = regex(r"\s*(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}(?=[^`]*$)|~{3,})")
+_HEADING = regex(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_UNDERLINE = regex(r"(={3,}|-{3,})\s*$")
+RULE = regex(r" {0,3}([-*_])(?: *\1){2,}\s*$")
+BULLET = regex(r"(\s*)([-*+•]|\d{1,3}[.)])(?:\s+|$)(\[[ xX]\](?:\s+|$))?")
 
 
 class Kind(Enum):
@@ -26,8 +27,7 @@ class Kind(Enum):
     COMMENT = auto()
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     """A heading and what is under it, as line indexes. `stop` includes its subsections; `own_stop` does not."""
 
     title: str
@@ -38,8 +38,7 @@ class Section:
     stop: int
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     """A list item with what is nested in it, or a paragraph. `marker` is empty for a paragraph."""
 
     text: str

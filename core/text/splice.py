@@ -1,10 +1,11 @@
 """Line edits that leave every other character, line ends included, as it was."""
 
-import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+from lamina.core.text.regex import regex
+
+_LINE = regex(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 # Above this many changed lines, difflib's worst case takes seconds.
 _LARGE = 2_000
 

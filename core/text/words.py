@@ -6,16 +6,16 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from lamina.core.text.regex import regex
+
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_CJK_RUN = re.compile(f"[{CJK}]+")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_CJK_RUN = regex(f"[{CJK}]+")
+_ACCENTS = regex("[\u0300-\u036f]")
 _UNDECOMPOSABLE = str.maketrans({"đ": "d", "ł": "l", "ø": "o", "æ": "ae", "œ": "oe", "ı": "i", "’": "'"})
-_WORD = re.compile(r"[^\W_]+[+#]*")
-_EMPHASIS = re.compile(r"\*\*|`|~~")
-_LINK = re.compile(r"\[([^\[\]]+)\]\([^()]*\)")
-_ENDINGS = re.compile(
-    r"(?<=\w{3})(?:ations?|ciones|cion|ing|ied|ies|ed|es|ando|iendo|ados?|adas?|ar|er|ir|[aeoy]s?|s)$"
-)
+_WORD = regex(r"[^\W_]+[+#]*")
+_EMPHASIS = regex(r"\*\*|`|~~")
+_LINK = regex(r"\[([^\[\]]+)\]\([^()]*\)")
+_ENDINGS = regex(r"(?<=\w{3})(?:ations?|ciones|cion|ing|ied|ies|ed|es|ando|iendo|ados?|adas?|ar|er|ir|[aeoy]s?|s)$")
 
 _ENGLISH = """a about after all also an and any are as at be been before but by can could did do does for from had
 has have he her his how i if in into is it its me my of on or our s she should so than that the their them then

@@ -2,10 +2,9 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lamina.core.errors import Notice, cause
 from lamina.core.text.decoding import decode
@@ -25,8 +24,7 @@ class StatusMode(StrEnum):
     LEAVE = "leave"
 
 
-@dataclass(frozen=True)
-class Budgets:
+class Budgets(NamedTuple):
     context_tokens: int = 8_000
     window_tokens: int = 200_000
     exercise_percent: int = 10
@@ -36,18 +34,16 @@ class Budgets:
     rules_lines: int = 200
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     preset: str = "project"
     language: str | None = None
     status_mode: StatusMode | None = None
-    paths: Mapping[Layer, str] = field(default_factory=dict)
+    paths: Mapping[Layer, str] = {}
     budgets: Budgets = Budgets()
     notices: tuple[Notice, ...] = ()
 
 
-@dataclass(frozen=True)
-class UserConfig:
+class UserConfig(NamedTuple):
     theme: str = "lamina-dark"
     outside_folders: tuple[Path, ...] = ()
     """Folders outside this workspace that its links and paths may reach."""
@@ -112,7 +108,7 @@ def read_user_config(path: Path, root: Path) -> UserConfig:
             settings.complain(f"outside_folders.{workspace} must be a list of folders")
         elif Path(workspace).expanduser().resolve() == root:
             folders += [Path(folder).expanduser().resolve() for folder in listed]
-    return UserConfig(str(settings.values.get("theme", UserConfig.theme)), tuple(folders), tuple(settings.notices))
+    return UserConfig(str(settings.values.get("theme", UserConfig().theme)), tuple(folders), tuple(settings.notices))
 
 
 def _paths(settings: _Settings) -> dict[Layer, str]:
@@ -128,7 +124,7 @@ def _paths(settings: _Settings) -> dict[Layer, str]:
 
 
 def _budgets(settings: _Settings) -> Budgets:
-    known, values = [budget.name for budget in fields(Budgets)], {}
+    known, values = Budgets._fields, {}
     for key, value in settings.table("budgets").items():
         if key not in known:
             settings.complain(f"budgets.{key} is unknown; the budgets are {', '.join(known)}")

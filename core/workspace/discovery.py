@@ -4,12 +4,13 @@ import os
 import re
 import stat
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from lamina.core.errors import Notice, UserError, cause
 from lamina.core.text.decoding import decode
+from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.layer import Layer, MemoryFile
@@ -19,13 +20,12 @@ from lamina.core.workspace.walk import Folder, Walk, leads_outside
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace, is_same_kind
 
 _SUFFIXES = (*MARKDOWN_SUFFIXES, ".yaml", ".yml")
-_LEARN_LINE = re.compile(r"^[\s*-]*\[LEARN[:\]]", re.IGNORECASE | re.MULTILINE)
-_TOPIC_LINK = re.compile(r"^\s*[-*] \[[^\]\n]*\]\(([^()/\n]+\.md)\)", re.MULTILINE)
+_LEARN_LINE = regex(r"^[\s*-]*\[LEARN[:\]]", re.IGNORECASE | re.MULTILINE)
+_TOPIC_LINK = regex(r"^\s*[-*] \[[^\]\n]*\]\(([^()/\n]+\.md)\)", re.MULTILINE)
 _INDEX_SAMPLE = 200_000
 
 
-@dataclass(frozen=True)
-class Discovery:
+class Discovery(NamedTuple):
     files: tuple[MemoryFile, ...]
     folders: tuple[Path, ...]
     """Where a change could alter the result: what a live view watches."""

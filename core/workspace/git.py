@@ -2,9 +2,9 @@
 
 import os
 import subprocess
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 _TIMEOUT = 20
 _DISARMED = {
@@ -17,8 +17,7 @@ _DISARMED = {
 }
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(NamedTuple):
     sha: str
     time: datetime
     subject: str

@@ -3,14 +3,13 @@
 import os
 import re
 import unicodedata
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 _SLUG_LIMIT = 200
 
 
-@dataclass(frozen=True)
-class Homes:
+class Homes(NamedTuple):
     data: Path
     cache: Path
     config_file: Path

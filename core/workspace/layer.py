@@ -1,8 +1,8 @@
 """The layers of memory, and a file's place in one."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from lamina.core.errors import UserError
 
@@ -29,8 +29,7 @@ class Layer(StrEnum):
             raise UserError(f"There is no layer called {name!r}.", hint=f"Use one of: {', '.join(cls)}.") from None
 
 
-@dataclass(frozen=True)
-class MemoryFile:
+class MemoryFile(NamedTuple):
     layer: Layer
     path: Path
     name: str

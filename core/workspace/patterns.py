@@ -2,6 +2,7 @@
 
 import re
 
+from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 
 _HOSTS = "{,.claude/,docs/,doc/,memory/}"
@@ -56,15 +57,15 @@ SKILL_RESOURCES = ("references", "referencias", "scripts", "assets")
 PEOPLE_FOLDERS = ("identity", "people", "projects")
 
 _GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "{": "(?:", "}": ")", ",": "|", ".md": r"\.(?:md|markdown|mdx)"}
-_GLOB_PART = re.compile(r"\*\*/|\*\*|\.md\b|.")
+_GLOB_PART = regex(r"\*\*/|\*\*|\.md\b|.")
 
 
 def _regex(glob: str) -> str:
     return _GLOB_PART.sub(lambda part: _GLOB.get(part[0]) or re.escape(part[0]), glob)
 
 
-_LAYERS = re.compile("|".join(f"({_regex(glob)})" for _, glob in _TABLE), re.DOTALL)
-_MEMORY_FOLDER = re.compile(
+_LAYERS = regex("|".join(f"({_regex(glob)})" for _, glob in _TABLE), re.DOTALL)
+_MEMORY_FOLDER = regex(
     _regex(
         f"{{.claude,.lamina,.agents,{_NOTE_TREES},longterm-memory,*/session-logs,*/session_logs,{_HOSTS}"
         f"{{{_JOURNAL_FOLDERS},learnings,corrections,lessons,lecciones,facts,memory-bank,handoffs}}}}{{,/**}}"

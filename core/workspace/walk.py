@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from lamina.core.errors import Notice, cause
 from lamina.core.text.decoding import decode
@@ -22,8 +21,7 @@ _PROJECT_DEPTH = 6
 _MEMORY_DEPTH = 40
 
 
-@dataclass(frozen=True)
-class Folder:
+class Folder(NamedTuple):
     path: Path
     name: str
     """Folded and relative to where the walk began, with a final `/`; empty at the top."""

@@ -76,7 +76,7 @@ class Workspace:
             Notice("setup", CONFIG_FILE, 1, f"paths.{layer} is ignored: {why}") for layer, why in refused.items()
         ]
         paths = {layer: value for layer, value in config.paths.items() if layer not in refused}
-        return replace(config, paths=paths, notices=(*config.notices, *notices))
+        return config._replace(paths=paths, notices=(*config.notices, *notices))
 
     def configured(self, layer: Layer) -> Path | None:
         value = self.config.paths.get(layer)

@@ -114,7 +114,7 @@ def test_in_a_terminal_it_shows_the_diff_and_asks(project, answer, written):
 
 
 def test_commands_do_not_pay_for_the_app_or_the_index(demo):
-    script = "import sys\nfrom lamina.cli.main import main\ntry:\n    main()\nfinally:\n    print(*sys.modules, file=sys.stderr)"
+    script = "import sys\nfrom lamina.cli.entry import main\ntry:\n    main()\nfinally:\n    print(*sys.modules, file=sys.stderr)"
     for command in ("ls", "context", "review", "history"):
         result = subprocess.run(
             [sys.executable, "-c", script, command], cwd=demo.root, capture_output=True, text=True, check=True

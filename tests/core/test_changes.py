@@ -17,7 +17,7 @@ from tests.support import SESSION
 # Dies at the Nth call that changes the disk, as abruptly as `kill -9`.
 KILLED_AT = """
 import os, sys
-from lamina.cli.main import main
+from lamina.cli.entry import main
 left = int(sys.argv.pop(1))
 def countdown(event, arguments):
     global left

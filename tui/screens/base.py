@@ -1,7 +1,6 @@
 """What every screen has: its commands, a key bar, and the keys that act on the selection."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from rich.text import Text
@@ -60,7 +59,7 @@ class Base(Screen[T]):
         shown = [each for group in self.groups() for each in group.commands if each.in_bar and self.offers(each.action)]
         shown.sort(key=lambda command: (command.action == "back", command.action != "go_on"))
         typing = self.focused is not None and self.focused.check_consume_key("question_mark", "?")
-        return [*shown, replace(commands.HELP, keys="f1") if typing else commands.HELP]
+        return [*shown, commands.HELP._replace(keys="f1") if typing else commands.HELP]
 
     def heading(self, title: str, detail: str = "") -> Line:
         where = one_line(self.lamina.workspace.root.name)

@@ -1,6 +1,6 @@
 """Every layer's files, with the journal as a timeline."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -80,7 +80,7 @@ class BrowseScreen(Base[None]):
         return action != "restore" or self._shelf() is not None
 
     def bar_commands(self) -> list[Command]:
-        own, selection = (super().bar_commands(), [replace(each, in_bar=True) for each in commands.SELECTION.commands])
+        own, selection = (super().bar_commands(), [each._replace(in_bar=True) for each in commands.SELECTION.commands])
         return [Command("enter", "choose", "Read", ""), *own[:-2], *selection, *own[-2:]]
 
     def on_mount(self) -> None:

@@ -1,7 +1,5 @@
 """One file, filling the screen."""
 
-from dataclasses import replace
-
 from textual.app import ComposeResult
 
 from lamina.core.layers.memory import Memory
@@ -41,7 +39,7 @@ class ReaderScreen(Base[None]):
         return self._highlight is not None or not action.startswith("match")
 
     def bar_commands(self) -> list[Command]:
-        return [*(replace(each, in_bar=True) for each in commands.SELECTION.commands), *super().bar_commands()]
+        return [*(each._replace(in_bar=True) for each in commands.SELECTION.commands), *super().bar_commands()]
 
     def on_mount(self) -> None:
         self._view.load(self._file, self._line, self._highlight)

@@ -1,6 +1,5 @@
 """A document as blocks that each know their source lines. Cutting is cheap; styling waits until one is drawn."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -10,15 +9,16 @@ from rich.console import Console
 from rich.text import Text
 
 from lamina.core.text.markdown import BULLET, RULE, Kind, Markdown
+from lamina.core.text.regex import regex
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.inline import code, inline
 
 _LONGEST_BLOCK = 3_000
 # A line this long that is followed by plain text was wrapped by an editor, not ended by its author.
 _HARD_WRAPPED = 60
-_OPENS_SOMETHING = re.compile(r"\s*(?:\*\*|[|>\[<]|[\w ]{1,20}: )")
-_TABLE_RULE = re.compile(r"[\s|:-]+$")
-_CELL_EDGE = re.compile(r"(?<!\\)\|")
+_OPENS_SOMETHING = regex(r"\s*(?:\*\*|[|>\[<]|[\w ]{1,20}: )")
+_TABLE_RULE = regex(r"[\s|:-]+$")
+_CELL_EDGE = regex(r"(?<!\\)\|")
 _SAMPLED_ROWS = 40
 _NARROWEST_COLUMN = 7
 

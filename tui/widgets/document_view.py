@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.text import Text
@@ -19,8 +19,7 @@ from lamina.tui.widgets.lazy_view import LazyView
 Highlight = Callable[[str], list[tuple[int, int]]]
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     """What `e` opens and `y` copies."""
 
     path: Path | None

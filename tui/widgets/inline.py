@@ -1,18 +1,18 @@
 """Styling a line of Markdown or code. Unlike the stock renderers, this hides nothing that Claude would read."""
 
-import re
 from functools import cache
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from lamina.core.text.display import printable
+from lamina.core.text.regex import regex
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 # Underscores are left alone: in these files they are mostly names such as __init__.py.
-_SPAN = re.compile(
+_SPAN = regex(
     r"(?P<ticks>`{1,3})(?P<code>[^`].{0,400}?)(?P=ticks)"
     r"|\*\*(?P<bold>[^\s*](?:.{0,400}?[^\s*])?)\*\*"
     r"|(?<![\w*/])\*(?P<italic>[^\s*.](?:[^*]{0,200}?[^\s*/])?)\*(?![\w*])"

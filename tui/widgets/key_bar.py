@@ -1,7 +1,6 @@
 """The line of keys at the bottom of a screen."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from rich.text import Text
 from textual import events
@@ -35,7 +34,7 @@ class KeyBar(Line):
             return sum(len(command.key) + 1 + len(command.title) + gap for command in shown) - gap
 
         if needs(2) > width:
-            shown = [replace(command, title=command.short or command.title) for command in shown]
+            shown = [command._replace(title=command.short or command.title) for command in shown]
         while needs(2) > width and (optional := [each for each in shown if each.action not in _ESSENTIAL]):
             shown.remove(optional[-1])
         row, self._spans, gap = Text(), [], " " * (3 if needs(3) <= width else 2)

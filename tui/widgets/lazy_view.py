@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import Generic, Protocol, TypeVar
 
 from rich.console import Console
+from rich.segment import Segment
 from rich.text import Text
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -59,6 +60,8 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         self._top: Position = (0, 0)
         self._wanted_above: int | None = None
         self._rows: dict[int, list[Text]] = {}
+        self._strips: dict[object, Strip] = {}
+        self._frame: list[Strip] = []
         self._rows_for = (0, "")
         self._window: list[Position] | None = None
 
@@ -69,7 +72,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
 
     def set_items(self, items: Sequence[ItemT], cursor: int | None = 0) -> None:
         """With `cursor=None`, the cursor and the scrolling stay as they are."""
-        self.items, self._rows = items, {}
+        self.items, self._rows, self._strips = items, {}, {}
         self._top = (0, 0) if cursor is not None else (min(self._top[0], max(0, len(items) - 1)), 0)
         wanted = min(self.cursor if cursor is None else cursor, max(0, len(items) - 1))
         self.cursor = next((i for i in (self._selectable(wanted, 1), self._selectable(wanted, -1)) if i is not None), 0)
@@ -151,19 +154,31 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         measured = self.items[:_MEASURED_ITEMS]
         return max(1, sum(len(self.item_lines(item, max(4, width - 2), console)) for item in measured))
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual works a widget's size and style out anew at each access, so a frame asks only once.
+        self._frame = self._draw_frame()
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        width, console, base = self.size.width, console_for(self.app.theme), self.rich_style
-        window = self._visible()
-        content, marked = Text(), False
-        if y < len(window):
-            index, row = window[y]
-            content = self._lines(index)[row]
-            marked = self.has_cursor and index == self.cursor and self.items[index].selectable
-        lit = marked and (self.has_focus or not self.can_focus)
-        fill = base + console.get_style("cursor") if lit else base
-        gutter = paint.strip_of(paint.text(("▌" if lit else " ", "primary")), 1, console, fill)
-        edge = paint.strip_of(paint.text(("▐" if y in self._thumb() else " ", "rule")), 1, console, fill)
-        return Strip.join([gutter, paint.strip_of(content, max(0, width - 2), console, fill), edge])
+        return self._frame[y] if y < len(self._frame) else Strip.blank(self.size.width, self.rich_style)
+
+    def _draw_frame(self) -> list[Strip]:
+        (width, height), theme, base = self.size, self.app.theme, self.rich_style
+        window, thumb, console = self._visible(), self._thumb(), console_for(theme)
+        shows_cursor = self.has_cursor and self.current is not None and (self.has_focus or not self.can_focus)
+        frame = []
+        for y, (index, row) in enumerate([*window, *[(-1, 0)] * (height - len(window))]):
+            lit = shows_cursor and index == self.cursor
+            if (key := (index, row, lit, y in thumb, width, theme)) not in self._strips:
+                fill = base + console.get_style("cursor") if lit else base
+                gutter = Segment("▌", fill + console.get_style("primary")) if lit else Segment(" ", fill)
+                edge = Segment("▐", fill + console.get_style("rule")) if y in thumb else Segment(" ", fill)
+                body = paint.strip_of(
+                    self._lines(index)[row] if index >= 0 else Text(), max(0, width - 2), console, fill
+                )
+                self._strips[key] = Strip([gutter, *body, edge], max(2, width))
+            frame.append(self._strips[key])
+        return frame
 
     def _select(self, index: int | None) -> None:
         if index is not None:
@@ -182,7 +197,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
     def _lines(self, index: int) -> list[Text]:
         key = (max(4, self.size.width - 2), self.app.theme)
         if key != self._rows_for or len(self._rows) > _CACHED_ITEMS:
-            self._rows, self._rows_for = {}, key
+            self._rows, self._strips, self._rows_for = {}, {}, key
         if index not in self._rows:
             self._rows[index] = self.item_lines(self.items[index], key[0], console_for(key[1])) or [Text()]
         return self._rows[index]

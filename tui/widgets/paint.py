@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from rich.console import Console
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual.content import Content
@@ -71,4 +72,5 @@ def wrapped(
 def strip_of(content: Text, width: int, console: Console, base: Style) -> Strip:
     """A style on the text as a whole also fills the line after it."""
     fill = base + console.get_style(content.style or "none")
-    return Strip(content.render(console)).apply_style(fill).adjust_cell_length(width, fill)
+    segments = [Segment(part.text, fill + part.style) for part in content.render(console)]
+    return Strip(Segment.adjust_line_length(segments, width, fill), width)

@@ -1,0 +1,55 @@
+"""Running a program in a pseudo-terminal, and reporting a ratio."""
+
+import os
+import subprocess
+import sys
+import time
+
+import pexpect
+
+LAMINA = [sys.executable, "-m", "lamina"]
+
+
+def spawn(command):
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(("TMUX", "DISPLAY", "WAYLAND"))
+    }
+    environment |= {"TERM": "xterm-256color", "COLORTERM": "truecolor", "SSH_CONNECTION": "benchmark"}
+    child = pexpect.spawn(command[0], command[1:], dimensions=(40, 140), env=environment, maxread=65_536)
+    child.delaybeforesend = child.delayafterread = None
+    return child
+
+
+def read_until(child, *marks):
+    """The moment when each of the marks has been written to the terminal."""
+    seen = b""
+    while not all(mark.encode() in seen for mark in marks):
+        seen += child.read_nonblocking(65_536, timeout=60)
+    return time.perf_counter()
+
+
+def read_until_quiet(child, seconds):
+    """The moment of the last output before a silence, or None if there was none."""
+    last = None
+    try:
+        while True:
+            child.read_nonblocking(65_536, timeout=seconds)
+            last = time.perf_counter()
+    except pexpect.TIMEOUT:
+        return last
+
+
+def resident_megabytes(child):
+    return (
+        int(subprocess.run(["ps", "-o", "rss=", "-p", str(child.pid)], capture_output=True, check=True).stdout) / 1024
+    )
+
+
+def percentile(values, share):
+    return sorted(values)[min(len(values) - 1, int(len(values) * share))]
+
+
+def report(label, ours, baseline, unit, target=None):
+    ratio = ours / baseline
+    verdict = "" if target is None else f"  target {target}x: {'met' if ratio <= target else 'MISSED'}"
+    print(f"  {label:<44}{ours:8.1f} {unit} against {baseline:7.1f} {unit}  {ratio:5.2f}x{verdict}", flush=True)
