@@ -52,7 +52,7 @@ def show(as_json: bool) -> None:
         return
     if exercise:
         share = window_share(exercise.tokens, memory.workspace.config.budgets)
-        say(f"{exercise.title}: {STAGES[stage_of(memory)].lower()} stage, about {share} of the window", bold=True)
+        say(f"{exercise.title}: {STAGES[stage_of(memory)].lower()} stage, {share} of the window", bold=True)
         say_table([["", f"~{compact(document.tokens)}", document.name] for document in documents], right=(1,))
     else:
         say("No exercise is loaded.")

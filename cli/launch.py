@@ -22,10 +22,13 @@ def launch(workspace: Workspace) -> None:
     gc.disable()  # start-up only allocates, so collecting during it delays the first paint for nothing
     from lamina.tui.app import LaminaApp
 
-    def collect_from_now_on() -> None:
-        gc.freeze()
-        gc.enable()
-
-    app = LaminaApp(workspace, painted=collect_from_now_on)
+    app = LaminaApp(workspace, painted=collect_rarely)
     app.run()
     sys.exit(app.return_code)
+
+
+def collect_rarely() -> None:
+    """A full collection holds every thread while it walks all the files that were read, which is felt as a stutter."""
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 100)
+    gc.enable()

@@ -6,6 +6,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.tokens import compact
+from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 
 
@@ -19,7 +20,10 @@ def command(layer: Layer | None, as_json: bool) -> None:
     if as_json:
         say_json([_described(document) for document in documents])
     elif documents:
-        rows = [[d.layer, _date(d), f"{d.line_count} lines", f"~{compact(d.tokens)} tokens", d.name] for d in documents]
+        rows = [
+            [d.layer, _date(d), counted(d.line_count, "line"), f"~{compact(d.tokens)} tokens", d.name]
+            for d in documents
+        ]
         say_table(rows, right=(2, 3))
     else:
         note(f"No {layer or 'memory'} files in {memory.root}." + ("" if layer else " `lamina init` creates them."))

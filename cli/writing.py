@@ -31,6 +31,10 @@ class Approval:
     harmless: tuple[str, ...] = ()
 
 
+class _NotApproved(UserError):
+    """The change was shown, so there is nothing more to report."""
+
+
 def writes(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the flags of a writer, gathered in its `approval` argument."""
 
@@ -45,7 +49,15 @@ def writes(command: Callable[..., None]) -> Callable[..., None]:
         # `review --json accept ID` means the same as `review accept ID --json`.
         parent = click.get_current_context().parent
         as_json = as_json or bool(parent and parent.params.get("as_json"))
-        command(approval=Approval(yes, dry_run, as_json, harmless), **arguments)
+        try:
+            command(approval=Approval(yes, dry_run, as_json, harmless), **arguments)
+        except _NotApproved:
+            raise
+        except UserError as refusal:
+            if as_json:
+                warnings = [asdict(each) for each in _as_notices(refusal)]
+                say_json({"applied": False, "changes": [], "warnings": warnings, "error": str(refusal)})
+            raise UserError(str(refusal), hint=_way_out(refusal)) from None
 
     return with_approval
 
@@ -55,12 +67,7 @@ def write(approval: Approval, plan: Callable[[Memory], ChangeSet], extra: dict[s
     workspace = current_workspace()
     if approval.harmless:
         mark_harmless(workspace, approval.harmless)
-    try:
-        change_set, applied = _approved(workspace, approval, lambda: plan(Memory(workspace)))
-    except (CredentialRefused, OverBudget, Conflict) as refusal:
-        if approval.as_json:
-            say_json({"applied": False, "changes": [], "warnings": [asdict(each) for each in _as_notices(refusal)]})
-        raise UserError(f"{refusal} {_way_out(refusal)}") from None
+    change_set, applied = _approved(workspace, approval, lambda: plan(Memory(workspace)))
     if approval.as_json:
         changes = [
             {"path": each.path, "action": each.action, "diff": each.diff}
@@ -76,11 +83,11 @@ def write(approval: Approval, plan: Callable[[Memory], ChangeSet], extra: dict[s
             }
         )
     if applied:
-        note(f"{change_set.title}: {counted(len(change_set.diffs), 'file')} changed in {workspace.root}.")
+        note(f"{change_set.title}: {counted(len(change_set.diffs), 'file')} changed in {change_set.place}.")
     elif not change_set.changes:
         note("Nothing to change.")
     elif not approval.dry_run:
-        raise UserError(
+        raise _NotApproved(
             "Nothing was written.", hint="" if _can_ask() else "Pass --yes to apply it, or --dry-run to only look."
         )
     return applied
@@ -128,12 +135,13 @@ def _show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) ->
             note(f"warning: {warning}")
 
 
-def _as_notices(refusal: CredentialRefused | OverBudget | Conflict) -> list[Notice]:
+def _as_notices(refusal: UserError) -> list[Notice]:
     if isinstance(refusal, CredentialRefused):
         return [Notice("secret", name, each.line, f"{each.kind} ({each.fingerprint})") for name, each in refusal.found]
     if isinstance(refusal, OverBudget):
         return [Notice("budget", refusal.name, 1, refusal.message)]
-    return [Notice("conflict", clash.name, 1, refusal.message) for clash in refusal.clashes]
+    clashes = refusal.clashes if isinstance(refusal, Conflict) else []
+    return [Notice("conflict", clash.name, 1, refusal.message) for clash in clashes]
 
 
 def _way_out(refusal: UserError) -> str:

@@ -80,6 +80,12 @@ class ChangeSet:
                 diffs.append(FileDiff(self.name_of(change.path), "move", (), self.name_of(change.partner)))
         return tuple(diffs)
 
+    @property
+    def place(self) -> Path:
+        """The workspace; or, if nothing in it changes, the folder that does."""
+        inside = not self.changes or any(change.path.is_relative_to(self.root) for change in self.changes)
+        return self.root if inside else self.changes[0].path.parent
+
     def name_of(self, path: Path) -> str:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 

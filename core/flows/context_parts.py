@@ -11,7 +11,8 @@ from lamina.core.layers.journal import entries, is_newest_first
 from lamina.core.layers.learnings import lessons, newest_distinct
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import bootstrap, loaded_at_start
-from lamina.core.layers.status import current_status, log_sections
+from lamina.core.layers.status import log_sections, status_documents
+from lamina.core.text.dates import find_date
 from lamina.core.text.editing import bullets
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import RULE, Kind, Markdown
@@ -19,7 +20,7 @@ from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 
 _INLINE_LABEL = regex(r"[\s>*-]*([^\W\d][\w ']{0,30})\**[:：]")
-_TOPIC_ORDER = (Topic.STATE, Topic.UNCLEAR, Topic.DECISIONS)
+_TOPIC_ORDER: dict[Topic | None, int] = {Topic.STATE: 0, Topic.UNCLEAR: 1, Topic.DECISIONS: 2}
 
 
 @dataclass(frozen=True)
@@ -46,22 +47,29 @@ def _bootstrap(memory: Memory, for_code: bool) -> Iterator[Chunk]:
 
 
 def _status(memory: Memory, for_code: bool) -> Iterator[Chunk]:
-    document = current_status(memory)
-    if document is None:
-        return
+    """A memory bank spreads its status over files in one folder, and any of them may hold the next steps."""
+    known = status_documents(memory)
+    beside = [each for each in known[1:] if each.path.parent == known[0].path.parent and not find_date(each.name)]
+    chunks = [list(_status_chunks(document)) for document in (*known[:1], *beside)]
+    yield from (own[0] for own in chunks)
+    yield from (chunk for own in chunks for chunk in own[1:])
+
+
+def _status_chunks(document: Document) -> Iterator[Chunk]:
+    """The next steps, then the rest: a state by topic, a log from its newest section."""
     page = document.page
-    spans = _section_spans(page)
-    log = log_sections(page)
-    if log and not is_newest_first(log):
-        spans = [spans[0], *reversed(spans[1:])]
-    newest = (log[0] if is_newest_first(log) else log[-1]) if log else None
-    steps = _next_steps(page, *((newest.start, newest.stop) if newest else (0, len(page.lines))))
+    opening, *spans = _section_spans(page)
+    if log := log_sections(page):
+        spans = spans if is_newest_first(log) else spans[::-1]
+        recent = next(span for span in spans if span[0] in [section.start for section in log])
+        spans = [*spans, opening]
+    else:
+        recent = (0, len(page.lines))
+        topics = {section.start: topic_of(section.title) for section in page.main_sections}
+        spans = [opening, *sorted(spans, key=lambda span: _TOPIC_ORDER.get(topics[span[0]], len(_TOPIC_ORDER)))]
+    steps = _next_steps(page, *recent)
     yield Chunk(document, _text(page, sorted(steps)), min(steps, default=0) + 1)
-    titles = {section.start: topic_of(section.title) for section in page.main_sections}
-    rank = {topic: index for index, topic in enumerate(_TOPIC_ORDER)}
-    for start, stop in sorted(
-        spans, key=lambda span: -1 if span == spans[0] else rank.get(titles.get(span[0]) or Topic.SHIPPED, 9)
-    ):
+    for start, stop in spans:
         rest = [index for index in range(start, stop) if index not in steps]
         yield Chunk(document, _text(page, rest), next(iter(rest), start) + 1)
 
@@ -70,7 +78,10 @@ def _next_steps(page: Markdown, start: int, stop: int) -> set[int]:
     """The lines that say what comes next, without the steps that are ticked off."""
     lines: set[int] = set()
     for part in parts(page, start, stop):
-        items = list(page.items(part.body, part.stop))
+        end = part.stop
+        if part.topic is Topic.NEXT and page.kinds[part.start] is Kind.TEXT:  # a bold label lasts until the next one
+            end = next((index for index in range(part.body, end) if page.lines[index].startswith("**")), end)
+        items = list(page.items(part.body, end))
         if part.topic is Topic.NEXT:
             if waiting := [item for item in items if not item.checked]:
                 lines |= {*range(part.start, part.body), *(i for item in waiting for i in range(item.start, item.stop))}
@@ -177,7 +188,7 @@ def _text(page: Markdown, indexes: range | list[int] | None, under: int = 2) -> 
             lines += [""] * bool(lines and lines[-1])
             lines.append(f"{'#' * min(6, section.level - top + under + 1)} {section.title}")
             has_content |= len(section.title.split()) > 3 and indexes is None
-        elif kind in (Kind.CODE, Kind.FENCE) or (kind is Kind.TEXT and line.strip() and not RULE.match(line)):
+        elif kind in (Kind.CODE, Kind.FENCE) or (kind is Kind.TEXT and line.strip(" \t*-") and not RULE.match(line)):
             lines.append(line.rstrip())
             has_content = True
         elif lines and lines[-1]:

@@ -10,7 +10,10 @@ from lamina.core.layers.exercise import is_brief
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
-from lamina.core.text.words import plain
+from lamina.core.text.words import fold, plain
+from lamina.core.workspace import patterns
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.own_folders import own_folders
 from lamina.core.workspace.walk import Walk
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
 
@@ -57,6 +60,12 @@ def _files(workspace: Workspace, sources: Sequence[Path]) -> Iterator[tuple[Path
             yield path, Path(*(part.lstrip(".") or "_" for part in path.relative_to(base).parts))
 
 
+def _is_personal(workspace: Workspace, path: Path) -> bool:
+    real = path.resolve()
+    own = any(real.is_relative_to(folder) for layer, folder in own_folders(workspace) if layer is Layer.PERSONAL)
+    return own or patterns.layer_of(fold(workspace.name_of(real))) is Layer.PERSONAL
+
+
 def _read(workspace: Workspace, path: Path, name: Path) -> Material | Notice:
     shown = workspace.name_of(path)
     try:
@@ -70,6 +79,6 @@ def _read(workspace: Workspace, path: Path, name: Path) -> Material | Notice:
         return Notice("unreadable", shown, 1, "is skipped: it is not Markdown, text or code")
     if (tag := sensitivity_of(Markdown(decoded.text))).is_restricted:
         return Notice("sensitivity", shown, 1, f"is skipped: it is tagged {tag.name}, and Claude reads the exercise")
-    if path.name.lower() == "claude.local.md":
+    if _is_personal(workspace, path):
         return Notice("sensitivity", shown, 1, "is skipped: it is personal")
     return Material(name, content, decoded.text)

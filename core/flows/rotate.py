@@ -73,7 +73,8 @@ def stage_clear(staging: Staging, memory: Memory) -> Exercise:
             )
         staging.move(document.path, shelf_folder(memory, shelf) / exercise.name_of(document))
     record.archived.append(Shelved(exercise.title, shelf, exercise.loaded.isoformat(timespec="seconds"), _now()))
-    record.folder, record.title, record.loaded = memory.workspace.name_of(exercise.folder), "", ""
+    # The folder is given up too: whatever lands in it later may be the user's own code.
+    record.folder = record.title = record.loaded = ""
     # An upload that was never ticked may still have been done, so its removal is listed all the same.
     record.checklist = [errand for errand in record.checklist if errand.action != "upload"]
     _add_errands(memory, record, "remove", exercise.title, [exercise.name_of(doc) for doc in exercise.documents])

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.privacy.sensitivity import sensitivity_of
-from lamina.core.text.dates import find_date
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic, topic_of
 from lamina.core.text.markdown import Item, Kind, Markdown
 from lamina.core.text.regex import regex
@@ -17,6 +16,8 @@ from lamina.core.text.words import fingerprint, fold
 _LABEL = regex(r"\s*(?:\*\*([^*]{1,60})\*\*[:：]?|([^\W\d][\w ']{0,30})[:：])\s*$")
 _NOTHING = {"none", "nothing", "n/a", "na", "nada", "ninguna", "ninguno", "无", "", "none yet", "nothing yet"}
 _LABEL_LEVEL = 7
+# The entry gets these from where it goes.
+_NUMBER_OR_DATE = regex(r"(?i)^sess?i[oó]n\b ?\d*(?![\w-])|\d{4}-\d\d-\d\d")
 
 
 @dataclass
@@ -107,8 +108,8 @@ def read_draft(text: str, source: str) -> Draft:
                     draft.add(topic, f"{part.title}: {item.text}" if part.within else item.text)
             continue
         is_title = bool(page.sections) and page.sections[0].level == 1 and page.sections[0].start == part.start
-        if is_title and not find_date(part.title) and not re.match(r"(?i)sess?i[oó]n\b|wrap", part.title):
-            draft.title = part.title
+        if is_title:
+            draft.title = _NUMBER_OR_DATE.sub("", part.title).strip(" -–—:()[]")
         if body := "\n".join(page.visible_lines(part.body, page.content_stop(part.body, part.stop))).strip("\n"):
             title = "" if is_title else part.title
             draft.other[title] = f"{draft.other.get(title, '')}\n\n{body}".strip("\n")

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.layers.document import Document
@@ -63,7 +64,7 @@ class Entry:
     def summary(self) -> str:
         """A line for the timeline: the title, unless that is only a number and a date."""
         if len(re.findall(r"[^\W\d_]", SESSION_TITLE.sub("", self.title))) > 3:
-            return self.title
+            return re.sub(r"[\s(—–-]*\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?[):—–-]*", " ", self.title).strip(" —–-")
         first = next((items[0] for items in self.items.values() if items), None)
         first = first or next(self.document.page.items(self.start, self.stop), None)
         return plain(first.text[:300]) if first else self.title
@@ -90,10 +91,10 @@ def is_newest_first(sections: list[Section]) -> bool:
 
 
 def _entries_in(document: Document) -> list[Entry]:
-    page, named_day = document.page, find_date(document.path.name)
+    page, named_day = document.page, _named_day(document.path)
     headings = _entry_headings(document, named_day)
     if not headings:
-        return [Entry(document, document.title, document.stated_date, 0, len(page.lines))]
+        return [Entry(document, document.title, named_day or document.stated_date, 0, len(page.lines))]
     stops = [*(heading.start for heading in headings[1:]), len(page.lines)]
     found = [
         Entry(document, plain(heading.title), find_date(heading.title) or named_day, heading.start, stop, heading)
@@ -106,6 +107,12 @@ def _entries_in(document: Document) -> list[Entry]:
     return found
 
 
+def _named_day(path: Path) -> date | None:
+    """In the file's name, or spread over `2026/03/02.md`."""
+    in_folders = re.search(r"20\d\d[/-]\d\d/\d\d(?!\d)[^/]*$", path.as_posix())
+    return find_date(path.name) or (find_date(in_folders[0]) if in_folders else None)
+
+
 def _entry_headings(document: Document, named_day: date | None) -> list[Section]:
     """The headings that each start an entry. None, where the whole file is one."""
     sections = document.page.sections
@@ -113,7 +120,7 @@ def _entry_headings(document: Document, named_day: date | None) -> list[Section]
         sections = sections[1:]
     if named_day:
         found = [section for section in sections if SESSION_TITLE.search(section.title)]
-    elif re.match(r"\D*\d{1,3}(?!\d)|0\d{3}", document.path.stem):
+    elif re.match(r"\D*\d{1,3}(?!\d)|0\d{3}", document.path.stem) and not document.path.parent.name.isdigit():
         return []  # numbered files are entries themselves
     else:
         found = [s for s in sections if find_date(s.title)] or [s for s in sections if SESSION_TITLE.search(s.title)]

@@ -25,11 +25,17 @@ _NAMINGS = {
     "counter": regex(rf"{_DAY}[-_ ]+(?P<number>\d{{1,3}})(?:[-_ ]+(?P<slug>.+))?"),
     "day": regex(_DAY),
     "slug": regex(rf"{_DAY}[-_ ]+(?P<slug>.+)"),
+    "european": regex(r"(?P<european>[0-3]\d(?P<dash>[-_.])[01]\d(?P=dash)\d{4})(?:[-_ ]+(?P<slug>.+))?"),
+    "week": regex(r"(?P<prefix>\D*)(?P<year>20\d\d)[-_]?[Ww](?:eek[-_]?)?(?P<week>[0-5]\d)"),
     "month": regex(r"(?P<prefix>\D*)(?P<month>(?:19|20)\d\d(?P<dash>[-_.]?)[01]\d)"),
     "year": regex(r"(?P<prefix>\D*)(?P<year>20\d\d)"),
     "numbered": regex(r"(?P<prefix>\D*)(?P<number>\d{1,4})(?:[-_ ]+(?P<slug>\D.*))?"),
+    # In folders named for the year and month, a file's number is the rest of its date.
+    "day of month": regex(r"(?P<day_only>[0-3]\d)(?:[-_ ]+(?P<slug>\D.*))?"),
+    "month of year": regex(r"(?P<month_only>[01]\d)"),
 }
-_SHARED = ("day", "month", "year", "single")
+_SHARED = ("day", "european", "day of month", "week", "month", "month of year", "year", "single")
+_DAILY = ("day", "european", "day of month")
 _DEFAULT_NAME = "2000-01-01-session-1.md"
 _DATED_FOLDERS = ((r"\d{4}", "%Y"), (r"\d{4}-\d\d", "%Y-%m"), (r"\d{4}-\d\d-\d\d", "%Y-%m-%d"))
 
@@ -60,13 +66,13 @@ def place_for(memory: Memory, now: datetime, draft: Draft) -> Place:
     if naming == "single":
         path = example
     session, day = f"{wording(language).session} {number}", now.date().isoformat()
-    if naming not in _SHARED:
+    if naming not in _SHARED or (naming in _DAILY and re.search(r"\d[-_ ]+[^\W\d]", example.stem)):
         heading = f"{session} - {day}" if naming in ("session", "counter") or not title else f"{title} - {day}"
         return Place(path, heading, 1, language)
     headings = [entry.heading for entry in models if entry.heading]
     here = sorted((e.heading for e in models if e.heading and e.document.path == path), key=lambda h: h.start)
     level = min(headings[-1].level, 5) if headings else 2
-    if naming == "day":
+    if naming in _DAILY:
         return Place(path, session, level, language, True, day)
     date_leads = not headings or bool(re.match(r"\W*\d", headings[-1].title))
     name = title or wording(language).session
@@ -108,6 +114,11 @@ def _home(memory: Memory, path: Path) -> Path:
 
 
 def _naming_of(path: Path) -> str:
+    folders = "/".join(path.parts[-3:-1])
+    if re.search(r"20\d\d[/-][01]\d$", folders) and _NAMINGS["day of month"].fullmatch(path.stem):
+        return "day of month"
+    if re.search(r"20\d\d$", folders) and _NAMINGS["month of year"].fullmatch(path.stem):
+        return "month of year"
     return next((name for name, pattern in _NAMINGS.items() if pattern.fullmatch(path.stem)), "single")
 
 
@@ -139,7 +150,7 @@ def _empty_home(memory: Memory, configured: Path | None) -> Path:
 
 def _next_number(models: list[Entry], naming: str, now: datetime) -> int:
     today = [entry for entry in models if entry.date == now.date()]
-    if naming == "day":
+    if naming in _DAILY:
         stated = [int(match[1]) for entry in today if (match := SESSION_TITLE.search(entry.title))]
         return max([len(today), *stated]) + 1
     if naming not in ("session", "counter", "numbered"):
@@ -165,7 +176,11 @@ def _stem(naming: str, example: str, now: datetime, number: int, title: str) -> 
     values = {
         "day": now.strftime(dash.join(["%Y", "%m", "%d"])),
         "month": now.strftime(f"%Y{dash}%m"),
-        "year": str(now.year),
+        "european": now.strftime(dash.join(["%d", "%m", "%Y"])),
+        "day_only": now.strftime("%d"),
+        "month_only": now.strftime("%m"),
+        "week": now.strftime("%V"),
+        "year": now.strftime("%G" if naming == "week" else "%Y"),
         "time": now.strftime(f"%H{(parts.get('time') or '')[2:-2]}%M"),
         "number": str(number).zfill(len(parts["number"]) if (parts.get("number") or "").startswith("0") else 0),
         "slug": name.replace("-", "_") if joins_with_underscores else name,

@@ -67,4 +67,10 @@ def log_sections(page: Markdown) -> list[Section]:
     main = page.main_sections
     dated = [section for section in main if find_date(section.title) or SESSION_TITLE.search(section.title)]
     undated_topics = [section for section in main if section not in dated and topic_of(section.title)]
-    return dated if len(dated) > 1 and len(dated) * 2 >= len(main) and not undated_topics else []
+    is_log = len(dated) * 2 >= len(main) and (len(dated) > 1 or (dated == main and not _is_one_topic(dated)))
+    return dated if is_log and not undated_topics else []
+
+
+def _is_one_topic(sections: list[Section]) -> bool:
+    """Such as `Current status (2026-03-02)`, which is a state with its date."""
+    return any(topic_of(section.title) for section in sections)

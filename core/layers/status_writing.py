@@ -1,6 +1,5 @@
 """Folding a session into the status, by splicing: sections that Lamina does not know stay as they are."""
 
-import re
 from datetime import date
 
 from lamina.core.layers.draft import Draft
@@ -27,8 +26,10 @@ _DOING = keywords(
     "write wrote written add finish complete implement make made build built create fix done start try get got "
     "escribir escrito escribi terminar completar implementar hacer hecho crear anadir agregar arreglar"
 )
-_UNFINISHED = regex(
-    r"(?i)\b(?:start(?:ed)?|began|begun|partly|partial(?:ly)?|half|wip|not|tried|empe[zc]\w+|parcial\w*)\b"
+_HEDGED = regex(
+    r"(?i)\?|\b(?:start(?:ed)?|began|begun|partly|partial(?:ly)?|half|wip|tried|still|yet|missing|except|pending|but"
+    r"|whether|unsure|unknown|unclear|maybe|no idea|could ?n.t|did ?n.t|(?:could|did) not|failed|revert\w*|plan\w*"
+    r"|empe[zc]\w+|parcial\w*|falta\w*|aún|todavía|pero|quizás?|no sé)\b"
 )
 
 
@@ -88,21 +89,19 @@ def _is_over(item: Item, topic: Topic, draft: Draft) -> bool:
     if item.checked:
         return True
     if topic is Topic.UNCLEAR:
-        answers = (*draft.decisions, *draft.learned, *draft.shipped)
-        return len(keywords(item.text)) > 1 and any(coverage(item.text, answer) >= 0.8 for answer in answers)
+        answers = [text for text in (*draft.decisions, *draft.learned) if not _HEDGED.search(text)]
+        return len(keywords(item.text)) > 1 and any(coverage(item.text, answer) == 1 for answer in answers)
     return bool(item.marker) and any(_finishes(shipped, item.text) for shipped in draft.shipped)
 
 
 def _finishes(shipped: str, step: str) -> bool:
+    """Only the same words count. A finished step left in place costs little; an open one taken out is forgotten."""
     if fingerprint(shipped) == fingerprint(step):
         return True
-    wanted = keywords(step) - _DOING
-    if not wanted or _UNFINISHED.search(shipped):
+    wanted, said = keywords(step), keywords(shipped)
+    if not wanted - _DOING or _HEDGED.search(shipped):
         return False
-    missing = wanted - keywords(shipped)
-    if len(wanted) == 1:
-        return wanted == keywords(shipped) - _DOING
-    return len(missing) <= len(wanted) // 4 and not any(re.search(r"\d", word) for word in missing)
+    return wanted - _DOING == said - _DOING or (len(wanted) > 2 and wanted <= said)
 
 
 def _without(text: str, start: int, stop: int) -> str:

@@ -23,7 +23,8 @@ class Sensitivity(IntEnum):
 TAGS = tuple(level.name for level in Sensitivity if level is not Sensitivity.UNREADABLE)
 
 _MENTION = regex("sensitivity", re.IGNORECASE)
-_TAG = regex(r"""(?:^[\s>*-]*|[{,]\s*)["']?sensitivity["'*]*\s*[:=：](.*)""", re.IGNORECASE)
+_TAG = regex(r"""(?:^[\s>*-]*|<!--\s*|[{,]\s*)["']?sensitivity["'*]*\s*[:=：](.*)""", re.IGNORECASE)
+_RESTRICTED = regex(r"^\W*(sensitive|private|secret)\b", re.IGNORECASE)
 _OPENING_LINES = 10
 _BROKEN_HEADER_LINES = 400
 
@@ -45,8 +46,8 @@ def sensitivity_of(page: Markdown) -> Sensitivity:
             levels.append(level)
         elif index in damaged:
             levels.append(max(level, Sensitivity.INTERNAL))
-        elif index < _OPENING_LINES and page.kinds[index] is not Kind.CODE and level is not Sensitivity.UNREADABLE:
-            levels.append(max(level, Sensitivity.INTERNAL))  # a tag typed under the title, outside any header
+        elif index < _OPENING_LINES and page.kinds[index] is not Kind.CODE and (named := _RESTRICTED.search(tag[1])):
+            levels.append(Sensitivity[named[1].upper()])  # a tag typed under the title, outside any header
     return max(levels, default=Sensitivity.INTERNAL)
 
 

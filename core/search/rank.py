@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import tantivy
 
 from lamina.core.layers.memory import Memory
+from lamina.core.search.analysis import terms
 from lamina.core.search.highlight import Highlighter, Span
 from lamina.core.search.index import Index, Progress, is_index_failure
 from lamina.core.search.query import to_query, understand
@@ -16,6 +17,7 @@ from lamina.core.workspace.layer import Layer
 # A file scores its best passage, plus half its second and a quarter of its third.
 _PASSAGE_WEIGHTS = (1.0, 0.5, 0.25)
 _LAYER_WEIGHTS = {Layer.EXERCISE: 1.05, Layer.FACTS: 1.05, Layer.JOURNAL: 0.98, Layer.ARCHIVE: 0.5}
+_LITERAL_WEIGHT = 1.6
 _PASSAGES_PER_HIT = 12
 _SNIPPET = 160
 _LEAD_IN = 24
@@ -63,9 +65,17 @@ def _search(searcher: tantivy.Searcher, text: str, layer: Layer | None, limit: i
         return Results([], None, highlight)
     ranked = _best_files(searcher, to_query(question, layer), limit)
     rows = [(score, searcher.doc(address)) for score, address in ranked[: limit * 2 + 10]]
-    weighted = [(score * _LAYER_WEIGHTS.get(Layer(row["layer"][0]), 1.0), row) for score, row in rows]
+    literals = [fold(chunk).strip('"?.,') for chunk in text.split() if len(terms(chunk)) > 1]
+    weighted = [(score * _weight(row, literals), row) for score, row in rows]
     weighted.sort(key=lambda pair: (-round(pair[0], 4), pair[1]["path"][0]))
     return Results([_hit(row, score, highlight) for score, row in weighted[:limit]], question.corrected, highlight)
+
+
+def _weight(row: tantivy.Document, literals: list[str]) -> float:
+    """The index drops punctuation, so `a:b` as typed is told from `a b` here."""
+    text = fold(bytes(row["text"][0]).decode()) if literals else ""
+    exact = any(literal in text for literal in literals)
+    return _LAYER_WEIGHTS.get(Layer(row["layer"][0]), 1.0) * (_LITERAL_WEIGHT if exact else 1.0)
 
 
 def _best_files(searcher: tantivy.Searcher, query: tantivy.Query, limit: int) -> list[tuple[float, tantivy.DocAddress]]:

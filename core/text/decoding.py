@@ -16,6 +16,7 @@ _MARKS = (
 )
 _NON_LATIN_CODECS = ["gb18030", "cp932", "euc_jp", "cp949", "big5", "cp1251", "koi8_r", "cp1253"]
 _STRAY_BYTE = regex("[\udc80-\udcff]")
+_NOT_TEXT = regex("[\x00-\x08\x0e-\x1a]")
 _SAMPLE = 65_536
 
 
@@ -51,7 +52,10 @@ def decode(data: bytes) -> Decoded:
     if b"\0" in data[:_SAMPLE]:
         if wide := _unmarked_utf16(data[:_SAMPLE]):
             return _decode_as(data, Encoding(wide))
-        return Decoded(data.decode("utf-8", "surrogateescape"), problem="holds binary data", binary=True)
+        if len(_NOT_TEXT.findall(data[:_SAMPLE].decode("latin-1"))) > max(
+            1, len(data[:_SAMPLE]) // 200
+        ):  # more than a stray one
+            return Decoded(data.decode("utf-8", "surrogateescape"), problem="holds binary data", binary=True)
     try:
         return Decoded(data.decode("utf-8"))
     except UnicodeDecodeError:

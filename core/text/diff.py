@@ -2,15 +2,13 @@
 
 from lamina.core.text.splice import Edit, edits, split_lines
 
-_CONTEXT = 3
 
-
-def unified(before: str, after: str) -> list[str]:
+def unified(before: str, after: str, context: int = 3) -> list[str]:
     """The hunks of a unified diff, without the two lines that name the files."""
     old, new = split_lines(before), split_lines(after)
     lines: list[str] = []
-    for hunk in _hunks(edits(old, new)):
-        lead, trail = min(_CONTEXT, hunk[0][0]), min(_CONTEXT, len(old) - hunk[-1][1])
+    for hunk in _hunks(edits(old, new), context):
+        lead, trail = min(context, hunk[0][0]), min(context, len(old) - hunk[-1][1])
         position, stop = hunk[0][0] - lead, hunk[-1][1] + trail
         lines.append(f"@@ -{_span(position, stop)} +{_span(hunk[0][2] - lead, hunk[-1][3] + trail)} @@")
         for old_start, old_stop, new_start, new_stop in hunk:
@@ -22,10 +20,10 @@ def unified(before: str, after: str) -> list[str]:
     return lines
 
 
-def _hunks(changed: list[Edit]) -> list[list[Edit]]:
+def _hunks(changed: list[Edit], context: int) -> list[list[Edit]]:
     hunks: list[list[Edit]] = []
     for edit in changed:
-        if hunks and edit[0] - hunks[-1][-1][1] <= 2 * _CONTEXT:
+        if hunks and edit[0] - hunks[-1][-1][1] <= 2 * context:
             hunks[-1].append(edit)
         else:
             hunks.append([edit])

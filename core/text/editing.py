@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 
 from lamina.core.text.markdown import Item, Kind, Markdown, Section
+from lamina.core.text.regex import regex
 from lamina.core.text.splice import append_block, insert_block, splice, split_lines
+
+_FOOTER = regex(r"(?i)[*_>\s]*(?:last updated|updated|última actualizaci|actualizado)")
 
 
 def bullets(texts: Sequence[str], like: Item | None = None) -> list[str]:
@@ -33,6 +36,7 @@ def add_items(page: Markdown, section: Section | None, texts: Sequence[str], *, 
     start, stop = (section.body, section.own_stop) if section else (page.body_start, len(page.lines))
     if stop == len(page.lines) and page.open_fence:
         return append(page.text, bullets(texts))
+    stop = max(start, min(stop, _footer_start(page)))
     last = next((item for item in reversed(list(page.items(start, stop))) if item.marker), None)
     if last and (section or last.stop == page.content_stop(start, stop)):
         lines = bullets(texts, last)
@@ -47,4 +51,17 @@ def add_items(page: Markdown, section: Section | None, texts: Sequence[str], *, 
 
 def add_section(page: Markdown, title: str, lines: Sequence[str]) -> str:
     level = page.main_sections[0].level if page.main_sections else 2
-    return append(page.text, [f"{'#' * level} {title}", "", *lines])
+    block = [f"{'#' * level} {title}", "", *lines]
+    if (footer := _footer_start(page)) < len(page.lines):
+        return insert_block(page.text, page.content_stop(0, footer), block)
+    return append(page.text, block)
+
+
+def _footer_start(page: Markdown) -> int:
+    """Where a closing remark such as `*Last updated: …*` begins; the end of the text if there is none."""
+    last = list(page.items(page.sections[-1].body if page.sections else page.body_start))[-1:]
+    if not last or last[0].marker or page.open_fence:
+        return len(page.lines)
+    above = page.lines[page.content_stop(0, last[0].start) : last[0].start]
+    is_footer = any(line.strip() for line in above) or _FOOTER.match(last[0].text)
+    return last[0].start if is_footer and last[0].stop - last[0].start <= 3 else len(page.lines)

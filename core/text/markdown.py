@@ -13,6 +13,7 @@ from lamina.core.text.splice import split_lines
 _FENCE = regex(r"\s*(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = regex(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = regex(r"(={3,}|-{3,})\s*$")
+_SENTENCE = regex(r"\*\*|[:：] ?\S|[.。!:]\s*$")
 RULE = regex(r" {0,3}([-*_])(?: *\1){2,}\s*$")
 BULLET = regex(r"(\s*)([-*+•]|\d{1,3}[.)])(?:\s+|$)(\[[ xX]\](?:\s+|$))?")
 
@@ -190,6 +191,8 @@ class Markdown:
         if index < 0 or self.kinds[index] is not Kind.TEXT or (index and self.lines[index - 1].strip()):
             return False
         line = self.lines[index]
+        if _SENTENCE.search(line):
+            return False  # people put a rule right under a sentence, and do not mean a heading
         return 0 < len(line.strip()) < 100 and not (BULLET.match(line) or RULE.match(line) or line[0] in "|> \t")
 
     def _mark(self, start: int, stop: int, kind: Kind) -> int:

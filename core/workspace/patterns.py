@@ -6,7 +6,10 @@ from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 
 _HOSTS = "{,.claude/,docs/,doc/,memory/}"
-_JOURNAL_FOLDERS = "{journal,journals,bitacora,diario,sessions,sesiones,session-logs,session_logs}"
+_JOURNAL_FOLDERS = (
+    "{journal,journals,bitacora,diario,sessions,sesiones,session-logs,session_logs,"
+    "devlog,dev-log,dev-journal,worklog,work-log}"
+)
 _NOTE_TREES = "{memory,.memory,brain-memory,agent-memory,project-memory,session-memory,knowledge-memory,user-memory}"
 
 # The first match wins. `*` stays within a name, `**/` is any depth, and `.md` is any Markdown suffix.
@@ -25,8 +28,8 @@ _TABLE: tuple[tuple[Layer | None, str], ...] = (
     (Layer.STATUS, "{,.claude/}{compact,task}.md"),
     (Layer.ARCHIVE, f"{_HOSTS}{{_archive,archive}}/{_JOURNAL_FOLDERS}/**.md"),
     (Layer.JOURNAL, f"{_HOSTS}{_JOURNAL_FOLDERS}/**.md"),
-    (Layer.JOURNAL, "*/{session-logs,session_logs}/**.md"),
-    (Layer.JOURNAL, f"{_HOSTS}{{bitacora,journal,diario,session-log,session_log}}.md"),
+    (Layer.JOURNAL, "*/{session-logs,session_logs,docs/journal,docs/bitacora}/**.md"),
+    (Layer.JOURNAL, f"{_HOSTS}{{bitacora,journal,diario,devlog,worklog,session-log,session_log}}.md"),
     (Layer.LEARNINGS, f"{_HOSTS}{{learnings,corrections,aprendizajes,correcciones}}/**.md"),
     (Layer.LEARNINGS, "{.claude,docs,doc,memory}/{lessons,lecciones}/**.md"),  # a top-level one is a course
     (

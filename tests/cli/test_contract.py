@@ -125,3 +125,8 @@ def test_commands_do_not_pay_for_the_app_or_the_index(demo):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(project, command):
     assert f" {command} " in project.run(command, "--help").stdout
+
+
+@pytest.mark.parametrize("command", ["undo", "wrap --from gone.md"])
+def test_a_refused_writer_still_prints_its_json(project, command):
+    assert project.json(*command.split(), "--yes", code=1)["applied"] is False

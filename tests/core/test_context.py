@@ -96,3 +96,11 @@ def test_a_project_with_only_notes_has_a_context_without_the_superseded_ones(pro
     project.write("memory/project/old.md", "---\nstatus: superseded\n---\nBisque runs on Fridays\n")
     text = project.json("context")["text"]
     assert ("Mondays" in text, "Fridays" in text) == (True, False)
+
+
+def test_a_memory_banks_next_steps_come_first_whichever_file_has_them(project):
+    project.write("memory-bank/activeContext.md", "## Current Focus\n\n*\n\nThe door\n")
+    project.write("memory-bank/progress.md", "## Next Steps\n\n- Order cones\n")
+    text = project.json("context")["text"]
+    assert text.index("Order cones") < text.index("The door")
+    assert "*" not in text

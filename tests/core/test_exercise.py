@@ -126,3 +126,16 @@ def test_a_record_that_cannot_be_read_is_named_and_not_overwritten(project, cour
     project.write(".lamina/exercise.json", record)
     assert ".lamina/exercise.json" in project.run("exercise", "load", course.root, "--yes", code=1).stderr
     assert project.read(".lamina/exercise.json") == record
+
+
+def test_code_put_in_rag_after_a_clear_is_not_taken_for_an_exercise(project, course):
+    project.run("exercise", "load", course.root, "--yes")
+    project.run("exercise", "clear", "--yes")
+    project.write("rag/main.py")
+    project.run("exercise", "load", course.root, "--yes")
+    assert project.json("exercise", "show")["folder"] == "rag-exercise"
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.local.md", ".claude/agent-memory-local/a/MEMORY.md"])
+def test_personal_files_cannot_be_loaded(project, name):
+    assert "personal" in project.run("exercise", "load", project.write(name), "--yes", code=1).stderr

@@ -40,6 +40,11 @@ def journal_changes(project, draft=SESSION):
             "docs/bitacora/2025/11/2025-11-30-puerta.md",
             "docs/bitacora/2026/03/2026-03-04-kiln-timer-survives-a-restart.md",
         ),
+        ("journal/2026/02/02.md journal/2026/02/27.md", "journal/2026/03/04.md"),
+        ("journal/2026/02/02-door.md", "journal/2026/03/04-kiln-timer-survives-a-restart.md"),
+        ("journal/2025/12.md", "journal/2026/03.md"),
+        ("journal/2026-W08.md", "journal/2026-W10.md"),
+        ("docs/devlog/27.02.2026.md", "docs/devlog/04.03.2026.md"),
         ("bitacora.md", "bitacora.md"),
         (
             "docs/journal/2026-01-01.md .claude/sessions/pre-compact-2026-03-03T10-15-00-000Z.md",
@@ -173,7 +178,7 @@ def test_a_wrap_up_in_a_linked_worktree_writes_there_and_says_so(project, tmp_pa
 
 
 def test_synonyms_labels_and_nesting_are_understood_and_unknown_sections_kept(project):
-    text = "```markdown\n# Notes\n\nA calm day.\n\n### ✅ What we did\n1. First\n   - detail\n\n**Próximos pasos:**\n* [ ] Second\n* [x] Third\n\n## Questions\nNone\n\n## Mood\nGood\n```"
+    text = "```markdown\n# Door day 2026-03-04\n\nA calm day.\n\n### ✅ What we did\n1. First\n   - detail\n\n**Próximos pasos:**\n* [ ] Second\n* [x] Third\n\n## Questions\nNone\n\n## Mood\nGood\n```"
     draft = project.wrap(text)["draft"]
 
     assert draft == {
@@ -184,7 +189,7 @@ def test_synonyms_labels_and_nesting_are_understood_and_unknown_sections_kept(pr
         "next": ["Second"],
     }
     entry = project.read("journal/2026-03-04-session-1.md")
-    assert "A calm day." in entry
+    assert entry.startswith("# Session 1 - 2026-03-04 - Door day\n\nA calm day.")
     assert "## Mood\n\nGood\n" in entry
 
 

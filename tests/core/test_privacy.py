@@ -24,6 +24,8 @@ RANDOM = "Zq8vR2mX7kLp4TnB9wYc3HdF6sJe1aUo5GiK"
         ("\n\n---\nsensitivity: PRIVATE\n---\n", "PRIVATE"),
         ('+++\nsensitivity = "PRIVATE"\n+++\n', "PRIVATE"),
         ("# Title\n\n**Sensitivity:** PRIVATE\n", "PRIVATE"),
+        ("# Title\n\n> sensitivity: private (do not share)\n", "PRIVATE"),
+        ("<!-- sensitivity: SECRET -->\n# Title\n", "SECRET"),
         ("---\nsensitivity: confidential\n---\n", "UNREADABLE"),
         ("---\nsensitivity:\n---\n", "UNREADABLE"),
         ("---\nsensitivity: [PUBLIC, SECRET]\n---\n", "SECRET"),

@@ -10,7 +10,7 @@ from lamina.core.search import index as index_module
 from lamina.core.search.index import Index
 from lamina.core.search.rank import search
 
-DECOYS = "Python 3.1 and 12 C programs read a csv file. EX is 007, do use it in tmp. 学习 b a don t"
+DECOYS = "Python 3.1 and 12 C programs read a csv file. EX is 007, do use it in tmp. 学习 a b don t"
 
 
 def paths(project, *query):

@@ -35,6 +35,9 @@ def test_laminas_status_is_a_state_not_a_story(project, now):
         ("Write the parser", "Started the parser", False),
         ("Test the parser", "Wrote the parser", False),
         ("Hand in week 8", "Hand in week 7", False),
+        ("Write tests for the parser", "Wrote the parser, tests still missing", False),
+        ("Deploy the payment service to production", "Deploy the payment service to staging", False),
+        ("Fix login bug", "Reproduced the login bug", False),
         ("Deploy", "Fixed the deploy script", False),
     ],
 )
@@ -42,6 +45,12 @@ def test_a_step_leaves_only_when_it_was_finished(project, step, shipped, finishe
     project.wrap(f"## Next\n- {step}")
     project.wrap(f"## Shipped\n- {shipped}")
     assert (step not in project.read("STATUS.md")) == finished
+
+
+def test_a_question_that_is_only_mentioned_again_stays_open(project):
+    project.wrap("## Unclear\n- Should we use Redis or Postgres?")
+    project.wrap("## Learned\n- Still no idea whether we should use Redis or Postgres")
+    assert "Redis or Postgres?" in project.read("STATUS.md")
 
 
 def test_a_rewrite_keeps_sections_that_it_does_not_know(project):
@@ -68,6 +77,12 @@ def test_old_decisions_move_to_the_archive(project):
         ("## TODO\n* [x] Old", "## TODO\n* [x] Old\n* [ ] New\n"),
         ("## Next\n\n## Other\n", "## Next\n\n- New\n\n## Other\n"),
         ("# S\n\n```\n## Next\n```\n", "# S\n\n```\n## Next\n```\n\n## Next\n\n- New\n"),
+        ("## Next\n\nSoon.\n\n---\n\n*By me*\n", "## Next\n\nSoon.\n\n- New\n\n---\n\n*By me*\n"),
+        ("## A\n\nx\n\n*Last updated: never*\n", "## A\n\nx\n\n## Next\n\n- New\n\n*Last updated: never*\n"),
+        (
+            "## 2026-03-01\n### Next\n- Old\n",
+            "## 2026-03-01\n### Next\n- Old\n\n## Session 2026-03-04\n\n### Next\n\n- New\n",
+        ),
         ("## Next\n\n- new\n", "## Next\n\n- new\n"),
         (
             "# S\n\n## 2026-03-02\nb\n\n## 2026-03-01\na\n",

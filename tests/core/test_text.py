@@ -45,6 +45,10 @@ def test_common_encodings_are_read_right_and_written_back_the_same(text, codec):
     assert decoded.encoding.encode(decoded.text) == text.encode(codec)
 
 
+def test_a_stray_nul_does_not_make_a_text_binary():
+    assert not decode(b"# Status\n\n- The kiln is hot\0\n").binary
+
+
 def test_one_bad_byte_does_not_turn_utf8_into_another_encoding():
     content = "función y niño ".encode() + b"\xff"
     decoded = decode(content)
@@ -154,6 +158,10 @@ def test_awkward_frontmatter_is_read_as_written(header, key, value, warns):
 )
 def test_text_between_two_rules_is_not_frontmatter(between):
     assert Markdown(f"---\n{between}\n---\nMore\n").headers == []
+
+
+def test_a_rule_under_a_sentence_does_not_make_it_a_heading():
+    assert Markdown("**Next step**: fix it\n---\n\nAll done.\n---\n").sections == []
 
 
 def test_unclosed_frontmatter_is_text_with_a_warning():
