@@ -10,6 +10,7 @@ from statistics import median
 
 from benchmarks.measuring import report
 from benchmarks.workspaces import dense_markdown, with_status
+from lamina.cli.launch import collect_rarely
 from lamina.core.flows.demo import write_demo
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui.app import LaminaApp
@@ -56,6 +57,7 @@ def _heavy(folder):
 
 
 def run(scratch):
+    collect_rarely()
     asyncio.run(_longest_stalls(write_demo(scratch / "warm-up")))
     rounds = [
         [asyncio.run(_longest_stalls(make(scratch / f"{make.__name__}-{number}"))) for make in (_heavy, write_demo)]

@@ -22,7 +22,7 @@ settings.register_profile(
 settings.load_profile("quick")
 
 # Textual reads these when it is imported, and each would change the snapshots.
-for name in [name for name in os.environ if name.startswith("TEXTUAL") or name in ("NO_COLOR", "FORCE_COLOR")]:
+for name in [name for name in os.environ if name in ("TEXTUAL", "TEXTUAL_THEME", "NO_COLOR", "FORCE_COLOR")]:
     del os.environ[name]
 os.environ["TZ"] = "UTC"
 time.tzset()

@@ -57,6 +57,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         wanted = workspace.user_config.theme
         # Assigning would parse the stylesheets once more before the first paint.
         self.set_reactive(App.theme, wanted if wanted in self._theme_names else DEFAULT_THEME)
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[Any]:
         return HomeScreen(self.workspace)

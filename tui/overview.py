@@ -112,7 +112,7 @@ def _status(memory: Memory) -> DocumentPaneContent:
     nearest = min(indexes, key=lambda file: (file.outside, file.name.count("/")), default=None)
     stand_in = memory.read(nearest) if nearest else next(iter(loaded_at_start(memory)), None)
     hint = _hint("No status yet.", "w", "writes one when you wrap up.", stand_in.path.name if stand_in else "")
-    return DocumentPaneContent(Reading.of(stand_in) if stand_in else None, hint=hint)
+    return DocumentPaneContent(Reading.of(stand_in) if stand_in else None, "none yet", hint=hint)
 
 
 def _exercise(memory: Memory) -> ExerciseContent:
@@ -128,7 +128,7 @@ def _exercise(memory: Memory) -> ExerciseContent:
         hint = _hint("No exercise.", "l", effect, "the last journal entry" if entry else "")
         hint = paint.text(errands, "\n", hint) if record.checklist else hint
         return ExerciseContent(
-            Reading.of(entry.document) if entry else None, entry.start + 1 if entry else None, hint=hint
+            Reading.of(entry.document) if entry else None, entry.start + 1 if entry else None, "none", hint=hint
         )
     budgets, stage = memory.workspace.config.budgets, stage_of(memory)
     meter = exercise_meter(exercise.tokens, budgets)
@@ -171,6 +171,7 @@ def _skill(memory: Memory, chosen: str | None) -> DocumentPaneContent:
         hint = _hint("No skill yet.", "n", "can remember into a new one.", rules.name if rules else "")
         return DocumentPaneContent(
             Reading.of(rules) if rules else None,
+            subject=f"none; showing {rules.name}" if rules else "none yet",
             facts=_gauge(memory, rules) if rules else Text(),
             hint=hint,
             outline=True,

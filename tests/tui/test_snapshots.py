@@ -52,12 +52,12 @@ def test_screen(snap_compare, demo, monkeypatch, screen, size):
     for name in ("printable", "one_line"):
         monkeypatch.setattr(paint, name, lambda text: printable(text.replace(str(demo.root.parent), "~")))
 
+    monkeypatch.setattr(LaminaApp, "notify", lambda *_, **__: None)  # toasts come and go by the clock
+
     async def go_there(pilot):
         person = Person(pilot)
         await person.settle()
         for step in SCREENS[screen]:
             step(demo) if callable(step) else await person.press(step)
-        pilot.app.clear_notifications()
-        await person.settle()
 
     assert snap_compare(LaminaApp(demo.workspace), terminal_size=size, run_before=go_there)

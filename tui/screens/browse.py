@@ -87,7 +87,7 @@ class BrowseScreen(Base[None]):
         if memory := self.lamina.memory:
             filled = [index for index, layer in enumerate(self._layers) if memory.files(layer)]
             self._tabs.current = self._tabs.current if self._tabs.current in filled else next(iter(filled), 0)
-            self.memory_changed(memory)
+            self.call_after_refresh(self.memory_changed, memory)  # listing would slow the first frame down
 
     def memory_changed(self, memory: Memory) -> None:
         self._tabs.set(

@@ -182,7 +182,7 @@ class WrapUpScreen(Base[None]):
         self._candidates.restore(saved.get("decisions", {}))
         if "Exercise" in self.STEPS:
             self._exercise.show(opening.exercise)
-        origin = f"Filled in from {session.source}." if session.source else "git has nothing new since the last entry."
+        origin = f"Filled in from {session.source}." if session.source else "There is nothing new to fill in from."
         adding = " Only what it lacks is added." if session.adopted else ""
         self._journal.source.show(
             paint.text(

@@ -35,6 +35,7 @@ _MODES = {
 }
 # A text field takes about a second to load 10,000 lines, so a long status is edited around the cursor.
 _LINES_EDITED = 400
+_IN_VIEW = 12
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,11 @@ class StatusStep(Widget):
 
         def work() -> tuple[StatusState, Reading, list[DiffLine]]:
             folded = state.folded(app.current_memory(), draft)
-            return (folded, Reading(Markdown(folded.text)), hunk_lines(unified(folded.update.before, folded.text)))
+            return (
+                folded,
+                Reading(Markdown(folded.text)),
+                hunk_lines(unified(folded.update.before, folded.text, context=1)),
+            )
 
         def show(result: tuple[StatusState, Reading, list[DiffLine]]) -> None:
             if self.state is state:
@@ -182,7 +187,9 @@ class StatusStep(Widget):
         self.state, update = state, state.update
         name = app_of(self).workspace.name_of(update.path)
         self.target.border_title = paint.title(name + (" (new)" if update.seen is None else ""))
-        self.target.show(reading)
+        hunks = (line.content for line in diff if isinstance(line.content, str) and line.content.startswith("@@"))
+        first_change = int(next(hunks, "+1,").split("+")[1].split(",")[0])
+        self.target.show(reading, first_change if self.target.reading is None and first_change > _IN_VIEW else None)
         self._diff.set_items(diff or [DiffLine(paint.text(("Nothing changes.", "muted")))])
         label, effect = _MODES[update.mode]
         if update.locked_because:
@@ -191,7 +198,7 @@ class StatusStep(Widget):
             self._question.show(
                 paint.text(
                     (f"Lamina did not make {name}. ", "warning"),
-                    "From now on it will ",
+                    "Each wrap-up will ",
                     (label.lower(), "bold"),
                     ", unless you choose another mode (",
                     ("m", "key"),

@@ -193,5 +193,9 @@ def _evidence(candidate: Candidate) -> list[DiffLine]:
     lines = [DiffLine(paint.text((reason, "subheading"), (f"  {candidate.evidence[0].path}", "muted")))]
     for each in candidate.evidence[-_EVIDENCE_SHOWN:]:
         place = f"line {each.line}" if each.path == candidate.evidence[0].path else f"{each.path}:{each.line}"
-        lines.append(DiffLine(paint.text(("• ", "muted"), inline(one_line(each.text[:200])), (f"  {place}", "muted"))))
+        lines.append(
+            DiffLine(
+                paint.text(("• ", "muted"), inline(one_line(each.text[:300]))), remark=paint.text((place, "muted"))
+            )
+        )
     return lines

@@ -27,10 +27,16 @@ class DiffLine:
     """A string is a line of a diff; a Text is shown as it is."""
     opens_a_file: bool = False
     selectable: bool = False
+    remark: Text | None = None
+    """Stands at the right, and keeps the content to one line."""
 
     def lines(self, width: int, console: Console) -> list[Text]:
         if isinstance(self.content, Text):
-            return paint.wrapped(self.content, width, console)
+            return (
+                [paint.spread(self.content, self.remark, width)]
+                if self.remark
+                else paint.wrapped(self.content, width, console)
+            )
         if self.content.startswith("@@"):
             return [paint.text((f"  ⋯ line {self.content.split('+')[1].split(',')[0]}", "muted"))]
         sign = self.content[:1] if self.content[:1] in "+- " else ""

@@ -108,8 +108,8 @@ class DocumentView(LazyView[Block]):
         return Selection(_path(self.reading), min(block.start + 1, max(1, len(lines))), text)
 
     def toggle_source(self) -> None:
-        self.shows_source = not self.shows_source
-        self._rebuild()
+        reading, self.shows_source = self.reading, not self.shows_source
+        in_background(self, lambda: reading and reading.source, lambda _: self._rebuild(), replacing="source")
 
     def toggle_outline(self) -> None:
         self._unfolded = set() if self._unfolded is None else None

@@ -237,7 +237,8 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
             self._top = self._shifted((self.cursor, 0), -min(above, height // 3))
         elif above is not None:  # only as far as it takes to see the cursor
             lowest = self._shifted((self.cursor, len(self._lines(self.cursor))), -height)
-            self._top = min(max(self._top, lowest), (self.cursor, 0))
+            is_first = self._selectable(self.cursor - 1, -1) is None  # then the labels above it show too
+            self._top = min(lowest if is_first else max(self._top, lowest), (self.cursor, 0))
         self._top = self._shifted(self._top, 0)
 
     def _from(self, top: Position, height: int) -> list[Position]:

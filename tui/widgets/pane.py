@@ -91,6 +91,7 @@ class ExercisePane(Pane):
         self.stages.show(content.stages)
         self.hint.show(content.hint)
         self.files.update_rows(content.files, lambda document: document.name)
+        self.view.set_class(bool(content.files), "-below-files")
         selected = self.files.value
         if selected and content.reading and selected is not content.reading.document:
             self.view.load(selected.name)

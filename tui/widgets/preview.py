@@ -123,7 +123,7 @@ class Preview(Widget):
             self._fail(conflict)
         elif change_set.changes or change_set.reverses:
             summary = f"{counted(len(change_set.diffs), 'file')} will change in "
-            self._update(change_set, None, paint.text(summary, (str(change_set.root), "bold")))
+            self._update(change_set, None, paint.text(summary, (str(change_set.place), "bold")))
         else:
             self._update(change_set, None, paint.text("There is nothing to change."))
 
