@@ -1,0 +1,1 @@
+"""Generators for the files in docs/ that must follow the code. `make docs` runs them."""
