@@ -48,7 +48,7 @@ def _help_pages(command, context):
 
 
 def commands():
-    pages = _help_pages(lamina, click.Context(lamina, info_name="lamina"))
+    pages = _help_pages(lamina, click.Context(lamina, info_name="lamina", **lamina.context_settings))
     return "\n".join(["# Commands", "", NOTE, "", CONVENTIONS, *pages]) + "\n"
 
 
