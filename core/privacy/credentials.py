@@ -28,8 +28,14 @@ class _Shape(NamedTuple):
 
 
 _EDGE = r"(?<![A-Za-z0-9])"
-_NAMES = r"(?:passw(?:or)?d|passphrase|contraseña|secret|token|api[_ -]?key|(?:access|private|secret|account)[_-]?key)"
-_NAME_CLUES = ("passw", "passphrase", "contraseña", "secret", "token", "key")
+_NAMES = ("password", "passwd", "passphrase", "contraseña", "secret", "token", "key")
+_KIND_OF_KEY = regex(r"(?i)(?:api[_ -]?|(?:access|private|secret|account)[_-]?)$")
+_AFTER_A_NAME = regex(r"""["'*`]{0,3}(?:[ \t]*[:=][ \t*]*| is | es )["'`]?([^\s"'`,;]{8,200})""")
+# Every key of a known shape is a run of at least 16 of these characters.
+_KEY_CHARACTERS = bytes(
+    ord("k" if (chr(code).isalnum() and code < 128) or chr(code) in "_-." else " ") for code in range(256)
+)
+_KEY_RUN = b"k" * 16
 _SHAPES = (
     _Shape(
         "private key",
@@ -54,13 +60,11 @@ _SHAPES = (
     _Shape("JSON web token", ("eyj",), rf"{_EDGE}(eyJ[\w-]{{8,}}+\.eyJ[\w-]{{8,}}+\.[\w-]{{8,}})"),
     _Shape("password in a URL", ("://",), r"://[^\s/:@]{0,64}:([^\s/@]{3,128})@", guessed=True),
     _Shape("bearer token", ("bearer ", "basic "), r"(?:[Bb]earer|: Basic) ([\w.~+/=-]{16,})", guessed=True),
-    _Shape(
-        "password or key",
-        _NAME_CLUES,
-        rf"""(?i){_NAMES}["'*`]{{0,3}}(?:[ \t]*[:=][ \t*]*| is | es )["'`]?([^\s"'`,;]{{8,200}})""",
-        guessed=True,
-    ),
 )
+_CLUES = [(clue, shape) for shape in _SHAPES for clue in shape.clues]
+_CLUES_WITHOUT_A_RUN = [
+    (clue, shape) for clue, shape in _CLUES if shape.guessed or shape.kind in ("private key", "webhook")
+]
 _PLACEHOLDER = regex(
     r"(?i)^[$<{\[%(*/~.]|[(\[<>]|\.\.\.|…|xxxx|\*\*\*|://|example|placeholder|change.?me|your[_-]|redacted|dummy"
     r"|^(?:pass(?:word)?|pwd|secret|token|user|postgres|root|admin|guest|test)$"
@@ -84,6 +88,8 @@ def find_credentials(text: str, harmless: Collection[str] = ()) -> list[Credenti
 
 def mask(text: str, harmless: Collection[str] = ()) -> str:
     """Line numbers stay as they were."""
+    if not any(_matches(text)):
+        return text
     pieces, position = [], 0
     for found in find_credentials(text, harmless):
         pieces += [text[position : found.start], MASK, "\n" * text.count("\n", found.start, found.stop)]
@@ -92,13 +98,26 @@ def mask(text: str, harmless: Collection[str] = ()) -> str:
 
 
 def _matches(text: str) -> Iterator[tuple[int, int, str]]:
-    lowered = text.lower()
-    for shape in _SHAPES:
-        if any(clue in lowered for clue in shape.clues):
+    """Transcripts run to hundreds of megabytes, so a pattern is tried only where a plain search finds its clue."""
+    lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+    for name in _NAMES:
+        at = lowered.find(name)
+        while at >= 0:
+            match = _AFTER_A_NAME.match(text, at + len(name))
+            if match and (name != "key" or _KIND_OF_KEY.search(text[max(0, at - 8) : at])):
+                yield from _if_real(match, "password or key")
+            at = lowered.find(name, at + 1)
+    has_a_run = _KEY_RUN in text.encode("ascii", "replace").translate(_KEY_CHARACTERS)
+    for clue, shape in _CLUES if has_a_run else _CLUES_WITHOUT_A_RUN:
+        if clue in lowered:
             for match in re.finditer(shape.pattern, text):
-                value = match[1].rstrip(".)}") if shape.guessed else match[1]
-                if not shape.guessed or _looks_real(value, text[match.start() : match.end()]):
-                    yield match.start(1), match.start(1) + len(value), shape.kind
+                yield from _if_real(match, shape.kind) if shape.guessed else [(*match.span(1), shape.kind)]
+
+
+def _if_real(match: re.Match[str], kind: str) -> Iterator[tuple[int, int, str]]:
+    value = match[1].rstrip(".)}")
+    if _looks_real(value, match[0]):
+        yield match.start(1), match.start(1) + len(value), kind
 
 
 def _looks_real(value: str, whole: str) -> bool:

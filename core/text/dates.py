@@ -62,6 +62,11 @@ def parse_moment(text: str) -> datetime | None:
         return None
 
 
+def local_time(moment: str) -> str:
+    parsed = parse_moment(moment)
+    return f"{parsed:%Y-%m-%d %H:%M}" if parsed else ""
+
+
 def days_ago(day: date, today: date) -> str:
     days = (today - day).days
     if days < 0:

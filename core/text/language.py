@@ -76,3 +76,12 @@ def language_of_headings(titles: list[str]) -> str | None:
     scores = {code: len(folded & set(fold(words).split("|"))) for code, words in _WORDINGS.items()}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] >= 2 else None
+
+
+def looks_spanish(text: str) -> bool:
+    """A much cheaper test than `detect`, for indexing years of talk."""
+    sample = text[:600]
+    return (
+        sample.count(" de ") + sample.count(" que ") + sample.count(" el ") + sample.count(" la ")
+        > sample.count(" the ") + 1
+    )

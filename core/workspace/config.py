@@ -1,5 +1,7 @@
 """The workspace's config, which is untrusted, and the user's own, which is trusted."""
 
+import os
+import shlex
 import tomllib
 from collections.abc import Mapping
 from enum import StrEnum
@@ -43,10 +45,16 @@ class Config(NamedTuple):
     notices: tuple[Notice, ...] = ()
 
 
+class Drafter(NamedTuple):
+    command: tuple[str, ...]
+    seconds: int = 120
+
+
 class UserConfig(NamedTuple):
     theme: str = "lamina-dark"
     outside_folders: tuple[Path, ...] = ()
     """Folders outside this workspace that its links and paths may reach."""
+    drafter: Drafter | None = None
     notices: tuple[Notice, ...] = ()
 
 
@@ -108,7 +116,27 @@ def read_user_config(path: Path, root: Path) -> UserConfig:
             settings.complain(f"outside_folders.{workspace} must be a list of folders")
         elif Path(workspace).expanduser().resolve() == root:
             folders += [Path(folder).expanduser().resolve() for folder in listed]
-    return UserConfig(str(settings.values.get("theme", UserConfig().theme)), tuple(folders), tuple(settings.notices))
+    return UserConfig(
+        str(settings.values.get("theme", UserConfig().theme)),
+        tuple(folders),
+        _drafter(settings),
+        tuple(settings.notices),
+    )
+
+
+def _drafter(settings: _Settings) -> Drafter | None:
+    table = settings.table("drafter")
+    command, seconds = table.get("command"), table.get("timeout", Drafter(()).seconds)
+    if command is None:
+        return None
+    try:
+        words = shlex.split(command) if isinstance(command, str) else list(command)
+    except (ValueError, TypeError):
+        words = []
+    if not words or not all(isinstance(word, str) for word in words) or type(seconds) is not int or seconds < 1:
+        settings.complain("drafter needs a command, as text or a list of words, and a timeout in whole seconds")
+        return None
+    return Drafter((os.path.expanduser(words[0]), *words[1:]), seconds)
 
 
 def _paths(settings: _Settings) -> dict[Layer, str]:

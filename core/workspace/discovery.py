@@ -83,7 +83,7 @@ class _Finder:
             self._note_trees += [f"{name}/" for name in together]
         for entry in folder.files:
             name = folder.name + fold(entry.name)
-            if not name.endswith(_SUFFIXES) and not name.startswith(".lamina/archive/"):
+            if not name.endswith((*_SUFFIXES, ".txt")) and not name.startswith(".lamina/archive/"):
                 continue
             if layer := self._layer_of(name):
                 self._take(Path(entry.path), layer, trusted=False)

@@ -80,6 +80,18 @@ def main_worktree(root: Path) -> Path:
     return root
 
 
+def linked_worktrees(root: Path) -> list[Path]:
+    found = []
+    for pointer in (root / ".git" / "worktrees").glob("*/gitdir"):
+        try:
+            worktree = (pointer.parent / pointer.read_text(encoding="utf-8").strip()).resolve().parent
+        except (OSError, ValueError, RuntimeError):
+            continue
+        if worktree != root and main_worktree(worktree) == root:
+            found.append(worktree)
+    return found
+
+
 def _git(root: Path, *arguments: str, settings: dict[str, str] | None = None, literal: bool = True) -> str | None:
     """The output, or None if git is missing or fails."""
     top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)

@@ -6,7 +6,7 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
-_SLUG_LIMIT = 200
+SLUG_LIMIT = 200
 
 
 class Homes(NamedTuple):
@@ -31,8 +31,8 @@ class Homes(NamedTuple):
         if os.environ.get("CLAUDE_CONFIG_DIR") and (name := os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")):
             return projects / name
         slug = claude_slug(folder)
-        if len(slug) > _SLUG_LIMIT:  # the client appends a hash that differs between its versions
-            return next(projects.glob(f"{slug[:_SLUG_LIMIT]}-*"), projects / slug[:_SLUG_LIMIT])
+        if len(slug) > SLUG_LIMIT:  # the client appends a hash that differs between its versions
+            return next(projects.glob(f"{slug[:SLUG_LIMIT]}-*"), projects / slug[:SLUG_LIMIT])
         return projects / slug
 
 

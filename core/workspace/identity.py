@@ -27,11 +27,21 @@ def identify(root: Path, registry: Path) -> str:
 
 def register(root: Path, folder: Path, witnesses: Iterable[Path] = ()) -> None:
     """Record where the workspace is now, and files to know it by if it moves."""
-    known = (load_record(folder / _CARD) or {}).get("witnesses", {})
+    card = load_record(folder / _CARD) or {}
+    known = card.get("witnesses", {})
+    former = [
+        path for path in dict.fromkeys([*card.get("former", []), card.get("path")]) if path not in (None, str(root))
+    ]
     names = [path.relative_to(root).as_posix() for path in witnesses if path.is_relative_to(root)]
     digests = ((name, _digest(root / name)) for name in dict.fromkeys([*names[:8], *known]))
     fresh = dict([(name, digest) for name, digest in digests if digest][:16])
-    save_record(folder / _CARD, {"path": str(root), "inode": _inode(root), "witnesses": fresh})
+    save_record(folder / _CARD, {"path": str(root), "inode": _inode(root), "witnesses": fresh, "former": former})
+
+
+def former_paths(folder: Path) -> list[Path]:
+    """Where the workspace used to be, unless something else is there now."""
+    paths = map(Path, (load_record(folder / _CARD) or {}).get("former", []))
+    return [path for path in paths if not path.exists()]
 
 
 def is_registered_elsewhere(root: Path, folder: Path) -> bool:

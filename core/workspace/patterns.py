@@ -27,6 +27,7 @@ _TABLE: tuple[tuple[Layer | None, str], ...] = (
     (Layer.STATUS, "docs/{spec,program,project,planning,plans,dev,agents,ai}/{status,progress}.md"),
     (Layer.STATUS, "{,.claude/}{compact,task}.md"),
     (Layer.ARCHIVE, f"{_HOSTS}{{_archive,archive}}/{_JOURNAL_FOLDERS}/**.md"),
+    (Layer.SESSIONS, "{sessions,sesiones}/*chat*.txt"),
     (Layer.JOURNAL, f"{_HOSTS}{_JOURNAL_FOLDERS}/**.md"),
     (Layer.JOURNAL, "*/{session-logs,session_logs,docs/journal,docs/bitacora}/**.md"),
     (Layer.JOURNAL, f"{_HOSTS}{{bitacora,journal,diario,devlog,worklog,session-log,session_log}}.md"),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lamina.core.errors import Notice, UserError
 from lamina.core.workspace import identity
-from lamina.core.workspace.config import CONFIG_FILE, Config, UserConfig, read_config, read_user_config
+from lamina.core.workspace.config import CONFIG_FILE, Config, Drafter, UserConfig, read_config, read_user_config
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.layer import Layer
 
@@ -81,6 +81,13 @@ class Workspace:
     def configured(self, layer: Layer) -> Path | None:
         value = self.config.paths.get(layer)
         return self.locate(value) if value else None
+
+    def drafter(self) -> Drafter:
+        if self.user_config.drafter is None:
+            raise UserError(
+                "No drafter is set up.", hint=f"Name its command under [drafter] in {self.homes.config_file}."
+            )
+        return self.user_config.drafter
 
     def register(self, witnesses: Iterable[Path] = ()) -> None:
         """Call before keeping anything in the data folder, so that it is found again after a move."""

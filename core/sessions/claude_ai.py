@@ -1,0 +1,93 @@
+"""A claude.ai export: one array of conversations, bare or in a ZIP. It is streamed, since it can be huge."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from lamina.core.errors import UserError
+from lamina.core.privacy.credentials import mask
+from lamina.core.sessions.model import Block, Session, Summary
+from lamina.core.sessions.reader import in_utc
+
+_MAX_EXPANDED = 4_000_000_000
+_MAX_EXPANSION = 200
+_MANIFEST = (
+    "is the export's manifest, which holds only links. Download conversations-000.zip from them and import that."
+)
+
+
+def conversations(path: Path) -> Iterator[Session]:
+    with path.open("rb") as stream:
+        if stream.read(2) != b"PK":
+            stream.seek(0)
+            yield from _from_json(stream)
+            return
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = [m for m in archive.infolist() if Path(m.filename).match("conversations*.json")]
+            if not members:
+                raise UserError("has no conversations.json in it")
+            for member in members:
+                if member.file_size > min(_MAX_EXPANDED, _MAX_EXPANSION * member.compress_size + 10_000_000):
+                    raise UserError(f"would expand to {member.file_size:,} bytes, which no real export does")
+                with archive.open(member) as inner:
+                    yield from _from_json(inner)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError, EOFError) as error:
+        raise UserError(f"is not a ZIP that can be read ({error})") from None
+
+
+def _from_json(stream: IO[bytes]) -> Iterator[Session]:
+    import ijson
+
+    start = stream.read(65_536)
+    stream.seek(3 if start.startswith(b"\xef\xbb\xbf") else 0)
+    is_one = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+    if is_one and b'"data_files"' in start:
+        raise UserError(_MANIFEST)
+    try:
+        for conversation in ijson.items(stream, "" if is_one else "item"):
+            if isinstance(conversation, dict) and isinstance(conversation.get("chat_messages"), list):
+                yield _session(conversation)
+    except (ijson.JSONError, UnicodeDecodeError) as error:
+        raise UserError(f"is not valid JSON from some point on ({str(error).splitlines()[0]})") from None
+
+
+def _session(conversation: dict[str, Any]) -> Session:
+    title = " ".join(mask(_text(conversation.get("name"))).split())[:100]
+    name = _text(conversation.get("uuid")) or f"chat-{zlib.crc32(repr(conversation).encode()):08x}"
+    session = Session(Summary(name, "claude.ai", title, title_rank=int(bool(title))))
+    for position, message in enumerate(conversation["chat_messages"], 1):
+        if not isinstance(message, dict) or message.get("sender") not in ("human", "assistant"):
+            session.summary.skipped += 1
+            continue
+        text, time = (
+            mask(_words_of(message)),
+            in_utc(_text(message.get("created_at") or conversation.get("created_at"))),
+        )
+        is_human = message["sender"] == "human"
+        if text and (is_human or not session.blocks):
+            session.blocks.append(
+                Block(_text(message.get("uuid")) or f"{name}-{position}", time, position, text * is_human, is_human)
+            )
+        if text and not is_human:
+            session.blocks[-1].replies.append(text)
+            session.blocks[-1].ended = time
+    session.summarise()
+    return session
+
+
+def _words_of(message: dict[str, Any]) -> str:
+    """`text` has placeholders where tools were used, so the typed parts are preferred."""
+    parts = (
+        [part for part in content if isinstance(part, dict)]
+        if isinstance(content := message.get("content"), list)
+        else []
+    )
+    typed = "\n\n".join(filter(None, (_text(part.get("text")) for part in parts if part.get("type") == "text")))
+    return typed if typed or any(part.get("type") != "text" for part in parts) else _text(message.get("text"))
+
+
+def _text(value: object) -> str:
+    return value.encode("utf-8", "replace").decode().strip() if isinstance(value, str) else ""

@@ -1,0 +1,48 @@
+"""Lamina's own copies of sessions, which outlast the 30 days that Claude Code keeps a transcript."""
+
+import gzip
+import os
+import zlib
+from pathlib import Path
+
+import msgspec
+
+from lamina.core.errors import UserError
+from lamina.core.sessions.model import Block, Session, Summary
+from lamina.core.sessions.sources import COPY_SUFFIX, copies_folder
+from lamina.core.workspace.storage import FORMAT_VERSION, require_known_version, store
+from lamina.core.workspace.workspace import Workspace
+
+_decode_block = msgspec.json.Decoder(Block).decode
+
+
+def copy_path(workspace: Workspace, session_id: str) -> Path:
+    return copies_folder(workspace) / f"{session_id}{COPY_SUFFIX}"
+
+
+def read_copy(path: Path) -> Session:
+    try:
+        first, *rest = gzip.decompress(path.read_bytes()).splitlines()
+        header = msgspec.json.decode(first, type=dict)
+        require_known_version(header, str(path))
+        return Session(msgspec.convert(header["session"], Summary), [_decode_block(line) for line in rest])
+    except (gzip.BadGzipFile, EOFError, zlib.error, msgspec.MsgspecError, ValueError, KeyError) as error:
+        raise UserError(f"{path} is damaged ({error}).") from None
+
+
+def write_copy(workspace: Workspace, session: Session, modified_ns: int | None = None) -> Path:
+    """Add to the copy; what it already holds is never dropped. Its time is set to the transcript's, to compare by."""
+    path = copy_path(workspace, session.summary.id)
+    whole = Session(msgspec.structs.replace(session.summary), list(session.blocks))
+    if path.exists():
+        try:
+            whole.absorb(read_copy(path))
+        except UserError as error:
+            if "damaged" not in error.message:
+                raise
+            path.replace(path.with_suffix(".damaged"))
+    lines = [{"version": FORMAT_VERSION, "session": whole.summary}, *whole.blocks]
+    store(path, gzip.compress(msgspec.json.Encoder().encode_lines(lines), 3, mtime=0), durable=modified_ns is None)
+    if modified_ns is not None:
+        os.utime(path, ns=(modified_ns, modified_ns))
+    return path

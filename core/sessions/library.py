@@ -1,0 +1,203 @@
+"""A workspace's sessions. What has been read is cached, so a transcript is read only as far as it has grown."""
+
+import shutil
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from lamina.core.errors import Notice, UserError, cause
+from lamina.core.sessions import sources
+from lamina.core.sessions.copies import copy_path, read_copy, write_copy
+from lamina.core.sessions.model import Session, Summary
+from lamina.core.sessions.reader import Reading
+from lamina.core.sessions.sources import Source
+from lamina.core.workspace.storage import save_record, store
+from lamina.core.workspace.workspace import Workspace
+
+# Raise this when reading or masking changes.
+_LAYOUT = 1
+
+Progress = Callable[[int, int], None]
+"""Takes the bytes done and the bytes to do."""
+
+
+class Listed(Struct, gc=False):
+    summary: Summary
+    path: str
+    signature: str
+    is_copy: bool
+    """Claude Code no longer has it, or never did."""
+    ours: bool = True
+    rewrites: int = 0
+    """Between two rewrites a session only grows at its end."""
+
+    @property
+    def modified_ns(self) -> int:
+        return int(self.signature.split()[1])
+
+
+_decode_catalogue = msgspec.msgpack.Decoder(dict[str, Listed]).decode
+_decode_reading = msgspec.msgpack.Decoder(Reading).decode
+
+
+class Library:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.notices: dict[str, Notice] = {}
+        self._folder = workspace.cache / f"sessions-{_LAYOUT}"
+        self._turn = threading.RLock()
+        self._catalogue: dict[str, Listed] | None = None
+        self._is_saved = True
+
+    def listing(self, progress: Progress | None = None, *, since_ns: int = 0, limit: int | None = None) -> list[Listed]:
+        """The sessions, latest first. The other arguments spare reading files that are too old to matter."""
+        found = []
+        for listed, _ in self.each(progress, since_ns=since_ns):
+            found.append(listed)
+            if len(found) == limit:
+                break
+        self.save()
+        return sorted(found, key=lambda listed: listed.summary.ended, reverse=True)
+
+    def each(self, progress: Progress | None = None, *, since_ns: int = 0) -> Iterator[tuple[Listed, Session | None]]:
+        """Each session, with its blocks if they had to be read anyway. Call `save` afterwards."""
+        roots, seen = sources.project_roots(self.workspace), set()
+        listed_sources = [each for each in sources.list_sources(self.workspace) if each.modified_ns >= since_ns]
+        transcripts = {source.id for source in listed_sources if not source.is_copy}
+        # A copy stands in for its transcript only if that one turns out to be empty or another project's.
+        listed_sources.sort(key=lambda source: source.is_copy and source.id in transcripts)
+        done, total = 0, sum(source.size for source in listed_sources if self._is_stale(source))
+        for source in listed_sources:
+            if source.id in seen:
+                continue
+            was_stale = self._is_stale(source)
+            listed, session = self._current(source, roots)
+            if was_stale and progress:
+                progress(done := done + source.size, max(total, done))
+            if listed and listed.ours and listed.summary.blocks:
+                seen.add(source.id)
+                yield listed, session
+
+    def find(self, name: str) -> Listed:
+        """By its ID, or the start of it."""
+        everything = self.listing()
+        matching = [each for each in everything if each.summary.id == name] or [
+            each for each in everything if name and each.summary.id.startswith(name)
+        ]
+        if len(matching) != 1:
+            problem = "More than one session starts with" if matching else "No session is called"
+            raise UserError(f"{problem} {name!r}.", hint="`lamina sessions` lists them.")
+        return matching[0]
+
+    def session(self, listed: Listed) -> Session:
+        if listed.is_copy:
+            return read_copy(Path(listed.path))
+        with self._turn:
+            try:
+                return self._read(listed.summary.id, Path(listed.path))[0]
+            except FileNotFoundError:
+                return read_copy(copy_path(self.workspace, listed.summary.id))
+
+    def archive(self, progress: Progress | None = None) -> list[Listed]:
+        """Copy each session whose transcript is newer than its copy, and return those."""
+        copied: list[Listed] = []
+        for listed, session in self.each(progress):
+            path, modified_ns = copy_path(self.workspace, listed.summary.id), listed.modified_ns
+            if not listed.is_copy and not (path.exists() and path.stat().st_mtime_ns == modified_ns):
+                if not copied:
+                    self.workspace.register()
+                write_copy(self.workspace, session or self.session(listed), modified_ns)
+                copied.append(listed)
+        self.save()
+        return copied
+
+    def attach(self, session: Session) -> Path:
+        """Keep a session from elsewhere. Doing so on purpose lifts an earlier `forget`."""
+        self.workspace.register()
+        if session.summary.id in (gone := sources.forgotten(self.workspace)):
+            save_record(sources.forgotten_file(self.workspace), {"ids": sorted(gone - {session.summary.id})})
+        return write_copy(self.workspace, session)
+
+    def forget(self, session_id: str) -> None:
+        """The transcript itself is Claude Code's, so it stays; it is just never read again."""
+        with self._turn:
+            self.workspace.register()
+            save_record(
+                sources.forgotten_file(self.workspace),
+                {"ids": sorted({*sources.forgotten(self.workspace), session_id})},
+            )
+            path = copy_path(self.workspace, session_id)
+            for leftover in (path, path.with_suffix(".damaged")):
+                leftover.unlink(missing_ok=True)
+            shutil.rmtree(self._folder, ignore_errors=True)
+            self._catalogue = {}
+
+    def save(self) -> None:
+        with self._turn, suppress(OSError):  # without a cache, reading only takes longer
+            if not self._is_saved:
+                store(self._folder / "catalogue", msgspec.msgpack.encode(self._known), durable=False)
+                self._is_saved = True
+
+    @property
+    def _known(self) -> dict[str, Listed]:
+        with self._turn:
+            if self._catalogue is None:
+                try:
+                    self._catalogue = _decode_catalogue((self._folder / "catalogue").read_bytes())
+                except (OSError, msgspec.MsgspecError, ValueError):
+                    self._catalogue = {}
+            return self._catalogue
+
+    def _is_stale(self, source: Source) -> bool:
+        known = self._known.get(_key(source))
+        return known is None or known.signature != source.signature
+
+    def _current(self, source: Source, roots: list[Path]) -> tuple[Listed | None, Session | None]:
+        with self._turn:
+            known = self._known.get(_key(source))
+            if known and known.signature == source.signature:
+                return known, None
+            try:
+                ours = source.is_copy or bool(known and known.ours) or bool(sources.belongs(source, roots))
+                if source.is_copy:
+                    session, resumed = read_copy(Path(source.path)), False
+                else:
+                    session, resumed = (
+                        self._read(source.id, Path(source.path)) if ours else (Session(Summary(source.id)), False)
+                    )
+            except (OSError, UserError) as error:
+                why = f"cannot be read: {cause(error)}" if isinstance(error, OSError) else error.message
+                self.notices[source.path] = Notice("unreadable", source.path, 1, why.removeprefix(f"{source.path} "))
+                return None, None
+            rewrites = known.rewrites if known and resumed else source.modified_ns
+            listed = Listed(session.summary, source.path, source.signature, source.is_copy, ours, rewrites)
+            self._known[_key(source)], self._is_saved = listed, False
+            return listed, session
+
+    def _read(self, session_id: str, path: Path) -> tuple[Session, bool]:
+        """The session, and whether it is the cached one with no more than an addition at its end."""
+        cached = self._folder / session_id
+        try:
+            reading: Reading | None = _decode_reading(cached.read_bytes())
+        except (OSError, msgspec.MsgspecError, ValueError):
+            reading = None
+        resumed = reading is not None and reading.can_resume(path)
+        if reading is None or not resumed:
+            reading = Reading(Session(Summary(session_id)))
+        before = reading.offset
+        reading.read_on(path)
+        if not resumed and (copy := copy_path(self.workspace, session_id)).exists():
+            with suppress(UserError):  # the client sometimes cuts a transcript short, and the copy has the rest
+                reading.session.absorb(read_copy(copy))
+        if reading.offset != before:
+            with suppress(OSError):
+                store(cached, msgspec.msgpack.encode(reading), durable=False)
+        return reading.session, resumed
+
+
+def _key(source: Source) -> str:
+    return source.path if source.path.isascii() else ascii(source.path)

@@ -1,0 +1,121 @@
+"""A session as Lamina keeps it. Every text in here has been masked."""
+
+from datetime import datetime
+
+from msgspec import Struct, field
+
+from lamina.core.text.dates import parse_moment
+
+
+class Task(Struct, array_like=True, gc=False):
+    text: str
+    done: bool
+
+
+class Fix(Struct, array_like=True, gc=False):
+    """A command that failed, and what made it work: another command, or edits to `files`."""
+
+    command: str
+    error: str
+    instead: str
+    files: list[str]
+
+
+class Block(Struct, omit_defaults=True, gc=False):
+    """One human prompt and Claude's reply."""
+
+    id: str
+    time: str
+    line: int
+    prompt: str = ""
+    is_prompt: bool = True
+    """False for a slash command, and for a reply that no prompt comes before."""
+    replies: list[str] = field(default_factory=list)
+    """Claude's messages in order, with what the user said between them marked by `ASIDE`."""
+    ended: str = ""
+    branch: str = ""
+    files: list[str] = field(default_factory=list)
+    read: list[str] = field(default_factory=list)
+    commands: list[str] = field(default_factory=list)
+    commits: list[str] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
+    """The to-dos that were added or finished here."""
+    dropped_tasks: list[str] = field(default_factory=list)
+    choices: list[tuple[str, str]] = field(default_factory=list)
+    """Questions that Claude put as a form, with the answers."""
+    plans: list[str] = field(default_factory=list)
+    """The titles of plans that the user approved."""
+    objections: list[str] = field(default_factory=list)
+    """The reasons typed when a tool call was turned down."""
+    fixes: list[Fix] = field(default_factory=list)
+    interrupts: bool = False
+    """The user stopped Claude in order to say this."""
+    after_compaction: bool = False
+    tag: str = ""
+    """The strictest sensitivity tag seen in a file that was read here."""
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, [self.prompt, *self.replies]))
+
+    @property
+    def moment(self) -> datetime | None:
+        return parse_moment(self.time)
+
+    @property
+    def last_moment(self) -> datetime | None:
+        return parse_moment(self.ended or self.time)
+
+
+ASIDE = "**You:** "
+
+
+class Summary(Struct, omit_defaults=True, gc=False):
+    id: str
+    origin: str = "claude-code"
+    """Or "claude.ai", or "chat" for a saved text."""
+    title: str = ""
+    title_rank: int = 0
+    started: str = ""
+    ended: str = ""
+    last_prompt: str = ""
+    """When the user last said something."""
+    prompts: int = 0
+    blocks: int = 0
+    files: list[str] = field(default_factory=list)
+    cwd: str = ""
+    branch: str = ""
+    context_tokens: int = 0
+    largest_context: int = 0
+    compactions: int = 0
+    skipped: int = 0
+    """Records that were damaged, or of a kind that Lamina does not know."""
+
+
+class Session(Struct, gc=False):
+    summary: Summary
+    blocks: list[Block] = field(default_factory=list)
+
+    def summarise(self) -> None:
+        """Bring the summary's counts up to date with the blocks."""
+        summary, blocks = self.summary, self.blocks
+        prompts = [block for block in blocks if block.is_prompt]
+        times = [time for block in blocks for time in (block.time, block.ended) if time]
+        summary.prompts, summary.blocks = len(prompts), len(blocks)
+        summary.started, summary.ended = min(times, default=""), max(times, default="")
+        summary.last_prompt = max((block.time for block in prompts), default=summary.started)
+        summary.files = list(dict.fromkeys(file for block in blocks for file in block.files))
+        summary.branch = next((block.branch for block in reversed(blocks) if block.branch), "")
+        if not summary.title_rank:
+            first = next((block for block in (*prompts, *blocks) if block.text.strip()), None)
+            summary.title = " ".join(first.text[:300].split())[:100] if first else ""
+
+    def absorb(self, older: "Session") -> None:
+        """Take in the blocks that only an older copy still has, or has more of."""
+        own = {block.id: block for block in self.blocks}
+        kept = [
+            block for block in older.blocks if block.id not in own or len(own[block.id].replies) < len(block.replies)
+        ]
+        if kept:
+            self.blocks = sorted((own | {block.id: block for block in kept}).values(), key=lambda block: block.time)
+            self.summarise()

@@ -1,0 +1,51 @@
+"""Telling what a person typed from the many other things that a transcript files under "user"."""
+
+import re
+from enum import Enum, auto
+
+from lamina.core.sessions.records import Part
+from lamina.core.text.regex import regex
+
+_INJECTED = regex(r"<(ide_opened_file|ide_selection|ide_diagnostics|system-reminder)>.*?</\1>", re.DOTALL)
+_PASTE_MARK = regex(r"</?pasted_content[^<>]*>")
+_COMMAND = regex(r"<command-name>/?(.*?)</command-name>", re.DOTALL)
+_ARGUMENTS = regex(r"<command-args>(.*?)</command-args>", re.DOTALL)
+_NOT_TYPED = (
+    "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "<task-notification>", "<teammate-message",
+    "<session-start-hook>", "<tick>", "<goal>", "<user-prompt-submit-hook>",
+)  # fmt: skip
+_REJECTED = ("The user doesn't want to proceed with this tool use", "The user doesn't want to take this action")
+_REASON = regex(
+    r"(?:reason for the rejection|the user said):\s*(.*?)\s*(?:Note: The user's next message.*)?$", re.DOTALL
+)
+
+
+class Said(Enum):
+    PROMPT = auto()
+    COMMAND = auto()
+    INTERRUPT = auto()
+    NOTHING = auto()
+
+
+def what_was_said(content: str | list[Part] | None) -> tuple[Said, str]:
+    texts = [content] if isinstance(content, str) else [part.text for part in content or () if part.type == "text"]
+    typed, kind = [], Said.NOTHING
+    for text in texts:
+        text = (_PASTE_MARK.sub("", _INJECTED.sub("", text)) if "<" in text else text).strip()
+        if text.startswith("[Request interrupted by user"):
+            kind = Said.INTERRUPT
+        elif text.startswith(("<command-name>", "<command-message>")):
+            if name := _COMMAND.search(text):
+                arguments = _ARGUMENTS.search(text)
+                return Said.COMMAND, f"/{name[1]} {arguments[1] if arguments else ''}".strip()
+        elif text and not text.startswith(_NOT_TYPED):
+            typed.append(text)
+    return (Said.PROMPT, "\n\n".join(typed)) if typed else (kind, "")
+
+
+def rejection_reason(result: str) -> str | None:
+    """None if the user did not turn the call down; empty if they did so without a word."""
+    if not result.startswith(_REJECTED):
+        return None
+    reason = _REASON.search(result)
+    return reason[1] if reason else ""

@@ -1,0 +1,107 @@
+"""The lines of a Claude Code transcript. The format is internal to that client, so every field is optional."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import msgspec
+from msgspec import Raw, Struct
+
+from lamina.core.text.regex import regex
+
+MAX_LINE = 48_000_000
+# JavaScript cuts strings in the middle of an emoji, and writes the half as an escape.
+_SURROGATES = regex(r"\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)")
+_NOTHING = Raw(b"null")
+
+
+class Part(Struct, gc=False):
+    type: str = ""
+    text: str = ""
+    id: str = ""
+    name: str = ""
+    tool_use_id: str = ""
+    is_error: bool | None = False
+    # Most of a transcript's bytes are in these two, and most of them are never looked at.
+    input: Raw = _NOTHING
+    content: Raw = _NOTHING
+
+
+class Usage(Struct, gc=False):
+    input_tokens: int | None = 0
+    cache_creation_input_tokens: int | None = 0
+    cache_read_input_tokens: int | None = 0
+
+
+class Message(Struct, gc=False):
+    model: str | None = ""
+    content: str | list[Part] | None = None
+    usage: Usage | None = None
+
+
+class Attachment(Struct, rename="camel", gc=False):
+    type: str = ""
+    command_mode: str | None = ""
+    prompt: str | list[Part] | None = None
+    filename: str | None = ""
+
+
+class Detail(Struct, rename="camel", gc=False):
+    """The fields that matter in a record's small nested objects."""
+
+    kind: str | None = None
+    message_uuid: str | None = None
+    post_tokens: int | None = None
+
+
+class Record(Struct, rename="camel", gc=False):
+    type: str = ""
+    subtype: str | None = None
+    uuid: str | None = None
+    timestamp: str | None = None
+    session_id: str | None = None
+    cwd: str | None = None
+    git_branch: str | None = None
+    is_sidechain: bool | None = False
+    is_meta: bool | None = False
+    is_compact_summary: bool | None = False
+    is_api_error_message: bool | None = False
+    message: Message | None = None
+    attachment: Attachment | None = None
+    origin: Detail | None = None
+    forked_from: Detail | None = None
+    compact_metadata: Detail | None = None
+    tool_use_result: Raw = _NOTHING
+    custom_title: str | None = None
+    ai_title: str | None = None
+    summary: str | None = None
+    leaf_uuid: str | None = None
+
+
+_decode = msgspec.json.Decoder(Record).decode
+
+
+def parse(line: bytes) -> Record | None:
+    """None for a damaged line."""
+    try:
+        return _decode(line)
+    except (msgspec.MsgspecError, ValueError, RecursionError):
+        try:
+            return _decode(mended(line))
+        except (msgspec.MsgspecError, ValueError, RecursionError):
+            return None
+
+
+def mended(content: bytes) -> bytes:
+    text = content.decode("utf-8-sig", "replace")
+    return _SURROGATES.sub(lambda match: "\ufffd" if match[1] else match[0], text).encode()
+
+
+def lines(stream: BinaryIO) -> Iterator[tuple[bytes, int]]:
+    """Each line with its length in the file. One that is too long to hold comes back as a damaged one."""
+    while line := stream.readline(MAX_LINE):
+        length = len(line)
+        if length == MAX_LINE:
+            while not line.endswith(b"\n") and (line := stream.readline(1_000_000)):
+                length += len(line)
+            line = b"too long\n" if line else b"too long"
+        yield line, length

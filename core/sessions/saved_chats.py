@@ -1,0 +1,66 @@
+"""A chat that was saved as text, with whichever speaker labels its source used."""
+
+import hashlib
+import re
+from datetime import datetime, time
+from pathlib import Path
+
+from lamina.core.errors import UserError
+from lamina.core.privacy.credentials import mask
+from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.sessions.model import Block, Session, Summary
+from lamina.core.sessions.reader import in_utc
+from lamina.core.text.dates import find_date
+from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.regex import regex
+
+_MAX_SIZE = 50_000_000
+_SPEAKER = regex(
+    r"[#*\s\[]*(?:(?P<human>human|user|you|me|prompt|usuario|usuaria|humano|yo|tú)|assistant|claude|ai|response|asistente)"
+    r"(?: said| dijo)?(?: ?\([^()]{1,40}\))?(?:[*\]]*:[*\s]*|[*\]\s]*$)",
+    re.IGNORECASE,
+)
+# What Claude Code's own /export writes.
+_TERMINAL_SPEAKER = regex(r"(?:(?P<human>[>❯])|[⏺●]) ")
+_UNLABELLED_LINES = 40
+
+
+def saved_chat(path: Path) -> Session:
+    if path.stat().st_size > _MAX_SIZE:
+        raise UserError(f"is over {_MAX_SIZE // 10**6} MB")
+    decoded = decode(path.read_bytes())
+    if decoded.binary:
+        raise UserError("is not a transcript, a claude.ai export or text")
+    page = Markdown(mask(decoded.text.encode("utf-8", "replace").decode()))
+    day = find_date(path.name) or find_date(page.text[:300])
+    moment = datetime.combine(day, time(12)) if day else datetime.fromtimestamp(path.stat().st_mtime)
+    # Named by how it starts, so that a longer save of the same chat adds to the first.
+    name = "chat-" + hashlib.sha256(f"{path.name}\0{page.text[:200]}".encode("utf-8", "replace")).hexdigest()[:12]
+    session = Session(Summary(name, "chat"))
+    tag = sensitivity_of(page)
+    for line, is_human, text in _turns(page):
+        if is_human or not session.blocks or is_human is None:
+            block = Block(f"{name}-{line}", in_utc(moment.astimezone().isoformat()), line, is_prompt=bool(is_human))
+            block.tag = tag.name if tag.is_restricted else ""
+            session.blocks.append(block)
+        if is_human:
+            session.blocks[-1].prompt = text
+        else:
+            session.blocks[-1].replies.append(text)
+    session.summarise()
+    return session
+
+
+def _turns(page: Markdown) -> list[tuple[int, bool | None, str]]:
+    """Each turn's line, whether the person spoke (None if unknown), and its text."""
+    speaker = _TERMINAL_SPEAKER if any(line.startswith(("⏺ ", "● ")) for line in page.lines) else _SPEAKER
+    turns: list[tuple[int, bool | None, list[str]]] = []
+    for index, line in enumerate(page.lines):
+        if page.kinds[index] is not Kind.CODE and (label := speaker.match(line)):
+            turns.append((index + 1, bool(label["human"]), [line[label.end() :]]))
+        elif not turns or (turns[-1][1] is None and len(turns[-1][2]) > _UNLABELLED_LINES and not line.strip()):
+            turns.append((index + 1, None, [line]))
+        else:
+            turns[-1][2].append(line)
+    return [(line, who, text) for line, who, lines in turns if (text := "\n".join(lines).strip())]

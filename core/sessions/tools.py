@@ -1,0 +1,202 @@
+"""What Claude's tool calls say about the work: files, commands, commits, to-dos, choices and errors that were fixed."""
+
+import re
+from collections.abc import Callable
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from lamina.core.privacy.credentials import mask
+from lamina.core.sessions.model import ASIDE, Block, Fix, Task
+from lamina.core.sessions.prompts import rejection_reason
+from lamina.core.sessions.records import Part, Record
+from lamina.core.text.regex import regex
+
+_EDITS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
+_FOLLOWED = _EDITS | {
+    "Bash",
+    "Read",
+    "Grep",
+    "TodoWrite",
+    "TaskCreate",
+    "TaskUpdate",
+    "ExitPlanMode",
+    "AskUserQuestion",
+}
+_COMMITTED = regex(r"^\[[^\]\n]+ [0-9a-f]{7,}\] (.+)", re.MULTILINE)
+_ERROR_LINE = regex(
+    r"^.{0,80}?(?:\b[A-Z]\w+(?:Error|Exception): |command not found|not recognized|No module named|Permission denied"
+    r"|[Uu]n(?:known|recognized) (?:option|argument|command|flag)|Cannot find module|Missing script"
+    r"|\berror(?:\[\w+\])?: ).*",
+    re.MULTILINE,
+)
+_LONGEST_COMMAND = 400
+_OUTPUT_READ = 6_000
+_FAILURES_KEPT = 4
+
+
+class _Todo(Struct, gc=False):
+    content: str = ""
+    status: str = ""
+
+
+class _Input(Struct, gc=False):
+    file_path: str = ""
+    notebook_path: str = ""
+    path: str = ""
+    command: str = ""
+    plan: str = ""
+    subject: str = ""
+    status: str = ""
+    task_id: str | int = field(default="", name="taskId")
+    todos: list[_Todo] = field(default_factory=list)
+
+
+class _Outcome(Struct, gc=False):
+    answers: dict[str, str | list[str]] = field(default_factory=dict)
+    task: dict[str, str | int | None] = field(default_factory=dict)
+    plan: str | None = None
+
+
+class _Call(Struct, array_like=True, gc=False):
+    name: str
+    subject: str
+
+
+class _Failure(Struct, array_like=True, gc=False):
+    command: str
+    error: str
+    edited: list[str]
+
+
+_decode_input = msgspec.json.Decoder(_Input).decode
+_decode_outcome = msgspec.json.Decoder(_Outcome).decode
+_decode_output = msgspec.json.Decoder(str | list[Part] | None).decode
+
+
+class Tools(Struct, gc=False):
+    """Follows calls to their results. It is saved with the session, so that reading can resume at any line."""
+
+    waiting: dict[str, _Call] = field(default_factory=dict)
+    todos: dict[str, bool] = field(default_factory=dict)
+    task_names: dict[str, str] = field(default_factory=dict)
+    failures: list[_Failure] = field(default_factory=list)
+
+    def called(self, part: Part, block: Block, relative: Callable[[str], str]) -> None:
+        if part.name not in _FOLLOWED:
+            return
+        try:
+            given = _decode_input(part.input)
+        except (msgspec.MsgspecError, ValueError):
+            return  # the client answers such a call with an error
+        subject = ""
+        if part.name in ("Read", "Grep"):
+            _add(block.read, relative(given.file_path or given.path))
+            return
+        if part.name in _EDITS:
+            subject = relative(given.file_path or given.notebook_path)
+            subject = subject if subject and subject not in block.files else f"\0{subject}"
+            _add(block.files, subject.strip("\0"))
+        elif part.name == "Bash":
+            subject = mask(given.command[: _LONGEST_COMMAND * 4])[:_LONGEST_COMMAND]
+            block.commands.append(subject)
+        elif part.name == "TodoWrite":
+            self._replace_todos({mask(todo.content): todo.status == "completed" for todo in given.todos}, block)
+        elif part.name == "TaskCreate":
+            self._note_task(subject := mask(given.subject), False, block)
+        elif part.name == "TaskUpdate" and (name := self.task_names.get(str(given.task_id))):
+            if given.status == "deleted":
+                block.dropped_tasks.append(name)
+            elif given.status:
+                self._note_task(name, given.status == "completed", block)
+        elif part.name == "ExitPlanMode":
+            subject = _plan_title(given.plan)
+        self.waiting[part.id] = _Call(part.name, subject)
+
+    def answered(self, part: Part, record: Record, block: Block) -> None:
+        call = self.waiting.pop(part.tool_use_id, None)
+        if part.is_error:
+            self._failed(call, _output(part.content), block)
+        elif call is None:
+            return
+        elif call.name in _EDITS:
+            for failure in self.failures:
+                _add(failure.edited, call.subject.strip("\0"))
+        elif call.name == "Bash":
+            self._ran(call.subject, part, block)
+        elif call.name != "TodoWrite":
+            self._concluded(call, _outcome(record.tool_use_result), block)
+
+    def _failed(self, call: _Call | None, output: str, block: Block) -> None:
+        reason = rejection_reason(output)
+        if reason:
+            block.objections.append(mask(reason))
+            block.replies.append(ASIDE + block.objections[-1])
+        if call and call.name in _EDITS and call.subject in block.files:  # only this call had named the file
+            block.files.remove(call.subject)
+        elif call and call.name == "Bash" and reason is not None and call.subject in block.commands:
+            block.commands.remove(call.subject)
+        elif call and call.name == "Bash" and (error := _ERROR_LINE.findall(output[-_OUTPUT_READ:])):
+            earlier = [failure for failure in self.failures[-_FAILURES_KEPT:] if failure.command != call.subject]
+            self.failures = [*earlier, _Failure(call.subject, mask(error[-1].strip())[:200], [])]
+
+    def _ran(self, command: str, part: Part, block: Block) -> None:
+        if "commit" in command and "git" in command:
+            block.commits += [mask(subject.strip()) for subject in _COMMITTED.findall(_output(part.content))]
+        for failure in self.failures:
+            same = failure.command == command
+            if same or (not failure.edited and _is_variant(failure.command, command)):
+                if failure.edited or not same:
+                    block.fixes.append(Fix(failure.command, failure.error, "" if same else command, failure.edited))
+                self.failures = [other for other in self.failures if other is not failure]
+
+    def _concluded(self, call: _Call, outcome: _Outcome, block: Block) -> None:
+        if call.name == "TaskCreate":
+            self.task_names[str(outcome.task.get("id") or len(self.task_names) + 1)] = call.subject
+        elif call.name == "ExitPlanMode" and (title := call.subject or _plan_title(outcome.plan or "")):
+            block.plans.append(title)
+        for question, answer in outcome.answers.items():
+            block.choices.append((mask(question), mask(answer if isinstance(answer, str) else ", ".join(answer))))
+            block.replies += [block.choices[-1][0], ASIDE + block.choices[-1][1]]
+
+    def _replace_todos(self, todos: dict[str, bool], block: Block) -> None:
+        block.dropped_tasks += [text for text, done in self.todos.items() if not done and text not in todos]
+        for text, done in todos.items():
+            self._note_task(text, done, block)
+        self.todos = todos
+
+    def _note_task(self, text: str, done: bool, block: Block) -> None:
+        if text and self.todos.get(text) != done:
+            self.todos[text] = done
+            block.tasks = [*(task for task in block.tasks if task.text != text), Task(text, done)]
+
+
+def _add(names: list[str], name: str) -> None:
+    if name and name not in names:
+        names.append(name)
+
+
+def _is_variant(failed: str, worked: str) -> bool:
+    """The same job done another way, such as `uv run pytest` after `pytest`."""
+    before, after = set(failed.split()), set(worked.split())
+    return len(before & after) * 2 >= max(len(before), len(after) - 2) and "\n" not in failed + worked
+
+
+def _plan_title(plan: str) -> str:
+    first = plan.strip().partition("\n")[0]
+    return mask(first.lstrip("# ").strip()) if first.startswith("#") else ""
+
+
+def _output(content: Raw) -> str:
+    try:
+        output = _decode_output(content)
+    except (msgspec.MsgspecError, ValueError):
+        return ""
+    return output if isinstance(output, str) else "\n".join(part.text for part in output or ())
+
+
+def _outcome(result: Raw) -> _Outcome:
+    try:
+        return _decode_outcome(result)
+    except (msgspec.MsgspecError, ValueError):
+        return _Outcome()
