@@ -8,7 +8,7 @@ from typing import TypeVar
 import click
 
 from lamina.cli.output import note
-from lamina.core.changes.apply import recover
+from lamina.core.changes.pending import is_pending
 from lamina.core.errors import UserError, cause
 from lamina.core.text.decoding import decode
 from lamina.core.workspace.layer import Layer
@@ -34,8 +34,11 @@ def reads(command: F) -> F:
 
 def current_workspace() -> Workspace:
     workspace = Workspace.at(click.get_current_context().obj)
-    if outcome := recover(workspace):
-        note(outcome)
+    if is_pending(workspace):
+        from lamina.core.changes.apply import recover  # rarely needed, and a search should not wait for it
+
+        if outcome := recover(workspace):
+            note(outcome)
     return workspace
 
 

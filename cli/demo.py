@@ -7,6 +7,7 @@ from lamina.cli.common import reads
 from lamina.cli.launch import launch
 from lamina.cli.output import say, say_json
 from lamina.core.flows.demo import NAME, write_demo
+from lamina.core.flows.demo_sessions import write_demo_sessions
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.workspace import Workspace
 
@@ -28,4 +29,6 @@ def command(into: Path | None, as_json: bool) -> None:
         homes = Homes.from_environment()._replace(
             data=scratch / "data", cache=scratch / "cache", claude=scratch / "claude"
         )
-        launch(Workspace.at(write_demo(scratch / NAME), homes))
+        workspace = Workspace.at(write_demo(scratch / NAME), homes)
+        write_demo_sessions(workspace)
+        launch(workspace)

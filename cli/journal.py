@@ -1,9 +1,15 @@
+from datetime import datetime
+
 import click
 
 from lamina.cli.common import input_name, read_input
+from lamina.cli.output import progress_bar
 from lamina.cli.writing import Approval, write, writes
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.flows.rebuild import plan_rebuild
 from lamina.core.flows.wrap_up import plan_journal_entry
 from lamina.core.layers.draft import read_draft
+from lamina.core.layers.memory import Memory
 
 
 @click.group("journal")
@@ -20,3 +26,19 @@ def add(approval: Approval, source: str) -> None:
     """Add one entry, and its lessons to the learnings."""
     draft = read_draft(read_input(source), input_name(source))
     write(approval, lambda memory: plan_journal_entry(memory, draft))
+
+
+@command.command("rebuild")
+@click.option(
+    "--since", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Leave out the days before this one."
+)
+@writes
+def rebuild(approval: Approval, since: datetime | None) -> None:
+    """Write an entry for each day that has commits or sessions but no entry. Existing entries are not touched."""
+
+    def plan(memory: Memory) -> ChangeSet:
+        with progress_bar("Rebuilding") as progress:
+            report = (lambda what, done, total: progress(done, total, what)) if progress else None
+            return plan_rebuild(memory, progress=report, journal=True, since=since.date() if since else None)
+
+    write(approval, plan)

@@ -2,12 +2,18 @@
 
 import json
 import os
-from collections.abc import Sequence
-from typing import Any
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Protocol
 
 import click
 
 from lamina.core.text.display import one_line, printable
+
+_PROGRESS_DELAY = 0.4
+_PROGRESS_INTERVAL = 0.1
 
 
 def say(text: str = "", **style: Any) -> None:
@@ -35,3 +41,25 @@ def say_table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> None:
     for row in cells:
         padded = (cell.rjust(widths[i]) if i in right else cell.ljust(widths[i]) for i, cell in enumerate(row))
         say("  ".join(padded).rstrip())
+
+
+class Progress(Protocol):
+    def __call__(self, done: int, total: int, label: str = "") -> None: ...
+
+
+@contextmanager
+def progress_bar(first_label: str) -> Iterator[Progress | None]:
+    """Drawn on a terminal only, and only once the work has taken long enough to need it."""
+    due, drawn = time.monotonic() + _PROGRESS_DELAY, False
+
+    def draw(done: int, total: int, label: str = "") -> None:
+        nonlocal due, drawn
+        if time.monotonic() >= due:
+            due, drawn, share = time.monotonic() + _PROGRESS_INTERVAL, True, done / max(1, total)
+            click.echo(f"\r\x1b[K{label or first_label} {'▰' * round(share * 20):▱<20} {share:.0%}", err=True, nl=False)
+
+    try:
+        yield draw if sys.stderr.isatty() else None
+    finally:
+        if drawn:
+            click.echo("\r\x1b[K", err=True, nl=False)

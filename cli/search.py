@@ -1,13 +1,13 @@
 import sys
-from dataclasses import asdict
 
 import click
 
 from lamina.cli.common import current_workspace, layer_option, reads
-from lamina.cli.output import note, say_json, styled
+from lamina.cli.output import note, progress_bar, say_json, styled
 from lamina.core.layers.memory import Memory
 from lamina.core.search.index import Index
 from lamina.core.search.rank import Results, search
+from lamina.core.text.dates import local_time
 from lamina.core.text.display import one_line
 from lamina.core.workspace.layer import Layer
 
@@ -24,14 +24,20 @@ def command(query: tuple[str, ...], layer: Layer | None, limit: int, from_stdin:
         raise click.UsageError("Give either a query or --stdin.")
     memory = Memory(current_workspace())
     index = Index(memory.workspace)
+    with progress_bar("Indexing") as progress:
+        index.current(memory, progress)
+        if layer in (None, Layer.SESSIONS):
+            index.catch_up(memory, progress=progress)
     if from_stdin:
         for line in sys.stdin.buffer:
-            results = search(index, memory, line.decode("utf-8", "replace").rstrip("\r\n"), layer, limit)
-            say_json([asdict(hit) for hit in results.hits])
+            results = search(
+                index, memory, line.decode("utf-8", "replace").rstrip("\r\n"), layer, limit, wait_for_sessions=False
+            )
+            say_json([hit._asdict() for hit in results.hits])
         return
-    results = search(index, memory, " ".join(query), layer, limit)
+    results = search(index, memory, " ".join(query), layer, limit, wait_for_sessions=False)
     if as_json:
-        say_json([asdict(hit) for hit in results.hits])
+        say_json([hit._asdict() for hit in results.hits])
     else:
         _show(results)
 
@@ -42,7 +48,8 @@ def _show(results: Results) -> None:
     elif results.corrected:
         note(f"Showing results for: {results.corrected}")
     for hit in results.hits:
-        place = styled(f"{one_line(hit.path)}:{hit.line}", fg="cyan")
+        where = f"{hit.session[:8]} {local_time(hit.time or '')}" if hit.session else f"{one_line(hit.path)}:{hit.line}"
+        place = styled(where, fg="cyan")
         click.echo(f"{place}  {styled(f'[{hit.layer}] {one_line(hit.title)}', dim=True)}")
         snippet, pieces, position = one_line(hit.snippet), [], 0
         for start, stop in results.highlight(snippet):

@@ -2,14 +2,19 @@ from dataclasses import replace
 
 import click
 
-from lamina.cli.common import input_name, read_input
+from lamina.cli.common import current_workspace, input_name, read_input
+from lamina.cli.output import note, progress_bar
 from lamina.cli.review import described
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
+from lamina.core.drafting.drafter import material, run_drafter
+from lamina.core.errors import UserError, explain
+from lamina.core.flows.prefill import prefill
 from lamina.core.flows.status_update import status_update
 from lamina.core.flows.wrap_up import default_wrap_up, plan_wrap_up, session_candidates
-from lamina.core.layers.draft import read_draft
+from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.layers.memory import Memory
+from lamina.core.sessions.library import Library
 from lamina.core.text.headings import JOURNAL_TOPICS
 from lamina.core.workspace.config import StatusMode
 
@@ -19,8 +24,9 @@ from lamina.core.workspace.config import StatusMode
     "--from",
     "source",
     metavar="FILE",
-    help="Markdown with the journal's headings, or - for stdin.  [default: from git]",
+    help="Markdown with the journal's headings, or - for stdin.  [default: from sessions and git]",
 )
+@click.option("--drafter", "use_drafter", is_flag=True, help="Have the drafter in your own config write the draft.")
 @click.option("--accept", metavar="ID", multiple=True, help="Promote this candidate. --dry-run --json lists them.")
 @click.option("--clear", is_flag=True, help="Move the exercise to the archive.")
 @click.option(
@@ -34,13 +40,18 @@ from lamina.core.workspace.config import StatusMode
 def command(
     approval: Approval,
     source: str | None,
+    use_drafter: bool,
     accept: tuple[str, ...],
     clear: bool,
     mode: str | None,
     status_file: str | None,
 ) -> None:
     """End a session: journal, learnings and status, as one change."""
-    given = read_draft(read_input(source), input_name(source)) if source else None
+    if source and use_drafter:
+        raise click.UsageError("Give either --from or --drafter.")
+    given = (
+        read_draft(read_input(source), input_name(source)) if source else _drafted(approval) if use_drafter else None
+    )
     extra: dict[str, object] = {}
 
     def plan(memory: Memory) -> ChangeSet:
@@ -50,7 +61,42 @@ def command(
             wrap_up = replace(wrap_up, status=update.choosing(StatusMode(mode or update.mode)))
         if approval.as_json:
             extra["draft"] = {str(topic): wrap_up.draft[topic] for topic in JOURNAL_TOPICS}
+            extra["sources"] = [
+                {
+                    "section": each.topic,
+                    "text": each.text,
+                    "session": each.session,
+                    "block": each.block,
+                    "commit": each.commit,
+                }
+                for each in wrap_up.findings
+            ]
             extra["candidates"] = [described(each) for each in session_candidates(memory, wrap_up.draft)]
         return plan_wrap_up(memory, wrap_up)
 
-    write(approval, plan, extra)
+    if write(approval, plan, extra) or (approval.yes and not approval.dry_run):
+        try:
+            with progress_bar("Copying sessions") as progress:
+                Library(current_workspace()).archive(progress)
+        except (OSError, UserError) as error:
+            note(
+                f"warning: the sessions could not be copied. {explain(error) if isinstance(error, OSError) else error}"
+            )
+
+
+def _drafted(approval: Approval) -> Draft | None:
+    """None falls back to the plain draft."""
+    memory = Memory(current_workspace())
+    drafter = memory.workspace.drafter()
+    known = prefill(memory)
+    text = material(known.commits, known.turns, memory.language)
+    if not approval.yes:
+        note(f"{text}\nThe text above would be sent to: {' '.join(drafter.command)}")
+        if not (approval.asks and click.confirm("Send it?", err=True)):
+            note("It was not sent, so this is the plain draft.")
+            return None
+    try:
+        return run_drafter(drafter, text)
+    except UserError as error:
+        note(f"warning: {error} This is the plain draft instead.")
+        return None

@@ -1,7 +1,8 @@
 """How every writing command behaves: plan, show the diff, get approval, apply."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import wraps
 from typing import Any
@@ -30,9 +31,18 @@ class Approval:
     as_json: bool
     harmless: tuple[str, ...] = ()
 
+    @property
+    def asks(self) -> bool:
+        return _can_ask() and not self.yes and not self.dry_run
+
 
 class _NotApproved(UserError):
     """The change was shown, so there is nothing more to report."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Nothing was written.", hint="" if _can_ask() else "Pass --yes to apply it, or --dry-run to only look."
+        )
 
 
 def writes(command: Callable[..., None]) -> Callable[..., None]:
@@ -87,10 +97,17 @@ def write(approval: Approval, plan: Callable[[Memory], ChangeSet], extra: dict[s
     elif not change_set.changes:
         note("Nothing to change.")
     elif not approval.dry_run:
-        raise _NotApproved(
-            "Nothing was written.", hint="" if _can_ask() else "Pass --yes to apply it, or --dry-run to only look."
-        )
+        raise _NotApproved
     return applied
+
+
+@contextmanager
+def approves(approval: Approval, question: str) -> Iterator[bool]:
+    """Approval for a write to Lamina's own data, which has no diff."""
+    approved = click.confirm(question, err=True) if approval.asks else approval.yes and not approval.dry_run
+    yield approved
+    if not approved and not approval.dry_run:
+        raise _NotApproved
 
 
 def _approved(workspace: Workspace, approval: Approval, plan: Callable[[], ChangeSet]) -> tuple[ChangeSet, bool]:
@@ -98,7 +115,7 @@ def _approved(workspace: Workspace, approval: Approval, plan: Callable[[], Chang
         change_set, number = plan_and_apply(workspace, plan)
         _show(change_set, approval)
         return change_set, number is not None
-    asks = _can_ask() and not approval.dry_run
+    asks = approval.asks
     try:
         change_set = plan()
     except Conflict as conflict:

@@ -11,12 +11,14 @@ from lamina.core.changes.conflict import Conflict
 from lamina.core.changes.lock import locked
 from lamina.core.changes.undo import plan_redo, plan_undo
 from lamina.core.errors import Notice, UserError
+from lamina.core.flows.prefill import JOURNAL_TAG
 from lamina.core.flows.rehydrate import Context, build_context
 from lamina.core.flows.wrap_up import default_wrap_up, plan_wrap_up
 from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.layers.memory import Memory
 from lamina.core.search.index import Index
 from lamina.core.search.rank import Hit, search
+from lamina.core.sessions.library import Library
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import Workspace
 
@@ -57,7 +59,7 @@ class Project:
     def plan_wrap_up(
         self, draft: Draft | str | None = None, *, accept: Sequence[str] = (), clear: bool = False
     ) -> ChangeSet:
-        """Plan a wrap-up, and write nothing. `draft` may be Markdown; without one, it comes from git."""
+        """Plan a wrap-up, and write nothing. `draft` may be Markdown; without one, it comes from sessions and git."""
         memory = self._memory()
         given = read_draft(draft, "The draft") if isinstance(draft, str) else draft
         return plan_wrap_up(memory, default_wrap_up(memory, given, accept, clear))
@@ -67,7 +69,10 @@ class Project:
 
         Raises Conflict if a file changed since it was planned.
         """
-        return apply(self._workspace, change_set)
+        change_id = apply(self._workspace, change_set)
+        if JOURNAL_TAG in change_set.tags:
+            Library(self._workspace).archive()
+        return change_id
 
     def undo(self, change_id: str | None = None) -> ChangeSet:
         """Take back a change, by default the last. Later edits are kept, or Conflict is raised."""

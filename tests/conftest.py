@@ -80,12 +80,21 @@ def demo(tmp_path):
     return Folder(write_demo(tmp_path.resolve() / "python-course"))
 
 
-@pytest.fixture(scope="session")
-def real_projects(tmp_path_factory) -> Path:
-    archive = SHARED / "data" / "workspaces.tar.xz"
+def _unpacked(name, tmp_path_factory) -> Path:
+    archive = SHARED / "data" / f"{name}.tar.xz"
     if not archive.exists():
-        pytest.skip("the sample projects are not beside this checkout")
+        pytest.skip(f"the sample {name} are not beside this checkout")
     folder = tmp_path_factory.mktemp("real")
     with tarfile.open(archive) as tar:
         tar.extractall(folder, filter="data")
-    return folder / "workspaces"
+    return folder / name
+
+
+@pytest.fixture(scope="session")
+def real_projects(tmp_path_factory):
+    return _unpacked("workspaces", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def real_transcripts(tmp_path_factory):
+    return _unpacked("transcripts", tmp_path_factory)

@@ -25,8 +25,8 @@ def write_demo(folder: Path) -> Path:
     for bundle in _BUNDLES:
         for label, text in read_bundle("demo_files", bundle).items():
             name, _, days = label.partition(" | ")
-            _write(folder / _dated(name), _dated(text), _days_ago(int(days)))
-    _commit(folder, "Course so far", _days_ago(1) - timedelta(hours=1))
+            _write(folder / _dated(name), _dated(text), days_ago(int(days)))
+    _commit(folder, "Course so far", days_ago(1) - timedelta(hours=1))
     for position, (label, text) in enumerate(read_bundle("demo_files", "today.txt").items()):
         name, _, subject = label.partition(" | ")
         moment = clock.now() - timedelta(minutes=40 - 15 * position)
@@ -35,13 +35,13 @@ def write_demo(folder: Path) -> Path:
     return folder
 
 
-def _days_ago(days: int) -> datetime:
+def days_ago(days: int) -> datetime:
     return clock.now().replace(hour=_EVENING, minute=0, second=0, microsecond=0) - timedelta(days=days)
 
 
 def _dated(text: str) -> str:
     def value(match: re.Match[str]) -> str:
-        moment = _days_ago(int(match[2]))
+        moment = days_ago(int(match[2]))
         return (moment.date() if match[1] == "date" else moment).isoformat()
 
     return _PLACEHOLDER.sub(value, text)

@@ -1,67 +1,77 @@
-"""What is already known about the session that is ending: its commits, and an entry that Claude wrote."""
+"""What is already known about the work since the last wrap-up: commits, sessions, and an entry that Claude wrote."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from lamina.core import clock
 from lamina.core.changes.history import History
+from lamina.core.drafting.compose import Turn, compose
+from lamina.core.drafting.finding import Finding
+from lamina.core.drafting.turns import is_memory, quotable_turns
 from lamina.core.flows.last_session import end_of_day
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal import Entry, Stamp, entries
 from lamina.core.layers.journal_writing import entry_as_draft
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.sessions import SHORT_ID
 from lamina.core.layers.skill import ships_with_a_skill
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.text.headings import Topic
-from lamina.core.text.words import counted, coverage, fold
-from lamina.core.workspace import git, patterns
+from lamina.core.sessions.library import Library
+from lamina.core.text.dates import parse_moment
+from lamina.core.text.words import counted
+from lamina.core.workspace import git
 
 JOURNAL_TAG = "journal"
 _COMMITS_READ = 200
-_COMMITS_SHOWN = 15
-_FILES_SHOWN = 5
-_EDITED = {"en": "Edited {files} (not committed yet)", "es": "Editado {files} (aún sin commit)"}
+_SESSIONS_READ = 30
+_ONE_SITTING = timedelta(hours=12)
 
 
-@dataclass(frozen=True)
-class Session:
+class Prefill(NamedTuple):
     draft: Draft
     adopted: Entry | None
     source: str
     """Where the draft came from, in a few words."""
+    findings: Sequence[Finding]
+    commits: Sequence[git.Commit]
+    turns: Sequence[Turn]
+
+    @property
+    def sessions(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(turn.session for turn in self.turns))
 
 
-def read_session(memory: Memory, *, adopt: bool = True) -> Session:
+def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = True) -> Prefill:
     adopted = adoptable_entry(memory) if adopt else None
-    draft = entry_as_draft(adopted) if adopted else Draft()
-    earlier = [entry for entry in entries(memory) if entry is not adopted]
-    commits, since = _commits_after(memory, earlier[-1] if earlier else None)
+    earlier = [entry for entry in entries(memory) if entry is not adopted][-1:]
+    since = _time_of(memory, earlier[0]) if earlier else None
+    commits = _commits_after(memory, earlier[0] if earlier else None, since)
+    turns = _turns_after(memory, library or Library(memory.workspace), since)
+    # An entry's time may be known only to the day, and a block may have been under way when it was written.
+    overlapping = [
+        entry for entry in earlier if not entry.stamp or any(_began(turn) <= entry.stamp.time for turn in turns)
+    ]
     told = [
-        item.text for e in (*earlier[-1:], *filter(None, [adopted])) for item in e.document.page.items(e.start, e.stop)
+        item.text
+        for entry in (*overlapping, *filter(None, [adopted]))
+        for item in entry.document.page.items(entry.start, entry.stop)
     ]
-    same_day = adopted or (earlier and not earlier[-1].stamp)
-    subjects = [
-        mask(commit.subject, memory.harmless)
-        for commit in commits
-        if not (same_day and any(coverage(commit.subject, text) >= 0.7 for text in told))
-    ]
-    if len(subjects) > _COMMITS_SHOWN:
-        subjects[:-_COMMITS_SHOWN] = [f"{counted(len(subjects) - _COMMITS_SHOWN, 'earlier commit')} (see git log)"]
-    edited = [] if adopted else _uncommitted(memory, since)
-    draft.add(Topic.SHIPPED, *subjects)
-    if edited:
-        more = f" +{len(edited) - _FILES_SHOWN}" if len(edited) > _FILES_SHOWN else ""
-        draft.add(
-            Topic.SHIPPED,
-            _EDITED.get(memory.language, _EDITED["en"]).format(files=", ".join(edited[:_FILES_SHOWN]) + more),
-        )
+    edited = _uncommitted(memory, since)
+    # Whoever wrote today's entry has said what was done; a list of files adds nothing to it.
+    findings = compose(commits, turns, edited, memory.language, told, with_files=adopted is None)
+    draft = entry_as_draft(adopted) if adopted else Draft()
+    for finding in findings:
+        draft.add(finding.topic, finding.text)
+    sessions = len({turn.session for turn in turns})
     sources = [
         f"today's entry in {adopted.document.name}" if adopted else "",
-        counted(len(commits), "commit") if subjects else "",
-        counted(len(edited), "uncommitted file") if edited else "",
+        counted(sessions, "session") if sessions else "",
+        counted(len(commits), "commit") if commits else "",
+        counted(len(edited), "uncommitted file") if edited and not adopted else "",
     ]
-    return Session(draft, adopted, " and ".join(filter(None, sources)))
+    return Prefill(draft, adopted, " and ".join(filter(None, sources)), findings, commits, turns)
 
 
 def adoptable_entry(memory: Memory) -> Entry | None:
@@ -73,35 +83,47 @@ def adoptable_entry(memory: Memory) -> Entry | None:
     document = entry.document
     if document.sensitivity is not Sensitivity.INTERNAL or ships_with_a_skill(memory, document.path):
         return None
-    closed = (
-        name
-        for past in History(memory.workspace).entries()
-        if not past.undone
-        for name in past.tags.get(JOURNAL_TAG, [])
-    )
-    return None if entry_key(entry) in closed else entry
+    applied = (past for past in History(memory.workspace).entries() if not past.undone)
+    return None if any(entry_key(entry) in past.tags.get(JOURNAL_TAG, []) for past in applied) else entry
 
 
 def entry_key(entry: Entry) -> str:
     return f"{entry.document.name}#{entry.title}#{entry.start}"
 
 
-def stamp_now(memory: Memory) -> Stamp:
-    return Stamp(clock.now(), git.head(memory.root))
+def stamp_now(memory: Memory, sessions: Sequence[str] = ()) -> Stamp:
+    return Stamp(clock.now(), git.head(memory.root), tuple(name[:SHORT_ID] for name in sessions))
 
 
-def _commits_after(memory: Memory, entry: Entry | None) -> tuple[list[git.Commit], datetime | None]:
-    since = _time_of(memory, entry) if entry else None
+def work_commits(memory: Memory, commits: Sequence[git.Commit]) -> list[git.Commit]:
+    real = (
+        commit for commit in commits if not commit.files or not all(is_memory(memory, name) for name in commit.files)
+    )
+    return [commit._replace(subject=mask(commit.subject, memory.harmless)) for commit in real if commit.subject.strip()]
+
+
+def _turns_after(memory: Memory, library: Library, since: datetime | None) -> list[Turn]:
+    """With no entry to start from, only the last sitting counts; `journal rebuild` is for the rest."""
+    recent = library.listing(since_ns=int(since.timestamp() * 1e9) if since else 0, limit=_SESSIONS_READ)
+    ends = [parse_moment(listed.summary.ended) for listed in recent]
+    if since is None and ends and ends[0]:
+        recent = [listed for listed, end in zip(recent, ends, strict=True) if end and end >= ends[0] - _ONE_SITTING]
+    turns = quotable_turns(memory, (library.session(listed) for listed in reversed(recent)))
+    return [turn for turn in turns if since is None or ((end := turn.block.last_moment) is not None and end > since)]
+
+
+def _began(turn: Turn) -> datetime:
+    return turn.block.moment or clock.now()
+
+
+def _commits_after(memory: Memory, entry: Entry | None, since: datetime | None) -> list[git.Commit]:
     commit = entry.stamp.commit if entry and entry.stamp else None
     if commit and git.is_ancestor(memory.root, commit):
-        commits = git.commits(memory.root, after=commit, limit=_COMMITS_READ)
-    else:
-        commits = git.commits(memory.root, since=since, limit=_COMMITS_READ)
-    # Committing the memory itself is bookkeeping, not work.
-    return [c for c in commits if not c.files or not all(_is_memory(memory, name) for name in c.files)], since
+        return work_commits(memory, git.commits(memory.root, after=commit, limit=_COMMITS_READ))
+    return work_commits(memory, git.commits(memory.root, since=since, limit=_COMMITS_READ))
 
 
-def _time_of(memory: Memory, entry: Entry) -> datetime | None:
+def _time_of(memory: Memory, entry: Entry) -> datetime:
     if entry.stamp:
         return entry.stamp.time
     committed = git.last_commit_time(memory.root, entry.document.name)
@@ -118,18 +140,8 @@ def _uncommitted(memory: Memory, since: datetime | None) -> list[str]:
     edited = []
     for name in git.uncommitted_files(memory.root):
         try:
-            if not _is_memory(memory, name) and (memory.root / name).lstat().st_mtime >= cutoff + 1:
+            if not is_memory(memory, name) and (memory.root / name).lstat().st_mtime >= cutoff + 1:
                 edited.append(name)
         except OSError:
             continue  # deleted, so there is no telling when
     return edited
-
-
-def _is_memory(memory: Memory, name: str) -> bool:
-    folder = memory.discovery.exercise_folder
-    if folder and (memory.root / name).is_relative_to(folder):
-        return True
-    is_own = name.startswith(".lamina/") or name.endswith(("/.gitkeep", "learnings/index.json"))
-    return (
-        is_own or patterns.layer_of(fold(name)) is not None or any(file.name == name for file in memory.discovery.files)
-    )

@@ -39,6 +39,9 @@ class StatusUpdate:
     def before(self) -> str:
         return "" if self.locked_because else decode(self.seen or b"").text
 
+    def with_text(self, text: str) -> "StatusUpdate":
+        return replace(self, edited=text)
+
     def choosing(self, mode: StatusMode) -> "StatusUpdate":
         return self if self.locked_because else replace(self, mode=mode, save_choice=True)
 

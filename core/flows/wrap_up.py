@@ -9,11 +9,12 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
+from lamina.core.drafting.finding import Finding
 from lamina.core.errors import UserError
 from lamina.core.flows.candidates import Candidate, candidate_named, find_candidates
 from lamina.core.flows.consolidate import Verdict, stage_verdicts
+from lamina.core.flows.prefill import JOURNAL_TAG, adoptable_entry, entry_key, prefill, stamp_now
 from lamina.core.flows.rotate import stage_clear
-from lamina.core.flows.session import JOURNAL_TAG, adoptable_entry, entry_key, read_session, stamp_now
 from lamina.core.flows.status_update import StatusUpdate, stage_status, status_update
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal import Entry
@@ -39,17 +40,18 @@ class WrapUp:
     verdicts: Sequence[Verdict] = ()
     offered: Sequence[Candidate] = ()
     clear: bool = False
+    findings: Sequence[Finding] = ()
+    sessions: Sequence[str] = ()
+    """The IDs of those that this wrap-up covers."""
 
 
 def default_wrap_up(
     memory: Memory, given: Draft | None = None, accept: Sequence[str] = (), clear: bool = False
 ) -> WrapUp:
     """The wrap-up of someone who takes each default. It promotes and clears only what is named."""
-    if given is None:
-        session = read_session(memory)
-        draft, adopted = session.draft, session.adopted
-    else:
-        draft, adopted = deepcopy(given), adoptable_entry(memory)
+    known = prefill(memory)
+    draft, adopted = deepcopy(given or known.draft), known.adopted
+    if given:
         already_written = entry_as_draft(adopted) if adopted else Draft()
         for topic in Topic:
             draft.add(topic, *already_written[topic])
@@ -57,7 +59,15 @@ def default_wrap_up(
     verdicts = [
         Verdict(candidate, True) for candidate in dict.fromkeys(candidate_named(candidates, name) for name in accept)
     ]
-    return WrapUp(draft, adopted, status=status_update(memory), verdicts=verdicts, clear=clear)
+    return WrapUp(
+        draft,
+        adopted,
+        status=status_update(memory),
+        verdicts=verdicts,
+        clear=clear,
+        findings=() if given else known.findings,
+        sessions=known.sessions,
+    )
 
 
 def session_candidates(memory: Memory, draft: Draft) -> list[Candidate]:
@@ -75,7 +85,7 @@ def not_yet_offered(memory: Memory, candidates: list[Candidate]) -> list[Candida
 def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     staging = Staging(memory.workspace)
     if wrap_up.draft.has_entry:
-        _stage_journal(staging, memory, wrap_up.draft, wrap_up.adopted)
+        _stage_journal(staging, memory, wrap_up.draft, wrap_up.adopted, wrap_up.sessions)
     if wrap_up.status:
         stage_status(staging, memory, wrap_up.status, wrap_up.draft)
     stage_verdicts(staging, memory, wrap_up.verdicts)
@@ -85,16 +95,20 @@ def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     return checked(staging, memory, "Wrap-up")
 
 
-def plan_journal_entry(memory: Memory, draft: Draft, adopted: Entry | None = None) -> ChangeSet:
+def plan_journal_entry(
+    memory: Memory, draft: Draft, adopted: Entry | None = None, sessions: Sequence[str] = ()
+) -> ChangeSet:
     if not draft.has_entry:
         raise UserError("The journal entry is empty.", hint="Write at least one line.")
     staging = Staging(memory.workspace)
-    _stage_journal(staging, memory, draft, adopted)
+    _stage_journal(staging, memory, draft, adopted, sessions)
     return checked(staging, memory, "Journal entry")
 
 
-def _stage_journal(staging: Staging, memory: Memory, draft: Draft, adopted: Entry | None) -> None:
-    stamp = stamp_now(memory)
+def _stage_journal(
+    staging: Staging, memory: Memory, draft: Draft, adopted: Entry | None, sessions: Sequence[str]
+) -> None:
+    stamp = stamp_now(memory, sessions)
     if adopted:
         complete_entry(staging, adopted, draft, stamp)
     else:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lamina.core.errors import UserError
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic, topic_of
-from lamina.core.text.markdown import Item, Kind, Markdown
+from lamina.core.text.markdown import BULLET, Item, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import split_lines
 from lamina.core.text.words import fingerprint, fold
@@ -87,7 +87,7 @@ def items_by_topic(page: Markdown, start: int = 0, stop: int | None = None) -> d
 
 def read_draft(text: str, source: str) -> Draft:
     """A draft from Markdown whose headings are the journal's sections or their synonyms."""
-    page = Markdown(_unfenced(text))
+    page = Markdown(_as_markdown(_unfenced(text)))
     if (sensitivity := sensitivity_of(page)).is_restricted:
         raise UserError(
             f"{source} is tagged {sensitivity.name}, and the journal is kept where Claude reads it.",
@@ -133,6 +133,17 @@ def items_as_lines(items: list[str]) -> str:
 
 def _says_something(text: str) -> bool:
     return len(text) > 16 or fold(text).strip(" .()_*-—。") not in _NOTHING
+
+
+def _as_markdown(text: str) -> str:
+    """Text selected in a browser has lost its `#` and `-` marks: its headings and items are bare lines."""
+    lines = [line.strip() for line in split_lines(text) if line.strip()]
+    titles = [
+        line for line in lines if len(line.split()) < 4 and line[0].isalpha() and topic_of(line) and ": " not in line
+    ]
+    if len(titles) < 2 or any(line.startswith(("#", "**")) for line in lines):
+        return text
+    return "\n".join(f"## {line}" if line in titles else line if BULLET.match(line) else f"- {line}" for line in lines)
 
 
 def _unfenced(text: str) -> str:

@@ -18,7 +18,7 @@ from lamina.core.text.words import plain
 from lamina.core.workspace.layer import Layer
 
 SESSION_TITLE = regex(r"(?i)(?:sess?i[oó]n|séance|sitzung|sessão|会话|セッション|세션)\W{0,3}(\d{1,4})\b(?![-/.]\d)")
-_STAMP = regex(r"<!-- lamina: written (\S+)(?: at ([0-9a-f]+))? -->")
+_STAMP = regex(r"<!-- lamina: written (\S+)(?: at ([0-9a-f]+))?(?: for ([\w,-]+))? -->")
 
 
 class Stamp(NamedTuple):
@@ -26,10 +26,12 @@ class Stamp(NamedTuple):
 
     time: datetime
     commit: str | None
+    sessions: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         commit = f" at {self.commit}" if self.commit else ""
-        return f"<!-- lamina: written {self.time.isoformat(timespec='seconds')}{commit} -->"
+        sessions = f" for {','.join(self.sessions)}" if self.sessions else ""
+        return f"<!-- lamina: written {self.time.isoformat(timespec='seconds')}{commit}{sessions} -->"
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Entry:
     def stamp(self) -> Stamp | None:
         for line in reversed(self.document.page.lines[self.start : self.stop]):
             if (match := _STAMP.match(line)) and (time := parse_moment(match[1])):
-                return Stamp(time, match[2])
+                return Stamp(time, match[2], tuple(match[3].split(",")) if match[3] else ())
         return None
 
     @cached_property

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.journal import SESSION_TITLE, Entry, entries, is_newest_first
-from lamina.core.layers.memory import Memory
+from lamina.core.layers.journal import SESSION_TITLE, Entry, entries
+from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.layers.skill import ships_with_a_skill
 from lamina.core.text.dates import find_date
 from lamina.core.text.headings import JOURNAL_TOPICS
@@ -49,17 +49,13 @@ class Place:
     shared: bool = False
     """The file holds several entries, so an existing one is added to."""
     file_title: str = ""
-    above_line: int | None = None
-    """Where the entry goes in a file that has its newest entry first."""
 
 
-def place_for(memory: Memory, now: datetime, draft: Draft) -> Place:
+def place_for(memory: Memory, now: datetime, draft: Draft, number: int | None = None) -> Place:
     first = next((items[0] for topic in JOURNAL_TOPICS if (items := draft[topic])), "")
     title = draft.title or shorten(plain(first.partition("\n")[0]), 60).rstrip(".")
-    models = _models(memory)
-    language = _language(memory, models)
-    naming, example = _naming(memory, models)
-    number = _next_number(models, naming, now)
+    models, language, (naming, example) = _habits(memory)
+    number = number or _next_number(models, naming, now.date())
     path = _dated_folder(memory, example.parent, now) / (
         _stem(naming, example.stem, now, number, title) + example.suffix
     )
@@ -70,14 +66,36 @@ def place_for(memory: Memory, now: datetime, draft: Draft) -> Place:
         heading = f"{session} - {day}" if naming in ("session", "counter") or not title else f"{title} - {day}"
         return Place(path, heading, 1, language)
     headings = [entry.heading for entry in models if entry.heading]
-    here = sorted((e.heading for e in models if e.heading and e.document.path == path), key=lambda h: h.start)
     level = min(headings[-1].level, 5) if headings else 2
     if naming in _DAILY:
         return Place(path, session, level, language, True, day)
     date_leads = not headings or bool(re.match(r"\W*\d", headings[-1].title))
     name = title or wording(language).session
     heading = f"{day} — {name}" if date_leads else f"{name} — {day}"
-    return Place(path, heading, level, language, True, path.stem, here[0].start if is_newest_first(here) else None)
+    return Place(path, heading, level, language, True, path.stem)
+
+
+def numbers_for(memory: Memory, days: list[date]) -> list[int]:
+    """Numbers for entries on these past days, in order. Each takes a gap at its place in time, if there is one."""
+    models, _, (naming, _) = _habits(memory)
+    numbered = _numbered(models, naming)
+    if naming in _DAILY or _restarts_daily(numbered, naming):
+        return [1] * len(days)
+    taken, numbers = {number for _, number in numbered}, []
+    for day in days:
+        after = max((number for other, number in numbered if other and other < day), default=0)
+        before = min((number for other, number in numbered if other and other > day), default=0)
+        numbers.append(
+            next((number for number in range(after + 1, before) if number not in taken), max(taken, default=0) + 1)
+        )
+        taken.add(numbers[-1])
+    return numbers
+
+
+@once_per_memory
+def _habits(memory: Memory) -> tuple[list[Entry], str, tuple[str, Path]]:
+    models = _models(memory)
+    return models, _language(memory, models), _naming(memory, models)
 
 
 def _models(memory: Memory) -> list[Entry]:
@@ -148,20 +166,25 @@ def _empty_home(memory: Memory, configured: Path | None) -> Path:
     return next(folder for folder in choices if folder and not ships_with_a_skill(memory, folder / _DEFAULT_NAME))
 
 
-def _next_number(models: list[Entry], naming: str, now: datetime) -> int:
-    today = [entry for entry in models if entry.date == now.date()]
+def _next_number(models: list[Entry], naming: str, day: date) -> int:
+    today = [entry for entry in models if entry.date == day]
     if naming in _DAILY:
         stated = [int(match[1]) for entry in today if (match := SESSION_TITLE.search(entry.title))]
         return max([len(today), *stated]) + 1
+    numbered = _numbered(models, naming)
+    restarts = _restarts_daily(numbered, naming)
+    return max((number for other, number in numbered if other == day or not restarts), default=0) + 1
+
+
+def _numbered(models: list[Entry], naming: str) -> list[tuple[date | None, int]]:
     if naming not in ("session", "counter", "numbered"):
-        return len(models) + 1
-    numbered = [
-        (entry.date, int(match["number"]))
-        for entry in models
-        if (match := _NAMINGS[naming].fullmatch(entry.document.path.stem))
-    ]
-    restarts_daily = naming != "numbered" and len({day for day, number in numbered if number == 1}) > 1
-    return max((number for day, number in numbered if day == now.date() or not restarts_daily), default=0) + 1
+        return [(entry.date, number) for number, entry in enumerate(models, 1)]
+    matches = ((entry, _NAMINGS[naming].fullmatch(entry.document.path.stem)) for entry in models)
+    return [(entry.date, int(match["number"])) for entry, match in matches if match]
+
+
+def _restarts_daily(numbered: list[tuple[date | None, int]], naming: str) -> bool:
+    return naming != "numbered" and len({day for day, number in numbered if number == 1}) > 1
 
 
 def _stem(naming: str, example: str, now: datetime, number: int, title: str) -> str:

@@ -1,13 +1,15 @@
 """Wording a journal entry: a new one, or what is missing from one that Claude wrote."""
 
+from datetime import date
 from pathlib import Path
 
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.journal import Entry, Stamp
+from lamina.core.layers.journal import Entry, Stamp, is_newest_first
 from lamina.core.layers.journal_place import place_for
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text.dates import find_date
 from lamina.core.text.editing import append, bullets
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic
 from lamina.core.text.language import detect, language_of_headings, wording
@@ -16,8 +18,8 @@ from lamina.core.text.splice import insert_block, join_lines, split_lines
 from lamina.core.text.words import fingerprint
 
 
-def write_entry(staging: Staging, memory: Memory, draft: Draft, stamp: Stamp) -> Path:
-    place = place_for(memory, stamp.time, draft)
+def write_entry(staging: Staging, memory: Memory, draft: Draft, stamp: Stamp, number: int | None = None) -> Path:
+    place = place_for(memory, stamp.time, draft, number)
     heading = place.heading
     if draft.title and draft.title not in heading:
         heading += f" - {draft.title}"
@@ -31,9 +33,8 @@ def write_entry(staging: Staging, memory: Memory, draft: Draft, stamp: Stamp) ->
     text = staging.text(place.path)
     if not text.strip() and place.level > 1:
         text = append(text, [f"# {place.file_title}"])
-    staging.write(
-        place.path, append(text, lines) if place.above_line is None else insert_block(text, place.above_line, lines)
-    )
+    above = _first_that_follows(Markdown(text), place.level, stamp.time.date())
+    staging.write(place.path, append(text, lines) if above is None else insert_block(text, above, lines))
     return place.path
 
 
@@ -64,6 +65,15 @@ def entry_as_draft(entry: Entry) -> Draft:
     for topic in Topic:
         draft.add(topic, *(item.text for item in entry.items[topic]))
     return draft
+
+
+def _first_that_follows(page: Markdown, level: int, day: date) -> int | None:
+    """In a shared file, the line of the entry that one for this day goes above, whichever way the file runs."""
+    dated = [
+        (section, found) for section in page.sections if section.level == level and (found := find_date(section.title))
+    ]
+    newest_first = is_newest_first([section for section, _ in dated])
+    return next((section.start for section, other in dated if (other <= day if newest_first else other > day)), None)
 
 
 def _body(draft: Draft, level: int, language: str) -> list[str]:

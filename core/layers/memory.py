@@ -61,6 +61,9 @@ class Memory:
         """Those that untagged text can join without becoming more public, or hidden from Claude."""
         return [doc for doc in self.own_documents(layer) if doc.sensitivity is Sensitivity.INTERNAL and not doc.binary]
 
+    def has(self, name: str) -> bool:
+        return name in self._by_name
+
     def find(self, name: str) -> Document | None:
         file = self._by_name.get(name)
         return self.read(file) if file else None

@@ -1,51 +1,68 @@
-"""Turning text into index terms. Documents and queries go the same way."""
+"""Turning text into index terms. Documents and queries go the same way.
+
+tantivy splits, folds and stems on its own thread. `prepared` does only what it cannot, and is written for speed.
+"""
 
 import html
 import re
+import unicodedata
 from functools import cache
 
 import tantivy
 
 from lamina.core.text.regex import regex
-from lamina.core.text.words import CJK, fold
+from lamina.core.text.words import CJK
 
 CJK_RUN = regex(f"[{CJK}]+")
-WORD = regex(r"[^\W_]+(?:\+\+|#(?!\w))?")
-_CAMEL = regex(r"\b[A-Za-z][a-z\d]*(?:[A-Z]+[a-z\d]+)+[A-Z]*\b")
-_HUMP = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+STEMMED_LANGUAGES = ("en", "es")
+# Each starts with the rare character and looks back from it, which is many times faster to search for.
+_SHARP = regex(r"#(?<=[A-Za-z]#)(?!\w)")
+_PLUS_PLUS = regex(r"\+\+(?<=[A-Za-z]\+\+)")
+_HUMP = regex(r"[A-Z](?<=[a-z][A-Z])[A-Za-z][a-z]*")
+# In UTF-8, the first byte of every character from U+3000 to U+FFFF except the variation selectors' block.
+_MAY_BE_CJK = re.compile(rb"[\xe3-\xed]|\xef[\xa4-\xab]")
 _MAX_WORD = 48
-STEMMED_LANGUAGES = {"en": "english", "es": "spanish"}
 
 
-def terms(text: str) -> list[str]:
-    """Folded words. Scripts without spaces become overlapping pairs of characters."""
-    text = fold(html.unescape(text) if "&#" in text else text)
+def prepared(text: str, *, for_index: bool = False) -> str:
+    """For the index, this adds the parts of `camelCase` names and what lets one CJK character find its word."""
+    if "&#" in text:
+        text = html.unescape(text)
+    if "#" in text:
+        text = _SHARP.sub("sharp", text)
+    if "++" in text:
+        text = _PLUS_PLUS.sub("pp", text)
+    extra = _HUMP.findall(text) if for_index else []
     if not text.isascii():
-        text = CJK_RUN.sub(_pairs, text)
-    return [word for word in WORD.findall(text) if len(word) <= _MAX_WORD]
+        encoded = unicodedata.normalize("NFKC", text).encode("utf-8", "replace")
+        text = encoded.decode()
+        if _MAY_BE_CJK.search(encoded):
+            extra += [run[-1] for run in CJK_RUN.findall(text) if len(run) > 1 and for_index]
+            text = CJK_RUN.sub(_pairs, text)
+    return f"{text} {' '.join(extra)}" if extra else text
 
 
-def document_terms(text: str) -> list[str]:
-    """Also the parts of `camelCase` names, and each run's last character so that one character finds it."""
-    parts = [part.lower() for name in _CAMEL.findall(text) for part in _HUMP.findall(name)]
-    ends = [] if text.isascii() else [run[-1] for run in CJK_RUN.findall(fold(text)) if len(run) > 1]
-    return [*terms(text), *parts, *ends]
+def terms(text: str, *, for_index: bool = False) -> list[str]:
+    return analyzer().analyze(prepared(text, for_index=for_index))
+
+
+def for_stemming(text: str, language: str) -> str:
+    """The index stems English. Prepared Spanish text gets its own stemmer first."""
+    return " ".join(analyzer("spanish").analyze(text)) if language == "es" else text
 
 
 def stems(words: list[str], language: str) -> list[str]:
-    return _stemmer(language).analyze(" ".join(words))
-
-
-def whitespace_analyzer() -> tantivy.TextAnalyzer:
-    return tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace()).build()
+    return analyzer("english").analyze(for_stemming(" ".join(words), language))
 
 
 @cache
-def _stemmer(language: str) -> tantivy.TextAnalyzer:
-    stemmer = tantivy.Filter.stemmer(STEMMED_LANGUAGES.get(language, "english"))
-    return tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace()).filter(stemmer).build()
+def analyzer(stemmer: str = "") -> tantivy.TextAnalyzer:
+    builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple()).filter(tantivy.Filter.remove_long(_MAX_WORD))
+    builder = builder.filter(tantivy.Filter.lowercase()).filter(tantivy.Filter.ascii_fold())
+    return (builder.filter(tantivy.Filter.stemmer(stemmer)) if stemmer else builder).build()
 
 
 def _pairs(run: re.Match[str]) -> str:
+    """Scripts without spaces become overlapping pairs of characters."""
     letters = run[0]
     return f" {' '.join(letters[i : i + 2] for i in range(max(1, len(letters) - 1)))} "

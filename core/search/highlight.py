@@ -2,7 +2,7 @@
 
 import re
 
-from lamina.core.search.analysis import CJK_RUN, STEMMED_LANGUAGES, document_terms, stems
+from lamina.core.search.analysis import CJK_RUN, STEMMED_LANGUAGES, stems, terms
 from lamina.core.search.query import Question
 from lamina.core.text.regex import regex
 from lamina.core.text.words import CJK
@@ -34,7 +34,7 @@ class Highlighter:
 
     def _matches(self, word: str) -> bool:
         if word not in self._verdicts:
-            forms = document_terms(word)
+            forms = terms(word, for_index=True)
             stemmed = (stem for language in STEMMED_LANGUAGES for stem in stems(forms, language))
             self._verdicts[word] = not self._words.isdisjoint(forms) or not self._stems.isdisjoint(stemmed)
         return self._verdicts[word]

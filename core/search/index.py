@@ -1,122 +1,150 @@
-"""The search index: a cache that follows the files, and is rebuilt whenever it is in doubt."""
+"""The search index: a cache that follows the files and the sessions, and is rebuilt whenever it is in doubt."""
 
 import shutil
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import tantivy
 
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.privacy.credentials import mask
-from lamina.core.search.analysis import document_terms, stems, whitespace_analyzer
-from lamina.core.search.passages import Passage, passages
-from lamina.core.text.language import detect
+from lamina.core.search.analysis import analyzer
+from lamina.core.search.manifest import Manifest
+from lamina.core.search.rows import SCHEMA, encodable, file_rows
+from lamina.core.sessions.sources import state_of_sources
 from lamina.core.workspace.layer import MemoryFile
-from lamina.core.workspace.storage import load_record, make_private_folder, save_record
+from lamina.core.workspace.storage import make_private_folder
 from lamina.core.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from lamina.core.sessions.library import Library
 
 # Raise this when the schema, the analysis or the masking changes.
 _LAYOUT = 1
 _LOCK_SECONDS = 5
-_WRITER_HEAP = 32_000_000
+_WRITER_HEAP = 40_000_000
 
 Progress = Callable[[int, int], None]
 
 
-def _schema() -> tantivy.Schema:
-    builder = tantivy.SchemaBuilder()
-    for name in ("path", "layer"):
-        builder.add_text_field(name, stored=True, tokenizer_name="raw", index_option="basic")
-    builder.add_text_field("words", tokenizer_name="spaces", index_option="freq")
-    builder.add_text_field("stems", tokenizer_name="spaces")
-    builder.add_text_field("name", tokenizer_name="spaces", index_option="freq")
-    builder.add_bytes_field("title", stored=True)
-    builder.add_bytes_field("text", stored=True)
-    builder.add_unsigned_field("line", stored=True)
-    builder.add_unsigned_field("file", fast=True)
-    return builder.build()
+class View(NamedTuple):
+    """The index at one moment, with the record of what is in it."""
+
+    searcher: tantivy.Searcher
+    manifest: Manifest
 
 
-SCHEMA = _schema()
+Update = Callable[[tantivy.IndexWriter, Manifest], None]
 
 
 class Index:
     def __init__(self, workspace: Workspace) -> None:
-        self._cache = workspace.cache
+        self._workspace = workspace
         self._folder = workspace.cache / f"index-{_LAYOUT}"
-        self._searcher: tantivy.Searcher | None = None
+        self._view: View | None = None
         self._files: tuple[MemoryFile, ...] | None = None
-        self._turn = threading.Lock()
+        self._in_memory: tuple[tantivy.Index, Manifest] | None = None
+        self._turn = threading.RLock()
 
-    def current(self, memory: Memory, progress: Progress | None = None, *, rebuild: bool = False) -> tantivy.Searcher:
-        """A searcher over exactly this memory."""
+    def current(self, memory: Memory, progress: Progress | None = None) -> View:
+        """A view with exactly this memory's files. Its sessions are as far as `catch_up` has brought them."""
+        if (view := self._view) and self._files == memory.discovery.files:
+            return view
         with self._turn:
-            if self._searcher is None or self._files != memory.discovery.files or rebuild:
-                self._searcher = self._synced(memory, progress, rebuild)
-                self._files = memory.discovery.files
-            return self._searcher
+            wanted = {file.name: _signature(file) for file in memory.discovery.files}
+            view = self._as_saved()
+            if view is None or view.manifest.files != wanted:
+                view = self._updated(memory, progress, None)
+            self._view, self._files = view, memory.discovery.files
+            return view
 
-    def _synced(self, memory: Memory, progress: Progress | None, rebuild: bool) -> tantivy.Searcher:
-        for from_scratch in (rebuild, True):
+    def catch_up(
+        self,
+        memory: Memory,
+        library: "Library | None" = None,
+        progress: Progress | None = None,
+        seconds: float | None = None,
+    ) -> bool:
+        """Index the sessions that changed, for about `seconds` at most, and say whether that was all of them."""
+        with self._turn:
+            state = state_of_sources(self._workspace)
+            if self.current(memory).manifest.sessions_state == state:
+                return True
+            from lamina.core.search.session_sync import SessionSync
+            from lamina.core.sessions.library import Library
+
+            sync = SessionSync(library or Library(self._workspace), state, progress, seconds)
+            self._view = self._updated(memory, None, sync.update)
+            return sync.is_complete
+
+    def discard(self) -> None:
+        """Deleted text lingers in the index's files, so forgetting something takes this."""
+        with self._turn:
+            self._view = self._files = self._in_memory = None
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _as_saved(self) -> View | None:
+        """Reading takes no lock."""
+        try:
+            manifest = Manifest.load(self._folder / "manifest")
+            searcher = _opened(str(self._folder)).searcher()
+            return View(searcher, manifest) if searcher.num_docs == manifest.rows else None
+        except BaseException as error:
+            if not is_index_failure(error):
+                raise
+            return None
+
+    def _updated(self, memory: Memory, progress: Progress | None, sessions: Update | None) -> View:
+        for from_scratch in (False, True):
             try:
                 with self._locked():
-                    return self._synced_on_disk(memory, progress, from_scratch)
+                    saved = None if from_scratch else self._as_saved()
+                    if saved is None or _hides_a_secret(memory, saved.manifest):
+                        shutil.rmtree(self._folder, ignore_errors=True)
+                        make_private_folder(self._folder)
+                        saved = None
+                    view = _written(
+                        _opened(str(self._folder)), saved.manifest if saved else Manifest(), memory, progress, sessions
+                    )
+                    view.manifest.save(self._folder / "manifest")
+                    return view
             except TimeoutError:
+                if sessions and self._view:
+                    return self._view  # another process is indexing these very sessions
                 break
             except BaseException as error:
                 if not is_index_failure(error):
                     raise
         # The cache is busy or cannot be written, and search must still answer.
-        index = _opened(None)
-        _write(index, memory, [], list(memory.discovery.files), 0, progress)
-        return index.searcher()
-
-    def _synced_on_disk(self, memory: Memory, progress: Progress | None, from_scratch: bool) -> tantivy.Searcher:
-        manifest_file = self._folder / "manifest.json"
-        manifest = None if from_scratch else load_record(manifest_file)
-        if manifest is None:
-            shutil.rmtree(self._folder, ignore_errors=True)
-            make_private_folder(self._folder)
-        known: dict[str, str] = manifest["files"] if manifest else {}
-        index = _opened(str(self._folder))
-        if manifest and index.searcher().num_docs != manifest["passages"]:
-            raise ValueError("the index and its manifest disagree")
-        wanted = {file.name: _signature(file) for file in memory.discovery.files}
-        changed = [file for file in memory.discovery.files if known.get(file.name) != wanted[file.name]]
-        stale = [name for name in known if known[name] != wanted.get(name)]
-        # Deleted text lingers in the index's files, which will not do for a file just tagged SECRET.
-        if any(file.name in known and memory.read(file).is_secret for file in changed):
-            return self._synced_on_disk(memory, progress, from_scratch=True)
-        if changed or stale or manifest is None:
-            first_id = manifest["next_file"] if manifest else 0
-            _write(index, memory, [*stale, *(file.name for file in changed if known)], changed, first_id, progress)
-            content = {"files": wanted, "next_file": first_id + len(changed), "passages": index.searcher().num_docs}
-            save_record(manifest_file, content, durable=False)
-        return index.searcher()
+        index, manifest = self._in_memory or (_opened(None), Manifest())
+        view = _written(index, manifest, memory, progress, sessions)
+        self._in_memory = index, view.manifest
+        return view
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
         from filelock import FileLock
 
-        make_private_folder(self._cache)
-        with FileLock(self._cache / "index.lock", timeout=_LOCK_SECONDS):
+        make_private_folder(self._workspace.cache)
+        with FileLock(self._workspace.cache / "index.lock", timeout=_LOCK_SECONDS):
             yield
 
 
 def is_index_failure(error: BaseException) -> bool:
     """tantivy reports damage as a ValueError or as a panic, which is not an Exception."""
-    return isinstance(error, OSError | ValueError | KeyError | TypeError | UserError) or (
-        type(error).__name__ == "PanicException"
-    )
+    expected = isinstance(error, OSError | ValueError | KeyError | TypeError | UserError)
+    return expected or type(error).__name__ == "PanicException"
 
 
 def _opened(folder: str | None) -> tantivy.Index:
     index = tantivy.Index(SCHEMA, path=folder)
     index.config_reader("manual")
-    index.register_tokenizer("spaces", whitespace_analyzer())
+    index.register_tokenizer("words", analyzer())
+    index.register_tokenizer("stems", analyzer("english"))
     return index
 
 
@@ -124,53 +152,39 @@ def _signature(file: MemoryFile) -> str:
     return f"{file.layer} {file.size} {file.modified_ns} {file.changed_ns}"
 
 
-def _write(
-    index: tantivy.Index,
-    memory: Memory,
-    stale: list[str],
-    files: list[MemoryFile],
-    first_id: int,
-    progress: Progress | None,
-) -> None:
+def _changed(memory: Memory, manifest: Manifest) -> list[MemoryFile]:
+    return [file for file in memory.discovery.files if manifest.files.get(file.name) != _signature(file)]
+
+
+def _hides_a_secret(memory: Memory, manifest: Manifest) -> bool:
+    """Whether a file has just been tagged SECRET. Its old text, or talk about it, may be in the index."""
+    known = (file for file in _changed(memory, manifest) if file.name in manifest.files or manifest.session_lines)
+    return any(file.name not in manifest.secret and Document(file).is_secret for file in known)
+
+
+def _written(
+    index: tantivy.Index, before: Manifest, memory: Memory, progress: Progress | None, sessions: Update | None
+) -> View:
+    changed, files = _changed(memory, before), {file.name: _signature(file) for file in memory.discovery.files}
+    stale = {name for name, signature in before.files.items() if files.get(name) != signature}
+    manifest = replace(before, files=files, secret=[name for name in before.secret if name not in stale])
     writer = index.writer(_WRITER_HEAP, 1)
-    for name in stale:
-        writer.delete_documents_by_term("path", _valid(name))
-    for done, file in enumerate(files):
-        # Not through `memory.read`, which would keep every file in memory.
-        for row in _rows(Document(file), first_id + done):
-            writer.add_document(row)
-        if progress:
-            progress(done + 1, len(files))
-    writer.commit()
-    writer.wait_merging_threads()
+    try:
+        for name in stale:
+            writer.delete_documents_by_term("path", encodable(name))
+        for done, file in enumerate(changed, 1):
+            document = Document(file)  # not through `memory.read`, which would keep every file in memory
+            manifest.secret += [file.name] * document.is_secret
+            for row in file_rows(document, manifest.next_unit):
+                writer.add_document(row)
+            manifest.next_unit += 1
+            if progress:
+                progress(done, len(changed))
+        if sessions:
+            sessions(writer, manifest)
+        writer.commit()
+    finally:
+        writer.wait_merging_threads()  # this also gives the writer's lock back
     index.reload()
-
-
-def _rows(document: Document, file_id: int) -> Iterator[tantivy.Document]:
-    page, title = document.page, mask(document.title)
-    masked = mask("\n".join(page.lines))
-    lines = masked.split("\n") if page.lines else []
-    language = detect(masked) or "en"
-    name = document_terms(
-        f"{title} {document.path.stem} {document.path.parent.name if document.path.stem == 'SKILL' else ''}"
-    )
-    for position, passage in enumerate(list(passages(page, lines)) or [Passage(1, "", title)]):
-        own_heading = passage.text.lstrip("# \t").startswith(passage.heading)
-        words = document_terms(passage.text if own_heading else f"{passage.heading}\n{passage.text}")
-        row = tantivy.Document()
-        row.add_text("path", _valid(document.name))
-        row.add_text("layer", str(document.layer))
-        row.add_text("words", " ".join(words if position else [*words, *name]))
-        row.add_text("stems", " ".join(stems(words, language)))
-        if position == 0:
-            row.add_text("name", " ".join(dict.fromkeys(stems(name, language))))
-        row.add_bytes("title", _valid(title).encode())
-        row.add_bytes("text", _valid(passage.text).encode())
-        row.add_unsigned("line", passage.line)
-        row.add_unsigned("file", file_id)
-        yield row
-
-
-def _valid(text: str) -> str:
-    """Without the lone surrogates that stand for undecodable bytes."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+    searcher = index.searcher()
+    return View(searcher, replace(manifest, rows=searcher.num_docs))

@@ -7,6 +7,7 @@ from lamina.core.text.markdown import Kind, Markdown
 
 _TARGET = 300
 _LONGEST = 1_200
+_SLICE = 700
 
 
 @dataclass(frozen=True)
@@ -41,3 +42,14 @@ def _passage(lines: list[str], start: int, stop: int, heading: str) -> Iterator[
             end = max(text.rfind(" ", position, position + _LONGEST), position + _LONGEST // 2)
         yield Passage(start + 1, heading[:200], text[position:end])
         position = end
+
+
+def slices(text: str) -> Iterator[str]:
+    """Talk is wordier than notes, so its pieces are longer. Joined, they are the text exactly."""
+    position = 0
+    while len(text) - position > _SLICE * 3 // 2:
+        earliest, latest = position + _SLICE * 2 // 3, position + _SLICE * 3 // 2
+        end = text.find("\n", earliest, latest) + 1 or text.find(" ", earliest, latest) + 1 or latest
+        yield text[position:end]
+        position = end
+    yield text[position:]

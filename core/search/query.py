@@ -5,11 +5,10 @@ import string
 from dataclasses import dataclass
 
 import tantivy
-from rapidfuzz.distance import OSA
 from tantivy import Occur, Query
 
 from lamina.core.search.analysis import CJK_RUN, STEMMED_LANGUAGES, stems, terms
-from lamina.core.search.index import SCHEMA
+from lamina.core.search.rows import SCHEMA
 from lamina.core.text.words import STOP_WORDS
 from lamina.core.workspace.layer import Layer
 
@@ -65,7 +64,7 @@ def understand(text: str, searcher: tantivy.Searcher) -> Question:
     return Question(tuple(words), tuple(tuple(chunk[:_MAX_WORDS]) for chunk in chunks if len(chunk) > 1))
 
 
-def to_query(question: Question, layer: Layer | None) -> Query:
+def to_query(question: Question, layers: list[Layer]) -> Query:
     telling = question.telling
     matching = _any([_word_query(word) for word in telling])
     bonuses = [Query.boost_query(_phrase(chunk), _COMPOUND_BOOST) for chunk in question.compounds]
@@ -74,8 +73,8 @@ def to_query(question: Question, layer: Layer | None) -> Query:
             bonuses.append(Query.boost_query(_phrase((first.meant, second.meant)), _ADJACENT_BOOST))
     bonuses += [Query.boost_query(_term("words", word.meant), _STOP_WORD_BOOST) for word in question.words]
     clauses = [(Occur.Must, matching), *((Occur.Should, bonus) for bonus in bonuses)]
-    if layer:
-        clauses.append((Occur.Must, Query.const_score_query(Query.term_query(SCHEMA, "layer", str(layer), "basic"), 0)))
+    within = Query.term_set_query(SCHEMA, "layer", [layer.value for layer in layers])
+    clauses.append((Occur.Must, Query.const_score_query(within, 0)))
     return Query.boolean_query(clauses)
 
 
@@ -101,6 +100,8 @@ def _nearest(word: str, searcher: tantivy.Searcher) -> str | None:
     nearby |= {head + letter + tail[skip:] for head, tail in splits for letter in letters for skip in (0, 1)}
     found = [(count, term) for term in nearby if (count := searcher.doc_freq("words", term))]
     if not found:
+        from rapidfuzz.distance import OSA
+
         alike = searcher.terms_with_prefix("words", word[:2]) + searcher.terms_with_prefix("words", word[1::-1])
         found = [
             (count, term) for term, count in alike if len(word) > 7 and OSA.distance(word, term, score_cutoff=2) < 3
@@ -111,6 +112,8 @@ def _nearest(word: str, searcher: tantivy.Searcher) -> str | None:
 
 def _nearly_starts(term: str, word: str) -> bool:
     """Half a word, with a slip in it."""
+    from rapidfuzz.distance import OSA
+
     return len(word) > 4 and any(OSA.distance(word, term[: len(word) + more]) < 2 for more in (0, 1))
 
 
@@ -135,7 +138,7 @@ def _stems_of(word: str) -> set[str]:
 
 
 def _term(field: str, term: str) -> Query:
-    return Query.term_query(SCHEMA, field, term, "freq")
+    return Query.term_query(SCHEMA, field, term, "basic" if field == "words" else "freq")
 
 
 def _any(queries: list[Query]) -> Query:

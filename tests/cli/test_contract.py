@@ -9,8 +9,16 @@ import pytest
 from lamina.cli.main import COMMANDS
 from tests.support import AWKWARD, SESSION
 
-WRITERS = ["init", "wrap --from -", "journal add --from -", "remember Preheat", "exercise clear"]
-READERS = ["ls", "search list", "context", "review", "exercise show", "history"]
+WRITERS = [
+    "init",
+    "wrap --from -",
+    "journal add --from -",
+    "remember Preheat",
+    "exercise clear",
+    "journal rebuild",
+    "status rebuild",
+]
+READERS = ["ls", "search list", "context", "review", "exercise show", "history", "sessions"]
 
 
 @pytest.mark.parametrize("command", WRITERS)
@@ -47,7 +55,18 @@ def test_a_reader_works_in_an_empty_folder(project, command):
 
 def test_the_json_has_the_documented_fields(demo):
     assert list(demo.json("ls")[0]) == ["layer", "path", "title", "date", "lines", "tokens"]
-    assert list(demo.json("search", "list")[0]) == ["layer", "path", "line", "title", "snippet", "text", "score"]
+    assert list(demo.json("search", "list")[0]) == [
+        "layer",
+        "path",
+        "line",
+        "title",
+        "snippet",
+        "text",
+        "score",
+        "session",
+        "block",
+        "time",
+    ]
     assert list(demo.json("context")) == ["text", "tokens", "omitted"]
     assert list(demo.json("review")[0]) == ["id", "reason", "text", "target", "evidence"]
     assert list(demo.json("wrap", "--dry-run")["draft"]) == ["shipped", "decisions", "learned", "unclear", "next"]

@@ -150,7 +150,7 @@ def test_the_draft_is_what_git_has_since_the_last_entry(project, now):
     assert project.json("wrap", "--dry-run")["draft"]["shipped"] == [
         "Fit the door",
         "Wire the relay",
-        "Edited src/new.py (not committed yet)",
+        "Edited src/new.py",
     ]
 
 

@@ -86,7 +86,7 @@ def test_the_index_follows_edits_that_keep_size_and_time_and_deletions(project):
     assert paths(project, "koala") == []
 
 
-@pytest.mark.parametrize("pattern", ["*.store", "*.idx", "*.term", "*.fast", "meta.json", "manifest.json", "*"])
+@pytest.mark.parametrize("pattern", ["*.store", "*.idx", "*.term", "*.fast", "meta.json", "manifest", "*"])
 @pytest.mark.parametrize("damage", [lambda path: path.write_bytes(b"junk" * 30), lambda path: path.unlink()])
 def test_a_damaged_index_heals(demo, pattern, damage):
     expected = paths(demo, "recursion")

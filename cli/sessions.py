@@ -1,0 +1,202 @@
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from lamina.cli.common import current_workspace, given_path, reads
+from lamina.cli.output import note, progress_bar, say, say_json, say_table
+from lamina.cli.writing import Approval, approves, writes
+from lamina.core.errors import Notice, UserError
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.sessions import SHORT_ID, has_entry
+from lamina.core.sessions.copies import copy_path
+from lamina.core.sessions.importing import sessions_in
+from lamina.core.sessions.library import Library, Listed
+from lamina.core.sessions.model import Block, Summary
+from lamina.core.text.dates import local_time
+from lamina.core.text.words import counted, fold, shorten
+
+
+@click.group("sessions", invoke_without_command=True)
+@reads
+@click.pass_context
+def command(ctx: click.Context, as_json: bool) -> None:
+    """List this workspace's sessions with Claude, latest first."""
+    if ctx.invoked_subcommand:
+        return
+    memory = Memory(current_workspace())
+    library = Library(memory.workspace)
+    with progress_bar("Reading sessions") as progress:
+        listing = library.listing(progress)
+    if as_json:
+        say_json([_listed(memory, each) for each in listing])
+    elif listing:
+        marks = ["" if has_entry(memory, each.summary) else "no entry" for each in listing]
+        say_table(
+            [[*_row(each.summary)[:3], mark, _row(each.summary)[3]] for each, mark in zip(listing, marks, strict=True)],
+            right=(2,),
+        )
+    else:
+        note("There are no sessions here. `lamina sessions import PATH` attaches some from elsewhere.")
+    if skipped := sum(each.summary.skipped for each in listing):
+        note(f"warning: {counted(skipped, 'damaged or unknown record')} skipped")
+    for notice in library.notices.values():
+        note(f"warning: {notice}")
+
+
+@command.command("show")
+@click.argument("name", metavar="ID")
+@reads
+def show(name: str, as_json: bool) -> None:
+    """Print a session. The start of its ID is enough."""
+    from lamina.core.flows.recall import resume_command, visible_blocks
+
+    memory = Memory(current_workspace())
+    library = Library(memory.workspace)
+    listed = library.find(name)
+    blocks = visible_blocks(memory, library.session(listed))
+    if as_json:
+        say_json(
+            _listed(memory, listed) | {"resume": resume_command(listed), "blocks": [_block(block) for block in blocks]}
+        )
+        return
+    say(listed.summary.title, bold=True)
+    for block in blocks:
+        say("\n── " + " · ".join(filter(None, [local_time(block.time), block.branch, block.tag])), fg="cyan")
+        say("\n".join(f"> {line}" for line in block.prompt.splitlines()), bold=True)
+        say("\n" + "\n\n".join(block.replies))
+        for line in (
+            *(f"edited {name}" for name in block.files),
+            *(f"$ {each.splitlines()[0]}" for each in block.commands if each),
+        ):
+            say(f"  {shorten(line, 110)}", dim=True)
+
+
+@command.command("archive")
+@reads
+def archive(as_json: bool) -> None:
+    """Keep a compressed, masked copy of each session. Claude Code deletes its own after 30 days."""
+    library = Library(current_workspace())
+    with progress_bar("Copying sessions") as progress:
+        copied = [each.summary for each in library.archive(progress)]
+    if as_json:
+        say_json(_report(library, copied, "create", list(library.notices.values()), applied=bool(copied)))
+    note(f"{counted(len(copied), 'session')} copied." if copied else "Every session already has a current copy.")
+
+
+@command.command("import")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option(
+    "--only", metavar="TEXT", multiple=True, help="Only sessions with this in their title or ID. --dry-run lists them."
+)
+@writes
+def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -> None:
+    """Attach transcripts, a claude.ai export (ZIP or JSON) or saved chats. In a terminal, you choose which."""
+    library, sources = Library(current_workspace()), [given_path(path) for path in paths]
+    notices: list[Notice] = []
+    found = list({session.summary.id: session.summary for session in sessions_in(sources, notices)}.values())
+    chosen = [each for each in found if not only or any(fold(text) in fold(f"{each.title} {each.id}") for text in only)]
+    if not chosen:
+        reasons = (
+            "No title or ID has that text." if found else " ".join(f"{str(each).rstrip('.')}." for each in notices[:3])
+        )
+        raise UserError(f"There is nothing to import. {reasons}".strip())
+    if not approval.as_json:
+        say_table([[str(number), *_row(each)] for number, each in enumerate(chosen, 1)], right=(0, 3))
+        for notice in notices:
+            note(f"warning: {notice}")
+    if approval.asks and len(chosen) > 1 and not approval.as_json:
+        chosen = _picked(chosen)
+    with approves(approval, f"Import {counted(len(chosen), 'session')}?") as applied:
+        wanted = {each.id for each in chosen}
+        for session in sessions_in(sources, []) if applied else ():
+            if session.summary.id in wanted:
+                library.attach(session)
+        if approval.as_json:
+            say_json(_report(library, chosen, "create", notices, applied=applied))
+    if applied:
+        note(f"{counted(len(chosen), 'session')} imported.")
+
+
+@command.command("forget")
+@click.argument("name", metavar="ID")
+@writes
+def forget(approval: Approval, name: str) -> None:
+    """Remove a session from Lamina's copies and the index, for good. There is no undo."""
+    from lamina.core.flows.recall import forget_session
+    from lamina.core.search.index import Index
+
+    library = Library(current_workspace())
+    listed = library.find(name)
+    if not approval.as_json:
+        say_table([_row(listed.summary)])
+    with approves(approval, "Forget it for good?") as applied:
+        if applied:
+            forget_session(library, Index(library.workspace), listed.summary.id)
+            note("Forgotten." + ("" if listed.is_copy else f" Claude Code's own transcript is still at {listed.path}"))
+        if approval.as_json:
+            say_json(_report(library, [listed.summary], "delete", [], applied=applied))
+
+
+def _picked(found: list[Summary]) -> list[Summary]:
+    def numbers(answer: str) -> list[int]:
+        try:
+            spans = [
+                [int(end) for end in part.split("-")]
+                for part in answer.replace("all", f"1-{len(found)}").replace(",", " ").split()
+            ]
+        except ValueError:
+            spans = []
+        if not spans or not all(1 <= end <= len(found) for span in spans for end in span):
+            raise click.BadParameter(f"Give numbers from 1 to {len(found)}.")
+        return sorted({number for span in spans for number in range(span[0], span[-1] + 1)})
+
+    return [
+        found[number - 1]
+        for number in click.prompt("Which ones? Such as 1 3 5-7, or all", value_proc=numbers, err=True)
+    ]
+
+
+def _row(summary: Summary) -> list[str]:
+    name = summary.id if summary.origin == "chat" else summary.id[:SHORT_ID]
+    return [name, local_time(summary.started), counted(summary.prompts, "prompt"), shorten(summary.title, 70)]
+
+
+def _described(summary: Summary) -> dict[str, Any]:
+    times = {"started": summary.started or None, "ended": summary.ended or None}
+    counts = {
+        "prompts": summary.prompts,
+        "files": summary.files,
+        "compactions": summary.compactions,
+        "skipped": summary.skipped,
+    }
+    return {"id": summary.id, "title": summary.title, **times, **counts, "origin": summary.origin}
+
+
+def _listed(memory: Memory, listed: Listed) -> dict[str, Any]:
+    return _described(listed.summary) | {"path": listed.path, "journalled": has_entry(memory, listed.summary)}
+
+
+def _block(block: Block) -> dict[str, Any]:
+    said = {"prompt": block.prompt, "reply": "\n\n".join(block.replies), "is_prompt": block.is_prompt}
+    return {
+        "time": block.time or None,
+        "branch": block.branch,
+        **said,
+        "files": block.files,
+        "commands": block.commands,
+        "sensitivity": block.tag or "INTERNAL",
+    }
+
+
+def _report(
+    library: Library, summaries: Sequence[Summary], action: str, notices: list[Notice], *, applied: bool
+) -> dict[str, Any]:
+    changes = [{"path": str(copy_path(library.workspace, each.id)), "action": action, "diff": ""} for each in summaries]
+    return {
+        "applied": applied,
+        "changes": changes,
+        "warnings": [asdict(each) for each in notices],
+        "sessions": [_described(each) for each in summaries],
+    }

@@ -1,0 +1,1 @@
+"""Drafting a journal entry from what happened, with no model."""

@@ -1,0 +1,128 @@
+"""Putting a draft together from commits and blocks. A short true draft beats a long noisy one."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import NamedTuple
+
+from lamina.core.drafting.finding import Finding
+from lamina.core.drafting.from_claude import from_claude, is_worth_doing, left_open
+from lamina.core.drafting.from_user import from_the_user
+from lamina.core.drafting.sentences import as_line
+from lamina.core.sessions.model import Block
+from lamina.core.text.headings import JOURNAL_TOPICS, Topic
+from lamina.core.text.words import counted, coverage, fingerprint, keywords
+from lamina.core.workspace.git import Commit
+
+_MOST = {Topic.SHIPPED: 8, Topic.DECISIONS: 5, Topic.LEARNED: 4, Topic.UNCLEAR: 3, Topic.NEXT: 5}
+_COMMITS_SHOWN = 15
+_FILES_SHOWN = 5
+_ALWAYS_KEPT = 5
+_SAME_THING = 0.6
+_EDITED = {"en": "Edited {}", "es": "Editado {}"}
+
+
+class Turn(NamedTuple):
+    """A block in its place. `previous` is None at the start of a session, or if that block may not be quoted."""
+
+    session: str
+    number: int
+    block: Block
+    previous: Block | None
+    is_last: bool
+
+
+def compose(
+    commits: Sequence[Commit],
+    turns: Sequence[Turn],
+    edited: Sequence[str],
+    language: str,
+    told: Sequence[str] = (),
+    *,
+    with_files: bool = True,
+) -> list[Finding]:
+    """`edited` are files that git sees as changed. What `told` already says is left out."""
+    found = [
+        Finding(Topic.SHIPPED, commit.subject, commit=commit.sha, weight=6) for commit in commits[-_COMMITS_SHOWN:]
+    ]
+    if len(commits) > _COMMITS_SHOWN:
+        found.insert(
+            0,
+            Finding(
+                Topic.SHIPPED, f"{counted(len(commits) - _COMMITS_SHOWN, 'earlier commit')} (see git log)", weight=6
+            ),
+        )
+    for turn in turns:
+        own = [
+            *from_the_user(turn.block, turn.previous),
+            *from_claude(turn.block, language),
+            *(left_open(turn.block) if turn.is_last else ()),
+        ]
+        found += [finding._replace(session=turn.session, block=turn.number) for finding in own]
+    found += _unfinished(turns)
+    kept = [
+        finding for topic in JOURNAL_TOPICS for finding in _best([each for each in found if each.topic is topic], told)
+    ]
+    done = [finding.text for finding in kept if finding.topic is Topic.SHIPPED]
+    kept = [each for each in kept if not _is_done(each, done)]
+    return [*kept, *(_edited(commits, turns, edited, language) if with_files else ())]
+
+
+def _is_done(finding: Finding, shipped: list[str]) -> bool:
+    """A step or a plan that was carried out is already there, under Shipped."""
+    if finding.topic is Topic.DECISIONS and finding.text.startswith("Plan: "):
+        return coverage(finding.text.removeprefix("Plan: "), " ".join(shipped)) >= _SAME_THING
+    return finding.topic is Topic.NEXT and any(coverage(finding.text, text) >= 0.9 for text in shipped)
+
+
+def _unfinished(turns: Sequence[Turn]) -> Iterator[Finding]:
+    waiting: dict[str, Turn] = {}
+    for turn in turns:
+        for text in (*turn.block.dropped_tasks, *(task.text for task in turn.block.tasks if task.done)):
+            waiting.pop(text, None)
+        waiting |= {
+            task.text: turn for task in turn.block.tasks if not task.done and task.text not in turn.block.dropped_tasks
+        }
+    for text, turn in waiting.items():
+        if is_worth_doing(text) and (line := as_line(text)):
+            yield Finding(Topic.NEXT, line, turn.session, turn.number, weight=2)
+
+
+def _best(found: list[Finding], told: Sequence[str]) -> list[Finding]:
+    """The weightiest distinct lines, in the order in which they happened. Among equals, the later one wins."""
+    chosen: list[int] = []
+    for index in sorted(range(len(found)), key=lambda index: (found[index].weight, index), reverse=True):
+        each = found[index]
+        earlier = [*told, *(found[other].text for other in chosen)]
+        if fingerprint(each.text) in map(fingerprint, earlier):
+            continue
+        others = told if each.weight >= _ALWAYS_KEPT else earlier
+        is_new = len(keywords(each.text)) < 3 or not any(coverage(each.text, text) >= _SAME_THING for text in others)
+        if is_new and (len(chosen) < _MOST[each.topic] or each.weight >= _ALWAYS_KEPT):
+            chosen.append(index)
+    return [found[index] for index in sorted(chosen)]
+
+
+def _edited(
+    commits: Sequence[Commit], turns: Sequence[Turn], edited: Sequence[str], language: str
+) -> Iterator[Finding]:
+    """One line for the files that no commit accounts for. Scratch files outside the project are not among them."""
+    committed = {name for commit in commits for name in commit.files}
+    by_claude = {name: turn for turn in turns for name in turn.block.files if _is_inside(name)}
+    uncommitted = [name for name in by_claude if not any(f"/{other}".endswith(f"/{name}") for other in committed)]
+    names = list(
+        dict.fromkeys(
+            [*edited, *(name for name in uncommitted if not any(other.endswith(f"/{name}") for other in edited))]
+        )
+    )
+    if names:
+        short = [name if len(names) < 3 else PurePosixPath(name).name for name in names]
+        listed = ", ".join(list(dict.fromkeys(short))[:_FILES_SHOWN]) + (
+            f" +{len(names) - _FILES_SHOWN}" if len(names) > _FILES_SHOWN else ""
+        )
+        turn = next((by_claude[name] for name in names if name in by_claude), None)
+        text = _EDITED.get(language, _EDITED["en"]).format(listed)
+        yield Finding(Topic.SHIPPED, text, turn.session if turn else None, turn.number if turn else None)
+
+
+def _is_inside(name: str) -> bool:
+    return not name.startswith(("/", "~")) and not PureWindowsPath(name).is_absolute()

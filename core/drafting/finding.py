@@ -1,0 +1,16 @@
+"""A line of a draft, with where it came from."""
+
+from typing import NamedTuple
+
+from lamina.core.text.headings import Topic
+
+
+class Finding(NamedTuple):
+    topic: Topic
+    text: str
+    session: str | None = None
+    block: int | None = None
+    """Counted from 1."""
+    commit: str | None = None
+    weight: int = 1
+    """When there are too many lines, those that weigh least go first."""

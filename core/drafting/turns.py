@@ -1,0 +1,35 @@
+"""The blocks that a draft may draw on."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from lamina.core.drafting.compose import Turn
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.sessions import may_be_quoted
+from lamina.core.sessions.model import Session
+from lamina.core.text.words import fold
+from lamina.core.workspace import patterns
+
+
+def quotable_turns(memory: Memory, sessions: Iterable[Session]) -> Iterator[Turn]:
+    """Without blocks that read something restricted, or that repeat an earlier session's."""
+    seen = set()
+    for session in sessions:
+        previous = None
+        for number, block in enumerate(session.blocks, 1):
+            quotable, key = may_be_quoted(memory, block), (block.id, block.prompt)
+            if quotable and key not in seen:
+                work = replace(block, files=[name for name in block.files if not is_memory(memory, name)])
+                yield Turn(session.summary.id, number, work, previous, number == len(session.blocks))
+            seen.add(key)
+            previous = block if quotable else None
+
+
+def is_memory(memory: Memory, name: str) -> bool:
+    """Keeping the memory is bookkeeping, not work."""
+    folder = memory.discovery.exercise_folder
+    if folder and (memory.root / name).is_relative_to(folder):
+        return True
+    is_own = name.startswith(".lamina/") or name.endswith(("/.gitkeep", "learnings/index.json"))
+    return is_own or patterns.layer_of(fold(name)) is not None or memory.has(name)

@@ -1,0 +1,61 @@
+"""The demo's sessions, written as Claude Code would write them."""
+
+import json
+import os
+import uuid
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from lamina.core import clock
+from lamina.core.flows.bundle import read_bundle
+from lamina.core.flows.demo import days_ago
+from lamina.core.workspace.workspace import Workspace
+
+_MINUTES_A_LINE = 3
+_TOKENS_A_LINE = 4_700
+
+
+def write_demo_sessions(workspace: Workspace) -> None:
+    """Only for a workspace whose Claude folder is a scratch one."""
+    folder = workspace.homes.claude_project(workspace.root)
+    folder.mkdir(parents=True, exist_ok=True)
+    for label, script in read_bundle("demo_files", "sessions.txt").items():
+        title, _, days = label.partition(" | ")
+        lines, name = script.splitlines(), uuid.uuid5(uuid.NAMESPACE_URL, title)
+        end = days_ago(int(days)) - timedelta(minutes=5) if int(days) else clock.now() - timedelta(minutes=2)
+        records: list[dict[str, Any]] = [{"type": "ai-title", "aiTitle": title}]
+        for number, line in enumerate(lines, 1):
+            speaker, _, text = line.replace("\\n", "\n").partition(": ")
+            moment = end - timedelta(minutes=_MINUTES_A_LINE * (len(lines) - number))
+            message = {
+                "content": [_part(speaker, text, workspace.root)],
+                "usage": {"input_tokens": _TOKENS_A_LINE * number},
+            }
+            where = {"cwd": str(workspace.root), "gitBranch": "main", "timestamp": moment.isoformat()}
+            records.append(
+                {
+                    "type": "user" if speaker == "you" else "assistant",
+                    "uuid": f"{name}-{number}",
+                    "message": message,
+                    **where,
+                }
+            )
+        path = folder / f"{name}.jsonl"
+        path.write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")
+        os.utime(path, (end.timestamp(), end.timestamp()))
+
+
+def _part(speaker: str, text: str, root: Path) -> dict[str, Any]:
+    todos = [
+        {"content": each[4:], "status": "completed" if each.startswith("[x]") else "pending"}
+        for each in text.split("; ")
+    ]
+    calls = {
+        "edit": ("Edit", {"file_path": str(root / text)}),
+        "run": ("Bash", {"command": text}),
+        "todo": ("TodoWrite", {"todos": todos}),
+    }
+    if speaker not in calls:
+        return {"type": "text", "text": text}
+    return {"type": "tool_use", "name": calls[speaker][0], "input": calls[speaker][1]}

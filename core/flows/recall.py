@@ -1,0 +1,37 @@
+"""Showing a session, going back into it, and forgetting it."""
+
+import shlex
+
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.sessions import block_sensitivity, restricted_files
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.search.index import Index
+from lamina.core.sessions.library import Library, Listed
+from lamina.core.sessions.model import Block, Session
+
+SECRET_BLOCK = "This exchange read a file tagged SECRET, so it is not shown."
+
+
+def visible_blocks(memory: Memory, session: Session) -> list[Block]:
+    """Each with the tag that it has now. A SECRET one keeps only its place."""
+    blocks = []
+    for block in session.blocks:
+        level = block_sensitivity(block, restricted_files(memory))
+        if level is Sensitivity.SECRET:
+            block = Block(block.id, block.time, block.line, "", block.is_prompt, [SECRET_BLOCK])
+        block.tag = level.name if level.is_restricted else ""
+        blocks.append(block)
+    return blocks
+
+
+def resume_command(listed: Listed) -> str | None:
+    """None once Claude Code no longer has the transcript. It finds a session only from where that was started."""
+    if listed.is_copy:
+        return None
+    resume = f"claude --resume {shlex.quote(listed.summary.id)}"
+    return f"cd {shlex.quote(listed.summary.cwd)} && {resume}" if listed.summary.cwd else resume
+
+
+def forget_session(library: Library, index: Index, session_id: str) -> None:
+    library.forget(session_id)
+    index.discard()

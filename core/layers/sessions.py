@@ -1,0 +1,63 @@
+"""Sessions as a layer of the memory: how private each block is, and whether the journal covers it."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lamina.core.layers.journal import entries
+from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.privacy.policy import Exit, release
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text.dates import parse_moment
+from lamina.core.workspace.layer import Layer
+
+if TYPE_CHECKING:
+    from lamina.core.sessions.model import Block, Summary
+
+SHORT_ID = 8
+# People say goodbye, or ask for a commit, after the entry is written.
+_AFTERTHOUGHTS = timedelta(minutes=15)
+_LARGE_WINDOW = 1_000_000
+
+
+@once_per_memory
+def restricted_files(memory: Memory) -> dict[str, Sensitivity]:
+    documents = (memory.read(file) for file in memory.discovery.files if file.layer is not Layer.ARCHIVE)
+    return {document.name: document.sensitivity for document in documents if document.sensitivity.is_restricted}
+
+
+def block_sensitivity(block: "Block", restricted: dict[str, Sensitivity]) -> Sensitivity:
+    """The strictest tag of what the block read: as it was then, and as it is now."""
+    levels = [Sensitivity.__members__.get(block.tag or "INTERNAL", Sensitivity.UNREADABLE)]
+    for name, level in restricted.items():
+        # The session may have been started in a subfolder or a worktree, so paths are compared by their ends.
+        touched = any(
+            f"/{name}".endswith(f"/{path}") or path.endswith(f"/{name}") for path in (*block.read, *block.files)
+        )
+        if touched or any(name in command for command in block.commands):
+            levels.append(level)
+    return max(levels)
+
+
+def may_be_quoted(memory: Memory, block: "Block") -> bool:
+    """Whether text from this block may go into a draft, which Claude and the team will read."""
+    personal = any(Path(path).name.lower() == "claude.local.md" for path in (*block.read, *block.files))
+    return release("", Exit.CLAUDE, block_sensitivity(block, restricted_files(memory)), personal=personal) is not None
+
+
+def has_entry(memory: Memory, summary: "Summary") -> bool:
+    last_word = parse_moment(summary.last_prompt)
+    if last_word is None:
+        return False
+    for entry in reversed(entries(memory)):
+        about_it = entry.date == last_word.date() or (entry.stamp and summary.id[:SHORT_ID] in entry.stamp.sessions)
+        if about_it and (entry.written is None or entry.written >= last_word - _AFTERTHOUGHTS):
+            return True
+    return False
+
+
+def window_fill(summary: "Summary", window: int) -> float:
+    """A transcript does not say how large its window is. One that has outgrown the usual size has the large one."""
+    return summary.context_tokens / (
+        window if summary.largest_context <= window else max(_LARGE_WINDOW, summary.largest_context)
+    )

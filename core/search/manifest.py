@@ -1,0 +1,55 @@
+"""The record of what the index holds.
+
+Its file has a line of JSON, then one line per session. Years of sessions make many lines, and a search needs only
+those of its hits, so they are parsed when asked for.
+"""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core.workspace.storage import store
+
+
+class Indexed(NamedTuple):
+    """A hit takes its session's title and path from here, since both can change."""
+
+    title: str
+    path: str
+    signature: str
+    rewrites: int
+    blocks: int
+    last_unit: int
+
+
+@dataclass
+class Manifest:
+    files: dict[str, str] = field(default_factory=dict)
+    secret: list[str] = field(default_factory=list)
+    sessions_state: str = ""
+    next_unit: int = 0
+    rows: int = 0
+    session_lines: bytes = b""
+
+    @classmethod
+    def load(cls, path: Path) -> "Manifest":
+        head, newline, rest = path.read_bytes().partition(b"\n")
+        return cls(**json.loads(head), session_lines=newline + rest if rest else b"")
+
+    def save(self, path: Path) -> None:
+        head = {name: value for name, value in vars(self).items() if name != "session_lines"}
+        store(path, json.dumps(head).encode() + self.session_lines, durable=False)
+
+    def session(self, session_id: str) -> Indexed:
+        start = self.session_lines.index(b"\n[" + json.dumps(session_id).encode()) + 1
+        end = self.session_lines.find(b"\n", start)
+        return Indexed(*json.loads(self.session_lines[start : end if end > 0 else None])[1:])
+
+    def sessions(self) -> dict[str, Indexed]:
+        return {
+            row[0]: Indexed(*row[1:]) for row in json.loads(b"[" + self.session_lines[1:].replace(b"\n", b",") + b"]")
+        }
+
+    def set_sessions(self, sessions: dict[str, Indexed]) -> None:
+        self.session_lines = "".join(f"\n{json.dumps([name, *each])}" for name, each in sessions.items()).encode()
