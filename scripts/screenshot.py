@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from lamina.core.flows.demo import NAME, write_demo
+from lamina.core.flows.demo_sessions import write_demo_sessions
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui.app import LaminaApp
 from scripts.reference import DOCS
@@ -14,7 +15,9 @@ from tests.tui.driver import Person
 
 
 async def picture(scratch):
-    app = LaminaApp(Workspace.at(write_demo(scratch / NAME)))
+    workspace = Workspace.at(write_demo(scratch / NAME))
+    write_demo_sessions(workspace)
+    app = LaminaApp(workspace)
     async with app.run_test(size=(140, 38)) as pilot:
         person = Person(pilot)
         await person.settle()

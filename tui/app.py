@@ -1,7 +1,9 @@
 """The app: it holds the memory, keeps it current, and does what any screen may ask for."""
 
 import subprocess
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,13 +12,14 @@ from textual import events
 from textual.app import App, SuspendNotSupported
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
+from textual.worker import get_current_worker
 
 from lamina.core.errors import UserError, cause
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui import commands
-from lamina.tui.background import in_background
+from lamina.tui.background import Abandoned, in_background
 from lamina.tui.key_queue import KeyQueue
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.home import HomeScreen
@@ -27,9 +30,11 @@ if TYPE_CHECKING:
     from lamina.core.changes.changeset import ChangeSet
     from lamina.core.handoff.clipboard import Copied
     from lamina.core.search.index import Index
+    from lamina.core.sessions.library import Library
     from lamina.tui.keeper import Keeper
 
 NARROW_BELOW = 100
+_PROGRESS_SECONDS = 0.15
 
 
 class LaminaApp(App[None], inherit_bindings=False):
@@ -50,6 +55,8 @@ class LaminaApp(App[None], inherit_bindings=False):
         self._keepers: dict[str, Keeper] = {}
         self.keys = KeyQueue(self, super().on_event)
         self._watcher = Watcher(lambda: self.call_later(self.reload))
+        self._session_watcher = Watcher(lambda: self.call_later(self.sessions_changed), (".jsonl", ".gz"))
+        self.work_in_progress: tuple[str, float] | None = None
         known = themes()
         for theme in known:
             self.register_theme(theme)
@@ -68,6 +75,12 @@ class LaminaApp(App[None], inherit_bindings=False):
 
         return Index(self.workspace)
 
+    @cached_property
+    def library(self) -> "Library":
+        from lamina.core.sessions.library import Library
+
+        return Library(self.workspace)
+
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.keys.add(event)
@@ -81,6 +94,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         for keeper in self._keepers.values():
             keeper.flush()
         self._watcher.close()
+        self._session_watcher.close()
 
     def keeper(self, name: str) -> "Keeper":
         from lamina.tui.keeper import Keeper
@@ -111,6 +125,46 @@ class LaminaApp(App[None], inherit_bindings=False):
             if isinstance(screen, Base):
                 screen.memory_changed(memory)
         self.call_after_refresh(self._watcher.follow, memory.discovery.folders, memory.discovery.exercise_folder)
+
+    def sessions_changed(self) -> None:
+        from lamina.core.sessions.sources import folders_to_watch
+
+        in_background(
+            self, lambda: folders_to_watch(self.workspace), self._session_watcher.follow, replacing="session folders"
+        )
+        for screen in self.screen_stack:
+            if isinstance(screen, Base):
+                screen.sessions_changed()
+
+    def archive_sessions(self, done: Callable[[int], object] | None = None) -> None:
+        def archive() -> int:
+            with self.progress("Copying sessions") as progress:
+                return len(self.library.archive(progress))
+
+        in_background(self, archive, done)
+
+    @contextmanager
+    def progress(self, first_label: str) -> Iterator[Callable[..., None]]:
+        """For background work: shows how far it is in the key bar, and stops it there if it has been cancelled."""
+        worker, due = get_current_worker(), time.monotonic() + _PROGRESS_SECONDS
+
+        def report(done: int, total: int, label: str = first_label) -> None:
+            nonlocal due
+            if worker.is_cancelled:
+                raise Abandoned
+            if time.monotonic() >= due:
+                due = time.monotonic() + _PROGRESS_SECONDS
+                self.call_later(self._show_progress, (label, done / max(1, total)))
+
+        try:
+            yield report
+        finally:
+            self.call_later(self._show_progress, None)
+
+    def _show_progress(self, work: tuple[str, float] | None) -> None:
+        if work != self.work_in_progress and self.screen_stack and isinstance(self.screen, Base):
+            self.work_in_progress = work
+            self.screen.key_bar.refresh()
 
     def propose(self, plan: Callable[[Memory], "ChangeSet"], applied: Callable[[], object] | None = None) -> None:
         """Show what a plan would change, and apply it if the user approves."""

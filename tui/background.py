@@ -19,6 +19,10 @@ T = TypeVar("T")
 ERROR_LOG = "last-error.txt"
 
 
+class Abandoned(Exception):
+    """Ends background work whose result nobody is waiting for any more."""
+
+
 def app_of(node: DOMNode) -> "LaminaApp":
     return cast("LaminaApp", node.app)
 
@@ -42,6 +46,8 @@ def in_background(
         try:
             result = work()
             outcome = partial(done, result) if done else None
+        except Abandoned:
+            return
         except Exception as error:
             outcome = partial(failed or app.complain, _worded(app, error))
 

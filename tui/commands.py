@@ -92,6 +92,7 @@ HOME = _group(
     Command("n", "open('remember')", "Remember", "Store one lesson, fact, rule or note", in_bar=True),
     Command("b", "open('browse')", "Browse", "Look through every layer, and the journal's timeline", in_bar=True),
     Command("u", "app.undo", "Undo", "Take back the last change", in_bar=True),
+    Command("S", "open('sessions')", "Sessions", "Read, import and resume sessions with Claude", in_bar=True),
     Command("U", "app.redo", "Redo", "Apply again what was undone"),
     Command("h", "open('history')", "History", "List past changes, and undo any of them"),
     Command("J", "open('journal')", "Journal entry", "Write a journal entry without wrapping up"),
@@ -100,6 +101,7 @@ HOME = _group(
     Command("R", "dialog('restore')", "Restore exercise", "Bring an exercise back from the archive"),
     Command("t", "dialog('checklist')", "Checklist", "Tick off uploads and removals in your claude.ai Project"),
     Command("s", "dialog('switch_skill')", "Switch skill", "Show another skill"),
+    Command("B", "dialog('rebuild')", "Rebuild", "Recover the journal and status from git and sessions"),
     Command("i", "dialog('set_up')", "Set up", "Create the memory files that are missing"),
     Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),
     Command("T", "app.switch_theme", "Theme", "Switch between the dark and the light theme"),
@@ -157,7 +159,17 @@ WRAP_UP = _group(
 )
 JOURNAL_STEP = _group(
     "Journal step",
-    Command("tab", "app.focus_next", "Field", "Go to the next field; ↑ and ↓ work too", in_bar=True),
+    Command("ctrl+g", "open_source", "Source", "Open the exchange or commit that this line came from", in_bar=True),
+    Command(
+        "ctrl+t",
+        "copy_prompt",
+        "Ask Claude",
+        "Copy a prompt for a chat; pasting its answer fills the form",
+        in_bar=True,
+        short="Ask",
+    ),
+    Command("ctrl+l", "drafter", "Drafter", "Have the drafter in your own config write the draft", in_bar=True),
+    Command("tab", "app.focus_next", "Field", "Go to the next field; ↑ and ↓ work too"),
     Command(
         "ctrl+n",
         "adopt",
@@ -165,9 +177,7 @@ JOURNAL_STEP = _group(
         "Switch between a new entry and adding to today's",
         in_bar=True,
     ),
-    Command(
-        "ctrl+r", "start_over", "Start over", "Drop the saved draft, and fill the fields from git again", in_bar=True
-    ),
+    Command("ctrl+r", "start_over", "Start over", "Drop the saved draft, and fill the fields again", in_bar=True),
 )
 STATUS_STEP = _group(
     "Status step",
@@ -205,14 +215,43 @@ HISTORY = _group(
     Command("u", "undo", "Undo", "Take back the selected change", in_bar=True),
     Command("U", "redo", "Redo", "Apply the selected change again", in_bar=True),
 )
-LOAD = _group(
-    "Loading an exercise",
-    _go_on("Load", "Load what is marked, or else the selection"),
-    Command("enter", "enter", "Open", "Go into the folder, or load the file", in_bar=True, over_typing=True),
+FILES = _group(
+    "Choosing files",
+    _go_on("Choose", "Take what is marked, or else the selection"),
+    Command("enter", "enter", "Open", "Go into the folder, or take the file", in_bar=True, over_typing=True),
     Command("tab", "mark", "Mark", "Mark or unmark the selection", in_bar=True, over_typing=True),
-    Command("ctrl+t", "name", "Title", "Give the exercise a title", in_bar=True),
     Command("down", "step(1)", "Down", "Select the next entry", over_typing=True),
     Command("up", "step(-1)", "Up", "Select the previous entry", over_typing=True),
+)
+LOAD = _group("Loading an exercise", Command("ctrl+t", "name", "Title", "Give the exercise a title", in_bar=True))
+SESSIONS = _group(
+    "Sessions",
+    Command("c", "resume", "Resume", "Copy the command that resumes it in Claude Code", in_bar=True),
+    Command("i", "import", "Import", "Attach transcripts, a claude.ai export or saved chats", in_bar=True),
+    Command("B", "rebuild", "Rebuild", "Write the missing journal entries", in_bar=True),
+    Command("a", "archive", "Archive", "Keep a copy of every session now, as each wrap-up does", in_bar=True),
+    Command("x", "forget", "Forget", "Remove it from Lamina's copies and the search, for good", in_bar=True),
+)
+SESSION = _group(
+    "Reading a session",
+    Command("y", "copy_block", "Copy block", "Copy this prompt and its reply", in_bar=True),
+    Command("right_square_bracket", "block(1)", "Next", "Go to the next prompt", in_bar=True),
+    Command("left_square_bracket", "block(-1)", "Previous", "Go to the previous prompt", in_bar=True),
+    Command("n", "match(1)", "Next match", "Go to the next match of the search", in_bar=True),
+    Command("N", "match(-1)", "Previous match", "Go to the previous match"),
+    Command("c", "resume", "Resume", "Copy the command that resumes it in Claude Code", in_bar=True),
+    Command("v", "source", "Source", "Switch between the formatted text and its source"),
+)
+CONVERSATIONS = _group(
+    "Importing",
+    _go_on("Import", "Import what is ticked"),
+    Command("space", "tick", "Tick", "Tick or untick the selection", in_bar=True),
+    Command("a", "tick_all", "All", "Tick or untick everything", in_bar=True),
+)
+DRAFTER = _group(
+    "The drafter",
+    Command("enter,ctrl+s", "send", "Send", "Run the drafter on this text", in_bar=True),
+    Command("escape", "back", "Cancel", "Stop the drafter, and keep the plain draft", in_bar=True),
 )
 REMEMBER = _group(
     "Remembering",
@@ -230,5 +269,6 @@ LEAVING = _group("Any screen but home", BACK)
 
 GROUPS = (
     HOME, PANES, MOVING, SELECTION, EVERYWHERE, LEAVING, WRAP_UP, JOURNAL_STEP, STATUS_STEP, CANDIDATES, REVIEW,
-    CONFIRM, MERGE, SEARCH, READER, BROWSE, CONTEXT, LOAD, CHECKLIST, REMEMBER, PROMPT, HISTORY,
+    CONFIRM, MERGE, SEARCH, READER, BROWSE, CONTEXT, SESSIONS, SESSION, CONVERSATIONS, DRAFTER, FILES, LOAD,
+    CHECKLIST, REMEMBER, PROMPT, HISTORY,
 )  # fmt: skip

@@ -111,7 +111,9 @@ def _status(memory: Memory) -> DocumentPaneContent:
     indexes = [file for file in indexes if file.layer in (Layer.NOTES, Layer.LEARNINGS, Layer.PERSONAL)]
     nearest = min(indexes, key=lambda file: (file.outside, file.name.count("/")), default=None)
     stand_in = memory.read(nearest) if nearest else next(iter(loaded_at_start(memory)), None)
-    hint = _hint("No status yet.", "w", "writes one when you wrap up.", stand_in.path.name if stand_in else "")
+    hint = _hint(
+        "No status yet.", "w", "writes one when you wrap up; B rebuilds one.", stand_in.path.name if stand_in else ""
+    )
     return DocumentPaneContent(Reading.of(stand_in) if stand_in else None, "none yet", hint=hint)
 
 

@@ -15,23 +15,24 @@ _RELEVANT = (*MARKDOWN_SUFFIXES, ".json", ".toml", ".yaml", ".yml", ".gitignore"
 class Watcher:
     """Watches folders, not files, so that an editor's save-by-rename is seen; and not whole trees."""
 
-    def __init__(self, changed: Callable[[], object]) -> None:
-        self._changed = changed
+    def __init__(self, changed: Callable[[], object], suffixes: tuple[str, ...] = _RELEVANT) -> None:
+        self._changed, self._suffixes = changed, suffixes
         self._watched: tuple[tuple[Path, ...], Path | None] | None = None
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
 
-    def follow(self, folders: tuple[Path, ...], exercise: Path | None) -> None:
+    def follow(self, folders: tuple[Path, ...], exercise: Path | None = None) -> None:
         if (folders, exercise) != self._watched:
             self._stop.set()
             self._watched, self._stop = (folders, exercise), threading.Event()
             thread = threading.Thread(target=self._watch, args=(folders, exercise, self._stop), daemon=True)
             self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
-            thread.start()
+            if folders:
+                thread.start()
 
     def close(self) -> None:
         self._stop.set()
-        for thread in self._threads:
+        for thread in filter(threading.Thread.is_alive, self._threads):
             thread.join(timeout=1)
 
     def _watch(self, folders: tuple[Path, ...], exercise: Path | None, stop: threading.Event) -> None:
@@ -41,7 +42,7 @@ class Watcher:
             path = Path(name)
             if exercise and path.is_relative_to(exercise):
                 return True
-            return name.lower().endswith(_RELEVANT) or (not path.suffix and path.name != ".git")
+            return name.lower().endswith(self._suffixes) or (not path.suffix and path.name != ".git")
 
         try:
             # The first timeout stands for whatever changed before the watch was in place.

@@ -43,11 +43,14 @@ class Person:
             self.app.post_message(events.Key({" ": "space", "\n": "enter"}.get(character, character), character))
         await self.settle()
 
+    async def until(self, condition):
+        async with asyncio.timeout(20):
+            while not condition():
+                await asyncio.sleep(0.05)
+
     async def sees(self, text):
         """For what arrives by itself, such as a change to a file."""
-        async with asyncio.timeout(20):
-            while text not in self.screen:
-                await asyncio.sleep(0.05)
+        await self.until(lambda: text in self.screen)
 
     @property
     def screen(self):

@@ -1,16 +1,29 @@
 """Each screen at both sizes. `make snapshots` accepts a change; look at the pictures first."""
 
+from dataclasses import replace
+
 import pytest
 
+from lamina.core.flows.demo_sessions import write_demo_sessions
+from lamina.core.workspace.config import Drafter, UserConfig
 from lamina.tui.app import LaminaApp
 from lamina.tui.widgets import paint
+from tests.transcripts import export
 from tests.tui.driver import NARROW, WIDE, Person
 
 NEXT = "ctrl+s"
 
 
-def edit_the_status(demo):
+def edit_the_status(app, demo):
     demo.write("STATUS.md", demo.read("STATUS.md").replace("Make `flatten()` handle", "First make `flatten()` handle"))
+
+
+def save_an_export(app, demo):
+    demo.write("conversations.json", export("Loops and lists", "A holiday"))
+
+
+def set_a_drafter_up(app, demo):
+    app.workspace = replace(app.workspace, user_config=UserConfig(drafter=Drafter(("llm", "-m", "small"))))
 
 
 SCREENS = {
@@ -40,6 +53,12 @@ SCREENS = {
     "confirm": ["x"],
     "checklist": ["x", "enter", "space"],
     "load": ["x", "enter", "escape", "l", "tab"],
+    "sessions": ["S"],
+    "session": ["S", "enter", "right_square_bracket"],
+    "search_sessions": ["slash", *"shares"],
+    "import": [save_an_export, "S", "i", *"conv", "enter", "space"],
+    "drafter": [set_a_drafter_up, "w", "ctrl+l"],
+    "rebuild": ["B"],
     "history": ["x", "enter", "escape", "h"],
 }
 
@@ -54,10 +73,12 @@ def test_screen(snap_compare, demo, monkeypatch, screen, size):
 
     monkeypatch.setattr(LaminaApp, "notify", lambda *_, **__: None)  # toasts come and go by the clock
 
+    write_demo_sessions(demo.workspace)
+
     async def go_there(pilot):
         person = Person(pilot)
         await person.settle()
         for step in SCREENS[screen]:
-            step(demo) if callable(step) else await person.press(step)
+            step(pilot.app, demo) if callable(step) else await person.press(step)
 
     assert snap_compare(LaminaApp(demo.workspace), terminal_size=size, run_before=go_there)

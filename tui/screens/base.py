@@ -72,6 +72,9 @@ class Base(Screen[T]):
     def memory_changed(self, memory: Memory) -> None:
         """Called when the files have changed, whoever changed them."""
 
+    def sessions_changed(self) -> None:
+        """Called when a transcript has grown, or a session was added or forgotten."""
+
     def on_descendant_focus(self) -> None:
         self.key_bar.refresh()
 

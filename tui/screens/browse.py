@@ -31,6 +31,7 @@ _HOW_TO_FILL = {
     Layer.EXERCISE: "l on the home screen loads one.",
     Layer.JOURNAL: "J on the home screen writes an entry.",
     Layer.INSTINCTS: "Lamina shows the instincts that Homunculus keeps.",
+    Layer.SESSIONS: "Saved chats in sessions/ show here. S on the home screen has the transcripts.",
     Layer.ARCHIVE: "Cleared exercises and retired status text come here.",
 }
 
@@ -48,7 +49,7 @@ class BrowseScreen(Base[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._layers = [layer for layer in Layer if layer is not Layer.SESSIONS]
+        self._layers = list(Layer)
         self._tabs = Tabs([str(layer) for layer in self._layers])
         self._tabs.current = self._layers.index(Layer.JOURNAL)
         self._list = RowList[Spot](classes="box minor")

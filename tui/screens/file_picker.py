@@ -1,18 +1,16 @@
-"""Choosing the files of an exercise."""
+"""Choosing files or a folder, by typing a path or walking to it."""
 
 import os
 from pathlib import Path
+from typing import ClassVar
 
 from textual.app import ComposeResult
 
-from lamina.core.flows.rotate import plan_load
 from lamina.core.text.display import one_line
 from lamina.core.text.words import fold
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.screens.base import Base
-from lamina.tui.screens.checklist import offer_checklist
-from lamina.tui.screens.prompt import Prompt
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field
 from lamina.tui.widgets.line import Line
@@ -22,24 +20,25 @@ Listing = list[tuple[str, Path, bool]]
 """Each entry's label, its path, and whether it is a folder."""
 
 
-class LoadScreen(Base[None]):
-    CSS_PATH = "load.tcss"
-    GROUPS = (commands.LOAD, commands.LEAVING)
+class FilePicker(Base[None]):
+    CSS_PATH = "file_picker.tcss"
+    GROUPS: ClassVar[tuple[commands.Group, ...]] = (commands.FILES, commands.LEAVING)
 
-    def __init__(self) -> None:
+    def __init__(self, title: str, detail: str, wanted: str) -> None:
         super().__init__()
+        self._heading = self.heading(title, detail)
         self._path = Field(placeholder="Type a path, or choose below. ~/ and ../ work.", id="path")
-        self._path.border_title = paint.title("Markdown, text or code: files or a folder")
+        self._path.border_title = paint.title(wanted)
         self._list = RowList[Path](classes="box", focusable=False)
         self._summary = Line()
         self._listing: Listing = []
         self._listed_for: str | None = None
         self._waiting: list[str] = []
         self._marked: list[Path] = []
-        self._title = ""
+        self._remark = ""
 
     def compose(self) -> ComposeResult:
-        yield self.heading("Load an exercise", "the files are copied, never changed")
+        yield self._heading
         yield from (self._path, self._list, self._summary, self.key_bar)
 
     def on_mount(self) -> None:
@@ -64,12 +63,12 @@ class LoadScreen(Base[None]):
     def action_go_on(self) -> None:
         self._when_listed("load")
 
-    def action_name(self) -> None:
-        def changed(title: str) -> None:
-            self._title = title
-            self._draw()
+    def chosen(self, sources: list[Path]) -> None:
+        raise NotImplementedError
 
-        self.app.push_screen(Prompt("The exercise's title", self._title, changed, one_line=True))
+    def remark(self, text: str) -> None:
+        self._remark = text
+        self._draw()
 
     def _when_listed(self, what: str) -> None:
         """A pasted path and its Enter arrive together; the key must act on that path's listing."""
@@ -88,12 +87,7 @@ class LoadScreen(Base[None]):
             self._path.value = "" if path == root else os.path.join(self.lamina.workspace.name_of(path), "")
             self._path.action_end()
         elif sources := [*self._marked] or ([path] if path else []):
-            title = self._title
-            self.lamina.propose(lambda memory: plan_load(memory, sources, title), self._loaded)
-
-    def _loaded(self) -> None:
-        self.leave()
-        offer_checklist(self.lamina)
+            self.chosen(sources)
 
     def _show(self, typed: str, folder: Path, listing: Listing) -> None:
         self._listing, self._listed_for = listing, typed
@@ -118,7 +112,7 @@ class LoadScreen(Base[None]):
         ]
         self._list.set_items(rows or [Row(paint.text(("Nothing here has that name.", "muted")))], None)
         marked = f"Marked: {', '.join(path.name for path in self._marked)}. " if self._marked else ""
-        self._summary.show(paint.text((marked + (f"Title: {self._title}" if self._title else ""), "accent")))
+        self._summary.show(paint.text((marked + self._remark, "accent")))
 
 
 def _listing(root: Path, typed: str) -> tuple[Path, Listing]:

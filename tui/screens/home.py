@@ -1,9 +1,11 @@
 """The home screen: four live panes, and the way to everything else."""
 
 import asyncio
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -16,6 +18,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.text.dates import elapsed
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
+from lamina.core.text.words import counted
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui import commands
 from lamina.tui.background import in_background
@@ -27,6 +30,9 @@ from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.line import Line
 from lamina.tui.widgets.pane import DocumentPane, ExercisePane, LearningsPane, Pane
 
+if TYPE_CHECKING:
+    from lamina.tui.live import Live
+
 # Screens are imported when first opened, which keeps them out of the start-up time.
 _SCREENS = {
     "wrap_up": ("wrap_up", "WrapUpScreen"),
@@ -36,6 +42,7 @@ _SCREENS = {
     "review": ("review", "ReviewScreen"),
     "remember": ("remember", "RememberScreen"),
     "browse": ("browse", "BrowseScreen"),
+    "sessions": ("sessions", "SessionsScreen"),
     "history": ("history", "HistoryScreen"),
 }
 _WAIT_FOR_FIRST_READING = 0.25
@@ -57,6 +64,7 @@ class HomeScreen(Base[None]):
         self.notices: list[Notice] = []
         self.skill_choice: str | None = None
         self._header = Line(self._draw_header)
+        self._live: Live | None = None
         self._context_tokens: tuple[int, int] | None = None
         # Reading starts now, beside Textual's own start-up, so that the first frame is usually a full one.
         pool = ThreadPoolExecutor(1)
@@ -92,6 +100,18 @@ class HomeScreen(Base[None]):
     def memory_changed(self, memory: Memory) -> None:
         if self.shown is None or self.shown.memory is not memory:
             self.refill()
+
+    def sessions_changed(self) -> None:
+        def read() -> "Live | None":
+            from lamina.tui.live import live_session
+
+            return live_session(self.lamina.library)
+
+        def show(live: "Live | None") -> None:
+            self._live = live
+            self._header.refresh()
+
+        in_background(self, read, show, replacing="live")
 
     def refill(self) -> None:
         app, skill = self.lamina, self.skill_choice
@@ -146,6 +166,7 @@ class HomeScreen(Base[None]):
         shown, recovered = first
         self._fill(shown)
         self.lamina.adopt(shown.memory)
+        self.call_after_refresh(self.lamina.sessions_changed)
         if recovered:
             self.lamina.tell(recovered, "warning")
         if shown.memory.is_empty:
@@ -172,37 +193,33 @@ class HomeScreen(Base[None]):
 
     def _draw_header(self, width: int) -> Text:
         name = paint.text(("lamina", "heading"), "  ", (one_line(self.lamina.workspace.root.name), "bold"))
-        last = self.shown.last_wrap_up if self.shown else None
-        for roomy in (2, 1, 0):
-            parts = []
-            if self.notices:
-                parts.append(
-                    paint.text(
-                        ("!", "key"),
-                        (
-                            f" {len(self.notices)} warning{'s' * (len(self.notices) > 1)}"
-                            if roomy
-                            else f" {len(self.notices)}",
-                            "warning",
-                        ),
-                    )
-                )
-            if self._context_tokens:
-                used, budget = self._context_tokens
-                meter = paint.text(" ", paint.bar(used / budget, "primary")) if roomy else ""
-                parts.append(paint.text((f"context ~{compact(used)}/{compact(budget)}", "muted"), meter))
-            if self.shown:
-                since = (
-                    f"{elapsed(last, clock.now())}{('', ' since wrap-up', ' since last wrap-up')[roomy]}"
-                    if last
-                    else "no wrap-up yet"
-                )
-                parts.append(paint.text(("● ", "accent"), (since, "muted")))
-            right = Text("   ").join(parts)
+        # Each version says less than the one before it.
+        for roomy, with_the_rest in ((2, True), (1, True), (1, False), (0, False)):
+            right = Text("   ").join(self._header_parts(roomy, with_the_rest))
             if name.cell_len + right.cell_len + 2 <= width:
                 break
         left = paint.clipped(name, width - right.cell_len - 2)
         return paint.text(left, " " * (width - left.cell_len - right.cell_len), right)
+
+    def _header_parts(self, roomy: int, with_the_rest: bool) -> Iterator[Text]:
+        live = self._live if self._live and not self._live.is_over else None
+        if self.notices:
+            yield paint.text(
+                ("! ", "key"), (counted(len(self.notices), "warning") if roomy else str(len(self.notices)), "warning")
+            )
+        if self._context_tokens:
+            used, budget = self._context_tokens
+            meter = (
+                paint.text(" ", paint.bar(used / budget, "primary")) if roomy and (with_the_rest or not live) else ""
+            )
+            yield paint.text((f"context ~{compact(used)}/{compact(budget)}", "muted"), meter)
+        if live:
+            yield live.drawn(roomy)
+        if self.shown and (with_the_rest or not live):
+            last, since = self.shown.last_wrap_up, ("", " since wrap-up", " since last wrap-up")[roomy]
+            yield paint.text(
+                ("● ", "accent"), (f"{elapsed(last, clock.now())}{since}" if last else "no wrap-up yet", "muted")
+            )
 
 
 def _first_reading(workspace: Workspace) -> tuple[Overview, str | None]:

@@ -1,37 +1,93 @@
 """The home screen's commands that ask one question, or none."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import Notice
 from lamina.core.flows.initialise import plan_init
+from lamina.core.flows.rebuild import plan_rebuild
 from lamina.core.flows.rotate import plan_clear, plan_restore
 from lamina.core.layers.exercise import Shelved, active_exercise, exercise_record
+from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skills
+from lamina.core.workspace import git
+from lamina.tui.background import in_background
+from lamina.tui.screens.base import Base
 from lamina.tui.screens.checklist import ChecklistScreen, offer_checklist
 from lamina.tui.screens.load import LoadScreen
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.reader import ReaderScreen
 
 if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
     from lamina.tui.screens.home import HomeScreen
 
 
 def set_up(home: "HomeScreen", memory: Memory) -> None:
-    options = [
-        Option("Project", ("project", "en"), "status, journal, facts, and a note for Claude"),
-        Option("Tutor", ("tutor", "en"), "the same, with a skill and a claude.ai bootstrap"),
-        Option("Proyecto", ("project", "es"), "en español"),
-        Option("Tutor", ("tutor", "es"), "en español"),
-    ]
-    opening = "This folder has no memory yet. " if memory.is_empty else "Only what is missing is created. "
-    intro = f"{opening}You see every file before it is written."
+    app = home.lamina
 
     def chosen(choice: tuple[str, str] | None) -> None:
-        if choice:
-            home.lamina.propose(lambda memory: plan_init(memory, *choice))
+        if choice and choice[0] == "recover":
+            _propose_rebuild(
+                app,
+                journal=True,
+                status=True,
+                then=lambda: app.tell("Recovered. i adds the rest: facts, and a note for Claude."),
+            )
+        elif choice:
+            app.propose(lambda memory: plan_init(memory, *choice))
 
-    home.app.push_screen(Picker(f"Set up {memory.root.name}", options, intro=intro), chosen)
+    def ask(has_a_past: bool) -> None:
+        options = [
+            *[Option("Recover", ("recover", ""), "a journal and status from git and past sessions")] * has_a_past,
+            Option("Project", ("project", "en"), "status, journal, facts, and a note for Claude"),
+            Option("Tutor", ("tutor", "en"), "the same, with a skill and a claude.ai bootstrap"),
+            Option("Proyecto", ("project", "es"), "en español"),
+            Option("Tutor", ("tutor", "es"), "en español"),
+        ]
+        opening = "This folder has no memory yet. " if memory.is_empty else "Only what is missing is created. "
+        if app.screen is home:
+            app.push_screen(
+                Picker(
+                    f"Set up {memory.root.name}", options, intro=f"{opening}You see every file before it is written."
+                ),
+                chosen,
+            )
+
+    in_background(
+        home, lambda: not entries(memory) and bool(git.head(memory.root) or app.library.listing(limit=1)), ask
+    )
+
+
+def rebuild(screen: Base[None], memory: Memory) -> None:
+    def chosen(parts: tuple[bool, bool] | None) -> None:
+        if parts:
+            _propose_rebuild(screen.lamina, journal=parts[0], status=parts[1])
+
+    options = [
+        Option("Both", (True, True), below="The missing entries, and then the status from them."),
+        Option("The journal", (True, False), below="An entry for each day with commits or sessions, but no entry."),
+        Option("The status", (False, True), below="From the last ten entries. What it replaces goes to the archive."),
+    ]
+    screen.app.push_screen(Picker("Rebuild from the past", options), chosen)
+
+
+def _propose_rebuild(
+    app: "LaminaApp", *, journal: bool, status: bool, then: Callable[[], object] | None = None
+) -> None:
+    def plan(memory: Memory) -> ChangeSet:
+        with app.progress("Rebuilding") as progress:
+            return plan_rebuild(
+                memory,
+                app.library,
+                lambda what, done, total: progress(done, total, what),
+                journal=journal,
+                status=status,
+            )
+
+    app.propose(plan, then)
 
 
 def load(home: "HomeScreen", memory: Memory) -> None:

@@ -6,21 +6,25 @@ from textual.widget import Widget
 
 from lamina.core.layers.memory import Memory
 from lamina.core.search.rank import Hit, Results, search
+from lamina.core.text.dates import local_time
 from lamina.core.text.display import one_line
+from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import counted, plain
 from lamina.core.workspace.layer import Layer
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.reader import ReaderScreen
+from lamina.tui.screens.session import SessionScreen
 from lamina.tui.widgets import paint
-from lamina.tui.widgets.document_view import DocumentView, Selection
+from lamina.tui.widgets.document_view import DocumentView, Reading, Selection
 from lamina.tui.widgets.fields import Field
 from lamina.tui.widgets.line import Tabs
 from lamina.tui.widgets.rows import Row, RowList
 
 _LIMIT = 40
-_PROGRESS_EVERY = 200
+# Sessions are indexed in slices, and each slice can be searched as soon as it is done.
+_SLICE_SECONDS = 1.5
 
 
 class SearchScreen(Base[None]):
@@ -36,12 +40,16 @@ class SearchScreen(Base[None]):
         self._preview = DocumentView(classes="box major", focusable=False)
         self._results: Results | None = None
         self._answered: tuple[str, Layer | None] | None = None
-        self._open_when_answered = False
+        self._open_when_answered = self._is_indexing = self._index_again = False
 
     @property
     def selection(self) -> Selection | None:
         hit = self._hits.value
-        return Selection(self.lamina.workspace.locate(hit.path), hit.line, hit.text) if hit else None
+        return (
+            Selection(None if hit.session else self.lamina.workspace.locate(hit.path), hit.line, hit.text)
+            if hit
+            else None
+        )
 
     @property
     def _asked(self) -> tuple[str, Layer | None]:
@@ -53,10 +61,37 @@ class SearchScreen(Base[None]):
     def on_mount(self) -> None:
         if self.lamina.memory:
             self.memory_changed(self.lamina.memory)
+        self.sessions_changed()
+
+    def sessions_changed(self) -> None:
+        self._index_again = self._is_indexing
+        if self._is_indexing:
+            return
+        app, self._is_indexing = self.lamina, True
+
+        def index() -> None:
+            with app.progress("Indexing sessions") as progress:
+                done_before = last = 0
+
+                def overall(done: int, total: int) -> None:
+                    nonlocal last
+                    progress(done_before + (last := done), done_before + total)
+
+                while not app.index.catch_up(app.current_memory(), app.library, overall, _SLICE_SECONDS):
+                    done_before, last = done_before + last, 0
+                    self.call_later(self._search)
+
+        def indexed(_: None) -> None:
+            self._is_indexing = False
+            self._search()
+            if self._index_again:
+                self.sessions_changed()
+
+        in_background(self, index, indexed)
 
     def memory_changed(self, memory: Memory) -> None:
         present, chosen = ({file.layer for file in memory.discovery.files}, self._tabs.labels[self._tabs.current])
-        labels = ["all", *(str(layer) for layer in Layer if layer in present)]
+        labels = ["all", *(str(layer) for layer in Layer if layer in present or layer is Layer.SESSIONS)]
         self._tabs.set(labels, labels.index(chosen) if chosen in labels else 0)
         self._search()
 
@@ -87,19 +122,19 @@ class SearchScreen(Base[None]):
         # Enter may come before the last letter's results.
         self._open_when_answered = self._answered != self._asked
         if not self._open_when_answered and self._results and (hit := self._hits.value):
-            self.app.push_screen(ReaderScreen(hit.path, hit.line, self._results.highlight))
+            highlight = self._results.highlight
+            self.app.push_screen(
+                SessionScreen(hit.session, hit.block or 1, highlight)
+                if hit.session
+                else ReaderScreen(hit.path, hit.line, highlight)
+            )
 
     def _search(self) -> None:
         app, asked = self.lamina, self._asked
 
-        def progress(done: int, total: int) -> None:
-            if done % _PROGRESS_EVERY == 0:
-                self.call_later(
-                    setattr, self._hits, "border_title", paint.title(f"Indexing {done:,} of {total:,} files…")
-                )
-
         def find() -> tuple[Results, list[Row[Hit]]]:
-            results = search(app.index, app.current_memory(), *asked, _LIMIT, progress)
+            with app.progress("Indexing files") as progress:
+                results = search(app.index, app.current_memory(), *asked, _LIMIT, progress, wait_for_sessions=False)
             return results, [_row(hit, results) for hit in results.hits]
 
         in_background(self, find, lambda found: self._show(asked, *found), replacing="search")
@@ -107,7 +142,7 @@ class SearchScreen(Base[None]):
     def _show(self, asked: tuple[str, Layer | None], results: Results, rows: list[Row[Hit]]) -> None:
         same_question, self._results, self._answered = asked == self._answered, results, asked
         if same_question and rows:
-            self._hits.update_rows(rows, lambda hit: hit.path)
+            self._hits.update_rows(rows, lambda hit: (hit.path, hit.block))
         else:
             where = f" in {asked[1]}. Tab tries another layer." if asked[1] else "."
             empty = f"No matches{where}" if asked[0].strip() else "Typos and half-typed words are fine."
@@ -122,8 +157,19 @@ class SearchScreen(Base[None]):
 
     def _show_preview(self) -> None:
         hit = self._hits.value
-        self._preview.border_title = paint.title(f"{hit.path}:{hit.line}" if hit else "Preview")
-        if hit and self._results:
+        where = (
+            "Preview"
+            if hit is None
+            else f"{hit.title} · {local_time(hit.time or '')}"
+            if hit.session
+            else f"{hit.path}:{hit.line}"
+        )
+        self._preview.border_title = paint.title(where)
+        if hit and hit.session and self._results:
+            wanted = hit.snippet.strip("…")
+            line = hit.text.count("\n", 0, max(0, hit.text.find(wanted))) + 1
+            self._preview.load_reading(lambda: Reading(Markdown(hit.text)), lambda _: line, self._results.highlight)
+        elif hit and self._results:
             self._preview.load(hit.path, hit.line, self._results.highlight)
         else:
             self._preview.clear()
@@ -140,6 +186,6 @@ def _row(hit: Hit, results: Results) -> Row[Hit]:
     return Row(
         marked(one_line(hit.title), "bold"),
         hit,
-        paint.text((hit.layer, "secondary")),
+        paint.text((local_time(hit.time or "")[:11], "muted"), (hit.layer, "secondary")),
         paint.text("  ", marked(snippet, "muted")),
     )

@@ -7,7 +7,7 @@ from textual.widget import Widget
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.flows.candidates import Candidate
-from lamina.core.flows.session import Session, adoptable_entry, read_session
+from lamina.core.flows.prefill import Prefill, adoptable_entry, prefill
 from lamina.core.flows.wrap_up import WrapUp, not_yet_offered, plan_journal_entry, plan_wrap_up, session_candidates
 from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines
 from lamina.core.layers.exercise import Exercise, active_exercise
@@ -30,7 +30,7 @@ from lamina.tui.widgets.preview import Preview
 
 @dataclass(frozen=True)
 class _Opening:
-    session: Session
+    session: Prefill
     can_adopt: bool
     status: StatusState
     exercise: Exercise | None
@@ -72,6 +72,9 @@ class WrapUpScreen(Base[None]):
     def offers(self, action: str) -> bool:
         if action in ("go_on", "skip"):
             return self.step != "Confirm" and (action == "go_on" or len(self.STEPS) > 2)
+        if action in ("open_source", "drafter"):
+            known = self._journal.known
+            return bool(self.lamina.workspace.user_config.drafter if action == "drafter" else known and known.findings)
         if action in ("adopt", "start_over"):
             return self._opening is not None and bool(
                 self._opening.can_adopt if action == "adopt" else self._opening.saved
@@ -94,6 +97,9 @@ class WrapUpScreen(Base[None]):
     def on_text_area_changed(self) -> None:
         self._keep()
 
+    def on_journal_step_changed(self) -> None:
+        self._keep()
+
     def on_status_step_changed(self) -> None:
         self._keep()
 
@@ -109,6 +115,7 @@ class WrapUpScreen(Base[None]):
     def on_preview_applied(self) -> None:
         self._keeper.keep(None)
         self._opening = None
+        self.lamina.archive_sessions()
         self.finish()
 
     def finish(self) -> None:
@@ -135,6 +142,18 @@ class WrapUpScreen(Base[None]):
             self._go_to(self.step if self._preview.is_writing else self.STEPS[self.STEPS.index(self.step) - 1])
         else:
             self.leave()
+
+    def action_open_source(self) -> None:
+        if self.step == "Journal":
+            self._journal.open_source()
+
+    def action_copy_prompt(self) -> None:
+        if self.step == "Journal":
+            self._journal.copy_prompt()
+
+    def action_drafter(self) -> None:
+        if self.step == "Journal":
+            self._journal.ask_drafter()
 
     def action_adopt(self) -> None:
         if self.step == "Journal" and self._opening and self._opening.can_adopt:
@@ -164,7 +183,7 @@ class WrapUpScreen(Base[None]):
 
         def read() -> _Opening:
             memory, kept = app.fresh_memory(), (keeper.read() or {}) if saved is None else saved
-            session = read_session(memory, adopt=kept.get("adopt", True))
+            session = prefill(memory, app.library, adopt=kept.get("adopt", True))
             status = StatusState.start(memory, kept.get("status"))
             return _Opening(session, adoptable_entry(memory) is not None, status, active_exercise(memory), kept)
 
@@ -179,6 +198,7 @@ class WrapUpScreen(Base[None]):
         }
         self._opening, self._adopt, self._status.state = opening, saved.get("adopt", True), opening.status
         self._journal.prefill(session, texts, saved.get("prefilled", []))
+        self._journal.beyond_fields = saved.get("beyond_fields", {})
         self._candidates.restore(saved.get("decisions", {}))
         if "Exercise" in self.STEPS:
             self._exercise.show(opening.exercise)
@@ -199,6 +219,7 @@ class WrapUpScreen(Base[None]):
         return {
             "fields": self._journal.texts,
             "prefilled": self._journal.prefilled,
+            "beyond_fields": self._journal.beyond_fields,
             "adopt": self._adopt,
             "status": state and state.as_record(self.lamina.workspace.root),
             "decisions": self._candidates.saved,
@@ -282,7 +303,9 @@ class WrapUpScreen(Base[None]):
                 for verdict in verdicts
                 if verdict.candidate.id in current or verdict.candidate.reason != "exercise"
             ]
-            return self.plan(memory, WrapUp(draft, adopted, status, valid, offered, clear))
+            return self.plan(
+                memory, WrapUp(draft, adopted, status, valid, offered, clear, sessions=opening.session.sessions)
+            )
 
         self._preview.plan(plan)
 
@@ -294,7 +317,7 @@ class JournalScreen(WrapUpScreen):
     STEPS = ("Journal", "Confirm")
 
     def plan(self, memory: Memory, wrap_up: WrapUp) -> ChangeSet:
-        return plan_journal_entry(memory, wrap_up.draft, wrap_up.adopted)
+        return plan_journal_entry(memory, wrap_up.draft, wrap_up.adopted, wrap_up.sessions)
 
     def finish(self) -> None:
         self.leave()

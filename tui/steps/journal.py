@@ -1,15 +1,23 @@
-"""The journal step: five fields, one item per line."""
-
-from dataclasses import replace
+"""The journal step: five fields, one item per line, and three ways of having them filled."""
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
+from textual.message import Message
 from textual.widget import Widget
 
-from lamina.core.flows.session import Session
-from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines
+from lamina.core.drafting.drafter import wrap_up_prompt
+from lamina.core.drafting.finding import Finding
+from lamina.core.errors import UserError
+from lamina.core.flows.prefill import Prefill
+from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines, read_draft
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic
+from lamina.core.text.words import counted, coverage
+from lamina.core.workspace.storage import Record
 from lamina.tui import commands
+from lamina.tui.background import app_of
+from lamina.tui.screens.drafter import DrafterScreen
+from lamina.tui.screens.reader import ReaderScreen
+from lamina.tui.screens.session import SessionScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Writing
 from lamina.tui.widgets.line import Line
@@ -17,20 +25,29 @@ from lamina.tui.widgets.line import Line
 _PROMPTS = {
     Topic.SHIPPED: "What got done? One item per line.",
     Topic.DECISIONS: "What was chosen, and why?",
-    Topic.LEARNED: "What should Claude know next time? These join the learnings.",
+    Topic.LEARNED: "What should Claude know next time?",
     Topic.UNCLEAR: "What is still open?",
     Topic.NEXT: "Where does the next session start?",
 }
+_STILL_THE_SAME_LINE = 0.5
 
 
 class JournalStep(Widget):
     GROUPS = (commands.JOURNAL_STEP,)
 
+    class Changed(Message):
+        pass
+
     def __init__(self) -> None:
         super().__init__()
-        self.fields = {topic: Writing(placeholder=prompt, id=str(topic)) for topic, prompt in _PROMPTS.items()}
-        self.source = Line(paint.text(("Reading git and the journal…", "muted")))
-        self._prefill = Draft()
+        self.fields = {
+            topic: Writing(placeholder=prompt, id=str(topic), takes_paste=self._takes_paste)
+            for topic, prompt in _PROMPTS.items()
+        }
+        self.source = Line(paint.text(("Reading the sessions, git and the journal…", "muted")))
+        self.known: Prefill | None = None
+        self.beyond_fields: Record = {}
+        """The State and any unknown sections of a draft that Claude wrote."""
 
     @property
     def target(self) -> Widget:
@@ -42,11 +59,12 @@ class JournalStep(Widget):
 
     @property
     def prefilled(self) -> list[str]:
-        return [item for topic in JOURNAL_TOPICS for item in self._prefill[topic]]
+        return [item for topic in JOURNAL_TOPICS for item in self.known.draft[topic]] if self.known else []
 
     @property
     def draft(self) -> Draft:
-        draft = replace(Draft(), state=self._prefill.state)
+        state = self.beyond_fields.get("state") or (self.known.draft.state if self.known else [])
+        draft = Draft(state=state, other=self.beyond_fields.get("other", {}))
         for topic, field in self.fields.items():
             draft.add(topic, *items_from_lines(field.text))
         return draft
@@ -57,13 +75,108 @@ class JournalStep(Widget):
             for topic, field in self.fields.items():
                 yield Widget(Line(paint.text((topic.capitalize(), "bold")), id="label"), field, classes="field")
 
-    def prefill(self, session: Session, texts: dict[str, str], offered_before: list[str]) -> None:
-        """Start from `texts`, and add what the session has that was not offered before."""
-        self._prefill = session.draft
+    def prefill(self, known: Prefill, texts: dict[str, str], offered_before: list[str]) -> None:
+        """Start from `texts`, and add what is known that was not offered before."""
+        self.known = known
         for topic, field in self.fields.items():
             own = texts.get(topic, "").strip("\n")
-            known = {*offered_before, *items_from_lines(own)}
-            fresh = items_as_lines([item for item in session.draft[topic] if item not in known])
+            seen = {*offered_before, *items_from_lines(own)}
+            fresh = items_as_lines([item for item in known.draft[topic] if item not in seen])
             text = "\n".join(filter(None, (own, fresh) if offered_before else (fresh, own)))
             # The cursor waits on a line of its own, so that typing starts a new item.
             field.fill(text + "\n" if text and (offered_before or not own) else text)
+
+    def open_source(self) -> None:
+        app, finding = app_of(self), self._finding_at_cursor()
+        commit = (
+            next((each for each in self.known.commits if each.sha == finding.commit), None)
+            if finding and self.known
+            else None
+        )
+        if finding and finding.session:
+            app.push_screen(SessionScreen(finding.session, finding.block or 1))
+        elif commit:
+            when, files = f"{commit.time.astimezone():%Y-%m-%d %H:%M}", ", ".join(commit.files[:12])
+            app.tell(f"Commit {commit.sha}, {when}\n{commit.subject}\n{files}")
+        elif finding:
+            app.tell("This line comes from git's list of uncommitted files.")
+        elif self.known and (entry := self.known.adopted):
+            app.push_screen(ReaderScreen(entry.document.name, entry.start + 1))
+        else:
+            app.tell("Put the cursor on a line that Lamina filled in.")
+
+    def copy_prompt(self) -> None:
+        app = app_of(self)
+        advice = "Paste it into the chat, then paste Claude's answer into any field here."
+        app.copy(
+            wrap_up_prompt(app.memory.language if app.memory else "en"),
+            lambda copied: app.tell(f"{copied.message}\n{advice}"),
+        )
+
+    def ask_drafter(self) -> None:
+        app = app_of(self)
+
+        def answered(draft: Draft | None) -> None:
+            if draft:
+                self._take(draft, "the drafter")
+
+        try:
+            drafter = app.workspace.drafter()
+        except UserError as error:
+            app.tell(str(error))
+            return
+        if self.known:
+            app.push_screen(DrafterScreen(drafter, self.known), answered)
+
+    def _takes_paste(self, text: str) -> bool:
+        """A pasted answer with the journal's headings fills the whole form."""
+        try:
+            draft = read_draft(text, "The pasted text")
+        except UserError:
+            return False
+        draft.other.pop("", None)  # Claude's greeting
+        if found := any(draft[topic] for topic in Topic):
+            self._take(draft, "the pasted answer")
+        return found
+
+    def _take(self, draft: Draft, origin: str) -> None:
+        """What the user typed stays, and so do commits and `[LEARN]` lines. Lamina's other guesses give way."""
+        findings = self.known.findings if self.known else ()
+        guesses = {each.text for each in findings if not each.commit and not each.text.startswith("[LEARN")}
+        for topic, field in self.fields.items():
+            own = [item for item in items_from_lines(field.text) if item not in guesses or not draft[topic]]
+            own = [
+                item
+                for item in own
+                if item not in self.prefilled or not any(coverage(item, new) >= 0.7 for new in draft[topic])
+            ]
+            merged = Draft()
+            merged.add(topic, *own, *draft[topic])
+            field.fill(items_as_lines(merged[topic]) + "\n" * bool(merged[topic]))
+        self.beyond_fields = {"state": draft.state, "other": draft.other}
+        lines = counted(sum(len(draft[topic]) for topic in Topic), "line")
+        self.source.show(
+            paint.text(
+                (f"{lines} from {origin}.", "accent"),
+                (" Its State goes to the status." if draft.state else "", "muted"),
+            )
+        )
+        self.post_message(self.Changed())
+
+    def _finding_at_cursor(self) -> Finding | None:
+        """A line that has been edited a little still has its source."""
+        field = self.screen.focused
+        if not isinstance(field, Writing) or self.known is None:
+            return None
+        above = [
+            line
+            for line in field.document.lines[: field.cursor_location[0] + 1]
+            if line.strip() and not line[0].isspace()
+        ]
+        scored = (
+            [(coverage(above[-1], each.text), each) for each in self.known.findings if each.topic == field.id]
+            if above
+            else []
+        )
+        score, finding = max(scored, key=lambda pair: pair[0], default=(0, None))
+        return finding if score >= _STILL_THE_SAME_LINE else None

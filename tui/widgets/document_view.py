@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rich.console import Console
 from rich.text import Text
@@ -32,6 +32,8 @@ class Reading:
 
     def __init__(self, page: Markdown, document: Document | None = None, extra: Sequence[Block] = ()) -> None:
         self.page, self.document = page, document
+        self.identity: object = document.path if document else None
+        """Equal for two versions of one text."""
         self._language = "" if document is None or document.is_prose else document.path.suffix[1:]
         self._notes = [Block(Form.QUIET, 0, 0, note) for note in _notes(document)]
         body = source_blocks(page, self._language) if self._language else formatted_blocks(page)
@@ -45,6 +47,9 @@ class Reading:
     @cached_property
     def source(self) -> list[Block]:
         return [*self._notes, *source_blocks(self.page, self._language)]
+
+
+ReadingT = TypeVar("ReadingT", bound=Reading)
 
 
 class DocumentView(LazyView[Block]):
@@ -67,7 +72,7 @@ class DocumentView(LazyView[Block]):
         outline: bool = False,
     ) -> None:
         """A new version of the same file keeps its place, unless a line is asked for."""
-        same = reading is not None and self.reading is not None and _path(reading) == _path(self.reading)
+        same = reading is not None and self.reading is not None and reading.identity == self.reading.identity
         self.reading, self._highlight = reading, highlight
         if not same:
             self._unfolded = set() if outline and reading and len(reading.headings) > 1 else None
@@ -84,7 +89,18 @@ class DocumentView(LazyView[Block]):
                 return shown
             return Reading.of(document) if document else None
 
-        in_background(self, read, lambda reading: self.show(reading, line, highlight), replacing="load")
+        self.load_reading(read, lambda _: line, highlight)
+
+    def load_reading(
+        self,
+        read: Callable[[], ReadingT | None],
+        line: Callable[[ReadingT], int | None] = lambda _: None,
+        highlight: Highlight | None = None,
+    ) -> None:
+        def show(reading: ReadingT | None) -> None:
+            self.show(reading, line(reading) if reading else None, highlight)
+
+        in_background(self, read, show, replacing="load")
 
     def clear(self) -> None:
         in_background(self, lambda: None, self.show, replacing="load")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from rich.text import Text
 from textual import events
 
+from lamina.tui.background import app_of
 from lamina.tui.commands import Command
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.line import Line
@@ -28,6 +29,16 @@ class KeyBar(Line):
             self.app.simulate_key(clicked[0].keys.partition(",")[0])
 
     def _draw(self, width: int) -> Text:
+        work = app_of(self).work_in_progress
+        status = (
+            paint.text((f"{work[0]} ", "muted"), paint.bar(work[1], "primary"), (f" {work[1]:.0%}", "muted"))
+            if work
+            else Text()
+        )
+        keys = self._keys(width - status.cell_len - 2 * bool(work))
+        return paint.spread(keys, status, width) if work else keys
+
+    def _keys(self, width: int) -> Text:
         shown = self._commands()
 
         def needs(gap: int) -> int:

@@ -1,0 +1,46 @@
+"""Following the session that is going on beside the app."""
+
+from typing import NamedTuple
+
+from rich.text import Text
+
+from lamina.core import clock
+from lamina.core.layers.sessions import window_fill
+from lamina.core.sessions.library import Library
+from lamina.core.sessions.model import Summary
+from lamina.core.text.dates import elapsed, parse_moment
+from lamina.core.text.words import counted
+from lamina.tui.widgets import paint
+
+_IDLE_SECONDS = 45 * 60
+_NEARLY_FULL = 0.8
+
+
+class Live(NamedTuple):
+    summary: Summary
+    modified: float
+    window: int
+
+    @property
+    def is_over(self) -> bool:
+        return clock.now().timestamp() - self.modified > _IDLE_SECONDS
+
+    def drawn(self, roomy: int) -> Text:
+        """`roomy` runs from 0, for a crowded header, to 2."""
+        now, fill, compactions = clock.now(), window_fill(self.summary, self.window), self.summary.compactions
+        age = elapsed(parse_moment(self.summary.started) or now, now)
+        compacted = (f"{compactions}×", f"{compactions}× compacted", counted(compactions, "compaction"))[roomy]
+        return paint.text(
+            ("◉ ", "success"),
+            (f"{'session ' * bool(roomy)}{age} · ", "muted"),
+            (f"{fill:.0%}{' full' * bool(roomy)}", "warning" if fill >= _NEARLY_FULL else "muted"),
+            (f" · {compacted}" if compactions else "", "muted"),
+        )
+
+
+def live_session(library: Library) -> Live | None:
+    """The one whose transcript was written to last, if that was not long ago."""
+    for listed, _ in library.each(since_ns=int((clock.now().timestamp() - _IDLE_SECONDS) * 1e9)):
+        if not listed.is_copy:
+            return Live(listed.summary, listed.modified_ns / 1e9, library.workspace.config.budgets.window_tokens)
+    return None

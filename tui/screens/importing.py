@@ -1,0 +1,109 @@
+"""Attaching sessions from elsewhere: first the files, then which of their conversations."""
+
+from pathlib import Path
+
+from textual.app import ComposeResult
+
+from lamina.core.errors import Notice
+from lamina.core.sessions.importing import sessions_in
+from lamina.core.sessions.model import Summary
+from lamina.core.text.dates import local_time
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+from lamina.tui import commands
+from lamina.tui.background import in_background
+from lamina.tui.screens.base import Base
+from lamina.tui.screens.file_picker import FilePicker
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.rows import Row, RowList
+
+
+class ImportScreen(FilePicker):
+    def __init__(self) -> None:
+        super().__init__(
+            "Import sessions", "Lamina keeps a masked copy", "Transcripts, a claude.ai export or saved chats"
+        )
+
+    def chosen(self, sources: list[Path]) -> None:
+        def imported(done: bool | None) -> None:
+            if done:
+                self.leave()
+
+        self.app.push_screen(ConversationsScreen(sources), imported)
+
+
+class ConversationsScreen(Base[bool]):
+    GROUPS = (commands.CONVERSATIONS, commands.LEAVING)
+
+    def __init__(self, sources: list[Path]) -> None:
+        super().__init__()
+        self._sources = sources
+        self._found: list[Summary] = []
+        self._notices: list[Notice] = []
+        self._ticked: set[str] = set()
+        self._list = RowList[Summary](classes="box")
+        self._list.border_title = paint.title("Reading…")
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading("Import sessions", "tick those that belong to this project"), self._list, self.key_bar)
+
+    def on_mount(self) -> None:
+        def read() -> tuple[list[Summary], list[Notice]]:
+            notices: list[Notice] = []
+            found = {session.summary.id: session.summary for session in sessions_in(self._sources, notices)}
+            return sorted(found.values(), key=lambda summary: summary.ended, reverse=True), notices
+
+        def show(result: tuple[list[Summary], list[Notice]]) -> None:
+            self._found, self._notices = result
+            # An export holds every conversation of an account; a transcript was picked on purpose.
+            self._ticked = {each.id for each in self._found if each.origin != "claude.ai" or len(self._found) == 1}
+            self._draw()
+
+        in_background(self, read, show)
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_tick()
+
+    def action_tick(self) -> None:
+        if summary := self._list.value:
+            self._ticked ^= {summary.id}
+            self._draw()
+            self._list.action_move(1)
+
+    def action_tick_all(self) -> None:
+        self._ticked = set() if len(self._ticked) == len(self._found) else {summary.id for summary in self._found}
+        self._draw()
+
+    def action_go_on(self) -> None:
+        app, sources, wanted = self.lamina, self._sources, set(self._ticked)
+        if not wanted:
+            app.tell("Nothing is ticked. Space ticks one, and a ticks all.")
+            return
+
+        def attach() -> None:
+            with app.progress("Importing") as progress:
+                for done, session in enumerate(
+                    (each for each in sessions_in(sources, []) if each.summary.id in wanted), 1
+                ):
+                    app.library.attach(session)
+                    progress(done, len(wanted))
+
+        def attached(_: None) -> None:
+            app.tell(f"{counted(len(wanted), 'session')} imported.")
+            app.sessions_changed()
+
+        in_background(app, attach, attached)
+        self.leave(True)
+
+    def _draw(self) -> None:
+        rows: list[Row[Summary]] = [
+            Row(
+                paint.text(("☑ ", "success") if each.id in self._ticked else "☐ ", one_line(each.title)),
+                each,
+                paint.text((f"{counted(each.prompts, 'prompt')} · {local_time(each.started)}", "muted")),
+            )
+            for each in self._found
+        ]
+        rows += [Row(paint.text((f"⚠ {notice}", "warning"))) for notice in self._notices]
+        self._list.border_title = paint.title(f"{len(self._ticked)} of {len(self._found)} ticked")
+        self._list.update_rows(rows, lambda summary: summary.id)

@@ -1,0 +1,55 @@
+"""A session as a text to read."""
+
+from bisect import bisect_right
+
+from lamina.core.flows.recall import visible_blocks
+from lamina.core.layers.memory import Memory
+from lamina.core.sessions.library import Library, Listed
+from lamina.core.sessions.model import Block
+from lamina.core.text.dates import local_time
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import join_lines, split_lines
+from lamina.core.text.words import counted, shorten
+from lamina.tui.widgets.document_view import Reading
+
+_COMMANDS_SHOWN = 6
+
+
+class Transcript(Reading):
+    """Make it in background work."""
+
+    def __init__(self, memory: Memory, library: Library, listed: Listed) -> None:
+        self.listed, self.blocks = listed, visible_blocks(memory, library.session(listed))
+        self._starts: list[int] = []
+        lines: list[str] = []
+        for block in self.blocks:
+            self._starts.append(len(lines))
+            lines += _lines(block)
+        super().__init__(Markdown(join_lines(lines)))
+        self.identity = listed.summary.id
+
+    def line_of(self, number: int) -> int:
+        """Blocks and lines both count from 1."""
+        return self._starts[max(0, min(number, len(self._starts)) - 1)] + 1 if self._starts else 1
+
+    def number_at(self, line: int) -> int:
+        return max(1, bisect_right(self._starts, line - 1))
+
+
+def _lines(block: Block) -> list[str]:
+    about = [
+        local_time(block.time) or "Undated",
+        block.branch,
+        "after a compaction" * block.after_compaction,
+        block.tag,
+    ]
+    lines = [f"# {' · '.join(filter(None, about))}", "", *(f"> {line}" for line in split_lines(block.prompt)), ""]
+    for reply in block.replies:
+        lines += [*split_lines(reply), *filter(None, [Markdown(reply).open_fence if "```" in reply else ""]), ""]
+    if block.files:
+        lines.append(f"**Edited** {', '.join(f'`{name}`' for name in block.files)}")
+    commands = [shorten(command.partition("\n")[0], 80).replace("`", "'") for command in block.commands]
+    lines += [f"**Ran** `{command}`" for command in commands[:_COMMANDS_SHOWN]]
+    if len(commands) > _COMMANDS_SHOWN:
+        lines.append(f"**Ran** {counted(len(commands) - _COMMANDS_SHOWN, 'more command')}")
+    return [*lines, ""]
