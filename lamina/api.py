@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -71,7 +72,8 @@ class Project:
         """
         change_id = apply(self._workspace, change_set)
         if JOURNAL_TAG in change_set.tags:
-            Library(self._workspace).archive()
+            with suppress(OSError, UserError):  # the wrap-up itself has landed, and the next one copies these too
+                Library(self._workspace).archive()
         return change_id
 
     def undo(self, change_id: str | None = None) -> ChangeSet:

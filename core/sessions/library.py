@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from lamina.core import clock
 from lamina.core.errors import Notice, UserError, cause
 from lamina.core.sessions import sources
 from lamina.core.sessions.copies import copy_path, read_copy, write_copy
@@ -20,6 +21,9 @@ from lamina.core.workspace.workspace import Workspace
 
 # Raise this when reading or masking changes.
 _LAYOUT = 1
+# A small transcript that has stopped growing costs more to cache than to read again.
+_SMALL = 1_000_000
+_FINISHED_SECONDS = 86_400
 
 Progress = Callable[[int, int], None]
 """Takes the bytes done and the bytes to do."""
@@ -65,7 +69,7 @@ class Library:
 
     def each(self, progress: Progress | None = None, *, since_ns: int = 0) -> Iterator[tuple[Listed, Session | None]]:
         """Each session, with its blocks if they had to be read anyway. Call `save` afterwards."""
-        roots, seen = sources.project_roots(self.workspace), set()
+        roots, seen = sources.Roots(self.workspace), set()
         listed_sources = [each for each in sources.list_sources(self.workspace) if each.modified_ns >= since_ns]
         transcripts = {source.id for source in listed_sources if not source.is_copy}
         # A copy stands in for its transcript only if that one turns out to be empty or another project's.
@@ -156,13 +160,13 @@ class Library:
         known = self._known.get(_key(source))
         return known is None or known.signature != source.signature
 
-    def _current(self, source: Source, roots: list[Path]) -> tuple[Listed | None, Session | None]:
+    def _current(self, source: Source, roots: sources.Roots) -> tuple[Listed | None, Session | None]:
         with self._turn:
             known = self._known.get(_key(source))
             if known and known.signature == source.signature:
                 return known, None
             try:
-                ours = source.is_copy or bool(known and known.ours) or bool(sources.belongs(source, roots))
+                ours = source.is_copy or bool(known and known.ours) or roots.hold(source)
                 if source.is_copy:
                     session, resumed = read_copy(Path(source.path)), False
                 else:
@@ -193,7 +197,10 @@ class Library:
         if not resumed and (copy := copy_path(self.workspace, session_id)).exists():
             with suppress(UserError):  # the client sometimes cuts a transcript short, and the copy has the rest
                 reading.session.absorb(read_copy(copy))
-        if reading.offset != before:
+        is_quick_to_redo = (
+            reading.offset < _SMALL and clock.now().timestamp() - path.stat().st_mtime > _FINISHED_SECONDS
+        )
+        if reading.offset != before and not is_quick_to_redo:
             with suppress(OSError):
                 store(cached, msgspec.msgpack.encode(reading), durable=False)
         return reading.session, resumed

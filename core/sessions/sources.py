@@ -104,23 +104,36 @@ def state_of_sources(workspace: Workspace) -> str:
     return str(total or "")
 
 
-def belongs(source: Source, roots: list[Path]) -> bool | None:
-    """`my_app` and `my-app` share a folder, so the transcript's own `cwd` decides. None if it has none yet."""
-    folder, first = os.path.basename(os.path.dirname(source.path)).lower(), None
-    with open(source.path, "rb") as stream:
-        while line := stream.readline(1_000_000):
-            if match := _CWD.search(line):
-                cwd = _as_path(match[1])
-                first = first or cwd
-                # A session that changed folder is filed under the new one.
-                if cwd and folder.startswith(claude_slug(cwd)[:SLUG_LIMIT].lower()) and _names(folder, cwd):
-                    return _is_inside(cwd, roots)
-    return None if first is None else _is_inside(first, roots)
+class Roots:
+    """`my_app` and `my-app` share a folder of transcripts, so each one's own `cwd` decides whose it is."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._roots = project_roots(workspace)
+        self._verdicts: dict[tuple[str, bytes], tuple[bool, bool]] = {}
+
+    def hold(self, source: Source) -> bool:
+        folder, first = os.path.basename(os.path.dirname(source.path)).lower(), None
+        with open(source.path, "rb") as stream:
+            while line := stream.readline(1_000_000):
+                if match := _CWD.search(line):
+                    names_the_folder, is_inside = self._verdict(folder, match[1])
+                    if names_the_folder:  # a session that changed folder is filed under the new one
+                        return is_inside
+                    first = is_inside if first is None else first
+        return bool(first)
+
+    def _verdict(self, folder: str, quoted: bytes) -> tuple[bool, bool]:
+        if (folder, quoted) not in self._verdicts:
+            cwd = _as_path(quoted)
+            self._verdicts[folder, quoted] = (
+                (_names(folder, cwd), _is_inside(cwd, self._roots)) if cwd else (False, False)
+            )
+        return self._verdicts[folder, quoted]
 
 
 def _names(folder: str, cwd: Path) -> bool:
-    slug = claude_slug(cwd)
-    return len(slug) > SLUG_LIMIT or len(slug) == len(folder)
+    slug = claude_slug(cwd).lower()
+    return folder.startswith(slug[:SLUG_LIMIT]) if len(slug) > SLUG_LIMIT else folder == slug
 
 
 def _as_path(quoted: bytes) -> Path | None:
