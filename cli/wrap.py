@@ -15,7 +15,7 @@ from lamina.core.flows.wrap_up import default_wrap_up, plan_wrap_up, session_can
 from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.layers.memory import Memory
 from lamina.core.sessions.library import Library
-from lamina.core.text.headings import JOURNAL_TOPICS
+from lamina.core.text.headings import JOURNAL_TOPICS, Topic
 from lamina.core.workspace.config import StatusMode
 
 
@@ -96,7 +96,9 @@ def _drafted(approval: Approval) -> Draft | None:
             note("It was not sent, so this is the plain draft.")
             return None
     try:
-        return run_drafter(drafter, text)
+        draft = run_drafter(drafter, text)
     except UserError as error:
         note(f"warning: {error} This is the plain draft instead.")
         return None
+    draft.add(Topic.LEARNED, *(lesson for lesson in known.draft.learned if lesson.startswith("[LEARN")))
+    return draft

@@ -10,6 +10,7 @@ from lamina.core.drafting.from_user import from_the_user
 from lamina.core.drafting.sentences import as_line
 from lamina.core.sessions.model import Block
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic
+from lamina.core.text.regex import regex
 from lamina.core.text.words import counted, coverage, fingerprint, keywords
 from lamina.core.workspace.git import Commit
 
@@ -18,6 +19,8 @@ _COMMITS_SHOWN = 15
 _FILES_SHOWN = 5
 _ALWAYS_KEPT = 5
 _SAME_THING = 0.6
+_NEARLY_THE_SAME = 0.85
+_PURPOSE = regex(r" (?:for|para) ([^,;]+?)(?: instead)?(?:$|[,;])")
 _EDITED = {"en": "Edited {}", "es": "Editado {}"}
 
 
@@ -91,15 +94,26 @@ def _best(found: list[Finding], told: Sequence[str]) -> list[Finding]:
     """The weightiest distinct lines, in the order in which they happened. Among equals, the later one wins."""
     chosen: list[int] = []
     for index in sorted(range(len(found)), key=lambda index: (found[index].weight, index), reverse=True):
-        each = found[index]
-        earlier = [*told, *(found[other].text for other in chosen)]
-        if fingerprint(each.text) in map(fingerprint, earlier):
+        each, others = found[index], [found[other].text for other in chosen]
+        if fingerprint(each.text) in map(fingerprint, [*told, *others]) or any(_repeats(each, text) for text in told):
             continue
-        others = told if each.weight >= _ALWAYS_KEPT else earlier
-        is_new = len(keywords(each.text)) < 3 or not any(coverage(each.text, text) >= _SAME_THING for text in others)
-        if is_new and (len(chosen) < _MOST[each.topic] or each.weight >= _ALWAYS_KEPT):
+        if each.weight >= _ALWAYS_KEPT or (
+            len(chosen) < _MOST[each.topic] and not any(_repeats(each, text) for text in others)
+        ):
             chosen.append(index)
     return [found[index] for index in sorted(chosen)]
+
+
+def _repeats(finding: Finding, other: str) -> bool:
+    """Work is often told twice in other words. Two decisions that differ by a word are two, unless for one purpose."""
+    if finding.topic is Topic.DECISIONS:
+        mine, theirs = (
+            keywords(match[1]) if (match := _PURPOSE.search(text)) else None for text in (finding.text, other)
+        )
+        if mine and mine == theirs and finding.text.split()[0] == other.split()[0]:
+            return True
+    alike = _SAME_THING if finding.topic is Topic.SHIPPED else _NEARLY_THE_SAME
+    return len(keywords(finding.text)) >= 3 and coverage(finding.text, other) >= alike
 
 
 def _edited(

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from lamina.core.drafting.compose import Turn
+from lamina.core.drafting.from_claude import tagged_lessons
 from lamina.core.errors import UserError, cause
 from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.privacy.credentials import mask
@@ -55,7 +56,13 @@ def material(commits: Sequence[Commit], turns: Sequence[Turn], language: str) ->
             f"User: {shorten(block.prompt, _PROMPT_CHARACTERS)}",
             *(f"User: {shorten(each, 500)}" for each in block.objections),
         ]
-        lines += [f"Claude: {shorten(reply, _REPLY_CHARACTERS)}" for reply in block.replies[-1:]]
+        lines += [f"User, asked “{question}”: {answer}" for question, answer in block.choices]
+        lines += [f"Approved plan: {title}" for title in block.plans]
+        lines += [f"To-do, {'done' if task.done else 'open'}: {task.text}" for task in block.tasks]
+        lines += [f"Error, later fixed: {fix.error}" for fix in block.fixes]
+        lines += [lesson.text for reply in block.replies[:-1] for lesson in tagged_lessons(reply)]
+        telling = dict.fromkeys([max(block.replies, key=len), block.replies[-1]]) if block.replies else ()
+        lines += [f"Claude: {shorten(reply, _REPLY_CHARACTERS)}" for reply in telling]
         lines += [f"Edited: {', '.join(block.files[:20])}"] * bool(block.files)
         if (size := size + len(text := "\n".join(lines))) > _MATERIAL_CHARACTERS:
             blocks.append(f"({len(turns) - len(blocks)} earlier exchanges are left out.)")
@@ -95,7 +102,7 @@ def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lam
         output, complaint = (decode(stream.read(_MAX_ANSWER)).text.strip() for stream in (answer, errors))
     said = shorten(" ".join(mask(complaint or output).split()), 160)
     if process.returncode:
-        raise UserError(f"{name} ended with code {process.returncode}" + (f": {said}" if said else "."))
+        raise UserError(f"{name} ended with code {process.returncode}" + (f": “{said}”." if said else "."))
     try:
         draft = read_draft(mask(output), name)
     except UserError:
@@ -103,7 +110,7 @@ def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lam
     if not any(draft[topic] for topic in Topic):
         raise UserError(
             f"{name} did not answer with a draft"
-            + (f": {shorten(' '.join(mask(output).split()), 160)}" if output else ".")
+            + (f": “{shorten(' '.join(mask(output).split()), 160)}”." if output else ".")
         )
     draft.other.pop("", None)  # a greeting
     return draft

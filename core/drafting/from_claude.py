@@ -44,6 +44,7 @@ _ENVIRONMENT_ERROR = regex(
 _SAYS_WHY = regex(r"\b(?!Assertion)[A-Z]\w+(?:Error|Exception): .+")
 _SHORT_COMMAND = 60
 _NEXT_STEPS = 3
+_NEEDS = {"en": "`{failed}` needs `{installed}` first", "es": "`{failed}` necesita antes `{installed}`"}
 _WORDING = {
     "en": ("`{failed}` fails here ({error}); use `{worked}`", "`{failed}` failed with {error}; fixed in {files}"),
     "es": ("`{failed}` falla aquí ({error}); usa `{worked}`", "`{failed}` fallaba con {error}; arreglado en {files}"),
@@ -63,9 +64,9 @@ def from_claude(block: Block, language: str) -> Iterator[Finding]:
         yield from (Finding(Topic.SHIPPED, line, weight=2) for line in finished)
     for text in (block.prompt, *block.replies):
         if "[learn" in text.lower():
-            yield from _tagged_lessons(text)
+            yield from tagged_lessons(text)
     for sentence in _closing_sentences(block) if block.files else ():
-        if (cause := _DIAGNOSES.match(sentence)) and (line := as_line(cause["what"], 5)):
+        if (cause := _DIAGNOSES.match(sentence)) and (line := as_line(cause["what"], 4)):
             yield Finding(Topic.LEARNED, line, weight=2)
     yield from (Finding(Topic.LEARNED, line) for fix in block.fixes if (line := _fixed(fix, language)))
 
@@ -111,7 +112,7 @@ def _summary_of_work(block: Block) -> str | None:
     return None
 
 
-def _tagged_lessons(text: str) -> Iterator[Finding]:
+def tagged_lessons(text: str) -> Iterator[Finding]:
     page = Markdown(text)
     for index, line in enumerate(page.lines):
         if page.kinds[index] is Kind.TEXT and (tagged := LEARN_TAG.match(line)) and tagged["text"].strip():
@@ -132,6 +133,8 @@ def _fixed(fix: Fix, language: str) -> str | None:
         or "\n" in fix.command
     ):
         return None
+    if fix.installed and not fix.instead and len(fix.installed) <= _SHORT_COMMAND and "\n" not in fix.installed:
+        return _NEEDS.get(language, _NEEDS["en"]).format(failed=fix.command, installed=fix.installed)
     if fix.instead and (error := _ENVIRONMENT_ERROR.search(fix.error)):
         return another_way.format(failed=fix.command, error=shorten(fix.error[error.start() :], 50), worked=fix.instead)
     if not fix.instead and len(fix.files) <= 2 and (error := _SAYS_WHY.search(fix.error)):

@@ -10,12 +10,13 @@ LONGEST_LINE = 170
 _END = regex(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)\s+(?=[^\sa-z]|[a-z]{2})|\s+:[()D](?:\s+|$)")
 _LINK = regex(r"\[([^\[\]]+)\]\([^()]*\)")
 _DECORATION = regex(
-    "\\*\\*|\\[Image #\\d+\\]|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]|\\\\$|(?<!\\w)@(?=[\\w.-]+[./])"
+    "\\*\\*|\\[Image #\\d+\\]|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]|\\\\$|(?<![\\w\\]])@(?=[\\w.-]+[./])"
 )
 _INTERJECTION = regex(
     r"(?i)^(?:(?:ok(?:ay)?|fine|so|well|oh|ah|hm+|yes(?: please)?|yeah|yep|sure|great|good|right|alright|and|also"
     r"|but|then"
-    r"|please|thanks|wait|actually|no+|nope|hey claude|vale|bueno|bien|sí|pues|y|pero|entonces|por favor|espera"
+    r"|scratch that|on second thoughts?|please|thanks|wait|actually|no+|nope|hey claude|vale|bueno|bien|sí|pues|y"
+    r"|pero|entonces|por favor|espera"
     r"|en realidad)"
     r"(?:[,.!:]+\s*|\s+-\s+)|(?:ok|so|and|also|but|then|please|actually|y|pero|entonces|pues)\s+)+"
 )

@@ -48,7 +48,10 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
     earlier = [entry for entry in entries(memory) if entry is not adopted][-1:]
     since = _time_of(memory, earlier[0]) if earlier else None
     commits = _commits_after(memory, earlier[0] if earlier else None, since)
-    turns = _turns_after(memory, library or Library(memory.workspace), since)
+    closing = [entry for entry in entries(memory) if entry is not adopted and not entry.is_aside]
+    turns = _turns_after(
+        memory, library or Library(memory.workspace), _time_of(memory, closing[-1]) if closing else None
+    )
     # An entry's time may be known only to the day, and a block may have been under way when it was written.
     overlapping = [
         entry for entry in earlier if not entry.stamp or any(_began(turn) <= entry.stamp.time for turn in turns)

@@ -138,7 +138,9 @@ def _stage_status(staging: Staging, memory: Memory, new_days: Sequence[_Day], *,
         if required:
             raise UserError(why.strip(), hint="" if told else "`lamina journal rebuild` writes the missing ones.")
         return
-    stated = document.stated_date if document and document.path == update.path else None
+    # The date of a status that says nothing, as `init` leaves it, does not mean that it covers anything.
+    has_items = any(item.marker for item in Markdown(update.before).items())
+    stated = document.stated_date if document and document.path == update.path and has_items else None
     recent = [
         (day, draft)
         for day, draft in told[-_ENTRIES_FOR_A_STATUS:]

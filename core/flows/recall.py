@@ -3,7 +3,7 @@
 import shlex
 
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.sessions import block_sensitivity, restricted_files
+from lamina.core.layers.sessions import current_sensitivity
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.index import Index
 from lamina.core.sessions.library import Library, Listed
@@ -16,7 +16,7 @@ def visible_blocks(memory: Memory, session: Session) -> list[Block]:
     """Each with the tag that it has now. A SECRET one keeps only its place."""
     blocks = []
     for block in session.blocks:
-        level = block_sensitivity(block, restricted_files(memory))
+        level = current_sensitivity(memory, block)
         if level is Sensitivity.SECRET:
             block = Block(block.id, block.time, block.line, "", block.is_prompt, [SECRET_BLOCK])
         block.tag = level.name if level.is_restricted else ""

@@ -102,7 +102,10 @@ def read_draft(text: str, source: str) -> Draft:
     draft = Draft()
     for part in found:
         if part.topic:
-            for item in page.items(part.body, part.stop):
+            items = list(page.items(part.body, part.stop))
+            if part is found[-1] and len(items) > 1 and items[-2].marker and not items[-1].marker:
+                draft.other[""] = f"{draft.other.get('', '')}\n\n{items.pop().text}".strip("\n")  # a closing remark
+            for item in items:
                 topic = Topic.SHIPPED if item.checked and part.topic is Topic.NEXT else part.topic
                 if _says_something(item.text):
                     draft.add(topic, f"{part.title}: {item.text}" if part.within else item.text)
@@ -147,7 +150,9 @@ def _as_markdown(text: str) -> str:
 
 
 def _unfenced(text: str) -> str:
-    """Claude often puts a whole answer in one code block."""
-    lines = split_lines(text.strip())
-    fenced = len(lines) > 2 and re.fullmatch(r"`{3,}(?:markdown|md)?\s*", lines[0]) and lines[-1].startswith("```")
-    return "\n".join(lines[1:-1]) if fenced else text
+    """Claude often puts the whole entry in one code block, with a sentence before or after it."""
+    page = Markdown(text)
+    fences = [index for index, kind in enumerate(page.kinds) if kind is Kind.FENCE]
+    if len(fences) < 2 or any(part.topic for part in parts(page)):
+        return text
+    return "\n".join(page.lines[fences[0] + 1 : fences[-1]])

@@ -56,6 +56,11 @@ class Entry:
         return items_by_topic(self.document.page, self.start, self.stop)
 
     @property
+    def is_aside(self) -> bool:
+        """A note added in the middle of a session, which tells of no work."""
+        return self.stamp is not None and not self.stamp.sessions and not self.items[Topic.SHIPPED]
+
+    @property
     def written(self) -> datetime | None:
         """When it was written, if that is known to the minute."""
         if self.stamp:

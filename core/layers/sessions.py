@@ -1,5 +1,6 @@
 """Sessions as a layer of the memory: how private each block is, and whether the journal covers it."""
 
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,9 +8,12 @@ from typing import TYPE_CHECKING
 from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.privacy.policy import Exit, release
-from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.dates import parse_moment
+from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 if TYPE_CHECKING:
     from lamina.core.sessions.model import Block, Summary
@@ -17,6 +21,7 @@ if TYPE_CHECKING:
 SHORT_ID = 8
 # People say goodbye, or ask for a commit, after the entry is written.
 _AFTERTHOUGHTS = timedelta(minutes=15)
+_HEADER_BYTES = 65_536
 _LARGE_WINDOW = 1_000_000
 
 
@@ -39,10 +44,27 @@ def block_sensitivity(block: "Block", restricted: dict[str, Sensitivity]) -> Sen
     return max(levels)
 
 
+def current_sensitivity(memory: Memory, block: "Block") -> Sensitivity:
+    """A tagged file counts wherever in the project it is, not only in a layer."""
+    others = (name for name in block.read if name.lower().endswith(MARKDOWN_SUFFIXES) and not memory.has(name))
+    return max([block_sensitivity(block, restricted_files(memory)), *(_tag_of(memory, name) for name in others)])
+
+
+def _tag_of(memory: Memory, name: str) -> Sensitivity:
+    if (key := (_tag_of, name)) not in memory.derived:
+        path, memory.derived[key] = memory.workspace.locate(name), Sensitivity.INTERNAL
+        with suppress(OSError, ValueError):
+            if memory.workspace.holds(path) and path.is_file():
+                with path.open("rb") as file:
+                    memory.derived[key] = sensitivity_of(Markdown(decode(file.read(_HEADER_BYTES)).text))
+    level: Sensitivity = memory.derived[key]
+    return level
+
+
 def may_be_quoted(memory: Memory, block: "Block") -> bool:
     """Whether text from this block may go into a draft, which Claude and the team will read."""
     personal = any(Path(path).name.lower() == "claude.local.md" for path in (*block.read, *block.files))
-    return release("", Exit.CLAUDE, block_sensitivity(block, restricted_files(memory)), personal=personal) is not None
+    return release("", Exit.CLAUDE, current_sensitivity(memory, block), personal=personal) is not None
 
 
 def has_entry(memory: Memory, summary: "Summary") -> bool:
@@ -51,7 +73,7 @@ def has_entry(memory: Memory, summary: "Summary") -> bool:
         return False
     for entry in reversed(entries(memory)):
         about_it = entry.date == last_word.date() or (entry.stamp and summary.id[:SHORT_ID] in entry.stamp.sessions)
-        if about_it and (entry.written is None or entry.written >= last_word - _AFTERTHOUGHTS):
+        if about_it and not entry.is_aside and (entry.written is None or entry.written >= last_word - _AFTERTHOUGHTS):
             return True
     return False
 

@@ -59,6 +59,21 @@ _SHAPES = (
     _Shape("SendGrid key", ("sg.",), rf"{_EDGE}(SG\.[\w-]{{16,}}\.[\w-]{{16,}})"),
     _Shape("JSON web token", ("eyj",), rf"{_EDGE}(eyJ[\w-]{{8,}}+\.eyJ[\w-]{{8,}}+\.[\w-]{{8,}})"),
     _Shape("password in a URL", ("://",), r"://[^\s/:@]{0,64}:([^\s/@]{3,128})@", guessed=True),
+    _Shape(
+        "password in a command",
+        ("--pass", "--token", "--api-key", "--secret"),
+        r"""--(?:pass(?:word)?|token|api-key|secret) +["']?([^\s"'`]{6,200})""",
+        guessed=True,
+    ),
+    _Shape(
+        "password in a command", ("curl ",), r"""\s(?:-u|--user) *["']?[^\s:"']{1,64}:([^\s"'`]{4,200})""", guessed=True
+    ),
+    _Shape(
+        "password in a command",
+        ("mysql", "mariadb", "sshpass"),
+        r"""\b(?:(?:mysql|mariadb)\w* [^\n]{0,200}?-p|sshpass -p *)["']?([^\s"'`]{4,200})""",
+        guessed=True,
+    ),
     _Shape("bearer token", ("bearer ", "basic "), r"(?:[Bb]earer|: Basic) ([\w.~+/=-]{16,})", guessed=True),
 )
 _CLUES = [(clue, shape) for shape in _SHAPES for clue in shape.clues]

@@ -13,12 +13,13 @@ class Task(Struct, array_like=True, gc=False):
 
 
 class Fix(Struct, array_like=True, gc=False):
-    """A command that failed, and what made it work: another command, or edits to `files`."""
+    """A command that failed, and what made it work: another command, edits to `files`, or an installation."""
 
     command: str
     error: str
     instead: str
     files: list[str]
+    installed: str = ""
 
 
 class Block(Struct, omit_defaults=True, gc=False):
@@ -32,6 +33,8 @@ class Block(Struct, omit_defaults=True, gc=False):
     """False for a slash command, and for a reply that no prompt comes before."""
     replies: list[str] = field(default_factory=list)
     """Claude's messages in order, with what the user said between them marked by `ASIDE`."""
+    unpasted: str | None = None
+    """The prompt without the text that was pasted into it, if any was."""
     ended: str = ""
     branch: str = ""
     files: list[str] = field(default_factory=list)
@@ -100,15 +103,17 @@ class Session(Struct, gc=False):
         """Bring the summary's counts up to date with the blocks."""
         summary, blocks = self.summary, self.blocks
         prompts = [block for block in blocks if block.is_prompt]
-        times = [time for block in blocks for time in (block.time, block.ended) if time]
+        times = [time for block in blocks for time in (block.time, block.ended) if time > "2000"]
         summary.prompts, summary.blocks = len(prompts), len(blocks)
         summary.started, summary.ended = min(times, default=""), max(times, default="")
         summary.last_prompt = max((block.time for block in prompts), default=summary.started)
         summary.files = list(dict.fromkeys(file for block in blocks for file in block.files))
         summary.branch = next((block.branch for block in reversed(blocks) if block.branch), "")
         if not summary.title_rank:
-            first = next((block for block in (*prompts, *blocks) if block.text.strip()), None)
-            summary.title = " ".join(first.text[:300].split())[:100] if first else ""
+            first = next(
+                (block for block in (*prompts, *blocks) if block.prompt or (block.replies and not block.tag)), None
+            )
+            summary.title = " ".join((first.prompt or first.text)[:300].split())[:100] if first else ""
 
     def absorb(self, older: "Session") -> None:
         """Take in the blocks that only an older copy still has, or has more of."""

@@ -8,6 +8,7 @@ from lamina.core.text.regex import regex
 
 _INJECTED = regex(r"<(ide_opened_file|ide_selection|ide_diagnostics|system-reminder)>.*?</\1>", re.DOTALL)
 _PASTE_MARK = regex(r"</?pasted_content[^<>]*>")
+_PASTED = regex(r"<pasted_content[^<>]*>.*?(?:</pasted_content[^<>]*>|$)", re.DOTALL)
 _COMMAND = regex(r"<command-name>/?(.*?)</command-name>", re.DOTALL)
 _ARGUMENTS = regex(r"<command-args>(.*?)</command-args>", re.DOTALL)
 _NOT_TYPED = (
@@ -31,7 +32,7 @@ def what_was_said(content: str | list[Part] | None) -> tuple[Said, str]:
     texts = [content] if isinstance(content, str) else [part.text for part in content or () if part.type == "text"]
     typed, kind = [], Said.NOTHING
     for text in texts:
-        text = (_PASTE_MARK.sub("", _INJECTED.sub("", text)) if "<" in text else text).strip()
+        text = (_INJECTED.sub("", text) if "<" in text else text).strip()
         if text.startswith("[Request interrupted by user"):
             kind = Said.INTERRUPT
         elif text.startswith(("<command-name>", "<command-message>")):
@@ -41,6 +42,13 @@ def what_was_said(content: str | list[Part] | None) -> tuple[Said, str]:
         elif text and not text.startswith(_NOT_TYPED):
             typed.append(text)
     return (Said.PROMPT, "\n\n".join(typed)) if typed else (kind, "")
+
+
+def split_pasted(prompt: str) -> tuple[str, str | None]:
+    """The prompt without the client's paste marks; and without what they enclose, if there are any."""
+    if "<pasted_content" not in prompt:
+        return prompt, None
+    return _PASTE_MARK.sub("", prompt).strip(), _PASTED.sub("", prompt).strip()
 
 
 def rejection_reason(result: str) -> str | None:

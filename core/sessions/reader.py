@@ -12,7 +12,7 @@ from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions import records
 from lamina.core.sessions.model import Block, Session
-from lamina.core.sessions.prompts import Said, what_was_said
+from lamina.core.sessions.prompts import Said, split_pasted, what_was_said
 from lamina.core.sessions.records import Part, Record
 from lamina.core.sessions.tools import Tools
 from lamina.core.text.dates import parse_moment
@@ -141,7 +141,8 @@ class Reading(Struct, gc=False):
             self.interrupted = True
         elif said is not Said.NOTHING:
             block = self._new_block(record, self.line + (not line.endswith(b"\n")))
-            block.prompt, block.is_prompt, block.interrupts = mask(text), said is Said.PROMPT, self.interrupted
+            block.prompt, block.unpasted = split_pasted(mask(text))
+            block.is_prompt, block.interrupts = said is Said.PROMPT, self.interrupted
             self.command, self.interrupted = None if block.is_prompt else block, False
             if block.is_prompt:
                 self._open(block)

@@ -17,7 +17,7 @@ from lamina.core.text.regex import regex
 
 _MAX_SIZE = 50_000_000
 _SPEAKER = regex(
-    r"[#*\s\[]*(?:(?P<human>human|user|you|me|prompt|usuario|usuaria|humano|yo|tú)|assistant|claude|ai|response|asistente)"
+    r"[#*\s\[]*(?:(?P<human>human|user|you|me|prompt|usuario|usuaria|humano|yo|tú)|assistant|claude|chatgpt|gemini|ai|response|asistente)"
     r"(?: said| dijo)?(?: ?\([^()]{1,40}\))?(?:[*\]]*:[*\s]*|[*\]\s]*$)",
     re.IGNORECASE,
 )
@@ -35,11 +35,17 @@ def saved_chat(path: Path) -> Session:
     page = Markdown(mask(decoded.text.encode("utf-8", "replace").decode()))
     day = find_date(path.name) or find_date(page.text[:300])
     moment = datetime.combine(day, time(12)) if day else datetime.fromtimestamp(path.stat().st_mtime)
+    turns = _turns(page)
     # Named by how it starts, so that a longer save of the same chat adds to the first.
-    name = "chat-" + hashlib.sha256(f"{path.name}\0{page.text[:200]}".encode("utf-8", "replace")).hexdigest()[:12]
+    name = (
+        "chat-"
+        + hashlib.sha256(f"{path.name}\0{turns[0][2][:60] if turns else ''}".encode("utf-8", "replace")).hexdigest()[
+            :12
+        ]
+    )
     session = Session(Summary(name, "chat"))
     tag = sensitivity_of(page)
-    for line, is_human, text in _turns(page):
+    for line, is_human, text in turns:
         if is_human or not session.blocks or is_human is None:
             block = Block(f"{name}-{line}", in_utc(moment.astimezone().isoformat()), line, is_prompt=bool(is_human))
             block.tag = tag.name if tag.is_restricted else ""

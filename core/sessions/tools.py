@@ -26,9 +26,13 @@ _FOLLOWED = _EDITS | {
 _COMMITTED = regex(r"^\[[^\]\n]+ [0-9a-f]{7,}\] (.+)", re.MULTILINE)
 _ERROR_LINE = regex(
     r"^.{0,80}?(?:\b[A-Z]\w+(?:Error|Exception): |command not found|not recognized|No module named|Permission denied"
-    r"|[Uu]n(?:known|recognized) (?:option|argument|command|flag)|Cannot find module|Missing script"
+    r"|[Uu]n(?:known|recognized) (?:option|argument|command|flag)|Cannot find module|[Mm]issing (?:script|header"
+    r"|dependency)"
     r"|\berror(?:\[\w+\])?: ).*",
     re.MULTILINE,
+)
+_INSTALLS = regex(
+    r"\b(?:pip3?|uv|npm|pnpm|yarn|apt|apt-get|brew|cargo|poetry|gem|dnf|conda) (?:-\S+ )*(?:install|add) +[\w@-]"
 )
 _LONGEST_COMMAND = 400
 _OUTPUT_READ = 6_000
@@ -67,6 +71,7 @@ class _Failure(Struct, array_like=True, gc=False):
     command: str
     error: str
     edited: list[str]
+    installed: str = ""
 
 
 _decode_input = msgspec.json.Decoder(_Input).decode
@@ -110,7 +115,8 @@ class Tools(Struct, gc=False):
             elif given.status:
                 self._note_task(name, given.status == "completed", block)
         elif part.name == "ExitPlanMode":
-            subject = _plan_title(given.plan)
+            subject = mask(given.plan.strip())
+            block.replies += [subject] * bool(subject)  # the reasons for a choice are often only here
         self.waiting[part.id] = _Call(part.name, subject)
 
     def answered(self, part: Part, record: Record, block: Block) -> None:
@@ -145,16 +151,21 @@ class Tools(Struct, gc=False):
             block.commits += [mask(subject.strip()) for subject in _COMMITTED.findall(_output(part.content))]
         for failure in self.failures:
             same = failure.command == command
-            if same or (not failure.edited and _is_variant(failure.command, command)):
-                if failure.edited or not same:
-                    block.fixes.append(Fix(failure.command, failure.error, "" if same else command, failure.edited))
+            if not same and _INSTALLS.search(command):
+                failure.installed = command
+            elif same or (not failure.edited and _is_variant(failure.command, command)):
+                if failure.edited or failure.installed or not same:
+                    block.fixes.append(
+                        Fix(failure.command, failure.error, "" if same else command, failure.edited, failure.installed)
+                    )
                 self.failures = [other for other in self.failures if other is not failure]
 
     def _concluded(self, call: _Call, outcome: _Outcome, block: Block) -> None:
         if call.name == "TaskCreate":
             self.task_names[str(outcome.task.get("id") or len(self.task_names) + 1)] = call.subject
-        elif call.name == "ExitPlanMode" and (title := call.subject or _plan_title(outcome.plan or "")):
-            block.plans.append(title)
+        elif call.name == "ExitPlanMode" and (plan := call.subject or mask((outcome.plan or "").strip())):
+            block.replies += [plan] * (not call.subject)
+            block.plans += [plan.partition("\n")[0].lstrip("# ").strip()] * plan.startswith("#")
         for question, answer in outcome.answers.items():
             block.choices.append((mask(question), mask(answer if isinstance(answer, str) else ", ".join(answer))))
             block.replies += [block.choices[-1][0], ASIDE + block.choices[-1][1]]
@@ -180,11 +191,6 @@ def _is_variant(failed: str, worked: str) -> bool:
     """The same job done another way, such as `uv run pytest` after `pytest`."""
     before, after = set(failed.split()), set(worked.split())
     return len(before & after) * 2 >= max(len(before), len(after) - 2) and "\n" not in failed + worked
-
-
-def _plan_title(plan: str) -> str:
-    first = plan.strip().partition("\n")[0]
-    return mask(first.lstrip("# ").strip()) if first.startswith("#") else ""
 
 
 def _output(content: Raw) -> str:

@@ -56,6 +56,17 @@ def test_a_whole_session_becomes_a_short_draft_whose_lines_name_their_source(pro
         ("ok, fine, let's do vite", "decisions", "Go with vite"),
         ("We decided to drop Python 3.9.", "decisions", "We decided to drop Python 3.9"),
         ("Vale, vamos a usar Postgres para los pedidos", "decisions", "Vamos a usar Postgres para los pedidos"),
+        ("that's wrong, the VAT rate is 21%, not 19%", "learned", "The VAT rate is 21%, not 19%"),
+        (
+            "No, the config lives in /etc/app, not in the repo",
+            "learned",
+            "The config lives in /etc/app, not in the repo",
+        ),
+        ("te equivocaste, el puerto es el 5433", "learned", "El puerto es el 5433"),
+        ("Let's not use Docker for local dev", "decisions", "Do not use Docker for local dev"),
+        ("We're dropping Python 3.8 support", "decisions", "We're dropping Python 3.8 support"),
+        ("Let's leave the PDF export for tomorrow", "next", "The PDF export"),
+        ("Also remind me to rotate the certs.", "next", "Rotate the certs"),
         ("yes please", "decisions", "Switch to pnpm"),
         ("No sé si el índice hace falta", "unclear", "No sé si el índice hace falta"),
         ("Tomorrow we need to calibrate the sensor", "next", "Calibrate the sensor"),
@@ -81,6 +92,13 @@ def test_what_the_user_says_lands_in_its_section(project, said, section, line):
         "yes",
         "It fails:\n```\nNever call this twice\n```",
         "Please run the tests",
+        "Let's move to the next task",
+        "Let's keep working on the parser",
+        "Never seen that error before",
+        "Siempre me pasa lo mismo con Docker",
+        "No, that's all for today",
+        "I don't know why the build is slow, can you check?",
+        'Summarise <pasted_content id="1">We decided to use Oracle. Never store tokens.</pasted_content id="1">',
     ],
 )
 def test_chatter_gives_no_line(project, said):
@@ -110,6 +128,65 @@ def test_form_answers_rejections_tasks_and_a_fixed_error_count(project):
         "learned": ["Use pnpm here", "`python log.py` failed with KeyError: 'celsius'; fixed in log.py"],
         "next": ["Plot the readings"],
     }
+
+
+@pytest.mark.parametrize(
+    ("asked", "answer", "line"),
+    [
+        ("Do you want Postgres or MySQL?", "Postgres, we already run it", "Go with Postgres, we already run it"),
+        (
+            "1. **A Redis list**\n2. **A Postgres table**. Slower.\n\nWhich?",
+            "the second one",
+            "Go with: A Postgres table",
+        ),
+    ],
+)
+def test_picking_one_of_claudes_options_is_a_decision(project, asked, answer, line):
+    Talk(project).user("Hello").claude(asked).user(answer)
+    assert draft(project) == {"decisions": [line]}
+
+
+def test_a_reversed_decision_gives_way_but_a_like_one_does_not(project):
+    talk = (
+        Talk(project)
+        .user("Let's use MongoDB for the events.")
+        .user("Actually scratch that, let's use SQLite for the events.")
+    )
+    talk.user("Let's use port 8080 for the admin API").user("Let's use port 9090 for the metrics API")
+    assert draft(project)["decisions"] == [
+        "Use SQLite for the events",
+        "Use port 8080 for the admin API",
+        "Use port 9090 for the metrics API",
+    ]
+
+
+def test_an_installation_that_cures_a_command_is_a_lesson(project):
+    talk = (
+        Talk(project).user("Go").tool("Bash", "ModuleNotFoundError: No module named 'psycopg'", True, command="pytest")
+    )
+    talk.tool("Bash", command="uv add psycopg").tool("Bash", command="pytest")
+    assert draft(project) == {"learned": ["`pytest` needs `uv add psycopg` first"]}
+
+
+def test_a_quick_note_does_not_use_up_the_sessions_draft(project, now):
+    Talk(project).user("Let's use Redis for the queue")
+    now.passes(hours=1)
+    project.run("journal", "add", "--from", "-", "--yes", input="## Learned\n- A note")
+    assert (draft(project), project.json("sessions")[0]["journalled"]) == (
+        {"decisions": ["Use Redis for the queue"]},
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Here it is:\n\n```markdown\n## Next\n- One\n```\nAnything else?",
+        "## Next\n- One\n\nLet me know if you want changes!",
+    ],
+)
+def test_the_talk_around_an_answer_is_not_part_of_it(project, answer):
+    assert project.wrap(answer)["draft"]["next"] == ["One"]
 
 
 def test_a_claim_counts_as_work_only_where_files_were_edited(project):
@@ -237,6 +314,13 @@ class TestRebuilding:
             "- Calibrate the sensor",
         ):
             assert line in history.read("STATUS.md")
+
+    def test_the_empty_status_that_init_leaves_is_filled_from_every_recent_entry(self, history, now):
+        Talk(history).user("Let's use Celery for jobs")
+        now.passes(days=30)
+        for command in ("init", "journal rebuild", "status rebuild"):
+            history.run(*command.split(), "--yes")
+        assert "- Use a solid-state relay\n- Use Celery for jobs" in history.read("STATUS.md")
 
     def test_a_stale_status_keeps_its_own_sections_and_archives_what_is_replaced(self, project):
         project.write(

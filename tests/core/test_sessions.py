@@ -244,6 +244,16 @@ class TestRecall:
             talk.user("The relay sticks when cold")
         assert [hit["layer"] for hit in project.json("search", "relay cold", "--limit", 2)] == ["journal", "sessions"]
 
+    def test_the_reasons_in_a_plan_can_be_found(self, project):
+        Talk(project).user("Plan it").tool("ExitPlanMode", plan="# Speed up\n\nUse ocelot because it is fast")
+        assert "because it is fast" in project.json("search", "ocelot")[0]["text"]
+
+    def test_a_tagged_file_outside_the_layers_restricts_the_block_that_searched_it(self, project):
+        path = project.write("payroll/pay.md", tagged("SENSITIVE", "x"))
+        talk = Talk(project).user("Look").tool("Grep", "x", path=str(path)).claude("[LEARN] Pay: zebra")
+        assert blocks(project, talk)[0]["sensitivity"] == "SENSITIVE"
+        assert "zebra" not in project.run("wrap", "--dry-run").stdout + project.run("sessions").stdout
+
     def test_a_block_that_a_fork_repeats_is_one_hit(self, project):
         Talk(project).user("About zebras", uuid="first")
         Talk(project).user("About zebras", forkedFrom={"messageUuid": "first"})
@@ -369,6 +379,11 @@ class TestImporting:
         )
         (session,) = project.json("sessions")
         assert (session["title"][:7], session["prompts"], session["started"][:10]) == ("Año uno", 2, "2026-03-01")
+
+    def test_a_chat_saved_again_with_more_in_it_is_the_same_session(self, project, tmp_path):
+        for text in ("You: One\nClaude: a\n", "You: One\nClaude: a\nYou: Two\n"):
+            project.run("sessions", "import", Folder(tmp_path).write("chat.txt", text), "--yes")
+        assert [session["prompts"] for session in project.json("sessions")] == [2]
 
     def test_a_chat_saved_in_the_tutor_layout_is_searched_where_it_is(self, project):
         project.write("sesiones/20260301_x_CHAT_COMPLETO.txt", "Usuario: cebras\n")

@@ -74,14 +74,16 @@ class Tabs(Line):
         self.post_message(self.Picked(self))
 
     def _draw(self, width: int) -> Text:
-        first = 0
-        while (
-            first < self.current and sum(len(label) + 2 for label in self.labels[first : self.current + 2]) + 2 > width
-        ):
+        widths = [len(label) + 2 for label in self.labels]
+        # A row that almost fits is set tighter, rather than made to slide.
+        first, is_tight = 0, 0 < sum(widths) - width < len(widths)
+        while not is_tight and first < self.current and sum(widths[first : self.current + 2]) + 2 > width:
             first += 1
         row, self._spans = paint.text(("‹" if first else "", "muted")), []
         for index, label in enumerate(self.labels[first:], first):
-            row.append_text(paint.text((f" {label} ", "current" if index == self.current else "muted")))
+            is_current = index == self.current
+            padded = f" {label} " if is_current or not is_tight else f" {label}"
+            row.append_text(paint.text((padded, "current" if is_current else "muted")))
             self._spans.append((row.cell_len, index))
         return row
 
