@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
+from itertools import islice
 from typing import NamedTuple
 
 from lamina.core import clock
@@ -35,7 +36,7 @@ Progress = Callable[[str, int, int], None]
 _COMMITS_READ = 20_000
 _ENTRIES_FOR_A_STATUS = 10
 _ENTRIES_FOR_OPEN_ITEMS = 3
-_STATE_LINES = 4
+_STATE_LINES = 3
 _RECONSTRUCTED = {
     "en": "> Reconstructed from git history and session transcripts.",
     "es": "> Reconstruido a partir del historial de git y de las sesiones.",
@@ -162,9 +163,9 @@ def _stage_status(staging: Staging, memory: Memory, new_days: Sequence[_Day], *,
 
 
 def _state(memory: Memory, day: date, draft: Draft) -> list[str]:
-    what = "; ".join(item.partition("\n")[0] for item in draft.shipped[-_STATE_LINES:])
-    summary = what or next(
-        (entry.summary for entry in reversed(entries(memory)) if not entry.document.sensitivity.is_restricted), ""
-    )
+    readable = (entry for entry in reversed(entries(memory)) if not entry.document.sensitivity.is_restricted)
+    latest = [item.partition("\n")[0] for item in draft.shipped[:_STATE_LINES]] or [
+        entry.summary for entry in islice(readable, 1)
+    ]
     wording = _LAST_WORKED.get(memory.language, _LAST_WORKED["en"])
-    return [wording.format(day=day if day > date.min else "undated", what=summary)] if summary else []
+    return [wording.format(day=day if day > date.min else "undated", what=what) for what in latest]

@@ -184,9 +184,9 @@ def _stored(row: tantivy.Document, field: str) -> str:
     return bytes(row.get_first(field) or b"").decode()
 
 
-def _merit(line: str, spans: list[Span]) -> tuple[int, bool]:
+def _merit(line: str, spans: list[Span]) -> tuple[int, bool, bool]:
     says_something = any(character.isalnum() for character in line) and not _HEADING_OR_KEY.match(line)
-    return len({fold(line[start:stop]) for start, stop in spans}), says_something
+    return len({fold(line[start:stop]) for start, stop in spans}), says_something, len(line.split()) > 3
 
 
 def _snippet(line: str, spans: list[Span]) -> str:
