@@ -26,6 +26,14 @@ SIZE = 700_000_000
 ROUNDS = 3
 QUERIES = ("why did we chose vite", "tokenizr redirect vercel", "corupted archive manifest", "timelne filtering")
 _UUID = re.compile(rb"[0-9a-f]{8}(?=-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12})")
+_STOPWATCH = """
+import os, sys, time
+started = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(time.perf_counter() - started, usage.ru_maxrss)
+sys.exit(bool(status))
+"""
 _ONE_PASS = (
     "import json, pathlib, sys\nfor p in pathlib.Path(sys.argv[1]).iterdir():\n  for l in p.open('rb'): json.loads(l)"
 )
@@ -53,13 +61,11 @@ def _make_history(workspace):
 
 
 def _measured(command):
-    """Seconds, and peak megabytes."""
-    started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    assert status == 0, command
-    return time.perf_counter() - started, usage.ru_maxrss / (1_048_576 if sys.platform == "darwin" else 1024)
+    """Seconds, and peak megabytes. A child starts with its parent's peak, so a tiny parent runs the command."""
+    seconds, peak = subprocess.run(
+        [sys.executable, "-S", "-c", _STOPWATCH, *command], capture_output=True, check=True
+    ).stdout.split()
+    return float(seconds), int(peak) / (1_048_576 if sys.platform == "darwin" else 1024)
 
 
 def _typing_delays(child, letters):

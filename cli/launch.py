@@ -30,5 +30,5 @@ def launch(workspace: Workspace) -> None:
 def collect_rarely() -> None:
     """A full collection holds every thread while it walks all the files that were read, which is felt as a stutter."""
     gc.freeze()
-    gc.set_threshold(20_000, 10, 100)
+    gc.set_threshold(4_000, 4, 1_000)
     gc.enable()
