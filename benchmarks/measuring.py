@@ -4,10 +4,11 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pexpect
 
-LAMINA = [sys.executable, "-m", "lamina"]
+LAMINA = [str(Path(sys.executable).with_name("lamina"))]
 
 
 def spawn(command):

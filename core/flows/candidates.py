@@ -3,6 +3,8 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from html import unescape
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -16,7 +18,7 @@ from lamina.core.layers.rules import rules_path
 from lamina.core.layers.skill import skill_path
 from lamina.core.text.editing import bullets
 from lamina.core.text.headings import Topic
-from lamina.core.text.words import counted, fingerprint
+from lamina.core.text.words import counted, fingerprint, fold, words
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.records import REVIEW_RECORD, read_record
 
@@ -91,8 +93,8 @@ def _from_the_exercise(memory: Memory, evidence: list[Evidence]) -> Iterator[Can
     for each in evidence:
         by_lesson[fingerprint(split_tag(each.text)[1])].append(each)
     for key, seen in by_lesson.items():
-        if key not in _settled(memory):
-            category, text = split_tag(seen[0].text)
+        category, text = split_tag(seen[0].text)
+        if not _is_settled(memory, text):
             target = memory.workspace.name_of(skill_path(memory))
             yield Candidate(_id("exercise", key), "exercise", (text,), target, tuple(seen), category or "")
 
@@ -104,7 +106,7 @@ def _recurring(memory: Memory, spoken_for: set[str]) -> Iterator[Candidate]:
             by_file[lesson.document].setdefault(lesson.key, lesson)
     for document, distinct in by_file.items():
         for group in _by_subject(list(distinct.values())):
-            waiting = [each for each in group if each.key not in _settled(memory) and each.key not in spoken_for]
+            waiting = [each for each in group if each.key not in spoken_for and not _is_settled(memory, each.text)]
             if chosen := waiting[-_RULES_AT_ONCE:]:
                 yield Candidate(
                     _id(document.name, *(lesson.key for lesson in chosen)),
@@ -125,22 +127,35 @@ def _by_subject(distinct: list[Lesson]) -> list[list[Lesson]]:
     return groups or ([distinct] if len(distinct) >= _RULES_TO_RECUR else [])
 
 
+def _is_settled(memory: Memory, text: str) -> bool:
+    """Whether a lesson was accepted or rejected, or a permanent layer already states it."""
+    if (key := fingerprint(text)) in _reviewed(memory):
+        return True
+    # Comparing every item of a long skill would delay the first paint, and most files lack the words anyway.
+    telltale = max(words(text), key=len, default="")
+    return any(key in _stated(document) for document, folded in _permanent(memory) if telltale in folded)
+
+
 @once_per_memory
-def _settled(memory: Memory) -> frozenset[str]:
-    """Lessons that were accepted or rejected, or that a permanent layer already states."""
+def _reviewed(memory: Memory) -> frozenset[str]:
     try:
         record = read_record(memory.workspace, REVIEW_RECORD)
     except UserError:
         record = {}  # reported when the next verdict is recorded
-    keys = {str(key) for name in ("accepted", "rejected") if isinstance(record.get(name), list) for key in record[name]}
-    own_skill = memory.find(memory.workspace.name_of(skill_path(memory)))
-    for document in (
-        *memory.own_documents(Layer.RULES),
-        *memory.own_documents(Layer.FACTS),
-        *filter(None, [own_skill]),
-    ):
-        keys |= {fingerprint(item.text) for item in document.page.items()} | {fingerprint(document.title)}
-    return frozenset(keys)
+    lists = (record[name] for name in ("accepted", "rejected") if isinstance(record.get(name), list))
+    return frozenset(str(key) for keys in lists for key in keys)
+
+
+@once_per_memory
+def _permanent(memory: Memory) -> list[tuple[Document, str]]:
+    skill = memory.find(memory.workspace.name_of(skill_path(memory)))
+    documents = (*memory.own_documents(Layer.RULES), *memory.own_documents(Layer.FACTS), *filter(None, [skill]))
+    return [(document, fold(unescape(document.page.text))) for document in documents]
+
+
+@lru_cache(maxsize=256)
+def _stated(document: Document) -> frozenset[str]:
+    return frozenset(fingerprint(text) for text in (document.title, *(item.text for item in document.page.items())))
 
 
 def _id(*parts: str) -> str:

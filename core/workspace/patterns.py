@@ -60,8 +60,16 @@ SKILL_RESOURCES = ("references", "referencias", "scripts", "assets")
 # These count as notes only when two of them stand together: `projects/` alone is usually code.
 PEOPLE_FOLDERS = ("identity", "people", "projects")
 
-_GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "{": "(?:", "}": ")", ",": "|", ".md": r"\.(?:md|markdown|mdx)"}
-_GLOB_PART = regex(r"\*\*/|\*\*|\.md\b|.")
+_GLOB = {
+    "**/": "(?:.*/)?",
+    "**": ".*",
+    "*": "[^/]*",
+    "{": "(?:",
+    "}": ")",
+    ",": "|",
+}
+_GLOB_PART = regex(r"\*\*/|\*\*|.")
+_LONG_SUFFIX = regex(r"\.(?:markdown|mdx)$")
 
 
 def _regex(glob: str) -> str:
@@ -78,7 +86,7 @@ _MEMORY_FOLDER = regex(
 
 
 def layer_of(name: str) -> Layer | None:
-    match = _LAYERS.fullmatch(name)
+    match = _LAYERS.fullmatch(_LONG_SUFFIX.sub(".md", name) if name[-1:] in "nx" else name)
     return _TABLE[match.lastindex - 1][0] if match and match.lastindex else None
 
 

@@ -110,6 +110,11 @@ class TestConsolidation:
         assert project.json("review") == []
         assert project.read(".claude/learnings/testing.md") == THREE
 
+    def test_what_the_rules_already_say_is_not_offered(self, project):
+        project.write(".claude/learnings/testing.md", THREE)
+        project.write(".claude/rules/tests.markdown", "- Seed the **generator**.\n- freeze the clock\n")
+        assert [candidate["text"] for candidate in project.json("review")] == ["Test the empty input"]
+
     def test_a_rejection_holds_until_a_new_rule_arrives(self, project):
         project.write(".claude/learnings/testing.md", THREE)
         project.run("review", "reject", project.json("review")[0]["id"], "--yes")
