@@ -5,8 +5,10 @@ from pathlib import Path
 import click
 
 from lamina.cli.main import lamina
-from lamina.tui.commands import GROUPS
+from lamina.tui import commands as shared
+from lamina.tui.commands import finding, material, writing
 
+GROUPS = tuple(group for module in (shared, writing, finding, material) for group in module.GROUPS)
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 NOTE = "<!-- Written by `make docs`. Change the code, not this file. -->"
 CONVENTIONS = """\

@@ -18,6 +18,7 @@ from lamina.core.workspace.layer import Layer
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command
+from lamina.tui.commands.finding import BROWSE
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.checklist import offer_checklist
 from lamina.tui.screens.reader import ReaderScreen
@@ -44,7 +45,7 @@ class Spot:
 
 
 class BrowseScreen(Base[None]):
-    GROUPS = (commands.BROWSE, commands.SELECTION, commands.LEAVING)
+    GROUPS = (BROWSE, commands.SELECTION, commands.LEAVING)
     BINDINGS = [("q", "back")]
 
     def __init__(self) -> None:

@@ -15,6 +15,7 @@ from lamina.core.text.display import one_line
 from lamina.core.workspace.records import EXERCISE_RECORD
 from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.commands.material import CHECKLIST
 from lamina.tui.screens.base import Dialog
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.line import Line
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 class ChecklistScreen(Dialog[None]):
     CSS_PATH = "checklist.tcss"
-    GROUPS = (commands.CHECKLIST, commands.LEAVING)
+    GROUPS = (CHECKLIST, commands.LEAVING)
 
     def __init__(self, errands: list[Errand]) -> None:
         super().__init__()

@@ -14,6 +14,7 @@ from lamina.core.text.words import counted
 from lamina.core.workspace.storage import store
 from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.commands.finding import CONTEXT
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.checklist import offer_checklist
 from lamina.tui.widgets import paint
@@ -25,7 +26,7 @@ _BUDGETS = (500, 1_000, 2_000, 4_000, 6_000, 8_000, 12_000, 16_000, 24_000, 32_0
 
 
 class ContextScreen(Base[None]):
-    GROUPS = (commands.CONTEXT, commands.LEAVING)
+    GROUPS = (CONTEXT, commands.LEAVING)
     BINDINGS = [("q", "back"), ("pagedown", "preview(1)"), ("pageup", "preview(-1)")]
 
     def __init__(self, *, after_wrap_up: bool = False) -> None:

@@ -11,8 +11,8 @@ from lamina.core.layers.draft import Draft
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import estimate
 from lamina.core.workspace.config import Drafter
-from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.commands.material import DRAFTER
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Reading
@@ -20,7 +20,7 @@ from lamina.tui.widgets.line import Line
 
 
 class DrafterScreen(Base[Draft]):
-    GROUPS = (commands.DRAFTER,)
+    GROUPS = (DRAFTER,)
 
     def __init__(self, drafter: Drafter, known: Prefill) -> None:
         super().__init__()

@@ -10,6 +10,7 @@ from lamina.core.text.display import one_line
 from lamina.core.text.words import fold
 from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.commands.material import FILES
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field
@@ -22,7 +23,7 @@ Listing = list[tuple[str, Path, bool]]
 
 class FilePicker(Base[None]):
     CSS_PATH = "file_picker.tcss"
-    GROUPS: ClassVar[tuple[commands.Group, ...]] = (commands.FILES, commands.LEAVING)
+    GROUPS: ClassVar[tuple[commands.Group, ...]] = (FILES, commands.LEAVING)
 
     def __init__(self, title: str, detail: str, wanted: str) -> None:
         super().__init__()

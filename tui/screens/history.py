@@ -11,6 +11,7 @@ from lamina.core.text.dates import days_ago
 from lamina.core.text.display import one_line
 from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.commands.writing import HISTORY
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffView, diff_lines
@@ -18,7 +19,7 @@ from lamina.tui.widgets.rows import Row, RowList
 
 
 class HistoryScreen(Base[None]):
-    GROUPS = (commands.HISTORY, commands.LEAVING)
+    GROUPS = (HISTORY, commands.LEAVING)
     BINDINGS = [("q", "back")]
 
     def __init__(self) -> None:

@@ -12,6 +12,7 @@ from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
 from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.commands.material import CONVERSATIONS
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.file_picker import FilePicker
 from lamina.tui.widgets import paint
@@ -33,7 +34,7 @@ class ImportScreen(FilePicker):
 
 
 class ConversationsScreen(Base[bool]):
-    GROUPS = (commands.CONVERSATIONS, commands.LEAVING)
+    GROUPS = (CONVERSATIONS, commands.LEAVING)
 
     def __init__(self, sources: list[Path]) -> None:
         super().__init__()

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from lamina.core.flows.rotate import plan_load
 from lamina.tui import commands
+from lamina.tui.commands.material import FILES, LOAD
 from lamina.tui.screens.checklist import offer_checklist
 from lamina.tui.screens.file_picker import FilePicker
 from lamina.tui.screens.prompt import Prompt
 
 
 class LoadScreen(FilePicker):
-    GROUPS = (commands.FILES, commands.LOAD, commands.LEAVING)
+    GROUPS = (FILES, LOAD, commands.LEAVING)
 
     def __init__(self) -> None:
         super().__init__(

@@ -10,6 +10,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.conflict import Clash, Conflict
 from lamina.core.text.merge import Dispute, Keep
 from lamina.tui import commands
+from lamina.tui.commands.writing import MERGE
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView, hunk_lines
@@ -26,7 +27,7 @@ class _Place:
 
 
 class MergeScreen(Base[ChangeSet]):
-    GROUPS = (commands.MERGE, commands.LEAVING)
+    GROUPS = (MERGE, commands.LEAVING)
 
     def __init__(self, conflict: Conflict) -> None:
         super().__init__()

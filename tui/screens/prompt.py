@@ -7,6 +7,7 @@ from textual.widget import Widget
 
 from lamina.tui import commands
 from lamina.tui.commands import Command
+from lamina.tui.commands.writing import PROMPT
 from lamina.tui.screens.base import Dialog
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field, Writing
@@ -16,7 +17,7 @@ class Prompt(Dialog[bool]):
     """Each edit goes to `changed` at once, so nothing typed is lost. The result says whether it was confirmed."""
 
     CSS_PATH = "prompt.tcss"
-    GROUPS = (commands.PROMPT, commands.LEAVING)
+    GROUPS = (PROMPT, commands.LEAVING)
 
     def __init__(
         self,

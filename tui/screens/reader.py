@@ -5,13 +5,14 @@ from textual.app import ComposeResult
 from lamina.core.layers.memory import Memory
 from lamina.tui import commands
 from lamina.tui.commands import Command
+from lamina.tui.commands.finding import READER
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Highlight, Selection
 
 
 class ReaderScreen(Base[None]):
-    GROUPS = (commands.READER, commands.SELECTION, commands.LEAVING)
+    GROUPS = (READER, commands.SELECTION, commands.LEAVING)
     BINDINGS = [("q", "back")]
 
     def __init__(

@@ -9,6 +9,7 @@ from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.commands.writing import REMEMBER
 from lamina.tui.screens.base import Dialog
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field, Writing
@@ -27,7 +28,7 @@ _EFFECTS = {
 
 class RememberScreen(Dialog[None]):
     CSS_PATH = "remember.tcss"
-    GROUPS = (commands.REMEMBER, commands.LEAVING)
+    GROUPS = (REMEMBER, commands.LEAVING)
 
     def __init__(self) -> None:
         super().__init__()

@@ -8,6 +8,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.commands.writing import REVIEW
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets.candidate_list import CandidateList
 
@@ -18,7 +19,7 @@ _NOTHING = (
 
 
 class ReviewScreen(Base[None]):
-    GROUPS = (commands.REVIEW, commands.LEAVING)
+    GROUPS = (REVIEW, commands.LEAVING)
 
     def __init__(self, start_at: str | None = None) -> None:
         super().__init__()

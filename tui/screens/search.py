@@ -13,6 +13,7 @@ from lamina.core.text.words import counted, plain
 from lamina.core.workspace.layer import Layer
 from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.commands.finding import SEARCH
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.reader import ReaderScreen
 from lamina.tui.screens.session import SessionScreen
@@ -29,7 +30,7 @@ _SLICE_SECONDS = 1.5
 
 class SearchScreen(Base[None]):
     CSS_PATH = "search.tcss"
-    GROUPS = (commands.SEARCH, commands.LEAVING)
+    GROUPS = (SEARCH, commands.LEAVING)
 
     def __init__(self) -> None:
         super().__init__()

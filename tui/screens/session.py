@@ -7,6 +7,7 @@ from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.library import Listed
 from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.commands.material import SESSION
 from lamina.tui.screens.base import Base
 from lamina.tui.transcript import Transcript
 from lamina.tui.widgets import paint
@@ -14,7 +15,7 @@ from lamina.tui.widgets.document_view import DocumentView, Highlight
 
 
 class SessionScreen(Base[None]):
-    GROUPS = (commands.SESSION, commands.LEAVING)
+    GROUPS = (SESSION, commands.LEAVING)
     BINDINGS = [("q", "back")]
 
     def __init__(self, session_id: str, block: int = 1, highlight: Highlight | None = None) -> None:

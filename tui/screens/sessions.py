@@ -13,6 +13,7 @@ from lamina.core.text.words import counted
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command
+from lamina.tui.commands.material import SESSIONS
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.home_dialogs import rebuild
 from lamina.tui.screens.importing import ImportScreen
@@ -30,7 +31,7 @@ _NONE = (
 
 
 class SessionsScreen(Base[None]):
-    GROUPS = (commands.SESSIONS, commands.LEAVING)
+    GROUPS = (SESSIONS, commands.LEAVING)
     BINDINGS = [("q", "back")]
 
     def __init__(self) -> None:

@@ -16,6 +16,7 @@ from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command
+from lamina.tui.commands.writing import JOURNAL_STEP, WRAP_UP
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.context import ContextScreen
 from lamina.tui.screens.picker import Option, Picker
@@ -39,8 +40,8 @@ class _Opening:
 
 class WrapUpScreen(Base[None]):
     CSS_PATH = "wrap_up.tcss"
-    GROUPS = (commands.WRAP_UP, commands.LEAVING)
-    BINDINGS = commands.bindings(commands.JOURNAL_STEP)
+    GROUPS = (WRAP_UP, commands.LEAVING)
+    BINDINGS = commands.bindings(JOURNAL_STEP)
     TITLE = "Wrap up"
     STEPS: tuple[str, ...] = ("Journal", "Status", "Consolidate", "Exercise", "Confirm")
 

@@ -13,8 +13,8 @@ from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines, re
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic
 from lamina.core.text.words import counted, coverage
 from lamina.core.workspace.storage import Record
-from lamina.tui import commands
 from lamina.tui.background import app_of
+from lamina.tui.commands.writing import JOURNAL_STEP
 from lamina.tui.screens.drafter import DrafterScreen
 from lamina.tui.screens.reader import ReaderScreen
 from lamina.tui.screens.session import SessionScreen
@@ -33,7 +33,7 @@ _STILL_THE_SAME_LINE = 0.5
 
 
 class JournalStep(Widget):
-    GROUPS = (commands.JOURNAL_STEP,)
+    GROUPS = (JOURNAL_STEP,)
 
     class Changed(Message):
         pass

@@ -21,6 +21,7 @@ from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import app_of, in_background
+from lamina.tui.commands.writing import STATUS_STEP
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.prompt import Prompt
 from lamina.tui.widgets import paint
@@ -77,7 +78,7 @@ class StatusState:
 
 
 class StatusStep(Widget):
-    GROUPS = (commands.STATUS_STEP,)
+    GROUPS = (STATUS_STEP,)
     BINDINGS = commands.bindings(*GROUPS)
 
     class Changed(Message):

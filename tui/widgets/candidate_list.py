@@ -15,6 +15,7 @@ from lamina.core.workspace.records import REVIEW_RECORD
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import app_of, in_background
+from lamina.tui.commands.writing import CANDIDATES
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.prompt import Prompt
 from lamina.tui.widgets import paint
@@ -36,7 +37,7 @@ class Decision:
 
 
 class CandidateList(Widget):
-    GROUPS = (commands.CANDIDATES,)
+    GROUPS = (CANDIDATES,)
     BINDINGS = commands.bindings(*GROUPS)
 
     class Changed(Message):

@@ -17,6 +17,7 @@ from lamina.core.text.words import counted
 from lamina.core.workspace.harmless import mark_harmless
 from lamina.tui import commands
 from lamina.tui.background import app_of, in_background
+from lamina.tui.commands.writing import CONFIRM
 from lamina.tui.screens.merge import MergeScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView, diff_lines
@@ -26,7 +27,7 @@ Plan = Callable[[Memory], ChangeSet]
 
 
 class Preview(Widget):
-    GROUPS = (commands.CONFIRM,)
+    GROUPS = (CONFIRM,)
     BINDINGS = commands.bindings(*GROUPS)
     DEFAULT_CSS = "Preview { height: 1fr; }"
 

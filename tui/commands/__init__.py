@@ -1,0 +1,126 @@
+"""Every command, declared once. The bindings, key bar, palette, help and docs/keys.md all come from here.
+
+This module has the home screen's and the shared ones. The others are beside it, out of the start-up time.
+"""
+
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+
+_KEY_NAMES = {
+    "slash": "/", "question_mark": "?", "exclamation_mark": "!", "escape": "Esc", "plus": "+", "minus": "-",
+    "left": "←", "right": "→", "up": "↑", "down": "↓", "pageup": "PgUp", "pagedown": "PgDn",
+    "left_square_bracket": "[", "right_square_bracket": "]", "equals_sign": "=",
+}  # fmt: skip
+
+
+class Command(NamedTuple):
+    keys: str
+    """Comma-separated; the first is the one that is shown."""
+    action: str
+    title: str
+    help: str
+    in_bar: bool = False
+    over_typing: bool = False
+    """It wins over a focused text field."""
+    short: str = ""
+    """The title in a crowded key bar."""
+
+    @property
+    def key(self) -> str:
+        return key_name(self.keys.partition(",")[0])
+
+    @property
+    def all_keys(self) -> str:
+        return " ".join(key_name(key) for key in self.keys.split(",") if key != "ctrl+enter")
+
+
+class Group(NamedTuple):
+    title: str
+    commands: tuple[Command, ...]
+
+
+def key_name(key: str) -> str:
+    if key in _KEY_NAMES or len(key) == 1:
+        return _KEY_NAMES.get(key, key)
+    return "+".join(_KEY_NAMES.get(part, part.capitalize()) for part in key.split("+"))
+
+
+def bindings(*groups: Group) -> list[BindingType]:
+    commands = (command for each in groups for command in each.commands)
+    return [Binding(each.keys, each.action, show=False, priority=each.over_typing) for each in commands]
+
+
+def group(title: str, *commands: Command) -> Group:
+    return Group(title, commands)
+
+
+def go_on(title: str, help_text: str) -> Command:
+    return Command("ctrl+s,ctrl+enter", "go_on", title, help_text, in_bar=True, over_typing=True)
+
+
+BACK = Command("escape", "back", "Back", "Go back; typing is kept", in_bar=True)
+HELP = Command("question_mark,f1", "app.help", "Help", "List the keys that work here", in_bar=True)
+
+EVERYWHERE = group(
+    "Everywhere",
+    HELP,
+    Command("ctrl+p", "app.palette", "Palette", "Find a command by name", over_typing=True),
+    Command("ctrl+q", "app.quit", "Quit", "Leave Lamina; drafts are kept", over_typing=True),
+)
+MOVING = group(
+    "Moving",
+    Command("j,down", "move(1)", "Down", "Next line"),
+    Command("k,up", "move(-1)", "Up", "Previous line"),
+    Command("pagedown,ctrl+d", "page(1)", "Page down", "Next page"),
+    Command("pageup,ctrl+u", "page(-1)", "Page up", "Previous page"),
+    Command("g,home", "top", "Top", "First line"),
+    Command("G,end", "bottom", "Bottom", "Last line"),
+    Command("enter", "choose", "Open", "Open the selection, or fold a section"),
+)
+SELECTION = group(
+    "The selection",
+    Command("e", "edit", "Edit", "Open it in $EDITOR, at its line"),
+    Command("v", "source", "Source", "Switch between the formatted text and its source"),
+    Command("y", "copy_selection", "Copy", "Copy it; on a heading, the whole section"),
+)
+HOME = group(
+    "Home",
+    Command("w", "open('wrap_up')", "Wrap up", "End the session: journal, status, review, exercise", in_bar=True),
+    Command("slash", "open('search')", "Search", "Search every layer as you type", in_bar=True),
+    Command(
+        "c", "open('context')", "Copy context", "Copy the text that starts the next session", in_bar=True, short="Copy"
+    ),
+    Command("r", "open('review')", "Review", "Decide what becomes permanent", in_bar=True),
+    Command("n", "open('remember')", "Remember", "Store one lesson, fact, rule or note", in_bar=True),
+    Command("b", "open('browse')", "Browse", "Look through every layer, and the journal's timeline", in_bar=True),
+    Command("u", "app.undo", "Undo", "Take back the last change", in_bar=True),
+    Command("S", "open('sessions')", "Sessions", "Read, import and resume sessions with Claude", in_bar=True),
+    Command("U", "app.redo", "Redo", "Apply again what was undone"),
+    Command("h", "open('history')", "History", "List past changes, and undo any of them"),
+    Command("J", "open('journal')", "Journal entry", "Write a journal entry without wrapping up"),
+    Command("l", "dialog('load')", "Load exercise", "Copy files or a folder in as the exercise"),
+    Command("x", "dialog('clear')", "Clear exercise", "Move the exercise to the archive"),
+    Command("R", "dialog('restore')", "Restore exercise", "Bring an exercise back from the archive"),
+    Command("t", "dialog('checklist')", "Checklist", "Tick off uploads and removals in your claude.ai Project"),
+    Command("s", "dialog('switch_skill')", "Switch skill", "Show another skill"),
+    Command("B", "dialog('rebuild')", "Rebuild", "Recover the journal and status from git and sessions"),
+    Command("i", "dialog('set_up')", "Set up", "Create the memory files that are missing"),
+    Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),
+    Command("T", "app.switch_theme", "Theme", "Switch between the dark and the light theme"),
+    Command("q", "app.quit", "Quit", "Leave Lamina"),
+)
+PANES = group(
+    "Panes",
+    *(
+        Command(str(number), f"pane({number - 1})", name, f"Go to the {name} pane")
+        for number, name in enumerate(("Status", "Exercise", "Skill", "Learnings"), 1)
+    ),
+    Command("tab", "cycle(1)", "Next pane", "Go to the next pane"),
+    Command("shift+tab", "cycle(-1)", "Previous pane", "Go to the previous pane"),
+    Command("z", "zoom", "Zoom", "Fill the screen with this pane, or go back"),
+    Command("o", "fold_all", "Outline", "Fold or unfold every section"),
+)
+LEAVING = group("Any screen but home", BACK)
+
+GROUPS = (HOME, PANES, MOVING, SELECTION, EVERYWHERE, LEAVING)

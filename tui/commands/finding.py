@@ -1,0 +1,40 @@
+"""The keys of the screens that find, read and copy."""
+
+from lamina.tui.commands import Command, group
+
+SEARCH = group(
+    "Search",
+    Command("enter", "open", "Open", "Read the hit at its line", in_bar=True, over_typing=True),
+    Command("tab", "layer(1)", "Layer", "Search only the next layer", in_bar=True, over_typing=True),
+    Command("shift+tab", "layer(-1)", "Previous layer", "Search only the previous layer", over_typing=True),
+    Command("down,ctrl+n", "step(1)", "Next hit", "Select the next hit", over_typing=True),
+    Command("up", "step(-1)", "Previous hit", "Select the previous hit", over_typing=True),
+    Command("pagedown", "preview(1)", "Preview down", "Scroll the preview down", over_typing=True),
+    Command("pageup", "preview(-1)", "Preview up", "Scroll the preview up", over_typing=True),
+    Command("ctrl+o", "edit", "Edit", "Open the hit in $EDITOR", in_bar=True),
+    Command("ctrl+y", "copy_selection", "Copy", "Copy the hit's passage", in_bar=True),
+)
+READER = group(
+    "Reading",
+    Command("n", "match(1)", "Next match", "Go to the next match of the search", in_bar=True),
+    Command("N", "match(-1)", "Previous match", "Go to the previous match"),
+    Command("o", "fold_all", "Outline", "Fold or unfold every section", in_bar=True),
+)
+BROWSE = group(
+    "Browse",
+    Command("tab,right,l", "layer(1)", "Next layer", "Show the next layer", in_bar=True),
+    Command("shift+tab,left,h", "layer(-1)", "Previous layer", "Show the previous layer"),
+    Command("R", "restore", "Restore", "Bring this archived exercise back", in_bar=True),
+)
+CONTEXT = group(
+    "Copy context",
+    Command("enter,c", "copy", "Copy", "Copy the context as it is now", in_bar=True, over_typing=True),
+    Command("space", "toggle_section", "On/off", "Switch the selected section on or off", in_bar=True),
+    Command("plus,equals_sign", "budget(1)", "More", "Raise the budget", in_bar=True),
+    Command("minus", "budget(-1)", "Less", "Lower the budget", in_bar=True),
+    Command("f", "audience", "Chat/code", "For Claude Code, leave out the rules that it loads by itself", in_bar=True),
+    Command("s", "save", "Save", "Save it to a file, where no clipboard works", in_bar=True),
+    Command("u", "undo", "Undo", "Take back the wrap-up that was just applied", in_bar=True),
+)
+
+GROUPS = (SEARCH, READER, BROWSE, CONTEXT)

@@ -1,0 +1,75 @@
+"""The keys of the screens that change the memory."""
+
+from lamina.tui.commands import Command, go_on, group
+
+WRAP_UP = group(
+    "Wrap-up",
+    go_on("Next", "Go on to the next step; at the last, apply"),
+    Command("ctrl+o", "skip", "Skip", "Leave this step out, and go on", in_bar=True, over_typing=True),
+)
+JOURNAL_STEP = group(
+    "Journal step",
+    Command("ctrl+g", "open_source", "Source", "Open the exchange or commit that this line came from", in_bar=True),
+    Command(
+        "ctrl+t",
+        "copy_prompt",
+        "Ask Claude",
+        "Copy a prompt for a chat; pasting its answer fills the form",
+        in_bar=True,
+        short="Ask",
+    ),
+    Command("ctrl+l", "drafter", "Drafter", "Have the drafter in your own config write the draft", in_bar=True),
+    Command("tab", "app.focus_next", "Field", "Go to the next field; ↑ and ↓ work too"),
+    Command(
+        "ctrl+n",
+        "adopt",
+        "New entry",
+        "Switch between a new entry and adding to today's",
+        in_bar=True,
+    ),
+    Command("ctrl+r", "start_over", "Start over", "Drop the saved draft, and fill the fields again", in_bar=True),
+)
+STATUS_STEP = group(
+    "Status step",
+    Command("e", "edit_status", "Edit", "Change the new status by hand", in_bar=True),
+    Command("m", "status_mode", "Mode", "Rewrite the file, add to it, or leave it alone", in_bar=True),
+    Command("f", "status_file", "File", "Choose which file is the status", in_bar=True),
+)
+CANDIDATES = group(
+    "Candidates",
+    Command("a", "accept", "Accept", "Make it permanent", in_bar=True),
+    Command("e", "reword", "Edit", "Change the wording, and accept it", in_bar=True),
+    Command("t", "retarget", "Target", "Send it to facts, a skill or the rules, and accept it", in_bar=True),
+    Command("x", "reject", "Reject", "Turn it down for good", in_bar=True),
+    Command("l", "later", "Later", "Leave it waiting", in_bar=True),
+    Command("o", "open_target", "Make room", "Open the target in $EDITOR"),
+)
+REVIEW = group("Review", go_on("Confirm", "See the diff of all that you decided"))
+CONFIRM = group(
+    "Confirming",
+    Command("enter,y,ctrl+s", "apply", "Apply", "Write the whole change", in_bar=True),
+    Command("m", "merge", "Merge", "Merge with a file that changed in the meantime", in_bar=True),
+    Command("right_square_bracket", "file(1)", "Next file", "Go to the next file's diff", in_bar=True),
+    Command("left_square_bracket", "file(-1)", "Previous file", "Go to the previous file's diff"),
+    Command("exclamation_mark", "harmless", "Not a credential", "Mark the refused match as harmless", in_bar=True),
+)
+MERGE = group(
+    "Merging",
+    go_on("Preview", "See the diff of the merge"),
+    Command("b", "keep('both')", "Both", "Keep both versions here", in_bar=True),
+    Command("f", "keep('theirs')", "File's", "Keep what the file has now", in_bar=True),
+    Command("l", "keep('ours')", "Lamina's", "Keep what Lamina meant to write", in_bar=True),
+)
+REMEMBER = group(
+    "Remembering",
+    go_on("Preview", "See the diff"),
+    Command("tab", "app.focus_next", "Field", "Go to the next field; ← and → change a choice", in_bar=True),
+)
+PROMPT = group("Editing in a box", go_on("Done", "Keep the text, and go on"))
+HISTORY = group(
+    "History",
+    Command("u", "undo", "Undo", "Take back the selected change", in_bar=True),
+    Command("U", "redo", "Redo", "Apply the selected change again", in_bar=True),
+)
+
+GROUPS = (WRAP_UP, JOURNAL_STEP, STATUS_STEP, CANDIDATES, REVIEW, CONFIRM, MERGE, REMEMBER, PROMPT, HISTORY)
