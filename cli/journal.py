@@ -7,7 +7,7 @@ from lamina.cli.output import progress_bar
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.flows.rebuild import plan_rebuild
-from lamina.core.flows.wrap_up import plan_journal_entry
+from lamina.core.flows.wrap_up import WrapUp, plan_journal_entry
 from lamina.core.layers.draft import read_draft
 from lamina.core.layers.memory import Memory
 
@@ -25,7 +25,7 @@ def command() -> None:
 def add(approval: Approval, source: str) -> None:
     """Add one entry, and its lessons to the learnings."""
     draft = read_draft(read_input(source), input_name(source))
-    write(approval, lambda memory: plan_journal_entry(memory, draft))
+    write(approval, lambda memory: plan_journal_entry(memory, WrapUp(draft)))
 
 
 @command.command("rebuild")

@@ -24,6 +24,8 @@ COMMANDS = (
     "review",
     "exercise",
     "sessions",
+    "doctor",
+    "export",
     "history",
     "undo",
     "redo",

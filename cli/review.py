@@ -2,9 +2,12 @@ import click
 
 from lamina.cli.common import current_workspace, reads
 from lamina.cli.output import note, say, say_json
+from lamina.cli.settling import ask, settles
 from lamina.cli.writing import Approval, write, writes
-from lamina.core.flows.candidates import Candidate, candidate_named, find_candidates
-from lamina.core.flows.consolidate import Verdict, plan_review
+from lamina.core.flows.admission import Settle
+from lamina.core.flows.candidates import candidate_named, find_candidates
+from lamina.core.flows.candidates.model import Candidate
+from lamina.core.flows.consolidate import Verdict, plan_review, proposed_section, weightiest_clashes
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 
@@ -16,48 +19,58 @@ def command(ctx: click.Context, as_json: bool) -> None:
     """List what is ready to become permanent."""
     if ctx.invoked_subcommand:
         return
-    candidates = find_candidates(Memory(current_workspace()))
+    memory = Memory(current_workspace())
+    candidates = find_candidates(memory)
     if as_json:
-        say_json([described(candidate) for candidate in candidates])
+        say_json([described(memory, candidate) for candidate in candidates])
         return
     for candidate in candidates:
-        say(f"{candidate.id}  {candidate.reason} in {candidate.evidence[0].path} → {candidate.target}", bold=True)
+        where = " › ".join(filter(None, (candidate.target, proposed_section(memory, candidate))))
+        say(f"{candidate.id}  {candidate.reason} → {where}", bold=True)
         for line in mask(candidate.text).split("\n"):
             say(f"    {line}")
+        places = ", ".join(f"{each.path}:{each.line}" for each in candidate.evidence[-3:])
+        say(f"    {candidate.explanation}: {'…, ' * bool(candidate.evidence[3:])}{places}", dim=True)
     if not candidates:
         note("Nothing is waiting for review.")
 
 
 @command.command("accept")
 @click.argument("name", metavar="ID")
-@click.option("--to", "target", metavar="PATH", help="Another target: a Markdown file, or facts, skill or rules.")
+@click.option(
+    "--to", "target", metavar="PATH", help="Another target: a Markdown file, or facts, skill, rules or personal."
+)
 @click.option("--text", help="Promote this wording instead.")
+@settles
 @writes
-def accept(approval: Approval, name: str, target: str | None, text: str | None) -> None:
+def accept(approval: Approval, settle: Settle | None, name: str, target: str | None, text: str | None) -> None:
     """Promote a candidate."""
-    write(
-        approval,
-        lambda memory: plan_review(
-            memory, [Verdict(candidate_named(find_candidates(memory), name), True, text, target)]
-        ),
-    )
+
+    def verdict(memory: Memory) -> Verdict:
+        return Verdict(candidate_named(find_candidates(memory), name), True, text, target, settle)
+
+    if approval.asks and settle is None:
+        memory = Memory(current_workspace())
+        settle = ask(weightiest_clashes(memory, verdict(memory)))
+    write(approval, lambda memory: plan_review(memory, [verdict(memory)]))
 
 
 @command.command("reject")
 @click.argument("name", metavar="ID")
 @writes
 def reject(approval: Approval, name: str) -> None:
-    """Turn a candidate down. Its lessons stay in the learnings, and are not offered again."""
+    """Turn a candidate down. It comes back only with new evidence."""
     write(
         approval, lambda memory: plan_review(memory, [Verdict(candidate_named(find_candidates(memory), name), False)])
     )
 
 
-def described(candidate: Candidate) -> dict[str, object]:
+def described(memory: Memory, candidate: Candidate) -> dict[str, object]:
     return {
         "id": candidate.id,
         "reason": candidate.reason,
         "text": mask(candidate.text),
         "target": candidate.target,
+        "section": proposed_section(memory, candidate),
         "evidence": [{"path": each.path, "line": each.line} for each in candidate.evidence],
     }

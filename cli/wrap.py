@@ -71,7 +71,9 @@ def command(
                 }
                 for each in wrap_up.findings
             ]
-            extra["candidates"] = [described(each) for each in session_candidates(memory, wrap_up.draft)]
+            extra["candidates"] = [
+                described(memory, each) for each in session_candidates(memory, wrap_up.draft, wrap_up.findings)
+            ]
         return plan_wrap_up(memory, wrap_up)
 
     if write(approval, plan, extra) or (approval.yes and not approval.dry_run):

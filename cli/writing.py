@@ -1,5 +1,6 @@
 """How every writing command behaves: plan, show the diff, get approval, apply."""
 
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.conflict import Conflict
 from lamina.core.checks.gate import CredentialRefused, OverBudget
 from lamina.core.errors import Notice, UserError
+from lamina.core.flows.admission import Unsettled
+from lamina.core.flows.room import plan_room, rooms_in
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
 from lamina.core.workspace.harmless import mark_harmless
@@ -120,6 +123,10 @@ def _approved(workspace: Workspace, approval: Approval, plan: Callable[[], Chang
         change_set = plan()
     except Conflict as conflict:
         change_set = _merged(conflict, asks)
+    except OverBudget as refusal:
+        if not asks or not _made_room(workspace, approval, refusal):
+            raise
+        return _approved(workspace, approval, plan)
     while True:
         _show(change_set, approval, asking=asks)
         is_empty = not change_set.changes and change_set.reverses is None
@@ -129,6 +136,19 @@ def _approved(workspace: Workspace, approval: Approval, plan: Callable[[], Chang
             return change_set, apply(workspace, change_set) is not None
         except Conflict as conflict:
             change_set = _merged(conflict, asks)
+
+
+def _made_room(workspace: Workspace, approval: Approval, refusal: OverBudget) -> bool:
+    if not (rooms := rooms_in(Memory(workspace), refusal.name)[:9]):
+        return False
+    note(refusal.message)
+    for number, room in enumerate(rooms, 1):
+        note(f"  {number}  {room.title}: {room.effect}")
+    chosen = click.prompt(
+        "Move which to make room? 0 for none", type=click.IntRange(0, len(rooms)), default=0, err=True
+    )
+    title = rooms[chosen - 1].title
+    return chosen > 0 and _approved(workspace, approval, lambda: plan_room(Memory(workspace), refusal.name, title))[1]
 
 
 def _merged(conflict: Conflict, asks: bool) -> ChangeSet:
@@ -155,6 +175,8 @@ def _show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) ->
 def _as_notices(refusal: UserError) -> list[Notice]:
     if isinstance(refusal, CredentialRefused):
         return [Notice("secret", name, each.line, f"{each.kind} ({each.fingerprint})") for name, each in refusal.found]
+    if isinstance(refusal, Unsettled):
+        return [clash.notice for clash in refusal.clashes]
     if isinstance(refusal, OverBudget):
         return [Notice("budget", refusal.name, 1, refusal.message)]
     clashes = refusal.clashes if isinstance(refusal, Conflict) else []
@@ -164,6 +186,10 @@ def _as_notices(refusal: UserError) -> list[Notice]:
 def _way_out(refusal: UserError) -> str:
     if isinstance(refusal, CredentialRefused):
         return "If it is harmless, add " + " ".join(f"--not-a-credential {each}" for each in refusal.fingerprints)
+    if isinstance(refusal, Unsettled):
+        return "--supersede replaces it and --keep-both stores both, with `remember` or `review accept`."
+    if isinstance(refusal, OverBudget):
+        return f"`lamina doctor make-room {shlex.quote(refusal.name)}` moves its longest section out."
     return (
         "To merge both versions, do this in the app, or in a terminal without --yes."
         if isinstance(refusal, Conflict)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 Check = Literal[
-    "budget", "duplicate", "secret", "frontmatter", "link", "sensitivity", "conflict", "unreadable", "setup"
-]
+    "budget", "duplicate", "similar", "contradiction", "superseded", "stale", "ghost", "drift", "secret",
+    "personal-data", "frontmatter", "link", "sensitivity", "conflict", "unreadable", "setup",
+]  # fmt: skip
 
 
 class UserError(Exception):

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
 from lamina.core import clock
 from lamina.core.checks.budget import exercise_meter, meter_for, window_share
 from lamina.core.errors import Notice
-from lamina.core.flows.candidates import find_candidates
 from lamina.core.flows.last_session import last_wrap_up
 from lamina.core.flows.stages import STAGES, stage_of
 from lamina.core.layers.document import Document
@@ -32,6 +31,9 @@ from lamina.tui.widgets.blocks import Block, Form
 from lamina.tui.widgets.document_view import Reading
 from lamina.tui.widgets.inline import inline
 from lamina.tui.widgets.rows import Row
+
+if TYPE_CHECKING:
+    from lamina.core.flows.candidates.model import Candidate
 
 _LISTED = 500
 
@@ -78,9 +80,15 @@ class Overview(NamedTuple):
     last_wrap_up: datetime | None
 
 
-def overview(memory: Memory, skill: str | None) -> Overview:
+def overview(memory: Memory, skill: str | None, candidates: "Sequence[Candidate]" = ()) -> Overview:
+    """Candidates take longer to find than all the rest, so the caller passes the last ones that it knows."""
     return Overview(
-        memory, _status(memory), _exercise(memory), _skill(memory, skill), _learnings(memory), last_wrap_up(memory)
+        memory,
+        _status(memory),
+        _exercise(memory),
+        _skill(memory, skill),
+        learnings_content(memory, candidates),
+        last_wrap_up(memory),
     )
 
 
@@ -190,8 +198,8 @@ def _skill(memory: Memory, chosen: str | None) -> DocumentPaneContent:
     )
 
 
-def _learnings(memory: Memory) -> LearningsContent:
-    candidates, distinct = find_candidates(memory), newest_distinct(lessons(memory))
+def learnings_content(memory: Memory, candidates: "Sequence[Candidate]") -> LearningsContent:
+    distinct = newest_distinct(lessons(memory))
     rows = []
     for candidate in candidates[:_LISTED]:
         source = next((each for each in candidate.evidence if each.text == candidate.rules[-1]), candidate.evidence[0])

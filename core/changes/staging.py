@@ -49,6 +49,12 @@ class Staging:
             raise UserError(f"{self.workspace.name_of(path)} already exists, and Lamina will not overwrite it.")
         self._stage(path, after=content, mode=mode)
 
+    def delete(self, path: Path) -> None:
+        if path.is_symlink():
+            self.write(path, "")  # deleting what it points to would leave it dangling
+        else:
+            self._stage(path, after=None, mode=disk.mode_of(path))
+
     def move(self, source: Path, target: Path) -> None:
         content, mode = self._change(source).after, disk.mode_of(source)
         if content is not None:

@@ -4,13 +4,16 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from lamina.core.text.splice import split_lines
+from lamina.core.layers.marks import exported_lines
+from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.splice import lines_with_ends, split_lines
 from lamina.core.text.words import count_words
 from lamina.core.workspace.config import Budgets
 from lamina.core.workspace.layer import Layer
 
-_AUTO_MEMORY_LINES = 200
-_AUTO_MEMORY_BYTES = 25_000
+_INDEX_LINES = 200
+_INDEX_BYTES = 25_000
+_INDEXED_LAYERS = (Layer.PERSONAL, Layer.NOTES, Layer.LEARNINGS)
 
 
 class Level(IntEnum):
@@ -49,14 +52,38 @@ def meter_for(layer: Layer | None, path: Path, text: str, budgets: Budgets) -> M
     if layer is Layer.SKILL and name == "skill.md":
         return Meter(len(split_lines(text)), budgets.skill_lines, "lines", note_from=0.5, stops=True)
     if layer is Layer.RULES:
-        return Meter(len(split_lines(text)), budgets.rules_lines, "lines", warn_from=0.75, stops=True)
-    if layer is Layer.PERSONAL and name == "memory.md":
-        meters = (
-            Meter(len(split_lines(text)), _AUTO_MEMORY_LINES, "lines"),
-            Meter(_size(text), _AUTO_MEMORY_BYTES, "bytes"),
-        )
+        return Meter(len(counted_lines(layer, text)), budgets.rules_lines, "lines", warn_from=0.75, stops=True)
+    if layer in _INDEXED_LAYERS and name == "memory.md":
+        lines = [line for _, line in counted_lines(layer, text)]
+        meters = Meter(len(lines), _INDEX_LINES, "lines"), Meter(sum(map(_size, lines)), _INDEX_BYTES, "bytes")
         return max(meters, key=lambda meter: meter.share)
     return None
+
+
+def counted_lines(layer: Layer, text: str) -> list[tuple[int, str]]:
+    """The lines that count towards a budget, with their numbers and their ends."""
+    lines = list(enumerate(lines_with_ends(text), 1))
+    if layer is Layer.RULES and "lamina:agents" in text:  # a copy of rules that have their own budget
+        exported = exported_lines(Markdown(text))
+        return [each for each in lines if each[0] - 1 not in exported]
+    if layer in _INDEXED_LAYERS:  # Claude Code strips these before it counts
+        page = Markdown(text)
+        return [each for each in lines[page.body_start :] if page.kinds[each[0] - 1] is not Kind.COMMENT]
+    return lines
+
+
+def first_line_over(layer: Layer, text: str, meter: Meter) -> int:
+    """The first line that does not fit whole."""
+    limits = {meter.unit: meter.limit} | (
+        {"lines": _INDEX_LINES, "bytes": _INDEX_BYTES} if layer in _INDEXED_LAYERS else {}
+    )
+    used = dict.fromkeys(limits, 0)
+    for number, line in counted_lines(layer, text):
+        for unit, limit in limits.items():
+            used[unit] += 1 if unit == "lines" else count_words(line) if unit == "words" else _size(line)
+            if used[unit] > limit:
+                return number
+    return 1
 
 
 def exercise_meter(tokens: int, budgets: Budgets) -> Meter:

@@ -68,13 +68,14 @@ def layer_for(memory: Memory, name: str) -> Layer | None:
 def _new_credentials(memory: Memory, name: str, before: str, after: str) -> list[Credential]:
     already_there = {credential.fingerprint for credential in find_credentials(before)}
     found = find_credentials(after, already_there | harmless_matches(memory.workspace))
-    if found and name.rpartition("/")[2] == "CLAUDE.local.md" and _is_safe_for_credentials(memory, name):
+    if found and may_hold_credentials(memory, name):
         return []
     return found
 
 
-def _is_safe_for_credentials(memory: Memory, name: str) -> bool:
-    return not (memory.root / name).is_symlink() and git.ignores(memory.root, name)
+def may_hold_credentials(memory: Memory, name: str) -> bool:
+    is_personal = name.rpartition("/")[2] == "CLAUDE.local.md"
+    return is_personal and not (memory.root / name).is_symlink() and git.ignores(memory.root, name)
 
 
 def _budget_warnings(memory: Memory, change: Change, name: str, before: str, after: str) -> list[Notice]:

@@ -14,3 +14,5 @@ class Finding(NamedTuple):
     commit: str | None = None
     weight: int = 1
     """When there are too many lines, those that weigh least go first."""
+    corrects: bool = False
+    """The user said it to put Claude right."""

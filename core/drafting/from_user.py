@@ -71,9 +71,10 @@ def _from_sentences(said: list[str], stance: _Stance) -> Iterator[Finding]:
         elif phrases.ONLY_NOW.search(sentence):
             continue
         elif phrases.STANDING_RULE.match(sentence):
-            yield from _found(Topic.LEARNED, phrases.REMEMBER.sub("", sentence), 4)
+            rules = _found(Topic.LEARNED, phrases.REMEMBER.sub("", sentence), 4)
+            yield from (each._replace(corrects=stance >= _Stance.DOUBTS) for each in rules)
         elif position < 2 and _corrects(sentence, stance):
-            yield from _found(Topic.LEARNED, sentence, 4)
+            yield from (each._replace(corrects=True) for each in _found(Topic.LEARNED, sentence, 4))
 
 
 def _decision(sentence: str) -> str | None:

@@ -2,26 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
+from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.clashes import Clash, find_clashes
 from lamina.core.checks.gate import checked, layer_for
+from lamina.core.checks.meaning.contradiction import contradiction
 from lamina.core.errors import UserError
-from lamina.core.flows.candidates import Candidate
+from lamina.core.flows.admission import Settle, admit, at_stake
+from lamina.core.flows.candidates.model import Candidate
+from lamina.core.flows.candidates.reviewed import record_verdict
+from lamina.core.flows.routing import PERSONAL_FILE, keep_out_of_git, why_personal
 from lamina.core.layers import placement
 from lamina.core.layers.draft import items_from_lines
 from lamina.core.layers.facts import facts_path, keeps_one_fact_per_file
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import new_rules_file, rules_path
 from lamina.core.layers.skill import inert, new_skill_file, skill_path
+from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.language import detect, wording
-from lamina.core.text.markdown import Markdown
-from lamina.core.text.splice import carry_over, join_lines
+from lamina.core.text.markdown import Markdown, Section
+from lamina.core.text.relative_dates import absolute_dates
+from lamina.core.text.splice import join_lines
 from lamina.core.text.words import counted, fingerprint, plain, shorten
 from lamina.core.workspace.layer import Layer
-from lamina.core.workspace.records import REVIEW_RECORD, parse_record, record_text
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 PERMANENT_LAYERS = (Layer.FACTS, Layer.SKILL, Layer.RULES)
@@ -36,10 +44,13 @@ class Verdict:
     accepted: bool
     text: str | None = None
     target: str | None = None
+    settle: Settle | None = None
 
     @property
     def rules(self) -> list[str]:
-        return list(self.candidate.rules) if self.text is None else items_from_lines(self.text)
+        if self.text is None:
+            return list(self.candidate.rules)
+        return items_from_lines(absolute_dates(self.text, clock.today()))
 
 
 def plan_review(memory: Memory, verdicts: Sequence[Verdict]) -> ChangeSet:
@@ -48,39 +59,73 @@ def plan_review(memory: Memory, verdicts: Sequence[Verdict]) -> ChangeSet:
     if len(verdicts) != 1:
         return checked(staging, memory, f"Review {counted(len(verdicts), 'candidate')}")
     verb = "Promote" if verdicts[0].accepted else "Reject"
-    return checked(staging, memory, f"{verb} “{shorten(plain(verdicts[0].candidate.rules[0]), 50)}”")
+    return checked(staging, memory, f"{verb} “{shorten(plain(mask(verdicts[0].candidate.rules[0])), 50)}”")
 
 
 def stage_verdicts(staging: Staging, memory: Memory, verdicts: Sequence[Verdict]) -> None:
-    if not verdicts:
-        return
-    record_path = memory.root / REVIEW_RECORD
-    original = staging.text(record_path)
-    record = parse_record(original, REVIEW_RECORD)
+    promoted: list[str] = []
     for verdict in verdicts:
         if verdict.accepted:
-            if not verdict.rules:
-                raise UserError("The text to promote is empty.", hint="Write it again, or reject the candidate.")
-            add_permanent(staging, memory, target_of(memory, verdict), verdict.rules, verdict.candidate.category)
-        outcome = "accepted" if verdict.accepted else "rejected"
-        earlier = record[outcome] if isinstance(record.get(outcome), list) else []
-        record[outcome] = sorted({*map(str, earlier), *map(fingerprint, verdict.candidate.rules)})
-    staging.write(record_path, carry_over(original, record_text(record)))
+            _require_agreement(verdict, promoted)
+            _promote(staging, memory, verdict)
+            promoted += verdict.rules
+        record_verdict(staging, verdict.candidate, verdict.accepted)
+
+
+def weightiest_clashes(memory: Memory, verdict: Verdict) -> list[Clash]:
+    """What a person must settle for this verdict. One answer covers all of its rules."""
+    found = [clash for clashes in _clashes(memory, verdict).values() for clash in at_stake(clashes)]
+    return [clash for clash in found if clash.check == "contradiction"] or found
+
+
+def _clashes(memory: Memory, verdict: Verdict) -> dict[str, list[Clash]]:
+    layer = layer_for(memory, memory.workspace.name_of(target_of(memory, verdict)))
+    own = {each.key for each in verdict.candidate.evidence}
+    return {rule: find_clashes(memory, rule, layer, own_lessons=own) for rule in verdict.rules}
+
+
+def proposed_section(memory: Memory, candidate: Candidate) -> str:
+    """The heading that it would go under; empty in a file that is one plain list."""
+    document = memory.find(candidate.target)
+    page, layer = document.page if document else Markdown(""), layer_for(memory, candidate.target)
+    section, new_title = _place(memory, page, layer, candidate.rules, candidate.category)
+    return (section.title if section.level > 1 else "") if section else new_title or ""
+
+
+def _promote(staging: Staging, memory: Memory, verdict: Verdict) -> None:
+    if not verdict.rules:
+        raise UserError("The text to promote is empty.", hint="Write it again, or reject the candidate.")
+    path = target_of(memory, verdict)
+    asked, fresh = weightiest_clashes(memory, verdict), []
+    for rule, clashes in _clashes(memory, verdict).items():
+        settle = verdict.settle if clashes and clashes[0].check == asked[0].check else None
+        fresh += [rule] * admit(staging, rule, clashes, settle, lambda old: old.document.path == path)
+    if fresh:
+        add_permanent(staging, memory, path, fresh, verdict.candidate.category)
+    if path.name != PERSONAL_FILE and (why := next(filter(None, map(why_personal, fresh)), "")):
+        staging.warn("personal-data", path, f"is the team's, and the new text {why}")
+
+
+def _require_agreement(verdict: Verdict, promoted: list[str]) -> None:
+    for rule, other in product(verdict.rules if verdict.settle is not Settle.KEEP_BOTH else (), promoted):
+        if contradiction(rule, other):
+            raise UserError(f"“{mask(rule)}” contradicts “{mask(other)}”.", hint="Accept one of them at a time.")
 
 
 def target_of(memory: Memory, verdict: Verdict) -> Path:
     name = verdict.target or verdict.candidate.target
-    if name in PERMANENT_LAYERS:
+    if name in (*PERMANENT_LAYERS, Layer.PERSONAL):
         return permanent_path(memory, Layer(name), " ".join(verdict.rules), verdict.candidate.category)
     path = memory.workspace.locate(name)
     if path.suffix.lower() not in MARKDOWN_SUFFIXES:
-        raise UserError(f"{name} is not a Markdown file.", hint="Name one, or say facts, skill or rules.")
+        raise UserError(f"{name} is not a Markdown file.", hint="Name one, or say facts, skill, rules or personal.")
     return path
 
 
 def possible_targets(memory: Memory, candidate: Candidate) -> list[tuple[str, str]]:
     """Each layer's best fit first, then its other files, as the layer and the file's name."""
-    best = [(layer, permanent_path(memory, layer, candidate.text, candidate.category)) for layer in PERMANENT_LAYERS]
+    layers = (*PERMANENT_LAYERS, Layer.PERSONAL)
+    best = [(layer, permanent_path(memory, layer, candidate.text, candidate.category)) for layer in layers]
     others = [
         (layer, document.path)
         for layer in PERMANENT_LAYERS
@@ -91,6 +136,8 @@ def possible_targets(memory: Memory, candidate: Candidate) -> list[tuple[str, st
 
 
 def permanent_path(memory: Memory, layer: Layer, text: str, category: str) -> Path:
+    if layer is Layer.PERSONAL:
+        return memory.root / PERSONAL_FILE
     if layer is Layer.FACTS:
         return facts_path(memory, text, category)
     return skill_path(memory) if layer is Layer.SKILL else rules_path(memory)
@@ -110,17 +157,26 @@ def add_permanent(staging: Staging, memory: Memory, path: Path, texts: Sequence[
     fresh = [inert(text) if layer is Layer.SKILL else text for text in texts if fingerprint(text) not in stated]
     if len(fresh) < len(texts):
         staging.warn("duplicate", path, "already says this, so it is not added again")
-    if not fresh:
-        return
+    if fresh:
+        staging.write(path, placement.with_items(page, *_place(memory, page, layer, fresh, category), fresh))
+    if path.name == PERSONAL_FILE:
+        keep_out_of_git(staging, memory, name)
+
+
+def _place(
+    memory: Memory, page: Markdown, layer: Layer | None, texts: Sequence[str], category: str
+) -> tuple[Section | None, str | None]:
+    """The section that fits, and the title of the one to add if none does."""
     language = detect(page.text) or memory.language
     if layer is Layer.SKILL:
         general, new_title = placement.KNOWLEDGE_TITLES, _KNOWLEDGE_TITLE.get(language, "Core Knowledge")
     else:
         general, new_title = placement.RULE_TITLES, wording(language).rules
     needs_a_section = layer in (Layer.SKILL, Layer.RULES) or bool(page.main_sections)
-    section = placement.fitting_section(page, "\n".join(fresh), category, general)
+    text = "\n".join(texts)
+    section = placement.fitting_section(page, text, category, general) or placement.section_about(page, text, category)
     section = section or next((each for each in page.sections if each.title == new_title), None)
-    staging.write(path, placement.with_items(page, section, new_title if needs_a_section else None, fresh))
+    return section, new_title if needs_a_section else None
 
 
 def _new_file(memory: Memory, layer: Layer | None, path: Path) -> str:

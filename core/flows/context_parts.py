@@ -9,6 +9,7 @@ from lamina.core.layers.draft import parts
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.journal import entries, is_newest_first
 from lamina.core.layers.learnings import lessons, newest_distinct
+from lamina.core.layers.marks import superseded_spans
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import bootstrap, loaded_at_start
 from lamina.core.layers.status import log_sections, status_documents
@@ -114,7 +115,7 @@ def _corrections(memory: Memory, for_code: bool) -> Iterator[Chunk]:
             text = f"{lesson.text} (instead: {lesson.correction})" if lesson.correction else lesson.text
             yield Chunk(lesson.document, "\n".join(bullets([text])), lesson.line)
     for document in memory.documents(Layer.NOTES):
-        if _is_feedback(document) and _is_current(document):
+        if _is_feedback(document) and document.is_current:
             summary = document.page.meta.get("description") or next((item.text for item in document.page.items()), "")
             yield Chunk(document, "\n".join(bullets([f"{summary} ({document.name})"])))
     for lesson in found:
@@ -123,9 +124,13 @@ def _corrections(memory: Memory, for_code: bool) -> Iterator[Chunk]:
 
 
 def _facts(memory: Memory, for_code: bool) -> Iterator[Chunk]:
-    facts = [document for document in memory.documents(Layer.FACTS) if not document.describes_its_folder]
+    facts = [
+        document
+        for document in memory.documents(Layer.FACTS)
+        if document.is_current and not document.describes_its_folder
+    ]
     notes = [
-        document for document in memory.documents(Layer.NOTES) if _is_current(document) and not _is_feedback(document)
+        document for document in memory.documents(Layer.NOTES) if document.is_current and not _is_feedback(document)
     ]
     # An index says what every note is about, so it goes before them; a README only says how they are kept.
     notes.sort(key=lambda note: (note.path.name.lower() != "memory.md", note.describes_its_folder))
@@ -161,10 +166,6 @@ def _is_feedback(document: Document) -> bool:
     return document.page.meta.get("type", "").lower() == "feedback"
 
 
-def _is_current(document: Document) -> bool:
-    return document.page.meta.get("status", "").lower() not in ("superseded", "revoked", "expired")
-
-
 def _by_section(document: Document) -> Iterator[Chunk]:
     for start, stop in _section_spans(document.page):
         yield Chunk(document, _text(document.page, range(start, stop)), start + 1)
@@ -176,9 +177,10 @@ def _section_spans(page: Markdown) -> list[tuple[int, int]]:
 
 
 def _text(page: Markdown, indexes: range | list[int] | None, under: int = 2) -> str:
-    """These lines as Claude needs them: no headers, comments or rules, and headings below the part's own."""
+    """These lines as Claude needs them: no headers, comments or superseded text, and headings below the part's own."""
     sections = {section.start: section for section in page.sections}
-    chosen = range(len(page.lines)) if indexes is None else indexes
+    superseded = {index for span in superseded_spans(page) for index in range(*span)}
+    chosen = [index for index in (range(len(page.lines)) if indexes is None else indexes) if index not in superseded]
     top = min((sections[index].level for index in chosen if index in sections), default=1)
     lines: list[str] = []
     has_content = False

@@ -1,4 +1,4 @@
-"""The demo's sessions, written as Claude Code would write them."""
+"""The demo's sessions, written as Claude Code would write them, and the trend that they would have left."""
 
 import json
 import os
@@ -10,14 +10,18 @@ from typing import Any
 from lamina.core import clock
 from lamina.core.flows.bundle import read_bundle
 from lamina.core.flows.demo import days_ago
+from lamina.core.flows.doctor.overview import Sample, keep_samples, measure
+from lamina.core.layers.memory import Memory
 from lamina.core.workspace.workspace import Workspace
 
+_GROWTH = ((39, 0.45), (32, 0.55), (25, 0.6), (18, 0.75), (11, 0.8), (8, 0.9), (2, 0.95))
 _MINUTES_A_LINE = 3
 _TOKENS_A_LINE = 4_700
 
 
 def write_demo_sessions(workspace: Workspace) -> None:
-    """Only for a workspace whose Claude folder is a scratch one."""
+    """Only for a workspace whose Claude and data folders are scratch ones."""
+    _write_trend(workspace)
     folder = workspace.homes.claude_project(workspace.root)
     folder.mkdir(parents=True, exist_ok=True)
     for label, script in read_bundle("demo_files", "sessions.txt").items():
@@ -44,6 +48,16 @@ def write_demo_sessions(workspace: Workspace) -> None:
         path = folder / f"{name}.jsonl"
         path.write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")
         os.utime(path, (end.timestamp(), end.timestamp()))
+
+
+def _write_trend(workspace: Workspace) -> None:
+    """As if the doctor had been run after each of the last sessions."""
+    today = measure(Memory(workspace))
+    samples = []
+    for days, share in _GROWTH:
+        tokens = {layer: round(cost * (1 if layer == "status" else share)) for layer, cost in today.tokens.items()}
+        samples.append(Sample(days_ago(days).date(), tokens, round(today.journal_words * share**2), today.status_words))
+    keep_samples(workspace, samples)
 
 
 def _part(speaker: str, text: str, root: Path) -> dict[str, Any]:

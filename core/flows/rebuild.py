@@ -59,17 +59,25 @@ def plan_rebuild(
     since: date | None = None,
 ) -> ChangeSet:
     staging = Staging(memory.workspace)
-    days = list(_missing_days(memory, library or Library(memory.workspace), since, progress)) if journal else []
-    for done, (day, number) in enumerate(
-        zip(days, numbers_for(memory, [day.stamp.time.date() for day in days]), strict=True), 1
-    ):
-        write_entry(staging, memory, day.draft, day.stamp, number)
-        if progress:
-            progress("Writing entries", done, len(days))
+    days = (
+        stage_missing_entries(staging, memory, library or Library(memory.workspace), since, progress) if journal else []
+    )
     if status:
         _stage_status(staging, memory, days, required=not journal)
     what = [counted(len(days), "journal entry", "journal entries")] * journal + ["the status"] * status
     return checked(staging, memory, f"Rebuild {' and '.join(what)}")
+
+
+def stage_missing_entries(
+    staging: Staging, memory: Memory, library: Library, since: date | None = None, progress: Progress | None = None
+) -> list[_Day]:
+    days = list(_missing_days(memory, library, since, progress))
+    numbers = numbers_for(memory, [day.stamp.time.date() for day in days])
+    for done, (day, number) in enumerate(zip(days, numbers, strict=True), 1):
+        write_entry(staging, memory, day.draft, day.stamp, number)
+        if progress:
+            progress("Writing entries", done, len(days))
+    return days
 
 
 def _missing_days(memory: Memory, library: Library, since: date | None, progress: Progress | None) -> Iterator[_Day]:

@@ -1,65 +1,98 @@
 """Storing one thing."""
 
+from typing import NamedTuple
+
 from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.clashes import Clash, find_clashes
 from lamina.core.checks.gate import checked
+from lamina.core.checks.statements import Statement
 from lamina.core.errors import UserError
+from lamina.core.flows.admission import Settle, admit
 from lamina.core.flows.consolidate import PERMANENT_LAYERS, add_permanent, permanent_path
+from lamina.core.flows.routing import PERSONAL_FILE, why_personal
 from lamina.core.layers.learnings import split_tag
 from lamina.core.layers.learnings_writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes import TAGGABLE_LAYERS, add_note
+from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text.relative_dates import absolute_dates
 from lamina.core.text.splice import split_lines
 from lamina.core.text.words import plain, shorten
-from lamina.core.workspace import git
 from lamina.core.workspace.layer import Layer
 
 DESTINATIONS = (Layer.LEARNINGS, *PERMANENT_LAYERS, Layer.NOTES, Layer.PERSONAL)
 
 
-def plan_remember(
-    memory: Memory,
-    text: str,
-    layer: Layer | None = None,
-    category: str | None = None,
-    sensitivity: Sensitivity = Sensitivity.INTERNAL,
-) -> ChangeSet:
-    """Without a layer, untagged text is a lesson and tagged text is a note."""
-    tagged_category, text = split_tag("\n".join(split_lines(text.strip())))
-    category = category or tagged_category
+class Thought(NamedTuple):
+    """Something to remember. Without a layer, `route` chooses one."""
+
+    text: str
+    layer: Layer | None = None
+    category: str | None = None
+    sensitivity: Sensitivity = Sensitivity.INTERNAL
+
+
+def route(thought: Thought, harmless: frozenset[str] = frozenset()) -> tuple[Layer, str]:
+    """The layer, and why, if that is not the usual one. A team's rule starts as a lesson."""
+    if thought.layer:
+        return thought.layer, ""
+    if thought.sensitivity is not Sensitivity.INTERNAL:
+        return Layer.NOTES, "is tagged"
+    why = "holds a credential" if find_credentials(thought.text, harmless) else why_personal(thought.text)
+    return Layer.PERSONAL if why else Layer.LEARNINGS, why
+
+
+def clashes_of(memory: Memory, thought: Thought) -> list[Clash]:
+    if thought.sensitivity is Sensitivity.SECRET:
+        return []
+    layer, _ = route(thought, memory.harmless)
+    return find_clashes(memory, _worded(thought)[1], layer, restricted=thought.sensitivity.is_restricted)
+
+
+def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None) -> ChangeSet:
+    category, text = _worded(thought)
+    (layer, _), sensitivity = route(thought, memory.harmless), thought.sensitivity
     if not text.strip():
         raise UserError("There is nothing to remember: the text is empty.")
-    layer = layer or (Layer.LEARNINGS if sensitivity is Sensitivity.INTERNAL else Layer.NOTES)
     if layer not in DESTINATIONS:
         raise UserError(f"Nothing can be remembered into {layer}.", hint=f"Use one of: {', '.join(DESTINATIONS)}.")
-    staging = Staging(memory.workspace)
     if sensitivity.is_restricted and layer not in TAGGABLE_LAYERS:
         raise UserError(
             f"Claude reads {layer}, so {sensitivity.name} text cannot go there.", hint="Store it as a note."
         )
-    if sensitivity.is_restricted or layer is Layer.NOTES:
-        add_note(staging, memory, text, layer, category, sensitivity, clock.today())
-    else:
-        _stage_untagged(staging, memory, text, layer, category)
-        if sensitivity is Sensitivity.PUBLIC:
-            staging.warn("sensitivity", None, f"Only a note has a tag of its own; in {layer} this counts as INTERNAL.")
-    quotable = not sensitivity.is_restricted and layer is not Layer.PERSONAL
-    return checked(
-        staging, memory, f"Remember “{shorten(plain(text), 50)}”" if quotable else "Remember something private"
-    )
+
+    def may_take_its_place(old: Statement) -> bool:
+        return sensitivity is Sensitivity.INTERNAL and thought.layer in (None, old.document.layer)
+
+    staging = Staging(memory.workspace)
+    if admit(staging, text, clashes_of(memory, thought), settle, may_take_its_place):
+        if sensitivity.is_restricted or layer is Layer.NOTES:
+            add_note(staging, memory, text, layer, category, sensitivity, clock.today())
+        else:
+            _stage_untagged(staging, memory, text, layer, category, settle)
+    is_private = sensitivity.is_restricted or layer is Layer.PERSONAL
+    if sensitivity is Sensitivity.PUBLIC and layer is not Layer.NOTES:
+        staging.warn("sensitivity", None, f"Only a note has a tag of its own; in {layer} this counts as INTERNAL.")
+    if not is_private and (why := why_personal(text)):
+        staging.warn("personal-data", None, f"This {why}, and the team shares {layer}. {PERSONAL_FILE} is yours alone.")
+    title = "Remember something private" if is_private else f"Remember “{shorten(plain(text), 50)}”"
+    return checked(staging, memory, title)
 
 
-def _stage_untagged(staging: Staging, memory: Memory, text: str, layer: Layer, category: str | None) -> None:
-    if layer is Layer.PERSONAL:
-        path = memory.root / "CLAUDE.local.md"
-        add_permanent(staging, memory, path, [text], category or "")
-        if (memory.root / ".git").exists() and not git.ignores(memory.root, path.name):
-            staging.warn("sensitivity", path, "is personal, but git does not ignore it; add it to .gitignore")
-    elif layer is not Layer.LEARNINGS:
+def _worded(thought: Thought) -> tuple[str | None, str]:
+    tagged_category, text = split_tag("\n".join(split_lines(thought.text.strip())))
+    return thought.category or tagged_category, absolute_dates(text, clock.today())
+
+
+def _stage_untagged(
+    staging: Staging, memory: Memory, text: str, layer: Layer, category: str | None, settle: Settle | None
+) -> None:
+    if layer is not Layer.LEARNINGS:
         add_permanent(staging, memory, permanent_path(memory, layer, text, category or ""), [text], category or "")
-    elif known := known_lesson(memory, text):
+    elif settle is None and (known := known_lesson(memory, text)):
         staging.warn("duplicate", known.document.path, "already has this lesson, so it is not added again", known.line)
     else:
         add_lesson(staging, memory, text, category, clock.today())

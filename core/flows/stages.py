@@ -1,8 +1,7 @@
 """How far the exercise has come."""
 
 from lamina.core import clock
-from lamina.core.flows.candidates import entries_of_the_exercise, find_candidates
-from lamina.core.layers.exercise import active_exercise
+from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise
 from lamina.core.layers.memory import Memory
 
 STAGES = ("Load", "Work", "Document", "Consolidate", "Clear")
@@ -15,5 +14,7 @@ def stage_of(memory: Memory) -> int:
     written = entries_of_the_exercise(memory)
     if not written or (written[-1].date or clock.today()) < clock.today():
         return STAGES.index("Work")
+    from lamina.core.flows.candidates import find_candidates  # too heavy for every start-up
+
     waiting = any(candidate.reason == "exercise" for candidate in find_candidates(memory))
     return STAGES.index("Consolidate" if waiting else "Clear")

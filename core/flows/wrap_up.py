@@ -8,10 +8,13 @@ from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.clashes import find_clashes
 from lamina.core.checks.gate import checked
 from lamina.core.drafting.finding import Finding
 from lamina.core.errors import UserError
-from lamina.core.flows.candidates import Candidate, candidate_named, find_candidates
+from lamina.core.flows.candidates import candidate_named, find_candidates
+from lamina.core.flows.candidates.from_journals import session_of
+from lamina.core.flows.candidates.model import Candidate, Evidence
 from lamina.core.flows.consolidate import Verdict, stage_verdicts
 from lamina.core.flows.prefill import JOURNAL_TAG, adoptable_entry, entry_key, prefill, stamp_now
 from lamina.core.flows.rotate import stage_clear
@@ -20,11 +23,12 @@ from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal import Entry
 from lamina.core.layers.journal_place import place_for
 from lamina.core.layers.journal_writing import complete_entry, entry_as_draft, write_entry
-from lamina.core.layers.learnings import split_tag
+from lamina.core.layers.learnings import split_tag, without_correction_label
 from lamina.core.layers.learnings_writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
 from lamina.core.text.headings import Topic
 from lamina.core.text.words import fingerprint
+from lamina.core.workspace.layer import Layer
 
 NEW_AT_ONCE = 3
 _OFFERED_TAG = "offered"
@@ -55,7 +59,8 @@ def default_wrap_up(
         already_written = entry_as_draft(adopted) if adopted else Draft()
         for topic in Topic:
             draft.add(topic, *already_written[topic])
-    candidates = session_candidates(memory, draft) if accept else []
+    findings = () if given else known.findings
+    candidates = session_candidates(memory, draft, findings) if accept else []
     verdicts = [
         Verdict(candidate, True) for candidate in dict.fromkeys(candidate_named(candidates, name) for name in accept)
     ]
@@ -65,27 +70,35 @@ def default_wrap_up(
         status=status_update(memory),
         verdicts=verdicts,
         clear=clear,
-        findings=() if given else known.findings,
+        findings=findings,
         sessions=known.sessions,
     )
 
 
-def session_candidates(memory: Memory, draft: Draft) -> list[Candidate]:
-    adopted = adoptable_entry(memory)
-    journal = adopted.document.path if adopted else place_for(memory, clock.now(), draft).path
-    return find_candidates(memory, draft.learned, journal)
+def session_candidates(memory: Memory, draft: Draft, findings: Sequence[Finding] = ()) -> list[Candidate]:
+    adopted, place = adoptable_entry(memory), place_for(memory, clock.now(), draft)
+    name = adopted.document.name if adopted else memory.workspace.name_of(place.path)
+    session = session_of(adopted) if adopted else f"{name} {place.heading if place.shared else ''}".strip()
+    unwritten = [
+        Evidence(name, 1, text, clock.today(), session, corrects) for _, text, corrects in _lessons(draft, findings)
+    ]
+    return find_candidates(memory, unwritten)
 
 
 def not_yet_offered(memory: Memory, candidates: list[Candidate]) -> list[Candidate]:
     past = (entry for entry in History(memory.workspace).entries() if not entry.undone)
     offered = {name for entry in past for name in entry.tags.get(_OFFERED_TAG, [])}
-    return [candidate for candidate in candidates if candidate.id not in offered][:NEW_AT_ONCE]
+    fresh = [candidate for candidate in candidates if candidate.id not in offered]
+    # What this session taught is still in mind, so it goes before the backlog.
+    return sorted(fresh, key=lambda candidate: all(each.day != clock.today() for each in candidate.covers))[
+        :NEW_AT_ONCE
+    ]
 
 
 def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     staging = Staging(memory.workspace)
     if wrap_up.draft.has_entry:
-        _stage_journal(staging, memory, wrap_up.draft, wrap_up.adopted, wrap_up.sessions)
+        _stage_journal(staging, memory, wrap_up)
     if wrap_up.status:
         stage_status(staging, memory, wrap_up.status, wrap_up.draft)
     stage_verdicts(staging, memory, wrap_up.verdicts)
@@ -95,26 +108,37 @@ def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     return checked(staging, memory, "Wrap-up")
 
 
-def plan_journal_entry(
-    memory: Memory, draft: Draft, adopted: Entry | None = None, sessions: Sequence[str] = ()
-) -> ChangeSet:
-    if not draft.has_entry:
+def plan_journal_entry(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
+    """The first step alone."""
+    if not wrap_up.draft.has_entry:
         raise UserError("The journal entry is empty.", hint="Write at least one line.")
     staging = Staging(memory.workspace)
-    _stage_journal(staging, memory, draft, adopted, sessions)
+    _stage_journal(staging, memory, wrap_up)
     return checked(staging, memory, "Journal entry")
 
 
-def _stage_journal(
-    staging: Staging, memory: Memory, draft: Draft, adopted: Entry | None, sessions: Sequence[str]
-) -> None:
-    stamp = stamp_now(memory, sessions)
+def _stage_journal(staging: Staging, memory: Memory, wrap_up: WrapUp) -> None:
+    draft, adopted, stamp = wrap_up.draft, wrap_up.adopted, stamp_now(memory, wrap_up.sessions)
     if adopted:
         complete_entry(staging, adopted, draft, stamp)
     else:
         write_entry(staging, memory, draft, stamp)
     staging.tags[JOURNAL_TAG] = [entry_key(adopted)] if adopted else []
-    distinct = {fingerprint(text): (category, text) for category, text in map(split_tag, draft.learned) if text.strip()}
-    for category, text in distinct.values():
-        if not known_lesson(memory, text):
-            add_lesson(staging, memory, text, category, clock.today())
+    for category, text, corrects in _lessons(draft, wrap_up.findings):
+        if known_lesson(memory, text):
+            continue
+        add_lesson(staging, memory, text, category, clock.today(), corrects=corrects)
+        # A raw lesson is never refused. The doctor settles it later, or its promotion does.
+        for clash in find_clashes(memory, text, Layer.LEARNINGS)[:1]:
+            if clash.check == "contradiction":
+                staging.warn("contradiction", clash.stored.document.path, clash.notice.message, clash.stored.line)
+
+
+def _lessons(draft: Draft, findings: Sequence[Finding]) -> list[tuple[str | None, str, bool]]:
+    """Each distinct one's category and text, and whether it is something that the user corrected."""
+    corrected = {fingerprint(finding.text) for finding in findings if finding.corrects}
+    distinct = {}
+    for category, labelled in map(split_tag, draft.learned):
+        if (text := without_correction_label(labelled)).strip():
+            distinct[fingerprint(text)] = category, text, text != labelled or fingerprint(text) in corrected
+    return list(distinct.values())

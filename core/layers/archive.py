@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lamina.core.changes.staging import Staging
 from lamina.core.privacy.credentials import mask
-from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.editing import append
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.markdown import Markdown
@@ -17,15 +17,18 @@ from lamina.core.workspace.harmless import harmless_matches
 def retire_removed_text(staging: Staging, source: Path, before: str, after: str, now: datetime) -> None:
     """Archive the lines that an edit takes out of a file, each under the heading that it had."""
     page = Markdown(before)
-    lines = _removed(page, split_lines(after), now)
-    if not lines:
-        return
-    workspace, sensitivity = staging.workspace, sensitivity_of(page)
+    if lines := _removed(page, split_lines(after), now):
+        name, title = f"retired/{now:%Y-%m}-{slug(source.stem) or 'text'}", staging.workspace.name_of(source)
+        add_to_archive(staging, name, f"Retired from {title}", sensitivity_of(page), lines)
+
+
+def add_to_archive(staging: Staging, name: str, title: str, sensitivity: Sensitivity, lines: list[str]) -> None:
+    """Restricted text keeps its tag, in an archive outside the project."""
+    workspace = staging.workspace
     home = workspace.private_notes / "archive" if sensitivity.is_restricted else workspace.archive
-    tag = f"-{sensitivity.name.lower()}" if sensitivity.is_restricted else ""
-    path = home / "retired" / f"{now:%Y-%m}-{slug(source.stem) or 'text'}{tag}.md"
+    path = home / (f"{name}-{sensitivity.name.lower()}.md" if sensitivity.is_restricted else f"{name}.md")
     header = [*header_lines({"sensitivity": sensitivity.name}), ""] if sensitivity.is_restricted else []
-    text = staging.text(path) or join_lines([*header, f"# Retired from {workspace.name_of(source)}"])
+    text = staging.text(path) or join_lines([*header, f"# {title}"])
     staging.write(path, append(text, split_lines(mask(join_lines(lines), harmless_matches(workspace)))))
 
 

@@ -60,6 +60,10 @@ class Document:
         return self.path.suffix.lower() in (*MARKDOWN_SUFFIXES, ".txt", "") or self.layer is Layer.INSTINCTS
 
     @property
+    def is_current(self) -> bool:
+        return self.page.meta.get("status", "").lower() not in ("superseded", "revoked", "expired")
+
+    @property
     def describes_its_folder(self) -> bool:
         """A README, an index or a template: part of its layer, but not an entry in it."""
         return bool(_NOT_ENTRIES.match(self.path.stem))

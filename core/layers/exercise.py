@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
+from lamina.core.layers.journal import Entry, entries
 from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.text.dates import parse_moment
 from lamina.core.text.splice import carry_over
@@ -80,6 +81,18 @@ def active_exercise(memory: Memory) -> Exercise | None:
     loaded = parse_moment(record.loaded) or min(document.modified for document in documents)
     titles = (document.title for document in documents if not document.sensitivity.is_restricted)
     return Exercise(record.title or next(titles, folder.name), folder, tuple(documents), loaded)
+
+
+def entries_of_the_exercise(memory: Memory) -> list[Entry]:
+    exercise = active_exercise(memory)
+    if exercise is None:
+        return []
+    loaded = exercise.loaded.replace(microsecond=0)
+    return [
+        entry
+        for entry in entries(memory)
+        if (entry.written >= loaded if entry.written else entry.date is not None and entry.date >= loaded.date())
+    ]
 
 
 def is_brief(path: Path) -> bool:

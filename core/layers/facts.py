@@ -43,6 +43,9 @@ def facts_path(memory: Memory, text: str, category: str = "") -> Path:
 
 
 def keeps_one_fact_per_file(documents: list[Document]) -> bool:
-    """Each such file states its fact in its title."""
-    single = [doc for doc in documents if len(doc.title.split()) > 3 and doc.path.stem.count("-") > 1]
+    single = list(filter(states_its_fact_in_the_title, documents))
     return len(single) > 1 and len(single) * 2 > len(documents)
+
+
+def states_its_fact_in_the_title(document: Document) -> bool:
+    return document.layer is Layer.FACTS and len(document.title.split()) > 3 and document.path.stem.count("-") > 1

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from lamina.core.layers.document import Document
+from lamina.core.layers.marks import is_marked_superseded
 from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.text.dates import find_date
 from lamina.core.text.markdown import Kind, Section
@@ -19,7 +20,12 @@ LEARN_TAG = regex(r"(?i)\s*(?:[-*]\s+)?\**\[LEARN(?::\s*(?P<inside>[^\]]{1,60}))
 _CATEGORY = regex(r"(?P<category>[^\W_][\w /&.+-]{0,39}):\s+(?P<text>\S.*)", re.DOTALL)
 _FIELD = regex(r"\s*(?:[-*]\s+)?\**([^\W\d_][\w ]{0,24})\**[:：]\**\s*(.*)")
 _LESSON_FIELDS = ("rule", "learning", "lesson", "regla", "leccion", "aprendizaje")
+_CLOSED = ("applied", "promoted", "accepted", "adopted", "resolved", "rejected", "done", "aplicado", "aplicada")
 _CORRECTS = regex(r"(?i)correc(?:tion|ci[oó]n)|mistake")
+_CORRECTION_LABEL = regex(
+    r"(?i)^\W*(?:(?:the )?user correct(?:ed(?: me)?|ion)|correction|corrected|correcci[oó]n"
+    r"|el usuario (?:me )?corrigi[oó])\**[:\]][\s*]*(?=\w|`)"
+)
 _PARTS_OF_A_LESSON = regex(
     r"(?:context|observation|problem|symptom|cause|root cause|solution|fix|evidence|rationale|why|what happened"
     r"|when to use|how to apply|proposed change|rule|lesson|takeaway|prevention|contexto|problema|causa|solucion)s?"
@@ -44,6 +50,11 @@ class Lesson(NamedTuple):
     date: date | None
     correction: str | None = None
     """What the user said to do instead; empty if the lesson is itself the correction."""
+
+    @property
+    def is_closed(self) -> bool:
+        """Its own header says that it has been dealt with."""
+        return self.shape is Shape.FILE and self.document.page.meta.get("status", "").lower() in _CLOSED
 
     @property
     def key(self) -> str:
@@ -73,7 +84,18 @@ def lessons(memory: Memory) -> list[Lesson]:
     # Headings that many files share are the form of a lesson, in whatever language.
     titles = Counter(title for doc in documents for title in {fold(s.title) for s in doc.page.sections if s.level > 1})
     form = {title for title, files in titles.items() if files > 2 and not find_date(title)}
-    return [lesson for document in documents for lesson in _lessons_in(document, form) if lesson.text]
+    found = (lesson for document in documents if document.is_current for lesson in _lessons_in(document, form))
+    return [_unlabelled(lesson) for lesson in found if lesson.text and not is_marked_superseded(lesson.text)]
+
+
+def without_correction_label(text: str) -> str:
+    """`Correction: use pathlib` and `User corrected me: use pathlib` lose their first words."""
+    return _CORRECTION_LABEL.sub("", text)
+
+
+def _unlabelled(lesson: Lesson) -> Lesson:
+    text = without_correction_label(lesson.text)
+    return lesson if text == lesson.text else lesson._replace(text=text, correction=lesson.correction or "")
 
 
 def newest_distinct(found: list[Lesson]) -> list[Lesson]:
@@ -134,9 +156,8 @@ def _marked(document: Document) -> Iterator[Lesson]:
         else:
             continue
         category = category or document.path.stem
-        yield Lesson(
-            text.strip(), document, index + 1, shape, category, day, _correction(document, index + 1, category)
-        )
+        correction = _correction(document, index + 1, f"{category} {values.get('source', '')}")
+        yield Lesson(text.strip(), document, index + 1, shape, category, day, correction)
 
 
 def _correction(document: Document, after: int, category: str) -> str | None:

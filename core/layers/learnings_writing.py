@@ -1,6 +1,5 @@
 """Adding a lesson where the project keeps them, in the shape of those already there."""
 
-import json
 import re
 from collections import Counter
 from datetime import date
@@ -9,6 +8,7 @@ from pathlib import Path
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
+from lamina.core.layers.indexes import touch_row
 from lamina.core.layers.learnings import Lesson, Shape, lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.sensitivity import Sensitivity
@@ -16,7 +16,7 @@ from lamina.core.text.editing import add_items, append
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
-from lamina.core.text.splice import carry_over, join_lines, split_lines
+from lamina.core.text.splice import join_lines, split_lines
 from lamina.core.text.words import fingerprint, keywords, plain, shorten, slug
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
@@ -35,24 +35,29 @@ def known_lesson(memory: Memory, text: str) -> Lesson | None:
     return None
 
 
-def add_lesson(staging: Staging, memory: Memory, text: str, category: str | None, today: date) -> Path:
+def add_lesson(
+    staging: Staging, memory: Memory, text: str, category: str | None, today: date, *, corrects: bool = False
+) -> Path:
+    """`corrects` marks it as something that the user corrected."""
+    source = {"source": "correction"} if corrects else {}
     home, models = _home(memory)
     shape = Counter(lesson.shape for lesson in models).most_common(1)[0][0] if models else None
     is_file = home.suffix.lower() in MARKDOWN_SUFFIXES
     category = " ".join((category or _fitting_category(memory, models, text)).split())
     if shape is Shape.FILE and not is_file:
-        return _add_file(staging, home, models, text, today)
+        return _add_file(staging, home, models, text, today, source)
     path = home if is_file else _category_file(staging, memory, home, models, category)
     here = [lesson for lesson in models if lesson.document.path == path]
     shape = here[-1].shape if here else shape or (Shape.BULLET if is_file else Shape.BLOCK)
     existing = staging.text(path)
     if not existing.strip() and shape is not Shape.BLOCK:
         existing = append(existing, [f"# {path.stem.capitalize() if is_file else category}"])
+    text = f"Correction: {text}" if corrects and shape is not Shape.BLOCK else text
     rule, *details = split_lines(text)
     if shape is Shape.BLOCK:
-        header = header_lines({"created": str(today), "category": category, "project": memory.root.name})
+        header = header_lines({"created": str(today), "category": category, "project": memory.root.name} | source)
         staging.write(path, append(existing, [*header, "", f"**Rule:** {rule}", *map(_detail, details)]))
-        _touch_index(staging, path, category, today)
+        touch_row(staging, path, category, today)
     elif shape is Shape.TAGGED:
         staging.write(path, append(existing, [f"[LEARN:{slug(category) or 'general'}] {rule}", *details]))
     elif shape is Shape.HEADING:
@@ -109,7 +114,9 @@ def _category_file(staging: Staging, memory: Memory, home: Path, models: list[Le
     return path
 
 
-def _add_file(staging: Staging, home: Path, models: list[Lesson], text: str, today: date) -> Path:
+def _add_file(
+    staging: Staging, home: Path, models: list[Lesson], text: str, today: date, source: dict[str, str]
+) -> Path:
     title = _title(text.partition("\n")[0])
     name, header = slug(title) or "lesson", {}
     numbers = [match[1] for lesson in models if (match := _NUMBERED.match(lesson.document.path.name))]
@@ -124,7 +131,9 @@ def _add_file(staging: Staging, home: Path, models: list[Lesson], text: str, tod
         name = f"{today}-{name}"
     path = staging.free_path(home / f"{name}.md")
     body = [] if text == title else ["", text]
-    staging.write(path, join_lines([*header_lines(header or {"created": str(today)}), "", f"# {title}", *body]))
+    staging.write(
+        path, join_lines([*header_lines((header or {"created": str(today)}) | source), "", f"# {title}", *body])
+    )
     return path
 
 
@@ -135,21 +144,3 @@ def _title(rule: str) -> str:
 def _detail(line: str) -> str:
     labelled = re.sub(r"(?i)^\**(mistake|correction)\**:\**", lambda match: f"**{match[1].capitalize()}:**", line)
     return labelled if labelled.startswith("**") or not line.strip() else f"  {line}"
-
-
-def _touch_index(staging: Staging, file: Path, category: str, today: date) -> None:
-    """Worclaude lists learnings from `index.json`, so one that exists is kept current."""
-    index = file.parent / "index.json"
-    if not staging.exists(index):
-        return
-    original = staging.text(index)
-    try:
-        content = json.loads(original)
-        row = next((row for row in content["learnings"] if row.get("file") == file.name), None)
-        if row is None:
-            content["learnings"].append(row := {"file": file.name, "category": category})
-        row["created"] = str(today)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        staging.warn("unreadable", index, "is not a learnings index that Lamina can read, so it is left as it is")
-        return
-    staging.write(index, carry_over(original, json.dumps(content, indent=2, ensure_ascii=False)))

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
+from lamina.core.layers.marks import generated_lines
 from lamina.core.text.editing import add_items, add_section, bullets
 from lamina.core.text.markdown import Markdown, Section
 from lamina.core.text.regex import regex
@@ -17,7 +19,16 @@ RULE_TITLES = regex(
     r"\brules?\b|convention|guideline|principle|non-negotiable|standard|reglas|convenci|norma|约定|规则|规范"
 )
 KNOWLEDGE_TITLES = regex(r"knowledge|concept|conocimiento|lessons|learn|notes")
-_MEMORY_BLOCK = regex(r"<!-- lamina:begin.*?<!-- lamina:end -->", re.DOTALL)
+
+
+_FIRM_TITLES = regex(r"critical|hard rules|non-negotiable|golden|criticas|innegociables")
+_FORBIDS = regex(r"(?i)\W*(?:never|don'?t|do not|avoid|beware|watch out|nunca|no |evita|cuidado)")
+_DEMANDS = regex(r"(?i)\W*(?:never|always|nunca|siempre)\b")
+_NO_SUBJECT = keywords(
+    "general lessons learnings memory rules conventions guidelines standards notes project key important critical "
+    "common "
+    "reglas convenciones notas proyecto"
+)
 
 
 def is_warning(text: str) -> bool:
@@ -26,11 +37,8 @@ def is_warning(text: str) -> bool:
 
 def fitting_section(page: Markdown, text: str, category: str, general: re.Pattern[str]) -> Section | None:
     """A section named after the subject, else one for pitfalls or one matching `general`, else None."""
-    own, subject = keywords(text), keywords(category) - keywords("general lessons learnings memory")
-    block = _MEMORY_BLOCK.search(page.text)
-    laminas = (
-        range(page.text.count("\n", 0, block.start()), page.text.count("\n", 0, block.end())) if block else range(0)
-    )
+    own, subject = keywords(text), keywords(category) - _NO_SUBJECT
+    laminas = generated_lines(page)
     first = page.main_sections[0].start if page.main_sections else len(page.lines)
 
     def score(section: Section) -> float:
@@ -50,6 +58,34 @@ def fitting_section(page: Markdown, text: str, category: str, general: re.Patter
 
     choices = [s for s in page.sections if s.start >= first and s.start not in laminas and score(s) > 0]
     return max(choices, key=score, default=None)
+
+
+def section_about(page: Markdown, text: str, category: str) -> Section | None:
+    """A stricter fit: a section named after the subject, or one for pitfalls or firm rules where the text is one."""
+    own = keywords(text)
+    subject = keywords(category) - _NO_SUBJECT
+    for section, about in _subjects(page):
+        title = fold(section.title)
+        if (about and (about & subject if len(about) < 3 else about <= subject)) or (about and about <= own):
+            return section
+        if (PITFALL_TITLES.search(title) and _FORBIDS.match(text)) or (
+            _FIRM_TITLES.search(title) and _DEMANDS.match(text)
+        ):
+            return section
+    return None
+
+
+@lru_cache(maxsize=8)
+def _subjects(page: Markdown) -> list[tuple[Section, frozenset[str]]]:
+    """The sections that hold a list or nothing yet, each with the words of its title that name a subject."""
+    first, laminas = page.main_sections[0].start if page.main_sections else 0, generated_lines(page)
+    return [
+        (section, keywords(section.title) - _NO_SUBJECT)
+        for section in page.sections
+        if section.start >= first and section.start not in laminas
+        if any(item.marker for item in page.items(section.body, section.own_stop))
+        or not any(page.items(section.body, section.stop))
+    ]
 
 
 def with_items(page: Markdown, section: Section | None, new_title: str | None, texts: Sequence[str]) -> str:

@@ -5,9 +5,15 @@ from pathlib import Path
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
+from lamina.core.text.markdown import Kind
+from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
+
+_IMPORT = regex(r"(?<![\w@/.\[-])@([\w~./][^\s`'\"<>|]*)")
+_CODE_SPAN = regex(r"`+[^`]*`+")
+_FILE_LIKE = regex(r"(?i)^(?:\.\.?|~)/|\.(?:md|mdx|markdown|txt|json|ya?ml|toml)$|^readme$")
 
 
 def rules_path(memory: Memory) -> Path:
@@ -39,3 +45,30 @@ def new_rules_file(memory: Memory, path: Path) -> str:
 
 def _named(memory: Memory, name: str) -> Document | None:
     return next((memory.read(file) for file in memory.files(Layer.RULES) if file.name.lower() == name), None)
+
+
+def imports_of(document: Document) -> list[tuple[int, str]]:
+    """Each `@path` outside code, with its line. A mention such as `@team` or `@scope/package` is no import."""
+    page, found = document.page, []
+    for index, line in enumerate(page.lines):
+        if "@" in line and page.kinds[index] in (Kind.TEXT, Kind.HEADING):
+            names = (name.rstrip(".,;:!?)*") for name in _IMPORT.findall(_CODE_SPAN.sub("", line)))
+            found += [(index + 1, name) for name in names if _FILE_LIKE.search(name)]
+    return found
+
+
+def always_loaded(memory: Memory) -> list[Document]:
+    """Every rules file that Claude Code reads at launch: the main ones, unscoped rules, and what those import."""
+    unscoped = (
+        doc
+        for doc in memory.documents(Layer.RULES)
+        if doc.name.lower().startswith(".claude/rules/") and "paths" not in doc.page.meta
+    )
+    found = list(
+        dict.fromkeys([*loaded_at_start(memory), *filter(None, [_named(memory, ".claude/claude.md")]), *unscoped])
+    )
+    for document in found:  # it grows as it is walked
+        for _, name in imports_of(document):
+            imported = memory.find(memory.workspace.name_of(Path(os.path.normpath(document.path.parent / name))))
+            found += [imported] if imported and imported not in found else []
+    return found

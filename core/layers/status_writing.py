@@ -11,7 +11,7 @@ from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.language import detect, language_of_headings, wording
 from lamina.core.text.markdown import Item, Markdown, Section
 from lamina.core.text.regex import regex
-from lamina.core.text.splice import insert_block, join_lines, splice, split_lines
+from lamina.core.text.splice import insert_block, join_lines, remove_lines, splice, split_lines
 from lamina.core.text.words import coverage, fingerprint, keywords
 from lamina.core.workspace.config import StatusMode
 
@@ -72,7 +72,7 @@ def _rewritten(text: str, draft: Draft, today: date, language: str) -> str:
         elif topic:
             stale += [(item.start, item.stop) for item in items if _is_over(item, topic, draft)]
     for start, stop in sorted(stale, reverse=True):
-        text = _without(text, start, stop)
+        text = remove_lines(text, start, stop)
     for topic in _TOPICS:
         text = _with_items(text, topic, draft[topic], language)
     for index, line in enumerate(split_lines(text)[:12]):
@@ -102,12 +102,6 @@ def _finishes(shipped: str, step: str) -> bool:
     if not wanted - _DOING or _HEDGED.search(shipped):
         return False
     return wanted - _DOING == said - _DOING or (len(wanted) > 2 and wanted <= said)
-
-
-def _without(text: str, start: int, stop: int) -> str:
-    lines = split_lines(text)
-    leaves_a_gap = start > 0 and not lines[start - 1].strip() and (stop == len(lines) or not lines[stop].strip())
-    return splice(text, start - leaves_a_gap, stop, [])
 
 
 def _topic_sections(page: Markdown) -> list[Section]:

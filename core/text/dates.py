@@ -20,7 +20,7 @@ _MONTH_NAMES = (
     "november nov noviembre novembre novembro",
     "december dec diciembre dic decembre dezember dezembro",
 )
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _FORMS = tuple(
     regex(rf"(?<!\d){form}(?!\d)")
@@ -48,7 +48,7 @@ def find_date(text: str) -> date | None:
 def _dates_in(text: str) -> Iterator[tuple[int, date]]:
     for form in _FORMS:
         for match in form.finditer(text):
-            month = int(match["month"]) if match["month"].isdigit() else _MONTHS.get(match["month"], 0)
+            month = int(match["month"]) if match["month"].isdigit() else MONTHS.get(match["month"], 0)
             try:
                 yield match.start(), date(int(match["year"]), month, int(match["day"]))
             except ValueError:

@@ -52,6 +52,15 @@ def insert_block(text: str, at: int, block: Sequence[str]) -> str:
     return splice(text, at, at, [*before, *block, *after])
 
 
+def remove_lines(text: str, start: int, stop: int) -> str:
+    """Take lines out, and with them the blank line that would be left over."""
+    lines = split_lines(text)
+    if start == 0:
+        return splice(text, 0, stop + (stop < len(lines) and not lines[stop].strip()), [])
+    leaves_a_gap = not lines[start - 1].strip() and (stop == len(lines) or not lines[stop].strip())
+    return splice(text, start - leaves_a_gap, stop, [])
+
+
 def append_block(text: str, block: Sequence[str]) -> str:
     return insert_block(text, len(split_lines(text)), block)
 

@@ -90,3 +90,7 @@ def shorten(text: str, limit: int) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())

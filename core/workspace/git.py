@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,12 @@ class Commit(NamedTuple):
     time: datetime
     subject: str
     files: tuple[str, ...]
+
+
+class Modification(NamedTuple):
+    name: str
+    time: datetime
+    lines_removed: int
 
 
 def head(root: Path) -> str | None:
@@ -60,6 +67,43 @@ def uncommitted_files(root: Path) -> list[str]:
     output = _git(root, "status", *options, "--", ".", settings=no_filters)
     prefix = (_git(root, "rev-parse", "--show-prefix") or "").rstrip("\n")
     return [entry[3:].removeprefix(prefix) for entry in (output or "").split("\0") if entry]
+
+
+def tracked_files(root: Path) -> list[str]:
+    return [name for name in (_git(root, "ls-files", "-z") or "").split("\0") if name]
+
+
+def ignored(root: Path, names: Sequence[str]) -> set[str]:
+    """Those that git would ignore, whether they exist or not."""
+    settings, found = {"core.quotePath": "false"}, set()
+    for start in range(0, len(names), 200):
+        batch = [form for name in names[start : start + 200] for form in (name, f"{name}/")]
+        output = _git(root, "check-ignore", "--", *batch, settings=settings, literal=False)
+        found |= {line.rstrip("/") for line in (output or "").split("\n")}
+    return found
+
+
+def departed_files(root: Path, limit: int) -> dict[str, str]:
+    """Each file that the last commits deleted or renamed, with its new name if it has one."""
+    options = ["--diff-filter=DR", "--find-renames", "--name-status", "--relative", "-z", "--format=", "--no-ext-diff"]
+    fields = iter((_git(root, "log", *options, f"--max-count={limit}") or "").split("\0"))
+    found: dict[str, str] = {}
+    for status in fields:
+        if name := next(fields, ""):
+            found.setdefault(name, next(fields, "") if status.strip().startswith("R") else "")
+    return found
+
+
+def modifications(root: Path, folders: Sequence[str], limit: int) -> list[Modification]:
+    """Changes to files that were already there, newest first."""
+    options = ["--diff-filter=M", "--no-renames", "--numstat", "--relative", "-z", "--no-ext-diff", "--no-textconv"]
+    output = _git(root, "log", *options, "--format=%x1e%aI%x1f", f"--max-count={limit}", "--", *folders)
+    found = []
+    for moment, _, rest in (record.partition("\x1f") for record in (output or "").split("\x1e")):
+        for fields in (entry.strip("\n").split("\t", 2) for entry in rest.split("\0")):
+            if len(fields) == 3 and fields[1].isdigit():
+                found.append(Modification(fields[2], datetime.fromisoformat(moment), int(fields[1])))
+    return found
 
 
 def ignores(root: Path, name: str) -> bool:

@@ -12,6 +12,7 @@ from lamina.core.workspace.workspace import Workspace
 
 EXERCISE_RECORD = ".lamina/exercise.json"
 REVIEW_RECORD = ".lamina/reviewed.json"
+DISMISSED_RECORD = ".lamina/dismissed.json"
 
 
 def parse_record(text: str, name: str) -> Record:
@@ -38,7 +39,7 @@ def record_text(record: Record) -> str:
 
 
 def record_signatures(workspace: Workspace) -> list[tuple[int, int]]:
-    paths = (workspace.root / name for name in (EXERCISE_RECORD, REVIEW_RECORD))
+    paths = (workspace.root / name for name in (EXERCISE_RECORD, REVIEW_RECORD, DISMISSED_RECORD))
     return [(path.lstat().st_size, path.lstat().st_mtime_ns) for path in paths if os.path.lexists(path)]
 
 

@@ -17,8 +17,19 @@ WRITERS = [
     "exercise clear",
     "journal rebuild",
     "status rebuild",
+    "export agents",
 ]
-READERS = ["ls", "search list", "context", "review", "exercise show", "history", "sessions"]
+READERS = [
+    "ls",
+    "search list",
+    "context",
+    "review",
+    "exercise show",
+    "history",
+    "sessions",
+    "doctor",
+    "doctor overview",
+]
 
 
 @pytest.mark.parametrize("command", WRITERS)
@@ -68,7 +79,8 @@ def test_the_json_has_the_documented_fields(demo):
         "time",
     ]
     assert list(demo.json("context")) == ["text", "tokens", "omitted"]
-    assert list(demo.json("review")[0]) == ["id", "reason", "text", "target", "evidence"]
+    assert list(demo.json("review")[0]) == ["id", "reason", "text", "target", "section", "evidence"]
+    assert list(demo.json("doctor")[0]) == ["check", "severity", "path", "line", "message", "id", "related", "fixes"]
     assert list(demo.json("wrap", "--dry-run")["draft"]) == ["shipped", "decisions", "learned", "unclear", "next"]
 
 
@@ -102,7 +114,13 @@ def test_users_text_is_printed_as_text(project):
     project.write(f"facts/{AWKWARD.replace('/', '')}.md", f"# {AWKWARD}\n\n- {AWKWARD}\n")
     outputs = [
         project.run(*command).output
-        for command in (["remember", AWKWARD, "--yes"], ["search", "slug"], ["context"], ["history"], ["ls"])
+        for command in (
+            ["remember", AWKWARD, "--yes", "--keep-both"],
+            ["search", "slug"],
+            ["context"],
+            ["history"],
+            ["ls"],
+        )
     ]
     assert all("[LEARN] [[slug]] <example>" in output for output in outputs)
     assert not any(code in output for output in [*outputs, project.run("ls", "--json").output] for code in "\x1b\x9b")

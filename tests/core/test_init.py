@@ -60,7 +60,12 @@ def test_the_demo_fills_every_pane_and_follows_todays_date(project, now):
     project.run("demo", "--into", demo.root)
 
     assert {"status", "exercise", "skill", "learnings", "journal", "facts", "archive"} <= set(demo.layers().values())
-    assert {candidate["reason"] for candidate in demo.json("review")} == {"exercise", "recurrence"}
+    assert {candidate["reason"] for candidate in demo.json("review")} == {
+        "correction",
+        "journals",
+        "exercise",
+        "recurrence",
+    }
     assert demo.memory.documents(Layer.JOURNAL)[-1].path.name == "2027-04-07-session-9.md"
     assert active_exercise(demo.memory).title == "Recursion"
     assert len(demo.json("wrap", "--dry-run")["draft"]["shipped"]) == 2

@@ -153,11 +153,12 @@ class TestConsolidation:
         self.accept(project)
         assert "\n@AGENTS.md\n" in project.read("CLAUDE.md")
 
-    def test_a_full_claude_md_refuses_the_addition_and_names_a_way_out(self, project):
+    def test_a_full_claude_md_is_passed_over_and_refuses_with_a_way_out(self, project):
         project.write("CLAUDE.md", "- rule\n" * 199)
         project.write(".claude/learnings/testing.md", THREE)
         before = project.state()
-        assert "facts" in self.accept(project, code=1).stderr
+        assert project.json("review")[0]["target"] == "facts/conventions.md"
+        assert "make-room CLAUDE.md" in self.accept(project, "--to", "rules", code=1).stderr
         assert project.state() == before
 
     def test_untagged_text_is_not_promoted_into_a_public_file(self, project):

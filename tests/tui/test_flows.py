@@ -34,32 +34,40 @@ async def test_the_context_is_copied_at_once_and_again_after_a_change(demo):
 @in_the_app
 async def test_review_accepts_rewords_retargets_and_rejects_in_one_change(demo):
     async with opened(demo) as person:
-        await person.press("r", "x", "e")
+        await person.press("r", "a", "x", "l", "x", "e")
         await person.type(", always")
         await person.press("ctrl+s", "j", "t", "enter", "j", "a", "escape", "r", "ctrl+s", "enter")
 
     assert "- Write the base case first, always\n" in demo.read(".claude/skills/socratic-tutor/SKILL.md")
     assert "- Never use a list as a default argument\n" in demo.read("facts/pitfalls.md")
+    assert "- Give each function one job" in demo.read("facts/conventions.md")
     assert "done.\n- Test the empty input first\n" in demo.read("CLAUDE.md")
-    assert (demo.json("review"), len(demo.json("history"))) == ([], 1)
+    assert ([each["reason"] for each in demo.json("review")], len(demo.json("history"))) == (["journals"], 1)
 
 
 @in_the_app
-async def test_a_full_target_says_so_before_anything_is_accepted(demo):
-    demo.write("CLAUDE.md", "- rule\n" * 199)
+async def test_a_full_target_says_so_and_offers_to_make_room(demo):
+    skill = ".claude/skills/socratic-tutor/SKILL.md"
+    filler = 1000 - demo.read(skill).count("\n") - 3
+    demo.write(skill, demo.read(skill) + "\n## Drills\n\n" + "".join(f"- drill {n}\n" for n in range(filler)))
     async with opened(demo) as person:
-        await person.press("4", "j", "j", "enter")
+        await person.press("4", "j", "j", "j", "enter")
         assert "over its budget" in person.screen
+
+        await person.press("o", "enter", "enter", "a", "ctrl+s", "enter")
+
+    assert "- drill 7\n" in demo.read(".claude/skills/socratic-tutor/references/drills.md")
+    assert "smaller problem" in demo.read(skill)
 
 
 @in_the_app
 async def test_remember_keeps_its_text_through_escape_and_stores_it_where_chosen(demo):
     async with opened(demo) as person:
         await person.press("n")
-        await person.type("We use Python 3.13 now")
-        await person.press("escape", "n", "tab", "right", "ctrl+s", "enter", "n")
-        assert "3.13" not in person.screen.partition("Remember ─")[2].partition("Category")[0]
-    assert demo.read("facts/stack.md").endswith("- We use Python 3.13 now\n")
+        await person.type("The grader runs on version 4.2")
+        await person.press("escape", "n", "tab", "right", "right", "ctrl+s", "enter", "n")
+        assert "4.2" not in person.screen.partition("Remember ─")[2].partition("Category")[0]
+    assert demo.read("facts/stack.md").endswith("- The grader runs on version 4.2\n")
 
 
 @in_the_app

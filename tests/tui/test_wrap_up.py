@@ -41,7 +41,7 @@ async def test_all_five_steps_are_one_change(demo):
     assert "Treat a non-list" in demo.read(".claude/learnings/recursion.md")
     assert "Treat a non-list" in demo.read(SKILL)
     assert demo.names("rag/*") == []
-    assert "smaller problem" not in demo.read(SKILL)
+    assert "default argument" not in demo.read("facts/pitfalls.md") + demo.run("review").stdout
     assert len(demo.json("history")) == 1
     assert unsent(demo.workspace, "wrap-up") is None
 

@@ -95,6 +95,9 @@ HOME = group(
     Command("n", "open('remember')", "Remember", "Store one lesson, fact, rule or note", in_bar=True),
     Command("b", "open('browse')", "Browse", "Look through every layer, and the journal's timeline", in_bar=True),
     Command("u", "app.undo", "Undo", "Take back the last change", in_bar=True),
+    Command(
+        "d", "open('doctor')", "Doctor", "Find what is stale, contradictory or over budget, and mend it", in_bar=True
+    ),
     Command("S", "open('sessions')", "Sessions", "Read, import and resume sessions with Claude", in_bar=True),
     Command("U", "app.redo", "Redo", "Apply again what was undone"),
     Command("h", "open('history')", "History", "List past changes, and undo any of them"),
@@ -105,6 +108,7 @@ HOME = group(
     Command("t", "dialog('checklist')", "Checklist", "Tick off uploads and removals in your claude.ai Project"),
     Command("s", "dialog('switch_skill')", "Switch skill", "Show another skill"),
     Command("B", "dialog('rebuild')", "Rebuild", "Recover the journal and status from git and sessions"),
+    Command("A", "export_agents", "Export AGENTS.md", "Write the rules that any agent can follow into AGENTS.md"),
     Command("i", "dialog('set_up')", "Set up", "Create the memory files that are missing"),
     Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),
     Command("T", "app.switch_theme", "Theme", "Switch between the dark and the light theme"),

@@ -39,16 +39,19 @@ CANDIDATES = group(
     "Candidates",
     Command("a", "accept", "Accept", "Make it permanent", in_bar=True),
     Command("e", "reword", "Edit", "Change the wording, and accept it", in_bar=True),
-    Command("t", "retarget", "Target", "Send it to facts, a skill or the rules, and accept it", in_bar=True),
-    Command("x", "reject", "Reject", "Turn it down for good", in_bar=True),
+    Command(
+        "t", "retarget", "Target", "Send it to facts, a skill, the rules or your own file, and accept it", in_bar=True
+    ),
+    Command("x", "reject", "Reject", "Turn it down, until there is new evidence", in_bar=True),
     Command("l", "later", "Later", "Leave it waiting", in_bar=True),
-    Command("o", "open_target", "Make room", "Open the target in $EDITOR"),
+    Command("o", "make_room", "Make room", "Move a section out of a target that is full"),
 )
 REVIEW = group("Review", go_on("Confirm", "See the diff of all that you decided"))
 CONFIRM = group(
     "Confirming",
     Command("enter,y,ctrl+s", "apply", "Apply", "Write the whole change", in_bar=True),
     Command("m", "merge", "Merge", "Merge with a file that changed in the meantime", in_bar=True),
+    Command("o", "make_room", "Make room", "Move a section out of the file that is over its budget", in_bar=True),
     Command("right_square_bracket", "file(1)", "Next file", "Go to the next file's diff", in_bar=True),
     Command("left_square_bracket", "file(-1)", "Previous file", "Go to the previous file's diff"),
     Command("exclamation_mark", "harmless", "Not a credential", "Mark the refused match as harmless", in_bar=True),
@@ -65,6 +68,28 @@ REMEMBER = group(
     go_on("Preview", "See the diff"),
     Command("tab", "app.focus_next", "Field", "Go to the next field; ← and → change a choice", in_bar=True),
 )
+SETTLE = group(
+    "When the memory already says something",
+    Command("m", "settle('merge')", "Merge", "Add nothing: the stored text stands for both"),
+    Command("s", "settle('supersede')", "Supersede", "Replace the stored text, which stays searchable in the archive"),
+    Command("b", "settle('keep-both')", "Keep both", "Store the new text as well"),
+)
+DOCTOR = group(
+    "Doctor",
+    Command("f", "fix", "Fix", "Preview the fix for this finding", in_bar=True),
+    Command("F", "fix_all", "Fix all", "Preview every fix that takes no judgement, as one change", in_bar=True),
+    Command("enter", "open", "Open", "Read the file at the finding's line", in_bar=True),
+    Command("x", "silence", "Dismiss", "Never report this finding again", in_bar=True),
+    Command("R", "bring_back", "Bring back", "Report a dismissed finding again", in_bar=True),
+    Command("tab", "tab(1)", "View", "Switch between the findings, the overview and what was dismissed", True, True),
+    Command("shift+tab", "tab(-1)", "Previous view", "Switch the other way", over_typing=True),
+    Command("e", "edit", "Edit", "Open the file in $EDITOR, at that line", in_bar=True),
+    Command("y", "copy_selection", "Copy", "Copy the finding, to paste to Claude"),
+    Command("J", "preview(1)", "Details down", "Scroll the details down"),
+    Command("K", "preview(-1)", "Details up", "Scroll the details up"),
+    Command("u", "app.undo", "Undo", "Take back the last change"),
+    Command("A", "export", "Export AGENTS.md", "Write the rules that any agent can follow into AGENTS.md"),
+)
 PROMPT = group("Editing in a box", go_on("Done", "Keep the text, and go on"))
 HISTORY = group(
     "History",
@@ -72,4 +97,17 @@ HISTORY = group(
     Command("U", "redo", "Redo", "Apply the selected change again", in_bar=True),
 )
 
-GROUPS = (WRAP_UP, JOURNAL_STEP, STATUS_STEP, CANDIDATES, REVIEW, CONFIRM, MERGE, REMEMBER, PROMPT, HISTORY)
+GROUPS = (
+    WRAP_UP,
+    JOURNAL_STEP,
+    STATUS_STEP,
+    CANDIDATES,
+    REVIEW,
+    CONFIRM,
+    MERGE,
+    REMEMBER,
+    SETTLE,
+    DOCTOR,
+    PROMPT,
+    HISTORY,
+)

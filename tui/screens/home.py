@@ -22,7 +22,7 @@ from lamina.core.text.words import counted
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui import commands
 from lamina.tui.background import in_background
-from lamina.tui.overview import Overview, all_notices, overview
+from lamina.tui.overview import LearningsContent, Overview, all_notices, learnings_content, overview
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
@@ -31,6 +31,7 @@ from lamina.tui.widgets.line import Line
 from lamina.tui.widgets.pane import DocumentPane, ExercisePane, LearningsPane, Pane
 
 if TYPE_CHECKING:
+    from lamina.core.flows.candidates.model import Candidate
     from lamina.tui.live import Live
 
 # Screens are imported when first opened, which keeps them out of the start-up time.
@@ -43,6 +44,7 @@ _SCREENS = {
     "remember": ("remember", "RememberScreen"),
     "browse": ("browse", "BrowseScreen"),
     "sessions": ("sessions", "SessionsScreen"),
+    "doctor": ("doctor", "DoctorScreen"),
     "history": ("history", "HistoryScreen"),
 }
 _WAIT_FOR_FIRST_READING = 0.25
@@ -65,6 +67,7 @@ class HomeScreen(Base[None]):
         self.skill_choice: str | None = None
         self._header = Line(self._draw_header)
         self._live: Live | None = None
+        self._candidates: list[Candidate] = []
         self._context_tokens: tuple[int, int] | None = None
         # Reading starts now, beside Textual's own start-up, so that the first frame is usually a full one.
         pool = ThreadPoolExecutor(1)
@@ -114,8 +117,8 @@ class HomeScreen(Base[None]):
         in_background(self, read, show, replacing="live")
 
     def refill(self) -> None:
-        app, skill = self.lamina, self.skill_choice
-        in_background(self, lambda: overview(app.current_memory(), skill), self._fill, replacing="overview")
+        app, skill, candidates = self.lamina, self.skill_choice, self._candidates
+        in_background(self, lambda: overview(app.current_memory(), skill, candidates), self._fill, replacing="overview")
 
     def action_open(self, name: str) -> None:
         module, screen = _SCREENS[name]
@@ -144,6 +147,11 @@ class HomeScreen(Base[None]):
     def action_dialog(self, name: str) -> None:
         if self.shown:
             getattr(import_module("lamina.tui.screens.home_dialogs"), name)(self, self.shown.memory)
+
+    def action_export_agents(self) -> None:
+        from lamina.core.flows.export_agents import plan_export_agents
+
+        self.lamina.propose(plan_export_agents)
 
     def on_lazy_view_chosen(self, event: LazyView.Chosen) -> None:
         pointer = self._learnings.rows.value if event.view is self._learnings.rows else None
@@ -179,9 +187,15 @@ class HomeScreen(Base[None]):
         self._skill.fill(shown.skill)
         self._learnings.fill(shown.learnings)
         self._header.refresh()
-        self.call_after_refresh(
-            in_background, self, lambda: _header_figures(shown.memory), self._show_figures, replacing="header"
-        )
+        self.call_after_refresh(self._work_out_the_rest, shown.memory)
+
+    def _work_out_the_rest(self, memory: Memory) -> None:
+        def show_candidates(found: "tuple[list[Candidate], LearningsContent]") -> None:
+            self._candidates = found[0]
+            self._learnings.fill(found[1])
+
+        in_background(self, lambda: _with_candidates(memory), show_candidates, replacing="candidates")
+        in_background(self, lambda: _header_figures(memory), self._show_figures, replacing="header")
 
     def _show_figures(self, figures: tuple[tuple[int, int], list[Notice]]) -> None:
         self._context_tokens, self.notices = figures
@@ -229,6 +243,13 @@ def _first_reading(workspace: Workspace) -> tuple[Overview, str | None]:
 
         recovered = recover(workspace)
     return overview(Memory(workspace), None), recovered
+
+
+def _with_candidates(memory: Memory) -> "tuple[list[Candidate], LearningsContent]":
+    from lamina.core.flows.candidates import find_candidates
+
+    candidates = find_candidates(memory)
+    return candidates, learnings_content(memory, candidates)
 
 
 def _header_figures(memory: Memory) -> tuple[tuple[int, int], list[Notice]]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widget import Widget
@@ -12,7 +13,7 @@ from textual.widgets import Input
 from lamina.core.text.display import one_line
 from lamina.core.text.words import fold
 from lamina.tui import commands
-from lamina.tui.commands import Command
+from lamina.tui.commands import Command, Group
 from lamina.tui.screens.base import Dialog
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field
@@ -36,7 +37,7 @@ class Option(Generic[T]):
 
 class Picker(Dialog[T]):
     CSS_PATH = "picker.tcss"
-    GROUPS = (commands.LEAVING,)
+    GROUPS: ClassVar[tuple[Group, ...]] = (commands.LEAVING,)
     BINDINGS = [
         Binding("down", "step(1)"),
         Binding("up", "step(-1)"),
@@ -45,7 +46,13 @@ class Picker(Dialog[T]):
     ]
 
     def __init__(
-        self, title: str, options: Sequence[Option[T]], *, intro: str = "", filters: bool | None = None, start: int = 0
+        self,
+        title: str,
+        options: Sequence[Option[T]],
+        *,
+        intro: str | Text = "",
+        filters: bool | None = None,
+        start: int = 0,
     ) -> None:
         super().__init__()
         self._title, self._options, self._intro, self._start = title, options, intro, start

@@ -3,7 +3,8 @@
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from lamina.core.flows.remember import DESTINATIONS, plan_remember
+from lamina.core.flows.admission import Settle
+from lamina.core.flows.remember import DESTINATIONS, Thought, clashes_of, plan_remember, route
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import Record
@@ -11,18 +12,20 @@ from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.writing import REMEMBER
 from lamina.tui.screens.base import Dialog
+from lamina.tui.screens.settle import ask_to_settle
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field, Writing
 from lamina.tui.widgets.line import Choice, Line
 
 _TAGS = (Sensitivity.INTERNAL, Sensitivity.PUBLIC, Sensitivity.SENSITIVE, Sensitivity.PRIVATE, Sensitivity.SECRET)
+_LAYERS = (None, *DESTINATIONS)
 _EFFECTS = {
     Layer.LEARNINGS: "A raw lesson. It comes up for review once its topic recurs.",
     Layer.FACTS: "Permanent, and part of every context.",
     Layer.SKILL: "Permanent knowledge, loaded when the skill applies.",
     Layer.RULES: "Permanent, and read by the whole team's Claude every time.",
     Layer.NOTES: "One note in a file of its own. The category is its title.",
-    Layer.PERSONAL: "Goes to CLAUDE.local.md: yours only, and never promoted.",
+    Layer.PERSONAL: "Goes to CLAUDE.local.md, which is yours only.",
 }
 
 
@@ -34,7 +37,7 @@ class RememberScreen(Dialog[None]):
         super().__init__()
         self._text = Writing(placeholder="What should the next session know?")
         self._layer, self._tag = (
-            Choice([str(layer) for layer in DESTINATIONS]),
+            Choice([str(layer or "auto") for layer in _LAYERS]),
             Choice([tag.name.lower() for tag in _TAGS]),
         )
         self._category = Field(placeholder="optional")
@@ -55,6 +58,7 @@ class RememberScreen(Dialog[None]):
         in_background(self, self._keeper.read, self._restore)
 
     def on_text_area_changed(self) -> None:
+        self._explain()
         self._keep()
 
     def on_input_changed(self) -> None:
@@ -68,12 +72,33 @@ class RememberScreen(Dialog[None]):
         self._keep()
 
     def action_go_on(self) -> None:
-        text, category = self._text.text, self._category.value.strip() or None
-        layer, tag = DESTINATIONS[self._layer.current], _TAGS[self._tag.current]
-        if text.strip():
-            self.lamina.propose(lambda memory: plan_remember(memory, text, layer, category, tag), self._stored)
+        app, thought = self.lamina, self._thought
+
+        def propose(settle: Settle | None) -> None:
+            if settle is Settle.MERGE:
+                app.tell("The stored text stands for both, so nothing was written.")
+                self._stored()
+            else:
+                app.propose(lambda memory: plan_remember(memory, thought, settle), self._stored)
+
+        if thought.text.strip():
+            in_background(
+                self,
+                lambda: clashes_of(app.fresh_memory(), thought),
+                lambda clashes: ask_to_settle(app, clashes, propose),
+                replacing="clashes",
+            )
         else:
-            self.lamina.tell("Write what to remember first.")
+            app.tell("Write what to remember first.")
+
+    @property
+    def _thought(self) -> Thought:
+        return Thought(
+            self._text.text,
+            _LAYERS[self._layer.current],
+            self._category.value.strip() or None,
+            _TAGS[self._tag.current],
+        )
 
     def _stored(self) -> None:
         self._keeper.keep(None)
@@ -94,5 +119,6 @@ class RememberScreen(Dialog[None]):
 
     def _explain(self) -> None:
         restricted = "Stored outside the project, and never given to Claude. The category is its title."
-        effect = restricted if _TAGS[self._tag.current].is_restricted else _EFFECTS[DESTINATIONS[self._layer.current]]
+        layer, why = route(self._thought)
+        effect = restricted if self._thought.sensitivity.is_restricted else f"It {why}. " * bool(why) + _EFFECTS[layer]
         self._effect.show(paint.text((effect, "muted")))

@@ -2,7 +2,8 @@
 
 from textual.app import ComposeResult
 
-from lamina.core.flows.candidates import Candidate, find_candidates
+from lamina.core.flows.candidates import find_candidates
+from lamina.core.flows.candidates.model import Candidate
 from lamina.core.flows.consolidate import plan_review
 from lamina.core.layers.memory import Memory
 from lamina.core.workspace.storage import Record
@@ -13,8 +14,8 @@ from lamina.tui.screens.base import Base
 from lamina.tui.widgets.candidate_list import CandidateList
 
 _NOTHING = (
-    "Nothing is waiting. A learnings file comes up here once it has three distinct rules, "
-    "and so does each lesson of an active exercise."
+    "Nothing is waiting. A lesson comes up here when you corrected it, when three journal entries repeat it, "
+    "when its subject recurs, or when it belongs to the active exercise."
 )
 
 

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.flows.candidates import Candidate
+from lamina.core.flows.candidates.model import Candidate
 from lamina.core.flows.prefill import Prefill, adoptable_entry, prefill
 from lamina.core.flows.wrap_up import WrapUp, not_yet_offered, plan_journal_entry, plan_wrap_up, session_candidates
 from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines
@@ -266,10 +266,10 @@ class WrapUpScreen(Base[None]):
             self._plan(draft, self._opening)
 
     def _find_candidates(self, draft: Draft) -> None:
-        app = self.lamina
+        app, findings = self.lamina, self._opening.session.findings if self._opening else ()
 
         def find() -> tuple[list[Candidate], str]:
-            waiting = session_candidates(app.current_memory(), draft)
+            waiting = session_candidates(app.current_memory(), draft, findings)
             new = not_yet_offered(app.current_memory(), waiting)
             backlog = (
                 f"{len(waiting) - len(new)} more wait under r on the home screen." if len(waiting) > len(new) else ""
@@ -290,6 +290,7 @@ class WrapUpScreen(Base[None]):
         state, adopts = self._status.state if "Status" in taken else None, opening.session.adopted is not None
         verdicts = self._candidates.verdicts if "Consolidate" in taken else []
         offered = self._candidates.candidates if "Consolidate" in taken else []
+        findings = opening.session.findings
         clear = "Exercise" in taken and self._exercise.clears
 
         def plan(memory: Memory) -> ChangeSet:
@@ -298,14 +299,10 @@ class WrapUpScreen(Base[None]):
                 state.folded(memory, draft).update if state else None,
             )
             # A lesson that was taken out of the journal after it was accepted is no longer a candidate.
-            current = {candidate.id for candidate in session_candidates(memory, draft)} if verdicts else set()
-            valid = [
-                verdict
-                for verdict in verdicts
-                if verdict.candidate.id in current or verdict.candidate.reason != "exercise"
-            ]
+            current = {candidate.id for candidate in session_candidates(memory, draft, findings)} if verdicts else set()
+            valid = [verdict for verdict in verdicts if verdict.candidate.id in current]
             return self.plan(
-                memory, WrapUp(draft, adopted, status, valid, offered, clear, sessions=opening.session.sessions)
+                memory, WrapUp(draft, adopted, status, valid, offered, clear, findings, opening.session.sessions)
             )
 
         self._preview.plan(plan)
@@ -318,7 +315,7 @@ class JournalScreen(WrapUpScreen):
     STEPS = ("Journal", "Confirm")
 
     def plan(self, memory: Memory, wrap_up: WrapUp) -> ChangeSet:
-        return plan_journal_entry(memory, wrap_up.draft, wrap_up.adopted, wrap_up.sessions)
+        return plan_journal_entry(memory, wrap_up)
 
     def finish(self) -> None:
         self.leave()

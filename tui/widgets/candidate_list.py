@@ -7,23 +7,36 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.widget import Widget
 
+from lamina.core.checks.clashes import Clash
+from lamina.core.checks.gate import OverBudget
 from lamina.core.errors import UserError
-from lamina.core.flows.candidates import Candidate
-from lamina.core.flows.consolidate import Verdict, plan_review, possible_targets, target_of
+from lamina.core.flows.admission import Settle, Unsettled
+from lamina.core.flows.candidates.model import Candidate
+from lamina.core.flows.consolidate import (
+    Verdict,
+    plan_review,
+    possible_targets,
+    proposed_section,
+    target_of,
+    weightiest_clashes,
+)
 from lamina.core.text.display import one_line
 from lamina.core.workspace.records import REVIEW_RECORD
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import app_of, in_background
 from lamina.tui.commands.writing import CANDIDATES
+from lamina.tui.making_room import offer_room
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.prompt import Prompt
+from lamina.tui.screens.settle import ask_to_settle
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView, diff_lines
 from lamina.tui.widgets.inline import inline
 from lamina.tui.widgets.rows import Row, RowList
 
 _MARKS = {None: ("○ later ", "muted"), True: ("✓ accept", "success"), False: ("✗ reject", "error")}
+_SETTLED: dict[str | None, str] = {Settle.MERGE: ", merges", Settle.SUPERSEDE: ", supersedes"}
 _EVIDENCE_SHOWN = 6
 
 
@@ -34,6 +47,7 @@ class Decision:
     accepted: bool | None = None
     text: str | None = None
     target: str | None = None
+    settle: str | None = None
 
 
 class CandidateList(Widget):
@@ -83,13 +97,18 @@ class CandidateList(Widget):
         verdict = self._verdict(candidate, True)
 
         def change() -> list[DiffLine]:
-            change_set = plan_review(app.current_memory(), [verdict])
-            return diff_lines([diff for diff in change_set.diffs if diff.path != REVIEW_RECORD], change_set.warnings)
+            memory = app.current_memory()
+            change_set = plan_review(memory, [verdict])
+            lines = diff_lines([diff for diff in change_set.diffs if diff.path != REVIEW_RECORD], change_set.warnings)
+            section = "" if verdict.target else proposed_section(memory, candidate)
+            return [DiffLine(paint.text((f"Under “{one_line(section)}”", "subheading")))] * bool(section) + lines
 
         def refused(error: UserError) -> None:
-            advice = paint.text(
-                " ", ("t", "key"), " chooses another target; ", ("o", "key"), " opens this one to make room."
-            )
+            advice = paint.text(" ", ("t", "key"), " chooses another target.")
+            if isinstance(error, OverBudget):
+                advice = paint.text(advice, " ", ("o", "key"), " makes room in this one.")
+            elif isinstance(error, Unsettled):
+                advice = paint.text(" ", ("a", "key"), " asks which of the two holds.")
             show([DiffLine(paint.text((error.message.removesuffix(" Nothing was written."), "error"), advice))])
 
         def show(lines: list[DiffLine]) -> None:
@@ -100,10 +119,11 @@ class CandidateList(Widget):
     def on_lazy_view_chosen(self, event: RowList.Chosen) -> None:
         event.stop()
         if candidate := self.rows.value:
-            self._decide(candidate, None if self._decision(candidate).accepted else True)
+            self._decide(candidate, None) if self._decision(candidate).accepted else self._accept(candidate)
 
     def action_accept(self) -> None:
-        self._decide_and_move_on(True)
+        if candidate := self.rows.value:
+            self._accept(candidate, move_on=True)
 
     def action_reject(self) -> None:
         self._decide_and_move_on(False)
@@ -124,7 +144,7 @@ class CandidateList(Widget):
             "The wording: one rule per line", candidate.text if decision.text is None else decision.text, changed
         )
         self.app.push_screen(
-            prompt, lambda confirmed: self._decide(candidate, True if confirmed else decision.accepted)
+            prompt, lambda confirmed: self._accept(candidate) if confirmed or decision.accepted else None
         )
 
     def action_retarget(self) -> None:
@@ -135,28 +155,49 @@ class CandidateList(Widget):
         def chosen(target: str | None) -> None:
             if target:
                 self._decision(candidate).target = target
-                self._decide(candidate, True)
+                self._accept(candidate)
 
         def ask(targets: list[tuple[str, str]]) -> None:
             app.push_screen(Picker("Send it to", [Option(layer, name, name) for layer, name in targets]), chosen)
 
         in_background(self, lambda: possible_targets(app.current_memory(), candidate), ask)
 
-    def action_open_target(self) -> None:
+    def action_make_room(self) -> None:
         app, candidate = app_of(self), self.rows.value
         if candidate:
             verdict = self._verdict(candidate, True)
             in_background(
                 self,
-                lambda: app.workspace.writable(target_of(app.current_memory(), verdict)),
-                lambda path: app.edit(path, 1),
+                lambda: app.workspace.name_of(target_of(app.current_memory(), verdict)),
+                lambda name: offer_room(self, name, self.on_lazy_view_moved),
             )
 
     def _decision(self, candidate: Candidate) -> Decision:
         return self._decisions.setdefault(candidate.id, Decision())
 
     def _verdict(self, candidate: Candidate, accepted: bool) -> Verdict:
-        return Verdict(candidate, accepted, self._decision(candidate).text, self._decision(candidate).target)
+        decision = self._decision(candidate)
+        return Verdict(
+            candidate, accepted, decision.text, decision.target, Settle(decision.settle) if decision.settle else None
+        )
+
+    def _accept(self, candidate: Candidate, *, move_on: bool = False) -> None:
+        """The mark and the move come at once, so that keys typed ahead land where they were meant to."""
+        app, decision = app_of(self), self._decision(candidate)
+        decision.settle = None
+        verdict = self._verdict(candidate, True)
+
+        def settled(settle: Settle | None) -> None:
+            decision.settle = settle
+            self._decide(candidate, True)
+
+        def ask(clashes: list[Clash]) -> None:
+            if clashes and decision.accepted:
+                self._decide(candidate, None)
+                ask_to_settle(app, clashes, settled)
+
+        self._decide_and_move_on(True) if move_on else self._decide(candidate, True)
+        in_background(self, lambda: weightiest_clashes(app.current_memory(), verdict), ask)
 
     def _decide_and_move_on(self, accepted: bool | None) -> None:
         if candidate := self.rows.value:
@@ -180,7 +221,11 @@ class CandidateList(Widget):
                     label,
                     candidate,
                     below=paint.text(
-                        (f"          {more}{candidate.why} → {target.removeprefix('.claude/skills/')}", "muted")
+                        (
+                            f"          {more}{candidate.why}{_SETTLED.get(decision.settle, '')} → "
+                            f"{target.removeprefix('.claude/skills/')}",
+                            "muted",
+                        )
                     ),
                 )
             )
@@ -190,13 +235,11 @@ class CandidateList(Widget):
 
 
 def _evidence(candidate: Candidate) -> list[DiffLine]:
-    reason = "Learned during this exercise" if candidate.reason == "exercise" else f"{candidate.why} on one subject"
-    lines = [DiffLine(paint.text((reason, "subheading"), (f"  {candidate.evidence[0].path}", "muted")))]
+    paths = {each.path for each in candidate.evidence}
+    lines = [
+        DiffLine(paint.text((candidate.explanation, "subheading"), (f"  {min(paths)}" * (len(paths) == 1), "muted")))
+    ]
     for each in candidate.evidence[-_EVIDENCE_SHOWN:]:
-        place = f"line {each.line}" if each.path == candidate.evidence[0].path else f"{each.path}:{each.line}"
-        lines.append(
-            DiffLine(
-                paint.text(("• ", "muted"), inline(one_line(each.text[:300]))), remark=paint.text((place, "muted"))
-            )
-        )
+        place = f"line {each.line}" if len(paths) == 1 else f"{each.path.rpartition('/')[2]}:{each.line}"
+        lines.append(DiffLine(paint.text(("• ", "muted"), inline(one_line(each.text[:300])), (f"  {place}", "muted"))))
     return lines

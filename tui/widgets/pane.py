@@ -123,4 +123,7 @@ class LearningsPane(Pane):
     def fill(self, content: LearningsContent) -> None:
         self.caption("", content.facts)
         self.hint.show(content.hint)
-        self.rows.update_rows(content.rows, lambda pointer: pointer.text)
+        if self.rows.cursor:
+            self.rows.update_rows(content.rows, lambda pointer: pointer.text)
+        else:  # candidates arrive above the lessons, and the cursor stays at the top
+            self.rows.set_items(content.rows)

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from lamina.core.changes.apply import apply
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.conflict import Conflict, stale_changes
-from lamina.core.checks.gate import CredentialRefused
+from lamina.core.checks.gate import CredentialRefused, OverBudget
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
@@ -18,6 +18,7 @@ from lamina.core.workspace.harmless import mark_harmless
 from lamina.tui import commands
 from lamina.tui.background import app_of, in_background
 from lamina.tui.commands.writing import CONFIRM
+from lamina.tui.making_room import offer_room
 from lamina.tui.screens.merge import MergeScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView, diff_lines
@@ -52,6 +53,8 @@ class Preview(Widget):
     def offers(self, action: str) -> bool:
         if action == "merge" or action == "harmless":
             return isinstance(self._problem, Conflict if action == "merge" else CredentialRefused)
+        if action == "make_room":
+            return bool(self._full_file)
         if action == "apply":
             return self._can_apply
         return not action.startswith("file") or (self._shown is not None and len(self._shown.diffs) > 1)
@@ -60,6 +63,12 @@ class Preview(Widget):
     def _can_apply(self) -> bool:
         has_effect = self._shown is not None and bool(self._shown.changes or self._shown.reverses)
         return has_effect and not isinstance(self._problem, Conflict) and not self.is_writing
+
+    @property
+    def _full_file(self) -> str:
+        if isinstance(self._problem, OverBudget):
+            return self._problem.name
+        return next((each.path for each in self._shown.warnings if each.check == "budget"), "") if self._shown else ""
 
     def plan(self, plan: Plan) -> None:
         app = app_of(self)
@@ -109,6 +118,10 @@ class Preview(Widget):
         if isinstance(refusal, CredentialRefused) and plan:
             in_background(self, lambda: mark_harmless(workspace, refusal.fingerprints[:1]), lambda _: self.plan(plan))
 
+    def action_make_room(self) -> None:
+        if self._full_file and (plan := self._plan):
+            offer_room(self, self._full_file, lambda: self.plan(plan))
+
     def action_file(self, by: int) -> None:
         self.diff.step_file(by)
 
@@ -135,6 +148,8 @@ class Preview(Widget):
             message = paint.text((f"{error} Press ", "warning"), ("m", "key"), (" to merge both versions.", "warning"))
         elif isinstance(error, CredentialRefused):
             message = paint.text(message, " If it is harmless, ", ("!", "key"), " marks it as not a credential.")
+        elif isinstance(error, OverBudget):
+            message = paint.text((error.message, "error"), " ", ("o", "key"), " makes room in it.")
         self._update(self._shown, error, message)
 
     def _update(self, shown: ChangeSet | None, problem: UserError | None, message: Text) -> None:

@@ -1,0 +1,90 @@
+"""Precision and recall of consolidation, on model-labelled cases
+
+Each file of lessons becomes one journal of 30 sessions, and `review` must offer each repeated lesson and nothing else.
+A candidate is right only if all of its evidence is one lesson. Each conflict is a stored fact and a `remember`.
+The cases under held_out/ were never used for tuning.
+"""
+
+import random
+from collections import Counter
+from datetime import date, timedelta
+from pathlib import Path
+
+from lamina.core.checks.meaning.paraphrase import Corpus
+from lamina.core.flows.candidates import find_candidates
+from lamina.core.flows.remember import Thought, clashes_of
+from lamina.core.layers.memory import Memory
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import Workspace
+
+CASES = Path(__file__).with_name("cases")
+SESSIONS = 30
+
+
+def cases(path):
+    """Each block's label and lines."""
+    blocks = (block.split("\n") for block in path.read_text(encoding="utf-8").strip().split("\n\n"))
+    return [(label.split()[0], lines) for label, *lines in blocks]
+
+
+def score_lessons(folder, blocks):
+    chance, sessions, block_of = random.Random(1), [[] for _ in range(SESSIONS)], {}
+    for number, (_, lines) in enumerate(blocks):
+        for line, session in zip(lines, chance.sample(sessions, len(lines)), strict=True):
+            session.append(line)
+            block_of[line] = number
+    (folder / "journal").mkdir(parents=True)
+    for number, lines in enumerate(sessions, 1):
+        day = date(2026, 1, 1) + timedelta(number)
+        entry = f"# Session {number} - {day}\n\n## Learned\n\n" + "".join(f"- {line}\n" for line in lines)
+        (folder / "journal" / f"{day}-session-{number}.md").write_text(entry, encoding="utf-8")
+    tally, found = Counter(), set()
+    for candidate in find_candidates(Memory(Workspace.at(folder))):
+        numbers = {block_of.get(each.text, -1) for each in candidate.evidence}
+        is_right = len(numbers) == 1 and blocks[min(numbers)][0] == "same"
+        tally["right" if is_right else "wrong"] += 1
+        found |= numbers if is_right else set()
+    for number, (label, lines) in enumerate(blocks):
+        tally["cases" if label == "same" else "near misses"] += 1
+        if label == "same" and _words_in_common(lines) > 2:
+            tally.update({"close": 1, "close found": number in found})
+    return tally
+
+
+def score_conflicts(folder, blocks):
+    tally = Counter()
+    (folder / "facts").mkdir(parents=True)
+    for label, (stored, new) in blocks:
+        (folder / "facts" / "stack.md").write_text(f"# Stack\n\n- {stored}\n", encoding="utf-8")
+        clashes = clashes_of(Memory(Workspace.at(folder)), Thought(new, Layer.FACTS))
+        tally["near misses" if label == "compatible" else "cases"] += 1
+        if any(clash.check == "contradiction" for clash in clashes):
+            tally["wrong" if label == "compatible" else "right"] += 1
+    return tally
+
+
+def _words_in_common(lines):
+    """How many keywords the loosest line shares with the other two."""
+    words = list(map(Corpus(lines).words, range(3)))
+    return min(len(words[at] & (words[at - 1] | words[at - 2])) for at in range(3))
+
+
+def report(label, tally):
+    precision, recall = tally["right"] / max(1, tally["right"] + tally["wrong"]), tally["right"] / tally["cases"]
+    verdicts = [f"{'met' if value >= target else 'MISSED'}" for value, target in ((precision, 0.9), (recall, 0.8))]
+    print(
+        f"  {label:<32}{tally['cases']:4} cases, {tally['near misses']} near misses: "
+        f"precision {precision:.1%} (target 90: {verdicts[0]}), recall {recall:.1%} (target 80: {verdicts[1]})",
+        flush=True,
+    )
+    if tally["close"]:
+        share = tally["close found"] / tally["close"]
+        print(f"  {'':<32}recall {share:.1%} on the {tally['close']} whose lines each share three keywords or more")
+
+
+def run(scratch):
+    for kind, score in (("lessons", score_lessons), ("conflicts", score_conflicts)):
+        for part in ("tuning", "held_out"):
+            files = sorted((CASES / part).glob(f"{kind}*.txt"))
+            tallies = (score(scratch / part / path.stem, cases(path)) for path in files)
+            report(f"{kind}, {part.replace('_', ' ')}", sum(tallies, Counter()))

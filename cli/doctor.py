@@ -1,0 +1,153 @@
+import sys
+from collections import Counter
+
+import click
+
+from lamina.cli.common import current_workspace, reads
+from lamina.cli.output import note, progress_bar, say, say_json, say_table, styled
+from lamina.cli.writing import Approval, write, writes
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.errors import UserError
+from lamina.core.flows import doctor
+from lamina.core.flows.doctor.finding import Finding, Severity
+from lamina.core.flows.doctor.overview import Sample, trend
+from lamina.core.flows.room import plan_room
+from lamina.core.layers.memory import Memory
+from lamina.core.text.charts import change, sparkline
+from lamina.core.text.display import one_line
+from lamina.core.text.tokens import compact
+from lamina.core.text.words import counted
+
+_COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
+_TREND_DAYS = 20
+
+
+@click.group("doctor", invoke_without_command=True)
+@click.option("--fix", is_flag=True, help="Mend all that takes no judgement, as one change.")
+@click.option("--strict", is_flag=True, help="Exit 1 on a warning too.")
+@click.option("--dismissed", "show_dismissed", is_flag=True, help="List the dismissed findings instead.")
+@writes
+def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -> None:
+    """Audit every layer. Exits 1 if there is an error."""
+    if click.get_current_context().invoked_subcommand:
+        return
+    if fix:
+        write(approval, lambda memory: doctor.plan_fixes(memory, doctor.automatic_fixes(doctor.open_findings(memory))))
+    memory = Memory(current_workspace())
+    with progress_bar("Examining") as progress:
+        silenced = doctor.dismissed(memory)
+        findings = [each for each in doctor.examine(memory, progress) if (each.id in silenced) == show_dismissed]
+    if not approval.as_json:
+        _show(findings)
+        if not (fix or show_dismissed) and sys.stdout.isatty():
+            say()
+            _show_overview(trend(memory))
+    elif not fix:
+        say_json([_described(finding) for finding in findings])
+    failing = (Severity.ERROR, Severity.WARNING) if strict else (Severity.ERROR,)
+    if not show_dismissed and any(finding.severity in failing for finding in findings):
+        raise SystemExit(1)
+
+
+@command.command("fix")
+@click.argument("name", metavar="ID")
+@click.argument("number", metavar="[N]", type=click.IntRange(min=1), required=False)
+@writes
+def fix_one(approval: Approval, name: str, number: int | None) -> None:
+    """Mend one finding. Where it has several fixes, N chooses."""
+
+    def plan(memory: Memory) -> ChangeSet:
+        fixes = doctor.finding_named(doctor.examine(memory), name).fixes
+        if not fixes:
+            raise UserError("Lamina has no safe fix for this finding.", hint="Edit the file, or dismiss it.")
+        if (number is None and len(fixes) > 1) or (number or 1) > len(fixes):
+            choices = "".join(f"\n  {position}  {fix.title}" for position, fix in enumerate(fixes, 1))
+            raise UserError(f"Choose a fix by its number:{choices}")
+        return doctor.plan_fixes(memory, [fixes[(number or 1) - 1]])
+
+    write(approval, plan)
+
+
+@command.command("dismiss")
+@click.argument("names", metavar="ID...", nargs=-1, required=True)
+@click.option("--undo", "bring_back", is_flag=True, help="Have it reported again.")
+@writes
+def dismiss(approval: Approval, names: tuple[str, ...], bring_back: bool) -> None:
+    """Never report a finding again. The record travels with the project."""
+
+    def plan(memory: Memory) -> ChangeSet:
+        findings = doctor.examine(memory)
+        return doctor.plan_dismissal(
+            memory, [doctor.finding_named(findings, name) for name in names], bring_back=bring_back
+        )
+
+    write(approval, plan)
+
+
+@command.command("make-room")
+@click.argument("name", metavar="FILE")
+@click.argument("section", required=False)
+@writes
+def make_room(approval: Approval, name: str, section: str | None) -> None:
+    """Move a section, by default the longest, out of a file that is near its budget."""
+    write(approval, lambda memory: plan_room(memory, memory.workspace.name_of(memory.workspace.locate(name)), section))
+
+
+@command.command("overview")
+@reads
+def overview(as_json: bool) -> None:
+    """Show what each layer costs at the start of a session, and the trend."""
+    samples = trend(Memory(current_workspace()))
+    if as_json or click.get_current_context().parent.params["as_json"]:  # type: ignore[union-attr]
+        say_json([each._asdict() | {"day": str(each.day), "ratio": each.ratio} for each in samples])
+    else:
+        _show_overview(samples)
+
+
+def _described(finding: Finding) -> dict[str, object]:
+    return {
+        **{name: getattr(finding, name) for name in ("check", "severity", "path", "line", "message", "id")},
+        "related": [{"path": place.path, "line": place.line} for place in finding.related],
+        "fixes": [{"title": fix.title, "automatic": fix.automatic} for fix in finding.fixes],
+    }
+
+
+def _show(findings: list[Finding]) -> None:
+    for each in findings:
+        place = styled(f"{one_line(each.path)}:{each.line}:", bold=True)
+        tag = styled(f"[{each.check} {each.id}]", dim=True)
+        click.echo(f"{place} {styled(each.severity, fg=_COLOURS[each.severity])}: {one_line(each.message)} {tag}")
+    counts = Counter(finding.severity for finding in findings)
+    summary = (
+        ", ".join(counted(counts[severity], severity) for severity in Severity if counts[severity]) or "Nothing found"
+    )
+    automatic, others = len(doctor.automatic_fixes(findings)), sum(bool(finding.fixes) for finding in findings)
+    note(
+        f"{summary}."
+        + (f" --fix mends {automatic}." if automatic else "")
+        + (f" `lamina doctor fix ID` can mend {others - automatic}." if others > automatic else "")
+    )
+
+
+def _show_overview(samples: list[Sample]) -> None:
+    samples = samples[-_TREND_DAYS:]
+    first, now = samples[0], samples[-1]
+    say(
+        f"At the start of a session: about {now.total:,} tokens"
+        + (f", {change(first.total, now.total)} since {first.day}" if samples[1:] else ""),
+        bold=True,
+    )
+    say_table(
+        [
+            [
+                f"  {layer}",
+                compact(cost),
+                f"{'▰' * max(1, round(20 * cost / max(now.tokens.values()))):▱<20}",
+                sparkline([each.tokens.get(layer, 0) for each in samples], _TREND_DAYS) if samples[1:] else "",
+            ]
+            for layer, cost in now.tokens.items()
+        ],
+        right=[1],
+    )
+    if now.ratio is not None:
+        say(f"  {now.journal_words:,} journal words to {now.status_words:,} status words: {now.ratio:.1f} to 1")

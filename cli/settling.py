@@ -1,0 +1,41 @@
+"""The flags and the question that settle a clash with what the memory already says."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any
+
+import click
+
+from lamina.cli.output import note
+from lamina.core.checks.clashes import Clash
+from lamina.core.errors import UserError
+from lamina.core.flows.admission import Settle, at_stake
+
+_ANSWERS = {"m": Settle.MERGE, "s": Settle.SUPERSEDE, "k": Settle.KEEP_BOTH}
+
+
+def settles(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the two flags, gathered in its `settle` argument."""
+
+    @click.option("--supersede", is_flag=True, help="Replace what it contradicts or resembles. That stays searchable.")
+    @click.option("--keep-both", is_flag=True, help="Store it beside what it contradicts or resembles.")
+    @wraps(command)
+    def with_settle(supersede: bool, keep_both: bool, **arguments: Any) -> None:
+        if supersede and keep_both:
+            raise click.UsageError("Give either --supersede or --keep-both.")
+        command(settle=Settle.SUPERSEDE if supersede else Settle.KEEP_BOTH if keep_both else None, **arguments)
+
+    return with_settle
+
+
+def ask(clashes: Sequence[Clash]) -> Settle | None:
+    if not clashes:
+        return None
+    for clash in at_stake(clashes):
+        note(f"{clash.stored.place} {clash.notice.message}.")
+    merges = clashes[0].check == "duplicate"
+    question = f"{'[m]erge them, [s]upersede it' if merges else '[s]upersede it'}, [k]eep both or [c]ancel"
+    answer = click.prompt(question, type=click.Choice(list("mskc" if merges else "skc")), show_choices=False, err=True)
+    if answer == "c":
+        raise UserError("Nothing was written.")
+    return _ANSWERS[answer]

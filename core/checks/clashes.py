@@ -1,0 +1,94 @@
+"""What the memory already says about something that is about to be stored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from lamina.core.checks.meaning.relation import Relation, keywords_of, relation, subject_of
+from lamina.core.checks.meaning.terms import sentences
+from lamina.core.checks.statements import Statement, statements
+from lamina.core.errors import Notice
+from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.words import fingerprint, plain, shorten
+from lamina.core.workspace.layer import Layer
+
+_COMPARED = 200
+_ORDER = ("contradiction", "duplicate", "similar")
+
+
+class Clash(NamedTuple):
+    relation: Relation
+    stored: Statement
+    sentence: str
+    """The part of the new text that it concerns."""
+
+    @property
+    def check(self) -> str:
+        return self.relation.check
+
+    @property
+    def notice(self) -> Notice:
+        said = f"“{shorten(plain(mask(self.stored.text)), 120)}”"
+        message = {
+            "duplicate": f"already says {said}",
+            "similar": f"says something similar, {said}: {self.relation.reason}",
+            "contradiction": f"says {said}, which the new text contradicts with {self.relation.reason}",
+        }[self.check]
+        return Notice(self.relation.check, self.stored.document.name, self.stored.line, message)
+
+
+def find_clashes(
+    memory: Memory, text: str, layer: Layer | None, *, restricted: bool = False, own_lessons: Collection[str] = ()
+) -> list[Clash]:
+    """For text on its way to `layer`, the weightiest first. `own_lessons` are the keys of those being promoted."""
+    parts = sentences(text)
+    found: dict[Statement, Clash] = {}
+    for sentence in parts:
+        for stored in _sharing_words(memory, sentence):
+            if _is_in_scope(stored, layer, restricted) and (related := _related(sentence, stored)):
+                # A lesson that says the same is the evidence for a permanent text, not its rival.
+                is_evidence = stored.lesson and layer is not Layer.LEARNINGS and related.check != "contradiction"
+                if not is_evidence and not (stored.lesson and stored.lesson.key in own_lessons):
+                    found.setdefault(stored, Clash(related, stored, sentence))
+    clashes = sorted(found.values(), key=lambda clash: (_ORDER.index(clash.check), -clash.relation.overlap))
+    if {clash.sentence for clash in clashes if clash.check == "duplicate"} == set(parts):
+        return [clash for clash in clashes if clash.check != "similar"]
+    partly = Relation("similar", "part of the new text says the same", 1)
+    return [clash._replace(relation=partly) if clash.check == "duplicate" else clash for clash in clashes]
+
+
+def _related(sentence: str, stored: Statement) -> Relation | None:
+    if fingerprint(sentence) == fingerprint(stored.text) and not stored.meaning.startswith("never "):
+        return Relation("duplicate", "the same statement", 1)
+    return None if stored.is_an_example else relation(sentence, stored.meaning)
+
+
+def _is_in_scope(stored: Statement, layer: Layer | None, restricted: bool) -> bool:
+    """One's own settings may differ from the team's, and a restricted text must not be quoted beside an open one."""
+    document = stored.document
+    if document.sensitivity.is_restricted != restricted or (document.file.outside and not document.file.private):
+        return False
+    return (document.layer is Layer.PERSONAL) == (layer is Layer.PERSONAL)
+
+
+def _sharing_words(memory: Memory, sentence: str) -> list[Statement]:
+    known, postings = statements(memory), _postings(memory)
+    shared: Counter[int] = Counter()
+    for word in _words(sentence):
+        for index in postings.get(word, ()):
+            shared[index] += 1 + 100 // len(postings[word])
+    return [known[index] for index, _ in shared.most_common(_COMPARED)]
+
+
+@once_per_memory
+def _postings(memory: Memory) -> dict[str, list[int]]:
+    postings: dict[str, list[int]] = defaultdict(list)
+    for index, statement in enumerate(statements(memory)):
+        for word in _words(statement.text):
+            postings[word].append(index)
+    return postings
+
+
+def _words(sentence: str) -> list[str]:
+    return sorted({*keywords_of(sentence), *subject_of(sentence), fingerprint(sentence)})

@@ -1,0 +1,1 @@
+"""Whether two sentences say the same thing or opposite things, with no model."""

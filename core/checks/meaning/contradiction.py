@@ -1,0 +1,68 @@
+"""Whether two sentences cannot both hold.
+
+They must differ in one thing that conflicts, and otherwise be about the same. Two that each name something the other
+does not, such as `staging` and `production`, are about different things whatever their numbers.
+"""
+
+from functools import lru_cache
+from itertools import product, starmap
+from typing import Literal
+
+from lamina.core.checks.meaning.choices import chooses_otherwise, turns_down
+from lamina.core.checks.meaning.claims import Claim, claim_of
+from lamina.core.checks.meaning.subject import same_subject
+from lamina.core.checks.meaning.terms import sentences
+from lamina.core.checks.meaning.values import numbers_differ, rival_numbers
+from lamina.core.text.words import word_set
+
+Conflict = Literal["another number", "a negation", "an opposite", "another choice"]
+
+_SENTENCES = 3
+# "X is enabled" says no more than "X" does.
+_IMPLIED = word_set("require enable support include accept show")
+_DEMANDS = word_set("always must siempre debe deben")
+
+
+def contradiction(first: str, second: str) -> Conflict | None:
+    return next(filter(None, starmap(_conflict, product(_claims(first), _claims(second)))), None)
+
+
+@lru_cache(maxsize=50_000)
+def _claims(text: str) -> list[Claim]:
+    return [claim for claim in map(claim_of, sentences(text)[:_SENTENCES]) if claim.is_settled]
+
+
+def _conflict(a: Claim, b: Claim) -> Conflict | None:
+    if a.has_condition != b.has_condition and a.about != b.about and not _lifts_a_condition(a, b):
+        return None  # an exception to the rule
+    if turns_down(a, b) or turns_down(b, a):
+        return "another choice"
+    if numbers_differ(a, b):
+        return "another number" if rival_numbers(a, b) else None
+    if a.order and b.order and _reverses(a.order, b.order) == (a.stance == b.stance):
+        same_steps = (a.about <= b.about or b.about <= a.about) and same_subject(a, b)
+        return ("an opposite" if a.stance == b.stance else "a negation") if same_steps else None
+    flipped = {concept for concept, sign in a.poles - b.poles if (concept, -sign) in b.poles - a.poles}
+    if flipped and (a.sign != b.sign or len(flipped) > 1):
+        return None  # two noes make a yes
+    if flipped:
+        return "an opposite" if same_subject(a, b, strict=True) else None
+    if a.stance != b.stance:
+        is_denied = bool(a.order) == bool(b.order) and _denies(a, b) and same_subject(a, b, strict=True)
+        return ("a negation" if a.sign != b.sign else "an opposite") if is_denied else None
+    return "another choice" if a.sign > 0 and b.sign > 0 and chooses_otherwise(a, b) else None
+
+
+def _lifts_a_condition(a: Claim, b: Claim) -> bool:
+    return (b if a.has_condition else a).announces
+
+
+def _reverses(own: tuple[frozenset[str], frozenset[str]], its: tuple[frozenset[str], frozenset[str]]) -> bool:
+    return len(own[0] & its[1]) + len(own[1] & its[0]) > len(own[0] & its[0]) + len(own[1] & its[1])
+
+
+def _denies(a: Claim, b: Claim) -> bool:
+    """ "Not required" does not deny that something is done; "not used" does deny that it is required."""
+    unmatched = dict(a.poles).keys() ^ dict(b.poles).keys()
+    excuses = "require" in unmatched and any(dict(claim.poles).get("require", 0) * claim.sign < 0 for claim in (a, b))
+    return unmatched <= _IMPLIED and (not excuses or any(term.word in _DEMANDS for term in (*a.terms, *b.terms)))

@@ -1,0 +1,52 @@
+"""Two numbers for one thing."""
+
+from lamina.core.checks.meaning.claims import Claim
+from lamina.core.checks.meaning.quantities import Quantity
+from lamina.core.checks.meaning.subject import same_subject
+from lamina.core.checks.meaning.terms import Kind
+from lamina.core.text.words import word_set
+
+_ONE_OF_SEVERAL = word_set("also too tambien supports soporta accepts")
+_OPEN_ENDED = word_set("newer later higher superior posterior >=")
+_BOUNDS = word_set("than over above exceed exceeds mas superar supere")
+_OF_A_SETTING = word_set("required minimum target default")
+_OF_ONE_MOMENT = ("month", "weekday", "clock")
+
+
+def numbers_differ(a: Claim, b: Claim) -> bool:
+    """Each has a value that the other lacks, of the same kind."""
+    return bool({each.dimension for each in _unmatched(a, b)} & {each.dimension for each in _unmatched(b, a)})
+
+
+def rival_numbers(a: Claim, b: Claim) -> bool:
+    """Given that they differ: whether both are the one value of the same thing."""
+    words = [{term.word for term in claim.terms} for claim in (a, b)]
+    if a.stance != b.stance or not a.poles ^ b.poles <= {("require", 1)} or (a.sign < 0 and not words[0] & _BOUNDS):
+        return False
+    if (words[0] | words[1]) & _ONE_OF_SEVERAL or bool(words[0] & _OPEN_ENDED) != bool(words[1] & _OPEN_ENDED):
+        return False
+    own, its = _unmatched(a, b), _unmatched(b, a)
+    if _is_a_label(a, own[0]) or _is_a_label(b, its[0]) or max(len(own), len(its)) > 2:
+        return False
+    if len(own) > 1 and len(its) > 1 and own[1].dimension not in _OF_ONE_MOMENT:
+        return False  # "week 3 has 4 tasks" and "week 4 has 6" are about two weeks
+    counted = {own[0].counts, its[0].counts} - {""}
+    return not (len(counted) > 1 and counted - (a.about & b.about)) and same_subject(a, b)
+
+
+def _unmatched(one: Claim, other: Claim) -> list[Quantity]:
+    return [own for own in one.quantities if not any(map(own.agrees_with, other.quantities))]
+
+
+def _is_a_label(claim: Claim, quantity: Quantity) -> bool:
+    """A number in the subject, before the verb: "Python 3.9 is supported", "port 80 is open"."""
+    terms = claim.terms[claim.terms[0].kind is Kind.FUNCTION :]
+    if (
+        quantity.dimension
+        or len(terms) < 4
+        or terms[0].kind is not Kind.CONTENT
+        or terms[1].word.lstrip("v") != quantity.value
+    ):
+        return False
+    goes_on_to_a_verb = terms[2].kind is not Kind.CONTENT and terms[2].word not in ("for", "para", "per", "por", ",")
+    return goes_on_to_a_verb and _OF_A_SETTING.isdisjoint(term.word for term in terms)

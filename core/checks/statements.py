@@ -1,0 +1,144 @@
+"""The memory as single sentences, each with its place."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from lamina.core.checks.meaning.lexicon import lexicon
+from lamina.core.checks.meaning.terms import Kind as Word
+from lamina.core.checks.meaning.terms import sentences, terms_of
+from lamina.core.layers.document import Document
+from lamina.core.layers.facts import states_its_fact_in_the_title
+from lamina.core.layers.learnings import Lesson, lessons
+from lamina.core.layers.marks import generated_lines, is_marked_superseded
+from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.text.markdown import BULLET, RULE, Kind, Markdown
+from lamina.core.text.regex import regex
+from lamina.core.text.words import fold, plain
+from lamina.core.workspace.layer import Layer
+
+PERMANENT = (Layer.RULES, Layer.FACTS, Layer.SKILL, Layer.NOTES, Layer.PERSONAL)
+
+_FORBIDS = regex(
+    r"^\W*(?:don'?ts?|do not|never|avoid|anti-?patterns?|forbidden|nunca|evitar|prohibido)(?: do)?(?: this"
+    r"| these)?\W*$|\bnot to do\W*$"
+)
+_EXAMPLES = regex(r"\b(?:examples?|bad|wrong|before|after|options?|alternatives?|history|changelog|ejemplos?)\b")
+
+
+class Statement(NamedTuple):
+    document: Document
+    text: str
+    start: int
+    stop: int
+    """The lines of the list item or paragraph that it is in."""
+    is_whole: bool = True
+    """That item says nothing else."""
+    under: str = ""
+    """Its heading, and the item that it is nested in."""
+    lesson: Lesson | None = None
+
+    @property
+    def line(self) -> int:
+        return self.start + 1
+
+    @property
+    def place(self) -> str:
+        return f"{self.document.name}:{self.line}"
+
+    @property
+    def date(self) -> date | None:
+        return self.lesson.date if self.lesson else None
+
+    @property
+    def meaning(self) -> str:
+        """The sentence with what its heading adds: a "never", or a scope such as "staging"."""
+        return _in_context(self.text, self.under) if self.under else self.text
+
+    @property
+    def is_an_example(self) -> bool:
+        return bool(_EXAMPLES.search(fold(self.under))) or self.text.startswith(("❌", "✗", '"', "“"))
+
+
+@once_per_memory
+def statements(memory: Memory) -> list[Statement]:
+    """Those of the permanent layers and the learnings. Skills' references and the user's skills are left out."""
+    documents = [
+        memory.read(file)
+        for file in memory.discovery.files
+        if file.layer in PERMANENT
+        and (file.layer is not Layer.SKILL or (file.path.name.lower() == "skill.md" and not file.outside))
+    ]
+    found = [
+        each for doc in documents if doc.is_current and not doc.describes_its_folder for each in statements_in(doc)
+    ]
+    for lesson in lessons(memory):
+        parts = sentences(lesson.text)
+        found += [
+            Statement(lesson.document, part, lesson.line - 1, lesson.line, len(parts) == 1, "", lesson)
+            for part in parts
+        ]
+    return found
+
+
+@lru_cache(maxsize=20_000)
+def statements_in(document: Document) -> tuple[Statement, ...]:
+    page, found = document.page, []
+    if states_its_fact_in_the_title(document) and page.sections:
+        found.append(Statement(document, document.title, page.sections[0].start, page.sections[0].body))
+    for start, stop, text, under in _blocks(page):
+        if not is_marked_superseded(text) and not text.rstrip("*").endswith(":"):
+            parts = sentences(text)
+            found += [Statement(document, part, start, stop, len(parts) == 1, under) for part in parts]
+    return tuple(found)
+
+
+def _blocks(page: Markdown) -> Iterator[tuple[int, int, str, str]]:
+    """List items at any depth, and paragraphs."""
+    skipped, lines = generated_lines(page), page.lines
+    titles = {section.start: section for section in page.sections}
+    path: list[tuple[int, str]] = []
+    index = 0
+    while index < len(lines):
+        start, line, index = index, lines[index], index + 1
+        if section := titles.get(start):
+            title = section.title if section.level > 1 else ""
+            path = [*((depth, above) for depth, above in path if depth < section.level), (section.level, title)]
+        if not _is_prose(page, start) or start in skipped:
+            continue
+        while (
+            index < len(lines)
+            and _is_prose(page, index)
+            and not BULLET.match(lines[index])
+            and lines[index][:2] != "**"
+        ):
+            index += 1
+        bullet = BULLET.match(line)
+        text = " ".join([line[bullet.end() if bullet else 0 :], *lines[start + 1 : index]]).strip().lstrip("> ")
+        depth = 11 + len(bullet[1]) if bullet else 10
+        path = [each for each in path if each[0] < depth]
+        if text and not text.startswith("@") and not (bullet and bullet[3]):
+            yield start, index, text, " / ".join(above for _, above in path[-2:] if above)
+        if bullet or text.rstrip("*").endswith(":"):
+            path.append((depth, plain(text[:80])))
+
+
+def _is_prose(page: Markdown, index: int) -> bool:
+    line = page.lines[index].strip()
+    return page.kinds[index] is Kind.TEXT and bool(line) and line[0] != "|" and not RULE.match(line)
+
+
+@lru_cache(maxsize=50_000)
+def _in_context(text: str, under: str) -> str:
+    own = terms_of(text)
+    nearest = under.rpartition(" / ")[2]
+    if _FORBIDS.search(fold(nearest)) and not any(t.kind is Word.NEGATION or t.word == "avoid" for t in own):
+        text = f"never {text}"
+    if len(nearest.split()) > 3:
+        return text
+    # A heading such as "Testing" names a subject, not a place.
+    scopes = lexicon().scopes - {"test", "release", "debug", *(term.concept for term in own)}
+    named = [term.word for term in terms_of(nearest) if term.concept in scopes]
+    return re.sub(r"[.;]?$", f" in {named[0]}", text, count=1) if named else text

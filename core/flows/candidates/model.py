@@ -1,0 +1,70 @@
+"""A candidate for promotion, and its evidence."""
+
+import hashlib
+from datetime import date
+from typing import Literal, NamedTuple
+
+from lamina.core.text.editing import bullets
+from lamina.core.text.words import counted, fingerprint
+
+Reason = Literal["correction", "journals", "exercise", "recurrence", "recency", "drift"]
+
+
+class Evidence(NamedTuple):
+    path: str
+    line: int
+    text: str
+    day: date | None = None
+    session: str = ""
+    """Names the journal entry that it is in."""
+    corrects: bool = False
+
+    @property
+    def key(self) -> str:
+        return fingerprint(self.text)
+
+    @property
+    def sighting(self) -> str:
+        """The same words in another session are new evidence."""
+        return fingerprint(f"{self.text} {self.session}")
+
+
+class Candidate(NamedTuple):
+    id: str
+    reason: Reason
+    rules: tuple[str, ...]
+    target: str
+    evidence: tuple[Evidence, ...]
+    category: str = ""
+    covers: tuple[Evidence, ...] = ()
+    """The evidence that a verdict settles. A recurrence also cites rules that were settled before."""
+
+    @property
+    def text(self) -> str:
+        return self.rules[0] if len(self.rules) == 1 else "\n".join(bullets(self.rules))
+
+    @property
+    def corrects(self) -> bool:
+        return any(each.corrects for each in self.covers)
+
+    @property
+    def why(self) -> str:
+        if self.reason == "journals":
+            return counted(len({each.session for each in self.evidence}), "journal")
+        words = {"recurrence": counted(len(self.evidence), "rule"), "recency": "recent", "drift": "not in rules"}
+        return words.get(self.reason, self.reason)
+
+    @property
+    def explanation(self) -> str:
+        return {
+            "correction": "You corrected this",
+            "journals": f"The same lesson in {self.why}",
+            "exercise": "Learned during this exercise",
+            "recurrence": f"{self.why} on one subject",
+            "recency": "One theme in several recent lessons",
+            "drift": "It fits a section of the rules, and is missing there",
+        }[self.reason]
+
+
+def candidate_id(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:8]

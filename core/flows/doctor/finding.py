@@ -1,0 +1,54 @@
+"""Something that the doctor found, and the ways to mend it."""
+
+import hashlib
+from collections.abc import Callable
+from enum import StrEnum
+from typing import NamedTuple
+
+from lamina.core.changes.staging import Staging
+from lamina.core.errors import Check
+from lamina.core.layers.document import Document
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.words import plain, shorten
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+class Fix(NamedTuple):
+    title: str
+    stage: Callable[[Staging], object]
+    automatic: bool = False
+    """It takes no judgement, so fixing everything at once includes it."""
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    text: str = ""
+
+
+class Finding(NamedTuple):
+    check: Check
+    severity: Severity
+    path: str
+    line: int
+    message: str
+    subject: str = ""
+    """What tells it from others in the file. Unlike the line and the message, it outlasts edits nearby."""
+    related: tuple[Place, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+
+    @property
+    def id(self) -> str:
+        # A file that is dismissed while near its budget comes back when it is over.
+        parts = self.check, self.severity is Severity.ERROR, self.path, self.subject
+        return hashlib.sha256(repr(parts).encode("utf-8", "replace")).hexdigest()[:8]
+
+
+def quoted(document: Document, text: str, limit: int = 90) -> str:
+    """Findings end up in CI logs, so restricted text is not quoted."""
+    return "a restricted line" if document.sensitivity.is_restricted else f"“{shorten(plain(mask(text)), limit)}”"

@@ -1,0 +1,66 @@
+"""Superseded text that is still where Claude reads it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from lamina.core import clock
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.meaning.relation import essence
+from lamina.core.checks.meaning.terms import sentences
+from lamina.core.checks.statements import statements
+from lamina.core.flows.admission import withdraw
+from lamina.core.flows.doctor.finding import Finding, Fix, Severity, quoted
+from lamina.core.layers.document import Document
+from lamina.core.layers.marks import superseded_spans, without_superseded_mark
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.retiring import replace_lines, retire_file
+from lamina.core.layers.superseded import RECORD_NAME, record_superseded
+from lamina.core.text.words import fingerprint
+from lamina.core.workspace.layer import Layer
+
+_LOADED_LAYERS = (Layer.RULES, Layer.FACTS, Layer.STATUS, Layer.SKILL, Layer.NOTES, Layer.LEARNINGS)
+
+
+def audit(memory: Memory) -> Iterator[Finding]:
+    for document in (doc for layer in _LOADED_LAYERS for doc in memory.own_documents(layer)):
+        if not document.is_current and document.layer in (Layer.RULES, Layer.FACTS):
+            fix = Fix(f"Move {document.path.name} to the archive", partial(retire_file, path=document.path))
+            message = f"has the status {document.page.meta['status']}, but is still where Claude reads it"
+            yield Finding("superseded", Severity.WARNING, document.name, 1, message, fixes=(fix,))
+        for start, stop in superseded_spans(document.page):
+            text = without_superseded_mark("\n".join(document.page.lines[start:stop]))
+            fix = Fix(
+                "Move the superseded text to the archive", partial(_move_marked, document, start, stop, text), True
+            )
+            message = f"still has {quoted(document, text)}, which is marked as superseded"
+            yield Finding(
+                "superseded", Severity.WARNING, document.name, start + 1, message, fingerprint(text), fixes=(fix,)
+            )
+    record = memory.find(memory.workspace.name_of(memory.workspace.archive / f"{RECORD_NAME}.md"))
+    replaced = _replaced_for_good(record) if record else set()
+    for each in (
+        each
+        for each in statements(memory)
+        if replaced and not each.document.file.outside and essence(each.text) in replaced
+    ):
+        fix = Fix("Take the superseded text out", partial(withdraw, old=each, archived=True))
+        message = f"says {quoted(each.document, each.text)}, which was superseded"
+        yield Finding(
+            "superseded", Severity.WARNING, each.document.name, each.line, message, fingerprint(each.text), fixes=(fix,)
+        )
+
+
+def _replaced_for_good(record: Document) -> set[tuple[str, ...]]:
+    """A statement that later came back as a replacement holds again."""
+    replaced = set()
+    for line in (line.strip() for line in record.page.lines):
+        if line.startswith("- [SUPERSEDED"):
+            replaced.add(essence(without_superseded_mark(line)))
+        elif line.startswith("- Replaced by: "):
+            replaced -= {essence(sentence) for sentence in (line[15:], *sentences(line[15:]))}
+    return replaced
+
+
+def _move_marked(document: Document, start: int, stop: int, text: str, staging: Staging) -> None:
+    if replace_lines(staging, document, start, stop):
+        record_superseded(staging, document, text, "marked as superseded in its file", "", clock.today())

@@ -1,0 +1,138 @@
+"""The rules that any coding agent can follow, as a marked block of AGENTS.md."""
+
+import os
+from collections.abc import Iterator
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.gate import checked
+from lamina.core.errors import UserError
+from lamina.core.layers.document import Document
+from lamina.core.layers.marks import EXPORT_BEGIN, EXPORT_END, exported_lines, generated_lines, superseded_spans
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.rules import always_loaded, imports_of
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.text import links
+from lamina.core.text.editing import append
+from lamina.core.text.markdown import RULE, Kind, Markdown
+from lamina.core.text.regex import regex
+from lamina.core.text.splice import carry_over, join_lines, splice, split_lines
+from lamina.core.text.words import fingerprint
+from lamina.core.workspace.layer import Layer
+
+_ONLY_FOR_CLAUDE = regex(
+    r"(?i:\bclaude\b|anthropic|\bsub-?agents?\b|\bsubagentes?\b|slash[- ]commands?|\bplan mode\b|\bmcp__|\[LEARN"
+    r"|\b(?:opus|sonnet|haiku)\b|\bultrathink\b|\bauto[- ]?memory\b|SKILL\.md)"
+    r"|\b(?:PreToolUse|PostToolUse|PreCompact|SessionStart|UserPromptSubmit|TodoWrite|AskUserQuestion|WebFetch|WebSearch)\b"
+    r"|\b(?:Task|Bash|Edit|Write|Read|Grep|Glob|Agent|Skill)`? tool\b|(?:^|[\s`(])/(?:compact|clear|init|memory|resume"
+    r"|model)\b(?!/)"
+    r"|(?i:\b(?:run|use|invoke|type|usa|ejecuta)) `?/[a-z][\w:-]*`?(?:[\s.,]|$)(?!endpoint|route|path|for|as)"
+    r"|^\W*`/[a-z][\w-]*(?: [^`]*)?`"
+)
+
+
+def agents_file(memory: Memory) -> str:
+    return next((file.name for file in memory.files(Layer.RULES) if file.name.lower() == "agents.md"), "AGENTS.md")
+
+
+def plan_export_agents(memory: Memory) -> ChangeSet:
+    staging = Staging(memory.workspace)
+    stage_export(staging, memory)
+    return checked(staging, memory, f"Export the rules to {agents_file(memory)}")
+
+
+def stage_export(staging: Staging, memory: Memory) -> None:
+    path = memory.root / agents_file(memory)
+    if any(
+        os.path.realpath(path) == os.path.realpath(memory.root / name) for name in ("CLAUDE.md", ".claude/CLAUDE.md")
+    ):
+        staging.warn("duplicate", path, "and CLAUDE.md are one file, so there is nothing to export")
+        return
+    page = staging.page(path)
+    if (tag := sensitivity_of(page)) is not Sensitivity.INTERNAL:
+        raise UserError(f"{path.name} is tagged {tag.name}, and the rules are not.")
+    old = exported_lines(page)
+    if not old and "<!-- lamina:agents:" in page.text:
+        raise UserError(f"{path.name} has only one of the two marks around Lamina's block.", hint="Repair it first.")
+    said = {fingerprint(item.text) for item in page.items() if item.start not in old}
+    body = list(_block(memory, said))
+    if not body and not old:
+        staging.warn(
+            "setup", path, "is left as it is: the rules hold nothing that it lacks and that other agents can use"
+        )
+        return
+    block = [EXPORT_BEGIN, *body, "", EXPORT_END]
+    text = (
+        splice(page.text, old.start, old.stop, block) if old else append(page.text or f"# {memory.root.name}\n", block)
+    )
+    staging.write(path, carry_over(page.text, text))
+    if any(name.lower().endswith("agents.md") for doc in always_loaded(memory) for _, name in imports_of(doc)):
+        staging.warn("duplicate", path, "is imported by CLAUDE.md, so Claude will read these rules twice")
+
+
+def _block(memory: Memory, said: set[str]) -> Iterator[str]:
+    """The main file comes whole. Other rules files do while they fit, and are then pointed to."""
+    loaded, room = always_loaded(memory), memory.workspace.config.budgets.rules_lines
+    scoped = [
+        doc for doc in memory.own_documents(Layer.RULES) if doc.name.startswith(".claude/rules/") and doc not in loaded
+    ]
+    pointers = []
+    for document in (*loaded, *scoped):
+        is_main = document.path.name.lower() == "claude.md"
+        if document.layer is not Layer.RULES or document.name == agents_file(memory) or document.describes_its_folder:
+            continue
+        kept = links.moved(_neutral(document, said), document.path.parent.as_posix(), memory.root.as_posix())
+        if not kept or not document.is_current or (text := memory.for_claude(document, join_lines(kept))) is None:
+            continue
+        where = document.page.meta.get("paths", "")
+        if is_main or len(kept) <= room:
+            room -= len(kept)
+            yield from ("", *([f"For files that match `{where}`:", ""] if where else []), *split_lines(text))
+        else:
+            pointers.append(f"- [{document.title}]({document.name})" + (f", for `{where}`" if where else ""))
+    yield from ("", "## Further rules", "", *pointers) if pointers else ()
+
+
+def _neutral(document: Document, said: set[str]) -> list[str]:
+    page = document.page
+    dropped = generated_lines(page) | {index for span in superseded_spans(page) for index in range(*span)}
+    dropped |= {index for index, kind in enumerate(page.kinds) if kind in (Kind.HEADER, Kind.COMMENT)}
+    dropped |= {line - 1 for line, _ in imports_of(document)}
+    is_main = document.path.name.lower() == "claude.md"
+    title = page.sections[0] if page.sections and page.sections[0] not in page.main_sections else None
+    for section in page.sections:
+        if section is title and (
+            is_main or (not any(page.items(section.body, section.own_stop)) and page.main_sections)
+        ):
+            dropped |= set(range(section.start, section.body))
+        elif _ONLY_FOR_CLAUDE.search(section.title):
+            dropped |= set(range(section.start, section.stop))
+    for item in page.items():
+        lines = range(item.start, item.stop)
+        if item.text.startswith("|"):
+            dropped |= _in_a_table(page, lines)
+        elif _ONLY_FOR_CLAUDE.search(item.text) or (item.marker and fingerprint(item.text) in said):
+            dropped |= set(lines)
+    for section in page.sections:
+        if all(
+            i in dropped or page.kinds[i] is Kind.HEADING or not page.lines[i].strip(" -")
+            for i in range(section.body, section.stop)
+        ):
+            dropped |= set(range(section.start, section.stop))
+    return _tidied(page, dropped)
+
+
+def _in_a_table(page: Markdown, lines: range) -> set[int]:
+    rows = {index for index in lines if _ONLY_FOR_CLAUDE.search(page.lines[index])}
+    return set(lines) if lines[0] in rows or len(rows) >= len(lines) - 2 else rows
+
+
+def _tidied(page: Markdown, dropped: set[int]) -> list[str]:
+    kept: list[str] = []
+    for index, line in enumerate(page.lines):
+        is_gap = page.kinds[index] is Kind.TEXT and (not line.strip() or bool(RULE.match(line)))
+        if index not in dropped and not (is_gap and (not kept or not kept[-1])):
+            is_title = page.kinds[index] is Kind.HEADING and line.startswith("# ")
+            kept.append("" if is_gap else f"#{line}" if is_title else line)
+    kept += [page.open_fence] if page.open_fence and len(page.lines) - 1 not in dropped else []
+    return kept[:-1] if kept and not kept[-1] else kept

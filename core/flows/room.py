@@ -1,0 +1,172 @@
+"""Making room in a file that is near its budget. Text moves to a layer that costs less; none is dropped."""
+
+import os
+from collections.abc import Callable, Iterator
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.gate import checked
+from lamina.core.errors import UserError
+from lamina.core.layers.archive import add_to_archive
+from lamina.core.layers.document import Document
+from lamina.core.layers.facts import facts_path
+from lamina.core.layers.journal import SESSION_TITLE
+from lamina.core.layers.marks import generated_lines
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.retiring import replace_lines
+from lamina.core.layers.rules import imports_of
+from lamina.core.layers.status import is_generated
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text import links
+from lamina.core.text.dates import find_date
+from lamina.core.text.headings import Topic, topic_of
+from lamina.core.text.language import detect
+from lamina.core.text.markdown import Markdown, Section
+from lamina.core.text.splice import join_lines, splice
+from lamina.core.text.words import count_words, counted, fold, plain, slug
+from lamina.core.workspace.layer import Layer
+
+_WORTH_MOVING = 6
+# A status is cut to this share of its budget, so that the next wrap-up does not fill it again.
+_STATUS_SHARE = 0.8
+_WHERE_WE_ARE = (Topic.STATE, Topic.NEXT, Topic.UNCLEAR, Topic.DECISIONS)
+
+Span = tuple[int, int]
+
+
+class Room(NamedTuple):
+    title: str
+    effect: str
+    stage: Callable[[Staging], None]
+
+
+def rooms_in(memory: Memory, name: str) -> list[Room]:
+    """The ways to shrink this file, the largest first."""
+    document = memory.find(name)
+    if (
+        document is None
+        or document.file.outside
+        or document.layer not in (Layer.STATUS, Layer.RULES, Layer.SKILL, Layer.FACTS)
+    ):
+        return []
+    if document.layer is Layer.STATUS:
+        return list(_in_a_status(memory, document))
+    if document.sensitivity is not Sensitivity.INTERNAL:
+        return []  # the new file would not have its tag
+    page = document.page
+    fixed = generated_lines(page) | {line - 1 for line, _ in imports_of(document)}
+    parts = [(plain(s.title), s.body, page.content_stop(s.body, s.stop)) for s in page.main_sections]
+    if not parts and len(items := list(page.items(page.body_start))) > 1:
+        parts = [(f"{document.path.stem} (older)", items[0].start, items[len(items) // 2 - 1].stop)]
+    parts.sort(key=lambda part: part[1] - part[2])
+    return [
+        Room(
+            title,
+            f"{counted(stop - start, 'line')} → {memory.workspace.name_of(_home(memory, document, title))}",
+            partial(_move_out, memory, document, title, (start, stop)),
+        )
+        for title, start, stop in parts
+        if stop - start >= _WORTH_MOVING and fixed.isdisjoint(range(start, stop))
+    ]
+
+
+def plan_room(memory: Memory, name: str, title: str | None = None) -> ChangeSet:
+    rooms = rooms_in(memory, name)
+    room = next((room for room in rooms if title is None or fold(room.title) == fold(title)), None)
+    if room is None:
+        hint = f"It has: {', '.join(room.title for room in rooms)}." if rooms else "Shorten it in your editor."
+        raise UserError(f"{name} has no {f'section “{title}”' if title else 'part'} that Lamina can move.", hint=hint)
+    staging = Staging(memory.workspace)
+    room.stage(staging)
+    return checked(staging, memory, f"Make room in {name}")
+
+
+def _home(memory: Memory, document: Document, title: str) -> Path:
+    folder = document.path.parent
+    if document.layer is Layer.SKILL:
+        folder /= "referencias" if (folder / "referencias").is_dir() else "references"
+    elif document.layer is Layer.RULES:
+        folder = facts_path(memory, "").parent
+    return folder / f"{slug(title) or 'more'}.md"
+
+
+def _move_out(memory: Memory, document: Document, title: str, span: Span, staging: Staging) -> None:
+    path, page = staging.free_path(_home(memory, document, title)), document.page
+    body = links.moved(page.lines[slice(*span)], document.path.parent.as_posix(), path.parent.as_posix())
+    name = Path(os.path.relpath(path, document.path.parent)).as_posix()
+    pointer = f"{'Ver' if detect(page.text) == 'es' else 'See'} [{name}]({name})."
+    if not replace_lines(staging, document, *span, ["", pointer] if page.main_sections else [f"- {pointer}"]):
+        raise UserError(f"{document.name} has changed.", hint="Try again.")
+    staging.write(path, join_lines([f"# {title}", *([""] if body[0].strip() else []), *body]))
+
+
+def _in_a_status(memory: Memory, document: Document) -> Iterator[Room]:
+    page, spans = document.page, list[Span]()
+    surplus = document.word_count - memory.workspace.config.budgets.status_words * _STATUS_SHARE
+    for start, stop in () if is_generated(page) else _oldest_first(page):
+        if surplus > 0 and not any(start < end and begin < stop for begin, end in spans):
+            spans.append((start, stop))
+            surplus -= count_words("\n".join(page.lines[start:stop]))
+    if spans:
+        words = sum(count_words("\n".join(page.lines[start:stop])) for start, stop in spans)
+        effect = f"{counted(words, 'word')} → the archive"
+        yield Room(f"The oldest {counted(len(spans), 'part')}", effect, partial(_archive, document, sorted(spans)))
+
+
+def _oldest_first(page: Markdown) -> Iterator[Span]:
+    """What is dated, then finished work, then other sections. Where things stand now is never taken."""
+    current = [s for s in page.sections if topic_of(s.title) in _WHERE_WE_ARE and s in page.main_sections]
+    logged = [s for s in page.sections if s.start > page.sections[0].start or s in page.main_sections]
+    logged = [s for s in logged if _age(s) and s not in current]
+    ordered = sorted(logged, key=lambda section: _age(section) or (date.min, 0))
+    newest = [
+        s for s in ordered if s.start <= ordered[-1].start < s.stop or ordered[-1].start <= s.start < ordered[-1].stop
+    ]
+    yield from ((s.start, s.stop) for s in ordered if s not in newest)
+    waiting = [s for s in current if topic_of(s.title) is not Topic.DECISIONS]
+    dated = [
+        (day, item.start, item.stop)
+        for item in page.items(page.body_start)
+        if item.marker
+        and (day := find_date(item.text[:30]))
+        and not any(s.start < item.start < s.stop for s in (*waiting, *newest))
+    ]
+    yield from ((start, stop) for _, start, stop in sorted(dated)[:-3])
+    others = [
+        s for s in page.main_sections if s not in current and not any(s.start <= n.start < s.stop for n in newest)
+    ]
+    others = [
+        s
+        for s in others
+        if not any(s.start < inner.start < s.stop and topic_of(inner.title) is Topic.NEXT for inner in page.sections)
+    ]
+    yield from (
+        (s.start, s.stop)
+        for s in sorted(others, key=lambda s: (topic_of(s.title) is not Topic.SHIPPED, s.start - s.stop))
+    )
+    for section in (s for s in current if s not in waiting):
+        yield from ((item.start, item.stop) for item in list(page.items(section.body, section.own_stop))[:-12])
+
+
+def _age(section: Section) -> tuple[date, int] | None:
+    day, number = find_date(section.title), SESSION_TITLE.search(section.title)
+    return (day or date.min, int(number[1]) if number else 0) if day or number else None
+
+
+def _archive(document: Document, spans: list[Span], staging: Staging) -> None:
+    page, now = document.page, clock.now()
+    if staging.text(document.path) != page.text:
+        raise UserError(f"{document.name} has changed.", hint="Run the doctor again.")
+    text, lines = page.text, [f"## {now.date()}: moved here to make room"]
+    for start, stop in reversed(spans):
+        text = splice(text, start, stop, [])
+    for start, stop in spans:
+        lines += ["", *page.lines[start : page.content_stop(start, stop)]]
+    staging.write(document.path, text)
+    name = f"retired/{now:%Y-%m}-{slug(document.path.stem) or 'text'}"
+    add_to_archive(staging, name, f"Retired from {document.name}", document.sensitivity, lines)

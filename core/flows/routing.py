@@ -1,0 +1,46 @@
+"""Which layer a piece of text belongs in."""
+
+from lamina.core.changes.staging import Staging
+from lamina.core.layers.memory import Memory
+from lamina.core.text.regex import regex
+from lamina.core.text.splice import splice, split_lines
+from lamina.core.workspace import git
+
+PERSONAL_FILE = "CLAUDE.local.md"
+
+_NOT_A_PERSON = r"(?!(?:runner|ubuntu|node|app|user|username|you|me|vagrant|deploy|pi|ec2-user|shared|public)\b)"
+_OF_ONE_MACHINE = regex(
+    rf"(?i)(?<![\w.])(?:/(?:Users|home)/|[A-Z]:[\\/]+Users[\\/]+|/mnt/[a-z]/Users/){_NOT_A_PERSON}\w"
+    r"|(?<![\w.])/Volumes/\w|(?<![\w~])~/(?!\.)\w|\b[D-Z]:\\\w"
+    r"|\b(?:localhost|127\.0\.0\.1):\d|://(?:localhost|127\.0\.0\.1|[\w.-]+\.(?:local|lan|ngrok[\w.-]*))\b(?!\.\w)"
+    r"|\b192\.168\.\d+\.\d+(?![\d/])|://10\.\d+\.\d+\.\d+"
+    r"|\b(?:on|in) (?:my|this) (?:machine|laptop|mac\w*|pc|computer|desktop|box)\b"
+    r"|\bmy (?:local|laptop|machine|sandbox|personal)\b|\ben mi (?:m[aá]quina|port[aá]til|equipo|ordenador|pc)\b"
+)
+_A_PREFERENCE = regex(
+    r"(?i)^\W*(?:personally,? )?I(?:'d|’d| would| really| personally| always| usually)? "
+    r"(?:prefer|like|love|hate|dislike|rather|(?:don't|do not) like|want (?:you|claude|answers|replies))\b"
+    r"|\bmy (?:personal )?(?:preference|preferred|favou?rite|editor|terminal|shell is|name is|time ?zone is)\b"
+    r"|^\W*(?:please )?(?:call|address) me\b|\b(?:answer|reply to|talk to|speak to) me\b"
+    r"|^\W*(?:the )?user (?:prefers|likes|dislikes)\b"
+    r"|^\W*(?:yo |personalmente,? )?(?:prefiero|(?:no )?me gustan?|odio|ll[aá]mame|h[aá]blame|resp[oó]ndeme)\b"
+    r"|\bmi (?:editor|preferencia)\b"
+)
+
+
+def why_personal(text: str) -> str:
+    """Why this does not belong in a file that the team shares; empty if it does."""
+    if _OF_ONE_MACHINE.search(text):
+        return "names a path or address of one machine"
+    return "is a personal preference" if _A_PREFERENCE.search(text) else ""
+
+
+def keep_out_of_git(staging: Staging, memory: Memory, name: str = PERSONAL_FILE) -> None:
+    if not (memory.root / ".git").exists() or git.ignores(memory.root, name):
+        return
+    if name in git.tracked_files(memory.root):
+        staging.warn("sensitivity", memory.root / name, f"is personal, but git tracks it; run `git rm --cached {name}`")
+    path = memory.root / ".gitignore"
+    lines = split_lines(staging.text(path))
+    if name not in lines:
+        staging.write(path, splice(staging.text(path), len(lines), len(lines), [name]))

@@ -1,0 +1,60 @@
+"""The indexes of a folder: Worclaude's `index.json`, and Markdown lists such as MEMORY.md."""
+
+import json
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from lamina.core.changes.staging import Staging
+from lamina.core.text.markdown import BULLET, Markdown
+from lamina.core.text.splice import carry_over, splice
+
+JSON_INDEX = "index.json"
+MARKDOWN_INDEXES = ("MEMORY.md", "INDEX.md", "index.md", "README.md")
+
+Rows = list[dict[str, Any]]
+
+
+def index_rows(text: str) -> Rows | None:
+    """None if this is not a learnings index."""
+    try:
+        rows = json.loads(text)["learnings"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
+    return rows if isinstance(rows, list) and all(isinstance(row, dict) for row in rows) else None
+
+
+def edit_rows(staging: Staging, folder: Path, edit: Callable[[Rows], Rows]) -> None:
+    """Worclaude lists learnings from `index.json`, so one that exists is kept current."""
+    index = folder / JSON_INDEX
+    if not staging.exists(index):
+        return
+    original = staging.text(index)
+    if (rows := index_rows(original)) is None:
+        staging.warn("unreadable", index, "is not a learnings index that Lamina can read, so it is left as it is")
+    elif (content := json.loads(original) | {"learnings": edit(rows)}) != json.loads(original):
+        staging.write(index, carry_over(original, json.dumps(content, indent=2, ensure_ascii=False)))
+
+
+def touch_row(staging: Staging, file: Path, category: str, day: date) -> None:
+    def touched(rows: Rows) -> Rows:
+        if not any(row.get("file") == file.name for row in rows):
+            rows.append({"file": file.name, "category": category})
+        return [row | {"created": str(day)} if row.get("file") == file.name else row for row in rows]
+
+    edit_rows(staging, file.parent, touched)
+
+
+def drop_from_indexes(staging: Staging, file: Path) -> None:
+    edit_rows(staging, file.parent, lambda rows: [row for row in rows if row.get("file") != file.name])
+    targets = [f"]({prefix}{name})" for prefix in ("", "./") for name in (file.name, quote(file.name))]
+    for index in (file.parent / name for name in MARKDOWN_INDEXES):
+        if index == file or not staging.workspace.holds(index) or not staging.exists(index):
+            continue
+        page = Markdown(staging.text(index))
+        for number, line in reversed(list(enumerate(page.lines))):
+            is_an_entry = line.count("](") == 1 and (BULLET.match(line) or line.startswith("|"))
+            if is_an_entry and any(target in line for target in targets):
+                staging.write(index, splice(staging.text(index), number, number + 1, []))

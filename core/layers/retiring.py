@@ -1,0 +1,66 @@
+"""Taking text out of a working layer. What leaves goes to the archive, and indexes follow."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from lamina.core import clock
+from lamina.core.changes.staging import Staging
+from lamina.core.layers.archive import retire_removed_text
+from lamina.core.layers.document import Document
+from lamina.core.layers.indexes import drop_from_indexes
+from lamina.core.layers.learnings import LEARN_TAG, Lesson, Shape
+from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.splice import remove_lines, splice, split_lines
+
+
+def replace_lines(staging: Staging, document: Document, start: int, stop: int, new: Sequence[str] = ()) -> bool:
+    """Edit lines of the file as it was read, wherever earlier steps have moved them. False if they are gone."""
+    text, wanted = staging.text(document.path), document.page.lines[start:stop]
+    lines = split_lines(text)
+    places = [at for at, line in enumerate(lines) if line == wanted[0] and lines[at : at + len(wanted)] == wanted]
+    if not places:
+        return False
+    at = min(places, key=lambda place: abs(place - start))
+    edited = splice(text, at, at + len(wanted), new) if new else remove_lines(text, at, at + len(wanted))
+    staging.write(document.path, edited)
+    return True
+
+
+def retire_lines(staging: Staging, document: Document, start: int, stop: int, new: Sequence[str] = ()) -> None:
+    before = staging.text(document.path)
+    replace_lines(staging, document, start, stop, new)
+    retire_removed_text(staging, document.path, before, staging.text(document.path), clock.now())
+
+
+def retire_file(staging: Staging, path: Path) -> None:
+    retire_removed_text(staging, path, staging.text(path), "", clock.now())
+    staging.delete(path)
+    drop_from_indexes(staging, path)
+
+
+def retire_lesson(staging: Staging, lesson: Lesson) -> None:
+    """A lesson goes whole, with its details and its header. It is never reworded."""
+    document = lesson.document
+    if lesson.shape is not Shape.FILE:
+        retire_lines(staging, document, *_span(document.page, lesson))
+    if staging.exists(document.path) and (lesson.shape is Shape.FILE or not staging.text(document.path).strip()):
+        retire_file(staging, document.path)
+
+
+def _span(page: Markdown, lesson: Lesson) -> tuple[int, int]:
+    start = lesson.line - 1
+    if lesson.shape is Shape.HEADING:
+        return start, page.content_stop(start, next(s.stop for s in page.sections if s.start == start))
+    if lesson.shape is Shape.BULLET:
+        return start, next(page.items(start)).stop
+    stop = start + 1
+    while stop < len(page.lines) and page.kinds[stop] is Kind.TEXT and page.lines[stop].strip():
+        if LEARN_TAG.match(page.lines[stop]) or page.lines[stop].lstrip("-* ").lower().startswith("rule:"):
+            break
+        stop += 1
+    header = next((each for each in reversed(page.headers) if each.stop <= start), None)
+    if header is None or lesson.shape is not Shape.BLOCK or any(page.items(header.stop, start)):
+        return start, stop
+    end = next((each.start for each in page.headers if each.start > start), len(page.lines))
+    has_another = any("**rule:**" in line.lower() for line in page.lines[stop:end])
+    return (start, stop) if has_another else (header.start, page.content_stop(start, end))

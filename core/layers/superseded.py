@@ -1,0 +1,30 @@
+"""Text that something newer has replaced: how other tools mark it, and Lamina's record of it."""
+
+from datetime import date
+
+from lamina.core.changes.staging import Staging
+from lamina.core.layers.archive import add_to_archive
+from lamina.core.layers.document import Document
+from lamina.core.text.display import one_line
+
+RECORD_NAME = "superseded"
+
+
+def record_superseded(
+    staging: Staging,
+    source: Document,
+    text: str,
+    reason: str,
+    replacement: str,
+    today: date,
+    stated: date | None = None,
+) -> None:
+    lines = [
+        f"## {today}: {one_line(source.name)}",
+        "",
+        f"- [SUPERSEDED {today}] {one_line(text)}",
+        *([f"  - Stated: {stated}"] if stated else []),
+        f"  - Reason: {reason}",
+        *([f"  - Replaced by: {one_line(replacement)}"] if replacement else []),
+    ]
+    add_to_archive(staging, RECORD_NAME, "Superseded", source.sensitivity, lines)

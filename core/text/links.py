@@ -1,0 +1,45 @@
+"""Markdown links to files."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.regex import regex
+
+_LINK = regex(r"""`+[^`]*`+(?!\]\()|\]\((?:<(?P<wrapped>[^<>]+)>|(?P<bare>[^\s()]+))(?:\s+["'][^"']*["'])?\)""")
+_ELSEWHERE = regex(r"^(?:[a-zA-Z][\w+.-]*:|//|#|~|www\.)")
+
+
+class Link(NamedTuple):
+    line: int
+    written: str
+    """Its target as it stands in the text, without the anchor."""
+
+    @property
+    def name(self) -> str:
+        return unquote(self.written)
+
+
+def links_in(page: Markdown) -> Iterator[Link]:
+    for index, line in enumerate(page.lines):
+        if "](" in line and page.kinds[index] in (Kind.TEXT, Kind.HEADING):
+            for match in _LINK.finditer(line):
+                target = match["wrapped"] or match["bare"] or "#"
+                if not _ELSEWHERE.match(target):
+                    yield Link(index + 1, target.partition("#")[0].partition("?")[0])
+
+
+def relinked(line: str, link: Link, name: str) -> str:
+    return line.replace(f"]({link.written}", f"]({quote(name)}").replace(f"](<{link.written}", f"](<{name}")
+
+
+def moved(lines: list[str], source_folder: str, target_folder: str) -> list[str]:
+    """These lines, with their links made to work from another folder."""
+    lines = list(lines)
+    for link in dict.fromkeys(links_in(Markdown("\n".join(lines)))):
+        if not link.name.startswith("/"):
+            name = posixpath.relpath(posixpath.join(source_folder, link.name), target_folder)
+            lines[link.line - 1] = relinked(lines[link.line - 1], link, name)
+    return lines

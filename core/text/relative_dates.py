@@ -1,0 +1,92 @@
+"""Turning "yesterday" and "el viernes pasado" into dates, which stay true."""
+
+import re
+from calendar import monthrange
+from datetime import date, timedelta
+
+from lamina.core.text.regex import regex
+from lamina.core.text.words import fold
+
+_WEEKDAYS = (
+    "monday lunes|tuesday martes|wednesday miercoles|thursday jueves|friday viernes|saturday sabado|sunday domingo"
+)
+_COUNTS = (
+    "|a an one un una|two dos|three tres|four cuatro|five cinco|six seis|seven siete|eight ocho|nine nueve|ten diez"
+)
+WEEKDAYS, _NUMBERS = (
+    {word: number for number, words in enumerate(table.split("|")) for word in words.split()}
+    for table in (_WEEKDAYS, _COUNTS)
+)
+_NAMED_DAYS = {
+    "the day before yesterday": -2, "yesterday": -1, "last night": -1, "today": 0, "tonight": 0, "this morning": 0,
+    "this afternoon": 0, "tomorrow": 1, "the day after tomorrow": 2, "anteayer": -2, "antes de ayer": -2, "ayer": -1,
+    "anoche": -1, "hoy": 0, "esta manana": 0, "esta tarde": 0, "manana": 1, "pasado manana": 2,
+}  # fmt: skip
+_DAY = "|".join(WEEKDAYS).replace("miercoles", "mi[eé]rcoles").replace("sabado", "s[aá]bado")
+_SPAN = rf"(?:\d{{1,3}}|{'|'.join(_NUMBERS)}) (?:days?|weeks?|months?|years?|d[ií]as?|semanas?|mes(?:es)?|años?)"
+_PERIOD = "week|month|year|semana|mes|año"
+_RELATIVE = regex(
+    # Code and quotations are matched first, so that they are passed over.
+    r"""(?P<kept>`+[^`]*`+|"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|\b(?:the|every|each|its|their|cada|fecha de|día de|datos de"""
+    rf"""|la|las|de la|media) (?:(?:last|next) (?:{_DAY}|{_PERIOD})|mañana|hoy|ayer)\b|\bhoy (?:en día|por hoy))"""
+    r"|(?<![\w/.#@-])(?:(?P<before>(?:as of|since|until|till|by|from|before|after|starting|for|on|of|than|to|due"
+    r"|effective"
+    r"|desde|hasta|para|de|del) )?(?:"
+    rf"(?P<named>{'|'.join(sorted(_NAMED_DAYS, key=len, reverse=True)).replace('manana', 'mañana')})"
+    rf"|(?P<ago>{_SPAN}) ago|hace (?P<hace>{_SPAN})|(?P<ahead>{_SPAN}) from (?:now|today)|dentro de (?P<dentro>{_SPAN})"
+    rf"|(?:el |la )?(?P<which>last|next|this|pasad[oa]|pr[oó]xim[oa]|est[ea]) (?P<unit>{_DAY}|{_PERIOD})"
+    rf"|(?:el |la )?(?P<unidad>{_DAY}|{_PERIOD}) (?P<cual>pasad[oa]|que viene|pr[oó]xim[oa])"
+    r"))(?![\w'’(/-]|\.\w| of the| de cada)",
+    re.IGNORECASE,
+)
+_SPANISH = regex(r"ayer|anoche|hoy|manana|hace |dentro|pasad|proxim|\best[ea] |viene")
+
+
+def absolute_dates(text: str, today: date) -> str:
+    """Possessives stay, since "yesterday's data" is more often a rule than a date."""
+
+    def replaced(match: re.Match[str]) -> str:
+        if match["kept"]:
+            return match[0]
+        spanish = bool(_SPANISH.search(fold(match[0])))
+        when, precision = _moment(match, today)
+        worded = _worded(when, precision, spanish, (match["before"] or "").strip().lower())
+        return worded[0].upper() + worded[1:] if match[0][0].isupper() else worded
+
+    return _RELATIVE.sub(replaced, text)
+
+
+def _moment(match: re.Match[str], today: date) -> tuple[date, str]:
+    if match["named"]:
+        return today + timedelta(_NAMED_DAYS[fold(match["named"])]), "day"
+    if span := match["ago"] or match["hace"] or match["ahead"] or match["dentro"]:
+        count, unit = fold(span).split()
+        steps = (int(count) if count.isdigit() else _NUMBERS[count]) * (-1 if match["ago"] or match["hace"] else 1)
+        when, precision = _stepped(today, unit, steps)
+        return when, "day" if precision == "week" else precision
+    which, unit = fold(match["which"] or match["cual"]), fold(match["unit"] or match["unidad"])
+    steps = -1 if which.startswith(("last", "pasad")) else 0 if which.startswith(("this", "est")) else 1
+    if unit not in WEEKDAYS:
+        when, precision = _stepped(today, unit, steps)
+        return when - timedelta(when.weekday() if precision == "week" else 0), precision
+    ahead = (WEEKDAYS[unit] - today.weekday()) % 7
+    return today + timedelta({-1: ahead - 7, 0: ahead, 1: ahead or 7}[steps]), "day"
+
+
+def _stepped(today: date, unit: str, steps: int) -> tuple[date, str]:
+    if unit.startswith(("d", "w", "s")):
+        is_week = not unit.startswith("d")
+        return today + timedelta(steps * (7 if is_week else 1)), "week" if is_week else "day"
+    is_month = unit.startswith("m")
+    year, month = divmod(today.year * 12 + today.month - 1 + steps * (1 if is_month else 12), 12)
+    return date(year, month + 1, min(today.day, monthrange(year, month + 1)[1])), "month" if is_month else "year"
+
+
+def _worded(when: date, precision: str, spanish: bool, preposition: str) -> str:
+    stated = {"month": f"{when:%Y-%m}", "year": str(when.year)}.get(precision, str(when))
+    if not spanish:
+        usual = "on" if precision == "day" else "in"
+        return f"{preposition or usual} {'the week of ' * (precision == 'week')}{stated}"
+    article = {"day": "el ", "week": "la semana del "}.get(precision, "")
+    preposition = "de" if preposition == "del" else preposition or ("" if article else "en")
+    return f"{preposition} {article}{stated}".strip().replace("de el ", "del ")

@@ -1,0 +1,267 @@
+"""The doctor: each finding with its evidence and its fix, and what the memory costs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lamina.core.errors import UserError
+from lamina.core.flows import doctor
+from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
+from lamina.core.flows.doctor.overview import Sample, trend
+from lamina.core.flows.export_agents import plan_export_agents
+from lamina.core.layers.memory import Memory
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+from lamina.tui import commands
+from lamina.tui.background import in_background
+from lamina.tui.commands.writing import DOCTOR
+from lamina.tui.screens.base import Base
+from lamina.tui.screens.picker import Option, Picker
+from lamina.tui.screens.reader import ReaderScreen
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.costs import ChartLine, cost_lines
+from lamina.tui.widgets.diff_view import DiffLine, DiffView, diff_lines
+from lamina.tui.widgets.document_view import Selection
+from lamina.tui.widgets.lazy_view import LazyView
+from lamina.tui.widgets.line import Tabs
+from lamina.tui.widgets.rows import Row, RowList
+
+_MARKS = {Severity.ERROR: ("✗", "error"), Severity.WARNING: ("!", "warning"), Severity.NOTE: ("·", "muted")}
+_FINDINGS, _OVERVIEW, _DISMISSED = range(3)
+_AROUND = 2
+
+
+class _Report(NamedTuple):
+    open: list[Finding]
+    dismissed: list[Finding]
+    samples: list[Sample]
+
+
+class DoctorScreen(Base[None]):
+    GROUPS = (DOCTOR, commands.LEAVING)
+    BINDINGS = [("q", "back")]
+    AUTO_FOCUS = "RowList"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._report: _Report | None = None
+        self._tabs = Tabs(["Findings", "Overview"])
+        self._list = RowList[Finding](classes="box minor")
+        self._detail = DiffView(classes="box major", focusable=False)
+        self._split = Widget(self._list, self._detail, classes="split")
+        self._costs = LazyView[ChartLine](classes="box", has_cursor=False)
+        self._costs.display = False
+
+    @property
+    def finding(self) -> Finding | None:
+        return None if self._tabs.current == _OVERVIEW else self._list.value
+
+    @property
+    def selection(self) -> Selection | None:
+        if (finding := self.finding) is None:
+            return None
+        path = self.lamina.workspace.locate(finding.path)
+        return Selection(
+            None if path.is_dir() else path, finding.line, f"{finding.path}:{finding.line}: {finding.message}"
+        )
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading("Doctor"), self._tabs, self._split, self._costs, self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        finding, is_open = self.finding, self._tabs.current == _FINDINGS
+        if action == "fix_all":
+            return is_open and self._report is not None and bool(doctor.automatic_fixes(self._report.open))
+        if action == "fix":
+            return finding is not None and bool(finding.fixes)
+        if action in ("silence", "bring_back"):
+            return finding is not None and is_open == (action == "silence")
+        return finding is not None or action not in ("open", "edit")
+
+    def on_mount(self) -> None:
+        self._list.set_items([Row(paint.text(("Examining the memory…", "muted")))])
+        self._examine()
+
+    def memory_changed(self, memory: Memory) -> None:
+        self._examine()
+
+    def on_tabs_picked(self) -> None:
+        self._draw()
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_open()
+
+    def on_lazy_view_moved(self) -> None:
+        app, finding = self.lamina, self._list.value
+        self.key_bar.refresh()
+        self._detail.border_title = paint.title(f"{finding.severity.capitalize()}: {finding.check}" if finding else "")
+        in_background(
+            self,
+            lambda: _details(app.current_memory(), finding) if finding else [],
+            self._detail.set_items,
+            replacing="detail",
+        )
+
+    def action_tab(self, by: int) -> None:
+        self._tabs.step(by)
+
+    def action_preview(self, by: int) -> None:
+        (self._costs if self._tabs.current == _OVERVIEW else self._detail).action_page(by)
+
+    def action_open(self) -> None:
+        if (finding := self.finding) is None:
+            return
+        places = [each for each in finding.related if self._can_show(each.path)] or [Place(finding.path, finding.line)]
+        if len(places) == 1:
+            self._open(places[0])
+        else:
+            options = [Option(f"{each.path}:{each.line}", each, below=each.text) for each in places]
+            self.app.push_screen(Picker("Open", options, filters=False), self._open)
+
+    def action_fix(self) -> None:
+        fixes = self.finding.fixes if self.finding else ()
+        if len(fixes) > 1:
+            self.app.push_screen(Picker("How to mend it", [Option(fix.title, [fix]) for fix in fixes]), self._propose)
+        elif fixes:
+            self._propose(fixes)
+        elif self.finding:
+            self.lamina.tell("No fix is safe here. e opens the line in your editor, and x dismisses the finding.")
+
+    def action_fix_all(self) -> None:
+        if fixes := doctor.automatic_fixes(self._report.open if self._report else []):
+            self._propose(fixes)
+        else:
+            self.lamina.tell("Nothing here can be mended without your judgement. f mends the selected finding.")
+
+    def action_silence(self) -> None:
+        self._record(bring_back=False)
+
+    def action_bring_back(self) -> None:
+        self._record(bring_back=True)
+
+    def action_export(self) -> None:
+        self.lamina.propose(plan_export_agents)
+
+    def _record(self, *, bring_back: bool) -> None:
+        if (finding := self.finding) and bring_back == (self._tabs.current == _DISMISSED):
+            self.lamina.propose(lambda memory: doctor.plan_dismissal(memory, [finding], bring_back=bring_back))
+
+    def _propose(self, fixes: Sequence[Fix] | None) -> None:
+        if fixes:
+            self.lamina.propose(lambda memory: doctor.plan_fixes(memory, fixes))
+
+    def _can_show(self, name: str) -> bool:
+        return self.lamina.memory is not None and self.lamina.memory.has(name)
+
+    def _open(self, place: Place | None) -> None:
+        if place and self._can_show(place.path):
+            self.app.push_screen(ReaderScreen(place.path, place.line, as_source=True))
+        elif place and self.finding and self.finding.check == "stale":
+            from lamina.tui.screens.sessions import SessionsScreen
+
+            self.app.push_screen(SessionsScreen())
+        elif place:
+            self.action_edit()
+
+    def _examine(self) -> None:
+        app = self.lamina
+
+        def examine() -> _Report:
+            memory = app.fresh_memory()
+            with app.progress("Examining") as progress:
+                found, silenced = doctor.examine(memory, progress), doctor.dismissed(memory)
+            return _Report(
+                [f for f in found if f.id not in silenced], [f for f in found if f.id in silenced], trend(memory)
+            )
+
+        def show(report: _Report) -> None:
+            self._report = report
+            self._costs.set_items(cost_lines(report.samples, app.workspace.config.budgets.window_tokens), None)
+            labels = [
+                f"Findings {len(report.open)}",
+                "Overview",
+                *[f"Dismissed {len(report.dismissed)}"] * bool(report.dismissed),
+            ]
+            self._tabs.set(labels, self._tabs.current % len(labels))
+            self._draw()
+
+        in_background(self, examine, show, replacing="examine")
+
+    def _draw(self) -> None:
+        shows_costs = self._tabs.current == _OVERVIEW
+        self._split.display, self._costs.display = not shows_costs, shows_costs
+        self.set_focus(self._costs if shows_costs else self._list)
+        if self._report:
+            findings = self._report.dismissed if self._tabs.current == _DISMISSED else self._report.open
+            counts = Counter(finding.severity for finding in findings)
+            self._list.border_title = paint.title(
+                ", ".join(counted(counts[each], each) for each in Severity if counts[each])
+            )
+            healthy = Row[Finding](
+                paint.text(("✓ Nothing found. ", "success"), ("Tab", "key"), " shows what the memory costs.")
+            )
+            self._list.update_rows([*map(_row, findings)] or [healthy], lambda finding: finding.id)
+        self.on_lazy_view_moved()
+
+
+def _row(finding: Finding) -> Row[Finding]:
+    mark, style = _MARKS[finding.severity]
+    name = one_line(finding.path.removeprefix(".claude/").rpartition("/projects/")[2])
+    label = paint.text((f"{mark} {finding.check:<14}", style), name)
+    below = paint.text((f"  {one_line(finding.message)}", "muted"))
+    return Row(label, finding, paint.text(("fix" if finding.fixes else "", "success")), below)
+
+
+def _details(memory: Memory, finding: Finding) -> list[DiffLine]:
+    lines = [DiffLine(paint.text((f"{finding.path}:{finding.line} ", "heading"), f"{one_line(finding.message)}."))]
+    lines += [DiffLine(Text()), *evidence] if (evidence := _evidence(memory, finding)) else []
+    if not finding.fixes:
+        return lines
+    first, others = finding.fixes[0], len(finding.fixes) - 1
+    choice = f", or one of {counted(others, 'other way')}" if others > 1 else ", or the other way" * others
+    lines += [
+        DiffLine(Text()),
+        DiffLine(paint.text(("f ", "key"), (one_line(first.title), "subheading"), (choice, "muted"))),
+    ]
+    try:
+        change_set = doctor.plan_fixes(memory, [first])
+    except UserError as error:
+        return [*lines, DiffLine(paint.text((str(error), "error")))]
+    return [*lines, *diff_lines(change_set.diffs, change_set.warnings)]
+
+
+def _evidence(memory: Memory, finding: Finding) -> list[DiffLine]:
+    if finding.related:
+        return [
+            DiffLine(
+                paint.text(
+                    ("• ", "muted"),
+                    one_line(each.text[:400]),
+                    (f"  {each.path}:{each.line}" * memory.has(each.path), "muted"),
+                )
+            )
+            for each in finding.related
+        ]
+    document = memory.find(finding.path)
+    if document is None or (
+        finding.line == 1 and finding.check not in ("frontmatter", "secret", "ghost", "drift", "link")
+    ):
+        return []
+    around = list(enumerate(mask("\n".join(document.page.lines)).split("\n"), 1))[
+        max(0, finding.line - 1 - _AROUND) : finding.line + _AROUND
+    ]
+    return [
+        DiffLine(
+            paint.text(
+                (f"{'▸' if number == finding.line else ' '}{number:>4} ", "muted"),
+                (line[:300], "" if number == finding.line else "muted"),
+            ),
+            remark=Text(" "),
+        )
+        for number, line in around
+    ]
