@@ -11,7 +11,7 @@ from typing import Literal
 from lamina.core.checks.meaning.choices import chooses_otherwise, turns_down
 from lamina.core.checks.meaning.claims import Claim, claim_of
 from lamina.core.checks.meaning.subject import same_subject
-from lamina.core.checks.meaning.terms import sentences
+from lamina.core.checks.meaning.terms import Term, sentences
 from lamina.core.checks.meaning.values import numbers_differ, rival_numbers
 from lamina.core.text.words import word_set
 
@@ -20,6 +20,9 @@ Conflict = Literal["another number", "a negation", "an opposite", "another choic
 _SENTENCES = 3
 # "X is enabled" says no more than "X" does.
 _IMPLIED = word_set("require enable support include accept show")
+_EXCEPTING = word_set("except unless salvo excepto")
+_TOLERATES = word_set("can may work works run runs funciona funcionan puede pueden")
+_UNDOING = ("un", "non", "non-", "in", "im", "ir", "il", "dis", "des")
 _DEMANDS = word_set("always must siempre debe deben")
 
 
@@ -35,6 +38,8 @@ def _claims(text: str) -> list[Claim]:
 def _conflict(a: Claim, b: Claim) -> Conflict | None:
     if a.has_condition != b.has_condition and a.about != b.about and not _lifts_a_condition(a, b):
         return None  # an exception to the rule
+    if any(term.word in _EXCEPTING for term in (*a.terms, *b.terms)) and a.has_condition != b.has_condition:
+        return None
     if turns_down(a, b) or turns_down(b, a):
         return "another choice"
     if numbers_differ(a, b):
@@ -43,10 +48,13 @@ def _conflict(a: Claim, b: Claim) -> Conflict | None:
         same_steps = (a.about <= b.about or b.about <= a.about) and same_subject(a, b)
         return ("an opposite" if a.stance == b.stance else "a negation") if same_steps else None
     flipped = {concept for concept, sign in a.poles - b.poles if (concept, -sign) in b.poles - a.poles}
-    if flipped and (a.sign != b.sign or len(flipped) > 1):
+    if flipped and (a.sign != b.sign or len(flipped) > 1 or (a.has_condition and a.stance == b.stance)):
         return None  # two noes make a yes
     if flipped:
         return "an opposite" if same_subject(a, b, strict=True) else None
+    if opposites := _qualities(a, b) or _qualities(b, a) or _prefixed(a, b) or _prefixed(b, a):
+        is_plain = a.stance == b.stance and a.sign > 0 and len(opposites) == 2
+        return "an opposite" if is_plain and same_subject(a, b, opposites, strict=True) else None
     if a.stance != b.stance:
         is_denied = bool(a.order) == bool(b.order) and _denies(a, b) and same_subject(a, b, strict=True)
         return ("a negation" if a.sign != b.sign else "an opposite") if is_denied else None
@@ -57,6 +65,27 @@ def _lifts_a_condition(a: Claim, b: Claim) -> bool:
     return (b if a.has_condition else a).announces
 
 
+def _qualities(a: Claim, b: Claim) -> frozenset[str]:
+    """Qualities that `a` asserts, with their opposites where `b` has those."""
+    asserted = (term.concept for term in a.terms if term.is_predicate and term.concept not in b.about)
+    pairs = ({own, own[:-1] + "+-"[own[-1] == "+"]} for own in asserted)
+    return frozenset().union(*(pair for pair in pairs if pair & (b.about - a.about)))
+
+
+def _prefixed(a: Claim, b: Claim) -> frozenset[str]:
+    """A word of one that the other has with `un-`, `non-` or the like, where it is said of the subject."""
+    for own, its in product(*(_predicates(one, other) for one, other in ((a, b), (b, a)))):
+        if len(own.word) > 4 and its.word in (prefix + own.word for prefix in _UNDOING):
+            return frozenset({own.concept, its.concept})
+    return frozenset()
+
+
+def _predicates(claim: Claim, other: Claim) -> list[Term]:
+    """Its own words, except at the start, where "unsigned builds" would name another subject."""
+    own = claim.about - other.about
+    return [term for term in claim.terms[2:] if term.concept in own] if own else []
+
+
 def _reverses(own: tuple[frozenset[str], frozenset[str]], its: tuple[frozenset[str], frozenset[str]]) -> bool:
     return len(own[0] & its[1]) + len(own[1] & its[0]) > len(own[0] & its[0]) + len(own[1] & its[1])
 
@@ -65,4 +94,6 @@ def _denies(a: Claim, b: Claim) -> bool:
     """ "Not required" does not deny that something is done; "not used" does deny that it is required."""
     unmatched = dict(a.poles).keys() ^ dict(b.poles).keys()
     excuses = "require" in unmatched and any(dict(claim.poles).get("require", 0) * claim.sign < 0 for claim in (a, b))
-    return unmatched <= _IMPLIED and (not excuses or any(term.word in _DEMANDS for term in (*a.terms, *b.terms)))
+    words = {term.word for term in (*a.terms, *b.terms)}
+    goes_without = words & {"without", "sin"} and not words & _TOLERATES
+    return unmatched <= _IMPLIED and (not excuses or bool(goes_without or words & _DEMANDS))

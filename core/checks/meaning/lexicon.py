@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from functools import cache
+from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.checks.meaning.stemming import stem, uninflected
+
+_OF_A_NOUN = ("er", "ers", "or", "ors", "ion", "ions")
 
 
 class Pole(NamedTuple):
@@ -40,6 +43,7 @@ class Lexicon:
         self.phrases = frozenset(word.strip(";") for words in listed.values() for word in words if "_" in word)
         self.phrase_starts = frozenset(phrase.partition("_")[0] for phrase in self.phrases)
         self._senses: dict[str, Sense] = {}
+        self._forms: dict[str, list[str]] = defaultdict(list)
         self._learn(listed["light"], None)
         for words in map(str.split, part["same"]):
             self._learn(words, Sense(words[0].lstrip("=")))
@@ -50,7 +54,7 @@ class Lexicon:
                     sense = Sense(side.split()[0].lstrip("="), pole=Pole(concept, sign, name != "poles"))
                     self._learn(side.split(), sense)
         for rival in (word for line in part["choices"] for word in line.partition(":")[2].split()):
-            self._senses.setdefault(f"={rival}", Sense(rival))  # or Linear would be a form of "line"
+            self._senses.setdefault(rival, Sense(rival))  # or Linear would be a form of "line"
         self.roles = [self._role(line) for line in part["choices"]]
         self.roles_of: dict[str, list[Role]] = defaultdict(list)
         for role in self.roles:
@@ -69,27 +73,30 @@ class Lexicon:
         self.numbers = {word: n for n, words in enumerate(part["numbers"][0].split(";")) for word in words.split()}
 
     def sense(self, word: str) -> Sense:
-        if listed := self._senses.get(f"={word}"):
-            return listed
-        related = self._senses.get(uninflected(word))
-        if related and not (word.endswith(("er", "ers")) and (related.is_light or related.pole)):
-            return related  # but a manager is no form of "manage"
-        related = self._senses.get(stem(word))
-        return related if related and not related.pole and not related.is_light else Sense(stem(word))
+        if word in self._senses:
+            return self._senses[word]
+        forms = self._forms.get(uninflected(word)) or (
+            self._forms.get(stem(word)) if word.endswith(_OF_A_NOUN) else None
+        )
+        # "files" is nearer to "file" than to "fila".
+        related = self._senses[max(forms, key=lambda form: len(commonprefix([form, word])))] if forms else None
+        if related is None or (word.endswith(_OF_A_NOUN) and (related.is_light or related.pole)):
+            return Sense(stem(word))  # a manager is no form of "manage"
+        return related
 
     def concept(self, word: str) -> str:
         return self.sense(word).concept
 
     def lists(self, word: str) -> bool:
-        return f"={word}" in self._senses
+        return word in self._senses
 
     def _learn(self, words: list[str], sense: Sense | None) -> None:
         """Without a sense, they are light words."""
         for word in words:
             bare = word.lstrip("=")
-            self._senses[f"={bare}"] = sense or Sense(stem(bare), is_light=True)
+            self._senses[bare] = sense or Sense(stem(bare), is_light=True)
             if bare == word:
-                self._senses[uninflected(word)] = self._senses[f"={bare}"]
+                self._forms[uninflected(word)].append(word)
 
     def _role(self, line: str) -> Role:
         names, rivals = (frozenset(map(self.concept, side.split())) for side in line.lstrip("!").split(":"))

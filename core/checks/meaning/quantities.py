@@ -16,7 +16,8 @@ _NUMBERED_THINGS = word_set(
     "lesson exercise question figure table agent paso fase etapa hito parte capitulo seccion semana tema ejercicio"
 )
 _SETTINGS = word_set(
-    "port version size limit timeout level node depth width height length count max min maximum minimum priority pin "
+    "above below over under day dia seed port version size limit timeout level node depth width height length count "
+    "max min maximum minimum priority pin "
     "channel python puerto limite tamano nivel maximo minimo"
 )
 _EVERY = ("every", "each", "cada")
@@ -98,7 +99,10 @@ def _quantity_at(terms: Sequence[Term], index: int) -> tuple[Quantity | None, in
         return Quantity("clock", f"{hour}:{clock[2] or '00'}"), 2
     if ":" in written or (before == "las" and written.isdigit() and not unit):
         hours, _, minutes = written.partition(":")
-        return Quantity("clock", f"{int(hours)}:{minutes or '00'}"), 1
+        is_late = (
+            not {"tarde", "noche"}.isdisjoint(each.word for each in terms[index + 1 : index + 4]) and int(hours) < 12
+        )
+        return Quantity("clock", f"{int(hours) + 12 * is_late}:{minutes or '00'}"), 1
     if "-" in written:
         return Quantity("date", written), 1
     written = re.sub(r",(?=\d{3}(?!\d))", "", written).replace(",", ".")

@@ -7,11 +7,11 @@ from lamina.core.text.regex import regex
 _PRONOUNS = regex(r"(?<=\w{2}[aei]r)(?:l[oa]s?|les?|se|nos)$|(?<=ndo)(?:l[oa]s?|se)$")
 _INFLECTIONS = regex(
     r"(?<=\w{3})(?:[ae]?mente|ations?|aciones|acion|ments?|mientos?|ingly|ings?|edly|ied|ies|ed|ly|ando|iendo"
-    r"|[ai]d[oa]s?|aron|ieron|aban?|[aei]mos|[aei]r|ers|[ae]n|i[oa]|[aeo]s?|y|(?<![su])s)$"
+    r"|[ai]d[oa]s?|aron|ieron|aban?|[aei]mos|[aei]r|ers|[ae]n|i[oa]s?|[aeo]s?|(?<![aeo])y|(?<![su])s)$"
 )
 _DERIVATIONS = regex(r"(?<=\w{4})(?:ion|it|ibl|abl|iv|i[sc]|at|al|am|im|i|[a]?[td]?or)$")
 _DOUBLED = regex(r"(?<=\w{2}([a-z]))\1$")
-_SHIFTS = regex(r"(?:(?<=[^qg])ue|(?<=\w)ie)(?=[^aeiou])|(?:gu|qu|z)$")
+_SHIFTS = regex(r"(?:(?<=[^qg])ue|(?<=\w)ie)(?=[^aeiou])|(?:gu|qu|zc?)$")
 _LONGEST = 8
 
 

@@ -18,6 +18,7 @@ _TOKEN = regex(
     r"|(?P<sign>[<>=!]=+|[<>%])|(?P<tick>`+)|(?P<stop>[,;:()—–]|\s-\s)"
 )
 _CONTRACTION = regex(r"(?<=[A-Za-z])n['’]t\b")
+_HOST_AND_PORT = regex(r"\b(?:https?://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0):(\d+)")
 _LINK_TARGET = regex(r"\]\([^()\s]*\)")
 _PART = regex(r"[A-Z]+(?![a-z])\d*|[^\W_][^\W_A-Z]*[+#]*")
 _CODE_LIKE = regex(r"[a-z][A-Z]|[_./:@$]|^[-#]|[A-Za-z]-?\d")
@@ -47,6 +48,8 @@ class Term(NamedTuple):
     """Written with a capital, other than at the start."""
     parts: tuple[str, ...] = ()
     """The concepts inside an identifier."""
+    is_predicate: bool = False
+    """A quality that is said of the subject, and does not merely say which subject is meant."""
 
     @property
     def is_name(self) -> bool:
@@ -64,6 +67,7 @@ def sentences(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def terms_of(text: str) -> tuple[Term, ...]:
+    text = _HOST_AND_PORT.sub(r" port \1", text)
     text = _CONTRACTION.sub("nt", _LINK_TARGET.sub("]", html.unescape(text[:_LONGEST])))
     found: list[Term] = []
     in_code = False
@@ -89,7 +93,7 @@ def _from_word(written: str, in_code: bool, within: bool) -> tuple[Term, ...]:
     joined = re.sub(r"[-.]", "_", word)
     if joined in known.phrases:
         return (_term(joined, is_capital)._replace(is_code=in_code),)
-    if in_code or (_CODE_LIKE.search(written) and word not in ("e.g", "i.e", "and/or")):
+    if in_code or word.startswith("non-") or (_CODE_LIKE.search(written) and word not in ("e.g", "i.e", "and/or")):
         parts = [fold(part) for part in _PART.findall(written)]
         if len(parts) < 2 or known.lists(word) or (written.isalnum() and written.rstrip("s").isupper()):
             concept = written if written.startswith("-") and len(word) < 3 else known.concept(word.lstrip("-"))

@@ -8,7 +8,7 @@ from lamina.core.text.words import word_set
 
 _ONE_OF_SEVERAL = word_set("also too tambien supports soporta accepts")
 _OPEN_ENDED = word_set("newer later higher superior posterior >=")
-_BOUNDS = word_set("than over above exceed exceeds mas superar supere")
+_BOUNDS = word_set("than minimum exceed exceeds mas superar supere")
 _OF_A_SETTING = word_set("required minimum target default")
 _OF_ONE_MOMENT = ("month", "weekday", "clock")
 
@@ -30,8 +30,15 @@ def rival_numbers(a: Claim, b: Claim) -> bool:
         return False
     if len(own) > 1 and len(its) > 1 and own[1].dimension not in _OF_ONE_MOMENT:
         return False  # "week 3 has 4 tasks" and "week 4 has 6" are about two weeks
-    counted = {own[0].counts, its[0].counts} - {""}
-    return not (len(counted) > 1 and counted - (a.about & b.about)) and same_subject(a, b)
+    return _count_one_thing(a, own[0], b, its[0]) and same_subject(a, b)
+
+
+def _count_one_thing(a: Claim, own: Quantity, b: Claim, its: Quantity) -> bool:
+    """Not "30 epochs" against "a batch size of 128"."""
+    unshared = {own.counts, its.counts} - (a.about & b.about) - {""}
+    if own.counts and its.counts:
+        return not unshared
+    return not unshared or not (a.about - b.about and b.about - a.about)
 
 
 def _unmatched(one: Claim, other: Claim) -> list[Quantity]:
