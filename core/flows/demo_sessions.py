@@ -55,7 +55,10 @@ def _write_trend(workspace: Workspace) -> None:
     today = measure(Memory(workspace))
     samples = []
     for days, share in _GROWTH:
-        tokens = {layer: round(cost * (1 if layer == "status" else share)) for layer, cost in today.tokens.items()}
+        tokens = {
+            layer: round(cost * (share if layer in ("learnings", "facts", "skill") else 1))
+            for layer, cost in today.tokens.items()
+        }
         samples.append(Sample(days_ago(days).date(), tokens, round(today.journal_words * share**2), today.status_words))
     keep_samples(workspace, samples)
 

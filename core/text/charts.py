@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-_HEIGHTS = "▁▂▃▄▅▆▇█"
+_HEIGHTS = "▁▂▃▄▅▆"  # taller ones would run into the row above
 
 
 def sparkline(values: Sequence[float], width: int) -> str:

@@ -4,17 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from lamina.core.errors import UserError
 from lamina.core.flows import doctor
 from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
 from lamina.core.flows.doctor.overview import Sample, trend
 from lamina.core.flows.export_agents import plan_export_agents
 from lamina.core.layers.memory import Memory
-from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
 from lamina.tui import commands
@@ -25,15 +22,15 @@ from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.reader import ReaderScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.costs import ChartLine, cost_lines
-from lamina.tui.widgets.diff_view import DiffLine, DiffView, diff_lines
+from lamina.tui.widgets.diff_view import DiffView
 from lamina.tui.widgets.document_view import Selection
+from lamina.tui.widgets.finding_details import finding_details
 from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.line import Tabs
 from lamina.tui.widgets.rows import Row, RowList
 
 _MARKS = {Severity.ERROR: ("✗", "error"), Severity.WARNING: ("!", "warning"), Severity.NOTE: ("·", "muted")}
 _FINDINGS, _OVERVIEW, _DISMISSED = range(3)
-_AROUND = 2
 
 
 class _Report(NamedTuple):
@@ -102,7 +99,7 @@ class DoctorScreen(Base[None]):
         self._detail.border_title = paint.title(f"{finding.severity.capitalize()}: {finding.check}" if finding else "")
         in_background(
             self,
-            lambda: _details(app.current_memory(), finding) if finding else [],
+            lambda: finding_details(app.current_memory(), finding) if finding else [],
             self._detail.set_items,
             replacing="detail",
         )
@@ -215,53 +212,3 @@ def _row(finding: Finding) -> Row[Finding]:
     label = paint.text((f"{mark} {finding.check:<14}", style), name)
     below = paint.text((f"  {one_line(finding.message)}", "muted"))
     return Row(label, finding, paint.text(("fix" if finding.fixes else "", "success")), below)
-
-
-def _details(memory: Memory, finding: Finding) -> list[DiffLine]:
-    lines = [DiffLine(paint.text((f"{finding.path}:{finding.line} ", "heading"), f"{one_line(finding.message)}."))]
-    lines += [DiffLine(Text()), *evidence] if (evidence := _evidence(memory, finding)) else []
-    if not finding.fixes:
-        return lines
-    first, others = finding.fixes[0], len(finding.fixes) - 1
-    choice = f", or one of {counted(others, 'other way')}" if others > 1 else ", or the other way" * others
-    lines += [
-        DiffLine(Text()),
-        DiffLine(paint.text(("f ", "key"), (one_line(first.title), "subheading"), (choice, "muted"))),
-    ]
-    try:
-        change_set = doctor.plan_fixes(memory, [first])
-    except UserError as error:
-        return [*lines, DiffLine(paint.text((str(error), "error")))]
-    return [*lines, *diff_lines(change_set.diffs, change_set.warnings)]
-
-
-def _evidence(memory: Memory, finding: Finding) -> list[DiffLine]:
-    if finding.related:
-        return [
-            DiffLine(
-                paint.text(
-                    ("• ", "muted"),
-                    one_line(each.text[:400]),
-                    (f"  {each.path}:{each.line}" * memory.has(each.path), "muted"),
-                )
-            )
-            for each in finding.related
-        ]
-    document = memory.find(finding.path)
-    if document is None or (
-        finding.line == 1 and finding.check not in ("frontmatter", "secret", "ghost", "drift", "link")
-    ):
-        return []
-    around = list(enumerate(mask("\n".join(document.page.lines)).split("\n"), 1))[
-        max(0, finding.line - 1 - _AROUND) : finding.line + _AROUND
-    ]
-    return [
-        DiffLine(
-            paint.text(
-                (f"{'▸' if number == finding.line else ' '}{number:>4} ", "muted"),
-                (line[:300], "" if number == finding.line else "muted"),
-            ),
-            remark=Text(" "),
-        )
-        for number, line in around
-    ]

@@ -7,6 +7,7 @@ from lamina.core.checks.clashes import Clash
 from lamina.core.flows.admission import Settle, at_stake
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted, plain, shorten
+from lamina.tui.commands import BACK, Command
 from lamina.tui.commands.writing import SETTLE
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.widgets import paint
@@ -28,10 +29,9 @@ class SettleScreen(Picker[Settle]):
     def __init__(self, clashes: Sequence[Clash]) -> None:
         first, *others = at_stake(clashes)
         intro = paint.text(
-            ("Stored  ", "muted"),
+            (first.stored.place + (f", and {counted(len(others), 'other')}" if others else "") + "\n", "muted"),
             shorten(one_line(plain(first.stored.text)), _LONGEST),
-            (f"  {first.stored.place}" + (f", and {counted(len(others), 'other')}" if others else ""), "muted"),
-            ("\nNew     ", "muted"),
+            ("\nNew\n", "muted"),
             shorten(one_line(plain(first.sentence)), _LONGEST),
         )
         options = [
@@ -42,6 +42,9 @@ class SettleScreen(Picker[Settle]):
         reason = "" if first.check == "duplicate" else f": {first.relation.reason}"
         super().__init__(_TITLES[first.check] + reason, options, intro=intro)
         self._offered = {option.value for option in options}
+
+    def bar_commands(self) -> list[Command]:
+        return [each._replace(title="Cancel") if each is BACK else each for each in super().bar_commands()]
 
     def action_settle(self, name: str) -> None:
         if Settle(name) in self._offered:

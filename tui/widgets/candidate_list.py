@@ -31,7 +31,7 @@ from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.prompt import Prompt
 from lamina.tui.screens.settle import ask_to_settle
 from lamina.tui.widgets import paint
-from lamina.tui.widgets.diff_view import DiffLine, DiffView, diff_lines
+from lamina.tui.widgets.diff_view import DiffLine, DiffView, brief_lines
 from lamina.tui.widgets.inline import inline
 from lamina.tui.widgets.rows import Row, RowList
 
@@ -99,7 +99,7 @@ class CandidateList(Widget):
         def change() -> list[DiffLine]:
             memory = app.current_memory()
             change_set = plan_review(memory, [verdict])
-            lines = diff_lines([diff for diff in change_set.diffs if diff.path != REVIEW_RECORD], change_set.warnings)
+            lines = brief_lines(change_set, leaving_out=REVIEW_RECORD)
             section = "" if verdict.target else proposed_section(memory, candidate)
             return [DiffLine(paint.text((f"Under “{one_line(section)}”", "subheading")))] * bool(section) + lines
 
@@ -241,5 +241,5 @@ def _evidence(candidate: Candidate) -> list[DiffLine]:
     ]
     for each in candidate.evidence[-_EVIDENCE_SHOWN:]:
         place = f"line {each.line}" if len(paths) == 1 else f"{each.path.rpartition('/')[2]}:{each.line}"
-        lines.append(DiffLine(paint.text(("• ", "muted"), inline(one_line(each.text[:300])), (f"  {place}", "muted"))))
+        lines.append(DiffLine(paint.text(inline(one_line(each.text[:300])), (f"  {place}", "muted")), bullet=True))
     return lines

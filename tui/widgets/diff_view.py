@@ -1,12 +1,12 @@
 """Diffs, as people review them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rich.console import Console
 from rich.text import Text
 
-from lamina.core.changes.changeset import FileDiff
+from lamina.core.changes.changeset import ChangeSet, FileDiff
 from lamina.core.errors import Notice
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.lazy_view import LazyView
@@ -29,13 +29,14 @@ class DiffLine:
     selectable: bool = False
     remark: Text | None = None
     """Stands at the right, and keeps the content to one line."""
+    bullet: bool = False
 
     def lines(self, width: int, console: Console) -> list[Text]:
         if isinstance(self.content, Text):
             return (
                 [paint.spread(self.content, self.remark, width)]
                 if self.remark
-                else paint.wrapped(self.content, width, console)
+                else paint.wrapped(self.content, width, console, paint.text(("• " * self.bullet, "muted")))
             )
         if self.content.startswith("@@"):
             return [paint.text((f"  ⋯ line {self.content.split('+')[1].split(',')[0]}", "muted"))]
@@ -78,9 +79,20 @@ def diff_lines(diffs: Sequence[FileDiff], warnings: Sequence[Notice] = (), *, su
             heading = paint.text((diff.path, "heading")) if summary else _file_label(diff)
             lines += [
                 DiffLine(heading, opens_a_file=True),
-                *hunk_lines(diff.lines[diff.action != "edit" and len(diff.lines) > 1 :]),
+                *hunk_lines(line for line in diff.lines if diff.action == "edit" or not line.startswith("@@")),
             ]
     return lines
+
+
+def brief_lines(change_set: ChangeSet, leaving_out: str = "") -> list[DiffLine]:
+    """For a small pane: each change with only the line before it."""
+    diffs = [replace(diff, lines=_without_context(diff.lines)) for diff in change_set.diffs if diff.path != leaving_out]
+    return diff_lines(diffs, change_set.warnings)
+
+
+def _without_context(lines: Sequence[str]) -> tuple[str, ...]:
+    ahead = (*lines[1:], " ")
+    return tuple(line for line, next_one in zip(lines, ahead, strict=False) if line[0] in "+-" or next_one[0] in "+-")
 
 
 def _file_label(diff: FileDiff) -> Text:

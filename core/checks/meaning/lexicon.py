@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from functools import cache
-from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,7 +78,7 @@ class Lexicon:
             self._forms.get(stem(word)) if word.endswith(_OF_A_NOUN) else None
         )
         # "files" is nearer to "file" than to "fila".
-        related = self._senses[max(forms, key=lambda form: len(commonprefix([form, word])))] if forms else None
+        related = self._senses[max(forms, key=lambda form: sum(map(str.__eq__, form, word)))] if forms else None
         if related is None or (word.endswith(_OF_A_NOUN) and (related.is_light or related.pole)):
             return Sense(stem(word))  # a manager is no form of "manage"
         return related

@@ -1,0 +1,58 @@
+"""A finding in full: what is wrong, the lines that show it, and what its fix would change."""
+
+from rich.text import Text
+
+from lamina.core.errors import UserError
+from lamina.core.flows.doctor import plan_fixes
+from lamina.core.flows.doctor.finding import Finding
+from lamina.core.layers.memory import Memory
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, brief_lines
+from lamina.tui.widgets.inline import inline
+
+_AROUND = 2
+_ABOUT_A_LINE = ("frontmatter", "secret", "ghost", "drift", "link", "superseded", "conflict")
+
+
+def finding_details(memory: Memory, finding: Finding) -> list[DiffLine]:
+    """This plans the fix, so it belongs in background work."""
+    parts = ([_opening(finding)], _related(memory, finding) or _excerpt(memory, finding), _fix(memory, finding))
+    return [line for part in filter(None, parts) for line in (*part, DiffLine(Text()))][:-1]
+
+
+def _opening(finding: Finding) -> DiffLine:
+    if finding.check == "contradiction":  # the lines below say the rest
+        return DiffLine(paint.text(("These cannot all hold", "heading"), f": {finding.message.rpartition(': ')[2]}."))
+    return DiffLine(paint.text((f"{one_line(finding.path)} ", "heading"), f"{one_line(finding.message)}."))
+
+
+def _related(memory: Memory, finding: Finding) -> list[DiffLine]:
+    places = ((each.text[:400], f"  {each.path}:{each.line}" * memory.has(each.path)) for each in finding.related)
+    return [DiffLine(paint.text(inline(one_line(text)), (place, "muted")), bullet=True) for text, place in places]
+
+
+def _excerpt(memory: Memory, finding: Finding) -> list[DiffLine]:
+    document = memory.find(finding.path)
+    if document is None or (finding.line == 1 and finding.check not in _ABOUT_A_LINE):
+        return []
+    lines = list(enumerate(mask("\n".join(document.page.lines)).split("\n"), 1))
+    shown = []
+    for number, line in lines[max(0, finding.line - 1 - _AROUND) : finding.line + _AROUND]:
+        mark, style = ("▸", "") if number == finding.line else (" ", "muted")
+        shown.append(DiffLine(paint.text((f"{mark}{number:>4} ", "muted"), (line[:300], style)), remark=Text(" ")))
+    return shown
+
+
+def _fix(memory: Memory, finding: Finding) -> list[DiffLine]:
+    if not finding.fixes:
+        return []
+    first, others = finding.fixes[0], len(finding.fixes) - 1
+    choice = f", or one of {counted(others, 'other way')}" if others > 1 else ", or the other way" * others
+    title = DiffLine(paint.text(("f ", "key"), (one_line(first.title), "subheading"), (choice, "muted")))
+    try:
+        return [title, *brief_lines(plan_fixes(memory, [first]))]
+    except UserError as error:
+        return [title, DiffLine(paint.text((str(error), "error")))]
