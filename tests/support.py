@@ -43,6 +43,13 @@ def worclaude(category, *rules):
     )
 
 
+def captured(category, *dated_rules):
+    """Worclaude blocks, each with its own date."""
+    return "\n".join(
+        f"---\ncreated: {day}\ncategory: {category}\n---\n\n**Rule:** {rule}\n" for day, rule in dated_rules
+    )
+
+
 @dataclass
 class Folder:
     """A project on disk, and the ways that a test acts on it."""

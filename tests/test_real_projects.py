@@ -51,3 +51,18 @@ def test_a_wrap_up_only_adds_where_the_project_keeps_things_and_undo_restores_ev
     assert not [line for change in changes for line in change["diff"].splitlines()[2:] if line.startswith("-")]
     real.run("undo", "--yes")
     assert real.state() == before
+
+
+def test_the_doctor_raises_no_false_contradiction_and_its_fixes_lose_no_line_and_are_undone(real):
+    before = real.state()
+    assert [each for each in real.json("doctor", code=(0, 1)) if each["check"] in ("contradiction", "secret")] == []
+    assert real.state() == before
+
+    changes = real.json("doctor", "--fix", "--yes", code=(0, 1))["changes"]
+
+    lines = [line for change in changes for line in change["diff"].splitlines()[2:]]
+    added = "\n".join(line[1:] for line in lines if line.startswith("+")).replace('\\"', '"')
+    assert [line for line in lines if line[0] == "-" and line[1:].split(": ", 1)[-1].strip("- ") not in added] == []
+    if changes:
+        real.run("undo", "--yes")
+    assert real.state() == before

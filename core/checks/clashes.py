@@ -49,7 +49,8 @@ def find_clashes(
             if _is_in_scope(stored, layer, restricted) and (related := _related(sentence, stored)):
                 # A lesson that says the same is the evidence for a permanent text, not its rival.
                 is_evidence = stored.lesson and layer is not Layer.LEARNINGS and related.check != "contradiction"
-                if not is_evidence and not (stored.lesson and stored.lesson.key in own_lessons):
+                is_a_detail = related.check == "similar" and len(sentence) * 2 < len(text)
+                if not is_evidence and not is_a_detail and not (stored.lesson and stored.lesson.key in own_lessons):
                     found.setdefault(stored, Clash(related, stored, sentence))
     clashes = sorted(found.values(), key=lambda clash: (_ORDER.index(clash.check), -clash.relation.overlap))
     if {clash.sentence for clash in clashes if clash.check == "duplicate"} == set(parts):

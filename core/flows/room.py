@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -15,28 +14,20 @@ from lamina.core.errors import UserError
 from lamina.core.layers.archive import add_to_archive
 from lamina.core.layers.document import Document
 from lamina.core.layers.facts import facts_path
-from lamina.core.layers.journal import SESSION_TITLE
 from lamina.core.layers.marks import generated_lines
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines
 from lamina.core.layers.rules import imports_of
 from lamina.core.layers.status import is_generated
+from lamina.core.layers.status_ageing import Span, oldest_parts, words_in
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text import links
-from lamina.core.text.dates import find_date
-from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.language import detect
-from lamina.core.text.markdown import Markdown, Section
 from lamina.core.text.splice import join_lines, splice
-from lamina.core.text.words import count_words, counted, fold, plain, slug
+from lamina.core.text.words import counted, fold, plain, slug
 from lamina.core.workspace.layer import Layer
 
 _WORTH_MOVING = 6
-# A status is cut to this share of its budget, so that the next wrap-up does not fill it again.
-_STATUS_SHARE = 0.8
-_WHERE_WE_ARE = (Topic.STATE, Topic.NEXT, Topic.UNCLEAR, Topic.DECISIONS)
-
-Span = tuple[int, int]
 
 
 class Room(NamedTuple):
@@ -106,56 +97,10 @@ def _move_out(memory: Memory, document: Document, title: str, span: Span, stagin
 
 
 def _in_a_status(memory: Memory, document: Document) -> Iterator[Room]:
-    page, spans = document.page, list[Span]()
-    surplus = document.word_count - memory.workspace.config.budgets.status_words * _STATUS_SHARE
-    for start, stop in () if is_generated(page) else _oldest_first(page):
-        if surplus > 0 and not any(start < end and begin < stop for begin, end in spans):
-            spans.append((start, stop))
-            surplus -= count_words("\n".join(page.lines[start:stop]))
-    if spans:
-        words = sum(count_words("\n".join(page.lines[start:stop])) for start, stop in spans)
-        effect = f"{counted(words, 'word')} → the archive"
-        yield Room(f"The oldest {counted(len(spans), 'part')}", effect, partial(_archive, document, sorted(spans)))
-
-
-def _oldest_first(page: Markdown) -> Iterator[Span]:
-    """What is dated, then finished work, then other sections. Where things stand now is never taken."""
-    current = [s for s in page.sections if topic_of(s.title) in _WHERE_WE_ARE and s in page.main_sections]
-    logged = [s for s in page.sections if s.start > page.sections[0].start or s in page.main_sections]
-    logged = [s for s in logged if _age(s) and s not in current]
-    ordered = sorted(logged, key=lambda section: _age(section) or (date.min, 0))
-    newest = [
-        s for s in ordered if s.start <= ordered[-1].start < s.stop or ordered[-1].start <= s.start < ordered[-1].stop
-    ]
-    yield from ((s.start, s.stop) for s in ordered if s not in newest)
-    waiting = [s for s in current if topic_of(s.title) is not Topic.DECISIONS]
-    dated = [
-        (day, item.start, item.stop)
-        for item in page.items(page.body_start)
-        if item.marker
-        and (day := find_date(item.text[:30]))
-        and not any(s.start < item.start < s.stop for s in (*waiting, *newest))
-    ]
-    yield from ((start, stop) for _, start, stop in sorted(dated)[:-3])
-    others = [
-        s for s in page.main_sections if s not in current and not any(s.start <= n.start < s.stop for n in newest)
-    ]
-    others = [
-        s
-        for s in others
-        if not any(s.start < inner.start < s.stop and topic_of(inner.title) is Topic.NEXT for inner in page.sections)
-    ]
-    yield from (
-        (s.start, s.stop)
-        for s in sorted(others, key=lambda s: (topic_of(s.title) is not Topic.SHIPPED, s.start - s.stop))
-    )
-    for section in (s for s in current if s not in waiting):
-        yield from ((item.start, item.stop) for item in list(page.items(section.body, section.own_stop))[:-12])
-
-
-def _age(section: Section) -> tuple[date, int] | None:
-    day, number = find_date(section.title), SESSION_TITLE.search(section.title)
-    return (day or date.min, int(number[1]) if number else 0) if day or number else None
+    page = document.page
+    if not is_generated(page) and (spans := oldest_parts(page, memory.workspace.config.budgets.status_words)):
+        effect = f"{counted(words_in(page, spans), 'word')} → the archive"
+        yield Room(f"The oldest {counted(len(spans), 'part')}", effect, partial(_archive, document, spans))
 
 
 def _archive(document: Document, spans: list[Span], staging: Staging) -> None:

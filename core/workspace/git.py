@@ -79,7 +79,7 @@ def ignored(root: Path, names: Sequence[str]) -> set[str]:
     for start in range(0, len(names), 200):
         batch = [form for name in names[start : start + 200] for form in (name, f"{name}/")]
         output = _git(root, "check-ignore", "--", *batch, settings=settings, literal=False)
-        found |= {line.rstrip("/") for line in (output or "").split("\n")}
+        found |= {line.rstrip("/") for line in (output or "").split("\n") if line}
     return found
 
 

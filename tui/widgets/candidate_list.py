@@ -21,6 +21,7 @@ from lamina.core.flows.consolidate import (
     weightiest_clashes,
 )
 from lamina.core.text.display import one_line
+from lamina.core.text.words import shorten
 from lamina.core.workspace.records import REVIEW_RECORD
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
@@ -241,5 +242,7 @@ def _evidence(candidate: Candidate) -> list[DiffLine]:
     ]
     for each in candidate.evidence[-_EVIDENCE_SHOWN:]:
         place = f"line {each.line}" if len(paths) == 1 else f"{each.path.rpartition('/')[2]}:{each.line}"
-        lines.append(DiffLine(paint.text(inline(one_line(each.text[:300])), (f"  {place}", "muted")), bullet=True))
+        lines.append(
+            DiffLine(paint.text(inline(shorten(one_line(each.text[:400]), 240)), (f"  {place}", "muted")), bullet=True)
+        )
     return lines

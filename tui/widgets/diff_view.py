@@ -8,6 +8,7 @@ from rich.text import Text
 
 from lamina.core.changes.changeset import ChangeSet, FileDiff
 from lamina.core.errors import Notice
+from lamina.core.privacy.credentials import mask
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.lazy_view import LazyView
 
@@ -85,14 +86,16 @@ def diff_lines(diffs: Sequence[FileDiff], warnings: Sequence[Notice] = (), *, su
 
 
 def brief_lines(change_set: ChangeSet, leaving_out: str = "") -> list[DiffLine]:
-    """For a small pane: each change with only the line before it."""
+    """For a small pane: each change with only the line before it. It shows unasked, so credentials are masked."""
     diffs = [replace(diff, lines=_without_context(diff.lines)) for diff in change_set.diffs if diff.path != leaving_out]
     return diff_lines(diffs, change_set.warnings)
 
 
 def _without_context(lines: Sequence[str]) -> tuple[str, ...]:
     ahead = (*lines[1:], " ")
-    return tuple(line for line, next_one in zip(lines, ahead, strict=False) if line[0] in "+-" or next_one[0] in "+-")
+    return tuple(
+        mask(line) for line, next_one in zip(lines, ahead, strict=False) if line[0] in "+-" or next_one[0] in "+-"
+    )
 
 
 def _file_label(diff: FileDiff) -> Text:

@@ -82,6 +82,7 @@ def rule_likeness(text: str) -> float:
         + 2 * bool(_REPORTS.match(folded))
         + sum(word.endswith("ed") for word in folded.split()) / 2
     )
+    story += folded.partition(" ")[0].endswith("ing") / 4
     return 1.5 * bool(_ADVICE.search(folded)) - story - abs(len(folded.split()) - 12) / 8
 
 

@@ -1,8 +1,11 @@
 """Two numbers for one thing."""
 
+from itertools import pairwise
+
 from lamina.core.checks.meaning.claims import Claim
+from lamina.core.checks.meaning.lexicon import lexicon
 from lamina.core.checks.meaning.quantities import Quantity
-from lamina.core.checks.meaning.subject import same_subject
+from lamina.core.checks.meaning.subject import opens_with, same_subject
 from lamina.core.checks.meaning.terms import Kind
 from lamina.core.text.words import word_set
 
@@ -30,7 +33,18 @@ def rival_numbers(a: Claim, b: Claim) -> bool:
         return False
     if len(own) > 1 and len(its) > 1 and own[1].dimension not in _OF_ONE_MOMENT:
         return False  # "week 3 has 4 tasks" and "week 4 has 6" are about two weeks
-    return _count_one_thing(a, own[0], b, its[0]) and same_subject(a, b)
+    return _count_one_thing(a, own[0], b, its[0]) and (
+        same_subject(a, b) or _only_a_version(a, b) or _only_a_version(b, a)
+    )
+
+
+def _only_a_version(a: Claim, b: Claim) -> bool:
+    """A bare "we use Python 3.13" speaks for the whole project, so also against "Python 3.12, in a container"."""
+    named = [
+        {x.concept for x, y in pairwise(claim.terms) if y.kind is Kind.NUMBER and "." in y.word} for claim in (a, b)
+    ]
+    is_general = b.about.isdisjoint(lexicon().scopes) and opens_with(b, a.about)
+    return a.about == named[0] == named[1] and len(a.about) == 1 and is_general
 
 
 def _count_one_thing(a: Claim, own: Quantity, b: Claim, its: Quantity) -> bool:

@@ -1,0 +1,186 @@
+import pytest
+
+from tests.support import captured, tagged, worclaude
+from tests.transcripts import Talk
+
+WORDINGS = (
+    "Readings were in Fahrenheit again because the sensor had been reset",
+    "The sensor reports Fahrenheit after a reset",
+    "Resetting the sensor switches it to Fahrenheit",
+)
+
+
+def journal(project, *lines, heading="Learned", first=1):
+    for day, line in enumerate(lines, first):
+        project.write(f"journal/2026-01-{day:02}-session-{day}.md", f"# Session {day}\n\n## {heading}\n\n- {line}\n")
+
+
+def reasons(project):
+    return [(candidate["reason"], candidate["target"]) for candidate in project.json("review")]
+
+
+def settle(project, verdict):
+    project.run("review", verdict, project.json("review")[0]["id"], "--yes")
+
+
+def test_one_lesson_in_three_journals_becomes_a_fact_in_its_plainest_wording(project):
+    journal(project, *WORDINGS)
+    (candidate,) = project.json("review")
+
+    assert (candidate["reason"], candidate["text"]) == ("journals", WORDINGS[1])
+    assert candidate["evidence"] == [{"path": f"journal/2026-01-0{n}-session-{n}.md", "line": 5} for n in (1, 2, 3)]
+    settle(project, "accept")
+    assert project.read(candidate["target"]).endswith(f"- {WORDINGS[1]}\n")
+
+
+def test_two_sessions_are_not_enough_however_often_they_say_it(project):
+    journal(project, f"{WORDINGS[0]}\n- {WORDINGS[1]}", WORDINGS[2])
+    assert reasons(project) == []
+
+
+@pytest.mark.parametrize(
+    ("heading", "line"),
+    [("Learned", "Ran the tests, all green"), ("Shipped", WORDINGS[1]), ("Next", "Always vent the kiln")],
+)
+def test_routine_lines_and_carried_over_steps_do_not_recur(project, heading, line):
+    journal(project, *[line] * 4, heading=heading)
+    assert reasons(project) == []
+
+
+def test_sessions_that_share_a_file_count_apart(project):
+    project.write(
+        "bitacora.md",
+        "".join(f"## 2026-01-0{n}\n\n### Aprendido\n\n- {line}\n\n" for n, line in enumerate(WORDINGS, 1)),
+    )
+    assert reasons(project) == [("journals", "facts/conventions.md")]
+
+
+def test_a_promoted_lesson_never_returns_even_if_its_fact_is_deleted(project):
+    journal(project, *WORDINGS)
+    settle(project, "accept")
+    (project.root / "facts/conventions.md").unlink()
+    journal(project, "After a reset the sensor is back on Fahrenheit", first=9)
+    assert reasons(project) == []
+
+
+def test_a_rejection_holds_until_another_session_says_it(project):
+    journal(project, *WORDINGS)
+    settle(project, "reject")
+    journal(project, "Wear gloves near the door", first=8)
+    assert reasons(project) == []
+    journal(project, WORDINGS[1], first=9)
+    assert reasons(project) == [("journals", "facts/conventions.md")]
+
+
+def test_a_lesson_that_the_facts_state_in_other_words_is_not_offered(project):
+    journal(project, *WORDINGS)
+    project.write("facts/pitfalls.md", "- After a reset, the sensor reports in Fahrenheit.\n")
+    assert reasons(project) == []
+
+
+def test_the_third_time_is_offered_in_the_same_wrap_up_and_only_once(project):
+    for wording in WORDINGS[:2]:
+        project.wrap(f"## Learned\n- {wording}")
+    draft = f"## Learned\n- {WORDINGS[2]}"
+    offered = project.json("wrap", "--from", "-", "--dry-run", input=draft)["candidates"]
+
+    project.wrap(draft, "--accept", offered[0]["id"])
+
+    assert ([each["reason"] for each in offered], reasons(project)) == (["journals"], [])
+
+
+def test_yesterday_counts_from_the_day_of_the_lesson(project):
+    project.write(
+        ".claude/learnings/corrections.md", captured("API", ("2026-01-10", "The v1 API was closed yesterday"))
+    )
+    assert project.json("review")[0]["text"] == "The v1 API was closed on 2026-01-09"
+
+
+@pytest.mark.parametrize(
+    ("day", "other", "expected"),
+    [
+        ("2026-02-20", "Payment gateway calls need a timeout", ["recency"]),
+        ("2026-02-10", "Payment gateway calls need a timeout", []),
+        ("2026-02-20", "Thumbnails are cached for a week", []),
+    ],
+)
+def test_recency_takes_a_second_recent_lesson_on_the_theme(project, day, other, expected):
+    project.write(".claude/learnings/a.md", captured("Tests", ("2026-03-01", "Mock the payment gateway in tests")))
+    project.write(".claude/learnings/b.md", captured("Calls", (day, other)))
+    assert [reason for reason, _ in reasons(project)] == expected
+
+
+@pytest.mark.parametrize(
+    ("section", "expected"),
+    [
+        ("## Testing\n\n- Keep them quick", [("drift", "Testing")]),
+        ("## Gotchas\n\n- The relay sticks", [("drift", "Gotchas")]),
+        ("## Testing\n\n- Never share state between the tests.", []),
+        ("## Layout\n\n- Code is in src", []),
+    ],
+)
+def test_drift_is_a_lesson_missing_from_the_section_that_it_fits(project, section, expected):
+    project.write("CLAUDE.md", f"# Kiln\n\n{section}\n")
+    project.write(
+        ".claude/learnings/testing.md", captured("Testing", ("2026-01-01", "Never share state between tests"))
+    )
+    assert [(each["reason"], each["section"]) for each in project.json("review")] == expected
+
+
+def test_what_the_user_corrected_in_a_session_ranks_first_here_and_in_the_context(project):
+    project.write(
+        ".claude/learnings/testing.md", worclaude("Testing", "Test the empty input", "Seed it", "Freeze the clock")
+    )
+    Talk(project).user("Join the paths").claude("I used os.path.join.").user("No, use pathlib for every path")
+
+    project.run("wrap", "--yes")
+    project.run("remember", "Wear gloves near the door", "--yes")
+
+    assert [reason for reason, _ in reasons(project)] == ["correction", "recurrence"]
+    context = project.run("context").stdout.partition("## Corrections")[2]
+    assert context.index("pathlib") < context.index("Wear gloves")
+
+
+def test_a_labelled_correction_is_known_in_any_shape_of_learnings(project):
+    project.write("LESSONS.md", "# Lessons\n\n- Vent it first\n")
+    project.wrap("## Learned\n- User corrected me: cones go on the middle shelf")
+    assert [(each["reason"], each["text"]) for each in project.json("review")] == [
+        ("correction", "cones go on the middle shelf")
+    ]
+
+
+def test_a_personal_rule_is_split_off_from_the_teams(project):
+    project.write(
+        ".claude/learnings/tools.md", worclaude("Tools", "Pin the linter", "I prefer vim keys", "Cache the wheels")
+    )
+    assert sorted((each["target"], each["text"]) for each in project.json("review")) == [
+        ("CLAUDE.local.md", "I prefer vim keys"),
+        ("CLAUDE.md", "- Pin the linter\n- Cache the wheels"),
+    ]
+
+
+def test_a_rules_file_for_the_subject_grows_before_claude_md(project):
+    project.write("CLAUDE.md", "# Kiln\n")
+    project.write(".claude/rules/02-testing.md", "- Keep them quick\n")
+    project.write(
+        ".claude/learnings/testing.md", worclaude("Testing", "Test the empty input", "Seed it", "Freeze the clock")
+    )
+    assert reasons(project) == [("recurrence", ".claude/rules/02-testing.md")]
+
+
+def test_a_lesson_that_a_later_one_overrules_is_left_out(project):
+    rules = [("2026-01-01", "Use npm"), ("2026-01-02", "Pin the linter"), ("2026-01-03", "Use pnpm")]
+    project.write(".claude/learnings/tools.md", captured("Tools", *rules))
+    assert [each["text"] for each in project.json("review")] == ["- Pin the linter\n- Use pnpm"]
+
+
+def test_nothing_comes_from_the_personal_layer_a_restricted_file_or_a_closed_lesson(project, home):
+    lessons = "".join(f"[LEARN] Correction: {line}\n" for line in WORDINGS)
+    project.write("CLAUDE.local.md", lessons)
+    project.write(".claude/learnings/hidden.md", tagged("PRIVATE", lessons))
+    project.write(
+        ".claude/learnings/0001-vent.md", "---\nid: 1\nsource: correction\nstatus: applied\n---\n# Vent it first\n\nx\n"
+    )
+    for number, line in enumerate(WORDINGS, 1):
+        project.write(f"journal/2026-01-0{number}.md", tagged("PRIVATE", f"## Learned\n\n- {line}"))
+    assert reasons(project) == []

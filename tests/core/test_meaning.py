@@ -1,0 +1,139 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lamina.core.checks.meaning.contradiction import contradiction
+from lamina.core.checks.meaning.lesson_form import reads_as_a_lesson
+from lamina.core.checks.meaning.neighbours import neighbours
+from lamina.core.checks.meaning.paraphrase import recurring
+from lamina.core.checks.meaning.relation import relation
+from lamina.core.text.relative_dates import absolute_dates
+
+
+@pytest.mark.parametrize(
+    ("stored", "new", "why"),
+    [
+        ("The API listens on port 8080", "The API listens on port 3000", "another number"),
+        ("The dev server runs on localhost:3000", "The dev server moved to port 4000", "another number"),
+        ("Sessions expire after 2 hours", "Sessions expire after 30 minutes", "another number"),
+        ("We use Node 18", "We use Node 22 now", "another number"),
+        ("El límite de subida es de 10 MB", "El límite de subida es de 25 MB", "another number"),
+        ("Les sessions expirent après 10 minutes", "Les sessions expirent après 30 minutes", "another number"),
+        ("Use semicolons", "Never use semicolons", "a negation"),
+        ("The staging site requires a VPN", "The staging site doesn't require a VPN", "a negation"),
+        ("Los tests usan la red", "Los tests no usan la red", "a negation"),
+        ("提交生成的文件", "不要提交生成的文件", "a negation"),
+        ("Caching is enabled", "Caching is disabled", "an opposite"),
+        ("La compresión está activada", "La compresión está desactivada", "an opposite"),
+        ("Run migrations before the tests", "Run migrations after the tests", "an opposite"),
+        ("The export format is documented", "The export format is undocumented", "an opposite"),
+        ("Use pnpm to install dependencies", "Use Yarn to install dependencies", "another choice"),
+        ("Indent with tabs", "Indent with spaces, not tabs", "another choice"),
+        ("The database is PostgreSQL", "The database is MySQL", "another choice"),
+        ("Tests use Jest", "We switched the tests from Jest to Vitest", "another choice"),
+        ("La web se despliega en Netlify", "La web se despliega en Vercel", "another choice"),
+    ],
+)
+def test_a_contradiction_is_found_either_way_round(stored, new, why):
+    assert (contradiction(stored, new), contradiction(new, stored)) == (why, why)
+
+
+@pytest.mark.parametrize(
+    ("stored", "new"),
+    [
+        ("Staging runs 2 replicas", "Production runs 6 replicas"),
+        ("The idle timeout is 120 seconds", "The idle timeout is 2 minutes"),
+        ("The site uses Astro 4", "The site uses Astro 4.5"),
+        ("Never skip code review", "Always do code review"),
+        ("Telemetry is disabled", "Telemetry is not enabled"),
+        ("Run the linter before the tests", "Run the tests after the linter"),
+        ("Public functions need docstrings", "Private functions need docstrings"),
+        ("Never log passwords", "Never log card numbers"),
+        ("Users can sign in with Google", "Users can sign in with GitHub"),
+        ("Packages never import from services", "Services import from packages"),
+        ("The page size was 20", "The page size is 50"),
+        ("Phase 1 is done", "Phase 2 is done"),
+        ("Lesson from worker 3", "Lesson from worker 4"),
+        ("Template: `a/spec.md`", "Template: `a/log.md`"),
+        ("No exceptions", "Error code"),
+    ],
+)
+def test_what_can_both_hold_is_no_contradiction(stored, new):
+    assert (contradiction(stored, new), contradiction(new, stored)) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("new", "stored", "check"),
+    [
+        ("always run the migrations before tests!", "Run migrations before the tests", "duplicate"),
+        ("The parser calls the lexer", "The lexer calls the parser", "similar"),
+        ("Assert that x < 1", "Assert that x > 1", "similar"),
+        (
+            "Run the database migrations before the integration tests",
+            "Run migrations before integration tests",
+            "similar",
+        ),
+        ("Run the linter in CI", "Run migrations before the tests", None),
+    ],
+)
+def test_only_the_same_statement_is_a_duplicate(new, stored, check):
+    assert getattr(relation(new, stored), "check", None) == check
+
+
+@pytest.mark.parametrize(
+    ("lines", "recurs"),
+    [
+        ("The sensor reports Fahrenheit after a reset|Resetting the sensor switches it to Fahrenheit|Readings were in Fahrenheit again because the sensor had been reset", True),
+        ("Run migrations before the tests|Tests failed until I ran the migrations first|Always apply migrations before running tests", True),
+        ("Hay que vaciar la caché tras desplegar|Tras el despliegue olvidé vaciar la caché|Vacía siempre la caché después de desplegar", True),
+        ("Preheat the kiln|preheat the kiln!|Preheat the kiln.", True),
+        ("The sensor needs five volts|The sensor cable is too short for the top shelf|Calibrate the sensor in ice water", False),
+        ("Use `jq -r` to print raw strings|Use `jq -c` to print compact strings|Use `jq -S` to print sorted strings", False),
+        ("The kiln vent opens at 200 degrees|The kiln vent opens at 300 degrees|The kiln vent opens at 400 degrees", False),
+    ],
+)  # fmt: skip
+def test_one_lesson_recurs_and_one_topic_does_not(lines, recurs):
+    assert list(recurring(lines.split("|"), "abc", 3)) == [[0, 1, 2]] * recurs
+
+
+@pytest.mark.parametrize(
+    "line", ["Ran the tests, all green", "Nothing new today", "Updated the README", "Desplegado sin problemas", "Why?"]
+)
+def test_routine_work_is_no_lesson(line):
+    assert not reads_as_a_lesson(line)
+
+
+def test_the_pairs_to_compare_grow_no_faster_than_the_items():
+    items = [{"kiln", "vent", "door", f"word{number}"} for number in range(2_000)]
+    assert 0 < len(list(neighbours(items, 0))) <= 4 * len(items)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The freeze began yesterday", "The freeze began on 2026-03-03"),
+        ("Today we froze it, until next Friday.", "On 2026-03-04 we froze it, until 2026-03-06."),
+        ("It broke 2 weeks ago and last Wednesday", "It broke on 2026-02-18 and on 2026-02-25"),
+        ("We moved last month, and ship next week", "We moved in 2026-02, and ship in the week of 2026-03-09"),
+        ("Migramos ayer y seguimos mañana", "Migramos el 2026-03-03 y seguimos el 2026-03-05"),
+        ("Falló el lunes pasado y hace tres días", "Falló el 2026-03-02 y el 2026-03-01"),
+        ("A partir de hoy no hay cambios", "A partir del 2026-03-04 no hay cambios"),
+        *[(same, same) for same in ("Name it with today's date", "Call `date.today()`", "Se ejecuta por la mañana", "Bill on the last Friday of the month", 'The button says "today"')],
+    ],
+)  # fmt: skip
+def test_relative_dates_become_absolute(text, expected):
+    assert absolute_dates(text, date(2026, 3, 4)) == expected
+
+
+WORDS = "the not is on off 3 4.5 port `a/b` before after , : without and now to from instead of hace días ago round up % v2 pm 不要 ( ) — since"
+SENTENCES = st.one_of(st.text(max_size=40), st.lists(st.sampled_from(WORDS.split()), max_size=9).map(" ".join))
+
+
+@given(SENTENCES, SENTENCES)
+def test_any_two_texts_can_be_compared_and_none_contradicts_itself(first, second):
+    relation(first, second)
+    list(recurring([first, second, f"{first} {second}"], "abc", 3))
+    assert relation(first, first).check == "duplicate"
+    assert isinstance(absolute_dates(first, date(2026, 3, 4)), str)
