@@ -107,6 +107,7 @@ HOME = group(
     Command("B", "dialog('rebuild')", "Rebuild", "Recover the journal and status from git and sessions"),
     Command("i", "dialog('set_up')", "Set up", "Create the memory files that are missing"),
     Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),
+    Command("W", "dialog('switch_workspace')", "Workspace", "Switch to another workspace that Lamina has opened"),
     Command("T", "app.switch_theme", "Theme", "Switch between the dark and the light theme"),
     Command("q", "app.quit", "Quit", "Leave Lamina"),
 )
