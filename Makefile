@@ -32,7 +32,7 @@ docs: $(READY)  ## Write the generated pages and the screenshot again
 	$(BIN)/python -m scripts.screenshot
 
 lock:  ## Pin every dependency again; needs uv
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
+	uv pip compile pyproject.toml --extra dev --extra semantic --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
 
 clean:
 	rm -rf .venv build dist *.egg-info

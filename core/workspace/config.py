@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from lamina.core.errors import Notice, cause
 from lamina.core.text.decoding import decode
 from lamina.core.text.language import LANGUAGES
+from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import FORMAT_VERSION
 
@@ -18,6 +19,7 @@ CONFIG_FILE = ".lamina/config.toml"
 PRESETS = ("project", "tutor")
 _MOVABLE_LAYERS = set(Layer) - {Layer.PERSONAL, Layer.SESSIONS, Layer.ARCHIVE}
 _MAX_SIZE = 1_000_000
+_MODEL_NAME = regex(r"\w[\w.-]*/\w[\w.-]*")
 
 
 class StatusMode(StrEnum):
@@ -50,11 +52,21 @@ class Drafter(NamedTuple):
     seconds: int = 120
 
 
+class SearchSettings(NamedTuple):
+    semantic: bool = False
+    keyword_weight: float = 0.6
+    semantic_weight: float = 0.4
+    model: str = "Xenova/all-MiniLM-L6-v2"
+    """Its name on the Hugging Face hub."""
+    model_folder: Path | None = None
+
+
 class UserConfig(NamedTuple):
     theme: str = "lamina-dark"
     outside_folders: tuple[Path, ...] = ()
     """Folders outside this workspace that its links and paths may reach."""
     drafter: Drafter | None = None
+    search: SearchSettings = SearchSettings()
     notices: tuple[Notice, ...] = ()
 
 
@@ -120,6 +132,7 @@ def read_user_config(path: Path, root: Path) -> UserConfig:
         str(settings.values.get("theme", UserConfig().theme)),
         tuple(folders),
         _drafter(settings),
+        _search(settings, path.parent),
         tuple(settings.notices),
     )
 
@@ -137,6 +150,31 @@ def _drafter(settings: _Settings) -> Drafter | None:
         settings.complain("drafter needs a command, as text or a list of words, and a timeout in whole seconds")
         return None
     return Drafter((os.path.expanduser(words[0]), *words[1:]), seconds)
+
+
+def _search(settings: _Settings, beside: Path) -> SearchSettings:
+    values: dict[str, Any] = {}
+    for key, value in settings.table("search").items():
+        if key not in SearchSettings._fields:
+            settings.complain(f"search.{key} is unknown; the settings are {', '.join(SearchSettings._fields)}")
+        elif wanted := _wanted_instead(key, value):
+            settings.complain(f"search.{key} must be {wanted}")
+        else:
+            values[key] = beside / os.path.expanduser(value) if key == "model_folder" else value
+    if values.get("keyword_weight") == values.get("semantic_weight") == 0:
+        settings.complain("search.keyword_weight and search.semantic_weight cannot both be 0")
+        del values["keyword_weight"], values["semantic_weight"]
+    return SearchSettings(**values)
+
+
+def _wanted_instead(key: str, value: Any) -> str:
+    if key == "semantic":
+        return "" if isinstance(value, bool) else "true or false"
+    if key == "model":
+        return "" if isinstance(value, str) and _MODEL_NAME.fullmatch(value) else 'a name such as "owner/model"'
+    if key == "model_folder":
+        return "" if isinstance(value, str) and value.strip() and "\0" not in value else "a path in quotes"
+    return "" if type(value) in (int, float) and 0 <= value <= 1 else "a number from 0 to 1"
 
 
 def _paths(settings: _Settings) -> dict[Layer, str]:

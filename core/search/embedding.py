@@ -1,0 +1,90 @@
+"""Texts as vectors, from a small model that runs in this process. Its libraries are imported only when it is used."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from lamina.core.errors import UserError
+from lamina.core.search.model_files import ModelFiles, require_model
+from lamina.core.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Vectors = NDArray[np.float32]
+
+_MAX_TOKENS = 192
+_MAX_CHARACTERS = 2_000
+_ERRORS_ONLY = 3
+
+
+class Embedder:
+    """Safe to share between threads."""
+
+    def __init__(self, files: ModelFiles) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # the rest of the machine stays free while vectors are built
+        options.log_severity_level = _ERRORS_ONLY
+        network = files.network.read_bytes()
+        self.id = hashlib.sha256(network).hexdigest()[:12]
+        """Vectors can be compared only with those of the same ID."""
+        self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        tokenizer = Tokenizer.from_file(str(files.tokenizer))
+        tokenizer.padding, tokenizer.truncation = None, Truncation(_MAX_TOKENS)
+        self._tokenizer = tokenizer.compile()
+        self.dimensions = int(self.token_vectors("a").shape[1])
+
+    def embed(self, texts: Sequence[str]) -> "Vectors":
+        """A row of length 1 for each text, so that a dot product is a cosine."""
+        import numpy as np
+
+        # One at a time: a quantised model's result would depend on the other texts of a batch.
+        rows = [self.token_vectors(text).mean(axis=0) for text in texts]
+        return unit_length(np.array(rows, dtype=np.float32).reshape(len(texts), self.dimensions))
+
+    def token_vectors(self, text: str) -> "Vectors":
+        import numpy as np
+
+        ids = np.array([self._tokenizer.encode(text[:_MAX_CHARACTERS].encode("utf-8", "replace").decode()).ids])
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        vectors: Vectors = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        return vectors
+
+
+def unit_length(rows: "Vectors") -> "Vectors":
+    import numpy as np
+
+    scaled: Vectors = rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
+def load_embedder(workspace: Workspace) -> Embedder:
+    """Whatever the setting says. It never downloads; a UserError says what is missing."""
+    files = require_model(workspace)
+    try:
+        return _loaded(files, files.network.stat().st_mtime_ns)
+    except Exception as error:  # both libraries raise types of their own, with nothing in common
+        chosen = workspace.user_config.search.model_folder
+        raise UserError(
+            f"The model in {files.tokenizer.parent} cannot be loaded.",
+            hint="It must be a sentence embedding model." if chosen else "Delete that folder, and download it again.",
+        ) from error
+
+
+def active_embedder(workspace: Workspace) -> Embedder | None:
+    """None unless the setting is on, and the extra and the model are there."""
+    try:
+        return load_embedder(workspace) if workspace.user_config.search.semantic else None
+    except UserError:
+        return None
+
+
+@lru_cache(maxsize=1)
+def _loaded(files: ModelFiles, modified_ns: int) -> Embedder:
+    return Embedder(files)

@@ -1,0 +1,93 @@
+"""Where the embedding model's files are, and fetching them when the user asks for that."""
+
+import logging
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core.errors import UserError
+from lamina.core.workspace.storage import make_private_folder
+from lamina.core.workspace.workspace import Workspace
+
+_LIBRARIES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
+_TOKENIZER = "tokenizer.json"
+# Where published models keep their ONNX export, the smallest first.
+_NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+
+
+class ModelFiles(NamedTuple):
+    network: Path
+    tokenizer: Path
+
+
+def has_extra() -> bool:
+    return all(find_spec(name) for name in _LIBRARIES)
+
+
+def require_extra() -> None:
+    if not has_extra():
+        raise UserError(
+            "Semantic search needs the extra lamina[semantic].",
+            hint="In Lamina's folder, run: pip install '.[semantic]' (or pipx install --force '.[semantic]').",
+        )
+
+
+def model_folder(workspace: Workspace) -> Path:
+    settings = workspace.user_config.search
+    return settings.model_folder or workspace.homes.cache / "models" / settings.model.replace("/", "--")
+
+
+def model_files(workspace: Workspace) -> ModelFiles | None:
+    folder = model_folder(workspace)
+    network = next((folder / name for name in _NETWORKS if os.path.isfile(folder / name)), None)
+    return ModelFiles(network, folder / _TOKENIZER) if network and os.path.isfile(folder / _TOKENIZER) else None
+
+
+def needs_download(workspace: Workspace) -> bool:
+    """Raises UserError where no download would help."""
+    require_extra()
+    return workspace.user_config.search.model_folder is None and model_files(workspace) is None
+
+
+def require_model(workspace: Workspace) -> ModelFiles:
+    require_extra()
+    if files := model_files(workspace):
+        return files
+    settings = workspace.user_config.search
+    if settings.model_folder:
+        raise UserError(
+            f"{settings.model_folder} holds no model.",
+            hint=f"It needs {_TOKENIZER} and model.onnx. It is named in {workspace.homes.config_file}.",
+        )
+    raise UserError(
+        f"The model {settings.model} has not been downloaded.", hint="`lamina search --semantic WORDS` gets it, once."
+    )
+
+
+def download_model(workspace: Workspace) -> None:
+    """The only use of the network in a search. Nothing but the model's name is sent."""
+    require_extra()
+    # The client would draw its own bars and warnings over the app, and report its use.
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
+    name, folder = workspace.user_config.search.model, model_folder(workspace)
+    instead = f"name a folder that holds the model as model_folder under [search] in {workspace.homes.config_file}."
+    make_private_folder(folder)
+    for network in _NETWORKS:
+        try:
+            for file in (network, _TOKENIZER):
+                hf_hub_download(name, file, local_dir=folder)
+            return
+        except RemoteEntryNotFoundError:
+            continue
+        except Exception as error:  # the client passes on the errors of whichever HTTP library it uses
+            raise UserError(
+                f"The model {name} could not be downloaded from huggingface.co.",
+                hint=f"Check the connection and the name, or {instead}",
+            ) from error
+    raise UserError(f"The model {name} has no ONNX export with a {_TOKENIZER}.", hint=f"Choose another, or {instead}")
