@@ -3,16 +3,21 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from lamina.cli.output import note
+from lamina.cli.output import note, progress_bar
 from lamina.core.changes.pending import is_pending
 from lamina.core.errors import UserError, cause
 from lamina.core.text.decoding import decode
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.opened import note_opened
 from lamina.core.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from lamina.core.search.index import Index
+    from lamina.core.search.meaning import Meaning
 
 F = TypeVar("F", bound=Callable[..., None])
 _MAX_INPUT = 10_000_000
@@ -24,6 +29,11 @@ layer_option = click.option(
     metavar="LAYER",
     callback=lambda context, parameter, name: Layer(name) if name else None,
     help=f"Only this layer: {', '.join(Layer)}.",
+)
+semantic_option = click.option(
+    "--semantic/--no-semantic",
+    default=None,
+    help="Rank by meaning too. Needs lamina[semantic], and downloads a small model once.  [default: the setting]",
 )
 
 
@@ -39,7 +49,20 @@ def current_workspace() -> Workspace:
 
         if outcome := recover(workspace):
             note(outcome)
+    note_opened(workspace)
     return workspace
+
+
+def with_meaning(indexes: "list[Index]", asked: bool | None) -> "Meaning | None":
+    """What `--semantic` or the setting calls for, with its vectors built."""
+    from lamina.core.search.semantic import build_vectors, chosen_meaning
+
+    if meaning := chosen_meaning(indexes, asked, note):
+        with progress_bar("Building vectors") as progress:
+            left = build_vectors(meaning, indexes, asked, progress)
+        if left:
+            note(f"Passages without vectors yet: {left:,}. The app's search builds the rest, as does --semantic.")
+    return meaning
 
 
 def given_path(name: str) -> Path:

@@ -3,10 +3,10 @@ from dataclasses import asdict
 
 import click
 
-from lamina.cli.common import current_workspace, reads
-from lamina.cli.output import note, say, say_json
+from lamina.cli.common import current_workspace, reads, semantic_option, with_meaning
+from lamina.cli.output import note, progress_bar, say, say_json
 from lamina.core.errors import UserError
-from lamina.core.flows.rehydrate import Audience, Context, build_context
+from lamina.core.flows.rehydrate import ABOUT, About, Audience, Context, build_context
 from lamina.core.handoff.clipboard import copy, osc52
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
@@ -23,13 +23,20 @@ from lamina.core.text.words import counted
     type=click.Choice(["chat", "code"]),
     default="chat",
     show_default=True,
-    help="code leaves out the rules, which Claude Code loads by itself.",
+    help="code leaves out what Claude Code loads by itself.",
 )
+@click.option("--about", "topic", metavar="TOPIC", help="After the essentials, quote the best passages on this topic.")
+@semantic_option
 @click.option("--copy", "to_clipboard", is_flag=True, help="Copy it instead of printing it.")
 @reads
-def command(budget: int | None, audience: Audience, to_clipboard: bool, as_json: bool) -> None:
+def command(
+    budget: int | None, audience: Audience, topic: str | None, semantic: bool | None, to_clipboard: bool, as_json: bool
+) -> None:
     """Print the text that starts the next session."""
-    context = build_context(Memory(current_workspace()), budget, audience)
+    if semantic and not topic:
+        raise click.UsageError("--semantic needs a topic: --about TOPIC.")
+    memory = Memory(current_workspace())
+    context = build_context(memory, budget, audience, about=_about(memory, topic, semantic) if topic else None)
     copied = (
         copy(printable(context.text), _to_terminal if sys.stderr.isatty() else None)
         if to_clipboard and context.text
@@ -52,6 +59,16 @@ def command(budget: int | None, audience: Audience, to_clipboard: bool, as_json:
         )
 
 
+def _about(memory: Memory, topic: str, semantic: bool | None) -> About:
+    from lamina.core.search.index import Index
+
+    index = Index(memory.workspace)
+    with progress_bar("Indexing") as progress:
+        index.current(memory, progress)
+        index.catch_up(memory, progress=progress)
+    return About(topic, index, with_meaning([index], semantic))
+
+
 def _to_terminal(text: str) -> None:
     sys.stderr.write(osc52(text))
     sys.stderr.flush()
@@ -60,8 +77,10 @@ def _to_terminal(text: str) -> None:
 def _summary(context: Context) -> str:
     cut = sum(each.reason == "budget" for each in context.omitted)
     held = sum(each.reason == "sensitivity" for each in context.omitted)
+    is_bare = any(each.key == ABOUT and not each.wanted for each in context.sections)
     return (
         f"About {context.tokens:,} of {context.budget:,} tokens (an estimate)."
+        + (" Nothing more was found on that topic." if is_bare else "")
         + (f" {counted(cut, 'file')} did not fit whole." if cut else "")
         + (f" {counted(held, 'file')} held back as sensitive." if held else "")
     )

@@ -2,11 +2,13 @@ import sys
 
 import click
 
-from lamina.cli.common import current_workspace, layer_option, reads
+from lamina.cli.common import current_workspace, layer_option, reads, semantic_option, with_meaning
 from lamina.cli.output import note, progress_bar, say_json, styled
 from lamina.core.layers.memory import Memory
+from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
-from lamina.core.search.rank import Results, search
+from lamina.core.search.rank import Results
+from lamina.core.search.scope import Scope
 from lamina.core.text.dates import local_time
 from lamina.core.text.display import one_line
 from lamina.core.workspace.layer import Layer
@@ -16,43 +18,59 @@ from lamina.core.workspace.layer import Layer
 @click.argument("query", nargs=-1)
 @layer_option
 @click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="At most this many hits.")
+@click.option("--all", "everywhere", is_flag=True, help="Search every workspace that Lamina has opened.")
+@semantic_option
 @click.option("--stdin", "from_stdin", is_flag=True, help="Read a query per line, and print a JSON array per line.")
 @reads
-def command(query: tuple[str, ...], layer: Layer | None, limit: int, from_stdin: bool, as_json: bool) -> None:
-    """Find the best passage of each file. Typos and half-typed words are fine."""
+def command(
+    query: tuple[str, ...],
+    layer: Layer | None,
+    limit: int,
+    everywhere: bool,
+    semantic: bool | None,
+    from_stdin: bool,
+    as_json: bool,
+) -> None:
+    """Find the best passage of each file. Typos, half-typed words and abbreviations are fine.
+
+    A query may have "quoted phrases" and the filters layer:, since:, before: and path:. Put -- before one that starts
+    with a dash.
+    """
     if bool(query) == from_stdin:
         raise click.UsageError("Give either a query or --stdin.")
     memory = Memory(current_workspace())
-    index = Index(memory.workspace)
+    scope = Scope(Index(memory.workspace), everywhere=everywhere)
     with progress_bar("Indexing") as progress:
-        index.current(memory, progress)
-        if layer in (None, Layer.SESSIONS):
-            index.catch_up(memory, progress=progress)
-    if from_stdin:
-        for line in sys.stdin.buffer:
-            results = search(
-                index, memory, line.decode("utf-8", "replace").rstrip("\r\n"), layer, limit, wait_for_sessions=False
-            )
+        scope.refresh(memory, progress, sessions=layer in (None, Layer.SESSIONS))
+    meaning = with_meaning(scope.indexes, semantic)
+    lines = (line.decode("utf-8", "replace").rstrip("\r\n") for line in sys.stdin.buffer) if from_stdin else ()
+    for text in lines if from_stdin else [" ".join(query)]:
+        results = scope.search(memory, text, layer, limit, meaning)
+        if not from_stdin:
+            _explain(results, as_json)
+        if as_json or from_stdin:
             say_json([hit._asdict() for hit in results.hits])
-        return
-    results = search(index, memory, " ".join(query), layer, limit, wait_for_sessions=False)
-    if as_json:
-        say_json([hit._asdict() for hit in results.hits])
-    else:
-        _show(results)
+        else:
+            for hit in results.hits:
+                _show(hit, results)
 
 
-def _show(results: Results) -> None:
-    if not results.hits:
-        note("No matches.")
-    elif results.corrected:
+def _explain(results: Results, as_json: bool) -> None:
+    for remark in results.remarks:
+        note(remark)
+    if results.corrected:
         note(f"Showing results for: {results.corrected}")
-    for hit in results.hits:
-        where = f"{hit.session[:8]} {local_time(hit.time or '')}" if hit.session else f"{one_line(hit.path)}:{hit.line}"
-        place = styled(where, fg="cyan")
-        click.echo(f"{place}  {styled(f'[{hit.layer}] {one_line(hit.title)}', dim=True)}")
-        snippet, pieces, position = one_line(hit.snippet), [], 0
-        for start, stop in results.highlight(snippet):
-            pieces += [snippet[position:start], styled(snippet[start:stop], bold=True, fg="yellow")]
-            position = stop
-        click.echo("    " + "".join([*pieces, snippet[position:]]))
+    elif not results.hits and not as_json:
+        note("No matches.")
+
+
+def _show(hit: Hit, results: Results) -> None:
+    where = f"{hit.session[:8]} {local_time(hit.time or '')}" if hit.session else f"{one_line(hit.path)}:{hit.line}"
+    where += f" in {one_line(hit.workspace)}" if hit.session and hit.workspace else ""
+    kind = hit.layer + ", superseded" * hit.superseded
+    click.echo(f"{styled(where, fg='cyan')}  {styled(f'[{kind}] {one_line(hit.title)}', dim=True)}")
+    snippet, pieces, position = one_line(hit.snippet), [], 0
+    for start, stop in results.highlight(snippet):
+        pieces += [snippet[position:start], styled(snippet[start:stop], bold=True, fg="yellow")]
+        position = stop
+    click.echo("    " + "".join([*pieces, snippet[position:]]))

@@ -13,14 +13,18 @@ from lamina.core.changes.lock import locked
 from lamina.core.changes.undo import plan_redo, plan_undo
 from lamina.core.errors import Notice, UserError
 from lamina.core.flows.prefill import JOURNAL_TAG
-from lamina.core.flows.rehydrate import Context, build_context
+from lamina.core.flows.rehydrate import About, Context, build_context
 from lamina.core.flows.wrap_up import default_wrap_up, plan_wrap_up
 from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.layers.memory import Memory
+from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
-from lamina.core.search.rank import Hit, search
+from lamina.core.search.meaning import Meaning
+from lamina.core.search.scope import Scope
+from lamina.core.search.semantic import build_vectors, chosen_meaning
 from lamina.core.sessions.library import Library
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.opened import note_opened
 from lamina.core.workspace.workspace import Workspace
 
 __all__ = [
@@ -43,19 +47,45 @@ class Project:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._index = Index(workspace)
+        self._scopes = {everywhere: Scope(self._index, everywhere=everywhere) for everywhere in (False, True)}
         self._last: Memory | None = None
 
     @property
     def root(self) -> Path:
         return self._workspace.root
 
-    def search(self, query: str, *, layer: str | None = None, limit: int = 20) -> list[Hit]:
-        """The best passage of each matching file, best first."""
-        return search(self._index, self._memory(), query, Layer.named(layer) if layer else None, limit).hits
+    def search(
+        self,
+        query: str,
+        *,
+        layer: str | None = None,
+        limit: int = 20,
+        everywhere: bool = False,
+        semantic: bool | None = None,
+    ) -> list[Hit]:
+        """The best passage of each matching file, best first.
 
-    def context(self, *, budget: int | None = None, audience: Literal["chat", "code"] = "chat") -> Context:
-        """The text that starts the next session, within `budget` estimated tokens."""
-        return build_context(self._memory(), budget, audience)
+        `everywhere` covers every workspace that Lamina has opened. `semantic=True` ranks by meaning too, and
+        downloads the model if it is not there; None leaves that choice to the user's setting.
+        """
+        memory, scope, within = self._memory(), self._scopes[everywhere], Layer.named(layer) if layer else None
+        scope.refresh(memory, sessions=within in (None, Layer.SESSIONS))
+        return scope.search(memory, query, within, limit, _meaning(scope, semantic)).hits
+
+    def context(
+        self,
+        *,
+        budget: int | None = None,
+        audience: Literal["chat", "code"] = "chat",
+        about: str | None = None,
+        semantic: bool | None = None,
+    ) -> Context:
+        """The text that starts the next session, within `budget` estimated tokens, with the best passages `about`."""
+        memory, scope = self._memory(), self._scopes[False]
+        if not about:
+            return build_context(memory, budget, audience)
+        scope.refresh(memory)
+        return build_context(memory, budget, audience, about=About(about, self._index, _meaning(scope, semantic)))
 
     def plan_wrap_up(
         self, draft: Draft | str | None = None, *, accept: Sequence[str] = (), clear: bool = False
@@ -96,7 +126,14 @@ class Project:
 
 
 def open_workspace(path: str | os.PathLike[str] = ".") -> Project:
-    """Open the workspace at or above `path`. This writes nothing, except to settle a write that was killed."""
+    """Open the workspace at or above `path`. This writes nothing there, except to settle a write that was killed."""
     workspace = Workspace.at(Path(path))
     recover(workspace)
+    note_opened(workspace)
     return Project(workspace)
+
+
+def _meaning(scope: Scope, asked: bool | None) -> Meaning | None:
+    if meaning := chosen_meaning(scope.indexes, asked):
+        build_vectors(meaning, scope.indexes, asked)
+    return meaning

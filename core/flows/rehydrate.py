@@ -1,10 +1,11 @@
 """The context that starts the next session, fitted to a budget."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lamina.core.errors import UserError
+from lamina.core.flows.autoloaded import loaded_by_claude_code
 from lamina.core.flows.context_parts import PARTS, Chunk, Part
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.journal import entries
@@ -13,11 +14,18 @@ from lamina.core.layers.skill import skills
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import compact, estimate
-from lamina.core.text.words import counted
+from lamina.core.text.words import counted, shorten
 from lamina.core.workspace.layer import Layer
+
+if TYPE_CHECKING:
+    from lamina.core.search.index import Index
+    from lamina.core.search.meaning import Meaning
 
 Audience = Literal["chat", "code"]
 OFF_BY_DEFAULT = frozenset({"personal"})
+ABOUT = "about"
+# With a topic, these give way to the passages on it, which may well come from them.
+_INESSENTIAL = ("facts", "journal")
 _POINTER_SHARE = 0.06
 _CUT_MARK_TOKENS = 5
 _LONG_LINE = 300
@@ -26,9 +34,15 @@ _POINTERS_TITLE = "## Not included\n\n"
 _SOURCE_LAYERS = (Layer.RULES, Layer.STATUS, Layer.EXERCISE, Layer.LEARNINGS, Layer.FACTS, Layer.JOURNAL, Layer.NOTES)
 
 
+class About(NamedTuple):
+    topic: str
+    search_index: "Index"
+    meaning: "Meaning | None" = None
+
+
 @dataclass(frozen=True)
 class Omission:
-    """`reason` is "budget", "switched off" or "sensitivity". A file held back for its tag is not named."""
+    """`reason` is "budget", "topic", "switched off" or "sensitivity". A file held back for its tag is not named."""
 
     section: str
     path: str | None
@@ -58,8 +72,13 @@ class Context:
 
 
 def build_context(
-    memory: Memory, budget: int | None = None, audience: Audience = "chat", off: Collection[str] = OFF_BY_DEFAULT
+    memory: Memory,
+    budget: int | None = None,
+    audience: Audience = "chat",
+    off: Collection[str] = OFF_BY_DEFAULT,
+    about: About | None = None,
 ) -> Context:
+    """With a topic, its passages get what the essentials leave, and at least half the budget if they can use it."""
     budget = memory.workspace.config.budgets.context_tokens if budget is None else budget
     if budget < 1:
         raise UserError("The context's budget must be at least 1 token.")
@@ -68,8 +87,17 @@ def build_context(
     wanted = {part: estimate(headings[part]) + sum(map(_cost, chunks[part])) if chunks[part] else 0 for part in PARTS}
     on = [part for part in PARTS if part.key not in off and chunks[part]]
     opening = f"# Memory of {mask(memory.root.name)}\n\nNotes kept from earlier sessions. Pick up from the status.\n\n"
-    pieces = [opening] if on and estimate(opening) * 8 <= budget else []
+    quote = _quoter(memory, about, budget, audience, "personal" not in off) if about else lambda tokens, said: ""
+    on_topic = estimate(quote(budget, ""))
+    for_topic = 0 if ABOUT in off else on_topic
+    pieces = [opening] if (on or for_topic) and estimate(opening) * 8 <= budget else []
     left = budget - sum(map(estimate, pieces))
+    has_room = (
+        not for_topic or sum(wanted[part] for part in on if part.key not in _INESSENTIAL) + for_topic < left * 0.8
+    )
+    given_way = [] if has_room else [part for part in on if part.key in _INESSENTIAL]
+    on = [part for part in on if part not in given_way]
+    left -= (set_aside := min(for_topic, left // 2))
     reserved = int(left * _POINTER_SHARE) if sum(wanted[part] for part in on) > left else 0
     omitted = [
         Omission(part.key, None, None, wanted[part], "switched off")
@@ -84,15 +112,36 @@ def build_context(
         omitted += missing
         spent[part] = estimate(text)
         left -= spent[part]
-    pieces.append(_pointers(memory, omitted, left) if on else "")
-    omitted += _held_back(memory)
+    quotes = quote(left + set_aside - reserved, "".join(pieces)) if for_topic else ""
+    pieces += [quotes, _pointers(memory, omitted, left + set_aside - estimate(quotes)) if on else ""]
+    omitted += [*(Omission(part.key, None, None, wanted[part], "topic") for part in given_way), *_held_back(memory)]
     sections = tuple(ContextSection(p.key, p.title, spent[p], wanted[p], p.key not in off) for p in PARTS)
+    if about:
+        sections += (ContextSection(ABOUT, _title(memory, about), estimate(quotes), on_topic, ABOUT not in off),)
     text = "".join(pieces).removesuffix("\n")
     return Context(text, estimate(text), budget, tuple(omitted), sections)
 
 
+def _quoter(memory: Memory, about: About, budget: int, audience: Audience, personal: bool) -> Callable[[int, str], str]:
+    """What it returns takes the tokens to spend, and what has been said already."""
+    from lamina.core.flows.excerpts import excerpts_about
+    from lamina.core.flows.quoting import quoted
+
+    known = loaded_by_claude_code(memory) if audience == "code" else ()
+    excerpts = excerpts_about(
+        memory, about.search_index, about.topic, budget, about.meaning, leaving_out=known, personal=personal
+    )
+    return lambda tokens, said: quoted(excerpts, f"## {_title(memory, about)}\n\n", tokens, said)
+
+
+def _title(memory: Memory, about: About) -> str:
+    return f"About: {shorten(mask(' '.join(about.topic.split()), memory.harmless), 60)}"
+
+
 def _releasable(memory: Memory, part: Part, audience: Audience) -> Iterator[Chunk]:
     for chunk in part.chunks(memory, audience == "code"):
+        if audience == "code" and chunk.document.name in loaded_by_claude_code(memory):
+            continue
         if chunk.text and (text := memory.for_claude(chunk.document, chunk.text, personal=part.key == "personal")):
             yield replace(chunk, text=text)
 

@@ -5,37 +5,44 @@ tantivy splits, folds and stems on its own thread. `prepared` does only what it 
 
 import html
 import re
+import string
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 import tantivy
 
 from lamina.core.text.regex import regex
-from lamina.core.text.words import CJK
+from lamina.core.text.words import CJK, fold
 
 CJK_RUN = regex(f"[{CJK}]+")
 STEMMED_LANGUAGES = ("en", "es")
 # Each starts with the rare character and looks back from it, which is many times faster to search for.
 _SHARP = regex(r"#(?<=[A-Za-z]#)(?!\w)")
 _PLUS_PLUS = regex(r"\+\+(?<=[A-Za-z]\+\+)")
-_HUMP = regex(r"[A-Z](?<=[a-z][A-Z])[A-Za-z][a-z]*")
+_FROM_A_HUMP = regex(r"[A-Z](?:(?<=[a-z][A-Z])|(?<=[A-Z][A-Z])(?=[a-z]{2}))[A-Za-z0-9]*")
+_VERSION = regex(r"v(?<!\wv)(\d+(?:\.\d+)+)")
+_NAME_PART = regex(r"[A-Z]+(?![a-z]{2})[a-z]?|[A-Z]?[a-z]+|\d+")
 # In UTF-8, the first byte of every character from U+3000 to U+FFFF except the variation selectors' block.
 _MAY_BE_CJK = re.compile(rb"[\xe3-\xed]|\xef[\xa4-\xab]")
+# The same for loose accents, Greek, Cyrillic and the dotted I, which tantivy does not fold.
+_MAY_NEED_FOLDING = re.compile(rb"[\xcc-\xd3]|\xe1[\xbc-\xbf]|\xc4\xb0")
 _MAX_WORD = 48
 
 
 def prepared(text: str, *, for_index: bool = False) -> str:
-    """For the index, this adds the parts of `camelCase` names and what lets one CJK character find its word."""
+    """For the index, this adds the parts of `camelCase` and `v2.0`, and what lets one CJK character find its word."""
     if "&#" in text:
         text = html.unescape(text)
     if "#" in text:
         text = _SHARP.sub("sharp", text)
     if "++" in text:
         text = _PLUS_PLUS.sub("pp", text)
-    extra = _HUMP.findall(text) if for_index else []
+    extra = [*_parts_of_names(text), *_VERSION.findall(text)] if for_index else []
     if not text.isascii():
         encoded = unicodedata.normalize("NFKC", text).encode("utf-8", "replace")
         text = encoded.decode()
+        if _MAY_NEED_FOLDING.search(encoded):
+            text = fold(text)
         if _MAY_BE_CJK.search(encoded):
             extra += [run[-1] for run in CJK_RUN.findall(text) if len(run) > 1 and for_index]
             text = CJK_RUN.sub(_pairs, text)
@@ -55,11 +62,31 @@ def stems(words: list[str], language: str) -> list[str]:
     return analyzer("english").analyze(for_stemming(" ".join(words), language))
 
 
+@lru_cache(maxsize=65_536)
+def stems_of(word: str) -> tuple[str, ...]:
+    """In each language, since a word alone does not say which it is in. English comes first."""
+    return tuple(dict.fromkeys(stem for language in STEMMED_LANGUAGES for stem in stems([word], language)))
+
+
+@lru_cache(maxsize=8_192)
+def name_parts(name: str) -> str:
+    """`load User Prefs` for `loadUserPrefs`, and `HTTP Server` for `HTTPServer`."""
+    return " ".join(_NAME_PART.findall(name))
+
+
 @cache
 def analyzer(stemmer: str = "") -> tantivy.TextAnalyzer:
     builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple()).filter(tantivy.Filter.remove_long(_MAX_WORD))
     builder = builder.filter(tantivy.Filter.lowercase()).filter(tantivy.Filter.ascii_fold())
     return (builder.filter(tantivy.Filter.stemmer(stemmer)) if stemmer else builder).build()
+
+
+def _parts_of_names(text: str) -> list[str]:
+    found = []
+    for match in _FROM_A_HUMP.finditer(text):
+        before = text[max(0, match.start() - _MAX_WORD) : match.start()]
+        found.append(name_parts(before[len(before.rstrip(string.ascii_letters)) :] + match[0]))
+    return found
 
 
 def _pairs(run: re.Match[str]) -> str:

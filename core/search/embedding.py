@@ -48,10 +48,14 @@ class Embedder:
         rows = [self.token_vectors(text).mean(axis=0) for text in texts]
         return unit_length(np.array(rows, dtype=np.float32).reshape(len(texts), self.dimensions))
 
+    def token_ids(self, text: str) -> list[int]:
+        """With the marks that the model puts at both ends."""
+        return self._tokenizer.encode(text[:_MAX_CHARACTERS].encode("utf-8", "replace").decode()).ids
+
     def token_vectors(self, text: str) -> "Vectors":
         import numpy as np
 
-        ids = np.array([self._tokenizer.encode(text[:_MAX_CHARACTERS].encode("utf-8", "replace").decode()).ids])
+        ids = np.array([self.token_ids(text)], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vectors: Vectors = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
         return vectors

@@ -1,4 +1,4 @@
-"""The record of what the index holds.
+"""The record of what a shard of the index holds.
 
 Its file has a line of JSON, then one line per session. Years of sessions make many lines, and a search needs only
 those of its hits, so they are parsed when asked for.
@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from lamina.core.workspace.storage import store
 
+INCOMPLETE = "incomplete"
+
 
 class Indexed(NamedTuple):
     """A hit takes its session's title and path from here, since both can change."""
@@ -20,7 +22,6 @@ class Indexed(NamedTuple):
     signature: str
     rewrites: int
     blocks: int
-    last_unit: int
 
 
 @dataclass
@@ -28,14 +29,22 @@ class Manifest:
     files: dict[str, str] = field(default_factory=dict)
     secret: list[str] = field(default_factory=list)
     sessions_state: str = ""
-    next_unit: int = 0
+    lingering_since: float = 0
+    """When a file was deleted whose text is no longer found, but is still in the shard's own files."""
     rows: int = 0
     session_lines: bytes = b""
+
+    @property
+    def is_complete(self) -> bool:
+        return self.sessions_state != INCOMPLETE
 
     @classmethod
     def load(cls, path: Path) -> "Manifest":
         head, newline, rest = path.read_bytes().partition(b"\n")
-        return cls(**json.loads(head), session_lines=newline + rest if rest else b"")
+        loaded = cls(**json.loads(head), session_lines=newline + rest if rest else b"")
+        if not (isinstance(loaded.files, dict) and isinstance(loaded.secret, list)):
+            raise ValueError("not a manifest")
+        return loaded
 
     def save(self, path: Path) -> None:
         head = {name: value for name, value in vars(self).items() if name != "session_lines"}

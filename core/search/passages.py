@@ -1,47 +1,61 @@
 """Cutting a document into the passages that are ranked."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
 
-from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.dates import find_date
+from lamina.core.text.markdown import BULLET, Kind, Markdown
+from lamina.core.text.regex import regex
 
 _TARGET = 300
+_RUN_ON = 900
 _LONGEST = 1_200
 _SLICE = 700
+_SUPERSEDED = regex(r"[\s>#*+~_•-]*(?:\d+[.)]\s+)?[*~_]*\[SUPERSEDED \d{4}-\d\d-\d\d")
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     line: int
     heading: str
     text: str
+    day: date | None = None
+    """The date of the section or the block that it is in, where a file holds entries of many days."""
+    is_superseded: bool = False
 
 
 def passages(page: Markdown, lines: list[str]) -> Iterator[Passage]:
     """Runs of about 300 characters that stay within a section. `lines` are the page's, masked."""
-    headings = {section.start: lines[section.start].strip("# \t") for section in page.sections}
-    heading, start, size = "", 0, 0
+    headings = {section.start: lines[section.start].strip("# \t")[:200] for section in page.sections}
+    days, superseded, kinds = _days(page), superseded_lines(page), page.kinds
+    heading, day, start, size = "", None, 0, 0
     for index, line in enumerate(lines):
-        opens_a_block = page.kinds[index] is Kind.HEADER and index > 0 and page.kinds[index - 1] is not Kind.HEADER
-        if size >= _TARGET or index in headings or opens_a_block or len(line) > _LONGEST:
-            yield from _passage(lines, start, index, heading)
+        is_header = kinds[index] is Kind.HEADER
+        if (
+            (size >= _TARGET and (size >= _RUN_ON or not runs_on(lines[index - 1], line)))
+            or index in headings
+            or (is_header and index and kinds[index - 1] is not Kind.HEADER)
+            or len(line) > _LONGEST
+            or (superseded and (index in superseded) != (start in superseded))
+        ):
+            yield from _passage(lines, start, index, Passage(0, heading, "", day, start in superseded))
             start, size = index, 0
-        heading = headings.get(index, heading)
-        size += len(line) if page.kinds[index] is not Kind.HEADER else len(line) // 4
-    yield from _passage(lines, start, len(lines), heading)
+            heading = headings.get(index, heading)
+        day = days.get(index, day)
+        size += len(line) // 4 if is_header else len(line)
+    yield from _passage(lines, start, len(lines), Passage(0, heading, "", day, start in superseded))
 
 
-def _passage(lines: list[str], start: int, stop: int, heading: str) -> Iterator[Passage]:
-    while start < stop and not lines[start].strip():
-        start += 1
-    text = "\n".join(lines[start:stop]).rstrip()
-    position = 0
-    while position < len(text):
-        end = len(text)
-        if end - position > 2 * _LONGEST:  # only a single huge line gets here
-            end = max(text.rfind(" ", position, position + _LONGEST), position + _LONGEST // 2)
-        yield Passage(start + 1, heading[:200], text[position:end])
-        position = end
+def superseded_lines(page: Markdown) -> set[int]:
+    """The lines that are marked `[SUPERSEDED 2026-03-01]`, each with its section or with the rest of its item."""
+    found: set[int] = set()
+    for index, line in enumerate(page.lines if "[SUPERSEDED" in page.text else ()):
+        if page.kinds[index] in (Kind.TEXT, Kind.HEADING) and _SUPERSEDED.match(line):
+            stop = next((section.stop for section in page.sections if section.start == index), index + 1)
+            while stop < len(page.lines) and page.kinds[index] is Kind.TEXT and _belongs(page.lines, index, stop):
+                stop += 1
+            found.update(range(index, stop))
+    return found
 
 
 def slices(text: str) -> Iterator[str]:
@@ -53,3 +67,42 @@ def slices(text: str) -> Iterator[str]:
         yield text[position:end]
         position = end
     yield text[position:]
+
+
+def runs_on(before: str, line: str) -> bool:
+    """A sentence that was wrapped by hand stays whole, so that a phrase in it can be found."""
+    return (before[-1:].isalnum() or before.endswith(",")) and line.lstrip()[:1].isalpha()
+
+
+def _belongs(lines: list[str], first: int, index: int) -> bool:
+    line, indent = lines[index], len(lines[first]) - len(lines[first].lstrip())
+    is_nested = len(line) - len(line.lstrip()) > indent
+    is_wrapped = not BULLET.match(line) and line.lstrip()[:1].islower() and runs_on(lines[index - 1], line)
+    return bool(line.strip()) and (is_nested or is_wrapped)
+
+
+def _days(page: Markdown) -> dict[int, date | None]:
+    """The lines at which the date changes. A section without one has that of the section around it."""
+    days: dict[int, date | None] = {}
+    around: list[tuple[int, date]] = []
+    for section in page.sections:
+        around = [each for each in around if each[0] > section.start]
+        if day := find_date(section.title[:200]):
+            around.append((section.stop, day))
+        days[section.start] = around[-1][1] if around else None
+    for header in page.headers if len(page.headers) > 1 else ():
+        days[header.start] = find_date(header.values.get("created", "") + " " + header.values.get("date", ""))
+    return days
+
+
+def _passage(lines: list[str], start: int, stop: int, like: Passage) -> Iterator[Passage]:
+    while start < stop and not lines[start].strip():
+        start += 1
+    text = "\n".join(lines[start:stop]).rstrip()
+    position = 0
+    while position < len(text):
+        end = len(text)
+        if end - position > 2 * _LONGEST:  # only a single huge line gets here
+            end = max(text.rfind(" ", position, position + _LONGEST), position + _LONGEST // 2)
+        yield Passage(start + 1, like.heading, text[position:end], like.day, like.is_superseded)
+        position = end

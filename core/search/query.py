@@ -1,145 +1,147 @@
-"""From what was typed to what is looked for. No input is a syntax error."""
+"""From what was typed to what is looked for, and how much each part of it counts."""
 
 import re
-import string
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
-import tantivy
-from tantivy import Occur, Query
-
-from lamina.core.search.analysis import CJK_RUN, STEMMED_LANGUAGES, stems, terms
-from lamina.core.search.rows import SCHEMA
+from lamina.core import clock
+from lamina.core.search.analysis import CJK_RUN, name_parts, stems_of, terms
+from lamina.core.search.periods import period_in
+from lamina.core.search.spelling import guesses_for
+from lamina.core.search.syntax import Filters, Request
+from lamina.core.search.vocabulary import Vocabulary
+from lamina.core.search.word_forms import is_framing, other_stems, relatives
+from lamina.core.text.regex import regex
 from lamina.core.text.words import STOP_WORDS
-from lamina.core.workspace.layer import Layer
 
 _MAX_WORDS = 48
-_COMPLETIONS = 12
-_NAME_BOOST = 0.6
-_COMPLETION_BOOST = 0.75
-_ADJACENT_BOOST = 0.2
-_COMPOUND_BOOST = 1.5
-_STOP_WORD_BOOST = 0.05
+_COMPLETIONS = 10
+_COMPLETIONS_OF_A_CHARACTER = 96
+# What each of these counts for, against the word as it was typed.
+_COMPLETION = 0.75
+_SECOND_GUESS = 0.8
+_RELATIVE = 0.55
+_FRAMING = 0.3
+_NAMED_DATE = 1.5
+# Things are often written down in the days after they happen.
+_DAYS_AFTER, _JUST_AFTER = 7, 0.7
+_CAMEL_CASE = regex(r"\b[A-Za-z]+[a-z][A-Z][A-Za-z]+\b")
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     typed: str
     meant: str
     """What was typed, or the nearest known word if that is a typo."""
-    completions: tuple[str, ...] = ()
+    weight: float = 0
+    """Nothing for a stop word, which counts only beside its neighbours."""
+    forms: dict[str, float] = {}
+    """The stems that stand for it, each with its weight."""
+    is_known: bool = True
+    """False if neither it nor a word that starts with it is in the index."""
+    guesses: tuple[str, ...] = ()
 
-    @property
-    def stems(self) -> set[str]:
-        return _stems_of(self.meant)
 
-
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
+    text: str
     words: tuple[Word, ...]
     compounds: tuple[tuple[str, ...], ...]
-    """Words typed as one thing, such as `read_csv`, `3.12.1` or a quoted phrase."""
-
-    @property
-    def corrected(self) -> str | None:
-        if all(word.typed == word.meant for word in self.words):
-            return None
-        return " ".join(word.meant for word in self.words)
+    """Words typed as one thing, such as `read_csv` or `3.12.1`."""
+    phrases: tuple[tuple[str, ...], ...]
+    """Words in quotes, which a hit must have."""
+    dates: tuple[tuple[list[str], float], ...]
+    """The index's marks for the days that are named, and their weight."""
+    filters: Filters
 
     @property
     def telling(self) -> list[Word]:
-        """Without stop words, unless there is nothing else."""
-        joined = {word for compound in self.compounds for word in compound}
-        telling = [w for w in self.words if w.meant not in STOP_WORDS or w.completions or w.typed in joined]
-        return telling or list(self.words)
+        return [word for word in self.words if word.forms]
+
+    def corrected(self, text: str, best_hit: Collection[str]) -> str | None:
+        """The text with its typos mended, if it has any. A guess that is among the best hit's words goes first."""
+        meant = {
+            word.typed: next((guess for guess in word.guesses if guess in best_hit), word.meant)
+            for word in self.words
+            if word.guesses
+        }
+        if not meant:
+            return None
+        return re.sub(r"(?:[^\W_]|[\u0300-\u036f])+", lambda each: meant.get("".join(terms(each[0])), each[0]), text)
 
 
-def understand(text: str, searcher: tantivy.Searcher) -> Question:
-    typed = terms(text[:2000])[:_MAX_WORDS]
-    still_typing = text[-1:].isalnum()
-    words = [
-        _word(word, searcher, last=still_typing and index == len(typed) - 1, alone=len(typed) == 1)
-        for index, word in enumerate(typed)
-    ]
-    chunks = (terms(chunk) for chunk in re.findall(r'"[^"]+"|\S+', text[:2000]))
-    return Question(tuple(words), tuple(tuple(chunk[:_MAX_WORDS]) for chunk in chunks if len(chunk) > 1))
+def understand(request: Request, vocabulary: Vocabulary) -> Question:
+    text = _CAMEL_CASE.sub(lambda name: _whole_or_in_parts(name[0], vocabulary), request.text)
+    typed = terms(text)[:_MAX_WORDS]
+    phrases = tuple(tuple(found[:_MAX_WORDS]) for phrase in request.phrases if (found := terms(phrase)))
+    compounds = tuple(
+        tuple(found[:_MAX_WORDS]) for chunk in text.split()[:_MAX_WORDS] if len(found := terms(chunk)) > 1
+    )
+    dates, of_the_date = _dates(text, vocabulary)
+    quoted = {word for phrase in phrases for word in phrase}
+    # `Ann's` is not a compound in which the `s` matters.
+    joined = {word for compound in compounds if compound[1:] != ("s",) for word in compound}
+    last = len(typed) - 1 if text[-1:].isalnum() else -1
+    is_plain = all(word in STOP_WORDS for word in typed)
+    words = []
+    for index, word in enumerate(typed):
+        if word in STOP_WORDS and not (is_plain or word in joined or word in quoted):
+            words.append(Word(word, word))
+        else:
+            grows = index == last and (len(typed) == 1 or (len(word) > 1 and word not in STOP_WORDS))
+            words.append(_word(word, vocabulary, grows=grows, is_exact=word in quoted, is_slight=word in of_the_date))
+    return Question(text, tuple(words), compounds, phrases, dates, request.filters)
 
 
-def to_query(question: Question, layers: list[Layer]) -> Query:
-    telling = question.telling
-    matching = _any([_word_query(word) for word in telling])
-    bonuses = [Query.boost_query(_phrase(chunk), _COMPOUND_BOOST) for chunk in question.compounds]
-    for first, second in zip(question.words, question.words[1:], strict=False):
-        if first in telling or second in telling:
-            bonuses.append(Query.boost_query(_phrase((first.meant, second.meant)), _ADJACENT_BOOST))
-    bonuses += [Query.boost_query(_term("words", word.meant), _STOP_WORD_BOOST) for word in question.words]
-    clauses = [(Occur.Must, matching), *((Occur.Should, bonus) for bonus in bonuses)]
-    within = Query.term_set_query(SCHEMA, "layer", [layer.value for layer in layers])
-    clauses.append((Occur.Must, Query.const_score_query(within, 0)))
-    return Query.boolean_query(clauses)
+def _whole_or_in_parts(name: str, vocabulary: Vocabulary) -> str:
+    """`loadUserPrefs` finds `load_user_prefs`, where nothing has it as it was typed."""
+    whole = name.lower()
+    if vocabulary.starting(whole, 1) or guesses_for(whole, vocabulary):
+        return name
+    return name_parts(name).replace(" ", "_")
 
 
-def _word(word: str, searcher: tantivy.Searcher, *, last: bool, alone: bool) -> Word:
-    known = word in STOP_WORDS or any(searcher.doc_freq("stems", stem) for stem in _stems_of(word))
-    one_character = len(word) == 1 and bool(CJK_RUN.match(word))
-    completions: tuple[str, ...] = ()
-    if one_character or not known or (last and (alone or word not in STOP_WORDS)):
-        limit = _COMPLETIONS * (8 if one_character else 1)
-        completions = tuple(term for term, _ in searcher.terms_with_prefix("words", word, limit=limit) if term != word)
-    if known or searcher.doc_freq("words", word) or (completions and last):
-        return Word(word, word, completions)
-    return Word(word, _nearest(word, searcher) or word, completions)
+def _dates(text: str, vocabulary: Vocabulary) -> tuple[tuple[tuple[list[str], float], ...], set[str]]:
+    """With the words that name the date, if anything is of that date: they then count for little as words."""
+    period = period_in(text, clock.today())
+    if period is None:
+        return (), set()
+    own, after = period.marks(), period.days_after(_DAYS_AFTER).marks()
+    counts = [sum(vocabulary.count("marks", mark) for mark in marks) for marks in (own, after)]
+    weights = (_NAMED_DATE * vocabulary.rarity(counts[0]), _JUST_AFTER * vocabulary.rarity(sum(counts)))
+    dates = tuple((marks, weight) for marks, weight, count in zip((own, after), weights, counts, strict=True) if count)
+    return dates, set(terms(period.words)) if counts[0] else set()
 
 
-def _nearest(word: str, searcher: tantivy.Searcher) -> str | None:
-    """One edit away, or two from eight letters on; ties go to the commoner word."""
-    if len(word) < 4 or not word.isalpha() or CJK_RUN.match(word):
-        return None
-    letters = set(string.ascii_lowercase) | set(word)
-    splits = [(word[:index], word[index:]) for index in range(len(word) + 1)]
-    nearby = {head + tail[1:] for head, tail in splits} | {head + tail[1::-1] + tail[2:] for head, tail in splits}
-    nearby |= {head + letter + tail[skip:] for head, tail in splits for letter in letters for skip in (0, 1)}
-    found = [(count, term) for term in nearby if (count := searcher.doc_freq("words", term))]
-    if not found:
-        from rapidfuzz.distance import OSA
+def _word(typed: str, vocabulary: Vocabulary, *, grows: bool, is_exact: bool, is_slight: bool) -> Word:
+    def count(stem: str) -> int:
+        return vocabulary.count("stems", stem) or vocabulary.count("name", stem)
 
-        alike = searcher.terms_with_prefix("words", word[:2]) + searcher.terms_with_prefix("words", word[1::-1])
-        found = [
-            (count, term) for term, count in alike if len(word) > 7 and OSA.distance(word, term, score_cutoff=2) < 3
-        ]
-        found = found or [(count, term) for term, count in alike if _nearly_starts(term, word)]
-    return max(found)[1] if found else None
-
-
-def _nearly_starts(term: str, word: str) -> bool:
-    """Half a word, with a slip in it."""
-    from rapidfuzz.distance import OSA
-
-    return len(word) > 4 and any(OSA.distance(word, term[: len(word) + more]) < 2 for more in (0, 1))
-
-
-def _word_query(word: Word) -> Query:
-    def best_in(field: str) -> Query:
-        exact = [_term(field, stem) for stem in word.stems]
-        longer = {stem for completion in word.completions for stem in _stems_of(completion)} - word.stems
-        # A rare completion must not outrank the word as it was typed.
-        boost = _COMPLETION_BOOST if word.typed == word.meant else _COMPLETION_BOOST / 2
-        return Query.disjunction_max_query([*exact, *(Query.boost_query(_term(field, stem), boost) for stem in longer)])
-
-    return _any([best_in("stems"), Query.boost_query(best_in("name"), _NAME_BOOST)])
+    is_whole = typed in STOP_WORDS or any(map(count, _stems(typed))) or bool(vocabulary.count("words", typed))
+    is_character = len(typed) == 1 and bool(CJK_RUN.match(typed))
+    longer: list[str] = []
+    if is_character or (not is_exact and (grows or not is_whole)):
+        found = vocabulary.starting(typed, _COMPLETIONS_OF_A_CHARACTER if is_character else _COMPLETIONS)
+        longer = [term for term in found if term != typed and term not in STOP_WORDS]
+    guesses = () if is_whole or is_exact or (longer and grows) else guesses_for(typed, vocabulary, unfinished=grows)
+    meant = guesses[0] if guesses else typed
+    is_known = is_whole or bool(longer)
+    if guesses and meant in STOP_WORDS:
+        return Word(typed, meant, is_known=is_known)
+    own = {stem: rows for stem in _stems(meant) if (rows := count(stem))}
+    weight = vocabulary.rarity(sum(own.values()) or sum(count(stems_of(term)[0]) for term in longer))
+    share = _FRAMING if is_slight or (is_framing(meant) and not is_exact) else 1
+    forms = dict.fromkeys(own, share * weight)
+    for stem, worth in () if is_exact and not is_character else _alternatives(meant, longer, guesses[1:]):
+        if stem not in forms and (rows := count(stem)):
+            # However rare it is, it must not outrank the word as it was typed.
+            forms[stem] = share * worth * min(weight, vocabulary.rarity(rows))
+    return Word(typed, meant, share * weight, forms, is_known, guesses)
 
 
-def _phrase(words: tuple[str, ...]) -> Query:
-    forms = {tuple(stems(list(words), language)) for language in STEMMED_LANGUAGES}
-    return Query.disjunction_max_query([Query.phrase_query(SCHEMA, "stems", list(form)) for form in forms])
+def _stems(word: str) -> set[str]:
+    return {*stems_of(word), *other_stems(word)}
 
 
-def _stems_of(word: str) -> set[str]:
-    return {stem for language in STEMMED_LANGUAGES for stem in stems([word], language)}
-
-
-def _term(field: str, term: str) -> Query:
-    return Query.term_query(SCHEMA, field, term, "basic" if field == "words" else "freq")
-
-
-def _any(queries: list[Query]) -> Query:
-    return Query.boolean_query([(Occur.Should, query) for query in queries])
+def _alternatives(meant: str, longer: list[str], guesses: tuple[str, ...]) -> Iterator[tuple[str, float]]:
+    yield from ((stem, _COMPLETION) for term in longer for stem in stems_of(term))
+    yield from ((stem, _SECOND_GUESS) for term in guesses if term not in STOP_WORDS for stem in stems_of(term))
+    yield from ((stem, _RELATIVE) for stem in relatives(stems_of(meant)[0]))

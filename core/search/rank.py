@@ -1,67 +1,53 @@
 """Searching: the best passage of each file or session block, best first."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-import tantivy
+from tantivy import Query
 
 from lamina.core.layers.memory import Memory
-from lamina.core.search.analysis import terms
-from lamina.core.search.highlight import Highlighter, Span
-from lamina.core.search.index import Index, Progress, View, is_index_failure
-from lamina.core.search.query import to_query, understand
-from lamina.core.search.rows import SCHEMA, SESSION_PREFIX
-from lamina.core.text.regex import regex
+from lamina.core.search.by_name import abbreviated, as_abbreviation
+from lamina.core.search.found import Found, Source
+from lamina.core.search.highlight import Highlighter
+from lamina.core.search.hits import Hit, hit_of
+from lamina.core.search.index import Index, Progress
+from lamina.core.search.query import Question, understand
+from lamina.core.search.retrieval import Retrieval
+from lamina.core.search.shard import is_index_failure
+from lamina.core.search.syntax import Filters, Request, parse
+from lamina.core.search.variety import varied
+from lamina.core.search.vocabulary import Vocabulary
 from lamina.core.text.words import fold
 from lamina.core.workspace.layer import Layer
 
-# A file scores its best passage, plus half its second and a quarter of its third. Talk repeats itself, so in a
-# session that counts for less.
-_PASSAGE_WEIGHTS = (1.0, 0.5, 0.25)
-_TALK_WEIGHTS = (1.0, 0.15)
-_LAYER_WEIGHTS = {
-    Layer.EXERCISE: 1.05,
-    Layer.FACTS: 1.05,
-    Layer.JOURNAL: 0.98,
-    Layer.SESSIONS: 0.62,
-    Layer.ARCHIVE: 0.5,
-}
-_LITERAL_WEIGHT = 1.6
-_PASSAGES_PER_HIT = 12
-_SNIPPET = 160
-_LEAD_IN = 24
-_HEADING_OR_KEY = regex(r"#|[a-z_-]+: ")
-_LONGEST_BLOCK = 10_000
+if TYPE_CHECKING:
+    from lamina.core.search.meaning import Meaning
 
+__all__ = ["Hit", "Results", "answer", "healing", "passages_for", "search"]
 
-class Hit(NamedTuple):
-    """For a session, `text` is the whole block, and `path` and `line` are where its prompt stands."""
+T = TypeVar("T")
 
-    layer: str
-    path: str
-    line: int
-    title: str
-    snippet: str
-    text: str
-    score: float
-    session: str | None = None
-    block: int | None = None
-    """Counted from 1."""
-    time: str | None = None
+# A file scores its best passage and a share of the next two. Talk repeats itself, so there that counts for less.
+_PASSAGE_SHARES = (1.0, 0.3, 0.15)
+_TALK_SHARES = (1.0, 0.15)
+_AS_TYPED = 1.6
+_ABBREVIATION = 1.2
+_ABBREVIATION_OF_A_WORD = 0.3
 
 
 class Results(NamedTuple):
     hits: list[Hit]
     corrected: str | None
     highlight: Highlighter
+    remarks: tuple[str, ...] = ()
+    """How the query was read, where that is not as it was typed."""
 
 
-class _Found(NamedTuple):
-    score: float
-    unit: int
-    row: tantivy.Document
+class Evidence(NamedTuple):
+    question: Question
+    passages: list[Found]
+    remarks: tuple[str, ...]
 
 
 def search(
@@ -74,124 +60,131 @@ def search(
     *,
     wait_for_sessions: bool = True,
 ) -> Results:
-    """The app passes `wait_for_sessions=False`, and indexes them in the background."""
+    """By keyword, in one workspace, after bringing its index up to date."""
 
     def attempt() -> Results:
+        index.current(memory, progress)
         if wait_for_sessions and layer in (None, Layer.SESSIONS):
             index.catch_up(memory, progress=progress)
-        return _search(index.current(memory, progress), text, layer, limit)
+        return answer([index], text, layer, limit)
 
+    return healing(attempt, index.reset)
+
+
+def healing(attempt: Callable[[], T], repair: Callable[[], object]) -> T:
+    """Some damage shows only when a search reads that part of the index."""
     try:
         return attempt()
     except BaseException as error:
         if not is_index_failure(error):
             raise
-        index.discard()
+        repair()
         return attempt()
 
 
-def _search(view: View, text: str, layer: Layer | None, limit: int) -> Results:
-    question = understand(text, view.searcher)
-    highlight = Highlighter(question)
-    if not question.words or limit < 1 or not view.searcher.num_docs:
-        return Results([], None, highlight)
-    # Sessions are asked for apart, or years of talk would push every note out of the passages that are looked at.
-    layers: list[list[Layer]] = (
-        [[layer]] if layer else [[each for each in Layer if each is not Layer.SESSIONS], [Layer.SESSIONS]]
-    )
-    literals = [fold(chunk).strip('"?.,') for chunk in text.split() if len(terms(chunk)) > 1]
-    found = [
-        each._replace(score=each.score * _weight(each.row, literals))
-        for group in layers
-        for each in _best(
-            view.searcher,
-            to_query(question, group),
-            limit,
-            _TALK_WEIGHTS if group == [Layer.SESSIONS] else _PASSAGE_WEIGHTS,
-        )
+def answer(
+    indexes: Sequence[Index], text: str, layer: Layer | None, limit: int, meaning: "Meaning | None" = None
+) -> Results:
+    """From the indexes as they are. The first is that of the workspace which the user is in."""
+    request = parse(text)
+    request = request._replace(filters=request.filters.within(layer))
+    sources = _sources(indexes, request.filters)
+    if not any(map(str.isalnum, request.text)):
+        question = understand(request, Vocabulary([]))
+        listed = _newest(sources, question, limit) if parse(text).filters != Filters() and limit > 0 else []
+        highlight = Highlighter(question)
+        return Results([hit_of(each, highlight, indexes[0].workspace) for each in listed], None, highlight)
+    question, passages, remarks = passages_for(indexes, request, max(1, limit), meaning)
+    units, letters = _units(passages), as_abbreviation(question)
+    by_words = set(units)
+    if letters and (worth := _worth_as_abbreviation(question, units, limit)):
+        for found in abbreviated(sources, question, letters):
+            score, found.score = found.score * worth, 0
+            units.setdefault((found.source.shard, found.unit), found).score += score
+    ranked = sorted(units.values(), key=lambda each: -each.score)[: limit * 2 + 20]
+    _favour_what_is_as_typed(ranked, question)
+    best, highlight = list(islice(varied(_in_order(ranked)), max(0, limit))), Highlighter(question, letters)
+    is_by_words = bool(best) and (best[0].source.shard, best[0].unit) in by_words
+    hits = [hit_of(each, highlight, indexes[0].workspace) for each in best]
+    corrected = question.corrected(request.typed, best[0].words) if is_by_words else None
+    return Results(hits, corrected, highlight, remarks)
+
+
+def passages_for(
+    indexes: Sequence[Index], request: Request, units: int, meaning: "Meaning | None", required: Sequence[Query] = ()
+) -> Evidence:
+    """The best passages of about this many files and blocks, in no order."""
+    sources = _sources(indexes, request.filters)
+    # Every shard has its say in what is a typo, so that a filter does not turn a real word into another.
+    vocabulary = Vocabulary([view for index in indexes for _, view in index.views() if view.rows])
+    question, remarks = understand(request, vocabulary), request.remarks
+    passages = _by_keyword(sources, question, units, required)
+    if not passages and question.phrases and len(question.words) > sum(map(len, question.phrases)):
+        # A question may quote from memory. Quotes alone ask for that text or nothing.
+        question = understand(request._replace(phrases=()), vocabulary)
+        passages = _by_keyword(sources, question, units, required)
+        remarks += ("Nothing has the quoted words as they stand, so they are searched loosely.",) * bool(passages)
+    if meaning and question.words:
+        passages = meaning.blend(sources, question, passages, units, required)
+    return Evidence(question, passages, remarks)
+
+
+def _sources(indexes: Sequence[Index], filters: Filters) -> list[Source]:
+    has_talk = not filters.paths and (filters.layers is None or Layer.SESSIONS in filters.layers)
+    every = (Source(index, shard, view) for index in indexes for shard, view in index.views() if view.rows)
+    return [source for source in every if has_talk or not source.is_talk]
+
+
+def _by_keyword(sources: list[Source], question: Question, units: int, required: Sequence[Query]) -> list[Found]:
+    return [
+        Found(source, *each) for source in sources for each in Retrieval(source.view, question, required).best(units)
     ]
-    found.sort(key=lambda each: (-round(each.score, 4), each.row["path"][0]))
-    return Results(
-        [_hit(view, each, highlight) for each in islice(_without_repeats(found), limit)], question.corrected, highlight
-    )
 
 
-def _best(searcher: tantivy.Searcher, query: tantivy.Query, limit: int, weights: tuple[float, ...]) -> list[_Found]:
-    wanted = max(200, limit * _PASSAGES_PER_HIT)
-    while True:  # one long file can fill a whole page of passages
-        hits = searcher.search(query, limit=min(wanted, searcher.num_docs), count=False).hits
-        by_unit: dict[int, list[tuple[float, tantivy.DocAddress]]] = defaultdict(list)
-        for passage, unit in zip(hits, searcher.fast_field_values("unit", [hit[1] for hit in hits]), strict=True):
-            by_unit[int(unit or 0)].append(passage)
-        if len(by_unit) >= limit or len(hits) < wanted:
-            break
-        wanted *= 8
-    scores = {unit: sum(w * hit[0] for w, hit in zip(weights, own, strict=False)) for unit, own in by_unit.items()}
-    best = sorted(scores, key=scores.__getitem__, reverse=True)[: limit * 2 + 10]
-    return [_Found(scores[unit], unit, searcher.doc(by_unit[unit][0][1])) for unit in best]
+def _newest(sources: list[Source], question: Question, limit: int) -> list[Found]:
+    listed = [Found(source, *each) for source in sources for each in Retrieval(source.view, question).newest(limit)]
+    distinct = {each.identity: each for each in listed}.values()
+    newest = sorted(distinct, key=lambda each: (each.score, each.row.path), reverse=True)[:limit]
+    for each in newest:
+        each.score = 0  # there was nothing to match
+    return newest
 
 
-def _weight(row: tantivy.Document, literals: list[str]) -> float:
-    """The index drops punctuation, so `a:b` as typed is told from `a b` here."""
-    text = fold(_stored(row, "text")) if literals else ""
-    exact = any(literal in text for literal in literals)
-    return _LAYER_WEIGHTS.get(Layer(row["layer"][0]), 1.0) * (_LITERAL_WEIGHT if exact else 1.0)
+def _units(passages: list[Found]) -> dict[tuple[object, int], Found]:
+    """Each unit's best passage, with the score of the whole unit."""
+    best: dict[tuple[object, int], Found] = {}
+    counted: dict[tuple[object, int], int] = {}
+    for found in sorted(passages, key=lambda each: -each.score):
+        key, shares = (found.source.shard, found.unit), _TALK_SHARES if found.source.is_talk else _PASSAGE_SHARES
+        place = counted[key] = counted.get(key, -1) + 1
+        if place == 0:
+            best[key] = found
+        elif place < len(shares):
+            best[key].score += shares[place] * found.score
+    return best
 
 
-def _without_repeats(found: list[_Found]) -> Iterator[_Found]:
-    """A resumed or forked session starts with a copy of the one before it."""
-    seen = set()
-    for each in found:
-        key = _stored(each.row, "about").rpartition("\t")[2] or each.unit
-        if key not in seen:
-            seen.add(key)
-            yield each
+def _worth_as_abbreviation(question: Question, units: dict[tuple[object, int], Found], limit: int) -> float:
+    """Much where the query is no word or looks like a path. Otherwise such files only fill up a short list."""
+    scores = [each.score for each in units.values()] or [1]
+    if "/" in question.text or question.text.endswith(".md") or not all(word.is_known for word in question.words):
+        return _ABBREVIATION * max(scores) / 0.6
+    return _ABBREVIATION_OF_A_WORD * min(scores) if len(units) < limit else 0
 
 
-def _hit(view: View, found: _Found, highlight: Highlighter) -> Hit:
-    row, text, score = found.row, _stored(found.row, "text"), round(found.score, 4)
-    lines = [(line, highlight(line)) for line in text.split("\n")]
-    best = max(range(len(lines)), key=lambda index: _merit(*lines[index]))
-    snippet = _snippet(*lines[best])
-    if not (about := _stored(row, "about")):
-        return Hit(row["layer"][0], row["path"][0], row["line"][0] + best, _stored(row, "title"), snippet, text, score)
-    number, line, time, _ = about.split("\t", 3)
-    session = row["path"][0].removeprefix(SESSION_PREFIX)
-    title, path = view.manifest.session(session)[:2]
-    return Hit(
-        row["layer"][0],
-        path,
-        int(line),
-        title,
-        snippet,
-        _whole_block(view, found.unit),
-        score,
-        session,
-        int(number) + 1,
-        time,
-    )
+def _favour_what_is_as_typed(ranked: list[Found], question: Question) -> None:
+    """The index drops punctuation, so `--dry-run` is told from `dry run` here."""
+    chunks = (fold(chunk).strip("\"'?!.,;()`¿¡") for chunk in question.text.split())
+    literals = [chunk for chunk in chunks if not chunk.removesuffix("'s").isalnum() and any(map(str.isalnum, chunk))]
+    for found in ranked if literals else ():
+        text = fold(found.row.text)
+        share = sum(len(literal) for literal in literals if literal in text) / len("".join(question.text.split()))
+        found.score *= 1 + (_AS_TYPED - 1) * min(1, share)
 
 
-def _whole_block(view: View, unit: int) -> str:
-    hits = view.searcher.search(
-        tantivy.Query.term_query(SCHEMA, "unit", unit), limit=min(_LONGEST_BLOCK, view.searcher.num_docs), count=False
-    ).hits
-    rows = sorted((view.searcher.doc(address) for _, address in hits), key=lambda row: int(row["line"][0]))
-    return "".join(_stored(row, "text") for row in rows)
-
-
-def _stored(row: tantivy.Document, field: str) -> str:
-    return bytes(row.get_first(field) or b"").decode()
-
-
-def _merit(line: str, spans: list[Span]) -> tuple[int, bool, bool]:
-    says_something = any(character.isalnum() for character in line) and not _HEADING_OR_KEY.match(line)
-    return len({fold(line[start:stop]) for start, stop in spans}), says_something, len(line.split()) > 3
-
-
-def _snippet(line: str, spans: list[Span]) -> str:
-    start = 0
-    if spans and spans[0][0] > _LEAD_IN * 2:
-        start = line.find(" ", spans[0][0] - _LEAD_IN, spans[0][0]) + 1 or spans[0][0] - _LEAD_IN // 2
-    body = line[start : start + _SNIPPET].strip()
-    return ("…" if start else "") + body + ("…" if start + _SNIPPET < len(line) else "")
+def _in_order(ranked: list[Found]) -> list[Found]:
+    """Ties go to the newer passage, and then to one that does not depend on the order of indexing."""
+    for found in ranked:
+        found.score = round(found.score, 5)
+    days = {found: found.source.view.values("day", [found.address])[0] for found in ranked}
+    return sorted(ranked, key=lambda each: (-each.score, -days[each], each.unit))

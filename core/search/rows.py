@@ -1,15 +1,21 @@
 """What the index holds: one row per passage. A `unit` is what becomes one hit: a file, or a block of a session."""
 
 import zlib
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterator
+from datetime import date
+from functools import lru_cache
+from hashlib import blake2b
+from typing import TYPE_CHECKING, NamedTuple
 
 import tantivy
 
 from lamina.core.layers.document import Document
 from lamina.core.privacy.credentials import mask
+from lamina.core.search.abbreviations import label_of, pairs_in
 from lamina.core.search.analysis import for_stemming, prepared
 from lamina.core.search.passages import Passage, passages, slices
+from lamina.core.search.standing import Standing, standing_of, standing_of_file
+from lamina.core.text.dates import find_date
 from lamina.core.text.language import detect, looks_spanish
 from lamina.core.workspace.layer import Layer
 
@@ -17,56 +23,110 @@ if TYPE_CHECKING:
     from lamina.core.sessions.model import Block
 
 SESSION_PREFIX = "session:"
+EVERY_ROW = "row"
+OPENING = "opening"
+"""Marks the first row of a unit."""
+WEIGHT_SCALE = 4
+"""tantivy multiplies a score by log2(2 + weight), which is never under 1, so standings are stored this much larger."""
 
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    for name in ("path", "layer"):
-        builder.add_text_field(name, stored=True, tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("path", stored=True, tokenizer_name="raw", index_option="basic")
+    # `marks` has a row's layer, standing and dates; `pairs`, on a file's first row, finds it by abbreviation.
+    for name in ("marks", "pairs"):
+        builder.add_text_field(name, tokenizer_name="whitespace", index_option="basic")
     builder.add_text_field("words", tokenizer_name="words", index_option="basic")
     builder.add_text_field("stems", tokenizer_name="stems")
-    builder.add_text_field("name", tokenizer_name="stems", index_option="freq")
-    for name in ("title", "text", "about"):
+    builder.add_text_field("name", tokenizer_name="stems", index_option="basic")
+    for name in ("text", "about"):
         builder.add_bytes_field(name, stored=True)
     builder.add_unsigned_field("line", stored=True)
-    builder.add_unsigned_field("unit", fast=True, indexed=True)
+    for name in ("unit", "digest"):
+        builder.add_unsigned_field(name, fast=True, indexed=True)
+    builder.add_unsigned_field("day", fast=True)
+    builder.add_float_field("weight", fast=True)
     return builder.build()
 
 
 SCHEMA = _schema()
 
 
-def file_rows(document: Document, unit: int) -> Iterator[tantivy.Document]:
-    page, title = document.page, mask(document.title)
+class Stored(NamedTuple):
+    """A row, read back."""
+
+    path: str
+    line: int
+    """For a session, the slice's number within its block."""
+    text: str
+    layer: str
+    standing: str
+    about: str
+    """A file's title and the passage's heading, or a block's number, line, time and key, with tabs between."""
+
+    @classmethod
+    def at(cls, searcher: tantivy.Searcher, address: tantivy.DocAddress) -> "Stored":
+        row = searcher.doc(address).to_dict()
+        layer, standing, about = row["about"][0].decode().split("\t", 2)
+        return cls(row["path"][0], row["line"][0], row["text"][0].decode(), layer, standing, about)
+
+    @property
+    def session(self) -> str | None:
+        is_block = self.layer == Layer.SESSIONS and self.path.startswith(SESSION_PREFIX)
+        return self.path.removeprefix(SESSION_PREFIX) if is_block else None
+
+    @property
+    def title(self) -> str:
+        return self.about.partition("\t")[0]
+
+    @property
+    def heading(self) -> str:
+        return "" if self.session else self.about.partition("\t")[2]
+
+
+def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tantivy.Document]:
+    page, title, path = document.page, encodable(mask(document.title)).replace("\t", " "), encodable(document.name)
     masked = mask("\n".join(page.lines))
-    language = detect(masked) or "en"
-    folder = document.path.parent.name if document.path.stem == "SKILL" else ""
-    name = prepared(f"{title} {document.path.stem} {folder}", for_index=True)
-    for position, passage in enumerate(
-        list(passages(page, masked.split("\n") if page.lines else [])) or [Passage(1, "", title)]
-    ):
+    language, unit, of_file = detect(masked) or "en", digest(path.encode()), standing_of_file(document)
+    stated = find_date(document.name[-60:] if not document.file.outside else "") or document.stated_date
+    modified = document.modified.date()
+    cut = list(passages(page, masked.split("\n") if page.lines else [])) or [Passage(1, "", title)]
+    for position, passage in enumerate(cut):
         own_heading = passage.text.lstrip("# \t").startswith(passage.heading)
-        text = prepared(passage.text if own_heading else f"{passage.heading}\n{passage.text}", for_index=True)
-        row = _row(encodable(document.name), document.layer, unit, passage.line, passage.text, text, language)
-        row.add_bytes("title", encodable(title).encode())
+        searched = prepared(passage.text if own_heading else f"{passage.heading}\n{passage.text}", for_index=True)
+        standing, day = standing_of(passage, of_file, corrections), passage.day or stated
+        row = _row(path, unit, passage.line, passage.text, searched, language)
+        _describe(row, document.layer, standing, day, day or modified, f"{title}\t{passage.heading}", position)
         if position == 0:
+            folder = document.path.parent.name if document.path.stem == "SKILL" else ""
+            name = prepared(f"{title} {encodable(document.path.stem)} {encodable(folder)}", for_index=True)
             row.add_text("words", name)
-            row.add_text("name", for_stemming(" ".join(dict.fromkeys(name.lower().split())), language))
+            row.add_text("name", for_stemming(name, language))
+            row.add_text("pairs", " ".join(pairs_in(title) | pairs_in(label_of(path))))
         yield row
 
 
-def block_rows(session_id: str, number: int, block: "Block", unit: int) -> Iterator[tantivy.Document]:
+def block_rows(session_id: str, number: int, block: "Block") -> Iterator[tantivy.Document]:
     """A block's rows are numbered slices of its text, so that a hit can put it together again word for word."""
-    text, path = block.text, SESSION_PREFIX + session_id
+    text, path, unit = block.text, SESSION_PREFIX + session_id, block_unit(session_id, number)
     language = "es" if looks_spanish(text) else "en"
+    day = moment.date() if (moment := block.moment) else None
     # The same block in a resumed or forked session has the same key.
-    key = f"{block.id}/{zlib.crc32(block.prompt.encode())}"
-    about = f"{number}\t{block.line}\t{block.time}\t{key}".encode()
+    about = f"{number}\t{block.line}\t{block.time}\t{block.id}/{zlib.crc32(block.prompt.encode())}"
     for position, piece in enumerate(slices(text)):
         searched = piece if position else f"{piece}\n{' '.join(block.files[:20])}"
-        row = _row(path, Layer.SESSIONS, unit, position, piece, prepared(searched, for_index=True), language)
-        row.add_bytes("about", about)
+        row = _row(path, unit, position, piece, prepared(searched, for_index=True), language)
+        _describe(row, Layer.SESSIONS, Standing.TALK, day, day or date.min, about, position)
         yield row
+
+
+def block_unit(session_id: str, number: int) -> int:
+    return digest(f"{session_id}/{number}".encode())
+
+
+def digest(content: bytes) -> int:
+    """63 bits, which SQLite can hold too."""
+    return int.from_bytes(blake2b(content, digest_size=8).digest()) >> 1
 
 
 def encodable(text: str) -> str:
@@ -74,13 +134,34 @@ def encodable(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
-def _row(path: str, layer: Layer, unit: int, line: int, shown: str, searched: str, language: str) -> tantivy.Document:
-    row = tantivy.Document()
+def _row(path: str, unit: int, line: int, shown: str, searched: str, language: str) -> tantivy.Document:
+    row, content = tantivy.Document(), shown.encode("utf-8", "replace")
     row.add_text("path", path)
-    row.add_text("layer", layer.value)
     row.add_text("words", searched)
     row.add_text("stems", for_stemming(searched, language))
-    row.add_bytes("text", shown.encode("utf-8", "replace"))
+    row.add_bytes("text", content)
     row.add_unsigned("line", line)
     row.add_unsigned("unit", unit)
+    row.add_unsigned("digest", digest(content))
     return row
+
+
+def _describe(
+    row: tantivy.Document, layer: Layer, standing: Standing, stated: date | None, day: date, about: str, position: int
+) -> None:
+    """Only a `stated` date is evidence. `day`, which the filters go by, may be when the file was last changed."""
+    marks, kind, weight = _kind(layer, standing, stated)
+    row.add_text("marks", marks if position else f"{marks} {OPENING}")
+    row.add_bytes("about", (kind + about).encode("utf-8", "replace"))
+    row.add_unsigned("day", day.toordinal())
+    row.add_float("weight", weight)
+
+
+@lru_cache(maxsize=256)
+def _kind(layer: Layer, standing: Standing, day: date | None) -> tuple[str, str, float]:
+    dates = f" {day} {day:%Y-%m} {day:--%m-%d} {day:--%m}" if day else ""
+    return (
+        f"{EVERY_ROW} {layer} {standing.name}{dates}",
+        f"{layer}\t{standing.name}\t",
+        2 ** (standing.value * WEIGHT_SCALE) - 2,
+    )

@@ -7,21 +7,23 @@ import tantivy
 from lamina.core.errors import UserError
 from lamina.core.layers.sessions import block_sensitivity
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.search.manifest import Indexed, Manifest
-from lamina.core.search.rows import SCHEMA, SESSION_PREFIX, block_rows
+from lamina.core.search.manifest import INCOMPLETE, Indexed, Manifest
+from lamina.core.search.rows import SCHEMA, SESSION_PREFIX, block_rows, block_unit
 from lamina.core.sessions.library import Library, Listed, Progress
 from lamina.core.sessions.model import Session
 
 
 class SessionSync:
-    def __init__(self, library: Library, state: str, progress: Progress | None, seconds: float | None) -> None:
-        self._library, self._state, self._progress = library, state, progress
+    def __init__(
+        self, library: Library, state: str, secret: list[str], progress: Progress | None, seconds: float | None
+    ) -> None:
+        self._library, self._state, self._secret, self._progress = library, state, secret, progress
         self._deadline = time.monotonic() + seconds if seconds else float("inf")
         self.is_complete = True
 
     def update(self, writer: tantivy.IndexWriter, manifest: Manifest) -> None:
         indexed, present = manifest.sessions(), set()
-        secret = dict.fromkeys(manifest.secret, Sensitivity.SECRET)
+        secret = dict.fromkeys(self._secret, Sensitivity.SECRET)
         try:
             for listed, session in self._library.each(self._progress):
                 present.add(name := listed.summary.id)
@@ -29,9 +31,7 @@ class SessionSync:
                 if known and (known.signature, known.path) == (listed.signature, listed.path):
                     continue
                 try:
-                    indexed[name] = _index(
-                        writer, manifest, listed, session or self._library.session(listed), known, secret
-                    )
+                    indexed[name] = _index(writer, listed, session or self._library.session(listed), known, secret)
                 except (UserError, FileNotFoundError):
                     present.remove(name)
                 if time.monotonic() > self._deadline:
@@ -42,13 +42,13 @@ class SessionSync:
         for name in indexed.keys() - present if self.is_complete else ():
             writer.delete_documents_by_term("path", SESSION_PREFIX + name)
             del indexed[name]
-        manifest.sessions_state = self._state if self.is_complete else "incomplete"
+        manifest.sessions_state = self._state if self.is_complete else INCOMPLETE
+        manifest.secret = self._secret
         manifest.set_sessions(indexed)
 
 
 def _index(
     writer: tantivy.IndexWriter,
-    manifest: Manifest,
     listed: Listed,
     session: Session,
     known: Indexed | None,
@@ -57,12 +57,11 @@ def _index(
     name, start, title = session.summary.id, 0, session.summary.title
     if known and known.rewrites == listed.rewrites and 0 < known.blocks <= len(session.blocks):
         start = known.blocks - 1
-        writer.delete_documents_by_query(tantivy.Query.term_query(SCHEMA, "unit", known.last_unit))
+        writer.delete_documents_by_query(tantivy.Query.term_query(SCHEMA, "unit", block_unit(name, start)))
     elif known:
         writer.delete_documents_by_term("path", SESSION_PREFIX + name)
     for number, block in enumerate(session.blocks[start:], start):
-        manifest.next_unit += 1
         if not (block.tag or secret) or block_sensitivity(block, secret) is not Sensitivity.SECRET:
-            for row in block_rows(name, number, block, manifest.next_unit - 1):
+            for row in block_rows(name, number, block):
                 writer.add_document(row)
-    return Indexed(title, listed.path, listed.signature, listed.rewrites, len(session.blocks), manifest.next_unit - 1)
+    return Indexed(title, listed.path, listed.signature, listed.rewrites, len(session.blocks))

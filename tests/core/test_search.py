@@ -6,7 +6,7 @@ from filelock import FileLock
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lamina.core.search import index as index_module
+from lamina.core.search import shard as index_module
 from lamina.core.search.index import Index
 from lamina.core.search.rank import search
 

@@ -1,0 +1,74 @@
+"""Bringing the index's files up to date. Only those that changed are read."""
+
+from collections.abc import Callable
+
+import tantivy
+
+from lamina.core import clock
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory
+from lamina.core.search.manifest import Manifest
+from lamina.core.search.rows import encodable, file_rows
+from lamina.core.search.standing import correction_lines
+from lamina.core.workspace.layer import Layer, MemoryFile
+
+# A deleted file is no longer found, but its text stays in tantivy's files until they are written afresh. That is
+# done at once where it takes about a second, and otherwise when the app is open, or after a day.
+_QUICK_TO_REBUILD = 4_000_000
+_LINGER_SECONDS = 86_400
+
+Progress = Callable[[int, int], None]
+
+
+class FileSync:
+    def __init__(self, memory: Memory, progress: Progress | None, *, thorough: bool) -> None:
+        self._memory, self._progress, self._thorough = memory, progress, thorough
+        self._wanted = {
+            file.name: f"{file.layer} {file.size} {file.modified_ns} {file.changed_ns}"
+            for file in memory.discovery.files
+        }
+        self.started_afresh = False
+
+    def is_needed(self, manifest: Manifest) -> bool:
+        return manifest.files != self._wanted or self._has_lingered(manifest)
+
+    def is_spoilt(self, manifest: Manifest) -> bool:
+        """Whether the shard holds text that has to go: of a deleted file, or of one just tagged SECRET."""
+        if self._has_lingered(manifest):
+            return True
+        if manifest.files.keys() - self._wanted.keys() and (self._thorough or self._size() <= _QUICK_TO_REBUILD):
+            return True
+        known = (file for file in self._changed(manifest) if file.name in manifest.files)
+        return any(file.name not in manifest.secret and Document(file).is_secret for file in known)
+
+    def update(self, writer: tantivy.IndexWriter, manifest: Manifest) -> None:
+        changed, deleted = self._changed(manifest), manifest.files.keys() - self._wanted.keys()
+        self.started_afresh = not manifest.rows
+        # New files too: a writer that was killed may have added them without recording it.
+        stale = set() if self.started_afresh else deleted | {file.name for file in changed}
+        secret = [name for name in manifest.secret if name not in stale]
+        for name in stale:
+            writer.delete_documents_by_term("path", encodable(name))
+        for done, file in enumerate(changed, 1):
+            document = Document(file)  # not through `memory.read`, which would keep every file in memory
+            secret += [file.name] * document.is_secret
+            corrections = correction_lines(self._memory).get(file.name, ()) if file.layer is Layer.LEARNINGS else ()
+            for row in file_rows(document, corrections):
+                writer.add_document(row)
+            if self._progress:
+                self._progress(done, len(changed))
+        manifest.files, manifest.secret = self._wanted, sorted(secret)
+        if deleted:
+            manifest.lingering_since = manifest.lingering_since or clock.now().timestamp()
+
+    def _changed(self, manifest: Manifest) -> list[MemoryFile]:
+        return [
+            each for each in self._memory.discovery.files if manifest.files.get(each.name) != self._wanted[each.name]
+        ]
+
+    def _has_lingered(self, manifest: Manifest) -> bool:
+        since = manifest.lingering_since
+        return bool(since) and (self._thorough or clock.now().timestamp() - since > _LINGER_SECONDS)
+
+    def _size(self) -> int:
+        return sum(file.size for file in self._memory.discovery.files)

@@ -1,0 +1,98 @@
+"""A hit: what a search shows of a file or of a session's block."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import tantivy
+
+from lamina.core.search.found import Found
+from lamina.core.search.highlight import Highlighter, Span
+from lamina.core.search.rows import SCHEMA, Stored
+from lamina.core.search.standing import Standing
+from lamina.core.text.dates import local_time
+from lamina.core.text.regex import regex
+from lamina.core.workspace.workspace import Workspace
+
+_SNIPPET = 160
+_LEAD_IN = 24
+_SAYS_SOMETHING = regex(r"(?!#|[a-z_-]+: )\W*\w")
+_LONGEST_BLOCK = 10_000
+
+
+class Hit(NamedTuple):
+    """For a session, `text` is the whole block, and `path` and `line` are where its prompt stands."""
+
+    layer: str
+    path: str
+    line: int
+    title: str
+    snippet: str
+    text: str
+    score: float
+    session: str | None = None
+    block: int | None = None
+    """Counted from 1."""
+    time: str | None = None
+    workspace: str | None = None
+    """The folder of the workspace that it is in, if that is not the one searched from. `path` is then absolute."""
+    superseded: bool = False
+
+    @property
+    def source(self) -> str:
+        if self.session:
+            return f"session {self.session[:8]}, {local_time(self.time or '') or f'block {self.block}'}"
+        return f"{self.path}:{self.line}"
+
+
+def hit_of(found: Found, highlight: Highlighter, home: Workspace) -> Hit:
+    row, own = found.row, found.source.index.workspace
+    score, elsewhere = round(found.score, 4), None if own.root == home.root else str(own.root)
+    offset, snippet = _best_line(row.text, highlight)
+    if not row.session:
+        path = own.locate(row.path).as_posix() if elsewhere else row.path
+        hit = Hit(row.layer, path, row.line + offset, row.title, snippet, row.text, score)
+        return hit._replace(workspace=elsewhere, superseded=row.standing == Standing.SUPERSEDED.name)
+    number, line, time, _ = row.about.split("\t", 3)
+    title, path = found.source.view.manifest.session(row.session)[:2]
+    text = _whole_block(found)
+    return Hit(row.layer, path, int(line), title, snippet, text, score, row.session, int(number) + 1, time, elsewhere)
+
+
+def with_sources(hits: Iterable[Hit]) -> str:
+    """For pasting: each hit's text, word for word, under where it is from."""
+    return "\n\n".join(
+        f"### {hit.title} ({hit.source}{', superseded' * hit.superseded})\n\n{hit.text.strip()}" for hit in hits
+    )
+
+
+def _whole_block(found: Found) -> str:
+    view = found.source.view
+    query = tantivy.Query.term_query(SCHEMA, "unit", found.unit)
+    hits = view.searcher.search(query, limit=min(_LONGEST_BLOCK, view.count("unit", found.unit)), count=False).hits
+    rows = sorted((Stored.at(view.searcher, address) for _, address in hits), key=lambda row: row.line)
+    return "".join(row.text for row in rows)
+
+
+def _best_line(text: str, highlight: Highlighter) -> tuple[int, str]:
+    """The line with the most of the query's words, counted from 0, and a snippet of it."""
+    lines, spans = text.split("\n"), highlight(text)
+    by_line: dict[int, list[Span]] = {}
+    for start, stop in spans:
+        margin = text.rfind("\n", 0, start) + 1
+        by_line.setdefault(text.count("\n", 0, start), []).append((start - margin, stop - margin))
+
+    def merit(index: int) -> tuple[int, bool, bool]:
+        line = lines[index]
+        distinct = {line[start:stop].lower() for start, stop in by_line.get(index, ())}
+        return len(distinct), bool(_SAYS_SOMETHING.match(line)), line.count(" ") > 2
+
+    best = max(by_line or range(len(lines)), key=merit)
+    return best, _snippet(lines[best], by_line.get(best, []))
+
+
+def _snippet(line: str, spans: list[Span]) -> str:
+    start = 0
+    if spans and spans[0][0] > _LEAD_IN * 2:
+        start = line.find(" ", spans[0][0] - _LEAD_IN, spans[0][0]) + 1 or spans[0][0] - _LEAD_IN // 2
+    body = line[start : start + _SNIPPET].strip()
+    return ("…" if start else "") + body + ("…" if start + _SNIPPET < len(line) else "")

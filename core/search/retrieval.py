@@ -1,0 +1,210 @@
+"""Asking one shard for its best passages, at a cost that hardly grows with its size.
+
+The full query must score every row that has any of the words. Where those are many, a plain sum of the words, for
+which tantivy can skip most rows, first picks the files, and the full query then scores only these.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from tantivy import DocAddress, FieldType, Occur, Query
+
+from lamina.core.search.analysis import STEMMED_LANGUAGES, stems
+from lamina.core.search.query import Question, Word
+from lamina.core.search.rows import OPENING, SCHEMA, WEIGHT_SCALE, encodable
+from lamina.core.search.shard import View
+from lamina.core.search.standing import Standing
+from lamina.core.search.syntax import Filters
+from lamina.core.search.vocabulary import rarity
+
+_NAME_WORTH = 0.6
+_ADJACENT_WORTH = 0.2
+_COMPOUND_WORTH = 1.0
+# Limits on the work for one keystroke, in rows visited.
+_ALL_AT_ONCE = 30_000
+_FOR_PICKING = 120_000
+_FOR_ADJACENT = 6_000
+_FOR_COMPOUNDS = 60_000
+_PASSAGES = 200
+_PASSAGES_PER_UNIT = 5
+
+
+class Scored(NamedTuple):
+    score: float
+    unit: int
+    address: DocAddress
+
+
+class Retrieval:
+    def __init__(self, view: View, question: Question, required: Sequence[Query] = ()) -> None:
+        self._view, self._question = view, question
+        self._words = list({word.meant: word for word in question.telling}.values())
+        self._required = [*required, *_narrowing(view, question.filters), *map(phrase_query, question.phrases)]
+
+    def best(self, units: int) -> list[Scored]:
+        """The best passages of at least this many units, if as many match, the best first."""
+        view, bonuses = self._view, [*self._names(), *self._phrases(), *self._dates()]
+        visited = sum(view.count("stems", stem) for word in self._words for stem in word.forms)
+        query, enough = _any([*map(self._word, self._words), *bonuses]), units
+        if visited > _ALL_AT_ONCE and not self._question.phrases:
+            picked = self._picked(bonuses, units)
+            query, enough = _where(query, [Query.term_set_query(SCHEMA, "unit", picked)]), min(units, len(picked))
+        found = self._page(query, max(_PASSAGES, units * _PASSAGES_PER_UNIT), enough, weighted=True)
+        return [Scored(score / WEIGHT_SCALE, unit, address) for score, unit, address in found]
+
+    def newest(self, units: int) -> list[Scored]:
+        """For a query of filters alone."""
+        query = self.allowed(Query.all_query() if self._question.filters.since else mark(OPENING))
+        wanted = units
+        while True:
+            hits = self._view.searcher.search(
+                query, min(wanted, self._view.rows), count=False, order_by_field="day"
+            ).hits
+            own = self._view.values("unit", [address for _, address in hits])
+            if len(hits) < wanted or len(set(own)) >= units:
+                first = dict(zip(own[::-1], hits[::-1], strict=True))
+                return [Scored(float(day), unit, address) for unit, (day, address) in first.items()]
+            wanted *= 8
+
+    def allowed(self, query: Query) -> Query:
+        return _where(query, self._required)
+
+    def _picked(self, bonuses: list[Query], units: int) -> list[int]:
+        view, visited = self._view, 0
+        terms: list[Query] = []
+        forms = {stem: weight for word in self._words for stem, weight in word.forms.items()}
+        for stem in sorted(forms, key=forms.__getitem__, reverse=True):
+            rows = view.count("stems", stem)
+            if rows and (not terms or visited + rows <= _FOR_PICKING):
+                terms.append(self._term(stem, forms[stem]))
+                visited += rows
+        plain = _any(terms)
+        found = self._page(plain, units * 2 + 20, units)
+        if bonuses:
+            found += self._page(_any(bonuses), units, 0)
+        if 0 < view.count("marks", Standing.FAVOURED.name) <= _ALL_AT_ONCE:
+            found += self._page(_where(plain, [mark(Standing.FAVOURED.name)]), units // 2 + 1, 0)
+        return list({unit for _, unit, _ in found})
+
+    def _page(
+        self, query: Query, size: int, units: int, *, weighted: bool = False
+    ) -> list[tuple[float, int, DocAddress]]:
+        view, query = self._view, self.allowed(query)
+        while True:  # one long file can fill a whole page
+            hits = view.searcher.search(
+                query, min(size, view.rows), count=False, weight_by_field="weight" if weighted else None
+            ).hits
+            own = view.values("unit", [address for _, address in hits])
+            if len(hits) < size or len(set(own)) >= units:
+                return [(score, unit, address) for (score, address), unit in zip(hits, own, strict=True)]
+            size *= 8
+
+    def _word(self, word: Word) -> Query:
+        forms = [self._term(stem, weight) for stem, weight in word.forms.items() if self._view.count("stems", stem)]
+        return forms[0] if len(forms) == 1 else Query.disjunction_max_query(forms) if forms else Query.empty_query()
+
+    def _term(self, stem: str, weight: float) -> Query:
+        """tantivy weighs a term by its rarity in this shard alone, which is taken out again."""
+        return Query.boost_query(Query.term_query(SCHEMA, "stems", stem, "freq"), weight / self._rarity(stem))
+
+    def _rarity(self, stem: str) -> float:
+        return rarity(self._view.count("stems", stem), self._view.slots)
+
+    def _names(self) -> Iterator[Query]:
+        """A word in a file's title or name counts once more, unless many files have it there."""
+        files = self._view.count("marks", OPENING)
+        for word in self._words:
+            named = [
+                Query.const_score_query(
+                    Query.term_query(SCHEMA, "name", stem, "basic"),
+                    _NAME_WORTH * weight * rarity(count, files) / rarity(1, files),
+                )
+                for stem, weight in word.forms.items()
+                if (count := self._view.count("name", stem))
+            ]
+            if named:
+                yield Query.disjunction_max_query(named)
+
+    def _phrases(self) -> Iterator[Query]:
+        question = self._question
+        meant = {word.typed: word for word in question.words}
+        compounds = [[meant[each] for each in chunk if each in meant] for chunk in question.compounds]
+        adjacent = [list(pair) for pair in pairwise(question.words) if pair[0].forms or pair[1].forms]
+        for groups, worth, left in (
+            (compounds, _COMPOUND_WORTH, _FOR_COMPOUNDS),
+            (adjacent, _ADJACENT_WORTH, _FOR_ADJACENT),
+        ):
+            options = [
+                (min(self._view.count("stems", stem) for stem in form), form, sum(word.weight for word in group))
+                for group in groups
+                if len(group) > 1
+                for form in self._spellings(group)
+            ]
+            for rows, form, weight in sorted(options):
+                if rows and (left := left - rows) >= 0:
+                    phrase = Query.phrase_query(SCHEMA, "stems", list(form))
+                    yield Query.boost_query(phrase, worth * weight / sum(map(self._rarity, form)))
+
+    def _spellings(self, group: list[Word]) -> list[tuple[str, ...]]:
+        """In each language that this shard has all of them in. Half a word stands for its likeliest end."""
+        forms = _stemmed([word.meant for word in group])
+        present = [form for form in forms if all(self._view.count("stems", stem) for stem in form)]
+        return present or [(*forms[0][:-1], stem) for stem in list(group[-1].forms)[:2]]
+
+    def _dates(self) -> Iterator[Query]:
+        for marks, weight in self._question.dates:
+            yield Query.const_score_query(Query.term_set_query(SCHEMA, "marks", marks), weight)
+
+
+def phrase_query(words: Sequence[str]) -> Query:
+    if len(words) == 1:  # a word alone in quotes is not taken in other forms, but a CJK character may start a pair
+        return Query.all_query() if len(words[0]) == 1 and not words[0].isascii() else _word_as_it_is(words[0])
+    return _any([Query.phrase_query(SCHEMA, "stems", list(form)) for form in _stemmed(words)])
+
+
+def standing_weights(view: View, addresses: list[DocAddress]) -> list[float]:
+    """What the scores of these rows were multiplied by."""
+    return [math.log2(2 + weight) / WEIGHT_SCALE for weight in view.values("weight", addresses)]
+
+
+def mark(name: str) -> Query:
+    return Query.term_query(SCHEMA, "marks", name, "basic")
+
+
+def without(query: Query) -> Query:
+    return Query.boolean_query([(Occur.Must, Query.all_query()), (Occur.MustNot, query)])
+
+
+def _word_as_it_is(word: str) -> Query:
+    return Query.term_query(SCHEMA, "words", word, "basic")
+
+
+def _stemmed(words: Sequence[str]) -> list[tuple[str, ...]]:
+    return list(dict.fromkeys(tuple(stems(list(words), language)) for language in STEMMED_LANGUAGES))
+
+
+def _narrowing(view: View, filters: Filters) -> Iterator[Query]:
+    if filters.layers is not None:
+        yield _any([mark(layer.value) for layer in filters.layers])
+    if filters.since or filters.before:
+        first, stop = (day and day.toordinal() for day in (filters.since, filters.before))
+        yield Query.range_query(SCHEMA, "day", FieldType.Unsigned, first or 0, (stop or 10**7) - 1)
+    if filters.paths:
+        if filters.paths not in view.remembered:
+            names = [encodable(name) for name in view.manifest.files if filters.has_path(name)]
+            view.remembered[filters.paths] = Query.term_set_query(SCHEMA, "path", names)
+        yield view.remembered[filters.paths]
+
+
+def _where(query: Query, conditions: Sequence[Query]) -> Query:
+    if not conditions:
+        return query
+    return Query.boolean_query(
+        [(Occur.Must, query), *((Occur.Must, Query.const_score_query(c, 0)) for c in conditions)]
+    )
+
+
+def _any(queries: list[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])

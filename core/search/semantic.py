@@ -1,0 +1,43 @@
+"""Deciding whether a command or a script searches by meaning too, and getting ready for it."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from lamina.core.errors import UserError
+from lamina.core.search.index import Index, Progress
+
+if TYPE_CHECKING:
+    from lamina.core.search.meaning import Meaning
+
+# The setting applies to every search, so none of them may be held up for long.
+_SECONDS_UNASKED = 3
+
+Tell = Callable[[str], object]
+
+
+def chosen_meaning(indexes: Sequence[Index], asked: bool | None, tell: Tell = lambda _: None) -> "Meaning | None":
+    """`asked` is None where the setting decides. Only asking downloads the model, and only asking can fail."""
+    workspace = indexes[0].workspace
+    settings = workspace.user_config.search
+    if not (settings.semantic if asked is None else asked):
+        return None
+    from lamina.core.search.meaning import Meaning
+    from lamina.core.search.model_files import download_model, needs_download
+
+    try:
+        if needs_download(workspace) and asked:
+            tell(f"Downloading {settings.model} from huggingface.co. This happens once.")
+            download_model(workspace)
+        return Meaning(workspace)
+    except UserError as error:
+        if asked:
+            raise
+        tell(f"{error} Searching by keyword only.")
+        return None
+
+
+def build_vectors(
+    meaning: "Meaning", indexes: Sequence[Index], asked: bool | None, progress: Progress | None = None
+) -> int:
+    """Returns how many passages are left for later."""
+    return meaning.build(indexes, progress, None if asked else _SECONDS_UNASKED)

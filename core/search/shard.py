@@ -1,0 +1,173 @@
+"""One tantivy index in the cache. Any process may read it at any time, and writers take turns."""
+
+import itertools
+import os
+import shutil
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import tantivy
+
+from lamina.core.errors import UserError
+from lamina.core.search.analysis import analyzer
+from lamina.core.search.manifest import Manifest
+from lamina.core.search.rows import EVERY_ROW, SCHEMA
+from lamina.core.workspace.storage import make_private_folder
+
+_LOCK_SECONDS = 3
+_WRITER_HEAP = 40_000_000
+_REMEMBERED = 20_000
+_serials = itertools.count()
+
+Write = Callable[[tantivy.IndexWriter, Manifest], None]
+"""Changes the rows, and the manifest to match."""
+
+
+class View:
+    """A shard at one moment. It never changes, so what was looked up for one keystroke serves the next."""
+
+    def __init__(self, searcher: tantivy.Searcher, manifest: Manifest) -> None:
+        self.searcher, self.manifest, self.rows = searcher, manifest, searcher.num_docs
+        self.slots = searcher.doc_freq("marks", EVERY_ROW)
+        """The rows with the replaced ones, which is what tantivy's own statistics go by."""
+        self.serial = next(_serials)
+        self.remembered: dict[object, Any] = {}
+
+    def count(self, field: str, term: str | int) -> int:
+        """The rows that have this term. tantivy goes on counting replaced rows until it merges them away."""
+        found: int | None = self.remembered.get((field, term))
+        if found is None:
+            found = self.remembered[field, term] = self.searcher.doc_freq(field, term)
+        return found
+
+    def starting(self, field: str, prefix: str, limit: int | None = None) -> list[tuple[str, int]]:
+        """Terms with their counts, the commonest first."""
+        found: list[tuple[str, int]] | None = self.remembered.get((field, prefix, limit))
+        if found is None:
+            if len(self.remembered) > _REMEMBERED:
+                self.remembered = {}
+            found = self.remembered[field, prefix, limit] = self.searcher.terms_with_prefix(field, prefix, limit=limit)
+        return found
+
+    def values(self, field: str, addresses: list[tantivy.DocAddress]) -> list[Any]:
+        return self.searcher.fast_field_values(field, addresses)
+
+    def digests(self) -> dict[int, tantivy.DocAddress]:
+        """A row for each distinct text, the newest first."""
+        everything = tantivy.Query.all_query()
+        hits = self.searcher.search(everything, max(1, self.rows), count=False, order_by_field="day").hits
+        addresses = [address for _, address in hits]
+        return dict(zip(self.values("digest", addresses), addresses, strict=True))
+
+
+class Shard:
+    def __init__(self, folder: Path, lock: Path) -> None:
+        self.folder, self._lock = folder, lock
+        self.view: View | None = None
+        self.turn = threading.RLock()
+        self._in_memory: tuple[tantivy.Index, Manifest] | None = None
+
+    def saved(self) -> View | None:
+        """None if it is missing or damaged. Reading takes no lock."""
+        try:
+            manifest = Manifest.load(self.folder / "manifest")
+            view = View(_opened(self.folder).searcher(), manifest)
+            return view if view.rows == manifest.rows else None
+        except BaseException as error:
+            if not is_index_failure(error):
+                raise
+            return None
+
+    def update(self, write: Write, is_spoilt: Callable[[Manifest], bool], *, or_as_it_is: bool = False) -> View:
+        """A spoilt or damaged shard is written afresh. With `or_as_it_is`, another writer is left to do the work."""
+        for afresh in (False, True):
+            try:
+                with self._locked():
+                    saved = None if afresh else self.saved()
+                    if saved is None or is_spoilt(saved.manifest):
+                        return self._rebuilt(write)
+                    view = _written(_opened(self.folder), saved.manifest, write)
+                    view.manifest.save(self.folder / "manifest")
+                    return view
+            except TimeoutError:
+                if or_as_it_is and (saved := self.saved()) and not is_spoilt(saved.manifest):
+                    return saved
+                break
+            except BaseException as error:
+                if not is_index_failure(error):
+                    raise
+        # The cache is busy or cannot be written, and search must still answer.
+        kept = self._in_memory
+        index, manifest = kept if kept and not is_spoilt(kept[1]) else (_opened(None), Manifest())
+        view = _written(index, manifest, write)
+        self._in_memory = index, view.manifest
+        return view
+
+    def discard(self) -> None:
+        with self.turn:
+            self.view = self._in_memory = None
+            for folder in (self.folder, self._draft):
+                remove(folder)
+
+    @property
+    def _draft(self) -> Path:
+        return self.folder.with_name(f"{self.folder.name}.new")
+
+    def _rebuilt(self, write: Write) -> View:
+        """Beside the old one, which other processes can read meanwhile."""
+        remove(self._draft)
+        make_private_folder(self._draft)
+        try:
+            manifest = _written(_opened(self._draft), Manifest(), write).manifest
+            manifest.save(self._draft / "manifest")
+            remove(self.folder)
+            self._draft.rename(self.folder)
+        finally:
+            remove(self._draft)
+        return View(_opened(self.folder).searcher(), manifest)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        from filelock import FileLock
+
+        make_private_folder(self._lock.parent)
+        with FileLock(self._lock, timeout=_LOCK_SECONDS):
+            yield
+
+
+def is_index_failure(error: BaseException) -> bool:
+    """tantivy reports damage as a ValueError or as a panic, which is not an Exception."""
+    expected = isinstance(error, OSError | ValueError | KeyError | TypeError | UserError)
+    return expected or type(error).__name__ == "PanicException"
+
+
+def remove(path: Path) -> None:
+    """A file or a folder of the cache, as far as that is possible."""
+    try:
+        os.unlink(path)
+    except OSError:
+        shutil.rmtree(path, ignore_errors=True)
+
+
+def _opened(folder: Path | None) -> tantivy.Index:
+    index = tantivy.Index(SCHEMA, path=str(folder) if folder else None)
+    index.config_reader("manual")
+    index.register_tokenizer("words", analyzer())
+    index.register_tokenizer("stems", analyzer("english"))
+    return index
+
+
+def _written(index: tantivy.Index, before: Manifest, write: Write) -> View:
+    manifest, writer = replace(before), index.writer(_WRITER_HEAP, 1)
+    try:
+        write(writer, manifest)
+        writer.commit()
+    finally:
+        writer.wait_merging_threads()  # this also gives the writer's lock back
+    index.reload()
+    searcher = index.searcher()
+    return View(searcher, replace(manifest, rows=searcher.num_docs))

@@ -1,0 +1,77 @@
+"""Taking filters and quoted phrases out of a query. No input is a syntax error."""
+
+import re
+from datetime import date
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.text.regex import regex
+from lamina.core.text.words import fold
+from lamina.core.workspace.layer import Layer
+
+_MAX_LENGTH = 2_000
+_FILTER = regex(r'(?i)"[^"]*"|(?<!\S)(layer|since|before|path):(?:"([^"]*)"?|(\S*))')
+_QUOTED = regex(r'"([^"]+)"')
+_CURLY_QUOTES = str.maketrans("“”„«»", '"""""')
+
+
+class Filters(NamedTuple):
+    layers: frozenset[Layer] | None = None
+    since: date | None = None
+    before: date | None = None
+    paths: tuple[str, ...] = ()
+
+    def within(self, layer: Layer | None) -> "Filters":
+        if layer is None:
+            return self
+        return self._replace(layers=frozenset({layer} if self.layers is None else self.layers & {layer}))
+
+    def has_path(self, name: str) -> bool:
+        """Any part of the path, or a pattern with `*` and `?`."""
+        name = fold(name)
+        return any(part in name or ({"*", "?"} & set(part) and fnmatchcase(name, f"*{part}")) for part in self.paths)
+
+
+class Request(NamedTuple):
+    typed: str
+    text: str
+    """Without the filters."""
+    phrases: tuple[str, ...]
+    filters: Filters
+    remarks: tuple[str, ...]
+    """What was not understood, and so was taken for words."""
+
+
+def parse(typed: str) -> Request:
+    typed = typed[:_MAX_LENGTH].encode("utf-8", "replace").decode()
+    filters, remarks = Filters(), []
+
+    def take(match: re.Match[str]) -> str:
+        nonlocal filters
+        if match[1] is None:
+            return match[0]
+        key, value = match[1].lower(), match[2] or match[3]
+        if value and (narrowed := _narrowed(filters, key, value)) is None:
+            wanted = "a layer" if key == "layer" else "a date such as 2026-03-01, 2026-03, yesterday or 2w"
+            remarks.append(f"{key}: takes {wanted}, so “{value}” is searched as a word.")
+            return match[0]
+        filters = narrowed if value and narrowed else filters
+        return " "
+
+    text = typed.translate(_CURLY_QUOTES)
+    text = _FILTER.sub(take, text) if ":" in text else text
+    return Request(typed, text, tuple(_QUOTED.findall(text)) if '"' in text else (), filters, tuple(remarks))
+
+
+def _narrowed(filters: Filters, key: str, value: str) -> Filters | None:
+    if key == "path":
+        return filters._replace(paths=(*filters.paths, fold(value).replace("\\", "/").removeprefix("./")))
+    if key == "layer":
+        # The start of a name will do, so that the hits stay put while it is typed.
+        named = [{layer for layer in Layer if layer.startswith(name)} for name in value.lower().split(",") if name]
+        return filters._replace(layers=frozenset(filters.layers or ()).union(*named)) if named and all(named) else None
+    from lamina.core.search.periods import first_day
+
+    day = first_day(value, clock.today())
+    return None if day is None else filters._replace(since=day) if key == "since" else filters._replace(before=day)

@@ -1,0 +1,43 @@
+"""Spreading near-duplicates out, by maximal marginal relevance."""
+
+import heapq
+from collections.abc import Iterator
+
+from lamina.core.search.found import Found
+
+_RELEVANCE = 0.7
+# Any two passages share some words. Less than this says nothing, and must not disturb their order.
+_ALIKE_FROM = 0.4
+
+
+def varied(ranked: list[Found]) -> Iterator[Found]:
+    """Each next one has the most of 0.7 × its relevance − 0.3 × its likeness to one before it.
+
+    Its score becomes that value, on the scale that it had. Values only fall as more are taken, so a passage is
+    compared only when it reaches the front of the queue.
+    """
+    price = ranked[0].score * (1 - _RELEVANCE) / _RELEVANCE if ranked else 0
+    queue = [(-each.score, place, 0, 0.0) for place, each in enumerate(ranked)]
+    taken: list[frozenset[str]] = []
+    seen = set()
+    while queue:
+        value, place, compared, likeness = heapq.heappop(queue)
+        found, before = ranked[place], likeness
+        if found.identity in seen:
+            continue
+        words, size = found.words, len(found.words)
+        while compared < len(taken) and likeness == before < 1:
+            shared = len(words & taken[compared])
+            if (
+                shared > size * _ALIKE_FROM
+                and (share := shared / (size + len(taken[compared]) - shared)) >= _ALIKE_FROM
+            ):
+                likeness = max(likeness, share)
+            compared += 1
+        if likeness > before:
+            heapq.heappush(queue, (price * likeness - found.score, place, compared, likeness))
+        else:
+            taken.append(words)
+            seen.add(found.identity)
+            found.score = max(0.0, -value)
+            yield found

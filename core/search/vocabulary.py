@@ -1,0 +1,32 @@
+"""The words that the searched shards have, counted together so that their scores can be compared."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from lamina.core.search.shard import View
+
+
+def rarity(count: int, rows: int) -> float:
+    """BM25's inverse document frequency, as tantivy works it out."""
+    return math.log(1 + (rows - min(count, rows) + 0.5) / (count + 0.5))
+
+
+class Vocabulary:
+    def __init__(self, views: Sequence[View]) -> None:
+        self.views = views
+        self.rows = sum(view.slots for view in views)
+
+    def count(self, field: str, term: str) -> int:
+        return sum([view.count(field, term) for view in self.views])
+
+    def rarity(self, count: int) -> float:
+        return rarity(count, self.rows)
+
+    def starting(self, prefix: str, limit: int | None = None, field: str = "words") -> dict[str, int]:
+        if len(self.views) == 1:
+            return dict(self.views[0].starting(field, prefix, limit))
+        counts: Counter[str] = Counter()
+        for view in self.views:
+            counts.update(dict(view.starting(field, prefix, limit)))
+        return dict(counts.most_common(limit))
