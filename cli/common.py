@@ -16,8 +16,9 @@ from lamina.core.workspace.opened import note_opened
 from lamina.core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from lamina.core.search.index import Index
+    from lamina.core.layers.memory import Memory
     from lamina.core.search.meaning import Meaning
+    from lamina.core.search.scope import Scope
 
 F = TypeVar("F", bound=Callable[..., None])
 _MAX_INPUT = 10_000_000
@@ -53,13 +54,13 @@ def current_workspace() -> Workspace:
     return workspace
 
 
-def with_meaning(indexes: "list[Index]", asked: bool | None) -> "Meaning | None":
+def with_meaning(scope: "Scope", memory: "Memory", asked: bool | None) -> "Meaning | None":
     """What `--semantic` or the setting calls for, with its vectors built."""
     from lamina.core.search.semantic import build_vectors, chosen_meaning
 
-    if meaning := chosen_meaning(indexes, asked, note):
+    if meaning := chosen_meaning(memory.workspace, asked, note):
         with progress_bar("Building vectors") as progress:
-            left = build_vectors(meaning, indexes, asked, progress)
+            left = build_vectors(meaning, scope, memory, asked, progress)
         if left:
             note(f"Passages without vectors yet: {left:,}. The app's search builds the rest, as does --semantic.")
     return meaning

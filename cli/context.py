@@ -61,12 +61,12 @@ def command(
 
 def _about(memory: Memory, topic: str, semantic: bool | None) -> About:
     from lamina.core.search.index import Index
+    from lamina.core.search.scope import Scope
 
-    index = Index(memory.workspace)
+    scope = Scope(index := Index(memory.workspace))
     with progress_bar("Indexing") as progress:
-        index.current(memory, progress)
-        index.catch_up(memory, progress=progress)
-    return About(topic, index, with_meaning([index], semantic))
+        scope.refresh(memory, progress)
+    return About(topic, index, with_meaning(scope, memory, semantic))
 
 
 def _to_terminal(text: str) -> None:

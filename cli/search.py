@@ -42,7 +42,7 @@ def command(
     scope = Scope(Index(memory.workspace), everywhere=everywhere)
     with progress_bar("Indexing") as progress:
         scope.refresh(memory, progress, sessions=layer in (None, Layer.SESSIONS))
-    meaning = with_meaning(scope.indexes, semantic)
+    meaning = with_meaning(scope, memory, semantic)
     lines = (line.decode("utf-8", "replace").rstrip("\r\n") for line in sys.stdin.buffer) if from_stdin else ()
     for text in lines if from_stdin else [" ".join(query)]:
         results = scope.search(memory, text, layer, limit, meaning)

@@ -70,7 +70,7 @@ class Project:
         """
         memory, scope, within = self._memory(), self._scopes[everywhere], Layer.named(layer) if layer else None
         scope.refresh(memory, sessions=within in (None, Layer.SESSIONS))
-        return scope.search(memory, query, within, limit, _meaning(scope, semantic)).hits
+        return scope.search(memory, query, within, limit, _meaning(scope, memory, semantic)).hits
 
     def context(
         self,
@@ -85,7 +85,9 @@ class Project:
         if not about:
             return build_context(memory, budget, audience)
         scope.refresh(memory)
-        return build_context(memory, budget, audience, about=About(about, self._index, _meaning(scope, semantic)))
+        return build_context(
+            memory, budget, audience, about=About(about, self._index, _meaning(scope, memory, semantic))
+        )
 
     def plan_wrap_up(
         self, draft: Draft | str | None = None, *, accept: Sequence[str] = (), clear: bool = False
@@ -133,7 +135,7 @@ def open_workspace(path: str | os.PathLike[str] = ".") -> Project:
     return Project(workspace)
 
 
-def _meaning(scope: Scope, asked: bool | None) -> Meaning | None:
-    if meaning := chosen_meaning(scope.indexes, asked):
-        build_vectors(meaning, scope.indexes, asked)
+def _meaning(scope: Scope, memory: Memory, asked: bool | None) -> Meaning | None:
+    if meaning := chosen_meaning(memory.workspace, asked):
+        build_vectors(meaning, scope, memory, asked)
     return meaning

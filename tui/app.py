@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from lamina.core.handoff.clipboard import Copied
     from lamina.core.search.index import Index
     from lamina.core.sessions.library import Library
+    from lamina.tui.finder import Finder
     from lamina.tui.keeper import Keeper
 
 NARROW_BELOW = 100
@@ -81,6 +82,12 @@ class LaminaApp(App[None], inherit_bindings=False):
 
         return Library(self.workspace)
 
+    @cached_property
+    def finder(self) -> "Finder":
+        from lamina.tui.finder import Finder
+
+        return Finder(self)
+
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.keys.add(event)
@@ -89,12 +96,49 @@ class LaminaApp(App[None], inherit_bindings=False):
 
     def on_ready(self) -> None:
         self._painted()
+        in_background(self, self._note_opened)
 
     def on_unmount(self) -> None:
         for keeper in self._keepers.values():
             keeper.flush()
         self._watcher.close()
         self._session_watcher.close()
+
+    def switch_workspace(self, root: Path, then: Callable[[], object] = lambda: None) -> None:
+        """Go to the home screen of another workspace."""
+        from lamina.core.changes.apply import recover
+
+        def read() -> tuple[Memory, str | None]:
+            workspace = Workspace.at(root, self.workspace.homes)
+            recovered = recover(workspace)
+            return Memory(workspace), recovered
+
+        in_background(self, read, lambda found: self._enter(*found, then), replacing="workspace")
+
+    def _enter(self, memory: Memory, recovered: str | None, then: Callable[[], object]) -> None:
+        for keeper in self._keepers.values():
+            keeper.flush()
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+        self.workers.cancel_group(self, "indexing")
+        before = self.__dict__.pop("finder", None)
+        for name in ("index", "library"):
+            self.__dict__.pop(name, None)
+        self.workspace, self.memory, self.just_applied, self._keepers = memory.workspace, None, None, {}
+        if before:
+            self.finder.everywhere, self.finder.wants_meaning = before.everywhere, before.wants_meaning
+        if isinstance(home := self.screen, HomeScreen):
+            home.skill_choice = home.shown = None
+        self.adopt(memory)
+        self.sessions_changed()
+        in_background(self, self._note_opened)
+        self.tell(f"Now in {memory.root.name}. {recovered or 'On the home screen, W switches back.'}")
+        then()
+
+    def _note_opened(self) -> None:
+        from lamina.core.workspace.opened import note_opened
+
+        note_opened(self.workspace)
 
     def keeper(self, name: str) -> "Keeper":
         from lamina.tui.keeper import Keeper
@@ -118,7 +162,9 @@ class LaminaApp(App[None], inherit_bindings=False):
         in_background(self, read, self.adopt, replacing="forced reload" if even_if_unchanged else "reload")
 
     def adopt(self, memory: Memory | None) -> None:
-        if memory is None or (self.memory and memory.read_at < self.memory.read_at):
+        if memory is None or memory.root != self.workspace.root:  # it may be from before a switch
+            return
+        if self.memory and memory.read_at < self.memory.read_at:
             return
         self.memory = memory
         for screen in self.screen_stack:

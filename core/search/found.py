@@ -1,7 +1,5 @@
 """A passage that matched, on its way to becoming a hit."""
 
-from functools import cached_property
-
 from tantivy import DocAddress
 
 from lamina.core.search.analysis import analyzer, terms
@@ -21,17 +19,25 @@ class Source:
 class Found:
     """Its row is read only if it gets far enough for that to matter."""
 
+    __slots__ = ("_row", "_words", "address", "score", "source", "unit")
+
     def __init__(self, source: Source, score: float, unit: int, address: DocAddress) -> None:
         self.source, self.score, self.unit, self.address = source, score, unit, address
+        self._row: Stored | None = None
+        self._words: frozenset[str] | None = None
 
-    @cached_property
+    @property
     def row(self) -> Stored:
-        return Stored.at(self.source.view.searcher, self.address)
+        if self._row is None:
+            self._row = Stored.at(self.source.view.searcher, self.address)
+        return self._row
 
-    @cached_property
+    @property
     def words(self) -> frozenset[str]:
-        text = self.row.text
-        return frozenset(analyzer().analyze(text) if text.isascii() else terms(text))
+        if self._words is None:
+            text = self.row.text
+            self._words = frozenset(analyzer().analyze(text) if text.isascii() else terms(text))
+        return self._words
 
     @property
     def identity(self) -> object:
@@ -39,4 +45,4 @@ class Found:
         row = self.row
         if row.session:
             return row.about.rpartition("\t")[2]
-        return row.path if row.path.startswith("/") else f"{self.source.index.workspace.root}/{row.path}"
+        return row.path if row.path.startswith("/") else (self.source.shard, row.path)

@@ -46,7 +46,7 @@ class Hit(NamedTuple):
 
 def hit_of(found: Found, highlight: Highlighter, home: Workspace) -> Hit:
     row, own = found.row, found.source.index.workspace
-    score, elsewhere = round(found.score, 4), None if own.root == home.root else str(own.root)
+    score, elsewhere = round(found.score, 4), None if own is home else str(own.root)
     offset, snippet = _best_line(row.text, highlight)
     if not row.session:
         path = own.locate(row.path).as_posix() if elsewhere else row.path

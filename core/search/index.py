@@ -39,6 +39,11 @@ class Index:
         is_safe = talk is not None and talk.manifest.secret == files.manifest.secret
         return [(self.files, files), *([(self.talk, talk)] if talk and is_safe else [])]
 
+    def has(self, memory: Memory) -> bool:
+        """Whether the files that can be searched are exactly this memory's."""
+        files = memory.discovery.files
+        return self.files.view is not None and (self._indexed is files or self._indexed == files)
+
     def current(self, memory: Memory, progress: Progress | None = None, *, thorough: bool = False) -> View:
         """A view with exactly this memory's files. `thorough` takes the time to wipe deleted text, however long."""
         view = self.files.view

@@ -184,7 +184,8 @@ def _favour_what_is_as_typed(ranked: list[Found], question: Question) -> None:
 
 def _in_order(ranked: list[Found]) -> list[Found]:
     """Ties go to the newer passage, and then to one that does not depend on the order of indexing."""
-    for found in ranked:
-        found.score = round(found.score, 5)
-    days = {found: found.source.view.values("day", [found.address])[0] for found in ranked}
-    return sorted(ranked, key=lambda each: (-each.score, -days[each], each.unit))
+    days: dict[Found, int] = {}
+    for source in {found.source for found in ranked}:
+        own = [found for found in ranked if found.source is source]
+        days.update(zip(own, source.view.values("day", [found.address for found in own]), strict=True))
+    return sorted(ranked, key=lambda each: (-round(each.score, 5), -days[each], each.unit))

@@ -47,10 +47,9 @@ class Scope:
         self, memory: Memory, text: str, layer: Layer | None = None, limit: int = 20, meaning: "Meaning | None" = None
     ) -> Results:
         """This does not wait for indexing, unless the search finds an index damaged."""
+        return healing(lambda: answer(self.indexes, text, layer, limit, meaning), lambda: self.rebuild(memory))
 
-        def repair() -> None:
-            for index in self.indexes:
-                index.reset()
-            self.refresh(memory)
-
-        return healing(lambda: answer(self.indexes, text, layer, limit, meaning), repair)
+    def rebuild(self, memory: Memory) -> None:
+        for index in self.indexes:
+            index.reset()
+        self.refresh(memory)

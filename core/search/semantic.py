@@ -1,10 +1,14 @@
 """Deciding whether a command or a script searches by meaning too, and getting ready for it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from lamina.core.errors import UserError
-from lamina.core.search.index import Index, Progress
+from lamina.core.layers.memory import Memory
+from lamina.core.search.index import Progress
+from lamina.core.search.rank import healing
+from lamina.core.search.scope import Scope
+from lamina.core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from lamina.core.search.meaning import Meaning
@@ -15,9 +19,8 @@ _SECONDS_UNASKED = 3
 Tell = Callable[[str], object]
 
 
-def chosen_meaning(indexes: Sequence[Index], asked: bool | None, tell: Tell = lambda _: None) -> "Meaning | None":
+def chosen_meaning(workspace: Workspace, asked: bool | None, tell: Tell = lambda _: None) -> "Meaning | None":
     """`asked` is None where the setting decides. Only asking downloads the model, and only asking can fail."""
-    workspace = indexes[0].workspace
     settings = workspace.user_config.search
     if not (settings.semantic if asked is None else asked):
         return None
@@ -37,7 +40,8 @@ def chosen_meaning(indexes: Sequence[Index], asked: bool | None, tell: Tell = la
 
 
 def build_vectors(
-    meaning: "Meaning", indexes: Sequence[Index], asked: bool | None, progress: Progress | None = None
+    meaning: "Meaning", scope: Scope, memory: Memory, asked: bool | None, progress: Progress | None = None
 ) -> int:
     """Returns how many passages are left for later."""
-    return meaning.build(indexes, progress, None if asked else _SECONDS_UNASKED)
+    seconds = None if asked else _SECONDS_UNASKED
+    return healing(lambda: meaning.build(scope.indexes, progress, seconds), lambda: scope.rebuild(memory))

@@ -6,14 +6,14 @@ from lamina.core.search.analysis import stems, stems_of
 
 _IRREGULAR = """go goes went gone, get got gotten, make made, take took taken, give gave given, buy bought, win won,
 bring brought, meet met, lose lost, find found, write wrote written, rewrite rewrote rewritten, run ran,
-see saw seen, feel felt, think thought, teach taught, begin began begun, choose chose chosen, build built, rebuild rebuilt,
-break broke broken, say said, tell told, come came, become became, send sent, keep kept, eat ate eaten,
-speak spoke spoken, fly flew flown, drive drove driven, grow grew grown, draw drew drawn, hold held, sell sold,
-spend spent, hear heard, know knew known, sing sang sung, fall fell fallen, catch caught, throw threw thrown,
-forget forgot forgotten, hide hid hidden, freeze froze frozen, hang hung, stick stuck, pay paid, sleep slept,
-understand understood, mean meant, learn learnt, show shown, wear wore worn, swim swam, ride rode ridden,
-child children, person people, woman women, man men, mouse mice, foot feet, tooth teeth, leaf leaves,
-index indices, matrix matrices, vertex vertices, analysis analyses, criterion criteria"""
+see saw seen, feel felt, think thought, teach taught, begin began begun, choose chose chosen, build built, say said,
+rebuild rebuilt, break broke broken, tell told, come came, become became, send sent, keep kept,
+eat ate eaten, speak spoke spoken, fly flew flown, drive drove driven, grow grew grown, draw drew drawn,
+hold held, sell sold, spend spent, hear heard, know knew known, sing sang sung, fall fell fallen,
+catch caught, throw threw thrown, forget forgot forgotten, hide hid hidden, freeze froze frozen, hang hung,
+stick stuck, pay paid, sleep slept, understand understood, mean meant, learn learnt, show shown, wear wore worn,
+swim swam, ride rode ridden, child children, person people, woman women, man men, mouse mice, foot feet,
+tooth teeth, index indices, matrix matrices, vertex vertices, analysis analyses, criterion criteria"""
 # They frame a question more often than they name what it is about.
 _FRAMING = """kind type sort many much mention describe likely both during because through over out up more most some
 other such thing way say tell get make go take use done ever like according regarding something not no just very

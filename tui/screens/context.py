@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from lamina.core.flows.rehydrate import OFF_BY_DEFAULT, Audience, Context, ContextSection, build_context
+from lamina.core.flows.rehydrate import OFF_BY_DEFAULT, About, Audience, Context, ContextSection, build_context
 from lamina.core.handoff.clipboard import Copied
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
@@ -17,6 +17,7 @@ from lamina.tui.background import in_background
 from lamina.tui.commands.finding import CONTEXT
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.checklist import offer_checklist
+from lamina.tui.screens.prompt import Prompt
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Reading
 from lamina.tui.widgets.line import Line
@@ -29,10 +30,11 @@ class ContextScreen(Base[None]):
     GROUPS = (CONTEXT, commands.LEAVING)
     BINDINGS = [("q", "back"), ("pagedown", "preview(1)"), ("pageup", "preview(-1)")]
 
-    def __init__(self, *, after_wrap_up: bool = False) -> None:
+    def __init__(self, *, after_wrap_up: bool = False, topic: str = "") -> None:
         """After a wrap-up the context is offered; otherwise it is copied at once."""
         super().__init__()
         self._after_wrap_up, self._copy_when_built = after_wrap_up, not after_wrap_up
+        self._topic = topic
         self._off = set(OFF_BY_DEFAULT)
         self._budget: int | None = None
         self._audience: Audience = "chat"
@@ -110,6 +112,18 @@ class ContextScreen(Base[None]):
         self._audience = "code" if self._audience == "chat" else "chat"
         self._changed()
 
+    def action_about(self) -> None:
+        typed = [self._topic]
+
+        def closed(confirmed: bool | None) -> None:
+            if confirmed:
+                self._topic = typed[-1].strip()
+                self._changed()
+
+        self.app.push_screen(
+            Prompt("What is the next session about?", self._topic, typed.append, one_line=True), closed
+        )
+
     def action_preview(self, by: int) -> None:
         self._text.action_page(by)
 
@@ -132,9 +146,16 @@ class ContextScreen(Base[None]):
 
     def _build(self) -> None:
         app, settings = self.lamina, (self._budget, self._audience, frozenset(self._off))
+        topic, finder = self._topic, app.finder if self._topic else None
 
         def build() -> tuple[Context, Reading]:
-            context = build_context(app.fresh_memory(), *settings)
+            memory, about = app.fresh_memory(), None
+            if finder:
+                with app.progress("Indexing") as progress:
+                    app.index.current(memory, progress)
+                    app.index.catch_up(memory, app.library, progress)
+                about = About(topic, app.index, finder.ready_meaning())
+            context = build_context(memory, *settings, about)
             return context, Reading(Markdown(context.text))
 
         self._building = True
@@ -168,6 +189,8 @@ def _row(section: ContextSection, context: Context) -> Row[ContextSection]:
         ("☑ ", "success") if section.switched_on else ("☐ ", "muted"),
         (section.title, "" if section.tokens else "muted"),
     )
+    if any(each.section == section.key and each.reason == "topic" for each in context.omitted):
+        return Row(label, section, paint.text(("only on the topic", "muted")))
     if not section.wanted or not section.switched_on:
         return Row(
             label, section, paint.text((f"off · {compact(section.wanted)}" if section.wanted else "empty", "muted"))

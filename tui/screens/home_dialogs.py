@@ -1,8 +1,10 @@
 """The home screen's commands that ask one question, or none."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import Notice
 from lamina.core.flows.initialise import plan_init
@@ -12,7 +14,9 @@ from lamina.core.layers.exercise import Shelved, active_exercise, exercise_recor
 from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skills
+from lamina.core.text.dates import days_ago
 from lamina.core.workspace import git
+from lamina.core.workspace.opened import Opened, other_workspaces
 from lamina.tui.background import in_background
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.checklist import ChecklistScreen, offer_checklist
@@ -141,6 +145,26 @@ def switch_skill(home: "HomeScreen", memory: Memory) -> None:
         home.app.push_screen(Picker("Show a skill", options), chosen)
     else:
         home.lamina.tell("This project has no other skill.")
+
+
+def switch_workspace(home: "HomeScreen", memory: Memory) -> None:
+    app = home.lamina
+
+    def chosen(root: Path | None) -> None:
+        if root:
+            app.switch_workspace(root)
+
+    def ask(others: list[Opened]) -> None:
+        options = [
+            Option(root.name, root, days_ago(last.date(), clock.today()), below=str(root.parent))
+            for root, last in others
+        ]
+        if not options:
+            app.tell("Lamina has opened no other workspace yet. Run it once in a project, and that is listed here.")
+        elif app.screen is home:
+            app.push_screen(Picker("Switch workspace", options), chosen)
+
+    in_background(home, lambda: other_workspaces(memory.workspace), ask)
 
 
 def warnings(home: "HomeScreen", memory: Memory) -> None:

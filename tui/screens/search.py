@@ -1,31 +1,53 @@
 """Search as you type."""
 
-from rich.text import Text
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
 from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.layers.memory import Memory
-from lamina.core.search.rank import Hit, Results, search
+from lamina.core.search.hits import Hit, with_sources
+from lamina.core.search.rank import Results
 from lamina.core.text.dates import local_time
 from lamina.core.text.display import one_line
 from lamina.core.text.markdown import Markdown
-from lamina.core.text.words import counted, plain
+from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.commands import Command
 from lamina.tui.commands.finding import SEARCH
+from lamina.tui.recent_queries import RecentQueries
 from lamina.tui.screens.base import Base
+from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.reader import ReaderScreen
 from lamina.tui.screens.session import SessionScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Reading, Selection
 from lamina.tui.widgets.fields import Field
+from lamina.tui.widgets.hit_list import HitList, key_of
 from lamina.tui.widgets.line import Tabs
-from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.rows import Row
 
 _LIMIT = 40
-# Sessions are indexed in slices, and each slice can be searched as soon as it is done.
-_SLICE_SECONDS = 1.5
+_RECENT_SHOWN = 8
+# A file this small is previewed together with the hits, in one frame. A larger one must not hold them up.
+_QUICK_PREVIEW = 30_000
+_TIPS = (
+    "Typos, half-typed words and abbreviations of a title or path are fine.",
+    'Narrow with "a phrase", layer:facts, since:2w, before:2026-03 or path:docs.',
+)
+_FORGET = "\0forget"
+
+
+class Asked(NamedTuple):
+    text: str
+    layer: Layer | None
+    everywhere: bool
+    by_meaning: bool
 
 
 class SearchScreen(Base[None]):
@@ -37,63 +59,54 @@ class SearchScreen(Base[None]):
         self._query = Field(self.lamina.last_query, "Words, half a word, or a question", id="query", select=True)
         self._query.border_title = paint.title("Search")
         self._tabs = Tabs(["all"])
-        self._hits = RowList[Hit](classes="box minor", focusable=False)
+        self._hits = HitList(classes="box minor", focusable=False)
         self._preview = DocumentView(classes="box major", focusable=False)
+        self._finder, self._recent = self.lamina.finder, RecentQueries(self.lamina)
+        self._marked: dict[object, Hit] = {}
         self._results: Results | None = None
-        self._answered: tuple[str, Layer | None] | None = None
-        self._open_when_answered = self._is_indexing = self._index_again = False
+        self._shown: Asked | None = None
+        self._is_final = False
+        self._waiting: list[Callable[[], object]] = []
 
     @property
     def selection(self) -> Selection | None:
-        hit = self._hits.value
-        return (
-            Selection(None if hit.session else self.lamina.workspace.locate(hit.path), hit.line, hit.text)
-            if hit
-            else None
-        )
+        hit = self._hits.hit
+        return hit and Selection(None if hit.session else self.lamina.workspace.locate(hit.path), hit.line, hit.text)
 
     @property
-    def _asked(self) -> tuple[str, Layer | None]:
-        return self._query.value, Layer(self._tabs.labels[self._tabs.current]) if self._tabs.current else None
+    def _asked(self) -> Asked:
+        layer = Layer(self._tabs.labels[self._tabs.current]) if self._tabs.current else None
+        return Asked(self._query.value, layer, self._finder.everywhere, self._finder.wants_meaning)
 
     def compose(self) -> ComposeResult:
         yield from (self._query, self._tabs, Widget(self._hits, self._preview, classes="split"), self.key_bar)
 
+    def bar_commands(self) -> list[Command]:
+        hit = self._hits.hit
+        titles = {
+            "open": "Switch and open" if hit and hit.workspace else "",
+            "copy_hits": f"Copy {len(self._marked)}" if self._marked else "",
+        }
+        return [each._replace(title=titles.get(each.action) or each.title) for each in super().bar_commands()]
+
     def on_mount(self) -> None:
-        if self.lamina.memory:
-            self.memory_changed(self.lamina.memory)
-        self.sessions_changed()
+        self._finder.changed = self._search
+        self._recent.load(lambda: None if self._query.value.strip() else self._search())
+        self.memory_changed(self.lamina.memory)
+
+    def on_unmount(self) -> None:
+        if self._finder.changed == self._search:
+            self._finder.changed = lambda: None
 
     def sessions_changed(self) -> None:
-        self._index_again = self._is_indexing
-        if self._is_indexing:
-            return
-        app, self._is_indexing = self.lamina, True
+        self._finder.keep_up()
 
-        def index() -> None:
-            with app.progress("Indexing sessions") as progress:
-                done_before = last = 0
-
-                def overall(done: int, total: int) -> None:
-                    nonlocal last
-                    progress(done_before + (last := done), done_before + total)
-
-                while not app.index.catch_up(app.current_memory(), app.library, overall, _SLICE_SECONDS):
-                    done_before, last = done_before + last, 0
-                    self.call_later(self._search)
-
-        def indexed(_: None) -> None:
-            self._is_indexing = False
-            self._search()
-            if self._index_again:
-                self.sessions_changed()
-
-        in_background(self, index, indexed)
-
-    def memory_changed(self, memory: Memory) -> None:
-        present, chosen = ({file.layer for file in memory.discovery.files}, self._tabs.labels[self._tabs.current])
-        labels = ["all", *(str(layer) for layer in Layer if layer in present or layer is Layer.SESSIONS)]
+    def memory_changed(self, memory: Memory | None) -> None:
+        present = {file.layer for file in memory.discovery.files} if memory else set()
+        chosen, everywhere = self._tabs.labels[self._tabs.current], self._finder.everywhere
+        labels = ["all", *(str(each) for each in Layer if each in present or each is Layer.SESSIONS or everywhere)]
         self._tabs.set(labels, labels.index(chosen) if chosen in labels else 0)
+        self._finder.keep_up()
         self._search()
 
     def on_input_changed(self) -> None:
@@ -103,90 +116,210 @@ class SearchScreen(Base[None]):
     def on_tabs_picked(self) -> None:
         self._search()
 
-    def on_lazy_view_moved(self, event: RowList.Moved) -> None:
+    def on_lazy_view_moved(self, event: HitList.Moved) -> None:
         if event.view is self._hits:
             self._show_preview()
 
     def on_lazy_view_chosen(self) -> None:
         self.action_open()
 
+    def action_back(self) -> None:
+        if self._hits.hit:
+            self._recent.add(self._query.value)
+        self.leave()
+
     def action_layer(self, by: int) -> None:
         self._tabs.step(by)
 
     def action_step(self, by: int) -> None:
-        self._hits.action_move(by)
+        self._once_answered(lambda: self._hits.action_move(by), may_be_early=True)
 
     def action_preview(self, by: int) -> None:
         self._preview.action_page(by)
 
     def action_open(self) -> None:
-        # Enter may come before the last letter's results.
-        self._open_when_answered = self._answered != self._asked
-        if not self._open_when_answered and self._results and (hit := self._hits.value):
-            highlight = self._results.highlight
-            self.app.push_screen(
-                SessionScreen(hit.session, hit.block or 1, highlight)
-                if hit.session
-                else ReaderScreen(hit.path, hit.line, highlight)
-            )
+        self._once_answered(self._open)
+
+    def action_mark(self) -> None:
+        self._once_answered(self._mark)
+
+    def action_copy_hits(self) -> None:
+        self._once_answered(self._copy)
+
+    def action_edit(self) -> None:
+        self._once_answered(super().action_edit)
+
+    def action_recent(self) -> None:
+        def chosen(query: str | None) -> None:
+            if query == _FORGET:
+                self._recent.clear()
+                self._search()
+            elif query:
+                self._ask(query)
+
+        if self._recent.queries:
+            options = [*(Option(each, each) for each in self._recent.queries), Option("Forget them all", _FORGET)]
+            self.app.push_screen(Picker("Recent searches", options), chosen)
+        else:
+            self.lamina.tell("There are no recent searches yet.")
+
+    def action_everywhere(self) -> None:
+        self._finder.everywhere ^= True
+        self.memory_changed(self.lamina.memory)
+
+    def action_meaning(self) -> None:
+        from lamina.tui.screens.search_meaning import with_the_model
+
+        finder = self._finder
+
+        def switch(on: bool) -> None:
+            finder.wants_meaning = on
+            finder.keep_up()
+            finder.changed()
+
+        switch(False) if finder.wants_meaning else with_the_model(self.lamina, lambda: switch(True))
+
+    def action_context(self) -> None:
+        from lamina.tui.screens.context import ContextScreen
+
+        if topic := self._query.value.strip():
+            self._recent.add(topic)
+            self.app.push_screen(ContextScreen(topic=topic))
+        else:
+            self.lamina.tell("Type a topic first.")
+
+    def _once_answered(self, act: Callable[[], object], *, may_be_early: bool = False) -> None:
+        """A key may come before the last letter's hits, or before the files are indexed, and is meant for those."""
+        if self._shown == self._asked and (self._is_final or may_be_early) and not self._waiting:
+            act()
+        else:
+            self._waiting.append(act)
+            if not self._finder.is_current:
+                self._finder.keep_up()
+
+    def _ask(self, query: str) -> None:
+        self._query.value = query
+        self._query.cursor_position = len(query)
+
+    def _open(self) -> None:
+        if query := self._hits.recent_query:
+            self._ask(query)
+        elif (hit := self._hits.hit) and self._results and self.is_active:
+            self._recent.add(self._query.value)
+            highlight, app = self._results.highlight, self.lamina
+
+            def read() -> None:
+                name = app.workspace.name_of(app.workspace.locate(hit.path))
+                app.push_screen(
+                    SessionScreen(hit.session, hit.block or 1, highlight)
+                    if hit.session
+                    else ReaderScreen(name, hit.line, highlight)
+                )
+
+            def read_there() -> None:
+                app.push_screen(SearchScreen())
+                read()
+
+            app.switch_workspace(Path(hit.workspace), read_there) if hit.workspace else read()
+
+    def _mark(self) -> None:
+        if (hit := self._hits.hit) and self._results:
+            if self._marked.pop(key_of(hit), None) is None:
+                self._marked[key_of(hit)] = hit
+            self._recent.add(self._query.value)
+            self._list(self._results, stay=True)
+            self._hits.action_move(1)
+
+    def _copy(self) -> None:
+        if not (hits := list(self._marked.values()) or list(filter(None, [self._hits.hit]))):
+            self.lamina.tell("There is nothing here to copy.")
+            return
+        self._recent.add(self._query.value)
+        what = f"{counted(len(hits), 'hit')}, with {'its source' if len(hits) == 1 else 'their sources'}."
+        self.lamina.copy(with_sources(hits), lambda copied: self.lamina.tell(f"{what} {copied.message}"))
 
     def _search(self) -> None:
-        app, asked = self.lamina, self._asked
+        finder, asked, shown = self._finder, self._asked, self._preview.reading
 
-        def find() -> tuple[Results, list[Row[Hit]]]:
-            with app.progress("Indexing files") as progress:
-                results = search(app.index, app.current_memory(), *asked, _LIMIT, progress, wait_for_sessions=False)
-            return results, [_row(hit, results) for hit in results.hits]
+        def find() -> tuple[Results, bool, Reading | None]:
+            is_final = finder.is_current
+            results = finder.search(asked.text, asked.layer, _LIMIT)
+            return results, is_final, self._reading_of(results.hits[0], shown, _QUICK_PREVIEW) if results.hits else None
 
+        self._show_switches(asked)
         in_background(self, find, lambda found: self._show(asked, *found), replacing="search")
 
-    def _show(self, asked: tuple[str, Layer | None], results: Results, rows: list[Row[Hit]]) -> None:
-        same_question, self._results, self._answered = asked == self._answered, results, asked
-        if same_question and rows:
-            self._hits.update_rows(rows, lambda hit: (hit.path, hit.block))
-        else:
-            where = f" in {asked[1]}. Tab tries another layer." if asked[1] else "."
-            empty = f"No matches{where}" if asked[0].strip() else "Typos and half-typed words are fine."
-            self._hits.set_items(rows or [Row(paint.text((empty, "muted")))])
-        count = counted(len(rows), "hit") if len(rows) < _LIMIT else f"Best {_LIMIT} hits"
-        self._hits.border_title = paint.title(
-            count + (f" for “{results.corrected}”" if results.corrected else "") if rows else "Hits"
-        )
-        self._show_preview()
-        if self._open_when_answered:
-            self.action_open()
+    def _show(self, asked: Asked, results: Results, is_final: bool, first: Reading | None) -> None:
+        stay, self._results, self._shown, self._is_final = asked == self._shown, results, asked, is_final
+        self._list(results, stay=stay)
+        self._show_preview(None if self._hits.cursor else first)
+        if is_final and asked == self._asked:
+            waiting, self._waiting = self._waiting, []
+            for act in waiting:
+                act()
 
-    def _show_preview(self) -> None:
-        hit = self._hits.value
-        where = (
-            "Preview"
-            if hit is None
-            else f"{hit.title} · {local_time(hit.time or '')}"
-            if hit.session
-            else f"{hit.path}:{hit.line}"
-        )
-        self._preview.border_title = paint.title(where)
-        if hit and hit.session and self._results:
-            wanted = hit.snippet.strip("…")
-            line = hit.text.count("\n", 0, max(0, hit.text.find(wanted))) + 1
-            self._preview.load_reading(lambda: Reading(Markdown(hit.text)), lambda _: line, self._results.highlight)
-        elif hit and self._results:
-            self._preview.load(hit.path, hit.line, self._results.highlight)
+    def _list(self, results: Results, *, stay: bool) -> None:
+        count = counted(len(results.hits), "hit") if len(results.hits) < _LIMIT else f"Best {_LIMIT} hits"
+        title = count + (f" for “{results.corrected}”" if results.corrected else "") if results.hits else "Hits"
+        remark = f"{len(self._marked)} marked" if self._marked else " ".join(results.remarks) if results.hits else ""
+        _entitle(self._hits, title, remark)
+        if results.hits:
+            self._hits.show(results.hits, results.highlight, self._marked, stay=stay)
         else:
+            self._hits.set_items(self._instead_of_hits(results))
+
+    def _instead_of_hits(self, results: Results) -> list[Row[str]]:
+        def remarks(*lines: str, style: str = "muted") -> list[Row[str]]:
+            return [Row(paint.text((line, style))) for line in lines]
+
+        asked = self._shown or self._asked
+        if not asked.text.strip():
+            recent = [Row(paint.text(one_line(each)), each) for each in self._recent.queries[:_RECENT_SHOWN]]
+            return (
+                [*remarks("Recent", style="subheading"), *recent, *remarks("", *_TIPS)] if recent else remarks(*_TIPS)
+            )
+        if not self._is_final:
+            return remarks("Indexing…")
+        if asked.layer:
+            return remarks(f"No matches in {asked.layer}. Tab tries another layer.", *results.remarks)
+        wider = ["Ctrl+F searches by meaning too."] * (not asked.by_meaning)
+        wider += ["Ctrl+G searches all workspaces."] * (not asked.everywhere)
+        return remarks("No matches.", *results.remarks, *wider)
+
+    def _show_switches(self, asked: Asked) -> None:
+        switches = (("Ctrl+F", "by meaning", asked.by_meaning), ("Ctrl+G", "all workspaces", asked.everywhere))
+        _entitle(self._query, "Search", " · ".join(f"{key} {'☑' if on else '☐'} {name}" for key, name, on in switches))
+
+    def _show_preview(self, ready: Reading | None = None) -> None:
+        hit, results, shown = self._hits.hit, self._results, self._preview.reading
+        self.key_bar.refresh()
+        if hit is None or results is None:
+            _entitle(self._preview, "Preview")
             self._preview.clear()
+            return
+        _entitle(self._preview, f"{hit.title} · {local_time(hit.time or '')}" if hit.session else hit.source)
+        line = hit.text.count("\n", 0, max(0, hit.text.find(hit.snippet.strip("…")))) + 1 if hit.session else hit.line
+        if ready:
+            self._preview.show_now(ready, line, results.highlight)
+        else:
+            self._preview.load_reading(lambda: self._reading_of(hit, shown), lambda _: line, results.highlight)
+
+    def _reading_of(self, hit: Hit, shown: Reading | None, at_most: float = float("inf")) -> Reading | None:
+        if hit.session:
+            return Reading(Markdown(hit.text)) if len(hit.text) <= at_most else None
+        memory = self._finder.memory_of(hit)
+        path = memory.workspace.locate(hit.path)
+        is_shown = shown is not None and shown.identity == path
+        with suppress(OSError):
+            if (is_shown or path.stat().st_size <= at_most) and (
+                document := memory.find(memory.workspace.name_of(path))
+            ):
+                return shown if shown and shown.document is document else Reading.of(document)
+        return None
 
 
-def _row(hit: Hit, results: Results) -> Row[Hit]:
-    def marked(content: str, style: str) -> Text:
-        line = paint.text((content, style))
-        for start, stop in results.highlight(line.plain):
-            line.stylize("match", start, stop)
-        return line
-
-    snippet = one_line(plain(hit.snippet)).lstrip("#-*> ")
-    return Row(
-        marked(one_line(hit.title), "bold"),
-        hit,
-        paint.text((local_time(hit.time or "")[:11], "muted"), (hit.layer, "secondary")),
-        paint.text("  ", marked(snippet, "muted")),
-    )
+def _entitle(widget: Widget, title: str, subtitle: str = "") -> None:
+    """Setting either one repaints the whole widget, even if it is the same."""
+    if widget.__dict__.get("_titles") != (title, subtitle):
+        widget.__dict__["_titles"] = (title, subtitle)
+        widget.border_title, widget.border_subtitle = paint.title(title), paint.title(subtitle) if subtitle else None

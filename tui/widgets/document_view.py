@@ -60,6 +60,7 @@ class DocumentView(LazyView[Block]):
         self.reading: Reading | None = None
         self.shows_source = False
         self._highlight: Highlight | None = None
+        self._awaited = object()
         self._unfolded: set[str] | None = None
         """In an outline, the headings that are open. None while the whole text shows."""
 
@@ -98,12 +99,19 @@ class DocumentView(LazyView[Block]):
         highlight: Highlight | None = None,
     ) -> None:
         def show(reading: ReadingT | None) -> None:
-            self.show(reading, line(reading) if reading else None, highlight)
+            if self._awaited is ticket:
+                self.show(reading, line(reading) if reading else None, highlight)
 
+        ticket = self._awaited = object()
         in_background(self, read, show, replacing="load")
 
+    def show_now(self, reading: Reading | None, line: int | None = None, highlight: Highlight | None = None) -> None:
+        """In place of whatever is still being loaded."""
+        self._awaited = object()
+        self.show(reading, line, highlight)
+
     def clear(self) -> None:
-        in_background(self, lambda: None, self.show, replacing="load")
+        self.show_now(None)
 
     def go_to_line(self, line: int) -> None:
         index = max(0, bisect_right(self.items, line - 1, key=lambda block: block.start) - 1)

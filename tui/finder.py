@@ -1,0 +1,131 @@
+"""The app's search: what it covers, whether it goes by meaning, and the indexing that keeps it current."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from lamina.core.errors import UserError
+from lamina.core.layers.memory import Memory
+from lamina.core.search.hits import Hit
+from lamina.core.search.rank import Results, healing
+from lamina.core.search.scope import Scope
+from lamina.core.workspace.layer import Layer
+from lamina.tui.background import in_background
+
+if TYPE_CHECKING:
+    from lamina.core.search.meaning import Meaning
+    from lamina.tui.app import LaminaApp
+
+# Long work is done in slices. Each can be searched as soon as it is done, and an edited file waits for one at most.
+_SLICE_SECONDS = 1.5
+
+
+class Finder:
+    """It outlives the search screen, so that leaving that does not throw indexing away. Get it from the app."""
+
+    def __init__(self, app: "LaminaApp") -> None:
+        self._app, self._index, self._library = app, app.index, app.library
+        self._scopes = {everywhere: Scope(self._index, everywhere=everywhere) for everywhere in (False, True)}
+        self.everywhere = False
+        self.meaning: Meaning | None = None
+        self.wants_meaning = app.workspace.user_config.search.semantic
+        self.changed: Callable[[], object] = lambda: None
+        """Called whenever the same query could have other results."""
+        self._is_working = self._again = False
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the index has the files as the app last read them."""
+        return self._app.memory is not None and self._index.has(self._app.memory)
+
+    def search(self, text: str, layer: Layer | None, limit: int) -> Results:
+        """For background work. It answers from what has been indexed so far."""
+        meaning = self.meaning if self.wants_meaning else None
+        return self._scopes[self.everywhere].search(self._app.current_memory(), text, layer, limit, meaning)
+
+    def ready_meaning(self) -> "Meaning | None":
+        """For background work that answers only once, and so waits a little for vectors."""
+        from lamina.core.search.semantic import build_vectors, chosen_meaning
+
+        meaning = (self.meaning or chosen_meaning(self._index.workspace, None)) if self.wants_meaning else None
+        if meaning:
+            build_vectors(meaning, self._scopes[False], self._memory(), None)
+        return meaning
+
+    def memory_of(self, hit: Hit) -> Memory:
+        others = (memory for root, (_, memory) in self._scopes[True].others.items() if str(root) == hit.workspace)
+        return next(others, None) or self._app.current_memory()
+
+    def keep_up(self) -> None:
+        """Index whatever has changed, in the background."""
+        self._again = self._is_working
+        if not self._is_working:
+            self._is_working = True
+            in_background(self._app, self._work, self._finished, self._failed, replacing="indexing")
+
+    def _work(self) -> None:
+        app, index = self._app, self._index
+        self._in_slices("Indexing files", lambda progress: True)
+        self._in_slices(
+            "Indexing sessions",
+            lambda progress: index.catch_up(self._memory(), self._library, progress, _SLICE_SECONDS),
+        )
+        if self.everywhere:
+            self._in_slices("Indexing workspaces", self._index_others)
+        with app.progress("Wiping deleted text") as progress:
+            index.current(self._memory(), progress, thorough=True)
+        if self.wants_meaning:
+            from lamina.core.search.meaning import Meaning
+
+            meaning = self.meaning = self.meaning or Meaning(index.workspace)
+
+            def build(progress: Callable[[int, int], None]) -> bool:
+                indexes = self._scopes[self.everywhere].indexes
+                is_overtaken = self._again or not self.wants_meaning
+                return is_overtaken or not healing(lambda: meaning.build(indexes, progress, _SLICE_SECONDS), repair)
+
+            def repair() -> None:
+                self._scopes[self.everywhere].rebuild(self._memory())
+
+            self._in_slices("Building vectors", build)
+
+    def _index_others(self, progress: Callable[[int, int], None]) -> bool:
+        self._scopes[True].refresh_others(progress)
+        return True
+
+    def _in_slices(self, label: str, step: Callable[[Callable[[int, int], None]], bool]) -> None:
+        """`step` says whether it has finished. The files are brought up to date before each."""
+        with self._app.progress(label) as progress:
+            done_before = last = 0
+
+            def overall(done: int, total: int) -> None:
+                nonlocal last
+                progress(done_before + (last := done), done_before + total)
+
+            is_done = False
+            while not is_done:
+                before = self._state()
+                self._index.current(self._memory(), lambda done, total: progress(done, total, "Indexing files"))
+                is_done = step(overall)
+                done_before, last = done_before + last, 0
+                if done_before or before != self._state():
+                    self._app.call_later(lambda: self.changed())
+
+    def _state(self) -> object:
+        return self.is_current, [view for index in self._scopes[True].indexes for _, view in index.views()]
+
+    def _memory(self) -> Memory:
+        """Never that of a workspace which the app has switched to meanwhile."""
+        memory = self._app.memory
+        return memory if memory and memory.root == self._index.workspace.root else Memory(self._index.workspace)
+
+    def _finished(self, _: None = None) -> None:
+        self._is_working = False
+        if self._again:
+            self.keep_up()
+        elif self.wants_meaning:
+            self.changed()
+
+    def _failed(self, error: UserError) -> None:
+        self._is_working, self.wants_meaning = False, self.wants_meaning and self.meaning is not None
+        self._app.complain(error)
+        self.changed()

@@ -1,0 +1,43 @@
+"""The queries that led somewhere, kept for each workspace in the user's data folder."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from lamina.core.privacy.credentials import mask
+from lamina.core.workspace.storage import Record
+from lamina.tui.background import in_background
+
+if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
+
+_KEPT = 50
+
+
+class RecentQueries:
+    def __init__(self, app: "LaminaApp") -> None:
+        self._app, self._keeper = app, app.keeper("searches")
+        self.queries: list[str] = []
+        """The latest first."""
+        self._is_loaded = False
+
+    def load(self, done: Callable[[], object]) -> None:
+        def loaded(record: Record | None) -> None:
+            kept, added = (record or {}).get("queries"), self.queries
+            self.queries = [each for each in kept if isinstance(each, str)] if isinstance(kept, list) else []
+            self._is_loaded = True
+            for query in reversed(added):
+                self.add(query)
+            done()
+
+        in_background(self._app, self._keeper.read, loaded)
+
+    def add(self, query: str) -> None:
+        query = " ".join(query.split())
+        if query and mask(query) == query and self.queries[:1] != [query]:
+            self.queries = [query, *(each for each in self.queries if each != query)][:_KEPT]
+            if self._is_loaded:
+                self._keeper.keep({"queries": self.queries})
+
+    def clear(self) -> None:
+        self.queries = []
+        self._keeper.keep(None)

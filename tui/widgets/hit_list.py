@@ -1,0 +1,75 @@
+"""The list of a search's hits. A hit is styled only when it comes on screen."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from rich.console import Console
+from rich.text import Text
+
+from lamina.core.search.highlight import Highlighter, Span
+from lamina.core.search.hits import Hit
+from lamina.core.text.dates import local_time
+from lamina.core.text.display import one_line
+from lamina.core.text.words import plain
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.lazy_view import LazyView
+from lamina.tui.widgets.rows import Row
+
+
+class HitRow(NamedTuple):
+    hit: Hit
+    highlight: Highlighter
+    is_marked: bool
+
+    @property
+    def selectable(self) -> bool:
+        return True
+
+    def lines(self, width: int, console: Console) -> list[Text]:
+        hit = self.hit
+        title, snippet = one_line(hit.title), one_line(plain(hit.snippet)).lstrip("#-*> ")
+        in_title, in_snippet = self.highlight.in_name(title), self.highlight(snippet)
+        if not (in_title or in_snippet) and (in_path := self.highlight.in_name(path := one_line(hit.path[-60:]))):
+            snippet, in_snippet = path, in_path  # the path is why it is here
+        badge = paint.text(
+            (f"{one_line(Path(hit.workspace).name)} " if hit.workspace else "", "accent"),
+            (local_time(hit.time or "")[:11], "muted"),
+            ("superseded", "warning") if hit.superseded else (hit.layer, "secondary"),
+        )
+        left = paint.text(("✓ " * self.is_marked, "success"), _lit(title, "bold", in_title))
+        below = paint.text("  ", _lit(snippet, "muted", in_snippet))
+        return [paint.spread(left, badge, width), paint.clipped(below, width)]
+
+
+class HitList(LazyView[HitRow | Row[str]]):
+    """Without hits, it shows rows of text, of which a recent query can be chosen."""
+
+    @property
+    def hit(self) -> Hit | None:
+        return self.current.hit if isinstance(self.current, HitRow) else None
+
+    @property
+    def recent_query(self) -> str | None:
+        return self.current.value if isinstance(self.current, Row) else None
+
+    def show(self, hits: Sequence[Hit], highlight: Highlighter, marked: Collection[object], *, stay: bool) -> None:
+        """With `stay`, a cursor that was moved keeps to its hit if that is still there."""
+        before = self.hit if stay and self.cursor else None
+        same = (
+            index for index, hit in enumerate(hits) if before and (hit.path, hit.block) == (before.path, before.block)
+        )
+        self.cursor = next(same, 0)
+        self.set_items([HitRow(hit, highlight, key_of(hit) in marked) for hit in hits], None if self.cursor else 0)
+
+
+def key_of(hit: Hit) -> object:
+    """A mark is on a passage: another query may find another one in the same file."""
+    return hit.workspace, hit.path, hit.block, hit.text
+
+
+def _lit(content: str, style: str, spans: list[Span]) -> Text:
+    line = paint.text((content, style))
+    for start, stop in spans:
+        line.stylize("match", start, stop)
+    return line
