@@ -16,6 +16,8 @@ from lamina.core.text.words import CJK, fold
 
 CJK_RUN = regex(f"[{CJK}]+")
 STEMMED_LANGUAGES = ("en", "es")
+SPANISH = "0x"
+"""Ends each Spanish stem. Otherwise `care`, read as Spanish, would find `car` in English text."""
 # Each starts with the rare character and looks back from it, which is many times faster to search for.
 _SHARP = regex(r"#(?<=[A-Za-z]#)(?!\w)")
 _PLUS_PLUS = regex(r"\+\+(?<=[A-Za-z]\+\+)")
@@ -55,7 +57,7 @@ def terms(text: str, *, for_index: bool = False) -> list[str]:
 
 def for_stemming(text: str, language: str) -> str:
     """The index stems English. Prepared Spanish text gets its own stemmer first."""
-    return " ".join(analyzer("spanish").analyze(text)) if language == "es" else text
+    return "".join([f"{stem}{SPANISH} " for stem in analyzer("spanish").analyze(text)]) if language == "es" else text
 
 
 def stems(words: list[str], language: str) -> list[str]:
@@ -65,7 +67,7 @@ def stems(words: list[str], language: str) -> list[str]:
 @lru_cache(maxsize=65_536)
 def stems_of(word: str) -> tuple[str, ...]:
     """In each language, since a word alone does not say which it is in. English comes first."""
-    return tuple(dict.fromkeys(stem for language in STEMMED_LANGUAGES for stem in stems([word], language)))
+    return tuple(dict.fromkeys(analyzer("english").analyze(f"{word} {for_stemming(word, 'es')}"))) or (word,)
 
 
 @lru_cache(maxsize=8_192)

@@ -10,8 +10,7 @@ from lamina.core.search.embedding import load_embedder, unit_length
 from lamina.core.search.found import Found, Source
 from lamina.core.search.index import Index, Progress
 from lamina.core.search.query import Question
-from lamina.core.search.retrieval import Retrieval, standing_weights
-from lamina.core.search.rows import SCHEMA
+from lamina.core.search.retrieval import Retrieval, one_of, standing_weights
 from lamina.core.search.shard import Shard
 from lamina.core.search.syntax import Filters
 from lamina.core.workspace.workspace import Workspace
@@ -121,7 +120,7 @@ def _rows_of(
     if not digests:
         return []
     view = source.view
-    query = Retrieval(view, question, required).allowed(Query.term_set_query(SCHEMA, "digest", digests))
+    query = Retrieval(view, question, required).allowed(one_of("digest", digests))
     addresses = [address for _, address in view.searcher.search(query, len(digests) * 3, count=False).hits]
     rows = zip(addresses, view.values("unit", addresses), view.values("digest", addresses), strict=True)
     return sorted(((Found(source, 0, unit, at), digest) for at, unit, digest in rows), key=lambda row: -cosines[row[1]])

@@ -15,7 +15,7 @@ from lamina.core.text.regex import regex
 from lamina.core.text.words import STOP_WORDS
 
 _MAX_WORDS = 48
-_COMPLETIONS = 10
+_COMPLETIONS = 8
 _COMPLETIONS_OF_A_CHARACTER = 96
 # What each of these counts for, against the word as it was typed.
 _COMPLETION = 0.75
@@ -127,7 +127,7 @@ def _word(typed: str, vocabulary: Vocabulary, *, grows: bool, is_exact: bool, is
     if guesses and meant in STOP_WORDS:
         return Word(typed, meant, is_known=is_known)
     own = {stem: rows for stem in _stems(meant) if (rows := count(stem))}
-    weight = vocabulary.rarity(sum(own.values()) or sum(count(stems_of(term)[0]) for term in longer))
+    weight = vocabulary.rarity(sum(own.values()) or sum(count(stem) for term in longer for stem in stems_of(term)))
     share = _FRAMING if is_slight or (is_framing(meant) and not is_exact) else 1
     forms = dict.fromkeys(own, share * weight)
     for stem, worth in () if is_exact and not is_character else _alternatives(meant, longer, guesses[1:]):

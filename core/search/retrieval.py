@@ -23,11 +23,12 @@ _NAME_WORTH = 0.6
 _ADJACENT_WORTH = 0.2
 _COMPOUND_WORTH = 1.0
 # Limits on the work for one keystroke, in rows visited.
-_ALL_AT_ONCE = 30_000
-_FOR_PICKING = 120_000
+_ALL_AT_ONCE = 20_000
+_FOR_PICKING = 80_000
 _FOR_ADJACENT = 6_000
 _FOR_COMPOUNDS = 60_000
-_PASSAGES = 200
+_FEW = 200
+_PASSAGES = 120
 _PASSAGES_PER_UNIT = 5
 
 
@@ -50,7 +51,7 @@ class Retrieval:
         query, enough = _any([*map(self._word, self._words), *bonuses]), units
         if visited > _ALL_AT_ONCE and not self._question.phrases:
             picked = self._picked(bonuses, units)
-            query, enough = _where(query, [Query.term_set_query(SCHEMA, "unit", picked)]), min(units, len(picked))
+            query, enough = _where(query, [one_of("unit", picked)]), min(units, len(picked))
         found = self._page(query, max(_PASSAGES, units * _PASSAGES_PER_UNIT), enough, weighted=True)
         return [Scored(score / WEIGHT_SCALE, unit, address) for score, unit, address in found]
 
@@ -81,9 +82,9 @@ class Retrieval:
                 terms.append(self._term(stem, forms[stem]))
                 visited += rows
         plain = _any(terms)
-        found = self._page(plain, units * 2 + 20, units)
+        found = self._page(plain, units * 2 + 10, units)
         if bonuses:
-            found += self._page(_any(bonuses), units, 0)
+            found += self._page(_any(bonuses), units // 2 + 5, 0)
         if 0 < view.count("marks", Standing.FAVOURED.name) <= _ALL_AT_ONCE:
             found += self._page(_where(plain, [mark(Standing.FAVOURED.name)]), units // 2 + 1, 0)
         return list({unit for _, unit, _ in found})
@@ -99,7 +100,7 @@ class Retrieval:
             own = view.values("unit", [address for _, address in hits])
             if len(hits) < size or len(set(own)) >= units:
                 return [(score, unit, address) for (score, address), unit in zip(hits, own, strict=True)]
-            size *= 8
+            size *= 3
 
     def _word(self, word: Word) -> Query:
         forms = [self._term(stem, weight) for stem, weight in word.forms.items() if self._view.count("stems", stem)]
@@ -155,7 +156,7 @@ class Retrieval:
 
     def _dates(self) -> Iterator[Query]:
         for marks, weight in self._question.dates:
-            yield Query.const_score_query(Query.term_set_query(SCHEMA, "marks", marks), weight)
+            yield Query.const_score_query(one_of("marks", marks), weight)
 
 
 def phrase_query(words: Sequence[str]) -> Query:
@@ -171,6 +172,13 @@ def standing_weights(view: View, addresses: list[DocAddress]) -> list[float]:
 
 def mark(name: str) -> Query:
     return Query.term_query(SCHEMA, "marks", name, "basic")
+
+
+def one_of(field: str, values: Sequence[str | int]) -> Query:
+    """A set query builds an automaton for each segment, which pays only for many values."""
+    if len(values) > _FEW:
+        return Query.term_set_query(SCHEMA, field, values)
+    return _any([Query.term_query(SCHEMA, field, value, "basic") for value in values])
 
 
 def without(query: Query) -> Query:
@@ -194,7 +202,7 @@ def _narrowing(view: View, filters: Filters) -> Iterator[Query]:
     if filters.paths:
         if filters.paths not in view.remembered:
             names = [encodable(name) for name in view.manifest.files if filters.has_path(name)]
-            view.remembered[filters.paths] = Query.term_set_query(SCHEMA, "path", names)
+            view.remembered[filters.paths] = one_of("path", names)
         yield view.remembered[filters.paths]
 
 

@@ -17,6 +17,7 @@ from lamina.core.search.passages import Passage, passages, slices
 from lamina.core.search.standing import Standing, standing_of, standing_of_file
 from lamina.core.text.dates import find_date
 from lamina.core.text.language import detect, looks_spanish
+from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ OPENING = "opening"
 """Marks the first row of a unit."""
 WEIGHT_SCALE = 4
 """tantivy multiplies a score by log2(2 + weight), which is never under 1, so standings are stored this much larger."""
+_LANGUAGE_SAMPLE = 2_000
+_SPANISH_LETTER = regex("[áíóúñ¿¡]|[aiou]\u0301|n\u0303")
 
 
 def _schema() -> tantivy.Schema:
@@ -87,7 +90,8 @@ class Stored(NamedTuple):
 def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tantivy.Document]:
     page, title, path = document.page, encodable(mask(document.title)).replace("\t", " "), encodable(document.name)
     masked = mask("\n".join(page.lines))
-    language, unit, of_file = detect(masked) or "en", digest(path.encode()), standing_of_file(document)
+    unit, of_file = digest(path.encode()), standing_of_file(document)
+    of_most = detect(masked[:_LANGUAGE_SAMPLE]) or ("es" if _SPANISH_LETTER.search(masked[:_LANGUAGE_SAMPLE]) else "en")
     stated = find_date(document.name[-60:] if not document.file.outside else "") or document.stated_date
     modified = document.modified.date()
     cut = list(passages(page, masked.split("\n") if page.lines else [])) or [Passage(1, "", title)]
@@ -95,13 +99,15 @@ def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tant
         own_heading = passage.text.lstrip("# \t").startswith(passage.heading)
         searched = prepared(passage.text if own_heading else f"{passage.heading}\n{passage.text}", for_index=True)
         standing, day = standing_of(passage, of_file, corrections), passage.day or stated
+        is_spanish = looks_spanish(passage.text) or (of_most == "es" and " the " not in passage.text)
+        language = "es" if is_spanish else "en"
         row = _row(path, unit, passage.line, passage.text, searched, language)
         _describe(row, document.layer, standing, day, day or modified, f"{title}\t{passage.heading}", position)
         if position == 0:
             folder = document.path.parent.name if document.path.stem == "SKILL" else ""
             name = prepared(f"{title} {encodable(document.path.stem)} {encodable(folder)}", for_index=True)
             row.add_text("words", name)
-            row.add_text("name", for_stemming(name, language))
+            row.add_text("name", for_stemming(name, of_most))
             row.add_text("pairs", " ".join(pairs_in(title) | pairs_in(label_of(path))))
         yield row
 
