@@ -25,7 +25,7 @@ bench: $(READY)  ## Measure speed and memory; ONLY=name runs one benchmark
 	$(BIN)/python -m benchmarks $(ONLY)
 
 snapshots: $(READY)  ## Accept the screens as they look now
-	$(BIN)/python -m pytest -q tests/tui/test_snapshots.py --snapshot-update
+	$(BIN)/python -m pytest -q tests/tui/test_*snapshots.py --snapshot-update
 
 docs: $(READY)  ## Write the generated pages and the screenshot again
 	$(BIN)/python -m scripts.reference

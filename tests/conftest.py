@@ -80,6 +80,36 @@ def demo(tmp_path):
     return Folder(write_demo(tmp_path.resolve() / "python-course"))
 
 
+@pytest.fixture(scope="session")
+def downloaded_model(tmp_path_factory) -> Path:
+    """The real embedding model, fetched as a user's first `--semantic` fetches it."""
+    folder = tmp_path_factory.mktemp("model")
+    homes = {name: str(folder / name) for name in ("HOME", "CLAUDE_CONFIG_DIR", "LAMINA_HOME")}
+    with Folder(folder).spawn("search", "--semantic", "kiln", env=os.environ | homes, text=True) as process:
+        _, complaint = process.communicate()
+    if process.returncode:
+        is_offline = "could not be downloaded" in complaint or "lamina[semantic]" in complaint
+        (pytest.skip if is_offline and "LAMINA_TEST_NEEDS_MODEL" not in os.environ else pytest.fail)(complaint)
+    return folder / "LAMINA_HOME" / "cache" / "models"
+
+
+@pytest.fixture
+def model(downloaded_model, home):
+    """The model is in this test's cache."""
+    (cache := home / "lamina" / "cache").mkdir(parents=True, exist_ok=True)
+    (cache / "models").symlink_to(downloaded_model)
+    return next((cache / "models").iterdir())
+
+
+@pytest.fixture
+def user_config(home):
+    def write(text):
+        (home / "lamina").mkdir(exist_ok=True)
+        (home / "lamina" / "config.toml").write_text(text)
+
+    return write
+
+
 def _unpacked(name, tmp_path_factory) -> Path:
     archive = SHARED / "data" / f"{name}.tar.xz"
     if not archive.exists():

@@ -31,7 +31,7 @@ _FEWEST_UNITS = 40
 _WORTH_QUOTING = 0.04
 # A piece is worth its passage's score, scaled by the topic's words in the piece itself and in the one before it,
 # since an answer often repeats nothing of what it answers. The best passage of its file speaks for it too.
-_ANY_PIECE, _OWN_WORDS, _WORDS_BEFORE, _ITS_FILE = 0.4, 0.6, 0.2, 0.15
+_ANY_PIECE, _OWN_WORDS, _WORDS_BEFORE, _ITS_FILE = 0.4, 0.6, 0.3, 0.5
 
 
 class Excerpt(NamedTuple):
@@ -42,6 +42,8 @@ class Excerpt(NamedTuple):
     """For a session, the slice's number."""
     text: str
     score: float
+    next_line: int
+    """Where the text after it starts, so that a gap can be told from a blank line."""
     is_code: bool = False
     is_talk: bool = False
 
@@ -80,7 +82,7 @@ class _Quoter:
     def pieces(self, found: Found, of_its_file: float) -> Iterator[Excerpt]:
         row, memory = found.row, self._memory
         if row.session:
-            yield from self._of_talk(found, row.session)
+            yield from self._of_talk(found, row.session, of_its_file)
             return
         document = memory.find(row.path)
         if document is None or memory.for_claude(document, "", personal=self._personal) is None:
@@ -93,16 +95,18 @@ class _Quoter:
         for (line, text, is_code), own, before in zip(pieces, worth, [0, *worth], strict=False):
             # With none of the words, the passage was found by its heading, its date or its meaning.
             share = _ANY_PIECE + (_OWN_WORDS * own + _WORDS_BEFORE * before) / most if most else _ANY_PIECE + _OWN_WORDS
-            yield Excerpt(source, heading, line, text, found.score * share + _ITS_FILE * of_its_file, is_code)
+            score, after = found.score * share + _ITS_FILE * of_its_file, line + text.count("\n") + 1
+            yield Excerpt(source, heading, line, text, score, _next_text(document.page, after), is_code)
 
-    def _of_talk(self, found: Found, session: str) -> Iterator[Excerpt]:
+    def _of_talk(self, found: Found, session: str, of_its_block: float) -> Iterator[Excerpt]:
         number, _, time, _ = found.row.about.split("\t", 3)
         if session not in self._blocks:
             self._blocks[session] = self._read(session)
         block = self._blocks[session][int(number) : int(number) + 1]
         if block and may_be_quoted(self._memory, block[0]):
             source = f"session {session[:SHORT_ID]}, {local_time(time) or 'undated'}, exchange {int(number) + 1}"
-            yield Excerpt(source, "", found.row.line, found.row.text.strip(), found.score, is_talk=True)
+            row, score = found.row, found.score + _ITS_FILE * of_its_block
+            yield Excerpt(source, "", row.line, row.text.strip(), score, row.line + 1, is_talk=True)
 
     def _read(self, session: str) -> "list[Block]":
         """The index does not know which files a block read, nor how those are tagged now."""
@@ -124,18 +128,25 @@ def _cut(page: Markdown, first: int, text: str) -> Iterator[tuple[int, str, bool
     """A passage's items, paragraphs and runs of code, each with its line. Headers and comments are left out."""
     held: list[str] = []
     start, was_code = first, False
-    for number, line in enumerate([*text.split("\n"), None], first):
-        kind = page.kinds[number - 1] if line is not None and number <= len(page.kinds) else None
+    lines = text.split("\n")
+    kinds = page.kinds[first - 1 : first - 1 + len(lines)]
+    for number, (line, kind) in enumerate([*zip(lines, kinds, strict=False), ("", None)], first):
         is_code = kind is Kind.CODE
-        counts = line is not None and (is_code or (kind is Kind.TEXT and bool(line.strip()) and not RULE.match(line)))
-        joins = counts and line is not None and held and is_code == was_code and (is_code or _goes_on(held[-1], line))
+        counts = is_code or (kind is Kind.TEXT and bool(line.strip()) and not RULE.match(line))
+        joins = counts and held and is_code == was_code and (is_code or _goes_on(held[-1], line))
         if held and not joins:
             if any(map(str.strip, held)):
                 yield start, "\n".join(held).rstrip(), was_code
             held = []
-        if counts and line is not None:
+        if counts:
             start, was_code = start if held else number, is_code
             held.append(line)
+
+
+def _next_text(page: Markdown, line: int) -> int:
+    while line <= len(page.lines) and (page.kinds[line - 1] is Kind.FENCE or not page.lines[line - 1].strip()):
+        line += 1
+    return line
 
 
 def _goes_on(before: str, line: str) -> bool:

@@ -28,7 +28,9 @@ def quoted(excerpts: Iterable[Excerpt], heading: str, tokens: int, said: str = "
             if (more := estimate(_written(group)) - costs.get(key, 0)) <= left:
                 groups[key], costs[key], left = group, costs.get(key, 0) + more, left - more
                 seen.add(bare)
-    return heading + "".join(map(_written, groups.values())) if groups else ""
+    sources = list(dict.fromkeys(source for source, _ in groups))
+    ordered = sorted(groups.values(), key=lambda group: (sources.index(group[0].source), group[0].line))
+    return heading + "".join(map(_written, ordered)) if groups else ""
 
 
 def _bare(text: str) -> str:
@@ -51,8 +53,9 @@ def _written(group: list[Excerpt]) -> str:
     where = first.source if first.is_talk else f"{first.source}:{first.line}"
     lines = [f"### {where}" + (f" ({first.heading})" if first.heading else ""), _body(first)]
     for before, excerpt in pairwise(group):
-        skipped = excerpt.line - before.line - 1 - (0 if excerpt.is_talk else before.text.count("\n"))
-        lines += [_GAP] * (skipped > 0) + [_body(excerpt)]
+        is_apart = not excerpt.is_talk and excerpt.line > before.line + before.text.count("\n") + 1
+        lines += [_GAP] if excerpt.line > before.next_line else [""] * is_apart
+        lines.append(_body(excerpt))
     return "\n".join(lines) + "\n\n"
 
 

@@ -22,9 +22,10 @@ class Match(NamedTuple):
     positions: tuple[int, ...]
 
 
-def label_of(path: str) -> str:
-    """The part of a path that people remember."""
-    return "/".join(path.split("/")[-3 if path.startswith("/") else -5 :]).removesuffix(".md")
+def names_of(path: str, title: str) -> tuple[str, str, str]:
+    """What people remember a file by: its own name, its title, and the end of its path. A skill goes by its folder."""
+    parts = path.removesuffix(".md").split("/")[-3 if path.startswith("/") else -5 :]
+    return parts[-2] if parts[-1] == "SKILL" and len(parts) > 1 else parts[-1], title, "/".join(parts)
 
 
 def letters_of(typed: str) -> str:

@@ -8,12 +8,14 @@ from lamina.core.search import abbreviations
 from lamina.core.search.found import Found, Source
 from lamina.core.search.query import Question
 from lamina.core.search.retrieval import Retrieval
-from lamina.core.search.rows import SCHEMA
+from lamina.core.search.rows import PAIRS, SCHEMA
 from lamina.core.search.standing import Standing
 
 _LETTERS = range(2, 41)
 _MAX_CHUNKS = 3
-_CANDIDATES = 24
+_CANDIDATES = 12
+_WORTH = (1.0, 0.92, 0.85)
+"""Of a match in the name, the title and the path."""
 
 
 def as_abbreviation(question: Question) -> str:
@@ -26,16 +28,18 @@ def as_abbreviation(question: Question) -> str:
 def abbreviated(sources: Sequence[Source], question: Question, letters: str) -> Iterator[Found]:
     """Each file's first passage, scored from 0 to about 1."""
     pairs = abbreviations.pairs_of(letters)
-    query = Query.boolean_query([(Occur.Must, Query.term_query(SCHEMA, "pairs", pair, "basic")) for pair in pairs])
-    for source in sources:
-        if source.is_talk:
-            continue
+    in_each = [
+        Query.boolean_query([(Occur.Must, Query.term_query(SCHEMA, field, pair, "basic")) for pair in pairs])
+        for field in PAIRS
+    ]
+    for source in (source for source in sources if not source.is_talk):
+        view, retrieval = source.view, Retrieval(source.view, question)
         # BM25 puts the shortest names first, and an abbreviation says the most about those.
-        allowed = Retrieval(source.view, question).allowed(query)
-        addresses = [address for _, address in source.view.searcher.search(allowed, _CANDIDATES, count=False).hits]
-        for address, unit in zip(addresses, source.view.values("unit", addresses), strict=True):
-            found = Found(source, 0, unit, address)
-            names = (found.row.title, abbreviations.label_of(found.row.path))
-            if matches := [match for name in names if (match := abbreviations.match(letters, name))]:
-                found.score = max(matches).quality * Standing[found.row.standing].value
-                yield found
+        pages = [view.searcher.search(retrieval.allowed(query), _CANDIDATES, count=False).hits for query in in_each]
+        hits = [(kind, address) for kind, page in enumerate(pages) for _, address in page]
+        best: dict[int, Found] = {}
+        for (kind, address), unit in zip(hits, view.values("unit", [address for _, address in hits]), strict=True):
+            found = best.setdefault(unit, Found(source, 0, unit, address))
+            if match := abbreviations.match(letters, abbreviations.names_of(found.row.path, found.row.title)[kind]):
+                found.score = max(found.score, match.quality * _WORTH[kind] * Standing[found.row.standing].value ** 0.5)
+        yield from (found for found in best.values() if found.score)

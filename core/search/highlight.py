@@ -26,6 +26,7 @@ class Highlighter:
         self._stems = {stem for word in question.telling for stem in word.forms}
         self._runs = [word.meant for word in question.telling if CJK_RUN.match(word.meant)]
         self._starts = {_start_of(stem.removesuffix(SPANISH)) for stem in self._stems if stem.isascii()}
+        self.literals = question.literals
         self._letters, self._words = letters, list({word.meant: word for word in question.telling}.values())
 
     def __call__(self, text: str) -> list[Span]:

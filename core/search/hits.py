@@ -15,7 +15,7 @@ from lamina.core.workspace.workspace import Workspace
 
 _SNIPPET = 160
 _LEAD_IN = 24
-_SAYS_SOMETHING = regex(r"(?!#|[a-z_-]+: )\W*\w")
+_SAYS_SOMETHING = regex(r"(?!#|(?!description)[a-z_-]+:(?: |$))\W*\w")
 _LONGEST_BLOCK = 10_000
 
 
@@ -81,10 +81,11 @@ def _best_line(text: str, highlight: Highlighter) -> tuple[int, str]:
         margin = text.rfind("\n", 0, start) + 1
         by_line.setdefault(text.count("\n", 0, start), []).append((start - margin, stop - margin))
 
-    def merit(index: int) -> tuple[int, bool, bool]:
+    def merit(index: int) -> tuple[int, bool, int]:
         line = lines[index]
         distinct = {line[start:stop].lower() for start, stop in by_line.get(index, ())}
-        return len(distinct), bool(_SAYS_SOMETHING.match(line)), line.count(" ") > 2
+        as_typed = sum([literal in line.lower() for literal in highlight.literals])
+        return len(distinct) + as_typed, bool(_SAYS_SOMETHING.match(line)), min(line.count(" "), 3)
 
     best = max(by_line or range(len(lines)), key=merit)
     return best, _snippet(lines[best], by_line.get(best, []))

@@ -12,7 +12,7 @@ from lamina.core.search.syntax import Filters, Request
 from lamina.core.search.vocabulary import Vocabulary
 from lamina.core.search.word_forms import is_framing, other_stems, relatives
 from lamina.core.text.regex import regex
-from lamina.core.text.words import STOP_WORDS
+from lamina.core.text.words import STOP_WORDS, fold
 
 _MAX_WORDS = 48
 _COMPLETIONS = 8
@@ -55,6 +55,12 @@ class Question(NamedTuple):
     @property
     def telling(self) -> list[Word]:
         return [word for word in self.words if word.forms]
+
+    @property
+    def literals(self) -> list[str]:
+        """What was typed with punctuation in it, as `--dry-run`. The index drops that, so it is checked on the text."""
+        chunks = (fold(chunk).strip("\"'?!.,;()`¿¡") for chunk in self.text.split())
+        return [chunk for chunk in chunks if not chunk.removesuffix("'s").isalnum() and any(map(str.isalnum, chunk))]
 
     def corrected(self, text: str, best_hit: Collection[str]) -> str | None:
         """The text with its typos mended, if it has any. A guess that is among the best hit's words goes first."""

@@ -32,7 +32,7 @@ T = TypeVar("T")
 _PASSAGE_SHARES = (1.0, 0.3, 0.15)
 _TALK_SHARES = (1.0, 0.15)
 _AS_TYPED = 1.6
-_ABBREVIATION = 1.2
+_ABBREVIATION = 3.0
 _ABBREVIATION_OF_A_WORD = 0.3
 
 
@@ -123,7 +123,7 @@ def passages_for(
         # A question may quote from memory. Quotes alone ask for that text or nothing.
         question = understand(request._replace(phrases=()), vocabulary)
         passages = _by_keyword(sources, question, units, required)
-        remarks += ("Nothing has the quoted words as they stand, so they are searched loosely.",) * bool(passages)
+        remarks += ("Nothing has that exact phrase, so its words are searched apart.",) * bool(passages)
     if meaning and question.words:
         passages = meaning.blend(sources, question, passages, units, required)
     return Evidence(question, passages, remarks)
@@ -168,14 +168,12 @@ def _worth_as_abbreviation(question: Question, units: dict[tuple[object, int], F
     """Much where the query is no word or looks like a path. Otherwise such files only fill up a short list."""
     scores = [each.score for each in units.values()] or [1]
     if "/" in question.text or question.text.endswith(".md") or not all(word.is_known for word in question.words):
-        return _ABBREVIATION * max(scores) / 0.6
+        return _ABBREVIATION * max(scores)
     return _ABBREVIATION_OF_A_WORD * min(scores) if len(units) < limit else 0
 
 
 def _favour_what_is_as_typed(ranked: list[Found], question: Question) -> None:
-    """The index drops punctuation, so `--dry-run` is told from `dry run` here."""
-    chunks = (fold(chunk).strip("\"'?!.,;()`¿¡") for chunk in question.text.split())
-    literals = [chunk for chunk in chunks if not chunk.removesuffix("'s").isalnum() and any(map(str.isalnum, chunk))]
+    literals = question.literals
     for found in ranked if literals else ():
         text = fold(found.row.text)
         share = sum(len(literal) for literal in literals if literal in text) / len("".join(question.text.split()))

@@ -19,13 +19,16 @@ from lamina.core.search.standing import Standing
 from lamina.core.search.syntax import Filters
 from lamina.core.search.vocabulary import rarity
 
-_NAME_WORTH = 0.6
+_NAME_WORTH = 0.45
 _ADJACENT_WORTH = 0.2
 _COMPOUND_WORTH = 1.0
+_ALL_WORDS_WORTH = 0.3
 # Limits on the work for one keystroke, in rows visited.
 _ALL_AT_ONCE = 20_000
 _FOR_PICKING = 80_000
 _FOR_ADJACENT = 6_000
+_FOR_ALL_WORDS = 6_000
+_FOR_FAVOURED = 20_000
 _FOR_COMPOUNDS = 60_000
 _FEW = 200
 _PASSAGES = 120
@@ -46,7 +49,7 @@ class Retrieval:
 
     def best(self, units: int) -> list[Scored]:
         """The best passages of at least this many units, if as many match, the best first."""
-        view, bonuses = self._view, [*self._names(), *self._phrases(), *self._dates()]
+        view, bonuses = self._view, [*self._names(), *self._phrases(), *self._all_words(), *self._dates()]
         visited = sum(view.count("stems", stem) for word in self._words for stem in word.forms)
         query, enough = _any([*map(self._word, self._words), *bonuses]), units
         if visited > _ALL_AT_ONCE and not self._question.phrases:
@@ -85,7 +88,7 @@ class Retrieval:
         found = self._page(plain, units * 2 + 10, units)
         if bonuses:
             found += self._page(_any(bonuses), units // 2 + 5, 0)
-        if 0 < view.count("marks", Standing.FAVOURED.name) <= _ALL_AT_ONCE:
+        if 0 < view.count("marks", Standing.FAVOURED.name) <= _FOR_FAVOURED:
             found += self._page(_where(plain, [mark(Standing.FAVOURED.name)]), units // 2 + 1, 0)
         return list({unit for _, unit, _ in found})
 
@@ -153,6 +156,13 @@ class Retrieval:
         forms = _stemmed([word.meant for word in group])
         present = [form for form in forms if all(self._view.count("stems", stem) for stem in form)]
         return present or [(*forms[0][:-1], stem) for stem in list(group[-1].forms)[:2]]
+
+    def _all_words(self) -> Iterator[Query]:
+        """A sum of words lets several partial matches beat the one passage that has everything."""
+        rows = [sum(self._view.count("stems", stem) for stem in word.forms) for word in self._words]
+        if len(rows) > 1 and 0 < min(rows) <= _FOR_ALL_WORDS:
+            every = Query.boolean_query([(Occur.Must, self._word(word)) for word in self._words])
+            yield Query.const_score_query(every, _ALL_WORDS_WORTH * sum(word.weight for word in self._words))
 
     def _dates(self) -> Iterator[Query]:
         for marks, weight in self._question.dates:

@@ -11,7 +11,7 @@ import tantivy
 
 from lamina.core.layers.document import Document
 from lamina.core.privacy.credentials import mask
-from lamina.core.search.abbreviations import label_of, pairs_in
+from lamina.core.search.abbreviations import names_of, pairs_in
 from lamina.core.search.analysis import for_stemming, prepared
 from lamina.core.search.passages import Passage, passages, slices
 from lamina.core.search.standing import Standing, standing_of, standing_of_file
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from lamina.core.sessions.model import Block
 
 SESSION_PREFIX = "session:"
+PAIRS = ("name_pairs", "title_pairs", "path_pairs")
+"""The fields of a file's first row by which an abbreviation finds it."""
 EVERY_ROW = "row"
 OPENING = "opening"
 """Marks the first row of a unit."""
@@ -36,8 +38,8 @@ _SPANISH_LETTER = regex("[áíóúñ¿¡]|[aiou]\u0301|n\u0303")
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("path", stored=True, tokenizer_name="raw", index_option="basic")
-    # `marks` has a row's layer, standing and dates; `pairs`, on a file's first row, finds it by abbreviation.
-    for name in ("marks", "pairs"):
+    # `marks` has a row's layer, standing and dates.
+    for name in ("marks", *PAIRS):
         builder.add_text_field(name, tokenizer_name="whitespace", index_option="basic")
     builder.add_text_field("words", tokenizer_name="words", index_option="basic")
     builder.add_text_field("stems", tokenizer_name="stems")
@@ -108,7 +110,8 @@ def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tant
             name = prepared(f"{title} {encodable(document.path.stem)} {encodable(folder)}", for_index=True)
             row.add_text("words", name)
             row.add_text("name", for_stemming(name, of_most))
-            row.add_text("pairs", " ".join(pairs_in(title) | pairs_in(label_of(path))))
+            for field, each in zip(PAIRS, names_of(path, title), strict=True):
+                row.add_text(field, " ".join(pairs_in(each)))
         yield row
 
 

@@ -40,7 +40,7 @@ class Request(NamedTuple):
     phrases: tuple[str, ...]
     filters: Filters
     remarks: tuple[str, ...]
-    """What was not understood, and so was taken for words."""
+    """About filters that were not understood. Such a one is left out, unless it is all there is."""
 
 
 def parse(typed: str) -> Request:
@@ -53,9 +53,9 @@ def parse(typed: str) -> Request:
             return match[0]
         key, value = match[1].lower(), match[2] or match[3]
         if value and (narrowed := _narrowed(filters, key, value)) is None:
-            wanted = "a layer" if key == "layer" else "a date such as 2026-03-01, 2026-03, yesterday or 2w"
-            remarks.append(f"{key}: takes {wanted}, so “{value}” is searched as a word.")
-            return match[0]
+            wanted = "a layer's name" if key == "layer" else "a date, as 2026-03-01 or 2w"
+            remarks.append(f"{key}: takes {wanted}, not “{value}”.")
+            return match[0] if match[0] == typed.strip() else " "
         filters = narrowed if value and narrowed else filters
         return " "
 

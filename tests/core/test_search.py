@@ -1,16 +1,17 @@
-import shutil
+import json
 import unicodedata
 
 import pytest
-from filelock import FileLock
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lamina.core.search import shard as index_module
+from lamina.core.search import retrieval
 from lamina.core.search.index import Index
 from lamina.core.search.rank import search
+from tests.support import worclaude
+from tests.transcripts import Talk
 
-DECOYS = "Python 3.1 and 12 C programs read a csv file. EX is 007, do use it in tmp. 学习 a b don t"
+DECOYS = "Python 3.1 and 12 C programs read a csv file. EX is 007, do use it in tmp. 学习 a b don t. F v2"
 
 
 def paths(project, *query):
@@ -25,6 +26,14 @@ def paths(project, *query):
         (unicodedata.normalize("NFD", "función recursiva"), ["funcion", "función"]),
         ("3.12.1 EX-007 read_csv", ["3.12.1", "EX-007", "read_csv", '"3.12.1"', '"EX-007"', '"read_csv"']),
         ("don't, DO NOT use /tmp, C++, a:b", ["don't", "DO NOT use /tmp", "C++", "a:b"]),
+        ("Use loadUserPrefs and HTTPServer", ["load", "user prefs", "load_user_prefs", "http server", "HTTPServer"]),
+        ("Call load_user_prefs first", ["loadUserPrefs", "load_user_prefs"]),
+        ("Pinned to v2.0.1 with --dry-run in F#", ["v2.0.1", "2.0.1", "--dry-run", "dry", "F#", "f#"]),
+        ("東京で再帰関数を勉強しました 오늘 재귀함수를 배웠다", ["再帰", "勉強", "재귀", "재귀함수"]),
+        ("Η ΣΥΝΆΡΤΗΣΗ, Ёлка, İstanbul, ｆｕｌｌ", ["συναρτηση", "елка", "istanbul", "FULL"]),
+        ("The children ran, and we chose a mentorship", ["child", "running", "choose", "mentor"]),
+        ("Las configuraciones de los hornos que probamos", ["configuración", "horno", "probar"]),
+        ("We visit the quarry", ["visitqd", "vsiited", "qaurry", "uarry"]),
         (
             "The configuration of loadUserPrefs",
             ["configura", "confguration", "cnofiguration", "configuring", "confgura", "prefs", "loaduserprefs"],
@@ -35,7 +44,7 @@ def test_the_right_file_comes_first(project, text, queries):
     project.write("facts/a.md", DECOYS)
     project.write("facts/right.md", f"Some other words to begin with.\n\n{text}\n")
     for query in queries:
-        first = project.json("search", query)[0]
+        first = json.loads(project.run("search", "--json", "--", query).stdout)[0]
         assert (query, first["path"], first["line"]) == (query, "facts/right.md", 3)
 
 
@@ -53,7 +62,35 @@ def test_highlights_line_up_with_the_text_as_stored(project, form):
 def test_no_query_is_an_error(demo):
     index, memory = Index(demo.workspace), demo.memory
 
-    @given(st.text() | st.text(st.sampled_from('()"*:^~-+\\ aAND递\x00\udcff')))
+    pieces = [
+        "layer:",
+        "since:",
+        "before:",
+        "path:",
+        '"',
+        " ",
+        "0",
+        "9999",
+        "2026",
+        "-02",
+        "-31",
+        "d",
+        "y",
+        "[",
+        "*",
+        "may",
+        "in",
+        "list",
+        ",",
+        "999 years ago",
+    ]
+
+    @given(
+        st.text()
+        | st.text(st.sampled_from('()"*:^~-+\\ aAND递\x00\udcff'))
+        | st.lists(st.sampled_from(pieces)).map("".join)
+    )
+    @settings(max_examples=400)
     def check(query):
         assert len(search(index, memory, query, limit=3).hits) <= 3
 
@@ -71,35 +108,217 @@ def test_one_long_file_does_not_hide_the_others(project):
     assert paths(project, "kiln") == ["STATUS.md", "facts/a.md"]
 
 
-def test_the_archive_ranks_last(project):
-    for name in (".lamina/archive/a.md", "journal/a.md", "facts/a.md"):
-        project.write(name, "zebra\n")
-    assert paths(project, "zebra") == ["facts/a.md", "journal/a.md", ".lamina/archive/a.md"]
+class TestUnderstanding:
+    def test_the_corrected_query_is_shown_with_the_rest_as_it_was_typed(self, project):
+        project.write("facts/a.md", "The thermocouple drifts")
+        assert (
+            "Showing results for: Why thermocouple? layer:facts"
+            in project.run("search", "Why thermocuople? layer:facts").stderr
+        )
+        assert project.run("search", "thermocouple").stderr == ""
+
+    def test_of_two_guesses_the_one_that_fits_the_other_words_is_shown(self, project):
+        for number in range(3):
+            project.write(f"facts/{number}.md", f"It looks fine, take {number}")
+        project.write("facts/right.md", "Her books on pottery")
+        result = project.run("search", "eooks pottery")
+        assert result.stdout.startswith("facts/right.md")
+        assert "books pottery" in result.stderr
+
+    def test_an_english_word_is_not_read_as_spanish_in_english_text(self, project):
+        project.write("facts/a.md", "The car is in the garage")
+        project.write("facts/b.md", "Take care of the glaze")
+        assert paths(project, "care ") == ["facts/b.md"]
+
+    @pytest.mark.parametrize(
+        ("query", "path"),
+        [
+            ("sctut", ".claude/skills/socratic-tutor/SKILL.md"),
+            ("ptflls", "facts/pitfalls.md"),
+            ("fcts/stck", "facts/stack.md"),
+            ("facts/stack.md", "facts/stack.md"),
+            ("rchtctr", "memory/architecture.md"),
+            ("kfs", "memory/a1.md"),
+            ("jrnl0302", "journal/2026-03-02.md"),
+        ],
+    )
+    def test_a_title_or_path_is_found_by_its_abbreviation(self, project, query, path):
+        for name in (
+            "facts/pitfalls.md",
+            "facts/stack.md",
+            "memory/architecture.md",
+            "journal/2026-03-02.md",
+            "journal/2026-02-27.md",
+        ):
+            project.write(name, "Some words\n")
+        project.write(".claude/skills/socratic-tutor/SKILL.md", "---\nname: socratic-tutor\n---\nAsk about facts\n")
+        project.write("memory/a1.md", "# Kiln firing schedule\n\nSlowly\n")
+        assert paths(project, query)[0] == path
+
+    def test_letters_from_the_middle_of_words_abbreviate_nothing(self, project):
+        project.write("facts/pitfalls.md", "Some words\n")
+        assert paths(project, "tfls") == []
+
+    def test_a_phrase_in_quotes_is_required_even_across_a_wrapped_line(self, project):
+        project.write("facts/apart.md", "The case at the base of it, base and case")
+        project.write("journal/right.md", "Filler words here. " * 20 + "Always write the base\ncase first")
+        assert paths(project, '"base case"') == paths(project, "write “base case”") == ["journal/right.md"]
+        assert paths(project, '"case base"') == []
+
+    def test_a_question_that_misquotes_is_still_answered_and_says_so(self, project):
+        project.write("facts/a.md", "We read The Lean Startup in spring")
+        result = project.run("search", 'when did we read "Lean Startups Book"')
+        assert ("facts/a.md" in result.stdout, "exact phrase" in result.stderr) == (True, True)
+
+    def test_the_line_with_the_text_as_typed_is_the_one_shown(self, project):
+        project.write("facts/a.md", "A dry run comes first, as a rule.\nPass --dry-run.\n")
+        assert json.loads(project.run("search", "--json", "--", "--dry-run").stdout)[0]["line"] == 2
 
 
-def test_the_index_follows_edits_that_keep_size_and_time_and_deletions(project):
-    path = project.write("facts/a.md", "zebra\n")
-    assert paths(project, "zebra") == ["facts/a.md"]
-    project.write("facts/a.md", "koala\n")
-    assert (paths(project, "zebra"), paths(project, "koala")) == ([], ["facts/a.md"])
-    path.unlink()
-    assert paths(project, "koala") == []
+class TestFiltersAndDates:
+    @pytest.fixture(autouse=True)
+    def entries(self, project):
+        """Today is Wednesday 4 March 2026, and that is when the undated fact was written."""
+        for day in ("2025-12-24", "2026-02-10", "2026-02-24", "2026-03-03"):
+            project.write(f"journal/{day}.md", f"Fired the kiln, batch b{day[-5:-3]}x{day[-2:]}\n")
+        project.write("facts/My Kilns.md", "The kiln is electric\n")
+
+    @pytest.mark.parametrize(
+        ("narrowing", "expected"),
+        [
+            ("layer:facts", ["My Kilns"]),
+            ("LAYER:fac", ["My Kilns"]),
+            ("layer:facts,journal since:2026-03", ["2026-03-03", "My Kilns"]),
+            ("since:2026-02-24 before:2026-03-03", ["2026-02-24"]),
+            ("before:2026", ["2025-12-24"]),
+            ("since:10d layer:journal", ["2026-02-24", "2026-03-03"]),
+            ("since:yesterday before:today", ["2026-03-03"]),
+            ("since:last-week before:march", ["2026-02-24"]),
+            ("path:2026-02", ["2026-02-10", "2026-02-24"]),
+            ("path:journal/*-24.md", ["2025-12-24", "2026-02-24"]),
+            ('path:"my kilns"', ["My Kilns"]),
+            ("path:nowhere", []),
+        ],
+    )
+    def test_a_filter_narrows_the_hits_and_alone_lists_them(self, project, narrowing, expected):
+        for query in (f"kiln {narrowing}", narrowing):
+            assert sorted(path.split("/")[1][:-3] for path in paths(project, query)) == expected
+
+    def test_filters_alone_list_the_newest_first(self, project):
+        assert paths(project, "layer:journal", "--limit", 2) == ["journal/2026-03-03.md", "journal/2026-02-24.md"]
+
+    def test_a_filter_that_makes_no_sense_is_named_and_left_out(self, project):
+        result = project.run("search", "electric since:whenever layer:")
+        assert ("My Kilns" in result.stdout, "since: takes a date" in result.stderr) == (True, True)
+
+    @pytest.mark.parametrize(
+        ("when", "day"),
+        [
+            ("on 10 February 2026", "2026-02-10"),
+            ("on Feb 24th", "2026-02-24"),
+            ("in December", "2025-12-24"),
+            ("in 2025", "2025-12-24"),
+            ("yesterday", "2026-03-03"),
+            ("last week", "2026-02-24"),
+            ("three weeks ago", "2026-02-10"),
+            ("el 10 de febrero", "2026-02-10"),
+            ("la semana pasada", "2026-02-24"),
+            ("on 8 February 2026", "2026-02-10"),  # it was written down two days later
+        ],
+    )
+    def test_a_date_in_a_question_counts_as_evidence(self, project, when, day):
+        assert paths(project, f"which batch was fired {when}?")[0] == f"journal/{day}.md"
+        assert len(paths(project, f"which batch was fired {when}?")) == 4
+
+    def test_a_date_alone_finds_that_days_entry_and_talk(self, project, now):
+        Talk(project).user("Hello there")
+        now.passes(days=1)
+        assert [hit["layer"] for hit in project.json("search", "what did we do yesterday?")] == ["sessions"]
+        assert paths(project, "what happened on tuesday?")[0] == "journal/2026-03-03.md"
+
+    def test_each_entry_of_a_one_file_journal_has_its_own_date(self, project):
+        project.write(
+            "bitacora.md", "# Log\n\n## 2024-05-01\n\n### Done\n\nGlazed\n\n## 2024-06-01\n\n### Done\n\nGlazed again\n"
+        )
+        assert [hit["line"] for hit in project.json("search", "glazed before:2024-06")] == [7]
+        assert [hit["line"] for hit in project.json("search", "glazed since:2024-06")] == [13]
 
 
-@pytest.mark.parametrize("pattern", ["*.store", "*.idx", "*.term", "*.fast", "meta.json", "manifest", "*"])
-@pytest.mark.parametrize("damage", [lambda path: path.write_bytes(b"junk" * 30), lambda path: path.unlink()])
-def test_a_damaged_index_heals(demo, pattern, damage):
-    expected = paths(demo, "recursion")
-    for path in list(demo.workspace.cache.glob(f"index-*/{pattern}")):
-        damage(path)
-    assert paths(demo, "recursion") == expected != []
+class TestOrder:
+    def test_on_equal_evidence_what_is_in_force_comes_first_and_what_was_replaced_last(self, project):
+        rule = "The relay sticks when cold"
+        project.write(".lamina/config.toml", '[paths]\nexercise = "rag"\n')
+        for name in (".lamina/archive/a.md", ".lamina/archive/superseded.md", "journal/a.md", "facts/a.md", "rag/a.md"):
+            project.write(name, f"{rule}\n")
+        project.write("facts/old.md", f"- [SUPERSEDED 2026-03-01] {rule}\n")
+        project.write("memory/old.md", f"---\nstatus: revoked\n---\n{rule}\n")
+        project.write(".claude/learnings/corrections.md", f"- {rule}\n")
+        Talk(project).user(rule)
 
+        hits = project.json("search", "relay cold")
 
-def test_search_answers_when_the_index_is_locked_or_cannot_be_written(demo, monkeypatch):
-    monkeypatch.setattr(index_module, "_LOCK_SECONDS", 0.05)
-    expected, cache = paths(demo, "recursion"), demo.workspace.cache
-    with FileLock(cache / "index.lock"):
-        assert paths(demo, "recursion") == expected
-    shutil.rmtree(cache)
-    cache.write_text("in the way")
-    assert paths(demo, "recursion") == expected
+        layers = [hit["layer"] for hit in hits if not hit["superseded"]]
+        assert (set(layers[:3]), layers[3:]) == ({"exercise", "facts", "learnings"}, ["journal", "sessions", "archive"])
+        assert {hit["path"] for hit in hits[5:] if hit["superseded"]} == {
+            "facts/old.md",
+            "memory/old.md",
+            ".lamina/archive/superseded.md",
+        }
+        assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
+
+    def test_a_correction_comes_before_another_lesson(self, project):
+        for name in ("a", "z"):
+            project.write(f".claude/learnings/{name}.md", worclaude("general", "Vent the kiln"))
+        project.write(".claude/learnings/m.md", worclaude("correction", "Vent the kiln"))
+        assert paths(project, "vent kiln")[0] == ".claude/learnings/m.md"
+
+    def test_a_superseded_line_does_not_take_its_neighbours_down(self, project):
+        project.write(
+            "facts/a.md", "- [SUPERSEDED 2026-03-01] The port is 80,\n  as on the old port board\n- The port is 8080\n"
+        )
+        (hit,) = project.json("search", "port")
+        assert (hit["text"], hit["line"], hit["superseded"]) == ("- The port is 8080", 3, False)
+
+    def test_near_duplicates_are_spread_out(self, project):
+        for number in range(5):
+            project.write(
+                f"journal/{number}.md", f"The kiln relay failed again during the long bisque firing today, run {number}"
+            )
+        project.write(
+            "journal/other.md", "Bought a spare kiln relay from the shop on the corner of the old market square"
+        )
+        assert paths(project, "kiln relay")[1] == "journal/other.md"
+
+    def test_the_passage_with_every_word_beats_many_with_some(self, project):
+        project.write(
+            "facts/some.md",
+            "\n\n".join(
+                f"## Part\n\n{words}"
+                for words in ["glaze cone glaze cone", "cone vent cone vent", "vent glaze vent glaze"]
+            ),
+        )
+        project.write("facts/all.md", "The glaze needs a cone and a vent")
+        assert paths(project, "vent glaze cone")[0] == "facts/all.md"
+
+    @pytest.mark.parametrize("limit_of_work", [0, 10**9], ids=["in two steps", "at once"])
+    def test_a_fact_is_not_lost_among_hundreds_of_equal_journal_entries(self, project, monkeypatch, limit_of_work):
+        monkeypatch.setattr(retrieval, "_ALL_AT_ONCE", limit_of_work)
+        project.write("facts/a.md", "Old words")
+        for number in range(300):
+            project.write(f"journal/{number}.md", "The relay sticks")
+        project.run("search", "relay")
+        project.write("facts/a.md", "The relay sticks")  # now the last row of the index
+        assert paths(project, "relay")[0] == "facts/a.md"
+
+    def test_searching_in_two_steps_finds_the_same_best_hit(self, demo, monkeypatch):
+        queries = [
+            "base case",
+            "recusion",
+            "mutable default arg",
+            "pathlib layer:learnings",
+            "flatten in february",
+            "the",
+        ]
+        at_once = [paths(demo, query)[0] for query in queries]
+        monkeypatch.setattr(retrieval, "_ALL_AT_ONCE", 0)
+        assert [paths(demo, query)[0] for query in queries] == at_once

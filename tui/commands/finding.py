@@ -14,6 +14,7 @@ SEARCH = group(
     Command("pagedown", "preview(1)", "Preview down", "Scroll the preview down", over_typing=True),
     Command("pageup", "preview(-1)", "Preview up", "Scroll the preview up", over_typing=True),
     Command("ctrl+t", "mark", "Mark", "Mark or unmark the hit; marks last across queries", in_bar=True),
+    Command("ctrl+x", "unmark", "Unmark all", "Take every mark off", over_typing=True),
     Command("ctrl+y", "copy_hits", "Copy", "Copy the marked hits, or this one, with their sources", in_bar=True),
     Command("ctrl+r", "recent", "Recent", "Choose from your recent searches", in_bar=True),
     Command("ctrl+l", "context", "Context", "Copy the context, with the best passages on this query", in_bar=True),
@@ -37,10 +38,12 @@ CONTEXT = group(
     "Copy context",
     Command("enter,c", "copy", "Copy", "Copy the context as it is now", in_bar=True, over_typing=True),
     Command("space", "toggle_section", "On/off", "Switch the selected section on or off", in_bar=True),
-    Command("a", "about", "About", "Spend what the essentials leave on the best passages on a topic", in_bar=True),
     Command("plus,equals_sign", "budget(1)", "More", "Raise the budget", in_bar=True),
     Command("minus", "budget(-1)", "Less", "Lower the budget", in_bar=True),
-    Command("f", "audience", "Chat/code", "For Claude Code, leave out what it loads by itself", in_bar=True),
+    Command(
+        "f", "audience", "Chat/code", "For Claude Code, leave out what it loads by itself", in_bar=True, short="Code"
+    ),
+    Command("a", "about", "About", "Spend what the essentials leave on the best passages on a topic", in_bar=True),
     Command("s", "save", "Save", "Save it to a file, where no clipboard works", in_bar=True),
     Command("u", "undo", "Undo", "Take back the wrap-up that was just applied", in_bar=True),
 )

@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from lamina.core.flows.rehydrate import OFF_BY_DEFAULT, About, Audience, Context, ContextSection, build_context
+from lamina.core.flows.rehydrate import ABOUT, OFF_BY_DEFAULT, About, Audience, Context, ContextSection, build_context
 from lamina.core.handoff.clipboard import Copied
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
@@ -34,7 +34,7 @@ class ContextScreen(Base[None]):
         """After a wrap-up the context is offered; otherwise it is copied at once."""
         super().__init__()
         self._after_wrap_up, self._copy_when_built = after_wrap_up, not after_wrap_up
-        self._topic = topic
+        self._topic, self._is_new_topic = topic, bool(topic)
         self._off = set(OFF_BY_DEFAULT)
         self._budget: int | None = None
         self._audience: Audience = "chat"
@@ -117,7 +117,7 @@ class ContextScreen(Base[None]):
 
         def closed(confirmed: bool | None) -> None:
             if confirmed:
-                self._topic = typed[-1].strip()
+                self._topic, self._is_new_topic = typed[-1].strip(), True
                 self._changed()
 
         self.app.push_screen(
@@ -166,10 +166,15 @@ class ContextScreen(Base[None]):
         self._sections.border_title = paint.title(
             f"About {context.tokens:,} of {context.budget:,} tokens, estimated · for {self._audience}"
         )
-        self._sections.update_rows(
-            [*(_row(each, context) for each in context.sections), *_left_out(context)], lambda each: each.key
-        )
+        sections = sorted(context.sections, key=lambda each: each.key != ABOUT)
+        rows = [*(_row(each, context) for each in sections), *_left_out(context)]
         self._text.show(reading)
+        if self._is_new_topic:
+            self._is_new_topic = False
+            self._sections.set_items(rows)
+            self.on_lazy_view_moved()
+        else:
+            self._sections.update_rows(rows, lambda each: each.key)
         if self._copy_when_built:
             self.action_copy()
 

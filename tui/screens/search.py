@@ -57,7 +57,6 @@ class SearchScreen(Base[None]):
     def __init__(self) -> None:
         super().__init__()
         self._query = Field(self.lamina.last_query, "Words, half a word, or a question", id="query", select=True)
-        self._query.border_title = paint.title("Search")
         self._tabs = Tabs(["all"])
         self._hits = HitList(classes="box minor", focusable=False)
         self._preview = DocumentView(classes="box major", focusable=False)
@@ -142,6 +141,12 @@ class SearchScreen(Base[None]):
 
     def action_mark(self) -> None:
         self._once_answered(self._mark)
+
+    def action_unmark(self) -> None:
+        self._marked = {}
+        if self._results:
+            self._list(self._results, stay=True)
+            self.key_bar.refresh()
 
     def action_copy_hits(self) -> None:
         self._once_answered(self._copy)
@@ -246,7 +251,7 @@ class SearchScreen(Base[None]):
             results = finder.search(asked.text, asked.layer, _LIMIT)
             return results, is_final, self._reading_of(results.hits[0], shown, _QUICK_PREVIEW) if results.hits else None
 
-        self._show_switches(asked)
+        self._entitle_query()
         in_background(self, find, lambda found: self._show(asked, *found), replacing="search")
 
     def _show(self, asked: Asked, results: Results, is_final: bool, first: Reading | None) -> None:
@@ -260,9 +265,9 @@ class SearchScreen(Base[None]):
 
     def _list(self, results: Results, *, stay: bool) -> None:
         count = counted(len(results.hits), "hit") if len(results.hits) < _LIMIT else f"Best {_LIMIT} hits"
-        title = count + (f" for “{results.corrected}”" if results.corrected else "") if results.hits else "Hits"
-        remark = f"{len(self._marked)} marked" if self._marked else " ".join(results.remarks) if results.hits else ""
-        _entitle(self._hits, title, remark)
+        marked = f"{len(self._marked)} marked · Ctrl+X unmarks" if self._marked else ""
+        _entitle(self._hits, count if results.hits else "Hits", marked)
+        self._entitle_query()
         if results.hits:
             self._hits.show(results.hits, results.highlight, self._marked, stay=stay)
         else:
@@ -286,9 +291,12 @@ class SearchScreen(Base[None]):
         wider += ["Ctrl+G searches all workspaces."] * (not asked.everywhere)
         return remarks("No matches.", *results.remarks, *wider)
 
-    def _show_switches(self, asked: Asked) -> None:
+    def _entitle_query(self) -> None:
+        asked, results = self._asked, self._results
+        title = f"Showing hits for “{results.corrected}”" if results and results.corrected else "Search"
+        title = " · ".join([title, *results.remarks]) if results and results.hits else title
         switches = (("Ctrl+F", "by meaning", asked.by_meaning), ("Ctrl+G", "all workspaces", asked.everywhere))
-        _entitle(self._query, "Search", " · ".join(f"{key} {'☑' if on else '☐'} {name}" for key, name, on in switches))
+        _entitle(self._query, title, " · ".join(f"{key} {'☑' if on else '☐'} {name}" for key, name, on in switches))
 
     def _show_preview(self, ready: Reading | None = None) -> None:
         hit, results, shown = self._hits.hit, self._results, self._preview.reading
@@ -297,7 +305,8 @@ class SearchScreen(Base[None]):
             _entitle(self._preview, "Preview")
             self._preview.clear()
             return
-        _entitle(self._preview, f"{hit.title} · {local_time(hit.time or '')}" if hit.session else hit.source)
+        where = hit.source.removeprefix(f"{Path(hit.workspace).parent.as_posix()}/") if hit.workspace else hit.source
+        _entitle(self._preview, f"{hit.title} · {local_time(hit.time or '')}" if hit.session else where)
         line = hit.text.count("\n", 0, max(0, hit.text.find(hit.snippet.strip("…")))) + 1 if hit.session else hit.line
         if ready:
             self._preview.show_now(ready, line, results.highlight)
