@@ -12,6 +12,7 @@ from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skills
 from lamina.core.privacy.credentials import mask
+from lamina.core.search.superseded import is_superseded, superseded_lines, without_superseded
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import compact, estimate
 from lamina.core.text.words import counted, shorten
@@ -140,9 +141,12 @@ def _title(memory: Memory, about: About) -> str:
 
 def _releasable(memory: Memory, part: Part, audience: Audience) -> Iterator[Chunk]:
     for chunk in part.chunks(memory, audience == "code"):
-        if audience == "code" and chunk.document.name in loaded_by_claude_code(memory):
+        document, current = chunk.document, without_superseded(chunk.text)
+        if is_superseded(document) or (audience == "code" and document.name in loaded_by_claude_code(memory)):
             continue
-        if chunk.text and (text := memory.for_claude(chunk.document, chunk.text, personal=part.key == "personal")):
+        if document.layer is Layer.LEARNINGS and chunk.line - 1 in superseded_lines(document.page):
+            continue  # a lesson comes without the heading that it stands under
+        if current and (text := memory.for_claude(document, current, personal=part.key == "personal")):
             yield replace(chunk, text=text)
 
 

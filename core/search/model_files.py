@@ -11,6 +11,7 @@ from lamina.core.workspace.storage import make_private_folder
 from lamina.core.workspace.workspace import Workspace
 
 _LIBRARIES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
+_PATIENCE_SECONDS = 30
 _TOKENIZER = "tokenizer.json"
 # Where published models keep their ONNX export, the smallest first.
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
@@ -71,7 +72,7 @@ def download_model(workspace: Workspace) -> None:
     # The client would draw its own bars and warnings over the app, and report its use.
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
@@ -80,6 +81,8 @@ def download_model(workspace: Workspace) -> None:
     make_private_folder(folder)
     for network in _NETWORKS:
         try:
+            # Offline, this fails at once, where a download would go on trying for half a minute.
+            get_hf_file_metadata(hf_hub_url(name, network), timeout=_PATIENCE_SECONDS)
             for file in (network, _TOKENIZER):
                 hf_hub_download(name, file, local_dir=folder)
             return

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from lamina.core.search.superseded import superseded_lines
 from lamina.core.text.dates import find_date
-from lamina.core.text.markdown import BULLET, Kind, Markdown
-from lamina.core.text.regex import regex
+from lamina.core.text.markdown import Kind, Markdown
 
 _TARGET = 300
 _RUN_ON = 900
 _LONGEST = 1_200
 _SLICE = 700
-_SUPERSEDED = regex(r"[\s>#*+~_•-]*(?:\d+[.)]\s+)?[*~_]*\[SUPERSEDED \d{4}-\d\d-\d\d")
 
 
 class Passage(NamedTuple):
@@ -46,18 +45,6 @@ def passages(page: Markdown, lines: list[str]) -> Iterator[Passage]:
     yield from _passage(lines, start, len(lines), Passage(0, heading, "", day, start in superseded))
 
 
-def superseded_lines(page: Markdown) -> set[int]:
-    """The lines that are marked `[SUPERSEDED 2026-03-01]`, each with its section or with the rest of its item."""
-    found: set[int] = set()
-    for index, line in enumerate(page.lines if "[SUPERSEDED" in page.text else ()):
-        if page.kinds[index] in (Kind.TEXT, Kind.HEADING) and _SUPERSEDED.match(line):
-            stop = next((section.stop for section in page.sections if section.start == index), index + 1)
-            while stop < len(page.lines) and page.kinds[index] is Kind.TEXT and _belongs(page.lines, index, stop):
-                stop += 1
-            found.update(range(index, stop))
-    return found
-
-
 def slices(text: str) -> Iterator[str]:
     """Talk is wordier than notes, so its pieces are longer. Joined, they are the text exactly."""
     position = 0
@@ -72,13 +59,6 @@ def slices(text: str) -> Iterator[str]:
 def runs_on(before: str, line: str) -> bool:
     """A sentence that was wrapped by hand stays whole, so that a phrase in it can be found."""
     return (before[-1:].isalnum() or before.endswith(",")) and line.lstrip()[:1].isalpha()
-
-
-def _belongs(lines: list[str], first: int, index: int) -> bool:
-    line, indent = lines[index], len(lines[first]) - len(lines[first].lstrip())
-    is_nested = len(line) - len(line.lstrip()) > indent
-    is_wrapped = not BULLET.match(line) and line.lstrip()[:1].islower() and runs_on(lines[index - 1], line)
-    return bool(line.strip()) and (is_nested or is_wrapped)
 
 
 def _days(page: Markdown) -> dict[int, date | None]:

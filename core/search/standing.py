@@ -6,6 +6,7 @@ from enum import Enum
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.search.passages import Passage
+from lamina.core.search.superseded import is_superseded
 from lamina.core.workspace.layer import Layer
 
 
@@ -28,11 +29,9 @@ _OF_LAYERS = {
 
 
 def standing_of_file(document: Document) -> Standing:
-    meta = document.page.meta
-    is_shelved = document.layer is Layer.ARCHIVE and document.path.stem.lower().startswith("superseded")
-    if is_shelved or meta.get("status", "").lower() in ("superseded", "revoked", "expired"):
+    if is_superseded(document):
         return Standing.SUPERSEDED
-    if document.layer in (Layer.NOTES, Layer.PERSONAL) and meta.get("type", "").lower() == "feedback":
+    if document.layer in (Layer.NOTES, Layer.PERSONAL) and document.page.meta.get("type", "").lower() == "feedback":
         return Standing.FAVOURED  # how Claude's own notes record a correction
     return _OF_LAYERS.get(document.layer, Standing.ORDINARY)
 

@@ -19,6 +19,8 @@ def about(project, topic, *options):
 def test_an_old_passage_is_quoted_word_for_word_under_its_source_after_the_essentials(project):
     project.write("STATUS.md", "# Status\n\n## Next\n\n- Order cones\n")
     project.write("journal/2025-01-05.md", "# Session 1\n\n## Learned\n\n- The *relay*  sticks below `5 °C`\n")
+    for number in range(20):
+        project.write(f"journal/2025-02-{number + 1}.md", f"Looked at relay number {number}\n")
     project.write("journal/2026-03-01.md", "# Session 2\n\n" + "Glazed mugs all day long.\n" * 200)
 
     context = project.json("context", "--about", "why does the realy stick?", "--budget", 300)
@@ -94,6 +96,7 @@ def test_the_best_passage_is_cut_rather_than_left_out(project):
         ("facts/a.md", "## [SUPERSEDED 2026-03-01] Zebras\n\nzebra stripes\n\n## Now\n\nA zebra is fast"),
         ("facts/a.md", "---\nstatus: superseded\n---\nzebra stripes"),
         (".claude/learnings/lessons.md", "- [SUPERSEDED 2026-03-01] zebra stripes\n"),
+        (".claude/learnings/lessons.md", "# Lessons\n\n## [SUPERSEDED 2026-03-01] Old\n\n[LEARN:zoo] zebra stripes\n"),
     ],
 )
 def test_what_is_held_back_or_superseded_is_found_here_but_never_given_to_claude(project, name, content):

@@ -294,10 +294,10 @@ class TestOrder:
             "facts/some.md",
             "\n\n".join(
                 f"## Part\n\n{words}"
-                for words in ["glaze cone glaze cone", "cone vent cone vent", "vent glaze vent glaze"]
+                for words in ["A cone for the glaze", "A cone by the vent", "The glaze and the vent"]
             ),
         )
-        project.write("facts/all.md", "The glaze needs a cone and a vent")
+        project.write("facts/all.md", "The glaze needs a cone and a vent, too")
         assert paths(project, "vent glaze cone")[0] == "facts/all.md"
 
     @pytest.mark.parametrize("limit_of_work", [0, 10**9], ids=["in two steps", "at once"])

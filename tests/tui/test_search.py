@@ -115,9 +115,8 @@ async def test_after_a_switch_drafts_writes_and_watching_belong_to_the_new_works
         await person.press("escape", "W", "enter", "n")
         assert "A draft for the course" not in person.screen
         await person.type("Wedge the clay twice")
-        await person.press("ctrl+s")
-        await person.until(lambda: studio.names(".claude/learnings/*"))
-        await person.settle()
+        await person.press("ctrl+s", "ctrl+s")
+        assert "Wedge the clay twice" in studio.read(".claude/learnings/general.md")
         studio.wrap(SESSION)
         await person.sees("Calibrate the second")
 
