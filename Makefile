@@ -25,14 +25,14 @@ bench: $(READY)  ## Measure speed and memory; ONLY=name runs one benchmark
 	$(BIN)/python -m benchmarks $(ONLY)
 
 snapshots: $(READY)  ## Accept the screens as they look now
-	$(BIN)/python -m pytest -q tests/tui/test_snapshots.py --snapshot-update
+	$(BIN)/python -m pytest -q tests/tui/test_*snapshots.py --snapshot-update
 
 docs: $(READY)  ## Write the generated pages and the screenshot again
 	$(BIN)/python -m scripts.reference
 	$(BIN)/python -m scripts.screenshot
 
 lock:  ## Pin every dependency again; needs uv
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
+	uv pip compile pyproject.toml --extra dev --extra semantic --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
 
 clean:
 	rm -rf .venv build dist *.egg-info
