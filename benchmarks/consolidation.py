@@ -11,9 +11,12 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from lamina.core.checks.meaning.paraphrase import Corpus
+from lamina.core.errors import UserError
 from lamina.core.flows.candidates import find_candidates
 from lamina.core.flows.remember import Thought, clashes_of
 from lamina.core.layers.memory import Memory
+from lamina.core.search.model_files import download_model, needs_download
+from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import Workspace
 
@@ -82,9 +85,27 @@ def report(label, tally):
         print(f"  {'':<32}recall {share:.1%} on the {tally['close']} whose lines each share three keywords or more")
 
 
+def _switch_the_model_on(scratch):
+    settings = Homes.from_environment().config_file
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text("[search]\nsemantic = true\n")
+    if needs_download(workspace := Workspace.at(scratch)):
+        download_model(workspace)
+
+
+def _measure(scratch, kind, score, part, remark=""):
+    files = sorted((CASES / part).glob(f"{kind}*.txt"))
+    tallies = (score(scratch / f"{part}{remark}" / path.stem, cases(path)) for path in files)
+    report(f"{kind}, {part.replace('_', ' ')}{remark}", sum(tallies, Counter()))
+
+
 def run(scratch):
     for kind, score in (("lessons", score_lessons), ("conflicts", score_conflicts)):
         for part in ("tuning", "held_out"):
-            files = sorted((CASES / part).glob(f"{kind}*.txt"))
-            tallies = (score(scratch / part / path.stem, cases(path)) for path in files)
-            report(f"{kind}, {part.replace('_', ' ')}", sum(tallies, Counter()))
+            _measure(scratch, kind, score, part)
+    try:
+        _switch_the_model_on(scratch)
+    except UserError as error:
+        print(f"  Not measured with the model: {error}")
+    else:
+        _measure(scratch, "lessons", score_lessons, "held_out", ", semantic")

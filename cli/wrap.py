@@ -9,6 +9,7 @@ from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.drafting.drafter import material, run_drafter
 from lamina.core.errors import UserError, explain
+from lamina.core.flows.doctor.overview import trend
 from lamina.core.flows.prefill import prefill
 from lamina.core.flows.status_update import status_update
 from lamina.core.flows.wrap_up import default_wrap_up, plan_wrap_up, session_candidates
@@ -77,6 +78,7 @@ def command(
         return plan_wrap_up(memory, wrap_up)
 
     if write(approval, plan, extra) or (approval.yes and not approval.dry_run):
+        trend(Memory(current_workspace()))
         try:
             with progress_bar("Copying sessions") as progress:
                 Library(current_workspace()).archive(progress)

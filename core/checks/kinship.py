@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lamina.core.checks.meaning.contradiction import contradiction
 from lamina.core.checks.meaning.neighbours import neighbours
-from lamina.core.checks.meaning.paraphrase import Corpus, Similarity
+from lamina.core.checks.meaning.paraphrase import Corpus
 from lamina.core.checks.meaning.relation import essence, subject_of
 from lamina.core.checks.meaning.terms import sentences
 from lamina.core.checks.statements import statements
@@ -59,7 +59,3 @@ def already_permanent(memory: Memory, texts: Sequence[str]) -> set[str]:
         if (text := texts[second - len(stored)]) not in found and corpus.say_the_same(first, second):
             found.add(text)
     return set(map(fingerprint, found))
-
-
-def similarity_for(memory: Memory) -> Similarity | None:
-    return None

@@ -184,3 +184,15 @@ def test_nothing_comes_from_the_personal_layer_a_restricted_file_or_a_closed_les
     for number, line in enumerate(WORDINGS, 1):
         project.write(f"journal/2026-01-0{number}.md", tagged("PRIVATE", f"## Learned\n\n- {line}"))
     assert reasons(project) == []
+
+
+def test_the_semantic_model_finds_a_paraphrase_that_keywords_miss(project, model, user_config):
+    journal(
+        project,
+        "Bundles have to decrement the stock of each component",
+        "Oversold the teapot since selling the starter bundle never reduced its component stock",
+        "When a bundle sells, take every item inside it out of inventory",
+    )
+    assert reasons(project) == []
+    user_config("[search]\nsemantic = true\n")
+    assert reasons(project) == [("journals", "facts/conventions.md")]

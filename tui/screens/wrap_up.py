@@ -7,6 +7,7 @@ from textual.widget import Widget
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.flows.candidates.model import Candidate
+from lamina.core.flows.doctor.overview import trend
 from lamina.core.flows.prefill import Prefill, adoptable_entry, prefill
 from lamina.core.flows.wrap_up import WrapUp, not_yet_offered, plan_journal_entry, plan_wrap_up, session_candidates
 from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines
@@ -116,7 +117,9 @@ class WrapUpScreen(Base[None]):
     def on_preview_applied(self) -> None:
         self._keeper.keep(None)
         self._opening = None
-        self.lamina.archive_sessions()
+        app = self.lamina
+        app.archive_sessions()
+        in_background(app, lambda: trend(app.fresh_memory()))
         self.finish()
 
     def finish(self) -> None:

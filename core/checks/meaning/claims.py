@@ -152,4 +152,6 @@ def _order(terms: list[Term]) -> tuple[frozenset[str], frozenset[str]] | None:
     # "Before X, do Y" reads as "do Y before X".
     comma = next((index for index, term in enumerate(terms) if term.word == ","), len(terms)) if at == 0 else len(terms)
     main, other = _concepts([*terms[:at], *terms[comma:]]), _concepts(terms[at:comma])
+    if not main or not other:
+        return None
     return (main, other) if _ORDER[terms[at].word] > 0 else (other, main)

@@ -17,9 +17,10 @@ from lamina.core.checks.meaning.lexicon import lexicon
 from lamina.core.checks.meaning.neighbours import neighbours, rarity
 from lamina.core.checks.meaning.relation import essence
 from lamina.core.checks.meaning.terms import Kind, terms_of
+from lamina.core.text.words import word_set
 
-Similarity = Callable[[Sequence[str]], Callable[[int, int], float]]
-"""Takes the texts, and gives the cosine between the embeddings of any two."""
+Similarity = Callable[[Sequence[str], Sequence[str]], float]
+"""A model's cosine between two sets of words."""
 
 
 class Signs(NamedTuple):
@@ -50,11 +51,13 @@ TRIO_BIAS = -4.9
 # All of these are log-odds.
 _SURE, _NEVER = 4.0, -6.0
 _LINKED, _TRIPLE, _JOINS, _SAME = -2.5, -0.9, 1.5, 3.0
+_MODEL_WEIGHT, _BY_CHANCE = 4.0, 0.1
 _USUAL_LENGTH = 10
 _LEAST_SHARE, _LEAST_MASS = 0.2, 1.5
 _HELD = 0.25
 _STEM = 5
 _COMMON = 0.5
+_SPANISH = word_set("el la los las de del que una para con se")
 _CLOSEST = 6
 
 
@@ -71,7 +74,7 @@ class Corpus:
         self._weight = rarity(self._words)
         for key in self._weight.keys() & {_key(concept) for concept in lexicon().common}:
             self._weight[key] *= _COMMON
-        self._cosine = similarity(texts) if similarity and texts else None
+        self._similarity = similarity
 
     def words(self, index: int) -> frozenset[str]:
         return self._words[index]
@@ -94,7 +97,18 @@ class Corpus:
         if len(own & its) > 2 and (own <= its or its <= own) and self._share(first, second) > 0.7:
             return _SURE
         odds = BIAS + _dot(WEIGHTS, self.signs(first, second))
-        return min(_SURE, odds)
+        return min(_SURE, odds + _MODEL_WEIGHT * self._kindred(first, second))
+
+    def _kindred(self, first: int, second: int) -> float:
+        """How alike the model finds the words that they do not share. Whole lines would only tell their topic."""
+        texts, shared = (self._texts[first], self._texts[second]), self._words[first] & self._words[second]
+        if self._similarity is None or not shared or not all(map(_may_be_english, texts)):
+            return 0
+        rest = [
+            [t.word for t in terms_of(text) if t.kind is Kind.CONTENT and _key(t.concept) not in shared]
+            for text in texts
+        ]
+        return self._similarity(*rest) - _BY_CHANCE if all(rest) else 0
 
     def hang_together(self, group: Sequence[int]) -> bool:
         """Whether a fair part of each line is in the others too."""
@@ -214,6 +228,11 @@ def _sequence(text: str) -> tuple[_Word, ...]:
         if term.kind in (Kind.CONTENT, Kind.NUMBER)
         for concept in term.parts or (term.concept,)
     )
+
+
+def _may_be_english(text: str) -> bool:
+    """The default model knows no other language, and finds all foreign words alike."""
+    return text.isascii() and not any(term.word in _SPANISH for term in terms_of(text))
 
 
 def _key(concept: str) -> str:

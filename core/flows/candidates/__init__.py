@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from lamina.core.checks.kinship import already_permanent, similarity_for
+from lamina.core.checks.kinship import already_permanent
+from lamina.core.checks.word_vectors import similarity_for
 from lamina.core.errors import UserError
 from lamina.core.flows.candidates.from_journals import from_journals, from_the_exercise
 from lamina.core.flows.candidates.from_learnings import from_learnings
