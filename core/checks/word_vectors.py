@@ -1,7 +1,8 @@
 """The embedding model's opinion of two sets of words, where semantic search is switched on."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
+from operator import add
 from typing import TYPE_CHECKING
 
 from lamina.core.checks.meaning.paraphrase import Similarity
@@ -23,7 +24,9 @@ def similarity_for(memory: Memory) -> Similarity | None:
 
 
 def _cosine(embedder: "Embedder", first: Sequence[str], second: Sequence[str]) -> float:
-    own, its = (sum(_vector(embedder, word) - _centre(embedder) for word in words) for words in (first, second))
+    own, its = (
+        reduce(add, (_vector(embedder, word) - _centre(embedder) for word in words)) for words in (first, second)
+    )
     return float((own @ its) / max(1e-9, ((own @ own) * (its @ its)) ** 0.5))
 
 

@@ -51,7 +51,7 @@ TRIO_BIAS = -4.9
 # All of these are log-odds.
 _SURE, _NEVER = 4.0, -6.0
 _LINKED, _TRIPLE, _JOINS, _SAME = -2.5, -0.9, 1.5, 3.0
-_MODEL_WEIGHT, _BY_CHANCE = 4.0, 0.1
+_MODEL_WEIGHT, _BY_CHANCE = 5.0, 0.2
 _USUAL_LENGTH = 10
 _LEAST_SHARE, _LEAST_MASS = 0.2, 1.5
 _HELD = 0.25
