@@ -14,7 +14,20 @@ from lamina.core.text.display import one_line
 from lamina.core.workspace.layer import Layer
 
 
-@click.command("search")
+class _Search(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """People search for flags, such as `--dry-run`. Beside other words, though, an unknown one is a slip."""
+        try:
+            return super().parse_args(ctx, list(args))
+        except click.NoSuchOption:
+            ctx.ignore_unknown_options = True
+            rest = super().parse_args(ctx, args)
+            if len(ctx.params["query"]) > 1 or ctx.params["from_stdin"]:
+                raise
+            return rest
+
+
+@click.command("search", cls=_Search)
 @click.argument("query", nargs=-1)
 @layer_option
 @click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="At most this many hits.")
@@ -33,8 +46,7 @@ def command(
 ) -> None:
     """Find the best passage of each file. Typos, half-typed words and abbreviations are fine.
 
-    A query may have "quoted phrases" and the filters layer:, since:, before: and path:. Put -- before one that starts
-    with a dash.
+    A query may have "quoted phrases" and the filters layer:, since:, before: and path:.
     """
     if bool(query) == from_stdin:
         raise click.UsageError("Give either a query or --stdin.")

@@ -55,6 +55,10 @@ def terms(text: str, *, for_index: bool = False) -> list[str]:
     return analyzer().analyze(prepared(text, for_index=for_index))
 
 
+def is_cjk(term: str) -> bool:
+    return not term.isascii() and bool(CJK_RUN.match(term))
+
+
 def for_stemming(text: str, language: str) -> str:
     """The index stems English. Prepared Spanish text gets its own stemmer first."""
     return "".join([f"{stem}{SPANISH} " for stem in analyzer("spanish").analyze(text)]) if language == "es" else text

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from lamina.core.search import abbreviations
-from lamina.core.search.analysis import CJK_RUN, SPANISH, stems_of, terms
+from lamina.core.search.analysis import SPANISH, is_cjk, stems_of, terms
 from lamina.core.search.query import Question
 from lamina.core.text.regex import regex
 from lamina.core.text.words import CJK
@@ -24,7 +24,7 @@ class Highlighter:
     def __init__(self, question: Question, letters: str = "") -> None:
         """`letters` are the query as an abbreviation, if it was one."""
         self._stems = {stem for word in question.telling for stem in word.forms}
-        self._runs = [word.meant for word in question.telling if CJK_RUN.match(word.meant)]
+        self._runs = [word.meant for word in question.telling if is_cjk(word.meant)]
         self._starts = {_start_of(stem.removesuffix(SPANISH)) for stem in self._stems if stem.isascii()}
         self.literals = question.literals
         self._letters, self._words = letters, list({word.meant: word for word in question.telling}.values())
@@ -40,7 +40,7 @@ class Highlighter:
     def in_name(self, name: str) -> list[Span]:
         """For a title or a path, which may have been found by its abbreviation."""
         match = abbreviations.match(self._letters, name) if self._letters else None
-        return self(name) or _joined([(at, at + 1) for at in (match.positions if match else ())])
+        return self(name) or _joined([(at, at + 1) for at in (match.positions if match else ()) if at < len(name)])
 
     def weight_in(self, text: str) -> float:
         """The sum of the weights of the question's words that the text has."""

@@ -7,11 +7,11 @@ import tantivy
 
 from lamina.core.search.found import Found
 from lamina.core.search.highlight import Highlighter, Span
+from lamina.core.search.index import Index
 from lamina.core.search.rows import SCHEMA, Stored
 from lamina.core.search.standing import Standing
 from lamina.core.text.dates import local_time
 from lamina.core.text.regex import regex
-from lamina.core.workspace.workspace import Workspace
 
 _SNIPPET = 160
 _LEAD_IN = 24
@@ -44,9 +44,11 @@ class Hit(NamedTuple):
         return f"{self.path}:{self.line}"
 
 
-def hit_of(found: Found, highlight: Highlighter, home: Workspace) -> Hit:
+def hit_of(found: Found, highlight: Highlighter, home: Index) -> Hit:
     row, own = found.row, found.source.index.workspace
-    score, elsewhere = round(found.score, 4), None if own is home else str(own.root)
+    # The user's own files belong to every workspace, and so to this one.
+    is_shared = row.path.startswith("/") and home.files.view is not None and row.path in home.files.view.manifest.files
+    score, elsewhere = round(found.score, 4), None if own is home.workspace or is_shared else str(own.root)
     offset, snippet = _best_line(row.text, highlight)
     if not row.session:
         path = own.locate(row.path).as_posix() if elsewhere else row.path

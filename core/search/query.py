@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from lamina.core import clock
-from lamina.core.search.analysis import CJK_RUN, name_parts, stems_of, terms
+from lamina.core.search.analysis import is_cjk, name_parts, stems_of, terms
 from lamina.core.search.periods import period_in
 from lamina.core.search.spelling import guesses_for
 from lamina.core.search.syntax import Filters, Request
@@ -85,7 +85,7 @@ def understand(request: Request, vocabulary: Vocabulary) -> Question:
     quoted = {word for phrase in phrases for word in phrase}
     # `Ann's` is not a compound in which the `s` matters.
     joined = {word for compound in compounds if compound[1:] != ("s",) for word in compound}
-    last = len(typed) - 1 if text[-1:].isalnum() else -1
+    last = len(typed) - 1 if text.removesuffix("*")[-1:].isalnum() else -1
     is_plain = all(word in STOP_WORDS for word in typed)
     words = []
     for index, word in enumerate(typed):
@@ -122,7 +122,7 @@ def _word(typed: str, vocabulary: Vocabulary, *, grows: bool, is_exact: bool, is
         return vocabulary.count("stems", stem) or vocabulary.count("name", stem)
 
     is_whole = typed in STOP_WORDS or any(map(count, _stems(typed))) or bool(vocabulary.count("words", typed))
-    is_character = len(typed) == 1 and bool(CJK_RUN.match(typed))
+    is_character = len(typed) == 1 and is_cjk(typed)
     longer: list[str] = []
     if is_character or (not is_exact and (grows or not is_whole)):
         found = vocabulary.starting(typed, _COMPLETIONS_OF_A_CHARACTER if is_character else _COMPLETIONS)

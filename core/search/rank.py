@@ -93,7 +93,7 @@ def answer(
         question = understand(request, Vocabulary([]))
         listed = _newest(sources, question, limit) if parse(text).filters != Filters() and limit > 0 else []
         highlight = Highlighter(question)
-        return Results([hit_of(each, highlight, indexes[0].workspace) for each in listed], None, highlight)
+        return Results([hit_of(each, highlight, indexes[0]) for each in listed], None, highlight)
     question, passages, remarks = passages_for(indexes, request, max(1, limit), meaning)
     units, letters = _units(passages), as_abbreviation(question)
     by_words = set(units)
@@ -105,7 +105,7 @@ def answer(
     _favour_what_is_as_typed(ranked, question)
     best, highlight = list(islice(varied(_in_order(ranked)), max(0, limit))), Highlighter(question, letters)
     is_by_words = bool(best) and (best[0].source.shard, best[0].unit) in by_words
-    hits = [hit_of(each, highlight, indexes[0].workspace) for each in best]
+    hits = [hit_of(each, highlight, indexes[0]) for each in best]
     corrected = question.corrected(request.typed, best[0].words) if is_by_words else None
     return Results(hits, corrected, highlight, remarks)
 

@@ -6,7 +6,7 @@ which tantivy can skip most rows, first picks the files, and the full query then
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from tantivy import DocAddress, FieldType, Occur, Query
@@ -60,7 +60,8 @@ class Retrieval:
 
     def newest(self, units: int) -> list[Scored]:
         """For a query of filters alone."""
-        query = self.allowed(Query.all_query() if self._question.filters.since else mark(OPENING))
+        filters = self._question.filters
+        query = self.allowed(Query.all_query() if filters.since or filters.before else mark(OPENING))
         wanted = units
         while True:
             hits = self._view.searcher.search(
@@ -76,16 +77,16 @@ class Retrieval:
         return _where(query, self._required)
 
     def _picked(self, bonuses: list[Query], units: int) -> list[int]:
-        view, visited = self._view, 0
-        terms: list[Query] = []
+        view = self._view
         forms = {stem: weight for word in self._words for stem, weight in word.forms.items()}
-        for stem in sorted(forms, key=forms.__getitem__, reverse=True):
-            rows = view.count("stems", stem)
-            if rows and (not terms or visited + rows <= _FOR_PICKING):
-                terms.append(self._term(stem, forms[stem]))
-                visited += rows
-        plain = _any(terms)
-        found = self._page(plain, units * 2 + 10, units)
+        present = [stem for stem in sorted(forms, key=forms.__getitem__, reverse=True) if view.count("stems", stem)]
+        visited = accumulate(view.count("stems", stem) for stem in present)
+        weightiest = [stem for stem, rows in zip(present, visited, strict=True) if rows <= _FOR_PICKING] or present[:1]
+        for chosen in (weightiest, present):  # the commonest words are left out, unless too little is found then
+            plain = _any([self._term(stem, forms[stem]) for stem in chosen])
+            found = self._page(plain, units * 2 + 10, units)
+            if len(found) >= units or chosen == present:
+                break
         if bonuses:
             found += self._page(_any(bonuses), units // 2 + 5, 0)
         if 0 < view.count("marks", Standing.FAVOURED.name) <= _FOR_FAVOURED:

@@ -2,7 +2,7 @@
 
 import string
 
-from lamina.core.search.analysis import CJK_RUN, stems
+from lamina.core.search.analysis import is_cjk, stems
 from lamina.core.search.vocabulary import Vocabulary
 
 _SHORTEST = 4
@@ -16,7 +16,7 @@ _DROPPED_OR_SWAPPED = 30
 
 def guesses_for(word: str, vocabulary: Vocabulary, *, unfinished: bool = False) -> tuple[str, ...]:
     """The words one edit away, or else two from eight letters on, the likeliest first."""
-    if len(word) < _SHORTEST or not word.isalpha() or CJK_RUN.match(word) or not vocabulary.views:
+    if len(word) < _SHORTEST or not word.isalpha() or is_cjk(word) or not vocabulary.views:
         return ()
     remembered = vocabulary.views[0].remembered
     if (key := (word, unfinished, *(view.serial for view in vocabulary.views))) not in remembered:

@@ -8,6 +8,8 @@ from lamina.core.search.found import Found
 _RELEVANCE = 0.7
 # Any two passages share some words. Less than this says nothing, and must not disturb their order.
 _ALIKE_FROM = 0.4
+# Comparing every two hits would take minutes for a limit of thousands.
+_COMPARED = 100
 
 
 def varied(ranked: list[Found]) -> Iterator[Found]:
@@ -37,7 +39,7 @@ def varied(ranked: list[Found]) -> Iterator[Found]:
         if likeness > before:
             heapq.heappush(queue, (price * likeness - found.score, place, compared, likeness))
         else:
-            taken.append(words)
+            taken += [words] * (len(taken) < _COMPARED)
             seen.add(found.identity)
             found.score = max(0.0, -value)
             yield found

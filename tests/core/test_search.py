@@ -1,4 +1,3 @@
-import json
 import unicodedata
 
 import pytest
@@ -44,7 +43,7 @@ def test_the_right_file_comes_first(project, text, queries):
     project.write("facts/a.md", DECOYS)
     project.write("facts/right.md", f"Some other words to begin with.\n\n{text}\n")
     for query in queries:
-        first = json.loads(project.run("search", "--json", "--", query).stdout)[0]
+        first = project.json("search", query)[0]
         assert (query, first["path"], first["line"]) == (query, "facts/right.md", 3)
 
 
@@ -172,7 +171,12 @@ class TestUnderstanding:
 
     def test_the_line_with_the_text_as_typed_is_the_one_shown(self, project):
         project.write("facts/a.md", "A dry run comes first, as a rule.\nPass --dry-run.\n")
-        assert json.loads(project.run("search", "--json", "--", "--dry-run").stdout)[0]["line"] == 2
+        assert project.json("search", "--dry-run")[0]["line"] == 2
+
+    def test_an_unknown_flag_beside_a_query_is_wrong_usage_unless_it_follows_two_dashes(self, project):
+        project.write("facts/a.md", "Pass --dry-run")
+        project.run("search", "pass", "--limt", 3, code=2)
+        assert "facts/a.md" in project.run("search", "--", "pass", "--dry-run").stdout
 
 
 class TestFiltersAndDates:
@@ -198,6 +202,7 @@ class TestFiltersAndDates:
             ("path:journal/*-24.md", ["2025-12-24", "2026-02-24"]),
             ('path:"my kilns"', ["My Kilns"]),
             ("path:nowhere", []),
+            ("since:2026-03 before:2025", []),
         ],
     )
     def test_a_filter_narrows_the_hits_and_alone_lists_them(self, project, narrowing, expected):
@@ -309,6 +314,13 @@ class TestOrder:
         project.run("search", "relay")
         project.write("facts/a.md", "The relay sticks")  # now the last row of the index
         assert paths(project, "relay")[0] == "facts/a.md"
+
+    def test_a_common_word_still_counts_where_the_rare_one_is_filtered_out(self, project, monkeypatch):
+        for name in ("_ALL_AT_ONCE", "_FOR_PICKING"):
+            monkeypatch.setattr(retrieval, name, 0)
+        project.write("facts/a.md", "A zebra by the kiln")
+        project.write("journal/a.md", "The kiln")
+        assert paths(project, "zebra kiln layer:journal") == ["journal/a.md"]
 
     def test_searching_in_two_steps_finds_the_same_best_hit(self, demo, monkeypatch):
         queries = [

@@ -157,7 +157,9 @@ class TestAllWorkspaces:
 
     def test_the_users_own_files_are_listed_once(self, project, other, home):
         Folder(home).write("claude/CLAUDE.md", "I like koalas")
-        assert paths(project, "koalas", "--all") == [str(home / "claude/CLAUDE.md")]
+        other.write("facts/long.md", "many words " * 25)  # which makes the short file score more over there
+        (hit,) = project.json("search", "koalas", "--all")
+        assert (hit["path"], hit["workspace"]) == (str(home / "claude/CLAUDE.md"), None)
 
     def test_a_damaged_list_of_workspaces_is_no_error(self, project, other, home):
         for number, content in enumerate(["junk", '{"path": 3}', '{"path": "/a\\u0000b"}', '{"version": 99}']):

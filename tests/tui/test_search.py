@@ -1,6 +1,10 @@
+import random
+
 import pytest
+from textual import events
 
 from lamina.core.search import model_files
+from lamina.tui.commands.finding import SEARCH
 from tests.support import AWKWARD, KEY, SESSION, Folder
 from tests.tui.driver import NARROW, in_the_app, opened
 
@@ -187,3 +191,20 @@ async def test_without_the_extra_the_toggle_says_how_to_get_it(demo, monkeypatch
     async with opened(demo) as person:
         await person.press("slash", "ctrl+f")
         assert ("lamina[semantic]" in person.told, "☐ by meaning" in person.screen) == (True, True)
+
+
+@in_the_app
+async def test_no_run_of_search_keys_crashes_the_app_or_writes(demo, studio, monkeypatch):
+    monkeypatch.setenv("EDITOR", "true")
+    monkeypatch.setattr(model_files, "_LIBRARIES", ("a_library_that_is_not_installed",))
+    keys = [*(each.keys.partition(",")[0] for each in SEARCH.commands), *"zebra", "escape", "slash", "slash", "ctrl+u"]
+    chance, before = random.Random(1), (demo.state(), studio.state())
+    async with opened(demo, (60, 20)) as person:
+        for _ in range(30):
+            if person.at == "HomeScreen":
+                await person.press("slash")
+            for key in chance.choices(keys, k=5):  # in a burst, with no time to settle
+                person.app.post_message(events.Key(key, key if len(key) == 1 else None))
+            await person.settle()
+        assert person.app.is_running
+    assert (demo.state(), studio.state()) == before

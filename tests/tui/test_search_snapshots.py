@@ -14,7 +14,7 @@ SCREENS = {
     "abbreviated": ["slash", *"sctut"],
     "all_workspaces": ["slash", "ctrl+g", *"stack frames"],
     "model": ["slash", "ctrl+f"],
-    "about": ["slash", *"memoisation", "ctrl+l"],
+    "about": ["slash", *"default argument", "ctrl+l"],
     "switch": ["W"],
 }
 

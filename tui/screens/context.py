@@ -196,6 +196,8 @@ def _row(section: ContextSection, context: Context) -> Row[ContextSection]:
     )
     if any(each.section == section.key and each.reason == "topic" for each in context.omitted):
         return Row(label, section, paint.text(("only on the topic", "muted")))
+    if section.key == ABOUT and section.switched_on and not section.tokens:
+        return Row(label, section, paint.text(("nothing to add", "muted")))
     if not section.wanted or not section.switched_on:
         return Row(
             label, section, paint.text((f"off · {compact(section.wanted)}" if section.wanted else "empty", "muted"))

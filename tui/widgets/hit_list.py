@@ -30,7 +30,8 @@ class HitRow(NamedTuple):
         hit = self.hit
         title, snippet = one_line(hit.title), one_line(plain(hit.snippet)).lstrip("#-*> ")
         in_title, in_snippet = self.highlight.in_name(title), self.highlight(snippet)
-        if not (in_title or in_snippet) and (in_path := self.highlight.in_name(path := one_line(hit.path[-60:]))):
+        path = one_line(hit.path if hit.path.count("/") < 5 else "…/" + "/".join(hit.path.split("/")[-4:]))
+        if not (in_title or in_snippet or hit.session) and (in_path := self.highlight.in_name(path)):
             snippet, in_snippet = path, in_path  # the path is why it is here
         badge = paint.text(
             (f"{one_line(Path(hit.workspace).name)} " if hit.workspace else "", "accent"),
