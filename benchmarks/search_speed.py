@@ -1,7 +1,7 @@
 """Search as you type, on 50 MB of prose in 10,000 files and on ten times that
 
 The prose is cut from the manuals on this machine; the larger size repeats it. Forty queries, half of them mistyped,
-are typed letter by letter. Each keystroke is timed once, in a new process's state, from the query to 20 ranked hits
+are typed letter by letter. Each keystroke is timed once, on an index just opened, from the query to 20 ranked hits
 with snippets. The sizes and the other tools take turns query by query, so that all meet the same load.
 """
 
@@ -77,6 +77,10 @@ def _keystrokes(scratch, prose, root):
     report("plain FTS5, p95, against Lamina's", percentile(times["fts5"], 0.95), ours, "ms")
     if times["fzf"]:
         report("fzf --filter, p95, against Lamina's", percentile(times["fzf"], 0.95), ours, "ms")
+    runs = queries(prose, 400, seed=3)[::2]
+    for size, find in (("50 MB", small), ("500 MB", large)):
+        found = sum(run in " ".join(hit.text.lower().split()) for run in runs for hit in find(run).hits[:1])
+        print(f"  at {size}, the first hit has the very words typed for {found / len(runs):.0%} of {len(runs)} queries")
     shutil.rmtree(scratch / "large")
 
 

@@ -22,12 +22,15 @@ from lamina.core.search.vocabulary import rarity
 _NAME_WORTH = 0.45
 _ADJACENT_WORTH = 0.2
 _COMPOUND_WORTH = 1.0
+_WHOLE_WORTH = 1.5
+_LONGEST_RUN = 12
 _ALL_WORDS_WORTH = 0.3
 # Limits on the work for one keystroke, in rows visited.
 _ALL_AT_ONCE = 20_000
 _FOR_PICKING = 80_000
-_FOR_ADJACENT = 6_000
+_FOR_ADJACENT = 4_000
 _FOR_ALL_WORDS = 6_000
+_FOR_WHOLE = 20_000
 _FOR_FAVOURED = 20_000
 _FOR_COMPOUNDS = 60_000
 _FEW = 200
@@ -137,8 +140,11 @@ class Retrieval:
         meant = {word.typed: word for word in question.words}
         compounds = [[meant[each] for each in chunk if each in meant] for chunk in question.compounds]
         adjacent = [list(pair) for pair in pairwise(question.words) if pair[0].forms or pair[1].forms]
+        # People often remember a run of words, stop words and all.
+        whole = [list(question.words)] if len(question.text.split()) > 1 and len(question.words) <= _LONGEST_RUN else []
         for groups, worth, left in (
             (compounds, _COMPOUND_WORTH, _FOR_COMPOUNDS),
+            (whole, _WHOLE_WORTH, _FOR_WHOLE),
             (adjacent, _ADJACENT_WORTH, _FOR_ADJACENT),
         ):
             options = [

@@ -305,6 +305,13 @@ class TestOrder:
         project.write("facts/all.md", "The glaze needs a cone and a vent, too")
         assert paths(project, "vent glaze cone")[0] == "facts/all.md"
 
+    def test_the_words_in_the_order_typed_beat_more_of_them_in_another(self, project):
+        project.write("facts/often.md", "Kiln door: the door of a kiln. Open it, open the door, open the kiln.")
+        project.write(
+            "journal/once.md", "We waited all night long before we dared to open the kiln door and look inside"
+        )
+        assert paths(project, "open the kiln door")[0] == "journal/once.md"
+
     @pytest.mark.parametrize("limit_of_work", [0, 10**9], ids=["in two steps", "at once"])
     def test_a_fact_is_not_lost_among_hundreds_of_equal_journal_entries(self, project, monkeypatch, limit_of_work):
         monkeypatch.setattr(retrieval, "_ALL_AT_ONCE", limit_of_work)
