@@ -6,7 +6,7 @@ which tantivy can skip most rows, first picks the files, and the full query then
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from tantivy import DocAddress, FieldType, Occur, Query
@@ -22,12 +22,15 @@ from lamina.core.search.vocabulary import rarity
 _NAME_WORTH = 0.45
 _ADJACENT_WORTH = 0.2
 _COMPOUND_WORTH = 1.0
+_WHOLE_WORTH = 1.5
+_LONGEST_RUN = 12
 _ALL_WORDS_WORTH = 0.3
 # Limits on the work for one keystroke, in rows visited.
 _ALL_AT_ONCE = 20_000
 _FOR_PICKING = 80_000
-_FOR_ADJACENT = 6_000
+_FOR_ADJACENT = 4_000
 _FOR_ALL_WORDS = 6_000
+_FOR_WHOLE = 20_000
 _FOR_FAVOURED = 20_000
 _FOR_COMPOUNDS = 60_000
 _FEW = 200
@@ -60,7 +63,8 @@ class Retrieval:
 
     def newest(self, units: int) -> list[Scored]:
         """For a query of filters alone."""
-        query = self.allowed(Query.all_query() if self._question.filters.since else mark(OPENING))
+        filters = self._question.filters
+        query = self.allowed(Query.all_query() if filters.since or filters.before else mark(OPENING))
         wanted = units
         while True:
             hits = self._view.searcher.search(
@@ -76,16 +80,16 @@ class Retrieval:
         return _where(query, self._required)
 
     def _picked(self, bonuses: list[Query], units: int) -> list[int]:
-        view, visited = self._view, 0
-        terms: list[Query] = []
+        view = self._view
         forms = {stem: weight for word in self._words for stem, weight in word.forms.items()}
-        for stem in sorted(forms, key=forms.__getitem__, reverse=True):
-            rows = view.count("stems", stem)
-            if rows and (not terms or visited + rows <= _FOR_PICKING):
-                terms.append(self._term(stem, forms[stem]))
-                visited += rows
-        plain = _any(terms)
-        found = self._page(plain, units * 2 + 10, units)
+        present = [stem for stem in sorted(forms, key=forms.__getitem__, reverse=True) if view.count("stems", stem)]
+        visited = accumulate(view.count("stems", stem) for stem in present)
+        weightiest = [stem for stem, rows in zip(present, visited, strict=True) if rows <= _FOR_PICKING] or present[:1]
+        for chosen in (weightiest, present):  # the commonest words are left out, unless too little is found then
+            plain = _any([self._term(stem, forms[stem]) for stem in chosen])
+            found = self._page(plain, units * 2 + 10, units)
+            if len(found) >= units or chosen == present:
+                break
         if bonuses:
             found += self._page(_any(bonuses), units // 2 + 5, 0)
         if 0 < view.count("marks", Standing.FAVOURED.name) <= _FOR_FAVOURED:
@@ -136,8 +140,11 @@ class Retrieval:
         meant = {word.typed: word for word in question.words}
         compounds = [[meant[each] for each in chunk if each in meant] for chunk in question.compounds]
         adjacent = [list(pair) for pair in pairwise(question.words) if pair[0].forms or pair[1].forms]
+        # People often remember a run of words, stop words and all.
+        whole = [list(question.words)] if len(question.text.split()) > 1 and len(question.words) <= _LONGEST_RUN else []
         for groups, worth, left in (
             (compounds, _COMPOUND_WORTH, _FOR_COMPOUNDS),
+            (whole, _WHOLE_WORTH, _FOR_WHOLE),
             (adjacent, _ADJACENT_WORTH, _FOR_ADJACENT),
         ):
             options = [
