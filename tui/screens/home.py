@@ -34,19 +34,6 @@ if TYPE_CHECKING:
     from lamina.core.flows.candidates.model import Candidate
     from lamina.tui.live import Live
 
-# Screens are imported when first opened, which keeps them out of the start-up time.
-_SCREENS = {
-    "wrap_up": ("wrap_up", "WrapUpScreen"),
-    "journal": ("wrap_up", "JournalScreen"),
-    "search": ("search", "SearchScreen"),
-    "context": ("context", "ContextScreen"),
-    "review": ("review", "ReviewScreen"),
-    "remember": ("remember", "RememberScreen"),
-    "browse": ("browse", "BrowseScreen"),
-    "sessions": ("sessions", "SessionsScreen"),
-    "doctor": ("doctor", "DoctorScreen"),
-    "history": ("history", "HistoryScreen"),
-}
 _WAIT_FOR_FIRST_READING = 0.25
 _CLOCK_SECONDS = 30
 
@@ -121,9 +108,10 @@ class HomeScreen(Base[None]):
         in_background(self, lambda: overview(app.current_memory(), skill, candidates), self._fill, replacing="overview")
 
     def action_open(self, name: str) -> None:
-        module, screen = _SCREENS[name]
+        """Screens are imported when first opened, which keeps them out of the start-up time."""
+        module = import_module(f"lamina.tui.screens.{'wrap_up' if name == 'journal' else name}")
         self.app.clear_notifications()
-        self.app.push_screen(getattr(import_module(f"lamina.tui.screens.{module}"), screen)())
+        self.app.push_screen(getattr(module, f"{name.title().replace('_', '')}Screen")())
 
     def action_pane(self, index: int) -> None:
         if self.panes[index] is not self.pane:
