@@ -1,14 +1,16 @@
 """Write docs/keys.md and docs/commands.md from the declarations that the program itself uses."""
 
+import pkgutil
+from importlib import import_module
 from pathlib import Path
 
 import click
 
 from lamina.cli.main import lamina
 from lamina.tui import commands as shared
-from lamina.tui.commands import finding, material, writing
 
-GROUPS = tuple(group for module in (shared, writing, finding, material) for group in module.GROUPS)
+MODULES = [shared, *(import_module(f"{shared.__name__}.{each.name}") for each in pkgutil.iter_modules(shared.__path__))]
+GROUPS = tuple(group for module in MODULES for group in module.GROUPS)
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 NOTE = "<!-- Written by `make docs`. Change the code, not this file. -->"
 CONVENTIONS = """\

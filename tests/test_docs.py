@@ -1,11 +1,9 @@
-import pkgutil
 import re
-from importlib import import_module
 
 import pytest
 
 from lamina.tui import commands
-from scripts.reference import DOCS, GROUPS, PAGES
+from scripts.reference import DOCS, GROUPS, MODULES, PAGES
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -14,13 +12,8 @@ def test_a_generated_page_is_current(name):
 
 
 def test_every_group_of_keys_is_documented():
-    modules = [
-        commands,
-        *(import_module(f"{commands.__name__}.{each.name}") for each in pkgutil.iter_modules(commands.__path__)),
-    ]
-    assert {value for module in modules for value in vars(module).values() if isinstance(value, commands.Group)} == set(
-        GROUPS
-    )
+    declared = {value for module in MODULES for value in vars(module).values() if isinstance(value, commands.Group)}
+    assert declared == set(GROUPS)
 
 
 def test_every_link_between_pages_leads_somewhere():
