@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from lamina.core.errors import Notice
+from lamina.core.privacy.credentials import MASK, find_credentials
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.diff import unified
@@ -100,4 +101,9 @@ def _diff_lines(change: Change) -> tuple[str, ...]:
         return (f"(binary, {len(change.after or change.before or b''):,} bytes)",)
     if any(sensitivity_of(Markdown(side.text)) is Sensitivity.SECRET for side in (before, after)):
         return ("(tagged SECRET, so its text is not shown)",)
-    return tuple(unified(before.text, after.text))
+    lines = tuple(unified(before.text, after.text))
+    # Diffs end up in logs. A credential that is being added is shown, since nothing is stored unseen.
+    for found in find_credentials(before.text):
+        for secret in filter(str.strip, before.text[found.start : found.stop].splitlines()):
+            lines = tuple(line.replace(secret, MASK) for line in lines)
+    return lines

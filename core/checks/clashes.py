@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lamina.core.checks.meaning.relation import Relation, keywords_of, relation, subject_of
 from lamina.core.checks.meaning.terms import sentences
-from lamina.core.checks.statements import Statement, statements
+from lamina.core.checks.statements import Statement, stated_in_the_status, statements
 from lamina.core.errors import Notice
 from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.privacy.credentials import mask
@@ -47,8 +47,9 @@ def find_clashes(
     for sentence in parts:
         for stored in _sharing_words(memory, sentence):
             if _is_in_scope(stored, layer, restricted) and (related := _related(sentence, stored)):
-                # A lesson that says the same is the evidence for a permanent text, not its rival.
-                is_evidence = stored.lesson and layer is not Layer.LEARNINGS and related.check != "contradiction"
+                # A lesson or a status that says the same is the evidence for a permanent text, not its rival.
+                is_passing = (stored.lesson and layer is not Layer.LEARNINGS) or stored.document.layer is Layer.STATUS
+                is_evidence = is_passing and related.check != "contradiction"
                 is_a_detail = related.check == "similar" and len(sentence) * 2 < len(text)
                 if not is_evidence and not is_a_detail and not (stored.lesson and stored.lesson.key in own_lessons):
                     found.setdefault(stored, Clash(related, stored, sentence))
@@ -74,7 +75,7 @@ def _is_in_scope(stored: Statement, layer: Layer | None, restricted: bool) -> bo
 
 
 def _sharing_words(memory: Memory, sentence: str) -> list[Statement]:
-    known, postings = statements(memory), _postings(memory)
+    known, postings = _known(memory), _postings(memory)
     shared: Counter[int] = Counter()
     for word in _words(sentence):
         for index in postings.get(word, ()):
@@ -83,9 +84,14 @@ def _sharing_words(memory: Memory, sentence: str) -> list[Statement]:
 
 
 @once_per_memory
+def _known(memory: Memory) -> list[Statement]:
+    return [*statements(memory), *stated_in_the_status(memory)]
+
+
+@once_per_memory
 def _postings(memory: Memory) -> dict[str, list[int]]:
     postings: dict[str, list[int]] = defaultdict(list)
-    for index, statement in enumerate(statements(memory)):
+    for index, statement in enumerate(_known(memory)):
         for word in _words(statement.text):
             postings[word].append(index)
     return postings

@@ -24,7 +24,9 @@ class CredentialRefused(UserError):
         super().__init__(
             f"{name}, line {first.line}, would hold what looks like a credential ({first.kind}){more}. "
             "Nothing was written.",
-            hint="Take it out: one may be kept only in CLAUDE.local.md, and only if git ignores that file.",
+            hint="Have git ignore that file first: add it to .gitignore."
+            if name.endswith("CLAUDE.local.md")
+            else "Take it out: one may be kept only in CLAUDE.local.md, and only if git ignores that file.",
         )
 
 

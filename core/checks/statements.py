@@ -14,6 +14,8 @@ from lamina.core.layers.facts import states_its_fact_in_the_title
 from lamina.core.layers.learnings import Lesson, lessons
 from lamina.core.layers.marks import generated_lines, is_marked_superseded
 from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.status import current_status, log_sections
+from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import BULLET, RULE, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold, plain
@@ -81,6 +83,14 @@ def statements(memory: Memory) -> list[Statement]:
             for part in parts
         ]
     return found
+
+
+def stated_in_the_status(memory: Memory) -> list[Statement]:
+    """Its state and its decisions, unless it is a log."""
+    status = current_status(memory)
+    if status is None or status.sensitivity.is_restricted or log_sections(status.page):
+        return []
+    return [each for each in statements_in(status) if topic_of(each.under) in (Topic.DECISIONS, Topic.STATE)]
 
 
 @lru_cache(maxsize=20_000)

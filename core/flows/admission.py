@@ -3,20 +3,29 @@
 import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
+from textwrap import dedent
 
 from lamina.core import clock
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash
+from lamina.core.checks.meaning.relation import keywords_of
 from lamina.core.checks.statements import Statement, statements_in
 from lamina.core.errors import UserError
 from lamina.core.layers.facts import states_its_fact_in_the_title
+from lamina.core.layers.marks import exported_lines
 from lamina.core.layers.retiring import replace_lines, retire_file, retire_lesson, retire_lines
 from lamina.core.layers.skill import inert
 from lamina.core.layers.superseded import record_superseded
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.text.markdown import BULLET
-from lamina.core.text.splice import split_lines
+from lamina.core.text.markdown import BULLET, Markdown
+from lamina.core.text.regex import regex
+from lamina.core.text.splice import join_lines, splice, split_lines
+from lamina.core.text.words import plain
 from lamina.core.workspace.layer import Layer
+
+_EXPLAINS = regex(
+    r"(?i)[\w ]{2,20}:|(?:because|since|so|it|its|this|that|which|see|e\.g|for example|porque|ver|por ejemplo)\b"
+)
 
 
 class Settle(StrEnum):
@@ -51,10 +60,13 @@ def admit(
     disputed = at_stake(clashes)
     if clashes[0].check == "contradiction" and settle not in (Settle.SUPERSEDE, Settle.KEEP_BOTH):
         raise Unsettled(disputed)
+    if settle is Settle.SUPERSEDE and clashes[0].check == "duplicate" and clashes[0].stored.text == text:
+        settle = Settle.MERGE
     is_stored = any(clash.check == "duplicate" and clash not in disputed for clash in clashes)
     if settle is Settle.SUPERSEDE:
         for clash in disputed:
-            in_place = not is_stored and may_take_the_place_of(clash.stored)
+            lasts = clash.stored.document.layer is not Layer.STATUS
+            in_place = not is_stored and lasts and may_take_the_place_of(clash.stored)
             is_stored |= supersede(staging, clash.stored, _reason(clash), text, in_place=in_place)
         return not is_stored
     merges = settle is Settle.MERGE or (settle is None and clashes[0].check == "duplicate")
@@ -73,11 +85,13 @@ def supersede(staging: Staging, old: Statement, reason: str, replacement: str, *
     if old.lesson or _is_its_whole_file(old) or not (in_place and can_stand_there):
         withdraw(staging, old, archived=True)
         return False
+    _in_the_export(staging, old, replacement)
     return _rewrite(staging, old, inert(replacement) if old.document.layer is Layer.SKILL else replacement)
 
 
 def withdraw(staging: Staging, old: Statement, *, archived: bool = False) -> None:
     """Take a statement out of its file. `archived` says that the archive has its words already."""
+    _in_the_export(staging, old, "")
     if old.lesson:
         retire_lesson(staging, old.lesson)
     elif _is_its_whole_file(old):
@@ -87,7 +101,31 @@ def withdraw(staging: Staging, old: Statement, *, archived: bool = False) -> Non
     elif (stop := _with_its_children(old)) == old.stop and archived:
         replace_lines(staging, old.document, old.start, stop)
     else:
-        retire_lines(staging, old.document, old.start, stop)
+        retire_lines(staging, old.document, old.start, stop, _children_that_stand_alone(old, stop))
+
+
+def _in_the_export(staging: Staging, old: Statement, new: str) -> None:
+    """Other agents read the copy in AGENTS.md, so that must not keep the old words."""
+    path = staging.workspace.root / "AGENTS.md"
+    if old.document.layer is not Layer.RULES or not path.is_file() or path.is_symlink():
+        return
+    page = staging.page(path)
+    for index in (index for index in reversed(exported_lines(page)) if old.text in page.lines[index]):
+        line = page.lines[index].replace(old.text, new)
+        staging.write(path, splice(staging.text(path), index, index + 1, [line] if line.strip(" -*+.") else []))
+
+
+def _children_that_stand_alone(old: Statement, stop: int) -> list[str]:
+    """Nested items that are rules of their own, moved out a level. The others only explain their parent."""
+    lines, subject = old.document.page.lines, keywords_of(old.text)
+    margin = lines[old.start][: len(lines[old.start]) - len(lines[old.start].lstrip())]
+    children = Markdown(dedent(join_lines(lines[old.stop : stop])))
+    return [
+        f"{margin}{line}".rstrip()
+        for item in children.items()
+        if item.marker and not _EXPLAINS.match(plain(item.text)) and subject.isdisjoint(keywords_of(item.text))
+        for line in children.lines[item.start : item.stop]
+    ]
 
 
 def _rewrite(staging: Staging, old: Statement, new: str) -> bool:

@@ -33,6 +33,7 @@ from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 PERMANENT_LAYERS = (Layer.FACTS, Layer.SKILL, Layer.RULES)
+_SPANISH_TOPICS = {"conventions": "Convenciones", "pitfalls": "Trampas"}
 _KNOWLEDGE_TITLE = {"es": "Conocimiento esencial"}
 
 
@@ -184,4 +185,5 @@ def _new_file(memory: Memory, layer: Layer | None, path: Path) -> str:
         return new_skill_file(memory, path)
     if layer in (Layer.RULES, Layer.PERSONAL):
         return new_rules_file(memory, path)
-    return join_lines([f"# {path.stem.replace('-', ' ').capitalize()}"])
+    title = _SPANISH_TOPICS.get(path.stem) if memory.language == "es" else None
+    return join_lines([f"# {title or path.stem.replace('-', ' ').capitalize()}"])

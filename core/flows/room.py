@@ -67,6 +67,8 @@ def rooms_in(memory: Memory, name: str) -> list[Room]:
 
 
 def plan_room(memory: Memory, name: str, title: str | None = None) -> ChangeSet:
+    if memory.find(name) is None:
+        raise UserError(f"{name} is not a memory file.", hint="`lamina ls` lists them.")
     rooms = rooms_in(memory, name)
     room = next((room for room in rooms if title is None or fold(room.title) == fold(title)), None)
     if room is None:
@@ -114,4 +116,4 @@ def _archive(document: Document, spans: list[Span], staging: Staging) -> None:
         lines += ["", *page.lines[start : page.content_stop(start, stop)]]
     staging.write(document.path, text)
     name = f"retired/{now:%Y-%m}-{slug(document.path.stem) or 'text'}"
-    add_to_archive(staging, name, f"Retired from {document.name}", document.sensitivity, lines)
+    add_to_archive(staging, name, f"Retired from {document.name}", document.sensitivity, lines, document.path)

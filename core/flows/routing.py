@@ -9,12 +9,13 @@ from lamina.core.workspace import git
 PERSONAL_FILE = "CLAUDE.local.md"
 
 _NOT_A_PERSON = r"(?!(?:runner|ubuntu|node|app|user|username|you|me|vagrant|deploy|pi|ec2-user|shared|public)\b)"
+_HOME_FOLDER = regex(rf"(?i)(?<![\w.])(?:/(?:Users|home)/|[A-Z]:[\\/]+Users[\\/]+|/mnt/[a-z]/Users/){_NOT_A_PERSON}\w")
 _OF_ONE_MACHINE = regex(
-    rf"(?i)(?<![\w.])(?:/(?:Users|home)/|[A-Z]:[\\/]+Users[\\/]+|/mnt/[a-z]/Users/){_NOT_A_PERSON}\w"
-    r"|(?<![\w.])/Volumes/\w|(?<![\w~])~/(?!\.)\w|\b[D-Z]:\\\w"
-    r"|\b(?:localhost|127\.0\.0\.1):\d|://(?:localhost|127\.0\.0\.1|[\w.-]+\.(?:local|lan|ngrok[\w.-]*))\b(?!\.\w)"
+    r"(?i)(?<![\w.])/Volumes/\w|(?<![\w~])~/(?!\.)\w|\b[D-Z]:\\\w"
+    r"|\b(?:localhost|127\.0\.0\.1):[1-9]|://(?:localhost|127\.0\.0\.1|[\w.-]+\.(?:local|lan|ngrok[\w.-]*))\b(?!\.\w)"
     r"|\b192\.168\.\d+\.\d+(?![\d/])|://10\.\d+\.\d+\.\d+"
     r"|\b(?:on|in) (?:my|this) (?:machine|laptop|mac\w*|pc|computer|desktop|box)\b"
+    r"|^\W*(?:my|mi) (?:\w+ ){1,3}(?:is|es|est[aá]) (?:at |en )?`?(?:\w+://|[~/])"
     r"|\bmy (?:local|laptop|machine|sandbox|personal)\b|\ben mi (?:m[aá]quina|port[aá]til|equipo|ordenador|pc)\b"
 )
 _A_PREFERENCE = regex(
@@ -28,9 +29,13 @@ _A_PREFERENCE = regex(
 )
 
 
+def names_one_persons_folder(text: str) -> bool:
+    return bool(_HOME_FOLDER.search(text))
+
+
 def why_personal(text: str) -> str:
     """Why this does not belong in a file that the team shares; empty if it does."""
-    if _OF_ONE_MACHINE.search(text):
+    if names_one_persons_folder(text) or _OF_ONE_MACHINE.search(text):
         return "names a path or address of one machine"
     return "is a personal preference" if _A_PREFERENCE.search(text) else ""
 

@@ -10,8 +10,12 @@ from lamina.core.text.editing import append
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import edits, join_lines, split_lines
-from lamina.core.text.words import slug
+from lamina.core.text.words import fold, slug
+from lamina.core.workspace import patterns
 from lamina.core.workspace.harmless import harmless_matches
+from lamina.core.workspace.layer import Layer
+
+PERSONAL_SHELF = "personal"
 
 
 def retire_removed_text(staging: Staging, source: Path, before: str, after: str, now: datetime) -> None:
@@ -19,12 +23,16 @@ def retire_removed_text(staging: Staging, source: Path, before: str, after: str,
     page = Markdown(before)
     if lines := _removed(page, split_lines(after), now):
         name, title = f"retired/{now:%Y-%m}-{slug(source.stem) or 'text'}", staging.workspace.name_of(source)
-        add_to_archive(staging, name, f"Retired from {title}", sensitivity_of(page), lines)
+        add_to_archive(staging, name, f"Retired from {title}", sensitivity_of(page), lines, source)
 
 
-def add_to_archive(staging: Staging, name: str, title: str, sensitivity: Sensitivity, lines: list[str]) -> None:
-    """Restricted text keeps its tag, in an archive outside the project."""
+def add_to_archive(
+    staging: Staging, name: str, title: str, sensitivity: Sensitivity, lines: list[str], source: Path
+) -> None:
+    """Restricted text keeps its tag, in an archive outside the project. Personal text goes there too."""
     workspace = staging.workspace
+    if patterns.layer_of(fold(workspace.name_of(source))) is Layer.PERSONAL:
+        name, sensitivity = f"{PERSONAL_SHELF}/{name}", max(sensitivity, Sensitivity.PRIVATE)
     home = workspace.private_notes / "archive" if sensitivity.is_restricted else workspace.archive
     path = home / (f"{name}-{sensitivity.name.lower()}.md" if sensitivity.is_restricted else f"{name}.md")
     header = [*header_lines({"sensitivity": sensitivity.name}), ""] if sensitivity.is_restricted else []

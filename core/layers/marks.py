@@ -9,11 +9,16 @@ EXPORT_END = "<!-- lamina:agents:end -->"
 _SUPERSEDED = regex(r"(?i)^[\s>*+-]*(?:\d+[.)]\s+)?\**[\[(](?:superseded|obsoleto|reemplazad[oa])\b[^\])]*[\])]")
 
 
+_MARK_AT_THE_END = regex(r"(?i)\s*[\[(](?:superseded|obsoleto|reemplazad[oa])\b[^\])]*[\])]\W*$")
+
+
 def is_marked_superseded(line: str) -> bool:
-    return bool(_SUPERSEDED.match(line))
+    return bool(_SUPERSEDED.match(line) or ("~~" in line and _MARK_AT_THE_END.search(line)))
 
 
 def without_superseded_mark(text: str) -> str:
+    if not _SUPERSEDED.match(text.lstrip("# ")) and "~~" in text:
+        return _MARK_AT_THE_END.sub("", text).replace("~~", "").lstrip("#-*+ ")
     return _SUPERSEDED.sub("", text.lstrip("# ")).lstrip("*: ")
 
 

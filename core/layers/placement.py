@@ -45,7 +45,9 @@ def fitting_section(page: Markdown, text: str, category: str, general: re.Patter
         title, about = fold(section.title), keywords(section.title)
         items = [item for item in page.items(section.body, section.own_stop) if item.marker]
         takes_a_list = bool(items) or not any(page.items(section.body, section.stop))
-        if PITFALL_TITLES.search(title):
+        if _FIRM_TITLES.search(title) and _DEMANDS.match(text):
+            fit = 3.4
+        elif PITFALL_TITLES.search(title):
             fit = 3.0 if is_warning(text) else 1.0
         else:
             fit = 2.0 if general.search(title) else 0.0

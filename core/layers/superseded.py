@@ -27,4 +27,4 @@ def record_superseded(
         f"  - Reason: {reason}",
         *([f"  - Replaced by: {one_line(replacement)}"] if replacement else []),
     ]
-    add_to_archive(staging, RECORD_NAME, "Superseded", source.sensitivity, lines)
+    add_to_archive(staging, RECORD_NAME, "Superseded", source.sensitivity, lines, source.path)

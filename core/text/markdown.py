@@ -101,7 +101,7 @@ class Markdown:
         return top
 
     def items(self, start: int = 0, stop: int | None = None) -> Iterator[Item]:
-        stop = len(self.lines) if stop is None else stop
+        stop = len(self.lines) if stop is None else min(stop, len(self.lines))
         index = start
         while index < stop:
             line = self.lines[index]

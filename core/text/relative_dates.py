@@ -33,7 +33,8 @@ _RELATIVE = regex(
     r"|effective"
     r"|desde|hasta|para|de|del) )?(?:"
     rf"(?P<named>{'|'.join(sorted(_NAMED_DAYS, key=len, reverse=True)).replace('manana', 'mañana')})"
-    rf"|(?P<ago>{_SPAN}) ago|hace (?P<hace>{_SPAN})|(?P<ahead>{_SPAN}) from (?:now|today)|dentro de (?P<dentro>{_SPAN})"
+    rf"|(?P<ago>{_SPAN}) ago|hace (?P<hace>{_SPAN})|(?P<ahead>{_SPAN}) from (?:now|today)"
+    rf"|(?:dentro de|(?:(?<=\bis )|(?<=\bdue ))in) (?P<dentro>{_SPAN})(?! of)"
     rf"|(?:el |la )?(?P<which>last|next|this|pasad[oa]|pr[oó]xim[oa]|est[ea]) (?P<unit>{_DAY}|{_PERIOD})"
     rf"|(?:el |la )?(?P<unidad>{_DAY}|{_PERIOD}) (?P<cual>pasad[oa]|que viene|pr[oó]xim[oa])"
     r"))(?![\w'’(/-]|\.\w| of the| de cada)",

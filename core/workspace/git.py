@@ -111,6 +111,11 @@ def ignores(root: Path, name: str) -> bool:
     return _git(root, "check-ignore", "--quiet", "--", name, literal=False) is not None
 
 
+def would_ignore(root: Path, name: str) -> bool:
+    """Whether a pattern matches it, even if it is tracked."""
+    return _git(root, "check-ignore", "--quiet", "--no-index", "--", name, literal=False) is not None
+
+
 def main_worktree(root: Path) -> Path:
     """The checkout that a linked worktree belongs to; otherwise the folder itself."""
     try:

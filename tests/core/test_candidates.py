@@ -189,10 +189,26 @@ def test_nothing_comes_from_the_personal_layer_a_restricted_file_or_a_closed_les
 def test_the_semantic_model_finds_a_paraphrase_that_keywords_miss(project, model, user_config):
     journal(
         project,
-        "Bundles have to decrement the stock of each component",
-        "Oversold the teapot since selling the starter bundle never reduced its component stock",
-        "When a bundle sells, take every item inside it out of inventory",
+        "Anonymise interview transcripts before importing them into NVivo",
+        "Real participant names were baked into my NVivo codes because I imported the raw transcripts",
+        "Swap names for pseudonyms first, then load the interviews in NVivo",
     )
     assert reasons(project) == []
     user_config("[search]\nsemantic = true\n")
     assert reasons(project) == [("journals", "facts/conventions.md")]
+
+
+def test_a_correction_that_only_a_journal_has_is_offered_for_a_month(project, now):
+    project.write("journal/2026-03-01-session-1.md", "# Session 1\n\n## Corrections\n\n- Use pathlib, not os.path\n")
+    assert [(each["reason"], each["text"]) for each in project.json("review")] == [
+        ("correction", "Use pathlib, not os.path")
+    ]
+    now.passes(days=40)
+    assert reasons(project) == []
+
+
+def test_lessons_with_no_category_recur_into_facts_and_not_the_rules(project):
+    project.write(
+        ".claude/learnings/general.md", worclaude("General", "Vent the kiln", "Sieve each glaze", "Wedge clay")
+    )
+    assert reasons(project) == [("recurrence", "facts/conventions.md")]

@@ -384,7 +384,7 @@ class TestExport:
         own, _, block = project.read("AGENTS.md").partition("<!-- lamina:agents:begin")
         assert own == "# Ours\r\n\r\nKeep this.\r\n\r\n"
         assert block.partition("-->")[2].replace("\r\n", "\n") == (
-            "\n\n## Style\n\n- Use tabs\n- The key is [masked]\n\nFor files that match `*.sql`:\n\n- Use upper case\n\n<!-- lamina:agents:end -->\n"
+            "\n\nSee [docs/more.md](docs/more.md).\n\n## Style\n\n- Use tabs\n- The key is [masked]\n\nFor files that match `*.sql`:\n\n- Use upper case\n\n<!-- lamina:agents:end -->\n"
         )
         assert project.json("export", "agents", "--yes")["changes"] == []
 
@@ -400,3 +400,62 @@ class TestExport:
         project.write("AGENTS.md", "- Use tabs\n")
         (project.root / "CLAUDE.md").symlink_to("AGENTS.md")
         assert project.json("export", "agents", "--yes")["changes"] == []
+
+
+@pytest.mark.parametrize("line", ["[SUPERSEDED 2026-01-01] The API uses port 3000", "~~Use yarn~~ (superseded)"])
+def test_a_marked_line_is_found_at_the_very_end_of_a_file(project, line):
+    project.write("CLAUDE.md", f"# Rules\n\n- Vent the kiln\n- {line}\n")
+    assert places(project, "superseded") == [("CLAUDE.md", 4)]
+    assert not {"3000", "yarn"} & set(project.run("context").stdout.replace("~", " ").split())
+
+
+def test_a_tracked_personal_file_is_an_error_until_git_lets_go_of_it(project):
+    project.commit("Start", "CLAUDE.local.md")
+    project.run("doctor", "--fix", "--yes", code=(0, 1))
+    assert [each["severity"] for each in found(project, "sensitivity")] == ["error"]
+    project.git("rm", "--cached", "CLAUDE.local.md")
+    assert found(project, "sensitivity") == []
+
+
+def test_many_ghosts_are_each_named_where_the_source_is_present(project):
+    project.write("src/kiln.py")
+    project.write("CLAUDE.md", "".join(f"- Part {n} is in `src/m{n}.py`\n" for n in range(7)) + "- Node.js/Vue.js\n")
+    assert places(project, "ghost") == [("CLAUDE.md", line) for line in range(1, 8)]
+
+
+@pytest.mark.parametrize(
+    ("rule", "drifts"),
+    [
+        ("We use `lodash` for utilities", True),
+        ("The project depends on express", True),
+        ("Uses requests for HTTP", True),
+        ("Uses SQLAlchemy 2.0", True),
+        ("Use `jq` for JSON", False),
+        ("Use requests sparingly", False),
+        ("Never use lodash", False),
+        ("We use pydantic for models", False),
+        ("Run `make db-up`", False),
+    ],
+)
+def test_a_library_that_the_rules_claim_must_be_in_a_manifest(project, rule, drifts):
+    project.write("package.json", '{"dependencies": {"react": "19"}}')
+    project.write("pyproject.toml", '[project]\ndependencies = ["fastapi"]\n')
+    project.write("Makefile", "db-%:\n\ttrue\n")
+    project.write("CLAUDE.md", f"- {rule}\n")
+    assert places(project, "drift") == [("CLAUDE.md", 1)] * drifts
+
+
+def test_the_export_leaves_out_only_the_piece_that_is_for_claude_and_says_so(project):
+    project.write("docs/style.md")
+    project.write(
+        "CLAUDE.md",
+        "# P\n\n- Testing\n  - Run pytest first\n  - Ask a subagent\n    to review\n  - Keep coverage up\n"
+        "- Use the anthropic SDK\n- Commit as in @docs/style.md\n- Data is in /Users/ana/data\n\n"
+        "## Commands\n\n```sh\nmake test\nclaude -p hi\n```\n",
+    )
+    report = project.json("export", "agents", "--yes")
+    assert (
+        "- Testing\n  - Run pytest first\n  - Keep coverage up\n- Use the anthropic SDK\n"
+        "- Commit as in [docs/style.md](docs/style.md)\n\n## Commands\n\n```sh\nmake test\n```\n"
+    ) in project.read("AGENTS.md")
+    assert [(each["line"], "4 lines" in each["message"]) for each in report["warnings"]] == [(5, True)]

@@ -210,3 +210,63 @@ def test_in_a_terminal_it_asks_which_holds(project, answer, ports):
         child.sendline("y")
         child.expect(pexpect.EOF)
     assert [line[-4:] for line in project.read("facts/stack.md").splitlines()] == ports
+
+
+def test_superseded_text_leaves_the_status_and_the_export_too(project):
+    project.write("CLAUDE.md", STACK)
+    project.write("STATUS.md", f"# Status\n\n## State\n\n- {OLD}\n- The kiln is cold\n")
+    project.run("export", "agents", "--yes")
+    project.run("remember", NEW, "--supersede", "--yes")
+    assert [name for name in project.names() if OLD in project.read(name)] == [SUPERSEDED]
+    assert NEW in project.read("CLAUDE.md") and NEW in project.read("AGENTS.md")
+
+
+def test_superseded_personal_text_stays_out_of_the_project(project):
+    project.write("CLAUDE.local.md", "- I prefer tabs for indentation\n")
+    project.run("remember", "I prefer spaces for indentation", "--supersede", "--yes")
+    assert project.names() == ["CLAUDE.local.md"]
+    assert [hit["layer"] for hit in project.json("search", "tabs")] == ["archive"]
+
+
+def test_nested_rules_outlive_their_parent_and_its_explanations_do_not(project):
+    project.write("CLAUDE.md", "- Use npm to install packages\n  - Why: it ships with Node\n  - Never use sudo\n")
+    project.run("remember", "Use pnpm to install packages", "--to", "facts", "--supersede", "--yes")
+    assert project.read("CLAUDE.md") == "- Never use sudo\n"
+
+
+def test_superseding_a_text_with_itself_changes_nothing(project):
+    project.write("facts/stack.md", STACK)
+    assert project.json("remember", OLD, "--supersede", "--yes")["changes"] == []
+
+
+def test_a_diff_masks_a_credential_that_was_already_there(project):
+    project.write("facts/stack.md", f"{STACK}- The key is {KEY}\n")
+    shown = project.run("remember", NEW, "--supersede", "--dry-run").output
+    assert "The key is" in shown and KEY not in shown
+
+
+@pytest.mark.parametrize(
+    ("stored", "new", "code"),
+    [
+        ("Use single quotes in JavaScript", "Use double quotes in JavaScript", 1),
+        ("Usa comillas simples en JavaScript", "Usa comillas dobles en JavaScript", 1),
+        ("Never use a mutable default argument", "Mutable default arguments are shared between calls", 0),
+    ],
+)
+def test_a_rival_style_contradicts_and_the_reason_for_a_rule_does_not(project, stored, new, code):
+    project.write("facts/stack.md", f"- {stored}\n")
+    assert project.json("remember", new, "--yes", code=code)["applied"] is (code == 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "stored"),
+    [
+        ("Tests bind to localhost:0 so ports never clash", ".claude/learnings/general.md", "localhost:0"),
+        ("My API endpoint is https://ana-dev.example.com", "CLAUDE.local.md", "ana-dev"),
+        ("The deadline is in two weeks", ".claude/learnings/general.md", "is on 2026-03-18"),
+        ("Tokens expire in two weeks", ".claude/learnings/general.md", "in two weeks"),
+    ],
+)
+def test_what_is_remembered_is_routed_and_dated(project, text, place, stored):
+    project.run("remember", text, "--yes")
+    assert stored in project.read(place)

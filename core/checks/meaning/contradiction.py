@@ -10,7 +10,7 @@ from typing import Literal
 
 from lamina.core.checks.meaning.choices import chooses_otherwise, turns_down
 from lamina.core.checks.meaning.claims import Claim, claim_of
-from lamina.core.checks.meaning.subject import same_subject
+from lamina.core.checks.meaning.subject import opens_with, same_subject
 from lamina.core.checks.meaning.terms import Term, sentences
 from lamina.core.checks.meaning.values import numbers_differ, rival_numbers
 from lamina.core.text.words import word_set
@@ -23,6 +23,7 @@ _IMPLIED = word_set("require enable support include accept show")
 _EXCEPTING = word_set("except unless salvo excepto")
 _TOLERATES = word_set("can may work works run runs funciona funcionan puede pueden")
 _UNDOING = ("un", "non", "non-", "in", "im", "ir", "il", "dis", "des")
+_FORBIDDING = word_set("never dont do avoid nunca no evita")
 _DEMANDS = word_set("always must siempre debe deben")
 
 
@@ -43,7 +44,8 @@ def _conflict(a: Claim, b: Claim) -> Conflict | None:
     if turns_down(a, b) or turns_down(b, a):
         return "another choice"
     if numbers_differ(a, b):
-        return "another number" if rival_numbers(a, b) else None
+        is_a_day = all(each.dimension in ("weekday", "month") for each in (*a.quantities, *b.quantities))
+        return ("another choice" if is_a_day else "another number") if rival_numbers(a, b) else None
     if a.order and b.order and _reverses(a.order, b.order) == (a.stance == b.stance):
         same_steps = (a.about <= b.about or b.about <= a.about) and same_subject(a, b)
         return ("an opposite" if a.stance == b.stance else "a negation") if same_steps else None
@@ -56,9 +58,18 @@ def _conflict(a: Claim, b: Claim) -> Conflict | None:
         is_plain = a.stance == b.stance and a.sign > 0 and len(opposites) == 2
         return "an opposite" if is_plain and same_subject(a, b, opposites, strict=True) else None
     if a.stance != b.stance:
+        if _gives_the_reason(a, b) or _gives_the_reason(b, a):
+            return None
         is_denied = bool(a.order) == bool(b.order) and _denies(a, b) and same_subject(a, b, strict=True)
         return ("a negation" if a.sign != b.sign else "an opposite") if is_denied else None
     return "another choice" if a.sign > 0 and b.sign > 0 and chooses_otherwise(a, b) else None
+
+
+def _gives_the_reason(rule: Claim, other: Claim) -> bool:
+    """ "Never use globals" agrees with "globals are shared between tests", which only describes them."""
+    forbids = rule.stance < 0 and rule.terms[0].word in _FORBIDDING
+    describes = opens_with(other, rule.about) and len(other.about - rule.about) > 1 and not other.poles
+    return forbids and describes and not any(term.word.startswith(("us", "utiliz")) for term in other.terms)
 
 
 def _lifts_a_condition(a: Claim, b: Claim) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lamina.core.checks.kinship import already_permanent
 from lamina.core.checks.word_vectors import similarity_for
 from lamina.core.errors import UserError
-from lamina.core.flows.candidates.from_journals import from_journals, from_the_exercise
+from lamina.core.flows.candidates.from_journals import from_journals, from_the_exercise, recent_corrections
 from lamina.core.flows.candidates.from_learnings import from_learnings
 from lamina.core.flows.candidates.model import Candidate, Evidence, candidate_id
 from lamina.core.flows.candidates.reviewed import reviewed
@@ -62,6 +62,6 @@ def _corrections(memory: Memory, unwritten: Sequence[Evidence]) -> list[Candidat
             (each,),
             covers=(each,),
         )
-        for each in unwritten
+        for each in (*unwritten, *recent_corrections(memory))
         if each.corrects
     ]

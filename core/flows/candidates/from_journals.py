@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from lamina.core import clock
 from lamina.core.checks.meaning.lesson_form import reads_as_a_lesson, rule_likeness, tidied, warns_or_advises
 from lamina.core.checks.meaning.paraphrase import Similarity, recurring
 from lamina.core.flows.candidates.model import Candidate, Evidence, candidate_id
@@ -12,7 +13,7 @@ from lamina.core.flows.candidates.targets import target_for
 from lamina.core.layers.draft import parts
 from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise
 from lamina.core.layers.journal import Entry, entries
-from lamina.core.layers.learnings import LEARN_TAG, split_tag, without_correction_label
+from lamina.core.layers.learnings import LEARN_TAG, lessons, split_tag, without_correction_label
 from lamina.core.layers.memory import Memory
 from lamina.core.text.headings import Topic
 from lamina.core.text.regex import regex
@@ -22,6 +23,8 @@ from lamina.core.workspace.layer import Layer
 
 _SESSIONS_TO_RECUR = 3
 _LONGEST_LESSON = 500
+_CORRECTION_DAYS = 30
+_CORRECTIONS = regex(r"\W*(?:user )?correc(?:tions|ciones)(?: del usuario)?\W*")
 _BOOKKEEPING = regex(
     r"rollback|criterio|archivos|files|commits?|tests?|verif|valida|objetivo|goals?|observab|checklist"
 )
@@ -65,6 +68,23 @@ def from_the_exercise(memory: Memory, unwritten: Sequence[Evidence]) -> Iterator
         rules = (dated(seen[0]),)
         target = target_for(memory, Layer.SKILL, rules, category)
         yield Candidate(candidate_id("exercise", key), "exercise", rules, target, seen, category, seen)
+
+
+def recent_corrections(memory: Memory) -> Iterator[Evidence]:
+    """Those that a journal marks as such and the learnings lack, as when Claude wrote the entry."""
+    captured = {lesson.key for lesson in lessons(memory)}
+    for entry in reversed(entries(memory)):
+        is_recent = entry.date is not None and (clock.today() - entry.date).days <= _CORRECTION_DAYS
+        page = entry.document.page
+        for part in (
+            parts(page, entry.start, entry.stop) if is_recent and not entry.document.sensitivity.is_restricted else ()
+        ):
+            is_listed = bool(_CORRECTIONS.fullmatch(fold(part.title)))
+            for item in page.items(part.body, part.stop):
+                each = sighting(entry, item.start + 1, item.text)
+                is_one = (is_listed or each.corrects) and item.marker and len(item.text) <= _LONGEST_LESSON
+                if is_one and each.key not in captured and reads_as_a_lesson(each.text):
+                    yield each._replace(corrects=True)
 
 
 def sighting(entry: Entry, line: int, text: str) -> Evidence:

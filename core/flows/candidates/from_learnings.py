@@ -12,6 +12,7 @@ from lamina.core.flows.candidates.targets import is_personal, target_for
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.learnings import Lesson, Shape, lessons
+from lamina.core.layers.learnings_writing import DEFAULT_CATEGORY
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.placement import section_about
 from lamina.core.layers.rules import rules_path
@@ -55,7 +56,9 @@ def from_learnings(memory: Memory, is_waiting: Callable[[str], bool]) -> Iterato
             yield offer("recurrence", [lesson], group, Layer.RULES)
         shared = [each for each in ready if not is_personal(memory, each.text)]
         if chosen := ([each for each in shared if each.correction is None] or shared)[-_RULES_AT_ONCE:]:
-            yield offer("recurrence", chosen, group, Layer.RULES)
+            # Lessons with no category have only their file in common, which is too little for CLAUDE.md.
+            is_mixed = chosen[-1].category.casefold() in ("", DEFAULT_CATEGORY.casefold())
+            yield offer("recurrence", chosen, group, Layer.FACTS if is_mixed else Layer.RULES)
             for held_back in (each for each in shared if each.correction is None):
                 waiting.pop(held_back.key, None)  # their turn comes when these are settled
     for lesson in [each for each in reversed(waiting.values()) if each.correction is not None]:

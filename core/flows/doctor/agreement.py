@@ -10,7 +10,7 @@ from lamina.core.checks.meaning.claims import claim_of
 from lamina.core.checks.meaning.contradiction import contradiction
 from lamina.core.checks.meaning.neighbours import neighbours
 from lamina.core.checks.meaning.relation import essence, keywords_of, subject_of
-from lamina.core.checks.statements import Statement, statements, statements_in
+from lamina.core.checks.statements import Statement, stated_in_the_status, statements
 from lamina.core.errors import Check
 from lamina.core.flows.admission import supersede, withdraw
 from lamina.core.flows.candidates.reviewed import reviewed
@@ -18,9 +18,7 @@ from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity, quot
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import always_loaded
-from lamina.core.layers.status import current_status, log_sections
 from lamina.core.privacy.credentials import mask
-from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import BULLET
 from lamina.core.text.regex import regex
 from lamina.core.text.words import counted, fingerprint
@@ -44,14 +42,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
         and not each.document.sensitivity.is_restricted
         and not each.is_an_example
     ]
-    yield from _contradictions([*said, *_decisions(memory)])
+    yield from _contradictions([*said, *stated_in_the_status(memory)])
     yield from _duplicates(memory, said)
-
-
-def _decisions(memory: Memory) -> Iterator[Statement]:
-    status = current_status(memory)
-    if status and not status.sensitivity.is_restricted and not log_sections(status.page):
-        yield from (each for each in statements_in(status) if topic_of(each.under) in (Topic.DECISIONS, Topic.STATE))
 
 
 def _contradictions(said: list[Statement]) -> Iterator[Finding]:

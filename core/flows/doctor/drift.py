@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from lamina.core.checks.meaning.lexicon import lexicon
 from lamina.core.checks.meaning.terms import sentences
 from lamina.core.errors import UserError
 from lamina.core.flows.doctor.finding import Finding, Fix, Severity
+from lamina.core.flows.doctor.libraries import BY_MANIFEST
 from lamina.core.flows.doctor.manifests import Manifests, read_manifests
 from lamina.core.flows.doctor.versions import allows, lowest_in
 from lamina.core.flows.export_agents import agents_file, stage_export
@@ -37,6 +39,10 @@ _VERSION = regex(
 _DEPENDENCY = regex(
     r"(?i)(?:depends on|depende de|(?:la )?(?:librer[ií]a|biblioteca)) `([\w@/-]+)`|`([\w@/-]+)` (?:library|dependency)"
 )
+_USES = regex(
+    r"(?i)\b(?P<verb>uses?|using|built (?:with|on)|depends? on|usa(?:mos|n)?|utiliza(?:mos)?|depende de) "
+    r"(?:the )?(?P<mark>[`*]+)?(?P<name>[a-z][\w.-]*\w)[`*]*(?P<after> (?:for|para|v?\d|library)\b)?"
+)
 _BUILT_IN = word_set(
     "install i ci add remove rm uninstall update up upgrade exec dlx x create init link unlink publish pack audit "
     "outdated why list ls info view config cache store workspace workspaces global version login prune rebuild "
@@ -47,7 +53,10 @@ _PACKAGE_NAMES = {
     "node.js": "node", "nodejs": "node", "next.js": "next", "nextjs": "next", "vue.js": "vue",
     "tailwind": "tailwindcss", "angular": "@angular/core",
 }  # fmt: skip
-_ALSO_WORDS = word_set("solid express moment black ember parcel yarn bun single double")
+_ALSO_WORDS = word_set(
+    "solid express moment black ember parcel yarn bun single double requests click rich underscore bootstrap attrs "
+    "hypothesis textual passport chalk commander pillow"
+)
 
 
 class _Fault(NamedTuple):
@@ -73,8 +82,10 @@ def _in_a_file(document: Document, manifests: Manifests) -> Iterator[Finding]:
             continue
         for sentence in [line.partition(" #")[0].strip()] if kind is Kind.CODE else sentences(line):
             faults = [*_commands(sentence, manifests, kind is Kind.CODE)]
-            for check in (_versions, _rivals, _dependencies) if kind is Kind.TEXT else ():
-                faults += check(sentence, manifests)
+            for check in (_versions, _rivals, _dependencies, _libraries) if kind is Kind.TEXT else ():
+                faults += [
+                    each for each in check(sentence, manifests) if all(each.subject != f.subject for f in faults)
+                ]
             for fault in faults if faults and (kind is Kind.CODE or _asserts(sentence)) else ():
                 stage = partial(
                     replace_lines,
@@ -105,7 +116,8 @@ def _commands(sentence: str, manifests: Manifests, in_code: bool) -> Iterator[_F
         ):
             yield from _script(match, manifests)
     for match in _MAKE.finditer(quoted) if manifests.targets is not None else ():
-        if match["name"] not in (targets := manifests.targets or set()) and match["name"] != "sure":
+        targets = manifests.targets or set()
+        if match["name"] != "sure" and not any(fnmatchcase(match["name"], each.replace("%", "*")) for each in targets):
             yield _unknown(f"make {match['name']}", match["name"], targets, "the Makefile has no such target")
 
 
@@ -165,6 +177,16 @@ def _dependencies(sentence: str, manifests: Manifests) -> Iterator[_Fault]:
         name = (match[1] or match[2]).lower()
         if name.replace("_", "-") not in manifests.packages and name not in sys.stdlib_module_names:
             yield _Fault(f"names the dependency {name}, which {' and '.join(sorted(manifests.sources))} lacks", name)
+
+
+def _libraries(sentence: str, manifests: Manifests) -> Iterator[_Fault]:
+    for match in _USES.finditer(sentence):
+        name = match["name"].lower()
+        # "Use requests sparingly" is about no library.
+        is_named = name not in _ALSO_WORDS or match["mark"] or match["after"] or match["verb"].lower().startswith("dep")
+        for source in sorted(manifests.sources) if is_named and name not in manifests.by_part else ():
+            if name in BY_MANIFEST[source] and name not in manifests.brought_along:
+                yield _Fault(f"names the dependency {name}, which {source} lacks", name)
 
 
 def _export(memory: Memory) -> Iterator[Finding]:

@@ -10,7 +10,10 @@ from lamina.core.flows.doctor.mentions import Mention, missing
 from lamina.core.flows.doctor.project_files import project_files
 from lamina.core.layers.memory import Memory
 from lamina.core.text.splice import splice, split_lines
+from lamina.core.text.words import word_set
 from lamina.core.workspace.layer import Layer
+
+_OF_ANY_PROJECT = word_set("md json txt csv js yml yaml toml xml conf ini cfg")
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
@@ -34,8 +37,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
         first = {each.name: each for each in reversed(elsewhere)}
         related = tuple(Place(each.document.name, each.line, each.name) for each in list(first.values())[::-1][:12])
         message = (
-            f"names a file that is not here, one of {len(first):,}: most of those that the memory names. "
-            "If it was copied without its project, dismiss this"
+            f"names {related[0].text}, which is not here; nor are {len(first) - 1:,} more files that the memory names. "
+            "If the memory was copied without its project, dismiss this"
         )
         yield Finding("ghost", Severity.NOTE, related[0].path, related[0].line, message, "most", related)
 
@@ -50,21 +53,7 @@ def _is_gone(memory: Memory, mention: Mention) -> bool:
     suffix = posixpath.splitext(name)[1]
     if "/" in name:
         return bool(suffix) or files.exists(name.partition("/")[0])
-    is_source = suffix not in (
-        "",
-        ".md",
-        ".json",
-        ".txt",
-        ".csv",
-        ".js",
-        ".yml",
-        ".yaml",
-        ".toml",
-        ".xml",
-        ".conf",
-        ".ini",
-        ".cfg",
-    )
+    is_source = bool(suffix) and suffix[1:] not in _OF_ANY_PROJECT
     return is_source and not name.startswith(".") and any(each.endswith(suffix) for each in files.names)
 
 

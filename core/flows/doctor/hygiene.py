@@ -93,11 +93,14 @@ def _personal_files(memory: Memory) -> Iterator[Finding]:
     names = [file.name for file in memory.files(Layer.PERSONAL) if not file.outside]
     if not names or not (memory.root / ".git").exists():
         return
-    tracked, ignored = set(git.tracked_files(memory.root)), git.ignored(memory.root, names)
-    for name in (name for name in names if name not in ignored):
-        fixes = (Fix(f"Add {name} to .gitignore", partial(keep_out_of_git, memory=memory, name=name), automatic=True),)
+    tracked = set(git.tracked_files(memory.root))
+    for name in (name for name in names if not git.ignores(memory.root, name)):
+        fixes: tuple[Fix, ...] = (
+            Fix(f"Add {name} to .gitignore", partial(keep_out_of_git, memory=memory, name=name), automatic=True),
+        )
         if name in tracked:
             message = f"is personal, but git tracks it; `git rm --cached {name}` stops that and keeps the file"
+            fixes = () if git.would_ignore(memory.root, name) else fixes
             yield Finding("sensitivity", Severity.ERROR, name, 1, message, "tracked", fixes=fixes)
         else:
             yield Finding(

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from lamina.core.checks.meaning.lexicon import lexicon
+from lamina.core.flows.doctor.libraries import BROUGHT_ALONG
 from lamina.core.flows.doctor.project_files import project_files
 from lamina.core.layers.memory import Memory
 from lamina.core.text.decoding import decode
@@ -47,6 +48,15 @@ class Manifests:
         """Each installed package and package manager as the lexicon knows it, with the file that names it."""
         parts = ((part, pins[0].source) for name, pins in self.packages.items() for part in re.split("[@/]", name))
         return {lexicon().concept(part.replace("-", "_")): source for part, source in parts} | self.managers
+
+    @cached_property
+    def by_part(self) -> set[str]:
+        """Package names and their parts, so that `@prisma/client` counts for prisma."""
+        return {*self.packages, *(part for name in self.packages for part in re.split("[@/-]", name))}
+
+    @cached_property
+    def brought_along(self) -> set[str]:
+        return {name for package in self.packages for name in BROUGHT_ALONG.get(package, "").split()}
 
     def add(self, package: str, wanted: object, source: str) -> None:
         self.packages.setdefault(package.lower().replace("_", "-"), []).append(Pin(str(wanted), source))

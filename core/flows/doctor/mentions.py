@@ -39,6 +39,7 @@ _NOT_A_CLAIM = regex(
 _BUILT = regex(
     r"(?:^|/)(?:dist|build|out|target|bin|obj|node_modules|\.?venv|coverage|tmp|logs?|__pycache__|\.git|\.next)(?:/|$)"
 )
+_BRANDS = regex(r"[A-Za-z]+\.js/")  # "Node.js/Vue.js"
 _ENOUGH_TO_JUDGE = 6
 
 
@@ -73,13 +74,28 @@ def missing(memory: Memory) -> Missing:
     )
     if len(lacking) < _ENOUGH_TO_JUDGE or len(lacking) * 3 < len(named) * 2:
         return Missing(absent, [])
-    certain = [each for each in absent if files.was_tracked(each.name) or _links_to_a_sibling(each)]
+    certain = [
+        each
+        for each in absent
+        if files.was_tracked(each.name) or _links_to_a_sibling(each) or _has_company(memory, each)
+    ]
     return Missing(certain, [each for each in absent if each not in certain])
 
 
 def _is_in_the_memory(memory: Memory, mention: Mention) -> bool:
     found = project_files(memory).ending_in(mention.name)
     return bool(found) and all(map(memory.has, found))
+
+
+def _has_company(memory: Memory, mention: Mention) -> bool:
+    """Its folder is here, with some of the project in it."""
+    return "/" in mention.name and mention.name.partition("/")[0] in _source_folders(memory)
+
+
+@once_per_memory
+def _source_folders(memory: Memory) -> set[str]:
+    names = (name for name in project_files(memory).names if not name.startswith(".") and not name.endswith(".md"))
+    return {name.partition("/")[0] for name in names if "/" in name and not memory.has(name)}
 
 
 def _links_to_a_sibling(mention: Mention) -> bool:
@@ -129,5 +145,7 @@ def _in_prose(document: Document) -> Iterator[Mention]:
         if page.kinds[index] is Kind.TEXT and ("`" in line or "/" in line) and index not in skipped:
             names = [match["code"] or match["bare"] for match in _NAMED.finditer(line[:2000])]
             if any(names) and not _NOT_A_CLAIM.search(_NAMED.sub("", line[:2000])):
-                for name in (name for name in names if name and not _PLACEHOLDER.search(name)):
+                for name in (
+                    name for name in names if name and not _PLACEHOLDER.search(name) and not _BRANDS.match(name)
+                ):
                     yield Mention(document, index + 1, name, posixpath.normpath(name))

@@ -7,7 +7,7 @@ from lamina.core import clock
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.meaning.relation import essence
 from lamina.core.checks.meaning.terms import sentences
-from lamina.core.checks.statements import statements
+from lamina.core.checks.statements import stated_in_the_status, statements
 from lamina.core.flows.admission import withdraw
 from lamina.core.flows.doctor.finding import Finding, Fix, Severity, quoted
 from lamina.core.layers.document import Document
@@ -40,7 +40,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
     replaced = _replaced_for_good(record) if record else set()
     for each in (
         each
-        for each in statements(memory)
+        for each in (*statements(memory), *stated_in_the_status(memory))
         if replaced and not each.document.file.outside and essence(each.text) in replaced
     ):
         fix = Fix("Take the superseded text out", partial(withdraw, old=each, archived=True))
