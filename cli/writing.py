@@ -39,7 +39,7 @@ class Approval:
         return _can_ask() and not self.yes and not self.dry_run
 
 
-class _NotApproved(UserError):
+class NotApproved(UserError):
     """The change was shown, so there is nothing more to report."""
 
     def __init__(self) -> None:
@@ -64,7 +64,7 @@ def writes(command: Callable[..., None]) -> Callable[..., None]:
         as_json = as_json or bool(parent and parent.params.get("as_json"))
         try:
             command(approval=Approval(yes, dry_run, as_json, harmless), **arguments)
-        except _NotApproved:
+        except NotApproved:
             raise
         except UserError as refusal:
             if as_json:
@@ -82,26 +82,23 @@ def write(approval: Approval, plan: Callable[[Memory], ChangeSet], extra: dict[s
         mark_harmless(workspace, approval.harmless)
     change_set, applied = _approved(workspace, approval, lambda: plan(Memory(workspace)))
     if approval.as_json:
-        changes = [
-            {"path": each.path, "action": each.action, "diff": each.diff}
-            | ({"from": each.moved_from} if each.moved_from else {})
-            for each in change_set.diffs
-        ]
-        say_json(
-            {
-                "applied": applied,
-                "changes": changes,
-                "warnings": [asdict(w) for w in change_set.warnings],
-                **(extra or {}),
-            }
-        )
+        say_json(as_record(change_set, applied) | (extra or {}))
     if applied:
         note(f"{change_set.title}: {counted(len(change_set.diffs), 'file')} changed in {change_set.place}.")
     elif not change_set.changes:
         note("Nothing to change.")
     elif not approval.dry_run:
-        raise _NotApproved
+        raise NotApproved
     return applied
+
+
+def as_record(change_set: ChangeSet, applied: bool) -> dict[str, object]:
+    changes = [
+        {"path": each.path, "action": each.action, "diff": each.diff}
+        | ({"from": each.moved_from} if each.moved_from else {})
+        for each in change_set.diffs
+    ]
+    return {"applied": applied, "changes": changes, "warnings": [asdict(each) for each in change_set.warnings]}
 
 
 @contextmanager
@@ -110,13 +107,13 @@ def approves(approval: Approval, question: str) -> Iterator[bool]:
     approved = click.confirm(question, err=True) if approval.asks else approval.yes and not approval.dry_run
     yield approved
     if not approved and not approval.dry_run:
-        raise _NotApproved
+        raise NotApproved
 
 
 def _approved(workspace: Workspace, approval: Approval, plan: Callable[[], ChangeSet]) -> tuple[ChangeSet, bool]:
     if approval.yes and not approval.dry_run:
         change_set, number = plan_and_apply(workspace, plan)
-        _show(change_set, approval)
+        show(change_set, approval)
         return change_set, number is not None
     asks = approval.asks
     try:
@@ -128,7 +125,7 @@ def _approved(workspace: Workspace, approval: Approval, plan: Callable[[], Chang
             raise
         return _approved(workspace, approval, plan)
     while True:
-        _show(change_set, approval, asking=asks)
+        show(change_set, approval, asking=asks)
         is_empty = not change_set.changes and change_set.reverses is None
         if not asks or is_empty or not click.confirm("Apply?", err=True):
             return change_set, False
@@ -159,7 +156,7 @@ def _merged(conflict: Conflict, asks: bool) -> ChangeSet:
     return conflict.merged()
 
 
-def _show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) -> None:
+def show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) -> None:
     if asking or not approval.as_json:
         for file in change_set.diffs:
             for position, line in enumerate(file.diff.split("\n")[:-1]):

@@ -5,7 +5,7 @@ from typing import Literal
 
 Check = Literal[
     "budget", "duplicate", "similar", "contradiction", "superseded", "stale", "ghost", "drift", "secret",
-    "personal-data", "frontmatter", "link", "sensitivity", "conflict", "unreadable", "setup",
+    "personal-data", "frontmatter", "link", "sensitivity", "registry", "conflict", "unreadable", "setup",
 ]  # fmt: skip
 
 

@@ -8,8 +8,7 @@
 Only the names exported here are public.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+TYPE_CHECKING = False  # not from `typing`, which a hook has no time to import
 
 if TYPE_CHECKING:
     from lamina.api import (
@@ -42,5 +41,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     # Lazy, because every command imports this package and most need only a little of it.
     if name in __all__:
-        return getattr(import_module("lamina.api"), name)
+        from lamina import api
+
+        return getattr(api, name)
     raise AttributeError(f"module 'lamina' has no attribute {name!r}")

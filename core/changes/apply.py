@@ -4,6 +4,7 @@ The order is: keep both versions of every file, write `pending.json`, replace th
 history, delete `pending.json`. Whoever finds `pending.json` with the lock free knows that its writer died.
 """
 
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -125,6 +126,10 @@ def _carry_out(workspace: Workspace, pending: Record, changes: tuple[Change, ...
             raise UserError(f"Could not write {name}: {cause(error)}. Nothing was changed.") from None
         raise
     disk.remove_empty_folders([history.locate(folder) for folder in pending["old_folders"]])
+    # The search index keeps deleted text for a while, which a change that forgets something must not wait for.
+    for pattern in pending["entry"]["tags"].get("wipes", ()):
+        for folder in workspace.cache.glob(pattern):
+            shutil.rmtree(folder, ignore_errors=True)
     pending_file(workspace).unlink()
     with suppress(OSError):
         workspace.register(change.path for change in changes)

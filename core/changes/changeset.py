@@ -52,7 +52,8 @@ class FileDiff:
     @property
     def diff(self) -> str:
         if self.moved_from:
-            return f"rename from {self.moved_from}\nrename to {self.path}\n"
+            edit = (f"--- a/{self.moved_from}", f"+++ b/{self.path}", *self.lines) if self.lines else ()
+            return "".join(f"{line}\n" for line in (f"rename from {self.moved_from}", f"rename to {self.path}", *edit))
         old = "/dev/null" if self.action == "create" else f"a/{self.path}"
         new = "/dev/null" if self.action == "delete" else f"b/{self.path}"
         return "".join(f"{line}\n" for line in (f"--- {old}", f"+++ {new}", *self.lines))
@@ -72,13 +73,15 @@ class ChangeSet:
 
     @cached_property
     def diffs(self) -> tuple[FileDiff, ...]:
-        paths = {change.path for change in self.changes}
+        paths = {change.path: change for change in self.changes}
         diffs = []
         for change in self.changes:
             if change.partner is None or change.partner not in paths:
                 diffs.append(FileDiff(self.name_of(change.path), _action(change), _diff_lines(change)))
             elif change.after is not None:
-                diffs.append(FileDiff(self.name_of(change.path), "move", (), self.name_of(change.partner)))
+                edit = Change(change.path, paths[change.partner].before, change.after)
+                lines = () if edit.before == edit.after else _diff_lines(edit)
+                diffs.append(FileDiff(self.name_of(change.path), "move", lines, self.name_of(change.partner)))
         return tuple(diffs)
 
     @property

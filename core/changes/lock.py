@@ -14,7 +14,7 @@ _held: ContextVar[frozenset[Path]] = ContextVar("held", default=frozenset())
 
 
 @contextmanager
-def locked(workspace: Workspace) -> Iterator[None]:
+def locked(workspace: Workspace, patience: float = _PATIENCE_SECONDS) -> Iterator[None]:
     """Wait for other writers. A caller that already holds the lock goes straight on."""
     path = workspace.data / "lock"
     if path in _held.get():
@@ -22,12 +22,12 @@ def locked(workspace: Workspace) -> Iterator[None]:
         return
     from filelock import FileLock, Timeout
 
-    lock = FileLock(path, timeout=_PATIENCE_SECONDS)
+    lock = FileLock(path, timeout=patience)
     try:
         make_private_folder(workspace.data)
         lock.acquire(poll_interval=0.02)
     except Timeout:
-        raise UserError("Another Lamina has been writing here for two minutes. Nothing was written.") from None
+        raise UserError(f"Another Lamina has been writing here for {patience:g} s. Nothing was written.") from None
     except OSError as error:
         raise UserError(f"Lamina cannot use its data folder, so nothing was written. {explain(error)}") from None
     token = _held.set(_held.get() | {path})

@@ -27,6 +27,7 @@ _FORBIDS = regex(
     r"^\W*(?:don'?ts?|do not|never|avoid|anti-?patterns?|forbidden|nunca|evitar|prohibido)(?: do)?(?: this"
     r"| these)?\W*$|\bnot to do\W*$"
 )
+_INDEX_ENTRY = regex(r"\[.*?\]\([^()]+\.md\)|…and [\d,]+ more")
 _EXAMPLES = regex(r"\b(?:examples?|bad|wrong|before|after|options?|alternatives?|history|changelog|ejemplos?)\b")
 
 
@@ -98,7 +99,10 @@ def statements_in(document: Document) -> tuple[Statement, ...]:
     page, found = document.page, []
     if states_its_fact_in_the_title(document) and page.sections:
         found.append(Statement(document, document.title, page.sections[0].start, page.sections[0].body))
+    is_an_index = document.path.name.lower() == "memory.md"
     for start, stop, text, under in _blocks(page):
+        if is_an_index and _INDEX_ENTRY.match(text):
+            continue  # it only repeats its note
         if not is_marked_superseded(text) and not text.rstrip("*").endswith(":"):
             parts = sentences(text)
             found += [Statement(document, part, start, stop, len(parts) == 1, under) for part in parts]

@@ -28,7 +28,12 @@ _LARGE_WINDOW = 1_000_000
 @once_per_memory
 def restricted_files(memory: Memory) -> dict[str, Sensitivity]:
     documents = (memory.read(file) for file in memory.discovery.files if file.layer is not Layer.ARCHIVE)
-    return {document.name: document.sensitivity for document in documents if document.sensitivity.is_restricted}
+    found = {document: document.sensitivity for document in documents if document.sensitivity.is_restricted}
+    # A session may have read a note before it was moved out of the project, where it had the same path.
+    top = memory.workspace.private_notes
+    before = {doc.path.relative_to(top).as_posix(): level for doc, level in found.items() if doc.file.private}
+    moved = {name: level for name, level in before.items() if not memory.has(name)}
+    return moved | {document.name: level for document, level in found.items()}
 
 
 def block_sensitivity(block: "Block", restricted: dict[str, Sensitivity]) -> Sensitivity:

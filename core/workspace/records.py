@@ -1,7 +1,7 @@
 """Lamina's JSON records in `.lamina/`, which travel with the memory and so are untrusted."""
 
 import json
-import os
+from contextlib import suppress
 from pathlib import Path
 
 from lamina.core.errors import UserError, cause
@@ -13,6 +13,7 @@ from lamina.core.workspace.workspace import Workspace
 EXERCISE_RECORD = ".lamina/exercise.json"
 REVIEW_RECORD = ".lamina/reviewed.json"
 DISMISSED_RECORD = ".lamina/dismissed.json"
+INBOX = ".lamina/inbox"
 
 
 def parse_record(text: str, name: str) -> Record:
@@ -39,8 +40,12 @@ def record_text(record: Record) -> str:
 
 
 def record_signatures(workspace: Workspace) -> list[tuple[int, int]]:
-    paths = (workspace.root / name for name in (EXERCISE_RECORD, REVIEW_RECORD, DISMISSED_RECORD))
-    return [(path.lstat().st_size, path.lstat().st_mtime_ns) for path in paths if os.path.lexists(path)]
+    paths = [workspace.root / name for name in (EXERCISE_RECORD, REVIEW_RECORD, DISMISSED_RECORD)]
+    found = []
+    for path in (*paths, *sorted((workspace.root / INBOX).glob("*.md"))):
+        with suppress(OSError):
+            found.append((path.lstat().st_size, path.lstat().st_mtime_ns))
+    return found
 
 
 def exercise_folder(workspace: Workspace) -> Path | None:
