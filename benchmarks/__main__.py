@@ -6,7 +6,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-BENCHMARKS = ("first_paint", "scrolling", "responsiveness", "sessions", "consolidation", "doctor_scale")
+BENCHMARKS = ("first_paint", "scrolling", "responsiveness", "sessions", "consolidation", "doctor_scale", "study_cycle")
 
 
 def main():

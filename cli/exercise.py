@@ -3,31 +3,48 @@ from dataclasses import asdict
 
 import click
 
+from lamina.cli import exercise_finish, exercise_queue
 from lamina.cli.common import current_workspace, given_path, reads
-from lamina.cli.output import note, say, say_json, say_table
+from lamina.cli.firewall import Answers, rules_on_flags, settled
+from lamina.cli.loading import checklist_lines, load_exercise, pages_option, what_comes_next
+from lamina.cli.output import say, say_json, say_table
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.budget import window_share
 from lamina.core.errors import UserError
-from lamina.core.flows.rotate import plan_clear, plan_load, plan_restore, plan_tick
+from lamina.core.flows.exercise_history import chapters
+from lamina.core.flows.exercise_queue import queue
+from lamina.core.flows.firewall import exercise_flags, plan_exercise_redaction
+from lamina.core.flows.rotate import plan_clear, plan_restore, plan_tick
 from lamina.core.flows.stages import STAGES, stage_of
-from lamina.core.layers.exercise import Errand, active_exercise, exercise_record
+from lamina.core.layers.exercise import active_exercise, exercise_record
 from lamina.core.layers.memory import Memory
+from lamina.core.text.charts import sparkline
 from lamina.core.text.tokens import compact
+from lamina.core.text.words import counted
 
 
 @click.group("exercise")
 def command() -> None:
-    """Load, show, clear or restore the one active exercise."""
+    """Load, finish and clear the one active exercise."""
+
+
+for each in (exercise_finish.finish, exercise_queue.enqueue, exercise_queue.unqueue, exercise_queue.load_next):
+    command.add_command(each)
 
 
 @command.command("load")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option("--title", help="[default: the brief's title, or the file's name]")
+@click.option("--title", default="", help="[default: the brief's title, or the file's name]")
+@pages_option
+@click.option("--add", is_flag=True, help="Add to the exercise that is loaded.")
 @writes
-def load(approval: Approval, paths: tuple[str, ...], title: str | None) -> None:
-    """Copy Markdown, text and code files or folders in as the exercise."""
-    _rotate(approval, lambda memory: plan_load(memory, [given_path(path) for path in paths], title))
+def load(approval: Approval, paths: tuple[str, ...], title: str, pages: str | None, add: bool) -> None:
+    """Convert files or folders to Markdown, as the exercise.
+
+    It takes PDFs, Word files, HTML, notebooks, Markdown, text and code. The originals are never changed.
+    """
+    load_exercise(approval, [given_path(path) for path in paths], title, pages, add=add)
 
 
 @command.command("show")
@@ -46,6 +63,8 @@ def show(as_json: bool) -> None:
                 "tokens": exercise.tokens if exercise else 0,
                 "files": [{"path": document.name, "tokens": document.tokens} for document in documents],
                 "archived": [asdict(past) for past in record.archived],
+                "summary": record.summary or None,
+                "queue": [{"title": each.title, "paths": each.paths} for each in queue(memory)],
                 "checklist": [asdict(errand) for errand in record.checklist],
             }
         )
@@ -59,8 +78,42 @@ def show(as_json: bool) -> None:
     if record.archived:
         say("\nIn the archive", bold=True)
         say_table([["", past.shelf, past.title] for past in reversed(record.archived)])
-    for line in _checklist(record.checklist):
+    exercise_queue.say_queue(queue(memory))
+    for line in checklist_lines(record.checklist):
         say(line)
+
+
+@command.command("history")
+@reads
+def history(as_json: bool) -> None:
+    """List every exercise with what it added to the skill, and chart their sizes."""
+    every = chapters(Memory(current_workspace()))
+    if as_json:
+        say_json([asdict(each.exercise) for each in every])
+        return
+    for exercise, growth in every:
+        say(f"{exercise.loaded[:10]}  {exercise.title}" + " (active)" * (not exercise.shelf), bold=True)
+        skill = counted(exercise.skill_lines, "line") + ("" if growth is None else f" ({growth:+})")
+        say(f"  exercise ~{compact(exercise.tokens)} tokens, skill {skill}, {exercise.summary or 'not documented'}")
+        for lesson in exercise.added:
+            say(f"  + {' '.join(lesson.split())}")
+    if not every:
+        say("No exercise has been loaded yet.")
+        return
+    say()
+    series = {"RAG": [each.exercise.tokens for each in every], "Skill": [each.exercise.skill_tokens for each in every]}
+    top = max(max(values) for values in series.values())
+    say_table([[name, sparkline(values, 60, top), f"~{compact(values[-1])} tokens"] for name, values in series.items()])
+
+
+@command.command("review")
+@rules_on_flags
+@writes
+def review(approval: Approval, answers: Answers) -> None:
+    """Check the exercise's files for credentials and personal data before you upload them."""
+    memory = Memory(current_workspace())
+    with settled(approval, answers, memory.workspace, exercise_flags(memory)) as ruled:
+        write(approval, lambda memory: plan_exercise_redaction(memory, ruled))
 
 
 @command.command("clear")
@@ -95,10 +148,4 @@ def tick(approval: Approval, files: tuple[str, ...]) -> None:
 
 def _rotate(approval: Approval, plan: Callable[[Memory], ChangeSet]) -> None:
     if write(approval, plan):
-        for line in _checklist(exercise_record(Memory(current_workspace())).checklist):
-            note(line)
-
-
-def _checklist(errands: list[Errand]) -> list[str]:
-    lines = [f"  [ ] {errand.action} {errand.file} ({errand.exercise})" for errand in errands]
-    return ["\nTo do in your claude.ai Project, then `lamina exercise tick`:", *lines] if errands else []
+        what_comes_next(approval)

@@ -23,6 +23,7 @@ COMMANDS = (
     "remember",
     "review",
     "exercise",
+    "skill",
     "sessions",
     "doctor",
     "export",

@@ -16,7 +16,7 @@ from lamina.core.changes.apply import apply, plan_and_apply
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.conflict import Conflict
 from lamina.core.checks.gate import CredentialRefused, OverBudget
-from lamina.core.errors import Notice, UserError
+from lamina.core.errors import Notice, Refusal, UserError
 from lamina.core.flows.admission import Unsettled
 from lamina.core.flows.room import plan_room, rooms_in
 from lamina.core.layers.memory import Memory
@@ -174,6 +174,8 @@ def _as_notices(refusal: UserError) -> list[Notice]:
         return [Notice("secret", name, each.line, f"{each.kind} ({each.fingerprint})") for name, each in refusal.found]
     if isinstance(refusal, Unsettled):
         return [clash.notice for clash in refusal.clashes]
+    if isinstance(refusal, Refusal):
+        return refusal.notices
     if isinstance(refusal, OverBudget):
         return [Notice("budget", refusal.name, 1, refusal.message)]
     clashes = refusal.clashes if isinstance(refusal, Conflict) else []
@@ -185,6 +187,8 @@ def _way_out(refusal: UserError) -> str:
         return "If it is harmless, add " + " ".join(f"--not-a-credential {each}" for each in refusal.fingerprints)
     if isinstance(refusal, Unsettled):
         return "--supersede replaces it and --keep-both stores both, with `remember` or `review accept`."
+    if isinstance(refusal, OverBudget) and refusal.name.lower().endswith("skill.md"):
+        return "`lamina skill distil` merges repeats and moves detail to its references."
     if isinstance(refusal, OverBudget):
         return f"`lamina doctor make-room {shlex.quote(refusal.name)}` moves its longest section out."
     return (

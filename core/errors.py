@@ -31,6 +31,20 @@ class Notice:
         return f"{self.path}: {self.message}" if self.path else self.message
 
 
+class Refusal(UserError):
+    """A refusal with several causes, each at its place."""
+
+    def __init__(self, message: str, notices: list[Notice], *, hint: str = "") -> None:
+        super().__init__(message, hint=hint)
+        self.notices = notices
+
+
+def listed(opening: str, notices: list[Notice], most: int = 30) -> str:
+    lines = [f"  {each.path}:{each.line}: {each.message}" for each in notices[:most]]
+    lines += [f"  and {len(notices) - most:,} more"] * (len(notices) > most)
+    return "\n".join([opening, *lines, "Nothing was written."])
+
+
 def cause(error: OSError) -> str:
     return (error.strerror or str(error)).rstrip(".").lower()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,7 +20,7 @@ from lamina.core.layers.journal import entries
 from lamina.core.layers.learnings import lessons, newest_distinct
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import loaded_at_start
-from lamina.core.layers.skill import skill_name, skills
+from lamina.core.layers.skill import Skill, skill_name, skills
 from lamina.core.layers.status import current_status
 from lamina.core.text.dates import days_ago
 from lamina.core.text.display import one_line
@@ -53,6 +54,8 @@ class DocumentPaneContent(NamedTuple):
     facts: Text = Text()
     hint: Text | None = None
     outline: bool = False
+    later: Callable[[], Callable[[int], Text]] | None = None
+    """Works out a line for the top that takes too long for the first frame."""
 
 
 class ExerciseContent(NamedTuple):
@@ -151,12 +154,19 @@ def _exercise(memory: Memory) -> ExerciseContent:
         for doc in exercise.documents
     ]
     reading = Reading.of(exercise.documents[0])
+    next_key = {
+        "Document": ("F", " finishes it."),
+        "Consolidate": ("r", " reviews its lessons."),
+        "Clear": ("x", " clears it."),
+    }
+    key, effect = next_key.get(STAGES[stage], ("", ""))
+    advice = paint.text((key, "key"), (effect, "muted")) if key else None
     return ExerciseContent(
         reading,
         None,
         one_line(exercise.title),
         facts,
-        errands if record.checklist else None,
+        errands if record.checklist else advice,
         lambda width: _stages(stage, width),
         files,
     )
@@ -178,7 +188,7 @@ def _skill(memory: Memory, chosen: str | None) -> DocumentPaneContent:
     skill = next((skill for skill in found if skill.file.name == chosen), found[0] if found else None)
     if skill is None:
         rules = next(iter(loaded_at_start(memory)), None)
-        hint = _hint("No skill yet.", "n", "can remember into a new one.", rules.name if rules else "")
+        hint = _hint("No skill yet.", "K", "starts one.", rules.name if rules else "")
         return DocumentPaneContent(
             Reading.of(rules) if rules else None,
             subject=f"none; showing {rules.name}" if rules else "none yet",
@@ -194,8 +204,20 @@ def _skill(memory: Memory, chosen: str | None) -> DocumentPaneContent:
     extra = [Block(Form.HEADING, end, end + 1, f"Reference files ({len(links)})", 2), *links] if links else []
     position = f" ({found.index(skill) + 1}/{len(found)}, s switches)" if len(found) > 1 else ""
     return DocumentPaneContent(
-        Reading.of(document, extra), one_line(skill_name(document)) + position, _gauge(memory, document), outline=True
+        Reading.of(document, extra),
+        one_line(skill_name(document)) + position,
+        _gauge(memory, document),
+        outline=True,
+        later=partial(_copies, memory, skill),
     )
+
+
+def _copies(memory: Memory, skill: Skill) -> Callable[[int], Text]:
+    from lamina.core.flows.skills.copies import copies_of
+    from lamina.core.flows.skills.pack import Package
+    from lamina.tui.widgets.copies import copies_line
+
+    return partial(copies_line, copies_of(Package(memory, skill)))
 
 
 def learnings_content(memory: Memory, candidates: "Sequence[Candidate]") -> LearningsContent:

@@ -16,14 +16,22 @@ class Staging:
         self.workspace = workspace
         self.tags: dict[str, list[str]] = {}
         self._changes: dict[Path, Change] = {}
+        self._reached: list[Path] = []
         self._warnings = list(workspace.config.notices)
 
     def start_from(self, path: Path, content: bytes | None) -> None:
         """Plan on a file as the user saw it earlier. If it has changed since, applying is a conflict."""
         self._changes[self.workspace.writable(path)] = Change(path, content, content)
 
+    def reach(self, path: Path) -> None:
+        """Allow one of the few places outside the workspace that can be written. A plan must name it on purpose."""
+        self._reached.append(path)
+
     def exists(self, path: Path) -> bool:
         return self._change(path).after is not None
+
+    def content(self, path: Path) -> bytes | None:
+        return self._change(path).after
 
     def text(self, path: Path) -> str:
         """The text to edit; empty for a file that does not exist."""
@@ -42,11 +50,16 @@ class Staging:
         if not encoding.can_hold(text):
             message = f"is saved as {encoding.codec}, which lacks some new characters; they are written as &#…; codes"
             self.warn("unreadable", path, message)
-        self._stage(path, after=encoding.encode(text))
+        change = self._change(path)  # a file that is being moved stays a move
+        self._stage(path, after=encoding.encode(text), mode=change.mode, partner=change.partner)
 
     def create(self, path: Path, content: bytes, mode: int | None = None) -> None:
         if self.exists(path):
             raise UserError(f"{self.workspace.name_of(path)} already exists, and Lamina will not overwrite it.")
+        self._stage(path, after=content, mode=mode)
+
+    def put(self, path: Path, content: bytes, mode: int | None = None) -> None:
+        """Make the file hold these bytes, whatever it holds now."""
         self._stage(path, after=content, mode=mode)
 
     def delete(self, path: Path) -> None:
@@ -83,6 +96,8 @@ class Staging:
 
     def _change(self, path: Path) -> Change:
         real = self.workspace.writable(path)
+        if self.workspace.is_beyond(path) and not any(map(path.is_relative_to, self._reached)):
+            raise UserError(f"{path} is outside the workspace, so Lamina will not touch it.")
         if real not in self._changes:
             content = disk.read(real, self.workspace.name_of(path))
             self._changes[real] = Change(path, content, content)

@@ -44,11 +44,13 @@ def checked(staging: Staging, memory: Memory, title: str) -> ChangeSet:
     change_set = staging.change_set(title)
     warnings = list(change_set.warnings)
     credentials: list[tuple[str, Credential]] = []
+    originals = {change.path: change.before for change in change_set.changes}
     for change in change_set.changes:
-        if change.after is None or change.partner:
-            continue  # a move adds nothing to the workspace
+        original = originals.get(change.partner or change.path)
+        if change.after is None or change.after == original:
+            continue  # a plain move adds nothing to the workspace
         name = change_set.name_of(change.path)
-        before, after = decode(change.before or b"").text, decode(change.after).text
+        before, after = decode(original or b"").text, decode(change.after).text
         credentials += [(name, credential) for credential in _new_credentials(memory, name, before, after)]
         warnings += _budget_warnings(memory, change, name, before, after)
     if credentials:
@@ -82,6 +84,8 @@ def may_hold_credentials(memory: Memory, name: str) -> bool:
 
 def _budget_warnings(memory: Memory, change: Change, name: str, before: str, after: str) -> list[Notice]:
     layer, budgets = layer_for(memory, name), memory.workspace.config.budgets
+    if memory.workspace.is_beyond(change.path):
+        return []  # a copy, whose original has the budget
     if memory.discovery.exercise_folder and change.path.is_relative_to(memory.discovery.exercise_folder):
         return []
     was, now = (meter_for(layer, change.path, text, budgets) for text in (before, after))

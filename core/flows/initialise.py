@@ -42,7 +42,8 @@ def plan_init(memory: Memory, preset: str | None = None, language: str | None = 
         "exercise": f"{workspace.name_of(free_folder(memory))}/",
     }
     templates = {
-        name: Template(text).substitute(values) for name, text in read_bundle("templates", f"{language}.txt").items()
+        name: Template(text).safe_substitute(values)
+        for name, text in read_bundle("templates", f"{language}.txt").items()
     }
 
     def provide(path: Path, text: str) -> None:

@@ -1,84 +1,169 @@
-"""Gathering the files that the user wants in an exercise. The originals are only read."""
+"""Gathering the files that the user names, as Markdown under safe names. The originals are only read."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-from lamina.core.errors import Notice, UserError, cause
+from lamina.core.convert.batch import KINDS, Progress, convert_all
+from lamina.core.convert.converted import Converted
+from lamina.core.convert.plain import PROSE_SUFFIXES
+from lamina.core.errors import Notice, UserError
 from lamina.core.layers.exercise import is_brief
+from lamina.core.privacy.credentials import find_credentials, mask
 from lamina.core.privacy.sensitivity import sensitivity_of
-from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
+from lamina.core.text.page_ranges import as_ranges
+from lamina.core.text.relinking import relink
+from lamina.core.text.safe_names import is_litter, safe_names
+from lamina.core.text.tokens import estimate
 from lamina.core.text.words import fold, plain
 from lamina.core.workspace import patterns
+from lamina.core.workspace.harmless import harmless_matches
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.own_folders import own_folders
 from lamina.core.workspace.walk import Walk
-from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
+from lamina.core.workspace.workspace import Workspace
 
 _MAX_FILES = 2_000
-_MAX_FILE_SIZE = 10_000_000
-_NOT_TEXT = (b"%PDF-", b"PK\x03\x04", b"{\\rtf")
 
 
 @dataclass(frozen=True)
-class Material:
-    name: Path
-    content: bytes
-    text: str
+class Piece:
+    """One file of the material."""
+
+    source: Path
+    name: str
+    converted: Converted
+    pages: Collection[int] | None = None
+    """Those that were picked, if not all."""
+
+    @cached_property
+    def text(self) -> str:
+        return self.converted.text(self.pages)
+
+    @cached_property
+    def tokens(self) -> int:
+        return estimate(self.text)
+
+    @property
+    def content(self) -> bytes:
+        return self.text.encode("utf-8", "replace")
 
 
-def gather(workspace: Workspace, sources: Sequence[Path]) -> tuple[list[Material], list[Notice]]:
-    """What can be loaded, and why each other file cannot."""
-    read = [_read(workspace, path, name) for path, name in _files(workspace, sources)]
-    return [each for each in read if isinstance(each, Material)], [each for each in read if isinstance(each, Notice)]
+class Material(NamedTuple):
+    pieces: list[Piece]
+    notices: list[Notice]
+    """Why a file is missing, or is not whole."""
+    title: str
+
+    @property
+    def tokens(self) -> int:
+        return sum(piece.tokens for piece in self.pieces)
+
+    def titled(self, title: str) -> "Material":
+        return self._replace(title=" ".join(title.split()) or self.title)
+
+    def only_pages(self, pages: Collection[int]) -> "Material":
+        """Of each file that has pages."""
+        paged = [piece for piece in self.pieces if piece.converted.is_paged]
+        if not any(min(pages) <= len(piece.converted.pages) for piece in paged):
+            raise UserError(f"No PDF here has a page {min(pages)}.")
+        pieces = (replace(piece, pages=pages) if piece.converted.is_paged else piece for piece in self.pieces)
+        return self._replace(pieces=[piece for piece in pieces if piece.text or not piece.converted.is_paged])
 
 
-def title_of(sources: Sequence[Path], material: list[Material]) -> str:
-    pages = [each for each in material if each.name.suffix.lower() in MARKDOWN_SUFFIXES]
-    briefs = [each for each in pages if is_brief(each.name) or len(material) == 1]
-    headings = [section.title for each in briefs for section in Markdown(each.text).sections[:1] if section.level == 1]
-    source = Path(os.path.abspath(sources[0]))
-    name = (source.name if source.is_dir() else source.stem).replace("_", " ").replace("-", " ").strip()
-    return plain(headings[0])[:80] if headings else name[:1].upper() + name[1:] or "Exercise"
+def gather(
+    workspace: Workspace, sources: Sequence[Path], progress: Progress | None = None, *, with_folder: bool = False
+) -> Material:
+    """A lone folder's contents come without the folder, unless `with_folder`."""
+    files, harmless = dict(_files(workspace, sources, with_folder)), harmless_matches(workspace)
+    personal = _personal(workspace, files)
+    notices = [Notice("sensitivity", workspace.name_of(path), 1, "is skipped: it is personal") for path in personal]
+    found: dict[Path, Converted] = {}
+    wanted = [path for path in files if path not in personal]
+    with closing(convert_all(wanted, workspace.cache / "converted", progress)) as outcomes:
+        for path, outcome in outcomes:
+            if converted := _screened(workspace.name_of(path), outcome, harmless, notices):
+                found[path] = converted
+    if not found:
+        reasons = " ".join(f"{notice}." for notice in notices[:3])
+        hint = "Lamina converts PDFs, Word files, HTML, notebooks, Markdown, text and code."
+        raise UserError(f"There is nothing to load. {reasons}".strip(), hint=hint)
+    paths = [path for path in files if path in found]
+    names = dict(zip(paths, safe_names(_markdown_name(files[path]) for path in paths), strict=True))
+    renamed = {files[path]: name for path, name in names.items()}
+    pieces = [Piece(path, name, _relinked(found[path], files[path], name, renamed)) for path, name in names.items()]
+    return Material(pieces, sorted(notices, key=lambda notice: notice.path), _title(sources, pieces))
 
 
-def _files(workspace: Workspace, sources: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
-    """Each file with its name in the exercise. A lone folder's contents come without the folder."""
+def _files(workspace: Workspace, sources: Sequence[Path], with_folder: bool) -> Iterator[tuple[Path, str]]:
     seen = 0
     for source in (Path(os.path.abspath(os.path.expanduser(source))) for source in sources):
         if not source.exists():
             raise UserError(f"{source} does not exist.")
         if source.is_relative_to(workspace.root) and not workspace.holds(source):
             raise UserError(f"{workspace.name_of(source)} leads outside the workspace.", hint="Give its real path.")
-        base = source if source.is_dir() and len(sources) == 1 else source.parent
+        base = source if source.is_dir() and len(sources) == 1 and not with_folder else source.parent
         for path in Walk(workspace).material(source) if source.is_dir() else [source]:
             if (seen := seen + 1) > _MAX_FILES:
                 raise UserError(f"{source} has over {_MAX_FILES:,} files.", hint="Load one exercise's files at a time.")
-            # A hidden file would not show in the exercise, so one named on purpose loses its dot.
-            yield path, Path(*(part.lstrip(".") or "_" for part in path.relative_to(base).parts))
+            if not is_litter(name := path.relative_to(base).as_posix()):
+                yield path, name
 
 
-def _is_personal(workspace: Workspace, path: Path) -> bool:
-    real = path.resolve()
-    own = any(real.is_relative_to(folder) for layer, folder in own_folders(workspace) if layer is Layer.PERSONAL)
-    return own or patterns.layer_of(fold(workspace.name_of(real))) is Layer.PERSONAL
+def _personal(workspace: Workspace, paths: Collection[Path]) -> list[Path]:
+    own = [folder for layer, folder in own_folders(workspace) if layer is Layer.PERSONAL]
+    return [
+        path
+        for path, real in ((path, path.resolve()) for path in paths)
+        if any(map(real.is_relative_to, own)) or patterns.layer_of(fold(workspace.name_of(real))) is Layer.PERSONAL
+    ]
 
 
-def _read(workspace: Workspace, path: Path, name: Path) -> Material | Notice:
-    shown = workspace.name_of(path)
-    try:
-        if not path.is_file() or path.stat().st_size > _MAX_FILE_SIZE:
-            return Notice("unreadable", shown, 1, f"is skipped: it is not a file of up to {_MAX_FILE_SIZE // 10**6} MB")
-        content = path.read_bytes()
-    except OSError as error:
-        return Notice("unreadable", shown, 1, f"is skipped: {cause(error)}")
-    decoded = decode(content)
-    if decoded.binary or content.startswith(_NOT_TEXT):
-        return Notice("unreadable", shown, 1, "is skipped: it is not Markdown, text or code")
-    if (tag := sensitivity_of(Markdown(decoded.text))).is_restricted:
-        return Notice("sensitivity", shown, 1, f"is skipped: it is tagged {tag.name}, and Claude reads the exercise")
-    if _is_personal(workspace, path):
-        return Notice("sensitivity", shown, 1, "is skipped: it is personal")
-    return Material(name, content, decoded.text)
+def _screened(name: str, outcome: Converted | str, harmless: frozenset[str], notices: list[Notice]) -> Converted | None:
+    """Claude reads what is loaded, so restricted text stays out and credentials are masked."""
+    if isinstance(outcome, str):
+        notices.append(Notice("unreadable", name, 1, f"is skipped: {outcome}"))
+        return None
+    text = outcome.text()
+    if "sensitivity" in text.lower() and (tag := sensitivity_of(Markdown(text))).is_restricted:
+        notices.append(Notice("sensitivity", name, 1, f"is skipped: it is tagged {tag.name}, and Claude would read it"))
+        return None
+    if outcome.pictures:
+        message = f"has pages that are only a picture, and stay empty: {as_ranges(outcome.pictures)}"
+        notices.append(Notice("unreadable", name, 1, message))
+    credentials = find_credentials(text, harmless)
+    for each in credentials:
+        message = f"holds what looks like a credential ({each.kind}, {each.fingerprint}), which the copy has masked"
+        notices.append(Notice("secret", name, each.line, message))
+    return outcome._replace(pages=[mask(page, harmless) for page in outcome.pages]) if credentials else outcome
+
+
+def _markdown_name(name: str) -> str:
+    """Code keeps its own suffix too, which tells `stack.c` from `stack.h`."""
+    path = PurePosixPath(name)
+    path = path.with_suffix("") if path.suffix.lower() in (*KINDS, *PROSE_SUFFIXES) else path
+    # Claude Code would take these for instructions, and an upload allows one SKILL.md.
+    return f"{path}_copy.md" if path.name.lower() in ("skill", "claude", "agents") else f"{path}.md"
+
+
+def _relinked(converted: Converted, old: str, new: str, renamed: dict[str, str]) -> Converted:
+    is_prose = old.lower().endswith((*PROSE_SUFFIXES, ".html", ".htm", ".ipynb"))
+    links = {before: after for before, after in renamed.items() if after != f"{before}.md"}  # not code: `main.py`
+    return converted._replace(pages=[relink(converted.pages[0], old, new, links)]) if is_prose else converted
+
+
+def _title(sources: Sequence[Path], pieces: list[Piece]) -> str:
+    briefs = (each for each in pieces if not each.converted.is_paged and (is_brief(each.source) or len(pieces) == 1))
+    headings = (section.title for each in briefs for section in Markdown(each.text).sections[:1] if section.level == 1)
+    return plain(next(headings, ""))[:80] or title_from_name(sources[0])
+
+
+def title_from_name(source: Path) -> str:
+    source = Path(os.path.abspath(source))
+    name = (source.name if source.is_dir() else source.stem).replace("_", " ").replace("-", " ").strip()
+    return name[:1].upper() + name[1:] or "Exercise"

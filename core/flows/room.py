@@ -18,6 +18,7 @@ from lamina.core.layers.marks import generated_lines
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines
 from lamina.core.layers.rules import imports_of
+from lamina.core.layers.skill import references_folder
 from lamina.core.layers.status import is_generated
 from lamina.core.layers.status_ageing import Span, oldest_parts, words_in
 from lamina.core.privacy.sensitivity import Sensitivity
@@ -82,7 +83,7 @@ def plan_room(memory: Memory, name: str, title: str | None = None) -> ChangeSet:
 def _home(memory: Memory, document: Document, title: str) -> Path:
     folder = document.path.parent
     if document.layer is Layer.SKILL:
-        folder /= "referencias" if (folder / "referencias").is_dir() else "references"
+        folder = references_folder(folder)
     elif document.layer is Layer.RULES:
         folder = facts_path(memory, "").parent
     return folder / f"{slug(title) or 'more'}.md"

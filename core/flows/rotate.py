@@ -1,7 +1,7 @@
 """The exercise's cycle: load one, clear it to the archive, bring it back."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import chain, count
 from pathlib import Path
 
@@ -11,47 +11,60 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.budget import Level, exercise_meter, window_share
 from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError
-from lamina.core.flows.material import gather, title_of
+from lamina.core.flows.material import Material
 from lamina.core.layers.exercise import (
     Errand,
     Exercise,
     ExerciseRecord,
     Shelved,
     active_exercise,
+    entries_of_the_exercise,
     shelf_folder,
     stage_record,
     staged_record,
 )
+from lamina.core.layers.learnings import split_tag
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import skill_path
+from lamina.core.text.headings import Topic
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.safe_names import safe_names
 from lamina.core.text.tokens import compact, estimate
-from lamina.core.text.words import slug
+from lamina.core.text.words import fingerprint, slug
 from lamina.core.workspace.layer import Layer
 
 
-def plan_load(memory: Memory, sources: Sequence[Path], title: str | None = None) -> ChangeSet:
-    _require_none_active(memory)
+def plan_load(memory: Memory, material: Material, *, add: bool = False, queued: str = "") -> ChangeSet:
+    """With `add`, or if it is the loaded exercise's own material again, only the new files come in."""
+    exercise = active_exercise(memory)
+    loaded = {exercise.name_of(doc): doc.page.text for doc in exercise.documents} if exercise else {}
+    fresh = [piece for piece in material.pieces if loaded.get(piece.name) != piece.text]
+    is_the_same = exercise and exercise.title == material.title and len(material.pieces) - len(fresh) == len(loaded)
+    if not add and not is_the_same:
+        _require_none_active(memory)
     staging, folder = Staging(memory.workspace), free_folder(memory)
-    material, skipped = gather(memory.workspace, sources)
-    if not material:
-        reasons = " ".join(f"{notice}." for notice in skipped[:3])
-        raise UserError(f"There is nothing to load. {reasons}".strip(), hint="Lamina loads Markdown, text and code.")
-    for notice in skipped:
-        staging.warn(notice.check, memory.workspace.locate(notice.path), notice.message)
+    for notice in material.notices:
+        staging.warn(notice.check, memory.workspace.locate(notice.path), notice.message, notice.line)
+    names = safe_names((piece.name for piece in fresh), loaded)
     targets = []
-    for each in material:
-        targets.append(staging.free_path(folder / each.name))
-        staging.create(targets[-1], each.content)
-    title = " ".join((title or "").split()) or title_of(sources, material)
-    tokens, budgets = sum(estimate(each.text) for each in material), memory.workspace.config.budgets
+    for piece, name in zip(fresh, names, strict=True):
+        targets.append(staging.free_path(folder / name))
+        staging.create(targets[-1], piece.content)
+    tokens, budgets = sum(piece.tokens for piece in fresh), memory.workspace.config.budgets
+    tokens += exercise.tokens if exercise else 0
+    share = f"{window_share(tokens, budgets)} of the window"
     if exercise_meter(tokens, budgets).level is Level.OVER:
-        share = window_share(tokens, budgets)
-        staging.warn(
-            "budget",
-            folder,
-            f"will hold about {compact(tokens)} tokens: {share} of the window, over {budgets.exercise_percent}%",
-        )
-    _stage_activation(staging, memory, staged_record(staging), folder, title, targets)
-    return checked(staging, memory, f"Load {title}")
+        message = f"will hold about {compact(tokens)} tokens: {share}, over {budgets.exercise_percent}%"
+        staging.warn("budget", folder, message)
+    record = staged_record(staging)
+    if exercise is None:
+        record.summary, record.added, record.queued = "", (), queued
+        _stage_activation(staging, memory, record, folder, material.title, targets)
+    elif targets:
+        _add_errands(memory, record, "upload", exercise.title, names)
+        stage_record(staging, record)
+    title = f"Add to {exercise.title}" if exercise else f"Load {material.title}"
+    return checked(staging, memory, f"{title} ({share})")
 
 
 def plan_clear(memory: Memory) -> ChangeSet:
@@ -60,9 +73,7 @@ def plan_clear(memory: Memory) -> ChangeSet:
 
 
 def stage_clear(staging: Staging, memory: Memory) -> Exercise:
-    exercise = active_exercise(memory)
-    if exercise is None:
-        raise UserError("No exercise is loaded.", hint="Load one with `lamina exercise load PATH`.")
+    exercise = loaded_exercise(memory)
     record, stem = staged_record(staging), f"{clock.today()}-{slug(exercise.title) or 'exercise'}"
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     shelf = next(name for name in names if not os.path.lexists(shelf_folder(memory, name)))
@@ -72,14 +83,41 @@ def stage_clear(staging: Staging, memory: Memory) -> Exercise:
                 f"{document.name} is a link, which Lamina does not move.", hint="Remove it or replace it with a copy."
             )
         staging.move(document.path, shelf_folder(memory, shelf) / exercise.name_of(document))
-    record.archived.append(Shelved(exercise.title, shelf, exercise.loaded.isoformat(timespec="seconds"), _now()))
+    if not record.summary:
+        message = "was never documented, so the skill has no summary of it; finishing the exercise writes one"
+        staging.warn("stale", exercise.folder, message)
+    record.archived.append(_shelved(staging, memory, exercise, record, shelf))
     # The folder is given up too: whatever lands in it later may be the user's own code.
-    record.folder = record.title = record.loaded = ""
+    record.folder = record.title = record.loaded = record.summary = record.queued = ""
+    record.added = ()
     # An upload that was never ticked may still have been done, so its removal is listed all the same.
     record.checklist = [errand for errand in record.checklist if errand.action != "upload"]
     _add_errands(memory, record, "remove", exercise.title, [exercise.name_of(doc) for doc in exercise.documents])
     stage_record(staging, record)
     return exercise
+
+
+def _shelved(staging: Staging, memory: Memory, exercise: Exercise, record: ExerciseRecord, shelf: str) -> Shelved:
+    """With the skill's size now, and the lessons that reached it, also those promoted in a wrap-up."""
+    try:
+        skill = staging.page(skill_path(memory))
+    except UserError:
+        skill = Markdown("")
+    stated = {fingerprint(item.text): item.text for item in skill.items()}
+    taught = (item for entry in entries_of_the_exercise(memory) for item in entry.items[Topic.LEARNED])
+    promoted = filter(None, (stated.get(fingerprint(split_tag(item.text)[1])) for item in taught))
+    return Shelved(
+        exercise.title,
+        shelf,
+        exercise.loaded.isoformat(timespec="seconds"),
+        _now(),
+        record.summary,
+        tuple(dict.fromkeys([*record.added, *promoted])),
+        exercise.tokens,
+        estimate(skill.text),
+        len(skill.lines),
+        record.queued,
+    )
 
 
 def plan_restore(memory: Memory, name: str | None = None) -> ChangeSet:
@@ -101,6 +139,7 @@ def plan_restore(memory: Memory, name: str | None = None) -> ChangeSet:
     for path in files:
         staging.move(path, folder / path.relative_to(shelf))
     record.archived.remove(past)
+    record.summary, record.added, record.queued = past.summary, past.added, past.queued
     record.checklist = [errand for errand in record.checklist if errand.exercise != past.title]
     _stage_activation(staging, memory, record, folder, past.title, [folder / path.relative_to(shelf) for path in files])
     return checked(staging, memory, f"Restore {past.title}")
@@ -115,10 +154,17 @@ def plan_tick(memory: Memory, done: Collection[Errand]) -> ChangeSet:
     return checked(staging, memory, "Tick off the claude.ai checklist")
 
 
+def loaded_exercise(memory: Memory) -> Exercise:
+    if (exercise := active_exercise(memory)) is None:
+        raise UserError("No exercise is loaded.", hint="Load one with `lamina exercise load PATH`.")
+    return exercise
+
+
 def _require_none_active(memory: Memory) -> None:
     if exercise := active_exercise(memory):
         raise UserError(
-            f"“{exercise.title}” is still loaded, and one exercise is active at a time.", hint="Clear it first."
+            f"“{exercise.title}” is still loaded, and one exercise is active at a time.",
+            hint="Clear it first, add to it, or queue this one.",
         )
 
 

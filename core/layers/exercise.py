@@ -1,6 +1,6 @@
 """The one active exercise, and the record of it in `.lamina/exercise.json`."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -27,6 +27,14 @@ class Shelved:
     shelf: str
     loaded: str
     cleared: str
+    summary: str = ""
+    """The file that documents it."""
+    added: tuple[str, ...] = ()
+    """The lessons that it gave the skill."""
+    tokens: int = 0
+    skill_tokens: int = 0
+    skill_lines: int = 0
+    queued: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,10 @@ class ExerciseRecord:
     folder: str = ""
     title: str = ""
     loaded: str = ""
+    summary: str = ""
+    added: tuple[str, ...] = ()
+    queued: str = ""
+    """The ID that it had in the queue."""
     archived: list[Shelved] = field(default_factory=list)
     checklist: list[Errand] = field(default_factory=list)
 
@@ -114,15 +126,29 @@ def stage_record(staging: "Staging", record: ExerciseRecord) -> None:
     staging.write(path, carry_over(text, record_text(content)))
 
 
-Row = TypeVar("Row", Shelved, Errand)
+Row = TypeVar("Row", Shelved, Errand, ExerciseRecord)
 
 
 def _parsed(record: Record) -> ExerciseRecord:
-    texts = {key: value for key in ("folder", "title", "loaded") if isinstance(value := record.get(key), str)}
-    archived = [row for row in _rows(Shelved, record.get("archived")) if row.shelf == Path(row.shelf).name != ".."]
-    return ExerciseRecord(**texts, archived=archived, checklist=_rows(Errand, record.get("checklist")))
+    parsed = _row(ExerciseRecord, record)
+    parsed.archived = [
+        row for row in _rows(Shelved, record.get("archived")) if row.shelf == Path(row.shelf).name != ".."
+    ]
+    parsed.checklist = _rows(Errand, record.get("checklist"))
+    return parsed
 
 
 def _rows(kind: type[Row], rows: Any) -> list[Row]:
-    listed = [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
-    return [kind(**{name: str(row.get(name, "")) for name in kind.__dataclass_fields__}) for row in listed]
+    return [_row(kind, row) for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
+
+
+def _row(kind: type[Row], row: Record) -> Row:
+    """A value of the wrong type counts as missing."""
+    values: Record = {}
+    for each in fields(kind):
+        value = row.get(each.name)
+        if each.type in (str, int):
+            values[each.name] = value if type(value) is each.type else 0 if each.type is int else ""
+        elif each.name == "added" and isinstance(value, list):
+            values[each.name] = tuple(map(str, value))
+    return kind(**values)

@@ -51,7 +51,7 @@ def block_sensitivity(block: "Block", restricted: dict[str, Sensitivity]) -> Sen
 
 def current_sensitivity(memory: Memory, block: "Block") -> Sensitivity:
     """A tagged file counts wherever in the project it is, not only in a layer."""
-    others = (name for name in block.read if name.lower().endswith(MARKDOWN_SUFFIXES) and not memory.has(name))
+    others = (name for name in block.read if name.lower().endswith(MARKDOWN_SUFFIXES))
     return max([block_sensitivity(block, restricted_files(memory)), *(_tag_of(memory, name) for name in others)])
 
 
@@ -69,6 +69,9 @@ def _tag_of(memory: Memory, name: str) -> Sensitivity:
 def may_be_quoted(memory: Memory, block: "Block") -> bool:
     """Whether text from this block may go into a draft, which Claude and the team will read."""
     personal = any(Path(path).name.lower() == "claude.local.md" for path in (*block.read, *block.files))
+    personal = personal or any(
+        (document := memory.find(name)) and document.layer is Layer.PERSONAL for name in block.read
+    )
     return release("", Exit.CLAUDE, current_sensitivity(memory, block), personal=personal) is not None
 
 

@@ -1,15 +1,23 @@
 """Skills: a SKILL.md and the references that ship with it."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
+from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.text.editing import add_items, add_section, bullets
 from lamina.core.text.frontmatter import header_lines
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.regex import regex
+from lamina.core.text.safe_names import safe_part
 from lamina.core.text.splice import join_lines
-from lamina.core.text.words import slug
+from lamina.core.text.words import fold, slug
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.patterns import SKILL_RESOURCES
+
+_RESOURCES = regex(r"resources|references|recursos|referencias")
 
 
 class Skill(NamedTuple):
@@ -50,6 +58,24 @@ def skill_name(document: Document) -> str:
     return document.page.meta.get("name") or document.path.parent.name
 
 
+def skill_named(memory: Memory, name: str | None) -> Skill:
+    """By its header's name or its folder's. Without a name, the main one."""
+    for skill in skills(memory):
+        if name in (None, skill.file.name, skill_name(memory.read(skill.file))):
+            return skill
+    if found := next((skill for skill in skills(memory) if skill.folder.name == name), None):
+        return found
+    if name and "/" not in name and os.path.isdir(memory.root / ".claude" / "skills" / name):
+        raise UserError(f".claude/skills/{name} has no SKILL.md.")
+    known = ", ".join(skill_name(memory.read(skill.file)) for skill in skills(memory)[:12])
+    hint = f"There are: {known}." if known else "`lamina skill new NAME` starts one."
+    raise UserError(f"No skill is called {name!r}." if name else "This project has no skill.", hint=hint)
+
+
+def references_folder(skill_folder: Path) -> Path:
+    return skill_folder / ("referencias" if (skill_folder / "referencias").is_dir() else "references")
+
+
 def skill_path(memory: Memory) -> Path:
     """The SKILL.md that lessons go to, which may not exist yet."""
     usable = {document.file for document in memory.open_documents(Layer.SKILL)}
@@ -85,5 +111,20 @@ def ships_with_a_skill(memory: Memory, path: Path) -> bool:
 
 
 def inert(text: str) -> str:
-    """In a skill, Claude Code runs !`command` in a shell."""
-    return text.replace("!`", "! `")
+    """In a skill, Claude Code runs !`command` in a shell, and fills in $ARGUMENTS."""
+    return text.replace("!`", "! `").replace("$ARGUMENTS", "$ ARGUMENTS")
+
+
+def overflow_path(skill_folder: Path, section_title: str) -> Path:
+    """Where a section's detail goes when the skill is distilled."""
+    return references_folder(skill_folder) / safe_part(f"{slug(section_title) or 'more'}.md")
+
+
+def with_pointer(page: Markdown, name: str, line: str, language: str) -> str:
+    """Claude opens only the references that SKILL.md names, so one that it lacks is listed under Resources."""
+    if name in page.text:
+        return page.text
+    section = next((each for each in page.sections if _RESOURCES.search(fold(each.title))), None)
+    if section:
+        return add_items(page, section, [line])
+    return add_section(page, "Recursos" if language == "es" else "Resources", bullets([line]))

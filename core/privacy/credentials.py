@@ -1,6 +1,5 @@
 """Finding and masking credentials: a table of patterns, each behind a cheap literal test."""
 
-import hashlib
 import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -89,6 +88,8 @@ _IDENTIFIER = regex(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[A-Z]+\d*(?:_[A-Z]+\d*)+|[
 
 def find_credentials(text: str, harmless: Collection[str] = ()) -> list[Credential]:
     """Matches in order, without overlaps, except those whose fingerprint the user marked as harmless."""
+    import hashlib  # slow to load, and the tool hook rarely gets this far
+
     found: list[Credential] = []
     line, position = 1, 0
     for start, stop, kind in sorted(_matches(text), key=lambda match: (match[0], -match[1])):

@@ -22,6 +22,11 @@ _STRICTEST_ALLOWED = {
 }
 
 
+def may_leave(way: Exit, sensitivity: Sensitivity, *, personal: bool = False) -> bool:
+    """For a whole file, before its text is looked at."""
+    return sensitivity <= _STRICTEST_ALLOWED[way] and not personal
+
+
 def release(
     text: str,
     way: Exit,
@@ -32,9 +37,7 @@ def release(
     harmless: Collection[str] = (),
 ) -> str | None:
     """The text as it may go out this way, or None if it may not."""
-    if sensitivity > _STRICTEST_ALLOWED[way]:
-        return None
-    if personal and not (way is Exit.CLAUDE and personal_switched_on):
+    if not may_leave(way, sensitivity, personal=personal and not (way is Exit.CLAUDE and personal_switched_on)):
         return None
     if way is Exit.CLAUDE:
         return mask(text, harmless)

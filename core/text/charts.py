@@ -5,9 +5,9 @@ from collections.abc import Sequence
 _HEIGHTS = "▁▂▃▄▅▆"  # taller ones would run into the row above
 
 
-def sparkline(values: Sequence[float], width: int) -> str:
+def sparkline(values: Sequence[float], width: int, top: float = 0) -> str:
     """The latest values, scaled from zero so that a small change looks small."""
-    shown, top = values[-width:], max(values[-width:], default=0) or 1
+    shown, top = values[-width:], top or max(values[-width:], default=0) or 1
     return "".join(_HEIGHTS[round(value / top * (len(_HEIGHTS) - 1))] for value in shown)
 
 
@@ -15,3 +15,9 @@ def change(before: float, now: float) -> str:
     if not before:
         return "new" if now else ""
     return f"{now / before - 1:+.0%}".replace("-", "−") if abs(now / before - 1) >= 0.005 else "same"
+
+
+def columns(values: Sequence[float], top: float, height: int) -> list[str]:
+    """One column for each value, as rows from the top down. A value above zero always shows."""
+    eighths = [max(int(value > 0), round(value / (top or 1) * height * 8)) for value in values]
+    return ["".join(" ▁▂▃▄▅▆▇█"[min(8, max(0, each - row * 8))] for each in eighths) for row in reversed(range(height))]

@@ -94,3 +94,8 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def word_set(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
+
+
+def natural_order(name: str) -> list[str]:
+    """A sort key that puts `week 2` before `week 10`."""
+    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"([0-9]+)", fold(name))]

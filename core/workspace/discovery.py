@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from lamina.core.errors import Notice, UserError, cause
 from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
@@ -31,6 +32,8 @@ class Discovery(NamedTuple):
     """Where a change could alter the result: what a live view watches."""
     exercise_folder: Path | None
     notices: tuple[Notice, ...]
+    copies: tuple[MemoryFile, ...] = ()
+    """Claude Code's copies of the project's skills. They are watched, but not read as memory a second time."""
 
 
 def discover(workspace: Workspace) -> Discovery:
@@ -61,7 +64,17 @@ class _Finder:
         order = list(Layer)
         files = sorted(self._found.values(), key=lambda file: (order.index(file.layer), file.outside, file.name))
         notices = dict.fromkeys([*self._notices, *self._walk.notices])
-        return Discovery(tuple(files), tuple(sorted(self._folders)), exercise, tuple(notices))
+        copies = self._skill_copies(files)
+        own = tuple(file for file in files if file not in copies)
+        return Discovery(own, tuple(sorted(self._folders)), exercise, tuple(notices), tuple(sorted(copies)))
+
+    def _skill_copies(self, files: list[MemoryFile]) -> set[MemoryFile]:
+        top, root = self._workspace.homes.claude / "skills", self._workspace.root
+        skills = [file for file in files if file.layer is Layer.SKILL]
+        theirs = [file for file in skills if file.outside and file.path.is_relative_to(top)]
+        mains = [file.path for file in skills if theirs and not file.outside and file.path.name.lower() == "skill.md"]
+        names = {_stated_name(path) if path.parent == root else path.parent.name for path in mains}
+        return {file for file in theirs if file.path.relative_to(top).parts[0] in names}
 
     def _exercise_folder(self) -> Path | None:
         try:
@@ -74,6 +87,12 @@ class _Finder:
         return patterns.is_memory_folder(name) or f"{name}/".startswith(tuple(self._note_trees))
 
     def _take_folder(self, folder: Folder) -> None:
+        if any(
+            folder.name.startswith((f"{skill}origin/", f"{skill}origen/"))
+            for skill in self._skills
+            if "orig" in folder.name
+        ):
+            return  # a skill's untouched backup
         if folder.is_memory:
             self._folders.add(folder.path)
         if any(entry.name.lower() == "skill.md" for entry in folder.files):
@@ -167,6 +186,14 @@ class _Finder:
             if path.parent == self._workspace.root and unclaimed and os.path.isfile(path.parent / topic):
                 self._take(path.parent / topic, Layer.NOTES, trusted=False)
         return Layer.LEARNINGS if len(_LEARN_LINE.findall(text)) > len(topics) else Layer.NOTES
+
+
+def _stated_name(skill: Path) -> str:
+    try:
+        with skill.open("rb") as file:
+            return Markdown(decode(file.read(_INDEX_SAMPLE)).text).meta.get("name") or skill.parent.name
+    except OSError:
+        return ""
 
 
 def _has_better_claim(file: MemoryFile, known: MemoryFile) -> bool:

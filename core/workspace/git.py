@@ -1,7 +1,6 @@
 """Reading git, in a way that lets no repository's config run a program."""
 
 import os
-import subprocess
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -143,6 +142,8 @@ def linked_worktrees(root: Path) -> list[Path]:
 
 def _git(root: Path, *arguments: str, settings: dict[str, str] | None = None, literal: bool = True) -> str | None:
     """The output, or None if git is missing or fails."""
+    import subprocess  # a session's start hook never runs git, and has no time to load this
+
     top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)
     if top is None:
         return None

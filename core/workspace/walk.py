@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _NEVER_MEMORY = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", "site-packages"}
 # Copies of other projects' files, or of this one's.
 _NOT_THIS_PROJECT = {"vendor", "third_party", "venv", "fixtures", "templates", "origin", "origen", "skill_desktop"}
+# `connect` writes this skill. It is wiring: no lesson may be promoted into it.
+WRAP_UP_SKILL = ".claude/skills/lamina-wrap-up"
 _PROJECT_DEPTH = 6
 _MEMORY_DEPTH = 40
 
@@ -78,7 +80,7 @@ class Walk:
         ignored: _Ignores | None = None
         for entry in folders:
             child = name + fold(entry.name)
-            if entry.name in _NEVER_MEMORY or child.count("/") >= _MEMORY_DEPTH:
+            if entry.name in _NEVER_MEMORY or child == WRAP_UP_SKILL or child.count("/") >= _MEMORY_DEPTH:
                 continue
             if is_memory(child):
                 if entry.is_symlink() and not self._may_follow(entry, trusted):

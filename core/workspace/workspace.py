@@ -14,6 +14,7 @@ from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.layer import Layer
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+PACKAGE_SUFFIXES = (".zip", ".skill")
 _TOOL_FOLDERS = {".git", ".hg", ".svn"}
 
 
@@ -94,7 +95,10 @@ class Workspace:
         identity.register(self.root, self.data, witnesses)
 
     def name_of(self, path: Path) -> str:
-        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else path.as_posix()
+        # Discovery asks for every file, and `relative_to` would be a third of its time.
+        if (name := path.as_posix()).startswith(inside := f"{self.root.as_posix()}/"):
+            return name.removeprefix(inside)
+        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else name
 
     def locate(self, name: str) -> Path:
         return Path(os.path.normpath(self.root / name))
@@ -112,11 +116,19 @@ class Workspace:
         real = Path(os.path.realpath(path))
         if path.is_relative_to(self.private_notes) and real.is_relative_to(os.path.realpath(self.private_notes)):
             return real
-        if not self.holds(path):
+        if not self.holds(path) and not self.is_beyond(path):
             raise UserError(f"{self.name_of(path)} leads outside the workspace, so Lamina will not touch it.")
         if not is_same_kind(path, real):
             raise UserError(f"{self.name_of(path)} is a link to {self.name_of(real)}, another kind of file.")
         return real
+
+    def is_beyond(self, path: Path) -> bool:
+        """Whether it is one of the places outside that the user can ask for: their skills and rules, or a package."""
+        if path.is_relative_to(self.root) or ".." in path.parts:
+            return False
+        claude = self.homes.claude
+        is_theirs = any(path.is_relative_to(claude / name) for name in ("skills", "rules", "CLAUDE.md"))
+        return (is_theirs or path.suffix.lower() in PACKAGE_SUFFIXES) and not self.holds(path)
 
     def can_hold_exercise(self, folder: Path) -> bool:
         """Clearing empties this folder, so it must be a folder of its own."""

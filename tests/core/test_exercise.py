@@ -17,7 +17,7 @@ def test_loading_copies_the_tree_and_leaves_the_originals(project, course):
     before = course.state()
     project.run("exercise", "load", course.root, "--yes")
 
-    assert Folder(project.root / "rag").state() == course.state() == before
+    assert (project.read("rag/brief.md"), course.state()) == (course.read("brief.md"), before)
     shown = project.json("exercise", "show")
     assert (shown["title"], shown["stage"], shown["files"][0]["path"]) == ("Recursion", "work", "rag/brief.md")
 
@@ -31,12 +31,14 @@ def test_what_cannot_be_loaded_is_named_and_the_rest_still_loads(project, course
     warnings = project.json("exercise", "load", course.root, "--yes")["warnings"]
 
     assert sorted(warning["path"].rpartition("/")[2] for warning in warnings) == ["diary.md", "slides.pdf"]
-    assert project.names("rag/**/*") == ["rag/brief.md", "rag/notes.txt", "rag/src/flatten.py"]
+    assert project.names("rag/**/*") == ["rag/brief.md", "rag/notes.md", "rag/src/flatten.py.md"]
 
 
-def test_a_file_with_a_credential_is_refused(project, course):
+def test_a_credential_is_masked_in_the_copy_and_named(project, course):
     course.write("settings.py", f"KEY = '{KEY}'\n")
-    assert "rag/settings.py, line 1" in project.run("exercise", "load", course.root, "--yes", code=1).stderr
+    result = project.run("exercise", "load", course.root, "--yes")
+    assert "settings.py: holds what looks like a credential" in result.stderr
+    assert KEY not in result.output + project.read("rag/settings.py.md")
 
 
 def test_files_with_one_name_both_survive(project, course):
@@ -46,7 +48,17 @@ def test_files_with_one_name_both_survive(project, course):
 
 def test_one_exercise_is_active_at_a_time(project, course):
     project.run("exercise", "load", course.root, "--yes")
-    assert "Clear it first" in project.run("exercise", "load", course.root, "--yes", code=1).stderr
+    other = course.write("../other.md", "# Loops\n")
+    assert "Clear it first" in project.run("exercise", "load", other, "--yes", code=1).stderr
+    project.run("exercise", "load", other, "--add", "--yes")
+    assert len(project.json("exercise", "show")["files"]) == 4
+
+
+def test_loading_the_same_material_again_brings_only_what_is_new(project, course):
+    project.run("exercise", "load", course.root, "--yes")
+    course.write("late.md")
+    changes = project.json("exercise", "load", course.root, "--yes")["changes"]
+    assert [each["path"] for each in changes] == ["rag/late.md"]
 
 
 def test_a_rag_folder_that_holds_something_else_is_never_touched(project, course):
@@ -62,6 +74,7 @@ def test_a_rag_folder_that_holds_something_else_is_never_touched(project, course
 
 def test_a_cleared_exercise_is_searchable_and_can_be_restored(project, course):
     project.run("exercise", "load", course.root, "--yes")
+    loaded = Folder(project.root / "rag").state()
     project.run("exercise", "clear", "--yes")
     assert list((project.root / "rag").iterdir()) == []
     assert [hit["layer"] for hit in project.json("search", "zebra")] == ["archive"]
@@ -69,7 +82,7 @@ def test_a_cleared_exercise_is_searchable_and_can_be_restored(project, course):
 
     project.run("exercise", "restore", "recursion", "--yes")
 
-    assert Folder(project.root / "rag").state() == course.state()
+    assert Folder(project.root / "rag").state() == loaded
     assert [hit["layer"] for hit in project.json("search", "zebra")] == ["exercise"]
 
 
@@ -109,11 +122,11 @@ def test_the_tutor_preset_keeps_one_checklist_until_it_is_ticked(project, course
     assert checklist() == ["upload brief.md"]
     project.run("exercise", "clear", "--yes")
     project.run("exercise", "load", course.root / "notes.txt", "--yes")
-    assert checklist() == ["remove brief.md", "upload notes.txt"]
+    assert checklist() == ["remove brief.md", "upload notes.md"]
 
     project.run("exercise", "tick", "brief.md", "--yes")
 
-    assert checklist() == ["upload notes.txt"]
+    assert checklist() == ["upload notes.md"]
 
 
 def test_other_projects_have_no_checklist(project, course):

@@ -45,6 +45,7 @@ CHECKLIST = group(
     go_on("Save", "Take what is ticked off the list"),
     Command("space", "tick", "Tick", "Tick or untick the selection", in_bar=True),
     Command("a", "tick_all", "All", "Tick everything", in_bar=True),
+    Command("p", "review", "Privacy", "Check the files for personal data before you upload them", in_bar=True),
 )
 
 GROUPS = (SESSIONS, SESSION, CONVERSATIONS, DRAFTER, FILES, LOAD, CHECKLIST)

@@ -19,8 +19,8 @@ from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command
 from lamina.tui.commands.finding import BROWSE
+from lamina.tui.rotation import after_a_rotation
 from lamina.tui.screens.base import Base
-from lamina.tui.screens.checklist import offer_checklist
 from lamina.tui.screens.reader import ReaderScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
@@ -118,7 +118,7 @@ class BrowseScreen(Base[None]):
 
     def action_restore(self) -> None:
         if shelf := self._shelf():
-            self.lamina.propose(lambda memory: plan_restore(memory, shelf), lambda: offer_checklist(self.lamina))
+            self.lamina.propose(lambda memory: plan_restore(memory, shelf), lambda: after_a_rotation(self.lamina))
         else:
             self.lamina.tell("Select a file of an archived exercise first.")
 

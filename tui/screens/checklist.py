@@ -1,18 +1,13 @@
 """What the user must do by hand in a claude.ai Project, which Lamina cannot reach."""
 
-from itertools import islice
-from typing import TYPE_CHECKING
-
 from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.changes.apply import plan_and_apply
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.changes.history import History
 from lamina.core.flows.rotate import plan_tick
-from lamina.core.layers.exercise import Errand, exercise_record
+from lamina.core.layers.exercise import Errand
 from lamina.core.text.display import one_line
-from lamina.core.workspace.records import EXERCISE_RECORD
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.material import CHECKLIST
@@ -20,9 +15,6 @@ from lamina.tui.screens.base import Dialog
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.line import Line
 from lamina.tui.widgets.rows import Row, RowList
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
 
 
 class ChecklistScreen(Dialog[None]):
@@ -58,6 +50,15 @@ class ChecklistScreen(Dialog[None]):
         self._ticked = set(self._errands)
         self._draw()
 
+    def offers(self, action: str) -> bool:
+        return action != "review" or any(errand.action == "upload" for errand in self._errands)
+
+    def action_review(self) -> None:
+        from lamina.tui.outgoing import review_exercise
+
+        if self.offers("review"):
+            review_exercise(self.lamina)
+
     def action_go_on(self) -> None:
         """The list is its own preview: the change is exactly what is ticked."""
         app, ticked = self.lamina, set(self._ticked)
@@ -83,14 +84,3 @@ class ChecklistScreen(Dialog[None]):
             for errand in self._errands
         ]
         self._list.update_rows(rows, lambda errand: errand)
-
-
-def offer_checklist(app: "LaminaApp") -> None:
-    """Show the checklist if the change just applied left something on it."""
-
-    def pending() -> list[Errand]:
-        memory = app.fresh_memory()
-        touched = any(EXERCISE_RECORD in entry.paths for entry in islice(History(app.workspace).entries(), 1))
-        return exercise_record(memory).checklist if touched else []
-
-    in_background(app, pending, lambda errands: errands and app.push_screen(ChecklistScreen(errands)))

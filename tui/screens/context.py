@@ -15,8 +15,8 @@ from lamina.core.workspace.storage import store
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.finding import CONTEXT
+from lamina.tui.rotation import after_a_rotation
 from lamina.tui.screens.base import Base
-from lamina.tui.screens.checklist import offer_checklist
 from lamina.tui.screens.prompt import Prompt
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Reading
@@ -84,7 +84,7 @@ class ContextScreen(Base[None]):
     def action_back(self) -> None:
         self.leave()
         if self._after_wrap_up:
-            offer_checklist(self.lamina)
+            after_a_rotation(self.lamina)
 
     def action_copy(self) -> None:
         self._copy_when_built = self._building

@@ -9,7 +9,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import Notice
 from lamina.core.flows.initialise import plan_init
 from lamina.core.flows.rebuild import plan_rebuild
-from lamina.core.flows.rotate import plan_clear, plan_restore
+from lamina.core.flows.rotate import plan_restore
 from lamina.core.layers.exercise import Shelved, active_exercise, exercise_record
 from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory
@@ -18,8 +18,9 @@ from lamina.core.text.dates import days_ago
 from lamina.core.workspace import git
 from lamina.core.workspace.opened import Opened, other_workspaces
 from lamina.tui.background import in_background
+from lamina.tui.rotation import after_a_rotation, clear_exercise, finish_exercise
 from lamina.tui.screens.base import Base
-from lamina.tui.screens.checklist import ChecklistScreen, offer_checklist
+from lamina.tui.screens.checklist import ChecklistScreen
 from lamina.tui.screens.load import LoadScreen
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.reader import ReaderScreen
@@ -95,23 +96,27 @@ def _propose_rebuild(
 
 
 def load(home: "HomeScreen", memory: Memory) -> None:
-    if exercise := active_exercise(memory):
-        home.lamina.tell(f"“{exercise.title}” is still loaded, and one exercise is active at a time. x clears it.")
-    else:
-        home.app.push_screen(LoadScreen())
+    home.app.push_screen(LoadScreen())
+
+
+def finish(home: "HomeScreen", memory: Memory) -> None:
+    finish_exercise(home.lamina, memory)
 
 
 def clear(home: "HomeScreen", memory: Memory) -> None:
-    if active_exercise(memory):
-        home.lamina.propose(plan_clear, lambda: offer_checklist(home.lamina))
-    else:
-        home.lamina.tell("No exercise is loaded. l loads one.")
+    clear_exercise(home.lamina, memory)
+
+
+def skill(home: "HomeScreen", memory: Memory) -> None:
+    from lamina.tui.screens.skill import SkillScreen
+
+    home.app.push_screen(SkillScreen(home.skill_choice))
 
 
 def restore(home: "HomeScreen", memory: Memory) -> None:
     def chosen(past: Shelved | None) -> None:
         if past:
-            home.lamina.propose(lambda memory: plan_restore(memory, past.shelf), lambda: offer_checklist(home.lamina))
+            home.lamina.propose(lambda memory: plan_restore(memory, past.shelf), lambda: after_a_rotation(home.lamina))
 
     options = [
         Option(past.title, past, f"cleared {past.cleared[:10]}") for past in reversed(exercise_record(memory).archived)

@@ -1,23 +1,27 @@
-"""Choosing the files of an exercise."""
+"""Choosing the files of an exercise, for now or for later."""
 
 from pathlib import Path
 
-from lamina.core.flows.rotate import plan_load
+from lamina.core.flows.exercise_queue import as_queued, enqueue
+from lamina.core.layers.exercise import active_exercise
+from lamina.core.text.words import counted
 from lamina.tui import commands
+from lamina.tui.background import in_background
 from lamina.tui.commands.material import FILES, LOAD
-from lamina.tui.screens.checklist import offer_checklist
+from lamina.tui.rotation import load_exercise
 from lamina.tui.screens.file_picker import FilePicker
+from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.prompt import Prompt
+
+WANTED = "PDF, Word, HTML, notebook, text or code: files or a folder"
 
 
 class LoadScreen(FilePicker):
     GROUPS = (FILES, LOAD, commands.LEAVING)
 
-    def __init__(self) -> None:
-        super().__init__(
-            "Load an exercise", "the files are copied, never changed", "Markdown, text or code: files or a folder"
-        )
-        self._title = ""
+    def __init__(self, *, may_queue: bool = False) -> None:
+        super().__init__("Load an exercise", "the originals are never changed", WANTED)
+        self._title, self._may_queue = "", may_queue
 
     def action_name(self) -> None:
         def changed(title: str) -> None:
@@ -27,9 +31,36 @@ class LoadScreen(FilePicker):
         self.app.push_screen(Prompt("The exercise's title", self._title, changed, one_line=True))
 
     def chosen(self, sources: list[Path]) -> None:
-        title = self._title
-        self.lamina.propose(lambda memory: plan_load(memory, sources, title), self._loaded)
+        exercise = active_exercise(self.lamina.memory) if self.lamina.memory else None
 
-    def _loaded(self) -> None:
-        self.leave()
-        offer_checklist(self.lamina)
+        def answered(answer: str | None) -> None:
+            if answer in ("queue", "each"):
+                self._queue(sources, each=answer == "each")
+            elif answer:
+                load_exercise(self.lamina, sources, self._title, add=answer == "add", then=self.leave)
+
+        if exercise is None and not self._may_queue:
+            answered("load")
+            return
+        options = [
+            *[Option("Load it now", "load")] * (exercise is None),
+            Option("Queue it", "queue", "as one later exercise"),
+            Option("Queue each", "each", "one exercise for each file or folder in it"),
+            *([Option("Add it", "add", f"to “{exercise.title}”")] if exercise else []),
+        ]
+        intro = f"“{exercise.title}” is still loaded, and one exercise is active at a time." if exercise else ""
+        self.app.push_screen(Picker("Now or later?", options, intro=intro), answered)
+
+    def _queue(self, sources: list[Path], *, each: bool) -> None:
+        app, title = self.lamina, self._title
+
+        def keep() -> int:
+            enqueue(app.current_memory(), new := as_queued(sources, title, each=each))
+            return len(new)
+
+        def kept(count: int) -> None:
+            app.tell(f"Queued {counted(count, 'exercise')}. Clearing one offers the next.")
+            app.reload(even_if_unchanged=True)
+            self.leave()
+
+        in_background(self, keep, kept)

@@ -1,5 +1,7 @@
 """The home screen's four panes."""
 
+from collections.abc import Callable
+
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
@@ -7,6 +9,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from lamina.core.layers.document import Document
+from lamina.tui.background import in_background
 from lamina.tui.overview import DocumentPaneContent, ExerciseContent, LearningsContent, Pointer
 from lamina.tui.theme import console_for
 from lamina.tui.widgets import paint
@@ -61,10 +64,23 @@ class Pane(Widget):
 
 
 class DocumentPane(Pane):
+    _later: Callable[[], Callable[[int], Text]] | None = None
+
     def fill(self, content: DocumentPaneContent) -> None:
         self.caption(content.subject, content.facts)
-        self.hint.show(content.hint)
         self.view.show(content.reading, outline=content.outline)
+        self._later = content.later
+        if content.later is None:
+            self.hint.show(content.hint)
+        elif not self.hint.lines(1):
+            self.hint.show(lambda width: Text())  # its row is kept free, so that nothing jumps
+        self.call_after_refresh(self._work_out_the_rest)
+
+    def _work_out_the_rest(self) -> None:
+        if later := self._later:
+            in_background(
+                self, later, lambda line: self.hint.show(line) if later is self._later else None, replacing="later"
+            )
 
 
 class ExercisePane(Pane):

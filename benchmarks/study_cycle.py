@@ -1,0 +1,89 @@
+"""Converting 133 PDFs, and a skill after 100 exercises
+
+Both sides of the ratio are whole processes that write one text file per PDF. Lamina's is `exercise load --yes` with
+an empty cache, so it includes the checks and the undo history. The PDFs are made here, unless LAMINA_BENCH_PDFS names
+a folder of real ones; those are cut into 133 parts.
+"""
+
+import os
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+import pypdfium2
+
+from benchmarks.measuring import LAMINA, report
+from tests.material import pdf
+from tests.studying import study
+from tests.support import Folder
+
+FILES, PAGES, ROUNDS = 133, 30, 5
+PLAIN_LOOP = """
+import pathlib, sys, pypdfium2
+for path in sorted(pathlib.Path(sys.argv[1]).glob("*.pdf")):
+    pages = [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path)]
+    (pathlib.Path(sys.argv[2]) / f"{path.stem}.txt").write_text("\\n".join(pages), errors="replace")
+"""
+
+
+def make_pdfs(folder):
+    """Each page has 40 lines of prose and 10 of code, both from the standard library."""
+    from pydoc_data.topics import topics
+
+    chance, words = random.Random(1), " ".join(topics.values()).split()
+    code = [line[:80] for line in Path(random.__file__).read_text().splitlines() if line.strip()]
+
+    def page():
+        start, first = chance.randrange(len(words) - 520), chance.randrange(len(code) - 10)
+        prose = (" ".join(words[at : at + 13])[:95] for at in range(start, start + 520, 13))
+        return "\n".join([*prose, *(f"|{line}" for line in code[first : first + 10])])
+
+    for number in range(FILES):
+        (folder / f"lecture {number}.pdf").write_bytes(pdf(*(page() for _ in range(PAGES))))
+
+
+def cut_pdfs(source, folder):
+    books = [pypdfium2.PdfDocument(path) for path in sorted(Path(source).rglob("*.pdf")) if not path.is_symlink()]
+    parts = [(first, book) for book in books for first in range(0, len(book), PAGES)]
+    for number, (first, book) in enumerate(sorted(parts, key=lambda part: part[0])[:FILES]):
+        part = pypdfium2.PdfDocument.new()
+        part.import_pages(book, list(range(first, min(first + PAGES, len(book)))))
+        part.save(folder / f"part {number}.pdf")
+
+
+def seconds(*command):
+    start = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def run(scratch):
+    (course := scratch / "course").mkdir()
+    source = os.environ.get("LAMINA_BENCH_PDFS")
+    cut_pdfs(source, course) if source else make_pdfs(course)
+    ours, plain, again = [], [], []
+    for number in range(ROUNDS):
+        (project := scratch / f"project{number}").mkdir()
+        (out := scratch / f"out{number}").mkdir()
+        load = (*LAMINA, "-C", project, "exercise", "load", course, "--yes")
+        plain.append(seconds(sys.executable, "-c", PLAIN_LOOP, course, out))
+        ours.append(seconds(*load))
+        again.append(seconds(*load))
+        assert len(list((project / "rag").iterdir())) == len(list(course.iterdir()))
+    label = f"{len(list(course.iterdir()))} {'real' if source else 'made'} PDFs"
+    report(f"{label}, against a plain loop", median(ours) * 1000, median(plain) * 1000, "ms", 1.2)
+    report("the same, already converted", median(again) * 1000, median(plain) * 1000, "ms")
+
+    (scratch / "learner").mkdir()
+    outcome = study(Folder(scratch / "learner"), Folder(scratch / "exercises"), 100)
+    is_met = (
+        outcome.in_the_rag == [outcome.last] and outcome.skill_lines < 1000 and not outcome.lost + outcome.not_found
+    )
+    print(
+        f"  after 100 exercises: {len(outcome.in_the_rag)} in the RAG, a skill of {outcome.skill_lines} lines "
+        f"(distilled {outcome.distillings} times), {len(outcome.lost)} of {outcome.accepted} lessons lost, "
+        f"{len(outcome.not_found)} exercises not found: {'met' if is_met else 'MISSED'}"
+    )

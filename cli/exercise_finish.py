@@ -1,0 +1,63 @@
+"""The command that documents an exercise and feeds the skill."""
+
+import click
+
+from lamina.cli.common import current_workspace, input_name, read_input
+from lamina.cli.loading import what_comes_next
+from lamina.cli.output import note
+from lamina.cli.settling import settles
+from lamina.cli.writing import Approval, write, writes
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.flows.admission import Settle
+from lamina.core.flows.finish import Choice, Proposal, is_near_its_budget, plan_finish, proposals_for
+from lamina.core.flows.summarise import draft_summary
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.summary import read_summary
+
+_KEYS = {"a": Choice.ADD, "m": Choice.MERGE, "s": Choice.SUPERSEDE, "x": Choice.SKIP}
+
+
+@click.command("finish")
+@click.option("--from", "source", metavar="FILE", help="The summary, or - for stdin.  [default: drafted for you]")
+@click.option("--clear", is_flag=True, help="Move the exercise to the archive too.")
+@settles
+@writes
+def finish(approval: Approval, source: str | None, clear: bool, settle: Settle | None) -> None:
+    """Save the exercise's summary with the skill, and add its lessons to the skill's sections.
+
+    A summary has the headings Key concepts, Errors found and Patterns learned.
+    """
+    memory = Memory(current_workspace())
+    summary = read_summary(read_input(source), input_name(source)) if source else draft_summary(memory).summary
+    asked = {each.text: _ask(each) for each in proposals_for(memory, summary)} if approval.asks and not settle else {}
+    extra: dict[str, object] = {"summary": summary}
+
+    def plan(memory: Memory) -> ChangeSet:
+        decisions = [(each, asked.get(each.text) or _by_flag(each, settle)) for each in proposals_for(memory, summary)]
+        extra["lessons"] = [
+            {"text": each.text, "section": each.section, "choice": choice} for each, choice in decisions
+        ]
+        return plan_finish(memory, summary, decisions, clear=clear)
+
+    if write(approval, plan, extra):
+        if is_near_its_budget(Memory(current_workspace())):
+            note("The skill is near its budget. `lamina skill distil` shrinks it.")
+        what_comes_next(approval)
+
+
+def _by_flag(proposal: Proposal, settle: Settle | None) -> Choice:
+    if settle is None or proposal.check in ("", "duplicate"):
+        return proposal.suggested
+    return Choice.SUPERSEDE if settle is Settle.SUPERSEDE else Choice.ADD
+
+
+def _ask(proposal: Proposal) -> Choice:
+    note(f"\n{proposal.section}: {proposal.text}")
+    for clash in proposal.clashes[:3]:
+        note(f"  {clash.notice}")
+    for statement in proposal.related:
+        note(f"  on the subject, line {statement.line}: {statement.text}")
+    keys = list(_KEYS) if proposal.clashes else ["a", "x"]
+    default = next(key for key in keys if _KEYS[key] is proposal.suggested)
+    question = "  " + ", ".join(f"{key} {_KEYS[key]}" for key in keys)
+    return _KEYS[click.prompt(question, default, type=click.Choice(keys), show_choices=False, err=True)]

@@ -1,0 +1,72 @@
+"""The commands for the exercises that come next."""
+
+import click
+
+from lamina.cli.common import current_workspace, given_path
+from lamina.cli.loading import load_queued, pages_option
+from lamina.cli.output import note, say, say_json, say_table
+from lamina.cli.writing import Approval, approves, writes
+from lamina.core.errors import UserError
+from lamina.core.flows import exercise_queue
+from lamina.core.flows.exercise_queue import Queued, queue
+from lamina.core.layers.memory import Memory
+from lamina.core.text.words import counted
+
+
+@click.command("queue")
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.option("--title", default="", help="[default: the brief's title, or the file's name]")
+@click.option("--each", is_flag=True, help="One exercise for each path, or for each entry of a lone folder.")
+@writes
+def enqueue(approval: Approval, paths: tuple[str, ...], title: str, each: bool) -> None:
+    """Put files or folders in line as a later exercise, or list the queue."""
+    memory, approved = Memory(current_workspace()), False
+    if paths:
+        new = exercise_queue.as_queued([given_path(path) for path in paths], title, each=each)
+        for queued in new:
+            note(f"  {queued.title}")
+        with approves(approval, f"Queue {counted(len(new), 'exercise')}?") as approved:
+            if approved:
+                exercise_queue.enqueue(memory, new)
+    _report(approval, memory, approved)
+
+
+@click.command("unqueue")
+@click.argument("number", type=click.IntRange(1))
+@writes
+def unqueue(approval: Approval, number: int) -> None:
+    """Take an exercise out of the queue, by its number."""
+    memory = Memory(current_workspace())
+    if number > len(waiting := queue(memory)):
+        raise UserError(f"The queue has {counted(len(waiting), 'exercise')}.")
+    with approves(approval, f"Take “{waiting[number - 1].title}” out?") as approved:
+        if approved:
+            exercise_queue.dequeue(memory, waiting[number - 1])
+    _report(approval, memory, approved)
+
+
+@click.command("next")
+@pages_option
+@writes
+def load_next(approval: Approval, pages: str | None) -> None:
+    """Load the first exercise of the queue."""
+    if not (waiting := queue(Memory(current_workspace()))):
+        raise UserError("The queue is empty.", hint="`lamina exercise queue PATH` adds to it.")
+    load_queued(approval, waiting[0], pages)
+
+
+def say_queue(waiting: list[Queued]) -> None:
+    if waiting:
+        say("\nIn the queue", bold=True)
+        say_table([["", str(number), each.title, each.paths[0]] for number, each in enumerate(waiting, 1)], right=(1,))
+
+
+def _report(approval: Approval, memory: Memory, applied: bool) -> None:
+    waiting = queue(memory)
+    if approval.as_json:
+        listed = [{"title": each.title, "paths": each.paths} for each in waiting]
+        say_json({"applied": applied, "changes": [], "warnings": [], "queue": listed})
+    elif waiting:
+        say_queue(waiting)
+    else:
+        say("The queue is empty.")

@@ -1,0 +1,72 @@
+"""The flags and the questions that settle what the firewall found."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+import click
+
+from lamina.cli.output import note
+from lamina.cli.writing import Approval
+from lamina.core.errors import Refusal, UserError
+from lamina.core.flows.firewall import Flag, Ruling, Unresolved, keep_rulings, rulings, unresolved
+from lamina.core.workspace.workspace import Workspace
+
+Answers = list[tuple[str, Ruling]]
+_EVERY = "all"
+_HINT = "--redact ID takes one out of the outgoing copy, and --allow ID lets personal data go. Both take `all`."
+
+
+def rules_on_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the two options, gathered in its `answers` argument."""
+
+    @click.option("--redact", metavar="ID", multiple=True, help="Take a flagged value out, or `all`. Remembered.")
+    @click.option("--allow", metavar="ID", multiple=True, help="Let personal data go, or `all`. Remembered.")
+    @wraps(command)
+    def with_answers(redact: tuple[str, ...], allow: tuple[str, ...], **arguments: Any) -> None:
+        answers = [*((name, Ruling.ALLOW) for name in allow), *((name, Ruling.REDACT) for name in redact)]
+        command(answers=answers, **arguments)
+
+    return with_answers
+
+
+@contextmanager
+def settled(
+    approval: Approval, answers: Answers, workspace: Workspace, flags: Sequence[Flag]
+) -> Iterator[dict[str, Ruling]]:
+    """Every ruling, old and new. The new ones are remembered unless this is a dry run or the user says no."""
+    old, new = rulings(workspace), dict[str, Ruling]()
+    flags = [flag for flag in flags if flag.id not in approval.harmless]
+    for name, ruling in sorted(answers, key=lambda answer: answer[0] == _EVERY):
+        new |= dict.fromkeys(_meant(name, ruling, flags, old | new), ruling)
+    for flag in {flag.id: flag for flag in reversed(unresolved(flags, old | new))}.values() if approval.asks else ():
+        new[flag.id] = _ask(flag)
+    try:
+        yield old | new
+    except Unresolved as refusal:
+        if new and approval.yes and not approval.dry_run:
+            keep_rulings(workspace, new)
+        raise Refusal(refusal.message, refusal.notices, hint=_HINT) from None
+    if new and not approval.dry_run:
+        keep_rulings(workspace, new)
+
+
+def _meant(name: str, ruling: Ruling, flags: Sequence[Flag], ruled: dict[str, Ruling]) -> list[str]:
+    if name == _EVERY:
+        return [flag.id for flag in unresolved(flags, ruled) if ruling is Ruling.REDACT or not flag.is_credential]
+    flag = next((flag for flag in flags if flag.id == name), None)
+    if flag is None:
+        raise UserError(f"Nothing is flagged with the ID {name}.")
+    if flag.is_credential and ruling is Ruling.ALLOW:
+        raise UserError(f"{flag.path}, line {flag.line}, has a credential, which can be redacted but not allowed.")
+    return [name]
+
+
+def _ask(flag: Flag) -> Ruling:
+    note(f"{flag.path}:{flag.line}: {flag.kind}: {flag.value}")
+    if flag.is_credential:
+        click.confirm("  Redact it?", default=True, abort=True, err=True)
+        return Ruling.REDACT
+    answer = click.prompt("  r redact, a allow", "r", type=click.Choice(["r", "a"]), show_choices=False, err=True)
+    return Ruling.REDACT if answer == "r" else Ruling.ALLOW

@@ -1,0 +1,102 @@
+"""Converting material, and loading it as the exercise."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from lamina.cli.common import current_workspace
+from lamina.cli.output import note, progress_bar
+from lamina.cli.writing import Approval, write
+from lamina.core.checks.budget import Level, exercise_meter, window_share
+from lamina.core.errors import UserError
+from lamina.core.flows.exercise_queue import Queued, queue
+from lamina.core.flows.material import Material, gather
+from lamina.core.flows.rotate import plan_load
+from lamina.core.layers.exercise import Errand, active_exercise, exercise_record
+from lamina.core.layers.memory import Memory
+from lamina.core.text.page_ranges import read_ranges
+from lamina.core.text.tokens import compact
+from lamina.core.text.words import counted
+from lamina.core.workspace.config import Budgets
+from lamina.core.workspace.harmless import mark_harmless
+
+pages_option = click.option("--pages", metavar="LIST", help="Only these pages of each PDF, such as 1-5,9.")
+
+
+def converted(approval: Approval, sources: Sequence[Path], pages: str | None, *, with_folder: bool = False) -> Material:
+    workspace, wanted = current_workspace(), None if pages is None else read_ranges(pages)
+    if approval.harmless:
+        mark_harmless(workspace, approval.harmless)
+    with progress_bar("Converting") as progress:
+        material = gather(workspace, sources, progress, with_folder=with_folder)
+    return material.only_pages(wanted) if wanted else material
+
+
+def load_exercise(
+    approval: Approval, sources: Sequence[Path], title: str, pages: str | None, *, add: bool = False, queued: str = ""
+) -> None:
+    material, budgets = converted(approval, sources, pages).titled(title), current_workspace().config.budgets
+    note(_size(material, budgets))
+    if exercise_meter(material.tokens, budgets).level is Level.OVER:
+        if not approval.asks:
+            note("To load less, name fewer files or pass --pages.")
+        elif click.confirm(f"That is over {budgets.exercise_percent}%. Pick files or pages?", default=True, err=True):
+            material = _picked(material)
+            note(_size(material, budgets))
+    extra: dict[str, object] = {"tokens": material.tokens, "share": round(material.tokens / budgets.window_tokens, 4)}
+    if write(approval, lambda memory: plan_load(memory, material, add=add, queued=queued), extra):
+        what_comes_next(approval)
+
+
+def load_queued(approval: Approval, queued: Queued, pages: str | None = None) -> None:
+    load_exercise(approval, queued.sources, queued.title if queued.is_named else "", pages, queued=queued.id)
+
+
+def what_comes_next(approval: Approval) -> None:
+    memory = Memory(current_workspace())
+    if waiting := [] if active_exercise(memory) else queue(memory):
+        if approval.asks and not approval.as_json and click.confirm(f"Load “{waiting[0].title}” next?", err=True):
+            load_queued(approval, waiting[0])
+            return
+        note(f"Next in the queue: {waiting[0].title}. `lamina exercise next` loads it.")
+    for line in checklist_lines(exercise_record(memory).checklist):
+        note(line)
+
+
+def checklist_lines(errands: list[Errand]) -> list[str]:
+    lines = [f"  [ ] {errand.action} {errand.file} ({errand.exercise})" for errand in errands]
+    return ["\nTo do in your claude.ai Project, then `lamina exercise tick`:", *lines] if errands else []
+
+
+def _size(material: Material, budgets: Budgets) -> str:
+    share = window_share(material.tokens, budgets)
+    return f"{counted(len(material.pieces), 'file')}, about {compact(material.tokens)} tokens: {share} of the window."
+
+
+def _picked(material: Material) -> Material:
+    for number, piece in enumerate(material.pieces, 1):
+        note(f"{number:>4}  {'~' + compact(piece.tokens):>7}  {piece.name}")
+    numbers = _ask_numbers("Which files?", len(material.pieces))
+    pieces = [piece for number, piece in enumerate(material.pieces, 1) if number in numbers]
+    return material._replace(
+        pieces=[
+            replace(piece, pages=_ask_numbers(f"Which pages of {piece.name}?", len(piece.converted.pages)))
+            if len(piece.converted.pages) > 1
+            else piece
+            for piece in pieces
+        ]
+    )
+
+
+def _ask_numbers(question: str, last: int) -> frozenset[int]:
+    while True:
+        try:
+            numbers = read_ranges(click.prompt(question, default=f"1-{last}", err=True))
+        except UserError as error:
+            note(str(error))
+            continue
+        if min(numbers) <= last:
+            return numbers
+        note(f"The last is {last}.")

@@ -1,0 +1,178 @@
+import os
+from pathlib import Path
+
+import click
+
+from lamina.cli.common import current_workspace, given_path, reads
+from lamina.cli.firewall import Answers, rules_on_flags, settled
+from lamina.cli.loading import converted, pages_option
+from lamina.cli.output import note, say, say_json, say_table
+from lamina.cli.writing import Approval, write, writes
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.errors import Refusal
+from lamina.core.flows.doctor.finding import Severity
+from lamina.core.flows.skills import distil
+from lamina.core.flows.skills.authoring import plan_add_references, plan_new_skill, plan_safe_names
+from lamina.core.flows.skills.check import MOST_FILES, UNSAFE_NAME
+from lamina.core.flows.skills.claude_copy import EditedThere, Edits, plan_sync
+from lamina.core.flows.skills.contents import contents_of
+from lamina.core.flows.skills.copies import copies_of
+from lamina.core.flows.skills.pack import Package
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import skill_named
+from lamina.core.text.words import counted
+
+name_argument = click.argument("name", required=False)
+_RENAME = "`lamina skill fix-names` renames the files, and updates links to them."
+
+
+@click.group("skill")
+def command() -> None:
+    """Start, check, distil, sync and pack skills. NAME defaults to the project's main skill."""
+
+
+@command.command("new")
+@click.argument("name")
+@click.option("--description", default="", help="What it does, and when Claude should use it.")
+@writes
+def new(approval: Approval, name: str, description: str) -> None:
+    """Start a skill in .claude/skills/."""
+    write(approval, lambda memory: plan_new_skill(memory, name, description))
+
+
+@command.command("add")
+@click.argument("name")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@pages_option
+@writes
+def add(approval: Approval, name: str, paths: tuple[str, ...], pages: str | None) -> None:
+    """Convert files or folders to Markdown, into the skill's references."""
+    skill_named(Memory(current_workspace()), name)
+    material = converted(approval, [given_path(path) for path in paths], pages, with_folder=True)
+    write(approval, lambda memory: plan_add_references(memory, skill_named(memory, name), material))
+
+
+@command.command("check")
+@name_argument
+@reads
+def check(as_json: bool, name: str | None) -> None:
+    """Name every reason why an upload would fail. Exit 1 if there is one."""
+    package = _package(name)
+    findings = package.findings
+    if as_json:
+        say_json(
+            [{key: getattr(each, key) for key in ("check", "severity", "path", "line", "message")} for each in findings]
+        )
+    for each in findings if not as_json else ():
+        say(f"{each.path}:{each.line}: {each.severity}: {each.message}")
+    if any(each.subject == UNSAFE_NAME for each in findings):
+        note(_RENAME)
+    if errors := sum(each.severity is Severity.ERROR for each in findings):
+        note(f"An upload of {package.name} would fail: {counted(errors, 'error')}.")
+        raise SystemExit(1)
+    note(f"{package.name} can be uploaded: {counted(len(package.contents.files), 'file')}.")
+
+
+@command.command("show")
+@name_argument
+@reads
+def show(as_json: bool, name: str | None) -> None:
+    """Say whether the workspace's, Claude Code's and the ZIP's copies are current."""
+    copies = copies_of(_package(name))
+    if as_json:
+        say_json({key: {"state": each.state, "path": each.place} for key, each in copies._asdict().items()})
+    else:
+        say_table(copies)
+
+
+@command.command("fix-names")
+@name_argument
+@writes
+def fix_names(approval: Approval, name: str | None) -> None:
+    """Give the skill's files names that an upload accepts, and update links to them."""
+    write(approval, lambda memory: plan_safe_names(memory, skill_named(memory, name)))
+
+
+@command.command("distil")
+@name_argument
+@writes
+def distil_skill(approval: Approval, name: str | None) -> None:
+    """Merge repeats, and move detail to the references until the skill is well under its budget."""
+
+    def plan(memory: Memory) -> ChangeSet:
+        skill = skill_named(memory, name)
+        page = memory.read(skill.file).page
+        steps = distil.suggested(page, distil.steps_for(page), memory.workspace.config.budgets.skill_lines)
+        return distil.plan_distil(memory, skill, page, steps)
+
+    write(approval, plan)
+
+
+@command.command("sync")
+@name_argument
+@click.option(
+    "--bring-back", "edits", flag_value="bring-back", help="Merge edits made to Claude Code's copy into yours."
+)
+@click.option("--overwrite", "edits", flag_value="overwrite", help="Replace edits made to Claude Code's copy.")
+@writes
+def sync(approval: Approval, name: str | None, edits: str | None) -> None:
+    """Copy SKILL.md and its resource folders to Claude Code's skills folder."""
+
+    def plan(memory: Memory) -> ChangeSet:
+        skill = skill_named(memory, name)
+        return plan_sync(memory, skill, contents_of(memory, skill), Edits(edits) if edits else None)
+
+    try:
+        write(approval, plan)
+    except EditedThere as refusal:
+        if not approval.asks:
+            hint = "--bring-back merges those edits into the workspace, and --overwrite replaces them."
+            raise Refusal(refusal.message, refusal.notices, hint=hint) from None
+        note(refusal.message)
+        edits = click.prompt("The edits", "bring-back", type=click.Choice(list(map(str, Edits))), err=True)
+        write(approval, plan)
+
+
+@command.command("pack")
+@name_argument
+@click.option("--out", metavar="FILE", help="[default: skill_desktop/NAME.zip]")
+@click.option("--bundle", is_flag=True, help=f"Over {MOST_FILES} files, join the references folder by folder.")
+@rules_on_flags
+@writes
+def pack(approval: Approval, name: str | None, out: str | None, bundle: bool, answers: Answers) -> None:
+    """Write the ZIP to upload to claude.ai or Claude Desktop, once every flag in it is settled."""
+    target = (
+        Path(os.path.normpath(click.get_current_context().obj.resolve() / os.path.expanduser(out))) if out else None
+    )
+    package = _package(name, target)
+    if package.needs_bundling and not bundle and approval.asks and not package.errors:
+        question = f"{len(package.contents.files):,} files are over the limit of {MOST_FILES}. Bundle the references?"
+        bundle = click.confirm(question, default=True, err=True)
+    extra: dict[str, object] = {}
+    with settled(approval, answers, package.memory.workspace, [] if package.errors else package.all_flags) as ruled:
+
+        def plan(memory: Memory) -> ChangeSet:
+            current = Package(memory, skill_named(memory, name), target)
+            try:
+                change_set = current.plan(ruled, bundle=bundle)
+            except Refusal as refusal:
+                raise _with_a_way_out(refusal, current, bundle) from None
+            leaving = current.leaving(current.outgoing(ruled))
+            extra["files"] = [each._asdict() for each in leaving]
+            for each in leaving if approval.asks or not approval.as_json else ():
+                note(f"  {each.state:<8} {each.name}")
+            return change_set
+
+        if write(approval, plan, extra):
+            note("Upload it in claude.ai or Claude Desktop, under Customize > Skills.")
+
+
+def _package(name: str | None, out: Path | None = None) -> Package:
+    memory = Memory(current_workspace())
+    return Package(memory, skill_named(memory, name), out)
+
+
+def _with_a_way_out(refusal: Refusal, package: Package, bundle: bool) -> Refusal:
+    hints = [_RENAME] * any(each.subject == UNSAFE_NAME for each in package.errors)
+    hints += ["--bundle joins the references by folder."] * (package.needs_bundling and not bundle)
+    return Refusal(refusal.message, refusal.notices, hint=" ".join(hints)) if hints else refusal

@@ -1,0 +1,1 @@
+"""Turning course material into Markdown."""

@@ -1,0 +1,107 @@
+"""Converting many files at once. What was converted before comes from the cache."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+from lamina.core.convert.converted import Converted, Unconvertible
+from lamina.core.convert.plain import convert_plain
+from lamina.core.convert.pool import Job, run_jobs, worker_count
+from lamina.core.errors import UserError, cause
+from lamina.core.workspace.storage import load_record, save_record
+
+Progress = Callable[[int, int], object]
+
+KINDS = {".pdf": "pdf", ".docx": "word", ".doc": "word", ".html": "html", ".htm": "html", ".ipynb": "notebook"}
+# Raise it when a converter's output changes.
+_EDITION = 1
+_LARGEST = {"pdf": 500_000_000, "word": 100_000_000, "notebook": 100_000_000}
+_LARGEST_TEXT = 10_000_000
+_SMALLEST_PART = 200_000
+_CACHE_SIZE = 200_000_000
+
+
+def convert_all(
+    paths: Sequence[Path], cache: Path, progress: Progress | None
+) -> Generator[tuple[Path, Converted | str], None, None]:
+    """Each file's text, or the reason why it has none, as they get ready. `progress` may raise to cancel."""
+    waiting: dict[Path, Path] = {}
+    for path in paths:
+        if progress:
+            progress(0, 1)
+        try:
+            ready = _at_once(path, cache, waiting)
+        except Unconvertible as reason:
+            yield path, str(reason)
+        except OSError as error:
+            yield path, cause(error)
+        else:
+            yield from [(path, ready)] if ready else []
+    for path, outcome in _in_workers(list(waiting), progress):
+        if isinstance(outcome, Converted):
+            with suppress(OSError):
+                save_record(waiting[path], outcome._asdict(), durable=False)
+        yield path, outcome
+    if waiting:
+        _trim(cache)
+
+
+def _at_once(path: Path, cache: Path, waiting: dict[Path, Path]) -> Converted | None:
+    kind = KINDS.get(path.suffix.lower())
+    limit = _LARGEST.get(kind or "", _LARGEST_TEXT)
+    if not path.is_file() or path.stat().st_size > limit:
+        raise Unconvertible(f"it is not a file of up to {limit // 10**6} MB")
+    if kind is None:
+        return Converted([convert_plain(path, path.read_bytes())])
+    with path.open("rb") as file:
+        entry = cache / f"{hashlib.file_digest(file, 'sha256').hexdigest()}-{kind}-{_EDITION}.json"
+    with suppress(UserError, KeyError):
+        if record := load_record(entry):
+            return Converted(*(record[field] for field in Converted._fields))
+    waiting[path] = entry
+    return None
+
+
+def _in_workers(paths: list[Path], progress: Progress | None) -> Iterator[tuple[Path, Converted | str]]:
+    sizes = {str(path): path.stat().st_size + 1 for path in paths}
+    total, done = sum(sizes.values()), 0
+    # A book is shared out by pages, so that no core waits for it.
+    share = max(_SMALLEST_PART, total // (worker_count() * 8))
+    jobs = []
+    for name in sorted(sizes, key=sizes.__getitem__, reverse=True):
+        kind = KINDS[Path(name).suffix.lower()]
+        parts = max(1, sizes[name] // share) if kind == "pdf" else 1
+        jobs += [Job(name, kind, part, parts) for part in range(parts)]
+    pieces: dict[str, dict[int, Converted | str]] = defaultdict(dict)
+    with closing(run_jobs(jobs)) as outcomes:
+        for outcome in outcomes:
+            if outcome:
+                job, piece = outcome
+                pieces[job.path][job.part] = piece
+                done += sizes[job.path] // job.parts
+                if len(pieces[job.path]) == job.parts:
+                    yield Path(job.path), _whole([piece for _, piece in sorted(pieces.pop(job.path).items())])
+            if progress:
+                progress(done, total)
+
+
+def _whole(pieces: list[Converted | str]) -> Converted | str:
+    good = [piece for piece in pieces if isinstance(piece, Converted)]
+    if len(good) < len(pieces):
+        return next(piece for piece in pieces if isinstance(piece, str))
+    pages, pictures = [page for each in good for page in each.pages], [n for each in good for n in each.pictures]
+    if len(pictures) == len(pages) or not any(pages):
+        return (
+            "it has no text, and looks scanned; run OCR on it first" if pictures else "it has no text; is it scanned?"
+        )
+    return Converted(pages, good[0].is_paged, pictures)
+
+
+def _trim(cache: Path) -> None:
+    with suppress(OSError):
+        kept = 0
+        for status, path in sorted(((p.stat(), p) for p in cache.glob("*.json")), key=lambda each: -each[0].st_mtime):
+            if (kept := kept + status.st_size) > _CACHE_SIZE:
+                path.unlink()

@@ -1,0 +1,142 @@
+"""From a page's printed lines to Markdown: paragraphs, headings, and code with its indentation."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from lamina.core.convert.converted import fenced
+
+_PARAGRAPH_GAP = 1.25
+_HEADING_SIZE = 1.18
+_LONGEST_HEADING = 100
+_DEEPEST = 60
+_OPENS_A_BLOCK = re.compile(
+    r"(?:(?:async )?def \w+\(.*|class \w+(?:\(.*\))?|for \S.* in .+|(?:if|while) .*[=<>(\[_].*|try):$|.*[)=] ?\{$"
+)
+_MARKUP = re.compile(r"^(?=#|```|~~~|<!--|(?:-{3,}|={3,})$)")
+_LEADERS = re.compile(r"(?: ?\.){5,} ?")
+_BREAK = re.compile("[\x02\ufffe\xad](.?)")
+# Old TeX fonts print an accent as a letter of its own, before the one that carries it.
+_ACCENTS = {"´": "\u0301", "˜": "\u0303", "¨": "\u0308", "ˆ": "\u0302"}
+_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([aeiounıAEIOUN])")
+_TIDY = str.maketrans(
+    {
+        **dict.fromkeys([0, 1, *range(3, 9), *range(11, 32), *range(127, 160), 0xFFFF], ""),
+        **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
+        **{0xA0: " ", 0xF0B7: "•", 0xF0A7: "•"},
+    }
+)
+
+
+class PrintedLine(NamedTuple):
+    text: str
+    x: float
+    y: float
+    height: float
+    pitch: float
+    """The width of each letter in a fixed-width font; otherwise 0."""
+    lead: int = 0
+    """How many spaces were printed before it."""
+
+
+def as_markdown(lines: Sequence[PrintedLine]) -> str:
+    sizes, steps = Counter[float](), Counter[int]()
+    for line in (line for line in lines if not line.pitch):
+        sizes[round(line.height, 1)] += len(line.text)
+    steps.update(round(above.y - line.y) for above, line in pairwise(lines) if above.y - line.y > 2)
+    size = sizes.most_common(1)[0][0] if sizes else 0
+    step = steps.most_common(1)[0][0] if steps else 0
+    blocks: list[str] = []
+    for is_code, run in groupby(zip(_code_marks(lines), lines, strict=True), lambda pair: pair[0]):
+        members = [line for _, line in run]
+        blocks += [_code(members)] if is_code else _prose(members, size, step)
+    return "\n\n".join(blocks)
+
+
+def _code_marks(lines: Sequence[PrintedLine]) -> list[bool]:
+    marks = [bool(line.pitch) or not line.text.strip("{}()[]; ") for line in lines]
+    margin = None
+    for at, line in enumerate(lines):
+        # Slides often set code in an ordinary font. It then shows by what opens a block and what stands under it.
+        if margin is not None and (line.x > margin + 1 or line.text.startswith(("}", "else", "elif ", "except"))):
+            marks[at] = True
+        elif (
+            not line.pitch and at + 1 < len(lines) and lines[at + 1].x > line.x + 1 and _OPENS_A_BLOCK.match(line.text)
+        ):
+            marks[at], margin = True, line.x
+        else:
+            margin = None
+    # A line such as `}` has too few letters to measure, and a comment may be in another font.
+    for at in (*range(len(lines)), *reversed(range(len(lines)))) if any(marks) else ():
+        beside = [near for near in (at - 1, at + 1) if 0 <= near < len(lines) and marks[near]]
+        if beside and not marks[at]:
+            marks[at] = _belongs(lines[at], [lines[near] for near in beside])
+    return marks
+
+
+def _belongs(line: PrintedLine, code: list[PrintedLine]) -> bool:
+    if len(code) == 2 and line.x > min(each.x for each in code) + 1 and code[0].y - code[1].y < 3 * code[0].height:
+        return True
+    if line.x < min(each.x for each in code) - 8 * max(each.pitch for each in code) - 1:
+        return False
+    if all(abs(each.y - line.y) > 2.5 * each.height for each in code):
+        return False
+    same_size = any(abs(each.height - line.height) < 0.02 * each.height for each in code if each.pitch)
+    return (
+        same_size and len(line.text) < 12 and (line.text[-1] != "." or not line.text.strip("."))
+    ) or line.text.startswith(("#", "//"))
+
+
+def _code(lines: list[PrintedLine]) -> str:
+    margin = min(line.x for line in lines)
+    pitch = max(line.pitch for line in lines)
+    if not pitch:  # four spaces for the smallest step
+        pitch = min((line.x - margin for line in lines if line.x > margin + 1), default=4) / 4
+    rows = []
+    for above, line in pairwise([lines[0], *lines]):
+        rows += [""] * (above.y - line.y > 1.7 * max(line.height, above.height))
+        rows.append(" " * min(_DEEPEST, round((line.x - margin) / pitch)) + _tidied(line.text))
+    return fenced("\n".join(rows))
+
+
+def _prose(lines: list[PrintedLine], size: float, step: float) -> Iterator[str]:
+    paragraph: list[str] = []
+    above, margin = None, math.inf
+    for line in lines:
+        text = (
+            _LEADERS.sub(" … ", _tidied(line.text)) if ". ." in line.text or "..." in line.text else _tidied(line.text)
+        )
+        is_a_heading = line.height > _HEADING_SIZE * size and len(text) <= _LONGEST_HEADING and _is_a_title(text)
+        # Where a word was hyphenated, pdfium has joined several printed lines.
+        rows = 1 + len(_BREAK.findall(above.text)) if above else 0
+        if paragraph and above and (is_a_heading or abs(above.y - line.y) > step * (rows - 1 + _PARAGRAPH_GAP)):
+            yield "\n".join(paragraph)
+            paragraph = []
+        if is_a_heading:
+            yield f"### {text}"
+        elif text.startswith(("•", "▪", "◦", "▶", "●")):
+            margin = min(margin, line.x)
+            paragraph.append(f"{'  ' * (line.x > margin + line.height / 2)}- {text[1:].lstrip()}")
+        elif text:
+            paragraph.append(" " * min(line.lead, _DEEPEST) * (line.lead > 1) + _MARKUP.sub("\\\\", text))
+        above = line
+    if paragraph:
+        yield "\n".join(paragraph)
+
+
+def _is_a_title(text: str) -> bool:
+    return (
+        len(text) > 2 and (text[0].isdigit() or (text[0].isalpha() and not text[0].islower())) and text[-1] not in ".,;"
+    )
+
+
+def _tidied(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    text = _BREAK.sub(lambda match: match[1] if match[1].islower() else f"-{match[1]}", text)
+    text = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)
+    return unicodedata.normalize("NFC", text.translate(_TIDY))

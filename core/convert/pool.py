@@ -1,0 +1,113 @@
+"""Worker processes, one to a core. `multiprocessing` would run the caller's script again, and lose all to one crash."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import NamedTuple
+
+from lamina.core.convert.converted import Converted
+
+_MOST_WORKERS = 8
+_SECONDS_PER_JOB = 300
+_HEARTBEAT = 0.1
+
+
+class Job(NamedTuple):
+    path: str
+    kind: str
+    part: int = 0
+    parts: int = 1
+
+
+Outcome = tuple[Job, Converted | str]
+"""A text is the reason why it failed."""
+
+
+def worker_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MOST_WORKERS)
+
+
+def run_jobs(jobs: Sequence[Job]) -> Generator[Outcome | None, None, None]:
+    """Outcomes as they come, and None in between so that the caller can give up. Closing this ends the workers."""
+    waiting, finished = SimpleQueue[Job](), SimpleQueue[Outcome]()
+    for job in jobs:
+        waiting.put(job)
+    workers = [_Worker(waiting, finished) for _ in range(min(len(jobs), worker_count()))]
+    try:
+        for worker in workers:
+            worker.start()
+        left = len(jobs)
+        while left:
+            try:
+                yield finished.get(timeout=_HEARTBEAT)
+                left -= 1
+            except Empty:
+                yield None
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+class _Worker(threading.Thread):
+    def __init__(self, waiting: SimpleQueue[Job], finished: SimpleQueue[Outcome]) -> None:
+        super().__init__(daemon=True)
+        self._waiting, self._finished = waiting, finished
+        self._process: subprocess.Popen[bytes] | None = None
+        self._turn, self._is_wanted = threading.Lock(), True
+
+    def run(self) -> None:
+        try:
+            with suppress(Empty):
+                while self._is_wanted:
+                    job = self._waiting.get_nowait()
+                    self._finished.put((job, self._ask(job)))
+        finally:
+            self._end_process()
+
+    def stop(self) -> None:
+        with self._turn:
+            self._is_wanted = False
+            if self._process:
+                self._process.kill()
+        if self.is_alive():
+            self.join()
+
+    def _ask(self, job: Job) -> Converted | str:
+        try:
+            process = self._running_process()
+            assert process.stdin and process.stdout
+            (patience := threading.Timer(_SECONDS_PER_JOB, process.kill)).start()
+            try:
+                process.stdin.write(json.dumps(job).encode() + b"\n")
+                process.stdin.flush()
+                reply = json.loads(process.stdout.readline())
+            finally:
+                patience.cancel()
+        except Exception:  # the caller waits for an outcome, whatever went wrong
+            self._end_process()
+            return f"converting it crashed, or took over {_SECONDS_PER_JOB // 60} minutes"
+        return reply if isinstance(reply, str) else Converted(*reply)
+
+    def _running_process(self) -> subprocess.Popen[bytes]:
+        with self._turn:
+            if not self._is_wanted:
+                raise InterruptedError
+            # -P keeps the current folder, which may be a stranger's project, off the import path.
+            command, pipe = [sys.executable, "-P", "-m", "lamina.core.convert.worker"], subprocess.PIPE
+            self._process = self._process or subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+            )
+            return self._process
+
+    def _end_process(self) -> None:
+        with self._turn:
+            process, self._process = self._process, None
+        if process:
+            with suppress(OSError), process:
+                process.kill()

@@ -1,0 +1,42 @@
+"""A process that converts one job per line of its input. A file that crashes it takes nothing else along."""
+
+import json
+import os
+import signal
+import sys
+from pathlib import Path
+
+from lamina.core.convert.converted import Converted, Unconvertible
+
+
+def convert(path: str, kind: str, part: int, parts: int) -> Converted:
+    if kind == "pdf":
+        from lamina.core.convert.pdf import convert_pdf
+
+        return convert_pdf(path, part, parts)
+    if kind == "notebook":
+        from lamina.core.convert.notebook import convert_notebook
+
+        return Converted([convert_notebook(Path(path).read_bytes())])
+    from lamina.core.convert.markup import convert_html, convert_word
+
+    return Converted([(convert_html if kind == "html" else convert_word)(Path(path).read_bytes())])
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides, and ends this process
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # whatever a library prints must not pass for a reply
+    for line in sys.stdin:
+        reply: Converted | str
+        try:
+            reply = convert(*json.loads(line))
+        except Unconvertible as reason:
+            reply = str(reason)
+        except Exception as error:
+            reply = f"it is broken ({type(error).__name__})"
+        print(json.dumps(reply), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    main()

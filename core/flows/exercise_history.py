@@ -1,0 +1,30 @@
+"""Every exercise so far, with its size beside the skill's."""
+
+from typing import NamedTuple
+
+from lamina.core.layers.exercise import Shelved, active_exercise, exercise_record
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import skill_path
+
+
+class Chapter(NamedTuple):
+    exercise: Shelved
+    """The active one has no shelf, and was not cleared."""
+    growth: int | None
+    """The skill's lines against those after the exercise before."""
+
+
+def chapters(memory: Memory) -> list[Chapter]:
+    """Oldest first."""
+    record, exercise = exercise_record(memory), active_exercise(memory)
+    every = list(record.archived)
+    if exercise:
+        skill = memory.find(memory.workspace.name_of(skill_path(memory)))
+        sizes = exercise.tokens, *((skill.tokens, skill.line_count) if skill else (0, 0))
+        loaded = exercise.loaded.isoformat(timespec="seconds")
+        every.append(Shelved(exercise.title, "", loaded, "", record.summary, record.added, *sizes))
+    before = [None, *(each.skill_lines or None for each in every)]
+    return [
+        Chapter(each, None if lines is None else each.skill_lines - lines)
+        for each, lines in zip(every, before, strict=False)
+    ]

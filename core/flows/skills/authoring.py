@@ -1,0 +1,105 @@
+"""Starting a skill, and filing its references."""
+
+import posixpath
+from string import Template
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.gate import checked
+from lamina.core.errors import UserError
+from lamina.core.flows.bundle import read_bundle
+from lamina.core.flows.doctor.finding import Severity
+from lamina.core.flows.material import Material
+from lamina.core.flows.skills.contents import MAIN, own_paths
+from lamina.core.flows.skills.header_rules import header_faults, name_problems
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import Skill, references_folder, skill_name, skills, with_pointer
+from lamina.core.text.frontmatter import header_lines
+from lamina.core.text.language import detect
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.relinking import relink
+from lamina.core.text.safe_names import safe_names, safe_part
+from lamina.core.text.splice import splice
+from lamina.core.text.words import counted, slug
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
+
+_POINTERS = 5
+
+
+def plan_new_skill(memory: Memory, name: str, description: str = "") -> ChangeSet:
+    if problem := next(name_problems(name), None):
+        better = slug(safe_part(name.replace("/", " ")), 64)
+        hint = "" if not name or any(name_problems(better)) else f"{better} would do."
+        raise UserError(f"A skill's name {problem}." if name else "A skill needs a name.", hint=hint)
+    if twin := next(
+        (s for s in skills(memory) if not s.file.outside and skill_name(memory.read(s.file)) == name), None
+    ):
+        raise UserError(f"{twin.file.name} is already called {name}.")
+    templates = read_bundle("templates", "es.txt" if memory.language == "es" else "en.txt")
+    template = templates["skill" if memory.workspace.config.preset == "tutor" else "plain-skill"]
+    text = Template(template).substitute(skill=name, subject=name.replace("-", " "))
+    if description := " ".join(description.split()):
+        text = splice(text, 0, Markdown(text).body_start, header_lines({"name": name, "description": description}))
+    staging, path = Staging(memory.workspace), memory.root / ".claude" / "skills" / name / MAIN
+    for fault in header_faults(text, name):
+        if fault.severity is Severity.ERROR:
+            raise UserError(f"{name} could not be uploaded: {fault.message}.")
+        staging.warn("frontmatter", path, fault.message, fault.line)
+    staging.create(path, text.encode("utf-8", "replace"))
+    return checked(staging, memory, f"Start the skill {name}")
+
+
+def plan_add_references(memory: Memory, skill: Skill, material: Material) -> ChangeSet:
+    """What is already there word for word is skipped. Another text under a taken name gets a number."""
+    staging, folder = _staging(memory, skill), references_folder(skill.folder)
+    for notice in material.notices:
+        staging.warn(notice.check, memory.workspace.locate(notice.path), notice.message, notice.line)
+    present = {
+        path.relative_to(folder).as_posix(): path for _, path in own_paths(memory, skill) if path.is_relative_to(folder)
+    }
+    known = {
+        (posixpath.dirname(name), staging.content(path)) for name, path in present.items() if not path.is_symlink()
+    }
+    fresh = [piece for piece in material.pieces if (posixpath.dirname(piece.name), piece.content) not in known]
+    if skipped := len(material.pieces) - len(fresh):
+        staging.warn("duplicate", folder, f"already has {counted(skipped, 'file')} of these")
+    names = safe_names((piece.name for piece in fresh), present)
+    for piece, name in zip(fresh, names, strict=True):
+        staging.create(folder / name, piece.content)
+    tops = list(dict.fromkeys(f"{folder.name}/{''.join(name.partition('/')[:2])}" for name in names))
+    for top in tops if len(tops) <= _POINTERS else [f"{folder.name}/"]:
+        page = staging.page(skill.file.path)
+        if len(page.lines) + 4 <= memory.workspace.config.budgets.skill_lines:
+            line = f"`{top}`" if top.endswith("/") else f"[{posixpath.basename(top)}]({top})"
+            staging.write(skill.file.path, with_pointer(page, top, line, detect(page.text) or memory.language))
+    return checked(staging, memory, f"Add {counted(len(fresh), 'reference')} to {skill_name(memory.read(skill.file))}")
+
+
+def plan_safe_names(memory: Memory, skill: Skill) -> ChangeSet:
+    """Links follow, in the skill and in the rest of the memory. Journals and raw lessons are never reworded."""
+    staging, workspace = _staging(memory, skill), memory.workspace
+    paths = {name: path for name, path in own_paths(memory, skill) if not path.is_symlink()}
+    renamed = dict(zip(paths, safe_names(paths), strict=True))
+    for old, new in renamed.items():
+        path = paths[old] if old == new else skill.folder / new
+        if old != new:
+            staging.move(paths[old], path)
+        if path.suffix.lower() in MARKDOWN_SUFFIXES:
+            staging.write(path, relink(staging.text(path), old, new, renamed))
+    from_the_root = {
+        workspace.name_of(paths[old]): workspace.name_of(skill.folder / new)
+        for old, new in renamed.items()
+        if old != new
+    }
+    for layer in (Layer.STATUS, Layer.RULES, Layer.FACTS, Layer.NOTES):
+        for document in memory.own_documents(layer):
+            if (text := relink(document.page.text, document.name, document.name, from_the_root)) != document.page.text:
+                staging.write(document.path, text)
+    return checked(staging, memory, f"Give {counted(len(from_the_root), 'file')} a safe name")
+
+
+def _staging(memory: Memory, skill: Skill) -> Staging:
+    staging = Staging(memory.workspace)
+    staging.reach(skill.folder)
+    return staging

@@ -1,0 +1,116 @@
+"""What an upload asks of a skill's frontmatter."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from lamina.core.flows.doctor.finding import Severity
+from lamina.core.text.splice import split_lines
+
+KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
+_LONGEST = {"name": 64, "description": 1024, "compatibility": 500}
+_ADVISED_DESCRIPTION = 200
+_LONGEST_HEADER = 100_000
+
+
+class Fault(NamedTuple):
+    line: int
+    message: str
+    severity: Severity = Severity.ERROR
+
+
+def name_problems(name: str) -> Iterator[str]:
+    if len(name) > _LONGEST["name"]:
+        yield f"has {len(name)} characters, over the limit of {_LONGEST['name']}"
+    if not re.fullmatch(r"[a-z0-9-]+", name):
+        yield "may have only lower-case letters a-z, digits and hyphens"
+    if name.startswith("-") or name.endswith("-") or "--" in name:
+        yield "may not start or end with a hyphen, or have two in a row"
+    for word in ("claude", "anthropic"):
+        if word in name.lower():
+            yield f"has the reserved word “{word}”"
+    if name == "synced":
+        yield "is reserved by Claude Code"
+
+
+def header_faults(text: str, folder: str | None) -> Iterator[Fault]:
+    """`folder` is the name that the skill must have, if it has a folder of its own."""
+    lines = split_lines(text)
+    marks = [index for index, line in enumerate(lines) if line.rstrip() == "---"][:2]
+    has_keys = len(marks) == 2 and any(re.match(r"(?:name|description):", line) for line in lines[marks[0] : marks[1]])
+    if marks[:1] != [0]:
+        yield Fault(1, "has text before the opening --- of its frontmatter" if has_keys else _NO_HEADER)
+    elif len(marks) == 1:
+        yield Fault(1, "its frontmatter is never closed with ---")
+    if len(marks) < 2 or (marks[0] and not has_keys):
+        return
+    header, first = lines[marks[0] + 1 : marks[1]], marks[0] + 2
+    keys = [(match[1], number) for number, line in enumerate(header, first) if (match := _KEY.match(line))]
+    try:
+        values = _parsed("\n".join(header))
+    except ValueError as problem:
+        reason, line = problem.args
+        yield Fault(first + line, f"its frontmatter is not valid YAML ({reason}); quote a value that has “: ” in it")
+        values = {key: header[number - first].partition(":")[2].strip(" \"'") for key, number in keys}
+    line_of = dict(keys)
+    for key, number in keys:
+        if line_of[key] != number:
+            yield Fault(line_of[key], f"has the key {key} twice")
+    for key, message, severity in _value_faults(values, folder):
+        yield Fault(line_of.get(key, 1), message, severity)
+    for number, line in enumerate(header, first):
+        if foreign := "".join(dict.fromkeys(character for character in line if not character.isascii())):
+            yield Fault(
+                number,
+                f"its frontmatter has non-ASCII characters ({foreign[:12]}), which uploads may reject",
+                Severity.WARNING,
+            )
+        if "---" in line:
+            yield Fault(number, "has --- inside its frontmatter, which some readers take for the end", Severity.WARNING)
+
+
+_NO_HEADER = "has no frontmatter; it must open with ---, a name and a description"
+_KEY = re.compile(r"""["']?([\w.-]+)["']? *:""")
+
+
+def _parsed(source: str) -> dict[str, Any]:
+    import yaml
+
+    try:
+        if len(source) > _LONGEST_HEADER or any(isinstance(each, yaml.AliasEvent) for each in yaml.parse(source)):
+            raise ValueError("it is too long, or has aliases", 0)
+        values = yaml.load(source, yaml.BaseLoader) or {}
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise ValueError(getattr(error, "problem", None) or "unreadable", mark.line if mark else 0) from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply", 0) from None
+    if not isinstance(values, dict):
+        raise ValueError("it is not a list of keys", 0)
+    return values
+
+
+def _value_faults(values: dict[str, Any], folder: str | None) -> Iterator[tuple[str, str, Severity]]:
+    error = Severity.ERROR
+    for key, value in values.items():
+        if key not in KEYS:
+            yield key, f"has the key {key}, which fails an upload; move it under metadata", error
+        elif key == "metadata":
+            if not isinstance(value, dict) or not all(isinstance(each, str) for each in value.values()):
+                yield key, "its metadata must be a list of keys, each with a plain text", error
+        elif not isinstance(value, str):
+            yield key, f"its {key} must be a plain text, not a list", error
+        elif key != "name" and len(value.strip()) > _LONGEST.get(key, len(value)):
+            yield key, f"its {key} has {len(value.strip())} characters, over the limit of {_LONGEST[key]}", error
+    name, description = (str(values.get(key, "")).strip() for key in KEYS[:2])
+    yield from (
+        (key, f"has no {key}", error) for key, value in zip(KEYS, (name, description), strict=False) if not value
+    )
+    yield from (("name", f"its name “{name}” {problem}", error) for problem in (name_problems(name) if name else ()))
+    if name and folder not in (None, name):
+        yield "name", f"its name “{name}” differs from its folder's, “{folder}”", error
+    if "<" in description or ">" in description:
+        yield "description", "its description has angle brackets (< or >), which an upload rejects as XML tags", error
+    if _ADVISED_DESCRIPTION < len(description) <= _LONGEST["description"]:
+        message = f"its description has {len(description)} characters; claude.ai may take only {_ADVISED_DESCRIPTION}"
+        yield "description", message, Severity.WARNING

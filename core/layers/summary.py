@@ -1,0 +1,94 @@
+"""An exercise's summary: what it taught, in three parts, each of which feeds one section of the skill."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date
+from enum import StrEnum
+from pathlib import Path
+
+from lamina.core.errors import UserError
+from lamina.core.layers.skill import references_folder
+from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.text.editing import bullets
+from lamina.core.text.markdown import Markdown, Section
+from lamina.core.text.safe_names import safe_part
+from lamina.core.text.splice import join_lines
+from lamina.core.text.words import fold
+
+
+class Part(StrEnum):
+    CONCEPTS = "concepts"
+    ERRORS = "errors"
+    PATTERNS = "patterns"
+
+
+Summary = Mapping[Part, Sequence[str]]
+
+_HEADINGS = {
+    "en": ("Key concepts", "Errors found", "Patterns learned"),
+    "es": ("Conceptos clave", "Errores encontrados", "Patrones aprendidos"),
+}
+_SKILL_HEADINGS = {
+    "en": ("Core Knowledge", "Red Flags", "Teaching Patterns"),
+    "es": ("Conocimiento esencial", "Señales de alerta", "Patrones de enseñanza"),
+}
+# The first of each is the usual name, which wins over the others.
+_TITLES = {
+    Part.ERRORS: ("red flag|senales de alerta|banderas rojas", "error|mistake|pitfall|gotcha|trampa|alerta|fallo"),
+    Part.PATTERNS: ("teaching pattern|patrones de ensenanza", "pattern|approach|technique|patron|enfoque|tecnica"),
+    Part.CONCEPTS: ("core knowledge|conocimientos? (?:esencial|clave|central)", "concept|knowledge|conocimiento"),
+}
+
+
+def heading(part: Part, language: str) -> str:
+    return _HEADINGS.get(language, _HEADINGS["en"])[list(Part).index(part)]
+
+
+def skill_heading(part: Part, language: str) -> str:
+    return _SKILL_HEADINGS.get(language, _SKILL_HEADINGS["en"])[list(Part).index(part)]
+
+
+def section_for(page: Markdown, part: Part) -> Section | None:
+    usual = [section for section in page.sections if re.search(_TITLES[part][0], fold(section.title))]
+    return next(iter(usual or [each for each in page.main_sections if _part_of(each.title) is part]), None)
+
+
+def summary_path(skill_folder: Path, title: str) -> Path:
+    references = references_folder(skill_folder)
+    is_spanish = (references / "sesiones").is_dir() or (
+        references.name == "referencias" and not (references / "sessions").is_dir()
+    )
+    folder, prefix = ("sesiones", "Tema") if is_spanish else ("sessions", "Topic")
+    return references / folder / safe_part(f"{prefix}_{title.replace('/', ' ')}.md")
+
+
+def summary_text(title: str, summary: Summary, language: str, day: date) -> str:
+    lines = [f"# {title}", "", f"{'Fecha' if language == 'es' else 'Date'}: {day}"]
+    for part in (part for part in Part if summary.get(part)):
+        lines += ["", f"## {heading(part, language)}", "", *bullets(summary[part])]
+    return join_lines(lines)
+
+
+def summary_in(page: Markdown) -> dict[Part, list[str]]:
+    found: dict[Part, list[str]] = {part: [] for part in Part}
+    for section in page.main_sections:
+        if part := _part_of(section.title):
+            found[part] += [item.text for item in page.items(section.body, section.stop)]
+    return found
+
+
+def read_summary(text: str, source: str) -> dict[Part, list[str]]:
+    page = Markdown(text)
+    if (tag := sensitivity_of(page)).is_restricted:
+        raise UserError(f"{source} is tagged {tag.name}, and a summary ships with the skill.")
+    hint = f"Use these headings: {', '.join(_HEADINGS['en'])}."
+    for section in page.main_sections:
+        if not _part_of(section.title) and any(page.items(section.body, section.stop)):
+            raise UserError(f"{source} has the heading “{section.title}”, which a summary has no place for.", hint=hint)
+    if not any((summary := summary_in(page)).values()):
+        raise UserError(f"{source} has nothing under a summary's headings.", hint=hint)
+    return summary
+
+
+def _part_of(title: str) -> Part | None:
+    return next((part for part, names in _TITLES.items() if re.search("|".join(names), fold(title))), None)

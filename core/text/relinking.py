@@ -1,0 +1,51 @@
+"""Keeping references right when files get new names."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Mapping
+from urllib.parse import unquote
+
+from lamina.core.text.regex import regex
+
+# People write `[a](My notes (2).md)`, though Markdown wants it escaped.
+_REFERENCE = regex(
+    r"\]\(<(?P<wrapped>[^<>\n#]+)|\]\((?P<link>(?:[^()\n#\"]|\([^()\n]*\))+?)(?=\s*[#)]|\s+[\"'])"
+    r"|(?<!`)`(?P<code>[^`\n]+)`(?!`)|^ {0,3}\[[^\]\n]+\]: *<?(?P<defined>[^\n<>#\"]+?)(?=>|#|\s+\"|\s*$)"
+    r"|\[\[(?P<wiki>[^\[\]|#\n]+)",
+    re.MULTILINE,
+)
+
+
+def relink(text: str, old_place: str, new_place: str, renamed: Mapping[str, str]) -> str:
+    """The text of a file that moves from one name to another, among others that do. Names start at one folder."""
+    names = {_composed(old): new for old, new in renamed.items() if old != new}
+    old_folder, new_folder = posixpath.dirname(old_place), posixpath.dirname(new_place) or "."
+    stems = {_stem(old): _stem(new) for old, new in names.items()}
+
+    def replaced(match: re.Match[str]) -> str:
+        kind = match.lastgroup or ""
+        written = _composed(unquote(match[kind].strip()).replace("\\(", "(").replace("\\)", ")"))
+        beside = posixpath.normpath(posixpath.join(_composed(old_folder), written))
+        if kind == "wiki":
+            new = stems.get(written)
+        elif beside in names:
+            new = posixpath.relpath(names[beside], new_folder)
+        else:
+            new = names.get(written.removeprefix("./"))
+        start, stop = (at - match.start() for at in match.span(kind))
+        return match[0][:start] + new + match[0][stop:] if new else match[0]
+
+    text = _REFERENCE.sub(replaced, text) if names else text
+    for old, new in renamed.items():  # a path in running text
+        if "/" in old and old != new and old in text:
+            text = re.sub(rf"(?<![\w/.-]){re.escape(old)}(?![\w/-]|\.\w)", new.replace("\\", r"\\"), text)
+    return text
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
+
+
+def _stem(name: str) -> str:
+    return posixpath.splitext(posixpath.basename(name))[0]

@@ -1,0 +1,62 @@
+"""File names that any upload accepts."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import count
+from pathlib import PurePosixPath
+
+from lamina.core.text.regex import regex
+
+_SAFE = regex(r"[A-Za-z0-9_.-]+")
+_DROPPED = regex(r"[¿?¡!'’\"]")
+_LONGEST = 80
+_DEVICES = regex(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
+
+
+def is_safe(name: str) -> bool:
+    return all(_SAFE.fullmatch(part) for part in name.split("/"))
+
+
+def is_litter(name: str) -> bool:
+    """What systems and tools leave behind."""
+    parts = name.split("/")
+    in_a_cache = not {"__pycache__", "node_modules", "__MACOSX"}.isdisjoint(parts)
+    return (
+        in_a_cache
+        or parts[-1] in (".DS_Store", "Thumbs.db", "desktop.ini")
+        or name.endswith(".pyc")
+        or parts[-1].startswith(("._", "~$"))
+    )
+
+
+def safe_part(name: str) -> str:
+    """A name that is safe stays as it is, so a second pass changes nothing."""
+    if _SAFE.fullmatch(name) and not name.startswith(".") and not _DEVICES.match(name):
+        return name
+    stem, dot, suffix = name.lstrip(".").rpartition(".")
+    if not (suffix.isascii() and suffix.isalnum() and dot):
+        stem, dot, suffix = name, "", ""
+    stem = _DROPPED.sub("", unicodedata.normalize("NFC", stem))
+    if not stem.isascii():
+        from anyascii import anyascii
+
+        stem = _DROPPED.sub("", anyascii(stem))
+    stem = stem.replace("++", "pp")
+    stem = re.sub(r"(?<=[A-Za-z])#", "sharp", stem)
+    stem = re.sub(r"_*([.-])_*", r"\1", re.sub(r"[^A-Za-z0-9.-]+", "_", stem)).strip("_.-")[:_LONGEST].rstrip("_.-")
+    return f"{stem or 'file'}{'_' * bool(_DEVICES.fullmatch(stem))}{dot}{suffix}"
+
+
+def safe_names(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """One for each, none alike even where case is ignored. Those that need no change have the first claim."""
+    names = list(wanted)
+    safe = ["/".join(map(safe_part, name.split("/"))) for name in names]
+    folders = {str(folder).lower() for name in safe for folder in PurePosixPath(name).parents}
+    used, chosen = {name.lower() for name in taken} | folders, {}
+    for at in sorted(range(len(names)), key=lambda at: safe[at] != names[at]):
+        path = PurePosixPath(safe[at])
+        options = (str(path.with_stem(f"{path.stem}-{number}") if number > 1 else path) for number in count(1))
+        chosen[at] = next(option for option in options if option.lower() not in used)
+        used.add(chosen[at].lower())
+    return [chosen[at] for at in range(len(names))]

@@ -1,0 +1,202 @@
+import zipfile
+
+import pytest
+
+from tests.material import pdf
+from tests.support import KEY, Folder
+from tests.tui.driver import NARROW, in_the_app, opened
+
+SKILL = ".claude/skills/kiln-tutor/SKILL.md"
+LESSONS = {
+    "Clay": ("Stoneware matures at cone 6", "Forgetting to wedge traps air", "Start each pot from a centred ball"),
+    "Glaze": ("Silica is the glass former", "A thick coat breaks into crawls", "Test each recipe on a tile"),
+    "Firing": ("Quartz inverts at 573 degrees", "Never open a hot kiln", "Write down every temperature"),
+}
+
+
+@pytest.fixture
+def tutor(project):
+    project.run("init", "--preset", "tutor", "--yes")
+    return project
+
+
+@pytest.fixture
+def course(tmp_path):
+    return Folder(tmp_path / "course")
+
+
+async def choose(person, path):
+    await person.type(str(path))
+    await person.press("ctrl+s")
+
+
+@in_the_app
+async def test_three_whole_cycles_by_keyboard(project, course, home, now):
+    for number, topic in enumerate(LESSONS, 1):
+        course.write(f"{number} {topic}/lección ({number}).pdf", pdf(f"All about {topic}"))
+        course.write(f"{number} {topic}/brief.md", f"# {topic}\n")
+    async with opened(project, NARROW) as person:
+        await person.press("j", "enter", "enter")  # the tutor preset
+        await person.press("E", "l")
+        await choose(person, course.root)
+        await person.press("j", "j", "enter")  # queue each
+        assert person.at == "ExercisesScreen" and "3 Firing" in person.screen
+        await person.press("enter")
+        for number, (topic, lessons) in enumerate(LESSONS.items(), 1):
+            assert f"Load {topic} (<1% of the window)" in person.screen
+            await person.press("enter", "a", "ctrl+s", *["escape"] * (number == 1))  # load, and tick off the uploads
+            assert project.names("rag/*.md") == ["rag/brief.md", f"rag/leccion_{number}.md"]
+
+            now.passes(hours=1)
+            await person.press("J", "tab", "tab")
+            await person.type("\n".join(lessons))
+            await person.press("ctrl+s", "enter")
+
+            await person.press("F")
+            assert all(lesson in person.screen for lesson in lessons)
+            await person.press("ctrl+s", "ctrl+s", "enter")
+            await person.press("enter", "enter")  # clear it
+            now.passes(days=1)
+            assert ("Load the next exercise?" in person.screen) == (number < 3)
+            await person.press("enter" if number < 3 else "escape")
+        await person.press("K", "y", "enter", "p", "ctrl+s", "enter", "escape", "3")
+        assert "Workspace ✓ current  Claude Code ✓ current  ZIP ✓ current" in person.screen
+        await person.press("E")
+        assert person.screen.count("+3 lessons") == 3 and LESSONS["Firing"][0] in person.screen
+
+    skill = project.read(SKILL)
+    for title, lessons in zip(
+        ("Core Knowledge", "Red Flags", "Teaching Patterns"), zip(*LESSONS.values(), strict=True), strict=True
+    ):
+        assert "".join(f"- {lesson}\n" for lesson in lessons) in skill.partition(title)[2].partition("##")[0]
+    assert Folder(home).read("claude/skills/kiln-tutor/SKILL.md") == skill
+    assert len(zipfile.ZipFile(project.root / "skill_desktop/kiln-tutor.zip").namelist()) == 4
+    assert project.names("rag/*.md") == []
+
+
+@in_the_app
+async def test_material_over_its_share_stops_for_files_and_pages_to_be_picked(project, course):
+    project.write("STATUS.md")
+    course.write("book.pdf", pdf(*["\n".join(["many words " * 7] * 50)] * 30))
+    course.write("extra.md")
+    course.write("scan.pdf", pdf(None))
+    async with opened(project) as person:
+        await person.press("l")
+        await choose(person, course.root)
+        assert "over 10%" in person.screen and "looks scanned" in person.screen
+        await person.press("j", "p")
+        await person.type("2-3\n")
+        await person.press("j", "space")
+        assert "over 10%" not in person.screen
+        await person.press("ctrl+s", "enter")
+        assert person.at == "HomeScreen"
+    assert project.names("rag/*") == ["rag/book.md"] and project.read("rag/book.md").count("## Page") == 2
+
+
+@in_the_app
+async def test_escape_cancels_a_conversion(tutor, course, monkeypatch, tmp_path):
+    (program := tmp_path / "python").write_text("#!/bin/sh\nexec sleep 100\n")
+    program.chmod(0o755)
+    monkeypatch.setattr("sys.executable", str(program))
+    async with opened(tutor) as person:
+        await person.press("l")
+        await person.type(str(course.write("a.pdf", pdf("Slow"))))
+        await person.pilot.press("enter")
+        await person.sees("Converting")
+        await person.press("escape")
+        assert person.at == "LoadScreen"
+    assert tutor.names("rag/*.md") == []
+
+
+@in_the_app
+async def test_clearing_an_undocumented_exercise_offers_to_finish_it_and_typing_survives(tutor, course):
+    tutor.run("exercise", "load", course.write("brief.md"), "--yes")
+    async with opened(tutor) as person:
+        await person.press("x")
+        assert "never documented" in person.screen
+        await person.press("enter")
+        await person.type("Clay shrinks as it dries")
+        await person.press("escape")
+    async with opened(tutor) as person:
+        await person.press("F")
+        assert "Clay shrinks as it dries" in person.screen
+
+
+@in_the_app
+async def test_a_lesson_is_shown_beside_the_one_that_it_contradicts(tutor, course):
+    tutor.run("remember", "The kiln peaks at 1200 degrees", "--to", "skill", "--yes")
+    tutor.run("exercise", "load", course.write("brief.md"), "--yes")
+    async with opened(tutor) as person:
+        await person.press("F")
+        await person.type("The kiln peaks at 1240 degrees")
+        await person.press("ctrl+s")
+        assert "○ skip" in person.screen and "1200 degrees" in person.screen
+        await person.press("s", "ctrl+s", "enter")
+    assert "1240" in tutor.read(SKILL) and "1200" not in tutor.read(SKILL)
+
+
+@in_the_app
+async def test_finishing_near_the_budget_leads_into_distilling(tutor, course):
+    items = "".join(f"- Glaze g{number} melts with flux f{number}\n" for number in range(900))
+    tutor.write(SKILL, tutor.read(SKILL).replace("## Core Knowledge\n", f"## Core Knowledge\n\n{items}"))
+    tutor.run("exercise", "load", course.write("brief.md"), "--yes")
+    async with opened(tutor) as person:
+        await person.press("F")
+        await person.type("Clay shrinks as it dries")
+        await person.press("ctrl+s", "ctrl+s", "enter")
+        assert person.at == "DistilScreen"
+        await person.press("ctrl+s", "enter")
+        assert "The exercise is documented" in person.screen
+    assert tutor.read(SKILL).count("\n") <= 700 and "Clay shrinks" in tutor.read(SKILL)
+
+
+@in_the_app
+async def test_the_firewall_holds_a_pack_until_each_flag_is_settled(tutor):
+    tutor.write(".claude/skills/kiln-tutor/references/a.md", f"Mail ana@example.org, key {KEY}\nThanks, Iñigo\n")
+    async with opened(tutor) as person:
+        await person.press("K", "p", "ctrl+s")
+        assert person.at == "FirewallScreen" and KEY not in person.screen
+        await person.press("a", "a")
+        assert "only be redacted" in person.told
+        await person.press("n")
+        await person.type("Inigo")
+        await person.press("ctrl+s", "R", "ctrl+s", "enter")
+        assert person.at == "SkillScreen"
+    packed = zipfile.ZipFile(tutor.root / "skill_desktop/kiln-tutor.zip").read("kiln-tutor/references/a.md")
+    assert packed == b"Mail ana@example.org, key [redacted]\nThanks, [redacted]\n"
+
+
+@in_the_app
+async def test_an_edit_to_claude_codes_copy_shows_in_the_pane_and_comes_back(tutor, home):
+    tutor.run("skill", "sync", "--yes")
+    async with opened(tutor) as person:
+        Folder(home).write("claude/skills/kiln-tutor/SKILL.md", tutor.read(SKILL) + "- Added there\n")
+        await person.sees("Claude Code ! edited")
+        await person.press("K", "y", "enter", "enter")
+    assert tutor.read(SKILL).endswith("- Added there\n")
+
+
+@in_the_app
+async def test_a_skill_is_started_fed_and_given_safe_names(project, course):
+    project.write("STATUS.md")
+    async with opened(project) as person:
+        await person.press("K", "n")
+        await person.type("glaze\n")
+        await person.press("enter", "a")
+        await choose(person, course.write("cones.pdf", pdf("Cone 6")))
+        await person.press("enter")
+        project.write(".claude/skills/glaze/references/año.md")
+        await person.sees("Check: 1 error")
+        await person.press("f", "enter")
+        assert "ready to upload" in person.screen
+    assert project.names(".claude/skills/glaze/references/*") == [
+        f".claude/skills/glaze/references/{name}.md" for name in ("ano", "cones")
+    ]
+
+
+@in_the_app
+async def test_an_exercises_files_can_be_reviewed_from_the_upload_checklist(tutor, course):
+    tutor.run("exercise", "load", course.write("brief.md", "Call +34 612 345 678\n"), "--yes")
+    async with opened(tutor) as person:
+        await person.press("t", "p", "r", "ctrl+s", "enter")
+    assert tutor.read("rag/brief.md") == "Call [redacted]\n"

@@ -1,0 +1,103 @@
+"""Distilling a skill, one step at a time."""
+
+from collections.abc import Sequence
+
+from lamina.core.checks.budget import meter_for
+from lamina.core.flows.skills.distil import Step, plan_distil, steps_for, suggested
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import Skill, overflow_path, skill_named
+from lamina.core.text.display import one_line
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.words import counted, plain
+from lamina.core.workspace.layer import Layer
+from lamina.tui import commands
+from lamina.tui.background import in_background
+from lamina.tui.commands.studying import DISTIL
+from lamina.tui.screens.listing import Listing, said, tick
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, hunk_lines
+from lamina.tui.widgets.rows import Row
+
+
+class DistilScreen(Listing[Step]):
+    GROUPS = (DISTIL, commands.LEAVING)
+
+    def __init__(self, name: str | None) -> None:
+        super().__init__("Distil the skill", "text moves to its references; none is dropped")
+        self._name = name
+        self._skill: Skill | None = None
+        self._page = Markdown("")
+        self._steps: list[Step] = []
+        self._ticked: set[Step] = set()
+
+    def offers(self, action: str) -> bool:
+        return bool(self._steps) or action == "back"
+
+    def on_mount(self) -> None:
+        app = self.lamina
+
+        def read() -> tuple[Skill, Markdown, list[Step]]:
+            memory = app.fresh_memory()
+            skill = skill_named(memory, self._name)
+            return skill, (page := memory.read(skill.file).page), steps_for(page)
+
+        in_background(self, read, lambda found: self._show(*found), replacing="steps")
+
+    def memory_changed(self, memory: Memory) -> None:
+        self.on_mount()
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_tick()
+
+    def describe(self, value: Step) -> tuple[str, Sequence[DiffLine]]:
+        leaving = hunk_lines(f"-{line}" for span in value.spans for line in self._page.lines[slice(*span)])
+        if value.kept:
+            return "A repeat", [
+                *leaving,
+                said(""),
+                said("This stays", "subheading"),
+                said(plain(value.kept), bullet=True),
+            ]
+        assert self._skill
+        return f"To {overflow_path(self._skill.folder, value.section).relative_to(self._skill.folder)}", leaving
+
+    def action_tick(self) -> None:
+        if step := self.rows.value:
+            self._ticked ^= {step}
+            self._draw()
+            self.rows.action_move(1)
+
+    def action_tick_all(self) -> None:
+        self._ticked = set() if self._ticked == set(self._steps) else set(self._steps)
+        self._draw()
+
+    def action_go_on(self) -> None:
+        skill, page, steps = self._skill, self._page, [step for step in self._steps if step in self._ticked]
+        if skill and steps:
+            self.lamina.propose(lambda memory: plan_distil(memory, skill, page, steps), lambda: self.leave(True))
+        elif skill:
+            self.lamina.tell("Nothing is ticked.")
+
+    def _show(self, skill: Skill, page: Markdown, steps: list[Step]) -> None:
+        if self._skill is None or page.text != self._page.text:
+            self._skill, self._page, self._steps = skill, page, steps
+            self._ticked = set(suggested(page, steps, self.lamina.workspace.config.budgets.skill_lines))
+            self._draw()
+
+    def _draw(self) -> None:
+        assert self._skill
+        rows: list[Row[Step]] = [
+            Row(
+                paint.text(tick(step in self._ticked), one_line(step.title)),
+                step,
+                paint.text((f"−{step.lines}", "muted")),
+            )
+            for step in self._steps
+        ]
+        nothing = Row[Step](paint.text(("It has no repeats, long lists or long passages.", "muted")))
+        self.show_rows(rows or [nothing], f"{len(self._ticked)} of {counted(len(self._steps), 'step')}")
+        if meter := meter_for(
+            Layer.SKILL, self._skill.file.path, self._page.text, self.lamina.workspace.config.budgets
+        ):
+            after = meter._replace(used=meter.used - sum(step.lines for step in self._ticked))
+            self.state.show(paint.text((f"Now {meter.used:,} lines. After this, about ", "muted"), paint.gauge(after)))

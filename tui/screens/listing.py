@@ -1,0 +1,58 @@
+"""A screen with a line of state, a list, and the selection's detail beside it."""
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lamina.tui.screens.base import Base
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, DiffView
+from lamina.tui.widgets.line import Line
+from lamina.tui.widgets.rows import Row, RowList
+
+T = TypeVar("T")
+
+
+class Listing(Base[bool], Generic[T]):
+    """Its result says whether a change was applied."""
+
+    AUTO_FOCUS = "RowList"
+
+    def __init__(self, title: str, about: str = "") -> None:
+        super().__init__()
+        self._heading = self.heading(title, about)
+        self.state = Line()
+        self.rows = RowList[T](classes="box")
+        self.detail = DiffView(classes="box", focusable=False)
+        self.split = Widget(self.rows, self.detail, classes="split")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._heading, self.state, self.split, self.key_bar)
+
+    def describe(self, value: T) -> tuple[str, Sequence[DiffLine]]:
+        """The detail's title and lines."""
+        raise NotImplementedError
+
+    def show_rows(self, rows: Sequence[Row[T]], title: str = "") -> None:
+        self.rows.border_title = paint.title(title)
+        self.rows.set_items(rows, None)
+        self.on_lazy_view_moved()
+
+    def on_lazy_view_moved(self) -> None:
+        title, lines = ("", ()) if self.rows.value is None else self.describe(self.rows.value)
+        self.detail.border_title = paint.title(title)
+        self.detail.set_items(lines)
+        self.key_bar.refresh()
+
+    def action_detail(self, by: int) -> None:
+        self.detail.action_page(by)
+
+
+def said(text: str, style: str = "", *, bullet: bool = False) -> DiffLine:
+    return DiffLine(paint.text((text, style)), bullet=bullet)
+
+
+def tick(is_ticked: bool) -> tuple[str, str]:
+    return ("☑ ", "success") if is_ticked else ("☐ ", "muted")

@@ -1,0 +1,175 @@
+"""Converting the chosen files, and picking among them and their pages when they are too much."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rich.text import Text
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.checks.budget import Level, exercise_meter, window_share
+from lamina.core.errors import Notice, UserError
+from lamina.core.flows.material import Material, Piece, gather
+from lamina.core.layers.exercise import active_exercise
+from lamina.core.layers.memory import Memory
+from lamina.core.text.display import one_line
+from lamina.core.text.page_ranges import as_ranges, read_ranges
+from lamina.core.text.tokens import compact
+from lamina.core.text.words import counted
+from lamina.tui import commands
+from lamina.tui.background import in_background
+from lamina.tui.commands.studying import MATERIAL
+from lamina.tui.screens.listing import Listing, said, tick
+from lamina.tui.screens.prompt import Prompt
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine
+from lamina.tui.widgets.rows import Row
+
+_PREVIEWED = 60_000
+
+
+class MaterialScreen(Listing[int | Notice]):
+    """It goes straight on to the diff, unless something was skipped or the exercise would be over its budget."""
+
+    GROUPS = (MATERIAL, commands.LEAVING)
+
+    def __init__(
+        self,
+        title: str,
+        sources: Sequence[Path],
+        plan: Callable[[Memory, Material], ChangeSet],
+        *,
+        is_an_exercise: bool,
+    ) -> None:
+        super().__init__(title, "the originals are never changed")
+        self._sources, self._plan, self._is_an_exercise = sources, plan, is_an_exercise
+        self._material: Material | None = None
+        self._pieces: list[Piece] = []
+        self._left_out: set[int] = set()
+        self._already_loaded = 0
+
+    @property
+    def _chosen(self) -> list[Piece]:
+        return [piece for at, piece in enumerate(self._pieces) if at not in self._left_out]
+
+    @property
+    def _piece(self) -> Piece | None:
+        return self._pieces[self.rows.value] if isinstance(self.rows.value, int) else None
+
+    def offers(self, action: str) -> bool:
+        if action == "pages":
+            return self._piece is not None and self._piece.converted.is_paged
+        return self._material is not None or action == "back"
+
+    def on_mount(self) -> None:
+        app = self.lamina
+
+        def convert() -> tuple[Material, int]:
+            with app.progress("Converting") as progress:
+                material = gather(app.workspace, self._sources, progress, with_folder=not self._is_an_exercise)
+            exercise = active_exercise(app.current_memory())
+            return material, exercise.tokens if exercise and self._is_an_exercise else 0
+
+        self.state.show(paint.text(("Converting… ", "muted"), ("Esc", "key"), (" cancels.", "muted")))
+        in_background(self, convert, lambda found: self._converted(*found), self._failed)
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_tick()
+
+    def describe(self, value: int | Notice) -> tuple[str, Sequence[DiffLine]]:
+        if isinstance(value, Notice):
+            return "Not whole", [said(str(value), "warning")]
+        piece = self._pieces[value]
+        lines = piece.text[:_PREVIEWED].splitlines()
+        return piece.source.name, [said(line, "subheading" if line.startswith("## Page ") else "") for line in lines]
+
+    def action_tick(self) -> None:
+        if isinstance(at := self.rows.value, int):
+            self._left_out ^= {at}
+            self._draw()
+            self.rows.action_move(1)
+
+    def action_tick_all(self) -> None:
+        self._left_out = set() if self._left_out else set(range(len(self._pieces)))
+        self._draw()
+
+    def action_pages(self) -> None:
+        at, piece = self.rows.value, self._piece
+        if not isinstance(at, int) or piece is None or not piece.converted.is_paged:
+            self.lamina.tell("Only a PDF has pages.")
+            return
+        every = range(1, len(piece.converted.pages) + 1)
+        typed = [as_ranges(piece.pages) if piece.pages else ""]
+
+        def closed(confirmed: bool | None) -> None:
+            try:
+                pages = read_ranges(typed[-1]).intersection(every) if typed[-1].strip() else None
+            except UserError as error:
+                self.lamina.complain(error)
+                return
+            if pages is not None and not pages:
+                self.lamina.tell(f"Its last page is {len(every)}.", "error")
+            elif confirmed:
+                self._pieces[at] = replace(piece, pages=pages)
+                self._left_out.discard(at)
+                self._draw()
+
+        title = f"Which of its {counted(len(every), 'page')}? Such as 1-5, 9. Empty takes all."
+        self.app.push_screen(Prompt(title, typed[0], typed.append, one_line=True), closed)
+
+    def action_go_on(self) -> None:
+        if self._material and self._chosen:
+            material = self._material._replace(pieces=self._chosen)
+            self.lamina.propose(lambda memory: self._plan(memory, material), lambda: self.leave(True))
+        elif self._material:
+            self.lamina.tell("Nothing is ticked.")
+
+    def _converted(self, material: Material, already_loaded: int) -> None:
+        self._material, self._pieces, self._already_loaded = material, list(material.pieces), already_loaded
+        self._draw()
+        if not material.notices and not self._is_over and self.app.screen is self:
+            self.action_go_on()
+
+    def _failed(self, error: UserError) -> None:
+        self.state.show(paint.text((str(error), "error")))
+
+    @property
+    def _tokens(self) -> int:
+        return self._already_loaded + sum(piece.tokens for piece in self._chosen)
+
+    @property
+    def _is_over(self) -> bool:
+        meter = exercise_meter(self._tokens, self.lamina.workspace.config.budgets)
+        return self._is_an_exercise and meter.level is Level.OVER
+
+    def _draw(self) -> None:
+        notices = self._material.notices if self._material else []
+        rows: list[Row[int | Notice]] = [
+            Row(
+                paint.text(("! ", "warning"), one_line(Path(each.path).name)),
+                each,
+                below=paint.text((f"  {one_line(each.message)}", "muted")),
+            )
+            for each in notices
+        ]
+        for at, piece in enumerate(self._pieces):
+            count = len(piece.converted.pages)
+            pages = (
+                f"pages {as_ranges(piece.pages)}  "
+                if piece.pages
+                else f"{counted(count, 'page')}  " * piece.converted.is_paged
+            )
+            size = paint.text((f"{pages}{'~' + compact(piece.tokens):>5}", "muted"))
+            rows.append(Row(paint.text(tick(at not in self._left_out), one_line(piece.name)), at, size))
+        self.show_rows(rows, f"{len(self._chosen):,} of {counted(len(self._pieces), 'file')}")
+        self.state.show(self._meter() if self._is_an_exercise else None)
+
+    def _meter(self) -> Text:
+        budgets = self.lamina.workspace.config.budgets
+        meter = exercise_meter(self._tokens, budgets)
+        advice = f", over {budgets.exercise_percent}%. Untick files or pick pages." if self._is_over else "."
+        return paint.text(
+            paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 10),
+            f" ~{compact(self._tokens)} tokens: {window_share(self._tokens, budgets)} of the window",
+            (advice, "warning" if self._is_over else ""),
+        )
