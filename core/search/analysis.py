@@ -28,6 +28,7 @@ _NAME_PART = regex(r"[A-Z]+(?![a-z]{2})[a-z]?|[A-Z]?[a-z]+|\d+")
 _MAY_BE_CJK = re.compile(rb"[\xe3-\xed]|\xef[\xa4-\xab]")
 # The same for loose accents, Greek, Cyrillic and the dotted I, which tantivy does not fold.
 _MAY_NEED_FOLDING = re.compile(rb"[\xcc-\xd3]|\xe1[\xbc-\xbf]|\xc4\xb0")
+_LOWER_OR_SPACE = bytes(code if chr(code).isalnum() else 32 for code in bytes(range(128)).lower()) + b" " * 128
 _MAX_WORD = 48
 
 
@@ -53,6 +54,16 @@ def prepared(text: str, *, for_index: bool = False) -> str:
 
 def terms(text: str, *, for_index: bool = False) -> list[str]:
     return analyzer().analyze(prepared(text, for_index=for_index))
+
+
+def rough_terms(text: str) -> list[str]:
+    """For comparing passages. Plain text is only split, which is several times quicker."""
+    return spaced(text).decode().split() if text.isascii() else terms(text)
+
+
+def spaced(text: str) -> bytes:
+    """In lower case, with a space in place of each character that is not an ASCII letter or digit."""
+    return text.encode("ascii", "replace").translate(_LOWER_OR_SPACE)
 
 
 def is_cjk(term: str) -> bool:

@@ -2,10 +2,12 @@
 
 from tantivy import DocAddress
 
-from lamina.core.search.analysis import analyzer, terms
+from lamina.core.search.analysis import rough_terms
 from lamina.core.search.index import Index
 from lamina.core.search.rows import Stored
 from lamina.core.search.shard import Shard, View
+
+_KEPT = 500
 
 
 class Source:
@@ -19,25 +21,19 @@ class Source:
 class Found:
     """Its row is read only if it gets far enough for that to matter."""
 
-    __slots__ = ("_row", "_words", "address", "score", "source", "unit")
+    __slots__ = ("_read", "address", "score", "source", "unit")
 
     def __init__(self, source: Source, score: float, unit: int, address: DocAddress) -> None:
         self.source, self.score, self.unit, self.address = source, score, unit, address
-        self._row: Stored | None = None
-        self._words: frozenset[str] | None = None
+        self._read: tuple[Stored, frozenset[str]] | None = None
 
     @property
     def row(self) -> Stored:
-        if self._row is None:
-            self._row = Stored.at(self.source.view.searcher, self.address)
-        return self._row
+        return (self._read or self._load())[0]
 
     @property
     def words(self) -> frozenset[str]:
-        if self._words is None:
-            text = self.row.text
-            self._words = frozenset(analyzer().analyze(text) if text.isascii() else terms(text))
-        return self._words
+        return (self._read or self._load())[1]
 
     @property
     def identity(self) -> object:
@@ -46,3 +42,14 @@ class Found:
         if row.session:
             return row.about.rpartition("\t")[2]
         return row.path if row.path.startswith("/") else (self.source.shard, row.path)
+
+    def _load(self) -> tuple[Stored, frozenset[str]]:
+        """The next keystroke mostly finds the same passages."""
+        view, key = self.source.view, (self.address.segment_ord, self.address.doc)
+        if (read := view.recently_read.get(key)) is None:
+            if len(view.recently_read) > _KEPT:
+                view.recently_read = {}
+            row = Stored.at(view.searcher, self.address)
+            read = view.recently_read[key] = row, frozenset(rough_terms(row.text))
+        self._read = read
+        return read

@@ -1,21 +1,21 @@
 """Where a question's words stand in a text, as offsets into that text as it is."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import accumulate
 
 from lamina.core.search import abbreviations
-from lamina.core.search.analysis import SPANISH, is_cjk, stems_of, terms
+from lamina.core.search.analysis import SPANISH, is_cjk, spaced, stems_of, terms
 from lamina.core.search.query import Question
 from lamina.core.text.regex import regex
 from lamina.core.text.words import CJK
 
 # Combining marks belong to their word, so offsets hold for decomposed text too.
 _WORD = regex(rf"(?:[^\W_{CJK}]|[\u0300-\u036f])+(?:\+\+|#(?!\w))?")
-_ASCII_WORD = regex(r"[A-Za-z0-9]+(?:\+\+|#(?!\w))?")
 _NON_ASCII_LETTER = regex(r"[^\W\x00-\x7f]|[\u0300-\u036f]")
-_HAS_PARTS = regex(r"[A-Zv](?:(?<=[a-z][A-Z])|(?<=[A-Z][A-Z])(?=[a-z])|(?<=v)(?=\d))")
-_LOWER_OR_SPACE = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _START = 3
+_SPACE = ord(" ")
 
 Span = tuple[int, int]
 
@@ -25,14 +25,19 @@ class Highlighter:
         """`letters` are the query as an abbreviation, if it was one."""
         self._stems = {stem for word in question.telling for stem in word.forms}
         self._runs = [word.meant for word in question.telling if is_cjk(word.meant)]
-        self._starts = {_start_of(stem.removesuffix(SPANISH)) for stem in self._stems if stem.isascii()}
+        self._starts = _starts_of(self._stems)
+        self._has_signs = "++" in question.text or "#" in question.text  # as `C++` and `F#`, which the index spells out
         self.literals = question.literals
         self._letters, self._words = letters, list({word.meant: word for word in question.telling}.values())
 
     def __call__(self, text: str) -> list[Span]:
-        if text.isascii() or not _NON_ASCII_LETTER.search(text):
-            return sorted([match.span() for match in self._likely_words(text) if self._matches(match[0])])
-        spans = [match.span() for match in _WORD.finditer(text) if self._matches(match[0])]
+        if not self._has_signs and (text.isascii() or not _NON_ASCII_LETTER.search(text)):
+            return self._in_plain(text)
+        if "\n" in text:  # most of its lines may be plain
+            lines = text.split("\n")
+            margins = accumulate((len(line) + 1 for line in lines), initial=0)
+            return [(at + a, at + b) for line, at in zip(lines, margins, strict=False) for a, b in self(line)]
+        spans = [match.span() for match in _WORD.finditer(text) if not self._stems.isdisjoint(_forms(match[0]))]
         for run in filter(text.__contains__, self._runs):
             spans += [match.span(1) for match in re.finditer(f"(?=({re.escape(run)}))", text)]
         return _joined(spans)
@@ -47,28 +52,28 @@ class Highlighter:
         present = {stem for start, stop in self(text) for stem in _forms(text[start:stop])}
         return sum(max((word.forms[stem] for stem in present & word.forms.keys()), default=0) for word in self._words)
 
-    def _likely_words(self, text: str) -> list[re.Match[str]]:
+    def _in_plain(self, text: str) -> list[Span]:
         """Looking for how each stem starts is many times quicker than stemming every word."""
-        spaced, places = b" " + text.encode("ascii", "replace").translate(_LOWER_OR_SPACE), []
+        bare, stems, spans = spaced(text) + b" ", self._stems, set()
         for start in self._starts:
-            at = spaced.find(start)
+            at = bare.find(start)
             while at >= 0:
-                places.append(at)
-                at = spaced.find(start, at + 1)
-        places += [spaced.rfind(b" ", 0, each.end()) for each in _HAS_PARTS.finditer(text)]
-        return [match for at in set(places) if (match := _ASCII_WORD.match(text, at))]
+                # Within a word, it may start a part of `camelCase` or `v2`.
+                if bare[at - 1] == _SPACE or not text[at].islower():
+                    first, stop = bare.rfind(b" ", 0, at) + 1, bare.find(b" ", at)
+                    if not stems.isdisjoint(_forms(text[first:stop])):
+                        spans.add((first, stop))
+                at = bare.find(start, at + len(start))
+        return sorted(spans)
 
-    def _matches(self, word: str) -> bool:
-        return not self._stems.isdisjoint(_forms(word))
 
-
-def _start_of(stem: str) -> bytes:
-    """What every word with this stem starts with, behind a space. `C++` and `F#` are spelled out in the index."""
-    if stem[1:] in ("pp", "sharp"):
-        return f" {stem[0]}".encode()
-    if len(stem) < _START:
-        return f" {stem}".encode() + b" " * (len(stem) == 1)
-    return f" {stem[: max(_START - (stem[2:] in ('i', 'e')), len(stem) - 2)]}".encode()
+def _starts_of(stems: Iterable[str]) -> list[bytes]:
+    """Every word with one of these stems starts with one of those. A stem may end in letters that the word lacks."""
+    starts = {
+        f"{stem} " if len(stem) == 1 else stem[: max(_START - (stem[2:] in ("i", "e")), len(stem) - 2)]
+        for stem in (each.removesuffix(SPANISH) or each for each in stems if each.isascii())
+    }
+    return [start.encode() for start in starts if not any(start[:length] in starts for length in range(len(start)))]
 
 
 @lru_cache(maxsize=65_536)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import tantivy
 
 from lamina.core.search.found import Found
-from lamina.core.search.highlight import Highlighter, Span
+from lamina.core.search.highlight import Highlighter
 from lamina.core.search.index import Index
 from lamina.core.search.rows import SCHEMA, Stored
 from lamina.core.search.standing import Standing
@@ -77,25 +77,29 @@ def _whole_block(found: Found) -> str:
 
 def _best_line(text: str, highlight: Highlighter) -> tuple[int, str]:
     """The line with the most of the query's words, counted from 0, and a snippet of it."""
-    lines, spans = text.split("\n"), highlight(text)
-    by_line: dict[int, list[Span]] = {}
-    for start, stop in spans:
-        margin = text.rfind("\n", 0, start) + 1
-        by_line.setdefault(text.count("\n", 0, start), []).append((start - margin, stop - margin))
+    lines, lowered = text.split("\n"), text.lower()
+    words: dict[int, set[str]] = {}
+    first: dict[int, int] = {}
+    for start, stop in highlight(text):
+        if (index := text.count("\n", 0, start)) in words:
+            words[index].add(lowered[start:stop])
+        else:
+            words[index], first[index] = {lowered[start:stop]}, start
+    for literal in highlight.literals:
+        for index in (index for index in words if literal in lines[index].lower()):
+            words[index].add(f" {literal}")
+    most = max(map(len, words.values()), default=0)
+    equals = [index for index in words if len(words[index]) == most] or range(len(lines))
+    prose = (index for index in equals if _SAYS_SOMETHING.match(lines[index]))
+    best = max(prose, key=lambda index: min(lines[index].count(" "), 3), default=equals[0]) if equals[1:] else equals[0]
+    column = first[best] - text.rfind("\n", 0, first[best]) - 1 if best in first else 0
+    return best, _snippet(lines[best], column)
 
-    def merit(index: int) -> tuple[int, bool, int]:
-        line = lines[index]
-        distinct = {line[start:stop].lower() for start, stop in by_line.get(index, ())}
-        as_typed = sum([literal in line.lower() for literal in highlight.literals])
-        return len(distinct) + as_typed, bool(_SAYS_SOMETHING.match(line)), min(line.count(" "), 3)
 
-    best = max(by_line or range(len(lines)), key=merit)
-    return best, _snippet(lines[best], by_line.get(best, []))
-
-
-def _snippet(line: str, spans: list[Span]) -> str:
+def _snippet(line: str, column: int) -> str:
+    """From a little before the first match."""
     start = 0
-    if spans and spans[0][0] > _LEAD_IN * 2:
-        start = line.find(" ", spans[0][0] - _LEAD_IN, spans[0][0]) + 1 or spans[0][0] - _LEAD_IN // 2
+    if column > _LEAD_IN * 2:
+        start = line.find(" ", column - _LEAD_IN, column) + 1 or column - _LEAD_IN // 2
     body = line[start : start + _SNIPPET].strip()
     return ("…" if start else "") + body + ("…" if start + _SNIPPET < len(line) else "")

@@ -20,13 +20,15 @@ __all__ = ["Index", "Progress"]
 
 # Raise this when the schema, the analysis or the masking changes.
 _LAYOUT = 2
+# Every look-up is repeated for each segment, so files get enough to put 50 MB in one. Only what is needed is taken.
+_HEAP_FOR_FILES, _HEAP_FOR_TALK = 200_000_000, 40_000_000
 
 
 class Index:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.files = Shard(workspace.cache / f"index-{_LAYOUT}-files", workspace.cache / "index.lock")
-        self.talk = Shard(workspace.cache / f"index-{_LAYOUT}-talk", workspace.cache / "talk.lock")
+        self.files = Shard(workspace.cache / f"index-{_LAYOUT}-files", workspace.cache / "index.lock", _HEAP_FOR_FILES)
+        self.talk = Shard(workspace.cache / f"index-{_LAYOUT}-talk", workspace.cache / "talk.lock", _HEAP_FOR_TALK)
         self.vectors: dict[tuple[Shard, str], VectorStore] = {}
         """For each shard and model, once a semantic search has loaded them."""
         self._indexed: tuple[MemoryFile, ...] | None = None

@@ -121,11 +121,14 @@ def _word(typed: str, vocabulary: Vocabulary, *, grows: bool, is_exact: bool, is
     def count(stem: str) -> int:
         return vocabulary.count("stems", stem) or vocabulary.count("name", stem)
 
-    is_whole = typed in STOP_WORDS or any(map(count, _stems(typed))) or bool(vocabulary.count("words", typed))
+    is_in_the_index = any(map(count, _stems(typed))) or bool(vocabulary.count("words", typed))
+    is_whole = is_in_the_index or (typed in STOP_WORDS and len(typed) > 1)
     is_character = len(typed) == 1 and is_cjk(typed)
     longer: list[str] = []
-    if is_character or (not is_exact and (grows or not is_whole)):
-        found = vocabulary.starting(typed, _COMPLETIONS_OF_A_CHARACTER if is_character else _COMPLETIONS)
+    # One or two letters say little of what is to come, and their completions are the costliest words to look for.
+    if is_character or (not is_exact and ((grows and len(typed) > 1) or not is_whole)):
+        limit = _COMPLETIONS_OF_A_CHARACTER if is_character else min(_COMPLETIONS, 2 * len(typed))
+        found = vocabulary.starting(typed, limit)
         longer = [term for term in found if term != typed and term not in STOP_WORDS]
     guesses = () if is_whole or is_exact or (longer and grows) else guesses_for(typed, vocabulary, unfinished=grows)
     meant = guesses[0] if guesses else typed

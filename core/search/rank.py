@@ -167,7 +167,9 @@ def _units(passages: list[Found]) -> dict[tuple[object, int], Found]:
 def _worth_as_abbreviation(question: Question, units: dict[tuple[object, int], Found], limit: int) -> float:
     """Much where the query is no word or looks like a path. Otherwise such files only fill up a short list."""
     scores = [each.score for each in units.values()] or [1]
-    if "/" in question.text or question.text.endswith(".md") or not all(word.is_known for word in question.words):
+    is_alone = len(question.words) == 1
+    has_no_word = any(not word.is_known and (is_alone or not word.guesses) for word in question.words)
+    if has_no_word or "/" in question.text or question.text.endswith(".md"):
         return _ABBREVIATION * max(scores)
     return _ABBREVIATION_OF_A_WORD * min(scores) if len(units) < limit else 0
 

@@ -7,7 +7,6 @@ which tantivy can skip most rows, first picks the files, and the full query then
 import math
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from tantivy import DocAddress, FieldType, Occur, Query
 
@@ -26,27 +25,28 @@ _WHOLE_WORTH = 1.5
 _LONGEST_RUN = 12
 _ALL_WORDS_WORTH = 0.3
 # Limits on the work for one keystroke, in rows visited.
-_ALL_AT_ONCE = 20_000
-_FOR_PICKING = 80_000
+_ALL_AT_ONCE = 30_000
+_FOR_PICKING = 60_000
 _FOR_ADJACENT = 4_000
 _FOR_ALL_WORDS = 6_000
 _FOR_WHOLE = 20_000
 _FOR_FAVOURED = 20_000
 _FOR_COMPOUNDS = 60_000
+_LARGE = 250_000
+"""From this many rows on, the limits for words that stand together grow with the root of the size."""
 _FEW = 200
 _PASSAGES = 120
 _PASSAGES_PER_UNIT = 5
 
 
-class Scored(NamedTuple):
-    score: float
-    unit: int
-    address: DocAddress
+Scored = tuple[float, int, DocAddress]
+"""A score, the unit, and the row."""
 
 
 class Retrieval:
     def __init__(self, view: View, question: Question, required: Sequence[Query] = ()) -> None:
         self._view, self._question = view, question
+        self._leeway = max(1.0, view.rows / _LARGE) ** 0.5
         self._words = list({word.meant: word for word in question.telling}.values())
         self._required = [*required, *_narrowing(view, question.filters), *map(phrase_query, question.phrases)]
 
@@ -59,7 +59,7 @@ class Retrieval:
             picked = self._picked(bonuses, units)
             query, enough = _where(query, [one_of("unit", picked)]), min(units, len(picked))
         found = self._page(query, max(_PASSAGES, units * _PASSAGES_PER_UNIT), enough, weighted=True)
-        return [Scored(score / WEIGHT_SCALE, unit, address) for score, unit, address in found]
+        return [(score / WEIGHT_SCALE, unit, address) for score, unit, address in found]
 
     def newest(self, units: int) -> list[Scored]:
         """For a query of filters alone."""
@@ -73,7 +73,7 @@ class Retrieval:
             own = self._view.values("unit", [address for _, address in hits])
             if len(hits) < wanted or len(set(own)) >= units:
                 first = dict(zip(own[::-1], hits[::-1], strict=True))
-                return [Scored(float(day), unit, address) for unit, (day, address) in first.items()]
+                return [(float(day), unit, address) for unit, (day, address) in first.items()]
             wanted *= 8
 
     def allowed(self, query: Query) -> Query:
@@ -96,9 +96,7 @@ class Retrieval:
             found += self._page(_where(plain, [mark(Standing.FAVOURED.name)]), units // 2 + 1, 0)
         return list({unit for _, unit, _ in found})
 
-    def _page(
-        self, query: Query, size: int, units: int, *, weighted: bool = False
-    ) -> list[tuple[float, int, DocAddress]]:
+    def _page(self, query: Query, size: int, units: int, *, weighted: bool = False) -> list[Scored]:
         view, query = self._view, self.allowed(query)
         while True:  # one long file can fill a whole page
             hits = view.searcher.search(
@@ -142,6 +140,7 @@ class Retrieval:
         adjacent = [list(pair) for pair in pairwise(question.words) if pair[0].forms or pair[1].forms]
         # People often remember a run of words, stop words and all.
         whole = [list(question.words)] if len(question.text.split()) > 1 and len(question.words) <= _LONGEST_RUN else []
+        weights: dict[tuple[str, ...], float] = {}
         for groups, worth, left in (
             (compounds, _COMPOUND_WORTH, _FOR_COMPOUNDS),
             (whole, _WHOLE_WORTH, _FOR_WHOLE),
@@ -154,9 +153,11 @@ class Retrieval:
                 for form in self._spellings(group)
             ]
             for rows, form, weight in sorted(options):
-                if rows and (left := left - rows) >= 0:
-                    phrase = Query.phrase_query(SCHEMA, "stems", list(form))
-                    yield Query.boost_query(phrase, worth * weight / sum(map(self._rarity, form)))
+                if rows and (form in weights or (left := left - rows / self._leeway) >= 0):
+                    weights[form] = weights.get(form, 0) + worth * weight
+        for form, weight in weights.items():
+            phrase = Query.phrase_query(SCHEMA, "stems", list(form))
+            yield Query.boost_query(phrase, weight / sum(map(self._rarity, form)))
 
     def _spellings(self, group: list[Word]) -> list[tuple[str, ...]]:
         """In each language that this shard has all of them in. Half a word stands for its likeliest end."""
@@ -167,7 +168,7 @@ class Retrieval:
     def _all_words(self) -> Iterator[Query]:
         """A sum of words lets several partial matches beat the one passage that has everything."""
         rows = [sum(self._view.count("stems", stem) for stem in word.forms) for word in self._words]
-        if len(rows) > 1 and 0 < min(rows) <= _FOR_ALL_WORDS:
+        if len(rows) > 1 and 0 < min(rows) <= _FOR_ALL_WORDS * self._leeway:
             every = Query.boolean_query([(Occur.Must, self._word(word)) for word in self._words])
             yield Query.const_score_query(every, _ALL_WORDS_WORTH * sum(word.weight for word in self._words))
 

@@ -15,11 +15,10 @@ import tantivy
 from lamina.core.errors import UserError
 from lamina.core.search.analysis import analyzer
 from lamina.core.search.manifest import Manifest
-from lamina.core.search.rows import EVERY_ROW, SCHEMA
+from lamina.core.search.rows import EVERY_ROW, SCHEMA, Stored
 from lamina.core.workspace.storage import make_private_folder
 
 _LOCK_SECONDS = 3
-_WRITER_HEAP = 40_000_000
 _REMEMBERED = 20_000
 _serials = itertools.count()
 
@@ -36,6 +35,7 @@ class View:
         """The rows with the replaced ones, which is what tantivy's own statistics go by."""
         self.serial = next(_serials)
         self.remembered: dict[object, Any] = {}
+        self.recently_read: dict[tuple[int, int], tuple[Stored, frozenset[str]]] = {}
 
     def count(self, field: str, term: str | int) -> int:
         """The rows that have this term. tantivy goes on counting replaced rows until it merges them away."""
@@ -65,8 +65,9 @@ class View:
 
 
 class Shard:
-    def __init__(self, folder: Path, lock: Path) -> None:
-        self.folder, self._lock = folder, lock
+    def __init__(self, folder: Path, lock: Path, heap: int) -> None:
+        """`heap` is the most memory, in bytes, that writing takes before it starts another segment."""
+        self.folder, self._lock, self._heap = folder, lock, heap
         self.view: View | None = None
         self.turn = threading.RLock()
         self._in_memory: tuple[tantivy.Index, Manifest] | None = None
@@ -90,7 +91,7 @@ class Shard:
                     saved = None if afresh else self.saved()
                     if saved is None or is_spoilt(saved.manifest):
                         return self._rebuilt(write)
-                    view = _written(_opened(self.folder), saved.manifest, write)
+                    view = _written(_opened(self.folder), saved.manifest, write, self._heap)
                     view.manifest.save(self.folder / "manifest")
                     return view
             except TimeoutError:
@@ -103,7 +104,7 @@ class Shard:
         # The cache is busy or cannot be written, and search must still answer.
         kept = self._in_memory
         index, manifest = kept if kept and not is_spoilt(kept[1]) else (_opened(None), Manifest())
-        view = _written(index, manifest, write)
+        view = _written(index, manifest, write, self._heap)
         self._in_memory = index, view.manifest
         return view
 
@@ -122,7 +123,7 @@ class Shard:
         remove(self._draft)
         make_private_folder(self._draft)
         try:
-            manifest = _written(_opened(self._draft), Manifest(), write).manifest
+            manifest = _written(_opened(self._draft), Manifest(), write, self._heap).manifest
             manifest.save(self._draft / "manifest")
             remove(self.folder)
             self._draft.rename(self.folder)
@@ -161,8 +162,8 @@ def _opened(folder: Path | None) -> tantivy.Index:
     return index
 
 
-def _written(index: tantivy.Index, before: Manifest, write: Write) -> View:
-    manifest, writer = replace(before), index.writer(_WRITER_HEAP, 1)
+def _written(index: tantivy.Index, before: Manifest, write: Write, heap: int) -> View:
+    manifest, writer = replace(before), index.writer(heap, 1)
     try:
         write(writer, manifest)
         writer.commit()

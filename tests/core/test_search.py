@@ -58,6 +58,23 @@ def test_highlights_line_up_with_the_text_as_stored(project, form):
     ]
 
 
+@pytest.mark.parametrize(
+    ("query", "lit"),
+    [
+        ("prefs", ["loadUserPrefs", "prefs"]),
+        ("tries running", ["tried", "ran", "try"]),
+        ("C++", ["C++"]),
+        ("2.0", ["v2", "0"]),
+        ("art", ["Art"]),
+    ],
+)
+def test_whole_words_are_highlighted_in_each_of_their_forms(project, query, lit):
+    text = "We tried loadUserPrefs, it ran — so start with C++ in v2.0\nArt: try the prefs"
+    project.write("facts/a.md", text)
+    highlight = search(Index(project.workspace), project.memory, query).highlight
+    assert [text[start:stop] for start, stop in highlight(text)] == lit
+
+
 def test_no_query_is_an_error(demo):
     index, memory = Index(demo.workspace), demo.memory
 
