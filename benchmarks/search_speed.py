@@ -62,16 +62,18 @@ def _keystrokes(scratch, prose, root):
     fts5, lines = _fts5(prose), scratch / "lines"
     lines.write_text("\n".join(text for _, text in prose), encoding="utf-8")
     collect_rarely()
-    times = {name: [] for name in ("small", "large", "rg", "fts5", "fzf")}
+    times = {name: [] for name in ("small", "large", "rg", "rg -j1", "fts5", "fzf")}
     for query in queries(prose, QUERIES):
         typed = keystrokes(query)
         for name, find, texts in (("small", small, typed), ("large", large, typed), ("fts5", fts5, typed[::4])):
             times[name] += [_milliseconds(find, text) for text in texts]
         times["rg"] += [_milliseconds(_quietly, ["rg", "-i", "-F", text, root]) for text in typed[::8]]
+        times["rg -j1"].append(_milliseconds(_quietly, ["rg", "-j1", "-i", "-F", typed[len(typed) // 2], root]))
         if shutil.which("fzf"):
             times["fzf"].append(_milliseconds(_quietly, ["fzf", "--filter", typed[len(typed) // 2]], lines))
     ours, scan = percentile(times["small"], 0.95), median(times["rg"])
     report("50 MB, p95, against the median rg -i", ours, scan, "ms", 0.1)
+    report("the same, against rg on one thread", ours, median(times["rg -j1"]), "ms")
     report("500 MB, p95, against that at 50 MB", percentile(times["large"], 0.95), ours, "ms", 3)
     report("50 MB, median, against the median rg -i", median(times["small"]), scan, "ms")
     report("plain FTS5, p95, against Lamina's", percentile(times["fts5"], 0.95), ours, "ms")

@@ -61,7 +61,8 @@ class Highlighter:
                 # Within a word, it may start a part of `camelCase` or `v2`.
                 if bare[at - 1] == _SPACE or not text[at].islower():
                     first, stop = bare.rfind(b" ", 0, at) + 1, bare.find(b" ", at)
-                    if not stems.isdisjoint(_forms(text[first:stop])):
+                    word = text[first:stop]
+                    if word in stems or not stems.isdisjoint(_forms(word)):
                         spans.add((first, stop))
                 at = bare.find(start, at + len(start))
         return sorted(spans)
@@ -69,10 +70,14 @@ class Highlighter:
 
 def _starts_of(stems: Iterable[str]) -> list[bytes]:
     """Every word with one of these stems starts with one of those. A stem may end in letters that the word lacks."""
-    starts = {
-        f"{stem} " if len(stem) == 1 else stem[: max(_START - (stem[2:] in ("i", "e")), len(stem) - 2)]
-        for stem in (each.removesuffix(SPANISH) or each for each in stems if each.isascii())
-    }
+    starts = set()
+    for stem in (each.removesuffix(SPANISH) or each for each in stems if each.isascii()):
+        if len(stem) < _START:
+            starts |= {f"{stem} ", f"{stem}ing "}
+        else:
+            starts.add(stem[: max(_START, len(stem) - 2)])
+            if ending := {"e": "ing", "i": "y"}.get(stem[2:]):  # `use` for `using`, and `tri` for `try`
+                starts.add(stem[:2] + ending)
     return [start.encode() for start in starts if not any(start[:length] in starts for length in range(len(start)))]
 
 

@@ -15,7 +15,7 @@ from lamina.core.text.regex import regex
 from lamina.core.text.words import STOP_WORDS, fold
 
 _MAX_WORDS = 48
-_COMPLETIONS = 8
+_COMPLETIONS = 7
 _COMPLETIONS_OF_A_CHARACTER = 96
 # What each of these counts for, against the word as it was typed.
 _COMPLETION = 0.75
@@ -127,7 +127,7 @@ def _word(typed: str, vocabulary: Vocabulary, *, grows: bool, is_exact: bool, is
     longer: list[str] = []
     # One or two letters say little of what is to come, and their completions are the costliest words to look for.
     if is_character or (not is_exact and ((grows and len(typed) > 1) or not is_whole)):
-        limit = _COMPLETIONS_OF_A_CHARACTER if is_character else min(_COMPLETIONS, 2 * len(typed))
+        limit = _COMPLETIONS_OF_A_CHARACTER if is_character else min(_COMPLETIONS, len(typed) + 1)
         found = vocabulary.starting(typed, limit)
         longer = [term for term in found if term != typed and term not in STOP_WORDS]
     guesses = () if is_whole or is_exact or (longer and grows) else guesses_for(typed, vocabulary, unfinished=grows)

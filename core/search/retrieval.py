@@ -6,6 +6,7 @@ which tantivy can skip most rows, first picks the files, and the full query then
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 from tantivy import DocAddress, FieldType, Occur, Query
@@ -25,17 +26,17 @@ _WHOLE_WORTH = 1.5
 _LONGEST_RUN = 12
 _ALL_WORDS_WORTH = 0.3
 # Limits on the work for one keystroke, in rows visited.
-_ALL_AT_ONCE = 30_000
-_FOR_PICKING = 60_000
-_FOR_ADJACENT = 4_000
-_FOR_ALL_WORDS = 6_000
-_FOR_WHOLE = 20_000
+_ALL_AT_ONCE = 25_000
+_FOR_PICKING = 45_000
+_FOR_ADJACENT = 2_500
+_FOR_ALL_WORDS = 3_000
+_FOR_WHOLE = 12_000
 _FOR_FAVOURED = 20_000
 _FOR_COMPOUNDS = 60_000
 _LARGE = 250_000
 """From this many rows on, the limits for words that stand together grow with the root of the size."""
 _FEW = 200
-_PASSAGES = 120
+_PASSAGES = 100
 _PASSAGES_PER_UNIT = 5
 
 
@@ -50,11 +51,16 @@ class Retrieval:
         self._words = list({word.meant: word for word in question.telling}.values())
         self._required = [*required, *_narrowing(view, question.filters), *map(phrase_query, question.phrases)]
 
+    @cached_property
+    def _word_queries(self) -> list[Query]:
+        return [self._word(word) for word in self._words]
+
     def best(self, units: int) -> list[Scored]:
         """The best passages of at least this many units, if as many match, the best first."""
-        view, bonuses = self._view, [*self._names(), *self._phrases(), *self._all_words(), *self._dates()]
+        view, (runs, pairs) = self._view, self._phrases()
+        bonuses = [*self._names(), *runs, *self._all_words(), *self._dates()]
         visited = sum(view.count("stems", stem) for word in self._words for stem in word.forms)
-        query, enough = _any([*map(self._word, self._words), *bonuses]), units
+        query, enough = _any([*self._word_queries, *bonuses, *pairs]), units
         if visited > _ALL_AT_ONCE and not self._question.phrases:
             picked = self._picked(bonuses, units)
             query, enough = _where(query, [one_of("unit", picked)]), min(units, len(picked))
@@ -87,11 +93,11 @@ class Retrieval:
         weightiest = [stem for stem, rows in zip(present, visited, strict=True) if rows <= _FOR_PICKING] or present[:1]
         for chosen in (weightiest, present):  # the commonest words are left out, unless too little is found then
             plain = _any([self._term(stem, forms[stem]) for stem in chosen])
-            found = self._page(plain, units * 2 + 10, units)
+            found = self._page(plain, units + 15, units)
             if len(found) >= units or chosen == present:
                 break
         if bonuses:
-            found += self._page(_any(bonuses), units // 2 + 5, 0)
+            found += self._page(_any(bonuses), units // 2 + 2, 0)
         if 0 < view.count("marks", Standing.FAVOURED.name) <= _FOR_FAVOURED:
             found += self._page(_where(plain, [mark(Standing.FAVOURED.name)]), units // 2 + 1, 0)
         return list({unit for _, unit, _ in found})
@@ -133,7 +139,8 @@ class Retrieval:
             if named:
                 yield Query.disjunction_max_query(named)
 
-    def _phrases(self) -> Iterator[Query]:
+    def _phrases(self) -> tuple[list[Query], list[Query]]:
+        """Those that count for enough to bring a file in, and those that only settle the order."""
         question = self._question
         meant = {word.typed: word for word in question.words}
         compounds = [[meant[each] for each in chunk if each in meant] for chunk in question.compounds]
@@ -141,6 +148,7 @@ class Retrieval:
         # People often remember a run of words, stop words and all.
         whole = [list(question.words)] if len(question.text.split()) > 1 and len(question.words) <= _LONGEST_RUN else []
         weights: dict[tuple[str, ...], float] = {}
+        strong = 0
         for groups, worth, left in (
             (compounds, _COMPOUND_WORTH, _FOR_COMPOUNDS),
             (whole, _WHOLE_WORTH, _FOR_WHOLE),
@@ -155,9 +163,12 @@ class Retrieval:
             for rows, form, weight in sorted(options):
                 if rows and (form in weights or (left := left - rows / self._leeway) >= 0):
                     weights[form] = weights.get(form, 0) + worth * weight
-        for form, weight in weights.items():
-            phrase = Query.phrase_query(SCHEMA, "stems", list(form))
-            yield Query.boost_query(phrase, weight / sum(map(self._rarity, form)))
+            strong = strong if groups is adjacent else len(weights)
+        phrases = [
+            Query.boost_query(Query.phrase_query(SCHEMA, "stems", list(form)), weight / sum(map(self._rarity, form)))
+            for form, weight in weights.items()
+        ]
+        return phrases[:strong], phrases[strong:]
 
     def _spellings(self, group: list[Word]) -> list[tuple[str, ...]]:
         """In each language that this shard has all of them in. Half a word stands for its likeliest end."""
@@ -169,7 +180,7 @@ class Retrieval:
         """A sum of words lets several partial matches beat the one passage that has everything."""
         rows = [sum(self._view.count("stems", stem) for stem in word.forms) for word in self._words]
         if len(rows) > 1 and 0 < min(rows) <= _FOR_ALL_WORDS * self._leeway:
-            every = Query.boolean_query([(Occur.Must, self._word(word)) for word in self._words])
+            every = Query.boolean_query([(Occur.Must, query) for query in self._word_queries])
             yield Query.const_score_query(every, _ALL_WORDS_WORTH * sum(word.weight for word in self._words))
 
     def _dates(self) -> Iterator[Query]:

@@ -28,14 +28,13 @@ def varied(ranked: list[Found]) -> Iterator[Found]:
         if found.identity in seen:
             continue
         words, size = found.words, len(found.words)
-        while compared < len(taken) and likeness == before < 1:
-            shared = len(words & taken[compared])
-            if (
-                shared > size * _ALIKE_FROM
-                and (share := shared / (size + len(taken[compared]) - shared)) >= _ALIKE_FROM
-            ):
-                likeness = max(likeness, share)
+        enough = size * _ALIKE_FROM
+        for other in taken[compared:]:
             compared += 1
+            if (shared := len(words & other)) > enough and (share := shared / (size + len(other) - shared)) > likeness:
+                likeness = share if share >= _ALIKE_FROM else likeness
+                if likeness > before:
+                    break
         if likeness > before:
             heapq.heappush(queue, (price * likeness - found.score, place, compared, likeness))
         else:
