@@ -2,9 +2,10 @@
 
 The prose is cut from the manuals on this machine; the larger size repeats it. Forty queries, half of them mistyped,
 are typed letter by letter. Each keystroke is timed once, on an index just opened, from the query to 20 ranked hits
-with snippets. The sizes and the other tools take turns query by query, so that all meet the same load.
+with snippets. The two sides of each target take turns query by query, so that both meet the same load.
 """
 
+import os
 import re
 import shutil
 import sqlite3
@@ -38,8 +39,15 @@ def _indexed(root):
     seconds = _milliseconds(Index(memory.workspace).current, memory) / 1000
     size = sum(path.stat().st_size for path in memory.workspace.cache.rglob("*")) / 1e6
     print(f"  {len(memory.files()):,} files: indexed in {seconds:.0f} s, into {size:.0f} MB", flush=True)
+    os.sync()  # or the disk's catching up would be timed too
+    return memory
+
+
+def _opened(memory):
+    """Nothing that an earlier query looked up is remembered."""
     index = Index(memory.workspace)
     index.current(memory)
+    collect_rarely()
     return lambda text: search(index, memory, text, limit=HITS, wait_for_sessions=False)
 
 
@@ -57,33 +65,39 @@ def _quietly(command, source=None):
         subprocess.run(command, stdin=lines, stdout=subprocess.DEVNULL, check=False)
 
 
-def _keystrokes(scratch, prose, root):
-    small, large = _indexed(root), _indexed(write_workspace(scratch / "large", prose, 500))
-    fts5, lines = _fts5(prose), scratch / "lines"
-    lines.write_text("\n".join(text for _, text in prose), encoding="utf-8")
-    collect_rarely()
-    times = {name: [] for name in ("small", "large", "rg", "rg -j1", "fts5", "fzf")}
+def _against_other_tools(scratch, prose, memory):
+    find, fts5, lines = _opened(memory), _fts5(prose), scratch / "lines"
+    typed = [keystrokes(query) for query in queries(prose, QUERIES)]
+    ours, scans = [], []
+    for texts in typed:
+        ours += [_milliseconds(find, text) for text in texts]
+        scans += [_milliseconds(_quietly, ["rg", "-i", "-F", text, memory.root]) for text in texts[::8]]
+    slow = percentile(ours, 0.95)
+    report("50 MB, p95, against the median rg -i", slow, median(scans), "ms", 0.1)
+    report("the same, median", median(ours), median(scans), "ms")
+    halves = [texts[len(texts) // 2] for texts in typed]
+    scans = [_milliseconds(_quietly, ["rg", "-j1", "-i", "-F", text, memory.root]) for text in halves]
+    report("p95, against rg on one thread", slow, median(scans), "ms")
+    theirs = [_milliseconds(fts5, text) for texts in typed for text in texts[::4]]
+    report("plain FTS5, p95, against Lamina's", percentile(theirs, 0.95), slow, "ms")
+    if shutil.which("fzf"):
+        lines.write_text("\n".join(text for _, text in prose), encoding="utf-8")
+        theirs = [_milliseconds(_quietly, ["fzf", "--filter", text], lines) for text in halves[::2]]
+        report("fzf --filter, p95, against Lamina's", percentile(theirs, 0.95), slow, "ms")
+
+
+def _at_ten_times_the_size(scratch, prose, memory):
+    large = _opened(_indexed(write_workspace(scratch / "large", prose, 500)))
+    finders = {"500 MB": large, "50 MB": _opened(memory)}
+    times = {size: [] for size in finders}
     for query in queries(prose, QUERIES):
-        typed = keystrokes(query)
-        for name, find, texts in (("small", small, typed), ("large", large, typed), ("fts5", fts5, typed[::4])):
-            times[name] += [_milliseconds(find, text) for text in texts]
-        times["rg"] += [_milliseconds(_quietly, ["rg", "-i", "-F", text, root]) for text in typed[::8]]
-        times["rg -j1"].append(_milliseconds(_quietly, ["rg", "-j1", "-i", "-F", typed[len(typed) // 2], root]))
-        if shutil.which("fzf"):
-            times["fzf"].append(_milliseconds(_quietly, ["fzf", "--filter", typed[len(typed) // 2]], lines))
-    ours, scan = percentile(times["small"], 0.95), median(times["rg"])
-    report("50 MB, p95, against the median rg -i", ours, scan, "ms", 0.1)
-    report("the same, against rg on one thread", ours, median(times["rg -j1"]), "ms")
-    report("500 MB, p95, against that at 50 MB", percentile(times["large"], 0.95), ours, "ms", 3)
-    report("50 MB, median, against the median rg -i", median(times["small"]), scan, "ms")
-    report("plain FTS5, p95, against Lamina's", percentile(times["fts5"], 0.95), ours, "ms")
-    if times["fzf"]:
-        report("fzf --filter, p95, against Lamina's", percentile(times["fzf"], 0.95), ours, "ms")
+        for size, find in finders.items():
+            times[size] += [_milliseconds(find, text) for text in keystrokes(query)]
+    report("500 MB, p95, against that at 50 MB", *(percentile(each, 0.95) for each in times.values()), "ms", 3)
     runs = queries(prose, 400, seed=3)[::2]
-    for size, find in (("50 MB", small), ("500 MB", large)):
+    for size, find in finders.items():
         found = sum(run in " ".join(hit.text.lower().split()) for run in runs for hit in find(run).hits[:1])
         print(f"  at {size}, the first hit has the very words typed for {found / len(runs):.0%} of {len(runs)} queries")
-    shutil.rmtree(scratch / "large")
 
 
 def _typed_into(child, query):
@@ -125,6 +139,7 @@ def run(scratch):
         print("  skipped: it needs rg, and at least 5 MB of manuals under /usr/share")
         return
     print(f"  {len(prose) * FILE_SIZE / 1e6:.0f} MB of distinct prose", flush=True)
-    root = write_workspace(scratch / "small", prose, 50)
-    _keystrokes(scratch, prose, root)
-    _in_the_app(prose, root)
+    memory = _indexed(write_workspace(scratch / "small", prose, 50))
+    _against_other_tools(scratch, prose, memory)
+    _in_the_app(prose, memory.root)
+    _at_ten_times_the_size(scratch, prose, memory)
