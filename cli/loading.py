@@ -14,13 +14,14 @@ from lamina.core.errors import UserError
 from lamina.core.flows.exercise_queue import Queued, queue
 from lamina.core.flows.material import Material, gather
 from lamina.core.flows.rotate import plan_load
-from lamina.core.layers.exercise import Errand, active_exercise, exercise_record
+from lamina.core.layers.exercise import Errand, exercise_record
 from lamina.core.layers.memory import Memory
 from lamina.core.text.page_ranges import read_ranges
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 from lamina.core.workspace.config import Budgets
 from lamina.core.workspace.harmless import mark_harmless
+from lamina.core.workspace.layer import Layer
 
 pages_option = click.option("--pages", metavar="LIST", help="Only these pages of each PDF, such as 1-5,9.")
 
@@ -56,7 +57,7 @@ def load_queued(approval: Approval, queued: Queued, pages: str | None = None) ->
 
 def what_comes_next(approval: Approval) -> None:
     memory = Memory(current_workspace())
-    if waiting := [] if active_exercise(memory) else queue(memory):
+    if (waiting := queue(memory)) and not memory.files(Layer.EXERCISE):
         if approval.asks and not approval.as_json and click.confirm(f"Load “{waiting[0].title}” next?", err=True):
             load_queued(approval, waiting[0])
             return

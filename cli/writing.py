@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import wraps
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
 from lamina.cli.common import current_workspace, json_flag
-from lamina.cli.output import note, say, say_json, styled
+from lamina.cli.output import note, say_json, styled
 from lamina.core.changes.apply import apply, plan_and_apply
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.conflict import Conflict
@@ -20,6 +20,7 @@ from lamina.core.errors import Notice, Refusal, UserError
 from lamina.core.flows.admission import Unsettled
 from lamina.core.flows.room import plan_room, rooms_in
 from lamina.core.layers.memory import Memory
+from lamina.core.text.display import printable
 from lamina.core.text.words import counted
 from lamina.core.workspace.harmless import mark_harmless
 from lamina.core.workspace.workspace import Workspace
@@ -159,14 +160,23 @@ def _merged(conflict: Conflict, asks: bool) -> ChangeSet:
 def show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) -> None:
     if asking or not approval.as_json:
         for file in change_set.diffs:
-            for position, line in enumerate(file.diff.split("\n")[:-1]):
-                style: dict[str, Any] = {"bold": True} if position < 2 else {"fg": _COLOURS.get(line[:1])}
-                if approval.as_json:
-                    click.echo(styled(line, **style), err=True)
-                else:
-                    say(line, **style)
+            click.echo(
+                _coloured(file.diff, sys.stderr if approval.as_json else sys.stdout),
+                nl=False,
+                err=approval.as_json,
+                color=True,
+            )
         for warning in change_set.warnings:
             note(f"warning: {warning}")
+
+
+def _coloured(diff: str, stream: TextIO) -> str:
+    if not stream.isatty():
+        return printable(diff)
+    lines = enumerate(diff.split("\n")[:-1])
+    return "".join(
+        f"{styled(line, bold=True) if at < 2 else styled(line, fg=_COLOURS.get(line[:1]))}\n" for at, line in lines
+    )
 
 
 def _as_notices(refusal: UserError) -> list[Notice]:

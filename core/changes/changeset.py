@@ -1,5 +1,6 @@
 """A change set: what each file holds now, and what it will hold."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -56,7 +57,7 @@ class FileDiff:
             return "".join(f"{line}\n" for line in (f"rename from {self.moved_from}", f"rename to {self.path}", *edit))
         old = "/dev/null" if self.action == "create" else f"a/{self.path}"
         new = "/dev/null" if self.action == "delete" else f"b/{self.path}"
-        return "".join(f"{line}\n" for line in (f"--- {old}", f"+++ {new}", *self.lines))
+        return "\n".join((f"--- {old}", f"+++ {new}", *self.lines, ""))
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class ChangeSet:
     def place(self) -> Path:
         """The workspace; or, if nothing in it changes, the folder that does."""
         inside = not self.changes or any(change.path.is_relative_to(self.root) for change in self.changes)
-        return self.root if inside else self.changes[0].path.parent
+        return self.root if inside else Path(os.path.commonpath([each.path.parent for each in self.changes]))
 
     def name_of(self, path: Path) -> str:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
@@ -102,7 +103,8 @@ def _diff_lines(change: Change) -> tuple[str, ...]:
     before, after = decode(change.before or b""), decode(change.after or b"")
     if before.binary or after.binary:
         return (f"(binary, {len(change.after or change.before or b''):,} bytes)",)
-    if any(sensitivity_of(Markdown(side.text)) is Sensitivity.SECRET for side in (before, after)):
+    tagged = (side.text for side in (before, after) if "sensitivity" in side.text.lower())
+    if any(sensitivity_of(Markdown(text)) is Sensitivity.SECRET for text in tagged):
         return ("(tagged SECRET, so its text is not shown)",)
     lines = tuple(unified(before.text, after.text))
     # Diffs end up in logs. A credential that is being added is shown, since nothing is stored unseen.

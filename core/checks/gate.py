@@ -1,6 +1,8 @@
 """The checks that every planned change set passes through."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
 
 from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.changes.staging import Staging
@@ -39,15 +41,15 @@ class OverBudget(UserError):
         )
 
 
-def checked(staging: Staging, memory: Memory, title: str) -> ChangeSet:
-    """The staged change set with its warnings, or a refusal."""
+def checked(staging: Staging, memory: Memory, title: str, screened: Collection[Path] = ()) -> ChangeSet:
+    """The staged change set with its warnings, or a refusal. `screened` files have been searched for credentials."""
     change_set = staging.change_set(title)
     warnings = list(change_set.warnings)
     credentials: list[tuple[str, Credential]] = []
     originals = {change.path: change.before for change in change_set.changes}
     for change in change_set.changes:
         original = originals.get(change.partner or change.path)
-        if change.after is None or change.after == original:
+        if change.after is None or change.after == original or change.path in screened:
             continue  # a plain move adds nothing to the workspace
         name = change_set.name_of(change.path)
         before, after = decode(original or b"").text, decode(change.after).text

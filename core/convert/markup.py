@@ -6,7 +6,7 @@ import warnings
 import zipfile
 from typing import Any
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, Declaration, ProcessingInstruction, Tag
 from markdownify import ATX, MarkdownConverter
 
 from lamina.core.convert.converted import Unconvertible, fenced
@@ -85,6 +85,8 @@ def _as_markdown(html: str) -> str:
     title = soup.title.get_text(strip=True) if soup.title and not soup.h1 else ""
     for element in soup(_NOT_CONTENT):
         element.decompose()
+    for declaration in soup.find_all(string=lambda text: isinstance(text, ProcessingInstruction | Declaration)):
+        declaration.extract()
     _keep_indented_paragraphs(soup)
     converter = _Converter(heading_style=ATX, bullets="-", escape_underscores=False, table_infer_header=True)
     body = converter.convert_soup(soup).strip()

@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -14,10 +13,11 @@ _PARAGRAPH_GAP = 1.25
 _HEADING_SIZE = 1.18
 _LONGEST_HEADING = 100
 _DEEPEST = 60
+_FULL_LINE = 30
 _OPENS_A_BLOCK = re.compile(
     r"(?:(?:async )?def \w+\(.*|class \w+(?:\(.*\))?|for \S.* in .+|(?:if|while) .*[=<>(\[_].*|try):$|.*[)=] ?\{$"
 )
-_MARKUP = re.compile(r"^(?=#|```|~~~|<!--|(?:-{3,}|={3,})$)")
+_MARKUP = re.compile(r"#|```|~~~|<!--|(?:-{3,}|={3,})$")
 _LEADERS = re.compile(r"(?: ?\.){5,} ?")
 _BREAK = re.compile("[\x02\ufffe\xad](.?)")
 # Old TeX fonts print an accent as a letter of its own, before the one that carries it.
@@ -30,6 +30,7 @@ _TIDY = str.maketrans(
         **{0xA0: " ", 0xF0B7: "•", 0xF0A7: "•"},
     }
 )
+_UNTIDY = re.compile(f"[{re.escape(''.join([*map(chr, _TIDY), *_ACCENTS]))}\x02\ufffe\xad\u0300-\u036f]")
 
 
 class PrintedLine(NamedTuple):
@@ -44,12 +45,10 @@ class PrintedLine(NamedTuple):
 
 
 def as_markdown(lines: Sequence[PrintedLine]) -> str:
-    sizes, steps = Counter[float](), Counter[int]()
-    for line in (line for line in lines if not line.pitch):
-        sizes[round(line.height, 1)] += len(line.text)
-    steps.update(round(above.y - line.y) for above, line in pairwise(lines) if above.y - line.y > 2)
-    size = sizes.most_common(1)[0][0] if sizes else 0
-    step = steps.most_common(1)[0][0] if steps else 0
+    heights = sorted(line.height for line in lines if not line.pitch and len(line.text) > _FULL_LINE)
+    heights = heights or sorted(line.height for line in lines if not line.pitch)
+    steps = sorted(step for above, line in pairwise(lines) if (step := above.y - line.y) > 2)
+    size, step = heights[len(heights) // 2] if heights else 0, steps[len(steps) // 3] if steps else 0
     blocks: list[str] = []
     for is_code, run in groupby(zip(_code_marks(lines), lines, strict=True), lambda pair: pair[0]):
         members = [line for _, line in run]
@@ -71,11 +70,11 @@ def _code_marks(lines: Sequence[PrintedLine]) -> list[bool]:
         else:
             margin = None
     # A line such as `}` has too few letters to measure, and a comment may be in another font.
+    marks.append(False)  # stands for the line before the first, and after the last
     for at in (*range(len(lines)), *reversed(range(len(lines)))) if any(marks) else ():
-        beside = [near for near in (at - 1, at + 1) if 0 <= near < len(lines) and marks[near]]
-        if beside and not marks[at]:
-            marks[at] = _belongs(lines[at], [lines[near] for near in beside])
-    return marks
+        if not marks[at] and (marks[at - 1] or marks[at + 1]):
+            marks[at] = _belongs(lines[at], [lines[near] for near in (at - 1, at + 1) if marks[near]])
+    return marks[:-1]
 
 
 def _belongs(line: PrintedLine, code: list[PrintedLine]) -> bool:
@@ -112,7 +111,7 @@ def _prose(lines: list[PrintedLine], size: float, step: float) -> Iterator[str]:
         )
         is_a_heading = line.height > _HEADING_SIZE * size and len(text) <= _LONGEST_HEADING and _is_a_title(text)
         # Where a word was hyphenated, pdfium has joined several printed lines.
-        rows = 1 + len(_BREAK.findall(above.text)) if above else 0
+        rows = 1 + above.text.count("\ufffe") + above.text.count("\x02") if above else 0
         if paragraph and above and (is_a_heading or abs(above.y - line.y) > step * (rows - 1 + _PARAGRAPH_GAP)):
             yield "\n".join(paragraph)
             paragraph = []
@@ -122,7 +121,8 @@ def _prose(lines: list[PrintedLine], size: float, step: float) -> Iterator[str]:
             margin = min(margin, line.x)
             paragraph.append(f"{'  ' * (line.x > margin + line.height / 2)}- {text[1:].lstrip()}")
         elif text:
-            paragraph.append(" " * min(line.lead, _DEEPEST) * (line.lead > 1) + _MARKUP.sub("\\\\", text))
+            text = f"\\{text}" if text[0] in "#`~<-=" and _MARKUP.match(text) else text
+            paragraph.append(" " * min(line.lead, _DEEPEST) + text if line.lead > 1 else text)
         above = line
     if paragraph:
         yield "\n".join(paragraph)
@@ -136,6 +136,8 @@ def _is_a_title(text: str) -> bool:
 
 def _tidied(text: str) -> str:
     if text.isascii() and text.isprintable():
+        return text
+    if not _UNTIDY.search(text):
         return text
     text = _BREAK.sub(lambda match: match[1] if match[1].islower() else f"-{match[1]}", text)
     text = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import pairwise
+from typing import Any
 
 import pypdfium2
 from pypdfium2 import raw
@@ -12,12 +13,13 @@ from pypdfium2 import raw
 from lamina.core.convert.converted import Converted, Unconvertible
 from lamina.core.convert.page_layout import PrintedLine, as_markdown
 
-_LINE = re.compile(r"[^\r\n]+")
 _COMMENT = re.compile(r" (?:#|//) ")
 _WORD = re.compile(r"\S+")
 _NARROW = re.compile(r"[iltfjrI.,:;'()\[\]|!/-]")
 _WIDE = re.compile(r"[^\siltfjrI.,:;'()\[\]|!/-]")
 _TOLERANCE = 0.03
+# A fixed-width letter's width, for its height.
+_SLIMMEST, _WIDEST = 0.35, 0.95
 _ENOUGH_TEXT = 12
 _WIDEST_GAP = 80
 
@@ -44,48 +46,48 @@ def _page(document: pypdfium2.PdfDocument, index: int) -> tuple[str, bool]:
 
 
 class _Ruler:
-    """pdfium gives no indentation and one space for many, so both are measured."""
+    """pdfium gives no indentation and one space for many, so both are measured. Each call to it is dear."""
 
     def __init__(self, letters: pypdfium2.PdfTextPage, text: str) -> None:
         self._letters, self._text = letters.raw, text
         self._is_aligned = letters.count_chars() == len(text)
-        self._box, self._x, self._y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+        self._box = raw.FS_RECTF()
+        self._into = ctypes.byref(self._box)
 
     def lines(self) -> Iterator[PrintedLine]:
-        for match in _LINE.finditer(self._text):
-            if not (line := match[0].strip()):
+        position = 0
+        for printed in self._text.split("\n"):
+            begin, position = position, position + len(printed) + 1
+            if not (line := printed.strip()):
                 continue
-            start = match.start() + match[0].index(line[0])
-            width, height = self._measure(start)
-            x, y = self._origin(start)
+            start = begin + printed.index(line[0])
+            box = self._measure(start)
+            x, y, width, height = box.left, box.bottom, box.right - box.left, box.top - box.bottom
             code = _COMMENT.split(line, 1)[0] if "#" in line or "//" in line else line  # it may be in another font
-            pitch = self._pitch(start, code, width)
-            if pitch:
-                spaced, pitch = self._spaced(start, code, x, pitch)
+            pitch = 0.0
+            if _SLIMMEST * height < width < _WIDEST * height and self._has_one_width(start, code, width):
+                spaced, pitch = self._spaced(start, code, x, width)
                 line = spaced + line[len(code) :]
-            lead = round((x - self._origin(match.start())[0]) / (height / 4)) if start > match.start() and height else 0
+            lead = round((x - self._measure(begin).left) / (height / 4)) if start > begin and height else 0
             yield PrintedLine(line, x, y, height, pitch, lead)
 
-    def _pitch(self, start: int, line: str, width: float) -> float:
-        """The width of each letter, if narrow and wide ones have the same; else 0."""
-        if (
-            not width
-            or not line[0].isascii()
-            or not (narrow := _NARROW.search(line))
-            or not (wide := _WIDE.search(line))
-        ):
-            return 0
-        for at in (narrow.start(), wide.start(), len(line) - 1, len(line) // 2):
-            if at and line[at] != " " and abs(self._measure(start + at)[0] / width - 1) > _TOLERANCE:
-                return 0
-        return width
+    def _has_one_width(self, start: int, line: str, width: float) -> bool:
+        """Whether narrow letters are as wide as the others."""
+        if not line[0].isascii() or not (narrow := _NARROW.search(line)) or not (wide := _WIDE.search(line)):
+            return False
+        for at in (narrow.start(), wide.start(), len(line) // 2, len(line) - 1):
+            if at and line[at] != " ":
+                box = self._measure(start + at)
+                if abs((box.right - box.left) / width - 1) > _TOLERANCE:
+                    return False
+        return True
 
     def _spaced(self, start: int, line: str, left: float, width: float) -> tuple[str, float]:
         """With as many spaces as each gap holds. LaTeX listings spread letters, which pdfium takes for spaces."""
-        if abs((self._origin(start + len(line) - 1)[0] - left) / width - len(line) + 1) < 0.1:
+        if abs((self._measure(start + len(line) - 1).left - left) / width - len(line) + 1) < 0.1:
             return line, width
         words = [
-            (word[0], self._origin(start + word.start())[0], self._origin(start + word.end() - 1)[0])
+            (word[0], self._measure(start + word.start()).left, self._measure(start + word.end() - 1).left)
             for word in _WORD.finditer(line)
         ]
         longest, first, last = max(words, key=lambda word: len(word[0]))
@@ -96,15 +98,10 @@ class _Ruler:
             spaced += " " * (min(_WIDEST_GAP, round(gap)) if gap > -1 else 1) + word
         return spaced, pitch
 
-    def _measure(self, at: int) -> tuple[float, float]:
-        box = self._box
-        if not raw.FPDFText_GetLooseCharBox(self._letters, at if self._is_aligned else self._index(at), box):
-            return 0, 0
-        return box.right - box.left, box.top - box.bottom
-
-    def _origin(self, at: int) -> tuple[float, float]:
-        raw.FPDFText_GetCharOrigin(self._letters, at if self._is_aligned else self._index(at), self._x, self._y)
-        return self._x.value, self._y.value
+    def _measure(self, at: int) -> Any:
+        """The letter's box, which holds only until the next call."""
+        raw.FPDFText_GetLooseCharBox(self._letters, at if self._is_aligned else self._index(at), self._into)
+        return self._box
 
     def _index(self, at: int) -> int:
         units = len(self._text[:at].encode("utf-16-le", "replace")) // 2

@@ -64,7 +64,7 @@ def plan_load(memory: Memory, material: Material, *, add: bool = False, queued: 
         _add_errands(memory, record, "upload", exercise.title, names)
         stage_record(staging, record)
     title = f"Add to {exercise.title}" if exercise else f"Load {material.title}"
-    return checked(staging, memory, f"{title} ({share})")
+    return checked(staging, memory, f"{title} ({share})", screened=set(targets))
 
 
 def plan_clear(memory: Memory) -> ChangeSet:

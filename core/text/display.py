@@ -10,7 +10,9 @@ _PICTURES: dict[int, int] = {
 
 
 def printable(text: str) -> str:
-    return text if text.isprintable() else text.replace("\r\n", "\n").translate(_PICTURES)
+    if text.isprintable() or text.replace("\n", "").isprintable():
+        return text
+    return text.replace("\r\n", "\n").translate(_PICTURES)
 
 
 def one_line(text: str) -> str:

@@ -79,6 +79,8 @@ def edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
     head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
     tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)
     left, right = old[head : len(old) - tail], new[head : len(new) - tail]
+    if not left or not right:
+        return [(head, head + len(left), head, head + len(right))] if left or right else []
     matcher = SequenceMatcher(None, left, right, autojunk=len(left) + len(right) > _LARGE)
     return [(head + i, head + j, head + k, head + m) for tag, i, j, k, m in matcher.get_opcodes() if tag != "equal"]
 

@@ -77,6 +77,8 @@ def test_the_json_has_the_documented_fields(demo):
         "session",
         "block",
         "time",
+        "workspace",
+        "superseded",
     ]
     assert list(demo.json("context")) == ["text", "tokens", "omitted"]
     assert list(demo.json("review")[0]) == ["id", "reason", "text", "target", "section", "evidence"]

@@ -6,6 +6,8 @@ import pytest
 from tests.support import KEY, SESSION, captured, tagged, worclaude
 from tests.transcripts import Talk
 
+DESCRIBED = "---\ndescription: Glazes\n---\n"
+
 
 def found(project, check=None):
     findings = project.json("doctor", code=(0, 1))
@@ -38,9 +40,9 @@ class TestBudgets:
         [
             ("CLAUDE.md", numbered(151), "warning", 151),
             ("CLAUDE.md", numbered(230), "error", 201),
-            (".claude/skills/a/SKILL.md", numbered(501), "note", 501),
-            (".claude/skills/a/SKILL.md", numbered(901), "warning", 901),
-            (".claude/skills/a/SKILL.md", numbered(1001), "error", 1001),
+            (".claude/skills/a/SKILL.md", DESCRIBED + numbered(498), "note", 501),
+            (".claude/skills/a/SKILL.md", DESCRIBED + numbered(898), "warning", 901),
+            (".claude/skills/a/SKILL.md", DESCRIBED + numbered(998), "error", 1001),
             ("facts/stack.md", numbered(10, 991), "warning", 5),
             ("STATUS.md", numbered(1400), "warning", 1334),
         ],
@@ -459,3 +461,9 @@ def test_the_export_leaves_out_only_the_piece_that_is_for_claude_and_says_so(pro
         "- Commit as in [docs/style.md](docs/style.md)\n\n## Commands\n\n```sh\nmake test\n```\n"
     ) in project.read("AGENTS.md")
     assert [(each["line"], "4 lines" in each["message"]) for each in report["warnings"]] == [(5, True)]
+
+
+@pytest.mark.parametrize(("text", "lines"), [("# B\n", [1]), ("---\nname: b\n---\n", [1]), (DESCRIBED, [])])
+def test_a_skill_needs_a_description(project, text, lines):
+    project.write(".claude/skills/b/SKILL.md", text)
+    assert [line for _, line in places(project, "frontmatter")] == lines

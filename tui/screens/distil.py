@@ -95,7 +95,7 @@ class DistilScreen(Listing[Step]):
             for step in self._steps
         ]
         nothing = Row[Step](paint.text(("It has no repeats, long lists or long passages.", "muted")))
-        self.show_rows(rows or [nothing], f"{len(self._ticked)} of {counted(len(self._steps), 'step')}")
+        self.show_rows(rows or [nothing], f"{len(self._ticked)} of {counted(len(rows), 'step')}" if rows else "")
         if meter := meter_for(
             Layer.SKILL, self._skill.file.path, self._page.text, self.lamina.workspace.config.budgets
         ):

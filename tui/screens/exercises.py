@@ -45,10 +45,11 @@ class ExercisesScreen(Listing[Chapter | Queued]):
     def offers(self, action: str) -> bool:
         value = self.rows.value
         is_queued, is_past = isinstance(value, Queued), isinstance(value, Chapter) and bool(value.exercise.shelf)
+        is_active = isinstance(value, Chapter) and not is_past
         return {
             "open": (is_queued and not self._is_busy) or (isinstance(value, Chapter) and bool(value.exercise.summary)),
-            "finish": self._is_busy,
-            "review": self._is_busy,
+            "finish": is_active,
+            "review": is_active,
             "remove": value is not None and not is_past,
             "restore": is_past and not self._is_busy,
             "shift": is_queued,
@@ -80,9 +81,10 @@ class ExercisesScreen(Listing[Chapter | Queued]):
                 f"skill {skill}.",
                 "muted",
             ),
-            *[said("It has no summary.", "warning")] * (not exercise.summary),
+            *[said("It has no summary." if exercise.shelf else "It has no summary yet. F writes one.", "warning")]
+            * (not exercise.summary),
             said(
-                "Added to the skill" if exercise.added else "It added nothing to the skill.",
+                "Added to the skill" if exercise.added else "Nothing from it is in the skill.",
                 "subheading" if exercise.added else "muted",
             ),
             *(said(plain(lesson), bullet=True) for lesson in exercise.added),

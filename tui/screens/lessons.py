@@ -35,7 +35,7 @@ class LessonsScreen(Listing[Proposal]):
 
     def __init__(self, summary: Summary, decisions: dict[str, str]) -> None:
         """`decisions` outlives this screen, so going back to the summary loses none."""
-        super().__init__("Finish the exercise", "2 of 3: what the skill gains")
+        super().__init__("Finish the exercise", "2 of 2: what the skill gains")
         self._summary, self._decisions = summary, decisions
         self._proposals: list[Proposal] = []
         self._meter: Meter | None = None

@@ -78,7 +78,7 @@ class MaterialScreen(Listing[int | Notice]):
 
     def describe(self, value: int | Notice) -> tuple[str, Sequence[DiffLine]]:
         if isinstance(value, Notice):
-            return "Not whole", [said(str(value), "warning")]
+            return "Why", [said(str(value), "warning")]
         piece = self._pieces[value]
         lines = piece.text[:_PREVIEWED].splitlines()
         return piece.source.name, [said(line, "subheading" if line.startswith("## Page ") else "") for line in lines]
@@ -167,7 +167,7 @@ class MaterialScreen(Listing[int | Notice]):
     def _meter(self) -> Text:
         budgets = self.lamina.workspace.config.budgets
         meter = exercise_meter(self._tokens, budgets)
-        advice = f", over {budgets.exercise_percent}%. Untick files or pick pages." if self._is_over else "."
+        advice = f", over {budgets.exercise_percent}%. Pick less." if self._is_over else "."
         return paint.text(
             paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 10),
             f" ~{compact(self._tokens)} tokens: {window_share(self._tokens, budgets)} of the window",

@@ -37,7 +37,7 @@ class SummaryScreen(Base[bool]):
         self._decisions: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Finish the exercise", "1 of 3: its summary"), self._source)
+        yield from (self.heading("Finish the exercise", "1 of 2: its summary"), self._source)
         for part, field in self._fields.items():
             field.border_title = paint.title(heading(part, "en"))
             yield field

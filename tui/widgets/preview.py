@@ -1,6 +1,7 @@
 """A change set's diff with the key that applies it: the one way that the app writes to the user's files."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -8,7 +9,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from lamina.core.changes.apply import apply
-from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.changeset import ChangeSet, FileDiff
 from lamina.core.changes.conflict import Conflict, stale_changes
 from lamina.core.checks.gate import CredentialRefused, OverBudget
 from lamina.core.errors import UserError
@@ -78,7 +79,7 @@ class Preview(Widget):
             stale = stale_changes(app.workspace, change_set)
             return (
                 change_set,
-                diff_lines(change_set.diffs, change_set.warnings, summary=True),
+                diff_lines(_from_its_place(change_set), change_set.warnings, summary=True),
                 Conflict(change_set, stale) if stale else None,
             )
 
@@ -156,3 +157,9 @@ class Preview(Widget):
         self._shown, self._problem = shown, problem
         self._message.show(message)
         self.post_message(self.Updated())
+
+
+def _from_its_place(change_set: ChangeSet) -> list[FileDiff]:
+    """The line above the diff names the folder, so files outside the workspace need not repeat it."""
+    place = f"{change_set.place.as_posix()}/"
+    return [replace(diff, path=diff.path.removeprefix(place)) for diff in change_set.diffs]

@@ -37,7 +37,15 @@ def audit(memory: Memory) -> Iterator[Finding]:
             )
             yield from _merge_marks(document)
         yield from _credentials(memory, document)
+        if document.layer is Layer.SKILL and _lacks_a_description(document):
+            message = "has no description in its frontmatter, so Claude cannot tell when to use it"
+            yield Finding("frontmatter", Severity.WARNING, document.name, 1, message, "description")
     yield from _personal_files(memory)
+
+
+def _lacks_a_description(skill: Document) -> bool:
+    is_main = skill.path.name.lower() == "skill.md"
+    return is_main and not skill.page.meta.get("description") and not skill.notices and not skill.is_secret
 
 
 def _from_a_notice(notice: Notice) -> Finding:
