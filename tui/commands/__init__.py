@@ -109,6 +109,8 @@ HOME = group(
     Command("s", "dialog('switch_skill')", "Switch skill", "Show another skill"),
     Command("B", "dialog('rebuild')", "Rebuild", "Recover the journal and status from git and sessions"),
     Command("A", "export_agents", "Export AGENTS.md", "Write the rules that any agent can follow into AGENTS.md"),
+    Command("C", "open('connect')", "Connect", "Wire this project to Claude Code, or take the wiring out"),
+    Command("I", "open('instincts')", "Instincts", "See the habits that your sessions show, and evolve them"),
     Command("i", "dialog('set_up')", "Set up", "Create the memory files that are missing"),
     Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),
     Command("W", "dialog('switch_workspace')", "Workspace", "Switch to another workspace that Lamina has opened"),

@@ -6,7 +6,18 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError
-from lamina.core.flows.doctor import agreement, budgets, drift, ghosts, hygiene, indexes, links, staleness, superseded
+from lamina.core.flows.doctor import (
+    agreement,
+    budgets,
+    drift,
+    ghosts,
+    hygiene,
+    indexes,
+    links,
+    setup,
+    staleness,
+    superseded,
+)
 from lamina.core.flows.doctor.finding import Finding, Fix, Severity
 from lamina.core.layers.memory import Memory
 from lamina.core.text.splice import carry_over
@@ -24,6 +35,7 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
     indexes.audit,
     ghosts.audit,
     staleness.audit,
+    setup.audit,
 )
 
 
