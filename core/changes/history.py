@@ -12,6 +12,8 @@ from lamina.core.errors import UserError
 from lamina.core.workspace.storage import Record, load_record, save_record, store
 from lamina.core.workspace.workspace import Workspace
 
+UNASKED_TAG = "unasked"
+"""Marks what a hook or the MCP server wrote."""
 _PRIVATE = "private:"
 
 
@@ -28,6 +30,10 @@ class Entry:
     @property
     def undone(self) -> bool:
         return self.undone_at is not None
+
+    @property
+    def unasked(self) -> bool:
+        return UNASKED_TAG in self.tags
 
 
 class History:

@@ -8,9 +8,14 @@ from lamina.core.workspace.workspace import Workspace
 
 
 def plan_undo(workspace: Workspace, number: str | None = None) -> ChangeSet:
+    """Without a number, the person's own last change: what Claude wrote meanwhile is skipped."""
     history = History(workspace)
     if number is None:
-        number = next((entry.id for entry in history.entries() if not entry.undone), None)
+        number = next((entry.id for entry in history.entries() if not entry.undone and not entry.unasked), None)
+    if number is None and any(not entry.undone for entry in history.entries()):
+        raise UserError(
+            "There is nothing of yours to undo.", hint="What Claude wrote is undone from the history, by its ID."
+        )
     if number is None:
         raise UserError("There is nothing to undo.")
     original = history.change_set(number)

@@ -18,6 +18,7 @@ from lamina.core.text.headings import Topic
 from lamina.core.text.language import wording
 from lamina.core.text.words import shorten
 from lamina.core.workspace.config import Drafter
+from lamina.core.workspace.connection import SILENCED
 from lamina.core.workspace.git import Commit
 
 _INSTRUCTIONS = {
@@ -89,7 +90,8 @@ def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lam
         given.seek(0)
         try:
             process = subprocess.Popen(
-                drafter.command, stdin=given, stdout=answer, stderr=errors, cwd=folder, start_new_session=True
+                drafter.command, stdin=given, stdout=answer, stderr=errors, cwd=folder, start_new_session=True,
+                env=os.environ | {SILENCED: "1"},
             )
         except OSError as error:
             raise UserError(f"{name} did not start: {cause(error)}.") from None

@@ -16,3 +16,5 @@ class Finding(NamedTuple):
     """When there are too many lines, those that weigh least go first."""
     corrects: bool = False
     """The user said it to put Claude right."""
+    proposal: str = ""
+    """The draft in the inbox that it is from."""

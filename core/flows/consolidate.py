@@ -18,6 +18,8 @@ from lamina.core.flows.candidates.reviewed import record_verdict
 from lamina.core.flows.routing import PERSONAL_FILE, keep_out_of_git, why_personal
 from lamina.core.layers import placement
 from lamina.core.layers.draft import items_from_lines
+from lamina.core.layers.evolved import FORMS, defused, evolved_path, form_of, new_evolved_file
+from lamina.core.text.editing import append, bullets
 from lamina.core.layers.facts import facts_path, keeps_one_fact_per_file
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import new_rules_file, rules_path
@@ -71,6 +73,8 @@ def stage_verdicts(staging: Staging, memory: Memory, verdicts: Sequence[Verdict]
             _promote(staging, memory, verdict)
             promoted += verdict.rules
         record_verdict(staging, verdict.candidate, verdict.accepted)
+        if verdict.candidate.proposal:
+            staging.delete(memory.workspace.locate(verdict.candidate.proposal))
 
 
 def weightiest_clashes(memory: Memory, verdict: Verdict) -> list[Clash]:
@@ -101,8 +105,14 @@ def _promote(staging: Staging, memory: Memory, verdict: Verdict) -> None:
     for rule, clashes in _clashes(memory, verdict).items():
         settle = verdict.settle if clashes and clashes[0].check == asked[0].check else None
         fresh += [rule] * admit(staging, rule, clashes, settle, lambda old: old.document.path == path)
-    if fresh:
-        add_permanent(staging, memory, path, fresh, verdict.candidate.category)
+    form, category = form_of(memory.workspace.name_of(path)), verdict.candidate.category
+    if form and verdict.candidate.reason in ("instinct", "proposal"):
+        fresh = [defused(rule) for rule in fresh]
+    if fresh and form and not staging.exists(path) and (form != "skill" or verdict.candidate.reason == "instinct"):
+        opening = new_evolved_file(form, path, category, fresh)
+        staging.write(path, append(opening, bullets([defused(rule) for rule in fresh])))
+    elif fresh:
+        add_permanent(staging, memory, path, fresh, category)
     if path.name != PERSONAL_FILE and (why := next(filter(None, map(why_personal, fresh)), "")):
         staging.warn("personal-data", path, f"is the team's, and the new text {why}")
 
@@ -133,7 +143,9 @@ def possible_targets(memory: Memory, candidate: Candidate) -> list[tuple[str, st
         for document in memory.open_documents(layer)
         if layer is not Layer.SKILL or document.path.name.lower() == "skill.md"
     ]
-    return [(str(layer), memory.workspace.name_of(path)) for layer, path in dict.fromkeys([*best, *others])]
+    evolved = [(f"new {form}", evolved_path(form, candidate.category)) for form in FORMS]
+    files = [(str(layer), memory.workspace.name_of(path)) for layer, path in dict.fromkeys([*best, *others])]
+    return [*evolved, *files] if candidate.reason == "instinct" else files
 
 
 def permanent_path(memory: Memory, layer: Layer, text: str, category: str) -> Path:
@@ -155,7 +167,8 @@ def add_permanent(staging: Staging, memory: Memory, path: Path, texts: Sequence[
         why = "untagged text may not be published" if tag is Sensitivity.PUBLIC else "Lamina cannot show the change"
         raise UserError(f"{name} is tagged {tag.name}, and {why}.", hint="Choose another target.")
     stated = {fingerprint(item.text) for item in page.items()}
-    fresh = [inert(text) if layer is Layer.SKILL else text for text in texts if fingerprint(text) not in stated]
+    is_expanded = layer is Layer.SKILL or form_of(name)
+    fresh = [inert(text) if is_expanded else text for text in texts if fingerprint(text) not in stated]
     if len(fresh) < len(texts):
         staging.warn("duplicate", path, "already says this, so it is not added again")
     if fresh:

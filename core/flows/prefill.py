@@ -10,6 +10,7 @@ from lamina.core.drafting.compose import Turn, compose
 from lamina.core.drafting.finding import Finding
 from lamina.core.drafting.turns import is_memory, quotable_turns
 from lamina.core.flows.last_session import end_of_day
+from lamina.core.flows.sent_drafts import sent_drafts, with_sent_drafts
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal import Entry, Stamp, entries
 from lamina.core.layers.journal_writing import entry_as_draft
@@ -65,10 +66,15 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
     # Whoever wrote today's entry has said what was done; a list of files adds nothing to it.
     findings = compose(commits, turns, edited, memory.language, told, with_files=adopted is None)
     draft = entry_as_draft(adopted) if adopted else Draft()
+    sent = sent_drafts(memory, closing[-1].stamp.time if closing and closing[-1].stamp else None)
+    findings = with_sent_drafts(findings, sent, told)
+    for _, each in sent:
+        draft.title, draft.other = draft.title or each.title, draft.other | each.other
     for finding in findings:
         draft.add(finding.topic, finding.text)
     sessions = len({turn.session for turn in turns})
     sources = [
+        ("Claude's draft" if len(sent) == 1 else f"{len(sent)} drafts by Claude") if sent else "",
         f"today's entry in {adopted.document.name}" if adopted else "",
         counted(sessions, "session") if sessions else "",
         counted(len(commits), "commit") if commits else "",

@@ -104,6 +104,8 @@ def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     stage_verdicts(staging, memory, wrap_up.verdicts)
     if wrap_up.clear:
         stage_clear(staging, memory)
+    if wrap_up.draft.has_entry or wrap_up.draft.state:
+        _use_up_drafts(staging, wrap_up)
     staging.tags[_OFFERED_TAG] = [candidate.id for candidate in wrap_up.offered]
     return checked(staging, memory, "Wrap-up")
 
@@ -114,7 +116,14 @@ def plan_journal_entry(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
         raise UserError("The journal entry is empty.", hint="Write at least one line.")
     staging = Staging(memory.workspace)
     _stage_journal(staging, memory, wrap_up)
+    _use_up_drafts(staging, wrap_up)
     return checked(staging, memory, "Journal entry")
+
+
+def _use_up_drafts(staging: Staging, wrap_up: WrapUp) -> None:
+    """Only those that filled the form. One that arrived since waits for the next wrap-up."""
+    for name in sorted({finding.proposal for finding in wrap_up.findings if finding.proposal}):
+        staging.delete(staging.workspace.locate(name))
 
 
 def _stage_journal(staging: Staging, memory: Memory, wrap_up: WrapUp) -> None:

@@ -64,7 +64,8 @@ class JournalStep(Widget):
     @property
     def draft(self) -> Draft:
         state = self.beyond_fields.get("state") or (self.known.draft.state if self.known else [])
-        draft = Draft(state=state, other=self.beyond_fields.get("other", {}))
+        sent = self.known.draft.other if self.known and any(each.proposal for each in self.known.findings) else {}
+        draft = Draft(state=state, other=self.beyond_fields.get("other", sent))
         for topic, field in self.fields.items():
             draft.add(topic, *items_from_lines(field.text))
         return draft
@@ -98,6 +99,8 @@ class JournalStep(Widget):
         elif commit:
             when, files = f"{commit.time.astimezone():%Y-%m-%d %H:%M}", ", ".join(commit.files[:12])
             app.tell(f"Commit {commit.sha}, {when}\n{commit.subject}\n{files}")
+        elif finding and finding.proposal:
+            app.tell(f"This line is from the draft that Claude sent, {finding.proposal}.")
         elif finding:
             app.tell("This line comes from git's list of uncommitted files.")
         elif self.known and (entry := self.known.adopted):

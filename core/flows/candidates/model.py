@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from lamina.core.text.editing import bullets
 from lamina.core.text.words import counted, fingerprint
 
-Reason = Literal["correction", "journals", "exercise", "recurrence", "recency", "drift"]
+Reason = Literal["correction", "journals", "exercise", "recurrence", "recency", "drift", "instinct", "proposal"]
 
 
 class Evidence(NamedTuple):
@@ -38,6 +38,8 @@ class Candidate(NamedTuple):
     category: str = ""
     covers: tuple[Evidence, ...] = ()
     """The evidence that a verdict settles. A recurrence also cites rules that were settled before."""
+    proposal: str = ""
+    """The file in the inbox that it came from, which a verdict removes."""
 
     @property
     def text(self) -> str:
@@ -52,6 +54,7 @@ class Candidate(NamedTuple):
         if self.reason == "journals":
             return counted(len({each.session for each in self.evidence}), "journal")
         words = {"recurrence": counted(len(self.evidence), "rule"), "recency": "recent", "drift": "not in rules"}
+        words |= {"proposal": "proposed", "instinct": counted(len(self.rules), "instinct")}
         return words.get(self.reason, self.reason)
 
     @property
@@ -63,6 +66,8 @@ class Candidate(NamedTuple):
             "recurrence": f"{self.why} on one subject",
             "recency": "One theme in several recent lessons",
             "drift": "It fits a section of the rules, and is missing there",
+            "instinct": "Related habits, each seen again and again" if self.rules[1:] else "A habit, seen again and again",
+            "proposal": "Claude proposes this",
         }[self.reason]
 
 

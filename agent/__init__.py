@@ -1,0 +1,1 @@
+"""What Claude calls: the hooks and the MCP server."""

@@ -1,0 +1,118 @@
+"""`lamina hook`. Whatever goes wrong, the session goes on: the error is kept for the doctor."""
+
+import json
+import os
+import sys
+import time
+
+from lamina.core.workspace.connection import (
+    CHECKING,
+    FAULTS_FOLDER,
+    SILENCED,
+    Connection,
+    connection_at,
+    write_small,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Event = dict[str, Any]
+
+_MODULES = {
+    "SessionStart": "start",
+    "Stop": "stop",
+    "PostToolUse": "tool",
+    "PostToolUseFailure": "tool",
+    "PreCompact": "archive",
+    "SessionEnd": "archive",
+}
+_HARMLESS_FLAGS = ("-C", "--yes", "-y", "--json")
+
+
+def run(arguments: list[str]) -> None:
+    if os.environ.get(SILENCED):
+        return
+    name, connection = "input", None
+    try:
+        event, problem = _read_event()
+        name = text_of(event, "hook_event_name") or name
+        if (connection := _connection(event, arguments)) is None:
+            return
+        if problem:
+            raise ValueError(problem)
+        if name in _MODULES:
+            __import__(f"lamina.agent.hooks.{_MODULES[name]}", fromlist=["handle"]).handle(event, connection)
+        if wrong := [word for word in arguments if word.startswith("-") and word not in _HARMLESS_FLAGS]:
+            raise ValueError(f"`lamina hook` has no option {wrong[0]}")
+        if is_a_check():
+            sys.stderr.write("lamina: ok\n")
+    except BaseException as error:
+        _keep_for_the_doctor(connection, name if name in _MODULES else "input", error)
+
+
+def is_a_check() -> bool:
+    return bool(os.environ.get(CHECKING))
+
+
+def text_of(event: "Event", key: str) -> str:
+    value = event.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def session_of(event: "Event") -> str:
+    """Safe as a file name."""
+    return "".join(each for each in text_of(event, "session_id")[:80] if each.isascii() and (each.isalnum() or each in "-_"))
+
+
+def transcript_of(event: "Event") -> str:
+    """Empty where there is none, as under `--no-session-persistence`."""
+    path = os.path.expanduser(text_of(event, "transcript_path"))
+    return path if os.path.isfile(path) else ""
+
+
+def _read_event() -> "tuple[Event, str]":
+    """As UTF-8, whatever the locale."""
+    content = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
+    if not content.strip():
+        return {}, "its input was empty"
+    try:
+        event = json.loads(content.decode("utf-8", "replace").removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        return {}, f"its input was not valid JSON ({error})"
+    if not isinstance(event, dict):
+        return {}, "its input was not a JSON object"
+    return event, "" if text_of(event, "hook_event_name") else "its input had no hook_event_name"
+
+
+def _connection(event: "Event", arguments: list[str]) -> Connection | None:
+    """Claude may have gone into a submodule or out of the project, and the session is still the project's."""
+    given = arguments[arguments.index("-C") + 1 :][:1] if "-C" in arguments else []
+    named = given or [text_of(event, "cwd"), os.environ.get("CLAUDE_PROJECT_DIR", "")]
+    folders = [folder for folder in named if folder and "\0" not in folder] or ["."]
+    for folder in folders:
+        if connection := connection_at(folder):
+            return connection
+    if event.get("hook_event_name") != "SessionStart" and "[learn" not in text_of(event, "last_assistant_message").lower():
+        return None
+    from lamina.agent.hooks.relink import relinked
+
+    return next(filter(None, map(relinked, folders)), None)
+
+
+def _keep_for_the_doctor(connection: Connection | None, name: str, error: BaseException) -> None:
+    try:
+        from lamina.core.errors import UserError, explain
+        from lamina.core.privacy.credentials import mask
+
+        is_worded = type(error) is ValueError or isinstance(error, UserError | TimeoutError)
+        message = explain(error) if isinstance(error, OSError) and not is_worded else str(error)
+        message = mask(message if is_worded or isinstance(error, OSError) else f"{type(error).__name__}: {error}")[:500]
+        if is_a_check():
+            sys.stderr.write(f"lamina: {message}\n")
+        elif connection:
+            path = os.path.join(connection.data, FAULTS_FOLDER, f"{name}.json")
+            write_small(path, {"time": time.time(), "message": message})
+    except Exception:
+        return  # there is nowhere left to say it

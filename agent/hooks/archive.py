@@ -1,0 +1,30 @@
+"""Before a compaction and at the end: the transcript is queued first, then copied if there is time."""
+
+import os
+from contextlib import suppress
+
+from lamina.agent.hook import is_a_check, session_of, transcript_of
+from lamina.agent.hooks.deadline import deadline
+from lamina.core.workspace.connection import QUEUE_FOLDER, Connection, write_small
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lamina.agent.hook import Event
+
+# All of a session's end hooks share 1.5 s.
+_SECONDS = {"SessionEnd": 0.6, "PreCompact": 10}
+
+
+def handle(event: "Event", connection: Connection) -> None:
+    transcript, session = transcript_of(event), session_of(event)
+    if transcript and session and not is_a_check():
+        job = os.path.join(connection.data, QUEUE_FOLDER, "transcripts", f"{session}.json")
+        write_small(job, {"path": os.path.abspath(transcript)})
+    with suppress(TimeoutError), deadline(_SECONDS[event["hook_event_name"]]):
+        from pathlib import Path
+
+        from lamina.core.sessions.queue import archive_queued
+        from lamina.core.workspace.workspace import Workspace
+
+        if transcript and session and not is_a_check():
+            archive_queued(Workspace.at(Path(connection.root)), only=session)

@@ -1,0 +1,74 @@
+"""At the start of a session: the context, and then whatever earlier hooks had no time for."""
+
+import gc
+import json
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from lamina.agent.hook import is_a_check, session_of, transcript_of
+from lamina.agent.hooks.deadline import deadline
+from lamina.core.workspace.connection import QUEUE_FOLDER, Connection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lamina.agent.hook import Event
+    from lamina.core.layers.memory import Memory
+    from lamina.core.workspace.workspace import Workspace
+
+# Beyond this, Claude Code hands Claude a preview and a path instead.
+LIMIT = 10_000
+_SECONDS = 8
+_CATCH_UP_SECONDS = 3
+_LOCK_SECONDS = 1
+
+
+def handle(event: "Event", connection: Connection) -> None:
+    gc.disable()  # this process only allocates, and is about to end
+    try:
+        _start(event, connection)
+    finally:
+        gc.enable()
+
+
+def _start(event: "Event", connection: Connection) -> None:
+    from lamina.core.flows.briefing import briefing, memory_for_briefing
+    from lamina.core.workspace.workspace import Workspace
+
+    with deadline(_SECONDS):
+        workspace = Workspace.at(Path(connection.root))
+        _recover(workspace)
+        memory = memory_for_briefing(workspace)
+        recap = _recap(event, memory) if event.get("source") == "compact" else ""
+        text = briefing(memory, recap, lambda text: len(_wrapped(text).encode("utf-16-le", "replace")) // 2, LIMIT - 2)
+    sys.stdout.buffer.write(_wrapped(text).encode("utf-8", "replace") + b"\n")
+    sys.stdout.buffer.flush()
+    if not is_a_check() and any((workspace.data / QUEUE_FOLDER).glob("transcripts/*.json")):
+        from lamina.core.sessions.queue import archive_queued
+
+        with suppress(TimeoutError), deadline(_CATCH_UP_SECONDS):
+            archive_queued(workspace, once=True)
+
+
+def _wrapped(text: str) -> str:
+    output = {"hookEventName": "SessionStart", "additionalContext": text}
+    return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False)
+
+
+def _recover(workspace: "Workspace") -> None:
+    from lamina.core.changes.pending import is_pending
+
+    if is_pending(workspace):
+        from lamina.core.changes.apply import recover
+        from lamina.core.changes.lock import locked
+        from lamina.core.errors import UserError
+
+        with suppress(UserError), locked(workspace, _LOCK_SECONDS):  # a writer that is alive finishes by itself
+            recover(workspace)
+
+
+def _recap(event: "Event", memory: "Memory") -> str:
+    from lamina.core.flows.recap import recap
+
+    transcript = transcript_of(event)
+    return recap(memory, session_of(event), Path(transcript) if transcript else None)

@@ -1,0 +1,78 @@
+"""At the end of a turn: new `[LEARN]` lines. Nearly always there are none, and finding that out must be quick."""
+
+import os
+
+from lamina.agent.hook import is_a_check, session_of, text_of, transcript_of
+from lamina.core.workspace.connection import QUEUE_FOLDER, Connection, read_small, write_small
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lamina.agent.hook import Event
+
+_CLUE = b"[learn"
+_CHUNK = 1 << 18
+_LOOK_BACK = 1_000_000
+_LONGEST_TURN = 32_000_000
+_SECONDS = 10
+
+
+def handle(event: "Event", connection: Connection) -> None:
+    """The transcript can lag behind the event, and the event has only the last message, so both are read."""
+    transcript, said = transcript_of(event), text_of(event, "last_assistant_message")
+    bookmark = os.path.join(connection.data, "bookmarks", f"{session_of(event) or 'unnamed'}.json")
+    start = end = 0
+    found = _CLUE.decode() in said.lower()
+    if transcript:
+        size, known = os.path.getsize(transcript), read_small(bookmark)
+        is_known = known.get("path") == transcript and known["offset"] <= size
+        start = known["offset"] if is_known else min(turn_start(transcript, size), max(0, size - _LOOK_BACK))
+        has_clue, end = _scan(transcript, start)
+        found |= has_clue
+    if found or is_a_check() or os.path.exists(os.path.join(connection.data, QUEUE_FOLDER, "lessons")):
+        _capture(connection, transcript if found else "", start, said)
+    if end != start and not is_a_check():
+        write_small(bookmark, {"path": transcript, "offset": end})
+
+
+def turn_start(transcript: str, before: int) -> int:
+    """A place at or before the last prompt that precedes this offset."""
+    with open(transcript, "rb") as stream:
+        at, step = before, _CHUNK
+        while at > 0 and before - at < _LONGEST_TURN:
+            at, step = max(0, before - step), step * 4
+            stream.seek(at)
+            whole_lines = stream.read(before - at).split(b"\n")[1:]
+            if any(_is_a_prompt(line) for line in reversed(whole_lines)):
+                break
+    return at
+
+
+def _is_a_prompt(line: bytes) -> bool:
+    is_the_users = b'"type":"user"' in line or b'"type": "user"' in line
+    return is_the_users and not any(mark in line for mark in (b'"tool_result"', b'"isMeta":true', b'"isSidechain":true'))
+
+
+def _scan(transcript: str, start: int) -> tuple[bool, int]:
+    """Whether Claude may have written a lesson after this offset, and where the last whole line ends."""
+    found, end = False, start
+    with open(transcript, "rb", buffering=_CHUNK) as stream:
+        stream.seek(start)
+        for line in stream:
+            found = found or (b'"assistant"' in line and _CLUE in line.lower())
+            end += len(line) if line.endswith(b"\n") else 0
+    return found, end
+
+
+def _capture(connection: Connection, transcript: str, start: int, said: str) -> None:
+    from pathlib import Path
+
+    from lamina.agent.hooks.deadline import deadline
+    from lamina.core.flows.capture import capture, worclaude_captures
+    from lamina.core.workspace.workspace import Workspace
+
+    with deadline(_SECONDS):
+        workspace = Workspace.at(Path(connection.root))
+        if not worclaude_captures(workspace) and not is_a_check():
+            # From the start of the turn, since what Claude read in it decides whether it may be quoted.
+            place = (Path(transcript), turn_start(transcript, start)) if transcript else None
+            capture(workspace, place, said)

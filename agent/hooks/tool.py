@@ -1,0 +1,32 @@
+"""After a tool call: one observation."""
+
+import os
+
+from lamina.agent.hook import is_a_check, session_of, text_of
+from lamina.core.sessions.observing import LOG, observe, subject_of
+from lamina.core.workspace.connection import Connection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lamina.agent.hook import Event
+
+
+def handle(event: "Event", connection: Connection) -> None:
+    tool, subject = text_of(event, "tool_name"), subject_of(event.get("tool_input"))
+    if not connection.observes or not tool or event.get("is_interrupt"):
+        return
+    if is_a_check():
+        if os.path.exists(log := os.path.join(connection.data, LOG)):
+            open(log, "ab").close()
+        return
+    subject = subject if tool == "Bash" else subject.removeprefix(connection.root + os.sep)
+    observe(connection.data, session_of(event), tool, subject, _error(event))
+
+
+def _error(event: "Event") -> str | None:
+    if event["hook_event_name"] == "PostToolUseFailure":
+        return text_of(event, "error")
+    response = event.get("tool_response")
+    if isinstance(response, dict) and any(map(response.get, ("is_error", "exit_code", "exitCode"))):
+        return text_of(response, "stderr") or text_of(response, "stdout")
+    return None

@@ -1,0 +1,90 @@
+"""Streamable HTTP, for the user's other machines. No request gets in without the token."""
+
+import hmac
+import os
+import secrets
+import socket
+from collections.abc import Sequence
+
+import uvicorn
+from mcp.server.mcpserver import MCPServer
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from lamina.core.changes.lock import locked
+from lamina.core.errors import UserError, cause
+from lamina.core.workspace.storage import load_record, save_record
+from lamina.core.workspace.workspace import Workspace
+
+TOKEN_VARIABLE = "LAMINA_MCP_TOKEN"
+LARGEST_REQUEST = 512_000
+_SHORTEST_TOKEN = 16
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+_SHUTDOWN_SECONDS = 2
+
+
+def token_for(workspace: Workspace, *, renew: bool = False) -> str:
+    """The one in the environment, or else this workspace's own, which is made at first use."""
+    if given := os.environ.get(TOKEN_VARIABLE):
+        if len(given) < _SHORTEST_TOKEN or not (given.isascii() and given.isprintable()) or given != given.strip():
+            raise UserError(f"{TOKEN_VARIABLE} must be at least {_SHORTEST_TOKEN} ASCII characters.")
+        return given
+    with locked(workspace):
+        path = workspace.data / "mcp-token.json"
+        token = (load_record(path) or {}).get("token")
+        if renew or not isinstance(token, str) or len(token) < _SHORTEST_TOKEN:
+            workspace.register()
+            save_record(path, {"token": (token := secrets.token_urlsafe(32))})
+        return token
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        why = cause(error).partition(" (while")[0] if isinstance(error, OSError) else "that is not an address"
+        raise UserError(f"Cannot listen on {host}, port {port}: {why}.", hint="Try another --host or --port.") from None
+
+
+def bracketed(host: str) -> str:
+    return f"[{host}]" if host.count(":") > 1 and not host.startswith("[") else host
+
+
+def is_loopback(host: str) -> bool:
+    return host in _LOOPBACK
+
+
+def allowed_names(host: str, others: Sequence[str]) -> list[str]:
+    """What a request may call this server. Any other name is a web page's, by DNS rebinding."""
+    own = [socket.gethostname()] if host in _EVERY_ADDRESS else [host]
+    return [bracketed(name) for name in dict.fromkeys([*others, *own, *_LOOPBACK])]
+
+
+def serve(server: MCPServer, listener: socket.socket, token: str, names: Sequence[str]) -> None:
+    hosts = [form for name in names for form in (name, f"{name}:*")]
+    security = TransportSecuritySettings(
+        allowed_hosts=hosts, allowed_origins=[f"{scheme}://{host}" for scheme in ("http", "https") for host in hosts]
+    )
+    app = server.streamable_http_app(
+        stateless_http=True, json_response=True, max_request_body_size=LARGEST_REQUEST, transport_security=security
+    )
+    config = uvicorn.Config(
+        _behind(token, app), log_level="warning", ws="none", timeout_graceful_shutdown=_SHUTDOWN_SECONDS
+    )
+    uvicorn.Server(config).run([listener])
+
+
+def _behind(token: str, app: ASGIApp) -> ASGIApp:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan":
+            scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
+            if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode(), token.encode()):
+                refusal = PlainTextResponse("This server needs its token.", 401, {"WWW-Authenticate": "Bearer"})
+                await refusal(scope, receive, send)
+                return
+        await app(scope, receive, send)
+
+    return guarded

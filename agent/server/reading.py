@@ -1,0 +1,130 @@
+"""The tools that read. Every reply is bounded, names its sources, and has only what Claude may have."""
+
+from collections.abc import Iterator
+
+from lamina.core.changes.apply import recover
+from lamina.core.errors import UserError
+from lamina.core.flows.rehydrate import About, build_context
+from lamina.core.layers.inbox import inbox
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.sessions import SHORT_ID, may_be_quoted
+from lamina.core.privacy.credentials import mask
+from lamina.core.search.hits import Hit
+from lamina.core.search.index import Index
+from lamina.core.search.scope import Scope
+from lamina.core.sessions.library import Library
+from lamina.core.sessions.model import Block
+from lamina.core.text.dates import local_time
+from lamina.core.text.display import one_line, printable
+from lamina.core.text.regex import regex
+from lamina.core.text.tokens import estimate
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import Workspace
+
+# Claude Code warns about a reply of over 10,000 tokens.
+MOST_TOKENS = 8_000
+_PAGE_TOKENS = 5_000
+_MOST_HITS = 20
+_HIT_CHARACTERS = 900
+_LONGEST_QUERY = 2_000
+_SESSION = regex(r"session[: ]([\w-]+)(?:#(\d{1,9}))?")
+_WITH_LINE = regex(r"(.+):(\d{1,9})")
+
+
+class Reader:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._index, self._library = workspace, Index(workspace), Library(workspace)
+        self._memory: Memory | None = None
+
+    def search(self, query: str, layer: str, limit: int) -> str:
+        memory, scope, only = self._fresh(), Scope(self._index), Layer.named(layer) if layer else None
+        limit = max(1, min(limit, _MOST_HITS))
+        scope.refresh(memory, sessions=only in (None, Layer.SESSIONS))
+        # Hits that are held back must not use up the places, nor show through a count or a corrected spelling.
+        hits = scope.search(memory, query[:_LONGEST_QUERY], only, limit * 3 + 20).hits
+        found: list[str] = []
+        for hit in self._releasable(memory, hits):
+            source = f"session:{hit.session[:SHORT_ID]}#{hit.block}" if hit.session else f"{hit.path}:{hit.line}"
+            about = [hit.layer, local_time(hit.time or "") if hit.session else hit.title, "superseded" * hit.superseded]
+            text = f"### {one_line(source)} ({one_line(', '.join(filter(None, about)))})\n\n{_around(hit)}"
+            if len(found) == limit or estimate("".join([*found, text])) > _PAGE_TOKENS:
+                break
+            found.append(text)
+        return printable(mask("\n\n".join(found), memory.harmless)) or "Nothing in the memory matches."
+
+    def read(self, path: str, line: int) -> str:
+        memory, path = self._fresh(), path.strip()[:_LONGEST_QUERY]
+        if session := _SESSION.fullmatch(path):
+            return _page(path, self._exchange(memory, session[1], int(session[2] or 1)), line)
+        if not memory.has(path) and (cited := _WITH_LINE.fullmatch(path)):
+            path, line = cited[1], int(cited[2]) if line == 1 else line
+        name = memory.workspace.name_of(memory.workspace.locate(path))
+        if proposal := next((p for p in (*inbox(memory).proposals, *inbox(memory).drafts) if p.name == name), None):
+            return _page(f"{name} (waiting for review)", mask(proposal.text), line)
+        document = memory.find(name)
+        text = memory.for_claude(document, document.page.text) if document and not document.binary else None
+        if text is None:  # one answer for both, so that it does not tell which private files exist
+            raise UserError(f"{one_line(path)[:200]} is not a memory file that Claude may read.", hint="`search` finds those.")
+        return _page(mask(name), text, line)
+
+    def context(self, about: str, budget: int) -> str:
+        memory = self._fresh()
+        if about.strip():
+            Scope(self._index).refresh(memory)
+        topic = About(about[:_LONGEST_QUERY], self._index) if about.strip() else None
+        built = build_context(memory, max(1, min(budget, MOST_TOKENS)), "chat", about=topic)
+        return printable(built.text) or "The memory holds nothing that fits."
+
+    def _fresh(self) -> Memory:
+        recover(self._workspace)
+        self._memory = Memory(self._workspace, self._memory)
+        return self._memory
+
+    def _releasable(self, memory: Memory, hits: list[Hit]) -> Iterator[Hit]:
+        listed = {each.summary.id: each for each in self._library.listing()} if any(h.session for h in hits) else {}
+        blocks: dict[str, list[Block]] = {}
+        for hit in hits:
+            if hit.session and hit.block and hit.session in listed:
+                if hit.session not in blocks:
+                    blocks[hit.session] = self._library.session(listed[hit.session]).blocks
+                if any(may_be_quoted(memory, block) for block in blocks[hit.session][hit.block - 1 : hit.block]):
+                    yield hit
+            elif not hit.session and (doc := memory.find(hit.path)) and memory.for_claude(doc, "") is not None:
+                yield hit
+
+    def _exchange(self, memory: Memory, name: str, number: int) -> str:
+        blocks = self._library.session(self._library.find(name)).blocks
+        if not 1 <= number <= len(blocks):
+            raise UserError(f"That session has exchanges 1 to {len(blocks)}.")
+        if not may_be_quoted(memory, block := blocks[number - 1]):
+            raise UserError("That exchange read a private file, so it is held back.")
+        parts = [f"Exchange {number} of {len(blocks)}, {local_time(block.time) or 'undated'}"]
+        return mask("\n\n".join([*parts, f"User: {block.prompt}", *block.replies]), memory.harmless)
+
+
+def _around(hit: Hit) -> str:
+    """The passage; of a long one, the part where the match is."""
+    text = hit.text.strip()
+    at = max(0, text.find(hit.snippet.strip("…")[:60]))
+    start = 0 if len(text) <= _HIT_CHARACTERS else max(0, min(at - _HIT_CHARACTERS // 3, len(text) - _HIT_CHARACTERS))
+    stop = start + _HIT_CHARACTERS
+    return "…" * bool(start) + text[start:stop] + "…" * (stop < len(text))
+
+
+def _page(source: str, text: str, first: int) -> str:
+    lines, first = printable(text).removesuffix("\n").split("\n"), max(1, first)
+    if first > len(lines):
+        raise UserError(f"{source} ends at line {len(lines)}.")
+    shown: list[str] = []
+    left = _PAGE_TOKENS
+    for line in lines[first - 1 :]:
+        if estimate(line) >= left and shown:
+            break
+        kept = line
+        while estimate(kept) >= left:
+            kept = kept[: len(kept) * 4 // 5]
+        shown.append(kept + f" [… {len(line) - len(kept):,} more characters on this line]" * (kept != line))
+        left -= estimate(kept) + 1
+    last = first + len(shown) - 1
+    more = f"\n\n[It goes on: read it again with line={last + 1}.]" if last < len(lines) else ""
+    return f"### {source}, lines {first}-{last} of {len(lines)}\n\n" + "\n".join(shown) + more

@@ -1,0 +1,30 @@
+"""What a proposal is answered with."""
+
+from pydantic import BaseModel
+
+from lamina.core.flows.propose import Receipt
+from lamina.core.privacy.credentials import mask
+
+
+class Conflict(BaseModel):
+    check: str
+    path: str
+    line: int
+    message: str
+
+
+class Saved(BaseModel):
+    path: str
+    conflicts: list[Conflict]
+    message: str
+
+
+def saved(receipt: Receipt, key: str) -> Saved:
+    message = "Saved to the inbox." if receipt.is_new else "This was already in the inbox."
+    message += " A credential in it was masked." * receipt.masked
+    message += f" No memory changes until the user approves it, with {key} in Lamina."
+    conflicts = [
+        Conflict(check=each.check, path=mask(each.path), line=each.line, message=mask(each.message))
+        for each in receipt.conflicts
+    ]
+    return Saved(path=receipt.path, conflicts=conflicts, message=message)

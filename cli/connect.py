@@ -1,0 +1,62 @@
+import json
+from collections.abc import Callable
+
+import click
+
+from lamina.cli.common import current_workspace
+from lamina.cli.output import note, say, say_json
+from lamina.cli.writing import Approval, approves, write, writes
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.flows.connect.plan import plan_connect
+from lamina.core.flows.connect.state import connection, current_choices, record
+from lamina.core.flows.connect.wiring import Choices, desktop_entry
+from lamina.core.layers.memory import Memory
+
+
+@click.command("connect")
+@click.option(
+    "--shared/--local",
+    default=None,
+    help="Put the hooks in the team's .claude/settings.json, or in your settings.local.json.  [default: local]",
+)
+@click.option(
+    "--observe/--no-observe", default=None, help="Note each tool call, to learn instincts from.  [default: observe]"
+)
+@writes
+def command(approval: Approval, shared: bool | None, observe: bool | None) -> None:
+    """Wire this project to Claude Code: hooks, the MCP server and a wrap-up skill.
+
+    It is safe to repeat, and keeps the choices made before.
+    """
+    workspace = current_workspace()
+    known, desktop = current_choices(workspace), desktop_entry(workspace)
+    choices = Choices(known.shared if shared is None else shared, known.observe if observe is None else observe)
+    is_connected = switch(approval, choices, lambda memory: plan_connect(memory, choices), {"desktop": desktop})
+    if is_connected:
+        note("Connected. Start a new Claude Code session, and approve the `lamina` MCP server when it asks.")
+    if not approval.as_json:
+        note("For Claude Desktop, add this to claude_desktop_config.json:")
+        say(json.dumps(desktop, indent=2, ensure_ascii=False))
+
+
+def switch(
+    approval: Approval, choices: Choices | None, plan: Callable[[Memory], ChangeSet], extra: dict[str, object]
+) -> bool:
+    """Say whether it was done. Where the files are already right, as in a clone, only the user's consent changes."""
+    workspace = current_workspace()
+    if (connection(workspace) is None) == (choices is None) or not _is_idle(plan):
+        done = write(approval, plan, extra) or (_is_idle(plan) and not approval.dry_run)
+        if done and (choices or connection(workspace)):
+            record(workspace, choices)
+        return done
+    question = f"No file needs to change. {'Switch on' if choices else 'Switch off'} the hooks and proposals here?"
+    with approves(approval, question) as approved:
+        if approved:
+            record(workspace, choices)
+        if approval.as_json:
+            say_json({"applied": approved, "changes": [], "warnings": [], **extra})
+    return approved
+
+
+def _is_idle(plan: Callable[[Memory], ChangeSet]) -> bool:
+    return not plan(Memory(current_workspace())).changes

@@ -1,0 +1,12 @@
+import click
+
+from lamina.cli.connect import switch
+from lamina.cli.writing import Approval, writes
+from lamina.core.flows.connect.plan import plan_disconnect
+
+
+@click.command("disconnect")
+@writes
+def command(approval: Approval) -> None:
+    """Take out exactly what `connect` added. The memory and the inbox stay."""
+    switch(approval, None, plan_disconnect, {})

@@ -1,0 +1,14 @@
+import click
+
+from lamina.agent.hook import run
+
+
+@click.command("hook", context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="")
+@click.pass_obj
+def command(folder: object, arguments: tuple[str, ...]) -> None:
+    """Handle the Claude Code event on stdin. `connect` sets this up.
+
+    It always exits 0, and does nothing in a project that is not connected. `doctor` reports its errors.
+    """
+    run(["-C", str(folder), *arguments] if str(folder) != "." else list(arguments))

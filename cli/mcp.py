@@ -1,0 +1,52 @@
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from lamina.cli.output import note
+from lamina.core.flows.connect.state import connected_workspace
+from lamina.core.workspace.workspace import Workspace
+
+_PORT = 8765
+
+
+@click.command("mcp")
+@click.option("--http", "over_http", is_flag=True, help="Serve Streamable HTTP, for your other machines.")
+@click.option("--host", metavar="ADDRESS", help="The address to listen on.  [default: 127.0.0.1]")
+@click.option("--port", type=click.IntRange(0, 65_535), help=f"0 takes any that is free.  [default: {_PORT}]")
+@click.option("--allow-host", "names", metavar="NAME", multiple=True, help="Another name that clients reach it by.")
+@click.option("--new-token", is_flag=True, help="Replace the token, which locks out whoever has the old one.")
+@click.pass_obj
+def command(
+    folder: Path, over_http: bool, host: str | None, port: int | None, names: tuple[str, ...], new_token: bool
+) -> None:
+    """Serve the memory to Claude over MCP, on stdin and stdout. It can write only to the inbox.
+
+    With --http, every request needs the bearer token that is printed at the start. LAMINA_MCP_TOKEN sets your own.
+    """
+    if not over_http and (host or port is not None or names or new_token):
+        raise click.UsageError("--host, --port, --allow-host and --new-token need --http.")
+    project = os.environ.get("CLAUDE_PROJECT_DIR") if folder == Path() else None
+    workspace = connected_workspace(Path(project) if project else folder)
+    with suppress(KeyboardInterrupt):
+        if over_http:
+            _serve_http(workspace, host or "127.0.0.1", _PORT if port is None else port, names, new_token)
+        else:
+            from lamina.agent.server import build_server  # the SDK takes a second to load
+
+            build_server(workspace).run("stdio")
+
+
+def _serve_http(workspace: Workspace, host: str, port: int, others: tuple[str, ...], new_token: bool) -> None:
+    from lamina.agent.server import build_server, http
+
+    with http.listen(host, port) as listener:
+        token, names = http.token_for(workspace, renew=new_token), http.allowed_names(host, others)
+        url = f"http://{names[0]}:{listener.getsockname()[1]}/mcp"
+        shown = f"${http.TOKEN_VARIABLE}" if os.environ.get(http.TOKEN_VARIABLE) else token
+        note(f"Serving {workspace.root.name} at {url}\nToken: {shown}\nTo use it from Claude Code:")
+        note(f'  claude mcp add --transport http lamina {url} --header "Authorization: Bearer {shown}"')
+        if not http.is_loopback(host):
+            note("warning: this is plain HTTP. Use it only through SSH, a VPN or a proxy that adds TLS.")
+        http.serve(build_server(workspace), listener, token, names)

@@ -1,0 +1,128 @@
+"""Saving the `[LEARN]` lines that Claude writes. They are queued first, so a busy workspace loses none."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.changes.apply import plan_and_apply
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.history import UNASKED_TAG
+from lamina.core.changes.lock import locked
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.gate import checked
+from lamina.core.drafting.from_claude import tagged_lessons
+from lamina.core.errors import UserError
+from lamina.core.flows.connect.settings import handlers, settings_in_force
+from lamina.core.layers.indexes import JSON_INDEX
+from lamina.core.layers.learnings import LEARN_TAG
+from lamina.core.layers.learnings_writing import add_lesson, known_lesson
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.sessions import may_be_quoted
+from lamina.core.privacy.credentials import mask
+from lamina.core.sessions.model import ASIDE, Block, Session, Summary
+from lamina.core.sessions.reader import Reading
+from lamina.core.text.display import printable
+from lamina.core.text.regex import regex
+from lamina.core.text.words import count_words, counted, fingerprint, plain, shorten
+from lamina.core.workspace.connection import QUEUE_FOLDER
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.storage import load_record, save_record
+from lamina.core.workspace.workspace import Workspace
+
+_CATEGORY = regex(r"\**(?P<category>[^:：`\n]{1,100}?)\**(?::\**\s+|：\s*)(?P<text>\S.*)")
+_CATEGORY_WORDS = 8
+_TEMPLATE = regex(r"(?i)<[^<>]*>\W*|(?:one-line )?rule(?: description)?\W*")
+_LONGEST = 4_000
+_LOCK_SECONDS = 2
+_CAPTURED = "captured.json"
+
+
+class Caught(NamedTuple):
+    category: str | None
+    text: str
+    """The rule, then any lines of Mistake and Correction."""
+
+
+def worclaude_captures(workspace: Workspace) -> bool:
+    found = (each for _, settings in settings_in_force(workspace) for each in handlers(settings))
+    return any(event == "Stop" and "learn-capture" in str(handler) for event, _, _, handler in found)
+
+
+def capture(workspace: Workspace, transcript: tuple[Path, int] | None, last_message: str) -> None:
+    """`transcript` is a file, and the offset to read it from."""
+    blocks: list[Block] = []
+    if transcript:
+        reading = Reading(Session(Summary("")), offset=transcript[1])
+        reading.read_on(transcript[0])
+        blocks = reading.session.blocks
+    blocks = blocks or [Block("", "", 1)]
+    blocks[-1].replies.append(mask(last_message))
+    memory, done = Memory(workspace), _captured(workspace)
+    for block in blocks:
+        fresh = {key: each for each in _lessons_in(block) if (key := _key(each)) not in done}
+        for key, each in fresh.items() if fresh and may_be_quoted(memory, block) else ():
+            save_record(_queue(workspace) / f"{key}.json", each._asdict() | {"order": time.time_ns()}, durable=False)
+    store_queued(workspace)
+
+
+def store_queued(workspace: Workspace) -> None:
+    if not _queue(workspace).exists():
+        return
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locked(workspace, _LOCK_SECONDS))
+        except UserError as error:
+            raise UserError(error.message, hint="The lessons are queued, and the next turn saves them.") from None
+        jobs = {path: load_record(path) or {} for path in _queue(workspace).glob("*.json")}
+        done, ordered = _captured(workspace), sorted(jobs.values(), key=lambda job: job.get("order", 0))
+        waiting = [Caught(job["category"], job["text"]) for job in ordered if "text" in job]
+        if fresh := [each for each in waiting if _key(each) not in done]:
+            plan_and_apply(workspace, lambda: _plan(Memory(workspace), fresh))
+            # Remembered apart from the files, so that a lesson which the user took out does not come back.
+            save_record(workspace.data / _CAPTURED, {"keys": sorted(done | set(map(_key, fresh)))})
+        for path in jobs:
+            path.unlink(missing_ok=True)
+        with suppress(OSError):
+            _queue(workspace).rmdir()
+
+
+def _plan(memory: Memory, caught: list[Caught]) -> ChangeSet:
+    staging, new = Staging(memory.workspace), [each for each in caught if not known_lesson(memory, each.text)]
+    index = memory.root / ".claude" / "learnings" / JSON_INDEX
+    is_first = not memory.files(Layer.LEARNINGS) and not memory.workspace.configured(Layer.LEARNINGS)
+    if new and is_first and memory.folders(Layer.LEARNINGS) in ([], [index.parent]) and not staging.exists(index):
+        staging.write(index, '{\n  "learnings": []\n}\n')
+    for each in new:
+        add_lesson(staging, memory, each.text, each.category, clock.today())
+    staging.tags[UNASKED_TAG] = ["capture"]
+    first = shorten(plain(new[0].text.partition("\n")[0]), 50) if new else ""
+    return checked(staging, memory, f"Capture “{first}”" if len(new) == 1 else f"Capture {counted(len(new), 'lesson')}")
+
+
+def _lessons_in(block: Block) -> Iterator[Caught]:
+    replies = (reply for reply in block.replies if "[learn" in reply.lower() and not reply.startswith(ASIDE))
+    for lesson in (lesson for reply in replies for lesson in tagged_lessons(reply)):
+        first, *details = printable(lesson.text).split("\n")
+        if tagged := LEARN_TAG.match(first):
+            category, rule = tagged["inside"], tagged["text"]
+            named = None if category else _CATEGORY.match(rule)
+            if named and count_words(named["category"]) <= _CATEGORY_WORDS:
+                category, rule = named["category"], named["text"]
+            if not _TEMPLATE.fullmatch(rule):
+                text = "\n".join(shorten(line.removeprefix("- "), _LONGEST) for line in (rule, *details))
+                yield Caught(category and category.strip(), text)
+
+
+def _key(caught: Caught) -> str:
+    return fingerprint(caught.text.partition("\n")[0])
+
+
+def _captured(workspace: Workspace) -> set[str]:
+    return set((load_record(workspace.data / _CAPTURED) or {}).get("keys", []))
+
+
+def _queue(workspace: Workspace) -> Path:
+    return workspace.data / QUEUE_FOLDER / "lessons"

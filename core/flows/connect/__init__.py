@@ -1,0 +1,1 @@
+"""Wiring a project to Claude Code, and taking the wiring out."""

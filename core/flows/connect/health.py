@@ -1,0 +1,115 @@
+"""Whether the wiring works. Each hook is run for real, but only by a command that is known to be Lamina's own."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.errors import UserError, cause
+from lamina.core.flows.connect import settings, wiring
+from lamina.core.flows.connect.state import connection, current_choices, put_up_signpost
+from lamina.core.flows.connect.wiring import MCP_FILE, SKILL_FILE, Hook
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.words import shorten
+from lamina.core.workspace.connection import CHECKING, FAULTS_FOLDER, SILENCED, connection_at, read_small
+from lamina.core.workspace.workspace import Workspace
+
+_REMEMBERED = timedelta(days=7)
+
+
+class Piece(NamedTuple):
+    """A part of the wiring. It works if it has no `problem`."""
+
+    name: str
+    path: str
+    purpose: str
+    problem: str = ""
+    seconds: float | None = None
+
+
+class Fault(NamedTuple):
+    event: str
+    time: datetime
+    message: str
+
+
+def pieces(workspace: Workspace) -> list[Piece]:
+    """For a project that is connected."""
+    if connection_at(str(workspace.root)) is None:  # it was moved, and no session has started since
+        put_up_signpost(workspace, workspace.root)
+    with ThreadPoolExecutor(3) as pool:
+        hooks = list(pool.map(lambda hook: _hook(workspace, hook), wiring.hooks_for(current_choices(workspace))))
+    skill = "" if (workspace.root / SKILL_FILE).is_file() else "is missing"
+    return [
+        *hooks,
+        Piece("MCP server", MCP_FILE, "lets Claude search, read and propose", _server_problem(workspace)),
+        Piece("Wrap-up skill", SKILL_FILE, "/lamina-wrap-up has Claude draft the journal and status", skill),
+    ]
+
+
+def faults(workspace: Workspace) -> list[Fault]:
+    """Each hook's last error in a session, if it is recent."""
+    records = ((path.stem, read_small(str(path))) for path in sorted((workspace.data / FAULTS_FOLDER).glob("*.json")))
+    found = (Fault(event, datetime.fromtimestamp(r["time"]).astimezone(), r["message"]) for event, r in records if r)
+    return [fault for fault in found if clock.now() - fault.time < _REMEMBERED]
+
+
+def switched_off_in(workspace: Workspace) -> str:
+    """The settings file that stops every hook, if one does."""
+    said = ((name, values["disableAllHooks"]) for name, values in settings.settings_in_force(workspace) if "disableAllHooks" in values)
+    name, is_off = next(said, ("", False))
+    return name if is_off else ""
+
+
+def _hook(workspace: Workspace, hook: Hook) -> Piece:
+    choices, known = current_choices(workspace), connection(workspace)
+    piece = Piece(f"{hook.event} hook", choices.settings, hook.purpose)
+    try:
+        found = settings.handlers(settings.read(workspace, choices.settings))
+    except UserError as error:
+        return piece._replace(problem=f"cannot be read. {error.message.rstrip('.')}")
+    commands = [each["command"] for event, *_, each in found if event == hook.event and wiring.is_our_command(each.get("command"))]
+    if not commands:
+        return piece._replace(problem="is missing")
+    # The settings are the workspace's, and may have come with a pull.
+    if commands[0] not in (known and known.command, wiring.hook_command(choices)):
+        return piece._replace(problem=f"is not the command that Lamina wrote, so it was not run: {shorten(mask(commands[0]), 120)}")
+    started = time.perf_counter()
+    return piece._replace(problem=_run(workspace, hook, commands[0]), seconds=time.perf_counter() - started)
+
+
+def _run(workspace: Workspace, hook: Hook, command: str) -> str:
+    root = str(workspace.root)
+    event = {"hook_event_name": hook.event, "session_id": "check", "cwd": root, "source": "startup", "tool_name": "Bash"}
+    environment = os.environ | {CHECKING: "1", SILENCED: "", "CLAUDE_PROJECT_DIR": root}
+    try:
+        # Not in the project, where a relative PATH would find the workspace's own programs.
+        result = subprocess.run(
+            [shutil.which("sh") or "bash", "-c", command], input=json.dumps(event).encode(), capture_output=True,
+            env=environment, cwd=workspace.data, timeout=hook.seconds + 5,
+        )  # fmt: skip
+    except subprocess.TimeoutExpired:
+        return f"did not end within {hook.seconds} seconds"
+    except OSError as error:
+        return f"did not start: {cause(error)}"
+    said = (result.stderr.decode("utf-8", "replace").strip().splitlines() or [""])[-1]
+    if said == "lamina: ok" and not result.returncode:
+        return ""
+    if said or result.returncode:
+        return f"fails: {shorten(mask(said.removeprefix('lamina: ')), 200).rstrip('.') or f'exit code {result.returncode}'}"
+    return "runs, but does not find this project connected"
+
+
+def _server_problem(workspace: Workspace) -> str:
+    try:
+        entry = settings.read(workspace, MCP_FILE).get("mcpServers", {}).get(wiring.SERVER)
+    except UserError as error:
+        return f"cannot be read. {error.message.rstrip('.')}"
+    if not wiring.is_our_entry(entry):
+        return "is missing"
+    return "" if shutil.which(str(entry["command"])) else f"names {shorten(str(entry['command']), 120)}, which is not installed"

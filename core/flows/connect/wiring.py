@@ -1,0 +1,117 @@
+"""What Claude Code is told: the hooks, the MCP entry and the wrap-up skill."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core.text.regex import regex
+from lamina.core.workspace.storage import Record
+from lamina.core.workspace.walk import WRAP_UP_SKILL
+from lamina.core.workspace.workspace import Workspace
+
+LOCAL_SETTINGS = ".claude/settings.local.json"
+SHARED_SETTINGS = ".claude/settings.json"
+MCP_FILE = ".mcp.json"
+SERVER = "lamina"
+SKILL_FILE = f"{WRAP_UP_SKILL}/SKILL.md"
+SKILL = """\
+---
+name: lamina-wrap-up
+description: Sends Lamina a draft of this session's journal entry and status. Use when the user wraps up or ends the session.
+---
+
+Call the `propose_wrap_up` tool of the `lamina` MCP server once, with Markdown under these headings:
+
+- `## State`: where the work stands now
+- `## Shipped`: what got done
+- `## Decisions`: what the user chose or agreed to, with the reason
+- `## Learned`: what the next session should know, the user's corrections included
+- `## Unclear`: what is still open
+- `## Next`: where the next session starts
+
+Write one short bullet per item, in the user's language, each clear without this conversation. Leave a section out
+rather than invent anything. Do not edit the journal or the status yourself.
+
+Then give the user the path that the tool returned, and say that `w` in Lamina opens the draft.
+"""  # noqa: E501
+# A teammate without Lamina must not get an error at every turn.
+_SHARED_COMMAND = "lamina hook || true"
+_OUR_COMMAND = regex(r"""(?i)(?:^|[/\\]|-m )lamina(?:\.exe)?["']? hook(?: \|\| true)?$""")
+
+
+class Choices(NamedTuple):
+    shared: bool = False
+    """The hooks go in the team's settings."""
+    observe: bool = True
+
+    @property
+    def settings(self) -> str:
+        return SHARED_SETTINGS if self.shared else LOCAL_SETTINGS
+
+
+class Hook(NamedTuple):
+    event: str
+    seconds: int
+    purpose: str
+    observes: bool = False
+
+
+HOOKS = (
+    Hook("SessionStart", 15, "starts each session with the context"),
+    Hook("Stop", 15, "saves new [LEARN] lines"),
+    Hook("PostToolUse", 5, "notes each tool call, for instincts", observes=True),
+    Hook("PostToolUseFailure", 5, "notes each failed call, for instincts", observes=True),
+    Hook("PreCompact", 30, "copies the transcript before a compaction"),
+    Hook("SessionEnd", 5, "copies the transcript at the end"),
+)
+
+
+def hooks_for(choices: Choices) -> list[Hook]:
+    return [hook for hook in HOOKS if choices.observe or not hook.observes]
+
+
+def hook_command(choices: Choices) -> str:
+    """By its full path, since Claude Code may be started with another PATH."""
+    return _SHARED_COMMAND if choices.shared else shlex.join([*program(), "hook"])
+
+
+def is_our_command(command: object) -> bool:
+    return isinstance(command, str) and bool(_OUR_COMMAND.search(command))
+
+
+def program() -> list[str]:
+    script = shutil.which("lamina", path=os.path.dirname(sys.executable))
+    # Without -P, a folder called `lamina` in the project would be run instead.
+    return [Path(script).as_posix()] if script else [Path(sys.executable).as_posix(), "-P", "-m", "lamina"]
+
+
+def mcp_entry(choices: Choices) -> Record:
+    """Teams commit this file, so the entry names no path of this machine if it can do without."""
+    found, (own, *arguments) = shutil.which("lamina"), program()
+    is_linked = found is not None and Path(found) != Path(own) and os.path.realpath(found) == os.path.realpath(own)
+    if choices.shared or is_linked:
+        return {"type": "stdio", "command": "lamina", "args": ["mcp"]}
+    return {"type": "stdio", "command": own, "args": [*arguments, "mcp"], **_environment()}
+
+
+def is_our_entry(entry: object) -> bool:
+    arguments = entry.get("args") if isinstance(entry, dict) else None
+    if not isinstance(entry, dict) or not isinstance(arguments, list) or arguments[-1:] != ["mcp"]:
+        return False
+    return Path(str(entry.get("command"))).stem == "lamina" or "lamina" in arguments
+
+
+def desktop_entry(workspace: Workspace) -> Record:
+    """Claude Desktop has no project folder and none of the shell's variables, so both are spelled out."""
+    command, *arguments = program()
+    entry = {"command": command, "args": [*arguments, "-C", str(workspace.root), "mcp"], **_environment()}
+    return {"mcpServers": {SERVER: entry}}
+
+
+def _environment() -> Record:
+    names = ("LAMINA_HOME", "CLAUDE_CONFIG_DIR")
+    values = {name: str(Path(os.environ[name]).expanduser().resolve()) for name in names if os.environ.get(name)}
+    return {"env": values} if values else {}

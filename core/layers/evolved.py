@@ -1,0 +1,54 @@
+"""The files that instincts evolve into: a skill, a command or an agent."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from lamina.core.layers.skill import inert
+from lamina.core.text.frontmatter import header_lines
+from lamina.core.text.regex import regex
+from lamina.core.text.splice import join_lines
+from lamina.core.text.words import plain, shorten, slug
+
+FORMS = ("skill", "command", "agent")
+_FOLDERS = {"skill": "skills", "command": "commands", "agent": "agents"}
+_RUNS_A_BLOCK = regex(r"(`{3,}|~{3,})([ \t]*)!")
+_SUBSTITUTED = regex(r"\$(?=ARGUMENTS|\d|\{CLAUDE_)")
+_INCLUDES_A_FILE = regex(r"(?<!\S)@(?=[~./]|[\w-]+\.\w)")
+_DESCRIPTION = 200
+
+
+def evolved_path(form: str, title: str) -> str:
+    """Uploads take only plain ASCII names, and none with these two words."""
+    words = slug(title).encode("ascii", "ignore").decode().split("-")
+    name = "-".join(word for word in words if word and "claude" not in word and "anthropic" not in word) or "habits"
+    return f".claude/{_FOLDERS[form]}/{name}" + ("/SKILL.md" if form == "skill" else ".md")
+
+
+def form_of(name: str) -> str | None:
+    """What Claude Code takes the file for, if it is one that it expands."""
+    parts = name.lower().split("/")
+    if parts[-1] == "skill.md":
+        return "skill"
+    return next((form for form, folder in _FOLDERS.items() if parts[-3:-1] == [".claude", folder] or parts[:2] == [".claude", folder]), None)
+
+
+def defused(text: str) -> str:
+    """In these files Claude Code runs !`command` and ```! blocks, fills in $ARGUMENTS, and reads in @files."""
+    text = inert(_RUNS_A_BLOCK.sub(r"\1text !", text))
+    return _INCLUDES_A_FILE.sub("@ ", _SUBSTITUTED.sub("$ ", text))
+
+
+def new_evolved_file(form: str, path: Path, title: str, rules: Sequence[str]) -> str:
+    """Without the rules, which are added like any others. It grants no tools and names no hooks."""
+    name, title = path.parent.name if form == "skill" else path.stem, defused(plain(title)) or "Habits"
+    triggers = dict.fromkeys(plain(rule).partition(", ")[0] for rule in rules if ", " in rule)
+    occasions = "; ".join(trigger[0].lower() + trigger[1:] for trigger in triggers if trigger)
+    description = f"{title} learned in this project. Use {occasions or 'when working in it'}"
+    description = shorten(defused(description).replace("<", "").replace(">", ""), _DESCRIPTION - 1).rstrip(".") + "."
+    header = {"description": description} if form == "command" else {"name": name, "description": description}
+    opening = {
+        "skill": "These habits showed again and again in this project's sessions.",
+        "command": "Go through these steps, wherever they apply to the work at hand.",
+        "agent": "You get this project's failing commands to work. Try the known fixes first, and report what you did.",
+    }[form]
+    return join_lines([*header_lines(header), "", f"# {title}", "", opening])

@@ -1,0 +1,96 @@
+"""The inbox: what waits for the user's verdict, a file each. Nothing in it is memory, and all of it is untrusted."""
+
+import os
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core.changes.staging import Staging
+from lamina.core.errors import Notice
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.text.dates import parse_moment
+from lamina.core.text.frontmatter import header_lines
+from lamina.core.text.splice import join_lines
+from lamina.core.workspace.layer import Layer, MemoryFile
+from lamina.core.workspace.records import INBOX
+from lamina.core.workspace.storage import FORMAT_VERSION
+
+WRAP_UP, INSTINCTS, MEMORY = "wrap-up", "instincts", "memory"
+_LARGEST = 200_000
+
+
+class Proposal(NamedTuple):
+    path: Path
+    name: str
+    line: int
+    kind: str
+    text: str
+    time: datetime
+    to: str
+    """A layer, or for instincts a form. Never a path."""
+    category: str
+    why: str
+
+
+class Inbox(NamedTuple):
+    proposals: list[Proposal]
+    """Oldest first."""
+    drafts: list[Proposal]
+    """Of the wrap-up."""
+    notices: list[Notice]
+
+
+@once_per_memory
+def inbox(memory: Memory) -> Inbox:
+    folder, found, notices = memory.root / INBOX, [], []
+    for path in sorted(folder.glob("*.md")) if os.path.realpath(folder) == str(folder) else ():
+        try:
+            status, name = path.lstat(), memory.workspace.name_of(path)
+        except OSError:
+            continue  # reviewed since it was listed
+        if path.is_symlink() or not path.is_file() or status.st_size > _LARGEST:
+            notices.append(Notice("unreadable", name, 1, f"is not an ordinary file of up to {_LARGEST // 1000} KB"))
+            continue
+        document = Document(MemoryFile(Layer.NOTES, path, name, status.st_size, status.st_mtime_ns, 0))
+        if problem := _problem(document):
+            notices.append(Notice("unreadable", name, 1, f"{problem}, so it is not offered for review"))
+        else:
+            found.append(_proposal(document))
+    found.sort(key=lambda each: (each.time, each.name))
+    return Inbox([p for p in found if p.kind != WRAP_UP], [p for p in found if p.kind == WRAP_UP], notices)
+
+
+def add_proposal(staging: Staging, name: str, text: str, header: dict[str, str]) -> Path:
+    folder = staging.workspace.root / INBOX
+    if not staging.exists(folder / ".gitignore"):
+        staging.write(folder / ".gitignore", "*\n")
+    values = {"version": str(FORMAT_VERSION)} | {key: " ".join(value.split()) for key, value in header.items() if value}
+    path = staging.free_path(folder / f"{name}.md")
+    staging.write(path, join_lines([*header_lines(values), "", text]))
+    return path
+
+
+def _problem(document: Document) -> str:
+    if document.sensitivity.is_restricted:
+        return f"is tagged {document.sensitivity.name}"
+    if document.page.meta.get("version", str(FORMAT_VERSION)) != str(FORMAT_VERSION):
+        return "was written by a newer Lamina"
+    return "" if "".join(document.page.lines[document.page.body_start :]).strip() else "holds no text"
+
+
+def _proposal(document: Document) -> Proposal:
+    page = document.page
+    meta = page.meta if page.body_start else {}
+    start = next(index for index in range(page.body_start, len(page.lines)) if page.lines[index].strip())
+    return Proposal(
+        document.path,
+        document.name,
+        start + 1,
+        meta.get("kind", MEMORY),
+        "\n".join(page.lines[start:]).strip(),
+        parse_moment(meta.get("created", "")) or document.modified,
+        meta.get("to", "").lower(),
+        meta.get("category", "")[:100],
+        meta.get("why", "")[:500],
+    )

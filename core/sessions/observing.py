@@ -1,0 +1,48 @@
+"""Writing one observation of a tool call. This runs after every call, so it imports next to nothing."""
+
+import json
+import os
+import time
+
+from lamina.core.privacy.credentials import mask
+
+LOG, OLDER_LOG = "observations.jsonl", "observations.1.jsonl"
+LOG_BYTES = 2_500_000
+"""At this size the log takes the place of the older one."""
+LONGEST_SUBJECT = 300
+_LONGEST_ERROR = 240
+_MASKED = 8_000
+_SUBJECT_KEYS = ("command", "file_path", "notebook_path", "skill", "subagent_type", "path")
+
+
+def subject_of(given: object) -> str:
+    """The command, file or name that a call is about. Never the content that it writes."""
+    values = (given.get(key) for key in _SUBJECT_KEYS) if isinstance(given, dict) else ()
+    return next((value for value in values if isinstance(value, str) and value), "")
+
+
+def observe(folder: str, session: str, tool: str, subject: str, error: str | None) -> None:
+    # Masked before it is cut, or half a key would be left.
+    record = {
+        "version": 1,
+        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "session": session,
+        "tool": tool[:100],
+        "subject": mask(subject[:_MASKED])[:LONGEST_SUBJECT],
+    }
+    if error is not None:
+        shown = mask(error if len(error) <= 2 * _MASKED else f"{error[:_MASKED]}\n{error[-_MASKED:]}").strip()
+        half = _LONGEST_ERROR // 2
+        record["error"] = shown if len(shown) <= _LONGEST_ERROR else f"{shown[:half]}\n{shown[-half:]}"
+    line = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n").encode("utf-8", "replace")
+    path = os.path.join(folder, LOG)
+    # One appending write, so that hooks running at once do not split each other's lines.
+    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    try:
+        os.write(descriptor, line)
+        end = os.lseek(descriptor, 0, os.SEEK_CUR)
+    finally:
+        os.close(descriptor)
+    # Of several writers, only the one that crosses the mark turns the log over; a later one, if that one died.
+    if end - len(line) < LOG_BYTES <= end or end > LOG_BYTES * 1.1:
+        os.replace(path, os.path.join(folder, OLDER_LOG))

@@ -1,0 +1,31 @@
+"""Transcripts that a hook has asked to be copied. A request stays until the copy is made."""
+
+from pathlib import Path
+
+from lamina.core.sessions import sources
+from lamina.core.sessions.copies import write_copy
+from lamina.core.sessions.library import Library, Listed
+from lamina.core.sessions.model import Session, Summary
+from lamina.core.workspace.connection import QUEUE_FOLDER, read_small, write_small
+from lamina.core.workspace.workspace import Workspace
+
+
+def archive_queued(workspace: Workspace, *, only: str = "*", once: bool = False) -> None:
+    """With `once`, a transcript that such a call has failed to finish is left for a caller with more time."""
+    for job in sorted((workspace.data / QUEUE_FOLDER / "transcripts").glob(f"{only}.json")):
+        request = read_small(str(job))
+        if once and request.get("tried"):
+            continue
+        if once:
+            write_small(str(job), request | {"tried": True})
+        path = Path(request.get("path", ""))
+        if path.is_file() and job.stem not in sources.forgotten(workspace):
+            modified_ns = path.stat().st_mtime_ns
+            if (session := read_transcript(workspace, job.stem, path)).blocks:
+                write_copy(workspace, session, modified_ns)
+        job.unlink(missing_ok=True)
+
+
+def read_transcript(workspace: Workspace, session_id: str, path: Path) -> Session:
+    """Only what has been added since the last reading is parsed."""
+    return Library(workspace).session(Listed(Summary(session_id), str(path), "", is_copy=False))

@@ -1,0 +1,91 @@
+"""Whether the user has connected a project. It is kept in their data folder, so a clone cannot claim it.
+
+A hook asks after every tool call, so this module does without `pathlib` and the rest of Lamina.
+"""
+
+import json
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+CONNECTION_FILE = "connection.json"
+FAULTS_FOLDER = "hook-errors"
+QUEUE_FOLDER = "queue"
+CHECKING = "LAMINA_HOOK_CHECK"
+"""Set by the doctor: the hook does its work up to the first write, and then says whether it is connected."""
+SILENCED = "LAMINA_NO_HOOKS"
+"""Set for a drafter, whose own session is none of the project's."""
+_VERSION = 1
+
+
+class Connection:
+    def __init__(self, root: str, data: str, choices: "dict[str, Any]") -> None:
+        self.root, self.data = root, data
+        self.observes = bool(choices.get("observe", True))
+        self.shared = bool(choices.get("shared"))
+        self.command = str(choices.get("command", ""))
+
+
+def connection_of(root: str, data: str) -> Connection | None:
+    """The last step counts, unless its change was undone: so undo and redo work on connecting too."""
+    for step in reversed(read_small(os.path.join(data, CONNECTION_FILE)).get("steps", [])):
+        change = read_small(os.path.join(data, "history", f"{step['change']}.json")) if step.get("change") else {}
+        if change.get("undone_at") is None:
+            return Connection(root, data, step) if step.get("on") else None
+    return None
+
+
+def connection_at(folder: str) -> Connection | None:
+    """The connected project that this folder is in, by the signpost left when it was last seen."""
+    home, folder = data_home(), os.path.realpath(folder)
+    while True:
+        post = read_small(signpost(home, folder))
+        if post.get("path") == folder and os.path.isdir(post["root"]):
+            return connection_of(post["root"], os.path.join(home, "workspaces", post["id"]))
+        is_a_root = os.path.exists(os.path.join(folder, ".git")) or os.path.isdir(os.path.join(folder, ".lamina"))
+        if is_a_root or os.path.dirname(folder) == folder:
+            return None
+        folder = os.path.dirname(folder)
+
+
+def signpost(home: str, folder: str) -> str:
+    try:
+        status = os.stat(folder)
+    except OSError:
+        return ""
+    return os.path.join(home, "connected", f"{status.st_dev}-{status.st_ino}.json")
+
+
+def data_home() -> str:
+    """The same as `Homes.data`, which takes longer to work out than a hook may run."""
+    if home := os.environ.get("LAMINA_HOME"):
+        return os.path.join(os.path.realpath(os.path.expanduser(home)), "data")
+    if sys.platform in ("linux", "darwin") and not os.environ.get("XDG_DATA_HOME"):
+        base = "~/.local/share" if sys.platform == "linux" else "~/Library/Application Support"
+        return os.path.join(os.path.expanduser(base), "lamina")
+    if sys.platform == "linux" and os.path.isabs(os.environ["XDG_DATA_HOME"]):
+        return os.path.join(os.environ["XDG_DATA_HOME"], "lamina")
+    from lamina.core.workspace.homes import Homes
+
+    return str(Homes.from_environment().data)
+
+
+def read_small(path: str) -> "dict[str, Any]":
+    """Empty if the record is missing, damaged or of a newer format."""
+    try:
+        with open(path, "rb") as file:
+            record = json.loads(file.read())
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) and record.get("version") == _VERSION else {}
+
+
+def write_small(path: str, record: "dict[str, Any]") -> None:
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    temporary = f"{path}.{os.getpid()}.tmp"
+    with open(temporary, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(json.dumps({"version": _VERSION, **record}).encode())
+    os.replace(temporary, path)
