@@ -63,7 +63,9 @@ def text_of(event: "Event", key: str) -> str:
 
 def session_of(event: "Event") -> str:
     """Safe as a file name."""
-    return "".join(each for each in text_of(event, "session_id")[:80] if each.isascii() and (each.isalnum() or each in "-_"))
+    return "".join(
+        each for each in text_of(event, "session_id")[:80] if each.isascii() and (each.isalnum() or each in "-_")
+    )
 
 
 def transcript_of(event: "Event") -> str:
@@ -94,7 +96,10 @@ def _connection(event: "Event", arguments: list[str]) -> Connection | None:
     for folder in folders:
         if connection := connection_at(folder):
             return connection
-    if event.get("hook_event_name") != "SessionStart" and "[learn" not in text_of(event, "last_assistant_message").lower():
+    if (
+        event.get("hook_event_name") != "SessionStart"
+        and "[learn" not in text_of(event, "last_assistant_message").lower()
+    ):
         return None
     from lamina.agent.hooks.relink import relinked
 

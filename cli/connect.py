@@ -7,7 +7,7 @@ from lamina.cli.common import current_workspace
 from lamina.cli.output import note, say, say_json
 from lamina.cli.writing import Approval, approves, write, writes
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.flows.connect.plan import plan_connect
+from lamina.core.flows.connect.plan import is_wired_for_the_team, plan_connect
 from lamina.core.flows.connect.state import connection, current_choices, record
 from lamina.core.flows.connect.wiring import Choices, desktop_entry
 from lamina.core.layers.memory import Memory
@@ -30,7 +30,9 @@ def command(approval: Approval, shared: bool | None, observe: bool | None) -> No
     """
     workspace = current_workspace()
     known, desktop = current_choices(workspace), desktop_entry(workspace)
-    choices = Choices(known.shared if shared is None else shared, known.observe if observe is None else observe)
+    if shared is None:
+        shared = known.shared or is_wired_for_the_team(workspace)
+    choices = Choices(shared, known.observe if observe is None else observe)
     is_connected = switch(approval, choices, lambda memory: plan_connect(memory, choices), {"desktop": desktop})
     if is_connected:
         note("Connected. Start a new Claude Code session, and approve the `lamina` MCP server when it asks.")

@@ -1,5 +1,6 @@
 """Where the program starts."""
 
+import os
 import sys
 
 
@@ -10,7 +11,28 @@ def main() -> None:
         from lamina.cli.launch import open_app
 
         open_app(arguments[-1] if arguments else ".")
+    elif (hook := _arguments_of_a_hook(arguments)) is not None:
+        _run_hook(hook)
     else:
         from lamina.cli.main import run
 
         run()
+
+
+def _arguments_of_a_hook(arguments: list[str]) -> list[str] | None:
+    """A hook goes round the parser, which is slow to load and would answer a wrong flag with the code that blocks."""
+    for at, word in enumerate(arguments):
+        if not word.startswith("-") and arguments[at - 1 : at] != ["-C"]:
+            is_a_hook = word == "hook" and not {"-h", "--help"} & set(arguments)
+            return [*arguments[:at], *arguments[at + 1 :]] if is_a_hook else None
+    return None
+
+
+def _run_hook(arguments: list[str]) -> None:
+    try:
+        from lamina.agent.hook import run
+
+        run(arguments)
+        sys.stderr.flush()
+    finally:
+        os._exit(0)  # tidying the interpreter up would add a tenth to each call

@@ -49,7 +49,9 @@ def turn_start(transcript: str, before: int) -> int:
 
 def _is_a_prompt(line: bytes) -> bool:
     is_the_users = b'"type":"user"' in line or b'"type": "user"' in line
-    return is_the_users and not any(mark in line for mark in (b'"tool_result"', b'"isMeta":true', b'"isSidechain":true'))
+    return is_the_users and not any(
+        mark in line for mark in (b'"tool_result"', b'"isMeta":true', b'"isSidechain":true')
+    )
 
 
 def _scan(transcript: str, start: int) -> tuple[bool, int]:

@@ -64,7 +64,9 @@ class Reader:
         document = memory.find(name)
         text = memory.for_claude(document, document.page.text) if document and not document.binary else None
         if text is None:  # one answer for both, so that it does not tell which private files exist
-            raise UserError(f"{one_line(path)[:200]} is not a memory file that Claude may read.", hint="`search` finds those.")
+            raise UserError(
+                f"{one_line(path)[:200]} is not a memory file that Claude may read.", hint="`search` finds those."
+            )
         return _page(mask(name), text, line)
 
     def context(self, about: str, budget: int) -> str:

@@ -90,7 +90,12 @@ def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lam
         given.seek(0)
         try:
             process = subprocess.Popen(
-                drafter.command, stdin=given, stdout=answer, stderr=errors, cwd=folder, start_new_session=True,
+                drafter.command,
+                stdin=given,
+                stdout=answer,
+                stderr=errors,
+                cwd=folder,
+                start_new_session=True,
                 env=os.environ | {SILENCED: "1"},
             )
         except OSError as error:

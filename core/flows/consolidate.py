@@ -19,13 +19,13 @@ from lamina.core.flows.routing import PERSONAL_FILE, keep_out_of_git, why_person
 from lamina.core.layers import placement
 from lamina.core.layers.draft import items_from_lines
 from lamina.core.layers.evolved import FORMS, defused, evolved_path, form_of, new_evolved_file
-from lamina.core.text.editing import append, bullets
 from lamina.core.layers.facts import facts_path, keeps_one_fact_per_file
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import new_rules_file, rules_path
 from lamina.core.layers.skill import inert, new_skill_file, skill_path
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.text.editing import append, bullets
 from lamina.core.text.language import detect, wording
 from lamina.core.text.markdown import Markdown, Section
 from lamina.core.text.relative_dates import absolute_dates

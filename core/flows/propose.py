@@ -73,7 +73,9 @@ def _cleaned(text: str, longest: int) -> str:
     return printable(mask(text)).strip()
 
 
-def _save(workspace: Workspace, kind: str, text: str, stem: str, title: str, header: dict[str, str]) -> tuple[str, bool]:
+def _save(
+    workspace: Workspace, kind: str, text: str, stem: str, title: str, header: dict[str, str]
+) -> tuple[str, bool]:
     if connection(workspace) is None:
         raise UserError(
             f"{workspace.root.name} is not connected, so nothing was saved.",
@@ -90,7 +92,9 @@ def _save(workspace: Workspace, kind: str, text: str, stem: str, title: str, hea
         if len(waiting) >= MOST_WAITING:
             raise UserError(f"{MOST_WAITING} proposals are waiting for the user, so this one was not saved.")
         staging, now = Staging(workspace), clock.now()
-        path = add_proposal(staging, f"{now:%Y-%m-%d}-{stem}", text, {"kind": kind, "created": now.isoformat()} | header)
+        path = add_proposal(
+            staging, f"{now:%Y-%m-%d}-{stem}", text, {"kind": kind, "created": now.isoformat()} | header
+        )
         staging.tags[UNASKED_TAG] = [kind]
         apply(workspace, checked(staging, memory, title))
         return workspace.name_of(path), True

@@ -34,9 +34,11 @@ _CLUES = ("decid", "decis", "agreed", "settled", "chose", "we'll", "we will", "c
 def recap(memory: Memory, session_id: str, transcript: Path | None) -> str:
     """Where not all of it fits, the user's words go before Claude's, and later ones before earlier ones."""
     turns = quotable_turns(memory, _sessions(memory, session_id, transcript))
-    quotes = list(dict.fromkeys(f"- {who}: {text}".replace("\n", "\n  ") for turn in turns for who, text in _said(turn)))
+    quotes = list(
+        dict.fromkeys(f"- {who}: {text}".replace("\n", "\n  ") for turn in turns for who, text in _said(turn))
+    )
     kept, room = set(), _ROOM
-    for quote in sorted(reversed(quotes), key=lambda quote: quote.startswith("- Claude")):
+    for quote in sorted(quotes[::-1], key=lambda quote: quote.startswith("- Claude")):
         if len(quote) < room:
             kept.add(quote)
             room -= len(quote) + 1
@@ -61,7 +63,9 @@ def _sessions(memory: Memory, session_id: str, transcript: Path | None) -> list[
 def _said(turn: Turn) -> Iterator[tuple[str, str]]:
     block = turn.block
     typed = (block.prompt if block.unpasted is None else block.unpasted).strip() if block.is_prompt else ""
-    found = [each.text for each in from_the_user(block, turn.previous) if each.topic in (Topic.DECISIONS, Topic.LEARNED)]
+    found = [
+        each.text for each in from_the_user(block, turn.previous) if each.topic in (Topic.DECISIONS, Topic.LEARNED)
+    ]
     own = [sentence for line in prose_lines(typed[:20_000]) for sentence in _as_written(line)]
     telling = [each for each in own if _SETTLES.search(each) or any(coverage(text, each) > 0.7 for text in found)]
     if len(typed) <= _SHORT_PROMPT and telling:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
 from lamina.core.drafting.finding import Finding
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft, read_draft
@@ -51,6 +53,13 @@ def with_sent_drafts(guesses: Sequence[Finding], sent: Sent, told: Sequence[str]
         if each.commit or each.corrects or each.text.startswith("[LEARN") or each.topic not in covered
     )
     return [*lines, *(each for each in firm if not _is_said(each, lines))]
+
+
+def plan_discard_drafts(memory: Memory) -> ChangeSet:
+    staging = Staging(memory.workspace)
+    for draft in inbox(memory).drafts:
+        staging.delete(draft.path)
+    return staging.change_set("Discard Claude's wrap-up draft")
 
 
 def _is_said(finding: Finding, others: Sequence[Finding]) -> bool:

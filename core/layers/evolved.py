@@ -29,7 +29,14 @@ def form_of(name: str) -> str | None:
     parts = name.lower().split("/")
     if parts[-1] == "skill.md":
         return "skill"
-    return next((form for form, folder in _FOLDERS.items() if parts[-3:-1] == [".claude", folder] or parts[:2] == [".claude", folder]), None)
+    return next(
+        (
+            form
+            for form, folder in _FOLDERS.items()
+            if parts[-3:-1] == [".claude", folder] or parts[:2] == [".claude", folder]
+        ),
+        None,
+    )
 
 
 def defused(text: str) -> str:

@@ -1,11 +1,18 @@
 """Instincts: observed habits. A file may hold several, each with its own header."""
 
+from datetime import date
 from typing import NamedTuple
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.text.dates import find_date
+from lamina.core.text.frontmatter import Header
+from lamina.core.text.regex import regex
 from lamina.core.text.words import fold, plain
 from lamina.core.workspace.layer import Layer
+
+SOURCE = "lamina"
+_LEADING_DATE = regex(r"^\W*\d{4}-\d\d-\d\d\S*[:\s]+")
 
 
 class Instinct(NamedTuple):
@@ -14,6 +21,12 @@ class Instinct(NamedTuple):
     trigger: str
     action: str
     confidence: float | None
+    id: str
+    domain: str
+    evidence: tuple[tuple[int, date | None, str], ...]
+    """Each item's line, date and text."""
+    validated: date | None
+    is_laminas: bool
 
 
 @once_per_memory
@@ -23,14 +36,29 @@ def instincts(memory: Memory) -> list[Instinct]:
     for document in memory.documents(Layer.INSTINCTS):
         page = document.page
         for header, stop in zip(page.headers, [*(h.start for h in page.headers[1:]), len(page.lines)], strict=False):
-            sections = [section for section in page.sections if header.stop <= section.start < stop]
-            body = next((section.body for section in sections if fold(section.title) == "action"), header.stop)
-            action = header.values.get("action") or next((item.text for item in page.items(body, stop)), document.title)
-            confidence = _confidence(header.values.get("confidence", ""))
-            found.append(
-                Instinct(document, header.start + 1, header.values.get("trigger", ""), plain(action), confidence)
-            )
+            found.append(_instinct(document, header, stop))
     return sorted(found, key=lambda instinct: -(instinct.confidence or 0))
+
+
+def _instinct(document: Document, header: Header, stop: int) -> Instinct:
+    page, values = document.page, header.values
+    sections = {fold(section.title): section for section in page.sections if header.stop <= section.start < stop}
+    body = sections["action"].body if "action" in sections else header.stop
+    action = values.get("action") or next((item.text for item in page.items(body, stop)), document.title)
+    listed = sections.get("evidence")
+    items = page.items(listed.body, min(stop, listed.own_stop)) if listed else ()
+    return Instinct(
+        document,
+        header.start + 1,
+        " ".join(values.get("trigger", "").split()),
+        " ".join(action.replace("**", "").split()) or plain(document.title),
+        _confidence(values.get("confidence", "")),
+        values.get("id", ""),
+        fold(values.get("domain", "")),
+        tuple((item.start + 1, find_date(item.text), _LEADING_DATE.sub("", item.text)) for item in items),
+        find_date(values.get("last_validated") or values.get("created", "")),
+        values.get("source") == SOURCE,
+    )
 
 
 def _confidence(value: str) -> float | None:

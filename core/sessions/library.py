@@ -20,7 +20,7 @@ from lamina.core.workspace.storage import save_record, store
 from lamina.core.workspace.workspace import Workspace
 
 # Raise this when reading or masking changes.
-_LAYOUT = 1
+_LAYOUT = 2
 # A small transcript that has stopped growing costs more to cache than to read again.
 _SMALL = 1_000_000
 _FINISHED_SECONDS = 86_400

@@ -22,6 +22,17 @@ class Fix(Struct, array_like=True, gc=False):
     installed: str = ""
 
 
+class Call(Struct, array_like=True, gc=False):
+    """A tool call that did something, and its command, file or name. `error` is None if it worked."""
+
+    tool: str
+    subject: str
+    error: str | None = None
+
+
+DECLINED = "you turn it down"
+
+
 class Block(Struct, omit_defaults=True, gc=False):
     """One human prompt and Claude's reply."""
 
@@ -51,6 +62,7 @@ class Block(Struct, omit_defaults=True, gc=False):
     objections: list[str] = field(default_factory=list)
     """The reasons typed when a tool call was turned down."""
     fixes: list[Fix] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
     interrupts: bool = False
     """The user stopped Claude in order to say this."""
     after_compaction: bool = False

@@ -9,8 +9,8 @@ from lamina.core.privacy.credentials import mask
 LOG, OLDER_LOG = "observations.jsonl", "observations.1.jsonl"
 LOG_BYTES = 2_500_000
 """At this size the log takes the place of the older one."""
-LONGEST_SUBJECT = 300
-_LONGEST_ERROR = 240
+_LONGEST_SUBJECT = 300
+_LONGEST_ERROR = 320
 _MASKED = 8_000
 _SUBJECT_KEYS = ("command", "file_path", "notebook_path", "skill", "subagent_type", "path")
 
@@ -21,6 +21,13 @@ def subject_of(given: object) -> str:
     return next((value for value in values if isinstance(value, str) and value), "")
 
 
+def brief_error(output: str) -> str:
+    """Its start and its end, which is where programs say what went wrong."""
+    text = mask(output if len(output) <= 2 * _MASKED else f"{output[:_MASKED]}\n{output[-_MASKED:]}").strip()
+    half = _LONGEST_ERROR // 2
+    return text if len(text) <= _LONGEST_ERROR else f"{text[:half]}\n{text[-half:]}"
+
+
 def observe(folder: str, session: str, tool: str, subject: str, error: str | None) -> None:
     # Masked before it is cut, or half a key would be left.
     record = {
@@ -28,12 +35,10 @@ def observe(folder: str, session: str, tool: str, subject: str, error: str | Non
         "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         "session": session,
         "tool": tool[:100],
-        "subject": mask(subject[:_MASKED])[:LONGEST_SUBJECT],
+        "subject": mask(subject[:_MASKED])[:_LONGEST_SUBJECT],
     }
     if error is not None:
-        shown = mask(error if len(error) <= 2 * _MASKED else f"{error[:_MASKED]}\n{error[-_MASKED:]}").strip()
-        half = _LONGEST_ERROR // 2
-        record["error"] = shown if len(shown) <= _LONGEST_ERROR else f"{shown[:half]}\n{shown[-half:]}"
+        record["error"] = brief_error(error)
     line = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n").encode("utf-8", "replace")
     path = os.path.join(folder, LOG)
     # One appending write, so that hooks running at once do not split each other's lines.

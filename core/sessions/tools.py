@@ -7,22 +7,28 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from lamina.core.privacy.credentials import mask
-from lamina.core.sessions.model import ASIDE, Block, Fix, Task
+from lamina.core.sessions.model import ASIDE, DECLINED, Block, Call, Fix, Task
+from lamina.core.sessions.observing import brief_error
 from lamina.core.sessions.prompts import rejection_reason
 from lamina.core.sessions.records import Part, Record
 from lamina.core.text.regex import regex
 
 _EDITS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
-_FOLLOWED = _EDITS | {
-    "Bash",
-    "Read",
-    "Grep",
-    "TodoWrite",
-    "TaskCreate",
-    "TaskUpdate",
-    "ExitPlanMode",
-    "AskUserQuestion",
-}
+_DELEGATES = frozenset({"Skill", "Task", "Agent"})
+_FOLLOWED = (
+    _EDITS
+    | _DELEGATES
+    | {
+        "Bash",
+        "Read",
+        "Grep",
+        "TodoWrite",
+        "TaskCreate",
+        "TaskUpdate",
+        "ExitPlanMode",
+        "AskUserQuestion",
+    }
+)
 _COMMITTED = regex(r"^\[[^\]\n]+ [0-9a-f]{7,}\] (.+)", re.MULTILINE)
 _ERROR_LINE = regex(
     r"^.{0,80}?(?:\b[A-Z]\w+(?:Error|Exception): |command not found|not recognized|No module named|Permission denied"
@@ -50,6 +56,8 @@ class _Input(Struct, gc=False):
     path: str = ""
     command: str = ""
     plan: str = ""
+    skill: str = ""
+    subagent_type: str = ""
     subject: str = ""
     status: str = ""
     task_id: str | int = field(default="", name="taskId")
@@ -89,6 +97,8 @@ class Tools(Struct, gc=False):
 
     def called(self, part: Part, block: Block, relative: Callable[[str], str]) -> None:
         if part.name not in _FOLLOWED:
+            if part.name.startswith("mcp__"):
+                self.waiting[part.id] = _Call(part.name, "")
             return
         try:
             given = _decode_input(part.input)
@@ -105,6 +115,8 @@ class Tools(Struct, gc=False):
         elif part.name == "Bash":
             subject = mask(given.command[: _LONGEST_COMMAND * 4])[:_LONGEST_COMMAND]
             block.commands.append(subject)
+        elif part.name in _DELEGATES:
+            subject = mask(given.skill or given.subagent_type)[:_LONGEST_COMMAND]
         elif part.name == "TodoWrite":
             self._replace_todos({mask(todo.content): todo.status == "completed" for todo in given.todos}, block)
         elif part.name == "TaskCreate":
@@ -121,9 +133,14 @@ class Tools(Struct, gc=False):
 
     def answered(self, part: Part, record: Record, block: Block) -> None:
         call = self.waiting.pop(part.tool_use_id, None)
-        if part.is_error:
-            self._failed(call, _output(part.content), block)
-        elif call is None:
+        output = _output(part.content) if part.is_error else None
+        is_delegated = call is not None and (call.name in _DELEGATES or call.name.startswith("mcp__"))
+        if call and (is_delegated or call.name in _EDITS or call.name == "Bash"):
+            error = output and (brief_error(output) if rejection_reason(output) is None else DECLINED)
+            block.calls.append(Call(call.name, call.subject.strip("\0"), error))
+        if output is not None:
+            self._failed(call, output, block)
+        elif call is None or is_delegated:
             return
         elif call.name in _EDITS:
             for failure in self.failures:

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 
 _WAIT_FOR_FIRST_READING = 0.25
 _CLOCK_SECONDS = 30
+# A session beside the app adds observations all the time, and habits do not change that fast.
+_INSTINCTS_SECONDS = 3_600
 
 
 class HomeScreen(Base[None]):
@@ -55,6 +57,7 @@ class HomeScreen(Base[None]):
         self._header = Line(self._draw_header)
         self._live: Live | None = None
         self._candidates: list[Candidate] = []
+        self._inbox = 0, 0
         self._context_tokens: tuple[int, int] | None = None
         # Reading starts now, beside Textual's own start-up, so that the first frame is usually a full one.
         pool = ThreadPoolExecutor(1)
@@ -163,6 +166,7 @@ class HomeScreen(Base[None]):
         self._fill(shown)
         self.lamina.adopt(shown.memory)
         self.call_after_refresh(self.lamina.sessions_changed)
+        self.call_after_refresh(in_background, self, lambda: _catch_up(shown.memory.workspace))
         if recovered:
             self.lamina.tell(recovered, "warning")
         if shown.memory.is_empty:
@@ -182,6 +186,15 @@ class HomeScreen(Base[None]):
             self._candidates = found[0]
             self._learnings.fill(found[1])
 
+        def show_inbox(counts: tuple[int, int]) -> None:
+            if counts[0] > self._inbox[0] and self._context_tokens and self.is_current:
+                self.lamina.tell("A proposal has arrived. r reviews it.")
+            elif counts[1] > self._inbox[1] and self._context_tokens and self.is_current:
+                self.lamina.tell("Claude has sent a wrap-up draft. w opens it.")
+            self._inbox = counts
+            self._header.refresh()
+
+        in_background(self, lambda: _inbox_counts(memory), show_inbox, replacing="inbox")
         in_background(self, lambda: _with_candidates(memory), show_candidates, replacing="candidates")
         in_background(self, lambda: _header_figures(memory), self._show_figures, replacing="header")
 
@@ -209,7 +222,12 @@ class HomeScreen(Base[None]):
             yield paint.text(
                 ("! ", "key"), (counted(len(self.notices), "warning") if roomy else str(len(self.notices)), "warning")
             )
-        if self._context_tokens:
+        proposals, drafts = self._inbox
+        if proposals:
+            yield paint.text(("r ", "key"), (counted(proposals, "proposal") if roomy else f"✉{proposals}", "accent"))
+        if drafts:
+            yield paint.text(("w ", "key"), ("Claude's draft" if roomy == 2 else "draft", "accent"))
+        if self._context_tokens and (roomy or not any(self._inbox) or not live):
             used, budget = self._context_tokens
             meter = (
                 paint.text(" ", paint.bar(used / budget, "primary")) if roomy and (with_the_rest or not live) else ""
@@ -236,8 +254,20 @@ def _first_reading(workspace: Workspace) -> tuple[Overview, str | None]:
 def _with_candidates(memory: Memory) -> "tuple[list[Candidate], LearningsContent]":
     from lamina.core.flows.candidates import find_candidates
 
-    candidates = find_candidates(memory)
+    candidates = find_candidates(memory, max_age=_INSTINCTS_SECONDS)
     return candidates, learnings_content(memory, candidates)
+
+
+def _inbox_counts(memory: Memory) -> tuple[int, int]:
+    from lamina.core.layers.inbox import inbox
+
+    return len(inbox(memory).proposals), len(inbox(memory).drafts)
+
+
+def _catch_up(workspace: Workspace) -> None:
+    from lamina.core.flows.catch_up import catch_up
+
+    catch_up(workspace)
 
 
 def _header_figures(memory: Memory) -> tuple[tuple[int, int], list[Notice]]:

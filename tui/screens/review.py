@@ -14,18 +14,20 @@ from lamina.tui.screens.base import Base
 from lamina.tui.widgets.candidate_list import CandidateList
 
 _NOTHING = (
-    "Nothing is waiting. A lesson comes up here when you corrected it, when three journal entries repeat it, "
-    "when its subject recurs, or when it belongs to the active exercise."
+    "Nothing is waiting. Claude's proposals come up here, and confident instincts. So does a lesson when you corrected "
+    "it, when three journal entries repeat it, when its subject recurs, or when it belongs to the active exercise."
 )
 
 
 class ReviewScreen(Base[None]):
     GROUPS = (REVIEW, commands.LEAVING)
 
-    def __init__(self, start_at: str | None = None) -> None:
+    def __init__(self, start_at: str | None = None, *, only: Candidate | None = None) -> None:
+        """`only` is a candidate that the user has just put together."""
         super().__init__()
+        self._only = only
         self._list, self._start_at = CandidateList(), start_at
-        self._keeper = self.lamina.keeper("review")
+        self._keeper = self.lamina.keeper("evolve" if only else "review")
 
     def compose(self) -> ComposeResult:
         yield from (self.heading("Review", "nothing is written until you confirm"), self._list, self.key_bar)
@@ -62,5 +64,7 @@ class ReviewScreen(Base[None]):
             self._start_at = None
             self.key_bar.refresh()
 
-        app = self.lamina
-        in_background(self, lambda: find_candidates(app.current_memory()), show, replacing="candidates")
+        app, only = self.lamina, self._only
+        in_background(
+            self, lambda: [only] if only else find_candidates(app.current_memory()), show, replacing="candidates"
+        )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lamina.core.checks.kinship import already_permanent
 from lamina.core.checks.word_vectors import similarity_for
 from lamina.core.errors import UserError
+from lamina.core.flows.candidates.from_inbox import from_inbox
 from lamina.core.flows.candidates.from_journals import from_journals, from_the_exercise, recent_corrections
 from lamina.core.flows.candidates.from_learnings import from_learnings
 from lamina.core.flows.candidates.model import Candidate, Evidence, candidate_id
@@ -18,9 +19,17 @@ from lamina.core.workspace.layer import Layer
 _RANKS = ("correction", "journals", "exercise", "recurrence", "recency", "drift")
 
 
-def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = ()) -> list[Candidate]:
-    """Corrections first. `unwritten` are the lessons of a journal entry that is about to be written."""
-    return _find(memory, unwritten) if unwritten else _written(memory)
+def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = (), *, max_age: float = 0) -> list[Candidate]:
+    """Proposals first, then corrections. `unwritten` are the lessons of a journal entry that is about to be written.
+
+    The instincts may be `max_age` seconds old, which spares mining them again.
+    """
+    from lamina.core.flows.candidates.from_instincts import from_instincts  # which imports this package
+
+    if (key := (from_instincts, max_age)) not in memory.derived:
+        memory.derived[key] = from_instincts(memory, max_age)
+    learned = _find(memory, unwritten) if unwritten else _written(memory)
+    return [*from_inbox(memory), *learned, *memory.derived[key]]
 
 
 def candidate_named(candidates: list[Candidate], name: str) -> Candidate:

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -37,19 +36,29 @@ class Fault(NamedTuple):
     time: datetime
     message: str
 
+    @property
+    def told(self) -> str:
+        hook = "a hook" if self.event == "input" else f"the {self.event} hook"
+        return f"{hook} last failed on {self.time:%Y-%m-%d at %H:%M}: {self.message.rstrip('.')}"
+
+
+def to_be_written(choices: Choices) -> list[Piece]:
+    return [
+        *(Piece(f"{hook.event} hook", choices.settings, hook.purpose) for hook in wiring.hooks_for(choices)),
+        Piece("MCP server", MCP_FILE, "lets Claude search and propose"),
+        Piece("Wrap-up skill", SKILL_FILE, "has Claude draft the wrap-up"),
+    ]
+
 
 def pieces(workspace: Workspace) -> list[Piece]:
     """For a project that is connected."""
     if connection_at(str(workspace.root)) is None:  # it was moved, and no session has started since
         put_up_signpost(workspace, workspace.root)
+    choices = current_choices(workspace)
     with ThreadPoolExecutor(3) as pool:
-        hooks = list(pool.map(lambda hook: _hook(workspace, hook), wiring.hooks_for(current_choices(workspace))))
-    skill = "" if (workspace.root / SKILL_FILE).is_file() else "is missing"
-    return [
-        *hooks,
-        Piece("MCP server", MCP_FILE, "lets Claude search, read and propose", _server_problem(workspace)),
-        Piece("Wrap-up skill", SKILL_FILE, "/lamina-wrap-up has Claude draft the journal and status", skill),
-    ]
+        problems = list(pool.map(lambda hook: _hook_problem(workspace, hook), wiring.hooks_for(choices)))
+    problems += [_server_problem(workspace), "" if (workspace.root / SKILL_FILE).is_file() else "is missing"]
+    return [piece._replace(problem=each) for piece, each in zip(to_be_written(choices), problems, strict=True)]
 
 
 def faults(workspace: Workspace) -> list[Fault]:
@@ -61,31 +70,36 @@ def faults(workspace: Workspace) -> list[Fault]:
 
 def switched_off_in(workspace: Workspace) -> str:
     """The settings file that stops every hook, if one does."""
-    said = ((name, values["disableAllHooks"]) for name, values in settings.settings_in_force(workspace) if "disableAllHooks" in values)
-    name, is_off = next(said, ("", False))
-    return name if is_off else ""
+    for name, values in settings.settings_in_force(workspace):
+        if "disableAllHooks" in values:
+            return name if values["disableAllHooks"] else ""
+    return ""
 
 
-def _hook(workspace: Workspace, hook: Hook) -> Piece:
+def _hook_problem(workspace: Workspace, hook: Hook) -> str:
     choices, known = current_choices(workspace), connection(workspace)
-    piece = Piece(f"{hook.event} hook", choices.settings, hook.purpose)
     try:
         found = settings.handlers(settings.read(workspace, choices.settings))
     except UserError as error:
-        return piece._replace(problem=f"cannot be read. {error.message.rstrip('.')}")
-    commands = [each["command"] for event, *_, each in found if event == hook.event and wiring.is_our_command(each.get("command"))]
-    if not commands:
-        return piece._replace(problem="is missing")
+        return f"cannot be read: {error.message.rstrip('.')}"
+    commands = (each.get("command") for event, *_, each in found if event == hook.event)
+    if (command := next(filter(wiring.is_our_command, commands), None)) is None:
+        return "is missing"
     # The settings are the workspace's, and may have come with a pull.
-    if commands[0] not in (known and known.command, wiring.hook_command(choices)):
-        return piece._replace(problem=f"is not the command that Lamina wrote, so it was not run: {shorten(mask(commands[0]), 120)}")
-    started = time.perf_counter()
-    return piece._replace(problem=_run(workspace, hook, commands[0]), seconds=time.perf_counter() - started)
+    if command not in (known and known.command, wiring.hook_command(choices)):
+        return f"has a command that Lamina did not write, so it was not run: {shorten(mask(command), 120)}"
+    return _run(workspace, hook, command)
 
 
 def _run(workspace: Workspace, hook: Hook, command: str) -> str:
     root = str(workspace.root)
-    event = {"hook_event_name": hook.event, "session_id": "check", "cwd": root, "source": "startup", "tool_name": "Bash"}
+    event = {
+        "hook_event_name": hook.event,
+        "session_id": "check",
+        "cwd": root,
+        "source": "startup",
+        "tool_name": "Bash",
+    }
     environment = os.environ | {CHECKING: "1", SILENCED: "", "CLAUDE_PROJECT_DIR": root}
     try:
         # Not in the project, where a relative PATH would find the workspace's own programs.
@@ -112,4 +126,8 @@ def _server_problem(workspace: Workspace) -> str:
         return f"cannot be read. {error.message.rstrip('.')}"
     if not wiring.is_our_entry(entry):
         return "is missing"
-    return "" if shutil.which(str(entry["command"])) else f"names {shorten(str(entry['command']), 120)}, which is not installed"
+    return (
+        ""
+        if shutil.which(str(entry["command"]))
+        else f"names {shorten(str(entry['command']), 120)}, which is not installed"
+    )

@@ -17,6 +17,7 @@ from lamina.core.text.decoding import decode
 from lamina.core.text.splice import splice, split_lines
 from lamina.core.workspace import git
 from lamina.core.workspace.storage import Record
+from lamina.core.workspace.workspace import Workspace
 
 Originals = dict[Path, bytes | None]
 
@@ -33,8 +34,7 @@ def plan_connect(memory: Memory, choices: Choices) -> ChangeSet:
         hook.event: {"type": "command", "command": command, "timeout": hook.seconds}
         for hook in wiring.hooks_for(choices)
     }
-    team = memory.root / SHARED_SETTINGS
-    if not choices.shared and team not in before and _has_our_hooks(staging, SHARED_SETTINGS):
+    if not choices.shared and is_wired_for_the_team(memory.workspace):
         raise UserError(
             f"{SHARED_SETTINGS} already has Lamina's hooks, and a second set would run too.",
             hint="Connect with the team's settings: --shared, or s in the app.",
@@ -74,15 +74,20 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
     return checked(staging, memory, "Disconnect from Claude Code")
 
 
+def is_wired_for_the_team(workspace: Workspace) -> bool:
+    """By someone else."""
+    return _has_our_hooks(workspace, SHARED_SETTINGS) and workspace.root / SHARED_SETTINGS not in originals(workspace)
+
+
 def _set_hooks(staging: Staging, name: str, wanted: dict[str, Record], before: Originals) -> None:
     is_ours_to_mend = staging.workspace.root / name in before and os.path.lexists(staging.workspace.root / name)
-    if wanted or is_ours_to_mend or _has_our_hooks(staging, name):
+    if wanted or is_ours_to_mend or _has_our_hooks(staging.workspace, name):
         _edit(staging, name, before, lambda text, was: settings.with_hooks(text, name, wanted, was))
 
 
-def _has_our_hooks(staging: Staging, name: str) -> bool:
+def _has_our_hooks(workspace: Workspace, name: str) -> bool:
     try:
-        found = settings.handlers(settings.read(staging.workspace, name))
+        found = settings.handlers(settings.read(workspace, name))
     except UserError:
         return False
     return any(wiring.is_our_command(handler.get("command")) for *_, handler in found)

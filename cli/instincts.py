@@ -1,0 +1,108 @@
+import click
+
+from lamina.cli.common import current_workspace, reads
+from lamina.cli.output import note, say, say_json
+from lamina.cli.writing import Approval, write, writes
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.errors import UserError
+from lamina.core.flows.habits import evolve as evolving
+from lamina.core.flows.habits.mining import habits
+from lamina.core.flows.habits.model import Habit
+from lamina.core.layers.evolved import FORMS
+from lamina.core.layers.memory import Memory
+from lamina.core.text.words import counted
+
+
+@click.group("instincts", invoke_without_command=True)
+@click.option("--all", "with_dismissed", is_flag=True, help="List the dismissed ones too.")
+@reads
+@click.pass_context
+def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
+    """List the habits that sessions, observations and Homunculus files show, the most confident first."""
+    if ctx.invoked_subcommand:
+        return
+    memory = Memory(current_workspace())
+    every = [(habit, evolving.standing(memory, habit)) for habit in habits(memory)]
+    shown = [(habit, standing) for habit, standing in every if with_dismissed or standing != "dismissed"]
+    if as_json:
+        say_json([_described(habit, standing) for habit, standing in shown])
+        return
+    for habit, standing in shown:
+        say(f"{habit.confidence:4.0%}  {habit.rule}", bold=True)
+        seen = f"seen {counted(habit.confirmed, 'time')}, last on {habit.last_seen or 'an unknown day'}"
+        say(
+            "      " + " · ".join(filter(None, [habit.id, habit.path if habit.kind == "file" else seen, standing])),
+            dim=True,
+        )
+    if not shown:
+        note("No habit has shown itself yet. They come from past sessions, and from tool calls after `lamina connect`.")
+
+
+@command.command("evolve")
+@click.argument("names", metavar="[ID]...", nargs=-1)
+@click.option("--as", "form", type=click.Choice(FORMS), help="[default: by what the instincts are]")
+@click.option("--title", help="What to call it.")
+@writes
+def evolve(approval: Approval, names: tuple[str, ...], form: str | None, title: str | None) -> None:
+    """Propose a skill, command or agent: of these instincts, or of each cluster of confident ones.
+
+    It waits in `lamina review`.
+    """
+    if title and not names:
+        raise click.UsageError("--title needs the IDs of the instincts.")
+
+    def plan(memory: Memory) -> ChangeSet:
+        known = habits(memory)
+        ready = evolving.clusters([habit for habit in known if evolving.is_ready(memory, habit)])
+        groups = [evolving.habits_named(known, names)] if names else [list(cluster.habits) for cluster in ready]
+        if not groups:
+            raise UserError(
+                f"No {evolving.CLUSTER} related instincts are at {evolving.CONFIDENT:.0%} or more and still open.",
+                hint="Name the ones to evolve by their IDs.",
+            )
+        return evolving.plan_evolve(memory, [evolving.cluster_of(group, form, title) for group in groups])
+
+    if write(approval, plan):
+        note("`lamina review` lists it, to accept or reject.")
+
+
+@command.command("keep")
+@click.argument("names", metavar="[ID]...", nargs=-1)
+@writes
+def keep(approval: Approval, names: tuple[str, ...]) -> None:
+    """Write mined instincts as Homunculus files: these, or all of this project's."""
+
+    def plan(memory: Memory) -> ChangeSet:
+        known = habits(memory)
+        own = [habit for habit in known if not habit.is_foreign and evolving.standing(memory, habit) != "dismissed"]
+        return evolving.plan_keep(memory, evolving.habits_named(known, names) if names else own)
+
+    write(approval, plan)
+
+
+@command.command("dismiss")
+@click.argument("names", metavar="ID...", nargs=-1, required=True)
+@writes
+def dismiss(approval: Approval, names: tuple[str, ...]) -> None:
+    """Stop listing and proposing these instincts."""
+    write(approval, lambda memory: evolving.plan_dismiss(memory, evolving.habits_named(habits(memory), names)))
+
+
+def _described(habit: Habit, standing: str) -> dict[str, object]:
+    evidence = [
+        {
+            "date": each.time[:10] or None,
+            "path": each.path,
+            "line": each.line,
+            "text": each.text,
+            "confirms": each.confirms,
+        }
+        for each in habit.evidence
+    ]
+    fields = ("id", "kind", "trigger", "action", "domain", "confidence", "confirmed", "contradicted")
+    return {name: getattr(habit, name) for name in fields} | {
+        "path": habit.path or None,
+        "scope": "user" if habit.is_foreign else "project",
+        "standing": standing or "open",
+        "evidence": evidence,
+    }

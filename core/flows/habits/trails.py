@@ -1,0 +1,116 @@
+"""Everything that habits are mined from. A session that is known from several sources counts once."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
+
+from lamina.core.drafting.from_user import from_the_user
+from lamina.core.drafting.turns import is_memory, quotable_turns
+from lamina.core.errors import UserError
+from lamina.core.flows.habits.logs import PROMPT, Observation, sessions_of
+from lamina.core.flows.habits.model import SAID, Step, Trail
+from lamina.core.flows.habits.moves import EDITS
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.sessions import may_be_quoted
+from lamina.core.sessions.library import Library
+from lamina.core.sessions.model import Block, Session
+from lamina.core.sessions.observing import LOG, OLDER_LOG
+from lamina.core.sessions.sources import forgotten
+from lamina.core.text.display import printable
+from lamina.core.text.headings import Topic
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.own_folders import own_folders
+
+_SESSIONS = 200
+_TRANSCRIPT_BYTES = 150_000_000
+_ARCHIVED_LOGS = 2
+_AFTER_SOME_WORK = Block("", "", 1, replies=["Done."])
+
+
+def log_files(memory: Memory) -> list[tuple[Path, bool]]:
+    """Each log, and whether it is shared by all the user's projects."""
+    workspace, own = memory.workspace, memory.root / ".claude" / "homunculus"
+    homes = [own, *own.glob("projects/*")]
+    homes += [path.parent for layer, path in own_folders(workspace) if layer is Layer.INSTINCTS]
+    found = [(workspace.data / name, False) for name in (OLDER_LOG, LOG)]
+    for home in dict.fromkeys(homes):
+        archived = sorted(home.glob("observations.archive/*.jsonl"))[-_ARCHIVED_LOGS:]
+        logs = [*archived, home / "observations.archive.jsonl", home / "observations.jsonl"]
+        if home.is_relative_to(own):
+            found += [(log, False) for log in logs if workspace.holds(log) and log.resolve().suffix == ".jsonl"]
+        else:
+            found += [(log, home.parent.name != "projects") for log in logs]
+    return [(path, is_shared) for path, is_shared in found if os.path.isfile(path)]
+
+
+def trails(memory: Memory) -> list[Trail]:
+    """A transcript says most, so a log of the same session counts only where the transcript has no tool calls."""
+    found = {trail.session: trail for trail in _of_transcripts(memory)}
+    gone, first_source = forgotten(memory.workspace), dict[str, Path]()
+    complete = {name for name, trail in found.items() if any(step.tool != SAID for step in trail.steps)}
+    for path, is_shared in log_files(memory):
+        for session, observations in sessions_of(path).items():
+            source = path.parent.parent if path.parent.name == "observations.archive" else path.parent
+            if session in gone or session in complete or first_source.setdefault(session, source) != source:
+                continue
+            is_foreign = is_shared and session not in found and _is_elsewhere(memory, observations)
+            trail = found.setdefault(session, Trail(session, [], is_foreign))
+            trail.steps.extend(_logged_steps(memory, memory.workspace.name_of(path), observations))
+    return [trail for trail in found.values() if trail.steps]
+
+
+def _of_transcripts(memory: Memory) -> Iterator[Trail]:
+    library, sessions, paths, size = Library(memory.workspace), list[Session](), {}, 0
+    for listed, session in library.each():
+        with suppress(OSError, UserError):
+            sessions.append(session or library.session(listed))
+            paths[sessions[-1].summary.id] = listed.path
+        size += int(listed.signature.split()[0])
+        if len(sessions) == _SESSIONS or size > _TRANSCRIPT_BYTES:
+            break
+    library.save()
+    found = {name: Trail(name, []) for name in paths}
+    for turn in quotable_turns(memory, reversed(sessions)):
+        block, path = turn.block, paths[turn.session]
+        said = [(SAID, text, None) for text in _corrections(block, turn.previous)]
+        calls = [(call.tool, call.subject, call.error) for call in block.calls]
+        steps = (Step(block.time, tool, subject, error, path, block.line) for tool, subject, error in (*said, *calls))
+        found[turn.session].steps.extend(filter(None, (_tidied(memory, step) for step in steps)))
+    yield from found.values()
+
+
+def _logged_steps(memory: Memory, name: str, observations: list[Observation]) -> Iterator[Step]:
+    for each in observations:
+        if each.tool == PROMPT:
+            texts = _corrections(Block("", "", 1, each.subject), _AFTER_SOME_WORK)
+            yield from (Step(each.time, SAID, printable(text), None, name, each.line) for text in texts)
+        elif step := _tidied(memory, Step(each.time, each.tool, each.subject, each.error, name, each.line)):
+            touched = Block("", "", 1, commands=[step.subject], files=[step.subject] * (step.tool in EDITS))
+            if may_be_quoted(memory, touched):
+                yield step
+
+
+def _corrections(block: Block, previous: Block | None) -> list[str]:
+    return [finding.text for finding in from_the_user(block, previous) if finding.topic is Topic.LEARNED]
+
+
+def _tidied(memory: Memory, step: Step) -> Step | None:
+    """With paths from the project's root. Keeping the memory is bookkeeping, not a habit."""
+    subject = printable(step.subject)
+    if step.tool in EDITS:
+        subject = subject.replace("\\", "/").removeprefix(f"{memory.root.as_posix()}/")
+        if _is_absolute(subject):  # logged on another machine, or before a move
+            subject = subject.partition(f"/{memory.root.name}/")[2] or "/".join(subject.split("/")[-3:]).lstrip("/")
+        if is_memory(memory, subject):
+            return None
+    return step._replace(subject=subject, error=step.error and printable(step.error))
+
+
+def _is_elsewhere(memory: Memory, observations: list[Observation]) -> bool:
+    paths = [each.subject for each in observations if each.tool != "Bash" and _is_absolute(each.subject)]
+    return bool(paths) and not any(f"/{memory.root.name}/" in path.replace("\\", "/") for path in paths)
+
+
+def _is_absolute(path: str) -> bool:
+    return path.startswith("/") or (path[1:2] == ":" and PureWindowsPath(path).is_absolute())

@@ -1,0 +1,186 @@
+"""The instincts, by domain, each with its evidence; and evolving them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lamina.core.flows.habits import evolve
+from lamina.core.flows.habits.mining import habits
+from lamina.core.flows.habits.model import Habit, Sighting
+from lamina.core.layers.evolved import FORMS, evolved_path
+from lamina.core.layers.memory import Memory
+from lamina.core.text.words import counted
+from lamina.tui import commands
+from lamina.tui.background import in_background
+from lamina.tui.commands.connecting import INSTINCTS
+from lamina.tui.screens.base import Base
+from lamina.tui.screens.picker import Option, Picker
+from lamina.tui.screens.reader import ReaderScreen
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffView
+from lamina.tui.widgets.document_view import Selection
+from lamina.tui.widgets.habit_details import Listed, domain_row, habit_details, habit_row
+from lamina.tui.widgets.rows import Row, RowList
+
+_NOTHING = (
+    "No habit has shown itself yet. One appears when you repeat a correction, when the same thing mends a failing "
+    "command, when one step keeps following another, or when one tool is chosen over its rivals. Past sessions count, "
+    "and so do tool calls once C has connected the project."
+)
+_FORMS = {
+    "skill": "Claude loads it when it applies",
+    "command": "you run it by name",
+    "agent": "Claude hands work to it",
+}
+
+
+class InstinctsScreen(Base[None]):
+    GROUPS = (INSTINCTS, commands.LEAVING)
+    BINDINGS = [("q", "back")]
+    DEFAULT_CSS = """
+    InstinctsScreen.-narrow .split > .major { height: 3fr; }
+    InstinctsScreen.-narrow .split > .minor { height: 2fr; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._list = RowList[Listed](classes="box major")
+        self._detail = DiffView(classes="box minor", focusable=False)
+        self._listed: list[Listed] = []
+        self._marked: set[str] = set()
+
+    @property
+    def selection(self) -> Selection | None:
+        if (current := self._list.value) is None:
+            return None
+        habit = current.habit
+        return Selection(self.lamina.workspace.locate(habit.path) if habit.path else None, habit.line, habit.rule)
+
+    @property
+    def _chosen(self) -> list[Habit]:
+        marked = [each.habit for each in self._listed if each.habit.id in self._marked]
+        return marked or ([self._list.value.habit] if self._list.value else [])
+
+    def compose(self) -> ComposeResult:
+        yield self.heading("Instincts", "habits that your sessions show")
+        yield from (Widget(self._list, self._detail, classes="split"), self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        if action == "keep":
+            return any(habit.kind != "file" for habit in self._chosen)
+        return bool(self._listed) or action == "back"
+
+    def on_mount(self) -> None:
+        self._list.set_items([Row(paint.text(("Reading sessions and observations…", "muted")))])
+        self._load()
+
+    def memory_changed(self, memory: Memory) -> None:
+        self._load()
+
+    def on_lazy_view_moved(self) -> None:
+        current = self._list.value
+        self._detail.border_title = paint.title(current.kind if current else "")
+        self._detail.set_items(habit_details(current) if current else [])
+        self.key_bar.refresh()
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_open()
+
+    def action_preview(self, by: int) -> None:
+        self._detail.action_page(by)
+
+    def action_mark(self) -> None:
+        if current := self._list.value:
+            self._marked ^= {current.habit.id}
+            self._draw()
+            self._list.action_move(1)
+
+    def action_open(self) -> None:
+        if (current := self._list.value) is None:
+            return
+        habit = current.habit
+        told = [
+            each for each in habit.evidence if each.confirms and each.path.endswith((f"{each.session}.jsonl", ".gz"))
+        ]
+        if told and habit.kind != "file":
+            self._open_session(told[-1])
+        elif habit.path:
+            self.app.push_screen(ReaderScreen(habit.path, habit.line))
+        else:
+            self.lamina.tell(f"Its evidence is in a log: {habit.evidence[-1].path}, line {habit.evidence[-1].line}.")
+
+    def action_evolve(self) -> None:
+        if (current := self._list.value) is None:
+            return
+        related = [each.habit for each in self._listed if each.is_ready and each.habit.domain == current.habit.domain]
+        group = self._chosen if self._marked or not current.is_ready else related
+        usual = evolve.cluster_of(group).form
+        clusters = [evolve.cluster_of(group, form) for form in sorted(FORMS, key=lambda form: form != usual)]
+        options = [
+            Option(each.form.capitalize(), each, _FORMS[each.form], below=evolved_path(each.form, each.title))
+            for each in clusters
+        ]
+        self.app.push_screen(Picker(f"Evolve {counted(len(group), 'instinct')} into", options), self._evolve)
+
+    def action_keep(self) -> None:
+        if self.offers("keep"):
+            chosen = self._chosen
+            self.lamina.propose(lambda memory: evolve.plan_keep(memory, chosen), self._marked.clear)
+
+    def action_silence(self) -> None:
+        if chosen := self._chosen:
+            self.lamina.propose(lambda memory: evolve.plan_dismiss(memory, chosen), self._marked.clear)
+
+    def _evolve(self, cluster: evolve.Cluster | None) -> None:
+        from lamina.tui.screens.review import ReviewScreen
+
+        if cluster:
+            self._marked.clear()
+            self._draw()
+            candidate = evolve.as_candidate(cluster.habits, evolved_path(cluster.form, cluster.title), cluster.title)
+            self.app.push_screen(ReviewScreen(only=candidate))
+
+    def _open_session(self, seen: Sighting) -> None:
+        from lamina.tui.screens.session import SessionScreen
+
+        app = self.lamina
+
+        def number() -> int:
+            blocks = app.library.session(app.library.find(seen.session)).blocks
+            return next((at for at, block in enumerate(blocks, 1) if block.line == seen.line), 1)
+
+        in_background(self, number, lambda block: app.push_screen(SessionScreen(seen.session, block)))
+
+    def _load(self) -> None:
+        app = self.lamina
+
+        def read() -> list[Listed]:
+            memory = app.fresh_memory()
+            found = [Listed(h, evolve.standing(memory, h), evolve.is_ready(memory, h)) for h in habits(memory)]
+            return [each for each in found if each.standing != "dismissed"]
+
+        def show(listed: list[Listed]) -> None:
+            self._listed = listed
+            self._draw()
+
+        in_background(self, read, show, replacing="instincts")
+
+    def _draw(self) -> None:
+        rows = [row for group in _by_domain(self._listed) for row in self._rows(group)]
+        marked = f", {len(self._marked)} marked" if self._marked else ""
+        self._list.border_title = paint.title(counted(len(self._listed), "instinct") + marked)
+        self._list.update_rows(rows or [Row(paint.text((_NOTHING, "muted")))], lambda each: each.habit.id)
+        self.on_lazy_view_moved()
+
+    def _rows(self, group: Sequence[Listed]) -> list[Row[Listed]]:
+        return [domain_row(group), *(habit_row(each, each.habit.id in self._marked) for each in group)]
+
+
+def _by_domain(listed: Sequence[Listed]) -> list[list[Listed]]:
+    """Those with most to evolve first."""
+    groups: dict[str, list[Listed]] = defaultdict(list)
+    for each in listed:
+        groups[each.habit.domain].append(each)
+    return sorted(groups.values(), key=lambda group: -sum(each.is_ready for each in group))
