@@ -32,13 +32,13 @@ def handle(event: "Event", connection: Connection) -> None:
 
 
 def _start(event: "Event", connection: Connection) -> None:
-    from lamina.core.flows.briefing import briefing, memory_for_briefing
+    from lamina.core.flows.briefing import RecentMemory, briefing
     from lamina.core.workspace.workspace import Workspace
 
     with deadline(_SECONDS):
         workspace = Workspace.at(Path(connection.root))
         _recover(workspace)
-        memory = memory_for_briefing(workspace)
+        memory = RecentMemory(workspace)
         recap = _recap(event, memory) if event.get("source") == "compact" else ""
         text = briefing(memory, recap, lambda text: len(_wrapped(text).encode("utf-16-le", "replace")) // 2, LIMIT - 2)
     sys.stdout.buffer.write(_wrapped(text).encode("utf-8", "replace") + b"\n")

@@ -88,9 +88,7 @@ def build_server(workspace: Workspace) -> MCPServer:
     def propose_wrap_up(
         text: Annotated[
             str,
-            Field(
-                description="Markdown bullets under ## State, ## Shipped, ## Decisions, ## Learned, ## Unclear, ## Next."
-            ),
+            Field(description="Bullets under ## State, ## Shipped, ## Decisions, ## Learned, ## Unclear, ## Next."),
         ],
     ) -> receipts.Saved:
         """Send a draft of this session's journal entry and status. It fills in the user's wrap-up."""

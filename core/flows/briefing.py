@@ -5,6 +5,8 @@ from collections.abc import Callable
 from lamina.core.flows.rehydrate import build_context
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
+from lamina.core.text.regex import regex
+from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.workspace import Workspace
 
 # Worded as facts: orders in a hook's output can trip Claude's defences against injection.
@@ -15,20 +17,38 @@ _ABOUT_LAMINA = (
     "`[LEARN] Category: rule` is saved as a lesson."
 )
 _CHARACTERS_PER_TOKEN = 3.4
+_RECENT = 15
+_NUMBER = regex(r"\d{1,18}")
 
 
-def memory_for_briefing(workspace: Workspace) -> Memory:
-    return Memory(workspace)
+class RecentMemory(Memory):
+    """Without the older journal files. The context has only the last entry, and reading years of them takes time."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        journal = super().files(Layer.JOURNAL)
+        by_time = sorted(journal, key=lambda file: file.modified_ns)
+        self._recent = {*by_time[-_RECENT:], *sorted(journal, key=_numbers_in_its_name)[-_RECENT:]}
+        self.unread = len(journal) - len(self._recent)
+
+    def files(self, layer: Layer | None = None) -> list[MemoryFile]:
+        return [file for file in super().files(layer) if file.layer is not Layer.JOURNAL or file in self._recent]
 
 
-def briefing(memory: Memory, recap: str, size_of: Callable[[str], int], limit: int) -> str:
+def briefing(memory: RecentMemory, recap: str, size_of: Callable[[str], int], limit: int) -> str:
     """`size_of` measures a text as it will be sent."""
     ending = "\n\n".join(filter(None, [recap, _ABOUT_LAMINA]))
     room = limit - size_of(ending)
     budget = min(memory.workspace.config.budgets.context_tokens, int(room / _CHARACTERS_PER_TOKEN * 0.94))
     while budget > 0:
-        text = printable(f"{build_context(memory, budget, 'code').text.rstrip()}\n\n{ending}".lstrip())
+        context = build_context(memory, budget, "code", unread_entries=memory.unread)
+        text = printable(f"{context.text.rstrip()}\n\n{ending}".lstrip())
         if (excess := size_of(text) - limit) <= 0:
             return text
         budget = int(budget * room / (room + excess) * 0.97)
     return printable(ending)
+
+
+def _numbers_in_its_name(file: MemoryFile) -> list[int]:
+    """Dates and session numbers, which tell the order where a clone has reset the files' times."""
+    return list(map(int, _NUMBER.findall(file.name)))

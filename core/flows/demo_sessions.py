@@ -12,9 +12,19 @@ from lamina.core.flows.bundle import read_bundle
 from lamina.core.flows.demo import days_ago
 from lamina.core.flows.doctor.overview import Sample, keep_samples, measure
 from lamina.core.layers.memory import Memory
+from lamina.core.sessions.observing import LOG
+from lamina.core.workspace.storage import store
 from lamina.core.workspace.workspace import Workspace
 
 _GROWTH = ((39, 0.45), (32, 0.55), (25, 0.6), (18, 0.75), (11, 0.8), (8, 0.9), (2, 0.95))
+_OBSERVED_DAYS = (18, 11, 8, 4, 2)
+_ROUTINE = """\
+Edit | solutions/week{week}.py
+Bash | ruff format solutions
+Bash | pytest -q | ModuleNotFoundError: No module named 'solutions'
+Bash | python -m pytest -q
+Bash | rg def solutions
+"""
 _MINUTES_A_LINE = 3
 _TOKENS_A_LINE = 4_700
 
@@ -22,6 +32,7 @@ _TOKENS_A_LINE = 4_700
 def write_demo_sessions(workspace: Workspace) -> None:
     """Only for a workspace whose Claude and data folders are scratch ones."""
     _write_trend(workspace)
+    _write_observations(workspace)
     folder = workspace.homes.claude_project(workspace.root)
     folder.mkdir(parents=True, exist_ok=True)
     for label, script in read_bundle("demo_files", "sessions.txt").items():
@@ -61,6 +72,18 @@ def _write_trend(workspace: Workspace) -> None:
         }
         samples.append(Sample(days_ago(days).date(), tokens, round(today.journal_words * share**2), today.status_words))
     keep_samples(workspace, samples)
+
+
+def _write_observations(workspace: Workspace) -> None:
+    """As if the project had been connected for its last sessions."""
+    records = []
+    for days in _OBSERVED_DAYS:
+        for minute, line in enumerate(_ROUTINE.format(week=7 - days // 7).splitlines()):
+            tool, subject, *error = line.split(" | ")
+            time = (days_ago(days) - timedelta(minutes=60 - minute)).isoformat()
+            record = {"version": 1, "time": time, "session": f"day-{days}", "tool": tool, "subject": subject}
+            records.append(record | ({"error": error[0]} if error else {}))
+    store(workspace.data / LOG, "".join(f"{json.dumps(record)}\n" for record in records).encode(), durable=False)
 
 
 def _part(speaker: str, text: str, root: Path) -> dict[str, Any]:

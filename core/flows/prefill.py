@@ -67,7 +67,12 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
     findings = compose(commits, turns, edited, memory.language, told, with_files=adopted is None)
     draft = entry_as_draft(adopted) if adopted else Draft()
     sent = sent_drafts(memory, closing[-1].stamp.time if closing and closing[-1].stamp else None)
-    findings = with_sent_drafts(findings, sent, told)
+    written = (
+        item.text
+        for entry in (*earlier, *filter(None, [adopted]))
+        for item in entry.document.page.items(entry.start, entry.stop)
+    )
+    findings = with_sent_drafts(findings, sent, written)
     for _, each in sent:
         draft.title, draft.other = draft.title or each.title, draft.other | each.other
     for finding in findings:

@@ -38,7 +38,7 @@ def recap(memory: Memory, session_id: str, transcript: Path | None) -> str:
         dict.fromkeys(f"- {who}: {text}".replace("\n", "\n  ") for turn in turns for who, text in _said(turn))
     )
     kept, room = set(), _ROOM
-    for quote in sorted(quotes[::-1], key=lambda quote: quote.startswith("- Claude")):
+    for _, quote in sorted(enumerate(quotes), key=lambda pair: (pair[1].startswith("- Claude"), -pair[0])):
         if len(quote) < room:
             kept.add(quote)
             room -= len(quote) + 1

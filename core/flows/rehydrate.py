@@ -78,6 +78,8 @@ def build_context(
     audience: Audience = "chat",
     off: Collection[str] = OFF_BY_DEFAULT,
     about: About | None = None,
+    *,
+    unread_entries: int = 0,
 ) -> Context:
     """With a topic, its passages get what the essentials leave, and at least half the budget if they can use it."""
     budget = memory.workspace.config.budgets.context_tokens if budget is None else budget
@@ -114,7 +116,7 @@ def build_context(
         spent[part] = estimate(text)
         left -= spent[part]
     quotes = quote(left + set_aside - reserved, "".join(pieces)) if for_topic else ""
-    pieces += [quotes, _pointers(memory, omitted, left + set_aside - estimate(quotes)) if on else ""]
+    pieces += [quotes, _pointers(memory, omitted, left + set_aside - estimate(quotes), unread_entries) if on else ""]
     omitted += [*(Omission(part.key, None, None, wanted[part], "topic") for part in given_way), *_held_back(memory)]
     sections = tuple(ContextSection(p.key, p.title, spent[p], wanted[p], p.key not in off) for p in PARTS)
     if about:
@@ -213,7 +215,7 @@ def _cost(chunk: Chunk) -> int:
     return estimate(chunk.text + "\n\n")
 
 
-def _pointers(memory: Memory, omitted: list[Omission], tokens: int) -> str:
+def _pointers(memory: Memory, omitted: list[Omission], tokens: int, unread_entries: int) -> str:
     cut = sorted(
         (each for each in omitted if each.path and each.section != "personal"),
         key=lambda each: each.section == "corrections",
@@ -222,7 +224,9 @@ def _pointers(memory: Memory, omitted: list[Omission], tokens: int) -> str:
     own = [skill.file for skill in skills(memory) if not skill.file.outside]
     lines += [f"- {file.name}: a skill\n" for file in own[:1] if memory.for_claude(memory.read(file), "") is not None]
     if earlier := [entry for entry in entries(memory) if not entry.document.sensitivity.is_restricted][:-1]:
-        lines.append(f"- {counted(len(earlier), 'earlier journal entry', 'earlier journal entries')}\n")
+        lines.append(
+            f"- {counted(len(earlier) + unread_entries, 'earlier journal entry', 'earlier journal entries')}\n"
+        )
     text = _POINTERS_TITLE
     for position, line in enumerate(mask(line, memory.harmless) for line in lines):
         rest = f"- and {len(lines) - position} more\n"

@@ -1,6 +1,6 @@
 """The wrap-up drafts that Claude has sent to the inbox, which go before Lamina's own guesses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 
@@ -36,7 +36,7 @@ def sent_drafts(memory: Memory, last_entry: datetime | None) -> Sent:
     return found
 
 
-def with_sent_drafts(guesses: Sequence[Finding], sent: Sent, told: Sequence[str]) -> list[Finding]:
+def with_sent_drafts(guesses: Sequence[Finding], sent: Sent, told: Iterable[str]) -> list[Finding]:
     """Commits, `[LEARN]` lines and the user's corrections stay, unless a draft says the same."""
     known = set(map(fingerprint, told))
     lines: list[Finding] = []

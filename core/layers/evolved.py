@@ -26,17 +26,9 @@ def evolved_path(form: str, title: str) -> str:
 
 def form_of(name: str) -> str | None:
     """What Claude Code takes the file for, if it is one that it expands."""
-    parts = name.lower().split("/")
-    if parts[-1] == "skill.md":
+    if name.lower().rpartition("/")[2] == "skill.md":
         return "skill"
-    return next(
-        (
-            form
-            for form, folder in _FOLDERS.items()
-            if parts[-3:-1] == [".claude", folder] or parts[:2] == [".claude", folder]
-        ),
-        None,
-    )
+    return next((form for form in ("command", "agent") if f"/.claude/{_FOLDERS[form]}/" in f"/{name.lower()}"), None)
 
 
 def defused(text: str) -> str:

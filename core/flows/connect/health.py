@@ -12,10 +12,10 @@ from lamina.core import clock
 from lamina.core.errors import UserError, cause
 from lamina.core.flows.connect import settings, wiring
 from lamina.core.flows.connect.state import connection, current_choices, put_up_signpost
-from lamina.core.flows.connect.wiring import MCP_FILE, SKILL_FILE, Hook
+from lamina.core.flows.connect.wiring import MCP_FILE, SKILL_FILE, Choices, Hook
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.words import shorten
-from lamina.core.workspace.connection import CHECKING, FAULTS_FOLDER, SILENCED, connection_at, read_small
+from lamina.core.workspace.connection import CHECKING, FAULTS_FOLDER, SILENCED, connection_at, data_home, read_small
 from lamina.core.workspace.workspace import Workspace
 
 _REMEMBERED = timedelta(days=7)
@@ -28,7 +28,6 @@ class Piece(NamedTuple):
     path: str
     purpose: str
     problem: str = ""
-    seconds: float | None = None
 
 
 class Fault(NamedTuple):
@@ -97,10 +96,11 @@ def _run(workspace: Workspace, hook: Hook, command: str) -> str:
         "hook_event_name": hook.event,
         "session_id": "check",
         "cwd": root,
-        "source": "startup",
         "tool_name": "Bash",
     }
     environment = os.environ | {CHECKING: "1", SILENCED: "", "CLAUDE_PROJECT_DIR": root}
+    if data_home() != str(workspace.homes.data):  # the demo has a home of its own
+        environment["LAMINA_HOME"] = str(workspace.homes.data.parent)
     try:
         # Not in the project, where a relative PATH would find the workspace's own programs.
         result = subprocess.run(
@@ -115,7 +115,8 @@ def _run(workspace: Workspace, hook: Hook, command: str) -> str:
     if said == "lamina: ok" and not result.returncode:
         return ""
     if said or result.returncode:
-        return f"fails: {shorten(mask(said.removeprefix('lamina: ')), 200).rstrip('.') or f'exit code {result.returncode}'}"
+        why = shorten(mask(said.removeprefix("lamina: ")), 200).rstrip(".")
+        return f"fails: {why or f'exit code {result.returncode}'}"
     return "runs, but does not find this project connected"
 
 
@@ -123,11 +124,8 @@ def _server_problem(workspace: Workspace) -> str:
     try:
         entry = settings.read(workspace, MCP_FILE).get("mcpServers", {}).get(wiring.SERVER)
     except UserError as error:
-        return f"cannot be read. {error.message.rstrip('.')}"
+        return f"cannot be read: {error.message.rstrip('.')}"
     if not wiring.is_our_entry(entry):
         return "is missing"
-    return (
-        ""
-        if shutil.which(str(entry["command"]))
-        else f"names {shorten(str(entry['command']), 120)}, which is not installed"
-    )
+    program = str(entry["command"])
+    return "" if shutil.which(program) else f"names {shorten(program, 120)}, which is not installed"

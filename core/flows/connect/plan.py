@@ -68,7 +68,9 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
             staging.warn("setup", skill, "has been edited since it was written, so it stays")
     # While the file holds other settings of the user's, it must stay out of git.
     local = memory.root / LOCAL_SETTINGS
-    if (ignore := memory.root / ".gitignore") in before and (not staging.exists(local) or before.get(local)):
+    if (ignore := memory.root / ".gitignore") in before and (
+        not staging.exists(local) or before.get(local) is not None
+    ):
         _stop_ignoring(staging, ignore, before[ignore])
     staging.tags[CONNECTION_TAG] = ["off"]
     return checked(staging, memory, "Disconnect from Claude Code")

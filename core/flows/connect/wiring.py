@@ -60,12 +60,12 @@ class Hook(NamedTuple):
 
 
 HOOKS = (
-    Hook("SessionStart", 15, "starts each session with the context"),
+    Hook("SessionStart", 15, "hands Claude the context"),
     Hook("Stop", 15, "saves new [LEARN] lines"),
-    Hook("PostToolUse", 5, "notes each tool call, for instincts", observes=True),
-    Hook("PostToolUseFailure", 5, "notes each failed call, for instincts", observes=True),
-    Hook("PreCompact", 30, "copies the transcript before a compaction"),
-    Hook("SessionEnd", 5, "copies the transcript at the end"),
+    Hook("PostToolUse", 5, "notes tool calls, for instincts", observes=True),
+    Hook("PostToolUseFailure", 5, "notes the calls that fail", observes=True),
+    Hook("PreCompact", 30, "copies the transcript first"),
+    Hook("SessionEnd", 5, "copies the transcript"),
 )
 
 

@@ -24,21 +24,15 @@ def audit(memory: Memory) -> Iterator[Finding]:
         if piece.problem:
             broken[piece.path, piece.problem].append(piece.name)
     for (path, problem), names in broken.items():
-        subject = (
-            f"Lamina's {names[0]}"
-            if len(names) == 1
-            else f"each of Lamina's hooks for {', '.join(names).replace(' hook', '')}"
-        )
+        events = ", ".join(names).replace(" hook", "")
+        subject = f"Lamina's {names[0]}" if len(names) == 1 else f"each of Lamina's hooks ({events})"
         severity = Severity.ERROR if names[0].endswith("hook") else Severity.WARNING
         yield Finding("setup", severity, path, 1, f"{subject} {problem}. {_MEND}", names[0])
     if name := health.switched_off_in(workspace):
         yield Finding("setup", Severity.WARNING, name, 1, "sets disableAllHooks, so Lamina's hooks never run", "off")
+    path = current_choices(workspace).settings
     for fault in health.faults(workspace):
-        hook = "a hook" if fault.event == "input" else f"the {fault.event} hook"
-        message = f"{hook} last failed on {fault.time:%Y-%m-%d at %H:%M}: {fault.message.rstrip('.')}"
-        yield Finding(
-            "setup", Severity.WARNING, current_choices(workspace).settings, 1, message, fault.event + fault.message
-        )
+        yield Finding("setup", Severity.WARNING, path, 1, fault.told, fault.event + fault.message)
 
 
 def _of_the_inbox(memory: Memory) -> Iterator[Finding]:

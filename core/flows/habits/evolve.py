@@ -37,8 +37,8 @@ class Cluster(NamedTuple):
 
 def standing(memory: Memory, habit: Habit) -> str:
     """`promoted`, `dismissed`, `proposed`, or empty while it is open."""
-    key = fingerprint(habit.rule)
-    keys, verdicts = {key, _own_key(habit)}, reviewed(memory)
+    key = fingerprint(defused(habit.rule))
+    keys, verdicts = {key, fingerprint(habit.rule), _own_key(habit)}, reviewed(memory)
     if keys & verdicts.accepted or keys & verdicts.rejected:
         return "promoted" if keys & verdicts.accepted else "dismissed"
     waiting = (line for each in inbox(memory).proposals if each.kind == INSTINCTS for line in each.text.split("\n"))

@@ -23,7 +23,8 @@ _FAILED = regex(
     r"(?m)^\W*(?:[Ee]xit (?:code|status):? [1-9]|(?i:error|fatal|failed)\b|Traceback \(|npm (?:ERR!|error)|FAIL\b"
     r"|ERR_|make(?:\[\d\])?: \*\*\*|[\w.]*(?:Error|Exception)\b:?|Cannot |Could not )"
     r"|(?i:command not found|: not found$|no such file or directory|permission denied|is not recognized as"
-    r"|connection refused|no module named|address already in use|: error\b|\b[1-9]\d* failed\b)|\bE[A-Z]{4,}:|ECONNREFUSED"
+    r"|connection refused|no module named|address already in use|: error\b|\b[1-9]\d* failed\b)"
+    r"|\bE[A-Z]{4,}:|ECONNREFUSED"
 )
 
 

@@ -1,0 +1,105 @@
+"""The hooks, against a bare Python start
+
+Each runs as Claude Code runs it: through `sh -c`, with the event on stdin. The baseline goes the same way, in an empty
+environment. Lamina is on a plain path there, as after `pip install`. The sides take turns, and each figure is a median.
+The long history has 1,000 journal entries, 13,000 observations, 300 transcripts, and a current one of 200 MB.
+"""
+
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+import time
+import uuid
+import venv
+from datetime import date, timedelta
+from pathlib import Path
+from statistics import median
+
+from benchmarks.measuring import report
+from lamina.core.flows.demo import write_demo
+from tests.simulation import simulate
+from tests.support import SESSION, Folder
+from tests.transcripts import Talk
+
+ROUNDS = 25
+_SCRIPT = "from lamina.cli.entry import main\nmain()\n"
+
+
+def _installed(scratch):
+    """Two environments: an empty one, and one with Lamina. An editable install would slow both sides alike."""
+    for name in ("bare", "installed"):
+        venv.create(scratch / name, symlinks=True)
+    packages = next((scratch / "installed").glob("lib/*/site-packages"))
+    (packages / "lamina").symlink_to(Path(__file__).resolve().parents[1] / "lamina")
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    script = scratch / "installed" / "bin" / "lamina"
+    script.write_text(f"#!{script.with_name('python')}\n{_SCRIPT}")
+    script.chmod(0o755)
+    return shlex.join([str(scratch / "bare" / "bin" / "python"), "-c", "pass"]), shlex.join([str(script), "hook"])
+
+
+def _turn(talk):
+    talk.user("Let's use pathlib for the loader").tool("Read", "line of code\n" * 4_000, file_path="loader.py")
+    return talk.claude("The loader now uses pathlib.")
+
+
+def _lengthen(project, talk):
+    for number in range(1_000):
+        day = date.today() - timedelta(days=1_100 - number)
+        project.write(f"journal/{day}-session-{number}.md", f"# Session {number} - {day}\n\n{SESSION}")
+    simulate(project, "lamina", 13_000)
+    turn = talk.path.read_bytes()
+    for _ in range(200):
+        shutil.copy(talk.path, talk.path.with_name(f"{uuid.uuid4()}.jsonl"))
+    for number in range(200_000_000 // len(turn)):
+        talk.raw(turn.replace(b'"uuid": "u', b'"uuid": "%d' % number))
+
+
+def _milliseconds(command, event, root):
+    started = time.perf_counter()
+    output = subprocess.run(["sh", "-c", command], input=event, cwd=root, capture_output=True, check=True).stdout
+    return (time.perf_counter() - started) * 1000, output
+
+
+def _measure(project, talk, bare, hook):
+    command = {"command": "uv run pytest -q tests/test_token_store.py"}
+    cases = (
+        ("after a tool call", 3, "PostToolUse", {"tool_name": "Bash", "tool_input": command}),
+        ("a stop with nothing to capture", 4, "Stop", {"last_assistant_message": "The loader now uses pathlib."}),
+        ("session start", 12, "SessionStart", {"source": "startup"}),
+    )
+    common = {"session_id": talk.id, "transcript_path": str(talk.path), "cwd": str(project.root)}
+    for label, target, name, fields in cases:
+        event, pairs = json.dumps(common | {"hook_event_name": name} | fields).encode(), []
+        for _ in range(ROUNDS):
+            _turn(talk)
+            ours, output = _milliseconds(hook, event, project.root)
+            assert (b"Level 2" in output) == (name == "SessionStart")
+            pairs.append((ours, _milliseconds(bare, event, project.root)[0]))
+        report(label, *(median(side) for side in zip(*pairs, strict=True)), "ms", target)
+    ending = json.dumps(common | {"hook_event_name": "SessionEnd"}).encode()
+    report("session end, against its limit", _milliseconds(hook, ending, project.root)[0], 1_500, "ms", 1)
+    for label, source in (("the start that catches up after it", "startup"), ("a start after a compaction", "compact")):
+        event = json.dumps(common | {"hook_event_name": "SessionStart", "source": source}).encode()
+        report(label, _milliseconds(hook, event, project.root)[0], median(pair[1] for pair in pairs), "ms")
+    assert not (project.workspace.data / "hook-errors").exists()
+
+
+def run(scratch):
+    if sys.platform == "win32":
+        print("  skipped: it needs sh")
+        return
+    bare, hook = _installed(scratch)
+    project = Folder(write_demo(scratch / "course"))
+    project.run("connect", "--yes")
+    talk = _turn(Talk(project))
+    short = talk.path.read_bytes()
+    print("  The demo workspace")
+    _measure(project, talk, bare, hook)
+    talk = Talk(project).raw(short)
+    _lengthen(project, talk)
+    print("  With the long history")
+    _measure(project, talk, bare, hook)
