@@ -48,5 +48,6 @@ def _serve_http(workspace: Workspace, host: str, port: int, others: tuple[str, .
         note(f"Serving {workspace.root.name} at {url}\nToken: {shown}\nTo use it from Claude Code:")
         note(f'  claude mcp add --transport http lamina {url} --header "Authorization: Bearer {shown}"')
         if not http.is_loopback(host):
+            note(f"It answers to {', '.join(names)}. --allow-host adds a name or an address.")
             note("warning: this is plain HTTP. Use it only through SSH, a VPN or a proxy that adds TLS.")
         http.serve(build_server(workspace), listener, token, names)

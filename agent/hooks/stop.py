@@ -13,7 +13,7 @@ _CLUE = b"[learn"
 _CHUNK = 1 << 18
 _LOOK_BACK = 1_000_000
 _LONGEST_TURN = 32_000_000
-_SECONDS = 10
+_SECONDS = 7
 
 
 def handle(event: "Event", connection: Connection) -> None:
@@ -28,10 +28,12 @@ def handle(event: "Event", connection: Connection) -> None:
         start = known["offset"] if is_known else min(turn_start(transcript, size), max(0, size - _LOOK_BACK))
         has_clue, end = _scan(transcript, start)
         found |= has_clue
-    if found or is_a_check() or os.path.exists(os.path.join(connection.data, QUEUE_FOLDER, "lessons")):
-        _capture(connection, transcript if found else "", start, said)
+    if found or is_a_check():
+        _queue_lessons(connection, transcript, start, said)
     if end != start and not is_a_check():
         write_small(bookmark, {"path": transcript, "offset": end})
+    if os.path.exists(os.path.join(connection.data, QUEUE_FOLDER, "lessons")) and not is_a_check():
+        _store_lessons(connection)
 
 
 def turn_start(transcript: str, before: int) -> int:
@@ -65,16 +67,26 @@ def _scan(transcript: str, start: int) -> tuple[bool, int]:
     return found, end
 
 
-def _capture(connection: Connection, transcript: str, start: int, said: str) -> None:
+def _queue_lessons(connection: Connection, transcript: str, start: int, said: str) -> None:
     from pathlib import Path
 
     from lamina.agent.hooks.deadline import deadline
-    from lamina.core.flows.capture import capture, worclaude_captures
+    from lamina.core.flows.capture import queue_lessons, worclaude_captures
     from lamina.core.workspace.workspace import Workspace
 
     with deadline(_SECONDS):
         workspace = Workspace.at(Path(connection.root))
-        if not worclaude_captures(workspace) and not is_a_check():
+        if not worclaude_captures(workspace):
             # From the start of the turn, since what Claude read in it decides whether it may be quoted.
-            place = (Path(transcript), turn_start(transcript, start)) if transcript else None
-            capture(workspace, place, said)
+            queue_lessons(workspace, (Path(transcript), turn_start(transcript, start)) if transcript else None, said)
+
+
+def _store_lessons(connection: Connection) -> None:
+    from pathlib import Path
+
+    from lamina.agent.hooks.deadline import deadline
+    from lamina.core.flows.capture import store_queued
+    from lamina.core.workspace.workspace import Workspace
+
+    with deadline(_SECONDS):
+        store_queued(Workspace.at(Path(connection.root)))

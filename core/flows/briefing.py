@@ -26,13 +26,11 @@ class RecentMemory(Memory):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        journal = super().files(Layer.JOURNAL)
-        by_time = sorted(journal, key=lambda file: file.modified_ns)
-        self._recent = {*by_time[-_RECENT:], *sorted(journal, key=_numbers_in_its_name)[-_RECENT:]}
-        self.unread = len(journal) - len(self._recent)
-
-    def files(self, layer: Layer | None = None) -> list[MemoryFile]:
-        return [file for file in super().files(layer) if file.layer is not Layer.JOURNAL or file in self._recent]
+        journal = self.files(Layer.JOURNAL)
+        by_time, by_name = sorted(journal, key=lambda file: file.modified_ns), sorted(journal, key=_numbers_in_its_name)
+        older = {file.name for file in by_time[:-_RECENT]} & {file.name for file in by_name[:-_RECENT]}
+        self.discovery = self.discovery._replace(files=tuple(f for f in self.discovery.files if f.name not in older))
+        self.unread = len(older)
 
 
 def briefing(memory: RecentMemory, recap: str, size_of: Callable[[str], int], limit: int) -> str:

@@ -29,7 +29,7 @@ from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words, counted, fingerprint, plain, shorten
 from lamina.core.workspace.connection import QUEUE_FOLDER
 from lamina.core.workspace.layer import Layer
-from lamina.core.workspace.storage import load_record, save_record
+from lamina.core.workspace.storage import Record, load_record, save_record
 from lamina.core.workspace.workspace import Workspace
 
 _CATEGORY = regex(r"\**(?P<category>[^:：`\n]{1,100}?)\**(?::\**\s+|：\s*)(?P<text>\S.*)")
@@ -51,7 +51,7 @@ def worclaude_captures(workspace: Workspace) -> bool:
     return any(event == "Stop" and "learn-capture" in str(handler) for event, _, _, handler in found)
 
 
-def capture(workspace: Workspace, transcript: tuple[Path, int] | None, last_message: str) -> None:
+def queue_lessons(workspace: Workspace, transcript: tuple[Path, int] | None, last_message: str) -> None:
     """`transcript` is a file, and the offset to read it from."""
     blocks: list[Block] = []
     if transcript:
@@ -65,7 +65,6 @@ def capture(workspace: Workspace, transcript: tuple[Path, int] | None, last_mess
         fresh = {key: each for each in _lessons_in(block) if (key := _key(each)) not in done}
         for key, each in fresh.items() if fresh and may_be_quoted(memory, block) else ():
             save_record(_queue(workspace) / f"{key}.json", each._asdict() | {"order": time.time_ns()}, durable=False)
-    store_queued(workspace)
 
 
 def store_queued(workspace: Workspace) -> None:
@@ -77,16 +76,27 @@ def store_queued(workspace: Workspace) -> None:
         except UserError as error:
             raise UserError(error.message, hint="The lessons are queued, and the next turn saves them.") from None
         jobs = {path: load_record(path) or {} for path in _queue(workspace).glob("*.json")}
-        done, ordered = _captured(workspace), sorted(jobs.values(), key=lambda job: job.get("order", 0))
-        waiting = [Caught(job["category"], job["text"]) for job in ordered if "text" in job]
-        if fresh := [each for each in waiting if _key(each) not in done]:
-            plan_and_apply(workspace, lambda: _plan(Memory(workspace), fresh))
-            # Remembered apart from the files, so that a lesson which the user took out does not come back.
-            save_record(workspace.data / _CAPTURED, {"keys": sorted(done | set(map(_key, fresh)))})
-        for path in jobs:
-            path.unlink(missing_ok=True)
+        ordered = sorted(jobs, key=lambda path: jobs[path].get("order", 0))
+        try:
+            _store(workspace, {path: jobs[path] for path in ordered})
+        except UserError as error:
+            for path in ordered:  # one file that cannot be written must not hold up the other categories
+                with suppress(UserError):
+                    _store(workspace, {path: jobs[path]})
+            raise UserError(error.message, hint="The lesson stays queued.") from None
         with suppress(OSError):
             _queue(workspace).rmdir()
+
+
+def _store(workspace: Workspace, jobs: dict[Path, Record]) -> None:
+    done = _captured(workspace)
+    waiting = (Caught(job["category"], job["text"]) for job in jobs.values() if "text" in job)
+    if fresh := [each for each in waiting if _key(each) not in done]:
+        plan_and_apply(workspace, lambda: _plan(Memory(workspace), fresh))
+        # Remembered apart from the files, so that a lesson which the user took out does not come back.
+        save_record(workspace.data / _CAPTURED, {"keys": sorted(done | set(map(_key, fresh)))})
+    for path in jobs:
+        path.unlink(missing_ok=True)
 
 
 def _plan(memory: Memory, caught: list[Caught]) -> ChangeSet:

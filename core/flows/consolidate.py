@@ -92,6 +92,8 @@ def _clashes(memory: Memory, verdict: Verdict) -> dict[str, list[Clash]]:
 def proposed_section(memory: Memory, candidate: Candidate) -> str:
     """The heading that it would go under; empty in a file that is one plain list."""
     document = memory.find(candidate.target)
+    if document is None and candidate.reason == "instinct" and form_of(candidate.target):
+        return ""
     page, layer = document.page if document else Markdown(""), layer_for(memory, candidate.target)
     section, new_title = _place(memory, page, layer, candidate.rules, candidate.category)
     return (section.title if section.level > 1 else "") if section else new_title or ""

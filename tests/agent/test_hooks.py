@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from lamina.core.changes.lock import locked
+from lamina.core.layers.learnings import lessons
 from lamina.core.sessions import observing
 from lamina.core.workspace.connection import data_home
 from lamina.core.workspace.homes import Homes
@@ -140,8 +141,6 @@ def test_any_category_is_kept_and_none_leaves_the_folder(kiln):
 
     ClaudeCode(kiln).user("Go").stops(f"{said}\n[learn:tests] The token is {KEY}")
 
-    from lamina.core.layers.learnings import lessons
-
     found = {lesson.category: lesson.text for lesson in lessons(kiln.memory)}
     assert found == {c: f"Rule number {n}: holds" for n, c in enumerate(categories)} | {
         "tests": "The token is [masked]"
@@ -180,6 +179,24 @@ def test_a_busy_workspace_delays_a_lesson_and_does_not_lose_it(kiln):
 
     assert "codegen" in learnings(kiln)
     assert "queued" in setup_findings(kiln)[0]
+
+
+def test_a_file_that_cannot_be_edited_holds_up_only_its_own_lessons(kiln):
+    (kiln.root / ".claude/learnings/glaze.md").mkdir(parents=True)
+    session = ClaudeCode(kiln).user("Go").stops("[LEARN] Glaze: Sieve twice\n[LEARN] Clay: Wedge first")
+    assert "Wedge first" in learnings(kiln) and "glaze.md" in setup_findings(kiln)[0]
+
+    (kiln.root / ".claude/learnings/glaze.md").rmdir()
+    session.stops("Done.")
+
+    assert "Sieve twice" in learnings(kiln)
+
+
+def test_the_last_of_many_journal_entries_starts_the_session(kiln):
+    for number in range(40, 0, -1):
+        kiln.write(f"journal/{number:03}-firing.md", f"# Firing\n\n## Shipped\n- Load number {number}.\n")
+    context = ClaudeCode(kiln).starts()
+    assert "Load number 40." in context and "39 earlier journal entries" in context
 
 
 def start_stop_hook(session, text):

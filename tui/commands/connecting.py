@@ -17,7 +17,7 @@ CONNECT = group(
 INSTINCTS = group(
     "Instincts",
     Command(
-        "E", "evolve", "Evolve", "Propose a skill, command or agent from the marked ones, or from its domain", True
+        "E", "evolve", "Evolve", "Propose a skill, command or agent from the marked ones, or from related ones", True
     ),
     Command("space", "mark", "Mark", "Mark or unmark the instinct", in_bar=True),
     Command("enter", "open", "Open", "Read its latest evidence, or its file", in_bar=True),

@@ -177,7 +177,9 @@ def _lines(state: _State) -> list[Text]:
     held = [counted(len(waiting.proposals), "proposal")] * bool(waiting.proposals)
     held += [counted(len(waiting.drafts), "wrap-up draft")] * bool(waiting.drafts)
     keys = ", ".join(["r reviews"] * bool(waiting.proposals) + ["w wraps up"] * bool(waiting.drafts))
-    return [*lines, _setting(" ", "Inbox", ", ".join(held) or "empty", keys and f"at home, {keys}")]
+    lines.append(_setting(" ", "Inbox", ", ".join(held) or "empty", keys and f"at home, {keys}"))
+    advice = "Claude Code takes this up in its next session, and asks once whether to trust the MCP server."
+    return [*lines, Text(), paint.text((advice, "muted"))]
 
 
 def _setting(key: str, label: str, value: str, remark: str) -> Text:

@@ -224,7 +224,9 @@ class HomeScreen(Base[None]):
             )
         proposals, drafts = self._inbox
         if proposals:
-            yield paint.text(("r ", "key"), (counted(proposals, "proposal") if roomy else f"✉{proposals}", "accent"))
+            yield paint.text(
+                ("r ", "key"), (counted(proposals, "proposal") if roomy else f"inbox {proposals}", "accent")
+            )
         if drafts:
             yield paint.text(("w ", "key"), ("Claude's draft" if roomy == 2 else "draft", "accent"))
         if self._context_tokens and (roomy or not any(self._inbox) or not live):

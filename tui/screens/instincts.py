@@ -114,8 +114,10 @@ class InstinctsScreen(Base[None]):
     def action_evolve(self) -> None:
         if (current := self._list.value) is None:
             return
-        related = [each.habit for each in self._listed if each.is_ready and each.habit.domain == current.habit.domain]
-        group = self._chosen if self._marked or not current.is_ready else related
+        ready = [each.habit for each in self._listed if each.is_ready]
+        related = [list(each.habits) for each in evolve.clusters(ready) if current.habit in each.habits]
+        related += [[habit for habit in ready if habit.domain == current.habit.domain]]
+        group = self._chosen if self._marked or not current.is_ready else related[0]
         usual = evolve.cluster_of(group).form
         clusters = [evolve.cluster_of(group, form) for form in sorted(FORMS, key=lambda form: form != usual)]
         options = [
@@ -136,7 +138,11 @@ class InstinctsScreen(Base[None]):
     def _evolve(self, cluster: evolve.Cluster | None) -> None:
         from lamina.tui.screens.review import ReviewScreen
 
-        if cluster:
+        if cluster and not all(each.may_be_shared for each in self._listed if each.habit in cluster.habits):
+            self.lamina.tell(
+                "One of these is in a restricted file, and Claude would read what it evolves into.", "error"
+            )
+        elif cluster:
             self._marked.clear()
             self._draw()
             candidate = evolve.as_candidate(cluster.habits, evolved_path(cluster.form, cluster.title), cluster.title)
@@ -158,7 +164,10 @@ class InstinctsScreen(Base[None]):
 
         def read() -> list[Listed]:
             memory = app.fresh_memory()
-            found = [Listed(h, evolve.standing(memory, h), evolve.is_ready(memory, h)) for h in habits(memory)]
+            found = [
+                Listed(h, evolve.standing(memory, h), evolve.is_ready(memory, h), evolve.may_be_shared(memory, h))
+                for h in habits(memory)
+            ]
             return [each for each in found if each.standing != "dismissed"]
 
         def show(listed: list[Listed]) -> None:

@@ -1,12 +1,13 @@
 """Deciding on candidates: each with its evidence, its target and the change that accepting it would make."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.message import Message
 from textual.widget import Widget
 
+from lamina.core import clock
 from lamina.core.checks.clashes import Clash
 from lamina.core.checks.gate import OverBudget
 from lamina.core.errors import UserError
@@ -20,6 +21,8 @@ from lamina.core.flows.consolidate import (
     target_of,
     weightiest_clashes,
 )
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.dates import days_ago
 from lamina.core.text.display import one_line
 from lamina.core.text.words import shorten
 from lamina.core.workspace.records import REVIEW_RECORD
@@ -100,7 +103,8 @@ class CandidateList(Widget):
         def change() -> list[DiffLine]:
             memory = app.current_memory()
             change_set = plan_review(memory, [verdict])
-            lines = brief_lines(change_set, leaving_out=REVIEW_RECORD)
+            kept = tuple(each for each in change_set.changes if change_set.name_of(each.path) != candidate.proposal)
+            lines = brief_lines(replace(change_set, changes=kept), leaving_out=REVIEW_RECORD)
             section = "" if verdict.target else proposed_section(memory, candidate)
             return [DiffLine(paint.text((f"Under “{one_line(section)}”", "subheading")))] * bool(section) + lines
 
@@ -237,12 +241,15 @@ class CandidateList(Widget):
 
 def _evidence(candidate: Candidate) -> list[DiffLine]:
     paths = {each.path for each in candidate.evidence}
-    lines = [
-        DiffLine(paint.text((candidate.explanation, "subheading"), (f"  {min(paths)}" * (len(paths) == 1), "muted")))
-    ]
+    by_day = candidate.reason in ("instinct", "proposal")  # a line of a log or of the inbox tells nobody anything
+    only = f"  {min(paths)}" if len(paths) == 1 and not by_day else ""
+    lines = [DiffLine(paint.text((candidate.explanation, "subheading"), (only, "muted")))]
     for each in candidate.evidence[-_EVIDENCE_SHOWN:]:
         place = f"line {each.line}" if len(paths) == 1 else f"{each.path.rpartition('/')[2]}:{each.line}"
+        place = days_ago(each.day, clock.today()) if by_day and each.day else place
         lines.append(
-            DiffLine(paint.text(inline(shorten(one_line(each.text[:400]), 240)), (f"  {place}", "muted")), bullet=True)
+            DiffLine(
+                paint.text(inline(shorten(one_line(mask(each.text)[:400]), 240)), (f"  {place}", "muted")), bullet=True
+            )
         )
     return lines

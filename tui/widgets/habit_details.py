@@ -29,6 +29,7 @@ class Listed(NamedTuple):
     habit: Habit
     standing: str
     is_ready: bool
+    may_be_shared: bool
 
     @property
     def kind(self) -> str:

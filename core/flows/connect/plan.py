@@ -28,7 +28,14 @@ def plan_connect(memory: Memory, choices: Choices) -> ChangeSet:
             f"{memory.root} holds your settings for every project, and Lamina connects one at a time.",
             hint="Run this in the project's folder.",
         )
-    staging, before = Staging(memory.workspace), originals(memory.workspace)
+    staging = Staging(memory.workspace)
+    stage_wiring(staging, memory, choices)
+    staging.tags[CONNECTION_TAG] = ["on"]
+    return checked(staging, memory, "Connect to Claude Code")
+
+
+def stage_wiring(staging: Staging, memory: Memory, choices: Choices) -> None:
+    before = originals(memory.workspace)
     command, entry = wiring.hook_command(choices), wiring.mcp_entry(choices)
     wanted = {
         hook.event: {"type": "command", "command": command, "timeout": hook.seconds}
@@ -49,8 +56,6 @@ def plan_connect(memory: Memory, choices: Choices) -> ChangeSet:
     if entry["command"] != "lamina" and entry == _server(staging) and MCP_FILE in git.tracked_files(memory.root):
         message = "is tracked by git, and names a path of this machine; --shared writes an entry for the team"
         staging.warn("setup", memory.root / MCP_FILE, message)
-    staging.tags[CONNECTION_TAG] = ["on"]
-    return checked(staging, memory, "Connect to Claude Code")
 
 
 def plan_disconnect(memory: Memory) -> ChangeSet:
@@ -74,6 +79,11 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
         _stop_ignoring(staging, ignore, before[ignore])
     staging.tags[CONNECTION_TAG] = ["off"]
     return checked(staging, memory, "Disconnect from Claude Code")
+
+
+def wired_in(workspace: Workspace) -> str:
+    """The settings file that has Lamina's hooks, if one does."""
+    return next((name for name in (LOCAL_SETTINGS, SHARED_SETTINGS) if _has_our_hooks(workspace, name)), "")
 
 
 def is_wired_for_the_team(workspace: Workspace) -> bool:

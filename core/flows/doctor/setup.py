@@ -5,20 +5,24 @@ from collections.abc import Iterator
 
 from lamina.core.errors import UserError
 from lamina.core.flows.connect import health
+from lamina.core.flows.connect.plan import stage_wiring, wired_in
 from lamina.core.flows.connect.state import connection, current_choices
-from lamina.core.flows.doctor.finding import Finding, Severity
+from lamina.core.flows.doctor.finding import Finding, Fix, Severity
 from lamina.core.layers.draft import read_draft
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory
-
-_MEND = "`lamina connect`, or C in the app, writes it again"
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
     yield from _of_the_inbox(memory)
     workspace = memory.workspace
     if connection(workspace) is None:
+        if name := wired_in(workspace):
+            message = "has Lamina's hooks, which do nothing until you connect: `lamina connect`, or C in the app"
+            yield Finding("setup", Severity.NOTE, name, 1, message)
         return
+    choices = current_choices(workspace)
+    mend = Fix("Write the wiring again", lambda staging: stage_wiring(staging, memory, choices))
     broken = defaultdict(list)
     for piece in health.pieces(workspace):
         if piece.problem:
@@ -26,13 +30,13 @@ def audit(memory: Memory) -> Iterator[Finding]:
     for (path, problem), names in broken.items():
         events = ", ".join(names).replace(" hook", "")
         subject = f"Lamina's {names[0]}" if len(names) == 1 else f"each of Lamina's hooks ({events})"
+        is_mendable = not problem.startswith(("cannot be read", "did not end"))
         severity = Severity.ERROR if names[0].endswith("hook") else Severity.WARNING
-        yield Finding("setup", severity, path, 1, f"{subject} {problem}. {_MEND}", names[0])
+        yield Finding("setup", severity, path, 1, f"{subject} {problem}", names[0], fixes=(mend,) * is_mendable)
     if name := health.switched_off_in(workspace):
         yield Finding("setup", Severity.WARNING, name, 1, "sets disableAllHooks, so Lamina's hooks never run", "off")
-    path = current_choices(workspace).settings
     for fault in health.faults(workspace):
-        yield Finding("setup", Severity.WARNING, path, 1, fault.told, fault.event + fault.message)
+        yield Finding("setup", Severity.WARNING, choices.settings, 1, fault.told, fault.event + fault.message)
 
 
 def _of_the_inbox(memory: Memory) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 """From instincts to something permanent: clusters of them, their proposals, and their own files."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -55,17 +55,23 @@ def may_be_shared(memory: Memory, habit: Habit) -> bool:
 
 
 def clusters(habits: Sequence[Habit]) -> list[Cluster]:
-    """Those of one domain, if there are enough."""
-    by_domain: dict[str, dict[str, Habit]] = defaultdict(dict)
-    for habit in habits:
-        by_domain[habit.domain].setdefault(fingerprint(habit.rule), habit)
-    groups = [list(group.values())[:_MOST_IN_A_FILE] for group in by_domain.values() if len(group) >= CLUSTER]
-    return [cluster_of(group) for group in groups]
+    """Those of one domain, if there are enough; and of the rest, the mined ones of one kind."""
+    left, found = list({fingerprint(habit.rule): habit for habit in reversed(habits)}.values())[::-1], []
+    for field in ("domain", "kind"):
+        groups: dict[str, list[Habit]] = defaultdict(list)
+        for habit in left:
+            groups[getattr(habit, field)].append(habit)
+        groups.pop("file", None)
+        large = [group for group in groups.values() if len(group) >= CLUSTER]
+        found += [cluster_of(group[:_MOST_IN_A_FILE]) for group in large]
+        left = [habit for habit in left if not any(habit in group for group in large)]
+    return found
 
 
 def cluster_of(habits: Sequence[Habit], form: str | None = None, title: str | None = None) -> Cluster:
     """Steps in an order make a command, and remedies an agent to hand a failure to. The rest is knowledge: a skill."""
-    kinds, domain = {habit.kind for habit in habits}, Counter(habit.domain for habit in habits).most_common(1)[0][0]
+    kinds, domains = {habit.kind for habit in habits}, {habit.domain for habit in habits}
+    domain = domains.pop() if len(domains) == 1 else "tooling" if kinds == {"preference"} else GENERAL
     form = form or ("command" if kinds == {"sequence"} else "agent" if kinds == {"fix"} else "skill")
     subject = "Project" if domain == GENERAL else domain.replace("-", " ").capitalize()
     noun = {"skill": "habits", "command": "routine", "agent": "fixer"}[form]

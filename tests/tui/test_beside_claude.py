@@ -1,0 +1,91 @@
+import json
+
+from lamina.core.flows.connect.state import connection
+from lamina.core.flows.propose import propose, propose_wrap_up
+from tests.core.test_instincts import LOG, PROTO, instinct_file, logged
+from tests.support import AWKWARD, SESSION
+from tests.transcripts import Talk
+from tests.tui.driver import NARROW, in_the_app, opened
+
+
+@in_the_app
+async def test_connecting_is_previewed_checked_and_reversed_on_one_screen(demo):
+    before = demo.names()
+    async with opened(demo, NARROW) as person:
+        await person.press("C", "o", "c")
+        assert person.at == "ConfirmScreen" and connection(demo.workspace) is None
+        await person.press("enter")
+        assert "✓ SessionStart" in person.screen and "not noted" in person.screen
+        assert "PostToolUse" not in json.loads(demo.read(".claude/settings.local.json"))["hooks"]
+
+        await person.press("x", "enter")
+        assert "Not connected" in person.screen
+    assert demo.names() == before
+
+
+@in_the_app
+async def test_proposals_arrive_live_with_a_count_and_go_through_the_review(demo):
+    demo.run("connect", "--yes")
+    async with opened(demo) as person:
+        propose(demo.workspace, "Bisque firings run on Mondays")
+        await person.sees("r 1 proposal")
+        propose(demo.workspace, AWKWARD)
+        await person.sees("r 2 proposals")
+
+        await person.press("r")
+        assert "[/red] [LEARN]" in person.screen
+        await person.press("a", "x", "ctrl+s", "enter")
+
+        assert "proposal" not in person.screen.split("\n")[0]
+    assert "Bisque firings" in "".join(demo.read(name) for name in demo.names("facts/*"))
+
+
+@in_the_app
+async def test_claudes_draft_fills_the_wrap_up(project):
+    project.run("init", "--yes")
+    project.run("connect", "--yes")
+    propose_wrap_up(
+        project.workspace, f"## State\n- The controller is half built\n{SESSION}## Glazes\nCeladon, twice\n"
+    )
+    async with opened(project) as person:
+        assert "w Claude's draft" in person.screen
+        await person.press("w")
+        assert "Filled in from Claude's draft" in person.screen and "Kiln timer survives" in person.screen
+        await person.press(*["ctrl+s"] * 5)
+
+    assert "half built" in project.read("STATUS.md") and "Celadon, twice" in project.read(
+        project.names("journal/2*")[0]
+    )
+    assert project.names(".lamina/inbox/*.md") == []
+
+
+@in_the_app
+async def test_instincts_are_shown_with_their_evidence_and_evolve_through_the_review(project):
+    project.write(LOG, logged(*[PROTO] * 12))
+    for name in ("glaze", "clay", "cones"):
+        project.write(
+            f".claude/homunculus/instincts/personal/{name}.md", instinct_file(name, f"Check the {name} [/red].")
+        )
+    async with opened(project) as person:
+        await person.press("I")
+        assert "3 ready to evolve" in person.screen and "2026-03-01 seen twice" in person.screen
+        await person.press("E", "down", "enter")
+        assert person.at == "ReviewScreen" and not (project.root / ".claude" / "commands").exists()
+        await person.press("a", "ctrl+s", "enter")
+        assert person.screen.count("promoted") == 3
+
+        await person.press("G")
+        assert "confirmed 12 times" in person.screen
+        await person.press("x", "enter")
+        assert "buf generate" not in person.screen
+    assert project.read(".claude/commands/testing-routine.md").count("- When testing") == 3
+
+
+@in_the_app
+async def test_enter_opens_the_exchange_that_an_instinct_came_from(project):
+    project.write("STATUS.md", "# Status\n")
+    for _ in range(2):
+        Talk(project).user("Write the loader").claude("Done.").user("No, use pathlib").claude("Changed to pathlib.")
+    async with opened(project, NARROW) as person:
+        await person.press("I", "enter")
+        assert person.at == "SessionScreen" and "Changed to pathlib" in person.screen
