@@ -10,6 +10,7 @@ from lamina.core.layers.sessions import may_be_quoted
 from lamina.core.sessions.model import Session
 from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
+from lamina.core.workspace.walk import WRAP_UP_SKILL
 
 
 def quotable_turns(memory: Memory, sessions: Iterable[Session]) -> Iterator[Turn]:
@@ -31,5 +32,6 @@ def is_memory(memory: Memory, name: str) -> bool:
     folder = memory.discovery.exercise_folder
     if folder and (memory.root / name).is_relative_to(folder):
         return True
-    is_own = name.startswith(".lamina/") or name.endswith(("/.gitkeep", "learnings/index.json"))
+    is_wiring = name.startswith((".mcp.json", f"{WRAP_UP_SKILL}/"))
+    is_own = is_wiring or name.startswith(".lamina/") or name.endswith(("/.gitkeep", "learnings/index.json"))
     return is_own or patterns.layer_of(fold(name)) is not None or memory.has(name)

@@ -18,11 +18,11 @@ from lamina.core.flows.candidates.reviewed import record_verdict
 from lamina.core.flows.routing import PERSONAL_FILE, keep_out_of_git, why_personal
 from lamina.core.layers import placement
 from lamina.core.layers.draft import items_from_lines
-from lamina.core.layers.evolved import FORMS, defused, evolved_path, form_of, new_evolved_file
+from lamina.core.layers.evolved import FORMS, defused, evolved_path, form_of, new_evolved_file, without_directives
 from lamina.core.layers.facts import facts_path, keeps_one_fact_per_file
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import new_rules_file, rules_path
-from lamina.core.layers.skill import inert, new_skill_file, skill_path
+from lamina.core.layers.skill import new_skill_file, skill_path
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.editing import append, bullets
@@ -170,7 +170,7 @@ def add_permanent(staging: Staging, memory: Memory, path: Path, texts: Sequence[
         raise UserError(f"{name} is tagged {tag.name}, and {why}.", hint="Choose another target.")
     stated = {fingerprint(item.text) for item in page.items()}
     is_expanded = layer is Layer.SKILL or form_of(name)
-    fresh = [inert(text) if is_expanded else text for text in texts if fingerprint(text) not in stated]
+    fresh = [without_directives(text) if is_expanded else text for text in texts if fingerprint(text) not in stated]
     if len(fresh) < len(texts):
         staging.warn("duplicate", path, "already says this, so it is not added again")
     if fresh:

@@ -31,10 +31,14 @@ def form_of(name: str) -> str | None:
     return next((form for form in ("command", "agent") if f"/.claude/{_FOLDERS[form]}/" in f"/{name.lower()}"), None)
 
 
+def without_directives(text: str) -> str:
+    """In these files Claude Code runs !`command` and ```! blocks in a shell."""
+    return inert(_RUNS_A_BLOCK.sub(r"\1text !", text))
+
+
 def defused(text: str) -> str:
-    """In these files Claude Code runs !`command` and ```! blocks, fills in $ARGUMENTS, and reads in @files."""
-    text = inert(_RUNS_A_BLOCK.sub(r"\1text !", text))
-    return _INCLUDES_A_FILE.sub("@ ", _SUBSTITUTED.sub("$ ", text))
+    """For text that no person wrote. Claude Code would also fill in $ARGUMENTS, and read in @files."""
+    return _INCLUDES_A_FILE.sub("@ ", _SUBSTITUTED.sub("$ ", without_directives(text)))
 
 
 def new_evolved_file(form: str, path: Path, title: str, rules: Sequence[str]) -> str:

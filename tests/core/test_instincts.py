@@ -64,7 +64,6 @@ def test_what_claude_always_does_is_no_instinct(project):
             "git diff",
             "git add .",
             "git commit -m x",
-            "git push",
         ]
 
     project.write(LOG, logged(*map(work, range(30))))
@@ -92,12 +91,32 @@ def test_confidence_rises_with_confirmation_and_falls_with_contradiction_and_dis
         ("npm test", ["cd web && npm test"], "Run `cd web && npm test` instead"),
         ("npm install", ["npm install --legacy-peer-deps"], "Run `npm install --legacy-peer-deps` instead"),
         ("make test", ["ls", "make deps", "make test"], "Run `make deps`, then try again"),
+        ("make run", ["cp .env.example .env", "make run"], "Run `cp .env.example .env`, then try again"),
+        ("npm start", ["lsof -ti:3000 | xargs kill", "npm start"], "Run `lsof -ti:3000 | xargs kill`, then try again"),
         ("make serve", [("Edit", ".env", ""), "make serve"], "Edit `.env`, then try again"),
     ],
 )
 def test_a_failure_is_paired_with_what_mended_it(project, failed, then, expected):
     project.write(LOG, logged(*[[("Bash", failed, "Error: not set up"), *then]] * 3))
     assert rules(project) == [f"when `{failed}` fails with `Error: not set up`: {expected}"]
+
+
+def test_a_command_that_started_and_never_ended_has_failed(project):
+    def line(event, session, command):
+        given = {"input": json.dumps({"command": command})} if event == "tool_start" else {"output": "ok"}
+        return json.dumps({"event": event, "tool": "Bash", "session": session} | given) + "\n"
+
+    steps = [("tool_start", "pytest"), ("tool_start", "uv run pytest"), ("tool_complete", "")]
+    project.write(LOG, "".join(line(event, session, command) for session in "abc" for event, command in steps))
+    assert rules(project) == ["when `pytest` fails: Run `uv run pytest` instead"]
+
+
+def test_a_missing_program_is_one_habit_whatever_it_was_to_run(project):
+    project.write(
+        LOG,
+        logged(*([("Bash", f"python {name}.py", "python: command not found"), f"python3 {name}.py"] for name in "abc")),
+    )
+    assert rules(project) == ["when `python` fails with `python: command not found`: Run `python3` instead"]
 
 
 def test_a_repeated_correction_counts_and_its_reversal_counts_against_it(project, now):

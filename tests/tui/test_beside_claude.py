@@ -74,7 +74,7 @@ async def test_instincts_are_shown_with_their_evidence_and_evolve_through_the_re
         await person.press("a", "ctrl+s", "enter")
         assert person.screen.count("promoted") == 3
 
-        await person.press("G")
+        await person.press("g")
         assert "confirmed 12 times" in person.screen
         await person.press("x", "enter")
         assert "buf generate" not in person.screen

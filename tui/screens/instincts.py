@@ -178,7 +178,9 @@ class InstinctsScreen(Base[None]):
 
     def _draw(self) -> None:
         rows = [row for group in _by_domain(self._listed) for row in self._rows(group)]
-        marked = f", {len(self._marked)} marked" if self._marked else ""
+        ready = len(evolve.clusters([each.habit for each in self._listed if each.is_ready]))
+        marked = f" · {counted(ready, 'cluster')} to evolve" if ready else ""
+        marked = f" · {len(self._marked)} marked" if self._marked else marked
         self._list.border_title = paint.title(counted(len(self._listed), "instinct") + marked)
         self._list.update_rows(rows or [Row(paint.text((_NOTHING, "muted")))], lambda each: each.habit.id)
         self.on_lazy_view_moved()

@@ -73,10 +73,11 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
             staging.warn("setup", skill, "has been edited since it was written, so it stays")
     # While the file holds other settings of the user's, it must stay out of git.
     local = memory.root / LOCAL_SETTINGS
-    if (ignore := memory.root / ".gitignore") in before and (
-        not staging.exists(local) or before.get(local) is not None
-    ):
+    is_as_before = before.get(local) is not None or not staging.exists(local)
+    if (ignore := memory.root / ".gitignore") in before and is_as_before:
         _stop_ignoring(staging, ignore, before[ignore])
+    if is_wired_for_the_team(memory.workspace):
+        staging.warn("setup", memory.root / SHARED_SETTINGS, "keeps the team's hooks, which will do nothing for you")
     staging.tags[CONNECTION_TAG] = ["off"]
     return checked(staging, memory, "Disconnect from Claude Code")
 

@@ -7,10 +7,16 @@ from lamina.core.checks.meaning.contradiction import contradiction
 from lamina.core.checks.meaning.neighbours import neighbours
 from lamina.core.checks.meaning.paraphrase import recurring
 from lamina.core.checks.meaning.relation import keywords_of
+from lamina.core.drafting import phrases
+from lamina.core.drafting.from_user import from_the_user
+from lamina.core.drafting.sentences import as_line, own_words, without_interjections
 from lamina.core.flows.habits.model import SAID, Found, Step, Trail, sessions_in, sighting
+from lamina.core.sessions.model import Block
+from lamina.core.text.headings import Topic
 from lamina.core.text.regex import regex
 from lamina.core.text.words import keywords
 
+_SHORT_PROMPT = 300
 _LATEST = 2_000
 _SAME_WORDS = 0.6
 _TIMES_IN_ONE_SESSION = 3
@@ -25,7 +31,27 @@ _FORBIDS = regex(r"(?i)^(?:don'?t|do not|never|stop|avoid|no|nunca) ([^,;]+)(?:[
 _DOING = regex(
     r"(?i)^(?:always )?((?:write|run|put|name|call|store|import|add) .{3,40}?) (?:in|with|as|under|from|to) "
 )
+_AGAIN = regex(
+    r"(?i)^(?:(?:as )?i(?:'ve| have)? (?:already |just )?(?:told you|said|asked you)(?: before| already)?(?: to)?"
+    r"|(?:once )?again|otra vez|te (?:dije|he dicho) que)\b[,:!. ]*"
+)
 _OCCASION = regex(r"(?i) ((?:when|whenever|before|after|for|cuando|para) (?!this|now)[^,;]{3,60})")
+
+
+def corrections_in(block: Block, previous: Block | None) -> list[str]:
+    """More freely than for a draft, since only what is said again counts."""
+    if found := [finding.text for finding in from_the_user(block, previous) if finding.topic is Topic.LEARNED]:
+        return found
+    if previous is None or not block.is_prompt or len(block.prompt) > _SHORT_PROMPT:
+        return []
+    for sentence in own_words(block.prompt)[:2]:
+        bare = without_interjections(_AGAIN.sub("", without_interjections(sentence)))
+        objects = bool(_AGAIN.match(without_interjections(sentence)) or phrases.SAYS_NO.match(sentence))
+        steers = phrases.FORBIDS.match(bare) or (phrases.INSTRUCTS.match(bare) and _CHOICE.match(bare))
+        is_idle = phrases.SMALL_TALK.match(bare) or phrases.ONLY_NOW.search(bare) or bare.endswith("?")
+        if (objects or steers) and not is_idle and (line := as_line(bare)):
+            found.append(line)
+    return found
 
 
 def corrections(trails: Sequence[Trail]) -> Iterator[Found]:

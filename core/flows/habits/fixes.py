@@ -20,6 +20,7 @@ _SAYS_WHAT_FAILED = regex(
 )
 _SAYS_NOTHING = regex(r"(?i)(?:error: )?exit (?:code|status):? \d+|traceback .*|\W*")
 _VARIES = regex(r"""'[^']*'|"[^"]*"|\S*[/\\]\S*|\d+""")
+_NOT_INSTALLED = regex(r"command not found|: not found|is not recognized")
 # Code that is wrong gets mended, in any project.
 _WRONG_CODE = regex(r"(?i)assert|\d+ (?:failed|errors?|problems?)|syntaxerror|typeerror|nameerror|error(?: ts|\[e)\d")
 
@@ -45,6 +46,8 @@ def fixes(runs: Sequence[Run]) -> Iterator[Found]:
             is_a_repeat = at > 0 and run.moves[at - 1].failed and run.moves[at - 1].text == move.text
             if move.failed and not is_a_repeat:
                 remedies = _remedies(move, run.moves[at + 1 : at + 1 + _WINDOW])
+                if _NOT_INSTALLED.search(move.step.error or ""):
+                    move, remedies = _by_program(move, remedies)
                 by_command[move.name].append(_Failure(run.trail, move, _reason(move.step.error or ""), remedies))
     everything = [move for run in runs for move in run.moves]
     frequency = {key: count / len(everything) for key, count in Counter(move.key for move in everything).items()}
@@ -77,6 +80,16 @@ def _remedies(failed: Move, following: Sequence[Move]) -> dict[_Remedy, Move]:
     return found
 
 
+def _by_program(failed: Move, remedies: dict[_Remedy, Move]) -> tuple[Move, dict[_Remedy, Move]]:
+    """Where `python` is missing and `python3` is not, it does not matter which script was run."""
+    program, *rest = failed.name.split()
+    for remedy, move in remedies.items():
+        if remedy.how == "instead" and rest and move.name.endswith(tail := f" {' '.join(rest)}"):
+            other = move._replace(name=move.name.removesuffix(tail))
+            return failed._replace(name=program), {_Remedy("instead", other.key): other}
+    return failed, remedies
+
+
 def _is_alike(failed: Move, other: Move) -> bool:
     """The same job by another program, such as `uv run pytest` after `pytest`."""
     before, after = set(failed.text.split()), set(other.text.split())
@@ -85,7 +98,7 @@ def _is_alike(failed: Move, other: Move) -> bool:
 
 def _best(group: Sequence[_Failure], frequency: dict[tuple[str, str], float], *, never_works: bool) -> _Remedy | None:
     counts = Counter(remedy for failure in group for remedy in failure.remedies)
-    for remedy, times in sorted(counts.items(), key=lambda pair: (-pair[1], frequency[pair[0].key])):
+    for remedy, times in sorted(counts.items(), key=lambda pair: (-pair[1], frequency.get(pair[0].key, 0))):
         cases = [failure for failure in group if remedy in failure.remedies]
         is_alike = remedy.how == "instead" and (
             remedy.options or all(_is_alike(f.move, f.remedies[remedy]) for f in cases)
@@ -96,7 +109,9 @@ def _best(group: Sequence[_Failure], frequency: dict[tuple[str, str], float], *,
         if remedy.options and is_about_code:
             continue  # running the tests again with -v fixes nothing
         needed = 2 if is_alike and len({f.trail.session for f in cases}) > 1 else _TIMES
-        stands_out = is_alike or never_works or times / len(group) >= min(0.9, frequency[remedy.key] + _ABOVE_CHANCE)
+        stands_out = (
+            is_alike or never_works or times / len(group) >= min(0.9, frequency.get(remedy.key, 0) + _ABOVE_CHANCE)
+        )
         if times >= needed and times >= _SHARE * len(group) and stands_out:
             return remedy
     return None

@@ -47,7 +47,14 @@ def sessions_of(path: Path) -> dict[str, list[Observation]]:
             unnamed = f"{path.name} {each.time}" if last is None or abs(moment - last) > _PAUSE else unnamed
             last = moment
         _add(found[each.session or unnamed], each)
-    return found
+    return {name: _with_failures(session) for name, session in found.items()}
+
+
+def _with_failures(session: list[Observation]) -> list[Observation]:
+    """Claude Code reports the end of a call only if it worked, so a command that only started has failed."""
+    if sum(each.only_starts for each in session) * 2 > len(session):
+        return session  # this log has few ends at all
+    return [each._replace(error="") if each.only_starts and each.tool == "Bash" else each for each in session]
 
 
 def _add(session: list[Observation], new: Observation) -> None:

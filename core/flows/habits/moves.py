@@ -41,6 +41,11 @@ def run_of(trail: Trail) -> Run:
     for step in trail.steps:
         if step.tool == "Bash":
             real = [command for command in commands_in(step.subject) if not command.is_routine]
+            chores = (command for command in commands_in(step.subject) if command.is_a_chore)
+            real = [
+                *(each._replace(name=each.text) for each in chores if not real or each.text not in real[0].text),
+                *real,
+            ]
             # Which part of a failed chain was at fault is not known; the last is the one that the chain was for.
             failed = step.error is not None
             moves += [Move("run", each.name, step, each, failed) for each in (real[-1:] if failed else real)]

@@ -67,7 +67,7 @@ def _rules(runs: Sequence[Run], *, forwards: bool) -> list[_Rule]:
             continue
         for then, hits in Counter(key for each in occasions for key in each.near).items():
             share = hits / len(occasions)
-            if hits < _TIMES or share < _NEARLY_ALWAYS or cue in _cues(then) or _is_commonplace(then, forwards):
+            if hits < _TIMES or share < _NEARLY_ALWAYS or cue in _cues(then) or _is_commonplace(cue, then, forwards):
                 continue
             others = max(0, len(every) - len(occasions) - own[then])
             chance = min(0.99, (in_reach[then] - hits + 0.5) / (others + 5))
@@ -114,9 +114,11 @@ def _cues(key: Key) -> frozenset[Key]:
     return frozenset(("edit", name) for name in (key[1], *kinds, *folders))
 
 
-def _is_commonplace(then: Key, forwards: bool) -> bool:
-    """Committing and pushing follow any work. Pulling first is a choice."""
-    is_a_choice = not forwards and then[1] in ("git pull", "git fetch", "git stash")
+def _is_commonplace(cue: Key, then: Key, forwards: bool) -> bool:
+    """Committing follows any work. Pushing at once, or pulling first, is a choice."""
+    if forwards and cue[1].startswith("git "):
+        return then[1] == "git commit"
+    is_a_choice = not forwards and then[1] in ("git pull", "git fetch", "git stash", "git rebase")
     return then[0] == "run" and bool(_WHAT_ANYONE_DOES.fullmatch(then[1])) and not is_a_choice
 
 

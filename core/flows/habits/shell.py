@@ -30,6 +30,8 @@ _LOOKING = word_set(
     "true false sleep test [ [[ for done fi esac case } export source . set unset date ps jq xargs tee type command "
     "grep rg ag find fd bat eza mkdir touch cp mv pushd popd printenv lsof dir exit"
 )
+_SETS_UP = word_set("cd export source .")
+_CHORES = _SETS_UP | word_set("mkdir touch cp mv unset")
 _GIT_LOOKING = word_set("status diff log show branch blame rev-parse ls-files remote add grep")
 
 
@@ -52,6 +54,11 @@ class Command(NamedTuple):
         )
 
     @property
+    def is_a_chore(self) -> bool:
+        """Routine, unless the very same one is needed again and again."""
+        return self.name in _CHORES and len(self.words) > 1 and not (self.name == "cd" and self.words[1][0] in '/~"$.')
+
+    @property
     def is_routine(self) -> bool:
         program, _, rest = self.name.partition(" ")
         asks = bool(self.options & {"--help", "--version"})
@@ -60,27 +67,29 @@ class Command(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def commands_in(line: str) -> tuple[Command, ...]:
-    """In order. Of a pipeline only the first counts: the rest just trims its output."""
+    """In order. A pipeline counts as its first command, since the rest trims its output, unless `xargs` runs one."""
     found: list[Command] = []
-    words: list[str] = []
+    stages: list[list[str]] = [[]]
     setting: tuple[str, ...] = ()
     ignoring = False
     for token in [*_TOKEN.findall(_HERE_DOCUMENT.sub("", line).replace("\\\n", " ")), ";"]:
+        words = stages[-1]
         if token in ("&&", "||", ";", "\n", "(", ")"):
-            found += [Command(name, tuple(words), setting)] if (name := _name(words)) else []
-            if (
-                name in ("cd", "export", "source", ".")
-                and len(words) == 2
-                and not words[1].startswith(("/", "~", '"', "$"))
-            ):
-                setting += (" ".join(words),)
-            words, ignoring = [], False
-        elif token == "|" or token.startswith("#") or _REDIRECTS.match(token):
+            if words[:1] == ["xargs"] and (name := _name(_after_flags(words[1:]))) and name not in _LOOKING:
+                found.append(Command(name, tuple(word for stage in stages for word in ("|", *stage))[1:], setting))
+            elif name := _name(first := stages[0]):
+                found.append(Command(name, tuple(first), setting))
+                if name in _SETS_UP and len(first) == 2 and not first[1].startswith(("/", "~", '"', "$")):
+                    setting += (" ".join(first),)
+            stages, ignoring = [[]], False
+        elif token == "|":
+            stages, ignoring = [*stages, []], False
+        elif token.startswith("#") or _REDIRECTS.match(token):
             ignoring = True
         elif not ignoring and (words or token not in _PREFIXES):
             words.append(token)
-        if words[:1] == ["timeout"] and len(words) == 2:
-            words = []
+            if words[0] == "timeout" and len(words) == 2:
+                words.clear()
     return tuple(found)
 
 

@@ -1,13 +1,14 @@
 """Everything that habits are mined from. A session that is known from several sources counts once."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from lamina.core.drafting.from_user import from_the_user
 from lamina.core.drafting.turns import is_memory, quotable_turns
 from lamina.core.errors import UserError
+from lamina.core.flows.habits.corrections import corrections_in
 from lamina.core.flows.habits.logs import PROMPT, Observation, sessions_of
 from lamina.core.flows.habits.model import SAID, Step, Trail
 from lamina.core.flows.habits.moves import EDITS
@@ -18,7 +19,6 @@ from lamina.core.sessions.model import Block, Session
 from lamina.core.sessions.observing import LOG, OLDER_LOG
 from lamina.core.sessions.sources import forgotten
 from lamina.core.text.display import printable
-from lamina.core.text.headings import Topic
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.own_folders import own_folders
 
@@ -50,13 +50,19 @@ def trails(memory: Memory) -> list[Trail]:
     gone, first_source = forgotten(memory.workspace), dict[str, Path]()
     complete = {name for name, trail in found.items() if any(step.tool != SAID for step in trail.steps)}
     for path, is_shared in log_files(memory):
-        for session, observations in sessions_of(path).items():
+        sessions = sessions_of(path)
+        root = _root_in([each for observations in sessions.values() for each in observations])
+        for session, observations in sessions.items():
             source = path.parent.parent if path.parent.name == "observations.archive" else path.parent
             if session in gone or session in complete or first_source.setdefault(session, source) != source:
                 continue
             is_foreign = is_shared and session not in found and _is_elsewhere(memory, observations)
             trail = found.setdefault(session, Trail(session, [], is_foreign))
-            trail.steps.extend(_logged_steps(memory, memory.workspace.name_of(path), observations))
+            trail.steps.extend(
+                _logged_steps(
+                    memory, memory.workspace.name_of(path), observations, _root_in(observations) if is_shared else root
+                )
+            )
     return [trail for trail in found.values() if trail.steps]
 
 
@@ -73,38 +79,43 @@ def _of_transcripts(memory: Memory) -> Iterator[Trail]:
     found = {name: Trail(name, []) for name in paths}
     for turn in quotable_turns(memory, reversed(sessions)):
         block, path = turn.block, paths[turn.session]
-        said = [(SAID, text, None) for text in _corrections(block, turn.previous)]
+        said = [(SAID, text, None) for text in corrections_in(block, turn.previous)]
         calls = [(call.tool, call.subject, call.error) for call in block.calls]
         steps = (Step(block.time, tool, subject, error, path, block.line) for tool, subject, error in (*said, *calls))
         found[turn.session].steps.extend(filter(None, (_tidied(memory, step) for step in steps)))
     yield from found.values()
 
 
-def _logged_steps(memory: Memory, name: str, observations: list[Observation]) -> Iterator[Step]:
+def _logged_steps(memory: Memory, name: str, observations: list[Observation], root: str) -> Iterator[Step]:
     for each in observations:
         if each.tool == PROMPT:
-            texts = _corrections(Block("", "", 1, each.subject), _AFTER_SOME_WORK)
+            texts = corrections_in(Block("", "", 1, each.subject), _AFTER_SOME_WORK)
             yield from (Step(each.time, SAID, printable(text), None, name, each.line) for text in texts)
-        elif step := _tidied(memory, Step(each.time, each.tool, each.subject, each.error, name, each.line)):
+        elif step := _tidied(memory, Step(each.time, each.tool, each.subject, each.error, name, each.line), root):
             touched = Block("", "", 1, commands=[step.subject], files=[step.subject] * (step.tool in EDITS))
             if may_be_quoted(memory, touched):
                 yield step
 
 
-def _corrections(block: Block, previous: Block | None) -> list[str]:
-    return [finding.text for finding in from_the_user(block, previous) if finding.topic is Topic.LEARNED]
-
-
-def _tidied(memory: Memory, step: Step) -> Step | None:
+def _tidied(memory: Memory, step: Step, logged_root: str = "") -> Step | None:
     """With paths from the project's root. Keeping the memory is bookkeeping, not a habit."""
     subject = printable(step.subject)
     if step.tool in EDITS:
         subject = subject.replace("\\", "/").removeprefix(f"{memory.root.as_posix()}/")
         if _is_absolute(subject):  # logged on another machine, or before a move
-            subject = subject.partition(f"/{memory.root.name}/")[2] or "/".join(subject.split("/")[-3:]).lstrip("/")
+            subject = subject.partition(f"/{memory.root.name}/")[2] or subject.removeprefix(logged_root)
         if is_memory(memory, subject):
             return None
     return step._replace(subject=subject, error=step.error and printable(step.error))
+
+
+def _root_in(observations: list[Observation]) -> str:
+    """The deepest folder that holds nearly all the files in a log."""
+    paths = {
+        each.subject.replace("\\", "/") for each in observations if each.tool != "Bash" and _is_absolute(each.subject)
+    }
+    counts = Counter(path[: at + 1] for path in paths for at, character in enumerate(path) if character == "/")
+    return max((folder for folder, count in counts.items() if count >= 0.9 * len(paths)), key=len, default="")
 
 
 def _is_elsewhere(memory: Memory, observations: list[Observation]) -> bool:
