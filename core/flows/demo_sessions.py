@@ -17,7 +17,7 @@ from lamina.core.workspace.storage import store
 from lamina.core.workspace.workspace import Workspace
 
 _GROWTH = ((39, 0.45), (32, 0.55), (25, 0.6), (18, 0.75), (11, 0.8), (8, 0.9), (2, 0.95))
-_OBSERVED_DAYS = (18, 11, 8, 4, 2)
+_OBSERVED_DAYS = (11, 8, 4, 2)
 _ROUTINE = """\
 Edit | solutions/week{week}.py
 Bash | ruff format solutions
