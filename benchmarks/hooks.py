@@ -2,7 +2,7 @@
 
 Each runs as Claude Code runs it: through `sh -c`, with the event on stdin. The baseline goes the same way, in an empty
 environment. Lamina is on a plain path there, as after `pip install`. The sides take turns, and each figure is a median.
-The long history has 1,000 journal entries, 13,000 observations, 300 transcripts, and a current one of 200 MB.
+The long history has 1,000 journal entries, 300 lessons, 13,000 observations, 300 transcripts, and one of 200 MB.
 """
 
 import json
@@ -21,7 +21,7 @@ from statistics import median
 from benchmarks.measuring import report
 from lamina.core.flows.demo import write_demo
 from tests.simulation import simulate
-from tests.support import SESSION, Folder
+from tests.support import SESSION, Folder, worclaude
 from tests.transcripts import Talk
 
 ROUNDS = 25
@@ -50,6 +50,9 @@ def _lengthen(project, talk):
     for number in range(1_000):
         day = date.today() - timedelta(days=1_100 - number)
         project.write(f"journal/{day}-session-{number}.md", f"# Session {number} - {day}\n\n{SESSION}")
+    for number in range(20):
+        rules = [f"Check part {each} of unit {number} before the unit is assembled" for each in range(15)]
+        project.write(f".claude/learnings/unit-{number}.md", worclaude(f"Unit {number}", *rules))
     simulate(project, "lamina", 13_000)
     turn = talk.path.read_bytes()
     for _ in range(200):
@@ -70,12 +73,15 @@ def _measure(project, talk, bare, hook):
         ("after a tool call", 3, "PostToolUse", {"tool_name": "Bash", "tool_input": command}),
         ("a stop with nothing to capture", 4, "Stop", {"last_assistant_message": "The loader now uses pathlib."}),
         ("session start", 12, "SessionStart", {"source": "startup"}),
+        ("session start, the status just changed", 12, "SessionStart", {"source": "clear"}),
     )
     common = {"session_id": talk.id, "transcript_path": str(talk.path), "cwd": str(project.root)}
     for label, target, name, fields in cases:
         event, pairs = json.dumps(common | {"hook_event_name": name} | fields).encode(), []
         for _ in range(ROUNDS):
             _turn(talk)
+            if "changed" in label:
+                (project.root / "STATUS.md").touch()
             ours, output = _milliseconds(hook, event, project.root)
             assert (b"Level 2" in output) == (name == "SessionStart")
             pairs.append((ours, _milliseconds(bare, event, project.root)[0]))

@@ -1,12 +1,16 @@
 """The context as a hook hands it to Claude Code, which takes only so many characters."""
 
+import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 
-from lamina.core.flows.rehydrate import build_context
+from lamina.core import clock
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
 from lamina.core.text.regex import regex
+from lamina.core.workspace.connection import read_small
 from lamina.core.workspace.layer import Layer, MemoryFile
+from lamina.core.workspace.storage import save_record
 from lamina.core.workspace.workspace import Workspace
 
 # Worded as facts: orders in a hook's output can trip Claude's defences against injection.
@@ -17,6 +21,7 @@ _ABOUT_LAMINA = (
     "`[LEARN] Category: rule` is saved as a lesson."
 )
 _CHARACTERS_PER_TOKEN = 3.4
+_WORTH_CACHING = 100_000
 _RECENT = 15
 _NUMBER = regex(r"\d{1,18}")
 
@@ -34,7 +39,23 @@ class RecentMemory(Memory):
 
 
 def briefing(memory: RecentMemory, recap: str, size_of: Callable[[str], int], limit: int) -> str:
-    """`size_of` measures a text as it will be sent."""
+    """`size_of` measures a text as it will be sent. A large memory's is cached, until one of its files changes."""
+    if recap or sum(file.size for file in memory.discovery.files) < _WORTH_CACHING:
+        return _built(memory, recap, size_of, limit)
+    files = [(file.name, file.size, file.modified_ns, file.changed_ns) for file in memory.discovery.files]
+    terms = [files, memory.unread, memory.signature[1:], sorted(memory.harmless), memory.root, clock.today(), limit]
+    path, key = memory.workspace.cache / "briefing.json", hashlib.sha256(ascii(terms).encode()).hexdigest()
+    if (cached := read_small(str(path))).get("key") == key and isinstance(text := cached.get("text"), str):
+        return text
+    text = _built(memory, recap, size_of, limit)
+    with suppress(OSError):
+        save_record(path, {"key": key, "text": text}, durable=False)
+    return text
+
+
+def _built(memory: RecentMemory, recap: str, size_of: Callable[[str], int], limit: int) -> str:
+    from lamina.core.flows.rehydrate import build_context
+
     ending = "\n\n".join(filter(None, [recap, _ABOUT_LAMINA]))
     room = limit - size_of(ending)
     budget = min(memory.workspace.config.budgets.context_tokens, int(room / _CHARACTERS_PER_TOKEN * 0.94))

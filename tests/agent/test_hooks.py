@@ -192,6 +192,17 @@ def test_a_file_that_cannot_be_edited_holds_up_only_its_own_lessons(kiln):
     assert "Sieve twice" in learnings(kiln)
 
 
+def test_a_large_memory_is_read_again_as_soon_as_a_file_changes(kiln):
+    kiln.write("facts/z-log.md", "- A firing went well\n" * 6_000)
+    path, session = kiln.write("facts/pay.md", "- Ana earns a lot\n"), ClaudeCode(kiln)
+    first = session.starts()
+    assert "Ana earns" in first and session.starts() == first
+
+    path.write_text(tagged("PRIVATE", "- Ana earns a lot"))
+
+    assert "Ana earns" not in session.starts()
+
+
 def test_the_last_of_many_journal_entries_starts_the_session(kiln):
     for number in range(40, 0, -1):
         kiln.write(f"journal/{number:03}-firing.md", f"# Firing\n\n## Shipped\n- Load number {number}.\n")
