@@ -127,6 +127,15 @@ def test_connecting_again_mends_a_command_that_has_moved(project):
     assert json.loads(project.read(LOCAL)) == json.loads(good)
 
 
+def test_the_doctor_mends_a_missing_server(project):
+    project.run("connect", "--no-observe", "--yes")
+    (project.root / ".mcp.json").unlink()
+
+    project.run("doctor", "fix", project.json("doctor")[0]["id"], "--yes")
+
+    assert "lamina" in json.loads(project.read(".mcp.json"))["mcpServers"]
+
+
 def test_the_wrap_up_skill_is_not_where_lessons_go(project):
     project.run("connect", "--yes")
     assert (
