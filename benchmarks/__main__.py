@@ -17,6 +17,8 @@ BENCHMARKS = (
     "search_ranking",
     "search_projects",
     "search_speed",
+    "hooks",
+    "instincts",
 )
 
 
@@ -26,7 +28,7 @@ def main():
         sys.exit(f"No benchmark is called {min(unknown)}. There are: {', '.join(BENCHMARKS)}.")
     print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores")
     # As `pip install` does. Otherwise Lamina could be compiled at each start, while the libraries are not.
-    for package in ("lamina", "core", "tui", "cli"):
+    for package in ("lamina", "core", "tui", "cli", "agent"):
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     for name in chosen:
         with tempfile.TemporaryDirectory() as folder:

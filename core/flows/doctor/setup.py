@@ -1,0 +1,49 @@
+"""The wiring to Claude Code, and the inbox."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from lamina.core.errors import UserError
+from lamina.core.flows.connect import health
+from lamina.core.flows.connect.plan import stage_wiring, wired_in
+from lamina.core.flows.connect.state import connection, current_choices
+from lamina.core.flows.doctor.finding import Finding, Fix, Severity
+from lamina.core.layers.draft import read_draft
+from lamina.core.layers.inbox import inbox
+from lamina.core.layers.memory import Memory
+
+
+def audit(memory: Memory) -> Iterator[Finding]:
+    yield from _of_the_inbox(memory)
+    workspace = memory.workspace
+    if connection(workspace) is None:
+        if name := wired_in(workspace):
+            message = "has Lamina's hooks, which do nothing until you connect: `lamina connect`, or C in the app"
+            yield Finding("setup", Severity.NOTE, name, 1, message)
+        return
+    choices = current_choices(workspace)
+    mend = Fix("Write the wiring again", lambda staging: stage_wiring(staging, memory, choices))
+    broken = defaultdict(list)
+    for piece in health.pieces(workspace):
+        if piece.problem:
+            broken[piece.path, piece.problem].append(piece.name)
+    for (path, problem), names in broken.items():
+        events = ", ".join(names).replace(" hook", "")
+        subject = f"Lamina's {names[0]}" if len(names) == 1 else f"each of Lamina's hooks ({events})"
+        is_mendable = not problem.startswith(("cannot be read", "did not end"))
+        severity = Severity.ERROR if names[0].endswith("hook") else Severity.WARNING
+        yield Finding("setup", severity, path, 1, f"{subject} {problem}", names[0], fixes=(mend,) * is_mendable)
+    if name := health.switched_off_in(workspace):
+        yield Finding("setup", Severity.WARNING, name, 1, "sets disableAllHooks, so Lamina's hooks never run", "off")
+    for fault in health.faults(workspace):
+        yield Finding("setup", Severity.WARNING, choices.settings, 1, fault.told, fault.event + fault.message)
+
+
+def _of_the_inbox(memory: Memory) -> Iterator[Finding]:
+    for notice in inbox(memory).notices:
+        yield Finding(notice.check, Severity.WARNING, notice.path, notice.line, notice.message)
+    for draft in inbox(memory).drafts:
+        try:
+            read_draft(draft.text, "it")
+        except UserError as error:
+            yield Finding("unreadable", Severity.WARNING, draft.name, 1, f"is not used: {error.message.rstrip('.')}")
