@@ -38,7 +38,10 @@ def command(ctx: click.Context, as_json: bool) -> None:
 @command.command("accept")
 @click.argument("name", metavar="ID")
 @click.option(
-    "--to", "target", metavar="PATH", help="Another target: a Markdown file, or facts, skill, rules or personal."
+    "--to",
+    "target",
+    metavar="PATH",
+    help="Another target: a Markdown file, or facts, skill, rules, personal or user (all projects).",
 )
 @click.option("--text", help="Promote this wording instead.")
 @settles

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.checks.meaning.relation import Relation, keywords_of, relation, subject_of
@@ -39,14 +40,24 @@ class Clash(NamedTuple):
 
 
 def find_clashes(
-    memory: Memory, text: str, layer: Layer | None, *, restricted: bool = False, own_lessons: Collection[str] = ()
+    memory: Memory,
+    text: str,
+    layer: Layer | None,
+    *,
+    restricted: bool = False,
+    own_lessons: Collection[str] = (),
+    within: Path | None = None,
 ) -> list[Clash]:
-    """For text on its way to `layer`, the weightiest first. `own_lessons` are the keys of those being promoted."""
+    """For text on its way to `layer`, the weightiest first. `own_lessons` are the keys of those being promoted.
+
+    With `within`, only that file is compared.
+    """
     parts = sentences(text)
     found: dict[Statement, Clash] = {}
     for sentence in parts:
         for stored in _sharing_words(memory, sentence):
-            if _is_in_scope(stored, layer, restricted) and (related := _related(sentence, stored)):
+            is_in_scope = stored.document.path == within if within else _is_in_scope(stored, layer, restricted)
+            if is_in_scope and (related := _related(sentence, stored)):
                 # A lesson or a status that says the same is the evidence for a permanent text, not its rival.
                 is_passing = (stored.lesson and layer is not Layer.LEARNINGS) or stored.document.layer is Layer.STATUS
                 is_evidence = is_passing and related.check != "contradiction"

@@ -1,5 +1,6 @@
 """Making text permanent: in the rules, a facts file or a skill."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -35,6 +36,7 @@ from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 PERMANENT_LAYERS = (Layer.FACTS, Layer.SKILL, Layer.RULES)
+USER = "user"
 _SPANISH_TOPICS = {"conventions": "Convenciones", "pitfalls": "Trampas"}
 _KNOWLEDGE_TITLE = {"es": "Conocimiento esencial"}
 
@@ -84,9 +86,10 @@ def weightiest_clashes(memory: Memory, verdict: Verdict) -> list[Clash]:
 
 
 def _clashes(memory: Memory, verdict: Verdict) -> dict[str, list[Clash]]:
-    layer = layer_for(memory, memory.workspace.name_of(target_of(memory, verdict)))
+    path = target_of(memory, verdict)
+    layer, within = layer_for(memory, memory.workspace.name_of(path)), path if _is_the_users(memory, path) else None
     own = {each.key for each in verdict.candidate.evidence}
-    return {rule: find_clashes(memory, rule, layer, own_lessons=own) for rule in verdict.rules}
+    return {rule: find_clashes(memory, rule, layer, own_lessons=own, within=within) for rule in verdict.rules}
 
 
 def proposed_section(memory: Memory, candidate: Candidate) -> str:
@@ -103,6 +106,8 @@ def _promote(staging: Staging, memory: Memory, verdict: Verdict) -> None:
     if not verdict.rules:
         raise UserError("The text to promote is empty.", hint="Write it again, or reject the candidate.")
     path = target_of(memory, verdict)
+    if verdict.target and _is_the_users(memory, path):  # never at a candidate's own word, which a clone can supply
+        staging.reach(path)
     asked, fresh = weightiest_clashes(memory, verdict), []
     for rule, clashes in _clashes(memory, verdict).items():
         settle = verdict.settle if clashes and clashes[0].check == asked[0].check else None
@@ -115,8 +120,15 @@ def _promote(staging: Staging, memory: Memory, verdict: Verdict) -> None:
         staging.write(path, append(opening, bullets([defused(rule) for rule in fresh])))
     elif fresh:
         add_permanent(staging, memory, path, fresh, category)
-    if path.name != PERSONAL_FILE and (why := next(filter(None, map(why_personal, fresh)), "")):
+    is_shared = path.name != PERSONAL_FILE and not _is_the_users(memory, path)
+    if is_shared and (why := next(filter(None, map(why_personal, fresh)), "")):
         staging.warn("personal-data", path, f"is the team's, and the new text {why}")
+
+
+def _is_the_users(memory: Memory, path: Path) -> bool:
+    """Whether it is among the rules that Claude Code reads in all of the user's projects."""
+    claude = memory.workspace.homes.claude
+    return path == claude / "CLAUDE.md" or path.is_relative_to(claude / "rules")
 
 
 def _require_agreement(verdict: Verdict, promoted: list[str]) -> None:
@@ -129,9 +141,13 @@ def target_of(memory: Memory, verdict: Verdict) -> Path:
     name = verdict.target or verdict.candidate.target
     if name in (*PERMANENT_LAYERS, Layer.PERSONAL):
         return permanent_path(memory, Layer(name), " ".join(verdict.rules), verdict.candidate.category)
-    path = memory.workspace.locate(name)
+    if name == USER:
+        return memory.workspace.homes.claude / "CLAUDE.md"
+    path = memory.workspace.locate(os.path.expanduser(name) if verdict.target else name)
     if path.suffix.lower() not in MARKDOWN_SUFFIXES:
-        raise UserError(f"{name} is not a Markdown file.", hint="Name one, or say facts, skill, rules or personal.")
+        raise UserError(
+            f"{name} is not a Markdown file.", hint="Name one, or say facts, skill, rules, personal or user."
+        )
     return path
 
 
@@ -147,6 +163,7 @@ def possible_targets(memory: Memory, candidate: Candidate) -> list[tuple[str, st
     ]
     evolved = [(f"new {form}", evolved_path(form, candidate.category)) for form in FORMS]
     files = [(str(layer), memory.workspace.name_of(path)) for layer, path in dict.fromkeys([*best, *others])]
+    files.insert(len(best), ("all your projects", str(memory.workspace.homes.claude / "CLAUDE.md")))
     return [*evolved, *files] if candidate.reason == "instinct" else files
 
 
@@ -198,6 +215,8 @@ def _place(
 def _new_file(memory: Memory, layer: Layer | None, path: Path) -> str:
     if layer is Layer.SKILL and path.name.lower() == "skill.md":
         return new_skill_file(memory, path)
+    if _is_the_users(memory, path):
+        return join_lines(["# Para todos mis proyectos" if memory.language == "es" else "# For all my projects"])
     if layer in (Layer.RULES, Layer.PERSONAL):
         return new_rules_file(memory, path)
     title = _SPANISH_TOPICS.get(path.stem) if memory.language == "es" else None

@@ -31,7 +31,7 @@ def add_to_archive(
 ) -> None:
     """Restricted text keeps its tag, in an archive outside the project. Personal text goes there too."""
     workspace = staging.workspace
-    if patterns.layer_of(fold(workspace.name_of(source))) is Layer.PERSONAL:
+    if workspace.is_beyond(source) or patterns.layer_of(fold(workspace.name_of(source))) is Layer.PERSONAL:
         name, sensitivity = f"{PERSONAL_SHELF}/{name}", max(sensitivity, Sensitivity.PRIVATE)
     home = workspace.private_notes / "archive" if sensitivity.is_restricted else workspace.archive
     path = home / (f"{name}-{sensitivity.name.lower()}.md" if sensitivity.is_restricted else f"{name}.md")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import captured, tagged, worclaude
+from tests.support import Folder, captured, tagged, worclaude
 from tests.transcripts import Talk
 
 WORDINGS = (
@@ -212,3 +212,18 @@ def test_lessons_with_no_category_recur_into_facts_and_not_the_rules(project):
         ".claude/learnings/general.md", worclaude("General", "Vent the kiln", "Sieve each glaze", "Wedge clay")
     )
     assert reasons(project) == [("recurrence", "facts/conventions.md")]
+
+
+def test_a_rule_for_all_projects_goes_to_the_users_own_file_through_the_same_gate(project, home):
+    own = Folder(home / "claude")
+    own.write("CLAUDE.md", "# Mine\n\n- Use npm to install packages\n")
+    journal(project, *["Use pnpm to install packages"] * 3)
+    accept = ("review", "accept", project.json("review")[0]["id"], "--to", "user", "--yes")
+
+    project.run(*accept, code=1)
+    project.run(*accept, "--supersede")
+
+    assert own.read("CLAUDE.md") == "# Mine\n\n- Use pnpm to install packages\n"
+    assert (reasons(project), project.names(".lamina/archive/**/*")) == ([], [])
+    project.run("undo", "--yes")
+    assert own.read("CLAUDE.md").endswith("- Use npm to install packages\n")

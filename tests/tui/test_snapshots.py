@@ -8,10 +8,13 @@ from lamina.core.flows.demo_sessions import write_demo_sessions
 from lamina.core.workspace.config import Drafter, UserConfig
 from lamina.tui.app import LaminaApp
 from lamina.tui.widgets import paint
+from tests.material import pdf
 from tests.transcripts import export
 from tests.tui.driver import NARROW, WIDE, Person
 
 NEXT = "ctrl+s"
+CLEAR = ["x", "j", "enter", "enter"]
+SKILL = ".claude/skills/socratic-tutor"
 
 
 def edit_the_status(app, demo):
@@ -24,6 +27,26 @@ def save_an_export(app, demo):
 
 def set_a_drafter_up(app, demo):
     app.workspace = replace(app.workspace, user_config=UserConfig(drafter=Drafter(("llm", "-m", "small"))))
+
+
+def save_a_course(app, demo):
+    demo.write("course/Week 8 (classes).pdf", pdf(*["A class joins data with what it can do.\n" * 50] * 40))
+    demo.write("course/scan.pdf", pdf(None))
+    demo.write("course/shapes.py", "class Shape:\n    pass\n")
+
+
+def spoil_the_skill(app, demo):
+    demo.write(f"{SKILL}/references/¿Qué es una clase?.md")
+
+
+def name_someone(app, demo):
+    demo.write(f"{SKILL}/references/office.md", "Ask ruiz@example.edu, or call +34 612 345 678.\n")
+
+
+def swell_the_skill(app, demo):
+    items = "".join(f"- Warning W{number} means E{number}\n" for number in range(800))
+    text = demo.read(f"{SKILL}/SKILL.md")
+    demo.write(f"{SKILL}/SKILL.md", text.replace("## Red Flags\n\n", f"## Red Flags\n\n{items}- Warning W1 means E1\n"))
 
 
 SCREENS = {
@@ -50,26 +73,39 @@ SCREENS = {
     "wrap_up_confirm": ["w", NEXT, NEXT, NEXT, NEXT],
     "wrap_up_done": ["w", NEXT, NEXT, NEXT, NEXT, NEXT],
     "merge": ["w", edit_the_status, NEXT, NEXT, NEXT, NEXT, "m"],
-    "confirm": ["x"],
-    "checklist": ["x", "enter", "space"],
-    "load": ["x", "enter", "escape", "l", "tab"],
+    "clear": ["x"],
+    "confirm": CLEAR[:-1],
+    "checklist": [*CLEAR, "space"],
+    "load": [*CLEAR, "escape", "l", "tab"],
+    "material": [*CLEAR, "escape", save_a_course, "l", *"cour", NEXT, "j"],
+    "exercises": ["E", "j"],
+    "summary": ["F"],
+    "lessons": ["F", *"The cause is on the last line of a traceback", NEXT, "j"],
+    "skill": [spoil_the_skill, "K"],
+    "firewall": [name_someone, "K", "p", "r"],
+    "distil": [swell_the_skill, "K", "d"],
+    "doctor": ["d"],
+    "doctor_overview": ["d", "tab"],
+    "settle": ["n", *"range(n) stops after n", NEXT],
     "sessions": ["S"],
     "session": ["S", "enter", "right_square_bracket"],
     "search_sessions": ["slash", *"shares"],
     "import": [save_an_export, "S", "i", *"conv", "enter", "space"],
     "drafter": [set_a_drafter_up, "w", "ctrl+l"],
     "rebuild": ["B"],
-    "history": ["x", "enter", "escape", "h"],
+    "history": [*CLEAR, "escape", "h"],
 }
 
 
 @pytest.mark.parametrize("size", [WIDE, NARROW], ids=["140x40", "80x24"])
 @pytest.mark.parametrize("screen", SCREENS)
-def test_screen(snap_compare, demo, monkeypatch, screen, size):
+def test_screen(snap_compare, demo, home, monkeypatch, screen, size):
     # The temporary folder's name differs from run to run.
     printable = paint.printable
     for name in ("printable", "one_line"):
-        monkeypatch.setattr(paint, name, lambda text: printable(text.replace(str(demo.root.parent), "~")))
+        monkeypatch.setattr(
+            paint, name, lambda text: printable(text.replace(str(demo.root.parent), "~").replace(str(home), "~"))
+        )
 
     monkeypatch.setattr(LaminaApp, "notify", lambda *_, **__: None)  # toasts come and go by the clock
 

@@ -39,9 +39,7 @@ CANDIDATES = group(
     "Candidates",
     Command("a", "accept", "Accept", "Make it permanent", in_bar=True),
     Command("e", "reword", "Edit", "Change the wording, and accept it", in_bar=True),
-    Command(
-        "t", "retarget", "Target", "Send it to facts, a skill, the rules or your own file, and accept it", in_bar=True
-    ),
+    Command("t", "retarget", "Target", "Send it to another file, or to all your projects, and accept it", in_bar=True),
     Command("x", "reject", "Reject", "Turn it down, until there is new evidence", in_bar=True),
     Command("l", "later", "Later", "Leave it waiting", in_bar=True),
     Command("o", "make_room", "Make room", "Move a section out of a target that is full"),
