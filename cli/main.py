@@ -25,6 +25,8 @@ COMMANDS = (
     "exercise",
     "sessions",
     "doctor",
+    "sync",
+    "publish",
     "export",
     "history",
     "undo",

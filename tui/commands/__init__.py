@@ -111,6 +111,8 @@ HOME = group(
     Command("A", "export_agents", "Export AGENTS.md", "Write the rules that any agent can follow into AGENTS.md"),
     Command("i", "dialog('set_up')", "Set up", "Create the memory files that are missing"),
     Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),
+    Command("Y", "open('sync')", "Sync", "Exchange the memory with your other machines"),
+    Command("P", "open('publish')", "Publish", "Bring the public repository up to date with the PUBLIC files"),
     Command("W", "dialog('switch_workspace')", "Workspace", "Switch to another workspace that Lamina has opened"),
     Command("T", "app.switch_theme", "Theme", "Switch between the dark and the light theme"),
     Command("q", "app.quit", "Quit", "Leave Lamina"),

@@ -6,7 +6,18 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError
-from lamina.core.flows.doctor import agreement, budgets, drift, ghosts, hygiene, indexes, links, staleness, superseded
+from lamina.core.flows.doctor import (
+    agreement,
+    budgets,
+    conflicts,
+    drift,
+    ghosts,
+    hygiene,
+    indexes,
+    links,
+    staleness,
+    superseded,
+)
 from lamina.core.flows.doctor.finding import Finding, Fix, Severity
 from lamina.core.layers.memory import Memory
 from lamina.core.text.splice import carry_over
@@ -16,6 +27,7 @@ from lamina.core.workspace.storage import Record
 
 _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
     hygiene.audit,
+    conflicts.audit,
     budgets.audit,
     agreement.audit,
     superseded.audit,
