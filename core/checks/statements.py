@@ -14,6 +14,8 @@ from lamina.core.layers.facts import states_its_fact_in_the_title
 from lamina.core.layers.learnings import Lesson, lessons
 from lamina.core.layers.marks import generated_lines, is_marked_superseded
 from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.status import current_status, log_sections
+from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import BULLET, RULE, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold, plain
@@ -25,6 +27,7 @@ _FORBIDS = regex(
     r"^\W*(?:don'?ts?|do not|never|avoid|anti-?patterns?|forbidden|nunca|evitar|prohibido)(?: do)?(?: this"
     r"| these)?\W*$|\bnot to do\W*$"
 )
+_INDEX_ENTRY = regex(r"\[.*?\]\([^()]+\.md\)|…and [\d,]+ more")
 _EXAMPLES = regex(r"\b(?:examples?|bad|wrong|before|after|options?|alternatives?|history|changelog|ejemplos?)\b")
 
 
@@ -83,12 +86,23 @@ def statements(memory: Memory) -> list[Statement]:
     return found
 
 
+def stated_in_the_status(memory: Memory) -> list[Statement]:
+    """Its state and its decisions, unless it is a log."""
+    status = current_status(memory)
+    if status is None or status.sensitivity.is_restricted or log_sections(status.page):
+        return []
+    return [each for each in statements_in(status) if topic_of(each.under) in (Topic.DECISIONS, Topic.STATE)]
+
+
 @lru_cache(maxsize=20_000)
 def statements_in(document: Document) -> tuple[Statement, ...]:
     page, found = document.page, []
     if states_its_fact_in_the_title(document) and page.sections:
         found.append(Statement(document, document.title, page.sections[0].start, page.sections[0].body))
+    is_an_index = document.path.name.lower() == "memory.md"
     for start, stop, text, under in _blocks(page):
+        if is_an_index and _INDEX_ENTRY.match(text):
+            continue  # it only repeats its note
         if not is_marked_superseded(text) and not text.rstrip("*").endswith(":"):
             parts = sentences(text)
             found += [Statement(document, part, start, stop, len(parts) == 1, under) for part in parts]
