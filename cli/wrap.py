@@ -9,6 +9,7 @@ from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.drafting.drafter import material, run_drafter
 from lamina.core.errors import UserError, explain
+from lamina.core.flows.commit_memory import MemoryCommit, commit_memory, plan_commit
 from lamina.core.flows.doctor.overview import trend
 from lamina.core.flows.prefill import prefill
 from lamina.core.flows.status_update import status_update
@@ -30,6 +31,7 @@ from lamina.core.workspace.config import StatusMode
 @click.option("--drafter", "use_drafter", is_flag=True, help="Have the drafter in your own config write the draft.")
 @click.option("--accept", metavar="ID", multiple=True, help="Promote this candidate. --dry-run --json lists them.")
 @click.option("--clear", is_flag=True, help="Move the exercise to the archive.")
+@click.option("--commit", is_flag=True, help="Then commit the memory files, and only those, in the project's git.")
 @click.option(
     "--status",
     "mode",
@@ -44,6 +46,7 @@ def command(
     use_drafter: bool,
     accept: tuple[str, ...],
     clear: bool,
+    commit: bool,
     mode: str | None,
     status_file: str | None,
 ) -> None:
@@ -54,6 +57,7 @@ def command(
         read_draft(read_input(source), input_name(source)) if source else _drafted(approval) if use_drafter else None
     )
     extra: dict[str, object] = {}
+    commits: list[MemoryCommit] = []
 
     def plan(memory: Memory) -> ChangeSet:
         wrap_up = default_wrap_up(memory, given, accept, clear)
@@ -75,7 +79,16 @@ def command(
             extra["candidates"] = [
                 described(memory, each) for each in session_candidates(memory, wrap_up.draft, wrap_up.findings)
             ]
-        return plan_wrap_up(memory, wrap_up)
+        change_set = plan_wrap_up(memory, wrap_up)
+        if not commit:
+            return change_set
+        commits[:] = [planned := plan_commit(memory, change_set)]
+        if planned.obstacle:
+            raise UserError(f"{planned.obstacle} Nothing was written.", hint="Wrap up without --commit.")
+        extra["commit"] = {"branch": planned.branch, "paths": planned.names}
+        if planned.names and not approval.as_json:
+            note(f"To commit on {planned.branch}: {', '.join(planned.names)}")
+        return replace(change_set, warnings=(*change_set.warnings, *planned.left_out))
 
     if write(approval, plan, extra) or (approval.yes and not approval.dry_run):
         trend(Memory(current_workspace()))
@@ -86,6 +99,9 @@ def command(
             note(
                 f"warning: the sessions could not be copied. {explain(error) if isinstance(error, OSError) else error}"
             )
+        for planned in commits:
+            made = commit_memory(current_workspace(), planned)
+            note(f"Committed {planned}, as {made}." if made else "There is nothing to commit.")
 
 
 def _drafted(approval: Approval) -> Draft | None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import Change, ChangeSet
@@ -11,9 +12,28 @@ from lamina.core.errors import UserError
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
-from lamina.core.text.merge import Dispute, Keep, Merged, merge
+from lamina.core.text.merge import Choice, Dispute, Keep, Merged, merge
 from lamina.core.text.splice import lines_with_ends
 from lamina.core.workspace.workspace import Workspace
+
+
+class Question(NamedTuple):
+    """The places in one file where two versions disagree, as a person is asked about them."""
+
+    name: str
+    disputes: Sequence[Dispute]
+    sides: tuple[str, str]
+    """What to call the version on disk, and the other."""
+    missing: tuple[bool, bool] = (False, False)
+    """Whether each has no such file."""
+    by_line: bool = True
+    """False where only whole versions can be chosen, or the text may not be shown."""
+
+
+def is_hidden(*versions: bytes | None) -> bool:
+    """Whether one of them is binary or SECRET."""
+    texts = (decode(version or b"") for version in versions)
+    return any(each.binary or sensitivity_of(Markdown(each.text)) is Sensitivity.SECRET for each in texts)
 
 
 @dataclass(frozen=True)
@@ -38,13 +58,19 @@ class Clash:
     def disputes(self) -> list[Dispute]:
         if self.current == self.change.after:
             return []
-        sides = [decode(side or b"") for side in (self.change.before, self.current, self.change.after)]
-        hidden = any(side.binary or sensitivity_of(Markdown(side.text)) is Sensitivity.SECRET for side in sides)
+        sides = (self.change.before, self.current, self.change.after)
+        hidden = is_hidden(*sides)
         if self.merged is not None:
             return [Dispute((), (), ()) if hidden else dispute for dispute in self.merged.disputes]
-        return [Dispute(*(() if hidden else tuple(lines_with_ends(side.text)) for side in sides))]
+        return [Dispute(*(() if hidden else tuple(lines_with_ends(decode(side or b"").text)) for side in sides))]
 
-    def settled(self, choices: Sequence[Keep] = ()) -> Change:
+    @property
+    def question(self) -> Question:
+        missing = (self.current is None, self.change.after is None)
+        by_line = self.merged is not None and not is_hidden(self.change.before, self.current, self.change.after)
+        return Question(self.name, self.disputes, ("the file's", "Lamina's"), missing, by_line)
+
+    def settled(self, choices: Sequence[Choice] = ()) -> Change:
         """The change as it applies to the file now. Unless told otherwise, it keeps the text of both sides."""
         if self.merged is not None and self.current is not None:
             after: bytes | None = decode(self.current).encoding.encode(self.merged.text(choices))
@@ -66,7 +92,14 @@ class Conflict(UserError):
         self.change_set = change_set
         self.clashes = clashes
 
-    def merged(self, choices: Mapping[Path, Sequence[Keep]] | None = None) -> ChangeSet:
+    @property
+    def questions(self) -> list[Question]:
+        return [clash.question for clash in self.clashes]
+
+    def answered(self, answers: Mapping[str, Sequence[Choice]]) -> ChangeSet:
+        return self.merged({clash.change.path: answers.get(clash.name, ()) for clash in self.clashes})
+
+    def merged(self, choices: Mapping[Path, Sequence[Choice]] | None = None) -> ChangeSet:
         settled = {
             clash.change.path: clash.settled((choices or {}).get(clash.change.path, ())) for clash in self.clashes
         }

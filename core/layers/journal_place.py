@@ -2,9 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
-from pathlib import Path
+from itertools import count
+from pathlib import Path, PurePosixPath
+from string import ascii_lowercase
 
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal import SESSION_TITLE, Entry, entries
@@ -36,6 +39,7 @@ _NAMINGS = {
 }
 _SHARED = ("day", "european", "day of month", "week", "month", "month of year", "year", "single")
 _DAILY = ("day", "european", "day of month")
+_TWIN = regex(r"(.+)-[b-z]")
 _DEFAULT_NAME = "2000-01-01-session-1.md"
 _DATED_FOLDERS = ((r"\d{4}", "%Y"), (r"\d{4}-\d\d", "%Y-%m"), (r"\d{4}-\d\d-\d\d", "%Y-%m-%d"))
 
@@ -92,6 +96,18 @@ def numbers_for(memory: Memory, days: list[date]) -> list[int]:
     return numbers
 
 
+def holds_several_entries(path: Path) -> bool:
+    """Whether its name is that of a day, a month or a whole journal, rather than of one session."""
+    return _naming_of(path) in _SHARED
+
+
+def twin_names(name: str) -> Iterator[str]:
+    """For a file whose name another machine took first: `x-b.md`, `x-c.md` and so on."""
+    path = PurePosixPath(name)
+    for rounds in count():
+        yield from (str(path.with_stem(f"{path.stem}{'-z' * rounds}-{letter}")) for letter in ascii_lowercase[1:])
+
+
 @once_per_memory
 def _habits(memory: Memory) -> tuple[list[Entry], str, tuple[str, Path]]:
     models = _models(memory)
@@ -145,7 +161,12 @@ def _naming(memory: Memory, models: list[Entry]) -> tuple[str, Path]:
     configured = memory.workspace.configured(Layer.JOURNAL)
     if configured and configured.suffix.lower() in MARKDOWN_SUFFIXES:
         return "single", configured
-    recent = list(dict.fromkeys(entry.document.path for entry in reversed(models)))[:30]
+    paths = dict.fromkeys(entry.document.path for entry in reversed(models))
+    # A twin's letter is not part of the project's way of naming.
+    recent = [
+        path for path in paths if not (twin := _TWIN.fullmatch(path.stem)) or path.with_stem(twin[1]) not in paths
+    ]
+    del recent[30:]
     if not recent:
         return "session", _empty_home(memory, configured) / _DEFAULT_NAME
     naming = Counter(map(_naming_of, recent)).most_common(1)[0][0]

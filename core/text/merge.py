@@ -13,6 +13,10 @@ class Keep(StrEnum):
     OURS = "ours"
 
 
+Choice = Keep | tuple[str, ...]
+"""A side, or lines that the user wrote in place of both."""
+
+
 @dataclass(frozen=True)
 class Dispute:
     """Lines that both sides changed. `theirs` is on disk now; `ours` is what Lamina meant to write."""
@@ -37,11 +41,16 @@ class Merged:
     def disputes(self) -> list[Dispute]:
         return [part for part in self.parts if isinstance(part, Dispute)]
 
-    def text(self, choices: Sequence[Keep] = ()) -> str:
+    def text(self, choices: Sequence[Choice] = ()) -> str:
         """The result, with one choice per dispute; where choices run out, both sides are kept."""
         pending, lines = iter(choices), list[str]()
         for part in self.parts:
-            lines += part.settle(next(pending, Keep.BOTH)) if isinstance(part, Dispute) else [part]
+            if not isinstance(part, Dispute):
+                lines.append(part)
+            elif isinstance(choice := next(pending, Keep.BOTH), tuple):
+                lines += [line.rstrip("\r\n") + self.end for line in choice]
+            else:
+                lines += part.settle(choice)
         closed = [line if line.endswith(("\n", "\r")) else line + self.end for line in lines[:-1]]
         return "".join(closed + lines[-1:])
 
@@ -79,6 +88,19 @@ def merge(base: str, theirs: str, ours: str) -> Merged:
             parts.append(Dispute(tuple(kept[start:stop]), left, right))
         position = stop
     return Merged((*parts, *kept[position:]), end)
+
+
+def compare(theirs: str, ours: str) -> Merged:
+    """With no base to go by: lines that only one side has are kept, and lines that differ are disputed."""
+    end, on_disk = line_end(theirs or ours), lines_with_ends(theirs)
+    wanted = [line + end for line in _bare(ours)]
+    parts: list[str | Dispute] = []
+    position = 0
+    for start, stop, our_start, our_stop in edits(_bare(theirs), _bare(ours)):
+        left, right = tuple(on_disk[start:stop]), tuple(wanted[our_start:our_stop])
+        parts += [*on_disk[position:start], *([Dispute((), left, right)] if left and right else left or right)]
+        position = stop
+    return Merged((*parts, *on_disk[position:]), end)
 
 
 def _bare(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The wrap-up: five steps on one screen, and one change set at the end."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from textual.app import ComposeResult
@@ -16,11 +17,13 @@ from lamina.core.layers.memory import Memory
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import in_background
-from lamina.tui.commands import Command
+from lamina.tui.commands import Command, Group
+from lamina.tui.commands.syncing import COMMIT_STEP
 from lamina.tui.commands.writing import JOURNAL_STEP, WRAP_UP
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.context import ContextScreen
 from lamina.tui.screens.picker import Option, Picker
+from lamina.tui.steps.commit import CommitStep
 from lamina.tui.steps.exercise import ExerciseStep
 from lamina.tui.steps.journal import JournalStep
 from lamina.tui.steps.status import StatusState, StatusStep
@@ -42,7 +45,7 @@ class _Opening:
 class WrapUpScreen(Base[None]):
     CSS_PATH = "wrap_up.tcss"
     GROUPS = (WRAP_UP, commands.LEAVING)
-    BINDINGS = commands.bindings(JOURNAL_STEP)
+    BINDINGS = commands.bindings(JOURNAL_STEP, COMMIT_STEP)
     TITLE = "Wrap up"
     STEPS: tuple[str, ...] = ("Journal", "Status", "Consolidate", "Exercise", "Confirm")
 
@@ -50,6 +53,7 @@ class WrapUpScreen(Base[None]):
         super().__init__()
         self._journal, self._status, self._candidates = JournalStep(), StatusStep(), CandidateList()
         self._exercise, self._preview = ExerciseStep(), Preview()
+        self._commit = CommitStep()
         self._parts: dict[str, tuple[Widget, Widget]] = {
             "Journal": (self._journal, self._journal.target),
             "Status": (self._status, self._status.target),
@@ -68,8 +72,13 @@ class WrapUpScreen(Base[None]):
             self.heading(self.TITLE or ""),
             self._tabs,
             *(self._parts[step][0] for step in self.STEPS),
+            self._commit,
             self.key_bar,
         )
+
+    def groups(self) -> Iterator[Group]:
+        yield from super().groups()
+        yield from [COMMIT_STEP] if self._commit.display else []
 
     def offers(self, action: str) -> bool:
         if action in ("go_on", "skip"):
@@ -119,6 +128,7 @@ class WrapUpScreen(Base[None]):
         self._opening = None
         app = self.lamina
         app.archive_sessions()
+        self._commit.carry_out()
         in_background(app, lambda: trend(app.fresh_memory()))
         self.finish()
 
@@ -146,6 +156,13 @@ class WrapUpScreen(Base[None]):
             self._go_to(self.step if self._preview.is_writing else self.STEPS[self.STEPS.index(self.step) - 1])
         else:
             self.leave()
+
+    def action_commit(self) -> None:
+        if self._commit.display and not self._preview.is_writing:
+            self._commit.toggle()
+
+    def on_commit_step_shown(self) -> None:
+        self.key_bar.refresh()
 
     def action_open_source(self) -> None:
         if self.step == "Journal":
@@ -246,6 +263,7 @@ class WrapUpScreen(Base[None]):
         moved, self.step = step != self.step or self.focused is None, step
         for name in self.STEPS:
             self._parts[name][0].display = name == step
+        self._commit.forget()
         if moved:
             self.set_focus(self._parts[step][1])
         done = self.STEPS[: self.STEPS.index(step)]
@@ -304,9 +322,15 @@ class WrapUpScreen(Base[None]):
             # A lesson that was taken out of the journal after it was accepted is no longer a candidate.
             current = {candidate.id for candidate in session_candidates(memory, draft, findings)} if verdicts else set()
             valid = [verdict for verdict in verdicts if verdict.candidate.id in current]
-            return self.plan(
+            change_set = self.plan(
                 memory, WrapUp(draft, adopted, status, valid, offered, clear, findings, opening.session.sessions)
             )
+            self.call_later(offer_commit, memory, change_set)
+            return change_set
+
+        def offer_commit(memory: Memory, change_set: ChangeSet) -> None:
+            if self.step == "Confirm":
+                self._commit.offer(memory, change_set)
 
         self._preview.plan(plan)
 

@@ -1,0 +1,79 @@
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import click
+
+from lamina.cli.common import current_workspace, given_path
+from lamina.cli.output import note, say_json
+from lamina.cli.writing import Approval, NotApproved, as_record, show, writes
+from lamina.core.flows.publish.destination import remembered_destination
+from lamina.core.flows.publish.planning import plan_publication, publish
+from lamina.core.flows.publish.push_check import check_push
+from lamina.core.layers.memory import Memory
+from lamina.core.workspace.harmless import mark_harmless
+from lamina.core.workspace.workspace import Workspace
+
+
+@click.command("publish")
+@click.argument("folder", metavar="[DIR]", required=False)
+@click.option("--check-push", "pushing_to", hidden=True)
+@click.option("--project", type=click.Path(path_type=Path), hidden=True)
+@writes
+def command(approval: Approval, folder: str | None, pushing_to: str | None, project: Path | None) -> None:
+    """Keep a separate git repository that has only the PUBLIC files. DIR defaults to the last one.
+
+    It commits there and installs a pre-push check; you push. Exits 1 if a credential holds a file back.
+    """
+    if pushing_to is not None:
+        _check(Path(folder or "."), pushing_to, project, approval)
+        return
+    workspace = current_workspace()
+    if (destination := given_path(folder) if folder else remembered_destination(workspace)) is None:
+        raise click.UsageError("Name the folder of the public repository.")
+    if approval.harmless:
+        mark_harmless(workspace, approval.harmless)
+    publication = plan_publication(Memory(workspace), destination)
+    show(publication.change_set, approval, asking=approval.asks)
+    if publication.needs_hook and not approval.as_json:
+        note(f"A pre-push check goes into {publication.folder / '.git' / 'hooks'}.")
+    applied = publication.has_effect and not approval.dry_run
+    applied = applied and (
+        approval.yes or (approval.asks and click.confirm(f"Publish to {publication.folder}?", err=True))
+    )
+    if applied:
+        publish(workspace, publication)
+    refusal = ""
+    if publication.credentials:
+        flags = sorted({f"--not-a-credential {each.fingerprint}" for _, each in publication.credentials})
+        names = ", ".join(dict.fromkeys(name for name, _ in publication.credentials))
+        refusal = f"Refused for a credential: {names}. Take it out; or if it is harmless, add {' '.join(flags)}"
+    if approval.as_json:
+        record = as_record(replace(publication.change_set, root=workspace.root), applied)
+        say_json(record | {"folder": str(publication.folder)} | ({"error": refusal} if refusal else {}))
+    if applied:
+        note(publication.outcome)
+    elif not publication.has_effect:
+        note("Nothing to change.")
+    if refusal:
+        note(f"lamina: {refusal}")
+    if publication.has_effect and not applied and not approval.dry_run:
+        raise NotApproved
+    if refusal:
+        raise SystemExit(1)
+
+
+def _check(folder: Path, remote: str, project: Path | None, approval: Approval) -> None:
+    """What the pre-push hook runs."""
+    memory = Memory(Workspace.at(project)) if project and project.is_dir() else None
+    leaks = check_push(folder, remote, sys.stdin.buffer.read().decode("utf-8", "replace"), memory)
+    if approval.as_json:
+        say_json([asdict(leak.notice) | {"commit": leak.commit} for leak in leaks])
+    for leak in leaks:
+        note(f"{leak.commit[:8]}  {leak.notice}")
+    if leaks:
+        note(
+            "lamina: Nothing was pushed. A later commit does not take these back, so rewrite the commits that have "
+            "them: `git rebase -i`, or `git reset --soft @{upstream}` and commit again."
+        )
+        raise SystemExit(1)

@@ -1,0 +1,141 @@
+import random
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from lamina.cli.common import current_workspace, given_path
+from lamina.cli.output import note, say, say_json
+from lamina.cli.writing import Approval, NotApproved, as_record, show, writes
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.flows.merging import HERE, THERE
+from lamina.core.flows.sync.address import checked_address, shown
+from lamina.core.flows.sync.exchange import Outcome, carry_out, set_remote, summary
+from lamina.core.flows.sync.fetching import Fetched, fetch
+from lamina.core.flows.sync.mirror import Unreachable
+from lamina.core.flows.sync.planning import Decisions, plan_sync
+from lamina.core.flows.sync.tally import SyncPlan
+from lamina.core.layers.memory import Memory
+from lamina.core.text.merge import Choice, Keep
+from lamina.core.workspace.harmless import mark_harmless
+from lamina.core.workspace.workspace import Workspace
+
+_KEEP = {"both": Keep.BOTH, "local": HERE, "remote": THERE}
+_ATTEMPTS = 12
+
+
+@click.command("sync")
+@click.option("--remote", metavar="URL", help="The private git repository to use, from now on.")
+@click.option("--keep", type=click.Choice(list(_KEEP)), help="What to keep where both sides changed the same lines.")
+@click.option(
+    "--delete-missing", is_flag=True, help="Delete elsewhere even a large number of files that are gone here."
+)
+@writes
+def command(approval: Approval, remote: str | None, keep: str | None, delete_missing: bool) -> None:
+    """Exchange the memory with your other machines, through a git remote.
+
+    Exits 1 if a conflict or a credential holds a file back. The other files are synced all the same.
+    """
+    workspace = current_workspace()
+    address = "" if remote is None else checked_address(remote, _start_of(remote))
+    if approval.harmless:
+        mark_harmless(workspace, approval.harmless)
+    decisions = Decisions(otherwise=_KEEP.get(keep or ""), delete_missing=delete_missing)
+    done: list[ChangeSet] = []
+    for attempt in range(_ATTEMPTS):
+        fetched = _fetched(workspace, address, approval)
+        plan = plan_sync(Memory(workspace), fetched, decisions)
+        if plan.waiting and approval.asks:
+            decisions = _asked(plan, decisions)
+            plan = plan_sync(Memory(workspace), fetched, decisions)
+        _show(plan, approval)
+        approved = not approval.dry_run and (approval.yes or not plan.has_effect or _confirmed(approval))
+        outcome = carry_out(workspace, plan) if approved else Outcome()
+        done += [plan.incoming] if outcome.change_id or not approved else []
+        if not outcome.overtaken:
+            break
+        note(f"{outcome.problem} Looking again.")
+        time.sleep(random.uniform(0, 0.05 * attempt))  # or machines that collide keep colliding
+    _report(plan, done, outcome, approval, approved=approved)
+
+
+def _start_of(remote: str) -> Path:
+    return Path.cwd() if given_path(remote) == Path(remote) else Path(click.get_current_context().obj).absolute()
+
+
+def _fetched(workspace: Workspace, address: str, approval: Approval) -> Fetched:
+    try:
+        return fetch(workspace, address, may_ask=sys.stdin.isatty())
+    except Unreachable:
+        if address and (approval.asks or (approval.yes and not approval.dry_run)):
+            set_remote(workspace, address)
+        raise
+
+
+def _confirmed(approval: Approval) -> bool:
+    return approval.asks and click.confirm("Sync?", err=True)
+
+
+def _asked(plan: SyncPlan, decisions: Decisions) -> Decisions:
+    answers = dict(decisions.answers)
+    for question in (each for each in plan.conflicts if each.name in plan.waiting):
+        choices: list[Choice] = []
+        for dispute in question.disputes:
+            note(f"\n{question.name} was changed on both sides.")
+            for side, lines, missing in zip(
+                ("local", "remote"), (dispute.theirs, dispute.ours), question.missing, strict=True
+            ):
+                body = "".join(f"\n  | {line.rstrip()}" for line in lines)
+                note(f"{side}:{body or (' deleted' if missing else ' nothing to show')}")
+            answer = click.prompt("Keep", type=click.Choice([*_KEEP, "later"]), default="both", err=True)
+            if answer == "later":
+                break
+            choices.append(_KEEP[answer])
+        else:
+            answers[question.name] = question, choices
+    return replace(decisions, answers=answers)
+
+
+def _show(plan: SyncPlan, approval: Approval) -> None:
+    for title, change_set in (("To send", plan.outgoing), ("To change here", plan.incoming)):
+        if change_set.changes and not approval.as_json:
+            say(f"{title}:", bold=True)
+        show(change_set, approval, asking=approval.asks)
+
+
+def _report(plan: SyncPlan, done: list[ChangeSet], outcome: Outcome, approval: Approval, *, approved: bool) -> None:
+    """`done` has more than one change set if another machine overtook this one."""
+    changes = tuple(change for each in done for change in each.changes)
+    warnings = dict.fromkeys(warning for each in (*done, plan.incoming) for warning in each.warnings)
+    incoming = replace(plan.incoming, changes=changes, warnings=tuple(warnings))
+    outgoing = plan.outgoing if outcome.sent or not approved else replace(plan.outgoing, changes=())
+    problems = [str(outcome.problem)] if outcome.problem else []
+    if plan.waiting:
+        how = "Press Y in the app to merge, or pass --keep both, local or remote."
+        problems.append(f"Changed on both sides, and not synced: {', '.join(plan.waiting)}. {how}")
+    if plan.credentials:
+        names, flags = (
+            dict.fromkeys(name for name, _ in plan.credentials),
+            {each.fingerprint for _, each in plan.credentials},
+        )
+        how = "Take it out; or if it is harmless, add " + " ".join(
+            f"--not-a-credential {each}" for each in sorted(flags)
+        )
+        problems.append(f"Refused for a credential: {', '.join(names)}. {how}")
+    if approval.as_json:
+        record = as_record(incoming, approved and bool(changes or outcome.sent))
+        record |= {"sent": as_record(outgoing, outcome.sent)["changes"], "conflicts": plan.waiting}
+        record |= {"remote": shown(plan.fetched.mirror.address), "branch": plan.fetched.branch}
+        say_json(record | ({"error": " ".join(problems)} if problems else {}))
+    if plan.restored:
+        note("If you deleted those files on purpose, --delete-missing deletes them everywhere.")
+    if (approved and (changes or outcome.sent)) or not (problems or plan.has_effect):
+        note(summary(len(incoming.diffs), len(outgoing.diffs)))
+    for problem in problems:
+        note(f"lamina: {problem}")
+    if not approved and not approval.dry_run:
+        raise NotApproved
+    if problems:
+        raise SystemExit(1)

@@ -1,0 +1,45 @@
+"""Conflict copies from Syncthing, Dropbox and Nextcloud, and the marks of an unfinished merge."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
+from lamina.core.flows.merging import HERE, THERE
+from lamina.core.flows.merging.leftovers import Leftover, leftovers
+from lamina.core.layers.memory import Memory
+from lamina.core.text.words import counted
+
+
+def audit(memory: Memory) -> Iterator[Finding]:
+    merged_into: set[Path] = set()
+    for leftover in leftovers(memory):
+        name, question = memory.workspace.name_of(leftover.copy or leftover.path), leftover.merging.question
+        # Each fix starts from the file as it is now, so a second one has to wait for the first.
+        fixes = _fixes(leftover, is_first=leftover.path not in merged_into)
+        merged_into.add(leftover.path)
+        if leftover.copy is None:
+            message = "has the marks of an unfinished merge"
+            yield Finding("conflict", Severity.ERROR, name, leftover.line, message, "marks", fixes=fixes)
+            continue
+        how = f"; they disagree in {counted(len(question.disputes), 'place')}" if question.disputes else ""
+        message = f"is a conflict copy of {question.name}" + (", which is gone" if leftover.seen is None else how)
+        related = () if leftover.seen is None else (Place(question.name, 1, "The file that it was copied from"),)
+        yield Finding("conflict", Severity.ERROR, name, 1, message, "copy", related, fixes)
+
+
+def _fixes(leftover: Leftover, *, is_first: bool) -> tuple[Fix, ...]:
+    name, question = leftover.path.name, leftover.merging.question
+    if leftover.seen is None:
+        return (Fix(f"Rename the copy to {name}", leftover.stage),)
+    if not question.disputes:
+        adds_nothing = leftover.merging.result(()) == leftover.seen
+        title = f"Delete the copy of {name}, which adds nothing" if adds_nothing else f"Merge the copy into {name}"
+        title = title if leftover.copy else f"Take the marks out of {name}"
+        return (Fix(title, leftover.stage, automatic=adds_nothing and is_first),)
+    both = [] if leftover.merging.is_either_or else [Fix(f"Merge {name}, keeping both versions", leftover.stage)]
+    one_side = (
+        Fix(f"Merge {name}, keeping {side} where they disagree", partial(leftover.stage, choices=[keep] * count))
+        for side, keep, count in zip(question.sides, (HERE, THERE), [len(question.disputes)] * 2, strict=True)
+    )
+    return (*both, *one_side)

@@ -1,0 +1,136 @@
+"""The sync's own git directory. It has no work tree, so nothing that a remote sends is ever checked out."""
+
+import os
+import platform
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.errors import UserError
+from lamina.core.flows.sync.address import shown
+from lamina.core.flows.sync.carried import MANIFEST
+from lamina.core.flows.sync.state import sync_folder
+from lamina.core.workspace.git_process import Git, GitFailed
+from lamina.core.workspace.workspace import Workspace
+
+OWN_BRANCH = "lamina-memory"
+_FETCHED, _OUTGOING = "refs/lamina/fetched", "refs/lamina/outgoing"
+_ANSWER_SECONDS, _TRANSFER_SECONDS = 60, 900
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
+
+
+class Unreachable(UserError):
+    def __init__(self, address: str, failure: GitFailed) -> None:
+        super().__init__(
+            f"{shown(address)} cannot be reached: {shown(str(failure))}",
+            hint="Nothing is lost; sync again when it can.",
+        )
+
+
+class Blob(NamedTuple):
+    id: str
+    size: int
+    is_file: bool
+    """Not a link, and not a submodule."""
+
+
+class Mirror:
+    def __init__(
+        self, workspace: Workspace, address: str, may_ask: bool = False, waiting: Callable[[], object] = lambda: None
+    ) -> None:
+        self.address, self._folder = address, sync_folder(workspace) / "git"
+        self.git = Git(sync_folder(workspace), (f"--git-dir={self._folder}",), may_ask=may_ask, waiting=waiting)
+
+    def prepare(self) -> None:
+        """Call with the sync's lock held. All that is here can be fetched again."""
+        if not (self._folder / "HEAD").is_file():
+            shutil.rmtree(self._folder, ignore_errors=True)
+            self.git.run("init", "--quiet", "--bare", "--template=")
+        for left_by_a_kill in (*self._folder.glob("*.lock"), *self._folder.glob("refs/**/*.lock")):
+            left_by_a_kill.unlink()
+
+    def fetch(self, branch: str, *, is_shared: bool = False) -> tuple[str, str | None]:
+        """The memory's branch, which is chosen if none is given, and its latest commit."""
+        try:
+            heads = self._heads(f"refs/heads/{branch}" if branch else "")
+            branch = branch or (OWN_BRANCH if is_shared else self._choose_branch(heads))
+            if branch in heads and self.git.answer("rev-parse", "--verify", "--quiet", _FETCHED) != heads[branch]:
+                spec = f"+refs/heads/{branch}:{_FETCHED}"
+                self.git.run(*_FETCH, "--", self.address, spec, seconds=_TRANSFER_SECONDS)
+                heads[branch] = self.git.text("rev-parse", "--verify", _FETCHED)
+        except GitFailed as failure:
+            raise Unreachable(self.address, failure) from None
+        return branch, heads.get(branch)
+
+    def tree(self, commit: str | None) -> dict[str, Blob]:
+        found = {}
+        for entry in self.git.names("ls-tree", "-r", "-z", "-l", commit) if commit else ():
+            facts, _, name = entry.partition("\t")
+            mode, _, blob, size = facts.split()
+            found[name] = Blob(blob, int(size) if size.isdigit() else 0, mode.startswith("100"))
+        return found
+
+    def common(self, one: str | None, other: str | None) -> str | None:
+        return one if one == other else one and other and self.git.answer("merge-base", one, other)
+
+    def past(self, commit: str | None) -> set[tuple[str, str]]:
+        """Every name and blob that the history has had."""
+        options = ("--raw", "--root", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--format=")
+        fields = self.git.names("log", *options, commit, "--") if commit else []
+        return {(name, facts.split()[3]) for facts, name in zip(fields[::2], fields[1::2], strict=False)}
+
+    def first_project_commit(self, commit: str | None) -> str | None:
+        """Where the project's own git stood at the first sync."""
+        message = commit and self.git.answer("log", "--max-parents=0", "--format=%B", commit, "--")
+        return found[1] if (found := re.search(r"(?m)^Project-commit: ([0-9a-f]{7,64})$", message or "")) else None
+
+    def commit(self, parent: str | None, files: Mapping[str, bytes | None], project_commit: str | None) -> str:
+        now = clock.now()
+        message = f"Sync from {platform.node() or 'a machine'}\n"
+        message += f"\nProject-commit: {project_commit}\n" if project_commit else ""
+        stream = [
+            f"reset {_OUTGOING}\ncommit {_OUTGOING}\n".encode(),
+            f"committer Lamina <lamina@localhost> {int(now.timestamp())} {now:%z}\n".encode(),
+            _data(message.encode("utf-8", "replace")),
+            f"from {parent}\n".encode() if parent else b"",
+        ]
+        for name, content in sorted(files.items(), key=lambda pair: pair[1] is not None):
+            quoted = b'"%s"' % os.fsencode(name).replace(b'"', b'\\"')
+            stream.append(b"D %s\n" % quoted if content is None else b"M 100644 inline %s\n" % quoted + _data(content))
+        self.git.run("fast-import", "--quiet", "--force", "--done", given=b"".join([*stream, b"done\n"]))
+        return self.git.text("rev-parse", "--verify", _OUTGOING)
+
+    def push(self, commit: str, branch: str) -> None:
+        spec = f"{commit}:refs/heads/{branch}"
+        options = ("--quiet", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
+        self.git.run("push", *options, "--", self.address, spec, seconds=_TRANSFER_SECONDS)
+        self.git.run("update-ref", _FETCHED, commit)
+
+    def _heads(self, pattern: str) -> dict[str, str]:
+        listing = self.git.text(
+            "ls-remote", "--heads", "--", self.address, *filter(None, [pattern]), seconds=_ANSWER_SECONDS
+        )
+        rows = (line.partition("\t") for line in listing.splitlines())
+        return {name.removeprefix("refs/heads/"): commit for commit, _, name in rows}
+
+    def _choose_branch(self, heads: Mapping[str, str]) -> str:
+        """The default branch, so that a plain clone shows the memory; unless the repository holds something else."""
+        if OWN_BRANCH in heads:
+            return OWN_BRANCH
+        with tempfile.TemporaryDirectory(dir=self.git.folder) as folder:
+            outside, inside = (replace(self.git, options=each) for each in ((), (f"--git-dir={Path(folder)}",)))
+            only = ("--branch", *heads) if len(heads) == 1 else ()
+            options = ("--quiet", "--bare", "--template=", "--no-local", "--depth=1", *only)
+            outside.run("clone", *options, "--", self.address, folder, seconds=_TRANSFER_SECONDS)
+            default = inside.answer("symbolic-ref", "--short", "HEAD")
+            holds_memory = inside.answer("cat-file", "-e", f"HEAD:{MANIFEST}") is not None
+        return default if default and (holds_memory or not heads) else OWN_BRANCH
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(content), content)

@@ -1,0 +1,139 @@
+"""The three versions of each file: here, on the remote, and the base. What may not take part is set aside."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from lamina.core.changes import disk
+from lamina.core.errors import Check, Notice, UserError
+from lamina.core.flows.sync import carried
+from lamina.core.flows.sync.carried import MAX_SIZE, PRIVATE, path_of
+from lamina.core.flows.sync.fetching import Fetched
+from lamina.core.flows.sync.intake import takes_over_a_folder
+from lamina.core.layers.memory import Memory
+from lamina.core.workspace.config import CONFIG_FILE
+from lamina.core.workspace.git_process import blob_id, checkout_at
+from lamina.core.workspace.records import EXERCISE_RECORD
+
+_STEERING = ("skill.md", "memory.md", "memory.jsonl")
+
+
+class Sides:
+    """`here`, `there` and `base` give each name's blob."""
+
+    def __init__(self, memory: Memory, fetched: Fetched) -> None:
+        self._memory, self._fetched, self._contents = memory, fetched, dict[str, bytes]()
+        self.here: dict[str, str] = {}
+        self.there = {name: blob.id for name, blob in fetched.files.items()}
+        self.base = dict(fetched.ledger.base)
+        self.no_longer_memory: set[str] = set()
+        self.aside: set[str] = set()
+        """Left as they are on both sides."""
+        self.notices: list[Notice] = []
+        for name, path in carried.carried(memory).items():
+            self._read(name, path)
+        for name, blob in fetched.files.items():
+            if not blob.is_file or blob.size > MAX_SIZE:
+                self._set_aside(name, "link", "is not taken from the remote: it is a link, or too large")
+        changed = (name for name in self.names if self.here.get(name) != self.there.get(name))
+        wanted = {side[name] for name in changed for side in (self.there, self.base) if name in side}
+        self._contents |= fetched.mirror.git.objects(wanted - self._contents.keys())
+        self._admit_the_unknown()
+        self._guess_bases()
+
+    @property
+    def names(self) -> list[str]:
+        return sorted({*self.here, *self.there, *self.base} - self.aside)
+
+    def content(self, blob: str | None) -> bytes | None:
+        return self._contents.get(blob) if blob else None
+
+    def _read(self, name: str, path: Path) -> None:
+        workspace = self._memory.workspace
+        try:
+            if os.path.getsize(path) > MAX_SIZE:
+                raise UserError(f"it is over {MAX_SIZE // 10**6} MB")
+            if (content := disk.read(workspace.writable(path), "it")) is not None:
+                self.here[name] = blob_id(content)
+                self._contents[self.here[name]] = content
+        except (UserError, OSError) as error:
+            why = error.message if isinstance(error, UserError) else "it cannot be read"
+            self._set_aside(name, "unreadable", f"is not synced: {why.rstrip('.')}")
+
+    def _set_aside(self, name: str, check: Check, message: str) -> None:
+        self.aside.add(name)
+        self.notices.append(Notice(check, name, 1, message))
+
+    def _admit_the_unknown(self) -> None:
+        """Names that the remote has and discovery did not find here."""
+        workspace, setting = self._memory.workspace, self._setting()
+        unknown = [name for name in self.there if name not in self.here and name not in self.aside]
+        would_be = carried.would_be_memory(workspace, unknown, setting)
+        taken = {os.path.realpath(path_of(workspace, name)) for name in self.here} if unknown else set()
+        for name in unknown:
+            path, was_synced = path_of(workspace, name), name in self.base
+            if not carried.is_safe(name) or (name not in would_be and not was_synced):
+                self._set_aside(name, "setup", "is not taken from the remote: it is not a memory file")
+            elif not _is_absent(path):
+                if not was_synced:
+                    self._set_aside(name, "setup", "is not taken from the remote: what has its name here is not memory")
+                elif name in would_be and (carried.is_plain(path) or not os.path.exists(path)):
+                    self._read(name, path)  # in a folder that only this machine's git ignores, or that is unreadable
+                else:
+                    self.no_longer_memory.add(name)
+            elif name not in would_be and self.there[name] != self.base[name]:
+                self._set_aside(name, "setup", "is not taken from the remote: it is not a memory file")
+            elif not self._may_create(name, path) or os.path.realpath(path) in taken:
+                self._set_aside(name, "link", "is not taken from the remote: its folder is a link to somewhere else")
+            else:
+                taken.add(os.path.realpath(path))
+
+    def _may_create(self, name: str, path: Path) -> bool:
+        with suppress(UserError):
+            real = self._memory.workspace.writable(path)
+            known = (Path(os.path.realpath(folder)) for folder in self._memory.discovery.folders)
+            return name.startswith(PRIVATE) or real == path or (name.endswith(".md") and real.parent in known)
+        return False
+
+    def _setting(self) -> dict[str, bytes]:
+        """The files that steer discovery, as they will be after this sync."""
+        setting = {}
+        for name in self.names:
+            if name in (CONFIG_FILE, EXERCISE_RECORD) or name.lower().endswith(_STEERING):
+                here, there = self.content(self.here.get(name)), self.content(self.there.get(name))
+                arrives = there is not None and self.there[name] not in (self.base.get(name), self.here.get(name))
+                if arrives and (folder := takes_over_a_folder(self._memory, name, there or b"")):
+                    why = f"it makes {folder}/ the exercise's folder, and that has other files here"
+                    self._set_aside(name, "setup", f"is not taken from the remote: {why}")
+                elif carried.is_safe(name) and (content := there if arrives else here) is not None:
+                    setting[name] = content
+                if name in self.aside and here is not None:
+                    setting[name] = here
+        return setting
+
+    def _guess_bases(self) -> None:
+        """For files that this machine has never synced, but may have got from the project's own git."""
+        fetched, is_first = self._fetched, self._fetched.ledger.commit is None
+        unknown = [
+            name
+            for name, blob in self.here.items()
+            if name not in self.base and self.there.get(name, None if is_first else blob) != blob
+        ]
+        self.base |= {name: self.here[name] for name in unknown if (name, self.here[name]) in fetched.past}
+        differing = [name for name in unknown if name not in self.base and name in self.there]
+        began_at = fetched.mirror.first_project_commit(fetched.commit) if differing else None
+        git = checkout_at(self._memory.root) if began_at else None
+        if git and began_at and (common := git.answer("merge-base", began_at, "HEAD")):
+            for spelled, content in git.objects(f"{common}:./{name}" for name in differing).items():
+                self.base[spelled.partition(":./")[2]] = blob_id(content)
+                self._contents[blob_id(content)] = content
+
+
+def _is_absent(path: Path) -> bool:
+    try:
+        path.lstat()
+    except FileNotFoundError:
+        return True
+    except OSError:
+        pass
+    return False

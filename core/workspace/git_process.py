@@ -1,0 +1,144 @@
+"""Running git to change a repository or reach a remote. Unlike a reading, it says why it failed."""
+
+import hashlib
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lamina.core.errors import UserError, cause
+from lamina.core.privacy.credentials import mask
+
+# Set when Lamina is started from a git hook, and each would point git at another repository.
+_OF_ANOTHER_REPOSITORY = {
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_QUARANTINE_PATH",
+    "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_DEFAULT_HASH", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+}  # fmt: skip
+_RUNS_NOTHING = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "commit.gpgSign": "false",
+    "log.showSignature": "false",
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+}
+_POLL_SECONDS = 0.2
+FALLBACK_IDENTITY = {"user.name": "Lamina", "user.email": "lamina@localhost"}
+
+
+class GitFailed(UserError):
+    """The message is git's own."""
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: Path
+    options: tuple[str, ...] = ()
+    settings: Mapping[str, str] = field(default_factory=dict)
+    may_ask: bool = False
+    """git and ssh may use the terminal, for a password or a host key."""
+    waiting: Callable[[], object] = lambda: None
+    """Called while git is slow. If it raises, git is stopped."""
+
+    def run(self, *arguments: str, given: bytes = b"", seconds: int = 120) -> bytes:
+        # Files, not pipes: an ssh master that outlives git would keep a pipe open.
+        with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
+            source.write(given)
+            source.seek(0)
+            try:
+                process = subprocess.Popen(
+                    ["git", "--no-pager", "--no-replace-objects", *self.options, *arguments],
+                    cwd=self.folder,
+                    env=self._environment(),
+                    stdin=source,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                    start_new_session=not self.may_ask,
+                )
+            except OSError as error:
+                raise GitFailed(f"git could not be started: {cause(error)}.", hint="Is it installed?") from None
+            with process:
+                output = self._output(process, seconds)
+            errors.seek(0)
+            if process.returncode:
+                raise GitFailed(_complaint(errors.read(20_000) or output) or f"git {arguments[0]} failed.")
+        return output
+
+    def text(self, *arguments: str, seconds: int = 120) -> str:
+        return os.fsdecode(self.run(*arguments, seconds=seconds)).rstrip("\n")
+
+    def answer(self, *arguments: str) -> str | None:
+        """For a question that git answers with its exit code: None for no."""
+        try:
+            return self.text(*arguments)
+        except GitFailed:
+            return None
+
+    def names(self, *arguments: str, given: Iterable[str] = ()) -> list[str]:
+        """For commands that read and print with `-z`."""
+        output = self.run(*arguments, given=b"".join(os.fsencode(name) + b"\0" for name in given))
+        return [name for name in os.fsdecode(output).split("\0") if name]
+
+    def objects(self, names: Iterable[str]) -> dict[str, bytes]:
+        """The content of each object that exists."""
+        wanted = [name for name in dict.fromkeys(names) if "\n" not in name]
+        output = self.run("cat-file", "--batch", given=os.fsencode("\n".join([*wanted, ""]))) if wanted else b""
+        found, position = {}, 0
+        for name in wanted:
+            header = output[position : output.index(b"\n", position)]
+            position += len(header) + 1
+            if (size := header.rpartition(b" ")[2]).isdigit():
+                found[name] = output[position : position + int(size)]
+                position += int(size) + 1
+        return found
+
+    def _output(self, process: "subprocess.Popen[bytes]", seconds: int) -> bytes:
+        deadline = time.monotonic() + seconds
+        try:
+            while time.monotonic() < deadline:
+                with suppress(subprocess.TimeoutExpired):
+                    return process.communicate(timeout=_POLL_SECONDS)[0]
+                self.waiting()
+            raise GitFailed(f"There was no answer in {seconds} seconds.")
+        except BaseException:
+            with suppress(OSError):
+                process.terminate() if self.may_ask or os.name == "nt" else os.killpg(process.pid, signal.SIGTERM)
+            raise
+
+    def _environment(self) -> dict[str, str]:
+        environment = {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_REPOSITORY}
+        count = environment.get("GIT_CONFIG_COUNT", "")
+        first, settings = int(count) if count.isdigit() else 0, {**_RUNS_NOTHING, **self.settings}
+        for index, (key, value) in enumerate(settings.items(), first):
+            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        environment |= {"GIT_CONFIG_COUNT": str(first + len(settings)), "GIT_OPTIONAL_LOCKS": "0"}
+        environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
+        return environment if self.may_ask else environment | {"GIT_TERMINAL_PROMPT": "0"}
+
+
+def checkout_at(folder: Path) -> Git | None:
+    """git for the checkout that holds this folder, with no filter to run and no remote to reach."""
+    top = next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
+    if top is None:
+        return None
+    options = (f"--work-tree={top}",)
+    keys = (Git(folder, options).answer("config", "-z", "--name-only", "--get-regexp", r"^filter\.") or "").split("\0")
+    no_filters = {key: "false" if key.endswith(".required") else "" for key in keys if key}
+    return Git(folder, options, {**no_filters, "protocol.allow": "never"})
+
+
+def blob_id(content: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
+
+
+def _complaint(output: bytes) -> str:
+    lines = (line.strip() for line in output.decode("utf-8", "replace").splitlines())
+    told = [line.removeprefix("fatal: ").removeprefix("error: ") for line in lines if line and line[:5] != "hint:"]
+    advice = ("Please make sure you have", "and the repository exists", "Cloning into")
+    return mask(" ".join(f"{line.rstrip('.')}." for line in told[:4] if not line.startswith(advice)))[:500]

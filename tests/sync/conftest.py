@@ -1,0 +1,3 @@
+from tests.machines import desktop, laptop, remote
+
+__all__ = ["desktop", "laptop", "remote"]

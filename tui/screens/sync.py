@@ -1,0 +1,184 @@
+"""Sync: what arrives and what is sent, as one preview."""
+
+from dataclasses import replace
+
+from rich.text import Text
+from textual.worker import get_current_worker
+
+from lamina.core import clock
+from lamina.core.flows.sync.address import checked_address, shown
+from lamina.core.flows.sync.exchange import Outcome, carry_out, set_remote, summary
+from lamina.core.flows.sync.fetching import Fetched, fetch
+from lamina.core.flows.sync.mirror import Unreachable
+from lamina.core.flows.sync.planning import Decisions, plan_sync
+from lamina.core.flows.sync.state import load_state
+from lamina.core.flows.sync.tally import SyncPlan
+from lamina.core.layers.memory import Memory
+from lamina.core.text.dates import elapsed, parse_moment
+from lamina.core.text.words import counted
+from lamina.tui import commands
+from lamina.tui.background import Abandoned, in_background
+from lamina.tui.commands import Command
+from lamina.tui.commands.syncing import SYNC
+from lamina.tui.screens.merge import Answers, MergeScreen
+from lamina.tui.screens.merge_conflicts import Asking
+from lamina.tui.screens.outbound import OutboundScreen
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, diff_lines
+
+
+class SyncScreen(OutboundScreen):
+    GROUPS = (SYNC, commands.LEAVING)
+    TITLE = "Sync"
+    ASKS = "URL or path of a private git repository"
+    ABOUT = (
+        "Sync keeps this project's memory the same on all your machines, through a private git repository. "
+        "An empty one is best. Press r to name it.",
+        "It carries only memory, git-ignored files too, and leaves the project's own git alone. "
+        "Personal and SECRET files stay here.",
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._plan: SyncPlan | None = None
+        self._decisions, self._has_asked = Decisions(), False
+
+    def offers(self, action: str) -> bool:
+        plan = self._plan
+        if action == "merge":
+            return plan is not None and bool(plan.conflicts)
+        if action == "delete_missing":
+            return plan is not None and (plan.restored > 0 or self._decisions.delete_missing)
+        return bool(self.place) if action == "look" else super().offers(action)
+
+    def bar_commands(self) -> list[Command]:
+        back = self._decisions.delete_missing
+        return [
+            each._replace(title="Bring them back") if back and each.action == "delete_missing" else each
+            for each in super().bar_commands()
+        ]
+
+    def on_mount(self) -> None:
+        workspace = self.lamina.workspace
+        in_background(self, lambda: load_state(workspace).remote, self.begin_at, self.fail)
+
+    def memory_changed(self, memory: Memory) -> None:
+        self.replan()
+
+    def look(self) -> None:
+        workspace, place = self.lamina.workspace, self.place
+
+        def fetched() -> tuple[SyncPlan, list[DiffLine]]:
+            address = checked_address(place, workspace.root)
+            try:
+                return self._planned(fetch(workspace, address, waiting=_stop_if_abandoned))
+            except Unreachable:
+                set_remote(workspace, address)
+                raise
+
+        self._plan = None
+        self.show(paint.text(("Asking the remote…", "muted")), shown(place), [])
+        in_background(self, fetched, self._show, self.fail, replacing="plan")
+
+    def replan(self) -> None:
+        if (plan := self._plan) and not self.is_writing:
+            self.can_apply = False
+            in_background(self, lambda: self._planned(plan.fetched), self._show, self.fail, replacing="plan")
+
+    def approved(self) -> None:
+        app, plan = self.lamina, self._plan
+        if plan is None:
+            return
+
+        def done(outcome: Outcome) -> None:
+            self.is_writing, self._plan = False, None
+            if outcome.change_id:
+                app.applied(plan.incoming, outcome.change_id)
+            if outcome.overtaken:
+                app.tell(f"{outcome.problem} This is what is left to do.", "warning")
+                self.look()
+            elif outcome.problem:
+                self.fail(outcome.problem)
+            else:
+                held = len({*plan.waiting, *(name for name, _ in plan.credentials)})
+                told = summary(len(plan.incoming.diffs), len(plan.outgoing.diffs))
+                told += f" {counted(held, 'file')} held back." * bool(held) + " u undoes it here." * bool(
+                    outcome.change_id
+                )
+                app.tell(told, "warning" if held else "information")
+                self.leave()
+
+        self.say(paint.text(("Syncing…", "muted")))
+        in_background(self, lambda: carry_out(app.workspace, plan), done, self.fail)
+
+    def action_look(self) -> None:
+        if self.place and not self.is_writing:
+            self.look()
+
+    def action_merge(self) -> None:
+        if (plan := self._plan) is None or not plan.conflicts or self.is_writing:
+            return
+
+        def merged(answers: Answers | None) -> None:
+            if answers is not None:
+                given = {each.name: (each, answers[each.name]) for each in plan.conflicts}
+                self._decisions = replace(self._decisions, answers=given)
+                self.replan()
+
+        known = self._decisions.answers
+        earlier = {each.name: known[each.name][1] for each in plan.conflicts if each.name not in plan.waiting}
+        self._has_asked = True
+        self.app.push_screen(MergeScreen(Asking(plan.conflicts), earlier), merged)
+
+    def action_delete_missing(self) -> None:
+        if self.offers("delete_missing"):
+            self._decisions = replace(self._decisions, delete_missing=not self._decisions.delete_missing)
+            self.replan()
+
+    def _planned(self, fetched: Fetched) -> tuple[SyncPlan, list[DiffLine]]:
+        plan = plan_sync(self.lamina.fresh_memory(), fetched, self._decisions)
+        if not plan.has_effect:  # this only notes the remote, and that both sides agree
+            carry_out(self.lamina.workspace, plan)
+            plan = replace(plan, fetched=replace(fetched, stored=load_state(self.lamina.workspace)))
+        return plan, _lines(plan)
+
+    def _show(self, found: tuple[SyncPlan, list[DiffLine]]) -> None:
+        plan, lines = found
+        self._plan, self.credentials = plan, plan.credentials
+        self.show(_headline(plan), shown(plan.fetched.mirror.address), lines, can_apply=plan.has_effect)
+        if plan.waiting and not self._has_asked and self.app.screen is self:
+            self.action_merge()
+
+
+def _stop_if_abandoned() -> None:
+    if get_current_worker().is_cancelled:
+        raise Abandoned
+
+
+def _headline(plan: SyncPlan) -> Text:
+    counts = ((len(plan.incoming.diffs), "↓", "to change here"), (len(plan.outgoing.diffs), "↑", "to send"))
+    parts = [paint.text((f"{arrow} ", "primary"), f"{counted(n, 'file')} {what}") for n, arrow, what in counts if n]
+    if plan.waiting:
+        parts.append(paint.text((f"{counted(len(plan.waiting), 'conflict')}: ", "warning"), ("m", "key"), " merges"))
+    if plan.credentials:
+        parts.append(paint.text((f"{counted(len(plan.credentials), 'credential')} refused", "error")))
+    if parts and (last := parse_moment(plan.fetched.stored.synced)) and plan.has_effect:
+        parts.append(paint.text((f"{elapsed(last, clock.now())} since the last sync", "muted")))
+    return Text("   ").join(parts) if parts else paint.text(("✓ In sync.", "success"))
+
+
+def _lines(plan: SyncPlan) -> list[DiffLine]:
+    """The warnings, both lists of files, then both sets of diffs."""
+    lists, diffs = diff_lines((), plan.incoming.warnings), []
+    for title, change_set in (("↓ To change here", plan.incoming), ("↑ To send", plan.outgoing)):
+        if count := len(change_set.diffs):
+            lines = diff_lines(change_set.diffs, summary=True)
+            lists += [*[DiffLine(Text())] * bool(lists), DiffLine(paint.text((title, "subheading"))), *lines[:count]]
+            diffs += [
+                replace(line, content=paint.text((title[:2], "primary"), line.content)) if line.opens_a_file else line
+                for line in lines[count:]
+            ]
+    if not plan.has_effect:
+        shared = f"This machine and the remote share {counted(len(plan.after_push.base), 'file')}."
+        lists += [*[DiffLine(Text())] * bool(lists), DiffLine(paint.text((shared, "muted")))]
+    return lists + diffs

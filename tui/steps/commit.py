@@ -1,0 +1,73 @@
+"""The wrap-up's optional last step. It shows only in a project whose git tracks the memory."""
+
+from textual.message import Message
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.flows import commit_memory as committing
+from lamina.core.flows.commit_memory import MemoryCommit
+from lamina.core.layers.memory import Memory
+from lamina.core.text.display import one_line
+from lamina.tui.background import app_of, in_background
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.line import Line
+
+_NAMED = 6
+
+
+class CommitStep(Line):
+    class Shown(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._planned: MemoryCommit | None = None
+        self._is_on = self._is_awaited = self.display = False
+
+    def offer(self, memory: Memory, change_set: ChangeSet) -> None:
+        def plan() -> tuple[MemoryCommit | None, bool]:
+            planned = committing.plan_commit(memory, change_set) if committing.commits_its_memory(memory) else None
+            return planned, committing.commits_by_habit(memory.workspace)
+
+        def planned(found: tuple[MemoryCommit | None, bool]) -> None:
+            if self._is_awaited:
+                self._planned, self._is_on = found
+                self._draw()
+
+        self._is_awaited = True
+        in_background(self, plan, planned, replacing="commit")
+
+    def forget(self) -> None:
+        self._planned, self._is_awaited, self.display = None, False, False
+
+    def toggle(self) -> None:
+        workspace, self._is_on = app_of(self).workspace, not self._is_on
+        in_background(self, lambda: committing.set_habit(workspace, self._is_on))
+        self._draw()
+
+    def on_click(self) -> None:
+        self.toggle()
+
+    def carry_out(self) -> None:
+        """Only what was on the screen is committed."""
+        app, planned = app_of(self), self._planned
+        if planned and planned.names and self._is_on:
+            in_background(
+                app,
+                lambda: committing.commit_memory(app.workspace, planned),
+                lambda made: app.tell(f"Committed {planned}, as {made}." if made else "There was nothing to commit."),
+            )
+
+    def _draw(self) -> None:
+        planned = self._planned
+        self.display = planned is not None and any((planned.names, planned.left_out, planned.obstacle))
+        self.post_message(self.Shown())
+        if planned is None:
+            return
+        line = paint.text(("[x] ", "success") if self._is_on else ("[ ] ", "muted"), "Then commit ")
+        if planned.obstacle:
+            self.show(paint.text(line, "the memory. ", (f"Not now: {planned.obstacle}", "warning" * self._is_on)))
+            return
+        more = f" and {len(planned.names) - _NAMED} more" * (len(planned.names) > _NAMED)
+        listed = f": {one_line(', '.join(planned.names[:_NAMED]))}{more}" * self._is_on
+        left_out = [(f"\n⚠ {one_line(str(each))}", "warning") for each in planned.left_out[:3] if self._is_on]
+        self.show(paint.text(line, one_line(str(planned)), (listed, "muted"), *left_out))
