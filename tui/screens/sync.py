@@ -93,7 +93,8 @@ class SyncScreen(OutboundScreen):
         def done(outcome: Outcome) -> None:
             self.is_writing, self._plan = False, None
             if outcome.change_id:
-                app.applied(plan.incoming, outcome.change_id)
+                app.just_applied = outcome.change_id
+                app.reload(even_if_unchanged=True)
             if outcome.overtaken:
                 app.tell(f"{outcome.problem} This is what is left to do.", "warning")
                 self.look()

@@ -85,23 +85,30 @@ def _keys(document: Document, name: str) -> Iterator[str]:
 
 
 def _telling(document: Document, name: str) -> Iterator[tuple[str, str]]:
-    """Each phrase that names this file, with its pattern. A lone word counts only where it is surely a name."""
-    path = PurePosixPath(name)
-    is_named = document.layer is Layer.NOTES or document.sensitivity.is_restricted
-    for phrase in (document.title, path.stem, document.page.meta.get("id", "")):
-        words = _words(phrase)
-        if fold(phrase) in _CONVENTIONAL or not any(map(str.isalpha, phrase)):
-            continue
-        if len(words) > 1 and (is_named or phrase == document.title):
-            yield phrase, _pattern(phrase)
-        elif len(words) > 1 or (len(phrase) > 2 and phrase == document.title and is_named) or _is_unspaced(phrase):
+    """Each phrase that names this file, with its pattern. A lone, ordinary word counts only where it is a name."""
+    path, is_restricted = PurePosixPath(name), document.sensitivity.is_restricted
+    is_a_note = document.layer is Layer.NOTES or is_restricted
+    for phrase in filter(_is_its_own, (document.title, path.stem, document.page.meta.get("id", ""))):
+        is_title = phrase == document.title
+        if _is_distinctive(phrase):
+            yield phrase, _pattern(phrase) if is_a_note or is_title else _whole(_spelled(phrase))
+        elif is_title and is_a_note and len(phrase) > 2:
             yield phrase, _whole(_spelled(phrase))
     if fold(path.stem) not in _CONVENTIONAL:
         yield path.name, _whole(f"(?i:{_spelled(path.name)})")
-    for folder in path.parts[:-1]:
-        if fold(folder).lstrip(".") not in _CONVENTIONAL and any(map(str.isalpha, folder)):
-            is_a_name = is_named or len(_words(folder)) > 1
-            yield folder, _pattern(folder) if is_a_name else _whole(_spelled(folder)) + "(?=/)"
+    for folder in filter(_is_its_own, path.parts[:-1]):
+        is_a_name = is_restricted or _is_distinctive(folder)
+        yield folder, _pattern(folder) if is_a_name else _whole(_spelled(folder)) + "(?=/)"
+
+
+def _is_its_own(phrase: str) -> bool:
+    return fold(phrase).lstrip(".") not in _CONVENTIONAL and any(map(str.isalpha, phrase))
+
+
+def _is_distinctive(phrase: str) -> bool:
+    """Several words, or one that no dictionary has."""
+    is_coined = len(phrase) > 5 and any(map(str.isdigit, phrase))
+    return len(_words(phrase)) > 1 or is_coined or (len(phrase) > 1 and bool(_HAS_UNSPACED.search(phrase)))
 
 
 def _pattern(phrase: str) -> str:
@@ -120,10 +127,6 @@ def _whole(pattern: str) -> str:
     """Not within a longer word, in the scripts that have spaces between words."""
     letter = f"[^\\W_{_UNSPACED}]"
     return pattern if _HAS_UNSPACED.search(pattern) else f"(?<!{letter}){pattern}(?!{letter})"
-
-
-def _is_unspaced(phrase: str) -> bool:
-    return len(phrase) > 1 and bool(_HAS_UNSPACED.search(phrase))
 
 
 def _words(text: str) -> tuple[str, ...]:

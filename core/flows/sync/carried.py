@@ -22,7 +22,7 @@ PRIVATE = ".lamina/private/"
 MANIFEST = ".lamina/sync.json"
 MAX_SIZE = 50_000_000
 
-_OWN_RECORD = regex(r"\.lamina/\w[\w-]*\.(?:json|toml|md)")
+_OWN_RECORD = regex(r"\.lamina/(?:\w[\w-]*\.(?:json|toml|md)|\.gitignore)")
 _GRAPH = regex(r"(?:\.claude/|memory/|\.claude/memory/)?(?:memory|knowledge-graph)\.jsonl")
 _UNSAFE = regex(
     r"(?i)[\x00-\x1f\x7f\\]|(?:^|/)(?:\.{0,2}|\.git[. ]*|git~1|\.hg|\.svn|node_modules|site-packages|\.venv)(?:/|$)"
@@ -62,7 +62,7 @@ def carried(memory: Memory) -> dict[str, Path]:
 
 
 def is_safe(name: str) -> bool:
-    return not _UNSAFE.search(name) and original_of(name.rpartition("/")[2]) is None
+    return name == ".lamina/.gitignore" or not (_UNSAFE.search(name) or original_of(name.rpartition("/")[2]))
 
 
 def is_plain(path: Path) -> bool:

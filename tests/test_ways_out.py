@@ -1,0 +1,179 @@
+"""Marked text is planted at every level, in every layer, and looked for beyond every way out.
+
+A new way out is one more function and one more row of WAYS_OUT.
+"""
+
+import json
+import re
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from tests.machines import Bare, all_objects
+from tests.support import Folder
+from tests.transcripts import Talk, set_up_drafter
+
+TOPIC = "kiln"
+LEVELS = ("PUBLIC", "INTERNAL", "untagged", "SENSITIVE", "PRIVATE", "unreadable", "SECRET", "personal")
+FOR_CLAUDE = {"PUBLIC", "INTERNAL", "untagged"}
+
+HOMES = (
+    "memory/knowledge/{name}.md",
+    "memory/project/{folder}/{name}.md",
+    "facts/{name}.md",
+    ".claude/learnings/{name}.md",
+    ".claude/rules/{name}.md",
+    ".claude/skills/tutor/references/{name}.md",
+    ".claude/homunculus/instincts/personal/{name}.md",
+    "journal/2026-03-03-{name}.md",
+    "HANDOFF-{name}.md",
+    "rag/{name}.md",
+    ".lamina/archive/retired/{name}.md",
+    "private:memory/user/{name}.md",
+)
+PERSONAL_HOMES = ("{folder}/CLAUDE.local.md", ".claude/agent-memory-local/{name}.md", "auto:{name}.md")
+HEADERS = (
+    "---\ntitle: {title}\nsensitivity: {tag}\n---\n",
+    '---\ntitle: {title}\nSensitivity: "{lower}" # checked\n---\n',
+    "---\nname: {title}\nmetadata:\n  sensitivity: {tag}\n---\n",
+    "---\ndescription: broken: [\nsensitivity: {tag}\n---\n",
+)
+ENCODINGS = (("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"))
+
+
+class Plant(NamedTuple):
+    level: str
+    home: int = 0
+    header: int = 0
+    encoding: int = 0
+
+
+class Garden:
+    """A project with planted text. Each mark is one word, which tells its level and its part of the file."""
+
+    def __init__(self, folder, home, plants):
+        self.folder, self.home, self.project = folder, home, Folder(folder / "kiln")
+        self.marks = defaultdict(set)
+        self.key = "ghp" + "_Zq8vR2mX7kLp4TnB9wYc3HdF6sJe1aUo5GiK"
+        project = self.project
+        project.root.mkdir()
+        project.commit(f"Start the {TOPIC}")
+        project.write(".lamina/config.toml", '[paths]\nexercise = "rag"\n')
+        project.write("CLAUDE.md", f"# Rules\n\n- Mind the {TOPIC}\n")
+        project.write(".claude/skills/tutor/SKILL.md", "---\nname: tutor\ndescription: Use when firing.\n---\n# Tutor\n")
+        self.talk = Talk(project).user(f"Let us fix the {TOPIC} timer").claude("Fixed the timer.")
+        links = [self._plant(number, plant) for number, plant in enumerate(plants)]
+        public = "---\nsensitivity: PUBLIC\n---\n\n# Guide\n\n"
+        project.write("memory/knowledge/guide.md", public + "".join(links))
+        project.write("facts/deploy.md", f"{public}- The {TOPIC} deploys with {self.key}\n")
+        self.talk.user(f"Deploy the {TOPIC} with {self.key}").claude("Deployed.")
+
+    def _plant(self, number, plant):
+        name, folder, title, body, quoted = marks = [f"zq{part}{plant.level.lower()}{number}x" for part in "nftbq"]
+        homes = PERSONAL_HOMES if plant.level == "personal" else HOMES if plant.level not in FOR_CLAUDE else HOMES[:-1]
+        place = homes[plant.home % len(homes)].format(name=name, folder=folder)
+        tag = {"unreadable": "TOP-DRAWER", "personal": "PUBLIC"}.get(plant.level, plant.level)
+        header = "" if tag == "untagged" else HEADERS[plant.header].format(title=title, tag=tag, lower=tag.lower())
+        rules = "".join(f"**Rule:** Always vent the {TOPIC} {body} {word}\n\n" for word in ("first", "twice", "slowly"))
+        text = f"{header}\n# {title}\n\n## Learned\n\n- Never rush the {TOPIC} {body}\n\n{rules}"
+        workspace, (codec, end) = self.project.workspace, ENCODINGS[plant.encoding]
+        roots = {"private": workspace.private_notes, "auto": workspace.homes.claude_project(workspace.root) / "memory"}
+        root, _, inner = place.rpartition(":")
+        path = Folder(roots.get(root, workspace.root)).write(inner, text.replace("\n", end).encode(codec))
+        self.marks[plant.level, "text"].add(body)
+        self.marks[plant.level, "name"].update(marks[:3])
+        if plant.level != "personal":
+            self.talk.user("Read on").tool("Read", text, file_path=str(path)).claude(f"Decided: vent the {TOPIC} {quoted}.")
+            self.marks[plant.level, "text"].add(quoted)
+        # A link is its author's own text, which Claude may read. Only the public repository must not have it.
+        return f"- [{title}](../../{inner})\n\nSee [[{name}]] and {title}.\n\n"
+
+    def levels_in(self, output, parts):
+        found = set(re.findall(r"zq[a-z]+\d+x", output.replace("\0", "").lower()))
+        return {level for (level, part), marks in self.marks.items() if part in parts and marks & found}
+
+    def unlinked(self):
+        self.project.write("memory/knowledge/guide.md", "---\nsensitivity: PUBLIC\n---\n\n# Guide\n")
+        return self.project
+
+
+def context(garden):
+    return "".join(garden.project.run("context", "--for", each, "--json").stdout for each in ("chat", "code"))
+
+
+def context_about(garden):
+    return garden.project.run("context", "--about", f"vent the {TOPIC}", "--budget", 100_000, "--json").stdout
+
+
+def search(garden):
+    """Local, so only the text of a SECRET file is kept from it, and from the index on disk."""
+    hits = garden.project.run("search", f"vent the {TOPIC}", "--limit", 200, "--json").stdout
+    index = (path.read_bytes() for path in garden.project.workspace.cache.rglob("*") if path.is_file())
+    return hits + b"".join(index).decode("latin-1")
+
+
+def drafter(garden):
+    sent = garden.folder / "sent"
+    set_up_drafter(garden.home, f"import sys; open({str(sent)!r}, 'w').write(sys.stdin.read()); print('## Next\\n- x')")
+    garden.project.run("wrap", "--drafter", "--yes", "--dry-run")
+    return sent.read_text()
+
+
+def export_agents(garden):
+    return garden.project.run("export", "agents", "--dry-run", "--json").stdout
+
+
+def publish(garden):
+    garden.project.run("publish", garden.folder / "public", "--yes", code=1)
+    files = json.dumps(Folder(garden.folder / "public").names())
+    return files + all_objects(garden.folder / "public").decode("latin-1")
+
+
+def sync(garden):
+    remote = Bare.at(garden.folder / "memory.git")
+    garden.project.run("sync", "--remote", remote.root, "--yes", code=1)
+    return all_objects(remote.root).decode("latin-1")
+
+
+class WayOut(NamedTuple):
+    take: object
+    allowed: set
+    parts: tuple = ("text", "name")
+
+
+# `publish` comes first, while the guide still links to every plant.
+WAYS_OUT = (
+    WayOut(publish, {"PUBLIC"}),
+    WayOut(context, FOR_CLAUDE),
+    WayOut(context_about, FOR_CLAUDE),
+    WayOut(drafter, FOR_CLAUDE),
+    WayOut(export_agents, FOR_CLAUDE),
+    WayOut(search, set(LEVELS) - {"SECRET"}, ("text",)),
+    WayOut(sync, set(LEVELS) - {"SECRET", "personal"}),
+)
+EVERYWHERE = [Plant(level, home) for level in LEVELS for home in range(len(HOMES))]
+
+
+def plants(level):
+    choices = (st.integers(0, len(each) - 1) for each in (HOMES, HEADERS, ENCODINGS))
+    return st.lists(st.builds(Plant, st.just(level), *choices), min_size=1, max_size=3)
+
+
+@settings(max_examples=6)
+@given(st.tuples(*map(plants, LEVELS)).map(lambda groups: [plant for group in groups for plant in group]))
+@example(EVERYWHERE)
+def test_no_text_leaves_by_a_way_that_its_level_forbids(tmp_path, home, planted):
+    garden = Garden(Path(tempfile.mkdtemp(dir=tmp_path)).resolve(), home, planted)
+
+    for way in WAYS_OUT:
+        output = way.take(garden)
+        garden.unlinked()
+
+        assert garden.levels_in(output, way.parts) <= way.allowed, way.take.__name__
+        assert garden.key not in output, way.take.__name__
+        if planted == EVERYWHERE:  # or an empty output would pass
+            assert garden.levels_in(output, ("text",)) == way.allowed, way.take.__name__
