@@ -64,7 +64,9 @@ class Garden:
         project.commit(f"Start the {TOPIC}")
         project.write(".lamina/config.toml", '[paths]\nexercise = "rag"\n')
         project.write("CLAUDE.md", f"# Rules\n\n- Mind the {TOPIC}\n")
-        project.write(".claude/skills/tutor/SKILL.md", "---\nname: tutor\ndescription: Use when firing.\n---\n# Tutor\n")
+        project.write(
+            ".claude/skills/tutor/SKILL.md", "---\nname: tutor\ndescription: Use when firing.\n---\n# Tutor\n"
+        )
         self.talk = Talk(project).user(f"Let us fix the {TOPIC} timer").claude("Fixed the timer.")
         links = [self._plant(number, plant) for number, plant in enumerate(plants)]
         public = "---\nsensitivity: PUBLIC\n---\n\n# Guide\n\n"
@@ -86,9 +88,8 @@ class Garden:
         path = Folder(roots.get(root, workspace.root)).write(inner, text.replace("\n", end).encode(codec))
         self.marks[plant.level, "text"].add(body)
         self.marks[plant.level, "name"].update(marks[:3])
-        if plant.level != "personal":
-            self.talk.user("Read on").tool("Read", text, file_path=str(path)).claude(f"Decided: vent the {TOPIC} {quoted}.")
-            self.marks[plant.level, "text"].add(quoted)
+        self.talk.user("Read on").tool("Read", text, file_path=str(path)).claude(f"Decided: vent the {TOPIC} {quoted}.")
+        self.marks[plant.level, "text"].add(quoted)
         # A link is its author's own text, which Claude may read. Only the public repository must not have it.
         return f"- [{title}](../../{inner})\n\nSee [[{name}]] and {title}.\n\n"
 
@@ -112,7 +113,7 @@ def context_about(garden):
 def search(garden):
     """Local, so only the text of a SECRET file is kept from it, and from the index on disk."""
     hits = garden.project.run("search", f"vent the {TOPIC}", "--limit", 200, "--json").stdout
-    index = (path.read_bytes() for path in garden.project.workspace.cache.rglob("*") if path.is_file())
+    index = (path.read_bytes() for path in garden.project.workspace.cache.glob("index-*/**/*") if path.is_file())
     return hits + b"".join(index).decode("latin-1")
 
 

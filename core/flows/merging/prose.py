@@ -10,6 +10,7 @@ from lamina.core.text.merge import Dispute, Merged, compare, merge
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines, line_end, lines_with_ends
 
+_INDEX_MARK = "<!-- lamina: index"
 _DATE_LINE = regex(
     r"(?i)(\W*(?:(?:last[ _])?(?:updated|modified|validated)|created|date|actualizado|fecha|mis à jour|aktualisiert"
     r"|atualizado|更新日期?|업데이트)\W*)\d{4}-\d\d-\d\d[\d:TZ+. -]*\W*"
@@ -19,6 +20,8 @@ _DATE_LINE = regex(
 def merge_prose(base: str | None, here: str, there: str) -> Merged:
     if base is None and MARKER in here and MARKER in there:  # each machine began a status of its own
         return merge_sessions(None, here, there)
+    if _INDEX_MARK in here and _INDEX_MARK in there:  # Lamina wrote it, and writes it again at the next change
+        return merge_sessions(base, here, there)
     merged = compare(here, there) if base is None else merge(base, here, there)
     headers = _header_lines(here) | _header_lines(there)
     parts: list[str | Dispute] = []

@@ -23,7 +23,6 @@ MANIFEST = ".lamina/sync.json"
 MAX_SIZE = 50_000_000
 
 _OWN_RECORD = regex(r"\.lamina/(?:\w[\w-]*\.(?:json|toml|md)|\.gitignore)")
-_GRAPH = regex(r"(?:\.claude/|memory/|\.claude/memory/)?(?:memory|knowledge-graph)\.jsonl")
 _UNSAFE = regex(
     r"(?i)[\x00-\x1f\x7f\\]|(?:^|/)(?:\.{0,2}|\.git[. ]*|git~1|\.hg|\.svn|node_modules|site-packages|\.venv)(?:/|$)"
     r"|(?:^|/)\.[^/]*$"
@@ -37,15 +36,12 @@ def is_record(name: str) -> bool:
     folder, _, file_name = name.rpartition("/")
     if file_name == JSON_INDEX:
         return patterns.layer_of(fold(f"{folder}/x.md")) is Layer.LEARNINGS
-    return name != MANIFEST and bool(_OWN_RECORD.fullmatch(name) or _GRAPH.fullmatch(name))
+    return name != MANIFEST and bool(_OWN_RECORD.fullmatch(name))
 
 
 def records(memory: Memory) -> dict[str, Path]:
     inside = (folder for folder in memory.discovery.folders if folder.is_relative_to(memory.root))
-    paths = [
-        *(folder / name for folder in inside for name in (JSON_INDEX, "memory.jsonl", "knowledge-graph.jsonl")),
-        *(memory.root / ".lamina").glob("*"),
-    ]
+    paths = [*(folder / JSON_INDEX for folder in inside), *(memory.root / ".lamina").glob("*")]
     named = ((memory.workspace.name_of(path), path) for path in paths)
     return {name: path for name, path in named if is_record(name) and os.path.isfile(path) and is_plain(path)}
 

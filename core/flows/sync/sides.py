@@ -13,9 +13,9 @@ from lamina.core.flows.sync.intake import takes_over_a_folder
 from lamina.core.layers.memory import Memory
 from lamina.core.workspace.config import CONFIG_FILE
 from lamina.core.workspace.git_process import blob_id, checkout_at
-from lamina.core.workspace.records import EXERCISE_RECORD
 
-_STEERING = ("skill.md", "memory.md", "memory.jsonl")
+_STEERING = ("skill.md", "memory.md", ".json", ".jsonl")
+_MCP_SETTINGS = ".mcp.json"
 
 
 class Sides:
@@ -97,9 +97,11 @@ class Sides:
 
     def _setting(self) -> dict[str, bytes]:
         """The files that steer discovery, as they will be after this sync."""
-        setting = {}
+        setting, servers = {}, self._memory.root / _MCP_SETTINGS
+        with suppress(UserError):  # it may name the graph's file; only this machine's own counts
+            setting[_MCP_SETTINGS] = disk.read(self._memory.workspace.writable(servers), _MCP_SETTINGS) or b""
         for name in self.names:
-            if name in (CONFIG_FILE, EXERCISE_RECORD) or name.lower().endswith(_STEERING):
+            if name == CONFIG_FILE or name.lower().endswith(_STEERING):
                 here, there = self.content(self.here.get(name)), self.content(self.there.get(name))
                 arrives = there is not None and self.there[name] not in (self.base.get(name), self.here.get(name))
                 if arrives and (folder := takes_over_a_folder(self._memory, name, there or b"")):
