@@ -77,13 +77,14 @@ def test_nothing_is_created_unapproved(project, public, publish):
         ("It is under memory/project/quagga/ now. <!-- Quagga -->", "It is under (unpublished) now. <!-- (unpublished) -->"),
         ("Ver la operacio\u0301n ñu y 斑马计划的事。", "Ver la (unpublished) y (unpublished)的事。"),
         ("```\n[[ -f x ]] && a[[0]] f[0](x) [[zebra-deal]]\n```", "```\n[[ -f x ]] && a[[0]] f[0](x) (unpublished)\n```"),
-        ("The status of `xs[[1]]`, [a site](https://example.com/a_(b)), [up](#top), CLAUDE.md.", None),
+        ("The status of `xs[[1]]`, [a site](https://example.com/a_(b)), [up](#top), CLAUDE.md, a zebra. Deal!", None),
     ],
 )  # fmt: skip
 def test_a_public_note_names_no_other(project, public, publish, written, published):
     project.write("memory/user/zebra-deal.md", tagged("PRIVATE", "x", "Zebra Takeover"))
     project.write("memory/project/quagga/goals.md", tagged("SECRET", "x", "Operación Ñu"))
     project.write("memory/plan.md", "# 斑马计划\n")
+    project.write("memory/user/glazes.md", "# Mine\n")
     project.write("STATUS.md", "# Status\n")
     project.write("CLAUDE.md", "# Rules\n")
     project.write("memory/knowledge/more.md", tagged("PUBLIC", written, "More"))
@@ -97,7 +98,7 @@ def test_a_public_note_names_no_other(project, public, publish, written, publish
 def test_an_index_loses_its_other_lines_and_their_headings(project, public, publish):
     project.write("memory/user/zebra.md", tagged("INTERNAL", "x", "Stripes"))
     kept = "# Index\n\n## Open\n\n- [Glazes](knowledge/glazes.md) — how\n"
-    project.write("memory/MEMORY.md", tagged("PUBLIC", f"{kept}- About okapi: [[zebra]]\n\n## Okapi\n\n- [Stripes](user/zebra.md)"))  # fmt: skip
+    project.write("memory/MEMORY.md", tagged("PUBLIC", f"{kept}- About okapi: [[zebra]]\n\n## Okapi\n\n- [Stripes](user/zebra.md)\n\n## [[zebra]]\n\nAbout okapi."))  # fmt: skip
     project.write(
         "memory/new.md", "---\nsensitivity: PUBLIC\nsupersedes: zebra\nrelated:\n  - glazes\n  - zebra\n---\n"
     )

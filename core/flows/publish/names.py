@@ -3,9 +3,10 @@
 import posixpath
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from lamina.core.layers.document import Document
@@ -25,7 +26,17 @@ _WORD = regex(r"[^\W_]+")
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _HAS_UNSPACED = regex(f"[{_UNSPACED}]")
 _SUFFIX = regex(r"(?i)\.(?:md|markdown|mdx)$")
-_GAP = r"(?:[\W_]{1,8}?|%20)"
+_GAP = r"[\s_*`-]{1,8}|%20"
+
+
+class _Phrase(NamedTuple):
+    text: str
+    is_loose: bool = False
+    then: str = ""
+
+    @property
+    def pattern(self) -> str:
+        return _loosely(self.text) if self.is_loose else _whole(_spelled(self.text)) + f"(?={self.then})"
 
 
 class Names:
@@ -34,17 +45,22 @@ class Names:
         self._folders = {str(folder) for name in self._paths for folder in PurePosixPath(name).parents}
         self._public = {key for document in public for key in _keys(document, document.name)}
         shown = {_words(part) for each in public for part in (each.title, *_SUFFIX.sub("", each.name).split("/"))}
+        shown |= {_words(each.path.name) for each in public}
         shown |= {(word,) for words in shown for word in words}
         self._hidden: set[str] = set()
-        self._by_first_word: dict[str, set[str]] = defaultdict(set)
+        phrases: set[tuple[tuple[str, ...], _Phrase]] = set()
         for document in memory.documents():
-            if document.name in self._paths:
-                continue
-            name = _inner_name(memory, document)
-            self._hidden.update(_keys(document, name))
-            for phrase, pattern in _telling(document, name):
-                if (words := _words(phrase)) and words not in shown and name not in self._paths:
-                    self._by_first_word["" if _HAS_UNSPACED.search(words[0]) else words[0]].add(pattern)
+            if document.name not in self._paths:
+                name = _inner_name(memory, document)
+                self._hidden.update(_keys(document, name))
+                phrases.update((words, each) for each in _telling(document, name) if (words := _words(each.text)))
+        # Each is filed under its rarest word, so that a file is searched only for the few that it could have.
+        counts = Counter(word for words, _ in phrases for word in words)
+        self._by_word: dict[str, list[tuple[set[str], _Phrase]]] = defaultdict(list)
+        for words, phrase in phrases:
+            spaced = {word for word in words if not _HAS_UNSPACED.search(word)}
+            if words not in shown:
+                self._by_word[min(spaced, key=counts.__getitem__, default="")].append((spaced, phrase))
 
     def is_public_note(self, target: str) -> bool:
         """For what a `[[link]]` names: a title, a file's name, or the end of a path."""
@@ -64,7 +80,8 @@ class Names:
         """Matches each title, file name and folder of another file that this text could have."""
         words = {"", *_WORD.findall(fold(text)), *_WORD.findall(fold(unquote(text)))}
         words |= {*_WORD.findall(fold(re.sub(f"[{_UNSPACED}]", " ", text)))}
-        patterns = {pattern for word in words & self._by_first_word.keys() for pattern in self._by_first_word[word]}
+        filed = (each for word in words & self._by_word.keys() for each in self._by_word[word])
+        patterns = {phrase.pattern for needed, phrase in filed if needed <= words}
         if not patterns:
             return None
         return re.compile("|".join(sorted(patterns, key=lambda pattern: (-len(pattern), pattern))))
@@ -84,21 +101,20 @@ def _keys(document: Document, name: str) -> Iterator[str]:
     yield from filter(None, (_slug(each.strip(" []")) for each in names))
 
 
-def _telling(document: Document, name: str) -> Iterator[tuple[str, str]]:
-    """Each phrase that names this file, with its pattern. A lone, ordinary word counts only where it is a name."""
+def _telling(document: Document, name: str) -> Iterator[_Phrase]:
+    """Each phrase that names this file. A lone, ordinary word counts only where it is surely a name."""
     path, is_restricted = PurePosixPath(name), document.sensitivity.is_restricted
     is_a_note = document.layer is Layer.NOTES or is_restricted
     for phrase in filter(_is_its_own, (document.title, path.stem, document.page.meta.get("id", ""))):
         is_title = phrase == document.title
         if _is_distinctive(phrase):
-            yield phrase, _pattern(phrase) if is_a_note or is_title else _whole(_spelled(phrase))
+            yield _Phrase(phrase, is_loose=is_a_note or is_title)
         elif is_title and is_a_note and len(phrase) > 2:
-            yield phrase, _whole(_spelled(phrase))
+            yield _Phrase(phrase)
     if fold(path.stem) not in _CONVENTIONAL:
-        yield path.name, _whole(f"(?i:{_spelled(path.name)})")
+        yield _Phrase(path.name, is_loose=True)
     for folder in filter(_is_its_own, path.parts[:-1]):
-        is_a_name = is_restricted or _is_distinctive(folder)
-        yield folder, _pattern(folder) if is_a_name else _whole(_spelled(folder)) + "(?=/)"
+        yield _Phrase(folder, is_loose=True) if is_restricted or _is_distinctive(folder) else _Phrase(folder, then="/")
 
 
 def _is_its_own(phrase: str) -> bool:
@@ -111,10 +127,11 @@ def _is_distinctive(phrase: str) -> bool:
     return len(_words(phrase)) > 1 or is_coined or (len(phrase) > 1 and bool(_HAS_UNSPACED.search(phrase)))
 
 
-def _pattern(phrase: str) -> str:
-    """In any case, and with any marks between its words."""
-    words = _WORD.findall(unicodedata.normalize("NFC", phrase))
-    return _whole(f"(?i:{_GAP.join(map(_spelled, words))})")
+def _loosely(phrase: str) -> str:
+    """In any case, and with its own marks or any spacing between its words."""
+    pieces = re.split(r"([^\W_]+)", unicodedata.normalize("NFC", phrase))[1:-1]
+    parts = (f"(?:{re.escape(piece)}|{_GAP})" if odd % 2 else _spelled(piece) for odd, piece in enumerate(pieces))
+    return _whole(f"(?i:{''.join(parts)})")
 
 
 def _spelled(text: str) -> str:

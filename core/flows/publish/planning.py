@@ -66,6 +66,7 @@ def plan_publication(memory: Memory, given: Path) -> Publication:
     folder = checked_destination(memory.workspace, given)
     repository, public = PublicRepository(folder), public_documents(memory)
     target, names, owned = _workspace_at(memory.workspace, folder), Names(memory, public), repository.published()
+    recover(target)
     changes, notices, credentials, staying = [], [], [], set()
 
     def there(name: str) -> bytes | None:
@@ -116,7 +117,6 @@ def publish(workspace: Workspace, publication: Publication) -> None:
     install_hook(repository, workspace.root)
     remember_destination(workspace, publication.folder)
     target = _workspace_at(workspace, publication.folder)
-    recover(target)
     apply(target, publication.change_set)
     removed = (change.path for change in publication.change_set.changes if change.after is None)
     disk.remove_empty_folders([*{each for path in removed for each in path.parents if target.root in each.parents}])

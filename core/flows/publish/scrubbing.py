@@ -2,6 +2,9 @@
 
 import posixpath
 import re
+from bisect import bisect_right
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from lamina.core.flows.publish.names import Names
@@ -63,10 +66,10 @@ def _without_links(lines: list[str], page: Markdown, folder: str, names: Names) 
         target = match[match.lastindex or 0]
         if names.is_public_note(target) if is_wiki else _is_open(target, folder, names):
             return match[0]
-        before = lines_with_ends(match.string[: match.start()] + "x")
-        column, line = len(before[-1]) - 1, before[-1][:-1] + match.string[match.start() :].partition("\n")[0]
-        in_span = any(span.start() < column < span.end() for span in _CODE_SPAN.finditer(line))
-        in_code = in_span or page.kinds[len(before) - 1] is Kind.CODE
+        starts = _line_starts(match.string)
+        index = bisect_right(starts, match.start()) - 1
+        spans = _CODE_SPAN.finditer(match.string, starts[index], starts[index + 1])
+        in_code = page.kinds[index] is Kind.CODE or any(span.start() < match.start() < span.end() for span in spans)
         return match[0] if in_code and not names.is_hidden_note(target) else _blanked(match)
 
     for label, target in _DEFINITION.findall(text):
@@ -79,6 +82,11 @@ def _without_links(lines: list[str], page: Markdown, folder: str, names: Names) 
     for link in _LINKS:
         text = link.sub(taken_out, text)
     return lines_with_ends(text)
+
+
+@lru_cache(maxsize=1)
+def _line_starts(text: str) -> list[int]:
+    return list(accumulate(map(len, lines_with_ends(text)), initial=0))
 
 
 def _without_mentions(lines: list[str], page: Markdown, names: Names) -> list[str]:
@@ -108,14 +116,25 @@ def _lines_to_drop(lines: list[str], touched: list[int], page: Markdown, is_inde
     for index in touched:
         kind, line = page.kinds[index], lines[index]
         is_entry = _LEADS_ITS_LINE.match(line) or (is_index and (BULLET.match(line) or line.lstrip().startswith("|")))
-        if kind is Kind.TEXT and (is_entry or (is_index and index and not lines[index - 1].strip())):
+        if kind is Kind.TEXT and (is_entry or (is_index and _stands_alone(lines, index))):
             item = next(page.items(index), None) if BULLET.match(line) else None
             dropped.update(range(index, item.stop if item else index + 1))
-    for section in reversed(page.sections if is_index and dropped else []):
+    for section in reversed(page.sections if is_index and touched else []):
         body = [index for index in range(section.body, section.stop) if lines[index].strip()]
-        if body and section.level > 1 and dropped.issuperset(body):  # its heading may name their folder
+        is_emptied = body and dropped.issuperset(body)  # its heading may name their folder
+        if section.level > 1 and (
+            is_emptied or (_LEADS_ITS_LINE.match(lines[section.start]) and not _has_links(lines, body))
+        ):
             dropped.update(range(section.start, section.stop))
     return dropped
+
+
+def _stands_alone(lines: list[str], index: int) -> bool:
+    return not any(line.strip() for line in (*lines[max(0, index - 1) : index], *lines[index + 1 : index + 2]))
+
+
+def _has_links(lines: list[str], indexes: list[int]) -> bool:
+    return any("](" in lines[index] or "[[" in lines[index] for index in indexes)
 
 
 def _is_open(target: str, folder: str, names: Names) -> bool:
