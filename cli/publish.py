@@ -74,6 +74,7 @@ def _check(folder: Path, remote: str, project: Path | None, approval: Approval) 
     if leaks:
         note(
             "lamina: Nothing was pushed. A later commit does not take these back, so rewrite the commits that have "
-            "them: `git rebase -i`, or `git reset --soft @{upstream}` and commit again."
+            "them: `git rebase -i`, or `git reset --soft @{upstream}` and commit again. If nothing was ever pushed, "
+            "delete this folder and publish again."
         )
         raise SystemExit(1)

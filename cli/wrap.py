@@ -100,8 +100,16 @@ def command(
                 f"warning: the sessions could not be copied. {explain(error) if isinstance(error, OSError) else error}"
             )
         for planned in commits:
-            made = commit_memory(current_workspace(), planned)
-            note(f"Committed {planned}, as {made}." if made else "There is nothing to commit.")
+            _commit(planned)
+
+
+def _commit(planned: MemoryCommit) -> None:
+    try:
+        made = commit_memory(current_workspace(), planned)
+    except UserError as error:  # not a refusal: the wrap-up is written, and has been reported
+        note(f"lamina: {error}")
+        raise SystemExit(1) from None
+    note(f"Committed {planned}, as {made}." if made else "There is nothing to commit.")
 
 
 def _drafted(approval: Approval) -> Draft | None:

@@ -140,5 +140,5 @@ def blob_id(content: bytes) -> str:
 def _complaint(output: bytes) -> str:
     lines = (line.strip() for line in output.decode("utf-8", "replace").splitlines())
     told = [line.removeprefix("fatal: ").removeprefix("error: ") for line in lines if line and line[:5] != "hint:"]
-    advice = ("Please make sure you have", "and the repository exists", "Cloning into")
+    advice = ("Please make sure you have", "and the repository exists", "Cloning into", "Could not read from remote")
     return mask(" ".join(f"{line.rstrip('.')}." for line in told[:4] if not line.startswith(advice)))[:500]

@@ -99,3 +99,11 @@ def test_a_merge_keeps_the_stricter_tag_and_shows_no_secret(project):
 
     assert "zebra" not in merge.output + project.run("context").output + project.run("search", "zebra").stdout
     assert "zebra" in project.read("memory/safe.md")
+
+
+def test_a_copy_in_claudes_own_memory_is_reported_and_left_alone(project):
+    own = type(project)(project.workspace.homes.claude_project(project.root) / "memory")
+    own.write("MEMORY.md", "- one\n")
+    copy = own.write("MEMORY.sync-conflict-20260304-101500-ABCDEF7.md", "- two\n")
+    found = [each for each in project.json("doctor") if each["check"] == "conflict"]
+    assert [(each["path"], each["fixes"]) for each in found] == [(str(copy), [])]

@@ -170,3 +170,14 @@ def test_a_log_that_grew_on_both_sides_reads_as_if_one_machine_wrote_it(shape, o
         return SHAPES[shape](new + base if on_top else base + new)
 
     assert merged(log([]) if has_base else None, log(here), log(there), Style.LOG) == log(there + here)
+
+
+def test_two_machines_that_were_both_set_up_merge_whatever_their_folders_are_called(laptop, desktop):
+    desktop.root = desktop.root.rename(desktop.root.with_name("oven"))
+    for each, rule in ((laptop, "Install with pnpm"), (desktop, "Keep firing logs in SQLite")):
+        each.run("init", "--preset", "tutor", "--yes")
+        each.run("remember", rule, "--to", "rules", "--yes")
+
+    settle(laptop, desktop)
+
+    assert "- Install with pnpm\n- Keep firing logs in SQLite\n" in desktop.read("CLAUDE.md")

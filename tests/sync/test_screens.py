@@ -23,8 +23,10 @@ async def test_a_new_machine_names_the_remote_sees_the_memory_and_takes_it(lapto
 
         await person.press("Y")
         assert "In sync" in person.screen
-        await person.press("escape", "u")
+        await person.press("u")
         assert desktop.names() == ["facts/own.md"]
+        assert "1 file to change here" in person.screen
+        assert "to send" not in person.screen
 
 
 @in_the_app

@@ -139,8 +139,10 @@ class SyncScreen(OutboundScreen):
     def _planned(self, fetched: Fetched) -> tuple[SyncPlan, list[DiffLine]]:
         plan = plan_sync(self.lamina.fresh_memory(), fetched, self._decisions)
         if not plan.has_effect:  # this only notes the remote, and that both sides agree
-            carry_out(self.lamina.workspace, plan)
-            plan = replace(plan, fetched=replace(fetched, stored=load_state(self.lamina.workspace)))
+            if carry_out(self.lamina.workspace, plan).overtaken:
+                return plan, _lines(plan)
+            stored = load_state(self.lamina.workspace)
+            plan = replace(plan, fetched=replace(fetched, stored=stored, ledger=plan.after_incoming))
         return plan, _lines(plan)
 
     def _show(self, found: tuple[SyncPlan, list[DiffLine]]) -> None:

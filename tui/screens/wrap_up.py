@@ -8,6 +8,7 @@ from textual.widget import Widget
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.flows.candidates.model import Candidate
+from lamina.core.flows.commit_memory import MemoryCommit
 from lamina.core.flows.doctor.overview import trend
 from lamina.core.flows.prefill import Prefill, adoptable_entry, prefill
 from lamina.core.flows.wrap_up import WrapUp, not_yet_offered, plan_journal_entry, plan_wrap_up, session_candidates
@@ -23,7 +24,7 @@ from lamina.tui.commands.writing import JOURNAL_STEP, WRAP_UP
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.context import ContextScreen
 from lamina.tui.screens.picker import Option, Picker
-from lamina.tui.steps.commit import CommitStep
+from lamina.tui.steps.commit import CommitStep, commit_to_offer
 from lamina.tui.steps.exercise import ExerciseStep
 from lamina.tui.steps.journal import JournalStep
 from lamina.tui.steps.status import StatusState, StatusStep
@@ -263,7 +264,7 @@ class WrapUpScreen(Base[None]):
         moved, self.step = step != self.step or self.focused is None, step
         for name in self.STEPS:
             self._parts[name][0].display = name == step
-        self._commit.forget()
+        self._commit.offer(None, False)
         if moved:
             self.set_focus(self._parts[step][1])
         done = self.STEPS[: self.STEPS.index(step)]
@@ -325,12 +326,12 @@ class WrapUpScreen(Base[None]):
             change_set = self.plan(
                 memory, WrapUp(draft, adopted, status, valid, offered, clear, findings, opening.session.sessions)
             )
-            self.call_later(offer_commit, memory, change_set)
+            self.call_later(offer_commit, *commit_to_offer(memory, change_set))
             return change_set
 
-        def offer_commit(memory: Memory, change_set: ChangeSet) -> None:
+        def offer_commit(planned: MemoryCommit | None, is_on: bool) -> None:
             if self.step == "Confirm":
-                self._commit.offer(memory, change_set)
+                self._commit.offer(planned, is_on)
 
         self._preview.plan(plan)
 

@@ -14,6 +14,12 @@ from lamina.tui.widgets.line import Line
 _NAMED = 6
 
 
+def commit_to_offer(memory: Memory, change_set: ChangeSet) -> tuple[MemoryCommit | None, bool]:
+    """With whether the user commits by habit. It runs git, so it belongs in background work."""
+    planned = committing.plan_commit(memory, change_set) if committing.commits_its_memory(memory) else None
+    return planned, committing.commits_by_habit(memory.workspace)
+
+
 class CommitStep(Line):
     class Shown(Message):
         pass
@@ -21,23 +27,11 @@ class CommitStep(Line):
     def __init__(self) -> None:
         super().__init__()
         self._planned: MemoryCommit | None = None
-        self._is_on = self._is_awaited = self.display = False
+        self._is_on = self.display = False
 
-    def offer(self, memory: Memory, change_set: ChangeSet) -> None:
-        def plan() -> tuple[MemoryCommit | None, bool]:
-            planned = committing.plan_commit(memory, change_set) if committing.commits_its_memory(memory) else None
-            return planned, committing.commits_by_habit(memory.workspace)
-
-        def planned(found: tuple[MemoryCommit | None, bool]) -> None:
-            if self._is_awaited:
-                self._planned, self._is_on = found
-                self._draw()
-
-        self._is_awaited = True
-        in_background(self, plan, planned, replacing="commit")
-
-    def forget(self) -> None:
-        self._planned, self._is_awaited, self.display = None, False, False
+    def offer(self, planned: MemoryCommit | None, is_on: bool) -> None:
+        self._planned, self._is_on = planned, is_on
+        self._draw()
 
     def toggle(self) -> None:
         workspace, self._is_on = app_of(self).workspace, not self._is_on
@@ -54,7 +48,7 @@ class CommitStep(Line):
             in_background(
                 app,
                 lambda: committing.commit_memory(app.workspace, planned),
-                lambda made: app.tell(f"Committed {planned}, as {made}." if made else "There was nothing to commit."),
+                lambda made: app.tell(f"Committed {planned}." if made else "There was nothing to commit."),
             )
 
     def _draw(self) -> None:

@@ -8,10 +8,15 @@ from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
 from lamina.core.flows.merging import HERE, THERE
 from lamina.core.flows.merging.leftovers import Leftover, leftovers
 from lamina.core.layers.memory import Memory
+from lamina.core.text.conflict_marks import original_of, read_marks
 from lamina.core.text.words import counted
+from lamina.core.workspace.layer import Layer
+
+_HAS_MARKS = "has the marks of an unfinished merge"
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
+    yield from _of_the_users_own(memory)
     merged_into: set[Path] = set()
     for leftover in leftovers(memory):
         name, question = memory.workspace.name_of(leftover.copy or leftover.path), leftover.merging.question
@@ -19,13 +24,21 @@ def audit(memory: Memory) -> Iterator[Finding]:
         fixes = _fixes(leftover, is_first=leftover.path not in merged_into)
         merged_into.add(leftover.path)
         if leftover.copy is None:
-            message = "has the marks of an unfinished merge"
-            yield Finding("conflict", Severity.ERROR, name, leftover.line, message, "marks", fixes=fixes)
+            yield Finding("conflict", Severity.ERROR, name, leftover.line, _HAS_MARKS, "marks", fixes=fixes)
             continue
         how = f"; they disagree in {counted(len(question.disputes), 'place')}" if question.disputes else ""
         message = f"is a conflict copy of {question.name}" + (", which is gone" if leftover.seen is None else how)
         related = () if leftover.seen is None else (Place(question.name, 1, "The file that it was copied from"),)
         yield Finding("conflict", Severity.ERROR, name, 1, message, "copy", related, fixes)
+
+
+def _of_the_users_own(memory: Memory) -> Iterator[Finding]:
+    """Claude's auto memory is often synced too, but only the user edits it."""
+    for document in (memory.read(file) for file in memory.files(Layer.PERSONAL) if file.outside and not file.private):
+        if original := original_of(document.path.name):
+            yield Finding("conflict", Severity.WARNING, document.name, 1, f"is a conflict copy of {original}", "copy")
+        elif marked := read_marks(document.page.text):
+            yield Finding("conflict", Severity.ERROR, document.name, marked.line, _HAS_MARKS, "marks")
 
 
 def _fixes(leftover: Leftover, *, is_first: bool) -> tuple[Fix, ...]:

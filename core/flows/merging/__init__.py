@@ -29,6 +29,8 @@ class Style(Enum):
     """It only grows, so all that either side wrote is kept."""
     SESSIONS = auto()
     """A status that each side has folded a session into."""
+    COPY = auto()
+    """Another tool could not merge it, so each difference is worth a look."""
 
     @classmethod
     def of(cls, layer: Layer | None) -> "Style":
@@ -50,7 +52,7 @@ def merge_versions(
 ) -> Merging:
     if here is None or there is None:
         survivor = there if here is None else here
-        if style is not Style.PROSE:
+        if style in (Style.LOG, Style.SESSIONS):
             return Merging(Question(name, (), sides), lambda _: survivor)
         return _whole(name, sides, base, here, there, survivor)
     ours, theirs, old = decode(here), decode(there), None if base is None else decode(base).text
@@ -63,7 +65,7 @@ def merge_versions(
         if record.is_disputed:
             return _whole(name, sides, base, here, there, joined)
         return Merging(Question(name, (), sides), lambda _: joined)
-    if name.lower().endswith(MARKDOWN_SUFFIXES):
+    if name.lower().endswith(MARKDOWN_SUFFIXES) and style is not Style.COPY:
         by_style = {Style.PROSE: merge_prose, Style.LOG: merge_log, Style.SESSIONS: merge_sessions}
         merged = by_style[style](old, ours.text, theirs.text)
     else:

@@ -35,8 +35,6 @@ class Leftover(NamedTuple):
         """If a file has changed since it was read, applying is a conflict."""
         if self.merging.is_either_or and not {HERE, THERE} & set(choices):
             raise UserError(f"{self.path.name} cannot be merged line by line.", hint="Keep one of the two versions.")
-        if self.copy:
-            staging.start_from(self.copy, self.copied)
         if self.copy and self.seen is None:
             staging.move(self.copy, self.path)
             return
@@ -45,6 +43,7 @@ class Leftover(NamedTuple):
         staging.delete(real)
         staging.create(real, self.merging.result(choices) or b"")
         if self.copy:
+            staging.start_from(self.copy, self.copied)
             staging.delete(self.copy)
 
 
@@ -66,7 +65,7 @@ def leftover_at(memory: Memory, path: Path) -> Leftover | None:
         return None
     if original := original_of(path.name):
         name, seen = workspace.name_of(path.with_name(original)), read(path.with_name(original))
-        style = Style.LOG if seen is None else Style.of(layer_for(memory, name))
+        style = Style.LOG if seen is None or Style.of(layer_for(memory, name)) is Style.LOG else Style.COPY
         merging = merge_versions(name, None, seen, content, style, _SIDES)
         return Leftover(path.with_name(original), seen, merging, 1, path, content)
     decoded, name = decode(content), workspace.name_of(path)
@@ -90,7 +89,9 @@ def _suspects(memory: Memory) -> list[Path]:
     workspace = memory.workspace
     ours = [file for file in memory.discovery.files if not file.outside or file.private]
     known = {file.path for file in ours} | set(records(memory).values())
-    documents = (memory.read(file) for file in ours if file.layer not in (Layer.EXERCISE, Layer.SESSIONS))
+    # An exercise may be about merging, and a session may show one.
+    edited = (file for file in ours if file.layer not in (Layer.EXERCISE, Layer.SESSIONS))
+    documents = (memory.read(file) for file in edited if not file.name.startswith(".lamina/archive/exercises/"))
     found = [
         document.path
         for document in documents

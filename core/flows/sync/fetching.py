@@ -67,7 +67,6 @@ def fetch(
         ledger = replace(ledger, commit=common, base=earlier)
         if is_known:
             notices.append(Notice("setup", "", 1, "The remote's history was replaced. What it lacks is sent again."))
-    ledger = _before_undone_syncs(workspace, ledger)
     return Fetched(mirror, stored, branch, commit, files, withdrawn, ledger, is_the_projects, tuple(notices))
 
 
@@ -89,7 +88,7 @@ def _settled(workspace: Workspace, state: State, mirror: Mirror, commit: str | N
     return state.ledger
 
 
-def _before_undone_syncs(workspace: Workspace, ledger: Ledger) -> Ledger:
+def before_undone_syncs(workspace: Workspace, ledger: Ledger) -> Ledger:
     """Undoing a sync is not an edit to send: what it brought is offered again."""
     base, offered = dict(ledger.base), []
     for entry in History(workspace).entries():

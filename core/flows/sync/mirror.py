@@ -28,7 +28,7 @@ class Unreachable(UserError):
     def __init__(self, address: str, failure: GitFailed) -> None:
         super().__init__(
             f"{shown(address)} cannot be reached: {shown(str(failure))}",
-            hint="Nothing is lost; sync again when it can.",
+            hint="Nothing is lost. Check the address and the connection, and sync again.",
         )
 
 
@@ -48,7 +48,7 @@ class Mirror:
 
     def prepare(self) -> None:
         """Call with the sync's lock held. All that is here can be fetched again."""
-        if not (self._folder / "HEAD").is_file():
+        if not all((self._folder / each).exists() for each in ("HEAD", "refs", "objects")):
             shutil.rmtree(self._folder, ignore_errors=True)
             self.git.run("init", "--quiet", "--bare", "--template=")
         for left_by_a_kill in (*self._folder.glob("*.lock"), *self._folder.glob("refs/**/*.lock")):

@@ -1,7 +1,7 @@
 """Planning a sync: what arrives, what is sent, and what has to wait."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from lamina.core.changes.conflict import Question
@@ -10,7 +10,7 @@ from lamina.core.errors import Notice
 from lamina.core.flows.merging import HERE, THERE, Style, merge_versions
 from lamina.core.flows.sync.carried import PRIVATE, path_of
 from lamina.core.flows.sync.departures import Departures, level_of, moves
-from lamina.core.flows.sync.fetching import Fetched
+from lamina.core.flows.sync.fetching import Fetched, before_undone_syncs
 from lamina.core.flows.sync.manifest import hashed
 from lamina.core.flows.sync.sides import Sides
 from lamina.core.flows.sync.tally import STILL_THERE, SyncPlan, Tally
@@ -36,7 +36,15 @@ class Decisions:
 
 
 def plan_sync(memory: Memory, fetched: Fetched, decisions: Decisions | None = None) -> SyncPlan:
+    fetched = replace(fetched, ledger=before_undone_syncs(memory.workspace, fetched.ledger))
     return _Planner(memory, fetched, decisions or Decisions()).plan()
+
+
+def _retitled(here: bytes, there: bytes, folder: str) -> bytes:
+    """A new file is titled after the project's folder, which may have another name on each machine."""
+    ours, theirs = (side.partition(b"\n")[0].rstrip() for side in (here, there))
+    is_the_folders = ours == f"# {folder}".encode("utf-8", "replace") and theirs.startswith(b"# ")
+    return theirs + here[len(ours) :] if is_the_folders else here
 
 
 class _Planner:
@@ -125,6 +133,8 @@ class _Planner:
             return
         layer = layer_for(self._memory, name.removeprefix(PRIVATE))
         style = Style.SESSIONS if layer is Layer.STATUS and self._both_wrapped_up else Style.of(layer)
+        if base is None and here is not None and there is not None:
+            here = _retitled(here, there, self._memory.root.name)
         merging = merge_versions(self._tally.shown(name), base, here, there, style, _SIDES)
         is_an_entry = layer is Layer.JOURNAL and not holds_several_entries(path_of(self._memory.workspace, name))
         if base is None and here is not None and there is not None and is_an_entry:
