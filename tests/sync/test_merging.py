@@ -150,6 +150,7 @@ def test_records_merge_by_their_keys():
 
     assert json.loads(index) == json.loads(rows(("a", "2026-03-03"), ("c", "2026-03-02"), ("b", "2026-03-03")))
     assert (config[:6], tomllib.loads(config)) == ("# Mine", {"paths": {"facts": "f", "notes": "n"}})
+    assert merged('{"a":1}', '{"a":1}\n{"b":1}', '{"a":1}\n{"c":1}', name="memory.json") == '{"a":1}\n{"c":1}\n{"b":1}'
     assert merged('{"title": "a"}', '{"title": "b"}', '{"title": "c"}', name="exercise.json") is None
 
 
@@ -175,7 +176,7 @@ def test_a_log_that_grew_on_both_sides_reads_as_if_one_machine_wrote_it(shape, o
 def test_two_machines_that_were_both_set_up_merge_whatever_their_folders_are_called(laptop, desktop):
     desktop.root = desktop.root.rename(desktop.root.with_name("oven"))
     for each, rule in ((laptop, "Install with pnpm"), (desktop, "Keep firing logs in SQLite")):
-        each.run("init", "--preset", "tutor", "--yes")
+        each.run("init", "--yes")
         each.run("remember", rule, "--to", "rules", "--yes")
 
     settle(laptop, desktop)

@@ -21,7 +21,9 @@ class MergedRecord(NamedTuple):
 def merge_records(name: str, base: str | None, here: str, there: str) -> MergedRecord | None:
     """None if a side does not parse."""
     disputed: list[object] = []
-    if name.endswith(".json") and '}\n{"' in here + there:  # the graph's older name, with the same lines
+    if name.endswith(".json") and any(
+        '}\n{"' in side for side in (here, there)
+    ):  # the graph's older name, with the same lines
         name += "l"
     try:
         old, ours, theirs = (_parsed(name, text) if text else _ABSENT for text in (base, here, there))
