@@ -11,7 +11,7 @@ from lamina.core.flows.sync.mirror import Mirror
 from lamina.core.flows.sync.planning import plan_sync
 from lamina.core.workspace.git_process import Git
 from tests.machines import Bare, all_objects, machine, push_by_hand, settle
-from tests.support import KEY, tagged
+from tests.support import KEY, Folder, tagged
 
 STACK = "# Stack\n\n- Python 3.11\n- SQLite\n- A Raspberry Pi\n"
 
@@ -403,3 +403,19 @@ def test_an_address_is_never_an_option_and_its_password_is_never_shown(laptop):
     assert "is this workspace" in laptop.run("sync", "--remote", laptop.root, "--yes", code=1).stderr
     assert shown("https://ana:hunter2x@git.example/m.git") == "https://git.example/m.git"
     assert shown("ssh://ana:hunter2x@git.example/m.git") == "ssh://ana@git.example/m.git"
+
+
+@pytest.mark.parametrize("level", ["PRIVATE", "SECRET"])
+def test_no_machines_index_brings_back_the_line_of_a_note_that_was_restricted(shared, laptop, desktop, remote, level):
+    index = "<!-- lamina: index -->\n\n- [Stack](../facts/stack.md)\n"
+    laptop.write("memory/MEMORY.md", f"{index}- [Safe](safe.md)\n")
+    settle(laptop, desktop)
+    (laptop.root / "memory/safe.md").unlink()
+    Folder(laptop.workspace.private_notes).write("memory/safe.md", tagged(level, "zebra", "Safe"))
+    laptop.write("memory/MEMORY.md", index)
+    desktop.write("memory/MEMORY.md", f"{index}- [Safe](safe.md) — zebra\n")
+
+    for each in (laptop, desktop, laptop):
+        each.sync()
+
+    assert laptop.read("memory/MEMORY.md") == remote.git("show", "HEAD:memory/MEMORY.md") == index

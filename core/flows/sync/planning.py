@@ -65,6 +65,8 @@ class _Planner:
         free = {name for name in differing if not self._stays_apart(name, secret, departures)}
         base, here, there = ({n: side[n] for n in free & side.keys()} for side in (sides.base, sides.here, sides.there))
         moved = moves(base, here, there) | moves(base, there, here)
+        self._tally.closed = {old for old, new in moved.items() if new.startswith(PRIVATE)}
+        self._tally.closed |= {*self._tally.kept, *self._tally.withdrawing}
         for old, new in moved.items():
             self._merge(new, old)
         free -= {*moved, *moved.values()}

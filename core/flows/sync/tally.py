@@ -11,6 +11,7 @@ from lamina.core.errors import Check, Notice
 from lamina.core.flows.sync.carried import MANIFEST, path_of
 from lamina.core.flows.sync.departures import level_of
 from lamina.core.flows.sync.fetching import BASES_TAG, SYNC_TAG, Fetched
+from lamina.core.flows.sync.listing import without_entries
 from lamina.core.flows.sync.manifest import hashed, manifest_with
 from lamina.core.flows.sync.sides import Sides
 from lamina.core.flows.sync.state import Ledger
@@ -56,6 +57,8 @@ class Tally:
         """Each end of a move, with the other."""
         self.withdrawing: set[str] = set()
         self.kept: list[str] = []
+        self.closed: set[str] = set()
+        """Notes that no index may list."""
         self.conflicts: list[Question] = []
         self.waiting: list[str] = []
         self._sent: dict[str, bytes | None] = {}
@@ -64,6 +67,7 @@ class Tally:
     def settle(self, wanted: dict[str, bytes | None]) -> None:
         """Bring both sides to this. The files go together or not at all, so that a move never becomes a deletion."""
         sides = self._sides
+        wanted = {name: without_entries(name, content, self.closed) for name, content in wanted.items()}
         arriving, sent = (
             {name: content for name, content in wanted.items() if content != sides.content(side.get(name))}
             for side in (sides.here, sides.there)
