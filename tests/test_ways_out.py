@@ -5,7 +5,9 @@ A new way out is one more function and one more row of WAYS_OUT.
 
 import json
 import re
+import shutil
 import tempfile
+import zipfile
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -128,6 +130,21 @@ def export_agents(garden):
     return garden.project.run("export", "agents", "--dry-run", "--json").stdout
 
 
+def skill_pack(garden):
+    out = garden.folder / "tutor.zip"
+    garden.project.run("skill", "pack", "tutor", "--out", out, "--yes")
+    with zipfile.ZipFile(out) as package:
+        return "".join(name + package.read(name).decode("latin-1") for name in package.namelist())
+
+
+def skill_sync(garden):
+    copy = Folder(garden.home / "claude" / "skills")
+    garden.project.run("skill", "sync", "tutor", "--yes")
+    found = "".join(name + (copy.root / name).read_bytes().decode("latin-1") for name in copy.names())
+    shutil.rmtree(copy.root, ignore_errors=True)
+    return found
+
+
 def publish(garden):
     garden.project.run("publish", garden.folder / "public", "--yes", code=1)
     files = json.dumps(Folder(garden.folder / "public").names())
@@ -153,6 +170,8 @@ WAYS_OUT = (
     WayOut(context_about, FOR_CLAUDE),
     WayOut(drafter, FOR_CLAUDE),
     WayOut(export_agents, FOR_CLAUDE),
+    WayOut(skill_pack, FOR_CLAUDE),
+    WayOut(skill_sync, FOR_CLAUDE),
     WayOut(search, set(LEVELS) - {"SECRET"}, ("text",)),
     WayOut(sync, set(LEVELS) - {"SECRET", "personal"}),
 )
