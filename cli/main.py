@@ -26,6 +26,8 @@ COMMANDS = (
     "skill",
     "sessions",
     "doctor",
+    "sync",
+    "publish",
     "export",
     "connect",
     "disconnect",

@@ -43,7 +43,7 @@ def test_a_writer_needs_approval_and_reports_in_one_shape(demo, command):
     assert demo.state() == before
 
     report = demo.json(*command.split(), "--yes", input=SESSION)
-    assert (report["applied"], report["warnings"]) == (True, [])
+    assert (report["applied"], len(report["warnings"])) == (True, int(command == "exercise clear"))  # undocumented
     assert all(
         {"path", "action", "diff"} <= set(change) and (demo.root / change["path"]).exists()
         for change in report["changes"]

@@ -76,19 +76,19 @@ async def test_an_exercise_is_cleared_loaded_ticked_and_restored(demo, tmp_path)
     for name in ("a.md", "b.py", "c.md"):
         course.write(name)
     async with opened(demo) as person:
-        await person.press("x", "enter", "escape", "l")
+        await person.press("x", "j", "enter", "enter", "escape", "l")
         await person.type(f"{course.root}\n")
         await person.press("down", "tab", "tab", "ctrl+t")
         await person.type("Classes\n")
         await person.press("ctrl+s", "enter")
-        assert demo.names("rag/*") == ["rag/a.md", "rag/b.py"]
+        assert demo.names("rag/*") == ["rag/a.md", "rag/b.py.md"]
         assert all(text in person.screen for text in ("Remove brief.md", "Upload b.py"))
 
         await person.press("space", "space", "space", "ctrl+s")
-        assert [errand["file"] for errand in demo.json("exercise", "show")["checklist"]] == ["a.md", "b.py"]
+        assert [errand["file"] for errand in demo.json("exercise", "show")["checklist"]] == ["a.md", "b.py.md"]
         assert "Exercise · Classes" in person.screen
 
-        await person.press("x", "enter", "escape", "R", "down", "enter", "enter")
+        await person.press("x", "j", "enter", "enter", "escape", "R", "down", "enter", "enter")
     assert demo.json("exercise", "show")["title"] == "Recursion"
 
 

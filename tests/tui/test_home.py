@@ -57,7 +57,7 @@ async def test_empty_panes_name_their_key_and_show_the_nearest_thing(project):
             "No status yet. w",
             "The index line",
             "No exercise. l",
-            "No skill yet. n",
+            "No skill yet. K",
             "No lessons yet. n",
             "The one fact",
         ):

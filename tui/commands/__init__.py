@@ -116,6 +116,8 @@ HOME = group(
     Command("I", "open('instincts')", "Instincts", "See the habits that your sessions show, and evolve them"),
     Command("i", "dialog('set_up')", "Set up", "Create the memory files that are missing"),
     Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),
+    Command("Y", "open('sync')", "Sync", "Exchange the memory with your other machines"),
+    Command("P", "open('publish')", "Publish", "Bring the public repository up to date with the PUBLIC files"),
     Command("W", "dialog('switch_workspace')", "Workspace", "Switch to another workspace that Lamina has opened"),
     Command("T", "app.switch_theme", "Theme", "Switch between the dark and the light theme"),
     Command("q", "app.quit", "Quit", "Leave Lamina"),

@@ -54,13 +54,6 @@ CONFIRM = group(
     Command("left_square_bracket", "file(-1)", "Previous file", "Go to the previous file's diff"),
     Command("exclamation_mark", "harmless", "Not a credential", "Mark the refused match as harmless", in_bar=True),
 )
-MERGE = group(
-    "Merging",
-    go_on("Preview", "See the diff of the merge"),
-    Command("b", "keep('both')", "Both", "Keep both versions here", in_bar=True),
-    Command("f", "keep('theirs')", "File's", "Keep what the file has now", in_bar=True),
-    Command("l", "keep('ours')", "Lamina's", "Keep what Lamina meant to write", in_bar=True),
-)
 REMEMBER = group(
     "Remembering",
     go_on("Preview", "See the diff"),
@@ -102,7 +95,6 @@ GROUPS = (
     CANDIDATES,
     REVIEW,
     CONFIRM,
-    MERGE,
     REMEMBER,
     SETTLE,
     DOCTOR,

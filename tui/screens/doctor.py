@@ -122,7 +122,11 @@ class DoctorScreen(Base[None]):
 
     def action_fix(self) -> None:
         fixes = self.finding.fixes if self.finding else ()
-        if len(fixes) > 1:
+        if self.finding and self.finding.check == "conflict" and len(fixes) > 1:
+            from lamina.tui.screens.merge_conflicts import open_merge
+
+            open_merge(self.lamina, self.finding.path)
+        elif len(fixes) > 1:
             self.app.push_screen(Picker("How to mend it", [Option(fix.title, [fix]) for fix in fixes]), self._propose)
         elif fixes:
             self._propose(fixes)

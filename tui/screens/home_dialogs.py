@@ -41,6 +41,8 @@ def set_up(home: "HomeScreen", memory: Memory) -> None:
                 status=True,
                 then=lambda: app.tell("Recovered. i adds the rest: facts, and a note for Claude."),
             )
+        elif choice and choice[0] == "sync":
+            home.action_open("sync")
         elif choice:
             app.propose(lambda memory: plan_init(memory, *choice))
 
@@ -51,6 +53,7 @@ def set_up(home: "HomeScreen", memory: Memory) -> None:
             Option("Tutor", ("tutor", "en"), "the same, with a skill and a claude.ai bootstrap"),
             Option("Proyecto", ("project", "es"), "en español"),
             Option("Tutor", ("tutor", "es"), "en español"),
+            Option("Sync", ("sync", ""), "bring the memory down from another machine"),
         ]
         opening = "This folder has no memory yet. " if memory.is_empty else "Only what is missing is created. "
         if app.screen is home:

@@ -9,6 +9,7 @@ from lamina.core.errors import UserError
 from lamina.core.flows.doctor import (
     agreement,
     budgets,
+    conflicts,
     drift,
     ghosts,
     hygiene,
@@ -27,6 +28,7 @@ from lamina.core.workspace.storage import Record
 
 _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
     hygiene.audit,
+    conflicts.audit,
     budgets.audit,
     agreement.audit,
     superseded.audit,

@@ -1,4 +1,4 @@
-"""Files that leak or cannot be read: credentials, broken headers, merge marks, and personal files in git."""
+"""Files that leak or cannot be read: credentials, broken headers, and personal files in git."""
 
 import json
 import re
@@ -15,7 +15,6 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines
 from lamina.core.privacy.credentials import MASK, find_credentials
 from lamina.core.text.frontmatter import Header
-from lamina.core.text.markdown import Kind
 from lamina.core.workspace import git
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.records import DISMISSED_RECORD, REVIEW_RECORD, read_record
@@ -35,7 +34,6 @@ def audit(memory: Memory) -> Iterator[Finding]:
             yield from (
                 _from_a_notice(notice)._replace(fixes=_quoting(document, notice)) for notice in document.notices
             )
-            yield from _merge_marks(document)
         yield from _credentials(memory, document)
         if document.layer is Layer.SKILL and _lacks_a_description(document):
             message = "has no description in its frontmatter, so Claude cannot tell when to use it"
@@ -68,16 +66,6 @@ def _quoting(document: Document, notice: Notice) -> tuple[Fix, ...]:
         return ()
     stage = partial(replace_lines, document=document, start=header.start + 1, stop=header.stop - 1, new=lines)
     return (Fix(f"Quote the value in {document.path.name}", stage, automatic=True),)
-
-
-def _merge_marks(document: Document) -> Iterator[Finding]:
-    page = document.page
-    if "<<<<<<< " in page.text and "\n>>>>>>> " in page.text:
-        starts = (
-            i for i, line in enumerate(page.lines) if line.startswith("<<<<<<< ") and page.kinds[i] is not Kind.CODE
-        )
-        if (start := next(starts, None)) is not None:
-            yield Finding("conflict", Severity.ERROR, document.name, start + 1, "has the marks of an unfinished merge")
 
 
 def _credentials(memory: Memory, document: Document) -> Iterator[Finding]:
