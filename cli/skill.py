@@ -129,7 +129,7 @@ def sync(approval: Approval, name: str | None, edits: str | None) -> None:
             hint = "--bring-back merges those edits into the workspace, and --overwrite replaces them."
             raise Refusal(refusal.message, refusal.notices, hint=hint) from None
         note(refusal.message)
-        edits = click.prompt("The edits", "bring-back", type=click.Choice(list(map(str, Edits))), err=True)
+        edits = click.prompt("What to do with it", type=click.Choice(list(map(str, Edits))), err=True)
         write(approval, plan)
 
 

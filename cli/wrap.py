@@ -75,6 +75,7 @@ def command(
                     "commit": each.commit,
                 }
                 for each in wrap_up.findings
+                if each.text
             ]
             extra["candidates"] = [
                 described(memory, each) for each in session_candidates(memory, wrap_up.draft, wrap_up.findings)

@@ -48,13 +48,13 @@ def _printed(page):
     return b"\n".join(shown)
 
 
-def word(*paragraphs):
-    """Each is a text, or a style's or a font's name with a text."""
+def word(*paragraphs, markup=""):
+    """Each is a text, or a style's or a font's name with a text. `markup` ends every one."""
 
     def paragraph(kind, text):
         style = f'<w:pPr><w:pStyle w:val="{kind}"/></w:pPr>' if kind.startswith("Heading") else ""
         font = f'<w:rPr><w:rFonts w:ascii="{kind}"/></w:rPr>' if kind and not style else ""
-        return f'<w:p>{style}<w:r>{font}<w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p>'
+        return f'<w:p>{style}<w:r>{font}<w:t xml:space="preserve">{escape(text)}</w:t></w:r>{markup}</w:p>'
 
     body = "".join(paragraph(*(("", each) if isinstance(each, str) else each)) for each in paragraphs)
     buffer, namespace = io.BytesIO(), "http://schemas.openxmlformats.org/wordprocessingml/2006/main"

@@ -3,6 +3,7 @@
 A new way out is one more function and one more row of WAYS_OUT.
 """
 
+import asyncio
 import json
 import re
 import shutil
@@ -14,7 +15,10 @@ from typing import NamedTuple
 
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from mcp import Client
 
+from lamina.agent.server import build_server
+from tests.claude_code import ClaudeCode
 from tests.machines import Bare, all_objects
 from tests.support import Folder
 from tests.transcripts import Talk, set_up_drafter
@@ -145,6 +149,27 @@ def skill_sync(garden):
     return found
 
 
+def hooks(garden):
+    garden.project.run("connect", "--yes")
+    session = ClaudeCode(garden.project)
+    session.id, session.path = garden.talk.id, garden.talk.path
+    said = session.starts() + session.starts("compact")
+    garden.project.run("disconnect", "--yes")
+    return said
+
+
+def mcp(garden):
+    async def replies():
+        async with Client(build_server(garden.project.workspace)) as client:
+            calls = [("search", {"query": f"vent the {TOPIC}", "limit": 20}), ("context", {"about": TOPIC})]
+            calls += [("read", {"path": file.name}) for file in garden.project.memory.files()]
+            results = [await client.call_tool(*call) for call in calls]
+            # A refusal may repeat the path that it was asked for.
+            return "".join(each.content[0].text for each in results if not each.is_error)
+
+    return asyncio.run(replies())
+
+
 def publish(garden):
     garden.project.run("publish", garden.folder / "public", "--yes", code=1)
     files = json.dumps(Folder(garden.folder / "public").names())
@@ -172,6 +197,8 @@ WAYS_OUT = (
     WayOut(export_agents, FOR_CLAUDE),
     WayOut(skill_pack, FOR_CLAUDE),
     WayOut(skill_sync, FOR_CLAUDE),
+    WayOut(hooks, FOR_CLAUDE),
+    WayOut(mcp, FOR_CLAUDE),
     WayOut(search, set(LEVELS) - {"SECRET"}, ("text",)),
     WayOut(sync, set(LEVELS) - {"SECRET", "personal"}),
 )

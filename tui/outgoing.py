@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from lamina.core.errors import Notice
 from lamina.core.flows.firewall import Ruling, exercise_flags, plan_exercise_redaction, redacted
-from lamina.core.flows.rotate import loaded_exercise
 from lamina.core.flows.skills.pack import Package
+from lamina.core.layers.exercise import loaded_exercise
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_named
 from lamina.core.text.diff import unified
@@ -30,8 +30,7 @@ def review_package(app: "LaminaApp", name: str, title: str) -> None:
                 for each in package.leaving(files)
             ],
             package.all_flags,
-            {memory.workspace.name_of(file.path): package.text_of(file) for file in package.contents.files},
-            package.warnings(),
+            package.warnings(ruled),
         )
 
     def go_on(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
@@ -58,7 +57,7 @@ def review_exercise(app: "LaminaApp") -> None:
             for d in exercise.documents
             if d.binary
         ]
-        return Outgoing(files, flags, texts, unread)
+        return Outgoing(files, flags, unread)
 
     def go_on(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
         def planned(has_changes: bool) -> None:

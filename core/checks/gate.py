@@ -37,7 +37,7 @@ class OverBudget(UserError):
         self.name = name
         super().__init__(
             f"{name} would have {used:,} {unit}, over its budget of {limit:,}. Nothing was written.",
-            hint="Make room in it, or send this to facts instead.",
+            hint="Make room in it first, or keep this elsewhere.",
         )
 
 

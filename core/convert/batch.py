@@ -48,6 +48,16 @@ def convert_all(
         _trim(cache)
 
 
+def forget(path: Path, cache: Path) -> None:
+    with suppress(OSError):
+        _entry(path, cache).unlink()
+
+
+def _entry(path: Path, cache: Path) -> Path:
+    with path.open("rb") as file:
+        return cache / f"{hashlib.file_digest(file, 'sha256').hexdigest()}{path.suffix.lower()}-{_EDITION}.json"
+
+
 def _at_once(path: Path, cache: Path, waiting: dict[Path, Path]) -> Converted | None:
     kind = KINDS.get(path.suffix.lower())
     limit = _LARGEST.get(kind or "", _LARGEST_TEXT)
@@ -55,8 +65,7 @@ def _at_once(path: Path, cache: Path, waiting: dict[Path, Path]) -> Converted | 
         raise Unconvertible(f"it is not a file of up to {limit // 10**6} MB")
     if kind is None:
         return Converted([convert_plain(path, path.read_bytes())])
-    with path.open("rb") as file:
-        entry = cache / f"{hashlib.file_digest(file, 'sha256').hexdigest()}-{kind}-{_EDITION}.json"
+    entry = _entry(path, cache)
     with suppress(UserError, KeyError):
         if record := load_record(entry):
             return Converted(*(record[field] for field in Converted._fields))

@@ -10,11 +10,15 @@ from bs4 import BeautifulSoup, Declaration, ProcessingInstruction, Tag
 from markdownify import ATX, MarkdownConverter
 
 from lamina.core.convert.converted import Unconvertible, fenced
+from lamina.core.convert.equations import with_equations_as_text
 from lamina.core.text.decoding import decode
 
 _MAX_UNPACKED = 300_000_000
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _NOT_CONTENT = ["script", "style", "head", "title", "noscript", "template", "svg", "nav"]
+_BLOCKS = ["details", "summary", "header", "footer", "main", "aside", "form", "fieldset", "legend", "figure", "address"]
+_SHORT_PAGE = 300
+_STARTER = re.compile(r"<form\b|\bTODO\b")
 _FIXED_WIDTH = re.compile(r"(?i)mono|courier|consol|menlo|code")
 _STYLES = """
 p[style-name='Title'] => h1:fresh
@@ -34,15 +38,35 @@ class _Converter(MarkdownConverter):
         code = el.get_text().replace("\xa0", " ").strip("\r\n")
         return f"\n\n{fenced(code, language[1] if language else '')}\n\n" if code.strip() else ""
 
+    def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return text if el.a else _raised_or_lowered("^", text)  # a link there is a footnote
+
+    def convert_sub(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return _raised_or_lowered("_", text)
+
+    def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return " " + " ".join(text.replace("|", "\\|").split()) + " |" * _columns(el)
+
+    convert_th = convert_td
+
     def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f"[{el['alt']}]" if el.get("alt") else ""
+
+
+def _raised_or_lowered(mark: str, text: str) -> str:
+    return text.strip() and (f"{mark}{text}" if text.isalnum() else f"{mark}({text.strip()})")
+
+
+def _columns(cell: Tag) -> int:
+    span = str(cell.get("colspan", ""))
+    return max(1, int(span)) if span.isascii() and span.isdigit() and len(span) < 3 else 1
 
 
 def convert_html(content: bytes) -> str:
     text = decode(content).text
     markdown = _as_markdown(text)
     # A page that is mostly program, as in a web course, is worth more as its source.
-    is_a_program = not markdown or (len(markdown) < 20 and "<script" in text.lower())
+    is_a_program = not markdown or (len(markdown) < _SHORT_PAGE and _STARTER.search(text))
     return f"{fenced(text, 'html')}\n" if is_a_program else markdown
 
 
@@ -56,7 +80,7 @@ def convert_word(content: bytes) -> str:
             if sum(each.file_size for each in archive.infolist()) > _MAX_UNPACKED:
                 raise Unconvertible(f"it unpacks to over {_MAX_UNPACKED // 10**6} MB")
         result = mammoth.convert_to_html(
-            io.BytesIO(content),
+            with_equations_as_text(content),
             style_map=_STYLES,
             include_embedded_style_map=False,
             convert_image=mammoth.images.img_element(lambda image: {}),
@@ -87,6 +111,8 @@ def _as_markdown(html: str) -> str:
         element.decompose()
     for declaration in soup.find_all(string=lambda text: isinstance(text, ProcessingInstruction | Declaration)):
         declaration.extract()
+    for element in soup(_BLOCKS):
+        element.name = "div"
     _keep_indented_paragraphs(soup)
     converter = _Converter(heading_style=ATX, bullets="-", escape_underscores=False, table_infer_header=True)
     body = converter.convert_soup(soup).strip()

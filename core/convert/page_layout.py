@@ -134,11 +134,20 @@ def _is_a_title(text: str) -> bool:
     )
 
 
+def _joined(match: re.Match[str]) -> str:
+    """A hyphen at a line's end is a real one before a capital or a digit, and inside an address."""
+    return (
+        match[1]
+        if match[1].islower() and "/" not in match.string[: match.start()].rpartition(" ")[2]
+        else f"-{match[1]}"
+    )
+
+
 def _tidied(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
     if not _UNTIDY.search(text):
         return text
-    text = _BREAK.sub(lambda match: match[1] if match[1].islower() else f"-{match[1]}", text)
+    text = _BREAK.sub(_joined, text)
     text = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)
     return unicodedata.normalize("NFC", text.translate(_TIDY))

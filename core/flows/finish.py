@@ -17,17 +17,19 @@ from lamina.core.errors import UserError
 from lamina.core.flows.admission import Settle, admit, at_stake
 from lamina.core.flows.candidates.model import Candidate, Evidence
 from lamina.core.flows.candidates.reviewed import record_verdict
-from lamina.core.flows.rotate import loaded_exercise, stage_clear
+from lamina.core.flows.rotate import stage_clear
 from lamina.core.layers import placement
 from lamina.core.layers.archive import retire_removed_text
-from lamina.core.layers.exercise import stage_record, staged_record
+from lamina.core.layers.exercise import loaded_exercise, stage_record, staged_record
 from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.layers.skill import inert, new_skill_file, overflow_path, skill_path, with_pointer
 from lamina.core.layers.summary import Part, Summary, section_for, skill_heading, summary_path, summary_text
+from lamina.core.privacy.credentials import mask
 from lamina.core.text.language import detect
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.relative_dates import absolute_dates
 from lamina.core.text.splice import carry_over
+from lamina.core.text.words import code_marks, plain, shorten
 from lamina.core.workspace.layer import Layer
 
 _RELATED_SHOWN = 3
@@ -57,6 +59,8 @@ class Proposal(NamedTuple):
     @property
     def suggested(self) -> Choice:
         """Nobody but a person settles a contradiction."""
+        if self.check == "similar" and _adds_nothing(self.text, self.clashes[0].stored.text):
+            return Choice.MERGE
         return {"duplicate": Choice.MERGE, "contradiction": Choice.SKIP}.get(self.check, Choice.ADD)
 
 
@@ -66,12 +70,13 @@ Decision = tuple[Proposal, Choice]
 def proposals_for(memory: Memory, summary: Summary) -> list[Proposal]:
     page, found = _skill_page(memory), dict[tuple[str, ...], Proposal]()
     for part, text in ((each, text) for each, texts in _dated(summary).items() for text in texts):
+        clashes = _clashes(memory, text)
+        part = _part_of_its_twin(page, skill_path(memory), clashes) or part
         section = section_for(page, part)
         title = section.title if section else skill_heading(part, _language(memory, page))
-        clashes = _clashes(memory, text)
         related = [each for each in _on_the_subject(memory, text) if all(each != clash.stored for clash in clashes)]
         found.setdefault(essence(text), Proposal(part, text, title, clashes, related[:_RELATED_SHOWN]))
-    return list(found.values())
+    return sorted(found.values(), key=lambda proposal: list(Part).index(proposal.part))
 
 
 def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision], *, clear: bool = False) -> ChangeSet:
@@ -103,6 +108,17 @@ def is_near_its_budget(memory: Memory) -> bool:
     return meter is not None and meter.level >= Level.WARN
 
 
+def _adds_nothing(new: str, stored: str) -> bool:
+    return keywords_of(new) <= keywords_of(stored) and set(code_marks(new)) <= set(code_marks(stored))
+
+
+def _part_of_its_twin(page: Markdown, skill: Path, clashes: Sequence[Clash]) -> Part | None:
+    """Where the skill already speaks of it, whichever part of the summary it was written under."""
+    lines = [clash.stored.start for clash in clashes[:1] if clash.stored.document.path == skill]
+    sections = ((part, section_for(page, part)) for part in Part)
+    return next((part for part, each in sections if each and lines and each.start <= lines[0] < each.stop), None)
+
+
 def _dated(summary: Summary) -> Summary:
     return {part: [absolute_dates(text, clock.today()) for text in summary.get(part, ())] for part in Part}
 
@@ -117,6 +133,9 @@ def _stage_lesson(staging: Staging, memory: Memory, skill: Path, proposal: Propo
     evidence = (Evidence("", 1, proposal.text),)
     record_verdict(staging, Candidate("", "exercise", (proposal.text,), "", evidence, covers=evidence), True)
     if choice is Choice.MERGE:
+        for clash in proposal.clashes[:1]:
+            message = f"{clash.notice.message}, so “{shorten(plain(mask(proposal.text)), 60)}” is not added"
+            staging.warn(clash.relation.check, clash.stored.document.path, message, clash.stored.line)
         return False
     settle = Settle.SUPERSEDE if choice is Choice.SUPERSEDE else Settle.KEEP_BOTH
     if admit(staging, proposal.text, proposal.clashes, settle, lambda old: old.document.path == skill):

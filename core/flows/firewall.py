@@ -11,7 +11,7 @@ from lamina.core.changes.lock import locked
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
 from lamina.core.errors import Notice, Refusal, listed
-from lamina.core.flows.rotate import loaded_exercise
+from lamina.core.layers.exercise import loaded_exercise
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import MASK, find_credentials
 from lamina.core.privacy.personal_data import find_personal_data
@@ -23,6 +23,7 @@ from lamina.core.workspace.workspace import Workspace
 
 REDACTED = "[redacted]"
 _FILE = "firewall.json"
+_AROUND = 160
 
 
 class Ruling(StrEnum):
@@ -41,10 +42,12 @@ class Flag(NamedTuple):
     stop: int
     value: str
     """A credential's is masked."""
+    around: tuple[str, str]
+    """The rest of its line, before and after."""
 
     @property
     def notice(self) -> Notice:
-        what = f"a credential ({self.kind})" if self.is_credential else f"personal data ({self.kind})"
+        what = f"a credential ({self.kind})" if self.is_credential else f"personal data ({self.kind}: {self.value})"
         return Notice(
             "secret" if self.is_credential else "personal-data", self.path, self.line, f"has {what}, ID {self.id}"
         )
@@ -65,9 +68,11 @@ def unresolved(flags: Iterable[Flag], ruled: Mapping[str, Ruling]) -> list[Flag]
     return [f for f in flags if ruled.get(f.id) is None or (f.is_credential and ruled[f.id] is Ruling.ALLOW)]
 
 
-def redacted(text: str, flags: Sequence[Flag], ruled: Mapping[str, Ruling]) -> str:
+def redacted(text: str, flags: Sequence[Flag], ruled: Mapping[str, Ruling], header_end: int = 0) -> str:
+    """In a header, YAML would read the brackets as a list."""
     for flag in reversed([flag for flag in flags if ruled.get(flag.id) is Ruling.REDACT]):
-        text = text[: flag.start] + ("~" if flag.kind == "home path" else REDACTED) + text[flag.stop :]
+        mark = REDACTED.strip("[]") if flag.start < header_end else "~" if flag.kind == "home path" else REDACTED
+        text = text[: flag.start] + mark + text[flag.stop :]
     return text
 
 
@@ -110,13 +115,20 @@ def exercise_flags(memory: Memory) -> list[Flag]:
     ]
 
 
+def as_reviewed(memory: Memory, text: str) -> str:
+    """What a file of the exercise holds if it came in with this text, and was then reviewed."""
+    return redacted(text, flags_in(memory, "", text, own_names(memory.workspace)), rulings(memory.workspace))
+
+
 def plan_exercise_redaction(memory: Memory, ruled: Mapping[str, Ruling]) -> ChangeSet:
     """An exercise's files are themselves the copies that get uploaded."""
     staging, flags = Staging(memory.workspace), exercise_flags(memory)
     if waiting := unresolved(flags, ruled):
         raise Unresolved(waiting)
     for document in loaded_exercise(memory).documents:
-        if own := [flag for flag in flags if flag.path == document.name]:
+        if document.binary or document.page.text.startswith("%PDF-"):
+            staging.warn("personal-data", document.path, "is not text, so it is unchecked; loading would convert it")
+        elif own := [flag for flag in flags if flag.path == document.name]:
             staging.write(document.path, redacted(document.page.text, own, ruled))
     return checked(staging, memory, "Redact the exercise's files")
 
@@ -128,10 +140,17 @@ def _flags(text: str, names: tuple[str, ...], harmless: frozenset[str]) -> list[
     for each in find_personal_data(text, names):
         if not any(each.start < span.stop and span.start < each.stop for span in secret):
             spans.append((each.start, each.stop, each.fingerprint, each.kind, False))
+    hidden = text
+    for span in secret:
+        hidden = hidden[: span.start] + "•" * len(span) + hidden[span.stop :]
     flags, line, counted_to = [], 1, 0
     for start, stop, name, kind, is_credential in sorted(spans):
         line, counted_to = line + text.count("\n", counted_to, start), start
+        around = (
+            hidden[max(0, start - _AROUND) : start].rpartition("\n")[2],
+            hidden[stop : stop + _AROUND].partition("\n")[0],
+        )
         flags.append(
-            Flag(name, kind, is_credential, "", line, start, stop, MASK if is_credential else text[start:stop])
+            Flag(name, kind, is_credential, "", line, start, stop, MASK if is_credential else text[start:stop], around)
         )
     return flags

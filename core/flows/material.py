@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from lamina.core.convert.batch import KINDS, Progress, convert_all
+from lamina.core.convert.batch import KINDS, Progress, convert_all, forget
 from lamina.core.convert.converted import Converted
 from lamina.core.convert.plain import PROSE_SUFFIXES
 from lamina.core.errors import Notice, UserError
@@ -84,11 +84,13 @@ def gather(
     personal = _personal(workspace, files)
     notices = [Notice("sensitivity", workspace.name_of(path), 1, "is skipped: it is personal") for path in personal]
     found: dict[Path, Converted] = {}
-    wanted = [path for path in files if path not in personal]
-    with closing(convert_all(wanted, workspace.cache / "converted", progress)) as outcomes:
+    wanted, cache = [path for path in files if path not in personal], workspace.cache / "converted"
+    with closing(convert_all(wanted, cache, progress)) as outcomes:
         for path, outcome in outcomes:
             if converted := _screened(workspace.name_of(path), outcome, harmless, notices):
                 found[path] = converted
+            if converted is not outcome and isinstance(outcome, Converted):
+                forget(path, cache)  # it has what was masked or held back
     if not found:
         reasons = " ".join(f"{notice}." for notice in notices[:3])
         hint = "Lamina converts PDFs, Word files, HTML, notebooks, Markdown, text and code."
@@ -153,8 +155,9 @@ def _markdown_name(name: str) -> str:
 
 def _relinked(converted: Converted, old: str, new: str, renamed: dict[str, str]) -> Converted:
     is_prose = old.lower().endswith((*PROSE_SUFFIXES, ".html", ".htm", ".ipynb"))
-    links = {before: after for before, after in renamed.items() if after != f"{before}.md"}  # not code: `main.py`
-    return converted._replace(pages=[relink(converted.pages[0], old, new, links)]) if is_prose else converted
+    if not is_prose:
+        return converted
+    return converted._replace(pages=[relink(converted.pages[0], old, new, renamed, only_links=True)])
 
 
 def _title(sources: Sequence[Path], pieces: list[Piece]) -> str:

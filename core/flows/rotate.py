@@ -11,6 +11,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.budget import Level, exercise_meter, window_share
 from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError
+from lamina.core.flows.firewall import as_reviewed
 from lamina.core.flows.material import Material
 from lamina.core.layers.exercise import (
     Errand,
@@ -19,6 +20,7 @@ from lamina.core.layers.exercise import (
     Shelved,
     active_exercise,
     entries_of_the_exercise,
+    loaded_exercise,
     shelf_folder,
     stage_record,
     staged_record,
@@ -39,6 +41,7 @@ def plan_load(memory: Memory, material: Material, *, add: bool = False, queued: 
     exercise = active_exercise(memory)
     loaded = {exercise.name_of(doc): doc.page.text for doc in exercise.documents} if exercise else {}
     fresh = [piece for piece in material.pieces if loaded.get(piece.name) != piece.text]
+    fresh = [p for p in fresh if p.name not in loaded or loaded[p.name] != as_reviewed(memory, p.text)]
     is_the_same = exercise and exercise.title == material.title and len(material.pieces) - len(fresh) == len(loaded)
     if not add and not is_the_same:
         _require_none_active(memory)
@@ -152,12 +155,6 @@ def plan_tick(memory: Memory, done: Collection[Errand]) -> ChangeSet:
         record.checklist = [errand for errand in record.checklist if errand not in done]
         stage_record(staging, record)
     return checked(staging, memory, "Tick off the claude.ai checklist")
-
-
-def loaded_exercise(memory: Memory) -> Exercise:
-    if (exercise := active_exercise(memory)) is None:
-        raise UserError("No exercise is loaded.", hint="Load one with `lamina exercise load PATH`.")
-    return exercise
 
 
 def _require_none_active(memory: Memory) -> None:

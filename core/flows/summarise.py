@@ -9,9 +9,8 @@ from lamina.core.drafting.compose import compose
 from lamina.core.drafting.turns import quotable_turns
 from lamina.core.flows.candidates.from_journals import dated, sighting
 from lamina.core.flows.candidates.reviewed import reviewed
-from lamina.core.flows.rotate import loaded_exercise
 from lamina.core.flows.routing import why_personal
-from lamina.core.layers.exercise import Exercise, entries_of_the_exercise, exercise_record
+from lamina.core.layers.exercise import Exercise, entries_of_the_exercise, exercise_record, loaded_exercise
 from lamina.core.layers.learnings import lessons, split_tag, without_correction_label
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.summary import Part, summary_in

@@ -95,6 +95,12 @@ def active_exercise(memory: Memory) -> Exercise | None:
     return Exercise(record.title or next(titles, folder.name), folder, tuple(documents), loaded)
 
 
+def loaded_exercise(memory: Memory) -> Exercise:
+    if (exercise := active_exercise(memory)) is None:
+        raise UserError("No exercise is loaded.", hint="Load one with `lamina exercise load PATH`.")
+    return exercise
+
+
 def entries_of_the_exercise(memory: Memory) -> list[Entry]:
     exercise = active_exercise(memory)
     if exercise is None:

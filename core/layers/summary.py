@@ -82,6 +82,9 @@ def read_summary(text: str, source: str) -> dict[Part, list[str]]:
     if (tag := sensitivity_of(page)).is_restricted:
         raise UserError(f"{source} is tagged {tag.name}, and a summary ships with the skill.")
     hint = f"Use these headings: {', '.join(_HEADINGS['en'])}."
+    opening = page.items(page.body_start, page.main_sections[0].start if page.main_sections else None)
+    if stray := next((item for item in opening if not item.text.startswith(("Date:", "Fecha:"))), None):
+        raise UserError(f"{source}, line {stray.start + 1}, has text under no heading.", hint=hint)
     for section in page.main_sections:
         if not _part_of(section.title) and any(page.items(section.body, section.stop)):
             raise UserError(f"{source} has the heading “{section.title}”, which a summary has no place for.", hint=hint)

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from lamina.core.text.regex import regex
 from lamina.core.text.words import CJK, fold
 
-_START, _END = r"(?<![\w.,/#=+-])", r"(?![\w/-]|[.,]\d)"
+_START, _END = r"(?<![^\W_])(?<![/#+-])(?<!\d\.)", r"(?![^\W_]|[/-]|\.\d)"
 _EMAIL = regex(
-    r"(?<![\w.+-])(?!git@|no-?reply@)[\w.+-]{1,64}@(?:[\w-]{1,63}\.)+(?!png|jpe?g|svg|webp|gif)[A-Za-z]{2,24}\b(?!\()"
+    r"(?<![^\W_])(?<![.+-])(?!git@|no-?reply@|[A-Z]@[A-Z]\.)[^\W_][\w.+-]{0,63}@(?:[\w-]{1,63}\.)+"
+    r"(?!png|jpe?g|svg|webp|gif)[A-Za-z]{2,24}(?![^\W_]|\()"
 )
 _HOME = regex(
     r"(?<![\w.])(?:/(?:Users|home)/|/mnt/[a-z]/Users/|[A-Za-z]:[\\/]+Users[\\/]+)"
@@ -20,14 +21,16 @@ _HOME = regex(
 _PHONE = regex(
     rf"{_START}(?:\+[1-9]\d{{0,2}}(?:[ .-]?(?:\(\d{{1,4}}\)|\d)){{6,12}}"  # with its country
     r"|(?:1[ .-])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])\d{3}\1)\d{4}"  # North America
-    r"|(?<!\d )(?:[67]\d\d(?:[ -]\d{3}[ -]\d{3}|(?: \d\d){3})|0[1-9](?:[ .]\d\d){4}|0\d{2,4} \d{3,4} ?\d{3,4})(?! \d)"
+    r"|(?<!\d )(?:[67]\d\d[ -]\d{3}[ -]\d{3}|[6-9]\d\d(?: \d\d){3}|[2-9]\d\d [2-9]\d\d \d{4}"
+    r"|0[1-9](?:[ .]\d\d){4}|0\d{2,4} \d{3,4} ?\d{3,4})(?! \d)"
     rf"){_END}"
 )
 _NEARBY = r"\b[^\n\d]{0,20}?"
 _LABELLED = {
     "phone number": regex(
-        rf"(?i)\b(?:(?:tele)?phone|tel[eé]fono|tel|tlf|tfno|mobile|m[oó]vil|cell|celular|whatsapp|call(?: me)?"
-        rf"|ll[aá]m\w+){_NEARBY}"
+        rf"(?i)\b(?:(?:tele)?phone|tel[eé]fono|tel|tlf|tfno|mobile|m[oó]vil|cell|celular|whatsapp"
+        rf"|(?:call|reach|text|ring|contact) (?:me|us|him|her|them)|call(?= [\d+(])|ll[aá]m[ae](?:me|nos"
+        rf"|r?\ al)){_NEARBY}"
         rf"(?P<value>\+?\(?\d(?:[ .()-]{{0,2}}\d){{6,13}}){_END}"
     ),
     "ID number": regex(
@@ -36,15 +39,19 @@ _LABELLED = {
         rf"(?P<value>(?-i:\b[A-Z]{{1,4}}[ -]?)?\d(?:[ .-]?\d){{5,12}}(?-i:-?[A-Z][A-Z\d]{{0,7}})?){_END}"
     ),
     "bank number": regex(
-        rf"(?i)\b(?:iban|account|acct|routing|sort code|cuenta|card|tarjeta|clabe){_NEARBY}"
+        rf"(?i)\b(?:iban|account|acct|routing|sort code|cuenta|card|tarjeta|clabe)\b"
+        r"(?:\W{1,4}(?:number|no|n[uú]mero|bancaria|corriente|de cr[eé]dito|is|es)\b){0,3}\W{1,4}"
         rf"(?P<value>(?-i:\b[A-Z]{{2}})?\d(?:[ -]?\d){{7,25}}){_END}"
     ),
 }
-_IBAN = regex(r"\b[A-Z]{2}\d\d(?:[ -]?[A-Z\d]{4}){2,7}(?:[ -]?[A-Z\d]{1,3})?\b")
+_IBAN = regex(
+    r"\b(?:[A-Z]{2}\d\d(?:[ -]?[A-Z\d]{4}){2,7}(?:[ -]?[A-Z\d]{1,3})?|[a-z]{2}\d\d ?[a-z\d]{4}(?: ?\d){8,22})\b"
+)
 _CARD = regex(rf"{_START}(?:[2-6]\d{{3}}([ -]?)\d{{4}}\1\d{{4}}\1\d{{4}}|3[47]\d\d([ -]?)\d{{6}}\2\d{{5}}){_END}")
 _NATIONAL_ID = regex(
     rf"{_START}(?:\d{{3}}-\d\d-\d{{4}}|[XYZ]-?\d{{7}}-?[A-Z]|\d\d\.?\d{{3}}\.?\d{{3}}-?[A-Z]|\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d){_END}"
 )
+_BETWEEN_NAMES = r"[\s_.,-]+"
 _A_DATE = regex(r"\d{4}-\d\d-\d\d|\d\d[.-]\d\d[.-]\d{4}$")
 _ACCENTED = {"a": "àáâãäå", "c": "ç", "e": "èéêë", "i": "ìíîï", "n": "ñ", "o": "òóôõöø", "u": "ùúûü", "y": "ýÿ"}
 
@@ -93,5 +100,7 @@ def _name_pattern(name: str) -> re.Pattern[str]:
         forms = {character, fold(character)[:1], *_ACCENTED.get(fold(character), "")} - {""}
         return f"[{re.escape(''.join(sorted(forms)))}][\u0300-\u036f]*" if forms else ""
 
-    body = r"[\s_.-]+".join("".join(map(letter, word)) for word in name.split())
+    words = ["".join(map(letter, word)) for word in name.split()]
+    orders = [words, *([*words[at:], *words[:at]] for at in range(1, len(words)))]  # "García, Ana"
+    body = f"(?:{'|'.join(_BETWEEN_NAMES.join(order) for order in orders)})"
     return re.compile(body if re.search(f"[{CJK}]", name) else rf"(?<![^\W_]){body}(?![^\W_])", re.IGNORECASE)

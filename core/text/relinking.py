@@ -17,8 +17,11 @@ _REFERENCE = regex(
 )
 
 
-def relink(text: str, old_place: str, new_place: str, renamed: Mapping[str, str]) -> str:
-    """The text of a file that moves from one name to another, among others that do. Names start at one folder."""
+def relink(text: str, old_place: str, new_place: str, renamed: Mapping[str, str], *, only_links: bool = False) -> str:
+    """The text of a file that moves from one name to another, among others that do. Names start at one folder.
+
+    With `only_links`, names in code and in running text stay: an exercise may be about reading `input.txt`.
+    """
     names = {_composed(old): new for old, new in renamed.items() if old != new}
     old_folder, new_folder = posixpath.dirname(old_place), posixpath.dirname(new_place) or "."
     stems = {_stem(old): _stem(new) for old, new in names.items()}
@@ -27,7 +30,11 @@ def relink(text: str, old_place: str, new_place: str, renamed: Mapping[str, str]
         kind = match.lastgroup or ""
         written = _composed(unquote(match[kind].strip()).replace("\\(", "(").replace("\\)", ")"))
         beside = posixpath.normpath(posixpath.join(_composed(old_folder), written))
-        if kind == "wiki":
+        if only_links and kind in ("code", "wiki"):
+            new = None
+        elif written.endswith("/") and beside in names:
+            new = f"{posixpath.relpath(names[beside], new_folder)}/"
+        elif kind == "wiki":
             new = stems.get(written)
         elif beside in names:
             new = posixpath.relpath(names[beside], new_folder)
@@ -37,7 +44,7 @@ def relink(text: str, old_place: str, new_place: str, renamed: Mapping[str, str]
         return match[0][:start] + new + match[0][stop:] if new else match[0]
 
     text = _REFERENCE.sub(replaced, text) if names else text
-    for old, new in renamed.items():  # a path in running text
+    for old, new in () if only_links else renamed.items():  # a path in running text
         if "/" in old and old != new and old in text:
             text = re.sub(rf"(?<![\w/.-]){re.escape(old)}(?![\w/-]|\.\w)", new.replace("\\", r"\\"), text)
     return text

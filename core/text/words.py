@@ -15,6 +15,8 @@ _UNDECOMPOSABLE = str.maketrans({"đ": "d", "ł": "l", "ø": "o", "æ": "ae", "�
 _WORD = regex(r"[^\W_]+[+#]*")
 _EMPHASIS = regex(r"\*\*|`|~~")
 _LINK = regex(r"\[([^\[\]]+)\]\([^()]*\)")
+_CODE_SPAN = regex(r"`([^`\n]+)`")
+_TELLING_MARKS = regex(r"[\[\]{}*]|(?<!\w)_|-=|\(\W*,\W*\)|^\W+$|\w,\)")
 _ENDINGS = regex(r"(?<=\w{3})(?:ations?|ciones|cion|ing|ied|ies|ed|es|ando|iendo|ados?|adas?|ar|er|ir|[aeoy]s?|s)$")
 
 _ENGLISH = """a about after all also an and any are as at be been before but by can could did do does for from had
@@ -65,7 +67,14 @@ def fingerprint(text: str) -> str:
     """Equal for texts that differ only in case, accents, spacing, emphasis or punctuation."""
     # Operators and signs stay: `x < 1` and `x > 1` are different lessons.
     essence = re.findall(r"[^\W_]+|[<>=+#/%&|^]|!(?==)|(?<!\w)-(?=\d)", fold(html.unescape(text)))
+    essence += code_marks(text)
     return hashlib.sha256((" ".join(essence) or text.strip()).encode("utf-8", "replace")).hexdigest()[:12]
+
+
+def code_marks(text: str) -> list[str]:
+    """The punctuation that tells one piece of code from another, as in `xs[1:]` and `xs[:1]`, or `*a` and `**a`."""
+    spans = _CODE_SPAN.findall(text) if "`" in text else ()
+    return ["".join(span.split()) for span in spans if _TELLING_MARKS.search(span)]
 
 
 def slug(text: str, limit: int = 48) -> str:

@@ -10,7 +10,7 @@ from lamina.core.flows.material import gather
 from lamina.core.text.page_ranges import as_ranges, read_ranges
 from lamina.core.text.safe_names import is_safe, safe_names
 from tests.material import notebook, pdf, word
-from tests.support import Folder
+from tests.support import KEY, Folder
 
 CODE = "def depth(xs):\n    if not xs:\n        return 0\n    return 1 + depth(xs[1:])"
 LISTING = "\n".join(f"|{line}" for line in CODE.split("\n"))
@@ -171,3 +171,33 @@ def test_one_pass_makes_any_names_safe_and_distinct(names):
 @given(st.frozensets(st.integers(1, 60), min_size=1))
 def test_page_lists_read_back_as_they_are_written(pages):
     assert read_ranges(as_ranges(pages)) == pages
+
+
+def test_names_of_files_in_an_exercises_statement_and_code_stay_as_they_are(project, course):
+    brief = 'Read `input.txt` and data/words.txt:\n\n```python\nopen("data/words.txt")\n```\n'
+    course.write("brief.md", brief)
+    for name in ("input.txt", "data/words.txt"):
+        course.write(name)
+    load(project, course.root)
+    assert project.read("rag/brief.md") == brief
+
+
+def test_formulas_tables_and_starter_pages_keep_their_meaning(project, course):
+    power = (
+        "<m:oMath><m:sSup><m:e><m:r><m:t>x</m:t></m:r></m:e><m:sup><m:r><m:t>2</m:t></m:r></m:sup></m:sSup></m:oMath>"
+    )
+    course.write("sum.docx", word("Solve ", markup=power))
+    course.write(
+        "page.html",
+        "<p>2<sup>10</sup> H<sub>2</sub>O</p><summary>Hint</summary><footer>Due</footer><table><tr><td>a|b</td></tr></table>",
+    )
+    course.write("starter.html", "<h1>Login</h1><script>// TODO</script>")
+    load(project, course.root)
+    assert project.read("rag/sum.md") == "Solve x^2\n"
+    assert project.read("rag/page.md") == "2^10 H_2O\n\nHint\n\nDue\n\n| a\\|b |\n| --- |\n"
+    assert "// TODO" in project.read("rag/starter.md")
+
+
+def test_the_cache_keeps_no_credential(project, course):
+    load(project, course.write("a.pdf", pdf(KEY)))
+    assert list(project.workspace.cache.glob("converted/*")) == []

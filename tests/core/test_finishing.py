@@ -78,7 +78,9 @@ def test_finishing_again_rewrites_the_summary_and_archives_what_it_drops(learner
     assert "archive" in {hit["layer"] for hit in learner.json("search", ERROR)}
 
 
-@pytest.mark.parametrize("summary", ["Just words", "## Key concepts\n", f"{SUMMARY}## Diary\n- It rained\n"])
+@pytest.mark.parametrize(
+    "summary", ["Just words", f"An overview.\n\n{SUMMARY}", "## Key concepts\n", f"{SUMMARY}## Diary\n- It rained\n"]
+)
 def test_a_summary_that_would_lose_text_is_refused(learner, summary):
     assert "Key concepts" in finish(learner, summary, code=1)["error"]
 
@@ -140,3 +142,24 @@ def test_exercise_after_exercise_the_skill_stays_small_and_nothing_is_lost(proje
     outcome = study(project, course, 16)
     assert (outcome.in_the_rag, outcome.lost, outcome.not_found) == ([outcome.last], [], [])
     assert outcome.skill_lines < 150 < outcome.accepted
+
+
+def test_lessons_that_differ_only_in_their_code_are_each_added(learner):
+    lessons = [f"- `{code}` makes an empty container\n" for code in ("[]", "{}")] + [
+        f"- Slice with `xs[{part}]`\n" for part in ("1:", ":1")
+    ]
+    finish(learner, "## Key concepts\n" + "".join(lessons))
+    assert under(learner, "Core Knowledge") == "\n" + "".join(lessons)
+
+
+def test_a_lesson_that_adds_nothing_is_merged_with_its_twin_and_says_so(learner):
+    report = finish(learner, "## Key concepts\n- Close each topic by having them explain it\n")
+    assert [(each["section"], each["choice"]) for each in report["lessons"]] == [("Teaching Patterns", "merge")]
+    assert "is not added" in report["warnings"][0]["message"]
+
+
+def test_loading_again_does_not_bring_back_what_was_redacted(project, course):
+    course.write("notes.md", "Ask ana@example.org\n")
+    project.run("exercise", "load", course.root, "--yes")
+    project.run("exercise", "review", "--redact", "all", "--yes")
+    assert project.json("exercise", "load", course.root, "--yes")["changes"] == []

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from lamina.core.privacy.personal_data import find_personal_data
-from tests.material import pdf
+from tests.material import pdf, word
 from tests.support import KEY, Folder, tagged
 
 HEADER = "---\nname: glaze\ndescription: Use for glazes\n---\n"
@@ -112,9 +112,10 @@ class TestCheck:
             ("---\nname: glaze\n---\n", "error", "no description"),
             (HEADER.replace("name: glaze", "name: other"), "error", "folder"),
             (HEADER.replace("glazes", "glazes\nallowed-tools: [Read]"), "error", "plain text"),
-            (HEADER.replace("glazes", "glazes\nmetadata: {a: [1]}"), "error", "metadata"),
+            (HEADER.replace("glazes", "glazes\nmetadata:\n  a: [1]"), "error", "metadata"),
             (HEADER.replace("glazes", "glazes\nname: glaze"), "error", "twice"),
             (HEADER.replace("glazes", "esmaltes cerámicos"), "warning", "non-ASCII"),
+            (HEADER.replace("glazes", "bug #12"), "warning", "comment"),
             (HEADER.replace("glazes", "g" * 300), "warning", "200"),
             (f"{HEADER}[a](references/gone.md)", "warning", "gone.md"),
         ],
@@ -300,6 +301,7 @@ class TestFirewall:
             "git@github.com:a/b.git, react@18.2.0, logo@2x.png, @decorator.name",
             "/home/user/project and /Users/you/code",
             "ISBN 978-3-16-148410-0, row 600 700 800 900, x = +100",
+            "Call fib 1000000 times; the account balance 100000000; A@B.transpose",
             "Call it on 2026-03-04. Banana is no name.",
         ],
     )
@@ -329,3 +331,63 @@ def test_distilling_merges_repeats_moves_detail_and_drops_no_word(potter):
     ]
     assert "See [cones](cones.md)." in moved
     assert potter.json("skill", "distil", "--yes")["changes"] == []
+
+
+def test_distilling_merges_no_lines_that_differ_in_their_code_or_their_heading(potter):
+    pairs = [("xs[1:]", "xs[:1]"), ("[]", "{}"), ("*args", "**args"), ("_name", "__name"), ("x += 1", "x -= 1")]
+    lines = "".join(f"- Python lets you write `{code}` for this purpose\n" for pair in pairs for code in pair)
+    potter.write(SKILL, f"{HEADER}## Python\n\n{lines}- Indent with spaces\n\n## YAML\n\n- Indent with spaces\n")
+    assert potter.json("skill", "distil", "--yes")["changes"] == []
+
+
+def test_the_firewall_reads_tables_documents_and_file_names(potter, home, tmp_path):
+    Folder(home).write("lamina/names.txt", "Ana García\n")
+    potter.write(SKILL, HEADER.replace("Use for", "García, Ana on") + "[notes](references/Ana_Garcia.md)\n")
+    potter.write(f"{HOME}/references/Ana_Garcia.md", "Cone 6\n")
+    potter.write(f"{HOME}/references/class.csv", "Luis,+34 612 345 672,87654321X,4111111111111111,id=078-05-1121\n")
+    potter.write(f"{HOME}/references/setup.pdf", pdf(KEY))
+    potter.write(f"{HOME}/references/list.docx", word("_carla@example.org_"))
+    potter.run("skill", "pack", "--yes", code=1)
+
+    said = potter.run("skill", "pack", "--redact", "all", "--yes").stderr
+
+    files = packed(potter)
+    assert sorted(name.rpartition("/")[2] for name in files) == ["SKILL.md", "class.csv", "cones.md", "redacted.md"]
+    assert files["glaze/references/class.csv"] == "Luis,[redacted],[redacted],[redacted],id=[redacted]\n"
+    assert files["glaze/SKILL.md"].endswith("[notes](references/redacted.md)\n") and said.count("is left out") == 2
+    validate(potter, tmp_path)
+
+
+def test_a_copy_takes_what_its_files_name_and_says_what_stays(potter, copy):
+    potter.write(SKILL, f"{HEADER}See FORMS.md, and run.py\n")
+    for name, text in {
+        "FORMS.md": "[more](MORE.md)",
+        "MORE.md": "",
+        "run.py": "import helper",
+        "helper.py": "",
+        "diary.md": "x",
+    }.items():
+        potter.write(f"{HOME}/{name}", text)
+    assert [each["path"] for each in potter.json("skill", "sync", "--yes")["warnings"]] == [f"{HOME}/diary.md"]
+    copy.write("SKILL.md", copy.read("SKILL.md") + "And NEW.md\n")
+    copy.write("NEW.md")
+    potter.run("skill", "sync", "--bring-back", "--yes")
+    assert copy.names("*") == ["FORMS.md", "MORE.md", "NEW.md", "SKILL.md", "helper.py", "run.py"]
+    assert states(potter)[:2] == ["current", "current"]
+
+
+def test_a_header_that_changed_on_both_sides_is_not_merged_into_a_broken_one(potter, copy):
+    potter.run("skill", "sync", "--yes")
+    copy.write("SKILL.md", potter.read(SKILL).replace("for glazes", "for slips"))
+    potter.write(SKILL, potter.read(SKILL).replace("for glazes", "for kilns"))
+    assert "frontmatter" in potter.run("skill", "sync", "--bring-back", "--yes", code=1).stderr
+
+
+def test_safe_names_reach_folders_and_the_readme_and_name_the_code_that_they_cannot_mend(potter):
+    potter.write(SKILL, f"{HEADER}[all](<references/Tema 1/>) `references/Tema 1/`\n")
+    potter.write(f"{HOME}/references/Tema 1/a.md")
+    potter.write(f"{HOME}/scripts/run.sh", "ls 'references/Tema 1'\n")
+    potter.write("README.md", f"[a]({HOME}/references/Tema%201/a.md)\n")
+    (warning,) = potter.json("skill", "fix-names", "--yes")["warnings"]
+    assert potter.read(SKILL).endswith("[all](<references/Tema_1/>) `references/Tema_1/`\n")
+    assert "Tema_1/a.md" in potter.read("README.md") and warning["path"].endswith("run.sh")

@@ -25,7 +25,6 @@ from lamina.tui.widgets.rows import Row
 _MARKS = {None: ("? open  ", "warning"), Ruling.REDACT: ("✗ redact", "success"), Ruling.ALLOW: ("✓ allow ", "primary")}
 _STATES = {"new": "success", "changed": "primary", "removed": "error"}
 _PLACES_SHOWN = 30
-_AROUND = 160
 
 
 class OutgoingFile(NamedTuple):
@@ -37,8 +36,6 @@ class OutgoingFile(NamedTuple):
 class Outgoing(NamedTuple):
     files: list[OutgoingFile]
     flags: list[Flag]
-    texts: Mapping[str, str]
-    """By each flag's path."""
     remarks: Sequence[Notice] = ()
 
 
@@ -100,12 +97,9 @@ class FirewallScreen(Listing[Flag | OutgoingFile | Notice]):
                 replacing="diff",
             )
             return value.name, []
-        assert self._outgoing
         lines = []
         for flag in self._places[value.id][:_PLACES_SHOWN]:
-            text = self._outgoing.texts[flag.path]
-            before = mask(text[text.rfind("\n", 0, flag.start) + 1 : flag.start])[-_AROUND:].lstrip()
-            after = mask(text[flag.stop : flag.stop + 4000].partition("\n")[0])[:_AROUND]
+            before, after = flag.around
             lines += [
                 said(f"{flag.path}:{flag.line}", "muted"),
                 DiffLine(paint.text(before, (flag.value, "match"), after)),

@@ -111,7 +111,7 @@ class SkillScreen(Base[None]):
                 Option("Bring them back", Edits.BRING_BACK, "merge them into the workspace's skill"),
                 Option("Overwrite them", Edits.OVERWRITE, "undo can still restore them"),
             ]
-            picker = Picker("Claude Code's copy has edits", options, intro=f"Changed there: {theirs.detail}.")
+            picker = Picker("Claude Code's copy has edits", options, intro=f"What differs there: {theirs.detail}.")
             self.app.push_screen(picker, lambda edits: sync(edits) if edits else None)
         elif theirs.state == "current":
             self.lamina.tell("Claude Code's copy is current.")

@@ -2,9 +2,9 @@
 
 from textual.app import ComposeResult
 
-from lamina.core.flows.rotate import loaded_exercise
 from lamina.core.flows.summarise import Drafted, draft_summary
 from lamina.core.layers.draft import items_as_lines, items_from_lines
+from lamina.core.layers.exercise import loaded_exercise
 from lamina.core.layers.summary import Part, heading
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands

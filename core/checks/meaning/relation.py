@@ -7,7 +7,7 @@ from lamina.core.checks.meaning.claims import claim_of
 from lamina.core.checks.meaning.contradiction import contradiction
 from lamina.core.checks.meaning.lexicon import lexicon
 from lamina.core.checks.meaning.terms import Kind, terms_of
-from lamina.core.text.words import fingerprint, word_set
+from lamina.core.text.words import code_marks, fingerprint, word_set
 
 _SIMILAR_ABOVE = 0.6
 _FILLERS = word_set(
@@ -44,7 +44,7 @@ def essence(text: str) -> tuple[str, ...]:
     ]
     signs = [sign for sign in text if sign in "+*/&|^" and "**" not in text] + ["-"] * (" -" in text)
     words = ["not" if term.kind is Kind.NEGATION else term.word if term.is_code else term.concept for term in kept]
-    return (*words, *signs) or (fingerprint(text),)
+    return (*words, *signs, *code_marks(text)) or (fingerprint(text),)
 
 
 @lru_cache(maxsize=50_000)

@@ -1,6 +1,8 @@
 """Starting a skill, and filing its references."""
 
 import posixpath
+from collections.abc import Iterator
+from pathlib import PurePosixPath
 from string import Template
 
 from lamina.core.changes.changeset import ChangeSet
@@ -80,23 +82,34 @@ def plan_safe_names(memory: Memory, skill: Skill) -> ChangeSet:
     """Links follow, in the skill and in the rest of the memory. Journals and raw lessons are never reworded."""
     staging, workspace = _staging(memory, skill), memory.workspace
     paths = {name: path for name, path in own_paths(memory, skill) if not path.is_symlink()}
-    renamed = dict(zip(paths, safe_names(paths), strict=True))
-    for old, new in renamed.items():
+    files = dict(zip(paths, safe_names(paths), strict=True))
+    renamed = {old: new for old, new in (*files.items(), *_folders_of(files)) if old != new}
+    for old, new in files.items():
         path = paths[old] if old == new else skill.folder / new
         if old != new:
             staging.move(paths[old], path)
         if path.suffix.lower() in MARKDOWN_SUFFIXES:
             staging.write(path, relink(staging.text(path), old, new, renamed))
+        elif named := next(
+            (name for name in renamed if posixpath.basename(name).encode() in (staging.content(path) or b"")), ""
+        ):
+            staging.warn(
+                "link", path, f"names {posixpath.basename(named)}, which is renamed; Lamina does not edit code"
+            )
     from_the_root = {
-        workspace.name_of(paths[old]): workspace.name_of(skill.folder / new)
-        for old, new in renamed.items()
-        if old != new
+        workspace.name_of(skill.folder / a): workspace.name_of(skill.folder / b) for a, b in renamed.items()
     }
-    for layer in (Layer.STATUS, Layer.RULES, Layer.FACTS, Layer.NOTES):
-        for document in memory.own_documents(layer):
-            if (text := relink(document.page.text, document.name, document.name, from_the_root)) != document.page.text:
-                staging.write(document.path, text)
-    return checked(staging, memory, f"Give {counted(len(from_the_root), 'file')} a safe name")
+    layers = (Layer.STATUS, Layer.RULES, Layer.FACTS, Layer.NOTES)
+    others = [document.path for layer in layers for document in memory.own_documents(layer) if not document.notices]
+    for path in (*others, *(each for each in memory.root.glob("README*.md") if not each.is_symlink())):
+        name = workspace.name_of(path)
+        staging.write(path, relink(staging.text(path), name, name, from_the_root))
+    return checked(staging, memory, f"Give {counted(sum(a != b for a, b in files.items()), 'file')} a safe name")
+
+
+def _folders_of(files: dict[str, str]) -> Iterator[tuple[str, str]]:
+    for old, new in files.items():
+        yield from zip(*(map(str, PurePosixPath(name).parents) for name in (old, new)), strict=True)
 
 
 def _staging(memory: Memory, skill: Skill) -> Staging:

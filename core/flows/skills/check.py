@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from lamina.core.checks.budget import Level, meter_for
 from lamina.core.flows.doctor.finding import Finding, Severity
-from lamina.core.flows.skills.contents import MAIN, NEVER_SHIPPED, Contents, SkillFile, files_under, is_shipped
+from lamina.core.flows.skills.contents import MAIN, NEVER_SHIPPED, Contents, SkillFile, files_under, shipped_parts
 from lamina.core.flows.skills.header_rules import header_faults
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill
@@ -17,7 +17,7 @@ from lamina.core.text.words import fold
 from lamina.core.workspace.layer import Layer
 
 MOST_FILES = 200
-TOO_MANY, UNSAFE_NAME = "too many files", "unsafe name"
+TOO_MANY, UNSAFE_NAME, STAYS_BEHIND = "too many files", "unsafe name", "stays behind"
 _LARGEST = 30_000_000
 
 
@@ -26,7 +26,7 @@ def check_skill(memory: Memory, skill: Skill, contents: Contents) -> list[Findin
     found = [
         *(_of_the_main_file(memory, skill, contents.files)),
         *_of_the_files(memory, skill, contents.files),
-        *_of_the_rest(memory, skill),
+        *left_behind(memory, skill),
     ]
     for notice in contents.left_out:
         severity = Severity.ERROR if notice.path == skill.file.name else Severity.WARNING
@@ -77,16 +77,17 @@ def _of_the_files(memory: Memory, skill: Skill, files: Sequence[SkillFile]) -> I
             yield _nested(shown)
 
 
-def _of_the_rest(memory: Memory, skill: Skill) -> Iterator[Finding]:
+def left_behind(memory: Memory, skill: Skill) -> Iterator[Finding]:
     """What else is in a skill's own folder."""
+    shipped = shipped_parts(memory, skill, skill.folder)
     for top in sorted(skill.folder.iterdir()) if skill.folder != memory.root else ():
-        if top == skill.file.path or fold(top.name) in NEVER_SHIPPED or is_shipped(memory, skill, top.name):
+        if top == skill.file.path or fold(top.name) in NEVER_SHIPPED or top in shipped:
             continue
         inside = list(files_under(top))
         yield from (_nested(memory.workspace.name_of(path)) for path in inside if path.name.lower() == "skill.md")
         if inside:
             message = "stays behind: it is not in a resource folder, and SKILL.md does not name it"
-            yield Finding("setup", Severity.NOTE, memory.workspace.name_of(top), 1, message)
+            yield Finding("setup", Severity.NOTE, memory.workspace.name_of(top), 1, message, STAYS_BEHIND)
 
 
 def _nested(name: str) -> Finding:

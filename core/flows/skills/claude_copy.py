@@ -12,7 +12,9 @@ from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
 from lamina.core.errors import Notice, Refusal, UserError
-from lamina.core.flows.skills.contents import MAIN, Contents, files_under, is_shipped
+from lamina.core.flows.skills.check import STAYS_BEHIND, left_behind
+from lamina.core.flows.skills.contents import MAIN, Contents, files_under, shipped_parts
+from lamina.core.flows.skills.header_rules import header_faults
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, skill_name
 from lamina.core.text.decoding import decode
@@ -44,7 +46,15 @@ class EditedThere(Refusal):
         names = ", ".join(each.name for each in edited[:5]) + (
             f" and {len(edited) - 5} more" if len(edited) > 5 else ""
         )
-        super().__init__(f"Claude Code's copy in {folder} was edited: {names}. Nothing was written.", notices)
+        what = f"Claude Code's copy in {folder} was edited: {names}"
+        if is_a_strangers(edited):
+            what = f"{folder} holds a skill that was not synced from here, and it differs: {names}"
+        super().__init__(f"{what}. Nothing was written.", notices)
+
+
+def is_a_strangers(edited: list[Difference]) -> bool:
+    """It may be an older copy made by hand, or another project's skill of the same name."""
+    return any(each.name == MAIN and each.base is None for each in edited)
 
 
 def copy_folder(memory: Memory, skill: Skill) -> Path:
@@ -59,7 +69,7 @@ def differences(memory: Memory, skill: Skill, contents: Contents) -> list[Differ
     if os.path.realpath(folder) == os.path.realpath(skill.folder):
         return []
     ours, base = {file.name: file.content for file in contents.files}, _last_sync(memory, folder)
-    tops = [top for top in folder.iterdir() if is_shipped(memory, skill, top.name)] if folder.is_dir() else []
+    tops = shipped_parts(memory, skill, folder)
     there = (path.relative_to(folder).as_posix() for top in tops for path in files_under(top) if not path.is_symlink())
     every = (
         Difference(name, ours.get(name), disk.read(folder / name, str(folder / name)), base.get(name))
@@ -76,6 +86,8 @@ def plan_sync(memory: Memory, skill: Skill, contents: Contents, edits: Edits | N
         if notice.path == skill.file.name:
             raise UserError(f"{notice}.")
         staging.warn(notice.check, memory.workspace.locate(notice.path), notice.message)
+    for remark in (each for each in left_behind(memory, skill) if each.subject == STAYS_BEHIND):
+        staging.warn(remark.check, memory.workspace.locate(remark.path), remark.message)
     staging.reach(folder)
     different = differences(memory, skill, contents)
     edited = [each for each in different if each.is_edited_there]
@@ -112,6 +124,9 @@ def _brought_back(staging: Staging, memory: Memory, folder: Path, each: Differen
         shared = set(theirs.text.splitlines(keepends=True))
         base = "".join(line for line in ours.text.splitlines(keepends=True) if line in shared)
     merged = merge(base, ours.text, theirs.text)
+    if each.name == MAIN and any("twice" in fault.message for fault in header_faults(merged.text(), None)):
+        hint = "Make those lines the same in both, or overwrite the copy."
+        raise UserError(f"The frontmatter of {folder / MAIN} was changed both there and here.", hint=hint)
     if merged.disputes:
         staging.warn(
             "conflict", folder / each.name, "was changed in the same place here and there; both texts are kept"

@@ -1,6 +1,7 @@
 """Which files are a skill's own, and so go into its copies."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -54,17 +55,29 @@ def contents_of(memory: Memory, skill: Skill) -> Contents:
 
 def own_paths(memory: Memory, skill: Skill) -> Iterator[tuple[str, Path]]:
     yield MAIN, skill.file.path
-    for top in sorted(skill.folder.iterdir()):
-        if top != skill.file.path and is_shipped(memory, skill, top.name):
-            yield from ((path.relative_to(skill.folder).as_posix(), path) for path in files_under(top))
+    for top in shipped_parts(memory, skill, skill.folder):
+        yield from ((path.relative_to(skill.folder).as_posix(), path) for path in files_under(top))
 
 
-def is_shipped(memory: Memory, skill: Skill, top: str) -> bool:
-    if fold(top) in patterns.SKILL_RESOURCES:
+def shipped_parts(memory: Memory, skill: Skill, folder: Path) -> list[Path]:
+    """What goes along with SKILL.md from the top of this copy of it."""
+    tops = [top for top in sorted(folder.iterdir()) if not top.name.startswith(".")] if folder.is_dir() else []
+    shipped = [top for top in tops if fold(top.name) in patterns.SKILL_RESOURCES]
+    others = [top for top in tops if top not in shipped and fold(top.name) not in ("skill.md", *NEVER_SHIPPED)]
+    unread = [top for top in tops if top.name.lower() == "skill.md" and skill.folder != memory.root]
+    while unread:  # a file that is named may name others
+        path = unread.pop()
+        text = decode(disk.read(path, str(path)) or b"").text if path.is_file() and not path.is_symlink() else ""
+        named = [top for top in others if top not in shipped and _is_named(top, text)]
+        shipped += named
+        unread += named
+    return sorted(shipped)
+
+
+def _is_named(path: Path, text: str) -> bool:
+    if path.suffix == ".py" and re.search(rf"\b(?:import|from) \.?{re.escape(path.stem)}\b", text):
         return True
-    if skill.folder == memory.root or fold(top) in NEVER_SHIPPED or top.startswith("."):
-        return False
-    return (f"{top}/" if (skill.folder / top).is_dir() else top) in memory.read(skill.file).page.text
+    return (f"{path.name}/" if path.is_dir() else path.name) in text or path.stem.upper() in ("LICENSE", "LICENCE")
 
 
 def files_under(top: Path) -> Iterator[Path]:

@@ -4,11 +4,12 @@ from typing import Literal, NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.flows.firewall import rulings
-from lamina.core.flows.skills.claude_copy import copy_folder, differences
+from lamina.core.flows.skills.claude_copy import copy_folder, differences, is_a_strangers
 from lamina.core.flows.skills.pack import Package
 from lamina.core.text.words import counted
 
 State = Literal["current", "behind", "edited", "none"]
+_FOREIGN = "a skill of this name that was not synced from here"
 
 
 class Copy(NamedTuple):
@@ -26,7 +27,13 @@ class Copies(NamedTuple):
 
 def copies_of(package: Package) -> Copies:
     skill, theirs = package.skill, _in_claude_code(package)
-    state: State = "none" if skill.file.outside else "behind" if theirs.state == "edited" else "current"
+    state: State = (
+        "none"
+        if skill.file.outside
+        else "behind"
+        if theirs.state == "edited" and theirs.detail != _FOREIGN
+        else "current"
+    )
     files = "" if skill.file.outside else counted(len(package.contents.files), "file")
     return Copies(
         Copy("Workspace", state, "" if skill.file.outside else skill.file.name, files), theirs, _packed(package)
@@ -42,7 +49,12 @@ def _in_claude_code(package: Package) -> Copy:
     if different is None:
         return Copy("Claude Code", "none", str(folder))
     if edited := [each for each in different if each.is_edited_there]:
-        return Copy("Claude Code", "edited", str(folder), _named([each.name for each in edited]))
+        return Copy(
+            "Claude Code",
+            "edited",
+            str(folder),
+            _FOREIGN if is_a_strangers(edited) else _named([each.name for each in edited]),
+        )
     return Copy(
         "Claude Code", "behind" if different else "current", str(folder), _named([each.name for each in different])
     )

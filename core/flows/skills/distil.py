@@ -12,6 +12,7 @@ from lamina.core.checks.meaning.paraphrase import Corpus
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, overflow_path, skill_name
+from lamina.core.layers.summary import Part, section_for
 from lamina.core.text import links
 from lamina.core.text.editing import append
 from lamina.core.text.language import detect
@@ -26,6 +27,7 @@ _LONG_DETAIL = 12
 _ITEMS_AT_ONCE = 25
 _ITEMS_KEPT = 5
 _ESSENTIAL = regex(r"when to use|cuando usar|resources|references|recursos|referencias")
+_CODE = regex(r"`[^`]+`|[-+*/%<>=!]?=|[\[\]{}<>*+]|\d+")
 _POINTER = regex(r"(?:More|Más|See|Ver)\b.*\]\(referenc")
 
 
@@ -56,7 +58,7 @@ def steps_for(page: Markdown) -> list[Step]:
         ]
         for each in sections
     }
-    repeats = list(_repeats(lists))
+    repeats = list(_repeats(page, lists))
     taken = {step.spans[0][0] for step in repeats}
     oldest = (
         step for each, items in lists.items() for step in _oldest(each, [i for i in items if i.start not in taken])
@@ -118,19 +120,25 @@ def _details(page: Markdown, section: Section) -> Iterator[Step]:
             )
 
 
-def _repeats(lists: dict[Section, list[Item]]) -> Iterator[Step]:
-    """Of two that say the same, the first stays."""
+def _repeats(page: Markdown, lists: dict[Section, list[Item]]) -> Iterator[Step]:
+    """Of two that say the same, the first stays. Under a heading such as "YAML", a line means something of its own."""
+    general = {section_for(page, part) for part in Part}
     items = [(section, item) for section, found in lists.items() for item in found]
-    corpus = Corpus([item.text for _, item in items])
-    first_with: dict[str, int] = {}
-    twin = {at: first_with.setdefault(fingerprint(item.text), at) for at, (_, item) in enumerate(items)}
+    settings = [(None if section in general else section, _code_in(item.text)) for section, item in items]
+    corpus, first_with = Corpus([item.text for _, item in items]), dict[object, int]()
+    twin = [first_with.setdefault((settings[at], fingerprint(item.text)), at) for at, (_, item) in enumerate(items)]
     for first, second in neighbours([corpus.words(at) for at in range(len(items))], 0.55):
-        if twin[first] == first and twin[second] == second and corpus.say_the_same(first, second):
+        are_single = twin[first] == first and twin[second] == second
+        if are_single and settings[first] == settings[second] and corpus.say_the_same(first, second):
             twin[second] = first
     for at, (section, item) in enumerate(items):
         if twin[at] != at:
             title = f"Merge “{shorten(plain(item.text), 70)}”"
             yield Step(title, plain(section.title), ((item.start, item.stop),), items[twin[at]][1].text)
+
+
+def _code_in(text: str) -> tuple[str, ...]:
+    return tuple(sorted(_CODE.findall(text)))
 
 
 def _oldest(section: Section, items: list[Item]) -> Iterator[tuple[int, Step]]:
@@ -143,7 +151,7 @@ def _oldest(section: Section, items: list[Item]) -> Iterator[tuple[int, Step]]:
 
 
 def _is_the_same(page: Markdown, step: Step) -> bool:
-    return bool(step.kept) and fingerprint(next(page.items(*step.spans[0])).text) == fingerprint(step.kept)
+    return bool(step.kept) and next(page.items(*step.spans[0])).text.rstrip(".") == step.kept.rstrip(".")
 
 
 def _as_a_block(page: Markdown, start: int, stop: int) -> list[str]:

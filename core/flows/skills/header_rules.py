@@ -6,9 +6,14 @@ from typing import Any, NamedTuple
 
 from lamina.core.flows.doctor.finding import Severity
 from lamina.core.text.splice import split_lines
+from lamina.core.text.words import word_set
 
 KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 _LONGEST = {"name": 64, "description": 1024, "compatibility": 500}
+_OF_CLAUDE_CODE = word_set(
+    "when_to_use argument-hint arguments disable-model-invocation user-invocable disallowed-tools model effort context "
+    "agent background hooks paths shell"
+)
 _ADVISED_DESCRIPTION = 200
 _LONGEST_HEADER = 100_000
 
@@ -65,6 +70,12 @@ def header_faults(text: str, folder: str | None) -> Iterator[Fault]:
                 f"its frontmatter has non-ASCII characters ({foreign[:12]}), which uploads may reject",
                 Severity.WARNING,
             )
+        if re.match(r"""description: +[^\s"'|>].* #""", line):
+            yield Fault(
+                number, "its description ends at the #, which YAML takes for a comment; quote it", Severity.WARNING
+            )
+        if re.match(r"metadata: +\{", line):
+            yield Fault(number, "its metadata is in braces, which the reference validator rejects", Severity.WARNING)
         if "---" in line:
             yield Fault(number, "has --- inside its frontmatter, which some readers take for the end", Severity.WARNING)
 
@@ -94,7 +105,8 @@ def _value_faults(values: dict[str, Any], folder: str | None) -> Iterator[tuple[
     error = Severity.ERROR
     for key, value in values.items():
         if key not in KEYS:
-            yield key, f"has the key {key}, which fails an upload; move it under metadata", error
+            remedy = "only Claude Code knows it" if key in _OF_CLAUDE_CODE else "move it under metadata"
+            yield key, f"has the key {key}, which fails an upload; {remedy}", error
         elif key == "metadata":
             if not isinstance(value, dict) or not all(isinstance(each, str) for each in value.values()):
                 yield key, "its metadata must be a list of keys, each with a plain text", error

@@ -14,10 +14,11 @@ from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import Notice, Refusal, UserError, listed
 from lamina.core.flows.doctor.finding import Finding, Severity
-from lamina.core.flows.firewall import Flag, Ruling, Unresolved, flags_in, own_names, redacted, unresolved
+from lamina.core.flows.firewall import Flag, Ruling, Unresolved, unresolved
 from lamina.core.flows.skills.bundling import bundled
-from lamina.core.flows.skills.check import MOST_FILES, TOO_MANY, check_skill
-from lamina.core.flows.skills.contents import SkillFile, contents_of
+from lamina.core.flows.skills.check import MOST_FILES, STAYS_BEHIND, TOO_MANY, check_skill
+from lamina.core.flows.skills.contents import contents_of
+from lamina.core.flows.skills.screening import Screened, after_redaction, as_it_leaves, is_held_back, screen
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, skill_name
 from lamina.core.privacy.policy import Exit, release
@@ -25,7 +26,8 @@ from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.decoding import decode
 from lamina.core.text.diff import unified
 from lamina.core.text.safe_names import safe_part
-from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, PACKAGE_SUFFIXES
+from lamina.core.workspace.patterns import SKILL_RESOURCES
+from lamina.core.workspace.workspace import PACKAGE_SUFFIXES
 
 _EARLIEST_DATE = (1980, 1, 1, 0, 0, 0)
 _LONGEST_COMPARED = 5_000_000
@@ -61,14 +63,12 @@ class Package:
         return len(self.contents.files) > MOST_FILES
 
     @cached_property
-    def flags(self) -> dict[str, list[Flag]]:
-        """By the file's name within the skill."""
-        names, shown = own_names(self.memory.workspace), self.memory.workspace.name_of
-        return {f.name: flags_in(self.memory, shown(f.path), self.text_of(f), names) for f in self.contents.files}
+    def screened(self) -> list[Screened]:
+        return screen(self.memory, self.contents.files)
 
     @property
     def all_flags(self) -> list[Flag]:
-        return [flag for flags in self.flags.values() for flag in flags]
+        return [flag for each in self.screened for flag in (*each.in_its_name, *each.in_its_text)]
 
     @cached_property
     def last(self) -> Path | None:
@@ -81,23 +81,12 @@ class Package:
         ]
         return next((path for path in places if zipfile.is_zipfile(path)), None)
 
-    def text_of(self, file: SkillFile) -> str:
-        decoded = decode(file.content)
-        if decoded.binary or file.content.startswith(b"%PDF-"):
-            return ""
-        is_prose = file.name.lower().endswith(MARKDOWN_SUFFIXES)
-        return decoded.text.replace("\r\n", "\n").replace("\r", "\n") if is_prose else decoded.text
-
     def outgoing(self, ruled: Mapping[str, Ruling]) -> dict[str, bytes]:
-        """Redacted and, if need be, bundled. Markdown leaves as UTF-8 with plain line ends."""
-        files = {}
-        for file in self.contents.files:
-            text = self.text_of(file)
-            clean = redacted(text, self.flags[file.name], ruled) if Ruling.REDACT in ruled.values() else text
-            if text and file.name.lower().endswith(MARKDOWN_SUFFIXES):
-                files[file.name] = clean.encode("utf-8", "replace")
-            else:
-                files[file.name] = file.content if clean == text else decode(file.content).encoding.encode(clean)
+        """Redacted and, if need be, bundled."""
+        if Ruling.REDACT in ruled.values():
+            files = after_redaction(self.screened, ruled)
+        else:
+            files = {file.name: as_it_leaves(file) for file in self.contents.files}
         return bundled(files, MOST_FILES) if self.needs_bundling else files
 
     def leaving(self, files: Mapping[str, bytes]) -> list[Leaving]:
@@ -127,6 +116,11 @@ class Package:
             raise Unresolved(waiting)
         if self.out.suffix.lower() not in PACKAGE_SUFFIXES:
             raise UserError(f"{self.out} cannot be a package: its name must end in .zip or .skill.")
+        if (
+            self.out.is_relative_to(self.skill.folder)
+            and self.out.relative_to(self.skill.folder).parts[0] in SKILL_RESOURCES
+        ):
+            raise UserError(f"{self.out} is among the skill's own files.", hint="Choose another folder.")
         files, staging = self.outgoing(ruled), Staging(self.memory.workspace)
         if len(files) > MOST_FILES:
             raise UserError(f"{self.name} has {len(files):,} files even when bundled, over the limit of {MOST_FILES}.")
@@ -136,22 +130,22 @@ class Package:
                 is None
             ):
                 raise UserError(f"{name} still has what looks like a credential. Nothing was written.")
-        for notice in self.warnings():
+        for notice in self.warnings(ruled):
             staging.warn(notice.check, self.memory.workspace.locate(notice.path), notice.message, notice.line)
         staging.reach(self.out)
         staging.put(self.out, self._zipped(files))
         staging.tags[self._tag] = [History(self.memory.workspace).portable(self.out)]
         return staging.change_set(f"Pack {self.name}")
 
-    def warnings(self) -> list[Notice]:
-        found = [Notice(f.check, f.path, f.line, f.message) for f in self.findings if f.severity is Severity.WARNING]
-        names = own_names(self.memory.workspace)
-        for file in self.contents.files:
-            shown = self.memory.workspace.name_of(file.path)
-            if file.content.strip() and not self.text_of(file):
-                found.append(Notice("personal-data", shown, 1, "is not text, so it leaves unchecked"))
-            if flags_in(self.memory, shown, file.name, names):
-                found.append(Notice("personal-data", shown, 1, "has personal data in its name"))
+    def warnings(self, ruled: Mapping[str, Ruling]) -> list[Notice]:
+        remarks = (f for f in self.findings if f.severity is Severity.WARNING or f.subject == STAYS_BEHIND)
+        found = [Notice(f.check, f.path, f.line, f.message) for f in remarks]
+        for each in self.screened:
+            shown = self.memory.workspace.name_of(each.file.path)
+            if not each.is_checked:
+                found.append(Notice("personal-data", shown, 1, "has no text to check, so it leaves unchecked"))
+            elif is_held_back(each, ruled):
+                found.append(Notice("personal-data", shown, 1, "is left out: nothing can be redacted inside it"))
         return found
 
     @property
