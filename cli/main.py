@@ -22,6 +22,8 @@ COMMANDS = (
     "status",
     "remember",
     "review",
+    "note",
+    "graph",
     "exercise",
     "sessions",
     "doctor",

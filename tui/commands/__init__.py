@@ -99,6 +99,8 @@ HOME = group(
         "d", "open('doctor')", "Doctor", "Find what is stale, contradictory or over budget, and mend it", in_bar=True
     ),
     Command("S", "open('sessions')", "Sessions", "Read, import and resume sessions with Claude", in_bar=True),
+    Command("N", "open('notes')", "Notes", "Write, rename, retag and forget linked notes"),
+    Command("L", "open('graph')", "Graph", "Walk the links between notes, and see what depends on what"),
     Command("U", "app.redo", "Redo", "Apply again what was undone"),
     Command("h", "open('history')", "History", "List past changes, and undo any of them"),
     Command("J", "open('journal')", "Journal entry", "Write a journal entry without wrapping up"),

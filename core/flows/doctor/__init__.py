@@ -6,7 +6,20 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError
-from lamina.core.flows.doctor import agreement, budgets, drift, ghosts, hygiene, indexes, links, staleness, superseded
+from lamina.core.flows.doctor import (
+    agreement,
+    budgets,
+    drift,
+    ghosts,
+    graph,
+    hygiene,
+    indexes,
+    links,
+    registry,
+    sensitivity,
+    staleness,
+    superseded,
+)
 from lamina.core.flows.doctor.finding import Finding, Fix, Severity
 from lamina.core.layers.memory import Memory
 from lamina.core.text.splice import carry_over
@@ -19,10 +32,13 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
     budgets.audit,
     agreement.audit,
     superseded.audit,
+    sensitivity.audit,
     drift.audit,
     links.audit,
     indexes.audit,
+    registry.audit,
     ghosts.audit,
+    graph.audit,
     staleness.audit,
 )
 
