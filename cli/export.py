@@ -2,6 +2,7 @@ import click
 
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.flows.export_agents import plan_export_agents
+from lamina.core.flows.export_graph import plan_export_graph
 
 
 @click.group("export")
@@ -14,3 +15,11 @@ def command() -> None:
 def agents(approval: Approval) -> None:
     """Write the rules that are not specific to Claude into a marked block of AGENTS.md."""
     write(approval, plan_export_agents)
+
+
+@command.command("graph")
+@click.option("--out", metavar="FILE", help="In the workspace.  [default: its graph file, or memory.jsonl]")
+@writes
+def graph(approval: Approval, out: str | None) -> None:
+    """Write the notes and their relations as a file that the MCP memory server loads."""
+    write(approval, lambda memory: plan_export_graph(memory, memory.workspace.locate(out) if out else None))

@@ -1,23 +1,28 @@
 import click
 
-from lamina.cli.common import current_workspace, read_input
+from lamina.cli.common import current_workspace, given_path, input_name, read_input
 from lamina.cli.settling import ask, settles
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.flows.admission import Settle
 from lamina.core.flows.remember import DESTINATIONS, Thought, clashes_of, plan_remember
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes import Filing
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity
 from lamina.core.workspace.layer import Layer
 
 
 @click.command("remember")
-@click.argument("text", nargs=-1, required=True)
+@click.argument("text", nargs=-1)
 @click.option(
     "--to",
     type=click.Choice([str(layer) for layer in DESTINATIONS], case_sensitive=False),
     help="[default: learnings; personal for one machine or person; notes for tagged text]",
 )
-@click.option("--category", help="The learnings file or section it belongs to, or a note's title.")
+@click.option("--category", help="The learnings file or section it belongs to; a note's shelf, type or else title.")
+@click.option("--title", help="A note's title.  [default: its first sentence]")
+@click.option("--type", "kind", metavar="TYPE", help="A note's type: usually user, feedback, project or reference.")
+@click.option("--owner", help="A note's owner.  [default: your login name]")
+@click.option("--from", "source", metavar="FILE", help="Import a vector memory store's JSON export as notes.")
 @click.option(
     "--sensitivity",
     type=click.Choice(TAGS, case_sensitive=False),
@@ -32,11 +37,33 @@ def command(
     text: tuple[str, ...],
     to: str | None,
     category: str | None,
+    title: str | None,
+    kind: str | None,
+    owner: str | None,
+    source: str | None,
     sensitivity: str,
 ) -> None:
     """Store one thing. With - as the text, it is read from stdin."""
+    if bool(text) == (source is not None):
+        raise click.UsageError("Give either the text or --from FILE.")
+    is_a_note = bool(source or title or kind or owner)
+    if is_a_note and to not in (None, Layer.NOTES):
+        raise click.UsageError("--from, --title, --type and --owner are only for notes.")
+    filing, level = Filing.of_category(category), Sensitivity[sensitivity]
+    filing = filing._replace(title=title or filing.title, type=kind or filing.type, owner=owner)
+    if source is not None:
+        from lamina.core.flows.notes.importing import plan_import
+        from lamina.core.layers.store_export import read_export, read_export_file
+
+        is_a_file = source != "-" and given_path(source).is_file()
+        memos = (
+            read_export_file(given_path(source)) if is_a_file else read_export(read_input(source), input_name(source))
+        )
+        write(approval, lambda memory: plan_import(memory, memos, filing, level, settle))
+        return
     content = read_input("-") if text == ("-",) else " ".join(text)
-    thought = Thought(content, Layer(to) if to else None, category, Sensitivity[sensitivity])
+    layer = Layer.NOTES if is_a_note else Layer(to) if to else None
+    thought = Thought(content, layer, category, level, filing if is_a_note else None)
     if approval.asks and settle is None:
         settle = ask(clashes_of(Memory(current_workspace()), thought))
     write(approval, lambda memory: plan_remember(memory, thought, settle))

@@ -4,13 +4,18 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from lamina.core.flows.notes.relinking import linking_to
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import parts
 from lamina.core.layers.exercise import active_exercise
+from lamina.core.layers.graph.memory_file import graph_files
 from lamina.core.layers.journal import entries, is_newest_first
 from lamina.core.layers.learnings import lessons, newest_distinct
 from lamina.core.layers.marks import superseded_spans
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_cards import title_repeats_the_text
+from lamina.core.layers.note_index import current_indexes
+from lamina.core.layers.note_places import is_a_page, is_an_index, notes
 from lamina.core.layers.rules import bootstrap, loaded_at_start
 from lamina.core.layers.status import log_sections, status_documents
 from lamina.core.text.dates import find_date
@@ -18,7 +23,8 @@ from lamina.core.text.editing import bullets
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import RULE, Kind, Markdown
 from lamina.core.text.regex import regex
-from lamina.core.workspace.layer import Layer
+from lamina.core.text.splice import join_lines
+from lamina.core.workspace.layer import Layer, MemoryFile
 
 _INLINE_LABEL = regex(r"[\s>*-]*([^\W\d][\w ']{0,30})\**[:：]")
 _TOPIC_ORDER: dict[Topic | None, int] = {Topic.STATE: 0, Topic.UNCLEAR: 1, Topic.DECISIONS: 2}
@@ -129,15 +135,36 @@ def _facts(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         for document in memory.documents(Layer.FACTS)
         if document.is_current and not document.describes_its_folder
     ]
-    notes = [
-        document for document in memory.documents(Layer.NOTES) if document.is_current and not _is_feedback(document)
+    pages = [
+        doc for doc in memory.documents(Layer.NOTES) if is_a_page(doc.file) and doc.path not in current_indexes(memory)
     ]
-    # An index says what every note is about, so it goes before them; a README only says how they are kept.
-    notes.sort(key=lambda note: (note.path.name.lower() != "memory.md", note.describes_its_folder))
-    for document in (*facts, *notes):
-        title = "" if document.page.sections else f"### {document.title}\n\n"
-        if text := _text(document.page, None):
-            yield Chunk(document, title + text)
+    pages = [document for document in pages if document.is_current and not _is_feedback(document)]
+    # A README only says how the notes are kept.
+    pages.sort(key=lambda note: (note.path.name.lower() != "memory.md", note.describes_its_folder))
+    for document in (*facts, *pages):
+        has_a_title = document.page.sections or title_repeats_the_text(document.title, document.page)
+        if text := _text(_without_restricted_entries(memory, document, document.page), None):
+            yield Chunk(document, ("" if has_a_title else f"### {document.title}\n\n") + text)
+    for document, contents in graph_files(memory).items():
+        said = [f"{each.name}: {'; '.join(each.added)}" for each in contents.entities if each.added and not each.source]
+        yield Chunk(document, "\n".join(bullets(said)))
+
+
+def _index(memory: Memory, for_code: bool) -> Iterator[Chunk]:
+    """Each as it would be if it were brought up to date, so a note that was just tagged by hand is not in it."""
+    for path, (text, _) in sorted(current_indexes(memory).items()):
+        unwritten = MemoryFile(Layer.NOTES, path, f"{memory.workspace.name_of(path.parent)}/", 0, 0, 0)
+        document = memory.find(memory.workspace.name_of(path)) or Document(unwritten)
+        yield Chunk(document, _text(_without_restricted_entries(memory, document, Markdown(text)), None))
+
+
+def _without_restricted_entries(memory: Memory, document: Document, page: Markdown) -> Markdown:
+    """An index that is kept by hand may still name a note that has gone private."""
+    hidden = [note for note in notes(memory) if note.sensitivity.is_restricted] if is_an_index(document) else []
+    lines = {
+        document.page.lines[at - 1] for note in hidden for doc, at, _ in linking_to(memory, note) if doc is document
+    }
+    return Markdown(join_lines([line for line in page.lines if line not in lines])) if lines else page
 
 
 def _journal(memory: Memory, for_code: bool) -> Iterator[Chunk]:
@@ -156,6 +183,7 @@ PARTS = (
     Part("status", "Status", 30, _status),
     Part("exercise", "Exercise", 20, _exercise),
     Part("corrections", "Corrections and lessons", 12, _corrections),
+    Part("index", "Index of notes", 8, _index),
     Part("facts", "Facts and notes", 14, _facts),
     Part("journal", "Last journal entry", 10, _journal),
     Part("personal", "Personal", 10, _personal),

@@ -11,13 +11,16 @@ from lamina.core.checks.statements import Statement
 from lamina.core.errors import UserError
 from lamina.core.flows.admission import Settle, admit
 from lamina.core.flows.consolidate import PERMANENT_LAYERS, add_permanent, permanent_path
+from lamina.core.flows.notes.editing import Edit
+from lamina.core.flows.notes.superseding import keep_titles_true, supersede_note, the_note_at_stake
 from lamina.core.flows.routing import PERSONAL_FILE, why_personal
 from lamina.core.layers.learnings import split_tag
 from lamina.core.layers.learnings_writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.notes import TAGGABLE_LAYERS, add_note
+from lamina.core.layers.note_index import update_indexes
+from lamina.core.layers.notes import TAGGABLE_LAYERS, Filing, NoteWriter
 from lamina.core.privacy.credentials import find_credentials
-from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.relative_dates import absolute_dates
 from lamina.core.text.splice import split_lines
 from lamina.core.text.words import plain, shorten
@@ -33,6 +36,8 @@ class Thought(NamedTuple):
     layer: Layer | None = None
     category: str | None = None
     sensitivity: Sensitivity = Sensitivity.INTERNAL
+    filing: Filing | None = None
+    """For a note. Without it, the category is the note's shelf, its type or else its title."""
 
 
 def route(thought: Thought, harmless: frozenset[str] = frozenset()) -> tuple[Layer, str]:
@@ -67,12 +72,18 @@ def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None
     def may_take_its_place(old: Statement) -> bool:
         return sensitivity is Sensitivity.INTERNAL and thought.layer in (None, old.document.layer)
 
-    staging = Staging(memory.workspace)
-    if admit(staging, text, clashes_of(memory, thought), settle, may_take_its_place):
+    staging, clashes = Staging(memory.workspace), clashes_of(memory, thought)
+    filing = thought.filing or Filing.of_category(category)
+    if layer is Layer.NOTES and settle is Settle.SUPERSEDE and (old := the_note_at_stake(clashes)):
+        supersede_note(staging, memory, old, Edit(text, filing.title, filing.shelf, filing.type, sensitivity))
+    elif admit(staging, text, clashes, settle, may_take_its_place):
         if sensitivity.is_restricted or layer is Layer.NOTES:
-            add_note(staging, memory, text, layer, category, sensitivity, clock.today())
+            path = NoteWriter(staging, memory).add(text, filing, sensitivity, clock.today(), layer)
+            sensitivity = max(sensitivity, sensitivity_of(staging.page(path)))
         else:
             _stage_untagged(staging, memory, text, layer, category, settle)
+    keep_titles_true(staging, [clash.stored.document for clash in clashes])
+    update_indexes(staging, memory)
     is_private = sensitivity.is_restricted or layer is Layer.PERSONAL
     if sensitivity is Sensitivity.PUBLIC and layer is not Layer.NOTES:
         staging.warn("sensitivity", None, f"Only a note has a tag of its own; in {layer} this counts as INTERNAL.")

@@ -49,10 +49,13 @@ def touch_row(staging: Staging, file: Path, category: str, day: date) -> None:
 
 def drop_from_indexes(staging: Staging, file: Path) -> None:
     edit_rows(staging, file.parent, lambda rows: [row for row in rows if row.get("file") != file.name])
-    targets = [f"]({prefix}{name})" for prefix in ("", "./") for name in (file.name, quote(file.name))]
-    for index in (file.parent / name for name in MARKDOWN_INDEXES):
-        if index == file or not staging.workspace.holds(index) or not staging.exists(index):
+    above = [folder for folder in file.parents[1:] if folder.is_relative_to(staging.workspace.root)]
+    beside = [file.parent / name for name in MARKDOWN_INDEXES]
+    for index in (*beside, *(folder / name for folder in above for name in MARKDOWN_INDEXES[:2])):
+        if index == file or not staging.workspace.holds(index) or not index.is_file() or not staging.exists(index):
             continue
+        name = file.relative_to(index.parent).as_posix()
+        targets = [f"]({prefix}{each})" for prefix in ("", "./") for each in (name, quote(name))]
         page = Markdown(staging.text(index))
         for number, line in reversed(list(enumerate(page.lines))):
             is_an_entry = line.count("](") == 1 and (BULLET.match(line) or line.startswith("|"))

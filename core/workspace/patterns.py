@@ -77,6 +77,7 @@ def _regex(glob: str) -> str:
 
 
 _LAYERS = regex("|".join(f"({_regex(glob)})" for _, glob in _TABLE), re.DOTALL)
+_GRAPH_FILE = regex(_regex("{,*/,.claude/*/}{memory,knowledge-graph,knowledge_graph}{.jsonl,.json}"))
 _MEMORY_FOLDER = regex(
     _regex(
         f"{{.claude,.lamina,.agents,{_NOTE_TREES},longterm-memory,*/session-logs,*/session_logs,{_HOSTS}"
@@ -88,6 +89,11 @@ _MEMORY_FOLDER = regex(
 def layer_of(name: str) -> Layer | None:
     match = _LAYERS.fullmatch(_LONG_SUFFIX.sub(".md", name) if name[-1:] in "nx" else name)
     return _TABLE[match.lastindex - 1][0] if match and match.lastindex else None
+
+
+def may_be_a_graph(name: str) -> bool:
+    """The MCP memory server's file has such a name. So have other things, so its content decides."""
+    return bool(_GRAPH_FILE.fullmatch(name))
 
 
 def is_memory_folder(name: str) -> bool:

@@ -12,6 +12,7 @@ from lamina.core.text.display import one_line
 from lamina.tui import commands
 from lamina.tui.background import app_of
 from lamina.tui.commands import Command, Group
+from lamina.tui.commands.linking import FOLLOW, LINKS
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
 from lamina.tui.widgets.key_bar import KeyBar
@@ -28,7 +29,16 @@ class Base(Screen[T]):
 
     def __init_subclass__(cls, **options: Any) -> None:
         cls.BINDINGS = [*commands.bindings(*cls.GROUPS), *cls.__dict__.get("BINDINGS", ())]
+        cls.BINDINGS += commands.bindings(cls._links())
         super().__init_subclass__(**options)
+
+    @classmethod
+    def _links(cls) -> Group:
+        """Every screen can follow links, with those keys that it has no other use for."""
+        taken = {key for group in cls.GROUPS for command in group.commands for key in command.keys.split(",")}
+        is_its_own = any(command.action == FOLLOW.action for group in cls.GROUPS for command in group.commands)
+        keys = ",".join(key for key in FOLLOW.keys.split(",") if key not in taken)
+        return LINKS._replace(commands=(FOLLOW._replace(keys=keys),) if keys and not is_its_own else ())
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,6 +60,13 @@ class Base(Screen[T]):
         """The commands that apply right now: those of the focused part first."""
         for node in self.focused.ancestors_with_self if self.focused else [self]:
             yield from getattr(node, "GROUPS", ())
+        if (links := self._links()).commands and self._linked_view:
+            yield links
+
+    @property
+    def _linked_view(self) -> DocumentView | None:
+        shown = (view for view in self.query(DocumentView) if view.reading and view.size.height)
+        return self.viewer or next(shown, None)
 
     def offers(self, action: str) -> bool:
         """Whether the key bar should show this action now."""
@@ -101,6 +118,12 @@ class Base(Screen[T]):
             self.lamina.copy(selection.text)
         else:
             self.lamina.tell("There is nothing here to copy.")
+
+    def action_follow(self) -> None:
+        if view := self._linked_view:
+            from lamina.tui.following import offer_links
+
+            offer_links(self.lamina, view)
 
     def action_source(self) -> None:
         if self.viewer:

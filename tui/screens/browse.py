@@ -31,6 +31,7 @@ _HOW_TO_FILL = {
     Layer.STATUS: "w on the home screen writes one when you wrap up.",
     Layer.EXERCISE: "l on the home screen loads one.",
     Layer.JOURNAL: "J on the home screen writes an entry.",
+    Layer.NOTES: "N on the home screen writes linked notes.",
     Layer.INSTINCTS: "Lamina shows the instincts that Homunculus keeps.",
     Layer.SESSIONS: "Saved chats in sessions/ show here. S on the home screen has the transcripts.",
     Layer.ARCHIVE: "Cleared exercises and retired status text come here.",

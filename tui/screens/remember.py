@@ -24,7 +24,7 @@ _EFFECTS = {
     Layer.FACTS: "Permanent, and part of every context.",
     Layer.SKILL: "Permanent knowledge, loaded when the skill applies.",
     Layer.RULES: "Permanent, and read by the whole team's Claude every time.",
-    Layer.NOTES: "One note in a file of its own. The category is its title.",
+    Layer.NOTES: "One note in a file of its own. The category is its shelf or its title.",
     Layer.PERSONAL: "Goes to CLAUDE.local.md, which is yours only.",
 }
 

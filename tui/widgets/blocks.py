@@ -29,6 +29,7 @@ class Form(Enum):
     HEADING = auto()
     CODE = auto()
     QUIET = auto()
+    LABEL = auto()
     RULE = auto()
     ROW = auto()
     SOURCE = auto()
@@ -67,16 +68,23 @@ class Block:
     table: Table | None = None
     link: str | None = None
     """The file that Enter opens."""
+    link_line: int = 1
 
     @property
     def selectable(self) -> bool:
-        return self.form not in (Form.BLANK, Form.RULE)
+        return self.form not in (Form.BLANK, Form.RULE, Form.LABEL)
 
     def lines(self, width: int, console: Console, fold_mark: str = "") -> list[Text]:
         if self.form is Form.BLANK:
             return [Text()]
         if self.form is Form.RULE:
             return [paint.text(("─" * width, "rule"))]
+        if self.form is Form.LABEL:
+            return [
+                paint.text(
+                    ("── ", "rule"), (self.source, "muted"), (f" {'─' * (width - len(self.source) - 4)}", "rule")
+                )
+            ]
         if self.form is Form.HEADING:
             heading = inline(self.source)
             heading.stylize("heading" if self.level < 3 else "subheading")

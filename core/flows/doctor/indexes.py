@@ -16,12 +16,14 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.indexes import JSON_INDEX, MARKDOWN_INDEXES, Rows, edit_rows, index_rows
 from lamina.core.layers.learnings import lessons
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_index import current_indexes, index_for, update_indexes
 from lamina.core.privacy.credentials import mask
+from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.display import one_line
 from lamina.core.text.editing import add_items, bullets
 from lamina.core.text.links import links_in
-from lamina.core.text.markdown import BULLET
-from lamina.core.text.splice import splice
+from lamina.core.text.markdown import BULLET, Markdown
+from lamina.core.text.splice import added_lines, splice
 from lamina.core.text.words import counted, shorten
 from lamina.core.workspace.layer import Layer
 
@@ -34,16 +36,23 @@ def audit(memory: Memory) -> Iterator[Finding]:
         by_folder[document.path.parent].append(document)
     for folder in memory.folders(Layer.LEARNINGS):
         yield from _json_index(memory, folder, _listable(by_folder.get(folder, [])))
+    kept = current_indexes(memory)
+    for path, (text, _) in kept.items():
+        if (listing := memory.find(memory.workspace.name_of(path))) and not listing.file.outside:
+            yield from _index_of_notes(memory, listing, text)
     for documents in by_folder.values():
         for index in (each for each in documents if each.path.name in MARKDOWN_INDEXES):
-            yield from _markdown_index(memory, index, _listable(documents))
+            if index.path not in kept:
+                yield from _markdown_index(memory, index, _listable(documents))
 
 
 def _listable(documents: Sequence[Document]) -> list[Document]:
     return [
         doc
         for doc in documents
-        if not doc.describes_its_folder and doc.path.name not in (*MARKDOWN_INDEXES, "CLAUDE.local.md", "CLAUDE.md")
+        if doc.is_prose
+        and not doc.describes_its_folder
+        and doc.path.name not in (*MARKDOWN_INDEXES, "CLAUDE.local.md", "CLAUDE.md")
     ]
 
 
@@ -95,6 +104,27 @@ def _rebuild(memory: Memory, path: Path, documents: Sequence[Document], staging:
     staging.write(path, text)
 
 
+def _index_of_notes(memory: Memory, index: Document, current: str) -> Iterator[Finding]:
+    """A line for a note that is gone or restricted is found by other checks."""
+    if added := added_lines(index.page.text, current):
+        had = {link.name for link in links_in(index.page)}
+        names = [link.name for _, line in added for link in links_in(Markdown(line)) if link.name not in had]
+        message = f"does not list {_few(names)}" if names else "is older than the notes that it lists"
+        fix = Fix(
+            f"Bring {index.path.name} up to date", partial(update_indexes, memory=memory, also=[index.path]), True
+        )
+        line = min(added[0][0], max(1, index.line_count))
+        yield Finding(
+            "link",
+            Severity.WARNING if names else Severity.NOTE,
+            index.name,
+            line,
+            message,
+            " ".join(names),
+            fixes=(fix,),
+        )
+
+
 def _markdown_index(memory: Memory, index: Document, documents: list[Document]) -> Iterator[Finding]:
     """A README is an index only if it lists most of its folder."""
     text = unquote(index.page.text)
@@ -104,7 +134,14 @@ def _markdown_index(memory: Memory, index: Document, documents: list[Document]) 
         if doc.path.name not in text and f"{doc.path.stem}]]" not in text and f"{doc.path.stem}|" not in text
     ]
     listed = len(documents) - len(unlisted)
-    unlisted = [document for document in unlisted if document.is_current and not document.sensitivity.is_restricted]
+    # A note has an index of its own, and a PUBLIC list must not be given other titles.
+    unlisted = [
+        doc
+        for doc in unlisted
+        if doc.is_current
+        and doc.sensitivity <= min(index.sensitivity, Sensitivity.INTERNAL)
+        and not (doc.layer is Layer.NOTES and memory.has(memory.workspace.name_of(index_for(memory, doc.path))))
+    ]
     is_an_index = (
         listed * 2 > len(documents)
         if index.path.stem == "README"

@@ -1,0 +1,83 @@
+import click
+
+from lamina.cli.common import current_workspace, reads
+from lamina.cli.output import note, say, say_json, say_table
+from lamina.core.flows.notes.naming import node_named
+from lamina.core.layers.graph.building import graph_of
+from lamina.core.layers.graph.model import Edge, Graph, Node, Step, as_tree
+from lamina.core.layers.memory import Memory
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+
+_DEEPEST_INDENT = 12
+
+
+@click.command("graph")
+@click.argument("name", required=False)
+@click.option("--dependents", "only_dependents", is_flag=True, help="Only what depends on NAME.")
+@click.option("--hops", type=click.IntRange(min=1), help="Go this far from NAME.  [default: 1; dependents to the end]")
+@click.option("--typed", is_flag=True, help="Count only typed relations as dependencies, not plain links.")
+@reads
+def command(name: str | None, only_dependents: bool, hops: int | None, typed: bool, as_json: bool) -> None:
+    """Show links and relations, dangling ones too: all of them, or a node's and what depends on it."""
+    if name is None and (only_dependents or hops or typed):
+        raise click.UsageError("--dependents, --hops and --typed need a NAME.")
+    memory = Memory(current_workspace())
+    graph = graph_of(memory)
+    if name is None:
+        say_json(_record(list(graph.nodes.values()), graph.edges)) if as_json else _show_all(graph)
+        return
+    centre = node_named(memory, name)
+    leaning = graph.dependents(centre.id, hops, typed=typed)
+    near = [] if only_dependents else graph.around(centre.id, hops or 1)
+    if not as_json:
+        _show_one(graph, centre, near, leaning)
+        return
+    distance = {centre.id: 0} | {step.node: step.hops for step in (*leaning, *near)}
+    edges = [edge for edge in graph.edges if edge.source in distance and edge.target in distance]
+    dependents = [{"id": step.node, "hops": step.hops} for step in leaning]
+    say_json(_record([graph.nodes.get(each, centre) for each in distance], edges) | {"dependents": dependents})
+
+
+def _record(nodes: list[Node], edges: list[Edge]) -> dict[str, object]:
+    return {
+        "nodes": [
+            {
+                "id": node.id,
+                "path": node.path,
+                "title": mask(node.title),
+                "type": node.type,
+                "dangling": node.file is None,
+                "observations": [mask(each) for each in node.observations],
+            }
+            for node in nodes
+        ],
+        "edges": [{"from": e.source, "to": e.target, "kind": e.kind, "path": e.path, "line": e.line} for e in edges],
+    }
+
+
+def _show_all(graph: Graph) -> None:
+    say_table([[_named(graph, edge.source), f"{edge.kind} →", _named(graph, edge.target)] for edge in graph.edges])
+    dangling = f", {len(graph.dangling()):,} of them not written yet" * bool(graph.dangling())
+    note(f"{counted(len(graph.nodes), 'node')}{dangling}; {counted(len(graph.edges), 'link')}.")
+
+
+def _show_one(graph: Graph, centre: Node, near: list[Step], leaning: list[Step]) -> None:
+    say(f"{one_line(mask(centre.title))}  {one_line(centre.path or 'not written yet')}", bold=True)
+    for observation in centre.observations:
+        say(f"  {one_line(mask(observation))}")
+    for title, edges in (("Links to", graph.leaving(centre.id)), ("Linked from", graph.arriving(centre.id))):
+        if edges and near:
+            say(f"\n{title}", bold=True)
+            say_table([["", _named(graph, e.other_end(centre.id)), e.kind, f"{e.path}:{e.line}"] for e in edges])
+    if further := [step for step in near if step.hops > 1]:
+        say("\nFurther", bold=True)
+        say_table([["", _named(graph, step.node), counted(step.hops, "hop")] for step in further])
+    say("\nDepends on it" if leaning else "\nNothing depends on it.", bold=bool(leaning))
+    for step in as_tree(centre.id, leaning):
+        say("  " * min(step.hops, _DEEPEST_INDENT) + one_line(f"{_named(graph, step.node)} ({step.edge.kind})"))
+
+
+def _named(graph: Graph, name: str) -> str:
+    return name if graph.nodes[name].file else f"{name} (to do)"

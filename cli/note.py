@@ -1,0 +1,194 @@
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import click
+
+from lamina.cli.common import current_workspace, read_input, reads
+from lamina.cli.output import note, say_json, say_table
+from lamina.cli.settling import ask, settles
+from lamina.cli.writing import Approval, approves, write, writes
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.errors import UserError
+from lamina.core.flows.admission import Settle
+from lamina.core.flows.notes import forgetting
+from lamina.core.flows.notes.editing import Edit, clashes_of_edit, plan_edit
+from lamina.core.flows.notes.listing import plan_index
+from lamina.core.flows.notes.naming import note_named
+from lamina.core.flows.notes.todo import to_dos
+from lamina.core.layers.document import Document
+from lamina.core.layers.graph.names import stated_id
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_cards import card_of
+from lamina.core.layers.note_places import SHELVES, notes, shelf_of
+from lamina.core.layers.registry import registry
+from lamina.core.privacy.credentials import mask
+from lamina.core.privacy.sensitivity import TAGS, Sensitivity
+from lamina.core.text.wikilinks import name_key, relation_name
+
+_purge_flag = click.option(
+    "--purge", is_flag=True, help="Erase its text from the undo history too. This cannot be undone."
+)
+
+
+@click.group("note", invoke_without_command=True)
+@reads
+def command(as_json: bool) -> None:
+    """List the notes, or change one. NAME is a note's path, file name, ID or title.
+
+    `remember --to notes` writes a new one.
+    """
+    if click.get_current_context().invoked_subcommand:
+        return
+    memory = Memory(current_workspace())
+    rows = [
+        {
+            "id": stated_id(each) or each.path.stem,
+            "title": mask(each.title, memory.harmless),
+            "shelf": shelf_of(memory.workspace, each.path) or "",
+            "type": card_of(each).type,
+            "sensitivity": each.sensitivity.name,
+            "path": each.name,
+        }
+        for each in notes(memory)
+    ]
+    _list(as_json, rows, ("shelf", "sensitivity", "id", "title"), "There are no notes yet.")
+
+
+@command.command("todo")
+@reads
+def todo(as_json: bool) -> None:
+    """List the links and the needs-blocks that wait for a note."""
+    rows = [
+        {"name": each.name, "reason": each.reason, "path": each.places[0][0], "line": each.places[0][1]}
+        for each in to_dos(Memory(current_workspace()))
+    ]
+    _list(as_json, rows, ("name", "reason", "path", "line"), "Every link has its note.")
+
+
+@command.command("ids")
+@reads
+def ids(as_json: bool) -> None:
+    """List the registry: the IDs of skills, tools, personas and notes."""
+    entries = registry(Memory(current_workspace())).entries
+    rows = [{"kind": each.kind, "id": each.id, "path": each.path, "line": each.line} for each in entries]
+    _list(as_json, rows, ("kind", "id", "path"), "Nothing has an ID yet.")
+
+
+@command.command("update")
+@click.argument("name")
+@click.argument("text", nargs=-1)
+@click.option("--shelf", type=click.Choice(SHELVES, case_sensitive=False), help="Move it to this shelf.")
+@click.option("--type", "kind", metavar="TYPE", help="Usually user, feedback, project or reference.")
+@settles
+@writes
+def update(
+    approval: Approval, settle: Settle | None, name: str, text: tuple[str, ...], shelf: str | None, kind: str | None
+) -> None:
+    """Replace a note's text in place. With - as the text, it is read from stdin."""
+    if not (text or shelf or kind):
+        raise click.UsageError("Give the new text, --shelf or --type.")
+    edit = Edit(read_input("-") if text == ("-",) else " ".join(text) if text else None, shelf=shelf, type=kind)
+    if approval.asks and settle is None:
+        memory = Memory(current_workspace())
+        settle = ask(clashes_of_edit(memory, note_named(memory, name), edit))
+    write(approval, lambda memory: plan_edit(memory, note_named(memory, name), edit, settle))
+
+
+@command.command("rename")
+@click.argument("name")
+@click.argument("title", nargs=-1, required=True)
+@writes
+def rename(approval: Approval, name: str, title: tuple[str, ...]) -> None:
+    """Give a note a new title and file name. The links to it follow."""
+    write(approval, lambda memory: plan_edit(memory, note_named(memory, name), Edit(title=" ".join(title))))
+
+
+@command.command("link")
+@click.argument("name")
+@click.argument("target")
+@click.option("--kind", default="link", show_default=True, help="The relation, such as depends_on.")
+@writes
+def link(approval: Approval, name: str, target: str, kind: str) -> None:
+    """Add a link or a typed relation to a note. The target need not exist yet."""
+    edit = Edit(relation=(relation_name(kind), target))
+    write(approval, lambda memory: plan_edit(memory, note_named(memory, name), edit))
+
+
+@command.command("retag")
+@click.argument("name")
+@click.argument("tag", type=click.Choice(TAGS, case_sensitive=False))
+@_purge_flag
+@writes
+def retag(approval: Approval, name: str, tag: str, purge: bool) -> None:
+    """Change a note's sensitivity. SENSITIVE and above move it out of the project."""
+    if purge and tag != Sensitivity.SECRET.name:
+        raise click.UsageError("--purge goes only with SECRET.")
+    _take_away(
+        approval, name, purge, lambda memory, found: plan_edit(memory, found, Edit(sensitivity=Sensitivity[tag]))
+    )
+
+
+@command.command("forget")
+@click.argument("name")
+@_purge_flag
+@writes
+def forget(approval: Approval, name: str, purge: bool) -> None:
+    """Delete a note, with its text in the indexes. It does not go to the archive."""
+    _take_away(approval, name, purge, forgetting.plan_forget)
+
+
+@command.command("purge")
+@click.argument("name")
+@writes
+def purge_one(approval: Approval, name: str) -> None:
+    """Erase a forgotten or SECRET note from the undo history. This cannot be undone."""
+    memory = Memory(current_workspace())
+    known, shown = forgetting.erasable(memory), memory.workspace.name_of
+    chosen = [each.path for each in known if name_key(name) in (name_key(each.path.stem), name_key(shown(each.path)))]
+    if not chosen:
+        hint = f"It has: {', '.join(each.path.stem for each in known[:10])}." if known else ""
+        raise UserError(f"The history has no forgotten or SECRET note called {name!r}.", hint=hint)
+    with approves(approval, f"Erase {shown(chosen[0])} from the undo history, for good?") as approved:
+        if approved:
+            _purge(chosen[0])
+        if approval.as_json:
+            say_json({"applied": approved, "changes": [], "warnings": []})
+
+
+@command.command("index")
+@writes
+def index(approval: Approval) -> None:
+    """Bring the index up to date with notes that were written by hand."""
+    write(approval, plan_index)
+
+
+def _take_away(approval: Approval, name: str, purge: bool, plan: Callable[[Memory, Document], ChangeSet]) -> None:
+    paths: list[Path] = []
+    is_done = False
+
+    def planned(memory: Memory) -> ChangeSet:
+        nonlocal is_done
+        change_set = plan(memory, found := note_named(memory, name))
+        paths[:] = [forgetting.last_path(change_set, found)]
+        is_done = not change_set.changes and approval.yes and not approval.dry_run
+        return forgetting.with_a_warning_of_erasure(change_set) if purge else change_set
+
+    if write(approval, planned) or is_done:
+        forgetting.prune_vectors(current_workspace())
+        if purge:
+            _purge(paths[0])
+
+
+def _purge(path: Path) -> None:
+    forgetting.erase_from_history(current_workspace(), path)
+    note("Its text is erased from the undo history.")
+
+
+def _list(as_json: bool, rows: Sequence[Mapping[str, object]], columns: Sequence[str], if_empty: str) -> None:
+    parent = click.get_current_context().parent
+    if as_json or (parent and parent.params.get("as_json")):
+        say_json(rows)
+    elif rows:
+        say_table([[str(row[column]) for column in columns] for row in rows])
+    else:
+        note(if_empty)

@@ -1,0 +1,53 @@
+"""Taking a file's text out of the undo history. This is the one write that cannot be undone."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from lamina.core.changes.changeset import Change
+from lamina.core.changes.history import History
+from lamina.core.changes.lock import locked
+from lamina.core.workspace.storage import Record
+from lamina.core.workspace.workspace import Workspace
+
+Scrub = Callable[[Change], Change | None]
+"""Takes a change to another file, and returns what may stay of it."""
+
+
+def versions_of(workspace: Workspace, path: Path) -> list[Change]:
+    """Every change to a file, under each name that it has had."""
+    history = History(workspace)
+    return [change for _, _, own in _lineage(history, path) for change in history.unpack(own)]
+
+
+def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Callable[[Change], bool]) -> None:
+    """What else an entry changed can still be undone, unless it was all a side effect of the change to this file."""
+    history, folder = History(workspace), workspace.data / "history"
+    with locked(workspace):
+        kept: set[str | None] = set()
+        for number, record, own in list(_lineage(history, path)):
+            others = history.unpack([change for change in record["changes"] if change not in own])
+            left = tuple(each for each in map(scrub, others) if each and each.before != each.after)
+            if (own or others) and (not left or (own and all(map(is_a_side_effect, left)))):
+                (folder / f"{number}.json").unlink()
+                continue
+            if own or left != others:
+                moved = {change.path for change in left}
+                record["changes"] = history.pack(
+                    tuple(c if c.partner in moved else replace(c, partner=None) for c in left)
+                )
+                history.save(number, record | ({"title": "A change, less a note that was erased"} if own else {}))
+            kept |= {change[side] for change in record["changes"] for side in ("before", "after")}
+        for content in (folder / "contents").glob("*"):
+            if content.name not in kept:
+                content.unlink()
+
+
+def _lineage(history: History, path: Path) -> Iterator[tuple[str, Record, list[Record]]]:
+    """Each entry, newest first, with its changes to the file. A move adds the file's earlier name."""
+    names = {history.portable(path)}
+    for entry in history.entries():
+        record = history.record(entry.id)
+        own = [change for change in record["changes"] if names & {change["path"], change["partner"]}]
+        names |= {change["path"] for change in own}
+        yield entry.id, record, own

@@ -1,0 +1,1 @@
+"""What is done to a note: editing, renaming, retagging, forgetting and importing."""

@@ -1,0 +1,44 @@
+"""Single keys of a header: reading one as a list, and setting one while every other byte stays."""
+
+import re
+from collections.abc import Sequence
+
+from lamina.core.text.frontmatter import header_lines
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import splice
+
+
+def listed(value: str) -> list[str]:
+    """The items of a header's value, without a trailing comment."""
+    items = (item.strip(" \t\"'[]") for item in re.sub(r"(?:^|\s)#.*", "", value).split(","))
+    return [item for item in items if item]
+
+
+def line_of(page: Markdown, key: str) -> int | None:
+    """The index of the key's line in the opening header. A top-level key wins over one under `metadata`."""
+    named = re.compile(rf"""\s*["']?{re.escape(key)}["']?\s*:""", re.IGNORECASE)
+    found = [index for index in range(1, page.body_start - 1) if named.match(page.lines[index])]
+    return min(found, key=lambda index: page.lines[index][0].isspace(), default=None)
+
+
+def key_line(key: str, value: str | Sequence[str]) -> str:
+    if isinstance(value, str):
+        return header_lines({key: value})[1]
+    items = (header_lines({"": item.replace(",", " ")})[1].removeprefix(": ") for item in value)
+    return f"{key}: [{', '.join(items)}]"
+
+
+def set_key(text: str, key: str, value: str | Sequence[str]) -> str:
+    """A text with no header gets one."""
+    page, new = Markdown(text), ["---", key_line(key, value), "---"]
+    if not page.body_start:
+        return splice(text, 0, 0, [*new, *[""] * bool(page.lines and page.lines[0].strip())])
+    if (start := line_of(page, key)) is None:
+        return splice(text, page.body_start - 1, page.body_start - 1, new[1:2])
+    line, stop = page.lines[start], start + 1
+    margin = line[: len(line) - len(line.lstrip())]
+    while page.lines[stop].startswith((f"{margin} ", f"{margin}\t", f"{margin}- ")):
+        stop += 1
+    label, _, old = line.partition(":")
+    comment = re.fullmatch(r"""\s*(?:"[^"]*"|'[^']*'|[^"'#]*?)(\s+#.*)""", old)
+    return splice(text, start, stop, [f"{label}:{new[1].partition(':')[2]}{comment[1] if comment else ''}"])

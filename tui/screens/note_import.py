@@ -1,0 +1,50 @@
+"""Choosing a vector store's export, to bring in as notes."""
+
+from pathlib import Path
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.flows.admission import Settle
+from lamina.core.flows.notes.importing import plan_import
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes import Filing
+from lamina.core.layers.store_export import read_export_file
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.tui import commands
+from lamina.tui.commands.linking import NOTE_IMPORT
+from lamina.tui.commands.material import FILES
+from lamina.tui.screens.file_picker import FilePicker
+
+_TAGS = (Sensitivity.INTERNAL, Sensitivity.SENSITIVE, Sensitivity.PRIVATE, Sensitivity.SECRET, Sensitivity.PUBLIC)
+_OUTCOMES = {None: "is left out", Settle.SUPERSEDE: "supersedes it", Settle.KEEP_BOTH: "is kept beside it"}
+
+
+class NoteImportScreen(FilePicker):
+    GROUPS = (FILES, NOTE_IMPORT, commands.LEAVING)
+
+    def __init__(self) -> None:
+        super().__init__("Import notes", "one for each memory", "A vector memory store's export: JSON or JSON Lines")
+        self._tag = self._outcome = 0
+
+    def on_mount(self) -> None:
+        self._explain()
+
+    def action_tag(self) -> None:
+        self._tag = (self._tag + 1) % len(_TAGS)
+        self._explain()
+
+    def action_settle(self) -> None:
+        self._outcome = (self._outcome + 1) % len(_OUTCOMES)
+        self._explain()
+
+    def chosen(self, sources: list[Path]) -> None:
+        level, settle = _TAGS[self._tag], list(_OUTCOMES)[self._outcome]
+
+        def plan(memory: Memory) -> ChangeSet:
+            memos = [memo for source in sources for memo in read_export_file(source)]
+            return plan_import(memory, memos, Filing(), level, settle)
+
+        self.lamina.propose(plan, self.leave)
+
+    def _explain(self) -> None:
+        outcome = list(_OUTCOMES.values())[self._outcome]
+        self.remark(f"Tagged {_TAGS[self._tag].name}. A record that contradicts the memory {outcome}.")
