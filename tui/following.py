@@ -7,6 +7,7 @@ from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import LISTS, Node
 from lamina.core.layers.graph.names import names, steps_of
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_cards import first_line
 from lamina.core.text.links import links_in
 from lamina.core.text.wikilinks import PLAIN, wikilinks_in
 from lamina.tui.background import in_background
@@ -59,7 +60,7 @@ def follow_the_cursor(app: "LaminaApp", view: DocumentView) -> None:
             offer_links(app, view) if nodes[1:] else follow(app, Lead(nodes[0]))
 
     if view.current and view.current.link:
-        _read(app, view.current.link, view.current.link_line)
+        read(app, view.current.link, view.current.link_line)
     else:
         in_background(view, find, go, replacing="links")
 
@@ -73,7 +74,7 @@ def follow(app: "LaminaApp", lead: Lead | None) -> None:
     if lead.in_the_graph or lead.node.is_entity:
         app.push_screen(GraphScreen(lead.node.id))
     elif lead.node.path:
-        _read(app, lead.node.path, lead.line)
+        read(app, lead.node.path, lead.line)
     else:
         write_wanted_note(app, lead.node.id)
 
@@ -82,10 +83,14 @@ def kind_in_words(kind: str) -> str:
     return "" if kind == PLAIN else kind.replace("_", " ")
 
 
-def _read(app: "LaminaApp", name: str, line: int) -> None:
+def read(app: "LaminaApp", name: str, line: int) -> None:
     from lamina.tui.screens.reader import ReaderScreen
 
-    app.push_screen(ReaderScreen(name, line))
+    def start() -> int:
+        document = app.current_memory().find(name)
+        return first_line(document.page) if document and line == 1 else line
+
+    in_background(app, start, lambda at: app.push_screen(ReaderScreen(name, at)))
 
 
 def _under_the_cursor(view: DocumentView) -> range:

@@ -6,6 +6,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import LISTS, Node
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_places import is_a_page
 from lamina.core.text.display import one_line
 from lamina.core.text.editing import bullets
 from lamina.core.text.markdown import Markdown
@@ -16,6 +17,8 @@ from lamina.tui.widgets.blocks import Block, Form
 from lamina.tui.widgets.document_view import Reading
 
 _QUOTED = 20
+_PLAIN_KEYS = ("type", "sensitivity", "created", "description")
+_ELSEWHERE = ("title", "name", "layer", "metadata")
 
 
 def with_backlinks(memory: Memory, document: Document) -> Reading:
@@ -43,11 +46,28 @@ def with_backlinks(memory: Memory, document: Document) -> Reading:
     return Reading.of(document, extra)
 
 
+def previewed(memory: Memory, document: Document) -> Reading:
+    """A note's header is said in one line, which leaves a small preview room for the note."""
+    reading, page = with_backlinks(memory, document), document.page
+    if page.body_start and is_a_page(document.file):
+        said = [
+            value if key in _PLAIN_KEYS else f"{key} {value}"
+            for key, value in page.meta.items()
+            if key not in _ELSEWHERE
+        ]
+        notices = [block for block in reading.formatted if block.stop == 0]
+        rest = [block for block in reading.formatted if block.start >= page.body_start]
+        brief = [Block(Form.QUIET, 0, page.body_start, shorten(one_line(" · ".join(said)), 300))] * bool(said)
+        reading.formatted = [*notices, *brief, *rest]
+        reading.headings = [index for index, block in enumerate(reading.formatted) if block.form is Form.HEADING]
+    return reading
+
+
 def reading_of(memory: Memory, node: Node) -> Reading:
     if node.file is None:
         return wanted(memory, node.id, [(edge.path, edge.line) for edge in graph_of(memory).touching(node.id)])
     if not node.is_entity:
-        return with_backlinks(memory, memory.read(node.file))
+        return previewed(memory, memory.read(node.file))
     return _made_up(
         [f"# {one_line(node.title)}", f"{one_line(node.type)}, in `{node.path}`", "", *bullets(node.observations)]
     )

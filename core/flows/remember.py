@@ -89,7 +89,11 @@ def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None
         staging.warn("sensitivity", None, f"Only a note has a tag of its own; in {layer} this counts as INTERNAL.")
     if not is_private and (why := why_personal(text)):
         staging.warn("personal-data", None, f"This {why}, and the team shares {layer}. {PERSONAL_FILE} is yours alone.")
-    title = "Remember something private" if is_private else f"Remember “{shorten(plain(text), 50)}”"
+    title = (
+        "Remember something private"
+        if is_private
+        else f"Remember “{shorten(plain((thought.filing and thought.filing.title) or text), 50)}”"
+    )
     return checked(staging, memory, title)
 
 

@@ -60,6 +60,11 @@ def body_of(page: Markdown) -> str:
     return "\n".join(page.lines[page.body_start :]).strip("\n")
 
 
+def first_line(page: Markdown) -> int:
+    """The number of the first line that says something, below the header."""
+    return next((index for index in range(page.body_start, len(page.lines)) if page.lines[index].strip()), 0) + 1
+
+
 def title_repeats_the_text(title: str, page: Markdown) -> bool:
     """Whether the title was made from the note's first words, and so gives them away."""
     body = body_of(page)

@@ -18,7 +18,7 @@ NOTES = group(
     Command("x", "forget", "Forget", "Delete it, with its text in the indexes", in_bar=True),
     Command("L", "graph", "Graph", "Show it in the graph", in_bar=True),
     Command("slash", "find", "Find", "Go to a note by its title", in_bar=True),
-    Command("tab,right,l", "tab(1)", "Next list", "Notes, to-dos, the registry of IDs"),
+    Command("tab,right,l", "tab(1)", "Next list", "Notes, to-dos, the registry of IDs", in_bar=True),
     Command("shift+tab,left,h", "tab(-1)", "Previous list", "Go to the previous list"),
     Command("a", "relate", "Add a link", "Link it to another note, or give it a relation such as depends_on"),
     Command("i", "import", "Import", "Bring in a vector memory store's JSON export as notes"),

@@ -19,12 +19,12 @@ from lamina.tui import commands, graph_rows
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command
 from lamina.tui.commands.linking import GRAPH
+from lamina.tui.following import read
 from lamina.tui.linked_reading import reading_of
 from lamina.tui.screens import note_actions
 from lamina.tui.screens.note_form import write_wanted_note
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.previewing import Previewing
-from lamina.tui.screens.reader import ReaderScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import Selection
 from lamina.tui.widgets.line import Line
@@ -85,10 +85,7 @@ class GraphScreen(Previewing[Node]):
     def on_lazy_view_moved(self) -> None:
         app, node = self.lamina, self.rows.value
         self.preview.border_title = paint.title(shape_of(app.workspace, node.file) if node and node.file else "")
-        self.preview.load_reading(
-            lambda: reading_of(app.current_memory(), node) if node else None,
-            lambda reading: reading.page.body_start + 1 if reading.page.body_start else None,
-        )
+        self.preview.load_reading(lambda: reading_of(app.current_memory(), node) if node else None)
         self.key_bar.refresh()
 
     def action_walk(self) -> None:
@@ -111,7 +108,7 @@ class GraphScreen(Previewing[Node]):
 
     def action_read(self) -> None:
         if (node := self.rows.value) and node.path:
-            self.app.push_screen(ReaderScreen(node.path, node.line))
+            read(self.lamina, node.path, node.line)
 
     def action_write(self) -> None:
         node = self.rows.value

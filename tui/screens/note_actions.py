@@ -10,7 +10,7 @@ from lamina.core.flows.notes.editing import Edit, plan_edit
 from lamina.core.flows.notes.naming import note_named
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import graph_of
-from lamina.core.layers.graph.model import LISTS
+from lamina.core.layers.graph.model import LISTS, Node
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_tags import stated_tag
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity
@@ -104,10 +104,14 @@ def relate(app: "LaminaApp", note: Document) -> None:
 def choose_target(app: "LaminaApp", title: str, but_not: str, chosen: Callable[[str], object]) -> None:
     def targets() -> list[Option[str]]:
         nodes = [node for node in graph_of(app.current_memory()).nodes.values() if node.path != but_not]
-        listed = (Option(node.title, node.id, "to do" if node.file is None else node.type) for node in nodes)
+        listed = (Option(node.title, node.id, _remark(node)) for node in nodes)
         return [*listed, Option("A note that is not written yet…", _SOMETHING_ELSE)]
 
     in_background(app, targets, lambda options: _choose(app, title, options, chosen))
+
+
+def _remark(node: Node) -> str:
+    return "to do" if node.file is None else "private: a link gives its name away" if node.file.private else node.type
 
 
 def _choose(app: "LaminaApp", title: str, options: list[Option[str]], chosen: Callable[[str], object]) -> None:

@@ -10,15 +10,15 @@ from lamina.core.flows.notes.listing import plan_index
 from lamina.core.flows.notes.todo import ToDo
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.note_cards import body_of
-from lamina.core.layers.note_places import is_a_page, shape_of
+from lamina.core.layers.note_cards import body_of, first_line
+from lamina.core.layers.note_places import is_a_page, is_an_index, shape_of
 from lamina.core.layers.registry_sources import Registered
 from lamina.core.text.markdown import Markdown
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command
 from lamina.tui.commands.linking import NOTES
-from lamina.tui.linked_reading import wanted, with_backlinks
+from lamina.tui.linked_reading import previewed, wanted
 from lamina.tui.note_rows import Item, Lists, identity, lists_of
 from lamina.tui.screens import note_actions
 from lamina.tui.screens.graph import GraphScreen
@@ -61,7 +61,7 @@ class NotesScreen(Previewing[Item]):
             return Selection(locate(item.places[0][0]), item.places[0][1], f"[[{item.name}]]")
         if isinstance(item, Registered):
             return Selection(locate(item.path), item.line, item.id)
-        return Selection(item.path, item.page.body_start + 1, body_of(item.page)) if item else None
+        return Selection(item.path, first_line(item.page), body_of(item.page)) if item else None
 
     def compose(self) -> ComposeResult:
         yield from (self._heading, self._tabs, self.split, self.key_bar)
@@ -99,11 +99,11 @@ class NotesScreen(Previewing[Item]):
             document = item and memory.find(item.path if isinstance(item, Registered) else item.name)
             if isinstance(item, Registered) and not document:
                 return Reading(Markdown(f"`{item.id}` is defined in `{item.path}`. **e** opens it."))
-            return with_backlinks(memory, document) if document else None
+            return previewed(memory, document) if document else None
 
         where = shape_of(app.workspace, note.file) if note else item.path if isinstance(item, Registered) else ""
         self.preview.border_title = paint.title(where + " · outside the project" * bool(note and note.file.private))
-        self.preview.load_reading(read, lambda reading: _first_line(item, reading, self.size.height < 30))
+        self.preview.load_reading(read, lambda _: item.line if isinstance(item, Registered) else None)
         self.key_bar.refresh()
 
     def on_lazy_view_chosen(self) -> None:
@@ -176,17 +176,11 @@ class NotesScreen(Previewing[Item]):
             if new and self.lamina.just_applied and not self._listed:  # the note that was just written or moved
                 self.rows.jump_to(new[-1], 6)
         else:
-            self.rows.set_items(rows)
+            first = (i for i, row in enumerate(rows) if isinstance(row.value, Document) and not is_an_index(row.value))
+            self.rows.set_items(rows, next(first, 0))
         self._listed = self._tabs.current
         self._heading.refresh()
         self.on_lazy_view_moved()
 
     def _draw_heading(self, width: int) -> Text:
         return paint.spread(paint.text(("Notes", "heading")), self._lists.meter if self._lists else Text(), width)
-
-
-def _first_line(item: Item | None, reading: Reading, is_cramped: bool) -> int | None:
-    """In a small preview, a header would fill it."""
-    if isinstance(item, Registered):
-        return item.line
-    return reading.page.body_start + 1 if is_cramped and reading.page.body_start else None

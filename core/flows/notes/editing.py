@@ -66,6 +66,8 @@ def plan_edit(memory: Memory, note: Document, edit: Edit, settle: Settle | None 
     admit(staging, edit.text or "", clashes, settle or _by_default(clashes), lambda _: False)
     path = stage_edit(staging, memory, note, edit)
     is_private = note.sensitivity.is_restricted or path.is_relative_to(memory.workspace.private_notes)
+    if edit.relation and not is_private and (target := names(memory).resolve(edit.relation[1])) and target.private:
+        staging.warn("sensitivity", path, "will have the name of a private note, which Claude can read there")
     what = "a private note" if is_private else f"“{shorten(note.title, 50)}”"
     verb = "Update" if edit.text or edit.type or edit.relation else "Rename" if edit.title else "Move"
     if verb == "Move" and edit.sensitivity is not None:
