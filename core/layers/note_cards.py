@@ -36,7 +36,7 @@ class Card(NamedTuple):
         said, title = plain(as_words(self.opening, is_hidden)), self.title.removesuffix("…")
         if said.startswith(title) and title_from(self.opening) == self.title:
             said = "" if title != self.title else said.removeprefix(title).lstrip(".!?。！？ ")
-        return shorten(one_line(said), _SUMMARY)
+        return "" if words(said) == words(self.title) else shorten(one_line(said), _SUMMARY)
 
 
 @lru_cache(maxsize=20_000)
