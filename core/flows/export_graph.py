@@ -20,6 +20,7 @@ from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.decoding import Encoding, decode
 from lamina.core.text.splice import line_end, splice, split_lines
 from lamina.core.text.words import counted, slug
+from lamina.core.workspace import patterns
 
 DEFAULT_NAME = "memory.jsonl"
 
@@ -36,7 +37,10 @@ def plan_export_graph(memory: Memory, path: Path | None = None) -> ChangeSet:
     if path.suffix.lower() not in (".jsonl", ".json"):
         raise UserError(f"{memory.workspace.name_of(path)} is not a .jsonl file.")
     stage_export(staging, memory, path)
-    return checked(staging, memory, f"Export the graph to {memory.workspace.name_of(path)}")
+    if not memory.has(name := memory.workspace.name_of(path)) and not patterns.may_be_a_graph(name.lower()):
+        message = "is followed by the doctor, and by forgetting, only if .mcp.json names it in MEMORY_FILE_PATH"
+        staging.warn("setup", path, message)
+    return checked(staging, memory, f"Export the graph to {name}")
 
 
 def stage_export(staging: Staging, memory: Memory, path: Path) -> None:

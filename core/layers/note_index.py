@@ -74,9 +74,13 @@ def _find_index(memory: Memory, note: Path) -> Path:
     if at_the_root and f"]({memory.workspace.name_of(top)}/" in at_the_root.page.text:
         return at_the_root.path
     is_a_subagents_note = is_a_subagents(memory.workspace.name_of(note))
-    home = note.parent if is_a_subagents_note else top / "memory" if top == memory.root else top
+    # At the root, no other name for an index would be found again.
+    is_taken = top == memory.root and any(file.name.lower() == "memory.md" for file in memory.discovery.files)
+    home = note.parent if is_a_subagents_note else top / "memory" if is_taken else top
     if home in indexes:
         return indexes[home].path
+    if home == memory.root:
+        return home / INDEX_NAMES[0]
     # A PUBLIC index, or a MEMORY.md of lessons, is left alone.
     present = {name.lower() for name in os.listdir(home)} if os.path.isdir(home) else set()
     return home / next((name for name in INDEX_NAMES if name.lower() not in present), INDEX_NAMES[-1])

@@ -99,8 +99,13 @@ def shelf_folder(memory: Memory, shelf: str) -> Path:
         return known
     if any(name.endswith("-memory") for name in beside):
         return top / f"{shelf}-memory"
-    if top == memory.root:
-        return top / "memory" / shelf
+    if top == memory.root:  # among Identity, People and Projects, the rest share one folder
+        people = [folder for name, folder in beside.items() if name in patterns.PEOPLE_FOLDERS]
+        name = next((name for name in ("identity", "projects") if _SHELF_OF[name] == shelf), patterns.BESIDE_PEOPLE)
+        is_capitalised = any(folder.name[0].isupper() for folder in people)
+        return (
+            beside.get(name, top / (name.title() if is_capitalised else name)) if people[1:] else top / "memory" / shelf
+        )
     return top if not beside.keys() & _SHELF_OF.keys() and _is_flat(memory, top) else top / shelf
 
 

@@ -24,6 +24,7 @@ from lamina.core.text.display import one_line
 from lamina.core.text.header_edits import key_line
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import join_lines
+from lamina.core.text.tokens import estimate
 from lamina.core.text.wikilinks import name_key
 from lamina.core.text.words import shorten
 from lamina.core.workspace.layer import Layer
@@ -32,6 +33,7 @@ TAGGABLE_LAYERS = (Layer.FACTS, Layer.LEARNINGS, Layer.NOTES)
 TYPES = ("reference", "project", "user", "feedback")
 _SHELF_FOR = {"user": "user", "feedback": "agent", "project": "project"}
 _TYPE_FOR = {"user": "user", "project": "project", "session": "project"}
+_DOC_SIZES = (("xS", 150), ("S", 500), ("M", 2_000), ("L", 8_000))
 
 
 class Filing(NamedTuple):
@@ -90,6 +92,8 @@ class NoteWriter:
             "owner": one_line(filing.owner or "") or _user(),
             "type": kind,
         }
+        if header["layer"].endswith("-memory"):  # mnemo requires it
+            header["doc_size"] = next((size for size, most in _DOC_SIZES if estimate(text) <= most), "XL")
         wanted = steps_of(filing.name or title)
         is_found = not filing.name or wanted in (steps_of(title), steps_of(path.as_posix())[-len(wanted) :])
         lists = {"tags": filing.tags, "aliases": () if is_found else (filing.name or "",)}

@@ -36,8 +36,8 @@ _KIND_OF_TYPE = {
     "agent": "persona",
 }
 _STANDS_FOR_ITS_FOLDER = ("claude", "index", "readme", "skill")
-# Claude Code's own tools and a plug-in's skills are defined outside the project.
-_NOT_OURS = regex(r"(?:[A-Z][a-z]+)+$|LS$|LSP$|mcp__|(?!(?:skill|tool|persona|note):)[\w-]+:")
+_CLAUDES_TOOL = regex(r"(?:[A-Z][a-z]+)+$|LS$|LSP$|mcp__")
+_OF_A_PLUG_IN = regex(r"(?!(?:skill|tool|persona|note):)[\w-]+:")
 
 
 class Citation(NamedTuple):
@@ -88,7 +88,7 @@ def registry(memory: Memory) -> Registry:
     for document in (*pages, *agents, *rules, *memory.own_documents(Layer.SKILL)):
         if document.is_current and document.page.headers:
             found.needed.extend(each for key in NEEDS for each in _under(document, key))
-            cited = [each for key in CITING_KEYS for each in _under(document, key) if not _NOT_OURS.match(each.id)]
+            cited = [each for key in CITING_KEYS for each in _under(document, key) if _is_ours(each)]
             # Elsewhere `skills: [python]` may only say what a person is good at.
             if cited and (document in agents or _is_a_profile(memory, document) or _cites_a_block(found, cited)):
                 found.citations.extend(cited)
@@ -115,6 +115,16 @@ def _under(document: Document, key: str) -> Iterator[Citation]:
         if ID.fullmatch(name) and name.lower() not in ("none", "null", "all"):
             line = next((index for index in range(start, page.body_start) if name in page.lines[index]), start)
             yield Citation(document, line + 1, key, name)
+
+
+def _is_ours(cited: Citation) -> bool:
+    """A subagent's `tools` are Claude Code's, and a `[[link]]` may dangle."""
+    is_claudes = cited.key == "tools" and (
+        cited.document.name.startswith(".claude/agents/") or _CLAUDES_TOOL.match(cited.id)
+    )
+    return not (
+        is_claudes or _OF_A_PLUG_IN.match(cited.id) or f"[[{cited.id}]]" in cited.document.page.lines[cited.line - 1]
+    )
 
 
 def _is_a_profile(memory: Memory, document: Document) -> bool:

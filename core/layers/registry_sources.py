@@ -23,6 +23,7 @@ CITING_KEYS = {
     "persona": "persona",
     "notes": "note",
     "blocks": "",
+    "uses": "",
 }
 KIND_OF_FOLDER = {
     "agent-skills": "skill",

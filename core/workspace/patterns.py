@@ -59,6 +59,7 @@ BESIDE_SKILL = {
 SKILL_RESOURCES = ("references", "referencias", "scripts", "assets")
 # These count as notes only when two of them stand together: `projects/` alone is usually code.
 PEOPLE_FOLDERS = ("identity", "people", "projects")
+BESIDE_PEOPLE = "knowledge"
 
 _GLOB = {
     "**/": "(?:.*/)?",

@@ -289,3 +289,32 @@ def test_real_projects_have_no_false_link_and_no_false_alarm(real_projects):
                 alarms.setdefault(project.root.name, set()).add(each["message"])
     assert dangling == {"telemetry/index": "mnemo"}
     assert alarms == {"recommendarr": {"has no sensitivity tag, so it counts as INTERNAL"}}
+
+
+class TestSearch:
+    @pytest.fixture(autouse=True)
+    def linked(self, project):
+        remember(project, "The thermocouple is wired to the [[Relay board]]", "--title", "Sensor")
+        remember(project, "Bought in May", "--title", "Relay board")
+        remember(project, "It reads the [[sensor]]", "--title", "App")
+        remember(project, "Up top", "--title", "Cones")
+
+    def test_linked_notes_follow_the_matches_and_the_copies_in_the_index_and_the_export_are_no_hits(self, project):
+        exported(project)
+        first, *others = project.json("search", "thermocouple")
+        assert first["related"] == ["memory/knowledge/relay-board.md", "memory/knowledge/app.md"]
+        assert [(hit["path"], hit["related_to"]) for hit in others] == [
+            (path, first["path"]) for path in first["related"]
+        ]
+        assert others[0]["snippet"] == "Bought in May"
+
+    @pytest.mark.parametrize("narrowing", [("--limit", "1"), ("path:sensor",)])
+    def test_they_are_only_named_where_there_is_no_room_or_a_filter_excludes_them(self, project, narrowing):
+        assert len(project.json("search", "thermocouple", *narrowing)) == 1
+        assert "related: relay-board, app" in project.run("search", "thermocouple", *narrowing).stdout
+
+    def test_they_follow_an_edit_and_a_private_match_brings_no_open_note_with_it(self, project):
+        project.run("search", "thermocouple"), project.run("note", "update", "app", "It is new", "--yes")
+        assert len(project.json("search", "thermocouple")) == 2
+        remember(project, "Quokka sold us the [[sensor]]", "--sensitivity", "PRIVATE")
+        assert len(project.json("search", "quokka")) == 1

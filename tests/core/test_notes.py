@@ -50,8 +50,9 @@ class TestWriting:
         ("existing", "folder", "index"),
         [
             (["brain-memory/user-memory/me.md"], "brain-memory/project-memory", "brain-memory/MEMORY.md"),
-            (["user-memory/me.md"], "project-memory", INDEX),
-            (["Identity/me.md", "People/Ana Ruiz.md", "Projects/kiln.md"], "Projects", INDEX),
+            (["user-memory/me.md"], "project-memory", "MEMORY.md"),
+            (["Identity/me.md", "People/Ana Ruiz.md", "Projects/kiln.md"], "Projects", "MEMORY.md"),
+            (["identity/me.md", "people/ana.md"], "projects", "MEMORY.md"),
             (["memory/Identity/me.md", "memory/Projects/kiln.md"], "memory/Projects", INDEX),
             ([".claude/memory/me.md"], ".claude/memory", ".claude/memory/MEMORY.md"),
             ([".claude/agent-memory/reviewer/me.md"], "memory/project", INDEX),
@@ -66,6 +67,16 @@ class TestWriting:
         assert all(project.read(name) == "Something old\n" for name in existing)
         assert project.layers()[f"{folder}/cones-go-up-top.md"] == "notes"
         assert findings(project, "link") == []
+
+    def test_beside_identity_and_people_the_other_shelves_share_one_folder(self, project):
+        (
+            project.write("Identity/me.md"),
+            project.write("People/Ana.md"),
+            project.write("MEMORY.md", "[LEARN:x] Be kind\n"),
+        )
+        paths = [remember(project, "Cones go up top"), remember(project, "Ask first", "--type", "feedback")]
+        assert paths == ["Knowledge/cones-go-up-top.md", "Knowledge/ask-first.md"]
+        assert (len(project.json("note")), len(entries(project)), project.layers()["MEMORY.md"]) == (4, 4, "learnings")
 
     @pytest.mark.parametrize("title", ["Index", "Claude", "SKILL", "README", "Status", "Lessons", "../..", AWKWARD])
     def test_no_title_makes_a_note_pass_for_another_kind_of_file(self, project, title):
@@ -232,24 +243,24 @@ class TestForgetting:
     def told(self, project):
         """A note whose words have reached every place that they can."""
         project.write("memory/knowledge/kiln.md", note("The kiln is electric", "Kiln"))
-        remember(project, "The quokka supplier uses port 8080")
-        remember(project, "The quokka supplier uses port 9090", "--supersede")
-        project.run("note", "link", "the-quokka-supplier-uses-port-9090", "kiln", "--yes")
+        remember(project, "The quokka supplier uses account 8263514")
+        remember(project, "The quokka supplier uses account 9174625", "--supersede")
+        project.run("note", "link", "the-quokka-supplier-uses-account-9174625", "kiln", "--yes")
         remember(project, "Cones go up top")
         project.run("export", "graph", "--yes")
-        assert project.json("search", "9090")
-        return "the-quokka-supplier-uses-port-9090"
+        assert project.json("search", "9174625")
+        return "the-quokka-supplier-uses-account-9174625"
 
     @pytest.mark.parametrize("action", [("forget",), ("retag", "SECRET")])
     def test_its_text_leaves_the_project_and_the_cache_and_undo_brings_it_back(self, project, home, told, action):
         before = project.state()
-        assert holding("9090", home / "lamina" / "cache")
+        assert holding("9174625", home / "lamina" / "cache")
 
         project.run("note", action[0], told, *action[1:], "--yes")
 
-        assert holding("9090", project.root, home / "lamina" / "cache") == []
-        assert project.json("search", "9090") == []
-        assert holding("9090", home / "lamina" / "cache") == []
+        assert holding("9174625", project.root, home / "lamina" / "cache") == []
+        assert project.json("search", "9174625") == []
+        assert holding("9174625", home / "lamina" / "cache") == []
         project.run("undo", "--yes")
         assert project.state() == before
 
@@ -258,10 +269,10 @@ class TestForgetting:
         project.run("note", "forget", told, "--yes", *["--purge"] * at_once)
         if not at_once:
             project.run("note", "purge", told, code=1)
-            assert holding("9090", home)
+            assert holding("9174625", home)
             project.run("note", "purge", told, "--yes")
 
-        assert holding("9090", project.root, home) == []
+        assert holding("9174625", project.root, home) == []
         assert holding("quokka", home) == []
         project.run("undo", "--yes")
         project.run("undo", "--yes")
@@ -269,7 +280,7 @@ class TestForgetting:
 
     def test_a_secret_note_that_is_purged_is_only_in_its_own_file(self, project, home, told):
         project.run("note", "retag", told, "SECRET", "--purge", "--yes")
-        assert [path.name for path in holding("9090", project.root, home)] == ["secret-note-of-2026-03-04.md"]
+        assert [path.name for path in holding("9174625", project.root, home)] == ["secret-note-of-2026-03-04.md"]
 
     def test_purging_one_imported_note_leaves_the_import_undoable(self, project, home):
         project.run("remember", "--from", "-", "--yes", input=json.dumps(["Quokka pays late", "Cones go up top"]))

@@ -10,7 +10,7 @@ def blocks(project):
     project.write(".claude/skills/glaze/SKILL.md", "---\nname: glaze-tutor\n---\n")
     project.write(
         ".claude/agents/reviewer.md",
-        "---\nname: reviewer\ntools: Read, Bash(git *), mcp__x__y\nskills: [glaze-tutor, plug:in]\n---\n",
+        "---\nname: reviewer\ntools: Read, Bash(git *), docker\nskills: [glaze-tutor, plug:in]\n---\n",
     )
     project.write(".mcp.json", '{"mcpServers": {"kiln-api": {}}}')
     project.write("memory/knowledge/cones.md", note("Up top", id="cone-chart"))
@@ -34,7 +34,10 @@ def test_ids_come_from_the_files_that_define_them_and_from_a_list_kept_by_hand(p
 
 
 def test_an_id_that_does_not_exist_fails_the_doctor_and_the_nearest_is_offered(project):
-    project.write(PROFILE, "---\nskills:\n  - glaze\n  - glaze-tuter\ntools: [kiln-api]\nnotes: cone-chart\n---\n")
+    project.write(
+        PROFILE,
+        "---\nskills:\n  - glaze\n  - glaze-tuter\ntools: [kiln-api, WebFetch]\nuses: [[later]]\nnotes: cone-chart\n---\n",
+    )
 
     (found,) = [each for each in project.json("doctor", code=1) if each["check"] == "registry"]
 

@@ -65,8 +65,10 @@ class Base(Screen[T]):
 
     @property
     def _linked_view(self) -> DocumentView | None:
-        shown = (view for view in self.query(DocumentView) if view.reading and view.size.height)
-        return self.viewer or next(shown, None)
+        """A screen that names no viewer may still show a document."""
+        if type(self).viewer is not Base.viewer:
+            return self.viewer
+        return next((view for view in self.query(DocumentView) if view.reading and view.size.height), None)
 
     def offers(self, action: str) -> bool:
         """Whether the key bar should show this action now."""

@@ -47,4 +47,6 @@ class NoteImportScreen(FilePicker):
 
     def _explain(self) -> None:
         outcome = list(_OUTCOMES.values())[self._outcome]
-        self.remark(f"Tagged {_TAGS[self._tag].name}. A record that contradicts the memory {outcome}.")
+        self.remark(
+            f"Tagged {_TAGS[self._tag].name} (Ctrl+T). A record that contradicts the memory {outcome} (Ctrl+R)."
+        )

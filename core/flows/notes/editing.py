@@ -21,7 +21,15 @@ from lamina.core.layers.graph.names import names, other_names, stated_id, steps_
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_cards import body_of, title_from, title_repeats_the_text
 from lamina.core.layers.note_index import update_indexes
-from lamina.core.layers.note_places import free_name, in_the_project, layer_value, placed, shelf_folder, stem_for
+from lamina.core.layers.note_places import (
+    free_name,
+    in_the_project,
+    is_own_index,
+    layer_value,
+    placed,
+    shelf_folder,
+    stem_for,
+)
 from lamina.core.layers.notes import secret_title
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text import links
@@ -59,6 +67,8 @@ def clashes_of_edit(memory: Memory, note: Document, edit: Edit) -> list[Clash]:
 
 def plan_edit(memory: Memory, note: Document, edit: Edit, settle: Settle | None = None) -> ChangeSet:
     staging, clashes = Staging(memory.workspace), clashes_of_edit(memory, note, edit)
+    if is_own_index(note):
+        raise UserError(f"{note.name} is the index, which follows the notes.", hint="Change one of those instead.")
     if edit.text is not None and not edit.text.strip():
         raise UserError("The note would be empty.", hint="Forget it instead.")
     if edit.title is not None and not edit.title.strip():
@@ -71,7 +81,7 @@ def plan_edit(memory: Memory, note: Document, edit: Edit, settle: Settle | None 
     what = "a private note" if is_private else f"“{shorten(note.title, 50)}”"
     verb = "Update" if edit.text or edit.type or edit.relation else "Rename" if edit.title else "Move"
     if verb == "Move" and edit.sensitivity is not None:
-        return checked(staging, memory, f"Tag {what} {edit.sensitivity.name}")
+        return checked(staging, memory, f"Tag {'a note' if is_private else what} {edit.sensitivity.name}")
     return checked(staging, memory, f"{verb} {what}")
 
 

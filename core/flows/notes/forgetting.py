@@ -17,11 +17,11 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_index import INDEX_NAMES, update_indexes
 from lamina.core.layers.note_places import in_the_project, notes
-from lamina.core.search.index import Index
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import lines_with_ends
 from lamina.core.text.words import shorten
+from lamina.core.workspace import patterns
 from lamina.core.workspace.workspace import Workspace
 
 
@@ -59,6 +59,8 @@ def with_a_warning_of_erasure(change_set: ChangeSet) -> ChangeSet:
 def prune_vectors(workspace: Workspace) -> None:
     """Much of a text can be worked out from its vectors. Building the index again drops those that it lacks."""
     if any(workspace.cache.glob("vectors-*")):
+        from lamina.core.search.index import Index
+
         Index(workspace).current(Memory(workspace), thorough=True)
 
 
@@ -82,11 +84,13 @@ def erase_from_history(workspace: Workspace, path: Path) -> None:
     pages = (Markdown(decode(side).text) for change in versions for side in {change.before, change.after} if side)
     needles = {line for page in pages for line in telling_lines(page)}
     needles |= {f"{mark}{shape.name})" for shape in shapes for mark in "(/"}
-    needles |= {each for shape in shapes for each in (f"File: {workspace.name_of(shape)} ", f'"{shape.stem}"')}
+    needles |= {f"File: {workspace.name_of(shape)} " for shape in shapes}
+    needles |= {f'{before}{shape.stem}"' for shape in shapes for before in ('"from":"', '"to":"', "→ ")}
 
     def is_derived(change: Change) -> bool:
+        is_a_graph = change.path.suffix == ".jsonl" or patterns.may_be_a_graph(change.path.name.lower())
         is_archived = "archive" in change.path.parts[-3:-1]
-        return is_archived or change.path.name in INDEX_NAMES or change.path.suffix in (".jsonl", ".json")
+        return is_archived or change.path.name in INDEX_NAMES or is_a_graph
 
     def without(content: bytes | None) -> bytes | None:
         decoded = decode(content or b"")

@@ -35,6 +35,10 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
         is_derived = other.layer is Layer.NOTES and (not is_a_page(other.file) or is_an_index(other))
         if other is not note and is_exposed and not is_derived and any(each in other.page.text for each in said):
             _take_out_of(staging, other, said)
+    earlier = tuple(f"/{name}.md" for name in (note.path.stem, page.meta.get("id")) if name)
+    for record in (each for each in memory.documents(Layer.ARCHIVE) if not (level and each.file.private)):
+        if section := next((each for each in record.page.sections if each.title.endswith(earlier)), None):
+            staging.warn("superseded", record.path, "has an earlier version of the note", section.start + 1)
     if not note.file.outside and git.last_commit_time(memory.root, note.name):
         staging.warn("sensitivity", note.path, "was committed, so git's history still has its text")
 
