@@ -6,7 +6,18 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-BENCHMARKS = ("first_paint", "scrolling", "responsiveness", "sessions", "consolidation", "doctor_scale")
+BENCHMARKS = (
+    "first_paint",
+    "scrolling",
+    "responsiveness",
+    "sessions",
+    "consolidation",
+    "doctor_scale",
+    "study_cycle",
+    "search_ranking",
+    "search_projects",
+    "search_speed",
+)
 
 
 def main():

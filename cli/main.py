@@ -25,6 +25,7 @@ COMMANDS = (
     "note",
     "graph",
     "exercise",
+    "skill",
     "sessions",
     "doctor",
     "export",
