@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import click
 
@@ -79,10 +80,16 @@ def _explain(results: Results, as_json: bool) -> None:
 def _show(hit: Hit, results: Results) -> None:
     where = f"{hit.session[:8]} {local_time(hit.time or '')}" if hit.session else f"{one_line(hit.path)}:{hit.line}"
     where += f" in {one_line(hit.workspace)}" if hit.session and hit.workspace else ""
-    kind = hit.layer + ", superseded" * hit.superseded
+    kind = (
+        hit.layer
+        + ", superseded" * hit.superseded
+        + (f", linked with {Path(hit.related_to).stem}" if hit.related_to else "")
+    )
     click.echo(f"{styled(where, fg='cyan')}  {styled(f'[{kind}] {one_line(hit.title)}', dim=True)}")
     snippet, pieces, position = one_line(hit.snippet), [], 0
     for start, stop in results.highlight(snippet):
         pieces += [snippet[position:start], styled(snippet[start:stop], bold=True, fg="yellow")]
         position = stop
     click.echo("    " + "".join([*pieces, snippet[position:]]))
+    if hit.related:
+        click.echo(styled(f"    related: {one_line(', '.join(Path(path).stem for path in hit.related))}", dim=True))

@@ -36,6 +36,10 @@ class Hit(NamedTuple):
     workspace: str | None = None
     """The folder of the workspace that it is in, if that is not the one searched from. `path` is then absolute."""
     superseded: bool = False
+    related: tuple[str, ...] = ()
+    """For the best few hits, the notes that it links to or is linked from."""
+    related_to: str | None = None
+    """For a note that did not match, the hit that it is linked with."""
 
     @property
     def source(self) -> str:

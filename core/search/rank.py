@@ -13,6 +13,7 @@ from lamina.core.search.highlight import Highlighter
 from lamina.core.search.hits import Hit, hit_of
 from lamina.core.search.index import Index, Progress
 from lamina.core.search.query import Question, understand
+from lamina.core.search.related import related_to
 from lamina.core.search.retrieval import Retrieval
 from lamina.core.search.shard import is_index_failure
 from lamina.core.search.syntax import Filters, Request, parse
@@ -32,6 +33,8 @@ T = TypeVar("T")
 _PASSAGE_SHARES = (1.0, 0.3, 0.15)
 _TALK_SHARES = (1.0, 0.15)
 _AS_TYPED = 1.6
+_WITH_RELATED = 3
+_MOST_RELATED = 5
 _ABBREVIATION = 3.0
 _ABBREVIATION_OF_A_WORD = 0.3
 
@@ -106,6 +109,7 @@ def answer(
     best, highlight = list(islice(varied(_in_order(ranked)), max(0, limit))), Highlighter(question, letters)
     is_by_words = bool(best) and (best[0].source.shard, best[0].unit) in by_words
     hits = [hit_of(each, highlight, indexes[0]) for each in best]
+    hits = _with_related_notes(hits, best, request.filters, limit, highlight, indexes[0])
     corrected = question.corrected(request.typed, best[0].words) if is_by_words else None
     return Results(hits, corrected, highlight, remarks)
 
@@ -127,6 +131,24 @@ def passages_for(
     if meaning and question.words:
         passages = meaning.blend(sources, question, passages, units, required)
     return Evidence(question, passages, remarks)
+
+
+def _with_related_notes(
+    hits: list[Hit], best: list[Found], filters: Filters, limit: int, highlight: Highlighter, home: Index
+) -> list[Hit]:
+    """They follow the matches, as far as there is room, and never take the place of one."""
+    may_add = filters in (Filters(), Filters(frozenset({Layer.NOTES})))
+    listed, added = {hit.path for hit in hits}, []
+    for place, (hit, found) in enumerate(zip(hits[:_WITH_RELATED], best, strict=False)):
+        related = [hit_of(each, highlight, home) for each in related_to(found)]
+        hits[place] = hit._replace(related=tuple(each.path for each in related))
+        # What a private note matched must not show through the open notes beside it.
+        is_open = not found.row.path.startswith("/")
+        added += [
+            each._replace(related_to=hit.path) for each in related if may_add and is_open and each.path not in listed
+        ]
+        listed |= {each.path for each in added}
+    return [*hits, *added[: min(_MOST_RELATED, limit - len(hits))]]
 
 
 def _sources(indexes: Sequence[Index], filters: Filters) -> list[Source]:

@@ -29,6 +29,8 @@ PAIRS = ("name_pairs", "title_pairs", "path_pairs")
 EVERY_ROW = "row"
 OPENING = "opening"
 """Marks the first row of a unit."""
+IS, TO = "is:", "to:"
+"""In `links`, these open a name of the note, and the target of a link."""
 WEIGHT_SCALE = 4
 """tantivy multiplies a score by log2(2 + weight), which is never under 1, so standings are stored this much larger."""
 _LANGUAGE_SAMPLE = 2_000
@@ -41,6 +43,7 @@ def _schema() -> tantivy.Schema:
     # `marks` has a row's layer, standing and dates.
     for name in ("marks", *PAIRS):
         builder.add_text_field(name, tokenizer_name="whitespace", index_option="basic")
+    builder.add_text_field("links", stored=True, tokenizer_name="whitespace", index_option="basic")
     builder.add_text_field("words", tokenizer_name="words", index_option="basic")
     builder.add_text_field("stems", tokenizer_name="stems")
     builder.add_text_field("name", tokenizer_name="stems", index_option="basic")
@@ -90,8 +93,10 @@ class Stored(NamedTuple):
 
 
 def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tantivy.Document]:
+    from lamina.core.search.link_terms import link_terms, searched_lines  # only indexing needs the graph
+
     page, title, path = document.page, encodable(mask(document.title)).replace("\t", " "), encodable(document.name)
-    masked = mask("\n".join(page.lines))
+    masked = mask("\n".join(searched_lines(document)))
     unit, of_file = digest(path.encode()), standing_of_file(document)
     of_most = detect(masked[:_LANGUAGE_SAMPLE]) or ("es" if _SPANISH_LETTER.search(masked[:_LANGUAGE_SAMPLE]) else "en")
     stated = find_date(document.name[-60:] if not document.file.outside else "") or document.stated_date
@@ -109,6 +114,8 @@ def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tant
             folder = document.path.parent.name if document.path.stem == "SKILL" else ""
             name = prepared(f"{title} {encodable(document.path.stem)} {encodable(folder)}", for_index=True)
             row.add_text("words", name)
+            if terms := link_terms(document):
+                row.add_text("links", encodable(" ".join(term for term in terms if mask(term) == term)))
             row.add_text("name", for_stemming(name, of_most))
             for field, each in zip(PAIRS, names_of(path, title), strict=True):
                 row.add_text(field, " ".join(pairs_in(each)))

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -23,6 +24,8 @@ from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace, is_sam
 _SUFFIXES = (*MARKDOWN_SUFFIXES, ".yaml", ".yml")
 _LEARN_LINE = regex(r"^[\s*-]*\[LEARN[:\]]", re.IGNORECASE | re.MULTILINE)
 _TOPIC_LINK = regex(r"^\s*[-*] \[[^\]\n]*\]\(([^()/\n]+\.md)\)", re.MULTILINE)
+_GRAPH_LINE = regex(r'(?m)^\{(?=.*"type": ?"(?:entity|relation)")(?=.*"(?:entityType|relationType|observations)")')
+_SERVERS_FILE = regex(r'"MEMORY_FILE_PATH"\s*:\s*"(?:\$\{[^}]*\}/)?([^"]+\.jsonl?)"')
 _INDEX_SAMPLE = 200_000
 
 
@@ -61,6 +64,7 @@ class _Finder:
         for layer, path in own_folders(self._workspace):
             self._take_tree(path, layer, _SUFFIXES if layer is Layer.INSTINCTS else MARKDOWN_SUFFIXES, trusted=True)
         self._take_private_notes()
+        self._take_the_servers_graph()
         order = list(Layer)
         files = sorted(self._found.values(), key=lambda file: (order.index(file.layer), file.outside, file.name))
         notices = dict.fromkeys([*self._notices, *self._walk.notices])
@@ -99,9 +103,11 @@ class _Finder:
             self._skills.append(folder.name)
         together = [name for name in patterns.PEOPLE_FOLDERS if name in folder.subfolders]
         if not folder.name and len(together) > 1:
-            self._note_trees += [f"{name}/" for name in together]
+            self._note_trees += [f"{name}/" for name in (*together, patterns.BESIDE_PEOPLE)]
         for entry in folder.files:
             name = folder.name + fold(entry.name)
+            if name.endswith((".jsonl", ".json")) and patterns.may_be_a_graph(name):
+                self._take_graph(Path(entry.path))
             if not name.endswith((*_SUFFIXES, ".txt")) and not name.startswith(".lamina/archive/"):
                 continue
             if layer := self._layer_of(name):
@@ -136,11 +142,29 @@ class _Finder:
                 yield from (Path(entry.path) for entry in folder.files if not entry.name.startswith("."))
 
     def _take_private_notes(self) -> None:
+        """They keep the path that they had in the project, which may be under `.claude/` or in no pattern."""
         top = self._workspace.private_notes
-        for path in self._files_under(top, trusted=True):
+        for path in (path for each in ("", ".claude", ".memory") for path in self._files_under(top / each, True)):
             name = fold(path.relative_to(top).as_posix())
-            if layer := Layer.ARCHIVE if name.startswith("archive/") else patterns.layer_of(name):
-                self._take(path, layer, trusted=True, private=True)
+            layer = Layer.ARCHIVE if name.startswith("archive/") else patterns.layer_of(name)
+            if layer or name.endswith(MARKDOWN_SUFFIXES):
+                self._take(path, layer or Layer.NOTES, trusted=True, private=True)
+
+    def _take_graph(self, path: Path) -> None:
+        with suppress(OSError, ValueError):
+            if path.is_file() and (not path.is_symlink() or self._is_safe_link(path)):
+                with path.open("rb") as file:
+                    if _GRAPH_LINE.search(decode(file.read(_INDEX_SAMPLE)).text):
+                        self._take(path, Layer.NOTES, trusted=False)
+
+    def _take_the_servers_graph(self) -> None:
+        """The file that `.mcp.json` gives the memory server, if that is in the workspace."""
+        settings = self._workspace.root / ".mcp.json"
+        with suppress(OSError, ValueError):
+            is_readable = settings.is_file() and not settings.is_symlink()
+            for name in _SERVERS_FILE.findall(decode(settings.read_bytes()).text) if is_readable else ():
+                if self._workspace.holds(path := self._workspace.locate(name)):
+                    self._take_graph(path)
 
     def _take(self, path: Path, layer: Layer, *, trusted: bool, private: bool = False) -> None:
         name = self._workspace.name_of(path)

@@ -19,6 +19,7 @@ SEARCH = group(
     Command("ctrl+r", "recent", "Recent", "Choose from your recent searches", in_bar=True),
     Command("ctrl+l", "context", "Context", "Copy the context, with the best passages on this query", in_bar=True),
     Command("ctrl+o", "edit", "Edit", "Open the hit in $EDITOR", in_bar=True),
+    Command("ctrl+k", "follow", "Links", "Follow a link or a backlink of the hit", over_typing=True),
     Command("ctrl+f", "meaning", "By meaning", "Switch semantic search on or off", over_typing=True),
     Command("ctrl+g", "everywhere", "All workspaces", "Search every workspace that Lamina has opened, or only this"),
 )

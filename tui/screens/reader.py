@@ -4,11 +4,13 @@ from textual.app import ComposeResult
 
 from lamina.core.layers.memory import Memory
 from lamina.tui import commands
+from lamina.tui.background import in_background
 from lamina.tui.commands import Command
 from lamina.tui.commands.finding import READER
+from lamina.tui.commands.linking import FOLLOW
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets import paint
-from lamina.tui.widgets.document_view import DocumentView, Highlight, Selection
+from lamina.tui.widgets.document_view import DocumentView, Highlight, Reading, Selection
 
 
 class ReaderScreen(Base[None]):
@@ -40,16 +42,48 @@ class ReaderScreen(Base[None]):
         return self._highlight is not None or not action.startswith("match")
 
     def bar_commands(self) -> list[Command]:
-        return [*(each._replace(in_bar=True) for each in commands.SELECTION.commands), *super().bar_commands()]
+        reading = self._view.reading
+        has_links = reading is not None and ("[[" in reading.page.text or any(b.link for b in reading.formatted[-1:]))
+        links = [Command("enter", "choose", "Follow", ""), FOLLOW] * has_links
+        return [*links, *(each._replace(in_bar=True) for each in commands.SELECTION.commands), *super().bar_commands()]
 
     def on_mount(self) -> None:
-        self._view.load(self._file, self._line, self._highlight)
+        self._load()
 
     def memory_changed(self, memory: Memory) -> None:
-        self._view.load(self._file, None if self._view.reading else self._line, self._highlight)
+        self._load()
         is_there = any(file.name == self._file for file in memory.discovery.files)
         self._view.border_title = paint.title(self._file + ("" if is_there else " (no longer there)"))
+
+    def on_lazy_view_chosen(self) -> None:
+        from lamina.tui.following import follow_the_cursor
+
+        follow_the_cursor(self.lamina, self._view)
 
     def action_match(self, step: int) -> None:
         if not self._view.next_match(step):
             self.lamina.tell("There are matches only in a file opened from a search.")
+
+    def _load(self) -> None:
+        """The text comes first. Its backlinks follow, since finding them reads every file."""
+        app, name = self.lamina, self._file
+
+        def text() -> Reading | None:
+            document = app.current_memory().find(name)
+            return Reading.of(document) if document else None
+
+        def linked() -> Reading | None:
+            from lamina.tui.linked_reading import with_backlinks
+
+            document = (memory := app.current_memory()).find(name)
+            return with_backlinks(memory, document) if document else None
+
+        def show(reading: Reading | None) -> None:
+            self._view.show_now(reading, None if self._view.reading else self._line, self._highlight)
+            self.key_bar.refresh()
+
+        def show_text(reading: Reading | None) -> None:
+            show(reading)
+            self.call_after_refresh(in_background, self, linked, show, replacing="load")
+
+        in_background(self, *((linked, show) if self._view.reading else (text, show_text)), replacing="load")

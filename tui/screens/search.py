@@ -264,7 +264,9 @@ class SearchScreen(Base[None]):
                 act()
 
     def _list(self, results: Results, *, stay: bool) -> None:
-        count = counted(len(results.hits), "hit") if len(results.hits) < _LIMIT else f"Best {_LIMIT} hits"
+        related = sum(hit.related_to is not None for hit in results.hits)
+        count = counted(len(results.hits) - related, "hit") if len(results.hits) < _LIMIT else f"Best {_LIMIT} hits"
+        count += f", and {counted(related, 'linked note')}" * bool(related)
         marked = f"{len(self._marked)} marked · Ctrl+X unmarks" if self._marked else ""
         _entitle(self._hits, count if results.hits else "Hits", marked)
         self._entitle_query()
@@ -306,7 +308,8 @@ class SearchScreen(Base[None]):
             self._preview.clear()
             return
         where = hit.source.removeprefix(f"{Path(hit.workspace).parent.as_posix()}/") if hit.workspace else hit.source
-        _entitle(self._preview, f"{hit.title} · {local_time(hit.time or '')}" if hit.session else where)
+        linked = f"Ctrl+K: {', '.join(Path(path).stem for path in hit.related)}" * bool(hit.related)
+        _entitle(self._preview, f"{hit.title} · {local_time(hit.time or '')}" if hit.session else where, linked)
         line = hit.text.count("\n", 0, max(0, hit.text.find(hit.snippet.strip("…")))) + 1 if hit.session else hit.line
         if ready:
             self._preview.show_now(ready, line, results.highlight)

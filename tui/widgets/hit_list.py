@@ -36,6 +36,7 @@ class HitRow(NamedTuple):
         badge = paint.text(
             (f"{one_line(Path(hit.workspace).name)} " if hit.workspace else "", "accent"),
             (local_time(hit.time or "")[:11], "muted"),
+            (f"⇄ {one_line(Path(hit.related_to).stem)} " if hit.related_to else "", "muted"),
             ("superseded", "warning") if hit.superseded else (hit.layer, "secondary"),
         )
         left = paint.text(("✓ " * self.is_marked, "success"), _lit(title, "bold", in_title))

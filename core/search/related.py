@@ -1,0 +1,63 @@
+"""The notes that a hit links to, or is linked from. The index holds the links, so no file is read."""
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from tantivy import DocAddress, Occur, Query
+
+from lamina.core.search.found import Found
+from lamina.core.search.rows import IS, OPENING, SCHEMA, TO
+from lamina.core.search.shard import View
+from lamina.core.workspace.layer import Layer
+
+_EACH_WAY = 5
+_NAMESAKES = 20
+
+
+class _Linked(NamedTuple):
+    path: str
+    terms: list[str]
+    address: DocAddress
+
+
+def related_to(found: Found) -> list[Found]:
+    """Those that it links to come first. Each is its note's opening passage, with no score."""
+    view = found.source.view
+    if found.source.is_talk or not view.starting("links", TO, 1):
+        return []
+    if (key := ("related", found.unit)) not in view.remembered:
+        addresses = list(_addresses(view, found.unit))
+        view.remembered[key] = dict(zip(view.values("unit", addresses) if addresses else (), addresses, strict=True))
+    return [Found(found.source, 0, unit, at) for unit, at in view.remembered[key].items() if unit != found.unit]
+
+
+def _addresses(view: View, unit: int) -> Iterator[DocAddress]:
+    opening = [(Occur.Must, Query.term_query(SCHEMA, "unit", unit)), (Occur.Must, _has("marks", OPENING))]
+    for own in _rows(view, Query.boolean_query(opening), 1):
+        targets = (_meant(view, term, own.path) for term in own.terms if term.startswith(TO))
+        yield from [each.address for each in targets if each][:_EACH_WAY]
+        calls = [TO + term.removeprefix(IS) for term in own.terms if term.startswith(IS)]
+        linking = [(Occur.Must, Query.term_set_query(SCHEMA, "links", calls)), (Occur.Must, _has("marks", Layer.NOTES))]
+        for other in _rows(view, Query.boolean_query(linking), _EACH_WAY) if calls else ():
+            meant = (_meant(view, term, other.path) for term in calls if term in other.terms)
+            if any(each and each.path == own.path for each in meant):
+                yield other.address
+
+
+def _meant(view: View, link: str, source: str) -> _Linked | None:
+    """Of several notes with one name, the nearest."""
+    named = _rows(view, _has("links", IS + link.removeprefix(TO)), _NAMESAKES)
+    above = set(PurePosixPath(source).parents)
+    return max(named, key=lambda each: len(above.intersection(PurePosixPath(each.path).parents)), default=None)
+
+
+def _rows(view: View, query: Query, limit: int) -> list[_Linked]:
+    """The newest first."""
+    hits = view.searcher.search(query, limit, count=False, order_by_field="day").hits
+    rows = ((view.searcher.doc(address).to_dict(), address) for _, address in hits)
+    return [_Linked(row["path"][0], " ".join(row.get("links", ())).split(), address) for row, address in rows]
+
+
+def _has(field: str, term: str) -> Query:
+    return Query.term_query(SCHEMA, field, str(term), "basic")
