@@ -1,7 +1,7 @@
 """The graph of 10,000 notes, against 1,000
 
 Each note has a full header and four links, chosen by Zipf's law so that a few notes are hubs; one link is a typed
-relation, and one in twenty dangles. Each figure is the least processor time of five fresh processes, run in turn, from
+relation, and one in twenty dangles. Each figure is the median processor time of five fresh processes, run in turn, from
 finding the files to the finished output, with the imports left out.
 """
 
@@ -9,6 +9,7 @@ import random
 import subprocess
 import sys
 from itertools import accumulate
+from statistics import median
 
 from benchmarks.measuring import report
 
@@ -55,4 +56,4 @@ def run(scratch):
     folders = [write_notes(scratch / str(count), count) for count in (10_000, 1_000)]
     for label, arguments in WORK.items():
         rounds = [[_milliseconds(folder, arguments) for folder in folders] for _ in range(5)]
-        report(label, *map(min, zip(*rounds, strict=True)), "ms", 12)
+        report(label, *map(median, zip(*rounds, strict=True)), "ms", 12)

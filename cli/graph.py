@@ -4,6 +4,7 @@ from lamina.cli.common import current_workspace, reads
 from lamina.cli.output import note, say, say_json, say_table
 from lamina.core.flows.notes.naming import node_named
 from lamina.core.layers.graph.building import graph_of
+from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.graph.model import Edge, Graph, Node, Step, as_tree
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
@@ -19,6 +20,7 @@ _DEEPEST_INDENT = 12
 @click.option("--hops", type=click.IntRange(min=1), help="Go this far from NAME.  [default: 1; dependents to the end]")
 @click.option("--typed", is_flag=True, help="Count only typed relations as dependencies, not plain links.")
 @reads
+@without_collecting()
 def command(name: str | None, only_dependents: bool, hops: int | None, typed: bool, as_json: bool) -> None:
     """Show links and relations, dangling ones too: all of them, or a node's and what depends on it."""
     if name is None and (only_dependents or hops or typed):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from lamina.core.layers.document import Document
+from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.graph.memory_file import Contents, Entity, graph_files
 from lamina.core.layers.graph.model import LISTS, Edge, Graph, Node
 from lamina.core.layers.graph.names import Names, names, steps_of, without_suffix
@@ -34,7 +35,8 @@ def links_of(document: Document) -> tuple[tuple[WikiLink, ...], tuple[Link, ...]
 
 @once_per_memory
 def graph_of(memory: Memory) -> Graph:
-    return _Builder(memory).run()
+    with without_collecting():
+        return _Builder(memory).run()
 
 
 def file_of_entity(memory: Memory, entity: Entity) -> MemoryFile | None:

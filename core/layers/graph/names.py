@@ -16,6 +16,7 @@ _STANDS_FOR_ITS_FOLDER = ("skill", "index", "readme", "claude")
 _LAST = 1_000
 
 Steps = tuple[str, ...]
+_step_key = lru_cache(maxsize=65_536)(name_key)
 
 
 class Names:
@@ -32,12 +33,14 @@ class Names:
         self.taken = {name[0] for name in self._by_name if len(name) == 1}
 
     def resolve(self, target: str, source: MemoryFile | None = None) -> MemoryFile | None:
-        folder = posixpath.dirname(self.shape(source)) if source else ""
+        folder = self.shape(source).rpartition("/")[0] if source else ""
         if target.startswith(("./", "../")):
             return self._by_path.get(steps_of(posixpath.normpath(posixpath.join(folder, target))))
         wanted, above = steps_of(target), steps_of(folder)
-        near = (self._by_path.get(above[:depth] + wanted) for depth in range(len(above), -1, -1))
-        return next(filter(None, near), None) or self._by_name.get(wanted)
+        for depth in range(len(above), -1, -1):
+            if file := self._by_path.get(above[:depth] + wanted):
+                return file
+        return self._by_name.get(wanted)
 
     def at(self, path: str, source: MemoryFile) -> MemoryFile | None:
         """The file that a Markdown link leads to. One that has gone private is still found."""
@@ -89,4 +92,4 @@ def without_suffix(name: str) -> str:
 
 @lru_cache(maxsize=65_536)
 def steps_of(path: str) -> Steps:
-    return tuple(name_key(step) for step in without_suffix(path).split("/") if step)
+    return tuple([_step_key(step) for step in without_suffix(path).split("/") if step])
