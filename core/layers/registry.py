@@ -108,8 +108,10 @@ def _kind(page: Document) -> str:
 
 def _under(document: Document, key: str) -> Iterator[Citation]:
     page = document.page
-    start = (line_of(page, key) or 0) if key in page.meta else 0
-    for name in listed(page.meta.get(key, "")):
+    if key not in page.meta:
+        return
+    start = line_of(page, key) or 0
+    for name in listed(page.meta[key]):
         label, _, rest = name.partition(": ")  # under `blocks:`, they may be grouped by kind
         name = rest if label in (*CITING_KEYS, "id") else name
         if ID.fullmatch(name) and name.lower() not in ("none", "null", "all"):

@@ -171,6 +171,12 @@ class TestTheIndex:
         assert "the wiki" in project.read(INDEX)
         assert KEY not in project.read(INDEX)
 
+    def test_the_doctor_takes_out_the_line_of_a_note_that_was_deleted_by_hand(self, project):
+        (project.root / remember(project, "Quokka pays late")).unlink()
+        assert "Quokka" not in project.json("context")["text"]
+        project.run("doctor", "--fix", "--yes")
+        assert (entries(project), findings(project)) == ([], [])
+
 
 class TestChanging:
     def test_an_update_keeps_the_path_and_every_other_byte(self, project):

@@ -13,10 +13,12 @@ from lamina.core.errors import UserError
 from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.document import Document
+from lamina.core.layers.graph.names import names
 from lamina.core.layers.indexes import JSON_INDEX, MARKDOWN_INDEXES, Rows, edit_rows, index_rows
 from lamina.core.layers.learnings import lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_index import current_indexes, index_for, update_indexes
+from lamina.core.layers.note_places import is_own_index
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.display import one_line
@@ -105,24 +107,20 @@ def _rebuild(memory: Memory, path: Path, documents: Sequence[Document], staging:
 
 
 def _index_of_notes(memory: Memory, index: Document, current: str) -> Iterator[Finding]:
-    """A line for a note that is gone or restricted is found by other checks."""
-    if added := added_lines(index.page.text, current):
-        had = {link.name for link in links_in(index.page)}
-        names = [link.name for _, line in added for link in links_in(Markdown(line)) if link.name not in had]
-        message = f"does not list {_few(names)}" if names else "is older than the notes that it lists"
-        fix = Fix(
-            f"Bring {index.path.name} up to date", partial(update_indexes, memory=memory, also=[index.path]), True
-        )
-        line = min(added[0][0], max(1, index.line_count))
-        yield Finding(
-            "link",
-            Severity.WARNING if names else Severity.NOTE,
-            index.name,
-            line,
-            message,
-            " ".join(names),
-            fixes=(fix,),
-        )
+    """A line for a restricted note is left to the sensitivity check, and a dead link by hand to the link check."""
+    had, has = ({link.name: link.line for link in links_in(page)} for page in (index.page, Markdown(current)))
+    lacking, changed = [name for name in has if name not in had], added_lines(index.page.text, current)
+    dropped = (name for name in had if name not in has and is_own_index(index))
+    gone = [name for name in dropped if not names(memory).at(name, index.file)]
+    if lacking or gone or changed:
+        faults = [f"does not list {_few(lacking)}"] * bool(lacking)
+        faults += [f"lists {_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone"] * bool(gone)
+        message = ", and ".join(faults) or "is older than the notes that it lists"
+        stage = partial(update_indexes, memory=memory, also=[index.path])
+        line = had[gone[0]] if gone else min(changed[0][0], max(1, index.line_count))
+        severity = Severity.WARNING if faults else Severity.NOTE
+        fix = Fix(f"Bring {index.path.name} up to date", stage, automatic=True)
+        yield Finding("link", severity, index.name, line, message, " ".join([*lacking, *gone]), fixes=(fix,))
 
 
 def _markdown_index(memory: Memory, index: Document, documents: list[Document]) -> Iterator[Finding]:
@@ -152,14 +150,14 @@ def _markdown_index(memory: Memory, index: Document, documents: list[Document]) 
     entries = [link.line for link in links_in(index.page) if "/" not in link.name.removeprefix("./")]
     is_a_list = not entries or BULLET.match(index.page.lines[entries[-1] - 1])
     fix = Fix(f"List them in {index.path.name}", partial(_list, memory, index, unlisted), automatic=True)
-    names = [document.path.name for document in unlisted]
+    lacking = [document.path.name for document in unlisted]
     yield Finding(
         "link",
         Severity.WARNING,
         index.name,
         entries[-1] if entries else 1,
-        f"does not list {_few(names)}",
-        " ".join(names),
+        f"does not list {_few(lacking)}",
+        " ".join(lacking),
         tuple(Place(document.name, 1, mask(document.title)) for document in unlisted[:12]),
         (fix,) if is_a_list and not index.file.outside else (),
     )
@@ -180,5 +178,5 @@ def _list(memory: Memory, index: Document, documents: Sequence[Document], stagin
     )
 
 
-def _few(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {counted(len(names) - 3, 'other')}" if names[3:] else "")
+def _few(files: Sequence[str]) -> str:
+    return ", ".join(files[:3]) + (f" and {counted(len(files) - 3, 'other')}" if files[3:] else "")
