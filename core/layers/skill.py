@@ -17,6 +17,7 @@ from lamina.core.text.words import fold, slug
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.patterns import SKILL_RESOURCES
 
+_RUNS_A_BLOCK = regex(r"(`{3,}|~{3,})([ \t]*)!")
 _RESOURCES = regex(r"resources|references|recursos|referencias")
 
 
@@ -111,8 +112,8 @@ def ships_with_a_skill(memory: Memory, path: Path) -> bool:
 
 
 def inert(text: str) -> str:
-    """In a skill, Claude Code runs !`command` in a shell, and fills in $ARGUMENTS."""
-    return text.replace("!`", "! `").replace("$ARGUMENTS", "$ ARGUMENTS")
+    """In a skill, Claude Code runs !`command` and ```! blocks in a shell, and fills in $ARGUMENTS."""
+    return _RUNS_A_BLOCK.sub(r"\1text !", text).replace("!`", "! `").replace("$ARGUMENTS", "$ ARGUMENTS")
 
 
 def overflow_path(skill_folder: Path, section_title: str) -> Path:

@@ -17,6 +17,7 @@ from lamina.core.flows.doctor import (
     links,
     registry,
     sensitivity,
+    setup,
     staleness,
     superseded,
 )
@@ -40,6 +41,7 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
     ghosts.audit,
     graph.audit,
     staleness.audit,
+    setup.audit,
 )
 
 
