@@ -25,7 +25,8 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
     """`level` is its new tag, or None if it is forgotten. The index that it belongs to is left to `update_indexes`."""
     if level in (None, Sensitivity.SECRET):
         # A session that read a SECRET note is secret too, so then the sessions' index goes as well.
-        staging.tags["wipes"] = sorted({*staging.tags.get("wipes", ()), "index-*" if level else "index-*-files*"})
+        wipes = ("index-*" if level else "index-*-files*", "briefing.json")
+        staging.tags["wipes"] = sorted({*staging.tags.get("wipes", ()), *wipes})
     withdraw_entity(staging, memory, note, level)
     unlist(staging, memory, note)
     _warn_of_links(staging, memory, note, level)
