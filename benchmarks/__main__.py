@@ -13,6 +13,7 @@ BENCHMARKS = (
     "sessions",
     "consolidation",
     "doctor_scale",
+    "graph_scale",
     "study_cycle",
     "search_ranking",
     "search_projects",

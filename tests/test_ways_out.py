@@ -134,6 +134,10 @@ def export_agents(garden):
     return garden.project.run("export", "agents", "--dry-run", "--json").stdout
 
 
+def export_graph(garden):
+    return garden.project.run("export", "graph", "--dry-run", "--json").stdout
+
+
 def skill_pack(garden):
     out = garden.folder / "tutor.zip"
     garden.project.run("skill", "pack", "tutor", "--out", out, "--yes")
@@ -195,6 +199,7 @@ WAYS_OUT = (
     WayOut(context_about, FOR_CLAUDE),
     WayOut(drafter, FOR_CLAUDE),
     WayOut(export_agents, FOR_CLAUDE),
+    WayOut(export_graph, FOR_CLAUDE),
     WayOut(skill_pack, FOR_CLAUDE),
     WayOut(skill_sync, FOR_CLAUDE),
     WayOut(hooks, FOR_CLAUDE),

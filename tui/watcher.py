@@ -9,7 +9,7 @@ from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 _QUIET_MS = 80
 _LONGEST_MS = 800
 _POLL_SECONDS = 2.0
-_RELEVANT = (*MARKDOWN_SUFFIXES, ".json", ".toml", ".yaml", ".yml", ".gitignore")
+_RELEVANT = (*MARKDOWN_SUFFIXES, ".json", ".jsonl", ".toml", ".yaml", ".yml", ".gitignore")
 
 
 class Watcher:

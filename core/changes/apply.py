@@ -128,8 +128,10 @@ def _carry_out(workspace: Workspace, pending: Record, changes: tuple[Change, ...
     disk.remove_empty_folders([history.locate(folder) for folder in pending["old_folders"]])
     # The search index keeps deleted text for a while, which a change that forgets something must not wait for.
     for pattern in pending["entry"]["tags"].get("wipes", ()):
-        for folder in workspace.cache.glob(pattern):
-            shutil.rmtree(folder, ignore_errors=True)
+        for cached in workspace.cache.glob(pattern):
+            with suppress(OSError):
+                cached.unlink()
+            shutil.rmtree(cached, ignore_errors=True)
     pending_file(workspace).unlink()
     with suppress(OSError):
         workspace.register(change.path for change in changes)

@@ -13,7 +13,7 @@ from lamina.core.flows.bundle import read_bundle
 from lamina.core.text.regex import regex
 
 NAME = "python-course"
-_BUNDLES = ("memory.txt", "skill.txt", "journal.txt", "exercises.txt")
+_BUNDLES = ("memory.txt", "skill.txt", "journal.txt", "exercises.txt", "notes.txt")
 _PLACEHOLDER = regex(r"<<(date|time) -(\d+)>>")
 _EVENING = 19
 

@@ -26,7 +26,7 @@ Audience = Literal["chat", "code"]
 OFF_BY_DEFAULT = frozenset({"personal"})
 ABOUT = "about"
 # With a topic, these give way to the passages on it, which may well come from them.
-_INESSENTIAL = ("facts", "journal")
+_INESSENTIAL = ("index", "facts", "journal")
 _POINTER_SHARE = 0.06
 _CUT_MARK_TOKENS = 5
 _LONG_LINE = 300

@@ -18,6 +18,7 @@ WRITERS = [
     "journal rebuild",
     "status rebuild",
     "export agents",
+    "export graph",
 ]
 READERS = [
     "ls",
@@ -29,6 +30,10 @@ READERS = [
     "sessions",
     "doctor",
     "doctor overview",
+    "note",
+    "note todo",
+    "note ids",
+    "graph",
 ]
 
 
@@ -79,6 +84,8 @@ def test_the_json_has_the_documented_fields(demo):
         "time",
         "workspace",
         "superseded",
+        "related",
+        "related_to",
     ]
     assert list(demo.json("context")) == ["text", "tokens", "omitted"]
     assert list(demo.json("review")[0]) == ["id", "reason", "text", "target", "section", "evidence"]

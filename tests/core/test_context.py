@@ -18,6 +18,7 @@ def test_the_parts_come_in_their_order_with_next_steps_and_corrections_first(dem
         "Status",
         "Exercise",
         "Corrections",
+        "Index",
         "Facts",
         "Last",
         "Not",

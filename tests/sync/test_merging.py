@@ -182,3 +182,18 @@ def test_two_machines_that_were_both_set_up_merge_whatever_their_folders_are_cal
     settle(laptop, desktop)
 
     assert "- Install with pnpm\n- Keep firing logs in SQLite\n" in desktop.read("CLAUDE.md")
+
+
+def test_a_graph_file_travels_and_merges_by_its_rows(laptop, desktop):
+    def entity(name, *seen):
+        return json.dumps({"type": "entity", "name": name, "entityType": "part", "observations": seen})
+
+    laptop.write("memory.jsonl", entity("Kiln", "hot"))
+    settle(laptop, desktop)
+    laptop.write("memory.jsonl", entity("Kiln", "hot", "old") + "\n" + entity("Relay"))
+    desktop.write("memory.jsonl", entity("Kiln", "hot", "large"))
+
+    settle(laptop, desktop)
+
+    rows = [json.loads(line) for line in laptop.read("memory.jsonl").splitlines()]
+    assert [(row["name"], row["observations"]) for row in rows] == [("Kiln", ["hot", "old", "large"]), ("Relay", [])]

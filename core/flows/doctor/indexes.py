@@ -13,15 +13,19 @@ from lamina.core.errors import UserError
 from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.document import Document
+from lamina.core.layers.graph.names import names
 from lamina.core.layers.indexes import JSON_INDEX, MARKDOWN_INDEXES, Rows, edit_rows, index_rows
 from lamina.core.layers.learnings import lessons
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_index import current_indexes, index_for, update_indexes
+from lamina.core.layers.note_places import is_own_index
 from lamina.core.privacy.credentials import mask
+from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.display import one_line
 from lamina.core.text.editing import add_items, bullets
 from lamina.core.text.links import links_in
-from lamina.core.text.markdown import BULLET
-from lamina.core.text.splice import splice
+from lamina.core.text.markdown import BULLET, Markdown
+from lamina.core.text.splice import added_lines, splice
 from lamina.core.text.words import counted, shorten
 from lamina.core.workspace.layer import Layer
 
@@ -34,16 +38,23 @@ def audit(memory: Memory) -> Iterator[Finding]:
         by_folder[document.path.parent].append(document)
     for folder in memory.folders(Layer.LEARNINGS):
         yield from _json_index(memory, folder, _listable(by_folder.get(folder, [])))
+    kept = current_indexes(memory)
+    for path, (text, _) in kept.items():
+        if (listing := memory.find(memory.workspace.name_of(path))) and not listing.file.outside:
+            yield from _index_of_notes(memory, listing, text)
     for documents in by_folder.values():
         for index in (each for each in documents if each.path.name in MARKDOWN_INDEXES):
-            yield from _markdown_index(memory, index, _listable(documents))
+            if index.path not in kept:
+                yield from _markdown_index(memory, index, _listable(documents))
 
 
 def _listable(documents: Sequence[Document]) -> list[Document]:
     return [
         doc
         for doc in documents
-        if not doc.describes_its_folder and doc.path.name not in (*MARKDOWN_INDEXES, "CLAUDE.local.md", "CLAUDE.md")
+        if doc.is_prose
+        and not doc.describes_its_folder
+        and doc.path.name not in (*MARKDOWN_INDEXES, "CLAUDE.local.md", "CLAUDE.md")
     ]
 
 
@@ -95,6 +106,23 @@ def _rebuild(memory: Memory, path: Path, documents: Sequence[Document], staging:
     staging.write(path, text)
 
 
+def _index_of_notes(memory: Memory, index: Document, current: str) -> Iterator[Finding]:
+    """A line for a restricted note is left to the sensitivity check, and a dead link by hand to the link check."""
+    had, has = ({link.name: link.line for link in links_in(page)} for page in (index.page, Markdown(current)))
+    lacking, changed = [name for name in has if name not in had], added_lines(index.page.text, current)
+    dropped = (name for name in had if name not in has and is_own_index(index))
+    gone = [name for name in dropped if not names(memory).at(name, index.file)]
+    if lacking or gone or changed:
+        faults = [f"does not list {_few(lacking)}"] * bool(lacking)
+        faults += [f"lists {_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone"] * bool(gone)
+        message = ", and ".join(faults) or "is older than the notes that it lists"
+        stage = partial(update_indexes, memory=memory, also=[index.path])
+        line = had[gone[0]] if gone else min(changed[0][0], max(1, index.line_count))
+        severity = Severity.WARNING if faults else Severity.NOTE
+        fix = Fix(f"Bring {index.path.name} up to date", stage, automatic=True)
+        yield Finding("link", severity, index.name, line, message, " ".join([*lacking, *gone]), fixes=(fix,))
+
+
 def _markdown_index(memory: Memory, index: Document, documents: list[Document]) -> Iterator[Finding]:
     """A README is an index only if it lists most of its folder."""
     text = unquote(index.page.text)
@@ -104,7 +132,14 @@ def _markdown_index(memory: Memory, index: Document, documents: list[Document]) 
         if doc.path.name not in text and f"{doc.path.stem}]]" not in text and f"{doc.path.stem}|" not in text
     ]
     listed = len(documents) - len(unlisted)
-    unlisted = [document for document in unlisted if document.is_current and not document.sensitivity.is_restricted]
+    # A note has an index of its own, and a PUBLIC list must not be given other titles.
+    unlisted = [
+        doc
+        for doc in unlisted
+        if doc.is_current
+        and doc.sensitivity <= min(index.sensitivity, Sensitivity.INTERNAL)
+        and not (doc.layer is Layer.NOTES and memory.has(memory.workspace.name_of(index_for(memory, doc.path))))
+    ]
     is_an_index = (
         listed * 2 > len(documents)
         if index.path.stem == "README"
@@ -115,14 +150,14 @@ def _markdown_index(memory: Memory, index: Document, documents: list[Document]) 
     entries = [link.line for link in links_in(index.page) if "/" not in link.name.removeprefix("./")]
     is_a_list = not entries or BULLET.match(index.page.lines[entries[-1] - 1])
     fix = Fix(f"List them in {index.path.name}", partial(_list, memory, index, unlisted), automatic=True)
-    names = [document.path.name for document in unlisted]
+    lacking = [document.path.name for document in unlisted]
     yield Finding(
         "link",
         Severity.WARNING,
         index.name,
         entries[-1] if entries else 1,
-        f"does not list {_few(names)}",
-        " ".join(names),
+        f"does not list {_few(lacking)}",
+        " ".join(lacking),
         tuple(Place(document.name, 1, mask(document.title)) for document in unlisted[:12]),
         (fix,) if is_a_list and not index.file.outside else (),
     )
@@ -143,5 +178,5 @@ def _list(memory: Memory, index: Document, documents: Sequence[Document], stagin
     )
 
 
-def _few(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {counted(len(names) - 3, 'other')}" if names[3:] else "")
+def _few(files: Sequence[str]) -> str:
+    return ", ".join(files[:3]) + (f" and {counted(len(files) - 3, 'other')}" if files[3:] else "")

@@ -8,6 +8,7 @@ from lamina.core.flows.doctor.project_files import project_files
 from lamina.core.layers.document import Document
 from lamina.core.layers.marks import generated_lines
 from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.note_places import is_own_index
 from lamina.core.layers.status import current_status, log_sections
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.links import Link, links_in
@@ -124,7 +125,7 @@ def _mentions(memory: Memory) -> Iterator[Mention]:
     documents = [doc for layer in _DESCRIBE_TODAY for doc in memory.own_documents(layer) if doc.is_current]
     for document in (*documents, *([status] if status and not log_sections(status.page) else [])):
         folder = posixpath.dirname(document.name)
-        if document.sensitivity.is_restricted or "template" in document.name.lower():
+        if document.sensitivity.is_restricted or is_own_index(document) or "template" in document.name.lower():
             continue
         for link in links_in(document.page):
             name = posixpath.normpath(
