@@ -12,6 +12,7 @@ from lamina.core.privacy.credentials import mask
 from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
 from lamina.core.search.scope import Scope
+from lamina.core.search.syntax import parse
 from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import Block
 from lamina.core.text.dates import local_time
@@ -41,16 +42,17 @@ class Reader:
         limit = max(1, min(limit, _MOST_HITS))
         scope.refresh(memory, sessions=only in (None, Layer.SESSIONS))
         # Hits that are held back must not use up the places, nor show through a count or a corrected spelling.
-        hits = scope.search(memory, query[:_LONGEST_QUERY], only, limit * 3 + 20).hits
+        results = scope.search(memory, query[:_LONGEST_QUERY], only, limit * 3 + 20)
         found: list[str] = []
-        for hit in self._releasable(memory, hits):
+        for hit in self._releasable(memory, results.hits):
             source = f"session:{hit.session[:SHORT_ID]}#{hit.block}" if hit.session else f"{hit.path}:{hit.line}"
             about = [hit.layer, local_time(hit.time or "") if hit.session else hit.title, "superseded" * hit.superseded]
             text = f"### {one_line(source)} ({one_line(', '.join(filter(None, about)))})\n\n{_around(hit)}"
             if len(found) == limit or estimate("".join([*found, text])) > _PAGE_TOKENS:
                 break
             found.append(text)
-        return printable(mask("\n\n".join(found), memory.harmless)) or "Nothing in the memory matches."
+        reply = [*parse(query).remarks, *(found or ["Nothing in the memory matches."])]
+        return printable(mask("\n\n".join(reply), memory.harmless))
 
     def read(self, path: str, line: int) -> str:
         memory, path = self._fresh(), path.strip()[:_LONGEST_QUERY]

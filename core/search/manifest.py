@@ -5,6 +5,8 @@ those of its hits, so they are parsed when asked for.
 """
 
 import json
+import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +34,8 @@ class Manifest:
     lingering_since: float = 0
     """When a file was deleted whose text is no longer found, but is still in the shard's own files."""
     rows: int = 0
+    seals: dict[str, int] = field(default_factory=dict)
+    """When each of tantivy's segment files was written. It never changes one, and does not notice if another does."""
     session_lines: bytes = b""
 
     @property
@@ -42,11 +46,14 @@ class Manifest:
     def load(cls, path: Path) -> "Manifest":
         head, newline, rest = path.read_bytes().partition(b"\n")
         loaded = cls(**json.loads(head), session_lines=newline + rest if rest else b"")
-        if not (isinstance(loaded.files, dict) and isinstance(loaded.secret, list)):
+        if not (isinstance(loaded.files, dict) and isinstance(loaded.secret, list) and isinstance(loaded.seals, dict)):
             raise ValueError("not a manifest")
+        if any(loaded.seals.get(name, time) != time for name, time in _segment_times(path.parent).items()):
+            raise ValueError("a segment was changed")
         return loaded
 
     def save(self, path: Path) -> None:
+        self.seals = _segment_times(path.parent)
         head = {name: value for name, value in vars(self).items() if name != "session_lines"}
         store(path, json.dumps(head).encode() + self.session_lines, durable=False)
 
@@ -62,3 +69,12 @@ class Manifest:
 
     def set_sessions(self, sessions: dict[str, Indexed]) -> None:
         self.session_lines = "".join(f"\n{json.dumps([name, *each])}" for name, each in sessions.items()).encode()
+
+
+def _segment_times(folder: Path) -> dict[str, int]:
+    times = {}
+    for name in os.listdir(folder):
+        if not name.startswith((".", "meta", "manifest")):
+            with suppress(FileNotFoundError):  # another process has merged it away
+                times[name] = os.stat(f"{folder}/{name}").st_mtime_ns
+    return times

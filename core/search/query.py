@@ -25,7 +25,7 @@ _FRAMING = 0.3
 _NAMED_DATE = 1.5
 # Things are often written down in the days after they happen.
 _DAYS_AFTER, _JUST_AFTER = 7, 0.7
-_CAMEL_CASE = regex(r"\b[A-Za-z]+[a-z][A-Z][A-Za-z]+\b")
+_CAMEL_CASE = regex(r"\b[A-Za-z]+[a-z][A-Z][A-Za-z]+\b|\b[A-Za-z]{2,}\d{2,}\b")
 
 
 class Word(NamedTuple):
@@ -98,7 +98,7 @@ def understand(request: Request, vocabulary: Vocabulary) -> Question:
 
 
 def _whole_or_in_parts(name: str, vocabulary: Vocabulary) -> str:
-    """`loadUserPrefs` finds `load_user_prefs`, where nothing has it as it was typed."""
+    """`loadUserPrefs` finds `load_user_prefs`, and `ex007` finds `EX-007`, where nothing has it as it was typed."""
     whole = name.lower()
     if vocabulary.starting(whole, 1) or guesses_for(whole, vocabulary):
         return name

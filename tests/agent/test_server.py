@@ -170,3 +170,9 @@ def test_the_token_lasts_until_it_is_renewed_and_a_weak_one_is_refused(kiln, mon
     assert token_for(kiln.workspace) == token_for(kiln.workspace) != token_for(kiln.workspace, renew=True)
     monkeypatch.setenv("LAMINA_MCP_TOKEN", "short")
     assert "at least 16" in kiln.run("mcp", "--http", "--port", "0", code=1).stderr
+
+
+@asynchronous
+async def test_search_says_when_it_ignored_a_filter(kiln):
+    async with in_process(kiln) as client:
+        assert "banana" in await ask(client, "search", query="since:banana thermocouple")

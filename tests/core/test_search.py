@@ -26,6 +26,7 @@ def paths(project, *query):
         ("3.12.1 EX-007 read_csv", ["3.12.1", "EX-007", "read_csv", '"3.12.1"', '"EX-007"', '"read_csv"']),
         ("don't, DO NOT use /tmp, C++, a:b", ["don't", "DO NOT use /tmp", "C++", "a:b"]),
         ("Use loadUserPrefs and HTTPServer", ["load", "user prefs", "load_user_prefs", "http server", "HTTPServer"]),
+        ("Ticket EX-007 is open", ["ex007", "ex-007"]),
         ("Call load_user_prefs first", ["loadUserPrefs", "load_user_prefs"]),
         ("Pinned to v2.0.1 with --dry-run in F#", ["v2.0.1", "2.0.1", "--dry-run", "dry", "F#", "f#"]),
         ("東京で再帰関数を勉強しました 오늘 재귀함수를 배웠다", ["再帰", "勉強", "재귀", "재귀함수"]),

@@ -66,6 +66,11 @@ class TestFollowing:
         assert b"zebraword" not in b"".join(path.read_bytes() for path in project.workspace.cache.glob("index-*/*"))
 
 
+def with_a_hole(content):
+    start, stop = len(content) // 8, len(content) // 2
+    return content[:start] + bytes(stop - start) + content[stop:]
+
+
 class TestHealing:
     @pytest.mark.parametrize("pattern", ["*.store", "*.idx", "*.term", "*.fast", "*.pos", "meta.json", "manifest", "*"])
     @pytest.mark.parametrize(
@@ -74,8 +79,9 @@ class TestHealing:
             lambda path: path.write_bytes(b"junk" * 30),
             lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
             lambda path: path.unlink(),
+            lambda path: path.write_bytes(with_a_hole(path.read_bytes())),
         ],
-        ids=["overwritten", "cut short", "deleted"],
+        ids=["overwritten", "cut short", "deleted", "zeroed in part"],
     )
     def test_a_damaged_index_heals(self, demo, pattern, damage):
         Talk(demo).user("The base case in recursion")

@@ -241,6 +241,9 @@ class SearchScreen(Base[None]):
             return
         self._recent.add(self._query.value)
         what = f"{counted(len(hits), 'hit')}, with {'its source' if len(hits) == 1 else 'their sources'}."
+        documents = (self.lamina.memory.find(hit.path) for hit in hits) if self.lamina.memory else ()
+        if any(each and (each.sensitivity.is_restricted or each.layer is Layer.PERSONAL) for each in documents):
+            what += " Some of it is private or personal."
         self.lamina.copy(with_sources(hits), lambda copied: self.lamina.tell(f"{what} {copied.message}"))
 
     def _search(self) -> None:
