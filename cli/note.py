@@ -15,6 +15,7 @@ from lamina.core.flows.notes.editing import Edit, clashes_of_edit, plan_edit
 from lamina.core.flows.notes.listing import plan_index
 from lamina.core.flows.notes.naming import note_named
 from lamina.core.flows.notes.todo import to_dos
+from lamina.core.flows.remember import as_a_rule_for_all_projects, clashes_of, plan_remember
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.names import stated_id
 from lamina.core.layers.memory import Memory
@@ -126,6 +127,19 @@ def retag(approval: Approval, name: str, tag: str, purge: bool) -> None:
     _take_away(
         approval, name, purge, lambda memory, found: plan_edit(memory, found, Edit(sensitivity=Sensitivity[tag]))
     )
+
+
+@command.command("promote")
+@click.argument("name")
+@settles
+@writes
+def promote(approval: Approval, settle: Settle | None, name: str) -> None:
+    """Copy a note's text to your own rules, which Claude Code reads in all your projects."""
+    memory = Memory(current_workspace())
+    thought = as_a_rule_for_all_projects(note_named(memory, name))
+    if approval.asks and settle is None:
+        settle = ask(clashes_of(memory, thought))
+    write(approval, lambda memory: plan_remember(memory, thought, settle))
 
 
 @command.command("forget")

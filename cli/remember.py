@@ -4,6 +4,7 @@ from lamina.cli.common import current_workspace, given_path, input_name, read_in
 from lamina.cli.settling import ask, settles
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.flows.admission import Settle
+from lamina.core.flows.consolidate import USER
 from lamina.core.flows.remember import DESTINATIONS, Thought, clashes_of, plan_remember
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes import Filing
@@ -15,8 +16,9 @@ from lamina.core.workspace.layer import Layer
 @click.argument("text", nargs=-1)
 @click.option(
     "--to",
-    type=click.Choice([str(layer) for layer in DESTINATIONS], case_sensitive=False),
-    help="[default: learnings; personal for one machine or person; notes for tagged text]",
+    type=click.Choice([*map(str, DESTINATIONS), USER], case_sensitive=False),
+    help="`user` is your own rules, for all projects.  "
+    "[default: learnings; personal for one machine or person; notes for tagged text]",
 )
 @click.option("--category", help="The learnings file or section it belongs to; a note's shelf, type or else title.")
 @click.option("--title", help="A note's title.  [default: its first sentence]")
@@ -62,8 +64,8 @@ def command(
         write(approval, lambda memory: plan_import(memory, memos, filing, level, settle))
         return
     content = read_input("-") if text == ("-",) else " ".join(text)
-    layer = Layer.NOTES if is_a_note else Layer(to) if to else None
-    thought = Thought(content, layer, category, level, filing if is_a_note else None)
+    layer = Layer.NOTES if is_a_note else Layer(to) if to and to != USER else None
+    thought = Thought(content, layer, category, level, filing if is_a_note else None, to == USER)
     if approval.asks and settle is None:
         settle = ask(clashes_of(Memory(current_workspace()), thought))
     write(approval, lambda memory: plan_remember(memory, thought, settle))

@@ -125,6 +125,10 @@ def _promote(staging: Staging, memory: Memory, verdict: Verdict) -> None:
         staging.warn("personal-data", path, f"is the team's, and the new text {why}")
 
 
+def users_rules(memory: Memory) -> Path:
+    return memory.workspace.homes.claude / "CLAUDE.md"
+
+
 def _is_the_users(memory: Memory, path: Path) -> bool:
     """Whether it is among the rules that Claude Code reads in all of the user's projects."""
     claude = memory.workspace.homes.claude
@@ -142,7 +146,7 @@ def target_of(memory: Memory, verdict: Verdict) -> Path:
     if name in (*PERMANENT_LAYERS, Layer.PERSONAL):
         return permanent_path(memory, Layer(name), " ".join(verdict.rules), verdict.candidate.category)
     if name == USER:
-        return memory.workspace.homes.claude / "CLAUDE.md"
+        return users_rules(memory)
     path = memory.workspace.locate(os.path.expanduser(name) if verdict.target else name)
     if path.suffix.lower() not in MARKDOWN_SUFFIXES:
         raise UserError(
@@ -163,7 +167,7 @@ def possible_targets(memory: Memory, candidate: Candidate) -> list[tuple[str, st
     ]
     evolved = [(f"new {form}", evolved_path(form, candidate.category)) for form in FORMS]
     files = [(str(layer), memory.workspace.name_of(path)) for layer, path in dict.fromkeys([*best, *others])]
-    files.insert(len(best), ("all your projects", str(memory.workspace.homes.claude / "CLAUDE.md")))
+    files.insert(len(best), ("all your projects", str(users_rules(memory))))
     return [*evolved, *files] if candidate.reason == "instinct" else files
 
 

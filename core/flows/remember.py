@@ -10,19 +10,22 @@ from lamina.core.checks.gate import checked
 from lamina.core.checks.statements import Statement
 from lamina.core.errors import UserError
 from lamina.core.flows.admission import Settle, admit
-from lamina.core.flows.consolidate import PERMANENT_LAYERS, add_permanent, permanent_path
+from lamina.core.flows.consolidate import PERMANENT_LAYERS, add_permanent, permanent_path, users_rules
 from lamina.core.flows.notes.editing import Edit
 from lamina.core.flows.notes.superseding import keep_titles_true, supersede_note, the_note_at_stake
 from lamina.core.flows.routing import PERSONAL_FILE, why_personal
+from lamina.core.layers.document import Document
 from lamina.core.layers.learnings import split_tag
 from lamina.core.layers.learnings_writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_cards import body_of
 from lamina.core.layers.note_index import update_indexes
 from lamina.core.layers.notes import TAGGABLE_LAYERS, Filing, NoteWriter
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.relative_dates import absolute_dates
 from lamina.core.text.splice import split_lines
+from lamina.core.text.wikilinks import as_words
 from lamina.core.text.words import plain, shorten
 from lamina.core.workspace.layer import Layer
 
@@ -38,10 +41,14 @@ class Thought(NamedTuple):
     sensitivity: Sensitivity = Sensitivity.INTERNAL
     filing: Filing | None = None
     """For a note. Without it, the category is the note's shelf, its type or else its title."""
+    is_for_all_projects: bool = False
+    """It goes to the user's own rules, whatever the layer."""
 
 
 def route(thought: Thought, harmless: frozenset[str] = frozenset()) -> tuple[Layer, str]:
     """The layer, and why, if that is not the usual one. A team's rule starts as a lesson."""
+    if thought.is_for_all_projects:
+        return Layer.PERSONAL, ""
     if thought.layer:
         return thought.layer, ""
     if thought.sensitivity is not Sensitivity.INTERNAL:
@@ -54,7 +61,8 @@ def clashes_of(memory: Memory, thought: Thought) -> list[Clash]:
     if thought.sensitivity is Sensitivity.SECRET:
         return []
     layer, _ = route(thought, memory.harmless)
-    return find_clashes(memory, _worded(thought)[1], layer, restricted=thought.sensitivity.is_restricted)
+    within = users_rules(memory) if thought.is_for_all_projects else None
+    return find_clashes(memory, _worded(thought)[1], layer, restricted=thought.sensitivity.is_restricted, within=within)
 
 
 def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None) -> ChangeSet:
@@ -74,7 +82,11 @@ def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None
 
     staging, clashes = Staging(memory.workspace), clashes_of(memory, thought)
     filing = thought.filing or Filing.of_category(category)
-    if layer is Layer.NOTES and settle is Settle.SUPERSEDE and (old := the_note_at_stake(clashes)):
+    if thought.is_for_all_projects:
+        staging.reach(users_rules(memory))
+        if admit(staging, text, clashes, settle, lambda _: True):
+            add_permanent(staging, memory, users_rules(memory), [text], category or "")
+    elif layer is Layer.NOTES and settle is Settle.SUPERSEDE and (old := the_note_at_stake(clashes)):
         supersede_note(staging, memory, old, Edit(text, filing.title, filing.shelf, filing.type, sensitivity))
     elif admit(staging, text, clashes, settle, may_take_its_place):
         if sensitivity.is_restricted or layer is Layer.NOTES:
@@ -95,6 +107,12 @@ def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None
         else f"Remember “{shorten(plain((thought.filing and thought.filing.title) or text), 50)}”"
     )
     return checked(staging, memory, title)
+
+
+def as_a_rule_for_all_projects(note: Document) -> Thought:
+    if note.sensitivity.is_restricted:
+        raise UserError(f"The note is tagged {note.sensitivity.name}, and Claude reads your rules.")
+    return Thought(as_words(body_of(note.page) or note.title, lambda _: False), is_for_all_projects=True)
 
 
 def _worded(thought: Thought) -> tuple[str | None, str]:

@@ -30,6 +30,7 @@ _OPENING = (
 )
 _MORE = regex(r"- …and [\d,]+ more")
 _ENTRY = regex(r"- \[[^\[\]]*\]\(([^()\s]+)\)")
+_WRAPPED = regex(r"\s+(?![-*+] |\d+[.)] )\S")
 _ROOM_FOR_THE_LAST_LINE = 60
 
 
@@ -95,7 +96,7 @@ class Listing:
         for line in sorted({line for line, path in named if path in closed}, reverse=True):
             is_its_own = all(path in closed for other, path in named if other == line)
             if is_its_own and (BULLET.match(page.lines[line]) or page.lines[line].startswith("|")):
-                text = splice(text, line, line + 1, [])
+                text = splice(text, line, entry_stop(page, line), [])
         listed, lines = {path for _, path in named}, Markdown(text).lines
         unlisted = [card for card in wanted if card.path not in listed and f"`{card.path.name}`" not in text]
         entries = dict(self._fitting(unlisted, len(lines) + 2, _size(lines) + len(lines) + 4))
@@ -127,6 +128,14 @@ class Listing:
 
     def _beside(self, name: str) -> Path:
         return Path(os.path.normpath(self._index.parent / name))
+
+
+def entry_stop(page: Markdown, start: int) -> int:
+    """Where an entry ends, with the lines that it wraps onto. An entry nested under it is not part of it."""
+    stop = start + 1
+    while BULLET.match(page.lines[start]) and stop < len(page.lines) and _WRAPPED.match(page.lines[stop]):
+        stop += 1
+    return stop
 
 
 def _size(lines: list[str]) -> int:

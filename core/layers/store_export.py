@@ -1,6 +1,7 @@
 """Reading the JSON export of a vector memory store. Each store has its own names for the same few things."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime
@@ -30,7 +31,7 @@ class Memo(NamedTuple):
     day: date | None = None
     title: str = ""
     type: str = ""
-    sensitivity: str = ""
+    sensitivities: tuple[str, ...] = ()
 
 
 def read_export(text: str, name: str) -> list[Memo]:
@@ -72,21 +73,29 @@ def _records(loaded: Any) -> list[Any]:
 
 def _memo(number: int, record: Any) -> Memo:
     if not isinstance(record, dict):
-        return Memo(number, record.strip() if isinstance(record, str) else "")
+        return Memo(number, _whole(record.strip()) if isinstance(record, str) else "")
     places = [record, *(inner for key in _NESTED if isinstance(inner := _unpacked(record.get(key)), dict))]
 
     def values(*keys: str) -> Iterator[Any]:
         return (place[key] for key in keys for place in places if place.get(key) not in (None, "", []))
 
     def word(*keys: str) -> str:
-        return next((each.strip() for each in values(*keys) if isinstance(each, str)), "")
+        return next((_whole(each.strip()) for each in values(*keys) if isinstance(each, str)), "")
 
-    tags = _unpacked(next(values(*_TAGS), []))
-    listed = tags.split(",") if isinstance(tags, str) else tags if isinstance(tags, list) else []
-    distinct = dict.fromkeys(filter(None, (one_line(str(tag)) for tag in listed)))
+    distinct = dict.fromkeys(filter(None, (one_line(str(tag)) for each in values(*_TAGS) for tag in _tags(each))))
     day = next(filter(None, map(_day, values(*_DATES))), None)
-    level = str(next(values("sensitivity"), ""))
-    return Memo(number, word(*_TEXT), tuple(distinct), day, word("title"), word("memory_type", "type"), level)
+    levels = tuple(str(each).strip() for each in values("sensitivity"))
+    return Memo(number, word(*_TEXT), tuple(distinct), day, word("title"), word("memory_type", "type"), levels)
+
+
+def _tags(value: Any) -> list[Any]:
+    tags = _unpacked(value)
+    return tags.split(",") if isinstance(tags, str) else tags if isinstance(tags, list) else []
+
+
+def _whole(text: str) -> str:
+    """A store that cuts an emoji in half leaves a code that no file can hold."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def _unpacked(value: Any) -> Any:

@@ -9,6 +9,7 @@ from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.regex import regex
 
 _LINK = regex(r"""`+[^`]*`+(?!\]\()|\]\((?:<(?P<wrapped>[^<>]+)>|(?P<bare>[^\s()]+))(?:\s+["'][^"']*["'])?\)""")
+_DEFINITION = regex(r"""( {0,3}\[[^\]^]+\]: +)([^\s#<>]+\.\w{1,8})(?=(?:#\S*)?(?: +["'].*)?\s*$)""")
 _ELSEWHERE = regex(r"^(?:[a-zA-Z][\w+.-]*:|//|#|~|www\.)")
 
 
@@ -24,7 +25,9 @@ class Link(NamedTuple):
 
 def links_in(page: Markdown) -> Iterator[Link]:
     for index, line in enumerate(page.lines):
-        if "](" in line and page.kinds[index] in (Kind.TEXT, Kind.HEADING):
+        if "]:" in line and page.kinds[index] is Kind.TEXT and (defined := _DEFINITION.match(line)):
+            yield from [Link(index + 1, defined[2])] * (not _ELSEWHERE.match(defined[2]))
+        elif "](" in line and page.kinds[index] in (Kind.TEXT, Kind.HEADING):
             for match in _LINK.finditer(line):
                 target = match["wrapped"] or match["bare"] or "#"
                 if not _ELSEWHERE.match(target):
@@ -32,6 +35,8 @@ def links_in(page: Markdown) -> Iterator[Link]:
 
 
 def relinked(line: str, link: Link, name: str) -> str:
+    if (defined := _DEFINITION.match(line)) and defined[2] == link.written:
+        return defined[1] + quote(name) + line[defined.end() :]
     return line.replace(f"]({link.written}", f"]({quote(name)}").replace(f"](<{link.written}", f"](<{name}")
 
 

@@ -318,3 +318,10 @@ class TestSearch:
         assert len(project.json("search", "thermocouple")) == 2
         remember(project, "Quokka sold us the [[sensor]]", "--sensitivity", "PRIVATE")
         assert len(project.json("search", "quokka")) == 1
+
+
+def test_a_note_is_exported_under_the_name_that_relations_already_use(project):
+    remember(project, "It is hot.", "--title", "Kiln")
+    project.write("memory.jsonl", graph_lines(("Pump", "device", []), ("Pump", "depends_on", "Kiln")))
+    entities, relations = exported(project)
+    assert (set(entities), relations) == ({"Pump", "Kiln"}, {("Pump", "depends_on", "Kiln")})

@@ -94,3 +94,20 @@ def test_text_and_a_file_together_are_wrong_usage(project):
     project.run("remember", "words", "--from", "-", code=2)
     project.run("remember", code=2)
     project.run("remember", "--from", "-", "--to", "rules", code=2)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"tags": ["x"], "metadata": {"tags": ["private"]}},
+        {"sensitivity": "PUBLIC", "metadata": {"sensitivity": "SECRET"}},
+    ],
+)
+def test_the_strictest_tag_anywhere_in_a_record_counts(project, record):
+    assert bring(project, [{"content": TEXT} | record])["applied"]
+    assert not any(TEXT in project.read(name) for name in project.names())
+
+
+def test_half_an_emoji_does_not_stop_an_import(project):
+    bring(project, [{"content": "A lone \ud800 half", "title": "Half \ud800", "tags": ["\ud800"]}])
+    assert "A lone \ufffd half" in project.read("memory/knowledge/half.md")

@@ -425,3 +425,29 @@ def test_any_run_of_note_commands_keeps_the_index_true_and_is_undone_to_the_byte
     for _ in project.json("history"):
         project.run("undo", "--yes")
     assert project.state() == before
+
+
+def test_forgetting_takes_a_wrapped_index_entry_whole(project):
+    project.write("memory/bob.md", "# Bob\n")
+    project.write("memory/eve.md", "# Eve\n")
+    project.write(INDEX, "# Index\n\n- [Bob](bob.md) — Bob earns\n  a lot\n- [Eve](eve.md)\n")
+    project.run("note", "forget", "bob", "--yes")
+    assert project.read(INDEX) == "# Index\n\n- [Eve](eve.md)\n"
+
+
+def test_a_link_definition_follows_a_rename(project):
+    remember(project, "It is hot.", "--title", "Kiln")
+    project.write("memory/knowledge/firing.md", "See [it][k].\n\n[k]: kiln.md#door\n")
+    project.run("note", "rename", "kiln", "Oven", "--yes")
+    assert project.read("memory/knowledge/firing.md").endswith("[k]: oven.md#door\n")
+
+
+def test_a_note_or_new_text_can_go_to_the_users_own_rules_through_the_gate(project, home):
+    remember(project, "Use npm to install packages.", "--title", "Packages")
+    remember(project, "I earn little.", "--title", "Pay", "--sensitivity", "private")
+    project.run("note", "promote", "packages", "--yes")
+    project.run("note", "promote", "pay", "--yes", code=1)
+    project.run("remember", "Use pnpm to install packages", "--to", "user", "--yes", code=1)
+    project.run("remember", "Use pnpm to install packages", "--to", "user", "--supersede", "--yes")
+    rules = (home / "claude" / "CLAUDE.md").read_text()
+    assert "- Use pnpm" in rules and "Use npm" not in rules and "earn" not in rules

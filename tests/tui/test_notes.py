@@ -125,3 +125,11 @@ async def test_an_export_is_imported_from_the_app_and_awkward_text_stays_text(pr
             await person.press(*keys)
             assert "\x1b" not in person.screen
         assert person.at == "GraphScreen"
+
+
+@in_the_app
+async def test_p_copies_a_note_to_the_users_own_rules(project, home):
+    project.run("remember", "Fire on Mondays.", "--to", "notes", "--yes")
+    async with opened(project) as person:
+        await person.press("N", "p", "enter")
+    assert "- Fire on Mondays." in (home / "claude" / "CLAUDE.md").read_text()

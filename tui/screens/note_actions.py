@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lamina.core.changes.changeset import ChangeSet
+from lamina.core.checks.clashes import Clash
 from lamina.core.flows.notes import forgetting
 from lamina.core.flows.notes.editing import Edit, plan_edit
 from lamina.core.flows.notes.naming import note_named
+from lamina.core.flows.remember import Thought, as_a_rule_for_all_projects, clashes_of, plan_remember
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import LISTS, Node
@@ -18,6 +20,7 @@ from lamina.core.text.wikilinks import PLAIN, relation_name
 from lamina.tui.background import in_background
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.prompt import Prompt
+from lamina.tui.screens.settle import ask_to_settle
 
 if TYPE_CHECKING:
     from lamina.tui.app import LaminaApp
@@ -159,3 +162,13 @@ def _purge(app: "LaminaApp", path: Path) -> None:
         lambda: forgetting.erase_from_history(app.workspace, path),
         lambda _: app.tell("Done, and its text is erased from the undo history."),
     )
+
+
+def promote(app: "LaminaApp", note: Document) -> None:
+    def read() -> tuple[Thought, list[Clash]]:
+        return (thought := as_a_rule_for_all_projects(note)), clashes_of(app.fresh_memory(), thought)
+
+    def ask(thought: Thought, clashes: list[Clash]) -> None:
+        ask_to_settle(app, clashes, lambda settle: app.propose(lambda memory: plan_remember(memory, thought, settle)))
+
+    in_background(app, read, lambda found: ask(*found))

@@ -133,6 +133,9 @@ class NotesScreen(Previewing[Item]):
     def action_forget(self) -> None:
         self._with_the_note(note_actions.forget)
 
+    def action_promote(self) -> None:
+        self._with_the_note(note_actions.promote)
+
     def action_relate(self) -> None:
         self._with_the_note(note_actions.relate)
 

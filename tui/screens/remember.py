@@ -4,6 +4,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.flows.admission import Settle
+from lamina.core.flows.consolidate import USER
 from lamina.core.flows.remember import DESTINATIONS, Thought, clashes_of, plan_remember, route
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.workspace.layer import Layer
@@ -37,7 +38,7 @@ class RememberScreen(Dialog[None]):
         super().__init__()
         self._text = Writing(placeholder="What should the next session know?")
         self._layer, self._tag = (
-            Choice([str(layer or "auto") for layer in _LAYERS]),
+            Choice([*(str(layer or "auto") for layer in _LAYERS), USER]),
             Choice([tag.name.lower() for tag in _TAGS]),
         )
         self._category = Field(placeholder="optional")
@@ -95,9 +96,10 @@ class RememberScreen(Dialog[None]):
     def _thought(self) -> Thought:
         return Thought(
             self._text.text,
-            _LAYERS[self._layer.current],
+            (*_LAYERS, None)[self._layer.current],
             self._category.value.strip() or None,
             _TAGS[self._tag.current],
+            is_for_all_projects=self._layer.current == len(_LAYERS),
         )
 
     def _stored(self) -> None:
@@ -121,4 +123,6 @@ class RememberScreen(Dialog[None]):
         restricted = "Stored outside the project, and never given to Claude. The category is its title."
         layer, why = route(self._thought)
         effect = restricted if self._thought.sensitivity.is_restricted else f"It {why}. " * bool(why) + _EFFECTS[layer]
+        if self._thought.is_for_all_projects:
+            effect = "Goes to your own CLAUDE.md, which Claude Code reads in all your projects."
         self._effect.show(paint.text((effect, "muted")))

@@ -111,6 +111,8 @@ def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, 
     checked(staging, memory, "")  # the gate does not look into a file that moves
 
     is_renamed = title != note.title and (edit.title is not None or conceals or renames)
+    if title != note.title and not is_renamed:
+        staging.warn("link", note.path, "keeps its file name, which was made from the old text; renaming changes it")
     path = _new_path(staging, memory, note, title if is_renamed else None, edit, level)
     if (shape := in_the_project(memory.workspace, path)) != in_the_project(
         memory.workspace, note.path

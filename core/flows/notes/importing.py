@@ -90,8 +90,7 @@ class _Importer:
 
     def _level(self, memo: Memo) -> Sensitivity:
         """A record can make itself stricter than was asked, never more public."""
-        stated = memo.sensitivity.strip().upper()
-        named = [stated if stated in TAGS else "PRIVATE"] * bool(stated)
+        named = [stated if stated in TAGS else "PRIVATE" for stated in map(str.upper, memo.sensitivities) if stated]
         named += filter(None, (_RESTRICTING_TAGS.get(tag.lower().removeprefix("sensitivity:")) for tag in memo.tags))
         return max([self._sensitivity, *(Sensitivity[name] for name in named)])
 

@@ -6,6 +6,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.flows.export_graph import withdraw_entity
 from lamina.core.flows.notes.relinking import linking_to
 from lamina.core.layers.document import Document
+from lamina.core.layers.index_text import entry_stop
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_places import is_a_page, is_an_entry, is_an_index
 from lamina.core.privacy.sensitivity import Sensitivity
@@ -80,6 +81,7 @@ def _take_out_of(staging: Staging, other: Document, said: list[str]) -> None:
 
 def _remove_lines(staging: Staging, document: Document, goes: Callable[[str], bool]) -> None:
     if staging.exists(document.path):
-        for index, line in reversed(list(enumerate(staging.page(document.path).lines))):
+        page = staging.page(document.path)
+        for index, line in reversed(list(enumerate(page.lines))):
             if goes(line):
-                staging.write(document.path, splice(staging.text(document.path), index, index + 1, []))
+                staging.write(document.path, splice(staging.text(document.path), index, entry_stop(page, index), []))

@@ -30,7 +30,7 @@ def may_hold_links(file: MemoryFile) -> bool:
 @lru_cache(maxsize=20_000)
 def links_of(document: Document) -> tuple[tuple[WikiLink, ...], tuple[Link, ...]]:
     page = document.page
-    return tuple(wikilinks_in(page)), tuple(links_in(page)) if "](" in page.text else ()
+    return tuple(wikilinks_in(page)), tuple(links_in(page)) if "](" in page.text or "]:" in page.text else ()
 
 
 @once_per_memory

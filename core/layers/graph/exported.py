@@ -13,7 +13,10 @@ from lamina.core.text.wikilinks import PLAIN, as_words, links_on
 
 
 def exported_graph(memory: Memory, old: Contents) -> tuple[dict[str, Entity], list[Relation]]:
-    """An entity that the file already has keeps its name, its line and what others have added to it."""
+    """An entity that the file already has keeps its name, its line and what others have added to it.
+
+    A new one takes the name that the file's relations use for it.
+    """
     graph = graph_of(memory)
     documents = {node.id: doc for node in graph.nodes.values() if (doc := _open_document(memory, node))}
     known = {
@@ -22,7 +25,12 @@ def exported_graph(memory: Memory, old: Contents) -> tuple[dict[str, Entity], li
         if (file := file_of_entity(memory, each))
     }
     foreign = {each.name for each in old.entities if each.source is None and not file_of_entity(memory, each)}
-    called = {name: known[doc.name].name if doc.name in known else name for name, doc in documents.items()}
+    ends = {end for each in old.relations for end in (each.source, each.target)} - {each.name for each in old.entities}
+    awaited = {file.name: end for end in sorted(ends) if (file := names(memory).resolve(end))}
+    called = {
+        name: known[doc.name].name if doc.name in known else awaited.get(doc.name, name)
+        for name, doc in documents.items()
+    }
     called |= {node.id: node.title for node in graph.nodes.values() if node.is_entity and node.title in foreign}
     chosen = {name for name, doc in documents.items() if is_a_page(doc.file) and not is_an_index(doc)}
     edges = [
@@ -44,7 +52,9 @@ def exported_graph(memory: Memory, old: Contents) -> tuple[dict[str, Entity], li
         before = known.get(document.name) or Entity(called[name], "")
         said = (*_observations(memory, document), *(each.observation for each in own))
         kind = before.type if before.added else graph.nodes[name].type
-        entities[before.name] = before._replace(type=kind, source=document.name, exported=said)
+        entities[before.name] = before._replace(
+            type=kind, source=document.name, exported=tuple(each for each in said if each not in before.added)
+        )
     return entities, [relation for own in stated.values() for relation in own]
 
 
