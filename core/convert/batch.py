@@ -6,11 +6,13 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
+import msgspec
+
 from lamina.core.convert.converted import Converted, Unconvertible
 from lamina.core.convert.plain import convert_plain
 from lamina.core.convert.pool import Job, run_jobs, worker_count
-from lamina.core.errors import UserError, cause
-from lamina.core.workspace.storage import load_record, save_record
+from lamina.core.errors import cause
+from lamina.core.workspace.storage import store
 
 Progress = Callable[[int, int], object]
 
@@ -42,7 +44,7 @@ def convert_all(
     for path, outcome in _in_workers(list(waiting), progress):
         if isinstance(outcome, Converted):
             with suppress(OSError):
-                save_record(waiting[path], outcome._asdict(), durable=False)
+                store(waiting[path], msgspec.msgpack.encode(outcome), durable=False)
         yield path, outcome
     if waiting:
         _trim(cache)
@@ -55,7 +57,7 @@ def forget(path: Path, cache: Path) -> None:
 
 def _entry(path: Path, cache: Path) -> Path:
     with path.open("rb") as file:
-        return cache / f"{hashlib.file_digest(file, 'sha256').hexdigest()}{path.suffix.lower()}-{_EDITION}.json"
+        return cache / f"{hashlib.file_digest(file, 'sha256').hexdigest()}{path.suffix.lower()}-{_EDITION}"
 
 
 def _at_once(path: Path, cache: Path, waiting: dict[Path, Path]) -> Converted | None:
@@ -66,9 +68,8 @@ def _at_once(path: Path, cache: Path, waiting: dict[Path, Path]) -> Converted | 
     if kind is None:
         return Converted([convert_plain(path, path.read_bytes())])
     entry = _entry(path, cache)
-    with suppress(UserError, KeyError):
-        if record := load_record(entry):
-            return Converted(*(record[field] for field in Converted._fields))
+    with suppress(OSError, msgspec.MsgspecError):
+        return msgspec.msgpack.decode(entry.read_bytes(), type=Converted)
     waiting[path] = entry
     return None
 
@@ -111,6 +112,6 @@ def _whole(pieces: list[Converted | str]) -> Converted | str:
 def _trim(cache: Path) -> None:
     with suppress(OSError):
         kept = 0
-        for status, path in sorted(((p.stat(), p) for p in cache.glob("*.json")), key=lambda each: -each[0].st_mtime):
+        for status, path in sorted(((p.stat(), p) for p in cache.glob("[!.]*")), key=lambda each: -each[0].st_mtime):
             if (kept := kept + status.st_size) > _CACHE_SIZE:
                 path.unlink()

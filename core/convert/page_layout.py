@@ -106,13 +106,12 @@ def _prose(lines: list[PrintedLine], size: float, step: float) -> Iterator[str]:
     paragraph: list[str] = []
     above, margin = None, math.inf
     for line in lines:
-        text = (
-            _LEADERS.sub(" … ", _tidied(line.text)) if ". ." in line.text or "..." in line.text else _tidied(line.text)
-        )
+        text = _tidied(line.text)
+        if ". . ." in text or "....." in text:
+            text = _LEADERS.sub(" … ", text)
         is_a_heading = line.height > _HEADING_SIZE * size and len(text) <= _LONGEST_HEADING and _is_a_title(text)
-        # Where a word was hyphenated, pdfium has joined several printed lines.
-        rows = 1 + above.text.count("\ufffe") + above.text.count("\x02") if above else 0
-        if paragraph and above and (is_a_heading or abs(above.y - line.y) > step * (rows - 1 + _PARAGRAPH_GAP)):
+        gap = abs(above.y - line.y) - step * _PARAGRAPH_GAP if above else 0
+        if paragraph and above and (is_a_heading or (gap > 0 and gap > step * _breaks_in(above.text))):
             yield "\n".join(paragraph)
             paragraph = []
         if is_a_heading:
@@ -126,6 +125,11 @@ def _prose(lines: list[PrintedLine], size: float, step: float) -> Iterator[str]:
         above = line
     if paragraph:
         yield "\n".join(paragraph)
+
+
+def _breaks_in(text: str) -> int:
+    """Where a word was hyphenated, pdfium has joined several printed lines."""
+    return text.count("\ufffe") + text.count("\x02")
 
 
 def _is_a_title(text: str) -> bool:

@@ -15,8 +15,8 @@ from lamina.core.convert.page_layout import PrintedLine, as_markdown
 
 _COMMENT = re.compile(r" (?:#|//) ")
 _WORD = re.compile(r"\S+")
-_NARROW = re.compile(r"[iltfjrI.,:;'()\[\]|!/-]")
-_WIDE = re.compile(r"[^\siltfjrI.,:;'()\[\]|!/-]")
+_NARROW_LETTERS = "iltfjrI.,:;'()[]|!/-"
+_NARROW, _WIDE = re.compile(f"[{re.escape(_NARROW_LETTERS)}]"), re.compile(rf"[^\s{re.escape(_NARROW_LETTERS)}]")
 _TOLERANCE = 0.03
 # A fixed-width letter's width, for its height.
 _SLIMMEST, _WIDEST = 0.35, 0.95
@@ -62,7 +62,8 @@ class _Ruler:
                 continue
             start = begin + printed.index(line[0])
             box = self._measure(start)
-            x, y, width, height = box.left, box.bottom, box.right - box.left, box.top - box.bottom
+            x, y = box.left, box.bottom
+            width, height = box.right - x, box.top - y
             code = _COMMENT.split(line, 1)[0] if "#" in line or "//" in line else line  # it may be in another font
             pitch = 0.0
             if _SLIMMEST * height < width < _WIDEST * height and self._has_one_width(start, code, width):
@@ -72,11 +73,12 @@ class _Ruler:
             yield PrintedLine(line, x, y, height, pitch, lead)
 
     def _has_one_width(self, start: int, line: str, width: float) -> bool:
-        """Whether narrow letters are as wide as the others."""
-        if not line[0].isascii() or not (narrow := _NARROW.search(line)) or not (wide := _WIDE.search(line)):
+        """Whether narrow letters are as wide as the others. Most lines fail at the first letter that is measured."""
+        is_narrow = line[0] in _NARROW_LETTERS
+        if not line[0].isascii() or not (unlike := (_WIDE if is_narrow else _NARROW).search(line)):
             return False
-        for at in (narrow.start(), wide.start(), len(line) // 2, len(line) - 1):
-            if at and line[at] != " ":
+        for at in (unlike.start(), len(line) // 2, len(line) - 1):
+            if line[at] != " ":
                 box = self._measure(start + at)
                 if abs((box.right - box.left) / width - 1) > _TOLERANCE:
                     return False

@@ -10,11 +10,14 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
+import msgspec
+
 from lamina.core.convert.converted import Converted
 
 _MOST_WORKERS = 8
 _SECONDS_PER_JOB = 300
 _HEARTBEAT = 0.1
+_REPLY = msgspec.json.Decoder(Converted | str)
 
 
 class Job(NamedTuple):
@@ -86,13 +89,13 @@ class _Worker(threading.Thread):
             try:
                 process.stdin.write(json.dumps(job).encode() + b"\n")
                 process.stdin.flush()
-                reply = json.loads(process.stdout.readline())
+                reply: Converted | str = _REPLY.decode(process.stdout.readline())
             finally:
                 patience.cancel()
         except Exception:  # the caller waits for an outcome, whatever went wrong
             self._end_process()
             return f"converting it crashed, or took over {_SECONDS_PER_JOB // 60} minutes"
-        return reply if isinstance(reply, str) else Converted(*reply)
+        return reply
 
     def _running_process(self) -> subprocess.Popen[bytes]:
         with self._turn:

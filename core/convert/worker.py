@@ -25,7 +25,7 @@ def convert(path: str, kind: str, part: int, parts: int) -> Converted:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides, and ends this process
-    replies = os.fdopen(os.dup(1), "w")
+    replies = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")
     os.dup2(2, 1)  # whatever a library prints must not pass for a reply
     for line in sys.stdin:
         reply: Converted | str
@@ -35,7 +35,7 @@ def main() -> None:
             reply = str(reason)
         except Exception as error:
             reply = f"it is broken ({type(error).__name__})"
-        print(json.dumps(reply), file=replies, flush=True)
+        print(json.dumps(reply, ensure_ascii=False), file=replies, flush=True)
 
 
 if __name__ == "__main__":
