@@ -1,19 +1,17 @@
 """Sessions as a layer of the memory: how private each block is, and whether the journal covers it."""
 
-from contextlib import suppress
 from datetime import timedelta
-from pathlib import Path
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.privacy.policy import Exit, release
-from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.text.dates import parse_moment
-from lamina.core.text.decoding import decode
-from lamina.core.text.markdown import Markdown
 from lamina.core.workspace.layer import Layer
-from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 if TYPE_CHECKING:
     from lamina.core.sessions.model import Block, Summary
@@ -21,7 +19,6 @@ if TYPE_CHECKING:
 SHORT_ID = 8
 # People say goodbye, or ask for a commit, after the entry is written.
 _AFTERTHOUGHTS = timedelta(minutes=15)
-_HEADER_BYTES = 65_536
 _LARGE_WINDOW = 1_000_000
 
 
@@ -40,38 +37,48 @@ def block_sensitivity(block: "Block", restricted: dict[str, Sensitivity]) -> Sen
     """The strictest tag of what the block read: as it was then, and as it is now."""
     levels = [Sensitivity.__members__.get(block.tag or "INTERNAL", Sensitivity.UNREADABLE)]
     for name, level in restricted.items():
-        # The session may have been started in a subfolder or a worktree, so paths are compared by their ends.
-        touched = any(
-            f"/{name}".endswith(f"/{path}") or path.endswith(f"/{name}") for path in (*block.read, *block.files)
-        )
+        touched = any(_may_be(path, name) for path in (*block.read, *block.files))
         if touched or any(name in command for command in block.commands):
             levels.append(level)
     return max(levels)
 
 
+def _may_be(path: str, name: str) -> bool:
+    """The session may have been started in a subfolder or a worktree, so paths are compared by their ends."""
+    return _covers(path, name) or f"/{name}".endswith(f"/{path}")
+
+
+def _covers(path: str, name: str) -> bool:
+    if "*" not in path:
+        return f"/{path}".endswith(f"/{name}")
+    if "**" in path:
+        return fnmatchcase(name, path.replace("**/", "*"))
+    return PurePosixPath(name).match(path) and ("/" in path or "/" not in name)
+
+
 def current_sensitivity(memory: Memory, block: "Block") -> Sensitivity:
     """A tagged file counts wherever in the project it is, not only in a layer."""
-    others = (name for name in block.read if name.lower().endswith(MARKDOWN_SUFFIXES))
-    return max([block_sensitivity(block, restricted_files(memory)), *(_tag_of(memory, name) for name in others)])
+    return max([block_sensitivity(block, restricted_files(memory)), *(_tag_of(memory, name) for name in block.read)])
 
 
 def _tag_of(memory: Memory, name: str) -> Sensitivity:
     if (key := (_tag_of, name)) not in memory.derived:
-        path, memory.derived[key] = memory.workspace.locate(name), Sensitivity.INTERNAL
-        with suppress(OSError, ValueError):
-            if memory.workspace.holds(path) and path.is_file():
-                with path.open("rb") as file:
-                    memory.derived[key] = sensitivity_of(Markdown(decode(file.read(_HEADER_BYTES)).text))
+        memory.derived[key] = tag_of_file(memory.workspace, name)
     level: Sensitivity = memory.derived[key]
     return level
+
+
+def _is_personal(memory: Memory, path: str) -> bool:
+    if (key := (_is_personal, path)) not in memory.derived:
+        names = (name for file in memory.files(Layer.PERSONAL) for name in (file.name, file.path.as_posix()))
+        memory.derived[key] = any(_covers(path, name) for name in names)
+    return bool(memory.derived[key])
 
 
 def may_be_quoted(memory: Memory, block: "Block") -> bool:
     """Whether text from this block may go into a draft, which Claude and the team will read."""
     personal = any(Path(path).name.lower() == "claude.local.md" for path in (*block.read, *block.files))
-    personal = personal or any(
-        (document := memory.find(name)) and document.layer is Layer.PERSONAL for name in block.read
-    )
+    personal = personal or any(_is_personal(memory, path) for path in block.read)
     return release("", Exit.CLAUDE, current_sensitivity(memory, block), personal=personal) is not None
 
 

@@ -11,8 +11,10 @@ from msgspec import Struct
 
 from lamina.core import clock
 from lamina.core.errors import Notice, UserError, cause
+from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions import sources
 from lamina.core.sessions.copies import copy_path, read_copy, write_copy
+from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.reader import Reading
 from lamina.core.sessions.sources import Source
@@ -20,7 +22,7 @@ from lamina.core.workspace.storage import save_record, store
 from lamina.core.workspace.workspace import Workspace
 
 # Raise this when reading or masking changes.
-_LAYOUT = 2
+_LAYOUT = 3
 # A small transcript that has stopped growing costs more to cache than to read again.
 _SMALL = 1_000_000
 _FINISHED_SECONDS = 86_400
@@ -145,6 +147,8 @@ class Library:
             if not self._is_saved:
                 store(self._folder / "catalogue", msgspec.msgpack.encode(self._known), durable=False)
                 self._is_saved = True
+                for layout in range(1, _LAYOUT):
+                    shutil.rmtree(self.workspace.cache / f"sessions-{layout}", ignore_errors=True)
 
     @property
     def _known(self) -> dict[str, Listed]:
@@ -202,8 +206,17 @@ class Library:
         )
         if reading.offset != before and not is_quick_to_redo:
             with suppress(OSError):
-                store(cached, msgspec.msgpack.encode(reading), durable=False)
+                if self._has_a_secret(reading.session):
+                    cached.unlink(missing_ok=True)
+                else:
+                    store(cached, msgspec.msgpack.encode(reading), durable=False)
         return reading.session, resumed
+
+    def _has_a_secret(self, session: Session) -> bool:
+        names = {name for block in session.blocks for name in block.read}
+        return any(block.tag == Sensitivity.SECRET.name for block in session.blocks) or any(
+            tag_of_file(self.workspace, name) is Sensitivity.SECRET for name in names
+        )
 
 
 def _key(source: Source) -> str:

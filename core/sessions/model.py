@@ -28,6 +28,7 @@ class Call(Struct, array_like=True, gc=False):
     tool: str
     subject: str
     error: str | None = None
+    line: int = 0
 
 
 DECLINED = "you turn it down"
@@ -50,6 +51,7 @@ class Block(Struct, omit_defaults=True, gc=False):
     branch: str = ""
     files: list[str] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
+    """Also the Markdown files that a search or a command showed; a shell pattern stays a pattern."""
     commands: list[str] = field(default_factory=list)
     commits: list[str] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)
@@ -103,6 +105,8 @@ class Summary(Struct, omit_defaults=True, gc=False):
     context_tokens: int = 0
     largest_context: int = 0
     compactions: int = 0
+    is_scripted: bool = False
+    """Started with `claude -p`, so nobody was there to correct it."""
     skipped: int = 0
     """Records that were damaged, or of a kind that Lamina does not know."""
 

@@ -14,7 +14,7 @@ from lamina.core.sessions import records
 from lamina.core.sessions.model import Block, Session
 from lamina.core.sessions.prompts import Said, split_pasted, what_was_said
 from lamina.core.sessions.records import Part, Record
-from lamina.core.sessions.tools import Tools
+from lamina.core.sessions.tools import Place, Tools
 from lamina.core.text.dates import parse_moment
 
 _HOUSEKEEPING = frozenset(
@@ -103,6 +103,7 @@ class Reading(Struct, gc=False):
         if not record.is_sidechain:
             self.stated_id = record.session_id or self.stated_id
             self.session.summary.cwd = self.session.summary.cwd or record.cwd or ""
+            self.session.summary.is_scripted |= record.entrypoint == "sdk-cli" and not self.session.blocks
             if kind == "assistant":
                 self._take_reply(record)
             elif kind == "user":
@@ -123,7 +124,7 @@ class Reading(Struct, gc=False):
         content = record.message.content if record.message else None
         results = [part for part in content if part.type == "tool_result"] if isinstance(content, list) else []
         for part in results:
-            self.tools.answered(part, record, self._current(record))
+            self.tools.answered(part, record, self._current(record), self._place(record))
         is_human = record.origin is None or record.origin.kind in (None, "human")
         if not results and is_human and not record.is_meta and not record.is_compact_summary:
             self._take_speech(record, content, line)
@@ -160,7 +161,7 @@ class Reading(Struct, gc=False):
             summary.context_tokens, summary.largest_context = size, max(size, summary.largest_context)
         for part in [Part("text", message.content)] if isinstance(message.content, str) else message.content or ():
             if part.type == "tool_use":
-                self.tools.called(part, self._current(record), self._relative)
+                self.tools.called(part, self._current(record), self._place(record))
             elif (
                 part.type == "text"
                 and (text := part.text.strip())
@@ -185,9 +186,12 @@ class Reading(Struct, gc=False):
         block.after_compaction, self.compacted = self.compacted, False
         self.session.blocks.append(block)
 
+    def _place(self, record: Record) -> Place:
+        return Place(self.line, record.cwd or "", self._relative)
+
     def _relative(self, path: str) -> str:
         cwd = self.session.summary.cwd
-        inside = cwd and path.startswith(cwd) and path[len(cwd) : len(cwd) + 1] in ("/", "\\")
+        inside = cwd and path.startswith((cwd, cwd.replace("\\", "/"))) and path[len(cwd) : len(cwd) + 1] in ("/", "\\")
         return path[len(cwd) + 1 :].replace("\\", "/") if inside else path
 
     def _entitle(self, kind: str, title: str) -> None:

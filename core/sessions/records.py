@@ -60,6 +60,7 @@ class Record(Struct, rename="camel", gc=False):
     timestamp: str | None = None
     session_id: str | None = None
     cwd: str | None = None
+    entrypoint: str | None = None
     git_branch: str | None = None
     is_sidechain: bool | None = False
     is_meta: bool | None = False

@@ -1,7 +1,8 @@
 """What Claude's tool calls say about the work: files, commands, commits, to-dos, choices and errors that were fixed."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Raw, Struct, field
@@ -11,6 +12,7 @@ from lamina.core.sessions.model import ASIDE, DECLINED, Block, Call, Fix, Task
 from lamina.core.sessions.observing import brief_error
 from lamina.core.sessions.prompts import rejection_reason
 from lamina.core.sessions.records import Part, Record
+from lamina.core.sessions.shown_files import located, shown_by, shown_in
 from lamina.core.text.regex import regex
 
 _EDITS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
@@ -45,6 +47,14 @@ _OUTPUT_READ = 6_000
 _FAILURES_KEPT = 4
 
 
+class Place(NamedTuple):
+    """Where in the transcript a record is, and where in the project Claude was."""
+
+    line: int
+    folder: str
+    relative: Callable[[str], str]
+
+
 class _Todo(Struct, gc=False):
     content: str = ""
     status: str = ""
@@ -73,6 +83,7 @@ class _Outcome(Struct, gc=False):
 class _Call(Struct, array_like=True, gc=False):
     name: str
     subject: str
+    line: int
 
 
 class _Failure(Struct, array_like=True, gc=False):
@@ -95,10 +106,10 @@ class Tools(Struct, gc=False):
     task_names: dict[str, str] = field(default_factory=dict)
     failures: list[_Failure] = field(default_factory=list)
 
-    def called(self, part: Part, block: Block, relative: Callable[[str], str]) -> None:
+    def called(self, part: Part, block: Block, place: Place) -> None:
         if part.name not in _FOLLOWED:
             if part.name.startswith("mcp__"):
-                self.waiting[part.id] = _Call(part.name, "")
+                self.waiting[part.id] = _Call(part.name, "", place.line)
             return
         try:
             given = _decode_input(part.input)
@@ -106,15 +117,18 @@ class Tools(Struct, gc=False):
             return  # the client answers such a call with an error
         subject = ""
         if part.name in ("Read", "Grep"):
-            _add(block.read, relative(given.file_path or given.path))
+            _add(block.read, place.relative(given.file_path or given.path))
+            if part.name == "Grep":
+                self.waiting[part.id] = _Call(part.name, "", place.line)
             return
         if part.name in _EDITS:
-            subject = relative(given.file_path or given.notebook_path)
+            subject = place.relative(given.file_path or given.notebook_path)
             subject = subject if subject and subject not in block.files else f"\0{subject}"
             _add(block.files, subject.strip("\0"))
         elif part.name == "Bash":
             subject = mask(given.command[: _LONGEST_COMMAND * 4])[:_LONGEST_COMMAND]
             block.commands.append(subject)
+            _note_shown(block, shown_by(given.command), place)
         elif part.name in _DELEGATES:
             subject = mask(given.skill or given.subagent_type)[:_LONGEST_COMMAND]
         elif part.name == "TodoWrite":
@@ -129,15 +143,17 @@ class Tools(Struct, gc=False):
         elif part.name == "ExitPlanMode":
             subject = mask(given.plan.strip())
             block.replies += [subject] * bool(subject)  # the reasons for a choice are often only here
-        self.waiting[part.id] = _Call(part.name, subject)
+        self.waiting[part.id] = _Call(part.name, subject, place.line)
 
-    def answered(self, part: Part, record: Record, block: Block) -> None:
+    def answered(self, part: Part, record: Record, block: Block, place: Place) -> None:
         call = self.waiting.pop(part.tool_use_id, None)
         output = _output(part.content) if part.is_error else None
         is_delegated = call is not None and (call.name in _DELEGATES or call.name.startswith("mcp__"))
+        if call and (is_delegated or call.name in ("Grep", "Bash")):
+            _note_shown(block, shown_in(output or _output(part.content)), place)
         if call and (is_delegated or call.name in _EDITS or call.name == "Bash"):
             error = output and (brief_error(output) if rejection_reason(output) is None else DECLINED)
-            block.calls.append(Call(call.name, call.subject.strip("\0"), error))
+            block.calls.append(Call(call.name, call.subject.strip("\0"), error, call.line))
         if output is not None:
             self._failed(call, output, block)
         elif call is None or is_delegated:
@@ -147,7 +163,7 @@ class Tools(Struct, gc=False):
                 _add(failure.edited, call.subject.strip("\0"))
         elif call.name == "Bash":
             self._ran(call.subject, part, block)
-        elif call.name != "TodoWrite":
+        elif call.name not in ("TodoWrite", "Grep"):
             self._concluded(call, _outcome(record.tool_use_result), block)
 
     def _failed(self, call: _Call | None, output: str, block: Block) -> None:
@@ -202,6 +218,11 @@ class Tools(Struct, gc=False):
 def _add(names: list[str], name: str) -> None:
     if name and name not in names:
         names.append(name)
+
+
+def _note_shown(block: Block, names: Iterable[str], place: Place) -> None:
+    if shown := [mask(place.relative(located(name, place.folder))) for name in names]:
+        block.read = list(dict.fromkeys([*block.read, *shown]))
 
 
 def _is_variant(failed: str, worked: str) -> bool:
