@@ -27,6 +27,8 @@ class _Shape(NamedTuple):
 
 
 _EDGE = r"(?<![A-Za-z0-9])"
+_ARGUMENTS = r"[^\n|;&`]{0,200}?"
+_IN_ITS_PLACE = "secret in a command"
 _NAMES = ("password", "passwd", "passphrase", "contraseña", "secret", "token", "key")
 _KIND_OF_KEY = regex(r"(?i)(?:api[_ -]?|(?:access|private|secret|account)[_-]?)$")
 _AFTER_A_NAME = regex(r"""["'*`]{0,3}(?:[ \t]*[:=][ \t*]*| is | es )["'`]?([^\s"'`,;]{8,200})""")
@@ -71,6 +73,26 @@ _SHAPES = (
         "password in a command",
         ("mysql", "mariadb", "sshpass"),
         r"""\b(?:(?:mysql|mariadb)\w* [^\n]{0,200}?-p|sshpass -p *)["']?([^\s"'`]{4,200})""",
+        guessed=True,
+    ),
+    *(
+        _Shape(_IN_ITS_PLACE, clues, rf"""{before}["']?([^\s"'`]{{4,200}})""", guessed=True)
+        for clues, before in (
+            (("redis-cli", "valkey-cli"), rf"\b(?:redis|valkey)-cli{_ARGUMENTS} (?:-a|AUTH) +"),
+            (("secret set",), rf"\bsecret set{_ARGUMENTS} (?:--body|--value|-b)[ =]+"),
+            (("secrets set",), rf"\bsecrets set{_ARGUMENTS} \w+="),
+            (("secret generic",), r" --from-literal[ =][\w.-]+="),
+            ((" login ",), rf"\b(?:docker|podman|az|oc|cf|registry) login{_ARGUMENTS} -p +"),
+            (("mongo",), rf"\bmongo(?:sh|dump|restore|import|export)?(?= -| mongodb){_ARGUMENTS} -p +"),
+            (("sqlcmd",), rf"\bsqlcmd{_ARGUMENTS} -P *"),
+            (("openssl",), r" -pass(?:in|out)? pass:"),
+        )
+    ),
+    _Shape(
+        _IN_ITS_PLACE,
+        ("--password-stdin", "secret set", "secret put"),
+        r"""\becho (?:-n )?["']?([^\s"'`]{4,200})["']? *\|"""
+        r"[^\n|;&]{0,200}?(?:--password-stdin|secret (?:set|put))",
         guessed=True,
     ),
     _Shape("bearer token", ("bearer ", "basic "), r"(?:[Bb]earer|: Basic) ([\w.~+/=-]{16,})", guessed=True),
@@ -132,7 +154,9 @@ def _matches(text: str) -> Iterator[tuple[int, int, str]]:
 
 def _if_real(match: re.Match[str], kind: str) -> Iterator[tuple[int, int, str]]:
     value = match[1].rstrip(".)}")
-    if _looks_real(value, match[0]):
+    # Where a program takes nothing but a secret, a long value needs no digit to be one.
+    is_in_its_place = kind == _IN_ITS_PLACE and len(value) >= 8 and not value.isupper()
+    if (is_in_its_place and not _PLACEHOLDER.search(value)) or _looks_real(value, match[0]):
         yield match.start(1), match.start(1) + len(value), kind
 
 

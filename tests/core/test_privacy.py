@@ -78,6 +78,11 @@ def test_a_credential_is_masked_for_claude_and_refused_elsewhere():
         ("Authorization: Bearer {}", RANDOM),
         ("curl -u bob:{} localhost", "gl4zeCone6"),
         ("mysql -uroot -p{} kiln", "gl4zeCone6"),
+        ("redis-cli -h db -a {} ping", "correcthorse"),
+        ("gh secret set KILN --body '{}'", "gl4zeCone6"),
+        ("echo {} | gh secret set KILN", "gl4zeCone6"),
+        ("docker login -u bob -p {}", "gl4zeCone6"),
+        ("kubectl create secret generic kiln --from-literal=db={}", "gl4zeCone6"),
         ("tool --password {}", "gl4zeCone6"),
         ("DB_PASSWORD={}", "gl4ze-Cone6"),
         ('"api_key": "{}"', RANDOM),
@@ -217,3 +222,11 @@ def test_text_taken_out_of_a_private_status_stays_private(project):
 
     assert hit["layer"] == "archive"
     assert hit["path"].startswith(str(project.workspace.private_notes))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Use redis-cli -a when asked", "redis-cli -a $PASS", "gh secret set X --body VALUE", "docker run -p 80:80 mongo"],
+)
+def test_a_command_without_a_secret_is_left_alone(text):
+    assert mask(text) == text
