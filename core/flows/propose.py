@@ -40,16 +40,20 @@ class Receipt(NamedTuple):
     conflicts: list[Notice]
     """What the gate would say if the user accepted it now."""
     masked: bool
+    redated: str = ""
+    """The text as it was stored, if relative dates in it were rewritten."""
 
 
 def propose(workspace: Workspace, text: str, to: str = "", category: str = "", why: str = "") -> Receipt:
-    cleaned = absolute_dates(_cleaned(text, LONGEST_PROPOSAL), clock.today())
+    given = _cleaned(text, LONGEST_PROPOSAL)
+    cleaned = absolute_dates(given, clock.today())
     if fingerprint(cleaned) in reviewed(Memory(workspace)).rejected:
         raise UserError("The user has already rejected this text, so it was not saved.")
     header = {"to": to, "category": printable(mask(category))[:100], "why": printable(mask(why))[:500]}
     title = f"Proposal “{shorten(plain(cleaned), 50)}”"
     name, is_new = _save(workspace, MEMORY, cleaned, slug(cleaned, 40) or MEMORY, title, header)
-    return Receipt(name, is_new, _conflicts(Memory(workspace), name, cleaned), mask(text) != text)
+    conflicts = _conflicts(Memory(workspace), name, cleaned)
+    return Receipt(name, is_new, conflicts, mask(text) != text, cleaned if cleaned != given else "")
 
 
 def propose_wrap_up(workspace: Workspace, text: str) -> Receipt:

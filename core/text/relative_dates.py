@@ -42,12 +42,30 @@ _RELATIVE = regex(
 )
 _SPANISH = regex(r"ayer|anoche|hoy|manana|hace |dentro|pasad|proxim|\best[ea] |viene")
 
+_SENTENCE_END = regex(r"[.!?;]\s|\n")
+_LEADS_A_NAME = regex(r"(?i)\b(?:the|an?|our|my|called|named|label(?:l?ed)?|pestaña|vista|botón|filtro) [*_]*$")
+_FOLLOWS_A_NAME = regex(
+    r"(?i)[*_]* (?:tab|view|page|screen|button|filter|list|section|column|widget|panel|menu|label|keyword|folder)s?\b"
+)
+_DESCRIBES = regex(
+    r"(?i)(?<!\bthe )\b(?:shows|lists|displays|returns|means|covers|includes|excludes|contains|counts|filters|hides"
+    r"|highlights|selects|sums|compares|defaults? to|(?:should|must) (?:show|list|return|cover|include|be)(?! \w+ed\b)"
+    r"(?! (?:done|ready))|muestra|devuelve|incluye|significa)\b(?!.*\b(?:that|we|i|it|que)\b)"
+)
+_RECURS = regex(r"(?i)\b(?:always|never|every|each|whenever|by default|daily|nightly|weekly|siempre|nunca|cada)\b")
+_NARRATES = regex(
+    r"(?i)\b(?:(?:we|i|they|he|she|it) (?:\w+ly )?(?:\w+[^e]ed|agreed|ran|made|wrote|got|had|have|did)|was|were|will)\b"
+    r"|^\W*\w+ed (?:the|an?|all|every|each|to)\b"
+)
+_STARTS_OR_ENDS = ("as of", "since", "until", "till", "starting", "effective", "desde", "hasta")
+
 
 def absolute_dates(text: str, today: date) -> str:
-    """Possessives stay, since "yesterday's data" is more often a rule than a date."""
+    """Names, standing rules and possessives stay: "yesterday's data" is more often a rule than a date."""
 
     def replaced(match: re.Match[str]) -> str:
-        if match["kept"]:
+        lead = _SENTENCE_END.split(text[max(0, match.start() - 300) : match.start()])[-1]
+        if match["kept"] or _is_a_name(match, lead) or _is_a_standing_rule(match, lead):
             return match[0]
         spanish = bool(_SPANISH.search(fold(match[0])))
         when, precision = _moment(match, today)
@@ -55,6 +73,25 @@ def absolute_dates(text: str, today: date) -> str:
         return worded[0].upper() + worded[1:] if match[0][0].isupper() else worded
 
     return _RELATIVE.sub(replaced, text)
+
+
+def _is_a_name(match: re.Match[str], lead: str) -> bool:
+    """As in "the Today tab" or "USA Today"."""
+    phrase = match[0][len(match["before"] or "") :].lstrip()
+    is_inside = bool(match["before"]) or lead.rstrip(" *_")[-1:].isalpha()
+    is_capitalised = phrase[0].isupper() and not phrase.isupper()
+    if is_capitalised and is_inside:
+        return True
+    if not match["before"] and _LEADS_A_NAME.search(lead):
+        return bool(match["named"])
+    return bool(_FOLLOWS_A_NAME.match(match.string, match.end()))
+
+
+def _is_a_standing_rule(match: re.Match[str], lead: str) -> bool:
+    """In "the report covers last week", the week moves with the reader."""
+    bounds_it = (match["before"] or "").strip().lower() in _STARTS_OR_ENDS
+    sign = _DESCRIBES.search(lead) or (None if bounds_it else _RECURS.search(lead))
+    return sign is not None and not _NARRATES.search(lead[: sign.end()])
 
 
 def _moment(match: re.Match[str], today: date) -> tuple[date, str]:

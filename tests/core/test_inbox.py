@@ -96,3 +96,9 @@ def test_a_draft_that_another_wrap_up_passed_over_repeats_nothing_and_sets_no_ol
     now.passes(days=1)
 
     assert not any(kiln.json("wrap", "--dry-run")["draft"].values())
+
+
+def test_a_receipt_tells_when_dates_were_rewritten(project):
+    project.run("connect", "--yes")
+    assert propose(project.workspace, "The Today tab shows tasks due today.").redated == ""
+    assert propose(project.workspace, "The freeze began yesterday").redated == "The freeze began on 2026-03-03"

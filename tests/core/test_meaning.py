@@ -120,6 +120,11 @@ def test_the_pairs_to_compare_grow_no_faster_than_the_items():
         ("Migramos ayer y seguimos mañana", "Migramos el 2026-03-03 y seguimos el 2026-03-05"),
         ("Falló el lunes pasado y hace tres días", "Falló el 2026-03-02 y el 2026-03-01"),
         ("A partir de hoy no hay cambios", "A partir del 2026-03-04 no hay cambios"),
+        ("The Today tab broke yesterday", "The Today tab broke on 2026-03-03"),
+        ("We fixed every test today", "We fixed every test on 2026-03-04"),
+        ("Never deploy until next Friday", "Never deploy until 2026-03-06"),
+        ("The log shows that it crashed yesterday", "The log shows that it crashed on 2026-03-03"),
+        *[(same, same) for same in ("The Today tab shows tasks due today.", "Open the today view", "We read USA Today", "Click Next Week", "The report covers last week", "Always archive the logs from yesterday", "La vista muestra las tareas de hoy")],
         *[(same, same) for same in ("Name it with today's date", "Call `date.today()`", "Se ejecuta por la mañana", "Bill on the last Friday of the month", 'The button says "today"')],
     ],
 )  # fmt: skip
