@@ -66,7 +66,9 @@ class ClaudeCode(Talk):
     def stops(self, text, *, lagging=False):
         if not lagging:
             self.claude(text)
-        assert self.fire("Stop", stop_hook_active=False, last_assistant_message=text) == ""
+        told = json.loads(self.fire("Stop", stop_hook_active=False, last_assistant_message=text) or "{}")
+        self.notice = told.pop("systemMessage", "")
+        assert told == {}
         return self
 
 

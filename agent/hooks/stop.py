@@ -1,5 +1,6 @@
 """At the end of a turn: new `[LEARN]` lines. Nearly always there are none, and finding that out must be quick."""
 
+import json
 import os
 
 from lamina.agent.hook import is_a_check, session_of, text_of, transcript_of
@@ -14,6 +15,10 @@ _CHUNK = 1 << 18
 _LOOK_BACK = 1_000_000
 _LONGEST_TURN = 32_000_000
 _SECONDS = 7
+_KEPT_PRIVATE = (
+    "This turn touched a personal or restricted file, so Lamina keeps what Claude learned in it as a private note, "
+    "not in the team's learnings. `lamina ls --layer notes` lists it."
+)
 
 
 def handle(event: "Event", connection: Connection) -> None:
@@ -29,7 +34,9 @@ def handle(event: "Event", connection: Connection) -> None:
         has_clue, end = _scan(transcript, start)
         found |= has_clue
     if found or is_a_check():
-        _queue_lessons(connection, transcript, start, said)
+        private = _queue_lessons(connection, transcript, start, said)
+        if private and not is_a_check():
+            print(json.dumps({"systemMessage": _KEPT_PRIVATE}), flush=True)
     if end != start and not is_a_check():
         write_small(bookmark, {"path": transcript, "offset": end})
     if os.path.exists(os.path.join(connection.data, QUEUE_FOLDER, "lessons")) and not is_a_check():
@@ -67,7 +74,7 @@ def _scan(transcript: str, start: int) -> tuple[bool, int]:
     return found, end
 
 
-def _queue_lessons(connection: Connection, transcript: str, start: int, said: str) -> None:
+def _queue_lessons(connection: Connection, transcript: str, start: int, said: str) -> int:
     from pathlib import Path
 
     from lamina.agent.hooks.deadline import deadline
@@ -76,9 +83,10 @@ def _queue_lessons(connection: Connection, transcript: str, start: int, said: st
 
     with deadline(_SECONDS):
         workspace = Workspace.at(Path(connection.root))
-        if not worclaude_captures(workspace):
-            # From the start of the turn, since what Claude read in it decides whether it may be quoted.
-            queue_lessons(workspace, (Path(transcript), turn_start(transcript, start)) if transcript else None, said)
+        if worclaude_captures(workspace):
+            return 0
+        # From the start of the turn, since what Claude read in it decides whether it may be quoted.
+        return queue_lessons(workspace, (Path(transcript), turn_start(transcript, start)) if transcript else None, said)
 
 
 def _store_lessons(connection: Connection) -> None:

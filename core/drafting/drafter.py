@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from lamina.core.drafting.compose import Turn
-from lamina.core.drafting.from_claude import tagged_lessons
+from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.errors import UserError, cause
 from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.privacy.credentials import mask

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from lamina.core.drafting.finding import Finding
 from lamina.core.drafting.sentences import as_line, prose_lines, sentences
+from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.layers.draft import items_by_topic
-from lamina.core.layers.learnings import LEARN_TAG
 from lamina.core.sessions.model import ASIDE, Block, Fix
 from lamina.core.text.headings import Topic
-from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import shorten
 
@@ -110,19 +110,6 @@ def _summary_of_work(block: Block) -> str | None:
             if not _SAYS_NOTHING.match(what.strip(" .!:")) and (line := as_line(what, 4)):
                 return line
     return None
-
-
-def tagged_lessons(text: str) -> Iterator[Finding]:
-    page = Markdown(text)
-    for index, line in enumerate(page.lines):
-        if page.kinds[index] is Kind.TEXT and (tagged := LEARN_TAG.match(line)) and tagged["text"].strip():
-            details = []
-            for following in page.lines[index + 1 : index + 3]:
-                if not re.match(r"(?i)\W*(?:mistake|correction|error|corrección)\W*:", following):
-                    break
-                details.append(following.strip())
-            tag = f"[LEARN:{tagged['inside']}]" if tagged["inside"] else "[LEARN]"
-            yield Finding(Topic.LEARNED, "\n".join([f"{tag} {tagged['text'].strip()}", *details]), weight=9)
 
 
 def _fixed(fix: Fix, language: str) -> str | None:

@@ -46,7 +46,8 @@ ASKS_FOR_A_TASK = regex(
 )
 
 SAYS_IT_IS_WRONG = regex(
-    r"(?i)^(?:no+,? )?(?:(?:that's|that is|this is|you're|you are) (?:wrong|not right|incorrect)|wrong|not like that"
+    r"(?i)^(?:no+,? )?(?:(?:that's|that is|this is|you're|you are) (?:wrong|not right|incorrect)|not like that"
+    r"|wrong(?: [\w-]+){0,2}(?=\s*(?:[,.:;!—]|- |$))"
     r"|te equivoca\w+|te has equivocado|así no|eso está mal|eso no es así)\b"
 )
 SAYS_NO = regex(r"(?i)^(?:no+|nope)\s*[,.!:—-]")
@@ -66,7 +67,7 @@ STANDING_RULE = regex(
     r"|remember(?: that(?! \w+ (?:we|you|i) )| to|:) |recuerda(?: que)? )"
 )
 REMEMBER = regex(r"(?i)^(?:remember(?: that| to|:)|recuerda(?: que)?) ")
-CONTRASTS = regex(r"(?i)\b(?:instead of|rather than|en vez de|en lugar de)\b|, (?:not|no) ")
+CONTRASTS = regex(r"(?i)\b(?:instead of|rather than|en vez de|en lugar de)\b|, (?:not|no) (?!sure|yet|really|idea)")
 ONLY_NOW = regex(r"(?i)\b(?:for now|right now|yet|this time|anything else|any tools?|por ahora|todavía|de momento)\b")
 SMALL_TALK = regex(
     r"(?i)^(?:i|i'm|i'll|i've|it|that|this|thanks?|let'?s|let me|just|leave|go|carry|continue|still|same|nothing"

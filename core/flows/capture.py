@@ -13,26 +13,27 @@ from lamina.core.changes.history import UNASKED_TAG
 from lamina.core.changes.lock import locked
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
-from lamina.core.drafting.from_claude import tagged_lessons
+from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.errors import UserError
 from lamina.core.flows.connect.settings import handlers, settings_in_force
 from lamina.core.layers.indexes import JSON_INDEX
-from lamina.core.layers.learnings import LEARN_TAG
+from lamina.core.layers.learnings import split_tag
 from lamina.core.layers.learnings_writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.sessions import may_be_quoted
+from lamina.core.layers.notes import Filing, NoteWriter
+from lamina.core.layers.sessions import current_sensitivity, may_be_quoted
 from lamina.core.privacy.credentials import mask
+from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.model import ASIDE, Block, Session, Summary
 from lamina.core.sessions.reader import Reading
 from lamina.core.text.display import printable
 from lamina.core.text.regex import regex
-from lamina.core.text.words import count_words, counted, fingerprint, plain, shorten
+from lamina.core.text.words import counted, fingerprint, plain, shorten
 from lamina.core.workspace.connection import QUEUE_FOLDER
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import Record, load_record, save_record
 from lamina.core.workspace.workspace import Workspace
 
-_CATEGORY = regex(r"\**(?P<category>[^:：`\n]{1,100}?)\**(?::\**\s+|：\s*)(?P<text>\S.*)")
 _CATEGORY_WORDS = 8
 _TEMPLATE = regex(r"(?i)<[^<>]*>\W*|(?:one-line )?rule(?: description)?\W*")
 _LONGEST = 4_000
@@ -44,6 +45,12 @@ class Caught(NamedTuple):
     category: str | None
     text: str
     """The rule, then any lines of Mistake and Correction."""
+    tag: str = ""
+    """Its sensitivity, if it was written after reading something that the team may not see."""
+
+    @property
+    def rule(self) -> str:
+        return self.text.partition("\n")[0]
 
 
 def worclaude_captures(workspace: Workspace) -> bool:
@@ -51,8 +58,8 @@ def worclaude_captures(workspace: Workspace) -> bool:
     return any(event == "Stop" and "learn-capture" in str(handler) for event, _, _, handler in found)
 
 
-def queue_lessons(workspace: Workspace, transcript: tuple[Path, int] | None, last_message: str) -> None:
-    """`transcript` is a file, and the offset to read it from."""
+def queue_lessons(workspace: Workspace, transcript: tuple[Path, int] | None, last_message: str) -> int:
+    """`transcript` is a file, and the offset to read it from. Returns how many lessons must stay private."""
     blocks: list[Block] = []
     if transcript:
         reading = Reading(Session(Summary("")), offset=transcript[1])
@@ -60,11 +67,21 @@ def queue_lessons(workspace: Workspace, transcript: tuple[Path, int] | None, las
         blocks = reading.session.blocks
     blocks = blocks or [Block("", "", 1)]
     blocks[-1].replies.append(mask(last_message))
-    memory, done = Memory(workspace), _captured(workspace)
+    memory, done, private = Memory(workspace), _captured(workspace), 0
     for block in blocks:
-        fresh = {key: each for each in _lessons_in(block) if (key := _key(each)) not in done}
-        for key, each in fresh.items() if fresh and may_be_quoted(memory, block) else ():
-            save_record(_queue(workspace) / f"{key}.json", each._asdict() | {"order": time.time_ns()}, durable=False)
+        for each in _lessons_in(block):
+            if (key := _key(each)) not in done:
+                done |= {key, fingerprint(each.rule)}
+                job = each._replace(tag=_tag_for(memory, block))._asdict() | {"order": time.time_ns()}
+                save_record(_queue(workspace) / f"{key}.json", job, durable=False)
+                private += bool(job["tag"])
+    return private
+
+
+def _tag_for(memory: Memory, block: Block) -> str:
+    if may_be_quoted(memory, block):
+        return ""
+    return "SECRET" if current_sensitivity(memory, block) is Sensitivity.SECRET else "PRIVATE"
 
 
 def store_queued(workspace: Workspace) -> None:
@@ -90,17 +107,24 @@ def store_queued(workspace: Workspace) -> None:
 
 def _store(workspace: Workspace, jobs: dict[Path, Record]) -> None:
     done = _captured(workspace)
-    waiting = (Caught(job["category"], job["text"]) for job in jobs.values() if "text" in job)
+    waiting = (Caught(job["category"], job["text"], job.get("tag", "")) for job in jobs.values() if "text" in job)
     if fresh := [each for each in waiting if _key(each) not in done]:
         plan_and_apply(workspace, lambda: _plan(Memory(workspace), fresh))
         # Remembered apart from the files, so that a lesson which the user took out does not come back.
-        save_record(workspace.data / _CAPTURED, {"keys": sorted(done | set(map(_key, fresh)))})
+        keys = {key for each in fresh for key in (_key(each), fingerprint(each.rule))}
+        save_record(workspace.data / _CAPTURED, {"keys": sorted(done | keys)})
     for path in jobs:
         path.unlink(missing_ok=True)
 
 
 def _plan(memory: Memory, caught: list[Caught]) -> ChangeSet:
-    staging, new = Staging(memory.workspace), [each for each in caught if not known_lesson(memory, each.text)]
+    staging, unknown = Staging(memory.workspace), [each for each in caught if not _is_known(memory, each)]
+    new, private = [each for each in unknown if not each.tag], [each for each in unknown if each.tag]
+    if private:
+        notes = NoteWriter(staging, memory)
+        for each in private:
+            text = f"{each.category}: {each.text}" if each.category else each.text
+            notes.add(text, Filing(), Sensitivity[each.tag], clock.today())
     index = memory.root / ".claude" / "learnings" / JSON_INDEX
     is_first = not memory.files(Layer.LEARNINGS) and not memory.workspace.configured(Layer.LEARNINGS)
     if new and is_first and memory.folders(Layer.LEARNINGS) in ([], [index.parent]) and not staging.exists(index):
@@ -108,26 +132,31 @@ def _plan(memory: Memory, caught: list[Caught]) -> ChangeSet:
     for each in new:
         add_lesson(staging, memory, each.text, each.category, clock.today())
     staging.tags[UNASKED_TAG] = ["capture"]
-    first = shorten(plain(new[0].text.partition("\n")[0]), 50) if new else ""
-    return checked(staging, memory, f"Capture “{first}”" if len(new) == 1 else f"Capture {counted(len(new), 'lesson')}")
+    what = f"“{shorten(plain(new[0].rule), 50)}”" if len(new) == 1 else counted(len(new), "lesson")
+    parts = [what] * bool(new or not private) + [counted(len(private), "private lesson")] * bool(private)
+    return checked(staging, memory, f"Capture {' and '.join(parts)}")
+
+
+def _is_known(memory: Memory, caught: Caught) -> bool:
+    """The same rule with another Mistake or Correction is another lesson."""
+    if not known_lesson(memory, caught.text):
+        return False
+    details = {fingerprint(line) for line in caught.text.split("\n")[1:]}
+    lines = (line for document in memory.documents(Layer.LEARNINGS) for line in document.page.lines)
+    return not details or details.issubset(map(fingerprint, lines))
 
 
 def _lessons_in(block: Block) -> Iterator[Caught]:
     replies = (reply for reply in block.replies if "[learn" in reply.lower() and not reply.startswith(ASIDE))
     for lesson in (lesson for reply in replies for lesson in tagged_lessons(reply)):
         first, *details = printable(lesson.text).split("\n")
-        if tagged := LEARN_TAG.match(first):
-            category, rule = tagged["inside"], tagged["text"]
-            named = None if category else _CATEGORY.match(rule)
-            if named and count_words(named["category"]) <= _CATEGORY_WORDS:
-                category, rule = named["category"], named["text"]
-            if not _TEMPLATE.fullmatch(rule):
-                text = "\n".join(shorten(line.removeprefix("- "), _LONGEST) for line in (rule, *details))
-                yield Caught(category and category.strip(), text)
+        category, rule = split_tag(first, _CATEGORY_WORDS)
+        if not _TEMPLATE.fullmatch(rule):
+            yield Caught(category, "\n".join(shorten(line, _LONGEST) for line in (rule, *details)))
 
 
 def _key(caught: Caught) -> str:
-    return fingerprint(caught.text.partition("\n")[0])
+    return fingerprint(caught.text)
 
 
 def _captured(workspace: Workspace) -> set[str]:

@@ -5,9 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from lamina.core.drafting.compose import Turn
-from lamina.core.drafting.from_claude import tagged_lessons
 from lamina.core.drafting.from_user import from_the_user
 from lamina.core.drafting.sentences import prose_lines, sentences
+from lamina.core.drafting.steering import only_acknowledges, steers_in
+from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.drafting.turns import quotable_turns
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import items_by_topic
@@ -27,18 +28,22 @@ _SETTLES = regex(
     r"(?i)^\W*(?:(?:final )?decision|decided|decisi[oó]n|correction|correcci[oó]n)\W*:"
     r"|\b(?:we|i)(?:'ve| have)? (?:decided|agreed|settled on|chose)\b|\bwe(?:'ll| will) (?:go with|use|stick with)\b"
     r"|\b(?:hemos|he) decidido\b"
+    r"|^\W*(?:actually|(?:let's )?(?:go|stick) with|option \w|en realidad|vamos con)\b(?!.*\?$)"
 )
+_USER, _CLAUDE = "The user", "Claude"
+_DECIDED, _BY_CLAUDE, _OTHER = range(3)
 _CLUES = ("decid", "decis", "agreed", "settled", "chose", "we'll", "we will", "correc")
 
 
 def recap(memory: Memory, session_id: str, transcript: Path | None) -> str:
-    """Where not all of it fits, the user's words go before Claude's, and later ones before earlier ones."""
+    """The user's decisions go first, then Claude's, then other prompts; and later ones before earlier ones."""
     turns = quotable_turns(memory, _sessions(memory, session_id, transcript))
-    quotes = list(
-        dict.fromkeys(f"- {who}: {text}".replace("\n", "\n  ") for turn in turns for who, text in _said(turn))
-    )
-    kept, room = set(), _ROOM
-    for _, quote in sorted(enumerate(quotes), key=lambda pair: (pair[1].startswith("- Claude"), -pair[0])):
+    ranks: dict[str, int] = {}
+    for rank, text in (pair for turn in turns for pair in _ranked(turn)):
+        quote = f"- {text}".replace("\n", "\n  ")
+        ranks[quote] = min(rank, ranks.pop(quote, rank))  # what is said again counts from the last time
+    quotes, kept, room = list(ranks), set(), _ROOM
+    for _, quote in sorted(enumerate(quotes), key=lambda pair: (ranks[pair[1]], -pair[0])):
         if len(quote) < room:
             kept.add(quote)
             room -= len(quote) + 1
@@ -48,7 +53,7 @@ def recap(memory: Memory, session_id: str, transcript: Path | None) -> str:
         '`lamina` MCP server or with `lamina search "words" --layer sessions`.'
     )
     listed = "\n".join(quote for quote in quotes if quote in kept)
-    opening = f"Decisions and corrections, word for word, oldest first:\n\n{listed}\n\n" if kept else ""
+    opening = f"Decisions, corrections and short prompts, word for word, oldest first:\n\n{listed}\n\n" if kept else ""
     return f"## Earlier in this session\n\n{opening}{how}"
 
 
@@ -60,25 +65,40 @@ def _sessions(memory: Memory, session_id: str, transcript: Path | None) -> list[
     return []
 
 
+def _typed(turn: Turn) -> str:
+    block = turn.block
+    return (block.prompt if block.unpasted is None else block.unpasted).strip() if block.is_prompt else ""
+
+
+def _ranked(turn: Turn) -> Iterator[tuple[int, str]]:
+    said, typed = list(_said(turn)), _typed(turn)
+    # No list of phrases knows every way to decide something, so short prompts take the room that is left.
+    is_quoted = any(who == _USER for who, _ in said)
+    if typed and len(typed) <= _SHORT_PROMPT and not is_quoted and not only_acknowledges(typed):
+        yield _OTHER, f"{_USER}: {typed}"
+    yield from ((_BY_CLAUDE if who == _CLAUDE else _DECIDED, f"{who}: {text}") for who, text in said)
+
+
 def _said(turn: Turn) -> Iterator[tuple[str, str]]:
     block = turn.block
-    typed = (block.prompt if block.unpasted is None else block.unpasted).strip() if block.is_prompt else ""
+    typed = _typed(turn)
     found = [
         each.text for each in from_the_user(block, turn.previous) if each.topic in (Topic.DECISIONS, Topic.LEARNED)
     ]
     own = [sentence for line in prose_lines(typed[:20_000]) for sentence in _as_written(line)]
+    found += [steer.said for steer in steers_in(own)] if turn.previous and len(typed) <= _LONGEST_QUOTE else []
     telling = [each for each in own if _SETTLES.search(each) or any(coverage(text, each) > 0.7 for text in found)]
     if len(typed) <= _SHORT_PROMPT and telling:
-        yield "The user", typed
+        yield _USER, typed
     elif telling:
-        yield from (("The user", each) for each in telling if len(each) <= _LONGEST_QUOTE)
+        yield from ((_USER, each) for each in telling if len(each) <= _LONGEST_QUOTE)
     elif found and typed and len(typed) <= _SHORT_PROMPT and not (block.choices or block.objections or block.plans):
-        yield "The user", f"{typed} (that is: {found[0]})"  # a short answer means nothing without its question
+        yield _USER, f"{typed} (that is: {found[0]})"  # a short answer means nothing without its question
     yield from ((f"The user, asked “{question}”", answer) for question, answer in block.choices)
     yield from (("The user, turning a tool call down", reason[:_LONGEST_QUOTE]) for reason in block.objections)
     yield from (("The user approved the plan", title) for title in block.plans)
     for reply in (reply for reply in block.replies if not reply.startswith(ASIDE)):
-        yield from (("Claude", text) for text in _settled_by_claude(reply) if len(text) <= _LONGEST_QUOTE)
+        yield from ((_CLAUDE, text) for text in _settled_by_claude(reply) if len(text) <= _LONGEST_QUOTE)
 
 
 def _settled_by_claude(reply: str) -> Iterator[str]:

@@ -17,7 +17,9 @@ from lamina.core.text.words import count_words, fingerprint, fold, plain
 from lamina.core.workspace.layer import Layer
 
 LEARN_TAG = regex(r"(?i)\s*(?:[-*]\s+)?\**\[LEARN(?::\s*(?P<inside>[^\]]{1,60}))?\]\**:?\s*(?P<text>.*)", re.DOTALL)
-_CATEGORY = regex(r"(?P<category>[^\W_][\w /&.+-]{0,39}):\s+(?P<text>\S.*)", re.DOTALL)
+_CATEGORY = regex(
+    r"\**(?P<category>(?:`[^`\n]+`|:(?=\S)|[^:：`\n]){1,100}?)\**(?::\**\s+|：\s*)(?P<text>\S.*)", re.DOTALL
+)
 _FIELD = regex(r"\s*(?:[-*]\s+)?\**([^\W\d_][\w ]{0,24})\**[:：]\**\s*(.*)")
 _LESSON_FIELDS = ("rule", "learning", "lesson", "regla", "leccion", "aprendizaje")
 _CLOSED = ("applied", "promoted", "accepted", "adopted", "resolved", "rejected", "done", "aplicado", "aplicada")
@@ -61,7 +63,7 @@ class Lesson(NamedTuple):
         return fingerprint(self.text)
 
 
-def split_tag(text: str) -> tuple[str | None, str]:
+def split_tag(text: str, most_words: int = 4) -> tuple[str | None, str]:
     """The category and the rule of `[LEARN:tests] …` or `[LEARN] Tests: …`; other text has no category."""
     tagged = LEARN_TAG.match(text)
     if not tagged:
@@ -70,8 +72,8 @@ def split_tag(text: str) -> tuple[str | None, str]:
         return tagged["inside"].strip(), tagged["text"]
     named = _CATEGORY.match(tagged["text"])
     return (
-        (named["category"].strip(), named["text"])
-        if named and count_words(named["category"]) < 5
+        (named["category"].replace("`", "").strip(), named["text"])
+        if named and count_words(named["category"]) <= most_words
         else (None, tagged["text"])
     )
 

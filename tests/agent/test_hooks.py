@@ -387,3 +387,36 @@ def test_the_doctor_runs_each_hook_but_never_a_command_that_lamina_did_not_write
     ):
         assert said in found
     assert not (kiln.root / "ran").exists()
+
+
+def test_the_same_rule_with_another_mistake_is_another_lesson(kiln):
+    session = ClaudeCode(kiln).user("Go")
+    session.stops("[LEARN] API: Retry on failure\nMistake: No retry for S3\nCorrection: Back off")
+    session.stops("[LEARN] DB: Retry on failure\nMistake: A deadlock ended the job\nCorrection: Run it again")
+    session.stops("[LEARN] Other: Retry on failure")
+
+    assert {each.category: each.correction for each in lessons(kiln.memory)} == {
+        "API": "Back off",
+        "DB": "Run it again",
+    }
+
+
+def test_plain_decisions_outlast_a_compaction_and_other_prompts_fill_the_rest(kiln):
+    decisions = [
+        "Actually the timeout must be 30 seconds, not 10.",
+        "Go with option B, the queue.",
+        "Use uv for everything from now on",
+        "I want tabs rather than spaces",
+        "The port is 5433, not 5432",
+        "You forgot to update the changelog",
+        "I prefer single quotes",
+        "We use tabs in this repo",
+    ]
+    session = ClaudeCode(kiln).user("Start").claude("Done.")
+    for prompt in [*decisions, *(f"Now glaze the mugs on shelf {number}." for number in range(200)), "continue"]:
+        session.user(prompt).claude("Done.")
+
+    context = session.starts("compact")
+
+    assert [said for said in decisions if f"- The user: {said}\n" not in context] == []
+    assert "shelf 199." in context and "shelf 0." not in context and "The user: continue" not in context
