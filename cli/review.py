@@ -10,6 +10,8 @@ from lamina.core.flows.candidates.model import Candidate
 from lamina.core.flows.consolidate import Verdict, plan_review, proposed_section, weightiest_clashes
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
+from lamina.core.text.display import one_line
+from lamina.core.text.words import shorten
 
 
 @click.group("review", invoke_without_command=True)
@@ -29,10 +31,18 @@ def command(ctx: click.Context, as_json: bool) -> None:
         say(f"{candidate.id}  {candidate.reason} → {where}", bold=True)
         for line in mask(candidate.text).split("\n"):
             say(f"    {line}")
-        places = ", ".join(f"{each.path}:{each.line}" for each in candidate.evidence[-3:])
-        say(f"    {candidate.explanation}: {'…, ' * bool(candidate.evidence[3:])}{places}", dim=True)
+        for line in _grounds(candidate):
+            say(f"    {line}", dim=True)
     if not candidates:
         note("Nothing is waiting for review.")
+
+
+def _grounds(candidate: Candidate) -> list[str]:
+    """What was seen in a session is quoted, since the path of its transcript tells nobody anything."""
+    seen = [each for each in candidate.evidence if candidate.reason == "instinct" and each.session]
+    quotes = dict.fromkeys(f"  {each.day or 'undated'}  {shorten(one_line(mask(each.text)), 160)}" for each in seen)
+    places = list(dict.fromkeys(f"{each.path}:{each.line}" for each in candidate.evidence if each not in seen))
+    return [f"{candidate.explanation}: {'…, ' * bool(places[3:])}{', '.join(places[-3:])}".rstrip(), *quotes]
 
 
 @command.command("accept")

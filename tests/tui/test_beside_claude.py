@@ -69,7 +69,10 @@ async def test_instincts_are_shown_with_their_evidence_and_evolve_through_the_re
     async with opened(project) as person:
         await person.press("I")
         assert "3 ready to evolve" in person.screen and "2026-03-01 seen twice" in person.screen
-        await person.press("E", "down", "enter")
+        assert "Part of “Testing habits”" in person.screen
+        await person.press("E")
+        assert all(f"• When testing {name}" in person.screen for name in ("glaze", "clay", "cones"))
+        await person.press("down", "enter")
         assert person.at == "ReviewScreen" and not (project.root / ".claude" / "commands").exists()
         await person.press("a", "ctrl+s", "enter")
         assert person.screen.count("promoted") == 3

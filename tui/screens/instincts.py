@@ -11,7 +11,8 @@ from lamina.core.flows.habits.mining import habits
 from lamina.core.flows.habits.model import Habit, Sighting
 from lamina.core.layers.evolved import FORMS, evolved_path
 from lamina.core.layers.memory import Memory
-from lamina.core.text.words import counted
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted, shorten
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.connecting import INSTINCTS
@@ -29,6 +30,7 @@ _NOTHING = (
     "command, when one step keeps following another, or when one tool is chosen over its rivals. Past sessions count, "
     "and so do tool calls once C has connected the project."
 )
+_PICKER_LINES, _MEMBER_WIDTH = 15, 64
 _FORMS = {
     "skill": "Claude loads it when it applies",
     "command": "you run it by name",
@@ -114,17 +116,22 @@ class InstinctsScreen(Base[None]):
     def action_evolve(self) -> None:
         if (current := self._list.value) is None:
             return
-        ready = [each.habit for each in self._listed if each.is_ready]
-        related = [list(each.habits) for each in evolve.clusters(ready) if current.habit in each.habits]
-        related += [[habit for habit in ready if habit.domain == current.habit.domain]]
-        group = self._chosen if self._marked or not current.is_ready else related[0]
+        group = list(current.cluster.habits) if current.cluster and not self._marked else self._chosen
         usual = evolve.cluster_of(group).form
         clusters = [evolve.cluster_of(group, form) for form in sorted(FORMS, key=lambda form: form != usual)]
         options = [
             Option(each.form.capitalize(), each, _FORMS[each.form], below=evolved_path(each.form, each.title))
             for each in clusters
         ]
-        self.app.push_screen(Picker(f"Evolve {counted(len(group), 'instinct')} into", options), self._evolve)
+        title = f"Evolve {counted(len(group), 'instinct')} into"
+        self.app.push_screen(Picker(title, options, intro=self._members(group)), self._evolve)
+
+    def _members(self, group: Sequence[Habit]) -> str:
+        """A line each, as far as the screen has room beside the three forms."""
+        room, width = max(2, self.size.height - _PICKER_LINES), min(self.size.width - 12, _MEMBER_WIDTH)
+        shown = group if len(group) <= room else group[: room - 1]
+        lines = [f"• {shorten(one_line(habit.rule), width)}" for habit in shown]
+        return "\n".join(lines + [f"and {len(group) - len(shown)} more"] * (len(shown) < len(group)))
 
     def action_keep(self) -> None:
         if self.offers("keep"):
@@ -155,7 +162,7 @@ class InstinctsScreen(Base[None]):
 
         def number() -> int:
             blocks = app.library.session(app.library.find(seen.session)).blocks
-            return next((at for at, block in enumerate(blocks, 1) if block.line == seen.line), 1)
+            return max((at for at, block in enumerate(blocks, 1) if block.line <= seen.line), default=1)
 
         in_background(self, number, lambda block: app.push_screen(SessionScreen(seen.session, block)))
 
@@ -168,7 +175,10 @@ class InstinctsScreen(Base[None]):
                 Listed(h, evolve.standing(memory, h), evolve.is_ready(memory, h), evolve.may_be_shared(memory, h))
                 for h in habits(memory)
             ]
-            return [each for each in found if each.standing != "dismissed"]
+            clusters = evolve.clusters([each.habit for each in found if each.is_ready])
+            cluster_of = {habit.id: cluster for cluster in clusters for habit in cluster.habits}
+            shown = (each for each in found if each.standing != "dismissed")
+            return [each._replace(cluster=cluster_of.get(each.habit.id)) for each in shown]
 
         def show(listed: list[Listed]) -> None:
             self._listed = listed
@@ -178,7 +188,7 @@ class InstinctsScreen(Base[None]):
 
     def _draw(self) -> None:
         rows = [row for group in _by_domain(self._listed) for row in self._rows(group)]
-        ready = len(evolve.clusters([each.habit for each in self._listed if each.is_ready]))
+        ready = len({each.cluster.title for each in self._listed if each.cluster})
         marked = f" · {counted(ready, 'cluster')} to evolve" if ready else ""
         marked = f" · {len(self._marked)} marked" if self._marked else marked
         self._list.border_title = paint.title(counted(len(self._listed), "instinct") + marked)
@@ -194,4 +204,4 @@ def _by_domain(listed: Sequence[Listed]) -> list[list[Listed]]:
     groups: dict[str, list[Listed]] = defaultdict(list)
     for each in listed:
         groups[each.habit.domain].append(each)
-    return sorted(groups.values(), key=lambda group: -sum(each.is_ready for each in group))
+    return sorted(groups.values(), key=lambda group: -sum(each.cluster is not None for each in group))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from lamina.core import clock
-from lamina.core.flows.habits.evolve import CLUSTER, CONFIDENT
+from lamina.core.flows.habits.evolve import CONFIDENT, Cluster
 from lamina.core.flows.habits.model import Habit
 from lamina.core.text.dates import days_ago
 from lamina.core.text.display import one_line
@@ -30,6 +30,7 @@ class Listed(NamedTuple):
     standing: str
     is_ready: bool
     may_be_shared: bool
+    cluster: Cluster | None = None
 
     @property
     def kind(self) -> str:
@@ -37,15 +38,15 @@ class Listed(NamedTuple):
 
 
 def domain_row(group: Sequence[Listed]) -> Row[Listed]:
-    ready = sum(each.is_ready for each in group)
-    remark = f"  {ready} ready to evolve" if ready >= CLUSTER else ""
+    cluster = next((each.cluster for each in group if each.cluster), None)
+    remark = f"  ◆ {len(cluster.habits)} ready to evolve into “{one_line(cluster.title)}”" if cluster else ""
     return Row(paint.text((one_line(group[0].habit.domain), "subheading"), (remark, "warning")))
 
 
 def habit_row(listed: Listed, is_marked: bool) -> Row[Listed]:
     habit = listed.habit
     left = paint.text(
-        ("● " if is_marked else "  ", "accent"),
+        ("● ", "accent") if is_marked else ("◆ " if listed.cluster else "  ", "warning"),
         (f"{habit.confidence:4.0%} ", "success" if habit.confidence >= CONFIDENT else "muted"),
         inline(one_line(habit.rule[:300])),
     )
@@ -66,6 +67,7 @@ def habit_details(listed: Listed) -> list[DiffLine]:
             (f" {', '.join(tally)}", "muted"),
         ),
         *([paint.text((habit.path, "muted"))] if habit.path else []),
+        *([paint.text(("◆ ", "warning"), f"Part of “{one_line(listed.cluster.title)}”")] if listed.cluster else []),
     ]
     seen = [
         DiffLine(

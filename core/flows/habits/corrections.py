@@ -7,9 +7,9 @@ from lamina.core.checks.meaning.contradiction import contradiction
 from lamina.core.checks.meaning.neighbours import neighbours
 from lamina.core.checks.meaning.paraphrase import recurring
 from lamina.core.checks.meaning.relation import keywords_of
-from lamina.core.drafting import phrases
 from lamina.core.drafting.from_user import from_the_user
-from lamina.core.drafting.sentences import as_line, own_words, without_interjections
+from lamina.core.drafting.sentences import own_words
+from lamina.core.drafting.steering import Steer, steers_in
 from lamina.core.flows.habits.model import SAID, Found, Step, Trail, sessions_in, sighting
 from lamina.core.sessions.model import Block
 from lamina.core.text.headings import Topic
@@ -31,27 +31,16 @@ _FORBIDS = regex(r"(?i)^(?:don'?t|do not|never|stop|avoid|no|nunca) ([^,;]+)(?:[
 _DOING = regex(
     r"(?i)^(?:always )?((?:write|run|put|name|call|store|import|add) .{3,40}?) (?:in|with|as|under|from|to) "
 )
-_AGAIN = regex(
-    r"(?i)^(?:(?:as )?i(?:'ve| have)? (?:already |just )?(?:told you|said|asked you)(?: before| already)?(?: to)?"
-    r"|(?:once )?again|otra vez|te (?:dije|he dicho) que)\b[,:!. ]*"
-)
 _OCCASION = regex(r"(?i) ((?:when|whenever|before|after|for|cuando|para) (?!this|now)[^,;]{3,60})")
 
 
-def corrections_in(block: Block, previous: Block | None) -> list[str]:
+def corrections_in(block: Block, previous: Block | None) -> list[Steer]:
     """More freely than for a draft, since only what is said again counts."""
     if found := [finding.text for finding in from_the_user(block, previous) if finding.topic is Topic.LEARNED]:
-        return found
+        return [Steer(text, text) for text in found]
     if previous is None or not block.is_prompt or len(block.prompt) > _SHORT_PROMPT:
         return []
-    for sentence in own_words(block.prompt)[:2]:
-        bare = without_interjections(_AGAIN.sub("", without_interjections(sentence)))
-        objects = bool(_AGAIN.match(without_interjections(sentence)) or phrases.SAYS_NO.match(sentence))
-        steers = phrases.FORBIDS.match(bare) or (phrases.INSTRUCTS.match(bare) and _CHOICE.match(bare))
-        is_idle = phrases.SMALL_TALK.match(bare) or phrases.ONLY_NOW.search(bare) or bare.endswith("?")
-        if (objects or steers) and not is_idle and (line := as_line(bare)):
-            found.append(line)
-    return found
+    return list(steers_in(own_words(block.prompt if block.unpasted is None else block.unpasted)[:2]))
 
 
 def corrections(trails: Sequence[Trail]) -> Iterator[Found]:
@@ -61,11 +50,11 @@ def corrections(trails: Sequence[Trail]) -> Iterator[Found]:
     groups, opposed = _grouped(texts, said)
     for group in groups:
         own = [(trail, step) for trail, step in said if step.subject in group]
-        sightings = [sighting(trail, step, f"you said “{step.subject}”") for trail, step in own]
+        sightings = [sighting(trail, step, f"you said “{step.quote}”") for trail, step in own]
         if sessions_in(sightings) < 2 and len(own) < _TIMES_IN_ONE_SESSION:
             continue
         against = {other for text in group for other in opposed.get(text, ())} - group
-        sightings += [sighting(t, s, f"you said “{s.subject}”", False) for t, s in said if s.subject in against]
+        sightings += [sighting(t, s, f"you said “{s.quote}”", False) for t, s in said if s.subject in against]
         counts = Counter(step.subject for _, step in own)
         action = max(counts, key=lambda text: (counts[text], -abs(len(text) - 50)))
         yield Found("correction", own[0][1].subject, _trigger(action), action, sightings)

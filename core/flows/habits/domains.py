@@ -7,16 +7,18 @@ _WORDS = {
     "database": "migrate migration migrations alembic prisma sql psql sqlite postgres mysql db database schema seed",
     "testing": "test tests pytest jest vitest mocha unittest nextest tox nox rspec playwright cypress coverage fixture "
     "fixtures mock mocks snapshot e2e",
-    "code-style": "lint linting format formatting fmt ruff black flake8 eslint prettier biome mypy pyright tsc clippy "
-    "gofmt typecheck types hints naming quotes indent tabs docstring docstrings comments import imports",
+    "code-style": "lint linter linting format formatting fmt ruff black flake8 eslint prettier biome mypy pyright tsc "
+    "clippy gofmt typecheck types hints naming quotes indent tabs docstring docstrings comments import imports "
+    "indentation spaces semicolons const var camelcase functions variables annotations pathlib",
     "git": "git gh commit commits branch push rebase merge changelog",
     "deployment": "docker podman compose kubectl helm terraform tofu deploy release containers infrastructure",
-    "build": "build make just codegen generate gen proto protoc compile cargo gradle mvn webpack vite",
-    "tooling": "npm pnpm yarn bun npx pip uv poetry conda install packages rg grep fd find curl shell",
+    "build": "build makefile codegen generate gen proto protoc compile cargo gradle mvn webpack vite",
+    "tooling": "npm pnpm yarn bun npx pip uv poetry conda install packages rg grep fd find shell",
+    "communication": "respond reply answer responde contesta emoji emojis concise verbose apologizing apologize",
 }
 _DOMAINS = {domain: word_set(listed) for domain, listed in _WORDS.items()}
 
 
 def domain_of(text: str) -> str:
-    own = set(words(text))
+    own = set(words(text)) | ({"build"} if "`make" in text or "`just" in text else set())  # in prose they are no tools
     return next((domain for domain, known in _DOMAINS.items() if own & known), GENERAL)

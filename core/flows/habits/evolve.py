@@ -55,17 +55,12 @@ def may_be_shared(memory: Memory, habit: Habit) -> bool:
 
 
 def clusters(habits: Sequence[Habit]) -> list[Cluster]:
-    """Those of one domain, if there are enough; and of the rest, the mined ones of one kind."""
-    left, found = list({fingerprint(habit.rule): habit for habit in reversed(habits)}.values())[::-1], []
-    for field in ("domain", "kind"):
-        groups: dict[str, list[Habit]] = defaultdict(list)
-        for habit in left:
-            groups[getattr(habit, field)].append(habit)
-        groups.pop("file", None)
-        large = [group for group in groups.values() if len(group) >= CLUSTER]
-        found += [cluster_of(group[:_MOST_IN_A_FILE]) for group in large]
-        left = [habit for habit in left if not any(habit in group for group in large)]
-    return found
+    """Those of one domain, if there are enough. Habits that fit no domain have nothing in common."""
+    groups: dict[str, list[Habit]] = defaultdict(list)
+    for habit in list({fingerprint(habit.rule): habit for habit in reversed(habits)}.values())[::-1]:
+        groups[habit.domain].append(habit)
+    groups.pop(GENERAL, None)
+    return [cluster_of(group[:_MOST_IN_A_FILE]) for group in groups.values() if len(group) >= CLUSTER]
 
 
 def cluster_of(habits: Sequence[Habit], form: str | None = None, title: str | None = None) -> Cluster:

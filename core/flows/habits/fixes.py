@@ -1,28 +1,19 @@
 """A failing command, and what gets it to work: another command in its place, one before it, or an edit."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from lamina.core.flows.habits.failures import NOT_INSTALLED, WRONG_CODE, missing_program, reason_in
 from lamina.core.flows.habits.model import Found, Trail, sighting
 from lamina.core.flows.habits.moves import Move, Run, code, told, usual
 from lamina.core.sessions.model import DECLINED
 from lamina.core.text.regex import regex
-from lamina.core.text.words import shorten
 
 _WINDOW = 6
 _TIMES, _SHARE = 3, 0.5
 _ABOVE_CHANCE = 0.25
-_SAYS_WHAT_FAILED = regex(
-    r"(?i)error|not found|no such|cannot|can't|could not|couldn't|denied|refused|fatal|missing|unknown|unrecognized"
-    r"|invalid|failed|in use|err!|unable|timed? ?out"
-)
-_SAYS_NOTHING = regex(r"(?i)(?:error: )?exit (?:code|status):? \d+|traceback .*|\W*")
 _VARIES = regex(r"""'[^']*'|"[^"]*"|\S*[/\\]\S*|\d+""")
-_NOT_INSTALLED = regex(r"command not found|: not found|is not recognized")
-# Code that is wrong gets mended, in any project.
-_WRONG_CODE = regex(r"(?i)assert|\d+ (?:failed|errors?|problems?)|syntaxerror|typeerror|nameerror|error(?: ts|\[e)\d")
 
 
 class _Remedy(NamedTuple):
@@ -46,9 +37,9 @@ def fixes(runs: Sequence[Run]) -> Iterator[Found]:
             is_a_repeat = at > 0 and run.moves[at - 1].failed and run.moves[at - 1].text == move.text
             if move.failed and not is_a_repeat:
                 remedies = _remedies(move, run.moves[at + 1 : at + 1 + _WINDOW])
-                if _NOT_INSTALLED.search(move.step.error or ""):
+                if NOT_INSTALLED.search(move.step.error or ""):
                     move, remedies = _by_program(move, remedies)
-                by_command[move.name].append(_Failure(run.trail, move, _reason(move.step.error or ""), remedies))
+                by_command[move.name].append(_Failure(run.trail, move, reason_in(move.step.error or ""), remedies))
     everything = [move for run in runs for move in run.moves]
     frequency = {key: count / len(everything) for key, count in Counter(move.key for move in everything).items()}
     worked = Counter(move.name for move in everything if not move.failed)
@@ -82,6 +73,8 @@ def _remedies(failed: Move, following: Sequence[Move]) -> dict[_Remedy, Move]:
 
 def _by_program(failed: Move, remedies: dict[_Remedy, Move]) -> tuple[Move, dict[_Remedy, Move]]:
     """Where `python` is missing and `python3` is not, it does not matter which script was run."""
+    if (command := failed.command) and command.wrapper[:1] == (missing_program(failed.step.error or ""),):
+        return failed._replace(name=command.wrapper[0], command=command._replace(words=command.written)), remedies
     program, *rest = failed.name.split()
     for remedy, move in remedies.items():
         if remedy.how == "instead" and rest and move.name.endswith(tail := f" {' '.join(rest)}"):
@@ -103,7 +96,7 @@ def _best(group: Sequence[_Failure], frequency: dict[tuple[str, str], float], *,
         is_alike = remedy.how == "instead" and (
             remedy.options or all(_is_alike(f.move, f.remedies[remedy]) for f in cases)
         )
-        is_about_code = sum(bool(_WRONG_CODE.search(f.move.step.error or "")) for f in cases) * 2 > times
+        is_about_code = sum(bool(WRONG_CODE.search(f.move.step.error or "")) for f in cases) * 2 > times
         if remedy.key[0] == "edit" and (is_about_code or len({f.reason for f in cases}) > 1 or not cases[0].reason):
             continue
         if remedy.options and is_about_code:
@@ -137,11 +130,3 @@ def _found(group: Sequence[_Failure], remedy: _Remedy) -> Found:
     return Found(
         "fix", " ".join([name, remedy.how, remedy.key[1], *sorted(remedy.options)]), trigger, action, sightings
     )
-
-
-def _reason(error: str) -> str:
-    """The line that says most about the failure."""
-    lines = [line.strip() for line in re.sub(r"\x1b\[[\d;]*m|</?tool_use_error>", "", error).split("\n")]
-    lines = [line for line in lines if not _SAYS_NOTHING.fullmatch(line)]
-    telling = [line for line in lines if _SAYS_WHAT_FAILED.search(line)]
-    return shorten(next(iter(telling or lines), ""), 80)

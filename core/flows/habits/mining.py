@@ -11,10 +11,12 @@ from lamina.core import clock
 from lamina.core.flows.habits.corrections import corrections
 from lamina.core.flows.habits.domains import domain_of
 from lamina.core.flows.habits.fixes import fixes
+from lamina.core.flows.habits.loops import without_loops
 from lamina.core.flows.habits.model import Found, Habit, Sighting, faded, habit_of
 from lamina.core.flows.habits.moves import run_of
 from lamina.core.flows.habits.preferences import preferences
 from lamina.core.flows.habits.preparations import preparations
+from lamina.core.flows.habits.rewrites import rewrites
 from lamina.core.flows.habits.sequences import sequences
 from lamina.core.flows.habits.trails import log_files, trails
 from lamina.core.layers.instincts import Instinct, instincts
@@ -26,7 +28,7 @@ from lamina.core.text.words import slug
 from lamina.core.workspace.storage import store
 
 MOST = 50
-_CACHE = "habits-1"
+_CACHE = "habits-2"
 _UNSTATED = 0.5
 _decode = msgspec.msgpack.Decoder(tuple[str, str, list[Habit]]).decode
 
@@ -58,10 +60,11 @@ def mined(memory: Memory, max_age: float = 0) -> list[Habit]:
 
 
 def _mine(memory: Memory) -> list[Habit]:
-    everything = trails(memory)
+    everything = [without_loops(trail) for trail in trails(memory)]
     runs = [run_of(trail) for trail in everything]
     remedies = list(fixes(runs))
-    found = [*corrections(everything), *remedies, *preferences(everything), *preparations(runs)]
+    remedies += list(rewrites(everything, remedies))
+    found = [*corrections(everything), *remedies, *preferences(everything), *preparations(runs, remedies)]
     found += _not_about(remedies, sequences(runs))
     weighed = [habit_of(each, domain_of(f"{each.action} {each.trigger}"), clock.today()) for each in found]
     return sorted(weighed, key=lambda habit: (-habit.confidence, -habit.confirmed, habit.id))[:MOST]

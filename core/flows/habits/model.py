@@ -26,6 +26,8 @@ class Step(NamedTuple):
     error: str | None
     path: str
     line: int
+    quote: str = ""
+    """A correction in the user's words; its `subject` is the rule that they amount to."""
 
 
 class Trail(NamedTuple):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lamina.core.flows.habits.failures import missing_program
 from lamina.core.flows.habits.model import Step, Trail
 from lamina.core.flows.habits.shell import Command, commands_in
 from lamina.core.text.words import shorten, word_set
@@ -46,9 +47,10 @@ def run_of(trail: Trail) -> Run:
                 *(each._replace(name=each.text) for each in chores if not real or each.text not in real[0].text),
                 *real,
             ]
-            # Which part of a failed chain was at fault is not known; the last is the one that the chain was for.
             failed = step.error is not None
-            moves += [Move("run", each.name, step, each, failed) for each in (real[-1:] if failed else real)]
+            if failed and (blamed := at_fault(real, step.error or "")):
+                real = [blamed]
+            moves += [Move("run", each.name, step, each, failed) for each in real]
         elif step.error is not None or not (step.subject or step.tool.startswith("mcp__")):
             continue
         elif step.tool in EDITS:
@@ -58,6 +60,13 @@ def run_of(trail: Trail) -> Run:
         elif step.tool == "Skill" or (step.tool in ("Task", "Agent") and step.subject not in _STOCK_AGENTS):
             moves.append(Move("use", f"the {code(step.subject)} {'skill' if step.tool == 'Skill' else 'agent'}", step))
     return Run(trail, moves)
+
+
+def at_fault(commands: Sequence[Command], error: str) -> Command | None:
+    """The one that is missing or that signs the error; else the last real one, which the chain was for."""
+    missing = missing_program(error)
+    named = [each for each in commands if each.written[0] == missing or f"\n{each.written[0]}: " in f"\n{error}"]
+    return next(reversed(named or [each for each in commands if not each.is_routine] or commands), None)
 
 
 def usual(moves: Sequence[Move]) -> str:

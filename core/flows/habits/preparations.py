@@ -11,7 +11,8 @@ _TIMES, _SHARE = 4, 0.75
 _NAMED = 3
 
 
-def preparations(runs: Sequence[Run]) -> Iterator[Found]:
+def preparations(runs: Sequence[Run], fixes: Sequence[Found]) -> Iterator[Found]:
+    """One that is known as the fix of a failure is left to that, which also says why it is needed."""
     uses: dict[str, list[tuple[Trail, Move]]] = defaultdict(list)
     for run in runs:
         for move in (move for move in run.moves if move.command and not move.failed):
@@ -19,7 +20,8 @@ def preparations(runs: Sequence[Run]) -> Iterator[Found]:
     needing: dict[str, list[str]] = defaultdict(list)
     for name, used in sorted(uses.items(), key=lambda pair: -len(pair[1])):
         for setting, times in Counter(each for _, move in used for each in _settings(move)).items():
-            if times >= max(_TIMES, _SHARE * len(used)) and MASK not in setting:
+            is_a_fix = any(fix.key.startswith(f"{name} ") and f" {setting} " in f"{fix.key} " for fix in fixes)
+            if times >= max(_TIMES, _SHARE * len(used)) and MASK not in setting and not is_a_fix:
                 needing[setting].append(name)
     for setting, names in needing.items():
         sightings = [

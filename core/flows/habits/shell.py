@@ -41,6 +41,12 @@ class Command(NamedTuple):
     words: tuple[str, ...]
     setting: tuple[str, ...] = ()
     """Any `cd`, `export` or `source` that its line had before it."""
+    wrapper: tuple[str, ...] = ()
+    """A `timeout` and its limit."""
+
+    @property
+    def written(self) -> tuple[str, ...]:
+        return (*self.wrapper, *self.words)
 
     @property
     def text(self) -> str:
@@ -71,6 +77,7 @@ def commands_in(line: str) -> tuple[Command, ...]:
     found: list[Command] = []
     stages: list[list[str]] = [[]]
     setting: tuple[str, ...] = ()
+    wrapper: tuple[str, ...] = ()
     ignoring = False
     for token in [*_TOKEN.findall(_HERE_DOCUMENT.sub("", line).replace("\\\n", " ")), ";"]:
         words = stages[-1]
@@ -78,10 +85,10 @@ def commands_in(line: str) -> tuple[Command, ...]:
             if words[:1] == ["xargs"] and (name := _name(_after_flags(words[1:]))) and name not in _LOOKING:
                 found.append(Command(name, tuple(word for stage in stages for word in ("|", *stage))[1:], setting))
             elif name := _name(first := stages[0]):
-                found.append(Command(name, tuple(first), setting))
+                found.append(Command(name, tuple(first), setting, wrapper))
                 if name in _SETS_UP and len(first) == 2 and not first[1].startswith(("/", "~", '"', "$")):
                     setting += (" ".join(first),)
-            stages, ignoring = [[]], False
+            stages, wrapper, ignoring = [[]], (), False
         elif token == "|":
             stages, ignoring = [*stages, []], False
         elif token.startswith("#") or _REDIRECTS.match(token):
@@ -89,6 +96,7 @@ def commands_in(line: str) -> tuple[Command, ...]:
         elif not ignoring and (words or token not in _PREFIXES):
             words.append(token)
             if words[0] == "timeout" and len(words) == 2:
+                wrapper = wrapper if stages[1:] else tuple(words)
                 words.clear()
     return tuple(found)
 

@@ -17,14 +17,17 @@ from lamina.core.layers.sessions import may_be_quoted
 from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import Block, Session
 from lamina.core.sessions.observing import LOG, OLDER_LOG
+from lamina.core.sessions.shown_files import shown_by
 from lamina.core.sessions.sources import forgotten
 from lamina.core.text.display import printable
+from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.own_folders import own_folders
 
 _SESSIONS = 200
 _TRANSCRIPT_BYTES = 150_000_000
 _ARCHIVED_LOGS = 2
+_NUMBER = regex(r"\d+")
 _AFTER_SOME_WORK = Block("", "", 1, replies=["Done."])
 
 
@@ -46,8 +49,9 @@ def log_files(memory: Memory) -> list[tuple[Path, bool]]:
 
 def trails(memory: Memory) -> list[Trail]:
     """A transcript says most, so a log of the same session counts only where the transcript has no tool calls."""
-    found = {trail.session: trail for trail in _of_transcripts(memory)}
-    gone, first_source = forgotten(memory.workspace), dict[str, Path]()
+    transcribed, reruns = _of_transcripts(memory)
+    found = {trail.session: trail for trail in transcribed}
+    gone, first_source = forgotten(memory.workspace) | reruns, dict[str, Path]()
     complete = {name for name, trail in found.items() if any(step.tool != SAID for step in trail.steps)}
     for path, is_shared in log_files(memory):
         sessions = sessions_of(path)
@@ -66,7 +70,8 @@ def trails(memory: Memory) -> list[Trail]:
     return [trail for trail in found.values() if trail.steps]
 
 
-def _of_transcripts(memory: Memory) -> Iterator[Trail]:
+def _of_transcripts(memory: Memory) -> tuple[list[Trail], set[str]]:
+    """Also the sessions that only repeat a script."""
     library, sessions, paths, size = Library(memory.workspace), list[Session](), {}, 0
     for listed, session in library.each():
         with suppress(OSError, UserError):
@@ -77,22 +82,34 @@ def _of_transcripts(memory: Memory) -> Iterator[Trail]:
             break
     library.save()
     found = {name: Trail(name, []) for name in paths}
-    for turn in quotable_turns(memory, reversed(sessions)):
+    scripted = {session.summary.id for session in sessions if session.summary.is_scripted}
+    distinct = _without_reruns(sessions)
+    for turn in quotable_turns(memory, reversed(distinct)):
         block, path = turn.block, paths[turn.session]
-        said = [(SAID, text, None) for text in corrections_in(block, turn.previous)]
-        calls = [(call.tool, call.subject, call.error) for call in block.calls]
-        steps = (Step(block.time, tool, subject, error, path, block.line) for tool, subject, error in (*said, *calls))
+        said = [] if turn.session in scripted else corrections_in(block, turn.previous)
+        steps = [Step(block.time, SAID, rule, None, path, block.line, printable(quote)) for rule, quote in said]
+        steps += [Step(block.time, c.tool, c.subject, c.error, path, c.line or block.line) for c in block.calls]
         found[turn.session].steps.extend(filter(None, (_tidied(memory, step) for step in steps)))
-    yield from found.values()
+    return list(found.values()), scripted - {session.summary.id for session in distinct}
+
+
+def _without_reruns(sessions: list[Session]) -> list[Session]:
+    """Of the sessions that a script started with the same prompt, numbers aside, only the latest."""
+    kept: dict[str, Session] = {}
+    for session in sessions:
+        is_scripted = session.summary.is_scripted and session.blocks
+        kept.setdefault(_NUMBER.sub("", session.blocks[0].prompt) if is_scripted else session.summary.id, session)
+    return list(kept.values())
 
 
 def _logged_steps(memory: Memory, name: str, observations: list[Observation], root: str) -> Iterator[Step]:
     for each in observations:
         if each.tool == PROMPT:
-            texts = corrections_in(Block("", "", 1, each.subject), _AFTER_SOME_WORK)
-            yield from (Step(each.time, SAID, printable(text), None, name, each.line) for text in texts)
+            for rule, quote in corrections_in(Block("", "", 1, each.subject), _AFTER_SOME_WORK):
+                yield Step(each.time, SAID, printable(rule), None, name, each.line, printable(quote))
         elif step := _tidied(memory, Step(each.time, each.tool, each.subject, each.error, name, each.line), root):
             touched = Block("", "", 1, commands=[step.subject], files=[step.subject] * (step.tool in EDITS))
+            touched.read += shown_by(step.subject) if step.tool == "Bash" else ()
             if may_be_quoted(memory, touched):
                 yield step
 

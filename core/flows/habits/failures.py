@@ -1,0 +1,39 @@
+"""What a failed command's output says about the cause."""
+
+import re
+
+from lamina.core.text.regex import regex
+from lamina.core.text.words import shorten
+
+NOT_INSTALLED = regex(r"command not found|: not found|is not recognized")
+# Code that is wrong gets mended, in any project.
+WRONG_CODE = regex(r"(?i)assert|\d+ (?:failed|errors?|problems?)|syntaxerror|typeerror|nameerror|error(?: ts|\[e)\d")
+_NAMED_LAST = regex(r"command not found: ([\w.+-]+)")
+_NAMED_FIRST = regex(r"([\w.+-]+)(?:: (?:command )?not found|'? is not recognized)")
+_MISUSED = regex(
+    r"(?i)(?:invalid|illegal|unknown|unrecognized|unsupported|bad) (?:option|flag|argument|command|predicate|primary)"
+    r"|\busage:|not supported|extra characters|undefined label|command \w expects"
+)
+_SAYS_WHAT_FAILED = regex(
+    r"(?i)error|not found|no such|cannot|can't|could not|couldn't|denied|refused|fatal|missing|unknown|unrecognized"
+    r"|invalid|illegal|failed|in use|err!|unable|timed? ?out"
+)
+_SAYS_NOTHING = regex(r"(?i)(?:error: )?exit (?:code|status):? \d+|traceback .*|\W*")
+
+
+def missing_program(error: str) -> str:
+    named = _NAMED_LAST.search(error) or _NAMED_FIRST.search(error)
+    return str(named[1]) if named else ""
+
+
+def is_misused(error: str) -> bool:
+    """The program is missing, or is not the make that the command was written for."""
+    return bool(_MISUSED.search(error) or NOT_INSTALLED.search(error))
+
+
+def reason_in(error: str) -> str:
+    """The line that says most about the failure."""
+    lines = [line.strip() for line in re.sub(r"\x1b\[[\d;]*m|</?tool_use_error>", "", error).split("\n")]
+    lines = [line for line in lines if not _SAYS_NOTHING.fullmatch(line)]
+    telling = [line for line in lines if _SAYS_WHAT_FAILED.search(line)]
+    return shorten(next(iter(telling or lines), ""), 80)
