@@ -7,6 +7,7 @@ from pathlib import Path
 from lamina.core.changes.changeset import Change
 from lamina.core.changes.history import History
 from lamina.core.changes.lock import locked
+from lamina.core.changes.removals import Removals
 from lamina.core.workspace.storage import Record
 from lamina.core.workspace.workspace import Workspace
 
@@ -25,7 +26,9 @@ def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Call
     history, folder = History(workspace), workspace.data / "history"
     with locked(workspace):
         kept: set[str | None] = set()
-        for number, record, own in list(_lineage(history, path)):
+        lineage = list(_lineage(history, path))
+        Removals(workspace).preserve({history.locate(change["path"]) for _, _, own in lineage for change in own})
+        for number, record, own in lineage:
             others = history.unpack([change for change in record["changes"] if change not in own])
             left = tuple(each for each in map(scrub, others) if each and each.before != each.after)
             if (own or others) and (not left or (own and all(map(is_a_side_effect, left)))):
