@@ -98,7 +98,32 @@ def test_a_merge_keeps_the_stricter_tag_and_shows_no_secret(project):
     merge = project.run("doctor", "fix", conflicts(project)[0]["id"], 1, "--yes")
 
     assert "zebra" not in merge.output + project.run("context").output + project.run("search", "zebra").stdout
-    assert "zebra" in project.read("memory/safe.md")
+    assert "zebra" in (project.workspace.private_notes / "memory/safe.md").read_text()
+
+
+@pytest.mark.parametrize("levels", [("INTERNAL", "PRIVATE"), ("PRIVATE", "INTERNAL")])
+def test_keeping_both_writes_the_stricter_tag_once_and_moves_the_note_out(project, levels):
+    project.write("memory/k.md", tagged(levels[0], "zebra"))
+    project.write("memory/k (Ana's conflicted copy 2026-01-02).md", tagged(levels[1], "okapi"))
+    before = project.state()
+
+    fix(project)
+
+    assert (project.workspace.private_notes / "memory/k.md").read_text() == tagged("PRIVATE", "zebra\nokapi")
+    assert project.names() == []
+    project.run("undo", "--yes")
+    assert project.state() == before
+
+
+@pytest.mark.parametrize(("added", "level"), [("", "INTERNAL"), ("\nokapi", "PRIVATE")])
+def test_choosing_the_laxer_tag_holds_only_if_none_of_the_stricter_text_stays(project, added, level):
+    project.write("memory/k.md", tagged("INTERNAL", "zebra"))
+    project.write("memory/k (conflicted copy).md", tagged("PRIVATE", f"zebra{added}"))
+
+    fix(project, 2)
+
+    home = project.workspace.private_notes if added else project.root
+    assert (home / "memory/k.md").read_text() == tagged(level, f"zebra{added}")
 
 
 def test_a_copy_in_claudes_own_memory_is_reported_and_left_alone(project):

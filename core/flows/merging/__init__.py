@@ -3,20 +3,19 @@
 `here` is the version on this disk, and `there` the other. In a `Dispute` they are `theirs` and `ours`.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from lamina.core.changes.conflict import Question, is_hidden
+from lamina.core.flows.merging.headers import tagged, with_each_key_once
 from lamina.core.flows.merging.prose import merge_log, merge_prose, merge_sessions
 from lamina.core.flows.merging.records import merge_records
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import Encoding, decode
-from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.merge import Choice, Dispute, Keep, Merged, compare, merge
-from lamina.core.text.splice import lines_with_ends, splice
+from lamina.core.text.splice import lines_with_ends
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
@@ -76,13 +75,15 @@ def merge_versions(
 def line_by_line(
     name: str, sides: tuple[str, str], merged: Merged, encoding: Encoding, here: bytes, there: bytes
 ) -> Merging:
-    """Text keeps its strictest tag, unless the user chooses the tag."""
-    strictest = max(_level(decode(side).text) for side in (here, there))
+    """Text keeps its strictest tag, unless the user chooses the other tag and none of that text."""
+    laxer, stricter = sorted((decode(side).text for side in (here, there)), key=_level)
+    strictest, guarded = _level(stricter), _body(stricter) - _body(laxer)
     overruled = _level(merged.text()) < strictest
 
     def result(choices: Sequence[Choice]) -> bytes:
-        text = merged.text(choices)
-        return encoding.encode(_tagged(text, strictest) if overruled else text)
+        text = with_each_key_once(merged.text(choices), (laxer, stricter))
+        is_exposed = _level(text) < strictest and (overruled or guarded & _body(text))
+        return encoding.encode(tagged(text, strictest) if is_exposed else text)
 
     hidden = is_hidden(here, there)
     disputes = [Dispute((), (), ()) if hidden else dispute for dispute in merged.disputes]
@@ -106,9 +107,6 @@ def _level(text: str) -> Sensitivity:
     return sensitivity_of(Markdown(text))
 
 
-def _tagged(text: str, level: Sensitivity) -> str:
-    page, tag = Markdown(text), (Sensitivity.PRIVATE if level is Sensitivity.UNREADABLE else level).name
-    if not page.body_start:
-        return splice(text, 0, 0, [*header_lines({"sensitivity": tag}), ""])
-    at = next((i for i in range(page.body_start) if re.match(r"(?i)sensitivity\s*:", page.lines[i])), None)
-    return splice(text, at or 1, at + 1 if at else 1, [f"sensitivity: {tag}"])
+def _body(text: str) -> set[str]:
+    page = Markdown(text)
+    return {line.strip() for line in page.lines[page.body_start :]} - {""}

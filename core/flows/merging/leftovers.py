@@ -12,10 +12,14 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked, layer_for
 from lamina.core.errors import UserError
 from lamina.core.flows.merging import HERE, THERE, Merging, Style, line_by_line, merge_versions
+from lamina.core.flows.notes.editing import Edit, stage_edit
 from lamina.core.flows.sync.carried import is_record, records
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes import TAGGABLE_LAYERS
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.conflict_marks import original_of, read_marks
 from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
 from lamina.core.text.merge import Choice
 from lamina.core.workspace.layer import Layer
 
@@ -23,6 +27,7 @@ _SIDES = ("the file's", "the copy's")
 
 
 class Leftover(NamedTuple):
+    memory: Memory
     path: Path
     seen: bytes | None
     """None if only the copy is left."""
@@ -41,10 +46,19 @@ class Leftover(NamedTuple):
         real = staging.workspace.writable(self.path)
         staging.start_from(real, self.seen)
         staging.delete(real)
-        staging.create(real, self.merging.result(choices) or b"")
+        staging.create(real, merged := self.merging.result(choices) or b"")
         if self.copy:
             staging.start_from(self.copy, self.copied)
             staging.delete(self.copy)
+        if merged != self.seen:
+            self._move_out_if_restricted(staging, sensitivity_of(Markdown(decode(merged).text)))
+
+    def _move_out_if_restricted(self, staging: Staging, level: Sensitivity) -> None:
+        """An unknown tag may be a slip, so that one is left to the doctor."""
+        document = self.memory.find(staging.workspace.name_of(self.path))
+        is_movable = document and document.layer in TAGGABLE_LAYERS and not self.path.is_symlink()
+        if document and is_movable and level.is_restricted and level is not Sensitivity.UNREADABLE:
+            stage_edit(staging, self.memory, document, Edit(sensitivity=level))
 
 
 def leftovers(memory: Memory) -> Iterator[Leftover]:
@@ -67,16 +81,18 @@ def leftover_at(memory: Memory, path: Path) -> Leftover | None:
         name, seen = workspace.name_of(path.with_name(original)), read(path.with_name(original))
         style = Style.LOG if seen is None or Style.of(layer_for(memory, name)) is Style.LOG else Style.COPY
         merging = merge_versions(name, None, seen, content, style, _SIDES)
-        return Leftover(path.with_name(original), seen, merging, 1, path, content)
+        return Leftover(memory, path.with_name(original), seen, merging, 1, path, content)
     decoded, name = decode(content), workspace.name_of(path)
     if (marked := read_marks(decoded.text)) is None or decoded.encoding.encode(decoded.text) != content:
         return None
     count = len(marked.merged.disputes)
     upper, lower = (decoded.encoding.encode(marked.merged.text([side] * count)) for side in (HERE, THERE))
     if is_record(name):  # one side after the other would not parse
-        return Leftover(path, content, merge_versions(name, None, upper, lower, Style.PROSE, marked.sides), marked.line)
+        return Leftover(
+            memory, path, content, merge_versions(name, None, upper, lower, Style.PROSE, marked.sides), marked.line
+        )
     merging = line_by_line(name, marked.sides, marked.merged, decoded.encoding, upper, lower)
-    return Leftover(path, content, merging, marked.line)
+    return Leftover(memory, path, content, merging, marked.line)
 
 
 def plan_merge(memory: Memory, leftover: Leftover, choices: Sequence[Choice]) -> ChangeSet:
