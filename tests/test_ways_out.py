@@ -63,7 +63,7 @@ class Garden:
 
     def __init__(self, folder, home, plants):
         self.folder, self.home, self.project = folder, home, Folder(folder / "kiln")
-        self.marks = defaultdict(set)
+        self.marks, self.opened = defaultdict(set), {}
         self.key = "ghp" + "_Zq8vR2mX7kLp4TnB9wYc3HdF6sJe1aUo5GiK"
         project = self.project
         project.root.mkdir()
@@ -92,6 +92,8 @@ class Garden:
         roots = {"private": workspace.private_notes, "auto": workspace.homes.claude_project(workspace.root) / "memory"}
         root, _, inner = place.rpartition(":")
         path = Folder(roots.get(root, workspace.root)).write(inner, text.replace("\n", end).encode(codec))
+        if inner.startswith("memory/") and plant.level != "personal":
+            self.opened[path] = workspace.root / inner, f"# {title}\n\n{TOPIC} {body}\n"
         self.marks[plant.level, "text"].add(body)
         self.marks[plant.level, "name"].update(marks[:3])
         self.talk.user("Read on").tool("Read", text, file_path=str(path)).claude(f"Decided: vent the {TOPIC} {quoted}.")
@@ -102,6 +104,20 @@ class Garden:
     def levels_in(self, output, parts):
         found = set(re.findall(r"zq[a-z]+\d+x", output.replace("\0", "").lower()))
         return {level for (level, part), marks in self.marks.items() if part in parts and marks & found}
+
+    def quote_every_note(self):
+        """The index and the graph file are written while each note is untagged. An editor then puts the tags back."""
+        planted = {path: path.read_bytes() for path in self.opened}
+        for path, (inside, text) in self.opened.items():
+            path.unlink()
+            self.project.write(inside, text)
+        self.project.run("note", "index", "--yes")
+        self.project.run("export", "graph", "--yes")
+        for path, (inside, text) in self.opened.items():
+            assert text.split()[-1] in self.project.read("memory/MEMORY.md")
+            assert text.split()[-1] in self.project.read("memory.jsonl")
+            inside.unlink()
+            path.write_bytes(planted[path])
 
     def unlinked(self):
         self.project.write("memory/knowledge/guide.md", "---\nsensitivity: PUBLIC\n---\n\n# Guide\n")
@@ -180,7 +196,16 @@ def publish(garden):
     return files + all_objects(garden.folder / "public").decode("latin-1")
 
 
+def commit(garden):
+    garden.quote_every_note()
+    garden.project.git("config", "user.name", "Ana")
+    garden.project.git("config", "user.email", "ana@example.com")
+    garden.project.wrap("## Next\n- Fire\n", "--commit", "--status", "leave")
+    return all_objects(garden.project.root).decode("latin-1")
+
+
 def sync(garden):
+    garden.quote_every_note()
     remote = Bare.at(garden.folder / "memory.git")
     garden.project.run("sync", "--remote", remote.root, "--yes", code=1)
     return all_objects(remote.root).decode("latin-1")
@@ -205,6 +230,7 @@ WAYS_OUT = (
     WayOut(hooks, FOR_CLAUDE),
     WayOut(mcp, FOR_CLAUDE),
     WayOut(search, set(LEVELS) - {"SECRET"}, ("text",)),
+    WayOut(commit, FOR_CLAUDE),
     WayOut(sync, set(LEVELS) - {"SECRET", "personal"}),
 )
 EVERYWHERE = [Plant(level, home) for level in LEVELS for home in range(len(HOMES))]

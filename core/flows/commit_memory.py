@@ -9,6 +9,7 @@ from lamina.core.changes import disk
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import Notice, UserError
 from lamina.core.flows.sync.carried import carried, is_safe, would_be_memory
+from lamina.core.flows.sync.quotes import Sources
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import sensitivity_of
@@ -99,7 +100,7 @@ def _planned(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
     changed = sorted(set(changed) - reading.ignored(root, [name for name in changed if name not in status]))
     attributes = git.names("check-attr", "-z", "--stdin", "filter", given=changed)
     filtered = {name for name, value in zip(attributes[::3], attributes[2::3], strict=False) if value[:2] != "un"}
-    reasons = {}
+    reasons, sources = {}, Sources(memory)
     for name in changed:
         content = written[name] if name in written else disk.read(root / name, name)
         if status.get(name, " ")[0] not in " ?":
@@ -108,6 +109,8 @@ def _planned(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
             reasons[name] = "git filters it, and Lamina runs no filter"
         elif reason := _unfit(decode(content or b"").text, memory):
             reasons[name] = reason
+        elif content and sources.quotes_restricted_text(name, content):
+            reasons[name] = "it quotes a restricted note, which `lamina doctor --fix` takes out"
     left_out = tuple(Notice("setup", name, 1, f"is not committed: {why}") for name, why in reasons.items())
     return MemoryCommit(tuple(name for name in changed if name not in reasons), branch, left_out)
 

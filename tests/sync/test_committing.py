@@ -39,6 +39,21 @@ def test_a_wrap_up_commits_only_the_memory_and_leaves_staged_work_alone(team):
     assert "ran" not in team.names()
 
 
+@pytest.mark.parametrize("level", ["PRIVATE", "SECRET"])
+def test_files_that_quote_a_restricted_note_are_left_out_until_the_doctor_mends_them(team, level):
+    name, derived = "memory/knowledge/salary.md", {"memory/MEMORY.md", "memory.jsonl"}
+    for title, text in (("Salary", "It is zebra a year."), ("Firing", "Bisque runs on Mondays.")):
+        team.run("remember", text, "--title", title, "--to", "notes", "--yes")
+    team.run("export", "graph", "--yes")
+    team.write(name, team.read(name).replace("INTERNAL", level))
+
+    assert {each["path"] for each in team.wrap(SESSION, "--commit")["warnings"]} == {name, *derived}
+
+    team.run("doctor", "--fix", "--yes", code=(0, 1))
+    assert derived <= set(team.wrap(SESSION, "--commit")["commit"]["paths"])
+    assert "zebra" not in team.git("log", "--patch")
+
+
 def test_it_commits_only_when_asked_and_approved(team):
     head = team.git("rev-parse", "HEAD")
     team.run("wrap", "--from", "-", "--commit", "--dry-run", input=SESSION)

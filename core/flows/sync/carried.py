@@ -70,11 +70,6 @@ def path_of(workspace: Workspace, name: str) -> Path:
     return workspace.private_notes / name.removeprefix(PRIVATE) if name.startswith(PRIVATE) else workspace.root / name
 
 
-def counterpart(name: str) -> str:
-    """Where a change of tag moves the file."""
-    return name.removeprefix(PRIVATE) if name.startswith(PRIVATE) else PRIVATE + name
-
-
 def would_be_memory(workspace: Workspace, names: Collection[str], setting: Mapping[str, bytes]) -> set[str]:
     """Those of `names` that discovery finds in a folder of empty files, and of those in `setting`, which steer it."""
     safe = {name for name in names if is_safe(name)}

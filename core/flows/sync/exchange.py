@@ -6,9 +6,12 @@ from typing import NamedTuple
 from lamina.core import clock
 from lamina.core.changes.apply import apply
 from lamina.core.changes.conflict import Conflict
+from lamina.core.changes.lock import locked
+from lamina.core.changes.removals import Removals
 from lamina.core.errors import UserError
 from lamina.core.flows.sync.address import shown
-from lamina.core.flows.sync.fetching import SYNC_TAG
+from lamina.core.flows.sync.arrivals import SYNC_TAG
+from lamina.core.flows.sync.carried import path_of
 from lamina.core.flows.sync.mirror import Unreachable
 from lamina.core.flows.sync.state import State, load_state, one_at_a_time, save_state
 from lamina.core.flows.sync.tally import SyncPlan
@@ -33,7 +36,9 @@ def carry_out(workspace: Workspace, plan: SyncPlan) -> Outcome:
         if load_state(workspace) != fetched.stored:
             return Outcome(problem=UserError("Another sync ran here in the meantime."), overtaken=True)
         state = State(fetched.mirror.address, fetched.branch, fetched.ledger, synced=fetched.stored.synced)
-        change_id = None
+        change_id, synced = None, (path_of(workspace, name) for name in plan.after_push.base)
+        with locked(workspace):
+            Removals(workspace).discard(path for path in synced if path.exists())
         if plan.incoming.changes:
             save_state(workspace, replace(state, arriving=plan.after_incoming, token=plan.incoming.tags[SYNC_TAG][0]))
             try:

@@ -35,7 +35,7 @@ class Sides:
         for name, blob in fetched.files.items():
             if not blob.is_file or blob.size > MAX_SIZE:
                 self._set_aside(name, "link", "is not taken from the remote: it is a link, or too large")
-        changed = (name for name in self.names if self.here.get(name) != self.there.get(name))
+        changed = (name for name in self.names if self.here.get(name, "") != self.there.get(name))
         wanted = {side[name] for name in changed for side in (self.there, self.base) if name in side}
         self._contents |= fetched.mirror.git.objects(wanted - self._contents.keys())
         self._admit_the_unknown()
@@ -47,6 +47,10 @@ class Sides:
 
     def content(self, blob: str | None) -> bytes | None:
         return self._contents.get(blob) if blob else None
+
+    def versions(self, name: str) -> list[bytes | None]:
+        """The base's, this machine's and the remote's."""
+        return [self.content(side.get(name)) for side in (self.base, self.here, self.there)]
 
     def _read(self, name: str, path: Path) -> None:
         workspace = self._memory.workspace

@@ -8,10 +8,10 @@ from lamina.core.changes import disk
 from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.changes.conflict import Question
 from lamina.core.errors import Check, Notice
+from lamina.core.flows.sync.arrivals import SYNC_TAG
 from lamina.core.flows.sync.carried import MANIFEST, path_of
 from lamina.core.flows.sync.departures import level_of
-from lamina.core.flows.sync.fetching import BASES_TAG, SYNC_TAG, Fetched
-from lamina.core.flows.sync.listing import without_entries
+from lamina.core.flows.sync.fetching import BASES_TAG, Fetched
 from lamina.core.flows.sync.manifest import hashed, manifest_with
 from lamina.core.flows.sync.sides import Sides
 from lamina.core.flows.sync.state import Ledger
@@ -57,17 +57,17 @@ class Tally:
         """Each end of a move, with the other."""
         self.withdrawing: set[str] = set()
         self.kept: list[str] = []
-        self.closed: set[str] = set()
-        """Notes that no index may list."""
+        self.kept_as: set[str] = set()
+        """The new names of kept files that were moved here."""
         self.conflicts: list[Question] = []
         self.waiting: list[str] = []
         self._sent: dict[str, bytes | None] = {}
+        self._unmerged: set[str] = set()
         self._credentials: list[tuple[str, Credential]] = []
 
     def settle(self, wanted: dict[str, bytes | None]) -> None:
         """Bring both sides to this. The files go together or not at all, so that a move never becomes a deletion."""
         sides = self._sides
-        wanted = {name: without_entries(name, content, self.closed) for name, content in wanted.items()}
         arriving, sent = (
             {name: content for name, content in wanted.items() if content != sides.content(side.get(name))}
             for side in (sides.here, sides.there)
@@ -81,6 +81,26 @@ class Tally:
             for name in (name for name, content in sent.items() if content is None):
                 if name not in self.moved:
                     self.tell("sensitivity", name, f"is deleted on your other machines too, but {STILL_THERE}")
+
+    def amend(self, name: str, here: bytes | None, there: bytes | None) -> None:
+        """Change each side by itself. The base stays, since they are still to be merged."""
+        _, ours, theirs = self._sides.versions(name)
+        if here != ours:
+            self.arriving[name] = here
+        if there is not None and there != theirs and self._may_leave(name, there):
+            self._sent[name] = there
+            self._unmerged.add(name)
+
+    def removes(self, name: str) -> bool:
+        """From the remote."""
+        return name in self.withdrawing or self._sent.get(name, b"") is None
+
+    def is_withdrawn(self, name: str) -> bool:
+        if name in self.withdrawing or name in self.kept or name in self.kept_as:
+            return True
+        return (
+            name not in self._sides.here and name not in self._sides.there and hashed(name) in self._fetched.withdrawn
+        )
 
     def _may_arrive(self, name: str, content: bytes) -> bool:
         here = self._sides.here
@@ -120,8 +140,9 @@ class Tally:
         outgoing = ChangeSet("Sync", root, self._changes(sent, sides.there))
         after = replace(fetched.ledger, commit=fetched.commit, kept=self.kept, folder=root.stat().st_ino)
         base = {name: blob for name, blob in self.base.items() if blob}
-        pushed = {name: blob for name, blob in base.items() if name not in sent}
-        pushed |= {name: blob_id(content) for name, content in sent.items() if content is not None}
+        merged = {name: content for name, content in sent.items() if name not in self._unmerged}
+        pushed = {name: blob for name, blob in base.items() if name not in merged}
+        pushed |= {name: blob_id(content) for name, content in merged.items() if content is not None}
         ledgers = replace(after, base=base), replace(after, base=pushed, withdrew=withdrew)
         return SyncPlan(
             fetched, incoming, outgoing, files, self.conflicts, self.waiting, self._credentials, restored, *ledgers
