@@ -206,6 +206,43 @@ def test_the_check_stops_a_note_that_stopped_being_public_before_it_was_pushed(p
     assert "is not any more" in push().stderr
 
 
+@pytest.mark.parametrize(
+    ("steps", "passes"),
+    [
+        (["retag price-is-zebra secret"], False),
+        (["forget price-is-zebra --purge"], False),
+        (["rename price-is-zebra Cost", "retag cost internal"], False),
+        (["rename price-is-zebra Cost", "rename cost Fee", "forget fee"], False),
+        (["rename price-is-zebra Cost"], True),
+        (["rename price-is-zebra Cost", "update cost okapi", "rename cost Fee"], True),
+        (["update price-is-zebra --shelf project"], True),
+    ],
+)
+def test_the_check_follows_a_note_whose_name_changed(project, publish, push, remote, steps, passes):
+    project.run("remember", "Price is zebra.", "--to", "notes", "--sensitivity", "public", "--yes")
+    publish()
+    for step in steps:
+        project.run("note", *step.split(), "--yes")
+        publish()
+
+    result = push()
+
+    assert (result.returncode == 0, b"zebra" in all_objects(remote.root)) == (passes, passes)
+    assert ("is not any more" in result.stderr) is not passes
+
+
+def test_a_file_renamed_by_hand_passes_but_a_namesake_does_not_vouch_for_a_deleted_one(project, publish, push):
+    (project.root / GUIDE).rename(project.root / "memory/knowledge/firing.md")
+    publish()
+    assert push().returncode == 0
+
+    twin = project.write("memory/project/firing.md", tagged("PUBLIC", "zebra"))
+    publish()
+    twin.unlink()
+    publish()
+    assert "memory/project/firing.md: was PUBLIC then" in push().stderr
+
+
 def test_the_check_still_works_when_the_project_has_moved(project, public, push):
     project.root.rename(project.root.with_name("oven"))
     commit(public, "memory/x.md", tagged("SECRET", "zebra"))

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.errors import Notice
+from lamina.core.flows.publish.repository import PublicRepository
+from lamina.core.flows.publish.standing import Standing
 from lamina.core.flows.sync.carried import PRIVATE
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import find_credentials
@@ -47,12 +49,16 @@ def check_push(folder: Path, remote: str, refs: str, project: Memory | None) -> 
                 Leak(name, Notice("secret", "", 1, f"its message has what looks like a credential ({found.kind})"))
             )
     files = list(_files(git, commits).items())
-    withheld = _withheld(project)
+    standing = Standing(project, PublicRepository(folder))
     for start in range(0, len(files), _AT_ONCE):
         contents = git.objects(blob for (_, blob), _ in files[start : start + _AT_ONCE])
         for (name, blob), commit in files[start : start + _AT_ONCE]:
-            leaks += (Leak(commit, each) for each in _problems(name, decode(contents[blob]).text, withheld, harmless))
-    return leaks
+            page = Markdown(decode(contents[blob]).text)
+            leaks += (Leak(commit, each) for each in _problems(name, page, standing.withheld, harmless))
+            if sensitivity_of(page) is Sensitivity.PUBLIC:
+                standing.add(commit, name, page)
+    lapsed = "was PUBLIC then, but is not any more"
+    return leaks + [Leak(commit, Notice("sensitivity", name, 1, lapsed)) for commit, name in standing.lapsed()]
 
 
 def _files(git: Git, commits: list[str]) -> dict[tuple[str, str], str]:
@@ -71,28 +77,15 @@ def _files(git: Git, commits: list[str]) -> dict[tuple[str, str], str]:
     return found
 
 
-def _withheld(project: Memory | None) -> set[str]:
-    """The names, in the public repository, of the project's files that are not PUBLIC now."""
-    if project is None:
-        return set()
-    private, names, public = project.workspace.private_notes, set[str](), set[str]()
-    for document in project.documents():
-        name = document.path.relative_to(private).as_posix() if document.file.private else document.name
-        (public if document.sensitivity is Sensitivity.PUBLIC else names).add(name)
-    return names - public
-
-
-def _problems(name: str, text: str, withheld: set[str], harmless: frozenset[str]) -> Iterator[Notice]:
-    for found in find_credentials(text, harmless):
+def _problems(name: str, page: Markdown, withheld: set[str], harmless: frozenset[str]) -> Iterator[Notice]:
+    for found in find_credentials(page.text, harmless):
         yield Notice("secret", name, found.line, f"line {found.line} looks like a credential ({found.kind})")
-    page, layer = Markdown(text), patterns.layer_of(fold(name))
+    layer = patterns.layer_of(fold(name))
     level, is_markdown = sensitivity_of(page), name.lower().endswith(MARKDOWN_SUFFIXES)
     is_tagged = level is not Sensitivity.INTERNAL or bool(re.match(r"(?i)internal", page.meta.get("sensitivity", "")))
     is_a_note = layer is not None or name in withheld or (is_markdown and not _BOILERPLATE.fullmatch(name.lower()))
     if layer is Layer.PERSONAL or name.startswith(PRIVATE):
         yield Notice("sensitivity", name, 1, "is a personal file")
-    elif level is Sensitivity.PUBLIC and name in withheld:
-        yield Notice("sensitivity", name, 1, "was PUBLIC then, but is not any more")
     elif level is Sensitivity.UNREADABLE and (is_a_note or is_markdown):
         yield Notice("sensitivity", name, 1, "has a sensitivity tag that cannot be read")
     elif level not in (Sensitivity.PUBLIC, Sensitivity.UNREADABLE) and (is_tagged or is_a_note):

@@ -35,12 +35,15 @@ class PublicRepository:
 
     def published(self) -> set[str]:
         """The files that Lamina last added or changed, rather than removed."""
+        return {name for name, status in self.ever_published().items() if status.strip() != "D" and is_safe(name)}
+
+    def ever_published(self) -> dict[str, str]:
+        """Each with git's letter for what Lamina last did to it."""
         if not self.exists or self.git.answer("rev-parse", "--verify", "--quiet", "HEAD") is None:
-            return set()
+            return {}
         options = ("--name-status", "--root", "-z", "--no-renames", "--no-ext-diff", "--format=", "--reverse")
         fields = self.git.names("log", *options, "--fixed-strings", f"--grep={_TRAILER}", "HEAD", "--")
-        latest = dict(zip(fields[1::2], fields[::2], strict=False))
-        return {name for name, status in latest.items() if status.strip() != "D" and is_safe(name)}
+        return dict(zip(fields[1::2], fields[::2], strict=False))
 
     def uncommitted(self) -> set[str]:
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored", "--ignore-submodules=all")
