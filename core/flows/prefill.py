@@ -11,6 +11,7 @@ from lamina.core.drafting.finding import Finding
 from lamina.core.drafting.turns import is_memory, quotable_turns
 from lamina.core.flows.last_session import end_of_day
 from lamina.core.flows.sent_drafts import sent_drafts, with_sent_drafts
+from lamina.core.flows.sync.arrivals import last_written_here
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal import Entry, Stamp, entries
 from lamina.core.layers.journal_writing import entry_as_draft
@@ -47,11 +48,15 @@ class Prefill(NamedTuple):
 def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = True) -> Prefill:
     adopted = adoptable_entry(memory) if adopt else None
     earlier = [entry for entry in entries(memory) if entry is not adopted][-1:]
-    since = _time_of(memory, earlier[0]) if earlier else None
-    commits = _commits_after(memory, earlier[0] if earlier else None, since)
     closing = [entry for entry in entries(memory) if entry is not adopted and not entry.is_aside]
+    # Another machine's entry knows nothing of this machine's sessions and edits, nor of commits that it lacked.
+    own = last_written_here(memory, [entry for entry in entries(memory) if entry is not adopted])
+    own_closing = last_written_here(memory, closing) if own and own.is_aside else own
+    since = _time_of(memory, own) if own else None
+    start = next((entry for entry in earlier if entry is own or not own or _knew_this_history(memory, entry)), own)
+    commits = _commits_after(memory, start, _time_of(memory, start) if start else None)
     turns = _turns_after(
-        memory, library or Library(memory.workspace), _time_of(memory, closing[-1]) if closing else None
+        memory, library or Library(memory.workspace), _time_of(memory, own_closing) if own_closing else None
     )
     # An entry's time may be known only to the day, and a block may have been under way when it was written.
     overlapping = [
@@ -128,6 +133,10 @@ def _turns_after(memory: Memory, library: Library, since: datetime | None) -> li
 
 def _began(turn: Turn) -> datetime:
     return turn.block.moment or clock.now()
+
+
+def _knew_this_history(memory: Memory, entry: Entry) -> bool:
+    return bool(entry.stamp and entry.stamp.commit and git.is_ancestor(memory.root, entry.stamp.commit))
 
 
 def _commits_after(memory: Memory, entry: Entry | None, since: datetime | None) -> list[git.Commit]:
