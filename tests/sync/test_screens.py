@@ -101,6 +101,16 @@ async def test_publishing_shows_the_files_as_they_will_be(project):
 
 
 @in_the_app
+async def test_typing_replaces_the_suggested_folder(project):
+    project.write("memory/glazes.md", tagged("PUBLIC", "Fire slowly."))
+    async with opened(project, NARROW) as person:
+        await person.press("P")
+        await person.type("../site\n")
+        await person.press("enter")
+    assert Folder(project.root.with_name("site")).git("ls-files") == "memory/glazes.md\n"
+
+
+@in_the_app
 async def test_the_doctor_merges_a_conflict_copy_on_the_merge_screen(project):
     project.write("STATUS.md", "Monday.\n\nKiln.\n\nCone 6.\n")
     project.write("STATUS (conflicted copy 2026-03-04).md", "Friday.\n\nKiln.\n\nCone 10.\n")

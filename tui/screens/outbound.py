@@ -16,7 +16,15 @@ from lamina.tui.screens.base import Base
 from lamina.tui.screens.prompt import Prompt
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView
+from lamina.tui.widgets.fields import Field
 from lamina.tui.widgets.line import Line
+
+
+class _Replacing(Prompt):
+    """Its text starts selected, so that typing replaces it."""
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.query_one(Field).select_all)
 
 
 class OutboundScreen(Base[None]):
@@ -114,7 +122,8 @@ class OutboundScreen(Base[None]):
         def ask(draft: Record | None) -> None:
             text = (draft or {}).get("text") or self.suggestion()
             if self.app.screen is self:
-                self.app.push_screen(Prompt(self.ASKS, text, changed, one_line=True), closed)
+                prompt = _Replacing if text.strip() == self.suggestion() else Prompt  # unfinished typing goes on
+                self.app.push_screen(prompt(self.ASKS, text, changed, one_line=True), closed)
 
         if not self.is_writing:
             in_background(self, self._keeper.read, ask)
