@@ -200,7 +200,7 @@ def commit(garden):
     garden.quote_every_note()
     garden.project.git("config", "user.name", "Ana")
     garden.project.git("config", "user.email", "ana@example.com")
-    garden.project.wrap("## Next\n- Fire\n", "--commit", "--status", "leave")
+    garden.project.wrap("## Next\n- Fire\n", "--commit")
     return all_objects(garden.project.root).decode("latin-1")
 
 
