@@ -15,6 +15,7 @@ from lamina.core.workspace.workspace import Workspace
 UNASKED_TAG = "unasked"
 """Marks what a hook or the MCP server wrote."""
 _PRIVATE = "private:"
+_WORTH_THREADS = 16
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,12 @@ class History:
         return ChangeSet(record["title"], self._workspace.root, self.unpack(record["changes"]), tags=record["tags"])
 
     def pack(self, changes: tuple[Change, ...]) -> list[Record]:
+        digests = self._keep_all({side for change in changes for side in (change.before, change.after)})
         return [
             {
                 "path": self.portable(change.path),
-                "before": self._keep(change.before),
-                "after": self._keep(change.after),
+                "before": digests[change.before],
+                "after": digests[change.after],
                 "mode": change.mode,
                 "partner": change.partner and self.portable(change.partner),
             }
@@ -106,6 +108,14 @@ class History:
 
     def _path(self, number: str) -> Path:
         return self._folder / f"{number}.json"
+
+    def _keep_all(self, contents: set[bytes | None]) -> dict[bytes | None, str | None]:
+        if len(contents) < _WORTH_THREADS:
+            return {content: self._keep(content) for content in contents}
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor() as pool:  # hashing, compressing and waiting for the disk all release the GIL
+            return dict(zip(contents, pool.map(self._keep, contents), strict=True))
 
     def _keep(self, content: bytes | None) -> str | None:
         if content is None:

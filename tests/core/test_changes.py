@@ -222,3 +222,14 @@ def test_an_undo_that_was_previewed_twice_applies_once(project):
     project.apply(first)
     with pytest.raises(UserError, match="Nothing was written"):
         project.apply(second)
+
+
+def test_a_change_of_many_files_is_undone_and_redone_byte_for_byte(project):
+    project.apply(editing(project, **{f"note-{number}": f"{number % 25}\n" for number in range(40)}))
+    before = project.state()
+    project.apply(editing(project, **{f"note-{number}": f"Edited {number}\n" for number in range(40)}))
+    after = project.state()
+
+    for command, state in (("undo", before), ("redo", after)):
+        project.run(command, "--yes")
+        assert project.state() == state
