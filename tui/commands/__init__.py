@@ -1,22 +1,22 @@
 """Every command, declared once. The bindings, key bar, palette, help and docs/keys.md all come from here.
 
 This module has the home screen's and the shared ones. The others are beside it, out of the start-up time.
+Users can remap keys, so a hint never spells one out: it asks the group, as in `HOME.key("wrap_up")`.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
+from textual.keys import key_to_character
 
-_KEY_NAMES = {
-    "slash": "/", "question_mark": "?", "exclamation_mark": "!", "escape": "Esc", "plus": "+", "minus": "-",
-    "left": "←", "right": "→", "up": "↑", "down": "↓", "pageup": "PgUp", "pagedown": "PgDn",
-    "left_square_bracket": "[", "right_square_bracket": "]", "equals_sign": "=",
-}  # fmt: skip
+KEY_NAMES = {"escape": "Esc", "left": "←", "right": "→", "up": "↑", "down": "↓", "pageup": "PgUp", "pagedown": "PgDn"}
+_remapped: dict[str, str] = {}
 
 
 class Command(NamedTuple):
     keys: str
-    """Comma-separated; the first is the one that is shown."""
+    """The defaults, comma-separated; the first is the one that is shown."""
     action: str
     title: str
     help: str
@@ -27,28 +27,58 @@ class Command(NamedTuple):
     """The title in a crowded key bar."""
 
     @property
+    def id(self) -> str:
+        """Declarations with the same action and keys, such as each screen's Undo, are one command to remap."""
+        action = self.action.removeprefix("app.")
+        # Links are followed with different keys, whichever each screen can spare.
+        return action if action == "follow" else f"{action} {self.keys}"
+
+    @property
+    def bound(self) -> list[str]:
+        """The keys that run it: the user's, or else the defaults."""
+        return _remapped.get(self.id, self.keys).split(",")
+
+    @property
     def key(self) -> str:
-        return key_name(self.keys.partition(",")[0])
+        return key_name(self.bound[0])
 
     @property
     def all_keys(self) -> str:
-        return " ".join(key_name(key) for key in self.keys.split(",") if key != "ctrl+enter")
+        return " ".join(key_name(key) for key in self.bound if key != "ctrl+enter")
 
 
 class Group(NamedTuple):
     title: str
     commands: tuple[Command, ...]
 
+    def key(self, action: str) -> str:
+        """The key to name in a hint. `app.undo` is asked for as "undo", and `open('search')` as "search"."""
+        for command in self.commands:
+            if action in (command.action.removeprefix("app."), *command.action.split("'")[1:2]):
+                return command.key
+        raise LookupError(f"{self.title} has no action {action}")
+
+
+def remap(keys_by_id: Mapping[str, str]) -> None:
+    _remapped.clear()
+    _remapped.update(keys_by_id)
+
+
+def is_character(key: str) -> bool:
+    """Whether a text field would take the key as typing."""
+    character = key_to_character(key)
+    return character is not None and character.isprintable()
+
 
 def key_name(key: str) -> str:
-    if key in _KEY_NAMES or len(key) == 1:
-        return _KEY_NAMES.get(key, key)
-    return "+".join(_KEY_NAMES.get(part, part.capitalize()) for part in key.split("+"))
+    if key != "space" and key not in KEY_NAMES and is_character(key):
+        return key_to_character(key) or key
+    return "+".join(KEY_NAMES.get(part, part.capitalize()) for part in key.split("+"))
 
 
 def bindings(*groups: Group) -> list[BindingType]:
     commands = (command for each in groups for command in each.commands)
-    return [Binding(each.keys, each.action, show=False, priority=each.over_typing) for each in commands]
+    return [Binding(each.keys, each.action, show=False, priority=each.over_typing, id=each.id) for each in commands]
 
 
 def group(title: str, *commands: Command) -> Group:

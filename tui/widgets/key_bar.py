@@ -26,7 +26,7 @@ class KeyBar(Line):
         offset = event.get_content_offset(self)
         clicked = [command for end, command in self._spans if offset and offset.x <= end]
         if clicked:
-            self.app.simulate_key(clicked[0].keys.partition(",")[0])
+            self.app.simulate_key(clicked[0].bound[0])
 
     def _draw(self, width: int) -> Text:
         work = app_of(self).work_in_progress
