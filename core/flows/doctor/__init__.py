@@ -23,6 +23,7 @@ from lamina.core.flows.doctor import (
     superseded,
 )
 from lamina.core.flows.doctor.finding import Finding, Fix, Severity
+from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.memory import Memory
 from lamina.core.text.splice import carry_over
 from lamina.core.text.words import counted
@@ -47,6 +48,7 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
 )
 
 
+@without_collecting()
 def examine(memory: Memory, progress: Callable[[int, int], object] | None = None) -> list[Finding]:
     """Every finding, dismissed ones too, the gravest first."""
     found: dict[str, Finding] = {}
