@@ -13,7 +13,7 @@ from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.language import detect
 from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
-from lamina.core.workspace.discovery import discover
+from lamina.core.workspace.discovery import Discovery, discover
 from lamina.core.workspace.harmless import harmless_matches
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.records import record_signatures
@@ -23,11 +23,13 @@ T = TypeVar("T")
 
 
 class Memory:
-    def __init__(self, workspace: Workspace, previous: "Memory | None" = None) -> None:
+    def __init__(
+        self, workspace: Workspace, previous: "Memory | None" = None, find: Callable[[Workspace], Discovery] = discover
+    ) -> None:
         """With `previous`, files that have not changed are not read again."""
         self.read_at = time.monotonic_ns()
         self.workspace = workspace.reloaded()
-        self.discovery = discover(self.workspace)
+        self.discovery = find(self.workspace)
         self.signature = (self.discovery, self.workspace.config, record_signatures(self.workspace))
         """Equal for two readings between which nothing changed."""
         self.derived: dict[object, Any] = {}

@@ -5,6 +5,7 @@ import re
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -27,6 +28,8 @@ _TOPIC_LINK = regex(r"^\s*[-*] \[[^\]\n]*\]\(([^()/\n]+\.md)\)", re.MULTILINE)
 _GRAPH_LINE = regex(r'(?m)^\{(?=.*"type": ?"(?:entity|relation)")(?=.*"(?:entityType|relationType|observations)")')
 _SERVERS_FILE = regex(r'"MEMORY_FILE_PATH"\s*:\s*"(?:\$\{[^}]*\}/)?([^"]+\.jsonl?)"')
 _INDEX_SAMPLE = 200_000
+_STATUS_FOLDERS = (".", ".claude", "docs", "memory", "memory-bank")
+_GLANCED_ENTRIES = 200
 
 
 class Discovery(NamedTuple):
@@ -39,14 +42,20 @@ class Discovery(NamedTuple):
     """Claude Code's copies of the project's skills. They are watched, but not read as memory a second time."""
 
 
-def discover(workspace: Workspace) -> Discovery:
-    return _Finder(workspace).run()
+def discover(workspace: Workspace, at_most: int | None = None) -> Discovery:
+    """With `at_most`, it gives up with `TooManyFiles` after that many files and folders of any kind."""
+    return _Finder(workspace, at_most).run()
+
+
+def discover_status(workspace: Workspace) -> Discovery:
+    """Only a status in one of its usual places, in a time that does not grow with the workspace. Never plan from it."""
+    return _Finder(workspace).status_alone()
 
 
 class _Finder:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, at_most: int | None = None) -> None:
         self._workspace = workspace
-        self._walk = Walk(workspace)
+        self._walk = Walk(workspace, at_most)
         self._found: dict[tuple[int, int] | str, MemoryFile] = {}
         self._folders = {workspace.root}
         self._notices = [*workspace.config.notices, *workspace.user_config.notices]
@@ -71,6 +80,16 @@ class _Finder:
         copies = self._skill_copies(files)
         own = tuple(file for file in files if file not in copies)
         return Discovery(own, tuple(sorted(self._folders)), exercise, tuple(notices), tuple(sorted(copies)))
+
+    def status_alone(self) -> Discovery:
+        if configured := self._workspace.configured(Layer.STATUS):
+            self._take(configured, Layer.STATUS, trusted=False)
+        for folder in filter(self._workspace.holds, map(self._workspace.locate, _STATUS_FOLDERS)):
+            with suppress(OSError), os.scandir(folder) as listing:
+                for path in (Path(entry.path) for entry in islice(listing, _GLANCED_ENTRIES)):
+                    if patterns.layer_of(fold(self._workspace.name_of(path))) is Layer.STATUS:
+                        self._take(path, Layer.STATUS, trusted=False)
+        return Discovery(tuple(self._found.values()), (), None, ())
 
     def _skill_copies(self, files: list[MemoryFile]) -> set[MemoryFile]:
         top, root = self._workspace.homes.claude / "skills", self._workspace.root

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -35,9 +36,14 @@ class Folder(NamedTuple):
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 
+class TooManyFiles(Exception):
+    """A walk met more files and folders than it was allowed."""
+
+
 class Walk:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, at_most: int | None = None) -> None:
         self._workspace = workspace
+        self._allowance = at_most
         self._followed: set[str] = set()
         self.notices: list[Notice] = []
 
@@ -65,8 +71,7 @@ class Walk:
     ) -> Iterator[Folder]:
         in_memory = is_memory(name.rstrip("/"))
         try:
-            with os.scandir(path) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
+            entries = self._listing(path)
         except OSError as error:
             if in_memory and not isinstance(error, FileNotFoundError):
                 self._notice(path, f"cannot be listed: {cause(error)}")
@@ -97,6 +102,15 @@ class Walk:
                 if _is_ignored(entry.path, ignored):
                     continue
             yield from self._visit(Path(entry.path), f"{child}/", ignored or ignores, is_memory, trusted, depth)
+
+    def _listing(self, folder: Path) -> list[os.DirEntry[str]]:
+        with os.scandir(folder) as listing:
+            entries = list(islice(listing, self._allowance))
+        if self._allowance is not None:
+            self._allowance -= len(entries)
+            if not self._allowance:
+                raise TooManyFiles
+        return sorted(entries, key=lambda entry: entry.name)
 
     def _may_follow(self, entry: os.DirEntry[str], trusted: bool) -> bool:
         if not trusted and not self._workspace.holds(Path(entry.path)):
