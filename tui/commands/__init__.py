@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
-from textual.keys import key_to_character
+from textual.keys import REPLACED_KEYS, key_to_character
 
 KEY_NAMES = {"escape": "Esc", "left": "←", "right": "→", "up": "↑", "down": "↓", "pageup": "PgUp", "pagedown": "PgDn"}
 _remapped: dict[str, str] = {}
@@ -64,15 +64,15 @@ def remap(keys_by_id: Mapping[str, str]) -> None:
     _remapped.update(keys_by_id)
 
 
-def is_character(key: str) -> bool:
-    """Whether a text field would take the key as typing."""
-    character = key_to_character(key)
-    return character is not None and character.isprintable()
+def character_of(key: str) -> str:
+    """What the key types into a text field, if anything."""
+    character = key_to_character(REPLACED_KEYS.get(key, key)) or ""
+    return character if character.isprintable() else ""
 
 
 def key_name(key: str) -> str:
-    if key != "space" and key not in KEY_NAMES and is_character(key):
-        return key_to_character(key) or key
+    if character := character_of(key).strip():
+        return character
     return "+".join(KEY_NAMES.get(part, part.capitalize()) for part in key.split("+"))
 
 
