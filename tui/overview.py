@@ -87,7 +87,7 @@ def overview(memory: Memory, skill: str | None, candidates: "Sequence[Candidate]
     """Candidates take longer to find than all the rest, so the caller passes the last ones that it knows."""
     return Overview(
         memory,
-        _status(memory),
+        status_content(memory),
         _exercise(memory),
         _skill(memory, skill),
         learnings_content(memory, candidates),
@@ -113,7 +113,7 @@ def _gauge(memory: Memory, document: Document) -> Text:
     return paint.gauge(meter) if meter else Text()
 
 
-def _status(memory: Memory) -> DocumentPaneContent:
+def status_content(memory: Memory) -> DocumentPaneContent:
     if document := current_status(memory):
         age = days_ago(document.stated_date or document.modified.date(), clock.today())
         facts = paint.text((f"{age} · ", "muted"), _gauge(memory, document))

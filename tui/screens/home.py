@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -22,6 +21,7 @@ from lamina.core.text.words import counted
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui import commands
 from lamina.tui.background import in_background
+from lamina.tui.first_reading import Glance, first_reading
 from lamina.tui.overview import LearningsContent, Overview, all_notices, learnings_content, overview
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets import paint
@@ -80,15 +80,14 @@ class HomeScreen(Base[None]):
     async def on_mount(self) -> None:
         self.set_interval(_CLOCK_SECONDS, self._header.refresh)
         self.app.theme_changed_signal.subscribe(self, lambda _: self._draw_titles())
-        with suppress(Exception):  # a failure is reported by the background work below
-            self._opened(
-                await asyncio.wait_for(
-                    asyncio.shield(asyncio.wrap_future(self._first_reading)), _WAIT_FOR_FIRST_READING
-                )
-            )
-        if self.shown is None:
-            self._status.hint.show(paint.text(("Reading the memory…", "muted")))
-            in_background(self, self._first_reading.result, self._opened)
+        reading = asyncio.shield(asyncio.wrap_future(self._first_reading))
+        try:
+            first = await asyncio.wait_for(reading, _WAIT_FOR_FIRST_READING)
+        except Exception:  # it is slow, or has failed, which the background work reports
+            self._show_glance(Glance(None))
+            in_background(self, self._first_reading.result, self._arrived)
+        else:
+            self._arrived(first)
 
     def memory_changed(self, memory: Memory) -> None:
         if self.shown is None or self.shown.memory is not memory:
@@ -161,14 +160,31 @@ class HomeScreen(Base[None]):
                 ReaderScreen(self.lamina.workspace.name_of(selection.path), selection.line, as_source=as_source)
             )
 
-    def _opened(self, first: tuple[Overview, str | None]) -> None:
-        shown, recovered = first
-        self._fill(shown)
+    def _arrived(self, first: tuple[Overview | Glance, str | None]) -> None:
+        reading, recovered = first
+        if isinstance(reading, Glance):
+            self._show_glance(reading)
+            app = self.lamina
+            self.call_after_refresh(in_background, self, lambda: overview(app.current_memory(), None), self._opened)
+        else:
+            self._opened(reading)
+        if recovered:
+            self.lamina.tell(recovered, "warning")
+
+    def _show_glance(self, glance: Glance) -> None:
+        for pane in self.panes:
+            pane.hint.show(paint.text(("Reading the memory…", "muted")))
+        if glance.status:
+            self._status.fill(glance.status)
+
+    def _opened(self, shown: Overview) -> None:
+        if shown.memory.root != self.lamina.workspace.root:  # the user has switched meanwhile
+            return
+        if self.shown is None:  # otherwise a later reading has overtaken this one
+            self._fill(shown)
         self.lamina.adopt(shown.memory)
         self.call_after_refresh(self.lamina.sessions_changed)
         self.call_after_refresh(in_background, self, lambda: _catch_up(shown.memory.workspace))
-        if recovered:
-            self.lamina.tell(recovered, "warning")
         if shown.memory.is_empty:
             self.call_after_refresh(self.action_dialog, "set_up")
 
@@ -244,13 +260,13 @@ class HomeScreen(Base[None]):
             )
 
 
-def _first_reading(workspace: Workspace) -> tuple[Overview, str | None]:
+def _first_reading(workspace: Workspace) -> tuple[Overview | Glance, str | None]:
     recovered = None
     if is_pending(workspace):
         from lamina.core.changes.apply import recover
 
         recovered = recover(workspace)
-    return overview(Memory(workspace), None), recovered
+    return first_reading(workspace), recovered
 
 
 def _with_candidates(memory: Memory) -> "tuple[list[Candidate], LearningsContent]":
