@@ -10,7 +10,7 @@ from lamina.core.text.display import printable
 from lamina.core.text.regex import regex
 from lamina.core.workspace.connection import read_small
 from lamina.core.workspace.layer import Layer, MemoryFile
-from lamina.core.workspace.storage import save_record
+from lamina.core.workspace.storage import NewerFormat, save_record
 from lamina.core.workspace.workspace import Workspace
 
 # Worded as facts: orders in a hook's output can trip Claude's defences against injection.
@@ -48,7 +48,7 @@ def briefing(memory: RecentMemory, recap: str, size_of: Callable[[str], int], li
     if (cached := read_small(str(path))).get("key") == key and isinstance(text := cached.get("text"), str):
         return text
     text = _built(memory, recap, size_of, limit)
-    with suppress(OSError):
+    with suppress(OSError, NewerFormat):
         save_record(path, {"key": key, "text": text}, durable=False)
     return text
 

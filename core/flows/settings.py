@@ -6,7 +6,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
 from lamina.core.text.splice import carry_over, join_lines, split_lines
 from lamina.core.workspace.config import CONFIG_FILE
-from lamina.core.workspace.storage import FORMAT_VERSION
+from lamina.core.workspace.storage import FORMAT_VERSION, require_known_version
 
 
 def stage_settings(staging: Staging, settings: Mapping[str, str]) -> None:
@@ -18,6 +18,7 @@ def stage_settings(staging: Staging, settings: Mapping[str, str]) -> None:
     original = staging.text(path)
     try:
         document = tomlkit.parse(join_lines(split_lines(original)) or f"version = {FORMAT_VERSION}\n")
+        require_known_version(document.unwrap(), CONFIG_FILE)
         for name, value in settings.items():
             table, _, key = name.rpartition(".")
             (document.setdefault(table, tomlkit.table()) if table else document)[key] = value

@@ -1,7 +1,7 @@
 """Typing that has not been applied yet, kept in the user's data folder so that it survives a crash."""
 
 from lamina.core.layers.memory import Memory
-from lamina.core.workspace.storage import Record, load_record, save_record
+from lamina.core.workspace.storage import Record, discard_record, load_record, save_record
 from lamina.core.workspace.workspace import Workspace
 
 
@@ -17,4 +17,4 @@ def unsent(workspace: Workspace, name: str) -> Record | None:
 
 
 def discard_unsent(workspace: Workspace, name: str) -> None:
-    (workspace.data / "drafts" / f"{name}.json").unlink(missing_ok=True)
+    discard_record(workspace.data / "drafts" / f"{name}.json")

@@ -20,14 +20,16 @@ from lamina.core.text.regex import regex
 from lamina.core.text.splice import carry_over, join_lines, splice
 from lamina.core.text.wikilinks import wikilinks_in
 from lamina.core.text.words import counted, keywords
+from lamina.core.workspace.storage import FORMAT_VERSION
 
 MAX_LINES = 200
 MAX_BYTES = 25_000
 _OPENING = (
     *header_lines({"title": "Index of notes", "sensitivity": "INTERNAL"}),
-    f"{INDEX_MARK}, format 1. Its entries are rewritten from the notes; other lines are kept. -->",
+    f"{INDEX_MARK}, format {FORMAT_VERSION}. Its entries are rewritten from the notes; other lines are kept. -->",
     "",
 )
+_FORMAT = regex(rf"{INDEX_MARK}, format (\d{{1,9}})")
 _MORE = regex(r"- …and [\d,]+ more")
 _ENTRY = regex(r"- \[[^\[\]]*\]\(([^()\s]+)\)")
 _WRAPPED = regex(r"\s+(?![-*+] |\d+[.)] )\S")
@@ -48,6 +50,8 @@ class Listing:
 
     def applied_to(self, text: str) -> tuple[str, list[Card]]:
         """The index brought up to date, and the notes that it has no room for."""
+        if is_of_a_newer_format(text):
+            return text, []
         # How to work comes first, and then what is newest.
         wanted = sorted(
             (card for card in self._open.values() if card.is_current),
@@ -128,6 +132,10 @@ class Listing:
 
     def _beside(self, name: str) -> Path:
         return Path(os.path.normpath(self._index.parent / name))
+
+
+def is_of_a_newer_format(text: str) -> bool:
+    return (stated := _FORMAT.search(text)) is not None and int(stated[1]) > FORMAT_VERSION
 
 
 def entry_stop(page: Markdown, start: int) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.document import Document
-from lamina.core.layers.index_text import Listing
+from lamina.core.layers.index_text import Listing, is_of_a_newer_format
 from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.layers.note_cards import Card, card_of, staged_card
 from lamina.core.layers.note_places import (
@@ -40,6 +40,8 @@ def update_indexes(staging: Staging, memory: Memory, also: Collection[Path] = ()
     for index, listing in _listings(memory, cards | staged).items():
         if index in wanted and staging.workspace.holds(index):
             text, left_out = listing.applied_to(old := staging.text(index))
+            if is_of_a_newer_format(old):
+                staging.warn("setup", index, "was written by a newer Lamina, so it is left as it is")
             if text != old:
                 staging.write(index, text)
             if left_out and (index in also or any(staged.get(card.path) for card in left_out)):

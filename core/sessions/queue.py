@@ -6,18 +6,19 @@ from lamina.core.sessions import sources
 from lamina.core.sessions.copies import write_copy
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Session, Summary
-from lamina.core.workspace.connection import QUEUE_FOLDER, read_small, write_small
+from lamina.core.workspace.connection import QUEUE_FOLDER
+from lamina.core.workspace.storage import load_record, save_record
 from lamina.core.workspace.workspace import Workspace
 
 
 def archive_queued(workspace: Workspace, *, only: str = "*", once: bool = False) -> None:
     """With `once`, a transcript that such a call has failed to finish is left for a caller with more time."""
     for job in sorted((workspace.data / QUEUE_FOLDER / "transcripts").glob(f"{only}.json")):
-        request = read_small(str(job))
+        request = load_record(job) or {}
         if once and request.get("tried"):
             continue
         if once:
-            write_small(str(job), request | {"tried": True})
+            save_record(job, request | {"tried": True}, durable=False)
         path = Path(request.get("path", ""))
         if path.is_file() and job.stem not in sources.forgotten(workspace):
             modified_ns = path.stat().st_mtime_ns

@@ -75,17 +75,25 @@ def data_home() -> str:
 
 def read_small(path: str) -> "dict[str, Any]":
     """Empty if the record is missing, damaged or of a newer format."""
-    try:
-        with open(path, "rb") as file:
-            record = json.loads(file.read())
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return record if isinstance(record, dict) and record.get("version") == _VERSION else {}
+    return record if (record := _read(path)).get("version") == _VERSION else {}
 
 
 def write_small(path: str, record: "dict[str, Any]") -> None:
+    if (former := _read(path)).get("version", _VERSION) != _VERSION:
+        from lamina.core.workspace.storage import require_known_version
+
+        require_known_version(former, path)
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     temporary = f"{path}.{os.getpid()}.tmp"
     with open(temporary, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(json.dumps({"version": _VERSION, **record}).encode())
     os.replace(temporary, path)
+
+
+def _read(path: str) -> "dict[str, Any]":
+    try:
+        with open(path, "rb") as file:
+            record = json.loads(file.read())
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}

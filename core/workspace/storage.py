@@ -12,6 +12,13 @@ Record = dict[str, Any]
 FORMAT_VERSION = 1
 
 
+class NewerFormat(UserError):
+    """What a later release stored is neither read nor replaced."""
+
+    def __init__(self, name: str, version: int) -> None:
+        super().__init__(f"{name} was written by a newer Lamina (format {version}).", hint="Upgrade Lamina to use it.")
+
+
 def make_private_folder(folder: Path) -> None:
     if not folder.is_dir():
         make_private_folder(folder.parent)
@@ -49,7 +56,13 @@ def sync_folder(folder: Path) -> None:
 
 
 def save_record(path: Path, record: Record, *, durable: bool = True) -> None:
+    load_record(path)  # which refuses a newer format
     store(path, json.dumps({"version": FORMAT_VERSION, **record}).encode(), durable=durable)
+
+
+def discard_record(path: Path) -> None:
+    load_record(path)  # which refuses a newer format
+    path.unlink(missing_ok=True)
 
 
 def load_record(path: Path) -> Record | None:
@@ -67,4 +80,4 @@ def load_record(path: Path) -> Record | None:
 def require_known_version(record: Record, name: str) -> None:
     version = record.get("version", FORMAT_VERSION)
     if isinstance(version, int) and version > FORMAT_VERSION:
-        raise UserError(f"{name} was written by a newer Lamina (format {version}).", hint="Upgrade Lamina to use it.")
+        raise NewerFormat(name, version)

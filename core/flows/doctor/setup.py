@@ -1,4 +1,4 @@
-"""The wiring to Claude Code, and the inbox."""
+"""The wiring to Claude Code, the inbox, and what a newer Lamina left in the data folder."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,11 +11,14 @@ from lamina.core.flows.doctor.finding import Finding, Fix, Severity
 from lamina.core.layers.draft import read_draft
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory
+from lamina.core.workspace.storage import NewerFormat, load_record
+from lamina.core.workspace.workspace import Workspace
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
     yield from _of_the_inbox(memory)
     workspace = memory.workspace
+    yield from _of_newer_formats(workspace)
     if connection(workspace) is None:
         if name := wired_in(workspace):
             message = "has Lamina's hooks, which do nothing until you connect: `lamina connect`, or C in the app"
@@ -37,6 +40,16 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield Finding("setup", Severity.WARNING, name, 1, "sets disableAllHooks, so Lamina's hooks never run", "off")
     for fault in health.faults(workspace):
         yield Finding("setup", Severity.WARNING, choices.settings, 1, fault.told, fault.event + fault.message)
+
+
+def _of_newer_formats(workspace: Workspace) -> Iterator[Finding]:
+    """The hooks pass over these in silence."""
+    for path in sorted(workspace.data.rglob("*.json")):
+        try:
+            load_record(path)
+        except NewerFormat as error:
+            message = str(error).removeprefix(f"{path} ")
+            yield Finding("unreadable", Severity.ERROR, workspace.name_of(path), 1, message)
 
 
 def _of_the_inbox(memory: Memory) -> Iterator[Finding]:
