@@ -10,6 +10,7 @@ BENCHMARKS = (
     "first_paint",
     "scrolling",
     "responsiveness",
+    "large_workspace",
     "sessions",
     "consolidation",
     "doctor_scale",

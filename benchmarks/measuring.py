@@ -5,10 +5,32 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import pexpect
 
 LAMINA = [str(Path(sys.executable).with_name("lamina"))]
+_STOPWATCH = """
+import os, sys, time
+started = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(time.perf_counter() - started, usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
+sys.exit(bool(status))
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_megabytes: float
+    processor_seconds: float
+
+
+def cost_of(command, *, check=True):
+    """A child starts with its parent's peak memory, so a tiny parent runs the command."""
+    stopwatch = subprocess.run([sys.executable, "-S", "-c", _STOPWATCH, *command], capture_output=True, check=check)
+    seconds, peak, processor = map(float, stopwatch.stdout.split())
+    return Cost(seconds, peak / (1_048_576 if sys.platform == "darwin" else 1024), processor)
 
 
 def spawn(command):

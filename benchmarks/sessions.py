@@ -8,7 +8,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tarfile
 import time
@@ -17,7 +16,7 @@ import venv
 from pathlib import Path
 from statistics import median
 
-from benchmarks.measuring import LAMINA, percentile, read_until, read_until_quiet, report, spawn
+from benchmarks.measuring import LAMINA, cost_of, percentile, read_until, read_until_quiet, report, spawn
 from lamina.core.flows.demo import write_demo
 from lamina.core.workspace.workspace import Workspace
 
@@ -26,14 +25,6 @@ SIZE = 700_000_000
 ROUNDS = 3
 QUERIES = ("why did we chose vite", "tokenizr redirect vercel", "corupted archive manifest", "timelne filtering")
 _UUID = re.compile(rb"[0-9a-f]{8}(?=-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12})")
-_STOPWATCH = """
-import os, sys, time
-started = time.perf_counter()
-quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
-print(time.perf_counter() - started, usage.ru_maxrss)
-sys.exit(bool(status))
-"""
 _ONE_PASS = (
     "import json, pathlib, sys\nfor p in pathlib.Path(sys.argv[1]).iterdir():\n  for l in p.open('rb'): json.loads(l)"
 )
@@ -58,14 +49,6 @@ def _make_history(workspace):
             size += path.write_bytes(content)
             os.utime(path, (time.time() - 86_400 * copy - number,) * 2)
     return folder
-
-
-def _measured(command):
-    """Seconds, and peak megabytes. A child starts with its parent's peak, so a tiny parent runs the command."""
-    seconds, peak = subprocess.run(
-        [sys.executable, "-S", "-c", _STOPWATCH, *command], capture_output=True, check=True
-    ).stdout.split()
-    return float(seconds), int(peak) / (1_048_576 if sys.platform == "darwin" else 1024)
 
 
 def _typing_delays(child, letters):
@@ -102,9 +85,7 @@ def run(scratch):
     rounds = []
     for _ in range(ROUNDS):
         shutil.rmtree(workspace.cache, ignore_errors=True)
-        rounds.append(
-            (_measured([*lamina, "search", "vite"]), _measured([sys.executable, "-c", _ONE_PASS, str(folder)]))
-        )
+        rounds.append((cost_of([*lamina, "search", "vite"]), cost_of([sys.executable, "-c", _ONE_PASS, str(folder)])))
     report(
         "first index, against one json.loads pass",
         median(r[0][0] for r in rounds),
@@ -117,8 +98,8 @@ def run(scratch):
     venv.create(scratch / "bare", symlinks=True)
     pairs = [
         (
-            _measured([*lamina, "search", query])[0],
-            _measured([str(scratch / "bare" / "bin" / "python"), "-c", "pass"])[0],
+            cost_of([*lamina, "search", query])[0],
+            cost_of([str(scratch / "bare" / "bin" / "python"), "-c", "pass"])[0],
         )
         for query in QUERIES * 6
     ]

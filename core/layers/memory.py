@@ -33,6 +33,7 @@ class Memory:
         self.signature = (self.discovery, self.workspace.config, record_signatures(self.workspace))
         """Equal for two readings between which nothing changed."""
         self.derived: dict[object, Any] = {}
+        self._own: dict[Layer, list[MemoryFile]] = {}
         known = dict(previous._documents) if previous else {}
         self._documents: dict[MemoryFile, Document] = {f: known[f] for f in self.discovery.files if f in known}
 
@@ -57,7 +58,9 @@ class Memory:
 
     def own_documents(self, layer: Layer) -> list[Document]:
         """Those of the project itself, which Lamina may add to."""
-        return [self.read(file) for file in self.files(layer) if self.workspace.holds(file.path) and not file.private]
+        if layer not in self._own:
+            self._own[layer] = [f for f in self.files(layer) if not f.private and self.workspace.holds(f.path)]
+        return [self.read(file) for file in self._own[layer]]
 
     def open_documents(self, layer: Layer) -> list[Document]:
         """Those that untagged text can join without becoming more public, or hidden from Claude."""

@@ -1,5 +1,6 @@
 """The layers of memory, and a file's place in one."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -43,4 +44,4 @@ class MemoryFile(NamedTuple):
 
     @property
     def outside(self) -> bool:
-        return Path(self.name).is_absolute()
+        return os.path.isabs(self.name)
