@@ -1,5 +1,6 @@
 """The app: it holds the memory, keeps it current, and does what any screen may ask for."""
 
+import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -21,9 +22,11 @@ from lamina.core.workspace.workspace import Workspace
 from lamina.tui import commands
 from lamina.tui.background import Abandoned, in_background
 from lamina.tui.key_queue import KeyQueue
+from lamina.tui.palettes import Palette
+from lamina.tui.preferences import Preferences
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.home import HomeScreen
-from lamina.tui.theme import DEFAULT_THEME, themes
+from lamina.tui.theme import theme_from
 from lamina.tui.watcher import Watcher
 
 if TYPE_CHECKING:
@@ -36,6 +39,7 @@ if TYPE_CHECKING:
 
 NARROW_BELOW = 100
 _PROGRESS_SECONDS = 0.15
+_MARKS = {"information": "", "warning": "⚠ ", "error": "✗ "}
 
 
 class LaminaApp(App[None], inherit_bindings=False):
@@ -46,9 +50,13 @@ class LaminaApp(App[None], inherit_bindings=False):
     ALLOW_SELECT = False
 
     def __init__(self, workspace: Workspace, painted: Callable[[], object] = lambda: None) -> None:
-        super().__init__()
+        if not os.environ.get("NO_COLOR"):
+            os.environ.pop("NO_COLOR", None)  # an empty one is to be ignored, which Textual does not do
+        self._preferences = Preferences.of(workspace, no_colour="NO_COLOR" in os.environ)
+        self.palette = self._preferences.palette
+        super().__init__(ansi_color=self.palette.is_the_terminals)
         self._painted = painted
-        self.workspace = workspace
+        self.workspace = self._preferences.noted_in(workspace)
         self.memory: Memory | None = None
         self.just_applied: str | None = None
         """The change that the user has just seen and applied, which one key may take back."""
@@ -58,13 +66,12 @@ class LaminaApp(App[None], inherit_bindings=False):
         self._watcher = Watcher(lambda: self.call_later(self.reload))
         self._session_watcher = Watcher(lambda: self.call_later(self.sessions_changed), (".jsonl", ".gz"))
         self.work_in_progress: tuple[str, float] | None = None
-        known = themes()
-        for theme in known:
-            self.register_theme(theme)
-        self._theme_names = [theme.name for theme in known]
-        wanted = workspace.user_config.theme
+        commands.remap(self._preferences.keys)
+        if self._preferences.keys:
+            self.set_keymap(self._preferences.keys)
+        self.register_theme(theme := theme_from(self.palette))
         # Assigning would parse the stylesheets once more before the first paint.
-        self.set_reactive(App.theme, wanted if wanted in self._theme_names else DEFAULT_THEME)
+        self.set_reactive(App.theme, theme.name)
         self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[Any]:
@@ -96,6 +103,8 @@ class LaminaApp(App[None], inherit_bindings=False):
 
     def on_ready(self) -> None:
         self._painted()
+        if complaint := self._preferences.complaint:
+            self._toast(complaint, "warning")
         in_background(self, self._note_opened)
 
     def on_unmount(self) -> None:
@@ -109,7 +118,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         from lamina.core.changes.apply import recover
 
         def read() -> tuple[Memory, str | None]:
-            workspace = Workspace.at(root, self.workspace.homes)
+            workspace = self._preferences.noted_in(Workspace.at(root, self.workspace.homes))
             recovered = recover(workspace)
             return Memory(workspace), recovered
 
@@ -132,7 +141,8 @@ class LaminaApp(App[None], inherit_bindings=False):
         self.adopt(memory)
         self.sessions_changed()
         in_background(self, self._note_opened)
-        self.tell(f"Now in {memory.root.name}. {recovered or 'On the home screen, W switches back.'}")
+        way_back = f"On the home screen, {commands.HOME.key('switch_workspace')} switches back."
+        self.tell(f"Now in {memory.root.name}. {recovered or way_back}")
         then()
 
     def _note_opened(self) -> None:
@@ -224,7 +234,8 @@ class LaminaApp(App[None], inherit_bindings=False):
 
     def applied(self, change_set: "ChangeSet", change_id: str | None) -> None:
         self.just_applied = None if change_set.undoing else change_id
-        self.tell(f"{change_set.title}: done. " + ("U redoes it." if change_set.undoing else "u undoes it."))
+        action = "redo" if change_set.undoing else "undo"
+        self.tell(f"{change_set.title}: done. {commands.HOME.key(action)} {action}es it.")
         self.reload(even_if_unchanged=True)
 
     def action_undo(self) -> None:
@@ -247,13 +258,22 @@ class LaminaApp(App[None], inherit_bindings=False):
 
         show_palette(self)
 
-    def action_switch_theme(self) -> None:
-        self.theme = self._theme_names[(self._theme_names.index(self.theme) + 1) % len(self._theme_names)]
+    def action_choose_theme(self) -> None:
+        from lamina.tui.screens.theme_picker import choose_theme
+
+        choose_theme(self)
+
+    def wear(self, palette: Palette) -> None:
+        self.register_theme(theme := theme_from(palette))
+        self.palette, self.ansi_color, self.theme = palette, palette.is_the_terminals, theme.name
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
         self.clear_notifications()
+        self._toast(message, severity)
+
+    def _toast(self, message: str, severity: SeverityLevel) -> None:
         seconds = min(15.0, 2.5 + len(message) / 20)
-        self.notify(printable(message), severity=severity, timeout=seconds, markup=False)
+        self.notify(_MARKS[severity] + printable(message), severity=severity, timeout=seconds, markup=False)
 
     def complain(self, error: UserError) -> None:
         self.tell(str(error), "error")

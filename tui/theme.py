@@ -1,66 +1,69 @@
-"""Themes, and the named styles that widgets paint with."""
+"""A theme as the app uses it: Textual's variables, and the named styles that widgets paint with."""
 
-import tomllib
-from functools import cache
-from importlib import resources
+import hashlib
 
 from rich.console import Console
 from rich.theme import Theme as NamedStyles
 from textual.color import Color
 from textual.theme import Theme
 
-DEFAULT_THEME = "lamina-dark"
-_TEXTUAL_COLOURS = (
-    "background",
-    "surface",
-    "panel",
-    "foreground",
-    "primary",
-    "secondary",
-    "accent",
-    "success",
-    "warning",
-    "error",
-)
+from lamina.tui.palettes import INKS, Palette
+
+_TINT = 0.13
+_consoles: dict[str, Console] = {}
 
 
-@cache
-def _palettes() -> dict[str, dict[str, str]]:
-    files = (file for file in resources.files("lamina.themes").iterdir() if file.name.endswith(".toml"))
-    return {file.name.removesuffix(".toml"): tomllib.loads(file.read_text(encoding="utf-8")) for file in files}
-
-
-def themes() -> list[Theme]:
-    found = []
-    for name, colours in sorted(_palettes().items()):
-        theme = Theme(name, colours["primary"], dark=bool(colours["dark"]))
-        for key in _TEXTUAL_COLOURS:
-            setattr(theme, key, colours[key])
-        theme.variables = {"border-blurred": colours["border"], "text-muted": colours["muted"]}
-        found.append(theme)
-    return found
-
-
-@cache
 def console_for(theme: str) -> Console:
     """Text carries style names such as "muted", so it can be built off the UI thread and outlive a theme."""
-    colours = _palettes().get(theme) or _palettes()[DEFAULT_THEME]
+    return _consoles[theme]
 
-    def tint(key: str) -> str:
-        return Color.parse(colours["background"]).blend(Color.parse(colours[key]), 0.13).hex
 
-    styles = {key: colours[key] for key in ("muted", "primary", "secondary", "accent", "success", "warning", "error")}
-    styles |= {
+def theme_from(palette: Palette) -> Theme:
+    """It is named after its colours, since widgets keep what they drew for as long as the name is the same."""
+    name = hashlib.sha256(repr(palette).encode("utf-8", "replace")).hexdigest()[:12]
+    styles = NamedStyles(named_styles(palette), inherit=False)
+    _consoles[name] = Console(theme=styles, width=1000, color_system="truecolor", legacy_windows=False)
+    css = {key: _as_css(colour) for key, colour in palette.colours.items()}
+    theme = Theme(name, css["primary"], dark=palette.dark, ansi=palette.is_the_terminals)
+    for key in css.keys() - {"muted", "border"}:
+        setattr(theme, key, css[key])
+    theme.variables = {
+        "text": css["foreground"],
+        "text-muted": css["muted"],
+        "text-disabled": css["muted"],
+        "border-blurred": css["border"],
+        "scrollbar": css["border"],
+        "scrollbar-background": css["background"],
+        "ansi-background": css["background"],
+        "ansi-foreground": css["foreground"],
+    }
+    return theme
+
+
+def named_styles(palette: Palette) -> dict[str, str]:
+    colours = palette.colours
+
+    def tinted(key: str) -> str:
+        if palette.is_the_terminals:  # whose background is unknown
+            return colours[key]
+        return f"{colours[key]} on {Color.parse(colours['background']).blend(Color.parse(colours[key]), _TINT).hex}"
+
+    return {key: colours[key] for key in INKS} | {
         "rule": colours["border"],
         "key": f"bold {colours['primary']}",
         "heading": f"bold {colours['primary']}",
         "subheading": f"bold {colours['secondary']}",
         "code": colours["accent"],
         "code.block": f"on {colours['surface']}",
-        "cursor": f"on {colours['panel']}",
-        "current": f"bold {colours['background']} on {colours['primary']}",
+        "cursor": "bold" if colours["panel"] == colours["background"] else f"on {colours['panel']}",
+        "current": f"bold reverse {colours['primary']} on {colours['background']}",
         "match": f"bold underline {colours['warning']}",
-        "added": f"{colours['success']} on {tint('success')}",
-        "removed": f"{colours['error']} on {tint('error')}",
+        "added": tinted("success"),
+        "removed": tinted("error"),
     }
-    return Console(theme=NamedStyles(styles, inherit=False), width=1000, color_system="truecolor", legacy_windows=False)
+
+
+def _as_css(colour: str) -> str:
+    if colour == "dim":
+        return "ansi_default"  # faint is a text style there, not a colour
+    return colour if colour.startswith("#") else f"ansi_{colour}"

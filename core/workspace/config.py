@@ -67,6 +67,8 @@ class UserConfig(NamedTuple):
     """Folders outside this workspace that its links and paths may reach."""
     drafter: Drafter | None = None
     search: SearchSettings = SearchSettings()
+    keys: Mapping[str, object] = {}
+    """As written, by a command's dotted name. The app judges them, since it knows the commands."""
     notices: tuple[Notice, ...] = ()
 
 
@@ -129,12 +131,27 @@ def read_user_config(path: Path, root: Path) -> UserConfig:
         elif Path(workspace).expanduser().resolve() == root:
             folders += [Path(folder).expanduser().resolve() for folder in listed]
     return UserConfig(
-        str(settings.values.get("theme", UserConfig().theme)),
-        tuple(folders),
-        _drafter(settings),
-        _search(settings, path.parent),
-        tuple(settings.notices),
+        theme=_theme(settings),
+        outside_folders=tuple(folders),
+        drafter=_drafter(settings),
+        search=_search(settings, path.parent),
+        keys=_keys(settings),
+        notices=tuple(settings.notices),
     )
+
+
+def _theme(settings: _Settings) -> str:
+    if isinstance(theme := settings.values.get("theme", UserConfig().theme), str):
+        return theme
+    settings.complain("theme must be a name in quotes")
+    return UserConfig().theme
+
+
+def _keys(settings: _Settings) -> dict[str, object]:
+    keys: dict[str, object] = {}
+    for name, value in settings.table("keys").items():
+        keys |= {f"{name}.{inner}": each for inner, each in value.items()} if isinstance(value, dict) else {name: value}
+    return keys
 
 
 def _drafter(settings: _Settings) -> Drafter | None:

@@ -151,7 +151,7 @@ HOME = group(
     Command("Y", "open('sync')", "Sync", "Exchange the memory with your other machines"),
     Command("P", "open('publish')", "Publish", "Bring the public repository up to date with the PUBLIC files"),
     Command("W", "dialog('switch_workspace')", "Workspace", "Switch to another workspace that Lamina has opened"),
-    Command("T", "app.switch_theme", "Theme", "Switch between the dark and the light theme"),
+    Command("T", "app.choose_theme", "Theme", "Try the themes, and keep one"),
     Command("q", "app.quit", "Quit", "Leave Lamina"),
 )
 PANES = group(

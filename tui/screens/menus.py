@@ -34,7 +34,7 @@ def _groups(app: "LaminaApp") -> Iterable[Group]:
 def _open(app: "LaminaApp", title: str, options: list[Option[Command]], *, filters: bool) -> None:
     def run(command: Command | None) -> None:
         if command:
-            app.call_after_refresh(app.simulate_key, command.keys.split(",")[-1 if command is commands.HELP else 0])
+            app.call_after_refresh(app.simulate_key, command.bound[-1 if command is commands.HELP else 0])
 
     if isinstance(app.screen, Picker):
         app.screen.leave()

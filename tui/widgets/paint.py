@@ -12,7 +12,9 @@ from textual.strip import Strip
 from lamina.core.checks.budget import Level, Meter
 from lamina.core.text.display import one_line, printable
 
-LEVEL_STYLES = {Level.FINE: "success", Level.NOTE: "primary", Level.WARN: "warning", Level.OVER: "error"}
+LEVEL_STYLES = {Level.FINE: "success", Level.NOTE: "success", Level.WARN: "warning", Level.OVER: "error"}
+LEVEL_WORDS = {Level.WARN: " ⚠", Level.OVER: " over"}
+"""What follows a meter's figure, so that its colour is never the only sign."""
 
 
 def text(*parts: str | Text | tuple[str, str]) -> Text:
@@ -38,9 +40,11 @@ def bar(share: float, style: str, cells: int = 8) -> Text:
 
 def gauge(meter: Meter, cells: int = 6, *, unit: bool = True) -> Text:
     label = f"{meter.used:,}/{meter.limit:,}" + (f" {meter.unit}" if unit else "")
-    over = " over" if meter.level is Level.OVER else ""
     style = LEVEL_STYLES[meter.level]
-    return text((f"{label}{over} ", style if meter.level >= Level.WARN else "muted"), bar(meter.share, style, cells))
+    return text(
+        (f"{label}{LEVEL_WORDS.get(meter.level, '')} ", style if meter.level >= Level.WARN else "muted"),
+        bar(meter.share, style, cells),
+    )
 
 
 def clipped(content: Text, width: int) -> Text:

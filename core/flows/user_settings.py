@@ -1,0 +1,47 @@
+"""Changing the user's own config, with its comments and order kept."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from lamina.core.changes.apply import plan_and_apply
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.errors import UserError
+from lamina.core.text.splice import carry_over, join_lines, split_lines
+from lamina.core.workspace import identity
+from lamina.core.workspace.config import UserConfig
+from lamina.core.workspace.storage import make_private_folder
+from lamina.core.workspace.workspace import Workspace
+
+
+def remember_theme(workspace: Workspace, name: str) -> None:
+    """The config's folder has a boundary and a history of its own, so the project's undo never takes a theme back."""
+    path = Path(os.path.realpath(workspace.homes.config_file))  # it is often a link into a folder of dotfiles
+    make_private_folder(path.parent)
+    own_id = identity.identify(path.parent, workspace.homes.data / "workspaces")
+    folder = replace(workspace, root=path.parent, id=own_id, user_config=UserConfig())
+
+    def plan() -> ChangeSet:
+        staging = Staging(folder)
+        try:
+            staging.write(path, _with_theme(staging.text(path), name))
+        except (TOMLKitError, RecursionError) as error:
+            raise UserError(f"{path} is not valid TOML ({error}).", hint="Repair it first.") from None
+        return staging.change_set(f"Choose the theme {name}")
+
+    plan_and_apply(folder, plan)
+
+
+def _with_theme(original: str, name: str) -> str:
+    plain = join_lines(split_lines(original))
+    document = tomlkit.parse(plain)
+    if "theme" not in document:  # anywhere lower, it could part a comment from the table that it is about
+        return carry_over(original, tomlkit.dumps({"theme": name}) + plain)
+    if not isinstance(document["theme"], str):
+        raise UserError("In your config, theme is not a name in quotes.", hint="Repair it first.")
+    document["theme"] = name
+    return carry_over(original, tomlkit.dumps(document))

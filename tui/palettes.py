@@ -1,0 +1,93 @@
+"""Theme files: the bundled ones, and the user's own in `themes/` beside their config."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lamina import themes
+from lamina.core.errors import Notice, cause
+from lamina.core.text.decoding import decode
+from lamina.core.text.regex import regex
+
+BUNDLED = Path(themes.__file__).parent
+DARK, LIGHT, TERMINAL = "lamina-dark", "lamina-light", "terminal"
+GROUNDS = ("background", "surface", "panel")
+INKS = ("foreground", "muted", "primary", "secondary", "accent", "success", "warning", "error")
+_COLOURS = (*GROUNDS, *INKS, "border")
+_HUES = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
+_OF_THE_TERMINAL = ("default", *_HUES, *(f"bright_{hue}" for hue in _HUES))
+_HEX = regex(r"#[0-9a-fA-F]{6}")
+_MAX_SIZE = 100_000
+
+
+class Palette(NamedTuple):
+    name: str
+    about: str
+    dark: bool
+    colours: dict[str, str]
+
+    @property
+    def is_the_terminals(self) -> bool:
+        return self.colours["background"] == "default"
+
+
+class BadTheme(Exception):
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(problem)
+        self.notice = Notice("setup", str(path), 1, problem)
+
+
+def own_folder(config_file: Path) -> Path:
+    return config_file.with_name("themes")
+
+
+def theme_files(config_file: Path) -> dict[str, Path]:
+    """By name. A file of the user's replaces a bundled one of the same name."""
+    bundled = sorted(BUNDLED.glob("*.toml"), key=lambda path: (path.stem not in (DARK, LIGHT), path.stem))
+    own = sorted(path for path in own_folder(config_file).glob("*.toml") if not path.name.startswith("."))
+    return {path.stem: path for path in (*bundled, *own)}
+
+
+def find_palette(name: str, config_file: Path) -> Palette:
+    files = theme_files(config_file)
+    if name not in files:
+        raise BadTheme(config_file, f"there is no theme “{name[:60]}”; the themes are {', '.join(files)}")
+    return read_palette(files[name])
+
+
+def bundled_palette(name: str) -> Palette:
+    return read_palette(BUNDLED / f"{name}.toml")
+
+
+def read_palette(path: Path) -> Palette:
+    """What a file leaves out comes from the bundled theme that it is most like."""
+    values = _values(path)
+    dark, about = values.pop("dark", True), values.pop("about", "")
+    if not isinstance(dark, bool) or not isinstance(about, str):
+        raise BadTheme(path, "dark must be true or false, and about a text in quotes")
+    on_terminal = values.get("background") == "default"
+    for key, value in values.items():
+        if key not in _COLOURS:
+            raise BadTheme(path, f"{key[:60]} is unknown; a theme has about, dark, {', '.join(_COLOURS)}")
+        names = (*_OF_THE_TERMINAL, *["dim"] * (key == "muted"))
+        if not (isinstance(value, str) and (_HEX.fullmatch(value) or (on_terminal and value in names))):
+            others = ' or a name such as "bright_blue"' if on_terminal else ""
+            why = '; names need background = "default"' if value in names else ""
+            raise BadTheme(path, f'{key} must be a colour such as "#7fb4f5"{others}, not {value!r:.60}{why}')
+    if values.keys() != set(_COLOURS):
+        values = bundled_palette(TERMINAL if on_terminal else DARK if dark else LIGHT).colours | values
+    return Palette(path.stem, about, dark, values)
+
+
+def _values(path: Path) -> dict[str, Any]:
+    try:
+        if not os.path.isfile(path):  # reading a pipe would never end
+            raise BadTheme(path, "is not a file that can be read")
+        if path.stat().st_size > _MAX_SIZE:
+            raise BadTheme(path, f"is over {_MAX_SIZE // 1000} KB, which is too large for a theme")
+        return tomllib.loads(decode(path.read_bytes()).text)
+    except OSError as error:
+        raise BadTheme(path, f"cannot be read ({cause(error)})") from None
+    except (ValueError, RecursionError) as error:
+        raise BadTheme(path, f"is not valid TOML ({error})") from None

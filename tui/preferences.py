@@ -1,0 +1,47 @@
+"""The theme and the keys that the app starts with, from the user's own config and never from a workspace's."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from lamina.core.errors import Notice
+from lamina.core.workspace.workspace import Workspace
+from lamina.tui import commands
+from lamina.tui.palettes import DARK, TERMINAL, BadTheme, Palette, bundled_palette, find_palette
+
+
+class Preferences(NamedTuple):
+    palette: Palette
+    keys: dict[str, str]
+    """By command ID."""
+    notices: list[Notice]
+    """What could not be honoured."""
+
+    @classmethod
+    def of(cls, workspace: Workspace, *, no_colour: bool) -> "Preferences":
+        config, path = workspace.user_config, workspace.homes.config_file
+        keys: dict[str, str] = {}
+        notices = []
+        try:
+            palette = bundled_palette(TERMINAL) if no_colour else find_palette(config.theme, path)
+        except BadTheme as error:
+            palette = bundled_palette(DARK)
+            notices.append(error.notice)
+        if config.keys:
+            from lamina.tui.keymap import read_keymap
+
+            keys, problems = read_keymap(config.keys)
+            notices += [Notice("setup", str(path), 1, problem) for problem in problems]
+        return cls(palette, keys, notices)
+
+    @property
+    def complaint(self) -> str:
+        if len(self.notices) < 2:
+            return f"{self.notices[0]}." if self.notices else ""
+        return f"{self.notices[0]}. {commands.HOME.key('warnings')} lists {len(self.notices) - 1} more."
+
+    def noted_in(self, workspace: Workspace) -> Workspace:
+        """With the notices among the workspace's warnings, where they stay when the first message has gone."""
+        if not self.notices:
+            return workspace
+        config = workspace.user_config
+        return replace(workspace, user_config=config._replace(notices=(*config.notices, *self.notices)))
