@@ -120,7 +120,7 @@ def _keys_for(command: Command, value: object) -> list[str]:
     written = value if isinstance(value, list) else [value]
     if not written or not all(isinstance(each, str) for each in written):
         raise ValueError("it needs a key in quotes, or a list of them")
-    keys, defaults = [parse_key(each) for each in written], command.keys.split(",")
+    keys, defaults = [parse_key(str(each)) for each in written], command.keys.split(",")
     places = _declarations(command.id)
     keys += [key for place in places for key in _KEPT.get(place.section, ()) if key in defaults]
     for place in places:

@@ -14,7 +14,7 @@ from lamina.core.errors import UserError
 from lamina.core.text.splice import carry_over, join_lines, split_lines
 from lamina.core.workspace import identity
 from lamina.core.workspace.config import UserConfig
-from lamina.core.workspace.storage import make_private_folder
+from lamina.core.workspace.storage import FORMAT_VERSION, make_private_folder, require_known_version
 from lamina.core.workspace.workspace import Workspace
 
 
@@ -28,7 +28,7 @@ def remember_theme(workspace: Workspace, name: str) -> None:
     def plan() -> ChangeSet:
         staging = Staging(folder)
         try:
-            staging.write(path, _with_theme(staging.text(path), name))
+            staging.write(path, _with_theme(staging.text(path), name, path))
         except (TOMLKitError, RecursionError) as error:
             raise UserError(f"{path} is not valid TOML ({error}).", hint="Repair it first.") from None
         return staging.change_set(f"Choose the theme {name}")
@@ -36,12 +36,15 @@ def remember_theme(workspace: Workspace, name: str) -> None:
     plan_and_apply(folder, plan)
 
 
-def _with_theme(original: str, name: str) -> str:
+def _with_theme(original: str, name: str, path: Path) -> str:
+    if not original:
+        return tomlkit.dumps({"version": FORMAT_VERSION, "theme": name})
     plain = join_lines(split_lines(original))
     document = tomlkit.parse(plain)
+    require_known_version(document.unwrap(), str(path))
     if "theme" not in document:  # anywhere lower, it could part a comment from the table that it is about
         return carry_over(original, tomlkit.dumps({"theme": name}) + plain)
     if not isinstance(document["theme"], str):
-        raise UserError("In your config, theme is not a name in quotes.", hint="Repair it first.")
+        raise UserError(f"In {path}, theme is not a name in quotes.", hint="Repair it first.")
     document["theme"] = name
     return carry_over(original, tomlkit.dumps(document))

@@ -18,6 +18,7 @@ from lamina.core.workspace.storage import FORMAT_VERSION
 CONFIG_FILE = ".lamina/config.toml"
 PRESETS = ("project", "tutor")
 _MOVABLE_LAYERS = set(Layer) - {Layer.PERSONAL, Layer.SESSIONS, Layer.ARCHIVE}
+_USER_SETTINGS = ("version", "theme", "keys", "search", "drafter", "outside_folders")
 _MAX_SIZE = 1_000_000
 _MODEL_NAME = regex(r"\w[\w.-]*/\w[\w.-]*")
 
@@ -87,6 +88,10 @@ class _Settings:
             self.complain(f"cannot be read ({cause(error)}), so the defaults apply")
         except (ValueError, RecursionError) as error:
             self.complain(f"is not valid TOML ({error}), so the defaults apply")
+        if (version := self.values.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
+            is_newer = isinstance(version, int) and version > FORMAT_VERSION
+            whose = f"was written by a newer Lamina (format {version})" if is_newer else "has an unknown version"
+            self.complain(f"{whose}; some settings may be missed")
 
     def complain(self, message: str) -> None:
         self.notices.append(Notice("setup", self.name, 1, message))
@@ -109,8 +114,6 @@ def read_config(path: Path) -> Config:
     settings = _Settings(path, CONFIG_FILE)
     for key in sorted(settings.values.keys() - {"version", "preset", "language", "status", "paths", "budgets"}):
         settings.complain(f"{key} is not a workspace setting, and is ignored")
-    if settings.values.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-        settings.complain("has a version that this Lamina does not know; some settings may be missed")
     mode = settings.one_of("status.mode", settings.table("status").get("mode"), tuple(StatusMode))
     return Config(
         preset=settings.one_of("preset", settings.values.get("preset"), PRESETS) or "project",
@@ -124,6 +127,8 @@ def read_config(path: Path) -> Config:
 
 def read_user_config(path: Path, root: Path) -> UserConfig:
     settings = _Settings(path, str(path))
+    for key in sorted(settings.values.keys() - set(_USER_SETTINGS)):
+        settings.complain(f"{key} is unknown; the settings are {', '.join(_USER_SETTINGS[1:])}")
     folders: list[Path] = []
     for workspace, listed in settings.table("outside_folders").items():
         if not isinstance(listed, list) or not all(isinstance(folder, str) for folder in listed):
