@@ -98,9 +98,8 @@ _SHAPES = (
     _Shape("bearer token", ("bearer ", "basic "), r"(?:[Bb]earer|: Basic) ([\w.~+/=-]{16,})", guessed=True),
 )
 _CLUES = [(clue, shape) for shape in _SHAPES for clue in shape.clues]
-_CLUES_WITHOUT_A_RUN = [
-    (clue, shape) for clue, shape in _CLUES if shape.guessed or shape.kind in ("private key", "webhook")
-]
+_CLUES_ANYWHERE = [(clue, shape) for clue, shape in _CLUES if shape.guessed or shape.kind in ("private key", "webhook")]
+_CLUES_IN_A_RUN = [pair for pair in _CLUES if pair not in _CLUES_ANYWHERE]
 _PLACEHOLDER = regex(
     r"(?i)^[$<{\[%(*/~.]|[(\[<>]|\.\.\.|…|xxxx|\*\*\*|://|example|placeholder|change.?me|your[_-]|redacted|dummy"
     r"|^(?:pass(?:word)?|pwd|secret|token|user|postgres|root|admin|guest|test)$"
@@ -145,11 +144,17 @@ def _matches(text: str) -> Iterator[tuple[int, int, str]]:
             if match and (name != "key" or _KIND_OF_KEY.search(text[max(0, at - 8) : at])):
                 yield from _if_real(match, "password or key")
             at = lowered.find(name, at + 1)
-    has_a_run = _KEY_RUN in text.encode("ascii", "replace").translate(_KEY_CHARACTERS)
-    for clue, shape in _CLUES if has_a_run else _CLUES_WITHOUT_A_RUN:
-        if clue in lowered:
+    for clues, searched in ((_CLUES_IN_A_RUN, " ".join(_long_runs(lowered))), (_CLUES_ANYWHERE, lowered)):
+        for shape in [shape for clue, shape in clues if clue in searched] if searched else ():
             for match in re.finditer(shape.pattern, text):
                 yield from _if_real(match, shape.kind) if shape.guessed else [(*match.span(1), shape.kind)]
+
+
+def _long_runs(text: str) -> Iterator[str]:
+    marks, stop = text.encode("ascii", "replace").translate(_KEY_CHARACTERS) + b" ", 0
+    while (start := marks.find(_KEY_RUN, stop)) >= 0:
+        stop = marks.find(b" ", start)
+        yield text[start:stop]
 
 
 def _if_real(match: re.Match[str], kind: str) -> Iterator[tuple[int, int, str]]:
