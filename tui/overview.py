@@ -27,6 +27,7 @@ from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted, fingerprint
 from lamina.core.workspace.layer import Layer
+from lamina.tui.commands import HOME
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.blocks import Block, Form
 from lamina.tui.widgets.document_view import Reading
@@ -123,7 +124,10 @@ def status_content(memory: Memory) -> DocumentPaneContent:
     nearest = min(indexes, key=lambda file: (file.outside, file.name.count("/")), default=None)
     stand_in = memory.read(nearest) if nearest else next(iter(loaded_at_start(memory)), None)
     hint = _hint(
-        "No status yet.", "w", "writes one when you wrap up; B rebuilds one.", stand_in.path.name if stand_in else ""
+        "No status yet.",
+        HOME.key("wrap_up"),
+        f"writes one when you wrap up; {HOME.key('rebuild')} rebuilds one.",
+        stand_in.path.name if stand_in else "",
     )
     return DocumentPaneContent(Reading.of(stand_in) if stand_in else None, "none yet", hint=hint)
 
@@ -132,13 +136,13 @@ def _exercise(memory: Memory) -> ExerciseContent:
     exercise, record = active_exercise(memory), exercise_record(memory)
     errands = paint.text(
         (f"☐ {counted(len(record.checklist), 'file')} to upload or remove in claude.ai. ", "warning"),
-        ("t", "key"),
+        (HOME.key("checklist"), "key"),
         (" lists them.", "muted"),
     )
     if exercise is None:
         entry = next(reversed(entries(memory)), None)
-        effect = "loads one" + (", R restores one." if record.archived else ".")
-        hint = _hint("No exercise.", "l", effect, "the last journal entry" if entry else "")
+        effect = "loads one" + (f", {HOME.key('restore')} restores one." if record.archived else ".")
+        hint = _hint("No exercise.", HOME.key("load"), effect, "the last journal entry" if entry else "")
         hint = paint.text(errands, "\n", hint) if record.checklist else hint
         return ExerciseContent(
             Reading.of(entry.document) if entry else None, entry.start + 1 if entry else None, "none", hint=hint
@@ -155,9 +159,9 @@ def _exercise(memory: Memory) -> ExerciseContent:
     ]
     reading = Reading.of(exercise.documents[0])
     next_key = {
-        "Document": ("F", " finishes it."),
-        "Consolidate": ("r", " reviews its lessons."),
-        "Clear": ("x", " clears it."),
+        "Document": (HOME.key("finish"), " finishes it."),
+        "Consolidate": (HOME.key("review"), " reviews its lessons."),
+        "Clear": (HOME.key("clear"), " clears it."),
     }
     key, effect = next_key.get(STAGES[stage], ("", ""))
     advice = paint.text((key, "key"), (effect, "muted")) if key else None
@@ -188,7 +192,7 @@ def _skill(memory: Memory, chosen: str | None) -> DocumentPaneContent:
     skill = next((skill for skill in found if skill.file.name == chosen), found[0] if found else None)
     if skill is None:
         rules = next(iter(loaded_at_start(memory)), None)
-        hint = _hint("No skill yet.", "K", "starts one.", rules.name if rules else "")
+        hint = _hint("No skill yet.", HOME.key("skill"), "starts one.", rules.name if rules else "")
         return DocumentPaneContent(
             Reading.of(rules) if rules else None,
             subject=f"none; showing {rules.name}" if rules else "none yet",
@@ -202,7 +206,9 @@ def _skill(memory: Memory, chosen: str | None) -> DocumentPaneContent:
         for file in skill.references
     ]
     extra = [Block(Form.HEADING, end, end + 1, f"Reference files ({len(links)})", 2), *links] if links else []
-    position = f" ({found.index(skill) + 1}/{len(found)}, s switches)" if len(found) > 1 else ""
+    position = (
+        f" ({found.index(skill) + 1}/{len(found)}, {HOME.key('switch_skill')} switches)" if len(found) > 1 else ""
+    )
     return DocumentPaneContent(
         Reading.of(document, extra),
         one_line(skill_name(document)) + position,
@@ -233,13 +239,22 @@ def learnings_content(memory: Memory, candidates: "Sequence[Candidate]") -> Lear
         rows.append(_row(Pointer(lesson.document.path, lesson.line, lesson.text), age))
     if len(distinct) > len(leading) + _LISTED:
         rows.append(
-            Row(paint.text(("  Older ones are under ", "muted"), ("b", "key"), (" and ", "muted"), ("/", "key")))
+            Row(
+                paint.text(
+                    ("  Older ones are under ", "muted"),
+                    (HOME.key("browse"), "key"),
+                    (" and ", "muted"),
+                    (HOME.key("search"), "key"),
+                )
+            )
         )
     if rows:
         ready = f" · {len(candidates)} ready" if candidates else ""
         return LearningsContent(rows, paint.text((f"{len(distinct):,}", "muted"), (ready, "warning")))
     kind, rows = _nearest_to_learnings(memory)
-    return LearningsContent(rows[:_LISTED], Text(), _hint("No lessons yet.", "n", "remembers one.", kind))
+    return LearningsContent(
+        rows[:_LISTED], Text(), _hint("No lessons yet.", HOME.key("remember"), "remembers one.", kind)
+    )
 
 
 def _nearest_to_learnings(memory: Memory) -> tuple[str, list[Row[Pointer]]]:

@@ -12,6 +12,7 @@ from lamina.core.layers.exercise import Errand, active_exercise, exercise_record
 from lamina.core.layers.memory import Memory
 from lamina.core.workspace.records import EXERCISE_RECORD
 from lamina.tui.background import in_background
+from lamina.tui.commands import HOME
 from lamina.tui.screens.checklist import ChecklistScreen
 from lamina.tui.screens.material import MaterialScreen
 from lamina.tui.screens.picker import Option, Picker
@@ -53,7 +54,7 @@ def finish_exercise(app: "LaminaApp", memory: Memory) -> None:
     if active_exercise(memory):
         app.push_screen(SummaryScreen(), lambda applied: _after_finishing(app) if applied else None)
     else:
-        app.tell("No exercise is loaded. l loads one.")
+        app.tell(f"No exercise is loaded. {HOME.key('load')} loads one.")
 
 
 def clear_exercise(app: "LaminaApp", memory: Memory) -> None:
@@ -64,7 +65,7 @@ def clear_exercise(app: "LaminaApp", memory: Memory) -> None:
             app.propose(plan_clear, lambda: after_a_rotation(app))
 
     if (exercise := active_exercise(memory)) is None:
-        app.tell("No exercise is loaded. l loads one.")
+        app.tell(f"No exercise is loaded. {HOME.key('load')} loads one.")
     elif exercise_record(memory).summary:
         answered(False)
     else:
@@ -107,7 +108,7 @@ def _after_finishing(app: "LaminaApp") -> None:
     def ask_to_clear(_: object = None) -> None:
         options = [
             Option("Clear it", True, "its files move to the archive"),
-            Option("Keep it", False, "x clears it later"),
+            Option("Keep it", False, f"{HOME.key('clear')} clears it later"),
         ]
         app.push_screen(Picker("The exercise is documented", options), answered)
 

@@ -204,9 +204,9 @@ class HomeScreen(Base[None]):
 
         def show_inbox(counts: tuple[int, int]) -> None:
             if counts[0] > self._inbox[0] and self._context_tokens and self.is_current:
-                self.lamina.tell("A proposal has arrived. r reviews it.")
+                self.lamina.tell(f"A proposal has arrived. {commands.HOME.key('review')} reviews it.")
             elif counts[1] > self._inbox[1] and self._context_tokens and self.is_current:
-                self.lamina.tell("Claude has sent a wrap-up draft. w opens it.")
+                self.lamina.tell(f"Claude has sent a wrap-up draft. {commands.HOME.key('wrap_up')} opens it.")
             self._inbox = counts
             self._header.refresh()
 
@@ -236,15 +236,19 @@ class HomeScreen(Base[None]):
         live = self._live if self._live and not self._live.is_over else None
         if self.notices:
             yield paint.text(
-                ("! ", "key"), (counted(len(self.notices), "warning") if roomy else str(len(self.notices)), "warning")
+                (f"{commands.HOME.key('warnings')} ", "key"),
+                (counted(len(self.notices), "warning") if roomy else str(len(self.notices)), "warning"),
             )
         proposals, drafts = self._inbox
         if proposals:
             yield paint.text(
-                ("r ", "key"), (counted(proposals, "proposal") if roomy else f"inbox {proposals}", "accent")
+                (f"{commands.HOME.key('review')} ", "key"),
+                (counted(proposals, "proposal") if roomy else f"inbox {proposals}", "accent"),
             )
         if drafts:
-            yield paint.text(("w ", "key"), ("Claude's draft" if roomy == 2 else "draft", "accent"))
+            yield paint.text(
+                (f"{commands.HOME.key('wrap_up')} ", "key"), ("Claude's draft" if roomy == 2 else "draft", "accent")
+            )
         if self._context_tokens and (roomy or not any(self._inbox) or not live):
             used, budget = self._context_tokens
             meter = (

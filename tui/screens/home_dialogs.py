@@ -18,6 +18,7 @@ from lamina.core.text.dates import days_ago
 from lamina.core.workspace import git
 from lamina.core.workspace.opened import Opened, other_workspaces
 from lamina.tui.background import in_background
+from lamina.tui.commands import HOME
 from lamina.tui.rotation import after_a_rotation, clear_exercise, finish_exercise
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.checklist import ChecklistScreen
@@ -39,7 +40,7 @@ def set_up(home: "HomeScreen", memory: Memory) -> None:
                 app,
                 journal=True,
                 status=True,
-                then=lambda: app.tell("Recovered. i adds the rest: facts, and a note for Claude."),
+                then=lambda: app.tell(f"Recovered. {HOME.key('set_up')} adds the rest: facts, and a note for Claude."),
             )
         elif choice and choice[0] == "sync":
             home.action_open("sync")
@@ -125,7 +126,9 @@ def restore(home: "HomeScreen", memory: Memory) -> None:
         Option(past.title, past, f"cleared {past.cleared[:10]}") for past in reversed(exercise_record(memory).archived)
     ]
     if exercise := active_exercise(memory):
-        home.lamina.tell(f"“{exercise.title}” is still loaded, and one exercise is active at a time. x clears it.")
+        home.lamina.tell(
+            f"“{exercise.title}” is still loaded, and one exercise is active at a time. {HOME.key('clear')} clears it."
+        )
     elif options:
         home.app.push_screen(Picker("Restore an exercise", options), chosen)
     else:

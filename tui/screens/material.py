@@ -70,7 +70,9 @@ class MaterialScreen(Listing[int | Notice]):
             exercise = active_exercise(app.current_memory())
             return material, exercise.tokens if exercise and self._is_an_exercise else 0
 
-        self.state.show(paint.text(("Converting… ", "muted"), ("Esc", "key"), (" cancels.", "muted")))
+        self.state.show(
+            paint.text(("Converting… ", "muted"), (commands.LEAVING.key("back"), "key"), (" cancels.", "muted"))
+        )
         in_background(self, convert, lambda found: self._converted(*found), self._failed)
 
     def on_lazy_view_chosen(self) -> None:

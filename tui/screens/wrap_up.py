@@ -294,7 +294,9 @@ class WrapUpScreen(Base[None]):
             waiting = session_candidates(app.current_memory(), draft, findings)
             new = not_yet_offered(app.current_memory(), waiting)
             backlog = (
-                f"{len(waiting) - len(new)} more wait under r on the home screen." if len(waiting) > len(new) else ""
+                f"{len(waiting) - len(new)} more wait under {commands.HOME.key('review')} on the home screen."
+                if len(waiting) > len(new)
+                else ""
             )
             return (
                 new,

@@ -21,7 +21,7 @@ from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import app_of, in_background
-from lamina.tui.commands.writing import STATUS_STEP
+from lamina.tui.commands.writing import JOURNAL_STEP, STATUS_STEP
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.prompt import Prompt
 from lamina.tui.widgets import paint
@@ -157,7 +157,9 @@ class StatusStep(Widget):
     def action_status_file(self) -> None:
         app = app_of(self)
         if self.state and self.state.update.edited is not None:
-            app.tell("You have edited this file's text. Ctrl+R in the journal step starts over.")
+            app.tell(
+                f"You have edited this file's text. {JOURNAL_STEP.key('start_over')} in the journal step starts over."
+            )
             return
 
         def chosen(name: str | None) -> None:
@@ -202,9 +204,9 @@ class StatusStep(Widget):
                     "Each wrap-up will ",
                     (label.lower(), "bold"),
                     ", unless you choose another mode (",
-                    ("m", "key"),
+                    (STATUS_STEP.key("status_mode"), "key"),
                     ") or file (",
-                    ("f", "key"),
+                    (STATUS_STEP.key("status_file"), "key"),
                     ").",
                 )
             )
