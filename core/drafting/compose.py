@@ -40,10 +40,11 @@ def compose(
     edited: Sequence[str],
     language: str,
     told: Sequence[str] = (),
+    taken_back: Sequence[Commit] = (),
     *,
     with_files: bool = True,
 ) -> list[Finding]:
-    """`edited` are files that git sees as changed. What `told` already says is left out."""
+    """`edited` are files that git sees as changed. What `told` says, or was `taken_back`, is left out."""
     found = [
         Finding(Topic.SHIPPED, commit.subject, commit=commit.sha, weight=6) for commit in commits[-_COMMITS_SHOWN:]
     ]
@@ -62,12 +63,19 @@ def compose(
         ]
         found += [finding._replace(session=turn.session, block=turn.number) for finding in own]
     found += _unfinished(turns)
+    found = [each for each in found if not _was_taken_back(each, taken_back)]
     kept = [
         finding for topic in JOURNAL_TOPICS for finding in _best([each for each in found if each.topic is topic], told)
     ]
     done = [finding.text for finding in kept if finding.topic is Topic.SHIPPED]
     kept = [each for each in kept if not _is_done(each, done)]
-    return [*kept, *(_edited(commits, turns, edited, language) if with_files else ())]
+    return [*kept, *(_edited([*commits, *taken_back], turns, edited, language) if with_files else ())]
+
+
+def _was_taken_back(finding: Finding, commits: Sequence[Commit]) -> bool:
+    """Claude reports work as done, also when its commit is reverted later."""
+    is_a_report = finding.topic is Topic.SHIPPED and not finding.commit
+    return is_a_report and any(_repeats(finding, commit.subject) for commit in commits)
 
 
 def _is_done(finding: Finding, shipped: list[str]) -> bool:

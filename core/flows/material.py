@@ -1,6 +1,7 @@
 """Gathering the files that the user names, as Markdown under safe names. The originals are only read."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -168,5 +169,6 @@ def _title(sources: Sequence[Path], pieces: list[Piece]) -> str:
 
 def title_from_name(source: Path) -> str:
     source = Path(os.path.abspath(source))
-    name = (source.name if source.is_dir() else source.stem).replace("_", " ").replace("-", " ").strip()
+    # A dash between spaces is punctuation; one between letters stands for a space.
+    name = " ".join(re.sub(r"_|(?<! )-|-(?! )", " ", source.name if source.is_dir() else source.stem).split())
     return name[:1].upper() + name[1:] or "Exercise"

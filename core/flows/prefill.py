@@ -10,10 +10,11 @@ from lamina.core.drafting.compose import Turn, compose
 from lamina.core.drafting.finding import Finding
 from lamina.core.drafting.turns import is_memory, quotable_turns
 from lamina.core.flows.last_session import end_of_day
+from lamina.core.flows.own_work import is_own, lasting, not_yet_told, own_entries
 from lamina.core.flows.sent_drafts import sent_drafts, with_sent_drafts
 from lamina.core.flows.sync.arrivals import last_written_here
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.journal import Entry, Stamp, entries
+from lamina.core.layers.journal import Entry, Stamp
 from lamina.core.layers.journal_writing import entry_as_draft
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import SHORT_ID
@@ -47,17 +48,19 @@ class Prefill(NamedTuple):
 
 def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = True) -> Prefill:
     adopted = adoptable_entry(memory) if adopt else None
-    earlier = [entry for entry in entries(memory) if entry is not adopted][-1:]
-    closing = [entry for entry in entries(memory) if entry is not adopted and not entry.is_aside]
+    journal = [entry for entry in own_entries(memory) if entry is not adopted]
+    earlier, closing = journal[-1:], [entry for entry in journal if not entry.is_aside]
     # Another machine's entry knows nothing of this machine's sessions and edits, nor of commits that it lacked.
-    own = last_written_here(memory, [entry for entry in entries(memory) if entry is not adopted])
+    own = last_written_here(memory, journal)
     own_closing = last_written_here(memory, closing) if own and own.is_aside else own
     since = _time_of(memory, own) if own else None
     start = next((entry for entry in earlier if entry is own or not own or _knew_this_history(memory, entry)), own)
-    commits = _commits_after(memory, start, _time_of(memory, start) if start else None)
     turns = _turns_after(
         memory, library or Library(memory.workspace), _time_of(memory, own_closing) if own_closing else None
     )
+    history = not_yet_told(memory, _commits_after(memory, start))
+    commits = [commit for commit in lasting(history) if is_own(memory, commit)]
+    commits = commits if start else _of_the_last_sitting(commits, turns)
     # An entry's time may be known only to the day, and a block may have been under way when it was written.
     overlapping = [
         entry for entry in earlier if not entry.stamp or any(_began(turn) <= entry.stamp.time for turn in turns)
@@ -67,9 +70,9 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
         for entry in (*overlapping, *filter(None, [adopted]))
         for item in entry.document.page.items(entry.start, entry.stop)
     ]
-    edited = _uncommitted(memory, since)
+    edited, taken_back = _uncommitted(memory, since), sorted(set(history) - set(lasting(history)))
     # Whoever wrote today's entry has said what was done; a list of files adds nothing to it.
-    findings = compose(commits, turns, edited, memory.language, told, with_files=adopted is None)
+    findings = compose(commits, turns, edited, memory.language, told, taken_back, with_files=adopted is None)
     draft = entry_as_draft(adopted) if adopted else Draft()
     sent = sent_drafts(memory, closing[-1].stamp.time if closing and closing[-1].stamp else None)
     written = (
@@ -94,8 +97,8 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
 
 
 def adoptable_entry(memory: Memory) -> Entry | None:
-    """Today's latest entry, if it was written by someone else and no wrap-up has closed it."""
-    usable = [entry for entry in entries(memory) if not entry.document.path.name.startswith("pre-compact-")]
+    """Today's latest entry, if it was written by Claude or by hand, and no wrap-up has closed it."""
+    usable = [entry for entry in own_entries(memory) if not entry.document.path.name.startswith("pre-compact-")]
     entry = usable[-1] if usable else None
     if entry is None or entry.date != clock.today() or entry.stamp:
         return None
@@ -139,11 +142,25 @@ def _knew_this_history(memory: Memory, entry: Entry) -> bool:
     return bool(entry.stamp and entry.stamp.commit and git.is_ancestor(memory.root, entry.stamp.commit))
 
 
-def _commits_after(memory: Memory, entry: Entry | None, since: datetime | None) -> list[git.Commit]:
+def _commits_after(memory: Memory, entry: Entry | None) -> list[git.Commit]:
     commit = entry.stamp.commit if entry and entry.stamp else None
     if commit and git.is_ancestor(memory.root, commit):
         return work_commits(memory, git.commits(memory.root, after=commit, limit=_COMMITS_READ))
-    return work_commits(memory, git.commits(memory.root, since=since, limit=_COMMITS_READ))
+    since = _time_of(memory, entry) if entry else None
+    found = git.commits(memory.root, since=since, limit=_COMMITS_READ)
+    # A rebase gives old work a new ID and a new time.
+    return work_commits(
+        memory, [each for each in found if since is None or each.authored >= since.replace(microsecond=0)]
+    )
+
+
+def _of_the_last_sitting(commits: list[git.Commit], turns: Sequence[Turn]) -> list[git.Commit]:
+    """As with sessions, a first wrap-up does not take a project's whole history for one day's work."""
+    if not commits:
+        return []
+    latest = max([*map(_began, turns), *(commit.authored for commit in commits)])
+    first = min([latest - _ONE_SITTING, *map(_began, turns)])
+    return [commit for commit in commits if commit.authored >= first]
 
 
 def _time_of(memory: Memory, entry: Entry) -> datetime:

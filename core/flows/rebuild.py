@@ -13,6 +13,7 @@ from lamina.core.checks.gate import checked
 from lamina.core.drafting.compose import Turn, compose
 from lamina.core.drafting.turns import quotable_turns
 from lamina.core.errors import UserError
+from lamina.core.flows.own_work import is_own, lasting, not_yet_told
 from lamina.core.flows.prefill import work_commits
 from lamina.core.flows.status_update import stage_status, status_update
 from lamina.core.layers.draft import Draft
@@ -22,9 +23,8 @@ from lamina.core.layers.journal_writing import entry_as_draft, write_entry
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import SHORT_ID
 from lamina.core.layers.status import current_status, log_sections
-from lamina.core.layers.status_writing import fold_in, new_status
+from lamina.core.layers.status_writing import fold_in, latest_work, new_status
 from lamina.core.sessions.library import Library
-from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import counted
 from lamina.core.workspace import git
@@ -36,12 +36,10 @@ Progress = Callable[[str, int, int], None]
 _COMMITS_READ = 20_000
 _ENTRIES_FOR_A_STATUS = 10
 _ENTRIES_FOR_OPEN_ITEMS = 3
-_STATE_LINES = 3
 _RECONSTRUCTED = {
     "en": "> Reconstructed from git history and session transcripts.",
     "es": "> Reconstruido a partir del historial de git y de las sesiones.",
 }
-_LAST_WORKED = {"en": "Latest work ({day}): {what}", "es": "Último trabajo ({day}): {what}"}
 
 
 class _Day(NamedTuple):
@@ -89,11 +87,14 @@ def _missing_days(memory: Memory, library: Library, since: date | None, progress
     }
     # A wrap-up tells of everything since the one before it, which can be several days.
     told = {name: entry.stamp.time for entry in entries(memory) if entry.stamp for name in entry.stamp.sessions}
-    subjects = {item.text for entry in entries(memory) if entry.stamp for item in entry.items[Topic.SHIPPED]}
+    untold = not_yet_told(memory, work_commits(memory, history))
+    kept, is_a_team = set(lasting(untold)), len({commit.author.name for commit in history}) > 1
     commits: dict[date, list[git.Commit]] = defaultdict(list)
-    for commit in work_commits(memory, history):
-        if commit.subject not in subjects:
-            commits[_day(commit.time)].append(commit)
+    taken_back: dict[date, list[git.Commit]] = defaultdict(list)
+    for commit in untold:
+        credit = f" ({commit.author.name})" if is_a_team and not is_own(memory, commit) else ""
+        by_day = commits if commit in kept else taken_back
+        by_day[_day(commit.time)].append(commit._replace(subject=commit.subject + credit))
     listing = library.listing((lambda done, total: progress("Reading sessions", done, total)) if progress else None)
     turns: dict[date, list[Turn]] = defaultdict(list)
     for turn in quotable_turns(memory, map(library.session, reversed(listing))):
@@ -105,7 +106,7 @@ def _missing_days(memory: Memory, library: Library, since: date | None, progress
     )
     for done, day in enumerate(days, 1):
         draft = Draft(other={"": _RECONSTRUCTED.get(memory.language, _RECONSTRUCTED["en"])})
-        findings = compose(commits[day], turns[day], (), memory.language)
+        findings = compose(commits[day], turns[day], (), memory.language, taken_back=taken_back[day])
         for finding in findings:
             draft.add(finding.topic, finding.text)
         if findings:
@@ -172,8 +173,5 @@ def _stage_status(staging: Staging, memory: Memory, new_days: Sequence[_Day], *,
 
 def _state(memory: Memory, day: date, draft: Draft) -> list[str]:
     readable = (entry for entry in reversed(entries(memory)) if not entry.document.sensitivity.is_restricted)
-    latest = [item.partition("\n")[0] for item in draft.shipped[:_STATE_LINES]] or [
-        entry.summary for entry in islice(readable, 1)
-    ]
-    wording = _LAST_WORKED.get(memory.language, _LAST_WORKED["en"])
-    return [wording.format(day=day if day > date.min else "undated", what=what) for what in latest]
+    done = draft.shipped or [entry.summary for entry in islice(readable, 1)]
+    return latest_work(done, day if day > date.min else None, memory.language)

@@ -17,6 +17,9 @@ from lamina.core.workspace.config import StatusMode
 
 _TOPICS = (Topic.STATE, Topic.DECISIONS, Topic.UNCLEAR, Topic.NEXT)
 _RECENT_DECISIONS = 12
+_LATEST_ITEMS = 3
+_LATEST_WORK = {"en": "Latest work", "es": "Último trabajo"}
+_IS_LATEST_WORK = regex(rf"(?:{'|'.join(_LATEST_WORK.values())}) \((?:\d{{4}}-\d\d-\d\d|undated)\): ")
 _UPDATED = regex(
     r"(?i)^(\W*(?:last updated|updated|actualizado|"
     r"mis à jour|aktualisiert|atualizado|更新日期?|업데이트)\W*)\d{4}-\d\d-\d\d"
@@ -37,6 +40,12 @@ def new_status(project: str, language: str, today: date) -> str:
     words = wording(language)
     sections = [line for topic in _TOPICS for line in ("", f"## {words.status_heading(topic)}")]
     return join_lines([f"# {words.status}: {project}", "", MARKER, "", f"{words.updated}: {today}", *sections])
+
+
+def latest_work(shipped: list[str], day: date | None, language: str) -> list[str]:
+    """What stands in for a State that nobody has written."""
+    label, items = _LATEST_WORK.get(language, _LATEST_WORK["en"]), shipped[:_LATEST_ITEMS]
+    return [f"{label} ({day or 'undated'}): " + "; ".join(item.partition("\n")[0] for item in items)] if items else []
 
 
 def fold_in(text: str, draft: Draft, mode: StatusMode, today: date, language: str) -> str:
@@ -60,6 +69,7 @@ def fold_in(text: str, draft: Draft, mode: StatusMode, today: date, language: st
 def _rewritten(text: str, draft: Draft, today: date, language: str) -> str:
     page = Markdown(text)
     stale: list[tuple[int, int]] = []
+    state = draft.state
     for section in _topic_sections(page):
         topic = topic_of(section.title)
         items = list(page.items(section.body, section.stop))
@@ -71,10 +81,13 @@ def _rewritten(text: str, draft: Draft, today: date, language: str) -> str:
             stale += [(item.start, item.stop) for item in listed[: max(0, surplus)]]
         elif topic:
             stale += [(item.start, item.stop) for item in items if _is_over(item, topic, draft)]
-    for start, stop in sorted(stale, reverse=True):
+        if topic is Topic.STATE and draft.shipped and not draft.state:
+            outdated = [(item.start, item.stop) for item in items if _IS_LATEST_WORK.match(item.text)]
+            stale, state = stale + outdated, latest_work(draft.shipped, today, language) if outdated else state
+    for start, stop in sorted(set(stale), reverse=True):
         text = remove_lines(text, start, stop)
     for topic in _TOPICS:
-        text = _with_items(text, topic, draft[topic], language)
+        text = _with_items(text, topic, state if topic is Topic.STATE else draft[topic], language)
     for index, line in enumerate(split_lines(text)[:12]):
         if _UPDATED.match(line):
             return splice(text, index, index + 1, [_UPDATED.sub(rf"\g<1>{today}", line)])

@@ -1,10 +1,12 @@
 """Reading git, in a way that lets no repository's config run a program."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
+
+from lamina.core.text.dates import parse_moment
 
 _TIMEOUT = 20
 _DISARMED = {
@@ -17,11 +19,20 @@ _DISARMED = {
 }
 
 
+class Author(NamedTuple):
+    name: str
+    email: str
+
+
 class Commit(NamedTuple):
     sha: str
     time: datetime
     subject: str
     files: tuple[str, ...]
+    author: Author
+    authored: datetime
+    """Unlike `time`, a rebase leaves this as it was."""
+    body: str
 
 
 class Modification(NamedTuple):
@@ -41,16 +52,39 @@ def is_ancestor(root: Path, sha: str) -> bool:
 def commits(root: Path, *, after: str | None = None, since: datetime | None = None, limit: int) -> list[Commit]:
     """The newest commits that touch this folder, oldest first."""
     options = ["--no-merges", "--no-renames", "--no-ext-diff", "--no-textconv", "--name-only", "--relative", "-z"]
-    options += [f"--max-count={limit}", "--format=%x1e%h%x1f%cI%x1f%s%x1f"]
+    options += [f"--max-count={limit}", "--format=%x1e%h%x1f%cI%x1f%aI%x1f%an%x1f%ae%x1f%s%x1f%b%x1f"]
     options += [f"--since={since.isoformat(timespec='seconds')}"] if since else []
     only_here = [] if os.path.exists(root / ".git") else ["."]
     output = _git(root, "log", *options, f"{after}..HEAD" if after else "HEAD", "--", *only_here)
     found = []
     for record in (output or "").split("\x1e"):
-        if len(fields := record.split("\x1f")) == 4:
-            files = tuple(name.lstrip("\n") for name in fields[3].split("\0") if name.strip())
-            found.append(Commit(fields[0], datetime.fromisoformat(fields[1]), fields[2], files))
+        if len(fields := record.split("\x1f")) == 8:
+            sha, committed, authored, name, email, subject, body, names = fields
+            files = tuple(name.lstrip("\n") for name in names.split("\0") if name.strip())
+            if time := parse_moment(committed):
+                found.append(
+                    Commit(sha, time, subject, files, Author(name, email), parse_moment(authored) or time, body)
+                )
     return found[::-1]
+
+
+def own_names(root: Path) -> set[str]:
+    """The user's names and addresses: those in git's config, and those under which commits were made in this clone."""
+    settings = (_git(root, "config", "-z", "--get-regexp", r"^(user|author)\.(name|email)$") or "").split("\0")
+    made_here = _git(root, "log", "--walk-reflogs", "--grep-reflog=^commit", "--max-count=500", "--format=%gn%n%ge")
+    return {*(setting.partition("\n")[2] for setting in settings), *(made_here or "").split("\n")} - {""}
+
+
+def added_lines(
+    root: Path, names: Sequence[str], *, since: datetime | None, limit: int
+) -> Iterator[tuple[Author, list[str]]]:
+    """For each of the newest commits to these files, the lines that it put in."""
+    options = ["--no-merges", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--patch", "--unified=0"]
+    options += [f"--max-count={limit}", "--format=%x00%an%n%ae"]
+    options += [f"--since={since.isoformat(timespec='seconds')}"] if since else []
+    for record in (_git(root, "log", *options, "--", *names) or "").split("\0"):
+        if len(lines := record.split("\n")) > 2:
+            yield Author(*lines[:2]), [line[1:] for line in lines[2:] if line.startswith("+")]
 
 
 def last_commit_time(root: Path, name: str) -> datetime | None:
