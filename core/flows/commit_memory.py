@@ -98,9 +98,7 @@ def _planned(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
     ours |= {name for name in deleted if exercise and (root / name).is_relative_to(exercise)}
     changed = sorted(ours & {*status, *written})
     changed = sorted(set(changed) - reading.ignored(root, [name for name in changed if name not in status]))
-    attributes = git.names("check-attr", "-z", "--stdin", "filter", given=changed)
-    filtered = {name for name, value in zip(attributes[::3], attributes[2::3], strict=False) if value[:2] != "un"}
-    reasons, sources = {}, Sources(memory)
+    reasons, filtered, sources = {}, _filtered(git, changed), Sources(memory)
     for name in changed:
         content = written[name] if name in written else disk.read(root / name, name)
         if status.get(name, " ")[0] not in " ?":
@@ -113,6 +111,13 @@ def _planned(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
             reasons[name] = "it quotes a restricted note, which `lamina doctor --fix` takes out"
     left_out = tuple(Notice("setup", name, 1, f"is not committed: {why}") for name, why in reasons.items())
     return MemoryCommit(tuple(name for name in changed if name not in reasons), branch, left_out)
+
+
+def _filtered(git: Git, names: list[str]) -> set[str]:
+    given = b"".join(os.fsencode(name) + b"\0" for name in names)
+    fields = os.fsdecode(git.run("check-attr", "-z", "--stdin", "filter", given=given)).split("\0")
+    filters = zip(fields[::3], fields[2::3], strict=False)
+    return {name for name, value in filters if value not in ("unspecified", "unset", "")}
 
 
 def _unfit(text: str, memory: Memory) -> str:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import signal
 import subprocess
 import tempfile
 import time
@@ -13,12 +12,14 @@ from pathlib import Path
 
 from lamina.core.errors import UserError, cause
 from lamina.core.privacy.credentials import mask
+from lamina.core.workspace.git_settings import LIST_FILTERS, checkout_top, overriding, without_filters
+from lamina.core.workspace.programs import end_with_its_children
 
 # Set when Lamina is started from a git hook, and each would point git at another repository.
 _OF_ANOTHER_REPOSITORY = {
     "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
     "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_QUARANTINE_PATH",
-    "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_DEFAULT_HASH", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+    "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 }  # fmt: skip
 _RUNS_NOTHING = {
     "core.fsmonitor": "false",
@@ -47,15 +48,16 @@ class Git:
     """Called while git is slow. If it raises, git is stopped."""
 
     def run(self, *arguments: str, given: bytes = b"", seconds: int = 120) -> bytes:
+        overrides, values = overriding({**_RUNS_NOTHING, **self.settings})
         # Files, not pipes: an ssh master that outlives git would keep a pipe open.
         with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
             source.write(given)
             source.seek(0)
             try:
                 process = subprocess.Popen(
-                    ["git", "--no-pager", "--no-replace-objects", *self.options, *arguments],
+                    ["git", "--no-pager", "--no-replace-objects", *overrides, *self.options, *arguments],
                     cwd=self.folder,
-                    env=self._environment(),
+                    env=self._environment() | values,
                     stdin=source,
                     stdout=subprocess.PIPE,
                     stderr=errors,
@@ -107,29 +109,25 @@ class Git:
                 self.waiting()
             raise GitFailed(f"There was no answer in {seconds} seconds.")
         except BaseException:
-            with suppress(OSError):
-                process.terminate() if self.may_ask or os.name == "nt" else os.killpg(process.pid, signal.SIGTERM)
+            if self.may_ask:
+                process.terminate()
+            else:
+                end_with_its_children(process, by_force=False)
             raise
 
     def _environment(self) -> dict[str, str]:
         environment = {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_REPOSITORY}
-        count = environment.get("GIT_CONFIG_COUNT", "")
-        first, settings = int(count) if count.isdigit() else 0, {**_RUNS_NOTHING, **self.settings}
-        for index, (key, value) in enumerate(settings.items(), first):
-            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-        environment |= {"GIT_CONFIG_COUNT": str(first + len(settings)), "GIT_OPTIONAL_LOCKS": "0"}
-        environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
+        environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
+        environment["GIT_DEFAULT_HASH"] = "sha1"  # which `blob_id` works out, whatever the user's own default is
         return environment if self.may_ask else environment | {"GIT_TERMINAL_PROMPT": "0"}
 
 
 def checkout_at(folder: Path) -> Git | None:
     """git for the checkout that holds this folder, with no filter to run and no remote to reach."""
-    top = next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
-    if top is None:
+    if (top := checkout_top(folder)) is None:
         return None
     options = (f"--work-tree={top}",)
-    keys = (Git(folder, options).answer("config", "-z", "--name-only", "--get-regexp", r"^filter\.") or "").split("\0")
-    no_filters = {key: "false" if key.endswith(".required") else "" for key in keys if key}
+    no_filters = without_filters(Git(folder, options).answer(*LIST_FILTERS))
     return Git(folder, options, {**no_filters, "protocol.allow": "never"})
 
 
