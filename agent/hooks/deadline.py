@@ -1,6 +1,7 @@
 """Giving up in time, rather than hold up the session."""
 
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,8 +12,8 @@ class Overdue(BaseException):
 
 @contextmanager
 def deadline(seconds: float) -> Iterator[None]:
-    """Where the system has no timer signal, the hook's own `timeout` is the limit."""
-    if not hasattr(signal, "setitimer"):
+    """Windows has no timer signal, so there the hook's own `timeout` is the limit."""
+    if sys.platform == "win32":
         yield
         return
 

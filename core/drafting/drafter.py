@@ -1,12 +1,10 @@
 """Asking a model for the draft: by a prompt that the user pastes, or by a command from their own config."""
 
 import os
-import signal
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 from lamina.core.drafting.compose import Turn
 from lamina.core.drafting.tagged_lessons import tagged_lessons
@@ -20,6 +18,7 @@ from lamina.core.text.words import shorten
 from lamina.core.workspace.config import Drafter
 from lamina.core.workspace.connection import SILENCED
 from lamina.core.workspace.git import Commit
+from lamina.core.workspace.programs import end_with_its_children
 
 _INSTRUCTIONS = {
     "en": "Write the journal entry for this session, in Markdown, under exactly these headings:\n\n{headings}\n\n"
@@ -103,7 +102,8 @@ def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lam
         try:
             _wait(process, name, drafter.seconds, cancelled, lambda: os.fstat(answer.fileno()).st_size)
         finally:
-            _end(process)
+            end_with_its_children(process, by_force=True)
+            process.wait()
         answer.seek(0)
         errors.seek(0)
         output, complaint = (decode(stream.read(_MAX_ANSWER)).text.strip() for stream in (answer, errors))
@@ -136,10 +136,3 @@ def _wait(
                 + ("wrote too much." if written() > _MAX_ANSWER else f"took over {seconds} seconds.")
             )
         time.sleep(_POLL_SECONDS)
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """With whatever it started."""
-    with suppress(OSError):
-        os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
-    process.wait()

@@ -1,11 +1,11 @@
 """The command that opens the user's editor at a line."""
 
 import os
-import shlex
 import shutil
 from pathlib import Path
 
 from lamina.core.errors import UserError
+from lamina.core.workspace.programs import split_command
 
 _COLON_LINE = {"hx", "helix", "subl", "zed"}
 _GOTO_LINE = {"code", "code-insiders", "codium", "cursor", "windsurf"}
@@ -16,7 +16,7 @@ _FALLBACKS = ("nano", "vim", "vi", "notepad")
 def editor_command(path: Path, line: int) -> list[str]:
     setting = os.environ.get("VISUAL") or os.environ.get("EDITOR") or next(filter(shutil.which, _FALLBACKS), "")
     try:
-        command = shlex.split(setting, posix=os.name != "nt")
+        command = split_command(setting)
     except ValueError as error:
         raise UserError(f"The editor setting {setting!r} cannot be read: {error}.") from None
     if not command:

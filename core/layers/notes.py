@@ -108,6 +108,6 @@ class NoteWriter:
 
 
 def _user() -> str:
-    with suppress(KeyError, OSError):
+    with suppress(KeyError, ImportError, OSError):  # which one depends on the system and on Python's version
         return one_line(getpass.getuser())
     return "user"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
+from lamina.core.workspace.layer import is_outside
 
 _WORD = regex(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _SKIPPABLE = "aeiou0"
@@ -24,7 +25,7 @@ class Match(NamedTuple):
 
 def names_of(path: str, title: str) -> tuple[str, str, str]:
     """What people remember a file by: its own name, its title, and the end of its path. A skill goes by its folder."""
-    parts = path.removesuffix(".md").split("/")[-3 if path.startswith("/") else -5 :]
+    parts = path.removesuffix(".md").split("/")[-3 if is_outside(path) else -5 :]
     return parts[-2] if parts[-1] == "SKILL" and len(parts) > 1 else parts[-1], title, "/".join(parts)
 
 

@@ -6,6 +6,7 @@ from lamina.core.search.analysis import rough_terms
 from lamina.core.search.index import Index
 from lamina.core.search.rows import Stored
 from lamina.core.search.shard import Shard, View
+from lamina.core.workspace.layer import is_outside
 
 _KEPT = 500
 
@@ -41,7 +42,7 @@ class Found:
         row = self.row
         if row.session:
             return row.about.rpartition("\t")[2]
-        return row.path if row.path.startswith("/") else (self.source.shard, row.path)
+        return row.path if is_outside(row.path) else (self.source.shard, row.path)
 
     def _load(self) -> tuple[Stored, frozenset[str]]:
         """The next keystroke mostly finds the same passages."""

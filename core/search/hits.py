@@ -12,6 +12,7 @@ from lamina.core.search.rows import SCHEMA, Stored
 from lamina.core.search.standing import Standing
 from lamina.core.text.dates import local_time
 from lamina.core.text.regex import regex
+from lamina.core.workspace.layer import is_outside
 
 _SNIPPET = 160
 _LEAD_IN = 24
@@ -51,7 +52,7 @@ class Hit(NamedTuple):
 def hit_of(found: Found, highlight: Highlighter, home: Index) -> Hit:
     row, own = found.row, found.source.index.workspace
     # The user's own files belong to every workspace, and so to this one.
-    is_shared = row.path.startswith("/") and home.files.view is not None and row.path in home.files.view.manifest.files
+    is_shared = is_outside(row.path) and home.files.view is not None and row.path in home.files.view.manifest.files
     score, elsewhere = round(found.score, 4), None if own is home.workspace or is_shared else str(own.root)
     offset, snippet = _best_line(row.text, highlight)
     if not row.session:

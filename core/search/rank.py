@@ -20,7 +20,7 @@ from lamina.core.search.syntax import Filters, Request, parse
 from lamina.core.search.variety import varied
 from lamina.core.search.vocabulary import Vocabulary
 from lamina.core.text.words import fold
-from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.layer import Layer, is_outside
 
 if TYPE_CHECKING:
     from lamina.core.search.meaning import Meaning
@@ -143,7 +143,7 @@ def _with_related_notes(
         related = [hit_of(each, highlight, home) for each in related_to(found)]
         hits[place] = hit._replace(related=tuple(each.path for each in related))
         # What a private note matched must not show through the open notes beside it.
-        is_open = not found.row.path.startswith("/")
+        is_open = not is_outside(found.row.path)
         added += [
             each._replace(related_to=hit.path) for each in related if may_add and is_open and each.path not in listed
         ]

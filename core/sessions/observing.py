@@ -42,12 +42,9 @@ def observe(folder: str, session: str, tool: str, subject: str, error: str | Non
     line = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n").encode("utf-8", "replace")
     path = os.path.join(folder, LOG)
     # One appending write, so that hooks running at once do not split each other's lines.
-    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-    try:
-        os.write(descriptor, line)
-        end = os.lseek(descriptor, 0, os.SEEK_CUR)
-    finally:
-        os.close(descriptor)
+    with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as log:
+        log.write(line)
+        end = log.tell()
     # Of several writers, only the one that crosses the mark turns the log over; a later one, if that one died.
     if end - len(line) < LOG_BYTES <= end or end > LOG_BYTES * 1.1:
         os.replace(path, os.path.join(folder, OLDER_LOG))

@@ -44,4 +44,9 @@ class MemoryFile(NamedTuple):
 
     @property
     def outside(self) -> bool:
-        return os.path.isabs(self.name)
+        return is_outside(self.name)
+
+
+def is_outside(name: str) -> bool:
+    """Whether a file of this name is outside the workspace. On Windows, such a name does not start with `/`."""
+    return os.path.isabs(name)

@@ -26,8 +26,9 @@ def own_folders(workspace: Workspace) -> Iterator[tuple[Layer, Path]]:
 
 def _auto_memory(workspace: Workspace) -> Path:
     # Only the user's own settings may move it: the project's settings are untrusted.
-    if moved := _setting(workspace.homes.claude / "settings.json", "autoMemoryDirectory"):
-        return Path(moved).expanduser()
+    moved = os.path.expanduser(_setting(workspace.homes.claude / "settings.json", "autoMemoryDirectory") or "")
+    if os.path.isabs(moved):  # Claude Code takes no other
+        return Path(moved)
     return workspace.homes.claude_project(main_worktree(workspace.root)) / "memory"
 
 

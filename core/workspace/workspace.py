@@ -12,6 +12,7 @@ from lamina.core.workspace import identity
 from lamina.core.workspace.config import CONFIG_FILE, Config, Drafter, UserConfig, read_config, read_user_config
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.spelling import as_on_disk
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 PACKAGE_SUFFIXES = (".zip", ".skill")
@@ -20,7 +21,7 @@ _TOOL_FOLDERS = {".git", ".hg", ".svn"}
 
 def find_root(start: Path) -> Path:
     try:
-        start = start.expanduser().resolve(strict=True)
+        start = as_on_disk(start.expanduser().resolve(strict=True))
     except (OSError, RuntimeError):
         raise UserError(f"{start} does not exist.") from None
     if not start.is_dir():

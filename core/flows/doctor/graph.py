@@ -1,6 +1,6 @@
 """A graph file against the notes: entities that are missing or whose file is gone, and relations that dangle."""
 
-import os
+import posixpath
 from collections.abc import Iterator
 from functools import partial
 
@@ -66,7 +66,7 @@ def _without_its_file(memory: Memory, document: Document, entity: Entity) -> Ite
 def _missing_file(memory: Memory, entity: Entity) -> str | None:
     """For an entity of someone else's, which names its file in an observation such as `Path: src/kiln.py`."""
     for match in filter(None, map(_LOCATED.match, (each[:300] for each in entity.added))):
-        name, files = os.path.normpath(match["name"]), project_files(memory)
+        name, files = posixpath.normpath(match["name"]), project_files(memory)
         is_elsewhere = name.startswith("..") or "." in name.partition("/")[0][1:].removesuffix(".md")
         is_there = files.exists(name) or files.ending_in(name) or (memory.workspace.private_notes / name).is_file()
         if not is_elsewhere and not is_there and not git.ignores(memory.root, name):

@@ -26,6 +26,7 @@ _OWN_RECORD = regex(r"\.lamina/(?:\w[\w-]*\.(?:json|toml|md)|\.gitignore)")
 _UNSAFE = regex(
     r"(?i)[\x00-\x1f\x7f\\]|(?:^|/)(?:\.{0,2}|\.git[. ]*|git~1|\.hg|\.svn|node_modules|site-packages|\.venv)(?:/|$)"
     r"|(?:^|/)\.[^/]*$"
+    r"|^[a-z]:"  # on Windows, another drive
     # No configured path makes these memory: other programs act on what is in them.
     r"|^(?:\.claude/(?:agents|commands|hooks|output-styles)|\.github|\.husky|\.vscode|\.cursor)/"
 )

@@ -1,6 +1,7 @@
 """The three versions of each file: here, on the remote, and the base. What may not take part is set aside."""
 
 import os
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from lamina.core.flows.sync.intake import takes_over_a_folder
 from lamina.core.layers.memory import Memory
 from lamina.core.workspace.config import CONFIG_FILE
 from lamina.core.workspace.git_process import blob_id, checkout_at
+from lamina.core.workspace.spelling import any_spelling, ignores_case, is_one_file
 
 _STEERING = ("skill.md", "memory.md", ".json", ".jsonl")
 _MCP_SETTINGS = ".mcp.json"
@@ -25,13 +27,14 @@ class Sides:
         self._memory, self._fetched, self._contents = memory, fetched, dict[str, bytes]()
         self.here: dict[str, str] = {}
         self.there = {name: blob.id for name, blob in fetched.files.items()}
-        self.base = dict(fetched.ledger.base)
         self.no_longer_memory: set[str] = set()
         self.aside: set[str] = set()
         """Left as they are on both sides."""
         self.notices: list[Notice] = []
         for name, path in carried.carried(memory).items():
             self._read(name, path)
+        self._respelled = dict(self._other_spellings())
+        self.here, self.base = self.as_the_remote_spells(self.here), self.as_the_remote_spells(fetched.ledger.base)
         for name, blob in fetched.files.items():
             if not blob.is_file or blob.size > MAX_SIZE:
                 self._set_aside(name, "link", "is not taken from the remote: it is a link, or too large")
@@ -51,6 +54,19 @@ class Sides:
     def versions(self, name: str) -> list[bytes | None]:
         """The base's, this machine's and the remote's."""
         return [self.content(side.get(name)) for side in (self.base, self.here, self.there)]
+
+    def as_the_remote_spells(self, blobs: Mapping[str, str]) -> dict[str, str]:
+        """Where this disk takes two names for one file, a rename from one to the other changes nothing here."""
+        return {self._respelled.get(name, name): blob for name, blob in blobs.items()}
+
+    def _other_spellings(self) -> Iterator[tuple[str, str]]:
+        """Each file that is shared under a name which differs from its own only in case or in Unicode form."""
+        workspace = self._memory.workspace
+        shared = {any_spelling(name): name for name in (*self._fetched.ledger.base, *self.there)}
+        for name in {*self.here, *self._fetched.ledger.base} - self.there.keys():
+            theirs = shared.get(any_spelling(name), name)
+            if theirs != name and is_one_file(path_of(workspace, name), path_of(workspace, theirs)):
+                yield name, theirs
 
     def _read(self, name: str, path: Path) -> None:
         workspace = self._memory.workspace
@@ -74,10 +90,13 @@ class Sides:
         unknown = [name for name in self.there if name not in self.here and name not in self.aside]
         would_be = carried.would_be_memory(workspace, unknown, setting)
         taken = {os.path.realpath(path_of(workspace, name)) for name in self.here} if unknown else set()
+        spellings, is_blind = {any_spelling(name): name for name in self.here}, ignores_case(workspace.root)
         for name in unknown:
             path, was_synced = path_of(workspace, name), name in self.base
             if not carried.is_safe(name) or (name not in would_be and not was_synced):
                 self._set_aside(name, "setup", "is not taken from the remote: it is not a memory file")
+            elif is_blind and (twin := spellings.setdefault(any_spelling(name), name)) != name:
+                self._set_aside(name, "conflict", f"is not taken from the remote: this disk takes it for {twin}")
             elif not _is_absent(path):
                 if not was_synced:
                     self._set_aside(name, "setup", "is not taken from the remote: what has its name here is not memory")

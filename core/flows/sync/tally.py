@@ -50,7 +50,7 @@ class Tally:
     def __init__(self, memory: Memory, fetched: Fetched, sides: Sides) -> None:
         self._memory, self._fetched, self._sides = memory, fetched, sides
         self.notices = [*fetched.notices, *sides.notices]
-        self.base = dict(fetched.ledger.base)
+        self.base = sides.as_the_remote_spells(fetched.ledger.base)
         """As it will be once the incoming changes are applied."""
         self.arriving: dict[str, bytes | None] = {}
         self.moved: dict[str, str] = {}
