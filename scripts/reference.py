@@ -1,18 +1,21 @@
 """Write docs/keys.md and docs/commands.md from the declarations that the program itself uses."""
 
-import pkgutil
-from importlib import import_module
+from collections import Counter
 from pathlib import Path
 
 import click
 
 from lamina.cli.main import lamina
-from lamina.tui import commands as shared
+from lamina.tui.commands import key_name
+from lamina.tui.keymap import Named, named_commands, sections
 
-MODULES = [shared, *(import_module(f"{shared.__name__}.{each.name}") for each in pkgutil.iter_modules(shared.__path__))]
-GROUPS = tuple(group for module in MODULES for group in module.GROUPS)
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 NOTE = "<!-- Written by `make docs`. Change the code, not this file. -->"
+ABOUT_KEYS = """\
+`?` lists the keys of the screen that you are on, and Ctrl+P finds a command by name.
+
+The last column is the name by which you [remap a key](appearance.md#keys). A command marked † is on several screens,
+and remapping it under any of its names changes it on all of them."""
 CONVENTIONS = """\
 `lamina [-C DIR] [COMMAND]`. With no command, it opens the app.
 
@@ -26,19 +29,14 @@ CONVENTIONS = """\
 
 
 def keys():
-    lines = [
-        "# Keys",
-        "",
-        NOTE,
-        "",
-        "`?` lists the keys of the screen that you are on, and Ctrl+P finds a command by name.",
-    ]
-    for group in GROUPS:
-        lines += ["", f"## {group.title}", "", "| Keys | Command | What it does |", "|---|---|---|"]
+    lines = ["# Keys", "", NOTE, "", ABOUT_KEYS]
+    uses = Counter(each.command.id for each in named_commands().values())
+    for section, group in sections().items():
+        lines += ["", f"## {group.title}", "", "| Keys | Command | What it does | Name |", "|---|---|---|---|"]
         for command in group.commands:
-            lines.append(
-                f"| {' '.join(f'`{key}`' for key in command.all_keys.split())} | {command.title} | {command.help} |"
-            )
+            shown = " ".join(f"`{key_name(key)}`" for key in command.keys.split(",") if key != "ctrl+enter")
+            name = f"`{Named(section, command).name}`" + " †" * (uses[command.id] > 1)
+            lines.append(f"| {shown} | {command.title} | {command.help} | {name} |")
     return "\n".join(lines) + "\n"
 
 

@@ -1,9 +1,11 @@
 import re
+import sys
 
 import pytest
 
 from lamina.tui import commands
-from scripts.reference import DOCS, GROUPS, MODULES, PAGES
+from lamina.tui.keymap import sections
+from scripts.reference import DOCS, PAGES
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -12,8 +14,10 @@ def test_a_generated_page_is_current(name):
 
 
 def test_every_group_of_keys_is_documented():
-    declared = {value for module in MODULES for value in vars(module).values() if isinstance(value, commands.Group)}
-    assert declared == set(GROUPS)
+    documented = set(sections().values())
+    modules = [module for name, module in sys.modules.items() if name.startswith(commands.__name__)]
+    declared = {value for module in modules for value in vars(module).values() if isinstance(value, commands.Group)}
+    assert declared == documented
 
 
 def test_every_link_between_pages_leads_somewhere():

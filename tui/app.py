@@ -28,6 +28,7 @@ from lamina.tui.screens.base import Base
 from lamina.tui.screens.home import HomeScreen
 from lamina.tui.theme import theme_from
 from lamina.tui.watcher import Watcher
+from lamina.tui.widgets.key_bar import KeyBar
 
 if TYPE_CHECKING:
     from lamina.core.changes.changeset import ChangeSet
@@ -66,9 +67,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         self._watcher = Watcher(lambda: self.call_later(self.reload))
         self._session_watcher = Watcher(lambda: self.call_later(self.sessions_changed), (".jsonl", ".gz"))
         self.work_in_progress: tuple[str, float] | None = None
-        commands.remap(self._preferences.keys)
-        if self._preferences.keys:
-            self.set_keymap(self._preferences.keys)
+        self._bind_the_users_keys()
         self.register_theme(theme := theme_from(self.palette))
         # Assigning would parse the stylesheets once more before the first paint.
         self.set_reactive(App.theme, theme.name)
@@ -262,6 +261,26 @@ class LaminaApp(App[None], inherit_bindings=False):
         from lamina.tui.screens.theme_picker import choose_theme
 
         choose_theme(self)
+
+    def read_preferences_again(self) -> None:
+        try:
+            workspace = Workspace.at(self.workspace.root, self.workspace.homes)
+        except UserError as error:
+            self.complain(error)
+            return
+        self._preferences = Preferences.of(workspace, no_colour=self.no_color)
+        self.workspace = self._preferences.noted_in(workspace)
+        self._bind_the_users_keys()
+        self.wear(self._preferences.palette)
+        self.reload(even_if_unchanged=True)  # which words the hints anew
+        for bar in self.screen.query(KeyBar):
+            bar.refresh()
+        if complaint := self._preferences.complaint:
+            self.tell(complaint, "warning")
+
+    def _bind_the_users_keys(self) -> None:
+        commands.remap(self._preferences.keys)
+        self.set_keymap(self._preferences.keys)
 
     def wear(self, palette: Palette) -> None:
         self.register_theme(theme := theme_from(palette))

@@ -32,7 +32,7 @@ _KEPT = {
 EDITING_KEYS = {
     *(f"ctrl+{letter}" for letter in "acdekuvwxyz"),
     *(f"{held}{key}" for held in ("", "shift+") for key in ("up", "down", "left", "right", "home", "end")),
-    *("ctrl+left", "ctrl+right", "pageup", "pagedown", "backspace", "delete", "enter", "f6", "f7"),
+    *("ctrl+left", "ctrl+right", "pageup", "pagedown", "backspace", "delete", "alt+delete", "enter", "f6", "f7"),
 }
 
 

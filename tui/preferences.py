@@ -14,13 +14,13 @@ class Preferences(NamedTuple):
     keys: dict[str, str]
     """By command ID."""
     notices: list[Notice]
-    """What could not be honoured."""
+    """All that is wrong with the config and the theme."""
 
     @classmethod
     def of(cls, workspace: Workspace, *, no_colour: bool) -> "Preferences":
         config, path = workspace.user_config, workspace.homes.config_file
         keys: dict[str, str] = {}
-        notices = []
+        notices = list(config.notices)
         try:
             palette = bundled_palette(TERMINAL) if no_colour else find_palette(config.theme, path)
         except BadTheme as error:
@@ -41,7 +41,4 @@ class Preferences(NamedTuple):
 
     def noted_in(self, workspace: Workspace) -> Workspace:
         """With the notices among the workspace's warnings, where they stay when the first message has gone."""
-        if not self.notices:
-            return workspace
-        config = workspace.user_config
-        return replace(workspace, user_config=config._replace(notices=(*config.notices, *self.notices)))
+        return replace(workspace, user_config=workspace.user_config._replace(notices=tuple(self.notices)))

@@ -11,7 +11,7 @@ from lamina.core.changes.apply import plan_and_apply
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
-from lamina.core.text.splice import carry_over, join_lines, split_lines
+from lamina.core.text.splice import splice
 from lamina.core.workspace import identity
 from lamina.core.workspace.config import UserConfig
 from lamina.core.workspace.storage import FORMAT_VERSION, make_private_folder, require_known_version
@@ -39,12 +39,11 @@ def remember_theme(workspace: Workspace, name: str) -> None:
 def _with_theme(original: str, name: str, path: Path) -> str:
     if not original:
         return tomlkit.dumps({"version": FORMAT_VERSION, "theme": name})
-    plain = join_lines(split_lines(original))
-    document = tomlkit.parse(plain)
+    document = tomlkit.parse(original)
     require_known_version(document.unwrap(), str(path))
     if "theme" not in document:  # anywhere lower, it could part a comment from the table that it is about
-        return carry_over(original, tomlkit.dumps({"theme": name}) + plain)
+        return splice(original, 0, 0, [tomlkit.dumps({"theme": name}).rstrip()])
     if not isinstance(document["theme"], str):
         raise UserError(f"In {path}, theme is not a name in quotes.", hint="Repair it first.")
     document["theme"] = name
-    return carry_over(original, tomlkit.dumps(document))
+    return tomlkit.dumps(document)

@@ -1,7 +1,6 @@
 """The workspace's config, which is untrusted, and the user's own, which is trusted."""
 
 import os
-import shlex
 import tomllib
 from collections.abc import Mapping
 from enum import StrEnum
@@ -13,6 +12,7 @@ from lamina.core.text.decoding import decode
 from lamina.core.text.language import LANGUAGES
 from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.programs import split_command
 from lamina.core.workspace.storage import FORMAT_VERSION
 
 CONFIG_FILE = ".lamina/config.toml"
@@ -165,7 +165,7 @@ def _drafter(settings: _Settings) -> Drafter | None:
     if command is None:
         return None
     try:
-        words = shlex.split(command) if isinstance(command, str) else list(command)
+        words = split_command(command) if isinstance(command, str) else list(command)
     except (ValueError, TypeError):
         words = []
     if not words or not all(isinstance(word, str) for word in words) or type(seconds) is not int or seconds < 1:

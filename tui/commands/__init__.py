@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
 from textual.keys import REPLACED_KEYS, key_to_character
+from textual.widget import Widget
 
 KEY_NAMES = {"escape": "Esc", "left": "←", "right": "→", "up": "↑", "down": "↓", "pageup": "PgUp", "pagedown": "PgDn"}
 _remapped: dict[str, str] = {}
@@ -42,9 +43,10 @@ class Command(NamedTuple):
     def key(self) -> str:
         return key_name(self.bound[0])
 
-    @property
-    def all_keys(self) -> str:
-        return " ".join(key_name(key) for key in self.bound if key != "ctrl+enter")
+    def key_beside(self, focused: Widget | None) -> str:
+        """The first of its keys that the focused widget would not take as typing."""
+        taken = {key for key in self.bound if focused and focused.check_consume_key(key, character_of(key) or None)}
+        return next((key for key in self.bound if key not in taken), self.bound[0])
 
 
 class Group(NamedTuple):

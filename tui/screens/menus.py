@@ -1,6 +1,5 @@
 """Help and the palette. Both list the commands that work on the current screen, and run the one that is chosen."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from lamina.tui import commands
@@ -12,29 +11,41 @@ from lamina.tui.widgets.lazy_view import LazyView
 if TYPE_CHECKING:
     from lamina.tui.app import LaminaApp
 
+_CHANGE_KEYS = Command("", "change_keys", "Change keys", "See each command's name, and remap it in your config")
+
 
 def show_help(app: "LaminaApp") -> None:
     options: list[Option[Command]] = []
     for group in _groups(app):
-        options += [Option(group.title, None), *(Option(c.title, c, c.help, c.key) for c in group.commands)]
-    _open(app, "Keys", options, filters=False)
+        options += [Option(group.title, None), *map(_option, group.commands)]
+    _open(app, "Keys", [*options, _option(_CHANGE_KEYS)], filters=False)
 
 
 def show_palette(app: "LaminaApp") -> None:
     groups = (group for group in _groups(app) if group is not commands.MOVING)
     listed = {each.title: each for group in groups for each in group.commands if each.action != "app.palette"}
-    _open(app, "Commands", [Option(each.title, each, each.help, each.key) for each in listed.values()], filters=True)
+    _open(app, "Commands", [*map(_option, listed.values()), _option(_CHANGE_KEYS)], filters=True)
 
 
-def _groups(app: "LaminaApp") -> Iterable[Group]:
+def _option(command: Command) -> Option[Command]:
+    return Option(command.title, command, command.help, command.key)
+
+
+def _groups(app: "LaminaApp") -> list[Group]:
     own = app.screen.groups() if isinstance(app.screen, Base) else ()
     return [*own, *([commands.MOVING] if isinstance(app.focused, LazyView) else []), commands.EVERYWHERE]
 
 
 def _open(app: "LaminaApp", title: str, options: list[Option[Command]], *, filters: bool) -> None:
+    groups, focused = _groups(app), app.focused
+
     def run(command: Command | None) -> None:
-        if command:
-            app.call_after_refresh(app.simulate_key, command.bound[-1 if command is commands.HELP else 0])
+        if command is _CHANGE_KEYS:
+            from lamina.tui.screens.key_names import show_key_names
+
+            show_key_names(app, groups)
+        elif command:
+            app.call_after_refresh(app.simulate_key, command.key_beside(focused))
 
     if isinstance(app.screen, Picker):
         app.screen.leave()

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual import events
 
 from lamina.tui.background import app_of
-from lamina.tui.commands import Command
+from lamina.tui.commands import Command, key_name
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.line import Line
 
@@ -26,7 +26,7 @@ class KeyBar(Line):
         offset = event.get_content_offset(self)
         clicked = [command for end, command in self._spans if offset and offset.x <= end]
         if clicked:
-            self.app.simulate_key(clicked[0].bound[0])
+            self.app.simulate_key(clicked[0].key_beside(self.screen.focused))
 
     def _draw(self, width: int) -> Text:
         work = app_of(self).work_in_progress
@@ -40,9 +40,10 @@ class KeyBar(Line):
 
     def _keys(self, width: int) -> Text:
         shown = self._commands()
+        keys = {command.id: key_name(command.key_beside(self.screen.focused)) for command in shown}
 
         def needs(gap: int) -> int:
-            return sum(len(command.key) + 1 + len(command.title) + gap for command in shown) - gap
+            return sum(len(keys[command.id]) + 1 + len(command.title) + gap for command in shown) - gap
 
         if needs(2) > width:
             shown = [command._replace(title=command.short or command.title) for command in shown]
@@ -50,6 +51,6 @@ class KeyBar(Line):
             shown.remove(optional[-1])
         row, self._spans, gap = Text(), [], " " * (3 if needs(3) <= width else 2)
         for command in shown:
-            row.append_text(paint.text(gap if row else "", (command.key, "key"), f" {command.title}"))
+            row.append_text(paint.text(gap if row else "", (keys[command.id], "key"), f" {command.title}"))
             self._spans.append((row.cell_len, command))
         return row
