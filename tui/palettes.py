@@ -60,6 +60,11 @@ def bundled_palette(name: str) -> Palette:
     return read_palette(BUNDLED / f"{name}.toml")
 
 
+def colourless_palette() -> Palette:
+    """For NO_COLOR."""
+    return Palette("no colour", "", True, dict.fromkeys(_COLOURS, "default") | {"muted": "dim", "border": "dim"})
+
+
 def read_palette(path: Path) -> Palette:
     """What a file leaves out comes from the bundled theme that it is most like."""
     values = _values(path)
@@ -70,7 +75,7 @@ def read_palette(path: Path) -> Palette:
     for key, value in values.items():
         if key not in _COLOURS:
             raise BadTheme(path, f"{key[:60]} is unknown; a theme has about, dark, {', '.join(_COLOURS)}")
-        names = (*_OF_THE_TERMINAL, *["dim"] * (key == "muted"))
+        names = (*_OF_THE_TERMINAL, *["dim"] * (key in ("muted", "border")))
         if not (isinstance(value, str) and (_HEX.fullmatch(value) or (on_terminal and value in names))):
             others = ' or a name such as "bright_blue"' if on_terminal else ""
             why = '; names need background = "default"' if value in names else ""

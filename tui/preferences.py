@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lamina.core.errors import Notice
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui import commands
-from lamina.tui.palettes import DARK, TERMINAL, BadTheme, Palette, bundled_palette, find_palette
+from lamina.tui.palettes import DARK, BadTheme, Palette, bundled_palette, colourless_palette, find_palette
 
 
 class Preferences(NamedTuple):
@@ -22,7 +22,7 @@ class Preferences(NamedTuple):
         keys: dict[str, str] = {}
         notices = list(config.notices)
         try:
-            palette = bundled_palette(TERMINAL) if no_colour else find_palette(config.theme, path)
+            palette = colourless_palette() if no_colour else find_palette(config.theme, path)
         except BadTheme as error:
             palette = bundled_palette(DARK)
             notices.append(error.notice)

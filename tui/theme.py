@@ -10,6 +10,7 @@ from textual.theme import Theme
 from lamina.tui.palettes import INKS, Palette
 
 _TINT = 0.13
+_GROUNDS = ("cursor", "code.block")
 _consoles: dict[str, Console] = {}
 
 
@@ -48,7 +49,7 @@ def named_styles(palette: Palette) -> dict[str, str]:
             return colours[key]
         return f"{colours[key]} on {Color.parse(colours['background']).blend(Color.parse(colours[key]), _TINT).hex}"
 
-    return {key: colours[key] for key in INKS} | {
+    styles = {key: colours[key] for key in INKS} | {
         "rule": colours["border"],
         "key": f"bold {colours['primary']}",
         "heading": f"bold {colours['primary']}",
@@ -61,6 +62,8 @@ def named_styles(palette: Palette) -> dict[str, str]:
         "added": tinted("success"),
         "removed": tinted("error"),
     }
+    # A colour replaces the one under it, but faintness would show through.
+    return {name: style if "dim" in style or name in _GROUNDS else f"{style} not dim" for name, style in styles.items()}
 
 
 def _as_css(colour: str) -> str:
