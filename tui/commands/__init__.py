@@ -26,6 +26,8 @@ class Command(NamedTuple):
     """It wins over a focused text field."""
     short: str = ""
     """The title in a crowded key bar."""
+    topic: str = ""
+    """In help, the heading of this command and those after it."""
 
     @property
     def id(self) -> str:
@@ -127,16 +129,30 @@ HOME = group(
     Command("n", "open('remember')", "Remember", "Store one lesson, fact, rule or note", in_bar=True),
     Command("b", "open('browse')", "Browse", "Look through every layer, and the journal's timeline", in_bar=True),
     Command("u", "app.undo", "Undo", "Take back the last change", in_bar=True),
+    Command("U", "app.redo", "Redo", "Apply again what was undone"),
+    Command("h", "open('history')", "History", "List past changes, and undo any of them"),
+    Command("J", "open('journal')", "Journal entry", "Write a journal entry without wrapping up"),
     Command(
-        "d", "open('doctor')", "Doctor", "Find what is stale, contradictory or over budget, and mend it", in_bar=True
+        "d",
+        "open('doctor')",
+        "Doctor",
+        "Find what is stale, contradictory or over budget, and mend it",
+        in_bar=True,
+        topic="Looking after the memory",
     ),
     Command("S", "open('sessions')", "Sessions", "Read, import and resume sessions with Claude", in_bar=True),
     Command("N", "open('notes')", "Notes", "Write, rename, retag and forget linked notes"),
     Command("L", "open('graph')", "Graph", "Walk the links between notes, and see what depends on what"),
-    Command("U", "app.redo", "Redo", "Apply again what was undone"),
-    Command("h", "open('history')", "History", "List past changes, and undo any of them"),
-    Command("J", "open('journal')", "Journal entry", "Write a journal entry without wrapping up"),
-    Command("l", "dialog('load')", "Load exercise", "Convert files or a folder into the exercise, or queue them"),
+    Command("I", "open('instincts')", "Instincts", "See the habits that your sessions show, and evolve them"),
+    Command("B", "dialog('rebuild')", "Rebuild", "Recover the journal and status from git and sessions"),
+    Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),
+    Command(
+        "l",
+        "dialog('load')",
+        "Load exercise",
+        "Convert files or a folder into the exercise, or queue them",
+        topic="Exercises and skills",
+    ),
     Command("F", "dialog('finish')", "Finish exercise", "Write its summary, and add its lessons to the skill"),
     Command("x", "dialog('clear')", "Clear exercise", "Move the exercise to the archive"),
     Command("R", "dialog('restore')", "Restore exercise", "Bring an exercise back from the archive"),
@@ -144,14 +160,17 @@ HOME = group(
     Command("t", "dialog('checklist')", "Checklist", "Tick off uploads and removals in your claude.ai Project"),
     Command("s", "dialog('switch_skill')", "Switch skill", "Show another skill"),
     Command("K", "dialog('skill')", "Manage skill", "Check, distil, sync and pack it, add references, or start one"),
-    Command("B", "dialog('rebuild')", "Rebuild", "Recover the journal and status from git and sessions"),
+    Command(
+        "C",
+        "open('connect')",
+        "Connect",
+        "Wire this project to Claude Code, or take the wiring out",
+        topic="Connecting and sharing",
+    ),
     Command("A", "export_agents", "Export AGENTS.md", "Write the rules that any agent can follow into AGENTS.md"),
-    Command("C", "open('connect')", "Connect", "Wire this project to Claude Code, or take the wiring out"),
-    Command("I", "open('instincts')", "Instincts", "See the habits that your sessions show, and evolve them"),
-    Command("i", "dialog('set_up')", "Set up", "Create the memory files that are missing"),
-    Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),
     Command("Y", "open('sync')", "Sync", "Exchange the memory with your other machines"),
     Command("P", "open('publish')", "Publish", "Bring the public repository up to date with the PUBLIC files"),
+    Command("i", "dialog('set_up')", "Set up", "Create the memory files that are missing", topic="Lamina"),
     Command("W", "dialog('switch_workspace')", "Workspace", "Switch to another workspace that Lamina has opened"),
     Command("T", "app.choose_theme", "Theme", "Try the themes, and keep one"),
     Command("q", "app.quit", "Quit", "Leave Lamina"),

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def show_key_names(app: "LaminaApp", groups: Iterable[Group]) -> None:
     named = [(name, each) for group in groups for each in group.commands if (name := name_of(group, each))]
-    options = [Option(name, name, command.title, command.key) for name, command in named]
+    options = [Option(name, name, command.help, command.key) for name, command in named]
     intro = paint.text(
         "Choose one to open your config. Under ", ("[keys]", "code"), ", write a line such as ",
         (f'{named[0][0]} = "f2"', "code"), ".",

@@ -17,7 +17,9 @@ _CHANGE_KEYS = Command("", "change_keys", "Change keys", "See each command's nam
 def show_help(app: "LaminaApp") -> None:
     options: list[Option[Command]] = []
     for group in _groups(app):
-        options += [Option(group.title, None), *map(_option, group.commands)]
+        options.append(Option(group.title, None))
+        for command in group.commands:
+            options += [*[Option[Command](command.topic, None)] * bool(command.topic), _option(command)]
     _open(app, "Keys", [*options, _option(_CHANGE_KEYS)], filters=False)
 
 
