@@ -5,6 +5,7 @@ import os
 import sys
 import time
 
+from lamina.core import limits
 from lamina.core.workspace.connection import (
     CHECKING,
     FAULTS_FOLDER,
@@ -76,7 +77,11 @@ def transcript_of(event: "Event") -> str:
 
 def _read_event() -> "tuple[Event, str]":
     """As UTF-8, whatever the locale."""
-    content = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
+    content = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(limits.RECORD_BYTES + 1)
+    if len(content) > limits.RECORD_BYTES:
+        while sys.stdin.buffer.read(limits.MB):  # the writer must not meet a closed pipe
+            pass
+        return {}, f"its input was over {limits.in_megabytes(limits.RECORD_BYTES)}"
     if not content.strip():
         return {}, "its input was empty"
     try:

@@ -4,6 +4,7 @@ import json
 import os
 
 from lamina.agent.hook import is_a_check, session_of, text_of, transcript_of
+from lamina.core import limits
 from lamina.core.workspace.connection import QUEUE_FOLDER, Connection, read_small, write_small
 
 TYPE_CHECKING = False
@@ -68,9 +69,9 @@ def _scan(transcript: str, start: int) -> tuple[bool, int]:
     found, end = False, start
     with open(transcript, "rb", buffering=_CHUNK) as stream:
         stream.seek(start)
-        for line in stream:
+        while line := stream.readline(limits.RECORD_BYTES):
             found = found or (b'"assistant"' in line and _CLUE in line.lower())
-            end += len(line) if line.endswith(b"\n") else 0
+            end = stream.tell() if line.endswith(b"\n") else end
     return found, end
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from lamina.core import limits
 from lamina.core.convert.converted import Converted, Unconvertible
 from lamina.core.convert.plain import convert_plain
 from lamina.core.convert.pool import Job, run_jobs, worker_count
@@ -18,9 +19,7 @@ Progress = Callable[[int, int], object]
 
 KINDS = {".pdf": "pdf", ".docx": "word", ".doc": "word", ".html": "html", ".htm": "html", ".ipynb": "notebook"}
 # Raise it when a converter's output changes.
-_EDITION = 1
-_LARGEST = {"pdf": 500_000_000, "word": 100_000_000, "notebook": 100_000_000}
-_LARGEST_TEXT = 10_000_000
+_EDITION = 2
 _SMALLEST_PART = 200_000
 _CACHE_SIZE = 200_000_000
 
@@ -62,9 +61,11 @@ def _entry(path: Path, cache: Path) -> Path:
 
 def _at_once(path: Path, cache: Path, waiting: dict[Path, Path]) -> Converted | None:
     kind = KINDS.get(path.suffix.lower())
-    limit = _LARGEST.get(kind or "", _LARGEST_TEXT)
-    if not path.is_file() or path.stat().st_size > limit:
-        raise Unconvertible(f"it is not a file of up to {limit // 10**6} MB")
+    limit = limits.MATERIAL_BYTES.get(kind or "", limits.MATERIAL_TEXT_BYTES)
+    if not path.is_file():
+        raise Unconvertible("it is not an ordinary file")
+    if path.stat().st_size > limit:
+        raise Unconvertible(f"it is over {limits.in_megabytes(limit)}")
     if kind is None:
         return Converted([convert_plain(path, path.read_bytes())])
     entry = _entry(path, cache)

@@ -5,7 +5,7 @@ import re
 import zipfile
 
 _BODY = "word/document.xml"
-_EQUATION = re.compile(r"<m:oMathPara\b.*?</m:oMathPara>|<m:oMath\b.*?</m:oMath>", re.DOTALL)
+_EQUATION = re.compile(r"<m:oMathPara\b.*?(?:</m:oMathPara>|\Z)|<m:oMath\b.*?(?:</m:oMath>|\Z)", re.DOTALL)
 _PIECE = re.compile(r"<m:t\b[^>]*>([^<]*)|<(/?)m:(sup|sub|num|den|rad|d)>|<m:chr m:val=\"([^\"<]*)")
 _AROUND = {"sup": ("^(", ")"), "sub": ("_(", ")"), "num": ("(", ")/"), "rad": ("√(", ")")}
 

@@ -9,14 +9,23 @@ from typing import Any
 from bs4 import BeautifulSoup, Declaration, ProcessingInstruction, Tag
 from markdownify import ATX, MarkdownConverter
 
+from lamina.core import limits
 from lamina.core.convert.converted import Unconvertible, fenced
 from lamina.core.convert.equations import with_equations_as_text
 from lamina.core.text.decoding import decode
+from lamina.core.text.zips import zip_excess
 
-_MAX_UNPACKED = 300_000_000
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _NOT_CONTENT = ["script", "style", "head", "title", "noscript", "template", "svg", "nav"]
 _BLOCKS = ["details", "summary", "header", "footer", "main", "aside", "form", "fieldset", "legend", "figure", "address"]
+# HTML lets these go unclosed: the next one ends them.
+_ENDED_BY = {
+    "p": ("p", "li", "td", "th", "tr"),
+    "li": ("li",),
+    "td": ("td", "th", "tr"),
+    "th": ("td", "th", "tr"),
+    "tr": ("tr",),
+}
 _SHORT_PAGE = 300
 _STARTER = re.compile(r"<form\b|\bTODO\b")
 _FIXED_WIDTH = re.compile(r"(?i)mono|courier|consol|menlo|code")
@@ -27,6 +36,15 @@ p[style-name='Source Code'] => pre:separator('\\n')
 p[style-name='HTML Preformatted'] => pre:separator('\\n')
 p[style-name='Preformatted Text'] => pre:separator('\\n')
 """
+
+
+class _Soup(BeautifulSoup):
+    def handle_starttag(self, name: str, *arguments: Any, **options: Any) -> Tag | None:
+        while self.currentTag is not None and name in _ENDED_BY.get(self.currentTag.name, ()):
+            self.handle_endtag(self.currentTag.name)
+        if len(self.tagStack) > limits.DOCUMENT_DEPTH:
+            raise Unconvertible(f"it is nested over {limits.DOCUMENT_DEPTH} levels deep")
+        return super().handle_starttag(name, *arguments, **options)
 
 
 class _Converter(MarkdownConverter):
@@ -77,8 +95,8 @@ def convert_word(content: bytes) -> str:
         raise Unconvertible("it is encrypted, or in Word's old format; save it as a plain .docx")
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(each.file_size for each in archive.infolist()) > _MAX_UNPACKED:
-                raise Unconvertible(f"it unpacks to over {_MAX_UNPACKED // 10**6} MB")
+            if excess := zip_excess(archive.infolist(), len(content), limits.WORD_UNPACKED_BYTES):
+                raise Unconvertible(f"it {excess}")
         result = mammoth.convert_to_html(
             with_equations_as_text(content),
             style_map=_STYLES,
@@ -105,7 +123,7 @@ def _as_code(paragraph: Any) -> Any:
 
 def _as_markdown(html: str) -> str:
     with warnings.catch_warnings(action="ignore"):
-        soup = BeautifulSoup(html, "html.parser")
+        soup = _Soup(html, "html.parser")
     title = soup.title.get_text(strip=True) if soup.title and not soup.h1 else ""
     for element in soup(_NOT_CONTENT):
         element.decompose()

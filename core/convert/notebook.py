@@ -10,7 +10,7 @@ from lamina.core.text.decoding import decode
 
 _OUTPUT_LINES = 40
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_EMBEDDED_PICTURE = re.compile(r"!\[([^\]]*)\]\((?:data|attachment):[^)]*\)")
+_EMBEDDED_PICTURE = re.compile(r"!\[([^\[\]]*)\]\((?:data|attachment):[^)]*\)")
 
 
 def convert_notebook(content: bytes) -> str:
@@ -20,7 +20,7 @@ def convert_notebook(content: bytes) -> str:
         language = about.get("language_info", {}).get("name") or about.get("kernelspec", {}).get("language") or "python"
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
         blocks = [block for cell in cells for block in _cell(cell, re.sub(r"[^\w+#]", "", language)) if block]
-    except (ValueError, LookupError, AttributeError, TypeError, RecursionError):
+    except (ValueError, LookupError, AttributeError, TypeError):
         raise Unconvertible("it is a broken notebook") from None
     if not blocks:
         raise Unconvertible("it has no text")

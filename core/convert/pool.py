@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import msgspec
 
+from lamina.core import limits
 from lamina.core.convert.converted import Converted
 
 _MOST_WORKERS = 8
-_SECONDS_PER_JOB = 300
 _HEARTBEAT = 0.1
 _REPLY = msgspec.json.Decoder(Converted | str)
 
@@ -85,7 +85,7 @@ class _Worker(threading.Thread):
         try:
             process = self._running_process()
             assert process.stdin and process.stdout
-            (patience := threading.Timer(_SECONDS_PER_JOB, process.kill)).start()
+            (patience := threading.Timer(limits.CONVERSION_SECONDS, process.kill)).start()
             try:
                 process.stdin.write(json.dumps(job).encode() + b"\n")
                 process.stdin.flush()
@@ -94,7 +94,7 @@ class _Worker(threading.Thread):
                 patience.cancel()
         except Exception:  # the caller waits for an outcome, whatever went wrong
             self._end_process()
-            return f"converting it crashed, or took over {_SECONDS_PER_JOB // 60} minutes"
+            return f"converting it crashed, or took over {limits.CONVERSION_SECONDS // 60} minutes"
         return reply
 
     def _running_process(self) -> subprocess.Popen[bytes]:

@@ -4,8 +4,10 @@ import json
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+from lamina.core import limits
 from lamina.core.convert.converted import Converted, Unconvertible
 
 
@@ -23,7 +25,18 @@ def convert(path: str, kind: str, part: int, parts: int) -> Converted:
     return Converted([(convert_html if kind == "html" else convert_word)(Path(path).read_bytes())])
 
 
+def _limit_memory() -> None:
+    """Where the system allows it, and no lower limit is already in force."""
+    with suppress(ImportError, OSError, ValueError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or soft > limits.CONVERSION_MEMORY:
+            resource.setrlimit(resource.RLIMIT_DATA, (limits.CONVERSION_MEMORY, hard))
+
+
 def main() -> None:
+    _limit_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides, and ends this process
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")
     os.dup2(2, 1)  # whatever a library prints must not pass for a reply
@@ -33,6 +46,10 @@ def main() -> None:
             reply = convert(*json.loads(line))
         except Unconvertible as reason:
             reply = str(reason)
+        except MemoryError:
+            reply = f"converting it needs over {limits.in_megabytes(limits.CONVERSION_MEMORY)} of memory"
+        except RecursionError:
+            reply = "it is nested too deeply"
         except Exception as error:
             reply = f"it is broken ({type(error).__name__})"
         print(json.dumps(reply, ensure_ascii=False), file=replies, flush=True)

@@ -34,7 +34,7 @@ PROPOSES = regex(
     r"|^i(?:'d| would)? (?:recommend|suggest|propose) (?:using )?(?P<thing>.+)"
     r"|^(?:¿quieres que use|¿usamos|(?:te )?(?:recomiendo|sugiero|propongo) usar) (?P<cosa>.+)"
 )
-EITHER_OR = regex(r"([\w.+#/-]+)`?,? (?:or|o) `?([\w.+#/-]+)[^.?]*\?")
+EITHER_OR = regex(r"(?<![\w.+#/-])([\w.+#/-]++)`?,? (?:or|o) `?([\w.+#/-]++)[^.?]*+\?")
 BY_POSITION = regex(
     r"(?i)^(?:(?:let'?s )?(?:go with|do|take|use) |vamos con )?(?:the |la |el )?(?:(?:option|opción|number) ?)?"
     r"(?:(?P<digit>[1-4])|(?P<word>first|second|third|primer[ao]|segund[ao]|tercer[ao]))(?: one| option| opción)?"

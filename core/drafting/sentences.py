@@ -7,7 +7,7 @@ from lamina.core.text.regex import regex
 from lamina.core.text.words import keywords
 
 LONGEST_LINE = 170
-_END = regex(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)\s+(?=[^\sa-z]|[a-z]{2})|\s+:[()D](?:\s+|$)")
+_END = regex(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)\s+(?=[^\sa-z]|[a-z]{2})|(?<!\s)\s+:[()D](?:\s+|$)")
 _LINK = regex(r"\[([^\[\]]+)\]\([^()]*\)")
 _DECORATION = regex(
     "\\*\\*|\\[Image #\\d+\\]|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]|\\\\$|(?<![\\w\\]])@(?=[\\w.-]+[./])"

@@ -4,21 +4,23 @@ from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 
+from lamina.core import limits
 from lamina.core.errors import Notice, cause
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.dates import find_date
 from lamina.core.text.decoding import Decoded, decode
 from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.oversize import excess, readable_part, too_long
 from lamina.core.text.regex import regex
 from lamina.core.text.tokens import estimate
 from lamina.core.text.words import count_words, plain, shorten
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
-MAX_READ = 16_000_000
 _DATE_KEYS = ("date", "updated", "last_updated", "modified", "created", "observed_at")
 _DATE_LABEL = regex(r"(?i)date|updated|extracted|fecha|actualiza|generated|time|日期|时间|업데이트|날짜|^#")
 _OPENING_LINES = 12
+_KEPT_AS_IT_CAME = (Layer.EXERCISE, Layer.ARCHIVE)
 _NOT_ENTRIES = regex(r"(?i)(?:readme|index|template|_.*)$")
 
 
@@ -72,6 +74,9 @@ class Document:
     def notices(self) -> list[Notice]:
         notices = [Notice("unreadable", self.name, 1, self._problem)] if self._problem else []
         notices += [Notice("frontmatter", self.name, line, message) for line, message in self.page.problems]
+        if self.layer not in _KEPT_AS_IT_CAME and (long := sorted(self.page.long_lines)):
+            message = f"line {long[0] + 1} {too_long(len(long) - 1)}, so it is only shown and searched"
+            notices.append(Notice("unreadable", self.name, long[0] + 1, message))
         if self.sensitivity is Sensitivity.UNREADABLE:
             notices.append(
                 Notice("sensitivity", self.name, 1, "its sensitivity tag is unknown, so it counts as PRIVATE")
@@ -91,7 +96,8 @@ class Document:
         """The date in the file's name, header or opening lines."""
         page = self.page
         opening = page.visible_lines(page.body_start, page.body_start + _OPENING_LINES) if self.is_prose else []
-        places = (self.path.name, *(page.meta.get(key, "") for key in _DATE_KEYS), *filter(_DATE_LABEL.search, opening))
+        labelled = filter(_DATE_LABEL.search, (line[:300] for line in opening))
+        places = (self.path.name, *(page.meta.get(key, "") for key in _DATE_KEYS), *labelled)
         return next(filter(None, (find_date(place[:300]) for place in places)), None)
 
     @property
@@ -102,14 +108,14 @@ class Document:
 def _read(file: MemoryFile) -> tuple[Decoded, str]:
     try:
         with file.path.open("rb") as stream:
-            content = stream.read(min(file.size + 65_536, MAX_READ))
+            content = stream.read(min(file.size + 65_536, limits.FILE_BYTES))
     except OSError as error:
         return Decoded(""), f"cannot be read: {cause(error)}"
     decoded = decode(content)
     if decoded.binary:
         return Decoded("", binary=True), "holds binary data, which is not shown"
-    if file.size > MAX_READ:
-        return decoded, f"is over {MAX_READ // 1_000_000} MB; only that much is shown and searched"
+    if beyond := excess(file.size, decoded.text):
+        return Decoded(readable_part(decoded.text)), f"{beyond}; only its start is shown and searched"
     return decoded, decoded.problem
 
 

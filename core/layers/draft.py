@@ -9,6 +9,7 @@ from lamina.core.errors import UserError
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic, topic_of
 from lamina.core.text.markdown import BULLET, Item, Kind, Markdown
+from lamina.core.text.oversize import too_long
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import split_lines
 from lamina.core.text.words import fingerprint, fold
@@ -61,7 +62,7 @@ class Part(NamedTuple):
 
 def parts(page: Markdown, start: int = 0, stop: int | None = None) -> Iterator[Part]:
     stop = len(page.lines) if stop is None else stop
-    marks = [(s.start, s.body, s.level, s.title) for s in page.sections if start <= s.start < stop]
+    marks = [(s.start, s.body, s.level, s.title) for s in page.sections_in(start, stop)]
     for index in range(start, stop):
         label = _LABEL.match(page.lines[index]) if page.kinds[index] is Kind.TEXT else None
         if label and topic_of(title := (label[1] or label[2]).rstrip(":：")):
@@ -93,6 +94,8 @@ def read_draft(text: str, source: str) -> Draft:
             f"{source} is tagged {sensitivity.name}, and the journal is kept where Claude reads it.",
             hint="Store it with `lamina remember --sensitivity`, or take the tag off.",
         )
+    if page.long_lines:
+        raise UserError(f"{source} has a line that {too_long()}.", hint="Break it into shorter lines.")
     found = list(parts(page, page.body_start))
     if not any(part.topic for part in found):
         raise UserError(

@@ -71,7 +71,7 @@ class Entry:
     def summary(self) -> str:
         """A line for the timeline: the title, unless that is only a number and a date."""
         if len(re.findall(r"[^\W\d_]", SESSION_TITLE.sub("", self.title))) > 3:
-            return re.sub(r"[\s(—–-]*\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?[):—–-]*", " ", self.title).strip(" —–-")
+            return re.sub(r"[\s(—–-]*\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?[):—–-]*", " ", self.title[:300]).strip(" —–-")
         first = next((items[0] for items in self.items.values() if items), None)
         first = first or next(self.document.page.items(self.start, self.stop), None)
         return plain(first.text[:300]) if first else self.title

@@ -18,9 +18,10 @@ from lamina.core.workspace.layer import Layer
 
 LEARN_TAG = regex(r"(?i)\s*(?:[-*]\s+)?\**\[LEARN(?::\s*(?P<inside>[^\]]{1,60}))?\]\**:?\s*(?P<text>.*)", re.DOTALL)
 _CATEGORY = regex(
-    r"\**(?P<category>(?:`[^`\n]+`|:(?=\S)|[^:：`\n]){1,100}?)\**(?::\**\s+|：\s*)(?P<text>\S.*)", re.DOTALL
+    r"\**+(?P<category>(?:`[^`\n]+`|:(?=\S)|[^:：`\n]){1,100}?)\**+(?::\**+\s++|：\s*+)(?P<text>\S.*)", re.DOTALL
 )
 _FIELD = regex(r"\s*(?:[-*]\s+)?\**([^\W\d_][\w ]{0,24})\**[:：]\**\s*(.*)")
+_NUMBER_OR_DATE = regex(r"^\d+[.)]\s*|\((?=[^()]*?\d{4})[^()]*\)$|^\[?\d{4}-\d\d-\d\d\]?\W*")
 _LESSON_FIELDS = ("rule", "learning", "lesson", "regla", "leccion", "aprendizaje")
 _CLOSED = ("applied", "promoted", "accepted", "adopted", "resolved", "rejected", "done", "aplicado", "aplicada")
 _CORRECTS = regex(r"(?i)correc(?:tion|ci[oó]n)|mistake")
@@ -183,7 +184,7 @@ def _listed(document: Document, sections: list[Section]) -> Iterator[Lesson]:
         items = list(page.items(section.body, section.own_stop))
         own_lines = page.visible_lines(section.body, section.own_stop)
         fields = {fold(field[1]): field[2] for line in own_lines if (field := _FIELD.match(line))}
-        title = plain(re.sub(r"^\d+[.)]\s*|\s*\([^()]*\d{4}[^()]*\)$|^\[?\d{4}-\d\d-\d\d\]?\W*", "", section.title))
+        title = plain(_NUMBER_OR_DATE.sub("", section.title))
         corrects = "" if _CORRECTS.search(f"{document.name} {section.title}") else None
         is_group = count_words(title) < 4 and len(fields) < 2 and any(item.marker for item in items)
         if is_group:

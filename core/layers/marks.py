@@ -6,10 +6,10 @@ from lamina.core.text.regex import regex
 EXPORT_BEGIN = "<!-- lamina:agents:begin. Written by `lamina export agents`; edit the source, not this block. -->"
 EXPORT_END = "<!-- lamina:agents:end -->"
 
-_SUPERSEDED = regex(r"(?i)^[\s>*+-]*(?:\d+[.)]\s+)?\**[\[(](?:superseded|obsoleto|reemplazad[oa])\b[^\])]*[\])]")
+_SUPERSEDED = regex(r"(?i)^[\s>*+-]*+(?:\d+[.)]\s+)?\**[\[(](?:superseded|obsoleto|reemplazad[oa])\b[^\])]*[\])]")
 
 
-_MARK_AT_THE_END = regex(r"(?i)\s*[\[(](?:superseded|obsoleto|reemplazad[oa])\b[^\])]*[\])]\W*$")
+_MARK_AT_THE_END = regex(r"(?i)(?<!\s)\s*+[\[(](?:superseded|obsoleto|reemplazad[oa])\b[^\])]*[\])]\W*$")
 
 
 def is_marked_superseded(line: str) -> bool:

@@ -17,7 +17,7 @@ from lamina.core.text.words import fold, slug
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.patterns import SKILL_RESOURCES
 
-_RUNS_A_BLOCK = regex(r"(`{3,}|~{3,})([ \t]*)!")
+_RUNS_A_BLOCK = regex(r"((?<!`)`{3,}+|(?<!~)~{3,}+)([ \t]*)!")
 _RESOURCES = regex(r"resources|references|recursos|referencias")
 
 

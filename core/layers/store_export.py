@@ -8,12 +8,12 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lamina.core import limits
 from lamina.core.errors import UserError
 from lamina.core.text.dates import find_date
 from lamina.core.text.decoding import decode
 from lamina.core.text.display import one_line
 
-MAX_SIZE = 100_000_000
 """Exports often hold each memory's vector too."""
 _LISTS = ("memories", "results", "result", "data", "items", "entries", "records", "points", "matches", "documents")
 _NESTED = ("metadata", "payload", "meta", "properties")
@@ -51,8 +51,8 @@ def read_export(text: str, name: str) -> list[Memo]:
 
 
 def read_export_file(path: Path) -> list[Memo]:
-    if not path.is_file() or path.stat().st_size > MAX_SIZE:
-        raise UserError(f"{path.name} is not a file of up to {MAX_SIZE // 10**6} MB.")
+    if not path.is_file() or path.stat().st_size > limits.STORE_EXPORT_BYTES:
+        raise UserError(f"{path.name} is not a file of up to {limits.in_megabytes(limits.STORE_EXPORT_BYTES)}.")
     decoded = decode(path.read_bytes())
     if decoded.problem:
         raise UserError(f"{path.name} {decoded.problem}.")

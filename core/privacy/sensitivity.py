@@ -46,7 +46,7 @@ def sensitivity_of(page: Markdown) -> Sensitivity:
             levels.append(level)
         elif index in damaged:
             levels.append(max(level, Sensitivity.INTERNAL))
-        elif index < _OPENING_LINES and page.kinds[index] is not Kind.CODE and (named := _RESTRICTED.search(tag[1])):
+        elif index < _OPENING_LINES and not page.is_fenced(index) and (named := _RESTRICTED.search(tag[1])):
             levels.append(Sensitivity[named[1].upper()])  # a tag typed under the title, outside any header
     return max(levels, default=Sensitivity.INTERNAL)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from lamina.core import clock
+from lamina.core import clock, limits
 from lamina.core.search.analysis import is_cjk, name_parts, stems_of, terms
 from lamina.core.search.periods import period_in
 from lamina.core.search.spelling import guesses_for
@@ -14,7 +14,6 @@ from lamina.core.search.word_forms import is_framing, other_stems, relatives
 from lamina.core.text.regex import regex
 from lamina.core.text.words import STOP_WORDS, fold
 
-_MAX_WORDS = 48
 _COMPLETIONS = 7
 _COMPLETIONS_OF_A_CHARACTER = 96
 # What each of these counts for, against the word as it was typed.
@@ -76,10 +75,12 @@ class Question(NamedTuple):
 
 def understand(request: Request, vocabulary: Vocabulary) -> Question:
     text = _CAMEL_CASE.sub(lambda name: _whole_or_in_parts(name[0], vocabulary), request.text)
-    typed = terms(text)[:_MAX_WORDS]
-    phrases = tuple(tuple(found[:_MAX_WORDS]) for phrase in request.phrases if (found := terms(phrase)))
+    typed = terms(text)[: limits.QUERY_WORDS]
+    phrases = tuple(tuple(found[: limits.QUERY_WORDS]) for phrase in request.phrases if (found := terms(phrase)))
     compounds = tuple(
-        tuple(found[:_MAX_WORDS]) for chunk in text.split()[:_MAX_WORDS] if len(found := terms(chunk)) > 1
+        tuple(found[: limits.QUERY_WORDS])
+        for chunk in text.split()[: limits.QUERY_WORDS]
+        if len(found := terms(chunk)) > 1
     )
     dates, of_the_date = _dates(text, vocabulary)
     quoted = {word for phrase in phrases for word in phrase}

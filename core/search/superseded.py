@@ -7,7 +7,7 @@ from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 
-_SUPERSEDED = regex(r"[\s>#*+~_•-]*(?:\d+[.)]\s+)?[*~_]*\[SUPERSEDED \d{4}-\d\d-\d\d")
+_SUPERSEDED = regex(r"[\s>#*+~_•-]*+(?:\d+[.)]\s+)?[*~_]*\[SUPERSEDED \d{4}-\d\d-\d\d")
 
 
 def is_superseded(document: Document) -> bool:

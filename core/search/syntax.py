@@ -5,12 +5,12 @@ from datetime import date
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from lamina.core import clock
+from lamina.core import clock, limits
+from lamina.core.search.analysis import terms
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
 from lamina.core.workspace.layer import Layer
 
-_MAX_LENGTH = 2_000
 _FILTER = regex(r'(?i)"[^"]*"|(?<!\S)(layer|since|before|path):(?:"([^"]*)"?|(\S*))')
 _QUOTED = regex(r'"([^"]+)"')
 _CURLY_QUOTES = str.maketrans("“”„«»", '"""""')
@@ -40,11 +40,12 @@ class Request(NamedTuple):
     phrases: tuple[str, ...]
     filters: Filters
     remarks: tuple[str, ...]
-    """About filters that were not understood. Such a one is left out, unless it is all there is."""
+    """About what was left out: the end of a long query, or a filter that was not understood and is not all there is."""
 
 
 def parse(typed: str) -> Request:
-    typed = typed[:_MAX_LENGTH].encode("utf-8", "replace").decode()
+    is_cut = len(typed) > limits.QUERY_CHARACTERS
+    typed = typed[: limits.QUERY_CHARACTERS].encode("utf-8", "replace").decode()
     filters, remarks = Filters(), []
 
     def take(match: re.Match[str]) -> str:
@@ -61,6 +62,10 @@ def parse(typed: str) -> Request:
 
     text = typed.translate(_CURLY_QUOTES)
     text = _FILTER.sub(take, text) if ":" in text else text
+    if len(text) > limits.QUERY_WORDS and len(terms(text)) > limits.QUERY_WORDS:
+        remarks.append(f"The query has over {limits.QUERY_WORDS} words; only that many are searched.")
+    elif is_cut:
+        remarks.append(f"The query has over {limits.QUERY_CHARACTERS:,} characters; only that many are searched.")
     return Request(typed, text, tuple(_QUOTED.findall(text)) if '"' in text else (), filters, tuple(remarks))
 
 

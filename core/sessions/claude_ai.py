@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+from lamina.core import limits
 from lamina.core.errors import UserError
 from lamina.core.privacy.credentials import mask
 from lamina.core.sessions.model import Block, Session, Summary
 from lamina.core.sessions.reader import in_utc
+from lamina.core.text.zips import zip_excess
 
-_MAX_EXPANDED = 4_000_000_000
-_MAX_EXPANSION = 200
+_BUFFER = 1 << 19
+_LEVELS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _MANIFEST = (
     "is the export's manifest, which holds only links. Download conversations-000.zip from them and import that."
 )
@@ -29,9 +31,9 @@ def conversations(path: Path) -> Iterator[Session]:
             members = [m for m in archive.infolist() if Path(m.filename).match("conversations*.json")]
             if not members:
                 raise UserError("has no conversations.json in it")
+            if excess := zip_excess(members, path.stat().st_size, limits.EXPORT_UNPACKED_BYTES):
+                raise UserError(excess)
             for member in members:
-                if member.file_size > min(_MAX_EXPANDED, _MAX_EXPANSION * member.compress_size + 10_000_000):
-                    raise UserError(f"would expand to {member.file_size:,} bytes, which no real export does")
                 with archive.open(member) as inner:
                     yield from _from_json(inner)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError, EOFError) as error:
@@ -47,11 +49,41 @@ def _from_json(stream: IO[bytes]) -> Iterator[Session]:
     if is_one and b'"data_files"' in start:
         raise UserError(_MANIFEST)
     try:
-        for conversation in ijson.items(stream, "" if is_one else "item"):
+        for conversation in _values(stream, depth=0 if is_one else 1):
             if isinstance(conversation, dict) and isinstance(conversation.get("chat_messages"), list):
                 yield _session(conversation)
     except (ijson.JSONError, UnicodeDecodeError) as error:
         raise UserError(f"is not valid JSON from some point on ({str(error).splitlines()[0]})") from None
+
+
+class _Metered:
+    """A stream that gives out when one conversation has taken too much of it."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self.taken = stream, 0
+
+    def read(self, size: int) -> bytes:
+        if self.taken > limits.RECORD_BYTES:
+            most = limits.in_megabytes(limits.RECORD_BYTES)
+            raise UserError(f"has a conversation of over {most}; it and those after it were skipped")
+        self.taken += size
+        return self._stream.read(size)
+
+
+def _values(stream: IO[bytes], depth: int) -> Iterator[Any]:
+    """The objects and arrays at this depth. `ijson.items` would take memory by the square of any nesting."""
+    import ijson
+
+    metered, builder, level = _Metered(stream), ijson.ObjectBuilder(), 0
+    for event, value in ijson.basic_parse(metered, buf_size=_BUFFER):
+        step = _LEVELS.get(event, 0)
+        if max(level, level + step) > depth:
+            builder.event(event, value)
+        if (level := level + step) > limits.DOCUMENT_DEPTH:
+            raise UserError(f"is nested over {limits.DOCUMENT_DEPTH} levels deep")
+        if step < 0 and level == depth:
+            yield builder.value
+            builder, metered.taken = ijson.ObjectBuilder(), 0
 
 
 def _session(conversation: dict[str, Any]) -> Session:

@@ -3,10 +3,12 @@
 import gzip
 import os
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
+from lamina.core import limits
 from lamina.core.errors import UserError
 from lamina.core.sessions.model import Block, Session, Summary
 from lamina.core.sessions.sources import COPY_SUFFIX, copies_folder
@@ -22,12 +24,29 @@ def copy_path(workspace: Workspace, session_id: str) -> Path:
 
 def read_copy(path: Path) -> Session:
     try:
-        first, *rest = gzip.decompress(path.read_bytes()).splitlines()
-        header = msgspec.json.decode(first, type=dict)
+        lines = _lines(path)
+        header = msgspec.json.decode(next(lines, b""), type=dict)
         require_known_version(header, str(path))
-        return Session(msgspec.convert(header["session"], Summary), [_decode_block(line) for line in rest])
-    except (gzip.BadGzipFile, EOFError, zlib.error, msgspec.MsgspecError, ValueError, KeyError) as error:
+        return Session(msgspec.convert(header["session"], Summary), [_decode_block(line) for line in lines])
+    except (
+        gzip.BadGzipFile,
+        EOFError,
+        zlib.error,
+        msgspec.MsgspecError,
+        ValueError,
+        KeyError,
+        RecursionError,
+    ) as error:
         raise UserError(f"{path} is damaged ({error}).") from None
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    left = limits.COPY_UNPACKED_BYTES
+    with gzip.open(path) as stream:
+        while line := stream.readline(left + 1):
+            if (left := left - len(line)) < 0:
+                raise UserError(f"{path} expands to over {limits.in_megabytes(limits.COPY_UNPACKED_BYTES)}.")
+            yield line
 
 
 def write_copy(workspace: Workspace, session: Session, modified_ns: int | None = None) -> Path:

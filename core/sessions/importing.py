@@ -11,6 +11,7 @@ from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.reader import Reading
 from lamina.core.sessions.saved_chats import saved_chat
 from lamina.core.sessions.sources import UUID
+from lamina.core.text.words import counted
 
 _CHAT_SUFFIXES = (".txt", ".md", ".markdown")
 
@@ -21,15 +22,9 @@ def sessions_in(paths: Sequence[Path], notices: list[Notice]) -> Iterator[Sessio
         try:
             found = False
             for session in _read(path):
-                if session.summary.skipped:
-                    notices.append(
-                        Notice(
-                            "unreadable",
-                            str(path),
-                            1,
-                            f"{session.summary.skipped} damaged or unknown records were skipped",
-                        )
-                    )
+                if skipped := session.summary.skipped:
+                    told = [f"{counted(skipped, 'damaged or unknown record')} skipped", session.summary.first_fault]
+                    notices.append(Notice("unreadable", str(path), 1, "; ".join(filter(None, told))))
                 if session.blocks:
                     found = True
                     session.summary.id = re.sub(r"[^\w-]", "_", session.summary.id, flags=re.ASCII)[:80]

@@ -108,6 +108,8 @@ class Summary(Struct, omit_defaults=True, gc=False):
     is_scripted: bool = False
     """Started with `claude -p`, so nobody was there to correct it."""
     skipped: int = 0
+    first_fault: str = ""
+    """Which line was the first that could not be read, and why."""
     """Records that were damaged, or of a kind that Lamina does not know."""
 
 

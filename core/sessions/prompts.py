@@ -6,19 +6,16 @@ from enum import Enum, auto
 from lamina.core.sessions.records import Part
 from lamina.core.text.regex import regex
 
-_INJECTED = regex(r"<(ide_opened_file|ide_selection|ide_diagnostics|system-reminder)>.*?</\1>", re.DOTALL)
+_INJECTED = ("ide_opened_file", "ide_selection", "ide_diagnostics", "system-reminder")
 _PASTE_MARK = regex(r"</?pasted_content[^<>]*>")
 _PASTED = regex(r"<pasted_content[^<>]*>.*?(?:</pasted_content[^<>]*>|$)", re.DOTALL)
-_COMMAND = regex(r"<command-name>/?(.*?)</command-name>", re.DOTALL)
-_ARGUMENTS = regex(r"<command-args>(.*?)</command-args>", re.DOTALL)
+_COMMAND = regex(r"<command-name>/?([^<]*)</command-name>")
 _NOT_TYPED = (
     "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "<task-notification>", "<teammate-message",
     "<session-start-hook>", "<tick>", "<goal>", "<user-prompt-submit-hook>",
 )  # fmt: skip
 _REJECTED = ("The user doesn't want to proceed with this tool use", "The user doesn't want to take this action")
-_REASON = regex(
-    r"(?:reason for the rejection|the user said):\s*(.*?)\s*(?:Note: The user's next message.*)?$", re.DOTALL
-)
+_REASON = regex(r"(?:reason for the rejection|the user said):(.*)", re.DOTALL)
 
 
 class Said(Enum):
@@ -32,16 +29,24 @@ def what_was_said(content: str | list[Part] | None) -> tuple[Said, str]:
     texts = [content] if isinstance(content, str) else [part.text for part in content or () if part.type == "text"]
     typed, kind = [], Said.NOTHING
     for text in texts:
-        text = (_INJECTED.sub("", text) if "<" in text else text).strip()
+        text = (_without_injections(text) if "<" in text else text).strip()
         if text.startswith("[Request interrupted by user"):
             kind = Said.INTERRUPT
         elif text.startswith(("<command-name>", "<command-message>")):
             if name := _COMMAND.search(text):
-                arguments = _ARGUMENTS.search(text)
-                return Said.COMMAND, f"/{name[1]} {arguments[1] if arguments else ''}".strip()
+                arguments = text.partition("<command-args>")[2].partition("</command-args>")[0]
+                return Said.COMMAND, f"/{name[1]} {arguments}".strip()
         elif text and not text.startswith(_NOT_TYPED):
             typed.append(text)
     return (Said.PROMPT, "\n\n".join(typed)) if typed else (kind, "")
+
+
+def _without_injections(text: str) -> str:
+    for tag in _INJECTED:
+        # Past the last closing tag, the pattern would search to the end from every opening one.
+        closed, closing, rest = text.rpartition(f"</{tag}>")
+        text = re.sub(rf"(?s)<{tag}>.*?</{tag}>", "", closed + closing) + rest if closing else text
+    return text
 
 
 def split_pasted(prompt: str) -> tuple[str, str | None]:
@@ -56,4 +61,4 @@ def rejection_reason(result: str) -> str | None:
     if not result.startswith(_REJECTED):
         return None
     reason = _REASON.search(result)
-    return reason[1] if reason else ""
+    return reason[1].partition("Note: The user's next message")[0].strip() if reason else ""

@@ -67,10 +67,13 @@ class Reading(Struct, gc=False):
         summary = self.session.summary
         summary.skipped -= self.torn
         self.torn = False
+        summary.first_fault = summary.first_fault if summary.skipped else ""
         with path.open("rb", buffering=_BUFFER) as stream:
             stream.seek(self.offset)
             for line, length in records.lines(stream):
                 record = records.parse(line)
+                if record is None and line.strip() and not summary.first_fault:
+                    summary.first_fault = f"line {self.line + 1} {records.fault_of(line, length)}"
                 if record is None and not line.endswith(b"\n"):
                     self.torn = bool(line.strip())  # it may still be being written, so it is read again next time
                     break

@@ -6,9 +6,9 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Raw, Struct
 
+from lamina.core import limits
 from lamina.core.text.regex import regex
 
-MAX_LINE = 48_000_000
 # JavaScript cuts strings in the middle of an emoji, and writes the half as an escape.
 _SURROGATES = regex(r"\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)")
 _NOTHING = Raw(b"null")
@@ -78,7 +78,7 @@ class Record(Struct, rename="camel", gc=False):
     leaf_uuid: str | None = None
 
 
-_decode = msgspec.json.Decoder(Record).decode
+_decode = msgspec.json.Decoder(Record, strict=False).decode  # tools that rewrite JSON turn 12 into 12.0
 
 
 def parse(line: bytes) -> Record | None:
@@ -92,6 +92,21 @@ def parse(line: bytes) -> Record | None:
             return None
 
 
+def fault_of(line: bytes, length: int) -> str:
+    """Why `parse` made nothing of this line, to follow its number."""
+    if length >= limits.RECORD_BYTES:
+        return f"is over {limits.in_megabytes(limits.RECORD_BYTES)}"
+    try:
+        _decode(mended(line))
+    except RecursionError:
+        return "is nested too deeply"
+    except msgspec.ValidationError as error:
+        return f"is not a record ({error})"
+    except (msgspec.MsgspecError, ValueError):
+        pass
+    return "is not one whole JSON object in UTF-8"
+
+
 def mended(content: bytes) -> bytes:
     text = content.decode("utf-8-sig", "replace")
     return _SURROGATES.sub(lambda match: "\ufffd" if match[1] else match[0], text).encode()
@@ -99,9 +114,9 @@ def mended(content: bytes) -> bytes:
 
 def lines(stream: BinaryIO) -> Iterator[tuple[bytes, int]]:
     """Each line with its length in the file. One that is too long to hold comes back as a damaged one."""
-    while line := stream.readline(MAX_LINE):
+    while line := stream.readline(limits.RECORD_BYTES):
         length = len(line)
-        if length == MAX_LINE:
+        if length == limits.RECORD_BYTES:
             while not line.endswith(b"\n") and (line := stream.readline(1_000_000)):
                 length += len(line)
             line = b"too long\n" if line else b"too long"

@@ -5,6 +5,7 @@ import re
 from datetime import datetime, time
 from pathlib import Path
 
+from lamina.core import limits
 from lamina.core.errors import UserError
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import sensitivity_of
@@ -12,10 +13,10 @@ from lamina.core.sessions.model import Block, Session, Summary
 from lamina.core.sessions.reader import in_utc
 from lamina.core.text.dates import find_date
 from lamina.core.text.decoding import decode
-from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.oversize import excess
 from lamina.core.text.regex import regex
 
-_MAX_SIZE = 50_000_000
 _SPEAKER = regex(
     r"[#*\s\[]*(?:(?P<human>human|user|you|me|prompt|usuario|usuaria|humano|yo|tú)|assistant|claude|chatgpt|gemini|ai|response|asistente)"
     r"(?: said| dijo)?(?: ?\([^()]{1,40}\))?(?:[*\]]*:[*\s]*|[*\]\s]*$)",
@@ -27,9 +28,10 @@ _UNLABELLED_LINES = 40
 
 
 def saved_chat(path: Path) -> Session:
-    if path.stat().st_size > _MAX_SIZE:
-        raise UserError(f"is over {_MAX_SIZE // 10**6} MB")
-    decoded = decode(path.read_bytes())
+    with path.open("rb") as file:
+        decoded = decode(file.read(limits.FILE_BYTES))
+    if beyond := excess(path.stat().st_size, decoded.text):
+        raise UserError(beyond)
     if decoded.binary:
         raise UserError("is not a transcript, a claude.ai export or text")
     page = Markdown(mask(decoded.text.encode("utf-8", "replace").decode()))
@@ -63,7 +65,7 @@ def _turns(page: Markdown) -> list[tuple[int, bool | None, str]]:
     speaker = _TERMINAL_SPEAKER if any(line.startswith(("⏺ ", "● ")) for line in page.lines) else _SPEAKER
     turns: list[tuple[int, bool | None, list[str]]] = []
     for index, line in enumerate(page.lines):
-        if page.kinds[index] is not Kind.CODE and (label := speaker.match(line)):
+        if not page.is_fenced(index) and (label := speaker.match(line)):
             turns.append((index + 1, bool(label["human"]), [line[label.end() :]]))
         elif not turns or (turns[-1][1] is None and len(turns[-1][2]) > _UNLABELLED_LINES and not line.strip()):
             turns.append((index + 1, None, [line]))

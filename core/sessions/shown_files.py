@@ -12,7 +12,7 @@ _MENTION = regex(rf"({_SUFFIX})(?::|-\d+-|\n\d+[:-]| <==|(?=\n@@))")
 # As grep, head and git put a file's name before its text, and as an agent cites it. A bare list of names shows no text.
 _LABEL = regex(r"(?:==> |\+\+\+ b/)?((?:[A-Za-z]:)?[^:]+)")
 _WORD_BREAK = regex(r"[\s`'\"(\[:]")
-_HERE_DOCUMENT = regex(r"(?s)(<<-?\s*['\"]?(\w+)['\"]?[^\n]*)(.*?)(?:\n\s*\2\b|$)")
+_HERE_DOCUMENT = regex(r"(?s)(<<-?\s*['\"]?(\w+)['\"]?[^\n]*)(.*?)(?:\n[ \t]*+\2\b|$)")
 _TOKEN = regex(r"""[;|&\n()`]|>+|(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\ |[^\s;|&()`<>"'])+""")
 _QUOTED_NAME = regex(rf"""["']([\w./~-]{{1,300}}{_SUFFIX})\\?["']""")
 _NAMES_ONLY = word_set("ls echo printf wc stat test [ [[ touch rm mkdir chmod du file tree find fd")

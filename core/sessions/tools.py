@@ -113,7 +113,7 @@ class Tools(Struct, gc=False):
             return
         try:
             given = _decode_input(part.input)
-        except (msgspec.MsgspecError, ValueError):
+        except (msgspec.MsgspecError, ValueError, RecursionError):
             return  # the client answers such a call with an error
         subject = ""
         if part.name in ("Read", "Grep"):
@@ -234,7 +234,7 @@ def _is_variant(failed: str, worked: str) -> bool:
 def _output(content: Raw) -> str:
     try:
         output = _decode_output(content)
-    except (msgspec.MsgspecError, ValueError):
+    except (msgspec.MsgspecError, ValueError, RecursionError):
         return ""
     return output if isinstance(output, str) else "\n".join(part.text for part in output or ())
 
@@ -242,5 +242,5 @@ def _output(content: Raw) -> str:
 def _outcome(result: Raw) -> _Outcome:
     try:
         return _decode_outcome(result)
-    except (msgspec.MsgspecError, ValueError):
+    except (msgspec.MsgspecError, ValueError, RecursionError):
         return _Outcome()

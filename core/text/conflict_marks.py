@@ -13,7 +13,7 @@ _COPY = regex(
     r"| ?\((?:[^()]|\([^()]*\))*(?:conflicted copy|case conflict|copia en conflicto|copie en conflit|copia in conflitto"
     r"|in konflikt stehende kopie|cópia em conflito|冲突副本|競合コピー|충돌된 사본)(?:[^()]|\([^()]*\))*\)"
 )
-_MARK = regex(r"(<{7}|\|{7}|>{7})(?:[ \t]+(.*?))?\s*$|(={7})\s*$")
+_MARK = regex(r"(?:<{7}|\|{7}|>{7})(?:[ \t]|\s*$)|={7}\s*$")
 
 
 def original_of(file_name: str) -> str | None:

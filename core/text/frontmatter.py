@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from lamina.core import limits
 from lamina.core.text.regex import regex
 
-_KEY = regex(r"""["']?([^\W\d][\w.-]*)["']?[ \t]*:(?:[ \t]+(.*))?$""")
+_KEY = regex(r"""["']?([^\W\d][\w.-]*+)["']?\s*+:(?:\s++(.*))?$""")
 _CONTINUATION = regex(r"\s|-\s|#|$|[\]}]")
-_PLAIN_VALUE = regex(r"""(?:[^\s"'\[{|>&*!%@`](?:(?!: ).)*|"[^"\\]*"|'[^']*')?""")
+_PLAIN_VALUE = regex(r"""(?:[^\s"'\[{|>&*!%@`](?:(?!: ).)*+|"[^"\\]*"|'[^']*')?""")
 _WELL_KNOWN_KEYS = {"title", "name", "description", "sensitivity", "tags", "created", "type", "layer"}
-_MAX_LINES = 400
-_MAX_NESTING = 50
+# `Fix #12` is a title, though YAML would end it at the `#`.
+_COMMENT = regex(r"(?:^|\s)#(?:\s.*|$)")
 
 
 @dataclass(frozen=True)
@@ -35,19 +36,20 @@ class Header:
 
     @cached_property
     def _parsed(self) -> tuple[dict[str, str], str]:
+        lines = [line.replace("\xa0", " ") for line in self.lines]  # as in a header copied from a web page
         # Most headers are plain `key: value` lines, and importing YAML would delay the first paint.
-        if all(_is_plain(line) for line in self.lines):
-            return _line_by_line(self.lines), ""
+        if all(_is_plain(line) for line in lines):
+            return _line_by_line(lines), ""
         try:
-            return _as_yaml("\n".join(self.lines)), ""
+            return _as_yaml("\n".join(lines)), ""
         except ValueError as error:
-            return _line_by_line(self.lines), f"its frontmatter is not valid YAML ({error}); it was read line by line"
+            return _line_by_line(lines), f"its frontmatter {error}; it was read line by line"
 
 
 def header_at(lines: Sequence[str], start: int) -> Header | None:
     """The block that opens at this `---` line, unless the line is a rule and prose follows it."""
     body: list[str] = []
-    for line in lines[start + 1 : start + _MAX_LINES]:
+    for line in lines[start + 1 : start + limits.HEADER_LINES]:
         if line.rstrip() in ("---", "..."):
             return Header(start, start + len(body) + 2, tuple(body)) if _is_header(body, start == 0) else None
         if not body and start > 0 and not _KEY.match(line):
@@ -63,6 +65,22 @@ def opens_unclosed(lines: Sequence[str]) -> bool:
 def header_lines(values: Mapping[str, str]) -> list[str]:
     """A new header, with values quoted only where YAML would misread them."""
     return ["---", *(f"{key}: {_quoted(value)}" for key, value in values.items()), "---"]
+
+
+def yaml_excess(source: str) -> str:
+    """Which limit this YAML is beyond, found without building it; empty if none. Raises what the parser raises."""
+    import yaml
+
+    if len(source) > limits.HEADER_CHARACTERS:
+        return f"has over {limits.HEADER_CHARACTERS:,} characters"
+    depth = 0
+    for event in yaml.parse(source, yaml.BaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.AliasEvent):
+            return f"has a YAML alias (*{event.anchor}), which Lamina does not expand"
+        if depth > limits.DATA_DEPTH:
+            return f"is nested over {limits.DATA_DEPTH} levels deep"
+    return ""
 
 
 def _quoted(value: str) -> str:
@@ -90,7 +108,9 @@ def _line_by_line(lines: Sequence[str]) -> dict[str, str]:
         if match := _KEY.match(line.strip() if key == "metadata" else line):
             value = (match[2] or "").strip()
             quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
-            values[match[1].lower()] = value[1:-1] if quoted else re.sub(r"^[|>][+-]?$", "", value)
+            values[match[1].lower()] = (
+                value[1:-1] if quoted else re.sub(r"^[|>][+-]?$", "", _COMMENT.sub("", value).strip())
+            )
             key = key if line[0].isspace() else match[1].lower()
         elif key and line.strip() and not line.startswith("#"):
             values[key] = f"{values[key]} {line.strip()}".strip()
@@ -102,16 +122,13 @@ def _as_yaml(source: str) -> dict[str, str]:
     from frontmatter.default_handlers import YAMLHandler
 
     try:
-        depth = 0
-        for event in yaml.parse(source, yaml.BaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if isinstance(event, yaml.AliasEvent) or depth > _MAX_NESTING:
-                raise ValueError("aliases and deep nesting are refused")
+        if excess := yaml_excess(source):
+            raise ValueError(excess)
         loaded = YAMLHandler().load(source, Loader=yaml.BaseLoader)  # BaseLoader keeps `no` and `1.10` as text
     except yaml.YAMLError as error:
-        raise ValueError(getattr(error, "problem", None) or "unreadable") from error
+        raise ValueError(f"is not valid YAML ({getattr(error, 'problem', None) or 'unreadable'})") from error
     if not isinstance(loaded, dict):
-        raise ValueError("it is not a list of keys")
+        raise ValueError("is not a list of keys")
     nested = loaded.get("metadata")
     merged = {**(nested if isinstance(nested, dict) else {}), **loaded}
     return {str(key).lower().strip("\"'"): _as_text(value) for key, value in merged.items()}

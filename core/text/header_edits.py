@@ -40,5 +40,5 @@ def set_key(text: str, key: str, value: str | Sequence[str]) -> str:
     while page.lines[stop].startswith((f"{margin} ", f"{margin}\t", f"{margin}- ")):
         stop += 1
     label, _, old = line.partition(":")
-    comment = re.fullmatch(r"""\s*(?:"[^"]*"|'[^']*'|[^"'#]*?)(\s+#.*)""", old)
+    comment = re.fullmatch(r"""(?:\s*+(?:"[^"]*"|'[^']*')|(?:\s*+[^"'#\s])*+)(\s+#.*)""", old)
     return splice(text, start, stop, [f"{label}:{new[1].partition(':')[2]}{comment[1] if comment else ''}"])

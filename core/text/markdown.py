@@ -1,20 +1,23 @@
 """The structure of a Markdown text, by line: headers, code, sections and list items."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from lamina.core import limits
 from lamina.core.text.frontmatter import Header, header_at, opens_unclosed
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import split_lines
 
-_FENCE = regex(r"\s*(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}(?=[^`]*$)|~{3,})")
-_HEADING = regex(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_FENCE = regex(r"\s*+(?:[-*+]\s++|\d++[.)]\s++)?(`{3,}+(?=[^`]*+$)|~{3,})")
+_HEADING = regex(r"[ \xa0]{0,3}(#{1,6})\s+(\S.*)")
 _UNDERLINE = regex(r"(={3,}|-{3,})\s*$")
 _SENTENCE = regex(r"\*\*|[:：] ?\S|[.。!:]\s*$")
-RULE = regex(r" {0,3}([-*_])(?: *\1){2,}\s*$")
+_COMMENT_LINES = 200
+RULE = regex(r" {0,3}([-*_])(?:[ \xa0]*+\1){2,}+\s*$")
 BULLET = regex(r"(\s*)([-*+•]|\d{1,3}[.)])(?:\s+|$)(\[[ xX]\](?:\s+|$))?")
 
 
@@ -57,6 +60,9 @@ class Markdown:
         self.headers: list[Header] = []
         self.open_fence = ""
         """The fence that would close a code block still open at the end of the text."""
+        self.long_lines: set[int] = set()
+        """Lines of prose that are too long to interpret. They count as code: kept, shown and searched."""
+        self._comment_end = -1
         self._headings: list[tuple[int, int, int, str]] = []
         index = len(self.lines) if as_code else 0
         while index < len(self.lines):
@@ -74,7 +80,9 @@ class Markdown:
     def problems(self) -> list[tuple[int, str]]:
         found = [(header.start + 1, header.problem) for header in self.headers if header.problem]
         if not self.body_start and opens_unclosed(self.lines):
-            found.append((1, "its frontmatter is never closed, so it is shown as text"))
+            found.append(
+                (1, f"its frontmatter is not closed within {limits.HEADER_LINES} lines, so it is shown as text")
+            )
         return found
 
     @cached_property
@@ -100,6 +108,11 @@ class Markdown:
                 top.append(section)
         return top
 
+    def sections_in(self, start: int, stop: int) -> list[Section]:
+        """Those whose heading is on one of these lines."""
+        first, last = (bisect_left(self.sections, line, key=lambda section: section.start) for line in (start, stop))
+        return self.sections[first:last]
+
     def items(self, start: int = 0, stop: int | None = None) -> Iterator[Item]:
         stop = len(self.lines) if stop is None else min(stop, len(self.lines))
         index = start
@@ -112,6 +125,9 @@ class Markdown:
             if item.text:
                 yield item
             index = item.stop
+
+    def is_fenced(self, index: int) -> bool:
+        return self.kinds[index] is Kind.CODE and index not in self.long_lines
 
     def content_stop(self, start: int, stop: int) -> int:
         """Where lines `start:stop` end, once blank lines and rules are taken off the end."""
@@ -132,6 +148,8 @@ class Markdown:
         stop = index = start + 1
         while index < limit and self.kinds[index] in (Kind.TEXT, Kind.FENCE, Kind.CODE):
             line, kind = self.lines[index], self.kinds[index]
+            if index in self.long_lines:
+                break
             if line.strip():
                 nested = bool(bullet) and len(line) - len(line.lstrip()) > indent
                 in_code = kind is Kind.CODE or (kind is Kind.FENCE and self.kinds[stop - 1] is not Kind.TEXT)
@@ -142,7 +160,7 @@ class Markdown:
             index += 1
         if not bullet:
             return Item("\n".join(self.lines[start:stop]).strip(), start, stop)
-        margin = re.compile(rf"^(?: {{0,{bullet.end(2) + 1}}}(?!\t)|\t)")
+        margin = re.compile(rf"^(?:[ \xa0]{{0,{bullet.end(2) + 1}}}(?!\t)|\t)")
         rest = [margin.sub("", line) for line in self.lines[start + 1 : stop]]
         text = "\n".join([self.lines[start][bullet.end() :], *rest]).strip()
         return Item(text, start, stop, bullet[2], "x" in bullet[3].lower() if bullet[3] else None)
@@ -152,6 +170,9 @@ class Markdown:
         line = self.lines[index]
         if not line:
             return index + 1
+        if len(line) > limits.LINE_CHARACTERS:
+            self.long_lines.add(index)
+            return self._mark(index, index + 1, Kind.CODE)
         if line.rstrip() == "---" and (header := header_at(self.lines, index)):
             self.headers.append(header)
             return self._mark(index, header.stop, Kind.HEADER)
@@ -161,7 +182,7 @@ class Markdown:
             return self._mark(index, stop, Kind.COMMENT)
         if heading := _HEADING.match(line):
             title = heading[2].rstrip()
-            if (bare := title.rstrip("#")).endswith(" "):
+            if (bare := title.rstrip("#"))[-1:].isspace():
                 title = bare.rstrip()
             self._headings.append((index, index + 1, len(heading[1]), title))
             self.kinds[index] = Kind.HEADING
@@ -182,10 +203,13 @@ class Markdown:
         return len(self.lines)
 
     def _comment_stop(self, start: int) -> int | None:
-        for index in range(start, min(start + 200, len(self.lines))):
-            if "-->" in self.lines[index]:
-                return None if self.lines[index].partition("-->")[2].strip() else index + 1
-        return None
+        if self._comment_end < start:  # kept, so that a run of unclosed comments is searched only once
+            ends = (index for index in range(start, len(self.lines)) if "-->" in self.lines[index])
+            self._comment_end = next(ends, len(self.lines))
+        end = self._comment_end
+        if end >= min(start + _COMMENT_LINES, len(self.lines)) or self.lines[end].partition("-->")[2].strip():
+            return None
+        return end + 1
 
     def _is_lone_line(self, index: int) -> bool:
         if index < 0 or self.kinds[index] is not Kind.TEXT or (index and self.lines[index - 1].strip()):

@@ -10,8 +10,9 @@ from lamina.core.text.regex import regex
 
 # People write `[a](My notes (2).md)`, though Markdown wants it escaped.
 _REFERENCE = regex(
-    r"\]\(<(?P<wrapped>[^<>\n#]+)|\]\((?P<link>(?:[^()\n#\"]|\([^()\n]*\))+?)(?=\s*[#)]|\s+[\"'])"
-    r"|(?<!`)`(?P<code>[^`\n]+)`(?!`)|^ {0,3}\[[^\]\n]+\]: *<?(?P<defined>[^\n<>#\"]+?)(?=>|#|\s+\"|\s*$)"
+    r"\]\(<(?P<wrapped>[^<>\n#]+)|\]\((?P<link>(?:[^()\n#\"]|\([^()\n]*\))+?)(?<!\s)(?=\s*[#)]|\s+[\"'])"
+    r"|(?<!`)`(?P<code>[^`\n]+)`(?!`)"
+    r"|^ {0,3}\[[^\]\n]+\]: *<?(?P<defined>[^\n<>#\"]+?)(?=>|#|(?<!\s)(?:\s+\"|\s*$))"
     r"|\[\[(?P<wiki>[^\[\]|#\n]+)",
     re.MULTILINE,
 )

@@ -13,14 +13,14 @@ PLAIN = "link"
 
 # Code spans are matched first, so that they are passed over. So are `xs[[1]]`, `[[ -f x ]]` and `[[1]](url)`.
 _LINK = regex(
-    r"(?P<ticks>`+)[^`]*(?P=ticks)"
+    r"(?P<ticks>`{1,8})[^`]*+(?P=ticks)"
     r"|(?<![A-Za-z0-9\])\\\[])\[\[(?P<target>[^\s\[\]|#\"'$:](?:[^\[\]|#$]{0,200}?[^\s\[\]|#$\\])??) ?"
     r"(?:#[^\[\]|]{0,200}?)?(?:\\?\|(?P<label>[^\[\]]{0,200}))?\]\](?![(\]])"
 )
 _NO_NOTE = regex(r"(?i)[\d\s.,+-]*,[\d\s.,+-]*$|\d{1,3}$|\W*$|.*\.(?:png|jpe?g|gif|svg|webp|pdf|mp[34]|mov|canvas)$")
 _WORD = regex(r"[^\W_]+\+*")
 _FIELD = regex(r"[\s>]*(?:[-*+]\s+)?\**([^\W\d][\w -]{0,28}?)\**(::?\**|(?=\s))\s*(?=\[\[)")
-_KEY = regex(r"""["']?([^\W\d][\w -]*)["']?\s*:""")
+_KEY = regex(r"""["']?([^\W\d][\w -]*+)["']?\s*:""")
 _BETWEEN = regex(r"""(?:[\s,;&"']|\band\b|\by\b)*$""")
 _VERB = regex(
     r"(?i)(?P<not>(?:\bnot|n't|\bnever|\bno longer|\bno) (?:\w+ )?)?\b(?P<verb>depends? on|depende de|rel(?:y|ies) on"

@@ -32,7 +32,8 @@ _SCRIPT = regex(
 )
 _MAKE = regex(r"(?:^|[`;&|$] *)make(?: -j ?\d*)? (?P<name>[a-zA-Z][\w.-]*\w)(?![\w=/*<{-])")
 _VERSION = regex(
-    r"(?<![\w/@.-])[`*]*(?P<name>@?[A-Za-z][\w./-]*?)[`*]*(?::?\s+\(?|@| *\| *)(?P<floor>>= ?|≥ ?)?[v^~]?"
+    r"(?<![\w/@.-])[`*]{0,4}(?P<name>@?[A-Za-z][\w./-]*+)[`*]{0,4}(?::?\s+\(?|@| *\| *)"
+    r"(?P<floor>>= ?|≥ ?)?[v^~]?"
     r"(?P<version>\d+(?:\.\d+){0,2})(?:\.x|(?P<open>\+| or (?:newer|later|higher)| o superior))?"
     r"(?![\w%]|\.\d|-\w| ?(?:ms|s|sec\w*|min\w*|times|tests|files|lines|workers)\b)"
 )

@@ -3,7 +3,6 @@
 import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +13,7 @@ from lamina.core.flows.doctor.libraries import BROUGHT_ALONG
 from lamina.core.flows.doctor.project_files import project_files
 from lamina.core.layers.memory import Memory
 from lamina.core.text.decoding import decode
+from lamina.core.text.toml import parse_toml
 
 _LOCK_FILES = {
     "package-lock.json": "npm",
@@ -81,7 +81,7 @@ def read_manifests(memory: Memory) -> Manifests:
             if kind == "package.json":
                 _package_json(found, json.loads(text), name)
             elif kind == "pyproject.toml":
-                _pyproject(found, tomllib.loads(text), name)
+                _pyproject(found, parse_toml(text), name)
             elif kind.endswith(".txt"):
                 _requirements(found, text.split("\n"), name)
             else:

@@ -23,7 +23,7 @@ _SUFFIXES = (
     "|json|ya?ml|toml|ini|cfg|conf|xml|html|css|scss|tex|qmd|ipynb|csv|txt|proto|tf|gd|gradle|rst"
 )
 _NAMED = regex(
-    rf"(?i)\]\([^()]*\)|\w+://\S+|`(?:\./)?(?P<code>[\w.][\w./@-]*(?:/|\.(?:{_SUFFIXES})))(?::[\w:-]+)?`|`[^`]*`"
+    rf"(?i)\]\([^()]*\)|\b\w++://\S+|`(?:\./)?(?P<code>[\w.][\w./@-]*(?:/|\.(?:{_SUFFIXES})))(?::[\w:-]+)?`|`[^`]*`"
     rf"|(?<![\w/.@~$\\<{{*-])(?:\./)?(?P<bare>[\w.][\w.-]*/[\w./-]*\.(?:{_SUFFIXES}))(?![\w/*>}}-]|\.\w)"
 )
 _PLACEHOLDER = regex(

@@ -1,11 +1,11 @@
 """Merging JSON, JSON Lines and TOML by their keys and rows, so that the result always parses."""
 
 import json
-import tomllib
 from typing import Any, NamedTuple
 
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import carry_over, split_lines
+from lamina.core.text.toml import parse_toml
 
 _ABSENT: Any = object()
 _MOMENT = regex(r"\d{4}-\d\d-\d\d[\d:TZ+. -]*")
@@ -38,7 +38,7 @@ def merge_records(name: str, base: str | None, here: str, there: str) -> MergedR
 def _parsed(name: str, text: str) -> Any:
     if name.endswith(".jsonl"):
         return [json.loads(line) for line in split_lines(text) if line.strip()]
-    return tomllib.loads(text) if name.endswith(".toml") else json.loads(text)
+    return parse_toml(text) if name.endswith(".toml") else json.loads(text)
 
 
 def _written(name: str, original: str, value: Any) -> str:

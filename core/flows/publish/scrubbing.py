@@ -16,23 +16,23 @@ LEFT_OUT = "(unpublished)"
 _MARK = "\ue000"
 """Stands for what was taken out, until it is known what becomes of its line."""
 
-_LABEL = r"(?:[^\[\]]|\[[^\[\]]*\]){0,1000}"
+_LABEL = r"(?:[^\[\]]|\[[^\[\]]*+\]){0,1000}+"
 _WIKILINK = regex(r"!?\[\[([^\[\]]{1,400})\]\]")
 _LINKS = (
-    regex(rf"""!?\[{_LABEL}\]\(\s*<?((?:[^()<>\n]|\([^()\n]*\))*?)>?(?:\s+["'(][^\n]*?["')])?\s*\)"""),
-    regex(r"""(?is)<a\s[^>]*?href\s*=\s*["']?([^"'\s>]+)[^>]*>(?:.{0,1000}?</a>)?"""),
-    regex(r"""(?i)<\w+\s[^>]*?src\s*=\s*["']?([^"'\s>]+)[^>]*>"""),
+    regex(rf"""!?\[{_LABEL}\]\(\s*+<?((?:[^()<>\n]|\([^()\n]*\))*?)(?!(?<=\s)\s)>?(?:\s++["'(][^\n]*?["')])?\s*+\)"""),
+    regex(r"""(?is)<a\s(?:(?!<a\s)[^>])*?href\s*=\s*["']?([^"'\s>]+)[^>]*>(?:.{0,1000}?</a>)?"""),
+    regex(r"""(?i)<\w++\s(?:(?!<\w++\s)[^>])*?src\s*=\s*["']?([^"'\s>]+)[^>]*>"""),
     regex(r"(?<!\S)@((?:[\w.~-]+/)*[\w.-]+\.md)\b"),
 )
 _DEFINITION = regex(r"(?m)^ {0,3}\[([^\]^][^\]]*)\]:[ \t]*<?([^\s>]+)>?(?:[ \t]+[\"'(].*)?[ \t]*(?=\r?$)")
 _ON_THE_WEB = regex(r"(?i)(?!file:|obsidian:|vscode:)(?:[a-z][\w+.-]+:|//|www\.)")
-_REST_OF_A_PATH = regex(rf"(?:[\w.~%:-]*/)*{_MARK}(?:/[\w.%{_MARK}-]*)*(?:\.\w{{1,8}}\b)?")
-_CODE_SPAN = regex(r"(`+)(?:(?!\1).)+\1")
+_REST_OF_A_PATH = regex(rf"(?:(?<![\w.~%:/-])(?:[\w.~%:-]*+/)++)?{_MARK}(?:/[\w.%{_MARK}-]*)*(?:\.\w{{1,8}}\b)?")
+_CODE_SPAN = regex(r"(?<!`)(`++)(?:(?!\1).)++\1")
 _LEADS_ITS_LINE = regex(
-    rf"(?:\s*(?:[-*+•]|\d+[.)])\s+(?:\[.\]\s+)?|\s*\||#+\s)[^\w{_MARK}|]*{_MARK}|[\W_]*{_MARK}[\W_]*$"
+    rf"(?:\s*(?:[-*+•]|\d+[.)])\s++(?:\[.\]\s++)?|\s*\||#+\s)[^\w{_MARK}|]*{_MARK}|[\W_]*{_MARK}[\W_]*$"
 )
 _KEY = regex(r"\s*[\w.-]+\s*:")
-_FIXED_KEYS = regex(r"(?i)\s*(?:sensitivity|layer|type|created|status|doc_size)\s*:\s*[\"']?[\w-]*[\"']?\s*$")
+_FIXED_KEYS = regex(r"(?i)\s*(?:sensitivity|layer|type|created|status|doc_size)\s*:\s*+[\"']?[\w-]*[\"']?\s*$")
 _POINTING_KEYS = regex(
     r"(?i)(\s*(?:supersedes|superseded.by|related|parent|see.also|depends.on|links?|source)\s*:)(.*)"
 )
@@ -68,8 +68,8 @@ def _without_links(lines: list[str], page: Markdown, folder: str, names: Names) 
             return match[0]
         starts = _line_starts(match.string)
         index = bisect_right(starts, match.start()) - 1
-        spans = _CODE_SPAN.finditer(match.string, starts[index], starts[index + 1])
-        in_code = page.kinds[index] is Kind.CODE or any(span.start() < match.start() < span.end() for span in spans)
+        spans = () if index in page.long_lines else _CODE_SPAN.finditer(match.string, starts[index], starts[index + 1])
+        in_code = page.is_fenced(index) or any(span.start() < match.start() < span.end() for span in spans)
         return match[0] if in_code and not names.is_hidden_note(target) else _blanked(match)
 
     for label, target in _DEFINITION.findall(text):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from lamina.core.flows.doctor.finding import Severity
+from lamina.core.text.frontmatter import yaml_excess
 from lamina.core.text.splice import split_lines
 from lamina.core.text.words import word_set
 
@@ -15,7 +16,6 @@ _OF_CLAUDE_CODE = word_set(
     "agent background hooks paths shell"
 )
 _ADVISED_DESCRIPTION = 200
-_LONGEST_HEADER = 100_000
 
 
 class Fault(NamedTuple):
@@ -55,7 +55,7 @@ def header_faults(text: str, folder: str | None) -> Iterator[Fault]:
         values = _parsed("\n".join(header))
     except ValueError as problem:
         reason, line = problem.args
-        yield Fault(first + line, f"its frontmatter is not valid YAML ({reason}); quote a value that has “: ” in it")
+        yield Fault(first + line, f"its frontmatter {reason}")
         values = {key: header[number - first].partition(":")[2].strip(" \"'") for key, number in keys}
     line_of = dict(keys)
     for key, number in keys:
@@ -88,16 +88,16 @@ def _parsed(source: str) -> dict[str, Any]:
     import yaml
 
     try:
-        if len(source) > _LONGEST_HEADER or any(isinstance(each, yaml.AliasEvent) for each in yaml.parse(source)):
-            raise ValueError("it is too long, or has aliases", 0)
+        if excess := yaml_excess(source):
+            raise ValueError(excess, 0)
         values = yaml.load(source, yaml.BaseLoader) or {}
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        raise ValueError(getattr(error, "problem", None) or "unreadable", mark.line if mark else 0) from None
-    except RecursionError:
-        raise ValueError("it is nested too deeply", 0) from None
+        problem = getattr(error, "problem", None) or "unreadable"
+        reason = f"is not valid YAML ({problem}); quote a value that has “: ” in it"
+        raise ValueError(reason, mark.line if mark else 0) from None
     if not isinstance(values, dict):
-        raise ValueError("it is not a list of keys", 0)
+        raise ValueError("is not a list of keys", 0)
     return values
 
 

@@ -2,10 +2,10 @@
 
 import json
 import os
-import tomllib
 
 from lamina.core.layers.memory import Memory
 from lamina.core.text.decoding import decode
+from lamina.core.text.toml import parse_toml
 from lamina.core.workspace.config import CONFIG_FILE
 from lamina.core.workspace.records import EXERCISE_RECORD
 
@@ -16,7 +16,7 @@ def takes_over_a_folder(memory: Memory, name: str, content: bytes) -> str | None
         if name == EXERCISE_RECORD:
             named = json.loads(decode(content).text)["folder"]
         else:
-            named = tomllib.loads(decode(content).text)["paths"]["exercise"] if name == CONFIG_FILE else None
+            named = parse_toml(decode(content).text)["paths"]["exercise"] if name == CONFIG_FILE else None
     except (ValueError, LookupError, TypeError, RecursionError):
         return None
     if not isinstance(named, str) or not named or "\0" in named:

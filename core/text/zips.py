@@ -1,0 +1,21 @@
+"""Telling, before anything is unpacked, whether a ZIP is safe to read."""
+
+import zipfile
+from collections.abc import Sequence
+
+from lamina.core import limits
+
+_ALWAYS_ALLOWED = 10 * limits.MB
+
+
+def zip_excess(members: Sequence[zipfile.ZipInfo], packed: int, most: int) -> str:
+    """Which limit these members of a file of `packed` bytes are beyond; empty if none."""
+    # Only these two are unpacked a piece at a time, and so can be held to the size that they declare.
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+        return "is packed by another method than the usual Deflate; unpack it and zip it again"
+    unpacked = sum(member.file_size for member in members)
+    if unpacked > most:
+        return f"would expand to over {limits.in_megabytes(most)}"
+    if unpacked > max(_ALWAYS_ALLOWED, limits.EXPANSION * packed):
+        return f"would expand to {limits.in_megabytes(unpacked)}, over {limits.EXPANSION} times its size"
+    return ""
