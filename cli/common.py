@@ -1,13 +1,13 @@
-"""What every command shares: its flags, its workspace and its input."""
+"""What commands share: their workspace, their input and the options of a search."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
-from lamina.cli.output import note, progress_bar
+from lamina.cli.output import note
+from lamina.cli.progress import working
 from lamina.core.changes.pending import is_pending
 from lamina.core.errors import UserError, cause
 from lamina.core.text.decoding import decode
@@ -20,10 +20,8 @@ if TYPE_CHECKING:
     from lamina.core.search.meaning import Meaning
     from lamina.core.search.scope import Scope
 
-F = TypeVar("F", bound=Callable[..., None])
 _MAX_INPUT = 10_000_000
 
-json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 layer_option = click.option(
     "--layer",
     type=click.Choice([str(layer) for layer in Layer], case_sensitive=False),
@@ -36,11 +34,6 @@ semantic_option = click.option(
     default=None,
     help="Rank by meaning too. Needs lamina[semantic], and downloads a small model once.  [default: the setting]",
 )
-
-
-def reads(command: F) -> F:
-    """Flags of a command that writes nothing. `--yes` is taken so that scripts can always pass it."""
-    return json_flag(click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)(command))
 
 
 def current_workspace() -> Workspace:
@@ -58,8 +51,10 @@ def with_meaning(scope: "Scope", memory: "Memory", asked: bool | None) -> "Meani
     """What `--semantic` or the setting calls for, with its vectors built."""
     from lamina.core.search.semantic import build_vectors, chosen_meaning
 
-    if meaning := chosen_meaning(memory.workspace, asked, note):
-        with progress_bar("Building vectors") as progress:
+    with working("Getting the model"):
+        meaning = chosen_meaning(memory.workspace, asked, note)
+    if meaning:
+        with working("Building vectors") as progress:
             left = build_vectors(meaning, scope, memory, asked, progress)
         if left:
             note(f"Passages without vectors yet: {left:,}. The app's search builds the rest, as does --semantic.")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 import click
 
 from lamina.cli.common import current_workspace
+from lamina.cli.declaring import Command
 from lamina.cli.output import note, say, say_json
 from lamina.cli.writing import Approval, approves, write, writes
 from lamina.core.changes.changeset import ChangeSet
@@ -13,7 +14,7 @@ from lamina.core.flows.connect.wiring import Choices, desktop_entry
 from lamina.core.layers.memory import Memory
 
 
-@click.command("connect")
+@click.command("connect", cls=Command)
 @click.option(
     "--shared/--local",
     default=None,
@@ -27,6 +28,9 @@ def command(approval: Approval, shared: bool | None, observe: bool | None) -> No
     """Wire this project to Claude Code: hooks, the MCP server and a wrap-up skill.
 
     It is safe to repeat, and keeps the choices made before.
+
+    $ lamina connect
+    $ lamina connect --shared --no-observe
     """
     workspace = current_workspace()
     known, desktop = current_choices(workspace), desktop_entry(workspace)

@@ -3,8 +3,11 @@ from dataclasses import asdict
 
 import click
 
-from lamina.cli.common import current_workspace, reads, semantic_option, with_meaning
-from lamina.cli.output import note, progress_bar, say, say_json
+from lamina.cli.common import current_workspace, semantic_option, with_meaning
+from lamina.cli.declaring import Command
+from lamina.cli.flags import reads
+from lamina.cli.output import note, say, say_json
+from lamina.cli.progress import working
 from lamina.core.errors import UserError
 from lamina.core.flows.rehydrate import ABOUT, About, Audience, Context, build_context
 from lamina.core.handoff.clipboard import copy, osc52
@@ -13,7 +16,7 @@ from lamina.core.text.display import printable
 from lamina.core.text.words import counted
 
 
-@click.command("context")
+@click.command("context", cls=Command)
 @click.option(
     "--budget", type=click.IntRange(min=1), metavar="TOKENS", help="At most this many tokens.  [default: 8000]"
 )
@@ -32,11 +35,17 @@ from lamina.core.text.words import counted
 def command(
     budget: int | None, audience: Audience, topic: str | None, semantic: bool | None, to_clipboard: bool, as_json: bool
 ) -> None:
-    """Print the text that starts the next session."""
+    """Print the text that starts the next session.
+
+    $ lamina context --copy
+    $ lamina context --budget 2000 --for code
+    $ lamina context --about recursion > context.md
+    """
     if semantic and not topic:
         raise click.UsageError("--semantic needs a topic: --about TOPIC.")
     memory = Memory(current_workspace())
-    context = build_context(memory, budget, audience, about=_about(memory, topic, semantic) if topic else None)
+    with working("Gathering"):
+        context = build_context(memory, budget, audience, about=_about(memory, topic, semantic) if topic else None)
     copied = (
         copy(printable(context.text), _to_terminal if sys.stderr.isatty() else None)
         if to_clipboard and context.text
@@ -64,7 +73,7 @@ def _about(memory: Memory, topic: str, semantic: bool | None) -> About:
     from lamina.core.search.scope import Scope
 
     scope = Scope(index := Index(memory.workspace))
-    with progress_bar("Indexing") as progress:
+    with working("Indexing") as progress:
         scope.refresh(memory, progress)
     return About(topic, index, with_meaning(scope, memory, semantic))
 

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import click
 
-from lamina.cli.common import reads
+from lamina.cli import completers
+from lamina.cli.declaring import Command
+from lamina.cli.flags import reads
 from lamina.cli.launch import launch
 from lamina.cli.output import say, say_json
 from lamina.core.flows.demo import NAME, write_demo
@@ -12,13 +14,21 @@ from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.workspace import Workspace
 
 
-@click.command("demo")
+@click.command("demo", cls=Command)
 @click.option(
-    "--into", metavar="DIR", type=click.Path(path_type=Path), help="Write it to this new folder instead, and keep it."
+    "--into",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    shell_complete=completers.folders,
+    help="Write it to this new folder instead, and keep it.",
 )
 @reads
 def command(into: Path | None, as_json: bool) -> None:
-    """Open a scratch copy of an example workspace."""
+    """Open a scratch copy of an example workspace.
+
+    $ lamina demo
+    $ lamina demo --into ~/python-course
+    """
     if into or as_json:
         folder = write_demo((into or Path(tempfile.mkdtemp(prefix="lamina-demo-")) / NAME).absolute())
         say_json({"path": str(folder)}) if as_json else say(str(folder))

@@ -1,12 +1,16 @@
 import click
 
 from lamina.cli.connect import switch
+from lamina.cli.declaring import Command
 from lamina.cli.writing import Approval, writes
 from lamina.core.flows.connect.plan import plan_disconnect
 
 
-@click.command("disconnect")
+@click.command("disconnect", cls=Command)
 @writes
 def command(approval: Approval) -> None:
-    """Take out exactly what `connect` added. The memory and the inbox stay."""
+    """Take out exactly what `connect` added. The memory and the inbox stay.
+
+    $ lamina disconnect
+    """
     switch(approval, None, plan_disconnect, {})

@@ -3,8 +3,12 @@ from collections import Counter
 
 import click
 
-from lamina.cli.common import current_workspace, reads
-from lamina.cli.output import note, progress_bar, say, say_json, say_table, styled
+from lamina.cli import completers
+from lamina.cli.common import current_workspace
+from lamina.cli.declaring import Group
+from lamina.cli.flags import reads
+from lamina.cli.output import emit, note, say, say_json, say_table, styled
+from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import UserError
@@ -22,19 +26,24 @@ _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "c
 _TREND_DAYS = 20
 
 
-@click.group("doctor", invoke_without_command=True)
+@click.group("doctor", cls=Group, invoke_without_command=True)
 @click.option("--fix", is_flag=True, help="Mend all that takes no judgement, as one change.")
 @click.option("--strict", is_flag=True, help="Exit 1 on a warning too.")
 @click.option("--dismissed", "show_dismissed", is_flag=True, help="List the dismissed findings instead.")
 @writes
 def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -> None:
-    """Audit every layer. Exits 1 if there is an error."""
+    """Audit every layer. Exits 1 if there is an error.
+
+    $ lamina doctor
+    $ lamina doctor --fix
+    $ lamina doctor --strict --json
+    """
     if click.get_current_context().invoked_subcommand:
         return
     if fix:
         write(approval, lambda memory: doctor.plan_fixes(memory, doctor.automatic_fixes(doctor.open_findings(memory))))
     memory = Memory(current_workspace())
-    with progress_bar("Examining") as progress:
+    with working("Examining") as progress:
         silenced = doctor.dismissed(memory)
         findings = [each for each in doctor.examine(memory, progress) if (each.id in silenced) == show_dismissed]
     if not approval.as_json:
@@ -54,7 +63,10 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
 @click.argument("number", metavar="[N]", type=click.IntRange(min=1), required=False)
 @writes
 def fix_one(approval: Approval, name: str, number: int | None) -> None:
-    """Mend one finding. Where it has several fixes, N chooses."""
+    """Mend one finding. Where it has several fixes, N chooses.
+
+    $ lamina doctor fix 83a6ed0e 1
+    """
 
     def plan(memory: Memory) -> ChangeSet:
         fixes = doctor.finding_named(doctor.examine(memory), name).fixes
@@ -73,7 +85,11 @@ def fix_one(approval: Approval, name: str, number: int | None) -> None:
 @click.option("--undo", "bring_back", is_flag=True, help="Have it reported again.")
 @writes
 def dismiss(approval: Approval, names: tuple[str, ...], bring_back: bool) -> None:
-    """Never report a finding again. The record travels with the project."""
+    """Never report a finding again. The record travels with the project.
+
+    $ lamina doctor dismiss 83a6ed0e
+    $ lamina doctor dismiss 83a6ed0e --undo
+    """
 
     def plan(memory: Memory) -> ChangeSet:
         findings = doctor.examine(memory)
@@ -85,20 +101,28 @@ def dismiss(approval: Approval, names: tuple[str, ...], bring_back: bool) -> Non
 
 
 @command.command("make-room")
-@click.argument("name", metavar="FILE")
+@click.argument("name", metavar="FILE", shell_complete=completers.memory_files)
 @click.argument("section", required=False)
 @writes
 def make_room(approval: Approval, name: str, section: str | None) -> None:
-    """Move a section, by default the longest, out of a file that is near its budget."""
+    """Move a section, by default the longest, out of a file that is near its budget.
+
+    $ lamina doctor make-room CLAUDE.md
+    $ lamina doctor make-room .claude/skills/socratic-tutor/SKILL.md "Red Flags"
+    """
     write(approval, lambda memory: plan_room(memory, memory.workspace.name_of(memory.workspace.locate(name)), section))
 
 
 @command.command("overview")
 @reads
 def overview(as_json: bool) -> None:
-    """Show what each layer costs at the start of a session, and the trend."""
-    samples = trend(Memory(current_workspace()))
-    if as_json or click.get_current_context().parent.params["as_json"]:  # type: ignore[union-attr]
+    """Show what each layer costs at the start of a session, and the trend.
+
+    $ lamina doctor overview
+    """
+    with working("Measuring"):
+        samples = trend(Memory(current_workspace()))
+    if as_json:
         say_json([each._asdict() | {"day": str(each.day), "ratio": each.ratio} for each in samples])
     else:
         _show_overview(samples)
@@ -116,7 +140,7 @@ def _show(findings: list[Finding]) -> None:
     for each in findings:
         place = styled(f"{one_line(each.path)}:{each.line}:", bold=True)
         tag = styled(f"[{each.check} {each.id}]", dim=True)
-        click.echo(f"{place} {styled(each.severity, fg=_COLOURS[each.severity])}: {one_line(each.message)} {tag}")
+        emit(f"{place} {styled(each.severity, fg=_COLOURS[each.severity])}: {one_line(each.message)} {tag}")
     counts = Counter(finding.severity for finding in findings)
     summary = (
         ", ".join(counted(counts[severity], severity) for severity in Severity if counts[severity]) or "Nothing found"

@@ -3,10 +3,27 @@
 import os
 import sys
 
+INTERRUPTED = 130
+
 
 def main() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed, as by `>&-`
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
+    try:
+        _start(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        from lamina.core.text.display import printable
+        from lamina.core.workspace.faults import worded
+        from lamina.core.workspace.homes import Homes
+
+        sys.exit(printable(f"lamina: {worded(Homes.from_environment(), error)}"))
+
+
+def _start(arguments: list[str]) -> None:
     # Opening the app is by far the commonest use, and needs no parser: importing one would delay the first paint.
-    arguments = sys.argv[1:]
     if not arguments or (len(arguments) == 2 and arguments[0] == "-C"):
         from lamina.cli.launch import open_app
 

@@ -3,11 +3,14 @@ from dataclasses import asdict
 
 import click
 
-from lamina.cli import exercise_finish, exercise_queue
-from lamina.cli.common import current_workspace, given_path, reads
+from lamina.cli import completers, exercise_finish, exercise_queue
+from lamina.cli.common import current_workspace, given_path
+from lamina.cli.declaring import Group
 from lamina.cli.firewall import Answers, rules_on_flags, settled
+from lamina.cli.flags import reads
 from lamina.cli.loading import checklist_lines, load_exercise, pages_option, what_comes_next
-from lamina.cli.output import say, say_json, say_table
+from lamina.cli.output import note, say, say_json, say_table
+from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.budget import window_share
@@ -24,9 +27,14 @@ from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 
 
-@click.group("exercise")
+@click.group("exercise", cls=Group)
 def command() -> None:
-    """Load, finish and clear the one active exercise."""
+    """Load, finish and clear the one active exercise.
+
+    $ lamina exercise finish --clear
+    $ lamina exercise load ~/course/week8
+    $ lamina exercise show
+    """
 
 
 for each in (exercise_finish.finish, exercise_queue.enqueue, exercise_queue.unqueue, exercise_queue.load_next):
@@ -34,8 +42,8 @@ for each in (exercise_finish.finish, exercise_queue.enqueue, exercise_queue.unqu
 
 
 @command.command("load")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option("--title", default="", help="[default: the brief's title, or the file's name]")
+@click.argument("paths", metavar="PATH...", nargs=-1, shell_complete=completers.files, required=True)
+@click.option("--title", default="", help="What to call it.  [default: the brief's title, or the file's name]")
 @pages_option
 @click.option("--add", is_flag=True, help="Add to the exercise that is loaded.")
 @writes
@@ -43,6 +51,9 @@ def load(approval: Approval, paths: tuple[str, ...], title: str, pages: str | No
     """Convert files or folders to Markdown, as the exercise.
 
     It takes PDFs, Word files, HTML, notebooks, Markdown, text and code. The originals are never changed.
+
+    $ lamina exercise load ~/course/week8 --title Trees
+    $ lamina exercise load ~/course/book.pdf --pages 1-5,9 --add
     """
     load_exercise(approval, [given_path(path) for path in paths], title, pages, add=add)
 
@@ -50,7 +61,10 @@ def load(approval: Approval, paths: tuple[str, ...], title: str, pages: str | No
 @command.command("show")
 @reads
 def show(as_json: bool) -> None:
-    """Show the exercise, the archived ones and the claude.ai checklist."""
+    """Show the exercise, the archived ones and the claude.ai checklist.
+
+    $ lamina exercise show
+    """
     memory = Memory(current_workspace())
     exercise, record = active_exercise(memory), exercise_record(memory)
     documents = exercise.documents if exercise else ()
@@ -86,7 +100,10 @@ def show(as_json: bool) -> None:
 @command.command("history")
 @reads
 def history(as_json: bool) -> None:
-    """List every exercise with what it added to the skill, and chart their sizes."""
+    """List every exercise with what it added to the skill, and chart their sizes.
+
+    $ lamina exercise history
+    """
     every = chapters(Memory(current_workspace()))
     if as_json:
         say_json([asdict(each.exercise) for each in every])
@@ -98,7 +115,7 @@ def history(as_json: bool) -> None:
         for lesson in exercise.added:
             say(f"  + {' '.join(lesson.split())}")
     if not every:
-        say("No exercise has been loaded yet.")
+        note("No exercise has been loaded yet.")
         return
     say()
     series = {"RAG": [each.exercise.tokens for each in every], "Skill": [each.exercise.skill_tokens for each in every]}
@@ -110,32 +127,48 @@ def history(as_json: bool) -> None:
 @rules_on_flags
 @writes
 def review(approval: Approval, answers: Answers) -> None:
-    """Check the exercise's files for credentials and personal data before you upload them."""
+    """Check the exercise's files for credentials and personal data before you upload them.
+
+    $ lamina exercise review
+    $ lamina exercise review --redact all
+    """
     memory = Memory(current_workspace())
-    with settled(approval, answers, memory.workspace, exercise_flags(memory)) as ruled:
+    with working("Checking for credentials and personal data"):
+        flags = exercise_flags(memory)
+    with settled(approval, answers, memory.workspace, flags) as ruled:
         write(approval, lambda memory: plan_exercise_redaction(memory, ruled))
 
 
 @command.command("clear")
 @writes
 def clear(approval: Approval) -> None:
-    """Move the exercise to the archive, where it stays searchable."""
+    """Move the exercise to the archive, where it stays searchable.
+
+    $ lamina exercise clear
+    """
     _rotate(approval, plan_clear)
 
 
 @command.command("restore")
-@click.argument("name", required=False)
+@click.argument("name", required=False, shell_complete=completers.archived_exercises)
 @writes
 def restore(approval: Approval, name: str | None) -> None:
-    """Bring an exercise back from the archive: the one named, or the last."""
+    """Bring an exercise back from the archive: the one named, or the last.
+
+    $ lamina exercise restore "Word counter"
+    """
     _rotate(approval, lambda memory: plan_restore(memory, name))
 
 
 @command.command("tick")
-@click.argument("files", metavar="[FILE]...", nargs=-1)
+@click.argument("files", metavar="[FILE]...", nargs=-1, shell_complete=completers.errands)
 @writes
 def tick(approval: Approval, files: tuple[str, ...]) -> None:
-    """Mark files on the claude.ai checklist as done: those named, or all."""
+    """Mark files on the claude.ai checklist as done: those named, or all.
+
+    $ lamina exercise tick brief.md
+    $ lamina exercise tick
+    """
 
     def plan(memory: Memory) -> ChangeSet:
         checklist = exercise_record(memory).checklist

@@ -2,7 +2,9 @@
 
 import click
 
+from lamina.cli import completers
 from lamina.cli.common import current_workspace, input_name, read_input
+from lamina.cli.declaring import Command
 from lamina.cli.loading import what_comes_next
 from lamina.cli.output import note
 from lamina.cli.settling import settles
@@ -17,8 +19,14 @@ from lamina.core.layers.summary import read_summary
 _KEYS = {"a": Choice.ADD, "m": Choice.MERGE, "s": Choice.SUPERSEDE, "x": Choice.SKIP}
 
 
-@click.command("finish")
-@click.option("--from", "source", metavar="FILE", help="The summary, or - for stdin.  [default: drafted for you]")
+@click.command("finish", cls=Command)
+@click.option(
+    "--from",
+    "source",
+    metavar="FILE",
+    shell_complete=completers.files,
+    help="The summary, or - for stdin.  [default: drafted for you]",
+)
 @click.option("--clear", is_flag=True, help="Move the exercise to the archive too.")
 @settles
 @writes
@@ -26,6 +34,9 @@ def finish(approval: Approval, source: str | None, clear: bool, settle: Settle |
     """Save the exercise's summary with the skill, and add its lessons to the skill's sections.
 
     A summary has the headings Key concepts, Errors found and Patterns learned.
+
+    $ lamina exercise finish --dry-run
+    $ lamina exercise finish --from summary.md --clear
     """
     memory = Memory(current_workspace())
     summary = read_summary(read_input(source), input_name(source)) if source else draft_summary(memory).summary

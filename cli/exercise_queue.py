@@ -2,7 +2,9 @@
 
 import click
 
+from lamina.cli import completers
 from lamina.cli.common import current_workspace, given_path
+from lamina.cli.declaring import Command
 from lamina.cli.loading import load_queued, pages_option
 from lamina.cli.output import note, say, say_json, say_table
 from lamina.cli.writing import Approval, approves, writes
@@ -13,13 +15,17 @@ from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
 
 
-@click.command("queue")
-@click.argument("paths", metavar="[PATH]...", nargs=-1)
-@click.option("--title", default="", help="[default: the brief's title, or the file's name]")
+@click.command("queue", cls=Command)
+@click.argument("paths", metavar="[PATH]...", nargs=-1, shell_complete=completers.files)
+@click.option("--title", default="", help="What to call it.  [default: the brief's title, or the file's name]")
 @click.option("--each", is_flag=True, help="One exercise for each path, or for each entry of a lone folder.")
 @writes
 def enqueue(approval: Approval, paths: tuple[str, ...], title: str, each: bool) -> None:
-    """Put files or folders in line as a later exercise, or list the queue."""
+    """Put files or folders in line as a later exercise, or list the queue.
+
+    $ lamina exercise queue ~/course --each
+    $ lamina exercise queue
+    """
     memory, approved = Memory(current_workspace()), False
     if paths:
         new = exercise_queue.as_queued([given_path(path) for path in paths], title, each=each)
@@ -31,11 +37,14 @@ def enqueue(approval: Approval, paths: tuple[str, ...], title: str, each: bool) 
     _report(approval, memory, approved)
 
 
-@click.command("unqueue")
-@click.argument("number", type=click.IntRange(1))
+@click.command("unqueue", cls=Command)
+@click.argument("number", type=click.IntRange(1), shell_complete=completers.queued_exercises)
 @writes
 def unqueue(approval: Approval, number: int) -> None:
-    """Take an exercise out of the queue, by its number."""
+    """Take an exercise out of the queue, by its number.
+
+    $ lamina exercise unqueue 2
+    """
     memory = Memory(current_workspace())
     if number > len(waiting := queue(memory)):
         raise UserError(f"The queue has {counted(len(waiting), 'exercise')}.")
@@ -45,11 +54,14 @@ def unqueue(approval: Approval, number: int) -> None:
     _report(approval, memory, approved)
 
 
-@click.command("next")
+@click.command("next", cls=Command)
 @pages_option
 @writes
 def load_next(approval: Approval, pages: str | None) -> None:
-    """Load the first exercise of the queue."""
+    """Load the first exercise of the queue.
+
+    $ lamina exercise next
+    """
     if not (waiting := queue(Memory(current_workspace()))):
         raise UserError("The queue is empty.", hint="`lamina exercise queue PATH` adds to it.")
     load_queued(approval, waiting[0], pages)
@@ -69,4 +81,4 @@ def _report(approval: Approval, memory: Memory, applied: bool) -> None:
     elif waiting:
         say_queue(waiting)
     else:
-        say("The queue is empty.")
+        note("The queue is empty.")

@@ -45,7 +45,7 @@ def settled(
     try:
         yield old | new
     except Unresolved as refusal:
-        if new and approval.yes and not approval.dry_run:
+        if new and approval.is_given:
             keep_rulings(workspace, new)
         raise Refusal(refusal.message, refusal.notices, hint=_HINT) from None
     if new and not approval.dry_run:

@@ -1,7 +1,11 @@
 import click
 
-from lamina.cli.common import current_workspace, reads
+from lamina.cli import completers
+from lamina.cli.common import current_workspace
+from lamina.cli.declaring import Command
+from lamina.cli.flags import reads
 from lamina.cli.output import note, say, say_json, say_table
+from lamina.cli.progress import working
 from lamina.core.flows.notes.naming import node_named
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.bulk import without_collecting
@@ -14,19 +18,30 @@ from lamina.core.text.words import counted
 _DEEPEST_INDENT = 12
 
 
-@click.command("graph")
-@click.argument("name", required=False)
+@click.command("graph", cls=Command)
+@click.argument("name", required=False, shell_complete=completers.notes)
 @click.option("--dependents", "only_dependents", is_flag=True, help="Only what depends on NAME.")
-@click.option("--hops", type=click.IntRange(min=1), help="Go this far from NAME.  [default: 1; dependents to the end]")
+@click.option(
+    "--hops",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Go this far from NAME.  [default: 1; dependents to the end]",
+)
 @click.option("--typed", is_flag=True, help="Count only typed relations as dependencies, not plain links.")
 @reads
 @without_collecting()
 def command(name: str | None, only_dependents: bool, hops: int | None, typed: bool, as_json: bool) -> None:
-    """Show links and relations, dangling ones too: all of them, or a node's and what depends on it."""
+    """Show links and relations, dangling ones too: all of them, or a node's and what depends on it.
+
+    $ lamina graph
+    $ lamina graph recursion --hops 2
+    $ lamina graph call-stack --dependents
+    """
     if name is None and (only_dependents or hops or typed):
         raise click.UsageError("--dependents, --hops and --typed need a NAME.")
     memory = Memory(current_workspace())
-    graph = graph_of(memory)
+    with working("Following links"):
+        graph = graph_of(memory)
     if name is None:
         say_json(_record(list(graph.nodes.values()), graph.edges)) if as_json else _show_all(graph)
         return

@@ -1,15 +1,20 @@
 import click
 
-from lamina.cli.common import current_workspace, reads
+from lamina.cli.common import current_workspace
+from lamina.cli.declaring import Command
+from lamina.cli.flags import reads
 from lamina.cli.output import note, say_json, say_table
 from lamina.core.changes.history import History
 from lamina.core.text.words import counted
 
 
-@click.command("history")
+@click.command("history", cls=Command)
 @reads
 def command(as_json: bool) -> None:
-    """List the applied changes, newest first."""
+    """List the applied changes, newest first.
+
+    $ lamina history
+    """
     entries = list(History(current_workspace()).entries())
     if as_json:
         say_json(

@@ -1,7 +1,11 @@
 import click
 
-from lamina.cli.common import current_workspace, reads
+from lamina.cli import completers
+from lamina.cli.common import current_workspace
+from lamina.cli.declaring import Group
+from lamina.cli.flags import reads
 from lamina.cli.output import note, say, say_json
+from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import UserError
@@ -13,16 +17,21 @@ from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
 
 
-@click.group("instincts", invoke_without_command=True)
+@click.group("instincts", cls=Group, invoke_without_command=True)
 @click.option("--all", "with_dismissed", is_flag=True, help="List the dismissed ones too.")
 @reads
 @click.pass_context
 def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
-    """List the habits that sessions, observations and Homunculus files show, the most confident first."""
+    """List the habits that sessions, observations and Homunculus files show, the most confident first.
+
+    $ lamina instincts
+    $ lamina instincts --all --json
+    """
     if ctx.invoked_subcommand:
         return
     memory = Memory(current_workspace())
-    every = [(habit, evolving.standing(memory, habit)) for habit in habits(memory)]
+    with working("Looking for habits"):
+        every = [(habit, evolving.standing(memory, habit)) for habit in habits(memory)]
     shown = [(habit, standing) for habit, standing in every if with_dismissed or standing != "dismissed"]
     if as_json:
         say_json([_described(habit, standing) for habit, standing in shown])
@@ -39,14 +48,18 @@ def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
 
 
 @command.command("evolve")
-@click.argument("names", metavar="[ID]...", nargs=-1)
-@click.option("--as", "form", type=click.Choice(FORMS), help="[default: by what the instincts are]")
+@click.argument("names", metavar="[ID]...", nargs=-1, shell_complete=completers.instincts)
+@click.option(
+    "--as", "form", type=click.Choice(FORMS), help="What to make of them.  [default: by what the instincts are]"
+)
 @click.option("--title", help="What to call it.")
 @writes
 def evolve(approval: Approval, names: tuple[str, ...], form: str | None, title: str | None) -> None:
     """Propose a skill, command or agent: of these instincts, or of each cluster of confident ones.
 
     It waits in `lamina review`.
+
+    $ lamina instincts evolve prefer-rg --as skill --title "Searching code"
     """
     if title and not names:
         raise click.UsageError("--title needs the IDs of the instincts.")
@@ -67,10 +80,13 @@ def evolve(approval: Approval, names: tuple[str, ...], form: str | None, title: 
 
 
 @command.command("keep")
-@click.argument("names", metavar="[ID]...", nargs=-1)
+@click.argument("names", metavar="[ID]...", nargs=-1, shell_complete=completers.instincts)
 @writes
 def keep(approval: Approval, names: tuple[str, ...]) -> None:
-    """Write mined instincts as Homunculus files: these, or all of this project's."""
+    """Write mined instincts as Homunculus files: these, or all of this project's.
+
+    $ lamina instincts keep
+    """
 
     def plan(memory: Memory) -> ChangeSet:
         known = habits(memory)
@@ -81,10 +97,13 @@ def keep(approval: Approval, names: tuple[str, ...]) -> None:
 
 
 @command.command("dismiss")
-@click.argument("names", metavar="ID...", nargs=-1, required=True)
+@click.argument("names", metavar="ID...", nargs=-1, required=True, shell_complete=completers.instincts)
 @writes
 def dismiss(approval: Approval, names: tuple[str, ...]) -> None:
-    """Stop listing and proposing these instincts."""
+    """Stop listing and proposing these instincts.
+
+    $ lamina instincts dismiss prefer-rg
+    """
     write(approval, lambda memory: evolving.plan_dismiss(memory, evolving.habits_named(habits(memory), names)))
 
 

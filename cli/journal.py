@@ -2,8 +2,10 @@ from datetime import datetime
 
 import click
 
+from lamina.cli import completers
 from lamina.cli.common import input_name, read_input
-from lamina.cli.output import progress_bar
+from lamina.cli.declaring import Group
+from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.flows.rebuild import plan_rebuild
@@ -12,18 +14,31 @@ from lamina.core.layers.draft import read_draft
 from lamina.core.layers.memory import Memory
 
 
-@click.group("journal")
+@click.group("journal", cls=Group)
 def command() -> None:
-    """Write in the journal."""
+    """Add an entry to the journal, or rebuild the missing ones.
+
+    $ lamina journal add --from session.md
+    $ lamina journal rebuild
+    """
 
 
 @command.command("add")
 @click.option(
-    "--from", "source", metavar="FILE", required=True, help="Markdown with the journal's headings, or - for stdin."
+    "--from",
+    "source",
+    metavar="FILE",
+    shell_complete=completers.files,
+    required=True,
+    help="Markdown with the journal's headings, or - for stdin.",
 )
 @writes
 def add(approval: Approval, source: str) -> None:
-    """Add one entry, and its lessons to the learnings."""
+    """Add one entry, and its lessons to the learnings.
+
+    $ lamina journal add --from session.md
+    $ lamina journal add --from - --yes < session.md
+    """
     draft = read_draft(read_input(source), input_name(source))
     write(approval, lambda memory: plan_journal_entry(memory, WrapUp(draft)))
 
@@ -34,11 +49,19 @@ def add(approval: Approval, source: str) -> None:
 )
 @writes
 def rebuild(approval: Approval, since: datetime | None) -> None:
-    """Write an entry for each day that has commits or sessions but no entry. Existing entries are not touched."""
+    """Write an entry for each day that has commits or sessions but no entry. Existing entries are not touched.
+
+    $ lamina journal rebuild --dry-run
+    $ lamina journal rebuild --since 2026-01-01
+    """
 
     def plan(memory: Memory) -> ChangeSet:
-        with progress_bar("Rebuilding") as progress:
-            report = (lambda what, done, total: progress(done, total, what)) if progress else None
-            return plan_rebuild(memory, progress=report, journal=True, since=since.date() if since else None)
+        with working("Rebuilding") as progress:
+            return plan_rebuild(
+                memory,
+                progress=lambda what, done, total: progress(done, total, what),
+                journal=True,
+                since=since.date() if since else None,
+            )
 
     write(approval, plan)

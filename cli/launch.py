@@ -5,15 +5,11 @@ import sys
 from pathlib import Path
 
 from lamina.core.errors import UserError
-from lamina.core.text.display import printable
 from lamina.core.workspace.workspace import Workspace
 
 
 def open_app(folder: str) -> None:
-    try:
-        launch(Workspace.at(Path(folder)))
-    except UserError as error:
-        sys.exit(printable(f"lamina: {error}"))
+    launch(Workspace.at(Path(folder)))
 
 
 def launch(workspace: Workspace) -> None:

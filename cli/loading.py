@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from lamina.cli.common import current_workspace
-from lamina.cli.output import note, progress_bar
+from lamina.cli.output import note
+from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write
 from lamina.core.checks.budget import Level, exercise_meter, window_share
 from lamina.core.errors import UserError
@@ -20,17 +21,14 @@ from lamina.core.text.page_ranges import read_ranges
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 from lamina.core.workspace.config import Budgets
-from lamina.core.workspace.harmless import mark_harmless
 from lamina.core.workspace.layer import Layer
 
 pages_option = click.option("--pages", metavar="LIST", help="Only these pages of each PDF, such as 1-5,9.")
 
 
-def converted(approval: Approval, sources: Sequence[Path], pages: str | None, *, with_folder: bool = False) -> Material:
+def converted(sources: Sequence[Path], pages: str | None, *, with_folder: bool = False) -> Material:
     workspace, wanted = current_workspace(), None if pages is None else read_ranges(pages)
-    if approval.harmless:
-        mark_harmless(workspace, approval.harmless)
-    with progress_bar("Converting") as progress:
+    with working("Converting") as progress:
         material = gather(workspace, sources, progress, with_folder=with_folder)
     return material.only_pages(wanted) if wanted else material
 
@@ -38,7 +36,7 @@ def converted(approval: Approval, sources: Sequence[Path], pages: str | None, *,
 def load_exercise(
     approval: Approval, sources: Sequence[Path], title: str, pages: str | None, *, add: bool = False, queued: str = ""
 ) -> None:
-    material, budgets = converted(approval, sources, pages).titled(title), current_workspace().config.budgets
+    material, budgets = converted(sources, pages).titled(title), current_workspace().config.budgets
     note(_size(material, budgets))
     if exercise_meter(material.tokens, budgets).level is Level.OVER:
         if not approval.asks:

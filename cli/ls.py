@@ -1,7 +1,12 @@
+from typing import Any
+
 import click
 
-from lamina.cli.common import current_workspace, layer_option, reads
+from lamina.cli.common import current_workspace, layer_option
+from lamina.cli.declaring import Command
+from lamina.cli.flags import reads
 from lamina.cli.output import note, say_json, say_table
+from lamina.cli.progress import working
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
@@ -10,19 +15,25 @@ from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 
 
-@click.command("ls")
+@click.command("ls", cls=Command)
 @layer_option
 @reads
 def command(layer: Layer | None, as_json: bool) -> None:
-    """List the memory files."""
+    """List the memory files.
+
+    $ lamina ls
+    $ lamina ls --layer journal --json
+    """
     memory = Memory(current_workspace())
-    documents = memory.documents(layer)
+    with working("Reading"):
+        documents = memory.documents(layer)
+        described = [_described(document) for document in documents]
     if as_json:
-        say_json([_described(document) for document in documents])
+        say_json(described)
     elif documents:
         rows = [
-            [d.layer, _date(d), counted(d.line_count, "line"), f"~{compact(d.tokens)} tokens", d.name]
-            for d in documents
+            [d["layer"], d["date"], counted(d["lines"], "line"), f"~{compact(d['tokens'])} tokens", d["path"]]
+            for d in described
         ]
         say_table(rows, right=(2, 3))
     else:
@@ -31,16 +42,12 @@ def command(layer: Layer | None, as_json: bool) -> None:
         note(f"warning: {notice}")
 
 
-def _date(document: Document) -> str:
-    return (document.stated_date or document.modified.date()).isoformat()
-
-
-def _described(document: Document) -> dict[str, object]:
+def _described(document: Document) -> dict[str, Any]:
     return {
         "layer": document.layer,
         "path": document.name,
         "title": mask(document.title),
-        "date": _date(document),
+        "date": (document.stated_date or document.modified.date()).isoformat(),
         "lines": document.line_count,
         "tokens": document.tokens,
     }

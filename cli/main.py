@@ -1,85 +1,140 @@
 """The `lamina` command. Each subcommand is imported only when it runs."""
 
 import io
-import os
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from lamina.cli import completers
+from lamina.cli.declaring import Group
+from lamina.cli.entry import INTERRUPTED
 from lamina.cli.output import note
 from lamina.core.errors import UserError, explain
 
-COMMANDS = (
-    "demo",
-    "init",
-    "ls",
-    "search",
-    "context",
-    "wrap",
-    "journal",
-    "status",
-    "remember",
-    "review",
-    "note",
-    "graph",
-    "exercise",
-    "skill",
-    "sessions",
-    "doctor",
-    "sync",
-    "publish",
-    "export",
-    "connect",
-    "disconnect",
-    "hook",
-    "mcp",
-    "instincts",
-    "history",
-    "undo",
-    "redo",
-)
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+# The summaries are here so that `--help` and Tab need not import every command.
+_SECTIONS = {
+    "Getting started": {
+        "demo": "Open a scratch copy of an example workspace.",
+        "init": "Create the memory files that are missing.",
+        "connect": "Wire this project to Claude Code.",
+        "disconnect": "Take out exactly what `connect` added.",
+        "completion": "Set up Tab completion for bash, zsh or fish.",
+    },
+    "Every day": {
+        "context": "Print the text that starts the next session.",
+        "search": "Search every layer and every past session.",
+        "remember": "Store one lesson, fact, rule or note.",
+        "wrap": "End a session: journal, learnings and status, as one change.",
+        "review": "List, accept or reject what is ready to become permanent.",
+        "doctor": "Find what is stale, contradictory, repeated or over budget.",
+        "history": "List the applied changes, newest first.",
+        "undo": "Take back a change.",
+        "redo": "Apply again the change that was undone last.",
+    },
+    "The layers": {
+        "ls": "List the memory files.",
+        "status": "Rebuild the status from the journal.",
+        "journal": "Add an entry, or rebuild the missing ones.",
+        "exercise": "Load, finish and clear the one active exercise.",
+        "skill": "Start, check, distil, sync and pack skills.",
+        "note": "List the notes, or change one.",
+        "graph": "Show the links between notes.",
+        "sessions": "List, show, keep and import sessions with Claude.",
+        "instincts": "List the habits that your sessions show.",
+    },
+    "Sharing": {
+        "sync": "Exchange the memory with your other machines.",
+        "publish": "Keep a git repository that has only the PUBLIC files.",
+        "export": "Write the memory for other tools.",
+    },
+    "What Claude runs": {
+        "hook": "Handle the Claude Code event on stdin.",
+        "mcp": "Serve the memory over MCP.",
+    },
+}
+COMMANDS = {name: summary for section in _SECTIONS.values() for name, summary in section.items()}
 
 
-class _Commands(click.Group):
+class _Commands(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        if cmd_name in COMMANDS:
+            command: click.Command = import_module(f"lamina.cli.{cmd_name}").command
+            return command
+        if ctx.resilient_parsing or cmd_name.startswith("-"):
             return None
-        command: click.Command = import_module(f"lamina.cli.{cmd_name}").command
-        return command
+        near = get_close_matches(cmd_name, COMMANDS, 1, 0.7)
+        raise click.UsageError(f"No such command {cmd_name!r}." + (f" Did you mean {near[0]!r}?" if near else ""), ctx)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, section in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), summary) for name, summary in section.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        if incomplete.startswith("-"):
+            return super().shell_complete(ctx, incomplete)
+        return [CompletionItem(name, help=summary) for name, summary in COMMANDS.items() if name.startswith(incomplete)]
 
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except UserError as error:
             note(f"lamina: {error}")
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader left, as `head` does
-            ctx.exit(0)
         except OSError as error:
             note(f"lamina: {explain(error)}")
+        except click.Abort:  # Ctrl+C or Ctrl+D at a question
+            note("\nlamina: Cancelled.")
+        except KeyboardInterrupt:  # click would make it an exit code of 1
+            note("\nlamina: Interrupted.")
+            raise SystemExit(INTERRUPTED) from None
         raise SystemExit(1)
 
 
-@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("-C", "folder", metavar="DIR", default=".", type=click.Path(path_type=Path), help="Work in this folder.")
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="`lamina COMMAND --help` has each command's flags and examples. A command that writes shows its diff and "
+    "asks: --yes approves, and --dry-run only shows. --json prints a result for scripts.",
+)
+@click.option(
+    "-C",
+    "folder",
+    metavar="DIR",
+    default=".",
+    type=click.Path(path_type=Path),
+    shell_complete=completers.folders,
+    help="Work in this folder.",
+)
 @click.version_option(package_name="lamina", message="lamina %(version)s")
 @click.pass_context
 def lamina(ctx: click.Context, folder: Path) -> None:
     """Keep a project's memory for Claude small, true and findable.
 
     With no command, this opens the app.
+
+    $ lamina demo
+    $ lamina -C ~/my-project
+    $ lamina search base case
     """
     ctx.obj = folder
     if ctx.invoked_subcommand is None:
-        from lamina.cli.launch import launch
-        from lamina.core.workspace.workspace import Workspace
+        from lamina.cli.launch import open_app
 
-        launch(Workspace.at(folder))
+        open_app(str(folder))
 
 
 def run() -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from lamina.cli.declaring import Command
 from lamina.cli.output import note
 from lamina.core.flows.connect.state import connected_workspace
 from lamina.core.workspace.workspace import Workspace
@@ -11,10 +12,12 @@ from lamina.core.workspace.workspace import Workspace
 _PORT = 8765
 
 
-@click.command("mcp")
+@click.command("mcp", cls=Command)
 @click.option("--http", "over_http", is_flag=True, help="Serve Streamable HTTP, for your other machines.")
 @click.option("--host", metavar="ADDRESS", help="The address to listen on.  [default: 127.0.0.1]")
-@click.option("--port", type=click.IntRange(0, 65_535), help=f"0 takes any that is free.  [default: {_PORT}]")
+@click.option(
+    "--port", type=click.IntRange(0, 65_535), metavar="N", help=f"0 takes any that is free.  [default: {_PORT}]"
+)
 @click.option("--allow-host", "names", metavar="NAME", multiple=True, help="Another name that clients reach it by.")
 @click.option("--new-token", is_flag=True, help="Replace the token, which locks out whoever has the old one.")
 @click.pass_obj
@@ -24,6 +27,9 @@ def command(
     """Serve the memory to Claude over MCP, on stdin and stdout. It can write only to the inbox.
 
     With --http, every request needs the bearer token that is printed at the start. LAMINA_MCP_TOKEN sets your own.
+
+    $ lamina -C ~/my-project mcp
+    $ lamina mcp --http --port 9000
     """
     if not over_http and (host or port is not None or names or new_token):
         raise click.UsageError("--host, --port, --allow-host and --new-token need --http.")

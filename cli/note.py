@@ -3,8 +3,12 @@ from pathlib import Path
 
 import click
 
-from lamina.cli.common import current_workspace, read_input, reads
+from lamina.cli import completers
+from lamina.cli.common import current_workspace, read_input
+from lamina.cli.declaring import Group
+from lamina.cli.flags import reads
 from lamina.cli.output import note, say_json, say_table
+from lamina.cli.progress import working
 from lamina.cli.settling import ask, settles
 from lamina.cli.writing import Approval, approves, write, writes
 from lamina.core.changes.changeset import ChangeSet
@@ -31,16 +35,21 @@ _purge_flag = click.option(
 )
 
 
-@click.group("note", invoke_without_command=True)
+@click.group("note", cls=Group, invoke_without_command=True)
 @reads
 def command(as_json: bool) -> None:
     """List the notes, or change one. NAME is a note's path, file name, ID or title.
 
     `remember --to notes` writes a new one.
+
+    $ lamina note
+    $ lamina note rename call-stack "The call stack"
     """
     if click.get_current_context().invoked_subcommand:
         return
     memory = Memory(current_workspace())
+    with working("Reading notes"):
+        every = notes(memory)
     rows = [
         {
             "id": stated_id(each) or each.path.stem,
@@ -50,7 +59,7 @@ def command(as_json: bool) -> None:
             "sensitivity": each.sensitivity.name,
             "path": each.name,
         }
-        for each in notes(memory)
+        for each in every
     ]
     _list(as_json, rows, ("shelf", "sensitivity", "id", "title"), "There are no notes yet.")
 
@@ -58,10 +67,15 @@ def command(as_json: bool) -> None:
 @command.command("todo")
 @reads
 def todo(as_json: bool) -> None:
-    """List the links and the needs-blocks that wait for a note."""
+    """List the links and the needs-blocks that wait for a note.
+
+    $ lamina note todo
+    """
+    with working("Reading notes"):
+        waiting = to_dos(Memory(current_workspace()))
     rows = [
         {"name": each.name, "reason": each.reason, "path": each.places[0][0], "line": each.places[0][1]}
-        for each in to_dos(Memory(current_workspace()))
+        for each in waiting
     ]
     _list(as_json, rows, ("name", "reason", "path", "line"), "Every link has its note.")
 
@@ -69,14 +83,18 @@ def todo(as_json: bool) -> None:
 @command.command("ids")
 @reads
 def ids(as_json: bool) -> None:
-    """List the registry: the IDs of skills, tools, personas and notes."""
-    entries = registry(Memory(current_workspace())).entries
+    """List the registry: the IDs of skills, tools, personas and notes.
+
+    $ lamina note ids
+    """
+    with working("Reading notes"):
+        entries = registry(Memory(current_workspace())).entries
     rows = [{"kind": each.kind, "id": each.id, "path": each.path, "line": each.line} for each in entries]
     _list(as_json, rows, ("kind", "id", "path"), "Nothing has an ID yet.")
 
 
 @command.command("update")
-@click.argument("name")
+@click.argument("name", shell_complete=completers.notes)
 @click.argument("text", nargs=-1)
 @click.option("--shelf", type=click.Choice(SHELVES, case_sensitive=False), help="Move it to this shelf.")
 @click.option("--type", "kind", metavar="TYPE", help="Usually user, feedback, project or reference.")
@@ -85,7 +103,11 @@ def ids(as_json: bool) -> None:
 def update(
     approval: Approval, settle: Settle | None, name: str, text: tuple[str, ...], shelf: str | None, kind: str | None
 ) -> None:
-    """Replace a note's text in place. With - as the text, it is read from stdin."""
+    """Replace a note's text in place. With - as the text, it is read from stdin.
+
+    $ lamina note update final-project "A budget planner, due in week 12"
+    $ lamina note update call-stack --type reference
+    """
     if not (text or shelf or kind):
         raise click.UsageError("Give the new text, --shelf or --type.")
     edit = Edit(read_input("-") if text == ("-",) else " ".join(text) if text else None, shelf=shelf, type=kind)
@@ -96,32 +118,42 @@ def update(
 
 
 @command.command("rename")
-@click.argument("name")
+@click.argument("name", shell_complete=completers.notes)
 @click.argument("title", nargs=-1, required=True)
 @writes
 def rename(approval: Approval, name: str, title: tuple[str, ...]) -> None:
-    """Give a note a new title and file name. The links to it follow."""
+    """Give a note a new title and file name. The links to it follow.
+
+    $ lamina note rename call-stack "The call stack"
+    """
     write(approval, lambda memory: plan_edit(memory, note_named(memory, name), Edit(title=" ".join(title))))
 
 
 @command.command("link")
-@click.argument("name")
-@click.argument("target")
+@click.argument("name", shell_complete=completers.notes)
+@click.argument("target", shell_complete=completers.notes)
 @click.option("--kind", default="link", show_default=True, help="The relation, such as depends_on.")
 @writes
 def link(approval: Approval, name: str, target: str, kind: str) -> None:
-    """Add a link or a typed relation to a note. The target need not exist yet."""
+    """Add a link or a typed relation to a note. The target need not exist yet.
+
+    $ lamina note link final-project recursion --kind depends_on
+    """
     edit = Edit(relation=(relation_name(kind), target))
     write(approval, lambda memory: plan_edit(memory, note_named(memory, name), edit))
 
 
 @command.command("retag")
-@click.argument("name")
+@click.argument("name", shell_complete=completers.notes)
 @click.argument("tag", type=click.Choice(TAGS, case_sensitive=False))
 @_purge_flag
 @writes
 def retag(approval: Approval, name: str, tag: str, purge: bool) -> None:
-    """Change a note's sensitivity. SENSITIVE and above move it out of the project."""
+    """Change a note's sensitivity. SENSITIVE and above move it out of the project.
+
+    $ lamina note retag recursion PUBLIC
+    $ lamina note retag how-i-learn SECRET --purge
+    """
     if purge and tag != Sensitivity.SECRET.name:
         raise click.UsageError("--purge goes only with SECRET.")
     _take_away(
@@ -130,11 +162,14 @@ def retag(approval: Approval, name: str, tag: str, purge: bool) -> None:
 
 
 @command.command("promote")
-@click.argument("name")
+@click.argument("name", shell_complete=completers.notes)
 @settles
 @writes
 def promote(approval: Approval, settle: Settle | None, name: str) -> None:
-    """Copy a note's text to your own rules, which Claude Code reads in all your projects."""
+    """Copy a note's text to your own rules, which Claude Code reads in all your projects.
+
+    $ lamina note promote how-i-learn
+    """
     memory = Memory(current_workspace())
     thought = as_a_rule_for_all_projects(note_named(memory, name))
     if approval.asks and settle is None:
@@ -143,19 +178,26 @@ def promote(approval: Approval, settle: Settle | None, name: str) -> None:
 
 
 @command.command("forget")
-@click.argument("name")
+@click.argument("name", shell_complete=completers.notes)
 @_purge_flag
 @writes
 def forget(approval: Approval, name: str, purge: bool) -> None:
-    """Delete a note, with its text in the indexes. It does not go to the archive."""
+    """Delete a note, with its text in the indexes. It does not go to the archive.
+
+    $ lamina note forget tree-traversal
+    $ lamina note forget how-i-learn --purge
+    """
     _take_away(approval, name, purge, forgetting.plan_forget)
 
 
 @command.command("purge")
-@click.argument("name")
+@click.argument("name", shell_complete=completers.erasable_notes)
 @writes
 def purge_one(approval: Approval, name: str) -> None:
-    """Erase a forgotten or SECRET note from the undo history. This cannot be undone."""
+    """Erase a forgotten or SECRET note from the undo history. This cannot be undone.
+
+    $ lamina note purge tree-traversal
+    """
     memory = Memory(current_workspace())
     known, shown = forgetting.erasable(memory), memory.workspace.name_of
     chosen = [each.path for each in known if name_key(name) in (name_key(each.path.stem), name_key(shown(each.path)))]
@@ -172,7 +214,10 @@ def purge_one(approval: Approval, name: str) -> None:
 @command.command("index")
 @writes
 def index(approval: Approval) -> None:
-    """Bring the index up to date with notes that were written by hand."""
+    """Bring the index up to date with notes that were written by hand.
+
+    $ lamina note index
+    """
     write(approval, plan_index)
 
 
@@ -184,7 +229,7 @@ def _take_away(approval: Approval, name: str, purge: bool, plan: Callable[[Memor
         nonlocal is_done
         change_set = plan(memory, found := note_named(memory, name))
         paths[:] = [forgetting.last_path(change_set, found)]
-        is_done = not change_set.changes and approval.yes and not approval.dry_run
+        is_done = not change_set.changes and approval.is_given
         return forgetting.with_a_warning_of_erasure(change_set) if purge else change_set
 
     if write(approval, planned) or is_done:
@@ -199,8 +244,7 @@ def _purge(path: Path) -> None:
 
 
 def _list(as_json: bool, rows: Sequence[Mapping[str, object]], columns: Sequence[str], if_empty: str) -> None:
-    parent = click.get_current_context().parent
-    if as_json or (parent and parent.params.get("as_json")):
+    if as_json:
         say_json(rows)
     elif rows:
         say_table([[str(row[column]) for column in columns] for row in rows])

@@ -3,63 +3,69 @@
 import json
 import os
 import sys
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import Any
 
 import click
 
+from lamina.cli.progress import out_of_the_way
 from lamina.core.text.display import one_line, printable
 
-_PROGRESS_DELAY = 0.4
-_PROGRESS_INTERVAL = 0.1
+_SAID_JSON = "lamina said JSON"
+
+
+def emit(text: str, *, err: bool = False, nl: bool = True) -> bool:
+    """Print text that is safe already, and say whether its reader is still there.
+
+    A reader that leaves, as `head` does, stops nothing: the command may be halfway through its work.
+    """
+    try:
+        with out_of_the_way():
+            click.echo(text, err=err, nl=nl)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
+        if err or isinstance(error, BrokenPipeError):
+            return False
+        raise OSError(error.errno, error.strerror, "stdout") from None
+    return True
 
 
 def say(text: str = "", **style: Any) -> None:
-    click.echo(styled(text, **style))
+    emit(styled(text, **style))
 
 
 def note(text: str) -> None:
-    click.echo(printable(text), err=True)
+    emit(printable(text), err=True)
 
 
 def styled(text: str, **style: Any) -> str:
     """click takes the style off again when the output is not a terminal."""
-    return click.style(printable(text), **style) if style and not os.environ.get("NO_COLOR") else printable(text)
+    is_plain = not style or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return printable(text) if is_plain else click.style(printable(text), **style)
 
 
-def say_json(value: object) -> None:
+def say_json(value: object) -> bool:
+    click.get_current_context().meta[_SAID_JSON] = True
     text = json.dumps(value, ensure_ascii=False)
-    click.echo(text if text.isprintable() else json.dumps(value))
+    return emit(text if text.isprintable() else json.dumps(value))
+
+
+def has_said_json() -> bool:
+    return _SAID_JSON in click.get_current_context().meta
 
 
 def say_table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> None:
     """Columns as wide as their widest cell. Those in `right` are numbers."""
     cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        padded = (cell.rjust(widths[i]) if i in right else cell.ljust(widths[i]) for i, cell in enumerate(row))
-        say("  ".join(padded).rstrip())
+        gaps = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        say("  ".join(gap + row[at] if at in right else row[at] + gap for at, gap in enumerate(gaps)).rstrip())
 
 
-class Progress(Protocol):
-    def __call__(self, done: int, total: int, label: str = "") -> None: ...
+def _width(cell: str) -> int:
+    if cell.isascii():
+        return len(cell)
+    from rich.cells import cell_len
 
-
-@contextmanager
-def progress_bar(first_label: str) -> Iterator[Progress | None]:
-    """Drawn on a terminal only, and only once the work has taken long enough to need it."""
-    due, drawn = time.monotonic() + _PROGRESS_DELAY, False
-
-    def draw(done: int, total: int, label: str = "") -> None:
-        nonlocal due, drawn
-        if time.monotonic() >= due:
-            due, drawn, share = time.monotonic() + _PROGRESS_INTERVAL, True, done / max(1, total)
-            click.echo(f"\r\x1b[K{label or first_label} {'▰' * round(share * 20):▱<20} {share:.0%}", err=True, nl=False)
-
-    try:
-        yield draw if sys.stderr.isatty() else None
-    finally:
-        if drawn:
-            click.echo("\r\x1b[K", err=True, nl=False)
+    return cell_len(cell)

@@ -4,19 +4,21 @@ from pathlib import Path
 
 import click
 
+from lamina.cli import completers
 from lamina.cli.common import current_workspace, given_path
+from lamina.cli.declaring import Command
 from lamina.cli.output import note, say_json
+from lamina.cli.progress import working
 from lamina.cli.writing import Approval, NotApproved, as_record, show, writes
 from lamina.core.flows.publish.destination import remembered_destination
 from lamina.core.flows.publish.planning import plan_publication, publish
 from lamina.core.flows.publish.push_check import check_push
 from lamina.core.layers.memory import Memory
-from lamina.core.workspace.harmless import mark_harmless
 from lamina.core.workspace.workspace import Workspace
 
 
-@click.command("publish")
-@click.argument("folder", metavar="[DIR]", required=False)
+@click.command("publish", cls=Command)
+@click.argument("folder", metavar="[DIR]", required=False, shell_complete=completers.folders)
 @click.option("--check-push", "pushing_to", hidden=True)
 @click.option("--project", type=click.Path(path_type=Path), hidden=True)
 @writes
@@ -24,6 +26,9 @@ def command(approval: Approval, folder: str | None, pushing_to: str | None, proj
     """Keep a separate git repository that has only the PUBLIC files. DIR defaults to the last one.
 
     It commits there and installs a pre-push check; you push. Exits 1 if a credential holds a file back.
+
+    $ lamina publish ~/public-memory
+    $ lamina publish --dry-run
     """
     if pushing_to is not None:
         _check(Path(folder or "."), pushing_to, project, approval)
@@ -31,9 +36,8 @@ def command(approval: Approval, folder: str | None, pushing_to: str | None, proj
     workspace = current_workspace()
     if (destination := given_path(folder) if folder else remembered_destination(workspace)) is None:
         raise click.UsageError("Name the folder of the public repository.")
-    if approval.harmless:
-        mark_harmless(workspace, approval.harmless)
-    publication = plan_publication(Memory(workspace), destination)
+    with working("Planning"):
+        publication = plan_publication(Memory(workspace), destination)
     show(publication.change_set, approval, asking=approval.asks)
     if publication.needs_hook and not approval.as_json:
         note(f"A pre-push check goes into {publication.folder / '.git' / 'hooks'}.")

@@ -1,11 +1,15 @@
 import click
 
+from lamina.cli.declaring import Command
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.undo import plan_redo
 
 
-@click.command("redo")
+@click.command("redo", cls=Command)
 @writes
 def command(approval: Approval) -> None:
-    """Apply again the change that was undone last."""
+    """Apply again the change that was undone last.
+
+    $ lamina redo
+    """
     write(approval, lambda memory: plan_redo(memory.workspace))

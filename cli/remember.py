@@ -1,6 +1,9 @@
 import click
 
+from lamina.cli import completers
 from lamina.cli.common import current_workspace, given_path, input_name, read_input
+from lamina.cli.declaring import Command
+from lamina.cli.progress import working
 from lamina.cli.settling import ask, settles
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.flows.admission import Settle
@@ -12,7 +15,7 @@ from lamina.core.privacy.sensitivity import TAGS, Sensitivity
 from lamina.core.workspace.layer import Layer
 
 
-@click.command("remember")
+@click.command("remember", cls=Command)
 @click.argument("text", nargs=-1)
 @click.option(
     "--to",
@@ -24,12 +27,18 @@ from lamina.core.workspace.layer import Layer
 @click.option("--title", help="A note's title.  [default: its first sentence]")
 @click.option("--type", "kind", metavar="TYPE", help="A note's type: usually user, feedback, project or reference.")
 @click.option("--owner", help="A note's owner.  [default: your login name]")
-@click.option("--from", "source", metavar="FILE", help="Import a vector memory store's JSON export as notes.")
+@click.option(
+    "--from",
+    "source",
+    metavar="FILE",
+    shell_complete=completers.files,
+    help="Import a vector memory store's JSON export as notes.",
+)
 @click.option(
     "--sensitivity",
     type=click.Choice(TAGS, case_sensitive=False),
     default="INTERNAL",
-    help="SENSITIVE and above are stored outside the project.",
+    help="SENSITIVE and above are stored outside the project.  [default: INTERNAL]",
 )
 @settles
 @writes
@@ -45,7 +54,12 @@ def command(
     source: str | None,
     sensitivity: str,
 ) -> None:
-    """Store one thing. With - as the text, it is read from stdin."""
+    """Store one thing. With - as the text, it is read from stdin.
+
+    $ lamina remember "Close files with a with block" --category files
+    $ lamina remember "The course uses pytest 8" --to facts
+    $ lamina remember "My tutor is free on Fridays" --sensitivity PRIVATE
+    """
     if bool(text) == (source is not None):
         raise click.UsageError("Give either the text or --from FILE.")
     is_a_note = bool(source or title or kind or owner)
@@ -67,5 +81,7 @@ def command(
     layer = Layer.NOTES if is_a_note else Layer(to) if to and to != USER else None
     thought = Thought(content, layer, category, level, filing if is_a_note else None, to == USER)
     if approval.asks and settle is None:
-        settle = ask(clashes_of(Memory(current_workspace()), thought))
+        with working("Comparing"):
+            clashes = clashes_of(Memory(current_workspace()), thought)
+        settle = ask(clashes)
     write(approval, lambda memory: plan_remember(memory, thought, settle))

@@ -1,7 +1,11 @@
 import click
 
-from lamina.cli.common import current_workspace, reads
+from lamina.cli import completers
+from lamina.cli.common import current_workspace
+from lamina.cli.declaring import Group
+from lamina.cli.flags import reads
 from lamina.cli.output import note, say, say_json
+from lamina.cli.progress import working
 from lamina.cli.settling import ask, settles
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.flows.admission import Settle
@@ -14,15 +18,20 @@ from lamina.core.text.display import one_line
 from lamina.core.text.words import shorten
 
 
-@click.group("review", invoke_without_command=True)
+@click.group("review", cls=Group, invoke_without_command=True)
 @reads
 @click.pass_context
 def command(ctx: click.Context, as_json: bool) -> None:
-    """List what is ready to become permanent."""
+    """List what is ready to become permanent.
+
+    $ lamina review
+    $ lamina review accept 33e6c283
+    """
     if ctx.invoked_subcommand:
         return
     memory = Memory(current_workspace())
-    candidates = find_candidates(memory)
+    with working("Looking for candidates"):
+        candidates = find_candidates(memory)
     if as_json:
         say_json([described(memory, candidate) for candidate in candidates])
         return
@@ -46,33 +55,43 @@ def _grounds(candidate: Candidate) -> list[str]:
 
 
 @command.command("accept")
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID", shell_complete=completers.candidates)
 @click.option(
     "--to",
     "target",
     metavar="PATH",
+    shell_complete=completers.targets,
     help="Another target: a Markdown file, or facts, skill, rules, personal or user (all projects).",
 )
 @click.option("--text", help="Promote this wording instead.")
 @settles
 @writes
 def accept(approval: Approval, settle: Settle | None, name: str, target: str | None, text: str | None) -> None:
-    """Promote a candidate."""
+    """Promote a candidate.
+
+    $ lamina review accept 33e6c283
+    $ lamina review accept 7f20bded --to rules --text "Use pathlib for paths"
+    """
 
     def verdict(memory: Memory) -> Verdict:
         return Verdict(candidate_named(find_candidates(memory), name), True, text, target, settle)
 
     if approval.asks and settle is None:
         memory = Memory(current_workspace())
-        settle = ask(weightiest_clashes(memory, verdict(memory)))
+        with working("Comparing"):
+            clashes = weightiest_clashes(memory, verdict(memory))
+        settle = ask(clashes)
     write(approval, lambda memory: plan_review(memory, [verdict(memory)]))
 
 
 @command.command("reject")
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID", shell_complete=completers.candidates)
 @writes
 def reject(approval: Approval, name: str) -> None:
-    """Turn a candidate down. It comes back only with new evidence."""
+    """Turn a candidate down. It comes back only with new evidence.
+
+    $ lamina review reject 33e6c283
+    """
     write(
         approval, lambda memory: plan_review(memory, [Verdict(candidate_named(find_candidates(memory), name), False)])
     )

@@ -3,8 +3,11 @@ from pathlib import Path
 
 import click
 
-from lamina.cli.common import current_workspace, layer_option, reads, semantic_option, with_meaning
-from lamina.cli.output import note, progress_bar, say_json, styled
+from lamina.cli.common import current_workspace, layer_option, semantic_option, with_meaning
+from lamina.cli.declaring import Command
+from lamina.cli.flags import reads
+from lamina.cli.output import emit, note, say_json, styled
+from lamina.cli.progress import working
 from lamina.core.layers.memory import Memory
 from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
@@ -15,7 +18,7 @@ from lamina.core.text.display import one_line
 from lamina.core.workspace.layer import Layer
 
 
-class _Search(click.Command):
+class _Search(Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """People search for flags, such as `--dry-run`. Beside other words, though, an unknown one is a slip."""
         try:
@@ -31,7 +34,9 @@ class _Search(click.Command):
 @click.command("search", cls=_Search)
 @click.argument("query", nargs=-1)
 @layer_option
-@click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="At most this many hits.")
+@click.option(
+    "--limit", type=click.IntRange(min=1), metavar="N", default=10, show_default=True, help="At most this many hits."
+)
 @click.option("--all", "everywhere", is_flag=True, help="Search every workspace that Lamina has opened.")
 @semantic_option
 @click.option("--stdin", "from_stdin", is_flag=True, help="Read a query per line, and print a JSON array per line.")
@@ -48,12 +53,17 @@ def command(
     """Find the best passage of each file. Typos, half-typed words and abbreviations are fine.
 
     A query may have "quoted phrases" and the filters layer:, since:, before: and path:.
+
+    $ lamina search base case
+    $ lamina search '"default argument" since:2026-01' --layer learnings
+    $ lamina search how a function calls itself --semantic
+    $ lamina search --stdin < queries.txt
     """
     if bool(query) == from_stdin:
         raise click.UsageError("Give either a query or --stdin.")
     memory = Memory(current_workspace())
     scope = Scope(Index(memory.workspace), everywhere=everywhere)
-    with progress_bar("Indexing") as progress:
+    with working("Indexing") as progress:
         scope.refresh(memory, progress, sessions=layer in (None, Layer.SESSIONS))
     meaning = with_meaning(scope, memory, semantic)
     lines = (line.decode("utf-8", "replace").rstrip("\r\n") for line in sys.stdin.buffer) if from_stdin else ()
@@ -62,7 +72,8 @@ def command(
         if not from_stdin:
             _explain(results, as_json)
         if as_json or from_stdin:
-            say_json([hit._asdict() for hit in results.hits])
+            if not say_json([hit._asdict() for hit in results.hits]):
+                break  # the queries may never end
         else:
             for hit in results.hits:
                 _show(hit, results)
@@ -85,11 +96,11 @@ def _show(hit: Hit, results: Results) -> None:
         + ", superseded" * hit.superseded
         + (f", linked with {Path(hit.related_to).stem}" if hit.related_to else "")
     )
-    click.echo(f"{styled(where, fg='cyan')}  {styled(f'[{kind}] {one_line(hit.title)}', dim=True)}")
+    emit(f"{styled(where, fg='cyan')}  {styled(f'[{kind}] {one_line(hit.title)}', dim=True)}")
     snippet, pieces, position = one_line(hit.snippet), [], 0
     for start, stop in results.highlight(snippet):
         pieces += [snippet[position:start], styled(snippet[start:stop], bold=True, fg="yellow")]
         position = stop
-    click.echo("    " + "".join([*pieces, snippet[position:]]))
+    emit("    " + "".join([*pieces, snippet[position:]]))
     if hit.related:
-        click.echo(styled(f"    related: {one_line(', '.join(Path(path).stem for path in hit.related))}", dim=True))
+        emit(styled(f"    related: {one_line(', '.join(Path(path).stem for path in hit.related))}", dim=True))

@@ -4,8 +4,12 @@ from typing import Any
 
 import click
 
-from lamina.cli.common import current_workspace, given_path, reads
-from lamina.cli.output import note, progress_bar, say, say_json, say_table
+from lamina.cli import completers
+from lamina.cli.common import current_workspace, given_path
+from lamina.cli.declaring import Group
+from lamina.cli.flags import reads
+from lamina.cli.output import note, say, say_json, say_table
+from lamina.cli.progress import working
 from lamina.cli.writing import Approval, approves, writes
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.memory import Memory
@@ -18,16 +22,20 @@ from lamina.core.text.dates import local_time
 from lamina.core.text.words import counted, fold, shorten
 
 
-@click.group("sessions", invoke_without_command=True)
+@click.group("sessions", cls=Group, invoke_without_command=True)
 @reads
 @click.pass_context
 def command(ctx: click.Context, as_json: bool) -> None:
-    """List this workspace's sessions with Claude, latest first."""
+    """List this workspace's sessions with Claude, latest first.
+
+    $ lamina sessions
+    $ lamina sessions show 4f2a9c1e
+    """
     if ctx.invoked_subcommand:
         return
     memory = Memory(current_workspace())
     library = Library(memory.workspace)
-    with progress_bar("Reading sessions") as progress:
+    with working("Reading sessions") as progress:
         listing = library.listing(progress)
     if as_json:
         say_json([_listed(memory, each) for each in listing])
@@ -46,16 +54,20 @@ def command(ctx: click.Context, as_json: bool) -> None:
 
 
 @command.command("show")
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID", shell_complete=completers.sessions)
 @reads
 def show(name: str, as_json: bool) -> None:
-    """Print a session. The start of its ID is enough."""
+    """Print a session. The start of its ID is enough.
+
+    $ lamina sessions show 4f2a9c1e
+    """
     from lamina.core.flows.recall import resume_command, visible_blocks
 
     memory = Memory(current_workspace())
     library = Library(memory.workspace)
-    listed = library.find(name)
-    blocks = visible_blocks(memory, library.session(listed))
+    with working("Reading sessions"):
+        listed = library.find(name)
+        blocks = visible_blocks(memory, library.session(listed))
     if as_json:
         say_json(
             _listed(memory, listed) | {"resume": resume_command(listed), "blocks": [_block(block) for block in blocks]}
@@ -76,9 +88,12 @@ def show(name: str, as_json: bool) -> None:
 @command.command("archive")
 @reads
 def archive(as_json: bool) -> None:
-    """Keep a compressed, masked copy of each session. Claude Code deletes its own after 30 days."""
+    """Keep a compressed, masked copy of each session. Claude Code deletes its own after 30 days.
+
+    $ lamina sessions archive
+    """
     library = Library(current_workspace())
-    with progress_bar("Copying sessions") as progress:
+    with working("Copying sessions") as progress:
         copied = [each.summary for each in library.archive(progress)]
     if as_json:
         say_json(_report(library, copied, "create", list(library.notices.values()), applied=bool(copied)))
@@ -86,16 +101,20 @@ def archive(as_json: bool) -> None:
 
 
 @command.command("import")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.argument("paths", metavar="PATH...", nargs=-1, shell_complete=completers.files, required=True)
 @click.option(
     "--only", metavar="TEXT", multiple=True, help="Only sessions with this in their title or ID. --dry-run lists them."
 )
 @writes
 def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -> None:
-    """Attach transcripts, a claude.ai export (ZIP or JSON) or saved chats. In a terminal, you choose which."""
+    """Attach transcripts, a claude.ai export (ZIP or JSON) or saved chats. In a terminal, you choose which.
+
+    $ lamina sessions import ~/Downloads/conversations.json --only recursion
+    """
     library, sources = Library(current_workspace()), [given_path(path) for path in paths]
     notices: list[Notice] = []
-    found = list({session.summary.id: session.summary for session in sessions_in(sources, notices)}.values())
+    with working("Reading"):
+        found = list({session.summary.id: session.summary for session in sessions_in(sources, notices)}.values())
     chosen = [each for each in found if not only or any(fold(text) in fold(f"{each.title} {each.id}") for text in only)]
     if not chosen:
         reasons = (
@@ -110,9 +129,11 @@ def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -
         chosen = _picked(chosen)
     with approves(approval, f"Import {counted(len(chosen), 'session')}?") as applied:
         wanted = {each.id for each in chosen}
-        for session in sessions_in(sources, []) if applied else ():
-            if session.summary.id in wanted:
-                library.attach(session)
+        with working("Importing") as progress:
+            for done, session in enumerate(sessions_in(sources, []) if applied else (), 1):
+                if session.summary.id in wanted:
+                    library.attach(session)
+                progress(done, len(found))
         if approval.as_json:
             say_json(_report(library, chosen, "create", notices, applied=applied))
     if applied:
@@ -120,15 +141,19 @@ def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -
 
 
 @command.command("forget")
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID", shell_complete=completers.sessions)
 @writes
 def forget(approval: Approval, name: str) -> None:
-    """Remove a session from Lamina's copies and the index, for good. There is no undo."""
+    """Remove a session from Lamina's copies and the index, for good. There is no undo.
+
+    $ lamina sessions forget 4f2a9c1e
+    """
     from lamina.core.flows.recall import forget_session
     from lamina.core.search.index import Index
 
     library = Library(current_workspace())
-    listed = library.find(name)
+    with working("Reading sessions"):
+        listed = library.find(name)
     if not approval.as_json:
         say_table([_row(listed.summary)])
     with approves(approval, "Forget it for good?") as applied:

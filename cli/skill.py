@@ -3,10 +3,14 @@ from pathlib import Path
 
 import click
 
-from lamina.cli.common import current_workspace, given_path, reads
+from lamina.cli import completers
+from lamina.cli.common import current_workspace, given_path
+from lamina.cli.declaring import Group
 from lamina.cli.firewall import Answers, rules_on_flags, settled
+from lamina.cli.flags import reads
 from lamina.cli.loading import converted, pages_option
 from lamina.cli.output import note, say, say_json, say_table
+from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import Refusal
@@ -22,13 +26,17 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_named
 from lamina.core.text.words import counted
 
-name_argument = click.argument("name", required=False)
+name_argument = click.argument("name", required=False, shell_complete=completers.skills)
 _RENAME = "`lamina skill fix-names` renames the files, and updates links to them."
 
 
-@click.group("skill")
+@click.group("skill", cls=Group)
 def command() -> None:
-    """Start, check, distil, sync and pack skills. NAME defaults to the project's main skill."""
+    """Start, check, distil, sync and pack skills. NAME defaults to the project's main skill.
+
+    $ lamina skill check
+    $ lamina skill pack socratic-tutor
+    """
 
 
 @command.command("new")
@@ -36,19 +44,25 @@ def command() -> None:
 @click.option("--description", default="", help="What it does, and when Claude should use it.")
 @writes
 def new(approval: Approval, name: str, description: str) -> None:
-    """Start a skill in .claude/skills/."""
+    """Start a skill in .claude/skills/.
+
+    $ lamina skill new sql-tutor --description "Teaches SQL. Use for queries."
+    """
     write(approval, lambda memory: plan_new_skill(memory, name, description))
 
 
 @command.command("add")
-@click.argument("name")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.argument("name", shell_complete=completers.skills)
+@click.argument("paths", metavar="PATH...", nargs=-1, shell_complete=completers.files, required=True)
 @pages_option
 @writes
 def add(approval: Approval, name: str, paths: tuple[str, ...], pages: str | None) -> None:
-    """Convert files or folders to Markdown, into the skill's references."""
+    """Convert files or folders to Markdown, into the skill's references.
+
+    $ lamina skill add socratic-tutor ~/course/book.pdf --pages 1-5
+    """
     skill_named(Memory(current_workspace()), name)
-    material = converted(approval, [given_path(path) for path in paths], pages, with_folder=True)
+    material = converted([given_path(path) for path in paths], pages, with_folder=True)
     write(approval, lambda memory: plan_add_references(memory, skill_named(memory, name), material))
 
 
@@ -56,9 +70,13 @@ def add(approval: Approval, name: str, paths: tuple[str, ...], pages: str | None
 @name_argument
 @reads
 def check(as_json: bool, name: str | None) -> None:
-    """Name every reason why an upload would fail. Exit 1 if there is one."""
+    """Name every reason why an upload would fail. Exit 1 if there is one.
+
+    $ lamina skill check socratic-tutor
+    """
     package = _package(name)
-    findings = package.findings
+    with working("Checking"):
+        findings = package.findings
     if as_json:
         say_json(
             [{key: getattr(each, key) for key in ("check", "severity", "path", "line", "message")} for each in findings]
@@ -77,8 +95,12 @@ def check(as_json: bool, name: str | None) -> None:
 @name_argument
 @reads
 def show(as_json: bool, name: str | None) -> None:
-    """Say whether the workspace's, Claude Code's and the ZIP's copies are current."""
-    copies = copies_of(_package(name))
+    """Say whether the workspace's, Claude Code's and the ZIP's copies are current.
+
+    $ lamina skill show
+    """
+    with working("Comparing"):
+        copies = copies_of(_package(name))
     if as_json:
         say_json({key: {"state": each.state, "path": each.place} for key, each in copies._asdict().items()})
     else:
@@ -89,7 +111,10 @@ def show(as_json: bool, name: str | None) -> None:
 @name_argument
 @writes
 def fix_names(approval: Approval, name: str | None) -> None:
-    """Give the skill's files names that an upload accepts, and update links to them."""
+    """Give the skill's files names that an upload accepts, and update links to them.
+
+    $ lamina skill fix-names
+    """
     write(approval, lambda memory: plan_safe_names(memory, skill_named(memory, name)))
 
 
@@ -97,7 +122,10 @@ def fix_names(approval: Approval, name: str | None) -> None:
 @name_argument
 @writes
 def distil_skill(approval: Approval, name: str | None) -> None:
-    """Merge repeats, and move detail to the references until the skill is well under its budget."""
+    """Merge repeats, and move detail to the references until the skill is well under its budget.
+
+    $ lamina skill distil --dry-run
+    """
 
     def plan(memory: Memory) -> ChangeSet:
         skill = skill_named(memory, name)
@@ -116,7 +144,11 @@ def distil_skill(approval: Approval, name: str | None) -> None:
 @click.option("--overwrite", "edits", flag_value="overwrite", help="Replace edits made to Claude Code's copy.")
 @writes
 def sync(approval: Approval, name: str | None, edits: str | None) -> None:
-    """Copy SKILL.md and its resource folders to Claude Code's skills folder."""
+    """Copy SKILL.md and its resource folders to Claude Code's skills folder.
+
+    $ lamina skill sync
+    $ lamina skill sync socratic-tutor --bring-back
+    """
 
     def plan(memory: Memory) -> ChangeSet:
         skill = skill_named(memory, name)
@@ -135,21 +167,32 @@ def sync(approval: Approval, name: str | None, edits: str | None) -> None:
 
 @command.command("pack")
 @name_argument
-@click.option("--out", metavar="FILE", help="[default: skill_desktop/NAME.zip]")
+@click.option(
+    "--out",
+    metavar="FILE",
+    shell_complete=completers.files,
+    help="Where to write the ZIP.  [default: skill_desktop/NAME.zip]",
+)
 @click.option("--bundle", is_flag=True, help=f"Over {MOST_FILES} files, join the references folder by folder.")
 @rules_on_flags
 @writes
 def pack(approval: Approval, name: str | None, out: str | None, bundle: bool, answers: Answers) -> None:
-    """Write the ZIP to upload to claude.ai or Claude Desktop, once every flag in it is settled."""
+    """Write the ZIP to upload to claude.ai or Claude Desktop, once every flag in it is settled.
+
+    $ lamina skill pack
+    $ lamina skill pack socratic-tutor --out ~/tutor.zip --redact all
+    """
     target = (
         Path(os.path.normpath(click.get_current_context().obj.resolve() / os.path.expanduser(out))) if out else None
     )
     package = _package(name, target)
+    with working("Checking for credentials and personal data"):
+        flags = [] if package.errors else package.all_flags
     if package.needs_bundling and not bundle and approval.asks and not package.errors:
         question = f"{len(package.contents.files):,} files are over the limit of {MOST_FILES}. Bundle the references?"
         bundle = click.confirm(question, default=True, err=True)
     extra: dict[str, object] = {}
-    with settled(approval, answers, package.memory.workspace, [] if package.errors else package.all_flags) as ruled:
+    with settled(approval, answers, package.memory.workspace, flags) as ruled:
 
         def plan(memory: Memory) -> ChangeSet:
             current = Package(memory, skill_named(memory, name), target)

@@ -1,16 +1,23 @@
 import click
 
+from lamina.cli.declaring import Group
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.flows.rebuild import plan_rebuild
 
 
-@click.group("status")
+@click.group("status", cls=Group)
 def command() -> None:
-    """Work on the status."""
+    """Rebuild the status from the journal. `wrap` updates it after each session.
+
+    $ lamina status rebuild
+    """
 
 
 @command.command("rebuild")
 @writes
 def rebuild(approval: Approval) -> None:
-    """Make a lost or stale status from the journal. Text that it replaces goes to the archive."""
+    """Make a lost or stale status from the journal. Text that it replaces goes to the archive.
+
+    $ lamina status rebuild --dry-run
+    """
     write(approval, lambda memory: plan_rebuild(memory, status=True))

@@ -6,8 +6,11 @@ from pathlib import Path
 
 import click
 
+from lamina.cli import completers
 from lamina.cli.common import current_workspace, given_path
+from lamina.cli.declaring import Command
 from lamina.cli.output import note, say, say_json
+from lamina.cli.progress import is_shown, working
 from lamina.cli.writing import Approval, NotApproved, as_record, show, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.flows.merging import HERE, THERE
@@ -19,15 +22,16 @@ from lamina.core.flows.sync.planning import Decisions, plan_sync
 from lamina.core.flows.sync.tally import SyncPlan
 from lamina.core.layers.memory import Memory
 from lamina.core.text.merge import Choice, Keep
-from lamina.core.workspace.harmless import mark_harmless
 from lamina.core.workspace.workspace import Workspace
 
 _KEEP = {"both": Keep.BOTH, "local": HERE, "remote": THERE}
 _ATTEMPTS = 12
 
 
-@click.command("sync")
-@click.option("--remote", metavar="URL", help="The private git repository to use, from now on.")
+@click.command("sync", cls=Command)
+@click.option(
+    "--remote", metavar="URL", shell_complete=completers.folders, help="The private git repository to use, from now on."
+)
 @click.option("--keep", type=click.Choice(list(_KEEP)), help="What to keep where both sides changed the same lines.")
 @click.option(
     "--delete-missing", is_flag=True, help="Delete elsewhere even a large number of files that are gone here."
@@ -37,21 +41,26 @@ def command(approval: Approval, remote: str | None, keep: str | None, delete_mis
     """Exchange the memory with your other machines, through a git remote.
 
     Exits 1 if a conflict or a credential holds a file back. The other files are synced all the same.
+
+    $ lamina sync --remote git@example.com:me/memory.git
+    $ lamina sync
+    $ lamina sync --keep both
     """
     workspace = current_workspace()
     address = "" if remote is None else checked_address(remote, _start_of(remote))
-    if approval.harmless:
-        mark_harmless(workspace, approval.harmless)
     decisions = Decisions(otherwise=_KEEP.get(keep or ""), delete_missing=delete_missing)
     done: list[ChangeSet] = []
     for attempt in range(_ATTEMPTS):
         fetched = _fetched(workspace, address, approval)
-        plan = plan_sync(Memory(workspace), fetched, decisions)
+        with working("Comparing"):
+            plan = plan_sync(Memory(workspace), fetched, decisions)
         if plan.waiting and approval.asks:
             decisions = _asked(plan, decisions)
             plan = plan_sync(Memory(workspace), fetched, decisions)
         _show(plan, approval)
         approved = not approval.dry_run and (approval.yes or not plan.has_effect or _confirmed(approval))
+        if approved and plan.has_effect:
+            _about_to("Syncing")
         outcome = carry_out(workspace, plan) if approved else Outcome()
         done += [plan.incoming] if outcome.change_id or not approved else []
         if not outcome.overtaken:
@@ -66,12 +75,19 @@ def _start_of(remote: str) -> Path:
 
 
 def _fetched(workspace: Workspace, address: str, approval: Approval) -> Fetched:
+    _about_to("Fetching")
     try:
         return fetch(workspace, address, may_ask=sys.stdin.isatty())
     except Unreachable:
-        if address and (approval.asks or (approval.yes and not approval.dry_run)):
+        if address and (approval.asks or approval.is_given):
             set_remote(workspace, address)
         raise
+
+
+def _about_to(work: str) -> None:
+    """A line that stays still, since git may ask for a password below it."""
+    if is_shown():
+        note(f"{work}…")
 
 
 def _confirmed(approval: Approval) -> bool:

@@ -2,8 +2,11 @@ from dataclasses import replace
 
 import click
 
+from lamina.cli import completers
 from lamina.cli.common import current_workspace, input_name, read_input
-from lamina.cli.output import note, progress_bar
+from lamina.cli.declaring import Command
+from lamina.cli.output import note
+from lamina.cli.progress import working
 from lamina.cli.review import described
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
@@ -21,15 +24,22 @@ from lamina.core.text.headings import JOURNAL_TOPICS, Topic
 from lamina.core.workspace.config import StatusMode
 
 
-@click.command("wrap")
+@click.command("wrap", cls=Command)
 @click.option(
     "--from",
     "source",
     metavar="FILE",
+    shell_complete=completers.files,
     help="Markdown with the journal's headings, or - for stdin.  [default: from sessions and git]",
 )
 @click.option("--drafter", "use_drafter", is_flag=True, help="Have the drafter in your own config write the draft.")
-@click.option("--accept", metavar="ID", multiple=True, help="Promote this candidate. --dry-run --json lists them.")
+@click.option(
+    "--accept",
+    metavar="ID",
+    shell_complete=completers.candidates,
+    multiple=True,
+    help="Promote this candidate. --dry-run --json lists them.",
+)
 @click.option("--clear", is_flag=True, help="Move the exercise to the archive.")
 @click.option("--commit", is_flag=True, help="Then commit the memory files, and only those, in the project's git.")
 @click.option(
@@ -38,7 +48,12 @@ from lamina.core.workspace.config import StatusMode
     type=click.Choice([str(mode) for mode in StatusMode]),
     help="What to do with the status, from now on.",
 )
-@click.option("--status-file", metavar="PATH", help="Which file is the status, from now on.")
+@click.option(
+    "--status-file",
+    metavar="PATH",
+    shell_complete=completers.memory_files,
+    help="Which file is the status, from now on.",
+)
 @writes
 def command(
     approval: Approval,
@@ -50,7 +65,12 @@ def command(
     mode: str | None,
     status_file: str | None,
 ) -> None:
-    """End a session: journal, learnings and status, as one change."""
+    """End a session: journal, learnings and status, as one change.
+
+    $ lamina wrap
+    $ lamina wrap --from session.md --accept 33e6c283 --commit
+    $ lamina wrap --dry-run --json
+    """
     if source and use_drafter:
         raise click.UsageError("Give either --from or --drafter.")
     given = (
@@ -91,10 +111,10 @@ def command(
             note(f"To commit on {planned.branch}: {', '.join(planned.names)}")
         return replace(change_set, warnings=(*change_set.warnings, *planned.left_out))
 
-    if write(approval, plan, extra) or (approval.yes and not approval.dry_run):
+    if write(approval, plan, extra) or approval.is_given:
         trend(Memory(current_workspace()))
         try:
-            with progress_bar("Copying sessions") as progress:
+            with working("Copying sessions") as progress:
                 Library(current_workspace()).archive(progress)
         except (OSError, UserError) as error:
             note(
@@ -125,7 +145,8 @@ def _drafted(approval: Approval) -> Draft | None:
             note("It was not sent, so this is the plain draft.")
             return None
     try:
-        draft = run_drafter(drafter, text)
+        with working("Drafting"):
+            draft = run_drafter(drafter, text)
     except UserError as error:
         note(f"warning: {error} This is the plain draft instead.")
         return None

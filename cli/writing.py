@@ -10,19 +10,21 @@ from typing import Any, TextIO
 
 import click
 
-from lamina.cli.common import current_workspace, json_flag
-from lamina.cli.output import note, say_json, styled
+from lamina.cli.common import current_workspace
+from lamina.cli.flags import json_flag, shared_flag
+from lamina.cli.output import emit, has_said_json, note, say_json, styled
+from lamina.cli.progress import working
 from lamina.core.changes.apply import apply, plan_and_apply
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.conflict import Conflict
 from lamina.core.checks.gate import CredentialRefused, OverBudget
-from lamina.core.errors import Notice, Refusal, UserError
+from lamina.core.errors import Notice, Refusal, UserError, explain
 from lamina.core.flows.admission import Unsettled
 from lamina.core.flows.room import plan_room, rooms_in
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
 from lamina.core.text.words import counted
-from lamina.core.workspace.harmless import mark_harmless
+from lamina.core.workspace.harmless import assumed_harmless, mark_harmless
 from lamina.core.workspace.workspace import Workspace
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -34,6 +36,10 @@ class Approval:
     dry_run: bool
     as_json: bool
     harmless: tuple[str, ...] = ()
+
+    @property
+    def is_given(self) -> bool:
+        return self.yes and not self.dry_run
 
     @property
     def asks(self) -> bool:
@@ -52,23 +58,25 @@ class NotApproved(UserError):
 def writes(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the flags of a writer, gathered in its `approval` argument."""
 
-    @click.option("--yes", "-y", is_flag=True, help="Apply without asking.")
-    @click.option("--dry-run", is_flag=True, help="Show the diff and write nothing.")
+    @shared_flag("--yes", "-y", help="Apply without asking.")
+    @shared_flag("--dry-run", help="Show the diff and write nothing.")
     @json_flag
     @click.option(
         "--not-a-credential", "harmless", metavar="ID", multiple=True, help="Mark a refused match as harmless."
     )
     @wraps(command)
     def with_approval(yes: bool, dry_run: bool, as_json: bool, harmless: tuple[str, ...], **arguments: Any) -> None:
-        # `review --json accept ID` means the same as `review accept ID --json`.
-        parent = click.get_current_context().parent
-        as_json = as_json or bool(parent and parent.params.get("as_json"))
+        approval = Approval(yes, dry_run, as_json, harmless)
         try:
-            command(approval=Approval(yes, dry_run, as_json, harmless), **arguments)
+            if harmless and (approval.asks or approval.is_given):
+                mark_harmless(current_workspace(), harmless)
+            with assumed_harmless(harmless):
+                command(approval=approval, **arguments)
         except NotApproved:
             raise
-        except UserError as refusal:
-            if as_json:
+        except (UserError, OSError) as error:
+            refusal = error if isinstance(error, UserError) else UserError(explain(error))
+            if as_json and not has_said_json():
                 warnings = [asdict(each) for each in _as_notices(refusal)]
                 say_json({"applied": False, "changes": [], "warnings": warnings, "error": str(refusal)})
             raise UserError(str(refusal), hint=_way_out(refusal)) from None
@@ -79,8 +87,6 @@ def writes(command: Callable[..., None]) -> Callable[..., None]:
 def write(approval: Approval, plan: Callable[[Memory], ChangeSet], extra: dict[str, object] | None = None) -> bool:
     """Carry a plan through, and say whether it was applied. `plan` may fill `extra`, for the JSON."""
     workspace = current_workspace()
-    if approval.harmless:
-        mark_harmless(workspace, approval.harmless)
     change_set, applied = _approved(workspace, approval, lambda: plan(Memory(workspace)))
     if approval.as_json:
         say_json(as_record(change_set, applied) | (extra or {}))
@@ -105,20 +111,22 @@ def as_record(change_set: ChangeSet, applied: bool) -> dict[str, object]:
 @contextmanager
 def approves(approval: Approval, question: str) -> Iterator[bool]:
     """Approval for a write to Lamina's own data, which has no diff."""
-    approved = click.confirm(question, err=True) if approval.asks else approval.yes and not approval.dry_run
+    approved = click.confirm(question, err=True) if approval.asks else approval.is_given
     yield approved
     if not approved and not approval.dry_run:
         raise NotApproved
 
 
 def _approved(workspace: Workspace, approval: Approval, plan: Callable[[], ChangeSet]) -> tuple[ChangeSet, bool]:
-    if approval.yes and not approval.dry_run:
-        change_set, number = plan_and_apply(workspace, plan)
+    if approval.is_given:
+        with working("Working"):
+            change_set, number = plan_and_apply(workspace, plan)
         show(change_set, approval)
         return change_set, number is not None
     asks = approval.asks
     try:
-        change_set = plan()
+        with working("Planning"):
+            change_set = plan()
     except Conflict as conflict:
         change_set = _merged(conflict, asks)
     except OverBudget as refusal:
@@ -131,7 +139,8 @@ def _approved(workspace: Workspace, approval: Approval, plan: Callable[[], Chang
         if not asks or is_empty or not click.confirm("Apply?", err=True):
             return change_set, False
         try:
-            return change_set, apply(workspace, change_set) is not None
+            with working("Writing"):
+                return change_set, apply(workspace, change_set) is not None
         except Conflict as conflict:
             change_set = _merged(conflict, asks)
 
@@ -160,12 +169,7 @@ def _merged(conflict: Conflict, asks: bool) -> ChangeSet:
 def show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) -> None:
     if asking or not approval.as_json:
         for file in change_set.diffs:
-            click.echo(
-                _coloured(file.diff, sys.stderr if approval.as_json else sys.stdout),
-                nl=False,
-                err=approval.as_json,
-                color=True,
-            )
+            emit(_coloured(file.diff, sys.stderr if approval.as_json else sys.stdout), err=approval.as_json, nl=False)
         for warning in change_set.warnings:
             note(f"warning: {warning}")
 

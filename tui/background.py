@@ -1,22 +1,19 @@
 """Running slow work off the UI thread. The work touches no widget; its result comes back as a message."""
 
-import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from textual.dom import DOMNode
 from textual.worker import get_current_worker
 
-from lamina.core.errors import UserError, explain
-from lamina.core.workspace.storage import store
+from lamina.core.errors import UserError
+from lamina.core.workspace.faults import worded
 
 if TYPE_CHECKING:
     from lamina.tui.app import LaminaApp
 
 T = TypeVar("T")
-ERROR_LOG = "last-error.txt"
 
 
 class Abandoned(Exception):
@@ -49,7 +46,7 @@ def in_background(
         except Abandoned:
             return
         except Exception as error:
-            outcome = partial(failed or app.complain, _worded(app, error))
+            outcome = partial(failed or app.complain, worded(app.workspace.homes, error))
 
         def deliver() -> None:
             if outcome and not worker.is_cancelled and latest.get(replacing, ticket) is ticket:
@@ -65,14 +62,3 @@ def in_background(
     node.run_worker(
         run, name=group, group=group, description=group, exclusive=bool(replacing), thread=True, exit_on_error=False
     )
-
-
-def _worded(app: "LaminaApp", error: Exception) -> UserError:
-    if isinstance(error, UserError):
-        return error
-    if isinstance(error, OSError):
-        return UserError(explain(error))
-    log = app.workspace.homes.data / ERROR_LOG
-    with suppress(OSError):
-        store(log, "".join(traceback.format_exception(error)).encode("utf-8", "replace"))
-    return UserError(f"Lamina hit a fault of its own ({type(error).__name__}).", hint=f"The details are in {log}.")

@@ -1,0 +1,28 @@
+"""The flags that every command takes."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., None])
+
+
+def shared_flag(*names: str, **options: Any) -> Callable[[F], F]:
+    """It may stand before a subcommand too: `review --yes accept ID` means `review accept ID --yes`."""
+
+    def here_or_before(context: click.Context, flag: click.Parameter, value: bool) -> bool:
+        context.meta[key] = is_set = value or context.meta.get(key, False)
+        return bool(is_set)
+
+    key = f"lamina {names[0]}"
+    return click.option(*names, is_flag=True, callback=here_or_before, **options)
+
+
+def json_flag(command: F) -> F:
+    return shared_flag("--json", "as_json", help="Print the result as JSON.")(command)
+
+
+def reads(command: F) -> F:
+    """Flags of a command that asks nothing. `--yes` is taken so that scripts can always pass it."""
+    return json_flag(shared_flag("--yes", "-y", expose_value=False, hidden=True)(command))

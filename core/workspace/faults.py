@@ -1,0 +1,21 @@
+"""Wording any failure for the user. A fault of Lamina's own leaves its traceback in a file, not on the screen."""
+
+import traceback
+from contextlib import suppress
+
+from lamina.core.errors import UserError, explain
+from lamina.core.workspace.homes import Homes
+from lamina.core.workspace.storage import store
+
+ERROR_LOG = "last-error.txt"
+
+
+def worded(homes: Homes, error: Exception) -> UserError:
+    if isinstance(error, UserError):
+        return error
+    if isinstance(error, OSError):
+        return UserError(explain(error))
+    log = homes.data / ERROR_LOG
+    with suppress(OSError):
+        store(log, "".join(traceback.format_exception(error)).encode("utf-8", "replace"))
+    return UserError(f"Lamina hit a fault of its own ({type(error).__name__}).", hint=f"The details are in {log}.")
