@@ -12,6 +12,7 @@ from pathlib import Path
 from lamina.core.workspace.storage import Record, load_record, save_record
 
 _CARD = "workspace.json"
+_WITNESSES = 16
 _WITNESS_SIZE = 1_000_000
 
 
@@ -34,7 +35,7 @@ def register(root: Path, folder: Path, witnesses: Iterable[Path] = ()) -> None:
     ]
     names = [path.relative_to(root).as_posix() for path in witnesses if path.is_relative_to(root)]
     digests = ((name, _digest(root / name)) for name in dict.fromkeys([*names[:8], *known]))
-    fresh = dict([(name, digest) for name, digest in digests if digest][:16])
+    fresh = dict([(name, digest) for name, digest in digests if digest][:_WITNESSES])
     save_record(folder / _CARD, {"path": str(root), "inode": _inode(root), "witnesses": fresh, "former": former})
 
 
@@ -61,8 +62,10 @@ def _likeness(root: Path, card: Record) -> float:
         return 3 if not witnesses or any((root / name).exists() for name in witnesses) else 0
     if recorded == root:
         return 2 if unchanged or not witnesses else 0
-    moved_here = not recorded.exists() and unchanged * 2 > len(witnesses)
-    return unchanged / len(witnesses) if moved_here else 0
+    if recorded.exists() or unchanged * 2 <= len(witnesses):
+        return 0
+    # Its public repository may have gone from its place too, and all of that one's few files agree.
+    return (unchanged + _WITNESSES * (recorded.name == root.name)) / (2 * _WITNESSES)
 
 
 def _inode(folder: Path) -> list[int] | None:
