@@ -107,8 +107,8 @@ def dismiss(approval: Approval, names: tuple[str, ...], bring_back: bool) -> Non
 def make_room(approval: Approval, name: str, section: str | None) -> None:
     """Move a section, by default the longest, out of a file that is near its budget.
 
+    $ lamina doctor make-room CLAUDE.md Style --dry-run
     $ lamina doctor make-room CLAUDE.md
-    $ lamina doctor make-room .claude/skills/socratic-tutor/SKILL.md "Red Flags"
     """
     write(approval, lambda memory: plan_room(memory, memory.workspace.name_of(memory.workspace.locate(name)), section))
 

@@ -9,7 +9,6 @@ from tests.support import Folder, tagged
 def test_a_project_on_a_new_disk_is_not_taken_for_its_public_repository(project, tmp_path, name):
     project.write("memory/knowledge/celadon.md", tagged("PUBLIC", "A green glaze."))
     project.run("init", "--yes")
-    project.run("note", "link", "celadon", "reduction", "--yes")
     project.run("remember", "The rent goes up", "--sensitivity", "PRIVATE", "--yes")
     project.run("publish", tmp_path / "public", "--yes")
     project.write("STATUS.md", "# Edited by hand\n")
