@@ -1,14 +1,15 @@
 """Theme files: the bundled ones, and the user's own in `themes/` beside their config."""
 
 import os
-import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lamina import themes
+from lamina.core import limits
 from lamina.core.errors import Notice, cause
 from lamina.core.text.decoding import decode
 from lamina.core.text.regex import regex
+from lamina.core.text.toml import parse_toml
 
 BUNDLED = Path(themes.__file__).parent
 DARK, LIGHT, TERMINAL = "lamina-dark", "lamina-light", "terminal"
@@ -18,7 +19,6 @@ _COLOURS = (*GROUNDS, *INKS, "border")
 _HUES = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 _OF_THE_TERMINAL = ("default", *_HUES, *(f"bright_{hue}" for hue in _HUES))
 _HEX = regex(r"#[0-9a-fA-F]{6}")
-_MAX_SIZE = 100_000
 
 
 class Palette(NamedTuple):
@@ -89,10 +89,10 @@ def _values(path: Path) -> dict[str, Any]:
     try:
         if not os.path.isfile(path):  # reading a pipe would never end
             raise BadTheme(path, "is not a file that can be read")
-        if path.stat().st_size > _MAX_SIZE:
-            raise BadTheme(path, f"is over {_MAX_SIZE // 1000} KB, which is too large for a theme")
-        return tomllib.loads(decode(path.read_bytes()).text)
+        if path.stat().st_size > limits.CONFIG_BYTES:
+            raise BadTheme(path, f"is over {limits.in_megabytes(limits.CONFIG_BYTES)}, which is too large for a theme")
+        return parse_toml(decode(path.read_bytes()).text)
     except OSError as error:
         raise BadTheme(path, f"cannot be read ({cause(error)})") from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise BadTheme(path, f"is not valid TOML ({error})") from None

@@ -1,16 +1,17 @@
 """The workspace's config, which is untrusted, and the user's own, which is trusted."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lamina.core import limits
 from lamina.core.errors import Notice, cause
 from lamina.core.text.decoding import decode
 from lamina.core.text.language import LANGUAGES
 from lamina.core.text.regex import regex
+from lamina.core.text.toml import parse_toml
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.programs import split_command
 from lamina.core.workspace.storage import FORMAT_VERSION
@@ -19,7 +20,6 @@ CONFIG_FILE = ".lamina/config.toml"
 PRESETS = ("project", "tutor")
 _MOVABLE_LAYERS = set(Layer) - {Layer.PERSONAL, Layer.SESSIONS, Layer.ARCHIVE}
 _USER_SETTINGS = ("version", "theme", "keys", "search", "drafter", "outside_folders")
-_MAX_SIZE = 1_000_000
 _MODEL_NAME = regex(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -81,12 +81,13 @@ class _Settings:
         self.notices: list[Notice] = []
         self.values: dict[str, Any] = {}
         try:
-            if path.is_file():
-                with path.open("rb") as file:
-                    self.values = tomllib.loads(decode(file.read(_MAX_SIZE)).text)
+            if path.is_file() and path.stat().st_size > limits.CONFIG_BYTES:
+                self.complain(f"is over {limits.in_megabytes(limits.CONFIG_BYTES)}, so the defaults apply")
+            elif path.is_file():
+                self.values = parse_toml(decode(path.read_bytes()).text)
         except OSError as error:
             self.complain(f"cannot be read ({cause(error)}), so the defaults apply")
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             self.complain(f"is not valid TOML ({error}), so the defaults apply")
         if (version := self.values.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
             is_newer = isinstance(version, int) and version > FORMAT_VERSION

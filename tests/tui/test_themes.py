@@ -126,7 +126,7 @@ BAD = [
     ("background = ", "is not valid TOML"),
     (b"\x00\x01\xff\xfe" * 9, "is not valid TOML"),
     ("a = " + "[" * 5_000, "is not valid TOML"),
-    ("#" * 200_000, "too large"),
+    ("#" * 2_000_000, "too large"),
     ('forground = "#ffffff"', "forground is unknown"),
     ('primary = "#12345"', "primary must be a colour"),
     ("primary = 7", "primary must be a colour"),
