@@ -12,6 +12,7 @@ from lamina.core.convert.converted import fenced
 _PARAGRAPH_GAP = 1.25
 _HEADING_SIZE = 1.18
 _LONGEST_HEADING = 100
+_LONGEST_CODE_LINE = 300
 _DEEPEST = 60
 _FULL_LINE = 30
 _OPENS_A_BLOCK = re.compile(
@@ -63,9 +64,7 @@ def _code_marks(lines: Sequence[PrintedLine]) -> list[bool]:
         # Slides often set code in an ordinary font. It then shows by what opens a block and what stands under it.
         if margin is not None and (line.x > margin + 1 or line.text.startswith(("}", "else", "elif ", "except"))):
             marks[at] = True
-        elif (
-            not line.pitch and at + 1 < len(lines) and lines[at + 1].x > line.x + 1 and _OPENS_A_BLOCK.match(line.text)
-        ):
+        elif not line.pitch and at + 1 < len(lines) and lines[at + 1].x > line.x + 1 and _opens_a_block(line.text):
             marks[at], margin = True, line.x
         else:
             margin = None
@@ -75,6 +74,10 @@ def _code_marks(lines: Sequence[PrintedLine]) -> list[bool]:
         if not marks[at] and (marks[at - 1] or marks[at + 1]):
             marks[at] = _belongs(lines[at], [lines[near] for near in (at - 1, at + 1) if marks[near]])
     return marks[:-1]
+
+
+def _opens_a_block(text: str) -> bool:
+    return len(text) <= _LONGEST_CODE_LINE and bool(_OPENS_A_BLOCK.match(text))
 
 
 def _belongs(line: PrintedLine, code: list[PrintedLine]) -> bool:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from lamina.core.errors import Notice, UserError, cause
+from lamina.core.limits import CONFIG_BYTES
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
@@ -23,8 +24,8 @@ from lamina.core.workspace.walk import Folder, Walk, leads_outside
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace, is_same_kind
 
 _SUFFIXES = (*MARKDOWN_SUFFIXES, ".yaml", ".yml")
-_LEARN_LINE = regex(r"^[\s*-]*\[LEARN[:\]]", re.IGNORECASE | re.MULTILINE)
-_TOPIC_LINK = regex(r"^\s*[-*] \[[^\]\n]*\]\(([^()/\n]+\.md)\)", re.MULTILINE)
+_LEARN_LINE = regex(r"^[ \t*-]*+\[LEARN[:\]]", re.IGNORECASE | re.MULTILINE)
+_TOPIC_LINK = regex(r"^[ \t]*+[-*] \[[^\]\n]*\]\(([^()/\n]+\.md)\)", re.MULTILINE)
 _GRAPH_LINE = regex(r'(?m)^\{(?=.*"type": ?"(?:entity|relation)")(?=.*"(?:entityType|relationType|observations)")')
 _SERVERS_FILE = regex(r'"MEMORY_FILE_PATH"\s*:\s*"(?:\$\{[^}]*\}/)?([^"]+\.jsonl?)"')
 _INDEX_SAMPLE = 200_000
@@ -180,7 +181,7 @@ class _Finder:
         """The file that `.mcp.json` gives the memory server, if that is in the workspace."""
         settings = self._workspace.root / ".mcp.json"
         with suppress(OSError, ValueError):
-            is_readable = settings.is_file() and not settings.is_symlink()
+            is_readable = settings.is_file() and not settings.is_symlink() and settings.stat().st_size <= CONFIG_BYTES
             for name in _SERVERS_FILE.findall(decode(settings.read_bytes()).text) if is_readable else ():
                 if self._workspace.holds(path := self._workspace.locate(name)):
                     self._take_graph(path)

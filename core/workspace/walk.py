@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from lamina.core.errors import Notice, cause
+from lamina.core.limits import CONFIG_BYTES, MEMORY_FOLDER_DEPTH, PROJECT_FOLDER_DEPTH, in_megabytes
 from lamina.core.text.decoding import decode
 from lamina.core.text.splice import split_lines
 from lamina.core.text.words import fold
@@ -20,8 +21,6 @@ _NEVER_MEMORY = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", 
 _NOT_THIS_PROJECT = {"vendor", "third_party", "venv", "fixtures", "templates", "origin", "origen", "skill_desktop"}
 # `connect` writes this skill. It is wiring: no lesson may be promoted into it.
 WRAP_UP_SKILL = ".claude/skills/lamina-wrap-up"
-_PROJECT_DEPTH = 6
-_MEMORY_DEPTH = 40
 
 
 class Folder(NamedTuple):
@@ -57,7 +56,7 @@ class Walk:
 
     def material(self, top: Path) -> Iterator[Path]:
         """The files of a folder that the user named, without hidden, ignored and linked ones."""
-        for folder in self._visit(top, "", (), lambda _: False, trusted=False, depth=_MEMORY_DEPTH):
+        for folder in self._visit(top, "", (), lambda _: False, trusted=False, depth=MEMORY_FOLDER_DEPTH):
             yield from (Path(e.path) for e in folder.files if not e.name.startswith(".") and not e.is_symlink())
 
     def _visit(
@@ -67,7 +66,7 @@ class Walk:
         ignores: _Ignores,
         is_memory: Callable[[str], bool],
         trusted: bool,
-        depth: int = _PROJECT_DEPTH,
+        depth: int = PROJECT_FOLDER_DEPTH,
     ) -> Iterator[Folder]:
         in_memory = is_memory(name.rstrip("/"))
         try:
@@ -85,7 +84,10 @@ class Walk:
         ignored: _Ignores | None = None
         for entry in folders:
             child = name + fold(entry.name)
-            if entry.name in _NEVER_MEMORY or child == WRAP_UP_SKILL or child.count("/") >= _MEMORY_DEPTH:
+            if entry.name in _NEVER_MEMORY or child == WRAP_UP_SKILL:
+                continue
+            if child.count("/") >= MEMORY_FOLDER_DEPTH:
+                self._notice(Path(entry.path), f"is nested over {MEMORY_FOLDER_DEPTH} folders deep, so it is not read")
                 continue
             if is_memory(child):
                 if entry.is_symlink() and not self._may_follow(entry, trusted):
@@ -94,7 +96,7 @@ class Walk:
                 entry.is_symlink()
                 or entry.name.startswith(".")
                 or child.count("/") >= depth
-                or (depth == _PROJECT_DEPTH and entry.name.lower() in _NOT_THIS_PROJECT)
+                or (depth == PROJECT_FOLDER_DEPTH and entry.name.lower() in _NOT_THIS_PROJECT)
             ):
                 continue
             else:
@@ -129,6 +131,8 @@ class Walk:
         from pathspec import GitIgnoreSpec
 
         try:
+            if path.stat().st_size > CONFIG_BYTES:
+                raise ValueError(f"it is over {in_megabytes(CONFIG_BYTES)}")
             return ((f"{folder}{os.sep}", GitIgnoreSpec.from_lines(split_lines(decode(path.read_bytes()).text))),)
         except (OSError, ValueError) as error:
             self._notice(path, f"is not used, because it cannot be read ({error})")

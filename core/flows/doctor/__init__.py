@@ -27,6 +27,7 @@ from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.memory import Memory
 from lamina.core.text.splice import carry_over
 from lamina.core.text.words import counted
+from lamina.core.workspace.layer import is_outside
 from lamina.core.workspace.records import DISMISSED_RECORD, parse_record, read_record, record_text
 from lamina.core.workspace.storage import Record
 
@@ -103,7 +104,7 @@ def plan_dismissal(memory: Memory, findings: Sequence[Finding], *, bring_back: b
     original = staging.text(path)
     record = parse_record(original, DISMISSED_RECORD)
     names = {
-        finding.id: f"{finding.check} in {finding.path}" if not finding.path.startswith("/") else finding.check
+        finding.id: f"{finding.check} in {finding.path}" if not is_outside(finding.path) else finding.check
         for finding in findings
     }
     kept = {name: about for name, about in _dismissals(record).items() if name not in names}
