@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.text.dates import parse_moment
+from lamina.core.workspace.git_settings import LIST_FILTERS, checkout_top, overriding, without_filters
 
 _TIMEOUT = 20
 _DISARMED = {
@@ -14,6 +15,7 @@ _DISARMED = {
     "core.hooksPath": os.devnull,
     "log.showSignature": "false",
     "log.mailmap": "false",
+    "log.showRoot": "true",
     "protocol.allow": "never",
     "i18n.logOutputEncoding": "UTF-8",
 }
@@ -93,9 +95,7 @@ def last_commit_time(root: Path, name: str) -> datetime | None:
 
 
 def uncommitted_files(root: Path) -> list[str]:
-    # Comparing a file with the index runs its "clean" filter, so each filter is emptied first.
-    keys = (_git(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or "").split("\0")
-    no_filters = {key: "false" if key.endswith(".required") else "" for key in keys if key}
+    no_filters = without_filters(_git(root, *LIST_FILTERS))
     options = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=all"]
     output = _git(root, "status", *options, "--", ".", settings=no_filters)
     prefix = (_git(root, "rev-parse", "--show-prefix") or "").rstrip("\n")
@@ -178,22 +178,18 @@ def _git(root: Path, *arguments: str, settings: dict[str, str] | None = None, li
     """The output, or None if git is missing or fails."""
     import subprocess  # a session's start hook never runs git, and has no time to load this
 
-    top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)
-    if top is None:
+    if (top := checkout_top(root)) is None:
         return None
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    overrides = {**_DISARMED, **(settings or {})}
-    for index, (key, value) in enumerate(overrides.items()):
-        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-    environment |= {
-        "GIT_CONFIG_COUNT": str(len(overrides)),
+    overrides, values = overriding({**_DISARMED, **(settings or {})})
+    environment |= values | {
         "GIT_OPTIONAL_LOCKS": "0",  # or `status` would rewrite the index
         "GIT_NO_LAZY_FETCH": "1",
         "GIT_ALLOW_PROTOCOL": "",
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_LITERAL_PATHSPECS": str(int(literal)),
     }
-    command = ["git", "--no-pager", "-c", "core.fsmonitor=false", f"--work-tree={top}", *arguments]
+    command = ["git", "--no-pager", *overrides, f"--work-tree={top}", *arguments]
     try:
         result = subprocess.run(
             command, cwd=root, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT
