@@ -1,7 +1,6 @@
 """What the home screen shows, worked out from the memory. No widget is touched, so this runs in the background."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,8 +9,6 @@ from rich.text import Text
 
 from lamina.core import clock
 from lamina.core.checks.budget import exercise_meter, meter_for, window_share
-from lamina.core.errors import Notice
-from lamina.core.flows.last_session import last_wrap_up
 from lamina.core.flows.stages import STAGES, stage_of
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise, exercise_record
@@ -73,6 +70,7 @@ class LearningsContent(NamedTuple):
     rows: list[Row[Pointer]]
     facts: Text
     hint: Text | None = None
+    subject: str = ""
 
 
 class Overview(NamedTuple):
@@ -81,7 +79,6 @@ class Overview(NamedTuple):
     exercise: ExerciseContent
     skill: DocumentPaneContent
     learnings: LearningsContent
-    last_wrap_up: datetime | None
 
 
 def overview(memory: Memory, skill: str | None, candidates: "Sequence[Candidate]" = ()) -> Overview:
@@ -92,21 +89,11 @@ def overview(memory: Memory, skill: str | None, candidates: "Sequence[Candidate]
         _exercise(memory),
         _skill(memory, skill),
         learnings_content(memory, candidates),
-        last_wrap_up(memory),
     )
 
 
-def all_notices(memory: Memory) -> list[Notice]:
-    """The archive is left out: it is large, and nothing in it needs mending."""
-    return memory.notices(memory.read(file) for file in memory.discovery.files if file.layer is not Layer.ARCHIVE)
-
-
-def _hint(missing: str, key: str, effect: str, meanwhile: str = "") -> Text:
-    return paint.text(
-        (f"{missing} ", "muted"),
-        (key, "key"),
-        (f" {effect}" + (f" Meanwhile, {meanwhile}:" if meanwhile else ""), "muted"),
-    )
+def _hint(missing: str, key: str, effect: str) -> Text:
+    return paint.text((f"{missing} ", "muted"), (key, "key"), (f" {effect}", "muted"))
 
 
 def _gauge(memory: Memory, document: Document) -> Text:
@@ -123,13 +110,10 @@ def status_content(memory: Memory) -> DocumentPaneContent:
     indexes = [file for file in indexes if file.layer in (Layer.NOTES, Layer.LEARNINGS, Layer.PERSONAL)]
     nearest = min(indexes, key=lambda file: (file.outside, file.name.count("/")), default=None)
     stand_in = memory.read(nearest) if nearest else next(iter(loaded_at_start(memory)), None)
-    hint = _hint(
-        "No status yet.",
-        HOME.key("wrap_up"),
-        f"writes one when you wrap up; {HOME.key('rebuild')} rebuilds one.",
-        stand_in.path.name if stand_in else "",
-    )
-    return DocumentPaneContent(Reading.of(stand_in) if stand_in else None, "none yet", hint=hint)
+    hint = _hint("No status yet.", HOME.key("wrap_up"), "writes one when you wrap up.")
+    if stand_in is None:
+        return DocumentPaneContent(None, "none yet", hint=hint)
+    return DocumentPaneContent(Reading.of(stand_in), f"none; showing {stand_in.path.name}", hint=hint)
 
 
 def _exercise(memory: Memory) -> ExerciseContent:
@@ -142,14 +126,14 @@ def _exercise(memory: Memory) -> ExerciseContent:
     if exercise is None:
         entry = next(reversed(entries(memory)), None)
         effect = "loads one" + (f", {HOME.key('restore')} restores one." if record.archived else ".")
-        hint = _hint("No exercise.", HOME.key("load"), effect, "the last journal entry" if entry else "")
+        hint = _hint("No exercise.", HOME.key("load"), effect)
         hint = paint.text(errands, "\n", hint) if record.checklist else hint
-        return ExerciseContent(
-            Reading.of(entry.document) if entry else None, entry.start + 1 if entry else None, "none", hint=hint
-        )
+        if entry is None:
+            return ExerciseContent(None, subject="none", hint=hint)
+        return ExerciseContent(Reading.of(entry.document), entry.start + 1, "none; showing the journal", hint=hint)
     budgets, stage = memory.workspace.config.budgets, stage_of(memory)
     meter = exercise_meter(exercise.tokens, budgets)
-    share = f"{window_share(exercise.tokens, budgets)} of window{', over budget' if meter.share > 1 else ''} "
+    share = f"{window_share(exercise.tokens, budgets)} of window{paint.LEVEL_WORDS.get(meter.level, '')} "
     facts = paint.text(
         (share, "error" if meter.share > 1 else "muted"), paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 6)
     )
@@ -159,7 +143,7 @@ def _exercise(memory: Memory) -> ExerciseContent:
     ]
     reading = Reading.of(exercise.documents[0])
     next_key = {
-        "Document": (HOME.key("finish"), " finishes it."),
+        "Document": (HOME.key("finish"), " finishes it, once it is done."),
         "Consolidate": (HOME.key("review"), " reviews its lessons."),
         "Clear": (HOME.key("clear"), " clears it."),
     }
@@ -170,7 +154,7 @@ def _exercise(memory: Memory) -> ExerciseContent:
         None,
         one_line(exercise.title),
         facts,
-        errands if record.checklist else advice,
+        Text("\n").join(filter(None, [errands if record.checklist else None, advice])),
         lambda width: _stages(stage, width),
         files,
     )
@@ -192,7 +176,7 @@ def _skill(memory: Memory, chosen: str | None) -> DocumentPaneContent:
     skill = next((skill for skill in found if skill.file.name == chosen), found[0] if found else None)
     if skill is None:
         rules = next(iter(loaded_at_start(memory)), None)
-        hint = _hint("No skill yet.", HOME.key("skill"), "starts one.", rules.name if rules else "")
+        hint = _hint("No skill yet.", HOME.key("skill"), "starts one.")
         return DocumentPaneContent(
             Reading.of(rules) if rules else None,
             subject=f"none; showing {rules.name}" if rules else "none yet",
@@ -249,12 +233,14 @@ def learnings_content(memory: Memory, candidates: "Sequence[Candidate]") -> Lear
             )
         )
     if rows:
-        ready = f" · {len(candidates)} ready" if candidates else ""
-        return LearningsContent(rows, paint.text((f"{len(distinct):,}", "muted"), (ready, "warning")))
+        figures = [
+            paint.text((counted(len(distinct), "lesson"), "muted")) if distinct else None,
+            paint.text((f"▲ {len(candidates):,} to review", "warning")) if candidates else None,
+        ]
+        return LearningsContent(rows, paint.text((" · ", "muted")).join(filter(None, figures)))
     kind, rows = _nearest_to_learnings(memory)
-    return LearningsContent(
-        rows[:_LISTED], Text(), _hint("No lessons yet.", HOME.key("remember"), "remembers one.", kind)
-    )
+    hint = _hint("No lessons yet.", HOME.key("remember"), "remembers one.")
+    return LearningsContent(rows[:_LISTED], Text(), hint, f"none; showing {kind}" if kind else "none yet")
 
 
 def _nearest_to_learnings(memory: Memory) -> tuple[str, list[Row[Pointer]]]:

@@ -1,14 +1,22 @@
-"""When the last session ended."""
+"""When the user's last session ended, and whether there was one."""
 
 from datetime import datetime, time
 
 from lamina.core import clock
-from lamina.core.layers.journal import Entry, entries
+from lamina.core.flows.own_work import own_entries
+from lamina.core.layers.journal import Entry
 from lamina.core.layers.memory import Memory
+from lamina.core.sessions.library import Library
+from lamina.core.workspace import git
 
 
 def last_wrap_up(memory: Memory) -> datetime | None:
-    return next((entry.written or end_of_day(entry) for entry in reversed(entries(memory))), None)
+    return next((entry.written or end_of_day(entry) for entry in reversed(own_entries(memory))), None)
+
+
+def has_a_past(memory: Memory, library: Library) -> bool:
+    """Whether there is anything to rebuild a journal from."""
+    return bool(git.head(memory.root) or library.listing(limit=1))
 
 
 def end_of_day(entry: Entry) -> datetime:

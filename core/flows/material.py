@@ -66,7 +66,9 @@ class Material(NamedTuple):
         return sum(piece.tokens for piece in self.pieces)
 
     def titled(self, title: str) -> "Material":
-        return self._replace(title=" ".join(title.split()) or self.title)
+        """With no title, the pages tell one part of a book from the next."""
+        pages = self.pieces[0].pages if len(self.pieces) == 1 else None
+        return self._replace(title=" ".join(title.split()) or self.title + (f" ({as_ranges(pages)})" if pages else ""))
 
     def only_pages(self, pages: Collection[int]) -> "Material":
         """Of each file that has pages."""

@@ -29,6 +29,7 @@ from lamina.core.workspace import git
 JOURNAL_TAG = "journal"
 _COMMITS_READ = 200
 _SESSIONS_READ = 30
+_WRITING_SECONDS = 10
 _ONE_SITTING = timedelta(hours=12)
 
 
@@ -55,7 +56,7 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
     own_closing = last_written_here(memory, closing) if own and own.is_aside else own
     since = _time_of(memory, own) if own else None
     start = next((entry for entry in earlier if entry is own or not own or _knew_this_history(memory, entry)), own)
-    turns = _turns_after(
+    turns = turns_after(
         memory, library or Library(memory.workspace), _time_of(memory, own_closing) if own_closing else None
     )
     history = not_yet_told(memory, _commits_after(memory, start))
@@ -93,7 +94,8 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
         counted(len(commits), "commit") if commits else "",
         counted(len(edited), "uncommitted file") if edited and not adopted else "",
     ]
-    return Prefill(draft, adopted, " and ".join(filter(None, sources)), findings, commits, turns)
+    *first, last = [source for source in sources if source] or [""]
+    return Prefill(draft, adopted, f"{', '.join(first)} and {last}" if first else last, findings, commits, turns)
 
 
 def adoptable_entry(memory: Memory) -> Entry | None:
@@ -124,7 +126,7 @@ def work_commits(memory: Memory, commits: Sequence[git.Commit]) -> list[git.Comm
     return [commit._replace(subject=mask(commit.subject, memory.harmless)) for commit in real if commit.subject.strip()]
 
 
-def _turns_after(memory: Memory, library: Library, since: datetime | None) -> list[Turn]:
+def turns_after(memory: Memory, library: Library, since: datetime | None) -> list[Turn]:
     """With no entry to start from, only the last sitting counts; `journal rebuild` is for the rest."""
     recent = library.listing(since_ns=int(since.timestamp() * 1e9) if since else 0, limit=_SESSIONS_READ)
     ends = [parse_moment(listed.summary.ended) for listed in recent]
@@ -177,10 +179,16 @@ def _time_of(memory: Memory, entry: Entry) -> datetime:
 
 def _uncommitted(memory: Memory, since: datetime | None) -> list[str]:
     cutoff = (since or clock.now() - timedelta(days=1)).timestamp()
+    applied = (past for past in History(memory.workspace).entries() if past.time.timestamp() >= cutoff)
+    # Such as the line that connecting adds to .gitignore.
+    written_at = {
+        name: past.time.timestamp() for past in sorted(applied, key=lambda past: past.time) for name in past.paths
+    }
     edited = []
     for name in git.uncommitted_files(memory.root):
         try:
-            if not is_memory(memory, name) and (memory.root / name).lstat().st_mtime >= cutoff + 1:
+            after = written_at[name] + _WRITING_SECONDS if name in written_at else cutoff + 1
+            if not is_memory(memory, name) and (memory.root / name).lstat().st_mtime >= after:
                 edited.append(name)
         except OSError:
             continue  # deleted, so there is no telling when

@@ -162,9 +162,9 @@ def _stage_status(staging: Staging, memory: Memory, new_days: Sequence[_Day], *,
     mode = StatusMode.ADD if log_sections(Markdown(text)) else StatusMode.REWRITE
     for age, (day, draft) in zip(range(len(recent) - 1, -1, -1), recent, strict=True):
         # Old plans and doubts were mostly settled without anyone writing that down.
-        kept = Draft(draft.shipped, draft.decisions, draft.learned)
+        kept = Draft(draft.shipped, [each for each in draft.decisions if not each.startswith("Plan: ")], draft.learned)
         if age < _ENTRIES_FOR_OPEN_ITEMS:
-            kept.unclear, kept.next = draft.unclear, draft.next
+            kept.decisions, kept.unclear, kept.next = draft.decisions, draft.unclear, draft.next
         if age == 0:
             kept.state = draft.state or _state(memory, day, draft)
         text = fold_in(text, kept, mode, clock.today(), memory.language)

@@ -30,9 +30,14 @@ class ChecklistScreen(Dialog[None]):
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
             box.border_title = paint.title("In your claude.ai Project")
-            yield Line(paint.text("Lamina cannot reach it, so do these by hand. Each stays listed until ticked."))
+            yield Line(paint.text("Lamina cannot reach it: do these by hand, and tick them.", (self._where, "muted")))
             yield self._list
             yield self.key_bar
+
+    @property
+    def _where(self) -> str:
+        folder = self.lamina.memory.discovery.exercise_folder if self.lamina.memory else None
+        return f" Upload from {one_line(str(folder))}" if folder and self.offers("review") else ""
 
     def on_mount(self) -> None:
         self._draw()

@@ -1,29 +1,24 @@
 """The home screen: four live panes, and the way to everything else."""
 
 import asyncio
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from lamina.core import clock
 from lamina.core.changes.pending import is_pending
 from lamina.core.errors import Notice
 from lamina.core.layers.memory import Memory
-from lamina.core.text.dates import elapsed
-from lamina.core.text.display import one_line
-from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.first_reading import Glance, first_reading
-from lamina.tui.overview import LearningsContent, Overview, all_notices, learnings_content, overview
+from lamina.tui.overview import LearningsContent, Overview, learnings_content, overview
 from lamina.tui.screens.base import Base
+from lamina.tui.screens.home_header import Figures, Header, Waiting, figures_of, waiting_in
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
 from lamina.tui.widgets.lazy_view import LazyView
@@ -32,7 +27,9 @@ from lamina.tui.widgets.pane import DocumentPane, ExercisePane, LearningsPane, P
 
 if TYPE_CHECKING:
     from lamina.core.flows.candidates.model import Candidate
+    from lamina.tui.app import LaminaApp
     from lamina.tui.live import Live
+    from lamina.tui.next_step import NextStep
 
 _WAIT_FOR_FIRST_READING = 0.25
 _CLOCK_SECONDS = 30
@@ -52,13 +49,11 @@ class HomeScreen(Base[None]):
         self.panes: tuple[Pane, ...] = (self._status, self._exercise, self._skill, self._learnings)
         self.pane: Pane = self._status.add_class("-current")
         self.shown: Overview | None = None
-        self.notices: list[Notice] = []
         self.skill_choice: str | None = None
-        self._header = Line(self._draw_header)
-        self._live: Live | None = None
+        self._header, self._next_step = Header(), Line(id="next-step")
+        self._offered: NextStep | None = None
+        self._looked_into: set[tuple[Path, NextStep]] = set()
         self._candidates: list[Candidate] = []
-        self._inbox = 0, 0
-        self._context_tokens: tuple[int, int] | None = None
         # Reading starts now, beside Textual's own start-up, so that the first frame is usually a full one.
         pool = ThreadPoolExecutor(1)
         self._first_reading = pool.submit(_first_reading, workspace)
@@ -72,10 +67,14 @@ class HomeScreen(Base[None]):
     def viewer(self) -> DocumentView | None:
         return None if self.pane is self._learnings else self.pane.view
 
+    @property
+    def notices(self) -> list[Notice]:
+        return self._header.figures.notices if self._header.figures else []
+
     def compose(self) -> ComposeResult:
         yield self._header
         yield Widget(*self.panes, id="panes")
-        yield self.key_bar
+        yield from (self._next_step, self.key_bar)
 
     async def on_mount(self) -> None:
         self.set_interval(_CLOCK_SECONDS, self._header.refresh)
@@ -89,6 +88,10 @@ class HomeScreen(Base[None]):
         else:
             self._arrived(first)
 
+    def on_screen_resume(self) -> None:
+        """Connecting and packing change what is next, and no memory file."""
+        self._find_next_step()
+
     def memory_changed(self, memory: Memory) -> None:
         if self.shown is None or self.shown.memory is not memory:
             self.refill()
@@ -100,7 +103,7 @@ class HomeScreen(Base[None]):
             return live_session(self.lamina.library)
 
         def show(live: "Live | None") -> None:
-            self._live = live
+            self._header.live = live
             self._header.refresh()
 
         in_background(self, read, show, replacing="live")
@@ -112,6 +115,7 @@ class HomeScreen(Base[None]):
     def action_open(self, name: str) -> None:
         """Screens are imported when first opened, which keeps them out of the start-up time."""
         module = import_module(f"lamina.tui.screens.{'wrap_up' if name == 'journal' else name}")
+        self._look_into(name)
         self.app.clear_notifications()
         self.app.push_screen(getattr(module, f"{name.title().replace('_', '')}Screen")())
 
@@ -136,6 +140,8 @@ class HomeScreen(Base[None]):
 
     def action_dialog(self, name: str) -> None:
         if self.shown:
+            self._look_into(name)
+            self.app.clear_notifications()
             getattr(import_module("lamina.tui.screens.home_dialogs"), name)(self, self.shown.memory)
 
     def action_export_agents(self) -> None:
@@ -189,12 +195,13 @@ class HomeScreen(Base[None]):
             self.call_after_refresh(self.action_dialog, "set_up")
 
     def _fill(self, shown: Overview) -> None:
-        self.shown = shown
+        before, self.shown = self.shown, shown
+        if before and shown.exercise.files and not before.exercise.files:
+            self.call_after_refresh(self.action_pane, self.panes.index(self._exercise))
         self._status.fill(shown.status)
         self._exercise.fill(shown.exercise)
         self._skill.fill(shown.skill)
         self._learnings.fill(shown.learnings)
-        self._header.refresh()
         self.call_after_refresh(self._work_out_the_rest, shown.memory)
 
     def _work_out_the_rest(self, memory: Memory) -> None:
@@ -202,66 +209,47 @@ class HomeScreen(Base[None]):
             self._candidates = found[0]
             self._learnings.fill(found[1])
 
-        def show_inbox(counts: tuple[int, int]) -> None:
-            if counts[0] > self._inbox[0] and self._context_tokens and self.is_current:
+        def show_waiting(now: Waiting) -> None:
+            before, is_news = header.waiting, header.figures is not None and self.is_current
+            if is_news and now.proposals > before.proposals:
                 self.lamina.tell(f"A proposal has arrived. {commands.HOME.key('review')} reviews it.")
-            elif counts[1] > self._inbox[1] and self._context_tokens and self.is_current:
+            elif is_news and now.drafts > before.drafts:
                 self.lamina.tell(f"Claude has sent a wrap-up draft. {commands.HOME.key('wrap_up')} opens it.")
-            self._inbox = counts
-            self._header.refresh()
+            header.waiting = now
+            header.refresh()
 
-        in_background(self, lambda: _inbox_counts(memory), show_inbox, replacing="inbox")
+        def show_figures(figures: Figures) -> None:
+            header.figures = figures
+            header.refresh()
+
+        header = self._header
+        in_background(self, lambda: waiting_in(memory), show_waiting, replacing="inbox")
         in_background(self, lambda: _with_candidates(memory), show_candidates, replacing="candidates")
-        in_background(self, lambda: _header_figures(memory), self._show_figures, replacing="header")
+        in_background(self, lambda: figures_of(memory), show_figures, replacing="header")
+        self._find_next_step()
 
-    def _show_figures(self, figures: tuple[tuple[int, int], list[Notice]]) -> None:
-        self._context_tokens, self.notices = figures
-        self._header.refresh()
+    def _find_next_step(self) -> None:
+        """One that the user has looked into gives way to the next, whatever they decided there."""
+
+        def show(steps: "list[NextStep]") -> None:
+            self._offered = next((step for step in steps if (memory.root, step) not in self._looked_into), None)
+            step = self._offered
+            self._next_step.show(
+                step and paint.text(("Next: ", "accent"), (commands.HOME.key(step.action), "key"), f" {step.effect}")
+            )
+
+        if self.shown:
+            app, memory = self.lamina, self.shown.memory
+            in_background(self, lambda: _next_steps(app, memory), show, replacing="next step")
+
+    def _look_into(self, action: str) -> None:
+        # The first steps of all stay until they are taken.
+        if self._offered and self._offered.action == action and action not in ("set_up", "load", "wrap_up"):
+            self._looked_into.add((self.lamina.workspace.root, self._offered))
 
     def _draw_titles(self) -> None:
         for pane in self.panes:
             pane.draw_title()
-
-    def _draw_header(self, width: int) -> Text:
-        name = paint.text(("lamina", "heading"), "  ", (one_line(self.lamina.workspace.root.name), "bold"))
-        # Each version says less than the one before it.
-        for roomy, with_the_rest in ((2, True), (1, True), (1, False), (0, False)):
-            right = Text("   ").join(self._header_parts(roomy, with_the_rest))
-            if name.cell_len + right.cell_len + 2 <= width:
-                break
-        left = paint.clipped(name, width - right.cell_len - 2)
-        return paint.text(left, " " * (width - left.cell_len - right.cell_len), right)
-
-    def _header_parts(self, roomy: int, with_the_rest: bool) -> Iterator[Text]:
-        live = self._live if self._live and not self._live.is_over else None
-        if self.notices:
-            yield paint.text(
-                (f"{commands.HOME.key('warnings')} ", "key"),
-                (counted(len(self.notices), "warning") if roomy else str(len(self.notices)), "warning"),
-            )
-        proposals, drafts = self._inbox
-        if proposals:
-            yield paint.text(
-                (f"{commands.HOME.key('review')} ", "key"),
-                (counted(proposals, "proposal") if roomy else f"inbox {proposals}", "accent"),
-            )
-        if drafts:
-            yield paint.text(
-                (f"{commands.HOME.key('wrap_up')} ", "key"), ("Claude's draft" if roomy == 2 else "draft", "accent")
-            )
-        if self._context_tokens and (roomy or not any(self._inbox) or not live):
-            used, budget = self._context_tokens
-            meter = (
-                paint.text(" ", paint.bar(used / budget, "primary")) if roomy and (with_the_rest or not live) else ""
-            )
-            yield paint.text((f"context ~{compact(used)}/{compact(budget)}", "muted"), meter)
-        if live:
-            yield live.drawn(roomy)
-        if self.shown and (with_the_rest or not live):
-            last, since = self.shown.last_wrap_up, ("", " since wrap-up", " since last wrap-up")[roomy]
-            yield paint.text(
-                ("● ", "accent"), (f"{elapsed(last, clock.now())}{since}" if last else "no wrap-up yet", "muted")
-            )
 
 
 def _first_reading(workspace: Workspace) -> tuple[Overview | Glance, str | None]:
@@ -280,20 +268,14 @@ def _with_candidates(memory: Memory) -> "tuple[list[Candidate], LearningsContent
     return candidates, learnings_content(memory, candidates)
 
 
-def _inbox_counts(memory: Memory) -> tuple[int, int]:
-    from lamina.core.layers.inbox import inbox
-
-    return len(inbox(memory).proposals), len(inbox(memory).drafts)
-
-
 def _catch_up(workspace: Workspace) -> None:
     from lamina.core.flows.catch_up import catch_up
 
     catch_up(workspace)
 
 
-def _header_figures(memory: Memory) -> tuple[tuple[int, int], list[Notice]]:
-    from lamina.core.flows.rehydrate import build_context
+def _next_steps(app: "LaminaApp", memory: Memory) -> "list[NextStep]":
+    from lamina.tui.live import live_session
+    from lamina.tui.next_step import next_steps
 
-    context = build_context(memory)
-    return (context.tokens, context.budget), all_notices(memory)
+    return next_steps(memory, app.library, is_in_session=live_session(app.library) is not None)

@@ -1,6 +1,7 @@
 """The home screen's commands that ask one question, or none."""
 
-from collections.abc import Callable
+import os
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,14 +9,15 @@ from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import Notice
 from lamina.core.flows.initialise import plan_init
+from lamina.core.flows.last_session import has_a_past
 from lamina.core.flows.rebuild import plan_rebuild
 from lamina.core.flows.rotate import plan_restore
 from lamina.core.layers.exercise import Shelved, active_exercise, exercise_record
 from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skills
+from lamina.core.sessions.library import Library
 from lamina.core.text.dates import days_ago
-from lamina.core.workspace import git
 from lamina.core.workspace.opened import Opened, other_workspaces
 from lamina.tui.background import in_background
 from lamina.tui.commands import HOME
@@ -30,44 +32,50 @@ if TYPE_CHECKING:
     from lamina.tui.app import LaminaApp
     from lamina.tui.screens.home import HomeScreen
 
+_RECOVER = ("recover", "")
+_COURSE_MATERIAL = (".pdf", ".docx")
+_FILES_GLANCED_AT = 200
+
 
 def set_up(home: "HomeScreen", memory: Memory) -> None:
     app = home.lamina
 
     def chosen(choice: tuple[str, str] | None) -> None:
         if choice and choice[0] == "recover":
-            _propose_rebuild(
-                app,
-                journal=True,
-                status=True,
-                then=lambda: app.tell(f"Recovered. {HOME.key('set_up')} adds the rest: facts, and a note for Claude."),
-            )
+            _propose_rebuild(app, journal=True, status=True)
         elif choice and choice[0] == "sync":
             home.action_open("sync")
         elif choice:
             app.propose(lambda memory: plan_init(memory, *choice))
 
-    def ask(has_a_past: bool) -> None:
+    def ask(likeliest: tuple[str, str]) -> None:
         options = [
-            *[Option("Recover", ("recover", ""), "a journal and status from git and past sessions")] * has_a_past,
-            Option("Project", ("project", "en"), "status, journal, facts, and a note for Claude"),
-            Option("Tutor", ("tutor", "en"), "the same, with a skill and a claude.ai bootstrap"),
-            Option("Proyecto", ("project", "es"), "en español"),
-            Option("Tutor", ("tutor", "es"), "en español"),
-            Option("Sync", ("sync", ""), "bring the memory down from another machine"),
+            *[Option("Recover", _RECOVER, "a journal and status, from the past")] * (likeliest == _RECOVER),
+            Option("Project", ("project", "en"), "a status, a journal and facts"),
+            Option("Course", ("tutor", "en"), "the same, a tutor skill, and exercises"),
+            Option("Proyecto", ("project", "es"), "estado, bitácora y hechos, en español"),
+            Option("Curso", ("tutor", "es"), "lo mismo, una skill de tutor y ejercicios"),
+            Option("Sync", ("sync", ""), "the memory that another machine has"),
         ]
-        opening = "This folder has no memory yet. " if memory.is_empty else "Only what is missing is created. "
+        opening = "This folder has no memory yet." if memory.is_empty else "Only what is missing is created."
+        past = " It has git history or past sessions." * (likeliest == _RECOVER)
+        intro, start = f"{opening}{past} You see every file first.", [each.value for each in options].index(likeliest)
         if app.screen is home:
-            app.push_screen(
-                Picker(
-                    f"Set up {memory.root.name}", options, intro=f"{opening}You see every file before it is written."
-                ),
-                chosen,
-            )
+            app.push_screen(Picker(f"Set up {memory.root.name}", options, intro=intro, start=start), chosen)
 
-    in_background(
-        home, lambda: not entries(memory) and bool(git.head(memory.root) or app.library.listing(limit=1)), ask
-    )
+    in_background(home, lambda: _likeliest_start(memory, app.library), ask)
+
+
+def _likeliest_start(memory: Memory, library: Library) -> tuple[str, str]:
+    """A preset and a language, or `_RECOVER`."""
+    if not entries(memory) and has_a_past(memory, library):
+        return _RECOVER
+    locale = os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG", "")
+    language = "es" if (locale if memory.is_empty else memory.language).partition("_")[0] == "es" else "en"
+    if not memory.is_empty:
+        return memory.workspace.config.preset, language
+    nearby = islice(chain(memory.root.glob("*"), memory.root.glob("*/*")), _FILES_GLANCED_AT)
+    return "tutor" if any(path.suffix.lower() in _COURSE_MATERIAL for path in nearby) else "project", language
 
 
 def rebuild(screen: Base[None], memory: Memory) -> None:
@@ -83,9 +91,7 @@ def rebuild(screen: Base[None], memory: Memory) -> None:
     screen.app.push_screen(Picker("Rebuild from the past", options), chosen)
 
 
-def _propose_rebuild(
-    app: "LaminaApp", *, journal: bool, status: bool, then: Callable[[], object] | None = None
-) -> None:
+def _propose_rebuild(app: "LaminaApp", *, journal: bool, status: bool) -> None:
     def plan(memory: Memory) -> ChangeSet:
         with app.progress("Rebuilding") as progress:
             return plan_rebuild(
@@ -96,7 +102,7 @@ def _propose_rebuild(
                 status=status,
             )
 
-    app.propose(plan, then)
+    app.propose(plan)
 
 
 def load(home: "HomeScreen", memory: Memory) -> None:

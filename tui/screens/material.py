@@ -10,6 +10,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.budget import Level, exercise_meter, window_share
 from lamina.core.errors import Notice, UserError
 from lamina.core.flows.material import Material, Piece, gather
+from lamina.core.flows.next_pages import last_page_worked_on, pages_that_fit
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import one_line
@@ -47,6 +48,7 @@ class MaterialScreen(Listing[int | Notice]):
         self._pieces: list[Piece] = []
         self._left_out: set[int] = set()
         self._already_loaded = 0
+        self._last_pages: list[int] = []
 
     @property
     def _chosen(self) -> list[Piece]:
@@ -64,11 +66,12 @@ class MaterialScreen(Listing[int | Notice]):
     def on_mount(self) -> None:
         app = self.lamina
 
-        def convert() -> tuple[Material, int]:
+        def convert() -> tuple[Material, int, list[int]]:
             with app.progress("Converting") as progress:
                 material = gather(app.workspace, self._sources, progress, with_folder=not self._is_an_exercise)
-            exercise = active_exercise(app.current_memory())
-            return material, exercise.tokens if exercise and self._is_an_exercise else 0
+            exercise = active_exercise(memory := app.current_memory())
+            last_pages = [piece.converted.is_paged and last_page_worked_on(memory, piece) for piece in material.pieces]
+            return material, exercise.tokens if exercise and self._is_an_exercise else 0, last_pages
 
         self.state.show(
             paint.text(("Converting… ", "muted"), (commands.LEAVING.key("back"), "key"), (" cancels.", "muted"))
@@ -101,7 +104,9 @@ class MaterialScreen(Listing[int | Notice]):
             self.lamina.tell("Only a PDF has pages.")
             return
         every = range(1, len(piece.converted.pages) + 1)
-        typed = [as_ranges(piece.pages) if piece.pages else ""]
+        last, budgets = self._last_pages[at], self.lamina.workspace.config.budgets
+        others = self._tokens - piece.tokens * (at not in self._left_out)
+        typed = [as_ranges(piece.pages or pages_that_fit(piece, last, exercise_meter(0, budgets).limit - others))]
 
         def closed(confirmed: bool | None) -> None:
             try:
@@ -116,7 +121,8 @@ class MaterialScreen(Listing[int | Notice]):
                 self._left_out.discard(at)
                 self._draw()
 
-        title = f"Which of its {counted(len(every), 'page')}? Such as 1-5, 9. Empty takes all."
+        advice = f"Last time ended at {last}." if last else "Such as 1-5, 9."
+        title = f"Which of its {counted(len(every), 'page')}? {advice}"
         self.app.push_screen(Prompt(title, typed[0], typed.append, one_line=True), closed)
 
     def action_go_on(self) -> None:
@@ -126,9 +132,13 @@ class MaterialScreen(Listing[int | Notice]):
         elif self._material:
             self.lamina.tell("Nothing is ticked.")
 
-    def _converted(self, material: Material, already_loaded: int) -> None:
+    def _converted(self, material: Material, already_loaded: int, last_pages: list[int]) -> None:
+        self._last_pages = last_pages
         self._material, self._pieces, self._already_loaded = material, list(material.pieces), already_loaded
         self._draw()
+        if material.notices and self._is_over:  # picking less acts on the files, which follow the notices
+            self.rows.jump_to(len(material.notices))
+            self.on_lazy_view_moved()
         if not material.notices and not self._is_over and self.app.screen is self:
             self.action_go_on()
 
@@ -166,10 +176,18 @@ class MaterialScreen(Listing[int | Notice]):
         self.show_rows(rows, f"{len(self._chosen):,} of {counted(len(self._pieces), 'file')}")
         self.state.show(self._meter() if self._is_an_exercise else None)
 
+    @property
+    def _how_to_pick_less(self) -> str:
+        ways = [
+            *[f"{MATERIAL.key('tick')} unticks a file"] * (len(self._chosen) > 1),
+            *[f"{MATERIAL.key('pages')} picks pages"] * any(piece.converted.is_paged for piece in self._chosen),
+        ]
+        return f"{', and '.join(ways)}." if ways else ""
+
     def _meter(self) -> Text:
         budgets = self.lamina.workspace.config.budgets
         meter = exercise_meter(self._tokens, budgets)
-        advice = f", over {budgets.exercise_percent}%. Pick less." if self._is_over else "."
+        advice = f", over {budgets.exercise_percent}%. {self._how_to_pick_less}" if self._is_over else "."
         return paint.text(
             paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 10),
             f" ~{compact(self._tokens)} tokens: {window_share(self._tokens, budgets)} of the window",

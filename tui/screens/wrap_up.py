@@ -9,11 +9,12 @@ from textual.widget import Widget
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.flows.candidates.model import Candidate
 from lamina.core.flows.commit_memory import MemoryCommit
+from lamina.core.flows.connect.state import connection
 from lamina.core.flows.doctor.overview import trend
 from lamina.core.flows.prefill import Prefill, adoptable_entry, prefill
 from lamina.core.flows.wrap_up import WrapUp, not_yet_offered, plan_journal_entry, plan_wrap_up, session_candidates
 from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines
-from lamina.core.layers.exercise import Exercise, active_exercise
+from lamina.core.layers.exercise import Exercise, active_exercise, exercise_record
 from lamina.core.layers.memory import Memory
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
@@ -21,6 +22,7 @@ from lamina.tui.background import in_background
 from lamina.tui.commands import Command, Group
 from lamina.tui.commands.syncing import COMMIT_STEP
 from lamina.tui.commands.writing import JOURNAL_STEP, WRAP_UP
+from lamina.tui.rotation import after_a_rotation, finish_exercise
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.context import ContextScreen
 from lamina.tui.screens.picker import Option, Picker
@@ -28,7 +30,6 @@ from lamina.tui.steps.commit import CommitStep, commit_to_offer
 from lamina.tui.steps.exercise import ExerciseStep
 from lamina.tui.steps.journal import JournalStep
 from lamina.tui.steps.status import StatusState, StatusStep
-from lamina.tui.widgets import paint
 from lamina.tui.widgets.candidate_list import CandidateList
 from lamina.tui.widgets.line import Tabs
 from lamina.tui.widgets.preview import Preview
@@ -41,6 +42,8 @@ class _Opening:
     status: StatusState
     exercise: Exercise | None
     saved: Record
+    is_documented: bool
+    is_connected: bool
 
 
 class WrapUpScreen(Base[None]):
@@ -66,6 +69,8 @@ class WrapUpScreen(Base[None]):
         self._opening: _Opening | None = None
         self._adopt = True
         self._skipped: set[str] = set()
+        self._idle: set[str] = set()
+        """The steps that are known to have nothing to decide, which are passed over."""
         self.step = self.STEPS[0]
 
     def compose(self) -> ComposeResult:
@@ -83,7 +88,8 @@ class WrapUpScreen(Base[None]):
 
     def offers(self, action: str) -> bool:
         if action in ("go_on", "skip"):
-            return self.step != "Confirm" and (action == "go_on" or len(self.STEPS) > 2)
+            can_be_skipped = len(self.STEPS) > 2 and self.step != "Exercise"  # keeping it is the same
+            return self.step != "Confirm" and (action == "go_on" or can_be_skipped)
         if action in ("open_source", "drafter"):
             known = self._journal.known
             return bool(self.lamina.workspace.user_config.drafter if action == "drafter" else known and known.findings)
@@ -126,17 +132,24 @@ class WrapUpScreen(Base[None]):
 
     def on_preview_applied(self) -> None:
         self._keeper.keep(None)
-        self._opening = None
+        opening, self._opening = self._opening, None
         app = self.lamina
         app.archive_sessions()
         self._commit.carry_out()
         in_background(app, lambda: trend(app.fresh_memory()))
-        self.finish()
+        self.finish(is_connected=bool(opening and opening.is_connected))
 
-    def finish(self) -> None:
-        self.app.clear_notifications()
+    def finish(self, *, is_connected: bool) -> None:
+        app = self.lamina
+        app.clear_notifications()
         self.leave()
-        self.app.push_screen(ContextScreen(after_wrap_up=True))
+        if self._exercise.finishes and "Exercise" not in self._skipped and app.memory:
+            finish_exercise(app, app.memory)
+        elif is_connected:  # a hook hands the context over, so there is nothing to copy
+            app.tell(f"Wrapped up. Claude Code starts from here next time. {commands.HOME.key('undo')} undoes it.")
+            after_a_rotation(app)
+        else:
+            app.push_screen(ContextScreen(after_wrap_up=True))
 
     def action_go_on(self) -> None:
         if self.step == "Confirm":
@@ -145,16 +158,16 @@ class WrapUpScreen(Base[None]):
         if self.step == "Status":
             self._status.settle()
         self._skipped.discard(self.step)
-        self._go_to(self.STEPS[self.STEPS.index(self.step) + 1])
+        self._go_to(self._neighbour(1))
 
     def action_skip(self) -> None:
-        if self.offers("skip"):
+        if self.step != "Confirm" and len(self.STEPS) > 2:
             self._skipped.add(self.step)
-            self._go_to(self.STEPS[self.STEPS.index(self.step) + 1])
+            self._go_to(self._neighbour(1))
 
     def action_back(self) -> None:
         if self.step != self.STEPS[0]:
-            self._go_to(self.step if self._preview.is_writing else self.STEPS[self.STEPS.index(self.step) - 1])
+            self._go_to(self.step if self._preview.is_writing else self._neighbour(-1))
         else:
             self.leave()
 
@@ -207,7 +220,15 @@ class WrapUpScreen(Base[None]):
             memory, kept = app.fresh_memory(), (keeper.read() or {}) if saved is None else saved
             session = prefill(memory, app.library, adopt=kept.get("adopt", True))
             status = StatusState.start(memory, kept.get("status"))
-            return _Opening(session, adoptable_entry(memory) is not None, status, active_exercise(memory), kept)
+            return _Opening(
+                session,
+                adoptable_entry(memory) is not None,
+                status,
+                active_exercise(memory),
+                kept,
+                is_documented=bool(exercise_record(memory).summary),
+                is_connected=connection(memory.workspace) is not None,
+            )
 
         in_background(self, read, self._opened, replacing="open")
 
@@ -223,15 +244,9 @@ class WrapUpScreen(Base[None]):
         self._journal.beyond_fields = saved.get("beyond_fields", {})
         self._candidates.restore(saved.get("decisions", {}))
         if "Exercise" in self.STEPS:
-            self._exercise.show(opening.exercise)
-        origin = f"Filled in from {session.source}." if session.source else "There is nothing new to fill in from."
-        adding = " Only what it lacks is added." if session.adopted else ""
-        self._journal.source.show(
-            paint.text(
-                ("Your draft is back. " if saved.get("prefilled") is not None else "", "accent"),
-                (origin + adding, "muted"),
-            )
-        )
+            self._exercise.show(opening.exercise, is_documented=opening.is_documented)
+            self._set_idle("Exercise", opening.exercise is None)
+        self._journal.tell_origin(is_restored=bool(saved.get("prefilled") is not None and self._journal.is_edited))
         if any(typed_ahead.values()):
             self._keep()
         self._go_to(self.step)
@@ -260,6 +275,14 @@ class WrapUpScreen(Base[None]):
         if self._opening:
             self._keeper.keep(self._record())
 
+    def _neighbour(self, by: int) -> str:
+        ahead = self.STEPS[self.STEPS.index(self.step) :: by][1:]
+        return next(step for step in ahead if step not in self._idle)
+
+    def _set_idle(self, step: str, is_idle: bool) -> None:
+        self._idle = self._idle | {step} if is_idle else self._idle - {step}
+        self._draw_tabs()
+
     def _go_to(self, step: str) -> None:
         moved, self.step = step != self.step or self.focused is None, step
         for name in self.STEPS:
@@ -267,21 +290,27 @@ class WrapUpScreen(Base[None]):
         self._commit.offer(None, False)
         if moved:
             self.set_focus(self._parts[step][1])
-        done = self.STEPS[: self.STEPS.index(step)]
+        self._draw_tabs()
+        self.key_bar.refresh()
+        self._fill_step()
+
+    def _draw_tabs(self) -> None:
+        done, passed_over = self.STEPS[: self.STEPS.index(self.step)], (self._skipped | self._idle) - {self.step}
         marks = [
-            "–" if name in self._skipped and name != step else "✓" if name in done else str(number)
+            "–" if name in passed_over else "✓" if name in done else str(number)
             for number, name in enumerate(self.STEPS, 1)
         ]
         self._tabs.set([f"{mark} {name}" for mark, name in zip(marks, self.STEPS, strict=True)], len(done))
-        self.key_bar.refresh()
-        self._fill_step()
 
     def _fill_step(self) -> None:
         if self._opening is None:
             return
         draft = Draft() if "Journal" in self._skipped else self._journal.draft
-        if self.step == "Status":
+        if self.step == "Journal":
+            self._set_idle("Consolidate", False)  # a lesson may be typed
+        elif self.step == "Status":
             self._status.fold_in(draft)
+            self._find_candidates(draft)
         elif self.step == "Consolidate":
             self._find_candidates(draft)
         elif self.step == "Confirm":
@@ -305,6 +334,7 @@ class WrapUpScreen(Base[None]):
 
         def show(found: tuple[list[Candidate], str]) -> None:
             self._candidates.show(*found)
+            self._set_idle("Consolidate", not found[0] and self.step != "Journal")
             self.key_bar.refresh()
 
         in_background(self, find, show, replacing="candidates")
@@ -347,5 +377,5 @@ class JournalScreen(WrapUpScreen):
     def plan(self, memory: Memory, wrap_up: WrapUp) -> ChangeSet:
         return plan_journal_entry(memory, wrap_up)
 
-    def finish(self) -> None:
+    def finish(self, *, is_connected: bool) -> None:
         self.leave()

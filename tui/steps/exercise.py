@@ -1,15 +1,14 @@
-"""The exercise step: keep it, or clear it."""
+"""The exercise step: keep it, finish it, or clear it."""
 
 from rich.text import Text
 
 from lamina.core.layers.exercise import Exercise
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.rows import Row, RowList
 
-_KEEP, _CLEAR = "keep", "clear"
+_KEEP, _FINISH, _CLEAR = "keep", "finish", "clear"
 
 
 class ExerciseStep(RowList[str]):
@@ -22,22 +21,27 @@ class ExerciseStep(RowList[str]):
     def clears(self) -> bool:
         return self.value == _CLEAR
 
-    def show(self, exercise: Exercise | None) -> None:
+    @property
+    def finishes(self) -> bool:
+        return self.value == _FINISH
+
+    def show(self, exercise: Exercise | None, *, is_documented: bool) -> None:
         self.border_title = paint.title(exercise.title if exercise else "Exercise")
         if exercise is None:
             self.set_items([Row(paint.text(("No exercise is loaded, so there is nothing to decide.", "muted")))])
             return
-        files = counted(len(exercise.documents), "file")
+        clearing = "Its files move to the archive" + (
+            ", and stay searchable." if is_documented else ", with no summary."
+        )
+        choices = [
+            (_KEEP, "Keep it", "You go on with it in the next session."),
+            *[(_FINISH, "Finish it", "After the wrap-up, its summary goes into the skill.")] * (not is_documented),
+            (_CLEAR, "Clear it", clearing),
+        ]
         rows: list[Row[str]] = [
-            Row(
-                paint.text(("Keep it", "bold")),
-                _KEEP,
-                below=paint.text(("It stays in the next session's context.", "muted")),
-            ),
-            Row(
-                paint.text(("Clear it", "bold")),
-                _CLEAR,
-                below=paint.text((f"Its {files} move to the archive, and stay searchable.", "muted")),
+            *(
+                Row(paint.text((label, "bold")), choice, below=paint.text((f"  {effect}", "muted")))
+                for choice, label, effect in choices
             ),
             Row(Text()),
             *(

@@ -62,6 +62,10 @@ class JournalStep(Widget):
         return [item for topic in JOURNAL_TOPICS for item in self.known.draft[topic]] if self.known else []
 
     @property
+    def is_edited(self) -> bool:
+        return {item for text in self.texts.values() for item in items_from_lines(text)} != set(self.prefilled)
+
+    @property
     def draft(self) -> Draft:
         state = self.beyond_fields.get("state") or (self.known.draft.state if self.known else [])
         sent = self.known.draft.other if self.known and any(each.proposal for each in self.known.findings) else {}
@@ -77,15 +81,30 @@ class JournalStep(Widget):
                 yield Widget(Line(paint.text((topic.capitalize(), "bold")), id="label"), field, classes="field")
 
     def prefill(self, known: Prefill, texts: dict[str, str], offered_before: list[str]) -> None:
-        """Start from `texts`, and add what is known that was not offered before."""
+        """Start from `texts`. What is known is added unless it was offered before, and what no longer holds goes."""
         self.known = known
+        outdated = set(offered_before) - set(self.prefilled)
         for topic, field in self.fields.items():
             own = texts.get(topic, "").strip("\n")
+            if outdated.intersection(items := items_from_lines(own)):
+                own = items_as_lines([item for item in items if item not in outdated])
             seen = {*offered_before, *items_from_lines(own)}
             fresh = items_as_lines([item for item in known.draft[topic] if item not in seen])
             text = "\n".join(filter(None, (own, fresh) if offered_before else (fresh, own)))
             # The cursor waits on a line of its own, so that typing starts a new item.
             field.fill(text + "\n" if text and (offered_before or not own) else text)
+
+    def tell_origin(self, *, is_restored: bool) -> None:
+        if self.known and self.known.source:
+            adding = " Only what it lacks is added." if self.known.adopted else ""
+            origin = paint.text((f"Filled in from {self.known.source}.{adding}", "muted"))
+        else:
+            origin = paint.text(
+                ("Type below, or paste Claude's summary of the session. ", "muted"),
+                (JOURNAL_STEP.key("copy_prompt"), "key"),
+                (" copies a prompt for one.", "muted"),
+            )
+        self.source.show(paint.text(("Your draft is back. " * is_restored, "accent"), origin))
 
     def open_source(self) -> None:
         app, finding = app_of(self), self._finding_at_cursor()

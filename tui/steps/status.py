@@ -3,6 +3,7 @@
 import base64
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.message import Message
@@ -12,11 +13,10 @@ from lamina.core.flows.status_update import StatusUpdate, proposed_status, statu
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status import status_documents
-from lamina.core.text.diff import unified
-from lamina.core.text.display import printable
+from lamina.core.text.display import one_line, printable
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.merge import merge
-from lamina.core.text.splice import join_lines, split_lines
+from lamina.core.text.splice import edits, join_lines, remove_lines, split_lines
 from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
@@ -31,7 +31,7 @@ from lamina.tui.widgets.line import Line
 
 _MODES = {
     StatusMode.ADD: ("Add to it", "New decisions, questions and steps go in. Nothing comes out."),
-    StatusMode.REWRITE: ("Rewrite it", "Finished work comes out too, into the archive."),
+    StatusMode.REWRITE: ("Rewrite it", "New items go in, and finished ones move to the archive."),
     StatusMode.LEAVE: ("Leave it alone", "For a file that is generated, or that someone else keeps."),
 }
 # A text field takes about a second to load 10,000 lines, so a long status is edited around the cursor.
@@ -77,6 +77,25 @@ class StatusState:
         return cls(update, saved.get("proposal"))
 
 
+class _Changes(NamedTuple):
+    lines: list[DiffLine]
+    first_line: int
+
+
+def _changes(before: str, after: str) -> _Changes:
+    """Only what comes and goes, under its headings. The last step shows the diff in full."""
+    old, new, lines, heading = Markdown(before), Markdown(after), [], ""
+    changed = edits(old.lines, new.lines)
+    for old_start, old_stop, new_start, new_stop in changed:
+        signed = [f"-{line}" for line in old.lines[old_start:old_stop] if line.strip()]
+        signed += [f"+{line}" for line in new.lines[new_start:new_stop] if line.strip()]
+        above = next((each.title for each in reversed(new.main_sections) if each.start < new_start), "")
+        if signed and above != heading and not signed[0].startswith("+#"):
+            lines.append(DiffLine(paint.text((one_line(heading := above), "subheading"))))
+        lines += hunk_lines(signed)
+    return _Changes(lines, changed[0][2] + 1 if changed else 1)
+
+
 class StatusStep(Widget):
     GROUPS = (STATUS_STEP,)
     BINDINGS = commands.bindings(*GROUPS)
@@ -89,8 +108,8 @@ class StatusStep(Widget):
         self.state: StatusState | None = None
         self._draft = Draft()
         self._question = Line()
-        self.target = DocumentView(classes="box", id="result")
-        self._diff = DiffView(classes="box")
+        self.target = DocumentView(classes="box major", id="result")
+        self._diff = DiffView(classes="box minor")
         self._diff.border_title = paint.title("What changes")
 
     def compose(self) -> ComposeResult:
@@ -101,15 +120,11 @@ class StatusStep(Widget):
         if state is None:
             return
 
-        def work() -> tuple[StatusState, Reading, list[DiffLine]]:
+        def work() -> tuple[StatusState, Reading, _Changes]:
             folded = state.folded(app.current_memory(), draft)
-            return (
-                folded,
-                Reading(Markdown(folded.text)),
-                hunk_lines(unified(folded.update.before, folded.text, context=1)),
-            )
+            return folded, Reading(Markdown(folded.text)), _changes(folded.update.before, folded.text)
 
-        def show(result: tuple[StatusState, Reading, list[DiffLine]]) -> None:
+        def show(result: tuple[StatusState, Reading, _Changes]) -> None:
             if self.state is state:
                 self._show(*result)
 
@@ -143,6 +158,20 @@ class StatusStep(Widget):
         part = f", lines {start + 1} to {stop}" if len(lines) > _LINES_EDITED else ""
         prompt = Prompt(f"{state.update.path.name}{part}", join_lines(lines[start:stop]), changed, line=line - start)
         self.app.push_screen(prompt, lambda _: self.fold_in(self._draft))
+
+    def action_drop_line(self) -> None:
+        """For a step or a question that is settled in other words than its own."""
+        state, selection = self.state, self.target.selection
+        if state is None or state.proposal is None or state.update.locked_because or selection is None:
+            return
+        if self.target.reading is None or self.target.reading.page.text != state.text:
+            return  # the view has yet to show the last change
+        items = self.target.reading.page.items()
+        if item := next((item for item in items if item.start < selection.line <= item.stop), None):
+            edited = remove_lines(state.text, item.start, item.stop)
+            self._change(replace(state, update=state.update.with_text(edited)))
+        else:
+            app_of(self).tell("Move to the item that you want to drop.")
 
     def action_status_mode(self) -> None:
         def chosen(mode: StatusMode | None) -> None:
@@ -186,14 +215,14 @@ class StatusStep(Widget):
         self.post_message(self.Changed())
         self.fold_in(self._draft)
 
-    def _show(self, state: StatusState, reading: Reading, diff: list[DiffLine]) -> None:
+    def _show(self, state: StatusState, reading: Reading, changes: _Changes) -> None:
         self.state, update = state, state.update
         name = app_of(self).workspace.name_of(update.path)
         self.target.border_title = paint.title(name + (" (new)" if update.seen is None else ""))
-        hunks = (line.content for line in diff if isinstance(line.content, str) and line.content.startswith("@@"))
-        first_change = int(next(hunks, "+1,").split("+")[1].split(",")[0])
-        self.target.show(reading, first_change if self.target.reading is None and first_change > _IN_VIEW else None)
-        self._diff.set_items(diff or [DiffLine(paint.text(("Nothing changes.", "muted")))])
+        is_out_of_view = self.target.reading is None and changes.first_line > _IN_VIEW
+        self.target.show(reading, changes.first_line if is_out_of_view else None)
+        self._diff.set_items(changes.lines or [DiffLine(paint.text(("Nothing changes.", "muted")))])
+        self._diff.display = update.seen is not None  # all of a new file is new
         label, effect = _MODES[update.mode]
         if update.locked_because:
             self._question.show(paint.text((f"{name} is left as it is. {update.locked_because}", "warning")))
@@ -211,4 +240,5 @@ class StatusStep(Widget):
                 )
             )
         else:
-            self._question.show(paint.text((f"{label}. ", "bold"), (effect, "muted")))
+            is_left = update.mode is StatusMode.LEAVE
+            self._question.show(paint.text((f"{name} is left alone." if is_left else effect, "muted")))

@@ -44,15 +44,16 @@ class Pane(Widget):
 
     def draw_title(self) -> None:
         """The name at the left of the top border and the figures at its right, with border between them."""
-        width, console = max(0, self.outer_size.width - 6), console_for(self.app.theme)
-        is_open = self.has_class("-current")
-        facts = paint.clipped(self._facts, max(0, width - len(self._label) - 3))
-        name = paint.text(
-            (self._label, "heading" if is_open else "bold"), f" · {self._subject}" if self._subject else ""
-        )
+        is_open, console = self.has_class("-current"), console_for(self.app.theme)
+        # Textual pads a title only beside a corner, and a stacked pane has none.
+        before, after = ("── ", " ") if not is_open and self.screen.has_class("-narrow") else ("", "")
+        width = max(0, self.outer_size.width - 6)
+        label = (f" {self._label} ", "current") if is_open else (self._label, "bold")
+        facts = paint.clipped(self._facts, max(0, width - len(label[0]) - 3))
+        name = paint.text(label, f" {'· ' * (not is_open)}{self._subject}" if self._subject else "")
         name = paint.clipped(name, width - facts.cell_len - 3)
         fill = (f" {'─' * (width - name.cell_len - facts.cell_len - 2)} ", "primary" if is_open else "rule")
-        whole = paint.text(name, fill, facts) if facts else name
+        whole = paint.text((before, "rule"), name, *([fill, facts] if facts else []), after)
         resolved = Text.assemble(*((part.text, part.style or "") for part in whole.render(console)))
         self.border_title = Content.from_rich_text(resolved)
 
@@ -137,7 +138,7 @@ class LearningsPane(Pane):
         yield from (self.hint, self.rows)
 
     def fill(self, content: LearningsContent) -> None:
-        self.caption("", content.facts)
+        self.caption(content.subject, content.facts)
         self.hint.show(content.hint)
         if self.rows.cursor:
             self.rows.update_rows(content.rows, lambda pointer: pointer.text)

@@ -1,0 +1,197 @@
+"""Three people's first days, each led by the line that says what is next."""
+
+import re
+
+import pytest
+
+from lamina.tui.next_step import WRAP_UPS_WHILE_NEW
+from tests.material import pdf
+from tests.support import SESSION
+from tests.transcripts import Talk
+from tests.tui.driver import NARROW, in_the_app, opened
+
+SMALLEST = (60, 20)
+
+
+def next_key(person):
+    return match[1] if (match := re.search(r"^ Next: (\S+) ", person.screen, re.MULTILINE)) else None
+
+
+@pytest.fixture
+def book(project):
+    """Twelve pages, of which about four fit in an exercise."""
+    return project.write(
+        "Kilns.pdf", pdf(*([f"Page {page} line {line} on firing" for line in range(30)] for page in range(12)))
+    )
+
+
+@pytest.fixture
+def developer(project, now):
+    project.commit("Start the kiln")
+    Talk(project).user("Let's use SQLite for the firing logs").claude("Done.")
+    now.passes(days=2)
+    return project
+
+
+@pytest.mark.parametrize(
+    ("locale", "file", "chosen"),
+    [
+        ("C.UTF-8", "kiln.py", "Project"),
+        ("en_GB.UTF-8", "week 1/Lecture.PDF", "Course"),
+        ("es_ES.UTF-8", "kiln.py", "Proyecto"),
+        ("es_MX.UTF-8", "Tema.docx", "Curso"),
+    ],
+)
+@in_the_app
+async def test_the_set_up_starts_on_the_likeliest_choice(project, monkeypatch, locale, file, chosen):
+    monkeypatch.setenv("LC_ALL", locale)
+    project.write(file)
+    async with opened(project, SMALLEST) as person:
+        assert f"▌{chosen} " in person.screen
+        assert "…" not in person.screen
+        await person.press("escape")
+        assert next_key(person) == "i"
+
+
+@in_the_app
+async def test_a_student_is_led_from_an_empty_folder_to_the_first_wrap_up(project, book):
+    async with opened(project, NARROW) as person:
+        await person.press("enter", "enter")
+        assert next_key(person) == "l"
+        await person.press("l")
+        await person.type("Kilns\n")
+        await person.press("enter")
+        assert "Upload from" in person.screen
+        await person.press("escape")
+        assert "Page 0 line 0" in person.screen
+
+        for key in "Kc":
+            assert next_key(person) == key
+            await person.press(key, "escape")
+        assert next_key(person) == "w"
+        await person.press("w")
+        assert "paste Claude's summary" in person.screen
+        await person.type("Read the first chapter")
+        await person.press("ctrl+s", "ctrl+s", "enter", "enter", "escape")
+        assert (person.at, next_key(person)) == ("HomeScreen", None)
+
+
+@in_the_app
+async def test_a_book_goes_on_where_the_last_exercise_stopped(project, book):
+    project.write(".lamina/config.toml", 'preset = "tutor"\n[budgets]\nwindow_tokens = 12000\n')
+    project.run("exercise", "load", book, "--pages", "1-3", "--yes")
+    project.run("exercise", "clear", "--yes")
+    async with opened(project, SMALLEST) as person:
+        await person.press("l")
+        await person.type("Kilns\n")
+        assert "p picks pages" in " ".join(person.screen.split())
+        await person.press("p")
+        assert "Last time ended at 3." in person.screen
+        await person.press("enter")
+        assert "over 10%" not in person.screen
+        await person.press("ctrl+s", "enter")
+
+    pages = re.findall(r"## Page (\d+)", project.read("rag/Kilns.md"))
+    assert pages[:2] == ["4", "5"]
+    assert project.json("exercise", "show")["title"] == f"Kilns (4-{pages[-1]})"
+
+
+@in_the_app
+async def test_the_wrap_up_can_go_on_to_finish_the_exercise(demo):
+    async with opened(demo) as person:
+        await person.press("w", "ctrl+s", "ctrl+s", "ctrl+s", "j", "enter", "enter")
+        assert person.at == "SummaryScreen"
+    assert demo.names("journal/2026-03-04*")
+
+
+@in_the_app
+async def test_a_developer_is_led_to_recover_and_connect_and_then_left_in_peace(developer):
+    async with opened(developer, NARROW) as person:
+        await person.press("enter", "enter")
+        assert next_key(person) == "C"
+        await person.press("C", "escape")
+        assert next_key(person) is None
+    async with opened(developer, NARROW) as person:
+        assert next_key(person) == "C"
+    for number in range(WRAP_UPS_WHILE_NEW):
+        developer.wrap(f"## Shipped\n- Step {number}\n")
+    async with opened(developer, NARROW) as person:
+        assert next_key(person) is None
+
+
+@in_the_app
+async def test_a_connected_developers_day_is_four_keys_and_ends_at_home(developer, now):
+    developer.wrap("## Shipped\n- Read the code\n")
+    developer.run("connect", "--yes")
+    now.passes(hours=20)
+    Talk(developer).user("Carry on").claude("Done.")
+    developer.commit("Add the timer")
+    now.passes(hours=4)
+    async with opened(developer, NARROW) as person:
+        assert next_key(person) == "w"
+        await person.press("w")
+        assert "Filled in from 1 session and 1 commit." in person.screen
+        await person.press("ctrl+s", "ctrl+s")
+        assert "– Consolidate  – Exercise" in person.screen
+        await person.press("escape")
+        assert "What changes" in person.screen
+        await person.press("ctrl+s", "enter")
+        assert (person.at, next_key(person)) == ("HomeScreen", None)
+        assert "just wrapped up" in person.screen
+        await person.press("u")
+        assert len(developer.names("journal/*")) == 1
+
+
+@in_the_app
+async def test_a_lesson_typed_after_going_back_is_still_offered(developer):
+    developer.wrap("## Shipped\n- Read the code\n")
+    async with opened(developer, NARROW) as person:
+        await person.press("w", "ctrl+s", "ctrl+s", "escape", "escape", "tab", "tab")
+        await person.type("Correction: never open the kiln while it is hot")
+        await person.press("ctrl+s", "ctrl+s")
+        assert "facts/pitfalls.md" in person.screen
+
+
+@in_the_app
+async def test_a_team_is_led_to_trim_its_rules_and_then_to_recover_its_journal(project):
+    project.commit("Start the kiln")
+    project.write("CLAUDE.md", "".join(f"- Rule {number}\n" for number in range(230)))
+    async with opened(project, SMALLEST) as person:
+        assert "Next: d trims CLAUDE.md: it has 230 lines, of 200." in person.screen
+        await person.press("d", "escape")
+        assert next_key(person) == "B"
+
+
+@in_the_app
+async def test_an_untouched_draft_follows_the_facts_and_typing_stays(developer, now):
+    developer.wrap("## Shipped\n- Read the code\n")
+    now.passes(hours=1)
+    developer.commit("Add the timer", "src/timer.py")
+    async with opened(developer) as person:
+        await person.press("w", "ctrl+s", "escape", "escape", "w")
+        assert "Your draft is back" not in person.screen
+        await person.type("Swept the floor")
+        await person.press("escape")
+        developer.git("revert", "--no-edit", "HEAD")
+        await person.press("w")
+        assert "Your draft is back" in person.screen
+        assert "Swept the floor" in person.screen
+        assert "timer" not in person.screen
+
+
+@in_the_app
+async def test_one_key_drops_a_step_that_was_finished_in_other_words(project):
+    project.wrap(SESSION)
+    async with opened(project, NARROW) as person:
+        await person.press("w")
+        await person.type("Both probes now agree")
+        await person.press("ctrl+s", "g", "x")
+        assert "Move to the item" in person.told
+        await person.press("G", "x", "ctrl+s")
+        while person.app.screen.step != "Confirm":
+            await person.press("ctrl+s")
+        await person.press("enter")
+
+    assert "thermocouple" not in project.read("STATUS.md")
+    assert "relay" in project.read("STATUS.md")
+    assert "thermocouple" in project.read(".lamina/archive/retired/2026-03-status.md")

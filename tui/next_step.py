@@ -1,0 +1,83 @@
+"""What is worth doing next, for the line under the home screen's panes. On an ordinary day, nothing is."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lamina.core.changes.history import History
+from lamina.core.checks.budget import Level, meter_for
+from lamina.core.flows.connect.state import connection
+from lamina.core.flows.last_session import has_a_past, last_wrap_up
+from lamina.core.flows.prefill import JOURNAL_TAG, turns_after
+from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise, exercise_record
+from lamina.core.layers.journal import entries
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.rules import loaded_at_start
+from lamina.core.layers.skill import skills
+from lamina.core.sessions.library import Library
+from lamina.core.text.words import counted
+from lamina.core.workspace.layer import Layer
+
+# By then, whoever has not taken a first step does not want to.
+WRAP_UPS_WHILE_NEW = 3
+
+
+class NextStep(NamedTuple):
+    action: str
+    """A command of the home screen."""
+    effect: str
+    """Follows its key, to make a sentence."""
+
+
+def next_steps(memory: Memory, library: Library, *, is_in_session: bool) -> list[NextStep]:
+    """The most pressing first. It reads sessions and runs git, so it belongs in background work."""
+    if memory.is_empty:
+        return [NextStep("set_up", "sets up a memory for this folder.")]
+    wrap_ups = sum(JOURNAL_TAG in past.tags and not past.undone for past in History(memory.workspace).entries())
+    steps = [] if is_in_session else list(_not_wrapped_up(memory, library))
+    if memory.workspace.config.preset == "tutor":
+        steps += _in_a_course(memory)
+    if wrap_ups < WRAP_UPS_WHILE_NEW:
+        steps += _first_steps(memory, library)
+    return steps
+
+
+def _not_wrapped_up(memory: Memory, library: Library) -> Iterator[NextStep]:
+    last = last_wrap_up(memory)
+    # The exchange in which Claude was asked for an entry ends after that entry, and is no new work.
+    turns = turns_after(memory, library, last) if last else []
+    if sessions := {turn.session for turn in turns if last and (turn.block.moment or last) > last}:
+        yield NextStep("wrap_up", f"wraps up {counted(len(sessions), 'session')} that the journal lacks.")
+
+
+def _in_a_course(memory: Memory) -> Iterator[NextStep]:
+    from lamina.core.flows.skills.copies import copies_of
+    from lamina.core.flows.skills.pack import Package
+
+    if active_exercise(memory) is None:
+        which = "the next" if exercise_record(memory).archived else "your first"
+        yield NextStep("load", f"loads {which} exercise, from a PDF or a folder.")
+    skill = next((skill for skill in skills(memory) if not skill.file.outside), None)
+    # In the middle of an exercise the skill changes daily, and one upload at its end is enough.
+    if skill and not entries_of_the_exercise(memory):
+        state = copies_of(Package(memory, skill)).package.state
+        if state == "behind":
+            yield NextStep("skill", "packs the skill again: it has changed since its ZIP.")
+        elif state == "none" and not entries(memory):
+            yield NextStep("skill", "packs the tutor skill, to upload to claude.ai.")
+
+
+def _first_steps(memory: Memory, library: Library) -> Iterator[NextStep]:
+    workspace = memory.workspace
+    for rules in loaded_at_start(memory):
+        meter = meter_for(Layer.RULES, rules.path, rules.page.text, workspace.config.budgets)
+        if meter and meter.level is Level.OVER and not rules.file.outside:
+            yield NextStep("doctor", f"trims {rules.path.name}: it has {meter.used:,} lines, of {meter.limit:,}.")
+    if not entries(memory) and workspace.config.preset != "tutor" and has_a_past(memory, library):
+        yield NextStep("rebuild", "recovers a journal from git and past sessions.")
+    if connection(workspace) is None:
+        if workspace.homes.claude_project(memory.root).is_dir():
+            yield NextStep("connect", "connects Claude Code, to start it with this memory.")
+        elif not entries(memory):
+            yield NextStep("context", "copies the context, to paste into a new chat.")
+    if not entries(memory):
+        yield NextStep("wrap_up", "wraps up, when your session with Claude ends.")

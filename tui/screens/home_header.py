@@ -1,0 +1,105 @@
+"""The home screen's top line: what waits, how full the context is, and how long ago the last wrap-up was."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+
+from lamina.core import clock
+from lamina.core.errors import Notice
+from lamina.core.layers.memory import Memory
+from lamina.core.text.dates import elapsed
+from lamina.core.text.display import one_line
+from lamina.core.text.tokens import compact
+from lamina.core.text.words import counted
+from lamina.core.workspace.layer import Layer
+from lamina.tui.background import app_of
+from lamina.tui.commands import HOME
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.line import Line
+
+if TYPE_CHECKING:
+    from lamina.tui.live import Live
+
+
+class Waiting(NamedTuple):
+    """What Claude has sent to the inbox."""
+
+    proposals: int = 0
+    drafts: int = 0
+
+
+class Figures(NamedTuple):
+    context_tokens: int
+    context_budget: int
+    notices: list[Notice]
+    last_wrap_up: datetime | None
+
+
+def waiting_in(memory: Memory) -> Waiting:
+    from lamina.core.layers.inbox import inbox
+
+    return Waiting(len(inbox(memory).proposals), len(inbox(memory).drafts))
+
+
+def figures_of(memory: Memory) -> Figures:
+    from lamina.core.flows.last_session import last_wrap_up
+    from lamina.core.flows.rehydrate import build_context
+
+    context = build_context(memory)
+    # The archive is left out: it is large, and nothing in it needs mending.
+    documents = (memory.read(file) for file in memory.discovery.files if file.layer is not Layer.ARCHIVE)
+    return Figures(context.tokens, context.budget, memory.notices(documents), last_wrap_up(memory))
+
+
+class Header(Line):
+    def __init__(self) -> None:
+        super().__init__(self._draw)
+        self.waiting = Waiting()
+        self.figures: Figures | None = None
+        self.live: Live | None = None
+
+    @property
+    def session(self) -> "Live | None":
+        return self.live if self.live and not self.live.is_over else None
+
+    def _draw(self, width: int) -> Text:
+        name = paint.text(("lamina", "heading"), "  ", (one_line(app_of(self).workspace.root.name), "bold"))
+        # Each version says less than the one before it.
+        for roomy, with_the_rest in ((2, True), (1, True), (1, False), (0, False)):
+            right = Text("   ").join(self._parts(roomy, with_the_rest))
+            if name.cell_len + right.cell_len + 2 <= width:
+                break
+        left = paint.clipped(name, width - right.cell_len - 2)
+        return paint.text(left, " " * (width - left.cell_len - right.cell_len), right)
+
+    def _parts(self, roomy: int, with_the_rest: bool) -> Iterator[Text]:
+        figures, session, (proposals, drafts) = self.figures, self.session, self.waiting
+        if figures and (count := len(figures.notices)):
+            yield _keyed("warnings", counted(count, "warning") if roomy else str(count), "warning")
+        if proposals:
+            yield _keyed("review", counted(proposals, "proposal") if roomy else f"inbox {proposals}", "accent")
+        if drafts:
+            yield _keyed("wrap_up", "Claude's draft" if roomy == 2 else "draft", "accent")
+        if figures and figures.context_tokens and (roomy or not any(self.waiting) or not session):
+            used, budget = figures.context_tokens, figures.context_budget
+            has_room = roomy and (with_the_rest or not session)
+            meter = paint.text(" ", paint.bar(used / budget, "primary")) if has_room else ""
+            yield paint.text((f"context ~{compact(used)}/{compact(budget)}", "muted"), meter)
+        if session:
+            yield session.drawn(roomy)
+        if figures and (with_the_rest or not session):
+            yield paint.text(("● ", "accent"), (_since(figures.last_wrap_up, roomy), "muted"))
+
+
+def _keyed(action: str, label: str, style: str) -> Text:
+    return paint.text((f"{HOME.key(action)} ", "key"), (label, style))
+
+
+def _since(last: datetime | None, roomy: int) -> str:
+    if last is None:
+        return "no wrap-up yet"
+    if clock.now() - last < timedelta(minutes=1):
+        return "just wrapped up" if roomy else "just now"
+    return elapsed(last, clock.now()) + ("", " since wrap-up", " since last wrap-up")[roomy]
