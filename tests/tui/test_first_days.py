@@ -19,10 +19,9 @@ def next_key(person):
 
 @pytest.fixture
 def book(project):
-    """Twelve pages, of which about four fit in an exercise."""
-    return project.write(
-        "Kilns.pdf", pdf(*([f"Page {page} line {line} on firing" for line in range(30)] for page in range(12)))
-    )
+    """Twelve pages."""
+    pages = ("\n".join(f"Page {page} line {line} on firing" for line in range(30)) for page in range(12))
+    return project.write("Kilns.pdf", pdf(*pages))
 
 
 @pytest.fixture
@@ -122,7 +121,9 @@ async def test_a_developer_is_led_to_recover_and_connect_and_then_left_in_peace(
 @in_the_app
 async def test_a_connected_developers_day_is_four_keys_and_ends_at_home(developer, now):
     developer.wrap("## Shipped\n- Read the code\n")
+    now.passes(minutes=1)
     developer.run("connect", "--yes")
+    developer.write(".gitignore", developer.read(".gitignore"))  # with the time of the test's clock
     now.passes(hours=20)
     Talk(developer).user("Carry on").claude("Done.")
     developer.commit("Add the timer")

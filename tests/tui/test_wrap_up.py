@@ -32,7 +32,7 @@ async def test_all_five_steps_are_one_change(demo):
         await person.type("Treat a non-list as the base case")
         await person.press("ctrl+s", "G", "e")
         await person.type("\n- Ask about memoisation")
-        await person.press("ctrl+s", "ctrl+s", "a", "x", "ctrl+s", "j", "enter", "enter", "enter")
+        await person.press("ctrl+s", "ctrl+s", "a", "x", "ctrl+s", "j", "j", "enter", "enter", "enter")
 
         assert "Ask about memoisation" in person.app.clipboard
         await person.press("escape")
@@ -104,7 +104,7 @@ async def test_someone_elses_status_is_asked_about_once(project):
         assert "Lamina did not make docs/PROGRESS.md" in person.screen
         await person.press("m", "down", "enter", *TO_CONFIRM, "escape", "w", "ctrl+s")
         assert "did not make" not in person.screen
-        assert "Rewrite it" in person.screen
+        assert "finished ones move to the archive" in person.screen
     assert project.read("docs/PROGRESS.md") == "## Next\n\n- New\n"
 
 
