@@ -1,6 +1,7 @@
 """The rules: what the team's Claude reads every time."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from lamina.core.layers.document import Document
@@ -12,6 +13,8 @@ from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 _IMPORT = regex(r"(?<![\w@/.\[-])@([\w~./][^\s`'\"<>|]*)")
+MAIN_FILES = ("claude.md", ".claude/claude.md", "claude.local.md")
+_IMPORT_HOPS = 4
 _CODE_SPAN = regex(r"`+[^`]*`+")
 _FILE_LIKE = regex(r"(?i)^(?:\.\.?|~)/|\.(?:md|mdx|markdown|txt|json|ya?ml|toml)$|^readme$")
 
@@ -64,11 +67,17 @@ def always_loaded(memory: Memory) -> list[Document]:
         for doc in memory.documents(Layer.RULES)
         if doc.name.lower().startswith(".claude/rules/") and "paths" not in doc.page.meta
     )
-    found = list(
-        dict.fromkeys([*loaded_at_start(memory), *filter(None, [_named(memory, ".claude/claude.md")]), *unscoped])
-    )
-    for document in found:  # it grows as it is walked
-        for _, name in imports_of(document):
-            imported = memory.find(memory.workspace.name_of(Path(os.path.normpath(document.path.parent / name))))
-            found += [imported] if imported and imported not in found else []
+    main = [*loaded_at_start(memory), *filter(None, [_named(memory, ".claude/claude.md")])]
+    return with_their_imports(memory, [*main, *unscoped])
+
+
+def with_their_imports(memory: Memory, documents: Iterable[Document]) -> list[Document]:
+    """These, and the memory files that Claude Code loads along with them."""
+    found = list(dict.fromkeys(documents))
+    newest = found
+    for _ in range(_IMPORT_HOPS):
+        paths = (doc.path.parent / os.path.expanduser(name) for doc in newest for _, name in imports_of(doc))
+        imported = (memory.find(memory.workspace.name_of(Path(os.path.normpath(path)))) for path in paths)
+        newest = [document for document in dict.fromkeys(imported) if document and document not in found]
+        found = [*found, *newest]
     return found
