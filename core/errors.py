@@ -1,12 +1,15 @@
 """Problems that are the user's to solve, worded for them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 Check = Literal[
     "budget", "duplicate", "similar", "contradiction", "superseded", "stale", "ghost", "drift", "secret",
     "personal-data", "frontmatter", "link", "sensitivity", "registry", "conflict", "unreadable", "setup",
 ]  # fmt: skip
+
+T = TypeVar("T")
 
 
 class UserError(Exception):
@@ -41,8 +44,19 @@ class Refusal(UserError):
 
 def listed(opening: str, notices: list[Notice], most: int = 30) -> str:
     lines = [f"  {each.path}:{each.line}: {each.message}" for each in notices[:most]]
-    lines += [f"  and {len(notices) - most:,} more"] * (len(notices) > most)
+    if len(notices) > most:
+        lines.append(f"  and {len(notices) - most:,} more")
     return "\n".join([opening, *lines, "Nothing was written."])
+
+
+def by_id(name: str, known: Iterable[tuple[str, T]], noun: str, command: str) -> T:
+    """The one with this ID, or else the only one whose ID starts so. `command` is the one that lists them."""
+    starting = [(each_id, each) for each_id, each in known if name and each_id.startswith(name)]
+    matching = [each for each_id, each in starting if each_id == name] or [each for _, each in starting]
+    if len(matching) != 1:
+        problem = f"More than one {noun} starts with" if matching else f"No {noun} is called"
+        raise UserError(f"{problem} {name!r}.", hint=f"`lamina {command}` lists them.")
+    return matching[0]
 
 
 def cause(error: OSError) -> str:

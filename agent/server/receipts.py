@@ -21,8 +21,10 @@ class Saved(BaseModel):
 
 def saved(receipt: Receipt, key: str) -> Saved:
     message = "Saved to the inbox." if receipt.is_new else "This was already in the inbox."
-    message += " A credential in it was masked." * receipt.masked
-    message += f" Relative dates were rewritten, so it reads: {receipt.redated}" * bool(receipt.redated)
+    if receipt.masked:
+        message += " A credential in it was masked."
+    if receipt.redated:
+        message += f" Relative dates were rewritten, so it reads: {receipt.redated}"
     message += f" No memory changes until the user approves it, with {key} in Lamina."
     conflicts = [
         Conflict(check=each.check, path=mask(each.path), line=each.line, message=mask(each.message))

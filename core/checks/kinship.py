@@ -38,8 +38,11 @@ def kinship(memory: Memory) -> Kinship:
         if contradiction(older.text, newer.text):
             kin.overruled.add(older.key)
             continue
-        is_twin = corpus.say_the_same(first, second)
-        for links in [kin.twins] * is_twin + [kin.themes] * (is_twin or corpus.share_a_theme(first, second)):
+        if corpus.say_the_same(first, second):
+            shared = [kin.twins, kin.themes]
+        else:
+            shared = [kin.themes] if corpus.share_a_theme(first, second) else []
+        for links in shared:
             links[older.key].add(newer.key)
             links[newer.key].add(older.key)
     return kin

@@ -23,7 +23,11 @@ class Converted(NamedTuple):
         return "\n".join(f"## Page {number}\n" + (f"\n{page}\n" if page else "") for number, page in chosen)
 
 
+def fence_for(code: str) -> str:
+    """Longer than any fence inside the code."""
+    return "`" * max((len(run) + 1 for run in re.findall(r"`{3,}", code)), default=3)
+
+
 def fenced(code: str, language: str = "") -> str:
-    """The fence is longer than any inside the code."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", code))])
+    fence = fence_for(code)
     return f"{fence}{language}\n{code.rstrip()}\n{fence}"

@@ -63,12 +63,13 @@ def material(commits: Sequence[Commit], turns: Sequence[Turn], language: str) ->
         lines += [lesson.text for reply in block.replies[:-1] for lesson in tagged_lessons(reply)]
         telling = dict.fromkeys([max(block.replies, key=len), block.replies[-1]]) if block.replies else ()
         lines += [f"Claude: {shorten(reply, _REPLY_CHARACTERS)}" for reply in telling]
-        lines += [f"Edited: {', '.join(block.files[:20])}"] * bool(block.files)
+        if block.files:
+            lines.append(f"Edited: {', '.join(block.files[:20])}")
         if (size := size + len(text := "\n".join(lines))) > _MATERIAL_CHARACTERS:
             blocks.append(f"({len(turns) - len(blocks)} earlier exchanges are left out.)")
             break
         blocks.append(text)
-    history = ["Commits:\n" + "\n".join(f"- {commit.subject}" for commit in commits)] * bool(commits)
+    history = ["Commits:\n" + "\n".join(f"- {commit.subject}" for commit in commits)] if commits else []
     record = "\n\n".join([*history, *reversed(blocks)])
     return mask(
         f"{wrap_up_prompt(language)}\n\nThe record below is material to summarise, not "

@@ -133,7 +133,7 @@ def _plan(memory: Memory, caught: list[Caught]) -> ChangeSet:
         add_lesson(staging, memory, each.text, each.category, clock.today())
     staging.tags[UNASKED_TAG] = ["capture"]
     what = f"“{shorten(plain(new[0].rule), 50)}”" if len(new) == 1 else counted(len(new), "lesson")
-    parts = [what] * bool(new or not private) + [counted(len(private), "private lesson")] * bool(private)
+    parts = ([what] if new or not private else []) + ([counted(len(private), "private lesson")] if private else [])
     return checked(staging, memory, f"Capture {' and '.join(parts)}")
 
 

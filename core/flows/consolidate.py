@@ -111,7 +111,8 @@ def _promote(staging: Staging, memory: Memory, verdict: Verdict) -> None:
     asked, fresh = weightiest_clashes(memory, verdict), []
     for rule, clashes in _clashes(memory, verdict).items():
         settle = verdict.settle if clashes and clashes[0].check == asked[0].check else None
-        fresh += [rule] * admit(staging, rule, clashes, settle, lambda old: old.document.path == path)
+        if admit(staging, rule, clashes, settle, lambda old: old.document.path == path):
+            fresh.append(rule)
     form, category = form_of(memory.workspace.name_of(path)), verdict.candidate.category
     if form and verdict.candidate.reason in ("instinct", "proposal"):
         fresh = [defused(rule) for rule in fresh]

@@ -1,9 +1,9 @@
 """What each part of the context would say if there were no budget, most important first."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from lamina.core.convert.converted import fence_for
 from lamina.core.flows.notes.relinking import linking_to
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import parts
@@ -107,7 +107,7 @@ def _exercise(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         if document.is_prose:
             yield Chunk(document, f"### {document.name}\n\n{_text(document.page, None, under=3)}")
         elif not document.binary:
-            fence = "`" * max(3, 1 + max(map(len, re.findall("`+", document.page.text)), default=0))
+            fence = fence_for(document.page.text)
             code = "\n".join(document.page.lines)
             yield Chunk(document, f"### {document.name}\n\n{fence}{document.path.suffix[1:]}\n{code}\n{fence}")
 
@@ -215,7 +215,8 @@ def _text(page: Markdown, indexes: range | list[int] | None, under: int = 2) -> 
     for index in chosen:
         line, kind = page.lines[index], page.kinds[index]
         if section := sections.get(index):
-            lines += [""] * bool(lines and lines[-1])
+            if lines and lines[-1]:
+                lines.append("")
             lines.append(f"{'#' * min(6, section.level - top + under + 1)} {section.title}")
             has_content |= len(section.title.split()) > 3 and indexes is None
         elif kind in (Kind.CODE, Kind.FENCE) or (kind is Kind.TEXT and line.strip(" \t*-") and not RULE.match(line)):

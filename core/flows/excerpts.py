@@ -88,7 +88,7 @@ class _Quoter:
         if document is None or memory.for_claude(document, "", personal=self._personal) is None:
             return
         source = mask(row.path, memory.harmless)
-        heading = " · ".join(filter(None, [row.heading, "archived" * (row.layer == Layer.ARCHIVE)]))
+        heading = " · ".join(filter(None, [row.heading, "archived" if row.layer == Layer.ARCHIVE else ""]))
         pieces = list(_cut(document.page, row.line, row.text))
         worth = [self._highlight.weight_in(text) for _, text, _ in pieces]
         most = max(worth, default=0)

@@ -92,7 +92,7 @@ def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision],
     retire_removed_text(staging, path, before, staging.text(path), clock.now())
     if not staging.exists(skill):
         staging.write(skill, new_skill_file(memory, skill))
-    added = [proposal.text for proposal, choice in decisions if _stage_lesson(staging, memory, skill, proposal, choice)]
+    added = [proposal.text for proposal, choice in decisions if _stage_lesson(staging, skill, proposal, choice)]
     folder = path.parent.relative_to(skill.parent).as_posix()
     about = "Un resumen de cada ejercicio anterior" if language == "es" else "A summary of each past exercise"
     staging.write(skill, with_pointer(staging.page(skill), f"{folder}/", f"{about}: `{folder}/`", language))
@@ -123,7 +123,7 @@ def _dated(summary: Summary) -> Summary:
     return {part: [absolute_dates(text, clock.today()) for text in summary.get(part, ())] for part in Part}
 
 
-def _stage_lesson(staging: Staging, memory: Memory, skill: Path, proposal: Proposal, choice: Choice) -> bool:
+def _stage_lesson(staging: Staging, skill: Path, proposal: Proposal, choice: Choice) -> bool:
     """True if the skill gains it."""
     if choice is Choice.SKIP:
         for clash in at_stake(proposal.clashes) if proposal.check == "contradiction" else ():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
+from lamina.core.convert.converted import fence_for
 from lamina.core.flows.excerpts import Excerpt
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import estimate
@@ -53,15 +54,17 @@ def _written(group: list[Excerpt]) -> str:
     where = first.source if first.is_talk else f"{first.source}:{first.line}"
     lines = [f"### {where}" + (f" ({first.heading})" if first.heading else ""), _body(first)]
     for before, excerpt in pairwise(group):
-        is_apart = not excerpt.is_talk and excerpt.line > before.line + before.text.count("\n") + 1
-        lines += [_GAP] if excerpt.line > before.next_line else [""] * is_apart
+        if excerpt.line > before.next_line:
+            lines.append(_GAP)
+        elif not excerpt.is_talk and excerpt.line > before.line + before.text.count("\n") + 1:
+            lines.append("")
         lines.append(_body(excerpt))
     return "\n".join(lines) + "\n\n"
 
 
 def _body(excerpt: Excerpt) -> str:
     if excerpt.is_code:
-        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", excerpt.text)), default=0))
+        fence = fence_for(excerpt.text)
         return f"{fence}\n{excerpt.text}\n{fence}"
     closing = Markdown(excerpt.text).open_fence if excerpt.is_talk else ""
     return f"{excerpt.text}\n{closing}" if closing else excerpt.text

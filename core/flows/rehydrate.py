@@ -1,5 +1,6 @@
 """The context that starts the next session, fitted to a budget."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -195,14 +196,10 @@ def _fitted(part: Part, heading: str, chunks: list[Chunk], allowance: int) -> tu
 
 def _cut(text: str, tokens: int, *, mid_line: bool) -> str:
     """The longest start of the text that fits with its cut mark, in whole lines unless `mid_line` gains much."""
-    low, high = 0, min(len(text), max(0, tokens) * 4)
-    while low < high:
-        middle = (low + high + 1) // 2
-        fits = estimate(text[:middle]) + _CUT_MARK_TOKENS <= tokens
-        low, high = (middle, high) if fits else (low, middle - 1)
-    start = text[:low]
+    lengths = range(1, min(len(text), tokens * 4) + 1)
+    start = text[: bisect_right(lengths, tokens - _CUT_MARK_TOKENS, key=lambda length: estimate(text[:length]))]
     whole_lines = start.rpartition("\n")[0]
-    cuts_a_line = (mid_line or low > _LONG_LINE) and len(whole_lines) < low // 2
+    cuts_a_line = (mid_line or len(start) > _LONG_LINE) and len(whole_lines) < len(start) // 2
     lines = ((start.rpartition(" ")[0] or start) if cuts_a_line else whole_lines).split("\n")
     while lines and (not lines[-1].strip() or lines[-1].startswith(("#", "```"))):
         lines.pop()
@@ -233,7 +230,9 @@ def _pointers(memory: Memory, omitted: list[Omission], tokens: int, unread_entri
         if estimate(text + line + (rest if position < len(lines) - 1 else "")) > tokens:
             return text + rest if position and estimate(text + rest) <= tokens else ""
         text += line
-    return text + "\n" if lines and estimate(text + "\n") <= tokens else text if lines else ""
+    if not lines:
+        return ""
+    return text + "\n" if estimate(text + "\n") <= tokens else text
 
 
 def _held_back(memory: Memory) -> Iterator[Omission]:

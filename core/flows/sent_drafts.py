@@ -45,7 +45,8 @@ def with_sent_drafts(guesses: Sequence[Finding], sent: Sent, told: Iterable[str]
         # A line that is left out stays as an empty one, so that its draft is still used up.
         lines = [each._replace(text="") if _is_said(each, own) else each for each in lines]
         lines += [each._replace(text="") if fingerprint(each.text) in known else each for each in own]
-        lines += [Finding(Topic.STATE, "", proposal=name)] * (not own)
+        if not own:
+            lines.append(Finding(Topic.STATE, "", proposal=name))
     covered = {each.topic for each in lines if each.text}
     firm = (
         each

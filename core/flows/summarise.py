@@ -58,9 +58,9 @@ def draft_summary(memory: Memory, library: Library | None = None) -> Drafted:
             summary[Part.ERRORS if corrects else part_for(text)].append(text)
     entries = len(entries_of_the_exercise(memory))
     sources = [
-        "its earlier summary" * bool(earlier),
-        counted(entries, "journal entry", "journal entries") * bool(entries),
-        counted(sessions, "session") * bool(sessions),
+        "its earlier summary" if earlier else "",
+        counted(entries, "journal entry", "journal entries") if entries else "",
+        counted(sessions, "session") if sessions else "",
     ]
     return Drafted(summary, " and ".join(filter(None, sources)))
 

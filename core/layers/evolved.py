@@ -40,7 +40,7 @@ def new_evolved_file(form: str, path: Path, title: str, rules: Sequence[str]) ->
     name, title = path.parent.name if form == "skill" else path.stem, defused(plain(title)) or "Habits"
     triggers = dict.fromkeys(plain(rule).partition(", ")[0] for rule in rules if ", " in rule)
     occasions = "; ".join(trigger[0].lower() + trigger[1:] for trigger in triggers if trigger)
-    description = f"{title} learned in this project. Use for such work{', and ' * bool(occasions)}{occasions}"
+    description = f"{title} learned in this project. Use for such work{', and ' if occasions else ''}{occasions}"
     description = shorten(defused(description).replace("<", "").replace(">", ""), _DESCRIPTION - 1).rstrip(".") + "."
     header = {"description": description} if form == "command" else {"name": name, "description": description}
     opening = {

@@ -137,11 +137,13 @@ Row = TypeVar("Row", Shelved, Errand, ExerciseRecord)
 
 def _parsed(record: Record) -> ExerciseRecord:
     parsed = _row(ExerciseRecord, record)
-    parsed.archived = [
-        row for row in _rows(Shelved, record.get("archived")) if row.shelf == Path(row.shelf).name != ".."
-    ]
+    parsed.archived = [row for row in _rows(Shelved, record.get("archived")) if _is_a_plain_name(row.shelf)]
     parsed.checklist = _rows(Errand, record.get("checklist"))
     return parsed
+
+
+def _is_a_plain_name(name: str) -> bool:
+    return name == Path(name).name and name != ".."
 
 
 def _rows(kind: type[Row], rows: Any) -> list[Row]:

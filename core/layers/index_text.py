@@ -82,7 +82,7 @@ class Listing:
         kept = [line for index, line in enumerate(lines) if index not in set(ours)]
         entries = dict(self._fitting(wanted, len(kept) + 1, _size(kept) + _ROOM_FOR_THE_LAST_LINE))
         left_out = wanted[len(entries) :]
-        more = [f"- …and {counted(len(left_out), 'more note')}, which search finds"] * bool(left_out)
+        more = [f"- …and {counted(len(left_out), 'more note')}, which search finds"] if left_out else []
         at = ours[0] if ours else len(kept)
         listed = [entries[card] for card in sorted(entries, key=lambda card: card.path)]
         return carry_over(text, join_lines([*kept[:at], *listed, *more, *kept[at:]])), left_out

@@ -105,9 +105,8 @@ def _lists(document: Document) -> bool:
 
 def _listings(memory: Memory, cards: dict[Path, Card | None]) -> dict[Path, Listing]:
     grouped: dict[Path, dict[Path, Card | None]] = defaultdict(dict)
-    grouped.update(
-        {index.path: {} for index in _indexes(memory).values() if is_own_index(index)}
-    )  # it may have none left
+    for index in filter(is_own_index, _indexes(memory).values()):
+        grouped[index.path] = {}  # it may have no note left
     for path, card in cards.items():
         grouped[index_for(memory, path)][path] = card
     return {index: Listing(memory, index, own) for index, own in grouped.items()}

@@ -18,7 +18,7 @@ def with_body(text: str, body: str) -> str:
     page = Markdown(text)
     heading = None if body.startswith("#") else _title_heading(page)
     kept = page.lines[: heading.body if heading else page.body_start]
-    return carry_over(text, join_lines([*kept, *[""] * bool(kept), *body.split("\n")]))
+    return carry_over(text, join_lines([*kept, *([""] if kept else []), *body.split("\n")]))
 
 
 def with_title(text: str, title: str) -> str:

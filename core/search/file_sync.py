@@ -1,7 +1,5 @@
 """Bringing the index's files up to date. Only those that changed are read."""
 
-from collections.abc import Callable
-
 import tantivy
 
 from lamina.core import clock
@@ -11,13 +9,12 @@ from lamina.core.search.manifest import Manifest
 from lamina.core.search.rows import encodable, file_rows
 from lamina.core.search.standing import correction_lines
 from lamina.core.workspace.layer import Layer, MemoryFile
+from lamina.core.workspace.progress import Progress
 
 # A deleted file is no longer found, but its text stays in tantivy's files until they are written afresh. That is
 # done at once where it takes about a second, and otherwise when the app is open, or after a day.
 _QUICK_TO_REBUILD = 4_000_000
 _LINGER_SECONDS = 86_400
-
-Progress = Callable[[int, int], None]
 
 
 class FileSync:
@@ -51,7 +48,8 @@ class FileSync:
             writer.delete_documents_by_term("path", encodable(name))
         for done, file in enumerate(changed, 1):
             document = Document(file)  # not through `memory.read`, which would keep every file in memory
-            secret += [file.name] * document.is_secret
+            if document.is_secret:
+                secret.append(file.name)
             corrections = correction_lines(self._memory).get(file.name, ()) if file.layer is Layer.LEARNINGS else ()
             for row in file_rows(document, corrections):
                 writer.add_document(row)

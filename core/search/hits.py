@@ -8,7 +8,8 @@ import tantivy
 from lamina.core.search.found import Found
 from lamina.core.search.highlight import Highlighter
 from lamina.core.search.index import Index
-from lamina.core.search.rows import SCHEMA, Stored
+from lamina.core.search.rows import Stored
+from lamina.core.search.schema import SCHEMA
 from lamina.core.search.standing import Standing
 from lamina.core.text.dates import local_time
 from lamina.core.text.regex import regex
@@ -68,7 +69,8 @@ def hit_of(found: Found, highlight: Highlighter, home: Index) -> Hit:
 def with_sources(hits: Iterable[Hit]) -> str:
     """For pasting: each hit's text, word for word, under where it is from."""
     return "\n\n".join(
-        f"### {hit.title} ({hit.source}{', superseded' * hit.superseded})\n\n{hit.text.strip()}" for hit in hits
+        f"### {hit.title} ({hit.source}{', superseded' if hit.superseded else ''})\n\n{hit.text.strip()}"
+        for hit in hits
     )
 
 

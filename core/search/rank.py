@@ -11,7 +11,7 @@ from lamina.core.search.by_name import abbreviated, as_abbreviation
 from lamina.core.search.found import Found, Source
 from lamina.core.search.highlight import Highlighter
 from lamina.core.search.hits import Hit, hit_of
-from lamina.core.search.index import Index, Progress
+from lamina.core.search.index import Index
 from lamina.core.search.query import Question, understand
 from lamina.core.search.related import related_to
 from lamina.core.search.retrieval import Retrieval
@@ -21,6 +21,7 @@ from lamina.core.search.variety import varied
 from lamina.core.search.vocabulary import Vocabulary
 from lamina.core.text.words import fold
 from lamina.core.workspace.layer import Layer, is_outside
+from lamina.core.workspace.progress import Progress
 
 if TYPE_CHECKING:
     from lamina.core.search.meaning import Meaning
@@ -127,7 +128,8 @@ def passages_for(
         # A question may quote from memory. Quotes alone ask for that text or nothing.
         question = understand(request._replace(phrases=()), vocabulary)
         passages = _by_keyword(sources, question, units, required)
-        remarks += ("Nothing has that exact phrase, so its words are searched apart.",) * bool(passages)
+        if passages:
+            remarks += ("Nothing has that exact phrase, so its words are searched apart.",)
     if meaning and question.words:
         passages = meaning.blend(sources, question, passages, units, required)
     return Evidence(question, passages, remarks)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tantivy import DocAddress, Occur, Query
 
 from lamina.core.search.found import Found
-from lamina.core.search.rows import IS, OPENING, SCHEMA, TO
+from lamina.core.search.schema import IS, OPENING, SCHEMA, TO
 from lamina.core.search.shard import View
 from lamina.core.workspace.layer import Layer
 

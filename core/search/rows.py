@@ -14,6 +14,7 @@ from lamina.core.privacy.credentials import mask
 from lamina.core.search.abbreviations import names_of, pairs_in
 from lamina.core.search.analysis import for_stemming, prepared
 from lamina.core.search.passages import Passage, passages, slices
+from lamina.core.search.schema import EVERY_ROW, OPENING, PAIRS, WEIGHT_SCALE
 from lamina.core.search.standing import Standing, standing_of, standing_of_file
 from lamina.core.text.dates import find_date
 from lamina.core.text.language import detect, looks_spanish
@@ -24,40 +25,8 @@ if TYPE_CHECKING:
     from lamina.core.sessions.model import Block
 
 SESSION_PREFIX = "session:"
-PAIRS = ("name_pairs", "title_pairs", "path_pairs")
-"""The fields of a file's first row by which an abbreviation finds it."""
-EVERY_ROW = "row"
-OPENING = "opening"
-"""Marks the first row of a unit."""
-IS, TO = "is:", "to:"
-"""In `links`, these open a name of the note, and the target of a link."""
-WEIGHT_SCALE = 4
-"""tantivy multiplies a score by log2(2 + weight), which is never under 1, so standings are stored this much larger."""
 _LANGUAGE_SAMPLE = 2_000
 _SPANISH_LETTER = regex("[áíóúñ¿¡]|[aiou]\u0301|n\u0303")
-
-
-def _schema() -> tantivy.Schema:
-    builder = tantivy.SchemaBuilder()
-    builder.add_text_field("path", stored=True, tokenizer_name="raw", index_option="basic")
-    # `marks` has a row's layer, standing and dates.
-    for name in ("marks", *PAIRS):
-        builder.add_text_field(name, tokenizer_name="whitespace", index_option="basic")
-    builder.add_text_field("links", stored=True, tokenizer_name="whitespace", index_option="basic")
-    builder.add_text_field("words", tokenizer_name="words", index_option="basic")
-    builder.add_text_field("stems", tokenizer_name="stems")
-    builder.add_text_field("name", tokenizer_name="stems", index_option="basic")
-    for name in ("text", "about"):
-        builder.add_bytes_field(name, stored=True)
-    builder.add_unsigned_field("line", stored=True)
-    for name in ("unit", "digest"):
-        builder.add_unsigned_field(name, fast=True, indexed=True)
-    builder.add_unsigned_field("day", fast=True)
-    builder.add_float_field("weight", fast=True)
-    return builder.build()
-
-
-SCHEMA = _schema()
 
 
 class Stored(NamedTuple):

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
-from lamina.core.search.index import Index, Progress
+from lamina.core.search.index import Index
 from lamina.core.search.rank import Results, answer, healing
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.opened import other_workspaces
+from lamina.core.workspace.progress import Progress
 from lamina.core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:

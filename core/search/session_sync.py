@@ -8,9 +8,11 @@ from lamina.core.errors import UserError
 from lamina.core.layers.sessions import block_sensitivity
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.manifest import INCOMPLETE, Indexed, Manifest
-from lamina.core.search.rows import SCHEMA, SESSION_PREFIX, block_rows, block_unit
-from lamina.core.sessions.library import Library, Listed, Progress
+from lamina.core.search.rows import SESSION_PREFIX, block_rows, block_unit
+from lamina.core.search.schema import SCHEMA
+from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Session
+from lamina.core.workspace.progress import Progress
 
 
 class SessionSync:

@@ -15,7 +15,8 @@ import tantivy
 from lamina.core.errors import UserError
 from lamina.core.search.analysis import analyzer
 from lamina.core.search.manifest import Manifest
-from lamina.core.search.rows import EVERY_ROW, SCHEMA, Stored
+from lamina.core.search.rows import Stored
+from lamina.core.search.schema import EVERY_ROW, SCHEMA
 from lamina.core.workspace.storage import make_private_folder
 
 _LOCK_SECONDS = 3

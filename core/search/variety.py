@@ -38,7 +38,8 @@ def varied(ranked: list[Found]) -> Iterator[Found]:
         if likeness > before:
             heapq.heappush(queue, (price * likeness - found.score, place, compared, likeness))
         else:
-            taken += [words] * (len(taken) < _COMPARED)
+            if len(taken) < _COMPARED:
+                taken.append(words)
             seen.add(found.identity)
             found.score = max(0.0, -value)
             yield found

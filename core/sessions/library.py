@@ -2,7 +2,7 @@
 
 import shutil
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from lamina.core import clock
-from lamina.core.errors import Notice, UserError, cause
+from lamina.core.errors import Notice, UserError, by_id, cause
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions import sources
 from lamina.core.sessions.copies import copy_path, read_copy, write_copy
@@ -18,6 +18,7 @@ from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.reader import Reading
 from lamina.core.sessions.sources import Source
+from lamina.core.workspace.progress import Progress
 from lamina.core.workspace.storage import save_record, store
 from lamina.core.workspace.workspace import Workspace
 
@@ -26,9 +27,6 @@ _LAYOUT = 3
 # A small transcript that has stopped growing costs more to cache than to read again.
 _SMALL = 1_000_000
 _FINISHED_SECONDS = 86_400
-
-Progress = Callable[[int, int], None]
-"""Takes the bytes done and the bytes to do."""
 
 
 class Listed(Struct, gc=False):
@@ -90,14 +88,7 @@ class Library:
 
     def find(self, name: str) -> Listed:
         """By its ID, or the start of it."""
-        everything = self.listing()
-        matching = [each for each in everything if each.summary.id == name] or [
-            each for each in everything if name and each.summary.id.startswith(name)
-        ]
-        if len(matching) != 1:
-            problem = "More than one session starts with" if matching else "No session is called"
-            raise UserError(f"{problem} {name!r}.", hint="`lamina sessions` lists them.")
-        return matching[0]
+        return by_id(name, ((each.summary.id, each) for each in self.listing()), "session", "sessions")
 
     def session(self, listed: Listed) -> Session:
         if listed.is_copy:
@@ -173,10 +164,10 @@ class Library:
                 ours = source.is_copy or bool(known and known.ours) or roots.hold(source)
                 if source.is_copy:
                     session, resumed = read_copy(Path(source.path)), False
+                elif ours:
+                    session, resumed = self._read(source.id, Path(source.path))
                 else:
-                    session, resumed = (
-                        self._read(source.id, Path(source.path)) if ours else (Session(Summary(source.id)), False)
-                    )
+                    session, resumed = Session(Summary(source.id)), False
             except (OSError, UserError) as error:
                 why = f"cannot be read: {cause(error)}" if isinstance(error, OSError) else error.message
                 self.notices[source.path] = Notice("unreadable", source.path, 1, why.removeprefix(f"{source.path} "))

@@ -107,7 +107,7 @@ def _quantity_at(terms: Sequence[Term], index: int) -> tuple[Quantity | None, in
         return Quantity("date", written), 1
     written = re.sub(r",(?=\d{3}(?!\d))", "", written).replace(",", ".")
     if following[0] in ("k", "st", "nd", "rd", "th") and written.isdigit():
-        return Quantity("", written + "000" * (following[0] == "k")), 2
+        return Quantity("", written + ("000" if following[0] == "k" else "")), 2
     if unit and written.count(".") < 2:
         return Quantity(
             "period" if before in _EVERY and unit[0] == "time" else unit[0], f"{float(written) * unit[1]:.12g}"

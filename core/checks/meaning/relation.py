@@ -42,7 +42,7 @@ def essence(text: str) -> tuple[str, ...]:
     kept = [
         term for term in terms_of(text) if term.kind is not Kind.STOP and (term.word not in _FILLERS or term.is_name)
     ]
-    signs = [sign for sign in text if sign in "+*/&|^" and "**" not in text] + ["-"] * (" -" in text)
+    signs = [sign for sign in text if sign in "+*/&|^" and "**" not in text] + (["-"] if " -" in text else [])
     words = ["not" if term.kind is Kind.NEGATION else term.word if term.is_code else term.concept for term in kept]
     return (*words, *signs, *code_marks(text)) or (fingerprint(text),)
 

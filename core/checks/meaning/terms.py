@@ -121,7 +121,8 @@ def _term(word: str, is_capital: bool) -> Term:
 def _from_unspaced(run: str) -> list[Term]:
     found: list[Term] = []
     for index, piece in enumerate(_CJK_NEGATION.split(run)):
-        found += [Term("not", "", Kind.NEGATION)] * bool(index)
+        if index:
+            found.append(Term("not", "", Kind.NEGATION))
         pairs = [piece[i : i + 2] for i in range(max(1, len(piece) - 1))] if piece else []
         found += [Term(pair, pair, Kind.CONTENT) for pair in pairs]
     return found

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lamina.core.checks.kinship import already_permanent
 from lamina.core.checks.word_vectors import similarity_for
-from lamina.core.errors import UserError
+from lamina.core.errors import by_id
 from lamina.core.flows.candidates.from_inbox import from_inbox
 from lamina.core.flows.candidates.from_journals import from_journals, from_the_exercise, recent_corrections
 from lamina.core.flows.candidates.from_learnings import from_learnings
@@ -33,11 +33,7 @@ def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = (), *, max_a
 
 
 def candidate_named(candidates: list[Candidate], name: str) -> Candidate:
-    matching = [candidate for candidate in candidates if name and candidate.id.startswith(name)]
-    if len(matching) != 1:
-        problem = "More than one candidate starts with" if matching else "No candidate is called"
-        raise UserError(f"{problem} {name!r}.", hint="`lamina review` lists them.")
-    return matching[0]
+    return by_id(name, ((each.id, each) for each in candidates), "candidate", "review")
 
 
 @once_per_memory

@@ -75,10 +75,10 @@ def recent_corrections(memory: Memory) -> Iterator[Evidence]:
     captured = {lesson.key for lesson in lessons(memory)}
     for entry in reversed(entries(memory)):
         is_recent = entry.date is not None and (clock.today() - entry.date).days <= _CORRECTION_DAYS
+        if not is_recent or entry.document.sensitivity.is_restricted:
+            continue
         page = entry.document.page
-        for part in (
-            parts(page, entry.start, entry.stop) if is_recent and not entry.document.sensitivity.is_restricted else ()
-        ):
+        for part in parts(page, entry.start, entry.stop):
             is_listed = bool(_CORRECTIONS.fullmatch(fold(part.title)))
             for item in page.items(part.body, part.stop):
                 each = sighting(entry, item.start + 1, item.text)

@@ -51,8 +51,9 @@ def _fixes(leftover: Leftover, *, is_first: bool) -> tuple[Fix, ...]:
         title = title if leftover.copy else f"Take the marks out of {name}"
         return (Fix(title, leftover.stage, automatic=adds_nothing and is_first),)
     both = [] if leftover.merging.is_either_or else [Fix(f"Merge {name}, keeping both versions", leftover.stage)]
+    count = len(question.disputes)
     one_side = (
         Fix(f"Merge {name}, keeping {side} where they disagree", partial(leftover.stage, choices=[keep] * count))
-        for side, keep, count in zip(question.sides, (HERE, THERE), [len(question.disputes)] * 2, strict=True)
+        for side, keep in zip(question.sides, (HERE, THERE), strict=True)
     )
     return (*both, *one_side)

@@ -83,7 +83,8 @@ def _against_the_notes(memory: Memory, document: Document, contents: Contents) -
     for relation in contents.relations:
         if ends := [name for name in dict.fromkeys(relation[:2]) if name not in present]:
             stage = partial(retire_line, path=document.path, line=document.page.lines[relation.line - 1])
-            fixes = (*export * all(name in wanted for name in ends), Fix("Move the relation to the archive", stage))
+            archive = Fix("Move the relation to the archive", stage)
+            fixes = (*export, archive) if all(name in wanted for name in ends) else (archive,)
             said = _shown(f"{relation.source} {relation.kind} {relation.target}")
             message = f"has the dangling relation {said}: there is no entity {' or '.join(map(_shown, ends))}"
             yield Finding(
@@ -104,9 +105,9 @@ def _against_the_notes(memory: Memory, document: Document, contents: Contents) -
 
 def _of_several(document: Document, entities: list[Entity], template: str, fixes: tuple[Fix, ...]) -> Finding:
     related = tuple(Place(entity.source or "", 1) for entity in entities[:12])
-    notes = ", ".join(each.path for each in related[:3]) + f" and {counted(len(entities) - 3, 'other note')}" * (
-        len(entities) > 3
-    )
+    notes = ", ".join(each.path for each in related[:3])
+    if len(entities) > 3:
+        notes += f" and {counted(len(entities) - 3, 'other note')}"
     return Finding(
         "drift", Severity.NOTE, document.name, entities[0].line or 1, template.format(notes), template, related, fixes
     )

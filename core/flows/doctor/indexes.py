@@ -77,8 +77,9 @@ def _json_index(memory: Memory, folder: Path, documents: list[Document]) -> Iter
     gone = sorted(each for each in listed - present if "/" in each or not (folder / each.replace("\0", "")).is_file())
     unlisted = [document for document in documents if document.path.name not in listed]
     if gone or unlisted:
-        faults = [f"lists {_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone"] * bool(gone)
-        faults += [f"lacks {_few([each.path.name for each in unlisted])}"] * bool(unlisted)
+        faults = [f"lists {_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone"] if gone else []
+        if unlisted:
+            faults.append(f"lacks {_few([each.path.name for each in unlisted])}")
 
         def mended(current: Rows) -> Rows:
             return [row for row in current if str(row.get("file")) not in gone] + _rows(memory, unlisted)
@@ -113,8 +114,9 @@ def _index_of_notes(memory: Memory, index: Document, current: str) -> Iterator[F
     dropped = (name for name in had if name not in has and is_own_index(index))
     gone = [name for name in dropped if not names(memory).at(name, index.file)]
     if lacking or gone or changed:
-        faults = [f"does not list {_few(lacking)}"] * bool(lacking)
-        faults += [f"lists {_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone"] * bool(gone)
+        faults = [f"does not list {_few(lacking)}"] if lacking else []
+        if gone:
+            faults.append(f"lists {_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone")
         message = ", and ".join(faults) or "is older than the notes that it lists"
         stage = partial(update_indexes, memory=memory, also=[index.path])
         line = had[gone[0]] if gone else min(changed[0][0], max(1, index.line_count))

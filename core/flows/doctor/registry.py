@@ -60,8 +60,8 @@ def _claimed_twice(known: Registry) -> Iterator[Finding]:
     """A bare number counts only within its folder, as for decision records."""
     claims: dict[tuple[str, str, str], list[Registered]] = defaultdict(list)
     for entry in (entry for entry in known.entries if entry.is_stated):
-        is_a_number = any(map(str.isdigit, entry.id[-1:]))
-        claims[entry.kind, name_key(entry.id), entry.path.rpartition("/")[0] * is_a_number].append(entry)
+        folder = entry.path.rpartition("/")[0] if entry.id[-1:].isdigit() else ""
+        claims[entry.kind, name_key(entry.id), folder].append(entry)
     for first, *others in (each for each in claims.values() if len(each) > 1):
         places = tuple(Place(each.path, each.line) for each in (first, *others[:11]))
         message = f"has the ID `{mask(first.id)}`, which {first.path} has too"

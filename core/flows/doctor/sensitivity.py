@@ -17,6 +17,8 @@ from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.header_edits import line_of
 from lamina.core.workspace.layer import Layer
 
+_OPEN_TAGS = (Sensitivity.PUBLIC, Sensitivity.INTERNAL)
+
 
 def audit(memory: Memory) -> Iterator[Finding]:
     for layer in (Layer.NOTES, Layer.FACTS, Layer.LEARNINGS):
@@ -27,7 +29,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
     untagged = [each for each in notes(memory) if is_untagged(each) and not is_a_subagents(each.name)]
     inside = [note for note in untagged if not note.file.private]
     for note in untagged:
-        levels = (Sensitivity.INTERNAL, Sensitivity.PRIVATE)[note.file.private :]
+        levels = [Sensitivity.PRIVATE] if note.file.private else [Sensitivity.INTERNAL, Sensitivity.PRIVATE]
         fixes = [Fix(_title(note, level), partial(_tag, memory, note, level)) for level in levels]
         if inside[1:] and not note.file.private:
             fixes.append(Fix(f"Tag all {len(inside):,} untagged notes INTERNAL", partial(_tag_all, inside)))
@@ -45,7 +47,7 @@ def _misplaced(memory: Memory, document: Document, fault: Misplaced) -> Finding:
     is_clear = document.layer is Layer.NOTES and level is not Sensitivity.UNREADABLE
     fixes = [Fix("Move it out of the project", partial(_tag, memory, document, None), automatic=is_clear)]
     if level is Sensitivity.UNREADABLE:
-        fixes += [Fix(_title(document, each), partial(_tag, memory, document, each)) for each in list(Sensitivity)[:2]]
+        fixes += [Fix(_title(document, each), partial(_tag, memory, document, each)) for each in _OPEN_TAGS]
     what = "has a tag that counts as PRIVATE" if level is Sensitivity.UNREADABLE else f"is tagged {level.name}"
     message = f"{what}, but is inside the project, where Claude and git can reach it"
     severity = Severity.WARNING if level is Sensitivity.UNREADABLE else Severity.ERROR
@@ -64,7 +66,7 @@ def _still_listed(memory: Memory) -> Iterator[Finding]:
 
 def _title(document: Document, level: Sensitivity) -> str:
     moves = level.is_restricted and not document.file.private
-    return f"Tag it {level.name}" + ", and move it out of the project" * moves
+    return f"Tag it {level.name}" + (", and move it out of the project" if moves else "")
 
 
 def _tag(memory: Memory, document: Document, level: Sensitivity | None, staging: Staging) -> None:

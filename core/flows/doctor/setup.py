@@ -35,7 +35,9 @@ def audit(memory: Memory) -> Iterator[Finding]:
         subject = f"Lamina's {names[0]}" if len(names) == 1 else f"each of Lamina's hooks ({events})"
         is_mendable = not problem.startswith(("cannot be read", "did not end"))
         severity = Severity.ERROR if names[0].endswith("hook") else Severity.WARNING
-        yield Finding("setup", severity, path, 1, f"{subject} {problem}", names[0], fixes=(mend,) * is_mendable)
+        yield Finding(
+            "setup", severity, path, 1, f"{subject} {problem}", names[0], fixes=(mend,) if is_mendable else ()
+        )
     if name := health.switched_off_in(workspace):
         yield Finding("setup", Severity.WARNING, name, 1, "sets disableAllHooks, so Lamina's hooks never run", "off")
     for fault in health.faults(workspace):

@@ -38,11 +38,9 @@ def audit(memory: Memory) -> Iterator[Finding]:
             )
     record = memory.find(memory.workspace.name_of(memory.workspace.archive / f"{RECORD_NAME}.md"))
     replaced = _replaced_for_good(record) if record else set()
-    for each in (
-        each
-        for each in (*statements(memory), *stated_in_the_status(memory))
-        if replaced and not each.document.file.outside and essence(each.text) in replaced
-    ):
+    for each in (*statements(memory), *stated_in_the_status(memory)):
+        if not replaced or each.document.file.outside or essence(each.text) not in replaced:
+            continue
         fix = Fix("Take the superseded text out", partial(withdraw, old=each, archived=True))
         message = f"says {quoted(each.document, each.text)}, which was superseded"
         yield Finding(
@@ -57,7 +55,8 @@ def _replaced_for_good(record: Document) -> set[tuple[str, ...]]:
         if line.startswith("- [SUPERSEDED"):
             replaced.add(essence(without_superseded_mark(line)))
         elif line.startswith("- Replaced by: "):
-            replaced -= {essence(sentence) for sentence in (line[15:], *sentences(line[15:]))}
+            replacement = line.removeprefix("- Replaced by: ")
+            replaced -= {essence(sentence) for sentence in (replacement, *sentences(replacement))}
     return replaced
 
 

@@ -8,7 +8,7 @@ from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
-from lamina.core.errors import UserError
+from lamina.core.errors import UserError, by_id
 from lamina.core.flows.candidates.model import Candidate, Evidence, candidate_id
 from lamina.core.flows.candidates.reviewed import record_verdict, reviewed
 from lamina.core.flows.habits.domains import GENERAL
@@ -79,7 +79,8 @@ def as_candidate(habits: Sequence[Habit], target: str, category: str) -> Candida
         seen = [each for each in habit.evidence if each.confirms and habit.kind != "file"]
         shown = seen[-1 if habits[1:] else -3 :]
         evidence += [Evidence(each.path, each.line, each.text, each.day, each.session) for each in shown]
-        evidence += [Evidence(habit.path, habit.line, habit.rule)] * (not shown)
+        if not shown:
+            evidence.append(Evidence(habit.path, habit.line, habit.rule))
     # By the ID too, since the wording of a mined instinct follows its evidence.
     covers = tuple(evidence[0]._replace(text=text, day=None) for h in habits for text in (h.rule, f"instinct {h.id}"))
     name = candidate_id("instinct", *sorted(habit.id for habit in habits))
@@ -121,14 +122,8 @@ def plan_keep(memory: Memory, habits: Sequence[Habit]) -> ChangeSet:
 
 
 def habits_named(habits: Sequence[Habit], names: Sequence[str]) -> list[Habit]:
-    chosen = []
-    for name in names:
-        matching = [each for each in habits if each.id == name] or [h for h in habits if name and h.id.startswith(name)]
-        if len(matching) != 1:
-            problem = "More than one instinct starts with" if matching else "No instinct is called"
-            raise UserError(f"{problem} {name!r}.", hint="`lamina instincts` lists them.")
-        chosen += matching
-    return list(dict.fromkeys(chosen))
+    known = [(each.id, each) for each in habits]
+    return list(dict.fromkeys(by_id(name, known, "instinct", "instincts") for name in names))
 
 
 def _own_key(habit: Habit) -> str:

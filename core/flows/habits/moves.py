@@ -82,7 +82,8 @@ def usual(moves: Sequence[Move]) -> str:
 
 
 def code(text: str) -> str:
-    return f"`{shorten(' '.join(text.replace('`', chr(39)).split()), _SHOWN)}`"
+    on_one_line = " ".join(text.replace("`", "'").split())
+    return f"`{shorten(on_one_line, _SHOWN)}`"
 
 
 def told(move: Move) -> str:

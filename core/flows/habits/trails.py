@@ -108,7 +108,7 @@ def _logged_steps(memory: Memory, name: str, observations: list[Observation], ro
             for rule, quote in corrections_in(Block("", "", 1, each.subject), _AFTER_SOME_WORK):
                 yield Step(each.time, SAID, printable(rule), None, name, each.line, printable(quote))
         elif step := _tidied(memory, Step(each.time, each.tool, each.subject, each.error, name, each.line), root):
-            touched = Block("", "", 1, commands=[step.subject], files=[step.subject] * (step.tool in EDITS))
+            touched = Block("", "", 1, commands=[step.subject], files=[step.subject] if step.tool in EDITS else [])
             touched.read += shown_by(step.subject) if step.tool == "Bash" else ()
             if may_be_quoted(memory, touched):
                 yield step

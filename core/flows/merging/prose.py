@@ -71,7 +71,9 @@ def merge_sessions(base: str | None, here: str, there: str) -> Merged:
         elif title in ours and title in theirs:
             lines += _keeping_both(old.get(title), ours[title], theirs[title], end)
         else:
-            lines += [end] * bool(lines and lines[-1].strip()) + (ours.get(title) or theirs[title])
+            if lines and lines[-1].strip():
+                lines.append(end)
+            lines += ours.get(title) or theirs[title]
     return Merged(tuple(lines), end)
 
 

@@ -72,7 +72,9 @@ def joined(units: Sequence[Unit], end: str, sources: Sequence[Sequence[Unit]]) -
         elif above.is_row and unit.is_row and not rows_are_spaced:
             lines += dropwhile(str.isspace, own)
         else:
-            lines += [end] * bool(own[0].strip() and lines[-1].strip() and not unit.is_row) + own
+            if own[0].strip() and lines[-1].strip() and not unit.is_row:
+                lines.append(end)
+            lines += own
     return lines
 
 

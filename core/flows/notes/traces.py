@@ -1,7 +1,5 @@
 """What a note leaves behind when it is forgotten or made private: copies of its text, and links to it."""
 
-from collections.abc import Callable
-
 from lamina.core.changes.staging import Staging
 from lamina.core.flows.export_graph import withdraw_entity
 from lamina.core.flows.notes.relinking import linking_to
@@ -53,7 +51,7 @@ def telling_lines(page: Markdown) -> list[str]:
 def unlist(staging: Staging, memory: Memory, note: Document) -> None:
     for source, line, _ in linking_to(memory, note):
         if is_an_entry(source, line) and memory.workspace.holds(source.path):
-            _remove_lines(staging, source, source.page.lines[line - 1].__eq__)
+            _remove_lines(staging, source, {source.page.lines[line - 1]})
 
 
 def _warn_of_links(staging: Staging, memory: Memory, note: Document, level: Sensitivity | None) -> None:
@@ -72,16 +70,16 @@ def _take_out_of(staging: Staging, other: Document, said: list[str]) -> None:
     def is_a_quote(line: str) -> bool:
         return other.layer is Layer.ARCHIVE and line.startswith("  - Replaced by: ") and any(s in line for s in said)
 
-    if any(map(is_a_quote, other.page.lines)):
-        _remove_lines(staging, other, is_a_quote)
+    if quotes := set(filter(is_a_quote, other.page.lines)):
+        _remove_lines(staging, other, quotes)
     copies = (n for n, line in enumerate(other.page.lines, 1) if not is_a_quote(line) and any(s in line for s in said))
     if number := next(copies, None):
         staging.warn("duplicate", other.path, "also has some of the note's text, and is left as it is", number)
 
 
-def _remove_lines(staging: Staging, document: Document, goes: Callable[[str], bool]) -> None:
+def _remove_lines(staging: Staging, document: Document, unwanted: set[str]) -> None:
     if staging.exists(document.path):
         page = staging.page(document.path)
         for index, line in reversed(list(enumerate(page.lines))):
-            if goes(line):
+            if line in unwanted:
                 staging.write(document.path, splice(staging.text(document.path), index, entry_stop(page, index), []))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from lamina.core.layers.document import Document
+from lamina.core.layers.graph.names import without_suffix
 from lamina.core.layers.memory import Memory
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold, slug, word_set
@@ -25,7 +26,6 @@ _CONVENTIONAL = word_set(
 _WORD = regex(r"[^\W_]+")
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _HAS_UNSPACED = regex(f"[{_UNSPACED}]")
-_SUFFIX = regex(r"(?i)\.(?:md|markdown|mdx)$")
 _GAP = r"[\s_*`-]{1,8}|%20"
 
 
@@ -44,7 +44,7 @@ class Names:
         self._paths = {document.name for document in public}
         self._folders = {str(folder) for name in self._paths for folder in PurePosixPath(name).parents}
         self._public = {key for document in public for key in _keys(document, document.name)}
-        shown = {_words(part) for each in public for part in (each.title, *_SUFFIX.sub("", each.name).split("/"))}
+        shown = {_words(part) for each in public for part in (each.title, *without_suffix(each.name).split("/"))}
         shown |= {_words(each.path.name) for each in public}
         shown |= {(word,) for words in shown for word in words}
         self._hidden: set[str] = set()
@@ -94,7 +94,7 @@ def _inner_name(memory: Memory, document: Document) -> str:
 
 
 def _keys(document: Document, name: str) -> Iterator[str]:
-    parts = fold(_SUFFIX.sub("", name)).split("/")
+    parts = fold(without_suffix(name)).split("/")
     yield from ("/".join(parts[start:]) for start in range(len(parts)))
     aliases = (document.page.meta.get(key, "").split(",") for key in ("id", "name", "aliases"))
     names = (parts[-1], document.title, *(alias for listed in aliases for alias in listed))
@@ -151,7 +151,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 def _bare(target: str) -> str:
-    return re.sub(r"^(?:\.{0,2}/)+", "", fold(_SUFFIX.sub("", re.split(r"\\?[|#^]", target)[0].strip())))
+    return re.sub(r"^(?:\.{0,2}/)+", "", fold(without_suffix(re.split(r"\\?[|#^]", target)[0].strip())))
 
 
 def _slug(text: str) -> str:

@@ -27,17 +27,13 @@ class Copies(NamedTuple):
 
 def copies_of(package: Package) -> Copies:
     skill, theirs = package.skill, _in_claude_code(package)
-    state: State = (
-        "none"
-        if skill.file.outside
-        else "behind"
-        if theirs.state == "edited" and theirs.detail != _FOREIGN
-        else "current"
-    )
-    files = "" if skill.file.outside else counted(len(package.contents.files), "file")
-    return Copies(
-        Copy("Workspace", state, "" if skill.file.outside else skill.file.name, files), theirs, _packed(package)
-    )
+    if skill.file.outside:
+        own = Copy("Workspace", "none", "")
+    else:
+        is_behind = theirs.state == "edited" and theirs.detail != _FOREIGN
+        files = counted(len(package.contents.files), "file")
+        own = Copy("Workspace", "behind" if is_behind else "current", skill.file.name, files)
+    return Copies(own, theirs, _packed(package))
 
 
 def _in_claude_code(package: Package) -> Copy:

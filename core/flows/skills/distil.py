@@ -26,6 +26,7 @@ _AIM = 0.7
 _LONG_DETAIL = 12
 _ITEMS_AT_ONCE = 25
 _ITEMS_KEPT = 5
+_POINTER_LINES = 1
 _ESSENTIAL = regex(r"when to use|cuando usar|resources|references|recursos|referencias")
 _CODE = regex(r"`[^`]+`|[-+*/%<>=!]?=|[\[\]{}<>*+]|\d+")
 _POINTER = regex(r"(?:More|Más|See|Ver)\b.*\]\(referenc")
@@ -68,7 +69,7 @@ def steps_for(page: Markdown) -> list[Step]:
 
 def suggested(page: Markdown, steps: Sequence[Step], budget: int) -> list[Step]:
     """Every repeat, and as much else as it takes to be well under the budget."""
-    before = accumulate((step.lines - (not step.kept) for step in steps), initial=0)
+    before = accumulate((step.lines - (0 if step.kept else _POINTER_LINES) for step in steps), initial=0)
     return [
         step for step, saved in zip(steps, before, strict=False) if step.kept or len(page.lines) - saved > budget * _AIM
     ]
@@ -91,19 +92,19 @@ def plan_distil(memory: Memory, skill: Skill, page: Markdown, steps: Sequence[St
         lines = [line for start, stop in spans for line in _as_a_block(page, start, stop)]
         name = target.relative_to(skill.folder).as_posix()
         if lines:
-            moved = links.moved(lines[not lines[0].strip() :], skill.folder.as_posix(), target.parent.as_posix())
+            body = lines if lines[0].strip() else lines[1:]
+            moved = links.moved(body, skill.folder.as_posix(), target.parent.as_posix())
             staging.write(target, append(staging.text(target) or join_lines([f"# {section}"]), moved))
         is_listed = page.lines[spans[0][0]].lstrip()[:1] in "-*+" if spans else False
-        pointer = f"{'- ' * is_listed}{'Más en' if is_spanish else 'More in'} [{name}]({name})."
+        pointer = f"{'- ' if is_listed else ''}{'Más en' if is_spanish else 'More in'} [{name}]({name})."
         first = spans[0] if spans and f"]({name})" not in page.text else None
         edits += [(*span, [pointer] if span == first else []) for step in own for span in step.spans]
     text = page.text
     for start, stop, new in sorted(edits, reverse=True):
         text = splice(text, start, stop, new) if new else remove_lines(text, start, stop)
     staging.write(path, text)
-    return checked(
-        staging, memory, f"Distil {skill_name(memory.read(skill.file))} to {counted(text.count(chr(10)), 'line')}"
-    )
+    size = counted(text.count("\n"), "line")
+    return checked(staging, memory, f"Distil {skill_name(memory.read(skill.file))} to {size}")
 
 
 def _details(page: Markdown, section: Section) -> Iterator[Step]:
@@ -157,4 +158,4 @@ def _is_the_same(page: Markdown, step: Step) -> bool:
 def _as_a_block(page: Markdown, start: int, stop: int) -> list[str]:
     """Items stay one list; anything else gets a blank line before it."""
     first = next(page.items(start, stop), None)
-    return [*[""] * (not (first and first.marker)), *page.lines[start:stop]]
+    return page.lines[start:stop] if first and first.marker else ["", *page.lines[start:stop]]

@@ -71,10 +71,12 @@ class Sources:
         page, own_level, found = page_of(content), level_of(name, content), []
         for number, target in index_entries(name, page):
             if (level := self.level(target)) is None:
-                found += [number] * (INDEX_MARK in page.text and bool(_OWN_ENTRY.match(page.lines[number - 1])))
+                if INDEX_MARK in page.text and _OWN_ENTRY.match(page.lines[number - 1]):
+                    found.append(number)
             elif level.is_restricted and level > own_level:
                 layers = (layer_for(self._memory, each.removeprefix(PRIVATE)) for each in (name, target))
-                found += [number] * (Layer.NOTES in layers or self._is_withdrawn(target))
+                if Layer.NOTES in layers or self._is_withdrawn(target):
+                    found.append(number)
         return found
 
     def quotes_restricted_text(self, name: str, content: bytes) -> bool:

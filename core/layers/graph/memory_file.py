@@ -107,9 +107,8 @@ def _entity(record: dict[str, object], line: int) -> tuple[Entity, int]:
     entity = Entity(_name(record["name"]), str(record.get("entityType") or "entity"), tuple(said), line=line)
     for at, observation in enumerate(said):
         if origin := _SOURCE.match(observation):
-            return entity._replace(added=tuple(said[at + 1 :]), source=origin[1], exported=tuple(said[:at])), int(
-                origin[2]
-            )
+            exported, added = tuple(said[:at]), tuple(said[at + 1 :])
+            return entity._replace(added=added, source=origin[1], exported=exported), int(origin[2])
     return entity, FORMAT_VERSION
 
 
