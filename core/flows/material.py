@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from lamina.core import limits
 from lamina.core.convert.batch import KINDS, Progress, convert_all, forget
 from lamina.core.convert.converted import Converted
 from lamina.core.convert.plain import PROSE_SUFFIXES
@@ -28,8 +29,6 @@ from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.own_folders import own_folders
 from lamina.core.workspace.walk import Walk
 from lamina.core.workspace.workspace import Workspace
-
-_MAX_FILES = 2_000
 
 
 @dataclass(frozen=True)
@@ -114,8 +113,10 @@ def _files(workspace: Workspace, sources: Sequence[Path], with_folder: bool) -> 
             raise UserError(f"{workspace.name_of(source)} leads outside the workspace.", hint="Give its real path.")
         base = source if source.is_dir() and len(sources) == 1 and not with_folder else source.parent
         for path in Walk(workspace).material(source) if source.is_dir() else [source]:
-            if (seen := seen + 1) > _MAX_FILES:
-                raise UserError(f"{source} has over {_MAX_FILES:,} files.", hint="Load one exercise's files at a time.")
+            if (seen := seen + 1) > limits.MATERIAL_FILES:
+                raise UserError(
+                    f"{source} has over {limits.MATERIAL_FILES:,} files.", hint="Load one exercise's files at a time."
+                )
             if not is_litter(name := path.relative_to(base).as_posix()):
                 yield path, name
 

@@ -53,7 +53,7 @@ class Pane(Widget):
         name = paint.text(label, f" {'· ' * (not is_open)}{self._subject}" if self._subject else "")
         name = paint.clipped(name, width - facts.cell_len - 3)
         fill = (f" {'─' * (width - name.cell_len - facts.cell_len - 2)} ", "primary" if is_open else "rule")
-        whole = paint.text((before, "rule"), name, *([fill, facts] if facts else []), after)
+        whole = paint.text((before, "rule"), name, fill if facts else "", facts, after)
         resolved = Text.assemble(*((part.text, part.style or "") for part in whole.render(console)))
         self.border_title = Content.from_rich_text(resolved)
 
