@@ -6,9 +6,11 @@ from lamina.core.layers.graph.model import Graph, Node, Step, as_tree
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
+from lamina.tui.commands import HOME
+from lamina.tui.commands.linking import GRAPH
 from lamina.tui.following import kind_in_words
 from lamina.tui.widgets import paint
-from lamina.tui.widgets.rows import Row
+from lamina.tui.widgets.rows import Row, hint
 
 _DEEPEST_INDENT = 8
 
@@ -20,7 +22,8 @@ def all_nodes(graph: Graph) -> list[Row[Node]]:
         Row(_name(node), node, _muted(f"→ {len(graph.leaving(node.id))}  ← {len(graph.arriving(node.id))}"))
         for node in nodes
     ]
-    return rows or [Row(_muted("Nothing is linked yet. Notes with [[links]], and an MCP memory.jsonl, show here."))]
+    nothing = "Nothing is linked yet. Notes with [[links]] show here, and {} on the home screen writes them."
+    return rows or [hint(nothing, HOME.key("notes"))]
 
 
 def neighbours(graph: Graph, centre: Node) -> list[Row[Node]]:
@@ -33,7 +36,7 @@ def neighbours(graph: Graph, centre: Node) -> list[Row[Node]]:
         for edge in edges:
             node = graph.nodes[edge.other_end(centre.id)]
             rows.append(Row(paint.text((f" {arrow} ", "muted"), _name(node)), node, _kind(edge.kind)))
-    return rows if rows[1:] else [*rows, Row(_muted("It has no links yet. a adds one."))]
+    return rows if rows[1:] else [*rows, hint("It has no links yet. {} adds one.", GRAPH.key("relate"))]
 
 
 def dependents(graph: Graph, centre: Node, steps: list[Step]) -> list[Row[Node]]:

@@ -23,8 +23,10 @@ from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
+from lamina.tui.commands import HOME
+from lamina.tui.commands.linking import NOTES
 from lamina.tui.widgets import paint
-from lamina.tui.widgets.rows import Row
+from lamina.tui.widgets.rows import Row, hint
 
 Item = Document | ToDo | Registered
 
@@ -40,9 +42,10 @@ def lists_of(memory: Memory) -> Lists:
     pages = [memory.read(file) for file in memory.discovery.files if is_a_page(file)]
     counts = {"Notes": sum(not is_an_index(page) for page in pages), "To do": len(wanted), "Registry": len(entries)}
     rows = (
-        _note_rows(memory, pages) or _hint("No notes yet. ", "n", " writes one, and i imports a vector store's."),
-        [_to_do_row(each) for each in wanted] or _hint("A [[link]] to a note that is not written yet shows here."),
-        _registry_rows(memory, entries) or _hint("Skills, tools, personas and notes show here, each with its ID."),
+        _note_rows(memory, pages)
+        or [hint("No notes yet. {} writes one, and {} imports a vector store's.", *map(NOTES.key, ("new", "import")))],
+        [_to_do_row(each) for each in wanted] or [hint("A [[link]] to a note that is not written yet shows here.")],
+        _registry_rows(memory, entries) or [hint("Skills, tools, personas and notes show here, each with its ID.")],
     )
     return Lists(rows, [f"{name} {count or ''}".strip() for name, count in counts.items()], _index_meter(memory))
 
@@ -74,7 +77,7 @@ def _note_rows(memory: Memory, pages: list[Document]) -> list[Row[Item]]:
 
 def _tag(page: Document) -> tuple[str, str]:
     if misplaced(page):
-        return f"⚠ {stated_tag(page).name}: t moves it", "warning"
+        return f"⚠ {stated_tag(page).name}: {NOTES.key('retag')} moves it", "warning"
     if is_untagged(page) and not page.file.private:
         return "" if is_an_index(page) else "untagged", "muted"
     styles = {Sensitivity.INTERNAL: "", Sensitivity.PUBLIC: "success"}
@@ -91,9 +94,13 @@ def _registry_rows(memory: Memory, entries: list[Registered]) -> list[Row[Item]]
     known, rows = registry(memory), list[Row[Item]]()
     unknown = [each for each in known.citations if not known.find(each.id)]
     cited = Counter(known.find(each.id) for each in known.citations)
-    rows += [Row(paint.text(("Cited, but no such ID; d on the home screen suggests the nearest", "error")))] * bool(
-        unknown
-    )
+    rows += [
+        Row(
+            paint.text(
+                (f"Cited, but no such ID; {HOME.key('doctor')} on the home screen suggests the nearest", "error")
+            )
+        )
+    ] * bool(unknown)
     for each in unknown:
         entry = Registered(each.id, each.kind, each.document.name, each.line)
         rows.append(Row(paint.text((" ✗ ", "error"), one_line(each.id)), entry, paint.text((each.key, "muted"))))
@@ -117,7 +124,8 @@ def _index_meter(memory: Memory) -> Text:
     written = {path: memory.find(memory.workspace.name_of(path)) for path in indexes}
     if any(document is None or document.page.text != indexes[path][0] for path, document in written.items()):
         return paint.text(
-            ("I", "key"), (" updates the index" if any(written.values()) else " writes an index", "muted")
+            (NOTES.key("index"), "key"),
+            (" updates the index" if any(written.values()) else " writes an index", "muted"),
         )
     text, left_out = max(indexes.values(), key=lambda each: len(each[0]))
     meters = (
@@ -126,7 +134,3 @@ def _index_meter(memory: Memory) -> Text:
     )
     more = f"{len(left_out):,} not listed · " * bool(left_out)
     return paint.text((f"{more}index ", "muted"), paint.gauge(max(meters, key=lambda meter: meter.share)))
-
-
-def _hint(before: str, key: str = "", after: str = "") -> list[Row[Item]]:
-    return [Row(paint.text((before, "muted"), (key, "key"), (after, "muted")))]

@@ -1,6 +1,7 @@
 """The keys of the screens for working beside Claude."""
 
 from lamina.tui.commands import Command, group
+from lamina.tui.commands.shared import DETAILS, FIND, UNDOING
 
 CONNECT = group(
     "Connect",
@@ -12,7 +13,7 @@ CONNECT = group(
     Command("h", "copy_http", "HTTP", "Copy the command that serves the memory to your other machines", in_bar=True),
     Command("t", "check", "Test", "Run each hook again"),
     Command("X", "discard", "Discard draft", "Remove Claude's wrap-up drafts from the inbox", in_bar=True),
-    Command("u", "app.undo", "Undo", "Take back the last change"),
+    *UNDOING,
 )
 INSTINCTS = group(
     "Instincts",
@@ -25,9 +26,9 @@ INSTINCTS = group(
     Command("x", "silence", "Dismiss", "Stop listing and proposing the marked ones, or this one", in_bar=True),
     Command("e", "edit", "Edit", "Open its file in $EDITOR"),
     Command("y", "copy_selection", "Copy", "Copy it as a sentence"),
-    Command("J", "preview(1)", "Details down", "Scroll the details down"),
-    Command("K", "preview(-1)", "Details up", "Scroll the details up"),
-    Command("u", "app.undo", "Undo", "Take back the last change"),
+    FIND,
+    *DETAILS,
+    *UNDOING,
 )
 
 GROUPS = (CONNECT, INSTINCTS)

@@ -1,6 +1,7 @@
 """The keys of the screens that find, read and copy."""
 
 from lamina.tui.commands import Command, group
+from lamina.tui.commands.shared import DETAILS, FIND, UNDOING, tabs
 
 SEARCH = group(
     "Search",
@@ -31,9 +32,11 @@ READER = group(
 )
 BROWSE = group(
     "Browse",
-    Command("tab,right,l", "layer(1)", "Next layer", "Show the next layer", in_bar=True),
-    Command("shift+tab,left,h", "layer(-1)", "Previous layer", "Show the previous layer"),
+    *tabs("layer", "layer", "Show the next layer"),
     Command("R", "restore", "Restore", "Bring this archived exercise back", in_bar=True),
+    FIND,
+    *DETAILS,
+    *UNDOING,
 )
 CONTEXT = group(
     "Copy context",
@@ -47,6 +50,7 @@ CONTEXT = group(
     Command("a", "about", "About", "Spend what the essentials leave on the best passages on a topic", in_bar=True),
     Command("s", "save", "Save", "Save it to a file, where no clipboard works", in_bar=True),
     Command("u", "undo", "Undo", "Take back the wrap-up that was just applied", in_bar=True),
+    *DETAILS,
 )
 
 GROUPS = (SEARCH, READER, BROWSE, CONTEXT)

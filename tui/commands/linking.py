@@ -1,14 +1,10 @@
 """The keys for links, notes and the graph."""
 
 from lamina.tui.commands import Command, go_on, group
+from lamina.tui.commands.shared import DETAILS, UNDOING, tabs
 
 FOLLOW = Command("f,ctrl+k", "follow", "Links", "Follow a link or a backlink of this text; Esc comes back")
 LINKS = group("Wherever text is shown", FOLLOW)
-_UNDO = Command("u", "app.undo", "Undo", "Take back the last change")
-_PREVIEW = (
-    Command("J", "preview(1)", "Preview down", "Scroll the preview down"),
-    Command("K", "preview(-1)", "Preview up", "Scroll the preview up"),
-)
 NOTES = group(
     "Notes",
     Command("n", "new", "New", "Write a note; on a to-do, the note that it asks for", in_bar=True),
@@ -18,15 +14,14 @@ NOTES = group(
     Command("x", "forget", "Forget", "Delete it, with its text in the indexes", in_bar=True),
     Command("L", "graph", "Graph", "Show it in the graph", in_bar=True),
     Command("slash", "find", "Find", "Go to a note by its title", in_bar=True),
-    Command("tab,right,l", "tab(1)", "Next list", "Notes, to-dos, the registry of IDs", in_bar=True),
-    Command("shift+tab,left,h", "tab(-1)", "Previous list", "Go to the previous list"),
+    *tabs("tab", "list", "Notes, to-dos, the registry of IDs"),
     Command("a", "relate", "Add a link", "Link it to another note, or give it a relation such as depends_on"),
     Command("p", "promote", "Promote", "Copy it to your own rules, which hold in all your projects"),
     Command("i", "import", "Import", "Bring in a vector memory store's JSON export as notes"),
     Command("I", "index", "Update the index", "List the notes that were written by hand"),
     Command("X", "erase", "Erase history", "Erase a forgotten or SECRET note from the undo history"),
-    *_PREVIEW,
-    _UNDO,
+    *DETAILS,
+    *UNDOING,
 )
 NOTE_FORM = group(
     "Writing a note",
@@ -52,8 +47,8 @@ GRAPH = group(
     Command("slash", "find", "Find", "Go to any node by its name", in_bar=True),
     Command("a", "relate", "Add a link", "Link the selected note to another, or give it a relation"),
     Command("E", "export", "Export", "Write memory.jsonl for the MCP memory server", in_bar=True),
-    *_PREVIEW,
-    _UNDO,
+    *DETAILS,
+    *UNDOING,
 )
 
 GROUPS = (LINKS, NOTES, NOTE_FORM, NOTE_IMPORT, GRAPH)

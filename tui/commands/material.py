@@ -1,6 +1,7 @@
 """The keys of the screens for sessions and exercises."""
 
 from lamina.tui.commands import Command, go_on, group
+from lamina.tui.commands.shared import DETAILS, FIND, TICKING, UNDOING
 
 SESSIONS = group(
     "Sessions",
@@ -9,6 +10,9 @@ SESSIONS = group(
     Command("B", "rebuild", "Rebuild", "Write the missing journal entries", in_bar=True),
     Command("a", "archive", "Archive", "Keep a copy of every session now, as each wrap-up does", in_bar=True),
     Command("x", "forget", "Forget", "Remove it from Lamina's copies and the search, for good", in_bar=True),
+    FIND,
+    *DETAILS,
+    *UNDOING,
 )
 SESSION = group(
     "Reading a session",
@@ -23,8 +27,7 @@ SESSION = group(
 CONVERSATIONS = group(
     "Importing",
     go_on("Import", "Import what is ticked"),
-    Command("space", "tick", "Tick", "Tick or untick the selection", in_bar=True),
-    Command("a", "tick_all", "All", "Tick or untick everything", in_bar=True),
+    *TICKING,
 )
 DRAFTER = group(
     "The drafter",
@@ -38,13 +41,14 @@ FILES = group(
     Command("tab", "mark", "Mark", "Mark or unmark the selection", in_bar=True, over_typing=True),
     Command("down", "step(1)", "Down", "Select the next entry", over_typing=True),
     Command("up", "step(-1)", "Up", "Select the previous entry", over_typing=True),
+    Command("pagedown", "page(1)", "Page down", "Next page", over_typing=True),
+    Command("pageup", "page(-1)", "Page up", "Previous page", over_typing=True),
 )
 LOAD = group("Loading an exercise", Command("ctrl+t", "name", "Title", "Give the exercise a title", in_bar=True))
 CHECKLIST = group(
     "The claude.ai checklist",
     go_on("Save", "Take what is ticked off the list"),
-    Command("space", "tick", "Tick", "Tick or untick the selection", in_bar=True),
-    Command("a", "tick_all", "All", "Tick everything", in_bar=True),
+    *TICKING,
     Command("p", "review", "Privacy", "Check the files for personal data before you upload them", in_bar=True),
 )
 

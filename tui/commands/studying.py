@@ -1,21 +1,14 @@
 """The keys of the screens for exercises and skills."""
 
 from lamina.tui.commands import Command, go_on, group
+from lamina.tui.commands.shared import DETAILS, FIND, TICKING, UNDOING
 
-_DETAIL = (
-    Command("right_square_bracket", "detail(1)", "Detail down", "Scroll the other box down"),
-    Command("left_square_bracket", "detail(-1)", "Detail up", "Scroll the other box up"),
-)
-_TICKING = (
-    Command("space", "tick", "Tick", "Tick or untick the selection", in_bar=True),
-    Command("a", "tick_all", "All", "Tick or untick everything", in_bar=True),
-)
 MATERIAL = group(
     "Converted material",
     go_on("Preview", "See the files that will be written"),
-    *_TICKING,
+    *TICKING,
     Command("p", "pages", "Pages", "Take only some pages of the selected PDF", in_bar=True),
-    *_DETAIL,
+    *DETAILS,
 )
 EXERCISES = group(
     "Exercises",
@@ -27,8 +20,9 @@ EXERCISES = group(
     Command("R", "restore", "Restore", "Bring a past exercise back", in_bar=True),
     Command("plus,equals_sign", "shift(-1)", "Sooner", "Move it up the queue", in_bar=True),
     Command("minus", "shift(1)", "Later", "Move it down the queue", in_bar=True),
-    Command("u", "app.undo", "Undo", "Take back the last change"),
-    *_DETAIL,
+    FIND,
+    *UNDOING,
+    *DETAILS,
 )
 SUMMARY = group(
     "An exercise's summary",
@@ -43,7 +37,8 @@ LESSONS = group(
     Command("s", "choose('supersede')", "Supersede", "Replace what it repeats or contradicts", in_bar=True),
     Command("x", "choose('skip')", "Skip", "Keep it in the summary only", in_bar=True),
     Command("d", "distil", "Distil", "Make room in the skill first", in_bar=True),
-    *_DETAIL,
+    *UNDOING,
+    *DETAILS,
 )
 SKILL = group(
     "A skill's copies",
@@ -55,9 +50,9 @@ SKILL = group(
     Command("n", "new", "New", "Start another skill", in_bar=True),
     Command("s", "switch", "Switch", "Show another skill", in_bar=True),
     Command("e", "edit", "Edit", "Open the selection in $EDITOR, at its line", in_bar=True),
-    Command("u", "app.undo", "Undo", "Take back the last change"),
+    *UNDOING,
 )
-DISTIL = group("Distilling", go_on("Preview", "See the diff of what is ticked"), *_TICKING, *_DETAIL)
+DISTIL = group("Distilling", go_on("Preview", "See the diff of what is ticked"), *TICKING, *DETAILS)
 FIREWALL = group(
     "The firewall",
     go_on("Go on", "Go on, once every flag is settled"),
@@ -67,7 +62,7 @@ FIREWALL = group(
     Command("R", "redact_the_rest", "Redact the rest", "Redact all that is still open", in_bar=True, short="Rest"),
     Command("n", "names", "Names", "Edit your list of names to look for", in_bar=True),
     Command("e", "edit", "Edit", "Open the selection in $EDITOR, at its line", in_bar=True),
-    *_DETAIL,
+    *DETAILS,
 )
 
 GROUPS = (MATERIAL, EXERCISES, SUMMARY, LESSONS, SKILL, DISTIL, FIREWALL)

@@ -1,11 +1,11 @@
 """The keys of syncing, publishing, merging and committing."""
 
 from lamina.tui.commands import Command, go_on, group
+from lamina.tui.commands.shared import DETAILS, FILE_BY_FILE, UNDOING
 
 _LOOKING = (
     Command("exclamation_mark", "harmless", "Not a credential", "Mark the first refused match as harmless", True),
-    Command("right_square_bracket", "file(1)", "Next file", "Go to the next file's diff", in_bar=True),
-    Command("left_square_bracket", "file(-1)", "Previous file", "Go to the previous file's diff"),
+    *FILE_BY_FILE,
 )
 SYNC = group(
     "Sync",
@@ -14,7 +14,7 @@ SYNC = group(
     Command("D", "delete_missing", "Delete them", "Delete the vanished files everywhere, or bring them back", True),
     Command("f", "look", "Fetch", "Ask the remote again", in_bar=True),
     Command("r", "place", "Remote", "Name the git repository to sync with", in_bar=True),
-    Command("u", "app.undo", "Undo", "Take back the last change on this machine"),
+    *UNDOING,
     *_LOOKING,
 )
 PUBLISH = group(
@@ -26,12 +26,11 @@ PUBLISH = group(
 MERGE = group(
     "Merging",
     go_on("Preview", "See the diff of the merge"),
-    Command("b", "keep('both')", "Both", "Keep both versions here", in_bar=True),
     Command("1,f", "keep('theirs')", "First", "Keep the first version: the file's, or this machine's", in_bar=True),
     Command("2,l", "keep('ours')", "Second", "Keep the second: Lamina's, the remote's or the copy's", in_bar=True),
+    Command("b", "keep('both')", "Both", "Keep both versions here", in_bar=True),
     Command("e", "write", "Edit", "Write these lines yourself", in_bar=True),
-    Command("J", "preview(1)", "Details down", "Scroll the versions down"),
-    Command("K", "preview(-1)", "Details up", "Scroll the versions up"),
+    *DETAILS,
 )
 COMMIT_STEP = group(
     "Confirming a wrap-up, where git tracks the memory",

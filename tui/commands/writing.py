@@ -1,6 +1,7 @@
 """The keys of the screens that change the memory."""
 
 from lamina.tui.commands import Command, go_on, group
+from lamina.tui.commands.shared import DETAILS, FILE_BY_FILE, FIND, UNDOING, tabs
 
 WRAP_UP = group(
     "Wrap-up",
@@ -32,26 +33,27 @@ JOURNAL_STEP = group(
 STATUS_STEP = group(
     "Status step",
     Command("e", "edit_status", "Edit", "Change the new status by hand", in_bar=True),
+    Command("x", "drop_line", "Drop", "Take the selected item out of the status, into the archive", in_bar=True),
     Command("m", "status_mode", "Mode", "Rewrite the file, add to it, or leave it alone", in_bar=True),
     Command("f", "status_file", "File", "Choose which file is the status", in_bar=True),
 )
 CANDIDATES = group(
     "Candidates",
     Command("a", "accept", "Accept", "Make it permanent", in_bar=True),
+    Command("x", "reject", "Reject", "Turn it down, until there is new evidence", in_bar=True),
     Command("e", "reword", "Edit", "Change the wording, and accept it", in_bar=True),
     Command("t", "retarget", "Target", "Send it to another file, or to all your projects, and accept it", in_bar=True),
-    Command("x", "reject", "Reject", "Turn it down, until there is new evidence", in_bar=True),
     Command("l", "later", "Later", "Leave it waiting", in_bar=True),
     Command("o", "make_room", "Make room", "Move a section out of a target that is full"),
+    *DETAILS,
 )
-REVIEW = group("Review", go_on("Confirm", "See the diff of all that you decided"))
+REVIEW = group("Review", go_on("Confirm", "See the diff of all that you decided"), *UNDOING)
 CONFIRM = group(
     "Confirming",
     Command("enter,y,ctrl+s", "apply", "Apply", "Write the whole change", in_bar=True),
     Command("m", "merge", "Merge", "Merge with a file that changed in the meantime", in_bar=True),
     Command("o", "make_room", "Make room", "Move a section out of the file that is over its budget", in_bar=True),
-    Command("right_square_bracket", "file(1)", "Next file", "Go to the next file's diff", in_bar=True),
-    Command("left_square_bracket", "file(-1)", "Previous file", "Go to the previous file's diff"),
+    *FILE_BY_FILE,
     Command("exclamation_mark", "harmless", "Not a credential", "Mark the refused match as harmless", in_bar=True),
 )
 REMEMBER = group(
@@ -72,13 +74,12 @@ DOCTOR = group(
     Command("enter", "open", "Open", "Read the file at the finding's line", in_bar=True),
     Command("x", "silence", "Dismiss", "Never report this finding again", in_bar=True),
     Command("R", "bring_back", "Bring back", "Report a dismissed finding again", in_bar=True),
-    Command("tab", "tab(1)", "View", "Switch between the findings, the overview and what was dismissed", True, True),
-    Command("shift+tab", "tab(-1)", "Previous view", "Switch the other way", over_typing=True),
+    *tabs("tab", "view", "Switch between the findings, the overview and what was dismissed"),
     Command("e", "edit", "Edit", "Open the file in $EDITOR, at that line", in_bar=True),
     Command("y", "copy_selection", "Copy", "Copy the finding, to paste to Claude"),
-    Command("J", "preview(1)", "Details down", "Scroll the details down"),
-    Command("K", "preview(-1)", "Details up", "Scroll the details up"),
-    Command("u", "app.undo", "Undo", "Take back the last change"),
+    FIND,
+    *DETAILS,
+    *UNDOING,
     Command("A", "export", "Export AGENTS.md", "Write the rules that any agent can follow into AGENTS.md"),
 )
 PROMPT = group("Editing in a box", go_on("Done", "Keep the text, and go on"))

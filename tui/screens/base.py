@@ -17,6 +17,7 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
 from lamina.tui.widgets.key_bar import KeyBar
 from lamina.tui.widgets.line import Line
+from lamina.tui.widgets.split import Split
 
 if TYPE_CHECKING:
     from lamina.tui.app import LaminaApp
@@ -30,6 +31,8 @@ class Base(Screen[T]):
     def __init_subclass__(cls, **options: Any) -> None:
         cls.BINDINGS = [*commands.bindings(*cls.GROUPS), *cls.__dict__.get("BINDINGS", ())]
         cls.BINDINGS += commands.bindings(cls._links())
+        if commands.LEAVING in cls.GROUPS:  # as in a pager; a text field keeps its own q
+            cls.BINDINGS.append(("q", "back"))
         super().__init_subclass__(**options)
 
     @classmethod
@@ -126,6 +129,14 @@ class Base(Screen[T]):
             from lamina.tui.following import offer_links
 
             offer_links(self.lamina, view)
+
+    def action_detail(self, by: int) -> None:
+        self.query_one(Split).action_detail(by)
+
+    def action_find(self) -> None:
+        from lamina.tui.screens.picker import find_a_row
+
+        find_a_row(self.query_one(Split).rows)
 
     def action_source(self) -> None:
         if self.viewer:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.widget import Widget
 
 from lamina.core.checks.budget import meter_for
 from lamina.core.flows.rotate import plan_restore
@@ -25,16 +24,19 @@ from lamina.tui.screens.reader import ReaderScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
 from lamina.tui.widgets.line import Tabs
-from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.rows import Row, RowList, hint
+from lamina.tui.widgets.split import Split
 
+# What fills each layer, and the home screen's command for it.
 _HOW_TO_FILL = {
-    Layer.STATUS: "w on the home screen writes one when you wrap up.",
-    Layer.EXERCISE: "l on the home screen loads one.",
-    Layer.JOURNAL: "J on the home screen writes an entry.",
-    Layer.NOTES: "N on the home screen writes linked notes.",
-    Layer.INSTINCTS: "Lamina shows the instincts that Homunculus keeps.",
-    Layer.SESSIONS: "Saved chats in sessions/ show here. S on the home screen has the transcripts.",
-    Layer.ARCHIVE: "Cleared exercises and retired status text come here.",
+    Layer.STATUS: ("{} on the home screen writes one when you wrap up.", "wrap_up"),
+    Layer.EXERCISE: ("{} on the home screen loads one.", "load"),
+    Layer.JOURNAL: ("{} on the home screen writes an entry.", "journal"),
+    Layer.SKILL: ("{} on the home screen starts one.", "skill"),
+    Layer.NOTES: ("{} on the home screen writes linked notes.", "notes"),
+    Layer.INSTINCTS: ("{} on the home screen shows the habits in your sessions, and can keep them here.", "instincts"),
+    Layer.SESSIONS: ("Saved chats in sessions/ show here. {} on the home screen has the transcripts.", "sessions"),
+    Layer.ARCHIVE: ("Retired text comes here, and so does an exercise when {} on the home screen clears it.", "clear"),
 }
 
 
@@ -47,7 +49,6 @@ class Spot:
 
 class BrowseScreen(Base[None]):
     GROUPS = (BROWSE, commands.SELECTION, commands.LEAVING)
-    BINDINGS = [("q", "back")]
 
     def __init__(self) -> None:
         super().__init__()
@@ -75,7 +76,7 @@ class BrowseScreen(Base[None]):
         yield from (
             self.heading("Browse"),
             self._tabs,
-            Widget(self._list, self._preview, classes="split"),
+            Split(self._list, self._preview),
             self.key_bar,
         )
 
@@ -84,6 +85,8 @@ class BrowseScreen(Base[None]):
 
     def bar_commands(self) -> list[Command]:
         own, selection = (super().bar_commands(), [each._replace(in_bar=True) for each in commands.SELECTION.commands])
+        if self._list.value is None:
+            return own
         return [Command("enter", "choose", "Read", ""), *own[:-2], *selection, *own[-2:]]
 
     def on_mount(self) -> None:
@@ -106,7 +109,7 @@ class BrowseScreen(Base[None]):
 
     def on_lazy_view_moved(self) -> None:
         spot = self._list.value
-        self._preview.border_title = paint.title(spot.document.name if spot else "Preview")
+        self._preview.name_the_place(spot.document.name if spot else "")
         self._preview.load(spot.document.name, spot.start + 1) if spot else self._preview.clear()
         self.key_bar.refresh()
 
@@ -162,8 +165,8 @@ def _rows(memory: Memory, layer: Layer) -> list[Row[Spot]]:
             )
         folder = parent
         rows.append(Row(paint.text(" ", one_line(name), _tag(document)), Spot(document), _size(memory, document)))
-    how = _HOW_TO_FILL.get(layer, "n on the home screen can remember something here.")
-    return rows or [Row(paint.text((f"Nothing in {layer} yet. {how}", "muted")))]
+    how, action = _HOW_TO_FILL.get(layer, ("{} on the home screen can remember something here.", "remember"))
+    return rows or [hint(f"Nothing in {layer} yet. {how}", commands.HOME.key(action))]
 
 
 def _timeline(memory: Memory) -> list[Row[Spot]]:

@@ -25,6 +25,9 @@ class ConfirmScreen(Base[bool]):
 
     def on_preview_updated(self) -> None:
         self.key_bar.refresh()
+        if title := self._preview.needless:
+            self.lamina.tell(f"{title}: there is nothing to change.")
+            self.leave(False)
 
     def on_preview_applied(self) -> None:
         self.leave(True)

@@ -37,7 +37,6 @@ class _State(NamedTuple):
 
 class ConnectScreen(Base[None]):
     GROUPS = (CONNECT, commands.LEAVING)
-    BINDINGS = [("q", "back")]
 
     def __init__(self) -> None:
         super().__init__()
@@ -72,7 +71,7 @@ class ConnectScreen(Base[None]):
         self.action_connect()
 
     def action_check(self) -> None:
-        self._view.set_items([DiffLine(paint.text(("Trying each hook…", "muted")))])
+        self._say_it_is_trying()
         self._check()
 
     def action_connect(self) -> None:
@@ -119,6 +118,7 @@ class ConnectScreen(Base[None]):
 
         def approved(yes: bool | None = True) -> None:
             if yes:
+                self._say_it_is_trying()
                 in_background(app, lambda: record(app.workspace, choices), lambda _: self._check())
 
         def planned(change_set: ChangeSet) -> None:
@@ -134,6 +134,10 @@ class ConnectScreen(Base[None]):
                 )
 
         in_background(self, lambda: plan(app.fresh_memory()), planned, replacing="plan")
+
+    def _say_it_is_trying(self) -> None:
+        self._view.border_title = None
+        self._view.set_items([DiffLine(paint.text(("Trying each hook…", "muted")))])
 
     def _check(self) -> None:
         app, before = self.lamina, self._state
@@ -160,7 +164,11 @@ class ConnectScreen(Base[None]):
 
 def _lines(state: _State) -> list[Text]:
     choices, waiting = state.choices, state.waiting
-    lines = [] if state.is_connected else [paint.text(("c", "key"), " shows the change that adds these:"), Text()]
+    lines = (
+        []
+        if state.is_connected
+        else [paint.text((CONNECT.key("connect"), "key"), " shows the change that adds these:"), Text()]
+    )
     for piece in state.pieces:
         mark = ("○", "muted") if not state.is_connected else ("✗", "error") if piece.problem else ("✓", "success")
         lines.append(paint.text(mark, f" {piece.name.removesuffix(' hook'):<19}", (piece.purpose, "muted")))
@@ -169,14 +177,19 @@ def _lines(state: _State) -> list[Text]:
     whose = "the team's" if choices.shared else "yours alone"
     lines += [
         Text(),
-        _setting("s", "Hooks", choices.settings, whose),
+        _setting(CONNECT.key("share"), "Hooks", choices.settings, whose),
         _setting(
-            "o", "Tool calls", *(("noted", "masked, outside the project") if choices.observe else ("not noted", ""))
+            CONNECT.key("observe"),
+            "Tool calls",
+            *(("noted", "masked, outside the project") if choices.observe else ("not noted", "")),
         ),
     ]
     held = [counted(len(waiting.proposals), "proposal")] * bool(waiting.proposals)
     held += [counted(len(waiting.drafts), "wrap-up draft")] * bool(waiting.drafts)
-    keys = ", ".join(["r reviews"] * bool(waiting.proposals) + ["w wraps up"] * bool(waiting.drafts))
+    keys = ", ".join(
+        [f"{commands.HOME.key('review')} reviews"] * bool(waiting.proposals)
+        + [f"{commands.HOME.key('wrap_up')} wraps up"] * bool(waiting.drafts)
+    )
     lines.append(_setting(" ", "Inbox", ", ".join(held) or "empty", keys and f"at home, {keys}"))
     advice = "Claude Code takes this up in its next session, and asks once whether to trust the MCP server."
     return [*lines, Text(), paint.text((advice, "muted"))]

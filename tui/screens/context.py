@@ -2,7 +2,6 @@
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.widget import Widget
 
 from lamina.core.flows.rehydrate import ABOUT, OFF_BY_DEFAULT, About, Audience, Context, ContextSection, build_context
 from lamina.core.handoff.clipboard import Copied
@@ -21,14 +20,14 @@ from lamina.tui.screens.prompt import Prompt
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Reading
 from lamina.tui.widgets.line import Line
-from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.rows import Row, RowList, hint
+from lamina.tui.widgets.split import Split
 
 _BUDGETS = (500, 1_000, 2_000, 4_000, 6_000, 8_000, 12_000, 16_000, 24_000, 32_000, 64_000, 128_000)
 
 
 class ContextScreen(Base[None]):
     GROUPS = (CONTEXT, commands.LEAVING)
-    BINDINGS = [("q", "back"), ("pagedown", "preview(1)"), ("pageup", "preview(-1)")]
 
     def __init__(self, *, after_wrap_up: bool = False, topic: str = "") -> None:
         """After a wrap-up the context is offered; otherwise it is copied at once."""
@@ -47,18 +46,20 @@ class ContextScreen(Base[None]):
 
     def compose(self) -> ComposeResult:
         yield self.heading("Wrapped up" if self._after_wrap_up else "Copy context", "for the next session")
-        yield from (self._outcome, Widget(self._sections, self._text, classes="split"), self.key_bar)
+        yield from (self._outcome, Split(self._sections, self._text), self.key_bar)
 
     def offers(self, action: str) -> bool:
-        return action != "undo" or self._after_wrap_up
+        if action == "undo":
+            return self._after_wrap_up
+        return self._built is None or self._sections.value is not None or action in ("about", "back")
 
     def on_mount(self) -> None:
         self._outcome.show(
             paint.text(
                 ("✓ Saved. ", "success"),
-                ("Enter", "key"),
+                (CONTEXT.key("copy"), "key"),
                 " copies the context; ",
-                ("u", "key"),
+                (CONTEXT.key("undo"), "key"),
                 " undoes the wrap-up.",
             )
             if self._after_wrap_up
@@ -92,9 +93,7 @@ class ContextScreen(Base[None]):
             if self._built.text:
                 self.lamina.copy(self._built.text, self._copied)
             else:
-                self._outcome.show(
-                    paint.text(("There is nothing to copy yet. A wrap-up writes the first status.", "warning"))
-                )
+                self._outcome.show(paint.text(("There is nothing to copy yet.", "warning")))
 
     def action_toggle_section(self) -> None:
         if section := self._sections.value:
@@ -124,9 +123,6 @@ class ContextScreen(Base[None]):
             Prompt("What is the next session about?", self._topic, typed.append, one_line=True), closed
         )
 
-    def action_preview(self, by: int) -> None:
-        self._text.action_page(by)
-
     def action_save(self) -> None:
         path, context = self.lamina.workspace.data / "context.md", self._built
         if context:
@@ -141,7 +137,7 @@ class ContextScreen(Base[None]):
             self.lamina.action_undo()
 
     def _changed(self) -> None:
-        self._outcome.show(paint.text(("Changed. ", "warning"), ("Enter", "key"), " copies it."))
+        self._outcome.show(paint.text(("Changed. ", "warning"), (CONTEXT.key("copy"), "key"), " copies it."))
         self._build()
 
     def _build(self) -> None:
@@ -166,8 +162,10 @@ class ContextScreen(Base[None]):
         self._sections.border_title = paint.title(
             f"About {context.tokens:,} of {context.budget:,} tokens, estimated · for {self._audience}"
         )
-        sections = sorted(context.sections, key=lambda each: each.key != ABOUT)
+        sections = sorted(filter(_has_something, context.sections), key=lambda each: each.key != ABOUT)
         rows = [*(_row(each, context) for each in sections), *_left_out(context)]
+        if not rows:
+            rows = [hint("{} on the home screen wraps up, and writes the first status.", commands.HOME.key("wrap_up"))]
         self._text.show(reading)
         if self._is_new_topic:
             self._is_new_topic = False
@@ -175,6 +173,7 @@ class ContextScreen(Base[None]):
             self.on_lazy_view_moved()
         else:
             self._sections.update_rows(rows, lambda each: each.key)
+        self.key_bar.refresh()
         if self._copy_when_built:
             self.action_copy()
 
@@ -184,9 +183,15 @@ class ContextScreen(Base[None]):
         else:
             self._outcome.show(
                 paint.text(
-                    (f"{copied.message} If it does not paste, ", "warning"), ("s", "key"), (" saves a file.", "warning")
+                    (f"{copied.message} If it does not paste, ", "warning"),
+                    (CONTEXT.key("save"), "key"),
+                    (" saves a file.", "warning"),
                 )
             )
+
+
+def _has_something(section: ContextSection) -> bool:
+    return bool(section.wanted) or section.key == ABOUT
 
 
 def _row(section: ContextSection, context: Context) -> Row[ContextSection]:

@@ -23,7 +23,7 @@ class DistilScreen(Listing[Step]):
     GROUPS = (DISTIL, commands.LEAVING)
 
     def __init__(self, name: str | None) -> None:
-        super().__init__("Distil the skill", "text moves to its references; none is dropped")
+        super().__init__("Distil the skill", "text is moved, never dropped")
         self._name = name
         self._skill: Skill | None = None
         self._page = Markdown("")

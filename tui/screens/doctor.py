@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from textual.app import ComposeResult
-from textual.widget import Widget
 
 from lamina.core.flows import doctor
 from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
@@ -28,6 +27,7 @@ from lamina.tui.widgets.finding_details import finding_details
 from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.line import Tabs
 from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.split import Split
 
 _MARKS = {Severity.ERROR: ("✗", "error"), Severity.WARNING: ("!", "warning"), Severity.NOTE: ("·", "muted")}
 _FINDINGS, _OVERVIEW, _DISMISSED = range(3)
@@ -41,7 +41,6 @@ class _Report(NamedTuple):
 
 class DoctorScreen(Base[None]):
     GROUPS = (DOCTOR, commands.LEAVING)
-    BINDINGS = [("q", "back")]
     AUTO_FOCUS = "RowList"
 
     def __init__(self) -> None:
@@ -50,7 +49,7 @@ class DoctorScreen(Base[None]):
         self._tabs = Tabs(["Findings", "Overview"])
         self._list = RowList[Finding](classes="box minor")
         self._detail = DiffView(classes="box major", focusable=False)
-        self._split = Widget(self._list, self._detail, classes="split")
+        self._split = Split(self._list, self._detail)
         self._costs = LazyView[ChartLine](classes="box", has_cursor=False)
         self._costs.display = False
 
@@ -81,7 +80,7 @@ class DoctorScreen(Base[None]):
         return finding is not None or action not in ("open", "edit")
 
     def on_mount(self) -> None:
-        self._list.set_items([Row(paint.text(("Examining the memory…", "muted")))])
+        self._list.show_waiting("Examining the memory…")
         self._examine()
 
     def memory_changed(self, memory: Memory) -> None:
@@ -107,8 +106,12 @@ class DoctorScreen(Base[None]):
     def action_tab(self, by: int) -> None:
         self._tabs.step(by)
 
-    def action_preview(self, by: int) -> None:
+    def action_detail(self, by: int) -> None:
         (self._costs if self._tabs.current == _OVERVIEW else self._detail).action_page(by)
+
+    def action_find(self) -> None:
+        if self.finding:
+            super().action_find()
 
     def action_open(self) -> None:
         if (finding := self.finding) is None:
@@ -131,13 +134,16 @@ class DoctorScreen(Base[None]):
         elif fixes:
             self._propose(fixes)
         elif self.finding:
-            self.lamina.tell("No fix is safe here. e opens the line in your editor, and x dismisses the finding.")
+            edit, silence = DOCTOR.key("edit"), DOCTOR.key("silence")
+            self.lamina.tell(f"No fix is safe here. {edit} opens the line in your editor, and {silence} dismisses it.")
 
     def action_fix_all(self) -> None:
         if fixes := doctor.automatic_fixes(self._report.open if self._report else []):
             self._propose(fixes)
         else:
-            self.lamina.tell("Nothing here can be mended without your judgement. f mends the selected finding.")
+            self.lamina.tell(
+                f"Nothing here can be mended without your judgement. {DOCTOR.key('fix')} mends the selected finding."
+            )
 
     def action_silence(self) -> None:
         self._record(bring_back=False)
@@ -204,7 +210,9 @@ class DoctorScreen(Base[None]):
                 ", ".join(counted(counts[each], each) for each in Severity if counts[each])
             )
             healthy = Row[Finding](
-                paint.text(("✓ Nothing found. ", "success"), ("Tab", "key"), " shows what the memory costs.")
+                paint.text(
+                    ("✓ Nothing found. ", "success"), (DOCTOR.key("tab(1)"), "key"), " shows what the memory costs."
+                )
             )
             self._list.update_rows([*map(_row, findings)] or [healthy], lambda finding: finding.id)
         self.on_lazy_view_moved()

@@ -61,7 +61,11 @@ class DrafterScreen(Base[Draft]):
             return
         text, self._is_sent = self._view.reading.page.text, True
         self._message.show(
-            paint.text((f"Waiting for up to {self._drafter.seconds} seconds. ", "warning"), ("Esc", "key"), " cancels.")
+            paint.text(
+                (f"Waiting for up to {self._drafter.seconds} seconds. ", "warning"),
+                (DRAFTER.key("back"), "key"),
+                " cancels.",
+            )
         )
         self.key_bar.refresh()
         in_background(self, lambda: run_drafter(self._drafter, text, self._cancelled.is_set), self.leave, self._failed)

@@ -22,7 +22,7 @@ from lamina.tui.screens.reader import ReaderScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine
 from lamina.tui.widgets.growth_chart import GrowthChart
-from lamina.tui.widgets.rows import Row
+from lamina.tui.widgets.rows import Row, hint
 
 
 class ExercisesScreen(Listing[Chapter | Queued]):
@@ -81,7 +81,14 @@ class ExercisesScreen(Listing[Chapter | Queued]):
                 f"skill {skill}.",
                 "muted",
             ),
-            *[said("It has no summary." if exercise.shelf else "It has no summary yet. F writes one.", "warning")]
+            *[
+                said(
+                    "It has no summary."
+                    if exercise.shelf
+                    else f"It has no summary yet. {EXERCISES.key('finish')} writes one.",
+                    "warning",
+                )
+            ]
             * (not exercise.summary),
             said(
                 "Added to the skill" if exercise.added else "Nothing from it is in the skill.",
@@ -109,7 +116,9 @@ class ExercisesScreen(Listing[Chapter | Queued]):
             rotation.finish_exercise(self.lamina, self._memory)
 
     def action_review(self) -> None:
-        review_exercise(self.lamina) if self._is_busy else self.lamina.tell("No exercise is loaded. l loads one.")
+        review_exercise(self.lamina) if self._is_busy else self.lamina.tell(
+            f"No exercise is loaded. {EXERCISES.key('load')} loads one."
+        )
 
     def action_remove(self) -> None:
         if isinstance(value := self.rows.value, Queued):
@@ -143,10 +152,10 @@ class ExercisesScreen(Listing[Chapter | Queued]):
         groups: list[tuple[str, Sequence[Chapter | Queued]]] = [("Active", active), ("Queue", waiting), ("Past", past)]
         for title, members in (group for group in groups if group[1]):
             rows += [Row(paint.text((title, "subheading"))), *map(_row, members)]
-        nothing = paint.text(("No exercise yet. ", "muted"), ("l", "key"), (" loads or queues one.", "muted"))
+        nothing = hint("No exercise yet. {} loads or queues one.", EXERCISES.key("load"))
         self._chart.draw([each.exercise for each in every], None)
         self.rows.update_rows(
-            rows or [Row(nothing)], lambda each: each.id if isinstance(each, Queued) else each.exercise.shelf
+            rows or [nothing], lambda each: each.id if isinstance(each, Queued) else each.exercise.shelf
         )
         self.on_lazy_view_moved()
 

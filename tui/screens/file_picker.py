@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 
 from lamina.core.text.display import one_line
-from lamina.core.text.words import fold
+from lamina.core.text.words import fold, shorten
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.material import FILES
@@ -16,6 +16,8 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field
 from lamina.tui.widgets.line import Line
 from lamina.tui.widgets.rows import Row, RowList
+
+_MARKED_NAMES = 80
 
 Listing = list[tuple[str, Path, bool]]
 """Each entry's label, its path, and whether it is a folder."""
@@ -55,6 +57,9 @@ class FilePicker(Base[None]):
     def action_step(self, by: int) -> None:
         self._list.action_move(by)
 
+    def action_page(self, by: int) -> None:
+        self._list.action_page(by)
+
     def action_enter(self) -> None:
         self._when_listed("enter")
 
@@ -92,7 +97,7 @@ class FilePicker(Base[None]):
 
     def _show(self, typed: str, folder: Path, listing: Listing) -> None:
         self._listing, self._listed_for = listing, typed
-        self._list.border_title = paint.title(str(folder))
+        self._list.name_the_place(str(folder))
         self._list.set_items([])
         self._draw()
         waiting, self._waiting = self._waiting, []
@@ -112,7 +117,8 @@ class FilePicker(Base[None]):
             for label, path, is_folder in self._listing
         ]
         self._list.set_items(rows or [Row(paint.text(("Nothing here has that name.", "muted")))], None)
-        marked = f"Marked: {', '.join(path.name for path in self._marked)}. " if self._marked else ""
+        names = shorten(", ".join(path.name for path in reversed(self._marked)), _MARKED_NAMES)
+        marked = f"{len(self._marked):,} marked: {names}. " if self._marked else ""
         self._summary.show(paint.text((marked + self._remark, "accent")))
 
 

@@ -109,7 +109,10 @@ class FirewallScreen(Listing[Flag | OutgoingFile | Notice]):
     def action_rule(self, name: str) -> None:
         flag, ruling = self._flag, Ruling(name)
         if flag and flag.is_credential and ruling is Ruling.ALLOW:
-            self.lamina.tell("A credential can only be redacted. If it is not one, ! marks it so.", "warning")
+            self.lamina.tell(
+                f"A credential can only be redacted. If it is not one, {FIREWALL.key('harmless')} marks it so.",
+                "warning",
+            )
         elif flag:
             self._rule({flag.id: ruling})
             self.rows.action_move(1)

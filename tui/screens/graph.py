@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 
@@ -40,7 +41,6 @@ class _View(NamedTuple):
 
 class GraphScreen(Previewing[Node]):
     GROUPS = (GRAPH, commands.SELECTION, commands.LEAVING)
-    BINDINGS = [("q", "back")]
 
     def __init__(self, start: str | None = None) -> None:
         super().__init__()
@@ -73,7 +73,7 @@ class GraphScreen(Previewing[Node]):
         return [each._replace(title=title) if each.action == "dependents" else each for each in super().bar_commands()]
 
     def on_mount(self) -> None:
-        self.rows.set_items([Row(paint.text(("Reading the links…", "muted")))])
+        self.rows.show_waiting("Reading the links…")
         self._build()
 
     def memory_changed(self, memory: Memory) -> None:
@@ -84,7 +84,7 @@ class GraphScreen(Previewing[Node]):
 
     def on_lazy_view_moved(self) -> None:
         app, node = self.lamina, self.rows.value
-        self.preview.border_title = paint.title(shape_of(app.workspace, node.file) if node and node.file else "")
+        self.preview.name_the_place(shape_of(app.workspace, node.file) if node and node.file else "")
         self.preview.load_reading(lambda: reading_of(app.current_memory(), node) if node else None)
         self.key_bar.refresh()
 
@@ -159,7 +159,7 @@ class GraphScreen(Previewing[Node]):
 
     def _draw_heading(self, width: int) -> Text:
         steps = [shorten(one_line(node.title), 28) for node in self._view.trail]
-        while steps[1:] and sum(len(step) + 3 for step in steps) > width - 12:
+        while steps[1:] and sum(cell_len(step) + 3 for step in steps) > width - 12:
             steps = ["…", *steps[2:]] if steps[2:] else steps[1:]
         trail = paint.text(("Graph", "heading"), *(paint.text((" › ", "muted"), step) for step in steps))
         return paint.spread(trail, paint.text((self._view.size * (not steps or width > 100), "muted")), width)

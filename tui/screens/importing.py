@@ -78,7 +78,8 @@ class ConversationsScreen(Base[bool]):
     def action_go_on(self) -> None:
         app, sources, wanted = self.lamina, self._sources, set(self._ticked)
         if not wanted:
-            app.tell("Nothing is ticked. Space ticks one, and a ticks all.")
+            one, every = CONVERSATIONS.key("tick"), CONVERSATIONS.key("tick_all")
+            app.tell(f"Nothing is ticked. {one} ticks one, and {every} ticks all.")
             return
 
         def attach() -> None:

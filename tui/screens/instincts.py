@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from textual.app import ComposeResult
-from textual.widget import Widget
 
 from lamina.core.flows.habits import evolve
 from lamina.core.flows.habits.mining import habits
@@ -23,12 +22,13 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffView
 from lamina.tui.widgets.document_view import Selection
 from lamina.tui.widgets.habit_details import Listed, domain_row, habit_details, habit_row
-from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.rows import Row, RowList, hint
+from lamina.tui.widgets.split import Split
 
 _NOTHING = (
     "No habit has shown itself yet. One appears when you repeat a correction, when the same thing mends a failing "
     "command, when one step keeps following another, or when one tool is chosen over its rivals. Past sessions count, "
-    "and so do tool calls once C has connected the project."
+    "and so do tool calls once {} on the home screen has connected the project."
 )
 _PICKER_LINES, _MEMBER_WIDTH = 15, 64
 _FORMS = {
@@ -40,7 +40,6 @@ _FORMS = {
 
 class InstinctsScreen(Base[None]):
     GROUPS = (INSTINCTS, commands.LEAVING)
-    BINDINGS = [("q", "back")]
     DEFAULT_CSS = """
     InstinctsScreen.-narrow .split > .major { height: 3fr; }
     InstinctsScreen.-narrow .split > .minor { height: 2fr; }
@@ -67,7 +66,7 @@ class InstinctsScreen(Base[None]):
 
     def compose(self) -> ComposeResult:
         yield self.heading("Instincts", "habits that your sessions show")
-        yield from (Widget(self._list, self._detail, classes="split"), self.key_bar)
+        yield from (Split(self._list, self._detail), self.key_bar)
 
     def offers(self, action: str) -> bool:
         if action == "keep":
@@ -75,7 +74,7 @@ class InstinctsScreen(Base[None]):
         return bool(self._listed) or action == "back"
 
     def on_mount(self) -> None:
-        self._list.set_items([Row(paint.text(("Reading sessions and observations…", "muted")))])
+        self._list.show_waiting("Reading sessions and observations…")
         self._load()
 
     def memory_changed(self, memory: Memory) -> None:
@@ -89,9 +88,6 @@ class InstinctsScreen(Base[None]):
 
     def on_lazy_view_chosen(self) -> None:
         self.action_open()
-
-    def action_preview(self, by: int) -> None:
-        self._detail.action_page(by)
 
     def action_mark(self) -> None:
         if current := self._list.value:
@@ -192,7 +188,7 @@ class InstinctsScreen(Base[None]):
         marked = f" · {counted(ready, 'cluster')} to evolve" if ready else ""
         marked = f" · {len(self._marked)} marked" if self._marked else marked
         self._list.border_title = paint.title(counted(len(self._listed), "instinct") + marked)
-        self._list.update_rows(rows or [Row(paint.text((_NOTHING, "muted")))], lambda each: each.habit.id)
+        self._list.update_rows(rows or [hint(_NOTHING, commands.HOME.key("connect"))], lambda each: each.habit.id)
         self.on_lazy_view_moved()
 
     def _rows(self, group: Sequence[Listed]) -> list[Row[Listed]]:

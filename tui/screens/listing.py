@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from textual.app import ComposeResult
-from textual.widget import Widget
 
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView
 from lamina.tui.widgets.line import Line
 from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.split import Split
 
 T = TypeVar("T")
 
@@ -24,9 +24,9 @@ class Listing(Base[bool], Generic[T]):
         super().__init__()
         self._heading = self.heading(title, about)
         self.state = Line()
-        self.rows = RowList[T](classes="box")
-        self.detail = DiffView(classes="box", focusable=False)
-        self.split = Widget(self.rows, self.detail, classes="split")
+        self.rows = RowList[T](classes="box minor")
+        self.detail = DiffView(classes="box major", focusable=False)
+        self.split = Split(self.rows, self.detail)
 
     def compose(self) -> ComposeResult:
         yield from (self._heading, self.state, self.split, self.key_bar)
@@ -45,9 +45,6 @@ class Listing(Base[bool], Generic[T]):
         self.detail.border_title = paint.title(title)
         self.detail.set_items(lines)
         self.key_bar.refresh()
-
-    def action_detail(self, by: int) -> None:
-        self.detail.action_page(by)
 
 
 def said(text: str, style: str = "", *, bullet: bool = False) -> DiffLine:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lamina.core.flows.exercise_queue import as_queued, enqueue
 from lamina.core.layers.exercise import active_exercise
-from lamina.core.text.words import counted
+from lamina.core.text.words import counted, shorten
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.material import FILES, LOAD
@@ -13,7 +13,7 @@ from lamina.tui.screens.file_picker import FilePicker
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.prompt import Prompt
 
-WANTED = "PDF, Word, HTML, notebook, text or code: files or a folder"
+WANTED = "Files or a folder: PDF, Word, HTML, notebooks, code"
 
 
 class LoadScreen(FilePicker):
@@ -42,13 +42,14 @@ class LoadScreen(FilePicker):
         if exercise is None and not self._may_queue:
             answered("load")
             return
+        title = shorten(exercise.title, 60) if exercise else ""
         options = [
             *[Option("Load it now", "load")] * (exercise is None),
             Option("Queue it", "queue", "as one later exercise"),
             Option("Queue each", "each", "one exercise for each file or folder in it"),
-            *([Option("Add it", "add", f"to “{exercise.title}”")] if exercise else []),
+            *([Option("Add it", "add", f"to “{title}”")] if exercise else []),
         ]
-        intro = f"“{exercise.title}” is still loaded, and one exercise is active at a time." if exercise else ""
+        intro = f"“{title}” is still loaded, and one exercise is active at a time." if exercise else ""
         self.app.push_screen(Picker("Now or later?", options, intro=intro), answered)
 
     def _queue(self, sources: list[Path], *, each: bool) -> None:

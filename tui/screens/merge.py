@@ -7,7 +7,6 @@ from typing import Protocol, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.widget import Widget
 
 from lamina.core.changes.conflict import Question
 from lamina.core.text.display import one_line
@@ -24,6 +23,7 @@ from lamina.tui.screens.prompt import Prompt
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView, hunk_lines
 from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.split import Split
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -75,7 +75,7 @@ class MergeScreen(Base[T]):
 
     def compose(self) -> ComposeResult:
         yield self.heading("Merge", "everything else merges by itself")
-        yield from (Widget(self._list, self._sides, classes="split"), self.key_bar)
+        yield from (Split(self._list, self._sides), self.key_bar)
 
     def offers(self, action: str) -> bool:
         return action != "write" or (self._list.value is not None and self._list.value.question.by_line)
@@ -101,14 +101,11 @@ class MergeScreen(Base[T]):
     def on_lazy_view_moved(self) -> None:
         self.key_bar.refresh()
         if place := self._list.value:
-            self._sides.border_title = paint.title(place.question.name)
+            self._sides.name_the_place(place.question.name)
             self._sides.set_items(_sides(place))
 
     def on_lazy_view_chosen(self) -> None:
         self.action_go_on()
-
-    def action_preview(self, by: int) -> None:
-        self._sides.action_page(by)
 
     def action_keep(self, choice: str) -> None:
         if place := self._list.value:

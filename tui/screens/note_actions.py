@@ -18,6 +18,7 @@ from lamina.core.layers.note_tags import stated_tag
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity
 from lamina.core.text.wikilinks import PLAIN, relation_name
 from lamina.tui.background import in_background
+from lamina.tui.commands.linking import NOTES
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.prompt import Prompt
 from lamina.tui.screens.settle import ask_to_settle
@@ -65,7 +66,10 @@ def forget(app: "LaminaApp", note: Document) -> None:
         if purge is not None:
             _take_away(app, note, forgetting.plan_forget, purge=purge)
 
-    options = [Option("Forget", False, "u can still bring it back."), Option("Forget and erase", True, _FOR_GOOD)]
+    options = [
+        Option("Forget", False, f"{NOTES.key('undo')} can still bring it back."),
+        Option("Forget and erase", True, _FOR_GOOD),
+    ]
     app.push_screen(Picker(f"Forget “{note.title}”", options), chosen)
 
 

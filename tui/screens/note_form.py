@@ -19,7 +19,7 @@ from lamina.core.privacy.sensitivity import TAGS
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import in_background
-from lamina.tui.commands.linking import NOTE_FORM
+from lamina.tui.commands.linking import NOTE_FORM, NOTES
 from lamina.tui.screens.base import Dialog
 from lamina.tui.screens.note_actions import WHAT_A_TAG_DOES, choose_target
 from lamina.tui.screens.settle import ask_to_settle
@@ -141,7 +141,8 @@ class NoteForm(Dialog[None]):
 
 def write_note(app: "LaminaApp", note: Document | None = None) -> None:
     if note and (note.is_secret or note.binary):
-        app.tell("Its text is not shown here. e opens it in your editor; t and r change its tag and its title.")
+        edit, retag, rename = commands.SELECTION.key("edit"), NOTES.key("retag"), NOTES.key("rename")
+        app.tell(f"Its text is not shown here. {edit} opens it in your editor, {retag} retags and {rename} renames it.")
     else:
         app.push_screen(NoteForm(form_for(app.workspace, note) if note else Form()))
 

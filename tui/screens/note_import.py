@@ -47,6 +47,5 @@ class NoteImportScreen(FilePicker):
 
     def _explain(self) -> None:
         outcome = list(_OUTCOMES.values())[self._outcome]
-        self.remark(
-            f"Tagged {_TAGS[self._tag].name} (Ctrl+T). A record that contradicts the memory {outcome} (Ctrl+R)."
-        )
+        tagged = f"Tagged {_TAGS[self._tag].name} ({NOTE_IMPORT.key('tag')})."
+        self.remark(f"{tagged} A record that contradicts the memory {outcome} ({NOTE_IMPORT.key('settle')}).")

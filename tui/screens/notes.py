@@ -23,13 +23,11 @@ from lamina.tui.note_rows import Item, Lists, identity, lists_of
 from lamina.tui.screens import note_actions
 from lamina.tui.screens.graph import GraphScreen
 from lamina.tui.screens.note_form import write_note, write_wanted_note
-from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.previewing import Previewing
 from lamina.tui.screens.reader import ReaderScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import Reading, Selection
 from lamina.tui.widgets.line import Line, Tabs
-from lamina.tui.widgets.rows import Row
 
 if TYPE_CHECKING:
     from lamina.tui.app import LaminaApp
@@ -39,7 +37,6 @@ _ON_A_NOTE = ("change", "retag", "rename", "forget")
 
 class NotesScreen(Previewing[Item]):
     GROUPS = (NOTES, commands.SELECTION, commands.LEAVING)
-    BINDINGS = [("q", "back")]
 
     def __init__(self) -> None:
         super().__init__()
@@ -78,7 +75,7 @@ class NotesScreen(Previewing[Item]):
         return [*[Command("enter", "choose", "Read", "")] * (self.rows.value is not None), *shown]
 
     def on_mount(self) -> None:
-        self.rows.set_items([Row(paint.text(("Reading the notes…", "muted")))])
+        self.rows.show_waiting("Reading the notes…")
         self.memory_changed(self.lamina.memory)
 
     def memory_changed(self, memory: Memory | None) -> None:
@@ -102,7 +99,7 @@ class NotesScreen(Previewing[Item]):
             return previewed(memory, document) if document else None
 
         where = shape_of(app.workspace, note.file) if note else item.path if isinstance(item, Registered) else ""
-        self.preview.border_title = paint.title(where + " · outside the project" * bool(note and note.file.private))
+        self.preview.name_the_place(where + " · outside the project" * bool(note and note.file.private))
         self.preview.load_reading(read, lambda _: item.line if isinstance(item, Registered) else None)
         self.key_bar.refresh()
 
@@ -153,18 +150,6 @@ class NotesScreen(Previewing[Item]):
     def action_graph(self) -> None:
         item = self.rows.value
         self.app.push_screen(GraphScreen(item.path if isinstance(item, Registered) else item.name if item else None))
-
-    def action_find(self) -> None:
-        def go(index: int | None) -> None:
-            if index is not None and self.rows.items is rows:
-                self.rows.jump_to(index)
-                self.on_lazy_view_moved()
-
-        rows = self.rows.items
-        options = [
-            Option(row.left.plain.strip(), index, row.right.plain) for index, row in enumerate(rows) if row.selectable
-        ]
-        self.app.push_screen(Picker("Go to", options, filters=True), go)
 
     def _with_the_note(self, act: Callable[["LaminaApp", Document], object]) -> None:
         act(self.lamina, self.note) if self.note else self.lamina.tell("Select a note first.")

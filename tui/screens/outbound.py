@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 
 from lamina.core.errors import UserError
 from lamina.core.privacy.credentials import Credential
-from lamina.core.text.display import one_line
 from lamina.core.workspace.harmless import mark_harmless
 from lamina.core.workspace.storage import Record
 from lamina.tui.background import in_background
@@ -16,23 +15,14 @@ from lamina.tui.screens.base import Base
 from lamina.tui.screens.prompt import Prompt
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView
-from lamina.tui.widgets.fields import Field
 from lamina.tui.widgets.line import Line
 
 
-class _Replacing(Prompt):
-    """Its text starts selected, so that typing replaces it."""
-
-    def on_mount(self) -> None:
-        self.call_after_refresh(self.query_one(Field).select_all)
-
-
 class OutboundScreen(Base[None]):
-    BINDINGS = [("q", "back")]
     ASKS: ClassVar[str]
     """The title of the box in which the place is typed."""
-    ABOUT: ClassVar[tuple[str, ...]]
-    """Shown while there is no place."""
+    ABOUT: ClassVar[str]
+    """Shown in that box the first time."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -68,12 +58,11 @@ class OutboundScreen(Base[None]):
         if place:
             self.look()
         else:
-            about = [DiffLine(paint.text(each)) for paragraph in self.ABOUT for each in (paragraph, "")]
-            self.show(paint.text(("Not set up yet.", "muted")), "", about)
+            self.show(paint.text(("Not set up yet.", "muted")), "", [])
             self.action_place()
 
     def show(self, message: Text, title: str, lines: list[DiffLine], *, can_apply: bool = False) -> None:
-        self._diff.border_title = paint.title(one_line(title))
+        self._diff.name_the_place(title)
         if lines != self._diff.items:
             self._diff.set_items(lines)
         self.say(message, can_apply=can_apply)
@@ -118,12 +107,15 @@ class OutboundScreen(Base[None]):
         def closed(confirmed: bool | None) -> None:
             if confirmed and typed:
                 self.begin_at(typed)
+            elif not self.place:
+                self.leave()
 
         def ask(draft: Record | None) -> None:
             text = (draft or {}).get("text") or self.suggestion()
             if self.app.screen is self:
-                prompt = _Replacing if text.strip() == self.suggestion() else Prompt  # unfinished typing goes on
-                self.app.push_screen(prompt(self.ASKS, text, changed, one_line=True), closed)
+                is_fresh, intro = text.strip() == self.suggestion(), "" if self.place else self.ABOUT
+                prompt = Prompt(self.ASKS, text, changed, one_line=True, intro=intro, is_a_suggestion=is_fresh)
+                self.app.push_screen(prompt, closed)
 
         if not self.is_writing:
             in_background(self, self._keeper.read, ask)

@@ -1,9 +1,9 @@
 """Choosing one thing from a list. A long list is narrowed by typing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, TypeVar
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -15,24 +15,19 @@ from lamina.core.text.words import fold
 from lamina.tui import commands
 from lamina.tui.commands import Command, Group
 from lamina.tui.screens.base import Dialog
+from lamina.tui.screens.picker_rows import Columns, OptionRow
+from lamina.tui.screens.picker_rows import Option as Option
+from lamina.tui.theme import console_for
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field
 from lamina.tui.widgets.line import Line
-from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.rows import Row, RowList, hint
 
 T = TypeVar("T")
 _SHORT_LIST = 7
-
-
-@dataclass(frozen=True)
-class Option(Generic[T]):
-    """One without a value is a heading."""
-
-    label: str
-    value: T | None
-    remark: str = ""
-    key: str = ""
-    below: str = ""
+_CLOSE_ENOUGH = 0.75
+# As the stylesheets have them.
+_WIDEST, _WHOLE_LINES = 84, 3
 
 
 class Picker(Dialog[T]):
@@ -55,34 +50,48 @@ class Picker(Dialog[T]):
         start: int = 0,
     ) -> None:
         super().__init__()
-        self._title, self._options, self._intro, self._start = title, options, intro, start
+        self._title, self._options, self._start = title, options, start
         self._filters = len(options) > _SHORT_LIST if filters is None else filters
         self._list = RowList[T](focusable=not self._filters)
+        self._columns = Columns.of(options, wraps=len(options) <= _SHORT_LIST)
+        self._all, self._width = self._rows(options), _WIDEST
+        self._opening, self._whole = Line(paint.text(intro), id="intro"), Line(id="whole")
+        self._opening.display, self._whole.display = bool(intro), False
 
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
             box.border_title = paint.title(self._title)
-            if self._intro:
-                yield Line(paint.text(self._intro), id="intro")
+            yield self._opening
             if self._filters:
                 yield Field(placeholder="Type to narrow the list")
-            yield self._list
-            yield self.key_bar
+            yield from (self._list, self._whole, self.key_bar)
 
     def bar_commands(self) -> list[Command]:
         return [Command("enter", "choose", "Choose", ""), commands.BACK]
 
     def on_mount(self) -> None:
-        self._list.set_items(self._rows(self._options), self._start)
+        self._list.set_items(self._all, self._start)
+        self._say_it_whole()
 
     def on_resize(self) -> None:
         """The height is that of the whole list, so that the box stays still while typing narrows it."""
-        around = 3 + self._filters + 3 * bool(self._intro)
-        wanted = sum(1 + bool(each.below) + (each.value is None) for each in self._options)
-        self._list.styles.height = max(1, min(wanted, self.size.height * 9 // 10 - around))
+        self._width = width = max(4, min(_WIDEST, self.size.width * 96 // 100) - 4)
+        room, console = self.size.height * 9 // 10 - 3 - self._filters, console_for(self.app.theme)
+        wanted = sum(len(row.lines(width, console)) for row in self._all[:room])
+        self._whole.display = not self._columns.wraps and any(self._is_cut(row) for row in self._all)
+        room -= _WHOLE_LINES * self._whole.display
+        if self._opening.display:  # it gives way to the first few options
+            lines = max(1, min(len(self._opening.lines(width)), room - 1 - min(wanted, _SHORT_LIST)))
+            self._opening.styles.height, room = lines, room - lines - 1
+        self._list.styles.height = max(1, min(wanted, room))
+        self._say_it_whole()
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._narrow(event.value)
+        self._say_it_whole()
+
+    def on_lazy_view_moved(self) -> None:
+        self._say_it_whole()
 
     def on_input_submitted(self) -> None:
         self.on_lazy_view_chosen()
@@ -114,27 +123,44 @@ class Picker(Dialog[T]):
                 else fuzz.partial_ratio(query, label) / 100
             )
 
-        ranked = sorted(
-            (each for each in self._options if each.value is not None and score(each) >= 0.75), key=score, reverse=True
-        )
-        self._list.set_items(
-            self._rows(ranked if query else self._options) or [Row(paint.text(("Nothing matches.", "muted")))]
-        )
+        scored = [(score(row.option), row) for row in self._all if isinstance(row, OptionRow)] if query else []
+        ranked = [row for points, row in sorted(scored, key=lambda each: -each[0]) if points >= _CLOSE_ENOUGH]
+        self._list.set_items((ranked if query else self._all) or [hint("Nothing matches.")])
+
+    def _is_cut(self, row: Row[T] | None) -> bool:
+        return isinstance(row, OptionRow) and row.is_cut(self._width)
+
+    def _say_it_whole(self) -> None:
+        """A long list has one line for each option. What that cuts off the selected one shows under the list."""
+        row, rest = self._list.current, ""
+        if isinstance(row, OptionRow):
+            option = row.option
+            is_label_cut = cell_len(option.label) > self._width // 2 or not (option.remark or option.below)
+            rest = " · ".join(filter(None, (option.label * is_label_cut, option.remark, option.below)))
+        self._whole.show(paint.text(one_line(rest)))
 
     def _rows(self, options: Sequence[Option[T]]) -> list[Row[T]]:
-        keys = max((len(each.key) for each in self._options), default=0)
-        labels = max((len(each.label) for each in self._options if each.value is not None and each.remark), default=0)
-        rows: list[Row[T]] = []
-        for each in options:
-            if each.value is None:
-                rows.append(Row(paint.text("\n" * bool(rows), (each.label, "subheading"))))
-                continue
-            label = paint.text(
-                (each.key.ljust(keys + 2) if keys else "", "key"),
-                one_line(each.label).ljust(min(labels, 32)),
-                (f"  {one_line(each.remark)}", "muted"),
-            )
-            rows.append(
-                Row(label, each.value, below=paint.text((f"  {one_line(each.below)}", "muted")) if each.below else None)
-            )
-        return rows
+        return [
+            Row(paint.text("\n" * bool(index), (each.label, "subheading")))
+            if each.value is None
+            else OptionRow(Text(), each.value, option=each, columns=self._columns)
+            for index, each in enumerate(options)
+        ]
+
+
+def find_a_row(rows: RowList[Any]) -> None:
+    """Move a list's cursor to the row that the user names."""
+
+    def go(index: int | None) -> None:
+        if index is not None and rows.items is listed:
+            rows.jump_to(index)
+            rows.post_message(rows.Moved(rows))
+
+    listed = rows.items
+    options = [
+        Option(row.left.plain.strip(), index, (row.below or row.right).plain.strip())
+        for index, row in enumerate(listed)
+        if row.selectable
+    ]
+    if options:
+        rows.app.push_screen(Picker("Go to", options, filters=True), go)

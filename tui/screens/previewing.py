@@ -2,11 +2,10 @@
 
 from typing import Generic, TypeVar
 
-from textual.widget import Widget
-
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets.document_view import DocumentView
 from lamina.tui.widgets.rows import RowList
+from lamina.tui.widgets.split import Split
 
 T = TypeVar("T")
 
@@ -18,11 +17,8 @@ class Previewing(Base[None], Generic[T]):
         super().__init__()
         self.rows = RowList[T](classes="box minor")
         self.preview = DocumentView(classes="box major", focusable=False, has_cursor=False)
-        self.split = Widget(self.rows, self.preview, classes="split")
+        self.split = Split(self.rows, self.preview)
 
     @property
     def viewer(self) -> DocumentView:
         return self.preview
-
-    def action_preview(self, by: int) -> None:
-        self.preview.action_page(by)

@@ -11,6 +11,7 @@ from lamina.tui.commands.writing import PROMPT
 from lamina.tui.screens.base import Dialog
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field, Writing
+from lamina.tui.widgets.line import Line
 
 
 class Prompt(Dialog[bool]):
@@ -27,19 +28,25 @@ class Prompt(Dialog[bool]):
         *,
         one_line: bool = False,
         line: int | None = None,
+        intro: str = "",
+        is_a_suggestion: bool = False,
     ) -> None:
+        """A one-line suggestion starts selected, so that typing replaces it."""
         super().__init__()
-        self._title, self._changed, self._line = title, changed, line
-        self._field = Field(text) if one_line else Writing(text)
+        self._title, self._changed, self._line, self._intro = title, changed, line, intro
+        self._field = Field(text, select=is_a_suggestion) if one_line else Writing(text)
 
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
             box.border_title = paint.title(self._title)
+            if self._intro:
+                yield Line(paint.text(self._intro), id="intro")
             yield self._field
             yield self.key_bar
 
     def bar_commands(self) -> list[Command]:
-        return super().bar_commands()[:-1]
+        done, *others = super().bar_commands()[:-1]
+        return [done._replace(keys="enter") if isinstance(self._field, Field) else done, *others]
 
     def on_mount(self) -> None:
         if isinstance(field := self._field, Writing):

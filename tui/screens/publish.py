@@ -21,9 +21,8 @@ class PublishScreen(OutboundScreen):
     TITLE = "Publish"
     ASKS = "Folder of the public repository"
     ABOUT = (
-        "Publishing keeps a separate git repository with only the files that are tagged PUBLIC. "
-        "Press f to name its folder.",
-        "Links to other files, and their titles, are left out. Lamina commits there, and you push.",
+        "Publishing keeps a separate git repository with only the files that are tagged PUBLIC.\n\n"
+        "Links to other files, and their titles, are left out. Lamina commits there, and you push."
     )
 
     def __init__(self) -> None:

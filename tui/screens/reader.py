@@ -9,13 +9,11 @@ from lamina.tui.commands import Command
 from lamina.tui.commands.finding import READER
 from lamina.tui.commands.linking import FOLLOW
 from lamina.tui.screens.base import Base
-from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Highlight, Reading, Selection
 
 
 class ReaderScreen(Base[None]):
     GROUPS = (READER, commands.SELECTION, commands.LEAVING)
-    BINDINGS = [("q", "back")]
 
     def __init__(
         self, name: str, line: int = 1, highlight: Highlight | None = None, *, as_source: bool = False
@@ -24,7 +22,7 @@ class ReaderScreen(Base[None]):
         self._file, self._line, self._highlight = name, line, highlight
         self._view = DocumentView(classes="box")
         self._view.shows_source = as_source
-        self._view.border_title = paint.title(name)
+        self._view.name_the_place(name)
 
     @property
     def selection(self) -> Selection | None:
@@ -53,7 +51,7 @@ class ReaderScreen(Base[None]):
     def memory_changed(self, memory: Memory) -> None:
         self._load()
         is_there = any(file.name == self._file for file in memory.discovery.files)
-        self._view.border_title = paint.title(self._file + ("" if is_there else " (no longer there)"))
+        self._view.name_the_place(self._file + ("" if is_there else " (no longer there)"))
 
     def on_lazy_view_chosen(self) -> None:
         from lamina.tui.following import follow_the_cursor

@@ -9,7 +9,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import in_background
-from lamina.tui.commands.writing import REVIEW
+from lamina.tui.commands.writing import CANDIDATES, REVIEW
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets.candidate_list import CandidateList
 
@@ -30,7 +30,7 @@ class ReviewScreen(Base[None]):
         self._keeper = self.lamina.keeper("evolve" if only else "review")
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Review", "nothing is written until you confirm"), self._list, self.key_bar)
+        yield from (self.heading("Review", "lessons that are ready to become permanent"), self._list, self.key_bar)
 
     def offers(self, action: str) -> bool:
         return bool(self._list.candidates) or action == "back"
@@ -52,7 +52,8 @@ class ReviewScreen(Base[None]):
         if verdicts := self._list.verdicts:
             self.lamina.propose(lambda memory: plan_review(memory, verdicts), self._applied)
         else:
-            self.lamina.tell("Nothing is decided yet. a accepts the selected candidate, and x rejects it.")
+            accept, reject = CANDIDATES.key("accept"), CANDIDATES.key("reject")
+            self.lamina.tell(f"Nothing is decided yet. {accept} accepts the selected one, and {reject} rejects it.")
 
     def _applied(self) -> None:
         self._keeper.keep(None)

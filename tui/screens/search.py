@@ -80,6 +80,17 @@ class SearchScreen(Base[None]):
     def compose(self) -> ComposeResult:
         yield from (self._query, self._tabs, Widget(self._hits, self._preview, classes="split"), self.key_bar)
 
+    def offers(self, action: str) -> bool:
+        has_hit = self._hits.hit is not None
+        return {
+            "open": self._hits.current is not None,
+            "mark": has_hit,
+            "edit": has_hit,
+            "copy_hits": has_hit or bool(self._marked),
+            "recent": bool(self._recent.queries),
+            "context": bool(self._query.value.strip()),
+        }.get(action, True)
+
     def bar_commands(self) -> list[Command]:
         hit = self._hits.hit
         titles = {
@@ -270,7 +281,7 @@ class SearchScreen(Base[None]):
         related = sum(hit.related_to is not None for hit in results.hits)
         count = counted(len(results.hits) - related, "hit") if len(results.hits) < _LIMIT else f"Best {_LIMIT} hits"
         count += f", and {counted(related, 'linked note')}" * bool(related)
-        marked = f"{len(self._marked)} marked · Ctrl+X unmarks" if self._marked else ""
+        marked = f"{len(self._marked)} marked · {SEARCH.key('unmark')} unmarks" if self._marked else ""
         _entitle(self._hits, count if results.hits else "Hits", marked)
         self._entitle_query()
         if results.hits:
@@ -291,28 +302,35 @@ class SearchScreen(Base[None]):
         if not self._is_final:
             return remarks("Indexing…")
         if asked.layer:
-            return remarks(f"No matches in {asked.layer}. Tab tries another layer.", *results.remarks)
-        wider = ["Ctrl+F searches by meaning too."] * (not asked.by_meaning)
-        wider += ["Ctrl+G searches all workspaces."] * (not asked.everywhere)
+            return remarks(
+                f"No matches in {asked.layer}. {SEARCH.key('layer(1)')} tries another layer.", *results.remarks
+            )
+        wider = [f"{SEARCH.key('meaning')} searches by meaning too."] * (not asked.by_meaning)
+        wider += [f"{SEARCH.key('everywhere')} searches all workspaces."] * (not asked.everywhere)
         return remarks("No matches.", *results.remarks, *wider)
 
     def _entitle_query(self) -> None:
         asked, results = self._asked, self._results
         title = f"Showing hits for “{results.corrected}”" if results and results.corrected else "Search"
         title = " · ".join([title, *results.remarks]) if results and results.hits else title
-        switches = (("Ctrl+F", "by meaning", asked.by_meaning), ("Ctrl+G", "all workspaces", asked.everywhere))
+        switches = (
+            (SEARCH.key("meaning"), "by meaning", asked.by_meaning),
+            (SEARCH.key("everywhere"), "all workspaces", asked.everywhere),
+        )
         _entitle(self._query, title, " · ".join(f"{key} {'☑' if on else '☐'} {name}" for key, name, on in switches))
 
     def _show_preview(self, ready: Reading | None = None) -> None:
         hit, results, shown = self._hits.hit, self._results, self._preview.reading
         self.key_bar.refresh()
         if hit is None or results is None:
-            _entitle(self._preview, "Preview")
+            self._preview.name_the_place("Preview")
+            _subtitle(self._preview, "")
             self._preview.clear()
             return
         where = hit.source.removeprefix(f"{Path(hit.workspace).parent.as_posix()}/") if hit.workspace else hit.source
-        linked = f"Ctrl+K: {', '.join(Path(path).stem for path in hit.related)}" * bool(hit.related)
-        _entitle(self._preview, f"{hit.title} · {local_time(hit.time or '')}" if hit.session else where, linked)
+        linked = f"{SEARCH.key('follow')}: {', '.join(Path(path).stem for path in hit.related)}" * bool(hit.related)
+        self._preview.name_the_place(f"{hit.title} · {local_time(hit.time or '')}" if hit.session else where)
+        _subtitle(self._preview, linked)
         line = hit.text.count("\n", 0, max(0, hit.text.find(hit.snippet.strip("…")))) + 1 if hit.session else hit.line
         if ready:
             self._preview.show_now(ready, line, results.highlight)
@@ -333,8 +351,13 @@ class SearchScreen(Base[None]):
         return None
 
 
-def _entitle(widget: Widget, title: str, subtitle: str = "") -> None:
+def _entitle(widget: Widget, title: str, subtitle: str) -> None:
     """Setting either one repaints the whole widget, even if it is the same."""
-    if widget.__dict__.get("_titles") != (title, subtitle):
-        widget.__dict__["_titles"] = (title, subtitle)
-        widget.border_title, widget.border_subtitle = paint.title(title), paint.title(subtitle) if subtitle else None
+    if widget.border_title != (content := paint.title(title)).markup:
+        widget.border_title = content
+    _subtitle(widget, subtitle)
+
+
+def _subtitle(widget: Widget, subtitle: str) -> None:
+    if (widget.border_subtitle or "") != (content := paint.title(subtitle)).markup:
+        widget.border_subtitle = content or None

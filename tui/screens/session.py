@@ -16,7 +16,6 @@ from lamina.tui.widgets.document_view import DocumentView, Highlight
 
 class SessionScreen(Base[None]):
     GROUPS = (SESSION, commands.LEAVING)
-    BINDINGS = [("q", "back")]
 
     def __init__(self, session_id: str, block: int = 1, highlight: Highlight | None = None) -> None:
         super().__init__()

@@ -1,8 +1,8 @@
 """The workspace's sessions with Claude."""
 
 from textual.app import ComposeResult
-from textual.widget import Widget
 
+from lamina.core.errors import UserError
 from lamina.core.flows.recall import forget_session
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import has_entry
@@ -22,17 +22,17 @@ from lamina.tui.screens.session import SessionScreen, copy_resume_command
 from lamina.tui.transcript import Transcript
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView
-from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.rows import Row, RowList, hint
+from lamina.tui.widgets.split import Split
 
 _NONE = (
-    "Claude Code has no session from this folder. i imports transcripts from elsewhere, a claude.ai export, or saved "
+    "Claude Code has no session from this folder. {} imports transcripts from elsewhere, a claude.ai export, or saved "
     "chats."
 )
 
 
 class SessionsScreen(Base[None]):
     GROUPS = (SESSIONS, commands.LEAVING)
-    BINDINGS = [("q", "back")]
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,7 +42,7 @@ class SessionsScreen(Base[None]):
         self._is_reading = self._read_again = False
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Sessions"), Widget(self._list, self._preview, classes="split"), self.key_bar)
+        yield from (self.heading("Sessions"), Split(self._list, self._preview), self.key_bar)
 
     def offers(self, action: str) -> bool:
         return self._list.value is not None or action in ("import", "back")
@@ -67,7 +67,7 @@ class SessionsScreen(Base[None]):
             with app.progress("Reading sessions") as progress:
                 return [_row(app.current_memory(), listed) for listed in app.library.listing(progress)]
 
-        in_background(self, read, self._show)
+        in_background(self, read, self._show, self._failed)
 
     def on_lazy_view_moved(self) -> None:
         app, listed = self.lamina, self._list.value
@@ -122,6 +122,10 @@ class SessionsScreen(Base[None]):
             answered,
         )
 
+    def _failed(self, error: UserError) -> None:
+        self._is_reading = False
+        self.lamina.complain(error)
+
     def _show(self, rows: list[Row[Listed]]) -> None:
         self._is_reading = False
         missing = sum(bool(row.right) for row in rows)
@@ -132,7 +136,7 @@ class SessionsScreen(Base[None]):
             Row(paint.text((f"⚠ {notice}", "warning"))) for notice in self.lamina.library.notices.values()
         ]
         self._list.update_rows(
-            [*(rows or [Row(paint.text((_NONE, "muted")))]), *problems], lambda listed: listed.summary.id
+            [*(rows or [hint(_NONE, SESSIONS.key("import"))]), *problems], lambda listed: listed.summary.id
         )
         self.on_lazy_view_moved()
         self.key_bar.refresh()

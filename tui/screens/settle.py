@@ -35,9 +35,10 @@ class SettleScreen(Picker[Settle]):
             shorten(one_line(plain(first.sentence)), _LONGEST),
         )
         options = [
-            *[Option("Merge", Settle.MERGE, "the stored one stands for both", "m")] * (first.check == "duplicate"),
-            Option("Supersede", Settle.SUPERSEDE, "the stored one goes to the archive", "s"),
-            Option("Keep both", Settle.KEEP_BOTH, "store it as well", "b"),
+            *[Option("Merge", Settle.MERGE, "the stored one stands for both", SETTLE.key("merge"))]
+            * (first.check == "duplicate"),
+            Option("Supersede", Settle.SUPERSEDE, "the stored one goes to the archive", SETTLE.key("supersede")),
+            Option("Keep both", Settle.KEEP_BOTH, "store it as well", SETTLE.key("keep-both")),
         ]
         reason = "" if first.check == "duplicate" else f": {first.relation.reason}"
         super().__init__(_TITLES[first.check] + reason, options, intro=intro)

@@ -32,7 +32,7 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.copies import state_of
 from lamina.tui.widgets.document_view import Selection
 from lamina.tui.widgets.line import Line
-from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.rows import Row, RowList, hint
 
 _MARKS = {Severity.ERROR: ("✗ ", "error"), Severity.WARNING: ("! ", "warning"), Severity.NOTE: ("· ", "muted")}
 
@@ -184,9 +184,7 @@ class SkillScreen(Base[None]):
         self._report, self._copies.display = report, report is not None
         if report is None:
             self._title.show(None)
-            self._check.set_items(
-                [Row(paint.text(("No skill yet. ", "muted"), ("n", "key"), (" starts one.", "muted")))]
-            )
+            self._check.set_items([hint("No skill yet. {} starts one.", SKILL.key("new"))])
         else:
             self._title.show(_title(report.package))
             self._copies.set_items(

@@ -6,6 +6,7 @@ from lamina.core.flows.summarise import Drafted, draft_summary
 from lamina.core.layers.draft import items_as_lines, items_from_lines
 from lamina.core.layers.exercise import loaded_exercise
 from lamina.core.layers.summary import Part, heading
+from lamina.core.text.words import shorten
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import in_background
@@ -90,4 +91,4 @@ class SummaryScreen(Base[bool]):
         origin = (
             f"Drafted from {drafted.source}." if drafted.source else "No journal entry or session speaks of it yet."
         )
-        self._source.show(paint.text((f"{title}. ", "bold"), (origin, "muted")))
+        self._source.show(paint.text((f"{shorten(title, 40)}. ", "bold"), (origin, "muted")))

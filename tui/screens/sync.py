@@ -33,9 +33,9 @@ class SyncScreen(OutboundScreen):
     ASKS = "URL or path of a private git repository"
     ABOUT = (
         "Sync keeps this project's memory the same on all your machines, through a private git repository. "
-        "An empty one is best. Press r to name it.",
+        "An empty one is best.\n\n"
         "It carries only memory, git-ignored files too, and leaves the project's own git alone. "
-        "Personal and SECRET files stay here.",
+        "Personal and SECRET files stay here."
     )
 
     def __init__(self) -> None:
@@ -103,9 +103,8 @@ class SyncScreen(OutboundScreen):
             else:
                 held = len({*plan.waiting, *(name for name, _ in plan.credentials)})
                 told = summary(len(plan.incoming.diffs), len(plan.outgoing.diffs))
-                told += f" {counted(held, 'file')} held back." * bool(held) + " u undoes it here." * bool(
-                    outcome.change_id
-                )
+                told += f" {counted(held, 'file')} held back." * bool(held)
+                told += f" {SYNC.key('undo')} undoes it here." * bool(outcome.change_id)
                 app.tell(told, "warning" if held else "information")
                 self.leave()
 
@@ -162,7 +161,11 @@ def _headline(plan: SyncPlan) -> Text:
     counts = ((len(plan.incoming.diffs), "↓", "to change here"), (len(plan.outgoing.diffs), "↑", "to send"))
     parts = [paint.text((f"{arrow} ", "primary"), f"{counted(n, 'file')} {what}") for n, arrow, what in counts if n]
     if plan.waiting:
-        parts.append(paint.text((f"{counted(len(plan.waiting), 'conflict')}: ", "warning"), ("m", "key"), " merges"))
+        parts.append(
+            paint.text(
+                (f"{counted(len(plan.waiting), 'conflict')}: ", "warning"), (SYNC.key("merge"), "key"), " merges"
+            )
+        )
     if plan.credentials:
         parts.append(paint.text((f"{counted(len(plan.credentials), 'credential')} refused", "error")))
     if parts and (last := parse_moment(plan.fetched.stored.synced)) and plan.has_effect:
@@ -178,7 +181,7 @@ def _lines(plan: SyncPlan) -> list[DiffLine]:
             lines = diff_lines(change_set.diffs, summary=True)
             lists += [*[DiffLine(Text())] * bool(lists), DiffLine(paint.text((title, "subheading"))), *lines[:count]]
             diffs += [
-                replace(line, content=paint.text((title[:2], "primary"), line.content)) if line.opens_a_file else line
+                replace(line, lead=paint.text((title[:2], "primary"))) if line.opens_a_file else line
                 for line in lines[count:]
             ]
     if not plan.has_effect:

@@ -3,9 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.message import Message
-from textual.widget import Widget
 
 from lamina.core import clock
 from lamina.core.checks.clashes import Clash
@@ -38,6 +36,7 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView, brief_lines
 from lamina.tui.widgets.inline import inline
 from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.split import Split
 
 _MARKS = {None: ("○ later ", "muted"), True: ("✓ accept", "success"), False: ("✗ reject", "error")}
 _SETTLED: dict[str | None, str] = {Settle.MERGE: ", merges", Settle.SUPERSEDE: ", supersedes"}
@@ -54,19 +53,18 @@ class Decision:
     settle: str | None = None
 
 
-class CandidateList(Widget):
+class CandidateList(Split):
     GROUPS = (CANDIDATES,)
     BINDINGS = commands.bindings(*GROUPS)
+    rows: RowList[Candidate]
 
     class Changed(Message):
         pass
 
     def __init__(self) -> None:
-        super().__init__(classes="split")
-        self.rows = RowList[Candidate](classes="box minor")
+        super().__init__(RowList(classes="box minor"), DiffView(classes="box major"))
         self.rows.border_title = paint.title("Candidates")
-        self._detail = DiffView(classes="box major")
-        self._detail.border_title = paint.title("Evidence and change")
+        self.detail.border_title = paint.title("Evidence and change")
         self.candidates: list[Candidate] = []
         self._decisions: dict[str, Decision] = {}
         self._footnote = ""
@@ -83,9 +81,6 @@ class CandidateList(Widget):
     def restore(self, saved: Record) -> None:
         self._decisions = {name: Decision(**decision) for name, decision in saved.items()}
 
-    def compose(self) -> ComposeResult:
-        yield from (self.rows, self._detail)
-
     def show(self, candidates: list[Candidate], footnote: str, start_at: str | None = None) -> None:
         self.candidates, self._footnote = candidates, footnote
         self._draw()
@@ -96,7 +91,7 @@ class CandidateList(Widget):
     def on_lazy_view_moved(self) -> None:
         app, candidate = app_of(self), self.rows.value
         if candidate is None:
-            self._detail.set_items([])
+            self.detail.set_items([])
             return
         verdict = self._verdict(candidate, True)
 
@@ -109,15 +104,15 @@ class CandidateList(Widget):
             return [DiffLine(paint.text((f"Under “{one_line(section)}”", "subheading")))] * bool(section) + lines
 
         def refused(error: UserError) -> None:
-            advice = paint.text(" ", ("t", "key"), " chooses another target.")
+            advice = paint.text(" ", (CANDIDATES.key("retarget"), "key"), " chooses another target.")
             if isinstance(error, OverBudget):
-                advice = paint.text(advice, " ", ("o", "key"), " makes room in this one.")
+                advice = paint.text(advice, " ", (CANDIDATES.key("make_room"), "key"), " makes room in this one.")
             elif isinstance(error, Unsettled):
-                advice = paint.text(" ", ("a", "key"), " asks which of the two holds.")
+                advice = paint.text(" ", (CANDIDATES.key("accept"), "key"), " asks which of the two holds.")
             show([DiffLine(paint.text((error.message.removesuffix(" Nothing was written."), "error"), advice))])
 
         def show(lines: list[DiffLine]) -> None:
-            self._detail.set_items([*_evidence(candidate), DiffLine(Text()), *lines])
+            self.detail.set_items([*_evidence(candidate), DiffLine(Text()), *lines])
 
         in_background(self, change, show, refused, replacing="detail")
 

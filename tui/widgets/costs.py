@@ -70,10 +70,10 @@ def cost_lines(samples: Sequence[Sample], window: int) -> list[ChartLine]:
 
 def _row(label: str, figure: str, share: float | None, past: Sequence[float], width: int) -> Text:
     trend = min(len(past), (width - _LABELS) // 3) if past[1:] else 0
-    cells = max(4, min(50, width - _LABELS - trend - 9))
+    cells = max(4, min(50, width - _LABELS - trend - 11))
     return paint.text(
         (f"{label:<11}{figure:>6}  ", "bold" if share is None else ""),
         " " * cells if share is None else paint.bar(share, "primary", cells),
         (f"  {sparkline(past, trend)}" if trend else "", "secondary"),
-        (f" {change(past[0], past[-1]):>6}" if trend else "", "muted"),
+        (f" {change(past[0], past[-1]):>8}" if trend else "", "muted"),
     )

@@ -31,13 +31,15 @@ class DiffLine:
     remark: Text | None = None
     """Stands at the right, and keeps the content to one line."""
     bullet: bool = False
+    lead: Text | None = None
+    """Stands before the first line, and the others are indented as far."""
 
     def lines(self, width: int, console: Console) -> list[Text]:
         if isinstance(self.content, Text):
             return (
                 [paint.spread(self.content, self.remark, width)]
                 if self.remark
-                else paint.wrapped(self.content, width, console, paint.text(("• " * self.bullet, "muted")))
+                else paint.wrapped(self.content, width, console, self.lead or paint.text(("• " * self.bullet, "muted")))
             )
         if self.content.startswith("@@"):
             return [paint.text((f"  ⋯ line {self.content.split('+')[1].split(',')[0]}", "muted"))]
@@ -69,17 +71,18 @@ def hunk_lines(lines: Iterable[str]) -> list[DiffLine]:
 
 
 def diff_lines(diffs: Sequence[FileDiff], warnings: Sequence[Notice] = (), *, summary: bool = False) -> list[DiffLine]:
-    lines = [DiffLine(paint.text((f"⚠ {warning}", "warning"))) for warning in warnings]
+    sign = paint.text(("⚠ ", "warning"))
+    lines = [DiffLine(paint.text((str(warning), "warning")), lead=sign) for warning in warnings]
     # Lamina's own bookkeeping is shown too, but after what the user came to read.
     diffs = sorted(diffs, key=lambda diff: diff.path.startswith(".lamina/") and not diff.moved_from)
     if summary:
-        lines += [DiffLine(_file_label(diff)) for diff in diffs]
+        lines += [_file_line(diff) for diff in diffs]
     for diff in diffs:
         if diff.lines or not summary:
             lines += [DiffLine(Text())] * bool(lines)
-            heading = paint.text((diff.path, "heading")) if summary else _file_label(diff)
+            heading = DiffLine(paint.text((diff.path, "heading"))) if summary else _file_line(diff)
             lines += [
-                DiffLine(heading, opens_a_file=True),
+                replace(heading, opens_a_file=True),
                 *hunk_lines(line for line in diff.lines if diff.action == "edit" or not line.startswith("@@")),
             ]
     return lines
@@ -98,12 +101,12 @@ def _without_context(lines: Sequence[str]) -> tuple[str, ...]:
     )
 
 
-def _file_label(diff: FileDiff) -> Text:
+def _file_line(diff: FileDiff) -> DiffLine:
     action, style = _ACTIONS[diff.action]
-    return paint.text(
-        (f"{action:<7}", style),
+    label = paint.text(
         (f"{diff.moved_from} → " if diff.moved_from else "", "muted"),
         diff.path,
         (f"  +{diff.added}" if diff.added else "", "success"),
         (f"  −{diff.removed}" if diff.removed else "", "error"),
     )
+    return DiffLine(label, lead=paint.text((f"{action:<7}", style)))

@@ -18,10 +18,12 @@ from textual.widget import Widget
 from lamina.tui import commands
 from lamina.tui.theme import console_for
 from lamina.tui.widgets import paint
+from lamina.tui.widgets.paths import fitted
 
 _WHEEL_ROWS = 3
 _CACHED_ITEMS = 1_000
 _MEASURED_ITEMS = 60
+_AROUND_A_TITLE = 4
 
 Position = tuple[int, int]
 
@@ -64,6 +66,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         self._frame: list[Strip] = []
         self._rows_for = (0, "")
         self._window: list[Position] | None = None
+        self._place: str | None = None
 
     @property
     def current(self) -> ItemT | None:
@@ -83,6 +86,13 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         """Put the cursor on an item, with a little of what precedes it in view."""
         self.cursor, self._wanted_above = index, rows_above
         self._redraw()
+
+    def name_the_place(self, path: str) -> None:
+        """Make a path the box's title. Its end stays in view at any width."""
+        self._place = path
+        title = paint.title(fitted(path, self.size.width - _AROUND_A_TITLE) if self.size.width else path)
+        if self.border_title != title.markup:  # setting it repaints the whole box
+            self.border_title = title
 
     def item_lines(self, item: ItemT, width: int, console: Console) -> list[Text]:
         return item.lines(width, console)
@@ -123,6 +133,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         shown = [index for index, _ in self._visible() if self.items[index].selectable]
         if self.has_cursor and shown and self.cursor not in shown:
             self.cursor = shown[0] if self.cursor < shown[0] else shown[-1]
+            self._redraw()
             self.post_message(self.Moved(self))
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
@@ -145,6 +156,8 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
                 self.action_choose()
 
     def on_resize(self) -> None:
+        if self._place is not None:
+            self.name_the_place(self._place)
         if self._wanted_above is None and self.has_cursor and self.cursor:
             self._wanted_above = -1
         self._redraw()
@@ -169,7 +182,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         frame = []
         for y, (index, row) in enumerate([*window, *[(-1, 0)] * (height - len(window))]):
             lit = shows_cursor and index == self.cursor
-            if (key := (index, row, lit, y in thumb, width, theme)) not in self._strips:
+            if (key := (index, row, lit, y in thumb, width, theme, base)) not in self._strips:
                 fill = base + console.get_style("cursor") if lit else base
                 gutter = Segment("▌", fill + console.get_style("primary")) if lit else Segment(" ", fill)
                 edge = Segment("▐", fill + console.get_style("rule")) if y in thumb else Segment(" ", fill)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.geometry import Size
@@ -13,10 +14,19 @@ from lamina.tui.theme import console_for
 from lamina.tui.widgets import paint
 
 
-class Line(Widget):
-    """Shows a text, wrapped; or one line that a function draws for the width."""
+def at_most(lines: list[Text], count: int, width: int) -> list[Text]:
+    """An ellipsis shows that more was cut off."""
+    if not 0 < count < len(lines):
+        return lines
+    last = lines[count - 1].copy()
+    last.rstrip()
+    return [*lines[: count - 1], paint.clipped(paint.text(last, ("…", "muted")), width)]
 
-    DEFAULT_CSS = "Line { height: auto; padding: 0 1; }"
+
+class Line(Widget):
+    """Shows a text, wrapped; or one line that a function draws for the width. It never crowds out what is below."""
+
+    DEFAULT_CSS = "Line { height: auto; max-height: 35vh; padding: 0 1; }"
 
     def __init__(self, content: Text | Callable[[int], Text] | None = None, *, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -36,7 +46,7 @@ class Line(Widget):
         return len(self.lines(width))
 
     def render_line(self, y: int) -> Strip:
-        lines = self.lines(self.size.width)
+        lines = at_most(self.lines(self.size.width), self.size.height, self.size.width)
         content = lines[y] if y < len(lines) else Text()
         return paint.strip_of(content, self.size.width, console_for(self.app.theme), self.rich_style)
 
@@ -74,7 +84,7 @@ class Tabs(Line):
         self.post_message(self.Picked(self))
 
     def _draw(self, width: int) -> Text:
-        widths = [len(label) + 2 for label in self.labels]
+        widths = [cell_len(label) + 2 for label in self.labels]
         # A row that almost fits is set tighter, rather than made to slide.
         first, is_tight = 0, 0 < sum(widths) - width < len(widths)
         while not is_tight and first < self.current and sum(widths[first : self.current + 2]) + 2 > width:
@@ -83,6 +93,7 @@ class Tabs(Line):
         for index, label in enumerate(self.labels[first:], first):
             is_current = index == self.current
             padded = f" {label} " if is_current or not is_tight else f" {label}"
+            padded = f"‹{label}›" if is_current and self.has_focus else padded
             row.append_text(paint.text((padded, "current" if is_current else "muted")))
             self._spans.append((row.cell_len, index))
         return row

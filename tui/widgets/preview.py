@@ -61,6 +61,12 @@ class Preview(Widget):
         return not action.startswith("file") or (self._shown is not None and len(self._shown.diffs) > 1)
 
     @property
+    def needless(self) -> str:
+        """The title of a change that turned out to have nothing to write, and nothing to say."""
+        shown = self._shown
+        return shown.title if shown and not (shown.changes or shown.reverses or shown.warnings or self._problem) else ""
+
+    @property
     def _can_apply(self) -> bool:
         has_effect = self._shown is not None and bool(self._shown.changes or self._shown.reverses)
         return has_effect and not isinstance(self._problem, Conflict) and not self.is_writing
@@ -146,11 +152,15 @@ class Preview(Widget):
         self.is_writing = False
         message = paint.text((str(error), "error"))
         if isinstance(error, Conflict):
-            message = paint.text((f"{error} Press ", "warning"), ("m", "key"), (" to merge both versions.", "warning"))
+            message = paint.text(
+                (f"{error} Press ", "warning"), (CONFIRM.key("merge"), "key"), (" to merge both versions.", "warning")
+            )
         elif isinstance(error, CredentialRefused):
-            message = paint.text(message, " If it is harmless, ", ("!", "key"), " marks it as not a credential.")
+            message = paint.text(
+                message, " If it is harmless, ", (CONFIRM.key("harmless"), "key"), " marks it as not a credential."
+            )
         elif isinstance(error, OverBudget):
-            message = paint.text((error.message, "error"), " ", ("o", "key"), " makes room in it.")
+            message = paint.text((error.message, "error"), " ", (CONFIRM.key("make_room"), "key"), " makes room in it.")
         self._update(self._shown, error, message)
 
     def _update(self, shown: ChangeSet | None, problem: UserError | None, message: Text) -> None:

@@ -1,8 +1,9 @@
 """Lists."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rich.console import Console
 from rich.text import Text
@@ -32,10 +33,40 @@ class Row(Generic[T]):
         return [paint.spread(self.left, self.right, width), *([paint.clipped(self.below, width)] if self.below else [])]
 
 
+def hint(template: str, *keys: str) -> Row[Any]:
+    """What an empty list says. Each `{}` is the key that does something about it."""
+    first, *rest = template.split("{}")
+    parts = (part for key, after in zip(keys, rest, strict=True) for part in ((key, "key"), (after, "muted")))
+    return Row(paint.text((first, "muted"), *parts))
+
+
 class RowList(LazyView[Row[T]]):
+    filled: Callable[[bool], object] | None = None
+    """Told after each change of rows whether any can be selected."""
+    _choices: Sequence[int] = ()
+
     @property
     def value(self) -> T | None:
         return self.current.value if self.current else None
+
+    def set_items(self, items: Sequence[Row[T]], cursor: int | None = 0) -> None:
+        self._choices = [index for index, row in enumerate(items) if row.selectable]
+        super().set_items(items, cursor)
+        if self.filled:
+            self.filled(bool(self._choices))
+
+    def show_waiting(self, message: str) -> None:
+        """Until the first rows arrive."""
+        super().set_items([hint(message)])
+
+    def _redraw(self, *, layout: bool = False) -> None:
+        """A box with more rows than it shows says where in them the cursor is."""
+        super()._redraw(layout=layout)
+        lines = len(self.items) * (2 if self.current and self.current.below else 1)
+        is_long = self.has_class("box") and len(self._choices) > 1 and lines > self.size.height > 0
+        position = f"{bisect_right(self._choices, self.cursor):,} of {len(self._choices):,}" if is_long else None
+        if self.border_subtitle != position:
+            self.border_subtitle = position
 
     def update_rows(self, rows: Sequence[Row[T]], identity: Callable[[T], object]) -> None:
         """Replace the rows, keeping the cursor on the same thing if it is still there."""

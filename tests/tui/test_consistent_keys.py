@@ -1,0 +1,72 @@
+"""A key that is learned on one screen holds on the others."""
+
+import re
+from collections import defaultdict
+
+import pytest
+
+from lamina.tui.commands.shared import DETAILS, UNDOING
+from lamina.tui.keymap import sections
+from tests.tui import workspaces
+from tests.tui.driver import in_the_app, opened
+from tests.tui.test_every_screen import every_screen_class
+
+SMALL = (60, 20)
+# What a command is called decides its key, wherever no text is being typed.
+SAME_EVERYWHERE = (
+    "Undo", "Redo", "Find", "Edit", "Source", "Tick", "All", "Details down", "Details up", "Outline", "Next file",
+    "Next match", "Merge", "Supersede", "Make room", "Dismiss", "Forget", "Restore", "Resume", "Rebuild", "Privacy",
+    "Distil", "Graph", "New", "Add a link", "Not a credential", "Preview", "Export AGENTS.md",
+)  # fmt: skip
+
+
+def test_a_command_has_the_same_key_on_every_screen():
+    keys = defaultdict(set)
+    for name, group in sections().items():
+        for command in group.commands if name not in ("search", "journal_step") else ():
+            keys[command.title].add(command.key)
+    assert {title: keys[title] for title in SAME_EVERYWHERE if len(keys[title]) != 1} == {}
+
+
+def test_what_can_be_undone_on_a_screen_can_be_redone_there():
+    undo, redo = (command.action for command in UNDOING)
+    for group in sections().values():
+        actions = {command.action for command in group.commands}
+        assert (undo in actions) == (redo in actions), group.title
+
+
+def test_every_key_of_a_screen_runs_something():
+    for screen in every_screen_class():
+        for command in (command for group in screen.GROUPS for command in group.commands):
+            name = re.match(r"[\w.]+", command.action)[0]
+            assert name.startswith("app.") or hasattr(screen, f"action_{name}"), (screen, command)
+
+
+@pytest.mark.parametrize("key", ["b", "c", "d", "r", "E", "I", "L", "N", "S"])
+@in_the_app
+async def test_beside_every_list_the_details_scroll_by_the_same_keys_and_q_goes_back(tmp_path, key):
+    down, up = (command.keys for command in DETAILS)
+    async with opened(workspaces.overfull(tmp_path.resolve(), 3), (60, 14)) as person:
+        await person.press(key)
+        before, detail = person.screen, person.app.screen.query_one(".split").detail
+        assert detail._thumb(), f"the details should need scrolling:\n{before}"
+
+        await person.press(down)
+        assert person.screen != before
+        await person.press(up)
+        assert detail._top == (0, 0)
+
+        await person.press("q")
+        assert person.at == "HomeScreen"
+
+
+@in_the_app
+async def test_a_long_list_says_where_the_cursor_is_and_finds_a_row_by_name(demo):
+    async with opened(demo, SMALL) as person:
+        await person.press("b", "j")
+        assert " 2 of 9 " in person.screen
+
+        await person.press("slash")
+        await person.type("installed\n")
+        assert " 9 of 9 " in person.screen
+        assert "session-1.md" in person.screen

@@ -1,0 +1,147 @@
+"""The way from home to every screen and dialog, and back."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from textual import events
+
+from lamina.core.workspace.config import Drafter
+from tests.machines import Bare
+from tests.tui.workspaces import LONG
+
+NEXT = "ctrl+s"
+
+
+class Typed(NamedTuple):
+    text: str
+
+
+class Stop(NamedTuple):
+    screen: str
+    steps: tuple
+    """Keys, `Typed` text, and functions of the app and the project."""
+    needs_memory: bool = False
+    """An empty workspace has nothing to open it on."""
+
+
+def anywhere(screen, *steps):
+    return Stop(screen, steps)
+
+
+def with_memory(screen, *steps):
+    return Stop(screen, steps, needs_memory=True)
+
+
+def set_a_drafter_up(app, project):
+    config = app.workspace.user_config._replace(drafter=Drafter(("llm", "-m", "small")))
+    app.workspace = replace(app.workspace, user_config=config)
+
+
+def make_a_remote(app, project):
+    Bare.at(project.root.parent / "remote.git")
+
+
+def paste_a_lot(app, project):
+    app.post_message(events.Paste(f"{LONG}\n" * 6))
+
+
+def leave_a_conflict(app, project):
+    sides = "<<<<<<< HEAD\n- Indent with tabs\n=======\n- Indent with spaces\n>>>>>>> theirs\n"
+    project.write("facts/conventions.md", project.read("facts/conventions.md") + sides)
+
+
+STOPS = {
+    "set_up": anywhere("Picker", "i"),
+    "confirm": anywhere("ConfirmScreen", "K", "n", Typed("glazes"), "enter"),
+    "help": anywhere("Picker", "question_mark"),
+    "palette": anywhere("Picker", "ctrl+p"),
+    "theme": anywhere("ThemePicker", "T"),
+    "search": anywhere("SearchScreen", "slash"),
+    "search_hits": anywhere("SearchScreen", "slash", Typed("title")),
+    "reader": with_memory("ReaderScreen", "b", "enter"),
+    "browse": anywhere("BrowseScreen", "b"),
+    "browse_next": anywhere("BrowseScreen", "b", "tab"),
+    "context": anywhere("ContextScreen", "c"),
+    "about": anywhere("Prompt", "c", "a"),
+    "remember": anywhere("RememberScreen", "n"),
+    "settle": with_memory("SettleScreen", "n", Typed("range(n) stops after n"), NEXT),
+    "remember_a_lot": anywhere("RememberScreen", "n", paste_a_lot),
+    "review": anywhere("ReviewScreen", "r"),
+    "reword": with_memory("Prompt", "r", "e"),
+    "retarget": with_memory("Picker", "r", "t"),
+    "wrap_up": anywhere("WrapUpScreen", "w"),
+    "wrap_up_2": anywhere("WrapUpScreen", "w", Typed(" and more"), NEXT),
+    "wrap_up_3": with_memory("WrapUpScreen", "w", NEXT, NEXT),
+    "wrap_up_4": with_memory("WrapUpScreen", "w", NEXT, NEXT, NEXT),
+    "journal": anywhere("JournalScreen", "J"),
+    "drafter": anywhere("DrafterScreen", set_a_drafter_up, "J", "ctrl+l"),
+    "doctor": anywhere("DoctorScreen", "d"),
+    "costs": anywhere("DoctorScreen", "d", "tab"),
+    "sessions": anywhere("SessionsScreen", "S"),
+    "session": with_memory("SessionScreen", "S", "enter"),
+    "forget_session": with_memory("Picker", "S", "x"),
+    "import": anywhere("ImportScreen", "S", "i"),
+    "conversations": with_memory("ConversationsScreen", "S", "i", Typed("conv"), "enter"),
+    "rebuild": anywhere("Picker", "B"),
+    "notes": anywhere("NotesScreen", "N"),
+    "to_do": anywhere("NotesScreen", "N", "tab"),
+    "registry": anywhere("NotesScreen", "N", "tab", "tab"),
+    "new_note": anywhere("NoteForm", "N", "n"),
+    "long_note": anywhere("NoteForm", "N", "n", paste_a_lot),
+    "change_note": with_memory("NoteForm", "N", "c"),
+    "retag": with_memory("Picker", "N", "t"),
+    "rename": with_memory("Prompt", "N", "r"),
+    "forget_note": with_memory("Picker", "N", "x"),
+    "find_note": with_memory("Picker", "N", "slash"),
+    "links": with_memory("Picker", "N", "f"),
+    "note_import": anywhere("NoteImportScreen", "N", "i"),
+    "graph": anywhere("GraphScreen", "L"),
+    "neighbours": with_memory("GraphScreen", "L", "enter"),
+    "dependents": with_memory("GraphScreen", "L", "d"),
+    "load": anywhere("LoadScreen", "l"),
+    "now_or_later": with_memory("Picker", "l", Typed("cour"), NEXT),
+    "material": with_memory("MaterialScreen", "l", Typed("cour"), NEXT, "G", "enter"),
+    "pages": with_memory("Prompt", "l", Typed("cour"), NEXT, "G", "enter", "G", "p"),
+    "exercises": anywhere("ExercisesScreen", "E"),
+    "summary": with_memory("SummaryScreen", "F"),
+    "lessons": with_memory("LessonsScreen", "F", Typed("Read the last line first"), NEXT),
+    "clear": with_memory("Picker", "x"),
+    "skill": anywhere("SkillScreen", "K"),
+    "new_skill": anywhere("Prompt", "K", "n"),
+    "references": with_memory("ReferencesScreen", "K", "a"),
+    "distil": with_memory("DistilScreen", "K", "d"),
+    "firewall": with_memory("FirewallScreen", "E", "p"),
+    "pack": with_memory("FirewallScreen", "K", "p"),
+    "connect": anywhere("ConnectScreen", "C"),
+    "instincts": anywhere("InstinctsScreen", "I"),
+    "evolve": with_memory("Picker", "I", "E"),
+    "no_history": anywhere("HistoryScreen", "h"),
+    "sync_where": anywhere("Prompt", "Y"),
+    "sync": anywhere("SyncScreen", make_a_remote, "Y", Typed("../remote.git"), "enter"),
+    "publish_where": anywhere("Prompt", "P"),
+    "publish": anywhere("PublishScreen", "P", "enter"),
+    "merge": with_memory("MergeScreen", leave_a_conflict, "d", "f"),
+    # From here on the memory changes.
+    "checklist": with_memory("ChecklistScreen", "x", "j", "enter", "enter"),
+    "restore": with_memory("Picker", "R"),
+    "history": with_memory("HistoryScreen", "h"),
+}
+
+
+async def go_to(person, project, stop):
+    for step in stop.steps:
+        if isinstance(step, Typed):
+            await person.type(step.text)
+        elif callable(step):
+            step(person.app, project)
+        else:
+            await person.press(step)
+
+
+async def go_home(person):
+    """By Esc alone."""
+    for _ in range(10):
+        if person.at == "HomeScreen":
+            return
+        await person.press("escape")
+    raise AssertionError(f"Esc does not lead out of {person.at}")

@@ -1,0 +1,83 @@
+"""How a picker's options are drawn: in columns, for the width that there is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from lamina.core.text.display import one_line
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.line import at_most
+from lamina.tui.widgets.rows import Row
+
+T = TypeVar("T")
+_WIDEST_LABELS = 32
+_MOST_LINES = 3
+
+
+@dataclass(frozen=True)
+class Option(Generic[T]):
+    """One without a value is a heading."""
+
+    label: str
+    value: T | None
+    remark: str = ""
+    key: str = ""
+    below: str = ""
+
+
+class Columns(NamedTuple):
+    keys: int
+    labels: int
+    wraps: bool
+    """A few options have room to say all that choosing them does."""
+
+    @classmethod
+    def of(cls, options: Sequence[Option[T]], *, wraps: bool) -> "Columns":
+        keys = max((cell_len(each.key) for each in options), default=0)
+        labels = max((cell_len(each.label) for each in options if each.value is not None and each.remark), default=0)
+        return cls(keys and keys + 2, min(labels, _WIDEST_LABELS), wraps)
+
+
+@dataclass(frozen=True)
+class OptionRow(Row[T]):
+    option: Option[T] = field(kw_only=True)
+    columns: Columns = field(kw_only=True)
+
+    def lines(self, width: int, console: Console) -> list[Text]:
+        lead, remark = self._lead(width), _muted(self.option.remark)
+        if self.columns.wraps and remark and lead.cell_len <= width // 2:
+            lines = self._wrapped(remark, width, console, lead)
+        else:
+            lines = [paint.clipped(paint.text(lead, remark), width)]
+        if below := _muted(self.option.below):
+            lines += self._wrapped(below, width, console, Text("  "))
+        return lines
+
+    def is_cut(self, width: int) -> bool:
+        option = self.option
+        first = self.columns.keys + max(self.columns.labels, cell_len(option.label)) + 2 + cell_len(option.remark)
+        return max(first, 2 + cell_len(option.below)) > width
+
+    def _lead(self, width: int) -> Text:
+        """A long label leaves the remark up to a third of the line."""
+        option, columns = self.option, self.columns
+        key, label = paint.text((option.key, "key")), paint.text(one_line(option.label))
+        key.align("left", columns.keys)
+        if not option.remark:
+            return paint.text(key, label)
+        room = width - columns.keys - 2 - min(cell_len(option.remark), width // 3)
+        label.truncate(max(1, min(room, max(columns.labels, label.cell_len))), overflow="ellipsis", pad=True)
+        return paint.text(key, label, "  ")
+
+    def _wrapped(self, content: Text, width: int, console: Console, lead: Text) -> list[Text]:
+        if not self.columns.wraps:
+            return [paint.clipped(paint.text(lead, content), width)]
+        return at_most(paint.wrapped(content, width, console, lead), _MOST_LINES, width)
+
+
+def _muted(content: str) -> Text:
+    return paint.text((one_line(content), "muted"))

@@ -1,0 +1,26 @@
+"""A list, and a box with the details of what is selected in it."""
+
+from typing import Any
+
+from textual.widget import Widget
+
+from lamina.tui.widgets.lazy_view import LazyView
+from lamina.tui.widgets.rows import RowList
+
+
+class Split(Widget):
+    """While the list has nothing to select, it has all the room to say why."""
+
+    def __init__(self, rows: RowList[Any], detail: LazyView[Any]) -> None:
+        super().__init__(rows, detail, classes="split")
+        self.rows, self.detail = rows, detail
+        self._share = "major" if rows.has_class("major") else "minor"
+        rows.filled = self._fit
+
+    def action_detail(self, by: int) -> None:
+        self.detail.action_page(by)
+
+    def _fit(self, has_choices: bool) -> None:
+        if self.detail.display != has_choices:
+            self.detail.display = has_choices
+            self.rows.set_class(has_choices, self._share)
