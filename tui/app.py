@@ -18,6 +18,7 @@ from textual.worker import get_current_worker
 from lamina.core.errors import UserError, cause
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
+from lamina.core.text.words import shorten
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui import commands
 from lamina.tui.background import Abandoned, in_background
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 
 NARROW_BELOW = 100
 _PROGRESS_SECONDS = 0.15
+_LONGEST_TITLE = 60
 _MARKS = {"information": "", "warning": "⚠ ", "error": "✗ "}
 
 
@@ -234,7 +236,7 @@ class LaminaApp(App[None], inherit_bindings=False):
     def applied(self, change_set: "ChangeSet", change_id: str | None) -> None:
         self.just_applied = None if change_set.undoing else change_id
         action = "redo" if change_set.undoing else "undo"
-        self.tell(f"{change_set.title}: done. {commands.HOME.key(action)} {action}es it.")
+        self.tell(f"{shorten(change_set.title, _LONGEST_TITLE)}: done. {commands.HOME.key(action)} {action}es it.")
         self.reload(even_if_unchanged=True)
 
     def action_undo(self) -> None:

@@ -93,7 +93,7 @@ def go_on(title: str, help_text: str) -> Command:
     return Command("ctrl+s,ctrl+enter", "go_on", title, help_text, in_bar=True, over_typing=True)
 
 
-BACK = Command("escape", "back", "Back", "Go back; typing is kept", in_bar=True)
+BACK = Command("escape", "back", "Back", "Go back; typing is kept. Outside a text field, q does too", in_bar=True)
 HELP = Command("question_mark,f1", "app.help", "Help", "List the keys that work here", in_bar=True)
 
 EVERYWHERE = group(

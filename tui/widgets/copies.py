@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from lamina.core.flows.skills.copies import Copies, Copy
+from lamina.tui.commands import HOME
 from lamina.tui.widgets import paint
 
 _STATES = {
@@ -26,7 +27,9 @@ def copies_line(copies: Copies, width: int) -> Text:
             parts.append(
                 paint.text((f"{name} ", "muted"), (word[0] if is_terse and copy.state == "current" else word, style))
             )
-        line = Text("  ").join([*parts, paint.text(("K", "key"), ("" if is_terse else " manages", "muted"))])
+        line = Text("  ").join(
+            [*parts, paint.text((HOME.key("skill"), "key"), ("" if is_terse else " manages", "muted"))]
+        )
         if line.cell_len <= width:
             break
     return line

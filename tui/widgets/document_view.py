@@ -12,6 +12,7 @@ from rich.text import Text
 from lamina.core.layers.document import Document
 from lamina.core.text.markdown import Markdown
 from lamina.tui.background import app_of, in_background
+from lamina.tui.commands import SELECTION
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.blocks import Block, Form, formatted_blocks, source_blocks
 from lamina.tui.widgets.lazy_view import LazyView
@@ -217,7 +218,8 @@ def _notes(document: Document | None) -> list[str]:
         return []
     notes = [f"⚠ Warning: {notice.path}: {notice.message}." for notice in document.notices]
     if document.is_secret:
-        return [f"“{document.title}” is tagged SECRET, so only its title is shown. e opens it in your editor."]
+        way_in = f"{SELECTION.key('edit')} opens it in your editor."
+        return [f"“{document.title}” is tagged SECRET, so only its title is shown. {way_in}"]
     if document.sensitivity.is_restricted:
         notes.append(f"{document.sensitivity.name}: shown here, never given to Claude.")
     return notes or ([] if document.page.text.strip() else ["This file is empty."])

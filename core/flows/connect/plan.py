@@ -44,7 +44,7 @@ def stage_wiring(staging: Staging, memory: Memory, choices: Choices) -> None:
     if not choices.shared and is_wired_for_the_team(memory.workspace):
         raise UserError(
             f"{SHARED_SETTINGS} already has Lamina's hooks, and a second set would run too.",
-            hint="Connect with the team's settings: --shared, or s in the app.",
+            hint="Connect with the team's settings: --shared, or Share in the app.",
         )
     for name in (LOCAL_SETTINGS, SHARED_SETTINGS):
         _set_hooks(staging, name, wanted if name == choices.settings else {}, before)

@@ -21,7 +21,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
     yield from _of_newer_formats(workspace)
     if connection(workspace) is None:
         if name := wired_in(workspace):
-            message = "has Lamina's hooks, which do nothing until you connect: `lamina connect`, or C in the app"
+            message = "has Lamina's hooks, which do nothing until you connect: `lamina connect`, or Connect in the app"
             yield Finding("setup", Severity.NOTE, name, 1, message)
         return
     choices = current_choices(workspace)

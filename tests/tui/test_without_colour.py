@@ -1,0 +1,104 @@
+"""No state is told by colour alone, and under NO_COLOR none is sent."""
+
+import pytest
+
+from lamina.core.checks.budget import Level, meter_for
+from lamina.core.workspace.layer import Layer
+from lamina.tui.widgets import paint
+from tests.tui import workspaces
+from tests.tui.driver import NARROW, WIDE, in_the_app, opened
+from tests.tui.painted import runs, shapes
+from tests.tui.tour import STOPS, go_home, go_to
+
+
+def reversed_text(app):
+    return [run.text.strip() for run in runs(app) if run.style.reverse and run.text.strip()]
+
+
+def colours(app):
+    painted = runs(app, behind_dialogs=True)
+    return {colour.name for run in painted for colour in (run.style.color, run.style.bgcolor) if colour}
+
+
+@in_the_app
+async def test_on_every_screen_a_move_of_the_cursor_or_the_focus_shows_in_more_than_colour(tmp_path):
+    project, moves, unseen = workspaces.typical(tmp_path.resolve()), 0, []
+    async with opened(project, WIDE) as person:
+        for name, stop in STOPS.items():
+            await go_to(person, project, stop)
+            for key in ("down", "tab"):
+                person.app.clear_notifications()
+                await person.settle()
+                painted, shaped = list(runs(person.app)), shapes(person.app)
+                await person.press(key)
+                if list(runs(person.app)) != painted:
+                    moves += 1
+                    unseen += [f"{key} on {name}"] * (shapes(person.app) == shaped)
+            await go_home(person)
+    assert moves > len(STOPS) / 2
+    assert unseen == []
+
+
+@in_the_app
+async def test_under_no_color_no_screen_sends_a_colour_whatever_the_theme(tmp_path, user_config, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    user_config('theme = "lamina-light"')
+    project = workspaces.typical(tmp_path.resolve())
+    async with opened(project, NARROW) as person:
+        await person.press("T")
+        assert (person.at, "NO_COLOR is set" in person.told) == ("HomeScreen", True)
+        for name, stop in STOPS.items():
+            await go_to(person, project, stop)
+            assert colours(person.app) <= {"default"}, name
+            await go_home(person)
+
+
+@in_the_app
+async def test_an_empty_no_color_is_ignored(demo, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "")
+    async with opened(demo, NARROW) as person:
+        assert person.app.palette.colours["primary"] in colours(person.app)
+
+
+@in_the_app
+async def test_each_state_has_its_sign(demo, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with opened(demo, WIDE) as person:
+        await person.press("3")
+        assert reversed_text(person.app) == ["3 Skill"]
+
+        await person.press("w", "ctrl+s")
+        assert reversed_text(person.app) == ["2 Status"]
+        assert "- Updated: " in person.screen
+        assert "+ Updated: " in person.screen
+        await go_home(person)
+
+        await person.press("slash", *"frames", "shift+left", "shift+left")
+        assert "frames" in {run.text.lower() for run in runs(person.app) if run.style.underline}
+        assert "".join(reversed_text(person.app)).startswith("es")
+        await go_home(person)
+
+        await person.press("c", "j", "space")
+        assert "▌☐ Status" in person.screen
+        assert "☑ Exercise" in person.screen
+        await go_home(person)
+
+        await person.press("n", "tab")
+        assert "‹auto›" in person.screen
+
+
+@pytest.mark.parametrize(("severity", "shown"), [("warning", "⚠ Mind this"), ("error", "✗ Mind this")])
+@in_the_app
+async def test_a_message_shows_how_serious_it_is(demo, severity, shown):
+    async with opened(demo, NARROW) as person:
+        person.app.tell("Mind this", severity)
+        assert person.told == shown
+
+
+def test_a_meter_has_other_signs_for_each_of_its_colours(project):
+    signs = {}
+    for lines in (10, 600, 950, 1_200):
+        meter = meter_for(Layer.SKILL, project.root / "SKILL.md", "line\n" * lines, project.workspace.config.budgets)
+        signs[meter.level] = paint.gauge(meter).plain.partition("lines")[2].strip(" ▰▱")
+    assert signs.keys() == set(Level)
+    assert len(set(signs.values())) == len(set(paint.LEVEL_STYLES.values())) == 3
