@@ -14,11 +14,13 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import loaded_at_start
 from lamina.core.layers.skill import skills
 from lamina.core.sessions.library import Library
+from lamina.core.text.conflict_marks import read_marks
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 
 # By then, whoever has not taken a first step does not want to.
 WRAP_UPS_WHILE_NEW = 3
+_WRITTEN_BY_A_WRAP_UP = (Layer.STATUS, Layer.JOURNAL, Layer.LEARNINGS, Layer.FACTS)
 
 
 class NextStep(NamedTuple):
@@ -33,12 +35,19 @@ def next_steps(memory: Memory, library: Library, *, is_in_session: bool) -> list
     if memory.is_empty:
         return [NextStep("set_up", "sets up a memory for this folder.")]
     wrap_ups = sum(JOURNAL_TAG in past.tags and not past.undone for past in History(memory.workspace).entries())
-    steps = [] if is_in_session else list(_not_wrapped_up(memory, library))
+    steps = [*_conflicts(memory), *([] if is_in_session else _not_wrapped_up(memory, library))]
     if memory.workspace.config.preset == "tutor":
         steps += _in_a_course(memory)
     if wrap_ups < WRAP_UPS_WHILE_NEW:
         steps += _first_steps(memory, library)
     return steps
+
+
+def _conflicts(memory: Memory) -> Iterator[NextStep]:
+    """Two wrap-ups change the same lines, so a team meets these after many a pull."""
+    documents = (document for layer in _WRITTEN_BY_A_WRAP_UP for document in memory.own_documents(layer))
+    if count := sum(read_marks(document.page.text) is not None for document in documents):
+        yield NextStep("doctor", f"merges {counted(count, 'file')} that git left in conflict.")
 
 
 def _not_wrapped_up(memory: Memory, library: Library) -> Iterator[NextStep]:

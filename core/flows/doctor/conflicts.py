@@ -45,10 +45,12 @@ def _fixes(leftover: Leftover, *, is_first: bool) -> tuple[Fix, ...]:
     name, question = leftover.path.name, leftover.merging.question
     if leftover.seen is None:
         return (Fix(f"Rename the copy to {name}", leftover.stage),)
+    if leftover.other_entry:
+        return (Fix(f"Give each of the two entries in {name} its own file", leftover.stage),)
     if not question.disputes:
         adds_nothing = leftover.merging.result(()) == leftover.seen
         title = f"Delete the copy of {name}, which adds nothing" if adds_nothing else f"Merge the copy into {name}"
-        title = title if leftover.copy else f"Take the marks out of {name}"
+        title = title if leftover.copy else f"Take the marks out of {name}, keeping both sides"
         return (Fix(title, leftover.stage, automatic=adds_nothing and is_first),)
     both = [] if leftover.merging.is_either_or else [Fix(f"Merge {name}, keeping both versions", leftover.stage)]
     count = len(question.disputes)

@@ -8,21 +8,26 @@ from typing import NamedTuple
 
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.conflict import Question
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked, layer_for
 from lamina.core.errors import UserError
 from lamina.core.flows.merging import HERE, THERE, Merging, Style, line_by_line, merge_versions
 from lamina.core.flows.notes.editing import Edit, stage_edit
 from lamina.core.flows.sync.carried import is_record, records
+from lamina.core.layers.journal_place import holds_several_entries, twin_names
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes import TAGGABLE_LAYERS
+from lamina.core.layers.status import MARKER
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.conflict_marks import original_of, read_marks
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.merge import Choice
+from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 
+_STAMP = regex(r"<!-- lamina: written .*-->")
 _SIDES = ("the file's", "the copy's")
 
 
@@ -35,6 +40,8 @@ class Leftover(NamedTuple):
     line: int = 1
     copy: Path | None = None
     copied: bytes | None = None
+    other_entry: bytes | None = None
+    """A second journal entry that was given the same file name. It gets a file of its own."""
 
     def stage(self, staging: Staging, choices: Sequence[Choice] = ()) -> None:
         """If a file has changed since it was read, applying is a conflict."""
@@ -47,6 +54,9 @@ class Leftover(NamedTuple):
         staging.start_from(real, self.seen)
         staging.delete(real)
         staging.create(real, merged := self.merging.result(choices) or b"")
+        if self.other_entry:
+            twins = map(staging.workspace.locate, twin_names(staging.workspace.name_of(self.path)))
+            staging.create(next(twin for twin in twins if not staging.exists(twin)), self.other_entry)
         if self.copy:
             staging.start_from(self.copy, self.copied)
             staging.delete(self.copy)
@@ -91,7 +101,17 @@ def leftover_at(memory: Memory, path: Path) -> Leftover | None:
         return Leftover(
             memory, path, content, merge_versions(name, None, upper, lower, Style.PROSE, marked.sides), marked.line
         )
-    merging = line_by_line(name, marked.sides, marked.merged, decoded.encoding, upper, lower)
+    layer = layer_for(memory, name)
+    if layer is Layer.JOURNAL and not holds_several_entries(path) and _are_two_entries(upper, lower):
+        kept = Merging(Question(name, (), marked.sides), lambda _: upper)
+        return Leftover(memory, path, content, kept, marked.line, other_entry=lower)
+    # Git's marks cut across headings and entries, so one side after the other would put items under the wrong ones.
+    if layer is Layer.STATUS and MARKER in decoded.text:
+        merging = merge_versions(name, None, upper, lower, Style.SESSIONS, marked.sides)
+    elif Style.of(layer) is Style.LOG:
+        merging = merge_versions(name, None, upper, lower, Style.LOG, marked.sides)
+    else:
+        merging = line_by_line(name, marked.sides, marked.merged, decoded.encoding, upper, lower)
     return Leftover(memory, path, content, merging, marked.line)
 
 
@@ -99,6 +119,12 @@ def plan_merge(memory: Memory, leftover: Leftover, choices: Sequence[Choice]) ->
     staging = Staging(memory.workspace)
     leftover.stage(staging, choices)
     return checked(staging, memory, f"Merge {leftover.path.name}")
+
+
+def _are_two_entries(upper: bytes, lower: bytes) -> bool:
+    """As opposed to one entry that both sides have added to: then they have a wrap-up's stamp in common."""
+    ours, theirs = (set(_STAMP.findall(decode(side).text)) for side in (upper, lower))
+    return bool(ours and theirs) and not ours & theirs
 
 
 def _suspects(memory: Memory) -> list[Path]:
