@@ -8,6 +8,7 @@ import click
 
 from lamina.cli.output import note
 from lamina.cli.progress import working
+from lamina.core import limits
 from lamina.core.changes.pending import is_pending
 from lamina.core.errors import UserError, cause
 from lamina.core.text.decoding import decode
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from lamina.core.search.meaning import Meaning
     from lamina.core.search.scope import Scope
 
-_MAX_INPUT = 10_000_000
 
 layer_option = click.option(
     "--layer",
@@ -72,15 +72,16 @@ def read_input(source: str) -> str:
     """The text of a file, or of stdin for `-`."""
     try:
         if source == "-":
-            content = sys.stdin.buffer.read(_MAX_INPUT + 1)
+            content = sys.stdin.buffer.read(limits.INPUT_BYTES + 1)
         else:
             with given_path(source).open("rb") as file:
-                content = file.read(_MAX_INPUT + 1)
+                content = file.read(limits.INPUT_BYTES + 1)
     except OSError as error:
         raise UserError(f"{source} cannot be read: {cause(error)}.") from None
-    decoded = decode(content)
-    if decoded.problem or len(content) > _MAX_INPUT:
-        raise UserError(f"{input_name(source)} {decoded.problem or f'is over {_MAX_INPUT // 10**6} MB'}.")
+    if len(content) > limits.INPUT_BYTES:
+        raise UserError(f"{input_name(source)} is over {limits.INPUT_BYTES // 10**6} MB.")
+    if (decoded := decode(content)).problem:
+        raise UserError(f"{input_name(source)} {decoded.problem}.")
     return decoded.text
 
 

@@ -69,6 +69,8 @@ def command(
     lines = (line.decode("utf-8", "replace").rstrip("\r\n") for line in sys.stdin.buffer) if from_stdin else ()
     for text in lines if from_stdin else [" ".join(query)]:
         results = scope.search(memory, text, layer, limit, meaning)
+        for remark in results.remarks:
+            note(remark)
         if not from_stdin:
             _explain(results, as_json)
         if as_json or from_stdin:
@@ -80,8 +82,6 @@ def command(
 
 
 def _explain(results: Results, as_json: bool) -> None:
-    for remark in results.remarks:
-        note(remark)
     if results.corrected:
         note(f"Showing results for: {results.corrected}")
     elif not results.hits and not as_json:

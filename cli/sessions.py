@@ -49,6 +49,8 @@ def command(ctx: click.Context, as_json: bool) -> None:
         note("There are no sessions here. `lamina sessions import PATH` attaches some from elsewhere.")
     if skipped := sum(each.summary.skipped for each in listing):
         note(f"warning: {counted(skipped, 'damaged or unknown record')} skipped")
+        for each in [each for each in listing if each.summary.first_fault][:5]:
+            note(f"  {each.path}: {each.summary.first_fault}")
     for notice in library.notices.values():
         note(f"warning: {notice}")
 
