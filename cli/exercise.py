@@ -20,7 +20,7 @@ from lamina.core.flows.exercise_queue import queue
 from lamina.core.flows.firewall import exercise_flags, plan_exercise_redaction
 from lamina.core.flows.rotate import plan_clear, plan_restore, plan_tick
 from lamina.core.flows.stages import STAGES, stage_of
-from lamina.core.layers.exercise import active_exercise, exercise_record
+from lamina.core.layers.exercise import active_exercise, exercise_record, require_readable_record
 from lamina.core.layers.memory import Memory
 from lamina.core.text.charts import sparkline
 from lamina.core.text.tokens import compact
@@ -65,7 +65,7 @@ def show(as_json: bool) -> None:
 
     $ lamina exercise show
     """
-    memory = Memory(current_workspace())
+    require_readable_record(memory := Memory(current_workspace()))
     exercise, record = active_exercise(memory), exercise_record(memory)
     documents = exercise.documents if exercise else ()
     if as_json:
@@ -104,7 +104,8 @@ def history(as_json: bool) -> None:
 
     $ lamina exercise history
     """
-    every = chapters(Memory(current_workspace()))
+    require_readable_record(memory := Memory(current_workspace()))
+    every = chapters(memory)
     if as_json:
         say_json([asdict(each.exercise) for each in every])
         return

@@ -68,6 +68,8 @@ class Project:
         `everywhere` covers every workspace that Lamina has opened. `semantic=True` ranks by meaning too, and
         downloads the model if it is not there; None leaves that choice to the user's setting.
         """
+        if limit < 1:
+            raise UserError(f"The limit must be at least 1, not {limit}.")
         memory, scope, within = self._memory(), self._scopes[everywhere], Layer.named(layer) if layer else None
         scope.refresh(memory, sessions=within in (None, Layer.SESSIONS))
         return scope.search(memory, query, within, limit, _meaning(scope, memory, semantic)).hits
@@ -81,6 +83,8 @@ class Project:
         semantic: bool | None = None,
     ) -> Context:
         """The text that starts the next session, within `budget` estimated tokens, with the best passages `about`."""
+        if audience not in ("chat", "code"):
+            raise UserError(f"The audience must be 'chat' or 'code', not {audience!r}.")
         memory, scope = self._memory(), self._scopes[False]
         if not about:
             return build_context(memory, budget, audience)

@@ -82,6 +82,11 @@ def exercise_record(memory: Memory) -> ExerciseRecord:
         return ExerciseRecord()
 
 
+def require_readable_record(memory: Memory) -> None:
+    """Before saying that there is no exercise."""
+    read_record(memory.workspace, EXERCISE_RECORD)
+
+
 @once_per_memory
 def active_exercise(memory: Memory) -> Exercise | None:
     folder = memory.discovery.exercise_folder
@@ -97,6 +102,7 @@ def active_exercise(memory: Memory) -> Exercise | None:
 
 def loaded_exercise(memory: Memory) -> Exercise:
     if (exercise := active_exercise(memory)) is None:
+        require_readable_record(memory)
         raise UserError("No exercise is loaded.", hint="Load one with `lamina exercise load PATH`.")
     return exercise
 
