@@ -1,0 +1,90 @@
+"""What a release wrote, as it is kept under tests/fixtures/, and opening a copy of it somewhere else.
+
+files/workspace/   a project
+files/lamina/      LAMINA_HOME, without the cache
+files/outside/     what those two point to: Claude Code's folder, course material and git repositories
+manifest.json      where it was written, and each file's hash
+contract.json      what programs may rely on
+"""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from tests.support import Folder
+
+FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
+_IGNORE, _KEPT_AS = ".gitignore", "dot-gitignore"
+"""Under its own name, it would hide its neighbours from this repository."""
+
+
+def git(folder, *arguments):
+    subprocess.run(["git", *map(str, arguments)], cwd=folder, check=True, capture_output=True)
+
+
+def digest(content):
+    return hashlib.sha256(content).hexdigest()
+
+
+def places(folder):
+    """The environment in which Lamina uses the copy in this folder, and nothing of the user's."""
+    return {
+        "HOME": str(folder / "outside"),
+        "LAMINA_HOME": str(folder / "lamina"),
+        "CLAUDE_CONFIG_DIR": str(folder / "outside" / "claude"),
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+    }
+
+
+@dataclass(frozen=True)
+class Release:
+    folder: Path
+
+    def __str__(self):
+        return self.folder.name
+
+    @property
+    def manifest(self):
+        return json.loads((self.folder / "manifest.json").read_bytes())
+
+    @property
+    def contract(self):
+        return json.loads((self.folder / "contract.json").read_bytes())
+
+    @property
+    def moment(self):
+        return datetime.fromisoformat(self.manifest["written"])
+
+    @property
+    def files(self):
+        return Folder(self.folder / "files")
+
+    def keep(self, source, moment):
+        for name in Folder(source).names():
+            self.files.write(name.replace(_IGNORE, _KEPT_AS), (source / name).read_bytes())
+        hashes = {name: digest((self.files.root / name).read_bytes()) for name in self.files.names()}
+        manifest = {"written": moment.isoformat(), "in": str(source), "files": hashes}
+        (self.folder / "manifest.json").write_bytes(json.dumps(manifest, indent=1).encode() + b"\n")
+
+    def copy_to(self, folder):
+        """As if the workspace and the data folder were restored on another disk. What is outside stays in place."""
+        manifest = self.manifest
+        was, now = (json.dumps(f"{place}/outside")[1:-1].encode() for place in (manifest["in"], folder))
+        for name in manifest["files"]:
+            content = (self.files.root / name).read_bytes()
+            if name.endswith("/workspace.json"):  # an inode here might be the one there by chance
+                content = json.dumps(json.loads(content) | {"inode": [-1, -1]}).encode()
+            elif name.startswith("lamina/") and name.endswith(".json"):
+                content = content.replace(was, now)
+            Folder(folder).write(name.replace(_KEPT_AS, _IGNORE), content)
+        git(folder / "outside", "clone", "--bare", "memory.bundle", "memory.git")
+        git(folder / "outside", "clone", "public.bundle", "public")
+        return Folder((folder / "workspace").rename(folder / "pottery"))
+
+
+RELEASES = [Release(folder) for folder in sorted(FIXTURES.glob("release-*"))]
