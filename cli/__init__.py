@@ -1,1 +1,4 @@
 """The command line: each module parses, calls core and prints."""
+
+INTERRUPTED = 130
+"""The exit code after Ctrl+C, as shells give it."""

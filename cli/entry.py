@@ -3,13 +3,13 @@
 import os
 import sys
 
-INTERRUPTED = 130
+from lamina.cli import INTERRUPTED
 
 
 def main() -> None:
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # it was closed, as by `>&-`
-            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
+            setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115
     try:
         _start(sys.argv[1:])
     except KeyboardInterrupt:

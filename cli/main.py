@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lamina.cli import completers
+from lamina.cli import INTERRUPTED, completers
 from lamina.cli.declaring import Group
-from lamina.cli.entry import INTERRUPTED
 from lamina.cli.output import note
 from lamina.core.errors import UserError, explain
 

@@ -129,7 +129,7 @@ def _report(plan: SyncPlan, done: list[ChangeSet], outcome: Outcome, approval: A
     outgoing = plan.outgoing if outcome.sent or not approved else replace(plan.outgoing, changes=())
     problems = [str(outcome.problem)] if outcome.problem else []
     if plan.waiting:
-        how = "Press Y in the app to merge, or pass --keep both, local or remote."
+        how = "Open Sync in the app to merge, or pass --keep both, local or remote."
         problems.append(f"Changed on both sides, and not synced: {', '.join(plan.waiting)}. {how}")
     if plan.credentials:
         names, flags = (
