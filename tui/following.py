@@ -56,8 +56,10 @@ def follow_the_cursor(app: "LaminaApp", view: DocumentView) -> None:
         return list(dict.fromkeys(link.node for link in links if link.line in lines))
 
     def go(nodes: list[Node]) -> None:
-        if nodes:
-            offer_links(app, view) if nodes[1:] else follow(app, Lead(nodes[0]))
+        if len(nodes) > 1:
+            offer_links(app, view)
+        elif nodes:
+            follow(app, Lead(nodes[0]))
 
     if view.current and view.current.link:
         read(app, view.current.link, view.current.link_line)
@@ -66,6 +68,7 @@ def follow_the_cursor(app: "LaminaApp", view: DocumentView) -> None:
 
 
 def follow(app: "LaminaApp", lead: Lead | None) -> None:
+    # These screens follow links themselves, and so import this module.
     from lamina.tui.screens.graph import GraphScreen
     from lamina.tui.screens.note_form import write_wanted_note
 
@@ -95,11 +98,10 @@ def read(app: "LaminaApp", name: str, line: int) -> None:
 
 def _under_the_cursor(view: DocumentView) -> range:
     block = view.current if view.has_cursor else None
-    return (
-        range(block.start + 1, (block.start + 1 if block.form is Form.HEADING else block.stop) + 1)
-        if block
-        else range(0)
-    )
+    if block is None:
+        return range(0)
+    last = block.start + 1 if block.form is Form.HEADING else block.stop
+    return range(block.start + 1, last + 1)
 
 
 def _options(memory: Memory, reading: Reading, lines: range) -> list[Option[Lead]]:

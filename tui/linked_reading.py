@@ -36,7 +36,7 @@ def with_backlinks(memory: Memory, document: Document) -> Reading:
                 end,
                 end,
                 one_line(graph.nodes[edge.source].title)
-                + f" · {edge.kind.replace('_', ' ')}" * (edge.kind not in (PLAIN, LISTS)),
+                + (f" · {edge.kind.replace('_', ' ')}" if edge.kind not in (PLAIN, LISTS) else ""),
                 link=edge.path,
                 link_line=edge.line,
             )
@@ -57,7 +57,7 @@ def previewed(memory: Memory, document: Document) -> Reading:
         ]
         notices = [block for block in reading.formatted if block.stop == 0]
         rest = [block for block in reading.formatted if block.start >= page.body_start]
-        brief = [Block(Form.QUIET, 0, page.body_start, shorten(one_line(" · ".join(said)), 300))] * bool(said)
+        brief = [Block(Form.QUIET, 0, page.body_start, shorten(one_line(" · ".join(said)), 300))] if said else []
         reading.formatted = [*notices, *brief, *rest]
         reading.headings = [index for index, block in enumerate(reading.formatted) if block.form is Form.HEADING]
     return reading

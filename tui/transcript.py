@@ -40,7 +40,7 @@ def _lines(block: Block) -> list[str]:
     about = [
         local_time(block.time) or "Undated",
         block.branch,
-        "after a compaction" * block.after_compaction,
+        "after a compaction" if block.after_compaction else "",
         block.tag,
     ]
     lines = [f"# {' · '.join(filter(None, about))}", "", *(f"> {line}" for line in split_lines(block.prompt)), ""]

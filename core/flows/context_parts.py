@@ -68,7 +68,8 @@ def _status_chunks(document: Document) -> Iterator[Chunk]:
     opening, *spans = _section_spans(page)
     if log := log_sections(page):
         spans = spans if is_newest_first(log) else spans[::-1]
-        recent = next(span for span in spans if span[0] in [section.start for section in log])
+        dated = {section.start for section in log}
+        recent = next(span for span in spans if span[0] in dated)
         spans = [*spans, opening]
     else:
         recent = (0, len(page.lines))
@@ -206,9 +207,9 @@ def _section_spans(page: Markdown) -> list[tuple[int, int]]:
 
 def _text(page: Markdown, indexes: range | list[int] | None, under: int = 2) -> str:
     """These lines as Claude needs them: no headers, comments or superseded text, and headings below the part's own."""
-    sections = {section.start: section for section in page.sections}
     superseded = {index for span in superseded_spans(page) for index in range(*span)}
     chosen = [index for index in (range(len(page.lines)) if indexes is None else indexes) if index not in superseded]
+    sections = {each.start: each for each in page.sections_in(chosen[0], chosen[-1] + 1)} if chosen else {}
     top = min((sections[index].level for index in chosen if index in sections), default=1)
     lines: list[str] = []
     has_content = False

@@ -49,7 +49,7 @@ def _dated(text: str) -> str:
 
 def _write(path: Path, text: str, moment: datetime) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+    path.write_text(text, encoding="utf-8", newline="\n")
     os.utime(path, (moment.timestamp(), moment.timestamp()))
 
 

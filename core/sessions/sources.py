@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lamina.core.text.regex import regex
 from lamina.core.workspace import git, identity
+from lamina.core.workspace.connection import is_a_root
 from lamina.core.workspace.homes import SLUG_LIMIT, claude_slug
 from lamina.core.workspace.storage import load_record
 from lamina.core.workspace.workspace import Workspace
@@ -148,6 +149,6 @@ def _is_inside(cwd: Path, roots: list[Path]) -> bool:
     for folder in (cwd, *cwd.parents):
         if folder in known:
             return True
-        if os.path.exists(folder / ".git") or os.path.isdir(folder / ".lamina"):
+        if is_a_root(folder):
             return False  # a project of its own, inside this one
     return False

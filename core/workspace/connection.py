@@ -45,10 +45,13 @@ def connection_at(folder: str) -> Connection | None:
         post = read_small(signpost(home, folder))
         if post.get("path") == folder and os.path.isdir(post["root"]):
             return connection_of(post["root"], os.path.join(home, "workspaces", post["id"]))
-        is_a_root = os.path.exists(os.path.join(folder, ".git")) or os.path.isdir(os.path.join(folder, ".lamina"))
-        if is_a_root or os.path.dirname(folder) == folder:
+        if is_a_root(folder) or os.path.dirname(folder) == folder:
             return None
         folder = os.path.dirname(folder)
+
+
+def is_a_root(folder: "str | os.PathLike[str]") -> bool:
+    return os.path.exists(os.path.join(folder, ".git")) or os.path.isdir(os.path.join(folder, ".lamina"))
 
 
 def signpost(home: str, folder: str) -> str:

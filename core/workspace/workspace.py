@@ -10,6 +10,7 @@ from pathlib import Path
 from lamina.core.errors import Notice, UserError
 from lamina.core.workspace import identity
 from lamina.core.workspace.config import CONFIG_FILE, Config, Drafter, UserConfig, read_config, read_user_config
+from lamina.core.workspace.connection import is_a_root
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.spelling import as_on_disk
@@ -26,8 +27,7 @@ def find_root(start: Path) -> Path:
         raise UserError(f"{start} does not exist.") from None
     if not start.is_dir():
         raise UserError(f"{start} is not a folder.")
-    marked = (f for f in (start, *start.parents) if os.path.isdir(f / ".lamina") or os.path.exists(f / ".git"))
-    return next(marked, start)
+    return next(filter(is_a_root, (start, *start.parents)), start)
 
 
 @dataclass(frozen=True)

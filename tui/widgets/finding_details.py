@@ -30,7 +30,9 @@ def _opening(finding: Finding) -> DiffLine:
 
 
 def _related(memory: Memory, finding: Finding) -> list[DiffLine]:
-    places = ((each.text[:400], f"  {each.path}:{each.line}" * memory.has(each.path)) for each in finding.related)
+    places = (
+        (each.text[:400], f"  {each.path}:{each.line}" if memory.has(each.path) else "") for each in finding.related
+    )
     return [DiffLine(paint.text(inline(one_line(text)), (place, "muted")), bullet=True) for text, place in places]
 
 

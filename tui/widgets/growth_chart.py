@@ -31,7 +31,7 @@ class GrowthChart(Line):
             return []
         room = max(2, width - _AXIS)
         cell = max(1, min(_WIDEST, (room // len(self._exercises) - 1) // 2))
-        gap = " " * (room // len(self._exercises) > 2)
+        gap = " " if room // len(self._exercises) > 2 else ""
         fitting = room // (2 * cell + len(gap))
         at = self._exercises.index(self._selected) if self._selected in self._exercises else len(self._exercises)
         first = max(0, min(at, len(self._exercises) - fitting))

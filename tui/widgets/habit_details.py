@@ -56,11 +56,12 @@ def habit_row(listed: Listed, is_marked: bool) -> Row[Listed]:
 
 def habit_details(listed: Listed) -> list[DiffLine]:
     habit, last = listed.habit, listed.habit.last_seen
-    tally = [f"confirmed {counted(habit.confirmed, 'time')}"] * (habit.kind != "file")
-    tally += [f"contradicted {counted(habit.contradicted, 'time')}"] * bool(habit.contradicted)
+    tally = [f"confirmed {counted(habit.confirmed, 'time')}"] if habit.kind != "file" else []
+    if habit.contradicted:
+        tally.append(f"contradicted {counted(habit.contradicted, 'time')}")
     tally += [f"last seen {days_ago(last, clock.today())}"] if last else []
     lines = [
-        paint.text(inline(one_line(habit.trigger[:1].upper() + habit.trigger[1:300])), ":" * bool(habit.trigger)),
+        paint.text(inline(one_line(habit.trigger[:1].upper() + habit.trigger[1:300])), ":" if habit.trigger else ""),
         paint.text(("→ ", "key"), inline(one_line(habit.action[:1_000]))),
         paint.text(
             paint.bar(habit.confidence, "success" if habit.confidence >= CONFIDENT else "primary"),
@@ -80,4 +81,4 @@ def habit_details(listed: Listed) -> list[DiffLine]:
         )
         for each in reversed(habit.evidence)
     ]
-    return [*(DiffLine(line) for line in lines if line), *[DiffLine(Text())] * bool(seen), *seen]
+    return [*(DiffLine(line) for line in lines if line), *([DiffLine(Text())] if seen else []), *seen]

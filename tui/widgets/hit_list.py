@@ -39,7 +39,7 @@ class HitRow(NamedTuple):
             (f"⇄ {one_line(Path(hit.related_to).stem)} " if hit.related_to else "", "muted"),
             ("superseded", "warning") if hit.superseded else (hit.layer, "secondary"),
         )
-        left = paint.text(("✓ " * self.is_marked, "success"), _lit(title, "bold", in_title))
+        left = paint.text(("✓ " if self.is_marked else "", "success"), _lit(title, "bold", in_title))
         below = paint.text("  ", _lit(snippet, "muted", in_snippet))
         return [paint.spread(left, badge, width), paint.clipped(below, width)]
 

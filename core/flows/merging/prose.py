@@ -1,5 +1,6 @@
 """Merging Markdown. What both sides added is kept; only what both changed is disputed."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -119,9 +120,11 @@ def _sections(lines: list[str]) -> dict[tuple[str, int], list[str]]:
     """Under its title, and the number of earlier sections with that title. What is above the first has none."""
     titles = {section.start: section.title for section in Markdown("".join(lines)).main_sections}
     found: dict[tuple[str, int], list[str]] = {}
+    earlier = Counter[str]()
     for start, stop in pairwise(sorted({0, *titles, len(lines)})):
         title = titles.get(start, "")
-        found[title, sum(title == other for other, _ in found)] = lines[start:stop]
+        found[title, earlier[title]] = lines[start:stop]
+        earlier[title] += 1
     return found
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from lamina.core import limits
 from lamina.core.layers.indexes import JSON_INDEX
 from lamina.core.layers.memory import Memory
 from lamina.core.text.conflict_marks import original_of
@@ -20,7 +21,7 @@ from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
 PRIVATE = ".lamina/private/"
 """Stands for the folder of restricted notes, which is somewhere else on each machine."""
 MANIFEST = ".lamina/sync.json"
-MAX_SIZE = 50_000_000
+MAX_SIZE = limits.SYNCED_FILE_BYTES
 
 _OWN_RECORD = regex(r"\.lamina/(?:\w[\w-]*\.(?:json|toml|md)|\.gitignore)")
 _UNSAFE = regex(
