@@ -119,7 +119,7 @@ def status_content(memory: Memory) -> DocumentPaneContent:
 def _exercise(memory: Memory) -> ExerciseContent:
     exercise, record = active_exercise(memory), exercise_record(memory)
     errands = paint.text(
-        (f"☐ {counted(len(record.checklist), 'file')} to upload or remove in claude.ai. ", "warning"),
+        (f"☐ {counted(len(record.checklist), 'file')} to update in claude.ai. ", "warning"),
         (HOME.key("checklist"), "key"),
         (" lists them.", "muted"),
     )
@@ -133,7 +133,8 @@ def _exercise(memory: Memory) -> ExerciseContent:
         return ExerciseContent(Reading.of(entry.document), entry.start + 1, "none; showing the journal", hint=hint)
     budgets, stage = memory.workspace.config.budgets, stage_of(memory)
     meter = exercise_meter(exercise.tokens, budgets)
-    share = f"{window_share(exercise.tokens, budgets)} of window{paint.LEVEL_WORDS.get(meter.level, '')} "
+    level = paint.LEVEL_WORDS.get(meter.level, "")
+    share = f"{window_share(exercise.tokens, budgets)} of window{',' * (meter.share > 1)}{level} "
     facts = paint.text(
         (share, "error" if meter.share > 1 else "muted"), paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 6)
     )

@@ -10,6 +10,7 @@ from lamina.core.flows.exercise_queue import Queued, queue
 from lamina.core.flows.rotate import plan_clear, plan_load
 from lamina.core.layers.exercise import Errand, active_exercise, exercise_record
 from lamina.core.layers.memory import Memory
+from lamina.core.text.words import shorten
 from lamina.core.workspace.records import EXERCISE_RECORD
 from lamina.tui.background import in_background
 from lamina.tui.commands import HOME
@@ -73,7 +74,7 @@ def clear_exercise(app: "LaminaApp", memory: Memory) -> None:
             Option("Finish it first", True, "its summary is drafted for you"),
             Option("Clear it anyway", False, "its files stay searchable"),
         ]
-        intro = f"“{exercise.title}” was never documented, so the skill has no summary of it."
+        intro = f"“{shorten(exercise.title, 60)}” was never documented, so the skill has no summary of it."
         app.push_screen(Picker("Clear the exercise", options, intro=intro), answered)
 
 

@@ -11,6 +11,7 @@ from lamina.core.layers.journal import Entry, entries
 from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.text.dates import parse_moment
 from lamina.core.text.splice import carry_over
+from lamina.core.text.words import natural_order
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.records import EXERCISE_RECORD, parse_record, read_record, record_text
 from lamina.core.workspace.storage import Record
@@ -93,7 +94,7 @@ def active_exercise(memory: Memory) -> Exercise | None:
     documents = [doc for doc in memory.documents(Layer.EXERCISE) if folder and doc.path.is_relative_to(folder)]
     if folder is None or not documents:
         return None
-    documents.sort(key=lambda document: (not is_brief(document.path), document.name.lower()))
+    documents.sort(key=lambda document: (not is_brief(document.path), natural_order(document.name)))
     record = exercise_record(memory)
     loaded = parse_moment(record.loaded) or min(document.modified for document in documents)
     titles = (document.title for document in documents if not document.sensitivity.is_restricted)

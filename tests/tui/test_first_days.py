@@ -100,6 +100,8 @@ async def test_the_wrap_up_can_go_on_to_finish_the_exercise(demo):
     async with opened(demo) as person:
         await person.press("w", "ctrl+s", "ctrl+s", "ctrl+s", "j", "enter", "enter")
         assert person.at == "SummaryScreen"
+        await person.press("ctrl+s", "ctrl+s", "enter", "enter", "enter")
+    assert demo.names("rag/*") == []
     assert demo.names("journal/2026-03-04*")
 
 
@@ -196,3 +198,26 @@ async def test_one_key_drops_a_step_that_was_finished_in_other_words(project):
     assert "thermocouple" not in project.read("STATUS.md")
     assert "relay" in project.read("STATUS.md")
     assert "thermocouple" in project.read(".lamina/archive/retired/2026-03-status.md")
+
+
+@in_the_app
+async def test_what_is_typed_stays_in_view_in_an_overfull_journal_step(project):
+    for number in range(12):
+        project.commit(f"窯のタイマーを追加する, and make it survive restart number {number}", f"src/{number}.py")
+    async with opened(project, SMALLEST) as person:
+        await person.press("escape", "w")
+        for word in ("first", "second", "third"):
+            await person.type(f"{word} field")
+            assert f"{word} field" in person.screen
+            await person.press("tab")
+        await person.press("shift+tab", "shift+tab", "shift+tab", *["up"] * 24)
+        assert "number 0" in person.screen
+
+
+@in_the_app
+async def test_an_exercises_files_are_listed_as_people_count(project, tmp_path):
+    for number in (10, 2, 1):
+        (tmp_path / f"lecture{number}.md").write_text("text")
+    project.run("exercise", "load", *tmp_path.glob("*.md"), "--yes")
+    async with opened(project) as person:
+        assert re.findall(r"lecture(\d+)\.md", person.screen) == ["1", "2", "10"]

@@ -86,7 +86,7 @@ async def test_an_exercise_is_cleared_loaded_ticked_and_restored(demo, tmp_path)
 
         await person.press("space", "space", "space", "ctrl+s")
         assert [errand["file"] for errand in demo.json("exercise", "show")["checklist"]] == ["a.md", "b.py.md"]
-        assert "Exercise · Classes" in person.screen
+        assert "2 Exercise  Classes" in person.screen
 
         await person.press("x", "j", "enter", "enter", "escape", "R", "down", "enter", "enter")
     assert demo.json("exercise", "show")["title"] == "Recursion"

@@ -84,7 +84,7 @@ async def test_material_over_its_share_stops_for_files_and_pages_to_be_picked(pr
         await person.press("l")
         await choose(person, course.root)
         assert "over 10%" in person.screen and "looks scanned" in person.screen
-        await person.press("p", "ctrl+u")
+        await person.press("p")
         await person.type("2-3\n")
         await person.press("j", "space")
         assert "over 10%" not in person.screen

@@ -8,6 +8,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.flows.rotate import plan_tick
 from lamina.core.layers.exercise import Errand
 from lamina.core.text.display import one_line
+from lamina.core.text.words import shorten
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.material import CHECKLIST
@@ -52,7 +53,7 @@ class ChecklistScreen(Dialog[None]):
             self._list.action_move(1)
 
     def action_tick_all(self) -> None:
-        self._ticked = set(self._errands)
+        self._ticked = set() if len(self._ticked) == len(self._errands) else set(self._errands)
         self._draw()
 
     def offers(self, action: str) -> bool:
@@ -84,7 +85,7 @@ class ChecklistScreen(Dialog[None]):
                     one_line(errand.file),
                 ),
                 errand,
-                paint.text((one_line(errand.exercise), "muted")),
+                paint.text((shorten(one_line(errand.exercise), 18), "muted")),
             )
             for errand in self._errands
         ]

@@ -22,6 +22,8 @@ from lamina.tui.widgets.line import Line
 if TYPE_CHECKING:
     from lamina.tui.live import Live
 
+_NAME_KEPT = 21
+
 
 class Waiting(NamedTuple):
     """What Claude has sent to the inbox."""
@@ -66,30 +68,31 @@ class Header(Line):
 
     def _draw(self, width: int) -> Text:
         name = paint.text(("lamina", "heading"), "  ", (one_line(app_of(self).workspace.root.name), "bold"))
-        # Each version says less than the one before it.
-        for roomy, with_the_rest in ((2, True), (1, True), (1, False), (0, False)):
-            right = Text("   ").join(self._parts(roomy, with_the_rest))
-            if name.cell_len + right.cell_len + 2 <= width:
-                break
+        room = width - min(name.cell_len, _NAME_KEPT) - 2
+        versions = [list(self._parts(roomy)) for roomy in (2, 1)]
+        # Where that is still too much, the parts that matter least go, and those that stay keep their words.
+        versions += [versions[-1][:count] for count in range(len(versions[-1]) - 1, 0, -1)]
+        drawn = (Text("   ").join(parts) for parts in versions)
+        right = next((text for text in drawn if text.cell_len <= room), Text())
         left = paint.clipped(name, width - right.cell_len - 2)
         return paint.text(left, " " * (width - left.cell_len - right.cell_len), right)
 
-    def _parts(self, roomy: int, with_the_rest: bool) -> Iterator[Text]:
+    def _parts(self, roomy: int) -> Iterator[Text]:
+        """The most pressing first."""
         figures, session, (proposals, drafts) = self.figures, self.session, self.waiting
-        if figures and (count := len(figures.notices)):
-            yield _keyed("warnings", counted(count, "warning") if roomy else str(count), "warning")
         if proposals:
-            yield _keyed("review", counted(proposals, "proposal") if roomy else f"inbox {proposals}", "accent")
+            yield _keyed("review", counted(proposals, "proposal"), "accent")
         if drafts:
             yield _keyed("wrap_up", "Claude's draft" if roomy == 2 else "draft", "accent")
-        if figures and figures.context_tokens and (roomy or not any(self.waiting) or not session):
-            used, budget = figures.context_tokens, figures.context_budget
-            has_room = roomy and (with_the_rest or not session)
-            meter = paint.text(" ", paint.bar(used / budget, "primary")) if has_room else ""
-            yield paint.text((f"context ~{compact(used)}/{compact(budget)}", "muted"), meter)
+        if figures and figures.notices:
+            yield _keyed("warnings", counted(len(figures.notices), "warning"), "warning")
         if session:
             yield session.drawn(roomy)
-        if figures and (with_the_rest or not session):
+        if figures and figures.context_tokens:
+            used, budget = figures.context_tokens, figures.context_budget
+            meter = paint.text(" ", paint.bar(used / budget, "primary")) if roomy == 2 else ""
+            yield paint.text((f"context ~{compact(used)}/{compact(budget)}", "muted"), meter)
+        if figures:
             yield paint.text(("● ", "accent"), (_since(figures.last_wrap_up, roomy), "muted"))
 
 
@@ -101,5 +104,5 @@ def _since(last: datetime | None, roomy: int) -> str:
     if last is None:
         return "no wrap-up yet"
     if clock.now() - last < timedelta(minutes=1):
-        return "just wrapped up" if roomy else "just now"
-    return elapsed(last, clock.now()) + ("", " since wrap-up", " since last wrap-up")[roomy]
+        return "just wrapped up"
+    return f"{elapsed(last, clock.now())} since {'last ' * (roomy == 2)}wrap-up"

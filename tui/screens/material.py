@@ -121,9 +121,10 @@ class MaterialScreen(Listing[int | Notice]):
                 self._left_out.discard(at)
                 self._draw()
 
-        advice = f"Last time ended at {last}." if last else "Such as 1-5, 9."
-        title = f"Which of its {counted(len(every), 'page')}? {advice}"
-        self.app.push_screen(Prompt(title, typed[0], typed.append, one_line=True), closed)
+        intro = (f"Last time ended at {last}. " if last else "") + "Such as 1-5, 9. Empty takes all."
+        title = f"Which of its {counted(len(every), 'page')}?"
+        prompt = Prompt(title, typed[0], typed.append, one_line=True, intro=intro, is_a_suggestion=True)
+        self.app.push_screen(prompt, closed)
 
     def action_go_on(self) -> None:
         if self._material and self._chosen:

@@ -144,7 +144,7 @@ class WrapUpScreen(Base[None]):
         app.clear_notifications()
         self.leave()
         if self._exercise.finishes and "Exercise" not in self._skipped and app.memory:
-            finish_exercise(app, app.memory)
+            app.call_later(finish_exercise, app, app.memory)  # a screen reports back to whoever opened it
         elif is_connected:  # a hook hands the context over, so there is nothing to copy
             app.tell(f"Wrapped up. Claude Code starts from here next time. {commands.HOME.key('undo')} undoes it.")
             after_a_rotation(app)

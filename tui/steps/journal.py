@@ -2,6 +2,7 @@
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
+from textual.geometry import Region
 from textual.message import Message
 from textual.widget import Widget
 
@@ -79,6 +80,19 @@ class JournalStep(Widget):
         with VerticalScroll(classes="box", can_focus=False):
             for topic, field in self.fields.items():
                 yield Widget(Line(paint.text((topic.capitalize(), "bold")), id="label"), field, classes="field")
+
+    def on_text_area_selection_changed(self) -> None:
+        self.call_after_refresh(self._show_the_cursor)
+
+    def on_descendant_focus(self) -> None:
+        self.call_after_refresh(self._show_the_cursor)
+
+    def _show_the_cursor(self) -> None:
+        """A field is as tall as its text, so it is the form that must scroll."""
+        field = self.screen.focused
+        if isinstance(field, Writing) and isinstance(row := field.parent, Widget) and field in self.fields.values():
+            y = row.virtual_region.y + field.wrapped_document.location_to_offset(field.cursor_location).y
+            self.query_one(VerticalScroll).scroll_to_region(Region(0, y, 1, 1), animate=False, immediate=True)
 
     def prefill(self, known: Prefill, texts: dict[str, str], offered_before: list[str]) -> None:
         """Start from `texts`. What is known is added unless it was offered before, and what no longer holds goes."""
