@@ -92,6 +92,7 @@ async def test_each_state_has_its_sign(demo, monkeypatch):
 async def test_a_message_shows_how_serious_it_is(demo, severity, shown):
     async with opened(demo, NARROW) as person:
         person.app.tell("Mind this", severity)
+        await person.until(lambda: person.told)
         assert person.told == shown
 
 
