@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint format bench snapshots docs lock clean
+.PHONY: run test lint format fuzz bench snapshots docs lock clean
 
 run: $(READY)  ## Open the demo, or the project in DIR
 	@$(BIN)/lamina $(if $(DIR),-C "$(DIR)",demo)
@@ -15,11 +15,17 @@ lint: $(READY)  ## Check style, types and imports
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/ruff check --quiet --preview --select PLW1514 core agent cli tui lamina/api.py
 	$(BIN)/lint-imports
 
 format: $(READY)  ## Fix what can be fixed by tool
 	$(BIN)/ruff check --fix
 	$(BIN)/ruff format
+
+fuzz: $(READY)  ## Fuzz the parsers, on Linux or macOS; ONLY=name runs one target, SECONDS=30 is the CPU time for each
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --upgrade --target build/fuzz/tools "atheris>=3,<4"
+	PYTHONPATH=build/fuzz/tools $(BIN)/python -m fuzz $(if $(SECONDS),--seconds $(SECONDS)) $(ONLY)
 
 bench: $(READY)  ## Measure speed and memory; ONLY=name runs one benchmark
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -18,6 +18,7 @@ DATA_DEPTH = 50
 """Of YAML, and of a TOML key."""
 DOCUMENT_DEPTH = 256
 """Of HTML, Word files and exports."""
+LIST_DEPTH = 12
 MEMORY_FOLDER_DEPTH = 40
 PROJECT_FOLDER_DEPTH = 6
 

@@ -27,9 +27,11 @@ def convert(path: str, kind: str, part: int, parts: int) -> Converted:
 
 def _limit_memory() -> None:
     """Where the system allows it, and no lower limit is already in force."""
-    with suppress(ImportError, OSError, ValueError):
-        import resource
+    if sys.platform == "win32":
+        return
+    import resource
 
+    with suppress(OSError, ValueError):
         soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if soft == resource.RLIM_INFINITY or soft > limits.CONVERSION_MEMORY:
             resource.setrlimit(resource.RLIMIT_DATA, (limits.CONVERSION_MEMORY, hard))

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator
 
+from lamina.core import limits
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError
 from lamina.core.flows.routing import names_one_persons_folder
 from lamina.core.layers.document import Document
-from lamina.core.layers.marks import EXPORT_BEGIN, EXPORT_END, exported_lines, generated_lines, superseded_spans
+from lamina.core.layers.marks import EXPORT_BEGIN, EXPORT_END, exported_lines, generated_lines, superseded_indexes
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import always_loaded, imports_of
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
@@ -100,7 +101,7 @@ def _block(memory: Memory, said: set[str]) -> Iterator[str]:
 
 def _neutral(document: Document, said: set[str]) -> list[str]:
     page = document.page
-    dropped = generated_lines(page) | {index for span in superseded_spans(page) for index in range(*span)}
+    dropped = generated_lines(page) | superseded_indexes(page)
     dropped |= {index for index, kind in enumerate(page.kinds) if kind in (Kind.HEADER, Kind.COMMENT)}
     dropped |= _not_for_others(page)
     is_main = document.path.name.lower() == "claude.md"
@@ -143,15 +144,16 @@ def _not_for_others(page: Markdown) -> set[int]:
     }
 
 
-def _in_an_item(page: Markdown, lines: range) -> set[int]:
+def _in_an_item(page: Markdown, lines: range, depth: int = 1) -> set[int]:
     code = {index for index in lines if page.kinds[index] is Kind.CODE and page.lines[index].strip()}
-    nested = [i for i in lines[1:] if page.kinds[i] is Kind.TEXT and BULLET.match(page.lines[i])]
+    below = lines[1:] if depth < limits.LIST_DEPTH else ()  # what is deeper goes or stays with this item
+    nested = [i for i in below if page.kinds[i] is Kind.TEXT and BULLET.match(page.lines[i])]
     own = (page.lines[i] for i in range(lines.start, nested[0] if nested else lines.stop) if i not in code)
     commands = {index for index in code if _is_not_for_others(page.lines[index])}
     if _is_not_for_others("\n".join(own)) or (code and commands == code):
         return set(lines)
     children = page.items(nested[0], lines.stop) if nested else ()
-    return commands.union(*(_in_an_item(page, range(child.start, child.stop)) for child in children))
+    return commands.union(*(_in_an_item(page, range(child.start, child.stop), depth + 1) for child in children))
 
 
 def _is_not_for_others(text: str) -> bool:

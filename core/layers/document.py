@@ -1,6 +1,6 @@
 """A memory file, read. Reading never fails: a problem becomes a notice."""
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -102,7 +102,7 @@ class Document:
 
     @property
     def modified(self) -> datetime:
-        return datetime.fromtimestamp(max(0, self.file.modified_ns) / 1e9).astimezone()
+        return datetime.fromtimestamp(max(0, self.file.modified_ns) / 1e9, UTC).astimezone()
 
 
 def _read(file: MemoryFile) -> tuple[Decoded, str]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from enum import Enum, auto
+from itertools import zip_longest
 from typing import NamedTuple
 
 from lamina.core.layers.document import Document
@@ -114,8 +115,9 @@ def newest_distinct(found: list[Lesson]) -> list[Lesson]:
 def _lessons_in(document: Document, form: set[str]) -> list[Lesson]:
     page = document.page
     marked = list(_marked(document))
-    sections = [section for section in page.sections if section.level > 1 or section in page.main_sections]
-    parts = [s for s in sections if fold(s.title) in form or _PARTS_OF_A_LESSON.fullmatch(fold(s.title).rstrip(":"))]
+    main = set(page.main_sections)
+    sections = [section for section in page.sections if section.level > 1 or section in main]
+    parts = {s for s in sections if fold(s.title) in form or _PARTS_OF_A_LESSON.fullmatch(fold(s.title).rstrip(":"))}
     if any(lesson.shape is Shape.TAGGED for lesson in marked) or (marked and (not sections or "category" in page.meta)):
         return marked
     is_one = "id" in page.meta or (len(parts) > 1 and min(s.level for s in parts) == min(s.level for s in sections))
@@ -178,9 +180,9 @@ def _listed(document: Document, sections: list[Section]) -> Iterator[Lesson]:
     page, stem = document.page, document.path.stem
     corrects = "" if _CORRECTS.search(document.name) else None
     for item in page.items(page.body_start, sections[0].start) if sections else page.items(page.body_start):
-        if item.marker and not page.sections[len(sections) + 1 :]:
+        if item.marker and len(page.sections) <= len(sections) + 1:
             yield Lesson(item.text, document, item.start + 1, Shape.BULLET, stem, find_date(item.text), corrects)
-    for section in sections:
+    for section, following in zip_longest(sections, sections[1:]):
         items = list(page.items(section.body, section.own_stop))
         own_lines = page.visible_lines(section.body, section.own_stop)
         fields = {fold(field[1]): field[2] for line in own_lines if (field := _FIELD.match(line))}
@@ -191,8 +193,6 @@ def _listed(document: Document, sections: list[Section]) -> Iterator[Lesson]:
             for item in filter(lambda item: item.marker, items):
                 day = find_date(section.title) or find_date(item.text)
                 yield Lesson(item.text, document, item.start + 1, Shape.BULLET, stem, day, corrects)
-        elif items or (
-            section.own_stop < section.stop and not any(section.start < s.start < section.stop for s in sections)
-        ):
+        elif items or (section.own_stop < section.stop and not (following and following.start < section.stop)):
             text = next((fields[name] for name in _LESSON_FIELDS if fields.get(name)), title)
             yield Lesson(text, document, section.start + 1, Shape.HEADING, stem, find_date(section.title), corrects)

@@ -1,5 +1,7 @@
 """Marks in Markdown that say what a stretch of text is."""
 
+from functools import lru_cache
+
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 
@@ -22,6 +24,11 @@ def without_superseded_mark(text: str) -> str:
     return _SUPERSEDED.sub("", text.lstrip("# ")).lstrip("*: ")
 
 
+@lru_cache(maxsize=1)  # it is asked again for each section of a page
+def superseded_indexes(page: Markdown) -> frozenset[int]:
+    return frozenset(index for span in superseded_spans(page) for index in range(*span))
+
+
 def superseded_spans(page: Markdown) -> list[tuple[int, int]]:
     """The lines of each item or section that opens with a mark such as `[SUPERSEDED 2026-03-02]`."""
     if not any(
@@ -29,10 +36,12 @@ def superseded_spans(page: Markdown) -> list[tuple[int, int]]:
     ):
         return []
     spans = [(s.start, page.content_stop(s.start, s.stop)) for s in page.sections if is_marked_superseded(s.title)]
+    covered = {index for span in spans for index in range(*span)}
     for index, line in enumerate(page.lines):
-        item = next(page.items(index, index + 200), None) if is_marked_superseded(line) else None
-        if item and item.start == index and not any(start <= index < stop for start, stop in spans):
+        is_marked = index not in covered and is_marked_superseded(line)
+        if is_marked and (item := next(page.items(index, index + 200), None)) and item.start == index:
             spans.append((index, item.stop))
+            covered.update(range(index, item.stop))
     return sorted(spans)
 
 

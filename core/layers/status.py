@@ -66,7 +66,7 @@ def log_sections(page: Markdown) -> list[Section]:
     """The dated sections of a status that is really a log; none for any other."""
     main = page.main_sections
     dated = [section for section in main if find_date(section.title) or SESSION_TITLE.search(section.title)]
-    undated_topics = [section for section in main if section not in dated and topic_of(section.title)]
+    undated_topics = [section for section in set(main) - set(dated) if topic_of(section.title)]
     is_log = len(dated) * 2 >= len(main) and (len(dated) > 1 or (dated == main and not _is_one_topic(dated)))
     return dated if is_log and not undated_topics else []
 

@@ -21,14 +21,15 @@ _FINISHED = regex(r"(?i)[✅✔✓]|\b(?:complete[d]?|done|finished|shipped|hech
 
 def oldest_parts(page: Markdown, budget: int) -> list[Span]:
     """What is dated or finished goes first. Other sections go only while it is still over, and open work never."""
-    words, taken = count_words(page.text), list[Span]()
+    words, stops, gone = count_words(page.text), dict[int, int](), set[int]()
     for spans, target in ((_past(page), budget * _HEADROOM), (_undated(page), budget)):
         for start, stop in spans:
-            if words > target and not any(begin <= start < end for begin, end in taken):
-                inside = [span for span in taken if start <= span[0] < stop]
-                taken = [span for span in taken if span not in inside] + [(start, stop)]
+            if words > target and start not in gone:
+                inside = [(line, stops.pop(line)) for line in range(start, stop) if line in stops]
+                stops[start] = stop
+                gone.update(range(start, stop))
                 words -= words_in(page, [(start, stop)]) - words_in(page, inside)
-    return sorted(taken)
+    return sorted(stops.items())
 
 
 def words_in(page: Markdown, spans: list[Span]) -> int:
@@ -37,7 +38,7 @@ def words_in(page: Markdown, spans: list[Span]) -> int:
 
 def _past(page: Markdown) -> Iterator[Span]:
     kept, sections = _kept(page), _below_the_title(page)
-    movable = [section for section in sections if not any(_holds(section, each.start) for each in kept)]
+    movable, kept_lines = _holding_none(sections, kept), _lines_of(kept)
     newest = _newest(page)
     movable = [section for section in movable if not (newest and _holds(newest, section.start))]
     dated = sorted((age, section.start, section.stop) for section in movable if (age := _age(section)))
@@ -46,29 +47,27 @@ def _past(page: Markdown) -> Iterator[Span]:
     logged = sorted(
         (day, item.start, item.stop)
         for item in page.items(page.body_start)
-        if item.marker and (day := find_date(item.text[:30])) and not any(_holds(each, item.start) for each in kept)
+        if item.marker and (day := find_date(item.text[:30])) and item.start not in kept_lines
     )
     yield from ((start, stop) for _, start, stop in logged[:-_RECENT_ITEMS])
 
 
 def _undated(page: Markdown) -> Iterator[Span]:
-    kept = _kept(page)
-    others = [section for section in page.main_sections if not any(_holds(section, each.start) for each in kept)]
+    others = _holding_none(page.main_sections, _kept(page))
     decisions = [section for section in others if topic_of(section.title) is Topic.DECISIONS]
     for section in decisions:
         items = list(page.items(section.body, section.own_stop))
         yield from ((item.start, item.stop) for item in items[:-_RECENT_DECISIONS])
-    rest = [(section.start, section.stop) for section in others if section not in decisions]
+    rest = [(section.start, section.stop) for section in others if topic_of(section.title) is not Topic.DECISIONS]
     yield from sorted(rest, key=lambda span: -words_in(page, [span]) // 100)
 
 
 def _kept(page: Markdown) -> list[Section]:
     """Where things stand, unless that is told inside an older entry of a log; and the newest entry."""
-    newest, logged = _newest(page), [section for section in _below_the_title(page) if _age(section)]
+    newest, sections = _newest(page), _below_the_title(page)
+    logged = {line for section in sections if _age(section) for line in range(section.body, section.stop)}
     current = [
-        section
-        for section in _below_the_title(page)
-        if topic_of(section.title) in _STILL_OPEN and not any(s != section and _holds(s, section.start) for s in logged)
+        section for section in sections if topic_of(section.title) in _STILL_OPEN and section.start not in logged
     ]
     return [*current, *([newest] if newest else [])]
 
@@ -86,6 +85,15 @@ def _below_the_title(page: Markdown) -> list[Section]:
 def _age(section: Section) -> tuple[date, int] | None:
     day, number = find_date(section.title), SESSION_TITLE.search(section.title)
     return (day or date.min, int(number[1]) if number else 0) if day or number else None
+
+
+def _holding_none(sections: list[Section], others: list[Section]) -> list[Section]:
+    starts = {other.start for other in others}
+    return [section for section in sections if starts.isdisjoint(range(section.start, section.stop))]
+
+
+def _lines_of(sections: list[Section]) -> set[int]:
+    return {line for section in sections for line in range(section.start, section.stop)}
 
 
 def _holds(section: Section, line: int) -> bool:

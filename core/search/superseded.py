@@ -22,7 +22,7 @@ def superseded_lines(page: Markdown) -> set[int]:
     found: set[int] = set()
     for index, line in enumerate(page.lines if "[SUPERSEDED" in page.text else ()):
         if page.kinds[index] in (Kind.TEXT, Kind.HEADING) and _SUPERSEDED.match(line):
-            stop = next((section.stop for section in page.sections if section.start == index), index + 1)
+            stop = next((section.stop for section in page.sections_in(index, index + 1)), index + 1)
             while stop < len(page.lines) and page.kinds[index] is Kind.TEXT and _belongs(page.lines, index, stop):
                 stop += 1
             found.update(range(index, stop))

@@ -58,7 +58,7 @@ def _dates_in(text: str) -> Iterator[tuple[int, date]]:
 def parse_moment(text: str) -> datetime | None:
     try:
         return datetime.fromisoformat(text).astimezone()
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, OSError):
         return None
 
 

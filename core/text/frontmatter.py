@@ -12,6 +12,7 @@ from lamina.core.text.regex import regex
 _KEY = regex(r"""["']?([^\W\d][\w.-]*+)["']?\s*+:(?:\s++(.*))?$""")
 _CONTINUATION = regex(r"\s|-\s|#|$|[\]}]")
 _PLAIN_VALUE = regex(r"""(?:[^\s"'\[{|>&*!%@`](?:(?!: ).)*+|"[^"\\]*"|'[^']*')?""")
+_NOT_IN_YAML = regex("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _WELL_KNOWN_KEYS = {"title", "name", "description", "sensitivity", "tags", "created", "type", "layer"}
 # `Fix #12` is a title, though YAML would end it at the `#`.
 _COMMENT = regex(r"(?:^|\s)#(?:\s.*|$)")
@@ -84,7 +85,9 @@ def yaml_excess(source: str) -> str:
 
 
 def _quoted(value: str) -> str:
-    return value if re.fullmatch(r"\w[\w .,/-]*", value) else json.dumps(value, ensure_ascii=False)
+    if re.fullmatch(r"\w[\w .,/-]*", value):
+        return value
+    return _NOT_IN_YAML.sub(lambda each: f"\\u{ord(each[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
 def _is_header(body: Sequence[str], at_top: bool) -> bool:

@@ -15,10 +15,13 @@ def listed(value: str) -> list[str]:
 
 
 def line_of(page: Markdown, key: str) -> int | None:
-    """The index of the key's line in the opening header. A top-level key wins over one under `metadata`."""
+    """The index of the key's line in the opening header. A top-level key wins over one under `metadata`.
+
+    Of a repeated key, the last is the one that is read.
+    """
     named = re.compile(rf"""\s*["']?{re.escape(key)}["']?\s*:""", re.IGNORECASE)
     found = [index for index in range(1, page.body_start - 1) if named.match(page.lines[index])]
-    return min(found, key=lambda index: page.lines[index][0].isspace(), default=None)
+    return min(reversed(found), key=lambda index: page.lines[index][0].isspace(), default=None)
 
 
 def key_line(key: str, value: str | Sequence[str]) -> str:

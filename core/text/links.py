@@ -35,9 +35,10 @@ def links_in(page: Markdown) -> Iterator[Link]:
 
 
 def relinked(line: str, link: Link, name: str) -> str:
+    escaped = quote(name, errors="surrogateescape")
     if (defined := _DEFINITION.match(line)) and defined[2] == link.written:
-        return defined[1] + quote(name) + line[defined.end() :]
-    return line.replace(f"]({link.written}", f"]({quote(name)}").replace(f"](<{link.written}", f"](<{name}")
+        return defined[1] + escaped + line[defined.end() :]
+    return line.replace(f"]({link.written}", f"]({escaped}").replace(f"](<{link.written}", f"](<{name}")
 
 
 def moved(lines: list[str], source_folder: str, target_folder: str) -> list[str]:

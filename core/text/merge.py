@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from lamina.core.text.splice import edits, line_end, lines_with_ends
+from lamina.core.text.splice import edits, end_to_end, line_end, lines_with_ends
 
 
 class Keep(StrEnum):
@@ -51,8 +51,7 @@ class Merged:
                 lines += [line.rstrip("\r\n") + self.end for line in choice]
             else:
                 lines += part.settle(choice)
-        closed = [line if line.endswith(("\n", "\r")) else line + self.end for line in lines[:-1]]
-        return "".join(closed + lines[-1:])
+        return end_to_end(lines, self.end)
 
 
 @dataclass(frozen=True)

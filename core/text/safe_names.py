@@ -18,6 +18,11 @@ def is_safe(name: str) -> bool:
     return all(_SAFE.fullmatch(part) for part in name.split("/"))
 
 
+def is_a_device(name: str) -> bool:
+    """Windows keeps these names for itself, with any suffix."""
+    return bool(_DEVICES.match(name))
+
+
 def is_litter(name: str) -> bool:
     """What systems and tools leave behind."""
     parts = name.split("/")

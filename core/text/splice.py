@@ -1,13 +1,14 @@
 """Line edits that leave every other character, line ends included, as it was."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
 from lamina.core.text.regex import regex
 
 _LINE = regex(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-# Above this many changed lines, difflib's worst case takes seconds.
-_LARGE = 2_000
+# Up to this many lines, difflib's worst case takes under a second.
+_LARGE = 600
+_HUGE = 20_000
 
 Edit = tuple[int, int, int, int]
 """Old lines [0]:[1] become new lines [2]:[3]."""
@@ -35,13 +36,23 @@ def line_end(text: str) -> str:
     return max(counts, key=counts.__getitem__)
 
 
+def end_to_end(pieces: Iterable[str], end: str) -> str:
+    """Runs of whole lines, one after another. No two lines become one where they meet."""
+    kept: list[str] = []
+    for piece in filter(None, pieces):
+        if kept and not kept[-1].endswith(("\n", "\r")):
+            kept.append(end)
+        if kept and kept[-1].endswith("\r") and piece.startswith("\n"):
+            kept.append("\r")  # or the two would be read as a single CRLF
+        kept.append(piece)
+    return "".join(kept)
+
+
 def splice(text: str, start: int, stop: int, new: Sequence[str]) -> str:
     """Replace lines `start:stop`, counted from 0, with `new`."""
     lines, end = lines_with_ends(text), line_end(text)
     head = "".join(lines[:start])
-    if new and head and not head.endswith(("\n", "\r")):
-        head += end
-    return head + "".join(line + end for line in new) + "".join(lines[stop:])
+    return end_to_end([head, "".join(line + end for line in new), "".join(lines[stop:])], end)
 
 
 def insert_block(text: str, at: int, block: Sequence[str]) -> str:
@@ -67,10 +78,10 @@ def append_block(text: str, block: Sequence[str]) -> str:
 
 def carry_over(original: str, edited: str) -> str:
     """Apply an edit made on a copy with other line ends, touching only the lines that differ."""
-    new = split_lines(edited)
+    new, lines, end = split_lines(edited), lines_with_ends(original), line_end(original)
     for start, stop, new_start, new_stop in reversed(edits(split_lines(original), new)):
-        original = splice(original, start, stop, new[new_start:new_stop])
-    return original
+        lines[start:stop] = [line + end for line in new[new_start:new_stop]]
+    return end_to_end(lines, end)
 
 
 def edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
@@ -81,8 +92,26 @@ def edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
     left, right = old[head : len(old) - tail], new[head : len(new) - tail]
     if not left or not right:
         return [(head, head + len(left), head, head + len(right))] if left or right else []
-    matcher = SequenceMatcher(None, left, right, autojunk=len(left) + len(right) > _LARGE)
-    return [(head + i, head + j, head + k, head + m) for tag, i, j, k, m in matcher.get_opcodes() if tag != "equal"]
+    found: list[Edit] = []
+    at = new_at = 0
+    for start, new_start, size in _shared_runs(left, right):  # the last is an empty one, at the end of both
+        if (start, new_start) != (at, new_at):
+            found.append((head + at, head + start, head + new_at, head + new_start))
+        at, new_at = start + size, new_start + size
+    return found
+
+
+def _shared_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
+    """difflib aligns lines as a person would, but its worst case is cubic."""
+    if len(old) + len(new) <= _LARGE:
+        return [(run.a, run.b, run.size) for run in SequenceMatcher(None, old, new, False).get_matching_blocks()]
+    from rapidfuzz.distance import Indel, Levenshtein
+
+    numbers: dict[str, int] = {}
+    numbered = ([numbers.setdefault(line, len(numbers)) for line in side] for side in (old, new))
+    # Indel keeps the most lines, in memory that grows with the product of the lengths. Levenshtein needs little.
+    distance = Indel if len(old) * len(new) <= _HUGE**2 else Levenshtein
+    return [(run.a, run.b, run.size) for run in distance.editops(*numbered).as_matching_blocks()]
 
 
 def added_lines(before: str, after: str) -> list[tuple[int, str]]:

@@ -7,6 +7,7 @@ import unicodedata
 from functools import lru_cache
 
 from lamina.core.text.regex import regex
+from lamina.core.text.safe_names import is_a_device
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _CJK_RUN = regex(f"[{CJK}]+")
@@ -82,7 +83,7 @@ def slug(text: str, limit: int = 48) -> str:
     joined = "-".join(re.findall(r"[^\W_]+", fold(text)))
     if len(joined) > limit:
         joined = joined[: limit + 1].rpartition("-")[0] or joined[:limit]
-    return joined
+    return f"{joined}-1" if is_a_device(joined) else joined
 
 
 def plain(text: str) -> str:

@@ -1,0 +1,78 @@
+"""Runs each target in a process of its own, and prints the shortest input for each way that it failed."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+CORPORA = Path("build/fuzz")
+_LONGEST_INPUT = 1_500
+_SLOW_SECONDS = 2
+
+
+def fuzz(name: str, seconds: float) -> None:
+    import atheris
+
+    with atheris.instrument_imports(include=["lamina"]):
+        from fuzz.mutations import mutated
+        from fuzz.targets import TARGETS
+    target, corpus = TARGETS[name], CORPORA / name
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(target.seeds):
+        (corpus / f"seed-{number}").write_bytes(seed.encode())
+    findings: dict[str, bytes] = {}
+    runs, deadline = 0, time.process_time() + seconds
+
+    def try_one(data: bytes) -> None:
+        nonlocal runs
+        runs, started = runs + 1, time.process_time()
+        try:
+            target.check(data)
+            assert time.process_time() - started < _SLOW_SECONDS, "slow"
+        except Exception as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            kind = f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
+            findings[kind] = min(findings.get(kind, data), data, key=len)
+        if started > deadline:
+            print(f"{name}: {runs:,} runs, {len(findings)} findings", flush=True)
+            for kind, shortest in findings.items():
+                print(f"  {kind}: {shortest!r}", flush=True)
+            os._exit(bool(findings))  # libFuzzer never returns
+
+    def mutate(data: bytes, longest: int, seed: int) -> bytes:
+        return mutated(data, seed)[:longest] if seed % 3 else atheris.Mutate(data, longest)
+
+    options = [f"-max_len={_LONGEST_INPUT}", f"-artifact_prefix={corpus}-", "-timeout=60", "-verbosity=0"]
+    atheris.Setup([name, str(corpus), *options], try_one, custom_mutator=mutate)
+    atheris.Fuzz()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m fuzz")
+    parser.add_argument("names", nargs="*", metavar="TARGET")
+    parser.add_argument("--seconds", type=float, default=30, help="CPU time for each target")
+    parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
+    given = parser.parse_args()
+    if given.child:
+        fuzz(given.names[0], given.seconds)
+    from fuzz.targets import TARGETS
+
+    if unknown := set(given.names) - set(TARGETS):
+        parser.error(f"no target is called {min(unknown)}; there are: {', '.join(TARGETS)}")
+    failed = False
+    for name in given.names or TARGETS:
+        with tempfile.TemporaryDirectory() as scratch:
+            homes = dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "LAMINA_HOME", "TMPDIR"), scratch)
+            command = [sys.executable, "-m", "fuzz", "--child", "--seconds", str(given.seconds), name]
+            child = subprocess.run(command, env=os.environ | homes, capture_output=True, text=True, errors="replace")
+        print(child.stdout or f"{name} died:\n{child.stderr[-2_000:]}", end="", flush=True)
+        failed |= bool(child.returncode)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,75 @@
+"""Small, well-formed inputs for the fuzzer to start from."""
+
+import json
+
+STATUS = (
+    "# Status\n\n## State\n- Fires to cone 6\n  - slowly\n\nNext\n----\n1. [ ] Calibrate\n\n```\n# code\n```\n"
+    "<!-- a remark -->\n\n*Last updated: 2026-03-01*\n"
+)
+JOURNAL = (
+    "# Journal\n\n## Session 1 — 2026-03-01\n### Shipped\n- A timer\n\n## 2 March 2026\n**Learned:**\n- Never rush\n"
+    "<!-- lamina: written 2026-03-02T20:00:00+00:00 at abc1 for s1 -->\n"
+)
+LEARNINGS = (
+    "---\ncreated: 2026-03-01\ncategory: tests\n---\n\n**Rule:** Use the fake board\n**Correction:** Not a mock\n",
+    "# Lessons\n\n[LEARN] Tests: run them first\n- **[LEARN:git]** Rebase\n",
+    "# Lessons\n\n## Relays stick when cold (2026-03-01)\nRule: Warm them\n\n## Git\n- Rebase first\n",
+)
+NOTE = (
+    "---\ntitle: 'Glaze'\ntags: [a, b] # two\nmetadata:\n  type: user\nsensitivity: PUBLIC\n---\n\n"
+    'depends_on [[Kiln#Cones|the kiln]], `[[no]]` and [a](b%20c.md#d "e") or [f](<g h.md>)\n\n[i]: j.md\n'
+)
+HEADER = 'title: Glaze stock\ntype: "user"\ncreated: 2026-03-01'
+DRAFT = "# Timer\n## Shipped\n- A timer\n### Tests\n- Two\n## Next\n- [x] Order\n- Calibrate\n## Odd\nKept\n"
+CONFLICT = "a\n<<<<<<< ours\nb\n||||||| base\nc\n=======\nd\n>>>>>>> theirs\ne\n"
+SETTINGS = '{\n  "hooks": {"Stop": [1, {"a": "]"}], "x": []},\n  "env": {}\n}\n'
+DATES = (
+    "Done yesterday, 3 days ago and hace dos semanas; due next Monday",
+    "March 3rd, 2026 or 31/12/2026 2026年3月1日",
+)
+QUERIES = ('kiln "relay sticks" layer:journal since:2w before:2026-03-01 path:*.md', "what did we do last March 2025")
+COMMANDS = ("cd docs && X=1 timeout 5 uv run pytest -q | tail 2>&1; cat 'a b.md' *.md <<EOF\n\"c.md\"\nEOF",)
+CHAT = "Human: Why?\n\n**Claude:** Because\n```\nUser: not a turn\n```\n> Next\n"
+GRAPH = (
+    '{"type": "entity", "name": "Kiln", "entityType": "tool", "observations": ["Fires to cone 6"]}\n'
+    '{"type": "relation", "from": "Kiln", "to": "Relay", "relationType": "uses"}\n'
+)
+STORE = '{"memories": [{"content": "Cone 6", "tags": ["a"], "created_at": 1772000000, "metadata": {"title": "Kiln"}}]}'
+EXPORT = json.dumps(
+    [
+        {
+            "uuid": "c1",
+            "name": "Kiln",
+            "chat_messages": [
+                {"sender": "human", "text": "Why?", "created_at": "2026-03-01T10:00:00+01:00"},
+                {"sender": "assistant", "content": [{"type": "text", "text": "Because"}]},
+            ],
+        }
+    ]
+)
+
+
+def _record(kind: str, content: object, **fields: object) -> str:
+    common = {"type": kind, "timestamp": "2026-03-01T10:00:00+01:00", "cwd": "/kiln"}
+    return json.dumps(common | {"message": {"content": content, "usage": {"input_tokens": 9}}} | fields) + "\n"
+
+
+def _call(name: str, output: str = "ok", outcome: object = None, **given: object) -> str:
+    result = {"type": "tool_result", "tool_use_id": "t", "content": output, "is_error": "error" in output}
+    return (
+        _record("user", "No, use uv instead. <system-reminder>x</system-reminder>", uuid="u")
+        + _record("assistant", [{"type": "tool_use", "id": "t", "name": name, "input": given}])
+        + _record("user", [result], toolUseResult=outcome)
+        + _record("assistant", "[LEARN] Tests: run them first")
+    )
+
+
+TRANSCRIPTS = (
+    _call("Bash", "[main abc1234] Mend it", command="git commit -m 'Mend it' && cat a.md"),
+    _call("Bash", "error: pytest: command not found", command="pytest -q"),
+    _call("Edit", file_path="/kiln/a.py"),
+    _call("Grep", "a.md:1:sensitivity: PRIVATE", path="docs"),
+    _call("TodoWrite", todos=[{"content": "Calibrate", "status": "completed"}]),
+    _call("AskUserQuestion", outcome={"answers": {"Which?": "SQLite"}}),
+    _call("TaskCreate", "Task #1 created", subject="Order a relay"),
+)
