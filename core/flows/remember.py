@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lamina.core import clock
+from lamina.core import clock, limits
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash, find_clashes
@@ -23,6 +23,7 @@ from lamina.core.layers.note_index import update_indexes
 from lamina.core.layers.notes import TAGGABLE_LAYERS, Filing, NoteWriter
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.text.oversize import too_long
 from lamina.core.text.relative_dates import absolute_dates
 from lamina.core.text.splice import split_lines
 from lamina.core.text.wikilinks import as_words
@@ -70,6 +71,8 @@ def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None
     (layer, _), sensitivity = route(thought, memory.harmless), thought.sensitivity
     if not text.strip():
         raise UserError("There is nothing to remember: the text is empty.")
+    if layer is not Layer.NOTES and len(text) > limits.LINE_CHARACTERS:
+        raise UserError(f"The text {too_long()}, too much for one item of {layer}.", hint="Store it as a note.")
     if layer not in DESTINATIONS:
         raise UserError(f"Nothing can be remembered into {layer}.", hint=f"Use one of: {', '.join(DESTINATIONS)}.")
     if sensitivity.is_restricted and layer not in TAGGABLE_LAYERS:

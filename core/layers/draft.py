@@ -95,7 +95,7 @@ def read_draft(text: str, source: str) -> Draft:
             hint="Store it with `lamina remember --sensitivity`, or take the tag off.",
         )
     if page.long_lines:
-        raise UserError(f"{source} has a line that {too_long()}.", hint="Break it into shorter lines.")
+        raise UserError(f"{source} has a line that is too long: it {too_long()}.", hint="Break it into shorter lines.")
     found = list(parts(page, page.body_start))
     if not any(part.topic for part in found):
         raise UserError(

@@ -78,11 +78,13 @@ class Reading(Struct, gc=False):
                     self.torn = bool(line.strip())  # it may still be being written, so it is read again next time
                     break
                 self.offset += length
-                self.line += line.endswith(b"\n")
+                self.line += 1
                 if record is None:
                     summary.skipped += bool(line.strip())
                 elif not self._take(record, line):
                     summary.skipped += 1
+                if not line.endswith(b"\n"):
+                    self.line -= 1  # its end is still to come, and is counted then
             self.seal = _seal(stream, self.offset)
         summary.skipped += self.torn
         for leaf, title in self.leaf_titles.items():
@@ -110,9 +112,9 @@ class Reading(Struct, gc=False):
             if kind == "assistant":
                 self._take_reply(record)
             elif kind == "user":
-                self._take_user(record, line)
+                self._take_user(record)
             elif kind == "attachment":
-                self._take_attachment(record, line)
+                self._take_attachment(record)
             elif record.subtype == "compact_boundary":
                 self.compacted = True
                 self.session.summary.compactions += 1
@@ -123,28 +125,28 @@ class Reading(Struct, gc=False):
             _note_tags(self.session.blocks[-1], line)
         return True
 
-    def _take_user(self, record: Record, line: bytes) -> None:
+    def _take_user(self, record: Record) -> None:
         content = record.message.content if record.message else None
         results = [part for part in content if part.type == "tool_result"] if isinstance(content, list) else []
         for part in results:
             self.tools.answered(part, record, self._current(record), self._place(record))
         is_human = record.origin is None or record.origin.kind in (None, "human")
         if not results and is_human and not record.is_meta and not record.is_compact_summary:
-            self._take_speech(record, content, line)
+            self._take_speech(record, content)
 
-    def _take_attachment(self, record: Record, line: bytes) -> None:
+    def _take_attachment(self, record: Record) -> None:
         attachment = record.attachment
         if attachment and attachment.type == "queued_command" and attachment.command_mode == "prompt":
-            self._take_speech(record, attachment.prompt, line)
+            self._take_speech(record, attachment.prompt)
         elif attachment and attachment.type == "file" and attachment.filename and self.session.blocks:
             self.session.blocks[-1].read.append(self._relative(attachment.filename))
 
-    def _take_speech(self, record: Record, content: str | list[Part] | None, line: bytes) -> None:
+    def _take_speech(self, record: Record, content: str | list[Part] | None) -> None:
         said, text = what_was_said(content)
         if said is Said.INTERRUPT:
             self.interrupted = True
         elif said is not Said.NOTHING:
-            block = self._new_block(record, self.line + (not line.endswith(b"\n")))
+            block = self._new_block(record, self.line)
             block.prompt, block.unpasted = split_pasted(mask(text))
             block.is_prompt, block.interrupts = said is Said.PROMPT, self.interrupted
             self.command, self.interrupted = None if block.is_prompt else block, False
