@@ -1,27 +1,31 @@
 """Runs each target in a process of its own, and prints the shortest input for each way that it failed."""
 
 import argparse
+import multiprocessing
 import os
-import subprocess
 import sys
 import tempfile
 import time
 import traceback
 from pathlib import Path
 
+import atheris
+
+from fuzz.mutations import mutated
+
+with atheris.instrument_imports(include=["lamina"]):
+    from fuzz.targets import TARGETS
+
 CORPORA = Path("build/fuzz")
 _LONGEST_INPUT = 1_500
 _SLOW_SECONDS = 2
+_HAS_FINDINGS = 3
 
 
 def fuzz(name: str, seconds: float) -> None:
-    import atheris
-
-    with atheris.instrument_imports(include=["lamina"]):
-        from fuzz.mutations import mutated
-        from fuzz.targets import TARGETS
     target, corpus = TARGETS[name], CORPORA / name
     corpus.mkdir(parents=True, exist_ok=True)
+    os.dup2(os.open(f"{corpus}.log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
     for number, seed in enumerate(target.seeds):
         (corpus / f"seed-{number}").write_bytes(seed.encode())
     findings: dict[str, bytes] = {}
@@ -41,7 +45,7 @@ def fuzz(name: str, seconds: float) -> None:
             print(f"{name}: {runs:,} runs, {len(findings)} findings", flush=True)
             for kind, shortest in findings.items():
                 print(f"  {kind}: {shortest!r}", flush=True)
-            os._exit(bool(findings))  # libFuzzer never returns
+            os._exit(_HAS_FINDINGS if findings else 0)  # libFuzzer never returns
 
     def mutate(data: bytes, longest: int, seed: int) -> bytes:
         return mutated(data, seed)[:longest] if seed % 3 else atheris.Mutate(data, longest)
@@ -55,22 +59,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m fuzz")
     parser.add_argument("names", nargs="*", metavar="TARGET")
     parser.add_argument("--seconds", type=float, default=30, help="CPU time for each target")
-    parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
     given = parser.parse_args()
-    if given.child:
-        fuzz(given.names[0], given.seconds)
-    from fuzz.targets import TARGETS
-
     if unknown := set(given.names) - set(TARGETS):
         parser.error(f"no target is called {min(unknown)}; there are: {', '.join(TARGETS)}")
     failed = False
     for name in given.names or TARGETS:
         with tempfile.TemporaryDirectory() as scratch:
-            homes = dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "LAMINA_HOME", "TMPDIR"), scratch)
-            command = [sys.executable, "-m", "fuzz", "--child", "--seconds", str(given.seconds), name]
-            child = subprocess.run(command, env=os.environ | homes, capture_output=True, text=True, errors="replace")
-        print(child.stdout or f"{name} died:\n{child.stderr[-2_000:]}", end="", flush=True)
-        failed |= bool(child.returncode)
+            os.environ |= dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "LAMINA_HOME"), scratch)
+            # Forked, because libFuzzer runs once in a process, and instrumenting the code again is slow.
+            child = multiprocessing.get_context("fork").Process(target=fuzz, args=(name, given.seconds))
+            child.start()
+            child.join()
+        if child.exitcode not in (0, _HAS_FINDINGS):
+            print(f"{name}: hung or died; see {CORPORA / name}.log")
+        failed |= bool(child.exitcode)
     return int(failed)
 
 

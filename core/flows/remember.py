@@ -62,6 +62,8 @@ def clashes_of(memory: Memory, thought: Thought) -> list[Clash]:
     if thought.sensitivity is Sensitivity.SECRET:
         return []
     layer, _ = route(thought, memory.harmless)
+    if layer is not Layer.NOTES and len(thought.text) > limits.LINE_CHARACTERS:
+        raise UserError(f"The text {too_long()}, too much for one item of {layer}.", hint="Store it as a note.")
     within = users_rules(memory) if thought.is_for_all_projects else None
     return find_clashes(memory, _worded(thought)[1], layer, restricted=thought.sensitivity.is_restricted, within=within)
 
@@ -71,8 +73,6 @@ def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None
     (layer, _), sensitivity = route(thought, memory.harmless), thought.sensitivity
     if not text.strip():
         raise UserError("There is nothing to remember: the text is empty.")
-    if layer is not Layer.NOTES and len(text) > limits.LINE_CHARACTERS:
-        raise UserError(f"The text {too_long()}, too much for one item of {layer}.", hint="Store it as a note.")
     if layer not in DESTINATIONS:
         raise UserError(f"Nothing can be remembered into {layer}.", hint=f"Use one of: {', '.join(DESTINATIONS)}.")
     if sensitivity.is_restricted and layer not in TAGGABLE_LAYERS:

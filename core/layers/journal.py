@@ -47,7 +47,7 @@ class Entry:
     @cached_property
     def stamp(self) -> Stamp | None:
         for line in reversed(self.document.page.lines[self.start : self.stop]):
-            if (match := _STAMP.match(line)) and (time := parse_moment(match[1])):
+            if (match := _STAMP.match(line.replace("\xa0", " "))) and (time := parse_moment(match[1])):
                 return Stamp(time, match[2], tuple(match[3].split(",")) if match[3] else ())
         return None
 

@@ -1,7 +1,7 @@
 """The lines of a Claude Code transcript. The format is internal to that client, so every field is optional."""
 
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Annotated, BinaryIO
 
 import msgspec
 from msgspec import Raw, Struct
@@ -12,6 +12,7 @@ from lamina.core.text.regex import regex
 # JavaScript cuts strings in the middle of an emoji, and writes the half as an escape.
 _SURROGATES = regex(r"\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)")
 _NOTHING = Raw(b"null")
+_Count = Annotated[int, msgspec.Meta(ge=0, lt=2**48)]  # the cache holds no number of over 64 bits
 
 
 class Part(Struct, gc=False):
@@ -27,9 +28,9 @@ class Part(Struct, gc=False):
 
 
 class Usage(Struct, gc=False):
-    input_tokens: int | None = 0
-    cache_creation_input_tokens: int | None = 0
-    cache_read_input_tokens: int | None = 0
+    input_tokens: _Count | None = 0
+    cache_creation_input_tokens: _Count | None = 0
+    cache_read_input_tokens: _Count | None = 0
 
 
 class Message(Struct, gc=False):
@@ -50,7 +51,7 @@ class Detail(Struct, rename="camel", gc=False):
 
     kind: str | None = None
     message_uuid: str | None = None
-    post_tokens: int | None = None
+    post_tokens: _Count | None = None
 
 
 class Record(Struct, rename="camel", gc=False):

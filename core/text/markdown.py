@@ -18,7 +18,7 @@ _UNDERLINE = regex(r"(={3,}|-{3,})\s*$")
 _SENTENCE = regex(r"\*\*|[:：] ?\S|[.。!:]\s*$")
 _COMMENT_LINES = 200
 RULE = regex(r" {0,3}([-*_])(?:[ \xa0]*+\1){2,}+\s*$")
-BULLET = regex(r"(\s*)([-*+•]|\d{1,3}[.)])(?:\s+|$)(\[[ xX]\](?:\s+|$))?")
+BULLET = regex(r"(\s*)([-*+•]|\d{1,3}[.)])(?:\s+|$)(\[[\sxX]\](?:\s+|$))?")
 
 
 class Kind(Enum):

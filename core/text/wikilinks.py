@@ -65,10 +65,10 @@ def wikilinks_in(page: Markdown) -> Iterator[WikiLink]:
 
 
 def links_on(line: str, number: int = 1) -> Iterator[WikiLink]:
-    kind, position = PLAIN, 0
+    kind, position, spaced = PLAIN, 0, line.replace("\xa0", " ")
     for match in _matches(line):
         if not position or not _BETWEEN.match(line, position, match.start()):  # a list shares its first link's kind
-            kind = _kind_of(line, match.start())
+            kind = _kind_of(spaced, match.start())
         position = match.end()
         yield WikiLink(number, match.start("target"), match.end("target"), match["target"], kind)
 
