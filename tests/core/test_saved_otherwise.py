@@ -61,7 +61,7 @@ def test_a_journal(project, saved):
     project.wrap("## Shipped\n- A probe\n")
 
     first, second = entries(project.memory)
-    assert (str(first.date), first.stamp.time.hour, "8" in second.title) == ("2026-03-01", 20, True)
+    assert (str(first.date), first.stamp.time.hour, str(second.date)) == ("2026-03-01", 20, "2026-03-04")
     assert [words(entry.items[Topic.SHIPPED][0].text) for entry in (first, second)] == ["The café timer", "A probe"]
     assert keeps(before, (project.root / "JOURNAL.md").read_bytes())
 
