@@ -288,6 +288,14 @@ def test_a_config_over_its_limit_is_not_read_in_part(kiln):
     assert kiln.workspace.config.language is None
 
 
+def test_a_record_over_its_limit_is_named(kiln):
+    kiln.write(".lamina/exercise.json", " " * (limits.FILE_BYTES + 1))
+
+    said = capped(kiln, ls=["ls"])["ls"]
+
+    assert ".lamina/exercise.json" in said.err and "is over 16 MB" in said.err and "facts/stack.md" in said.out
+
+
 def test_the_manual_states_every_limit():
     manual = (CHECKOUT / "docs" / "formats.md").read_text(encoding="utf-8").partition("## Limits")[2]
     stated = {name: value for name, value in vars(limits).items() if name.isupper() and name != "MB"}

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from lamina.core import limits
 from lamina.core.errors import UserError, cause
 from lamina.core.text.decoding import decode
 from lamina.core.workspace.layer import Layer
@@ -30,6 +31,8 @@ def parse_record(text: str, name: str) -> Record:
 def read_record(workspace: Workspace, name: str) -> Record:
     path = workspace.writable(workspace.root / name)
     try:
+        if path.is_file() and path.stat().st_size > limits.FILE_BYTES:
+            raise UserError(f"{name} is over {limits.in_megabytes(limits.FILE_BYTES)}.", hint="Repair it or delete it.")
         return parse_record(decode(path.read_bytes()).text if path.is_file() else "", name)
     except OSError as error:
         raise UserError(f"{name} cannot be read: {cause(error)}.") from None
