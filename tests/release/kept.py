@@ -38,6 +38,8 @@ def places(folder):
         "LAMINA_HOME": str(folder / "lamina"),
         "CLAUDE_CONFIG_DIR": str(folder / "outside" / "claude"),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), "Potter"),
+        **dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), "potter@example.com"),
     }
 
 

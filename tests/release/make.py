@@ -29,8 +29,6 @@ class _Time:
 
 def _only_in(folder):
     anonymous = {"TZ": "UTC", "LANG": "C.UTF-8", "LOGNAME": "potter", "GIT_CONFIG_NOSYSTEM": "1"}
-    for role in ("AUTHOR", "COMMITTER"):
-        anonymous |= {f"GIT_{role}_NAME": "Potter", f"GIT_{role}_EMAIL": "potter@example.com"}
     return patch.dict(os.environ, places(folder) | anonymous, clear=True)
 
 
