@@ -49,7 +49,7 @@ async def test_beside_every_list_the_details_scroll_by_the_same_keys_and_q_goes_
     async with opened(workspaces.overfull(tmp_path.resolve(), 3), (60, 14)) as person:
         await person.press(key)
         before, detail = person.screen, person.app.screen.query_one(".split").detail
-        assert detail._thumb(), f"the details should need scrolling:\n{before}"
+        assert f"{down} {up} scroll" in before
 
         await person.press(down)
         assert person.screen != before

@@ -86,10 +86,12 @@ class Base(Screen[T]):
     def heading(self, title: str, detail: str = "") -> Line:
         where = one_line(self.lamina.workspace.root.name)
         left = paint.text((title, "heading"), (f"  {one_line(detail)}" if detail else "", "muted"))
-        return Line(
-            lambda width: paint.spread(left, paint.text((where, "muted")) if width > 70 else Text(), width),
-            id="heading",
-        )
+
+        def draw(width: int) -> Text:
+            room = width - left.cell_len - 2 if width > 70 else 0
+            return paint.spread(left, paint.clipped(paint.text((where, "muted")), room), width)
+
+        return Line(draw, id="heading")
 
     def memory_changed(self, memory: Memory) -> None:
         """Called when the files have changed, whoever changed them."""

@@ -24,7 +24,7 @@ class DistilScreen(Listing[Step]):
 
     def __init__(self, name: str | None) -> None:
         super().__init__("Distil the skill", "text is moved, never dropped")
-        self._name = name
+        self._skill_name = name
         self._skill: Skill | None = None
         self._page = Markdown("")
         self._steps: list[Step] = []
@@ -38,7 +38,7 @@ class DistilScreen(Listing[Step]):
 
         def read() -> tuple[Skill, Markdown, list[Step]]:
             memory = app.fresh_memory()
-            skill = skill_named(memory, self._name)
+            skill = skill_named(memory, self._skill_name)
             return skill, (page := memory.read(skill.file).page), steps_for(page)
 
         in_background(self, read, lambda found: self._show(*found), replacing="steps")

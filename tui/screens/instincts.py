@@ -11,7 +11,7 @@ from lamina.core.flows.habits.model import Habit, Sighting
 from lamina.core.layers.evolved import FORMS, evolved_path
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import one_line
-from lamina.core.text.words import counted, shorten
+from lamina.core.text.words import counted
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.connecting import INSTINCTS
@@ -126,7 +126,7 @@ class InstinctsScreen(Base[None]):
         """A line each, as far as the screen has room beside the three forms."""
         room, width = max(2, self.size.height - _PICKER_LINES), min(self.size.width - 12, _MEMBER_WIDTH)
         shown = group if len(group) <= room else group[: room - 1]
-        lines = [f"• {shorten(one_line(habit.rule), width)}" for habit in shown]
+        lines = [f"• {paint.clipped(paint.text(one_line(habit.rule)), width).plain}" for habit in shown]
         return "\n".join(lines + [f"and {len(group) - len(shown)} more"] * (len(shown) < len(group)))
 
     def action_keep(self) -> None:

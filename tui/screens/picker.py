@@ -80,8 +80,8 @@ class Picker(Dialog[T]):
         wanted = sum(len(row.lines(width, console)) for row in self._all[:room])
         self._whole.display = not self._columns.wraps and any(self._is_cut(row) for row in self._all)
         room -= _WHOLE_LINES * self._whole.display
-        if self._opening.display:  # it gives way to the first few options
-            lines = max(1, min(len(self._opening.lines(width)), room - 1 - min(wanted, _SHORT_LIST)))
+        if self._opening.display:  # it gives way to the options
+            lines = max(1, min(len(self._opening.lines(width)), room - 1 - min(wanted, room * 2 // 3)))
             self._opening.styles.height, room = lines, room - lines - 1
         self._list.styles.height = max(1, min(wanted, room))
         self._say_it_whole()

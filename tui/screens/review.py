@@ -14,8 +14,9 @@ from lamina.tui.screens.base import Base
 from lamina.tui.widgets.candidate_list import CandidateList
 
 _NOTHING = (
-    "Nothing is waiting. Claude's proposals come up here, and confident instincts. So does a lesson when you corrected "
-    "it, when three journal entries repeat it, when its subject recurs, or when it belongs to the active exercise."
+    "Nothing is waiting. {} on the home screen stores a lesson. It comes up here once you correct it, its subject "
+    "recurs, three journal entries repeat it, or it belongs to the active exercise. So do Claude's proposals, and "
+    "confident instincts."
 )
 
 
@@ -40,6 +41,7 @@ class ReviewScreen(Base[None]):
             self._list.restore((saved or {}).get("decisions", {}))
             self._load()
 
+        self._list.rows.show_waiting("Looking through the lessons…")
         in_background(self, self._keeper.read, restore)
 
     def memory_changed(self, memory: Memory) -> None:
@@ -61,7 +63,8 @@ class ReviewScreen(Base[None]):
 
     def _load(self) -> None:
         def show(candidates: list[Candidate]) -> None:
-            self._list.show(candidates, "" if candidates else _NOTHING, self._start_at)
+            nothing = _NOTHING.format(commands.HOME.key("remember"))
+            self._list.show(candidates, "" if candidates else nothing, self._start_at)
             self._start_at = None
             self.key_bar.refresh()
 

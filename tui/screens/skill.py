@@ -32,9 +32,11 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.copies import state_of
 from lamina.tui.widgets.document_view import Selection
 from lamina.tui.widgets.line import Line
+from lamina.tui.widgets.paths import fitted
 from lamina.tui.widgets.rows import Row, RowList, hint
 
 _MARKS = {Severity.ERROR: ("✗ ", "error"), Severity.WARNING: ("! ", "warning"), Severity.NOTE: ("· ", "muted")}
+_WIDEST_PLACE = 40  # what the smallest screen has room for
 
 
 class _Report(NamedTuple):
@@ -50,7 +52,7 @@ class SkillScreen(Base[None]):
 
     def __init__(self, name: str | None = None) -> None:
         super().__init__()
-        self._name, self._typed = name, ""
+        self._skill_name, self._typed = name, ""
         self._report: _Report | None = None
         self._title, self._message = Line(), Line()
         self._copies = RowList[str](id="copies", classes="box", focusable=False)
@@ -80,7 +82,9 @@ class SkillScreen(Base[None]):
             memory = app.fresh_memory()
             if not skills(memory):
                 return None
-            package = Package(memory, skill_named(memory, self._name if memory.has(self._name or "") else None))
+            package = Package(
+                memory, skill_named(memory, self._skill_name if memory.has(self._skill_name or "") else None)
+            )
             return _Report(package, copies_of(package), package.findings)
 
         in_background(self, read, self._show, replacing="report")
@@ -156,7 +160,7 @@ class SkillScreen(Base[None]):
             self._typed = text
 
         def created() -> None:
-            self._name, self._typed = f".claude/skills/{self._typed.strip()}/SKILL.md", ""
+            self._skill_name, self._typed = f".claude/skills/{self._typed.strip()}/SKILL.md", ""
             self.on_mount()
 
         def closed(confirmed: bool | None) -> None:
@@ -169,7 +173,7 @@ class SkillScreen(Base[None]):
 
     def action_switch(self) -> None:
         def chosen(name: str | None) -> None:
-            self._name = name or self._name
+            self._skill_name = name or self._skill_name
             self.on_mount()
 
         if self._report:
@@ -214,7 +218,7 @@ def _copy_rows(name: str, state: tuple[str, str], detail: str, place: str) -> li
     label = paint.text((f"{name:<12} ", "bold"), (f"{state[0]:<10} ", state[1]), one_line(detail))
     return [
         Row(label, right=paint.text((" ", "muted"))),
-        Row(paint.text((f"{'':<13}{one_line(place)}", "muted")), right=paint.text(" ")),
+        Row(paint.text((f"{'':<13}{fitted(place, _WIDEST_PLACE)}", "muted")), right=paint.text(" ")),
     ]
 
 

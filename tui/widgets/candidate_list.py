@@ -67,6 +67,7 @@ class CandidateList(Split):
         self.detail.border_title = paint.title("Evidence and change")
         self.candidates: list[Candidate] = []
         self._decisions: dict[str, Decision] = {}
+        self._row_of: dict[str, Row[Candidate]] = {}
         self._footnote = ""
 
     @property
@@ -83,6 +84,7 @@ class CandidateList(Split):
 
     def show(self, candidates: list[Candidate], footnote: str, start_at: str | None = None) -> None:
         self.candidates, self._footnote = candidates, footnote
+        self._row_of = {each.id: self._row(each) for each in candidates}
         self._draw()
         if start := next((index for index, each in enumerate(candidates) if each.id == start_at), None):
             self.rows.jump_to(start)
@@ -140,12 +142,13 @@ class CandidateList(Split):
             decision.text = None if text == candidate.text else text
             self.post_message(self.Changed())
 
+        def closed(confirmed: bool | None) -> None:
+            self._accept(candidate) if confirmed or decision.accepted else self._decide(candidate, decision.accepted)
+
         prompt = Prompt(
             "The wording: one rule per line", candidate.text if decision.text is None else decision.text, changed
         )
-        self.app.push_screen(
-            prompt, lambda confirmed: self._accept(candidate) if confirmed or decision.accepted else None
-        )
+        self.app.push_screen(prompt, closed)
 
     def action_retarget(self) -> None:
         app, candidate = app_of(self), self.rows.value
@@ -206,32 +209,23 @@ class CandidateList(Split):
 
     def _decide(self, candidate: Candidate, accepted: bool | None) -> None:
         self._decision(candidate).accepted = accepted
+        if candidate.id in self._row_of:  # it may have gone while a question about it was open
+            self._row_of[candidate.id] = self._row(candidate)
         self._draw()
         self.post_message(self.Changed())
 
     def _draw(self) -> None:
-        rows: list[Row[Candidate]] = []
-        for candidate in self.candidates:
-            decision, rules = self._decision(candidate), self._verdict(candidate, True).rules or [""]
-            label = paint.text(_MARKS[decision.accepted], "  ", inline(one_line(rules[-1][:300])))
-            target = decision.target or candidate.target
-            more = f"+{len(rules) - 1} more · " if len(rules) > 1 else ""
-            rows.append(
-                Row(
-                    label,
-                    candidate,
-                    below=paint.text(
-                        (
-                            f"          {more}{candidate.why}{_SETTLED.get(decision.settle, '')} → "
-                            f"{target.removeprefix('.claude/skills/')}",
-                            "muted",
-                        )
-                    ),
-                )
-            )
         footnote: list[Row[Candidate]] = [Row(paint.text((self._footnote, "muted")))] if self._footnote else []
-        self.rows.update_rows([*rows, *footnote], lambda candidate: candidate.id)
+        self.rows.update_rows([*self._row_of.values(), *footnote], lambda candidate: candidate.id)
         self.on_lazy_view_moved()
+
+    def _row(self, candidate: Candidate) -> Row[Candidate]:
+        decision, rules = self._decision(candidate), self._verdict(candidate, True).rules or [""]
+        label = paint.text(_MARKS[decision.accepted], "  ", inline(one_line(rules[-1][:300])))
+        target = (decision.target or candidate.target).removeprefix(".claude/skills/")
+        more = f"+{len(rules) - 1} more · " if len(rules) > 1 else ""
+        why = f"{'':<10}{more}{candidate.why}{_SETTLED.get(decision.settle, '')} → {target}"
+        return Row(label, candidate, below=paint.text((why, "muted")))
 
 
 def _evidence(candidate: Candidate) -> list[DiffLine]:

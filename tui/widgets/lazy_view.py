@@ -67,6 +67,8 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         self._rows_for = (0, "")
         self._window: list[Position] | None = None
         self._place: str | None = None
+        self.how_to_scroll = ""
+        """Shown on the border while there is more than fits."""
 
     @property
     def current(self) -> ItemT | None:
@@ -179,6 +181,8 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         (width, height), theme, base = self.size, self.app.theme, self.rich_style
         window, thumb, console = self._visible(), self._thumb(), console_for(theme)
         shows_cursor = self.has_cursor and self.current is not None and (self.has_focus or not self.can_focus)
+        if self.how_to_scroll and bool(thumb) != bool(self.border_subtitle):
+            self.call_later(setattr, self, "border_subtitle", paint.title(self.how_to_scroll) if thumb else None)
         frame = []
         for y, (index, row) in enumerate([*window, *[(-1, 0)] * (height - len(window))]):
             lit = shows_cursor and index == self.cursor

@@ -4,6 +4,7 @@ from typing import Any
 
 from textual.widget import Widget
 
+from lamina.tui.commands.shared import DETAILS
 from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.rows import RowList
 
@@ -16,6 +17,7 @@ class Split(Widget):
         self.rows, self.detail = rows, detail
         self._share = "major" if rows.has_class("major") else "minor"
         rows.filled = self._fit
+        detail.how_to_scroll = f"{DETAILS[0].key} {DETAILS[1].key} scroll"
 
     def action_detail(self, by: int) -> None:
         self.detail.action_page(by)
