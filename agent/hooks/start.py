@@ -37,7 +37,7 @@ def _start(event: "Event", connection: Connection) -> None:
 
     with deadline(_SECONDS):
         workspace = Workspace.at(Path(connection.root))
-        _recover(workspace)
+        _settle(workspace)
         memory = RecentMemory(workspace)
         recap = _recap(event, memory) if event.get("source") == "compact" else ""
         text = briefing(memory, recap, lambda text: len(_wrapped(text).encode("utf-16-le", "replace")) // 2, LIMIT - 2)
@@ -55,16 +55,16 @@ def _wrapped(text: str) -> str:
     return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False)
 
 
-def _recover(workspace: "Workspace") -> None:
-    from lamina.core.changes.pending import is_pending
+def _settle(workspace: "Workspace") -> None:
+    from lamina.core.changes.pending import is_unsettled
 
-    if is_pending(workspace):
-        from lamina.core.changes.apply import recover
+    if is_unsettled(workspace):
+        from lamina.core.changes.apply import settle
         from lamina.core.changes.lock import locked
         from lamina.core.errors import UserError
 
         with suppress(UserError), locked(workspace, _LOCK_SECONDS):  # a writer that is alive finishes by itself
-            recover(workspace)
+            settle(workspace)
 
 
 def _recap(event: "Event", memory: "Memory") -> str:

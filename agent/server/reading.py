@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from lamina.core.changes.apply import recover
+from lamina.core import limits
+from lamina.core.changes.apply import settle
 from lamina.core.errors import UserError
 from lamina.core.flows.rehydrate import About, build_context
 from lamina.core.layers.inbox import inbox
@@ -27,7 +28,6 @@ MOST_TOKENS = 8_000
 _PAGE_TOKENS = 5_000
 _MOST_HITS = 20
 _HIT_CHARACTERS = 900
-_LONGEST_QUERY = 2_000
 _SESSION = regex(r"session[: ]([\w-]+)(?:#(\d{1,9}))?")
 _WITH_LINE = regex(r"(.+):(\d{1,9})")
 
@@ -42,7 +42,7 @@ class Reader:
         limit = max(1, min(limit, _MOST_HITS))
         scope.refresh(memory, sessions=only in (None, Layer.SESSIONS))
         # Hits that are held back must not use up the places, nor show through a count or a corrected spelling.
-        results = scope.search(memory, query[:_LONGEST_QUERY], only, limit * 3 + 20)
+        results = scope.search(memory, query[: limits.QUERY_CHARACTERS], only, limit * 3 + 20)
         found: list[str] = []
         for hit in self._releasable(memory, results.hits):
             source = f"session:{hit.session[:SHORT_ID]}#{hit.block}" if hit.session else f"{hit.path}:{hit.line}"
@@ -55,7 +55,7 @@ class Reader:
         return printable(mask("\n\n".join(reply), memory.harmless))
 
     def read(self, path: str, line: int) -> str:
-        memory, path = self._fresh(), path.strip()[:_LONGEST_QUERY]
+        memory, path = self._fresh(), path.strip()[: limits.QUERY_CHARACTERS]
         if session := _SESSION.fullmatch(path):
             return _page(path, self._exchange(memory, session[1], int(session[2] or 1)), line)
         if not memory.has(path) and (cited := _WITH_LINE.fullmatch(path)):
@@ -75,12 +75,12 @@ class Reader:
         memory = self._fresh()
         if about.strip():
             Scope(self._index).refresh(memory)
-        topic = About(about[:_LONGEST_QUERY], self._index) if about.strip() else None
+        topic = About(about[: limits.QUERY_CHARACTERS], self._index) if about.strip() else None
         built = build_context(memory, max(1, min(budget, MOST_TOKENS)), "chat", about=topic)
         return printable(built.text) or "The memory holds nothing that fits."
 
     def _fresh(self) -> Memory:
-        recover(self._workspace)
+        settle(self._workspace)
         self._memory = Memory(self._workspace, self._memory)
         return self._memory
 

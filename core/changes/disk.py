@@ -1,15 +1,16 @@
 """Reading and replacing one of the user's files."""
 
 import errno
+import hashlib
 import os
 import stat
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
+from lamina.core import limits
 from lamina.core.errors import UserError, cause
 from lamina.core.workspace.storage import sync_folder
-
-MAX_SIZE = 200_000_000
 
 
 def read(path: Path, name: str) -> bytes | None:
@@ -17,8 +18,8 @@ def read(path: Path, name: str) -> bytes | None:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise UserError(f"{name} is not an ordinary file.", hint="Move it out of the way, then try again.")
-        if status.st_size > MAX_SIZE:
-            raise UserError(f"{name} is over {MAX_SIZE // 1_000_000} MB, too large to change and undo.")
+        if status.st_size > limits.CHANGED_FILE_BYTES:
+            raise UserError(f"{name} is over {limits.CHANGED_FILE_BYTES // 10**6} MB, too large to change and undo.")
         return path.read_bytes()
     except FileNotFoundError:
         return None
@@ -35,25 +36,63 @@ def mode_of(path: Path) -> int | None:
 
 def put(path: Path, content: bytes | None, mode: int | None) -> None:
     """Make the file hold `content`, or not exist. It keeps its mode, its owner and its other names."""
-    if content is None:
-        path.unlink(missing_ok=True)
-    elif has_other_names(path):
-        with path.open("wb") as file:  # a rename would cut the hard link
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-    else:
-        _replace(path, content, mode)
+    try:
+        if not has_other_names(path):  # which needs no room for a second copy
+            prepare(path, content, mode)
+        commit(path, content)
+    finally:
+        discard_leftover(path)
     sync_folder(path.parent)
 
 
+def prepare(path: Path, content: bytes | None, mode: int | None) -> None:
+    """Do all of `put` that needs room or permission, and leave the file itself as it is."""
+    existing = path.stat() if path.exists() else None
+    if content is None:
+        if existing and not os.access(path.parent, os.W_OK):
+            raise PermissionError(errno.EACCES, "its folder is read-only", str(path))
+        return
+    if existing and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, "the file is read-only", str(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    discard_leftover(path)
+    with (temporary := _temporary(path)).open("xb") as file:  # exclusive, so that a planted link is not followed
+        if (wanted := stat.S_IMODE(existing.st_mode) if existing else mode) is not None:
+            temporary.chmod(wanted)
+        if existing and hasattr(os, "chown"):
+            with suppress(OSError):
+                os.chown(temporary, existing.st_uid, existing.st_gid)
+        _write(file, content)
+
+
+def commit(path: Path, content: bytes | None) -> None:
+    if content is None:
+        path.unlink(missing_ok=True)
+    elif has_other_names(path):  # a rename would cut the hard link
+        discard_leftover(path)  # it has held the room until now
+        with path.open("wb") as file:
+            _write(file, content)
+    else:
+        _temporary(path).replace(path)
+
+
+def is_prepared(path: Path) -> bool:
+    return _temporary(path).exists()
+
+
 def has_other_names(path: Path) -> bool:
-    return path.is_file() and path.stat().st_nlink > 1
+    try:
+        status = path.stat()
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and status.st_nlink > 1
 
 
-def discard_leftover(path: Path) -> None:
+def discard_leftover(path: Path) -> bool:
+    """Whether none is left."""
     with suppress(OSError):
         _temporary(path).unlink()
+    return not os.path.lexists(_temporary(path))
 
 
 def missing_folders(path: Path) -> list[Path]:
@@ -67,26 +106,11 @@ def remove_empty_folders(folders: list[Path]) -> None:
 
 
 def _temporary(path: Path) -> Path:
-    return path.with_name(f".{path.name[:60]}.lamina-tmp")
+    """Short, and different for each file of a folder however long their names."""
+    return path.with_name(f".{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:16]}.lamina-tmp")
 
 
-def _replace(path: Path, content: bytes, mode: int | None) -> None:
-    existing = path.stat() if path.exists() else None
-    if existing and not os.access(path, os.W_OK):
-        raise PermissionError(errno.EACCES, "the file is read-only", str(path))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = _temporary(path)
-    discard_leftover(path)
-    try:
-        with temporary.open("xb") as file:  # exclusive, so that a planted link is not followed
-            if (wanted := stat.S_IMODE(existing.st_mode) if existing else mode) is not None:
-                temporary.chmod(wanted)
-            if existing and hasattr(os, "chown"):
-                with suppress(OSError):
-                    os.chown(temporary, existing.st_uid, existing.st_gid)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    finally:
-        discard_leftover(path)
+def _write(file: BinaryIO, content: bytes) -> None:
+    file.write(content)
+    file.flush()
+    os.fsync(file.fileno())

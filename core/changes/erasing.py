@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from lamina.core.changes.apply import settle
 from lamina.core.changes.changeset import Change
 from lamina.core.changes.history import History
 from lamina.core.changes.lock import locked
+from lamina.core.changes.pruning import sweep_contents
 from lamina.core.changes.removals import Removals
 from lamina.core.workspace.storage import Record
 from lamina.core.workspace.workspace import Workspace
@@ -23,34 +25,29 @@ def versions_of(workspace: Workspace, path: Path) -> list[Change]:
 
 def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Callable[[Change], bool]) -> None:
     """What else an entry changed can still be undone, unless it was all a side effect of the change to this file."""
-    history, folder = History(workspace), workspace.data / "history"
+    history = History(workspace)
     with locked(workspace):
-        kept: set[str | None] = set()
+        settle(workspace)
         lineage = list(_lineage(history, path))
         Removals(workspace).preserve({history.locate(change["path"]) for _, _, own in lineage for change in own})
         for number, record, own in lineage:
             others = history.unpack([change for change in record["changes"] if change not in own])
             left = tuple(each for each in map(scrub, others) if each and each.before != each.after)
             if (own or others) and (not left or (own and all(map(is_a_side_effect, left)))):
-                (folder / f"{number}.json").unlink()
-                continue
-            if own or left != others:
+                history.remove([number])
+            elif own or left != others:
                 moved = {change.path for change in left}
                 record["changes"] = history.pack(
                     tuple(c if c.partner in moved else replace(c, partner=None) for c in left)
                 )
                 history.save(number, record | ({"title": "A change, less a note that was erased"} if own else {}))
-            kept |= {change[side] for change in record["changes"] for side in ("before", "after")}
-        for content in (folder / "contents").glob("*"):
-            if content.name not in kept:
-                content.unlink()
+        sweep_contents(workspace)
 
 
 def _lineage(history: History, path: Path) -> Iterator[tuple[str, Record, list[Record]]]:
     """Each entry, newest first, with its changes to the file. A move adds the file's earlier name."""
     names = {history.portable(path)}
-    for entry in history.entries():
-        record = history.record(entry.id)
+    for number, record in history.records():
         own = [change for change in record["changes"] if names & {change["path"], change["partner"]}]
         names |= {change["path"] for change in own}
-        yield entry.id, record, own
+        yield number, record, own

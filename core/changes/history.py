@@ -1,21 +1,24 @@
 """Applied change sets, kept in the user's data folder with the bytes needed to reverse them."""
 
-import hashlib
-import zlib
-from collections.abc import Iterator
+import heapq
+import os
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from lamina.core.changes.changeset import Change, ChangeSet
+from lamina.core.changes.contents import Contents
 from lamina.core.errors import UserError
-from lamina.core.workspace.storage import Record, load_record, save_record, store
+from lamina.core.workspace.storage import FORMAT_VERSION, Record, load_record, save_record, sync_folder
 from lamina.core.workspace.workspace import Workspace
 
 UNASKED_TAG = "unasked"
 """Marks what a hook or the MCP server wrote."""
 _PRIVATE = "private:"
-_WORTH_THREADS = 16
+_FIELDS = {"title", "time", "tags", "changes", "new_folders"}
+_COUNTS, _PREPARED, _TAGGED, _PRUNED = "counts", "prepared", "tagged", "pruned"
+_PRUNED_PER_TAG = 1_000
 
 
 @dataclass(frozen=True)
@@ -38,36 +41,105 @@ class Entry:
 
 
 class History:
+    """Reading needs no lock. Whatever changes the history needs the writers' lock."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._folder = workspace.data / "history"
+        self.contents = Contents(self._folder / "contents")
 
     def entries(self) -> Iterator[Entry]:
         """Newest first, read as they are asked for."""
-        for number in self._numbers():
-            if record := load_record(self._path(number)):
-                paths = tuple(self._workspace.name_of(self.locate(change["path"])) for change in record["changes"])
-                time = datetime.fromisoformat(record["time"])
-                yield Entry(number, record["title"], time, paths, record["tags"], record.get("undone_at"))
+        return (self._entry(number, record) for number, record in self.records())
 
-    def next_id(self) -> str:
-        return str(max(map(int, self._numbers()), default=0) + 1)
+    def tagged(self, tag: str) -> Iterator[Entry]:
+        """The entries with a value for this tag, newest first. Pruned ones are among them, without title or paths."""
+        index, numbers = self._load(_TAGGED), self._numbers()
+        known, through = set(index.get("tags", {}).get(tag, ())), index.get("through", 0)
+        live = self._records(number for number in numbers if int(number) > through or number in known)
+        pruned = self._load(_PRUNED).get("entries", {})
+        gone = ((number, pruned[number]) for number in sorted(pruned.keys() - set(numbers), key=int, reverse=True))
+        for number, record in heapq.merge(live, gone, key=lambda pair: -int(pair[0])):
+            if record["tags"].get(tag):
+                yield self._entry(number, record)
+
+    def records(self, *, strict: bool = False) -> Iterator[tuple[str, Record]]:
+        """Damaged ones are passed over. With `strict`, one that merely cannot be read just now is an OSError."""
+        return self._records(self._numbers(), strict=strict)
 
     def record(self, number: str) -> Record:
-        record = load_record(self._path(number)) if number in self._numbers() else None
-        if record is None:
-            raise UserError(f"There is no change {number} in the history.", hint="`lamina history` lists them.")
-        return record
+        for _, record in self._records([number] if number.isdecimal() else []):
+            return record
+        raise UserError(f"There is no change {number} in the history.", hint="`lamina history` lists them.")
 
-    def save(self, number: str, record: Record) -> None:
-        save_record(self._path(number), record)
+    def holds(self, number: str, record: Record) -> bool:
+        return self._load(number) == {"version": FORMAT_VERSION} | record
 
     def change_set(self, number: str) -> ChangeSet:
         record = self.record(number)
         return ChangeSet(record["title"], self._workspace.root, self.unpack(record["changes"]), tags=record["tags"])
 
+    def next_id(self) -> str:
+        """Never one that an entry has had before."""
+        number = self._counts()["last"] + 1
+        while self._path(str(number)).exists():
+            number += 1
+        return str(number)
+
+    def next_undo(self) -> int:
+        return self._counts()["undos"] + 1
+
+    def prepare(self, record: Record) -> None:
+        save_record(self._path(_PREPARED), record)
+
+    def commit(self, number: str) -> None:
+        """Make the prepared record an entry. This needs no room on the disk."""
+        self._path(_PREPARED).replace(self._path(number))
+        sync_folder(self._folder)
+
+    def count(self, number: str, record: Record) -> None:
+        """Note a committed entry, so that the next write need not look at the others."""
+        counts = self._counts()
+        counts = {"last": max(counts["last"], int(number)), "undos": max(counts["undos"], record.get("undone_at") or 0)}
+        save_record(self._path(_COUNTS), counts, durable=False)
+
+    def save(self, number: str, record: Record) -> None:
+        save_record(self._path(number), record)
+
+    def remove(self, numbers: Collection[str]) -> None:
+        if numbers:
+            save_record(self._path(_COUNTS), {"last": int(self.next_id()) - 1, "undos": self._counts()["undos"]})
+            for number in numbers:
+                self._path(number).unlink(missing_ok=True)
+            sync_folder(self._folder)  # or a power cut could bring an entry back without its contents
+
+    def keep_tags(self, leaving: dict[str, dict[str, list[str]]]) -> None:
+        """Keep these tags of these entries for `tagged`, before the entries are removed."""
+        pruned = self._load(_PRUNED).get("entries", {})
+        for number, record in self._records(number for number, tags in leaving.items() if tags):
+            pruned[number] = {"time": record["time"], "undone_at": record.get("undone_at"), "tags": leaving[number]}
+        kept, seen = {}, dict[tuple[str, bool], int]()
+        for number in sorted(pruned, key=int, reverse=True):
+            kinds = [(tag, pruned[number]["undone_at"] is None) for tag in pruned[number]["tags"]]
+            seen |= {kind: seen.get(kind, 0) + 1 for kind in kinds}
+            if any(seen[kind] <= _PRUNED_PER_TAG for kind in kinds):
+                kept[number] = pruned[number]
+        save_record(self._path(_PRUNED), {"entries": kept})
+
+    def index_tags(self, records: dict[str, Record]) -> None:
+        """Let `tagged` pass over those of these entries that lack its tag. An entry's tags never change."""
+        tags: dict[str, list[str]] = {}
+        for number, record in records.items():
+            for tag in (tag for tag, values in record["tags"].items() if values):
+                tags.setdefault(tag, []).append(number)
+        save_record(self._path(_TAGGED), {"through": max(map(int, records), default=0), "tags": tags}, durable=False)
+
+    def drop_all_contents_but(self, records: Iterable[Record]) -> None:
+        self._path(_PREPARED).unlink(missing_ok=True)
+        self.contents.drop_all_but({digest for record in records for digest in digests_in(record)})
+
     def pack(self, changes: tuple[Change, ...]) -> list[Record]:
-        digests = self._keep_all({side for change in changes for side in (change.before, change.after)})
+        digests = self.contents.keep({side for change in changes for side in (change.before, change.after)})
         return [
             {
                 "path": self.portable(change.path),
@@ -83,8 +155,8 @@ class History:
         return tuple(
             Change(
                 self.locate(change["path"]),
-                self._fetch(change["before"]),
-                self._fetch(change["after"]),
+                self.contents.fetch(change["before"]),
+                self.contents.fetch(change["after"]),
                 change["mode"],
                 self.locate(change["partner"]) if change["partner"] else None,
             )
@@ -103,33 +175,39 @@ class History:
             return self._workspace.private_notes / name.removeprefix(_PRIVATE)
         return self._workspace.locate(name)
 
+    def _entry(self, number: str, record: Record) -> Entry:
+        names = (change["path"] for change in record.get("changes", ()))
+        paths = (self._workspace.name_of(self.locate(n)) if n.startswith((_PRIVATE, "./")) else n for n in names)
+        time = datetime.fromisoformat(record["time"])
+        return Entry(number, record.get("title", ""), time, tuple(paths), record["tags"], record.get("undone_at"))
+
+    def _records(self, numbers: Iterable[str], *, strict: bool = False) -> Iterator[tuple[str, Record]]:
+        for number in numbers:
+            record = self._load(number)
+            if not record and strict:
+                self._path(number).read_bytes()
+                record = self._load(number)
+            if record.keys() >= _FIELDS:
+                yield number, record
+
+    def _counts(self) -> dict[str, int]:
+        stored = self._load(_COUNTS)
+        if isinstance(last := stored.get("last"), int) and isinstance(undos := stored.get("undos"), int):
+            return {"last": last, "undos": undos}
+        last = max(map(int, (*self._numbers(), *self._load(_PRUNED).get("entries", ()))), default=0)
+        return {"last": last, "undos": max((record.get("undone_at") or 0 for _, record in self.records()), default=0)}
+
     def _numbers(self) -> list[str]:
-        return sorted((path.stem for path in self._folder.glob("*.json") if path.stem.isdigit()), key=int, reverse=True)
+        names = os.listdir(self._folder) if self._folder.is_dir() else ()
+        stems = (name.removesuffix(".json") for name in names if name.endswith(".json"))
+        return sorted(filter(str.isdecimal, stems), key=int, reverse=True)
 
-    def _path(self, number: str) -> Path:
-        return self._folder / f"{number}.json"
+    def _load(self, name: str) -> Record:
+        return load_record(self._path(name)) or {}
 
-    def _keep_all(self, contents: set[bytes | None]) -> dict[bytes | None, str | None]:
-        if len(contents) < _WORTH_THREADS:
-            return {content: self._keep(content) for content in contents}
-        from concurrent.futures import ThreadPoolExecutor
+    def _path(self, name: str) -> Path:
+        return self._folder / f"{name}.json"
 
-        with ThreadPoolExecutor() as pool:  # hashing, compressing and waiting for the disk all release the GIL
-            return dict(zip(contents, pool.map(self._keep, contents), strict=True))
 
-    def _keep(self, content: bytes | None) -> str | None:
-        if content is None:
-            return None
-        digest = hashlib.sha256(content).hexdigest()
-        if not (path := self._folder / "contents" / digest).exists():
-            store(path, zlib.compress(content, 1))
-        return digest
-
-    def _fetch(self, digest: str | None) -> bytes | None:
-        if digest is None:
-            return None
-        path = self._folder / "contents" / digest
-        try:
-            return zlib.decompress(path.read_bytes())
-        except (OSError, zlib.error):
-            raise UserError(f"The undo history is damaged: {path} cannot be read. Nothing was written.") from None
+def digests_in(record: Record) -> set[str]:
+    return {change[side] for change in record["changes"] for side in ("before", "after")} - {None}

@@ -8,6 +8,7 @@ from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.errors import Check, Notice, UserError
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
+from lamina.core.text.oversize import excess
 from lamina.core.workspace.workspace import Workspace
 
 
@@ -37,6 +38,9 @@ class Staging:
         """The text to edit; empty for a file that does not exist."""
         content = self._change(path).after or b""
         decoded = decode(content)
+        if beyond := excess(len(content), decoded.text):
+            name = self.workspace.name_of(path)
+            raise UserError(f"{name} {beyond}, too large to edit.", hint="Move part of it to another file first.")
         if decoded.binary or decoded.encoding.encode(decoded.text) != content:
             name = self.workspace.name_of(path)
             raise UserError(f"{name} {decoded.problem}, so it cannot be edited safely.", hint="Repair it first.")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lamina.core import clock
-from lamina.core.changes.apply import apply, recover
+from lamina.core.changes.apply import apply, settle
 from lamina.core.changes.history import UNASKED_TAG
 from lamina.core.changes.lock import locked
 from lamina.core.changes.staging import Staging
@@ -88,7 +88,7 @@ def _save(
     if (folder := workspace.root / INBOX).resolve() != folder:
         raise UserError(f"{INBOX} is behind a link, so nothing was saved.")
     with locked(workspace, _LOCK_SECONDS):
-        recover(workspace)
+        settle(workspace)
         memory = Memory(workspace)
         waiting = inbox(memory).drafts if kind == WRAP_UP else inbox(memory).proposals
         if same := next((each for each in waiting if fingerprint(each.text) == fingerprint(text)), None):

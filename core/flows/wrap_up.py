@@ -86,8 +86,8 @@ def session_candidates(memory: Memory, draft: Draft, findings: Sequence[Finding]
 
 
 def not_yet_offered(memory: Memory, candidates: list[Candidate]) -> list[Candidate]:
-    past = (entry for entry in History(memory.workspace).entries() if not entry.undone)
-    offered = {name for entry in past for name in entry.tags.get(_OFFERED_TAG, [])}
+    past = History(memory.workspace).tagged(_OFFERED_TAG)
+    offered = {name for entry in past if not entry.undone for name in entry.tags[_OFFERED_TAG]}
     fresh = [candidate for candidate in candidates if candidate.id not in offered]
     # What this session taught is still in mind, so it goes before the backlog.
     return sorted(fresh, key=lambda candidate: all(each.day != clock.today() for each in candidate.covers))[

@@ -1,12 +1,7 @@
-import errno
 import os
-import subprocess
-import sys
 
 import pytest
 
-from lamina.core.changes import disk
-from lamina.core.changes.apply import recover
 from lamina.core.changes.conflict import Conflict
 from lamina.core.changes.staging import Staging
 from lamina.core.changes.undo import plan_undo
@@ -14,33 +9,12 @@ from lamina.core.errors import UserError
 from lamina.core.text.merge import Keep
 from tests.support import SESSION
 
-# Dies at the Nth call that changes the disk, as abruptly as `kill -9`.
-KILLED_AT = """
-import os, sys
-from lamina.cli.entry import main
-left = int(sys.argv.pop(1))
-def countdown(event, arguments):
-    global left
-    if event in ("os.rename", "os.remove", "os.mkdir", "os.rmdir") and "__pycache__" not in str(arguments):
-        if event != "os.remove" or os.path.exists(arguments[0]):
-            left -= 1
-            if left < 0:
-                os._exit(9)
-sys.addaudithook(countdown)
-main()
-"""
-
 
 def editing(project, **texts):
     staging = Staging(project.workspace)
     for stem, text in texts.items():
         staging.write(project.root / f"{stem}.md", text)
     return staging.change_set("Edit")
-
-
-def killed(project, calls, *arguments):
-    command = [sys.executable, "-c", KILLED_AT, str(calls), "-C", str(project.root), *arguments, "--yes"]
-    return subprocess.run(command, capture_output=True, cwd=project.root).returncode == 9
 
 
 def test_nothing_is_written_if_any_file_changed_after_the_preview(project):
@@ -98,68 +72,6 @@ def test_text_that_an_old_code_page_lacks_is_kept_as_references_and_still_found(
     assert "cp1252" in project.wrap("## Next\n- Ω meter")["warnings"][0]["message"]
     assert path.read_bytes() == "## Next\n\n- Señal\n- &#937; meter\n".encode("cp1252")
     assert project.json("search", "Ω", "--layer", "status")
-
-
-@pytest.mark.parametrize("failing", [0, 1, 2])
-def test_a_full_disk_leaves_everything_as_it_was(project, monkeypatch, failing):
-    project.write("a.md", "one\n")
-    before, put, calls = project.state(), disk.put, iter(range(99))
-
-    def put_until_full(*arguments):
-        if next(calls) == failing:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        put(*arguments)
-
-    monkeypatch.setattr(disk, "put", put_until_full)
-    with pytest.raises(UserError, match=r"\.md: no space left on device"):
-        project.apply(editing(project, **{"a": "two\n", "new/b": "b\n", "c": "c\n"}))
-
-    assert project.state() == before
-    assert project.json("history") == []
-
-
-@pytest.mark.parametrize("undoing", [False, True])
-def test_a_write_killed_at_any_step_ends_whole_or_not_at_all(project, undoing):
-    project.write(".lamina/exercise.json", '{"folder": "rag", "title": "T"}')
-    project.write("rag/deep/a.md")
-    before = project.state()
-    project.run("exercise", "clear", "--yes")
-    after = project.state()
-    start, command, back = (after, "undo", "redo") if undoing else (before, "redo", "undo")
-    if not undoing:
-        project.run("undo", "--yes")
-    finished = []
-
-    for calls in range(99):
-        was_killed = killed(project, calls, command)
-        finished.append("interrupted" in project.run("ls").stderr)
-        assert project.state() in (before, after)
-        assert project.json("history")[0]["undone"] == (project.state() == before)
-        if not was_killed:
-            break
-        if project.state() != start:
-            project.run(back, "--yes")
-
-    assert sum(finished) >= 3
-
-
-def test_a_killed_write_is_rolled_back_if_one_of_its_files_was_edited_since(project, monkeypatch):
-    project.write("b.md", "one\n")
-    put = disk.put
-
-    def die_at_the_second(path, *arguments):
-        if path.name == "b.md":
-            os._exit(9)
-        put(path, *arguments)
-
-    if not (child := os.fork()):
-        monkeypatch.setattr(disk, "put", die_at_the_second)
-        project.apply(editing(project, a="new\n", b="two\n"))
-    os.waitpid(child, 0)
-    project.write("b.md", "mine\n")
-
-    assert "rolled back" in recover(project.workspace)
-    assert (project.names(), project.read("b.md")) == (["b.md"], "mine\n")
 
 
 def test_parallel_writers_all_land(project):

@@ -5,6 +5,7 @@ from textual.widget import Widget
 
 from lamina.core import clock
 from lamina.core.changes.history import Entry, History
+from lamina.core.changes.pruning import RULE, UNASKED_RULE
 from lamina.core.changes.undo import plan_redo, plan_undo
 from lamina.core.layers.memory import Memory
 from lamina.core.text.dates import days_ago
@@ -15,6 +16,7 @@ from lamina.tui.commands.writing import HISTORY
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffView, diff_lines
+from lamina.tui.widgets.line import Line
 from lamina.tui.widgets.rows import Row, RowList
 
 
@@ -28,10 +30,12 @@ class HistoryScreen(Base[None]):
         self._list = RowList[Entry](classes="box minor")
         self._list.border_title = paint.title("Changes")
         self._diff = DiffView(classes="box major")
+        self._rule = Line()
 
     def compose(self) -> ComposeResult:
         yield self.heading("History", "Tab goes to the diff")
-        yield from (Widget(self._list, self._diff, classes="split"), self.key_bar)
+        yield Widget(self._list, self._diff, classes="split")
+        yield from (self._rule, self.key_bar)
 
     def offers(self, action: str) -> bool:
         entry = self._list.value
@@ -46,6 +50,7 @@ class HistoryScreen(Base[None]):
     def on_lazy_view_moved(self) -> None:
         self.key_bar.refresh()
         if entry := self._list.value:
+            self._rule.show(paint.text((f" {UNASKED_RULE if entry.unasked else RULE}", "muted")))
             self._diff.border_title = paint.title(entry.title)
             history = self._history
             in_background(

@@ -20,7 +20,7 @@ _PAUSE = timedelta(minutes=30)
 _TOOLS = {"Shell": "Bash", "PowerShell": "Bash", "StrReplace": "Edit"}
 _FIELD = regex(r'\\?"(timestamp|session_id|session|tool|tool_name|command|file_path)\\?": ?"((?:[^"\\]|\\.)*)')
 _FAILED = regex(
-    r"(?m)^\W*(?:[Ee]xit (?:code|status):? [1-9]|(?i:error|fatal|failed)\b|Traceback \(|npm (?:ERR!|error)|FAIL\b"
+    r"(?m)^[^\w\n]*+(?:[Ee]xit (?:code|status):? [1-9]|(?i:error|fatal|failed)\b|Traceback \(|npm (?:ERR!|error)|FAIL\b"
     r"|ERR_|make(?:\[\d\])?: \*\*\*|[\w.]*(?:Error|Exception)\b:?|Cannot |Could not )"
     r"|(?i:command not found|: not found$|no such file or directory|permission denied|is not recognized as"
     r"|connection refused|no module named|address already in use|: error\b|\b[1-9]\d* failed\b)"

@@ -66,8 +66,8 @@ def plan_publication(memory: Memory, given: Path) -> Publication:
     folder = checked_destination(memory.workspace, given)
     repository, public = PublicRepository(folder), public_documents(memory)
     target, names, owned = _workspace_at(memory.workspace, folder), Names(memory, public), repository.published()
-    recover(target)
-    changes, notices, credentials, staying = [], [], [], set()
+    notices = [Notice("setup", "", 1, interrupted)] if (interrupted := recover(target)) else []
+    changes, credentials, staying = [], [], set()
 
     def there(name: str) -> bytes | None:
         if os.path.realpath(folder / name) != str(folder / name):

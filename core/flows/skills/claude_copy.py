@@ -136,14 +136,14 @@ def _brought_back(staging: Staging, memory: Memory, folder: Path, each: Differen
 
 def _last_sync(memory: Memory, folder: Path) -> dict[str, str]:
     """It is kept with the undo history, so undoing a sync takes it back too."""
-    entries = (entry for entry in History(memory.workspace).entries() if not entry.undone)
-    listed = next((entry.tags[_tag(folder)] for entry in entries if _tag(folder) in entry.tags), [])
+    entries = History(memory.workspace).tagged(_tag(folder))
+    listed = next((entry.tags[_tag(folder)] for entry in entries if not entry.undone), [])
     return {name: digest for digest, _, name in (line.partition(" ") for line in listed)}
 
 
 def _as_last_synced(memory: Memory, folder: Path, each: Difference) -> str | None:
-    history = History(memory.workspace)
-    for entry in (entry for entry in history.entries() if str(folder / each.name) in entry.paths):
+    history, name = History(memory.workspace), memory.workspace.name_of(folder / each.name)
+    for entry in (entry for entry in history.entries() if name in entry.paths):
         for change in history.change_set(entry.id).changes:
             if change.after is not None and _digest(change.after) == each.base:
                 return decode(change.after).text

@@ -74,7 +74,7 @@ class Package:
     def last(self) -> Path | None:
         """The ZIP of the last pack, if it is still there."""
         history = History(self.memory.workspace)
-        tagged = (entry.tags[self._tag] for entry in history.entries() if self._tag in entry.tags and not entry.undone)
+        tagged = (entry.tags[self._tag] for entry in history.tagged(self._tag) if not entry.undone)
         places = [
             *(history.locate(name) for name in next(tagged, [])),
             *[self.out] * self.memory.workspace.holds(self.out),

@@ -14,16 +14,15 @@ SYNC_TAG = "sync"
 
 def last_written_here(memory: Memory, entries: Sequence[Entry]) -> Entry | None:
     history = History(memory.workspace)
-    syncs = [past for past in history.entries() if SYNC_TAG in past.tags] if entries else []
+    syncs = list(history.tagged(SYNC_TAG)) if entries else []
     journal = {entry.document.name for entry in entries}
     texts: dict[str, tuple[str, str]] = {}
 
     def brought(number: str, entry: Entry) -> bool:
         """An entry that was only renamed, or merged with others, was there before."""
         if number not in texts:
-            own = [c for c in history.record(number)["changes"] if c["path"] in journal]
             try:
-                changes = history.unpack(own)
+                changes = history.unpack([c for c in history.record(number)["changes"] if c["path"] in journal])
             except UserError:
                 changes = ()
             texts[number] = _lines(*(c.before for c in changes)), _lines(*(c.after for c in changes))

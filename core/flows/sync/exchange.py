@@ -13,7 +13,7 @@ from lamina.core.flows.sync.address import shown
 from lamina.core.flows.sync.arrivals import SYNC_TAG
 from lamina.core.flows.sync.carried import path_of
 from lamina.core.flows.sync.mirror import Unreachable
-from lamina.core.flows.sync.state import State, load_state, one_at_a_time, save_state
+from lamina.core.flows.sync.state import State, announced, load_state, one_at_a_time, save_state
 from lamina.core.flows.sync.tally import SyncPlan
 from lamina.core.text.words import counted
 from lamina.core.workspace import git
@@ -32,9 +32,10 @@ class Outcome(NamedTuple):
 
 def carry_out(workspace: Workspace, plan: SyncPlan) -> Outcome:
     fetched = plan.fetched
-    with one_at_a_time(workspace):
+    with one_at_a_time(workspace), announced(workspace) as if_killed:
         if load_state(workspace) != fetched.stored:
             return Outcome(problem=UserError("Another sync ran here in the meantime."), overtaken=True)
+        if_killed("A sync was interrupted before it sent anything. Nothing is lost: sync again to finish it.")
         state = State(fetched.mirror.address, fetched.branch, fetched.ledger, synced=fetched.stored.synced)
         change_id, synced = None, (path_of(workspace, name) for name in plan.after_push.base)
         with locked(workspace):
@@ -50,6 +51,7 @@ def carry_out(workspace: Workspace, plan: SyncPlan) -> Outcome:
             commit = fetched.mirror.commit(fetched.commit, plan.files, git.head(workspace.root))
             sending = replace(plan.after_push, commit=commit)
             save_state(workspace, replace(state, sending=sending))
+            if_killed("A sync was interrupted while sending, so the remote has all of it or none. Sync again.")
             try:
                 fetched.mirror.push(commit, fetched.branch)
             except GitFailed as failure:

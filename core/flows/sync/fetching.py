@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
+from lamina.core import limits
 from lamina.core.changes.history import History
 from lamina.core.errors import Notice, UserError
 from lamina.core.flows.publish.destination import remembered_destination
@@ -16,7 +18,6 @@ from lamina.core.flows.sync.state import Ledger, State, load_state, one_at_a_tim
 from lamina.core.workspace.workspace import Workspace
 
 BASES_TAG = "sync-bases"
-_MAX_TOTAL = 2_000_000_000
 
 
 class NoRemote(UserError):
@@ -57,8 +58,8 @@ def fetch(
         mirror.prepare()
         branch, commit = mirror.fetch(stored.branch if is_known else "", is_shared=is_the_projects)
     files = mirror.tree(commit)
-    if sum(min(blob.size, MAX_SIZE) for blob in files.values()) > _MAX_TOTAL:
-        raise UserError(f"{shown(mirror.address)} holds over {_MAX_TOTAL // 10**9} GB, which is not a memory.")
+    if sum(min(blob.size, MAX_SIZE) for blob in files.values()) > limits.REMOTE_BYTES:
+        raise UserError(f"{shown(mirror.address)} holds over {limits.REMOTE_BYTES // 10**9} GB, which is not a memory.")
     manifest = [blob.id for blob in [files.pop(MANIFEST, None)] if blob and blob.is_file and blob.size <= MAX_SIZE]
     withdrawn = read_withdrawn(next(iter(mirror.git.objects(manifest).values()), None))
     ledger, notices = _settled(workspace, stored, mirror, commit), []
@@ -72,7 +73,7 @@ def fetch(
 
 
 def _refuse_wrong_places(workspace: Workspace, address: str) -> None:
-    if address.removeprefix("file://").removesuffix("/.git") == str(workspace.root):
+    if Path(address.removeprefix("file://")) in (workspace.root, workspace.root / ".git"):
         raise UserError(
             f"{address} is this workspace.", hint="Sync needs another repository, such as an empty bare one."
         )
@@ -84,7 +85,7 @@ def _settled(workspace: Workspace, state: State, mirror: Mirror, commit: str | N
     """The ledger, with the step that an interrupted sync was taking if that step happened."""
     if state.sending and mirror.common(state.sending.commit, commit) == state.sending.commit:
         return state.sending
-    if state.arriving and any(state.token in each.tags.get(SYNC_TAG, ()) for each in History(workspace).entries()):
+    if state.arriving and any(state.token in each.tags[SYNC_TAG] for each in History(workspace).tagged(SYNC_TAG)):
         return state.arriving
     return state.ledger
 
@@ -92,11 +93,9 @@ def _settled(workspace: Workspace, state: State, mirror: Mirror, commit: str | N
 def before_undone_syncs(workspace: Workspace, ledger: Ledger) -> Ledger:
     """Undoing a sync is not an edit to send: what it brought is offered again."""
     base, offered = dict(ledger.base), []
-    for entry in History(workspace).entries():
-        if not entry.undone or not (tokens := entry.tags.get(SYNC_TAG)):
-            continue
-        offered.append(tokens[0])
-        for line in entry.tags.get(BASES_TAG, ()) if tokens[0] not in ledger.offered_again else ():
+    for entry in (each for each in History(workspace).tagged(SYNC_TAG) if each.undone):
+        offered.append(token := entry.tags[SYNC_TAG][0])
+        for line in entry.tags.get(BASES_TAG, ()) if token not in ledger.offered_again else ():
             blob, _, name = line.partition(" ")
             base[name] = blob
     return replace(ledger, base={name: blob for name, blob in base.items() if blob}, offered_again=offered)

@@ -20,6 +20,7 @@ from lamina.core.workspace.workspace import Workspace
 
 OWN_BRANCH = "lamina-memory"
 _FETCHED, _OUTGOING = "refs/lamina/fetched", "refs/lamina/outgoing"
+_TRIAL_CLONE = "tmp"
 _ANSWER_SECONDS, _TRANSFER_SECONDS = 60, 900
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
 
@@ -53,6 +54,8 @@ class Mirror:
             self.git.run("init", "--quiet", "--bare", "--template=")
         for left_by_a_kill in (*self._folder.glob("*.lock"), *self._folder.glob("refs/**/*.lock")):
             left_by_a_kill.unlink()
+        for clone in self.git.folder.glob(f"{_TRIAL_CLONE}*"):
+            shutil.rmtree(clone, ignore_errors=True)
 
     def fetch(self, branch: str, *, is_shared: bool = False) -> tuple[str, str | None]:
         """The memory's branch, which is chosen if none is given, and its latest commit."""
@@ -122,13 +125,14 @@ class Mirror:
         """The default branch, so that a plain clone shows the memory; unless the repository holds something else."""
         if OWN_BRANCH in heads:
             return OWN_BRANCH
-        with tempfile.TemporaryDirectory(dir=self.git.folder) as folder:
+        with tempfile.TemporaryDirectory(prefix=_TRIAL_CLONE, dir=self.git.folder) as folder:
             outside, inside = (replace(self.git, options=each) for each in ((), (f"--git-dir={Path(folder)}",)))
             only = ("--branch", *heads) if len(heads) == 1 else ()
             options = ("--quiet", "--bare", "--template=", "--no-local", "--depth=1", *only)
             outside.run("clone", *options, "--", self.address, folder, seconds=_TRANSFER_SECONDS)
-            default = inside.answer("symbolic-ref", "--short", "HEAD")
-            holds_memory = inside.answer("cat-file", "-e", f"HEAD:{MANIFEST}") is not None
+            # Not asked by exit code: a git that fails would seem to say no, and the memory would get a second branch.
+            default = inside.text("branch", "--show-current")
+            holds_memory = default in heads and inside.text("ls-tree", "HEAD", "--", MANIFEST)
         return default if default and (holds_memory or not heads) else OWN_BRANCH
 
 

@@ -1,10 +1,11 @@
 """What this machine knows of the remote. Each step is written down before it is taken, so any can be interrupted."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from lamina.core.changes import news
 from lamina.core.errors import UserError
 from lamina.core.workspace.storage import load_record, make_private_folder, save_record
 from lamina.core.workspace.workspace import Workspace
@@ -68,7 +69,20 @@ def one_at_a_time(workspace: Workspace) -> Iterator[None]:
 
     make_private_folder(sync_folder(workspace))
     try:
-        with FileLock(sync_folder(workspace) / "lock", timeout=_PATIENCE_SECONDS):
+        with FileLock(_lock_file(workspace), timeout=_PATIENCE_SECONDS):
             yield
     except Timeout:
         raise UserError("Another sync of this workspace has been running for five minutes.") from None
+
+
+@contextmanager
+def announced(workspace: Workspace) -> Iterator[Callable[[str], None]]:
+    """Call with the sync's lock held. What was last passed to the function is told if the process is killed."""
+    try:
+        yield lambda message: news.leave(workspace, "sync", message, unless_held=_lock_file(workspace))
+    finally:
+        news.withdraw(workspace, "sync")
+
+
+def _lock_file(workspace: Workspace) -> Path:
+    return sync_folder(workspace) / "lock"
