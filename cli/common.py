@@ -32,7 +32,7 @@ layer_option = click.option(
 semantic_option = click.option(
     "--semantic/--no-semantic",
     default=None,
-    help="Rank by meaning too. Needs lamina[semantic], and downloads a small model once.  [default: the setting]",
+    help="Rank by meaning too. Needs lamina[semantic], and downloads a small model once.  [default: your config]",
 )
 
 

@@ -63,7 +63,7 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
 @click.argument("number", metavar="[N]", type=click.IntRange(min=1), required=False)
 @writes
 def fix_one(approval: Approval, name: str, number: int | None) -> None:
-    """Mend one finding. Where it has several fixes, N chooses.
+    """Mend one finding. Where it has several fixes, N chooses. `lamina doctor` ends each line with its ID.
 
     $ lamina doctor fix 83a6ed0e 1
     """

@@ -21,8 +21,8 @@ _HINT = "--redact ID takes one out of the outgoing copy, and --allow ID lets per
 def rules_on_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the two options, gathered in its `answers` argument."""
 
-    @click.option("--redact", metavar="ID", multiple=True, help="Take a flagged value out, or `all`. Remembered.")
-    @click.option("--allow", metavar="ID", multiple=True, help="Let personal data go, or `all`. Remembered.")
+    @click.option("--redact", metavar="ID", multiple=True, help="Take out this value, or `all`, from now on.")
+    @click.option("--allow", metavar="ID", multiple=True, help="Let this personal data go, or `all`, from now on.")
     @wraps(command)
     def with_answers(redact: tuple[str, ...], allow: tuple[str, ...], **arguments: Any) -> None:
         answers = [*((name, Ruling.ALLOW) for name in allow), *((name, Ruling.REDACT) for name in redact)]

@@ -54,7 +54,7 @@ def command(
     source: str | None,
     sensitivity: str,
 ) -> None:
-    """Store one thing. With - as the text, it is read from stdin.
+    """Store one lesson, fact, rule or note. With - as the text, it is read from stdin.
 
     $ lamina remember "Close files with a with block" --category files
     $ lamina remember "The course uses pytest 8" --to facts

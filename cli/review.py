@@ -67,7 +67,7 @@ def _grounds(candidate: Candidate) -> list[str]:
 @settles
 @writes
 def accept(approval: Approval, settle: Settle | None, name: str, target: str | None, text: str | None) -> None:
-    """Promote a candidate.
+    """Promote a candidate. `lamina review` lists the IDs, and the start of one is enough.
 
     $ lamina review accept 33e6c283
     $ lamina review accept 7f20bded --to rules --text "Use pathlib for paths"

@@ -70,7 +70,7 @@ def add(approval: Approval, name: str, paths: tuple[str, ...], pages: str | None
 @name_argument
 @reads
 def check(as_json: bool, name: str | None) -> None:
-    """Name every reason why an upload would fail. Exit 1 if there is one.
+    """Name every reason why an upload would fail. Exits 1 if there is one.
 
     $ lamina skill check socratic-tutor
     """
@@ -177,7 +177,7 @@ def sync(approval: Approval, name: str | None, edits: str | None) -> None:
 @rules_on_flags
 @writes
 def pack(approval: Approval, name: str | None, out: str | None, bundle: bool, answers: Answers) -> None:
-    """Write the ZIP to upload to claude.ai or Claude Desktop, once every flag in it is settled.
+    """Write the ZIP to upload to claude.ai or Claude Desktop, after a check for credentials and personal data.
 
     $ lamina skill pack
     $ lamina skill pack socratic-tutor --out ~/tutor.zip --redact all

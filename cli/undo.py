@@ -10,7 +10,7 @@ from lamina.core.changes.undo import plan_undo
 @click.argument("name", metavar="[ID]", required=False, shell_complete=completers.changes)
 @writes
 def command(approval: Approval, name: str | None) -> None:
-    """Take back a change: the one named, or the last. Later edits are kept.
+    """Take back a change: the one named, or the last. Later edits are kept. `lamina history` lists the IDs.
 
     $ lamina undo
     $ lamina undo 1 --dry-run
