@@ -5,6 +5,7 @@ from lamina.cli.declaring import Command
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say_json, say_table
 from lamina.core.changes.history import History
+from lamina.core.changes.pruning import RULE, UNASKED_RULE
 from lamina.core.text.words import counted
 
 
@@ -35,5 +36,6 @@ def command(as_json: bool) -> None:
             for e in entries
         ]
         say_table(rows, right=(0,))
+        note(f"{RULE} {UNASKED_RULE}")
     else:
         note("Lamina has changed nothing here yet.")
