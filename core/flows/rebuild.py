@@ -88,11 +88,11 @@ def _missing_days(memory: Memory, library: Library, since: date | None, progress
     # A wrap-up tells of everything since the one before it, which can be several days.
     told = {name: entry.stamp.time for entry in entries(memory) if entry.stamp for name in entry.stamp.sessions}
     untold = not_yet_told(memory, work_commits(memory, history))
-    kept, is_a_team = set(lasting(untold)), len({commit.author.name for commit in history}) > 1
+    kept = set(lasting(untold))
     commits: dict[date, list[git.Commit]] = defaultdict(list)
     taken_back: dict[date, list[git.Commit]] = defaultdict(list)
     for commit in untold:
-        credit = f" ({commit.author.name})" if is_a_team and not is_own(memory, commit) else ""
+        credit = "" if is_own(memory, commit) else f" ({commit.author.name})"
         by_day = commits if commit in kept else taken_back
         by_day[_day(commit.time)].append(commit._replace(subject=commit.subject + credit))
     listing = library.listing((lambda done, total: progress("Reading sessions", done, total)) if progress else None)
