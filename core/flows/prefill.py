@@ -8,6 +8,7 @@ from lamina.core import clock
 from lamina.core.changes.history import History
 from lamina.core.drafting.compose import Turn, compose
 from lamina.core.drafting.finding import Finding
+from lamina.core.drafting.sentences import as_line
 from lamina.core.drafting.turns import is_memory, quotable_turns
 from lamina.core.flows.last_session import end_of_day
 from lamina.core.flows.own_work import is_own, lasting, not_yet_told, own_entries
@@ -19,11 +20,13 @@ from lamina.core.layers.journal_writing import entry_as_draft
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import SHORT_ID
 from lamina.core.layers.skill import ships_with_a_skill
+from lamina.core.layers.status import current_status
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.library import Library
 from lamina.core.text.dates import parse_moment
-from lamina.core.text.words import counted
+from lamina.core.text.headings import Topic
+from lamina.core.text.words import counted, fingerprint
 from lamina.core.workspace import git
 
 JOURNAL_TAG = "journal"
@@ -74,6 +77,7 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
     edited, taken_back = _uncommitted(memory, since), sorted(set(history) - set(lasting(history)))
     # Whoever wrote today's entry has said what was done; a list of files adds nothing to it.
     findings = compose(commits, turns, edited, memory.language, told, taken_back, with_files=adopted is None)
+    findings += _steps_ticked_off(memory, turns, [*told, *(finding.text for finding in findings)])
     draft = entry_as_draft(adopted) if adopted else Draft()
     sent = sent_drafts(memory, closing[-1].stamp.time if closing and closing[-1].stamp else None)
     written = (
@@ -134,6 +138,20 @@ def turns_after(memory: Memory, library: Library, since: datetime | None) -> lis
         recent = [listed for listed, end in zip(recent, ends, strict=True) if end and end >= ends[0] - _ONE_SITTING]
     turns = quotable_turns(memory, (library.session(listed) for listed in reversed(recent)))
     return [turn for turn in turns if since is None or ((end := turn.block.last_moment) is not None and end > since)]
+
+
+def _steps_ticked_off(memory: Memory, turns: Sequence[Turn], said: Sequence[str]) -> list[Finding]:
+    """A commit may tell of a to-do in other words, but only the to-do's own words take it out of the status."""
+    status = current_status(memory)
+    open_steps = {fingerprint(item.text) for item in status.page.items() if not item.checked} if status else set()
+    open_steps -= set(map(fingerprint, said))
+    done = {
+        fingerprint(line): Finding(Topic.SHIPPED, line, turn.session, turn.number)
+        for turn in turns
+        for task in turn.block.tasks
+        if task.done and (line := as_line(task.text))
+    }
+    return [finding for key, finding in done.items() if key in open_steps]
 
 
 def _began(turn: Turn) -> datetime:

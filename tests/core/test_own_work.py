@@ -164,6 +164,14 @@ def test_reverting_what_the_journal_tells_of_is_news(started, now):
     assert shipped(started) == ['Revert "Add the timer"']
 
 
+def test_a_step_leaves_the_status_when_its_to_do_is_done_whatever_the_commit_calls_it(started):
+    Talk(started).user("Go on").todos(done=["Calibrate the second thermocouple"]).claude("Done.")
+    started.commit("Calibrate the second probe")
+    started.run("wrap", "--yes")
+
+    assert "thermocouple" not in started.read("STATUS.md")
+
+
 def test_a_fixup_is_part_of_its_commit(started):
     started.commit("Add the timer", "src/timer.py")
     started.commit("fixup! Add the timer", "src/timer.py")

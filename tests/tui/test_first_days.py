@@ -105,6 +105,16 @@ async def test_the_wrap_up_can_go_on_to_finish_the_exercise(demo):
     assert demo.names("journal/2026-03-04*")
 
 
+@pytest.mark.parametrize(("choice", "lands"), [([], "HomeScreen"), (["j"], "SummaryScreen")])
+@in_the_app
+async def test_a_wrap_up_with_nothing_to_write_is_no_dead_end(project, book, choice, lands):
+    project.run("exercise", "load", book, "--yes")
+    async with opened(project) as person:
+        await person.press("w", "ctrl+s", "ctrl+s", *choice, "enter")
+        assert person.at == lands
+        assert ("nothing to wrap up" in person.told) == (lands == "HomeScreen")
+
+
 @in_the_app
 async def test_a_developer_is_led_to_recover_and_connect_and_then_left_in_peace(developer):
     async with opened(developer, NARROW) as person:
@@ -149,7 +159,7 @@ async def test_a_connected_developers_day_is_four_keys_and_ends_at_home(develope
 async def test_a_lesson_typed_after_going_back_is_still_offered(developer):
     developer.wrap("## Shipped\n- Read the code\n")
     async with opened(developer, NARROW) as person:
-        await person.press("w", "ctrl+s", "ctrl+s", "escape", "escape", "tab", "tab")
+        await person.press("w", "A", "ctrl+s", "ctrl+s", "escape", "escape", "tab", "tab")
         await person.type("Correction: never open the kiln while it is hot")
         await person.press("ctrl+s", "ctrl+s")
         assert "facts/pitfalls.md" in person.screen

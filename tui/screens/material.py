@@ -106,7 +106,9 @@ class MaterialScreen(Listing[int | Notice]):
         every = range(1, len(piece.converted.pages) + 1)
         last, budgets = self._last_pages[at], self.lamina.workspace.config.budgets
         others = self._tokens - piece.tokens * (at not in self._left_out)
-        typed = [as_ranges(piece.pages or pages_that_fit(piece, last, exercise_meter(0, budgets).limit - others))]
+        meter = exercise_meter(others, budgets)
+        room = int(meter.limit * meter.warn_from) - meter.used
+        typed = [as_ranges(piece.pages or pages_that_fit(piece, last, room))]
 
         def closed(confirmed: bool | None) -> None:
             try:

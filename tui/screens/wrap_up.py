@@ -129,6 +129,10 @@ class WrapUpScreen(Base[None]):
 
     def on_preview_updated(self) -> None:
         self.key_bar.refresh()
+        if self.step == "Confirm" and self._preview.needless:
+            self.leave()
+            if not self._goes_on_to_the_summary():
+                self.lamina.tell("There was nothing to wrap up, so nothing was written.")
 
     def on_preview_applied(self) -> None:
         self._keeper.keep(None)
@@ -143,13 +147,19 @@ class WrapUpScreen(Base[None]):
         app = self.lamina
         app.clear_notifications()
         self.leave()
-        if self._exercise.finishes and "Exercise" not in self._skipped and app.memory:
-            app.call_later(finish_exercise, app, app.memory)  # a screen reports back to whoever opened it
-        elif is_connected:  # a hook hands the context over, so there is nothing to copy
+        if self._goes_on_to_the_summary():
+            return
+        if is_connected:  # a hook hands the context over, so there is nothing to copy
             app.tell(f"Wrapped up. Claude Code starts from here next time. {commands.HOME.key('undo')} undoes it.")
             after_a_rotation(app)
         else:
             app.push_screen(ContextScreen(after_wrap_up=True))
+
+    def _goes_on_to_the_summary(self) -> bool:
+        app = self.lamina
+        if is_wanted := self._exercise.finishes and "Exercise" not in self._skipped and app.memory is not None:
+            app.call_later(finish_exercise, app, app.memory)  # a screen reports back to whoever opened it
+        return is_wanted
 
     def action_go_on(self) -> None:
         if self.step == "Confirm":
