@@ -35,9 +35,9 @@ class Preferences(NamedTuple):
 
     @property
     def complaint(self) -> str:
-        if len(self.notices) < 2:
-            return f"{self.notices[0]}." if self.notices else ""
-        return f"{self.notices[0]}. {commands.HOME.key('warnings')} lists {len(self.notices) - 1} more."
+        if len(self.notices) > 1:
+            return f"{len(self.notices)} of your settings cannot be used. {commands.HOME.key('warnings')} says why."
+        return "".join(map(str, self.notices))
 
     def noted_in(self, workspace: Workspace) -> Workspace:
         """With the notices among the workspace's warnings, where they stay when the first message has gone."""

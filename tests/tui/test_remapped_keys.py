@@ -43,7 +43,7 @@ async def test_the_binding_the_bar_help_and_the_palette_all_follow(demo, user_co
 
 
 @in_the_app
-async def test_a_shared_command_changes_on_every_screen_and_in_its_hints(demo, user_config):
+async def test_a_shared_command_changes_on_every_screen_and_in_its_hints(demo, user_config, said):
     user_config('[keys.doctor]\nundo = "f9"\n\n[keys.wrap_up]\nnext = "f10"\n')
     before = demo.state()
     async with opened(demo) as person:
@@ -51,18 +51,18 @@ async def test_a_shared_command_changes_on_every_screen_and_in_its_hints(demo, u
         await person.type("Sleep on it")
         assert "F10 Preview" in person.screen
         await person.press("f10", "enter")
-        assert "F9 undoes it" in person.told
+        assert "F9 undoes it" in said[-1]
         assert demo.state() != before
         await person.press("f9")
     assert demo.state() == before
 
 
 @in_the_app
-async def test_two_commands_can_swap_keys(demo, user_config):
+async def test_two_commands_can_swap_keys(demo, user_config, said):
     user_config('[keys]\nhome.browse = "d"\nhome.doctor = "b"\n')
     async with opened(demo, NARROW) as person:
         await person.press("b")
-        assert (person.at, person.told) == ("DoctorScreen", "")
+        assert (person.at, said) == ("DoctorScreen", [])
         await person.press("escape", "d")
         assert person.at == "BrowseScreen"
 
@@ -97,14 +97,16 @@ async def test_help_leads_to_the_names_and_the_config_whose_edit_applies_at_once
 
 
 @in_the_app
-async def test_each_mistake_is_told_at_the_start_and_the_rest_applies(demo, user_config, home):
+async def test_each_mistake_is_told_at_the_start_and_the_rest_applies(demo, user_config, said):
     user_config('[keys]\nhome.wrap_up = "n"\nhome.serch = "f3"\nhome.browse = "f4"\n')
     async with opened(demo) as person:
-        assert f"{home / 'lamina' / 'config.toml'}: keys.home.serch" in person.told
-        assert "! lists 1 more" in person.told
         await person.sees("2 warnings")
         assert "w Wrap up" in person.screen
         assert "F4 Browse" in person.screen
+        assert said == ["⚠ 2 of your settings cannot be used. ! says why."]
+        await person.press("exclamation_mark")
+        assert "keys.home.serch is not a command" in person.screen
+        assert "keys.home.wrap_up stays w" in person.screen
 
 
 @pytest.mark.parametrize(

@@ -46,12 +46,12 @@ async def test_the_picker_shows_each_theme_on_the_whole_screen_and_esc_keeps_the
 
 
 @in_the_app
-async def test_a_theme_chosen_from_the_palette_is_there_at_the_next_start(demo):
+async def test_a_theme_chosen_from_the_palette_is_there_at_the_next_start(demo, said):
     before = demo.state()
     async with opened(demo, NARROW) as person:
         await person.press("ctrl+p", *"theme", "enter", "j", "enter")
         await person.press("u")
-        assert (person.at, "Theme" in person.told) == ("HomeScreen", False)  # the project's undo does not see it
+        assert (person.at, said[-1].startswith("⚠")) == ("HomeScreen", True)  # the project's undo does not see it
     async with opened(demo, NARROW) as person:
         assert bundled_palette("lamina-light").colours["background"] in grounds(person.app)
     assert demo.state() == before
@@ -100,21 +100,21 @@ def test_a_config_that_cannot_be_understood_is_left_alone(project, config, conte
 
 
 @in_the_app
-async def test_a_theme_that_cannot_be_remembered_still_applies(demo, config):
+async def test_a_theme_that_cannot_be_remembered_still_applies(demo, config, said):
     config.write_text("theme = [")
     async with opened(demo, NARROW) as person:
         await person.press("T", "j", "enter")
-        assert "only until you quit" in person.told
+        assert "only until you quit" in " ".join(said)
         assert person.app.palette.name == "lamina-light"
 
 
 @in_the_app
-async def test_a_theme_of_the_users_takes_what_it_leaves_out_from_a_bundled_one(demo, config):
+async def test_a_theme_of_the_users_takes_what_it_leaves_out_from_a_bundled_one(demo, config, said):
     own_theme(config, "[b]papier mâché", 'dark = false\nbackground = "#fffdf0"\n')
     config.write_text('theme = "[b]papier mâché"', encoding="utf-8")
     async with opened(demo, NARROW) as person:
         assert grounds(person.app) == {"#fffdf0", bundled_palette("lamina-light").colours["panel"]}
-        assert person.told == ""
+        assert " ".join(said) == ""
         own_theme(config, "[b]papier mâché", 'dark = false\nbackground = "#ffffff"\nmuted = "#dddddd"\n')
         await person.press("T", "k", "j")  # the file is read anew, so it can be tried while it is written
         assert "#ffffff" in grounds(person.app)
@@ -139,25 +139,25 @@ BAD = [
 
 @pytest.mark.parametrize(("content", "cause"), BAD, ids=range(len(BAD)))
 @in_the_app
-async def test_a_bad_theme_is_named_with_its_cause_and_the_app_opens(demo, config, content, cause):
+async def test_a_bad_theme_is_named_with_its_cause_and_the_app_opens(demo, config, content, cause, said):
     path = own_theme(config, "mine", content)
     config.write_text('theme = "mine"')
     async with opened(demo, NARROW) as person:
-        assert f"{path}: " in person.told
-        assert cause in person.told
+        assert f"{path}: " in " ".join(said)
+        assert cause in " ".join(said)
         assert "Level 2, week 7" in person.screen
 
 
 @in_the_app
-async def test_a_missing_theme_stays_among_the_warnings_and_a_bad_one_cannot_be_chosen(demo, config):
+async def test_a_missing_theme_stays_among_the_warnings_and_a_bad_one_cannot_be_chosen(demo, config, said):
     config.write_text('theme = "nord"')
     own_theme(config, "broken", "primary = 7")
     config.with_name("themes").joinpath("folder.toml").mkdir()
     async with opened(demo) as person:
-        assert "there is no theme “nord”; the themes are lamina-dark, lamina-light" in person.told
+        assert "there is no theme “nord”; the themes are lamina-dark, lamina-light" in " ".join(said)
         await person.sees("1 warning")
         await person.press("T", "G", "k", "enter")
-        assert (person.at, "broken.toml: primary must be" in person.told) == ("ThemePicker", True)
+        assert (person.at, "broken.toml: primary must be" in " ".join(said)) == ("ThemePicker", True)
     assert config.read_text() == 'theme = "nord"'
 
 

@@ -40,13 +40,13 @@ async def test_on_every_screen_a_move_of_the_cursor_or_the_focus_shows_in_more_t
 
 
 @in_the_app
-async def test_under_no_color_no_screen_sends_a_colour_whatever_the_theme(tmp_path, user_config, monkeypatch):
+async def test_under_no_color_no_screen_sends_a_colour_whatever_the_theme(tmp_path, user_config, monkeypatch, said):
     monkeypatch.setenv("NO_COLOR", "1")
     user_config('theme = "lamina-light"')
     project = workspaces.typical(tmp_path.resolve())
     async with opened(project, NARROW) as person:
         await person.press("T")
-        assert (person.at, "NO_COLOR is set" in person.told) == ("HomeScreen", True)
+        assert (person.at, "NO_COLOR is set" in said[-1]) == ("HomeScreen", True)
         for name, stop in STOPS.items():
             await go_to(person, project, stop)
             assert colours(person.app) <= {"default"}, name
@@ -89,11 +89,10 @@ async def test_each_state_has_its_sign(demo, monkeypatch):
 
 @pytest.mark.parametrize(("severity", "shown"), [("warning", "⚠ Mind this"), ("error", "✗ Mind this")])
 @in_the_app
-async def test_a_message_shows_how_serious_it_is(demo, severity, shown):
+async def test_a_message_shows_how_serious_it_is(demo, said, severity, shown):
     async with opened(demo, NARROW) as person:
         person.app.tell("Mind this", severity)
-        await person.until(lambda: person.told)
-        assert person.told == shown
+    assert said == [shown]
 
 
 def test_a_meter_has_other_signs_for_each_of_its_colours(project):

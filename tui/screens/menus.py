@@ -11,7 +11,7 @@ from lamina.tui.widgets.lazy_view import LazyView
 if TYPE_CHECKING:
     from lamina.tui.app import LaminaApp
 
-_CHANGE_KEYS = Command("", "change_keys", "Change keys", "See each command's name, and remap it in your config")
+_CHANGE_KEYS = Command("", "change_keys", "Change keys", "See the commands' names, and remap them")
 
 
 def show_help(app: "LaminaApp") -> None:
