@@ -87,6 +87,8 @@ HISTORY = group(
     "History",
     Command("u", "undo", "Undo", "Take back the selected change", in_bar=True),
     Command("U", "redo", "Redo", "Apply the selected change again", in_bar=True),
+    FIND,
+    *DETAILS,
 )
 
 GROUPS = (

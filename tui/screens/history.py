@@ -1,7 +1,6 @@
 """Past changes, each with its diff."""
 
 from textual.app import ComposeResult
-from textual.widget import Widget
 
 from lamina.core import clock
 from lamina.core.changes.history import Entry, History
@@ -18,23 +17,23 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffView, diff_lines
 from lamina.tui.widgets.line import Line
 from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.split import Split
 
 
 class HistoryScreen(Base[None]):
     GROUPS = (HISTORY, commands.LEAVING)
-    BINDINGS = [("q", "back")]
 
     def __init__(self) -> None:
         super().__init__()
         self._history = History(self.lamina.workspace)
         self._list = RowList[Entry](classes="box minor")
         self._list.border_title = paint.title("Changes")
-        self._diff = DiffView(classes="box major")
+        self._diff = DiffView(classes="box major", focusable=False)
         self._rule = Line()
 
     def compose(self) -> ComposeResult:
-        yield self.heading("History", "Tab goes to the diff")
-        yield Widget(self._list, self._diff, classes="split")
+        yield self.heading("History")
+        yield Split(self._list, self._diff)
         yield from (self._rule, self.key_bar)
 
     def offers(self, action: str) -> bool:
