@@ -73,9 +73,16 @@ def queue_lessons(workspace: Workspace, transcript: tuple[Path, int] | None, las
             if (key := _key(each)) not in done:
                 done |= {key, fingerprint(each.rule)}
                 job = each._replace(tag=_tag_for(memory, block))._asdict() | {"order": time.time_ns()}
-                save_record(_queue(workspace) / f"{key}.json", job, durable=False)
+                _enqueue(_queue(workspace) / f"{key}.json", job)
                 private += bool(job["tag"])
     return private
+
+
+def _enqueue(path: Path, job: Record) -> None:
+    try:
+        save_record(path, job, durable=False)
+    except FileNotFoundError:  # another hook has just emptied the queue, and removed its folder
+        save_record(path, job, durable=False)
 
 
 def _tag_for(memory: Memory, block: Block) -> str:

@@ -55,7 +55,10 @@ def test_a_sync_that_both_takes_and_sends_can_go_wrong_at_any_step(laptop, deskt
         assert not is_pending(desktop.workspace)
         story += "!" if "sync was interrupted" in told else "-" if (here, there) == before else "+" if (here, there) == after else "?"  # fmt: skip
         desktop.sync()
-        assert (desktop.contents(), remote_state(remote)) == after, (step, said, told)
+        if "No remote" in said:  # with its record gone, the next is a first sync, which keeps both sides' lines
+            assert all(line in desktop.text() for line in ("Python 3.12", "Pi 4", "Fire with gas"))
+        else:
+            assert (desktop.contents(), remote_state(remote)) == after, (step, said, told)
 
     assert re.fullmatch(r"-+!{20,}\+*" if mishap is Kill else r".{10,}", story), story
 

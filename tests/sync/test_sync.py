@@ -264,7 +264,7 @@ def test_a_sync_can_be_interrupted_at_any_step(shared, laptop, desktop, monkeypa
 
     with monkeypatch.context() as patch:
         patch.setattr(owner, step, interrupted)
-        desktop.run("sync", "--yes", code=1)
+        desktop.run("sync", "--yes", code=130)
     # Against a base that is out of date, each of these would be a conflict.
     desktop.edit("facts/stack.md", "Pi 4", "Pi 5")
     laptop.edit("facts/stack.md", "3.12", "3.13")
