@@ -89,9 +89,8 @@ def numbers_for(memory: Memory, days: list[date]) -> list[int]:
     for day in days:
         after = max((number for other, number in numbered if other and other < day), default=0)
         before = min((number for other, number in numbered if other and other > day), default=0)
-        numbers.append(
-            next((number for number in range(after + 1, before) if number not in taken), max(taken, default=0) + 1)
-        )
+        gaps = (number for number in range(after + 1, before) if number not in taken)
+        numbers.append(next(gaps, max(taken, default=0) + 1))
         taken.add(numbers[-1])
     return numbers
 

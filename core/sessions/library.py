@@ -40,6 +40,10 @@ class Listed(Struct, gc=False):
     """Between two rewrites a session only grows at its end."""
 
     @property
+    def size(self) -> int:
+        return int(self.signature.split()[0])
+
+    @property
     def modified_ns(self) -> int:
         return int(self.signature.split()[1])
 

@@ -9,6 +9,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
+from lamina.tui.commands.writing import DOCTOR
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, brief_lines
 from lamina.tui.widgets.inline import inline
@@ -53,7 +54,9 @@ def _fix(memory: Memory, finding: Finding) -> list[DiffLine]:
         return []
     first, others = finding.fixes[0], len(finding.fixes) - 1
     choice = f", or one of {counted(others, 'other way')}" if others > 1 else ", or the other way" * others
-    title = DiffLine(paint.text(("f ", "key"), (one_line(first.title), "subheading"), (choice, "muted")))
+    title = DiffLine(
+        paint.text((f"{DOCTOR.key('fix')} ", "key"), (one_line(first.title), "subheading"), (choice, "muted"))
+    )
     try:
         return [title, *brief_lines(plan_fixes(memory, [first]))]
     except UserError as error:

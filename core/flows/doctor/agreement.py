@@ -91,7 +91,8 @@ def _speak_of_one_thing(a: Statement, b: Statement) -> bool:
     if stand_apart and is_one_file:
         return len(own & its) > 2 and not leans
     if any(each.document.layer is Layer.SKILL for each in (a, b)):
-        return len(own & its) > 2 and len(own ^ its) <= 2 * (not own <= its and not its <= own) and not is_one_file
+        differ_by_a_swap = len(own - its) == len(its - own) == 1
+        return len(own & its) > 2 and (own == its or differ_by_a_swap) and not is_one_file
     if stand_apart and all(subjects):
         return len(own & its) > 2 or (not leans and len(own) == len(its))
     return len(own & its) > 1 or not (stand_apart and leans)

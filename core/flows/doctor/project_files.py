@@ -10,6 +10,7 @@ from lamina.core.workspace import git
 from lamina.core.workspace.walk import Walk
 
 _COMMITS = 5_000
+_IN_ANY_FOLDER = ("readme", "index", "skill", "main", "__init__")
 
 
 class ProjectFiles:
@@ -34,13 +35,7 @@ class ProjectFiles:
             if (moved := self.departed.get(moved, "")) and self.exists(moved):
                 return moved
         namesakes = self._by_last_part.get(posixpath.basename(name), [])
-        is_distinctive = posixpath.basename(name).lower().partition(".")[0] not in (
-            "readme",
-            "index",
-            "skill",
-            "main",
-            "__init__",
-        )
+        is_distinctive = posixpath.basename(name).lower().partition(".")[0] not in _IN_ANY_FOLDER
         return namesakes[0] if len(namesakes) == 1 and is_distinctive and name not in self.departed else ""
 
     def was_tracked(self, name: str) -> bool:

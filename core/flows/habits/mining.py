@@ -72,8 +72,10 @@ def _mine(memory: Memory) -> list[Habit]:
 
 def _not_about(remedies: list[Found], found: Iterable[Found]) -> list[Found]:
     """A remedy is always followed by another try, which is the same habit."""
-    pairs = [remedy.key.partition(" first ")[::2] for remedy in remedies]
-    retries = {key for failed, remedy in pairs for key in (f"after {remedy} {failed}", f"before {failed} {remedy}")}
+    retries = set()
+    for each in remedies:
+        failed, _, remedy = each.key.partition(" first ")
+        retries |= {f"after {remedy} {failed}", f"before {failed} {remedy}"}
     return [each for each in found if each.key not in retries]
 
 

@@ -62,11 +62,8 @@ def trails(memory: Memory) -> list[Trail]:
                 continue
             is_foreign = is_shared and session not in found and _is_elsewhere(memory, observations)
             trail = found.setdefault(session, Trail(session, [], is_foreign))
-            trail.steps.extend(
-                _logged_steps(
-                    memory, memory.workspace.name_of(path), observations, _root_in(observations) if is_shared else root
-                )
-            )
+            logged_root = _root_in(observations) if is_shared else root
+            trail.steps.extend(_logged_steps(memory, memory.workspace.name_of(path), observations, logged_root))
     return [trail for trail in found.values() if trail.steps]
 
 
@@ -77,7 +74,7 @@ def _of_transcripts(memory: Memory) -> tuple[list[Trail], set[str]]:
         with suppress(OSError, UserError):
             sessions.append(session or library.session(listed))
             paths[sessions[-1].summary.id] = listed.path
-        size += int(listed.signature.split()[0])
+        size += listed.size
         if len(sessions) == _SESSIONS or size > _TRANSCRIPT_BYTES:
             break
     library.save()

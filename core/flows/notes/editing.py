@@ -101,11 +101,7 @@ def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, 
         title = title_from(body) if repeats else title
     title = secret_title(note.stated_date or clock.today()) if conceals else title
     text = note_text.with_title(text, title) if title != note.title else text
-    text = set_key(text, "type", edit.type) if edit.type and edit.type != before.meta.get("type") else text
-    text = note_text.with_relation(text, *edit.relation) if edit.relation else text
-    text = text if edit.sensitivity is None else note_text.with_tag(text, edit.sensitivity)
-    if edit.shelf and edit.shelf != before.meta.get("layer", "").removesuffix("-memory"):
-        text = set_key(text, "layer", layer_value(shelf_folder(memory, edit.shelf), edit.shelf))
+    text = _refiled(memory, text, before, edit)
     _require_the_tag(note, text, sensitivity_of(before) if edit.sensitivity is None else edit.sensitivity)
     staging.write(note.path, text)
     checked(staging, memory, "")  # the gate does not look into a file that moves
@@ -114,9 +110,8 @@ def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, 
     if title != note.title and not is_renamed:
         staging.warn("link", note.path, "keeps its file name, which was made from the old text; renaming changes it")
     path = _new_path(staging, memory, note, title if is_renamed else None, edit, level)
-    if (shape := in_the_project(memory.workspace, path)) != in_the_project(
-        memory.workspace, note.path
-    ) or title != note.title:
+    shape = in_the_project(memory.workspace, path)
+    if shape != in_the_project(memory.workspace, note.path) or title != note.title:
         left = relink(staging, memory, note, path, title, hides_it=level.is_restricted and not conceals)
         text = text if conceals else _with_its_old_names(text, note, shape, title, left)
         staging.write(note.path, _as_from(memory, text, note, shape))
@@ -127,6 +122,18 @@ def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, 
         remove_traces(staging, memory, note, before, level)
     update_indexes(staging, memory)
     return path
+
+
+def _refiled(memory: Memory, text: str, before: Markdown, edit: Edit) -> str:
+    if edit.type and edit.type != before.meta.get("type"):
+        text = set_key(text, "type", edit.type)
+    if edit.relation:
+        text = note_text.with_relation(text, *edit.relation)
+    if edit.sensitivity is not None:
+        text = note_text.with_tag(text, edit.sensitivity)
+    if edit.shelf and edit.shelf != before.meta.get("layer", "").removesuffix("-memory"):
+        text = set_key(text, "layer", layer_value(shelf_folder(memory, edit.shelf), edit.shelf))
+    return text
 
 
 def _by_default(clashes: Sequence[Clash]) -> Settle | None:

@@ -102,12 +102,10 @@ def erase_from_history(workspace: Workspace, path: Path) -> None:
         if is_derived(change):
             return replace(change, before=without(change.before), after=without(change.after))
         # A link that lost the note's old name must not keep it here.
-        old = (f"[[{shape.stem}".encode() for shape in shapes)
-        return (
-            None
-            if any(name in (change.before or b"") and name not in (change.after or name) for name in old)
-            else change
-        )
+        links = (f"[[{shape.stem}".encode() for shape in shapes)
+        if change.before and change.after and any(link in change.before and link not in change.after for link in links):
+            return None
+        return change
 
     erasing.erase(workspace, path, scrubbed, is_derived)
     for each in (path, *(change.path for change in versions)):

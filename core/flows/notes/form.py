@@ -45,7 +45,8 @@ def wanted_form(memory: Memory, name: str) -> Form:
     """A name that only restricted notes know starts out as private as they are."""
     places = next((each.places for each in to_dos(memory) if name_key(each.name) == name_key(name)), [])
     levels = [document.sensitivity for path, _ in places if (document := memory.find(path))]
-    level = min(max(min(levels, default=Sensitivity.INTERNAL), Sensitivity.INTERNAL), Sensitivity.PRIVATE)
+    laxest = min(levels, default=Sensitivity.INTERNAL)
+    level = min(laxest, Sensitivity.PRIVATE) if laxest.is_restricted else Sensitivity.INTERNAL
     last = name.rpartition("/")[2]
     words = last if " " in last else last.replace("-", " ").replace("_", " ")
     return Form(words[:1].upper() + words[1:], tag=level.name.lower(), wanted=name)

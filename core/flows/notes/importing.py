@@ -50,13 +50,10 @@ class _Importer:
         self.staging = Staging(memory.workspace)
         self._writer = NoteWriter(self.staging, memory)
         self.written: list[tuple[str, Path, Sensitivity]] = []
-        self._stored = {
-            (
-                fingerprint(body_of(self.staging.page(note.path) if note.is_secret else note.page)),
-                note.file.private,
-            ): note.path
-            for note in notes(memory)
-        }
+        self._stored: dict[tuple[str, bool], Path] = {}
+        for note in notes(memory):
+            page = self.staging.page(note.path) if note.is_secret else note.page
+            self._stored[fingerprint(body_of(page)), note.file.private] = note.path
 
     def take(self, memo: Memo) -> None:
         level, day = self._level(memo), memo.day or clock.today()

@@ -61,10 +61,8 @@ def relink(staging: Staging, memory: Memory, note: Document, path: Path, title: 
 
 def _relinked(memory: Memory, page: Markdown, source: Document, note: Document, path: Path, title: str) -> list[str]:
     known, lines = names(memory), list(page.lines)
-    new, folder = (
-        memory.workspace.name_of(in_the_project(memory.workspace, path)),
-        posixpath.dirname(known.shape(source.file)),
-    )
+    new = memory.workspace.name_of(in_the_project(memory.workspace, path))
+    folder = posixpath.dirname(known.shape(source.file))
     for link in reversed(list(wikilinks_in(page))):
         if known.resolve(link.target, source.file) == note.file:
             line = lines[link.line - 1]

@@ -22,8 +22,8 @@ def to_dos(memory: Memory) -> list[ToDo]:
         name_key(node.id): ToDo(node.id, "link", [(edge.path, edge.line) for edge in graph.touching(node.id)])
         for node in graph.dangling()
     }
-    for each in (each for each in known.needed if not known.find(each.id)):
-        found.setdefault(name_key(each.id), ToDo(each.id, "needs-blocks", [])).places.append(
-            (each.document.name, each.line)
-        )
+    for each in known.needed:
+        if not known.find(each.id):
+            to_do = found.setdefault(name_key(each.id), ToDo(each.id, "needs-blocks", []))
+            to_do.places.append((each.document.name, each.line))
     return [each for each in found.values() if each.places]

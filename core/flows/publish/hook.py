@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from itertools import count
 from pathlib import Path
 
 from lamina.core.changes import disk
@@ -48,7 +49,8 @@ def install_hook(repository: PublicRepository, project: Path) -> None:
     if hook.is_symlink() or (hook.exists() and _SIGNATURE not in hook.read_bytes()):
         kept = hook.with_name(_EARLIER)
         if os.path.lexists(kept):
-            kept.rename(next(path for n in range(1, 10_000) if not os.path.lexists(path := Path(f"{kept}.{n}"))))
+            numbered = (f"{kept}.{number}" for number in count(1))
+            kept.rename(next(path for path in numbered if not os.path.lexists(path)))
         hook.rename(kept)
     disk.put(hook, _script(repository, project), 0o755)
     hook.chmod(0o755)

@@ -69,7 +69,8 @@ class Derived:
         closed: dict[Sensitivity | None, set[str]] = {}
         for entity, source in sources.items():
             level = self._sources.level(source)
-            if entity in present if level is None else level.is_restricted:
+            is_closed = entity in present if level is None else level.is_restricted
+            if is_closed:
                 closed.setdefault(level, set()).add(entity)
         if not closed:
             return content
@@ -81,9 +82,8 @@ class Derived:
         # What others observed of a restricted note goes to the private archive.
         for change in staging.change_set("").changes:
             if change.path.is_relative_to(workspace.private_notes) and before.get(change.path) != change.after:
-                self._tally.arriving[PRIVATE + change.path.relative_to(workspace.private_notes).as_posix()] = (
-                    change.after
-                )
+                inner = change.path.relative_to(workspace.private_notes).as_posix()
+                self._tally.arriving[PRIVATE + inner] = change.after
         return staging.content(path) or b""
 
     def _with_one_export_each(self, name: str, content: bytes) -> bytes:

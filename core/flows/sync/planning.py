@@ -121,8 +121,11 @@ class _Planner:
         base, here, there = self._blobs(trail)
         if here and there:
             return here != there or trail.here != trail.there
-        is_another_folder = self._fetched.ledger.folder != self._memory.root.stat().st_ino
-        return base not in (here, there) and not is_another_folder
+        return base not in (here, there) and not self._is_another_folder()
+
+    def _is_another_folder(self) -> bool:
+        """Such as a fresh clone in the place of the one that was synced."""
+        return self._fetched.ledger.folder != self._memory.root.stat().st_ino
 
     def _withdraw(self, name: str) -> None:
         self._tally.withdrawing.add(name)
@@ -160,12 +163,11 @@ class _Planner:
         return False
 
     def _restorable(self, names: set[str], departures: Departures) -> set[str]:
-        sides, folder = self._sides, self._fetched.ledger.folder
+        sides = self._sides
         gone = [name for name in names if name in sides.base and name not in sides.here]
         if not gone or self._decisions.delete_missing:
             return set()
-        is_another = folder != self._memory.root.stat().st_ino
-        if restored := departures.by_accident(gone, sides.base, is_another_folder=is_another):
+        if restored := departures.by_accident(gone, sides.base, is_another_folder=self._is_another_folder()):
             files = counted(len(restored), "synced file")
             self._tally.tell(
                 "setup", "", f"{files} vanished from this machine, perhaps by accident. They are brought back."
@@ -178,12 +180,14 @@ class _Planner:
 
     def _wanted(self, trail: Trail, restored: set[str]) -> dict[str, bytes | None]:
         """What both sides should have. Nothing, while a conflict waits."""
-        ids = self._blobs(trail)
-        base, here, there = map(self._sides.content, ids)
+        base_id, here_id, there_id = self._blobs(trail)
+        base, here, there = map(self._sides.content, (base_id, here_id, there_id))
         if trail.base in restored:
             return {trail.base: there}
-        if ids[0] in ids[1:] or ids[1] == ids[2]:
-            return self._placed(trail, there if ids[1] == ids[0] else here)
+        if here_id == base_id:
+            return self._placed(trail, there)
+        if there_id in (base_id, here_id):
+            return self._placed(trail, here)
         name = trail.destination(None)
         layer, is_note = layer_for(self._memory, name.removeprefix(PRIVATE)), is_a_note(self._memory, name)
         self._has_merged_notes |= is_note
