@@ -11,7 +11,7 @@ from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.graph.memory_file import graph_files
 from lamina.core.layers.journal import entries, is_newest_first
 from lamina.core.layers.learnings import lessons, newest_distinct
-from lamina.core.layers.marks import superseded_spans
+from lamina.core.layers.marks import superseded_indexes
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_cards import title_repeats_the_text
 from lamina.core.layers.note_index import current_indexes
@@ -207,7 +207,7 @@ def _section_spans(page: Markdown) -> list[tuple[int, int]]:
 
 def _text(page: Markdown, indexes: range | list[int] | None, under: int = 2) -> str:
     """These lines as Claude needs them: no headers, comments or superseded text, and headings below the part's own."""
-    superseded = {index for span in superseded_spans(page) for index in range(*span)}
+    superseded = superseded_indexes(page)
     chosen = [index for index in (range(len(page.lines)) if indexes is None else indexes) if index not in superseded]
     sections = {each.start: each for each in page.sections_in(chosen[0], chosen[-1] + 1)} if chosen else {}
     top = min((sections[index].level for index in chosen if index in sections), default=1)
