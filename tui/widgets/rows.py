@@ -44,6 +44,7 @@ class RowList(LazyView[Row[T]]):
     filled: Callable[[bool], object] | None = None
     """Told after each change of rows whether any can be selected."""
     _choices: Sequence[int] = ()
+    _height = 0
 
     @property
     def value(self) -> T | None:
@@ -51,6 +52,7 @@ class RowList(LazyView[Row[T]]):
 
     def set_items(self, items: Sequence[Row[T]], cursor: int | None = 0) -> None:
         self._choices = [index for index, row in enumerate(items) if row.selectable]
+        self._height = len(items) + sum(row.below is not None for row in items)
         super().set_items(items, cursor)
         if self.filled:
             self.filled(bool(self._choices))
@@ -62,8 +64,7 @@ class RowList(LazyView[Row[T]]):
     def _redraw(self, *, layout: bool = False) -> None:
         """A box with more rows than it shows says where in them the cursor is."""
         super()._redraw(layout=layout)
-        lines = len(self.items) * (2 if self.current and self.current.below else 1)
-        is_long = self.has_class("box") and len(self._choices) > 1 and lines > self.size.height > 0
+        is_long = self.has_class("box") and len(self._choices) > 1 and self._height > self.size.height > 0
         position = f"{bisect_right(self._choices, self.cursor):,} of {len(self._choices):,}" if is_long else None
         if self.border_subtitle != position:
             self.border_subtitle = position
