@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 import lamina.tui
-from lamina.tui.keymap import sections
+from lamina.tui.commands import Command
+from lamina.tui.keymap import named_commands, sections
 
 TUI = Path(lamina.tui.__file__).parent
 SOURCES = {
@@ -85,3 +86,14 @@ def test_no_hint_is_worded_at_import_before_the_users_keys_are_known():
         later = {inner for function in functions for inner in ast.walk(function)}
         early += [f"{name}:{node.lineno}" for node, _ in key_requests(tree) if node not in later]
     assert early == []
+
+
+def test_a_command_that_a_screen_words_anew_for_its_key_bar_is_still_the_declared_one():
+    declared = {each.command.id for each in named_commands().values()}
+    reworded = [
+        Command(*(ast.literal_eval(each) for each in node.args[:2]), "", "")
+        for tree in SOURCES.values()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "Command"
+    ]
+    assert [each for each in reworded if each.keys and each.id not in declared] == []

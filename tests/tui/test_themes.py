@@ -149,7 +149,7 @@ async def test_a_bad_theme_is_named_with_its_cause_and_the_app_opens(demo, confi
 
 
 @in_the_app
-async def test_a_missing_theme_stays_among_the_warnings_and_a_bad_one_cannot_be_chosen(demo, config, said):
+async def test_a_missing_theme_stays_among_the_warnings_until_a_good_one_is_chosen(demo, config, said):
     config.write_text('theme = "nord"')
     own_theme(config, "broken", "primary = 7")
     config.with_name("themes").joinpath("folder.toml").mkdir()
@@ -158,7 +158,10 @@ async def test_a_missing_theme_stays_among_the_warnings_and_a_bad_one_cannot_be_
         await person.sees("1 warning")
         await person.press("T", "G", "k", "enter")
         assert (person.at, "broken.toml: primary must be" in " ".join(said)) == ("ThemePicker", True)
-    assert config.read_text() == 'theme = "nord"'
+        assert config.read_text() == 'theme = "nord"'
+        await person.press("g", "enter")
+        await person.until(lambda: "1 warning" not in person.screen)
+    assert config.read_text() == 'theme = "lamina-dark"'
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

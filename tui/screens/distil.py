@@ -94,7 +94,9 @@ class DistilScreen(Listing[Step]):
             )
             for step in self._steps
         ]
-        nothing = Row[Step](paint.text(("There is nothing to distil: no repeats, long lists or long passages.", "muted")))
+        nothing = Row[Step](
+            paint.text(("There is nothing to distil: no repeats, long lists or long passages.", "muted"))
+        )
         self.show_rows(rows or [nothing], f"{len(self._ticked)} of {counted(len(rows), 'step')}" if rows else "")
         if meter := meter_for(
             Layer.SKILL, self._skill.file.path, self._page.text, self.lamina.workspace.config.budgets

@@ -42,7 +42,11 @@ def choose_theme(app: "LaminaApp") -> None:
     def chosen(palette: Palette | Notice | None) -> None:
         app.wear(palette if isinstance(palette, Palette) else before)
         if isinstance(palette, Palette):
-            in_background(app, lambda: remember_theme(app.workspace, palette.name), failed=not_remembered)
+            in_background(app, lambda: remember_theme(app.workspace, palette.name), remembered, not_remembered)
+
+    def remembered(_: None) -> None:
+        if app.workspace.user_config.notices:  # one may be about the theme that was set before
+            app.read_preferences_again()
 
     def not_remembered(error: UserError) -> None:
         app.tell(f"The theme lasts only until you quit. {error}", "warning")
