@@ -1,5 +1,6 @@
 """Wording any failure for the user. A fault of Lamina's own leaves its traceback in a file, not on the screen."""
 
+import sys
 import traceback
 from contextlib import suppress
 
@@ -15,6 +16,8 @@ def worded(homes: Homes, error: Exception) -> UserError:
         return error
     if isinstance(error, OSError):
         return UserError(explain(error))
+    if isinstance(error, UnicodeEncodeError) and error.encoding == sys.getfilesystemencoding() != "utf-8":
+        return UserError(f"{error.object} cannot be named in this locale ({error.encoding}).", hint="Set PYTHONUTF8=1.")
     log = homes.data / ERROR_LOG
     with suppress(OSError):
         store(log, "".join(traceback.format_exception(error)).encode("utf-8", "replace"))

@@ -182,3 +182,12 @@ def test_a_fault_of_its_own_is_a_sentence_and_a_file(project, home):
     assert (result.returncode, result.stderr.count("\n"), str(log) in result.stderr) == (1, 1, True)
     assert "Traceback" in log.read_text()
     log.unlink()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, file names are Unicode in every locale")
+def test_a_name_that_the_locale_cannot_spell_is_explained(project):
+    project.write(".lamina/config.toml", '[paths]\njournal = "docs/bitácora"\n')
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    with project.spawn("ls", env=os.environ | ascii_only) as process:
+        told = process.stderr.read().decode()
+    assert (process.returncode, "bitácora" in told, "PYTHONUTF8=1" in told) == (1, True, True)
