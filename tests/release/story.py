@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -16,7 +15,7 @@ from lamina.core.flows import capture, commit_memory
 from tests.machines import Bare
 from tests.material import pdf
 from tests.release.kept import git
-from tests.support import CHECKOUT, Folder
+from tests.support import Folder
 from tests.transcripts import Talk, export
 from tests.tui.driver import opened
 
@@ -45,17 +44,18 @@ HARMLESS = "The toy controller's password = " + "x7Kq2mZp9Lw4"
 _KILLED_AT_THE_SECOND_FILE = """
 import os, sys
 from datetime import datetime
-from lamina.cli.entry import main
+import lamina
 from lamina.core import clock
-moment, root, written = datetime.fromisoformat(sys.argv.pop(1)), os.getcwd(), []
+moment, root, written = datetime.fromisoformat(sys.argv[1]), os.getcwd(), []
 clock.now = lambda: moment
 def die(event, arguments):
     if event == "os.rename" and str(arguments[1]).startswith(root):
         if written:
             os._exit(9)
         written.append(arguments[1])
+project = lamina.open_workspace()
 sys.addaudithook(die)
-main()
+project.apply(project.plan_wrap_up(sys.argv[2]))
 """
 
 
@@ -70,6 +70,7 @@ class Story:
         self.kiln, self.outside = Folder(folder / "workspace"), Folder(folder / "outside")
 
     def tell(self):
+        self.tried_it_years_ago()
         for chapter in (
             self.sets_up,
             self.wraps_up,
@@ -89,6 +90,17 @@ class Story:
     def do(self, *arguments, **options):
         self.time.passes(minutes=1)
         return self.kiln.json(*arguments, "--yes", **options)
+
+    def tried_it_years_ago(self):
+        """Its files are long gone, and its changes are old enough to be pruned."""
+        self.kiln.root.mkdir()
+        self.time.passes(days=-1_000)
+        self.do("skill", "new", "raku", "--description", "Raku firing. Use when it is asked about.")
+        self.do("skill", "pack", "raku")
+        self.do("wrap", "--from", "-", input=session("Looked around", "Clay shrinks as it dries"))
+        self.time.passes(days=1_000)
+        for path in self.kiln.root.iterdir():
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
     def sets_up(self):
         Folder(self.folder).write("lamina/config.toml", USER_CONFIG)
@@ -207,25 +219,30 @@ class Story:
                     (["N", "n"], "Typed into a note", ["escape"]),
                     (["slash"], "tenmoku", ["enter", "escape"]),
                     (["r", "x"], "", []),
+                    (["P", "f"], "Typed into the folder", ["escape"]),
+                    (["u", "m", "e"], "Typed into a merge", ["escape", "escape"]),
                 ):
                     await person.press(*keys)
                     await person.type(text)
                     await person.press(*then, "escape")
 
+        facts = self.kiln.read("facts/conventions.md")
+        self.kiln.write("facts/conventions.md", facts.replace("blue", "red"))  # so that undoing it is a conflict
         asyncio.run(types())
+        self.kiln.write("facts/conventions.md", facts)
 
     def is_killed(self):
-        """With work queued by the hooks, an error of theirs, and a write half done."""
+        """With work queued by the hooks, an error of theirs, news of one killed write, and another half done."""
         talk = Talk(self.kiln).user("How thick is a mishima inlay?").claude("About a millimetre.")
         with patch("lamina.core.sessions.queue.archive_queued"):
             self.fire(talk, "SessionEnd")
         capture.queue_lessons(self.kiln.workspace, None, "[LEARN:kiln] Vacuum the elements after a blowout")
         self.kiln.run("hook", input="not JSON")
-        draft = self.outside.write("session.md", session("Built the drying rack", "Slats must not touch"))
-        command = [sys.executable, "-c", _KILLED_AT_THE_SECOND_FILE, clock.now().isoformat(), "journal", "add"]
-        environment = os.environ | {"PYTHONPATH": str(CHECKOUT)}
-        killed = subprocess.run([*command, "--from", draft, "--yes"], cwd=self.kiln.root, env=environment)
-        assert killed.returncode == 9
+        self.outside.write("session.md", session("Stacked the shelves", "Leave a finger between pots"))
+        for draft in (session("Swept up", "Mop rather than sweep"), session("Built the rack", "Slats must not touch")):
+            command = [sys.executable, "-c", _KILLED_AT_THE_SECOND_FILE, clock.now().isoformat(), draft]
+            assert subprocess.run(command, cwd=self.kiln.root).returncode == 9
+            self.time.passes(minutes=1)
 
     def leaves_out_what_is_rebuilt(self):
         """The cache, the locks and the sync's mirror. Repositories are kept as bundles."""

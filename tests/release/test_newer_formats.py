@@ -8,6 +8,7 @@ from fnmatch import fnmatch
 import pytest
 
 from lamina.agent.server import http
+from lamina.core.changes.apply import settle
 from lamina.core.errors import UserError
 from lamina.core.flows.catch_up import catch_up
 from lamina.core.flows.commit_memory import set_habit
@@ -55,7 +56,14 @@ FORMATS = {
     "lamina/config.toml": ["doctor"],
     f"{DATA}/workspace.json": ["remember Preheat"],
     f"{DATA}/pending.json": ["remember Preheat"],
-    f"{DATA}/history/*.json": ["remember Preheat", "undo 2"],
+    f"{DATA}/intent.json": ["remember Preheat"],
+    f"{DATA}/news/*.json": ["history"],
+    f"{DATA}/last-pruning.json": ["remember Preheat", "doctor"],
+    f"{DATA}/history/[0-9]*.json": ["remember Preheat", "undo 5"],
+    f"{DATA}/history/prepared.json": ["remember Preheat"],
+    f"{DATA}/history/counts.json": ["remember Preheat"],
+    f"{DATA}/history/tagged.json": ["wrap --from ~/session.md", "doctor"],
+    f"{DATA}/history/pruned.json": ["wrap --from ~/session.md", "doctor"],
     f"{DATA}/removals.json": ["note forget reduction --purge", "doctor"],
     f"{DATA}/drafts/*.json": [
         lambda kiln: keep_unsent(kiln.memory, "remember", {}),
@@ -122,7 +130,11 @@ def test_every_stored_file_is_of_a_format_that_is_tried_here(release):
 @pytest.mark.parametrize("pattern", FORMATS)
 def test_a_newer_format_is_named_and_left_alone(untouched, home, pattern):
     kiln, steps = untouched, FORMATS[pattern]
-    if "pending" not in pattern:
+    if "intent" in pattern:  # it is read only where a write was killed before it had a pending record
+        (kiln.workspace.data / "pending.json").unlink()
+    elif "news" in pattern:
+        settle(kiln.workspace)
+    elif not re.search("pending|prepared", pattern):
         kiln.run("history")
     if isinstance(last := steps[-1], str) and "{}" in last:
         steps = [*steps[:-1], last.format(kiln.json(last.split()[0], code=(0, 1))[-1]["id"])]

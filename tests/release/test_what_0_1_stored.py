@@ -10,6 +10,7 @@ import pytest
 
 import lamina
 from lamina.agent.server import http
+from lamina.core.changes.history import History
 from lamina.core.flows.catch_up import catch_up
 from lamina.core.flows.commit_memory import commits_by_habit
 from tests.machines import machine
@@ -44,6 +45,7 @@ def fire(kiln, event, **fields):
 
 def test_the_write_that_was_killed_is_settled_whole(untouched):
     assert "interrupted" in untouched.run("history").stderr
+    assert "interrupted" not in untouched.run("history").stderr
     text = "".join(untouched.read(name) for name in untouched.names("**/*.md"))
     assert text.count("Slats must not touch") in (0, 2)  # in the journal and the learnings, or in neither
     assert not untouched.names("**/*.lamina-tmp")
@@ -86,13 +88,18 @@ def test_the_history_is_whole(kiln):
         "Remember “Never open the kiln above 200 °C”"
     ]
     assert (history["Start the skill glazing"]["id"], history["Start the skill glazing"]["time"][:10]) == (
-        "2",
+        "5",
         "2026-02-17",
     )
     assert history["Remember “The kiln fires to cone 10.”"]["paths"] == [
         ".lamina/archive/superseded.md",
         "facts/stack.md",
     ]
+
+
+def test_what_outlived_a_pruned_change_is_kept(kiln):
+    assert "2" not in by("id", kiln.json("history"))
+    assert [entry.id for entry in History(kiln.workspace).tagged("skill package raku")] == ["2"]
 
 
 def test_an_undone_change_can_be_redone(kiln):
@@ -162,7 +169,7 @@ def test_what_was_dismissed_stays_dismissed(kiln):
 
 
 def test_the_trend_goes_on(kiln):
-    assert [each["day"] for each in kiln.json("doctor", "overview")][:3] == ["2026-02-18", "2026-02-19", "2026-02-20"]
+    assert [each["day"] for each in kiln.json("doctor", "overview")][1:4] == ["2026-02-18", "2026-02-19", "2026-02-20"]
 
 
 def test_the_inbox_waits(kiln):
@@ -181,6 +188,7 @@ def test_the_inbox_waits(kiln):
         (["N", "n"], "Typed into a note"),
         (["slash"], "tenmoku"),
         (["r", "ctrl+s"], "Reject"),
+        (["P", "f"], "Typed into the folder"),
     ],
 )
 @in_the_app
@@ -188,6 +196,16 @@ async def test_typing_comes_back(kiln, keys, typed):
     async with opened(kiln) as person:
         await person.press(*keys)
         assert typed in person.screen
+
+
+@in_the_app
+async def test_lines_typed_into_a_merge_come_back(kiln):
+    while "blue drawer" not in next(each["title"] for each in kiln.json("history") if not each["undone"]):
+        kiln.run("undo", "--yes")
+    kiln.write("facts/conventions.md", kiln.read("facts/conventions.md").replace("blue", "red"))
+    async with opened(kiln) as person:
+        await person.press("u", "m")
+        assert "Typed into a merge" in person.screen
 
 
 def test_sessions_outlive_their_transcripts(kiln):
@@ -304,6 +322,17 @@ def test_claude_reads_it_over_mcp(kiln):
         return (await client.call_tool("search", {"query": "tenmoku"})).content[0].text
 
     assert "The coat was too thick." in with_a_client(kiln, asks)
+
+
+def test_the_completion_scripts_that_users_installed_get_their_answers(kiln):
+    def asks(shell, line, *more):
+        return kiln.run("completion", shell, "--line", line, *more).stdout
+
+    assert asks("bash", "lamina ls --layer=jo", "--word", "jo") == "plain\njournal\n"
+    assert asks("zsh", "lamina ls --layer=jo") == "plain\njournal\n"
+    assert asks("fish", "lamina ls --layer=jo") == "plain\n--layer=journal\n"
+    assert asks("zsh", "lamina sear").startswith("plain\nsearch:")
+    assert (asks("fish", "lamina wrap --from "), asks("fish", "lamina -C ")) == ("file\n", "dir\n")
 
 
 def test_a_program_written_for_0_1(kiln):
