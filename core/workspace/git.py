@@ -40,7 +40,6 @@ class Commit(NamedTuple):
 class Modification(NamedTuple):
     name: str
     time: datetime
-    lines_removed: int
 
 
 def head(root: Path) -> str | None:
@@ -135,7 +134,7 @@ def modifications(root: Path, folders: Sequence[str], limit: int) -> list[Modifi
     for moment, _, rest in (record.partition("\x1f") for record in (output or "").split("\x1e")):
         for fields in (entry.strip("\n").split("\t", 2) for entry in rest.split("\0")):
             if len(fields) == 3 and fields[1].isdigit():
-                found.append(Modification(fields[2], datetime.fromisoformat(moment), int(fields[1])))
+                found.append(Modification(fields[2], datetime.fromisoformat(moment)))
     return found
 
 

@@ -231,3 +231,13 @@ async def test_an_exercises_files_are_listed_as_people_count(project, tmp_path):
     project.run("exercise", "load", *tmp_path.glob("*.md"), "--yes")
     async with opened(project) as person:
         assert re.findall(r"lecture(\d+)\.md", person.screen) == ["1", "2", "10"]
+
+
+@in_the_app
+async def test_a_crowded_header_drops_whole_parts_and_keeps_the_words_of_the_rest(project):
+    project.write("STATUS.md", "# Status\n\n- Firing\n")
+    project.write("facts/binary.md", b"\0\1\2" * 40)
+    project.write(".lamina/inbox/one.md", "---\nwhy: it recurs\n---\nRead the probe twice\n")
+    Talk(project).user("Carry on").claude("Done.")
+    async with opened(project, SMALLEST) as person:
+        assert person.screen.splitlines()[0].split() == ["lamina", "kiln", "r", "1", "proposal", "!", "1", "warning"]

@@ -101,7 +101,7 @@ class MaterialScreen(Listing[int | Notice]):
     def action_pages(self) -> None:
         at, piece = self.rows.value, self._piece
         if not isinstance(at, int) or piece is None or not piece.converted.is_paged:
-            self.lamina.tell("Only a PDF has pages.")
+            self.lamina.tell("Only a PDF has pages." if self._material else "It is still being converted.")
             return
         every = range(1, len(piece.converted.pages) + 1)
         last, budgets = self._last_pages[at], self.lamina.workspace.config.budgets
@@ -190,7 +190,8 @@ class MaterialScreen(Listing[int | Notice]):
     def _meter(self) -> Text:
         budgets = self.lamina.workspace.config.budgets
         meter = exercise_meter(self._tokens, budgets)
-        advice = f", over {budgets.exercise_percent}%. {self._how_to_pick_less}" if self._is_over else "."
+        level = paint.LEVEL_WORDS.get(meter.level, ".")
+        advice = f", over {budgets.exercise_percent}%. {self._how_to_pick_less}" if self._is_over else level
         return paint.text(
             paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 10),
             f" ~{compact(self._tokens)} tokens: {window_share(self._tokens, budgets)} of the window",
