@@ -245,7 +245,10 @@ def shell_commands(data: bytes) -> None:
 @target(*seeds.TRANSCRIPTS)
 def transcripts(data: bytes) -> None:
     whole, resumed = (Reading(Session(Summary("id"))) for _ in range(2))
-    with _file("a.jsonl", data[: len(data) // 2]) as path:
+    cut = len(data) // 2
+    if data[:cut].rstrip().endswith(b"}") and data[cut : cut + 1] != b"\n":
+        return  # a record that was whole when it was read is kept, whatever is added to its line
+    with _file("a.jsonl", data[:cut]) as path:
         resumed.read_on(path)
         resumed = msgspec.msgpack.decode(msgspec.msgpack.encode(resumed), type=Reading)
         path.write_bytes(data)

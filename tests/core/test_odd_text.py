@@ -76,3 +76,12 @@ def test_a_record_gets_its_own_line_number_before_its_line_end_is_written(projec
         reading.read_on(talk.path)
 
         assert [(block.line, [call.line for call in block.calls]) for block in reading.session.blocks] == [(1, [2])]
+
+
+@pytest.mark.parametrize("name", ["a\0b.md", "/\0.md", "~nobody-here/a.md", "x" * 5_000 + ".md"], ids=range(4))
+def test_a_file_name_that_no_disk_holds_is_only_text_in_a_transcript(project, name):
+    Talk(project).user("Read the okapi file").tool("Read", file_path=name).tool("Edit", file_path=name)
+    Talk(project).user("Elsewhere", cwd=name)
+
+    assert project.json("search", "okapi")[0]["text"].startswith("Read the okapi file")
+    assert "okapi" in project.run("context", "--about", "okapi").stdout
