@@ -40,8 +40,11 @@ def set_key(text: str, key: str, value: str | Sequence[str]) -> str:
         return splice(text, page.body_start - 1, page.body_start - 1, new[1:2])
     line, stop = page.lines[start], start + 1
     margin = line[: len(line) - len(line.lstrip())]
-    while page.lines[stop].startswith((f"{margin} ", f"{margin}\t", f"{margin}- ")):
-        stop += 1
+    for index in range(stop, page.body_start - 1):  # a value goes on over blank lines
+        if page.lines[index].strip():
+            if not page.lines[index].startswith((f"{margin} ", f"{margin}\t", f"{margin}- ")):
+                break
+            stop = index + 1
     label, _, old = line.partition(":")
     comment = re.fullmatch(r"""(?:\s*+(?:"[^"]*"|'[^']*')|(?:\s*+[^"'#\s])*+)(\s+#.*)""", old)
     return splice(text, start, stop, [f"{label}:{new[1].partition(':')[2]}{comment[1] if comment else ''}"])

@@ -85,3 +85,9 @@ def test_a_file_name_that_no_disk_holds_is_only_text_in_a_transcript(project, na
 
     assert project.json("search", "okapi")[0]["text"].startswith("Read the okapi file")
     assert "okapi" in project.run("context", "--about", "okapi").stdout
+
+
+def test_a_value_of_several_paragraphs_is_replaced_whole():
+    text = "---\ndescription: |\n  One\n\n  Two\n\nname: kiln\n---\n"
+
+    assert set_key(text, "description", "New") == "---\ndescription: New\n\nname: kiln\n---\n"
