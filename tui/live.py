@@ -26,14 +26,14 @@ class Live(NamedTuple):
         return clock.now().timestamp() - self.modified > _IDLE_SECONDS
 
     def drawn(self, roomy: int) -> Text:
-        """`roomy` runs from 0, for a crowded header, to 2."""
+        """`roomy` is 1 in a crowded header, and otherwise 2."""
         now, fill, compactions = clock.now(), window_fill(self.summary, self.window), self.summary.compactions
         age = elapsed(parse_moment(self.summary.started) or now, now)
-        compacted = (f"{compactions}×", f"{compactions}× compacted", counted(compactions, "compaction"))[roomy]
+        compacted = counted(compactions, "compaction") if roomy == 2 else f"{compactions}× compacted"
         return paint.text(
             ("◉ ", "success"),
-            (f"{'session ' * bool(roomy)}{age} · ", "muted"),
-            (f"{fill:.0%}{' full' * bool(roomy)}", "warning" if fill >= _NEARLY_FULL else "muted"),
+            (f"session {age} · ", "muted"),
+            (f"{fill:.0%} full ⚠", "warning") if fill >= _NEARLY_FULL else (f"{fill:.0%} full", "muted"),
             (f" · {compacted}" if compactions else "", "muted"),
         )
 
