@@ -162,6 +162,7 @@ def test_a_long_line_is_still_searched_and_an_edit_keeps_it(kiln):
 
     assert line in kiln.read("STATUS.md").split("\n") and "Calibrate the second" in kiln.read("STATUS.md")
     assert kiln.json("search", "okapi")[0]["path"] == "STATUS.md"
+    assert [each["severity"] for each in kiln.json("doctor") if "10,000 characters" in each["message"]] == ["warning"]
 
 
 def test_a_file_that_is_read_only_in_part_is_not_edited(kiln, given):

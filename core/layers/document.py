@@ -76,7 +76,7 @@ class Document:
         notices += [Notice("frontmatter", self.name, line, message) for line, message in self.page.problems]
         if self.layer not in _KEPT_AS_IT_CAME and (long := sorted(self.page.long_lines)):
             message = f"line {long[0] + 1} {too_long(len(long) - 1)}, so it is only shown and searched"
-            notices.append(Notice("unreadable", self.name, long[0] + 1, message))
+            notices.append(Notice("budget", self.name, long[0] + 1, message))  # a warning: it may be a picture
         if self.sensitivity is Sensitivity.UNREADABLE:
             notices.append(
                 Notice("sensitivity", self.name, 1, "its sensitivity tag is unknown, so it counts as PRIVATE")
