@@ -12,6 +12,7 @@ from tests.support import SESSION
 
 __all__ = ["no_fsync"]
 STATUS = "# Status\n\n## Next\n\n- Kiln timer survives a restart\n- Order clay\n"
+LESSONS = ".claude/learnings/glazes.md"
 WRAP_UP = ("wrap", "--from", "-", "--clear", "--status", "rewrite")
 
 
@@ -23,10 +24,10 @@ class Trial:
     def __init__(self, project, home, command):
         self.project, self.folders, self.command = project, [project.root, home], command
         project.write("STATUS.md", STATUS)
-        os.link(project.write(".claude/learnings/general.md", "# Learnings\n\n- Wedge the clay\n"), project.root / "twin.md")  # fmt: skip
         project.write(".lamina/exercise.json", '{"folder": "rag", "title": "Glazes"}')
         project.write("rag/deep/cones.md", "Cone 6 is 1222 C\n")
         project.run("remember", "Dry the pots first", "--yes")
+        os.link(project.root / LESSONS, project.root / "twin.md")
         for earlier in {"undo": [WRAP_UP], "redo": [WRAP_UP, ["undo"]]}.get(command[0], []):
             project.run(*earlier, "--yes", input=SESSION)
         self.before = self.state()
@@ -34,6 +35,7 @@ class Trial:
             self.work(code=0)
             self.after = self.state()
             start.restore()
+        assert self.before[0]["twin.md"] != self.after[0]["twin.md"]
 
     def work(self, code=(0, 1)):
         return self.project.run(*self.command, "--yes", input=SESSION, code=code)
@@ -111,7 +113,7 @@ def test_a_write_that_is_refused_from_any_step_on(trial, mishap, cause):
         assert code == 0 or cause in said.lower(), (step, said)
         if code == 0:
             assert trial.state() == trial.after, step
-        elif mishap is FullDisk and "general.md" not in step.path:  # a hard link is written in place
+        elif mishap is FullDisk:
             assert trial.state() == trial.before, step
         told, is_done = trial.next_start(step)
         assert "interrupted" in told if "half written" in said else is_done == (code == 0), (step, said, told)
@@ -133,7 +135,7 @@ def test_a_write_in_which_the_file_of_any_step_vanishes(trial):
         vanished = os.path.relpath(step.path, trial.project.root)
         found, wanted = trial.state()[0], dict((trial.before if code else trial.after)[0])
         # With one name gone, a hard-linked file is two files.
-        for name in (vanished, "twin.md" * vanished.endswith("general.md")):
+        for name in (vanished, "twin.md" * vanished.endswith(LESSONS)):
             found.pop(name, None), wanted.pop(name, None)
         assert found == wanted, (step, said)
     assert codes.count(0) > 5 and codes.count(1) > 5
@@ -197,5 +199,5 @@ def test_a_killed_write_whose_history_is_lost_names_what_it_changed_and_blocks_n
     for content in (wrap_up.project.workspace.data / "history" / "contents").iterdir():
         content.unlink()
 
-    assert re.search(r"history is damaged. Only these were changed: .*general\.md", wrap_up.start().stderr)
+    assert re.search(r"history is damaged. Only these were changed: .*glazes\.md", wrap_up.start().stderr)
     wrap_up.project.run("remember", "Life goes on", "--yes")

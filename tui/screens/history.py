@@ -49,7 +49,7 @@ class HistoryScreen(Base[None]):
     def on_lazy_view_moved(self) -> None:
         self.key_bar.refresh()
         if entry := self._list.value:
-            self._rule.show(paint.text((f" {UNASKED_RULE if entry.unasked else RULE}", "muted")))
+            self._rule.show(paint.text((UNASKED_RULE if entry.unasked else RULE, "muted")))
             self._diff.border_title = paint.title(entry.title)
             history = self._history
             in_background(

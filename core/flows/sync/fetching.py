@@ -52,6 +52,8 @@ def fetch(
         raise NoRemote
     with one_at_a_time(workspace):
         stored = load_state(workspace)
+        if not address and not stored.remote:  # the record went while this waited its turn
+            raise NoRemote
         mirror = Mirror(workspace, address or stored.remote, may_ask, waiting)
         _refuse_wrong_places(workspace, mirror.address)
         is_the_projects, is_known = is_remote_of(workspace.root, mirror.address), mirror.address == stored.remote
