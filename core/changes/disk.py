@@ -69,7 +69,8 @@ def commit(path: Path, content: bytes | None) -> None:
     if content is None:
         path.unlink(missing_ok=True)
     elif has_other_names(path):  # a rename would cut the hard link
-        discard_leftover(path)  # it has held the room until now
+        if is_prepared(path):
+            _temporary(path).unlink()  # it has held the room until now
         with path.open("wb") as file:
             _write(file, content)
     else:

@@ -106,6 +106,7 @@ class Transaction:
 
     def close(self) -> None:
         """After the commit, nothing is a failure any more. Records that stay are closed by the next writer."""
+        self._discard_leftovers()
         self._remove_folders("old_folders")
         # The search index keeps deleted text for a while, which a change that forgets something must not wait for.
         for pattern in self.record["entry"]["tags"].get("wipes", ()):
@@ -127,6 +128,8 @@ class Transaction:
                 try:
                     disk.put(self.workspace.writable(change.path), change.before, change.mode)
                 except OSError as error:
+                    if self.state_of(change) == "before":  # only the flush failed
+                        continue
                     raise UserError(
                         f"“{self.record['title']}” is half written: {self.name_of(change)} cannot be restored "
                         f"({cause(error)}).",
@@ -137,13 +140,13 @@ class Transaction:
         """Remove every trace of a write that has not changed, or no longer changes, any file."""
         with suppress(OSError):
             pending_file(self.workspace).unlink()
-        are_gone = [disk.discard_leftover(real) for change in self.changes if (real := self.real_path(change))]
+        are_gone = self._discard_leftovers()
         self._remove_folders("new_folders")
         with suppress(OSError, UserError):
             if not pending_file(self.workspace).exists():
                 sweep_contents(self.workspace)  # on a full disk, they are what filled it
         with suppress(OSError):
-            if all(are_gone):
+            if are_gone:
                 intent_file(self.workspace).unlink()
 
     def state_of(self, change: Change) -> State:
@@ -190,6 +193,10 @@ class Transaction:
         if isinstance(error, WriteFailed):
             raise UserError(f"{error.message} Nothing was changed.", hint=error.hint) from None
         raise error
+
+    def _discard_leftovers(self) -> bool:
+        are_gone = [disk.discard_leftover(real) for change in self.changes if (real := self.real_path(change))]
+        return all(are_gone)
 
     def _remove_folders(self, kind: str) -> None:
         disk.remove_empty_folders([self.history.locate(name) for name in self.record[kind]])
