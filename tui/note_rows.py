@@ -78,6 +78,8 @@ def _note_rows(memory: Memory, pages: list[Document]) -> list[Row[Item]]:
 def _tag(page: Document) -> tuple[str, str]:
     if misplaced(page):
         return f"⚠ {stated_tag(page).name}: {NOTES.key('retag')} moves it", "warning"
+    if not page.is_current and not page.sensitivity.is_restricted:
+        return one_line(page.page.meta["status"]).lower(), "muted"
     if is_untagged(page) and not page.file.private:
         return "" if is_an_index(page) else "untagged", "muted"
     styles = {Sensitivity.INTERNAL: "", Sensitivity.PUBLIC: "success"}

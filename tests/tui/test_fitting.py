@@ -81,3 +81,11 @@ async def test_a_candidate_shows_its_new_wording_after_escape(demo):
         await person.type("Reworded: ")
         await person.press("escape")
         assert "later   Reworded: " in person.screen
+
+
+@in_the_app
+async def test_a_note_that_no_longer_holds_says_so_in_a_word(project):
+    project.write("memory/knowledge/glazes.md", "---\ntitle: Glazes\nstatus: Revoked\n---\n\nCeladon is blue.\n")
+    async with opened(project, SMALL) as person:
+        await person.press("N")
+        assert any("Glazes" in line and "revoked" in line for line in person.screen.splitlines())
