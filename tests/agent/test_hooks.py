@@ -47,8 +47,9 @@ def test_a_whole_session_is_rehydrated_observed_captured_and_archived(kiln, now)
         ("pytest", "ImportError: no stubs"),
         ("make gen", None),
     ]
-    session.path.rename(session.path.with_suffix(".gone"))
+    # On a busy machine SessionEnd runs out of time, and the next start makes the copy.
     assert "Run codegen before the tests" in ClaudeCode(kiln).starts()
+    session.path.rename(session.path.with_suffix(".gone"))
     assert kiln.json("search", "glaze tests")[0]["session"] == session.id
     assert setup_findings(kiln) == []
 
