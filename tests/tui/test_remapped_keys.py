@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -162,6 +163,12 @@ def test_a_command_accepts_its_own_keys_as_they_are_shown(name):
     defaults = named_commands()[name].command.keys
     keymap = read_keymap({name: [commands.key_name(key) for key in defaults.split(",")]})
     assert (keymap.problems, list(keymap.keys_by_id.values())) == ([], [defaults])
+
+
+def test_no_name_that_a_users_config_may_hold_has_gone():
+    """A name comes from its command's title and its group's constant, so renaming either would break configs."""
+    released = Path(__file__).with_name("command_names.txt").read_text(encoding="utf-8").split()
+    assert sorted(set(released) - named_commands().keys()) == []
 
 
 def test_no_two_commands_have_one_name():
