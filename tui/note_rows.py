@@ -123,7 +123,7 @@ def _index_meter(memory: Memory) -> Text:
     indexes = {path: each for path, each in current_indexes(memory).items() if each[0]}
     if not indexes:
         return Text()
-    written = {path: memory.find(memory.workspace.name_of(path)) for path in indexes}
+    written = {path: memory.at(path) for path in indexes}
     if any(document is None or document.page.text != indexes[path][0] for path, document in written.items()):
         return paint.text(
             (NOTES.key("index"), "key"),

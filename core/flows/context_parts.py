@@ -155,7 +155,7 @@ def _index(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     """Each as it would be if it were brought up to date, so a note that was just tagged by hand is not in it."""
     for path, (text, _) in sorted(current_indexes(memory).items()):
         unwritten = MemoryFile(Layer.NOTES, path, f"{memory.workspace.name_of(path.parent)}/", 0, 0, 0)
-        document = memory.find(memory.workspace.name_of(path)) or Document(unwritten)
+        document = memory.at(path) or Document(unwritten)
         yield Chunk(document, _text(_without_restricted_entries(memory, document, Markdown(text)), None))
 
 

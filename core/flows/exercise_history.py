@@ -19,7 +19,7 @@ def chapters(memory: Memory) -> list[Chapter]:
     record, exercise = exercise_record(memory), active_exercise(memory)
     every = list(record.archived)
     if exercise:
-        skill = memory.find(memory.workspace.name_of(skill_path(memory)))
+        skill = memory.at(skill_path(memory))
         sizes = exercise.tokens, *((skill.tokens, skill.line_count) if skill else (0, 0))
         loaded = exercise.loaded.isoformat(timespec="seconds")
         every.append(Shelved(exercise.title, "", loaded, "", record.summary, record.added, *sizes))

@@ -165,7 +165,7 @@ def _in_the_references(memory: Memory) -> dict[tuple[str, ...], Statement]:
 
 
 def _on_the_subject(memory: Memory, text: str) -> list[Statement]:
-    document, own = memory.find(memory.workspace.name_of(skill_path(memory))), keywords_of(text)
+    document, own = memory.at(skill_path(memory)), keywords_of(text)
     shared = {each: len(own & keywords_of(each.text)) for each in statements_in(document)} if document else {}
     return sorted(
         (each for each in shared if shared[each] >= max(1, min(2, len(own) - 1))), key=lambda each: -shared[each]
@@ -173,7 +173,7 @@ def _on_the_subject(memory: Memory, text: str) -> list[Statement]:
 
 
 def _skill_page(memory: Memory) -> Markdown:
-    document = memory.find(memory.workspace.name_of(skill_path(memory)))
+    document = memory.at(skill_path(memory))
     return document.page if document else Markdown("")
 
 

@@ -14,7 +14,7 @@ _PAGE_HEADING = regex(r"(?m)^## Page (\d{1,6})$")
 def last_page_worked_on(memory: Memory, piece: Piece) -> int:
     """In the latest cleared exercise that had this file; 0 if there is none."""
     for past in reversed(exercise_record(memory).archived):
-        if document := memory.find(memory.workspace.name_of(shelf_folder(memory, past.shelf) / piece.name)):
+        if document := memory.at(shelf_folder(memory, past.shelf) / piece.name):
             return max(map(int, _PAGE_HEADING.findall(document.page.text)), default=0)
     return 0
 

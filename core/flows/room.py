@@ -1,7 +1,8 @@
 """Making room in a file that is near its budget. Text moves to a layer that costs less; none is dropped."""
 
+import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -55,11 +56,15 @@ def rooms_in(memory: Memory, name: str) -> list[Room]:
     parts = [(plain(s.title), s.body, page.content_stop(s.body, s.stop)) for s in page.main_sections]
     if not parts and len(items := list(page.items(page.body_start))) > 1:
         parts = [(f"{document.path.stem} (older)", items[0].start, items[len(items) // 2 - 1].stop)]
-    parts.sort(key=lambda part: part[1] - part[2])
+    # A section that would put its new file over budget only moves the problem, so it comes last.
+    limit = memory.workspace.config.budgets.facts_bytes if document.layer in (Layer.RULES, Layer.FACTS) else math.inf
+    too_large = {part for part in parts if len(_moved_text(part[0], page.lines[part[1] : part[2]]).encode()) > limit}
+    parts.sort(key=lambda part: (part in too_large, part[1] - part[2]))
     return [
         Room(
             title,
-            f"{counted(stop - start, 'line')} → {memory.workspace.name_of(_home(memory, document, title))}",
+            f"{counted(stop - start, 'line')} → {memory.workspace.name_of(_home(memory, document, title))}"
+            + (", over its budget" if (title, start, stop) in too_large else ""),
             partial(_move_out, memory, document, title, (start, stop)),
         )
         for title, start, stop in parts
@@ -96,7 +101,11 @@ def _move_out(memory: Memory, document: Document, title: str, span: Span, stagin
     pointer = f"{'Ver' if detect(page.text) == 'es' else 'See'} [{name}]({name})."
     if not replace_lines(staging, document, *span, ["", pointer] if page.main_sections else [f"- {pointer}"]):
         raise UserError(f"{document.name} has changed.", hint="Try again.")
-    staging.write(path, join_lines([f"# {title}", *([""] if body[0].strip() else []), *body]))
+    staging.write(path, _moved_text(title, body))
+
+
+def _moved_text(title: str, body: Sequence[str]) -> str:
+    return join_lines([f"# {title}", *([""] if body and body[0].strip() else []), *body])
 
 
 def _in_a_status(memory: Memory, document: Document) -> Iterator[Room]:

@@ -38,7 +38,7 @@ def facts_path(memory: Memory, text: str, category: str = "") -> Path:
         if name in by_name:
             return by_name[name]
     path = folder / f"{slug(category) if slug(category) in TOPICS else topic}.md"
-    tagged = memory.find(memory.workspace.name_of(path))
+    tagged = memory.at(path)
     return path.with_stem(f"{path.stem}-2") if tagged else path
 
 

@@ -117,7 +117,7 @@ class Listing:
     def _named(self, page: Markdown) -> Iterator[tuple[int, Path]]:
         """The index of each line that links to a note, and that note."""
         yield from ((link.line - 1, self._beside(link.name)) for link in links_in(page))
-        document = self._memory.find(self._memory.workspace.name_of(self._index))
+        document = self._memory.at(self._index)
         staged = {path.stem: path for path in self._cards} if "[[" in page.text else {}
         for link in wikilinks_in(page):
             file = names(self._memory).resolve(link.target, document.file if document else None)

@@ -24,7 +24,7 @@ def write_entry(staging: Staging, memory: Memory, draft: Draft, stamp: Stamp, nu
     if draft.title and draft.title not in heading:
         heading += f" - {draft.title}"
     lines = [f"{'#' * place.level} {heading}", *_body(draft, place.level + 1, place.language), "", str(stamp)]
-    existing = memory.find(memory.workspace.name_of(place.path))
+    existing = memory.at(place.path)
     # A shared file with a tag of its own would pass that tag on to the entry.
     if not place.shared or (existing and existing.sensitivity is not Sensitivity.INTERNAL):
         path = staging.free_path(place.path)

@@ -108,7 +108,7 @@ def _category_file(staging: Staging, memory: Memory, home: Path, models: list[Le
     name = slug(category) or "general"
     path = home / f"{name}-lessons.md" if name in ("readme", "index", "template") else home / f"{name}.md"
     number = 1
-    while (taken := memory.find(staging.workspace.name_of(path))) and taken.sensitivity is not Sensitivity.INTERNAL:
+    while (taken := memory.at(path)) and taken.sensitivity is not Sensitivity.INTERNAL:
         number += 1
         path = home / f"{name}-{number}.md"
     return path

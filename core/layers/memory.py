@@ -73,6 +73,9 @@ class Memory:
         file = self._by_name.get(name)
         return self.read(file) if file else None
 
+    def at(self, path: Path) -> Document | None:
+        return self.find(self.workspace.name_of(path))
+
     def folders(self, layer: Layer) -> list[Path]:
         """Folders in the project whose name puts them in this layer, even if they are empty."""
         inside = (folder for folder in self.discovery.folders if folder.is_relative_to(self.root))

@@ -54,7 +54,7 @@ def current_indexes(memory: Memory) -> dict[Path, tuple[str, list[Card]]]:
     """Each index as it would be if it were brought up to date, with the notes that it has no room for."""
     found = {}
     for index, listing in _listings(memory, {note.path: card_of(note) for note in notes(memory)}).items():
-        document = memory.find(memory.workspace.name_of(index))
+        document = memory.at(index)
         found[index] = listing.applied_to(document.page.text if document else "")
     return found
 

@@ -33,7 +33,7 @@ def bootstrap(memory: Memory) -> Document | None:
 
 def loaded_at_start(memory: Memory) -> list[Document]:
     """The project's main instruction files, as Claude Code would load them."""
-    main = memory.find(memory.workspace.name_of(rules_path(memory)))
+    main = memory.at(rules_path(memory))
     agents = _named(memory, "agents.md")
     imported = main is None or "@AGENTS.md" in main.page.text
     return [document for document in (main, agents if imported else None) if document]
@@ -77,7 +77,7 @@ def with_their_imports(memory: Memory, documents: Iterable[Document]) -> list[Do
     newest = found
     for _ in range(_IMPORT_HOPS):
         paths = (doc.path.parent / os.path.expanduser(name) for doc in newest for _, name in imports_of(doc))
-        imported = (memory.find(memory.workspace.name_of(Path(os.path.normpath(path)))) for path in paths)
+        imported = (memory.at(Path(os.path.normpath(path))) for path in paths)
         newest = [document for document in dict.fromkeys(imported) if document and document not in found]
         found = [*found, *newest]
     return found

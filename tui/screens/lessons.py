@@ -53,7 +53,7 @@ class LessonsScreen(Listing[Proposal]):
 
         def read() -> tuple[list[Proposal], Meter | None]:
             memory = app.fresh_memory()
-            skill = memory.find(app.workspace.name_of(path := skill_path(memory)))
+            skill = memory.at(path := skill_path(memory))
             meter = meter_for(Layer.SKILL, path, skill.page.text if skill else "", memory.workspace.config.budgets)
             return proposals_for(memory, self._summary), meter
 

@@ -345,7 +345,7 @@ class SearchScreen(Base[None]):
         is_shown = shown is not None and shown.identity == path
         with suppress(OSError):
             if (is_shown or path.stat().st_size <= at_most) and (
-                document := memory.find(memory.workspace.name_of(path))
+                document := memory.at(path)
             ):
                 return shown if shown and shown.document is document else Reading.of(document)
         return None

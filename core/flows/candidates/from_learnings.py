@@ -70,7 +70,7 @@ def from_learnings(memory: Memory, is_waiting: Callable[[str], bool]) -> Iterato
             alike = [each for each in theme if each.key in waiting and not is_personal(memory, each.text)]
             chosen = [lesson] if is_personal(memory, lesson.text) else [*alike[1 - _RULES_AT_ONCE :], lesson]
             yield offer("recency", chosen, [*theme, lesson], Layer.FACTS)
-    rules = memory.find(memory.workspace.name_of(rules_path(memory)))
+    rules = memory.at(rules_path(memory))
     for lesson in list(reversed(waiting.values())) if rules else ():
         if rules and not is_personal(memory, lesson.text) and section_about(rules.page, lesson.text, _subject(lesson)):
             yield offer("drift", [lesson], [lesson], Layer.RULES)

@@ -51,7 +51,7 @@ def _room_in_the_rules(memory: Memory) -> dict[str, tuple[Path, int]]:
     paths = {slug(doc.path.stem).lstrip("0123456789-"): doc.path for doc in memory.open_documents(Layer.RULES)}
     rooms = {}
     for subject, path in (paths | {"": rules_path(memory)}).items():
-        document = memory.find(memory.workspace.name_of(path))
+        document = memory.at(path)
         meter = meter_for(Layer.RULES, path, document.page.text if document else "", memory.workspace.config.budgets)
         if meter and (not subject or path.parent.name == "rules"):
             rooms[subject] = path, int(meter.limit * meter.warn_from) - meter.used if meter.level < Level.WARN else 0

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
-from lamina.core.errors import UserError
+from lamina.core.errors import UserError, by_id
 from lamina.core.flows.doctor import (
     agreement,
     budgets,
@@ -74,11 +74,7 @@ def open_findings(memory: Memory, progress: Callable[[int, int], object] | None 
 
 
 def finding_named(findings: Sequence[Finding], name: str) -> Finding:
-    matching = [finding for finding in findings if name and finding.id.startswith(name)]
-    if len(matching) != 1:
-        problem = "More than one finding starts with" if matching else "No finding is called"
-        raise UserError(f"{problem} {name!r}.", hint="`lamina doctor` lists them.")
-    return matching[0]
+    return by_id(name, ((finding.id, finding) for finding in findings), "finding", "doctor")
 
 
 def automatic_fixes(findings: Sequence[Finding]) -> list[Fix]:

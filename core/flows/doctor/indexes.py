@@ -40,7 +40,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield from _json_index(memory, folder, _listable(by_folder.get(folder, [])))
     kept = current_indexes(memory)
     for path, (text, _) in kept.items():
-        if (listing := memory.find(memory.workspace.name_of(path))) and not listing.file.outside:
+        if (listing := memory.at(path)) and not listing.file.outside:
             yield from _index_of_notes(memory, listing, text)
     for documents in by_folder.values():
         for index in (each for each in documents if each.path.name in MARKDOWN_INDEXES):

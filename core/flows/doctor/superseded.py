@@ -36,7 +36,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
             yield Finding(
                 "superseded", Severity.WARNING, document.name, start + 1, message, fingerprint(text), fixes=(fix,)
             )
-    record = memory.find(memory.workspace.name_of(memory.workspace.archive / f"{RECORD_NAME}.md"))
+    record = memory.at(memory.workspace.archive / f"{RECORD_NAME}.md")
     replaced = _replaced_for_good(record) if record else set()
     for each in (*statements(memory), *stated_in_the_status(memory)):
         if not replaced or each.document.file.outside or essence(each.text) not in replaced:

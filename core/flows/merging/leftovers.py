@@ -65,7 +65,7 @@ class Leftover(NamedTuple):
 
     def _move_out_if_restricted(self, staging: Staging, level: Sensitivity) -> None:
         """An unknown tag may be a slip, so that one is left to the doctor."""
-        document = self.memory.find(staging.workspace.name_of(self.path))
+        document = self.memory.at(self.path)
         is_movable = document and document.layer in TAGGABLE_LAYERS and not self.path.is_symlink()
         if document and is_movable and level.is_restricted and level is not Sensitivity.UNREADABLE:
             stage_edit(staging, self.memory, document, Edit(sensitivity=level))

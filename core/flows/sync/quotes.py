@@ -91,7 +91,7 @@ class Sources:
         if name in self._changes:
             return None if (content := self._changes[name]) is None else level_of(name, content)
         path = path_of(self._memory.workspace, name)
-        if document := self._memory.find(self._memory.workspace.name_of(path)):
+        if document := self._memory.at(path):
             return document.sensitivity
         return Sensitivity.INTERNAL if os.path.lexists(path) else None
 
