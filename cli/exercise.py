@@ -110,7 +110,7 @@ def history(as_json: bool) -> None:
         say_json([asdict(each.exercise) for each in every])
         return
     for exercise, growth in every:
-        say(f"{exercise.loaded[:10]}  {exercise.title}" + " (active)" * (not exercise.shelf), bold=True)
+        say(f"{exercise.loaded[:10]}  {exercise.title}" + ("" if exercise.shelf else " (active)"), bold=True)
         skill = counted(exercise.skill_lines, "line") + ("" if growth is None else f" ({growth:+})")
         say(f"  exercise ~{compact(exercise.tokens)} tokens, skill {skill}, {exercise.summary or 'not documented'}")
         for lesson in exercise.added:

@@ -76,7 +76,7 @@ def _record(nodes: list[Node], edges: list[Edge]) -> dict[str, object]:
 
 def _show_all(graph: Graph) -> None:
     say_table([[_named(graph, edge.source), f"{edge.kind} →", _named(graph, edge.target)] for edge in graph.edges])
-    dangling = f", {len(graph.dangling()):,} of them not written yet" * bool(graph.dangling())
+    dangling = f", {len(graph.dangling()):,} of them not written yet" if graph.dangling() else ""
     note(f"{counted(len(graph.nodes), 'node')}{dangling}; {counted(len(graph.edges), 'link')}.")
 
 

@@ -32,7 +32,12 @@ def command(as_json: bool) -> None:
         )
     elif entries:
         rows = [
-            [e.id, f"{e.time:%Y-%m-%d %H:%M}", counted(len(e.paths), "file"), e.title + " (undone)" * e.undone]
+            [
+                e.id,
+                f"{e.time:%Y-%m-%d %H:%M}",
+                counted(len(e.paths), "file"),
+                e.title + (" (undone)" if e.undone else ""),
+            ]
             for e in entries
         ]
         say_table(rows, right=(0,))

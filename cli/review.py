@@ -51,7 +51,7 @@ def _grounds(candidate: Candidate) -> list[str]:
     seen = [each for each in candidate.evidence if candidate.reason == "instinct" and each.session]
     quotes = dict.fromkeys(f"  {each.day or 'undated'}  {shorten(one_line(mask(each.text)), 160)}" for each in seen)
     places = list(dict.fromkeys(f"{each.path}:{each.line}" for each in candidate.evidence if each not in seen))
-    return [f"{candidate.explanation}: {'…, ' * bool(places[3:])}{', '.join(places[-3:])}".rstrip(), *quotes]
+    return [f"{candidate.explanation}: {'…, ' if places[3:] else ''}{', '.join(places[-3:])}".rstrip(), *quotes]
 
 
 @command.command("accept")

@@ -93,7 +93,7 @@ def _show(hit: Hit, results: Results) -> None:
     where += f" in {one_line(hit.workspace)}" if hit.session and hit.workspace else ""
     kind = (
         hit.layer
-        + ", superseded" * hit.superseded
+        + (", superseded" if hit.superseded else "")
         + (f", linked with {Path(hit.related_to).stem}" if hit.related_to else "")
     )
     emit(f"{styled(where, fg='cyan')}  {styled(f'[{kind}] {one_line(hit.title)}', dim=True)}")

@@ -216,6 +216,7 @@ def _package(name: str | None, out: Path | None = None) -> Package:
 
 
 def _with_a_way_out(refusal: Refusal, package: Package, bundle: bool) -> Refusal:
-    hints = [_RENAME] * any(each.subject == UNSAFE_NAME for each in package.errors)
-    hints += ["--bundle joins the references by folder."] * (package.needs_bundling and not bundle)
+    hints = [_RENAME] if any(each.subject == UNSAFE_NAME for each in package.errors) else []
+    if package.needs_bundling and not bundle:
+        hints.append("--bundle joins the references by folder.")
     return Refusal(refusal.message, refusal.notices, hint=" ".join(hints)) if hints else refusal

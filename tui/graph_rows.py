@@ -32,7 +32,8 @@ def neighbours(graph: Graph, centre: Node) -> list[Row[Node]]:
         ("Links to", "→", graph.leaving(centre.id)),
         ("Linked from", "←", graph.arriving(centre.id)),
     ):
-        rows += [Row(paint.text((title, "subheading")))] * bool(edges)
+        if edges:
+            rows.append(Row(paint.text((title, "subheading"))))
         for edge in edges:
             node = graph.nodes[edge.other_end(centre.id)]
             rows.append(Row(paint.text((f" {arrow} ", "muted"), _name(node)), node, _kind(edge.kind)))
@@ -50,11 +51,11 @@ def dependents(graph: Graph, centre: Node, steps: list[Step]) -> list[Row[Node]]
 
 def reach(steps: list[Step], *, typed: bool) -> str:
     said = (
-        f"{len(steps):,} depend{'s' * (len(steps) == 1)} on it, in {counted(steps[-1].hops, 'hop')}"
+        f"{len(steps):,} depend{'s' if len(steps) == 1 else ''} on it, in {counted(steps[-1].hops, 'hop')}"
         if steps
         else "What depends on it"
     )
-    return said + " · typed only" * typed
+    return said + (" · typed only" if typed else "")
 
 
 def _centre(node: Node) -> Row[Node]:

@@ -96,13 +96,14 @@ def _registry_rows(memory: Memory, entries: list[Registered]) -> list[Row[Item]]
     known, rows = registry(memory), list[Row[Item]]()
     unknown = [each for each in known.citations if not known.find(each.id)]
     cited = Counter(known.find(each.id) for each in known.citations)
-    rows += [
-        Row(
-            paint.text(
-                (f"Cited, but no such ID; {HOME.key('doctor')} on the home screen suggests the nearest", "error")
+    if unknown:
+        rows.append(
+            Row(
+                paint.text(
+                    (f"Cited, but no such ID; {HOME.key('doctor')} on the home screen suggests the nearest", "error")
+                )
             )
         )
-    ] * bool(unknown)
     for each in unknown:
         entry = Registered(each.id, each.kind, each.document.name, each.line)
         rows.append(Row(paint.text((" ✗ ", "error"), one_line(each.id)), entry, paint.text((each.key, "muted"))))
@@ -112,7 +113,7 @@ def _registry_rows(memory: Memory, entries: list[Registered]) -> list[Row[Item]]
             Row(
                 paint.text(" ", one_line(entry.id)),
                 entry,
-                paint.text((f"cited {cited[entry]}×" * bool(cited[entry]), "muted")),
+                paint.text((f"cited {cited[entry]}×" if cited[entry] else "", "muted")),
             )
             for entry in own
         ]
@@ -134,5 +135,5 @@ def _index_meter(memory: Memory) -> Text:
         Meter(text.count("\n"), MAX_LINES, "lines"),
         Meter(len(text.encode("utf-8", "replace")), MAX_BYTES, "bytes"),
     )
-    more = f"{len(left_out):,} not listed · " * bool(left_out)
+    more = f"{len(left_out):,} not listed · " if left_out else ""
     return paint.text((f"{more}index ", "muted"), paint.gauge(max(meters, key=lambda meter: meter.share)))

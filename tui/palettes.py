@@ -75,7 +75,7 @@ def read_palette(path: Path) -> Palette:
     for key, value in values.items():
         if key not in _COLOURS:
             raise BadTheme(path, f"{key[:60]} is unknown; a theme has about, dark, {', '.join(_COLOURS)}")
-        names = (*_OF_THE_TERMINAL, *["dim"] * (key in ("muted", "border")))
+        names = (*_OF_THE_TERMINAL, *(["dim"] if key in ("muted", "border") else []))
         if not (isinstance(value, str) and (_HEX.fullmatch(value) or (on_terminal and value in names))):
             others = ' or a name such as "bright_blue"' if on_terminal else ""
             why = '; names need background = "default"' if value in names else ""

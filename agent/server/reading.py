@@ -46,7 +46,11 @@ class Reader:
         found: list[str] = []
         for hit in self._releasable(memory, results.hits):
             source = f"session:{hit.session[:SHORT_ID]}#{hit.block}" if hit.session else f"{hit.path}:{hit.line}"
-            about = [hit.layer, local_time(hit.time or "") if hit.session else hit.title, "superseded" * hit.superseded]
+            about = [
+                hit.layer,
+                local_time(hit.time or "") if hit.session else hit.title,
+                "superseded" if hit.superseded else "",
+            ]
             text = f"### {one_line(source)} ({one_line(', '.join(filter(None, about)))})\n\n{_around(hit)}"
             if len(found) == limit or estimate("".join([*found, text])) > _PAGE_TOKENS:
                 break
@@ -112,7 +116,7 @@ def _around(hit: Hit) -> str:
     at = max(0, text.find(hit.snippet.strip("…")[:60]))
     start = 0 if len(text) <= _HIT_CHARACTERS else max(0, min(at - _HIT_CHARACTERS // 3, len(text) - _HIT_CHARACTERS))
     stop = start + _HIT_CHARACTERS
-    return "…" * bool(start) + text[start:stop] + "…" * (stop < len(text))
+    return ("…" if start else "") + text[start:stop] + ("…" if stop < len(text) else "")
 
 
 def _page(source: str, text: str, first: int) -> str:
@@ -127,7 +131,7 @@ def _page(source: str, text: str, first: int) -> str:
         kept = line
         while estimate(kept) >= left:
             kept = kept[: len(kept) * 4 // 5]
-        shown.append(kept + f" [… {len(line) - len(kept):,} more characters on this line]" * (kept != line))
+        shown.append(kept + (f" [… {len(line) - len(kept):,} more characters on this line]" if kept != line else ""))
         left -= estimate(kept) + 1
     last = first + len(shown) - 1
     more = f"\n\n[It goes on: read it again with line={last + 1}.]" if last < len(lines) else ""

@@ -31,7 +31,7 @@ def take(workspace: Workspace) -> list[str]:
         with suppress(OSError):
             path.unlink()
     earlier = len(messages) - _MOST_TOLD
-    return messages[-_MOST_TOLD:] + [f"Earlier interruptions, all settled: {earlier}."] * (earlier > 0)
+    return messages[-_MOST_TOLD:] + ([f"Earlier interruptions, all settled: {earlier}."] if earlier > 0 else [])
 
 
 def _is_held(workspace: Workspace, lock: str | None) -> bool:

@@ -100,7 +100,8 @@ def _code(lines: list[PrintedLine]) -> str:
         pitch = min((line.x - margin for line in lines if line.x > margin + 1), default=4) / 4
     rows = []
     for above, line in pairwise([lines[0], *lines]):
-        rows += [""] * (above.y - line.y > 1.7 * max(line.height, above.height))
+        if above.y - line.y > 1.7 * max(line.height, above.height):
+            rows.append("")
         rows.append(" " * min(_DEEPEST, round((line.x - margin) / pitch)) + _tidied(line.text))
     return fenced("\n".join(rows))
 
@@ -121,7 +122,7 @@ def _prose(lines: list[PrintedLine], size: float, step: float) -> Iterator[str]:
             yield f"### {text}"
         elif text.startswith(("•", "▪", "◦", "▶", "●")):
             margin = min(margin, line.x)
-            paragraph.append(f"{'  ' * (line.x > margin + line.height / 2)}- {text[1:].lstrip()}")
+            paragraph.append(f"{'  ' if line.x > margin + line.height / 2 else ''}- {text[1:].lstrip()}")
         elif text:
             text = f"\\{text}" if text[0] in "#`~<-=" and _MARKUP.match(text) else text
             paragraph.append(" " * min(line.lead, _DEEPEST) + text if line.lead > 1 else text)

@@ -62,7 +62,9 @@ def plan_rebuild(
     )
     if status:
         _stage_status(staging, memory, days, required=not journal)
-    what = [counted(len(days), "journal entry", "journal entries")] * journal + ["the status"] * status
+    what = [counted(len(days), "journal entry", "journal entries")] if journal else []
+    if status:
+        what.append("the status")
     return checked(staging, memory, f"Rebuild {' and '.join(what)}")
 
 

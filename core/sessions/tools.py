@@ -142,7 +142,8 @@ class Tools(Struct, gc=False):
                 self._note_task(name, given.status == "completed", block)
         elif part.name == "ExitPlanMode":
             subject = mask(given.plan.strip())
-            block.replies += [subject] * bool(subject)  # the reasons for a choice are often only here
+            if subject:
+                block.replies.append(subject)  # the reasons for a choice are often only here
         self.waiting[part.id] = _Call(part.name, subject, place.line)
 
     def answered(self, part: Part, record: Record, block: Block, place: Place) -> None:
@@ -197,8 +198,10 @@ class Tools(Struct, gc=False):
         if call.name == "TaskCreate":
             self.task_names[str(outcome.task.get("id") or len(self.task_names) + 1)] = call.subject
         elif call.name == "ExitPlanMode" and (plan := call.subject or mask((outcome.plan or "").strip())):
-            block.replies += [plan] * (not call.subject)
-            block.plans += [plan.partition("\n")[0].lstrip("# ").strip()] * plan.startswith("#")
+            if not call.subject:
+                block.replies.append(plan)
+            if plan.startswith("#"):
+                block.plans.append(plan.partition("\n")[0].lstrip("# ").strip())
         for question, answer in outcome.answers.items():
             block.choices.append((mask(question), mask(answer if isinstance(answer, str) else ", ".join(answer))))
             block.replies += [block.choices[-1][0], ASIDE + block.choices[-1][1]]

@@ -35,7 +35,7 @@ def set_key(text: str, key: str, value: str | Sequence[str]) -> str:
     """A text with no header gets one."""
     page, new = Markdown(text), ["---", key_line(key, value), "---"]
     if not page.body_start:
-        return splice(text, 0, 0, [*new, *[""] * bool(page.lines and page.lines[0].strip())])
+        return splice(text, 0, 0, [*new, *([""] if page.lines and page.lines[0].strip() else [])])
     if (start := line_of(page, key)) is None:
         return splice(text, page.body_start - 1, page.body_start - 1, new[1:2])
     line, stop = page.lines[start], start + 1

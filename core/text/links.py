@@ -26,7 +26,8 @@ class Link(NamedTuple):
 def links_in(page: Markdown) -> Iterator[Link]:
     for index, line in enumerate(page.lines):
         if "]:" in line and page.kinds[index] is Kind.TEXT and (defined := _DEFINITION.match(line)):
-            yield from [Link(index + 1, defined[2])] * (not _ELSEWHERE.match(defined[2]))
+            if not _ELSEWHERE.match(defined[2]):
+                yield Link(index + 1, defined[2])
         elif "](" in line and page.kinds[index] in (Kind.TEXT, Kind.HEADING):
             for match in _LINK.finditer(line):
                 target = match["wrapped"] or match["bare"] or "#"

@@ -124,7 +124,7 @@ def _worded(when: date, precision: str, spanish: bool, preposition: str) -> str:
     stated = {"month": f"{when:%Y-%m}", "year": str(when.year)}.get(precision, str(when))
     if not spanish:
         usual = "on" if precision == "day" else "in"
-        return f"{preposition or usual} {'the week of ' * (precision == 'week')}{stated}"
+        return f"{preposition or usual} {'the week of ' if precision == 'week' else ''}{stated}"
     article = {"day": "el ", "week": "la semana del "}.get(precision, "")
     preposition = "de" if preposition == "del" else preposition or ("" if article else "en")
     return f"{preposition} {article}{stated}".strip().replace("de el ", "del ")

@@ -50,7 +50,7 @@ def safe_part(name: str) -> str:
     stem = stem.replace("++", "pp")
     stem = re.sub(r"(?<=[A-Za-z])#", "sharp", stem)
     stem = re.sub(r"_*([.-])_*", r"\1", re.sub(r"[^A-Za-z0-9.-]+", "_", stem)).strip("_.-")[:_LONGEST].rstrip("_.-")
-    return f"{stem or 'file'}{'_' * bool(_DEVICES.fullmatch(stem))}{dot}{suffix}"
+    return f"{stem or 'file'}{'_' if _DEVICES.fullmatch(stem) else ''}{dot}{suffix}"
 
 
 def safe_names(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:

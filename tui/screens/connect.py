@@ -172,7 +172,8 @@ def _lines(state: _State) -> list[Text]:
     for piece in state.pieces:
         mark = ("○", "muted") if not state.is_connected else ("✗", "error") if piece.problem else ("✓", "success")
         lines.append(paint.text(mark, f" {piece.name.removesuffix(' hook'):<19}", (piece.purpose, "muted")))
-        lines += [paint.text((f"  It {piece.problem}.", "error"))] * bool(piece.problem)
+        if piece.problem:
+            lines.append(paint.text((f"  It {piece.problem}.", "error")))
     lines += [paint.text((f"! {remark[0].upper()}{remark[1:]}.", "warning")) for remark in state.remarks]
     whose = "the team's" if choices.shared else "yours alone"
     lines += [
@@ -184,11 +185,12 @@ def _lines(state: _State) -> list[Text]:
             *(("noted", "masked, outside the project") if choices.observe else ("not noted", "")),
         ),
     ]
-    held = [counted(len(waiting.proposals), "proposal")] * bool(waiting.proposals)
-    held += [counted(len(waiting.drafts), "wrap-up draft")] * bool(waiting.drafts)
+    held = [counted(len(waiting.proposals), "proposal")] if waiting.proposals else []
+    if waiting.drafts:
+        held.append(counted(len(waiting.drafts), "wrap-up draft"))
     keys = ", ".join(
-        [f"{commands.HOME.key('review')} reviews"] * bool(waiting.proposals)
-        + [f"{commands.HOME.key('wrap_up')} wraps up"] * bool(waiting.drafts)
+        ([f"{commands.HOME.key('review')} reviews"] if waiting.proposals else [])
+        + ([f"{commands.HOME.key('wrap_up')} wraps up"] if waiting.drafts else [])
     )
     lines.append(_setting(" ", "Inbox", ", ".join(held) or "empty", keys and f"at home, {keys}"))
     advice = "Claude Code takes this up in its next session, and asks once whether to trust the MCP server."

@@ -102,5 +102,5 @@ class DistilScreen(Listing[Step]):
             Layer.SKILL, self._skill.file.path, self._page.text, self.lamina.workspace.config.budgets
         ):
             after = meter._replace(used=meter.used - sum(step.lines for step in self._ticked))
-            before = f"Now {meter.used:,} lines. After this, about " * bool(self._ticked)
+            before = f"Now {meter.used:,} lines. After this, about " if self._ticked else ""
             self.state.show(paint.text((before, "muted"), paint.gauge(after)))

@@ -192,7 +192,7 @@ class DoctorScreen(Base[None]):
             labels = [
                 f"Findings {len(report.open)}",
                 "Overview",
-                *[f"Dismissed {len(report.dismissed)}"] * bool(report.dismissed),
+                *([f"Dismissed {len(report.dismissed)}"] if report.dismissed else []),
             ]
             self._tabs.set(labels, self._tabs.current % len(labels))
             self._draw()

@@ -81,15 +81,18 @@ class ExercisesScreen(Listing[Chapter | Queued]):
                 f"skill {skill}.",
                 "muted",
             ),
-            *[
-                said(
-                    "It has no summary."
-                    if exercise.shelf
-                    else f"It has no summary yet. {EXERCISES.key('finish')} writes one.",
-                    "warning",
-                )
-            ]
-            * (not exercise.summary),
+            *(
+                []
+                if exercise.summary
+                else [
+                    said(
+                        "It has no summary."
+                        if exercise.shelf
+                        else f"It has no summary yet. {EXERCISES.key('finish')} writes one.",
+                        "warning",
+                    )
+                ]
+            ),
             said(
                 "Added to the skill" if exercise.added else "Nothing from it is in the skill.",
                 "subheading" if exercise.added else "muted",

@@ -133,6 +133,6 @@ def _listing(root: Path, typed: str) -> tuple[Path, Listing]:
         return folder, []
     found = [(name, is_folder) for name, is_folder in found if not name.startswith(".") or tail.startswith(".")]
     found.sort(key=lambda each: (each[0] != tail, not fold(each[0]).startswith(fold(tail)), not each[1], fold(each[0])))
-    listing = [(name + "/" * is_folder, folder / name, is_folder) for name, is_folder in found]
+    listing = [(name + ("/" if is_folder else ""), folder / name, is_folder) for name, is_folder in found]
     whole, up = [("./", folder, True)] if folder != root else [], [("../", folder.parent, True)]
     return folder, listing if tail else [*whole, *listing, *up]

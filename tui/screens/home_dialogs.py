@@ -50,7 +50,7 @@ def set_up(home: "HomeScreen", memory: Memory) -> None:
 
     def ask(likeliest: tuple[str, str]) -> None:
         options = [
-            *[Option("Recover", _RECOVER, "a journal and status, from the past")] * (likeliest == _RECOVER),
+            *([Option("Recover", _RECOVER, "a journal and status, from the past")] if likeliest == _RECOVER else []),
             Option("Project", ("project", "en"), "a status, a journal and facts"),
             Option("Course", ("tutor", "en"), "the same, a tutor skill, and exercises"),
             Option("Proyecto", ("project", "es"), "estado, bitácora y hechos, en español"),
@@ -58,7 +58,7 @@ def set_up(home: "HomeScreen", memory: Memory) -> None:
             Option("Sync", ("sync", ""), "the memory that another machine has"),
         ]
         opening = "This folder has no memory yet." if memory.is_empty else "Only what is missing is created."
-        past = " It has git history or past sessions." * (likeliest == _RECOVER)
+        past = " It has git history or past sessions." if likeliest == _RECOVER else ""
         intro, start = f"{opening}{past} You see every file first.", [each.value for each in options].index(likeliest)
         if app.screen is home:
             app.push_screen(Picker(f"Set up {memory.root.name}", options, intro=intro, start=start), chosen)

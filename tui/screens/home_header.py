@@ -105,4 +105,4 @@ def _since(last: datetime | None, roomy: int) -> str:
         return "no wrap-up yet"
     if clock.now() - last < timedelta(minutes=1):
         return "just wrapped up"
-    return f"{elapsed(last, clock.now())} since {'last ' * (roomy == 2)}wrap-up"
+    return f"{elapsed(last, clock.now())} since {'last ' if roomy == 2 else ''}wrap-up"

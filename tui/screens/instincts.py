@@ -127,7 +127,7 @@ class InstinctsScreen(Base[None]):
         room, width = max(2, self.size.height - _PICKER_LINES), min(self.size.width - 12, _MEMBER_WIDTH)
         shown = group if len(group) <= room else group[: room - 1]
         lines = [f"• {paint.clipped(paint.text(one_line(habit.rule)), width).plain}" for habit in shown]
-        return "\n".join(lines + [f"and {len(group) - len(shown)} more"] * (len(shown) < len(group)))
+        return "\n".join(lines + ([f"and {len(group) - len(shown)} more"] if len(shown) < len(group) else []))
 
     def action_keep(self) -> None:
         if self.offers("keep"):

@@ -78,7 +78,8 @@ class LessonsScreen(Listing[Proposal]):
                 (_RELATIONS[clash.check], style), (f"  {clash.stored.document.path.name}:{clash.stored.line}", "muted")
             )
             lines += [DiffLine(label), said(plain(clash.stored.text), bullet=True)]
-        lines += [said("On this subject, the skill says", "subheading")] * bool(value.related)
+        if value.related:
+            lines.append(said("On this subject, the skill says", "subheading"))
         lines += [said(plain(each.text), bullet=True) for each in value.related]
         if not value.clashes and not value.related:
             lines.append(said("The skill says nothing on this yet.", "muted"))

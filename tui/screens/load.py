@@ -44,7 +44,7 @@ class LoadScreen(FilePicker):
             return
         title = shorten(exercise.title, 60) if exercise else ""
         options = [
-            *[Option("Load it now", "load")] * (exercise is None),
+            *([Option("Load it now", "load")] if exercise is None else []),
             Option("Queue it", "queue", "as one later exercise"),
             Option("Queue each", "each", "one exercise for each file or folder in it"),
             *([Option("Add it", "add", f"to “{title}”")] if exercise else []),

@@ -172,7 +172,7 @@ class MaterialScreen(Listing[int | Notice]):
             pages = (
                 f"pages {as_ranges(piece.pages)}  "
                 if piece.pages
-                else f"{counted(count, 'page')}  " * piece.converted.is_paged
+                else (f"{counted(count, 'page')}  " if piece.converted.is_paged else "")
             )
             size = paint.text((f"{pages}{'~' + compact(piece.tokens):>5}", "muted"))
             rows.append(Row(paint.text(tick(at not in self._left_out), one_line(piece.name)), at, size))
@@ -182,8 +182,12 @@ class MaterialScreen(Listing[int | Notice]):
     @property
     def _how_to_pick_less(self) -> str:
         ways = [
-            *[f"{MATERIAL.key('tick')} unticks a file"] * (len(self._chosen) > 1),
-            *[f"{MATERIAL.key('pages')} picks pages"] * any(piece.converted.is_paged for piece in self._chosen),
+            *([f"{MATERIAL.key('tick')} unticks a file"] if len(self._chosen) > 1 else []),
+            *(
+                [f"{MATERIAL.key('pages')} picks pages"]
+                if any(piece.converted.is_paged for piece in self._chosen)
+                else []
+            ),
         ]
         return f"{', and '.join(ways)}." if ways else ""
 

@@ -19,7 +19,7 @@ def show_help(app: "LaminaApp") -> None:
     for group in _groups(app):
         options.append(Option(group.title, None))
         for command in group.commands:
-            options += [*[Option[Command](command.topic, None)] * bool(command.topic), _option(command)]
+            options += [*([Option[Command](command.topic, None)] if command.topic else []), _option(command)]
     _open(app, "Keys", [*options, _option(_CHANGE_KEYS)], filters=False)
 
 

@@ -56,7 +56,8 @@ def retag(app: "LaminaApp", note: Document) -> None:
             _take_away(app, note, lambda memory, found: plan_edit(memory, found, edit), purge=choice[1])
 
     options = [Option(tag, (Sensitivity[tag], False), WHAT_A_TAG_DOES[tag]) for tag in TAGS]
-    options += [Option("and erase", (Sensitivity.SECRET, True), f"SECRET. {_FOR_GOOD}")] * (not note.is_secret)
+    if not note.is_secret:
+        options.append(Option("and erase", (Sensitivity.SECRET, True), f"SECRET. {_FOR_GOOD}"))
     now = stated_tag(note).name
     app.push_screen(Picker(f"Tag “{note.title}”", options, start=TAGS.index(now if now in TAGS else "PRIVATE")), chosen)
 

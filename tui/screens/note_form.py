@@ -153,7 +153,7 @@ def write_wanted_note(app: "LaminaApp", name: str) -> None:
 
 def _choice(labels: Sequence[str], current: str) -> Choice:
     """A value that is none of the usual ones is offered too, so that it can stay."""
-    choice = Choice([*labels, *[current] * (current not in labels)])
+    choice = Choice([*labels, *([current] if current not in labels else [])])
     _select(choice, current)
     return choice
 

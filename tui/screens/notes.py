@@ -72,7 +72,7 @@ class NotesScreen(Previewing[Item]):
         shown = super().bar_commands()
         if isinstance(self.rows.value, ToDo):
             return [each._replace(title="Write it") if each.action == "new" else each for each in shown]
-        return [*[Command("enter", "choose", "Read", "")] * (self.rows.value is not None), *shown]
+        return [*([Command("enter", "choose", "Read", "")] if self.rows.value is not None else []), *shown]
 
     def on_mount(self) -> None:
         self.rows.show_waiting("Reading the notes…")
@@ -99,7 +99,7 @@ class NotesScreen(Previewing[Item]):
             return previewed(memory, document) if document else None
 
         where = shape_of(app.workspace, note.file) if note else item.path if isinstance(item, Registered) else ""
-        self.preview.name_the_place(where + " · outside the project" * bool(note and note.file.private))
+        self.preview.name_the_place(where + (" · outside the project" if note and note.file.private else ""))
         self.preview.load_reading(read, lambda _: item.line if isinstance(item, Registered) else None)
         self.key_bar.refresh()
 

@@ -141,7 +141,7 @@ class Picker(Dialog[T]):
 
     def _rows(self, options: Sequence[Option[T]]) -> list[Row[T]]:
         return [
-            Row(paint.text("\n" * bool(index), (each.label, "subheading")))
+            Row(paint.text("\n" if index else "", (each.label, "subheading")))
             if each.value is None
             else OptionRow(Text(), each.value, option=each, columns=self._columns)
             for index, each in enumerate(options)

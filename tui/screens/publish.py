@@ -71,7 +71,7 @@ class PublishScreen(OutboundScreen):
 
 def _headline(publication: Publication) -> Text:
     refused = (
-        f"   {counted(len(publication.credentials), 'credential')} refused" * bool(publication.credentials),
+        f"   {counted(len(publication.credentials), 'credential')} refused" if publication.credentials else "",
         "error",
     )
     public = counted(publication.public, "PUBLIC file")

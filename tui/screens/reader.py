@@ -42,7 +42,7 @@ class ReaderScreen(Base[None]):
     def bar_commands(self) -> list[Command]:
         reading = self._view.reading
         has_links = reading is not None and ("[[" in reading.page.text or any(b.link for b in reading.formatted[-1:]))
-        links = [Command("enter", "choose", "Follow", ""), FOLLOW] * has_links
+        links = [Command("enter", "choose", "Follow", ""), FOLLOW] if has_links else []
         return [*links, *(each._replace(in_bar=True) for each in commands.SELECTION.commands), *super().bar_commands()]
 
     def on_mount(self) -> None:

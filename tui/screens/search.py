@@ -280,7 +280,8 @@ class SearchScreen(Base[None]):
     def _list(self, results: Results, *, stay: bool) -> None:
         related = sum(hit.related_to is not None for hit in results.hits)
         count = counted(len(results.hits) - related, "hit") if len(results.hits) < _LIMIT else f"Best {_LIMIT} hits"
-        count += f", and {counted(related, 'linked note')}" * bool(related)
+        if related:
+            count += f", and {counted(related, 'linked note')}"
         marked = f"{len(self._marked)} marked · {SEARCH.key('unmark')} unmarks" if self._marked else ""
         _entitle(self._hits, count if results.hits else "Hits", marked)
         self._entitle_query()
@@ -305,8 +306,9 @@ class SearchScreen(Base[None]):
             return remarks(
                 f"No matches in {asked.layer}. {SEARCH.key('layer(1)')} tries another layer.", *results.remarks
             )
-        wider = [f"{SEARCH.key('meaning')} searches by meaning too."] * (not asked.by_meaning)
-        wider += [f"{SEARCH.key('everywhere')} searches all workspaces."] * (not asked.everywhere)
+        wider = [] if asked.by_meaning else [f"{SEARCH.key('meaning')} searches by meaning too."]
+        if not asked.everywhere:
+            wider.append(f"{SEARCH.key('everywhere')} searches all workspaces.")
         return remarks("No matches.", *results.remarks, *wider)
 
     def _entitle_query(self) -> None:
@@ -328,7 +330,7 @@ class SearchScreen(Base[None]):
             self._preview.clear()
             return
         where = hit.source.removeprefix(f"{Path(hit.workspace).parent.as_posix()}/") if hit.workspace else hit.source
-        linked = f"{SEARCH.key('follow')}: {', '.join(Path(path).stem for path in hit.related)}" * bool(hit.related)
+        linked = f"{SEARCH.key('follow')}: {', '.join(Path(path).stem for path in hit.related)}" if hit.related else ""
         self._preview.name_the_place(f"{hit.title} · {local_time(hit.time or '')}" if hit.session else where)
         _subtitle(self._preview, linked)
         line = hit.text.count("\n", 0, max(0, hit.text.find(hit.snippet.strip("…")))) + 1 if hit.session else hit.line
@@ -344,9 +346,7 @@ class SearchScreen(Base[None]):
         path = memory.workspace.locate(hit.path)
         is_shown = shown is not None and shown.identity == path
         with suppress(OSError):
-            if (is_shown or path.stat().st_size <= at_most) and (
-                document := memory.at(path)
-            ):
+            if (is_shown or path.stat().st_size <= at_most) and (document := memory.at(path)):
                 return shown if shown and shown.document is document else Reading.of(document)
         return None
 

@@ -48,7 +48,10 @@ class SessionsScreen(Base[None]):
         return self._list.value is not None or action in ("import", "back")
 
     def bar_commands(self) -> list[Command]:
-        return [*[Command("enter", "choose", "Read", "")] * (self._list.value is not None), *super().bar_commands()]
+        return [
+            *([Command("enter", "choose", "Read", "")] if self._list.value is not None else []),
+            *super().bar_commands(),
+        ]
 
     def on_mount(self) -> None:
         self.call_after_refresh(self.sessions_changed)

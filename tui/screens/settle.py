@@ -35,8 +35,11 @@ class SettleScreen(Picker[Settle]):
             shorten(one_line(plain(first.sentence)), _LONGEST),
         )
         options = [
-            *[Option("Merge", Settle.MERGE, "the stored one stands for both", SETTLE.key("merge"))]
-            * (first.check == "duplicate"),
+            *(
+                [Option("Merge", Settle.MERGE, "the stored one stands for both", SETTLE.key("merge"))]
+                if first.check == "duplicate"
+                else []
+            ),
             Option("Supersede", Settle.SUPERSEDE, "the stored one goes to the archive", SETTLE.key("supersede")),
             Option("Keep both", Settle.KEEP_BOTH, "store it as well", SETTLE.key("keep-both")),
         ]

@@ -179,7 +179,7 @@ class SkillScreen(Base[None]):
         if self._report:
             memory = self._report.package.memory
             options = [
-                Option(skill_name(memory.read(s.file)), s.file.name, "your own" * s.file.outside)
+                Option(skill_name(memory.read(s.file)), s.file.name, "your own" if s.file.outside else "")
                 for s in skills(memory)
             ]
             self.app.push_screen(Picker("Show a skill", options), chosen)

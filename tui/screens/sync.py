@@ -103,8 +103,10 @@ class SyncScreen(OutboundScreen):
             else:
                 held = len({*plan.waiting, *(name for name, _ in plan.credentials)})
                 told = summary(len(plan.incoming.diffs), len(plan.outgoing.diffs))
-                told += f" {counted(held, 'file')} held back." * bool(held)
-                told += f" {SYNC.key('undo')} undoes it here." * bool(outcome.change_id)
+                if held:
+                    told += f" {counted(held, 'file')} held back."
+                if outcome.change_id:
+                    told += f" {SYNC.key('undo')} undoes it here."
                 app.tell(told, "warning" if held else "information")
                 self.leave()
 
@@ -179,12 +181,16 @@ def _lines(plan: SyncPlan) -> list[DiffLine]:
     for title, change_set in (("↓ To change here", plan.incoming), ("↑ To send", plan.outgoing)):
         if count := len(change_set.diffs):
             lines = diff_lines(change_set.diffs, summary=True)
-            lists += [*[DiffLine(Text())] * bool(lists), DiffLine(paint.text((title, "subheading"))), *lines[:count]]
+            lists += [
+                *([DiffLine(Text())] if lists else []),
+                DiffLine(paint.text((title, "subheading"))),
+                *lines[:count],
+            ]
             diffs += [
                 replace(line, lead=paint.text((title[:2], "primary"))) if line.opens_a_file else line
                 for line in lines[count:]
             ]
     if not plan.has_effect:
         shared = f"This machine and the remote share {counted(len(plan.after_push.base), 'file')}."
-        lists += [*[DiffLine(Text())] * bool(lists), DiffLine(paint.text((shared, "muted")))]
+        lists += [*([DiffLine(Text())] if lists else []), DiffLine(paint.text((shared, "muted")))]
     return lists + diffs

@@ -59,9 +59,11 @@ class CommitStep(Line):
             return
         line = paint.text(("[x] ", "success") if self._is_on else ("[ ] ", "muted"), "Then commit ")
         if planned.obstacle:
-            self.show(paint.text(line, "the memory. ", (f"Not now: {planned.obstacle}", "warning" * self._is_on)))
+            self.show(
+                paint.text(line, "the memory. ", (f"Not now: {planned.obstacle}", "warning" if self._is_on else ""))
+            )
             return
-        more = f" and {len(planned.names) - _NAMED} more" * (len(planned.names) > _NAMED)
-        listed = f": {one_line(', '.join(planned.names[:_NAMED]))}{more}" * self._is_on
+        more = f" and {len(planned.names) - _NAMED} more" if len(planned.names) > _NAMED else ""
+        listed = f": {one_line(', '.join(planned.names[:_NAMED]))}{more}" if self._is_on else ""
         left_out = [(f"\n⚠ {one_line(str(each))}", "warning") for each in planned.left_out[:3] if self._is_on]
         self.show(paint.text(line, one_line(str(planned)), (listed, "muted"), *left_out))

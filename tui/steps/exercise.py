@@ -35,7 +35,7 @@ class ExerciseStep(RowList[str]):
         )
         choices = [
             (_KEEP, "Keep it", "You go on with it in the next session."),
-            *[(_FINISH, "Finish it", "After the wrap-up, its summary goes into the skill.")] * (not is_documented),
+            *([] if is_documented else [(_FINISH, "Finish it", "After the wrap-up, its summary goes into the skill.")]),
             (_CLEAR, "Clear it", clearing),
         ]
         rows: list[Row[str]] = [

@@ -188,7 +188,7 @@ class JournalStep(Widget):
             ]
             merged = Draft()
             merged.add(topic, *own, *draft[topic])
-            field.fill(items_as_lines(merged[topic]) + "\n" * bool(merged[topic]))
+            field.fill(items_as_lines(merged[topic]) + ("\n" if merged[topic] else ""))
         self.beyond_fields = {"state": draft.state, "other": draft.other}
         lines = counted(sum(len(draft[topic]) for topic in Topic), "line")
         self.source.show(

@@ -103,7 +103,7 @@ class CandidateList(Split):
             kept = tuple(each for each in change_set.changes if change_set.name_of(each.path) != candidate.proposal)
             lines = brief_lines(replace(change_set, changes=kept), leaving_out=REVIEW_RECORD)
             section = "" if verdict.target else proposed_section(memory, candidate)
-            return [DiffLine(paint.text((f"Under “{one_line(section)}”", "subheading")))] * bool(section) + lines
+            return ([DiffLine(paint.text((f"Under “{one_line(section)}”", "subheading")))] if section else []) + lines
 
         def refused(error: UserError) -> None:
             advice = paint.text(" ", (CANDIDATES.key("retarget"), "key"), " chooses another target.")

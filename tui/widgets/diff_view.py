@@ -79,7 +79,8 @@ def diff_lines(diffs: Sequence[FileDiff], warnings: Sequence[Notice] = (), *, su
         lines += [_file_line(diff) for diff in diffs]
     for diff in diffs:
         if diff.lines or not summary:
-            lines += [DiffLine(Text())] * bool(lines)
+            if lines:
+                lines.append(DiffLine(Text()))
             heading = DiffLine(paint.text((diff.path, "heading"))) if summary else _file_line(diff)
             lines += [
                 replace(heading, opens_a_file=True),

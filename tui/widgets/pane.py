@@ -50,7 +50,7 @@ class Pane(Widget):
         width = max(0, self.outer_size.width - 6)
         label = (f" {self._label} ", "current") if is_open else (self._label, "bold")
         facts = paint.clipped(self._facts, max(0, width - len(label[0]) - 3))
-        name = paint.text(label, f" {'· ' * (not is_open)}{self._subject}" if self._subject else "")
+        name = paint.text(label, f" {'· ' if not is_open else ''}{self._subject}" if self._subject else "")
         name = paint.clipped(name, width - facts.cell_len - 3)
         fill = (f" {'─' * (width - name.cell_len - facts.cell_len - 2)} ", "primary" if is_open else "rule")
         whole = paint.text((before, "rule"), name, fill if facts else "", facts, after)

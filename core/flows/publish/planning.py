@@ -138,8 +138,8 @@ def _level(content: bytes) -> Sensitivity:
 
 
 def _warnings(name: str, lines: list[int], *, replaces_another: bool) -> list[Notice]:
-    listed = ", ".join(map(str, lines[:_LINES_NAMED])) + "…" * (len(lines) > _LINES_NAMED)
-    scrubbed = f"what names an unpublished file is left out of line{'s' * (len(lines) > 1)} {listed}"
+    listed = ", ".join(map(str, lines[:_LINES_NAMED])) + ("…" if len(lines) > _LINES_NAMED else "")
+    scrubbed = f"what names an unpublished file is left out of line{'s' if len(lines) > 1 else ''} {listed}"
     return [
         *([Notice("link", name, lines[0], scrubbed)] if lines else []),
         *([Notice("setup", name, 1, "replaces a file that Lamina did not publish")] if replaces_another else []),

@@ -77,7 +77,7 @@ class Package:
         tagged = (entry.tags[self._tag] for entry in history.tagged(self._tag) if not entry.undone)
         places = [
             *(history.locate(name) for name in next(tagged, [])),
-            *[self.out] * self.memory.workspace.holds(self.out),
+            *([self.out] if self.memory.workspace.holds(self.out) else []),
         ]
         return next((path for path in places if zipfile.is_zipfile(path)), None)
 
