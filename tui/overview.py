@@ -134,7 +134,7 @@ def _exercise(memory: Memory) -> ExerciseContent:
     budgets, stage = memory.workspace.config.budgets, stage_of(memory)
     meter = exercise_meter(exercise.tokens, budgets)
     level = paint.LEVEL_WORDS.get(meter.level, "")
-    share = f"{window_share(exercise.tokens, budgets)} of window{',' if meter.share > 1 else ''}{level} "
+    share = f"{window_share(exercise.tokens, budgets)} of window{level} "
     facts = paint.text(
         (share, "error" if meter.share > 1 else "muted"), paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 6)
     )

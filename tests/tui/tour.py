@@ -57,7 +57,6 @@ STOPS = {
     "palette": anywhere("Picker", "ctrl+p"),
     "theme": anywhere("ThemePicker", "T"),
     "key_names": anywhere("Picker", "question_mark", "G", "enter"),
-    "themes": anywhere("ThemePicker", "T"),
     "search": anywhere("SearchScreen", "slash"),
     "search_hits": anywhere("SearchScreen", "slash", Typed("title")),
     "reader": with_memory("ReaderScreen", "b", "enter"),

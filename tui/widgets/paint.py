@@ -13,7 +13,7 @@ from lamina.core.checks.budget import Level, Meter
 from lamina.core.text.display import one_line, printable
 
 LEVEL_STYLES = {Level.FINE: "success", Level.NOTE: "success", Level.WARN: "warning", Level.OVER: "error"}
-LEVEL_WORDS = {Level.WARN: " ⚠", Level.OVER: " over"}
+LEVEL_WORDS = {Level.WARN: " ⚠", Level.OVER: ", over"}
 """What follows a meter's figure, so that its colour is never the only sign."""
 
 
