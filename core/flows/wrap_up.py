@@ -80,7 +80,8 @@ def session_candidates(memory: Memory, draft: Draft, findings: Sequence[Finding]
     name = adopted.document.name if adopted else memory.workspace.name_of(place.path)
     session = session_of(adopted) if adopted else f"{name} {place.heading if place.shared else ''}".strip()
     unwritten = [
-        Evidence(name, 1, text, clock.today(), session, corrects) for _, text, corrects in _lessons(draft, findings)
+        Evidence(name, 1, text, clock.today(), session, corrects, is_written=False)
+        for _, text, corrects in _lessons(draft, findings)
     ]
     return find_candidates(memory, unwritten)
 

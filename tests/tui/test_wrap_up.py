@@ -164,3 +164,13 @@ async def test_the_journal_step_opens_alone(demo):
         await person.press("J", "ctrl+s", "enter")
         assert person.at == "HomeScreen"
     assert demo.json("history")[0]["paths"] == [ENTRY]
+
+
+@in_the_app
+async def test_a_lesson_of_the_draft_is_not_given_a_line_that_it_does_not_have(demo):
+    async with opened(demo) as person:
+        await person.press("w", "tab", "tab")
+        await person.type("A tuple cannot be changed once it is made")
+        await person.press("ctrl+s", "ctrl+s")
+        assert "Learned during this exercise" in person.screen
+        assert "  today" in person.screen and "  line 1 " not in person.screen

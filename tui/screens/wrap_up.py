@@ -333,7 +333,7 @@ class WrapUpScreen(Base[None]):
             waiting = session_candidates(app.current_memory(), draft, findings)
             new = not_yet_offered(app.current_memory(), waiting)
             backlog = (
-                f"{len(waiting) - len(new)} more wait under {commands.HOME.key('review')} on the home screen."
+                f"{len(waiting) - len(new)} more to review, under {commands.HOME.key('review')} on the home screen."
                 if len(waiting) > len(new)
                 else ""
             )

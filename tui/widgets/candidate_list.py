@@ -235,7 +235,8 @@ def _evidence(candidate: Candidate) -> list[DiffLine]:
     lines = [DiffLine(paint.text((candidate.explanation, "subheading"), (only, "muted")))]
     for each in candidate.evidence[-_EVIDENCE_SHOWN:]:
         place = f"line {each.line}" if len(paths) == 1 else f"{each.path.rpartition('/')[2]}:{each.line}"
-        place = days_ago(each.day, clock.today()) if by_day and each.day else place
+        if each.day and (by_day or not each.is_written):
+            place = days_ago(each.day, clock.today())
         lines.append(
             DiffLine(
                 paint.text(inline(shorten(one_line(mask(each.text)[:400]), 240)), (f"  {place}", "muted")), bullet=True

@@ -18,6 +18,8 @@ class Evidence(NamedTuple):
     session: str = ""
     """Names the journal entry that it is in."""
     corrects: bool = False
+    is_written: bool = True
+    """Otherwise it is in the draft of a wrap-up, and has no line yet."""
 
     @property
     def key(self) -> str:
