@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lamina.core.checks.meaning.paraphrase import Corpus
 from lamina.core.errors import UserError
-from lamina.core.flows.candidates import find_candidates
+from lamina.core.flows.candidates.gathering import find_candidates
 from lamina.core.flows.remember import Thought, clashes_of
 from lamina.core.layers.memory import Memory
 from lamina.core.search.model_files import download_model, needs_download

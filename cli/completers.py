@@ -82,7 +82,7 @@ def erasable_notes(memory: "Memory") -> Iterable[Offer]:
 
 @_from_the_memory
 def candidates(memory: "Memory") -> Iterable[Offer]:
-    from lamina.core.flows.candidates import find_candidates
+    from lamina.core.flows.candidates.gathering import find_candidates
 
     return ((each.id, each.text) for each in find_candidates(memory, max_age=float("inf")))
 

@@ -12,7 +12,7 @@ from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import UserError
-from lamina.core.flows import doctor
+from lamina.core.flows.doctor import examination
 from lamina.core.flows.doctor.finding import Finding, Severity
 from lamina.core.flows.doctor.overview import Sample, trend
 from lamina.core.flows.room import plan_room
@@ -41,11 +41,11 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
     if click.get_current_context().invoked_subcommand:
         return
     if fix:
-        write(approval, lambda memory: doctor.plan_fixes(memory, doctor.automatic_fixes(doctor.open_findings(memory))))
+        write(approval, examination.plan_automatic_fixes)
     memory = Memory(current_workspace())
     with working("Examining") as progress:
-        silenced = doctor.dismissed(memory)
-        findings = [each for each in doctor.examine(memory, progress) if (each.id in silenced) == show_dismissed]
+        silenced = examination.dismissed(memory)
+        findings = [each for each in examination.examine(memory, progress) if (each.id in silenced) == show_dismissed]
     if not approval.as_json:
         _show(findings)
         if not (fix or show_dismissed) and sys.stdout.isatty():
@@ -69,13 +69,13 @@ def fix_one(approval: Approval, name: str, number: int | None) -> None:
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        fixes = doctor.finding_named(doctor.examine(memory), name).fixes
+        fixes = examination.finding_named(examination.examine(memory), name).fixes
         if not fixes:
             raise UserError("Lamina has no safe fix for this finding.", hint="Edit the file, or dismiss it.")
         if (number is None and len(fixes) > 1) or (number or 1) > len(fixes):
             choices = "".join(f"\n  {position}  {fix.title}" for position, fix in enumerate(fixes, 1))
             raise UserError(f"Choose a fix by its number:{choices}")
-        return doctor.plan_fixes(memory, [fixes[(number or 1) - 1]])
+        return examination.plan_fixes(memory, [fixes[(number or 1) - 1]])
 
     write(approval, plan)
 
@@ -92,9 +92,9 @@ def dismiss(approval: Approval, names: tuple[str, ...], bring_back: bool) -> Non
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        findings = doctor.examine(memory)
-        return doctor.plan_dismissal(
-            memory, [doctor.finding_named(findings, name) for name in names], bring_back=bring_back
+        findings = examination.examine(memory)
+        return examination.plan_dismissal(
+            memory, [examination.finding_named(findings, name) for name in names], bring_back=bring_back
         )
 
     write(approval, plan)
@@ -145,7 +145,7 @@ def _show(findings: list[Finding]) -> None:
     summary = (
         ", ".join(counted(counts[severity], severity) for severity in Severity if counts[severity]) or "Nothing found"
     )
-    automatic, others = len(doctor.automatic_fixes(findings)), sum(bool(finding.fixes) for finding in findings)
+    automatic, others = len(examination.automatic_fixes(findings)), sum(bool(finding.fixes) for finding in findings)
     note(
         f"{summary}."
         + (f" --fix mends {automatic}." if automatic else "")

@@ -9,7 +9,7 @@ from lamina.cli.progress import working
 from lamina.cli.settling import ask, settles
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.flows.admission import Settle
-from lamina.core.flows.candidates import candidate_named, find_candidates
+from lamina.core.flows.candidates.gathering import candidate_named, find_candidates
 from lamina.core.flows.candidates.model import Candidate
 from lamina.core.flows.consolidate import Verdict, plan_review, proposed_section, weightiest_clashes
 from lamina.core.layers.memory import Memory

@@ -13,7 +13,7 @@ from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import is_shown, working
 from lamina.cli.writing import Approval, NotApproved, as_record, show, writes
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.flows.merging import HERE, THERE
+from lamina.core.flows.merging.versions import HERE, THERE
 from lamina.core.flows.sync.address import checked_address, shown
 from lamina.core.flows.sync.exchange import Outcome, carry_out, set_remote, summary
 from lamina.core.flows.sync.fetching import Fetched, fetch

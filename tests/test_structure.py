@@ -31,6 +31,19 @@ def test_no_import_hides_a_cycle_inside_a_function(imports):
     assert set(TopologicalSorter(needs).static_order()) >= set(own)  # a CycleError names the modules
 
 
+def test_no_package_imports_its_own_modules(imports):
+    """A thread that imports the module locks it, then the package; one that imports the package does the reverse."""
+    threaded = [name for name in imports.modules if name.startswith(("lamina.core", "lamina.tui"))]
+    packages = [name for name in threaded if imports.find_children(name)]
+    assert len(packages) > 20
+    assert {
+        (package, module)
+        for package in packages
+        for module in imports.find_upstream_modules(package)
+        if module.startswith(f"{package}.")
+    } == set()
+
+
 def test_the_libraries_that_are_imported_are_those_that_are_declared(imports):
     def plain(name):
         return re.match(r"[\w.-]+", name)[0].lower().replace("_", "-")

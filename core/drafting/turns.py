@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from lamina.core.drafting.compose import Turn
 from lamina.core.layers.memory import Memory
@@ -21,7 +21,7 @@ def quotable_turns(memory: Memory, sessions: Iterable[Session]) -> Iterator[Turn
         for number, block in enumerate(session.blocks, 1):
             quotable, key = may_be_quoted(memory, block), (block.id, block.prompt)
             if quotable and key not in seen:
-                work = replace(block, files=[name for name in block.files if not is_memory(memory, name)])
+                work = structs.replace(block, files=[name for name in block.files if not is_memory(memory, name)])
                 yield Turn(session.summary.id, number, work, previous, number == len(session.blocks))
             seen.add(key)
             previous = block if quotable else None

@@ -12,8 +12,8 @@ from lamina.core.checks.clashes import find_clashes
 from lamina.core.checks.gate import checked
 from lamina.core.drafting.finding import Finding
 from lamina.core.errors import UserError
-from lamina.core.flows.candidates import candidate_named, find_candidates
 from lamina.core.flows.candidates.from_journals import session_of
+from lamina.core.flows.candidates.gathering import candidate_named, find_candidates
 from lamina.core.flows.candidates.model import Candidate, Evidence
 from lamina.core.flows.consolidate import Verdict, stage_verdicts
 from lamina.core.flows.prefill import JOURNAL_TAG, adoptable_entry, entry_key, prefill, stamp_now

@@ -105,13 +105,13 @@ def _shared_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int,
     """difflib aligns lines as a person would, but its worst case is cubic."""
     if len(old) + len(new) <= _LARGE:
         return [(run.a, run.b, run.size) for run in SequenceMatcher(None, old, new, False).get_matching_blocks()]
-    from rapidfuzz.distance import Indel, Levenshtein
+    from rapidfuzz import distance
 
     numbers: dict[str, int] = {}
     numbered = ([numbers.setdefault(line, len(numbers)) for line in side] for side in (old, new))
     # Indel keeps the most lines, in memory that grows with the product of the lengths. Levenshtein needs little.
-    distance = Indel if len(old) * len(new) <= _HUGE**2 else Levenshtein
-    return [(run.a, run.b, run.size) for run in distance.editops(*numbered).as_matching_blocks()]
+    metric = distance.Indel if len(old) * len(new) <= _HUGE**2 else distance.Levenshtein
+    return [(run.a, run.b, run.size) for run in metric.editops(*numbered).as_matching_blocks()]
 
 
 def added_lines(before: str, after: str) -> list[tuple[int, str]]:

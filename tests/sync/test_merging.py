@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lamina.core.flows.merging import Style, merge_versions
+from lamina.core.flows.merging.versions import Style, merge_versions
 from lamina.core.layers.journal import entries
 from lamina.core.layers.learnings import lessons
 from tests.machines import settle

@@ -4,7 +4,7 @@ import pytest
 
 from lamina.core.search import model_files
 from lamina.tui.app import LaminaApp
-from lamina.tui.widgets import paint
+from lamina.tui.widgets import paint, paths
 from tests.support import Folder
 from tests.tui.driver import NARROW, WIDE, Person
 
@@ -24,8 +24,8 @@ SCREENS = {
 def test_screen(snap_compare, demo, monkeypatch, screen, size):
     # The temporary folder's name differs from run to run.
     printable = paint.printable
-    for name in ("printable", "one_line"):
-        monkeypatch.setattr(paint, name, lambda text: printable(text.replace(str(demo.root.parent), "~")))
+    for module, name in ((paint, "printable"), (paint, "one_line"), (paths, "one_line")):
+        monkeypatch.setattr(module, name, lambda text: printable(text.replace(str(demo.root.parent), "~")))
     monkeypatch.setattr(LaminaApp, "notify", lambda *_, **__: None)  # toasts come and go by the clock
     monkeypatch.setattr(model_files, "_LIBRARIES", ())  # the same with or without the extra
 

@@ -7,7 +7,7 @@ import pytest
 from lamina.core.flows.demo_sessions import write_demo_sessions
 from lamina.core.workspace.config import Drafter, UserConfig
 from lamina.tui.app import LaminaApp
-from lamina.tui.widgets import paint
+from lamina.tui.widgets import paint, paths
 from tests.material import pdf
 from tests.transcripts import export
 from tests.tui.driver import NARROW, WIDE, Person
@@ -103,9 +103,9 @@ SCREENS = {
 def test_screen(snap_compare, demo, home, monkeypatch, screen, size):
     # The temporary folder's name differs from run to run.
     printable = paint.printable
-    for name in ("printable", "one_line"):
+    for module, name in ((paint, "printable"), (paint, "one_line"), (paths, "one_line")):
         monkeypatch.setattr(
-            paint, name, lambda text: printable(text.replace(str(demo.root.parent), "~").replace(str(home), "~"))
+            module, name, lambda text: printable(text.replace(str(demo.root.parent), "~").replace(str(home), "~"))
         )
 
     monkeypatch.setattr(LaminaApp, "notify", lambda *_, **__: None)  # toasts come and go by the clock

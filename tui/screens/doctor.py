@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult
 
-from lamina.core.flows import doctor
+from lamina.core.flows.doctor import examination
 from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
 from lamina.core.flows.doctor.overview import Sample, trend
 from lamina.core.flows.export_agents import plan_export_agents
@@ -72,7 +72,7 @@ class DoctorScreen(Base[None]):
     def offers(self, action: str) -> bool:
         finding, is_open = self.finding, self._tabs.current == _FINDINGS
         if action == "fix_all":
-            return is_open and self._report is not None and bool(doctor.automatic_fixes(self._report.open))
+            return is_open and self._report is not None and bool(examination.automatic_fixes(self._report.open))
         if action == "fix":
             return finding is not None and bool(finding.fixes)
         if action in ("silence", "bring_back"):
@@ -138,7 +138,7 @@ class DoctorScreen(Base[None]):
             self.lamina.tell(f"No fix is safe here. {edit} opens the line in your editor, and {silence} dismisses it.")
 
     def action_fix_all(self) -> None:
-        if fixes := doctor.automatic_fixes(self._report.open if self._report else []):
+        if fixes := examination.automatic_fixes(self._report.open if self._report else []):
             self._propose(fixes)
         else:
             self.lamina.tell(
@@ -156,11 +156,11 @@ class DoctorScreen(Base[None]):
 
     def _record(self, *, bring_back: bool) -> None:
         if (finding := self.finding) and bring_back == (self._tabs.current == _DISMISSED):
-            self.lamina.propose(lambda memory: doctor.plan_dismissal(memory, [finding], bring_back=bring_back))
+            self.lamina.propose(lambda memory: examination.plan_dismissal(memory, [finding], bring_back=bring_back))
 
     def _propose(self, fixes: Sequence[Fix] | None) -> None:
         if fixes:
-            self.lamina.propose(lambda memory: doctor.plan_fixes(memory, fixes))
+            self.lamina.propose(lambda memory: examination.plan_fixes(memory, fixes))
 
     def _can_show(self, name: str) -> bool:
         return self.lamina.memory is not None and self.lamina.memory.has(name)
@@ -181,7 +181,7 @@ class DoctorScreen(Base[None]):
         def examine() -> _Report:
             memory = app.fresh_memory()
             with app.progress("Examining") as progress:
-                found, silenced = doctor.examine(memory, progress), doctor.dismissed(memory)
+                found, silenced = examination.examine(memory, progress), examination.dismissed(memory)
             return _Report(
                 [f for f in found if f.id not in silenced], [f for f in found if f.id in silenced], trend(memory)
             )

@@ -262,7 +262,7 @@ def _first_reading(workspace: Workspace) -> tuple[Overview | Glance, str | None]
 
 
 def _with_candidates(memory: Memory) -> "tuple[list[Candidate], LearningsContent]":
-    from lamina.core.flows.candidates import find_candidates
+    from lamina.core.flows.candidates.gathering import find_candidates
 
     candidates = find_candidates(memory, max_age=_INSTINCTS_SECONDS)
     return candidates, learnings_content(memory, candidates)

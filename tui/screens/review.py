@@ -2,7 +2,7 @@
 
 from textual.app import ComposeResult
 
-from lamina.core.flows.candidates import find_candidates
+from lamina.core.flows.candidates.gathering import find_candidates
 from lamina.core.flows.candidates.model import Candidate
 from lamina.core.flows.consolidate import plan_review
 from lamina.core.layers.memory import Memory

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from lamina.core.errors import UserError
-from lamina.core.flows.doctor import plan_fixes
+from lamina.core.flows.doctor.examination import plan_fixes
 from lamina.core.flows.doctor.finding import Finding
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
-from lamina.core.flows.merging import HERE, THERE
 from lamina.core.flows.merging.leftovers import Leftover, leftovers
+from lamina.core.flows.merging.versions import HERE, THERE
 from lamina.core.layers.memory import Memory
 from lamina.core.text.conflict_marks import original_of, read_marks
 from lamina.core.text.words import counted

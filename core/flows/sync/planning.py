@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from lamina.core.changes.conflict import Question
 from lamina.core.checks.gate import layer_for
 from lamina.core.errors import Notice, UserError
-from lamina.core.flows.merging import HERE, THERE, Style, merge_versions
+from lamina.core.flows.merging.versions import HERE, THERE, Style, merge_versions
 from lamina.core.flows.sync.carried import PRIVATE, path_of
 from lamina.core.flows.sync.departures import Departures, level_of
 from lamina.core.flows.sync.derived import Derived, is_derived
