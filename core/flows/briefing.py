@@ -21,7 +21,7 @@ _ABOUT_LAMINA = (
     "`[LEARN] Category: rule` is saved as a lesson."
 )
 _CHARACTERS_PER_TOKEN = 3.4
-_WORTH_CACHING = 100_000
+_WORTH_CACHING = 30_000
 _RECENT = 15
 _NUMBER = regex(r"\d{1,18}")
 

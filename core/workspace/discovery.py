@@ -59,6 +59,7 @@ class _Finder:
         self._walk = Walk(workspace, at_most)
         self._found: dict[tuple[int, int] | str, MemoryFile] = {}
         self._folders = {workspace.root}
+        self._last_parent = ""
         self._notices = [*workspace.config.notices, *workspace.user_config.notices]
         self._skills: list[str] = []
         self._note_trees: list[str] = []
@@ -79,7 +80,7 @@ class _Finder:
         files = sorted(self._found.values(), key=lambda file: (order.index(file.layer), file.outside, file.name))
         notices = dict.fromkeys([*self._notices, *self._walk.notices])
         copies = self._skill_copies(files)
-        own = tuple(file for file in files if file not in copies)
+        own = tuple(file for file in files if file.layer is not Layer.SKILL or file not in copies)
         return Discovery(own, tuple(sorted(self._folders)), exercise, tuple(notices), tuple(sorted(copies)))
 
     def status_alone(self) -> Discovery:
@@ -131,7 +132,7 @@ class _Finder:
             if not name.endswith((*_SUFFIXES, ".txt")) and not name.startswith(".lamina/archive/"):
                 continue
             if layer := self._layer_of(name):
-                self._take(Path(entry.path), layer, trusted=False)
+                self._take(folder.path / entry.name, layer, trusted=False)
 
     def _layer_of(self, name: str) -> Layer | None:
         layer = patterns.layer_of(name)
@@ -208,7 +209,9 @@ class _Finder:
         key = (status.st_dev, status.st_ino) if status.st_ino else name
         if key not in self._found or _has_better_claim(file, self._found[key]):
             self._found[key] = file
-        self._folders.add(path.parent)
+        if (parent := name.rpartition("/")[0]) != self._last_parent:  # making and hashing a Path for each file is slow
+            self._last_parent = parent
+            self._folders.add(path.parent)
 
     def _is_safe_link(self, path: Path) -> bool:
         if not self._workspace.holds(path):
