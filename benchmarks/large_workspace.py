@@ -1,7 +1,8 @@
 """100,000 files against 10,000, and the app at rest
 
 Two fifths of the files are linked notes, in folders of 200. The rest are journal entries, learnings, facts and cleared
-exercises. Each command runs once in a fresh process, and its figures are processor time and peak memory. The app is
+exercises. Each command runs once in a fresh process, and its figures are processor time and peak memory. One that
+changes nothing runs on the small workspace both before and after, since a machine's speed drifts. The app is
 "loaded" when it has stopped using the processor; then it is left alone for 20 seconds. This needs Linux.
 """
 
@@ -10,7 +11,7 @@ import sys
 import time
 from datetime import date, timedelta
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from benchmarks.doctor_scale import items
 from benchmarks.measuring import LAMINA, cost_of, read_until, read_until_quiet, report, resident_megabytes, spawn
@@ -95,6 +96,14 @@ def _report_growth(label, large, small):
     report(f"{label}, memory", large[1], small[1], "MB", 12)
 
 
+def compare(label, folders, session):
+    arguments = [argument.format(session=session) for argument in COMMANDS[label]]
+    large, small = ([*LAMINA, "-C", str(folder), *arguments] for folder in folders)
+    before, cost = _cost(small), _cost(large)
+    after = before if label in ("first search", "wrap") else _cost(small)
+    _report_growth(label, cost, [mean(pair) for pair in zip(before, after, strict=True)])
+
+
 def run(scratch):
     folders = [write_workspace(scratch / str(count), count) for count in SIZES]
     (session := scratch / "session.md").write_text("## Shipped\n- Wired the second relay\n", encoding="utf-8")
@@ -105,6 +114,5 @@ def run(scratch):
     _report_growth("app loaded", *(figures for figures, _ in apps))
     for count, (_, idle) in zip(SIZES, apps, strict=True):
         print(f"  idle at {count:,} files: {idle:.2%} of a core, target 1%: {'met' if idle < 0.01 else 'MISSED'}")
-    for label, arguments in COMMANDS.items():
-        filled = [argument.format(session=session) for argument in arguments]
-        _report_growth(label, *(_cost([*LAMINA, "-C", str(folder), *filled]) for folder in folders))
+    for label in COMMANDS:
+        compare(label, folders, session)
