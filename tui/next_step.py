@@ -1,6 +1,7 @@
 """What is worth doing next, for the line under the home screen's panes. On an ordinary day, nothing is."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from lamina.core.changes.history import History
@@ -34,13 +35,18 @@ def next_steps(memory: Memory, library: Library, *, is_in_session: bool) -> list
     """The most pressing first. It reads sessions and runs git, so it belongs in background work."""
     if memory.is_empty:
         return [NextStep("set_up", "sets up a memory for this folder.")]
-    wrap_ups = sum(JOURNAL_TAG in past.tags and not past.undone for past in History(memory.workspace).entries())
     steps = [*_conflicts(memory), *([] if is_in_session else _not_wrapped_up(memory, library))]
     if memory.workspace.config.preset == "tutor":
         steps += _in_a_course(memory)
-    if wrap_ups < WRAP_UPS_WHILE_NEW:
+    if _is_new(memory):
         steps += _first_steps(memory, library)
     return steps
+
+
+def _is_new(memory: Memory) -> bool:
+    """Each entry of the history is a file, so no more are read than it takes to tell."""
+    wrap_ups = (past for past in History(memory.workspace).entries() if JOURNAL_TAG in past.tags and not past.undone)
+    return len(list(islice(wrap_ups, WRAP_UPS_WHILE_NEW))) < WRAP_UPS_WHILE_NEW
 
 
 def _conflicts(memory: Memory) -> Iterator[NextStep]:
