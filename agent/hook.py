@@ -5,21 +5,13 @@ import os
 import sys
 import time
 
+from lamina.agent.hooks import is_a_check, text_of
 from lamina.core import limits
-from lamina.core.workspace.connection import (
-    CHECKING,
-    FAULTS_FOLDER,
-    SILENCED,
-    Connection,
-    connection_at,
-    write_small,
-)
+from lamina.core.workspace.connection import FAULTS_FOLDER, SILENCED, Connection, connection_at, write_small
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    Event = dict[str, Any]
+    from lamina.agent.hooks import Event
 
 _MODULES = {
     "SessionStart": "start",
@@ -51,28 +43,6 @@ def run(arguments: list[str]) -> None:
             sys.stderr.write("lamina: ok\n")
     except BaseException as error:
         _keep_for_the_doctor(connection, name if name in _MODULES else "input", error)
-
-
-def is_a_check() -> bool:
-    return bool(os.environ.get(CHECKING))
-
-
-def text_of(event: "Event", key: str) -> str:
-    value = event.get(key)
-    return value if isinstance(value, str) else ""
-
-
-def session_of(event: "Event") -> str:
-    """Safe as a file name."""
-    return "".join(
-        each for each in text_of(event, "session_id")[:80] if each.isascii() and (each.isalnum() or each in "-_")
-    )
-
-
-def transcript_of(event: "Event") -> str:
-    """Empty where there is none, as under `--no-session-persistence`."""
-    path = os.path.expanduser(text_of(event, "transcript_path"))
-    return path if os.path.isfile(path) else ""
 
 
 def _read_event() -> "tuple[Event, str]":

@@ -15,12 +15,15 @@ from lamina.core.errors import UserError
 from lamina.core.flows.doctor import examination
 from lamina.core.flows.doctor.finding import Finding, Severity
 from lamina.core.flows.doctor.overview import Sample, trend
+from lamina.core.flows.merging.git_steps import git_steps
 from lamina.core.flows.room import plan_room
 from lamina.core.layers.memory import Memory
 from lamina.core.text.charts import change, sparkline
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
+from lamina.core.workspace.workspace import Workspace
+from lamina.tui.preferences import with_every_fault
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _TREND_DAYS = 20
@@ -42,7 +45,7 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
         return
     if fix:
         write(approval, examination.plan_automatic_fixes)
-    memory = Memory(current_workspace())
+    memory = _for_examining(current_workspace())
     with working("Examining") as progress:
         silenced = examination.dismissed(memory)
         findings = [each for each in examination.examine(memory, progress) if (each.id in silenced) == show_dismissed]
@@ -69,7 +72,7 @@ def fix_one(approval: Approval, name: str, number: int | None) -> None:
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        fixes = examination.finding_named(examination.examine(memory), name).fixes
+        fixes = examination.finding_named(examination.examine(_for_examining(memory.workspace)), name).fixes
         if not fixes:
             raise UserError("Lamina has no safe fix for this finding.", hint="Edit the file, or dismiss it.")
         if (number is None and len(fixes) > 1) or (number or 1) > len(fixes):
@@ -77,7 +80,8 @@ def fix_one(approval: Approval, name: str, number: int | None) -> None:
             raise UserError(f"Choose a fix by its number:{choices}")
         return examination.plan_fixes(memory, [fixes[(number or 1) - 1]])
 
-    write(approval, plan)
+    if write(approval, plan) and (steps := git_steps(Memory(current_workspace()))):
+        note(f"The memory is merged, but git does not know yet. {steps}.")
 
 
 @command.command("dismiss")
@@ -92,7 +96,7 @@ def dismiss(approval: Approval, names: tuple[str, ...], bring_back: bool) -> Non
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        findings = examination.examine(memory)
+        findings = examination.examine(_for_examining(memory.workspace))
         return examination.plan_dismissal(
             memory, [examination.finding_named(findings, name) for name in names], bring_back=bring_back
         )
@@ -126,6 +130,11 @@ def overview(as_json: bool) -> None:
         say_json([each._asdict() | {"day": str(each.day), "ratio": each.ratio} for each in samples])
     else:
         _show_overview(samples)
+
+
+def _for_examining(workspace: Workspace) -> Memory:
+    """Only the app knows which keys and themes can work."""
+    return Memory(with_every_fault(workspace))
 
 
 def _described(finding: Finding) -> dict[str, object]:

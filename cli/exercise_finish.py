@@ -68,7 +68,7 @@ def _ask(proposal: Proposal) -> Choice:
         note(f"  {clash.notice}")
     for statement in proposal.related:
         note(f"  on the subject, line {statement.line}: {statement.text}")
-    keys = list(_KEYS) if proposal.clashes else ["a", "x"]
+    keys = [key for key, choice in _KEYS.items() if proposal.allows(choice)]
     default = next(key for key in keys if _KEYS[key] is proposal.suggested)
     question = "  " + ", ".join(f"{key} {_KEYS[key]}" for key in keys)
     return _KEYS[click.prompt(question, default, type=click.Choice(keys), show_choices=False, err=True)]

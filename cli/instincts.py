@@ -9,7 +9,7 @@ from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import UserError
-from lamina.core.flows.habits import evolve as evolving
+from lamina.core.flows.candidates import evolve as evolving
 from lamina.core.flows.habits.mining import habits
 from lamina.core.flows.habits.model import Habit
 from lamina.core.layers.evolved import FORMS

@@ -1,4 +1,4 @@
-"""Starting the app: the only place where the command line touches it."""
+"""Starting the app."""
 
 import gc
 import sys
@@ -6,6 +6,9 @@ from pathlib import Path
 
 from lamina.core.errors import UserError
 from lamina.core.workspace.workspace import Workspace
+
+# A key's work changes threads dozens of times, and each time waits this long for any other that is busy.
+_TURN_SECONDS = 0.0005
 
 
 def open_app(folder: str) -> None:
@@ -16,6 +19,7 @@ def launch(workspace: Workspace) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError("The app needs a terminal.", hint="`lamina --help` lists the commands that do not.")
     gc.disable()  # start-up only allocates, so collecting during it delays the first paint for nothing
+    sys.setswitchinterval(_TURN_SECONDS)
     from lamina.tui.app import LaminaApp
 
     app = LaminaApp(workspace, painted=collect_rarely)

@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 
 from lamina.cli.common import current_workspace
+from lamina.cli.numbers import ask_numbers
 from lamina.cli.output import note
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write
 from lamina.core.checks.budget import Level, exercise_meter, window_share
-from lamina.core.errors import UserError
 from lamina.core.flows.exercise_queue import Queued, queue
 from lamina.core.flows.material import Material, gather
 from lamina.core.flows.rotate import plan_load
@@ -77,25 +77,13 @@ def _size(material: Material, budgets: Budgets) -> str:
 def _picked(material: Material) -> Material:
     for number, piece in enumerate(material.pieces, 1):
         note(f"{number:>4}  {'~' + compact(piece.tokens):>7}  {piece.name}")
-    numbers = _ask_numbers("Which files?", len(material.pieces))
+    numbers = ask_numbers("Which files?", len(material.pieces), "all")
     pieces = [piece for number, piece in enumerate(material.pieces, 1) if number in numbers]
     return material._replace(
         pieces=[
-            replace(piece, pages=_ask_numbers(f"Which pages of {piece.name}?", len(piece.converted.pages)))
+            replace(piece, pages=ask_numbers(f"Which pages of {piece.name}?", len(piece.converted.pages), "all"))
             if len(piece.converted.pages) > 1
             else piece
             for piece in pieces
         ]
     )
-
-
-def _ask_numbers(question: str, last: int) -> frozenset[int]:
-    while True:
-        try:
-            numbers = read_ranges(click.prompt(question, default=f"1-{last}", err=True))
-        except UserError as error:
-            note(str(error))
-            continue
-        if min(numbers) <= last:
-            return numbers
-        note(f"The last is {last}.")

@@ -1,5 +1,7 @@
 """The `lamina` command. Each subcommand is imported only when it runs."""
 
+import atexit
+import gc
 import io
 import sys
 from difflib import get_close_matches
@@ -141,4 +143,7 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A pipe carries UTF-8 whatever the locale; a terminal gets what it can show.
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+    # Nearly all that a command builds stays alive to its end, so collecting, then or at exit, would only walk it.
+    gc.set_threshold(100_000, 50, 100)
+    atexit.register(gc.freeze)
     lamina(prog_name="lamina")

@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -35,6 +36,7 @@ def command(
         raise click.UsageError("--host, --port, --allow-host and --new-token need --http.")
     project = os.environ.get("CLAUDE_PROJECT_DIR") if folder == Path() else None
     workspace = connected_workspace(Path(project) if project else folder)
+    gc.set_threshold(700, 10, 10)  # Python's own: unlike other commands, a server lives long and leaves garbage
     with suppress(KeyboardInterrupt):
         if over_http:
             _serve_http(workspace, host or "127.0.0.1", _PORT if port is None else port, names, new_token)

@@ -58,9 +58,12 @@ def say_table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> None:
     """Columns as wide as their widest cell. Those in `right` are numbers."""
     cells = [[one_line(cell) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    lines = []
     for row in cells:
         gaps = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
-        say("  ".join(gap + row[at] if at in right else row[at] + gap for at, gap in enumerate(gaps)).rstrip())
+        lines.append("  ".join(gap + row[at] if at in right else row[at] + gap for at, gap in enumerate(gaps)).rstrip())
+    if lines:
+        say("\n".join(lines))
 
 
 def _width(cell: str) -> int:

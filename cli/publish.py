@@ -9,7 +9,7 @@ from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import Command
 from lamina.cli.output import note, say_json
 from lamina.cli.progress import working
-from lamina.cli.writing import Approval, NotApproved, as_record, show, writes
+from lamina.cli.writing import Approval, NotApproved, as_record, held_back, show, writes
 from lamina.core.flows.publish.destination import remembered_destination
 from lamina.core.flows.publish.planning import plan_publication, publish
 from lamina.core.flows.publish.push_check import check_push
@@ -47,11 +47,7 @@ def command(approval: Approval, folder: str | None, pushing_to: str | None, proj
     )
     if applied:
         publish(workspace, publication)
-    refusal = ""
-    if publication.credentials:
-        flags = sorted({f"--not-a-credential {each.fingerprint}" for _, each in publication.credentials})
-        names = ", ".join(dict.fromkeys(name for name, _ in publication.credentials))
-        refusal = f"Refused for a credential: {names}. Take it out; or if it is harmless, add {' '.join(flags)}"
+    refusal = held_back(publication.credentials) if publication.credentials else ""
     if approval.as_json:
         record = as_record(replace(publication.change_set, root=workspace.root), applied)
         say_json(record | {"folder": str(publication.folder)} | ({"error": refusal} if refusal else {}))

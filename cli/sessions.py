@@ -8,6 +8,7 @@ from lamina.cli import completers
 from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import Group
 from lamina.cli.flags import reads
+from lamina.cli.numbers import ask_numbers
 from lamina.cli.output import note, say, say_json, say_table
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, approves, writes
@@ -128,7 +129,7 @@ def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -
         for notice in notices:
             note(f"warning: {notice}")
     if approval.asks and len(chosen) > 1 and not approval.as_json:
-        chosen = _picked(chosen)
+        chosen = [chosen[number - 1] for number in sorted(ask_numbers("Which ones?", len(chosen)))]
     with approves(approval, f"Import {counted(len(chosen), 'session')}?") as applied:
         wanted = {each.id for each in chosen}
         with working("Importing") as progress:
@@ -164,25 +165,6 @@ def forget(approval: Approval, name: str) -> None:
             note("Forgotten." + ("" if listed.is_copy else f" Claude Code's own transcript is still at {listed.path}"))
         if approval.as_json:
             say_json(_report(library, [listed.summary], "delete", [], applied=applied))
-
-
-def _picked(found: list[Summary]) -> list[Summary]:
-    def numbers(answer: str) -> list[int]:
-        try:
-            spans = [
-                [int(end) for end in part.split("-")]
-                for part in answer.replace("all", f"1-{len(found)}").replace(",", " ").split()
-            ]
-        except ValueError:
-            spans = []
-        if not spans or not all(1 <= end <= len(found) for span in spans for end in span):
-            raise click.BadParameter(f"Give numbers from 1 to {len(found)}.")
-        return sorted({number for span in spans for number in range(span[0], span[-1] + 1)})
-
-    return [
-        found[number - 1]
-        for number in click.prompt("Which ones? Such as 1 3 5-7, or all", value_proc=numbers, err=True)
-    ]
 
 
 def _row(summary: Summary) -> list[str]:

@@ -11,7 +11,7 @@ from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import Command
 from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import is_shown, working
-from lamina.cli.writing import Approval, NotApproved, as_record, show, writes
+from lamina.cli.writing import Approval, NotApproved, as_record, held_back, show, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.flows.merging.versions import HERE, THERE
 from lamina.core.flows.sync.address import checked_address, shown
@@ -132,14 +132,7 @@ def _report(plan: SyncPlan, done: list[ChangeSet], outcome: Outcome, approval: A
         how = "Open Sync in the app to merge, or pass --keep both, local or remote."
         problems.append(f"Changed on both sides, and not synced: {', '.join(plan.waiting)}. {how}")
     if plan.credentials:
-        names, flags = (
-            dict.fromkeys(name for name, _ in plan.credentials),
-            {each.fingerprint for _, each in plan.credentials},
-        )
-        how = "Take it out; or if it is harmless, add " + " ".join(
-            f"--not-a-credential {each}" for each in sorted(flags)
-        )
-        problems.append(f"Refused for a credential: {', '.join(names)}. {how}")
+        problems.append(held_back(plan.credentials))
     if approval.as_json:
         record = as_record(incoming, approved and bool(changes or outcome.sent))
         record |= {"sent": as_record(outgoing, outcome.sent)["changes"], "conflicts": plan.waiting}

@@ -78,8 +78,10 @@ def command(
     )
     extra: dict[str, object] = {}
     commits: list[MemoryCommit] = []
+    read: list[Memory] = []
 
     def plan(memory: Memory) -> ChangeSet:
+        read[:] = [memory]
         wrap_up = default_wrap_up(memory, given, accept, clear)
         if mode or status_file:
             update = status_update(memory, memory.workspace.locate(status_file) if status_file else None)
@@ -112,7 +114,7 @@ def command(
         return replace(change_set, warnings=(*change_set.warnings, *planned.left_out))
 
     if write(approval, plan, extra) or approval.is_given:
-        trend(Memory(current_workspace()))
+        trend(Memory(current_workspace(), previous=read[0]))
         try:
             with working("Copying sessions") as progress:
                 Library(current_workspace()).archive(progress)

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import wraps
@@ -22,6 +22,7 @@ from lamina.core.errors import Notice, Refusal, UserError, explain
 from lamina.core.flows.admission import Unsettled
 from lamina.core.flows.room import plan_room, rooms_in
 from lamina.core.layers.memory import Memory
+from lamina.core.privacy.credentials import Credential
 from lamina.core.text.display import printable
 from lamina.core.text.words import counted
 from lamina.core.workspace.harmless import assumed_harmless, mark_harmless
@@ -198,7 +199,7 @@ def _as_notices(refusal: UserError) -> list[Notice]:
 
 def _way_out(refusal: UserError) -> str:
     if isinstance(refusal, CredentialRefused):
-        return "If it is harmless, add " + " ".join(f"--not-a-credential {each}" for each in refusal.fingerprints)
+        return f"If it is harmless, add {_harmless_flags(refusal.fingerprints)}"
     if isinstance(refusal, Unsettled):
         return "--supersede replaces it and --keep-both stores both, with `remember` or `review accept`."
     if isinstance(refusal, OverBudget) and refusal.name.lower().endswith("skill.md"):
@@ -210,6 +211,17 @@ def _way_out(refusal: UserError) -> str:
         if isinstance(refusal, Conflict)
         else ""
     )
+
+
+def held_back(credentials: Sequence[tuple[str, Credential]]) -> str:
+    """For a command that goes on with its other files."""
+    names = ", ".join(dict.fromkeys(name for name, _ in credentials))
+    flags = _harmless_flags(sorted({each.fingerprint for _, each in credentials}))
+    return f"Refused for a credential: {names}. Take it out; or if it is harmless, add {flags}"
+
+
+def _harmless_flags(fingerprints: Iterable[str]) -> str:
+    return " ".join(f"--not-a-credential {each}" for each in fingerprints)
 
 
 def _can_ask() -> bool:

@@ -1,19 +1,21 @@
 """Runs each target in a process of its own, and prints the shortest input for each way that it failed."""
 
 import argparse
+import io
 import multiprocessing
 import os
 import sys
 import tempfile
 import time
 import traceback
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import atheris
 
 from fuzz.mutations import mutated
 
-with atheris.instrument_imports(include=["lamina"]):
+with redirect_stderr(io.StringIO()), atheris.instrument_imports(include=["lamina"]):  # it names each module
     from fuzz.targets import TARGETS
 
 CORPORA = Path("build/fuzz")

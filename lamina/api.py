@@ -19,9 +19,8 @@ from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.layers.memory import Memory
 from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
-from lamina.core.search.meaning import Meaning
 from lamina.core.search.scope import Scope
-from lamina.core.search.semantic import build_vectors, chosen_meaning
+from lamina.core.search.semantic import ready_meaning
 from lamina.core.sessions.library import Library
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.opened import note_opened
@@ -72,7 +71,7 @@ class Project:
             raise UserError(f"The limit must be at least 1, not {limit}.")
         memory, scope, within = self._memory(), self._scopes[everywhere], Layer.named(layer) if layer else None
         scope.refresh(memory, sessions=within in (None, Layer.SESSIONS))
-        return scope.search(memory, query, within, limit, _meaning(scope, memory, semantic)).hits
+        return scope.search(memory, query, within, limit, ready_meaning(scope, memory, semantic)).hits
 
     def context(
         self,
@@ -90,7 +89,7 @@ class Project:
             return build_context(memory, budget, audience)
         scope.refresh(memory)
         return build_context(
-            memory, budget, audience, about=About(about, self._index, _meaning(scope, memory, semantic))
+            memory, budget, audience, about=About(about, self._index, ready_meaning(scope, memory, semantic))
         )
 
     def plan_wrap_up(
@@ -138,9 +137,3 @@ def open_workspace(path: str | os.PathLike[str] = ".") -> Project:
         settle(workspace)
     note_opened(workspace)
     return Project(workspace)
-
-
-def _meaning(scope: Scope, memory: Memory, asked: bool | None) -> Meaning | None:
-    if meaning := chosen_meaning(memory.workspace, asked):
-        build_vectors(meaning, scope, memory, asked)
-    return meaning

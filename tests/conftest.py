@@ -1,4 +1,5 @@
 import os
+import signal
 import tarfile
 import time
 from datetime import UTC, datetime, timedelta
@@ -25,7 +26,10 @@ settings.load_profile("quick")
 for name in [name for name in os.environ if name in ("TEXTUAL", "TEXTUAL_THEME", "NO_COLOR", "FORCE_COLOR")]:
     del os.environ[name]
 os.environ["TZ"] = "UTC"
-time.tzset()
+if hasattr(time, "tzset"):  # Windows has none
+    time.tzset()
+# A shell's background job ignores Ctrl+C, and so would every program that a test starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _OF_THIS_MACHINE = ("TMUX", "SSH_", "DISPLAY", "WAYLAND_", "XDG_", "GIT_", "CLAUDE_", "CLV2_", "VISUAL", "EDITOR")
 
@@ -37,6 +41,7 @@ def home(tmp_path_factory, monkeypatch):
     for name in [name for name in os.environ if name.startswith(_OF_THIS_MACHINE)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder / "claude"))
     monkeypatch.setenv("LAMINA_HOME", str(folder / "lamina"))
     yield folder
@@ -46,13 +51,8 @@ def home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def no_system_clipboard(monkeypatch):
-    """On a desktop, pyperclip would overwrite what the developer has copied."""
-    import pyperclip
-
-    def refuse(text):
-        raise pyperclip.PyperclipException("no clipboard in tests")
-
-    monkeypatch.setattr(pyperclip, "copy", refuse)
+    """On a desktop, a test would overwrite what the developer has copied."""
+    monkeypatch.setattr("lamina.core.handoff.clipboard._to_system", lambda _: False)
 
 
 class Time:

@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+INDEX = "memory/MEMORY.md"
+
 
 def note(body, title=None, level="INTERNAL", **keys):
     header = {"title": title, "sensitivity": level, **{key.replace("__", "-"): value for key, value in keys.items()}}
@@ -45,3 +47,7 @@ def holding(word, *folders):
 
     files = (path for folder in folders for path in Path(folder).rglob("*") if path.is_file())
     return sorted(path for path in files if word.encode() in (path.name.encode() + content(path)).lower())
+
+
+def entries(project, index=INDEX):
+    return [line for line in project.read(index).splitlines() if line.startswith("- ")]

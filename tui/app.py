@@ -1,6 +1,7 @@
 """The app: it holds the memory, keeps it current, and does what any screen may ask for."""
 
 import os
+import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -64,6 +65,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         self.just_applied: str | None = None
         """The change that the user has just seen and applied, which one key may take back."""
         self.last_query = ""
+        self._is_toast_seen = False
         self._keepers: dict[str, Keeper] = {}
         self.keys = KeyQueue(self, super().on_event)
         self._watcher = Watcher(lambda: self.call_later(self.reload))
@@ -98,12 +100,14 @@ class LaminaApp(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self._is_toast_seen = True
             self.keys.add(event)
         else:
             await super().on_event(event)
 
     def on_ready(self) -> None:
         self._painted()
+        self.screen_change_signal.subscribe(self, self._drop_a_seen_toast, immediate=True)
         if complaint := self._preferences.complaint:
             self._toast(complaint, "warning")
         in_background(self, self._note_opened)
@@ -142,14 +146,19 @@ class LaminaApp(App[None], inherit_bindings=False):
         self.adopt(memory)
         self.sessions_changed()
         in_background(self, self._note_opened)
-        way_back = f"On the home screen, {commands.HOME.key('switch_workspace')} switches back."
-        self.tell(f"Now in {memory.root.name}. {recovered or way_back}")
+        way_back = f"{commands.HOME.key('switch_workspace')} switches back."
         then()
+        self.tell(f"Now in {memory.root.name}. {recovered or (way_back if self.screen is home else '')}".strip())
 
     def _note_opened(self) -> None:
         from lamina.core.workspace.opened import note_opened
 
         note_opened(self.workspace)
+
+    def run_from_home(self, action: str) -> None:
+        """Run a command of the home screen over whichever screen is open, so that Esc comes back to that."""
+        home = self.screen_stack[0]
+        home.call_later(home.run_action, commands.HOME.command(action).action)
 
     def keeper(self, name: str) -> "Keeper":
         from lamina.tui.keeper import Keeper
@@ -293,8 +302,14 @@ class LaminaApp(App[None], inherit_bindings=False):
         self._toast(message, severity)
 
     def _toast(self, message: str, severity: SeverityLevel) -> None:
+        self._is_toast_seen = False
         seconds = min(15.0, 2.5 + len(message) / 20)
         self.notify(_MARKS[severity] + printable(message), severity=severity, timeout=seconds, markup=False)
+
+    def _drop_a_seen_toast(self, _: object) -> None:
+        """One that came after the last key is about this very change of screen, and stays."""
+        if self._is_toast_seen:
+            self.clear_notifications()
 
     def complain(self, error: UserError) -> None:
         self.tell(str(error), "error")
@@ -328,8 +343,13 @@ class LaminaApp(App[None], inherit_bindings=False):
 
 
 def _run(command: list[str]) -> str | None:
+    # Ctrl+C is meant for the editor. A handler, unlike SIG_IGN, is not inherited.
+    before = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         code = subprocess.run(command, check=False).returncode
     except OSError as error:
         return f"The editor {command[0]} did not start: {cause(error)}."
-    return f"The editor {command[0]} ended with code {code}." if code else None
+    finally:
+        signal.signal(signal.SIGINT, before)
+    how = "was stopped" if code < 0 else f"ended with code {code}"
+    return f"The editor {command[0]} {how}." if code else None

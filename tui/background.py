@@ -2,18 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
+from time import monotonic, sleep
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from textual.dom import DOMNode
 from textual.worker import get_current_worker
 
 from lamina.core.errors import UserError
+from lamina.core.pace import paced_by
 from lamina.core.workspace.faults import worded
 
 if TYPE_CHECKING:
     from lamina.tui.app import LaminaApp
 
 T = TypeVar("T")
+
+# Work that is over this soon is not worth pausing. A longer one rests until the key's own work has been painted.
+_BRIEF_SECONDS, _AFTER_A_KEY_SECONDS = 0.1, 0.2
 
 
 class Abandoned(Exception):
@@ -32,7 +37,10 @@ def in_background(
     *,
     replacing: str | None = None,
 ) -> None:
-    """With `replacing`, earlier work of that name on this node is dropped, result and all."""
+    """With `replacing`, earlier work of that name on this node is dropped, result and all.
+
+    Such work also gives way to the keys that are pressed after it has started.
+    """
     app = app_of(node)
 
     def run() -> None:
@@ -41,7 +49,8 @@ def in_background(
             return
         outcome: Callable[[], object] | None
         try:
-            result = work()
+            with paced_by(_giving_way(app) if replacing else None):
+                result = work()
             outcome = partial(done, result) if done else None
         except Abandoned:
             return
@@ -62,3 +71,18 @@ def in_background(
     node.run_worker(
         run, name=group, group=group, description=group, exclusive=bool(replacing), thread=True, exit_on_error=False
     )
+
+
+def _giving_way(app: "LaminaApp") -> Callable[[], None]:
+    worker, keys, started = get_current_worker(), app.keys, monotonic()
+
+    def give_way() -> None:
+        while keys.last_at > started and not worker.is_cancelled:
+            now = monotonic()
+            if now < started + _BRIEF_SECONDS or (rest := keys.last_at + _AFTER_A_KEY_SECONDS - now) <= 0:
+                break
+            sleep(rest)
+        if worker.is_cancelled:
+            raise Abandoned
+
+    return give_way

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.pace import paced_by
 from lamina.core.search.hits import Hit
 from lamina.core.search.rank import Results, healing
 from lamina.core.search.scope import Scope
@@ -40,7 +41,8 @@ class Finder:
     def search(self, text: str, layer: Layer | None, limit: int) -> Results:
         """For background work. It answers from what has been indexed so far."""
         meaning = self.meaning if self.wants_meaning else None
-        return self._scopes[self.everywhere].search(self._app.current_memory(), text, layer, limit, meaning)
+        with paced_by(None):  # it may have to repair the index, which the next key must not cut short
+            return self._scopes[self.everywhere].search(self._app.current_memory(), text, layer, limit, meaning)
 
     def ready_meaning(self) -> "Meaning | None":
         """For background work that answers only once, and so waits a little for vectors."""
@@ -62,6 +64,7 @@ class Finder:
             self._is_working = True
             in_background(self._app, self._work, self._finished, self._failed, replacing="indexing")
 
+    @paced_by(None)  # whoever types is waiting for this
     def _work(self) -> None:
         app, index = self._app, self._index
         self._in_slices("Indexing files", lambda progress: True)

@@ -6,11 +6,10 @@ from lamina.core.layers.graph.model import Graph, Node, Step, as_tree
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
-from lamina.tui.commands import HOME
 from lamina.tui.commands.linking import GRAPH
-from lamina.tui.following import kind_in_words
+from lamina.tui.links import kind_in_words
 from lamina.tui.widgets import paint
-from lamina.tui.widgets.rows import Row, hint
+from lamina.tui.widgets.rows import Row, hint, invitation
 
 _DEEPEST_INDENT = 8
 
@@ -22,8 +21,7 @@ def all_nodes(graph: Graph) -> list[Row[Node]]:
         Row(_name(node), node, _muted(f"→ {len(graph.leaving(node.id))}  ← {len(graph.arriving(node.id))}"))
         for node in nodes
     ]
-    nothing = "Nothing is linked yet. Notes with [[links]] show here, and {} on the home screen writes them."
-    return rows or [hint(nothing, HOME.key("notes"))]
+    return rows or [invitation("Nothing is linked yet. Notes with [[links]] show here. {} opens the notes.", "notes")]
 
 
 def neighbours(graph: Graph, centre: Node) -> list[Row[Node]]:

@@ -5,6 +5,7 @@ link, `w` would open the wrap-up while the letters after it still ran the home s
 """
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -24,12 +25,15 @@ class KeyQueue:
         self._app, self._dispatch = app, dispatch
         self._waiting: deque[Event] = deque()
         self._task: asyncio.Task[None] | None = None
+        self.last_at = float("-inf")
+        """When the latest key came, by `time.monotonic`."""
 
     @property
     def is_busy(self) -> bool:
         return self._task is not None and not self._task.done()
 
     def add(self, event: Event) -> None:
+        self.last_at = time.monotonic()
         self._waiting.append(event)
         if not self.is_busy:
             self._task = asyncio.create_task(self._drain())

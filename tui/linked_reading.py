@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import graph_of
-from lamina.core.layers.graph.model import LISTS, Node
+from lamina.core.layers.graph.model import Node
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_places import is_a_page
 from lamina.core.text.display import one_line
 from lamina.core.text.editing import bullets
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import join_lines
-from lamina.core.text.wikilinks import PLAIN
 from lamina.core.text.words import shorten
+from lamina.tui.commands.linking import GRAPH
+from lamina.tui.links import kind_in_words
 from lamina.tui.widgets.blocks import Block, Form
 from lamina.tui.widgets.document_view import Reading
 
@@ -35,8 +36,7 @@ def with_backlinks(memory: Memory, document: Document) -> Reading:
                 Form.TEXT,
                 end,
                 end,
-                one_line(graph.nodes[edge.source].title)
-                + (f" · {edge.kind.replace('_', ' ')}" if edge.kind not in (PLAIN, LISTS) else ""),
+                one_line(" · ".join(filter(None, (graph.nodes[edge.source].title, kind_in_words(edge.kind))))),
                 link=edge.path,
                 link_line=edge.line,
             )
@@ -65,7 +65,8 @@ def previewed(memory: Memory, document: Document) -> Reading:
 
 def reading_of(memory: Memory, node: Node) -> Reading:
     if node.file is None:
-        return wanted(memory, node.id, [(edge.path, edge.line) for edge in graph_of(memory).touching(node.id)])
+        places = [(edge.path, edge.line) for edge in graph_of(memory).touching(node.id)]
+        return wanted(memory, node.id, places, GRAPH.key("write"))
     if not node.is_entity:
         return previewed(memory, memory.read(node.file))
     return _made_up(
@@ -73,8 +74,8 @@ def reading_of(memory: Memory, node: Node) -> Reading:
     )
 
 
-def wanted(memory: Memory, name: str, places: Sequence[tuple[str, int]]) -> Reading:
-    lines = [f"# {one_line(name)}", "There is no such note yet. **n** writes it.", "", "## Asked for in"]
+def wanted(memory: Memory, name: str, places: Sequence[tuple[str, int]], key: str) -> Reading:
+    lines = [f"# {one_line(name)}", f"There is no such note yet. **{key}** writes it.", "", "## Asked for in"]
     for path, line in places[:_QUOTED]:
         document = memory.find(path)
         said = "".join(document.page.lines[line - 1 : line]).strip(" -*>|") if document else ""

@@ -8,7 +8,8 @@ from lamina.core.changes.history import History
 from lamina.core.checks.budget import Level, meter_for
 from lamina.core.flows.connect.state import connection
 from lamina.core.flows.last_session import has_a_past, last_wrap_up
-from lamina.core.flows.prefill import JOURNAL_TAG, turns_after
+from lamina.core.flows.merging.git_steps import git_steps
+from lamina.core.flows.prefill import applied_wrap_ups, turns_after
 from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise, exercise_record
 from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory
@@ -29,6 +30,8 @@ class NextStep(NamedTuple):
     """A command of the home screen."""
     effect: str
     """Follows its key, to make a sentence."""
+    is_taken_outside: bool = False
+    """Taking it changes no memory file, so nothing tells the app."""
 
 
 def next_steps(memory: Memory, library: Library, *, is_in_session: bool) -> list[NextStep]:
@@ -45,7 +48,7 @@ def next_steps(memory: Memory, library: Library, *, is_in_session: bool) -> list
 
 def _is_new(memory: Memory) -> bool:
     """Each entry of the history is a file, so no more are read than it takes to tell."""
-    wrap_ups = (past for past in History(memory.workspace).entries() if JOURNAL_TAG in past.tags and not past.undone)
+    wrap_ups = applied_wrap_ups(History(memory.workspace).entries())
     return len(list(islice(wrap_ups, WRAP_UPS_WHILE_NEW))) < WRAP_UPS_WHILE_NEW
 
 
@@ -54,6 +57,9 @@ def _conflicts(memory: Memory) -> Iterator[NextStep]:
     documents = (document for layer in _WRITTEN_BY_A_WRAP_UP for document in memory.own_documents(layer))
     if count := sum(read_marks(document.page.text) is not None for document in documents):
         yield NextStep("doctor", f"merges {counted(count, 'file')} that git left in conflict.")
+    elif steps := git_steps(memory):
+        effect = f"shows the git commands that finish the {steps.operation or 'merge'}."
+        yield NextStep("doctor", effect, is_taken_outside=True)
 
 
 def _not_wrapped_up(memory: Memory, library: Library) -> Iterator[NextStep]:

@@ -12,18 +12,17 @@ from lamina.core.flows.notes.todo import ToDo, to_dos
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import LISTS
-from lamina.core.layers.index_text import MAX_BYTES, MAX_LINES
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_index import current_indexes
 from lamina.core.layers.note_places import is_a_page, is_an_index, shape_of
 from lamina.core.layers.note_tags import is_untagged, misplaced, stated_tag
 from lamina.core.layers.registry import registry
 from lamina.core.layers.registry_sources import Registered
+from lamina.core.limits import INDEX_BYTES, INDEX_LINES
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
-from lamina.tui.commands import HOME
 from lamina.tui.commands.linking import NOTES
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.rows import Row, hint
@@ -97,13 +96,7 @@ def _registry_rows(memory: Memory, entries: list[Registered]) -> list[Row[Item]]
     unknown = [each for each in known.citations if not known.find(each.id)]
     cited = Counter(known.find(each.id) for each in known.citations)
     if unknown:
-        rows.append(
-            Row(
-                paint.text(
-                    (f"Cited, but no such ID; {HOME.key('doctor')} on the home screen suggests the nearest", "error")
-                )
-            )
-        )
+        rows.append(Row(paint.text(("Cited, but no such ID; the doctor suggests the nearest", "error"))))
     for each in unknown:
         entry = Registered(each.id, each.kind, each.document.name, each.line)
         rows.append(Row(paint.text((" ✗ ", "error"), one_line(each.id)), entry, paint.text((each.key, "muted"))))
@@ -132,8 +125,8 @@ def _index_meter(memory: Memory) -> Text:
         )
     text, left_out = max(indexes.values(), key=lambda each: len(each[0]))
     meters = (
-        Meter(text.count("\n"), MAX_LINES, "lines"),
-        Meter(len(text.encode("utf-8", "replace")), MAX_BYTES, "bytes"),
+        Meter(text.count("\n"), INDEX_LINES, "lines"),
+        Meter(len(text.encode("utf-8", "replace")), INDEX_BYTES, "bytes"),
     )
     more = f"{len(left_out):,} not listed · " if left_out else ""
     return paint.text((f"{more}index ", "muted"), paint.gauge(max(meters, key=lambda meter: meter.share)))

@@ -49,6 +49,16 @@ def theme_files(config_file: Path) -> dict[str, Path]:
     return {path.stem: path for path in (*bundled, *own)}
 
 
+def every_theme(config_file: Path) -> dict[str, Palette | Notice]:
+    found: dict[str, Palette | Notice] = {}
+    for name, path in theme_files(config_file).items():
+        try:
+            found[name] = read_palette(path)
+        except BadTheme as error:
+            found[name] = error.notice
+    return found
+
+
 def find_palette(name: str, config_file: Path) -> Palette:
     files = theme_files(config_file)
     if name not in files:

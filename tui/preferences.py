@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from lamina.core.errors import Notice
 from lamina.core.workspace.workspace import Workspace
-from lamina.tui import commands
-from lamina.tui.palettes import DARK, BadTheme, Palette, bundled_palette, colourless_palette, find_palette
+from lamina.tui.palettes import DARK, BadTheme, Palette, bundled_palette, colourless_palette, every_theme, find_palette
 
 
 class Preferences(NamedTuple):
@@ -35,6 +34,8 @@ class Preferences(NamedTuple):
 
     @property
     def complaint(self) -> str:
+        from lamina.tui import commands  # it needs Textual, which the command line's doctor does without
+
         if len(self.notices) > 1:
             return f"{len(self.notices)} of your settings cannot be used. {commands.HOME.key('warnings')} says why."
         return "".join(map(str, self.notices))
@@ -42,3 +43,10 @@ class Preferences(NamedTuple):
     def noted_in(self, workspace: Workspace) -> Workspace:
         """With the notices among the workspace's warnings, where they stay when the first message has gone."""
         return replace(workspace, user_config=workspace.user_config._replace(notices=tuple(self.notices)))
+
+
+def with_every_fault(workspace: Workspace) -> Workspace:
+    """For the doctor: the settings as they are now, with notices also of the themes that are not in use."""
+    preferences = Preferences.of(workspace := Workspace.at(workspace.root, workspace.homes), no_colour=False)
+    broken = [each for each in every_theme(workspace.homes.config_file).values() if isinstance(each, Notice)]
+    return preferences._replace(notices=list(dict.fromkeys([*preferences.notices, *broken]))).noted_in(workspace)

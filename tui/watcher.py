@@ -1,5 +1,6 @@
 """Noticing changes to the memory, whoever makes them."""
 
+import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -36,24 +37,37 @@ class Watcher:
             thread.join(timeout=1)
 
     def _watch(self, folders: tuple[Path, ...], exercise: Path | None, stop: threading.Event) -> None:
-        from watchfiles import watch
-
-        def matters(_: object, name: str) -> bool:
-            path = Path(name)
-            if exercise and path.is_relative_to(exercise):
-                return True
-            return name.lower().endswith(self._suffixes) or (not path.suffix and path.name != ".git")
-
-        try:
-            # The first timeout stands for whatever changed before the watch was in place.
-            caught_up = False
-            for changes in watch(
-                *folders, watch_filter=matters, debounce=_LONGEST_MS, step=_QUIET_MS, stop_event=stop, recursive=False,
-                rust_timeout=1000, yield_on_timeout=True, ignore_permission_denied=True, raise_interrupt=False,
-            ):  # fmt: skip
-                if changes or not caught_up:
-                    caught_up = True
-                    self._changed()
-        except (OSError, RuntimeError, ValueError):  # a folder vanished, or the system has no watches left
-            while not stop.wait(_POLL_SECONDS):
+        while not stop.is_set():
+            try:
+                self._watch_until_a_folder_goes(folders, exercise, stop)
+            except (OSError, RuntimeError, ValueError):  # a folder is missing, or the system has no watches left
                 self._changed()
+                stop.wait(_POLL_SECONDS)
+
+    def _watch_until_a_folder_goes(
+        self, folders: tuple[Path, ...], exercise: Path | None, stop: threading.Event
+    ) -> None:
+        """A watch ends with its folder, and `git switch` or `git stash` may put a new one in its place at once."""
+        from watchfiles import Change, watch
+
+        on_the_way = {path for folder in folders for path in (folder, *folder.parents)}
+
+        def matters(change: Change, name: str) -> bool:
+            path = Path(name)
+            if path in on_the_way or (exercise and path.is_relative_to(exercise)):
+                return True
+            if name.lower().endswith(self._suffixes):
+                return True
+            return path.name != ".git" and (not path.suffix or (change is Change.added and os.path.isdir(name)))
+
+        # The first timeout stands for whatever changed before the watch was in place.
+        caught_up = False
+        for changes in watch(
+            *folders, watch_filter=matters, debounce=_LONGEST_MS, step=_QUIET_MS, stop_event=stop, recursive=False,
+            rust_timeout=1000, yield_on_timeout=True, ignore_permission_denied=True, raise_interrupt=False,
+        ):  # fmt: skip
+            if changes or not caught_up:
+                caught_up = True
+                self._changed()
+            if any(change is not Change.modified and Path(name) in on_the_way for change, name in changes):
+                return

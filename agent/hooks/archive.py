@@ -3,13 +3,13 @@
 import os
 from contextlib import suppress
 
-from lamina.agent.hook import is_a_check, session_of, transcript_of
+from lamina.agent.hooks import is_a_check, session_of, transcript_of
 from lamina.agent.hooks.deadline import deadline
 from lamina.core.workspace.connection import QUEUE_FOLDER, Connection, write_small
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from lamina.agent.hook import Event
+    from lamina.agent.hooks import Event
 
 # All of a session's end hooks share 1.5 s.
 _SECONDS = {"SessionEnd": 0.6, "PreCompact": 10}

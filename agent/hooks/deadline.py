@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 
 class Overdue(BaseException):
@@ -12,20 +12,29 @@ class Overdue(BaseException):
 
 @contextmanager
 def deadline(seconds: float) -> Iterator[None]:
-    """Windows has no timer signal, so there the hook's own `timeout` is the limit."""
-    if sys.platform == "win32":
-        yield
-        return
-
-    def give_up(*_: object) -> None:
-        raise Overdue
-
-    previous = signal.signal(signal.SIGALRM, give_up)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
-        yield
+        with _alarm(seconds):
+            yield
     except Overdue:
         raise TimeoutError(f"it gave up after {seconds:g} seconds") from None
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
+
+
+@contextmanager
+def _alarm(seconds: float) -> Iterator[None]:
+    with ExitStack() as afterwards:
+        if sys.platform == "win32":  # which has no timer signal, so a thread stands in for one
+            from threading import Timer
+
+            afterwards.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, _give_up))
+            (timer := Timer(seconds, signal.raise_signal, [signal.SIGINT])).start()
+            afterwards.callback(timer.join)
+            afterwards.callback(timer.cancel)
+        else:
+            afterwards.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, _give_up))
+            afterwards.callback(signal.setitimer, signal.ITIMER_REAL, 0)
+            signal.setitimer(signal.ITIMER_REAL, seconds)
+        yield
+
+
+def _give_up(*_: object) -> None:
+    raise Overdue

@@ -6,13 +6,13 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from lamina.agent.hook import is_a_check, session_of, transcript_of
+from lamina.agent.hooks import is_a_check, session_of, transcript_of
 from lamina.agent.hooks.deadline import deadline
 from lamina.core.workspace.connection import QUEUE_FOLDER, Connection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from lamina.agent.hook import Event
+    from lamina.agent.hooks import Event
     from lamina.core.layers.memory import Memory
     from lamina.core.workspace.workspace import Workspace
 

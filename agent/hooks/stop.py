@@ -3,13 +3,13 @@
 import json
 import os
 
-from lamina.agent.hook import is_a_check, session_of, text_of, transcript_of
+from lamina.agent.hooks import is_a_check, session_of, text_of, transcript_of
 from lamina.core import limits
 from lamina.core.workspace.connection import QUEUE_FOLDER, Connection, read_small, write_small
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from lamina.agent.hook import Event
+    from lamina.agent.hooks import Event
 
 _CLUE = b"[learn"
 _CHUNK = 1 << 18

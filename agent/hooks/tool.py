@@ -2,13 +2,13 @@
 
 import os
 
-from lamina.agent.hook import is_a_check, session_of, text_of
+from lamina.agent.hooks import is_a_check, session_of, text_of
 from lamina.core.sessions.observing import LOG, observe, subject_of
 from lamina.core.workspace.connection import Connection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from lamina.agent.hook import Event
+    from lamina.agent.hooks import Event
 
 
 def handle(event: "Event", connection: Connection) -> None:

@@ -13,10 +13,10 @@ from pydantic import Field
 
 from lamina.agent.server import receipts
 from lamina.agent.server.reading import Reader
-from lamina.core.errors import UserError, explain
 from lamina.core.flows import propose as proposing
 from lamina.core.flows.catch_up import catch_up
 from lamina.core.privacy.credentials import mask
+from lamina.core.workspace.faults import worded
 from lamina.core.workspace.workspace import Workspace
 
 _INSTRUCTIONS = (
@@ -39,8 +39,8 @@ def build_server(workspace: Workspace) -> MCPServer:
         try:
             with turn:
                 yield
-        except (UserError, OSError) as error:
-            raise ToolError(mask(explain(error) if isinstance(error, OSError) else str(error))[:1_000]) from None
+        except Exception as error:  # for any but a ToolError, the SDK gives no cause
+            raise ToolError(mask(str(worded(workspace.homes, error)))[:1_000]) from None
 
     @server.tool(annotations=_READS, structured_output=False)
     def search(

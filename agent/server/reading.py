@@ -13,6 +13,7 @@ from lamina.core.privacy.credentials import mask
 from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
 from lamina.core.search.scope import Scope
+from lamina.core.search.semantic import ready_meaning
 from lamina.core.search.syntax import parse
 from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import Block
@@ -41,8 +42,9 @@ class Reader:
         memory, scope, only = self._fresh(), Scope(self._index), Layer.named(layer) if layer else None
         limit = max(1, min(limit, _MOST_HITS))
         scope.refresh(memory, sessions=only in (None, Layer.SESSIONS))
+        meaning = ready_meaning(scope, memory)
         # Hits that are held back must not use up the places, nor show through a count or a corrected spelling.
-        results = scope.search(memory, query[: limits.QUERY_CHARACTERS], only, limit * 3 + 20)
+        results = scope.search(memory, query[: limits.QUERY_CHARACTERS], only, limit * 3 + 20, meaning)
         found: list[str] = []
         for hit in self._releasable(memory, results.hits):
             source = f"session:{hit.session[:SHORT_ID]}#{hit.block}" if hit.session else f"{hit.path}:{hit.line}"
@@ -76,10 +78,10 @@ class Reader:
         return _page(mask(name), text, line)
 
     def context(self, about: str, budget: int) -> str:
-        memory = self._fresh()
+        memory, scope, topic = self._fresh(), Scope(self._index), None
         if about.strip():
-            Scope(self._index).refresh(memory)
-        topic = About(about[: limits.QUERY_CHARACTERS], self._index) if about.strip() else None
+            scope.refresh(memory)
+            topic = About(about[: limits.QUERY_CHARACTERS], self._index, ready_meaning(scope, memory))
         built = build_context(memory, max(1, min(budget, MOST_TOKENS)), "chat", about=topic)
         return printable(built.text) or "The memory holds nothing that fits."
 

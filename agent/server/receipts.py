@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from lamina.core.flows.propose import Receipt
 from lamina.core.privacy.credentials import mask
+from lamina.core.text.display import printable
 
 
 class Conflict(BaseModel):
@@ -27,7 +28,12 @@ def saved(receipt: Receipt, key: str) -> Saved:
         message += f" Relative dates were rewritten, so it reads: {receipt.redated}"
     message += f" No memory changes until the user approves it, with {key} in Lamina."
     conflicts = [
-        Conflict(check=each.check, path=mask(each.path), line=each.line, message=mask(each.message))
+        Conflict(check=each.check, path=_sendable(each.path), line=each.line, message=_sendable(each.message))
         for each in receipt.conflicts
     ]
     return Saved(path=receipt.path, conflicts=conflicts, message=message)
+
+
+def _sendable(text: str) -> str:
+    """JSON cannot hold the stray bytes that a file's name may have."""
+    return printable(mask(text))

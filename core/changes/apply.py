@@ -10,7 +10,8 @@ from lamina.core.changes.pending import is_unsettled
 from lamina.core.changes.pruning import prune_if_due
 from lamina.core.changes.transaction import Transaction
 from lamina.core.errors import UserError
-from lamina.core.workspace.workspace import Workspace
+from lamina.core.workspace.past_tags import note_tags
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
 
 
 def apply(workspace: Workspace, change_set: ChangeSet) -> str | None:
@@ -23,8 +24,12 @@ def apply(workspace: Workspace, change_set: ChangeSet) -> str | None:
         settle(workspace)
         if stale := stale_changes(workspace, change_set):
             raise Conflict(change_set, stale)
+        texts = [change for change in change_set.changes if change.path.suffix.lower() in MARKDOWN_SUFFIXES]
+        # Before the write, so that a kill cannot take a file and its tag together.
+        note_tags(workspace, {change.path: change.sensitivity for change in texts if change.after is None})
         transaction = Transaction.of(workspace, change_set)
         transaction.carry_out()
+        note_tags(workspace, {change.path: change.sensitivity for change in texts if change.after is not None})
         prune_if_due(workspace, transaction.number, change_set)
         return transaction.number
 

@@ -29,6 +29,11 @@ class Change:
     partner: Path | None = None
     """The other end of a move, which is a deletion and a creation."""
 
+    @property
+    def sensitivity(self) -> Sensitivity:
+        """The tag that the file will have; if it is deleted, the one that it had."""
+        return _sensitivity(decode((self.before if self.after is None else self.after) or b"").text)
+
     def reversed(self) -> "Change":
         return Change(self.path, self.after, self.before, self.mode, self.partner)
 
@@ -99,12 +104,15 @@ def _action(change: Change) -> Action:
     return "create" if change.before is None else "delete" if change.after is None else "edit"
 
 
+def _sensitivity(text: str) -> Sensitivity:
+    return sensitivity_of(Markdown(text)) if "sensitivity" in text.lower() else Sensitivity.INTERNAL
+
+
 def _diff_lines(change: Change) -> tuple[str, ...]:
     before, after = decode(change.before or b""), decode(change.after or b"")
     if before.binary or after.binary:
         return (f"(binary, {len(change.after or change.before or b''):,} bytes)",)
-    tagged = (side.text for side in (before, after) if "sensitivity" in side.text.lower())
-    if any(sensitivity_of(Markdown(text)) is Sensitivity.SECRET for text in tagged):
+    if Sensitivity.SECRET in map(_sensitivity, (before.text, after.text)):
         return ("(tagged SECRET, so its text is not shown)",)
     lines = tuple(unified(before.text, after.text))
     # Diffs end up in logs. A credential that is being added is shown, since nothing is stored unseen.

@@ -19,7 +19,8 @@ def read(path: Path, name: str) -> bytes | None:
         if not stat.S_ISREG(status.st_mode):
             raise UserError(f"{name} is not an ordinary file.", hint="Move it out of the way, then try again.")
         if status.st_size > limits.CHANGED_FILE_BYTES:
-            raise UserError(f"{name} is over {limits.CHANGED_FILE_BYTES // 10**6} MB, too large to change and undo.")
+            most = limits.in_megabytes(limits.CHANGED_FILE_BYTES)
+            raise UserError(f"{name} is over {most}, too large to change and undo.")
         return path.read_bytes()
     except FileNotFoundError:
         return None

@@ -29,7 +29,9 @@ def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Call
     with locked(workspace):
         settle(workspace)
         lineage = list(_lineage(history, path))
-        Removals(workspace).preserve({history.locate(change["path"]) for _, _, own in lineage for change in own})
+        paths = {history.locate(change["path"]) for _, _, own in lineage for change in own}
+        Removals(workspace).preserve(paths)
+        names = {_shape(workspace, each) for each in (path, *paths)}
         for number, record, own in lineage:
             others = history.unpack([change for change in record["changes"] if change not in own])
             left = tuple(each for each in map(scrub, others) if each and each.before != each.after)
@@ -41,7 +43,18 @@ def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Call
                     tuple(c if c.partner in moved else replace(c, partner=None) for c in left)
                 )
                 history.save(number, record | ({"title": "A change, less a note that was erased"} if own else {}))
+        history.drop_tag_values(lambda value: any(_names(value, name) for name in names))
         sweep_contents(workspace)
+
+
+def _shape(workspace: Workspace, path: Path) -> str:
+    top = workspace.private_notes
+    return path.relative_to(top).as_posix() if path.is_relative_to(top) else workspace.name_of(path)
+
+
+def _names(value: str, name: str) -> bool:
+    """A tag gives a file's name last: alone, after a digest, or after what stands for the private folder."""
+    return value == name or value.endswith((f" {name}", f"private:{name}", f"private/{name}"))
 
 
 def _lineage(history: History, path: Path) -> Iterator[tuple[str, Record, list[Record]]]:

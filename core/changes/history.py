@@ -2,7 +2,7 @@
 
 import heapq
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -126,8 +126,22 @@ class History:
                 kept[number] = pruned[number]
         save_record(self._path(_PRUNED), {"entries": kept})
 
+    def drop_tag_values(self, is_unwanted: Callable[[str], bool]) -> None:
+        """From every entry, pruned ones too."""
+
+        def cleaned(record: Record) -> Record:
+            tags = {tag: [each for each in values if not is_unwanted(each)] for tag, values in record["tags"].items()}
+            return record | {"tags": tags}
+
+        for number, record in self.records():
+            if (clean := cleaned(record)) != record:
+                self.save(number, clean)
+        pruned = self._load(_PRUNED).get("entries", {})
+        if (kept := {number: cleaned(record) for number, record in pruned.items()}) != pruned:
+            save_record(self._path(_PRUNED), {"entries": kept})
+
     def index_tags(self, records: dict[str, Record]) -> None:
-        """Let `tagged` pass over those of these entries that lack its tag. An entry's tags never change."""
+        """Let `tagged` pass over those of these entries that lack its tag. An entry never gains a tag."""
         tags: dict[str, list[str]] = {}
         for number, record in records.items():
             for tag in (tag for tag, values in record["tags"].items() if values):

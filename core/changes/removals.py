@@ -29,6 +29,10 @@ class Removals:
     def has(self, path: Path) -> bool:
         return self._key(path) in self._removals
 
+    def has_ever(self, path: Path) -> bool:
+        """Also if another file has taken its place since."""
+        return self._key(path) in self._ever
+
     def leads_to(self, path: Path, targets: Iterable[Path]) -> bool:
         """Whether the file became one of these, by any number of moves."""
         reached, pending = set[str](), [self._key(path)]
@@ -43,6 +47,8 @@ class Removals:
         """Call with the writers' lock held, before the history of these files is erased."""
         keys = set(map(self._key, paths))
         self._add({key: removal for key, removal in self._removals.items() if key in keys})
+        if vacated := keys & self._ever:
+            self._save(self._preserved(), vacated)
 
     def preserve_those_of(self, numbers: Collection[str]) -> None:
         """Call with the writers' lock held, before these entries are pruned."""
@@ -71,6 +77,17 @@ class Removals:
                     found[key] = Removal(int(number), [_hashed(partner)] if partner else made)
         return found
 
+    @cached_property
+    def _ever(self) -> set[str]:
+        found = {*self._preserved(), *self._erased()}
+        for _, record in self._history.records():
+            now = "after" if record.get("undone_at") is None else "before"
+            found.update(_hashed(change["path"]) for change in record["changes"] if change[now] is None)
+        return found
+
+    def _erased(self) -> list[str]:
+        return list((load_record(self._record) or {}).get("erased", []))
+
     def _preserved(self) -> dict[str, Removal]:
         record = load_record(self._record) or {}
         removed, by = record.get("removed"), record.get("by", {})
@@ -82,10 +99,11 @@ class Removals:
         if removals:
             self._save(self._preserved() | removals)
 
-    def _save(self, removals: dict[str, Removal]) -> None:
+    def _save(self, removals: dict[str, Removal], erased: Iterable[str] = ()) -> None:
         latest = sorted(removals.items(), key=lambda pair: pair[1].by)[-_MOST_PRESERVED:]
         removed, by = {key: each.successors for key, each in latest}, {key: each.by for key, each in latest}
-        save_record(self._record, {"removed": removed, "by": by})
+        every = list(dict.fromkeys([*self._erased(), *sorted(erased)]))[-_MOST_PRESERVED:]
+        save_record(self._record, {"removed": removed, "by": by, "erased": every})
 
     def _key(self, path: Path) -> str:
         return _hashed(self._history.portable(path))

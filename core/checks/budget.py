@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.layers.marks import exported_lines
+from lamina.core.limits import INDEX_BYTES, INDEX_LINES
+from lamina.core.text.decoding import size_of
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.splice import lines_with_ends, split_lines
 from lamina.core.text.words import count_words
 from lamina.core.workspace.config import Budgets
 from lamina.core.workspace.layer import Layer
 
-_INDEX_LINES = 200
-_INDEX_BYTES = 25_000
 _INDEXED_LAYERS = (Layer.PERSONAL, Layer.NOTES, Layer.LEARNINGS)
 
 
@@ -48,14 +48,14 @@ def meter_for(layer: Layer | None, path: Path, text: str, budgets: Budgets) -> M
     if layer is Layer.STATUS:
         return Meter(count_words(text), budgets.status_words, "words")
     if layer is Layer.FACTS:
-        return Meter(_size(text), budgets.facts_bytes, "bytes")
+        return Meter(size_of(text), budgets.facts_bytes, "bytes")
     if layer is Layer.SKILL and name == "skill.md":
         return Meter(len(split_lines(text)), budgets.skill_lines, "lines", note_from=0.5, stops=True)
     if layer is Layer.RULES:
         return Meter(len(counted_lines(layer, text)), budgets.rules_lines, "lines", warn_from=0.75, stops=True)
     if layer in _INDEXED_LAYERS and name == "memory.md":
         lines = [line for _, line in counted_lines(layer, text)]
-        meters = Meter(len(lines), _INDEX_LINES, "lines"), Meter(sum(map(_size, lines)), _INDEX_BYTES, "bytes")
+        meters = Meter(len(lines), INDEX_LINES, "lines"), Meter(sum(map(size_of, lines)), INDEX_BYTES, "bytes")
         return max(meters, key=lambda meter: meter.share)
     return None
 
@@ -75,12 +75,12 @@ def counted_lines(layer: Layer, text: str) -> list[tuple[int, str]]:
 def first_line_over(layer: Layer, text: str, meter: Meter) -> int:
     """The first line that does not fit whole."""
     limits = {meter.unit: meter.limit} | (
-        {"lines": _INDEX_LINES, "bytes": _INDEX_BYTES} if layer in _INDEXED_LAYERS else {}
+        {"lines": INDEX_LINES, "bytes": INDEX_BYTES} if layer in _INDEXED_LAYERS else {}
     )
     used = dict.fromkeys(limits, 0)
     for number, line in counted_lines(layer, text):
         for unit, limit in limits.items():
-            used[unit] += 1 if unit == "lines" else count_words(line) if unit == "words" else _size(line)
+            used[unit] += 1 if unit == "lines" else count_words(line) if unit == "words" else size_of(line)
             if used[unit] > limit:
                 return number
     return 1
@@ -93,7 +93,3 @@ def exercise_meter(tokens: int, budgets: Budgets) -> Meter:
 def window_share(tokens: int, budgets: Budgets) -> str:
     percent = 100 * tokens / budgets.window_tokens
     return "<1%" if percent < 0.95 else f"{percent:.0f}%"
-
-
-def _size(text: str) -> int:
-    return len(text.encode("utf-8", "replace"))

@@ -50,12 +50,14 @@ def kinship(memory: Memory) -> Kinship:
 
 def already_permanent(memory: Memory, texts: Sequence[str]) -> set[str]:
     """The keys of those texts that a permanent layer states, in these words or others."""
+    if not (texts := list(dict.fromkeys(texts))):
+        return set()
     stored = list(
         dict.fromkeys(each.meaning for each in statements(memory) if not each.lesson and not each.document.file.outside)
     )
-    said, texts = set(map(essence, stored)), list(dict.fromkeys(texts))
-    found = {text for text in texts if all(essence(sentence) in said for sentence in sentences(text))}
     corpus = Corpus([*stored, *texts])
+    said = set(corpus.essences[: len(stored)])
+    found = {text for text in texts if all(essence(sentence) in said for sentence in sentences(text))}
     for first, second in neighbours(
         [corpus.words(at) for at in range(len(stored) + len(texts))], 0.5, among=len(stored)
     ):

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from functools import lru_cache
 from typing import NamedTuple
 
+from lamina.core.checks.meaning.caching import once_per_sentence
 from lamina.core.checks.meaning.lexicon import lexicon
 from lamina.core.checks.meaning.terms import Kind as Word
-from lamina.core.checks.meaning.terms import sentences, terms_of
-from lamina.core.layers.document import Document
+from lamina.core.checks.meaning.terms import Term, sentences, terms_of
+from lamina.core.layers.document import Document, once_per_document
 from lamina.core.layers.facts import states_its_fact_in_the_title
 from lamina.core.layers.learnings import Lesson, lessons
-from lamina.core.layers.marks import generated_lines, is_marked_superseded
+from lamina.core.layers.marks import generated_lines
 from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.layers.status import current_status, log_sections
+from lamina.core.layers.superseded import superseded_lines
+from lamina.core.pace import paced
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import BULLET, RULE, Kind, Markdown
 from lamina.core.text.regex import regex
@@ -75,7 +77,10 @@ def statements(memory: Memory) -> list[Statement]:
         and (file.layer is not Layer.SKILL or (file.path.name.lower() == "skill.md" and not file.outside))
     ]
     found = [
-        each for doc in documents if doc.is_current and not doc.describes_its_folder for each in statements_in(doc)
+        each
+        for doc in paced(documents)
+        if doc.is_current and not doc.describes_its_folder
+        for each in statements_in(doc)
     ]
     for lesson in lessons(memory):
         parts = sentences(lesson.text)
@@ -94,7 +99,7 @@ def stated_in_the_status(memory: Memory) -> list[Statement]:
     return [each for each in statements_in(status) if topic_of(each.under) in (Topic.DECISIONS, Topic.STATE)]
 
 
-@lru_cache(maxsize=20_000)
+@once_per_document
 def statements_in(document: Document) -> tuple[Statement, ...]:
     page, found = document.page, []
     if states_its_fact_in_the_title(document) and page.sections:
@@ -103,7 +108,7 @@ def statements_in(document: Document) -> tuple[Statement, ...]:
     for start, stop, text, under in _blocks(page):
         if is_an_index and _INDEX_ENTRY.match(text):
             continue  # it only repeats its note
-        if not is_marked_superseded(text) and not text.rstrip("*").endswith(":"):
+        if not text.rstrip("*").endswith(":"):
             parts = sentences(text)
             found += [Statement(document, part, start, stop, len(parts) == 1, under) for part in parts]
     return tuple(found)
@@ -111,7 +116,7 @@ def statements_in(document: Document) -> tuple[Statement, ...]:
 
 def _blocks(page: Markdown) -> Iterator[tuple[int, int, str, str]]:
     """List items at any depth, and paragraphs."""
-    skipped, lines = generated_lines(page), page.lines
+    skipped, lines = generated_lines(page) | superseded_lines(page), page.lines
     titles = {section.start: section for section in page.sections}
     path: list[tuple[int, str]] = []
     index = 0
@@ -125,6 +130,7 @@ def _blocks(page: Markdown) -> Iterator[tuple[int, int, str, str]]:
         while (
             index < len(lines)
             and _is_prose(page, index)
+            and index not in skipped
             and not BULLET.match(lines[index])
             and lines[index][:2] != "**"
         ):
@@ -144,15 +150,22 @@ def _is_prose(page: Markdown, index: int) -> bool:
     return page.kinds[index] is Kind.TEXT and bool(line) and line[0] != "|" and not RULE.match(line)
 
 
-@lru_cache(maxsize=50_000)
+@once_per_sentence
 def _in_context(text: str, under: str) -> str:
-    own = terms_of(text)
-    nearest = under.rpartition(" / ")[2]
-    if _FORBIDS.search(fold(nearest)) and not any(t.kind is Word.NEGATION or t.word == "avoid" for t in own):
-        text = f"never {text}"
-    if len(nearest.split()) > 3:
+    forbids, scopes = _added_by(under.rpartition(" / ")[2])
+    if not (forbids or scopes):
         return text
-    # A heading such as "Testing" names a subject, not a place.
-    scopes = lexicon().scopes - {"test", "release", "debug", *(term.concept for term in own)}
-    named = [term.word for term in terms_of(nearest) if term.concept in scopes]
+    own = terms_of(text)
+    if forbids and not any(term.kind is Word.NEGATION or term.word == "avoid" for term in own):
+        text = f"never {text}"
+    named = [scope.word for scope in scopes if all(scope.concept != term.concept for term in own)]
     return re.sub(r"[.;]?$", f" in {named[0]}", text, count=1) if named else text
+
+
+@once_per_sentence
+def _added_by(heading: str) -> tuple[bool, list[Term]]:
+    """Whether it forbids what stands under it, and the scopes that it names."""
+    # A heading such as "Testing" names a subject, not a place.
+    scopes = lexicon().scopes - {"test", "release", "debug"}
+    named = [term for term in terms_of(heading) if term.concept in scopes] if len(heading.split()) <= 3 else []
+    return bool(_FORBIDS.search(fold(heading))), named

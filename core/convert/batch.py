@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -13,9 +13,8 @@ from lamina.core.convert.converted import Converted, Unconvertible
 from lamina.core.convert.plain import convert_plain
 from lamina.core.convert.pool import Job, run_jobs, worker_count
 from lamina.core.errors import cause
+from lamina.core.workspace.progress import Progress
 from lamina.core.workspace.storage import store
-
-Progress = Callable[[int, int], object]
 
 KINDS = {".pdf": "pdf", ".docx": "word", ".doc": "word", ".html": "html", ".htm": "html", ".ipynb": "notebook"}
 # Raise it when a converter's output changes.
@@ -104,9 +103,7 @@ def _whole(pieces: list[Converted | str]) -> Converted | str:
         return next(piece for piece in pieces if isinstance(piece, str))
     pages, pictures = [page for each in good for page in each.pages], [n for each in good for n in each.pictures]
     if len(pictures) == len(pages) or not any(pages):
-        return (
-            "it has no text, and looks scanned; run OCR on it first" if pictures else "it has no text; is it scanned?"
-        )
+        return "it looks scanned and has no text; run OCR on it first" if pictures else "it has no text; is it scanned?"
     return Converted(pages, good[0].is_paged, pictures)
 
 

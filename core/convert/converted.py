@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Unconvertible(Exception):
-    """Its text is the reason, worded to follow "is skipped:"."""
+    """Its text is the reason, worded to follow "skipped, because"."""
 
 
 class Converted(NamedTuple):

@@ -13,7 +13,7 @@ from lamina.core import limits
 from lamina.core.convert.converted import Unconvertible, fenced
 from lamina.core.convert.equations import with_equations_as_text
 from lamina.core.text.decoding import decode
-from lamina.core.text.zips import zip_excess
+from lamina.core.text.zips import ZIP_ERRORS, zip_excess
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _NOT_CONTENT = ["script", "style", "head", "title", "noscript", "template", "svg", "nav"]
@@ -26,6 +26,7 @@ _ENDED_BY = {
     "th": ("td", "th", "tr"),
     "tr": ("tr",),
 }
+_NUMBERS = {"colspan": "[1-9][0-9]?", "start": "[0-9]{1,9}"}
 _SHORT_PAGE = 300
 _STARTER = re.compile(r"<form\b|\bTODO\b")
 _FIXED_WIDTH = re.compile(r"(?i)mono|courier|consol|menlo|code")
@@ -63,7 +64,7 @@ class _Converter(MarkdownConverter):
         return _raised_or_lowered("_", text)
 
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return " " + " ".join(text.replace("|", "\\|").split()) + " |" * _columns(el)
+        return " " + " ".join(text.replace("|", "\\|").split()) + " |" * int(str(el.get("colspan", "1")))
 
     convert_th = convert_td
 
@@ -73,11 +74,6 @@ class _Converter(MarkdownConverter):
 
 def _raised_or_lowered(mark: str, text: str) -> str:
     return text.strip() and (f"{mark}{text}" if text.isalnum() else f"{mark}({text.strip()})")
-
-
-def _columns(cell: Tag) -> int:
-    span = str(cell.get("colspan", ""))
-    return max(1, int(span)) if span.isascii() and span.isdigit() and len(span) < 3 else 1
 
 
 def convert_html(content: bytes) -> str:
@@ -104,7 +100,9 @@ def convert_word(content: bytes) -> str:
             convert_image=mammoth.images.img_element(lambda image: {}),
             transform_document=mammoth.transforms.paragraph(_as_code),
         )
-    except (zipfile.BadZipFile, OSError, KeyError, ValueError):
+    except RecursionError:
+        raise
+    except (OSError, KeyError, *ZIP_ERRORS):
         raise Unconvertible("it is a broken Word file") from None
     if not (markdown := _as_markdown(result.value)):
         raise Unconvertible("it has no text")
@@ -131,6 +129,10 @@ def _as_markdown(html: str) -> str:
         declaration.extract()
     for element in soup(_BLOCKS):
         element.name = "div"
+    for name, number in _NUMBERS.items():  # markdownify gives `int` whatever looks like one, such as `²`
+        for element in soup.select(f"[{name}]"):
+            if not re.fullmatch(number, str(element[name])):
+                del element[name]
     _keep_indented_paragraphs(soup)
     converter = _Converter(heading_style=ATX, bullets="-", escape_underscores=False, table_infer_header=True)
     body = converter.convert_soup(soup).strip()

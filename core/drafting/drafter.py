@@ -18,7 +18,7 @@ from lamina.core.text.words import shorten
 from lamina.core.workspace.config import Drafter
 from lamina.core.workspace.connection import SILENCED
 from lamina.core.workspace.git import Commit
-from lamina.core.workspace.programs import end_with_its_children
+from lamina.core.workspace.programs import end_with_its_children, full_path
 
 _INSTRUCTIONS = {
     "en": "Write the journal entry for this session, in Markdown, under exactly these headings:\n\n{headings}\n\n"
@@ -90,7 +90,7 @@ def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lam
         given.seek(0)
         try:
             process = subprocess.Popen(
-                drafter.command,
+                [full_path(drafter.command[0]), *drafter.command[1:]],
                 stdin=given,
                 stdout=answer,
                 stderr=errors,

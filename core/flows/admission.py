@@ -15,7 +15,7 @@ from lamina.core.layers.facts import states_its_fact_in_the_title
 from lamina.core.layers.marks import exported_lines
 from lamina.core.layers.retiring import replace_lines, retire_file, retire_lesson, retire_lines
 from lamina.core.layers.skill import inert
-from lamina.core.layers.superseded import record_superseded
+from lamina.core.layers.superseded_record import record_superseded
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.markdown import BULLET, Markdown
 from lamina.core.text.regex import regex
@@ -106,13 +106,17 @@ def withdraw(staging: Staging, old: Statement, *, archived: bool = False) -> Non
 
 def _in_the_export(staging: Staging, old: Statement, new: str) -> None:
     """Other agents read the copy in AGENTS.md, so that must not keep the old words."""
-    path = staging.workspace.root / "AGENTS.md"
-    if old.document.layer is not Layer.RULES or not path.is_file() or path.is_symlink():
-        return
-    page = staging.page(path)
-    for index in (index for index in reversed(exported_lines(page)) if old.text in page.lines[index]):
-        line = page.lines[index].replace(old.text, new)
-        staging.write(path, splice(staging.text(path), index, index + 1, [line] if line.strip(" -*+.") else []))
+    copies = (
+        staging.workspace.root.glob("[Aa][Gg][Ee][Nn][Tt][Ss].[Mm][Dd]") if old.document.layer is Layer.RULES else ()
+    )
+    said = re.compile(
+        rf"(?:^\W*?(?:\d+[.)] +)?|[.!?;]\** +)({re.escape(old.text)})(?=\W*$|(?<=[.!?;*]) )"
+    )  # not part of a longer rule
+    for path in (path for path in copies if path.is_file() and not path.is_symlink()):
+        page = staging.page(path)
+        for index in (index for index in reversed(exported_lines(page)) if said.search(page.lines[index])):
+            line = said.sub(lambda match: match[0].removesuffix(match[1]) + new, page.lines[index])
+            staging.write(path, splice(staging.text(path), index, index + 1, [line] if line.strip(" -*+.") else []))
 
 
 def _children_that_stand_alone(old: Statement, stop: int) -> list[str]:

@@ -9,6 +9,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
 from lamina.core.text.regex import regex
 from lamina.core.workspace.connection import read_small
+from lamina.core.workspace.discovery import Discovery, discover
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.storage import NewerFormat, save_record
 from lamina.core.workspace.workspace import Workspace
@@ -30,12 +31,16 @@ class RecentMemory(Memory):
     """Without the older journal files. The context has only the last entry, and reading years of them takes time."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        journal = self.files(Layer.JOURNAL)
+        self.unread = 0
+        super().__init__(workspace, find=self._recent)
+
+    def _recent(self, workspace: Workspace) -> Discovery:
+        found = discover(workspace)
+        journal = [file for file in found.files if file.layer is Layer.JOURNAL]
         by_time, by_name = sorted(journal, key=lambda file: file.modified_ns), sorted(journal, key=_numbers_in_its_name)
         older = {file.name for file in by_time[:-_RECENT]} & {file.name for file in by_name[:-_RECENT]}
-        self.discovery = self.discovery._replace(files=tuple(f for f in self.discovery.files if f.name not in older))
         self.unread = len(older)
+        return found._replace(files=tuple(file for file in found.files if file.name not in older))
 
 
 def briefing(memory: RecentMemory, recap: str, size_of: Callable[[str], int], limit: int) -> str:

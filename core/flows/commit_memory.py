@@ -8,9 +8,10 @@ from lamina.core import clock
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import Notice, UserError
-from lamina.core.flows.sync.carried import carried, is_safe, would_be_memory
+from lamina.core.flows.carried import carried, is_safe, would_be_memory
 from lamina.core.flows.sync.quotes import Sources
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.rules import agents_file, restricted_in_the_export
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.text.conflict_marks import read_marks
@@ -23,8 +24,6 @@ from lamina.core.workspace.storage import load_record, save_record
 from lamina.core.workspace.workspace import Workspace
 
 _HABIT = "committing.json"
-_UNDER_WAY = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
-_UNDER_WAY |= {"rebase-merge": "rebase", "rebase-apply": "rebase"}
 
 
 class MemoryCommit(NamedTuple):
@@ -83,9 +82,9 @@ def commit_memory(workspace: Workspace, planned: MemoryCommit) -> str | None:
 
 
 def _planned(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
-    root, own = memory.root, git.text("rev-parse", "--absolute-git-dir")
-    if busy := next((what for name, what in _UNDER_WAY.items() if os.path.exists(f"{own}/{name}")), None):
-        return MemoryCommit(obstacle=f"A {busy} is under way.")
+    root = memory.root
+    if busy := git.operation_under_way():
+        return MemoryCommit(obstacle=f"A git {busy} is under way.")
     if (branch := git.answer("symbolic-ref", "--short", "HEAD")) is None:
         return MemoryCommit(obstacle="No branch is checked out.")
     real = {change_set.name_of(memory.workspace.writable(change.path)): change.after for change in change_set.changes}
@@ -109,6 +108,8 @@ def _planned(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
             reasons[name] = reason
         elif content and sources.quotes_restricted_text(name, content):
             reasons[name] = "it quotes a restricted note, which `lamina doctor --fix` takes out"
+        elif name == agents_file(memory) and restricted_in_the_export(memory):
+            reasons[name] = "it quotes restricted rules, which `lamina doctor --fix` takes out"
     left_out = tuple(Notice("setup", name, 1, f"is not committed: {why}") for name, why in reasons.items())
     return MemoryCommit(tuple(name for name in changed if name not in reasons), branch, left_out)
 

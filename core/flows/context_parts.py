@@ -11,13 +11,13 @@ from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.graph.memory_file import graph_files
 from lamina.core.layers.journal import entries, is_newest_first
 from lamina.core.layers.learnings import lessons, newest_distinct
-from lamina.core.layers.marks import superseded_indexes
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_cards import title_repeats_the_text
 from lamina.core.layers.note_index import current_indexes
 from lamina.core.layers.note_places import is_a_page, is_an_index, notes
-from lamina.core.layers.rules import bootstrap, loaded_at_start
+from lamina.core.layers.rules import agents_file, bootstrap, loaded_at_start, restricted_in_the_export
 from lamina.core.layers.status import log_sections, status_documents
+from lamina.core.layers.superseded import superseded_lines, without_superseded
 from lamina.core.text.dates import find_date
 from lamina.core.text.editing import bullets
 from lamina.core.text.headings import Topic, topic_of
@@ -50,7 +50,9 @@ class Part:
 def _bootstrap(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     # Claude Code loads the rules by itself; a chat has no other way to get them.
     for document in filter(None, [bootstrap(memory), *([] if for_code else loaded_at_start(memory))]):
-        yield from _by_section(document)
+        hidden = restricted_in_the_export(memory) if document.name == agents_file(memory) else ()
+        for start, stop in _section_spans(document.page):
+            yield Chunk(document, _text(document.page, [i for i in range(start, stop) if i not in hidden]), start + 1)
 
 
 def _status(memory: Memory, for_code: bool) -> Iterator[Chunk]:
@@ -120,14 +122,14 @@ def _corrections(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     for lesson in found:
         if lesson.correction is not None:
             text = f"{lesson.text} (instead: {lesson.correction})" if lesson.correction else lesson.text
-            yield Chunk(lesson.document, "\n".join(bullets([text])), lesson.line)
+            yield Chunk(lesson.document, _as_items([text]), lesson.line)
     for document in memory.documents(Layer.NOTES):
         if _is_feedback(document) and document.is_current:
             summary = document.page.meta.get("description") or next((item.text for item in document.page.items()), "")
-            yield Chunk(document, "\n".join(bullets([f"{summary} ({document.name})"])))
+            yield Chunk(document, _as_items([f"{summary} ({document.name})"]))
     for lesson in found:
         if lesson.correction is None:
-            yield Chunk(lesson.document, "\n".join(bullets([lesson.text])), lesson.line)
+            yield Chunk(lesson.document, _as_items([lesson.text]), lesson.line)
 
 
 def _facts(memory: Memory, for_code: bool) -> Iterator[Chunk]:
@@ -136,9 +138,8 @@ def _facts(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         for document in memory.documents(Layer.FACTS)
         if document.is_current and not document.describes_its_folder
     ]
-    pages = [
-        doc for doc in memory.documents(Layer.NOTES) if is_a_page(doc.file) and doc.path not in current_indexes(memory)
-    ]
+    indexes = set(map(memory.workspace.name_of, current_indexes(memory)))
+    pages = [doc for doc in memory.documents(Layer.NOTES) if is_a_page(doc.file) and doc.name not in indexes]
     pages = [document for document in pages if document.is_current and not _is_feedback(document)]
     # A README only says how the notes are kept.
     pages.sort(key=lambda note: (note.path.name.lower() != "memory.md", note.describes_its_folder))
@@ -148,7 +149,7 @@ def _facts(memory: Memory, for_code: bool) -> Iterator[Chunk]:
             yield Chunk(document, ("" if has_a_title else f"### {document.title}\n\n") + text)
     for document, contents in graph_files(memory).items():
         said = [f"{each.name}: {'; '.join(each.added)}" for each in contents.entities if each.added and not each.source]
-        yield Chunk(document, "\n".join(bullets(said)))
+        yield Chunk(document, _as_items(said))
 
 
 def _index(memory: Memory, for_code: bool) -> Iterator[Chunk]:
@@ -191,13 +192,12 @@ PARTS = (
 )
 
 
+def _as_items(texts: list[str]) -> str:
+    return without_superseded("\n".join(bullets(texts)))
+
+
 def _is_feedback(document: Document) -> bool:
     return document.page.meta.get("type", "").lower() == "feedback"
-
-
-def _by_section(document: Document) -> Iterator[Chunk]:
-    for start, stop in _section_spans(document.page):
-        yield Chunk(document, _text(document.page, range(start, stop)), start + 1)
 
 
 def _section_spans(page: Markdown) -> list[tuple[int, int]]:
@@ -207,7 +207,7 @@ def _section_spans(page: Markdown) -> list[tuple[int, int]]:
 
 def _text(page: Markdown, indexes: range | list[int] | None, under: int = 2) -> str:
     """These lines as Claude needs them: no headers, comments or superseded text, and headings below the part's own."""
-    superseded = superseded_indexes(page)
+    superseded = superseded_lines(page)
     chosen = [index for index in (range(len(page.lines)) if indexes is None else indexes) if index not in superseded]
     sections = {each.start: each for each in page.sections_in(chosen[0], chosen[-1] + 1)} if chosen else {}
     top = min((sections[index].level for index in chosen if index in sections), default=1)

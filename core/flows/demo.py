@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -11,6 +10,7 @@ from lamina.core import clock
 from lamina.core.errors import UserError
 from lamina.core.flows.bundle import read_bundle
 from lamina.core.text.regex import regex
+from lamina.core.workspace.programs import installed
 
 NAME = "python-course"
 _BUNDLES = ("memory.txt", "skill.txt", "journal.txt", "exercises.txt", "notes.txt")
@@ -55,7 +55,7 @@ def _write(path: Path, text: str, moment: datetime) -> None:
 
 def _commit(folder: Path, subject: str, moment: datetime) -> None:
     """Today's commits are what the wrap-up is pre-filled from. Without git, it starts blank."""
-    if not shutil.which("git"):
+    if not (git := installed("git")):
         return
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
@@ -63,4 +63,4 @@ def _commit(folder: Path, subject: str, moment: datetime) -> None:
         environment |= {f"GIT_{role}_NAME": "Learner", f"GIT_{role}_EMAIL": "learner@example.com"}
         environment[f"GIT_{role}_DATE"] = moment.isoformat(timespec="seconds")
     for arguments in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message", subject]):
-        subprocess.run(["git", *arguments], cwd=folder, env=environment, capture_output=True, check=False)
+        subprocess.run([git, *arguments], cwd=folder, env=environment, capture_output=True, check=False)

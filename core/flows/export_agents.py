@@ -10,9 +10,10 @@ from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError
 from lamina.core.flows.routing import names_one_persons_folder
 from lamina.core.layers.document import Document
-from lamina.core.layers.marks import EXPORT_BEGIN, EXPORT_END, exported_lines, generated_lines, superseded_indexes
+from lamina.core.layers.marks import EXPORT_BEGIN, EXPORT_END, exported_lines, generated_lines
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.rules import always_loaded, imports_of
+from lamina.core.layers.rules import agents_file, always_loaded, imports_of
+from lamina.core.layers.superseded import superseded_lines
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text import links
 from lamina.core.text.editing import append
@@ -31,10 +32,6 @@ _ONLY_FOR_CLAUDE = regex(
     r"|(?i:\b(?:run|use|invoke|type|usa|ejecuta)) `?/[a-z][\w:-]*`?(?:[\s.,]|$)(?!endpoint|route|path|for|as)"
     r"|^\W*`/[a-z][\w-]*(?: [^`]*)?`"
 )
-
-
-def agents_file(memory: Memory) -> str:
-    return next((file.name for file in memory.files(Layer.RULES) if file.name.lower() == "agents.md"), "AGENTS.md")
 
 
 def plan_export_agents(memory: Memory) -> ChangeSet:
@@ -101,7 +98,7 @@ def _block(memory: Memory, said: set[str]) -> Iterator[str]:
 
 def _neutral(document: Document, said: set[str]) -> list[str]:
     page = document.page
-    dropped = generated_lines(page) | superseded_indexes(page)
+    dropped = generated_lines(page) | superseded_lines(page)
     dropped |= {index for index, kind in enumerate(page.kinds) if kind in (Kind.HEADER, Kind.COMMENT)}
     dropped |= _not_for_others(page)
     is_main = document.path.name.lower() == "claude.md"

@@ -63,6 +63,11 @@ class Proposal(NamedTuple):
             return Choice.MERGE
         return {"duplicate": Choice.MERGE, "contradiction": Choice.SKIP}.get(self.check, Choice.ADD)
 
+    def allows(self, choice: Choice) -> bool:
+        if choice is Choice.MERGE:
+            return self.check != "contradiction" and bool(self.clashes or self.related)
+        return choice is not Choice.SUPERSEDE or bool(self.clashes)
+
 
 Decision = tuple[Proposal, Choice]
 

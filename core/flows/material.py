@@ -10,10 +10,10 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from lamina.core import limits
-from lamina.core.convert.batch import KINDS, Progress, convert_all, forget
+from lamina.core.convert.batch import KINDS, convert_all, forget
 from lamina.core.convert.converted import Converted
 from lamina.core.convert.plain import PROSE_SUFFIXES
-from lamina.core.errors import Notice, UserError
+from lamina.core.errors import Check, Notice, UserError
 from lamina.core.layers.exercise import is_brief
 from lamina.core.privacy.credentials import find_credentials, mask
 from lamina.core.privacy.sensitivity import sensitivity_of
@@ -27,6 +27,7 @@ from lamina.core.workspace import patterns
 from lamina.core.workspace.harmless import harmless_matches
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.own_folders import own_folders
+from lamina.core.workspace.progress import Progress
 from lamina.core.workspace.walk import Walk
 from lamina.core.workspace.workspace import Workspace
 
@@ -84,7 +85,7 @@ def gather(
     """A lone folder's contents come without the folder, unless `with_folder`."""
     files, harmless = dict(_files(workspace, sources, with_folder)), harmless_matches(workspace)
     personal = _personal(workspace, files)
-    notices = [Notice("sensitivity", workspace.name_of(path), 1, "is skipped: it is personal") for path in personal]
+    notices = [_skipped("sensitivity", workspace.name_of(path), "it is personal") for path in personal]
     found: dict[Path, Converted] = {}
     wanted, cache = [path for path in files if path not in personal], workspace.cache / "converted"
     with closing(convert_all(wanted, cache, progress)) as outcomes:
@@ -130,14 +131,18 @@ def _personal(workspace: Workspace, paths: Collection[Path]) -> list[Path]:
     ]
 
 
+def _skipped(check: Check, name: str, reason: str) -> Notice:
+    return Notice(check, name, 1, f"skipped, because {reason}")
+
+
 def _screened(name: str, outcome: Converted | str, harmless: frozenset[str], notices: list[Notice]) -> Converted | None:
     """Claude reads what is loaded, so restricted text stays out and credentials are masked."""
     if isinstance(outcome, str):
-        notices.append(Notice("unreadable", name, 1, f"is skipped: {outcome}"))
+        notices.append(_skipped("unreadable", name, outcome))
         return None
     text = outcome.text()
     if "sensitivity" in text.lower() and (tag := sensitivity_of(Markdown(text))).is_restricted:
-        notices.append(Notice("sensitivity", name, 1, f"is skipped: it is tagged {tag.name}, and Claude would read it"))
+        notices.append(_skipped("sensitivity", name, f"it is tagged {tag.name}, and Claude would read it"))
         return None
     if outcome.pictures:
         message = f"has pages that are only a picture, and stay empty: {as_ranges(outcome.pictures)}"

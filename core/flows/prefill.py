@@ -1,10 +1,11 @@
 """What is already known about the work since the last wrap-up: commits, sessions, and an entry that Claude wrote."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from lamina.core import clock
+from lamina.core.changes.history import Entry as Past
 from lamina.core.changes.history import History
 from lamina.core.drafting.compose import Turn, compose
 from lamina.core.drafting.finding import Finding
@@ -113,6 +114,10 @@ def adoptable_entry(memory: Memory) -> Entry | None:
         return None
     applied = (past for past in History(memory.workspace).entries() if not past.undone)
     return None if any(entry_key(entry) in past.tags.get(JOURNAL_TAG, []) for past in applied) else entry
+
+
+def applied_wrap_ups(changes: Iterable[Past]) -> Iterator[Past]:
+    return (past for past in changes if JOURNAL_TAG in past.tags and not past.undone)
 
 
 def entry_key(entry: Entry) -> str:

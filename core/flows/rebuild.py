@@ -62,7 +62,7 @@ def plan_rebuild(
     )
     if status:
         _stage_status(staging, memory, days, required=not journal)
-    what = [counted(len(days), "journal entry", "journal entries")] if journal else []
+    what = [counted(len(days), "journal entry", "journal entries")] if journal and (days or not status) else []
     if status:
         what.append("the status")
     return checked(staging, memory, f"Rebuild {' and '.join(what)}")

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lamina.core.errors import UserError
@@ -13,7 +13,6 @@ from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skills
 from lamina.core.privacy.credentials import mask
-from lamina.core.search.superseded import is_superseded, superseded_lines, without_superseded
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import compact, estimate
 from lamina.core.text.words import counted, shorten
@@ -144,13 +143,11 @@ def _title(memory: Memory, about: About) -> str:
 
 def _releasable(memory: Memory, part: Part, audience: Audience) -> Iterator[Chunk]:
     for chunk in part.chunks(memory, audience == "code"):
-        document, current = chunk.document, without_superseded(chunk.text)
-        if is_superseded(document) or (audience == "code" and document.name in loaded_by_claude_code(memory)):
+        document = chunk.document
+        if not document.is_current or (audience == "code" and document.name in loaded_by_claude_code(memory)):
             continue
-        if document.layer is Layer.LEARNINGS and chunk.line - 1 in superseded_lines(document.page):
-            continue  # a lesson comes without the heading that it stands under
-        if current and (text := memory.for_claude(document, current, personal=part.key == "personal")):
-            yield replace(chunk, text=text)
+        if chunk.text and (text := memory.for_claude(document, chunk.text, personal=part.key == "personal")):
+            yield Chunk(document, text, chunk.line)
 
 
 def _heading(memory: Memory, part: Part, chunks: list[Chunk]) -> str:

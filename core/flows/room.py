@@ -12,7 +12,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError
-from lamina.core.layers.archive import add_to_archive
+from lamina.core.layers.archive import add_retired
 from lamina.core.layers.document import Document
 from lamina.core.layers.facts import facts_path
 from lamina.core.layers.marks import generated_lines
@@ -24,6 +24,7 @@ from lamina.core.layers.status import is_generated
 from lamina.core.layers.status_ageing import Span, oldest_parts, words_in
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text import links
+from lamina.core.text.decoding import size_of
 from lamina.core.text.language import detect
 from lamina.core.text.splice import join_lines, splice
 from lamina.core.text.words import counted, fold, plain, slug
@@ -58,7 +59,7 @@ def rooms_in(memory: Memory, name: str) -> list[Room]:
         parts = [(f"{document.path.stem} (older)", items[0].start, items[len(items) // 2 - 1].stop)]
     # A section that would put its new file over budget only moves the problem, so it comes last.
     limit = memory.workspace.config.budgets.facts_bytes if document.layer in (Layer.RULES, Layer.FACTS) else math.inf
-    too_large = {part for part in parts if len(_moved_text(part[0], page.lines[part[1] : part[2]]).encode()) > limit}
+    too_large = {part for part in parts if size_of(_moved_text(part[0], page.lines[part[1] : part[2]])) > limit}
     parts.sort(key=lambda part: (part in too_large, part[1] - part[2]))
     return [
         Room(
@@ -125,5 +126,4 @@ def _archive(document: Document, spans: list[Span], staging: Staging) -> None:
     for start, stop in spans:
         lines += ["", *page.lines[start : page.content_stop(start, stop)]]
     staging.write(document.path, text)
-    name = f"retired/{now:%Y-%m}-{slug(document.path.stem) or 'text'}"
-    add_to_archive(staging, name, f"Retired from {document.name}", document.sensitivity, lines, document.path)
+    add_retired(staging, document.path, document.sensitivity, lines, now)

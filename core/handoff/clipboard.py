@@ -3,6 +3,7 @@
 import base64
 import os
 import subprocess
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -23,7 +24,7 @@ def copy(text: str, send_to_terminal: Callable[[str], None] | None = None) -> Co
     remote = any(os.environ.get(name) for name in ("SSH_CONNECTION", "SSH_TTY"))
     tmux = _to_tmux(data) if os.environ.get("TMUX") else None
     # Over SSH a clipboard program fills the far machine's clipboard, unless X11 is forwarded.
-    system = (not remote or bool(os.environ.get("DISPLAY"))) and _to_system(data.decode())
+    system = (not remote or bool(os.environ.get("DISPLAY"))) and _to_system(data)
     if send_to_terminal:
         send_to_terminal(data.decode())
     if system and not remote:
@@ -59,12 +60,13 @@ def _to_tmux(data: bytes) -> str | None:
     return None
 
 
-def _to_system(text: str) -> bool:
-    import pyperclip
-
+def _to_system(data: bytes) -> bool:
+    command, nowhere = [sys.executable, "-P", "-m", "lamina.core.handoff.clipboard_worker"], subprocess.DEVNULL
     try:
-        pyperclip.copy(text)
-        # pyperclip ignores its program's exit code, so only reading back proves anything.
-        return pyperclip.paste().replace("\r\n", "\n").strip() == text.replace("\r\n", "\n").strip()
-    except (RuntimeError, OSError, ValueError):
+        # On X11 and Wayland a program stays to serve the text, and in its own session it outlives the terminal.
+        done = subprocess.run(
+            command, input=data, stdout=nowhere, stderr=nowhere, timeout=_TIMEOUT, start_new_session=True
+        )
+    except (OSError, subprocess.TimeoutExpired):
         return False
+    return done.returncode == 0

@@ -1,29 +1,32 @@
 """The command that opens the user's editor at a line."""
 
 import os
-import shutil
 from pathlib import Path
 
 from lamina.core.errors import UserError
-from lamina.core.workspace.programs import split_command
+from lamina.core.workspace.programs import installed, split_command
 
 _COLON_LINE = {"hx", "helix", "subl", "zed"}
 _GOTO_LINE = {"code", "code-insiders", "codium", "cursor", "windsurf"}
 _LINE_FLAG = {"idea", "pycharm", "webstorm", "mate", "kate"}
+_READ_BY_CMD = frozenset("&^%!")
 _FALLBACKS = ("nano", "vim", "vi", "notepad")
 
 
 def editor_command(path: Path, line: int) -> list[str]:
-    setting = os.environ.get("VISUAL") or os.environ.get("EDITOR") or next(filter(shutil.which, _FALLBACKS), "")
+    setting = os.environ.get("VISUAL") or os.environ.get("EDITOR") or next(filter(installed, _FALLBACKS), "")
     try:
         command = split_command(setting)
     except ValueError as error:
         raise UserError(f"The editor setting {setting!r} cannot be read: {error}.") from None
     if not command:
         raise UserError("No editor was found.", hint="Set $EDITOR, for example to `nano` or `code -w`.")
-    if not shutil.which(command[0]):
+    if not (found := installed(command[0])):
         raise UserError(f"The editor {command[0]!r} was not found.", hint="Check $VISUAL and $EDITOR.")
     program, file = Path(command[0]).stem.lower(), str(path.absolute())
+    if found.lower().endswith((".cmd", ".bat")) and not _READ_BY_CMD.isdisjoint(file):
+        raise UserError(f"{file} cannot be given to {found}: Windows would run part of that name.", hint="Rename it.")
+    command[0] = found
     if program in _COLON_LINE:
         return [*command, f"{file}:{line}"]
     if program in _GOTO_LINE:

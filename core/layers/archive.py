@@ -22,8 +22,12 @@ def retire_removed_text(staging: Staging, source: Path, before: str, after: str,
     """Archive the lines that an edit takes out of a file, each under the heading that it had."""
     page = Markdown(before)
     if lines := _removed(page, split_lines(after), now):
-        name, title = f"retired/{now:%Y-%m}-{slug(source.stem) or 'text'}", staging.workspace.name_of(source)
-        add_to_archive(staging, name, f"Retired from {title}", sensitivity_of(page), lines, source)
+        add_retired(staging, source, sensitivity_of(page), lines, now)
+
+
+def add_retired(staging: Staging, source: Path, sensitivity: Sensitivity, lines: list[str], now: datetime) -> None:
+    name, title = f"retired/{now:%Y-%m}-{slug(source.stem) or 'text'}", staging.workspace.name_of(source)
+    add_to_archive(staging, name, f"Retired from {title}", sensitivity, lines, source)
 
 
 def add_to_archive(

@@ -1,11 +1,14 @@
 """A memory file, read. Reading never fails: a problem becomes a notice."""
 
+from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, wraps
+from io import DEFAULT_BUFFER_SIZE
+from typing import Any, TypeVar
 
 from lamina.core import limits
 from lamina.core.errors import Notice, cause
+from lamina.core.layers.superseded import has_a_past_status
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.dates import find_date
 from lamina.core.text.decoding import Decoded, decode
@@ -17,16 +20,20 @@ from lamina.core.text.words import count_words, plain, shorten
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
+T = TypeVar("T")
+
 _DATE_KEYS = ("date", "updated", "last_updated", "modified", "created", "observed_at")
 _DATE_LABEL = regex(r"(?i)date|updated|extracted|fecha|actualiza|generated|time|日期|时间|업데이트|날짜|^#")
 _OPENING_LINES = 12
+_PROSE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", "")
 _KEPT_AS_IT_CAME = (Layer.EXERCISE, Layer.ARCHIVE)
-_NOT_ENTRIES = regex(r"(?i)(?:readme|index|template|_.*)$")
+_NOT_ENTRIES = regex(r"(?i)(?:readme|index|template)(?:\.[^.]+)?$|_")
 
 
 class Document:
     def __init__(self, file: MemoryFile) -> None:
-        self.file = file
+        self.file, self.layer, self.name, self.path = file, file.layer, file.name, file.path
+        self.derived: dict[object, Any] = {}
         decoded, problem = _read(file)
         page = Markdown(decoded.text)
         self.binary = decoded.binary
@@ -42,33 +49,21 @@ class Document:
         self.page = Markdown("") if self.is_secret else page
 
     @property
-    def layer(self) -> Layer:
-        return self.file.layer
-
-    @property
-    def name(self) -> str:
-        return self.file.name
-
-    @property
-    def path(self) -> Path:
-        return self.file.path
-
-    @property
     def is_secret(self) -> bool:
         return self.sensitivity is Sensitivity.SECRET
 
     @property
     def is_prose(self) -> bool:
-        return self.path.suffix.lower() in (*MARKDOWN_SUFFIXES, ".txt", "") or self.layer is Layer.INSTINCTS
+        return self.name.endswith(".md") or self.path.suffix.lower() in _PROSE_SUFFIXES or self.layer is Layer.INSTINCTS
 
     @property
     def is_current(self) -> bool:
-        return self.page.meta.get("status", "").lower() not in ("superseded", "revoked", "expired")
+        return not has_a_past_status(self.page)
 
     @property
     def describes_its_folder(self) -> bool:
         """A README, an index or a template: part of its layer, but not an entry in it."""
-        return bool(_NOT_ENTRIES.match(self.path.stem))
+        return bool(_NOT_ENTRIES.match(self.path.name))
 
     @cached_property
     def notices(self) -> list[Notice]:
@@ -94,20 +89,36 @@ class Document:
     @cached_property
     def stated_date(self) -> date | None:
         """The date in the file's name, header or opening lines."""
+        return next(filter(None, (find_date(place[:300]) for place in self._places_for_a_date() if place)), None)
+
+    def _places_for_a_date(self) -> Iterator[str | None]:
         page = self.page
+        yield self.path.name
+        yield from map(page.meta.get, _DATE_KEYS)
         opening = page.visible_lines(page.body_start, page.body_start + _OPENING_LINES) if self.is_prose else []
-        labelled = filter(_DATE_LABEL.search, (line[:300] for line in opening))
-        places = (self.path.name, *(page.meta.get(key, "") for key in _DATE_KEYS), *labelled)
-        return next(filter(None, (find_date(place[:300]) for place in places)), None)
+        yield from filter(_DATE_LABEL.search, (line[:300] for line in opening))
 
     @property
     def modified(self) -> datetime:
         return datetime.fromtimestamp(max(0, self.file.modified_ns) / 1e9, UTC).astimezone()
 
 
+def once_per_document(compute: Callable[[Document], T]) -> Callable[[Document], T]:
+    """The result lasts as long as the document, so also from one reading of the memory to the next."""
+
+    @wraps(compute)
+    def remembered(document: Document) -> T:
+        if compute not in document.derived:
+            document.derived[compute] = compute(document)
+        result: T = document.derived[compute]
+        return result
+
+    return remembered
+
+
 def _read(file: MemoryFile) -> tuple[Decoded, str]:
     try:
-        with file.path.open("rb") as stream:
+        with open(file.path, "rb", DEFAULT_BUFFER_SIZE) as stream:  # naming a size spares a system call
             content = stream.read(min(file.size + 65_536, limits.FILE_BYTES))
     except OSError as error:
         return Decoded(""), f"cannot be read: {cause(error)}"

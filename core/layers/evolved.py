@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from lamina.core.layers.skill import inert
+from lamina.core.layers.skill import inert, uploadable
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines
@@ -17,9 +17,7 @@ _DESCRIPTION = 200
 
 
 def evolved_path(form: str, title: str) -> str:
-    """Uploads take only plain ASCII names, and none with these two words."""
-    words = slug(title).encode("ascii", "ignore").decode().split("-")
-    name = "-".join(word for word in words if word and "claude" not in word and "anthropic" not in word) or "habits"
+    name = uploadable(slug(title)) or "habits"
     return f".claude/{_FOLDERS[form]}/{name}" + ("/SKILL.md" if form == "skill" else ".md")
 
 

@@ -1,9 +1,10 @@
 """Facts: what recurred and is now permanent, in a few topic files."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from lamina.core.layers.document import Document
-from lamina.core.layers.memory import Memory
+from lamina.core.layers.memory import Memory, once_per_memory
 from lamina.core.layers.placement import is_warning
 from lamina.core.text.regex import regex
 from lamina.core.text.words import keywords, plain, slug
@@ -26,20 +27,38 @@ def facts_path(memory: Memory, text: str, category: str = "") -> Path:
     configured = memory.workspace.configured(Layer.FACTS)
     if configured and configured.suffix.lower() in MARKDOWN_SUFFIXES:
         return configured
-    usable = [doc for doc in memory.open_documents(Layer.FACTS) if not doc.describes_its_folder]
-    usable = [doc for doc in usable if configured is None or doc.path.is_relative_to(configured)]
-    by_name = {slug(document.path.stem): document.path for document in usable}
+    by_name, by_keyword, one_per_file = _topic_files(memory)
     folder = configured or next(iter(memory.folders(Layer.FACTS)), memory.root / "facts")
-    if keeps_one_fact_per_file(usable):
+    if one_per_file:
         return folder / f"{slug(plain(text)) or 'fact'}.md"
     topic = "pitfalls" if is_warning(text) else "stack" if _ABOUT_THE_STACK.search(text) else "conventions"
-    named = [name for name in by_name if name not in TOPICS and keywords(name) and keywords(name) <= keywords(text)]
+    sharing = sorted(each for word in keywords(text) for each in by_keyword.get(word, ()))
+    named = [name for _, name in sharing if keywords(name) <= keywords(text)]
     for name in (slug(category), *([] if slug(category) in TOPICS else [*named, *_SAME_TOPIC[topic], "facts"])):
         if name in by_name:
             return by_name[name]
     path = folder / f"{slug(category) if slug(category) in TOPICS else topic}.md"
     tagged = memory.at(path)
     return path.with_stem(f"{path.stem}-2") if tagged else path
+
+
+class _TopicFiles(NamedTuple):
+    by_name: dict[str, Path]
+    by_keyword: dict[str, list[tuple[int, str]]]
+    """The names that say a subject, each with its position, under one of its words."""
+    one_per_file: bool
+
+
+@once_per_memory
+def _topic_files(memory: Memory) -> _TopicFiles:
+    configured = memory.workspace.configured(Layer.FACTS)
+    usable = [doc for doc in memory.open_documents(Layer.FACTS) if not doc.describes_its_folder]
+    usable = [doc for doc in usable if configured is None or doc.path.is_relative_to(configured)]
+    found = _TopicFiles({slug(doc.path.stem): doc.path for doc in usable}, {}, keeps_one_fact_per_file(usable))
+    for position, name in enumerate(found.by_name):
+        if name not in TOPICS and keywords(name):
+            found.by_keyword.setdefault(min(keywords(name)), []).append((position, name))
+    return found
 
 
 def keeps_one_fact_per_file(documents: list[Document]) -> bool:

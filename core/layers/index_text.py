@@ -10,7 +10,9 @@ from lamina.core.layers.graph.names import names
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_cards import Card
 from lamina.core.layers.note_places import INDEX_MARK, in_the_project
-from lamina.core.privacy.policy import Exit, release
+from lamina.core.limits import INDEX_BYTES, INDEX_LINES
+from lamina.core.privacy.policy import Exit, may_leave, release
+from lamina.core.text.decoding import size_of
 from lamina.core.text.display import one_line
 from lamina.core.text.editing import add_items
 from lamina.core.text.frontmatter import header_lines
@@ -22,8 +24,6 @@ from lamina.core.text.wikilinks import wikilinks_in
 from lamina.core.text.words import counted, keywords
 from lamina.core.workspace.storage import FORMAT_VERSION
 
-MAX_LINES = 200
-MAX_BYTES = 25_000
 _OPENING = (
     *header_lines({"title": "Index of notes", "sensitivity": "INTERNAL"}),
     f"{INDEX_MARK}, format {FORMAT_VERSION}. Its entries are rewritten from the notes; other lines are kept. -->",
@@ -41,11 +41,11 @@ class Listing:
 
     def __init__(self, memory: Memory, index: Path, cards: dict[Path, Card | None]) -> None:
         self._memory, self._index, self._cards = memory, index, cards
-        private = memory.workspace.private_notes
+        private = f"{memory.workspace.private_notes}{os.sep}"
         self._open = {
             path: card
             for path, card in cards.items()
-            if card and release("", Exit.CLAUDE, card.sensitivity) is not None and not path.is_relative_to(private)
+            if card and may_leave(Exit.CLAUDE, card.sensitivity) and not str(path).startswith(private)
         }
 
     def applied_to(self, text: str) -> tuple[str, list[Card]]:
@@ -125,8 +125,8 @@ class Listing:
                 yield link.line - 1, in_the_project(self._memory.workspace, path)
 
     def _fitting(self, cards: list[Card], lines: int, size: int) -> Iterator[tuple[Card, str]]:
-        for card in cards[: max(0, MAX_LINES - lines)]:
-            if (size := size + _size([entry := self.entry(card)]) + 1) > MAX_BYTES:
+        for card in cards[: max(0, INDEX_LINES - lines)]:
+            if (size := size + _size([entry := self.entry(card)]) + 1) > INDEX_BYTES:
                 return
             yield card, entry
 
@@ -147,4 +147,4 @@ def entry_stop(page: Markdown, start: int) -> int:
 
 
 def _size(lines: list[str]) -> int:
-    return len(join_lines(lines).encode("utf-8", "replace"))
+    return size_of(join_lines(lines))

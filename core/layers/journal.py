@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import items_by_topic
 from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.pace import paced
 from lamina.core.text.dates import find_date, parse_moment
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Item, Section
@@ -82,7 +83,7 @@ def entries(memory: Memory) -> list[Entry]:
     documents = [doc for doc in memory.documents(Layer.JOURNAL) if not doc.describes_its_folder]
     documents.sort(key=lambda document: _natural(document.name))
     found: list[tuple[date, Entry]] = []
-    for document in documents:
+    for document in paced(documents):
         # An undated entry sorts with the one that is numbered before it.
         for entry in _entries_in(document):
             found.append((entry.date or (found[-1][0] if found else date.min), entry))

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from string import ascii_lowercase
 
+from lamina.core.layers.document import Document
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal import SESSION_TITLE, Entry, entries
 from lamina.core.layers.memory import Memory, once_per_memory
@@ -117,7 +118,7 @@ def _models(memory: Memory) -> list[Entry]:
     """The entries of the journal in use: the configured one, or else the one written to last."""
     configured = memory.workspace.configured(Layer.JOURNAL)
     usable = [
-        entry
+        (entry, _home(memory, entry.document.path))
         for entry in entries(memory)
         if not entry.document.file.private
         and not entry.document.path.name.startswith("pre-compact-")
@@ -126,17 +127,19 @@ def _models(memory: Memory) -> list[Entry]:
         and (_naming_of(entry.document.path) != "single" or _is_log_file(memory, entry))
     ]
     # Hooks write session folders by themselves, so a journal kept by hand comes first.
-    by_hand = [entry for entry in usable if not _home(memory, entry.document.path).name.lower().startswith("sess")]
-    usable = by_hand or usable
-    home = _home(memory, usable[-1].document.path) if usable else None
-    return [entry for entry in usable if _home(memory, entry.document.path) == home]
+    usable = [(entry, home) for entry, home in usable if not home.name.lower().startswith("sess")] or usable
+    return [entry for entry, home in usable if home == usable[-1][1]]
 
 
 def _is_log_file(memory: Memory, entry: Entry) -> bool:
     """One file for all entries, as opposed to a stray note in a journal folder."""
     in_folder = entry.document.path.parent in memory.folders(Layer.JOURNAL)
-    usable = entry.document in memory.open_documents(Layer.JOURNAL)
-    return usable and (entry.heading is not None or not in_folder)
+    return entry.document in _open_files(memory) and (entry.heading is not None or not in_folder)
+
+
+@once_per_memory
+def _open_files(memory: Memory) -> set[Document]:
+    return set(memory.open_documents(Layer.JOURNAL))
 
 
 def _home(memory: Memory, path: Path) -> Path:

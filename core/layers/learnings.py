@@ -9,8 +9,8 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from lamina.core.layers.document import Document
-from lamina.core.layers.marks import is_marked_superseded
 from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.superseded import is_marked_superseded, superseded_lines
 from lamina.core.text.dates import find_date
 from lamina.core.text.markdown import Kind, Section
 from lamina.core.text.regex import regex
@@ -89,7 +89,11 @@ def lessons(memory: Memory) -> list[Lesson]:
     titles = Counter(title for doc in documents for title in {fold(s.title) for s in doc.page.sections if s.level > 1})
     form = {title for title, files in titles.items() if files > 2 and not find_date(title)}
     found = (lesson for document in documents if document.is_current for lesson in _lessons_in(document, form))
-    return [_unlabelled(lesson) for lesson in found if lesson.text and not is_marked_superseded(lesson.text)]
+    return [_unlabelled(lesson) for lesson in found if lesson.text and not _is_superseded(lesson)]
+
+
+def _is_superseded(lesson: Lesson) -> bool:
+    return is_marked_superseded(lesson.text) or lesson.line - 1 in superseded_lines(lesson.document.page)
 
 
 def without_correction_label(text: str) -> str:

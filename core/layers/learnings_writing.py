@@ -46,7 +46,7 @@ def add_lesson(
     category = " ".join((category or _fitting_category(memory, models, text)).split())
     if shape is Shape.FILE and not is_file:
         return _add_file(staging, home, models, text, today, source)
-    path = home if is_file else _category_file(staging, memory, home, models, category)
+    path = home if is_file else _category_file(memory, home, models, category)
     here = [lesson for lesson in models if lesson.document.path == path]
     shape = here[-1].shape if here else shape or (Shape.BULLET if is_file else Shape.BLOCK)
     existing = staging.text(path)
@@ -102,7 +102,7 @@ def _fitting_category(memory: Memory, models: list[Lesson], text: str) -> str:
     return best if scores.get(best, 0) > 2 else exercise.title if exercise else DEFAULT_CATEGORY
 
 
-def _category_file(staging: Staging, memory: Memory, home: Path, models: list[Lesson], category: str) -> Path:
+def _category_file(memory: Memory, home: Path, models: list[Lesson], category: str) -> Path:
     if model := next((lesson for lesson in models if slug(lesson.category) == slug(category)), None):
         return model.document.path
     name = slug(category) or "general"

@@ -1,13 +1,16 @@
 """A workspace's memory at one moment. Files are read when first asked for."""
 
+import os
 import time
 from collections.abc import Callable, Iterable
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from pathlib import Path
+from posixpath import dirname
 from typing import Any, TypeVar
 
 from lamina.core.errors import Notice
 from lamina.core.layers.document import Document
+from lamina.core.pace import checkpoint
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.language import detect
@@ -34,6 +37,7 @@ class Memory:
         """Equal for two readings between which nothing changed."""
         self.derived: dict[object, Any] = {}
         self._own: dict[Layer, list[MemoryFile]] = {}
+        self._folders: dict[Layer, list[Path]] = {}
         known = dict(previous._documents) if previous else {}
         self._documents: dict[MemoryFile, Document] = {f: known[f] for f in self.discovery.files if f in known}
 
@@ -46,12 +50,11 @@ class Memory:
         return all(file.outside for file in self.discovery.files)
 
     def files(self, layer: Layer | None = None) -> list[MemoryFile]:
-        return [file for file in self.discovery.files if layer in (None, file.layer)]
+        return list(self._by_layer[layer] if layer else self.discovery.files)
 
     def read(self, file: MemoryFile) -> Document:
-        if file not in self._documents:
-            self._documents[file] = Document(file)
-        return self._documents[file]
+        checkpoint()
+        return self._documents.get(file) or self._documents.setdefault(file, Document(file))
 
     def documents(self, layer: Layer | None = None) -> list[Document]:
         return [self.read(file) for file in self.files(layer)]
@@ -59,7 +62,13 @@ class Memory:
     def own_documents(self, layer: Layer) -> list[Document]:
         """Those of the project itself, which Lamina may add to."""
         if layer not in self._own:
-            self._own[layer] = [f for f in self.files(layer) if not f.private and self.workspace.holds(f.path)]
+            holds_folder = cache(lambda name: self.workspace.holds(self.root / name))  # resolving each file is slow
+            self._own[layer] = [
+                file
+                for file in self.files(layer)
+                if not file.private
+                and (self.workspace.holds(file.path) if os.path.islink(file.path) else holds_folder(dirname(file.name)))
+            ]
         return [self.read(file) for file in self._own[layer]]
 
     def open_documents(self, layer: Layer) -> list[Document]:
@@ -78,8 +87,10 @@ class Memory:
 
     def folders(self, layer: Layer) -> list[Path]:
         """Folders in the project whose name puts them in this layer, even if they are empty."""
-        inside = (folder for folder in self.discovery.folders if folder.is_relative_to(self.root))
-        return [f for f in inside if patterns.layer_of(fold(f"{self.workspace.name_of(f)}/x.md")) is layer]
+        if layer not in self._folders:
+            named = ((f, self.workspace.name_of(f)) for f in self.discovery.folders if f.is_relative_to(self.root))
+            self._folders[layer] = [f for f, name in named if patterns.layer_of(fold(f"{name}/x.md")) is layer]
+        return list(self._folders[layer])
 
     def notices(self, documents: Iterable[Document] = ()) -> list[Notice]:
         return [*self.discovery.notices, *(notice for document in documents for notice in document.notices)]
@@ -107,6 +118,13 @@ class Memory:
             detect(self.read(file).page.text) for layer in layers for file in self.files(layer)[:1] if not file.outside
         )
         return self.workspace.config.language or next(filter(None, detected), "en")
+
+    @cached_property
+    def _by_layer(self) -> dict[Layer, list[MemoryFile]]:
+        found: dict[Layer, list[MemoryFile]] = {layer: [] for layer in Layer}
+        for file in self.discovery.files:
+            found[file.layer].append(file)
+        return found
 
     @cached_property
     def _by_name(self) -> dict[str, MemoryFile]:

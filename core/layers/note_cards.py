@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from datetime import date
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from lamina.core.layers.document import Document
+from lamina.core.layers.document import Document, once_per_document
+from lamina.core.layers.superseded import has_a_past_status
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.dates import find_date
 from lamina.core.text.display import one_line
@@ -39,7 +39,7 @@ class Card(NamedTuple):
         return "" if words(said) == words(self.title) else shorten(one_line(said), _SUMMARY)
 
 
-@lru_cache(maxsize=20_000)
+@once_per_document
 def card_of(document: Document) -> Card:
     return _card(document.path, document.page, document.title, document.sensitivity)
 
@@ -68,8 +68,9 @@ def first_line(page: Markdown) -> int:
 def title_repeats_the_text(title: str, page: Markdown) -> bool:
     """Whether the title was made from the note's first words, and so gives them away."""
     body = body_of(page)
-    first = plain(body.partition("\n")[0])
-    return not body.startswith("#") and title in (title_from(body), shorten(first, _TITLE)) and bool(words(body))
+    if body.startswith("#"):
+        return False
+    return (title == title_from(body) or title == shorten(plain(body.partition("\n")[0]), _TITLE)) and bool(words(body))
 
 
 def _card(path: Path, page: Markdown, title: str, sensitivity: Sensitivity) -> Card:
@@ -77,5 +78,4 @@ def _card(path: Path, page: Markdown, title: str, sensitivity: Sensitivity) -> C
     items = (item.text for item in page.items(page.body_start, stop) if not item.text.startswith(("|", "```", "~~~")))
     opening = (meta.get("description") or next(items, ""))[:1000].lstrip("> ")
     day = find_date(meta.get("updated") or meta.get("modified") or meta.get("created") or "")
-    is_current = meta.get("status", "").lower() not in ("superseded", "revoked", "expired")
-    return Card(path, title, opening, meta.get("type", "").lower(), day, sensitivity, is_current)
+    return Card(path, title, opening, meta.get("type", "").lower(), day, sensitivity, not has_a_past_status(page))

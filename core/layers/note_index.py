@@ -61,10 +61,10 @@ def current_indexes(memory: Memory) -> dict[Path, tuple[str, list[Card]]]:
 
 def index_for(memory: Memory, note: Path) -> Path:
     """The nearest index at or above a note, or a new one at the top of its tree."""
-    known: dict[Path, Path] = memory.derived.setdefault(index_for, {})
-    if note.parent not in known:
-        known[note.parent] = _find_index(memory, in_the_project(memory.workspace, note))
-    return known[note.parent]
+    known: dict[str, Path] = memory.derived.setdefault(index_for, {})
+    if (folder := os.path.dirname(note)) not in known:
+        known[folder] = _find_index(memory, in_the_project(memory.workspace, note))
+    return known[folder]
 
 
 def _find_index(memory: Memory, note: Path) -> Path:

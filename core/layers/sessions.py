@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory, once_per_memory
-from lamina.core.privacy.policy import Exit, release
+from lamina.core.privacy.policy import Exit, may_leave
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.text.dates import parse_moment
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.past_tags import departed_tags, is_veiled, note_tags, veiled
 
 if TYPE_CHECKING:
     from lamina.core.sessions.model import Block, Summary
@@ -24,20 +25,24 @@ _LARGE_WINDOW = 1_000_000
 
 @once_per_memory
 def restricted_files(memory: Memory) -> dict[str, Sensitivity]:
-    documents = (memory.read(file) for file in memory.discovery.files if file.layer is not Layer.ARCHIVE)
+    """Those that have left the project are here by their veiled names."""
+    documents = [memory.read(file) for file in memory.discovery.files if file.layer is not Layer.ARCHIVE]
+    note_tags(memory.workspace, {document.path: document.sensitivity for document in documents})
     found = {document: document.sensitivity for document in documents if document.sensitivity.is_restricted}
     # A session may have read a note before it was moved out of the project, where it had the same path.
     top = memory.workspace.private_notes
     before = {doc.path.relative_to(top).as_posix(): level for doc, level in found.items() if doc.file.private}
     moved = {name: level for name, level in before.items() if not memory.has(name)}
-    return moved | {document.name: level for document, level in found.items()}
+    return departed_tags(memory.workspace) | moved | {document.name: level for document, level in found.items()}
 
 
 def block_sensitivity(block: "Block", restricted: dict[str, Sensitivity]) -> Sensitivity:
     """The strictest tag of what the block read: as it was then, and as it is now."""
-    levels = [Sensitivity.__members__.get(block.tag or "INTERNAL", Sensitivity.UNREADABLE)]
+    levels = [block.sensitivity]
+    paths = (*block.read, *block.files)
+    veiled_paths = [veiled(path) for path in paths] if restricted else []
     for name, level in restricted.items():
-        touched = any(_may_be(path, name) for path in (*block.read, *block.files))
+        touched = any(_may_be(path, name) for path in (veiled_paths if is_veiled(name) else paths))
         if touched or any(name in command for command in block.commands):
             levels.append(level)
     return max(levels)
@@ -63,7 +68,9 @@ def current_sensitivity(memory: Memory, block: "Block") -> Sensitivity:
 
 def _tag_of(memory: Memory, name: str) -> Sensitivity:
     if (key := (_tag_of, name)) not in memory.derived:
-        memory.derived[key] = tag_of_file(memory.workspace, name)
+        memory.derived[key] = found = tag_of_file(memory.workspace, name)
+        if found.is_restricted:
+            note_tags(memory.workspace, {memory.workspace.locate(name): found})
     level: Sensitivity = memory.derived[key]
     return level
 
@@ -79,7 +86,7 @@ def may_be_quoted(memory: Memory, block: "Block") -> bool:
     """Whether text from this block may go into a draft, which Claude and the team will read."""
     personal = any(Path(path).name.lower() == "claude.local.md" for path in (*block.read, *block.files))
     personal = personal or any(_is_personal(memory, path) for path in block.read)
-    return release("", Exit.CLAUDE, current_sensitivity(memory, block), personal=personal) is not None
+    return may_leave(Exit.CLAUDE, current_sensitivity(memory, block), personal=personal)
 
 
 def has_entry(memory: Memory, summary: "Summary") -> bool:

@@ -89,9 +89,13 @@ def skill_path(memory: Memory) -> Path:
 
 
 def default_skill_stem(memory: Memory) -> str:
+    return uploadable(slug(memory.root.name, 40)) or "project"
+
+
+def uploadable(name: str) -> str:
     """Uploads accept only plain ASCII names, and none with these two words."""
-    words = slug(memory.root.name, 40).encode("ascii", "ignore").decode().split("-")
-    return "-".join(word for word in words if word and "claude" not in word and "anthropic" not in word) or "project"
+    words = name.encode("ascii", "ignore").decode().split("-")
+    return "-".join(word for word in words if word and "claude" not in word and "anthropic" not in word)
 
 
 def new_skill_file(memory: Memory, path: Path) -> str:
@@ -102,13 +106,15 @@ def new_skill_file(memory: Memory, path: Path) -> str:
 
 
 def ships_with_a_skill(memory: Memory, path: Path) -> bool:
-    if path.is_relative_to(memory.root / ".claude" / "skills"):
-        return True
+    return any(path.parts[: len(folder.parts)] == folder.parts for folder in _shipped_folders(memory))
+
+
+@once_per_memory
+def _shipped_folders(memory: Memory) -> list[Path]:
+    folders = [memory.root / ".claude" / "skills"]
     for skill in skills(memory):
-        shipped = [skill.folder / name for name in SKILL_RESOURCES] if skill.folder == memory.root else [skill.folder]
-        if any(path.is_relative_to(folder) for folder in shipped):
-            return True
-    return False
+        folders += [skill.folder / name for name in SKILL_RESOURCES] if skill.folder == memory.root else [skill.folder]
+    return folders
 
 
 def inert(text: str) -> str:

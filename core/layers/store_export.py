@@ -14,7 +14,6 @@ from lamina.core.text.dates import find_date
 from lamina.core.text.decoding import decode
 from lamina.core.text.display import one_line
 
-"""Exports often hold each memory's vector too."""
 _LISTS = ("memories", "results", "result", "data", "items", "entries", "records", "points", "matches", "documents")
 _NESTED = ("metadata", "payload", "meta", "properties")
 _TEXT = ("content", "text", "memory", "document", "page_content", "pageContent", "body", "data", "fact", "value")

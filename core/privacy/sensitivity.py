@@ -37,6 +37,7 @@ def sensitivity_of(page: Markdown) -> Sensitivity:
     if not _MENTION.search(page.text):
         return Sensitivity.INTERNAL
     damaged = _damaged_header(page)
+    opening = _first_text(page, page.body_start) + _OPENING_LINES  # so that a longer header pushes no tag out
     levels = []
     for index, line in enumerate(page.lines):
         if not (tag := _TAG.search(line)):
@@ -46,7 +47,7 @@ def sensitivity_of(page: Markdown) -> Sensitivity:
             levels.append(level)
         elif index in damaged:
             levels.append(max(level, Sensitivity.INTERNAL))
-        elif index < _OPENING_LINES and not page.is_fenced(index) and (named := _RESTRICTED.search(tag[1])):
+        elif index < opening and not page.is_fenced(index) and (named := _RESTRICTED.search(tag[1])):
             levels.append(Sensitivity[named[1].upper()])  # a tag typed under the title, outside any header
     return max(levels, default=Sensitivity.INTERNAL)
 
@@ -58,9 +59,13 @@ def _level(value: str) -> Sensitivity:
     return Sensitivity.SECRET if re.search(r"\bSECRET\b", bare) else Sensitivity.UNREADABLE
 
 
+def _first_text(page: Markdown, start: int) -> int:
+    return next((index for index in range(start, len(page.lines)) if page.lines[index].strip()), start)
+
+
 def _damaged_header(page: Markdown) -> range:
     """The lines of something that opens like a header at the top of the file, but does not parse as one."""
-    first = next((index for index, line in enumerate(page.lines) if line.strip()), 0)
+    first = _first_text(page, 0)
     if page.kinds[first] is Kind.HEADER or not page.lines[first].strip().startswith(("---", "+++", "{")):
         return range(0)
     limit = min(len(page.lines), first + _BROKEN_HEADER_LINES)

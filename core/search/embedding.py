@@ -1,6 +1,7 @@
 """Texts as vectors, from a small model that runs in this process. Its libraries are imported only when it is used."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -24,9 +25,12 @@ class Embedder:
     """Safe to share between threads."""
 
     def __init__(self, files: ModelFiles) -> None:
+        # As it loads, onnxruntime would make a device ID and start reporting to its makers.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
+        onnxruntime.disable_telemetry_events()  # some Windows builds ignore the variable
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the rest of the machine stays free while vectors are built
         options.log_severity_level = _ERRORS_ONLY

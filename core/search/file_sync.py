@@ -5,10 +5,12 @@ import tantivy
 from lamina.core import clock
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
+from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.manifest import Manifest
 from lamina.core.search.rows import encodable, file_rows
 from lamina.core.search.standing import correction_lines
 from lamina.core.workspace.layer import Layer, MemoryFile
+from lamina.core.workspace.past_tags import departed_tags, note_tags
 from lamina.core.workspace.progress import Progress
 
 # A deleted file is no longer found, but its text stays in tantivy's files until they are written afresh. That is
@@ -43,11 +45,13 @@ class FileSync:
         self.started_afresh = not manifest.rows
         # New files too: a writer that was killed may have added them without recording it.
         stale = set() if self.started_afresh else deleted | {file.name for file in changed}
-        secret = [name for name in manifest.secret if name not in stale]
+        secret = [name for name in manifest.secret if name in self._wanted and name not in stale]
+        tags = {}
         for name in stale:
             writer.delete_documents_by_term("path", encodable(name))
         for done, file in enumerate(changed, 1):
             document = Document(file)  # not through `memory.read`, which would keep every file in memory
+            tags[file.path] = document.sensitivity
             if document.is_secret:
                 secret.append(file.name)
             corrections = correction_lines(self._memory).get(file.name, ()) if file.layer is Layer.LEARNINGS else ()
@@ -55,6 +59,8 @@ class FileSync:
                 writer.add_document(row)
             if self._progress:
                 self._progress(done, len(changed))
+        note_tags(self._memory.workspace, tags)
+        secret += [name for name, tag in departed_tags(self._memory.workspace).items() if tag is Sensitivity.SECRET]
         manifest.files, manifest.secret = self._wanted, sorted(secret)
         if deleted:
             manifest.lingering_since = manifest.lingering_since or clock.now().timestamp()

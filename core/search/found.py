@@ -2,13 +2,9 @@
 
 from tantivy import DocAddress
 
-from lamina.core.search.analysis import rough_terms
 from lamina.core.search.index import Index
 from lamina.core.search.rows import Stored
-from lamina.core.search.shard import Shard, View
-from lamina.core.workspace.layer import is_outside
-
-_KEPT = 500
+from lamina.core.search.shard import ReadRow, Shard, View
 
 
 class Source:
@@ -26,15 +22,19 @@ class Found:
 
     def __init__(self, source: Source, score: float, unit: int, address: DocAddress) -> None:
         self.source, self.score, self.unit, self.address = source, score, unit, address
-        self._read: tuple[Stored, frozenset[str]] | None = None
+        self._read: ReadRow | None = None
 
     @property
     def row(self) -> Stored:
-        return (self._read or self._load())[0]
+        return (self._read or self._load()).row
 
     @property
     def words(self) -> frozenset[str]:
-        return (self._read or self._load())[1]
+        return (self._read or self._load()).words
+
+    @property
+    def is_outside(self) -> bool:
+        return (self._read or self._load()).is_outside
 
     @property
     def identity(self) -> object:
@@ -42,15 +42,8 @@ class Found:
         row = self.row
         if row.session:
             return row.about.rpartition("\t")[2]
-        return row.path if is_outside(row.path) else (self.source.shard, row.path)
+        return row.path if self.is_outside else (self.source.shard, row.path)
 
-    def _load(self) -> tuple[Stored, frozenset[str]]:
-        """The next keystroke mostly finds the same passages."""
-        view, key = self.source.view, (self.address.segment_ord, self.address.doc)
-        if (read := view.recently_read.get(key)) is None:
-            if len(view.recently_read) > _KEPT:
-                view.recently_read = {}
-            row = Stored.at(view.searcher, self.address)
-            read = view.recently_read[key] = row, frozenset(rough_terms(row.text))
-        self._read = read
+    def _load(self) -> ReadRow:
+        read = self._read = self.source.view.read(self.address.segment_ord, self.address.doc)
         return read

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import accumulate
 
 from lamina.core.search import abbreviations
 from lamina.core.search.analysis import SPANISH, is_cjk, spaced, stems_of, terms
 from lamina.core.search.query import Question
 from lamina.core.text.regex import regex
-from lamina.core.text.words import CJK
+from lamina.core.text.words import SPACED_LETTER
 
 # Combining marks belong to their word, so offsets hold for decomposed text too.
-_WORD = regex(rf"(?:[^\W_{CJK}]|[\u0300-\u036f])+(?:\+\+|#(?!\w))?")
-_NON_ASCII_LETTER = regex(r"[^\W\x00-\x7f]|[\u0300-\u036f]")
+_WORD = regex(rf"{SPACED_LETTER}+(?:\+\+|#(?!\w))?")
+_FROM_ANOTHER_LETTER = regex(rf"[^\x00-\x7f](?<={SPACED_LETTER}){SPACED_LETTER}*")
 _START = 3
 _SPACE = ord(" ")
 
@@ -31,13 +30,12 @@ class Highlighter:
         self._letters, self._words = letters, list({word.meant: word for word in question.telling}.values())
 
     def __call__(self, text: str) -> list[Span]:
-        if not self._has_signs and (text.isascii() or not _NON_ASCII_LETTER.search(text)):
-            return self._in_plain(text)
-        if "\n" in text:  # most of its lines may be plain
-            lines = text.split("\n")
-            margins = accumulate((len(line) + 1 for line in lines), initial=0)
-            return [(at + a, at + b) for line, at in zip(lines, margins, strict=False) for a, b in self(line)]
-        spans = [match.span() for match in _WORD.finditer(text) if not self._stems.isdisjoint(_forms(match[0]))]
+        if self._has_signs:
+            spans = [match.span() for match in _WORD.finditer(text) if not self._stems.isdisjoint(_forms(match[0]))]
+        elif text.isascii():
+            return self._in_plain(text, spaced(text))
+        else:
+            spans = self._among_accents(text)
         for run in filter(text.__contains__, self._runs):
             spans += [match.span(1) for match in re.finditer(f"(?=({re.escape(run)}))", text)]
         return _joined(spans)
@@ -52,9 +50,19 @@ class Highlighter:
         present = {stem for start, stop in self(text) for stem in _forms(text[start:stop])}
         return sum(max((word.forms[stem] for stem in present & word.forms.keys()), default=0) for word in self._words)
 
-    def _in_plain(self, text: str) -> list[Span]:
+    def _among_accents(self, text: str) -> list[Span]:
+        """Only the words that have other letters are each stemmed."""
+        bare, spans = bytearray(spaced(text)), []
+        for match in _FROM_ANOTHER_LETTER.finditer(text):
+            first, stop = bare.rfind(b" ", 0, match.start()) + 1, match.end()
+            bare[first:stop] = b" " * (stop - first)
+            if not self._stems.isdisjoint(_forms(text[first:stop])):
+                spans.append((first, stop))
+        return spans + self._in_plain(text, bytes(bare))
+
+    def _in_plain(self, text: str, bare: bytes) -> list[Span]:
         """Looking for how each stem starts is many times quicker than stemming every word."""
-        bare, stems, spans = spaced(text) + b" ", self._stems, set()
+        bare, stems, spans = bare + b" ", self._stems, set()
         for start in self._starts:
             at = bare.find(start)
             while at >= 0:

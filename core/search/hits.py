@@ -13,12 +13,14 @@ from lamina.core.search.schema import SCHEMA
 from lamina.core.search.standing import Standing
 from lamina.core.text.dates import local_time
 from lamina.core.text.regex import regex
-from lamina.core.workspace.layer import is_outside
 
 _SNIPPET = 160
 _LEAD_IN = 24
 _SAYS_SOMETHING = regex(r"(?!#|(?!description)[a-z_-]+:(?: |$))\W*\w")
+_LINE_START = regex(r"(?m)^")
+_SPACES_IN_PROSE = 3
 _LONGEST_BLOCK = 10_000
+_SUPERSEDED = Standing.SUPERSEDED.name
 
 
 class Hit(NamedTuple):
@@ -53,17 +55,17 @@ class Hit(NamedTuple):
 def hit_of(found: Found, highlight: Highlighter, home: Index) -> Hit:
     row, own = found.row, found.source.index.workspace
     # The user's own files belong to every workspace, and so to this one.
-    is_shared = is_outside(row.path) and home.files.view is not None and row.path in home.files.view.manifest.files
+    is_shared = found.is_outside and home.files.view is not None and row.path in home.files.view.manifest.files
     score, elsewhere = round(found.score, 4), None if own is home.workspace or is_shared else str(own.root)
     offset, snippet = _best_line(row.text, highlight)
     if not row.session:
         path = own.locate(row.path).as_posix() if elsewhere else row.path
-        hit = Hit(row.layer, path, row.line + offset, row.title, snippet, row.text, score)
-        return hit._replace(workspace=elsewhere, superseded=row.standing == Standing.SUPERSEDED.name)
-    number, line, time, _ = row.about.split("\t", 3)
+        line, is_old = row.line + offset, row.standing == _SUPERSEDED
+        return Hit(row.layer, path, line, row.title, snippet, row.text, score, workspace=elsewhere, superseded=is_old)
+    number, prompt, time, _ = row.about.split("\t", 3)
     title, path = found.source.view.manifest.session(row.session)[:2]
     text = _whole_block(found)
-    return Hit(row.layer, path, int(line), title, snippet, text, score, row.session, int(number) + 1, time, elsewhere)
+    return Hit(row.layer, path, int(prompt), title, snippet, text, score, row.session, int(number) + 1, time, elsewhere)
 
 
 def with_sources(hits: Iterable[Hit]) -> str:
@@ -84,23 +86,46 @@ def _whole_block(found: Found) -> str:
 
 def _best_line(text: str, highlight: Highlighter) -> tuple[int, str]:
     """The line with the most of the query's words, counted from 0, and a snippet of it."""
-    lines, lowered = text.split("\n"), text.lower()
-    words: dict[int, set[str]] = {}
-    first: dict[int, int] = {}
+    start, column = _best_place(text, highlight)
+    return text.count("\n", 0, start), _snippet(_line_at(text, start), column)
+
+
+def _best_place(text: str, highlight: Highlighter) -> tuple[int, int]:
+    """Where that line starts, and the column of its first match."""
+    matched: list[tuple[int, int, set[str]]] = []
+    words: set[str] = set()
+    line_end, ended = -1, f"{text}\n"
     for start, stop in highlight(text):
-        if (index := text.count("\n", 0, start)) in words:
-            words[index].add(lowered[start:stop])
-        else:
-            words[index], first[index] = {lowered[start:stop]}, start
+        if start > line_end:
+            line_start, line_end = text.rfind("\n", 0, start) + 1, ended.find("\n", start)
+            matched.append((line_start, start - line_start, words := set()))
+        words.add(text[start:stop].lower())
+    if len(matched) == 1:
+        return matched[0][:2]
     for literal in highlight.literals:
-        for index in (index for index in words if literal in lines[index].lower()):
-            words[index].add(f" {literal}")
-    most = max(map(len, words.values()), default=0)
-    equals = [index for index in words if len(words[index]) == most] or range(len(lines))
-    prose = (index for index in equals if _SAYS_SOMETHING.match(lines[index]))
-    best = max(prose, key=lambda index: min(lines[index].count(" "), 3), default=equals[0]) if equals[1:] else equals[0]
-    column = first[best] - text.rfind("\n", 0, first[best]) - 1 if best in first else 0
-    return best, _snippet(lines[best], column)
+        for start, _, words in matched:
+            if literal in _line_at(text, start).lower():
+                words.add(f" {literal}")
+    most = max([len(words) for _, _, words in matched], default=0)
+    equals = [(start, column) for start, column, words in matched if len(words) == most]
+    return _wordiest(text, equals or [(line.start(), 0) for line in _LINE_START.finditer(text)])
+
+
+def _wordiest(text: str, places: list[tuple[int, int]]) -> tuple[int, int]:
+    """The first line that reads as prose, or else the one that comes nearest."""
+    best, most = places[0], -1
+    for place in places if len(places) > 1 else ():
+        line = _line_at(text, place[0])
+        if (spaces := line.count(" ")) > most and _SAYS_SOMETHING.match(line):
+            best, most = place, spaces
+            if spaces >= _SPACES_IN_PROSE:
+                break
+    return best
+
+
+def _line_at(text: str, start: int) -> str:
+    stop = text.find("\n", start)
+    return text[start:stop] if stop >= 0 else text[start:]
 
 
 def _snippet(line: str, column: int) -> str:

@@ -67,7 +67,7 @@ def require_model(workspace: Workspace) -> ModelFiles:
 
 
 def download_model(workspace: Workspace) -> None:
-    """The only use of the network in a search. Nothing but the model's name is sent."""
+    """The only use of the network in a search. Only the model's name is sent, and no stored token."""
     require_extra()
     # The client would draw its own bars and warnings over the app, and report its use.
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
@@ -82,9 +82,9 @@ def download_model(workspace: Workspace) -> None:
     for network in _NETWORKS:
         try:
             # Offline, this fails at once, where a download would go on trying for half a minute.
-            get_hf_file_metadata(hf_hub_url(name, network), timeout=_PATIENCE_SECONDS)
+            get_hf_file_metadata(hf_hub_url(name, network), token=False, timeout=_PATIENCE_SECONDS)
             for file in (network, _TOKENIZER):
-                hf_hub_download(name, file, local_dir=folder)
+                hf_hub_download(name, file, local_dir=folder, token=False)
             return
         except RemoteEntryNotFoundError:
             continue

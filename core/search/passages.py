@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from lamina.core.search.superseded import superseded_lines
+from lamina.core.layers.superseded import superseded_lines
 from lamina.core.text.dates import find_date
 from lamina.core.text.markdown import Kind, Markdown
 

@@ -147,8 +147,9 @@ def _word(typed: str, vocabulary: Vocabulary, *, grows: bool, is_exact: bool, is
     return Word(typed, meant, share * weight, forms, is_known, guesses)
 
 
-def _stems(word: str) -> set[str]:
-    return {*stems_of(word), *other_stems(word)}
+def _stems(word: str) -> list[str]:
+    """Its own English stem first, which is the one that a large index goes by if it can afford only one."""
+    return list(dict.fromkeys((*stems_of(word), *other_stems(word))))
 
 
 def _alternatives(meant: str, longer: list[str], guesses: tuple[str, ...]) -> Iterator[tuple[str, float]]:

@@ -20,7 +20,7 @@ from lamina.core.search.syntax import Filters, Request, parse
 from lamina.core.search.variety import varied
 from lamina.core.search.vocabulary import Vocabulary
 from lamina.core.text.words import fold
-from lamina.core.workspace.layer import Layer, is_outside
+from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.progress import Progress
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ T = TypeVar("T")
 _PASSAGE_SHARES = (1.0, 0.3, 0.15)
 _TALK_SHARES = (1.0, 0.15)
 _AS_TYPED = 1.6
+_TIES_FROM = 100_000
+"""Scores that are equal to one part in this many are a tie."""
 _WITH_RELATED = 3
 _MOST_RELATED = 5
 _ABBREVIATION = 3.0
@@ -145,7 +147,7 @@ def _with_related_notes(
         related = [hit_of(each, highlight, home) for each in related_to(found)]
         hits[place] = hit._replace(related=tuple(each.path for each in related))
         # What a private note matched must not show through the open notes beside it.
-        is_open = not is_outside(found.row.path)
+        is_open = not found.is_outside
         added += [
             each._replace(related_to=hit.path) for each in related if may_add and is_open and each.path not in listed
         ]
@@ -212,4 +214,4 @@ def _in_order(ranked: list[Found]) -> list[Found]:
     for source in {found.source for found in ranked}:
         own = [found for found in ranked if found.source is source]
         days.update(zip(own, source.view.values("day", [found.address for found in own]), strict=True))
-    return sorted(ranked, key=lambda each: (-round(each.score, 5), -days[each], each.unit))
+    return sorted(ranked, key=lambda each: (-round(each.score * _TIES_FROM), -days[each], each.unit))

@@ -1,12 +1,12 @@
 """The notes that a hit links to, or is linked from. The index holds the links, so no file is read."""
 
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from tantivy import DocAddress, Occur, Query
 
 from lamina.core.search.found import Found
+from lamina.core.search.retrieval import mark, one_of
 from lamina.core.search.schema import IS, OPENING, SCHEMA, TO
 from lamina.core.search.shard import View
 from lamina.core.workspace.layer import Layer
@@ -33,12 +33,13 @@ def related_to(found: Found) -> list[Found]:
 
 
 def _addresses(view: View, unit: int) -> Iterator[DocAddress]:
-    opening = [(Occur.Must, Query.term_query(SCHEMA, "unit", unit)), (Occur.Must, _has("marks", OPENING))]
+    opening = [(Occur.Must, Query.term_query(SCHEMA, "unit", unit)), (Occur.Must, mark(OPENING))]
     for own in _rows(view, Query.boolean_query(opening), 1):
         targets = (_meant(view, term, own.path) for term in own.terms if term.startswith(TO))
         yield from [each.address for each in targets if each][:_EACH_WAY]
-        calls = [TO + term.removeprefix(IS) for term in own.terms if term.startswith(IS)]
-        linking = [(Occur.Must, Query.term_set_query(SCHEMA, "links", calls)), (Occur.Must, _has("marks", Layer.NOTES))]
+        names = (TO + term.removeprefix(IS) for term in own.terms if term.startswith(IS))
+        calls = [term for term in names if view.count("links", term)]
+        linking = [(Occur.Must, one_of("links", calls)), (Occur.Must, mark(Layer.NOTES))]
         for other in _rows(view, Query.boolean_query(linking), _EACH_WAY) if calls else ():
             meant = (_meant(view, term, other.path) for term in calls if term in other.terms)
             if any(each and each.path == own.path for each in meant):
@@ -47,9 +48,18 @@ def _addresses(view: View, unit: int) -> Iterator[DocAddress]:
 
 def _meant(view: View, link: str, source: str) -> _Linked | None:
     """Of several notes with one name, the nearest."""
-    named = _rows(view, _has("links", IS + link.removeprefix(TO)), _NAMESAKES)
-    above = set(PurePosixPath(source).parents)
-    return max(named, key=lambda each: len(above.intersection(PurePosixPath(each.path).parents)), default=None)
+    name = IS + link.removeprefix(TO)
+    if (key := ("named", name)) not in view.remembered:
+        view.remembered[key] = _rows(view, one_of("links", [name]), _NAMESAKES) if view.count("links", name) else []
+    named: list[_Linked] = view.remembered[key]
+    if len(named) < 2:
+        return next(iter(named), None)
+    above = _folders_above(source)
+    return max(named, key=lambda each: len(above & _folders_above(each.path)))
+
+
+def _folders_above(path: str) -> set[str]:
+    return {path[:at] for at, letter in enumerate(path) if letter == "/"}
 
 
 def _rows(view: View, query: Query, limit: int) -> list[_Linked]:
@@ -57,7 +67,3 @@ def _rows(view: View, query: Query, limit: int) -> list[_Linked]:
     hits = view.searcher.search(query, limit, count=False, order_by_field="day").hits
     rows = ((view.searcher.doc(address).to_dict(), address) for _, address in hits)
     return [_Linked(row["path"][0], " ".join(row.get("links", ())).split(), address) for row, address in rows]
-
-
-def _has(field: str, term: str) -> Query:
-    return Query.term_query(SCHEMA, field, str(term), "basic")

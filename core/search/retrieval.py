@@ -39,6 +39,7 @@ _LARGE = 250_000
 _FEW = 200
 _PASSAGES = 100
 _PASSAGES_PER_UNIT = 5
+_SPARE = 3
 
 
 Scored = tuple[float, int, DocAddress]
@@ -53,16 +54,20 @@ class Retrieval:
         self._required = [*required, *_narrowing(view, question.filters), *map(phrase_query, question.phrases)]
 
     @cached_property
+    def _is_in_stages(self) -> bool:
+        visited = sum(self._view.count("stems", stem) for word in self._words for stem in word.forms)
+        return visited > _ALL_AT_ONCE and not self._question.phrases
+
+    @cached_property
     def _word_queries(self) -> list[Query]:
         return [self._word(word) for word in self._words]
 
     def best(self, units: int) -> list[Scored]:
         """The best passages of at least this many units, if as many match, the best first."""
-        view, (runs, pairs) = self._view, self._phrases()
+        runs, pairs = self._phrases()
         bonuses = [*self._names(), *runs, *self._all_words(), *self._dates()]
-        visited = sum(view.count("stems", stem) for word in self._words for stem in word.forms)
         query, enough = _any([*self._word_queries, *bonuses, *pairs]), units
-        if visited > _ALL_AT_ONCE and not self._question.phrases:
+        if self._is_in_stages:
             picked = self._picked(bonuses, units)
             query, enough = _where(query, [one_of("unit", picked)]), min(units, len(picked))
         found = self._page(query, max(_PASSAGES, units * _PASSAGES_PER_UNIT), enough, weighted=True)
@@ -104,15 +109,23 @@ class Retrieval:
         return list({unit for _, unit, _ in found})
 
     def _page(self, query: Query, size: int, units: int, *, weighted: bool = False) -> list[Scored]:
+        """The best `size` rows, and as many more as it takes to have this many units: a long file can fill a page."""
         view, query = self._view, self.allowed(query)
-        while True:  # one long file can fill a whole page
+        asked = size * _SPARE if units and self._is_in_stages else size  # there, asking again costs the most
+        while True:
             hits = view.searcher.search(
-                query, min(size, view.rows), count=False, weight_by_field="weight" if weighted else None
+                query, min(asked, view.rows), count=False, weight_by_field="weight" if weighted else None
             ).hits
-            own = view.values("unit", [address for _, address in hits])
-            if len(hits) < size or len(set(own)) >= units:
-                return [(score, unit, address) for (score, address), unit in zip(hits, own, strict=True)]
-            size *= 3
+            own = view.values("unit", [address for _, address in hits[:size]])
+            if len(seen := set(own)) < units:
+                for unit in view.values("unit", [address for _, address in hits[size:]]):
+                    own.append(unit)
+                    seen.add(unit)
+                    if len(seen) >= units:
+                        break
+            if len(hits) < asked or len(seen) >= units:
+                return [(score, unit, address) for (score, address), unit in zip(hits, own, strict=False)]
+            asked *= _SPARE
 
     def _word(self, word: Word) -> Query:
         forms = [self._term(stem, weight) for stem, weight in word.forms.items() if self._view.count("stems", stem)]

@@ -45,3 +45,10 @@ def build_vectors(
     """Returns how many passages are left for later."""
     seconds = None if asked else _SECONDS_UNASKED
     return healing(lambda: meaning.build(scope.indexes, progress, seconds), lambda: scope.rebuild(memory))
+
+
+def ready_meaning(scope: Scope, memory: Memory, asked: bool | None = None) -> "Meaning | None":
+    """Both steps, for a caller that shows no progress."""
+    if meaning := chosen_meaning(memory.workspace, asked):
+        build_vectors(meaning, scope, memory, asked)
+    return meaning

@@ -4,27 +4,45 @@ import itertools
 import os
 import shutil
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import tantivy
 
 from lamina.core.errors import UserError
-from lamina.core.search.analysis import analyzer
+from lamina.core.search.analysis import analyzer, rough_terms
 from lamina.core.search.manifest import Manifest
 from lamina.core.search.rows import Stored
 from lamina.core.search.schema import EVERY_ROW, SCHEMA
+from lamina.core.workspace.layer import is_outside
 from lamina.core.workspace.storage import make_private_folder
 
 _LOCK_SECONDS = 3
 _REMEMBERED = 20_000
+_ROWS_KEPT = 500
 _serials = itertools.count()
 
 Write = Callable[[tantivy.IndexWriter, Manifest], None]
 """Changes the rows, and the manifest to match."""
+
+
+class ReadRow:
+    __slots__ = ("_words", "is_outside", "row")
+
+    def __init__(self, searcher: tantivy.Searcher, segment: int, number: int) -> None:
+        self.row = Stored.at(searcher, tantivy.DocAddress(segment, number))
+        self.is_outside = is_outside(self.row.path)
+        self._words: frozenset[str] | None = None
+
+    @property
+    def words(self) -> frozenset[str]:
+        if self._words is None:
+            self._words = frozenset(rough_terms(self.row.text))
+        return self._words
 
 
 class View:
@@ -36,7 +54,8 @@ class View:
         """The rows with the replaced ones, which is what tantivy's own statistics go by."""
         self.serial = next(_serials)
         self.remembered: dict[object, Any] = {}
-        self.recently_read: dict[tuple[int, int], tuple[Stored, frozenset[str]]] = {}
+        self.read = lru_cache(_ROWS_KEPT)(partial(ReadRow, searcher))
+        """By segment and number. The next keystroke mostly finds the same passages."""
 
     def count(self, field: str, term: str | int) -> int:
         """The rows that have this term. tantivy goes on counting replaced rows until it merges them away."""
@@ -45,13 +64,15 @@ class View:
             found = self.remembered[field, term] = self.searcher.doc_freq(field, term)
         return found
 
-    def starting(self, field: str, prefix: str, limit: int | None = None) -> list[tuple[str, int]]:
+    def starting(self, field: str, prefix: str, limit: int | None = None) -> Mapping[str, int]:
         """Terms with their counts, the commonest first."""
-        found: list[tuple[str, int]] | None = self.remembered.get((field, prefix, limit))
+        found: Mapping[str, int] | None = self.remembered.get((field, prefix, limit))
         if found is None:
             if len(self.remembered) > _REMEMBERED:
                 self.remembered = {}
-            found = self.remembered[field, prefix, limit] = self.searcher.terms_with_prefix(field, prefix, limit=limit)
+            # Unlike a list of pairs, a dict of plain values costs the garbage collector nothing.
+            terms = self.searcher.terms_with_prefix(field, prefix, limit=limit)
+            found = self.remembered[field, prefix, limit] = dict(terms)
         return found
 
     def values(self, field: str, addresses: list[tantivy.DocAddress]) -> list[Any]:

@@ -44,7 +44,7 @@ def _edits(word: str, vocabulary: Vocabulary) -> tuple[set[str], set[str]]:
 
 def _known(early: set[str], late: set[str], word: str, field: str, vocabulary: Vocabulary) -> dict[str, int]:
     alike = vocabulary.starting(word[:_SURE_START], field=field)
-    found = {term: alike[term] for term in late & alike.keys()}
+    found = {term: alike[term] for term in late if term in alike}
     for view in vocabulary.views:
         for term in early - late:
             if count := view.searcher.doc_freq(field, term):
@@ -77,7 +77,7 @@ def _further_away(word: str, vocabulary: Vocabulary, unfinished: bool) -> dict[s
     def within(edits: int, texts: list[str]) -> list[int]:
         return [at for _, _, at in process.extract(word, texts, scorer=OSA.distance, score_cutoff=edits, limit=None)]
 
-    alike = vocabulary.starting(word[:2]) | vocabulary.starting(word[1::-1])
+    alike = {**vocabulary.starting(word[:2]), **vocabulary.starting(word[1::-1])}
     terms = list(alike)
     near = within(2, terms) if size >= _TWO_EDITS_FROM else []
     if unfinished and not near:  # half a word, with a slip in it

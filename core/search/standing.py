@@ -5,8 +5,8 @@ from enum import Enum
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.superseded import RECORD_NAME
 from lamina.core.search.passages import Passage
-from lamina.core.search.superseded import is_superseded
 from lamina.core.workspace.layer import Layer
 
 
@@ -29,7 +29,8 @@ _OF_LAYERS = {
 
 
 def standing_of_file(document: Document) -> Standing:
-    if is_superseded(document):
+    is_the_record = document.layer is Layer.ARCHIVE and document.path.stem.lower().startswith(RECORD_NAME)
+    if is_the_record or not document.is_current:
         return Standing.SUPERSEDED
     if document.layer in (Layer.NOTES, Layer.PERSONAL) and document.page.meta.get("type", "").lower() == "feedback":
         return Standing.FAVOURED  # how Claude's own notes record a correction

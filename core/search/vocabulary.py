@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from lamina.core.search.shard import View
 
@@ -23,10 +23,10 @@ class Vocabulary:
     def rarity(self, count: int) -> float:
         return rarity(count, self.rows)
 
-    def starting(self, prefix: str, limit: int | None = None, field: str = "words") -> dict[str, int]:
+    def starting(self, prefix: str, limit: int | None = None, field: str = "words") -> Mapping[str, int]:
         if len(self.views) == 1:
-            return dict(self.views[0].starting(field, prefix, limit))
+            return self.views[0].starting(field, prefix, limit)
         counts: Counter[str] = Counter()
         for view in self.views:
-            counts.update(dict(view.starting(field, prefix, limit)))
+            counts.update(view.starting(field, prefix, limit))
         return dict(counts.most_common(limit))

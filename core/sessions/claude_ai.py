@@ -1,5 +1,6 @@
 """A claude.ai export: one array of conversations, bare or in a ZIP. It is streamed, since it can be huge."""
 
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -11,10 +12,13 @@ from lamina.core.errors import UserError
 from lamina.core.privacy.credentials import mask
 from lamina.core.sessions.model import Block, Session, Summary
 from lamina.core.sessions.reader import in_utc
-from lamina.core.text.zips import zip_excess
+from lamina.core.text.zips import ZIP_ERRORS, zip_excess
 
 _BUFFER = 1 << 19
 _LEVELS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+# Python makes no `int` of so many digits, and ijson's C parser then crashes the process.
+_HUGE_NUMBER = re.compile(rb'[\[,:](?<![^"]:)(?<!\\":)\s*+-?\d{4300}')
+_OVERLAP = 8_192
 _MANIFEST = (
     "is the export's manifest, which holds only links. Download conversations-000.zip from them and import that."
 )
@@ -36,38 +40,43 @@ def conversations(path: Path) -> Iterator[Session]:
             for member in members:
                 with archive.open(member) as inner:
                     yield from _from_json(inner)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError, EOFError) as error:
+    except ZIP_ERRORS as error:
         raise UserError(f"is not a ZIP that can be read ({error})") from None
 
 
 def _from_json(stream: IO[bytes]) -> Iterator[Session]:
-    import ijson
-
     start = stream.read(65_536)
     stream.seek(3 if start.startswith(b"\xef\xbb\xbf") else 0)
     is_one = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
     if is_one and b'"data_files"' in start:
         raise UserError(_MANIFEST)
-    try:
-        for conversation in _values(stream, depth=0 if is_one else 1):
-            if isinstance(conversation, dict) and isinstance(conversation.get("chat_messages"), list):
-                yield _session(conversation)
-    except (ijson.JSONError, UnicodeDecodeError) as error:
-        raise UserError(f"is not valid JSON from some point on ({str(error).splitlines()[0]})") from None
+    for conversation in _values(stream, depth=0 if is_one else 1):
+        if isinstance(conversation, dict) and isinstance(conversation.get("chat_messages"), list):
+            yield _session(conversation)
+
+
+def _fault(error: Exception) -> str:
+    """ijson quotes the text around it on further lines, and as bytes where that is not UTF-8."""
+    if isinstance(error, UnicodeDecodeError) or isinstance(error.args[0], bytes):
+        return "a text is not UTF-8"
+    return "a number is too large" if isinstance(error, ValueError | ArithmeticError) else str(error).splitlines()[0]
 
 
 class _Metered:
-    """A stream that gives out when one conversation has taken too much of it."""
+    """A stream that gives out when one conversation has taken too much of it, or before a number too long to parse."""
 
     def __init__(self, stream: IO[bytes]) -> None:
-        self._stream, self.taken = stream, 0
+        self._stream, self.taken, self._last = stream, 0, b""
 
     def read(self, size: int) -> bytes:
         if self.taken > limits.RECORD_BYTES:
             most = limits.in_megabytes(limits.RECORD_BYTES)
             raise UserError(f"has a conversation of over {most}; it and those after it were skipped")
         self.taken += size
-        return self._stream.read(size)
+        self._last = self._last[-_OVERLAP:] + (piece := self._stream.read(size))
+        if _HUGE_NUMBER.search(self._last):
+            raise OverflowError("too many digits")
+        return piece
 
 
 def _values(stream: IO[bytes], depth: int) -> Iterator[Any]:
@@ -75,15 +84,18 @@ def _values(stream: IO[bytes], depth: int) -> Iterator[Any]:
     import ijson
 
     metered, builder, level = _Metered(stream), ijson.ObjectBuilder(), 0
-    for event, value in ijson.basic_parse(metered, buf_size=_BUFFER):
-        step = _LEVELS.get(event, 0)
-        if max(level, level + step) > depth:
-            builder.event(event, value)
-        if (level := level + step) > limits.DOCUMENT_DEPTH:
-            raise UserError(f"is nested over {limits.DOCUMENT_DEPTH} levels deep")
-        if step < 0 and level == depth:
-            yield builder.value
-            builder, metered.taken = ijson.ObjectBuilder(), 0
+    try:
+        for event, value in ijson.basic_parse(metered, buf_size=_BUFFER):
+            step = _LEVELS.get(event, 0)
+            if max(level, level + step) > depth:
+                builder.event(event, value)
+            if (level := level + step) > limits.DOCUMENT_DEPTH:
+                raise UserError(f"is nested over {limits.DOCUMENT_DEPTH} levels deep")
+            if step < 0 and level == depth:
+                yield builder.value
+                builder, metered.taken = ijson.ObjectBuilder(), 0
+    except (ijson.JSONError, ValueError, ArithmeticError) as error:
+        raise UserError(f"is not valid JSON from some point on ({_fault(error)})") from None
 
 
 def _session(conversation: dict[str, Any]) -> Session:
@@ -94,10 +106,8 @@ def _session(conversation: dict[str, Any]) -> Session:
         if not isinstance(message, dict) or message.get("sender") not in ("human", "assistant"):
             session.summary.skipped += 1
             continue
-        text, time = (
-            mask(_words_of(message)),
-            in_utc(_text(message.get("created_at") or conversation.get("created_at"))),
-        )
+        text = mask(_words_of(message))
+        time = in_utc(_text(message.get("created_at") or conversation.get("created_at")))
         is_human = message["sender"] == "human"
         if text and (is_human or not session.blocks):
             session.blocks.append(
@@ -112,11 +122,8 @@ def _session(conversation: dict[str, Any]) -> Session:
 
 def _words_of(message: dict[str, Any]) -> str:
     """`text` has placeholders where tools were used, so the typed parts are preferred."""
-    parts = (
-        [part for part in content if isinstance(part, dict)]
-        if isinstance(content := message.get("content"), list)
-        else []
-    )
+    content = message.get("content")
+    parts = [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
     typed = "\n\n".join(filter(None, (_text(part.get("text")) for part in parts if part.get("type") == "text")))
     return typed if typed or any(part.get("type") != "text" for part in parts) else _text(message.get("text"))
 

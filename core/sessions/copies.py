@@ -7,15 +7,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
+from msgspec import MsgspecError
 
 from lamina.core import limits
 from lamina.core.errors import UserError
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.sessions.model import Block, Session, Summary
 from lamina.core.sessions.sources import COPY_SUFFIX, copies_folder
 from lamina.core.workspace.storage import FORMAT_VERSION, require_known_version, store
 from lamina.core.workspace.workspace import Workspace
 
 _decode_block = msgspec.json.Decoder(Block).decode
+
+
+class _Damaged(UserError):
+    """Unlike a copy that is too large or too new, it may be set aside."""
 
 
 def copy_path(workspace: Workspace, session_id: str) -> Path:
@@ -28,16 +35,8 @@ def read_copy(path: Path) -> Session:
         header = msgspec.json.decode(next(lines, b""), type=dict)
         require_known_version(header, str(path))
         return Session(msgspec.convert(header["session"], Summary), [_decode_block(line) for line in lines])
-    except (
-        gzip.BadGzipFile,
-        EOFError,
-        zlib.error,
-        msgspec.MsgspecError,
-        ValueError,
-        KeyError,
-        RecursionError,
-    ) as error:
-        raise UserError(f"{path} is damaged ({error}).") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, RecursionError, MsgspecError) as error:
+        raise _Damaged(f"{path} is damaged ({error}).") from None
 
 
 def _lines(path: Path) -> Iterator[bytes]:
@@ -52,16 +51,24 @@ def _lines(path: Path) -> Iterator[bytes]:
 def write_copy(workspace: Workspace, session: Session, modified_ns: int | None = None) -> Path:
     """Add to the copy; what it already holds is never dropped. Its time is set to the transcript's, to compare by."""
     path = copy_path(workspace, session.summary.id)
-    whole = Session(msgspec.structs.replace(session.summary), list(session.blocks))
+    whole, earlier = Session(msgspec.structs.replace(session.summary), list(session.blocks)), list[Block]()
     if path.exists():
         try:
-            whole.absorb(read_copy(path))
-        except UserError as error:
-            if "damaged" not in error.message:
-                raise
+            whole.absorb(copy := read_copy(path))
+            earlier = copy.blocks
+        except _Damaged:
             path.replace(path.with_suffix(".damaged"))
-    lines = [{"version": FORMAT_VERSION, "session": whole.summary}, *whole.blocks]
+    lines = [{"version": FORMAT_VERSION, "session": whole.summary}, *_tagged(workspace, whole.blocks, earlier)]
     store(path, gzip.compress(msgspec.json.Encoder().encode_lines(lines), 3, mtime=0), durable=modified_ns is None)
     if modified_ns is not None:
         os.utime(path, ns=(modified_ns, modified_ns))
     return path
+
+
+def _tagged(workspace: Workspace, blocks: list[Block], earlier: list[Block]) -> Iterator[Block]:
+    """A copy may outlast the files that its blocks read, so it takes their tags along."""
+    of_files = {name: tag_of_file(workspace, name) for name in {name for block in blocks for name in block.read}}
+    before = {block.id: block.sensitivity for block in earlier}
+    for block in blocks:
+        level = max([before.get(block.id, Sensitivity.INTERNAL), *(of_files[name] for name in block.read)])
+        yield msgspec.structs.replace(block, tag=level.name) if level > block.sensitivity else block

@@ -138,7 +138,8 @@ class Library:
             self._catalogue = {}
 
     def save(self) -> None:
-        with self._turn, suppress(OSError):  # without a cache, reading only takes longer
+        # Without a cache, reading only takes longer. msgspec takes no path that is not UTF-8.
+        with self._turn, suppress(OSError, UnicodeEncodeError):
             if not self._is_saved:
                 store(self._folder / "catalogue", msgspec.msgpack.encode(self._known), durable=False)
                 self._is_saved = True
@@ -209,7 +210,7 @@ class Library:
 
     def _has_a_secret(self, session: Session) -> bool:
         names = {name for block in session.blocks for name in block.read}
-        return any(block.tag == Sensitivity.SECRET.name for block in session.blocks) or any(
+        return any(block.sensitivity is Sensitivity.SECRET for block in session.blocks) or any(
             tag_of_file(self.workspace, name) is Sensitivity.SECRET for name in names
         )
 

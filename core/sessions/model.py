@@ -4,6 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct, field
 
+from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.dates import parse_moment
 
 
@@ -76,6 +77,10 @@ class Block(Struct, omit_defaults=True, gc=False):
         return "\n\n".join(filter(None, [self.prompt, *self.replies]))
 
     @property
+    def sensitivity(self) -> Sensitivity:
+        return Sensitivity.__members__.get(self.tag or "INTERNAL", Sensitivity.UNREADABLE)
+
+    @property
     def moment(self) -> datetime | None:
         return parse_moment(self.time)
 
@@ -108,9 +113,9 @@ class Summary(Struct, omit_defaults=True, gc=False):
     is_scripted: bool = False
     """Started with `claude -p`, so nobody was there to correct it."""
     skipped: int = 0
+    """Records that were damaged, or of a kind that Lamina does not know."""
     first_fault: str = ""
     """Which line was the first that could not be read, and why."""
-    """Records that were damaged, or of a kind that Lamina does not know."""
 
 
 class Session(Struct, gc=False):

@@ -16,22 +16,11 @@ from lamina.core.sessions.prompts import Said, split_pasted, what_was_said
 from lamina.core.sessions.records import Part, Record
 from lamina.core.sessions.tools import Place, Tools
 from lamina.core.text.dates import parse_moment
+from lamina.core.text.words import word_set
 
-_HOUSEKEEPING = frozenset(
-    [
-        "progress",
-        "file-history-snapshot",
-        "permission-mode",
-        "mode",
-        "agent-name",
-        "worktree-state",
-        "atis-latch",
-        "queue-operation",
-        "last-prompt",
-        "api-request",
-        "api-request-shape",
-        "api-request-blob",
-    ]
+_HOUSEKEEPING = word_set(
+    "progress file-history-snapshot permission-mode mode agent-name worktree-state atis-latch queue-operation "
+    "last-prompt api-request api-request-shape api-request-blob"
 )
 _TITLE_RANKS = {"summary": 1, "ai-title": 2, "custom-title": 3}
 # A tag at the start of a line of a file, as JSON spells it, behind any line number that the Read tool added.
@@ -195,9 +184,10 @@ class Reading(Struct, gc=False):
         return Place(self.line, record.cwd or "", self._relative)
 
     def _relative(self, path: str) -> str:
-        cwd = self.session.summary.cwd
-        inside = cwd and path.startswith((cwd, cwd.replace("\\", "/"))) and path[len(cwd) : len(cwd) + 1] in ("/", "\\")
-        return path[len(cwd) + 1 :].replace("\\", "/") if inside else path
+        top, name = self.session.summary.cwd.replace("\\", "/") + "/", path.replace("\\", "/")
+        start = name[: len(top)]
+        is_inside = start.lower() == top.lower() if top[1:2] == ":" else start == top != "/"  # a drive ignores case
+        return name[len(top) :] if is_inside else path
 
     def _entitle(self, kind: str, title: str) -> None:
         summary = self.session.summary
@@ -216,7 +206,7 @@ def in_utc(timestamp: str | None) -> str:
 def _note_tags(block: Block, line: bytes) -> None:
     for tag in _TAG_IN_A_FILE.finditer(line):
         if _LINE_START.search(line[max(0, tag.start() - 32) : tag.start()]):
-            block.tag = max(Sensitivity[tag[1].decode().upper()], Sensitivity[block.tag or "INTERNAL"]).name
+            block.tag = max(Sensitivity[tag[1].decode().upper()], block.sensitivity).name
 
 
 def _seal(stream: BinaryIO, offset: int) -> int:

@@ -39,12 +39,8 @@ def saved_chat(path: Path) -> Session:
     moment = datetime.combine(day, time(12)) if day else datetime.fromtimestamp(path.stat().st_mtime)
     turns = _turns(page)
     # Named by how it starts, so that a longer save of the same chat adds to the first.
-    name = (
-        "chat-"
-        + hashlib.sha256(f"{path.name}\0{turns[0][2][:60] if turns else ''}".encode("utf-8", "replace")).hexdigest()[
-            :12
-        ]
-    )
+    opening = f"{path.name}\0{turns[0][2][:60] if turns else ''}"
+    name = f"chat-{hashlib.sha256(opening.encode('utf-8', 'replace')).hexdigest()[:12]}"
     session = Session(Summary(name, "chat"))
     tag = sensitivity_of(page)
     for line, is_human, text in turns:

@@ -1,5 +1,6 @@
 """The Markdown files whose text a search or a shell command put before Claude, as a Read would have."""
 
+import os
 import posixpath
 from collections.abc import Iterator
 
@@ -54,7 +55,9 @@ def shown_by(command: str) -> Iterator[str]:
 
 
 def located(name: str, folder: str) -> str:
-    name, folder = posixpath.expanduser(name.replace("\\", "/")), folder.replace("\\", "/")
+    if name == "~" or name.startswith("~/"):
+        name = os.path.expanduser("~").encode("utf-8", "replace").decode() + name[1:]  # a block holds only Unicode
+    name, folder = name.replace("\\", "/"), folder.replace("\\", "/")
     return posixpath.normpath(name if name[1:2] == ":" else posixpath.join(folder, name))
 
 

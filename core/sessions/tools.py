@@ -14,23 +14,12 @@ from lamina.core.sessions.prompts import rejection_reason
 from lamina.core.sessions.records import Part, Record
 from lamina.core.sessions.shown_files import located, shown_by, shown_in
 from lamina.core.text.regex import regex
+from lamina.core.text.words import word_set
 
-_EDITS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
-_DELEGATES = frozenset({"Skill", "Task", "Agent"})
-_FOLLOWED = (
-    _EDITS
-    | _DELEGATES
-    | {
-        "Bash",
-        "Read",
-        "Grep",
-        "TodoWrite",
-        "TaskCreate",
-        "TaskUpdate",
-        "ExitPlanMode",
-        "AskUserQuestion",
-    }
-)
+_EDITS = word_set("Edit MultiEdit Write NotebookEdit")
+_DELEGATES = word_set("Skill Task Agent")
+_OTHERS_FOLLOWED = word_set("Bash Read Grep TodoWrite TaskCreate TaskUpdate ExitPlanMode AskUserQuestion")
+_FOLLOWED = _EDITS | _DELEGATES | _OTHERS_FOLLOWED
 _COMMITTED = regex(r"^\[[^\]\n]+ [0-9a-f]{7,}\] (.+)", re.MULTILINE)
 _ERROR_LINE = regex(
     r"^.{0,80}?(?:\b[A-Z]\w+(?:Error|Exception): |command not found|not recognized|No module named|Permission denied"

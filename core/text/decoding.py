@@ -62,6 +62,11 @@ def decode(data: bytes) -> Decoded:
         return _decode_legacy(data)
 
 
+def size_of(text: str) -> int:
+    """In bytes, as UTF-8. A byte that was not valid counts as one."""
+    return len(text.encode("utf-8", "replace"))
+
+
 def _decode_as(body: bytes, encoding: Encoding) -> Decoded:
     try:
         return Decoded(body.decode(encoding.codec), encoding)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,9 +14,11 @@ _KEY = regex(r"""["']?([^\W\d][\w.-]*+)["']?\s*+:(?:\s++(.*))?$""")
 _CONTINUATION = regex(r"\s|-\s|#|$|[\]}]")
 _PLAIN_VALUE = regex(r"""(?:[^\s"'\[{|>&*!%@`](?:(?!: ).)*+|"[^"\\]*"|'[^']*')?""")
 _NOT_IN_YAML = regex("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_OPENS_A_BLOCK = ("|", "|+", "|-", ">", ">+", ">-")
 _WELL_KNOWN_KEYS = {"title", "name", "description", "sensitivity", "tags", "created", "type", "layer"}
 # `Fix #12` is a title, though YAML would end it at the `#`.
 _COMMENT = regex(r"(?:^|\s)#(?:\s.*|$)")
+_QUOTED_AND_A_COMMENT = regex(r"""("(?:[^"\\]|\\.)*+"|'[^']*+')\s++#""")
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,16 @@ class Header:
 
     @cached_property
     def _parsed(self) -> tuple[dict[str, str], str]:
-        lines = [line.replace("\xa0", " ") for line in self.lines]  # as in a header copied from a web page
+        # A header copied from a web page has no-break spaces, and YAML takes no tab even on an empty line.
+        lines = [line.replace("\xa0", " ") if line.strip() else "" for line in self.lines]
         # Most headers are plain `key: value` lines, and importing YAML would delay the first paint.
         if all(_is_plain(line) for line in lines):
             return _line_by_line(lines), ""
+        from lamina.core.text.yaml import BadYaml, parse_yaml
+
         try:
-            return _as_yaml("\n".join(lines)), ""
-        except ValueError as error:
+            return _flattened(parse_yaml("\n".join(lines))), ""
+        except BadYaml as error:
             return _line_by_line(lines), f"its frontmatter {error}; it was read line by line"
 
 
@@ -68,22 +74,6 @@ def header_lines(values: Mapping[str, str]) -> list[str]:
     return ["---", *(f"{key}: {_quoted(value)}" for key, value in values.items()), "---"]
 
 
-def yaml_excess(source: str) -> str:
-    """Which limit this YAML is beyond, found without building it; empty if none. Raises what the parser raises."""
-    import yaml
-
-    if len(source) > limits.HEADER_CHARACTERS:
-        return f"has over {limits.HEADER_CHARACTERS:,} characters"
-    depth = 0
-    for event in yaml.parse(source, yaml.BaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if isinstance(event, yaml.AliasEvent):
-            return f"has a YAML alias (*{event.anchor}), which Lamina does not expand"
-        if depth > limits.DATA_DEPTH:
-            return f"is nested over {limits.DATA_DEPTH} levels deep"
-    return ""
-
-
 def _quoted(value: str) -> str:
     if re.fullmatch(r"\w[\w .,/-]*", value):
         return value
@@ -91,8 +81,9 @@ def _quoted(value: str) -> str:
 
 
 def _is_header(body: Sequence[str], at_top: bool) -> bool:
-    keys = [match[1] for line in body if (match := _KEY.match(line))]
-    prose = sum(not _KEY.match(line) and not _CONTINUATION.match(line) for line in body)
+    matches = list(map(_KEY.match, body))
+    keys = [match[1] for match in matches if match]
+    prose = sum(not _CONTINUATION.match(line) for line, match in zip(body, matches, strict=True) if not match)
     if prose > (len(keys) // 2 if at_top else 0):
         return False
     # `Note: x` and `Date: x` between two rules are prose; real headers use lower case.
@@ -109,29 +100,25 @@ def _line_by_line(lines: Sequence[str]) -> dict[str, str]:
     key = ""
     for line in lines:
         if match := _KEY.match(line.strip() if key == "metadata" else line):
-            value = (match[2] or "").strip()
-            quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
-            values[match[1].lower()] = (
-                value[1:-1] if quoted else re.sub(r"^[|>][+-]?$", "", _COMMENT.sub("", value).strip())
-            )
+            values[match[1].lower()] = _unquoted((match[2] or "").strip())
             key = key if line[0].isspace() else match[1].lower()
         elif key and line.strip() and not line.startswith("#"):
             values[key] = f"{values[key]} {line.strip()}".strip()
     return values
 
 
-def _as_yaml(source: str) -> dict[str, str]:
-    import yaml
-    from frontmatter.default_handlers import YAMLHandler
+def _unquoted(value: str) -> str:
+    if "#" in value and (commented := _QUOTED_AND_A_COMMENT.match(value)):
+        value = commented[1]
+    if len(value) < 2 or value[0] != value[-1] or value[0] not in "\"'":
+        return re.sub(r"^[|>][+-]?$", "", _COMMENT.sub("", value).strip())
+    if "\\" in value:
+        with suppress(ValueError):  # as `_quoted` wrote it
+            return str(json.loads(value))
+    return value[1:-1]
 
-    try:
-        if excess := yaml_excess(source):
-            raise ValueError(excess)
-        loaded = YAMLHandler().load(source, Loader=yaml.BaseLoader)  # BaseLoader keeps `no` and `1.10` as text
-    except yaml.YAMLError as error:
-        raise ValueError(f"is not valid YAML ({getattr(error, 'problem', None) or 'unreadable'})") from error
-    if not isinstance(loaded, dict):
-        raise ValueError("is not a list of keys")
+
+def _flattened(loaded: Mapping[str, object]) -> dict[str, str]:
     nested = loaded.get("metadata")
     merged = {**(nested if isinstance(nested, dict) else {}), **loaded}
     return {str(key).lower().strip("\"'"): _as_text(value) for key, value in merged.items()}

@@ -10,6 +10,8 @@ from lamina.core.text.splice import splice
 
 def listed(value: str) -> list[str]:
     """The items of a header's value, without a trailing comment."""
+    if not value:
+        return []
     items = (item.strip(" \t\"'[]") for item in re.sub(r"(?:^|\s)#.*", "", value).split(","))
     return [item for item in items if item]
 

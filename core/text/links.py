@@ -10,7 +10,7 @@ from lamina.core.text.regex import regex
 
 _LINK = regex(r"""`+[^`]*`+(?!\]\()|\]\((?:<(?P<wrapped>[^<>]+)>|(?P<bare>[^\s()]+))(?:\s+["'][^"']*["'])?\)""")
 _DEFINITION = regex(r"""( {0,3}\[[^\]^]+\]: +)([^\s#<>]+\.\w{1,8})(?=(?:#\S*)?(?: +["'].*)?\s*$)""")
-_ELSEWHERE = regex(r"^(?:[a-zA-Z][\w+.-]*:|//|#|~|www\.)")
+_ELSEWHERE = regex(r"^(?:[a-zA-Z][\w+.-]*:|//|~|www\.)")
 
 
 class Link(NamedTuple):
@@ -30,9 +30,9 @@ def links_in(page: Markdown) -> Iterator[Link]:
                 yield Link(index + 1, defined[2])
         elif "](" in line and page.kinds[index] in (Kind.TEXT, Kind.HEADING):
             for match in _LINK.finditer(line):
-                target = match["wrapped"] or match["bare"] or "#"
-                if not _ELSEWHERE.match(target):
-                    yield Link(index + 1, target.partition("#")[0].partition("?")[0])
+                target = (match["wrapped"] or match["bare"] or "").partition("#")[0].partition("?")[0]
+                if target and not _ELSEWHERE.match(target):
+                    yield Link(index + 1, target)
 
 
 def relinked(line: str, link: Link, name: str) -> str:

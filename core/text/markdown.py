@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lamina.core import limits
+from lamina.core.pace import checkpoint
 from lamina.core.text.frontmatter import Header, header_at, opens_unclosed
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import split_lines
@@ -114,6 +115,7 @@ class Markdown:
         return self.sections[first:last]
 
     def items(self, start: int = 0, stop: int | None = None) -> Iterator[Item]:
+        checkpoint()
         stop = len(self.lines) if stop is None else min(stop, len(self.lines))
         index = start
         while index < stop:

@@ -10,6 +10,8 @@ from lamina.core.text.regex import regex
 from lamina.core.text.safe_names import is_a_device
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+SPACED_LETTER = rf"(?:[^\W_{CJK}]|[\u0300-\u036f])"
+"""A pattern for a letter or digit of a script that has spaces, or a combining mark, which belongs to its word."""
 _CJK_RUN = regex(f"[{CJK}]+")
 _ACCENTS = regex("[\u0300-\u036f]")
 _UNDECOMPOSABLE = str.maketrans({"đ": "d", "ł": "l", "ø": "o", "æ": "ae", "œ": "oe", "ı": "i", "’": "'"})

@@ -1,10 +1,13 @@
 """Telling, before anything is unpacked, whether a ZIP is safe to read."""
 
 import zipfile
+import zlib
 from collections.abc import Sequence
 
 from lamina.core import limits
 
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+"""What zipfile raises for a damaged or encrypted file, besides OSError."""
 _ALWAYS_ALLOWED = 10 * limits.MB
 
 

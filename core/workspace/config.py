@@ -12,8 +12,10 @@ from lamina.core.text.decoding import decode
 from lamina.core.text.language import LANGUAGES
 from lamina.core.text.regex import regex
 from lamina.core.text.toml import parse_toml
+from lamina.core.workspace.homes import real_path
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.programs import split_command
+from lamina.core.workspace.spelling import other_spellings
 from lamina.core.workspace.storage import FORMAT_VERSION
 
 CONFIG_FILE = ".lamina/config.toml"
@@ -89,6 +91,8 @@ class _Settings:
             self.complain(f"cannot be read ({cause(error)}), so the defaults apply")
         except ValueError as error:
             self.complain(f"is not valid TOML ({error}), so the defaults apply")
+        for other in other_spellings(path):
+            self.complain(f"is the name that Lamina reads, so {other} beside it is ignored; rename that")
         if (version := self.values.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
             is_newer = isinstance(version, int) and version > FORMAT_VERSION
             whose = f"was written by a newer Lamina (format {version})" if is_newer else "has an unknown version"
@@ -132,10 +136,10 @@ def read_user_config(path: Path, root: Path) -> UserConfig:
         settings.complain(f"{key} is unknown; the settings are {', '.join(_USER_SETTINGS[1:])}")
     folders: list[Path] = []
     for workspace, listed in settings.table("outside_folders").items():
-        if not isinstance(listed, list) or not all(isinstance(folder, str) for folder in listed):
+        if not isinstance(listed, list) or not all(map(_is_a_path, (workspace, *listed))):
             settings.complain(f"outside_folders.{workspace} must be a list of folders")
-        elif Path(workspace).expanduser().resolve() == root:
-            folders += [Path(folder).expanduser().resolve() for folder in listed]
+        elif real_path(workspace) == root:
+            folders += map(real_path, listed)
     return UserConfig(
         theme=_theme(settings),
         outside_folders=tuple(folders),
@@ -169,7 +173,12 @@ def _drafter(settings: _Settings) -> Drafter | None:
         words = split_command(command) if isinstance(command, str) else list(command)
     except (ValueError, TypeError):
         words = []
-    if not words or not all(isinstance(word, str) for word in words) or type(seconds) is not int or seconds < 1:
+    if (
+        not words
+        or not all(isinstance(word, str) and "\0" not in word for word in words)
+        or type(seconds) is not int
+        or seconds < 1
+    ):
         settings.complain("drafter needs a command, as text or a list of words, and a timeout in whole seconds")
         return None
     return Drafter((os.path.expanduser(words[0]), *words[1:]), seconds)
@@ -196,8 +205,12 @@ def _wanted_instead(key: str, value: Any) -> str:
     if key == "model":
         return "" if isinstance(value, str) and _MODEL_NAME.fullmatch(value) else 'a name such as "owner/model"'
     if key == "model_folder":
-        return "" if isinstance(value, str) and value.strip() and "\0" not in value else "a path in quotes"
+        return "" if _is_a_path(value) else "a path in quotes"
     return "" if type(value) in (int, float) and 0 <= value <= 1 else "a number from 0 to 1"
+
+
+def _is_a_path(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip()) and "\0" not in value
 
 
 def _paths(settings: _Settings) -> dict[Layer, str]:
@@ -205,7 +218,7 @@ def _paths(settings: _Settings) -> dict[Layer, str]:
     for key, value in settings.table("paths").items():
         if key not in _MOVABLE_LAYERS:
             settings.complain(f"paths.{key} is not a layer that can be moved")
-        elif not isinstance(value, str) or not value.strip() or "\0" in value:
+        elif not _is_a_path(value):
             settings.complain(f"paths.{key} must be a path in quotes")
         else:
             paths[Layer(key)] = value.replace("\\", "/")

@@ -29,7 +29,6 @@ _TOPIC_LINK = regex(r"^[ \t]*+[-*] \[[^\]\n]*\]\(([^()/\n]+\.md)\)", re.MULTILIN
 _GRAPH_LINE = regex(r'(?m)^\{(?=.*"type": ?"(?:entity|relation)")(?=.*"(?:entityType|relationType|observations)")')
 _SERVERS_FILE = regex(r'"MEMORY_FILE_PATH"\s*:\s*"(?:\$\{[^}]*\}/)?([^"]+\.jsonl?)"')
 _INDEX_SAMPLE = 200_000
-_STATUS_FOLDERS = (".", ".claude", "docs", "memory", "memory-bank")
 _GLANCED_ENTRIES = 200
 
 
@@ -86,7 +85,7 @@ class _Finder:
     def status_alone(self) -> Discovery:
         if configured := self._workspace.configured(Layer.STATUS):
             self._take(configured, Layer.STATUS, trusted=False)
-        for folder in filter(self._workspace.holds, map(self._workspace.locate, _STATUS_FOLDERS)):
+        for folder in filter(self._workspace.holds, map(self._workspace.locate, patterns.STATUS_FOLDERS)):
             with suppress(OSError), os.scandir(folder) as listing:
                 for path in (Path(entry.path) for entry in islice(listing, _GLANCED_ENTRIES)):
                     if patterns.layer_of(fold(self._workspace.name_of(path))) is Layer.STATUS:

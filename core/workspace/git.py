@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.text.dates import parse_moment
-from lamina.core.workspace.git_settings import LIST_FILTERS, checkout_top, overriding, without_filters
+from lamina.core.workspace.git_settings import LIST_FILTERS, RUNS_NOTHING, checkout_top, overriding, without_filters
+from lamina.core.workspace.programs import full_path
 
 _TIMEOUT = 20
 _DISARMED = {
-    "core.fsmonitor": "false",
-    "core.hooksPath": os.devnull,
-    "log.showSignature": "false",
+    **RUNS_NOTHING,
     "log.mailmap": "false",
     "log.showRoot": "true",
     "protocol.allow": "never",
@@ -89,8 +88,7 @@ def added_lines(
 
 
 def last_commit_time(root: Path, name: str) -> datetime | None:
-    output = (_git(root, "log", "-1", "--format=%cI", "--", name) or "").strip()
-    return datetime.fromisoformat(output) if output else None
+    return parse_moment((_git(root, "log", "-1", "--format=%cI", "--", name) or "").strip())
 
 
 def uncommitted_files(root: Path) -> list[str]:
@@ -107,12 +105,17 @@ def tracked_files(root: Path) -> list[str]:
 
 def ignored(root: Path, names: Sequence[str]) -> set[str]:
     """Those that git would ignore, whether they exist or not."""
-    settings, found = {"core.quotePath": "false"}, set()
-    for start in range(0, len(names), 200):
-        batch = [form for name in names[start : start + 200] for form in (name, f"{name}/")]
-        output = _git(root, "check-ignore", "--", *batch, settings=settings, literal=False)
-        found |= {line.rstrip("/") for line in (output or "").split("\n") if line}
-    return found
+    # For one name in a submodule, beyond a link or outside, git would answer for none. `./` keeps a `:` plain.
+    asked = "".join(f"./{name}\0./{name}/\0" for name in names if _is_plainly_inside(root, name))
+    output = asked and _git(root, "check-ignore", "--no-index", "--stdin", "-z", given=asked, literal=False)
+    return {name.removeprefix("./").rstrip("/") for name in (output or "").split("\0") if name}
+
+
+def _is_plainly_inside(root: Path, name: str) -> bool:
+    if "\0" in name or os.path.isabs(name):
+        return False
+    real = os.path.realpath(root / name)
+    return real == os.path.normpath(root / name) and Path(real).is_relative_to(root)
 
 
 def departed_files(root: Path, limit: int) -> dict[str, str]:
@@ -133,8 +136,8 @@ def modifications(root: Path, folders: Sequence[str], limit: int) -> list[Modifi
     found = []
     for moment, _, rest in (record.partition("\x1f") for record in (output or "").split("\x1e")):
         for fields in (entry.strip("\n").split("\t", 2) for entry in rest.split("\0")):
-            if len(fields) == 3 and fields[1].isdigit():
-                found.append(Modification(fields[2], datetime.fromisoformat(moment)))
+            if len(fields) == 3 and fields[1].isdigit() and (time := parse_moment(moment)):
+                found.append(Modification(fields[2], time))
     return found
 
 
@@ -155,7 +158,7 @@ def main_worktree(root: Path) -> Path:
         admin = (root / pointer.removeprefix("gitdir:").strip()).resolve()
         # Only a checkout that points back counts: a lone .git file could name any project.
         if pointer and (admin / (admin / "gitdir").read_text(encoding="utf-8").strip()).resolve() == root / ".git":
-            return admin.parents[2]
+            return main if (main := admin.parents[2]).joinpath(".git").exists() else root  # a bare one has none
     except (OSError, ValueError, IndexError, RuntimeError):
         pass
     return root
@@ -173,7 +176,9 @@ def linked_worktrees(root: Path) -> list[Path]:
     return found
 
 
-def _git(root: Path, *arguments: str, settings: dict[str, str] | None = None, literal: bool = True) -> str | None:
+def _git(
+    root: Path, *arguments: str, settings: dict[str, str] | None = None, given: str = "", literal: bool = True
+) -> str | None:
     """The output, or None if git is missing or fails."""
     import subprocess  # a session's start hook never runs git, and has no time to load this
 
@@ -188,10 +193,15 @@ def _git(root: Path, *arguments: str, settings: dict[str, str] | None = None, li
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_LITERAL_PATHSPECS": str(int(literal)),
     }
-    command = ["git", "--no-pager", *overrides, f"--work-tree={top}", *arguments]
     try:
+        command = [full_path("git"), "--no-pager", *overrides, f"--work-tree={top}", *arguments]
         result = subprocess.run(
-            command, cwd=root, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT
+            command,
+            cwd=root,
+            env=environment,
+            input=given.encode("utf-8", "replace"),
+            capture_output=True,
+            timeout=_TIMEOUT,
         )
     except (OSError, subprocess.TimeoutExpired):
         return None

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -12,8 +13,8 @@ from pathlib import Path
 
 from lamina.core.errors import UserError, cause
 from lamina.core.privacy.credentials import mask
-from lamina.core.workspace.git_settings import LIST_FILTERS, checkout_top, overriding, without_filters
-from lamina.core.workspace.programs import end_with_its_children
+from lamina.core.workspace.git_settings import LIST_FILTERS, RUNS_NOTHING, checkout_top, overriding, without_filters
+from lamina.core.workspace.programs import end_with_its_children, full_path
 
 # Set when Lamina is started from a git hook, and each would point git at another repository.
 _OF_ANOTHER_REPOSITORY = {
@@ -21,20 +22,25 @@ _OF_ANOTHER_REPOSITORY = {
     "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_QUARANTINE_PATH",
     "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 }  # fmt: skip
-_RUNS_NOTHING = {
-    "core.fsmonitor": "false",
-    "core.hooksPath": os.devnull,
-    "commit.gpgSign": "false",
-    "log.showSignature": "false",
-    "gc.auto": "0",
-    "maintenance.auto": "false",
-}
+_DISARMED = {**RUNS_NOTHING, "commit.gpgSign": "false", "gc.auto": "0", "maintenance.auto": "false"}
+# A rebase comes first, since it may itself be merging or picking.
+_UNDER_WAY = {
+    "rebase-apply/applying": "am", "rebase-apply": "rebase", "rebase-merge": "rebase", "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert",
+}  # fmt: skip
 _POLL_SECONDS = 0.2
+_LITTLE_ROOM = 16_384
 FALLBACK_IDENTITY = {"user.name": "Lamina", "user.email": "lamina@localhost"}
 
 
 class GitFailed(UserError):
     """The message is git's own."""
+
+
+class DiskFull(GitFailed):
+    def __init__(self, folder: Path) -> None:
+        message = f"There is no space left on the disk that holds {folder}."
+        super().__init__(message, hint="Nothing is lost. Make room, and try again.")
 
 
 @dataclass(frozen=True)
@@ -48,14 +54,14 @@ class Git:
     """Called while git is slow. If it raises, git is stopped."""
 
     def run(self, *arguments: str, given: bytes = b"", seconds: int = 120) -> bytes:
-        overrides, values = overriding({**_RUNS_NOTHING, **self.settings})
+        overrides, values = overriding({**_DISARMED, **self.settings})
         # Files, not pipes: an ssh master that outlives git would keep a pipe open.
         with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
             source.write(given)
             source.seek(0)
             try:
                 process = subprocess.Popen(
-                    ["git", "--no-pager", "--no-replace-objects", *overrides, *self.options, *arguments],
+                    [full_path("git"), "--no-pager", "--no-replace-objects", *overrides, *self.options, *arguments],
                     cwd=self.folder,
                     env=self._environment() | values,
                     stdin=source,
@@ -69,7 +75,10 @@ class Git:
                 output = self._output(process, seconds)
             errors.seek(0)
             if process.returncode:
-                raise GitFailed(_complaint(errors.read(20_000) or output) or f"git {arguments[0]} failed.")
+                said = errors.read(20_000) or output
+                if said and _is_out_of_room(self.folder, said):
+                    raise DiskFull(self.folder)
+                raise GitFailed(_complaint(said) or f"git {arguments[0]} failed.")
         return output
 
     def text(self, *arguments: str, seconds: int = 120) -> str:
@@ -86,6 +95,11 @@ class Git:
         """For commands that read and print with `-z`."""
         output = self.run(*arguments, given=b"".join(os.fsencode(name) + b"\0" for name in given))
         return [name for name in os.fsdecode(output).split("\0") if name]
+
+    def operation_under_way(self) -> str | None:
+        """The git command that has stopped part-way, and takes `--continue`."""
+        own = self.text("rev-parse", "--absolute-git-dir")
+        return next((command for name, command in _UNDER_WAY.items() if os.path.exists(f"{own}/{name}")), None)
 
     def objects(self, names: Iterable[str]) -> dict[str, bytes]:
         """The content of each object that exists."""
@@ -133,6 +147,14 @@ def checkout_at(folder: Path) -> Git | None:
 
 def blob_id(content: bytes) -> str:
     return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
+
+
+def _is_out_of_room(folder: Path, said: bytes) -> bool:
+    """git does not always give the cause, nor always in English. A remote's own disk is not this one."""
+    with suppress(OSError):
+        if (usage := shutil.disk_usage(folder)).free < _LITTLE_ROOM < usage.total:
+            return True
+    return b"remote" not in said and (b"No space left" in said or b"Out of diskspace" in said)
 
 
 def _complaint(output: bytes) -> str:

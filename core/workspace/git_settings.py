@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+RUNS_NOTHING = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false"}
 LIST_FILTERS = ("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
 
 

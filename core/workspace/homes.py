@@ -42,6 +42,11 @@ def claude_slug(folder: Path) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda match: "--" if ord(match[0]) > 0xFFFF else "-", name)
 
 
+def real_path(typed: str) -> Path:
+    """Unlike `Path`'s own methods, this raises nothing for an unknown `~user` or a loop of links."""
+    return Path(os.path.realpath(os.path.expanduser(typed)))
+
+
 def _from_variable(name: str) -> Path | None:
     value = os.environ.get(name)
-    return Path(value).expanduser().resolve() if value else None
+    return real_path(value) if value else None

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
-from lamina.core.workspace.storage import Record, load_record, save_record
+from lamina.core.workspace.storage import Record, load_any_version, load_record, save_record
 
 _CARD = "workspace.json"
 _WITNESSES = 16
@@ -17,7 +17,9 @@ _WITNESS_SIZE = 1_000_000
 
 
 def identify(root: Path, registry: Path) -> str:
-    cards = {path.parent.name: card for path in registry.glob(f"*/{_CARD}") if (card := load_record(path))}
+    """A newer Lamina's card is read as far as it is understood, so that only its own workspace is refused."""
+    stored = ((path.parent.name, load_any_version(path)) for path in registry.glob(f"*/{_CARD}"))
+    cards = {name: card for name, card in stored if card and _is_understood(card)}
     likeness = {name: _likeness(root, card) for name, card in cards.items()}
     if likeness and likeness[best := max(likeness, key=likeness.__getitem__)] > 0:
         return best
@@ -50,8 +52,12 @@ def is_registered_elsewhere(root: Path, folder: Path) -> bool:
     return card is not None and (card.get("path"), card.get("inode")) != (str(root), _inode(root))
 
 
+def _is_understood(card: Record) -> bool:
+    return isinstance(card.get("path"), str) and isinstance(card.get("witnesses", {}), dict)
+
+
 def _likeness(root: Path, card: Record) -> float:
-    recorded, witnesses = Path(card.get("path", "")), card.get("witnesses", {})
+    recorded, witnesses = Path(card["path"]), card.get("witnesses", {})
     same_folder = card.get("inode") == _inode(root)
     if recorded == root and same_folder:
         return 4

@@ -42,6 +42,9 @@ class MemoryFile(NamedTuple):
     private: bool = False
     """Kept in the user's data folder because of its sensitivity."""
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # hashing a Path is slow, and every look-up of a document does this
+
     @property
     def outside(self) -> bool:
         return is_outside(self.name)

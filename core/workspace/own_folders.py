@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lamina.core.workspace.git import main_worktree
+from lamina.core.workspace.git_settings import checkout_top
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import Workspace
 
@@ -29,7 +30,8 @@ def _auto_memory(workspace: Workspace) -> Path:
     moved = os.path.expanduser(_setting(workspace.homes.claude / "settings.json", "autoMemoryDirectory") or "")
     if os.path.isabs(moved):  # Claude Code takes no other
         return Path(moved)
-    return workspace.homes.claude_project(main_worktree(workspace.root)) / "memory"
+    repository = main_worktree(checkout_top(workspace.root) or workspace.root)  # all its folders share one
+    return workspace.homes.claude_project(repository) / "memory"
 
 
 def _ecc_homunculus() -> Path:
@@ -40,6 +42,6 @@ def _ecc_homunculus() -> Path:
 def _setting(path: Path, key: str) -> str | None:
     try:
         value = json.loads(path.read_bytes()).get(key)
-    except (OSError, ValueError, AttributeError):
+    except (OSError, ValueError, AttributeError, RecursionError):
         return None
     return value if isinstance(value, str) else None

@@ -5,6 +5,7 @@ import re
 from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 
+STATUS_FOLDERS = ("", ".claude/", "docs/", "doc/", "memory/", "journal/", "memory-bank/")
 _HOSTS = "{,.claude/,docs/,doc/,memory/}"
 _JOURNAL_FOLDERS = (
     "{journal,journals,bitacora,diario,sessions,sesiones,session-logs,session_logs,"
@@ -23,7 +24,7 @@ _TABLE: tuple[tuple[Layer | None, str], ...] = (
     (Layer.LEARNINGS, ".claude/skills/learned/**.md"),
     (Layer.SKILL, "{.claude,.agents}/skills/**.md"),
     (Layer.RULES, ".claude/rules/**.md"),
-    (Layer.STATUS, "{,.claude/,docs/,doc/,memory/,journal/,memory-bank/}{status,estado,progress,activecontext}.md"),
+    (Layer.STATUS, f"{{{','.join(STATUS_FOLDERS)}}}{{status,estado,progress,activecontext}}.md"),
     (Layer.STATUS, "docs/{spec,program,project,planning,plans,dev,agents,ai}/{status,progress}.md"),
     (Layer.STATUS, "{,.claude/}{compact,task}.md"),
     (Layer.ARCHIVE, f"{_HOSTS}{{_archive,archive}}/{_JOURNAL_FOLDERS}/**.md"),

@@ -1,5 +1,6 @@
-"""What differs between systems in naming another program, and in ending it."""
+"""What differs between systems in naming another program, in finding it, and in ending it."""
 
+import errno
 import os
 import shlex
 import signal
@@ -18,6 +19,32 @@ def split_command(command: str) -> list[str]:
     if sys.platform == "win32":  # a backslash parts folders there, and an apostrophe may be in their names
         words.escape, words.quotes = "", '"'
     return list(words)
+
+
+def full_path(program: str) -> str:
+    """What to start it by. May raise FileNotFoundError, as starting it would.
+
+    By itself, Windows would miss `code.cmd`, and look first in the current folder, which may be a stranger's.
+    """
+    if sys.platform != "win32":
+        return program
+    suffixes = os.environ.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
+    names = [program] if os.path.splitext(program)[1].lower() in suffixes else [program + each for each in suffixes]
+    folders = [""] if os.path.dirname(program) else filter(os.path.isabs, os.get_exec_path())
+    paths = (os.path.join(folder, name) for folder in folders for name in names)
+    if found := next(filter(os.path.isfile, paths), None):
+        return found
+    raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), program)
+
+
+def installed(program: str) -> str | None:
+    """Its full path, if it has one."""
+    import shutil
+
+    try:
+        return full_path(program) if sys.platform == "win32" else shutil.which(program)
+    except FileNotFoundError:
+        return None
 
 
 def end_with_its_children(process: "Popen[bytes]", *, by_force: bool) -> None:

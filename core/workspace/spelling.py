@@ -24,6 +24,14 @@ def ignores_case(folder: Path) -> bool:
     return (nearest := next(lettered, None)) is not None and _has_another_spelling(nearest)
 
 
+def other_spellings(path: Path) -> list[str]:
+    """The files beside it that would be this one on a disk that ignores case."""
+    with suppress(OSError):
+        alike = (name for name in os.listdir(path.parent) if any_spelling(name) == any_spelling(path.name))
+        return sorted(name for name in alike if name != path.name and not is_one_file(path, path.with_name(name)))
+    return []
+
+
 def as_on_disk(path: Path) -> Path:
     """With each name as its folder lists it. On macOS, `resolve` leaves a name as it was typed."""
     spelled = Path(path.anchor)

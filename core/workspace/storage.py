@@ -35,6 +35,9 @@ def store(path: Path, data: bytes, *, durable: bool = True) -> None:
                 file.flush()
                 os.fsync(file.fileno())
         temporary.replace(path)
+    except OSError as error:
+        error.filename = str(path)  # a full disk names no file, and other faults name the temporary one
+        raise
     finally:
         temporary.unlink(missing_ok=True)
     if durable:
@@ -67,14 +70,17 @@ def discard_record(path: Path) -> None:
 
 def load_record(path: Path) -> Record | None:
     """None if the record is missing or damaged."""
+    if record := load_any_version(path):
+        require_known_version(record, str(path))
+    return record
+
+
+def load_any_version(path: Path) -> Record | None:
     try:
         record = json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError):
         return None
-    if not isinstance(record, dict):
-        return None
-    require_known_version(record, str(path))
-    return record
+    return record if isinstance(record, dict) else None
 
 
 def require_known_version(record: Record, name: str) -> None:

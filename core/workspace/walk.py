@@ -1,7 +1,9 @@
 """Walking a project: build folders are skipped, memory folders never, and no link leads out."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lamina.core.errors import Notice, cause
 from lamina.core.limits import CONFIG_BYTES, MEMORY_FOLDER_DEPTH, PROJECT_FOLDER_DEPTH, in_megabytes
 from lamina.core.text.decoding import decode
+from lamina.core.text.regex import regex
 from lamina.core.text.splice import split_lines
 from lamina.core.text.words import fold
 from lamina.core.workspace.workspace import Workspace
@@ -21,6 +24,8 @@ _NEVER_MEMORY = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", 
 _NOT_THIS_PROJECT = {"vendor", "third_party", "venv", "fixtures", "templates", "origin", "origen", "skill_desktop"}
 # `connect` writes this skill. It is wiring: no lesson may be promoted into it.
 WRAP_UP_SKILL = ".claude/skills/lamina-wrap-up"
+# As in `[[:digit:]]`. pathspec hands these to `re`, which reads them otherwise and prints a warning.
+_ODD_SET = regex(r"\[(?:[^\[\]]*?(?:--|&&|~~|\|\|)|\[)")
 
 
 class Folder(NamedTuple):
@@ -128,12 +133,10 @@ class Walk:
         path = folder / ".gitignore"
         if ".gitignore" not in names or path.is_symlink() or not path.is_file():
             return ()
-        from pathspec import GitIgnoreSpec
-
         try:
             if path.stat().st_size > CONFIG_BYTES:
                 raise ValueError(f"it is over {in_megabytes(CONFIG_BYTES)}")
-            return ((f"{folder}{os.sep}", GitIgnoreSpec.from_lines(split_lines(decode(path.read_bytes()).text))),)
+            return ((f"{folder}{os.sep}", _as_rules(split_lines(decode(path.read_bytes()).text))),)
         except (OSError, ValueError) as error:
             self._notice(path, f"is not used, because it cannot be read ({error})")
             return ()
@@ -151,6 +154,19 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return entry.is_dir()
     except OSError:
         return False
+
+
+def _as_rules(lines: list[str]) -> "GitIgnoreSpec":
+    """As git does, this passes over a line that is no pattern, such as `[a-Z]`, and keeps the others."""
+    from pathspec import GitIgnoreSpec
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    rules = []
+    for line in lines:
+        with suppress(ValueError, re.error):
+            if "[" not in line or not _ODD_SET.search(line):
+                rules.append(GitIgnoreSpecPattern(line))
+    return GitIgnoreSpec(rules)
 
 
 def _is_ignored(folder: str, ignores: _Ignores) -> bool:

@@ -1,6 +1,8 @@
 import re
+import sys
 
 import httpx2
+import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -176,3 +178,12 @@ def test_the_token_lasts_until_it_is_renewed_and_a_weak_one_is_refused(kiln, mon
 async def test_search_says_when_it_ignored_a_filter(kiln):
     async with in_process(kiln) as client:
         assert "banana" in await ask(client, "search", query="since:banana thermocouple")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+@asynchronous
+async def test_a_conflict_with_a_file_whose_name_is_not_utf8_is_reported(kiln):
+    kiln.write("facts/caf\udce9.md", "- The database listens on port 5432\n")
+    async with in_process(kiln) as client:
+        clash = await ask(client, "propose", text="The database listens on port 5433")
+    assert [each["path"] for each in clash["conflicts"]] == ["facts/caf\ufffd.md"]

@@ -15,6 +15,7 @@ from lamina.core.flows.connect.state import connection
 from tests.cli.commands import every_command
 from tests.machines import Bare
 from tests.support import KEY
+from tests.transcripts import export
 
 COMMANDS = every_command()
 ENDING = [
@@ -191,3 +192,24 @@ def test_a_name_that_the_locale_cannot_spell_is_explained(project):
     with project.spawn("ls", env=os.environ | ascii_only) as process:
         told = process.stderr.read().decode()
     assert (process.returncode, "bitácora" in told, "PYTHONUTF8=1" in told) == (1, True, True)
+
+
+def test_a_choice_of_numbers_is_asked_again_until_it_names_something(project):
+    project.write("conversations.json", export("Glazes", "Kilns", "Clays"))
+    child = in_a_terminal(project, "sessions", "import", "conversations.json")
+    for wrong in ("3-1", "9", "some"):
+        child.expect_exact("Which ones?")
+        child.sendline(wrong)
+        child.expect_exact("Give numbers from 1 to 3.")
+    child.sendline("2-")
+    child.expect_exact("Import 2 sessions?")
+    child.close()
+
+
+def test_a_lesson_cannot_be_merged_with_what_it_contradicts(demo):
+    skill = ".claude/skills/socratic-tutor/SKILL.md"
+    demo.write(skill, demo.read(skill) + "\n- Always indent with tabs\n")
+    demo.write("summary.md", "## Key concepts\n\n- Never indent with tabs\n")
+    child = in_a_terminal(demo, "exercise", "finish", "--from", "summary.md")
+    child.expect_exact("  a add, s supersede, x skip [x]")
+    child.close()

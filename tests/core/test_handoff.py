@@ -1,41 +1,76 @@
 import os
+import platform
 import shutil
 import subprocess
+import sys
 import tempfile
 
-import pyperclip
 import pytest
 
 from lamina.core.errors import UserError
-from lamina.core.handoff.clipboard import copy
+from lamina.core.handoff import clipboard
+from lamina.core.handoff.clipboard import _to_system, copy
 from lamina.core.handoff.editor import editor_command
 
 TEXT = "Đà Nẵng ★\n"
 
 
 @pytest.fixture
-def system_clipboard(monkeypatch):
-    held = []
-    monkeypatch.setattr(pyperclip, "copy", held.append)
-    monkeypatch.setattr(pyperclip, "paste", lambda: held[-1])
-    return held
+def xclip(monkeypatch, tmp_path):
+    """Makes a shell script the desktop's clipboard program, and gives the file that stands for the clipboard."""
+    if sys.platform != "linux" or "microsoft" in platform.release().lower():
+        pytest.skip("only here does a program on the PATH stand between pyperclip and the real clipboard")
+    held, program = tmp_path / "held", tmp_path / "bin" / "xclip"
+
+    def install(on_copy="cat > $held"):
+        program.parent.mkdir()
+        held.write_text("something older")
+        program.write_text(f'#!/bin/sh\nheld={held}\ncase "$*" in *-o*) cat $held;; *) {on_copy};; esac\n')
+        program.chmod(0o755)
+        return held
+
+    monkeypatch.setattr(clipboard, "_to_system", _to_system)
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("DISPLAY", "none")
+    return install
 
 
-def test_a_working_clipboard_is_confirmed(system_clipboard):
+def test_a_working_clipboard_is_confirmed(xclip):
+    held = xclip()
     assert copy(TEXT).confirmed
-    assert system_clipboard == [TEXT]
+    assert held.read_bytes() == TEXT.encode()
 
 
-def test_a_clipboard_program_that_fails_silently_is_not_believed(system_clipboard, monkeypatch):
-    monkeypatch.setattr(pyperclip, "paste", lambda: "something older")
+@pytest.mark.parametrize("failure", ["cat > /dev/null", "echo No display; echo No display >&2; exit 1"])
+def test_a_clipboard_program_that_fails_is_neither_believed_nor_heard(xclip, capfd, failure):
+    xclip(failure)
     assert not copy(TEXT).sent
+    assert capfd.readouterr() == ("", "")
 
 
-def test_over_ssh_the_terminal_is_used_and_the_doubt_is_stated(system_clipboard, monkeypatch):
+def test_a_clipboard_program_that_hangs_gives_way_to_the_terminal(xclip, monkeypatch):
+    xclip("sleep 5; cat > $held")
+    monkeypatch.setattr(clipboard, "_TIMEOUT", 0.5)
+    assert "OSC 52" in copy(TEXT, lambda _: None).message
+
+
+def test_a_program_that_stays_to_serve_the_clipboard_holds_no_pipe_of_the_command(xclip, demo):
+    held = xclip("cat > $held; (while [ ! -e $held.done ]; do sleep 0.1; done) & :")
+    try:
+        with demo.spawn("context", "--copy", text=True) as process:
+            assert "Copied to the clipboard" in "".join(process.communicate(timeout=120))
+    finally:
+        held.with_suffix(".done").touch()
+    assert "## Status" in held.read_text()
+
+
+def test_over_ssh_the_terminal_is_used_and_the_doubt_is_stated(xclip, monkeypatch):
+    held = xclip()
+    monkeypatch.delenv("DISPLAY")
     monkeypatch.setenv("SSH_CONNECTION", "set")
     sent = []
     copied = copy(TEXT, sent.append)
-    assert (sent, system_clipboard, copied.confirmed) == ([TEXT], [], False)
+    assert (sent, held.read_text(), copied.confirmed) == ([TEXT], "something older", False)
     assert "OSC 52" in copied.message
     assert "unconfirmed" in copied.message
 

@@ -1,7 +1,7 @@
 from datetime import date
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lamina.core.checks.meaning.contradiction import contradiction
@@ -132,11 +132,12 @@ def test_relative_dates_become_absolute(text, expected):
     assert absolute_dates(text, date(2026, 3, 4)) == expected
 
 
-WORDS = "the not is on off 3 4.5 port `a/b` before after , : without and now to from instead of hace días ago round up % v2 pm 不要 ( ) — since"
+WORDS = "the `the` `el` not is on off 3 4.5 port `a/b` before after , : without and now to from instead of hace días ago round up % v2 pm 不要 ( ) — since"
 SENTENCES = st.one_of(st.text(max_size=40), st.lists(st.sampled_from(WORDS.split()), max_size=9).map(" ".join))
 
 
 @given(SENTENCES, SENTENCES)
+@example("port", "`el`")
 def test_any_two_texts_can_be_compared_and_none_contradicts_itself(first, second):
     relation(first, second)
     list(recurring([first, second, f"{first} {second}"], "abc", 3))

@@ -3,6 +3,7 @@ import pytest
 from lamina.core.privacy.credentials import find_credentials, mask
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.text.header_edits import set_key
 from lamina.core.text.markdown import Markdown
 from tests.support import KEY, tagged
 
@@ -230,3 +231,11 @@ def test_text_taken_out_of_a_private_status_stays_private(project):
 )
 def test_a_command_without_a_secret_is_left_alone(text):
     assert mask(text) == text
+
+
+@pytest.mark.parametrize("header", ["", "---\ntype: note\n---\n\n"])
+def test_adding_keys_to_a_header_never_unsets_a_tag_typed_under_the_title(header):
+    text = header + "# Pay\n" + "\n" * 8 + "Sensitivity: private\n"
+    for number in range(12):
+        assert sensitivity_of(Markdown(text)) is Sensitivity.PRIVATE
+        text = set_key(text, f"key{number}", "x")

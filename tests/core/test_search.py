@@ -67,10 +67,14 @@ def test_highlights_line_up_with_the_text_as_stored(project, form):
         ("C++", ["C++"]),
         ("2.0", ["v2", "0"]),
         ("art", ["Art"]),
+        ("cafe", ["café", "cafe"]),
+        ("sum", ["sum"]),
     ],
 )
 def test_whole_words_are_highlighted_in_each_of_their_forms(project, query, lit):
-    text = "We tried loadUserPrefs, it ran — so start with C++ in v2.0\nArt: try the prefs"
+    text = (
+        "We tried loadUserPrefs, it ran — so start with C++ in v2.0\nArt: try the prefs, a café, a cafe, résumé, 和sum"
+    )
     project.write("facts/a.md", text)
     highlight = search(Index(project.workspace), project.memory, query).highlight
     assert [text[start:stop] for start, stop in highlight(text)] == lit
@@ -346,6 +350,24 @@ class TestOrder:
         project.write("facts/a.md", "A zebra by the kiln")
         project.write("journal/a.md", "The kiln")
         assert paths(project, "zebra kiln layer:journal") == ["journal/a.md"]
+
+    def test_a_search_that_can_afford_one_form_of_a_word_takes_the_one_typed(self, project, monkeypatch):
+        for name in ("_ALL_AT_ONCE", "_FOR_PICKING"):
+            monkeypatch.setattr(retrieval, name, 0)
+        typed = {"go": "went", "buy": "bought", "eat": "ate", "see": "saw", "sell": "sold", "win": "won", "fly": "flew"}
+        for word, other in typed.items():
+            project.write(f"journal/as-typed-{len(other)}{other[::-1]}.md", word)
+            project.write(f"journal/other-{len(other)}{other[::-1]}.md", other)
+        index = Index(project.workspace)
+        assert [search(index, project.memory, f"{word} ", limit=1).hits[0].text.strip() for word in typed] == [*typed]
+
+    @pytest.mark.parametrize("limit_of_work", [0, 10**9], ids=["in two steps", "at once"])
+    def test_one_long_file_does_not_crowd_out_the_others(self, project, monkeypatch, limit_of_work):
+        monkeypatch.setattr(retrieval, "_ALL_AT_ONCE", limit_of_work)
+        project.write("journal/long.md", "".join(f"## Part {number}\n\nRelay, relay\n\n" for number in range(1_200)))
+        for number in range(5):
+            project.write(f"journal/{number}.md", f"Somewhere in this long line, number {number}, is a relay")
+        assert len(paths(project, "relay")) == 6
 
     def test_searching_in_two_steps_finds_the_same_best_hit(self, demo, monkeypatch):
         queries = [

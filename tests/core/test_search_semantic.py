@@ -6,14 +6,18 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from mcp import Client
 
 from lamina import open_workspace
+from lamina.agent.server import build_server
 from lamina.core.search import model_files, semantic
 from lamina.core.search.embedding import active_embedder
 from lamina.core.search.index import Index
 from lamina.core.search.meaning import Meaning
+from tests.claude_code import ask
 from tests.support import tagged
 from tests.transcripts import Talk
+from tests.tui.driver import in_the_app as asynchronous
 
 ON = "[search]\nsemantic = true\n"
 NOTES = {
@@ -49,9 +53,26 @@ def test_a_paraphrase_with_no_word_in_common_is_found(notes, model):
     assert NOTES["soup"] in notes.json("context", "--about", "cooking a meal", "--semantic", "--budget", 70)["text"]
 
 
+def test_the_models_runtime_makes_no_device_id(notes, model, home, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    with notes.spawn("search", "--semantic", "vehicle repair", text=True) as process:
+        assert process.communicate()[0]
+    assert [path.name for path in home.iterdir()] == ["lamina"]
+
+
 def test_the_setting_switches_it_on_and_the_flag_off(notes, model, user_config):
     user_config(ON)
     assert (paths(notes, "vehicle repair"), paths(notes, "vehicle repair", "--no-semantic")) == (["memory/car.md"], [])
+
+
+@asynchronous
+async def test_the_setting_holds_for_claude_too_who_still_gets_nothing_private(notes, model, user_config):
+    notes.write("memory/van.md", tagged("PRIVATE", "The garage mended the van's engine."))
+    user_config(ON)
+    async with Client(build_server(notes.workspace)) as client:
+        found = await ask(client, "search", query="vehicle repair")
+        context = await ask(client, "context", about="cooking a meal", budget=70)
+    assert NOTES["car"] in found and "garage" not in found and NOTES["soup"] in context
 
 
 def test_the_weights_decide_between_the_word_and_the_meaning(notes, model, user_config):

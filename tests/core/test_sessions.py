@@ -1,7 +1,5 @@
-import gzip
 import json
 import tracemalloc
-import zipfile
 
 import pytest
 from hypothesis import given
@@ -10,25 +8,9 @@ from hypothesis import strategies as st
 from lamina.core.sessions import records
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.reader import Reading
+from tests.sessions_support import blocks, ids, prompts, stored_bytes
 from tests.support import KEY, Folder, tagged
-from tests.transcripts import Talk, export
-
-
-def blocks(project, talk):
-    return project.json("sessions", "show", talk.id[:8])["blocks"]
-
-
-def prompts(project, talk):
-    return [block["prompt"] for block in blocks(project, talk) if block["is_prompt"]]
-
-
-def ids(project):
-    return {session["id"] for session in project.json("sessions")}
-
-
-def stored_bytes(home):
-    files = [path for path in (home / "lamina").rglob("*") if path.is_file()]
-    return b"".join(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in files)
+from tests.transcripts import Talk
 
 
 def read(path):
@@ -293,113 +275,3 @@ class TestRecall:
         now.passes(hours=1)
         talk.user("More")
         assert [*marks, project.json("sessions")[0]["journalled"]] == [False, True, False]
-
-
-class TestKeeping:
-    @pytest.mark.parametrize("command", ["sessions archive", "wrap --yes"])
-    def test_a_copy_outlasts_the_transcript_and_the_cache(self, project, command):
-        talk = Talk(project).user("About zebras").claude("Striped")
-        project.run("search", "zebras")
-        project.run(*command.split())
-        talk.path.unlink()
-
-        assert project.json("search", "zebras")[0]["path"].endswith(".jsonl.gz")
-        assert blocks(project, talk)[0]["reply"] == "Striped"
-        assert project.json("sessions", "show", talk.id)["resume"] is None
-
-    def test_a_transcript_that_was_cut_short_takes_nothing_from_its_copy(self, project, now):
-        talk = Talk(project).user("One").user("Two")
-        project.run("sessions", "archive")
-        talk.path.write_bytes(b"")
-        now.passes(hours=1)
-        talk.user("Three")
-        project.run("sessions", "archive")
-        assert prompts(project, talk) == ["One", "Two", "Three"]
-        talk.path.unlink()
-        assert prompts(project, talk) == ["One", "Two", "Three"]
-
-    def test_forgetting_is_for_good(self, project, home):
-        talk, other = Talk(project).user("zebraword"), Talk(project).user("koala")
-        project.run("search", "zebraword")
-        project.run("sessions", "archive")
-        project.run("sessions", "forget", talk.id, code=1)
-
-        project.run("sessions", "forget", talk.id, "--yes")
-        talk.user("zebraword again")
-        project.run("sessions", "archive")
-
-        assert (project.json("search", "zebraword"), ids(project), talk.path.exists()) == ([], {other.id}, True)
-        assert b"zebraword" not in stored_bytes(home)
-
-    def test_a_damaged_copy_is_named_and_the_others_still_open(self, project):
-        talks = [Talk(project).user("Hello") for _ in range(2)]
-        project.run("sessions", "archive")
-        for talk in talks:
-            talk.path.unlink()
-        (project.workspace.data / "sessions" / f"{talks[0].id}.jsonl.gz").write_bytes(b"junk")
-        assert ids(project) == {talks[1].id}
-        assert f"{talks[0].id}.jsonl.gz: is damaged" in project.run("sessions").stderr
-
-
-class TestImporting:
-    def test_a_transcript_from_anywhere_is_attached_once(self, project, tmp_path):
-        talk = Talk(project, tmp_path / "other").user("About zebras")
-        source = talk.path.rename(tmp_path / "transcript.jsonl")
-        project.run("sessions", "import", source, code=1)
-        assert ids(project) == set()
-
-        for _ in range(2):
-            project.run("sessions", "import", source, "--yes")
-        source.unlink()
-
-        assert (ids(project), len(project.json("search", "zebras")), project.state()) == ({talk.id}, 1, {})
-
-    @pytest.mark.parametrize("zipped", [False, True])
-    def test_conversations_are_chosen_from_a_claude_ai_export(self, project, tmp_path, zipped):
-        source = Folder(tmp_path).write("conversations.json", export("Glazes", "Holidays"))
-        if zipped:
-            with zipfile.ZipFile(source := tmp_path / "data.zip", "w") as archive:
-                archive.write(tmp_path / "conversations.json", "conversations.json")
-        assert len(project.json("sessions", "import", source, "--dry-run")["sessions"]) == 2
-
-        project.run("sessions", "import", source, "--only", "glazes", "--yes")
-
-        assert [hit["text"] for hit in project.json("search", "answer")] == [
-            "Tell me about Glazes\n\nAn answer on Glazes"
-        ]
-
-    @pytest.mark.parametrize(
-        ("human", "claude"),
-        [("Human: ", "Assistant: "), ("**Usuario:** ", "**Claude:** "), ("## You\n", "## Claude\n"), ("> ", "⏺ ")],
-    )
-    def test_a_saved_chat_is_split_by_its_speakers(self, project, tmp_path, human, claude):
-        text = f"{human}Año uno\n\n{claude}First\n```\nUser: code\n```\n\n{human}Two\n\n{claude}Second\n"
-        project.run(
-            "sessions", "import", Folder(tmp_path).write("20260301_kiln_CHAT.txt", text.encode("utf-16")), "--yes"
-        )
-        (session,) = project.json("sessions")
-        assert (session["title"][:7], session["prompts"], session["started"][:10]) == ("Año uno", 2, "2026-03-01")
-
-    def test_a_chat_saved_again_with_more_in_it_is_the_same_session(self, project, tmp_path):
-        for text in ("You: One\nClaude: a\n", "You: One\nClaude: a\nYou: Two\n"):
-            project.run("sessions", "import", Folder(tmp_path).write("chat.txt", text), "--yes")
-        assert [session["prompts"] for session in project.json("sessions")] == [2]
-
-    def test_a_chat_saved_in_the_tutor_layout_is_searched_where_it_is(self, project):
-        project.write("sesiones/20260301_x_CHAT_COMPLETO.txt", "Usuario: cebras\n")
-        assert project.json("search", "cebras")[0]["layer"] == "sessions"
-
-    @pytest.mark.parametrize(
-        ("name", "content", "cause"),
-        [
-            ("manifest.json", '{"data_files": []}', "manifest"),
-            ("a.zip", "PK broken", "ZIP"),
-            ("a.json", "[{", "JSON"),
-            ("a.png", b"\x89PNG\0\0\0\1" * 9, "not a transcript"),
-            ("a.jsonl", "", "no conversation"),
-        ],
-    )
-    def test_what_cannot_be_imported_is_named_with_its_cause(self, project, tmp_path, name, content, cause):
-        refusal = project.run("sessions", "import", Folder(tmp_path).write(name, content), "--yes", code=1).stderr
-        assert name in refusal
-        assert cause in refusal

@@ -8,6 +8,7 @@ from lamina.core.text.dates import find_date
 from lamina.core.text.decoding import decode
 from lamina.core.text.diff import unified
 from lamina.core.text.display import printable
+from lamina.core.text.header_edits import set_key
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic, topic_of
 from lamina.core.text.language import LANGUAGES, detect, wording
 from lamina.core.text.markdown import Markdown
@@ -251,3 +252,16 @@ def test_a_fingerprint_ignores_form_but_not_meaning():
     assert fingerprint("Use **pathlib**, not `os.path`.") == fingerprint("use pathlib not os.path")
     assert fingerprint("Keep x < 1") != fingerprint("Keep x > 1")
     assert fingerprint("Use C++") != fingerprint("Use C#")
+
+
+@pytest.mark.parametrize("blank", ["", "  ", "\t", " \t", "\xa0", "\x0c"])
+def test_a_blank_line_of_any_kind_leaves_a_header_valid(blank):
+    page = Markdown(f'---\n{blank}\ntitle: "A \\"kiln\\""\n{blank}\ntags: [a, b]\n---\n')
+    assert (page.meta, page.problems) == ({"title": 'A "kiln"', "tags": "a, b"}, [])
+
+
+@pytest.mark.parametrize("title", ['A "kiln"', "C:\\new", "a\x85b"])
+@pytest.mark.parametrize("before", ["", "title: Old  # for now\n"])
+def test_a_value_that_is_set_in_a_broken_header_reads_back_the_same(title, before):
+    page = Markdown(set_key(f"---\n{before}tags: [a\n---\n", "title", title))
+    assert (page.meta["title"], len(page.problems)) == (title, 1)

@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from lamina.core.workspace import patterns
+from lamina.core.workspace.discovery import discover_status
 from lamina.core.workspace.homes import claude_slug
 from lamina.core.workspace.workspace import Workspace
 from tests.support import SESSION, Folder
@@ -250,3 +252,30 @@ class TestIdentity:
         project.write("STATUS.md", "another project\n")
         assert project.json("history") == []
         assert len(moved.json("history")) == 1
+
+
+@pytest.mark.parametrize("name", ["config.TOML", "Config.toml"])
+def test_a_config_in_another_case_is_named(project, home, name):
+    project.write(f".lamina/{name}", 'language = "es"\n')
+    Folder(home).write(f"lamina/{name}", 'theme = "lamina-light"\n')
+    assert [name in notice.message for notice in project.memory.discovery.notices] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[outside_folders]\n"~no-such-user/kiln" = ["a"]',
+        '[outside_folders]\n"a\\u0000" = ["a"]',
+        '[outside_folders]\n"{root}" = ["~no-such-user", "a\\u0000"]',
+        '[drafter]\ncommand = ["a\\u0000"]',
+    ],
+)
+def test_a_path_that_cannot_exist_in_the_users_config_grants_nothing(project, user_config, text):
+    user_config(text.format(root=project.root))
+    assert (project.workspace.user_config.outside_folders, project.workspace.user_config.drafter) == ((), None)
+
+
+@pytest.mark.parametrize("folder", patterns.STATUS_FOLDERS)
+def test_the_first_glance_finds_a_status_in_each_usual_folder(project, folder):
+    project.write(f"{folder}STATUS.md")
+    assert [file.name for file in discover_status(project.workspace).files] == [f"{folder}STATUS.md"]

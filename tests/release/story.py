@@ -219,7 +219,7 @@ class Story:
                     (["N", "n"], "Typed into a note", ["escape"]),
                     (["slash"], "tenmoku", ["enter", "escape"]),
                     (["r", "x"], "", []),
-                    (["P", "f"], "Typed into the folder", ["escape"]),
+                    (["P", "r"], "Typed into the folder", ["escape"]),
                     (["u", "m", "e"], "Typed into a merge", ["escape", "escape"]),
                 ):
                     await person.press(*keys)

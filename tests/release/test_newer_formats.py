@@ -65,6 +65,7 @@ FORMATS = {
     f"{DATA}/history/tagged.json": ["wrap --from ~/session.md", "doctor"],
     f"{DATA}/history/pruned.json": ["wrap --from ~/session.md", "doctor"],
     f"{DATA}/removals.json": ["note forget reduction --purge", "doctor"],
+    f"{DATA}/past-tags.json": ["note retag reduction PRIVATE", "doctor"],
     f"{DATA}/drafts/*.json": [
         lambda kiln: keep_unsent(kiln.memory, "remember", {}),
         lambda kiln: discard_unsent(kiln.workspace, "wrap-up"),
@@ -175,3 +176,16 @@ def test_a_remote_of_a_newer_format_is_refused(kiln, home):
 
     assert "newer Lamina" in kiln.run("sync", "--yes", code=1).stderr
     assert (kiln.state(), remote.git("rev-parse", "HEAD")) == before
+
+
+@pytest.mark.parametrize("changed", [{}, {"path": ["another", "shape"]}, {"witnesses": 7}])
+def test_a_newer_card_refuses_only_its_own_workspace(project, changed):
+    (other := Folder(project.root.with_name("glazes"))).write("CLAUDE.md")
+    for each in (project, other):
+        each.wrap()
+    card = project.workspace.data / "workspace.json"
+    card.write_text(json.dumps(json.loads(card.read_text()) | changed | {"version": 2}))
+
+    assert "newer Lamina" in project.run("undo", "--yes", code=1).stderr
+    other.run("undo", "--yes")
+    assert other.names() == ["CLAUDE.md"]

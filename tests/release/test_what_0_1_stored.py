@@ -188,7 +188,7 @@ def test_the_inbox_waits(kiln):
         (["N", "n"], "Typed into a note"),
         (["slash"], "tenmoku"),
         (["r", "ctrl+s"], "Reject"),
-        (["P", "f"], "Typed into the folder"),
+        (["P", "r"], "Typed into the folder"),
     ],
 )
 @in_the_app

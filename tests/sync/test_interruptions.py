@@ -1,6 +1,8 @@
 """Whatever goes wrong at whichever step of a sync, each side gets all or nothing, and the next sync finishes it."""
 
+import os
 import re
+import shutil
 
 import pytest
 
@@ -9,6 +11,7 @@ from lamina.core.changes.pending import is_pending
 from lamina.core.flows.sync.state import announced, one_at_a_time
 from tests.machines import settle
 from tests.mishaps import FullDisk, Kill, ReadOnlyFolder, Snapshot, VanishedFile, at_every_step, no_fsync
+from tests.support import Folder
 
 __all__ = ["no_fsync"]
 pytestmark = pytest.mark.usefixtures("no_fsync")
@@ -93,3 +96,19 @@ def test_a_sync_that_is_still_running_is_no_news(laptop):
         if_killed("A sync was interrupted.")
         assert "interrupted" not in laptop.run("history").stderr
     assert news.take(laptop.workspace) == []
+
+
+@pytest.mark.parametrize("step", ["fetch", "fast-import"])
+def test_a_full_disk_under_git_is_not_blamed_on_the_connection(laptop, desktop, home, monkeypatch, step):
+    laptop.write("facts/stack.md", STACK)
+    laptop.sync()
+    desktop.write("facts/new.md", "- Fire with gas\n")
+    failing = f'case " $* " in *" {step} "*) echo "fatal: No space left on device" >&2; exit 128;; esac'
+    Folder(home).write("bin/git", f'#!/bin/sh\n{failing}\nexec {shutil.which("git")} "$@"\n').chmod(0o755)
+
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(home / "bin"), prepend=os.pathsep)
+        said = desktop.run("sync", "--remote", desktop.remote.root, "--yes", code=1).stderr
+
+    assert f"no space left on the disk that holds {desktop.workspace.data}" in said and "connection" not in said
+    settle(desktop, laptop)

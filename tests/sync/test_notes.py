@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.machines import all_objects, settle
+from tests.notes_support import holding
 from tests.support import Folder, tagged
 
 INDEX, GRAPH, SALARY, PAY = "memory/MEMORY.md", "memory.jsonl", "memory/knowledge/salary.md", "memory/knowledge/pay.md"
@@ -296,3 +297,17 @@ def test_a_persons_own_lines_in_the_index_stay(shared, laptop, desktop):
     laptop.write(INDEX, index := laptop.read(INDEX) + "\n- [[still-to-write]]\n- Read [[firing]] first\n")
     settle(laptop, desktop)
     assert desktop.read(INDEX) == index
+
+
+@pytest.mark.parametrize("action", [("forget",), ("retag", "secret")])
+def test_once_a_purge_is_synced_only_the_copy_of_the_remote_has_the_name_and_that_is_said(laptop, desktop, action):
+    remember(desktop, "The code is zebra.")
+    remember(desktop, "Cones go up top.")
+    settle(desktop, laptop)
+
+    report = laptop.json("note", action[0], "the-code-is-zebra", *action[1:], "--purge", "--yes")
+    laptop.sync()
+
+    assert any("remote's history" in each["message"] for each in report["warnings"])
+    data = laptop.workspace.data
+    assert [path for path in holding("the-code-is-zebra", data) if not path.is_relative_to(data / "sync" / "git")] == []

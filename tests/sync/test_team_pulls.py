@@ -1,6 +1,9 @@
 """Two people wrap up on the same day, commit the memory with the code, and one of them pulls."""
 
+import re
+import shlex
 import subprocess
+from contextlib import suppress
 
 import pytest
 
@@ -64,3 +67,59 @@ def test_every_item_keeps_its_heading_and_every_entry_stays_whole(project, now, 
         "Bricks crack in frost",
         *(work[2] for work in WORK.values()),
     }
+
+
+def pulled_into_conflict(project, now, *options, code=None, commits=True):
+    project.commit("Start the kiln")
+    wrap_up(project, "Read the code", "Keep the old case", "Bricks crack in frost", "Order glaze")
+    project.git("clone", "--quiet", ".", "../tess")
+    tess = Folder(project.root.parent / "tess")
+    for member, name in ((project, "raj"), (tess, "tess")):
+        now.passes(minutes=5)
+        if code:
+            member.write(code, f"# {name}\n")
+        wrap_up(member, *WORK[name])
+    if not commits:
+        tess.git("reset", "--soft", "HEAD~")
+    with suppress(subprocess.CalledProcessError):
+        tess.git("pull", *options)
+    return tess
+
+
+def commands_in(message):
+    return [shlex.split(command) for command in re.findall(r"`git (.+?)`", message)]
+
+
+@pytest.mark.parametrize("how", ["--rebase", "--no-rebase", "--rebase --autostash"])
+@pytest.mark.parametrize("one_by_one", [False, True])
+def test_the_commands_that_lamina_names_finish_the_pull(project, now, monkeypatch, how, one_by_one):
+    monkeypatch.setenv("GIT_EDITOR", "true")
+    tess = pulled_into_conflict(project, now, *how.split(), commits="autostash" not in how)
+    if one_by_one:
+        found = list(conflicts.audit(tess.memory))
+        *early, said = (tess.run("doctor", "fix", each.id, "--yes").stderr for each in found)
+        assert early
+        assert "`git" not in "".join(early)
+    else:
+        said = tess.run("doctor", "--fix", "--yes").stdout
+    assert "git commands" in next_steps(tess.memory, Library(tess.workspace), is_in_session=False)[0].effect
+
+    for command in commands_in(said):
+        tess.git(*command)
+
+    left = {line[:2] for line in tess.git("status", "--porcelain").splitlines()}
+    assert left == ({"A ", "M "} if "autostash" in how else set())
+    assert tess.git("branch", "--show-current").strip()
+    assert len(entries(tess.memory)) == 3
+    assert list(conflicts.audit(tess.memory)) == []
+
+
+def test_a_conflict_in_the_code_is_counted_and_never_added(project, now):
+    tess = pulled_into_conflict(project, now, "--no-rebase", code="src/kiln.py")
+    tess.run("doctor", "--fix", "--yes")
+
+    (finding,) = conflicts.audit(tess.memory)
+
+    assert "1 other conflict" in finding.message
+    assert "kiln.py" not in finding.message
+    assert commands_in(finding.message)[-1] == ["merge", "--continue"]

@@ -7,6 +7,8 @@ from textual import events
 from lamina.tui.app import LaminaApp
 
 WIDE, NARROW = (140, 40), (80, 24)
+# A new watch reads everything once after a second, which would hide an event that it missed.
+PAST_CATCHING_UP = 2
 
 
 def in_the_app(test):

@@ -10,6 +10,7 @@ from lamina.tui.keymap import sections
 from tests.tui import workspaces
 from tests.tui.driver import in_the_app, opened
 from tests.tui.test_every_screen import every_screen_class
+from tests.tui.tour import go_home
 
 SMALL = (60, 20)
 # What a command is called decides its key, wherever no text is being typed.
@@ -26,6 +27,79 @@ def test_a_command_has_the_same_key_on_every_screen():
         for command in group.commands if name not in ("search", "journal_step") else ():
             keys[command.title].add(command.key)
     assert {title: keys[title] for title in SAME_EVERYWHERE if len(keys[title]) != 1} == {}
+
+
+def test_y_only_ever_copies_and_f_follows_links_unless_it_starts_the_commands_name():
+    every = [command for group in sections().values() for command in group.commands]
+    assert [each.title for each in every if "y" in each.bound and not each.action.startswith("copy")] == []
+    assert {each.title for each in every if "f" in each.bound} == {"Links", "Fix", "Fix names", "Fetch"}
+
+
+@in_the_app
+async def test_help_opens_from_every_dialog_that_offers_it_and_comes_back(demo):
+    async with opened(demo, SMALL) as person:
+        for keys in (["n"], ["N", "n"], ["x", "j", "enter", "enter"]):
+            await go_home(person)
+            await person.press(*keys)
+            dialog = person.app.screen
+            assert " Help" in person.screen
+            await person.press("f1")
+            assert "─ Keys ─" in person.screen
+            await person.press("escape")
+            assert person.app.screen is dialog
+
+
+@in_the_app
+async def test_the_palette_does_not_answer_the_question_that_it_opens_over(demo):
+    async with opened(demo, SMALL) as person:
+        await person.press("x", "ctrl+p", "ctrl+p")
+        assert "Finish it first" in person.screen
+
+
+@pytest.mark.parametrize(
+    ("keys", "filler"),
+    [
+        ("b", "WrapUpScreen"),
+        ("bl", "LoadScreen"),
+        ("bll", "JournalScreen"),
+        ("blll", "RememberScreen"),
+        ("c", "WrapUpScreen"),
+        ("r", "RememberScreen"),
+        ("I", "ConnectScreen"),
+        ("L", "NotesScreen"),
+    ],
+)
+@in_the_app
+async def test_enter_on_an_empty_list_opens_what_fills_it_and_esc_comes_back(tmp_path, keys, filler):
+    async with opened(workspaces.empty(tmp_path.resolve()), SMALL) as person:
+        await person.press("escape", *keys)
+        empty = person.app.screen
+        assert person.screen.splitlines()[-1].startswith(" Enter ")
+        await person.press("enter")
+        assert person.at == filler
+        await person.press("escape")
+        assert person.app.screen is empty
+
+
+@in_the_app
+async def test_a_message_stays_behind_when_a_key_changes_the_screen(demo):
+    async with opened(demo, SMALL) as person:
+        for to_the_message, away in ((["R"], "b"), (["R"], "enter"), (["n"], "escape")):
+            await person.press(*to_the_message)
+            assert person.told
+            await person.press(away)
+            assert not person.told
+
+
+@pytest.mark.parametrize("keys", [[], ["b"], ["x"]])
+@in_the_app
+async def test_ctrl_c_quits_except_where_text_is_typed(demo, keys):
+    async with opened(demo, SMALL) as person:
+        await person.press("n", "ctrl+c")
+        assert (person.app.return_code, person.told) == (None, "Ctrl+Q quits.")
+        await person.press("escape", *keys)
+        person.app.simulate_key("ctrl+c")
+        await person.until(lambda: person.app.return_code == 0)
 
 
 def test_what_can_be_undone_on_a_screen_can_be_redone_there():

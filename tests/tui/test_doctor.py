@@ -100,3 +100,25 @@ async def test_a_refused_addition_offers_to_make_room_and_then_goes_through(proj
         await person.press("o", "enter", "enter", "enter")
     assert "- Vent it first" in project.read("CLAUDE.md")
     assert "glaze198" in project.read("facts/glazes.md")
+
+
+@in_the_app
+async def test_enter_alone_keeps_both_of_two_lines_that_are_only_alike(project):
+    project.write("facts/stack.md", "- Always use XeLaTeX, never pdflatex\n")
+    async with opened(project) as person:
+        await person.press("n")
+        await person.type("Compile slides with xelatex, never pdflatex")
+        await person.press("ctrl+s")
+        assert "Something similar" in person.screen
+        await person.press("enter", "enter")
+        assert person.at == "HomeScreen"
+    assert project.read("facts/stack.md") == "- Always use XeLaTeX, never pdflatex\n"
+
+
+@in_the_app
+async def test_the_warnings_lead_to_their_fix(project):
+    project.write("STATUS.md", "---\ntitle: Kiln: notes\n---\n# Status\n")
+    async with opened(project) as person:
+        await person.press("exclamation_mark", "G", "enter", "F", "enter", "escape")
+        assert (person.at, "1 warning" in person.screen) == ("HomeScreen", False)
+    assert 'title: "Kiln: notes"' in project.read("STATUS.md")

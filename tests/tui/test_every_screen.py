@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from textual.containers import VerticalScroll
 
 from lamina.tui import screens
-from lamina.tui.screens.base import Base
+from lamina.tui.screens.base import Base, Dialog
 from lamina.tui.screens.picker import Picker
 from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.line import Line, Tabs
@@ -44,6 +44,10 @@ def faults_of_any_screen(person):
             yield "the way on or the way back is not in the key bar"
     else:
         yield "the key bar is cut off"
+    if isinstance(screen, Dialog) and screen.key_bar.region.bottom != screen.query_one(".dialog").region.bottom - 1:
+        yield "the box has blank rows under its key bar"
+    if "home screen" in person.screen:
+        yield "it sends the user to the home screen for a key"
     for split in screen.query(Split):
         if split in shown(screen) and split.detail.display and split.rows.current is None:
             yield "there is a box for details, and nothing to select"
@@ -60,7 +64,7 @@ def faults_with_no_memory(person):
             yield f"{widget} is blank"
         if cell_len(widget.border_title or "") > widget.size.width - 4 > 0:
             yield f"the title of {widget} is cut off"
-    if isinstance(screen, Picker) and screen._columns.wraps:
+    if isinstance(screen, Picker) and screen._wraps:
         rows = person.screen.splitlines()[slice(*screen._list.region.line_span)]
         yield from (f"an option is cut off: {row}" for row in rows if "…" in row[2:-2])
 

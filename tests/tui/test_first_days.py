@@ -1,5 +1,6 @@
 """Three people's first days, each led by the line that says what is next."""
 
+import asyncio
 import re
 
 import pytest
@@ -7,8 +8,9 @@ import pytest
 from lamina.tui.next_step import WRAP_UPS_WHILE_NEW
 from tests.material import pdf
 from tests.support import SESSION
+from tests.sync.test_team_pulls import pulled_into_conflict
 from tests.transcripts import Talk
-from tests.tui.driver import NARROW, in_the_app, opened
+from tests.tui.driver import NARROW, PAST_CATCHING_UP, in_the_app, opened
 
 SMALLEST = (60, 20)
 
@@ -173,6 +175,23 @@ async def test_a_team_is_led_to_trim_its_rules_and_then_to_recover_its_journal(p
         assert "Next: d trims CLAUDE.md: it has 230 lines, of 200." in person.screen
         await person.press("d", "escape")
         assert next_key(person) == "B"
+
+
+@in_the_app
+async def test_the_line_about_git_leads_to_its_commands_and_goes_once_they_are_run(project, now):
+    member = pulled_into_conflict(project, now, "--no-rebase")
+    member.run("doctor", "--fix", "--yes")
+    for number in range(9):  # errors, which must not bury the commands
+        member.write(f".claude/rules/{number}.md", "".join(f"- Rule {number}.{line}\n" for line in range(230)))
+    async with opened(member, NARROW) as person:
+        await person.sees("shows the git commands")
+        await person.press("d")
+        assert "git add" in person.screen
+    async with opened(member) as person:
+        await person.sees("shows the git commands")
+        await asyncio.sleep(PAST_CATCHING_UP)
+        member.git("commit", "--all", "--no-edit")
+        await person.until(lambda: "shows the git commands" not in person.screen)
 
 
 @in_the_app

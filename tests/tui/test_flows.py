@@ -1,3 +1,6 @@
+import threading
+
+from lamina.tui.widgets import candidate_list
 from tests.support import Folder
 from tests.tui.driver import in_the_app, opened
 
@@ -127,5 +130,17 @@ async def test_an_undo_that_meets_a_later_edit_offers_a_merge(demo):
     async with opened(demo) as person:
         await person.press("u", "enter")
         assert "was edited later" in person.screen
-        await person.press("m", "l", "ctrl+s", "enter")
+        await person.press("m", "2", "ctrl+s", "enter")
     assert "Zebras" not in demo.read("facts/conventions.md")
+
+
+@in_the_app
+async def test_a_candidates_evidence_does_not_wait_for_its_change(demo, monkeypatch):
+    may_plan, plan = threading.Event(), candidate_list.plan_review
+    monkeypatch.setattr(candidate_list, "plan_review", lambda *given: may_plan.wait(30) and plan(*given))
+    async with opened(demo) as person:
+        await person.pilot.press("r")
+        await person.sees("• Never use a list")
+        assert "edit   facts/" not in person.screen
+        may_plan.set()
+        await person.sees("edit   facts/")

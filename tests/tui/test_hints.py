@@ -18,7 +18,7 @@ SOURCES = {
 }
 # Esc, F1, the arrows, and Enter in a list cannot be taken away, so they may be named.
 SPELLED_OUT = re.compile(
-    r"Ctrl\+\w|\b(?:Tab|Space) [a-z]+s\b"
+    r"\*\*\w\*\*|Ctrl\+\w|\b(?:Tab|Space) [a-z]+s\b"
     r"|\b(?:[Pp]ress|under) [b-zB-Z]\b"
     r"|(?:^|[.:;,] |\band |\bonce )(?![AI] )[A-Za-z!/] (?:[a-z]+[^su\W]s\b|on the home screen|can )"
 )

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import shutil
 
@@ -7,7 +8,7 @@ from lamina.tui import commands
 from lamina.tui.widgets.blocks import Block
 from tests.support import AWKWARD, Folder, tagged
 from tests.test_real_projects import PROJECTS
-from tests.tui.driver import NARROW, in_the_app, opened
+from tests.tui.driver import NARROW, PAST_CATCHING_UP, in_the_app, opened
 
 
 @in_the_app
@@ -46,6 +47,28 @@ async def test_a_layer_that_appears_later_is_shown(project):
         await person.sees("Second lesson")
         shutil.rmtree(project.root / ".claude")
         await person.sees("No lessons yet")
+
+
+@in_the_app
+async def test_a_folder_that_git_replaces_is_still_followed(project):
+    project.write("learnings/a.md", "[LEARN:x] On the first branch\n")
+    async with opened(project) as person:
+        await asyncio.sleep(PAST_CATCHING_UP)
+        shutil.rmtree(project.root / "learnings")
+        project.write("learnings/a.md", "[LEARN:x] On the second branch\n")
+        await person.sees("On the second branch")
+        await asyncio.sleep(PAST_CATCHING_UP)
+        project.write("learnings/a.md", "[LEARN:x] Edited afterwards\n")
+        await person.sees("Edited afterwards")
+
+
+@in_the_app
+async def test_a_new_folder_is_seen_though_its_name_has_a_dot(project):
+    project.write("learnings/a.md", "[LEARN:x] First lesson\n")
+    async with opened(project) as person:
+        await asyncio.sleep(PAST_CATCHING_UP)
+        project.write("learnings/v2.0/b.md", "[LEARN:x] Second lesson\n")
+        await person.sees("Second lesson")
 
 
 @in_the_app
@@ -103,6 +126,16 @@ async def test_the_editor_opens_at_the_selected_line_and_its_change_shows(demo, 
     async with opened(demo) as person:
         await person.press("j", "j", "e", "G")
         assert "Edited at +7" in person.screen
+
+
+@in_the_app
+async def test_ctrl_c_in_the_editor_stops_only_the_editor(demo, tmp_path, monkeypatch):
+    editor = Folder(tmp_path).write("editor", "#!/bin/sh\nkill -INT $PPID $$\n")  # as a terminal does
+    editor.chmod(0o755)
+    monkeypatch.setenv("EDITOR", str(editor))
+    async with opened(demo) as person:
+        await person.press("e")
+        assert "was stopped" in person.told
 
 
 @in_the_app

@@ -73,7 +73,7 @@ async def test_links_are_followed_from_a_pane_with_backlinks_and_a_way_back(link
         assert person.at == "HomeScreen"
 
 
-@pytest.mark.parametrize("keys", [("b", "f"), ("N", "f"), ("L", "f"), ("c", "ctrl+k"), ("slash", *"mending", "ctrl+k")])
+@pytest.mark.parametrize("keys", [("b", "f"), ("N", "f"), ("L", "f"), ("c", "f"), ("slash", *"mending", "ctrl+k")])
 @in_the_app
 async def test_every_viewer_offers_the_links_of_its_text(linked, keys):
     async with opened(linked) as person:

@@ -59,7 +59,7 @@ async def test_three_whole_cycles_by_keyboard(project, course, home, now):
             now.passes(days=1)
             assert ("Load the next exercise?" in person.screen) == (number < 3)
             await person.press("enter" if number < 3 else "escape")
-        await person.press("K", "y", "enter", "p", "ctrl+s", "enter", "escape", "3")
+        await person.press("K", "Y", "enter", "p", "ctrl+s", "enter", "escape", "3")
         assert "Workspace ✓ current  Claude Code ✓ current  ZIP ✓ current" in person.screen
         await person.press("E")
         assert person.screen.count("+3 lessons") == 3 and LESSONS["Firing"][0] in person.screen
@@ -172,7 +172,7 @@ async def test_an_edit_to_claude_codes_copy_shows_in_the_pane_and_comes_back(tut
     async with opened(tutor) as person:
         Folder(home).write("claude/skills/kiln-tutor/SKILL.md", tutor.read(SKILL) + "- Added there\n")
         await person.sees("Claude Code ! edited")
-        await person.press("K", "y", "enter", "enter")
+        await person.press("K", "Y", "enter", "enter")
     assert tutor.read(SKILL).endswith("- Added there\n")
 
 

@@ -149,6 +149,21 @@ async def test_a_bad_theme_is_named_with_its_cause_and_the_app_opens(demo, confi
 
 
 @in_the_app
+async def test_both_doctors_report_each_bad_key_and_theme_once(demo, config):
+    broken = own_theme(config, "unused", 'primary = "blue-ish"')
+    config.write_text('theme = "gone"\n\n[keys]\nhome.wrap_up = "r"\n')
+    found = [each for each in demo.json("doctor") if each["check"] == "setup"]
+    causes = ["there is no theme “gone”", "r is the key of home.review", "primary must be a colour"]
+    assert [each["path"] for each in found] == [str(config), str(config), str(broken)]
+    assert all(cause in each["message"] for cause, each in zip(causes, found, strict=True))
+
+    demo.run("doctor", "dismiss", found[0]["id"], "--yes")
+    async with opened(demo) as person:
+        await person.press("d")
+        assert (person.screen.count("! setup"), "Dismissed 1" in person.screen) == (2, True)
+
+
+@in_the_app
 async def test_a_missing_theme_stays_among_the_warnings_until_a_good_one_is_chosen(demo, config, said):
     config.write_text('theme = "nord"')
     own_theme(config, "broken", "primary = 7")

@@ -114,7 +114,7 @@ async def test_another_file_can_be_chosen_as_the_status(project):
     async with opened(project) as person:
         await person.press("w", "shift+tab")
         await person.type("New")
-        await person.press("ctrl+s", "f", "down", "enter", *TO_CONFIRM)
+        await person.press("ctrl+s", "s", "down", "enter", *TO_CONFIRM)
     assert (project.read("HANDOFF.md"), "- New" in project.read("STATUS.md")) == ("Theirs\n", True)
 
 

@@ -55,12 +55,16 @@ class Group(NamedTuple):
     title: str
     commands: tuple[Command, ...]
 
-    def key(self, action: str) -> str:
-        """The key to name in a hint. `app.undo` is asked for as "undo", and `open('search')` as "search"."""
+    def command(self, action: str) -> Command:
+        """`app.undo` is asked for as "undo", and `open('search')` as "search"."""
         for command in self.commands:
             if action in (command.action.removeprefix("app."), *command.action.split("'")[1:2]):
-                return command.key
+                return command
         raise LookupError(f"{self.title} has no action {action}")
+
+    def key(self, action: str) -> str:
+        """The key to name in a hint."""
+        return self.command(action).key
 
 
 def remap(keys_by_id: Mapping[str, str]) -> None:
@@ -93,6 +97,11 @@ def go_on(title: str, help_text: str) -> Command:
     return Command("ctrl+s,ctrl+enter", "go_on", title, help_text, in_bar=True, over_typing=True)
 
 
+def on_enter(title: str) -> Command:
+    """A list's Enter, as a screen words it for its key bar."""
+    return MOVING.command("choose")._replace(title=title)
+
+
 BACK = Command("escape", "back", "Back", "Go back; typing is kept. Outside a text field, q does too", in_bar=True)
 HELP = Command("question_mark,f1", "app.help", "Help", "List the keys that work here", in_bar=True)
 
@@ -100,7 +109,7 @@ EVERYWHERE = group(
     "Everywhere",
     HELP,
     Command("ctrl+p", "app.palette", "Palette", "Find a command by name", over_typing=True),
-    Command("ctrl+q", "app.quit", "Quit", "Leave Lamina; drafts are kept", over_typing=True),
+    Command("ctrl+q", "app.quit", "Quit", "Leave, keeping drafts; in a list, Ctrl+C does too", over_typing=True),
 )
 MOVING = group(
     "Moving",

@@ -45,7 +45,7 @@ CONTEXT = group(
     Command("plus,equals_sign", "budget(1)", "More", "Raise the budget", in_bar=True),
     Command("minus", "budget(-1)", "Less", "Lower the budget", in_bar=True),
     Command(
-        "f", "audience", "Chat/code", "For Claude Code, leave out what it loads by itself", in_bar=True, short="Code"
+        "tab", "audience", "Chat/code", "For Claude Code, leave out what it loads by itself", in_bar=True, short="Code"
     ),
     Command("a", "about", "About", "Spend what the essentials leave on the best passages on a topic", in_bar=True),
     Command("s", "save", "Save", "Save it to a file, where no clipboard works", in_bar=True),

@@ -42,7 +42,7 @@ LESSONS = group(
 )
 SKILL = group(
     "A skill's copies",
-    Command("y", "sync", "Sync", "Copy the skill to Claude Code", in_bar=True),
+    Command("Y", "sync", "Sync", "Copy the skill to Claude Code", in_bar=True),
     Command("p", "pack", "Pack", "Review what will leave, and write the ZIP", in_bar=True),
     Command("f", "fix_names", "Fix names", "Give its files safe names, and update links to them", in_bar=True),
     Command("a", "add", "Add", "Convert files into its references", in_bar=True),

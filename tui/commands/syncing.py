@@ -9,7 +9,7 @@ _LOOKING = (
 )
 SYNC = group(
     "Sync",
-    Command("enter,y,ctrl+s", "apply", "Sync", "Take in what arrives, and send what changed here", in_bar=True),
+    Command("enter,ctrl+s", "apply", "Sync", "Take in what arrives, and send what changed here", in_bar=True),
     Command("m", "merge", "Merge", "Settle the files that changed on both sides", in_bar=True),
     Command("D", "delete_missing", "Delete them", "Delete the vanished files everywhere, or bring them back", True),
     Command("f", "look", "Fetch", "Ask the remote again", in_bar=True),
@@ -19,15 +19,15 @@ SYNC = group(
 )
 PUBLISH = group(
     "Publish",
-    Command("enter,y,ctrl+s", "apply", "Publish", "Write and commit this in the public repository", in_bar=True),
-    Command("f", "place", "Folder", "Name the folder of the public repository", in_bar=True),
+    Command("enter,ctrl+s", "apply", "Publish", "Write and commit this in the public repository", in_bar=True),
+    Command("r", "place", "Folder", "Name the folder of the public repository", in_bar=True),
     *_LOOKING,
 )
 MERGE = group(
     "Merging",
     go_on("Preview", "See the diff of the merge"),
-    Command("1,f", "keep('theirs')", "First", "Keep the first version: the file's, or this machine's", in_bar=True),
-    Command("2,l", "keep('ours')", "Second", "Keep the second: Lamina's, the remote's or the copy's", in_bar=True),
+    Command("1", "keep('theirs')", "First", "Keep the first version: the file's, or this machine's", in_bar=True),
+    Command("2", "keep('ours')", "Second", "Keep the second: Lamina's, the remote's or the copy's", in_bar=True),
     Command("b", "keep('both')", "Both", "Keep both versions here", in_bar=True),
     Command("e", "write", "Edit", "Write these lines yourself", in_bar=True),
     *DETAILS,

@@ -35,7 +35,7 @@ STATUS_STEP = group(
     Command("e", "edit_status", "Edit", "Change the new status by hand", in_bar=True),
     Command("x", "drop_line", "Drop", "Take the selected item out of the status, into the archive", in_bar=True),
     Command("m", "status_mode", "Mode", "Rewrite the file, add to it, or leave it alone", in_bar=True),
-    Command("f", "status_file", "File", "Choose which file is the status", in_bar=True),
+    Command("s", "status_file", "File", "Choose which file is the status", in_bar=True),
 )
 CANDIDATES = group(
     "Candidates",
@@ -50,7 +50,7 @@ CANDIDATES = group(
 REVIEW = group("Review", go_on("Confirm", "See the diff of all that you decided"), *UNDOING)
 CONFIRM = group(
     "Confirming",
-    Command("enter,y,ctrl+s", "apply", "Apply", "Write the whole change", in_bar=True),
+    Command("enter,ctrl+s", "apply", "Apply", "Write the whole change", in_bar=True),
     Command("m", "merge", "Merge", "Merge with a file that changed in the meantime", in_bar=True),
     Command("o", "make_room", "Make room", "Move a section out of the file that is over its budget", in_bar=True),
     *FILE_BY_FILE,

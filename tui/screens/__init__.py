@@ -1,1 +1,1 @@
-"""One module per screen, each with its stylesheet beside it."""
+"""The screens, each with its stylesheet beside it, and the ways that lead from one to the next."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from rich.text import Text
 from textual import events
+from textual.css.scalar import Unit
 from textual.screen import ModalScreen, Screen
 
 from lamina.core.layers.memory import Memory
@@ -17,6 +18,7 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
 from lamina.tui.widgets.key_bar import KeyBar
 from lamina.tui.widgets.line import Line
+from lamina.tui.widgets.rows import RowList
 from lamina.tui.widgets.split import Split
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ class Base(Screen[T]):
         cls.BINDINGS += commands.bindings(cls._links())
         if commands.LEAVING in cls.GROUPS:  # as in a pager; a text field keeps its own q
             cls.BINDINGS.append(("q", "back"))
+        cls.BINDINGS.append(("ctrl+c", "interrupt"))
         super().__init_subclass__(**options)
 
     @classmethod
@@ -59,6 +62,10 @@ class Base(Screen[T]):
     def viewer(self) -> DocumentView | None:
         return None
 
+    @property
+    def is_typing(self) -> bool:
+        return self.focused is not None and self.focused.check_consume_key("question_mark", "?")
+
     def groups(self) -> Iterator[Group]:
         """The commands that apply right now: those of the focused part first."""
         for node in self.focused.ancestors_with_self if self.focused else [self]:
@@ -80,8 +87,9 @@ class Base(Screen[T]):
     def bar_commands(self) -> list[Command]:
         shown = [each for group in self.groups() for each in group.commands if each.in_bar and self.offers(each.action)]
         shown.sort(key=lambda command: (command.action == "back", command.action != "go_on"))
-        typing = self.focused is not None and self.focused.check_consume_key("question_mark", "?")
-        return [*shown, commands.HELP._replace(keys="f1") if typing else commands.HELP]
+        if isinstance(self.focused, RowList) and self.focused.way_on:
+            shown.insert(0, commands.on_enter(commands.HOME.command(self.focused.way_on).title))
+        return [*shown, commands.HELP._replace(keys="f1") if self.is_typing else commands.HELP]
 
     def heading(self, title: str, detail: str = "") -> Line:
         where = one_line(self.lamina.workspace.root.name)
@@ -104,6 +112,13 @@ class Base(Screen[T]):
 
     def action_back(self) -> None:
         self.leave()
+
+    async def action_interrupt(self) -> None:
+        """Ctrl+C quits, as in any terminal program. In a text field it may have been meant to copy."""
+        if self.is_typing:
+            self.lamina.tell(f"{commands.EVERYWHERE.key('quit')} quits.")
+        else:
+            await self.run_action("app.quit")
 
     def leave(self, result: T | None = None) -> None:
         """Close this screen once it is on top; a result may arrive while help is open over it."""
@@ -128,7 +143,7 @@ class Base(Screen[T]):
 
     def action_follow(self) -> None:
         if view := self._linked_view:
-            from lamina.tui.following import offer_links
+            from lamina.tui.screens.following import offer_links
 
             offer_links(self.lamina, view)
 
@@ -151,6 +166,14 @@ class Base(Screen[T]):
 
 class Dialog(Base[T], ModalScreen[T]):
     """A box over the screen that opened it."""
+
+    BINDINGS = commands.bindings(commands.group("", commands.HELP))  # a modal screen hides the app's own
+
+    def on_resize(self) -> None:
+        """Textual measures a box without its children's limits unless they are in rows, and so makes it too tall."""
+        for child in self.query(".dialog *"):
+            if (limit := child.styles.base.max_height) and limit.unit is Unit.VIEW_HEIGHT:
+                child.styles.max_height = int(limit.value) * self.size.height // 100
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:

@@ -18,25 +18,24 @@ from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command
 from lamina.tui.commands.finding import BROWSE
-from lamina.tui.rotation import after_a_rotation
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.reader import ReaderScreen
+from lamina.tui.screens.rotation import after_a_rotation
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
 from lamina.tui.widgets.line import Tabs
-from lamina.tui.widgets.rows import Row, RowList, hint
+from lamina.tui.widgets.rows import Row, RowList, hint, invitation
 from lamina.tui.widgets.split import Split
 
 # What fills each layer, and the home screen's command for it.
 _HOW_TO_FILL = {
-    Layer.STATUS: ("{} on the home screen writes one when you wrap up.", "wrap_up"),
-    Layer.EXERCISE: ("{} on the home screen loads one.", "load"),
-    Layer.JOURNAL: ("{} on the home screen writes an entry.", "journal"),
-    Layer.SKILL: ("{} on the home screen starts one.", "skill"),
-    Layer.NOTES: ("{} on the home screen writes linked notes.", "notes"),
-    Layer.INSTINCTS: ("{} on the home screen shows the habits in your sessions, and can keep them here.", "instincts"),
-    Layer.SESSIONS: ("Saved chats in sessions/ show here. {} on the home screen has the transcripts.", "sessions"),
-    Layer.ARCHIVE: ("Retired text comes here, and so does an exercise when {} on the home screen clears it.", "clear"),
+    Layer.STATUS: ("{} wraps up, which writes one.", "wrap_up"),
+    Layer.EXERCISE: ("{} loads one.", "load"),
+    Layer.JOURNAL: ("{} writes an entry.", "journal"),
+    Layer.SKILL: ("{} opens the skills, where you can start one.", "skill"),
+    Layer.NOTES: ("{} opens the notes, where you can write one.", "notes"),
+    Layer.INSTINCTS: ("{} shows the habits in your sessions, which you can keep here.", "instincts"),
+    Layer.SESSIONS: ("Saved chats in sessions/ show here. {} lists Claude Code's transcripts.", "sessions"),
 }
 
 
@@ -87,7 +86,7 @@ class BrowseScreen(Base[None]):
         own, selection = (super().bar_commands(), [each._replace(in_bar=True) for each in commands.SELECTION.commands])
         if self._list.value is None:
             return own
-        return [Command("enter", "choose", "Read", ""), *own[:-2], *selection, *own[-2:]]
+        return [commands.on_enter("Read"), *own[:-2], *selection, *own[-2:]]
 
     def on_mount(self) -> None:
         if memory := self.lamina.memory:
@@ -165,8 +164,14 @@ def _rows(memory: Memory, layer: Layer) -> list[Row[Spot]]:
             )
         folder = parent
         rows.append(Row(paint.text(" ", one_line(name), _tag(document)), Spot(document), _size(memory, document)))
-    how, action = _HOW_TO_FILL.get(layer, ("{} on the home screen can remember something here.", "remember"))
-    return rows or [hint(f"Nothing in {layer} yet. {how}", commands.HOME.key(action))]
+    return rows or [_nothing_in(layer)]
+
+
+def _nothing_in(layer: Layer) -> Row[Spot]:
+    if layer is Layer.ARCHIVE:
+        return hint("Nothing in the archive yet. Retired text and cleared exercises come here.")
+    how, action = _HOW_TO_FILL.get(layer, ("{} remembers something.", "remember"))
+    return invitation(f"Nothing in {layer} yet. {how}", action)
 
 
 def _timeline(memory: Memory) -> list[Row[Spot]]:

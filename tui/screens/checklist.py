@@ -13,26 +13,31 @@ from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.material import CHECKLIST
 from lamina.tui.screens.base import Dialog
+from lamina.tui.screens.ticking import Ticking
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.line import Line
 from lamina.tui.widgets.rows import Row, RowList
 
 
-class ChecklistScreen(Dialog[None]):
+class ChecklistScreen(Dialog[None], Ticking[Errand]):
     CSS_PATH = "checklist.tcss"
     GROUPS = (CHECKLIST, commands.LEAVING)
 
     def __init__(self, errands: list[Errand]) -> None:
         super().__init__()
         self._errands = sorted(errands, key=lambda errand: errand.action)
-        self._ticked: set[Errand] = set()
-        self._list = RowList[Errand]()
+        self.ticked = set()
+        self.rows = RowList[Errand]()
+
+    @property
+    def tickable(self) -> list[Errand]:
+        return self._errands
 
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
             box.border_title = paint.title("In your claude.ai Project")
             yield Line(paint.text("Lamina cannot reach it: do these by hand, and tick them.", (self._where, "muted")))
-            yield self._list
+            yield self.rows
             yield self.key_bar
 
     @property
@@ -41,33 +46,20 @@ class ChecklistScreen(Dialog[None]):
         return f" Upload from {one_line(str(folder))}" if folder and self.offers("review") else ""
 
     def on_mount(self) -> None:
-        self._draw()
-
-    def on_lazy_view_chosen(self) -> None:
-        self.action_tick()
-
-    def action_tick(self) -> None:
-        if errand := self._list.value:
-            self._ticked ^= {errand}
-            self._draw()
-            self._list.action_move(1)
-
-    def action_tick_all(self) -> None:
-        self._ticked = set() if len(self._ticked) == len(self._errands) else set(self._errands)
-        self._draw()
+        self.draw_rows()
 
     def offers(self, action: str) -> bool:
         return action != "review" or any(errand.action == "upload" for errand in self._errands)
 
     def action_review(self) -> None:
-        from lamina.tui.outgoing import review_exercise
+        from lamina.tui.screens.outgoing import review_exercise
 
         if self.offers("review"):
             review_exercise(self.lamina)
 
     def action_go_on(self) -> None:
         """The list is its own preview: the change is exactly what is ticked."""
-        app, ticked = self.lamina, set(self._ticked)
+        app, ticked = self.lamina, set(self.ticked)
 
         def saved(result: tuple[ChangeSet, str | None]) -> None:
             if result[1]:
@@ -76,11 +68,11 @@ class ChecklistScreen(Dialog[None]):
         in_background(app, lambda: plan_and_apply(app.workspace, lambda: plan_tick(app.fresh_memory(), ticked)), saved)
         self.leave()
 
-    def _draw(self) -> None:
+    def draw_rows(self) -> None:
         rows = [
             Row(
                 paint.text(
-                    ("☑ ", "success") if errand in self._ticked else "☐ ",
+                    self.tick_mark(errand),
                     (f"{one_line(errand.action).capitalize():<7}", "bold"),
                     one_line(errand.file),
                 ),
@@ -89,4 +81,4 @@ class ChecklistScreen(Dialog[None]):
             )
             for errand in self._errands
         ]
-        self._list.update_rows(rows, lambda errand: errand)
+        self.rows.update_rows(rows, lambda errand: errand)

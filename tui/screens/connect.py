@@ -188,11 +188,8 @@ def _lines(state: _State) -> list[Text]:
     held = [counted(len(waiting.proposals), "proposal")] if waiting.proposals else []
     if waiting.drafts:
         held.append(counted(len(waiting.drafts), "wrap-up draft"))
-    keys = ", ".join(
-        ([f"{commands.HOME.key('review')} reviews"] if waiting.proposals else [])
-        + ([f"{commands.HOME.key('wrap_up')} wraps up"] if waiting.drafts else [])
-    )
-    lines.append(_setting(" ", "Inbox", ", ".join(held) or "empty", keys and f"at home, {keys}"))
+    places = ["Review"] * bool(waiting.proposals) + ["the wrap-up"] * bool(waiting.drafts)
+    lines.append(_setting(" ", "Inbox", ", ".join(held) or "empty", f"for {' and '.join(places)}" if places else ""))
     advice = "Claude Code takes this up in its next session, and asks once whether to trust the MCP server."
     return [*lines, Text(), paint.text((advice, "muted"))]
 

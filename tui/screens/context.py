@@ -14,13 +14,13 @@ from lamina.core.workspace.storage import store
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.finding import CONTEXT
-from lamina.tui.rotation import after_a_rotation
 from lamina.tui.screens.base import Base
-from lamina.tui.screens.prompt import Prompt
+from lamina.tui.screens.prompt import ask_for_a_line
+from lamina.tui.screens.rotation import after_a_rotation
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Reading
 from lamina.tui.widgets.line import Line
-from lamina.tui.widgets.rows import Row, RowList, hint
+from lamina.tui.widgets.rows import Row, RowList, invitation
 from lamina.tui.widgets.split import Split
 
 _BUDGETS = (500, 1_000, 2_000, 4_000, 6_000, 8_000, 12_000, 16_000, 24_000, 32_000, 64_000, 128_000)
@@ -88,6 +88,12 @@ class ContextScreen(Base[None]):
             after_a_rotation(self.lamina)
 
     def action_copy(self) -> None:
+        if self._sections.way_on:  # Enter comes here before it reaches the list
+            self._sections.action_choose()
+            return
+        self._copy()
+
+    def _copy(self) -> None:
         self._copy_when_built = self._building
         if self._built and not self._building:
             if self._built.text:
@@ -112,16 +118,11 @@ class ContextScreen(Base[None]):
         self._changed()
 
     def action_about(self) -> None:
-        typed = [self._topic]
+        def answered(topic: str) -> None:
+            self._topic, self._is_new_topic = topic, True
+            self._changed()
 
-        def closed(confirmed: bool | None) -> None:
-            if confirmed:
-                self._topic, self._is_new_topic = typed[-1].strip(), True
-                self._changed()
-
-        self.app.push_screen(
-            Prompt("What is the next session about?", self._topic, typed.append, one_line=True), closed
-        )
+        ask_for_a_line(self.app, "What is the next session about?", self._topic, answered)
 
     def action_save(self) -> None:
         path, context = self.lamina.workspace.data / "context.md", self._built
@@ -165,7 +166,7 @@ class ContextScreen(Base[None]):
         sections = sorted(filter(_has_something, context.sections), key=lambda each: each.key != ABOUT)
         rows = [*(_row(each, context) for each in sections), *_left_out(context)]
         if not rows:
-            rows = [hint("{} on the home screen wraps up, and writes the first status.", commands.HOME.key("wrap_up"))]
+            rows = [invitation("{} wraps up, and writes the first status.", "wrap_up")]
         self._text.show(reading)
         if self._is_new_topic:
             self._is_new_topic = False
@@ -175,7 +176,7 @@ class ContextScreen(Base[None]):
             self._sections.update_rows(rows, lambda each: each.key)
         self.key_bar.refresh()
         if self._copy_when_built:
-            self.action_copy()
+            self._copy()
 
     def _copied(self, copied: Copied) -> None:
         if copied.confirmed:

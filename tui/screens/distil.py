@@ -13,13 +13,14 @@ from lamina.core.workspace.layer import Layer
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.studying import DISTIL
-from lamina.tui.screens.listing import Listing, said, tick
+from lamina.tui.screens.listing import Listing, said
+from lamina.tui.screens.ticking import Ticking
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, hunk_lines
 from lamina.tui.widgets.rows import Row
 
 
-class DistilScreen(Listing[Step]):
+class DistilScreen(Listing[Step], Ticking[Step]):
     GROUPS = (DISTIL, commands.LEAVING)
 
     def __init__(self, name: str | None) -> None:
@@ -28,7 +29,11 @@ class DistilScreen(Listing[Step]):
         self._skill: Skill | None = None
         self._page = Markdown("")
         self._steps: list[Step] = []
-        self._ticked: set[Step] = set()
+        self.ticked = set()
+
+    @property
+    def tickable(self) -> list[Step]:
+        return self._steps
 
     def offers(self, action: str) -> bool:
         return bool(self._steps) or action == "back"
@@ -46,9 +51,6 @@ class DistilScreen(Listing[Step]):
     def memory_changed(self, memory: Memory) -> None:
         self.on_mount()
 
-    def on_lazy_view_chosen(self) -> None:
-        self.action_tick()
-
     def describe(self, value: Step) -> tuple[str, Sequence[DiffLine]]:
         leaving = hunk_lines(f"-{line}" for span in value.spans for line in self._page.lines[slice(*span)])
         if value.kept:
@@ -61,18 +63,8 @@ class DistilScreen(Listing[Step]):
         assert self._skill
         return f"To {overflow_path(self._skill.folder, value.section).relative_to(self._skill.folder)}", leaving
 
-    def action_tick(self) -> None:
-        if step := self.rows.value:
-            self._ticked ^= {step}
-            self._draw()
-            self.rows.action_move(1)
-
-    def action_tick_all(self) -> None:
-        self._ticked = set() if self._ticked == set(self._steps) else set(self._steps)
-        self._draw()
-
     def action_go_on(self) -> None:
-        skill, page, steps = self._skill, self._page, [step for step in self._steps if step in self._ticked]
+        skill, page, steps = self._skill, self._page, [step for step in self._steps if step in self.ticked]
         if skill and steps:
             self.lamina.propose(lambda memory: plan_distil(memory, skill, page, steps), lambda: self.leave(True))
         elif skill:
@@ -81,14 +73,14 @@ class DistilScreen(Listing[Step]):
     def _show(self, skill: Skill, page: Markdown, steps: list[Step]) -> None:
         if self._skill is None or page.text != self._page.text:
             self._skill, self._page, self._steps = skill, page, steps
-            self._ticked = set(suggested(page, steps, self.lamina.workspace.config.budgets.skill_lines))
-            self._draw()
+            self.ticked = set(suggested(page, steps, self.lamina.workspace.config.budgets.skill_lines))
+            self.draw_rows()
 
-    def _draw(self) -> None:
+    def draw_rows(self) -> None:
         assert self._skill
         rows: list[Row[Step]] = [
             Row(
-                paint.text(tick(step in self._ticked), one_line(step.title)),
+                paint.text(self.tick_mark(step), one_line(step.title)),
                 step,
                 paint.text((f"−{step.lines}", "muted")),
             )
@@ -97,10 +89,10 @@ class DistilScreen(Listing[Step]):
         nothing = Row[Step](
             paint.text(("There is nothing to distil: no repeats, long lists or long passages.", "muted"))
         )
-        self.show_rows(rows or [nothing], f"{len(self._ticked)} of {counted(len(rows), 'step')}" if rows else "")
+        self.show_rows(rows or [nothing], f"{len(self.ticked)} of {counted(len(rows), 'step')}" if rows else "")
         if meter := meter_for(
             Layer.SKILL, self._skill.file.path, self._page.text, self.lamina.workspace.config.budgets
         ):
-            after = meter._replace(used=meter.used - sum(step.lines for step in self._ticked))
-            before = f"Now {meter.used:,} lines. After this, about " if self._ticked else ""
+            after = meter._replace(used=meter.used - sum(step.lines for step in self.ticked))
+            before = f"Now {meter.used:,} lines. After this, about " if self.ticked else ""
             self.state.show(paint.text((before, "muted"), paint.gauge(after)))

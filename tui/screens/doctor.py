@@ -16,6 +16,7 @@ from lamina.core.text.words import counted
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.writing import DOCTOR
+from lamina.tui.preferences import with_every_fault
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.reader import ReaderScreen
@@ -23,13 +24,12 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.costs import ChartLine, cost_lines
 from lamina.tui.widgets.diff_view import DiffView
 from lamina.tui.widgets.document_view import Selection
-from lamina.tui.widgets.finding_details import finding_details
+from lamina.tui.widgets.finding_details import SEVERITY_MARKS, finding_details
 from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.line import Tabs
 from lamina.tui.widgets.rows import Row, RowList
 from lamina.tui.widgets.split import Split
 
-_MARKS = {Severity.ERROR: ("✗", "error"), Severity.WARNING: ("!", "warning"), Severity.NOTE: ("·", "muted")}
 _FINDINGS, _OVERVIEW, _DISMISSED = range(3)
 
 
@@ -179,7 +179,7 @@ class DoctorScreen(Base[None]):
         app = self.lamina
 
         def examine() -> _Report:
-            memory = app.fresh_memory()
+            memory = Memory(with_every_fault(app.workspace), app.memory)
             with app.progress("Examining") as progress:
                 found, silenced = examination.examine(memory, progress), examination.dismissed(memory)
             return _Report(
@@ -219,7 +219,7 @@ class DoctorScreen(Base[None]):
 
 
 def _row(finding: Finding) -> Row[Finding]:
-    mark, style = _MARKS[finding.severity]
+    mark, style = SEVERITY_MARKS[finding.severity]
     name = one_line(finding.path.removeprefix(".claude/").rpartition("/projects/")[2])
     label = paint.text((f"{mark} {finding.check:<14}", style), name)
     below = paint.text((f"  {one_line(finding.message)}", "muted"))

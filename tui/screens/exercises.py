@@ -12,12 +12,13 @@ from lamina.core.layers.memory import Memory
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted, plain
-from lamina.tui import commands, rotation
+from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.studying import EXERCISES
-from lamina.tui.outgoing import review_exercise
+from lamina.tui.screens import rotation
 from lamina.tui.screens.listing import Listing, said
 from lamina.tui.screens.load import LoadScreen
+from lamina.tui.screens.outgoing import review_exercise
 from lamina.tui.screens.reader import ReaderScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine

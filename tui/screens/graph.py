@@ -20,12 +20,12 @@ from lamina.tui import commands, graph_rows
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command
 from lamina.tui.commands.linking import GRAPH
-from lamina.tui.following import read
 from lamina.tui.linked_reading import reading_of
 from lamina.tui.screens import note_actions
 from lamina.tui.screens.note_form import write_wanted_note
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.previewing import Previewing
+from lamina.tui.screens.reader import read_file
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import Selection
 from lamina.tui.widgets.line import Line
@@ -108,7 +108,7 @@ class GraphScreen(Previewing[Node]):
 
     def action_read(self) -> None:
         if (node := self.rows.value) and node.path:
-            read(self.lamina, node.path, node.line)
+            read_file(self.lamina, node.path, node.line)
 
     def action_write(self) -> None:
         node = self.rows.value

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
+from textual.timer import Timer
 from textual.widget import Widget
 
 from lamina.core.changes.pending import is_pending
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 _WAIT_FOR_FIRST_READING = 0.25
 _CLOCK_SECONDS = 30
+_LOOK_AGAIN_SECONDS = 3
 # A session beside the app adds observations all the time, and habits do not change that fast.
 _INSTINCTS_SECONDS = 3_600
 
@@ -52,6 +54,7 @@ class HomeScreen(Base[None]):
         self.skill_choice: str | None = None
         self._header, self._next_step = Header(), Line(id="next-step")
         self._offered: NextStep | None = None
+        self._looking_again: Timer | None = None
         self._looked_into: set[tuple[Path, NextStep]] = set()
         self._candidates: list[Candidate] = []
         # Reading starts now, beside Textual's own start-up, so that the first frame is usually a full one.
@@ -114,9 +117,8 @@ class HomeScreen(Base[None]):
 
     def action_open(self, name: str) -> None:
         """Screens are imported when first opened, which keeps them out of the start-up time."""
-        module = import_module(f"lamina.tui.screens.{'wrap_up' if name == 'journal' else name}")
+        module = import_module(f"lamina.tui.screens.{name}")
         self._look_into(name)
-        self.app.clear_notifications()
         self.app.push_screen(getattr(module, f"{name.title().replace('_', '')}Screen")())
 
     def action_pane(self, index: int) -> None:
@@ -141,7 +143,6 @@ class HomeScreen(Base[None]):
     def action_dialog(self, name: str) -> None:
         if self.shown:
             self._look_into(name)
-            self.app.clear_notifications()
             getattr(import_module("lamina.tui.screens.home_dialogs"), name)(self, self.shown.memory)
 
     def action_export_agents(self) -> None:
@@ -237,6 +238,10 @@ class HomeScreen(Base[None]):
             self._next_step.show(
                 step and paint.text(("Next: ", "accent"), (commands.HOME.key(step.action), "key"), f" {step.effect}")
             )
+            if self._looking_again:
+                self._looking_again.stop()
+            if step and step.is_taken_outside:
+                self._looking_again = self.set_timer(_LOOK_AGAIN_SECONDS, self._find_next_step)
 
         if self.shown:
             app, memory = self.lamina, self.shown.memory

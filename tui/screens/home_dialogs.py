@@ -21,12 +21,11 @@ from lamina.core.text.dates import days_ago
 from lamina.core.workspace.opened import Opened, other_workspaces
 from lamina.tui.background import in_background
 from lamina.tui.commands import HOME
-from lamina.tui.rotation import after_a_rotation, clear_exercise, finish_exercise
-from lamina.tui.screens.base import Base
 from lamina.tui.screens.checklist import ChecklistScreen
 from lamina.tui.screens.load import LoadScreen
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.reader import ReaderScreen
+from lamina.tui.screens.rotation import after_a_rotation, clear_exercise, finish_exercise
 
 if TYPE_CHECKING:
     from lamina.tui.app import LaminaApp
@@ -78,17 +77,17 @@ def _likeliest_start(memory: Memory, library: Library) -> tuple[str, str]:
     return "tutor" if any(path.suffix.lower() in _COURSE_MATERIAL for path in nearby) else "project", language
 
 
-def rebuild(screen: Base[None], memory: Memory) -> None:
+def rebuild(home: "HomeScreen", memory: Memory) -> None:
     def chosen(parts: tuple[bool, bool] | None) -> None:
         if parts:
-            _propose_rebuild(screen.lamina, journal=parts[0], status=parts[1])
+            _propose_rebuild(home.lamina, journal=parts[0], status=parts[1])
 
     options = [
         Option("Both", (True, True), below="The missing entries, and then the status from them."),
         Option("The journal", (True, False), below="An entry for each day with commits or sessions, but no entry."),
         Option("The status", (False, True), below="From the last ten entries. What it replaces goes to the archive."),
     ]
-    screen.app.push_screen(Picker("Rebuild from the past", options), chosen)
+    home.app.push_screen(Picker("Rebuild from the past", options), chosen)
 
 
 def _propose_rebuild(app: "LaminaApp", *, journal: bool, status: bool) -> None:
@@ -185,14 +184,22 @@ def switch_workspace(home: "HomeScreen", memory: Memory) -> None:
 
 
 def warnings(home: "HomeScreen", memory: Memory) -> None:
-    def chosen(notice: Notice | None) -> None:
-        if notice and any(file.name == notice.path for file in memory.discovery.files):
+    def chosen(notice: Notice | str | None) -> None:
+        if isinstance(notice, str):
+            home.action_open(notice)
+        elif notice and any(file.name == notice.path for file in memory.discovery.files):
             home.app.push_screen(ReaderScreen(notice.path, notice.line, as_source=True))
         elif notice:
             home.lamina.tell(str(notice), "warning")
 
     if home.notices:
-        options = [Option(notice.path or "Workspace", notice, below=notice.message) for notice in home.notices]
+        options: list[Option[Notice | str]] = [
+            *(
+                Option[Notice | str](notice.path or "Workspace", notice, below=notice.message)
+                for notice in home.notices
+            ),
+            Option("Open the doctor, which mends what it can", "doctor"),
+        ]
         home.app.push_screen(Picker("Warnings", options), chosen)
     else:
         home.lamina.tell("Every memory file was read without trouble.")

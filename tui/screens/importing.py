@@ -15,6 +15,7 @@ from lamina.tui.background import in_background
 from lamina.tui.commands.material import CONVERSATIONS
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.file_picker import FilePicker
+from lamina.tui.screens.ticking import Ticking
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.rows import Row, RowList
 
@@ -33,7 +34,7 @@ class ImportScreen(FilePicker):
         self.app.push_screen(ConversationsScreen(sources), imported)
 
 
-class ConversationsScreen(Base[bool]):
+class ConversationsScreen(Base[bool], Ticking[str]):
     GROUPS = (CONVERSATIONS, commands.LEAVING)
 
     def __init__(self, sources: list[Path]) -> None:
@@ -41,12 +42,16 @@ class ConversationsScreen(Base[bool]):
         self._sources = sources
         self._found: list[Summary] = []
         self._notices: list[Notice] = []
-        self._ticked: set[str] = set()
-        self._list = RowList[Summary](classes="box")
-        self._list.border_title = paint.title("Reading…")
+        self.ticked = set()
+        self.rows = RowList[str](classes="box")
+        self.rows.border_title = paint.title("Reading…")
+
+    @property
+    def tickable(self) -> list[str]:
+        return [each.id for each in self._found]
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Import sessions", "tick those that belong to this project"), self._list, self.key_bar)
+        yield from (self.heading("Import sessions", "tick those that belong to this project"), self.rows, self.key_bar)
 
     def on_mount(self) -> None:
         def read() -> tuple[list[Summary], list[Notice]]:
@@ -57,26 +62,13 @@ class ConversationsScreen(Base[bool]):
         def show(result: tuple[list[Summary], list[Notice]]) -> None:
             self._found, self._notices = result
             # An export holds every conversation of an account; a transcript was picked on purpose.
-            self._ticked = {each.id for each in self._found if each.origin != "claude.ai" or len(self._found) == 1}
-            self._draw()
+            self.ticked = {each.id for each in self._found if each.origin != "claude.ai" or len(self._found) == 1}
+            self.draw_rows()
 
         in_background(self, read, show)
 
-    def on_lazy_view_chosen(self) -> None:
-        self.action_tick()
-
-    def action_tick(self) -> None:
-        if summary := self._list.value:
-            self._ticked ^= {summary.id}
-            self._draw()
-            self._list.action_move(1)
-
-    def action_tick_all(self) -> None:
-        self._ticked = set() if len(self._ticked) == len(self._found) else {summary.id for summary in self._found}
-        self._draw()
-
     def action_go_on(self) -> None:
-        app, sources, wanted = self.lamina, self._sources, set(self._ticked)
+        app, sources, wanted = self.lamina, self._sources, set(self.ticked)
         if not wanted:
             one, every = CONVERSATIONS.key("tick"), CONVERSATIONS.key("tick_all")
             app.tell(f"Nothing is ticked. {one} ticks one, and {every} ticks all.")
@@ -97,15 +89,15 @@ class ConversationsScreen(Base[bool]):
         in_background(app, attach, attached)
         self.leave(True)
 
-    def _draw(self) -> None:
-        rows: list[Row[Summary]] = [
+    def draw_rows(self) -> None:
+        rows: list[Row[str]] = [
             Row(
-                paint.text(("☑ ", "success") if each.id in self._ticked else "☐ ", one_line(each.title)),
-                each,
+                paint.text(self.tick_mark(each.id), one_line(each.title)),
+                each.id,
                 paint.text((f"{counted(each.prompts, 'prompt')} · {local_time(each.started)}", "muted")),
             )
             for each in self._found
         ]
         rows += [Row(paint.text((f"⚠ {notice}", "warning"))) for notice in self._notices]
-        self._list.border_title = paint.title(f"{len(self._ticked)} of {len(self._found)} ticked")
-        self._list.update_rows(rows, lambda summary: summary.id)
+        self.rows.border_title = paint.title(f"{len(self.ticked)} of {len(self._found)} ticked")
+        self.rows.update_rows(rows, str)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from textual.app import ComposeResult
 
-from lamina.core.flows.habits import evolve
+from lamina.core.flows.candidates import evolve
 from lamina.core.flows.habits.mining import habits
 from lamina.core.flows.habits.model import Habit, Sighting
 from lamina.core.layers.evolved import FORMS, evolved_path
@@ -22,13 +22,13 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffView
 from lamina.tui.widgets.document_view import Selection
 from lamina.tui.widgets.habit_details import Listed, domain_row, habit_details, habit_row
-from lamina.tui.widgets.rows import Row, RowList, hint
+from lamina.tui.widgets.rows import Row, RowList, invitation
 from lamina.tui.widgets.split import Split
 
 _NOTHING = (
     "No habit has shown itself yet. One appears when you repeat a correction, when the same thing mends a failing "
     "command, when one step keeps following another, or when one tool is chosen over its rivals. Past sessions count, "
-    "and so do tool calls once {} on the home screen has connected the project."
+    "and so do tool calls in a project that is connected. {} shows the connection."
 )
 _PICKER_LINES, _MEMBER_WIDTH = 15, 64
 _FORMS = {
@@ -188,7 +188,7 @@ class InstinctsScreen(Base[None]):
         marked = f" · {counted(ready, 'cluster')} to evolve" if ready else ""
         marked = f" · {len(self._marked)} marked" if self._marked else marked
         self._list.border_title = paint.title(counted(len(self._listed), "instinct") + marked)
-        self._list.update_rows(rows or [hint(_NOTHING, commands.HOME.key("connect"))], lambda each: each.habit.id)
+        self._list.update_rows(rows or [invitation(_NOTHING, "connect")], lambda each: each.habit.id)
         self.on_lazy_view_moved()
 
     def _rows(self, group: Sequence[Listed]) -> list[Row[Listed]]:

@@ -45,7 +45,7 @@ class LessonsScreen(Listing[Proposal]):
         if action == "distil":
             return self._meter is not None and self._meter.level >= Level.WARN
         if "merge" in action or "supersede" in action:
-            return proposal is not None and _can(proposal, Choice.MERGE if "merge" in action else Choice.SUPERSEDE)
+            return proposal is not None and proposal.allows(Choice.MERGE if "merge" in action else Choice.SUPERSEDE)
         return True
 
     def on_mount(self) -> None:
@@ -87,7 +87,7 @@ class LessonsScreen(Listing[Proposal]):
 
     def action_choose(self, name: str) -> None:
         proposal, choice = self.rows.value, Choice(name)
-        if proposal and _can(proposal, choice):
+        if proposal and proposal.allows(choice):
             self._decisions[proposal.text] = choice
             self._draw()
             self.rows.action_move(1)
@@ -108,7 +108,7 @@ class LessonsScreen(Listing[Proposal]):
 
     def _choice(self, proposal: Proposal) -> Choice:
         choice = Choice(self._decisions.get(proposal.text, proposal.suggested))
-        return choice if _can(proposal, choice) else proposal.suggested
+        return choice if proposal.allows(choice) else proposal.suggested
 
     def _draw(self) -> None:
         rows: list[Row[Proposal]] = []
@@ -127,9 +127,3 @@ class LessonsScreen(Listing[Proposal]):
                     paint.gauge(self._meter._replace(used=self._meter.used + gained)),
                 )
             )
-
-
-def _can(proposal: Proposal, choice: Choice) -> bool:
-    if choice is Choice.MERGE:
-        return proposal.check != "contradiction" and bool(proposal.clashes or proposal.related)
-    return choice is not Choice.SUPERSEDE or bool(proposal.clashes)

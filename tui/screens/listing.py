@@ -49,7 +49,3 @@ class Listing(Base[bool], Generic[T]):
 
 def said(text: str, style: str = "", *, bullet: bool = False) -> DiffLine:
     return DiffLine(paint.text((text, style)), bullet=bullet)
-
-
-def tick(is_ticked: bool) -> tuple[str, str]:
-    return ("☑ ", "success") if is_ticked else ("☐ ", "muted")

@@ -8,10 +8,10 @@ from lamina.core.text.words import counted, shorten
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.material import FILES, LOAD
-from lamina.tui.rotation import load_exercise
 from lamina.tui.screens.file_picker import FilePicker
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.prompt import Prompt
+from lamina.tui.screens.rotation import load_exercise
 
 WANTED = "Files or a folder: PDF, Word, HTML, notebooks, code"
 

@@ -20,8 +20,9 @@ from lamina.core.text.words import counted
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.studying import MATERIAL
-from lamina.tui.screens.listing import Listing, said, tick
-from lamina.tui.screens.prompt import Prompt
+from lamina.tui.screens.listing import Listing, said
+from lamina.tui.screens.prompt import ask_for_a_line
+from lamina.tui.screens.ticking import Ticking
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine
 from lamina.tui.widgets.rows import Row
@@ -29,7 +30,7 @@ from lamina.tui.widgets.rows import Row
 _PREVIEWED = 60_000
 
 
-class MaterialScreen(Listing[int | Notice]):
+class MaterialScreen(Listing[int | Notice], Ticking[int]):
     """It goes straight on to the diff, unless something was skipped or the exercise would be over its budget."""
 
     GROUPS = (MATERIAL, commands.LEAVING)
@@ -46,13 +47,17 @@ class MaterialScreen(Listing[int | Notice]):
         self._sources, self._plan, self._is_an_exercise = sources, plan, is_an_exercise
         self._material: Material | None = None
         self._pieces: list[Piece] = []
-        self._left_out: set[int] = set()
+        self.ticked = set()
         self._already_loaded = 0
         self._last_pages: list[int] = []
 
     @property
+    def tickable(self) -> range:
+        return range(len(self._pieces))
+
+    @property
     def _chosen(self) -> list[Piece]:
-        return [piece for at, piece in enumerate(self._pieces) if at not in self._left_out]
+        return [piece for at, piece in enumerate(self._pieces) if at in self.ticked]
 
     @property
     def _piece(self) -> Piece | None:
@@ -78,25 +83,12 @@ class MaterialScreen(Listing[int | Notice]):
         )
         in_background(self, convert, lambda found: self._converted(*found), self._failed)
 
-    def on_lazy_view_chosen(self) -> None:
-        self.action_tick()
-
     def describe(self, value: int | Notice) -> tuple[str, Sequence[DiffLine]]:
         if isinstance(value, Notice):
             return "Why", [said(str(value), "warning")]
         piece = self._pieces[value]
         lines = piece.text[:_PREVIEWED].splitlines()
         return piece.source.name, [said(line, "subheading" if line.startswith("## Page ") else "") for line in lines]
-
-    def action_tick(self) -> None:
-        if isinstance(at := self.rows.value, int):
-            self._left_out ^= {at}
-            self._draw()
-            self.rows.action_move(1)
-
-    def action_tick_all(self) -> None:
-        self._left_out = set() if self._left_out else set(range(len(self._pieces)))
-        self._draw()
 
     def action_pages(self) -> None:
         at, piece = self.rows.value, self._piece
@@ -105,28 +97,27 @@ class MaterialScreen(Listing[int | Notice]):
             return
         every = range(1, len(piece.converted.pages) + 1)
         last, budgets = self._last_pages[at], self.lamina.workspace.config.budgets
-        others = self._tokens - piece.tokens * (at not in self._left_out)
+        others = self._tokens - piece.tokens * (at in self.ticked)
         meter = exercise_meter(others, budgets)
         room = int(meter.limit * meter.warn_from) - meter.used
-        typed = [as_ranges(piece.pages or pages_that_fit(piece, last, room))]
+        suggestion = as_ranges(piece.pages or pages_that_fit(piece, last, room))
 
-        def closed(confirmed: bool | None) -> None:
+        def answered(typed: str) -> None:
             try:
-                pages = read_ranges(typed[-1]).intersection(every) if typed[-1].strip() else None
+                pages = read_ranges(typed).intersection(every) if typed else None
             except UserError as error:
                 self.lamina.complain(error)
                 return
             if pages is not None and not pages:
                 self.lamina.tell(f"Its last page is {len(every)}.", "error")
-            elif confirmed:
+            else:
                 self._pieces[at] = replace(piece, pages=pages)
-                self._left_out.discard(at)
-                self._draw()
+                self.ticked.add(at)
+                self.draw_rows()
 
         intro = (f"Last time ended at {last}. " if last else "") + "Such as 1-5, 9. Empty takes all."
         title = f"Which of its {counted(len(every), 'page')}?"
-        prompt = Prompt(title, typed[0], typed.append, one_line=True, intro=intro, is_a_suggestion=True)
-        self.app.push_screen(prompt, closed)
+        ask_for_a_line(self.app, title, suggestion, answered, intro=intro, is_a_suggestion=True)
 
     def action_go_on(self) -> None:
         if self._material and self._chosen:
@@ -138,7 +129,8 @@ class MaterialScreen(Listing[int | Notice]):
     def _converted(self, material: Material, already_loaded: int, last_pages: list[int]) -> None:
         self._last_pages = last_pages
         self._material, self._pieces, self._already_loaded = material, list(material.pieces), already_loaded
-        self._draw()
+        self.ticked = set(self.tickable)
+        self.draw_rows()
         if material.notices and self._is_over:  # picking less acts on the files, which follow the notices
             self.rows.jump_to(len(material.notices))
             self.on_lazy_view_moved()
@@ -157,7 +149,7 @@ class MaterialScreen(Listing[int | Notice]):
         meter = exercise_meter(self._tokens, self.lamina.workspace.config.budgets)
         return self._is_an_exercise and meter.level is Level.OVER
 
-    def _draw(self) -> None:
+    def draw_rows(self) -> None:
         notices = self._material.notices if self._material else []
         rows: list[Row[int | Notice]] = [
             Row(
@@ -175,7 +167,7 @@ class MaterialScreen(Listing[int | Notice]):
                 else (f"{counted(count, 'page')}  " if piece.converted.is_paged else "")
             )
             size = paint.text((f"{pages}{'~' + compact(piece.tokens):>5}", "muted"))
-            rows.append(Row(paint.text(tick(at not in self._left_out), one_line(piece.name)), at, size))
+            rows.append(Row(paint.text(self.tick_mark(at), one_line(piece.name)), at, size))
         self.show_rows(rows, f"{len(self._chosen):,} of {counted(len(self._pieces), 'file')}")
         self.state.show(self._meter() if self._is_an_exercise else None)
 

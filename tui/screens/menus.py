@@ -49,7 +49,7 @@ def _open(app: "LaminaApp", title: str, options: list[Option[Command]], *, filte
         elif command:
             app.call_after_refresh(app.simulate_key, command.key_beside(focused))
 
-    if isinstance(app.screen, Picker):
+    if isinstance(app.screen, Picker) and app.screen.has_class("-menu"):
         app.screen.leave()
     else:
-        app.push_screen(Picker(title, options, filters=filters), run)
+        app.push_screen(Picker(title, options, filters=filters).add_class("-menu"), run)

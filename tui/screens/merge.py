@@ -155,7 +155,8 @@ def _sides(place: _Place) -> list[DiffLine]:
     if isinstance(place.keep, tuple):
         lines += _part(paint.text(("Your own", "subheading")), "+", place.keep)
     for index, (content, keep) in enumerate(((dispute.theirs, Keep.THEIRS), (dispute.ours, Keep.OURS))):
-        label = paint.text((f"{index + 1} ", "key"), (_capital(question.sides[index]), "subheading"))
+        key = MERGE.key("ours" if index else "theirs")
+        label = paint.text((f"{key} ", "key"), (_capital(question.sides[index]), "subheading"))
         empty = "(no file)" if question.missing[index] else "(not shown)" if is_hidden else "(nothing)"
         lines += _part(label, "+" if place.keep in (keep, Keep.BOTH) else "-", content, empty)
     return lines + (_part(paint.text(("Both started from", "subheading")), " ", dispute.base) if dispute.base else [])

@@ -20,7 +20,7 @@ from lamina.core.text.wikilinks import PLAIN, relation_name
 from lamina.tui.background import in_background
 from lamina.tui.commands.linking import NOTES
 from lamina.tui.screens.picker import Option, Picker
-from lamina.tui.screens.prompt import Prompt
+from lamina.tui.screens.prompt import ask_for_a_line
 from lamina.tui.screens.settle import ask_to_settle
 
 if TYPE_CHECKING:
@@ -131,13 +131,7 @@ def _choose(app: "LaminaApp", title: str, options: list[Option[str]], chosen: Ca
 
 
 def _ask(app: "LaminaApp", title: str, text: str, answered: Callable[[str], object]) -> None:
-    typed = [text]
-
-    def closed(is_confirmed: bool | None) -> None:
-        if is_confirmed and typed[-1].strip():
-            answered(typed[-1].strip())
-
-    app.push_screen(Prompt(title, text, typed.append, one_line=True), closed)
+    ask_for_a_line(app, title, text, lambda line: answered(line) if line else None)
 
 
 def _edit(app: "LaminaApp", note: Document, edit: Edit) -> None:

@@ -9,8 +9,8 @@ from textual.widget import Widget
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.flows.admission import Settle
+from lamina.core.flows.note_form import Form, clashes_of_form, form_for, plan_form, wanted_form
 from lamina.core.flows.notes.forgetting import draft_name
-from lamina.core.flows.notes.form import Form, clashes_of_form, form_for, plan_form, wanted_form
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_places import SHELVES
@@ -20,7 +20,7 @@ from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.linking import NOTE_FORM, NOTES
-from lamina.tui.screens.base import Dialog
+from lamina.tui.screens.form import FormDialog, labelled
 from lamina.tui.screens.note_actions import WHAT_A_TAG_DOES, choose_target
 from lamina.tui.screens.settle import ask_to_settle
 from lamina.tui.widgets import paint
@@ -31,8 +31,7 @@ if TYPE_CHECKING:
     from lamina.tui.app import LaminaApp
 
 
-class NoteForm(Dialog[None]):
-    CSS_PATH = "note_form.tcss"
+class NoteForm(FormDialog):
     GROUPS = (NOTE_FORM, commands.LEAVING)
     AUTO_FOCUS = "Writing"
 
@@ -53,9 +52,9 @@ class NoteForm(Dialog[None]):
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
             box.border_title = paint.title("Change the note" if self._start.note else "New note")
-            yield _labelled("Title", self._title)
+            yield from labelled({"Title": self._title})
             yield self._text
-            yield from (_labelled(label, choice) for label, choice in self._choices.items())
+            yield from labelled(self._choices)
             yield from (self._effect, self.key_bar)
 
     def on_mount(self) -> None:
@@ -75,7 +74,7 @@ class NoteForm(Dialog[None]):
     def on_tabs_picked(self, event: Choice.Picked) -> None:
         shelf, kind = self._choices["Shelf"], self._choices["Type"]
         if event.tabs is shelf and not self._start.note:
-            _select(kind, usual_type(shelf.labels[shelf.current]))
+            kind.select(usual_type(shelf.value))
         self._changed()
 
     def action_link(self) -> None:
@@ -110,7 +109,7 @@ class NoteForm(Dialog[None]):
 
     @property
     def _form(self) -> Form:
-        shelf, kind, tag = (choice.labels[choice.current] for choice in self._choices.values())
+        shelf, kind, tag = (choice.value for choice in self._choices.values())
         return self._start._replace(
             title=self._title.value.strip(), text=self._text.text, shelf=shelf, type=kind, tag=tag
         )
@@ -134,7 +133,7 @@ class NoteForm(Dialog[None]):
             self._text.fill(form.text + typed_meanwhile)
             self._title.value, self._shown = form.title, start
             for choice, label in zip(self._choices.values(), (form.shelf, form.type, form.tag), strict=True):
-                _select(choice, label)
+                choice.select(label)
         self._is_ready = True
         self._changed()
 
@@ -154,14 +153,5 @@ def write_wanted_note(app: "LaminaApp", name: str) -> None:
 def _choice(labels: Sequence[str], current: str) -> Choice:
     """A value that is none of the usual ones is offered too, so that it can stay."""
     choice = Choice([*labels, *([current] if current not in labels else [])])
-    _select(choice, current)
+    choice.select(current)
     return choice
-
-
-def _select(choice: Choice, label: str) -> None:
-    if label in choice.labels:
-        choice.set(choice.labels, choice.labels.index(label))
-
-
-def _labelled(label: str, field: Widget) -> Widget:
-    return Widget(Line(paint.text((label, "muted")), id="label"), field, classes="labelled")

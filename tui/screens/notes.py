@@ -72,7 +72,7 @@ class NotesScreen(Previewing[Item]):
         shown = super().bar_commands()
         if isinstance(self.rows.value, ToDo):
             return [each._replace(title="Write it") if each.action == "new" else each for each in shown]
-        return [*([Command("enter", "choose", "Read", "")] if self.rows.value is not None else []), *shown]
+        return [*([commands.on_enter("Read")] if self.rows.value is not None else []), *shown]
 
     def on_mount(self) -> None:
         self.rows.show_waiting("Reading the notes…")
@@ -92,10 +92,11 @@ class NotesScreen(Previewing[Item]):
         def read() -> Reading | None:
             memory = app.current_memory()
             if isinstance(item, ToDo):
-                return wanted(memory, item.name, item.places)
+                return wanted(memory, item.name, item.places, NOTES.key("new"))
             document = item and memory.find(item.path if isinstance(item, Registered) else item.name)
             if isinstance(item, Registered) and not document:
-                return Reading(Markdown(f"`{item.id}` is defined in `{item.path}`. **e** opens it."))
+                key = commands.SELECTION.key("edit")
+                return Reading(Markdown(f"`{item.id}` is defined in `{item.path}`. **{key}** opens it."))
             return previewed(memory, document) if document else None
 
         where = shape_of(app.workspace, note.file) if note else item.path if isinstance(item, Registered) else ""

@@ -15,8 +15,8 @@ from lamina.core.text.words import fold
 from lamina.tui import commands
 from lamina.tui.commands import Command, Group
 from lamina.tui.screens.base import Dialog
-from lamina.tui.screens.picker_rows import Columns, OptionRow
 from lamina.tui.screens.picker_rows import Option as Option
+from lamina.tui.screens.picker_rows import OptionRow, rows_of
 from lamina.tui.theme import console_for
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field
@@ -53,8 +53,8 @@ class Picker(Dialog[T]):
         self._title, self._options, self._start = title, options, start
         self._filters = len(options) > _SHORT_LIST if filters is None else filters
         self._list = RowList[T](focusable=not self._filters)
-        self._columns = Columns.of(options, wraps=len(options) <= _SHORT_LIST)
-        self._all, self._width = self._rows(options), _WIDEST
+        self._wraps = len(options) <= _SHORT_LIST
+        self._all, self._width = rows_of(options, wraps=self._wraps), _WIDEST
         self._opening, self._whole = Line(paint.text(intro), id="intro"), Line(id="whole")
         self._opening.display, self._whole.display = bool(intro), False
 
@@ -67,7 +67,7 @@ class Picker(Dialog[T]):
             yield from (self._list, self._whole, self.key_bar)
 
     def bar_commands(self) -> list[Command]:
-        return [Command("enter", "choose", "Choose", ""), commands.BACK]
+        return [commands.on_enter("Choose"), commands.BACK]
 
     def on_mount(self) -> None:
         self._list.set_items(self._all, self._start)
@@ -78,7 +78,7 @@ class Picker(Dialog[T]):
         self._width = width = max(4, min(_WIDEST, self.size.width * 96 // 100) - 4)
         room, console = self.size.height * 9 // 10 - 3 - self._filters, console_for(self.app.theme)
         wanted = sum(len(row.lines(width, console)) for row in self._all[:room])
-        self._whole.display = not self._columns.wraps and any(self._is_cut(row) for row in self._all)
+        self._whole.display = not self._wraps and any(self._is_cut(row) for row in self._all)
         room -= _WHOLE_LINES * self._whole.display
         if self._opening.display:  # it gives way to the options
             lines = max(1, min(len(self._opening.lines(width)), room - 1 - min(wanted, room * 2 // 3)))
@@ -138,14 +138,6 @@ class Picker(Dialog[T]):
             is_label_cut = cell_len(option.label) > self._width // 2 or not (option.remark or option.below)
             rest = " · ".join(filter(None, (option.label * is_label_cut, option.remark, option.below)))
         self._whole.show(paint.text(one_line(rest)))
-
-    def _rows(self, options: Sequence[Option[T]]) -> list[Row[T]]:
-        return [
-            Row(paint.text("\n" if index else "", (each.label, "subheading")))
-            if each.value is None
-            else OptionRow(Text(), each.value, option=each, columns=self._columns)
-            for index, each in enumerate(options)
-        ]
 
 
 def find_a_row(rows: RowList[Any]) -> None:

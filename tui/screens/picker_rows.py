@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Generic, NamedTuple, TypeVar
 
 from rich.cells import cell_len
@@ -38,7 +39,7 @@ class Columns(NamedTuple):
     @classmethod
     def of(cls, options: Sequence[Option[T]], *, wraps: bool) -> "Columns":
         keys = max((cell_len(each.key) for each in options), default=0)
-        labels = max((cell_len(each.label) for each in options if each.value is not None and each.remark), default=0)
+        labels = max((cell_len(each.label) for each in options if each.remark), default=0)
         return cls(keys and keys + 2, min(labels, _WIDEST_LABELS), wraps)
 
 
@@ -77,6 +78,19 @@ class OptionRow(Row[T]):
         if not self.columns.wraps:
             return [paint.clipped(paint.text(lead, content), width)]
         return at_most(paint.wrapped(content, width, console, lead), _MOST_LINES, width)
+
+
+def rows_of(options: Sequence[Option[T]], *, wraps: bool) -> list[Row[T]]:
+    """Under each heading, the columns are only as wide as its own options need."""
+    rows: list[Row[T]] = []
+    for are_headings, run in groupby(options, lambda each: each.value is None):
+        columns = Columns.of(members := list(run), wraps=wraps)
+        for each in members:
+            if are_headings:
+                rows.append(Row(paint.text("\n" if rows else "", (each.label, "subheading"))))
+            else:
+                rows.append(OptionRow(Text(), each.value, option=each, columns=columns))
+    return rows
 
 
 def _muted(content: str) -> Text:

@@ -1,8 +1,9 @@
 """Editing a piece of text in a box."""
 
 from collections.abc import Callable
+from typing import Any
 
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.widget import Widget
 
 from lamina.tui import commands
@@ -73,3 +74,23 @@ class Prompt(Dialog[bool]):
 
     def _report(self) -> None:
         self._changed(self._field.value if isinstance(self._field, Field) else self._field.text)
+
+
+def ask_for_a_line(
+    app: App[Any],
+    title: str,
+    text: str,
+    answered: Callable[[str], object],
+    *,
+    intro: str = "",
+    is_a_suggestion: bool = False,
+) -> None:
+    """For a short answer that is not worth keeping after Esc. It may be empty."""
+    typed = [text]
+
+    def closed(is_confirmed: bool | None) -> None:
+        if is_confirmed:
+            answered(typed[-1].strip())
+
+    prompt = Prompt(title, text, typed.append, one_line=True, intro=intro, is_a_suggestion=is_a_suggestion)
+    app.push_screen(prompt, closed)

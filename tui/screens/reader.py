@@ -1,8 +1,11 @@
 """One file, filling the screen."""
 
+from typing import TYPE_CHECKING
+
 from textual.app import ComposeResult
 
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_cards import first_line
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command
@@ -10,6 +13,9 @@ from lamina.tui.commands.finding import READER
 from lamina.tui.commands.linking import FOLLOW
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets.document_view import DocumentView, Highlight, Reading, Selection
+
+if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
 
 
 class ReaderScreen(Base[None]):
@@ -42,7 +48,7 @@ class ReaderScreen(Base[None]):
     def bar_commands(self) -> list[Command]:
         reading = self._view.reading
         has_links = reading is not None and ("[[" in reading.page.text or any(b.link for b in reading.formatted[-1:]))
-        links = [Command("enter", "choose", "Follow", ""), FOLLOW] if has_links else []
+        links = [commands.on_enter("Follow"), FOLLOW] if has_links else []
         return [*links, *(each._replace(in_bar=True) for each in commands.SELECTION.commands), *super().bar_commands()]
 
     def on_mount(self) -> None:
@@ -54,7 +60,7 @@ class ReaderScreen(Base[None]):
         self._view.name_the_place(self._file + ("" if is_there else " (no longer there)"))
 
     def on_lazy_view_chosen(self) -> None:
-        from lamina.tui.following import follow_the_cursor
+        from lamina.tui.screens.following import follow_the_cursor
 
         follow_the_cursor(self.lamina, self._view)
 
@@ -85,3 +91,13 @@ class ReaderScreen(Base[None]):
             self.call_after_refresh(in_background, self, linked, show, replacing="load")
 
         in_background(self, *((linked, show) if self._view.reading else (text, show_text)), replacing="load")
+
+
+def read_file(app: "LaminaApp", name: str, line: int) -> None:
+    """Line 1 stands for the start of the text, below its header."""
+
+    def start() -> int:
+        document = app.current_memory().find(name)
+        return first_line(document.page) if document and line == 1 else line
+
+    in_background(app, start, lambda at: app.push_screen(ReaderScreen(name, at)))

@@ -12,7 +12,7 @@ from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.writing import REMEMBER
-from lamina.tui.screens.base import Dialog
+from lamina.tui.screens.form import FormDialog, labelled
 from lamina.tui.screens.settle import ask_to_settle
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field, Writing
@@ -30,8 +30,7 @@ _EFFECTS = {
 }
 
 
-class RememberScreen(Dialog[None]):
-    CSS_PATH = "remember.tcss"
+class RememberScreen(FormDialog):
     GROUPS = (REMEMBER, commands.LEAVING)
 
     def __init__(self) -> None:
@@ -49,8 +48,7 @@ class RememberScreen(Dialog[None]):
         with Widget(classes="dialog") as box:
             box.border_title = paint.title("Remember")
             yield self._text
-            for label, field in (("In", self._layer), ("Tagged", self._tag), ("Category", self._category)):
-                yield Widget(Line(paint.text((label, "muted")), id="label"), field, classes="labelled")
+            yield from labelled({"In": self._layer, "Tagged": self._tag, "Category": self._category})
             yield self._effect
             yield self.key_bar
 
@@ -107,7 +105,7 @@ class RememberScreen(Dialog[None]):
         self.leave()
 
     def _keep(self) -> None:
-        layer, tag = self._layer.labels[self._layer.current], self._tag.labels[self._tag.current]
+        layer, tag = self._layer.value, self._tag.value
         if self._text.text or self._text.history.undo_stack:
             self._keeper.keep({"text": self._text.text, "category": self._category.value, "layer": layer, "tag": tag})
 
@@ -115,8 +113,8 @@ class RememberScreen(Dialog[None]):
         if saved and saved.get("text"):
             self._text.fill(saved["text"] + self._text.text.removeprefix(saved["text"]))
             self._category.value = saved["category"]
-            for choice, label in ((self._layer, saved["layer"]), (self._tag, saved["tag"])):
-                choice.set(choice.labels, choice.labels.index(label))
+            self._layer.select(saved["layer"])
+            self._tag.select(saved["tag"])
             self._explain()
 
     def _explain(self) -> None:

@@ -12,11 +12,11 @@ from lamina.tui.background import in_background
 from lamina.tui.commands.writing import CANDIDATES, REVIEW
 from lamina.tui.screens.base import Base
 from lamina.tui.widgets.candidate_list import CandidateList
+from lamina.tui.widgets.rows import invitation
 
 _NOTHING = (
-    "Nothing is waiting. {} on the home screen stores a lesson. It comes up here once you correct it, its subject "
-    "recurs, three journal entries repeat it, or it belongs to the active exercise. So do Claude's proposals, and "
-    "confident instincts."
+    "Nothing is waiting. {} stores a lesson. It comes up here once you correct it, its subject recurs, three journal "
+    "entries repeat it, or it belongs to the active exercise. So do Claude's proposals, and confident instincts."
 )
 
 
@@ -63,8 +63,7 @@ class ReviewScreen(Base[None]):
 
     def _load(self) -> None:
         def show(candidates: list[Candidate]) -> None:
-            nothing = _NOTHING.format(commands.HOME.key("remember"))
-            self._list.show(candidates, "" if candidates else nothing, self._start_at)
+            self._list.show(candidates, None if candidates else invitation(_NOTHING, "remember"), self._start_at)
             self._start_at = None
             self.key_bar.refresh()
 

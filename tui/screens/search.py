@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.widget import Widget
@@ -12,7 +11,6 @@ from lamina.core.layers.memory import Memory
 from lamina.core.search.hits import Hit, with_sources
 from lamina.core.search.rank import Results
 from lamina.core.text.dates import local_time
-from lamina.core.text.display import one_line
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
@@ -21,33 +19,22 @@ from lamina.tui.background import in_background
 from lamina.tui.commands import Command
 from lamina.tui.commands.finding import SEARCH
 from lamina.tui.recent_queries import RecentQueries
+from lamina.tui.screens import search_wording as wording
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.reader import ReaderScreen
+from lamina.tui.screens.search_wording import Asked
 from lamina.tui.screens.session import SessionScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Reading, Selection
 from lamina.tui.widgets.fields import Field
 from lamina.tui.widgets.hit_list import HitList, key_of
 from lamina.tui.widgets.line import Tabs
-from lamina.tui.widgets.rows import Row
 
 _LIMIT = 40
-_RECENT_SHOWN = 8
 # A file this small is previewed together with the hits, in one frame. A larger one must not hold them up.
 _QUICK_PREVIEW = 30_000
-_TIPS = (
-    "Typos, half-typed words and abbreviations of a title or path are fine.",
-    'Narrow with "a phrase", layer:facts, since:2w, before:2026-03 or path:docs.',
-)
 _FORGET = "\0forget"
-
-
-class Asked(NamedTuple):
-    text: str
-    layer: Layer | None
-    everywhere: bool
-    by_meaning: bool
 
 
 class SearchScreen(Base[None]):
@@ -278,61 +265,31 @@ class SearchScreen(Base[None]):
                 act()
 
     def _list(self, results: Results, *, stay: bool) -> None:
-        related = sum(hit.related_to is not None for hit in results.hits)
-        count = counted(len(results.hits) - related, "hit") if len(results.hits) < _LIMIT else f"Best {_LIMIT} hits"
-        if related:
-            count += f", and {counted(related, 'linked note')}"
-        marked = f"{len(self._marked)} marked · {SEARCH.key('unmark')} unmarks" if self._marked else ""
-        _entitle(self._hits, count if results.hits else "Hits", marked)
+        paint.entitle(self._hits, *wording.of_the_hits(results, _LIMIT, len(self._marked)))
         self._entitle_query()
+        asked = self._shown or self._asked
         if results.hits:
             self._hits.show(results.hits, results.highlight, self._marked, stay=stay)
+        elif not asked.text.strip():
+            self._hits.set_items(wording.before_a_query(self._recent.queries))
         else:
-            self._hits.set_items(self._instead_of_hits(results))
-
-    def _instead_of_hits(self, results: Results) -> list[Row[str]]:
-        def remarks(*lines: str, style: str = "muted") -> list[Row[str]]:
-            return [Row(paint.text((line, style))) for line in lines]
-
-        asked = self._shown or self._asked
-        if not asked.text.strip():
-            recent = [Row(paint.text(one_line(each)), each) for each in self._recent.queries[:_RECENT_SHOWN]]
-            return (
-                [*remarks("Recent", style="subheading"), *recent, *remarks("", *_TIPS)] if recent else remarks(*_TIPS)
-            )
-        if not self._is_final:
-            return remarks("Indexing…")
-        if asked.layer:
-            return remarks(
-                f"No matches in {asked.layer}. {SEARCH.key('layer(1)')} tries another layer.", *results.remarks
-            )
-        wider = [] if asked.by_meaning else [f"{SEARCH.key('meaning')} searches by meaning too."]
-        if not asked.everywhere:
-            wider.append(f"{SEARCH.key('everywhere')} searches all workspaces.")
-        return remarks("No matches.", *results.remarks, *wider)
+            self._hits.set_items(wording.without_hits(asked, results, is_final=self._is_final))
 
     def _entitle_query(self) -> None:
-        asked, results = self._asked, self._results
-        title = f"Showing hits for “{results.corrected}”" if results and results.corrected else "Search"
-        title = " · ".join([title, *results.remarks]) if results and results.hits else title
-        switches = (
-            (SEARCH.key("meaning"), "by meaning", asked.by_meaning),
-            (SEARCH.key("everywhere"), "all workspaces", asked.everywhere),
-        )
-        _entitle(self._query, title, " · ".join(f"{key} {'☑' if on else '☐'} {name}" for key, name, on in switches))
+        paint.entitle(self._query, *wording.of_the_query(self._asked, self._results))
 
     def _show_preview(self, ready: Reading | None = None) -> None:
         hit, results, shown = self._hits.hit, self._results, self._preview.reading
         self.key_bar.refresh()
         if hit is None or results is None:
             self._preview.name_the_place("Preview")
-            _subtitle(self._preview, "")
+            paint.entitle(self._preview, below="")
             self._preview.clear()
             return
         where = hit.source.removeprefix(f"{Path(hit.workspace).parent.as_posix()}/") if hit.workspace else hit.source
         linked = f"{SEARCH.key('follow')}: {', '.join(Path(path).stem for path in hit.related)}" if hit.related else ""
         self._preview.name_the_place(f"{hit.title} · {local_time(hit.time or '')}" if hit.session else where)
-        _subtitle(self._preview, linked)
+        paint.entitle(self._preview, below=linked)
         line = hit.text.count("\n", 0, max(0, hit.text.find(hit.snippet.strip("…")))) + 1 if hit.session else hit.line
         if ready:
             self._preview.show_now(ready, line, results.highlight)
@@ -349,15 +306,3 @@ class SearchScreen(Base[None]):
             if (is_shown or path.stat().st_size <= at_most) and (document := memory.at(path)):
                 return shown if shown and shown.document is document else Reading.of(document)
         return None
-
-
-def _entitle(widget: Widget, title: str, subtitle: str) -> None:
-    """Setting either one repaints the whole widget, even if it is the same."""
-    if widget.border_title != (content := paint.title(title)).markup:
-        widget.border_title = content
-    _subtitle(widget, subtitle)
-
-
-def _subtitle(widget: Widget, subtitle: str) -> None:
-    if (widget.border_subtitle or "") != (content := paint.title(subtitle)).markup:
-        widget.border_subtitle = content or None

@@ -15,7 +15,6 @@ from lamina.tui.background import in_background
 from lamina.tui.commands import Command
 from lamina.tui.commands.material import SESSIONS
 from lamina.tui.screens.base import Base
-from lamina.tui.screens.home_dialogs import rebuild
 from lamina.tui.screens.importing import ImportScreen
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.session import SessionScreen, copy_resume_command
@@ -49,7 +48,7 @@ class SessionsScreen(Base[None]):
 
     def bar_commands(self) -> list[Command]:
         return [
-            *([Command("enter", "choose", "Read", "")] if self._list.value is not None else []),
+            *([commands.on_enter("Read")] if self._list.value is not None else []),
             *super().bar_commands(),
         ]
 
@@ -92,7 +91,7 @@ class SessionsScreen(Base[None]):
         self.app.push_screen(ImportScreen())
 
     def action_rebuild(self) -> None:
-        rebuild(self, self.lamina.current_memory())
+        self.lamina.run_from_home("rebuild")
 
     def action_archive(self) -> None:
         self.lamina.archive_sessions(
@@ -135,9 +134,8 @@ class SessionsScreen(Base[None]):
         self._list.border_title = paint.title(
             counted(len(rows), "session") + (f", {missing} with no journal entry" if missing else "")
         )
-        problems: list[Row[Listed]] = [
-            Row(paint.text((f"⚠ {notice}", "warning"))) for notice in self.lamina.library.notices.values()
-        ]
+        notices = list(self.lamina.library.notices.values())  # background work may be adding to them
+        problems: list[Row[Listed]] = [Row(paint.text((f"⚠ {notice}", "warning"))) for notice in notices]
         self._list.update_rows(
             [*(rows or [hint(_NONE, SESSIONS.key("import"))]), *problems], lambda listed: listed.summary.id
         )

@@ -44,7 +44,9 @@ class SettleScreen(Picker[Settle]):
             Option("Keep both", Settle.KEEP_BOTH, "store it as well", SETTLE.key("keep-both")),
         ]
         reason = "" if first.check == "duplicate" else f": {first.relation.reason}"
-        super().__init__(_TITLES[first.check] + reason, options, intro=intro)
+        # Two lines that are only alike may both be true, so Enter alone retires neither.
+        start = len(options) - 1 if first.check == "similar" else 0
+        super().__init__(_TITLES[first.check] + reason, options, intro=intro, start=start)
         self._offered = {option.value for option in options}
 
     def bar_commands(self) -> list[Command]:

@@ -21,9 +21,9 @@ from lamina.core.workspace.layer import Layer
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.studying import SKILL
-from lamina.tui.outgoing import review_package
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.distil import DistilScreen
+from lamina.tui.screens.outgoing import review_package
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.prompt import Prompt
 from lamina.tui.screens.reader import ReaderScreen
@@ -31,11 +31,11 @@ from lamina.tui.screens.references import ReferencesScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.copies import state_of
 from lamina.tui.widgets.document_view import Selection
+from lamina.tui.widgets.finding_details import SEVERITY_MARKS
 from lamina.tui.widgets.line import Line
 from lamina.tui.widgets.paths import fitted
 from lamina.tui.widgets.rows import Row, RowList, hint
 
-_MARKS = {Severity.ERROR: ("✗ ", "error"), Severity.WARNING: ("! ", "warning"), Severity.NOTE: ("· ", "muted")}
 _WIDEST_PLACE = 40  # what the smallest screen has room for
 
 
@@ -224,4 +224,4 @@ def _copy_rows(name: str, state: tuple[str, str], detail: str, place: str) -> li
 
 def _finding_row(finding: Finding) -> Row[Finding]:
     name = one_line(finding.path.rpartition("/")[2])
-    return Row(paint.text(_MARKS[finding.severity], (f"{name} ", "muted"), one_line(finding.message)), finding)
+    return Row(paint.text(SEVERITY_MARKS[finding.severity], (f" {name} ", "muted"), one_line(finding.message)), finding)

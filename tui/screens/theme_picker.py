@@ -1,13 +1,12 @@
 """Choosing a theme, with the whole screen as its preview."""
 
 from itertools import product
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lamina.core.errors import Notice, UserError
 from lamina.core.flows.user_settings import remember_theme
 from lamina.tui.background import in_background
-from lamina.tui.palettes import GROUNDS, INKS, BadTheme, Palette, read_palette, theme_files
+from lamina.tui.palettes import GROUNDS, INKS, Palette, every_theme
 from lamina.tui.screens.picker import Option, Picker
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ def choose_theme(app: "LaminaApp") -> None:
         app.tell("NO_COLOR is set, so no theme applies.")
     else:
         # A few small files, read at once so that the keys typed next reach the picker.
-        app.push_screen(ThemePicker(_every_theme(app.workspace.homes.config_file), before.name), chosen)
+        app.push_screen(ThemePicker(every_theme(app.workspace.homes.config_file), before.name), chosen)
 
 
 def contrast(one: str, other: str) -> float:
@@ -68,16 +67,6 @@ def contrast(one: str, other: str) -> float:
 
     darker, lighter = sorted((luminance(one), luminance(other)))
     return (lighter + 0.05) / (darker + 0.05)
-
-
-def _every_theme(config_file: Path) -> dict[str, Palette | Notice]:
-    found: dict[str, Palette | Notice] = {}
-    for name, path in theme_files(config_file).items():
-        try:
-            found[name] = read_palette(path)
-        except BadTheme as error:
-            found[name] = error.notice
-    return found
 
 
 def _remark(theme: Palette | Notice) -> str:

@@ -1,7 +1,6 @@
 """The wrap-up: five steps on one screen, and one change set at the end."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from textual.app import ComposeResult
 from textual.widget import Widget
@@ -9,47 +8,34 @@ from textual.widget import Widget
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.flows.candidates.model import Candidate
 from lamina.core.flows.commit_memory import MemoryCommit
-from lamina.core.flows.connect.state import connection
 from lamina.core.flows.doctor.overview import trend
-from lamina.core.flows.prefill import Prefill, adoptable_entry, prefill
-from lamina.core.flows.wrap_up import WrapUp, not_yet_offered, plan_journal_entry, plan_wrap_up, session_candidates
-from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines
-from lamina.core.layers.exercise import Exercise, active_exercise, exercise_record
+from lamina.core.flows.wrap_up import WrapUp, not_yet_offered, plan_wrap_up, session_candidates
+from lamina.core.layers.draft import Draft
 from lamina.core.layers.memory import Memory
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command, Group
 from lamina.tui.commands.syncing import COMMIT_STEP
-from lamina.tui.commands.writing import JOURNAL_STEP, WRAP_UP
-from lamina.tui.rotation import after_a_rotation, finish_exercise
+from lamina.tui.commands.writing import WRAP_UP
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.context import ContextScreen
-from lamina.tui.screens.picker import Option, Picker
+from lamina.tui.screens.rotation import after_a_rotation, finish_exercise
+from lamina.tui.steps.answers import Answers, Opening
 from lamina.tui.steps.commit import CommitStep, commit_to_offer
 from lamina.tui.steps.exercise import ExerciseStep
 from lamina.tui.steps.journal import JournalStep
-from lamina.tui.steps.status import StatusState, StatusStep
+from lamina.tui.steps.status import StatusStep
+from lamina.tui.steps.trail import Trail
 from lamina.tui.widgets.candidate_list import CandidateList
-from lamina.tui.widgets.line import Tabs
 from lamina.tui.widgets.preview import Preview
-
-
-@dataclass(frozen=True)
-class _Opening:
-    session: Prefill
-    can_adopt: bool
-    status: StatusState
-    exercise: Exercise | None
-    saved: Record
-    is_documented: bool
-    is_connected: bool
+from lamina.tui.widgets.rows import Row, hint
 
 
 class WrapUpScreen(Base[None]):
     CSS_PATH = "wrap_up.tcss"
     GROUPS = (WRAP_UP, commands.LEAVING)
-    BINDINGS = commands.bindings(JOURNAL_STEP, COMMIT_STEP)
+    BINDINGS = commands.bindings(COMMIT_STEP)
     TITLE = "Wrap up"
     STEPS: tuple[str, ...] = ("Journal", "Status", "Consolidate", "Exercise", "Confirm")
 
@@ -65,18 +51,18 @@ class WrapUpScreen(Base[None]):
             "Exercise": (self._exercise, self._exercise),
             "Confirm": (self._preview, self._preview.diff),
         }
-        self._tabs, self._keeper = Tabs(), self.lamina.keeper("wrap-up")
-        self._opening: _Opening | None = None
+        self._trail, self._keeper = Trail(self.STEPS), self.lamina.keeper("wrap-up")
+        self._opening: Opening | None = None
         self._adopt = True
-        self._skipped: set[str] = set()
-        self._idle: set[str] = set()
-        """The steps that are known to have nothing to decide, which are passed over."""
-        self.step = self.STEPS[0]
+
+    @property
+    def step(self) -> str:
+        return self._trail.at
 
     def compose(self) -> ComposeResult:
         yield from (
             self.heading(self.TITLE or ""),
-            self._tabs,
+            self._trail,
             *(self._parts[step][0] for step in self.STEPS),
             self._commit,
             self.key_bar,
@@ -110,7 +96,7 @@ class WrapUpScreen(Base[None]):
         self._open()
 
     def on_tabs_picked(self) -> None:
-        self._go_to(self.step if self._preview.is_writing else self.STEPS[self._tabs.current])
+        self._go_to(self.step if self._preview.is_writing else self.STEPS[self._trail.current])
 
     def on_text_area_changed(self) -> None:
         self._keep()
@@ -157,7 +143,7 @@ class WrapUpScreen(Base[None]):
 
     def _goes_on_to_the_summary(self) -> bool:
         app = self.lamina
-        if is_wanted := self._exercise.finishes and "Exercise" not in self._skipped and app.memory is not None:
+        if is_wanted := self._exercise.finishes and self._trail.takes("Exercise") and app.memory is not None:
             app.call_later(finish_exercise, app, app.memory)  # a screen reports back to whoever opened it
         return is_wanted
 
@@ -167,17 +153,17 @@ class WrapUpScreen(Base[None]):
             return
         if self.step == "Status":
             self._status.settle()
-        self._skipped.discard(self.step)
-        self._go_to(self._neighbour(1))
+        self._trail.skipped.discard(self.step)
+        self._go_to(self._trail.neighbour(1))
 
     def action_skip(self) -> None:
         if self.step != "Confirm" and len(self.STEPS) > 2:
-            self._skipped.add(self.step)
-            self._go_to(self._neighbour(1))
+            self._trail.skipped.add(self.step)
+            self._go_to(self._trail.neighbour(1))
 
     def action_back(self) -> None:
         if self.step != self.STEPS[0]:
-            self._go_to(self.step if self._preview.is_writing else self._neighbour(-1))
+            self._go_to(self.step if self._preview.is_writing else self._trail.neighbour(-1))
         else:
             self.leave()
 
@@ -188,37 +174,15 @@ class WrapUpScreen(Base[None]):
     def on_commit_step_shown(self) -> None:
         self.key_bar.refresh()
 
-    def action_open_source(self) -> None:
-        if self.step == "Journal":
-            self._journal.open_source()
-
-    def action_copy_prompt(self) -> None:
-        if self.step == "Journal":
-            self._journal.copy_prompt()
-
-    def action_drafter(self) -> None:
-        if self.step == "Journal":
-            self._journal.ask_drafter()
-
-    def action_adopt(self) -> None:
-        if self.step == "Journal" and self._opening and self._opening.can_adopt:
+    def on_journal_step_adopt(self) -> None:
+        if self._opening and self._opening.can_adopt:
             self._adopt = not self._adopt
-            self._open(self._typed_only())
+            self._open(self._record() | {"fields": self._journal.typed_only, "prefilled": None})
 
-    def action_start_over(self) -> None:
-        def answered(sure: bool | None) -> None:
-            if sure:
-                self._keeper.keep(None)
-                self._adopt, self._opening = True, None
-                for field in self._journal.fields.values():
-                    field.fill("")
-                self._open({})
-
-        if self.step == "Journal":
-            self.app.push_screen(
-                Picker("Start over?", [Option("Keep my draft", False), Option("Drop it, with all that I typed", True)]),
-                answered,
-            )
+    def on_journal_step_start_over(self) -> None:
+        self._keeper.keep(None)
+        self._adopt, self._opening = True, None
+        self._open({})
 
     def plan(self, memory: Memory, wrap_up: WrapUp) -> ChangeSet:
         return plan_wrap_up(memory, wrap_up)
@@ -226,23 +190,12 @@ class WrapUpScreen(Base[None]):
     def _open(self, saved: Record | None = None) -> None:
         app, keeper = self.lamina, self._keeper
 
-        def read() -> _Opening:
-            memory, kept = app.fresh_memory(), (keeper.read() or {}) if saved is None else saved
-            session = prefill(memory, app.library, adopt=kept.get("adopt", True))
-            status = StatusState.start(memory, kept.get("status"))
-            return _Opening(
-                session,
-                adoptable_entry(memory) is not None,
-                status,
-                active_exercise(memory),
-                kept,
-                is_documented=bool(exercise_record(memory).summary),
-                is_connected=connection(memory.workspace) is not None,
-            )
+        def read() -> Opening:
+            return Opening.read(app.fresh_memory(), app.library, (keeper.read() or {}) if saved is None else saved)
 
         in_background(self, read, self._opened, replacing="open")
 
-    def _opened(self, opening: _Opening) -> None:
+    def _opened(self, opening: Opening) -> None:
         saved, session = opening.saved, opening.session
         typed_ahead = self._journal.texts if self._opening is None else {}
         texts = {
@@ -250,12 +203,12 @@ class WrapUpScreen(Base[None]):
             for topic in self._journal.texts
         }
         self._opening, self._adopt, self._status.state = opening, saved.get("adopt", True), opening.status
-        self._journal.prefill(session, texts, saved.get("prefilled", []))
+        self._journal.prefill(session, texts, saved.get("prefilled") or [])
         self._journal.beyond_fields = saved.get("beyond_fields", {})
         self._candidates.restore(saved.get("decisions", {}))
         if "Exercise" in self.STEPS:
             self._exercise.show(opening.exercise, is_documented=opening.is_documented)
-            self._set_idle("Exercise", opening.exercise is None)
+            self._trail.set_idle("Exercise", opening.exercise is None)
         self._journal.tell_origin(is_restored=bool(saved.get("prefilled") is not None and self._journal.is_edited))
         if any(typed_ahead.values()):
             self._keep()
@@ -272,52 +225,27 @@ class WrapUpScreen(Base[None]):
             "decisions": self._candidates.saved,
         }
 
-    def _typed_only(self) -> Record:
-        """The draft without what was filled in, for when the source of that changes."""
-        filled, record = self._journal.prefilled, self._record()
-        fields = {
-            topic: items_as_lines([item for item in items_from_lines(text) if item not in filled])
-            for topic, text in record["fields"].items()
-        }
-        return {key: value for key, value in record.items() if key != "prefilled"} | {"fields": fields}
-
     def _keep(self) -> None:
         if self._opening:
             self._keeper.keep(self._record())
 
-    def _neighbour(self, by: int) -> str:
-        ahead = self.STEPS[self.STEPS.index(self.step) :: by][1:]
-        return next(step for step in ahead if step not in self._idle)
-
-    def _set_idle(self, step: str, is_idle: bool) -> None:
-        self._idle = self._idle | {step} if is_idle else self._idle - {step}
-        self._draw_tabs()
-
     def _go_to(self, step: str) -> None:
-        moved, self.step = step != self.step or self.focused is None, step
+        moved = step != self.step or self.focused is None
+        self._trail.move_to(step)
         for name in self.STEPS:
             self._parts[name][0].display = name == step
         self._commit.offer(None, False)
         if moved:
             self.set_focus(self._parts[step][1])
-        self._draw_tabs()
         self.key_bar.refresh()
         self._fill_step()
-
-    def _draw_tabs(self) -> None:
-        done, passed_over = self.STEPS[: self.STEPS.index(self.step)], (self._skipped | self._idle) - {self.step}
-        marks = [
-            "–" if name in passed_over else "✓" if name in done else str(number)
-            for number, name in enumerate(self.STEPS, 1)
-        ]
-        self._tabs.set([f"{mark} {name}" for mark, name in zip(marks, self.STEPS, strict=True)], len(done))
 
     def _fill_step(self) -> None:
         if self._opening is None:
             return
-        draft = Draft() if "Journal" in self._skipped else self._journal.draft
+        draft = self._journal.draft if self._trail.takes("Journal") else Draft()
         if self.step == "Journal":
-            self._set_idle("Consolidate", False)  # a lesson may be typed
+            self._trail.set_idle("Consolidate", False)  # a lesson may be typed
         elif self.step == "Status":
             self._status.fold_in(draft)
             self._find_candidates(draft)
@@ -329,45 +257,31 @@ class WrapUpScreen(Base[None]):
     def _find_candidates(self, draft: Draft) -> None:
         app, findings = self.lamina, self._opening.session.findings if self._opening else ()
 
-        def find() -> tuple[list[Candidate], str]:
+        def find() -> tuple[list[Candidate], Row[Candidate] | None]:
             waiting = session_candidates(app.current_memory(), draft, findings)
             new = not_yet_offered(app.current_memory(), waiting)
-            backlog = (
-                f"{len(waiting) - len(new)} more to review, under {commands.HOME.key('review')} on the home screen."
-                if len(waiting) > len(new)
-                else ""
-            )
-            return (
-                new,
-                backlog if new else f"Nothing new is ready to become permanent. {backlog.replace(' more', '')}",
-            )
+            return new, _footnote(len(new), len(waiting) - len(new))
 
-        def show(found: tuple[list[Candidate], str]) -> None:
+        def show(found: tuple[list[Candidate], Row[Candidate] | None]) -> None:
             self._candidates.show(*found)
-            self._set_idle("Consolidate", not found[0] and self.step != "Journal")
+            self._trail.set_idle("Consolidate", not found[0] and self.step != "Journal")
             self.key_bar.refresh()
 
         in_background(self, find, show, replacing="candidates")
 
-    def _plan(self, draft: Draft, opening: _Opening) -> None:
-        taken = set(self.STEPS) - self._skipped
-        state, adopts = self._status.state if "Status" in taken else None, opening.session.adopted is not None
-        verdicts = self._candidates.verdicts if "Consolidate" in taken else []
-        offered = self._candidates.candidates if "Consolidate" in taken else []
-        findings = opening.session.findings
-        clear = "Exercise" in taken and self._exercise.clears
+    def _plan(self, draft: Draft, opening: Opening) -> None:
+        takes, candidates = self._trail.takes, self._candidates
+        answers = Answers(
+            opening.session,
+            draft,
+            self._status.state if takes("Status") else None,
+            candidates.verdicts if takes("Consolidate") else [],
+            candidates.candidates if takes("Consolidate") else [],
+            takes("Exercise") and self._exercise.clears,
+        )
 
         def plan(memory: Memory) -> ChangeSet:
-            adopted, status = (
-                adoptable_entry(memory) if adopts else None,
-                state.folded(memory, draft).update if state else None,
-            )
-            # A lesson that was taken out of the journal after it was accepted is no longer a candidate.
-            current = {candidate.id for candidate in session_candidates(memory, draft, findings)} if verdicts else set()
-            valid = [verdict for verdict in verdicts if verdict.candidate.id in current]
-            change_set = self.plan(
-                memory, WrapUp(draft, adopted, status, valid, offered, clear, findings, opening.session.sessions)
-            )
+            change_set = self.plan(memory, answers.wrap_up(memory))
             self.call_later(offer_commit, *commit_to_offer(memory, change_set))
             return change_set
 
@@ -378,14 +292,8 @@ class WrapUpScreen(Base[None]):
         self._preview.plan(plan)
 
 
-class JournalScreen(WrapUpScreen):
-    """The journal step alone. It shares its draft with the wrap-up."""
-
-    TITLE = "Journal entry"
-    STEPS = ("Journal", "Confirm")
-
-    def plan(self, memory: Memory, wrap_up: WrapUp) -> ChangeSet:
-        return plan_journal_entry(memory, wrap_up)
-
-    def finish(self, *, is_connected: bool) -> None:
-        self.leave()
+def _footnote(offered: int, backlog: int) -> Row[Candidate] | None:
+    if offered:
+        return hint(f"{backlog:,} more will wait in Review.") if backlog else None
+    older = f" {backlog:,} from before will wait in Review." if backlog else ""
+    return hint(f"Nothing new is ready to become permanent.{older}")

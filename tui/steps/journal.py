@@ -14,9 +14,11 @@ from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines, re
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic
 from lamina.core.text.words import counted, coverage
 from lamina.core.workspace.storage import Record
+from lamina.tui import commands
 from lamina.tui.background import app_of
 from lamina.tui.commands.writing import JOURNAL_STEP
 from lamina.tui.screens.drafter import DrafterScreen
+from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.reader import ReaderScreen
 from lamina.tui.screens.session import SessionScreen
 from lamina.tui.widgets import paint
@@ -35,9 +37,16 @@ _STILL_THE_SAME_LINE = 0.5
 
 class JournalStep(Widget):
     GROUPS = (JOURNAL_STEP,)
+    BINDINGS = commands.bindings(*GROUPS)
 
     class Changed(Message):
         pass
+
+    class Adopt(Message):
+        """Switch between a new entry and adding to today's."""
+
+    class StartOver(Message):
+        """The fields have been emptied, to be filled in anew."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -61,6 +70,15 @@ class JournalStep(Widget):
     @property
     def prefilled(self) -> list[str]:
         return [item for topic in JOURNAL_TOPICS for item in self.known.draft[topic]] if self.known else []
+
+    @property
+    def typed_only(self) -> dict[str, str]:
+        """The texts without what was filled in, for when the source of that changes."""
+        filled = set(self.prefilled)
+        return {
+            topic: items_as_lines([item for item in items_from_lines(text) if item not in filled])
+            for topic, text in self.texts.items()
+        }
 
     @property
     def is_edited(self) -> bool:
@@ -120,7 +138,7 @@ class JournalStep(Widget):
             )
         self.source.show(paint.text(("Your draft is back. " * is_restored, "accent"), origin))
 
-    def open_source(self) -> None:
+    def action_open_source(self) -> None:
         app, finding = app_of(self), self._finding_at_cursor()
         commit = (
             next((each for each in self.known.commits if each.sha == finding.commit), None)
@@ -141,7 +159,7 @@ class JournalStep(Widget):
         else:
             app.tell("Put the cursor on a line that Lamina filled in.")
 
-    def copy_prompt(self) -> None:
+    def action_copy_prompt(self) -> None:
         app = app_of(self)
         advice = "Paste it into the chat, then paste Claude's answer into any field here."
         app.copy(
@@ -149,7 +167,7 @@ class JournalStep(Widget):
             lambda copied: app.tell(f"{copied.message}\n{advice}"),
         )
 
-    def ask_drafter(self) -> None:
+    def action_drafter(self) -> None:
         app = app_of(self)
 
         def answered(draft: Draft | None) -> None:
@@ -163,6 +181,19 @@ class JournalStep(Widget):
             return
         if self.known:
             app.push_screen(DrafterScreen(drafter, self.known), answered)
+
+    def action_adopt(self) -> None:
+        self.post_message(self.Adopt())
+
+    def action_start_over(self) -> None:
+        def answered(sure: bool | None) -> None:
+            if sure:
+                for field in self.fields.values():
+                    field.fill("")
+                self.post_message(self.StartOver())
+
+        options = [Option("Keep my draft", False), Option("Drop it, with all that I typed", True)]
+        self.app.push_screen(Picker("Start over?", options), answered)
 
     def _takes_paste(self, text: str) -> bool:
         """A pasted answer with the journal's headings fills the whole form."""

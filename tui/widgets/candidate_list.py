@@ -1,7 +1,9 @@
 """Deciding on candidates: each with its evidence, its target and the change that accepting it would make."""
 
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
 
+from rich.console import Console
 from rich.text import Text
 from textual.message import Message
 
@@ -28,7 +30,7 @@ from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import app_of, in_background
 from lamina.tui.commands.writing import CANDIDATES
-from lamina.tui.making_room import offer_room
+from lamina.tui.screens.making_room import offer_room
 from lamina.tui.screens.picker import Option, Picker
 from lamina.tui.screens.prompt import Prompt
 from lamina.tui.screens.settle import ask_to_settle
@@ -53,6 +55,16 @@ class Decision:
     settle: str | None = None
 
 
+@dataclass(frozen=True)
+class _LateRow(Row[Candidate]):
+    """Worded only when it is drawn, since a backlog may have thousands."""
+
+    word: Callable[[Candidate], Row[Candidate]] = field(kw_only=True)
+
+    def lines(self, width: int, console: Console) -> list[Text]:
+        return self.word(self.value).lines(width, console) if self.value else []
+
+
 class CandidateList(Split):
     GROUPS = (CANDIDATES,)
     BINDINGS = commands.bindings(*GROUPS)
@@ -67,8 +79,8 @@ class CandidateList(Split):
         self.detail.border_title = paint.title("Evidence and change")
         self.candidates: list[Candidate] = []
         self._decisions: dict[str, Decision] = {}
-        self._row_of: dict[str, Row[Candidate]] = {}
-        self._footnote = ""
+        self._rows: list[Row[Candidate]] = []
+        self._detailed: Candidate | None = None
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -82,9 +94,10 @@ class CandidateList(Split):
     def restore(self, saved: Record) -> None:
         self._decisions = {name: Decision(**decision) for name, decision in saved.items()}
 
-    def show(self, candidates: list[Candidate], footnote: str, start_at: str | None = None) -> None:
-        self.candidates, self._footnote = candidates, footnote
-        self._row_of = {each.id: self._row(each) for each in candidates}
+    def show(self, candidates: list[Candidate], footnote: Row[Candidate] | None, start_at: str | None = None) -> None:
+        self.candidates, blank = candidates, Text()
+        self._rows = [_LateRow(blank, each, blank, blank, word=self._row) for each in candidates]
+        self._rows += [footnote] if footnote else []
         self._draw()
         if start := next((index for index, each in enumerate(candidates) if each.id == start_at), None):
             self.rows.jump_to(start)
@@ -93,6 +106,7 @@ class CandidateList(Split):
     def on_lazy_view_moved(self) -> None:
         app, candidate = app_of(self), self.rows.value
         if candidate is None:
+            self._detailed = None
             self.detail.set_items([])
             return
         verdict = self._verdict(candidate, True)
@@ -114,9 +128,13 @@ class CandidateList(Split):
             show([DiffLine(paint.text((error.message.removesuffix(" Nothing was written."), "error"), advice))])
 
         def show(lines: list[DiffLine]) -> None:
-            self.detail.set_items([*_evidence(candidate), DiffLine(Text()), *lines])
+            if candidate == self._detailed:
+                self.detail.set_items([*_evidence(candidate), DiffLine(Text()), *lines])
 
-        in_background(self, change, show, refused, replacing="detail")
+        if candidate != self._detailed:  # the first change takes seconds in a large memory, and the evidence none
+            self._detailed = candidate
+            show([])
+        self.call_after_refresh(in_background, self, change, show, refused, replacing="detail")
 
     def on_lazy_view_chosen(self, event: RowList.Chosen) -> None:
         event.stop()
@@ -209,14 +227,11 @@ class CandidateList(Split):
 
     def _decide(self, candidate: Candidate, accepted: bool | None) -> None:
         self._decision(candidate).accepted = accepted
-        if candidate.id in self._row_of:  # it may have gone while a question about it was open
-            self._row_of[candidate.id] = self._row(candidate)
         self._draw()
         self.post_message(self.Changed())
 
     def _draw(self) -> None:
-        footnote: list[Row[Candidate]] = [Row(paint.text((self._footnote, "muted")))] if self._footnote else []
-        self.rows.update_rows([*self._row_of.values(), *footnote], lambda candidate: candidate.id)
+        self.rows.update_rows(self._rows, lambda candidate: candidate.id)
         self.on_lazy_view_moved()
 
     def _row(self, candidate: Candidate) -> Row[Candidate]:
@@ -233,7 +248,8 @@ def _evidence(candidate: Candidate) -> list[DiffLine]:
     by_day = candidate.reason in ("instinct", "proposal")  # a line of a log or of the inbox tells nobody anything
     only = f"  {min(paths)}" if len(paths) == 1 and not by_day else ""
     lines = [DiffLine(paint.text((candidate.explanation, "subheading"), (only, "muted")))]
-    for each in candidate.evidence[-_EVIDENCE_SHOWN:]:
+    shown = candidate.evidence[-_EVIDENCE_SHOWN:]
+    for each in shown if candidate.reason == "proposal" else reversed(shown):  # the row quotes the latest
         place = f"line {each.line}" if len(paths) == 1 else f"{each.path.rpartition('/')[2]}:{each.line}"
         if each.day and (by_day or not each.is_written):
             place = days_ago(each.day, clock.today())

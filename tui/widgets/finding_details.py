@@ -4,7 +4,7 @@ from rich.text import Text
 
 from lamina.core.errors import UserError
 from lamina.core.flows.doctor.examination import plan_fixes
-from lamina.core.flows.doctor.finding import Finding
+from lamina.core.flows.doctor.finding import Finding, Severity
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
@@ -13,6 +13,8 @@ from lamina.tui.commands.writing import DOCTOR
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, brief_lines
 from lamina.tui.widgets.inline import inline
+
+SEVERITY_MARKS = {Severity.ERROR: ("✗", "error"), Severity.WARNING: ("!", "warning"), Severity.NOTE: ("·", "muted")}
 
 _AROUND = 2
 _ABOUT_A_LINE = ("frontmatter", "secret", "ghost", "drift", "link", "superseded", "conflict")
@@ -27,7 +29,7 @@ def finding_details(memory: Memory, finding: Finding) -> list[DiffLine]:
 def _opening(finding: Finding) -> DiffLine:
     if finding.check == "contradiction":  # the lines below say the rest
         return DiffLine(paint.text(("These cannot all hold", "heading"), f": {finding.message.rpartition(': ')[2]}."))
-    return DiffLine(paint.text((f"{one_line(finding.path)} ", "heading"), f"{one_line(finding.message)}."))
+    return DiffLine(paint.text((one_line(finding.path), "heading"), f"\n{one_line(finding.message)}."))
 
 
 def _related(memory: Memory, finding: Finding) -> list[DiffLine]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from lamina.core import clock
-from lamina.core.flows.habits.evolve import CONFIDENT, Cluster
+from lamina.core.flows.candidates.evolve import CONFIDENT, Cluster
 from lamina.core.flows.habits.model import Habit
 from lamina.core.text.dates import days_ago
 from lamina.core.text.display import one_line

@@ -57,8 +57,9 @@ def code(source: str, language: str) -> Text:
     source = printable(source).expandtabs(4)
     result = Text(source, end="")
     lexer = _lexer(language.lower()) if language and len(source) < _LONGEST_CODE_LINE else None
+    # A token's own `in` asks for a subtype, so it is never true of a name.
     for start, token, value in lexer.get_tokens_unprocessed(source + "\n") if lexer else ():
-        if style := next((style for name, style in _TOKEN_STYLES if name in token), None):
+        if style := next((style for name, style in _TOKEN_STYLES if name in tuple(token)), None):
             result.stylize(style, start, start + len(value))
     return result
 

@@ -92,9 +92,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
     def name_the_place(self, path: str) -> None:
         """Make a path the box's title. Its end stays in view at any width."""
         self._place = path
-        title = paint.title(fitted(path, self.size.width - _AROUND_A_TITLE) if self.size.width else path)
-        if self.border_title != title.markup:  # setting it repaints the whole box
-            self.border_title = title
+        paint.entitle(self, fitted(path, self.size.width - _AROUND_A_TITLE) if self.size.width else path)
 
     def item_lines(self, item: ItemT, width: int, console: Console) -> list[Text]:
         return item.lines(width, console)
@@ -182,7 +180,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         window, thumb, console = self._visible(), self._thumb(), console_for(theme)
         shows_cursor = self.has_cursor and self.current is not None and (self.has_focus or not self.can_focus)
         if self.how_to_scroll and bool(thumb) != bool(self.border_subtitle):
-            self.call_later(setattr, self, "border_subtitle", paint.title(self.how_to_scroll) if thumb else None)
+            self.call_later(paint.entitle, self, below=self.how_to_scroll if thumb else "")
         frame = []
         for y, (index, row) in enumerate([*window, *[(-1, 0)] * (height - len(window))]):
             lit = shows_cursor and index == self.cursor

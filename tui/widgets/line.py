@@ -105,5 +105,13 @@ class Choice(Tabs, can_focus=True):
     BINDINGS = [("left,h", "step(-1)"), ("right,l,space", "step(1)")]
     DEFAULT_CSS = "Choice:focus { background: $panel; }"
 
+    @property
+    def value(self) -> str:
+        return self.labels[self.current]
+
+    def select(self, label: str) -> None:
+        if label in self.labels:
+            self.set(self.labels, self.labels.index(label))
+
     def action_step(self, by: int) -> None:
         self.step(by)

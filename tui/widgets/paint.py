@@ -8,6 +8,7 @@ from rich.style import Style
 from rich.text import Text
 from textual.content import Content
 from textual.strip import Strip
+from textual.widget import Widget
 
 from lamina.core.checks.budget import Level, Meter
 from lamina.core.text.display import one_line, printable
@@ -31,6 +32,14 @@ def text(*parts: str | Text | tuple[str, str]) -> Text:
 
 def title(content: str) -> Content:
     return Content(one_line(content))
+
+
+def entitle(box: Widget, above: str | None = None, below: str | None = None) -> None:
+    """The titles on a box's border; None leaves one as it is. Textual repaints the whole box even for the same one."""
+    if above is not None and (box.border_title or "") != (content := title(above)).markup:
+        box.border_title = content or None
+    if below is not None and (box.border_subtitle or "") != (content := title(below)).markup:
+        box.border_subtitle = content or None
 
 
 def bar(share: float, style: str, cells: int = 8) -> Text:

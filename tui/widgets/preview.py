@@ -19,7 +19,7 @@ from lamina.core.workspace.harmless import mark_harmless
 from lamina.tui import commands
 from lamina.tui.background import app_of, in_background
 from lamina.tui.commands.writing import CONFIRM
-from lamina.tui.making_room import offer_room
+from lamina.tui.screens.making_room import offer_room
 from lamina.tui.screens.merge import MergeScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView, diff_lines

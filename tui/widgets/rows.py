@@ -2,12 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from rich.console import Console
 from rich.text import Text
 
+from lamina.tui.background import app_of
+from lamina.tui.commands import key_name
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.lazy_view import LazyView
 
@@ -22,6 +24,8 @@ class Row(Generic[T]):
     value: T | None = None
     right: Text = field(default_factory=Text)
     below: Text | None = None
+    way_on: str = ""
+    """In an empty list, the home screen's command that Enter runs."""
 
     @property
     def selectable(self) -> bool:
@@ -40,6 +44,11 @@ def hint(template: str, *keys: str) -> Row[Any]:
     return Row(paint.text((first, "muted"), *parts))
 
 
+def invitation(template: str, way_on: str) -> Row[Any]:
+    """What an empty list says when another screen fills it. `{}` is Enter, which opens that screen."""
+    return replace(hint(template, key_name("enter")), way_on=way_on)
+
+
 class RowList(LazyView[Row[T]]):
     filled: Callable[[bool], object] | None = None
     """Told after each change of rows whether any can be selected."""
@@ -49,6 +58,16 @@ class RowList(LazyView[Row[T]]):
     @property
     def value(self) -> T | None:
         return self.current.value if self.current else None
+
+    @property
+    def way_on(self) -> str:
+        return self.items[0].way_on if self.items else ""
+
+    def action_choose(self) -> None:
+        if self.way_on:
+            app_of(self).run_from_home(self.way_on)
+        else:
+            super().action_choose()
 
     def set_items(self, items: Sequence[Row[T]], cursor: int | None = 0) -> None:
         self._choices = [index for index, row in enumerate(items) if row.selectable]
@@ -65,9 +84,8 @@ class RowList(LazyView[Row[T]]):
         """A box with more rows than it shows says where in them the cursor is."""
         super()._redraw(layout=layout)
         is_long = self.has_class("box") and len(self._choices) > 1 and self._height > self.size.height > 0
-        position = f"{bisect_right(self._choices, self.cursor):,} of {len(self._choices):,}" if is_long else None
-        if self.border_subtitle != position:
-            self.border_subtitle = position
+        position = f"{bisect_right(self._choices, self.cursor):,} of {len(self._choices):,}" if is_long else ""
+        paint.entitle(self, below=position)
 
     def update_rows(self, rows: Sequence[Row[T]], identity: Callable[[T], object]) -> None:
         """Replace the rows, keeping the cursor on the same thing if it is still there."""

@@ -95,6 +95,8 @@ def _compete(a: Claim, b: Claim, role: Role, rivals: frozenset[str]) -> bool:
 def _value(claim: Claim, own: frozenset[str]) -> list[Term]:
     """The one name that the sentence gives as its answer, if it has the form of one."""
     terms = [term for term in claim.terms if term.word not in _ARTICLES]
+    if not terms:
+        return []
     words = [term.word for term in terms]
     is_cleft = any(
         verb in ("is", "es") and word in ("what", "where", "donde", "quien") for verb, word in pairwise(words)

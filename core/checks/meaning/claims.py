@@ -1,10 +1,10 @@
 """What a sentence claims: about what, for or against, and with which values."""
 
 import math
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from lamina.core.checks.meaning.caching import once_per_sentence
 from lamina.core.checks.meaning.clauses import main_clause
 from lamina.core.checks.meaning.lexicon import lexicon
 from lamina.core.checks.meaning.quantities import Quantity, split_quantities
@@ -66,7 +66,7 @@ class Claim(NamedTuple):
         return self.sign * math.prod(sign for _, sign in self.poles)
 
 
-@lru_cache(maxsize=50_000)
+@once_per_sentence
 def claim_of(sentence: str) -> Claim:
     text, rejected, announces = main_clause(sentence)
     terms, quantities = split_quantities(terms_of(text))

@@ -4,10 +4,10 @@ They must differ in one thing that conflicts, and otherwise be about the same. T
 does not, such as `staging` and `production`, are about different things whatever their numbers.
 """
 
-from functools import lru_cache
 from itertools import product, starmap
 from typing import Literal
 
+from lamina.core.checks.meaning.caching import once_per_sentence
 from lamina.core.checks.meaning.choices import chooses_otherwise, turns_down
 from lamina.core.checks.meaning.claims import Claim, claim_of
 from lamina.core.checks.meaning.subject import opens_with, same_subject
@@ -31,7 +31,7 @@ def contradiction(first: str, second: str) -> Conflict | None:
     return next(filter(None, starmap(_conflict, product(_claims(first), _claims(second)))), None)
 
 
-@lru_cache(maxsize=50_000)
+@once_per_sentence
 def _claims(text: str) -> list[Claim]:
     return [claim for claim in map(claim_of, sentences(text)[:_SENTENCES]) if claim.is_settled]
 
@@ -39,7 +39,7 @@ def _claims(text: str) -> list[Claim]:
 def _conflict(a: Claim, b: Claim) -> Conflict | None:
     if a.has_condition != b.has_condition and a.about != b.about and not _lifts_a_condition(a, b):
         return None  # an exception to the rule
-    if any(term.word in _EXCEPTING for term in (*a.terms, *b.terms)) and a.has_condition != b.has_condition:
+    if a.has_condition != b.has_condition and any(term.word in _EXCEPTING for term in (*a.terms, *b.terms)):
         return None
     if turns_down(a, b) or turns_down(b, a):
         return "another choice"
@@ -78,14 +78,16 @@ def _lifts_a_condition(a: Claim, b: Claim) -> bool:
 
 def _qualities(a: Claim, b: Claim) -> frozenset[str]:
     """Qualities that `a` asserts, with their opposites where `b` has those."""
-    asserted = (term.concept for term in a.terms if term.is_predicate and term.concept not in b.about)
+    if not (asserted := [term.concept for term in a.terms if term.is_predicate and term.concept not in b.about]):
+        return frozenset()
     pairs = ({own, own[:-1] + "+-"[own[-1] == "+"]} for own in asserted)
     return frozenset().union(*(pair for pair in pairs if pair & (b.about - a.about)))
 
 
 def _prefixed(a: Claim, b: Claim) -> frozenset[str]:
     """A word of one that the other has with `un-`, `non-` or the like, where it is said of the subject."""
-    for own, its in product(*(_predicates(one, other) for one, other in ((a, b), (b, a)))):
+    undone = [term for term in _predicates(b, a) if term.word.startswith(_UNDOING)]
+    for own, its in product(_predicates(a, b), undone) if undone else ():
         if len(own.word) > 4 and its.word in (prefix + own.word for prefix in _UNDOING):
             return frozenset({own.concept, its.concept})
     return frozenset()

@@ -1,7 +1,6 @@
 """Telling a lesson from a report of routine work, by how it is worded."""
 
-from functools import lru_cache
-
+from lamina.core.checks.meaning.caching import once_per_sentence
 from lamina.core.checks.meaning.lexicon import lexicon
 from lamina.core.checks.meaning.terms import Kind, terms_of
 from lamina.core.text.regex import regex
@@ -68,7 +67,7 @@ def reads_as_a_lesson(text: str) -> bool:
     return bool(subjects - lexicon().routine) or (is_ordered and not is_a_report)
 
 
-@lru_cache(maxsize=50_000)
+@once_per_sentence
 def tells_a_story(text: str) -> bool:
     """What happened once is told with more words of its own than a rule is."""
     return bool(_STORY.search(_plain(text))) or any(word.endswith(("ed", "ó", "aba")) for word in text.split()[:5])

@@ -1,7 +1,7 @@
 """Reading lexicon.txt."""
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,9 +54,9 @@ class Lexicon:
                     self._learn(side.split(), sense)
         for rival in (word for line in part["choices"] for word in line.partition(":")[2].split()):
             self._senses.setdefault(rival, Sense(rival))  # or Linear would be a form of "line"
-        self.roles = [self._role(line) for line in part["choices"]]
+        self.sense = lru_cache(maxsize=200_000)(self._sense)
         self.roles_of: dict[str, list[Role]] = defaultdict(list)
-        for role in self.roles:
+        for role in map(self._role, part["choices"]):
             for rival in role.rivals:
                 self.roles_of[rival].append(role)
         self.platforms = frozenset(map(self.concept, listed["platforms"]))
@@ -71,7 +71,7 @@ class Lexicon:
         }
         self.numbers = {word: n for n, words in enumerate(part["numbers"][0].split(";")) for word in words.split()}
 
-    def sense(self, word: str) -> Sense:
+    def _sense(self, word: str) -> Sense:
         if word in self._senses:
             return self._senses[word]
         forms = self._forms.get(uninflected(word)) or (

@@ -7,7 +7,9 @@ item is bounded, however many there are.
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from itertools import combinations
+from itertools import chain, combinations
+
+from lamina.core.pace import paced
 
 _RAREST = 7
 _PER_KEY = 4
@@ -16,7 +18,7 @@ _PER_ITEM = 4
 
 def rarity(items: Sequence[Set[str]]) -> dict[str, float]:
     """1 for a word that a handful of items have, and less the more have it."""
-    size, counts = len(items) + 60, Counter(word for words in items for word in words)
+    size, counts = len(items) + 60, _counts(items)
     return {word: min(1.0, math.log(size / count) / math.log(size / 4)) for word, count in counts.items()}
 
 
@@ -28,19 +30,33 @@ def neighbours(
     Items of up to `alone_up_to` words also meet over a single word. With `among`, the items from that index on meet
     only those before it.
     """
-    counts, weight = Counter(word for words in items for word in words), rarity(items).__getitem__
-    masses = [math.fsum(map(weight, words)) for words in items]
+    counts, weight = _counts(items), rarity(items).__getitem__
+    masses = [math.fsum(map(weight, words)) for words in paced(items)]
+
+    def keys(words: Set[str]) -> list[object]:
+        rare = [word for _, word in sorted((counts[word], word) for word in words if counts[word] > 1)[:_RAREST]]
+        return [*combinations(rare, 2), *(rare if len(words) <= alone_up_to else ())]
+
+    # A few new lines against a whole memory would otherwise file millions of keys that nothing looks up.
+    asked = None if among is None else {key for words in paced(items[among:]) for key in keys(words)}
     filed: dict[object, list[int]] = {}
-    for index, words in enumerate(items):
-        rare = sorted((counts[word], word) for word in words if counts[word] > 1)[:_RAREST]
+    for index, words in enumerate(paced(items)):
         met: set[int] = set()
-        for key in (*combinations([word for _, word in rare], 2), *(rare if len(words) <= alone_up_to else ())):
+        for key in keys(words) if asked is None else asked.intersection(keys(words)):
             others = filed.setdefault(key, [])
             if among is None or index >= among:
                 met.update(others[-_PER_KEY:])
             if among is None or index < among:
                 others.append(index)
-        shared = ((math.fsum(map(weight, words & items[at])), at) for at in met)
-        shares = ((common / math.sqrt(masses[index] * masses[at]), at) for common, at in shared if common >= mass)
-        closest = sorted((each for each in shares if each[0] >= share), reverse=True)[:_PER_ITEM]
-        yield from ((other, index) for _, other in closest)
+        close = [
+            (own_share, at)
+            for at in met
+            if (common := math.fsum(map(weight, words & items[at]))) >= mass
+            and (own_share := common / math.sqrt(masses[index] * masses[at])) >= share
+        ]
+        for _, other in sorted(close, reverse=True)[:_PER_ITEM]:
+            yield other, index
+
+
+def _counts(items: Sequence[Set[str]]) -> Counter[str]:
+    return Counter(chain.from_iterable(paced(items)))

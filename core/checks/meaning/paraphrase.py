@@ -11,12 +11,14 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
+from lamina.core.checks.meaning.caching import once_per_sentence
 from lamina.core.checks.meaning.contradiction import contradiction
 from lamina.core.checks.meaning.lesson_form import tells_a_story
 from lamina.core.checks.meaning.lexicon import lexicon
 from lamina.core.checks.meaning.neighbours import neighbours, rarity
 from lamina.core.checks.meaning.relation import essence
 from lamina.core.checks.meaning.terms import Kind, terms_of
+from lamina.core.pace import checkpoint
 from lamina.core.text.words import word_set
 
 Similarity = Callable[[Sequence[str], Sequence[str]], float]
@@ -70,7 +72,9 @@ class Corpus:
     """Texts to compare. A word that many of them have says little about any two."""
 
     def __init__(self, texts: Sequence[str], similarity: Similarity | None = None) -> None:
-        self._texts, self._words = texts, [_keys(text) for text in texts]
+        # Both at once: of many texts, the first have left the cache of parsed ones by the time the last is read.
+        read = [(_keys(text), essence(text)) for text in texts]
+        self._texts, self._words, self.essences = texts, [each[0] for each in read], [each[1] for each in read]
         self._weight = rarity(self._words)
         for key in self._weight.keys() & {_key(concept) for concept in lexicon().common}:
             self._weight[key] *= _COMMON
@@ -88,8 +92,9 @@ class Corpus:
 
     def odds(self, first: int, second: int) -> float:
         """The log-odds that they are one lesson."""
+        checkpoint()
         one, other = self._texts[first], self._texts[second]
-        if essence(one) == essence(other):
+        if self.essences[first] == self.essences[second]:
             return _SURE
         own, its = self._words[first], self._words[second]
         if len(own & its) > 1 and (contradiction(one, other) or _swap_one_thing(one, other)):
@@ -220,14 +225,19 @@ def _swap_one_thing(first: str, second: str) -> bool:
     return named and abs(len(own) - len(its)) < 2 and frame >= 0.6 * len(own)
 
 
-@lru_cache(maxsize=50_000)
+@once_per_sentence
 def _sequence(text: str) -> tuple[_Word, ...]:
     return tuple(
-        _Word(_key(concept), term.is_code)
+        _word(concept, term.is_code)
         for term in terms_of(text)
         if term.kind in (Kind.CONTENT, Kind.NUMBER)
         for concept in term.parts or (term.concept,)
     )
+
+
+@lru_cache(maxsize=200_000)  # so that all the sentences with a word share one copy
+def _word(concept: str, is_code: bool) -> _Word:
+    return _Word(_key(concept), is_code)
 
 
 def _may_be_english(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from lamina.core.checks.meaning.lexicon import lexicon
@@ -46,7 +47,7 @@ def split_quantities(terms: Sequence[Term]) -> tuple[list[Term], list[Quantity]]
     found: list[Quantity] = []
     index = 0
     while index < len(terms):
-        quantity, length = _quantity_at(terms, index)
+        quantity, length = _quantity_at(terms, index) if _may_open_one(terms[index]) else (None, 1)
         if quantity and not quantity.dimension and length == 1 and _is_a_name(terms, index):
             rest.append(Term(quantity.value, f"#{quantity.value}", Kind.CONTENT))
             index += length
@@ -57,6 +58,15 @@ def split_quantities(terms: Sequence[Term]) -> tuple[list[Term], list[Quantity]]
         rest.append(Term(terms[index].word, "", Kind.NUMBER) if quantity else terms[index])
         index += length
     return rest, found
+
+
+def _may_open_one(term: Term) -> bool:
+    return term.kind is Kind.NUMBER or term.word in _opening_words() or term.word[:-1] in WEEKDAYS
+
+
+@cache
+def _opening_words() -> frozenset[str]:
+    return frozenset({*WEEKDAYS, *_PERIODS, *MONTHS, *_ONE, *lexicon().numbers})
 
 
 def _is_a_name(terms: Sequence[Term], index: int) -> bool:

@@ -1,8 +1,8 @@
 """How a new sentence stands to a stored one."""
 
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from lamina.core.checks.meaning.caching import once_per_sentence
 from lamina.core.checks.meaning.claims import claim_of
 from lamina.core.checks.meaning.contradiction import contradiction
 from lamina.core.checks.meaning.lexicon import lexicon
@@ -34,7 +34,7 @@ def relation(new: str, stored: str) -> Relation | None:
     return None
 
 
-@lru_cache(maxsize=50_000)
+@once_per_sentence
 def essence(text: str) -> tuple[str, ...]:
     """Equal for sentences that differ only in fillers, word forms and synonyms. Order counts, as in "A calls B"."""
     if len(text) > 500:
@@ -47,7 +47,7 @@ def essence(text: str) -> tuple[str, ...]:
     return (*words, *signs, *code_marks(text)) or (fingerprint(text),)
 
 
-@lru_cache(maxsize=50_000)
+@once_per_sentence
 def keywords_of(text: str) -> frozenset[str]:
     return frozenset(term.concept for term in terms_of(text) if term.kind in (Kind.CONTENT, Kind.NUMBER))
 

@@ -6,15 +6,16 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+from lamina.core.checks.meaning.caching import once_per_sentence
 from lamina.core.checks.meaning.lexicon import lexicon
+from lamina.core.pace import checkpoint
 from lamina.core.text.regex import regex
-from lamina.core.text.words import CJK, fold
+from lamina.core.text.words import CJK, SPACED_LETTER, fold
 
-_LETTER = rf"(?:(?![{CJK}])[^\W_]|[\u0300-\u036f])"
 _TOKEN = regex(
     rf"(?P<cjk>[{CJK}]+)"
     r"|(?P<number>(?<![\w.])(?:\d{4}-\d\d-\d\d|\d\d?:\d\d|\d{1,3}(?:,\d{3})+(?!\d)|v?\d+(?:[.,]\d+)*)(?![\d_]))"
-    rf"|(?P<word>(?:(?<![\w-])--?(?=[A-Za-z])|(?<![\w./])[./~@$#]{{1,2}})?{_LETTER}+(?:[-_./:]{{1,2}}{_LETTER}+)*(?:\+\+|#)?)"
+    rf"|(?P<word>(?:(?<![\w-])--?(?=[A-Za-z])|(?<![\w./])[./~@$#]{{1,2}})?{SPACED_LETTER}+(?:[-_./:]{{1,2}}{SPACED_LETTER}+)*(?:\+\+|#)?)"
     r"|(?P<sign>[<>=!]=+|[<>%])|(?P<tick>`+)|(?P<stop>[,;:()—–]|\s-\s)"
 )
 _CONTRACTION = regex(r"(?<=[A-Za-z])n['’]t\b")
@@ -65,9 +66,10 @@ def sentences(text: str) -> list[str]:
     return [each for each in (*found, text[start:]) if each]
 
 
-@lru_cache(maxsize=50_000)
+@once_per_sentence
 def terms_of(text: str) -> tuple[Term, ...]:
-    text = _HOST_AND_PORT.sub(r" port \1", text)
+    checkpoint()
+    text = _HOST_AND_PORT.sub(r" port \1", text) if ":" in text else text
     text = _CONTRACTION.sub("nt", _LINK_TARGET.sub("]", html.unescape(text[:_LONGEST])))
     found: list[Term] = []
     in_code = False
@@ -129,10 +131,10 @@ def _from_unspaced(run: str) -> list[Term]:
 
 
 def _with_phrases(found: list[Term]) -> list[Term]:
-    phrases, joined, index = lexicon().phrases, [], 0
+    phrases, starts, joined, index = lexicon().phrases, lexicon().phrase_starts, [], 0
     while index < len(found):
         term, length = found[index], 1
-        if term.word in lexicon().phrase_starts:
+        if term.word in starts:
             for size in (3, 2):
                 if (
                     index + size <= len(found)

@@ -18,6 +18,8 @@ _OF_ONE_MOMENT = ("month", "weekday", "clock")
 
 def numbers_differ(a: Claim, b: Claim) -> bool:
     """Each has a value that the other lacks, of the same kind."""
+    if not a.quantities or not b.quantities:
+        return False
     return bool({each.dimension for each in _unmatched(a, b)} & {each.dimension for each in _unmatched(b, a)})
 
 

@@ -1,9 +1,9 @@
 """Confident instincts: related ones together as a skill, a command or an agent, and the others each as a fact."""
 
 from lamina.core.checks.kinship import already_permanent
+from lamina.core.flows.candidates.evolve import as_candidate, clusters, is_ready
 from lamina.core.flows.candidates.model import Candidate
 from lamina.core.flows.candidates.targets import is_personal, target_for
-from lamina.core.flows.habits.evolve import as_candidate, clusters, is_ready
 from lamina.core.flows.habits.mining import habits
 from lamina.core.layers.evolved import evolved_path
 from lamina.core.layers.memory import Memory

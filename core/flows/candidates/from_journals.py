@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from lamina.core import clock
 from lamina.core.checks.meaning.lesson_form import reads_as_a_lesson, rule_likeness, tidied, warns_or_advises
@@ -97,8 +96,14 @@ def dated(evidence: Evidence) -> str:
     return absolute_dates(evidence.text, evidence.day) if evidence.day else evidence.text
 
 
-@lru_cache(maxsize=20_000)
 def _lessons_of(entry: Entry) -> list[Evidence]:
+    if (key := (_lessons_of, entry.start, entry.stop)) not in entry.document.derived:
+        entry.document.derived[key] = _read_lessons(entry)
+    found: list[Evidence] = entry.document.derived[key]
+    return found
+
+
+def _read_lessons(entry: Entry) -> list[Evidence]:
     """What stands under Learned or Decisions; from elsewhere, only what is worded as advice."""
     page, found = entry.document.page, {}
     for part in parts(page, entry.start, entry.stop):

@@ -6,6 +6,7 @@ from lamina.core.checks.kinship import already_permanent
 from lamina.core.checks.word_vectors import similarity_for
 from lamina.core.errors import by_id
 from lamina.core.flows.candidates.from_inbox import from_inbox
+from lamina.core.flows.candidates.from_instincts import from_instincts
 from lamina.core.flows.candidates.from_journals import from_journals, from_the_exercise, recent_corrections
 from lamina.core.flows.candidates.from_learnings import from_learnings
 from lamina.core.flows.candidates.model import Candidate, Evidence, candidate_id
@@ -24,8 +25,6 @@ def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = (), *, max_a
 
     The instincts may be `max_age` seconds old, which spares mining them again.
     """
-    from lamina.core.flows.candidates.from_instincts import from_instincts  # which imports this package
-
     if (key := (from_instincts, max_age)) not in memory.derived:
         memory.derived[key] = from_instincts(memory, max_age)
     learned = _find(memory, unwritten) if unwritten else _written(memory)

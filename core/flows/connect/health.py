@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
@@ -16,6 +15,7 @@ from lamina.core.flows.connect.wiring import MCP_FILE, SKILL_FILE, Choices, Hook
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.words import shorten
 from lamina.core.workspace.connection import CHECKING, FAULTS_FOLDER, SILENCED, connection_at, data_home, read_small
+from lamina.core.workspace.programs import full_path, installed
 from lamina.core.workspace.workspace import Workspace
 
 _REMEMBERED = timedelta(days=7)
@@ -104,8 +104,8 @@ def _run(workspace: Workspace, hook: Hook, command: str) -> str:
     try:
         # Not in the project, where a relative PATH would find the workspace's own programs.
         result = subprocess.run(
-            [shutil.which("sh") or "bash", "-c", command], input=json.dumps(event).encode(), capture_output=True,
-            env=environment, cwd=workspace.data, timeout=hook.seconds + 5,
+            [installed("sh") or full_path("bash"), "-c", command], input=json.dumps(event).encode(),
+            capture_output=True, env=environment, cwd=workspace.data, timeout=hook.seconds + 5,
         )  # fmt: skip
     except subprocess.TimeoutExpired:
         return f"did not end within {hook.seconds} seconds"
@@ -128,4 +128,4 @@ def _server_problem(workspace: Workspace) -> str:
     if not wiring.is_our_entry(entry):
         return "is missing"
     program = str(entry["command"])
-    return "" if shutil.which(program) else f"names {shorten(program, 120)}, which is not installed"
+    return "" if installed(program) else f"names {shorten(program, 120)}, which is not installed"

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
+from lamina.core.flows.merging.git_steps import git_steps
 from lamina.core.flows.merging.leftovers import Leftover, leftovers
 from lamina.core.flows.merging.versions import HERE, THERE
 from lamina.core.layers.memory import Memory
@@ -17,6 +18,9 @@ _HAS_MARKS = "has the marks of an unfinished merge"
 
 def audit(memory: Memory) -> Iterator[Finding]:
     yield from _of_the_users_own(memory)
+    if steps := git_steps(memory):
+        message = f"is merged, but git does not know yet. {steps}"
+        yield Finding("conflict", Severity.WARNING, steps.names[0], 1, message, "git")
     merged_into: set[Path] = set()
     for leftover in leftovers(memory):
         name, question = memory.workspace.name_of(leftover.copy or leftover.path), leftover.merging.question
@@ -46,12 +50,12 @@ def _fixes(leftover: Leftover, *, is_first: bool) -> tuple[Fix, ...]:
     if leftover.seen is None:
         return (Fix(f"Rename the copy to {name}", leftover.stage),)
     if leftover.other_entry:
-        return (Fix(f"Give each of the two entries in {name} its own file", leftover.stage),)
+        return (Fix(f"Give each of the two entries in {name} its own file", leftover.stage, automatic=True),)
     if not question.disputes:
         adds_nothing = leftover.merging.result(()) == leftover.seen
         title = f"Delete the copy of {name}, which adds nothing" if adds_nothing else f"Merge the copy into {name}"
         title = title if leftover.copy else f"Take the marks out of {name}, keeping both sides"
-        return (Fix(title, leftover.stage, automatic=adds_nothing and is_first),)
+        return (Fix(title, leftover.stage, automatic=(adds_nothing or not leftover.copy) and is_first),)
     both = [] if leftover.merging.is_either_or else [Fix(f"Merge {name}, keeping both versions", leftover.stage)]
     count = len(question.disputes)
     one_side = (

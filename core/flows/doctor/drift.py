@@ -17,11 +17,12 @@ from lamina.core.flows.doctor.finding import Finding, Fix, Severity
 from lamina.core.flows.doctor.libraries import BY_MANIFEST
 from lamina.core.flows.doctor.manifests import Manifests, read_manifests
 from lamina.core.flows.doctor.versions import allows, lowest_in
-from lamina.core.flows.export_agents import agents_file, stage_export
+from lamina.core.flows.export_agents import stage_export
 from lamina.core.layers.document import Document
 from lamina.core.layers.marks import exported_lines
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines
+from lamina.core.layers.rules import agents_file
 from lamina.core.text.markdown import Kind
 from lamina.core.text.regex import regex
 from lamina.core.text.words import word_set

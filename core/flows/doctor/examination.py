@@ -51,14 +51,14 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
 
 @without_collecting()
 def examine(memory: Memory, progress: Callable[[int, int], object] | None = None) -> list[Finding]:
-    """Every finding, dismissed ones too, the gravest first."""
+    """Every finding, dismissed ones too. Conflicts hold up git and sync, so they come first, and then the gravest."""
     found: dict[str, Finding] = {}
     for done, audit in enumerate(_AUDITS, 1):
         for finding in audit(memory):
             found.setdefault(finding.id, finding)
         if progress:
             progress(done, len(_AUDITS))
-    return sorted(found.values(), key=lambda finding: list(Severity).index(finding.severity))
+    return sorted(found.values(), key=lambda each: (each.check != "conflict", list(Severity).index(each.severity)))
 
 
 def dismissed(memory: Memory) -> frozenset[str]:
@@ -78,6 +78,13 @@ def finding_named(findings: Sequence[Finding], name: str) -> Finding:
 
 
 def automatic_fixes(findings: Sequence[Finding]) -> list[Fix]:
+    # What else was found in a file with marks is about text that the merge changes, so it waits for the next look.
+    unmerged = {finding.path for finding in findings if (finding.check, finding.subject) == ("conflict", "marks")}
+    findings = [
+        finding
+        for finding in findings
+        if finding.check == "conflict" or unmerged.isdisjoint([finding.path, *(each.path for each in finding.related)])
+    ]
     # A file is trimmed as it was read, so that comes before any other edit to it.
     ordered = sorted(findings, key=lambda finding: finding.check != "budget")
     return [fix for finding in ordered for fix in finding.fixes[:1] if fix.automatic]

@@ -54,7 +54,7 @@ def _is_gone(memory: Memory, mention: Mention) -> bool:
     if "/" in name:
         return bool(suffix) or files.exists(name.partition("/")[0])
     is_source = bool(suffix) and suffix[1:] not in _OF_ANY_PROJECT
-    return is_source and not name.startswith(".") and any(each.endswith(suffix) for each in files.names)
+    return is_source and not name.startswith(".") and suffix in files.suffixes
 
 
 def _rename(mentions: Sequence[Mention], name: str, staging: Staging) -> None:

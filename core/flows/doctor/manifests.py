@@ -76,7 +76,10 @@ def read_manifests(memory: Memory) -> Manifests:
             if kind in _LOCK_FILES:
                 found.managers.setdefault(_LOCK_FILES[kind], name)
                 continue
-            with memory.workspace.locate(name).open("rb") as file:
+            path = memory.workspace.locate(name)
+            if path.is_symlink() or not path.is_file() or not memory.workspace.holds(path):
+                continue  # git may track a link to any file
+            with path.open("rb") as file:
                 text = decode(file.read(_LARGEST)).text
             if kind == "package.json":
                 _package_json(found, json.loads(text), name)

@@ -75,12 +75,11 @@ def missing(memory: Memory) -> Missing:
     )
     if len(lacking) < _ENOUGH_TO_JUDGE or len(lacking) * 3 < len(named) * 2:
         return Missing(absent, [])
-    certain = [
-        each
-        for each in absent
-        if files.was_tracked(each.name) or _links_to_a_sibling(each) or _has_company(memory, each)
-    ]
-    return Missing(certain, [each for each in absent if each not in certain])
+    parted = Missing([], [])
+    for each in absent:
+        is_certain = files.was_tracked(each.name) or _links_to_a_sibling(each) or _has_company(memory, each)
+        (parted.mentions if is_certain else parted.elsewhere).append(each)
+    return parted
 
 
 def _is_in_the_memory(memory: Memory, mention: Mention) -> bool:

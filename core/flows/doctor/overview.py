@@ -11,6 +11,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import always_loaded
 from lamina.core.layers.skill import skills
 from lamina.core.layers.status import current_status
+from lamina.core.limits import INDEX_LINES
 from lamina.core.text.tokens import estimate
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import load_record, save_record
@@ -18,7 +19,6 @@ from lamina.core.workspace.workspace import Workspace
 
 _FILE = "trend.json"
 _DAYS_KEPT = 400
-_INDEX_LINES = 200
 _LISTING = 1_536
 
 
@@ -89,7 +89,7 @@ def _kept(workspace: Workspace) -> list[Sample]:
 def _personal_cost(document: Document) -> int:
     name = document.path.name.lower()
     if name == "memory.md":
-        return estimate("\n".join(document.page.lines[:_INDEX_LINES]))
+        return estimate("\n".join(document.page.lines[:INDEX_LINES]))
     is_loaded = name.startswith("claude.") or (
         document.path.parent.name == "rules" and "paths" not in document.page.meta
     )

@@ -50,6 +50,10 @@ class ProjectFiles:
         return sorted({*walked, *own, *filter(self.exists, tracked)})
 
     @cached_property
+    def suffixes(self) -> set[str]:
+        return {posixpath.splitext(name)[1] for name in self.names}
+
+    @cached_property
     def departed(self) -> dict[str, str]:
         return git.departed_files(self._memory.root, _COMMITS)
 

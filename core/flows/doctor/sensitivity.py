@@ -5,6 +5,7 @@ from functools import partial
 
 from lamina.core.changes.staging import Staging
 from lamina.core.flows.doctor.finding import Finding, Fix, Severity
+from lamina.core.flows.export_agents import stage_export
 from lamina.core.flows.notes.editing import Edit, stage_edit
 from lamina.core.flows.notes.relinking import linking_to
 from lamina.core.flows.notes.traces import unlist
@@ -13,8 +14,10 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_places import is_a_page, is_a_subagents, is_an_entry, notes
 from lamina.core.layers.note_tags import Misplaced, is_untagged, misplaced, stated_tag
 from lamina.core.layers.note_text import with_tag
+from lamina.core.layers.rules import agents_file, restricted_in_the_export
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.header_edits import line_of
+from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 
 _OPEN_TAGS = (Sensitivity.PUBLIC, Sensitivity.INTERNAL)
@@ -26,6 +29,10 @@ def audit(memory: Memory) -> Iterator[Finding]:
             if (layer is not Layer.NOTES or is_a_page(document.file)) and (fault := misplaced(document)):
                 yield _misplaced(memory, document, fault)
     yield from _still_listed(memory)
+    if lines := restricted_in_the_export(memory):
+        fix = Fix("Export the rules again, without them", partial(stage_export, memory=memory), automatic=True)
+        message = f"has {counted(len(lines), 'line')} exported from rules that are restricted now"
+        yield Finding("sensitivity", Severity.ERROR, agents_file(memory), min(lines) + 1, message, "export", (), (fix,))
     untagged = [each for each in notes(memory) if is_untagged(each) and not is_a_subagents(each.name)]
     inside = [note for note in untagged if not note.file.private]
     for note in untagged:

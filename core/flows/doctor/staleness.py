@@ -4,13 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from functools import partial
+from itertools import islice
 
 from lamina.core import clock
+from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.kinship import kinship
 from lamina.core.flows.candidates.reviewed import reviewed
 from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity, quoted
+from lamina.core.flows.prefill import applied_wrap_ups
 from lamina.core.flows.rebuild import stage_missing_entries
+from lamina.core.flows.status_update import status_update
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal import Entry, entries
@@ -25,6 +29,7 @@ from lamina.core.sessions.library import Library
 from lamina.core.text.dates import days_ago, find_date, parse_moment
 from lamina.core.text.words import counted
 from lamina.core.workspace import git
+from lamina.core.workspace.config import StatusMode
 
 _IDLE = timedelta(days=243)
 _LONG_BEHIND = timedelta(days=7)
@@ -32,6 +37,7 @@ _STILL_LIVE = timedelta(hours=2)
 # An entry that was finished after midnight, or committed over breakfast, was not edited later.
 _GRACE = timedelta(hours=36)
 _RECENT_SESSIONS = 200
+_RECENT_CHANGES = 200
 _COMMITS = 2_000
 
 
@@ -54,10 +60,20 @@ def _status(memory: Memory) -> Iterator[Finding]:
         if any(not memory.has(name) and not name.startswith(".lamina/") for name in commit.files):
             work.append((commit.time.date(), "a commit"))
     latest, what = max(work, default=(date.min, ""))
-    if latest > (updated := _last_update(memory, status)):
+    if latest <= (updated := _last_update(memory, status)):
+        return
+    if latest > (updated := max([updated, *_wrapped_up_on(memory, status)])):
         severity = Severity.WARNING if latest - updated >= _LONG_BEHIND else Severity.NOTE
-        message = f"dates from {updated}, and there is {what} from {latest}; a wrap-up brings it up to date"
+        is_left = status_update(memory).mode is StatusMode.LEAVE
+        remedy = "wrap-ups leave it alone, so update it yourself" if is_left else "a wrap-up brings it up to date"
+        message = f"dates from {updated}, and there is {what} from {latest}; {remedy}"
         yield Finding("stale", severity, status.name, 1, message, str(updated))
+
+
+def _wrapped_up_on(memory: Memory, status: Document) -> list[date]:
+    """A wrap-up that only adds leaves the stated date as it is, and git may not track the file."""
+    wrap_ups = applied_wrap_ups(islice(History(memory.workspace).entries(), _RECENT_CHANGES))
+    return [past.time.astimezone().date() for past in wrap_ups if status.name in past.paths]
 
 
 def _last_update(memory: Memory, status: Document) -> date:
@@ -98,18 +114,15 @@ def _sessions(memory: Memory) -> Iterator[Finding]:
 
 
 def _idle_lessons(memory: Memory) -> Iterator[Finding]:
+    if not any(_is_old(lesson) for lesson in lessons(memory)):
+        return  # which spares comparing them all
     kin, captures = kinship(memory), Counter(lesson.key for lesson in lessons(memory))
     idle: dict[Document, list[Lesson]] = defaultdict(list)
     for lesson in kin.lessons:
         is_alone = (
             captures[lesson.key] == 1 and not kin.twins[lesson.key] and lesson.key not in reviewed(memory).accepted
         )
-        if (
-            lesson.date
-            and clock.today() - lesson.date >= _IDLE
-            and is_alone
-            and not (lesson.document.file.outside or lesson.is_closed)
-        ):
+        if is_alone and _is_old(lesson) and not (lesson.document.file.outside or lesson.is_closed):
             idle[lesson.document].append(lesson)
     for document, found in idle.items():
         what = quoted(document, found[0].text) if len(found) == 1 else counted(len(found), "lesson")
@@ -117,6 +130,10 @@ def _idle_lessons(memory: Memory) -> Iterator[Finding]:
         related = tuple(Place(document.name, lesson.line, mask(lesson.text)) for lesson in found[:12])
         fix = Fix(f"Retire {counted(len(found), 'idle lesson')} to the archive", partial(_retire, found))
         yield Finding("stale", Severity.NOTE, document.name, found[0].line, message, found[-1].key, related, (fix,))
+
+
+def _is_old(lesson: Lesson) -> bool:
+    return lesson.date is not None and clock.today() - lesson.date >= _IDLE
 
 
 def _retire(found: list[Lesson], staging: Staging) -> None:

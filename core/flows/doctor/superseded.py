@@ -11,10 +11,10 @@ from lamina.core.checks.statements import stated_in_the_status, statements
 from lamina.core.flows.admission import withdraw
 from lamina.core.flows.doctor.finding import Finding, Fix, Severity, quoted
 from lamina.core.layers.document import Document
-from lamina.core.layers.marks import superseded_spans, without_superseded_mark
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines, retire_file
-from lamina.core.layers.superseded import RECORD_NAME, record_superseded
+from lamina.core.layers.superseded import RECORD_NAME, superseded_spans, without_superseded_mark
+from lamina.core.layers.superseded_record import record_superseded
 from lamina.core.text.words import fingerprint
 from lamina.core.workspace.layer import Layer
 

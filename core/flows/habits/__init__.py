@@ -1,1 +1,1 @@
-"""Mining habits from what happened in sessions, and evolving them into skills, commands and agents."""
+"""Mining habits from what happened in sessions."""

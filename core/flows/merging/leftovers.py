@@ -12,9 +12,9 @@ from lamina.core.changes.conflict import Question
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked, layer_for
 from lamina.core.errors import UserError
+from lamina.core.flows.carried import is_record, records
 from lamina.core.flows.merging.versions import HERE, THERE, Merging, Style, line_by_line, merge_versions
 from lamina.core.flows.notes.editing import Edit, stage_edit
-from lamina.core.flows.sync.carried import is_record, records
 from lamina.core.layers.journal_place import holds_several_entries, twin_names
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes import TAGGABLE_LAYERS

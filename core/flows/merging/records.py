@@ -51,7 +51,9 @@ def _written(name: str, original: str, value: Any) -> str:
 
     document = tomlkit.parse(original)
     _update(document, value)
-    return tomlkit.dumps(document)
+    if parse_toml(text := tomlkit.dumps(document)) == value:
+        return text
+    return tomlkit.dumps(value)  # a table added under a dotted key would swallow the keys after it
 
 
 def _update(table: Any, wanted: dict[str, Any]) -> None:

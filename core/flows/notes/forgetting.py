@@ -1,6 +1,7 @@
 """Forgetting a note, and erasing its text from the undo history."""
 
 import hashlib
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -102,7 +103,7 @@ def erase_from_history(workspace: Workspace, path: Path) -> None:
         if is_derived(change):
             return replace(change, before=without(change.before), after=without(change.after))
         # A link that lost the note's old name must not keep it here.
-        links = (f"[[{shape.stem}".encode() for shape in shapes)
+        links = (os.fsencode(f"[[{shape.stem}") for shape in shapes)
         if change.before and change.after and any(link in change.before and link not in change.after for link in links):
             return None
         return change

@@ -14,13 +14,13 @@ from lamina.core.checks.meaning.neighbours import neighbours
 from lamina.core.checks.meaning.relation import subject_of
 from lamina.core.flows.admission import Settle, Unsettled, admit
 from lamina.core.layers.archive import add_to_archive
-from lamina.core.layers.marks import is_marked_superseded, without_superseded_mark
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_cards import body_of
 from lamina.core.layers.note_index import update_indexes
 from lamina.core.layers.note_places import notes
 from lamina.core.layers.notes import TYPES, Filing, NoteWriter
 from lamina.core.layers.store_export import Memo
+from lamina.core.layers.superseded import RECORD_NAME, is_marked_superseded, without_superseded_mark
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity
 from lamina.core.text.display import one_line
@@ -109,5 +109,5 @@ class _Importer:
         line = f"- [SUPERSEDED {day}] {one_line(without_superseded_mark(text))}"
         if not any(line in document.page.text for document in self._memory.documents(Layer.ARCHIVE)):
             lines = [f"## {clock.today()}: imported", "", line, "  - Reason: marked as superseded in the store"]
-            add_to_archive(self.staging, "superseded-imports", "Superseded", level, lines, self._memory.root)
+            add_to_archive(self.staging, f"{RECORD_NAME}-imports", "Superseded", level, lines, self._memory.root)
         self.staging.warn("superseded", None, f"Record {memo.number} is marked as superseded, so the archive has it.")

@@ -13,7 +13,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_cards import body_of, title_from, title_repeats_the_text
 from lamina.core.layers.note_places import is_a_page, is_an_index
 from lamina.core.layers.note_text import with_title
-from lamina.core.layers.superseded import record_superseded
+from lamina.core.layers.superseded_record import record_superseded
 
 
 def the_note_at_stake(clashes: Sequence[Clash]) -> Clash | None:

@@ -1,6 +1,7 @@
 """What a note leaves behind when it is forgotten or made private: copies of its text, and links to it."""
 
 from lamina.core.changes.staging import Staging
+from lamina.core.flows.carried import sync_home
 from lamina.core.flows.export_graph import withdraw_entity
 from lamina.core.flows.notes.relinking import linking_to
 from lamina.core.layers.document import Document
@@ -41,6 +42,9 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
             staging.warn("superseded", record.path, "has an earlier version of the note", section.start + 1)
     if not note.file.outside and git.last_commit_time(memory.root, note.name):
         staging.warn("sensitivity", note.path, "was committed, so git's history still has its text")
+    if level in (None, Sensitivity.SECRET) and not note.is_secret and sync_home(memory.workspace).is_dir():
+        message = "may have been synced; then the remote's history has its text, as does the sync's copy of it here"
+        staging.warn("sensitivity", note.path, message)
 
 
 def telling_lines(page: Markdown) -> list[str]:

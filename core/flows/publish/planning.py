@@ -8,12 +8,12 @@ from lamina.core.changes import disk
 from lamina.core.changes.apply import apply, recover
 from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.errors import Notice, UserError
+from lamina.core.flows.carried import PRIVATE, carried
 from lamina.core.flows.publish.destination import checked_destination, remember_destination
 from lamina.core.flows.publish.hook import hook_is_current, install_hook
 from lamina.core.flows.publish.names import Names
 from lamina.core.flows.publish.repository import PublicRepository
 from lamina.core.flows.publish.scrubbing import scrub
-from lamina.core.flows.sync.carried import PRIVATE, carried
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import Credential, find_credentials

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.errors import Notice
+from lamina.core.flows.carried import PRIVATE
 from lamina.core.flows.publish.repository import PublicRepository
 from lamina.core.flows.publish.standing import Standing
-from lamina.core.flows.sync.carried import PRIVATE
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lamina.core.errors import UserError
-from lamina.core.flows.sync.carried import is_safe
+from lamina.core.flows.carried import is_safe
 from lamina.core.workspace.git_process import FALLBACK_IDENTITY, Git, GitFailed, checkout_at
 
 # It says nothing of the files, and it is how any clone knows which of them Lamina published.
@@ -39,10 +39,16 @@ class PublicRepository:
 
     def ever_published(self) -> dict[str, str]:
         """Each with git's letter for what Lamina last did to it."""
+        return self._last_changes("--fixed-strings", f"--grep={_TRAILER}")
+
+    def ever_removed(self) -> set[str]:
+        return set(self._last_changes("--diff-filter=D"))
+
+    def _last_changes(self, *choice: str) -> dict[str, str]:
         if not self.exists or self.git.answer("rev-parse", "--verify", "--quiet", "HEAD") is None:
             return {}
         options = ("--name-status", "--root", "-z", "--no-renames", "--no-ext-diff", "--format=", "--reverse")
-        fields = self.git.names("log", *options, "--fixed-strings", f"--grep={_TRAILER}", "HEAD", "--")
+        fields = self.git.names("log", *options, *choice, "HEAD", "--")
         return dict(zip(fields[1::2], fields[::2], strict=False))
 
     def uncommitted(self) -> set[str]:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from lamina.core.changes.removals import Removals
 from lamina.core.flows.publish.repository import PublicRepository
-from lamina.core.flows.sync.identity import note_id, statements
+from lamina.core.flows.publish.scrubbing import LEFT_OUT
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_identity import note_id, statements
 from lamina.core.layers.note_places import shape_of
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.markdown import Markdown
@@ -18,10 +20,20 @@ class _Version(NamedTuple):
     name: str
     id: str
     statements: frozenset[str]
+    states_its_id: bool
+    created: str
 
     @classmethod
     def of(cls, name: str, page: Markdown) -> "_Version":
-        return cls(name, note_id(name, page), statements(page))
+        return cls(name, note_id(name, page), statements(page), "id" in page.meta, page.meta.get("created", ""))
+
+    def lives_on_in(self, later: "_Version") -> bool:
+        """By the ID that it states, or by most of its lines. A published line may have gaps where it named a file."""
+        if self.states_its_id and later.states_its_id and self.id == later.id:
+            return True
+        said = "\n".join(later.statements)
+        lost = [line for line in self.statements - later.statements if any(p not in said for p in line.split(LEFT_OUT))]
+        return not lost or len(lost) * 2 < len(self.statements)
 
 
 class Standing:
@@ -44,7 +56,8 @@ class Standing:
         """Each one's commit and name. Without the project, none is known."""
         if self._project is None:
             return
-        current = [*self._public.values(), *(each for _, each in self._outgoing if each.name in self._public)]
+        standing = set(self._of_the_public_notes(self._project))
+        current = [*self._public.values(), *(each for commit, each in self._outgoing if (commit, each) in standing)]
         published = self._repository.ever_published()
 
         @cache
@@ -57,10 +70,23 @@ class Standing:
             )
             return any(new.name not in names_in(commit) for new in heirs)  # what stood beside it is another note
 
-        gone = [(commit, old) for commit, old in self._outgoing if old.name not in self._public]
+        gone = [(commit, old) for commit, old in self._outgoing if (commit, old) not in standing]
         latest = {old.name: (commit, old) for commit, old in gone}
         renamed = {name for name, last in latest.items() if name not in self.withheld and is_renamed(*last)}
-        for commit, (name, _, _) in gone:
-            is_the_projects = name in self.withheld or name in published or patterns.layer_of(fold(name)) is not None
-            if is_the_projects and name not in renamed:
-                yield commit, name
+        known = {*self.withheld, *self._public, *published}
+        for commit, old in gone:
+            if (old.name in known or patterns.layer_of(fold(old.name)) is not None) and old.name not in renamed:
+                yield commit, old.name
+
+    def _of_the_public_notes(self, project: Memory) -> Iterator[tuple[str, _Version]]:
+        """The outgoing versions of the files that are PUBLIC now, but not of an earlier note that had the same name."""
+        removals, removed = Removals(project.workspace), self._repository.ever_removed()
+        later = dict(self._public)
+        for commit, old in reversed(self._outgoing):
+            if (new := later.pop(old.name, None)) is None:
+                continue
+            was_vacated = old.name in removed or removals.has_ever(project.workspace.locate(old.name))
+            may_be_another = was_vacated or (old.created and new.created and old.created != new.created)
+            if not may_be_another or old.lives_on_in(new):
+                later[old.name] = old
+                yield commit, old

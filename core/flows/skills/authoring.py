@@ -1,5 +1,6 @@
 """Starting a skill, and filing its references."""
 
+import os
 import posixpath
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -91,7 +92,7 @@ def plan_safe_names(memory: Memory, skill: Skill) -> ChangeSet:
         if path.suffix.lower() in MARKDOWN_SUFFIXES:
             staging.write(path, relink(staging.text(path), old, new, renamed))
         elif named := next(
-            (name for name in renamed if posixpath.basename(name).encode() in (staging.content(path) or b"")), ""
+            (name for name in renamed if os.fsencode(posixpath.basename(name)) in (staging.content(path) or b"")), ""
         ):
             staging.warn(
                 "link", path, f"names {posixpath.basename(named)}, which is renamed; Lamina does not edit code"

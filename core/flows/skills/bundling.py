@@ -36,9 +36,9 @@ def bundled(files: Mapping[str, bytes], limit: int) -> dict[str, bytes]:
     renamed = {name: home for home, names in zip(homes, groups.values(), strict=True) for name in names}
     result = {name: _relinked(name, name, content, renamed) for name, content in files.items() if name not in joined}
     for home, names in zip(homes, groups.values(), strict=True):
-        listed = "".join(f"- {name}\n" for name in names).encode()
+        listed = "".join(f"- {name}\n" for name in names)
         chapters = (_chapter(name, _relinked(name, home, files[name], renamed)) for name in names)
-        result[home] = b"\n".join([f"# {posixpath.dirname(home)}\n".encode(), listed, *chapters])
+        result[home] = b"\n".join([f"# {posixpath.dirname(home)}\n\n{listed}".encode("utf-8", "replace"), *chapters])
     return result
 
 

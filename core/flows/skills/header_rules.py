@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from lamina.core.flows.doctor.finding import Severity
-from lamina.core.text.frontmatter import yaml_excess
 from lamina.core.text.splice import split_lines
 from lamina.core.text.words import word_set
 
@@ -40,6 +39,8 @@ def name_problems(name: str) -> Iterator[str]:
 
 def header_faults(text: str, folder: str | None) -> Iterator[Fault]:
     """`folder` is the name that the skill must have, if it has a folder of its own."""
+    from lamina.core.text.yaml import BadYaml, InvalidYaml, parse_yaml
+
     lines = split_lines(text)
     marks = [index for index, line in enumerate(lines) if line.rstrip() == "---"][:2]
     has_keys = len(marks) == 2 and any(re.match(r"(?:name|description):", line) for line in lines[marks[0] : marks[1]])
@@ -52,10 +53,12 @@ def header_faults(text: str, folder: str | None) -> Iterator[Fault]:
     header, first = lines[marks[0] + 1 : marks[1]], marks[0] + 2
     keys = [(match[1], number) for number, line in enumerate(header, first) if (match := _KEY.match(line))]
     try:
-        values = _parsed("\n".join(header))
-    except ValueError as problem:
-        reason, line = problem.args
-        yield Fault(first + line, f"its frontmatter {reason}")
+        values = parse_yaml("\n".join(header))
+    except BadYaml as problem:
+        if isinstance(problem, InvalidYaml):
+            yield Fault(first + problem.line, f"its frontmatter {problem}; quote a value that has “: ” in it")
+        else:
+            yield Fault(first, f"its frontmatter {problem}")
         values = {key: header[number - first].partition(":")[2].strip(" \"'") for key, number in keys}
     line_of = dict(keys)
     for key, number in keys:
@@ -82,23 +85,6 @@ def header_faults(text: str, folder: str | None) -> Iterator[Fault]:
 
 _NO_HEADER = "has no frontmatter; it must open with ---, a name and a description"
 _KEY = re.compile(r"""["']?([\w.-]+)["']? *:""")
-
-
-def _parsed(source: str) -> dict[str, Any]:
-    import yaml
-
-    try:
-        if excess := yaml_excess(source):
-            raise ValueError(excess, 0)
-        values = yaml.load(source, yaml.BaseLoader) or {}
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or "unreadable"
-        reason = f"is not valid YAML ({problem}); quote a value that has “: ” in it"
-        raise ValueError(reason, mark.line if mark else 0) from None
-    if not isinstance(values, dict):
-        raise ValueError("is not a list of keys", 0)
-    return values
 
 
 def _value_faults(values: dict[str, Any], folder: str | None) -> Iterator[tuple[str, str, Severity]]:

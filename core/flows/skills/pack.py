@@ -26,6 +26,7 @@ from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.decoding import decode
 from lamina.core.text.diff import unified
 from lamina.core.text.safe_names import safe_part
+from lamina.core.text.zips import ZIP_ERRORS
 from lamina.core.workspace.patterns import SKILL_RESOURCES
 from lamina.core.workspace.workspace import PACKAGE_SUFFIXES
 
@@ -91,7 +92,7 @@ class Package:
 
     def leaving(self, files: Mapping[str, bytes]) -> list[Leaving]:
         before = {}
-        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(self.last or io.BytesIO()) as archive:
+        with suppress(OSError, *ZIP_ERRORS), zipfile.ZipFile(self.last or io.BytesIO()) as archive:
             before = {each.filename.partition("/")[2]: each.CRC for each in archive.infolist() if not each.is_dir()}
         states = {
             n: "new" if n not in before else "same" if before[n] == zlib.crc32(c) else "changed"
@@ -103,7 +104,7 @@ class Package:
     def diff(self, name: str, content: bytes) -> list[str]:
         """Against the last ZIP."""
         before = b""
-        with suppress(OSError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(self.last or io.BytesIO()) as archive:
+        with suppress(OSError, KeyError, *ZIP_ERRORS), zipfile.ZipFile(self.last or io.BytesIO()) as archive:
             before = archive.open(f"{self.name}/{name}").read(_LONGEST_COMPARED)
         return unified(decode(before).text, decode(content).text)
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from posixpath import basename
 
 from lamina.core.changes.removals import Removals
-from lamina.core.flows.sync.carried import PRIVATE, path_of
+from lamina.core.flows.carried import PRIVATE, path_of
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode

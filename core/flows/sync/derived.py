@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable
 
 from lamina.core.changes.staging import Staging
+from lamina.core.flows.carried import PRIVATE, path_of
 from lamina.core.flows.export_graph import drop_entities
-from lamina.core.flows.sync.carried import PRIVATE, path_of
-from lamina.core.flows.sync.identity import page_of, statements
 from lamina.core.flows.sync.quotes import Sources, exported_entities, index_entries, is_an_index
 from lamina.core.flows.sync.sides import Sides
 from lamina.core.flows.sync.tally import Tally
 from lamina.core.layers.graph.memory_file import Entity, dumped
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_identity import page_of, statements
 from lamina.core.layers.note_index import update_indexes
 from lamina.core.layers.note_places import INDEX_MARK
 from lamina.core.privacy.sensitivity import Sensitivity

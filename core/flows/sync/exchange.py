@@ -9,9 +9,9 @@ from lamina.core.changes.conflict import Conflict
 from lamina.core.changes.lock import locked
 from lamina.core.changes.removals import Removals
 from lamina.core.errors import UserError
+from lamina.core.flows.carried import path_of
 from lamina.core.flows.sync.address import shown
 from lamina.core.flows.sync.arrivals import SYNC_TAG
-from lamina.core.flows.sync.carried import path_of
 from lamina.core.flows.sync.mirror import Unreachable
 from lamina.core.flows.sync.state import State, announced, load_state, one_at_a_time, save_state
 from lamina.core.flows.sync.tally import SyncPlan

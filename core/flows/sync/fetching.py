@@ -8,10 +8,10 @@ from pathlib import Path
 from lamina.core import limits
 from lamina.core.changes.history import History
 from lamina.core.errors import Notice, UserError
+from lamina.core.flows.carried import MANIFEST, MAX_SIZE
 from lamina.core.flows.publish.destination import remembered_destination
 from lamina.core.flows.sync.address import is_remote_of, shown
 from lamina.core.flows.sync.arrivals import SYNC_TAG
-from lamina.core.flows.sync.carried import MANIFEST, MAX_SIZE
 from lamina.core.flows.sync.manifest import read_withdrawn
 from lamina.core.flows.sync.mirror import Blob, Mirror
 from lamina.core.flows.sync.state import Ledger, State, load_state, one_at_a_time

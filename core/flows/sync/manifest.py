@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Collection
 
-from lamina.core.flows.sync.carried import MANIFEST
+from lamina.core.flows.carried import MANIFEST
 from lamina.core.text.decoding import decode
 from lamina.core.workspace.records import parse_record, record_text
 

@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from lamina.core import clock
 from lamina.core.errors import UserError
+from lamina.core.flows.carried import MANIFEST, sync_home
 from lamina.core.flows.sync.address import shown
-from lamina.core.flows.sync.carried import MANIFEST
-from lamina.core.flows.sync.state import sync_folder
-from lamina.core.workspace.git_process import Git, GitFailed
+from lamina.core.workspace.git_process import DiskFull, Git, GitFailed
 from lamina.core.workspace.workspace import Workspace
 
 OWN_BRANCH = "lamina-memory"
@@ -44,8 +43,8 @@ class Mirror:
     def __init__(
         self, workspace: Workspace, address: str, may_ask: bool = False, waiting: Callable[[], object] = lambda: None
     ) -> None:
-        self.address, self._folder = address, sync_folder(workspace) / "git"
-        self.git = Git(sync_folder(workspace), (f"--git-dir={self._folder}",), may_ask=may_ask, waiting=waiting)
+        self.address, self._folder = address, sync_home(workspace) / "git"
+        self.git = Git(sync_home(workspace), (f"--git-dir={self._folder}",), may_ask=may_ask, waiting=waiting)
 
     def prepare(self) -> None:
         """Call with the sync's lock held. All that is here can be fetched again."""
@@ -66,6 +65,8 @@ class Mirror:
                 spec = f"+refs/heads/{branch}:{_FETCHED}"
                 self.git.run(*_FETCH, "--", self.address, spec, seconds=_TRANSFER_SECONDS)
                 heads[branch] = self.git.text("rev-parse", "--verify", _FETCHED)
+        except DiskFull:
+            raise
         except GitFailed as failure:
             raise Unreachable(self.address, failure) from None
         return branch, heads.get(branch)

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from lamina.core.checks.gate import layer_for
-from lamina.core.flows.sync.carried import PRIVATE
+from lamina.core.flows.carried import PRIVATE
 from lamina.core.flows.sync.departures import level_of
-from lamina.core.flows.sync.identity import note_id, page_of
 from lamina.core.flows.sync.quotes import is_an_index
 from lamina.core.flows.sync.sides import Sides
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_identity import note_id, page_of
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 

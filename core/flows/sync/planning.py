@@ -8,18 +8,18 @@ from pathlib import PurePosixPath
 from lamina.core.changes.conflict import Question
 from lamina.core.checks.gate import layer_for
 from lamina.core.errors import Notice, UserError
+from lamina.core.flows.carried import PRIVATE, path_of
 from lamina.core.flows.merging.versions import HERE, THERE, Style, merge_versions
-from lamina.core.flows.sync.carried import PRIVATE, path_of
 from lamina.core.flows.sync.departures import Departures, level_of
 from lamina.core.flows.sync.derived import Derived, is_derived
 from lamina.core.flows.sync.fetching import Fetched, before_undone_syncs
-from lamina.core.flows.sync.identity import are_unrelated, page_of
 from lamina.core.flows.sync.manifest import hashed
 from lamina.core.flows.sync.moves import Trail, is_a_note, trails
 from lamina.core.flows.sync.sides import Sides
 from lamina.core.flows.sync.tally import STILL_THERE, SyncPlan, Tally
 from lamina.core.layers.journal_place import holds_several_entries, twin_names
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_identity import are_unrelated, page_of
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.decoding import decode
 from lamina.core.text.merge import Choice, Keep
@@ -109,7 +109,7 @@ class _Planner:
             self._tally.base.pop(old, None)
             self._withdraw(there)
             return True
-        is_withdrawn = old in ledger.kept or (hashed(old) in self._fetched.withdrawn and old not in ledger.withdrew)
+        is_withdrawn = old in ledger.kept or self._was_withdrawn_elsewhere(old)
         if is_withdrawn and there not in sides.there:
             self._keep(old)
             self._tally.kept_as.add(here)
@@ -156,7 +156,7 @@ class _Planner:
                 "sensitivity", name, "is not taken from the remote: it is tagged SECRET, and should not be there"
             )
             return True
-        is_withdrawn = hashed(name) in self._fetched.withdrawn and name not in ledger.withdrew
+        is_withdrawn = self._was_withdrawn_elsewhere(name)
         if here and not there and (name in ledger.kept or (is_withdrawn and self._was_shared(name))):
             self._keep(name)
             return True
@@ -266,6 +266,9 @@ class _Planner:
     def _is_secret(self, name: str, side: Mapping[str, str]) -> bool:
         content = self._sides.content(side.get(name))
         return content is not None and level_of(name, content) is Sensitivity.SECRET
+
+    def _was_withdrawn_elsewhere(self, name: str) -> bool:
+        return hashed(name) in self._fetched.withdrawn and hashed(name) not in self._fetched.ledger.withdrew
 
     def _was_shared(self, name: str) -> bool:
         return name in self._sides.base or (name, self._sides.here[name]) in self._fetched.past

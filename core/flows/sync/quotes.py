@@ -8,11 +8,12 @@ from pathlib import PurePosixPath
 
 from lamina.core.changes import disk
 from lamina.core.checks.gate import layer_for
-from lamina.core.flows.sync.carried import PRIVATE, path_of
+from lamina.core.flows.carried import PRIVATE, path_of
 from lamina.core.flows.sync.departures import level_of
-from lamina.core.flows.sync.identity import note_id, page_of
 from lamina.core.layers.graph.memory_file import Entity, parse
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.note_identity import note_id, page_of
+from lamina.core.layers.note_index import INDEX_NAMES
 from lamina.core.layers.note_places import INDEX_MARK, notes, shape_of
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.links import links_in
@@ -22,12 +23,11 @@ from lamina.core.text.wikilinks import name_key, wikilinks_in
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
-_INDEXES = ("memory.md", "index.md", "_index.md")
 _OWN_ENTRY = regex(r"- \[[^\[\]]*\]\(")
 
 
 def is_an_index(name: str) -> bool:
-    return posixpath.basename(name).lower() in _INDEXES
+    return posixpath.basename(name).lower() in map(str.lower, INDEX_NAMES)
 
 
 def exported_entities(name: str, content: bytes | None) -> list[Entity]:

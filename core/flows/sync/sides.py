@@ -7,8 +7,8 @@ from pathlib import Path
 
 from lamina.core.changes import disk
 from lamina.core.errors import Check, Notice, UserError
-from lamina.core.flows.sync import carried
-from lamina.core.flows.sync.carried import MAX_SIZE, PRIVATE, path_of
+from lamina.core.flows import carried
+from lamina.core.flows.carried import MAX_SIZE, PRIVATE, path_of
 from lamina.core.flows.sync.fetching import Fetched
 from lamina.core.flows.sync.intake import takes_over_a_folder
 from lamina.core.layers.memory import Memory

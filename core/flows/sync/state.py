@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lamina.core.changes import news
 from lamina.core.errors import UserError
+from lamina.core.flows.carried import sync_home
 from lamina.core.workspace.storage import load_record, make_private_folder, save_record
 from lamina.core.workspace.workspace import Workspace
 
@@ -20,7 +21,7 @@ class Ledger:
     base: Mapping[str, str] = field(default_factory=dict)
     """For each file, the blob that both this machine's version and the remote's descend from."""
     withdrew: list[str] = field(default_factory=list)
-    """Files that this machine took off the remote."""
+    """Files that this machine took off the remote, each `hashed`."""
     kept: list[str] = field(default_factory=list)
     """Files that another machine took off it. They stay here, and are not sent."""
     offered_again: list[str] = field(default_factory=list)
@@ -42,13 +43,9 @@ class State:
     synced: str = ""
 
 
-def sync_folder(workspace: Workspace) -> Path:
-    return workspace.data / "sync"
-
-
 def load_state(workspace: Workspace) -> State:
     """A damaged record counts as none, which makes the next sync a first one."""
-    record = load_record(sync_folder(workspace) / "state.json") or {}
+    record = load_record(sync_home(workspace) / "state.json") or {}
     record.pop("version", None)
     try:
         record |= {key: Ledger(**record[key]) for key in ("ledger", "arriving", "sending") if record.get(key)}
@@ -59,7 +56,7 @@ def load_state(workspace: Workspace) -> State:
 
 def save_state(workspace: Workspace, state: State) -> None:
     workspace.register()
-    save_record(sync_folder(workspace) / "state.json", asdict(state))
+    save_record(sync_home(workspace) / "state.json", asdict(state))
 
 
 @contextmanager
@@ -67,7 +64,7 @@ def one_at_a_time(workspace: Workspace) -> Iterator[None]:
     """Not the writers' lock, so that a slow network holds up no wrap-up."""
     from filelock import FileLock, Timeout
 
-    make_private_folder(sync_folder(workspace))
+    make_private_folder(sync_home(workspace))
     try:
         with FileLock(_lock_file(workspace), timeout=_PATIENCE_SECONDS):
             yield
@@ -85,4 +82,4 @@ def announced(workspace: Workspace) -> Iterator[Callable[[str], None]]:
 
 
 def _lock_file(workspace: Workspace) -> Path:
-    return sync_folder(workspace) / "lock"
+    return sync_home(workspace) / "lock"

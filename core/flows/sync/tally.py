@@ -8,8 +8,8 @@ from lamina.core.changes import disk
 from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.changes.conflict import Question
 from lamina.core.errors import Check, Notice
+from lamina.core.flows.carried import MANIFEST, path_of
 from lamina.core.flows.sync.arrivals import SYNC_TAG
-from lamina.core.flows.sync.carried import MANIFEST, path_of
 from lamina.core.flows.sync.departures import level_of
 from lamina.core.flows.sync.fetching import BASES_TAG, Fetched
 from lamina.core.flows.sync.manifest import hashed, manifest_with
@@ -130,9 +130,9 @@ class Tally:
     def result(self, restored: int) -> SyncPlan:
         sides, fetched, root = self._sides, self._fetched, self._memory.root
         sent = self._sent | dict.fromkeys(self.withdrawing)
-        withdrew = sorted({*fetched.ledger.withdrew, *self.withdrawing} - self._sent.keys())
+        withdrew = sorted({*fetched.ledger.withdrew, *map(hashed, self.withdrawing)} - set(map(hashed, self._sent)))
         present = {name for name in {*sides.there, *sent} if sent.get(name, b"") is not None}
-        withdrawn = {*fetched.withdrawn, *map(hashed, [*withdrew, *self.kept])} - set(map(hashed, present))
+        withdrawn = {*fetched.withdrawn, *withdrew, *map(hashed, self.kept)} - set(map(hashed, present))
         files = sent | {MANIFEST: manifest_with(withdrawn)} if sent else {}
         bases = [f"{fetched.ledger.base.get(name, '')} {name}" for name in self.arriving]
         tags = {SYNC_TAG: [secrets.token_hex(8)], BASES_TAG: bases}

@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 
-from lamina.core.layers.document import Document
+from lamina.core.layers.document import Document, once_per_document
 from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.graph.memory_file import Contents, Entity, graph_files
 from lamina.core.layers.graph.model import LISTS, Edge, Graph, Node
@@ -27,7 +26,7 @@ def may_hold_links(file: MemoryFile) -> bool:
     return file.layer not in (Layer.ARCHIVE, Layer.SESSIONS) and not is_the_users
 
 
-@lru_cache(maxsize=20_000)
+@once_per_document
 def links_of(document: Document) -> tuple[tuple[WikiLink, ...], tuple[Link, ...]]:
     page = document.page
     return tuple(wikilinks_in(page)), tuple(links_in(page)) if "](" in page.text or "]:" in page.text else ()

@@ -5,10 +5,10 @@ from lamina.core.layers.graph.building import file_of_entity, graph_of
 from lamina.core.layers.graph.memory_file import Contents, Entity, Relation, is_a_source_line
 from lamina.core.layers.graph.model import LISTS, Node
 from lamina.core.layers.graph.names import names
-from lamina.core.layers.marks import superseded_indexes
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_cards import title_repeats_the_text
 from lamina.core.layers.note_places import is_a_page, is_an_index
+from lamina.core.layers.superseded import superseded_lines
 from lamina.core.text.wikilinks import PLAIN, as_words, links_on
 
 
@@ -76,7 +76,7 @@ def _observations(memory: Memory, document: Document) -> list[str]:
 
     said = [] if title_repeats_the_text(document.title, page) else [document.title]
     if is_a_page(document.file) and not is_an_index(document):
-        superseded = superseded_indexes(page)
+        superseded = superseded_lines(page)
         items = (
             item.text for item in page.items() if item.start not in superseded and not _is_only_a_relation(item.text)
         )

@@ -1,0 +1,20 @@
+"""Asking which of a numbered list."""
+
+import click
+
+from lamina.core.errors import UserError
+from lamina.core.text.page_ranges import read_ranges
+
+
+def ask_numbers(question: str, last: int, default: str | None = None) -> frozenset[int]:
+    def read(answer: str) -> frozenset[int]:
+        try:
+            numbers = read_ranges(answer.replace("all", f"1-{last}")).intersection(range(1, last + 1))
+        except UserError:
+            numbers = frozenset()
+        if not numbers:
+            raise click.BadParameter(f"Give numbers from 1 to {last}.")
+        return numbers
+
+    numbers: frozenset[int] = click.prompt(f"{question} Such as 1 3 5-7, or all", default, value_proc=read, err=True)
+    return numbers

@@ -1,0 +1,95 @@
+"""Which files may travel, by sync, commit or publication, and what each is called on a sync's remote."""
+
+import os
+import tempfile
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from lamina.core import limits
+from lamina.core.layers.indexes import JSON_INDEX
+from lamina.core.layers.memory import Memory
+from lamina.core.text.conflict_marks import original_of
+from lamina.core.text.regex import regex
+from lamina.core.text.words import fold
+from lamina.core.workspace import patterns
+from lamina.core.workspace.discovery import discover
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
+
+PRIVATE = ".lamina/private/"
+"""Stands for the folder of restricted notes, which is somewhere else on each machine."""
+MANIFEST = ".lamina/sync.json"
+MAX_SIZE = limits.SYNCED_FILE_BYTES
+
+_OWN_RECORD = regex(r"\.lamina/(?:\w[\w-]*\.(?:json|toml|md)|\.gitignore)")
+_UNSAFE = regex(
+    r"(?i)[\x00-\x1f\x7f\\]|(?:^|/)(?:\.{0,2}|\.git[. ]*|git~1|\.hg|\.svn|node_modules|site-packages|\.venv)(?:/|$)"
+    r"|(?:^|/)\.[^/]*$"
+    r"|^[a-z]:"  # on Windows, another drive
+    # No configured path makes these memory: other programs act on what is in them.
+    r"|^(?:\.claude/(?:agents|commands|hooks|output-styles)|\.github|\.husky|\.vscode|\.cursor)/"
+)
+
+
+def sync_home(workspace: Workspace) -> Path:
+    """It has the sync's state, and its copy of the remote."""
+    return workspace.data / "sync"
+
+
+def is_record(name: str) -> bool:
+    """Bookkeeping that belongs with the memory, though it is in no layer."""
+    folder, _, file_name = name.rpartition("/")
+    if file_name == JSON_INDEX:
+        return patterns.layer_of(fold(f"{folder}/x.md")) is Layer.LEARNINGS
+    return name != MANIFEST and bool(_OWN_RECORD.fullmatch(name))
+
+
+def records(memory: Memory) -> dict[str, Path]:
+    inside = (folder for folder in memory.discovery.folders if folder.is_relative_to(memory.root))
+    paths = [*(folder / JSON_INDEX for folder in inside), *(memory.root / ".lamina").glob("*")]
+    named = ((memory.workspace.name_of(path), path) for path in paths)
+    return {name: path for name, path in named if is_record(name) and os.path.isfile(path) and is_plain(path)}
+
+
+def carried(memory: Memory) -> dict[str, Path]:
+    """Every file that may travel, whatever its text says."""
+    workspace, found = memory.workspace, records(memory)
+    for file in memory.discovery.files:
+        if file.layer is not Layer.PERSONAL and file.private:
+            found[PRIVATE + file.path.relative_to(workspace.private_notes).as_posix()] = file.path
+        elif file.layer is not Layer.PERSONAL and not file.outside:
+            found[file.name] = file.path
+    return {name: path for name, path in found.items() if is_safe(name)}
+
+
+def is_safe(name: str) -> bool:
+    return name == ".lamina/.gitignore" or not (_UNSAFE.search(name) or original_of(name.rpartition("/")[2]))
+
+
+def is_plain(path: Path) -> bool:
+    """No link makes it stand for another file."""
+    return os.path.realpath(path) == str(path) and not (os.path.isfile(path) and path.stat().st_nlink > 1)
+
+
+def path_of(workspace: Workspace, name: str) -> Path:
+    return workspace.private_notes / name.removeprefix(PRIVATE) if name.startswith(PRIVATE) else workspace.root / name
+
+
+def would_be_memory(workspace: Workspace, names: Collection[str], setting: Mapping[str, bytes]) -> set[str]:
+    """Those of `names` that discovery finds in a folder of empty files, and of those in `setting`, which steer it."""
+    safe = {name for name in names if is_safe(name)}
+    private = {name for name in safe if name.startswith(PRIVATE)}
+    found = {name for name in safe if is_record(name)}
+    found |= {n for n in private if n.lower().endswith(MARKDOWN_SUFFIXES) and "/claude.local.md" not in n.lower()}
+    if not (unknown := safe - private - found):
+        return found
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder).resolve()
+        for name in unknown | setting.keys():
+            with suppress(OSError):  # too long a name, or a file where a folder must be
+                (root / name).parent.mkdir(parents=True, exist_ok=True)
+                (root / name).write_bytes(setting.get(name, b""))
+        files = discover(replace(workspace, root=root)).files
+    return found | {file.name for file in files if file.layer is not Layer.PERSONAL} & unknown

@@ -1,0 +1,19 @@
+"""A process that puts its input on the system's clipboard, and exits with 0 if it can read it back.
+
+pyperclip's programs write to its terminal, hold its pipes open and may hang, so it gets a process of its own.
+"""
+
+import sys
+
+import pyperclip
+
+
+def _comparable(text: str) -> str:
+    return text.replace("\r\n", "\n").strip()
+
+
+if __name__ == "__main__":
+    wanted = sys.stdin.buffer.read().decode()
+    pyperclip.copy(wanted)
+    # pyperclip ignores its program's exit code, so only reading back proves anything.
+    sys.exit(_comparable(pyperclip.paste()) != _comparable(wanted))

@@ -1,0 +1,43 @@
+"""Reading YAML within the limits, with every value as text: `no` and `1.10` stay what they are."""
+
+from typing import Any
+
+import yaml
+
+from lamina.core import limits
+
+
+class BadYaml(ValueError):
+    """Its text is worded to follow "its frontmatter"."""
+
+
+class InvalidYaml(BadYaml):
+    def __init__(self, error: Exception) -> None:
+        super().__init__(f"is not valid YAML ({getattr(error, 'problem', None) or 'unreadable'})")
+        self.line: int = mark.line if (mark := getattr(error, "problem_mark", None)) else 0
+        """Counted from 0."""
+
+
+def parse_yaml(source: str) -> dict[str, Any]:
+    try:
+        excess = _excess(source)
+        loaded = None if excess else yaml.load(source, yaml.BaseLoader) or {}
+    except (yaml.YAMLError, ValueError, OverflowError) as error:  # the scanner passes on those of `chr` and `int`
+        raise InvalidYaml(error) from None
+    if not isinstance(loaded, dict):
+        raise BadYaml(excess or "is not a list of keys")
+    return loaded
+
+
+def _excess(source: str) -> str:
+    """Which limit it is beyond, found without building it; empty if none."""
+    if len(source) > limits.HEADER_CHARACTERS:
+        return f"has over {limits.HEADER_CHARACTERS:,} characters"
+    depth = 0
+    for event in yaml.parse(source, yaml.BaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.AliasEvent):
+            return f"has a YAML alias (*{event.anchor}), which Lamina does not expand"
+        if depth > limits.DATA_DEPTH:
+            return f"is nested over {limits.DATA_DEPTH} levels deep"
+    return ""

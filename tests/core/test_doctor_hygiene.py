@@ -1,0 +1,53 @@
+"""Files that leak or cannot be read."""
+
+import pytest
+
+from tests.doctor_support import DESCRIBED, found, mend, places
+from tests.support import KEY
+
+
+class TestHygiene:
+    def test_a_credential_is_an_error_that_is_never_printed_and_can_be_masked(self, project):
+        project.write("journal/2026-03-04.md", f"a\n- The key is {KEY}\n")
+        assert KEY not in project.run("doctor", code=1).output + project.run("doctor", "--json", code=1).output
+        assert places(project, "secret") == [("journal/2026-03-04.md", 2)]
+        mend(project, "secret")
+        assert project.read("journal/2026-03-04.md") == "a\n- The key is [masked]\n"
+
+    def test_a_personal_file_must_be_out_of_git(self, project):
+        project.commit(f"The key is {KEY}", "CLAUDE.local.md")
+        assert {(each["check"], each["severity"]) for each in found(project)} == {
+            ("secret", "error"),
+            ("sensitivity", "error"),
+        }
+        project.git("rm", "--cached", "--quiet", "CLAUDE.local.md")
+        project.run("doctor", "--fix", "--yes")
+        assert found(project) == []
+
+    def test_broken_files(self, project):
+        project.write("facts/a.md", '---\ndescription: Use when: "x" fails\nname: a\n---\n')
+        project.write("facts/b.md", bytes(range(32)) * 9)
+        project.write("facts/c.md", "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n")
+        project.write(".claude/learnings/index.json", "{")
+        assert sorted(each["check"] for each in found(project)) == [
+            "conflict",
+            "frontmatter",
+            "unreadable",
+            "unreadable",
+        ]
+        project.run("doctor", "--fix", "--yes", code=1)
+        assert project.memory.find("facts/a.md").page.meta == {"description": 'Use when: "x" fails', "name": "a"}
+
+
+def test_a_tracked_personal_file_is_an_error_until_git_lets_go_of_it(project):
+    project.commit("Start", "CLAUDE.local.md")
+    project.run("doctor", "--fix", "--yes", code=(0, 1))
+    assert [each["severity"] for each in found(project, "sensitivity")] == ["error"]
+    project.git("rm", "--cached", "CLAUDE.local.md")
+    assert found(project, "sensitivity") == []
+
+
+@pytest.mark.parametrize(("text", "lines"), [("# B\n", [1]), ("---\nname: b\n---\n", [1]), (DESCRIBED, [])])
+def test_a_skill_needs_a_description(project, text, lines):
+    project.write(".claude/skills/b/SKILL.md", text)
+    assert [line for _, line in places(project, "frontmatter")] == lines

@@ -1,0 +1,34 @@
+"""The row of steps: where the wrap-up is, and which steps it passes over."""
+
+from collections.abc import Sequence
+
+from lamina.tui.widgets.line import Tabs
+
+
+class Trail(Tabs):
+    def __init__(self, steps: Sequence[str]) -> None:
+        super().__init__()
+        self._steps, self.at = steps, steps[0]
+        self.skipped: set[str] = set()
+        self._idle: set[str] = set()
+
+    def neighbour(self, by: int) -> str:
+        ahead = self._steps[self._steps.index(self.at) :: by][1:]
+        return next(step for step in ahead if step not in self._idle)
+
+    def takes(self, step: str) -> bool:
+        return step in self._steps and step not in self.skipped
+
+    def set_idle(self, step: str, is_idle: bool) -> None:
+        """An idle step is known to have nothing to decide."""
+        self._idle = self._idle | {step} if is_idle else self._idle - {step}
+        self.move_to(self.at)
+
+    def move_to(self, step: str) -> None:
+        self.at = step
+        done, passed_over = self._steps[: self._steps.index(step)], (self.skipped | self._idle) - {step}
+        labels = [
+            f"{'–' if name in passed_over else '✓' if name in done else number} {name}"
+            for number, name in enumerate(self._steps, 1)
+        ]
+        self.set(labels, len(done))
