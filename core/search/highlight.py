@@ -80,7 +80,7 @@ def _starts_of(stems: Iterable[str]) -> list[bytes]:
     """Every word with one of these stems starts with one of those. A stem may end in letters that the word lacks."""
     starts = set()
     for stem in (each.removesuffix(SPANISH) or each for each in stems if each.isascii()):
-        if len(stem) < _START:
+        if len(stem) == 1:  # too common to look for inside names
             starts |= {f"{stem} ", f"{stem}ing "}
         else:
             starts.add(stem[: max(_START, len(stem) - 2)])

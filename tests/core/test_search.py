@@ -80,6 +80,19 @@ def test_whole_words_are_highlighted_in_each_of_their_forms(project, query, lit)
     assert [text[start:stop] for start, stop in highlight(text)] == lit
 
 
+@pytest.mark.parametrize("around", ["{}", "café {}", "{}, idle jsonl"])
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [("id", "userIdList"), ("id", "childrenIds"), ("id", "IDs"), ("id", "ids"), ("js", "JSDoc"), ("fs", "fsGroup")],
+)
+def test_a_name_found_by_a_two_letter_part_is_highlighted(project, query, name, around):
+    text = around.format(name)
+    project.write("facts/a.md", text)
+    results = search(Index(project.workspace), project.memory, f"{query} ")
+    assert [hit.path for hit in results.hits] == ["facts/a.md"]
+    assert [text[start:stop] for start, stop in results.highlight(text)] == [name]
+
+
 def test_no_query_is_an_error(demo):
     index, memory = Index(demo.workspace), demo.memory
 
