@@ -1,9 +1,8 @@
 """A document as blocks that each know their source lines. Cutting is cheap; styling waits until one is drawn."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 
 from rich.console import Console
 from rich.text import Text
@@ -12,15 +11,12 @@ from lamina.core.text.markdown import BULLET, RULE, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.inline import code, inline
+from lamina.tui.widgets.table import Table
 
 _LONGEST_BLOCK = 3_000
 # A line this long that is followed by plain text was wrapped by an editor, not ended by its author.
 _HARD_WRAPPED = 60
 _OPENS_SOMETHING = regex(r"\s*(?:\*\*|[|>\[<]|[\w ]{1,20}: )")
-_TABLE_RULE = regex(r"[\s|:-]+$")
-_CELL_EDGE = regex(r"(?<!\\)\|")
-_SAMPLED_ROWS = 40
-_NARROWEST_COLUMN = 7
 
 
 class Form(Enum):
@@ -35,27 +31,6 @@ class Form(Enum):
     SOURCE = auto()
 
 
-@dataclass
-class Table:
-    rows: list[str] = field(default_factory=list)
-
-    @cached_property
-    def natural_widths(self) -> list[int]:
-        cells = [
-            [cell.cell_len for cell in _cells(row)] for row in self.rows[:_SAMPLED_ROWS] if not _TABLE_RULE.match(row)
-        ]
-        return [max(row[i] for row in cells if i < len(row)) or 1 for i in range(max(map(len, cells), default=0))]
-
-    def widths(self, room: int) -> list[int]:
-        """Narrow columns keep their width and wide ones share the rest. Empty where that leaves too little."""
-        natural = self.natural_widths
-        room -= 2 * (len(natural) - 1)
-        cap = max(natural, default=0)
-        while sum(min(width, cap) for width in natural) > room and cap >= _NARROWEST_COLUMN:
-            cap = min(cap - 1, room)
-        return [min(width, cap) for width in natural] if sum(min(width, cap) for width in natural) <= room else []
-
-
 @dataclass(slots=True)
 class Block:
     form: Form
@@ -63,7 +38,7 @@ class Block:
     stop: int
     source: str
     level: int = 0
-    """A heading's level, or the width of the line numbers in the source view."""
+    """A heading's level, a row's number in its table, or the width of the line numbers in the source view."""
     language: str = ""
     table: Table | None = None
     link: str | None = None
@@ -100,7 +75,7 @@ class Block:
         if self.form is Form.QUIET:
             return paint.wrapped(paint.text((self.source, "muted")), width, console)
         if self.table and (widths := self.table.widths(width)):
-            return self._row(widths, console, is_head=self.level == 1)
+            return self.table.lines(self.level, widths, console)
         return self._text(width, console)
 
     def _text(self, width: int, console: Console) -> list[Text]:
@@ -115,22 +90,6 @@ class Block:
             edge = paint.text(indent, ("▎ ", "rule"))
             return paint.wrapped(inline(body[1:].lstrip()), width, console, edge, edge)
         return paint.wrapped(inline(body), width, console, indent)
-
-    def _row(self, widths: list[int], console: Console, *, is_head: bool) -> list[Text]:
-        if _TABLE_RULE.match(self.source):
-            return [paint.text(("  ".join("─" * width for width in widths), "rule"))]
-        cells = _cells(self.source)
-        cells[len(widths) - 1 :] = [Text(" | ").join(cells[len(widths) - 1 :])]
-        columns = [paint.wrapped(cell, width, console) for cell, width in zip(cells, widths, strict=False)]
-        lines = []
-        for row in range(max(map(len, columns))):
-            line = Text(end="")
-            for column, width in zip(columns, widths, strict=False):
-                cell = column[row] if row < len(column) else Text()
-                line.append_text(paint.text(cell, " " * (width + 2 - cell.cell_len)))
-            line.stylize("bold" if is_head else "none")
-            lines.append(line)
-        return lines
 
 
 def source_blocks(page: Markdown, language: str = "") -> list[Block]:
@@ -187,8 +146,3 @@ def _bounded(block: Block) -> Iterator[Block]:
     form = block.form if block.form in (Form.CODE, Form.SOURCE, Form.QUIET) else Form.TEXT
     for position in range(0, len(block.source), _LONGEST_BLOCK):
         yield Block(form, block.start, block.start + 1, block.source[position : position + _LONGEST_BLOCK], block.level)
-
-
-def _cells(row: str) -> list[Text]:
-    inner = row[:_LONGEST_BLOCK].strip().removeprefix("|").removesuffix("|")
-    return [inline(cell.strip().replace("\\|", "|")) for cell in _CELL_EDGE.split(inner)]
