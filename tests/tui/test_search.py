@@ -47,6 +47,15 @@ async def test_hits_marked_across_queries_are_copied_with_their_sources(project)
 
 
 @in_the_app
+async def test_the_corrected_query_is_quoted_without_the_space_after_it(project):
+    project.write("facts/a.md", "# Relay\n\nIt sticks when cold\n")
+    async with opened(project) as person:
+        await person.press("slash")
+        await ask(person, "stciks ")
+        assert "Showing hits for “sticks”" in person.screen
+
+
+@in_the_app
 async def test_recent_queries_come_back_after_a_restart_but_a_credential_does_not(demo):
     before = demo.state()
     async with opened(demo) as person:

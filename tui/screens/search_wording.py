@@ -29,7 +29,7 @@ class Asked(NamedTuple):
 
 
 def of_the_query(asked: Asked, results: Results | None) -> Titles:
-    title = f"Showing hits for “{results.corrected}”" if results and results.corrected else "Search"
+    title = f"Showing hits for “{results.corrected.strip()}”" if results and results.corrected else "Search"
     title = " · ".join([title, *results.remarks]) if results and results.hits else title
     switches = (
         (SEARCH.key("meaning"), "by meaning", asked.by_meaning),
