@@ -9,7 +9,8 @@ from lamina.core.checks.meaning.relation import Relation, keywords_of, relation,
 from lamina.core.checks.meaning.terms import sentences
 from lamina.core.checks.statements import Statement, stated_in_the_status, statements
 from lamina.core.errors import Notice
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.words import fingerprint, plain, shorten
 from lamina.core.workspace.layer import Layer
@@ -94,12 +95,12 @@ def _sharing_words(memory: Memory, sentence: str) -> list[Statement]:
     return [known[index] for index, _ in shared.most_common(_COMPARED)]
 
 
-@once_per_memory
+@once
 def _known(memory: Memory) -> list[Statement]:
     return [*statements(memory), *stated_in_the_status(memory)]
 
 
-@once_per_memory
+@once
 def _postings(memory: Memory) -> dict[str, list[int]]:
     postings: dict[str, list[int]] = defaultdict(list)
     for index, statement in enumerate(_known(memory)):

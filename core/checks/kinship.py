@@ -11,7 +11,8 @@ from lamina.core.checks.meaning.relation import essence, subject_of
 from lamina.core.checks.meaning.terms import sentences
 from lamina.core.checks.statements import statements
 from lamina.core.layers.learnings import Lesson, lessons, newest_distinct
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.text.words import fingerprint
 
 
@@ -27,7 +28,7 @@ class Kinship(NamedTuple):
     """Contradicted by a later one."""
 
 
-@once_per_memory
+@once
 def kinship(memory: Memory) -> Kinship:
     found = newest_distinct([each for each in lessons(memory) if not each.document.sensitivity.is_restricted])[::-1]
     kin, corpus = Kinship(found, defaultdict(set), defaultdict(set), set()), Corpus([each.text for each in found])

@@ -9,11 +9,12 @@ from lamina.core.checks.meaning.caching import once_per_sentence
 from lamina.core.checks.meaning.lexicon import lexicon
 from lamina.core.checks.meaning.terms import Kind as Word
 from lamina.core.checks.meaning.terms import Term, sentences, terms_of
-from lamina.core.layers.document import Document, once_per_document
+from lamina.core.layers.document import Document
 from lamina.core.layers.facts import states_its_fact_in_the_title
 from lamina.core.layers.learnings import Lesson, lessons
 from lamina.core.layers.marks import generated_lines
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.layers.status import current_status, log_sections
 from lamina.core.layers.superseded import superseded_lines
 from lamina.core.pace import paced
@@ -67,7 +68,7 @@ class Statement(NamedTuple):
         return bool(_EXAMPLES.search(fold(self.under))) or self.text.startswith(("❌", "✗", '"', "“"))
 
 
-@once_per_memory
+@once
 def statements(memory: Memory) -> list[Statement]:
     """Those of the permanent layers and the learnings. Skills' references and the user's skills are left out."""
     documents = [
@@ -99,7 +100,7 @@ def stated_in_the_status(memory: Memory) -> list[Statement]:
     return [each for each in statements_in(status) if topic_of(each.under) in (Topic.DECISIONS, Topic.STATE)]
 
 
-@once_per_document
+@once
 def statements_in(document: Document) -> tuple[Statement, ...]:
     page, found = document.page, []
     if states_its_fact_in_the_title(document) and page.sections:

@@ -1,11 +1,12 @@
 """The files that Claude Code loads by itself at the start of a session, which a context for it need not repeat."""
 
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.layers.rules import MAIN_FILES, loaded_at_start, with_their_imports
 from lamina.core.workspace.layer import Layer
 
 
-@once_per_memory
+@once
 def loaded_by_claude_code(memory: Memory) -> frozenset[str]:
     """The main instructions, the rules that hold for every path, the personal ones, and what all those import."""
     files = [*memory.files(Layer.RULES), *memory.files(Layer.PERSONAL)]

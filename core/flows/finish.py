@@ -21,7 +21,8 @@ from lamina.core.flows.rotate import stage_clear
 from lamina.core.layers import placement
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.exercise import loaded_exercise, stage_record, staged_record
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.layers.skill import inert, new_skill_file, overflow_path, skill_path, with_pointer
 from lamina.core.layers.summary import Part, Summary, section_for, skill_heading, summary_path, summary_text
 from lamina.core.privacy.credentials import mask
@@ -160,7 +161,7 @@ def _clashes(memory: Memory, text: str) -> list[Clash]:
     return found
 
 
-@once_per_memory
+@once
 def _in_the_references(memory: Memory) -> dict[tuple[str, ...], Statement]:
     """What was moved out of the skill's sections, into files named after them."""
     skill = skill_path(memory)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
 from lamina.core.layers.journal import Entry, entries
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.text.headings import Topic
 from lamina.core.text.regex import regex
 from lamina.core.workspace import git
@@ -17,7 +18,7 @@ _REVERTS_SUBJECT = regex(r'^Revert "(.+)"(?: \(#\d+\))?$')
 _AMENDS = regex(r"^(?:(?:fixup|squash|amend)! )+(.+)")
 
 
-@once_per_memory
+@once
 def _own_names(memory: Memory) -> frozenset[str]:
     return frozenset(name.casefold() for name in git.own_names(memory.root))
 
@@ -33,7 +34,7 @@ def is_own(memory: Memory, commit: git.Commit) -> bool:
     return _is_the_user(memory, [*commit.author, *co_authors])
 
 
-@once_per_memory
+@once
 def own_entries(memory: Memory) -> list[Entry]:
     """The journal without the entries that a team-mate committed, which tell nothing of the user's sessions."""
     recent = entries(memory)[-_ENTRIES_CHECKED:]

@@ -1,10 +1,10 @@
 """A memory file, read. Reading never fails: a problem becomes a notice."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, date, datetime
-from functools import cached_property, wraps
+from functools import cached_property
 from io import DEFAULT_BUFFER_SIZE
-from typing import Any, TypeVar
+from typing import Any
 
 from lamina.core import limits
 from lamina.core.errors import Notice, cause
@@ -19,8 +19,6 @@ from lamina.core.text.tokens import estimate
 from lamina.core.text.words import count_words, plain, shorten
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
-
-T = TypeVar("T")
 
 _DATE_KEYS = ("date", "updated", "last_updated", "modified", "created", "observed_at")
 _DATE_LABEL = regex(r"(?i)date|updated|extracted|fecha|actualiza|generated|time|日期|时间|업데이트|날짜|^#")
@@ -101,19 +99,6 @@ class Document:
     @property
     def modified(self) -> datetime:
         return datetime.fromtimestamp(max(0, self.file.modified_ns) / 1e9, UTC).astimezone()
-
-
-def once_per_document(compute: Callable[[Document], T]) -> Callable[[Document], T]:
-    """The result lasts as long as the document, so also from one reading of the memory to the next."""
-
-    @wraps(compute)
-    def remembered(document: Document) -> T:
-        if compute not in document.derived:
-            document.derived[compute] = compute(document)
-        result: T = document.derived[compute]
-        return result
-
-    return remembered
 
 
 def _read(file: MemoryFile) -> tuple[Decoded, str]:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.journal import Entry, entries
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.text.dates import parse_moment
 from lamina.core.text.splice import carry_over
 from lamina.core.text.words import natural_order
@@ -74,7 +75,7 @@ class Exercise(NamedTuple):
         return document.path.relative_to(self.folder).as_posix()
 
 
-@once_per_memory
+@once
 def exercise_record(memory: Memory) -> ExerciseRecord:
     """For reading. A damaged record counts as empty here; discovery has reported it."""
     try:
@@ -88,7 +89,7 @@ def require_readable_record(memory: Memory) -> None:
     read_record(memory.workspace, EXERCISE_RECORD)
 
 
-@once_per_memory
+@once
 def active_exercise(memory: Memory) -> Exercise | None:
     folder = memory.discovery.exercise_folder
     documents = [doc for doc in memory.documents(Layer.EXERCISE) if folder and doc.path.is_relative_to(folder)]

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.layers.document import Document
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.layers.placement import is_warning
 from lamina.core.text.regex import regex
 from lamina.core.text.words import keywords, plain, slug
@@ -49,7 +50,7 @@ class _TopicFiles(NamedTuple):
     one_per_file: bool
 
 
-@once_per_memory
+@once
 def _topic_files(memory: Memory) -> _TopicFiles:
     configured = memory.workspace.configured(Layer.FACTS)
     usable = [doc for doc in memory.open_documents(Layer.FACTS) if not doc.describes_its_folder]

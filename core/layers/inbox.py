@@ -8,7 +8,8 @@ from typing import NamedTuple
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import Notice
 from lamina.core.layers.document import Document
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.text.dates import parse_moment
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.splice import join_lines
@@ -41,7 +42,7 @@ class Inbox(NamedTuple):
     notices: list[Notice]
 
 
-@once_per_memory
+@once
 def inbox(memory: Memory) -> Inbox:
     folder, found, notices = memory.root / INBOX, [], []
     for path in sorted(folder.glob("*.md")) if os.path.realpath(folder) == str(folder) else ():

@@ -4,7 +4,8 @@ from datetime import date
 from typing import NamedTuple
 
 from lamina.core.layers.document import Document
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.text.dates import find_date
 from lamina.core.text.frontmatter import Header
 from lamina.core.text.regex import regex
@@ -29,7 +30,7 @@ class Instinct(NamedTuple):
     is_laminas: bool
 
 
-@once_per_memory
+@once
 def instincts(memory: Memory) -> list[Instinct]:
     """The most confident first."""
     found = []

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import items_by_topic
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.pace import paced
 from lamina.core.text.dates import find_date, parse_moment
 from lamina.core.text.headings import Topic
@@ -78,7 +79,7 @@ class Entry:
         return plain(first.text[:300]) if first else self.title
 
 
-@once_per_memory
+@once
 def entries(memory: Memory) -> list[Entry]:
     documents = [doc for doc in memory.documents(Layer.JOURNAL) if not doc.describes_its_folder]
     documents.sort(key=lambda document: _natural(document.name))

@@ -12,7 +12,8 @@ from string import ascii_lowercase
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal import SESSION_TITLE, Entry, entries
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.layers.skill import ships_with_a_skill
 from lamina.core.text.dates import find_date
 from lamina.core.text.headings import JOURNAL_TOPICS
@@ -108,7 +109,7 @@ def twin_names(name: str) -> Iterator[str]:
         yield from (str(path.with_stem(f"{path.stem}{'-z' * rounds}-{letter}")) for letter in ascii_lowercase[1:])
 
 
-@once_per_memory
+@once
 def _habits(memory: Memory) -> tuple[list[Entry], str, tuple[str, Path]]:
     models = _models(memory)
     return models, _language(memory, models), _naming(memory, models)
@@ -137,7 +138,7 @@ def _is_log_file(memory: Memory, entry: Entry) -> bool:
     return entry.document in _open_files(memory) and (entry.heading is not None or not in_folder)
 
 
-@once_per_memory
+@once
 def _open_files(memory: Memory) -> set[Document]:
     return set(memory.open_documents(Layer.JOURNAL))
 

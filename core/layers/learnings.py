@@ -9,7 +9,8 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from lamina.core.layers.document import Document
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.layers.superseded import is_marked_superseded, superseded_lines
 from lamina.core.text.dates import find_date
 from lamina.core.text.markdown import Kind, Section
@@ -80,7 +81,7 @@ def split_tag(text: str, most_words: int = 4) -> tuple[str | None, str]:
     )
 
 
-@once_per_memory
+@once
 def lessons(memory: Memory) -> list[Lesson]:
     """Every lesson in file order, repeats included."""
     documents = [doc for doc in memory.documents(Layer.LEARNINGS) if not doc.describes_its_folder]

@@ -3,10 +3,10 @@
 import os
 import time
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property, wraps
+from functools import cache, cached_property
 from pathlib import Path
 from posixpath import dirname
-from typing import Any, TypeVar
+from typing import Any
 
 from lamina.core.errors import Notice
 from lamina.core.layers.document import Document
@@ -21,8 +21,6 @@ from lamina.core.workspace.harmless import harmless_matches
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.records import record_signatures
 from lamina.core.workspace.workspace import Workspace
-
-T = TypeVar("T")
 
 
 class Memory:
@@ -129,14 +127,3 @@ class Memory:
     @cached_property
     def _by_name(self) -> dict[str, MemoryFile]:
         return {file.name: file for file in self.discovery.files}
-
-
-def once_per_memory(compute: Callable[[Memory], T]) -> Callable[[Memory], T]:
-    @wraps(compute)
-    def remembered(memory: Memory) -> T:
-        if compute not in memory.derived:
-            memory.derived[compute] = compute(memory)
-        result: T = memory.derived[compute]
-        return result
-
-    return remembered

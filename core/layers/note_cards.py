@@ -5,7 +5,8 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from lamina.core.layers.document import Document, once_per_document
+from lamina.core.layers.document import Document
+from lamina.core.layers.once import once
 from lamina.core.layers.superseded import has_a_past_status
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.dates import find_date
@@ -39,7 +40,7 @@ class Card(NamedTuple):
         return "" if words(said) == words(self.title) else shorten(one_line(said), _SUMMARY)
 
 
-@once_per_document
+@once
 def card_of(document: Document) -> Card:
     return _card(document.path, document.page, document.title, document.sensitivity)
 

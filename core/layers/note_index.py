@@ -8,7 +8,7 @@ from pathlib import Path
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.document import Document
 from lamina.core.layers.index_text import Listing, is_of_a_newer_format
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_cards import Card, card_of, staged_card
 from lamina.core.layers.note_places import (
     in_the_project,
@@ -19,6 +19,7 @@ from lamina.core.layers.note_places import (
     notes,
     top_of,
 )
+from lamina.core.layers.once import once
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import BULLET, Markdown
@@ -49,7 +50,7 @@ def update_indexes(staging: Staging, memory: Memory, also: Collection[Path] = ()
                 staging.warn("budget", index, message)
 
 
-@once_per_memory
+@once
 def current_indexes(memory: Memory) -> dict[Path, tuple[str, list[Card]]]:
     """Each index as it would be if it were brought up to date, with the notes that it has no room for."""
     found = {}
@@ -88,7 +89,7 @@ def _find_index(memory: Memory, note: Path) -> Path:
     return home / next((name for name in INDEX_NAMES if name.lower() not in present), INDEX_NAMES[-1])
 
 
-@once_per_memory
+@once
 def _indexes(memory: Memory) -> dict[Path, Document]:
     """For each folder, the list that INTERNAL titles may join."""
     pages = (memory.read(file) for file in memory.discovery.files if is_a_page(file) and not file.private)

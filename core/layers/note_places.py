@@ -6,7 +6,8 @@ from pathlib import Path
 
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.document import Document
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.markdown import BULLET
 from lamina.core.text.wikilinks import name_key
@@ -48,7 +49,7 @@ def is_a_subagents(name: str) -> bool:
     return name.lower().startswith(".claude/agent-memory")
 
 
-@once_per_memory
+@once
 def notes(memory: Memory) -> list[Document]:
     """Every note, private ones too, without the indexes."""
     pages = (memory.read(file) for file in memory.discovery.files if is_a_page(file))
@@ -109,7 +110,7 @@ def shelf_folder(memory: Memory, shelf: str) -> Path:
     return top if not beside.keys() & _SHELF_OF.keys() and _is_flat(memory, top) else top / shelf
 
 
-@once_per_memory
+@once
 def main_top(memory: Memory) -> Path:
     """The tree with the most notes."""
     folders = Counter(
@@ -129,7 +130,7 @@ def stem_for(memory: Memory, folder: Path, title: str, kind: str) -> str:
     return f"{slug(kind)}_{stem.replace('-', '_')}" if kind and folder in _named_by_type(memory) else stem
 
 
-@once_per_memory
+@once
 def _named_by_type(memory: Memory) -> set[Path]:
     votes: Counter[Path] = Counter()
     for note in notes(memory):

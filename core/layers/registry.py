@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.names import stated_id
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_places import is_a_page, is_an_index, shelf_of
+from lamina.core.layers.once import once
 from lamina.core.layers.registry_sources import (
     CITING_KEYS,
     ID,
@@ -64,7 +65,7 @@ class Registry(NamedTuple):
         return self.by_key.get(name_key(name)) or self.by_key.get(name_key(bare))
 
 
-@once_per_memory
+@once
 def registry(memory: Memory) -> Registry:
     pages = [memory.read(file) for file in memory.discovery.files if is_a_page(file)]
     agents = list(subagents(memory))

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.marks import exported_lines
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Kind, Markdown
@@ -37,7 +38,7 @@ def agents_file(memory: Memory) -> str:
     return document.name if document else "AGENTS.md"
 
 
-@once_per_memory
+@once
 def restricted_in_the_export(memory: Memory) -> frozenset[int]:
     """The lines of the block in AGENTS.md that were exported from rules which have been restricted since."""
     agents = _named(memory, "agents.md")

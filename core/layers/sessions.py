@@ -6,7 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from lamina.core.layers.journal import entries
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.privacy.policy import Exit, may_leave
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.file_tags import tag_of_file
@@ -23,7 +24,7 @@ _AFTERTHOUGHTS = timedelta(minutes=15)
 _LARGE_WINDOW = 1_000_000
 
 
-@once_per_memory
+@once
 def restricted_files(memory: Memory) -> dict[str, Sensitivity]:
     """Those that have left the project are here by their veiled names."""
     documents = [memory.read(file) for file in memory.discovery.files if file.layer is not Layer.ARCHIVE]
@@ -66,20 +67,17 @@ def current_sensitivity(memory: Memory, block: "Block") -> Sensitivity:
     return max([block_sensitivity(block, restricted_files(memory)), *(_tag_of(memory, name) for name in block.read)])
 
 
+@once
 def _tag_of(memory: Memory, name: str) -> Sensitivity:
-    if (key := (_tag_of, name)) not in memory.derived:
-        memory.derived[key] = found = tag_of_file(memory.workspace, name)
-        if found.is_restricted:
-            note_tags(memory.workspace, {memory.workspace.locate(name): found})
-    level: Sensitivity = memory.derived[key]
+    if (level := tag_of_file(memory.workspace, name)).is_restricted:
+        note_tags(memory.workspace, {memory.workspace.locate(name): level})
     return level
 
 
+@once
 def _is_personal(memory: Memory, path: str) -> bool:
-    if (key := (_is_personal, path)) not in memory.derived:
-        names = (name for file in memory.files(Layer.PERSONAL) for name in (file.name, file.path.as_posix()))
-        memory.derived[key] = any(_covers(path, name) for name in names)
-    return bool(memory.derived[key])
+    names = (name for file in memory.files(Layer.PERSONAL) for name in (file.name, file.path.as_posix()))
+    return any(_covers(path, name) for name in names)
 
 
 def may_be_quoted(memory: Memory, block: "Block") -> bool:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.text.editing import add_items, add_section, bullets
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.markdown import Markdown
@@ -30,7 +31,7 @@ class Skill(NamedTuple):
         return self.file.path.parent
 
 
-@once_per_memory
+@once
 def skills(memory: Memory) -> list[Skill]:
     """The project's main skill first, then its others, then the user's own."""
     files = memory.files(Layer.SKILL)
@@ -109,7 +110,7 @@ def ships_with_a_skill(memory: Memory, path: Path) -> bool:
     return any(path.parts[: len(folder.parts)] == folder.parts for folder in _shipped_folders(memory))
 
 
-@once_per_memory
+@once
 def _shipped_folders(memory: Memory) -> list[Path]:
     folders = [memory.root / ".claude" / "skills"]
     for skill in skills(memory):

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.journal import SESSION_TITLE
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.text.dates import find_date
 from lamina.core.text.headings import topic_of
 from lamina.core.text.markdown import Markdown, Section
@@ -22,7 +23,7 @@ _GENERATED = regex(
 )
 
 
-@once_per_memory
+@once
 def status_documents(memory: Memory) -> list[Document]:
     """Every file that could be the status, the likeliest first."""
     configured = memory.workspace.configured(Layer.STATUS)

@@ -4,7 +4,8 @@ from collections.abc import Collection
 from enum import Enum
 
 from lamina.core.layers.document import Document
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.layers.superseded import RECORD_NAME
 from lamina.core.search.passages import Passage
 from lamina.core.workspace.layer import Layer
@@ -46,7 +47,7 @@ def standing_of(passage: Passage, of_file: Standing, corrections: Collection[int
     return of_file
 
 
-@once_per_memory
+@once
 def correction_lines(memory: Memory) -> dict[str, set[int]]:
     """For each file of learnings, the lines that belong to a correction. A lesson lasts until the next one."""
     from lamina.core.layers.learnings import lessons

@@ -7,10 +7,12 @@ from lamina.core.flows.candidates.targets import is_personal, target_for
 from lamina.core.flows.habits.mining import habits
 from lamina.core.layers.evolved import evolved_path
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.text.words import fingerprint
 from lamina.core.workspace.layer import Layer
 
 
+@once
 def from_instincts(memory: Memory, max_age: float) -> list[Candidate]:
     """Only this project's: the user evolves those of their other projects by choosing them."""
     ready = [habit for habit in habits(memory, max_age=max_age) if not habit.is_foreign and is_ready(memory, habit)]

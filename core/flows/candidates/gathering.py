@@ -13,7 +13,8 @@ from lamina.core.flows.candidates.model import Candidate, Evidence, candidate_id
 from lamina.core.flows.candidates.reviewed import reviewed
 from lamina.core.flows.candidates.targets import target_for
 from lamina.core.layers.learnings import lessons
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.text.words import fingerprint
 from lamina.core.workspace.layer import Layer
 
@@ -25,17 +26,16 @@ def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = (), *, max_a
 
     The instincts may be `max_age` seconds old, which spares mining them again.
     """
-    if (key := (from_instincts, max_age)) not in memory.derived:
-        memory.derived[key] = from_instincts(memory, max_age)
+    habitual = from_instincts(memory, max_age)
     learned = _find(memory, unwritten) if unwritten else _written(memory)
-    return [*from_inbox(memory), *learned, *memory.derived[key]]
+    return [*from_inbox(memory), *learned, *habitual]
 
 
 def candidate_named(candidates: list[Candidate], name: str) -> Candidate:
     return by_id(name, ((each.id, each) for each in candidates), "candidate", "review")
 
 
-@once_per_memory
+@once
 def _written(memory: Memory) -> list[Candidate]:
     return _find(memory, ())
 

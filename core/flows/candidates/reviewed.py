@@ -5,7 +5,8 @@ from typing import NamedTuple
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
 from lamina.core.flows.candidates.model import Candidate
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.text.splice import carry_over
 from lamina.core.workspace.records import REVIEW_RECORD, parse_record, read_record, record_text
 from lamina.core.workspace.storage import Record
@@ -16,7 +17,7 @@ class Reviewed(NamedTuple):
     rejected: frozenset[str]
 
 
-@once_per_memory
+@once
 def reviewed(memory: Memory) -> Reviewed:
     try:
         record = read_record(memory.workspace, REVIEW_RECORD)

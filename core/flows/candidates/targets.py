@@ -8,7 +8,8 @@ from lamina.core.checks.budget import Level, meter_for
 from lamina.core.checks.meaning.terms import sentences
 from lamina.core.flows.routing import PERSONAL_FILE, why_personal
 from lamina.core.layers.facts import facts_path
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.layers.rules import rules_path
 from lamina.core.layers.skill import skill_path
 from lamina.core.privacy.credentials import find_credentials
@@ -45,7 +46,7 @@ def _in_the_rules(memory: Memory, rules: Sequence[str], category: str) -> Path |
     return None
 
 
-@once_per_memory
+@once
 def _room_in_the_rules(memory: Memory) -> dict[str, tuple[Path, int]]:
     """Each rules file by its subject, with the lines that it can take before it warns."""
     paths = {slug(doc.path.stem).lstrip("0123456789-"): doc.path for doc in memory.open_documents(Layer.RULES)}

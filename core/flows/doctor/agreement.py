@@ -15,8 +15,9 @@ from lamina.core.errors import Check
 from lamina.core.flows.admission import supersede, withdraw
 from lamina.core.flows.candidates.reviewed import reviewed
 from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity, quoted
-from lamina.core.layers.document import Document, once_per_document
+from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.layers.rules import always_loaded
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.markdown import BULLET
@@ -98,7 +99,7 @@ def _speak_of_one_thing(a: Statement, b: Statement) -> bool:
     return len(own & its) > 1 or not (stand_apart and leans)
 
 
-@once_per_document
+@once
 def _has_a_scope(document: Document) -> bool:
     is_nested = document.layer is Layer.RULES and "/" in document.name and not document.name.startswith(".claude/")
     return document.layer is Layer.SKILL or is_nested or "paths" in document.page.meta

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from lamina.core.flows.doctor.project_files import project_files
 from lamina.core.layers.document import Document
 from lamina.core.layers.marks import generated_lines
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_places import is_own_index
+from lamina.core.layers.once import once
 from lamina.core.layers.status import current_status, log_sections
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.links import Link, links_in
@@ -59,7 +60,7 @@ class Missing(NamedTuple):
     """A memory that mostly names absent files was copied without its project. Those are not each a fault."""
 
 
-@once_per_memory
+@once
 def missing(memory: Memory) -> Missing:
     files, found = project_files(memory), list(_mentions(memory))
     absent = [each for each in found if not _leads_somewhere(memory, each)]
@@ -92,7 +93,7 @@ def _has_company(memory: Memory, mention: Mention) -> bool:
     return "/" in mention.name and mention.name.partition("/")[0] in _source_folders(memory)
 
 
-@once_per_memory
+@once
 def _source_folders(memory: Memory) -> set[str]:
     names = (name for name in project_files(memory).names if not name.startswith(".") and not name.endswith(".md"))
     return {name.partition("/")[0] for name in names if "/" in name and not memory.has(name)}

@@ -5,7 +5,8 @@ import posixpath
 from collections import defaultdict
 from functools import cached_property
 
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.once import once
 from lamina.core.workspace import git
 from lamina.core.workspace.walk import Walk
 
@@ -71,7 +72,7 @@ class ProjectFiles:
         return found
 
 
-@once_per_memory
+@once
 def project_files(memory: Memory) -> ProjectFiles:
     return ProjectFiles(memory)
 

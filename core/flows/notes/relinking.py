@@ -9,8 +9,9 @@ from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import links_of, may_hold_links
 from lamina.core.layers.graph.names import names, steps_of, without_suffix
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_places import in_the_project, is_own_index
+from lamina.core.layers.once import once
 from lamina.core.text.links import links_in, relinked
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import carry_over, join_lines
@@ -25,7 +26,7 @@ def linking_to(memory: Memory, note: Document) -> list[Backlink]:
     return _backlinks(memory).get(note.file, [])
 
 
-@once_per_memory
+@once
 def _backlinks(memory: Memory) -> dict[MemoryFile | None, list[Backlink]]:
     known, found = names(memory), defaultdict(list)
     for source in (memory.read(file) for file in memory.discovery.files if may_hold_links(file)):

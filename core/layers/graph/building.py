@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from lamina.core.layers.document import Document, once_per_document
+from lamina.core.layers.document import Document
 from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.graph.memory_file import Contents, Entity, graph_files
 from lamina.core.layers.graph.model import LISTS, Edge, Graph, Node
 from lamina.core.layers.graph.names import Names, names, steps_of, without_suffix
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_places import is_a_page, is_an_entry, is_own_index
+from lamina.core.layers.once import once
 from lamina.core.text.header_edits import line_of, listed
 from lamina.core.text.links import Link, links_in
 from lamina.core.text.wikilinks import PLAIN, WikiLink, wikilinks_in
@@ -26,13 +27,13 @@ def may_hold_links(file: MemoryFile) -> bool:
     return file.layer not in (Layer.ARCHIVE, Layer.SESSIONS) and not is_the_users
 
 
-@once_per_document
+@once
 def links_of(document: Document) -> tuple[tuple[WikiLink, ...], tuple[Link, ...]]:
     page = document.page
     return tuple(wikilinks_in(page)), tuple(links_in(page)) if "](" in page.text or "]:" in page.text else ()
 
 
-@once_per_memory
+@once
 def graph_of(memory: Memory) -> Graph:
     with without_collecting():
         return _Builder(memory).run()

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_places import is_a_page
+from lamina.core.layers.once import once
 from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import FORMAT_VERSION
@@ -70,7 +71,7 @@ class Contents(NamedTuple):
             raise UserError(f"{name} was written by a newer Lamina.", hint="Upgrade Lamina to change it.")
 
 
-@once_per_memory
+@once
 def graph_files(memory: Memory) -> dict[Document, Contents]:
     documents = (memory.read(file) for file in memory.files(Layer.NOTES) if not is_a_page(file))
     return {document: parse(document.page.lines) for document in documents}

@@ -4,8 +4,9 @@ import posixpath
 from functools import lru_cache
 
 from lamina.core.layers.document import Document
-from lamina.core.layers.memory import Memory, once_per_memory
+from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_places import is_a_page, shape_of
+from lamina.core.layers.once import once
 from lamina.core.text.header_edits import listed
 from lamina.core.text.regex import regex
 from lamina.core.text.wikilinks import name_key
@@ -72,7 +73,7 @@ class Names:
                 self._by_name.setdefault(steps_of(name), file)
 
 
-@once_per_memory
+@once
 def names(memory: Memory) -> Names:
     return Names(memory)
 

@@ -1,0 +1,27 @@
+"""Keeping what was worked out from a memory, or from one of its documents, for as long as that lasts."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Protocol, TypeVar, TypeVarTuple
+
+
+class _Source(Protocol):
+    derived: dict[object, Any]
+
+
+S = TypeVar("S", bound=_Source)
+T = TypeVar("T")
+Given = TypeVarTuple("Given")
+
+
+def once(compute: Callable[[S, *Given], T]) -> Callable[[S, *Given], T]:
+    """The first argument keeps the result. An unchanged document lasts from one reading of the memory to the next."""
+
+    @wraps(compute)
+    def remembered(source: S, *given: *Given) -> T:
+        if (key := (compute, given)) not in source.derived:
+            source.derived[key] = compute(source, *given)
+        result: T = source.derived[key]
+        return result
+
+    return remembered
