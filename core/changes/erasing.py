@@ -31,7 +31,7 @@ def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Call
         lineage = list(_lineage(history, path))
         paths = {history.locate(change["path"]) for _, _, own in lineage for change in own}
         Removals(workspace).preserve(paths)
-        names = {_shape(workspace, each) for each in (path, *paths)}
+        names = {workspace.name_in_the_project(each) for each in (path, *paths)}
         for number, record, own in lineage:
             others = history.unpack([change for change in record["changes"] if change not in own])
             left = tuple(each for each in map(scrub, others) if each and each.before != each.after)
@@ -45,11 +45,6 @@ def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Call
                 history.save(number, record | ({"title": "A change, less a note that was erased"} if own else {}))
         history.drop_tag_values(lambda value: any(_names(value, name) for name in names))
         sweep_contents(workspace)
-
-
-def _shape(workspace: Workspace, path: Path) -> str:
-    top = workspace.private_notes
-    return path.relative_to(top).as_posix() if path.is_relative_to(top) else workspace.name_of(path)
 
 
 def _names(value: str, name: str) -> bool:

@@ -58,7 +58,7 @@ def notes(memory: Memory) -> list[Document]:
 
 def shape_of(workspace: Workspace, file: MemoryFile) -> str:
     """A file's name in the project. A private one has the name that it would have there."""
-    return file.path.relative_to(workspace.private_notes).as_posix() if file.private else file.name
+    return workspace.name_in_the_project(file.path) if file.private else file.name
 
 
 def in_the_project(workspace: Workspace, path: Path) -> Path:

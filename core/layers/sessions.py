@@ -31,8 +31,7 @@ def restricted_files(memory: Memory) -> dict[str, Sensitivity]:
     note_tags(memory.workspace, {document.path: document.sensitivity for document in documents})
     found = {document: document.sensitivity for document in documents if document.sensitivity.is_restricted}
     # A session may have read a note before it was moved out of the project, where it had the same path.
-    top = memory.workspace.private_notes
-    before = {doc.path.relative_to(top).as_posix(): level for doc, level in found.items() if doc.file.private}
+    before = {memory.workspace.name_in_the_project(doc.path): level for doc, level in found.items() if doc.file.private}
     moved = {name: level for name, level in before.items() if not memory.has(name)}
     return departed_tags(memory.workspace) | moved | {document.name: level for document, level in found.items()}
 

@@ -34,7 +34,7 @@ def note_tags(workspace: Workspace, seen: Mapping[Path, Sensitivity]) -> None:
     levels: dict[str, Sensitivity] = {}
     for path, level in seen.items():
         if known or level.is_restricted:
-            key = veiled(_name_in_the_project(workspace, path))
+            key = veiled(workspace.name_in_the_project(path))
             levels[key] = max(level, levels.get(key, level))
     if (tags := {key: level for key, level in (known | levels).items() if level.is_restricted}) != known:
         with suppress(OSError, NewerFormat):  # looking must work on a full disk, and the next look tries again
@@ -56,12 +56,7 @@ def departed_tags(workspace: Workspace) -> dict[str, Sensitivity]:
 
 
 def last_tag(workspace: Workspace, path: Path) -> Sensitivity:
-    return _recorded(workspace).get(veiled(_name_in_the_project(workspace, path)), Sensitivity.INTERNAL)
-
-
-def _name_in_the_project(workspace: Workspace, path: Path) -> str:
-    """A session may have read a note before it was moved out of the project, where it had the same path."""
-    return workspace.name_of(path).removeprefix(f"{workspace.private_notes.as_posix()}/")
+    return _recorded(workspace).get(veiled(workspace.name_in_the_project(path)), Sensitivity.INTERNAL)
 
 
 def _recorded(workspace: Workspace) -> dict[str, Sensitivity]:

@@ -101,6 +101,12 @@ class Workspace:
             return name.removeprefix(inside)
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else name
 
+    def name_in_the_project(self, path: Path) -> str:
+        """A private note has the name that it would have there."""
+        if (name := path.as_posix()).startswith(private := f"{self.private_notes.as_posix()}/"):
+            return name.removeprefix(private)
+        return self.name_of(path)
+
     def locate(self, name: str) -> Path:
         return Path(os.path.normpath(self.root / name))
 

@@ -279,3 +279,12 @@ def test_a_path_that_cannot_exist_in_the_users_config_grants_nothing(project, us
 def test_the_first_glance_finds_a_status_in_each_usual_folder(project, folder):
     project.write(f"{folder}STATUS.md")
     assert [file.name for file in discover_status(project.workspace).files] == [f"{folder}STATUS.md"]
+
+
+@pytest.mark.parametrize("data_is_inside", [False, True])
+def test_a_private_note_has_the_name_that_it_would_have_in_the_project(project, monkeypatch, data_is_inside):
+    if data_is_inside:
+        monkeypatch.setenv("LAMINA_HOME", str(project.root / "own"))
+    workspace = project.workspace
+    places = (workspace.root, workspace.private_notes)
+    assert [workspace.name_in_the_project(top / "memory/a.md") for top in places] == ["memory/a.md"] * 2
