@@ -21,6 +21,7 @@ from lamina.core.layers.registry_sources import Registered
 from lamina.core.limits import INDEX_BYTES, INDEX_LINES
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text.decoding import size_of
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
 from lamina.tui.commands.linking import NOTES
@@ -126,7 +127,7 @@ def _index_meter(memory: Memory) -> Text:
     text, left_out = max(indexes.values(), key=lambda each: len(each[0]))
     meters = (
         Meter(text.count("\n"), INDEX_LINES, "lines"),
-        Meter(len(text.encode("utf-8", "replace")), INDEX_BYTES, "bytes"),
+        Meter(size_of(text), INDEX_BYTES, "bytes"),
     )
     more = f"{len(left_out):,} not listed · " if left_out else ""
     return paint.text((f"{more}index ", "muted"), paint.gauge(max(meters, key=lambda meter: meter.share)))

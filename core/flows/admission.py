@@ -106,12 +106,11 @@ def withdraw(staging: Staging, old: Statement, *, archived: bool = False) -> Non
 
 def _in_the_export(staging: Staging, old: Statement, new: str) -> None:
     """Other agents read the copy in AGENTS.md, so that must not keep the old words."""
-    copies = (
-        staging.workspace.root.glob("[Aa][Gg][Ee][Nn][Tt][Ss].[Mm][Dd]") if old.document.layer is Layer.RULES else ()
-    )
-    said = re.compile(
-        rf"(?:^\W*?(?:\d+[.)] +)?|[.!?;]\** +)({re.escape(old.text)})(?=\W*$|(?<=[.!?;*]) )"
-    )  # not part of a longer rule
+    if old.document.layer is not Layer.RULES:
+        return
+    copies = staging.workspace.root.glob("[Aa][Gg][Ee][Nn][Tt][Ss].[Mm][Dd]")
+    # Only as a whole sentence, not as part of a longer rule.
+    said = re.compile(rf"(?:^\W*?(?:\d+[.)] +)?|[.!?;]\** +)({re.escape(old.text)})(?=\W*$|(?<=[.!?;*]) )")
     for path in (path for path in copies if path.is_file() and not path.is_symlink()):
         page = staging.page(path)
         for index in (index for index in reversed(exported_lines(page)) if said.search(page.lines[index])):

@@ -112,8 +112,8 @@ def adoptable_entry(memory: Memory) -> Entry | None:
     document = entry.document
     if document.sensitivity is not Sensitivity.INTERNAL or ships_with_a_skill(memory, document.path):
         return None
-    applied = (past for past in History(memory.workspace).entries() if not past.undone)
-    return None if any(entry_key(entry) in past.tags.get(JOURNAL_TAG, []) for past in applied) else entry
+    applied = applied_wrap_ups(History(memory.workspace).entries())
+    return None if any(entry_key(entry) in past.tags[JOURNAL_TAG] for past in applied) else entry
 
 
 def applied_wrap_ups(changes: Iterable[Past]) -> Iterator[Past]:

@@ -14,7 +14,6 @@ _KEY = regex(r"""["']?([^\W\d][\w.-]*+)["']?\s*+:(?:\s++(.*))?$""")
 _CONTINUATION = regex(r"\s|-\s|#|$|[\]}]")
 _PLAIN_VALUE = regex(r"""(?:[^\s"'\[{|>&*!%@`](?:(?!: ).)*+|"[^"\\]*"|'[^']*')?""")
 _NOT_IN_YAML = regex("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
-_OPENS_A_BLOCK = ("|", "|+", "|-", ">", ">+", ">-")
 _WELL_KNOWN_KEYS = {"title", "name", "description", "sensitivity", "tags", "created", "type", "layer"}
 # `Fix #12` is a title, though YAML would end it at the `#`.
 _COMMENT = regex(r"(?:^|\s)#(?:\s.*|$)")

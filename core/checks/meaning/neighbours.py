@@ -18,8 +18,7 @@ _PER_ITEM = 4
 
 def rarity(items: Sequence[Set[str]]) -> dict[str, float]:
     """1 for a word that a handful of items have, and less the more have it."""
-    size, counts = len(items) + 60, _counts(items)
-    return {word: min(1.0, math.log(size / count) / math.log(size / 4)) for word, count in counts.items()}
+    return _rarity(_counts(items), len(items))
 
 
 def neighbours(
@@ -30,7 +29,8 @@ def neighbours(
     Items of up to `alone_up_to` words also meet over a single word. With `among`, the items from that index on meet
     only those before it.
     """
-    counts, weight = _counts(items), rarity(items).__getitem__
+    counts = _counts(items)
+    weight = _rarity(counts, len(items)).__getitem__
     masses = [math.fsum(map(weight, words)) for words in paced(items)]
 
     def keys(words: Set[str]) -> list[object]:
@@ -56,6 +56,11 @@ def neighbours(
         ]
         for _, other in sorted(close, reverse=True)[:_PER_ITEM]:
             yield other, index
+
+
+def _rarity(counts: Counter[str], items: int) -> dict[str, float]:
+    size = items + 60
+    return {word: min(1.0, math.log(size / count) / math.log(size / 4)) for word, count in counts.items()}
 
 
 def _counts(items: Sequence[Set[str]]) -> Counter[str]:

@@ -28,6 +28,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.text.splice import carry_over
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import is_outside
+from lamina.core.workspace.progress import Progress
 from lamina.core.workspace.records import DISMISSED_RECORD, parse_record, read_record, record_text
 from lamina.core.workspace.storage import Record
 
@@ -50,7 +51,7 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
 
 
 @without_collecting()
-def examine(memory: Memory, progress: Callable[[int, int], object] | None = None) -> list[Finding]:
+def examine(memory: Memory, progress: Progress | None = None) -> list[Finding]:
     """Every finding, dismissed ones too. Conflicts hold up git and sync, so they come first, and then the gravest."""
     found: dict[str, Finding] = {}
     for done, audit in enumerate(_AUDITS, 1):
@@ -68,7 +69,7 @@ def dismissed(memory: Memory) -> frozenset[str]:
         return frozenset()  # which is a finding of its own
 
 
-def open_findings(memory: Memory, progress: Callable[[int, int], object] | None = None) -> list[Finding]:
+def open_findings(memory: Memory, progress: Progress | None = None) -> list[Finding]:
     silenced = dismissed(memory)
     return [finding for finding in examine(memory, progress) if finding.id not in silenced]
 
