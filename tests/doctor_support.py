@@ -3,17 +3,16 @@
 DESCRIBED = "---\ndescription: Glazes\n---\n"
 
 
-def found(project, check=None):
-    findings = project.json("doctor", code=(0, 1))
-    return [each for each in findings if check in (None, each["check"])]
+def findings(project, *checks):
+    return [each for each in project.json("doctor", code=(0, 1)) if not checks or each["check"] in checks]
 
 
 def places(project, check):
-    return [(each["path"], each["line"]) for each in found(project, check)]
+    return [(each["path"], each["line"]) for each in findings(project, check)]
 
 
 def mend(project, check, *number):
-    project.run("doctor", "fix", found(project, check)[0]["id"], *number, "--yes")
+    project.run("doctor", "fix", findings(project, check)[0]["id"], *number, "--yes")
 
 
 def numbered(count, width=1):

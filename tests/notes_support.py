@@ -19,10 +19,6 @@ def edges(project, *arguments):
     return {(edge["from"], edge["kind"], edge["to"]) for edge in project.json("graph", *arguments)["edges"]}
 
 
-def findings(project, *checks):
-    return [each for each in project.json("doctor", code=(0, 1)) if not checks or each["check"] in checks]
-
-
 def graph_lines(*records):
     """Entities as (name, type, observations), and relations as (from, kind, to). The server writes no final newline."""
     return "\n".join(

@@ -1,6 +1,6 @@
 """The doctor as a whole: its verdict, dismissals and the overview."""
 
-from tests.doctor_support import found, numbered
+from tests.doctor_support import findings, numbered
 from tests.support import SESSION
 
 
@@ -9,7 +9,7 @@ def test_a_project_kept_with_lamina_is_healthy_and_looking_writes_nothing(projec
     project.run("init", "--yes")
     project.wrap(SESSION)
     before = project.state()
-    assert (found(project), project.state()) == ([], before)
+    assert (findings(project), project.state()) == ([], before)
 
 
 def test_a_dismissal_outlasts_edits_travels_with_the_project_and_can_be_undone(project, monkeypatch, tmp_path):

@@ -1,6 +1,6 @@
 """Statements that repeat or contradict one another."""
 
-from tests.doctor_support import found, mend, places
+from tests.doctor_support import findings, mend, places
 from tests.support import worclaude
 
 
@@ -9,13 +9,13 @@ class TestAgreement:
         project.write("CLAUDE.md", "- The API listens on port 8080\n- Be brief\n")
         project.write("facts/stack.md", "- The API listens on port 3000\n")
         project.write(".claude/learnings/api.md", worclaude("API", "The API listens on port 9000"))
-        (finding,) = found(project)
+        (finding,) = findings(project)
         assert (finding["check"], len(finding["related"])) == ("contradiction", 3)
         assert project.json("doctor", "--fix", "--yes")["changes"] == []
 
         mend(project, "contradiction", next(n for n, fix in enumerate(finding["fixes"], 1) if "3000" in fix["title"]))
 
-        assert (project.read("CLAUDE.md"), project.names(".claude/**/*"), found(project)) == ("- Be brief\n", [], [])
+        assert (project.read("CLAUDE.md"), project.names(".claude/**/*"), findings(project)) == ("- Be brief\n", [], [])
 
     def test_lines_that_lean_on_their_headings_or_scopes_do_not_contradict(self, project):
         project.write("CLAUDE.md", "## Components\n\n- At most 150 lines\n\n## Hooks\n\n- At most 200 lines\n")
@@ -23,7 +23,7 @@ class TestAgreement:
             project.write(
                 f".claude/rules/{name}.md", f"---\npaths: '*.{name}'\n---\n- Wrap source lines at {width} columns\n"
             )
-        assert found(project) == []
+        assert findings(project) == []
 
     def test_a_duplicate_is_merged_into_the_layer_that_is_read_most(self, project):
         project.write("CLAUDE.md", "- Run the migrations before the tests.\n")
@@ -46,7 +46,7 @@ class TestAgreement:
             worclaude("Testing", "Test the empty input", "Seed the generator", "Freeze the clock"),
         )
         project.run("review", "accept", project.json("review")[0]["id"], "--yes")
-        assert found(project) == []
+        assert findings(project) == []
 
     def test_text_that_is_marked_as_superseded_leaves_the_context_and_then_the_file(self, project):
         project.write("CLAUDE.md", "- [SUPERSEDED 2026-01-05] Deploy by FTP\n- Be brief\n")
@@ -63,6 +63,6 @@ class TestAgreement:
         project.write("facts/stack.md", "- The API listens on port 8080\n")
         for port in (3000, 8080):
             project.run("remember", f"The API listens on port {port}", "--supersede", "--yes")
-        assert found(project) == []
+        assert findings(project) == []
         project.write("CLAUDE.md", "- The API listens on port 3000\n")
         assert places(project, "superseded") == [("CLAUDE.md", 1)]

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.doctor_support import found, places
+from tests.doctor_support import findings, places
 
 PACKAGE = json.dumps(
     {
@@ -30,7 +30,7 @@ def test_drift_from_the_manifests(project, line, drifts):
     project.write("pyproject.toml", '[project]\nrequires-python = ">=3.11"\ndependencies = ["django>=5.0,<6"]\n')
     project.write("Makefile", "X := 1\ndocs lint: ready\n\techo\n")
     project.write("CLAUDE.md", f"{line}\n")
-    assert len(found(project, "drift")) == drifts
+    assert len(findings(project, "drift")) == drifts
 
 
 @pytest.mark.parametrize(
@@ -65,4 +65,4 @@ def test_a_manifest_is_never_read_through_a_link(project, tmp_path, link):
     (project.root / link).parent.mkdir(exist_ok=True)
     (project.root / link).symlink_to(outside.parent / link)
 
-    assert found(project, "drift") == []
+    assert findings(project, "drift") == []

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.doctor_support import DESCRIBED, found, mend, places
+from tests.doctor_support import DESCRIBED, findings, mend, places
 from tests.support import KEY
 
 
@@ -16,20 +16,20 @@ class TestHygiene:
 
     def test_a_personal_file_must_be_out_of_git(self, project):
         project.commit(f"The key is {KEY}", "CLAUDE.local.md")
-        assert {(each["check"], each["severity"]) for each in found(project)} == {
+        assert {(each["check"], each["severity"]) for each in findings(project)} == {
             ("secret", "error"),
             ("sensitivity", "error"),
         }
         project.git("rm", "--cached", "--quiet", "CLAUDE.local.md")
         project.run("doctor", "--fix", "--yes")
-        assert found(project) == []
+        assert findings(project) == []
 
     def test_broken_files(self, project):
         project.write("facts/a.md", '---\ndescription: Use when: "x" fails\nname: a\n---\n')
         project.write("facts/b.md", bytes(range(32)) * 9)
         project.write("facts/c.md", "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n")
         project.write(".claude/learnings/index.json", "{")
-        assert sorted(each["check"] for each in found(project)) == [
+        assert sorted(each["check"] for each in findings(project)) == [
             "conflict",
             "frontmatter",
             "unreadable",
@@ -42,9 +42,9 @@ class TestHygiene:
 def test_a_tracked_personal_file_is_an_error_until_git_lets_go_of_it(project):
     project.commit("Start", "CLAUDE.local.md")
     project.run("doctor", "--fix", "--yes", code=(0, 1))
-    assert [each["severity"] for each in found(project, "sensitivity")] == ["error"]
+    assert [each["severity"] for each in findings(project, "sensitivity")] == ["error"]
     project.git("rm", "--cached", "CLAUDE.local.md")
-    assert found(project, "sensitivity") == []
+    assert findings(project, "sensitivity") == []
 
 
 @pytest.mark.parametrize(("text", "lines"), [("# B\n", [1]), ("---\nname: b\n---\n", [1]), (DESCRIBED, [])])

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.doctor_support import found, mend, places
+from tests.doctor_support import findings, mend, places
 from tests.support import tagged, worclaude
 
 
@@ -34,7 +34,7 @@ class TestNames:
         project.git("commit", "-qm", "Rename")
         text = "- Follow `docs/{0}.md`\n- [Guide](docs/{0}.md#top)\n\n@docs/{0}.md\n"
         project.write("CLAUDE.md", text.format("guide"))
-        assert [(each["check"], each["severity"]) for each in found(project)] == [
+        assert [(each["check"], each["severity"]) for each in findings(project)] == [
             ("link", "error"),
             ("link", "warning"),
             ("ghost", "warning"),
@@ -52,19 +52,19 @@ class TestNames:
                 for name in ["door", "vent", "fan", "relay", "timer", "probe", "lid", "shelf"]
             ),
         )
-        assert [(each["check"], each["severity"]) for each in found(project)] == [("ghost", "note")]
+        assert [(each["check"], each["severity"]) for each in findings(project)] == [("ghost", "note")]
 
     def test_what_only_looks_like_a_link_or_an_import(self, project):
         project.write(
             "CLAUDE.md",
             "Ask @mia, install @scope/kit, see [[todo]], [web](https://a.b/c.md), `@no.md`, `[x](no.md)`, @../out.md\n",
         )
-        assert found(project) == []
+        assert findings(project) == []
 
     def test_worclaudes_index_is_brought_into_line_with_its_folder(self, project):
         project.write(".claude/learnings/heat.md", worclaude("Heat", "Preheat"))
         project.write(".claude/learnings/index.json", '{"learnings": [{"file": "gone.md", "created": "2026-01-01"}]}')
-        assert "gone.md" in found(project, "link")[0]["message"]
+        assert "gone.md" in findings(project, "link")[0]["message"]
         project.run("doctor", "--fix", "--yes")
         assert json.loads(project.read(".claude/learnings/index.json")) == {
             "learnings": [{"file": "heat.md", "category": "Heat", "created": "2026-03-01"}]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.doctor_support import found
+from tests.doctor_support import findings
 from tests.support import KEY, SESSION, tagged
 
 
@@ -31,7 +31,7 @@ class TestExport:
     def test_the_doctor_keeps_the_block_current(self, project):
         project.write("CLAUDE.md", "- Indent with tabs\n")
         project.run("export", "agents", "--yes")
-        assert found(project) == []
+        assert findings(project) == []
         project.write("CLAUDE.md", "- Indent with spaces\n")
         project.run("doctor", "--fix", "--yes")
         assert [word for word in ("tabs", "spaces") if word in project.read("AGENTS.md")] == ["spaces"]
@@ -74,7 +74,7 @@ def test_rules_that_are_restricted_after_the_export_go_no_further_and_the_doctor
 
     assert "zebra" not in project.run("context").stdout.lower()
     assert "AGENTS.md" not in project.wrap(SESSION, "--commit")["commit"]["paths"]
-    assert [each["severity"] for each in found(project, "sensitivity") if each["path"] == "AGENTS.md"] == ["error"]
+    assert [each["severity"] for each in findings(project, "sensitivity") if each["path"] == "AGENTS.md"] == ["error"]
     project.run("doctor", "--fix", "--yes", code=(0, 1))
     assert ("zebra" in project.read("AGENTS.md").lower(), "Use tabs" in project.read("AGENTS.md")) == (False, True)
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.wikilinks import wikilinks_in
-from tests.notes_support import edges, findings, graph_lines, holding, note, remember
+from tests.doctor_support import findings
+from tests.notes_support import edges, graph_lines, holding, note, remember
 from tests.support import AWKWARD, KEY, Folder
 
 SERVICES = graph_lines(

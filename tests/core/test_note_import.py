@@ -3,7 +3,8 @@ import json
 import pytest
 
 from lamina.core.text.markdown import Markdown
-from tests.notes_support import findings, holding
+from tests.doctor_support import findings
+from tests.notes_support import holding
 from tests.support import KEY
 
 TEXT = "The kiln needs a new element"

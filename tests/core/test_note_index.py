@@ -1,6 +1,7 @@
 """The index that follows the notes."""
 
-from tests.notes_support import INDEX, entries, findings, note, remember
+from tests.doctor_support import findings
+from tests.notes_support import INDEX, entries, note, remember
 from tests.support import KEY
 
 

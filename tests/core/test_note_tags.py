@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.notes_support import INDEX, findings, holding, note, remember
+from tests.doctor_support import findings
+from tests.notes_support import INDEX, holding, note, remember
 from tests.support import KEY
 
 

@@ -3,7 +3,8 @@
 import pytest
 
 from lamina.core.text.markdown import Markdown
-from tests.notes_support import INDEX, edges, entries, findings, note, remember
+from tests.doctor_support import findings
+from tests.notes_support import INDEX, edges, entries, note, remember
 from tests.support import AWKWARD
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.notes_support import findings, note, remember
+from tests.doctor_support import findings
+from tests.notes_support import note, remember
 
 PROFILE = "memory/agent/potter/CLAUDE.md"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.doctor_support import found, places
+from tests.doctor_support import findings, places
 
 
 @pytest.mark.parametrize("line", ["[SUPERSEDED 2026-01-01] The API uses port 3000", "~~Use yarn~~ (superseded)"])
@@ -46,7 +46,7 @@ def test_the_context_search_the_gate_and_the_doctor_agree_on_what_is_superseded(
 )
 def test_a_link_or_an_example_is_no_mark(project, text):
     project.write("facts/a.md", f"{text}\n")
-    assert (found(project, "superseded"), "zebra" in project.run("context").stdout) == ([], True)
+    assert (findings(project, "superseded"), "zebra" in project.run("context").stdout) == ([], True)
 
 
 def test_a_lesson_under_a_superseded_heading_is_not_offered(project):
