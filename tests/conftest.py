@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from lamina.core import clock
 from lamina.core.flows.demo import write_demo
+from lamina.core.privacy.onlooker import AGENT_VARIABLES
 from tests.support import SHARED, Folder
 
 settings.register_profile(
@@ -25,6 +26,8 @@ settings.load_profile("quick")
 # Textual reads these when it is imported, and each would change the snapshots.
 for name in [name for name in os.environ if name in ("TEXTUAL", "TEXTUAL_THEME", "NO_COLOR", "FORCE_COLOR")]:
     del os.environ[name]
+for name in AGENT_VARIABLES:  # here too, for the fixtures that outlive a test
+    os.environ.pop(name, None)
 os.environ["TZ"] = "UTC"
 if hasattr(time, "tzset"):  # Windows has none
     time.tzset()
@@ -38,11 +41,12 @@ _OF_THIS_MACHINE = ("TMUX", "SSH_", "DISPLAY", "WAYLAND_", "XDG_", "GIT_", "CLAU
 def home(tmp_path_factory, monkeypatch):
     """No test sees the real user's folders, clipboard, tmux or editor."""
     folder = tmp_path_factory.mktemp("home").resolve()
-    for name in [name for name in os.environ if name.startswith(_OF_THIS_MACHINE)]:
+    for name in [name for name in os.environ if name.startswith((*_OF_THIS_MACHINE, "CODEX_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder / "claude"))
+    monkeypatch.setenv("CODEX_HOME", str(folder / "codex"))
     monkeypatch.setenv("LAMINA_HOME", str(folder / "lamina"))
     yield folder
     log = folder / "lamina" / "data" / "last-error.txt"
@@ -84,7 +88,7 @@ def demo(tmp_path):
 def downloaded_model(tmp_path_factory) -> Path:
     """The real embedding model, fetched as a user's first `--semantic` fetches it."""
     folder = tmp_path_factory.mktemp("model")
-    homes = {name: str(folder / name) for name in ("HOME", "CLAUDE_CONFIG_DIR", "LAMINA_HOME")}
+    homes = {name: str(folder / name) for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "LAMINA_HOME")}
     with Folder(folder).spawn("search", "--semantic", "kiln", env=os.environ | homes, text=True) as process:
         _, complaint = process.communicate()
     if process.returncode:

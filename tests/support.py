@@ -4,6 +4,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 from click.testing import CliRunner
 
@@ -50,6 +51,12 @@ def captured(category, *dated_rules):
     )
 
 
+def _holds_the_id(path):
+    if path.name == ".lamina" and path.is_dir():
+        return [each.name for each in path.iterdir()] == ["local"]
+    return path.match(".git/lamina.json") or any(each.match(".lamina/local") for each in (path, *path.parents))
+
+
 @dataclass
 class Folder:
     """A project on disk, and the ways that a test acts on it."""
@@ -67,16 +74,18 @@ class Folder:
         return (self.root / name).read_bytes().decode()
 
     def names(self, pattern="**/*"):
-        return sorted(path.relative_to(self.root).as_posix() for path in self.root.glob(pattern) if path.is_file())
+        found = (path for path in self.root.glob(pattern) if path.is_file() and not _holds_the_id(path))
+        return sorted(path.relative_to(self.root).as_posix() for path in found)
 
     def state(self):
-        """Every file, folder and link, with its bytes and mode."""
+        """Every file, folder and link, with its bytes and mode. The files that hold the project's ID are left out."""
         return {
             path.relative_to(self.root).as_posix(): (
                 os.readlink(path) if path.is_symlink() else path.read_bytes() if path.is_file() else None,
                 path.lstat().st_mode,
             )
             for path in self.root.rglob("*")
+            if not _holds_the_id(path)
         }
 
     @property
@@ -94,6 +103,12 @@ class Folder:
         return apply(self.workspace, change_set)
 
     def run(self, *arguments, input=None, code=0):
+        """Run a command as a person does, who reads its output on a terminal."""
+        with patch("lamina.core.privacy.onlooker.is_a_terminal", return_value=True):
+            return self.piped(*arguments, input=input, code=code)
+
+    def piped(self, *arguments, input=None, code=0):
+        """Run a command with its output going to a pipe."""
         result = CliRunner().invoke(
             lamina, ["-C", str(self.root), *map(str, arguments)], input=input, catch_exceptions=False
         )
