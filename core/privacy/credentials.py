@@ -7,6 +7,8 @@ from typing import NamedTuple
 from lamina.core.text.regex import regex
 
 MASK = "[masked]"
+MASKING = 2
+"""Raise this when more is found than before. Whatever stores masked text notes it, and masks again if it differs."""
 
 
 class Credential(NamedTuple):
