@@ -2,14 +2,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+PYTEST := $(BIN)/python -m pytest -q -n auto --dist worksteal
 
-.PHONY: run test lint format fuzz bench snapshots docs lock clean
+.PHONY: run test test-slow test-all lint format fuzz bench snapshots docs lock clean
 
 run: $(READY)  ## Open the demo, or the project in DIR
 	@$(BIN)/lamina $(if $(DIR),-C "$(DIR)",demo)
 
-test: $(READY)  ## Run the tests
-	$(BIN)/python -m pytest -q -n auto
+test: $(READY)  ## Run the everyday tests
+	$(PYTEST) -m "not slow"
+
+test-slow: $(READY)  ## Run the sweeps, tours and simulations
+	$(PYTEST) -m slow
+
+test-all: test test-slow  ## Run both
 
 lint: $(READY)  ## Check style, types and imports
 	$(BIN)/ruff check

@@ -88,6 +88,7 @@ def everywhere(project, given, **more):
     return said
 
 
+@pytest.mark.slow
 def test_files_beyond_each_limit_are_named_and_all_else_works(kiln, given):
     laughs = "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n}, ' * 9}]\n" for n in range(30))
     beyond = {
@@ -133,6 +134,7 @@ def deep_nesting():
     return "".join(f"{' ' * depth}- a\n" for depth in range(700)) + ">" * 5_000 + "\n" + "<!--\n" * 10_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("body", [lines_of_runs, many_sections, deep_nesting])
 def test_awkward_files_within_the_limits_hold_nothing_up(kiln, given, tmp_path, body):
     for name, opening in LAYERS.items():
@@ -145,6 +147,7 @@ def test_awkward_files_within_the_limits_hold_nothing_up(kiln, given, tmp_path, 
     assert (said["ls"].err, said["agents"].code, said["publish"].code) == ("", 0, 0)
 
 
+@pytest.mark.slow
 def test_a_file_at_the_limits_is_read_to_its_end(kiln):
     width = limits.FILE_BYTES // limits.FILE_LINES
     kiln.write("memory/knowledge/full.md", ("x" * (width - 1) + "\n") * (limits.FILE_LINES - 1) + "okapi".ljust(width))
@@ -165,6 +168,7 @@ def test_a_long_line_is_still_searched_and_an_edit_keeps_it(kiln):
     assert [each["severity"] for each in kiln.json("doctor") if "10,000 characters" in each["message"]] == ["warning"]
 
 
+@pytest.mark.slow
 def test_a_file_that_is_read_only_in_part_is_not_edited(kiln, given):
     kiln.write("JOURNAL.md", LAYERS["JOURNAL.md"] + "\n" * limits.FILE_LINES + "The end\n")
     before = kiln.state()
@@ -175,6 +179,7 @@ def test_a_file_that_is_read_only_in_part_is_not_edited(kiln, given):
     assert kiln.state() == before
 
 
+@pytest.mark.slow
 def test_oversized_input_is_refused_or_cut_with_a_word(kiln, given):
     kiln.run("connect", "--yes")
     long_line, query = f"## Shipped\n- {'clay ' * 3_000}\n", "zebra " + "clay glaze " * 100_000
@@ -205,6 +210,7 @@ def test_oversized_input_is_refused_or_cut_with_a_word(kiln, given):
     assert kiln.state() == before
 
 
+@pytest.mark.slow
 def test_material_beyond_a_limit_is_skipped_by_name(kiln, given, tmp_path):
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
     laughs = f'<!DOCTYPE d [<!ENTITY e0 "ha">{entities}]><d>&e12;</d>'
@@ -225,6 +231,7 @@ def test_material_beyond_a_limit_is_skipped_by_name(kiln, given, tmp_path):
     assert kiln.read("rag/fine.md").count("Unclosed\n") == 2_000 and "Okapi" in kiln.read("rag/fine.md")
 
 
+@pytest.mark.slow
 def test_sessions_beyond_a_limit_are_named_and_the_rest_are_imported(kiln, given, tmp_path):
     spaces, noise = " " * limits.MB, random.Random(1).randbytes(limits.MB // 2).hex()
     huge = Talk(kiln, cwd=tmp_path).user("Before").user("x" * limits.RECORD_BYTES).user("After the okapi")
@@ -251,6 +258,7 @@ def test_sessions_beyond_a_limit_are_named_and_the_rest_are_imported(kiln, given
     assert prompts == {"glazes": 1, "Before": 2, "After": 1, "Quokka": 1}
 
 
+@pytest.mark.slow
 def test_a_copy_that_expands_without_end_is_named_and_left_alone(kiln):
     Talk(kiln).user("About the okapi")
     (copy := copy_path(kiln.workspace, "bomb")).parent.mkdir(parents=True, exist_ok=True)
@@ -261,6 +269,7 @@ def test_a_copy_that_expands_without_end_is_named_and_left_alone(kiln):
     assert f"{copy}: expands to over 500 MB" in said.err and "About the okapi" in said.out
 
 
+@pytest.mark.slow
 def test_a_transcript_full_of_runs_is_read(kiln):
     talk, pieces = Talk(kiln), [*RUNS, "\n", "<system-reminder>", "<command-args>", "<pasted_content "]
     for run in (piece * (60_000 // len(piece)) for piece in pieces):

@@ -10,6 +10,8 @@ import sys
 from collections import Counter
 from contextlib import ExitStack
 
+import pytest
+
 from lamina.core.changes.history import History
 from lamina.core.changes.pending import is_pending
 from tests.claude_code import ClaudeCode, mcp_client
@@ -44,6 +46,7 @@ async def through_the_server(project, texts):
                 assert "Another Lamina has been writing" in result.content[0].text
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_a_thousand_writes_from_all_sides_at_once_all_land(kiln):
     texts = {name: lessons(name, count) for name, count in SHARES.items()}

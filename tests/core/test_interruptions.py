@@ -95,6 +95,7 @@ def wrap_up(project, home):
     return Trial(project, home, WRAP_UP)
 
 
+@pytest.mark.slow
 def test_a_write_that_is_killed_at_any_step(trial):
     story = ""
     for ending in at_every_step(Kill(), trial.folders, trial.work):
@@ -105,6 +106,7 @@ def test_a_write_that_is_killed_at_any_step(trial):
     assert re.fullmatch(r"-+n{10,}f{8,}\+*", story), story
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("mishap", "cause"), [(FullDisk, "no space left"), (ReadOnlyFolder, "permission denied")])
 def test_a_write_that_is_refused_from_any_step_on(trial, mishap, cause):
     codes = []
@@ -120,6 +122,7 @@ def test_a_write_that_is_refused_from_any_step_on(trial, mishap, cause):
     assert codes.count(1) > 10
 
 
+@pytest.mark.slow
 def test_a_write_in_which_the_file_of_any_step_vanishes(trial):
     class OnceItHasBegun(VanishedFile):
         """A file that goes before the plan is made just makes another plan."""
@@ -141,6 +144,7 @@ def test_a_write_in_which_the_file_of_any_step_vanishes(trial):
     assert codes.count(0) > 5 and codes.count(1) > 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mishap", [Kill, FullDisk, ReadOnlyFolder, VanishedFile])
 @pytest.mark.parametrize("killed_at", ["pending.json", "STATUS.md", "2.json"])
 def test_settling_a_killed_write_can_itself_go_wrong_at_any_step(wrap_up, mishap, killed_at):
@@ -161,6 +165,7 @@ def test_settling_a_killed_write_can_itself_go_wrong_at_any_step(wrap_up, mishap
     assert endings
 
 
+@pytest.mark.slow
 def test_no_text_is_lost_whichever_file_is_edited_after_a_kill_at_any_step(wrap_up):
     project, outcomes = wrap_up.project, set()
 

@@ -29,6 +29,7 @@ def remote_state(remote):
     return remote.git("for-each-ref", "--format=%(refname) %(tree)")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mishap", [Kill, FullDisk, ReadOnlyFolder, VanishedFileOfLaminas])
 def test_a_sync_that_both_takes_and_sends_can_go_wrong_at_any_step(laptop, desktop, remote, home, mishap):
     laptop.write("facts/stack.md", STACK)
@@ -66,6 +67,7 @@ def test_a_sync_that_both_takes_and_sends_can_go_wrong_at_any_step(laptop, deskt
     assert re.fullmatch(r"-+!{20,}\+*" if mishap is Kill else r".{10,}", story), story
 
 
+@pytest.mark.slow
 def test_a_first_sync_on_a_full_disk_does_not_start_a_second_branch(laptop, desktop, remote, home):
     class OneGitCall(FullDisk):
         def suits(self, step):

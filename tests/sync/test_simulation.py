@@ -67,6 +67,7 @@ class Simulation:
             self.sync(each, "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("LAMINA_SEEDS", "1"))))
 def test_three_machines_end_with_identical_memory_and_every_entry(remote, now, seed):
     simulation = Simulation(remote, seed, now)

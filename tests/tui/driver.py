@@ -1,6 +1,7 @@
 import asyncio
 from contextlib import asynccontextmanager
 from functools import wraps
+from unittest.mock import patch
 
 from textual import events
 
@@ -28,15 +29,33 @@ class Person:
         self.pilot, self.app = pilot, pilot.app
 
     async def settle(self):
+        """Wait until no key, worker, message or drawing is left. Textual's own wait goes by processor use, and ends early under load."""
         quiet = 0
         while quiet < 2:
-            await self.pilot.pause()
-            busy = self.app.keys.is_busy or any(not worker.is_finished for worker in self.app.workers)
-            quiet = 0 if busy or self.app.memory is None else quiet + 1
+            await self.pilot.pause(0.01 if self._is_working else 0)
+            quiet = 0 if self._is_working or self._is_drawing else quiet + 1
+
+    @property
+    def _is_working(self):
+        app = self.app
+        if app.memory is None or app.keys.is_busy or app._resize_event is not None:
+            return True
+        return any(not worker.is_finished for worker in app.workers)
+
+    @property
+    def _is_drawing(self):
+        app, screen = self.app, self.app.screen
+        if screen._callbacks or screen._dirty_widgets or app.animator._animations or app.message_queue_size:
+            return True
+        return any(
+            each.message_queue_size or each._next_callbacks or each._layout_required or each._repaint_required
+            for each in screen.walk_children(with_self=True)
+        )
 
     async def press(self, *keys):
         for key in keys:
-            await self.pilot.press(key)
+            with patch("textual.app.wait_for_idle", asyncio.sleep):  # `settle` waits, and is exact
+                await self.pilot.press(key)
             await self.settle()
 
     async def type(self, text):

@@ -9,6 +9,7 @@ from tests.tui.driver import NARROW, WIDE, Person
 SCREENS = {"connect": ["C"], "instincts": ["I", "space"], "proposal": ["r"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [WIDE, NARROW], ids=["140x40", "80x24"])
 @pytest.mark.parametrize("screen", SCREENS)
 def test_screen(snap_compare, demo, monkeypatch, screen, size):

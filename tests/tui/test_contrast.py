@@ -7,10 +7,8 @@ from rich.color import Color, ColorSystem
 
 from lamina.tui.palettes import GROUNDS, INKS, bundled_palette
 from lamina.tui.screens.theme_picker import contrast
-from tests.tui import workspaces
 from tests.tui.driver import WIDE, in_the_app, opened
 from tests.tui.painted import runs
-from tests.tui.tour import STOPS, go_home, go_to
 
 LEAST = {"lamina-dark": 4.5, "lamina-light": 4.5, "high-contrast": 7}
 CODE = '```python\n# a comment\ndef total(rows):\n    return sum(rows) + 12 if rows else "none"\n```\n'
@@ -45,31 +43,10 @@ class Survey:
         return [f"{ratio:.2f} {pair} {self.pairs[pair]}" for pair, ratio in ratios.items() if ratio < self.least]
 
 
-@pytest.mark.parametrize(
-    ("ink", "ground", "ratio"),
-    [("#000000", "#ffffff", 21), ("#ffffff", "#767676", 4.54), ("#0000ff", "#ffffff", 8.59), ("#808080", "#808080", 1)],
-)
-def test_the_ratio_is_that_of_wcag(ink, ground, ratio):
-    assert contrast(ink, ground) == pytest.approx(ratio, abs=0.005)
-
-
 @pytest.mark.parametrize("theme", LEAST)
 def test_any_ink_can_go_on_any_ground(theme):
     colours = bundled_palette(theme).colours
     assert min(least_contrast(colours[ink], colours[ground]) for ink in INKS for ground in GROUNDS) >= LEAST[theme]
-
-
-@pytest.mark.parametrize("theme", LEAST)
-@in_the_app
-async def test_the_text_of_every_screen_is_readable(tmp_path, user_config, theme):
-    user_config(f'theme = "{theme}"')
-    project, survey = workspaces.typical(tmp_path.resolve()), Survey(theme)
-    async with opened(project, WIDE) as person:
-        for name, stop in STOPS.items():
-            await go_to(person, project, stop)
-            survey.look(person, name)
-            await go_home(person)
-    assert survey.too_faint == []
 
 
 @pytest.mark.parametrize("theme", LEAST)

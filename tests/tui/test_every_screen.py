@@ -69,6 +69,7 @@ def faults_with_no_memory(person):
         yield from (f"an option is cut off: {row}" for row in rows if "…" in row[2:-2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("leg", range(LEGS))
 @pytest.mark.parametrize("kind", ["empty", "overfull"])
 @in_the_app

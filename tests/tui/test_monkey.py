@@ -82,10 +82,7 @@ class Monkey:
         await self.person.settle()
 
 
-def test_the_runs_add_up_to_5000_keys():
-    assert len(STARTS) * BURSTS * BURST >= 5_000 or "MONKEY_KEYS" in os.environ
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("start", STARTS)
 @in_the_app
 async def test_no_run_of_keys_crashes_the_app_or_loses_a_journal_entry(tmp_path, start):

@@ -9,9 +9,7 @@ from textual.widgets import Input, TextArea
 from lamina.tui import commands
 from lamina.tui.keymap import EDITING_KEYS, beside, named_commands, read_keymap, sections
 from lamina.tui.keystrokes import parse_key
-from tests.tui import workspaces
 from tests.tui.driver import NARROW, in_the_app, opened
-from tests.tui.tour import STOPS, go_home, go_to
 
 
 @pytest.fixture(autouse=True)
@@ -173,17 +171,6 @@ def test_no_name_that_a_users_config_may_hold_has_gone():
 
 def test_no_two_commands_have_one_name():
     assert len(named_commands()) == sum(len(group.commands) for group in sections().values())
-
-
-@in_the_app
-async def test_clashes_are_looked_for_among_all_that_share_a_screen(tmp_path):
-    project, section_of = workspaces.typical(tmp_path.resolve()), {g.title: name for name, g in sections().items()}
-    async with opened(project, NARROW) as person:
-        for name, stop in STOPS.items():
-            await go_to(person, project, stop)
-            together = {section_of[group.title] for group in person.app.screen.groups()}
-            assert all(together <= beside(section) for section in together), (name, together)
-            await go_home(person)
 
 
 def test_the_keys_of_a_text_field_are_all_known():

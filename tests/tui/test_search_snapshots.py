@@ -19,6 +19,7 @@ SCREENS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [WIDE, NARROW], ids=["140x40", "80x24"])
 @pytest.mark.parametrize("screen", SCREENS)
 def test_screen(snap_compare, demo, monkeypatch, screen, size):

@@ -98,8 +98,13 @@ SCREENS = {
 }
 
 
+EVERYDAY = ("home", "search", "context", "review", "wrap_up_journal", "doctor")
+
+
 @pytest.mark.parametrize("size", [WIDE, NARROW], ids=["140x40", "80x24"])
-@pytest.mark.parametrize("screen", SCREENS)
+@pytest.mark.parametrize(
+    "screen", [name if name in EVERYDAY else pytest.param(name, marks=pytest.mark.slow) for name in SCREENS]
+)
 def test_screen(snap_compare, demo, home, monkeypatch, screen, size):
     # The temporary folder's name differs from run to run.
     printable = paint.printable

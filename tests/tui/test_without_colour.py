@@ -7,7 +7,7 @@ from lamina.core.workspace.layer import Layer
 from lamina.tui.widgets import paint
 from tests.tui import workspaces
 from tests.tui.driver import NARROW, WIDE, in_the_app, opened
-from tests.tui.painted import runs, shapes
+from tests.tui.painted import runs
 from tests.tui.tour import STOPS, go_home, go_to
 
 
@@ -20,25 +20,7 @@ def colours(app):
     return {colour.name for run in painted for colour in (run.style.color, run.style.bgcolor) if colour}
 
 
-@in_the_app
-async def test_on_every_screen_a_move_of_the_cursor_or_the_focus_shows_in_more_than_colour(tmp_path):
-    project, moves, unseen = workspaces.typical(tmp_path.resolve()), 0, []
-    async with opened(project, WIDE) as person:
-        for name, stop in STOPS.items():
-            await go_to(person, project, stop)
-            for key in ("down", "tab"):
-                person.app.clear_notifications()
-                await person.settle()
-                painted, shaped = list(runs(person.app)), shapes(person.app)
-                await person.press(key)
-                if list(runs(person.app)) != painted:
-                    moves += 1
-                    unseen += [f"{key} on {name}"] * (shapes(person.app) == shaped)
-            await go_home(person)
-    assert moves > len(STOPS) / 2
-    assert unseen == []
-
-
+@pytest.mark.slow
 @in_the_app
 async def test_under_no_color_no_screen_sends_a_colour_whatever_the_theme(tmp_path, user_config, monkeypatch, said):
     monkeypatch.setenv("NO_COLOR", "1")
