@@ -6,8 +6,10 @@ from pathlib import Path
 import click
 
 from lamina.cli.declaring import Command
-from lamina.cli.output import note
+from lamina.cli.output import emit, note
+from lamina.core.errors import UserError
 from lamina.core.flows.connect.state import connected_workspace
+from lamina.core.text.display import printable
 from lamina.core.workspace.workspace import Workspace
 
 _PORT = 8765
@@ -49,13 +51,28 @@ def command(
 def _serve_http(workspace: Workspace, host: str, port: int, others: tuple[str, ...], new_token: bool) -> None:
     from lamina.agent.server import build_server, http
 
-    with http.listen(host, port) as listener:
-        token, names = http.token_for(workspace, renew=new_token), http.allowed_names(host, others)
+    # The token is replaced first, since a running server may hold the port.
+    token, names = http.token_for(workspace, renew=new_token), http.allowed_names(host, others)
+    is_given = bool(os.environ.get(http.TOKEN_VARIABLE))
+    shown = f"${http.TOKEN_VARIABLE}" if is_given else token
+    if new_token and is_given:
+        note(f"warning: only the stored token was replaced. A server that has {http.TOKEN_VARIABLE} set uses that.")
+    try:
+        listener = http.listen(host, port)
+    except UserError:
+        if new_token and not is_given:
+            _tell(f"The token is replaced, also for a server that is running.\nToken: {token}")
+        raise
+    with listener:
         url = f"http://{names[0]}:{listener.getsockname()[1]}/mcp"
-        shown = f"${http.TOKEN_VARIABLE}" if os.environ.get(http.TOKEN_VARIABLE) else token
-        note(f"Serving {workspace.root.name} at {url}\nToken: {shown}\nTo use it from Claude Code:")
-        note(f'  claude mcp add --transport http lamina {url} --header "Authorization: Bearer {shown}"')
+        _tell(f"Serving {workspace.root.name} at {url}\nToken: {shown}\nTo use it from Claude Code:")
+        _tell(f'  claude mcp add --transport http lamina {url} --header "Authorization: Bearer {shown}"')
         if not http.is_loopback(host):
             note(f"It answers to {', '.join(names)}. --allow-host adds a name or an address.")
             note("warning: this is plain HTTP. Use it only through SSH, a VPN or a proxy that adds TLS.")
-        http.serve(build_server(workspace), listener, token, names)
+        http.serve(build_server(workspace), listener, workspace, names)
+
+
+def _tell(text: str) -> None:
+    """Print without masking. The token is for an agent, and opens only what an agent may read."""
+    emit(printable(text), err=True)

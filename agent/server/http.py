@@ -20,6 +20,7 @@ from lamina.core.workspace.workspace import Workspace
 
 TOKEN_VARIABLE = "LAMINA_MCP_TOKEN"
 LARGEST_REQUEST = 512_000
+_TOKEN_FILE = "mcp-token.json"
 _SHORTEST_TOKEN = 16
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -31,14 +32,27 @@ def token_for(workspace: Workspace, *, renew: bool = False) -> str:
     if given := os.environ.get(TOKEN_VARIABLE):
         if len(given) < _SHORTEST_TOKEN or not (given.isascii() and given.isprintable()) or given != given.strip():
             raise UserError(f"{TOKEN_VARIABLE} must be at least {_SHORTEST_TOKEN} ASCII characters.")
-        return given
+        if not renew:
+            return given
     with locked(workspace):
-        path = workspace.data / "mcp-token.json"
-        token = (load_record(path) or {}).get("token")
-        if renew or not isinstance(token, str) or len(token) < _SHORTEST_TOKEN:
+        if (token := _stored_token(workspace)) is None or renew:
             workspace.register()
-            save_record(path, {"token": (token := secrets.token_urlsafe(32))})
-        return token
+            save_record(workspace.data / _TOKEN_FILE, {"token": (token := secrets.token_urlsafe(32))})
+        return given or token
+
+
+def _stored_token(workspace: Workspace) -> str | None:
+    token = (load_record(workspace.data / _TOKEN_FILE) or {}).get("token")
+    return token if isinstance(token, str) and len(token) >= _SHORTEST_TOKEN else None
+
+
+def _is_the_token(workspace: Workspace, given: str) -> bool:
+    """The stored token is read for each request, so that replacing it locks the old one out of a running server."""
+    try:
+        token = os.environ.get(TOKEN_VARIABLE) or _stored_token(workspace)
+    except (OSError, UserError):
+        return False
+    return token is not None and hmac.compare_digest(given.encode(), token.encode())
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -63,7 +77,7 @@ def allowed_names(host: str, others: Sequence[str]) -> list[str]:
     return [bracketed(name) for name in dict.fromkeys([*others, *own, *_LOOPBACK])]
 
 
-def serve(server: MCPServer, listener: socket.socket, token: str, names: Sequence[str]) -> None:
+def serve(server: MCPServer, listener: socket.socket, workspace: Workspace, names: Sequence[str]) -> None:
     hosts = [form for name in names for form in (name, f"{name}:*")]
     security = TransportSecuritySettings(
         allowed_hosts=hosts, allowed_origins=[f"{scheme}://{host}" for scheme in ("http", "https") for host in hosts]
@@ -72,16 +86,16 @@ def serve(server: MCPServer, listener: socket.socket, token: str, names: Sequenc
         stateless_http=True, json_response=True, max_request_body_size=LARGEST_REQUEST, transport_security=security
     )
     config = uvicorn.Config(
-        _behind(token, app), log_level="warning", ws="none", timeout_graceful_shutdown=_SHUTDOWN_SECONDS
+        _behind_the_token(workspace, app), log_level="warning", ws="none", timeout_graceful_shutdown=_SHUTDOWN_SECONDS
     )
     uvicorn.Server(config).run([listener])
 
 
-def _behind(token: str, app: ASGIApp) -> ASGIApp:
+def _behind_the_token(workspace: Workspace, app: ASGIApp) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":
             scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode(), token.encode()):
+            if scheme.lower() != "bearer" or not _is_the_token(workspace, given.strip()):
                 refusal = PlainTextResponse("This server needs its token.", 401, {"WWW-Authenticate": "Bearer"})
                 await refusal(scope, receive, send)
                 return

@@ -187,3 +187,25 @@ async def test_a_conflict_with_a_file_whose_name_is_not_utf8_is_reported(kiln):
     async with in_process(kiln) as client:
         clash = await ask(client, "propose", text="The database listens on port 5433")
     assert [each["path"] for each in clash["conflicts"]] == ["facts/caf\ufffd.md"]
+
+
+@pytest.mark.parametrize("on_the_same_port", [True, False])
+def test_a_new_token_locks_the_old_one_out_of_a_running_server(kiln, on_the_same_port):
+    def status(token):
+        headers = {"Accept": "application/json", "Authorization": f"Bearer {token}"}
+        ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+        return httpx2.post(url, json=ping, headers=headers, trust_env=False, timeout=30).status_code
+
+    with kiln.spawn("mcp", "--http", "--port", "0", text=True) as first:
+        try:
+            url, old = first.stderr.readline().split()[-1], first.stderr.readline().split()[-1]
+            assert status(old) == 200
+            port = re.search(r":(\d+)/", url)[1] if on_the_same_port else "0"
+            with kiln.spawn("mcp", "--http", "--new-token", "--port", port, text=True) as second:
+                new = next(line for line in second.stderr if line.startswith("Token: ")).split()[-1]
+                second.terminate()
+            assert (status(old), status(new)) == (401, 200)
+            (kiln.workspace.data / "mcp-token.json").unlink()
+            assert (status(new), status("None")) == (401, 401)
+        finally:
+            first.terminate()
