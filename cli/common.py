@@ -11,6 +11,7 @@ from lamina.cli.progress import working
 from lamina.core import limits
 from lamina.core.changes.pending import is_pending
 from lamina.core.errors import UserError, cause
+from lamina.core.flows.projects.opening import open_project
 from lamina.core.text.decoding import decode
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.opened import note_opened
@@ -37,7 +38,7 @@ semantic_option = click.option(
 
 
 def current_workspace() -> Workspace:
-    workspace = Workspace.at(click.get_current_context().obj)
+    workspace = open_project(click.get_current_context().obj)
     if is_pending(workspace):
         from lamina.core.changes.apply import recover  # rarely needed, and a search should not wait for it
 

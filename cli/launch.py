@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from lamina.core.errors import UserError
+from lamina.core.flows.projects.opening import open_project
 from lamina.core.workspace.workspace import Workspace
 
 # A key's work changes threads dozens of times, and each time waits this long for any other that is busy.
@@ -12,7 +13,7 @@ _TURN_SECONDS = 0.0005
 
 
 def open_app(folder: str) -> None:
-    launch(Workspace.at(Path(folder)))
+    launch(open_project(Path(folder)))
 
 
 def launch(workspace: Workspace) -> None:

@@ -54,6 +54,7 @@ _SECTIONS = {
         "sync": "Exchange the memory with your other machines.",
         "publish": "Keep a git repository that has only the PUBLIC files.",
         "export": "Write the memory for other tools.",
+        "workspaces": "List your projects, and attach data whose project is gone.",
     },
     "What Claude runs": {
         "hook": "Handle the Claude Code event on stdin.",

@@ -8,7 +8,7 @@ import click
 from lamina.cli.declaring import Command
 from lamina.cli.output import emit, note
 from lamina.core.errors import UserError
-from lamina.core.flows.connect.state import connected_workspace
+from lamina.core.flows.projects.opening import open_project
 from lamina.core.text.display import printable
 from lamina.core.workspace.workspace import Workspace
 
@@ -37,7 +37,7 @@ def command(
     if not over_http and (host or port is not None or names or new_token):
         raise click.UsageError("--host, --port, --allow-host and --new-token need --http.")
     project = os.environ.get("CLAUDE_PROJECT_DIR") if folder == Path() else None
-    workspace = connected_workspace(Path(project) if project else folder)
+    workspace = open_project(Path(project) if project else folder)
     gc.set_threshold(700, 10, 10)  # Python's own: unlike other commands, a server lives long and leaves garbage
     with suppress(KeyboardInterrupt):
         if over_http:

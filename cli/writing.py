@@ -169,6 +169,8 @@ def _merged(conflict: Conflict, asks: bool) -> ChangeSet:
 
 def show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) -> None:
     if asking or not approval.as_json:
+        if change_set.changes and not click.get_current_context().obj.resolve().is_relative_to(change_set.place):
+            note(f"In {change_set.place}:")
         for file in change_set.diffs:
             emit(_coloured(file.diff, sys.stderr if approval.as_json else sys.stdout), err=approval.as_json, nl=False)
         for warning in change_set.warnings:

@@ -13,6 +13,7 @@ from lamina.core.changes.lock import locked
 from lamina.core.changes.undo import plan_redo, plan_undo
 from lamina.core.errors import Notice, UserError
 from lamina.core.flows.prefill import JOURNAL_TAG
+from lamina.core.flows.projects.opening import open_project
 from lamina.core.flows.rehydrate import About, Context, build_context
 from lamina.core.flows.wrap_up import default_wrap_up, plan_wrap_up
 from lamina.core.layers.draft import Draft, read_draft
@@ -132,7 +133,7 @@ class Project:
 
 def open_workspace(path: str | os.PathLike[str] = ".") -> Project:
     """Open the workspace at or above `path`. This writes nothing there, except to settle a write that was killed."""
-    workspace = Workspace.at(Path(path))
+    workspace = open_project(Path(path))
     with suppress(UserError):  # looking must still work, and a write says what is wrong
         settle(workspace)
     note_opened(workspace)

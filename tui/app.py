@@ -118,18 +118,19 @@ class LaminaApp(App[None], inherit_bindings=False):
         self._watcher.close()
         self._session_watcher.close()
 
-    def switch_workspace(self, root: Path, then: Callable[[], object] = lambda: None) -> None:
-        """Go to the home screen of another workspace."""
+    def switch_workspace(self, root: Path, then: Callable[[], object] = lambda: None, message: str = "") -> None:
+        """Go to the home screen of another workspace, and say so unless another message is given."""
         from lamina.core.changes.apply import recover
+        from lamina.core.flows.projects.opening import open_project
 
         def read() -> tuple[Memory, str | None]:
-            workspace = self._preferences.noted_in(Workspace.at(root, self.workspace.homes))
+            workspace = self._preferences.noted_in(open_project(root, self.workspace.homes))
             recovered = recover(workspace)
             return Memory(workspace), recovered
 
-        in_background(self, read, lambda found: self._enter(*found, then), replacing="workspace")
+        in_background(self, read, lambda found: self._enter(*found, then, message), replacing="workspace")
 
-    def _enter(self, memory: Memory, recovered: str | None, then: Callable[[], object]) -> None:
+    def _enter(self, memory: Memory, recovered: str | None, then: Callable[[], object], message: str) -> None:
         for keeper in self._keepers.values():
             keeper.flush()
         while len(self.screen_stack) > 1:
@@ -148,7 +149,8 @@ class LaminaApp(App[None], inherit_bindings=False):
         in_background(self, self._note_opened)
         way_back = f"{commands.HOME.key('switch_workspace')} switches back."
         then()
-        self.tell(f"Now in {memory.root.name}. {recovered or (way_back if self.screen is home else '')}".strip())
+        remark = recovered or (way_back if self.screen is home else "")
+        self.tell(message or f"Now in {memory.root.name}. {remark}".strip())
 
     def _note_opened(self) -> None:
         from lamina.core.workspace.opened import note_opened
@@ -275,7 +277,7 @@ class LaminaApp(App[None], inherit_bindings=False):
 
     def read_preferences_again(self) -> None:
         try:
-            workspace = Workspace.at(self.workspace.root, self.workspace.homes)
+            workspace = Workspace.at(self.workspace.checkout, self.workspace.homes)
         except UserError as error:
             self.complain(error)
             return

@@ -10,6 +10,7 @@ from lamina.core.flows.connect.state import connection
 from lamina.core.flows.last_session import has_a_past, last_wrap_up
 from lamina.core.flows.merging.git_steps import git_steps
 from lamina.core.flows.prefill import applied_wrap_ups, turns_after
+from lamina.core.flows.projects.listing import attachable
 from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise, exercise_record
 from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory
@@ -37,8 +38,9 @@ class NextStep(NamedTuple):
 def next_steps(memory: Memory, library: Library, *, is_in_session: bool) -> list[NextStep]:
     """The most pressing first. It reads sessions and runs git, so it belongs in background work."""
     if memory.is_empty:
-        return [NextStep("set_up", "sets up a memory for this folder.")]
-    steps = [*_conflicts(memory), *([] if is_in_session else _not_wrapped_up(memory, library))]
+        return [*_stored_data(memory), NextStep("set_up", "sets up a memory for this folder.")]
+    steps = [*_conflicts(memory), *_stored_data(memory)]
+    steps += [] if is_in_session else _not_wrapped_up(memory, library)
     if memory.workspace.config.preset == "tutor":
         steps += _in_a_course(memory)
     if _is_new(memory):
@@ -60,6 +62,14 @@ def _conflicts(memory: Memory) -> Iterator[NextStep]:
     elif steps := git_steps(memory):
         effect = f"shows the git commands that finish the {steps.operation or 'merge'}."
         yield NextStep("doctor", effect, is_taken_outside=True)
+
+
+def _stored_data(memory: Memory) -> Iterator[NextStep]:
+    """Offer what was stored for a project of this name, until this one has a history of its own."""
+    if next(History(memory.workspace).entries(), None) is None:
+        for each in attachable(memory.workspace)[:1]:
+            if each.root.name == memory.root.name or not each.missing:
+                yield NextStep("switch_workspace", f"attaches {each.contents} stored for {each.root.name}.")
 
 
 def _not_wrapped_up(memory: Memory, library: Library) -> Iterator[NextStep]:

@@ -47,6 +47,6 @@ class Preferences(NamedTuple):
 
 def with_every_fault(workspace: Workspace) -> Workspace:
     """For the doctor: the settings as they are now, with notices also of the themes that are not in use."""
-    preferences = Preferences.of(workspace := Workspace.at(workspace.root, workspace.homes), no_colour=False)
+    preferences = Preferences.of(workspace := Workspace.at(workspace.checkout, workspace.homes), no_colour=False)
     broken = [each for each in every_theme(workspace.homes.config_file).values() if isinstance(each, Notice)]
     return preferences._replace(notices=list(dict.fromkeys([*preferences.notices, *broken]))).noted_in(workspace)

@@ -15,7 +15,7 @@ from lamina.core.workspace.workspace import Workspace
 
 UNASKED_TAG = "unasked"
 """Marks what a hook or the MCP server wrote."""
-_PRIVATE = "private:"
+PRIVATE_PREFIX = "private:"
 _FIELDS = {"title", "time", "tags", "changes", "new_folders"}
 _COUNTS, _PREPARED, _TAGGED, _PRUNED = "counts", "prepared", "tagged", "pruned"
 _PRUNED_PER_TAG = 1_000
@@ -103,6 +103,11 @@ class History:
         counts = {"last": max(counts["last"], int(number)), "undos": max(counts["undos"], record.get("undone_at") or 0)}
         save_record(self._path(_COUNTS), counts, durable=False)
 
+    def forget_counts(self) -> None:
+        """Have the counts and the index of tags worked out anew, after entries were added from elsewhere."""
+        for name in (_COUNTS, _TAGGED):
+            self._path(name).unlink(missing_ok=True)
+
     def save(self, number: str, record: Record) -> None:
         save_record(self._path(number), record)
 
@@ -180,18 +185,18 @@ class History:
     def portable(self, path: Path) -> str:
         """A name that stays right when the workspace or the data folder moves."""
         if path.is_relative_to(self._workspace.private_notes):
-            return _PRIVATE + path.relative_to(self._workspace.private_notes).as_posix()
+            return PRIVATE_PREFIX + path.relative_to(self._workspace.private_notes).as_posix()
         name = self._workspace.name_of(path)
-        return f"./{name}" if name.startswith(_PRIVATE) else name
+        return f"./{name}" if name.startswith(PRIVATE_PREFIX) else name
 
     def locate(self, name: str) -> Path:
-        if name.startswith(_PRIVATE):
-            return self._workspace.private_notes / name.removeprefix(_PRIVATE)
+        if name.startswith(PRIVATE_PREFIX):
+            return self._workspace.private_notes / name.removeprefix(PRIVATE_PREFIX)
         return self._workspace.locate(name)
 
     def _entry(self, number: str, record: Record) -> Entry:
         names = (change["path"] for change in record.get("changes", ()))
-        paths = (self._workspace.name_of(self.locate(n)) if n.startswith((_PRIVATE, "./")) else n for n in names)
+        paths = (self._workspace.name_of(self.locate(n)) if n.startswith((PRIVATE_PREFIX, "./")) else n for n in names)
         time = datetime.fromisoformat(record["time"])
         return Entry(number, record.get("title", ""), time, tuple(paths), record["tags"], record.get("undone_at"))
 

@@ -116,8 +116,6 @@ class Transaction:
                 shutil.rmtree(cached, ignore_errors=True)
         with suppress(OSError):
             self.history.count(self.number, self.record["entry"])
-        with suppress(OSError):
-            self.workspace.register(change.path for change in self.changes)
         with suppress(OSError):  # in this order, since an intent that is found alone stands for a write that never was
             intent_file(self.workspace).unlink(missing_ok=True)
             pending_file(self.workspace).unlink(missing_ok=True)
@@ -176,7 +174,7 @@ class Transaction:
         workspace, paths = self.workspace, [change.path for change in self.changes]
         with _writing(_HISTORY):
             intent = {key: self.record[key] for key in ("key", "title", "new_folders")}
-            workspace.register(paths)
+            workspace.register()
             save_record(intent_file(workspace), intent | {"paths": [*map(self.history.portable, paths)]}, durable=False)
             if any(path.is_relative_to(workspace.private_notes) for path in paths):
                 make_private_folder(workspace.private_notes)

@@ -48,7 +48,15 @@ def briefing(memory: RecentMemory, recap: str, size_of: Callable[[str], int], li
     if recap or sum(file.size for file in memory.discovery.files) < _WORTH_CACHING:
         return _built(memory, recap, size_of, limit)
     files = [(file.name, file.size, file.modified_ns, file.changed_ns) for file in memory.discovery.files]
-    terms = [files, memory.unread, memory.signature[1:], sorted(memory.harmless), memory.root, clock.today(), limit]
+    terms = [
+        files,
+        memory.unread,
+        memory.signature[1:],
+        sorted(memory.harmless),
+        memory.workspace.place[:2],
+        clock.today(),
+        limit,
+    ]
     path, key = memory.workspace.cache / "briefing.json", hashlib.sha256(ascii(terms).encode()).hexdigest()
     if (cached := read_small(str(path))).get("key") == key and isinstance(text := cached.get("text"), str):
         return text
@@ -61,7 +69,7 @@ def briefing(memory: RecentMemory, recap: str, size_of: Callable[[str], int], li
 def _built(memory: RecentMemory, recap: str, size_of: Callable[[str], int], limit: int) -> str:
     from lamina.core.flows.rehydrate import build_context
 
-    ending = "\n\n".join(filter(None, [recap, _ABOUT_LAMINA]))
+    ending = "\n\n".join(filter(None, [recap, _ABOUT_LAMINA, _where_it_is(memory.workspace)]))
     room = limit - size_of(ending)
     budget = min(memory.workspace.config.budgets.context_tokens, int(room / _CHARACTERS_PER_TOKEN * 0.94))
     while budget > 0:
@@ -71,6 +79,12 @@ def _built(memory: RecentMemory, recap: str, size_of: Callable[[str], int], limi
             return text
         budget = int(budget * room / (room + excess) * 0.97)
     return printable(ending)
+
+
+def _where_it_is(workspace: Workspace) -> str:
+    if workspace.checkout == workspace.root:
+        return ""
+    return f"The paths above are in {workspace.root}, which has the memory for all worktrees. Copies here may be old."
 
 
 def _numbers_in_its_name(file: MemoryFile) -> list[int]:

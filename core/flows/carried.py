@@ -16,6 +16,7 @@ from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.discovery import discover
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.place import Place
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
 
 PRIVATE = ".lamina/private/"
@@ -91,5 +92,5 @@ def would_be_memory(workspace: Workspace, names: Collection[str], setting: Mappi
             with suppress(OSError):  # too long a name, or a file where a folder must be
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(setting.get(name, b""))
-        files = discover(replace(workspace, root=root)).files
+        files = discover(replace(workspace, place=Place(root, root))).files
     return found | {file.name for file in files if file.layer is not Layer.PERSONAL} & unknown

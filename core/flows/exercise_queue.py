@@ -74,7 +74,7 @@ def _change(memory: Memory, edit: Callable[[list[Queued]], list[Queued]]) -> Non
     with locked(memory.workspace):
         waiting = queue(memory)
         loaded = [each for each in _stored(memory) if each not in waiting]
-        memory.workspace.register(file.path for file in memory.discovery.files)
+        memory.workspace.register()
         save_record(memory.workspace.data / _FILE, {"queue": [each._asdict() for each in (*loaded, *edit(waiting))]})
 
 

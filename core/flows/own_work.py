@@ -55,6 +55,15 @@ def own_entries(memory: Memory) -> list[Entry]:
     return [*entries(memory)[:-_ENTRIES_CHECKED], *(entry for entry in recent if not is_a_team_mates(entry))]
 
 
+def is_of_another_worktree(memory: Memory, entry: Entry) -> bool:
+    """True if the entry was written at a commit that only another checkout has, so it says nothing of this one's."""
+    commit, here = entry.stamp.commit if entry.stamp else None, memory.workspace.checkout
+    others = [each for each in memory.workspace.place.checkouts() if each != here]
+    if not commit or not others or git.is_ancestor(here, commit):
+        return False
+    return any(git.is_ancestor(each, commit) for each in others)
+
+
 def not_yet_told(memory: Memory, commits: Sequence[git.Commit]) -> list[git.Commit]:
     """A rebase or a merge brings back commits that an earlier wrap-up has listed."""
     told = {

@@ -12,7 +12,7 @@ from lamina.core.drafting.finding import Finding
 from lamina.core.drafting.sentences import as_line
 from lamina.core.drafting.turns import is_memory, quotable_turns
 from lamina.core.flows.last_session import end_of_day
-from lamina.core.flows.own_work import is_own, lasting, not_yet_told, own_entries
+from lamina.core.flows.own_work import is_of_another_worktree, is_own, lasting, not_yet_told, own_entries
 from lamina.core.flows.sent_drafts import sent_drafts, with_sent_drafts
 from lamina.core.flows.sync.arrivals import last_written_here
 from lamina.core.layers.draft import Draft
@@ -60,6 +60,9 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
     own_closing = last_written_here(memory, closing) if own and own.is_aside else own
     since = _time_of(memory, own) if own else None
     start = next((entry for entry in earlier if entry is own or not own or _knew_this_history(memory, entry)), own)
+    if start and is_of_another_worktree(memory, start):
+        start = next((entry for entry in reversed(journal) if not is_of_another_worktree(memory, entry)), None)
+        since = _time_of(memory, start) if start else None
     turns = turns_after(
         memory, library or Library(memory.workspace), _time_of(memory, own_closing) if own_closing else None
     )
@@ -125,7 +128,7 @@ def entry_key(entry: Entry) -> str:
 
 
 def stamp_now(memory: Memory, sessions: Sequence[str] = ()) -> Stamp:
-    return Stamp(clock.now(), git.head(memory.root), tuple(name[:SHORT_ID] for name in sessions))
+    return Stamp(clock.now(), git.head(memory.workspace.checkout), tuple(name[:SHORT_ID] for name in sessions))
 
 
 def work_commits(memory: Memory, commits: Sequence[git.Commit]) -> list[git.Commit]:
@@ -164,15 +167,15 @@ def _began(turn: Turn) -> datetime:
 
 
 def _knew_this_history(memory: Memory, entry: Entry) -> bool:
-    return bool(entry.stamp and entry.stamp.commit and git.is_ancestor(memory.root, entry.stamp.commit))
+    return bool(entry.stamp and entry.stamp.commit and git.is_ancestor(memory.workspace.checkout, entry.stamp.commit))
 
 
 def _commits_after(memory: Memory, entry: Entry | None) -> list[git.Commit]:
     commit = entry.stamp.commit if entry and entry.stamp else None
-    if commit and git.is_ancestor(memory.root, commit):
-        return work_commits(memory, git.commits(memory.root, after=commit, limit=_COMMITS_READ))
+    if commit and git.is_ancestor(memory.workspace.checkout, commit):
+        return work_commits(memory, git.commits(memory.workspace.checkout, after=commit, limit=_COMMITS_READ))
     since = _time_of(memory, entry) if entry else None
-    found = git.commits(memory.root, since=since, limit=_COMMITS_READ)
+    found = git.commits(memory.workspace.checkout, since=since, limit=_COMMITS_READ)
     # A rebase gives old work a new ID and a new time.
     return work_commits(
         memory, [each for each in found if since is None or each.authored >= since.replace(microsecond=0)]
@@ -203,15 +206,15 @@ def _time_of(memory: Memory, entry: Entry) -> datetime:
 def _uncommitted(memory: Memory, since: datetime | None) -> list[str]:
     cutoff = (since or clock.now() - timedelta(days=1)).timestamp()
     applied = (past for past in History(memory.workspace).entries() if past.time.timestamp() >= cutoff)
-    # Such as the line that connecting adds to .gitignore.
+    # Lamina's own edits are not the user's work.
     written_at = {
         name: past.time.timestamp() for past in sorted(applied, key=lambda past: past.time) for name in past.paths
     }
     edited = []
-    for name in git.uncommitted_files(memory.root):
+    for name in git.uncommitted_files(memory.workspace.checkout):
         try:
             after = written_at[name] + _WRITING_SECONDS if name in written_at else cutoff + 1
-            if not is_memory(memory, name) and (memory.root / name).lstat().st_mtime >= after:
+            if not is_memory(memory, name) and (memory.workspace.checkout / name).lstat().st_mtime >= after:
                 edited.append(name)
         except OSError:
             continue  # deleted, so there is no telling when

@@ -82,7 +82,7 @@ def stage_missing_entries(
 
 def _missing_days(memory: Memory, library: Library, since: date | None, progress: Progress | None) -> Iterator[_Day]:
     """One entry for each day that has work and no entry."""
-    history = git.commits(memory.root, limit=_COMMITS_READ)
+    history = git.commits(memory.workspace.checkout, limit=_COMMITS_READ)
     undated = {entry.document.name for entry in entries(memory) if entry.date is None}
     covered = {entry.date for entry in entries(memory)} | {
         _day(each.time) for each in history if undated & set(each.files)

@@ -8,7 +8,7 @@ from lamina.core.workspace.workspace import Workspace
 def keep_unsent(memory: Memory, name: str, content: Record) -> None:
     workspace = memory.workspace
     if not (path := workspace.data / "drafts" / f"{name}.json").exists():
-        workspace.register(file.path for file in memory.discovery.files)
+        workspace.register(looking=True)
     save_record(path, content)
 
 

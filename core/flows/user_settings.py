@@ -1,7 +1,6 @@
 """Changing the user's own config, with its comments and order kept."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import tomlkit
@@ -12,8 +11,6 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
 from lamina.core.text.splice import splice
-from lamina.core.workspace import identity
-from lamina.core.workspace.config import UserConfig
 from lamina.core.workspace.storage import FORMAT_VERSION, make_private_folder, require_known_version
 from lamina.core.workspace.workspace import Workspace
 
@@ -22,8 +19,7 @@ def remember_theme(workspace: Workspace, name: str) -> None:
     """The config's folder has a boundary and a history of its own, so the project's undo never takes a theme back."""
     path = Path(os.path.realpath(workspace.homes.config_file))  # it is often a link into a folder of dotfiles
     make_private_folder(path.parent)
-    own_id = identity.identify(path.parent, workspace.homes.data / "workspaces")
-    folder = replace(workspace, root=path.parent, id=own_id, user_config=UserConfig())
+    folder = Workspace.exactly(path.parent, workspace.homes)
 
     def plan() -> ChangeSet:
         staging = Staging(folder)

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.text.regex import regex
-from lamina.core.workspace import git, identity
+from lamina.core.workspace.birth import born
 from lamina.core.workspace.connection import is_a_root
 from lamina.core.workspace.homes import SLUG_LIMIT, claude_slug
+from lamina.core.workspace.locations import keep_locations, locations
 from lamina.core.workspace.storage import load_record
 from lamina.core.workspace.workspace import Workspace
 
@@ -44,21 +45,18 @@ def forgotten(workspace: Workspace) -> set[str]:
     return set((load_record(forgotten_file(workspace)) or {}).get("ids", []))
 
 
-def project_roots(workspace: Workspace) -> list[Path]:
-    """The workspace, its linked worktrees, and the places that it was moved from."""
-    return [workspace.root, *git.linked_worktrees(workspace.root), *identity.former_paths(workspace.data)]
-
-
 def transcript_folders(workspace: Workspace) -> list[Path]:
-    """Claude Code names a folder after where it was started, so a subfolder's name starts with the root's."""
-    projects, roots = workspace.homes.claude / "projects", project_roots(workspace)
-    starts = tuple(f"{claude_slug(root)}-"[:SLUG_LIMIT].lower() for root in roots)
+    """Return Claude Code's folders for every place that the project has been in, and for their subfolders."""
+    projects, places = workspace.homes.claude / "projects", locations(workspace)
+    starts = tuple(f"{claude_slug(Path(place.path))}-"[:SLUG_LIMIT].lower() for place in places)
     try:
         names = {name for name in os.listdir(projects) if f"{name}-".lower().startswith(starts)}
     except OSError:
         return []
     folders = {projects / name for name in names} | {workspace.homes.claude_project(workspace.root)}
-    return sorted(filter(os.path.isdir, folders))
+    if found := sorted(filter(os.path.isdir, folders)):
+        keep_locations(workspace, places)
+    return found
 
 
 def folders_to_watch(workspace: Workspace) -> tuple[Path, ...]:
@@ -106,30 +104,31 @@ def state_of_sources(workspace: Workspace) -> str:
 
 
 class Roots:
-    """`my_app` and `my-app` share a folder of transcripts, so each one's own `cwd` decides whose it is."""
+    """Decides whether a transcript is this project's.
+
+    `my_app` and `my-app` share a folder of transcripts, so each one's own `cwd` decides. A path can also pass from one
+    project to another, so the session must have begun while this one was there.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
-        self._roots = project_roots(workspace)
-        self._verdicts: dict[tuple[str, bytes], tuple[bool, bool]] = {}
+        self._locations = locations(workspace)
 
     def hold(self, source: Source) -> bool:
-        folder, first = os.path.basename(os.path.dirname(source.path)).lower(), None
-        with open(source.path, "rb") as stream:
-            while line := stream.readline(1_000_000):
-                if match := _CWD.search(line):
-                    names_the_folder, is_inside = self._verdict(folder, match[1])
-                    if names_the_folder:  # a session that changed folder is filed under the new one
-                        return is_inside
-                    first = is_inside if first is None else first
-        return bool(first)
+        began = min(born(Path(source.path)) or source.modified_ns, source.modified_ns)
+        cwd = _folder_of(source)
+        return cwd is not None and _is_inside(cwd, [Path(each.path) for each in self._locations if each.covers(began)])
 
-    def _verdict(self, folder: str, quoted: bytes) -> tuple[bool, bool]:
-        if (folder, quoted) not in self._verdicts:
-            cwd = _as_path(quoted)
-            self._verdicts[folder, quoted] = (
-                (_names(folder, cwd), _is_inside(cwd, self._roots)) if cwd else (False, False)
-            )
-        return self._verdicts[folder, quoted]
+
+def _folder_of(source: Source) -> Path | None:
+    """Return the folder that a session is filed under, which is the new one if it changed folder; else its first."""
+    filed_as, seen = os.path.basename(os.path.dirname(source.path)).lower(), dict[bytes, Path | None]()
+    with open(source.path, "rb") as stream:
+        while line := stream.readline(1_000_000):
+            if (match := _CWD.search(line)) and match[1] not in seen:
+                cwd = seen[match[1]] = _as_path(match[1])
+                if cwd and _names(filed_as, cwd):
+                    return cwd
+    return next(iter(seen.values()), None)
 
 
 def _names(folder: str, cwd: Path) -> bool:

@@ -6,6 +6,7 @@ A hook asks after every tool call, so this module does without `pathlib` and the
 import json
 import os
 import sys
+import zlib
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,12 +40,15 @@ def connection_of(root: str, data: str) -> Connection | None:
 
 
 def connection_at(folder: str) -> Connection | None:
-    """The connected project that this folder is in, by the signpost left when it was last seen."""
+    """Return the connected project that this folder is in, by the signpost left when it was last seen.
+
+    A signpost holds only while the files that showed whose folder it is are the very same.
+    """
     home, folder = data_home(), os.path.realpath(folder)
     while True:
         post = read_small(signpost(home, folder))
-        if post.get("path") == folder and os.path.isdir(post["root"]):
-            return connection_of(post["root"], os.path.join(home, "workspaces", post["id"]))
+        if post.get("path") == folder and all(stamp_of(path) == stamp for path, stamp in post["stamps"].items()):
+            return connection_of(folder, os.path.join(home, "workspaces", post["id"]))
         if is_a_root(folder) or os.path.dirname(folder) == folder:
             return None
         folder = os.path.dirname(folder)
@@ -55,11 +59,16 @@ def is_a_root(folder: "str | os.PathLike[str]") -> bool:
 
 
 def signpost(home: str, folder: str) -> str:
+    return os.path.join(home, "connected", f"{zlib.crc32(os.fsencode(folder)):08x}.json")
+
+
+def stamp_of(path: "str | os.PathLike[str]") -> str:
+    """Return what tells a file from any copy or later version of it. Renaming a folder above it changes nothing."""
     try:
-        status = os.stat(folder)
+        status = os.stat(path)
     except OSError:
         return ""
-    return os.path.join(home, "connected", f"{status.st_dev}-{status.st_ino}.json")
+    return f"{status.st_ino}-{status.st_ctime_ns}"
 
 
 def data_home() -> str:

@@ -151,31 +151,6 @@ def would_ignore(root: Path, name: str) -> bool:
     return _git(root, "check-ignore", "--quiet", "--no-index", "--", name, literal=False) is not None
 
 
-def main_worktree(root: Path) -> Path:
-    """The checkout that a linked worktree belongs to; otherwise the folder itself."""
-    try:
-        pointer = (root / ".git").read_text(encoding="utf-8", errors="replace") if (root / ".git").is_file() else ""
-        admin = (root / pointer.removeprefix("gitdir:").strip()).resolve()
-        # Only a checkout that points back counts: a lone .git file could name any project.
-        if pointer and (admin / (admin / "gitdir").read_text(encoding="utf-8").strip()).resolve() == root / ".git":
-            return main if (main := admin.parents[2]).joinpath(".git").exists() else root  # a bare one has none
-    except (OSError, ValueError, IndexError, RuntimeError):
-        pass
-    return root
-
-
-def linked_worktrees(root: Path) -> list[Path]:
-    found = []
-    for pointer in (root / ".git" / "worktrees").glob("*/gitdir"):
-        try:
-            worktree = (pointer.parent / pointer.read_text(encoding="utf-8").strip()).resolve().parent
-        except (OSError, ValueError, RuntimeError):
-            continue
-        if worktree != root and main_worktree(worktree) == root:
-            found.append(worktree)
-    return found
-
-
 def _git(
     root: Path, *arguments: str, settings: dict[str, str] | None = None, given: str = "", literal: bool = True
 ) -> str | None:

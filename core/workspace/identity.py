@@ -1,91 +1,186 @@
-"""A workspace's stable ID, which its undo history, drafts and private notes are filed under.
+"""Finding a project's folder in the user's data, by the random ID that the project carries.
 
-The ID is kept outside the workspace, so that looking writes nothing and a clone cannot claim another
-project's private data. A moved workspace is recognised by its inode and by a few of its files.
+The project keeps the ID where a move takes it along and a clone does not. The data folder has a card with the same ID.
+Looking writes no ID, so what it stores is tied to the folder itself, as is data from before there were IDs.
 """
 
 import hashlib
-from collections.abc import Iterable
+import json
+import os
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from lamina.core.workspace.storage import Record, load_any_version, load_record, save_record
+from lamina.core.errors import UserError
+from lamina.core.workspace import git
+from lamina.core.workspace.birth import born, born_by
+from lamina.core.workspace.connection import stamp_of
+from lamina.core.workspace.place import ID_IN_GIT, Place
+from lamina.core.workspace.spelling import is_one_file
+from lamina.core.workspace.storage import (
+    Record,
+    load_any_version,
+    load_record,
+    make_private_folder,
+    save_record,
+    store,
+)
 
-_CARD = "workspace.json"
-_WITNESSES = 16
-_WITNESS_SIZE = 1_000_000
+CARD = "workspace.json"
+_LARGEST_ID_FILE = 10_000
+_COPIES_KEPT = 100
 
 
-def identify(root: Path, registry: Path) -> str:
-    """A newer Lamina's card is read as far as it is understood, so that only its own workspace is refused."""
-    stored = ((path.parent.name, load_any_version(path)) for path in registry.glob(f"*/{_CARD}"))
-    cards = {name: card for name, card in stored if card and _is_understood(card)}
-    likeness = {name: _likeness(root, card) for name, card in cards.items()}
-    if likeness and likeness[best := max(likeness, key=likeness.__getitem__)] > 0:
-        return best
+def cards(registry: Path) -> dict[str, Record]:
+    """Return each data folder's card. A newer Lamina's is read as far as it is understood."""
+    stored = ((path.parent.name, load_any_version(path)) for path in sorted(registry.glob(f"*/{CARD}")))
+    return {name: card for name, card in stored if card and isinstance(card.get("path"), str)}
+
+
+def identify(place: Place, registry: Path) -> str:
+    """Return the name of the project's data folder, which need not exist yet."""
+    known = cards(registry)
+    own_id, id_file = carried_id(place, known)
+    for name, card in known.items():
+        if id_file and card.get("id") == own_id:
+            if not _is_a_copy(place, id_file, card):
+                return name
+            _note_copy(registry / name, card, id_file)
+    if name := next((name for name in known if is_tied_to(place.root, registry / name, known[name])), ""):
+        return name
     # Derived, not random: two first writers must agree on it, since it names the lock.
-    seed = hashlib.sha256(f"{root}\0{_inode(root)}".encode("utf-8", "replace")).hexdigest()[:16]
-    return next(name for name in (f"{seed}-{n}" if n else seed for n in count()) if name not in cards)
+    seed = hashlib.sha256(ascii([place.root, _inode(place.root), _birth(place.root)]).encode()).hexdigest()[:16]
+    return next(name for name in (f"{seed}-{n}" if n else seed for n in count()) if name not in known)
 
 
-def register(root: Path, folder: Path, witnesses: Iterable[Path] = ()) -> None:
-    """Record where the workspace is now, and files to know it by if it moves."""
-    card = load_record(folder / _CARD) or {}
-    known = card.get("witnesses", {})
-    former = [
-        path for path in dict.fromkeys([*card.get("former", []), card.get("path")]) if path not in (None, str(root))
-    ]
-    names = [path.relative_to(root).as_posix() for path in witnesses if path.is_relative_to(root)]
-    digests = ((name, _digest(root / name)) for name in dict.fromkeys([*names[:8], *known]))
-    fresh = dict([(name, digest) for name, digest in digests if digest][:_WITNESSES])
-    save_record(folder / _CARD, {"path": str(root), "inode": _inode(root), "witnesses": fresh, "former": former})
+def carried_id(place: Place, known: dict[str, Record]) -> tuple[str, Path | None]:
+    """Return the project's ID and the file that holds it. A tracked one came with a clone, and is not believed."""
+    for path in place.id_files:
+        if own_id := id_in(path):
+            is_checked = any(card.get("stamp") == stamp_of(path) for card in known.values())
+            if is_checked or not _is_tracked(path):
+                return own_id, path
+    return "", None
 
 
-def former_paths(folder: Path) -> list[Path]:
-    """Where the workspace used to be, unless something else is there now."""
-    paths = map(Path, (load_record(folder / _CARD) or {}).get("former", []))
-    return [path for path in paths if not path.exists()]
+def id_in(path: Path) -> str:
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size < _LARGEST_ID_FILE:
+            own_id = (load_any_version(path) or {}).get("id")
+            return own_id if isinstance(own_id, str) else ""
+    return ""
 
 
-def is_registered_elsewhere(root: Path, folder: Path) -> bool:
-    card = load_record(folder / _CARD)
-    return card is not None and (card.get("path"), card.get("inode")) != (str(root), _inode(root))
-
-
-def _is_understood(card: Record) -> bool:
-    return isinstance(card.get("path"), str) and isinstance(card.get("witnesses", {}), dict)
-
-
-def _likeness(root: Path, card: Record) -> float:
-    recorded, witnesses = Path(card["path"]), card.get("witnesses", {})
-    same_folder = card.get("inode") == _inode(root)
-    if recorded == root and same_folder:
-        return 4
-    if recorded != root and _inode(recorded) == card.get("inode"):
-        return 0  # still where it was, so this is a copy or a stranger
-    unchanged = sum(_digest(root / name) == digest for name, digest in witnesses.items())
-    if same_folder:  # inodes are reused, so one file must agree as well
-        return 3 if not witnesses or any((root / name).exists() for name in witnesses) else 0
-    if recorded == root:
-        return 2 if unchanged or not witnesses else 0
-    if recorded.exists() or unchanged * 2 <= len(witnesses):
-        return 0
-    # Its public repository may have gone from its place too, and all of that one's few files agree.
-    return (unchanged + _WITNESSES * (recorded.name == root.name)) / (2 * _WITNESSES)
-
-
-def _inode(folder: Path) -> list[int] | None:
+def is_tied_to(root: Path, folder: Path, card: Record) -> bool:
+    """True if data with no ID was stored for this very folder: same path and inode, and the folder is the older."""
+    if "id" in card or card["path"] != str(root) or card.get("inode", [None])[-1:] != [_inode(root)]:
+        return False
+    if card.get("born") is not None:
+        return card["born"] in (born(root), _birth(root))  # a plain folder may have become a repository
     try:
-        status = folder.stat()
+        return born_by(_oldest_part(root)) <= (folder / CARD).stat().st_mtime_ns
     except OSError:
-        return None
-    return [status.st_dev, status.st_ino]
+        return False
 
 
-def _digest(path: Path) -> str | None:
+def register(place: Place, folder: Path) -> None:
+    """Give the project an ID if it has none of its own, and record it on the card."""
+    place.require_writable()
+    if _has_id(place, load_record(folder / CARD) or {}):
+        note_place(place, folder)
+        return
+    from filelock import FileLock
+
+    make_private_folder(folder)
+    with FileLock(folder / "id.lock"):
+        card, known = load_record(folder / CARD) or {}, cards(folder.parent)
+        own_id, id_file = carried_id(place, known)
+        if card.get("id", own_id) != own_id:
+            raise UserError(f"{place.root} is no longer the project that was opened.", hint="Start Lamina again.")
+        is_anothers = any(each.get("id") == own_id for name, each in known.items() if name != folder.name)
+        # An ID that this machine has never seen stays, since another machine may know the folder by it.
+        own_id = card.get("id") or (own_id if id_file and not is_anothers else os.urandom(16).hex())
+        if place.id_files and not _is_tracked(place.id_files[0]):
+            with suppress(PermissionError):  # a read-only project can still have private notes
+                _write_id(place, own_id)
+        note_place(place, folder, own_id)
+
+
+def note_place(place: Place, folder: Path, own_id: str = "") -> None:
+    """Record on the card where the project is now. This writes nothing in the project."""
+    card = load_record(folder / CARD) or {}
+    if (current := _current(place, card, own_id or card.get("id", ""))) != card:
+        save_record(folder / CARD, current)
+
+
+def note_opening(place: Place, folder: Path) -> None:
+    """Follow a move, and give an ID to a repository whose data is from before there were IDs."""
+    if (card := load_record(folder / CARD)) is None or place.needs_a_pick:
+        return
+    if "witnesses" in card and place.id_files and place.id_files[0].name == ID_IN_GIT:
+        register(place, folder)
+    elif "id" in card:
+        note_place(place, folder)
+
+
+def _current(place: Place, card: Record, own_id: str) -> Record:
+    root = str(place.root)
+    former = [path for path in dict.fromkeys([*card.get("former", []), card.get("path")]) if path not in (None, root)]
+    current = {key: value for key, value in card.items() if key != "witnesses"} | {"path": root, "former": former}
+    id_file = next((path for path in place.id_files if own_id and id_in(path) == own_id), None)
+    if id_file:
+        return current | {"id": own_id, "id_file": str(id_file), "stamp": stamp_of(id_file)}
+    return current | {"inode": [_inode(place.root)], "born": _birth(place.root)}
+
+
+def _has_id(place: Place, card: Record) -> bool:
+    return bool(place.id_files) and id_in(place.id_files[0]) == card.get("id")
+
+
+def _write_id(place: Place, own_id: str) -> None:
+    path, repository = place.id_files[0], place.repository
+    record = (load_record(path) or {} if id_in(path) or path.name == ID_IN_GIT else {}) | {"id": own_id}
+    if path.name != ID_IN_GIT:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        store(path.with_name(".gitignore"), b"*\n")
+    elif repository and repository.main is None:
+        record |= {"worktree": repository.name_of(place.root)}
+    if id_in(path) != own_id:
+        store(path, json.dumps({"version": 1, **record}).encode())
+
+
+def _is_a_copy(place: Place, id_file: Path, card: Record) -> bool:
+    """True if the place that the card names still has the ID, or had it when this one was first seen."""
+    if stamp_of(id_file) == card.get("stamp"):
+        return False
+    original = Path(str(card.get("id_file")))
+    if any(is_one_file(original.parent, path.parent) for path in place.id_files):
+        return stamp_of(id_file) in card.get("copies", [])
+    return id_in(original) == card["id"] or stamp_of(id_file) in card.get("copies", [])
+
+
+def _note_copy(folder: Path, card: Record, id_file: Path) -> None:
+    """Remember a copy, so that it is not taken for a move once the original has gone."""
+    if (stamp := stamp_of(id_file)) not in (copies := card.get("copies", [])) and card.get("version") == 1:
+        with suppress(OSError):
+            save_record(folder / CARD, card | {"copies": [*copies, stamp][-_COPIES_KEPT:]})
+
+
+def _is_tracked(path: Path) -> bool:
+    return path.name != ID_IN_GIT and path.parent.is_dir() and bool(git.tracked_files(path.parent))
+
+
+def _oldest_part(root: Path) -> Path:
+    """Return what dates a project: a repository is as old as its `.git`, whatever folder it was put in."""
+    return root / ".git" if os.path.exists(root / ".git") else root
+
+
+def _birth(root: Path) -> int | None:
+    return born(_oldest_part(root))
+
+
+def _inode(folder: Path) -> int | None:
     try:
-        if path.resolve() != path or not path.is_file() or path.stat().st_size > _WITNESS_SIZE:
-            return None
-        return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-    except (OSError, RuntimeError):
+        return folder.stat().st_ino
+    except OSError:
         return None

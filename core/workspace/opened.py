@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from lamina.core import clock
 from lamina.core.errors import UserError
+from lamina.core.workspace.place import place_of
 from lamina.core.workspace.storage import load_record, save_record
-from lamina.core.workspace.workspace import Workspace, find_root
+from lamina.core.workspace.workspace import Workspace
 
 
 class Opened(NamedTuple):
@@ -33,6 +34,6 @@ def other_workspaces(workspace: Workspace) -> list[Opened]:
     for path in (workspace.homes.data / "opened").glob("*.json"):
         with suppress(OSError, UserError, ValueError):
             root = Path(str((load_record(path) or {}).get("path", "")))
-            if root.is_absolute() and root != workspace.root and find_root(root) == root:
+            if root.is_absolute() and root != workspace.root and place_of(root).root == root:
                 found.append(Opened(root, datetime.fromtimestamp(path.stat().st_mtime).astimezone()))
     return sorted(found, key=lambda each: (-each.last.timestamp(), each.root))

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from lamina.core.workspace.git import main_worktree
 from lamina.core.workspace.git_settings import checkout_top
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import Workspace
@@ -30,7 +29,7 @@ def _auto_memory(workspace: Workspace) -> Path:
     moved = os.path.expanduser(_setting(workspace.homes.claude / "settings.json", "autoMemoryDirectory") or "")
     if os.path.isabs(moved):  # Claude Code takes no other
         return Path(moved)
-    repository = main_worktree(checkout_top(workspace.root) or workspace.root)  # all its folders share one
+    repository = checkout_top(workspace.root) or workspace.root  # all its folders share one
     return workspace.homes.claude_project(repository) / "memory"
 
 

@@ -38,7 +38,7 @@ def note_tags(workspace: Workspace, seen: Mapping[Path, Sensitivity]) -> None:
             levels[key] = max(level, levels.get(key, level))
     if (tags := {key: level for key, level in (known | levels).items() if level.is_restricted}) != known:
         with suppress(OSError, NewerFormat):  # looking must work on a full disk, and the next look tries again
-            workspace.register()
+            workspace.register(looking=True)
             save_record(workspace.data / _RECORD, {"tags": {key: level.name for key, level in tags.items()}})
 
 

@@ -1,7 +1,6 @@
 """A workspace: its root, its config, and the boundary that nothing in it can move."""
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,42 +9,47 @@ from pathlib import Path
 from lamina.core.errors import Notice, UserError
 from lamina.core.workspace import identity
 from lamina.core.workspace.config import CONFIG_FILE, Config, Drafter, UserConfig, read_config, read_user_config
-from lamina.core.workspace.connection import is_a_root
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.layer import Layer
-from lamina.core.workspace.spelling import as_on_disk
+from lamina.core.workspace.place import Place, place_for_writing, place_of
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 PACKAGE_SUFFIXES = (".zip", ".skill")
 _TOOL_FOLDERS = {".git", ".hg", ".svn"}
 
 
-def find_root(start: Path) -> Path:
-    try:
-        start = as_on_disk(start.expanduser().resolve(strict=True))
-    except (OSError, RuntimeError):
-        raise UserError(f"{start} does not exist.") from None
-    if not start.is_dir():
-        raise UserError(f"{start} is not a folder.")
-    return next(filter(is_a_root, (start, *start.parents)), start)
-
-
 @dataclass(frozen=True)
 class Workspace:
-    root: Path
+    place: Place
     homes: Homes
     id: str
     user_config: UserConfig
 
     @classmethod
     def at(cls, start: Path, homes: Homes | None = None) -> "Workspace":
-        root, homes = find_root(start), homes or Homes.from_environment()
-        own_id = identity.identify(root, homes.data / "workspaces")
-        workspace = cls(root, homes, own_id, read_user_config(homes.config_file, root))
-        if identity.is_registered_elsewhere(root, workspace.data):
-            with suppress(OSError):  # looking must work when the data folder is read-only
-                workspace.register()
+        """Return the workspace that this folder belongs to."""
+        place, homes = place_of(start), homes or Homes.from_environment()
+        own_id = identity.identify(place, homes.data / "workspaces")
+        workspace = cls(place, homes, own_id, read_user_config(homes.config_file, place.root))
+        with suppress(OSError):  # looking must work when the data folder is read-only
+            identity.note_opening(place, workspace.data)
         return workspace
+
+    @classmethod
+    def exactly(cls, folder: Path, homes: Homes) -> "Workspace":
+        """Return a boundary and an undo history for a folder that is no project, such as the public repository."""
+        place = place_for_writing(folder)
+        return cls(place, homes, identity.identify(place, homes.data / "workspaces"), UserConfig())
+
+    @property
+    def root(self) -> Path:
+        """The folder that holds the memory, whichever worktree the user is in."""
+        return self.place.root
+
+    @property
+    def checkout(self) -> Path:
+        """The user's worktree, which has their commits and uncommitted files."""
+        return self.place.checkout
 
     def reloaded(self) -> "Workspace":
         """The same workspace, with its config read again."""
@@ -66,6 +70,11 @@ class Workspace:
     @property
     def archive(self) -> Path:
         return self.root / ".lamina" / "archive"
+
+    @property
+    def git_excludes(self) -> Path | None:
+        """git's list of what to ignore on this machine alone. It is the one file in `.git` that a change may edit."""
+        return self.place.repository.common / "info" / "exclude" if self.place.repository else None
 
     @cached_property
     def config(self) -> Config:
@@ -91,9 +100,9 @@ class Workspace:
             )
         return self.user_config.drafter
 
-    def register(self, witnesses: Iterable[Path] = ()) -> None:
-        """Call before keeping anything in the data folder, so that it is found again after a move."""
-        identity.register(self.root, self.data, witnesses)
+    def register(self, *, looking: bool = False) -> None:
+        """Make the data folder findable. Call before keeping anything there; for a mere look, no ID is written."""
+        (identity.note_place if looking else identity.register)(self.place, self.data)
 
     def name_of(self, path: Path) -> str:
         # Discovery asks for every file, and `relative_to` would be a third of its time.
@@ -122,6 +131,8 @@ class Workspace:
         """The real file that a write to this path would change."""
         real = Path(os.path.realpath(path))
         if path.is_relative_to(self.private_notes) and real.is_relative_to(os.path.realpath(self.private_notes)):
+            return real
+        if path == real == self.git_excludes:
             return real
         if not self.holds(path) and not self.is_beyond(path):
             raise UserError(f"{self.name_of(path)} leads outside the workspace, so Lamina will not touch it.")

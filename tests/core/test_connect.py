@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 from pathlib import Path
 
@@ -164,3 +165,43 @@ def test_a_value_spliced_into_json_comes_out_without_a_trace(document, value, in
     added = with_value(text, [], value, "added")
     assert json.loads(added) == document | {"added": value}
     assert without_value(added, ["added"]) == text
+
+
+def test_connecting_changes_nothing_that_git_would_commit(project):
+    project.commit("Start")
+    project.run("connect", "--yes")
+    assert project.git("status", "--porcelain", "--untracked-files=all") == ""
+    assert project.json("doctor") == []
+
+    project.run("connect", "--shared", "--yes")
+
+    shared = [line[3:] for line in project.git("status", "--porcelain", "--untracked-files=all").splitlines()]
+    assert shared == [SHARED, ".claude/skills/lamina-wrap-up/SKILL.md", ".mcp.json"]
+    assert not any("/lamina" in project.read(name) for name in shared)
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_the_teams_mcp_file_is_left_alone_and_the_users_own_entry_counts(project, home, is_committed):
+    project.commit("Start", ".gitignore")
+    project.write(".mcp.json", team := '{"mcpServers": {"db": {"command": "db"}}}')
+    if is_committed:
+        project.git("add", ".mcp.json")
+        project.git("commit", "--message", "Add the database")
+    status = project.git("status", "--porcelain")
+
+    (warning,) = project.json("connect", "--no-observe", "--yes")["warnings"]
+
+    assert (project.read(".mcp.json"), project.git("status", "--porcelain")) == (team, status)
+    assert "claude mcp add" in warning["message"] and "claude mcp add" in project.json("doctor")[0]["message"]
+    command, *arguments = shlex.split(warning["message"].partition(" -- ")[2])
+    servers = {"mcpServers": {"lamina": {"command": command, "args": arguments}}}
+    Folder(home).write("claude/.claude.json", json.dumps({"projects": {str(project.root): servers}}))
+    assert project.json("doctor") == []
+
+
+def test_local_settings_that_git_tracks_are_refused(project):
+    project.write(LOCAL, "{}")
+    project.commit("Start")
+    project.git("add", LOCAL)
+    assert "git rm --cached" in project.run("connect", "--yes", code=1).stderr
+    assert project.read(LOCAL) == "{}"

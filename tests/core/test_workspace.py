@@ -1,5 +1,4 @@
 import os
-import shutil
 
 import pytest
 
@@ -219,39 +218,6 @@ class TestAnUntrustedWorkspace:
         (project.root / "facts").symlink_to(outside.root)
         Folder(home).write("lamina/config.toml", f'[outside_folders]\n"{project.root}" = ["{outside.root}"]\n')
         assert "zebra" in project.run("context").stdout
-
-
-class TestIdentity:
-    @pytest.mark.parametrize("across_disks", [False, True])
-    def test_history_and_private_notes_follow_a_moved_workspace(self, project, tmp_path, across_disks):
-        project.write("CLAUDE.md", "# Kiln\n")
-        before = project.state()
-        project.run("remember", "zebra allergy", "--sensitivity", "PRIVATE", "--yes")
-        project.wrap()
-        moved = Folder(tmp_path.resolve() / "elsewhere")
-        if across_disks:
-            shutil.copytree(project.root, moved.root)
-            shutil.rmtree(project.root)
-        else:
-            project.root.rename(moved.root)
-
-        moved.run("undo", "--yes")
-
-        assert moved.state() == before
-        assert moved.json("search", "zebra")
-
-    def test_a_copy_does_not_share_the_originals_private_data(self, project, tmp_path):
-        project.wrap()
-        copy = Folder(shutil.copytree(project.root, tmp_path.resolve() / "copy"))
-        assert copy.json("history") == []
-        assert len(project.json("history")) == 1
-
-    def test_a_new_project_at_the_old_path_does_not_take_the_moved_ones_data(self, project, tmp_path):
-        project.wrap()
-        moved = Folder(project.root.rename(tmp_path.resolve() / "elsewhere"))
-        project.write("STATUS.md", "another project\n")
-        assert project.json("history") == []
-        assert len(moved.json("history")) == 1
 
 
 @pytest.mark.parametrize("name", ["config.TOML", "Config.toml"])

@@ -74,19 +74,23 @@ class Release:
         (self.folder / "manifest.json").write_bytes(json.dumps(manifest, indent=1).encode() + b"\n")
 
     def copy_to(self, folder):
-        """As if the workspace and the data folder were restored on another disk. What is outside stays in place."""
+        """Lay it out as if the release had last run in this folder."""
         manifest = self.manifest
         was, now = (json.dumps(f"{place}/outside")[1:-1].encode() for place in (manifest["in"], folder))
         for name in manifest["files"]:
             content = (self.files.root / name).read_bytes()
-            if name.endswith("/workspace.json"):  # an inode here might be the one there by chance
-                content = json.dumps(json.loads(content) | {"inode": [-1, -1]}).encode()
-            elif name.startswith("lamina/") and name.endswith(".json"):
+            if name.startswith("lamina/") and name.endswith(".json"):
                 content = content.replace(was, now)
             Folder(folder).write(name.replace(_KEPT_AS, _IGNORE), content)
         git(folder / "outside", "clone", "--bare", "memory.bundle", "memory.git")
         git(folder / "outside", "clone", "public.bundle", "public")
-        return Folder((folder / "workspace").rename(folder / "pottery"))
+        root = (folder / "workspace").rename(folder / "pottery")
+        for path in folder.glob("lamina/data/workspaces/*/workspace.json"):
+            card = json.loads(path.read_bytes())
+            place = root if card["path"] == f"{manifest['in']}/workspace" else Path(card["path"])
+            if place.is_relative_to(folder):  # the device's number is not to matter
+                path.write_text(json.dumps(card | {"path": str(place), "inode": [-1, place.stat().st_ino]}))
+        return Folder(root)
 
 
 RELEASES = [Release(folder) for folder in sorted(FIXTURES.glob("release-*"))]

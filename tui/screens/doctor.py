@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 
 from lamina.core.flows.doctor import examination
 from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
+from lamina.core.flows.doctor.orphans import ORPHAN
 from lamina.core.flows.doctor.overview import Sample, trend
 from lamina.core.flows.export_agents import plan_export_agents
 from lamina.core.layers.memory import Memory
@@ -19,6 +20,7 @@ from lamina.tui.commands.writing import DOCTOR
 from lamina.tui.preferences import with_every_fault
 from lamina.tui.screens.base import Base
 from lamina.tui.screens.picker import Option, Picker
+from lamina.tui.screens.projects import offer_to_attach
 from lamina.tui.screens.reader import ReaderScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.costs import ChartLine, cost_lines
@@ -74,7 +76,7 @@ class DoctorScreen(Base[None]):
         if action == "fix_all":
             return is_open and self._report is not None and bool(examination.automatic_fixes(self._report.open))
         if action == "fix":
-            return finding is not None and bool(finding.fixes)
+            return finding is not None and _has_a_fix(finding)
         if action in ("silence", "bring_back"):
             return finding is not None and is_open == (action == "silence")
         return finding is not None or action not in ("open", "edit")
@@ -129,6 +131,8 @@ class DoctorScreen(Base[None]):
             from lamina.tui.screens.merge_conflicts import open_merge
 
             open_merge(self.lamina, self.finding.path)
+        elif self.finding and self.finding.subject.startswith(ORPHAN):
+            offer_to_attach(self.lamina, self.finding.subject.removeprefix(ORPHAN))
         elif len(fixes) > 1:
             self.app.push_screen(Picker("How to mend it", [Option(fix.title, [fix]) for fix in fixes]), self._propose)
         elif fixes:
@@ -218,9 +222,13 @@ class DoctorScreen(Base[None]):
         self.on_lazy_view_moved()
 
 
+def _has_a_fix(finding: Finding) -> bool:
+    return bool(finding.fixes) or finding.subject.startswith(ORPHAN)
+
+
 def _row(finding: Finding) -> Row[Finding]:
     mark, style = SEVERITY_MARKS[finding.severity]
     name = one_line(finding.path.removeprefix(".claude/").rpartition("/projects/")[2])
     label = paint.text((f"{mark} {finding.check:<14}", style), name)
     below = paint.text((f"  {one_line(finding.message)}", "muted"))
-    return Row(label, finding, paint.text(("fix" if finding.fixes else "", "success")), below)
+    return Row(label, finding, paint.text(("fix" if _has_a_fix(finding) else "", "success")), below)

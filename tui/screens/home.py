@@ -192,7 +192,9 @@ class HomeScreen(Base[None]):
         self.lamina.adopt(shown.memory)
         self.call_after_refresh(self.lamina.sessions_changed)
         self.call_after_refresh(in_background, self, lambda: _catch_up(shown.memory.workspace))
-        if shown.memory.is_empty:
+        if shown.memory.workspace.place.needs_a_pick:
+            self.call_after_refresh(self.action_dialog, "pick_worktree")
+        elif shown.memory.is_empty:
             self.call_after_refresh(self.action_dialog, "set_up")
 
     def _fill(self, shown: Overview) -> None:

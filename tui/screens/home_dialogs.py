@@ -2,10 +2,8 @@
 
 import os
 from itertools import chain, islice
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import Notice
 from lamina.core.flows.initialise import plan_init
@@ -17,8 +15,6 @@ from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skills
 from lamina.core.sessions.library import Library
-from lamina.core.text.dates import days_ago
-from lamina.core.workspace.opened import Opened, other_workspaces
 from lamina.tui.background import in_background
 from lamina.tui.commands import HOME
 from lamina.tui.screens.checklist import ChecklistScreen
@@ -164,23 +160,15 @@ def switch_skill(home: "HomeScreen", memory: Memory) -> None:
 
 
 def switch_workspace(home: "HomeScreen", memory: Memory) -> None:
-    app = home.lamina
+    from lamina.tui.screens.projects import show_switcher
 
-    def chosen(root: Path | None) -> None:
-        if root:
-            app.switch_workspace(root)
+    show_switcher(home.lamina)
 
-    def ask(others: list[Opened]) -> None:
-        options = [
-            Option(root.name, root, days_ago(last.date(), clock.today()), below=str(root.parent))
-            for root, last in others
-        ]
-        if not options:
-            app.tell("Lamina has opened no other workspace yet. Run it once in a project, and that is listed here.")
-        elif app.screen is home:
-            app.push_screen(Picker("Switch workspace", options), chosen)
 
-    in_background(home, lambda: other_workspaces(memory.workspace), ask)
+def pick_worktree(home: "HomeScreen", memory: Memory) -> None:
+    from lamina.tui.screens.projects import ask_for_the_worktree
+
+    ask_for_the_worktree(home.lamina)
 
 
 def warnings(home: "HomeScreen", memory: Memory) -> None:

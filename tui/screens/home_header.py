@@ -67,8 +67,14 @@ class Header(Line):
         return self.live if self.live and not self.live.is_over else None
 
     def _draw(self, width: int) -> Text:
-        name = paint.text(("lamina", "heading"), "  ", (one_line(app_of(self).workspace.root.name), "bold"))
-        room = width - min(name.cell_len, _NAME_KEPT) - 2
+        workspace = app_of(self).workspace
+        name = paint.text(("lamina", "heading"), "  ", (one_line(workspace.root.name), "bold"))
+        kept = min(name.cell_len, _NAME_KEPT)
+        if workspace.checkout != workspace.root:
+            name = paint.text(("lamina", "heading"), "  ", (one_line(workspace.checkout.name), "bold"))
+            name = paint.text(name, (" · writes to ", "muted"), (one_line(workspace.root.name), "bold"))
+            kept = min(name.cell_len, width * 3 // 4)
+        room = width - kept - 2
         versions = [list(self._parts(roomy)) for roomy in (2, 1)]
         # Where that is still too much, the parts that matter least go, and those that stay keep their words.
         versions += [versions[-1][:count] for count in range(len(versions[-1]) - 1, 0, -1)]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lamina.core import clock
 from lamina.core.errors import UserError, cause
 from lamina.core.flows.connect import settings, wiring
+from lamina.core.flows.connect.excluding import is_shared
 from lamina.core.flows.connect.state import connection, current_choices, put_up_signpost
 from lamina.core.flows.connect.wiring import MCP_FILE, SKILL_FILE, Choices, Hook
 from lamina.core.privacy.credentials import mask
@@ -52,7 +53,7 @@ def to_be_written(choices: Choices) -> list[Piece]:
 def pieces(workspace: Workspace) -> list[Piece]:
     """For a project that is connected."""
     if connection_at(str(workspace.root)) is None:  # it was moved, and no session has started since
-        put_up_signpost(workspace, workspace.root)
+        put_up_signpost(workspace)
     choices = current_choices(workspace)
     with ThreadPoolExecutor(3) as pool:
         problems = list(pool.map(lambda hook: _hook_problem(workspace, hook), wiring.hooks_for(choices)))
@@ -122,10 +123,11 @@ def _run(workspace: Workspace, hook: Hook, command: str) -> str:
 
 def _server_problem(workspace: Workspace) -> str:
     try:
-        entry = settings.read(workspace, MCP_FILE).get("mcpServers", {}).get(wiring.SERVER)
+        entry = settings.server_entry(workspace)
     except UserError as error:
         return f"cannot be read: {error.message.rstrip('.')}"
-    if not wiring.is_our_entry(entry):
-        return "is missing"
+    if entry is None:
+        is_the_teams = is_shared(workspace, MCP_FILE) and not current_choices(workspace).shared
+        return f"is not set up. {wiring.how_to_add_the_server()}" if is_the_teams else "is missing"
     program = str(entry["command"])
     return "" if installed(program) else f"names {shorten(program, 120)}, which is not installed"

@@ -9,12 +9,12 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError
 from lamina.core.flows.connect import settings, wiring
+from lamina.core.flows.connect.excluding import exclude, is_shared, pattern_for, remove_patterns
 from lamina.core.flows.connect.state import CONNECTION_TAG, originals
 from lamina.core.flows.connect.wiring import LOCAL_SETTINGS, MCP_FILE, SHARED_SETTINGS, SKILL_FILE, Choices
-from lamina.core.flows.routing import keep_out_of_git
 from lamina.core.layers.memory import Memory
 from lamina.core.text.decoding import decode
-from lamina.core.text.splice import splice, split_lines
+from lamina.core.text.splice import split_lines
 from lamina.core.workspace import git
 from lamina.core.workspace.storage import Record
 from lamina.core.workspace.workspace import Workspace
@@ -36,7 +36,7 @@ def plan_connect(memory: Memory, choices: Choices) -> ChangeSet:
 
 def stage_wiring(staging: Staging, memory: Memory, choices: Choices) -> None:
     before = originals(memory.workspace)
-    command, entry = wiring.hook_command(choices), wiring.mcp_entry(choices)
+    command = wiring.hook_command(choices)
     wanted = {
         hook.event: {"type": "command", "command": command, "timeout": hook.seconds}
         for hook in wiring.hooks_for(choices)
@@ -46,16 +46,34 @@ def stage_wiring(staging: Staging, memory: Memory, choices: Choices) -> None:
             f"{SHARED_SETTINGS} already has Lamina's hooks, and a second set would run too.",
             hint="Connect with the team's settings: --shared, or Share in the app.",
         )
+    tracked = git.tracked_files(memory.root)
+    if not choices.shared and LOCAL_SETTINGS in tracked:
+        raise UserError(
+            f"git tracks {LOCAL_SETTINGS}, and the hooks there would name a path of this machine.",
+            hint=f"Run `git rm --cached {LOCAL_SETTINGS}`, or connect with --shared.",
+        )
     for name in (LOCAL_SETTINGS, SHARED_SETTINGS):
         _set_hooks(staging, name, wanted if name == choices.settings else {}, before)
-    _edit(staging, MCP_FILE, before, lambda text, was: settings.with_server(text, MCP_FILE, entry, was))
-    if not staging.exists(memory.root / SKILL_FILE):
+    personal = [LOCAL_SETTINGS, *_stage_server(staging, choices, before)]
+    if not staging.exists(memory.root / SKILL_FILE) and (choices.shared or SKILL_FILE not in tracked):
         staging.write(memory.root / SKILL_FILE, wiring.SKILL)
-    if not choices.shared:
-        keep_out_of_git(staging, memory, LOCAL_SETTINGS)
-    if entry["command"] != "lamina" and entry == _server(staging) and MCP_FILE in git.tracked_files(memory.root):
-        message = "is tracked by git, and names a path of this machine; --shared writes an entry for the team"
-        staging.warn("setup", memory.root / MCP_FILE, message)
+        personal.append(SKILL_FILE)
+    if choices.shared:
+        _stop_excluding(staging, [MCP_FILE, SKILL_FILE], before)
+    else:
+        exclude(staging, personal)
+
+
+def _stage_server(staging: Staging, choices: Choices, before: Originals) -> list[str]:
+    """Add the MCP entry, unless the file is the team's and --shared was not asked. Return the files written."""
+    workspace, path = staging.workspace, staging.workspace.root / MCP_FILE
+    if choices.shared or not is_shared(workspace, MCP_FILE):
+        entry = wiring.mcp_entry(choices)
+        _edit(staging, MCP_FILE, before, lambda text, was: settings.with_server(text, MCP_FILE, entry, was))
+        return [MCP_FILE]
+    if settings.server_entry(workspace) is None:
+        staging.warn("setup", path, f"is shared through git, so it stays as it is. {wiring.how_to_add_the_server()}")
+    return []
 
 
 def plan_disconnect(memory: Memory) -> ChangeSet:
@@ -71,11 +89,12 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
             staging.delete(skill)
         else:
             staging.warn("setup", skill, "has been edited since it was written, so it stays")
-    # While the file holds other settings of the user's, it must stay out of git.
-    local = memory.root / LOCAL_SETTINGS
-    is_as_before = before.get(local) is not None or not staging.exists(local)
-    if (ignore := memory.root / ".gitignore") in before and is_as_before:
-        _stop_ignoring(staging, ignore, before[ignore])
+    # While a file holds other settings of the user's, it must stay out of git.
+    paths = {name: memory.root / name for name in (LOCAL_SETTINGS, MCP_FILE, SKILL_FILE)}
+    as_before = [name for name, path in paths.items() if before.get(path) is not None or not staging.exists(path)]
+    _stop_excluding(staging, as_before, before)
+    if (ignore := memory.root / ".gitignore") in before and LOCAL_SETTINGS in as_before:  # as connected by 0.1
+        remove_patterns(staging, ignore, [LOCAL_SETTINGS], before[ignore])
     if is_wired_for_the_team(memory.workspace):
         staging.warn("setup", memory.root / SHARED_SETTINGS, "keeps the team's hooks, which will do nothing for you")
     staging.tags[CONNECTION_TAG] = ["off"]
@@ -106,10 +125,6 @@ def _has_our_hooks(workspace: Workspace, name: str) -> bool:
     return any(wiring.is_our_command(handler.get("command")) for *_, handler in found)
 
 
-def _server(staging: Staging) -> object:
-    return settings.parse(staging.text(staging.workspace.root / MCP_FILE), MCP_FILE)["mcpServers"][wiring.SERVER]
-
-
 def _edit(staging: Staging, name: str, before: Originals, edit: Callable[[str, Record], str]) -> None:
     path = staging.workspace.root / name
     text = staging.text(path)
@@ -125,12 +140,6 @@ def _edit(staging: Staging, name: str, before: Originals, edit: Callable[[str, R
         staging.write(path, original if now == was else edited)
 
 
-def _stop_ignoring(staging: Staging, path: Path, original: bytes | None) -> None:
-    text, was = staging.text(path), decode(original or b"").text
-    if LOCAL_SETTINGS not in (lines := split_lines(text)):
-        return
-    text = splice(text, lines.index(LOCAL_SETTINGS), lines.index(LOCAL_SETTINGS) + 1, [])
-    if not text and original is None:
-        staging.delete(path)
-    else:
-        staging.write(path, was if split_lines(text) == split_lines(was) else text)
+def _stop_excluding(staging: Staging, names: list[str], before: Originals) -> None:
+    if (path := staging.workspace.git_excludes) and path in before:
+        remove_patterns(staging, path, [pattern_for(staging.workspace, name) for name in names], before[path])

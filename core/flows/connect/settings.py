@@ -1,13 +1,21 @@
 """Lamina's entries in Claude Code's JSON files. Everything else in them stays byte for byte."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from lamina.core.changes import disk
 from lamina.core.errors import UserError
-from lamina.core.flows.connect.wiring import LOCAL_SETTINGS, SERVER, SHARED_SETTINGS, is_our_command, is_our_entry
+from lamina.core.flows.connect.wiring import (
+    LOCAL_SETTINGS,
+    MCP_FILE,
+    SERVER,
+    SHARED_SETTINGS,
+    is_our_command,
+    is_our_entry,
+)
 from lamina.core.text.decoding import decode
 from lamina.core.text.json_splice import Route, with_value, without_value
 from lamina.core.workspace.storage import Record
@@ -31,6 +39,16 @@ def parse(text: str, name: str) -> Record:
 
 def read(workspace: Workspace, name: str) -> Record:
     return parse(decode(disk.read(workspace.writable(workspace.root / name), name) or b"").text, name)
+
+
+def server_entry(workspace: Workspace) -> Record | None:
+    """Return Lamina's MCP entry: the user's own for this project, else the project's, else the user's for all."""
+    claude, own = workspace.homes.claude, {}
+    with suppress(UserError):
+        path = claude / ".claude.json" if os.environ.get("CLAUDE_CONFIG_DIR") else claude.with_name(".claude.json")
+        own = parse(decode(disk.read(path, path.name) or b"").text, path.name)
+    scopes = (_at(own, ["projects", workspace.root.as_posix()]), read(workspace, MCP_FILE), own)
+    return next(filter(is_our_entry, (_at(scope, ["mcpServers", SERVER]) for scope in scopes)), None)
 
 
 def settings_in_force(workspace: Workspace) -> Iterator[tuple[str, Record]]:

@@ -15,9 +15,9 @@ from lamina.core.workspace.connection import (
     Connection,
     connection_of,
     signpost,
+    stamp_of,
     write_small,
 )
-from lamina.core.workspace.git import main_worktree
 from lamina.core.workspace.storage import Record, load_record, save_record
 from lamina.core.workspace.workspace import Workspace
 
@@ -25,15 +25,7 @@ CONNECTION_TAG = "connection"
 
 
 def connection(workspace: Workspace) -> Connection | None:
-    return connection_of(str(workspace.root), str(workspace.data))
-
-
-def connected_workspace(folder: Path) -> Workspace:
-    """The folder's own workspace; or, for a git worktree that is not connected itself, the checkout that is."""
-    own = Workspace.at(folder)
-    if connection(own) is None and (main := main_worktree(own.root)) != own.root:
-        return checkout if connection(checkout := Workspace.at(main)) else own
-    return own
+    return connection_of(str(workspace.checkout), str(workspace.data))
 
 
 def current_choices(workspace: Workspace) -> Choices:
@@ -56,14 +48,18 @@ def record(workspace: Workspace, choices: Choices | None) -> None:
         if step["change"] or step != (steps[-1] | {"change": None} if steps else None) or _differs(workspace, choices):
             save_record(workspace.data / CONNECTION_FILE, {"steps": [*steps, step]})
         workspace.register()
-        put_up_signpost(workspace, workspace.root)
+        put_up_signpost(workspace)
         shutil.rmtree(workspace.data / FAULTS_FOLDER, ignore_errors=True)
 
 
-def put_up_signpost(workspace: Workspace, folder: Path) -> None:
-    """From then on, a hook that fires in this folder finds the workspace at once."""
-    post = {"path": str(folder), "root": str(workspace.root), "id": workspace.id}
-    write_small(signpost(str(workspace.homes.data), str(folder)), post)
+def put_up_signpost(workspace: Workspace) -> None:
+    """Let a hook that fires in the user's checkout, or in the main one, find the workspace at once."""
+    for folder in {workspace.root, workspace.checkout}:
+        links = [folder / ".git"] if (folder / ".git").is_file() else []
+        # Without an ID, any change to the folder sends the next hook the slow way.
+        proofs = [path for path in workspace.place.id_files if path.exists()] or [workspace.root]
+        post = {"path": str(folder), "id": workspace.id, "stamps": {str(p): stamp_of(p) for p in (*proofs, *links)}}
+        write_small(signpost(str(workspace.homes.data), str(folder)), post)
 
 
 def originals(workspace: Workspace) -> dict[Path, bytes | None]:

@@ -97,6 +97,13 @@ def mcp_entry(choices: Choices) -> Record:
     return {"type": "stdio", "command": own, "args": [*arguments, "mcp"], **_environment()}
 
 
+def how_to_add_the_server() -> str:
+    """Return the command that adds the server to Claude Code's own settings, for this user and project alone."""
+    variables = [f"--env={name}={value}" for name, value in _environment().get("env", {}).items()]
+    command = ["claude", "mcp", "add", *variables, "--scope", "local", SERVER, "--", *program(), "mcp"]
+    return f"To add the MCP server for yourself, run: {shlex.join(command)}"
+
+
 def is_our_entry(entry: object) -> bool:
     arguments = entry.get("args") if isinstance(entry, dict) else None
     if not isinstance(entry, dict) or not isinstance(arguments, list) or arguments[-1:] != ["mcp"]:

@@ -16,6 +16,7 @@ from lamina.core.flows.doctor import (
     hygiene,
     indexes,
     links,
+    orphans,
     registry,
     sensitivity,
     setup,
@@ -47,6 +48,7 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
     graph.audit,
     staleness.audit,
     setup.audit,
+    orphans.audit,
 )
 
 

@@ -67,7 +67,7 @@ def trend(memory: Memory) -> list[Sample]:
 
 
 def keep_samples(workspace: Workspace, samples: list[Sample]) -> None:
-    workspace.register()
+    workspace.register(looking=True)
     save_record(
         workspace.data / _FILE,
         {"samples": [each._asdict() | {"day": str(each.day)} for each in samples]},

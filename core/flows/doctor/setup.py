@@ -33,7 +33,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
     for (path, problem), names in broken.items():
         events = ", ".join(names).replace(" hook", "")
         subject = f"Lamina's {names[0]}" if len(names) == 1 else f"each of Lamina's hooks ({events})"
-        is_mendable = not problem.startswith(("cannot be read", "did not end"))
+        is_mendable = not problem.startswith(("cannot be read", "did not end", "is not set up"))
         severity = Severity.ERROR if names[0].endswith("hook") else Severity.WARNING
         yield Finding(
             "setup", severity, path, 1, f"{subject} {problem}", names[0], fixes=(mend,) if is_mendable else ()

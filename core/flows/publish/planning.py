@@ -1,7 +1,7 @@
 """Planning what the public repository holds, and bringing it there."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from lamina.core.changes import disk
@@ -22,8 +22,6 @@ from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import counted
-from lamina.core.workspace import identity
-from lamina.core.workspace.config import UserConfig
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import Workspace
 
@@ -125,8 +123,7 @@ def publish(workspace: Workspace, publication: Publication) -> None:
 
 def _workspace_at(workspace: Workspace, folder: Path) -> Workspace:
     """The public repository has a boundary and an undo history of its own."""
-    own_id = identity.identify(folder, workspace.homes.data / "workspaces")
-    return replace(workspace, root=folder, id=own_id, user_config=UserConfig())
+    return Workspace.exactly(folder, workspace.homes)
 
 
 def _may_go(text: str, level: Sensitivity, memory: Memory) -> bool:

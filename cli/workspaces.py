@@ -1,0 +1,77 @@
+"""`lamina workspaces`: the known projects, and stored data whose project is gone."""
+
+import click
+
+from lamina.cli.common import current_workspace
+from lamina.cli.declaring import Group
+from lamina.cli.flags import reads
+from lamina.cli.output import note, say_json, say_table
+from lamina.cli.writing import Approval, approves, writes
+from lamina.core.flows.projects.attaching import attach, project_named
+from lamina.core.flows.projects.listing import Project, attachable, known_projects
+from lamina.core.flows.projects.picking import pick, require_a_choice
+
+
+@click.group("workspaces", cls=Group, invoke_without_command=True)
+@reads
+@click.pass_context
+def command(ctx: click.Context, as_json: bool) -> None:
+    """List the known projects, and stored data whose project is gone.
+
+    $ lamina workspaces
+    """
+    if ctx.invoked_subcommand:
+        return
+    workspace = current_workspace()
+    projects = known_projects(workspace)
+    if as_json:
+        say_json([_as_record(each) for each in projects])
+        return
+    states = ["this one" if each.id == workspace.id else "gone" if each.missing else "" for each in projects]
+    say_table([[each.id, state, str(each.root), each.contents] for each, state in zip(projects, states, strict=True)])
+    if attachable(workspace):
+        note("`lamina workspaces attach ID` gives stored data to this project.")
+
+
+@command.command("attach")
+@click.argument("name", metavar="ID")
+@writes
+def attach_command(approval: Approval, name: str) -> None:
+    """Give this project the private notes, sessions and history stored under an ID.
+
+    Nothing that it has is replaced. Data whose project is gone moves here; any other is copied.
+
+    $ lamina workspaces attach 3fa9c2e1
+    """
+    workspace = current_workspace()
+    project = project_named(workspace, name)
+    note(f"Stored for {project.root}: {project.contents or 'settings only'}.")
+    question = f"{'Move' if project.missing else 'Copy'} it to {workspace.root}? There is no undo."
+    with approves(approval, question) as approved:
+        if approved:
+            attach(workspace, project.id)
+            note(f"Attached to {workspace.root}.")
+        if approval.as_json:
+            say_json({"applied": approved, "changes": [], "warnings": [], "workspace": _as_record(project)})
+
+
+@command.command("pick")
+@writes
+def pick_command(approval: Approval) -> None:
+    """Make this worktree of a bare repository the one that holds the memory for all.
+
+    $ lamina workspaces pick
+    """
+    workspace = current_workspace()
+    worktree = require_a_choice(workspace)
+    with approves(approval, f"Keep the memory of every worktree in {worktree}?") as approved:
+        if approved:
+            pick(workspace, worktree)
+            note(f"The memory is in {worktree}.")
+        if approval.as_json:
+            say_json({"applied": approved, "changes": [], "warnings": []})
+
+
+def _as_record(project: Project) -> dict[str, object]:
+    fields = {name: getattr(project, name) for name in ("missing", "private_notes", "sessions")}
+    return {"id": project.id, "root": str(project.root), **fields}

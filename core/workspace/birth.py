@@ -1,0 +1,32 @@
+"""When a file or folder was made."""
+
+import os
+import sys
+from pathlib import Path
+
+_CURRENT_FOLDER, _WANT_BIRTH, _BIRTH_OFFSET = -100, 0x800, 80  # from statx(2)
+
+
+def born(path: Path) -> int | None:
+    """Return the time in nanoseconds, or None if the path is missing or the disk does not record it."""
+    if sys.platform == "linux":  # where Python's stat lacks it
+        import ctypes
+        import struct
+
+        answer, statx = ctypes.create_string_buffer(256), getattr(ctypes.CDLL(None), "statx", None)
+        if statx is None or statx(_CURRENT_FOLDER, os.fsencode(path), 0, _WANT_BIRTH, answer):
+            return None
+        seconds, nanoseconds = struct.unpack_from("qI", answer, _BIRTH_OFFSET)
+        return int(seconds * 10**9 + nanoseconds) if struct.unpack_from("I", answer)[0] & _WANT_BIRTH else None
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return int(getattr(status, "st_birthtime", status.st_ctime) * 10**9)
+
+
+def born_by(path: Path) -> int:
+    """Return the birth time; where that is not recorded, the earliest time at which the path is known to exist."""
+    if (time := born(path)) is not None:
+        return time
+    return min(os.lstat(each).st_ctime_ns for each in (path, *path.glob("*")))
