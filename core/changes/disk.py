@@ -72,8 +72,11 @@ def commit(path: Path, content: bytes | None) -> None:
     elif has_other_names(path):  # a rename would cut the hard link
         if is_prepared(path):
             _temporary(path).unlink()  # it has held the room until now
-        with path.open("wb") as file:
-            _write(file, content)
+        with path.open("r+b") as file:  # never emptied first, so that a kill leaves text to recognise
+            file.write(content)
+            file.truncate()
+            file.flush()
+            os.fsync(file.fileno())
     else:
         _temporary(path).replace(path)
 

@@ -10,6 +10,7 @@ from lamina.core.changes.conflict import Clash
 from lamina.core.changes.contents import Damaged, digest_of
 from lamina.core.changes.history import History
 from lamina.core.changes.pending import intent_file, pending_file
+from lamina.core.changes.torn import edited_from
 from lamina.core.changes.transaction import Transaction, WriteFailed
 from lamina.core.errors import UserError, explain
 from lamina.core.workspace.storage import Record, load_record
@@ -57,6 +58,8 @@ def _read(path: Path) -> Record | None:
 
 
 def _decided(write: Transaction) -> str:
+    for change in write.changes:
+        _mend_if_torn_and_edited(write, change)
     states = {change: write.state_of(change) for change in write.changes}
     edited = [change for change, state in states.items() if state == "edited"]
     written = [change for change, state in states.items() if state in ("after", "torn")]
@@ -102,10 +105,38 @@ def _onto_the_file(write: Transaction, change: Change) -> Iterator[Change]:
             disk.discard_leftover(real)
 
 
-def _was_replaced(write: Transaction, change: Change) -> bool:
-    """The new version lies beside its file until it takes that file's place."""
+def _mend_if_torn_and_edited(write: Transaction, change: Change) -> None:
+    """Give a half-written file its whole new text, and keep what was typed into it since."""
+    origin = _origin_of_edit(write, change)
+    if origin is None or origin in (change.before, change.after) or change.after is _LOST:
+        return
+    real, name = write.workspace.writable(change.path), write.name_of(change)
+    current, after = disk.read(real, name) or b"", change.after or b""
+    if current.startswith(origin):
+        mended: bytes | None = after + current[len(origin) :]
+    else:
+        mended = Clash(Change(change.path, origin, after), current, name).settled().after
+    try:
+        disk.put(real, mended, change.mode)
+    except OSError as error:
+        raise UserError(f"“{write.record['title']}” is half written. {explain(error)}") from None
+
+
+def _origin_of_edit(write: Transaction, change: Change) -> bytes | None:
+    """Return what a hard-linked file held when it was edited. None for any other, and for one that was not edited."""
     real = write.real_path(change)
-    return change.after is not None and real is not None and real.is_file() and not disk.is_prepared(real)
+    if real is None or change.after is None or not disk.has_other_names(real) or write.state_of(change) != "edited":
+        return None
+    with suppress(UserError):
+        return edited_from(disk.read(real, "it") or b"", change.before or b"", change.after)
+    return None
+
+
+def _was_replaced(write: Transaction, change: Change) -> bool:
+    """True if the edit was made to the new version. That lies beside its file until it takes the file's place."""
+    real = write.real_path(change)
+    is_written = change.after is not None and real is not None and real.is_file() and not disk.is_prepared(real)
+    return is_written and _origin_of_edit(write, change) in (None, change.after)
 
 
 def _salvaged(workspace: Workspace, packed: list[Record]) -> Iterator[Change]:

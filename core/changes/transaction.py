@@ -22,6 +22,7 @@ from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.changes.history import History
 from lamina.core.changes.pending import intent_file, pending_file
 from lamina.core.changes.pruning import sweep_contents
+from lamina.core.changes.torn import is_torn
 from lamina.core.errors import UserError, cause
 from lamina.core.workspace.storage import Record, make_private_folder, save_record, sync_folder
 from lamina.core.workspace.workspace import Workspace
@@ -155,10 +156,10 @@ class Transaction:
             return "edited"
         if content in (change.before, change.after):
             return "before" if content == change.before else "after"
-        # Only a hard-linked file is written in place, and so only it can be cut short.
-        sides = (change.before or b"", change.after or b"")
-        is_cut_short = content is not None and any(side.startswith(content) for side in sides)
-        return "torn" if is_cut_short and disk.has_other_names(real) else "edited"
+        is_in_place = content is not None and disk.has_other_names(real)
+        return (
+            "torn" if is_in_place and is_torn(content or b"", change.before or b"", change.after or b"") else "edited"
+        )
 
     def real_path(self, change: Change) -> Path | None:
         """None if it has since become a link to where Lamina may not write."""

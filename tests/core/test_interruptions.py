@@ -206,3 +206,33 @@ def test_a_killed_write_whose_history_is_lost_names_what_it_changed_and_blocks_n
 
     assert re.search(r"history is damaged. Only these were changed: .*glazes\.md", wrap_up.start().stderr)
     wrap_up.project.run("remember", "Life goes on", "--yes")
+
+
+@pytest.mark.parametrize("draft", ["## Next\n- Fire\n", SESSION], ids=["shorter", "longer"])
+def test_a_hard_linked_status_that_is_added_to_after_a_kill_has_one_whole_text_and_the_line(project, home, draft):
+    class WhileWritingIt(Kill):
+        def suits(self, step):
+            return step.path.endswith(("STATUS.md", "twin.md")) and step.kind != "read"
+
+    old = f"# Status\n\n## State\n\n- {'The kiln is cold. ' * 12}\n\n## Next\n\n- Order clay\n"
+    os.link(project.write("STATUS.md", old), project.root / "twin.md")
+    project.run("remember", "Dry the pots first", "--yes")
+
+    def work():
+        return project.run("wrap", "--from", "-", "--status", "rewrite", "--yes", input=draft)
+
+    with Snapshot([project.root, home]) as start:
+        work()
+        new = project.read("STATUS.md")
+        start.restore()
+    outcomes = set()
+    for ending in at_every_step(WhileWritingIt(), [project.root, home], work):
+        with (project.root / "STATUS.md").open("a") as file:
+            file.write("- Typed since\n")
+
+        is_finished = "has now been finished" in project.run("history").stderr
+
+        assert project.read("STATUS.md") == (new if is_finished else old) + "- Typed since\n", ending.step
+        assert project.read("twin.md") == project.read("STATUS.md")
+        outcomes.add(is_finished)
+    assert outcomes == {True, False}
