@@ -52,7 +52,7 @@ class Staging:
     def write(self, path: Path, text: str) -> None:
         encoding = decode(self._change(path).after or b"").encoding
         if not encoding.can_hold(text):
-            message = f"is saved as {encoding.codec}, which lacks some new characters; they are written as &#…; codes"
+            message = f"is saved as {encoding.codec}, which lacks some of the new characters, so it becomes UTF-8"
             self.warn("unreadable", path, message)
         change = self._change(path)  # a file that is being moved stays a move
         self._stage(path, after=encoding.encode(text), mode=change.mode, partner=change.partner)

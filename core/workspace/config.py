@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lamina.core import limits
 from lamina.core.errors import Notice, cause
-from lamina.core.text.decoding import decode
+from lamina.core.text.decoding import decode_record
 from lamina.core.text.language import LANGUAGES
 from lamina.core.text.regex import regex
 from lamina.core.text.toml import parse_toml
@@ -86,9 +86,11 @@ class _Settings:
             if path.is_file() and path.stat().st_size > limits.CONFIG_BYTES:
                 self.complain(f"is over {limits.in_megabytes(limits.CONFIG_BYTES)}, so the defaults apply")
             elif path.is_file():
-                self.values = parse_toml(decode(path.read_bytes()).text)
+                self.values = parse_toml(decode_record(path.read_bytes()))
         except OSError as error:
             self.complain(f"cannot be read ({cause(error)}), so the defaults apply")
+        except UnicodeDecodeError:
+            self.complain("is not saved as UTF-8, as TOML must be, so the defaults apply")
         except ValueError as error:
             self.complain(f"is not valid TOML ({error}), so the defaults apply")
         for other in other_spellings(path):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lamina.core import limits
 from lamina.core.errors import UserError, cause
-from lamina.core.text.decoding import decode
+from lamina.core.text.decoding import decode_record
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import FORMAT_VERSION, Record, require_known_version
 from lamina.core.workspace.workspace import Workspace
@@ -33,9 +33,11 @@ def read_record(workspace: Workspace, name: str) -> Record:
     try:
         if path.is_file() and path.stat().st_size > limits.FILE_BYTES:
             raise UserError(f"{name} is over {limits.in_megabytes(limits.FILE_BYTES)}.", hint="Repair it or delete it.")
-        return parse_record(decode(path.read_bytes()).text if path.is_file() else "", name)
+        return parse_record(decode_record(path.read_bytes()) if path.is_file() else "", name)
     except OSError as error:
         raise UserError(f"{name} cannot be read: {cause(error)}.") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{name} is not saved as UTF-8.", hint="Save it that way, or delete it.") from None
 
 
 def record_text(record: Record) -> str:

@@ -67,13 +67,6 @@ def test_a_status_keeps_its_encoding_and_line_ends(project, codec):
     assert path.read_bytes() == f"{text}- Mañana\r\n".encode(codec)
 
 
-def test_text_that_an_old_code_page_lacks_is_kept_as_references_and_still_found(project):
-    path = project.write("STATUS.md", "## Next\n\n- Señal\n".encode("cp1252"))
-    assert "cp1252" in project.wrap("## Next\n- Ω meter")["warnings"][0]["message"]
-    assert path.read_bytes() == "## Next\n\n- Señal\n- &#937; meter\n".encode("cp1252")
-    assert project.json("search", "Ω", "--layer", "status")
-
-
 def test_parallel_writers_all_land(project):
     writers = [project.spawn("remember", f"Lesson number {number}", "--yes") for number in range(8)]
     assert [(writer.communicate(), writer.returncode)[1] for writer in writers] == [0] * 8
@@ -145,3 +138,15 @@ def test_a_change_of_many_files_is_undone_and_redone_byte_for_byte(project):
     for command, state in (("undo", before), ("redo", after)):
         project.run(command, "--yes")
         assert project.state() == state
+
+
+def test_a_file_becomes_utf8_when_its_code_page_cannot_hold_the_new_text(project):
+    text = "# Estado\n\n## Next\n\n- Mañana reviso la función de cocción\n"
+    path = project.write("STATUS.md", text.encode("cp1252"))
+
+    written = project.wrap("## Next\n- Łódź → 東京")
+
+    assert path.read_text(encoding="utf-8") == f"{text}- Łódź → 東京\n"
+    assert "becomes UTF-8" in str(written["warnings"])
+    project.run("undo", "--yes")
+    assert path.read_bytes() == text.encode("cp1252")

@@ -106,7 +106,9 @@ def test_a_note(project, saved):
     assert [(link.target, link.kind) for link in wikilinks_in(note.page)] == [("Kiln", "depends_on")]
 
 
-@pytest.mark.parametrize("saved", [way for name, way in WAYS.items() if name != "no-break spaces"])
+@pytest.mark.parametrize(
+    "saved", [way for name, way in WAYS.items() if name not in ("no-break spaces", "Windows-1252")]
+)
 def test_the_config(project, saved):
     project.write(
         ".lamina/config.toml",
@@ -117,6 +119,11 @@ def test_the_config(project, saved):
 
     assert (config.language, [*config.paths.values()], config.budgets.skill_lines) == ("es", ["bitácora"], 800)
     assert config.notices == ()
+
+
+def test_a_config_in_an_old_code_page_is_named_with_the_cause(project):
+    project.write(".lamina/config.toml", '[paths]\njournal = "bitácora"\n'.encode("cp1252"))
+    assert "config.toml" in (said := project.run("ls").stderr) and "not saved as UTF-8" in said
 
 
 @pytest.mark.parametrize(
