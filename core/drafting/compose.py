@@ -14,7 +14,8 @@ from lamina.core.text.regex import regex
 from lamina.core.text.words import counted, coverage, fingerprint, keywords
 from lamina.core.workspace.git import Commit
 
-_MOST = {Topic.SHIPPED: 8, Topic.DECISIONS: 5, Topic.LEARNED: 4, Topic.UNCLEAR: 3, Topic.NEXT: 5}
+_MOST = {Topic.SHIPPED: 8, Topic.UNCLEAR: 3}
+"""For one session. No decision, lesson or next step is left out."""
 _COMMITS_SHOWN = 15
 _FILES_SHOWN = 5
 _ALWAYS_KEPT = 5
@@ -99,15 +100,17 @@ def _unfinished(turns: Sequence[Turn]) -> Iterator[Finding]:
 
 
 def _best(found: list[Finding], told: Sequence[str]) -> list[Finding]:
-    """The weightiest distinct lines, in the order in which they happened. Among equals, the later one wins."""
+    """Return each session's weightiest distinct lines, in the order in which they happened.
+
+    Among equals, the later one wins.
+    """
     chosen: list[int] = []
     for index in sorted(range(len(found)), key=lambda index: (found[index].weight, index), reverse=True):
         each, others = found[index], [found[other].text for other in chosen]
         if fingerprint(each.text) in map(fingerprint, [*told, *others]) or any(_repeats(each, text) for text in told):
             continue
-        if each.weight >= _ALWAYS_KEPT or (
-            len(chosen) < _MOST[each.topic] and not any(_repeats(each, text) for text in others)
-        ):
+        has_room = sum(found[other].session == each.session for other in chosen) < _MOST.get(each.topic, len(found))
+        if each.weight >= _ALWAYS_KEPT or (has_room and not any(_repeats(each, text) for text in others)):
             chosen.append(index)
     return [found[index] for index in sorted(chosen)]
 

@@ -36,6 +36,7 @@ _MATERIAL_CHARACTERS = 60_000
 _PROMPT_CHARACTERS = 1_500
 _REPLY_CHARACTERS = 2_000
 _MAX_ANSWER = 1_000_000
+_SCREEN_COLUMNS = 4_000
 _POLL_SECONDS = 0.05
 
 
@@ -107,7 +108,7 @@ def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lam
             process.wait()
         answer.seek(0)
         errors.seek(0)
-        output, complaint = (decode(stream.read(_MAX_ANSWER)).text.strip() for stream in (answer, errors))
+        output, complaint = (_as_on_a_screen(stream.read(_MAX_ANSWER)) for stream in (answer, errors))
     said = shorten(" ".join(mask(complaint or output).split()), 160)
     if process.returncode:
         raise UserError(f"{name} ended with code {process.returncode}" + (f": “{said}”." if said else "."))
@@ -122,6 +123,19 @@ def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lam
         )
     draft.other.pop("", None)  # a greeting
     return draft
+
+
+def _as_on_a_screen(output: bytes) -> str:
+    """Return what a terminal would end up showing. A program may colour its text, or go back and rewrite it."""
+    if b"\x1b" not in output and b"\b" not in output and b"\r" not in output.replace(b"\r\n", b""):
+        return decode(output).text.strip()
+    import pyte
+
+    lines = output.replace(b"\r\n", b"\n").split(b"\n")
+    screen = pyte.Screen(_SCREEN_COLUMNS, len(lines) + len(output) // _SCREEN_COLUMNS + 1)
+    pyte.ByteStream(screen).feed(b"\r\n".join(lines))
+    rows = (screen.buffer[number] for number in range(screen.lines))
+    return "\n".join("".join(row[x].data for x in range(max(row, default=-1) + 1)).rstrip() for row in rows).strip()
 
 
 def _wait(

@@ -332,3 +332,26 @@ class TestRebuilding:
         status = project.read("STATUS.md")
         assert ("Old state" in status, "- Ana" in status, "## Next\n\n- Calibrate" in status) == (False, True, True)
         assert "Old state" in project.read(".lamina/archive/retired/2026-03-status.md")
+
+
+def test_every_sessions_decision_is_in_the_draft(project, now):
+    picks = ["SQLite for logs", "Redis for queues", "Caddy for TLS", "ruff for linting", "MQTT for sensors"]
+    picks += ["Grafana for charts", "pnpm for packages", "Podman for images"]
+    for pick in picks:
+        Talk(project).user(f"Let's use {pick}.").claude("Fine.")
+        now.passes(minutes=20)
+
+    decisions = " ".join(project.json("wrap", "--dry-run")["draft"]["decisions"])
+
+    assert [pick for pick in picks if pick not in decisions] == []
+
+
+def test_what_a_drafter_prints_is_read_as_a_terminal_shows_it(project, home):
+    spinner, rewrap = "\x1b[?25l⠋ \x1b[1G\x1b[K\x1b[?25h", "resta\x1b[5D\x1b[K\n"
+    printed = f"{spinner}## Shipped\n- The \x1b[1mtimer\x1b[0m survives a {rewrap}restart in 東京\n"
+    set_up_drafter(home, f"import sys; sys.stdout.buffer.write({printed.encode()!r})")
+    Talk(project).user("Fix the timer").claude("Done.")
+
+    (shipped,) = project.json("wrap", "--drafter", "--yes")["draft"]["shipped"]
+
+    assert shipped.split() == ["The", "timer", "survives", "a", "restart", "in", "東京"]
