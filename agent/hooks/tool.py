@@ -19,6 +19,7 @@ def handle(event: "Event", connection: Connection) -> None:
         if os.path.exists(log := os.path.join(connection.data, LOG)):
             open(log, "ab").close()
         return
+    tool = "Bash" if tool == "PowerShell" else tool
     subject = subject if tool == "Bash" else subject.removeprefix(connection.root + os.sep)
     observe(connection.data, session_of(event), tool, subject, _error(event))
 

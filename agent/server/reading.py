@@ -8,7 +8,7 @@ from lamina.core.errors import UserError
 from lamina.core.flows.rehydrate import About, build_context
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.sessions import SHORT_ID, may_be_quoted
+from lamina.core.layers.sessions import SHORT_ID, quotable
 from lamina.core.privacy.credentials import mask
 from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
@@ -16,7 +16,6 @@ from lamina.core.search.scope import Scope
 from lamina.core.search.semantic import ready_meaning
 from lamina.core.search.syntax import parse
 from lamina.core.sessions.library import Library
-from lamina.core.sessions.model import Block
 from lamina.core.text.dates import local_time
 from lamina.core.text.display import one_line, printable
 from lamina.core.text.regex import regex
@@ -92,12 +91,12 @@ class Reader:
 
     def _releasable(self, memory: Memory, hits: list[Hit]) -> Iterator[Hit]:
         listed = {each.summary.id: each for each in self._library.listing()} if any(h.session for h in hits) else {}
-        blocks: dict[str, list[Block]] = {}
+        allowed: dict[str, list[bool]] = {}
         for hit in hits:
             if hit.session and hit.block and hit.session in listed:
-                if hit.session not in blocks:
-                    blocks[hit.session] = self._library.session(listed[hit.session]).blocks
-                if any(may_be_quoted(memory, block) for block in blocks[hit.session][hit.block - 1 : hit.block]):
+                if hit.session not in allowed:
+                    allowed[hit.session] = quotable(memory, self._library.session(listed[hit.session]).blocks)
+                if any(allowed[hit.session][hit.block - 1 : hit.block]):
                     yield hit
             elif not hit.session and (doc := memory.find(hit.path)) and memory.for_claude(doc, "") is not None:
                 yield hit
@@ -106,8 +105,9 @@ class Reader:
         blocks = self._library.session(self._library.find(name)).blocks
         if not 1 <= number <= len(blocks):
             raise UserError(f"That session has exchanges 1 to {len(blocks)}.")
-        if not may_be_quoted(memory, block := blocks[number - 1]):
-            raise UserError("That exchange read a private file, so it is held back.")
+        if not quotable(memory, blocks)[number - 1]:
+            raise UserError("That exchange may repeat a private file, so it is held back.")
+        block = blocks[number - 1]
         parts = [f"Exchange {number} of {len(blocks)}, {local_time(block.time) or 'undated'}"]
         return mask("\n\n".join([*parts, f"User: {block.prompt}", *block.replies]), memory.harmless)
 

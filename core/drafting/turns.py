@@ -6,7 +6,7 @@ from msgspec import structs
 
 from lamina.core.drafting.compose import Turn
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.sessions import may_be_quoted
+from lamina.core.layers.sessions import quotable
 from lamina.core.sessions.model import Session
 from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
@@ -14,17 +14,17 @@ from lamina.core.workspace.walk import WRAP_UP_SKILL
 
 
 def quotable_turns(memory: Memory, sessions: Iterable[Session]) -> Iterator[Turn]:
-    """Without blocks that read something restricted, or that repeat an earlier session's."""
+    """Yield the exchanges that are not restricted, and do not repeat an earlier session's."""
     seen = set()
     for session in sessions:
-        previous = None
+        previous, allowed = None, quotable(memory, session.blocks)
         for number, block in enumerate(session.blocks, 1):
-            quotable, key = may_be_quoted(memory, block), (block.id, block.prompt)
-            if quotable and key not in seen:
+            is_quotable, key = allowed[number - 1], (block.id, block.prompt)
+            if is_quotable and key not in seen:
                 work = structs.replace(block, files=[name for name in block.files if not is_memory(memory, name)])
                 yield Turn(session.summary.id, number, work, previous, number == len(session.blocks))
             seen.add(key)
-            previous = block if quotable else None
+            previous = block if is_quotable else None
 
 
 def is_memory(memory: Memory, name: str) -> bool:

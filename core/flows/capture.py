@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,9 +22,10 @@ from lamina.core.layers.learnings import split_tag
 from lamina.core.layers.learnings_writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes import Filing, NoteWriter
-from lamina.core.layers.sessions import current_sensitivity, may_be_quoted
+from lamina.core.layers.sessions import levels_of, quotable
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import ASIDE, Block, Session, Summary
 from lamina.core.sessions.reader import Reading
 from lamina.core.text.display import printable
@@ -61,20 +63,25 @@ def worclaude_captures(workspace: Workspace) -> bool:
 def queue_lessons(workspace: Workspace, transcript: tuple[Path, int] | None, last_message: str) -> int:
     """`transcript` is a file, and the offset to read it from. Returns how many lessons must stay private."""
     blocks: list[Block] = []
+    whole: list[Block] = []
     if transcript:
         reading = Reading(Session(Summary("")), offset=transcript[1])
         reading.read_on(transcript[0])
         blocks = reading.session.blocks
+        whole = Library(workspace).transcript(transcript[0]).blocks
     blocks = blocks or [Block("", "", 1)]
     blocks[-1].replies.append(mask(last_message))
     memory, done, private = Memory(workspace), _captured(workspace), 0
-    for block in blocks:
+    latest = {block.id for block in blocks}
+    earlier = list(takewhile(lambda block: block.id not in latest, whole))
+    for block, tag in zip(blocks, _tags(memory, [*earlier, *blocks])[len(earlier) :], strict=True):
         for each in _lessons_in(block):
             if (key := _key(each)) not in done:
                 done |= {key, fingerprint(each.rule)}
-                job = each._replace(tag=_tag_for(memory, block))._asdict() | {"order": time.time_ns()}
-                _enqueue(_queue(workspace) / f"{key}.json", job)
-                private += bool(job["tag"])
+                _enqueue(
+                    _queue(workspace) / f"{key}.json", each._replace(tag=tag)._asdict() | {"order": time.time_ns()}
+                )
+                private += bool(tag)
     return private
 
 
@@ -85,10 +92,12 @@ def _enqueue(path: Path, job: Record) -> None:
         save_record(path, job, durable=False)
 
 
-def _tag_for(memory: Memory, block: Block) -> str:
-    if may_be_quoted(memory, block):
-        return ""
-    return "SECRET" if current_sensitivity(memory, block) is Sensitivity.SECRET else "PRIVATE"
+def _tags(memory: Memory, blocks: list[Block]) -> list[str]:
+    """Return the tag that a lesson from each exchange gets, or "" for one that the team may read."""
+    return [
+        "" if is_quotable else "SECRET" if level is Sensitivity.SECRET else "PRIVATE"
+        for is_quotable, level in zip(quotable(memory, blocks), levels_of(memory, blocks), strict=True)
+    ]
 
 
 def store_queued(workspace: Workspace) -> None:

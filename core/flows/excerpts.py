@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.sessions import SHORT_ID, may_be_quoted
+from lamina.core.layers.sessions import SHORT_ID, quotable
 from lamina.core.privacy.credentials import mask
 from lamina.core.search.found import Found
 from lamina.core.search.highlight import Highlighter
@@ -77,7 +77,7 @@ class _Quoter:
     def __init__(self, memory: Memory, question: Question, personal: bool) -> None:
         self._memory, self._personal = memory, personal
         self._highlight = Highlighter(question)
-        self._blocks: dict[str, list[Block]] = {}
+        self._quotable: dict[str, list[bool]] = {}
 
     def pieces(self, found: Found, of_its_file: float) -> Iterator[Excerpt]:
         row, memory = found.row, self._memory
@@ -100,10 +100,9 @@ class _Quoter:
 
     def _of_talk(self, found: Found, session: str, of_its_block: float) -> Iterator[Excerpt]:
         number, _, time, _ = found.row.about.split("\t", 3)
-        if session not in self._blocks:
-            self._blocks[session] = self._read(session)
-        block = self._blocks[session][int(number) : int(number) + 1]
-        if block and may_be_quoted(self._memory, block[0]):
+        if session not in self._quotable:
+            self._quotable[session] = quotable(self._memory, self._read(session))
+        if any(self._quotable[session][int(number) : int(number) + 1]):
             source = f"session {session[:SHORT_ID]}, {local_time(time) or 'undated'}, exchange {int(number) + 1}"
             row, score = found.row, found.score + _ITS_FILE * of_its_block
             yield Excerpt(source, "", row.line, row.text.strip(), score, row.line + 1, is_talk=True)

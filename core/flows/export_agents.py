@@ -10,7 +10,7 @@ from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError
 from lamina.core.flows.routing import names_one_persons_folder
 from lamina.core.layers.document import Document
-from lamina.core.layers.marks import EXPORT_BEGIN, EXPORT_END, exported_lines, generated_lines
+from lamina.core.layers.marks import EXPORT_BEGIN, EXPORT_END, FURTHER_RULES, SCOPE, exported_lines, generated_lines
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import agents_file, always_loaded, imports_of
 from lamina.core.layers.superseded import superseded_lines
@@ -90,10 +90,10 @@ def _block(memory: Memory, said: set[str]) -> Iterator[str]:
         where = document.page.meta.get("paths", "")
         if is_main or len(kept) <= room:
             room -= len(kept)
-            yield from ("", *([f"For files that match `{where}`:", ""] if where else []), *split_lines(text))
+            yield from ("", *([SCOPE.format(where), ""] if where else []), *split_lines(text))
         else:
             pointers.append(f"- [{document.title}]({document.name})" + (f", for `{where}`" if where else ""))
-    yield from ("", "## Further rules", "", *pointers) if pointers else ()
+    yield from ("", FURTHER_RULES, "", *pointers) if pointers else ()
 
 
 def _neutral(document: Document, said: set[str]) -> list[str]:

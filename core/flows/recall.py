@@ -3,20 +3,19 @@
 import shlex
 
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.sessions import current_sensitivity
+from lamina.core.layers.sessions import levels_of
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.index import Index
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Block, Session
 
-SECRET_BLOCK = "This exchange read a file tagged SECRET, so it is not shown."
+SECRET_BLOCK = "Claude had read a file tagged SECRET, so this exchange is not shown."
 
 
 def visible_blocks(memory: Memory, session: Session) -> list[Block]:
     """Each with the tag that it has now. A SECRET one keeps only its place."""
     blocks = []
-    for block in session.blocks:
-        level = current_sensitivity(memory, block)
+    for block, level in zip(session.blocks, levels_of(memory, session.blocks), strict=True):
         if level is Sensitivity.SECRET:
             block = Block(block.id, block.time, block.line, "", block.is_prompt, [SECRET_BLOCK])
         block.tag = level.name if level.is_restricted else ""

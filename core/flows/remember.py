@@ -22,7 +22,7 @@ from lamina.core.layers.note_cards import body_of
 from lamina.core.layers.note_index import update_indexes
 from lamina.core.layers.notes import TAGGABLE_LAYERS, Filing, NoteWriter
 from lamina.core.privacy.credentials import find_credentials
-from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.privacy.sensitivity import Sensitivity, with_its_own_tag
 from lamina.core.text.oversize import too_long
 from lamina.core.text.relative_dates import absolute_dates
 from lamina.core.text.splice import split_lines
@@ -45,6 +45,11 @@ class Thought(NamedTuple):
     is_for_all_projects: bool = False
     """It goes to the user's own rules, whatever the layer."""
 
+    @property
+    def level(self) -> Sensitivity:
+        """The sensitivity that was asked for, or a stricter one that the text itself states."""
+        return with_its_own_tag(self.text, self.sensitivity)
+
 
 def route(thought: Thought, harmless: frozenset[str] = frozenset()) -> tuple[Layer, str]:
     """The layer, and why, if that is not the usual one. A team's rule starts as a lesson."""
@@ -52,25 +57,25 @@ def route(thought: Thought, harmless: frozenset[str] = frozenset()) -> tuple[Lay
         return Layer.PERSONAL, ""
     if thought.layer:
         return thought.layer, ""
-    if thought.sensitivity is not Sensitivity.INTERNAL:
+    if thought.level is not Sensitivity.INTERNAL:
         return Layer.NOTES, "is tagged"
     why = "holds a credential" if find_credentials(thought.text, harmless) else why_personal(thought.text)
     return Layer.PERSONAL if why else Layer.LEARNINGS, why
 
 
 def clashes_of(memory: Memory, thought: Thought) -> list[Clash]:
-    if thought.sensitivity is Sensitivity.SECRET:
+    if thought.level is Sensitivity.SECRET:
         return []
     layer, _ = route(thought, memory.harmless)
     if layer is not Layer.NOTES and len(thought.text) > limits.LINE_CHARACTERS:
         raise UserError(f"The text {too_long()}, too much for one item of {layer}.", hint="Store it as a note.")
     within = users_rules(memory) if thought.is_for_all_projects else None
-    return find_clashes(memory, _worded(thought)[1], layer, restricted=thought.sensitivity.is_restricted, within=within)
+    return find_clashes(memory, _worded(thought)[1], layer, restricted=thought.level.is_restricted, within=within)
 
 
 def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None) -> ChangeSet:
     category, text = _worded(thought)
-    (layer, _), sensitivity = route(thought, memory.harmless), thought.sensitivity
+    (layer, _), sensitivity = route(thought, memory.harmless), thought.level
     if not text.strip():
         raise UserError("There is nothing to remember: the text is empty.")
     if layer not in DESTINATIONS:
@@ -93,8 +98,7 @@ def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None
         supersede_note(staging, memory, old, Edit(text, filing.title, filing.shelf, filing.type, sensitivity))
     elif admit(staging, text, clashes, settle, may_take_its_place):
         if sensitivity.is_restricted or layer is Layer.NOTES:
-            path = NoteWriter(staging, memory).add(text, filing, sensitivity, clock.today(), layer)
-            sensitivity = max(sensitivity, sensitivity_of(staging.page(path)))
+            NoteWriter(staging, memory).add(text, filing, sensitivity, clock.today(), layer)
         else:
             _stage_untagged(staging, memory, text, layer, category, settle)
     keep_titles_true(staging, [clash.stored.document for clash in clashes])

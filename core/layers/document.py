@@ -15,6 +15,7 @@ from lamina.core.text.decoding import Decoded, decode
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.oversize import excess, readable_part, too_long
 from lamina.core.text.regex import regex
+from lamina.core.text.splice import join_lines
 from lamina.core.text.tokens import estimate
 from lamina.core.text.words import count_words, plain, shorten
 from lamina.core.workspace.layer import Layer, MemoryFile
@@ -43,8 +44,17 @@ class Document:
         self.title = _title(page, file)
         self.line_count = len(page.lines)
         self._problem = problem
+        self.withheld: frozenset[int] = frozenset()
+        """Lines that copy restricted text from another file. They are blank in `page`."""
         # Nothing downstream can show or index what it never receives.
         self.page = Markdown("") if self.is_secret else page
+
+    def without(self, lines: frozenset[int]) -> "Document":
+        """This document with these lines withheld."""
+        rest = Document(self.file)
+        rest.page = Markdown(join_lines(["" if index in lines else line for index, line in enumerate(self.page.lines)]))
+        rest.withheld, rest.title = lines, _title(rest.page, self.file)
+        return rest
 
     @property
     def is_secret(self) -> bool:

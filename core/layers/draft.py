@@ -89,7 +89,7 @@ def items_by_topic(page: Markdown, start: int = 0, stop: int | None = None) -> d
 def read_draft(text: str, source: str) -> Draft:
     """A draft from Markdown whose headings are the journal's sections or their synonyms."""
     page = Markdown(_as_markdown(_unfenced(text)))
-    if (sensitivity := sensitivity_of(page)).is_restricted:
+    if (sensitivity := max(sensitivity_of(page), sensitivity_of(Markdown(text)))).is_restricted:
         raise UserError(
             f"{source} is tagged {sensitivity.name}, and the journal is kept where Claude reads it.",
             hint="Store it with `lamina remember --sensitivity`, or take the tag off.",

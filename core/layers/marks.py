@@ -4,6 +4,8 @@ from lamina.core.text.markdown import Markdown
 
 EXPORT_BEGIN = "<!-- lamina:agents:begin. Written by `lamina export agents`; edit the source, not this block. -->"
 EXPORT_END = "<!-- lamina:agents:end -->"
+FURTHER_RULES = "## Further rules"
+SCOPE = "For files that match `{}`:"
 
 
 def exported_lines(page: Markdown) -> range:

@@ -10,6 +10,7 @@ from typing import Any
 
 from lamina.core.errors import Notice
 from lamina.core.layers.document import Document
+from lamina.core.layers.exported import without_restricted_copies
 from lamina.core.pace import checkpoint
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity
@@ -34,6 +35,7 @@ class Memory:
         self.signature = (self.discovery, self.workspace.config, record_signatures(self.workspace))
         """Equal for two readings between which nothing changed."""
         self.derived: dict[object, Any] = {}
+        self._rules: dict[MemoryFile, Document] = {}
         self._own: dict[Layer, list[MemoryFile]] = {}
         self._folders: dict[Layer, list[Path]] = {}
         known = dict(previous._documents) if previous else {}
@@ -51,6 +53,15 @@ class Memory:
         return list(self._by_layer[layer] if layer else self.discovery.files)
 
     def read(self, file: MemoryFile) -> Document:
+        """The file's document. Rules that were copied into it from a restricted file are withheld."""
+        if file.layer is not Layer.RULES:
+            return self._as_stored(file)
+        if file not in self._rules:
+            sources = map(self._as_stored, self._by_layer[Layer.RULES])
+            self._rules[file] = without_restricted_copies(self._as_stored(file), sources, self.workspace)
+        return self._rules[file]
+
+    def _as_stored(self, file: MemoryFile) -> Document:
         checkpoint()
         return self._documents.get(file) or self._documents.setdefault(file, Document(file))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lamina.core.layers.document import Document
 from lamina.core.layers.once import once
 from lamina.core.layers.superseded import has_a_past_status
-from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.privacy.sensitivity import Sensitivity, tags_in
 from lamina.core.text.dates import find_date
 from lamina.core.text.display import one_line
 from lamina.core.text.markdown import Markdown
@@ -53,7 +53,10 @@ def staged_card(path: Path, page: Markdown, sensitivity: Sensitivity) -> Card:
 
 def title_from(text: str) -> str:
     """A title for a note that was given none: its first sentence."""
-    first = plain(as_words(next((line for line in text.split("\n") if words(line)), "")[:1000])).lstrip("#>-* ")
+    page = Markdown(text[:4000])
+    skipped = {*range(page.body_start), *(tag.line for tag in tags_in(page))}
+    lines = (line for index, line in enumerate(page.lines) if index not in skipped and words(line))
+    first = plain(as_words(next(lines, "")[:1000])).lstrip("#>-* ")
     return shorten(_SENTENCE_END.split(first)[0].rstrip(".:") or "Note", _TITLE)
 
 

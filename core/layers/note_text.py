@@ -2,12 +2,12 @@
 
 import re
 
-from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.privacy.sensitivity import Sensitivity, Tag, sensitivity_of, tags_in
 from lamina.core.text.editing import add_items
 from lamina.core.text.header_edits import line_of, set_key
 from lamina.core.text.markdown import Kind, Markdown, Section
 from lamina.core.text.regex import regex
-from lamina.core.text.splice import carry_over, join_lines, splice
+from lamina.core.text.splice import carry_over, join_lines, splice, split_lines
 from lamina.core.text.wikilinks import PLAIN
 
 _TAG = regex(r"""(?i)^(\s*["']?sensitivity["']?\s*:\s*)[^#]*?(\s+#.*)?$""")
@@ -31,14 +31,33 @@ def with_title(text: str, title: str) -> str:
 
 
 def with_tag(text: str, level: Sensitivity) -> str:
-    """Every header's tag is set, since the strictest would count."""
+    """Set the note's tag. Every other tag in it follows, in whatever form, since the strictest would count."""
     page = Markdown(text)
     if sensitivity_of(page) is level and (level.is_restricted or line_of(page, "sensitivity") is not None):
         return text
+    for other in sorted(set(tags_in(page)), key=lambda tag: (tag.line, tag.start), reverse=True):
+        line = split_lines(text)[other.line]
+        if other.level is not level and not (page.kinds[other.line] is Kind.HEADER and _TAG.match(line)):
+            text = splice(text, other.line, other.line + 1, _retagged(line, other, level))
+    page = Markdown(text)
     for index, line in enumerate(page.lines):
         if page.kinds[index] is Kind.HEADER and (tag := _TAG.match(line)):
             text = splice(text, index, index + 1, [f"{tag[1].rstrip()} {level.name}{tag[2] or ''}"])
     return set_key(text, "sensitivity", level.name)
+
+
+def _retagged(line: str, tag: Tag, level: Sensitivity) -> list[str]:
+    """The line with this tag at the new level. An item of a list is taken out, and a flag is switched off."""
+    before, old, after = line[: tag.start], line[tag.start : tag.stop], line[tag.stop :]
+    if tag.form == "value":
+        return [f"{before}{' ' * old.startswith(' ')}{level.name}{after}"]
+    if level > tag.level:
+        return [line]
+    if tag.form == "flag":
+        return [f"{before}false{after}"]
+    before, after = before.rstrip("\"'`"), after.lstrip("\"'`")
+    rest = before + after[1:].lstrip() if after.startswith(",") else before.rstrip(" ,") + after
+    return [rest] if rest.strip(" -") else []
 
 
 def with_relation(text: str, kind: str, target: str) -> str:

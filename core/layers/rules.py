@@ -5,22 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lamina.core.layers.document import Document
-from lamina.core.layers.marks import exported_lines
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.once import once
-from lamina.core.privacy.credentials import mask
-from lamina.core.text.decoding import decode
-from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.markdown import Kind
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines
-from lamina.core.text.words import plain, words
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 _IMPORT = regex(r"(?<![\w@/.\[-])@([\w~./][^\s\0`'\"<>|]*)")
 MAIN_FILES = ("claude.md", ".claude/claude.md", "claude.local.md")
 _IMPORT_HOPS = 4
-_POINTER = regex(r"- \[(.*)\]\([^()]*\)(?:, for `.*`)?")
 _CODE_SPAN = regex(r"`+[^`]*`+")
 _FILE_LIKE = regex(r"(?i)^(?:\.\.?|~)/|\.(?:md|mdx|markdown|txt|json|ya?ml|toml)$|^readme$")
 
@@ -38,31 +32,10 @@ def agents_file(memory: Memory) -> str:
     return document.name if document else "AGENTS.md"
 
 
-@once
 def restricted_in_the_export(memory: Memory) -> frozenset[int]:
     """The lines of the block in AGENTS.md that were exported from rules which have been restricted since."""
     agents = _named(memory, "agents.md")
-    if agents is None or agents.sensitivity.is_restricted or not (block := exported_lines(agents.page)):
-        return frozenset()
-    closed, still_open = set[str](), set[str]()
-    for document in (each for each in memory.documents(Layer.RULES) if each is not agents):
-        said = closed if document.sensitivity.is_restricted else still_open
-        said.update(map(_as_exported, (document.title, *_even_if_secret(document).visible_lines())))
-    closed -= {*still_open, ""}
-    return frozenset(index for index in block if _as_exported(agents.page.lines[index]) in closed)
-
-
-def _as_exported(line: str) -> str:
-    """What an export keeps of a line: it moves links and headings, masks credentials, and may only point to a title."""
-    pointer = _POINTER.fullmatch(line)
-    return " ".join(words(plain(pointer[1] if pointer else mask(line))))
-
-
-def _even_if_secret(document: Document) -> Markdown:
-    try:
-        return Markdown(decode(document.path.read_bytes()).text) if document.is_secret else document.page
-    except OSError:
-        return document.page
+    return agents.withheld if agents else frozenset()
 
 
 def bootstrap(memory: Memory) -> Document | None:

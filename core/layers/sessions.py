@@ -1,7 +1,9 @@
 """Sessions as a layer of the memory: how private each block is, and whether the journal covers it."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from fnmatch import fnmatchcase
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -61,8 +63,16 @@ def _covers(path: str, name: str) -> bool:
     return PurePosixPath(name).match(path) and ("/" in path or "/" not in name)
 
 
-def current_sensitivity(memory: Memory, block: "Block") -> Sensitivity:
-    """A tagged file counts wherever in the project it is, not only in a layer."""
+def levels_of(memory: Memory, blocks: Sequence["Block"]) -> list[Sensitivity]:
+    """Return how restricted each of a session's exchanges is now.
+
+    Claude can repeat what it has read at any later point, in any words, so a tag holds to the end of the session.
+    """
+    return list(accumulate((_level_read_in(memory, block) for block in blocks), max))
+
+
+def _level_read_in(memory: Memory, block: "Block") -> Sensitivity:
+    """Return the strictest tag of what this exchange read, wherever in the project that is."""
     return max([block_sensitivity(block, restricted_files(memory)), *(_tag_of(memory, name) for name in block.read)])
 
 
@@ -79,11 +89,18 @@ def _is_personal(memory: Memory, path: str) -> bool:
     return any(_covers(path, name) for name in names)
 
 
-def may_be_quoted(memory: Memory, block: "Block") -> bool:
-    """Whether text from this block may go into a draft, which Claude and the team will read."""
-    personal = any(Path(path).name.lower() == "claude.local.md" for path in (*block.read, *block.files))
-    personal = personal or any(_is_personal(memory, path) for path in block.read)
-    return may_leave(Exit.CLAUDE, current_sensitivity(memory, block), personal=personal)
+def quotable(memory: Memory, blocks: Sequence["Block"]) -> list[bool]:
+    """Return, for each of a session's exchanges, whether an agent or the team may read it."""
+    return [
+        may_leave(Exit.CLAUDE, level, personal=_touches_personal(memory, block))
+        for block, level in zip(blocks, levels_of(memory, blocks), strict=True)
+    ]
+
+
+def _touches_personal(memory: Memory, block: "Block") -> bool:
+    """True if it read or edited a personal file. Claude loads those in every session, so this holds no later one."""
+    by_name = any(Path(path).name.lower() == "claude.local.md" for path in (*block.read, *block.files))
+    return by_name or any(_is_personal(memory, path) for path in block.read)
 
 
 def has_entry(memory: Memory, summary: "Summary") -> bool:

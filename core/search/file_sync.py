@@ -1,5 +1,7 @@
 """Bringing the index's files up to date. Only those that changed are read."""
 
+import zlib
+
 import tantivy
 
 from lamina.core import clock
@@ -13,8 +15,8 @@ from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.past_tags import departed_tags, note_tags
 from lamina.core.workspace.progress import Progress
 
-# A deleted file is no longer found, but its text stays in tantivy's files until they are written afresh. That is
-# done at once where it takes about a second, and otherwise when the app is open, or after a day.
+# Deleted text is no longer found, but it stays in tantivy's files until they are written afresh. That is done at once
+# where it takes about a second, and otherwise when the app is open, or after a day.
 _QUICK_TO_REBUILD = 4_000_000
 _LINGER_SECONDS = 86_400
 
@@ -26,23 +28,27 @@ class FileSync:
             file.name: f"{file.layer} {file.size} {file.modified_ns} {file.changed_ns}"
             for file in memory.discovery.files
         }
+        # AGENTS.md may hold a copy of any rule, which is withheld once that rule is restricted.
+        rules = zlib.crc32(ascii([self._wanted[file.name] for file in memory.files(Layer.RULES)]).encode())
+        self._wanted |= {file.name: f"{self._wanted[file.name]} {rules}" for file in memory.files(Layer.RULES)}
         self.started_afresh = False
 
     def is_needed(self, manifest: Manifest) -> bool:
         return manifest.files != self._wanted or self._has_lingered(manifest)
 
     def is_spoilt(self, manifest: Manifest) -> bool:
-        """Whether the shard holds text that has to go: of a deleted file, or of one just tagged SECRET."""
+        """Whether the shard holds text that has to go: of a deleted or edited file, or of one just tagged SECRET."""
         if self._has_lingered(manifest):
             return True
-        if manifest.files.keys() - self._wanted.keys() and (self._thorough or self._size() <= _QUICK_TO_REBUILD):
+        is_outdated = any(self._wanted.get(name) != state for name, state in manifest.files.items())
+        if is_outdated and (self._thorough or self._size() <= _QUICK_TO_REBUILD):
             return True
         known = (file for file in self._changed(manifest) if file.name in manifest.files)
         return any(file.name not in manifest.secret and Document(file).is_secret for file in known)
 
     def update(self, writer: tantivy.IndexWriter, manifest: Manifest) -> None:
         changed, deleted = self._changed(manifest), manifest.files.keys() - self._wanted.keys()
-        self.started_afresh = not manifest.rows
+        self.started_afresh, known = not manifest.rows, set(manifest.files)
         # New files too: a writer that was killed may have added them without recording it.
         stale = set() if self.started_afresh else deleted | {file.name for file in changed}
         secret = [name for name in manifest.secret if name in self._wanted and name not in stale]
@@ -50,7 +56,8 @@ class FileSync:
         for name in stale:
             writer.delete_documents_by_term("path", encodable(name))
         for done, file in enumerate(changed, 1):
-            document = Document(file)  # not through `memory.read`, which would keep every file in memory
+            # `memory.read` would keep every file in memory.
+            document = self._memory.read(file) if file.layer is Layer.RULES else Document(file)
             tags[file.path] = document.sensitivity
             if document.is_secret:
                 secret.append(file.name)
@@ -62,7 +69,7 @@ class FileSync:
         note_tags(self._memory.workspace, tags)
         secret += [name for name, tag in departed_tags(self._memory.workspace).items() if tag is Sensitivity.SECRET]
         manifest.files, manifest.secret = self._wanted, sorted(secret)
-        if deleted:
+        if stale & known:
             manifest.lingering_since = manifest.lingering_since or clock.now().timestamp()
 
     def _changed(self, manifest: Manifest) -> list[MemoryFile]:

@@ -62,8 +62,9 @@ def _index(
         writer.delete_documents_by_query(tantivy.Query.term_query(SCHEMA, "unit", block_unit(name, start)))
     elif known:
         writer.delete_documents_by_term("path", SESSION_PREFIX + name)
-    for number, block in enumerate(session.blocks[start:], start):
-        if not (block.tag or secret) or block_sensitivity(block, secret) is not Sensitivity.SECRET:
-            for row in block_rows(name, number, block):
-                writer.add_document(row)
+    for number, block in enumerate(session.blocks):
+        if (block.tag or secret) and block_sensitivity(block, secret) is Sensitivity.SECRET:
+            break  # any later exchange may repeat it
+        for row in block_rows(name, number, block) if number >= start else ():
+            writer.add_document(row)
     return Indexed(title, listed.path, listed.signature, listed.rewrites, len(session.blocks))

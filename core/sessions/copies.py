@@ -4,6 +4,7 @@ import gzip
 import os
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -65,10 +66,25 @@ def write_copy(workspace: Workspace, session: Session, modified_ns: int | None =
     return path
 
 
+def erase_secret_text(workspace: Workspace) -> None:
+    """Write again each copy that holds an exchange which is SECRET by now."""
+    for path in copies_folder(workspace).glob(f"*{COPY_SUFFIX}"):
+        with suppress(UserError):  # what cannot be read is not shown either
+            session = read_copy(path)
+            if list(_tagged(workspace, session.blocks, [])) != session.blocks:
+                write_copy(workspace, session, path.stat().st_mtime_ns)
+
+
 def _tagged(workspace: Workspace, blocks: list[Block], earlier: list[Block]) -> Iterator[Block]:
-    """A copy may outlast the files that its blocks read, so it takes their tags along."""
+    """Yield each exchange with the tag of what has been read by then, since a copy may outlast those files.
+
+    Of a SECRET exchange only the place is kept.
+    """
     of_files = {name: tag_of_file(workspace, name) for name in {name for block in blocks for name in block.read}}
-    before = {block.id: block.sensitivity for block in earlier}
+    before, level = {block.id: block.sensitivity for block in earlier}, Sensitivity.INTERNAL
     for block in blocks:
-        level = max([before.get(block.id, Sensitivity.INTERNAL), *(of_files[name] for name in block.read)])
-        yield msgspec.structs.replace(block, tag=level.name) if level > block.sensitivity else block
+        level = max([level, block.sensitivity, before.get(block.id, level), *(of_files[name] for name in block.read)])
+        if level is Sensitivity.SECRET:
+            yield Block(block.id, block.time, block.line, is_prompt=block.is_prompt, ended=block.ended, tag=level.name)
+        else:
+            yield msgspec.structs.replace(block, tag=level.name) if level > block.sensitivity else block

@@ -23,7 +23,7 @@ from lamina.core.workspace.storage import save_record, store
 from lamina.core.workspace.workspace import Workspace
 
 # Raise this when reading or masking changes.
-_LAYOUT = 3
+_LAYOUT = 4
 # A small transcript that has stopped growing costs more to cache than to read again.
 _SMALL = 1_000_000
 _FINISHED_SECONDS = 86_400
@@ -102,6 +102,11 @@ class Library:
                 return self._read(listed.summary.id, Path(listed.path))[0]
             except FileNotFoundError:
                 return read_copy(copy_path(self.workspace, listed.summary.id))
+
+    def transcript(self, path: Path) -> Session:
+        """Return the session in this transcript, whether or not it is listed."""
+        with self._turn:
+            return self._read(path.stem, path)[0]
 
     def archive(self, progress: Progress | None = None) -> list[Listed]:
         """Copy each session whose transcript is newer than its copy, and return those."""

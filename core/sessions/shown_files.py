@@ -16,8 +16,11 @@ _WORD_BREAK = regex(r"[\s`'\"(\[:]")
 _HERE_DOCUMENT = regex(r"(?s)(<<-?\s*['\"]?(\w+)['\"]?[^\n]*)(.*?)(?:\n[ \t]*+\2\b|$)")
 _TOKEN = regex(r"""[;|&\n()`]|>+|(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\ |[^\s;|&()`<>"'])+""")
 _QUOTED_NAME = regex(rf"""["']([\w./~-]{{1,300}}{_SUFFIX})\\?["']""")
-_NAMES_ONLY = word_set("ls echo printf wc stat test [ [[ touch rm mkdir chmod du file tree find fd")
-_PRINTS_FILES = word_set("cat head tail sed awk less more bat nl tac cut sort uniq strings for")
+_NAMES_ONLY = word_set(
+    "ls echo printf wc stat test [ [[ touch rm mkdir chmod du file tree find fd "
+    "dir gci get-childitem test-path remove-item write-host write-output"
+)
+_PRINTS_FILES = word_set("cat head tail sed awk less more bat nl tac cut sort uniq strings for type gc get-content")
 _GIT_NAMES_ONLY = word_set("add rm status check-ignore ls-files commit")
 _HIDES_NAMES = regex(r"(?:e?grep (?:.* )?-[a-zA-Z]*h|rg (?:.* )?-[a-zA-Z]*I|.* --no-filename)")
 _LONGEST_COMMAND, _LONGEST_NAME = 20_000, 300
@@ -47,7 +50,7 @@ def shown_by(command: str) -> Iterator[str]:
         if token not in ";|&\n()`":
             words.append(token)
             continue
-        if words[:1] == ["cd"] and words[1:]:
+        if words[1:] and words[0].lower() in ("cd", "set-location", "sl", "pushd"):
             folder = located(_unquoted(words[1]), folder)
         elif words:
             yield from (located(name, folder) for name in _operands(words))
@@ -67,14 +70,14 @@ def _has_a_suffix(text: str) -> bool:
 
 
 def _operands(words: list[str]) -> Iterator[str]:
-    if words[0] in _NAMES_ONLY or (words[0] == "git" and _GIT_NAMES_ONLY.intersection(words[1:2])):
+    if words[0].lower() in _NAMES_ONLY or (words[0] == "git" and _GIT_NAMES_ONLY.intersection(words[1:2])):
         words = next((words[at:] for at, word in enumerate(words) if word.startswith(">")), [])
     hides_names = _HIDES_NAMES.match(" ".join(words))
     operands = [word for word in words[1:] if not word.startswith("-")]
-    for word in operands:
+    for word in ",".join(operands).split(","):  # PowerShell lists files with commas
         name = _unquoted(word)
         if "*" in name:
-            if name == word and (hides_names or words[0] in _PRINTS_FILES):  # a quoted pattern is not expanded
+            if name == word and (hides_names or words[0].lower() in _PRINTS_FILES):  # a quoted pattern is not expanded
                 yield name
             yield from _QUOTED_NAME.findall(word)
         elif name.lower().endswith(MARKDOWN_SUFFIXES):

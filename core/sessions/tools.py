@@ -19,6 +19,7 @@ from lamina.core.text.words import word_set
 _EDITS = word_set("Edit MultiEdit Write NotebookEdit")
 _DELEGATES = word_set("Skill Task Agent")
 _OTHERS_FOLLOWED = word_set("Bash Read Grep TodoWrite TaskCreate TaskUpdate ExitPlanMode AskUserQuestion")
+_SHELLS = word_set("Bash PowerShell Monitor")
 _FOLLOWED = _EDITS | _DELEGATES | _OTHERS_FOLLOWED
 _COMMITTED = regex(r"^\[[^\]\n]+ [0-9a-f]{7,}\] (.+)", re.MULTILINE)
 _ERROR_LINE = regex(
@@ -96,6 +97,8 @@ class Tools(Struct, gc=False):
     failures: list[_Failure] = field(default_factory=list)
 
     def called(self, part: Part, block: Block, place: Place) -> None:
+        if part.name in _SHELLS:
+            part = msgspec.structs.replace(part, name="Bash")
         if part.name not in _FOLLOWED:
             if part.name.startswith("mcp__"):
                 self.waiting[part.id] = _Call(part.name, "", place.line)

@@ -1,6 +1,8 @@
+import gzip
+
 import pytest
 
-from lamina.core.layers.sessions import may_be_quoted
+from lamina.core.layers.sessions import quotable as quotable_of
 from lamina.core.sessions.library import Library
 from tests.agent.test_hooks import learnings
 from tests.agent.test_server import in_process
@@ -19,7 +21,7 @@ def kiln(kiln):
 
 def is_quotable(project):
     library = Library(project.workspace)
-    return may_be_quoted(project.memory, library.session(library.listing()[0]).blocks[0])
+    return quotable_of(project.memory, library.session(library.listing()[0]).blocks)[0]
 
 
 @pytest.mark.parametrize(
@@ -38,6 +40,11 @@ def is_quotable(project):
         ("Bash", "grep -r take .", "./CLAUDE.local.md:I take zolpidem", False),
         ("Bash", "rg --heading take", "CLAUDE.local.md\n1:I take zolpidem", False),
         ("Bash", f"echo {'x' * 2_000}; cat CLAUDE.local.md", "", False),
+        ("PowerShell", "Get-Content memory\\user\\health.md -Tail 1", "", False),
+        ("PowerShell", "Set-Location memory; gc user/* -Tail 1", "", False),
+        ("PowerShell", "Get-Content STATUS.md,CLAUDE.local.md", "", False),
+        ("Monitor", "tail -f memory/user/health.md", "", False),
+        ("PowerShell", "Get-ChildItem *.md", "", True),
         ("Grep", "", "Found 2 files\nmemory/user/health.md\nCLAUDE.local.md", True),
         ("Grep", "", "STATUS.md:3:See CLAUDE.local.md", True),
         ("Bash", "cat > a.py <<'EOF'\nx = a ** b * c\nEOF\npython -c 'print(2\n* 3)'", "", True),
@@ -84,3 +91,21 @@ def test_no_cache_keeps_the_text_of_a_secret_turn(kiln, output):
 
     assert len(kiln.json("sessions")) == 1 and kiln.json("search", "xyzzy") == []
     assert not any(b"xyzzy" in content for content, _ in Folder(kiln.workspace.cache).state().values() if content)
+
+
+@pytest.mark.parametrize("level", ["SENSITIVE", "PRIVATE", "SECRET"])
+@asynchronous
+async def test_a_tag_holds_for_the_later_exchanges_of_its_session(kiln, level):
+    kiln.write("facts/vault.md", tagged(level, "The vault opens with xyzzy"))
+    session = ClaudeCode(kiln).user("Start").stops("[LEARN] Kiln: Warm the plugh first")
+    session.user("Look").tool("Bash", "The vault opens with xyzzy", command="tail -1 facts/vault.md").stops("Seen.")
+    session.user("Wait").stops("Waiting.").user("Sum up").stops("[LEARN] Vault: Say xyzzy at the door")
+    kiln.json("wrap", "--yes")
+
+    async with in_process(kiln) as client:
+        replies = await ask(client, "search", query="door") + await ask(client, "context", about="door")
+    shared = "".join(kiln.read(name) for name in kiln.names("**/*.md") if name != "facts/vault.md")
+    assert "xyzzy" not in replies + shared + session.starts() and "plugh" in shared
+    (copy,) = kiln.workspace.data.glob("sessions/*")
+    assert (b"xyzzy" in gzip.decompress(copy.read_bytes())) == (level != "SECRET")
+    assert bool(kiln.json("search", "xyzzy")) == (level != "SECRET")

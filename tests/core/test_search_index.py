@@ -29,7 +29,8 @@ class TestFollowing:
         path.unlink()
         assert paths(project, "koala") == []
 
-    def test_only_the_changed_file_is_indexed_again(self, demo):
+    def test_in_a_large_memory_only_the_changed_file_is_indexed_again(self, monkeypatch, demo):
+        monkeypatch.setattr("lamina.core.search.file_sync._QUICK_TO_REBUILD", 0)
         Index(demo.workspace).current(demo.memory)
         demo.write("facts/stack.md", "zebra")
         steps = []
@@ -171,3 +172,13 @@ class TestAllWorkspaces:
         for number, content in enumerate(["junk", '{"path": 3}', '{"path": "/a\\u0000b"}', '{"version": 99}']):
             (home / "lamina/data/opened" / f"{number}.json").write_text(content)
         assert len(paths(project, "zebra", "--all")) == 1
+
+
+def test_a_deleted_line_leaves_the_files_of_the_index(project):
+    project.write("facts/kiln.md", "# Kiln\n\n- It fires weekly\n- The axolotl lives behind it\n")
+    assert project.json("search", "axolotl")
+
+    project.write("facts/kiln.md", "# Kiln\n\n- It fires weekly\n")
+
+    assert project.json("search", "weekly")
+    assert not any(b"xolotl" in path.read_bytes() for path in project.workspace.cache.rglob("*") if path.is_file())

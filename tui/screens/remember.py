@@ -120,9 +120,7 @@ class RememberScreen(FormDialog):
     def _explain(self) -> None:
         restricted = "Stored outside the project, and never given to Claude. The category is its title."
         layer, why = route(self._thought)
-        effect = (
-            restricted if self._thought.sensitivity.is_restricted else (f"It {why}. " if why else "") + _EFFECTS[layer]
-        )
+        effect = restricted if self._thought.level.is_restricted else (f"It {why}. " if why else "") + _EFFECTS[layer]
         if self._thought.is_for_all_projects:
             effect = "Goes to your own CLAUDE.md, which Claude Code reads in all your projects."
         self._effect.show(paint.text((effect, "muted")))

@@ -13,7 +13,7 @@ from lamina.core.flows.habits.logs import PROMPT, Observation, sessions_of
 from lamina.core.flows.habits.model import SAID, Step, Trail
 from lamina.core.flows.habits.moves import EDITS
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.sessions import may_be_quoted
+from lamina.core.layers.sessions import quotable
 from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import Block, Session
 from lamina.core.sessions.observing import LOG, OLDER_LOG
@@ -107,7 +107,7 @@ def _logged_steps(memory: Memory, name: str, observations: list[Observation], ro
         elif step := _tidied(memory, Step(each.time, each.tool, each.subject, each.error, name, each.line), root):
             touched = Block("", "", 1, commands=[step.subject], files=[step.subject] if step.tool in EDITS else [])
             touched.read += shown_by(step.subject) if step.tool == "Bash" else ()
-            if may_be_quoted(memory, touched):
+            if quotable(memory, [touched])[0]:
                 yield step
 
 

@@ -22,7 +22,7 @@ from lamina.core.layers.notes import TYPES, Filing, NoteWriter
 from lamina.core.layers.store_export import Memo
 from lamina.core.layers.superseded import RECORD_NAME, is_marked_superseded, without_superseded_mark
 from lamina.core.privacy.credentials import find_credentials
-from lamina.core.privacy.sensitivity import TAGS, Sensitivity
+from lamina.core.privacy.sensitivity import TAGS, Sensitivity, level_named, with_its_own_tag
 from lamina.core.text.display import one_line
 from lamina.core.text.relative_dates import absolute_dates
 from lamina.core.text.splice import split_lines
@@ -30,7 +30,6 @@ from lamina.core.text.words import counted, fingerprint
 from lamina.core.workspace.layer import Layer
 
 _ONE_STATEMENT = 300
-_RESTRICTING_TAGS = {"sensitive": "SENSITIVE", "confidential": "SENSITIVE", "private": "PRIVATE", "secret": "SECRET"}
 
 
 def plan_import(
@@ -88,8 +87,8 @@ class _Importer:
     def _level(self, memo: Memo) -> Sensitivity:
         """A record can make itself stricter than was asked, never more public."""
         named = [stated if stated in TAGS else "PRIVATE" for stated in map(str.upper, memo.sensitivities) if stated]
-        named += filter(None, (_RESTRICTING_TAGS.get(tag.lower().removeprefix("sensitivity:")) for tag in memo.tags))
-        return max([self._sensitivity, *(Sensitivity[name] for name in named)])
+        listed = filter(None, (level_named(tag.rpartition(":")[2].strip(" #")) for tag in memo.tags))
+        return with_its_own_tag(memo.text, max([self._sensitivity, *listed, *(Sensitivity[name] for name in named)]))
 
     def _is_admitted(self, memo: Memo, text: str, level: Sensitivity) -> bool:
         if level is Sensitivity.SECRET:

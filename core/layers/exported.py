@@ -1,0 +1,50 @@
+"""Holding back the rules that `export agents` copied into AGENTS.md, once their source is restricted."""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+
+from lamina.core.layers.document import Document
+from lamina.core.layers.marks import FURTHER_RULES, SCOPE, exported_lines
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.regex import regex
+from lamina.core.text.words import plain, words
+from lamina.core.workspace.past_tags import departed_tags, veiled
+from lamina.core.workspace.workspace import Workspace
+
+_POINTER = regex(r"- \[(.*)\]\([^()]*\)(?:, for `.*`)?")
+# What an export adds to a line or moves in it: "See" before an import, and the target of a link.
+_REWORDED = regex(r"""^See (?=\[)|(?<=\]: )\S+|(?<=\]\()[^()]*|\b(?:src|href)=["'][^"']*""")
+
+
+def without_restricted_copies(agents: Document, sources: Iterable[Document], workspace: Workspace) -> Document:
+    """AGENTS.md without the exported lines that may be from a restricted file.
+
+    That file may have been reworded or removed since, so a line stays only if an open file still has it.
+    """
+    block = exported_lines(agents.page)
+    if not block or agents.sensitivity.is_restricted:
+        return agents
+    rules = list(sources)
+    if not any(each.sensitivity.is_restricted for each in rules) and not _restricted_rules_left(workspace):
+        return agents
+    still_open = {_gist(line) for each in rules if not each.sensitivity.is_restricted for line in _exportable(each)}
+    still_open |= {"", _gist(FURTHER_RULES)}
+    withheld = frozenset(index for index in block[1:-1] if _gist(agents.page.lines[index]) not in still_open)
+    return agents.without(withheld) if withheld else agents
+
+
+def _restricted_rules_left(workspace: Workspace) -> bool:
+    main = {veiled("CLAUDE.md"), veiled(".claude/CLAUDE.md")}
+    return any(name in main or posixpath.dirname(name).startswith(".claude/rules") for name in departed_tags(workspace))
+
+
+def _exportable(document: Document) -> Iterator[str]:
+    yield from (document.title, SCOPE.format(document.page.meta.get("paths", "")))
+    block = exported_lines(document.page)
+    yield from (*document.page.visible_lines(0, block.start), *document.page.visible_lines(block.stop))
+
+
+def _gist(line: str) -> str:
+    """What an export keeps of a line: it moves links and headings, masks credentials, and may only point to a title."""
+    pointer = _POINTER.fullmatch(line)
+    return " ".join(words(plain(pointer[1] if pointer else _REWORDED.sub("", mask(line)))))
