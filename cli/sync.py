@@ -15,6 +15,7 @@ from lamina.cli.writing import Approval, NotApproved, as_record, held_back, show
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.flows.merging.versions import HERE, THERE
 from lamina.core.flows.sync.address import checked_address, shown
+from lamina.core.flows.sync.erasure import leave_undone
 from lamina.core.flows.sync.exchange import Outcome, carry_out, set_remote, summary
 from lamina.core.flows.sync.fetching import Fetched, fetch
 from lamina.core.flows.sync.mirror import Unreachable
@@ -36,8 +37,9 @@ _ATTEMPTS = 12
 @click.option(
     "--delete-missing", is_flag=True, help="Delete elsewhere even a large number of files that are gone here."
 )
+@click.option("--bring-back", is_flag=True, help="Restore here what a checkout, stash or reset took out of the memory.")
 @writes
-def command(approval: Approval, remote: str | None, keep: str | None, delete_missing: bool) -> None:
+def command(approval: Approval, remote: str | None, keep: str | None, delete_missing: bool, bring_back: bool) -> None:
     """Exchange the memory with your other machines, through a git remote.
 
     Exits 1 if a conflict or a credential holds a file back. The other files are synced all the same.
@@ -48,7 +50,7 @@ def command(approval: Approval, remote: str | None, keep: str | None, delete_mis
     """
     workspace = current_workspace()
     address = "" if remote is None else checked_address(remote, _start_of(remote))
-    decisions = Decisions(otherwise=_KEEP.get(keep or ""), delete_missing=delete_missing)
+    decisions = Decisions(otherwise=_KEEP.get(keep or ""), delete_missing=delete_missing, bring_back=bring_back)
     done: list[ChangeSet] = []
     for attempt in range(_ATTEMPTS):
         fetched = _fetched(workspace, address, approval)
@@ -67,6 +69,8 @@ def command(approval: Approval, remote: str | None, keep: str | None, delete_mis
             break
         note(f"{outcome.problem} Looking again.")
         time.sleep(random.uniform(0, 0.05 * attempt))  # or machines that collide keep colliding
+    if not approved:
+        leave_undone(workspace)
     _report(plan, done, outcome, approval, approved=approved)
 
 
@@ -138,7 +142,9 @@ def _report(plan: SyncPlan, done: list[ChangeSet], outcome: Outcome, approval: A
         record |= {"sent": as_record(outgoing, outcome.sent)["changes"], "conflicts": plan.waiting}
         record |= {"remote": shown(plan.fetched.mirror.address), "branch": plan.fetched.branch}
         say_json(record | ({"error": " ".join(problems)} if problems else {}))
-    if plan.restored:
+    if plan.behind:
+        note("To have the shared versions here too, pass --bring-back.")
+    if plan.missing:
         note("If you deleted those files on purpose, --delete-missing deletes them everywhere.")
     if (approved and (changes or outcome.sent)) or not (problems or plan.has_effect):
         note(summary(len(incoming.diffs), len(outgoing.diffs)))

@@ -23,6 +23,12 @@ def versions_of(workspace: Workspace, path: Path) -> list[Change]:
     return [change for _, _, own in _lineage(history, path) for change in history.unpack(own)]
 
 
+def paths_of(workspace: Workspace, path: Path) -> set[Path]:
+    """Each path that the history knows the file by."""
+    history = History(workspace)
+    return {history.locate(change["path"]) for _, _, own in _lineage(history, path) for change in own}
+
+
 def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Callable[[Change], bool]) -> None:
     """What else an entry changed can still be undone, unless it was all a side effect of the change to this file."""
     history = History(workspace)

@@ -48,13 +48,16 @@ class SyncScreen(OutboundScreen):
         if action == "merge":
             return plan is not None and bool(plan.conflicts)
         if action == "delete_missing":
-            return plan is not None and (plan.restored > 0 or self._decisions.delete_missing)
+            return plan is not None and (plan.missing > 0 or self._decisions.delete_missing)
+        if action == "bring_back":
+            return plan is not None and (plan.behind > 0 or self._decisions.bring_back)
         return bool(self.place) if action == "look" else super().offers(action)
 
     def bar_commands(self) -> list[Command]:
-        back = self._decisions.delete_missing
+        switched = {"delete_missing": self._decisions.delete_missing, "bring_back": self._decisions.bring_back}
+        titles = {"delete_missing": "Bring them back", "bring_back": "Leave them"}
         return [
-            each._replace(title="Bring them back") if back and each.action == "delete_missing" else each
+            each._replace(title=titles[each.action]) if switched.get(each.action) else each
             for each in super().bar_commands()
         ]
 
@@ -135,6 +138,11 @@ class SyncScreen(OutboundScreen):
     def action_delete_missing(self) -> None:
         if self.offers("delete_missing"):
             self._decisions = replace(self._decisions, delete_missing=not self._decisions.delete_missing)
+            self.replan()
+
+    def action_bring_back(self) -> None:
+        if self.offers("bring_back"):
+            self._decisions = replace(self._decisions, bring_back=not self._decisions.bring_back)
             self.replan()
 
     def _planned(self, fetched: Fetched) -> tuple[SyncPlan, list[DiffLine]]:

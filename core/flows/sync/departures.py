@@ -1,7 +1,7 @@
 """Telling why a file is gone: it became SECRET, was deleted, or went with much else by accident."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from posixpath import basename
 
 from lamina.core.changes.removals import Removals
@@ -24,18 +24,23 @@ def level_of(name: str, content: bytes) -> Sensitivity:
 class Departures:
     """Of files that were synced, and are no longer on this machine."""
 
-    def __init__(self, memory: Memory, secret: Collection[str]) -> None:
+    def __init__(self, memory: Memory, held: Mapping[str, Sensitivity]) -> None:
+        """`held` has the files here whose tag keeps them off the remote."""
         self._workspace, self._removals = memory.workspace, Removals(memory.workspace)
-        self._secret_names = set(map(basename, secret))
-        self._secret_paths = [path_of(memory.workspace, name) for name in secret]
+        self._held = held
 
-    def became_secret(self, name: str) -> bool:
-        if basename(name) in self._secret_names:
-            return True
-        return bool(self._secret_paths) and self._removals.leads_to(path_of(self._workspace, name), self._secret_paths)
+    def tag_it_left_with(self, name: str) -> Sensitivity | None:
+        """The tag of the held file that this one became, if it did."""
+        path = path_of(self._workspace, name)
+        for level in sorted(set(self._held.values()), reverse=True):
+            names = [each for each, tag in self._held.items() if tag is level]
+            paths = (path_of(self._workspace, each) for each in names)
+            if basename(name) in map(basename, names) or self._removals.leads_to(path, paths):
+                return level
+        return None
 
     def by_accident(self, gone: Collection[str], base: Collection[str], *, is_another_folder: bool) -> set[str]:
-        """Those that look like the work of `git clean`, a checkout of an old branch or a fresh clone."""
+        """Those that look like the work of `git clean` or a fresh clone."""
         by_hand = {name for name in gone if not self._removals.has(path_of(self._workspace, name))}
         if is_another_folder or (len(by_hand) >= _MANY and len(by_hand) * 2 > len(base)):
             return by_hand

@@ -61,6 +61,10 @@ class Derived:
             text = splice(text, number - 1, number, [])
         return decode(content).encoding.encode(text)
 
+    def without_restricted(self, name: str, content: bytes) -> bytes:
+        """For a file that stays as git checked it out: it is edited only if it quotes a restricted note."""
+        return self.scrubbed(name, content) if self._sources.quotes_restricted_text(name, content) else content
+
     def _without_closed_entities(self, name: str, content: bytes) -> bytes:
         # An entity that the merge dropped may have left relations behind.
         versions = (*self._sides.versions(name), content)
@@ -112,7 +116,7 @@ class Derived:
 
     def _staged(self, name: str, content: bytes) -> Staging:
         staging = Staging(self._memory.workspace)
-        for each, wanted in (self._tally.arriving | {name: content}).items():
+        for each, wanted in (self._tally.unwritten | self._tally.arriving | {name: content}).items():
             if wanted is None:
                 staging.delete(path_of(staging.workspace, each))
             else:

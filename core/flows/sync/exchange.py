@@ -36,7 +36,9 @@ def carry_out(workspace: Workspace, plan: SyncPlan) -> Outcome:
         if load_state(workspace) != fetched.stored:
             return Outcome(problem=UserError("Another sync ran here in the meantime."), overtaken=True)
         if_killed("A sync was interrupted before it sent anything. Nothing is lost: sync again to finish it.")
-        state = State(fetched.mirror.address, fetched.branch, fetched.ledger, synced=fetched.stored.synced)
+        state = State(fetched.mirror.address, fetched.branch, fetched.ledger)
+        state = replace(state, synced=fetched.stored.synced, has_erased=fetched.stored.has_erased)
+        fetched.mirror.keep(plan.starts)
         change_id, synced = None, (path_of(workspace, name) for name in plan.after_push.base)
         with locked(workspace):
             Removals(workspace).discard(path for path in synced if path.exists())
@@ -58,6 +60,8 @@ def carry_out(workspace: Workspace, plan: SyncPlan) -> Outcome:
                 return _refused(plan, failure)._replace(change_id=change_id)
             state = replace(state, ledger=sending)
         save_state(workspace, replace(state, synced=clock.now().isoformat(timespec="seconds")))
+        if state.has_erased and state.ledger.commit and not plan.waiting and not fetched.mirror.is_trimmed:
+            fetched.mirror.trim(state.ledger.commit, [*state.ledger.base.values(), *state.ledger.behind.values()])
     return Outcome(change_id, bool(plan.files))
 
 

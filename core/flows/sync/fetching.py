@@ -12,8 +12,9 @@ from lamina.core.flows.carried import MANIFEST, MAX_SIZE
 from lamina.core.flows.publish.destination import remembered_destination
 from lamina.core.flows.sync.address import is_remote_of, shown
 from lamina.core.flows.sync.arrivals import SYNC_TAG
-from lamina.core.flows.sync.manifest import read_withdrawn
-from lamina.core.flows.sync.mirror import Blob, Mirror
+from lamina.core.flows.sync.erasure import with_names
+from lamina.core.flows.sync.manifest import hashed, read_manifest
+from lamina.core.flows.sync.mirror import Blob, Mirror, version_key
 from lamina.core.flows.sync.state import Ledger, State, load_state, one_at_a_time
 from lamina.core.workspace.workspace import Workspace
 
@@ -34,13 +35,18 @@ class Fetched:
     commit: str | None
     files: dict[str, Blob]
     withdrawn: set[str]
+    tags: dict[str, str]
+    """The tag that each withdrawn file has to have, if that is why it was withdrawn."""
     ledger: Ledger
     is_the_projects: bool
     """The remote is where the project's code goes, so other people may read it."""
     notices: tuple[Notice, ...]
 
+    def ever_had(self, name: str, blob: str) -> bool:
+        return version_key(name, blob) in self._past
+
     @cached_property
-    def past(self) -> set[tuple[str, str]]:
+    def _past(self) -> set[str]:
         return self.mirror.past(self.commit)
 
 
@@ -63,15 +69,15 @@ def fetch(
     if sum(min(blob.size, MAX_SIZE) for blob in files.values()) > limits.REMOTE_BYTES:
         raise UserError(f"{shown(mirror.address)} holds over {limits.REMOTE_BYTES // 10**9} GB, which is not a memory.")
     manifest = [blob.id for blob in [files.pop(MANIFEST, None)] if blob and blob.is_file and blob.size <= MAX_SIZE]
-    withdrawn = read_withdrawn(next(iter(mirror.git.objects(manifest).values()), None))
-    ledger, notices = _settled(workspace, stored, mirror, commit), []
+    withdrawn, tags = read_manifest(next(iter(mirror.git.objects(manifest).values()), None))
+    ledger, notices = with_names(_settled(workspace, stored, mirror, commit), files), []
     if ledger.commit and (common := mirror.common(ledger.commit, commit)) != ledger.commit:
         # What such a remote lacks, it has not deleted.
         earlier = {name: blob.id for name, blob in mirror.tree(common).items() if name in ledger.base}
-        ledger = replace(ledger, commit=common, base=earlier)
+        ledger = replace(ledger, commit=common, base=earlier, behind={})
         if is_known:
             notices.append(Notice("setup", "", 1, "The remote's history was replaced. What it lacks is sent again."))
-    return Fetched(mirror, stored, branch, commit, files, withdrawn, ledger, is_the_projects, tuple(notices))
+    return Fetched(mirror, stored, branch, commit, files, withdrawn, tags, ledger, is_the_projects, tuple(notices))
 
 
 def _refuse_wrong_places(workspace: Workspace, address: str) -> None:
@@ -94,10 +100,12 @@ def _settled(workspace: Workspace, state: State, mirror: Mirror, commit: str | N
 
 def before_undone_syncs(workspace: Workspace, ledger: Ledger) -> Ledger:
     """Undoing a sync is not an edit to send: what it brought is offered again."""
-    base, offered = dict(ledger.base), []
+    base, offered, withdrew = dict(ledger.base), [], set(ledger.withdrew)
     for entry in (each for each in History(workspace).tagged(SYNC_TAG) if each.undone):
         offered.append(token := entry.tags[SYNC_TAG][0])
         for line in entry.tags.get(BASES_TAG, ()) if token not in ledger.offered_again else ():
             blob, _, name = line.partition(" ")
             base[name] = blob
-    return replace(ledger, base={name: blob for name, blob in base.items() if blob}, offered_again=offered)
+            withdrew.discard(hashed(name))
+    base = {name: blob for name, blob in base.items() if blob}
+    return replace(ledger, base=base, offered_again=offered, withdrew=sorted(withdrew))

@@ -5,7 +5,7 @@ import platform
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,12 +14,16 @@ from lamina.core import clock
 from lamina.core.errors import UserError
 from lamina.core.flows.carried import MANIFEST, sync_home
 from lamina.core.flows.sync.address import shown
+from lamina.core.flows.sync.manifest import hashed
 from lamina.core.workspace.git_process import DiskFull, Git, GitFailed
+from lamina.core.workspace.storage import store
 from lamina.core.workspace.workspace import Workspace
 
 OWN_BRANCH = "lamina-memory"
 _FETCHED, _OUTGOING = "refs/lamina/fetched", "refs/lamina/outgoing"
 _TRIAL_CLONE = "tmp"
+_TRIMMED = "trimmed"
+"""In a copy without its history, this file has what `past` would have found there."""
 _ANSWER_SECONDS, _TRANSFER_SECONDS = 60, 900
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
 
@@ -48,11 +52,39 @@ class Mirror:
 
     def prepare(self) -> None:
         """Call with the sync's lock held. All that is here can be fetched again."""
-        if not all((self._folder / each).exists() for each in ("HEAD", "refs", "objects")):
-            shutil.rmtree(self._folder, ignore_errors=True)
+        is_half_trimmed = (self._folder / "shallow").exists() and not self.is_trimmed
+        if is_half_trimmed or not all((self._folder / each).exists() for each in ("HEAD", "refs", "objects")):
+            self.discard()
             self.git.run("init", "--quiet", "--bare", "--template=")
         for left_by_a_kill in (*self._folder.glob("*.lock"), *self._folder.glob("refs/**/*.lock")):
             left_by_a_kill.unlink()
+        self._remove_trial_clones()
+
+    def discard(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._remove_trial_clones()
+
+    @property
+    def is_trimmed(self) -> bool:
+        return (self._folder / _TRIMMED).exists()
+
+    def trim(self, commit: str, needed: Iterable[str]) -> None:
+        """Delete all but this commit's files and the `needed` blobs. Later fetches bring only what is newer."""
+        past, blobs = self.past(commit), self.git.objects({*needed} - {each.id for each in self.tree(commit).values()})
+        store(self._folder / "shallow", f"{commit}\n".encode())
+        for ref in (_FETCHED, _OUTGOING):
+            self.git.run("update-ref", ref, commit)
+        self.git.run("repack", "-a", "-d", "-q", "--no-write-bitmap-index", seconds=_TRANSFER_SECONDS)
+        self.git.run("prune", "--expire=now")
+        self.keep(blobs.values())
+        store(self._folder / _TRIMMED, "\n".join(past).encode())
+
+    def keep(self, contents: Iterable[bytes]) -> None:
+        """Store versions that no commit has, for a later merge."""
+        if stream := b"".join(b"blob\n" + _data(content) for content in contents):
+            self.git.run("fast-import", "--quiet", "--done", given=stream + b"done\n")
+
+    def _remove_trial_clones(self) -> None:
         for clone in self.git.folder.glob(f"{_TRIAL_CLONE}*"):
             shutil.rmtree(clone, ignore_errors=True)
 
@@ -82,15 +114,17 @@ class Mirror:
     def common(self, one: str | None, other: str | None) -> str | None:
         return one if one == other else one and other and self.git.answer("merge-base", one, other)
 
-    def past(self, commit: str | None) -> set[tuple[str, str]]:
-        """Every name and blob that the history has had."""
+    def past(self, commit: str | None) -> set[str]:
+        """Every version that the history has had, as `version_key` gives it."""
         options = ("--raw", "--root", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--format=")
         fields = self.git.names("log", *options, commit, "--") if commit else []
-        return {(name, facts.split()[3]) for facts, name in zip(fields[::2], fields[1::2], strict=False)}
+        found = {version_key(name, facts.split()[3]) for facts, name in zip(fields[::2], fields[1::2], strict=False)}
+        return found | set((self._folder / _TRIMMED).read_text().split() if commit and self.is_trimmed else ())
 
-    def first_project_commit(self, commit: str | None) -> str | None:
-        """Where the project's own git stood at the first sync."""
-        message = commit and self.git.answer("log", "--max-parents=0", "--format=%B", commit, "--")
+    def project_commit(self, commit: str | None, *, first: bool = False) -> str | None:
+        """Where the project's own git stood at this sync, or at the first one."""
+        which = "--max-parents=0" if first else "--max-count=1"
+        message = commit and self.git.answer("log", which, "--format=%B", commit, "--")
         return found[1] if (found := re.search(r"(?m)^Project-commit: ([0-9a-f]{7,64})$", message or "")) else None
 
     def commit(self, parent: str | None, files: Mapping[str, bytes | None], project_commit: str | None) -> str:
@@ -135,6 +169,10 @@ class Mirror:
             default = inside.text("branch", "--show-current")
             holds_memory = default in heads and inside.text("ls-tree", "HEAD", "--", MANIFEST)
         return default if default and (holds_memory or not heads) else OWN_BRANCH
+
+
+def version_key(name: str, blob: str) -> str:
+    return hashed(f"{blob} {name}")
 
 
 def _data(content: bytes) -> bytes:

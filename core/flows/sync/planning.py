@@ -10,17 +10,15 @@ from lamina.core.checks.gate import layer_for
 from lamina.core.errors import Notice, UserError
 from lamina.core.flows.carried import PRIVATE, path_of
 from lamina.core.flows.merging.versions import HERE, THERE, Style, merge_versions
-from lamina.core.flows.sync.departures import Departures, level_of
 from lamina.core.flows.sync.derived import Derived, is_derived
 from lamina.core.flows.sync.fetching import Fetched, before_undone_syncs
-from lamina.core.flows.sync.manifest import hashed
 from lamina.core.flows.sync.moves import Trail, is_a_note, trails
 from lamina.core.flows.sync.sides import Sides
-from lamina.core.flows.sync.tally import STILL_THERE, SyncPlan, Tally
+from lamina.core.flows.sync.tally import SyncPlan, Tally
+from lamina.core.flows.sync.withdrawals import Withdrawals
 from lamina.core.layers.journal_place import holds_several_entries, twin_names
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_identity import are_unrelated, page_of
-from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.decoding import decode
 from lamina.core.text.merge import Choice, Keep
 from lamina.core.text.words import counted
@@ -37,6 +35,8 @@ class Decisions:
     otherwise: Keep | None = None
     """For every conflict without an answer. None leaves the file as it is on both sides."""
     delete_missing: bool = False
+    bring_back: bool = False
+    """Write the shared version of each file that git has checked out in another."""
 
 
 def plan_sync(memory: Memory, fetched: Fetched, decisions: Decisions | None = None) -> SyncPlan:
@@ -54,35 +54,37 @@ def _retitled(here: bytes, there: bytes, folder: str) -> bytes:
 class _Planner:
     def __init__(self, memory: Memory, fetched: Fetched, decisions: Decisions) -> None:
         self._memory, self._fetched, self._decisions = memory, fetched, decisions
-        self._sides = Sides(memory, fetched)
-        self._tally = Tally(memory, fetched, self._sides)
+        self._sides = Sides(memory, fetched, delete_missing=decisions.delete_missing)
+        self._tally = Tally(memory, fetched, self._sides, bring_back=decisions.bring_back or self._is_another_folder())
+        self._withdrawals = Withdrawals(memory, fetched, self._sides, self._tally)
         self._both_wrapped_up = self._has_new_entry(self._sides.here) and self._has_new_entry(self._sides.there)
         self._has_merged_notes = False
         self._disputed: set[str] = set()
         """Every name of the files whose conflict waits."""
 
     def plan(self) -> SyncPlan:
-        sides = self._sides
-        differing = {name for name in sides.names if sides.here.get(name) != sides.there.get(name)}
-        secret = {name for name in differing if self._is_secret(name, sides.here)}
-        departures = Departures(self._memory, secret)
-        moved = list(trails(self._memory, sides, secret, {n for n in differing if self._is_secret(n, sides.there)}))
-        apart = {name for trail in moved if self._moved_apart(trail, secret, departures) for name in trail}
-        for name in set(sides.names) - differing - apart:
-            self._tally.base[name] = sides.there.get(name, "")
-        apart |= {name for name in sorted(differing - apart) if self._stays_apart(name, secret, departures)}
-        moved = [trail for trail in moved if apart.isdisjoint(trail) and self._is_to_follow(trail)]
-        followed = {name for trail in moved for name in trail}
-        free = differing - apart - followed
-        restored = self._restorable(free, departures)
-        derived = {name for name in sides.names if name not in apart and is_derived(sides, name)}
-        every = [*moved, *map(Trail.unmoved, sorted(free | (derived - differing - followed)))]
-        for trail in (trail for trail in every if derived.isdisjoint(trail)):
+        sides, withdrawals = self._sides, self._withdrawals
+        moved = list(trails(self._memory, sides, set(withdrawals.held), withdrawals.secret_there))
+        apart = withdrawals.settle(moved)
+        self._tally.agree_on(set(sides.names) - sides.differing - apart)
+        followed = [trail for trail in moved if apart.isdisjoint(trail) and self._is_to_follow(trail)]
+        unmoved = set(sides.names) - apart - {name for trail in followed for name in trail}
+        restored = self._vanished_by_accident(unmoved & sides.differing)
+        self._tell_of(restored)
+        originals, derived = self._in_order(followed, unmoved)
+        for trail in originals:
             self._tally.settle(self._wanted(trail, restored))
         quoting = Derived(self._memory, sides, self._tally)
-        for trail in (trail for trail in every if not derived.isdisjoint(trail)):
+        for trail in derived:
             self._settle_derived(trail, restored, quoting)
         return self._tally.result(len(restored))
+
+    def _in_order(self, followed: list[Trail], unmoved: set[str]) -> tuple[list[Trail], list[Trail]]:
+        """The files to merge, and then the indexes and graph files, which are checked even if both sides agree."""
+        sides = self._sides
+        derived = {name for name in unmoved.union(*followed) if is_derived(sides, name)}
+        every = [*followed, *map(Trail.unmoved, sorted(unmoved & (sides.differing | derived)))]
+        return [each for each in every if derived.isdisjoint(each)], [each for each in every if derived & {*each}]
 
     def _settle_derived(self, trail: Trail, restored: set[str], derived: Derived) -> None:
         """It waits with any note that it quotes. Even then, neither side keeps what is restricted."""
@@ -95,26 +97,15 @@ class _Planner:
                 if content is not None:
                     wanted[name] = derived.scrubbed(name, derived.rebuilt(name, content) if is_merged else content)
             self._tally.settle(wanted)
+            for name in self._tally.unwritten.keys() & self._sides.here.keys() & {*trail}:
+                _, here, there = self._sides.versions(name)
+                self._tally.amend(name, here and derived.without_restricted(name, here), there)
             for name in () if wanted else set(trail):
                 self._tally.amend(
                     name, *(each and derived.scrubbed(name, each) for each in self._sides.versions(name)[1:])
                 )
         except UserError as error:
             self._tally.tell("unreadable", trail.here, f"is not synced: {error.message}")
-
-    def _moved_apart(self, trail: Trail, secret: set[str], departures: Departures) -> bool:
-        """Deals with a file that one side withdrew while the other moved it."""
-        sides, ledger, (old, here, there) = self._sides, self._fetched.ledger, trail
-        if here == old and (old in secret or (old not in sides.here and departures.became_secret(old))):
-            self._tally.base.pop(old, None)
-            self._withdraw(there)
-            return True
-        is_withdrawn = old in ledger.kept or self._was_withdrawn_elsewhere(old)
-        if is_withdrawn and there not in sides.there:
-            self._keep(old)
-            self._tally.kept_as.add(here)
-            return True
-        return False
 
     def _is_to_follow(self, trail: Trail) -> bool:
         """Where one side deleted the file, the other's move matters only if it came with a change."""
@@ -127,52 +118,19 @@ class _Planner:
         """Such as a fresh clone in the place of the one that was synced."""
         return self._fetched.ledger.folder != self._memory.root.stat().st_ino
 
-    def _withdraw(self, name: str) -> None:
-        self._tally.withdrawing.add(name)
-        self._tally.tell("sensitivity", name, f"is no longer synced. Other machines keep theirs, and {STILL_THERE}")
-
-    def _keep(self, name: str) -> None:
-        self._tally.kept.append(name)
-        if name not in self._fetched.ledger.kept:
-            self._tally.tell("sensitivity", name, f"was withdrawn on another machine. It stays here, and {STILL_THERE}")
-
-    def _stays_apart(self, name: str, secret: set[str], departures: Departures) -> bool:
-        """Deals with a file that is not, or no longer, shared."""
-        sides, ledger = self._sides, self._fetched.ledger
-        here, there, was_synced = name in sides.here, name in sides.there, name in sides.base
-        if name in secret or name in sides.no_longer_memory or (not here and departures.became_secret(name)):
-            if there and was_synced:
-                self._withdraw(name)
-                return True
-            if here:
-                self._tally.base.pop(name, None)
-                if there:
-                    self._tally.tell(
-                        "sensitivity", name, "is not taken from the remote: the file of that name here is SECRET"
-                    )
-                return True
-        if self._is_secret(name, sides.there):
-            self._tally.tell(
-                "sensitivity", name, "is not taken from the remote: it is tagged SECRET, and should not be there"
-            )
-            return True
-        is_withdrawn = self._was_withdrawn_elsewhere(name)
-        if here and not there and (name in ledger.kept or (is_withdrawn and self._was_shared(name))):
-            self._keep(name)
-            return True
-        return False
-
-    def _restorable(self, names: set[str], departures: Departures) -> set[str]:
+    def _vanished_by_accident(self, names: set[str]) -> set[str]:
         sides = self._sides
         gone = [name for name in names if name in sides.base and name not in sides.here]
         if not gone or self._decisions.delete_missing:
             return set()
-        if restored := departures.by_accident(gone, sides.base, is_another_folder=self._is_another_folder()):
+        return self._withdrawals.departures.by_accident(gone, sides.base, is_another_folder=self._is_another_folder())
+
+    def _tell_of(self, restored: set[str]) -> None:
+        if restored:
             files = counted(len(restored), "synced file")
             self._tally.tell(
                 "setup", "", f"{files} vanished from this machine, perhaps by accident. They are brought back."
             )
-        return restored
 
     def _blobs(self, trail: Trail) -> list[str | None]:
         sides = self._sides
@@ -207,7 +165,7 @@ class _Planner:
         choices = self._choices(merging.question)
         if choices is None:
             self._disputed |= {*trail}
-            if trail.base in self._sides.base:
+            if trail.base in self._sides.base and trail.base not in self._sides.behind:
                 self._tally.base[trail.base] = self._sides.base[trail.base]
             return {}
         if merging.is_either_or and here is not None and not {HERE, THERE} & set(choices):
@@ -262,13 +220,3 @@ class _Planner:
             sides.here.get(name) != sides.there.get(name) and layer_for(self._memory, name) is Layer.JOURNAL
             for name in changed
         )
-
-    def _is_secret(self, name: str, side: Mapping[str, str]) -> bool:
-        content = self._sides.content(side.get(name))
-        return content is not None and level_of(name, content) is Sensitivity.SECRET
-
-    def _was_withdrawn_elsewhere(self, name: str) -> bool:
-        return hashed(name) in self._fetched.withdrawn and hashed(name) not in self._fetched.ledger.withdrew
-
-    def _was_shared(self, name: str) -> bool:
-        return name in self._sides.base or (name, self._sides.here[name]) in self._fetched.past

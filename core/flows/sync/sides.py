@@ -3,12 +3,15 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from lamina.core.changes import disk
 from lamina.core.errors import Check, Notice, UserError
 from lamina.core.flows import carried
 from lamina.core.flows.carried import MAX_SIZE, PRIVATE, path_of
+from lamina.core.flows.sync.checkouts import Checkouts
 from lamina.core.flows.sync.fetching import Fetched
 from lamina.core.flows.sync.intake import takes_over_a_folder
 from lamina.core.layers.memory import Memory
@@ -23,7 +26,7 @@ _MCP_SETTINGS = ".mcp.json"
 class Sides:
     """`here`, `there` and `base` give each name's blob."""
 
-    def __init__(self, memory: Memory, fetched: Fetched) -> None:
+    def __init__(self, memory: Memory, fetched: Fetched, *, delete_missing: bool = False) -> None:
         self._memory, self._fetched, self._contents = memory, fetched, dict[str, bytes]()
         self.here: dict[str, str] = {}
         self.there = {name: blob.id for name, blob in fetched.files.items()}
@@ -42,7 +45,35 @@ class Sides:
         wanted = {side[name] for name in changed for side in (self.there, self.base) if name in side}
         self._contents |= fetched.mirror.git.objects(wanted - self._contents.keys())
         self._admit_the_unknown()
+        self.shared = dict(self.base)
+        """The base as the ledger has it. For a file that is behind, `base` has its start instead."""
+        self.checkouts = Checkouts(memory, replace(fetched.ledger, head=self._last_head()), fetched.ever_had)
+        self.behind = self._starts(delete_missing)
+        self.base = {name: blob for name, blob in (self.base | self.behind).items() if blob}
         self._guess_bases()
+
+    @cached_property
+    def differing(self) -> set[str]:
+        return {name for name in self.names if self.here.get(name) != self.there.get(name)}
+
+    def _last_head(self) -> str:
+        """Release 0.1 noted the project's HEAD only in the commits that it sent."""
+        ledger = self._fetched.ledger
+        noted = None if ledger.head else self._fetched.mirror.project_commit(ledger.commit)
+        git = checkout_at(self._memory.root) if noted else None
+        return (git and git.answer("rev-parse", "--verify", "--quiet", f"{noted}^{{commit}}")) or ledger.head
+
+    def _starts(self, delete_missing: bool) -> dict[str, str]:
+        """The blob that each file which is behind starts from, or "" if it starts from no file."""
+        names = {*self.here, *self.base} - self.aside - self.no_longer_memory
+        names = {name for name in names if name in self.here or not delete_missing}
+        names = {name for name in names if self.here.get(name) != self.base.get(name)}
+        stored = self._fetched.mirror.git.objects(filter(None, self._fetched.ledger.behind.values()))
+        starts = self.checkouts.starts(
+            {name: (self.versions(name)[0], self.versions(name)[1]) for name in names}, stored
+        )
+        self._contents |= {blob_id(content): content for content in starts.values() if content is not None}
+        return {name: "" if content is None else blob_id(content) for name, content in starts.items()}
 
     @property
     def names(self) -> list[str]:
@@ -142,11 +173,13 @@ class Sides:
         unknown = [
             name
             for name, blob in self.here.items()
-            if name not in self.base and self.there.get(name, None if is_first else blob) != blob
+            if name not in self.base
+            and name not in self.behind
+            and self.there.get(name, None if is_first else blob) != blob
         ]
-        self.base |= {name: self.here[name] for name in unknown if (name, self.here[name]) in fetched.past}
+        self.base |= {name: self.here[name] for name in unknown if fetched.ever_had(name, self.here[name])}
         differing = [name for name in unknown if name not in self.base and name in self.there]
-        began_at = fetched.mirror.first_project_commit(fetched.commit) if differing else None
+        began_at = fetched.mirror.project_commit(fetched.commit, first=True) if differing else None
         git = checkout_at(self._memory.root) if began_at else None
         if git and began_at and (common := git.answer("merge-base", began_at, "HEAD")):
             for spelled, content in git.objects(f"{common}:./{name}" for name in differing).items():

@@ -28,6 +28,14 @@ class Ledger:
     """Syncs that were undone, and have been made up for."""
     folder: int = 0
     """The workspace's inode. A fresh clone in the same place has not deleted what it lacks."""
+    tags: Mapping[str, str] = field(default_factory=dict)
+    """For those of `withdrew` that left because of their tag, that tag."""
+    behind: Mapping[str, str] = field(default_factory=dict)
+    """For each file of which git has put another version in place, that version's blob, or "" for no file."""
+    head: str = ""
+    """The project's HEAD. With the length of its reflog and its latest stash, it shows what git has done since."""
+    moves: int = 0
+    stash: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,8 @@ class State:
     sending: Ledger | None = None
     """It holds if its commit reached the remote."""
     synced: str = ""
+    has_erased: bool = False
+    """A note was purged here, so the copy of the remote is kept without its history."""
 
 
 def load_state(workspace: Workspace) -> State:

@@ -1,7 +1,7 @@
 """Gathering what a sync will do to each side. Nothing is added to either without passing the privacy checks."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lamina.core.changes import disk
@@ -19,6 +19,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import Credential, find_credentials
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.text.decoding import decode
+from lamina.core.text.words import counted
 from lamina.core.workspace.git_process import blob_id
 
 STILL_THERE = "the remote's history still has it"
@@ -37,7 +38,12 @@ class SyncPlan:
     waiting: Sequence[str]
     """The conflicts that have no answer."""
     credentials: Sequence[tuple[str, Credential]]
-    restored: int
+    missing: int
+    """Synced files that are gone here, and are not deleted elsewhere."""
+    behind: int
+    """Files that stay as git checked them out, though the remote's differ."""
+    starts: Sequence[bytes]
+    """The versions that the next merge of those files begins from."""
     after_incoming: Ledger
     after_push: Ledger
 
@@ -47,7 +53,7 @@ class SyncPlan:
 
 
 class Tally:
-    def __init__(self, memory: Memory, fetched: Fetched, sides: Sides) -> None:
+    def __init__(self, memory: Memory, fetched: Fetched, sides: Sides, *, bring_back: bool) -> None:
         self._memory, self._fetched, self._sides = memory, fetched, sides
         self.notices = [*fetched.notices, *sides.notices]
         self.base = sides.as_the_remote_spells(fetched.ledger.base)
@@ -55,12 +61,19 @@ class Tally:
         self.arriving: dict[str, bytes | None] = {}
         self.moved: dict[str, str] = {}
         """Each end of a move, with the other."""
+        self.unwritten: dict[str, bytes | None] = {}
+        """What would arrive, if that did not keep git from switching back to the branch that has it."""
         self.withdrawing: set[str] = set()
+        self.restricted: set[str] = set()
+        """Files that get the tag for which another machine withdrew them."""
+        self.tags = {**fetched.ledger.tags, **fetched.tags}
         self.kept: list[str] = []
         self.kept_as: set[str] = set()
-        """The new names of kept files that were moved here."""
+        """Every name of the files that another machine withdrew."""
         self.conflicts: list[Question] = []
         self.waiting: list[str] = []
+        self._bring_back, self._behind = bring_back, dict(sides.behind)
+        self._starts_once_sent: dict[str, str] = {}
         self._sent: dict[str, bytes | None] = {}
         self._unmerged: set[str] = set()
         self._credentials: list[tuple[str, Credential]] = []
@@ -72,15 +85,34 @@ class Tally:
             {name: content for name, content in wanted.items() if content != sides.content(side.get(name))}
             for side in (sides.here, sides.there)
         )
-        if not all(self._may_arrive(name, content) for name, content in arriving.items() if content is not None):
+        if any(map(self._stays_as_checked_out, wanted)):
+            self.unwritten |= arriving
+            starts = {name: sides.here.get(name, "") for name in wanted}
+            self._behind |= {name: sides.base.get(name, "") for name in wanted}
+        elif all(self._may_arrive(name, content) for name, content in arriving.items() if content is not None):
+            self.arriving |= arriving
+            self.agree_on(wanted)
+            starts = {}
+        else:
             return
-        self.arriving |= arriving
-        self.base |= {name: sides.there.get(name, "") for name in wanted}
         if all(self._may_leave(name, content) for name, content in sent.items() if content is not None):
             self._sent |= sent
+            self._starts_once_sent |= starts
             for name in (name for name, content in sent.items() if content is None):
                 if name not in self.moved:
                     self.tell("sensitivity", name, f"is deleted on your other machines too, but {STILL_THERE}")
+
+    def agree_on(self, names: Iterable[str]) -> None:
+        """Take the remote's version of these files as their base."""
+        for name in names:
+            self.base[name] = self._sides.there.get(name, "")
+            self._behind.pop(name, None)
+
+    def _stays_as_checked_out(self, name: str) -> bool:
+        """A file that is behind is written only when another machine has changed it, and never created."""
+        sides = self._sides
+        has_news = sides.there.get(name) != sides.shared.get(name)
+        return name in sides.behind and not self._bring_back and not (has_news and name in sides.here)
 
     def amend(self, name: str, here: bytes | None, there: bytes | None) -> None:
         """Change each side by itself. The base stays, since they are still to be merged."""
@@ -130,23 +162,65 @@ class Tally:
     def result(self, restored: int) -> SyncPlan:
         sides, fetched, root = self._sides, self._fetched, self._memory.root
         sent = self._sent | dict.fromkeys(self.withdrawing)
-        withdrew = sorted({*fetched.ledger.withdrew, *map(hashed, self.withdrawing)} - set(map(hashed, self._sent)))
-        present = {name for name in {*sides.there, *sent} if sent.get(name, b"") is not None}
-        withdrawn = {*fetched.withdrawn, *withdrew, *map(hashed, self.kept)} - set(map(hashed, present))
-        files = sent | {MANIFEST: manifest_with(withdrawn)} if sent else {}
-        bases = [f"{fetched.ledger.base.get(name, '')} {name}" for name in self.arriving]
-        tags = {SYNC_TAG: [secrets.token_hex(8)], BASES_TAG: bases}
-        incoming = ChangeSet("Sync", root, self._changes(self.arriving, sides.here), tuple(self.notices), tags)
-        outgoing = ChangeSet("Sync", root, self._changes(sent, sides.there))
-        after = replace(fetched.ledger, commit=fetched.commit, kept=self.kept, folder=root.stat().st_ino)
-        base = {name: blob for name, blob in self.base.items() if blob}
-        merged = {name: content for name, content in sent.items() if name not in self._unmerged}
-        pushed = {name: blob for name, blob in base.items() if name not in merged}
-        pushed |= {name: blob_id(content) for name, content in merged.items() if content is not None}
-        ledgers = replace(after, base=base), replace(after, base=pushed, withdrew=withdrew)
+        present = {hashed(name) for name in {*sides.there, *sent} if sent.get(name, b"") is not None}
+        withdrew = {*fetched.ledger.withdrew, *map(hashed, self.withdrawing | self.restricted)} - present
+        withdrawn = {*fetched.withdrawn, *withdrew, *map(hashed, self.kept)} - present
+        tags = {key: tag for key, tag in self.tags.items() if key in withdrawn}
+        has_news = sent or (fetched.commit and tags != fetched.tags)
+        files = sent | {MANIFEST: manifest_with(withdrawn, tags)} if has_news else {}
+        after_incoming = self._ledger_after_incoming()
+        after_push = replace(self._ledger_after(after_incoming, sent), withdrew=sorted(withdrew), tags=tags)
+        if not files:  # then nothing is pushed, and all is settled at once
+            after_incoming = after_push
+        starts = {*after_incoming.behind.values(), *after_push.behind.values()}
         return SyncPlan(
-            fetched, incoming, outgoing, files, self.conflicts, self.waiting, self._credentials, restored, *ledgers
+            fetched=fetched,
+            incoming=self._incoming(),
+            outgoing=ChangeSet("Sync", root, self._changes(sent, sides.there)),
+            files=files,
+            conflicts=self.conflicts,
+            waiting=self.waiting,
+            credentials=self._credentials,
+            missing=restored + sum(name not in sides.here for name in self.unwritten),
+            behind=len(self.unwritten),
+            starts=[content for content in map(sides.content, starts) if content is not None],
+            after_incoming=after_incoming,
+            after_push=after_push,
         )
+
+    def _incoming(self) -> ChangeSet:
+        sides, notices = self._sides, list(self.notices)
+        if self.unwritten:
+            message = (
+                f"Left as git checked them out: {counted(len(self.unwritten), 'file')}. Other machines keep theirs."
+            )
+            notices.append(Notice("setup", "", 1, message))
+        was = {**self._fetched.ledger.base, **sides.behind}
+        tags = {SYNC_TAG: [secrets.token_hex(8)], BASES_TAG: [f"{was.get(name, '')} {name}" for name in self.arriving]}
+        tags |= {"wipes": ["index-*", "vectors-*", "briefing.json"]} if self.restricted else {}
+        return ChangeSet("Sync", self._memory.root, self._changes(self.arriving, sides.here), tuple(notices), tags)
+
+    def _ledger_after_incoming(self) -> Ledger:
+        fetched, checkouts = self._fetched, self._sides.checkouts
+        return replace(
+            fetched.ledger,
+            commit=fetched.commit,
+            base={name: blob for name, blob in self.base.items() if blob},
+            withdrew=sorted({*fetched.ledger.withdrew, *map(hashed, self.restricted)}),
+            kept=self.kept,
+            folder=self._memory.root.stat().st_ino,
+            behind={name: blob for name, blob in self._behind.items() if name not in self.restricted},
+            head=checkouts.head,
+            moves=len(checkouts.reflog),
+            stash=checkouts.stash,
+        )
+
+    def _ledger_after(self, before: Ledger, sent: Mapping[str, bytes | None]) -> Ledger:
+        merged = {name: content for name, content in sent.items() if name not in self._unmerged}
+        base = {name: blob for name, blob in before.base.items() if name not in merged}
+        base |= {name: blob_id(content) for name, content in merged.items() if content is not None}
+        starts = {**before.behind, **self._starts_once_sent}
+        return replace(before, base=base, behind={n: blob for n, blob in starts.items() if blob != base.get(n, "")})
 
     def _changes(self, wanted: Mapping[str, bytes | None], side: Mapping[str, str]) -> tuple[Change, ...]:
         changes = []
