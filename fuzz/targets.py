@@ -214,7 +214,7 @@ def statuses(data: bytes) -> None:
     added = fold_in(text, draft, StatusMode.ADD, TODAY, "en")
     assert _keeps(text, added) and NEW in added
     assert NEW in fold_in(text, draft, StatusMode.REWRITE, TODAY, "en")
-    edges = [edge for span in oldest_parts(Markdown(text), 5) for edge in span]
+    edges = [edge for span in oldest_parts(Markdown(text), 5, newest_on_top=True) for edge in span]
     assert edges == sorted(edges)
 
 

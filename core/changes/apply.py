@@ -10,6 +10,7 @@ from lamina.core.changes.pending import is_unsettled
 from lamina.core.changes.pruning import prune_if_due
 from lamina.core.changes.transaction import Transaction
 from lamina.core.errors import UserError
+from lamina.core.workspace.allowed import note_written
 from lamina.core.workspace.past_tags import note_tags
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
 
@@ -28,7 +29,9 @@ def apply(workspace: Workspace, change_set: ChangeSet) -> str | None:
         # Before the write, so that a kill cannot take a file and its tag together.
         note_tags(workspace, {change.path: change.sensitivity for change in texts if change.after is None})
         transaction = Transaction.of(workspace, change_set)
+        note_written(workspace, {change.path: True for change in change_set.changes if change.after is not None})
         transaction.carry_out()
+        note_written(workspace, {change.path: False for change in change_set.changes if change.after is None})
         note_tags(workspace, {change.path: change.sensitivity for change in texts if change.after is not None})
         prune_if_due(workspace, transaction.number, change_set)
         return transaction.number

@@ -21,8 +21,16 @@ def plan_undo(workspace: Workspace, number: str | None = None) -> ChangeSet:
     original = history.change_set(number)
     if history.record(number).get("undone_at") is not None:
         raise UserError(f"“{original.title}” is already undone.", hint="Redo brings it back.")
-    changes = tuple(change.reversed() for change in original.changes)
+    changes = tuple(change.reversed() for change in original.changes if not _hides_later_text(change, original))
     return _against_the_disk(workspace, f"Undo “{original.title}”", changes, number, undoing=True)
+
+
+def _hides_later_text(change: Change, original: ChangeSet) -> bool:
+    """Whether it made a .gitignore for a whole folder, which other changes have put files in since."""
+    if change.path.name != ".gitignore" or (change.before, change.after) != (None, b"*\n"):
+        return False
+    own = {each.path for each in original.changes if each.before is None}
+    return any(path.is_file() and path not in own for path in change.path.parent.rglob("*"))
 
 
 def plan_redo(workspace: Workspace, number: str | None = None) -> ChangeSet:

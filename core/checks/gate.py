@@ -9,6 +9,8 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.budget import Level, meter_for
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.superseded_record import withhold_ignored_replacements
+from lamina.core.layers.unshared import follow_moves
 from lamina.core.privacy.credentials import Credential, find_credentials
 from lamina.core.text.decoding import decode
 from lamina.core.text.words import fold
@@ -43,7 +45,10 @@ class OverBudget(UserError):
 
 def checked(staging: Staging, memory: Memory, title: str, screened: Collection[Path] = ()) -> ChangeSet:
     """The staged change set with its warnings, or a refusal. `screened` files have been searched for credentials."""
+    follow_moves(staging)
+    withhold_ignored_replacements(staging, memory)
     change_set = staging.change_set(title)
+    _refuse_what_is_passed_over(memory, change_set)
     warnings = list(change_set.warnings)
     credentials: list[tuple[str, Credential]] = []
     originals = {change.path: change.before for change in change_set.changes}
@@ -58,6 +63,12 @@ def checked(staging: Staging, memory: Memory, title: str, screened: Collection[P
     if credentials:
         raise CredentialRefused(credentials)
     return replace(change_set, warnings=tuple(warnings))
+
+
+def _refuse_what_is_passed_over(memory: Memory, change_set: ChangeSet) -> None:
+    for change in change_set.changes if memory.discovery.passed_over else ():
+        if why := memory.why_passed_over(change.path):
+            raise UserError(f"{change_set.name_of(change.path)} is left as it is. {why}")
 
 
 def layer_for(memory: Memory, name: str) -> Layer | None:

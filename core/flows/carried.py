@@ -25,6 +25,8 @@ MANIFEST = ".lamina/sync.json"
 MAX_SIZE = limits.SYNCED_FILE_BYTES
 
 _OWN_RECORD = regex(r"\.lamina/(?:\w[\w-]*\.(?:json|toml|md)|\.gitignore)")
+# These keep archived text out of git, on every machine that has the text.
+_ARCHIVE_RULES = regex(r"\.lamina/archive/(?:ignored|exercises/\w[\w-]*)/\.gitignore")
 _UNSAFE = regex(
     r"(?i)[\x00-\x1f\x7f\\]|(?:^|/)(?:\.{0,2}|\.git[. ]*|git~1|\.hg|\.svn|node_modules|site-packages|\.venv)(?:/|$)"
     r"|(?:^|/)\.[^/]*$"
@@ -44,12 +46,13 @@ def is_record(name: str) -> bool:
     folder, _, file_name = name.rpartition("/")
     if file_name == JSON_INDEX:
         return patterns.layer_of(fold(f"{folder}/x.md")) is Layer.LEARNINGS
-    return name != MANIFEST and bool(_OWN_RECORD.fullmatch(name))
+    return name != MANIFEST and bool(_OWN_RECORD.fullmatch(name) or _ARCHIVE_RULES.fullmatch(name))
 
 
 def records(memory: Memory) -> dict[str, Path]:
     inside = (folder for folder in memory.discovery.folders if folder.is_relative_to(memory.root))
     paths = [*(folder / JSON_INDEX for folder in inside), *(memory.root / ".lamina").glob("*")]
+    paths += (path for top in ("ignored", "exercises/*") for path in memory.workspace.archive.glob(f"{top}/.gitignore"))
     named = ((memory.workspace.name_of(path), path) for path in paths)
     return {name: path for name, path in named if is_record(name) and os.path.isfile(path) and is_plain(path)}
 
@@ -66,7 +69,8 @@ def carried(memory: Memory) -> dict[str, Path]:
 
 
 def is_safe(name: str) -> bool:
-    return name == ".lamina/.gitignore" or not (_UNSAFE.search(name) or original_of(name.rpartition("/")[2]))
+    is_rules = name == ".lamina/.gitignore" or bool(_ARCHIVE_RULES.fullmatch(name))
+    return is_rules or not (_UNSAFE.search(name) or original_of(name.rpartition("/")[2]))
 
 
 def is_plain(path: Path) -> bool:

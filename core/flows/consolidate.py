@@ -24,6 +24,7 @@ from lamina.core.layers.facts import facts_path, keeps_one_fact_per_file
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import new_rules_file, rules_path
 from lamina.core.layers.skill import inert, new_skill_file, skill_path
+from lamina.core.layers.unshared import warn_if_exposed
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.editing import append, bullets
@@ -121,6 +122,9 @@ def _promote(staging: Staging, memory: Memory, verdict: Verdict) -> None:
         staging.write(path, append(opening, bullets([defused(rule) for rule in fresh])))
     elif fresh:
         add_permanent(staging, memory, path, fresh, category)
+    if fresh and path.name != PERSONAL_FILE:
+        sources = [memory.workspace.locate(each.path) for each in verdict.candidate.evidence if memory.has(each.path)]
+        warn_if_exposed(staging, sources, path)
     is_shared = path.name != PERSONAL_FILE and not _is_the_users(memory, path)
     if is_shared and (why := next(filter(None, map(why_personal, fresh)), "")):
         staging.warn("personal-data", path, f"is the team's, and the new text {why}")

@@ -17,11 +17,13 @@ from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.graph.exported import exported_graph
 from lamina.core.layers.graph.memory_file import Contents, Entity, Relation, dumped, graph_files, parse
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.unshared import exposed
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.decoding import Encoding, decode
 from lamina.core.text.splice import line_end, splice, split_lines
 from lamina.core.text.words import counted, slug
 from lamina.core.workspace import patterns
+from lamina.core.workspace.layer import Layer
 
 DEFAULT_NAME = "memory.jsonl"
 
@@ -46,12 +48,18 @@ def plan_export_graph(memory: Memory, path: Path | None = None) -> ChangeSet:
 
 
 def stage_export(staging: Staging, memory: Memory, path: Path) -> None:
+    if why := memory.why_passed_over(path):
+        raise UserError(f"{memory.workspace.name_of(path)} is left as it is. {why}")
     old, name = _read(staging, path), memory.workspace.name_of(path)
     if (old.others or old.broken) and not (old.entities or old.relations):
         raise UserError(
             f"{name} holds something other than a graph, so it is left as it is.", hint="Name another file with --out."
         )
-    entities, relations = exported_graph(memory, old)
+    ignored = set(exposed(memory.workspace, [file.path for file in memory.files()], path))
+    if left_out := [file for file in memory.files(Layer.NOTES) if file.path in ignored and file.path != path]:
+        message = f"is not ignored by git, so it leaves out {counted(len(left_out), 'note')} that git ignores"
+        staging.warn("sensitivity", path, message)
+    entities, relations = exported_graph(memory, old, ignored)
     kept = [each for each in old.entities if each.source is None and each.name not in entities]
     left = [each for each in old.entities if each.source and each.name not in entities]
     for entity in left:

@@ -20,11 +20,12 @@ from lamina.core.flows.candidates.reviewed import record_verdict
 from lamina.core.flows.rotate import stage_clear
 from lamina.core.layers import placement
 from lamina.core.layers.archive import retire_removed_text
-from lamina.core.layers.exercise import loaded_exercise, stage_record, staged_record
+from lamina.core.layers.exercise import entries_of_the_exercise, loaded_exercise, stage_record, staged_record
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.once import once
 from lamina.core.layers.skill import inert, new_skill_file, overflow_path, skill_path, with_pointer
 from lamina.core.layers.summary import Part, Summary, section_for, skill_heading, summary_path, summary_text
+from lamina.core.layers.unshared import follow
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.language import detect
 from lamina.core.text.markdown import Markdown
@@ -32,6 +33,7 @@ from lamina.core.text.relative_dates import absolute_dates
 from lamina.core.text.splice import carry_over
 from lamina.core.text.words import code_marks, plain, shorten
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.records import EXERCISE_RECORD
 
 _RELATED_SHOWN = 3
 
@@ -96,6 +98,9 @@ def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision],
     before, language = staging.text(path), _language(memory, _skill_page(memory))
     staging.write(path, carry_over(before, summary_text(exercise.title, _dated(summary), language, clock.today())))
     retire_removed_text(staging, path, before, staging.text(path), clock.now())
+    sources = [each.path for each in (*exercise.documents, *(e.document for e in entries_of_the_exercise(memory)))]
+    follow(staging, sources, path)
+    follow(staging, [*sources, skill], memory.root / EXERCISE_RECORD)
     if not staging.exists(skill):
         staging.write(skill, new_skill_file(memory, skill))
     added = [proposal.text for proposal, choice in decisions if _stage_lesson(staging, skill, proposal, choice)]

@@ -25,6 +25,7 @@ from lamina.core.text.tokens import estimate
 from lamina.core.text.words import fold, plain
 from lamina.core.workspace import patterns
 from lamina.core.workspace.harmless import harmless_matches
+from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.own_folders import own_folders
 from lamina.core.workspace.progress import Progress
@@ -86,8 +87,15 @@ def gather(
     files, harmless = dict(_files(workspace, sources, with_folder)), harmless_matches(workspace)
     personal = _personal(workspace, files)
     notices = [_skipped("sensitivity", workspace.name_of(path), "it is personal") for path in personal]
+    ignored = _ignored_in_folders(sources, files)
+    notices += [
+        _skipped("sensitivity", workspace.name_of(path), "git ignores it; name it to load it") for path in ignored
+    ]
     found: dict[Path, Converted] = {}
-    wanted, cache = [path for path in files if path not in personal], workspace.cache / "converted"
+    wanted, cache = (
+        [path for path in files if path not in personal and path not in ignored],
+        workspace.cache / "converted",
+    )
     with closing(convert_all(wanted, cache, progress)) as outcomes:
         for path, outcome in outcomes:
             if converted := _screened(workspace.name_of(path), outcome, harmless, notices):
@@ -120,6 +128,11 @@ def _files(workspace: Workspace, sources: Sequence[Path], with_folder: bool) -> 
                 )
             if not is_litter(name := path.relative_to(base).as_posix()):
                 yield path, name
+
+
+def _ignored_in_folders(sources: Sequence[Path], paths: Collection[Path]) -> set[Path]:
+    named = {Path(os.path.abspath(os.path.expanduser(source))) for source in sources}
+    return {path for folder in named if folder.is_dir() for path in Ignores(folder).files(paths)} - named
 
 
 def _personal(workspace: Workspace, paths: Collection[Path]) -> list[Path]:

@@ -24,6 +24,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import SHORT_ID
 from lamina.core.layers.status import current_status, log_sections
 from lamina.core.layers.status_writing import fold_in, latest_work, new_status
+from lamina.core.layers.unshared import follow, warn_if_exposed
 from lamina.core.sessions.library import Library
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import counted
@@ -171,6 +172,8 @@ def _stage_status(staging: Staging, memory: Memory, new_days: Sequence[_Day], *,
             kept.state = draft.state or _state(memory, day, draft)
         text = fold_in(text, kept, mode, clock.today(), memory.language)
     stage_status(staging, memory, update.with_text(text), Draft())
+    sources = [entry.document.path for entry in entries(memory)[-_ENTRIES_FOR_A_STATUS:]]
+    (follow if update.seen is None else warn_if_exposed)(staging, sources, update.path)
 
 
 def _state(memory: Memory, day: date, draft: Draft) -> list[str]:

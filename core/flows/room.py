@@ -22,6 +22,7 @@ from lamina.core.layers.rules import imports_of
 from lamina.core.layers.skill import references_folder
 from lamina.core.layers.status import is_generated
 from lamina.core.layers.status_ageing import Span, oldest_parts, words_in
+from lamina.core.layers.unshared import follow
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text import links
 from lamina.core.text.decoding import size_of
@@ -37,6 +38,8 @@ class Room(NamedTuple):
     title: str
     effect: str
     stage: Callable[[Staging], None]
+    is_certain: bool = False
+    """Choosing it takes no judgement."""
 
 
 def rooms_in(memory: Memory, name: str) -> list[Room]:
@@ -103,6 +106,7 @@ def _move_out(memory: Memory, document: Document, title: str, span: Span, stagin
     if not replace_lines(staging, document, *span, ["", pointer] if page.main_sections else [f"- {pointer}"]):
         raise UserError(f"{document.name} has changed.", hint="Try again.")
     staging.write(path, _moved_text(title, body))
+    follow(staging, [document.path], path)
 
 
 def _moved_text(title: str, body: Sequence[str]) -> str:
@@ -110,10 +114,17 @@ def _moved_text(title: str, body: Sequence[str]) -> str:
 
 
 def _in_a_status(memory: Memory, document: Document) -> Iterator[Room]:
-    page = document.page
-    if not is_generated(page) and (spans := oldest_parts(page, memory.workspace.config.budgets.status_words)):
-        effect = f"{counted(words_in(page, spans), 'word')} → the archive"
-        yield Room(f"The oldest {counted(len(spans), 'part')}", effect, partial(_archive, document, spans))
+    """Offer one way, or two where the file does not tell which of a day's entries is the newest."""
+    page, budget = document.page, memory.workspace.config.budgets.status_words
+    if is_generated(page):
+        return
+    top, bottom = (oldest_parts(page, budget, newest_on_top=each) for each in (True, False))
+    ways = {"": top} if top == bottom else {", if the newest is on top": top, ", if the newest is last": bottom}
+    for condition, spans in ways.items():
+        if spans:
+            title = f"The oldest {counted(len(spans), 'part')}{condition}"
+            effect = f"{counted(words_in(page, spans), 'word')} → the archive"
+            yield Room(title, effect, partial(_archive, document, spans), is_certain=not condition)
 
 
 def _archive(document: Document, spans: list[Span], staging: Staging) -> None:

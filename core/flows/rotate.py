@@ -28,12 +28,15 @@ from lamina.core.layers.exercise import (
 from lamina.core.layers.learnings import split_tag
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
+from lamina.core.layers.unshared import follow, follow_each
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.safe_names import safe_names
 from lamina.core.text.tokens import compact, estimate
 from lamina.core.text.words import fingerprint, slug
+from lamina.core.workspace.ignoring import RULES_FILE
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.records import EXERCISE_RECORD
 
 
 def plan_load(memory: Memory, material: Material, *, add: bool = False, queued: str = "") -> ChangeSet:
@@ -53,6 +56,9 @@ def plan_load(memory: Memory, material: Material, *, add: bool = False, queued: 
     for piece, name in zip(fresh, names, strict=True):
         targets.append(staging.free_path(folder / name))
         staging.create(targets[-1], piece.content)
+    sources = [piece.source for piece in fresh]
+    follow_each(staging, dict(zip(targets, sources, strict=True)))
+    follow(staging, [*sources, *targets], memory.root / EXERCISE_RECORD)
     tokens, budgets = sum(piece.tokens for piece in fresh), memory.workspace.config.budgets
     tokens += exercise.tokens if exercise else 0
     share = f"{window_share(tokens, budgets)} of the window"
@@ -86,6 +92,7 @@ def stage_clear(staging: Staging, memory: Memory) -> Exercise:
                 f"{document.name} is a link, which Lamina does not move.", hint="Remove it or replace it with a copy."
             )
         staging.move(document.path, shelf_folder(memory, shelf) / exercise.name_of(document))
+    follow(staging, [document.path for document in exercise.documents], memory.root / EXERCISE_RECORD)
     if not record.summary:
         message = "was never documented, so the skill has no summary of it; finishing the exercise writes one"
         staging.warn("stale", exercise.folder, message)
@@ -141,6 +148,10 @@ def plan_restore(memory: Memory, name: str | None = None) -> ChangeSet:
         raise UserError(f"{memory.workspace.name_of(shelf)} is empty or gone, so {past.title} cannot be restored.")
     for path in files:
         staging.move(path, folder / path.relative_to(shelf))
+    if staging.exists(shelf / RULES_FILE) and {shelf / RULES_FILE, *files} >= set(
+        filter(Path.is_file, shelf.rglob("*"))
+    ):
+        staging.delete(shelf / RULES_FILE)
     record.archived.remove(past)
     record.summary, record.added, record.queued = past.summary, past.added, past.queued
     record.checklist = [errand for errand in record.checklist if errand.exercise != past.title]

@@ -51,6 +51,8 @@ def status_update(memory: Memory, path: Path | None = None) -> StatusUpdate:
     path = path or usual
     if path.suffix.lower() not in MARKDOWN_SUFFIXES:
         raise UserError(f"{workspace.name_of(path)} is not a Markdown file, so it cannot be the status.")
+    if why := memory.why_passed_over(path):
+        return StatusUpdate(path, None, StatusMode.LEAVE, locked_because=why)
     try:
         seen = disk.read(workspace.writable(path), workspace.name_of(path))
     except UserError as error:

@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from lamina.core.changes.staging import Staging
+from lamina.core.layers.unshared import add_rules, is_ignored
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.editing import append
@@ -16,6 +17,7 @@ from lamina.core.workspace.harmless import harmless_matches
 from lamina.core.workspace.layer import Layer
 
 PERSONAL_SHELF = "personal"
+IGNORED_SHELF = "ignored"
 
 
 def retire_removed_text(staging: Staging, source: Path, before: str, after: str, now: datetime) -> None:
@@ -33,11 +35,17 @@ def add_retired(staging: Staging, source: Path, sensitivity: Sensitivity, lines:
 def add_to_archive(
     staging: Staging, name: str, title: str, sensitivity: Sensitivity, lines: list[str], source: Path
 ) -> None:
-    """Restricted text keeps its tag, in an archive outside the project. Personal text goes there too."""
+    """Append lines to a file of the archive.
+
+    Restricted and personal text goes to the archive outside the project, and git-ignored text to an ignored folder.
+    """
     workspace = staging.workspace
     if workspace.is_beyond(source) or patterns.layer_of(fold(workspace.name_of(source))) is Layer.PERSONAL:
         name, sensitivity = f"{PERSONAL_SHELF}/{name}", max(sensitivity, Sensitivity.PRIVATE)
     home = workspace.private_notes / "archive" if sensitivity.is_restricted else workspace.archive
+    if not sensitivity.is_restricted and is_ignored(workspace, source):
+        home /= IGNORED_SHELF
+        add_rules(staging, home, ["*"])
     path = home / (f"{name}-{sensitivity.name.lower()}.md" if sensitivity.is_restricted else f"{name}.md")
     header = [*header_lines({"sensitivity": sensitivity.name}), ""] if sensitivity.is_restricted else []
     text = staging.text(path) or join_lines([*header, f"# {title}"])

@@ -1,7 +1,7 @@
 """The text of an index of notes. Lamina rewrites the entries of its own, and only adds to anyone else's."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -39,7 +39,11 @@ _ROOM_FOR_THE_LAST_LINE = 60
 class Listing:
     """The notes that one index is for. None stands for a note that is being taken away."""
 
-    def __init__(self, memory: Memory, index: Path, cards: dict[Path, Card | None]) -> None:
+    def __init__(
+        self, memory: Memory, index: Path, cards: dict[Path, Card | None], unlisted: Collection[Path] = ()
+    ) -> None:
+        """The `unlisted` notes get no entry, but keep one that was written by hand."""
+        self._unlisted = unlisted
         self._memory, self._index, self._cards = memory, index, cards
         private = f"{memory.workspace.private_notes}{os.sep}"
         self._open = {
@@ -54,7 +58,7 @@ class Listing:
             return text, []
         # How to work comes first, and then what is newest.
         wanted = sorted(
-            (card for card in self._open.values() if card.is_current),
+            (card for card in self._open.values() if card.is_current and card.path not in self._unlisted),
             key=lambda card: (
                 card.type not in ("feedback", "user"),
                 -(card.day or date.min).toordinal(),

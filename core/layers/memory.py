@@ -94,6 +94,12 @@ class Memory:
     def at(self, path: Path) -> Document | None:
         return self.find(self.workspace.name_of(path))
 
+    def why_passed_over(self, path: Path) -> str:
+        """Say why a git-ignored file is not read, and how to change that. Empty for any other."""
+        if (name := self.workspace.name_of(Path(os.path.realpath(path)))) not in self.discovery.passed_over:
+            return ""
+        return f"Git ignores it, so it is memory only if you allow it: in the doctor, or with `lamina allow {name}`."
+
     def folders(self, layer: Layer) -> list[Path]:
         """Folders in the project whose name puts them in this layer, even if they are empty."""
         if layer not in self._folders:

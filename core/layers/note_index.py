@@ -20,6 +20,7 @@ from lamina.core.layers.note_places import (
     top_of,
 )
 from lamina.core.layers.once import once
+from lamina.core.layers.unshared import ignored_once_applied
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import BULLET, Markdown
@@ -38,7 +39,7 @@ def update_indexes(staging: Staging, memory: Memory, also: Collection[Path] = ()
     changed = [path for path in staged if not path.is_relative_to(private)]
     wanted = {*also, *(index_for(memory, path) for path in changed if path not in cards)}
     wanted |= {index for path in changed if os.path.isfile(index := index_for(memory, path))}
-    for index, listing in _listings(memory, cards | staged).items():
+    for index, listing in _listings(staging, memory, cards | staged).items():
         if index in wanted and staging.workspace.holds(index):
             text, left_out = listing.applied_to(old := staging.text(index))
             if is_of_a_newer_format(old):
@@ -54,7 +55,8 @@ def update_indexes(staging: Staging, memory: Memory, also: Collection[Path] = ()
 def current_indexes(memory: Memory) -> dict[Path, tuple[str, list[Card]]]:
     """Each index as it would be if it were brought up to date, with the notes that it has no room for."""
     found = {}
-    for index, listing in _listings(memory, {note.path: card_of(note) for note in notes(memory)}).items():
+    cards: dict[Path, Card | None] = {note.path: card_of(note) for note in notes(memory)}
+    for index, listing in _listings(Staging(memory.workspace), memory, cards).items():
         document = memory.at(index)
         found[index] = listing.applied_to(document.page.text if document else "")
     return found
@@ -104,13 +106,18 @@ def _lists(document: Document) -> bool:
     return document.path.stem.lower() == "index" and any(entries)
 
 
-def _listings(memory: Memory, cards: dict[Path, Card | None]) -> dict[Path, Listing]:
+def _listings(staging: Staging, memory: Memory, cards: dict[Path, Card | None]) -> dict[Path, Listing]:
+    """Group the notes by index. One that git ignores is listed only in an index that git ignores too."""
     grouped: dict[Path, dict[Path, Card | None]] = defaultdict(dict)
     for index in filter(is_own_index, _indexes(memory).values()):
         grouped[index.path] = {}  # it may have no note left
     for path, card in cards.items():
         grouped[index_for(memory, path)][path] = card
-    return {index: Listing(memory, index, own) for index, own in grouped.items()}
+    ignored = ignored_once_applied(staging, [*cards, *grouped])
+    return {
+        index: Listing(memory, index, own, unlisted=() if index in ignored else ignored)
+        for index, own in grouped.items()
+    }
 
 
 def _staged_notes(staging: Staging, memory: Memory) -> Iterator[tuple[Path, Card | None]]:

@@ -5,6 +5,7 @@ from datetime import date
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal import is_newest_first
 from lamina.core.layers.status import MARKER, log_sections
+from lamina.core.layers.status_ageing import oldest_items_first
 from lamina.core.text.dates import find_date
 from lamina.core.text.editing import add_items, add_section, append, bullets
 from lamina.core.text.headings import Topic, topic_of
@@ -78,7 +79,7 @@ def _rewritten(text: str, draft: Draft, today: date, language: str) -> str:
         elif topic is Topic.DECISIONS:
             listed = [item for item in items if item.marker]
             surplus = len(listed) + len(_fresh(page, section, draft.decisions)) - _RECENT_DECISIONS
-            stale += [(item.start, item.stop) for item in listed[: max(0, surplus)]]
+            stale += [(item.start, item.stop) for item in oldest_items_first(listed)[: max(0, surplus)]]
         elif topic:
             stale += [(item.start, item.stop) for item in items if _is_over(item, topic, draft)]
         if topic is Topic.STATE and draft.shipped and not draft.state:

@@ -1,10 +1,12 @@
 """Finding every memory file of a workspace, and the user's own that apply to it."""
 
 import os
+import posixpath
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -15,8 +17,10 @@ from lamina.core.limits import CONFIG_BYTES
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
-from lamina.core.text.words import fold
+from lamina.core.text.words import counted, fold
 from lamina.core.workspace import patterns
+from lamina.core.workspace.allowed import Allowed
+from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.own_folders import own_folders
 from lamina.core.workspace.records import exercise_folder
@@ -28,6 +32,7 @@ _LEARN_LINE = regex(r"^[ \t*-]*+\[LEARN[:\]]", re.IGNORECASE | re.MULTILINE)
 _TOPIC_LINK = regex(r"^[ \t]*+[-*] \[[^\]\n]*\]\(([^()/\n]+\.md)\)", re.MULTILINE)
 _GRAPH_LINE = regex(r'(?m)^\{(?=.*"type": ?"(?:entity|relation)")(?=.*"(?:entityType|relationType|observations)")')
 _SERVERS_FILE = regex(r'"MEMORY_FILE_PATH"\s*:\s*"(?:\$\{[^}]*\}/)?([^"]+\.jsonl?)"')
+_USUAL_EXERCISE = regex(r"rag(?:-exercise(?:-\d+)?)?/")
 _INDEX_SAMPLE = 200_000
 _GLANCED_ENTRIES = 200
 
@@ -40,11 +45,13 @@ class Discovery(NamedTuple):
     notices: tuple[Notice, ...]
     copies: tuple[MemoryFile, ...] = ()
     """Claude Code's copies of the project's skills. They are watched, but not read as memory a second time."""
+    passed_over: tuple[str, ...] = ()
+    """The names of git-ignored files that would otherwise be memory."""
 
 
-def discover(workspace: Workspace, at_most: int | None = None) -> Discovery:
+def discover(workspace: Workspace, at_most: int | None = None, ignores: Ignores | None = None) -> Discovery:
     """With `at_most`, it gives up with `TooManyFiles` after that many files and folders of any kind."""
-    return _Finder(workspace, at_most).run()
+    return _Finder(workspace, at_most, ignores).run()
 
 
 def discover_status(workspace: Workspace) -> Discovery:
@@ -52,14 +59,26 @@ def discover_status(workspace: Workspace) -> Discovery:
     return _Finder(workspace).status_alone()
 
 
+def passed_over_notices(by_folder: Mapping[str, Sequence[str]]) -> Iterator[Notice]:
+    """Say how many git-ignored files each folder has that are not read."""
+    for folder, names in by_folder.items():
+        files = counted(len(names), "git-ignored file")
+        yield Notice(
+            "setup", folder or ".", 1, f"has {files} that Lamina leaves alone, unless you allow it in the doctor"
+        )
+
+
 class _Finder:
-    def __init__(self, workspace: Workspace, at_most: int | None = None) -> None:
+    def __init__(self, workspace: Workspace, at_most: int | None = None, ignores: Ignores | None = None) -> None:
         self._workspace = workspace
         self._walk = Walk(workspace, at_most)
         self._found: dict[tuple[int, int] | str, MemoryFile] = {}
         self._folders = {workspace.root}
         self._last_parent = ""
         self._notices = [*workspace.config.notices, *workspace.user_config.notices]
+        self._ignores = ignores or Ignores(workspace.root)
+        self._usual: set[str] = set()
+        self._links: set[str] = set()
         self._skills: list[str] = []
         self._note_trees: list[str] = []
 
@@ -69,18 +88,21 @@ class _Finder:
             self._take_tree(exercise, Layer.EXERCISE, (), trusted=False)
         for layer in self._workspace.config.paths.keys() - {Layer.EXERCISE}:
             self._take_tree(self._workspace.locate(self._workspace.config.paths[layer]), layer, trusted=False)
-        for folder in self._walk.project(self._is_memory_folder):
+        for folder in self._walk.project(self._is_memory_folder, self._ignores):
             self._take_folder(folder)
         for layer, path in own_folders(self._workspace):
             self._take_tree(path, layer, _SUFFIXES if layer is Layer.INSTINCTS else MARKDOWN_SUFFIXES, trusted=True)
         self._take_private_notes()
         self._take_the_servers_graph()
+        passed_over = self._drop_the_ignored()
         order = list(Layer)
         files = sorted(self._found.values(), key=lambda file: (order.index(file.layer), file.outside, file.name))
         notices = dict.fromkeys([*self._notices, *self._walk.notices])
         copies = self._skill_copies(files)
         own = tuple(file for file in files if file.layer is not Layer.SKILL or file not in copies)
-        return Discovery(own, tuple(sorted(self._folders)), exercise, tuple(notices), tuple(sorted(copies)))
+        return Discovery(
+            own, tuple(sorted(self._folders)), exercise, tuple(notices), tuple(sorted(copies)), passed_over
+        )
 
     def status_alone(self) -> Discovery:
         if configured := self._workspace.configured(Layer.STATUS):
@@ -90,7 +112,35 @@ class _Finder:
                 for path in (Path(entry.path) for entry in islice(listing, _GLANCED_ENTRIES)):
                     if patterns.layer_of(fold(self._workspace.name_of(path))) is Layer.STATUS:
                         self._take(path, Layer.STATUS, trusted=False)
+                        self._usual.add(self._workspace.name_of(path))
+        self._drop_the_ignored()
         return Discovery(tuple(self._found.values()), (), None, ())
+
+    def _drop_the_ignored(self) -> tuple[str, ...]:
+        """Drop git-ignored files, except Markdown in a usual place and what Lamina wrote or the user allowed."""
+        workspace, allowed = self._workspace, Allowed(self._workspace)
+
+        @cache
+        def real(name: str) -> str:
+            return workspace.name_of(Path(os.path.realpath(workspace.root / name)))
+
+        unusual = {}
+        for key, file in self._found.items():
+            if not file.outside:
+                folder = file.name.rpartition("/")[0]
+                is_linked = file.name in self._links or (folder and real(folder) != folder)
+                name = real(file.name) if is_linked else file.name
+                is_usual = name in self._usual or (file.layer is Layer.EXERCISE and _USUAL_EXERCISE.match(name))
+                if not (is_usual and name.lower().endswith(MARKDOWN_SUFFIXES)):
+                    unusual[key] = name
+        ignored = self._ignores.files(self._found[key].path for key in unusual)
+        by_folder: dict[str, list[str]] = {}
+        for key, name in sorted(unusual.items(), key=lambda pair: pair[1]):
+            if (self._found[key].path in ignored or self._ignores.failed) and name not in allowed:
+                del self._found[key]
+                by_folder.setdefault(posixpath.dirname(name), []).append(name)
+        self._notices += passed_over_notices(by_folder)
+        return tuple(name for names in by_folder.values() for name in names)
 
     def _skill_copies(self, files: list[MemoryFile]) -> set[MemoryFile]:
         top, root = self._workspace.homes.claude / "skills", self._workspace.root
@@ -131,7 +181,8 @@ class _Finder:
             if not name.endswith((*_SUFFIXES, ".txt")) and not name.startswith(".lamina/archive/"):
                 continue
             if layer := self._layer_of(name):
-                self._take(folder.path / entry.name, layer, trusted=False)
+                self._take(path := folder.path / entry.name, layer, trusted=False)
+                self._usual.add(self._workspace.name_of(path))
 
     def _layer_of(self, name: str) -> Layer | None:
         layer = patterns.layer_of(name)
@@ -194,6 +245,7 @@ class _Finder:
                 if not trusted and not self._is_safe_link(path):
                     return
                 status = os.stat(path)
+                self._links.add(name)
                 self._folders.add(Path(os.path.realpath(path)).parent)
             if not stat.S_ISREG(status.st_mode) or path.name.startswith("."):
                 return

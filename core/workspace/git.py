@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +40,13 @@ class Commit(NamedTuple):
 class Modification(NamedTuple):
     name: str
     time: datetime
+
+
+class IgnoreRule(NamedTuple):
+    source: str
+    """The file that has it, from the top of the checkout."""
+    ignores: bool
+    """False for an exception, which starts with `!`."""
 
 
 def head(root: Path) -> str | None:
@@ -141,6 +149,48 @@ def modifications(root: Path, folders: Sequence[str], limit: int) -> list[Modifi
     return found
 
 
+def deciding_rules(root: Path, names: Sequence[str], *, alone: bool = False) -> dict[str, IgnoreRule] | None:
+    """Return the rule that decides each name which one matches, or None if git fails. No name may pass a link.
+
+    With `alone`, the folder is taken for a new repository, so only the .gitignore files in it and the user's own count.
+    """
+    arguments = ("check-ignore", "--no-index", "--verbose", "--non-matching", "--stdin", "-z")
+    given = b"".join(b"./%s\0" % os.fsencode(name) for name in names)
+    if alone:
+        output = _run_without_a_repository(root, arguments, given)
+    else:
+        top = checkout_top(root)
+        output = top and _run(root, top, arguments, given=given, literal=False, fine=(0, 1))
+    if not output or len(fields := os.fsdecode(output).split("\0")[:-1]) != 4 * len(names):
+        return None
+    answers = zip(names, fields[::4], fields[2::4], strict=True)
+    return {name: IgnoreRule(source, not pattern.startswith("!")) for name, source, pattern in answers if pattern}
+
+
+def _run_without_a_repository(root: Path, arguments: Sequence[str], given: bytes) -> bytes | None:
+    import tempfile
+
+    with suppress(OSError), tempfile.TemporaryDirectory() as empty:
+        for name in ("objects", "refs"):
+            Path(empty, name).mkdir()
+        Path(empty, "HEAD").write_bytes(b"ref: refs/heads/main\n")
+        return _run(root, root, (f"--git-dir={empty}", *arguments), given=given, literal=False, fine=(0, 1))
+    return None
+
+
+def ignore_settings(root: Path) -> list[str]:
+    """List the files, other than each .gitignore, that decide what git ignores. Some may not exist."""
+    own = [each for name in ("info/exclude", "config", "index") for each in ("--git-path", name)]
+    in_the_repository = (_git(root, "rev-parse", *own) or "").splitlines()
+    origins = (_git(root, "config", "-z", "--list", "--name-only", "--show-origin") or "").split("\0")[::2]
+    named = [*(origin[5:] for origin in origins if origin.startswith("file:"))]
+    named += (_git(root, "config", "--path", "core.excludesFile") or "").splitlines()
+    users = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    named += [os.path.expanduser("~/.gitconfig"), f"{users}/git/config", f"{users}/git/ignore"]
+    top = checkout_top(root) or root
+    return sorted({*(str(root / name) for name in in_the_repository), *(str(top / name) for name in named)})
+
+
 def ignores(root: Path, name: str) -> bool:
     """False for a tracked file, whatever .gitignore says."""
     return _git(root, "check-ignore", "--quiet", "--", name, literal=False) is not None
@@ -155,10 +205,24 @@ def _git(
     root: Path, *arguments: str, settings: dict[str, str] | None = None, given: str = "", literal: bool = True
 ) -> str | None:
     """The output, or None if git is missing or fails."""
-    import subprocess  # a session's start hook never runs git, and has no time to load this
-
     if (top := checkout_top(root)) is None:
         return None
+    output = _run(root, top, arguments, settings=settings, given=given.encode("utf-8", "replace"), literal=literal)
+    return None if output is None else output.decode("utf-8", "replace")
+
+
+def _run(
+    root: Path,
+    top: Path,
+    arguments: Sequence[str],
+    *,
+    settings: dict[str, str] | None = None,
+    given: bytes,
+    literal: bool,
+    fine: tuple[int, ...] = (0,),
+) -> bytes | None:
+    import subprocess  # a session's start hook seldom runs git, and has no time to load this
+
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     overrides, values = overriding({**_DISARMED, **(settings or {})})
     environment |= values | {
@@ -174,10 +238,10 @@ def _git(
             command,
             cwd=root,
             env=environment,
-            input=given.encode("utf-8", "replace"),
+            input=given,
             capture_output=True,
             timeout=_TIMEOUT,
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return result.stdout.decode("utf-8", "replace") if result.returncode == 0 else None
+    return result.stdout if result.returncode in fine else None

@@ -22,7 +22,7 @@ from tests.support import Folder
 from tests.transcripts import Talk, export
 
 
-@pytest.mark.parametrize("line", ["[a-Z]*", "!", "old\\", "[[:digit:]]x", "[a--b]", "[a&&b]"])
+@pytest.mark.parametrize("line", ["[z-A]*", "!", "old\\", "[[:digit:]]x", "[a--b]", "[a&&b]"])
 def test_an_odd_line_of_a_gitignore_costs_no_other_line(project, line):
     project.write(".gitignore", f"{line}\nbuild/\n[Oo]ut/\n")
     for folder in ("build", "out", "api"):

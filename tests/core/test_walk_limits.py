@@ -11,9 +11,8 @@ def test_a_memory_folder_that_is_too_deep_is_named(project):
     assert [(notice.path, "folders deep" in notice.message) for notice in memory.notices()] == [(f"{deepest}b", True)]
 
 
-def test_an_enormous_gitignore_is_named_and_hides_nothing(project):
+def test_an_enormous_gitignore_counts_as_it_does_for_git(project):
     project.write(".gitignore", "api\n" * (CONFIG_BYTES // 4 + 1))
     project.write("api/CLAUDE.md")
-    memory = Memory(project.workspace)
-    assert [file.name for file in memory.files()] == ["api/CLAUDE.md"]
-    assert [(notice.path, "over 1 MB" in notice.message) for notice in memory.notices()] == [(".gitignore", True)]
+    project.write("web/CLAUDE.md")
+    assert project.layers() == {"web/CLAUDE.md": "rules"}

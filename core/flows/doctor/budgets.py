@@ -51,7 +51,7 @@ def _finding(memory: Memory, document: Document, meter: Meter) -> Finding:
         Fix(
             f"Move {f'“{room.title}”' if document.layer is not Layer.STATUS else room.title.lower()}: {room.effect}",
             room.stage,
-            document.layer is Layer.STATUS,
+            room.is_certain,
         )
         for room in rooms_in(memory, document.name)
     )

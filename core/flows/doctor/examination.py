@@ -17,6 +17,7 @@ from lamina.core.flows.doctor import (
     indexes,
     links,
     orphans,
+    passed_over,
     registry,
     sensitivity,
     setup,
@@ -34,6 +35,7 @@ from lamina.core.workspace.records import DISMISSED_RECORD, parse_record, read_r
 from lamina.core.workspace.storage import Record
 
 _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
+    passed_over.audit,
     hygiene.audit,
     conflicts.audit,
     budgets.audit,

@@ -16,6 +16,7 @@ from lamina.core.layers.retiring import replace_lines
 from lamina.core.privacy.credentials import MASK, find_credentials
 from lamina.core.text.frontmatter import Header
 from lamina.core.workspace import git
+from lamina.core.workspace.git_settings import checkout_top
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.records import DISMISSED_RECORD, REVIEW_RECORD, read_record
 
@@ -87,7 +88,7 @@ def _mask(document: Document, secret: str, staging: Staging) -> None:
 
 def _personal_files(memory: Memory) -> Iterator[Finding]:
     names = [file.name for file in memory.files(Layer.PERSONAL) if not file.outside]
-    if not names or not (memory.root / ".git").exists():
+    if not names or checkout_top(memory.root) is None:
         return
     tracked = set(git.tracked_files(memory.root))
     for name in (name for name in names if not git.ignores(memory.root, name)):

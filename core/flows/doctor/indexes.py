@@ -19,6 +19,7 @@ from lamina.core.layers.learnings import lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_index import current_indexes, index_for, update_indexes
 from lamina.core.layers.note_places import is_own_index
+from lamina.core.layers.unshared import exposed
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.display import one_line
@@ -142,6 +143,8 @@ def _markdown_index(memory: Memory, index: Document, documents: list[Document]) 
         and doc.sensitivity <= min(index.sensitivity, Sensitivity.INTERNAL)
         and not (doc.layer is Layer.NOTES and memory.has(memory.workspace.name_of(index_for(memory, doc.path))))
     ]
+    hidden = exposed(memory.workspace, [doc.path for doc in unlisted], index.path)
+    unlisted = [doc for doc in unlisted if doc.path not in hidden]
     is_an_index = (
         listed * 2 > len(documents)
         if index.path.stem == "README"

@@ -1,6 +1,6 @@
 """Superseded text that is still where Claude reads it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from lamina.core import clock
@@ -10,6 +10,7 @@ from lamina.core.checks.meaning.terms import sentences
 from lamina.core.checks.statements import stated_in_the_status, statements
 from lamina.core.flows.admission import withdraw
 from lamina.core.flows.doctor.finding import Finding, Fix, Severity, quoted
+from lamina.core.layers.archive import IGNORED_SHELF
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines, retire_file
@@ -36,8 +37,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
             yield Finding(
                 "superseded", Severity.WARNING, document.name, start + 1, message, fingerprint(text), fixes=(fix,)
             )
-    record = memory.at(memory.workspace.archive / f"{RECORD_NAME}.md")
-    replaced = _replaced_for_good(record) if record else set()
+    homes = (memory.workspace.archive, memory.workspace.archive / IGNORED_SHELF)
+    replaced = _replaced_for_good(filter(None, (memory.at(home / f"{RECORD_NAME}.md") for home in homes)))
     for each in (*statements(memory), *stated_in_the_status(memory)):
         if not replaced or each.document.file.outside or essence(each.text) not in replaced:
             continue
@@ -48,10 +49,12 @@ def audit(memory: Memory) -> Iterator[Finding]:
         )
 
 
-def _replaced_for_good(record: Document) -> set[tuple[str, ...]]:
+def _replaced_for_good(records: Iterable[Document]) -> set[tuple[str, ...]]:
     """A statement that later came back as a replacement holds again."""
     replaced = set()
-    for line in (line.strip() for line in record.page.lines):
+    entries = [(each.title[:10], record, each) for record in records for each in record.page.sections if each.level > 1]
+    entries.sort(key=lambda entry: entry[0])  # by day, across both records
+    for line in (line.strip() for _, record, each in entries for line in record.page.lines[each.body : each.own_stop]):
         if line.startswith("- [SUPERSEDED"):
             replaced.add(essence(without_superseded_mark(line)))
         elif line.startswith("- Replaced by: "):

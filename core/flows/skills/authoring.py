@@ -17,6 +17,7 @@ from lamina.core.flows.skills.contents import MAIN, own_paths
 from lamina.core.flows.skills.header_rules import header_faults, name_problems
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, references_folder, skill_name, skills, with_pointer
+from lamina.core.layers.unshared import follow_each
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.language import detect
 from lamina.core.text.markdown import Markdown
@@ -70,6 +71,7 @@ def plan_add_references(memory: Memory, skill: Skill, material: Material) -> Cha
     names = safe_names((piece.name for piece in fresh), present)
     for piece, name in zip(fresh, names, strict=True):
         staging.create(folder / name, piece.content)
+    follow_each(staging, {folder / name: piece.source for piece, name in zip(fresh, names, strict=True)})
     tops = list(dict.fromkeys(f"{folder.name}/{''.join(name.partition('/')[:2])}" for name in names))
     for top in tops if len(tops) <= _POINTERS else [f"{folder.name}/"]:
         page = staging.page(skill.file.path)

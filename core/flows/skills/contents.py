@@ -17,8 +17,10 @@ from lamina.core.text.markdown import Markdown
 from lamina.core.text.safe_names import is_litter
 from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
+from lamina.core.workspace.allowed import Allowed
+from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.layer import Layer
-from lamina.core.workspace.workspace import is_same_kind
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, is_same_kind
 
 MAIN = "SKILL.md"
 NEVER_SHIPPED = ("origin", "origen", "skill_desktop", "sessions", "sesiones", "journal", *patterns.BESIDE_SKILL)
@@ -39,11 +41,17 @@ class Contents(NamedTuple):
 
 def contents_of(memory: Memory, skill: Skill) -> Contents:
     """SKILL.md and its resource folders. In a folder of its own, also what SKILL.md names."""
-    files, left_out = [], []
+    files, left_out, ignored = [], [], ignored_parts(memory, skill)
     for name, path in own_paths(memory, skill):
         shown = memory.workspace.name_of(path)
         if problem := _link_problem(memory, skill, path):
             left_out.append(Notice("link", shown, 1, f"is left out: {problem}"))
+        elif path in ignored:
+            what = "it" if ignored[path] == shown else f"{ignored[path]}, where it leads"
+            message = (
+                f"is left out: git ignores {what}. `lamina allow {ignored[path]}`, or the doctor, lets it go along"
+            )
+            left_out.append(Notice("sensitivity", shown, 1, message))
         elif (content := disk.read(path, shown)) is None:
             continue
         elif problem := _privacy_problem(memory, path, content):
@@ -51,6 +59,25 @@ def contents_of(memory: Memory, skill: Skill) -> Contents:
         else:
             files.append(SkillFile(name, path, content, bool(path.stat().st_mode & 0o100)))
     return Contents(files, left_out)
+
+
+def ignored_parts(memory: Memory, skill: Skill) -> dict[Path, str]:
+    """Find the files that stay behind because git ignores them, each with the name under which it can be allowed."""
+    workspace, allowed = memory.workspace, Allowed(memory.workspace)
+    paths = [path for _, path in own_paths(memory, skill) if not _link_problem(memory, skill, path)]
+    ignores = Ignores(skill.folder if skill.file.outside else memory.root)
+    ignored, found = ignores.files(paths), {}
+    for path in paths:
+        name = workspace.name_of(Path(os.path.realpath(path)))
+        if path == skill.file.path or not (path in ignored or ignores.failed):
+            continue
+        if path.is_symlink():
+            is_its_own = allowed.by_the_user(name)
+        else:
+            is_its_own = name in allowed or (path.suffix.lower() in MARKDOWN_SUFFIXES and memory.at(path) is not None)
+        if not is_its_own:
+            found[path] = name
+    return found
 
 
 def own_paths(memory: Memory, skill: Skill) -> Iterator[tuple[str, Path]]:
@@ -96,7 +123,9 @@ def _link_problem(memory: Memory, skill: Skill, path: Path) -> str:
         return "" if path.is_file() else "it is not an ordinary file"
     if not skill.file.outside and not memory.workspace.holds(path):
         return "it is a link that leads outside the workspace"
-    return "" if path.is_file() and is_same_kind(path, path.resolve()) else "it is a link to something else"
+    if not path.is_file() or not is_same_kind(path, path.resolve()):
+        return "it is a link to something else"
+    return "it is a link to a hidden file" if path.resolve().name.startswith(".") else ""
 
 
 def _privacy_problem(memory: Memory, path: Path, content: bytes) -> str:

@@ -13,6 +13,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, overflow_path, skill_name
 from lamina.core.layers.summary import Part, section_for
+from lamina.core.layers.unshared import exposed, follow
 from lamina.core.text import links
 from lamina.core.text.editing import append
 from lamina.core.text.language import detect
@@ -87,6 +88,8 @@ def plan_distil(memory: Memory, skill: Skill, page: Markdown, steps: Sequence[St
     edits: list[tuple[int, int, list[str]]] = []
     for section in dict.fromkeys(step.section for step in steps):
         own, target = [step for step in steps if step.section == section], overflow_path(skill.folder, section)
+        if staging.exists(target) and exposed(memory.workspace, [path], target):
+            target = staging.free_path(target)
         # The same words twice need no second home.
         spans = sorted(span for step in own for span in step.spans if not _is_the_same(page, step))
         lines = [line for start, stop in spans for line in _as_a_block(page, start, stop)]
@@ -95,6 +98,7 @@ def plan_distil(memory: Memory, skill: Skill, page: Markdown, steps: Sequence[St
             body = lines if lines[0].strip() else lines[1:]
             moved = links.moved(body, skill.folder.as_posix(), target.parent.as_posix())
             staging.write(target, append(staging.text(target) or join_lines([f"# {section}"]), moved))
+            follow(staging, [path], target)
         is_listed = page.lines[spans[0][0]].lstrip()[:1] in "-*+" if spans else False
         pointer = f"{'- ' if is_listed else ''}{'Más en' if is_spanish else 'More in'} [{name}]({name})."
         first = spans[0] if spans and f"]({name})" not in page.text else None

@@ -21,6 +21,7 @@ from lamina.core.flows.skills.contents import contents_of
 from lamina.core.flows.skills.screening import Screened, after_redaction, as_it_leaves, is_held_back, screen
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, skill_name
+from lamina.core.layers.unshared import exposed, ignore, is_tracked
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.decoding import decode
@@ -135,6 +136,7 @@ class Package:
             staging.warn(notice.check, self.memory.workspace.locate(notice.path), notice.message, notice.line)
         staging.reach(self.out)
         staging.put(self.out, self._zipped(files))
+        self._keep_out_of_git(staging)
         staging.tags[self._tag] = [History(self.memory.workspace).portable(self.out)]
         return staging.change_set(f"Pack {self.name}")
 
@@ -148,6 +150,18 @@ class Package:
             elif is_held_back(each, ruled):
                 found.append(Notice("personal-data", shown, 1, "is left out: nothing can be redacted inside it"))
         return found
+
+    def _keep_out_of_git(self, staging: Staging) -> None:
+        """Have git ignore the ZIP, if it ignores one of the files in it."""
+        workspace = self.memory.workspace
+        for source in exposed(workspace, [file.path for file in self.contents.files], self.out)[:1]:
+            if is_tracked(workspace, self.out):
+                raise UserError(
+                    f"git tracks {workspace.name_of(self.out)}, and ignores {workspace.name_of(source)}, which "
+                    "would be in it. Nothing was written.",
+                    hint="Pack it somewhere else, or stop tracking the ZIP with `git rm --cached`.",
+                )
+            ignore(staging, self.out)
 
     @property
     def _tag(self) -> str:

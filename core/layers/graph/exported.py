@@ -1,5 +1,8 @@
 """The entities and relations that the notes give, as far as they may go to Claude."""
 
+from collections.abc import Collection
+from pathlib import Path
+
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import file_of_entity, graph_of
 from lamina.core.layers.graph.memory_file import Contents, Entity, Relation, is_a_source_line
@@ -12,13 +15,18 @@ from lamina.core.layers.superseded import superseded_lines
 from lamina.core.text.wikilinks import PLAIN, as_words, links_on
 
 
-def exported_graph(memory: Memory, old: Contents) -> tuple[dict[str, Entity], list[Relation]]:
-    """An entity that the file already has keeps its name, its line and what others have added to it.
+def exported_graph(
+    memory: Memory, old: Contents, without: Collection[Path] = ()
+) -> tuple[dict[str, Entity], list[Relation]]:
+    """Build the entities and relations of all notes but those in `without`.
+
+    An entity that the file already has keeps its name, its line and what others have added to it.
 
     A new one takes the name that the file's relations use for it.
     """
     graph = graph_of(memory)
     documents = {node.id: doc for node in graph.nodes.values() if (doc := _open_document(memory, node))}
+    documents = {name: doc for name, doc in documents.items() if doc.path not in without}
     known = {
         file.name: each
         for each in sorted(old.entities, key=lambda each: bool(each.source))

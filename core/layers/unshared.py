@@ -1,0 +1,110 @@
+"""Keeps text that comes from a git-ignored file out of git, wherever a change takes it."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from lamina.core.changes.staging import Staging
+from lamina.core.errors import UserError
+from lamina.core.text.decoding import decode
+from lamina.core.text.splice import line_end, split_lines
+from lamina.core.workspace import git
+from lamina.core.workspace.ignoring import RULES_FILE, Ignores
+from lamina.core.workspace.workspace import Workspace
+
+
+def ignored_among(workspace: Workspace, paths: Iterable[Path]) -> set[Path]:
+    return Ignores(workspace.root).files(paths)
+
+
+def is_ignored(workspace: Workspace, path: Path) -> bool:
+    return bool(ignored_among(workspace, [path]))
+
+
+def follow(staging: Staging, sources: Collection[Path], target: Path) -> None:
+    """Have git ignore a file that is made from these, if it ignores any of them. A tracked one gets a warning."""
+    if exposed(staging.workspace, sources, target):
+        if is_tracked(staging.workspace, target):
+            warn_if_exposed(staging, sources, target)
+        else:
+            ignore(staging, target)
+
+
+def follow_each(staging: Staging, sources: dict[Path, Path]) -> None:
+    """Have git ignore each new file whose source it ignores. `sources` has the source of each."""
+    ignored = ignored_among(staging.workspace, [*sources, *sources.values()])
+    for target, source in sources.items():
+        if source in ignored and target not in ignored and _is_inside(staging.workspace, target):
+            ignore(staging, target)
+
+
+def follow_moves(staging: Staging) -> None:
+    changes = staging.change_set("").changes
+    follow_each(staging, {each.path: each.partner for each in changes if each.partner and each.after is not None})
+
+
+def ignored_once_applied(staging: Staging, paths: Collection[Path]) -> set[Path]:
+    """Return those that git ignores, or will by a rule that this change adds for them."""
+    follow_moves(staging)
+    changes = {each.path: each.after for each in staging.change_set("").changes}
+    rules = {path.parent: split_lines(os.fsdecode(changes[path] or b"")) for path in changes if path.name == RULES_FILE}
+    new = (path for path in paths if path.parent in rules and f"/{literally(Path(path.name))}" in rules[path.parent])
+    return {*ignored_among(staging.workspace, paths), *new}
+
+
+def exposed(workspace: Workspace, sources: Collection[Path], target: Path) -> list[Path]:
+    """Return the ignored sources whose text git would see in this target."""
+    ignored = ignored_among(workspace, [*sources, target]) if sources and _is_inside(workspace, target) else set()
+    return [] if target in ignored else sorted(ignored)
+
+
+def warn_if_exposed(staging: Staging, sources: Collection[Path], target: Path) -> None:
+    """Say so when text that the user chose to put in a shared file comes from an ignored one."""
+    for source in exposed(staging.workspace, sources, target)[:1]:
+        name = staging.workspace.name_of(source)
+        staging.warn("sensitivity", target, f"can be committed, and gets text from {name}, which git ignores")
+
+
+def is_tracked(workspace: Workspace, path: Path) -> bool:
+    return workspace.name_of(workspace.writable(path)) in git.tracked_files(workspace.root)
+
+
+def ignore(staging: Staging, path: Path) -> None:
+    """Add a rule for one file to the nearest .gitignore, which has the last word."""
+    workspace, real = staging.workspace, staging.workspace.writable(path)
+    shelves = workspace.archive / "exercises"
+    folder = next((each for each in real.parents if each.parent == shelves), real.parent)
+    # A new .gitignore hides itself: the names in it are made from the text, and no checkout should take it away.
+    is_own = folder not in (workspace.root, workspace.archive.parent) and not staging.exists(folder / RULES_FILE)
+    add_rules(staging, folder, [*([f"/{RULES_FILE}"] if is_own else []), f"/{literally(real.relative_to(folder))}"])
+
+
+def literally(name: Path) -> str:
+    """Write a path as a pattern that matches only itself."""
+    return re.sub(r"[\r\n]", "?", re.sub(r"[\\*?\[]| $|^[#!]", r"\\\g<0>", name.as_posix()))
+
+
+def add_rules(staging: Staging, folder: Path, rules: Sequence[str]) -> None:
+    """Append rules to a folder's .gitignore, in a form that git reads."""
+    path = folder / RULES_FILE
+    if path.is_symlink():
+        name = staging.workspace.name_of(path)
+        raise UserError(
+            f"{name} is a link, and git reads no rules through one. Nothing was written.",
+            hint="Replace it with a copy of the file.",
+        )
+    content = staging.content(path) or b""
+    if b"\0" in content and not (decoded := decode(content)).binary and not decoded.problem:
+        staging.warn("unreadable", path, f"is converted to UTF-8, because git cannot read {decoded.encoding.codec}")
+        content = decoded.text.encode()
+    text = os.fsdecode(content)
+    lines = split_lines(text)
+    # A rule counts only if no exception comes after it.
+    standing = lines[max((index for index, line in enumerate(lines) if line.startswith("!")), default=-1) + 1 :]
+    added = "".join(rule + line_end(text) for rule in rules if rule not in standing)
+    staging.put(path, content + os.fsencode((line_end(text) if added and text[-1:] not in "\n" else "") + added))
+
+
+def _is_inside(workspace: Workspace, path: Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(workspace.root)
