@@ -1,7 +1,9 @@
 """What Tab offers for each kind of argument. Each imports what it needs only when it is asked."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 import click
@@ -9,6 +11,7 @@ import click
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
+    from lamina.core.layers.held_back import HeldBack
     from lamina.core.layers.memory import Memory
 
 Offer = tuple[str, str]
@@ -26,6 +29,14 @@ def _left_to_the_shell(kind: str, context: click.Context, _: click.Parameter, st
 files, folders = partial(_left_to_the_shell, FILES), partial(_left_to_the_shell, FOLDERS)
 
 
+def _held(memory: "Memory") -> "HeldBack":
+    """Offers always go to the shell through a pipe, so the terminal that counts is the one that Tab was typed on."""
+    from lamina.core.layers.held_back import HeldBack
+    from lamina.core.privacy.policy import exit_of_output
+
+    return HeldBack(memory, exit_of_output(sys.stdin))
+
+
 def _from_the_memory(offers: Callable[["Memory"], Iterable[Offer]]) -> Completer:
     def complete(context: click.Context, _: click.Parameter, start: str) -> "list[CompletionItem]":
         from click.shell_completion import CompletionItem
@@ -39,16 +50,19 @@ def _from_the_memory(offers: Callable[["Memory"], Iterable[Offer]]) -> Completer
     return complete
 
 
-@_from_the_memory
-def memory_files(memory: "Memory") -> Iterable[Offer]:
-    return ((file.name, file.layer) for file in memory.discovery.files if not file.outside)
+def _files(memory: "Memory") -> Iterable[Offer]:
+    held = _held(memory)
+    return ((file.name, file.layer) for file in memory.discovery.files if not (file.outside or held.name(file.name)))
+
+
+memory_files = _from_the_memory(_files)
 
 
 @_from_the_memory
 def targets(memory: "Memory") -> Iterator[Offer]:
     layers = ("facts", "skill", "rules", "personal")
     yield from ((layer, "") for layer in (*layers, "user"))
-    yield from ((file.name, "") for file in memory.discovery.files if file.layer in layers and not file.outside)
+    yield from ((name, "") for name, layer in _files(memory) if layer in layers)
 
 
 @_from_the_memory
@@ -56,12 +70,13 @@ def skills(memory: "Memory") -> Iterator[Offer]:
     from lamina.core.layers import skill
 
     for each in skill.skills(memory):
-        yield skill.skill_name(memory.read(each.file)), ""
+        if not _held(memory).file(each.file):
+            yield skill.skill_name(memory.read(each.file)), ""
 
 
 @_from_the_memory
 def notes(memory: "Memory") -> Iterator[Offer]:
-    """By file name, so that no note is read; by path, where two have the same one."""
+    """By file name, so that for a person no note is read; by path, where two have the same one."""
     from collections import Counter
 
     from lamina.core.layers.note_index import INDEX_NAMES
@@ -69,7 +84,7 @@ def notes(memory: "Memory") -> Iterator[Offer]:
 
     pages = [file for file in memory.discovery.files if is_a_page(file) and file.path.name not in INDEX_NAMES]
     uses = Counter(file.path.stem.casefold() for file in pages)
-    for file in pages:
+    for file in filterfalse(_held(memory).file, pages):
         yield file.path.stem if uses[file.path.stem.casefold()] == 1 else file.name, ""
 
 
@@ -77,7 +92,7 @@ def notes(memory: "Memory") -> Iterator[Offer]:
 def erasable_notes(memory: "Memory") -> Iterable[Offer]:
     from lamina.core.flows.notes.forgetting import erasable
 
-    return ((each.path.stem, "") for each in erasable(memory))
+    return ((each.path.stem, "") for each in erasable(memory) if not _held(memory).path(each.path))
 
 
 @_from_the_memory
@@ -96,22 +111,24 @@ def instincts(memory: "Memory") -> Iterable[Offer]:
 
 @_from_the_memory
 def sessions(memory: "Memory") -> Iterator[Offer]:
+    from lamina.core.layers.held_talk import held_talk_in
     from lamina.core.layers.sessions import SHORT_ID
     from lamina.core.sessions.library import Library
 
-    taken = set()
-    for listed, _ in Library(memory.workspace).each():
+    taken, library, shows_all = set(), Library(memory.workspace), _held(memory).is_nothing
+    for listed, session in library.each():
+        is_held = not shows_all and held_talk_in(memory, session or library.session(listed)).has_title
         name = listed.summary.id
         is_whole = listed.summary.origin == "chat" or name[:SHORT_ID] in taken
         taken.add(name[:SHORT_ID])
-        yield name if is_whole else name[:SHORT_ID], listed.summary.title
+        yield name if is_whole else name[:SHORT_ID], "" if is_held else listed.summary.title
 
 
 @_from_the_memory
 def changes(memory: "Memory") -> Iterable[Offer]:
-    from lamina.core.changes.history import History
+    from lamina.core.flows.for_output import history_for
 
-    return ((entry.id, entry.title) for entry in History(memory.workspace).entries() if not entry.undone)
+    return ((entry.id, entry.title) for entry in history_for(_held(memory))[0] if not entry.undone)
 
 
 @_from_the_memory

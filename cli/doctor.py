@@ -4,16 +4,18 @@ from collections import Counter
 import click
 
 from lamina.cli import completers
+from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace
 from lamina.cli.declaring import Group
 from lamina.cli.flags import reads
-from lamina.cli.output import emit, note, say, say_json, say_table, styled
+from lamina.cli.output import emit, masked, note, note_held_back, say, say_json, say_table, styled
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import UserError
 from lamina.core.flows.doctor import examination
 from lamina.core.flows.doctor.finding import Finding, Severity
+from lamina.core.flows.doctor.for_output import finding_for
 from lamina.core.flows.doctor.overview import Sample, trend
 from lamina.core.flows.merging.git_steps import git_steps
 from lamina.core.flows.room import plan_room
@@ -49,6 +51,10 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
     with working("Examining") as progress:
         silenced = examination.dismissed(memory)
         findings = [each for each in examination.examine(memory, progress) if (each.id in silenced) == show_dismissed]
+        held = held_from(memory)
+        concerned = {name for each in findings for name in (each.path, *(e.path for e in each.related))}
+        findings = [finding_for(held, each) for each in findings]
+    note_held_back((sum(map(held.text_of, concerned)), "file"))
     if not approval.as_json:
         _show(findings)
         if not (fix or show_dismissed) and sys.stdout.isatty():
@@ -72,11 +78,12 @@ def fix_one(approval: Approval, name: str, number: int | None) -> None:
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        fixes = examination.finding_named(examination.examine(_for_examining(memory.workspace)), name).fixes
+        finding = examination.finding_named(examination.examine(_for_examining(memory.workspace)), name)
+        fixes, shown = finding.fixes, finding_for(held_from(memory, sys.stdout, sys.stderr), finding).fixes
         if not fixes:
             raise UserError("Lamina has no safe fix for this finding.", hint="Edit the file, or dismiss it.")
         if (number is None and len(fixes) > 1) or (number or 1) > len(fixes):
-            choices = "".join(f"\n  {position}  {fix.title}" for position, fix in enumerate(fixes, 1))
+            choices = "".join(f"\n  {position}  {fix.title}" for position, fix in enumerate(shown, 1))
             raise UserError(f"Choose a fix by its number:{choices}")
         return examination.plan_fixes(memory, [fixes[(number or 1) - 1]])
 
@@ -149,7 +156,9 @@ def _show(findings: list[Finding]) -> None:
     for each in findings:
         place = styled(f"{one_line(each.path)}:{each.line}:", bold=True)
         tag = styled(f"[{each.check} {each.id}]", dim=True)
-        emit(f"{place} {styled(each.severity, fg=_COLOURS[each.severity])}: {one_line(each.message)} {tag}")
+        emit(
+            f"{place} {styled(each.severity, fg=_COLOURS[each.severity])}: {one_line(masked(each.message, sys.stdout))} {tag}"
+        )
     counts = Counter(finding.severity for finding in findings)
     summary = (
         ", ".join(counted(counts[severity], severity) for severity in Severity if counts[severity]) or "Nothing found"

@@ -5,6 +5,9 @@ from typing import Any, TypeVar
 
 import click
 
+from lamina.cli.audience import PRIVATE_FLAG
+from lamina.core.privacy.policy import exit_of_output
+
 F = TypeVar("F", bound=Callable[..., None])
 
 
@@ -21,6 +24,16 @@ def shared_flag(*names: str, **options: Any) -> Callable[[F], F]:
 
 def json_flag(command: F) -> F:
     return shared_flag("--json", "as_json", help="Print the result as JSON.")(command)
+
+
+def private_flag(command: F) -> F:
+    def ask_for_it(context: click.Context, _: click.Parameter, value: bool) -> None:
+        if value and not context.resilient_parsing:
+            exit_of_output(private=True)  # which refuses it in an agent's shell
+            context.meta[PRIVATE_FLAG] = True
+
+    about = "For your own scripts: give a pipe what your screen would show."
+    return click.option("--private", is_flag=True, expose_value=False, callback=ask_for_it, help=about)(command)
 
 
 def reads(command: F) -> F:

@@ -1,11 +1,13 @@
 import click
 
 from lamina.cli import completers
+from lamina.cli.audience import held_from, way_out
 from lamina.cli.common import current_workspace
 from lamina.cli.declaring import Command
-from lamina.cli.flags import reads
-from lamina.cli.output import note, say, say_json, say_table
+from lamina.cli.flags import private_flag, reads
+from lamina.cli.output import note, note_held_back, say, say_json, say_table
 from lamina.cli.progress import working
+from lamina.core.flows.for_output import graph_for
 from lamina.core.flows.notes.naming import node_named
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.bulk import without_collecting
@@ -28,6 +30,7 @@ _DEEPEST_INDENT = 12
     help="Go this far from NAME.  [default: 1; dependents to the end]",
 )
 @click.option("--typed", is_flag=True, help="Count only typed relations as dependencies, not plain links.")
+@private_flag
 @reads
 @without_collecting()
 def command(name: str | None, only_dependents: bool, hops: int | None, typed: bool, as_json: bool) -> None:
@@ -41,11 +44,12 @@ def command(name: str | None, only_dependents: bool, hops: int | None, typed: bo
         raise click.UsageError("--dependents, --hops and --typed need a NAME.")
     memory = Memory(current_workspace())
     with working("Following links"):
-        graph = graph_of(memory)
+        graph = graph_for(held_from(memory))
+    note_held_back((len(graph_of(memory).nodes) - len(graph.nodes), "node"))
     if name is None:
         say_json(_record(list(graph.nodes.values()), graph.edges)) if as_json else _show_all(graph)
         return
-    centre = node_named(memory, name)
+    centre = node_named(memory, name, way_out())
     leaning = graph.dependents(centre.id, hops, typed=typed)
     near = [] if only_dependents else graph.around(centre.id, hops or 1)
     if not as_json:

@@ -1,22 +1,26 @@
 import click
 
+from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace
 from lamina.cli.declaring import Command
-from lamina.cli.flags import reads
-from lamina.cli.output import note, say_json, say_table
-from lamina.core.changes.history import History
+from lamina.cli.flags import private_flag, reads
+from lamina.cli.output import note, note_held_back, say_json, say_table
 from lamina.core.changes.pruning import RULE, UNASKED_RULE
+from lamina.core.flows.for_output import history_for
+from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
 
 
 @click.command("history", cls=Command)
+@private_flag
 @reads
 def command(as_json: bool) -> None:
     """List the applied changes, newest first.
 
     $ lamina history
     """
-    entries = list(History(current_workspace()).entries())
+    entries, private = history_for(held_from(Memory(current_workspace())))
+    note_held_back((private, "title"))
     if as_json:
         say_json(
             [

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lamina.core.errors import UserError
 from lamina.core.flows.projects.opening import open_project
+from lamina.core.privacy.onlooker import is_started_by_an_agent
 from lamina.core.workspace.workspace import Workspace
 
 # A key's work changes threads dozens of times, and each time waits this long for any other that is busy.
@@ -13,7 +14,13 @@ _TURN_SECONDS = 0.0005
 
 
 def open_app(folder: str) -> None:
-    launch(open_project(Path(folder)))
+    workspace = open_project(Path(folder))
+    if sys.stdout.isatty() and is_started_by_an_agent():
+        raise UserError(
+            "The app shows private notes, so it does not open in a shell that an agent started.",
+            hint="Open it in a terminal of your own.",
+        )
+    launch(workspace)
 
 
 def launch(workspace: Workspace) -> None:

@@ -2,10 +2,11 @@ from typing import Any
 
 import click
 
+from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace, layer_option
 from lamina.cli.declaring import Command
-from lamina.cli.flags import reads
-from lamina.cli.output import note, say_json, say_table
+from lamina.cli.flags import private_flag, reads
+from lamina.cli.output import note, note_held_back, say_json, say_table
 from lamina.cli.progress import working
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
@@ -17,6 +18,7 @@ from lamina.core.workspace.layer import Layer
 
 @click.command("ls", cls=Command)
 @layer_option
+@private_flag
 @reads
 def command(layer: Layer | None, as_json: bool) -> None:
     """List the memory files.
@@ -26,7 +28,8 @@ def command(layer: Layer | None, as_json: bool) -> None:
     """
     memory = Memory(current_workspace())
     with working("Reading"):
-        documents = memory.documents(layer)
+        every, held = memory.documents(layer), held_from(memory)
+        documents = [each for each in every if not held.document(each)]
         described = [_described(document) for document in documents]
     if as_json:
         say_json(described)
@@ -36,8 +39,9 @@ def command(layer: Layer | None, as_json: bool) -> None:
             for d in described
         ]
         say_table(rows, right=(2, 3))
-    else:
+    elif not every:
         note(f"No {layer or 'memory'} files in {memory.root}." + ("" if layer else " `lamina init` creates them."))
+    note_held_back((len(every) - len(documents), "file"))
     for notice in memory.notices(documents):
         note(f"warning: {notice}")
 

@@ -49,6 +49,7 @@ _SECTIONS = {
         "graph": "Show the links between notes.",
         "sessions": "List, show, keep and import sessions with Claude.",
         "instincts": "List the habits that your sessions show.",
+        "allow": "Let git-ignored files be memory.",
     },
     "Sharing": {
         "sync": "Exchange the memory with your other machines.",

@@ -1,13 +1,15 @@
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import click
 
 from lamina.cli import completers
+from lamina.cli.audience import held_from, way_out
 from lamina.cli.common import current_workspace, read_input
 from lamina.cli.declaring import Group
-from lamina.cli.flags import reads
-from lamina.cli.output import note, say_json, say_table
+from lamina.cli.flags import private_flag, reads
+from lamina.cli.output import note, note_held_back, say_json, say_table
 from lamina.cli.progress import working
 from lamina.cli.settling import ask, settles
 from lamina.cli.writing import Approval, approves, write, writes
@@ -36,6 +38,7 @@ _purge_flag = click.option(
 
 
 @click.group("note", cls=Group, invoke_without_command=True)
+@private_flag
 @reads
 def command(as_json: bool) -> None:
     """List the notes, or change one. NAME is a note's path, file name, ID or title.
@@ -49,7 +52,7 @@ def command(as_json: bool) -> None:
         return
     memory = Memory(current_workspace())
     with working("Reading notes"):
-        every = notes(memory)
+        every, held = notes(memory), held_from(memory)
     rows = [
         {
             "id": stated_id(each) or each.path.stem,
@@ -60,11 +63,13 @@ def command(as_json: bool) -> None:
             "path": each.name,
         }
         for each in every
+        if not held.document(each)
     ]
-    _list(as_json, rows, ("shelf", "sensitivity", "id", "title"), "There are no notes yet.")
+    _list(as_json, rows, ("shelf", "sensitivity", "id", "title"), "There are no notes yet.", len(every))
 
 
 @command.command("todo")
+@private_flag
 @reads
 def todo(as_json: bool) -> None:
     """List the links and the needs-blocks that wait for a note.
@@ -72,15 +77,17 @@ def todo(as_json: bool) -> None:
     $ lamina note todo
     """
     with working("Reading notes"):
-        waiting = to_dos(Memory(current_workspace()))
+        waiting, held = to_dos(memory := Memory(current_workspace())), held_from(memory)
     rows = [
-        {"name": each.name, "reason": each.reason, "path": each.places[0][0], "line": each.places[0][1]}
+        {"name": each.name, "reason": each.reason, "path": path, "line": line}
         for each in waiting
+        for path, line in [place for place in each.places if not held.text_of(place[0])][:1]
     ]
-    _list(as_json, rows, ("name", "reason", "path", "line"), "Every link has its note.")
+    _list(as_json, rows, ("name", "reason", "path", "line"), "Every link has its note.", len(waiting))
 
 
 @command.command("ids")
+@private_flag
 @reads
 def ids(as_json: bool) -> None:
     """List the registry: the IDs of skills, tools, personas and notes.
@@ -88,9 +95,13 @@ def ids(as_json: bool) -> None:
     $ lamina note ids
     """
     with working("Reading notes"):
-        entries = registry(Memory(current_workspace())).entries
-    rows = [{"kind": each.kind, "id": each.id, "path": each.path, "line": each.line} for each in entries]
-    _list(as_json, rows, ("kind", "id", "path"), "Nothing has an ID yet.")
+        entries, held = registry(memory := Memory(current_workspace())).entries, held_from(memory)
+    rows = [
+        {"kind": each.kind, "id": each.id, "path": each.path, "line": each.line}
+        for each in entries
+        if not held.text_of(each.path)
+    ]
+    _list(as_json, rows, ("kind", "id", "path"), "Nothing has an ID yet.", len(entries))
 
 
 @command.command("update")
@@ -113,8 +124,8 @@ def update(
     edit = Edit(read_input("-") if text == ("-",) else " ".join(text) if text else None, shelf=shelf, type=kind)
     if approval.asks and settle is None:
         memory = Memory(current_workspace())
-        settle = ask(clashes_of_edit(memory, note_named(memory, name), edit))
-    write(approval, lambda memory: plan_edit(memory, note_named(memory, name), edit, settle))
+        settle = ask(clashes_of_edit(memory, _named(memory, name), edit))
+    write(approval, lambda memory: plan_edit(memory, _named(memory, name), edit, settle))
 
 
 @command.command("rename")
@@ -126,7 +137,7 @@ def rename(approval: Approval, name: str, title: tuple[str, ...]) -> None:
 
     $ lamina note rename call-stack "The call stack"
     """
-    write(approval, lambda memory: plan_edit(memory, note_named(memory, name), Edit(title=" ".join(title))))
+    write(approval, lambda memory: plan_edit(memory, _named(memory, name), Edit(title=" ".join(title))))
 
 
 @command.command("link")
@@ -140,7 +151,7 @@ def link(approval: Approval, name: str, target: str, kind: str) -> None:
     $ lamina note link final-project recursion --kind depends_on
     """
     edit = Edit(relation=(relation_name(kind), target))
-    write(approval, lambda memory: plan_edit(memory, note_named(memory, name), edit))
+    write(approval, lambda memory: plan_edit(memory, _named(memory, name), edit))
 
 
 @command.command("retag")
@@ -171,10 +182,10 @@ def promote(approval: Approval, settle: Settle | None, name: str) -> None:
     $ lamina note promote how-i-learn
     """
     memory = Memory(current_workspace())
-    thought = as_a_rule_for_all_projects(note_named(memory, name))
+    thought = as_a_rule_for_all_projects(source := _named(memory, name))
     if approval.asks and settle is None:
         settle = ask(clashes_of(memory, thought))
-    write(approval, lambda memory: plan_remember(memory, thought, settle))
+    write(approval, lambda memory: plan_remember(memory, thought, settle), sources=[source])
 
 
 @command.command("forget")
@@ -202,7 +213,9 @@ def purge_one(approval: Approval, name: str) -> None:
     known, shown = forgetting.erasable(memory), memory.workspace.name_of
     chosen = [each.path for each in known if name_key(name) in (name_key(each.path.stem), name_key(shown(each.path)))]
     if not chosen:
-        hint = f"It has: {', '.join(each.path.stem for each in known[:10])}." if known else ""
+        held = held_from(memory, sys.stdout, sys.stderr)
+        stems = [each.path.stem for each in known if not held.path(each.path)]
+        hint = f"It has: {', '.join(stems[:10])}." if stems else ""
         raise UserError(f"The history has no forgotten or SECRET note called {name!r}.", hint=hint)
     with approves(approval, f"Erase {shown(chosen[0])} from the undo history, for good?") as approved:
         if approved:
@@ -221,13 +234,17 @@ def index(approval: Approval) -> None:
     write(approval, plan_index)
 
 
+def _named(memory: Memory, name: str) -> Document:
+    return note_named(memory, name, way_out(sys.stdout, sys.stderr))
+
+
 def _take_away(approval: Approval, name: str, purge: bool, plan: Callable[[Memory, Document], ChangeSet]) -> None:
     paths: list[Path] = []
     is_done = False
 
     def planned(memory: Memory) -> ChangeSet:
         nonlocal is_done
-        change_set = plan(memory, found := note_named(memory, name))
+        change_set = plan(memory, found := _named(memory, name))
         paths[:] = [forgetting.last_path(change_set, found)]
         is_done = not change_set.changes and approval.is_given
         return forgetting.with_a_warning_of_erasure(change_set) if purge else change_set
@@ -243,10 +260,12 @@ def _purge(path: Path) -> None:
     note("Its text is erased from the undo history.")
 
 
-def _list(as_json: bool, rows: Sequence[Mapping[str, object]], columns: Sequence[str], if_empty: str) -> None:
+def _list(as_json: bool, rows: Sequence[Mapping[str, object]], columns: Sequence[str], if_empty: str, of: int) -> None:
+    """Print the rows, and count the rest of the `of` that there are as held back."""
     if as_json:
         say_json(rows)
     elif rows:
         say_table([[str(row[column]) for column in columns] for row in rows])
-    else:
+    elif not of:
         note(if_empty)
+    note_held_back((of - len(rows), "note"))

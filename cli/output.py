@@ -4,14 +4,21 @@ import json
 import os
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
+from lamina.cli.audience import held_here, workspace_here
 from lamina.cli.progress import out_of_the_way
+from lamina.core.privacy.credentials import find_credentials, mask
+from lamina.core.privacy.policy import Exit, exit_of_output
 from lamina.core.text.display import one_line, printable
+from lamina.core.text.regex import regex
+from lamina.core.text.words import counted
 
 _SAID_JSON = "lamina said JSON"
+_FILE_NAME = regex(r"\w\.[A-Za-z]\w{1,7}\b")
+_ID_OF_A_MATCH = regex(r"(?:--not-a-credential |\(|\[)[0-9a-f]{8,12}\b")
 
 
 def emit(text: str, *, err: bool = False, nl: bool = True) -> bool:
@@ -31,11 +38,42 @@ def emit(text: str, *, err: bool = False, nl: bool = True) -> bool:
 
 
 def say(text: str = "", **style: Any) -> None:
-    emit(styled(text, **style))
+    emit(styled(masked(text, sys.stdout), **style))
 
 
 def note(text: str) -> None:
-    emit(printable(text), err=True)
+    emit(printable(worded_for(text, sys.stderr)), err=True)
+
+
+def note_held_back(*counts: tuple[int, str]) -> None:
+    """Say how many of each kind of thing were held back, if any were. It names no way to see them."""
+    if parts := [counted(number, noun) for number, noun in counts if number]:
+        note(f"Private, and held back: {' and '.join(parts)}.")
+
+
+def worded_for(message: str, stream: TextIO) -> str:
+    """A message without the file names and credentials that this stream's reader may not have."""
+    held = held_here(stream) if _FILE_NAME.search(message) else None
+    return masked(held.without_names(message) if held else message, stream)
+
+
+def masked(text: str, stream: TextIO) -> str:
+    """The text with its credentials masked, unless the stream is a person's terminal."""
+    if exit_of_output(stream) is Exit.SCREEN or not (found := find_credentials(text)):
+        return text
+    from lamina.core.workspace.harmless import harmless_matches
+
+    ids = [match.span() for match in _ID_OF_A_MATCH.finditer(text)]  # a script needs these to answer a refusal
+    kept = {each.fingerprint for each in found if any(start <= each.start and each.stop <= stop for start, stop in ids)}
+    return mask(text, kept.union(harmless_matches(workspace) if (workspace := workspace_here()) else ()))
+
+
+def _masked_values(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _masked_values(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_masked_values(each) for each in value]
+    return masked(value, sys.stdout) if isinstance(value, str) else value
 
 
 def styled(text: str, **style: Any) -> str:
@@ -46,7 +84,7 @@ def styled(text: str, **style: Any) -> str:
 
 def say_json(value: object) -> bool:
     click.get_current_context().meta[_SAID_JSON] = True
-    text = json.dumps(value, ensure_ascii=False)
+    text = json.dumps(value := _masked_values(value), ensure_ascii=False)
     return emit(text if text.isprintable() else json.dumps(value))
 
 

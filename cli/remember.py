@@ -11,6 +11,7 @@ from lamina.core.flows.consolidate import USER
 from lamina.core.flows.remember import DESTINATIONS, Thought, clashes_of, plan_remember
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes import Filing
+from lamina.core.privacy.onlooker import is_started_by_an_agent
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity
 from lamina.core.workspace.layer import Layer
 
@@ -84,4 +85,6 @@ def command(
         with working("Comparing"):
             clashes = clashes_of(Memory(current_workspace()), thought)
         settle = ask(clashes)
-    write(approval, lambda memory: plan_remember(memory, thought, settle))
+    # A new note is named after its title or text. An agent can pipe in a text that it has never seen.
+    is_known = bool(title) or text != ("-",) or not is_started_by_an_agent()
+    write(approval, lambda memory: plan_remember(memory, thought, settle), names_new_files=is_known)

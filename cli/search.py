@@ -3,10 +3,11 @@ from pathlib import Path
 
 import click
 
+from lamina.cli.audience import way_out
 from lamina.cli.common import current_workspace, layer_option, semantic_option, with_meaning
 from lamina.cli.declaring import Command
-from lamina.cli.flags import reads
-from lamina.cli.output import emit, note, say_json, styled
+from lamina.cli.flags import private_flag, reads
+from lamina.cli.output import emit, masked, note, note_held_back, say_json, styled
 from lamina.cli.progress import working
 from lamina.core.layers.memory import Memory
 from lamina.core.search.hits import Hit
@@ -40,6 +41,7 @@ class _Search(Command):
 @click.option("--all", "everywhere", is_flag=True, help="Search every workspace that Lamina has opened.")
 @semantic_option
 @click.option("--stdin", "from_stdin", is_flag=True, help="Read a query per line, and print a JSON array per line.")
+@private_flag
 @reads
 def command(
     query: tuple[str, ...],
@@ -62,9 +64,10 @@ def command(
     if bool(query) == from_stdin:
         raise click.UsageError("Give either a query or --stdin.")
     memory = Memory(current_workspace())
-    scope = Scope(Index(memory.workspace), everywhere=everywhere)
+    scope = Scope(Index(memory.workspace), everywhere=everywhere, way=way_out())
     with working("Indexing") as progress:
         scope.refresh(memory, progress, sessions=layer in (None, Layer.SESSIONS))
+    note_held_back(*zip(scope.held_back, ("file", "exchange"), strict=True))
     meaning = with_meaning(scope, memory, semantic)
     lines = (line.decode("utf-8", "replace").rstrip("\r\n") for line in sys.stdin.buffer) if from_stdin else ()
     for text in lines if from_stdin else [" ".join(query)]:
@@ -96,6 +99,7 @@ def _show(hit: Hit, results: Results) -> None:
         + (", superseded" if hit.superseded else "")
         + (f", linked with {Path(hit.related_to).stem}" if hit.related_to else "")
     )
+    where = masked(where, sys.stdout)
     emit(f"{styled(where, fg='cyan')}  {styled(f'[{kind}] {one_line(hit.title)}', dim=True)}")
     snippet, pieces, position = one_line(hit.snippet), [], 0
     for start, stop in results.highlight(snippet):

@@ -3,16 +3,20 @@ from dataclasses import asdict
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from lamina.cli import completers
+from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import Group
-from lamina.cli.flags import reads
+from lamina.cli.flags import private_flag, reads
 from lamina.cli.numbers import ask_numbers
-from lamina.cli.output import note, say, say_json, say_table
+from lamina.cli.output import note, note_held_back, say, say_json, say_table
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, approves, writes
 from lamina.core.errors import Notice, UserError
+from lamina.core.layers.held_back import HELD_BACK, HeldBack
+from lamina.core.layers.held_talk import HeldTalk, held_talk, held_talk_in
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import SHORT_ID, has_entry
 from lamina.core.sessions.copies import copy_path
@@ -24,6 +28,7 @@ from lamina.core.text.words import counted, fold, shorten
 
 
 @click.group("sessions", cls=Group, invoke_without_command=True)
+@private_flag
 @reads
 @click.pass_context
 def command(ctx: click.Context, as_json: bool) -> None:
@@ -37,7 +42,7 @@ def command(ctx: click.Context, as_json: bool) -> None:
     memory = Memory(current_workspace())
     library = Library(memory.workspace)
     with working("Reading sessions") as progress:
-        listing = library.listing(progress)
+        listing = _for_output(memory, library, library.listing(progress))
     if as_json:
         say_json([_listed(memory, each) for each in listing])
     elif listing:
@@ -58,6 +63,7 @@ def command(ctx: click.Context, as_json: bool) -> None:
 
 @command.command("show")
 @click.argument("name", metavar="ID", shell_complete=completers.sessions)
+@private_flag
 @reads
 def show(name: str, as_json: bool) -> None:
     """Print a session. The start of its ID is enough.
@@ -69,8 +75,15 @@ def show(name: str, as_json: bool) -> None:
     memory = Memory(current_workspace())
     library = Library(memory.workspace)
     with working("Reading sessions"):
-        listed = library.find(name)
-        blocks = visible_blocks(memory, library.session(listed))
+        listed, held = library.find(name), held_from(memory)
+        session = library.session(listed)
+        talk = HeldTalk([], False) if held.is_nothing else held_talk_in(memory, session)
+        listed = replace(listed, summary=_summary(held, listed.summary, talk))
+        blocks = visible_blocks(memory, session)
+    for number in talk.blocks:
+        old = blocks[number]
+        blocks[number] = Block(old.id, old.time, old.line, "", old.is_prompt, [HELD_BACK], tag=old.tag)
+    note_held_back((len(talk.blocks), "exchange"))
     if as_json:
         say_json(
             _listed(memory, listed) | {"resume": resume_command(listed), "blocks": [_block(block) for block in blocks]}
@@ -97,7 +110,7 @@ def archive(as_json: bool) -> None:
     """
     library = Library(current_workspace())
     with working("Copying sessions") as progress:
-        copied = [each.summary for each in library.archive(progress)]
+        copied = [each.summary for each in _for_output(Memory(library.workspace), library, library.archive(progress))]
     if as_json:
         say_json(_report(library, copied, "create", list(library.notices.values()), applied=bool(copied)))
     note(f"{counted(len(copied), 'session')} copied." if copied else "Every session already has a current copy.")
@@ -117,7 +130,11 @@ def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -
     library, sources = Library(current_workspace()), [given_path(path) for path in paths]
     notices: list[Notice] = []
     with working("Reading"):
-        found = list({session.summary.id: session.summary for session in sessions_in(sources, notices)}.values())
+        held, by_id = held_from(memory := Memory(library.workspace)), {}
+        for session in sessions_in(sources, notices):
+            talk = HeldTalk([], False) if held.is_nothing else held_talk_in(memory, session)
+            by_id[session.summary.id] = _summary(held, session.summary, talk)
+        found = list(by_id.values())
     chosen = [each for each in found if not only or any(fold(text) in fold(f"{each.title} {each.id}") for text in only)]
     if not chosen:
         reasons = (
@@ -156,7 +173,7 @@ def forget(approval: Approval, name: str) -> None:
 
     library = Library(current_workspace())
     with working("Reading sessions"):
-        listed = library.find(name)
+        [listed] = _for_output(Memory(library.workspace), library, [library.find(name)])
     if not approval.as_json:
         say_table([_row(listed.summary)])
     with approves(approval, "Forget it for good?") as applied:
@@ -165,6 +182,20 @@ def forget(approval: Approval, name: str) -> None:
             note("Forgotten." + ("" if listed.is_copy else f" Claude Code's own transcript is still at {listed.path}"))
         if approval.as_json:
             say_json(_report(library, [listed.summary], "delete", [], applied=applied))
+
+
+def _for_output(memory: Memory, library: Library, listing: list[Listed]) -> list[Listed]:
+    """These sessions, without the titles and file names that are held back."""
+    if (held := held_from(memory)).is_nothing or not listing:
+        return listing
+    talks = held_talk(memory, library, listing)
+    note_held_back((sum(talk.has_title for talk in talks.values()), "title"))
+    return [replace(each, summary=_summary(held, each.summary, talks[each.summary.id])) for each in listing]
+
+
+def _summary(held: HeldBack, summary: Summary, talk: HeldTalk) -> Summary:
+    files = [name for at, name in enumerate(summary.files) if at not in talk.files and not held.name(name)]
+    return replace(summary, title=HELD_BACK if talk.has_title else summary.title, files=files)
 
 
 def _row(summary: Summary) -> list[str]:

@@ -37,7 +37,7 @@ complete -F _lamina lamina""",
 _lamina() {
     local line="${(j: :)words[1,CURRENT-1]} $QIPREFIX$PREFIX"
     local -a answer values
-    answer=("${(@f)$(command lamina completion zsh --line "$line" 2>/dev/null)}")
+    answer=("${(@f)$(command lamina completion zsh --line "$line" <${TTY:-/dev/null} 2>/dev/null)}")
     values=("${(@)answer[2,-1]}")
     compset -P 1 '--*='
     case $answer[1] in

@@ -7,9 +7,10 @@ from pathlib import Path
 import click
 
 from lamina.cli import completers
+from lamina.cli.audience import held_here
 from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import Command
-from lamina.cli.output import note, say, say_json
+from lamina.cli.output import note, say, say_json, worded_for
 from lamina.cli.progress import is_shown, working
 from lamina.cli.writing import Approval, NotApproved, as_record, held_back, show, writes
 from lamina.core.changes.changeset import ChangeSet
@@ -125,6 +126,11 @@ def _show(plan: SyncPlan, approval: Approval) -> None:
         show(change_set, approval, asking=approval.asks)
 
 
+def _shown(name: str) -> str:
+    held = held_here(sys.stdout, sys.stderr)
+    return held.shown(name) if held else name
+
+
 def _report(plan: SyncPlan, done: list[ChangeSet], outcome: Outcome, approval: Approval, *, approved: bool) -> None:
     """`done` has more than one change set if another machine overtook this one."""
     changes = tuple(change for each in done for change in each.changes)
@@ -132,16 +138,17 @@ def _report(plan: SyncPlan, done: list[ChangeSet], outcome: Outcome, approval: A
     incoming = replace(plan.incoming, changes=changes, warnings=tuple(warnings))
     outgoing = plan.outgoing if outcome.sent or not approved else replace(plan.outgoing, changes=())
     problems = [str(outcome.problem)] if outcome.problem else []
+    waiting = [_shown(name) for name in plan.waiting]
     if plan.waiting:
         how = "Open Sync in the app to merge, or pass --keep both, local or remote."
-        problems.append(f"Changed on both sides, and not synced: {', '.join(plan.waiting)}. {how}")
+        problems.append(f"Changed on both sides, and not synced: {', '.join(waiting)}. {how}")
     if plan.credentials:
         problems.append(held_back(plan.credentials))
     if approval.as_json:
         record = as_record(incoming, approved and bool(changes or outcome.sent))
-        record |= {"sent": as_record(outgoing, outcome.sent)["changes"], "conflicts": plan.waiting}
+        record |= {"sent": as_record(outgoing, outcome.sent)["changes"], "conflicts": waiting}
         record |= {"remote": shown(plan.fetched.mirror.address), "branch": plan.fetched.branch}
-        say_json(record | ({"error": " ".join(problems)} if problems else {}))
+        say_json(record | ({"error": worded_for(" ".join(problems), sys.stdout)} if problems else {}))
     if plan.behind:
         note("To have the shared versions here too, pass --bring-back.")
     if plan.missing:

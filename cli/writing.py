@@ -4,15 +4,16 @@ import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import wraps
 from typing import Any, TextIO
 
 import click
 
+from lamina.cli.audience import held_here
 from lamina.cli.common import current_workspace
 from lamina.cli.flags import json_flag, shared_flag
-from lamina.cli.output import emit, has_said_json, note, say_json, styled
+from lamina.cli.output import emit, has_said_json, masked, note, note_held_back, say_json, styled
 from lamina.cli.progress import working
 from lamina.core.changes.apply import apply, plan_and_apply
 from lamina.core.changes.changeset import ChangeSet
@@ -20,15 +21,19 @@ from lamina.core.changes.conflict import Conflict
 from lamina.core.checks.gate import CredentialRefused, OverBudget
 from lamina.core.errors import Notice, Refusal, UserError, explain
 from lamina.core.flows.admission import Unsettled
+from lamina.core.flows.for_output import change_set_for, notice_for
 from lamina.core.flows.room import plan_room, rooms_in
+from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import Credential
+from lamina.core.privacy.onlooker import is_started_by_an_agent
 from lamina.core.text.display import printable
 from lamina.core.text.words import counted
 from lamina.core.workspace.harmless import assumed_harmless, mark_harmless
 from lamina.core.workspace.workspace import Workspace
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_ORIGIN = "lamina origin of the text"
 
 
 @dataclass(frozen=True)
@@ -77,22 +82,35 @@ def writes(command: Callable[..., None]) -> Callable[..., None]:
             raise
         except (UserError, OSError) as error:
             refusal = error if isinstance(error, UserError) else UserError(explain(error))
+            message, notices = _worded(refusal)
             if as_json and not has_said_json():
-                warnings = [asdict(each) for each in _as_notices(refusal)]
-                say_json({"applied": False, "changes": [], "warnings": warnings, "error": str(refusal)})
-            raise UserError(str(refusal), hint=_way_out(refusal)) from None
+                say_json({"applied": False, "changes": [], "warnings": list(map(asdict, notices)), "error": message})
+            raise UserError(message, hint=_way_out(refusal)) from None
 
     return with_approval
 
 
-def write(approval: Approval, plan: Callable[[Memory], ChangeSet], extra: dict[str, object] | None = None) -> bool:
-    """Carry a plan through, and say whether it was applied. `plan` may fill `extra`, for the JSON."""
+def write(
+    approval: Approval,
+    plan: Callable[[Memory], ChangeSet],
+    extra: dict[str, object] | None = None,
+    *,
+    names_new_files: bool = False,
+    sources: Sequence[Document] = (),
+) -> bool:
+    """Carry a plan through, and say whether it was applied. `plan` may fill `extra`, for the JSON.
+
+    The other arguments are those of `change_set_for`.
+    """
+    click.get_current_context().meta[_ORIGIN] = {"names_new_files": names_new_files, "sources": sources}
     workspace = current_workspace()
     change_set, applied = _approved(workspace, approval, lambda: plan(Memory(workspace)))
     if approval.as_json:
         say_json(as_record(change_set, applied) | (extra or {}))
     if applied:
-        note(f"{change_set.title}: {counted(len(change_set.diffs), 'file')} changed in {change_set.place}.")
+        shown, private = _for_output(change_set, sys.stderr)
+        place = "" if private and shown.place != shown.root else f" in {shown.place}"
+        note(f"{shown.title}: {counted(len(shown.diffs), 'file')} changed{place}.")
     elif not change_set.changes:
         note("Nothing to change.")
     elif not approval.dry_run:
@@ -101,12 +119,38 @@ def write(approval: Approval, plan: Callable[[Memory], ChangeSet], extra: dict[s
 
 
 def as_record(change_set: ChangeSet, applied: bool) -> dict[str, object]:
+    change_set, private = _for_output(change_set, sys.stdout)
     changes = [
         {"path": each.path, "action": each.action, "diff": each.diff}
         | ({"from": each.moved_from} if each.moved_from else {})
         for each in change_set.diffs
     ]
-    return {"applied": applied, "changes": changes, "warnings": [asdict(each) for each in change_set.warnings]}
+    record = {"applied": applied, "changes": changes, "warnings": [asdict(each) for each in change_set.warnings]}
+    return record | ({"held_back": private} if private else {})
+
+
+def _for_output(change_set: ChangeSet, *streams: TextIO) -> tuple[ChangeSet, int]:
+    held = held_here(*streams) if change_set.changes or change_set.warnings else None
+    origin = click.get_current_context().meta.get(_ORIGIN, {})
+    return change_set_for(held, change_set, **origin) if held else (change_set, 0)
+
+
+def _worded(refusal: UserError) -> tuple[str, list[Notice]]:
+    """A refusal's text and causes, without what is held back."""
+    message, notices = str(refusal), _as_notices(refusal)
+    if not (held := held_here(sys.stdout, sys.stderr)):
+        return message, notices
+    names = [each.path for each in notices if held.name(each.path)]
+    if isinstance(refusal, Conflict):
+        names += [each.name for each in refusal.clashes if held.level(each.change.sensitivity)]
+    if isinstance(refusal, CredentialRefused):  # these quote nothing, and a script needs their IDs
+        return held.without_names(message, names), [replace(each, path=held.shown(each.path)) for each in notices]
+    shown = [notice_for(held, replace(each, message=held.without_names(each.message, names))) for each in notices]
+    if isinstance(refusal, Unsettled) and held.text_of(notices[0].path):
+        return "The new text contradicts something private. Nothing was written.", shown
+    for old, new in zip(notices, shown, strict=True) if isinstance(refusal, Refusal) else ():
+        message = message.replace(old.message, new.message)
+    return held.without_names(message, names), shown
 
 
 @contextmanager
@@ -169,11 +213,14 @@ def _merged(conflict: Conflict, asks: bool) -> ChangeSet:
 
 def show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) -> None:
     if asking or not approval.as_json:
-        if change_set.changes and not click.get_current_context().obj.resolve().is_relative_to(change_set.place):
-            note(f"In {change_set.place}:")
-        for file in change_set.diffs:
-            emit(_coloured(file.diff, sys.stderr if approval.as_json else sys.stdout), err=approval.as_json, nl=False)
-        for warning in change_set.warnings:
+        stream = sys.stderr if approval.as_json else sys.stdout
+        shown, private = _for_output(change_set, stream)
+        if shown.changes and not click.get_current_context().obj.resolve().is_relative_to(shown.place):
+            note(f"In {shown.place}:")
+        for file in shown.diffs:
+            emit(_coloured(masked(file.diff, stream), stream), err=approval.as_json, nl=False)
+        note_held_back((private, "diff"))
+        for warning in _for_output(change_set, sys.stderr)[0].warnings if change_set.warnings else ():
             note(f"warning: {warning}")
 
 
@@ -227,4 +274,5 @@ def _harmless_flags(fingerprints: Iterable[str]) -> str:
 
 
 def _can_ask() -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty()
+    """A question shows what it is about, and is for a person to answer."""
+    return sys.stdin.isatty() and sys.stderr.isatty() and not is_started_by_an_agent()

@@ -12,12 +12,15 @@ from lamina.core.changes.conflict import Conflict
 from lamina.core.changes.lock import locked
 from lamina.core.changes.undo import plan_redo, plan_undo
 from lamina.core.errors import Notice, UserError
+from lamina.core.flows.for_output import change_set_for
 from lamina.core.flows.prefill import JOURNAL_TAG
 from lamina.core.flows.projects.opening import open_project
 from lamina.core.flows.rehydrate import About, Context, build_context
 from lamina.core.flows.wrap_up import default_wrap_up, plan_wrap_up
 from lamina.core.layers.draft import Draft, read_draft
+from lamina.core.layers.held_back import HeldBack
 from lamina.core.layers.memory import Memory
+from lamina.core.privacy.policy import exit_of_output
 from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
 from lamina.core.search.scope import Scope
@@ -42,12 +45,16 @@ __all__ = [
 
 
 class Project:
-    """An open workspace. Each call sees the files as they are then. Get one from `open_workspace`."""
+    """An open workspace. Each call sees the files as they are then. Get one from `open_workspace`.
+
+    In a process that an agent started, hits and diffs leave out restricted and personal text.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._index = Index(workspace)
-        self._scopes = {everywhere: Scope(self._index, everywhere=everywhere) for everywhere in (False, True)}
+        self._way = exit_of_output()  # what a call returns is printed nowhere, so only who started the process counts
+        self._scopes = {every: Scope(self._index, everywhere=every, way=self._way) for every in (False, True)}
         self._last: Memory | None = None
 
     @property
@@ -99,7 +106,8 @@ class Project:
         """Plan a wrap-up, and write nothing. `draft` may be Markdown; without one, it comes from sessions and git."""
         memory = self._memory()
         given = read_draft(draft, "The draft") if isinstance(draft, str) else draft
-        return plan_wrap_up(memory, default_wrap_up(memory, given, accept, clear))
+        plan = plan_wrap_up(memory, default_wrap_up(memory, given, accept, clear))
+        return change_set_for(HeldBack(memory, self._way), plan)[0]
 
     def apply(self, change_set: ChangeSet) -> str | None:
         """Write all of it or none, and return its ID in the history; None if it changes nothing.
@@ -117,14 +125,21 @@ class Project:
         with locked(self._workspace):
             settle(self._workspace)
             self.apply(change_set := plan_undo(self._workspace, change_id))
-        return change_set
+        return self._shown(change_set)
 
     def redo(self) -> ChangeSet:
         """Apply again the change that was undone last."""
         with locked(self._workspace):
             settle(self._workspace)
             self.apply(change_set := plan_redo(self._workspace))
-        return change_set
+        return self._shown(change_set)
+
+    def _shown(self, applied: ChangeSet) -> ChangeSet:
+        """An applied change for the caller. If part of it is held back, it has the diffs and none of the bytes."""
+        shown, private = change_set_for(HeldBack(self._memory(), self._way), applied)
+        if private:
+            vars(shown)["changes"] = ()
+        return shown
 
     def _memory(self) -> Memory:
         self._last = Memory(self._workspace, self._last)

@@ -2,19 +2,26 @@
 
 from collections.abc import Collection
 from enum import Enum, auto
+from typing import TextIO
 
+from lamina.core.errors import UserError
+from lamina.core.privacy import onlooker
 from lamina.core.privacy.credentials import find_credentials, mask
 from lamina.core.privacy.sensitivity import Sensitivity
 
 
 class Exit(Enum):
+    SCREEN = auto()
+    """A person's terminal, or a script of theirs that asked for the same."""
     CLAUDE = auto()
+    """Any agent, and any output that is not to a person's terminal."""
     SKILL_PACKAGE = auto()
     PUBLIC_REPOSITORY = auto()
     PRIVATE_SYNC = auto()
 
 
 _STRICTEST_ALLOWED = {
+    Exit.SCREEN: Sensitivity.UNREADABLE,
     Exit.CLAUDE: Sensitivity.INTERNAL,
     Exit.SKILL_PACKAGE: Sensitivity.INTERNAL,
     Exit.PUBLIC_REPOSITORY: Sensitivity.PUBLIC,
@@ -24,7 +31,21 @@ _STRICTEST_ALLOWED = {
 
 def may_leave(way: Exit, sensitivity: Sensitivity, *, personal: bool = False) -> bool:
     """For a whole file, before its text is looked at."""
-    return sensitivity <= _STRICTEST_ALLOWED[way] and not personal
+    return sensitivity <= _STRICTEST_ALLOWED[way] and (way is Exit.SCREEN or not personal)
+
+
+def may_be_named(way: Exit, sensitivity: Sensitivity, *, personal: bool = False) -> bool:
+    """Whether a file's name and title may go this way. A screen shows those of a SECRET file too."""
+    return way is Exit.SCREEN or may_leave(way, sensitivity, personal=personal)
+
+
+def exit_of_output(*streams: TextIO, private: bool = False) -> Exit:
+    """The way that text printed to these streams takes. `private` asks for a person's view in a pipe."""
+    if onlooker.is_started_by_an_agent():
+        if private:
+            raise UserError("--private is refused in a shell that an agent started.")
+        return Exit.CLAUDE
+    return Exit.SCREEN if private or all(map(onlooker.is_a_terminal, streams)) else Exit.CLAUDE
 
 
 def release(
@@ -39,6 +60,6 @@ def release(
     """The text as it may go out this way, or None if it may not."""
     if not may_leave(way, sensitivity, personal=personal and not (way is Exit.CLAUDE and personal_switched_on)):
         return None
-    if way is Exit.CLAUDE:
+    if way in (Exit.SCREEN, Exit.CLAUDE):
         return mask(text, harmless)
     return None if find_credentials(text, harmless) else text

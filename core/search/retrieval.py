@@ -136,7 +136,8 @@ class Retrieval:
         return Query.boost_query(Query.term_query(SCHEMA, "stems", stem, "freq"), weight / self._rarity(stem))
 
     def _rarity(self, stem: str) -> float:
-        return rarity(self._view.count("stems", stem), self._view.slots)
+        whole = getattr(self._view, "whole", self._view)  # tantivy also counts the rows that a view leaves out
+        return rarity(whole.count("stems", stem), whole.slots)
 
     def _names(self) -> Iterator[Query]:
         """A word in a file's title or name counts once more, unless many files have it there."""

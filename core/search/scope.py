@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lamina.core.errors import UserError
+from lamina.core.layers.held_back import HeldBack
 from lamina.core.layers.memory import Memory
+from lamina.core.privacy.policy import Exit
 from lamina.core.search.index import Index
+from lamina.core.search.narrowing import NarrowedIndex
 from lamina.core.search.rank import Results, answer, healing
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.opened import other_workspaces
@@ -18,8 +21,10 @@ if TYPE_CHECKING:
 
 
 class Scope:
-    def __init__(self, index: Index, *, everywhere: bool = False) -> None:
-        self._own, self._everywhere = index, everywhere
+    def __init__(self, index: Index, *, everywhere: bool = False, way: Exit = Exit.SCREEN) -> None:
+        """A search finds only what may go `way`, as of the last `refresh`."""
+        self._own, self._everywhere, self._way = index, everywhere, way
+        self._narrowed: list[NarrowedIndex] = []
         self.others: dict[Path, tuple[Index, Memory]] = {}
 
     @property
@@ -32,6 +37,14 @@ class Scope:
         if sessions:
             self._own.catch_up(memory, progress=progress)
         self.refresh_others(progress, sessions=sessions)
+        if self._way is not Exit.SCREEN:
+            every = [(self._own, memory), *self.others.values()]
+            self._narrowed = [NarrowedIndex(i, HeldBack(each, self._way), sessions=sessions) for i, each in every]
+
+    @property
+    def held_back(self) -> tuple[int, int]:
+        """How many files and exchanges no search covers. No query changes it, so it tells nothing of them."""
+        return sum(each.held_files for each in self._narrowed), sum(each.held_blocks for each in self._narrowed)
 
     def refresh_others(self, progress: Progress | None = None, *, sessions: bool = True) -> None:
         home, others = self._own.workspace, {}
@@ -48,7 +61,11 @@ class Scope:
         self, memory: Memory, text: str, layer: Layer | None = None, limit: int = 20, meaning: "Meaning | None" = None
     ) -> Results:
         """This does not wait for indexing, unless the search finds an index damaged."""
-        return healing(lambda: answer(self.indexes, text, layer, limit, meaning), lambda: self.rebuild(memory))
+
+        def attempt() -> Results:
+            return answer(self.indexes if self._way is Exit.SCREEN else self._narrowed, text, layer, limit, meaning)
+
+        return healing(attempt, lambda: self.rebuild(memory))
 
     def rebuild(self, memory: Memory) -> None:
         for index in self.indexes:

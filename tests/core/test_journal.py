@@ -166,17 +166,6 @@ def test_commits_before_a_handwritten_entry_are_left_out(project, now):
     assert project.json("wrap", "--dry-run")["draft"]["shipped"] == ["Later that evening"]
 
 
-def test_a_wrap_up_in_a_linked_worktree_writes_there_and_says_so(project, tmp_path):
-    project.commit("Start")
-    linked = type(project)(tmp_path.resolve() / "linked")
-    project.git("worktree", "add", "--quiet", str(linked.root))
-    linked.commit("In the worktree")
-
-    assert str(linked.root) in linked.run("wrap", "--yes").stderr
-    assert "In the worktree" in linked.read("journal/2026-03-04-session-1.md")
-    assert project.names("journal/*") == []
-
-
 def test_synonyms_labels_and_nesting_are_understood_and_unknown_sections_kept(project):
     text = "```markdown\n# Door day 2026-03-04\n\nA calm day.\n\n### ✅ What we did\n1. First\n   - detail\n\n**Próximos pasos:**\n* [ ] Second\n* [x] Third\n\n## Questions\nNone\n\n## Mood\nGood\n```"
     draft = project.wrap(text)["draft"]

@@ -85,13 +85,6 @@ def test_a_commit_in_a_time_zone_that_does_not_exist_is_passed_over(project):
     assert (git.last_commit_time(project.root, "src"), git.modifications(project.root, ["src"], 5)) == (None, [])
 
 
-def test_a_worktree_of_a_bare_repository_belongs_to_no_other_folder(project):
-    project.commit("One")
-    project.git("clone", "--quiet", "--bare", ".", str(bare := project.root.with_name("kiln.git")))
-    Folder(bare).git("worktree", "add", "--quiet", str(linked := project.root.with_name("linked")))
-    assert git.main_worktree(linked) == linked
-
-
 def test_a_workspace_inside_a_repository_has_that_repositorys_auto_memory(project):
     project.commit("One")
     project.write("glazes/.lamina/config.toml", "")

@@ -199,8 +199,7 @@ class TestFinding:
         for name in ("agent-1.jsonl", f"{talks[0].id}.orphaned-1.jsonl"):
             talks[0].path.with_name(name).write_bytes(talks[0].path.read_bytes())
 
-        assert ids(project) == {talks[0].id, talks[1].id}
-        assert ids(Folder(linked)) == {talks[1].id}
+        assert ids(project) == ids(Folder(linked)) == {talks[0].id, talks[1].id}
 
     def test_sessions_follow_a_moved_workspace(self, project, tmp_path):
         project.wrap()

@@ -89,7 +89,11 @@ class Release:
             card = json.loads(path.read_bytes())
             place = root if card["path"] == f"{manifest['in']}/workspace" else Path(card["path"])
             if place.is_relative_to(folder):  # the device's number is not to matter
-                path.write_text(json.dumps(card | {"path": str(place), "inode": [-1, place.stat().st_ino]}))
+                path.write_text(
+                    json.dumps(
+                        card | {"path": str(place), "inode": [-1, place.stat().st_ino], "former": [card["path"]]}
+                    )
+                )
         return Folder(root)
 
 

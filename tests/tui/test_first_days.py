@@ -137,7 +137,6 @@ async def test_a_connected_developers_day_is_four_keys_and_ends_at_home(develope
     developer.wrap("## Shipped\n- Read the code\n")
     now.passes(minutes=1)
     developer.run("connect", "--yes")
-    developer.write(".gitignore", developer.read(".gitignore"))  # with the time of the test's clock
     now.passes(hours=20)
     Talk(developer).user("Carry on").claude("Done.")
     developer.commit("Add the timer")

@@ -3,17 +3,23 @@
 from collections.abc import Iterable
 
 from lamina.core.errors import UserError
+from lamina.core.flows.for_output import graph_for
 from lamina.core.layers.document import Document
-from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import Node
 from lamina.core.layers.graph.names import names, other_names, steps_of
+from lamina.core.layers.held_back import HeldBack
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_places import is_a_page
+from lamina.core.privacy.policy import Exit
 from lamina.core.text.wikilinks import name_key
 
 
-def note_named(memory: Memory, name: str) -> Document:
-    """By its path, its file's name, its ID or its title. A name that two notes have is refused."""
+def note_named(memory: Memory, name: str, way: Exit = Exit.SCREEN) -> Document:
+    """Find a note by its path, its file's name, its ID or its title. A name that two notes have is refused.
+
+    An error suggests only names that may go `way`.
+    """
+    held = HeldBack(memory, way)
     pages = [memory.read(file) for file in memory.discovery.files if is_a_page(file)]
     wanted = steps_of(name := name.strip().removeprefix("[[").removesuffix("]]"))
     matches = (
@@ -22,19 +28,21 @@ def note_named(memory: Memory, name: str) -> Document:
         or [page for page in pages if wanted and wanted in map(steps_of, other_names(page))]
     )
     if len(matches) > 1:
-        listed = ", ".join(page.name for page in matches[:5])
+        listed = ", ".join(held.shown(page.name) for page in matches[:5])
         raise UserError(f"More than one note is called {name!r}: {listed}.", hint="Give its path.")
     if not matches:
-        near = nearest(name, (page.path.stem for page in pages))
+        near = nearest(name, (page.path.stem for page in pages if not held.document(page)))
         raise UserError(
             f"No note is called {name!r}.", hint=f"Did you mean {near}?" if near else "`lamina note` lists them."
         )
     return matches[0]
 
 
-def node_named(memory: Memory, name: str) -> Node:
-    graph, name = graph_of(memory), name.strip().removeprefix("[[").removesuffix("]]")
-    file = names(memory).resolve(name)
+def node_named(memory: Memory, name: str, way: Exit = Exit.SCREEN) -> Node:
+    """Find a node of the graph. One that may not go `way` is answered like one that does not exist."""
+    held, name = HeldBack(memory, way), name.strip().removeprefix("[[").removesuffix("]]")
+    graph, file = graph_for(held), names(memory).resolve(name)
+    file = None if file and held.file(file) else file
     alike = (node for node in graph.nodes.values() if steps_of(node.id) == steps_of(name))
     if node := graph.nodes.get(name) or graph.of_file(file.name if file else name) or next(alike, None):
         return node

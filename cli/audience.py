@@ -1,0 +1,47 @@
+"""Works out who reads this command's output, and so what is held back from it."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+import click
+
+from lamina.core.privacy.policy import Exit, exit_of_output
+
+if TYPE_CHECKING:
+    from lamina.core.layers.held_back import HeldBack
+    from lamina.core.layers.memory import Memory
+    from lamina.core.workspace.workspace import Workspace
+
+PRIVATE_FLAG = "lamina --private"
+
+
+def way_out(*streams: TextIO) -> Exit:
+    """The way that these streams lead, by default stdout."""
+    context = click.get_current_context(silent=True)
+    return exit_of_output(*streams or [sys.stdout], private=bool(context and context.meta.get(PRIVATE_FLAG)))
+
+
+def held_from(memory: "Memory", *streams: TextIO) -> "HeldBack":
+    from lamina.core.layers.held_back import HeldBack
+
+    return HeldBack(memory, way_out(*streams))
+
+
+def held_here(*streams: TextIO) -> "HeldBack | None":
+    """The same for the command's workspace, which is read only if something can be held back."""
+    from lamina.core.layers.memory import Memory
+
+    workspace = None if way_out(*streams) is Exit.SCREEN else workspace_here()
+    return held_from(Memory(workspace), *streams) if workspace else None
+
+
+def workspace_here() -> "Workspace | None":
+    from lamina.core.errors import UserError
+    from lamina.core.workspace.workspace import Workspace
+
+    context = click.get_current_context(silent=True)
+    try:
+        return Workspace.at(context.obj if context and context.obj else Path())
+    except (UserError, OSError):  # the message that is being printed may be about just that
+        return None
