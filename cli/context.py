@@ -92,4 +92,5 @@ def _summary(context: Context) -> str:
         + (" Nothing more was found on that topic." if is_bare else "")
         + (f" {counted(cut, 'file')} did not fit whole." if cut else "")
         + (f" {counted(held, 'file')} held back as sensitive." if held else "")
+        + (" The exercise's personal data is redacted; see `lamina exercise review`." if context.redactions else "")
     )

@@ -156,9 +156,8 @@ def _show(findings: list[Finding]) -> None:
     for each in findings:
         place = styled(f"{one_line(each.path)}:{each.line}:", bold=True)
         tag = styled(f"[{each.check} {each.id}]", dim=True)
-        emit(
-            f"{place} {styled(each.severity, fg=_COLOURS[each.severity])}: {one_line(masked(each.message, sys.stdout))} {tag}"
-        )
+        message = one_line(masked(each.message, sys.stdout))
+        emit(f"{place} {styled(each.severity, fg=_COLOURS[each.severity])}: {message} {tag}")
     counts = Counter(finding.severity for finding in findings)
     summary = (
         ", ".join(counted(counts[severity], severity) for severity in Severity if counts[severity]) or "Nothing found"

@@ -19,8 +19,8 @@ def join_histories(workspace: Workspace, source: Path, renamed: dict[str, str], 
     """
     history = History(workspace)
     ours, theirs = dict(history.records()), _entries(source)
-    known = {(record["time"], record["title"]) for record in ours.values()}
-    if theirs and all((record["time"], record["title"]) in known for record in theirs.values()):
+    known = set(map(_mark, ours.values()))
+    if theirs and all(_mark(record) in known for record in theirs.values()):
         return  # an earlier attempt got this far
     for digest in {digest for record in theirs.values() for digest in digests_in(record)}:
         if (path := source / "history" / "contents" / digest).exists():
@@ -36,6 +36,10 @@ def join_histories(workspace: Workspace, source: Path, renamed: dict[str, str], 
     sides = sorted([(our_shift, workspace.data), (their_shift, source)], key=lambda side: side[0])
     _join_references(workspace, sides)
     history.forget_counts()
+
+
+def _mark(record: Record) -> tuple[str, ...]:
+    return record["time"], record["title"], *sorted(digests_in(record))
 
 
 def _entries(source: Path) -> dict[str, Record]:

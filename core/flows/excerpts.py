@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from lamina.core.errors import UserError
+from lamina.core.flows.firewall import without_personal_data
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import SHORT_ID, quotable
 from lamina.core.privacy.credentials import mask
@@ -96,6 +97,7 @@ class _Quoter:
             # With none of the words, the passage was found by its heading, its date or its meaning.
             share = _ANY_PIECE + (_OWN_WORDS * own + _WORDS_BEFORE * before) / most if most else _ANY_PIECE + _OWN_WORDS
             score, after = found.score * share + _ITS_FILE * of_its_file, line + text.count("\n") + 1
+            text = without_personal_data(memory, text) if row.layer == Layer.EXERCISE else text
             yield Excerpt(source, heading, line, text, score, _next_text(document.page, after), is_code)
 
     def _of_talk(self, found: Found, session: str, of_its_block: float) -> Iterator[Excerpt]:

@@ -115,6 +115,35 @@ def exercise_flags(memory: Memory) -> list[Flag]:
     ]
 
 
+def waiting_flags(memory: Memory) -> list[Flag]:
+    """Return what is in the exercise's files and has not been allowed."""
+    return _not_allowed(memory, exercise_flags(memory))
+
+
+def without_personal_data(memory: Memory, text: str) -> str:
+    """Return exercise text for a chat: what the user has not allowed is redacted."""
+    flags = _not_allowed(memory, flags_in(memory, "", text, own_names(memory.workspace)))
+    return redacted(text, flags, {flag.id: Ruling.REDACT for flag in flags})
+
+
+def warn_of_personal_data(staging: Staging, memory: Memory, paths: Iterable[Path]) -> None:
+    """Flag the files that a change puts in the exercise, since they are then offered for upload."""
+    for path in paths:
+        text = decode(staging.content(path) or b"")
+        flags = _not_allowed(
+            memory, [] if text.binary else flags_in(memory, "", text.text, own_names(memory.workspace))
+        )
+        if flags:
+            kinds = ", ".join(dict.fromkeys(flag.kind for flag in flags))
+            message = f"has personal data ({kinds}); review the exercise before you upload it"
+            staging.warn("personal-data", path, message, flags[0].line)
+
+
+def _not_allowed(memory: Memory, flags: Sequence[Flag]) -> list[Flag]:
+    ruled = rulings(memory.workspace) if flags else {}
+    return [flag for flag in flags if not flag.is_credential and ruled.get(flag.id) is not Ruling.ALLOW]
+
+
 def as_reviewed(memory: Memory, text: str) -> str:
     """What a file of the exercise holds if it came in with this text, and was then reviewed."""
     return redacted(text, flags_in(memory, "", text, own_names(memory.workspace)), rulings(memory.workspace))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from lamina.core.errors import UserError
 from lamina.core.flows.autoloaded import loaded_by_claude_code
 from lamina.core.flows.context_parts import PARTS, Chunk, Part
+from lamina.core.flows.firewall import REDACTED, without_personal_data
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory
@@ -70,6 +71,10 @@ class Context:
     budget: int
     omitted: tuple[Omission, ...]
     sections: tuple[ContextSection, ...]
+
+    @property
+    def redactions(self) -> int:
+        return self.text.count(REDACTED)
 
 
 def build_context(
@@ -147,7 +152,8 @@ def _releasable(memory: Memory, part: Part, audience: Audience) -> Iterator[Chun
         if not document.is_current or (audience == "code" and document.name in loaded_by_claude_code(memory)):
             continue
         if chunk.text and (text := memory.for_claude(document, chunk.text, personal=part.key == "personal")):
-            yield Chunk(document, text, chunk.line)
+            is_for_upload = audience == "chat" and document.layer is Layer.EXERCISE
+            yield Chunk(document, without_personal_data(memory, text) if is_for_upload else text, chunk.line)
 
 
 def _heading(memory: Memory, part: Part, chunks: list[Chunk]) -> str:

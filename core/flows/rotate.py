@@ -11,7 +11,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.budget import Level, exercise_meter, window_share
 from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError
-from lamina.core.flows.firewall import as_reviewed
+from lamina.core.flows.firewall import as_reviewed, warn_of_personal_data
 from lamina.core.flows.material import Material
 from lamina.core.layers.exercise import (
     Errand,
@@ -56,6 +56,7 @@ def plan_load(memory: Memory, material: Material, *, add: bool = False, queued: 
     for piece, name in zip(fresh, names, strict=True):
         targets.append(staging.free_path(folder / name))
         staging.create(targets[-1], piece.content)
+    warn_of_personal_data(staging, memory, targets)
     sources = [piece.source for piece in fresh]
     follow_each(staging, dict(zip(targets, sources, strict=True)))
     follow(staging, [*sources, *targets], memory.root / EXERCISE_RECORD)
@@ -152,6 +153,7 @@ def plan_restore(memory: Memory, name: str | None = None) -> ChangeSet:
         filter(Path.is_file, shelf.rglob("*"))
     ):
         staging.delete(shelf / RULES_FILE)
+    warn_of_personal_data(staging, memory, (folder / path.relative_to(shelf) for path in files))
     record.archived.remove(past)
     record.summary, record.added, record.queued = past.summary, past.added, past.queued
     record.checklist = [errand for errand in record.checklist if errand.exercise != past.title]

@@ -56,7 +56,7 @@ class EarlierVersions:
 
     def texts(self) -> list[str]:
         """What the earlier versions said, a line at a time, without the archive's own words."""
-        found = []
+        found: list[str] = []
         for page in self._records.values():
             for passage in self._in(page):
                 lines = page.lines[passage.start : passage.stop]

@@ -1,11 +1,12 @@
 """Holding back the rules that `export agents` copied into AGENTS.md, once their source is restricted."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.marks import FURTHER_RULES, SCOPE, exported_lines
 from lamina.core.privacy.credentials import mask
+from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import plain, words
 from lamina.core.workspace.past_tags import departed_tags, veiled
@@ -16,21 +17,18 @@ _POINTER = regex(r"- \[(.*)\]\([^()]*\)(?:, for `.*`)?")
 _REWORDED = regex(r"""^See (?=\[)|(?<=\]: )\S+|(?<=\]\()[^()]*|\b(?:src|href)=["'][^"']*""")
 
 
-def without_restricted_copies(agents: Document, sources: Iterable[Document], workspace: Workspace) -> Document:
-    """AGENTS.md without the exported lines that may be from a restricted file.
+def restricted_copies(agents: Markdown, rules: Sequence[Document], workspace: Workspace) -> frozenset[int]:
+    """Return the exported lines of AGENTS.md that may be from a restricted file.
 
     That file may have been reworded or removed since, so a line stays only if an open file still has it.
     """
-    block = exported_lines(agents.page)
-    if not block or agents.sensitivity.is_restricted:
-        return agents
-    rules = list(sources)
+    if not (block := exported_lines(agents)):
+        return frozenset()
     if not any(each.sensitivity.is_restricted for each in rules) and not _restricted_rules_left(workspace):
-        return agents
+        return frozenset()
     still_open = {_gist(line) for each in rules if not each.sensitivity.is_restricted for line in _exportable(each)}
     still_open |= {"", _gist(FURTHER_RULES)}
-    withheld = frozenset(index for index in block[1:-1] if _gist(agents.page.lines[index]) not in still_open)
-    return agents.without(withheld) if withheld else agents
+    return frozenset(index for index in block[1:-1] if _gist(agents.lines[index]) not in still_open)
 
 
 def _restricted_rules_left(workspace: Workspace) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from lamina.core.errors import Notice
 from lamina.core.layers.document import Document
-from lamina.core.layers.exported import without_restricted_copies
+from lamina.core.layers.exported import restricted_copies
 from lamina.core.pace import checkpoint
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity
@@ -57,9 +57,13 @@ class Memory:
         if file.layer is not Layer.RULES:
             return self._as_stored(file)
         if file not in self._rules:
-            sources = map(self._as_stored, self._by_layer[Layer.RULES])
-            self._rules[file] = without_restricted_copies(self._as_stored(file), sources, self.workspace)
+            whole = self._as_stored(file)
+            withheld = restricted_copies(whole.page, self.rules_as_stored(), self.workspace)
+            self._rules[file] = whole.without(withheld) if withheld and not whole.sensitivity.is_restricted else whole
         return self._rules[file]
+
+    def rules_as_stored(self) -> list[Document]:
+        return [self._as_stored(file) for file in self._by_layer[Layer.RULES]]
 
     def _as_stored(self, file: MemoryFile) -> Document:
         checkpoint()

@@ -160,7 +160,7 @@ def deciding_rules(root: Path, names: Sequence[str], *, alone: bool = False) -> 
         output = _run_without_a_repository(root, arguments, given)
     else:
         top = checkout_top(root)
-        output = top and _run(root, top, arguments, given=given, literal=False, fine=(0, 1))
+        output = _run(root, top, arguments, given=given, literal=False, fine=(0, 1)) if top else None
     if not output or len(fields := os.fsdecode(output).split("\0")[:-1]) != 4 * len(names):
         return None
     answers = zip(names, fields[::4], fields[2::4], strict=True)

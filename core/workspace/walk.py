@@ -64,7 +64,7 @@ class Walk:
         """Go down one level at a time, so that git is asked once for each level."""
         level = [(top, "", is_memory(""))]
         while level:
-            below = []
+            below: list[tuple[Path, str, bool]] = []
             for path, name, in_memory in level:
                 if (entries := self._entries(path, name, in_memory)) is not None:
                     folders = [entry for entry in entries if _is_folder(entry)]

@@ -152,3 +152,18 @@ def test_code_put_in_rag_after_a_clear_is_not_taken_for_an_exercise(project, cou
 @pytest.mark.parametrize("name", ["CLAUDE.local.md", ".claude/agent-memory-local/a/MEMORY.md"])
 def test_personal_files_cannot_be_loaded(project, name):
     assert "personal" in project.run("exercise", "load", project.write(name), "--yes", code=1).stderr
+
+
+def test_personal_data_is_flagged_at_loading_and_left_out_of_a_chats_context_until_allowed(project, tmp_path):
+    sheet = tmp_path / "sheet.md"
+    sheet.write_text("# Sheet\n\nAsk the teacher at ana.ruiz@uni.es or +34 612 345 678.\n\nSolve for x.\n")
+
+    (warning,) = project.json("exercise", "load", sheet, "--yes")["warnings"]
+
+    assert warning["check"] == "personal-data" and "e-mail address, phone number" in warning["message"]
+    for about in ((), ("--about", "teacher", "--budget", 150)):
+        context = project.run("context", *about)
+        assert "ana.ruiz" not in context.stdout and "612" not in context.stdout
+    assert "Solve for x" in (context := project.run("context")).stdout and "exercise review" in context.stderr
+    project.run("exercise", "review", "--allow", "all", "--yes")
+    assert "ana.ruiz@uni.es" in project.run("context").stdout

@@ -96,6 +96,52 @@ def test_credentials_are_masked(template, secret):
     assert mask(template.format(secret)) == template.format("[masked]")
 
 
+HEX = "9f2c41d7be05" + "a8e3c6714b0d" + "f59a27ce83b1" + "d40f6a95"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        *("DB_PASS={}", "DB_PASSWORD_PROD={}", "MYSQL_PWD={}", "Server=db;Pwd={};Uid=app", "password => '{}'"),
+        *("gpg --passphrase {} -c log", "Log in with the password {} today", "postgres://app:{}@db/app"),
+        "host,user,password\ndb,app,{}",
+    ],
+)
+@pytest.mark.parametrize("secret", ["Xk29fjLq0Z", "Xk2(9fj[Lq0Z", "Añ0s!largos9", "$Xk29fj#Lq0Z", "Xk29/fj@Lq0Z"])
+def test_a_password_is_masked_whole_whatever_its_name_and_signs(template, secret):
+    assert mask(template.format(secret)) == template.format("[masked]")
+
+
+@pytest.mark.parametrize("secret", ["Xk29,fjLq0Z", "Xk29;fjLq0Z"])
+@pytest.mark.parametrize("template", ["DB_PASS={}", 'password: "{}"', "the password is {} now"])
+def test_a_password_does_not_end_at_a_separator_inside_it(template, secret):
+    assert mask(template.format(secret)) == template.format("[masked]")
+
+
+@pytest.mark.parametrize(
+    ("before", "secret"),
+    [
+        *((name, HEX) for name in ("STRIPE_KEY=", "SECRET_KEY_BASE=", "Authorization: Token ")),
+        *(("Use ", prefix + HEX) for prefix in ("dop_v1_", "shpat_", "sb_secret_")),
+    ],
+)
+def test_a_key_is_masked_by_its_shape(before, secret):
+    assert mask(before + secret) == f"{before}[masked]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "postgres://app:...@db/app",
+        "password: z.string().min(8),",
+        "The password is unavailable.",
+        f"Fixed the token refresh in commit {HEX[:40]}",
+    ],
+)
+def test_what_only_stands_near_such_a_name_is_left_alone(text):
+    assert mask(text) == text
+
+
 def test_masking_a_private_key_keeps_the_line_numbers():
     text = "a\n-----BEGIN RSA PRIVATE" + f" KEY-----\n{RANDOM}\n{RANDOM}\nab==\n-----END RSA PRIVATE KEY-----\nz"
     assert mask(text).split("\n") == ["a", "[masked]", "", "", "", "", "z"]

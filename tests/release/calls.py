@@ -81,6 +81,8 @@ COMMAND_LINES = [
     "instincts dismiss {instincts}",
     "sync",
     "note retag reduction PUBLIC; publish",
+    "workspaces",
+    "allow STATUS.md",
     "export agents",
     "export graph --out graph.jsonl",
 ]

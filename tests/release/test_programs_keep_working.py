@@ -37,6 +37,8 @@ def test_the_next_release_will_record_every_command_and_tool(project):
         "",
         "hook",
         "mcp",
+        "workspaces attach",
+        "workspaces pick",
     }
     assert calls.TOOL_CALLS.keys() == contract.tools(project).keys()
 

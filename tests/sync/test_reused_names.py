@@ -21,6 +21,7 @@ PRICE = "memory/knowledge/price.md"
         ("delete, new and later", False),
         ("edit, publish, forget, new", False),
         ("forget, new, publish, edit", False),
+        ("new", False),
         ("edit", True),
         ("rename, new", True),
         ("forget, publish, undo", True),

@@ -5,6 +5,7 @@ from textual.widget import Widget
 
 from lamina.core.changes.apply import plan_and_apply
 from lamina.core.changes.changeset import ChangeSet
+from lamina.core.flows.firewall import Flag, waiting_flags
 from lamina.core.flows.rotate import plan_tick
 from lamina.core.layers.exercise import Errand
 from lamina.core.text.display import one_line
@@ -28,6 +29,8 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
         self._errands = sorted(errands, key=lambda errand: errand.action)
         self.ticked = set()
         self.rows = RowList[Errand]()
+        self._warning = Line(paint.text(""))
+        self._warning.display = False
 
     @property
     def tickable(self) -> list[Errand]:
@@ -37,6 +40,7 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
         with Widget(classes="dialog") as box:
             box.border_title = paint.title("In your claude.ai Project")
             yield Line(paint.text("Lamina cannot reach it: do these by hand, and tick them.", (self._where, "muted")))
+            yield self._warning
             yield self.rows
             yield self.key_bar
 
@@ -47,6 +51,15 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
 
     def on_mount(self) -> None:
         self.draw_rows()
+
+    def on_screen_resume(self) -> None:
+        if self.offers("review"):
+            in_background(self, lambda: waiting_flags(self.lamina.fresh_memory()), self._warn)
+
+    def _warn(self, flags: list[Flag]) -> None:
+        kinds = ", ".join(dict.fromkeys(flag.kind for flag in flags))
+        self._warning.display = bool(flags)
+        self._warning.show(paint.text((f"Check Privacy before you upload. Found: {kinds}.", "warning")))
 
     def offers(self, action: str) -> bool:
         return action != "review" or any(errand.action == "upload" for errand in self._errands)

@@ -223,4 +223,6 @@ def _left_out(context: Context) -> list[Row[ContextSection]]:
     ]
     if held := sum(each.reason == "sensitivity" for each in context.omitted):
         rows.insert(0, Row(paint.text(f"  {counted(held, 'file')} tagged as sensitive")))
+    if context.redactions:
+        rows.insert(0, Row(paint.text("  Personal data in the exercise")))
     return [Row(Text()), Row(paint.text(("Left out, wholly or in part", "subheading"))), *rows] if rows else []

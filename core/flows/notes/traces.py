@@ -5,6 +5,7 @@ from lamina.core.flows.carried import sync_home
 from lamina.core.flows.export_graph import withdraw_entity
 from lamina.core.flows.notes.relinking import linking_to
 from lamina.core.layers.document import Document
+from lamina.core.layers.earlier_versions import EarlierVersions
 from lamina.core.layers.index_text import entry_stop
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_places import is_a_page, is_an_entry, is_an_index
@@ -36,14 +37,15 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
         is_derived = other.layer is Layer.NOTES and (not is_a_page(other.file) or is_an_index(other))
         if other is not note and is_exposed and not is_derived and any(each in other.page.text for each in said):
             _take_out_of(staging, other, said)
-    earlier = tuple(f"/{name}.md" for name in (note.path.stem, page.meta.get("id")) if name)
-    for record in (each for each in memory.documents(Layer.ARCHIVE) if not (level and each.file.private)):
-        if section := next((each for each in record.page.sections if each.title.endswith(earlier)), None):
-            staging.warn("superseded", record.path, "has an earlier version of the note", section.start + 1)
+    earlier = EarlierVersions(memory, note.path, [page])
+    if level:
+        earlier.restrict(staging, level)
+    else:
+        earlier.remove(staging)
     if not note.file.outside and git.last_commit_time(memory.root, note.name):
         staging.warn("sensitivity", note.path, "was committed, so git's history still has its text")
     if level in (None, Sensitivity.SECRET) and not note.is_secret and sync_home(memory.workspace).is_dir():
-        message = "may have been synced; then the remote's history has its text, as does the sync's copy of it here"
+        message = "may have been synced; then the remote's history has its text"
         staging.warn("sensitivity", note.path, message)
 
 

@@ -1,18 +1,24 @@
 """Which outgoing files were PUBLIC when they were committed, and have no PUBLIC file behind them now."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
+from lamina.core.changes import disk
+from lamina.core.changes.contents import Damaged
+from lamina.core.changes.edits import Edits
+from lamina.core.changes.history import History
 from lamina.core.changes.removals import Removals
 from lamina.core.flows.publish.repository import PublicRepository
 from lamina.core.flows.publish.scrubbing import LEFT_OUT
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.note_identity import note_id, statements
+from lamina.core.layers.note_identity import note_id, page_of, statements
 from lamina.core.layers.note_places import shape_of
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.markdown import Markdown
-from lamina.core.text.words import fold
+from lamina.core.text.words import coverage, fold
 from lamina.core.workspace import patterns
 
 
@@ -34,6 +40,10 @@ class _Version(NamedTuple):
         said = "\n".join(later.statements)
         lost = [line for line in self.statements - later.statements if any(p not in said for p in line.split(LEFT_OUT))]
         return not lost or len(lost) * 2 < len(self.statements)
+
+    def shares_words_with(self, later: "_Version") -> bool:
+        """True if the later text has at least half of this one's words, as an edit leaves and another note does not."""
+        return coverage(" ".join(self.statements).replace(LEFT_OUT, ""), " ".join(later.statements)) >= 0.5
 
 
 class Standing:
@@ -87,6 +97,15 @@ class Standing:
                 continue
             was_vacated = old.name in removed or removals.has_ever(project.workspace.locate(old.name))
             may_be_another = was_vacated or (old.created and new.created and old.created != new.created)
-            if not may_be_another or old.lives_on_in(new):
+            edited = () if may_be_another else chain([new], self._before_edits(project, old.name))
+            if old.lives_on_in(new) or any(map(old.shares_words_with, edited)):
                 later[old.name] = old
                 yield commit, old
+
+    def _before_edits(self, project: Memory, name: str) -> Iterator[_Version]:
+        """Yield the versions that changes made in Lamina turned into the present file."""
+        workspace = project.workspace
+        path = workspace.locate(name)
+        for digest in Edits(workspace).leading_to(path, disk.read(path, name)):
+            with suppress(Damaged):
+                yield _Version.of(name, page_of(History(workspace).contents.fetch(digest) or b""))

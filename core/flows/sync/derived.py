@@ -9,18 +9,28 @@ from lamina.core.flows.export_graph import drop_entities
 from lamina.core.flows.sync.quotes import Sources, exported_entities, index_entries, is_an_index
 from lamina.core.flows.sync.sides import Sides
 from lamina.core.flows.sync.tally import Tally
+from lamina.core.layers.exported import restricted_copies
 from lamina.core.layers.graph.memory_file import Entity, dumped
+from lamina.core.layers.marks import EXPORT_END
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.note_identity import page_of, statements
 from lamina.core.layers.note_index import update_indexes
 from lamina.core.layers.note_places import INDEX_MARK
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import splice
+
+_EXPORT_MARK = EXPORT_END.encode()
 
 
 def is_derived(sides: Sides, name: str) -> bool:
-    return is_an_index(name) or any(exported_entities(name, content) for content in sides.versions(name))
+    versions = sides.versions(name)
+    return is_an_index(name) or any(exported_entities(name, each) or _has_exported_rules(each) for each in versions)
+
+
+def _has_exported_rules(content: bytes | None) -> bool:
+    return content is not None and _EXPORT_MARK in content.replace(b"\0", b"")
 
 
 class Derived:
@@ -51,6 +61,8 @@ class Derived:
 
     def scrubbed(self, name: str, content: bytes) -> bytes:
         """Without what it quotes of notes that are restricted, withdrawn or gone."""
+        if _has_exported_rules(content):
+            return self._without_restricted_rules(name, content)
         if not is_an_index(name):
             return self._without_closed_entities(name, content)
         if not (closed := self._sources.closed_lines(name, content)):
@@ -64,6 +76,15 @@ class Derived:
     def without_restricted(self, name: str, content: bytes) -> bytes:
         """For a file that stays as git checked it out: it is edited only if it quotes a restricted note."""
         return self.scrubbed(name, content) if self._sources.quotes_restricted_text(name, content) else content
+
+    def _without_restricted_rules(self, name: str, content: bytes) -> bytes:
+        staging, path = self._staged(name, content), path_of(self._memory.workspace, name)
+        text = staging.text(path)
+        for number in sorted(restricted_copies(Markdown(text), self._memory.rules_as_stored(), staging.workspace))[
+            ::-1
+        ]:
+            text = splice(text, number, number + 1, [])
+        return decode(content).encoding.encode(text)
 
     def _without_closed_entities(self, name: str, content: bytes) -> bytes:
         # An entity that the merge dropped may have left relations behind.

@@ -98,8 +98,8 @@ class _Planner:
                     wanted[name] = derived.scrubbed(name, derived.rebuilt(name, content) if is_merged else content)
             self._tally.settle(wanted)
             for name in self._tally.unwritten.keys() & self._sides.here.keys() & {*trail}:
-                _, here, there = self._sides.versions(name)
-                self._tally.amend(name, here and derived.without_restricted(name, here), there)
+                _, ours, theirs = self._sides.versions(name)
+                self._tally.amend(name, ours and derived.without_restricted(name, ours), theirs)
             for name in () if wanted else set(trail):
                 self._tally.amend(
                     name, *(each and derived.scrubbed(name, each) for each in self._sides.versions(name)[1:])

@@ -1,0 +1,115 @@
+"""Finding the secrets that need no name beside them: a vendor's key, a long random run, a strong password."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lamina.core.privacy.secret_values import Shape, is_random, shape_of
+from lamina.core.text.regex import regex
+
+
+class _Format(NamedTuple):
+    kind: str
+    clues: tuple[str, ...]
+    pattern: str
+
+
+_EDGE = r"(?<![A-Za-z0-9])"
+# These give a match its name, and are believed even in a URL or a path. Other keys are found by their shape.
+_FORMATS = (
+    _Format(
+        "private key",
+        ("private key",),
+        r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\s>]|\\[rn])*(?:[\w-]+: .*\s+)*"
+        r"[A-Za-z0-9+/=]{16,}+(?:(?:[\s>]|\\[rn])++[A-Za-z0-9+/=]{16,}+)*+"
+        r"(?:[\sA-Za-z0-9+/=>\\]{0,80}-----END [A-Z ]*-----)?)",
+    ),
+    _Format("Anthropic key", ("sk-ant-",), rf"{_EDGE}(sk-ant-[\w-]{{16,}})"),
+    _Format("API key", ("sk-",), rf"{_EDGE}(sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{{20,}}|[A-Za-z0-9]{{20,}}))"),
+    _Format("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), rf"{_EDGE}(gh[pousr]_[A-Za-z0-9]{{20,}})"),
+    _Format("GitHub token", ("github_pat_",), r"(github_pat_\w{20,})"),
+    _Format("GitLab token", ("glpat-",), r"(glpat-[\w-]{16,})"),
+    _Format("AWS key", ("akia", "asia"), rf"{_EDGE}((?:AKIA|ASIA)[A-Z0-9]{{16}})(?![A-Za-z0-9])"),
+    _Format("Google key", ("aiza", "gocspx-", "ya29."), r"(AIza[\w-]{30,}|GOCSPX-[\w-]{20,}|ya29\.[\w-]{30,})"),
+    _Format("Slack token", ("xox", "xapp-"), r"((?:xox[abeprs]|xapp)-\d[\w-]{10,})"),
+    _Format("webhook", ("hooks.slack.com", "/api/webhooks/"), r"(?:slack\.com/services|/api/webhooks)/([\w/-]{24,})"),
+    _Format("Stripe key", ("k_live_", "k_test_", "whsec_"), r"((?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,})"),
+    _Format("access token", ("npm_", "hf_", "gsk_", "xai-"), rf"{_EDGE}((?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{{30,}})"),
+    _Format("PyPI token", ("pypi-age",), r"(pypi-AgE[\w-]{30,})"),
+    _Format("SendGrid key", ("sg.",), rf"{_EDGE}(SG\.[\w-]{{16,}}\.[\w-]{{16,}})"),
+    _Format("bot token", ("aa",), r"(?<!\d)(\d{8,10}:AA[\w-]{30,})"),
+    _Format("JSON web token", ("eyj",), rf"{_EDGE}(eyJ[\w-]{{8,}}+\.eyJ[\w-]{{8,}}+\.[\w-]{{8,}})"),
+)
+_KEY_CHARACTERS = bytes(
+    ord("k" if (chr(code).isalnum() and code < 128) or chr(code) in "_-.+/~" else " ") for code in range(256)
+)
+_SHORTEST_RUN = b"k" * 16
+_PREFIXED = regex(r"(?P<prefix>[A-Za-z][A-Za-z\d]{1,11}(?:_[a-z\d]{1,10}){0,2}_|key-)(?P<body>[\w-]{20,})")
+_IDENTIFIER = regex(
+    r"(?i)(?:\w*_)?(?:\w*id|(?:srv)?toolu|msg|msgbatch|req|call|resp|run|job|task|thread|asst|file|session|sess|user|org"
+    r"|agent|event|evt|trace|span|commit|hash|sha\d+|md5|cache|tmp|temp|test|build|pk|price|prod|cus|sub|acct|pi|ch|cs"
+    r"|prj|dpl|team|chatcmpl|rs|fc)[_-]"
+)
+_SAID_TO_BE_PUBLIC = regex(
+    r"(?i)(?:(?<![a-z])(?:ids?|sha\d*|md5|ssh-\w+|nistp\d+|cid|etag|nonce|base64|mint)|(?-i:[a-z]I[dD])|uuid|hash|digest"
+    r"|checksum|integrity|fingerprint|signature|address|cursor|pub(?:lic|lishable)?[ _-]?key|site[ _-]?key|verification"
+    r"|folder|sheet|document|state|places|(?-i:Sha)\d+)\b[^\n]{0,24}$"
+)
+_PADDING = regex(r"={1,2}[A-Za-z\d]{0,16}")
+_SIGN_IN_A_WORD = regex(r"[!#$&@^](?<=[^\W_].)")
+_WORD_BEFORE = regex(r"""(?:^|[\s"'`(*:«“])([\w!#$%&@^-]{1,40})$""")
+_WORD_AFTER = regex(r"""[\w!#$%&@^-]{0,40}+(?=[.,;?]?(?:[\s"'`)*»”]|$))""")
+
+
+def unnamed_secrets(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
+    """The start, stop and kind of each. `lowered` is the text in lower case."""
+    runs = list(_long_runs(text))
+    in_runs = " ".join(lowered[start:stop] for start, stop in runs)
+    for each in _FORMATS if runs else ():
+        if any(map((lowered if each.kind == "private key" else in_runs).__contains__, each.clues)):
+            yield from ((*match.span(1), each.kind) for match in re.finditer(each.pattern, text))
+    for start, stop in runs:
+        if 24 <= stop - start <= 400 and (key := _key_in(text, start, stop)):
+            yield *key, "access token"
+    if any(map(text.__contains__, "!#$&@^")):
+        yield from ((*span, "password or key") for span in _strong_passwords(text))
+
+
+def _long_runs(text: str) -> Iterator[tuple[int, int]]:
+    marks, stop = text.encode("ascii", "replace").translate(_KEY_CHARACTERS) + b" ", 0
+    while (start := marks.find(_SHORTEST_RUN, stop)) >= 0:
+        yield start, (stop := marks.find(b" ", start))
+
+
+def _key_in(text: str, start: int, stop: int) -> tuple[int, int] | None:
+    """The run, if it is random and nothing says that it is an ID, a hash, part of an address or of a block of data."""
+    run = text[start:stop].rstrip(".")
+    if not re.search(r"[A-Za-z\d]{16}", run) or _IDENTIFIER.match(run) or shape_of(run) is not Shape.RANDOM:
+        return None
+    before = text[max(0, start - 200) : start]
+    if _SAID_TO_BE_PUBLIC.search(before[-50:]) or re.search(
+        r"[\\%@#]$|:\\?/\\?/\S*$|[&?]\w+=$|[\w+/]{40}\s+$", before[-200:]
+    ):
+        return None
+    if prefixed := _PREFIXED.fullmatch(run):
+        is_key = is_random(prefixed["body"])
+    else:
+        is_base64 = re.fullmatch(r"[A-Za-z\d+/]+", run) and len(run) <= 88
+        is_in_a_block = re.match(r"\s+[\w+/]{40}", text[stop : stop + 60])
+        has_both_cases = len(re.findall("[a-z][A-Z]|[A-Z][a-z]", run)) >= 4
+        is_key = has_both_cases and bool(is_base64 or "/" not in run) and not is_in_a_block and run[0] != "/"
+    padding = _PADDING.match(text, start + len(run))
+    return (start, padding.end() if padding else start + len(run)) if is_key else None
+
+
+def _strong_passwords(text: str) -> Iterator[tuple[int, int]]:
+    """Words with small letters, capitals, a digit and a sign, as a password rule asks for and no name has."""
+    for sign in _SIGN_IN_A_WORD.finditer(text):
+        at = sign.start()
+        if not (tail := _WORD_AFTER.match(text, at)) or not (head := _WORD_BEFORE.search(text[max(0, at - 42) : at])):
+            continue
+        word = head[1] + tail[0]
+        is_reference = re.fullmatch(r"[\w-]+(?:[#@]v?\d+|#L\d[\dL-]*|![A-Z]+\d+|@[\w-]+)", word)
+        has_both_cases = word not in (word.lower(), word.upper())
+        if len(word) >= 10 and has_both_cases and not is_reference and shape_of(word) >= Shape.ODD:
+            yield at - len(head[1]), tail.end()

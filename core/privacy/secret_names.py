@@ -1,0 +1,247 @@
+"""Finding the secrets that a name announces: `DB_PASS=…`, "the password is …", a table's Password column."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from lamina.core.privacy.secret_values import Shape, Value, end_of, shape_of, value_at
+from lamina.core.text.regex import regex
+
+
+class _Says(Enum):
+    """What a name says about the value that it announces."""
+
+    PASSWORD = auto()
+    """A person made it up, so it can look like anything."""
+    SECRET = auto()
+    """The same, but the word has everyday meanings too."""
+    KEY = auto()
+    """A machine made it."""
+    PIN = auto()
+    LOGIN = auto()
+    """A user's name and a password may follow, as a pair."""
+
+
+_STEMS = {
+    _Says.PASSWORD: "passw passphrase passcode pwd contraseña contrasena senha kennwort de_passe de_paso wachtwoord "
+    "hasło пароль 密码 密碼 パスワード 비밀번호 identified_ securestring",
+    _Says.SECRET: "pass pw psk secret clave cred",
+    _Says.KEY: "key token auth seed salt sig appid wallet llave chave 密钥",
+    _Says.PIN: "pin",
+    _Says.LOGIN: "login log_in sign_in user usuario admin root connect client wifi acces entra community",
+}
+_NAMES = [(stem.replace("_", " "), says) for says, stems in _STEMS.items() for stem in stems.split()]
+# The end of the stem's own word, and then the rest of the name.
+_REST_OF_THE_NAME = regex(
+    r"(?i:(?:ord|ort|d|entials?|enciale?s?|ori[sz]ation|name|ion|(?<=identified )by|[osr])?s?)(?![a-z])"
+    r"((?:[A-Za-z0-9_]|[.-](?=[A-Za-z])){0,40}+)"
+)
+_MEANS_ANOTHER_THING = regex(
+    r"(?i)(?:(?:pub(?:lic|lishable)?|primary|foreign|idempotency|sort|partition|site|host|gpg|page|next)[ _-]?"
+    r"|by|com|as|\$[{(]?|cache.*)$"
+)
+_NOT_THE_SECRET = regex(r"(?i)(?:ids?|name|file|path|dir|ur[il]|hash|type|ref|arn|fingerprint|address|len(?:gth)?)$")
+_SEPARATOR = regex(
+    r"""\\?["'`*\]]{0,3}(?:(?:: ?&?[A-Za-z]{3,9})?[ \t]{0,40}(?:=>|:?=(?!=))|[ \t]?[:：](?!:)\*{0,2}"""
+    r"""|>|\s{1,40}value(?:=|:)|(?<=["']),(?= ?["'])|(?= ["']))[ \t]{0,40}"""
+)
+_A_KIND_OF_KEY = regex(r"(?i)(?:api|access|private|secret|account|app|master|signing|encryption)[ _-]?key|token$")
+_CJK = r"\u2e80-\ud7ff\uff00-\uffef"
+# A word that could be a secret: quoted, or long, or with a digit or a sign.
+_CANDIDATE = regex(
+    rf"""(?<![^\s(\[,|{_CJK}])(?=["'`«“]|\S{{16}}|[^\s\d!#$&@]{{0,15}}+[\d!#$&@])[^\s,|{_CJK}]|(?<=[=:])["']"""
+)
+_SECOND_OF_A_PAIR = regex(
+    r"""[\w`*] / |["'], ?(?=["'])|\w, ?(?=["'])|\w:(?=[^\s/])|(?<=community) |@[\w.-]+ (?:and|y) """
+)
+_SENTENCE_END = regex(r"(?<![A-Z\d])\. |\n|\\n")
+_LINKING = regex(r"""(?i)(?:\b(?:is|es|was|era|to|a|ist|est|now)|[:=,]|^)[ *"'`«“(]*$""")
+_POINTING_BACK = regex(r"(?i)\s(?:is|as|es|como|for|//|#|<-|←)\s(?:\S+ ){0,4}$|\((?:\w+ ){0,3}$|\", \w+: \S*$")
+_NAMED_OTHERWISE = regex(
+    r"(?i)(?:(?<![a-z])(?:id|sha\d*|commit|hash|digest|user(?:name)?|usuario|branch|host|ssid|session|version|model"
+    r"|fingerprint|address)|(?-i:[a-z]I[dD])|uuid)[\s\"'`*:=\\]{1,6}$"
+)
+_NO_PASSWORD = regex(
+    r"(?i)pass|pwd|secret|token|key|contrase|clave|requir|option|true|false|none|null|defin|encrypt|hash|generat"
+    r"|^\W|[.:]$|[=(){}]|^(?-i:[A-Z])\w* "
+)
+_APP_PASSWORD = regex(r"[:=] *[`*\"']*((?:[a-z]{4} ){3}[a-z]{4})\b(?! \w)")
+_LAST_WORD = regex(r"""\S{0,300}+[ \t]*+(?:\r?\n|$)""")
+_NEXT_LINE = regex(r"\s{1,9}+(?:```\w*\s{1,9}+)?")
+_TABLE_RULE = regex(r"[ \t]*\|?[ :]*-[ :|-]*\r?\n")
+_ROW = regex(r"\r?\n(?:[^\n]{0,200}(?:[,;\t]|  ))?([^\s,;]{8,256})(?=\r?\n|$)")
+_ENDS_LIKE_A_WORD = regex(r"(?:ed|ble|ing|ect|ive|ory|ary|[ea]nt|al|ly|ous|ion|[ai]d[ao]s?|ect[ao]|ori[ao]|ari[ao])$")
+_NEAR = 120
+
+
+def named_secrets(text: str, lowered: str) -> Iterator[tuple[int, int]]:
+    """Where each such secret starts and stops. `lowered` is the text in lower case."""
+    for stem, says in _NAMES:
+        at = lowered.find(stem) if stem in lowered else -1
+        while at >= 0:
+            stop = at + len(stem)
+            if name := _REST_OF_THE_NAME.match(text, stop):
+                stop = name.end()
+                for value in _paired(text, stop) if says is _Says.LOGIN else _announced(text, at, name, says):
+                    yield value.start, (end := end_of(text, value))
+                    stop = max(stop, end)
+            at = lowered.find(stem, stop)
+
+
+def _announced(text: str, start: int, rest: re.Match[str], says: _Says) -> Iterator[Value]:
+    before, suffix, end = text[max(0, start - 24) : start].rpartition("\n")[2], rest[1], rest.end()
+    if _NOT_THE_SECRET.search(suffix) or _is_another_thing(before, text[start:end], says):
+        return
+    name = re.split(r"[^\w.-]", before)[-1] + text[start:end]
+    if (separator := _SEPARATOR.match(text, end)) and (value := _assigned(text, name, separator, says, not suffix)):
+        yield value
+    elif says is _Says.PIN:
+        digits = re.compile(r"(?: [^\W\d]+){0,6}?:? [`*]*(\d{4,8})\b").match(text, end)
+        if digits and name == "PIN":
+            yield Value(*digits.span(1), digits[1])
+    elif not suffix or suffix.isupper() or says is _Says.PASSWORD:
+        yield from _following(text, end, says)
+        yield from _preceding(text, start, says)
+        yield from _column(text, start, says)
+        yield from _last_column(text, end, says)
+
+
+def _is_another_thing(before: str, name: str, says: _Says) -> bool:
+    """A public key, a bypass, or a variable that is being read."""
+    if says is _Says.KEY or name.lower() == "pass":
+        return bool(_MEANS_ANOTHER_THING.search(before))
+    return before.endswith(("$", "${", "$(")) and name.lower() == "pwd" and before[-1:] + name != "$pwd"
+
+
+def _assigned(text: str, name: str, separator: re.Match[str], says: _Says, ends_the_name: bool) -> Value | None:
+    """The value that the name is given, unless it is a placeholder, code or an everyday word."""
+    is_setting = separator[0] == "=" and not name.islower()
+    value = value_at(text, separator.end(), in_prose=not is_setting)
+    shape, size = shape_of(value.text, is_literal=value.is_quoted or is_setting), len(value.text)
+    if says is _Says.PIN:
+        return value if re.search(r"(?i)(?<![a-z])pin$", name) and re.fullmatch(r"\d{4,8}", value.text) else None
+    if says is _Says.KEY and not _A_KIND_OF_KEY.search(name):
+        return value if shape is Shape.RANDOM or (shape is Shape.ODD and size >= 10 and ends_the_name) else None
+    if shape is not Shape.PLAIN:
+        return value if shape > Shape.PLAIN and size >= (6 if says is _Says.PASSWORD else 8) else None
+    if says is _Says.KEY and (not re.search(r"(?i)secret|signing|master", name)):
+        return None
+    around = text[max(0, value.start - _NEAR * 2) : value.stop + _NEAR * 2]
+    # A word that is also the user's or the database's name is a stock local login.
+    if not (ends_the_name or name.isupper()) or size < 6 or _NO_PASSWORD.search(value.text):
+        return None
+    if around.count(value.text) > 1 or (value.text.isdigit() and says is not _Says.PASSWORD):
+        return None
+    if value.is_quoted:
+        return value if says is _Says.PASSWORD or size >= 20 or (name.isupper() and " " not in value.text) else None
+    is_alone = _LAST_WORD.match(text, value.start) and (size >= 12 or name.isupper() or value.text.isdigit())
+    is_variable = name.isupper() and separator[0] == "=" and ends_the_name
+    return value if is_variable or (says is _Says.PASSWORD and is_alone and "_" not in value.text) else None
+
+
+def _following(text: str, at: int, says: _Says) -> Iterator[Value]:
+    """The secrets in the rest of the sentence, and in the next line if that answers it."""
+    stop = end.start() if (end := _SENTENCE_END.search(text, at, at + _NEAR)) else at + _NEAR
+    if says is _Says.PASSWORD and (groups := _APP_PASSWORD.search(text, at, stop)):
+        yield Value(*groups.span(1), groups[1])
+    for word in _CANDIDATE.finditer(text, at, stop):
+        if _is_meant(text, value := value_at(text, word.start()), says, text[at : value.start]):
+            yield value
+    if text[stop - 1 : stop] == ":" and (line := _NEXT_LINE.match(text, stop)) and _LAST_WORD.match(text, line.end()):
+        if _is_meant(text, value := value_at(text, line.end()), says, ":"):
+            yield value
+    elif says is not _Says.KEY and (text[stop - 1 : stop] == "?" or text[stop : stop + 1] == "."):
+        for word in _CANDIDATE.finditer(text, stop, stop + _NEAR):
+            value = value_at(text, word.start())
+            if shape_of(value.text) is Shape.ODD and _is_meant(text, value, says, None):
+                yield value
+
+
+def _preceding(text: str, at: int, says: _Says) -> Iterator[Value]:
+    """The secrets just before the name, as in "use … as the password"."""
+    start = max(0, at - _NEAR, text.rfind("\n", max(0, at - _NEAR), at) + 1)
+    if link := _POINTING_BACK.search(text, max(start, at - 60), at):
+        for word in _CANDIDATE.finditer(text, start, link.start()):
+            value = value_at(text, word.start())
+            if 0 <= link.start() - value.stop <= 4 and _is_meant(text, value, says, None):
+                yield value
+
+
+def _is_meant(text: str, value: Value, says: _Says, gap: str | None) -> bool:
+    """Whether a value near the name is the secret. `gap` is what stands between, if it follows in that sentence."""
+    shape = Shape.NONE if len(value.text) < 7 else shape_of(value.text)
+    if shape < (Shape.RANDOM if says is _Says.KEY else Shape.PLAIN) or _is_something_else(text, value):
+        return False
+    words = len((gap or "").split())
+    if shape is Shape.RANDOM:
+        return "=" not in value.text.rstrip("=") and ("-" not in value.text or words <= 4 or not value.text.islower())
+    is_linked = gap is not None and bool(_LINKING.search(gap))
+    if shape is Shape.PLAIN:
+        if says is not _Says.PASSWORD or not is_linked or _NO_PASSWORD.search(value.text) or not value.text.islower():
+            return False
+        if value.is_quoted and re.search(r"\b(?:is|es) \W*$", gap or ""):
+            return "_" not in value.text
+        ends_the_clause = text[value.stop : value.stop + 1] in ("", ".", ",", "\n")
+        shortest = 10 if ends_the_clause and words == 1 and not _ENDS_LIKE_A_WORD.search(value.text) else 16
+        is_long = len(value.text) >= shortest and value.text.isalpha() and words <= 1
+        return is_long or (words > 0 and bool(re.fullmatch(r"(?:[a-z]{3,}-){3,}[a-z]{3,}", value.text)))
+    if says is _Says.PASSWORD:
+        return shape is Shape.ODD or words <= 4 or is_linked
+    has_a_number = bool(re.fullmatch(r"[^\W\d][\w.-]{4,}\d\d!?", value.text))
+    if (
+        not words
+        and gap
+        and value.text.isalnum()
+        and re.search(r"[a-z]\d+[A-Za-z]", value.text)
+        and not value.text.islower()
+    ):
+        return True
+    return words <= 8 and (shape is Shape.ODD or (has_a_number and (words <= 4 or is_linked)))
+
+
+def _is_something_else(text: str, value: Value) -> bool:
+    """Code, part of a URL, or a value that has a name of its own."""
+    is_code = re.search(r"""[=(\[{"].*[=)\]}"]|%[0-9A-F]{2}.*%[0-9A-F]{2}""", value.text.rstrip("="))
+    return bool(is_code or _NAMED_OTHERWISE.search(text[max(0, value.start - 24) : value.start]))
+
+
+def _paired(text: str, at: int) -> Iterator[Value]:
+    """The password in `admin / …` or `login("admin", "…")`."""
+    stop = end if (end := text.find("\n", at, at + _NEAR)) >= 0 else at + _NEAR
+    for first in _SECOND_OF_A_PAIR.finditer(text, at, stop):
+        value = value_at(text, first.end())
+        shape = Shape.NONE if len(value.text) < 8 or value.text.isalpha() else shape_of(value.text)
+        if shape <= Shape.PLAIN or (first[0][-1] == ":" and shape is not Shape.ODD):
+            continue
+        if shape is Shape.MIXED and " / " not in first[0] and first[0][0] != "@":
+            is_last_argument = value.is_quoted and re.compile(r"""["']\s*\)""").match(text, value.stop)
+            is_password = bool(is_last_argument and re.fullmatch(r"[^\W\d_]{6,}\d{2,4}", value.text))
+        else:
+            is_password = not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]+-[0-9a-f-]+", value.text)
+        if is_password and not _is_something_else(text, value):
+            yield value
+
+
+def _column(text: str, at: int, says: _Says) -> Iterator[Value]:
+    """The cells under the name, if it heads a column of a Markdown table."""
+    end = text.find("\n", at, at + _NEAR * 2) + 1
+    if not end or not (rule := _TABLE_RULE.match(text, end, end + 1000)) or "|" not in rule[0]:
+        return
+    header = text[max(0, at - _NEAR * 2) : at].rpartition("\n")[2]
+    least, at = Shape.RANDOM if says is _Says.KEY else Shape.MIXED, rule.end()
+    while row := re.compile(rf"(?=[^\n]*\|)(?:[^|\n]*+\|){{{header.count('|')}}} *+([^\n]*+)\n?").match(text, at):
+        if _TABLE_RULE.match(text, at):
+            return  # another table, which has its own header
+        value, at = value_at(text, row.start(1)), row.end()
+        if len(value.text) >= 6 and shape_of(value.text) >= least:
+            yield value
+
+
+def _last_column(text: str, at: int, says: _Says) -> Iterator[Value]:
+    """Yield the last field of the lines below a name that ends its line, as in a CSV file or a command's output."""
+    least = Shape.ODD if says is _Says.PASSWORD else Shape.RANDOM
+    while row := _ROW.match(text, at):
+        value, at = value_at(text, row.start(1)), row.end()
+        if shape_of(value.text) < least or _is_something_else(text, value):
+            return
+        yield value
