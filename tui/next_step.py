@@ -75,7 +75,7 @@ def _stored_data(memory: Memory) -> Iterator[NextStep]:
 def _not_wrapped_up(memory: Memory, library: Library) -> Iterator[NextStep]:
     last = last_wrap_up(memory)
     # The exchange in which Claude was asked for an entry ends after that entry, and is no new work.
-    turns = turns_after(memory, library, last) if last else []
+    turns = turns_after(memory, library, last)[0] if last else []
     if sessions := {turn.session for turn in turns if last and (turn.block.moment or last) > last}:
         yield NextStep("wrap_up", f"wraps up {counted(len(sessions), 'session')} that the journal lacks.")
 

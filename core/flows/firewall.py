@@ -22,6 +22,7 @@ from lamina.core.workspace.storage import load_record, save_record, store
 from lamina.core.workspace.workspace import Workspace
 
 REDACTED = "[redacted]"
+UNCHECKED = "unchecked file"
 _FILE = "firewall.json"
 _AROUND = 160
 
@@ -48,6 +49,7 @@ class Flag(NamedTuple):
     @property
     def notice(self) -> Notice:
         what = f"a credential ({self.kind})" if self.is_credential else f"personal data ({self.kind}: {self.value})"
+        what = "no text that can be checked" if self.kind == UNCHECKED else what
         return Notice(
             "secret" if self.is_credential else "personal-data", self.path, self.line, f"has {what}, ID {self.id}"
         )

@@ -19,12 +19,13 @@ from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal import Entry, Stamp
 from lamina.core.layers.journal_writing import entry_as_draft
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.sessions import SHORT_ID
+from lamina.core.layers.sessions import SHORT_ID, quotable
 from lamina.core.layers.skill import ships_with_a_skill
 from lamina.core.layers.status import current_status
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.library import Library
+from lamina.core.sessions.model import Block
 from lamina.core.text.dates import parse_moment
 from lamina.core.text.headings import Topic
 from lamina.core.text.words import counted, fingerprint
@@ -45,6 +46,12 @@ class Prefill(NamedTuple):
     findings: Sequence[Finding]
     commits: Sequence[git.Commit]
     turns: Sequence[Turn]
+    held_back: int = 0
+    """How many exchanges the draft leaves out, since they may repeat something private."""
+
+    @property
+    def remark(self) -> str:
+        return f"Left out as private: {counted(self.held_back, 'exchange')}." if self.held_back else ""
 
     @property
     def sessions(self) -> tuple[str, ...]:
@@ -63,9 +70,8 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
     if start and is_of_another_worktree(memory, start):
         start = next((entry for entry in reversed(journal) if not is_of_another_worktree(memory, entry)), None)
         since = _time_of(memory, start) if start else None
-    turns = turns_after(
-        memory, library or Library(memory.workspace), _time_of(memory, own_closing) if own_closing else None
-    )
+    closed = _time_of(memory, own_closing) if own_closing else None
+    turns, held = turns_after(memory, library or Library(memory.workspace), closed)
     history = not_yet_told(memory, _commits_after(memory, start))
     commits = [commit for commit in lasting(history) if is_own(memory, commit)]
     commits = commits if start else _of_the_last_sitting(commits, turns)
@@ -103,7 +109,8 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
         counted(len(edited), "uncommitted file") if edited and not adopted else "",
     ]
     *first, last = [source for source in sources if source] or [""]
-    return Prefill(draft, adopted, f"{', '.join(first)} and {last}" if first else last, findings, commits, turns)
+    source = f"{', '.join(first)} and {last}" if first else last
+    return Prefill(draft, adopted, source, findings, commits, turns, held)
 
 
 def adoptable_entry(memory: Memory) -> Entry | None:
@@ -138,14 +145,23 @@ def work_commits(memory: Memory, commits: Sequence[git.Commit]) -> list[git.Comm
     return [commit._replace(subject=mask(commit.subject, memory.harmless)) for commit in real if commit.subject.strip()]
 
 
-def turns_after(memory: Memory, library: Library, since: datetime | None) -> list[Turn]:
-    """With no entry to start from, only the last sitting counts; `journal rebuild` is for the rest."""
+def turns_after(memory: Memory, library: Library, since: datetime | None) -> tuple[list[Turn], int]:
+    """Return the exchanges to draft from, and how many more are held back.
+
+    With no entry to start from, only the last sitting counts; `journal rebuild` is for the rest.
+    """
     recent = library.listing(since_ns=int(since.timestamp() * 1e9) if since else 0, limit=_SESSIONS_READ)
     ends = [parse_moment(listed.summary.ended) for listed in recent]
     if since is None and ends and ends[0]:
         recent = [listed for listed, end in zip(recent, ends, strict=True) if end and end >= ends[0] - _ONE_SITTING]
-    turns = quotable_turns(memory, (library.session(listed) for listed in reversed(recent)))
-    return [turn for turn in turns if since is None or ((end := turn.block.last_moment) is not None and end > since)]
+
+    def is_new(block: Block) -> bool:
+        return since is None or ((end := block.last_moment) is not None and end > since)
+
+    sessions = [library.session(listed) for listed in reversed(recent)]
+    verdicts = (pair for each in sessions for pair in zip(each.blocks, quotable(memory, each.blocks), strict=True))
+    held = sum(is_new(block) and not is_open for block, is_open in verdicts)
+    return [turn for turn in quotable_turns(memory, sessions) if is_new(turn.block)], held
 
 
 def _steps_ticked_off(memory: Memory, turns: Sequence[Turn], said: Sequence[str]) -> list[Finding]:

@@ -47,6 +47,8 @@ class WrapUp:
     findings: Sequence[Finding] = ()
     sessions: Sequence[str] = ()
     """The IDs of those that this wrap-up covers."""
+    remark: str = ""
+    """What the draft leaves out."""
 
 
 def default_wrap_up(
@@ -72,6 +74,7 @@ def default_wrap_up(
         clear=clear,
         findings=findings,
         sessions=known.sessions,
+        remark="" if given else known.remark,
     )
 
 
@@ -123,6 +126,8 @@ def plan_journal_entry(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
 
 def _use_up_drafts(staging: Staging, wrap_up: WrapUp) -> None:
     """Only those that filled the form. One that arrived since waits for the next wrap-up."""
+    if wrap_up.remark:
+        staging.warn("sensitivity", None, wrap_up.remark)
     for name in sorted({finding.proposal for finding in wrap_up.findings if finding.proposal}):
         staging.delete(staging.workspace.locate(name))
 

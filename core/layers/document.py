@@ -56,6 +56,10 @@ class Document:
         rest.withheld, rest.title = lines, _title(rest.page, self.file)
         return rest
 
+    def secret_text(self) -> str:
+        """Read the text that `page` leaves out. It is only for finding copies of it, never for showing."""
+        return _read(self.file)[0].text
+
     @property
     def is_secret(self) -> bool:
         return self.sensitivity is Sensitivity.SECRET

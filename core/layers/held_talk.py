@@ -61,7 +61,9 @@ def held_talk(memory: Memory, library: Library, listing: Iterable[Listed]) -> di
         old = _Cache()
     new = _Cache(state_of_files(memory), old.restricted)
     if new.files != old.files:
-        new.restricted = _digest(sorted(restricted_files(memory)), [each.name for each in memory.files(Layer.PERSONAL)])
+        restricted = restricted_files(memory)
+        versions = [file for file in memory.discovery.files if file.name in restricted]
+        new.restricted = _digest(sorted(restricted), versions, [each.name for each in memory.files(Layer.PERSONAL)])
     known = old.sessions if new.restricted == old.restricted else {}
     reads = {name for _, talk in known.values() for name in talk.open_reads}
     tagged = {name for name in reads if not may_leave(Exit.CLAUDE, tag_of_file(memory.workspace, name))}

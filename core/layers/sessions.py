@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.once import once
+from lamina.core.layers.repeated_lines import level_repeated_in
 from lamina.core.privacy.policy import Exit, may_leave
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.file_tags import tag_of_file
@@ -72,8 +73,9 @@ def levels_of(memory: Memory, blocks: Sequence["Block"]) -> list[Sensitivity]:
 
 
 def _level_read_in(memory: Memory, block: "Block") -> Sensitivity:
-    """Return the strictest tag of what this exchange read, wherever in the project that is."""
-    return max([block_sensitivity(block, restricted_files(memory)), *(_tag_of(memory, name) for name in block.read)])
+    """Return the strictest tag of what this exchange read, wherever in the project that is, or repeats."""
+    by_name = (block_sensitivity(block, restricted_files(memory)), *(_tag_of(memory, name) for name in block.read))
+    return max(*by_name, level_repeated_in(memory, block.text))
 
 
 @once

@@ -26,7 +26,7 @@ _STEMS = {
     _Says.PASSWORD: "passw passphrase passcode pwd contraseña contrasena senha kennwort de_passe de_paso wachtwoord "
     "hasło пароль 密码 密碼 パスワード 비밀번호 identified_ securestring",
     _Says.SECRET: "pass pw psk secret clave cred",
-    _Says.KEY: "key token auth seed salt sig appid wallet llave chave 密钥",
+    _Says.KEY: "key token auth hmac seed salt sig appid wallet llave chave 密钥",
     _Says.PIN: "pin",
     _Says.LOGIN: "login log_in sign_in user usuario admin root connect client wifi acces entra community",
 }
@@ -38,18 +38,18 @@ _REST_OF_THE_NAME = regex(
 )
 _MEANS_ANOTHER_THING = regex(
     r"(?i)(?:(?:pub(?:lic|lishable)?|primary|foreign|idempotency|sort|partition|site|host|gpg|page|next)[ _-]?"
-    r"|by|com|as|\$[{(]?|cache.*)$"
+    r"|by|com|as|tests? |\$[{(]?|cache.*)$"
 )
 _NOT_THE_SECRET = regex(r"(?i)(?:ids?|name|file|path|dir|ur[il]|hash|type|ref|arn|fingerprint|address|len(?:gth)?)$")
 _SEPARATOR = regex(
-    r"""\\?["'`*\]]{0,3}(?:(?:: ?&?[A-Za-z]{3,9})?[ \t]{0,40}(?:=>|:?=(?!=))|[ \t]?[:：](?!:)\*{0,2}"""
+    r"""\\?["'`*\]]{0,3}(?:(?:: ?&?[A-Za-z]{3,9})?[ \t]{0,40}(?:=>|:?=(?!=))|: [>|][+-]?\s{1,40}|[ \t]?[:：](?!:)\*{0,2}"""
     r"""|>|\s{1,40}value(?:=|:)|(?<=["']),(?= ?["'])|(?= ["']))[ \t]{0,40}"""
 )
 _A_KIND_OF_KEY = regex(r"(?i)(?:api|access|private|secret|account|app|master|signing|encryption)[ _-]?key|token$")
 _CJK = r"\u2e80-\ud7ff\uff00-\uffef"
 # A word that could be a secret: quoted, or long, or with a digit or a sign.
 _CANDIDATE = regex(
-    rf"""(?<![^\s(\[,|{_CJK}])(?=["'`«“]|\S{{16}}|[^\s\d!#$&@]{{0,15}}+[\d!#$&@])[^\s,|{_CJK}]|(?<=[=:])["']"""
+    rf"""(?<![^\s(\[,|{_CJK}])(?=["'`«“]|\S{{10}}|[^\s\d!#$&@]{{0,15}}+[\d!#$&@])[^\s,|{_CJK}]|(?<=[=:])["']"""
 )
 _SECOND_OF_A_PAIR = regex(
     r"""[\w`*] / |["'], ?(?=["'])|\w, ?(?=["'])|\w:(?=[^\s/])|(?<=community) |@[\w.-]+ (?:and|y) """
@@ -93,6 +93,8 @@ def _announced(text: str, start: int, rest: re.Match[str], says: _Says) -> Itera
     if _NOT_THE_SECRET.search(suffix) or _is_another_thing(before, text[start:end], says):
         return
     name = re.split(r"[^\w.-]", before)[-1] + text[start:end]
+    if name == "PASS" and text[end : end + 1] != "=":  # a test's verdict
+        return
     if (separator := _SEPARATOR.match(text, end)) and (value := _assigned(text, name, separator, says, not suffix)):
         yield value
     elif says is _Says.PIN:
@@ -188,15 +190,10 @@ def _is_meant(text: str, value: Value, says: _Says, gap: str | None) -> bool:
     if says is _Says.PASSWORD:
         return shape is Shape.ODD or words <= 4 or is_linked
     has_a_number = bool(re.fullmatch(r"[^\W\d][\w.-]{4,}\d\d!?", value.text))
-    if (
-        not words
-        and gap
-        and value.text.isalnum()
-        and re.search(r"[a-z]\d+[A-Za-z]", value.text)
-        and not value.text.islower()
-    ):
-        return True
-    return words <= 8 and (shape is Shape.ODD or (has_a_number and (words <= 4 or is_linked)))
+    is_mixed_case = value.text.isalnum() and not value.text.islower() and not value.text.isupper()
+    is_announced = gap is not None and (not words or gap.rstrip().endswith(":"))
+    looks_made_up = (has_a_number and (words <= 4 or is_linked)) or (is_mixed_case and is_announced)
+    return words <= 8 and (shape is Shape.ODD or looks_made_up)
 
 
 def _is_something_else(text: str, value: Value) -> bool:
@@ -215,7 +212,7 @@ def _paired(text: str, at: int) -> Iterator[Value]:
             continue
         if shape is Shape.MIXED and " / " not in first[0] and first[0][0] != "@":
             is_last_argument = value.is_quoted and re.compile(r"""["']\s*\)""").match(text, value.stop)
-            is_password = bool(is_last_argument and re.fullmatch(r"[^\W\d_]{6,}\d{2,4}", value.text))
+            is_password = bool(is_last_argument and re.fullmatch(r"[^\W\d_]{6,}[_.-]?\d{2,4}\w?", value.text))
         else:
             is_password = not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]+-[0-9a-f-]+", value.text)
         if is_password and not _is_something_else(text, value):
@@ -242,6 +239,6 @@ def _last_column(text: str, at: int, says: _Says) -> Iterator[Value]:
     least = Shape.ODD if says is _Says.PASSWORD else Shape.RANDOM
     while row := _ROW.match(text, at):
         value, at = value_at(text, row.start(1)), row.end()
-        if shape_of(value.text) < least or _is_something_else(text, value):
+        if shape_of(value.text, is_literal=True) < least or _is_something_else(text, value):
             return
         yield value

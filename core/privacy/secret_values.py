@@ -88,7 +88,8 @@ def value_at(text: str, at: int, *, in_prose: bool = True) -> Value:
     start = _end(_OPENING, text, at)
     value = text[start : _end(_SHORT_RUN, text, start)]
     if len(value) < LONGEST and not value.endswith("..."):
-        value = _trimmed(value, ".,;:?*|" if in_prose else ",;")
+        is_emphasised = value.rstrip(".,;:?").endswith("**") or text[max(0, start - 1) : start] == "*"
+        value = _trimmed(value, ",;" if not in_prose else ".,;:?*|" if is_emphasised else ".,;:?|")
         if in_prose and value[:1] == "(" and (value[-1] == ")" or ")" not in value):
             start, value = start + 1, _trimmed(value[1:], ".,")
     return Value(start, start + len(value), value)
@@ -127,7 +128,7 @@ def is_random(value: str) -> bool:
         letters = sum(map(len, pieces))
         if letters < 16 or not re.search("[A-Za-z]", run):
             continue
-        if re.fullmatch(r"(?:0x)?[0-9a-f-]+|[0-9A-F-]+", run):
+        if re.fullmatch(r"(?:0x)?[0-9a-f-]+|[0-9A-F-]+|[A-Z2-7]{26,}", run):
             return True
         in_words = sum(len(word) for word in _WORD.findall(run) if re.search("[aeiouyAEIOUY]", word))
         if run.isalnum() and run in (run.lower(), run.upper()):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 # Raise this when the schema, the analysis or the masking changes.
-_LAYOUT = 3
+_LAYOUT = 4
 # Every look-up is repeated for each segment, so files get enough to put 50 MB in one. Only what is needed is taken.
 _HEAP_FOR_FILES, _HEAP_FOR_TALK = 200_000_000, 40_000_000
 
@@ -83,7 +83,7 @@ class Index:
             from lamina.core.search.session_sync import SessionSync
             from lamina.core.sessions.library import Library
 
-            sync = SessionSync(library or Library(self.workspace), state, secret, progress, seconds)
+            sync = SessionSync(memory, library or Library(self.workspace), state, secret, progress, seconds)
             self.talk.view = self.talk.update(sync.update, lambda saved: saved.secret != secret, or_as_it_is=True)
             return sync.is_complete
 

@@ -109,3 +109,19 @@ async def test_a_tag_holds_for_the_later_exchanges_of_its_session(kiln, level):
     (copy,) = kiln.workspace.data.glob("sessions/*")
     assert (b"xyzzy" in gzip.decompress(copy.read_bytes())) == (level != "SECRET")
     assert bool(kiln.json("search", "xyzzy")) == (level != "SECRET")
+
+
+@pytest.mark.parametrize("level", ["PRIVATE", "SECRET"])
+def test_a_line_that_a_program_printed_with_no_name_or_tag_is_recognised(kiln, level):
+    kiln.write(
+        "facts/vault.md", tagged(level, "- The vault opens with the word xyzzy\n- Keep the kiln door shut at night")
+    )
+    kiln.write("facts/kiln.md", "# Kiln\n\n- Keep the kiln door shut at night\n")
+    talk = Talk(kiln).user("Let's use SQLite for logs.").claude("Yes. Keep the kiln door shut at night.")
+    talk.user("Run it").tool("Bash", command="./show").claude("[LEARN] Vault: The **vault** opens with the word xyzzy.")
+
+    wrapped = kiln.run("wrap", "--yes")
+
+    assert "SQLite" in wrapped.stdout and "xyzzy" not in wrapped.stdout and "1 exchange" in wrapped.stderr
+    assert "xyzzy" not in kiln.piped("search", "vault").stdout
+    assert ("xyzzy" in kiln.run("search", "vault", "--layer", "sessions").stdout) == (level == "PRIVATE")

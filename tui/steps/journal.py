@@ -129,6 +129,7 @@ class JournalStep(Widget):
     def tell_origin(self, *, is_restored: bool) -> None:
         if self.known and self.known.source:
             adding = " Only what it lacks is added." if self.known.adopted else ""
+            adding += f" {self.known.remark}" if self.known.remark else ""
             origin = paint.text((f"Filled in from {self.known.source}.{adding}", "muted"))
         else:
             origin = paint.text(

@@ -145,9 +145,7 @@ class Package:
         found = [Notice(f.check, f.path, f.line, f.message) for f in remarks]
         for each in self.screened:
             shown = self.memory.workspace.name_of(each.file.path)
-            if not each.is_checked:
-                found.append(Notice("personal-data", shown, 1, "has no text to check, so it leaves unchecked"))
-            elif is_held_back(each, ruled):
+            if is_held_back(each, ruled):
                 found.append(Notice("personal-data", shown, 1, "is left out: nothing can be redacted inside it"))
         return found
 

@@ -1,10 +1,11 @@
 """A skill's files as the firewall sees them, and as they leave after it."""
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lamina.core.convert.batch import KINDS, convert_all
-from lamina.core.flows.firewall import Flag, Ruling, flags_in, own_names, redacted
+from lamina.core.flows.firewall import UNCHECKED, Flag, Ruling, flags_in, own_names, redacted
 from lamina.core.flows.skills.contents import MAIN, SkillFile
 from lamina.core.layers.memory import Memory
 from lamina.core.text.decoding import decode
@@ -14,7 +15,6 @@ from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 class Screened(NamedTuple):
     file: SkillFile
-    is_checked: bool
     in_its_text: list[Flag]
     in_its_name: list[Flag]
 
@@ -29,12 +29,19 @@ def screen(memory: Memory, files: Sequence[SkillFile]) -> list[Screened]:
     return [
         Screened(
             file,
-            texts[file.path] is not None,
-            flags_in(memory, workspace.name_of(file.path), texts[file.path] or "", names),
+            _flags_of(memory, file, texts[file.path], names),
             flags_in(memory, workspace.name_of(file.path), file.name, names),
         )
         for file in files
     ]
+
+
+def _flags_of(memory: Memory, file: SkillFile, text: str | None, names: tuple[str, ...]) -> list[Flag]:
+    """Return the flags in a file's text. A file that has none to check is flagged whole, for the user to allow."""
+    path = memory.workspace.name_of(file.path)
+    if text is not None:
+        return flags_in(memory, path, text, names)
+    return [Flag(hashlib.sha256(file.content).hexdigest()[:8], UNCHECKED, False, path, 1, 0, 0, file.name, ("", ""))]
 
 
 def after_redaction(screened: Sequence[Screened], ruled: Mapping[str, Ruling]) -> dict[str, bytes]:
