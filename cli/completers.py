@@ -106,7 +106,8 @@ def candidates(memory: "Memory") -> Iterable[Offer]:
 def instincts(memory: "Memory") -> Iterable[Offer]:
     from lamina.core.flows.habits.mining import habits
 
-    return ((each.id, each.rule) for each in habits(memory, max_age=float("inf")))
+    held = _held(memory)
+    return ((each.id, each.rule) for each in habits(memory, max_age=float("inf")) if not held.text_of(each.path))
 
 
 @_from_the_memory

@@ -12,9 +12,9 @@ from lamina.cli.output import emit, masked, note, note_held_back, say, say_json,
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
+from lamina.core.checks.finding import Finding, Severity
 from lamina.core.errors import UserError
 from lamina.core.flows.doctor import examination
-from lamina.core.flows.doctor.finding import Finding, Severity
 from lamina.core.flows.doctor.for_output import finding_for
 from lamina.core.flows.doctor.overview import Sample, trend
 from lamina.core.flows.merging.git_steps import git_steps

@@ -4,12 +4,13 @@ from dataclasses import asdict
 import click
 
 from lamina.cli import completers, exercise_finish, exercise_queue
+from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import Group
 from lamina.cli.firewall import Answers, rules_on_flags, settled
 from lamina.cli.flags import reads
 from lamina.cli.loading import checklist_lines, load_exercise, pages_option, what_comes_next
-from lamina.cli.output import note, say, say_json, say_table
+from lamina.cli.output import note, note_held_back, say, say_json, say_table
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
@@ -67,7 +68,9 @@ def show(as_json: bool) -> None:
     """
     require_readable_record(memory := Memory(current_workspace()))
     exercise, record = active_exercise(memory), exercise_record(memory)
-    documents = exercise.documents if exercise else ()
+    every, held = exercise.documents if exercise else (), held_from(memory)
+    documents = [document for document in every if not held.document(document)]
+    note_held_back((len(every) - len(documents), "file"))
     if as_json:
         say_json(
             {

@@ -1,10 +1,11 @@
 import click
 
 from lamina.cli import completers
+from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace
 from lamina.cli.declaring import Group
 from lamina.cli.flags import reads
-from lamina.cli.output import note, say, say_json
+from lamina.cli.output import note, note_held_back, say, say_json
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
@@ -32,7 +33,9 @@ def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
     memory = Memory(current_workspace())
     with working("Looking for habits"):
         every = [(habit, evolving.standing(memory, habit)) for habit in habits(memory)]
-    shown = [(habit, standing) for habit, standing in every if with_dismissed or standing != "dismissed"]
+    wanted, held = [each for each in every if with_dismissed or each[1] != "dismissed"], held_from(memory)
+    shown = [(habit, standing) for habit, standing in wanted if not held.text_of(habit.path)]
+    note_held_back((len(wanted) - len(shown), "instinct"))
     if as_json:
         say_json([_described(habit, standing) for habit, standing in shown])
         return
@@ -43,7 +46,7 @@ def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
             "      " + " · ".join(filter(None, [habit.id, habit.path if habit.kind == "file" else seen, standing])),
             dim=True,
         )
-    if not shown:
+    if not wanted:
         note("No habit has shown itself yet. They come from past sessions, and from tool calls after `lamina connect`.")
 
 

@@ -21,6 +21,7 @@ from lamina.core.flows.notes.editing import Edit, clashes_of_edit, plan_edit
 from lamina.core.flows.notes.listing import plan_index
 from lamina.core.flows.notes.naming import note_named
 from lamina.core.flows.notes.todo import to_dos
+from lamina.core.flows.purge import erase_from_history
 from lamina.core.flows.remember import as_a_rule_for_all_projects, clashes_of, plan_remember
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.names import stated_id
@@ -256,7 +257,7 @@ def _take_away(approval: Approval, name: str, purge: bool, plan: Callable[[Memor
 
 
 def _purge(path: Path) -> None:
-    forgetting.erase_from_history(current_workspace(), path)
+    erase_from_history(current_workspace(), path)
     note("Its text is erased from the undo history.")
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from lamina.cli import completers
+from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import Group
 from lamina.cli.firewall import Answers, rules_on_flags, settled
@@ -13,8 +14,9 @@ from lamina.cli.output import note, say, say_json, say_table
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
+from lamina.core.checks.finding import Severity
 from lamina.core.errors import Refusal
-from lamina.core.flows.doctor.finding import Severity
+from lamina.core.flows.doctor.for_output import finding_for
 from lamina.core.flows.skills import distil
 from lamina.core.flows.skills.authoring import plan_add_references, plan_new_skill, plan_safe_names
 from lamina.core.flows.skills.check import MOST_FILES, UNSAFE_NAME
@@ -76,7 +78,8 @@ def check(as_json: bool, name: str | None) -> None:
     """
     package = _package(name)
     with working("Checking"):
-        findings = package.findings
+        held = held_from(package.memory)
+        findings = [finding_for(held, each) for each in package.findings]
     if as_json:
         say_json(
             [{key: getattr(each, key) for key in ("check", "severity", "path", "line", "message")} for each in findings]

@@ -21,7 +21,7 @@ from lamina.core.changes.conflict import Conflict
 from lamina.core.checks.gate import CredentialRefused, OverBudget
 from lamina.core.errors import Notice, Refusal, UserError, explain
 from lamina.core.flows.admission import Unsettled
-from lamina.core.flows.for_output import change_set_for, notice_for
+from lamina.core.flows.for_output import change_set_for, notice_for, paths_held_since
 from lamina.core.flows.room import plan_room, rooms_in
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
@@ -142,9 +142,16 @@ def _worded(refusal: UserError) -> tuple[str, list[Notice]]:
         return message, notices
     names = [each.path for each in notices if held.name(each.path)]
     if isinstance(refusal, Conflict):
-        names += [each.name for each in refusal.clashes if held.level(each.change.sensitivity)]
+        past = paths_held_since(held)
+        names += [
+            each.name for each in refusal.clashes if each.change.path in past or held.level(each.change.sensitivity)
+        ]
     if isinstance(refusal, CredentialRefused):  # these quote nothing, and a script needs their IDs
         return held.without_names(message, names), [replace(each, path=held.shown(each.path)) for each in notices]
+    notices = [
+        replace(each, path=held.without_names(each.path, names)) if isinstance(refusal, Conflict) else each
+        for each in notices
+    ]
     shown = [notice_for(held, replace(each, message=held.without_names(each.message, names))) for each in notices]
     if isinstance(refusal, Unsettled) and held.text_of(notices[0].path):
         return "The new text contradicts something private. Nothing was written.", shown

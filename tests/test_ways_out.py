@@ -13,6 +13,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from mcp import Client
@@ -96,7 +97,12 @@ class Garden:
             self.opened[path] = workspace.root / inner, f"# {title}\n\n{TOPIC} {body}\n"
         self.marks[plant.level, "text"].add(body)
         self.marks[plant.level, "name"].update(marks[:3])
-        self.talk.user("Read on").tool("Read", text, file_path=str(path)).claude(f"Decided: vent the {TOPIC} {quoted}.")
+        # A tag holds to the end of a session, so each has its own. A personal file holds back only its own exchange.
+        talk = Talk(self.project).user("Read on").tool("Read", text, file_path=str(path))
+        if plant.level != "personal":
+            talk.claude("Read.").user("What follows?")
+        talk.claude(f"[LEARN] Vent the {TOPIC} {quoted}.")
+        self.talk = talk if plant.level == "PRIVATE" else self.talk
         self.marks[plant.level, "text"].add(quoted)
         # A link is its author's own text, which Claude may read. Only the public repository must not have it.
         return f"- [{title}](../../{inner})\n\nSee [[{name}]] and {title}.\n\n"
@@ -119,6 +125,29 @@ class Garden:
             inside.unlink()
             path.write_bytes(planted[path])
 
+    def ignore_some(self):
+        """A status and a step in it that git ignores, and a file that only the config takes for the exercise's."""
+        project = self.project
+        project.write(".gitignore", "STATUS.md\n*.env\n")
+        project.write("STATUS.md", "# Status\n\n<!-- lamina: status -->\n\n## Next\n\n- [x] Ring zqbignored1x\n")
+        for name in ("rag/prod.env", ".claude/skills/tutor/scripts/prod.env"):
+            project.write(name, f"The {TOPIC} is at zqbunlisted1x\n")
+        self.marks["ignored", "text"].add("zqbignored1x")
+        self.marks["unlisted", "text"].add("zqbunlisted1x")
+
+    def move_everything(self):
+        """Run every flow that copies, moves, quotes or archives text. One may refuse."""
+        lines = ["note index", "export graph", "export agents", "instincts keep", "skill distil tutor", "wrap"]
+        lines += [f"review accept {each['id']}" for each in self.project.json("review")]
+        lines += ["journal rebuild", "status rebuild", "wrap --from - --clear", "exercise restore", "exercise clear"]
+        lines += [f"note rename {each['path']} Renamed{n}" for n, each in enumerate(self.project.json("note"))][::3]
+        lines += ["doctor --fix", "undo", "redo", "sessions archive"]
+        for line in lines:
+            self.project.run(*line.split(), "--yes", input="## Next\n- Fire\n", code=(0, 1))
+        for path in self.project.workspace.homes.claude.glob("projects/*/*.jsonl"):
+            path.unlink(missing_ok=True) if path != self.talk.path else None
+        self.opened = {}
+
     def unlinked(self):
         self.project.write("memory/knowledge/guide.md", "---\nsensitivity: PUBLIC\n---\n\n# Guide\n")
         return self.project
@@ -139,11 +168,16 @@ def search(garden):
     return hits + b"".join(index).decode("latin-1")
 
 
+def pipe(garden):
+    lines = [f"search {TOPIC} --limit 200", "ls", "note", "graph", "history", "sessions", "review", "doctor"]
+    return "".join(garden.project.piped(*line.split(), "--json", code=(0, 1)).output for line in lines)
+
+
 def drafter(garden):
     sent = garden.folder / "sent"
     set_up_drafter(garden.home, f"import sys; open({str(sent)!r}, 'w').write(sys.stdin.read()); print('## Next\\n- x')")
-    garden.project.run("wrap", "--drafter", "--yes", "--dry-run")
-    return sent.read_text()
+    garden.project.run("wrap", "--drafter", "--yes", "--dry-run", code=(0, 1))
+    return sent.read_text() if sent.exists() else ""
 
 
 def export_agents(garden):
@@ -222,6 +256,7 @@ WAYS_OUT = (
     WayOut(publish, {"PUBLIC"}),
     WayOut(context, FOR_CLAUDE),
     WayOut(context_about, FOR_CLAUDE),
+    WayOut(pipe, FOR_CLAUDE),
     WayOut(drafter, FOR_CLAUDE),
     WayOut(export_agents, FOR_CLAUDE),
     WayOut(export_graph, FOR_CLAUDE),
@@ -241,6 +276,22 @@ def plants(level):
     return st.lists(st.builds(Plant, st.just(level), *choices), min_size=1, max_size=3)
 
 
+def test_no_flow_takes_text_to_where_it_could_leave(tmp_path, home):
+    garden = Garden(tmp_path.resolve(), home, EVERYWHERE)
+    garden.unlinked()
+    garden.ignore_some()
+
+    garden.move_everything()
+
+    assert "zqbignored1x" in "".join(map(garden.project.read, garden.project.names(".lamina/archive/**/*.md")))
+    for way in WAYS_OUT:
+        output = way.take(garden)
+        ignored = set() if way.take in (commit, publish) else {"ignored"}
+        assert garden.levels_in(output, way.parts) <= way.allowed | ignored, way.take.__name__
+        assert garden.key not in output, way.take.__name__
+
+
+@pytest.mark.slow
 @settings(max_examples=6)
 @given(st.tuples(*map(plants, LEVELS)).map(lambda groups: [plant for group in groups for plant in group]))
 @example(EVERYWHERE)

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core import clock
@@ -12,14 +13,17 @@ from lamina.core.flows.carried import carried, is_safe, would_be_memory
 from lamina.core.flows.sync.quotes import Sources
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import agents_file, restricted_in_the_export
+from lamina.core.layers.unshared import literally
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.text.conflict_marks import read_marks
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import split_lines
 from lamina.core.text.words import counted
 from lamina.core.workspace import git as reading
 from lamina.core.workspace.git_process import Git, GitFailed, checkout_at
+from lamina.core.workspace.ignoring import RULES_FILE
 from lamina.core.workspace.storage import load_record, save_record
 from lamina.core.workspace.workspace import Workspace
 
@@ -95,7 +99,7 @@ def _planned(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
     # A wrap-up may also write a personal file, or .gitignore.
     ours = known | would_be_memory(memory.workspace, [*written.keys() - known, *deleted], {})
     ours |= {name for name in deleted if exercise and (root / name).is_relative_to(exercise)}
-    changed = sorted(ours & {*status, *written})
+    changed = sorted((ours & {*status, *written}) - _ignored_once_applied(memory, change_set))
     changed = sorted(set(changed) - reading.ignored(root, [name for name in changed if name not in status]))
     reasons, filtered, sources = {}, _filtered(git, changed), Sources(memory)
     for name in changed:
@@ -112,6 +116,16 @@ def _planned(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
             reasons[name] = "it quotes restricted rules, which `lamina doctor --fix` takes out"
     left_out = tuple(Notice("setup", name, 1, f"is not committed: {why}") for name, why in reasons.items())
     return MemoryCommit(tuple(name for name in changed if name not in reasons), branch, left_out)
+
+
+def _ignored_once_applied(memory: Memory, change_set: ChangeSet) -> set[str]:
+    """Return the files that a .gitignore in this change will hide, and those rule files themselves."""
+    names = set[Path]()
+    for rules in (change for change in change_set.changes if change.path.name == RULES_FILE and change.after):
+        folder, lines = rules.path.parent, split_lines(os.fsdecode(rules.after or b""))
+        inside = (change.path for change in change_set.changes if change.path.is_relative_to(folder))
+        names |= {path for path in inside if "*" in lines or f"/{literally(path.relative_to(folder))}" in lines}
+    return set(map(memory.workspace.name_of, names))
 
 
 def _filtered(git: Git, names: list[str]) -> set[str]:

@@ -43,7 +43,7 @@ def change_set_for(
     """
     if held.is_nothing:
         return change_set, 0
-    past = _paths_held_since(held) if change_set.reverses else set()
+    past = paths_held_since(held) if change_set.reverses else set()
     paths = {each.path for each in change_set.changes if each.path in past or _is_held(held, each)}
     paths |= {each.partner for each in change_set.changes if each.path in paths and each.partner}
     versions = [(each.path, side) for each in change_set.changes if each.path in paths for side in _pages(each)]
@@ -54,7 +54,8 @@ def change_set_for(
 
     def shown(file: FileDiff) -> FileDiff:
         if file.path not in texts:
-            return replace(file, lines=tuple(map(traces.without, file.lines)))
+            lines = map(held.without_names, file.lines) if file.path.endswith(".gitignore") else file.lines
+            return replace(file, lines=tuple(map(traces.without, lines)))
         path = HELD_BACK if file.path in names and not (names_new_files and file.action == "create") else file.path
         return FileDiff(path, file.action, (HELD_BACK,), file.moved_from and HELD_BACK)
 
@@ -88,7 +89,7 @@ def history_for(held: HeldBack) -> tuple[list[Entry], int]:
     entries = list(History(workspace).entries())
     if held.is_nothing:
         return entries, 0
-    names = {workspace.name_of(path) for path in _paths_held_since(held)}
+    names = {workspace.name_of(path) for path in paths_held_since(held)}
 
     def shown(entry: Entry) -> Entry:
         if names.isdisjoint(entry.paths):
@@ -99,7 +100,7 @@ def history_for(held: HeldBack) -> tuple[list[Entry], int]:
     return list(map(shown, entries)), sum(not names.isdisjoint(entry.paths) for entry in entries)
 
 
-def _paths_held_since(held: HeldBack) -> set[Path]:
+def paths_held_since(held: HeldBack) -> set[Path]:
     """The paths in the history that are held back now, with those that each such file had before it was moved."""
     history, found, seen = History(held.memory.workspace), set(), set()
     for _, record in history.records():

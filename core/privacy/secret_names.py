@@ -42,7 +42,8 @@ _MEANS_ANOTHER_THING = regex(
 )
 _NOT_THE_SECRET = regex(r"(?i)(?:ids?|name|file|path|dir|ur[il]|hash|type|ref|arn|fingerprint|address|len(?:gth)?)$")
 _SEPARATOR = regex(
-    r"""\\?["'`*\]]{0,3}(?:(?:: ?&?[A-Za-z]{3,9})?[ \t]{0,40}(?:=>|:?=(?!=))|: [>|][+-]?\s{1,40}|[ \t]?[:：](?!:)\*{0,2}"""
+    r"""\\?["'`*\]]{0,3}(?:(?:: ?&?[A-Za-z]{3,9})?[ \t]{0,40}(?:=>|:?=(?!=))"""
+    r"""|: [>|][+-]?\s{1,40}|[ \t]?[:：](?!:)\*{0,2}"""
     r"""|>|\s{1,40}value(?:=|:)|(?<=["']),(?= ?["'])|(?= ["']))[ \t]{0,40}"""
 )
 _A_KIND_OF_KEY = regex(r"(?i)(?:api|access|private|secret|account|app|master|signing|encryption)[ _-]?key|token$")
@@ -239,6 +240,9 @@ def _last_column(text: str, at: int, says: _Says) -> Iterator[Value]:
     least = Shape.ODD if says is _Says.PASSWORD else Shape.RANDOM
     while row := _ROW.match(text, at):
         value, at = value_at(text, row.start(1)), row.end()
-        if shape_of(value.text, is_literal=True) < least or _is_something_else(text, value):
+        is_a_table = row.start(1) - row.start() > 2
+        if shape_of(value.text, is_literal=True) < (
+            min(least, Shape.MIXED) if is_a_table and says is _Says.PASSWORD else least
+        ):
             return
         yield value

@@ -126,7 +126,7 @@ def is_random(value: str) -> bool:
     for run in re.findall(r"[A-Za-z0-9]{16,}", value) or re.findall(r"^[\w+/=.~-]+$", value):
         pieces = _PIECE.findall(run)
         letters = sum(map(len, pieces))
-        if letters < 16 or not re.search("[A-Za-z]", run):
+        if letters < 16 or not re.search("[A-Za-z]", run) or re.fullmatch(r"[a-z]*+(?:[A-Z][a-z]++)+", run):
             continue
         if re.fullmatch(r"(?:0x)?[0-9a-f-]+|[0-9A-F-]+|[A-Z2-7]{26,}", run):
             return True

@@ -69,11 +69,12 @@ async def test_no_tool_hands_over_what_claude_may_not_have(kiln, tmp_path):
     kiln.write("facts/open.md", f"- The glaze supplier's key is {KEY}\n")
     talk = (
         Talk(kiln)
+        .user("Which glaze crazes?")
+        .claude("The celadon.")
         .user("What is the glaze budget?")
         .tool("Read", file_path=str(kiln.root / "facts/pay.md"))
         .claude("It is zanzibar.")
     )
-    talk.user("Which glaze crazes?").claude("The celadon.")
 
     async with in_process(kiln) as client:
         replies = [
@@ -82,8 +83,8 @@ async def test_no_tool_hands_over_what_claude_may_not_have(kiln, tmp_path):
             await ask(client, "search", query="glaze", layer="personal"),
             await ask(client, "context", about="glaze budget"),
             await ask(client, "read", path="facts/open.md"),
-            await ask(client, "read", path=f"session:{talk.id[:8]}#2"),
-            await ask(client, "read", path=f"session:{talk.id[:8]}#1", fails=True),
+            await ask(client, "read", path=f"session:{talk.id[:8]}#1"),
+            await ask(client, "read", path=f"session:{talk.id[:8]}#2", fails=True),
             str(await ask(client, "propose", text="The glaze budget is unknown", to="personal")),
         ]
         for path in (
@@ -97,7 +98,7 @@ async def test_no_tool_hands_over_what_claude_may_not_have(kiln, tmp_path):
         ):
             replies.append(await ask(client, "read", path=path, fails=True))
 
-    assert f"session:{talk.id[:8]}#2" in replies[0] and "celadon" in replies[5] and "[masked]" in replies[4]
+    assert f"session:{talk.id[:8]}#1" in replies[0] and "celadon" in replies[5] and "[masked]" in replies[4]
     assert not any("zanzibar" in reply or KEY in reply for reply in replies)
 
 

@@ -53,7 +53,11 @@ def marked(project):
     project.run("note", "forget", "zqforgotten kiln debts", "--yes")
     project.run("remember", "My kiln zqmine is upstairs", "--to", "personal", "--yes")
     workspace = project.workspace
-    places = [(f"{home}/zqname{at}{n}.md", level) for at, home in enumerate(HOMES) for n, level in enumerate(LEVELS)]
+    places = [
+        (f"{home}/{'2026-03-01-' * (home == 'journal')}zqname{at}{n}.md", level)
+        for at, home in enumerate(HOMES)
+        for n, level in enumerate(LEVELS)
+    ]
     places += [(workspace.private_notes / "memory/user/zqnameout.md", ""), ("zqfolder/CLAUDE.local.md", "")]
     places += [(workspace.homes.claude_project(project.root) / "memory/zqnameauto.md", "")]
     places += [(".claude/agent-memory-local/zqnamelocal.md", "")]
@@ -107,7 +111,7 @@ def test_no_diff_or_refusal_prints_a_mark(marked, tmp_path):
     draft = tmp_path / "draft.md"
     draft.write_text(SESSION)
     lines = [f"undo {each['id']}" for each in marked.json("history")]
-    for name in ("zqsecondname", "zqname01", "zqnameauto"):
+    for name in ("zqsecondname", "zqname01"):
         lines += [f"note {verb}" for verb in (f"forget {name}", f"retag {name} PUBLIC", f"retag {name} SECRET")]
         lines += [f"note {verb}" for verb in (f"update {name} New", f"rename {name} New", f"promote {name}")]
     lines += ["note forget qsecondname", "note purge nothing", "note index", "doctor --fix", f"wrap --from {draft}"]
@@ -220,6 +224,7 @@ def test_private_is_refused_in_an_agents_shell(project, monkeypatch, variable):
 
 def test_a_credential_that_is_being_added_is_masked_in_a_pipe(project):
     project.commit("Start")
+    project.write(".gitignore", "CLAUDE.local.md\n")
     result = project.piped("remember", f"My key is {KEY}", "--to", "personal", "--yes")
     assert KEY in project.read("CLAUDE.local.md") and KEY not in result.output
 

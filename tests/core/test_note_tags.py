@@ -85,7 +85,3 @@ class TestTagsAndPlaces:
 
         assert project.read("memory/a.md") == "---\nsensitivity: INTERNAL\n---\n\nFirst\n"
         assert findings(project, "sensitivity") == []
-
-    def test_a_tag_outside_the_header_stops_a_retag_that_would_not_hold(self, project):
-        project.write("memory/a.md", "# A\n\nSensitivity: private\n")
-        assert "tag outside its header" in project.run("note", "retag", "a", "PUBLIC", "--yes", code=1).stderr

@@ -57,7 +57,7 @@ def test_personal_text_goes_only_to_claude_and_only_when_switched_on():
     assert not any(release("text", way, Sensitivity.PUBLIC, personal=True) for way in set(Exit) - {Exit.SCREEN})
     assert [
         way for way in Exit if release("text", way, Sensitivity.PUBLIC, personal=True, personal_switched_on=True)
-    ] == [Exit.CLAUDE]
+    ] == [Exit.SCREEN, Exit.CLAUDE]
 
 
 def test_a_credential_is_masked_for_claude_and_refused_elsewhere():

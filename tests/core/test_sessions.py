@@ -254,15 +254,15 @@ class TestRecall:
     @pytest.mark.parametrize("known_by", ["its text", "its path"])
     def test_a_block_that_read_a_tagged_file_keeps_the_tag(self, project, level, known_by):
         output = f"     1→---\n     2→sensitivity: {level}\n" if known_by == "its text" else "part of it"
-        talk = Talk(project).user("Look").tool("Read", output, file_path=str(project.root / "memory/a.md"))
-        talk.claude("[LEARN] Health: zebra allergy").user("Always wear gloves near the kiln")
+        talk = Talk(project).user("Always wear gloves near the kiln").claude("Noted.").user("Look")
+        talk.tool("Read", output, file_path=str(project.root / "memory/a.md")).claude("[LEARN] Health: zebra allergy")
         project.run("search", "zebra")
         if known_by == "its path":
             project.write("memory/a.md", tagged(level, "x"))
 
         assert project.json("wrap", "--dry-run")["draft"]["learned"] == ["Always wear gloves near the kiln"]
         assert "zebra" not in project.run("journal", "rebuild", "--dry-run").stdout
-        assert blocks(project, talk)[0]["sensitivity"] == level
+        assert blocks(project, talk)[1]["sensitivity"] == level
         assert bool(project.json("search", "zebra")) == ("zebra" in str(blocks(project, talk))) == (level == "PRIVATE")
 
     def test_a_session_is_marked_until_an_entry_covers_it(self, project, now):

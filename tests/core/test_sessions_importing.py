@@ -61,7 +61,7 @@ class TestImporting:
             ("manifest.json", '{"data_files": []}', "manifest"),
             ("a.zip", "PK broken", "ZIP"),
             ("a.json", "[{", "JSON"),
-            ("a.png", b"\x89PNG\0\0\0\1" * 9, "not a transcript"),
+            ("a.png", b"\x89PNG\r\n\x1a\n" + b"\0\0\0\1" * 9, "not a transcript"),
             ("a.jsonl", "", "no conversation"),
         ],
     )

@@ -45,7 +45,7 @@ class TestKeeping:
         project.run("sessions", "archive")
         talk.path.unlink()
 
-        assert [block["sensitivity"] for block in blocks(project, talk)] == [level, "INTERNAL"]
+        assert [block["sensitivity"] for block in blocks(project, talk)] == [level, level]
         assert bool(project.json("search", "zebra")) == ("zebra" in str(blocks(project, talk))) == (level == "PRIVATE")
 
     @pytest.mark.parametrize("level", ["PRIVATE", "SECRET"])
@@ -61,8 +61,8 @@ class TestKeeping:
     )
     def test_a_tag_that_came_later_outlasts_its_file(self, project, level, is_copied, name, command, seen_by):
         project.write(name, "# Allergy\n")
-        talk = Talk(project).user("Look").tool("Bash", "part of it", command=command).claude("[LEARN] A: zebra rash")
-        talk.user("More").tool("Bash", "text", command="cat docs/allergy.md")
+        talk = Talk(project).user("First").tool("Bash", "text", command="cat docs/allergy.md")
+        talk.user("Look").tool("Bash", "part of it", command=command).claude("[LEARN] A: zebra rash")
         assert project.json("search", "zebra")
         if is_copied:
             project.run("sessions", "archive")
@@ -72,7 +72,7 @@ class TestKeeping:
         path.unlink(missing_ok=True)
         shutil.rmtree(project.workspace.cache)
 
-        assert [block["sensitivity"] for block in blocks(project, talk)] == [level, "INTERNAL"]
+        assert [block["sensitivity"] for block in blocks(project, talk)] == ["INTERNAL", level]
         assert bool(project.json("search", "zebra")) == ("zebra" in str(blocks(project, talk))) == (level == "PRIVATE")
         assert "zebra" not in project.run("context", "--about", "rash").stdout
         assert "allergy" not in Folder(project.workspace.data).read("past-tags.json")

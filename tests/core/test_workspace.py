@@ -116,7 +116,7 @@ def test_a_bad_config_is_named_and_the_defaults_apply(project, config):
     [
         ("STATUS.md", b"\x00\x01\x02\x00\x00\xff" * 9, "binary"),
         ("STATUS.md", b"---\nname: [\n---\nx", "YAML"),
-        ("STATUS.md", "ñ".encode() + b"\xff", "UTF-8"),
+        ("STATUS.md", "Año ñ".encode()[:-1], "UTF-8"),
     ],
 )
 def test_a_file_that_cannot_be_parsed_is_listed_with_a_warning(project, name, content, cause):

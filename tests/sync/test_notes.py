@@ -81,7 +81,7 @@ def test_a_machine_that_keeps_a_withdrawn_note_does_not_export_it_to_the_others(
     in_turn(desktop, laptop)
 
     assert "zebra" not in at_the_head(remote) + in_the_project(laptop)
-    assert "zebra" in desktop.read(SALARY)
+    assert "zebra" in desktop.text() and "zebra" not in in_the_project(desktop)
 
 
 def test_an_export_of_a_note_that_went_private_is_dropped_and_its_additions_archived(both, laptop, desktop, remote):
@@ -208,7 +208,7 @@ def test_a_secret_note_that_loses_its_name_stays_on_other_machines(laptop, deskt
 
     in_turn(laptop, desktop)
 
-    assert list(notes_of(desktop)) == ["memory/knowledge/the-code-is-zebra.md"]
+    assert list(notes_of(desktop)) == ["private:memory/knowledge/the-code-is-zebra.md"]
     assert "zebra" not in at_the_head(remote)
 
 

@@ -126,7 +126,8 @@ def test_a_note_that_becomes_secret_leaves_the_remote_but_not_the_other_machine(
 
     assert "history still has it" in messages(laptop.sync())
     assert "history still has it" in messages(desktop.sync())
-    desktop.edit("memory/safe.md", "zebra", "zebra, edited")
+    kept = desktop.workspace.private_notes / "memory/safe.md"
+    desktop.edit(kept, "zebra", "zebra, edited")
 
     assert not desktop.sync()["applied"]
     assert not laptop.sync()["applied"]
@@ -136,8 +137,9 @@ def test_a_note_that_becomes_secret_leaves_the_remote_but_not_the_other_machine(
 
     path.unlink()
     laptop.write("memory/safe.md", tagged("INTERNAL", "zebra", "Safe"))
-    settle(laptop, desktop)
-    assert "zebra, edited" in laptop.read("memory/safe.md")
+    laptop.sync()
+    desktop.sync()
+    assert "zebra" in desktop.read("memory/safe.md") and "zebra, edited" in kept.read_text()
 
 
 def test_a_withdrawn_note_is_not_sent_to_a_remote_that_was_made_anew(shared, laptop, desktop, remote):
@@ -150,7 +152,7 @@ def test_a_withdrawn_note_is_not_sent_to_a_remote_that_was_made_anew(shared, lap
     assert "replaced" in messages(desktop.sync())
 
     assert b"zebra" not in all_objects(remote.root)
-    assert desktop.names() == ["facts/stack.md", "memory/safe.md"]
+    assert list(desktop.contents()) == ["facts/stack.md", "private:memory/safe.md"]
     assert "facts/stack.md" in remote.files()
 
 
@@ -207,7 +209,7 @@ def test_memory_that_vanishes_at_once_comes_back_unless_it_was_meant(laptop, des
 def test_clearing_an_exercise_clears_it_everywhere(laptop, desktop, tmp_path):
     (material := tmp_path / "week").mkdir()
     for number in range(1, 7):
-        (material / f"{number}.bin").write_bytes(bytes([0, 1, 2, number]) * 9)
+        (material / f"{number}.txt").write_text(f"Task {number}")
     laptop.run("exercise", "load", material, "--yes")
     settle(laptop, desktop)
     assert len(desktop.json("exercise", "show")["files"]) == 6

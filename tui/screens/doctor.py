@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult
 
+from lamina.core.checks.finding import Finding, Fix, Place, Severity
 from lamina.core.flows.doctor import examination
-from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
 from lamina.core.flows.doctor.orphans import ORPHAN
 from lamina.core.flows.doctor.overview import Sample, trend
 from lamina.core.flows.export_agents import plan_export_agents

@@ -9,6 +9,7 @@ from lamina.core.checks.clashes import Clash
 from lamina.core.flows.notes import forgetting
 from lamina.core.flows.notes.editing import Edit, plan_edit
 from lamina.core.flows.notes.naming import note_named
+from lamina.core.flows.purge import erase_from_history
 from lamina.core.flows.remember import Thought, as_a_rule_for_all_projects, clashes_of, plan_remember
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import graph_of
@@ -158,7 +159,7 @@ def _purge(app: "LaminaApp", path: Path) -> None:
     app.just_applied = None
     in_background(
         app,
-        lambda: forgetting.erase_from_history(app.workspace, path),
+        lambda: erase_from_history(app.workspace, path),
         lambda _: app.tell("Done, and its text is erased from the undo history."),
     )
 

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from lamina.core.checks.budget import meter_for
-from lamina.core.flows.doctor.finding import Finding, Severity
+from lamina.core.checks.finding import Finding, Severity
 from lamina.core.flows.skills.authoring import plan_new_skill, plan_safe_names
 from lamina.core.flows.skills.check import MOST_FILES, UNSAFE_NAME
 from lamina.core.flows.skills.claude_copy import Edits, plan_sync

@@ -6,6 +6,7 @@ from datetime import date
 from functools import partial
 
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Finding, Fix, Place, Severity, quoted
 from lamina.core.checks.meaning.claims import claim_of
 from lamina.core.checks.meaning.contradiction import contradiction
 from lamina.core.checks.meaning.neighbours import neighbours
@@ -14,7 +15,6 @@ from lamina.core.checks.statements import Statement, stated_in_the_status, state
 from lamina.core.errors import Check
 from lamina.core.flows.admission import supersede, withdraw
 from lamina.core.flows.candidates.reviewed import reviewed
-from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity, quoted
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.once import once

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lamina.core.checks.budget import Level, Meter, exercise_meter, first_line_over, meter_for, window_share
-from lamina.core.flows.doctor.finding import Finding, Fix, Severity
+from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.flows.room import rooms_in
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise

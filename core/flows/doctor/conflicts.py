@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
+from lamina.core.checks.finding import Finding, Fix, Place, Severity
 from lamina.core.flows.merging.git_steps import git_steps
 from lamina.core.flows.merging.leftovers import Leftover, leftovers
 from lamina.core.flows.merging.versions import HERE, THERE

@@ -9,11 +9,11 @@ from functools import partial
 from typing import NamedTuple
 
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.checks.meaning.claims import claim_of
 from lamina.core.checks.meaning.lexicon import lexicon
 from lamina.core.checks.meaning.terms import sentences
 from lamina.core.errors import UserError
-from lamina.core.flows.doctor.finding import Finding, Fix, Severity
 from lamina.core.flows.doctor.libraries import BY_MANIFEST
 from lamina.core.flows.doctor.manifests import Manifests, read_manifests
 from lamina.core.flows.doctor.versions import allows, lowest_in

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError, by_id
 from lamina.core.flows.doctor import (
@@ -24,7 +25,6 @@ from lamina.core.flows.doctor import (
     staleness,
     superseded,
 )
-from lamina.core.flows.doctor.finding import Finding, Fix, Severity
 from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.memory import Memory
 from lamina.core.text.splice import carry_over

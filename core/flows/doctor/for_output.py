@@ -2,7 +2,7 @@
 
 import re
 
-from lamina.core.flows.doctor.finding import Finding, Place
+from lamina.core.checks.finding import Finding, Place
 from lamina.core.layers.held_back import HELD_BACK, HeldBack
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.once import once

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from lamina.core.changes.staging import Staging
-from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
+from lamina.core.checks.finding import Finding, Fix, Place, Severity
 from lamina.core.flows.doctor.mentions import Mention, missing
 from lamina.core.flows.doctor.project_files import project_files
 from lamina.core.layers.memory import Memory

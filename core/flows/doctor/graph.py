@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from functools import partial
 
-from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
+from lamina.core.checks.finding import Finding, Fix, Place, Severity
 from lamina.core.flows.doctor.project_files import project_files
 from lamina.core.flows.export_graph import drop_entities, graph_path, retire_line, stage_export
 from lamina.core.layers.document import Document

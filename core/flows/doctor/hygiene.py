@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.checks.gate import may_hold_credentials
 from lamina.core.errors import Notice, UserError
-from lamina.core.flows.doctor.finding import Finding, Fix, Severity
 from lamina.core.flows.routing import keep_out_of_git
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory

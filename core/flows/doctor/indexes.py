@@ -9,8 +9,8 @@ from urllib.parse import quote, unquote
 
 from lamina.core import clock
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Finding, Fix, Place, Severity
 from lamina.core.errors import UserError
-from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.names import names

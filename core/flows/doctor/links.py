@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from lamina.core.flows.doctor.finding import Finding, Fix, Severity
+from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.flows.doctor.mentions import Mention, missing
 from lamina.core.flows.doctor.project_files import project_files
 from lamina.core.layers.document import Document

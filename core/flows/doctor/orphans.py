@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from lamina.core.checks.finding import Finding, Severity
 from lamina.core.errors import UserError
-from lamina.core.flows.doctor.finding import Finding, Severity
 from lamina.core.flows.projects.listing import attachable
 from lamina.core.layers.memory import Memory
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.flows.allowing import stage_allowed
-from lamina.core.flows.doctor.finding import Finding, Fix, Severity
 from lamina.core.flows.skills.contents import ignored_parts
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skills

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from lamina.core.changes.staging import Staging
-from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity
+from lamina.core.checks.finding import Finding, Fix, Place, Severity
 from lamina.core.flows.notes.naming import nearest
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.registry import NEEDS, Citation, Registry, registry

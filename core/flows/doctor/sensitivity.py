@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from lamina.core.changes.staging import Staging
-from lamina.core.flows.doctor.finding import Finding, Fix, Severity
+from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.flows.export_agents import stage_export
 from lamina.core.flows.notes.editing import Edit, stage_edit
 from lamina.core.flows.notes.relinking import linking_to

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.errors import UserError
 from lamina.core.flows.connect import health
 from lamina.core.flows.connect.plan import stage_wiring, wired_in
 from lamina.core.flows.connect.state import connection, current_choices
-from lamina.core.flows.doctor.finding import Finding, Fix, Severity
 from lamina.core.layers.draft import read_draft
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory

@@ -9,9 +9,9 @@ from itertools import islice
 from lamina.core import clock
 from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Finding, Fix, Place, Severity, quoted
 from lamina.core.checks.kinship import kinship
 from lamina.core.flows.candidates.reviewed import reviewed
-from lamina.core.flows.doctor.finding import Finding, Fix, Place, Severity, quoted
 from lamina.core.flows.prefill import applied_wrap_ups
 from lamina.core.flows.rebuild import stage_missing_entries
 from lamina.core.flows.status_update import status_update

@@ -5,11 +5,11 @@ from functools import partial
 
 from lamina.core import clock
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Finding, Fix, Severity, quoted
 from lamina.core.checks.meaning.relation import essence
 from lamina.core.checks.meaning.terms import sentences
 from lamina.core.checks.statements import stated_in_the_status, statements
 from lamina.core.flows.admission import withdraw
-from lamina.core.flows.doctor.finding import Finding, Fix, Severity, quoted
 from lamina.core.layers.archive import IGNORED_SHELF
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory

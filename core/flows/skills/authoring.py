@@ -8,10 +8,10 @@ from string import Template
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Severity
 from lamina.core.checks.gate import checked
 from lamina.core.errors import UserError
 from lamina.core.flows.bundle import read_bundle
-from lamina.core.flows.doctor.finding import Severity
 from lamina.core.flows.material import Material
 from lamina.core.flows.skills.contents import MAIN, own_paths
 from lamina.core.flows.skills.header_rules import header_faults, name_problems

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 
 from lamina.core.checks.budget import Level, meter_for
-from lamina.core.flows.doctor.finding import Finding, Severity
+from lamina.core.checks.finding import Finding, Severity
 from lamina.core.flows.skills.contents import MAIN, NEVER_SHIPPED, Contents, SkillFile, files_under, shipped_parts
 from lamina.core.flows.skills.header_rules import header_faults
 from lamina.core.layers.memory import Memory

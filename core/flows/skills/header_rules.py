@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from lamina.core.flows.doctor.finding import Severity
+from lamina.core.checks.finding import Severity
 from lamina.core.text.splice import split_lines
 from lamina.core.text.words import word_set
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Finding, Severity
 from lamina.core.errors import Notice, Refusal, UserError, listed
-from lamina.core.flows.doctor.finding import Finding, Severity
 from lamina.core.flows.firewall import Flag, Ruling, Unresolved, unresolved
 from lamina.core.flows.skills.bundling import bundled
 from lamina.core.flows.skills.check import MOST_FILES, STAYS_BEHIND, TOO_MANY, check_skill
