@@ -222,7 +222,8 @@ def show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) -> 
     if asking or not approval.as_json:
         stream = sys.stderr if approval.as_json else sys.stdout
         shown, private = _for_output(change_set, stream)
-        if shown.changes and not click.get_current_context().obj.resolve().is_relative_to(shown.place):
+        is_named = shown.changes and not (private and shown.place != shown.root)
+        if is_named and not click.get_current_context().obj.resolve().is_relative_to(shown.place):
             note(f"In {shown.place}:")
         for file in shown.diffs:
             emit(_coloured(masked(file.diff, stream), stream), err=approval.as_json, nl=False)

@@ -391,3 +391,15 @@ def test_safe_names_reach_folders_and_the_readme_and_name_the_code_that_they_can
     (warning,) = potter.json("skill", "fix-names", "--yes")["warnings"]
     assert potter.read(SKILL).endswith("[all](<references/Tema_1/>) `references/Tema_1/`\n")
     assert "Tema_1/a.md" in potter.read("README.md") and warning["path"].endswith("run.sh")
+
+
+def test_a_picture_cannot_be_checked_so_it_is_packed_only_once_allowed(project):
+    project.write(
+        ".claude/skills/glazes/SKILL.md", "---\nname: glazes\ndescription: Use when glazing.\n---\n# Glazes\n"
+    )
+    project.write(".claude/skills/glazes/assets/card.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
+    assert "card.png" in project.run("skill", "pack", "--yes", code=1).stderr
+
+    packed = project.json("skill", "pack", "--allow", "all", "--yes")["files"]
+
+    assert "assets/card.png" in [each["name"] for each in packed]

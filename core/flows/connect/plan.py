@@ -57,6 +57,7 @@ def stage_wiring(staging: Staging, memory: Memory, choices: Choices) -> None:
     personal = [LOCAL_SETTINGS, *_stage_server(staging, choices, before)]
     if not staging.exists(memory.root / SKILL_FILE) and (choices.shared or SKILL_FILE not in tracked):
         staging.write(memory.root / SKILL_FILE, wiring.SKILL)
+    if SKILL_FILE not in tracked:
         personal.append(SKILL_FILE)
     if choices.shared:
         _stop_excluding(staging, [MCP_FILE, SKILL_FILE], before)
@@ -67,7 +68,8 @@ def stage_wiring(staging: Staging, memory: Memory, choices: Choices) -> None:
 def _stage_server(staging: Staging, choices: Choices, before: Originals) -> list[str]:
     """Add the MCP entry, unless the file is the team's and --shared was not asked. Return the files written."""
     workspace, path = staging.workspace, staging.workspace.root / MCP_FILE
-    if choices.shared or not is_shared(workspace, MCP_FILE):
+    is_ours = before.get(path, b"") is None and MCP_FILE not in git.tracked_files(workspace.root)
+    if choices.shared or is_ours or not is_shared(workspace, MCP_FILE):
         entry = wiring.mcp_entry(choices)
         _edit(staging, MCP_FILE, before, lambda text, was: settings.with_server(text, MCP_FILE, entry, was))
         return [MCP_FILE]
