@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import Folder
 
+pytestmark = pytest.mark.slow
+
 DEFAULT = "journal/2026-12-01-session-1.md"
 PROJECTS = {
     "AgentTrail": ({"journal": 1, "rules": 1}, "bitacora.md"),

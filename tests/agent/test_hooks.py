@@ -243,6 +243,7 @@ def test_a_hook_killed_while_writing_leaves_whole_files_and_no_lock(kiln):
     assert learnings(kiln).count("**Rule:**") == 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "content", "cause"),
     [

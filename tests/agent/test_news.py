@@ -44,6 +44,7 @@ async def by_a_script(project):
     lamina.open_workspace(project.root)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settle", [by_starting_a_session, by_capturing, by_searching, by_proposing, by_a_script])
 @in_the_app
 async def test_the_next_command_tells_what_was_settled_without_the_person(killed, settle):

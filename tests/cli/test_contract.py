@@ -37,6 +37,7 @@ READERS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", WRITERS)
 def test_a_writer_needs_approval_and_reports_in_one_shape(demo, command):
     (demo.root / "PROJECT.md").unlink()
@@ -55,6 +56,7 @@ def test_a_writer_needs_approval_and_reports_in_one_shape(demo, command):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", READERS)
 def test_a_reader_writes_nothing_and_takes_yes_and_json(demo, command):
     before = demo.state()

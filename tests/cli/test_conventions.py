@@ -170,6 +170,7 @@ def test_progress_is_not_drawn_in_a_pipe_or_on_a_dumb_terminal(project):
     assert in_a_terminal(project, program=("-c", SLOW), TERM="dumb").read() == "A remark\r\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["search pathlib", "review", "doctor", "graph recursion", "wrap --dry-run"])
 def test_no_color_leaves_no_style(demo, command):
     assert "\x1b[0m" in in_a_terminal(demo, *command.split()).read()

@@ -75,6 +75,7 @@ def test_every_flag_says_what_it_does(name):
     assert [each.name for each in options if not re.match(r"[^\[].*\.(  \[.*\])?$", each.help or "")] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in COMMANDS if name != "mcp"])
 def test_a_commands_examples_run_on_the_demo(demo, home, monkeypatch, name):
     monkeypatch.chdir(with_sessions(demo).root)

@@ -97,6 +97,7 @@ def leaks(run, lines):
     return "\n".join(f"{line}: {places[:3]}" for line, places in found.items() if places)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", ["a pipe", "an agent's terminal"])
 def test_no_read_command_prints_a_mark(marked, monkeypatch, reader):
     lines = list(read_commands(marked))
@@ -107,6 +108,7 @@ def test_no_read_command_prints_a_mark(marked, monkeypatch, reader):
     assert not (found := leaks(marked.piped if reader == "a pipe" else marked.run, lines)), found
 
 
+@pytest.mark.slow
 def test_no_diff_or_refusal_prints_a_mark(marked, tmp_path):
     draft = tmp_path / "draft.md"
     draft.write_text(SESSION)

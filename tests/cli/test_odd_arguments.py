@@ -36,6 +36,7 @@ def lines_for(name, known="recursion"):
             yield [*name.split(), *options, "--json", "--yes", "--", *arguments]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in COMMANDS if name not in LEFT_OUT and any(lines_for(name))])
 def test_an_odd_value_is_never_a_crash(demo, home, monkeypatch, name):
     demo.write("session.md", SESSION)

@@ -137,6 +137,7 @@ def test_clearing_offers_the_next_in_the_queue_and_undo_puts_it_back(learner, co
     assert str(course.root) not in "".join(map(learner.read, learner.names()))
 
 
+@pytest.mark.slow
 def test_exercise_after_exercise_the_skill_stays_small_and_nothing_is_lost(project, course):
     project.write(".lamina/config.toml", "[budgets]\nskill_lines = 150\n")
     outcome = study(project, course, 16)

@@ -281,6 +281,7 @@ class TestReconciling:
         assert findings(project) == []
 
 
+@pytest.mark.slow
 def test_real_projects_have_no_false_link_and_no_false_alarm(real_projects):
     dangling, alarms = {}, {}
     for project in map(Folder, sorted(real_projects.iterdir())):

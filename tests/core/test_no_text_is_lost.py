@@ -4,6 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
@@ -158,6 +159,7 @@ class Work(RuleBasedStateMachine):
         assert {word for word in self.typed.union(*self.brought.values()) if word not in text} == set()
 
 
+@pytest.mark.slow
 def test_no_text_is_lost_in_any_order_of_work(tmp_path, now, no_fsync):
     done = set()
     quick = settings(max_examples=15, stateful_step_count=25, phases=[Phase.generate])

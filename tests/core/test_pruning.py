@@ -160,6 +160,7 @@ def test_a_change_of_a_newer_release_stops_the_pruning(project, now):
     assert orphan.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mishap", [Kill, FullDisk, ReadOnlyFolder])
 def test_pruning_can_go_wrong_at_any_step(project, home, now, quota, mishap):
     quota(always=2)

@@ -73,6 +73,7 @@ def with_a_hole(content):
 
 
 class TestHealing:
+    @pytest.mark.slow
     @pytest.mark.parametrize("pattern", ["*.store", "*.idx", "*.term", "*.fast", "*.pos", "meta.json", "manifest", "*"])
     @pytest.mark.parametrize(
         "damage",

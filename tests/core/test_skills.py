@@ -210,6 +210,7 @@ class TestPack:
         listed = {each["name"]: each["state"] for each in potter.json("skill", "pack", "--dry-run")["files"]}
         assert listed == {"SKILL.md": "same", "references/kilns.md": "new", "references/cones.md": "removed"}
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("folders", [1, 3, 260])
     def test_over_200_files_it_offers_to_bundle_and_loses_no_text(self, potter, tmp_path, folders):
         for number in range(260):

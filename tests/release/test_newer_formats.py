@@ -128,6 +128,7 @@ def test_every_stored_file_is_of_a_format_that_is_tried_here(release):
     assert [name for name in release.manifest["files"] if not any(fnmatch(name, each) for each in known)] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", FORMATS)
 def test_a_newer_format_is_named_and_left_alone(untouched, home, pattern):
     kiln, steps = untouched, FORMATS[pattern]

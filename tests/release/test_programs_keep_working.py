@@ -18,6 +18,7 @@ def test_the_commands_and_their_flags(release):
     assert list(breaks(release.contract["commands"], contract.commands())) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "line"), [(r, line) for r in RELEASES for line in r.contract["json"]], ids=str)
 def test_what_a_command_prints(release, untouched, line):
     assert list(breaks(release.contract["json"][line], contract.reply(untouched, line))) == []

@@ -179,6 +179,7 @@ def test_the_inbox_waits(kiln):
     assert "Tested three ash glazes" in kiln.json("wrap", "--dry-run")["draft"]["shipped"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "typed"),
     [

@@ -206,6 +206,7 @@ def test_the_check_stops_a_note_that_stopped_being_public_before_it_was_pushed(p
     assert "is not any more" in push().stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("steps", "passes"),
     [

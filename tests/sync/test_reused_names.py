@@ -10,6 +10,7 @@ from tests.support import tagged
 PRICE = "memory/knowledge/price.md"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("steps", "passes"),
     [

@@ -250,6 +250,7 @@ def test_a_refused_push_is_sent_the_next_time(shared, laptop, desktop, remote):
     assert "Postgres" in desktop.text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["apply", "commit", "push"])
 @pytest.mark.parametrize("finished", [False, True])
 def test_a_sync_can_be_interrupted_at_any_step(shared, laptop, desktop, monkeypatch, step, finished):

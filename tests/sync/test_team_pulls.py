@@ -29,6 +29,7 @@ def wrap_up(member, shipped, decided, learned, planned):
     member.git("commit", "--quiet", "--message", shipped)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
 @pytest.mark.parametrize("style", ["merge", "diff3"])
 @pytest.mark.parametrize("journal", [None, "JOURNAL.md"])
@@ -90,6 +91,7 @@ def commands_in(message):
     return [shlex.split(command) for command in re.findall(r"`git (.+?)`", message)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase", "--rebase --autostash"])
 @pytest.mark.parametrize("one_by_one", [False, True])
 def test_the_commands_that_lamina_names_finish_the_pull(project, now, monkeypatch, how, one_by_one):

@@ -56,6 +56,7 @@ async def test_the_palette_does_not_answer_the_question_that_it_opens_over(demo)
         assert "Finish it first" in person.screen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "filler"),
     [
@@ -116,6 +117,7 @@ def test_every_key_of_a_screen_runs_something():
             assert name.startswith("app.") or hasattr(screen, f"action_{name}"), (screen, command)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["b", "c", "d", "r", "E", "I", "L", "N", "S"])
 @in_the_app
 async def test_beside_every_list_the_details_scroll_by_the_same_keys_and_q_goes_back(tmp_path, key):

@@ -17,7 +17,7 @@ STYLED = "`code` **bold** *italic* ~~gone~~ [[link]] [label](target.md) <!-- com
 
 def is_decoration(character):
     """Borders, scroll bars and the empty cells of a meter."""
-    return character in " ▐▎▱" or unicodedata.name(character, "").startswith("BOX DRAWINGS")
+    return character in " ▐▎▱▁▂▃▄▅▆▇" or unicodedata.name(character, "").startswith("BOX DRAWINGS")
 
 
 def least_contrast(*pair):
@@ -49,6 +49,7 @@ def test_any_ink_can_go_on_any_ground(theme):
     assert min(least_contrast(colours[ink], colours[ground]) for ink in INKS for ground in GROUNDS) >= LEAST[theme]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("theme", LEAST)
 @in_the_app
 async def test_code_selections_cursors_and_messages_are_readable(demo, user_config, theme):

@@ -12,6 +12,8 @@ from tests.sync.test_team_pulls import pulled_into_conflict
 from tests.transcripts import Talk
 from tests.tui.driver import NARROW, PAST_CATCHING_UP, in_the_app, opened
 
+pytestmark = pytest.mark.slow
+
 SMALLEST = (60, 20)
 
 

@@ -246,6 +246,7 @@ async def test_the_mouse_picks_panes_rows_and_keys(demo):
         assert person.at == "WrapUpScreen"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(60, 20), (20, 6)])
 @in_the_app
 async def test_every_home_key_works_on_a_small_screen_and_writes_nothing(demo, size):
@@ -258,6 +259,7 @@ async def test_every_home_key_works_on_a_small_screen_and_writes_nothing(demo, s
     assert demo.state() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PROJECTS)
 @in_the_app
 async def test_a_real_project_can_be_looked_through_and_nothing_is_written(real_projects, name):

@@ -13,7 +13,7 @@ async def test_the_switcher_attaches_data_whose_project_is_gone(project, tmp_pat
 
     async with opened(project) as person:
         await person.press("W")
-        assert "1 private note" in person.sees
+        await person.sees("1 private note")
         await person.press("enter", "enter")
 
     assert [each["title"] for each in project.json("note")] == ["The rent is 900"]

@@ -30,6 +30,7 @@ async def choose(person, path):
     await person.press("ctrl+s")
 
 
+@pytest.mark.slow
 @in_the_app
 async def test_three_whole_cycles_by_keyboard(project, course, home, now):
     for number, topic in enumerate(LESSONS, 1):

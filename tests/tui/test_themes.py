@@ -137,6 +137,7 @@ BAD = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("content", "cause"), BAD, ids=range(len(BAD)))
 @in_the_app
 async def test_a_bad_theme_is_named_with_its_cause_and_the_app_opens(demo, config, content, cause, said):

@@ -66,6 +66,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         self._frame: list[Strip] = []
         self._rows_for = (0, "")
         self._window: list[Position] | None = None
+        self._window_size = Size()
         self._place: str | None = None
         self.how_to_scroll = ""
         """Shown on the border while there is more than fits."""
@@ -238,7 +239,9 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         height = self.size.height
         if not self.items or not height:
             return []
-        if self._window is None or self._rows_for[0] != max(4, self.size.width - 2):
+        # A frame can be drawn at a new size before the resize event comes, which behind a dialog may be never.
+        if self._window is None or self._window_size != self.size:
+            self._window_size = self.size
             self._settle_top(height)
             self._window = self._from(self._top, height)
             if len(self._window) < height and self._top != (0, 0):
