@@ -10,11 +10,11 @@ from collections import Counter
 from datetime import date, timedelta
 from pathlib import Path
 
-from lamina.core.checks.meaning.paraphrase import Corpus
+from lamina.core.checks.compare.paraphrase import Corpus
 from lamina.core.errors import UserError
-from lamina.core.flows.candidates.gathering import find_candidates
-from lamina.core.flows.remember import Thought, clashes_of
 from lamina.core.layers.memory import Memory
+from lamina.core.review.candidates.find import find_candidates
+from lamina.core.review.remember import Thought, clashes_of
 from lamina.core.search.model_files import download_model, needs_download
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.layer import Layer

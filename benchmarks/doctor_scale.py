@@ -16,9 +16,9 @@ from benchmarks.measuring import report
 PROGRAM = """
 import sys, time
 from pathlib import Path
-from lamina.core.flows.candidates.gathering import find_candidates
-from lamina.core.flows.doctor.examination import examine
-from lamina.core.flows.remember import Thought, plan_remember
+from lamina.core.review.candidates.find import find_candidates
+from lamina.core.doctor.run import examine
+from lamina.core.review.remember import Thought, plan_remember
 from lamina.core.layers.memory import Memory
 from lamina.core.workspace.workspace import Workspace
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.measuring import report
-from lamina.core.flows.demo import write_demo
+from lamina.core.setup.demo import write_demo
 from tests.simulation import simulate
 from tests.support import SESSION, Folder, worclaude
 from tests.transcripts import Talk

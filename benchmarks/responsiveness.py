@@ -11,7 +11,7 @@ from statistics import median
 from benchmarks.measuring import report
 from benchmarks.workspaces import dense_markdown, with_status
 from lamina.cli.launch import collect_rarely
-from lamina.core.flows.demo import write_demo
+from lamina.core.setup.demo import write_demo
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui.app import LaminaApp
 from tests.tui.driver import Person

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from lamina.core.text.dates import find_date
+from lamina.core.text.dates.parse import find_date
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "locomo.json"
 

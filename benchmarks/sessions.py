@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.measuring import LAMINA, cost_of, percentile, read_until, read_until_quiet, report, spawn
-from lamina.core.flows.demo import write_demo
+from lamina.core.setup.demo import write_demo
 from lamina.core.workspace.workspace import Workspace
 
 SAMPLES = Path(__file__).resolve().parents[2] / "shared" / "data" / "transcripts.tar.xz"

@@ -2,7 +2,7 @@
 
 import random
 
-from lamina.core.flows.demo import write_demo
+from lamina.core.setup.demo import write_demo
 
 _WORDS = [
     "kiln",

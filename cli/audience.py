@@ -9,7 +9,7 @@ import click
 from lamina.core.privacy.policy import Exit, exit_of_output
 
 if TYPE_CHECKING:
-    from lamina.core.layers.held_back import HeldBack
+    from lamina.core.layers.held_back.files import HeldBack
     from lamina.core.layers.memory import Memory
     from lamina.core.workspace.workspace import Workspace
 
@@ -23,7 +23,7 @@ def way_out(*streams: TextIO) -> Exit:
 
 
 def held_from(memory: "Memory", *streams: TextIO) -> "HeldBack":
-    from lamina.core.layers.held_back import HeldBack
+    from lamina.core.layers.held_back.files import HeldBack
 
     return HeldBack(memory, way_out(*streams))
 

@@ -11,10 +11,10 @@ from lamina.cli.progress import working
 from lamina.core import limits
 from lamina.core.changes.pending import is_pending
 from lamina.core.errors import UserError, cause
-from lamina.core.flows.projects.opening import open_project
+from lamina.core.projects.open import open_project
 from lamina.core.text.decoding import decode
 from lamina.core.workspace.layer import Layer
-from lamina.core.workspace.opened import note_opened
+from lamina.core.workspace.recent import note_opened
 from lamina.core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import click
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-    from lamina.core.layers.held_back import HeldBack
+    from lamina.core.layers.held_back.files import HeldBack
     from lamina.core.layers.memory import Memory
 
 Offer = tuple[str, str]
@@ -31,7 +31,7 @@ files, folders = partial(_left_to_the_shell, FILES), partial(_left_to_the_shell,
 
 def _held(memory: "Memory") -> "HeldBack":
     """Offers always go to the shell through a pipe, so the terminal that counts is the one that Tab was typed on."""
-    from lamina.core.layers.held_back import HeldBack
+    from lamina.core.layers.held_back.files import HeldBack
     from lamina.core.privacy.policy import exit_of_output
 
     return HeldBack(memory, exit_of_output(sys.stdin))
@@ -79,8 +79,8 @@ def notes(memory: "Memory") -> Iterator[Offer]:
     """By file name, so that for a person no note is read; by path, where two have the same one."""
     from collections import Counter
 
-    from lamina.core.layers.note_index import INDEX_NAMES
-    from lamina.core.layers.note_places import is_a_page
+    from lamina.core.layers.notes.index import INDEX_NAMES
+    from lamina.core.layers.notes.places import is_a_page
 
     pages = [file for file in memory.discovery.files if is_a_page(file) and file.path.name not in INDEX_NAMES]
     uses = Counter(file.path.stem.casefold() for file in pages)
@@ -90,21 +90,21 @@ def notes(memory: "Memory") -> Iterator[Offer]:
 
 @_from_the_memory
 def erasable_notes(memory: "Memory") -> Iterable[Offer]:
-    from lamina.core.flows.notes.forgetting import erasable
+    from lamina.core.notes.forget import erasable
 
     return ((each.path.stem, "") for each in erasable(memory) if not _held(memory).path(each.path))
 
 
 @_from_the_memory
 def candidates(memory: "Memory") -> Iterable[Offer]:
-    from lamina.core.flows.candidates.gathering import find_candidates
+    from lamina.core.review.candidates.find import find_candidates
 
     return ((each.id, each.text) for each in find_candidates(memory, max_age=float("inf")))
 
 
 @_from_the_memory
 def instincts(memory: "Memory") -> Iterable[Offer]:
-    from lamina.core.flows.habits.mining import habits
+    from lamina.core.instincts.mining import habits
 
     held = _held(memory)
     return ((each.id, each.rule) for each in habits(memory, max_age=float("inf")) if not held.text_of(each.path))
@@ -112,7 +112,7 @@ def instincts(memory: "Memory") -> Iterable[Offer]:
 
 @_from_the_memory
 def sessions(memory: "Memory") -> Iterator[Offer]:
-    from lamina.core.layers.held_talk import held_talk_in
+    from lamina.core.layers.held_back.exchanges import held_talk_in
     from lamina.core.layers.sessions import SHORT_ID
     from lamina.core.sessions.library import Library
 
@@ -127,7 +127,7 @@ def sessions(memory: "Memory") -> Iterator[Offer]:
 
 @_from_the_memory
 def changes(memory: "Memory") -> Iterable[Offer]:
-    from lamina.core.flows.for_output import history_for
+    from lamina.core.layers.held_back.changes import history_for
 
     return ((entry.id, entry.title) for entry in history_for(_held(memory))[0] if not entry.undone)
 
@@ -141,7 +141,7 @@ def archived_exercises(memory: "Memory") -> Iterable[Offer]:
 
 @_from_the_memory
 def queued_exercises(memory: "Memory") -> Iterable[Offer]:
-    from lamina.core.flows.exercise_queue import queue
+    from lamina.core.exercises.queue import queue
 
     return ((str(number), each.title) for number, each in enumerate(queue(memory), 1))
 

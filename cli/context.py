@@ -8,9 +8,9 @@ from lamina.cli.declaring import Command
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import working
+from lamina.core.context.build import ABOUT, About, Audience, Context, build_context
+from lamina.core.desktop.clipboard import copy, osc52
 from lamina.core.errors import UserError
-from lamina.core.flows.rehydrate import ABOUT, About, Audience, Context, build_context
-from lamina.core.handoff.clipboard import copy, osc52
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
 from lamina.core.text.words import counted

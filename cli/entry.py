@@ -16,7 +16,7 @@ def main() -> None:
         sys.exit(INTERRUPTED)
     except Exception as error:
         from lamina.core.text.display import printable
-        from lamina.core.workspace.faults import worded
+        from lamina.core.workspace.error_messages import worded
         from lamina.core.workspace.homes import Homes
 
         sys.exit(printable(f"lamina: {worded(Homes.from_environment(), error)}"))

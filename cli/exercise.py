@@ -15,12 +15,12 @@ from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.budget import window_share
+from lamina.core.checks.outgoing import exercise_flags, plan_exercise_redaction
 from lamina.core.errors import UserError
-from lamina.core.flows.exercise_history import chapters
-from lamina.core.flows.exercise_queue import queue
-from lamina.core.flows.firewall import exercise_flags, plan_exercise_redaction
-from lamina.core.flows.rotate import plan_clear, plan_restore, plan_tick
-from lamina.core.flows.stages import STAGES, stage_of
+from lamina.core.exercises.history import chapters
+from lamina.core.exercises.load_clear import plan_clear, plan_restore, plan_tick
+from lamina.core.exercises.queue import queue
+from lamina.core.exercises.stages import STAGES, stage_of
 from lamina.core.layers.exercise import active_exercise, exercise_record, require_readable_record
 from lamina.core.layers.memory import Memory
 from lamina.core.text.charts import sparkline

@@ -9,8 +9,8 @@ from lamina.cli.loading import load_queued, pages_option
 from lamina.cli.output import note, say, say_json, say_table
 from lamina.cli.writing import Approval, approves, writes
 from lamina.core.errors import UserError
-from lamina.core.flows import exercise_queue
-from lamina.core.flows.exercise_queue import Queued, queue
+from lamina.core.exercises import queue as exercise_queue
+from lamina.core.exercises.queue import Queued, queue
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
 

@@ -3,8 +3,8 @@ import click
 from lamina.cli import completers
 from lamina.cli.declaring import Group
 from lamina.cli.writing import Approval, write, writes
-from lamina.core.flows.export_agents import plan_export_agents
-from lamina.core.flows.export_graph import plan_export_graph
+from lamina.core.exports.agents_md import plan_export_agents
+from lamina.core.exports.graph import plan_export_graph
 
 
 @click.group("export", cls=Group)

@@ -9,8 +9,8 @@ import click
 
 from lamina.cli.output import note
 from lamina.cli.writing import Approval
+from lamina.core.checks.outgoing import Flag, Ruling, Unresolved, keep_rulings, rulings, unresolved
 from lamina.core.errors import Refusal, UserError
-from lamina.core.flows.firewall import Flag, Ruling, Unresolved, keep_rulings, rulings, unresolved
 from lamina.core.workspace.workspace import Workspace
 
 Answers = list[tuple[str, Ruling]]

@@ -7,12 +7,12 @@ from lamina.cli.declaring import Command
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import note, note_held_back, say, say_json, say_table
 from lamina.cli.progress import working
-from lamina.core.flows.for_output import graph_for
-from lamina.core.flows.notes.naming import node_named
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.graph.model import Edge, Graph, Node, Step, as_tree
+from lamina.core.layers.held_back.changes import graph_for
 from lamina.core.layers.memory import Memory
+from lamina.core.notes.find import node_named
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted

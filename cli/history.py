@@ -6,7 +6,7 @@ from lamina.cli.declaring import Command
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import note, note_held_back, say_json, say_table
 from lamina.core.changes.pruning import RULE, UNASKED_RULE
-from lamina.core.flows.for_output import history_for
+from lamina.core.layers.held_back.changes import history_for
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
 

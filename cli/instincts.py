@@ -10,11 +10,11 @@ from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import UserError
-from lamina.core.flows.candidates import evolve as evolving
-from lamina.core.flows.habits.mining import habits
-from lamina.core.flows.habits.model import Habit
-from lamina.core.layers.evolved import FORMS
+from lamina.core.instincts.evolved_files import FORMS
+from lamina.core.instincts.mining import habits
+from lamina.core.instincts.model import Habit
 from lamina.core.layers.memory import Memory
+from lamina.core.review.candidates import instinct_clusters as evolving
 from lamina.core.text.words import counted
 
 

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from lamina.core.errors import UserError
-from lamina.core.flows.projects.opening import open_project
-from lamina.core.privacy.onlooker import is_started_by_an_agent
+from lamina.core.privacy.terminal import is_started_by_an_agent
+from lamina.core.projects.open import open_project
 from lamina.core.workspace.workspace import Workspace
 
 # A key's work changes threads dozens of times, and each time waits this long for any other that is busy.

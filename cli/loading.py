@@ -12,9 +12,9 @@ from lamina.cli.output import note
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write
 from lamina.core.checks.budget import Level, exercise_meter, window_share
-from lamina.core.flows.exercise_queue import Queued, queue
-from lamina.core.flows.material import Material, gather
-from lamina.core.flows.rotate import plan_load
+from lamina.core.convert.collect import Material, gather
+from lamina.core.exercises.load_clear import plan_load
+from lamina.core.exercises.queue import Queued, queue
 from lamina.core.layers.exercise import Errand, exercise_record
 from lamina.core.layers.memory import Memory
 from lamina.core.text.page_ranges import read_ranges

@@ -14,23 +14,23 @@ from lamina.cli.progress import working
 from lamina.cli.settling import ask, settles
 from lamina.cli.writing import Approval, approves, write, writes
 from lamina.core.changes.changeset import ChangeSet
+from lamina.core.checks.resolve import Settle
 from lamina.core.errors import UserError
-from lamina.core.flows.admission import Settle
-from lamina.core.flows.notes import forgetting
-from lamina.core.flows.notes.editing import Edit, clashes_of_edit, plan_edit
-from lamina.core.flows.notes.listing import plan_index
-from lamina.core.flows.notes.naming import note_named
-from lamina.core.flows.notes.todo import to_dos
-from lamina.core.flows.purge import erase_from_history
-from lamina.core.flows.remember import as_a_rule_for_all_projects, clashes_of, plan_remember
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.names import stated_id
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.note_cards import card_of
-from lamina.core.layers.note_places import SHELVES, notes, shelf_of
+from lamina.core.layers.notes.cards import card_of
+from lamina.core.layers.notes.places import SHELVES, notes, shelf_of
 from lamina.core.layers.registry import registry
+from lamina.core.notes import forget as forgetting
+from lamina.core.notes.edit import Edit, clashes_of_edit, plan_edit
+from lamina.core.notes.find import note_named
+from lamina.core.notes.todo import to_dos
+from lamina.core.notes.update_index import plan_index
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity
+from lamina.core.purge import erase_from_history
+from lamina.core.review.remember import as_a_rule_for_all_projects, clashes_of, plan_remember
 from lamina.core.text.wikilinks import name_key, relation_name
 
 _purge_flag = click.option(

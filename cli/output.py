@@ -61,7 +61,7 @@ def masked(text: str, stream: TextIO) -> str:
     """The text with its credentials masked, unless the stream is a person's terminal."""
     if exit_of_output(stream) is Exit.SCREEN or not (found := find_credentials(text)):
         return text
-    from lamina.core.workspace.harmless import harmless_matches
+    from lamina.core.workspace.allowed_secrets import harmless_matches
 
     ids = [match.span() for match in _ID_OF_A_MATCH.finditer(text)]  # a script needs these to answer a refusal
     kept = {each.fingerprint for each in found if any(start <= each.start and each.stop <= stop for start, stop in ids)}

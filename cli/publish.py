@@ -10,10 +10,10 @@ from lamina.cli.declaring import Command
 from lamina.cli.output import note, say_json
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, NotApproved, as_record, held_back, show, writes
-from lamina.core.flows.publish.destination import remembered_destination
-from lamina.core.flows.publish.planning import plan_publication, publish
-from lamina.core.flows.publish.push_check import check_push
 from lamina.core.layers.memory import Memory
+from lamina.core.publish.destination import remembered_destination
+from lamina.core.publish.plan import plan_publication, publish
+from lamina.core.publish.push_check import check_push
 from lamina.core.workspace.workspace import Workspace
 
 

@@ -8,12 +8,12 @@ from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import working
 from lamina.cli.settling import ask, settles
 from lamina.cli.writing import Approval, write, writes
-from lamina.core.flows.admission import Settle
-from lamina.core.flows.candidates.gathering import candidate_named, find_candidates
-from lamina.core.flows.candidates.model import Candidate
-from lamina.core.flows.consolidate import Verdict, plan_review, proposed_section, weightiest_clashes
+from lamina.core.checks.resolve import Settle
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
+from lamina.core.review.candidates.find import candidate_named, find_candidates
+from lamina.core.review.candidates.model import Candidate
+from lamina.core.review.promote import Verdict, plan_review, proposed_section, weightiest_clashes
 from lamina.core.text.display import one_line
 from lamina.core.text.words import shorten
 

@@ -14,7 +14,7 @@ from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
 from lamina.core.search.rank import Results
 from lamina.core.search.scope import Scope
-from lamina.core.text.dates import local_time
+from lamina.core.text.dates.parse import local_time
 from lamina.core.text.display import one_line
 from lamina.core.workspace.layer import Layer
 

@@ -15,15 +15,15 @@ from lamina.cli.output import note, note_held_back, say, say_json, say_table
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, approves, writes
 from lamina.core.errors import Notice, UserError
-from lamina.core.layers.held_back import HELD_BACK, HeldBack
-from lamina.core.layers.held_talk import HeldTalk, held_talk, held_talk_in
+from lamina.core.layers.held_back.exchanges import HeldTalk, held_talk, held_talk_in
+from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import SHORT_ID, has_entry
 from lamina.core.sessions.copies import copy_path
 from lamina.core.sessions.importing import sessions_in
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Block, Summary
-from lamina.core.text.dates import local_time
+from lamina.core.text.dates.parse import local_time
 from lamina.core.text.words import counted, fold, shorten
 
 
@@ -70,7 +70,7 @@ def show(name: str, as_json: bool) -> None:
 
     $ lamina sessions show 4f2a9c1e
     """
-    from lamina.core.flows.recall import resume_command, visible_blocks
+    from lamina.core.search.forget_session import resume_command, visible_blocks
 
     memory = Memory(current_workspace())
     library = Library(memory.workspace)
@@ -168,7 +168,7 @@ def forget(approval: Approval, name: str) -> None:
 
     $ lamina sessions forget 4f2a9c1e
     """
-    from lamina.core.flows.recall import forget_session
+    from lamina.core.search.forget_session import forget_session
     from lamina.core.search.index import Index
 
     library = Library(current_workspace())

@@ -8,8 +8,8 @@ import click
 
 from lamina.cli.output import note
 from lamina.core.checks.clashes import Clash
+from lamina.core.checks.resolve import Settle, at_stake
 from lamina.core.errors import UserError
-from lamina.core.flows.admission import Settle, at_stake
 
 _ANSWERS = {"m": Settle.MERGE, "s": Settle.SUPERSEDE, "k": Settle.KEEP_BOTH}
 

@@ -15,17 +15,17 @@ from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.finding import Severity
+from lamina.core.doctor.held_back import finding_for
 from lamina.core.errors import Refusal
-from lamina.core.flows.doctor.for_output import finding_for
-from lamina.core.flows.skills import distil
-from lamina.core.flows.skills.authoring import plan_add_references, plan_new_skill, plan_safe_names
-from lamina.core.flows.skills.check import MOST_FILES, UNSAFE_NAME
-from lamina.core.flows.skills.claude_copy import EditedThere, Edits, plan_sync
-from lamina.core.flows.skills.contents import contents_of
-from lamina.core.flows.skills.copies import copies_of
-from lamina.core.flows.skills.pack import Package
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_named
+from lamina.core.skills import distil
+from lamina.core.skills.contents import contents_of
+from lamina.core.skills.copy_states import copies_of
+from lamina.core.skills.create import plan_add_references, plan_new_skill, plan_safe_names
+from lamina.core.skills.install import EditedThere, Edits, plan_sync
+from lamina.core.skills.pack import Package
+from lamina.core.skills.validate import MOST_FILES, UNSAFE_NAME
 from lamina.core.text.words import counted
 
 name_argument = click.argument("name", required=False, shell_complete=completers.skills)

@@ -7,9 +7,9 @@ from lamina.cli.declaring import Group
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say_json, say_table
 from lamina.cli.writing import Approval, approves, writes
-from lamina.core.flows.projects.attaching import attach, project_named
-from lamina.core.flows.projects.listing import Project, attachable, known_projects
-from lamina.core.flows.projects.picking import pick, require_a_choice
+from lamina.core.projects.attach import attach, project_named
+from lamina.core.projects.listing import Project, attachable, known_projects
+from lamina.core.projects.pick_worktree import pick, require_a_choice
 
 
 @click.group("workspaces", cls=Group, invoke_without_command=True)

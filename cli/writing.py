@@ -19,17 +19,17 @@ from lamina.core.changes.apply import apply, plan_and_apply
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.conflict import Conflict
 from lamina.core.checks.gate import CredentialRefused, OverBudget
+from lamina.core.checks.make_room import plan_room, rooms_in
+from lamina.core.checks.resolve import Unsettled
 from lamina.core.errors import Notice, Refusal, UserError, explain
-from lamina.core.flows.admission import Unsettled
-from lamina.core.flows.for_output import change_set_for, notice_for, paths_held_since
-from lamina.core.flows.room import plan_room, rooms_in
 from lamina.core.layers.document import Document
+from lamina.core.layers.held_back.changes import change_set_for, notice_for, paths_held_since
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import Credential
-from lamina.core.privacy.onlooker import is_started_by_an_agent
+from lamina.core.privacy.terminal import is_started_by_an_agent
 from lamina.core.text.display import printable
 from lamina.core.text.words import counted
-from lamina.core.workspace.harmless import assumed_harmless, mark_harmless
+from lamina.core.workspace.allowed_secrets import assumed_harmless, mark_harmless
 from lamina.core.workspace.workspace import Workspace
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}

@@ -14,24 +14,26 @@ from fuzz import seeds
 from fuzz.mutations import SEPARATOR
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.errors import UserError
-from lamina.core.flows.habits.shell import commands_in
-from lamina.core.flows.merging.prose import merge_log, merge_prose, merge_sessions
-from lamina.core.layers import journal, learnings
+from lamina.core.instincts.shell import commands_in
+from lamina.core.layers import learnings
 from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.layers.graph import memory_file
+from lamina.core.layers.journal import entries
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.status_ageing import oldest_parts
-from lamina.core.layers.status_writing import fold_in
-from lamina.core.layers.store_export import read_export
+from lamina.core.layers.status.oldest_parts import oldest_parts
+from lamina.core.notes.store_formats import read_export
 from lamina.core.privacy.sensitivity import sensitivity_of
-from lamina.core.search import periods, syntax
+from lamina.core.search import syntax
 from lamina.core.sessions.importing import sessions_in
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.reader import Reading
 from lamina.core.sessions.shown_files import shown_by, shown_in
+from lamina.core.sync.merging.markdown import merge_log, merge_prose, merge_sessions
 from lamina.core.text import json_splice
 from lamina.core.text.conflict_marks import read_marks
-from lamina.core.text.dates import find_date, local_time
+from lamina.core.text.dates import periods
+from lamina.core.text.dates.parse import find_date, local_time
+from lamina.core.text.dates.relative import absolute_dates
 from lamina.core.text.decoding import decode
 from lamina.core.text.editing import add_items, add_section
 from lamina.core.text.frontmatter import header_lines
@@ -39,12 +41,12 @@ from lamina.core.text.header_edits import set_key
 from lamina.core.text.links import links_in, moved
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.merge import Keep, merge
-from lamina.core.text.relative_dates import absolute_dates
 from lamina.core.text.relinking import relink
 from lamina.core.text.splice import carry_over, join_lines, lines_with_ends, splice, split_lines
 from lamina.core.text.wikilinks import as_words, wikilinks_in
 from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.workspace import Workspace
+from lamina.core.wrapup.status_text import fold_in
 
 TODAY = date(2026, 3, 4)
 NEW = "Zebra crossing"
@@ -194,7 +196,7 @@ def dates(data: bytes) -> None:
 @target(seeds.JOURNAL)
 def journals(data: bytes) -> None:
     with _file("JOURNAL.md", data) as path:
-        for entry in journal.entries(Memory(Workspace.at(path.parent))):
+        for entry in entries.entries(Memory(Workspace.at(path.parent))):
             assert 0 <= entry.start <= entry.stop <= len(entry.document.page.lines)
             assert all(entry.start <= item.start < entry.stop for items in entry.items.values() for item in items)
             assert "\n" not in entry.summary

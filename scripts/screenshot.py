@@ -6,8 +6,8 @@ import re
 import tempfile
 from pathlib import Path
 
-from lamina.core.flows.demo import NAME, write_demo
-from lamina.core.flows.demo_sessions import write_demo_sessions
+from lamina.core.setup.demo import NAME, write_demo
+from lamina.core.setup.demo_sessions import write_demo_sessions
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui.app import LaminaApp
 from scripts.reference import DOCS

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from lamina.core import clock
-from lamina.core.flows.demo import write_demo
-from lamina.core.privacy.onlooker import AGENT_VARIABLES
+from lamina.core.privacy.terminal import AGENT_VARIABLES
+from lamina.core.setup.demo import write_demo
 from tests.support import SHARED, Folder
 
 settings.register_profile(
@@ -56,7 +56,7 @@ def home(tmp_path_factory, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_system_clipboard(monkeypatch):
     """On a desktop, a test would overwrite what the developer has copied."""
-    monkeypatch.setattr("lamina.core.handoff.clipboard._to_system", lambda _: False)
+    monkeypatch.setattr("lamina.core.desktop.clipboard._to_system", lambda _: False)
 
 
 class Time:

@@ -104,7 +104,7 @@ class Folder:
 
     def run(self, *arguments, input=None, code=0):
         """Run a command as a person does, who reads its output on a terminal."""
-        with patch("lamina.core.privacy.onlooker.is_a_terminal", return_value=True):
+        with patch("lamina.core.privacy.terminal.is_a_terminal", return_value=True):
             return self.piped(*arguments, input=input, code=code)
 
     def piped(self, *arguments, input=None, code=0):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from lamina.core.flows.unsent import unsent
+from lamina.core.layers.saved_typing import unsent
 from tests.support import Folder
 from tests.terminal import Terminal
 

@@ -34,7 +34,7 @@ from lamina.tui.widgets.key_bar import KeyBar
 
 if TYPE_CHECKING:
     from lamina.core.changes.changeset import ChangeSet
-    from lamina.core.handoff.clipboard import Copied
+    from lamina.core.desktop.clipboard import Copied
     from lamina.core.search.index import Index
     from lamina.core.sessions.library import Library
     from lamina.tui.finder import Finder
@@ -121,7 +121,7 @@ class LaminaApp(App[None], inherit_bindings=False):
     def switch_workspace(self, root: Path, then: Callable[[], object] = lambda: None, message: str = "") -> None:
         """Go to the home screen of another workspace, and say so unless another message is given."""
         from lamina.core.changes.apply import recover
-        from lamina.core.flows.projects.opening import open_project
+        from lamina.core.projects.open import open_project
 
         def read() -> tuple[Memory, str | None]:
             workspace = self._preferences.noted_in(open_project(root, self.workspace.homes))
@@ -153,7 +153,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         self.tell(message or f"Now in {memory.root.name}. {remark}".strip())
 
     def _note_opened(self) -> None:
-        from lamina.core.workspace.opened import note_opened
+        from lamina.core.workspace.recent import note_opened
 
         note_opened(self.workspace)
 
@@ -317,7 +317,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         self.tell(str(error), "error")
 
     def copy(self, text: str, done: "Callable[[Copied], object] | None" = None) -> None:
-        from lamina.core.handoff.clipboard import copy
+        from lamina.core.desktop.clipboard import copy
 
         def to_terminal(content: str) -> None:
             self.call_later(self.copy_to_clipboard, content)
@@ -327,7 +327,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         )
 
     def edit(self, path: Path, line: int) -> None:
-        from lamina.core.handoff.editor import editor_command
+        from lamina.core.desktop.editor import editor_command
 
         try:
             command = editor_command(path, line)

@@ -10,7 +10,7 @@ from textual.worker import get_current_worker
 
 from lamina.core.errors import UserError
 from lamina.core.pace import paced_by
-from lamina.core.workspace.faults import worded
+from lamina.core.workspace.error_messages import worded
 
 if TYPE_CHECKING:
     from lamina.tui.app import LaminaApp

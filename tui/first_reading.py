@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.status import current_status
+from lamina.core.layers.status.current import current_status
 from lamina.core.workspace.discovery import discover, discover_status
 from lamina.core.workspace.walk import TooManyFiles
 from lamina.core.workspace.workspace import Workspace

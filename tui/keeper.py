@@ -4,7 +4,7 @@ import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from lamina.core.flows.unsent import discard_unsent, keep_unsent, unsent
+from lamina.core.layers.saved_typing import discard_unsent, keep_unsent, unsent
 from lamina.core.workspace.storage import Record
 from lamina.tui.background import in_background
 

@@ -6,7 +6,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import Node
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.note_places import is_a_page
+from lamina.core.layers.notes.places import is_a_page
 from lamina.core.text.display import one_line
 from lamina.core.text.editing import bullets
 from lamina.core.text.markdown import Markdown

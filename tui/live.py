@@ -8,7 +8,7 @@ from lamina.core import clock
 from lamina.core.layers.sessions import window_fill
 from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import Summary
-from lamina.core.text.dates import elapsed, parse_moment
+from lamina.core.text.dates.parse import elapsed, parse_moment
 from lamina.core.text.words import counted
 from lamina.tui.widgets import paint
 

@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 from lamina.core.changes.history import History
 from lamina.core.checks.budget import Level, meter_for
-from lamina.core.flows.connect.state import connection
-from lamina.core.flows.last_session import has_a_past, last_wrap_up
-from lamina.core.flows.merging.git_steps import git_steps
-from lamina.core.flows.prefill import applied_wrap_ups, turns_after
-from lamina.core.flows.projects.listing import attachable
+from lamina.core.connect.state import connection
 from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise, exercise_record
-from lamina.core.layers.journal import entries
+from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import loaded_at_start
 from lamina.core.layers.skill import skills
+from lamina.core.projects.listing import attachable
 from lamina.core.sessions.library import Library
+from lamina.core.sync.merging.git_steps import git_steps
 from lamina.core.text.conflict_marks import read_marks
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
+from lamina.core.wrapup.last_session import has_a_past, last_wrap_up
+from lamina.core.wrapup.prefill import applied_wrap_ups, turns_after
 
 # By then, whoever has not taken a first step does not want to.
 WRAP_UPS_WHILE_NEW = 3
@@ -81,8 +81,8 @@ def _not_wrapped_up(memory: Memory, library: Library) -> Iterator[NextStep]:
 
 
 def _in_a_course(memory: Memory) -> Iterator[NextStep]:
-    from lamina.core.flows.skills.copies import copies_of
-    from lamina.core.flows.skills.pack import Package
+    from lamina.core.skills.copy_states import copies_of
+    from lamina.core.skills.pack import Package
 
     if active_exercise(memory) is None:
         which = "the next" if exercise_record(memory).archived else "your first"

@@ -9,17 +9,17 @@ from rich.text import Text
 
 from lamina.core import clock
 from lamina.core.checks.budget import exercise_meter, meter_for, window_share
-from lamina.core.flows.stages import STAGES, stage_of
+from lamina.core.exercises.stages import STAGES, stage_of
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise, exercise_record
 from lamina.core.layers.instincts import instincts
-from lamina.core.layers.journal import entries
+from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.learnings import lessons, newest_distinct
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import loaded_at_start
 from lamina.core.layers.skill import Skill, skill_name, skills
-from lamina.core.layers.status import current_status
-from lamina.core.text.dates import days_ago
+from lamina.core.layers.status.current import current_status
+from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted, fingerprint
@@ -32,7 +32,7 @@ from lamina.tui.widgets.inline import inline
 from lamina.tui.widgets.rows import Row
 
 if TYPE_CHECKING:
-    from lamina.core.flows.candidates.model import Candidate
+    from lamina.core.review.candidates.model import Candidate
 
 _LISTED = 500
 
@@ -204,8 +204,8 @@ def _skill(memory: Memory, chosen: str | None) -> DocumentPaneContent:
 
 
 def _copies(memory: Memory, skill: Skill) -> Callable[[int], Text]:
-    from lamina.core.flows.skills.copies import copies_of
-    from lamina.core.flows.skills.pack import Package
+    from lamina.core.skills.copy_states import copies_of
+    from lamina.core.skills.pack import Package
     from lamina.tui.widgets.copies import copies_line
 
     return partial(copies_line, copies_of(Package(memory, skill)))

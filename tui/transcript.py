@@ -2,11 +2,11 @@
 
 from bisect import bisect_right
 
-from lamina.core.flows.recall import visible_blocks
 from lamina.core.layers.memory import Memory
+from lamina.core.search.forget_session import visible_blocks
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Block
-from lamina.core.text.dates import local_time
+from lamina.core.text.dates.parse import local_time
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import join_lines, split_lines
 from lamina.core.text.words import counted, shorten

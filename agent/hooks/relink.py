@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
+from lamina.core.connect.state import connection, put_up_signpost
 from lamina.core.errors import UserError
-from lamina.core.flows.connect.state import connection, put_up_signpost
-from lamina.core.flows.projects.opening import open_project
+from lamina.core.projects.open import open_project
 from lamina.core.workspace.connection import Connection
 
 

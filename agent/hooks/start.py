@@ -32,7 +32,7 @@ def handle(event: "Event", connection: Connection) -> None:
 
 
 def _start(event: "Event", connection: Connection) -> None:
-    from lamina.core.flows.briefing import RecentMemory, briefing
+    from lamina.core.context.for_hook import RecentMemory, briefing
     from lamina.core.workspace.workspace import Workspace
 
     with deadline(_SECONDS):
@@ -68,7 +68,7 @@ def _settle(workspace: "Workspace") -> None:
 
 
 def _recap(event: "Event", memory: "Memory") -> str:
-    from lamina.core.flows.recap import recap
+    from lamina.core.drafting.after_compaction import recap
 
     transcript = transcript_of(event)
     return recap(memory, session_of(event), Path(transcript) if transcript else None)

@@ -79,7 +79,7 @@ def _queue_lessons(connection: Connection, transcript: str, start: int, said: st
     from pathlib import Path
 
     from lamina.agent.hooks.deadline import deadline
-    from lamina.core.flows.capture import queue_lessons, worclaude_captures
+    from lamina.core.connect.capture_lessons import queue_lessons, worclaude_captures
     from lamina.core.workspace.workspace import Workspace
 
     with deadline(_SECONDS):
@@ -94,7 +94,7 @@ def _store_lessons(connection: Connection) -> None:
     from pathlib import Path
 
     from lamina.agent.hooks.deadline import deadline
-    from lamina.core.flows.capture import store_queued
+    from lamina.core.connect.capture_lessons import store_queued
     from lamina.core.workspace.workspace import Workspace
 
     with deadline(_SECONDS):

@@ -13,10 +13,10 @@ from pydantic import Field
 
 from lamina.agent.server import receipts
 from lamina.agent.server.reading import Reader
-from lamina.core.flows import propose as proposing
-from lamina.core.flows.catch_up import catch_up
+from lamina.core.connect.queued_work import catch_up
 from lamina.core.privacy.credentials import mask
-from lamina.core.workspace.faults import worded
+from lamina.core.review import proposals as proposing
+from lamina.core.workspace.error_messages import worded
 from lamina.core.workspace.workspace import Workspace
 
 _INSTRUCTIONS = (

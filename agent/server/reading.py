@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from lamina.core import limits
 from lamina.core.changes.apply import settle
+from lamina.core.context.build import About, build_context
 from lamina.core.errors import UserError
-from lamina.core.flows.rehydrate import About, build_context
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import SHORT_ID, quotable
@@ -16,7 +16,7 @@ from lamina.core.search.scope import Scope
 from lamina.core.search.semantic import ready_meaning
 from lamina.core.search.syntax import parse
 from lamina.core.sessions.library import Library
-from lamina.core.text.dates import local_time
+from lamina.core.text.dates.parse import local_time
 from lamina.core.text.display import one_line, printable
 from lamina.core.text.regex import regex
 from lamina.core.text.tokens import estimate

@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel
 
-from lamina.core.flows.propose import Receipt
 from lamina.core.privacy.credentials import mask
+from lamina.core.review.proposals import Receipt
 from lamina.core.text.display import printable
 
 

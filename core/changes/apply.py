@@ -10,7 +10,7 @@ from lamina.core.changes.pending import is_unsettled
 from lamina.core.changes.pruning import prune_if_due
 from lamina.core.changes.transaction import Transaction
 from lamina.core.errors import UserError
-from lamina.core.workspace.allowed import note_written
+from lamina.core.workspace.allowed_files import note_written
 from lamina.core.workspace.past_tags import note_tags
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
 
@@ -48,7 +48,7 @@ def plan_and_apply(workspace: Workspace, plan: Callable[[], ChangeSet]) -> tuple
 def settle(workspace: Workspace) -> None:
     """Finish or roll back a write that was killed. The news of it is kept for `recover`."""
     if is_unsettled(workspace):
-        from lamina.core.changes.settling import settle_abandoned
+        from lamina.core.changes.recovery import settle_abandoned
 
         with locked(workspace):  # a writer that is alive still holds it
             settle_abandoned(workspace)

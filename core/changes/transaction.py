@@ -19,10 +19,10 @@ from typing import Literal
 from lamina.core import clock
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import Change, ChangeSet
+from lamina.core.changes.half_written import is_torn
 from lamina.core.changes.history import History
 from lamina.core.changes.pending import intent_file, pending_file
 from lamina.core.changes.pruning import sweep_contents
-from lamina.core.changes.torn import is_torn
 from lamina.core.errors import UserError, cause
 from lamina.core.workspace.storage import Record, make_private_folder, save_record, sync_folder
 from lamina.core.workspace.workspace import Workspace

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from lamina.core.checks.meaning.relation import Relation, keywords_of, relation, subject_of
-from lamina.core.checks.meaning.terms import sentences
+from lamina.core.checks.compare.relation import Relation, keywords_of, relation, subject_of
+from lamina.core.checks.compare.terms import sentences
 from lamina.core.checks.statements import Statement, stated_in_the_status, statements
 from lamina.core.errors import Notice
+from lamina.core.layers.caching import once
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.once import once
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.words import fingerprint, plain, shorten
 from lamina.core.workspace.layer import Layer

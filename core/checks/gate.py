@@ -8,14 +8,14 @@ from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.budget import Level, meter_for
 from lamina.core.errors import Notice, UserError
+from lamina.core.layers.ignored_text import follow_moves
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded_record import withhold_ignored_replacements
-from lamina.core.layers.unshared import follow_moves
 from lamina.core.privacy.credentials import Credential, find_credentials
 from lamina.core.text.decoding import decode
 from lamina.core.text.words import fold
 from lamina.core.workspace import git, patterns
-from lamina.core.workspace.harmless import harmless_matches
+from lamina.core.workspace.allowed_secrets import harmless_matches
 from lamina.core.workspace.layer import Layer
 
 

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from lamina.core.checks.meaning.caching import once_per_sentence
-from lamina.core.checks.meaning.lexicon import lexicon
-from lamina.core.checks.meaning.terms import Kind as Word
-from lamina.core.checks.meaning.terms import Term, sentences, terms_of
+from lamina.core.checks.compare.caching import once_per_sentence
+from lamina.core.checks.compare.lexicon import lexicon
+from lamina.core.checks.compare.terms import Kind as Word
+from lamina.core.checks.compare.terms import Term, sentences, terms_of
+from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.facts import states_its_fact_in_the_title
 from lamina.core.layers.learnings import Lesson, lessons
 from lamina.core.layers.marks import generated_lines
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.once import once
-from lamina.core.layers.status import current_status, log_sections
+from lamina.core.layers.status.current import current_status, log_sections
 from lamina.core.layers.superseded import superseded_lines
 from lamina.core.pace import paced
 from lamina.core.text.headings import Topic, topic_of

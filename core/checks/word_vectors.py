@@ -5,7 +5,7 @@ from functools import lru_cache, partial, reduce
 from operator import add
 from typing import TYPE_CHECKING
 
-from lamina.core.checks.meaning.paraphrase import Similarity
+from lamina.core.checks.compare.paraphrase import Similarity
 from lamina.core.layers.memory import Memory
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
-from lamina.core.drafting.finding import Finding
 from lamina.core.drafting.from_claude import from_claude, is_worth_doing, left_open
 from lamina.core.drafting.from_user import from_the_user
+from lamina.core.drafting.line import Finding
 from lamina.core.drafting.sentences import as_line
 from lamina.core.sessions.model import Block
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lamina.core.drafting.finding import Finding
+from lamina.core.drafting.line import Finding
 from lamina.core.drafting.sentences import as_line, prose_lines, sentences
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.layers.draft import items_by_topic

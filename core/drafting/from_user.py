@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from lamina.core.drafting import phrases
-from lamina.core.drafting.finding import Finding
+from lamina.core.drafting.line import Finding
 from lamina.core.drafting.sentences import as_line, own_words, prose_lines, sentences, without_interjections
 from lamina.core.sessions.model import Block
 from lamina.core.text.headings import Topic

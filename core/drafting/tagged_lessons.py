@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lamina.core.drafting.finding import Finding
+from lamina.core.drafting.line import Finding
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.regex import regex

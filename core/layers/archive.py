@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from lamina.core.changes.staging import Staging
-from lamina.core.layers.unshared import add_rules, is_ignored
+from lamina.core.layers.ignored_text import add_rules, is_ignored
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.editing import append
@@ -13,7 +13,7 @@ from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import edits, join_lines, split_lines
 from lamina.core.text.words import fold, slug
 from lamina.core.workspace import patterns
-from lamina.core.workspace.harmless import harmless_matches
+from lamina.core.workspace.allowed_secrets import harmless_matches
 from lamina.core.workspace.layer import Layer
 
 PERSONAL_SHELF = "personal"

@@ -10,7 +10,7 @@ from lamina.core import limits
 from lamina.core.errors import Notice, cause
 from lamina.core.layers.superseded import has_a_past_status
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
-from lamina.core.text.dates import find_date
+from lamina.core.text.dates.parse import find_date
 from lamina.core.text.decoding import Decoded, decode
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.oversize import excess, readable_part, too_long

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from lamina.core.errors import UserError
+from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
-from lamina.core.layers.journal import Entry, entries
+from lamina.core.layers.journal.entries import Entry, entries
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.once import once
-from lamina.core.text.dates import parse_moment
+from lamina.core.text.dates.parse import parse_moment
 from lamina.core.text.splice import carry_over
 from lamina.core.text.words import natural_order
 from lamina.core.workspace.layer import Layer

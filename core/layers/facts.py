@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.once import once
 from lamina.core.layers.placement import is_warning
 from lamina.core.text.regex import regex
 from lamina.core.text.words import keywords, plain, slug

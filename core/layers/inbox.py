@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import Notice
+from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.once import once
-from lamina.core.text.dates import parse_moment
+from lamina.core.text.dates.parse import parse_moment
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.splice import join_lines
 from lamina.core.workspace.layer import Layer, MemoryFile

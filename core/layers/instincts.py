@@ -3,10 +3,10 @@
 from datetime import date
 from typing import NamedTuple
 
+from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.once import once
-from lamina.core.text.dates import find_date
+from lamina.core.text.dates.parse import find_date
 from lamina.core.text.frontmatter import Header
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold, plain

@@ -8,11 +8,11 @@ from enum import Enum, auto
 from itertools import zip_longest
 from typing import NamedTuple
 
+from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.once import once
 from lamina.core.layers.superseded import is_marked_superseded, superseded_lines
-from lamina.core.text.dates import find_date
+from lamina.core.text.dates.parse import find_date
 from lamina.core.text.markdown import Kind, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words, fingerprint, fold, plain

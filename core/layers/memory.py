@@ -10,15 +10,15 @@ from typing import Any
 
 from lamina.core.errors import Notice
 from lamina.core.layers.document import Document
-from lamina.core.layers.exported import restricted_copies
+from lamina.core.layers.exported_rules import restricted_copies
 from lamina.core.pace import checkpoint
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.language import detect
 from lamina.core.text.words import fold
 from lamina.core.workspace import patterns
+from lamina.core.workspace.allowed_secrets import harmless_matches
 from lamina.core.workspace.discovery import Discovery, discover
-from lamina.core.workspace.harmless import harmless_matches
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.records import record_signatures
 from lamina.core.workspace.workspace import Workspace

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
+from lamina.core.layers.caching import once
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.once import once
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex

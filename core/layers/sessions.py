@@ -7,14 +7,14 @@ from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
-from lamina.core.layers.journal import entries
+from lamina.core.layers.caching import once
+from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.once import once
 from lamina.core.layers.repeated_lines import level_repeated_in
 from lamina.core.privacy.policy import Exit, may_leave
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.file_tags import tag_of_file
-from lamina.core.text.dates import parse_moment
+from lamina.core.text.dates.parse import parse_moment
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.past_tags import departed_tags, is_veiled, note_tags, veiled
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.errors import UserError
+from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.once import once
 from lamina.core.text.editing import add_items, add_section, bullets
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.markdown import Markdown

@@ -5,9 +5,9 @@ from datetime import date
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.archive import add_to_archive
 from lamina.core.layers.document import Document
+from lamina.core.layers.ignored_text import ignored_among
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded import RECORD_NAME
-from lamina.core.layers.unshared import ignored_among
 from lamina.core.text.decoding import decode
 from lamina.core.text.display import one_line
 from lamina.core.text.splice import split_lines

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import TextIO
 
 from lamina.core.errors import UserError
-from lamina.core.privacy import onlooker
+from lamina.core.privacy import terminal
 from lamina.core.privacy.credentials import find_credentials, mask
 from lamina.core.privacy.sensitivity import Sensitivity
 
@@ -41,11 +41,11 @@ def may_be_named(way: Exit, sensitivity: Sensitivity, *, personal: bool = False)
 
 def exit_of_output(*streams: TextIO, private: bool = False) -> Exit:
     """The way that text printed to these streams takes. `private` asks for a person's view in a pipe."""
-    if onlooker.is_started_by_an_agent():
+    if terminal.is_started_by_an_agent():
         if private:
             raise UserError("--private is refused in a shell that an agent started.")
         return Exit.CLAUDE
-    return Exit.SCREEN if private or all(map(onlooker.is_a_terminal, streams)) else Exit.CLAUDE
+    return Exit.SCREEN if private or all(map(terminal.is_a_terminal, streams)) else Exit.CLAUDE
 
 
 def release(

@@ -6,10 +6,10 @@ from tantivy import Occur, Query
 
 from lamina.core.search import abbreviations
 from lamina.core.search.found import Found, Source
+from lamina.core.search.layer_weights import Standing
 from lamina.core.search.query import Question
 from lamina.core.search.retrieval import Retrieval
 from lamina.core.search.schema import PAIRS, SCHEMA
-from lamina.core.search.standing import Standing
 
 _LETTERS = range(2, 41)
 _MAX_CHUNKS = 3

@@ -8,9 +8,9 @@ from lamina.core import clock
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.search.layer_weights import correction_lines
 from lamina.core.search.manifest import Manifest
 from lamina.core.search.rows import encodable, file_rows
-from lamina.core.search.standing import correction_lines
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.past_tags import departed_tags, note_tags
 from lamina.core.workspace.progress import Progress

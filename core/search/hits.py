@@ -8,10 +8,10 @@ import tantivy
 from lamina.core.search.found import Found
 from lamina.core.search.highlight import Highlighter
 from lamina.core.search.index import Index
+from lamina.core.search.layer_weights import Standing
 from lamina.core.search.rows import Stored
 from lamina.core.search.schema import SCHEMA
-from lamina.core.search.standing import Standing
-from lamina.core.text.dates import local_time
+from lamina.core.text.dates.parse import local_time
 from lamina.core.text.regex import regex
 
 _SNIPPET = 160

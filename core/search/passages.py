@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from lamina.core.layers.superseded import superseded_lines
-from lamina.core.text.dates import find_date
+from lamina.core.text.dates.parse import find_date
 from lamina.core.text.markdown import Kind, Markdown
 
 _TARGET = 300

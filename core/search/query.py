@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from lamina.core import clock, limits
 from lamina.core.search.analysis import is_cjk, name_parts, stems_of, terms
-from lamina.core.search.periods import period_in
 from lamina.core.search.spelling import guesses_for
 from lamina.core.search.syntax import Filters, Request
 from lamina.core.search.vocabulary import Vocabulary
 from lamina.core.search.word_forms import is_framing, other_stems, relatives
+from lamina.core.text.dates.periods import period_in
 from lamina.core.text.regex import regex
 from lamina.core.text.words import STOP_WORDS, fold
 

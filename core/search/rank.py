@@ -8,6 +8,7 @@ from tantivy import Query
 
 from lamina.core.layers.memory import Memory
 from lamina.core.search.by_name import abbreviated, as_abbreviation
+from lamina.core.search.deduplicate import varied
 from lamina.core.search.found import Found, Source
 from lamina.core.search.highlight import Highlighter
 from lamina.core.search.hits import Hit, hit_of
@@ -17,7 +18,6 @@ from lamina.core.search.related import related_to
 from lamina.core.search.retrieval import Retrieval
 from lamina.core.search.shard import is_index_failure
 from lamina.core.search.syntax import Filters, Request, parse
-from lamina.core.search.variety import varied
 from lamina.core.search.vocabulary import Vocabulary
 from lamina.core.text.words import fold
 from lamina.core.workspace.layer import Layer

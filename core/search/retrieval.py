@@ -12,11 +12,11 @@ from itertools import accumulate, pairwise
 from tantivy import DocAddress, FieldType, Occur, Query
 
 from lamina.core.search.analysis import STEMMED_LANGUAGES, stems
+from lamina.core.search.layer_weights import Standing
 from lamina.core.search.query import Question, Word
 from lamina.core.search.rows import encodable
 from lamina.core.search.schema import OPENING, SCHEMA, WEIGHT_SCALE
 from lamina.core.search.shard import View
-from lamina.core.search.standing import Standing
 from lamina.core.search.syntax import Filters
 from lamina.core.search.vocabulary import rarity
 

@@ -13,10 +13,10 @@ from lamina.core.layers.document import Document
 from lamina.core.privacy.credentials import mask
 from lamina.core.search.abbreviations import names_of, pairs_in
 from lamina.core.search.analysis import for_stemming, prepared
+from lamina.core.search.layer_weights import Standing, standing_of, standing_of_file
 from lamina.core.search.passages import Passage, passages, slices
 from lamina.core.search.schema import EVERY_ROW, OPENING, PAIRS, WEIGHT_SCALE
-from lamina.core.search.standing import Standing, standing_of, standing_of_file
-from lamina.core.text.dates import find_date
+from lamina.core.text.dates.parse import find_date
 from lamina.core.text.language import detect, looks_spanish
 from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer

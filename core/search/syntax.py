@@ -76,7 +76,7 @@ def _narrowed(filters: Filters, key: str, value: str) -> Filters | None:
         # The start of a name will do, so that the hits stay put while it is typed.
         named = [{layer for layer in Layer if layer.startswith(name)} for name in value.lower().split(",") if name]
         return filters._replace(layers=frozenset(filters.layers or ()).union(*named)) if named and all(named) else None
-    from lamina.core.search.periods import first_day
+    from lamina.core.text.dates.periods import first_day
 
     day = first_day(value, clock.today())
     return None if day is None else filters._replace(since=day) if key == "since" else filters._replace(before=day)

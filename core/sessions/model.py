@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct, field
 
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.text.dates import parse_moment
+from lamina.core.text.dates.parse import parse_moment
 
 
 class Task(Struct, array_like=True, gc=False):

@@ -15,7 +15,7 @@ from lamina.core.sessions.model import Block, Session
 from lamina.core.sessions.prompts import Said, split_pasted, what_was_said
 from lamina.core.sessions.records import Part, Record
 from lamina.core.sessions.tools import Place, Tools
-from lamina.core.text.dates import parse_moment
+from lamina.core.text.dates.parse import parse_moment
 from lamina.core.text.words import word_set
 
 _HOUSEKEEPING = word_set(

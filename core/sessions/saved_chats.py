@@ -11,7 +11,7 @@ from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.sessions.model import Block, Session, Summary
 from lamina.core.sessions.reader import in_utc
-from lamina.core.text.dates import find_date
+from lamina.core.text.dates.parse import find_date
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.oversize import excess

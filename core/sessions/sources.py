@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.text.regex import regex
-from lamina.core.workspace.birth import born
 from lamina.core.workspace.connection import is_a_root
+from lamina.core.workspace.creation_time import born
 from lamina.core.workspace.homes import SLUG_LIMIT, claude_slug
 from lamina.core.workspace.locations import keep_locations, locations
 from lamina.core.workspace.storage import load_record

@@ -14,8 +14,8 @@ from lamina.core.text.regex import regex
 from lamina.core.text.toml import parse_toml
 from lamina.core.workspace.homes import real_path
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.letter_case import other_spellings
 from lamina.core.workspace.programs import split_command
-from lamina.core.workspace.spelling import other_spellings
 from lamina.core.workspace.storage import FORMAT_VERSION
 
 CONFIG_FILE = ".lamina/config.toml"

@@ -19,7 +19,7 @@ from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import counted, fold
 from lamina.core.workspace import patterns
-from lamina.core.workspace.allowed import Allowed
+from lamina.core.workspace.allowed_files import Allowed
 from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.own_folders import own_folders

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from lamina.core.text.dates import parse_moment
+from lamina.core.text.dates.parse import parse_moment
 from lamina.core.workspace.git_settings import LIST_FILTERS, RUNS_NOTHING, checkout_top, overriding, without_filters
 from lamina.core.workspace.programs import full_path
 

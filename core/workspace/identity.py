@@ -13,10 +13,10 @@ from pathlib import Path
 
 from lamina.core.errors import UserError
 from lamina.core.workspace import git
-from lamina.core.workspace.birth import born, born_by
 from lamina.core.workspace.connection import stamp_of
+from lamina.core.workspace.creation_time import born, born_by
+from lamina.core.workspace.letter_case import is_one_file
 from lamina.core.workspace.place import ID_IN_GIT, Place
-from lamina.core.workspace.spelling import is_one_file
 from lamina.core.workspace.storage import (
     Record,
     load_any_version,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.workspace import identity
-from lamina.core.workspace.birth import born_by
+from lamina.core.workspace.creation_time import born_by
 from lamina.core.workspace.storage import load_any_version, save_record
 from lamina.core.workspace.workspace import Workspace
 

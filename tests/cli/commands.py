@@ -3,7 +3,7 @@
 import click
 
 from lamina.cli.main import lamina
-from lamina.core.flows.demo_sessions import write_demo_sessions
+from lamina.core.setup.demo_sessions import write_demo_sessions
 
 
 def every_command(command=lamina, path=()):

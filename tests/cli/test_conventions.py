@@ -11,7 +11,7 @@ import pexpect
 import pytest
 
 from lamina.core.changes.lock import locked
-from lamina.core.flows.connect.state import connection
+from lamina.core.connect.state import connection
 from tests.cli.commands import every_command
 from tests.machines import Bare
 from tests.support import KEY

@@ -9,7 +9,7 @@ import click
 import pytest
 
 import lamina
-from lamina.core.privacy.onlooker import AGENT_VARIABLES
+from lamina.core.privacy.terminal import AGENT_VARIABLES
 from tests.cli.commands import every_command
 from tests.machines import Bare
 from tests.support import KEY, SESSION, tagged
@@ -261,7 +261,7 @@ def test_a_real_terminal_shows_private_text_unless_an_agent_started_it(project):
 
 
 def test_the_search_that_a_compaction_suggests_is_safe(marked, monkeypatch):
-    from lamina.core.flows.recap import recap
+    from lamina.core.drafting.after_compaction import recap
 
     suggested = shlex.split(re.search(r"`lamina (search .*?)`", recap(marked.memory, "none", None))[1])
     monkeypatch.setenv("CLAUDECODE", "1")

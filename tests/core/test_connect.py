@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lamina.core.flows.connect.state import connection
+from lamina.core.connect.state import connection
 from lamina.core.text.json_splice import with_value, without_value
 from tests.claude_code import commands_for
 from tests.support import Folder

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lamina.core.flows.rehydrate import build_context
+from lamina.core.context.build import build_context
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import estimate
 

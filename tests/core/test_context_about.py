@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lamina import open_workspace
-from lamina.core.flows.rehydrate import About, build_context
+from lamina.core.context.build import About, build_context
 from lamina.core.search.index import Index
 from lamina.core.text.tokens import estimate
 from tests.support import KEY, tagged

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lamina.core.convert.collect import gather
 from lamina.core.convert.pool import Job, run_jobs
-from lamina.core.flows.material import gather
 from lamina.core.text.page_ranges import as_ranges, read_ranges
 from lamina.core.text.safe_names import is_safe, safe_names
 from tests.material import notebook, pdf, word

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from lamina.core.layers.journal import entries
+from lamina.core.layers.journal.entries import entries
 from tests.support import KEY, SESSION
 from tests.transcripts import Talk, set_up_drafter
 

@@ -1,6 +1,6 @@
 import pytest
 
-from lamina.core.flows.rotate import plan_clear
+from lamina.core.exercises.load_clear import plan_clear
 from tests.support import KEY, Folder, tagged
 
 

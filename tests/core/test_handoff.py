@@ -7,10 +7,10 @@ import tempfile
 
 import pytest
 
+from lamina.core.desktop import clipboard
+from lamina.core.desktop.clipboard import _to_system, copy
+from lamina.core.desktop.editor import editor_command
 from lamina.core.errors import UserError
-from lamina.core.handoff import clipboard
-from lamina.core.handoff.clipboard import _to_system, copy
-from lamina.core.handoff.editor import editor_command
 
 TEXT = "Đà Nẵng ★\n"
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from lamina.core.flows.allowing import plan_allow
+from lamina.core.projects.allow_ignored import plan_allow
 from lamina.core.workspace.cached_ignores import CachedIgnores
 from lamina.core.workspace.discovery import discover, discover_status
 from tests.support import Folder

@@ -1,7 +1,7 @@
 import pytest
 
 from lamina.core.errors import UserError
-from lamina.core.flows.propose import propose, propose_wrap_up
+from lamina.core.review.proposals import propose, propose_wrap_up
 from tests.support import KEY, SESSION, tagged
 
 

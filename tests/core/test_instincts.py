@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from lamina.core import clock
-from lamina.core.flows.habits.shell import commands_in
+from lamina.core.instincts.shell import commands_in
 from tests.simulation import DIALECTS, planted_among, simulate
 from tests.support import KEY, tagged
 from tests.transcripts import Talk

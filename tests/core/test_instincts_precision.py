@@ -1,6 +1,6 @@
 import pytest
 
-from lamina.core.flows.habits.corrections import corrections_in
+from lamina.core.instincts.corrections import corrections_in
 from lamina.core.sessions.model import Block
 from tests.core.test_instincts import LOG, logged, rules
 from tests.transcripts import Talk

@@ -1,6 +1,6 @@
 import pytest
 
-from lamina.core.layers.journal import entries
+from lamina.core.layers.journal.entries import entries
 from tests.support import SESSION, tagged
 
 OLD = "# Earlier\n\nSome work was done on the kiln and the door.\n"

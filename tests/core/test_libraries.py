@@ -11,9 +11,9 @@ import zipfile
 import pytest
 
 from lamina.core.convert.markup import convert_html
-from lamina.core.flows.merging.records import merge_records
-from lamina.core.flows.skills.header_rules import header_faults
 from lamina.core.sessions.importing import sessions_in
+from lamina.core.skills.header_rules import header_faults
+from lamina.core.sync.merging.records import merge_records
 from lamina.core.text.links import moved
 from lamina.core.text.markdown import Markdown
 from lamina.core.workspace import git

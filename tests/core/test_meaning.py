@@ -4,12 +4,12 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from lamina.core.checks.meaning.contradiction import contradiction
-from lamina.core.checks.meaning.lesson_form import reads_as_a_lesson
-from lamina.core.checks.meaning.neighbours import neighbours
-from lamina.core.checks.meaning.paraphrase import recurring
-from lamina.core.checks.meaning.relation import relation
-from lamina.core.text.relative_dates import absolute_dates
+from lamina.core.checks.compare.contradiction import contradiction
+from lamina.core.checks.compare.lesson_form import reads_as_a_lesson
+from lamina.core.checks.compare.neighbours import neighbours
+from lamina.core.checks.compare.paraphrase import recurring
+from lamina.core.checks.compare.relation import relation
+from lamina.core.text.dates.relative import absolute_dates
 
 
 @pytest.mark.parametrize(

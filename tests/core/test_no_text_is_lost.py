@@ -12,8 +12,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from lamina.core.changes.conflict import Conflict
 from lamina.core.changes.undo import plan_redo, plan_undo
 from lamina.core.errors import UserError
-from lamina.core.flows.wrap_up import default_wrap_up, plan_wrap_up
 from lamina.core.layers.draft import read_draft
+from lamina.core.wrapup.plan import default_wrap_up, plan_wrap_up
 from tests.mishaps import no_fsync
 from tests.support import Folder
 

@@ -11,11 +11,11 @@ from unittest import mock
 import pytest
 
 from lamina.agent.hooks.deadline import deadline
+from lamina.core.desktop.editor import editor_command
 from lamina.core.errors import UserError
-from lamina.core.handoff.editor import editor_command
 from lamina.core.workspace.layer import is_outside
+from lamina.core.workspace.letter_case import ignores_case
 from lamina.core.workspace.programs import full_path, split_command
-from lamina.core.workspace.spelling import ignores_case
 from tests.blind_disk import ignore_spelling_under
 from tests.support import Folder
 from tests.transcripts import Talk

@@ -2,8 +2,8 @@
 
 import pytest
 
-from lamina.core.flows.material import title_from_name
-from lamina.core.flows.prefill import adoptable_entry, prefill
+from lamina.core.convert.collect import title_from_name
+from lamina.core.wrapup.prefill import adoptable_entry, prefill
 from tests.support import Folder
 from tests.transcripts import Talk
 

@@ -12,7 +12,7 @@ from lamina.core.changes.history import UNASKED_TAG, History, digests_in
 from lamina.core.changes.lock import locked
 from lamina.core.changes.removals import Removals
 from lamina.core.changes.staging import Staging
-from lamina.core.flows.connect.state import connection
+from lamina.core.connect.state import connection
 from tests.mishaps import FullDisk, Kill, ReadOnlyFolder, at_every_step, no_fsync, with_mishap
 from tests.tui.driver import in_the_app, opened
 

@@ -1,4 +1,4 @@
-from lamina.core.flows.room import rooms_in
+from lamina.core.checks.make_room import rooms_in
 from lamina.core.layers.memory import Memory
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lamina.core.layers.journal import entries
+from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.learnings import lessons
 from lamina.core.text.headings import Topic
 from lamina.core.text.toml import parse_toml

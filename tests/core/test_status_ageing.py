@@ -2,7 +2,7 @@
 
 import pytest
 
-from lamina.core.layers.status_ageing import oldest_items_first
+from lamina.core.layers.status.oldest_parts import oldest_items_first
 from lamina.core.text.markdown import Markdown
 
 DAY = "2026-03-03"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lamina.core.text.dates import find_date
+from lamina.core.text.dates.parse import find_date
 from lamina.core.text.decoding import decode
 from lamina.core.text.diff import unified
 from lamina.core.text.display import printable

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lamina.core.layers.note_text import with_tag
+from lamina.core.layers.notes.text import with_tag
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.markdown import Markdown
 

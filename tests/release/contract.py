@@ -17,7 +17,7 @@ from mcp import Client
 
 import lamina
 from lamina.agent.server import build_server
-from lamina.core.flows.catch_up import catch_up
+from lamina.core.connect.queued_work import catch_up
 from tests.cli.commands import every_command
 
 _BUILT_ONLY_BY_LAMINA = ("Project", "Conflict")

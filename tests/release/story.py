@@ -11,7 +11,8 @@ from mcp import Client
 
 from lamina.agent.server import build_server, http
 from lamina.core import clock
-from lamina.core.flows import capture, commit_memory
+from lamina.core.connect import capture_lessons
+from lamina.core.sync import commit_memory
 from tests.machines import Bare
 from tests.material import pdf
 from tests.release.kept import git
@@ -236,7 +237,7 @@ class Story:
         talk = Talk(self.kiln).user("How thick is a mishima inlay?").claude("About a millimetre.")
         with patch("lamina.core.sessions.queue.archive_queued"):
             self.fire(talk, "SessionEnd")
-        capture.queue_lessons(self.kiln.workspace, None, "[LEARN:kiln] Vacuum the elements after a blowout")
+        capture_lessons.queue_lessons(self.kiln.workspace, None, "[LEARN:kiln] Vacuum the elements after a blowout")
         self.kiln.run("hook", input="not JSON")
         self.outside.write("session.md", session("Stacked the shelves", "Leave a finger between pots"))
         for draft in (session("Swept up", "Mop rather than sweep"), session("Built the rack", "Slats must not touch")):

@@ -9,10 +9,10 @@ import pytest
 
 from lamina.agent.server import http
 from lamina.core.changes.apply import settle
+from lamina.core.connect.queued_work import catch_up
 from lamina.core.errors import UserError
-from lamina.core.flows.catch_up import catch_up
-from lamina.core.flows.commit_memory import set_habit
-from lamina.core.flows.unsent import discard_unsent, keep_unsent
+from lamina.core.layers.saved_typing import discard_unsent, keep_unsent
+from lamina.core.sync.commit_memory import set_habit
 from tests.release.kept import RELEASES
 from tests.support import Folder
 

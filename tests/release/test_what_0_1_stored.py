@@ -11,8 +11,8 @@ import pytest
 import lamina
 from lamina.agent.server import http
 from lamina.core.changes.history import History
-from lamina.core.flows.catch_up import catch_up
-from lamina.core.flows.commit_memory import commits_by_habit
+from lamina.core.connect.queued_work import catch_up
+from lamina.core.sync.commit_memory import commits_by_habit
 from tests.machines import machine
 from tests.release.contract import with_a_client
 from tests.release.kept import FIXTURES, Release

@@ -8,7 +8,7 @@ import pytest
 
 from lamina.core.changes import news
 from lamina.core.changes.pending import is_pending
-from lamina.core.flows.sync.state import announced, one_at_a_time
+from lamina.core.sync.state import announced, one_at_a_time
 from tests.machines import settle
 from tests.mishaps import FullDisk, Kill, ReadOnlyFolder, Snapshot, VanishedFile, at_every_step, no_fsync
 from tests.support import Folder

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lamina.core.flows.merging.versions import Style, merge_versions
-from lamina.core.layers.journal import entries
+from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.learnings import lessons
+from lamina.core.sync.merging.merge_file import Style, merge_versions
 from tests.machines import settle
 from tests.support import tagged, worclaude
 

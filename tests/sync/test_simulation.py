@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from lamina.core.layers.journal import entries
+from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.learnings import lessons
 from tests.machines import machine, settle
 

@@ -5,7 +5,7 @@ import unicodedata
 
 import pytest
 
-from lamina.core.flows.carried import is_safe
+from lamina.core.layers.shareable import is_safe
 from tests.blind_disk import ignore_spelling_under
 from tests.machines import push_by_hand, settle
 

@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from lamina.core.flows.sync import exchange
-from lamina.core.flows.sync.address import shown
-from lamina.core.flows.sync.fetching import fetch
-from lamina.core.flows.sync.mirror import Mirror
-from lamina.core.flows.sync.planning import plan_sync
+from lamina.core.sync import apply as exchange
+from lamina.core.sync.address import shown
+from lamina.core.sync.fetch import fetch
+from lamina.core.sync.mirror import Mirror
+from lamina.core.sync.plan import plan_sync
 from lamina.core.workspace.git_process import Git
 from tests.machines import Bare, all_objects, machine, push_by_hand, settle
 from tests.support import KEY, Folder, tagged

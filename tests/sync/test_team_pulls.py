@@ -7,11 +7,11 @@ from contextlib import suppress
 
 import pytest
 
-from lamina.core.flows.doctor import conflicts
-from lamina.core.flows.merging.leftovers import leftovers, plan_merge
-from lamina.core.layers.journal import entries
+from lamina.core.doctor import merge_conflicts
+from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.learnings import lessons
 from lamina.core.sessions.library import Library
+from lamina.core.sync.merging.unfinished import leftovers, plan_merge
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
 from lamina.tui.next_step import next_steps
@@ -46,7 +46,7 @@ def test_every_item_keeps_its_heading_and_every_entry_stays_whole(project, now, 
     with pytest.raises(subprocess.CalledProcessError):
         tess.git("-c", f"merge.conflictStyle={style}", "pull", how)
     assert next_steps(tess.memory, Library(tess.workspace), is_in_session=False)[0].action == "doctor"
-    assert all(len(finding.fixes) == 1 for finding in conflicts.audit(tess.memory))
+    assert all(len(finding.fixes) == 1 for finding in merge_conflicts.audit(tess.memory))
 
     while leftover := next(leftovers(tess.memory), None):
         tess.apply(plan_merge(tess.memory, leftover, ()))
@@ -98,7 +98,7 @@ def test_the_commands_that_lamina_names_finish_the_pull(project, now, monkeypatc
     monkeypatch.setenv("GIT_EDITOR", "true")
     tess = pulled_into_conflict(project, now, *how.split(), commits="autostash" not in how)
     if one_by_one:
-        found = list(conflicts.audit(tess.memory))
+        found = list(merge_conflicts.audit(tess.memory))
         *early, said = (tess.run("doctor", "fix", each.id, "--yes").stderr for each in found)
         assert early
         assert "`git" not in "".join(early)
@@ -113,14 +113,14 @@ def test_the_commands_that_lamina_names_finish_the_pull(project, now, monkeypatc
     assert left == ({"A ", "M "} if "autostash" in how else set())
     assert tess.git("branch", "--show-current").strip()
     assert len(entries(tess.memory)) == 3
-    assert list(conflicts.audit(tess.memory)) == []
+    assert list(merge_conflicts.audit(tess.memory)) == []
 
 
 def test_a_conflict_in_the_code_is_counted_and_never_added(project, now):
     tess = pulled_into_conflict(project, now, "--no-rebase", code="src/kiln.py")
     tess.run("doctor", "--fix", "--yes")
 
-    (finding,) = conflicts.audit(tess.memory)
+    (finding,) = merge_conflicts.audit(tess.memory)
 
     assert "1 other conflict" in finding.message
     assert "kiln.py" not in finding.message

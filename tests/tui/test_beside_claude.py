@@ -1,7 +1,7 @@
 import json
 
-from lamina.core.flows.connect.state import connection
-from lamina.core.flows.propose import propose, propose_wrap_up
+from lamina.core.connect.state import connection
+from lamina.core.review.proposals import propose, propose_wrap_up
 from tests.core.test_instincts import LOG, PROTO, instinct_file, logged
 from tests.support import AWKWARD, SESSION
 from tests.transcripts import Talk

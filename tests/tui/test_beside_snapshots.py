@@ -2,7 +2,7 @@
 
 import pytest
 
-from lamina.core.flows.demo_sessions import write_demo_sessions
+from lamina.core.setup.demo_sessions import write_demo_sessions
 from lamina.tui.app import LaminaApp
 from tests.tui.driver import NARROW, WIDE, Person
 

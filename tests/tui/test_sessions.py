@@ -2,7 +2,7 @@ import os
 
 from textual import events
 
-from lamina.core.flows.unsent import unsent
+from lamina.core.layers.saved_typing import unsent
 from tests.support import SESSION
 from tests.transcripts import Talk, export, set_up_drafter
 from tests.tui.driver import in_the_app, opened

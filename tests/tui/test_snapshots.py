@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from lamina.core.flows.demo_sessions import write_demo_sessions
+from lamina.core.setup.demo_sessions import write_demo_sessions
 from lamina.core.workspace.config import Drafter, UserConfig
 from lamina.tui.app import LaminaApp
 from lamina.tui.widgets import paint, paths

@@ -1,4 +1,4 @@
-from lamina.core.flows.unsent import unsent
+from lamina.core.layers.saved_typing import unsent
 from tests.support import KEY, SESSION, worclaude
 from tests.tui.driver import NARROW, in_the_app, opened
 

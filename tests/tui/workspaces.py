@@ -5,8 +5,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from lamina.core import clock
-from lamina.core.flows.demo import write_demo
-from lamina.core.flows.demo_sessions import write_demo_sessions
+from lamina.core.setup.demo import write_demo
+from lamina.core.setup.demo_sessions import write_demo_sessions
 from tests.material import pdf
 from tests.support import Folder, captured, tagged
 from tests.transcripts import Talk, export

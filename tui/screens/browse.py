@@ -6,10 +6,10 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from lamina.core.checks.budget import meter_for
-from lamina.core.flows.rotate import plan_restore
+from lamina.core.exercises.load_clear import plan_restore
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import exercise_record, shelf_folder
-from lamina.core.layers.journal import entries
+from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact

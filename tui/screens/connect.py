@@ -9,14 +9,14 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.flows.connect import health, wiring
-from lamina.core.flows.connect.plan import is_wired_for_the_team, plan_connect, plan_disconnect
-from lamina.core.flows.connect.state import connection, current_choices, record
-from lamina.core.flows.connect.wiring import Choices
-from lamina.core.flows.sent_drafts import plan_discard_drafts
+from lamina.core.connect import health, wiring
+from lamina.core.connect.plan import is_wired_for_the_team, plan_connect, plan_disconnect
+from lamina.core.connect.state import connection, current_choices, record
+from lamina.core.connect.wiring import Choices
 from lamina.core.layers.inbox import Inbox, inbox
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
+from lamina.core.wrapup.sent_drafts import plan_discard_drafts
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command

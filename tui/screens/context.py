@@ -3,8 +3,8 @@
 from rich.text import Text
 from textual.app import ComposeResult
 
-from lamina.core.flows.rehydrate import ABOUT, OFF_BY_DEFAULT, About, Audience, Context, ContextSection, build_context
-from lamina.core.handoff.clipboard import Copied
+from lamina.core.context.build import ABOUT, OFF_BY_DEFAULT, About, Audience, Context, ContextSection, build_context
+from lamina.core.desktop.clipboard import Copied
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
 from lamina.core.text.markdown import Markdown

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 
 from lamina.core.checks.finding import Finding, Fix, Place, Severity
-from lamina.core.flows.doctor import examination
-from lamina.core.flows.doctor.orphans import ORPHAN
-from lamina.core.flows.doctor.overview import Sample, trend
-from lamina.core.flows.export_agents import plan_export_agents
+from lamina.core.doctor import run
+from lamina.core.doctor.costs import Sample, trend
+from lamina.core.doctor.unattached_data import ORPHAN
+from lamina.core.exports.agents_md import plan_export_agents
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
@@ -74,7 +74,7 @@ class DoctorScreen(Base[None]):
     def offers(self, action: str) -> bool:
         finding, is_open = self.finding, self._tabs.current == _FINDINGS
         if action == "fix_all":
-            return is_open and self._report is not None and bool(examination.automatic_fixes(self._report.open))
+            return is_open and self._report is not None and bool(run.automatic_fixes(self._report.open))
         if action == "fix":
             return finding is not None and _has_a_fix(finding)
         if action in ("silence", "bring_back"):
@@ -142,7 +142,7 @@ class DoctorScreen(Base[None]):
             self.lamina.tell(f"No fix is safe here. {edit} opens the line in your editor, and {silence} dismisses it.")
 
     def action_fix_all(self) -> None:
-        if fixes := examination.automatic_fixes(self._report.open if self._report else []):
+        if fixes := run.automatic_fixes(self._report.open if self._report else []):
             self._propose(fixes)
         else:
             self.lamina.tell(
@@ -160,11 +160,11 @@ class DoctorScreen(Base[None]):
 
     def _record(self, *, bring_back: bool) -> None:
         if (finding := self.finding) and bring_back == (self._tabs.current == _DISMISSED):
-            self.lamina.propose(lambda memory: examination.plan_dismissal(memory, [finding], bring_back=bring_back))
+            self.lamina.propose(lambda memory: run.plan_dismissal(memory, [finding], bring_back=bring_back))
 
     def _propose(self, fixes: Sequence[Fix] | None) -> None:
         if fixes:
-            self.lamina.propose(lambda memory: examination.plan_fixes(memory, fixes))
+            self.lamina.propose(lambda memory: run.plan_fixes(memory, fixes))
 
     def _can_show(self, name: str) -> bool:
         return self.lamina.memory is not None and self.lamina.memory.has(name)
@@ -185,7 +185,7 @@ class DoctorScreen(Base[None]):
         def examine() -> _Report:
             memory = Memory(with_every_fault(app.workspace), app.memory)
             with app.progress("Examining") as progress:
-                found, silenced = examination.examine(memory, progress), examination.dismissed(memory)
+                found, silenced = run.examine(memory, progress), run.dismissed(memory)
             return _Report(
                 [f for f in found if f.id not in silenced], [f for f in found if f.id in silenced], trend(memory)
             )

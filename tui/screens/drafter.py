@@ -6,11 +6,11 @@ from textual.app import ComposeResult
 
 from lamina.core.drafting.drafter import material, run_drafter
 from lamina.core.errors import UserError
-from lamina.core.flows.prefill import Prefill
 from lamina.core.layers.draft import Draft
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import estimate
 from lamina.core.workspace.config import Drafter
+from lamina.core.wrapup.prefill import Prefill
 from lamina.tui.background import in_background
 from lamina.tui.commands.material import DRAFTER
 from lamina.tui.screens.base import Base

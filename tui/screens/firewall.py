@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from lamina.core.checks import outgoing as firewall
+from lamina.core.checks.outgoing import Flag, Ruling
 from lamina.core.errors import Notice
-from lamina.core.flows import firewall
-from lamina.core.flows.firewall import Flag, Ruling
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
-from lamina.core.workspace.harmless import mark_harmless
+from lamina.core.workspace.allowed_secrets import mark_harmless
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands.studying import FIREWALL

@@ -7,7 +7,7 @@ from lamina.core.changes.history import Entry, History
 from lamina.core.changes.pruning import RULE, UNASKED_RULE
 from lamina.core.changes.undo import plan_redo, plan_undo
 from lamina.core.layers.memory import Memory
-from lamina.core.text.dates import days_ago
+from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
 from lamina.tui import commands
 from lamina.tui.background import in_background

@@ -27,7 +27,7 @@ from lamina.tui.widgets.line import Line
 from lamina.tui.widgets.pane import DocumentPane, ExercisePane, LearningsPane, Pane
 
 if TYPE_CHECKING:
-    from lamina.core.flows.candidates.model import Candidate
+    from lamina.core.review.candidates.model import Candidate
     from lamina.tui.app import LaminaApp
     from lamina.tui.live import Live
     from lamina.tui.next_step import NextStep
@@ -146,7 +146,7 @@ class HomeScreen(Base[None]):
             getattr(import_module("lamina.tui.screens.home_dialogs"), name)(self, self.shown.memory)
 
     def action_export_agents(self) -> None:
-        from lamina.core.flows.export_agents import plan_export_agents
+        from lamina.core.exports.agents_md import plan_export_agents
 
         self.lamina.propose(plan_export_agents)
 
@@ -269,14 +269,14 @@ def _first_reading(workspace: Workspace) -> tuple[Overview | Glance, str | None]
 
 
 def _with_candidates(memory: Memory) -> "tuple[list[Candidate], LearningsContent]":
-    from lamina.core.flows.candidates.gathering import find_candidates
+    from lamina.core.review.candidates.find import find_candidates
 
     candidates = find_candidates(memory, max_age=_INSTINCTS_SECONDS)
     return candidates, learnings_content(memory, candidates)
 
 
 def _catch_up(workspace: Workspace) -> None:
-    from lamina.core.flows.catch_up import catch_up
+    from lamina.core.connect.queued_work import catch_up
 
     catch_up(workspace)
 

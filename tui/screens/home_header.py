@@ -9,7 +9,7 @@ from rich.text import Text
 from lamina.core import clock
 from lamina.core.errors import Notice
 from lamina.core.layers.memory import Memory
-from lamina.core.text.dates import elapsed
+from lamina.core.text.dates.parse import elapsed
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
@@ -46,8 +46,8 @@ def waiting_in(memory: Memory) -> Waiting:
 
 
 def figures_of(memory: Memory) -> Figures:
-    from lamina.core.flows.last_session import last_wrap_up
-    from lamina.core.flows.rehydrate import build_context
+    from lamina.core.context.build import build_context
+    from lamina.core.wrapup.last_session import last_wrap_up
 
     context = build_context(memory)
     # The archive is left out: it is large, and nothing in it needs mending.

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from lamina.core.errors import Notice
 from lamina.core.sessions.importing import sessions_in
 from lamina.core.sessions.model import Summary
-from lamina.core.text.dates import local_time
+from lamina.core.text.dates.parse import local_time
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
 from lamina.tui import commands

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from textual.app import ComposeResult
 
-from lamina.core.flows.candidates import evolve
-from lamina.core.flows.habits.mining import habits
-from lamina.core.flows.habits.model import Habit, Sighting
-from lamina.core.layers.evolved import FORMS, evolved_path
+from lamina.core.instincts.evolved_files import FORMS, evolved_path
+from lamina.core.instincts.mining import habits
+from lamina.core.instincts.model import Habit, Sighting
 from lamina.core.layers.memory import Memory
+from lamina.core.review.candidates import instinct_clusters
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
 from lamina.tui import commands
@@ -113,8 +113,8 @@ class InstinctsScreen(Base[None]):
         if (current := self._list.value) is None:
             return
         group = list(current.cluster.habits) if current.cluster and not self._marked else self._chosen
-        usual = evolve.cluster_of(group).form
-        clusters = [evolve.cluster_of(group, form) for form in sorted(FORMS, key=lambda form: form != usual)]
+        usual = instinct_clusters.cluster_of(group).form
+        clusters = [instinct_clusters.cluster_of(group, form) for form in sorted(FORMS, key=lambda form: form != usual)]
         options = [
             Option(each.form.capitalize(), each, _FORMS[each.form], below=evolved_path(each.form, each.title))
             for each in clusters
@@ -132,13 +132,13 @@ class InstinctsScreen(Base[None]):
     def action_keep(self) -> None:
         if self.offers("keep"):
             chosen = self._chosen
-            self.lamina.propose(lambda memory: evolve.plan_keep(memory, chosen), self._marked.clear)
+            self.lamina.propose(lambda memory: instinct_clusters.plan_keep(memory, chosen), self._marked.clear)
 
     def action_silence(self) -> None:
         if chosen := self._chosen:
-            self.lamina.propose(lambda memory: evolve.plan_dismiss(memory, chosen), self._marked.clear)
+            self.lamina.propose(lambda memory: instinct_clusters.plan_dismiss(memory, chosen), self._marked.clear)
 
-    def _evolve(self, cluster: evolve.Cluster | None) -> None:
+    def _evolve(self, cluster: instinct_clusters.Cluster | None) -> None:
         from lamina.tui.screens.review import ReviewScreen
 
         if cluster and not all(each.may_be_shared for each in self._listed if each.habit in cluster.habits):
@@ -148,7 +148,9 @@ class InstinctsScreen(Base[None]):
         elif cluster:
             self._marked.clear()
             self._draw()
-            candidate = evolve.as_candidate(cluster.habits, evolved_path(cluster.form, cluster.title), cluster.title)
+            candidate = instinct_clusters.as_candidate(
+                cluster.habits, evolved_path(cluster.form, cluster.title), cluster.title
+            )
             self.app.push_screen(ReviewScreen(only=candidate))
 
     def _open_session(self, seen: Sighting) -> None:
@@ -168,10 +170,15 @@ class InstinctsScreen(Base[None]):
         def read() -> list[Listed]:
             memory = app.fresh_memory()
             found = [
-                Listed(h, evolve.standing(memory, h), evolve.is_ready(memory, h), evolve.may_be_shared(memory, h))
+                Listed(
+                    h,
+                    instinct_clusters.standing(memory, h),
+                    instinct_clusters.is_ready(memory, h),
+                    instinct_clusters.may_be_shared(memory, h),
+                )
                 for h in habits(memory)
             ]
-            clusters = evolve.clusters([each.habit for each in found if each.is_ready])
+            clusters = instinct_clusters.clusters([each.habit for each in found if each.is_ready])
             cluster_of = {habit.id: cluster for cluster in clusters for habit in cluster.habits}
             shown = (each for each in found if each.standing != "dismissed")
             return [each._replace(cluster=cluster_of.get(each.habit.id)) for each in shown]

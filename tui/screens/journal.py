@@ -1,8 +1,8 @@
 """The journal step alone. It shares its draft with the wrap-up."""
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.flows.wrap_up import WrapUp, plan_journal_entry
 from lamina.core.layers.memory import Memory
+from lamina.core.wrapup.plan import WrapUp, plan_journal_entry
 from lamina.tui.screens.wrap_up import WrapUpScreen
 
 

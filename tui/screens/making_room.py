@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from textual.dom import DOMNode
 
-from lamina.core.flows.room import Room, plan_room, rooms_in
+from lamina.core.checks.make_room import Room, plan_room, rooms_in
 from lamina.tui.background import app_of, in_background
 from lamina.tui.screens.picker import Option, Picker
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from lamina.core.changes.conflict import Question
-from lamina.core.flows.merging.leftovers import Leftover, leftover_at, plan_merge
+from lamina.core.sync.merging.unfinished import Leftover, leftover_at, plan_merge
 from lamina.tui.background import in_background
 from lamina.tui.screens.merge import Answers, MergeScreen
 

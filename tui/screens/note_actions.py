@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.clashes import Clash
-from lamina.core.flows.notes import forgetting
-from lamina.core.flows.notes.editing import Edit, plan_edit
-from lamina.core.flows.notes.naming import note_named
-from lamina.core.flows.purge import erase_from_history
-from lamina.core.flows.remember import Thought, as_a_rule_for_all_projects, clashes_of, plan_remember
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import LISTS, Node
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.note_tags import stated_tag
+from lamina.core.layers.notes.tags import stated_tag
+from lamina.core.notes import forget as forgetting
+from lamina.core.notes.edit import Edit, plan_edit
+from lamina.core.notes.find import note_named
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity
+from lamina.core.purge import erase_from_history
+from lamina.core.review.remember import Thought, as_a_rule_for_all_projects, clashes_of, plan_remember
 from lamina.core.text.wikilinks import PLAIN, relation_name
 from lamina.tui.background import in_background
 from lamina.tui.commands.linking import NOTES

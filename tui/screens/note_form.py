@@ -8,14 +8,14 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.flows.admission import Settle
-from lamina.core.flows.note_form import Form, clashes_of_form, form_for, plan_form, wanted_form
-from lamina.core.flows.notes.forgetting import draft_name
+from lamina.core.checks.resolve import Settle
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.note_places import SHELVES
-from lamina.core.layers.notes import TYPES, usual_type
+from lamina.core.layers.notes.places import SHELVES
+from lamina.core.layers.notes.writer import TYPES, usual_type
+from lamina.core.notes.forget import draft_name
 from lamina.core.privacy.sensitivity import TAGS
+from lamina.core.review.note_form import Form, clashes_of_form, form_for, plan_form, wanted_form
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import in_background

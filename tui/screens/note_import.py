@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.flows.admission import Settle
-from lamina.core.flows.notes.importing import plan_import
+from lamina.core.checks.resolve import Settle
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.notes import Filing
-from lamina.core.layers.store_export import read_export_file
+from lamina.core.layers.notes.writer import Filing
+from lamina.core.notes.import_store import plan_import
+from lamina.core.notes.store_formats import read_export_file
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.tui import commands
 from lamina.tui.commands.linking import NOTE_IMPORT

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual.app import ComposeResult
 
-from lamina.core.flows.notes.listing import plan_index
-from lamina.core.flows.notes.todo import ToDo
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.note_cards import body_of, first_line
-from lamina.core.layers.note_places import is_a_page, is_an_index, shape_of
+from lamina.core.layers.notes.cards import body_of, first_line
+from lamina.core.layers.notes.places import is_a_page, is_an_index, shape_of
 from lamina.core.layers.registry_sources import Registered
+from lamina.core.notes.todo import ToDo
+from lamina.core.notes.update_index import plan_index
 from lamina.core.text.markdown import Markdown
 from lamina.tui import commands
 from lamina.tui.background import in_background

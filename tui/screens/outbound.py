@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 
 from lamina.core.errors import UserError
 from lamina.core.privacy.credentials import Credential
-from lamina.core.workspace.harmless import mark_harmless
+from lamina.core.workspace.allowed_secrets import mark_harmless
 from lamina.core.workspace.storage import Record
 from lamina.tui.background import in_background
 from lamina.tui.screens.base import Base

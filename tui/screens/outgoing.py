@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
+from lamina.core.checks.outgoing import Ruling, exercise_flags, plan_exercise_redaction, redacted
 from lamina.core.errors import Notice
-from lamina.core.flows.firewall import Ruling, exercise_flags, plan_exercise_redaction, redacted
-from lamina.core.flows.skills.pack import Package
 from lamina.core.layers.exercise import loaded_exercise
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_named
+from lamina.core.skills.pack import Package
 from lamina.core.text.diff import unified
 from lamina.tui.background import in_background
 from lamina.tui.screens.firewall import FirewallScreen, Outgoing, OutgoingFile

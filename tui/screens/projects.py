@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lamina.core import clock
-from lamina.core.flows.projects.attaching import attach, project_named
-from lamina.core.flows.projects.listing import Project, attachable
-from lamina.core.flows.projects.picking import pick, worktrees_to_pick_from
-from lamina.core.text.dates import days_ago
+from lamina.core.projects.attach import attach, project_named
+from lamina.core.projects.listing import Project, attachable
+from lamina.core.projects.pick_worktree import pick, worktrees_to_pick_from
+from lamina.core.text.dates.parse import days_ago
 from lamina.core.workspace.checkouts import branch_of
-from lamina.core.workspace.opened import Opened, other_workspaces
+from lamina.core.workspace.recent import Opened, other_workspaces
 from lamina.tui.background import in_background
 from lamina.tui.screens.picker import Option, Picker
 

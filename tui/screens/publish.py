@@ -4,9 +4,9 @@ from pathlib import Path
 
 from rich.text import Text
 
-from lamina.core.flows.publish.destination import remembered_destination
-from lamina.core.flows.publish.planning import Publication, plan_publication, publish
 from lamina.core.layers.memory import Memory
+from lamina.core.publish.destination import remembered_destination
+from lamina.core.publish.plan import Publication, plan_publication, publish
 from lamina.core.text.words import counted
 from lamina.tui import commands
 from lamina.tui.background import in_background

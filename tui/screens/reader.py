@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.note_cards import first_line
+from lamina.core.layers.notes.cards import first_line
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from lamina.core.flows.skills.authoring import plan_add_references
 from lamina.core.layers.skill import skill_named
+from lamina.core.skills.create import plan_add_references
 from lamina.tui.screens.file_picker import FilePicker
 from lamina.tui.screens.load import WANTED
 from lamina.tui.screens.material import MaterialScreen

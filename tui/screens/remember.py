@@ -3,10 +3,10 @@
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from lamina.core.flows.admission import Settle
-from lamina.core.flows.consolidate import USER
-from lamina.core.flows.remember import DESTINATIONS, Thought, clashes_of, plan_remember, route
+from lamina.core.checks.resolve import Settle
 from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.review.promote import USER
+from lamina.core.review.remember import DESTINATIONS, Thought, clashes_of, plan_remember, route
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands

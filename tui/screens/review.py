@@ -2,10 +2,10 @@
 
 from textual.app import ComposeResult
 
-from lamina.core.flows.candidates.gathering import find_candidates
-from lamina.core.flows.candidates.model import Candidate
-from lamina.core.flows.consolidate import plan_review
 from lamina.core.layers.memory import Memory
+from lamina.core.review.candidates.find import find_candidates
+from lamina.core.review.candidates.model import Candidate
+from lamina.core.review.promote import plan_review
 from lamina.core.workspace.storage import Record
 from lamina.tui import commands
 from lamina.tui.background import in_background

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lamina.core.changes.history import History
-from lamina.core.flows.exercise_queue import Queued, queue
-from lamina.core.flows.rotate import plan_clear, plan_load
+from lamina.core.exercises.load_clear import plan_clear, plan_load
+from lamina.core.exercises.queue import Queued, queue
 from lamina.core.layers.exercise import Errand, active_exercise, exercise_record
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import shorten
@@ -99,7 +99,7 @@ def after_a_rotation(app: "LaminaApp") -> None:
 
 
 def _after_finishing(app: "LaminaApp") -> None:
-    from lamina.core.flows.finish import is_near_its_budget
+    from lamina.core.exercises.finish import is_near_its_budget
     from lamina.tui.screens.distil import DistilScreen
 
     def answered(clears: bool | None) -> None:

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from lamina.core.layers.memory import Memory
 from lamina.core.search.hits import Hit, with_sources
 from lamina.core.search.rank import Results
-from lamina.core.text.dates import local_time
+from lamina.core.text.dates.parse import local_time
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer

@@ -2,8 +2,8 @@
 
 from textual.app import ComposeResult
 
-from lamina.core.flows.recall import resume_command
 from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.search.forget_session import resume_command
 from lamina.core.sessions.library import Listed
 from lamina.tui import commands
 from lamina.tui.background import in_background

@@ -3,11 +3,11 @@
 from textual.app import ComposeResult
 
 from lamina.core.errors import UserError
-from lamina.core.flows.recall import forget_session
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import has_entry
+from lamina.core.search.forget_session import forget_session
 from lamina.core.sessions.library import Listed
-from lamina.core.text.dates import local_time
+from lamina.core.text.dates.parse import local_time
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
 from lamina.tui import commands

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from lamina.core.checks.clashes import Clash
-from lamina.core.flows.admission import Settle, at_stake
+from lamina.core.checks.resolve import Settle, at_stake
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted, plain, shorten
 from lamina.tui.commands import BACK, Command

@@ -7,14 +7,14 @@ from textual.app import ComposeResult
 
 from lamina.core.checks.budget import meter_for
 from lamina.core.checks.finding import Finding, Severity
-from lamina.core.flows.skills.authoring import plan_new_skill, plan_safe_names
-from lamina.core.flows.skills.check import MOST_FILES, UNSAFE_NAME
-from lamina.core.flows.skills.claude_copy import Edits, plan_sync
-from lamina.core.flows.skills.contents import contents_of
-from lamina.core.flows.skills.copies import Copies, copies_of
-from lamina.core.flows.skills.pack import Package
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_name, skill_named, skills
+from lamina.core.skills.contents import contents_of
+from lamina.core.skills.copy_states import Copies, copies_of
+from lamina.core.skills.create import plan_new_skill, plan_safe_names
+from lamina.core.skills.install import Edits, plan_sync
+from lamina.core.skills.pack import Package
+from lamina.core.skills.validate import MOST_FILES, UNSAFE_NAME
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer

@@ -6,15 +6,15 @@ from rich.text import Text
 from textual.worker import get_current_worker
 
 from lamina.core import clock
-from lamina.core.flows.sync.address import checked_address, shown
-from lamina.core.flows.sync.exchange import Outcome, carry_out, set_remote, summary
-from lamina.core.flows.sync.fetching import Fetched, fetch
-from lamina.core.flows.sync.mirror import Unreachable
-from lamina.core.flows.sync.planning import Decisions, plan_sync
-from lamina.core.flows.sync.state import load_state
-from lamina.core.flows.sync.tally import SyncPlan
 from lamina.core.layers.memory import Memory
-from lamina.core.text.dates import elapsed, parse_moment
+from lamina.core.sync.address import checked_address, shown
+from lamina.core.sync.apply import Outcome, carry_out, set_remote, summary
+from lamina.core.sync.fetch import Fetched, fetch
+from lamina.core.sync.mirror import Unreachable
+from lamina.core.sync.plan import Decisions, plan_sync
+from lamina.core.sync.plan_builder import SyncPlan
+from lamina.core.sync.state import load_state
+from lamina.core.text.dates.parse import elapsed, parse_moment
 from lamina.core.text.words import counted
 from lamina.tui import commands
 from lamina.tui.background import Abandoned, in_background

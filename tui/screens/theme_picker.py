@@ -4,7 +4,7 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from lamina.core.errors import Notice, UserError
-from lamina.core.flows.user_settings import remember_theme
+from lamina.core.layers.edit_user_config import remember_theme
 from lamina.tui.background import in_background
 from lamina.tui.palettes import GROUNDS, INKS, Palette, every_theme
 from lamina.tui.screens.picker import Option, Picker

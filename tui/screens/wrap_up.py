@@ -6,13 +6,13 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.flows.candidates.model import Candidate
-from lamina.core.flows.commit_memory import MemoryCommit
-from lamina.core.flows.doctor.overview import trend
-from lamina.core.flows.wrap_up import WrapUp, not_yet_offered, plan_wrap_up, session_candidates
+from lamina.core.doctor.costs import trend
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.memory import Memory
+from lamina.core.review.candidates.model import Candidate
+from lamina.core.sync.commit_memory import MemoryCommit
 from lamina.core.workspace.storage import Record
+from lamina.core.wrapup.plan import WrapUp, not_yet_offered, plan_wrap_up, session_candidates
 from lamina.tui import commands
 from lamina.tui.background import in_background
 from lamina.tui.commands import Command, Group

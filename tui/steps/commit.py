@@ -3,9 +3,9 @@
 from textual.message import Message
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.flows import commit_memory as committing
-from lamina.core.flows.commit_memory import MemoryCommit
 from lamina.core.layers.memory import Memory
+from lamina.core.sync import commit_memory as committing
+from lamina.core.sync.commit_memory import MemoryCommit
 from lamina.core.text.display import one_line
 from lamina.tui.background import app_of, in_background
 from lamina.tui.widgets import paint

@@ -7,13 +7,13 @@ from textual.message import Message
 from textual.widget import Widget
 
 from lamina.core.drafting.drafter import wrap_up_prompt
-from lamina.core.drafting.finding import Finding
+from lamina.core.drafting.line import Finding
 from lamina.core.errors import UserError
-from lamina.core.flows.prefill import Prefill
 from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines, read_draft
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic
 from lamina.core.text.words import counted, coverage
 from lamina.core.workspace.storage import Record
+from lamina.core.wrapup.prefill import Prefill
 from lamina.tui import commands
 from lamina.tui.background import app_of
 from lamina.tui.commands.writing import JOURNAL_STEP

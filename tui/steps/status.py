@@ -9,16 +9,16 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.widget import Widget
 
-from lamina.core.flows.status_update import StatusUpdate, proposed_status, status_update
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.status import status_documents
+from lamina.core.layers.status.current import status_documents
 from lamina.core.text.display import one_line, printable
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.merge import merge
 from lamina.core.text.splice import edits, join_lines, remove_lines, split_lines
 from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.storage import Record
+from lamina.core.wrapup.status import StatusUpdate, proposed_status, status_update
 from lamina.tui import commands
 from lamina.tui.background import app_of, in_background
 from lamina.tui.commands.writing import JOURNAL_STEP, STATUS_STEP

@@ -10,10 +10,11 @@ from textual.message import Message
 from lamina.core import clock
 from lamina.core.checks.clashes import Clash
 from lamina.core.checks.gate import OverBudget
+from lamina.core.checks.resolve import Settle, Unsettled
 from lamina.core.errors import UserError
-from lamina.core.flows.admission import Settle, Unsettled
-from lamina.core.flows.candidates.model import Candidate
-from lamina.core.flows.consolidate import (
+from lamina.core.privacy.credentials import mask
+from lamina.core.review.candidates.model import Candidate
+from lamina.core.review.promote import (
     Verdict,
     plan_review,
     possible_targets,
@@ -21,8 +22,7 @@ from lamina.core.flows.consolidate import (
     target_of,
     weightiest_clashes,
 )
-from lamina.core.privacy.credentials import mask
-from lamina.core.text.dates import days_ago
+from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
 from lamina.core.text.words import shorten
 from lamina.core.workspace.records import REVIEW_RECORD

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from lamina.core.flows.skills.copies import Copies, Copy
+from lamina.core.skills.copy_states import Copies, Copy
 from lamina.tui.commands import HOME
 from lamina.tui.widgets import paint
 

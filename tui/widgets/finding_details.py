@@ -3,8 +3,8 @@
 from rich.text import Text
 
 from lamina.core.checks.finding import Finding, Severity
+from lamina.core.doctor.run import plan_fixes
 from lamina.core.errors import UserError
-from lamina.core.flows.doctor.examination import plan_fixes
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line

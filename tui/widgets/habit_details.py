@@ -6,9 +6,9 @@ from typing import NamedTuple
 from rich.text import Text
 
 from lamina.core import clock
-from lamina.core.flows.candidates.evolve import CONFIDENT, Cluster
-from lamina.core.flows.habits.model import Habit
-from lamina.core.text.dates import days_ago
+from lamina.core.instincts.model import Habit
+from lamina.core.review.candidates.instinct_clusters import CONFIDENT, Cluster
+from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
 from lamina.tui.widgets import paint

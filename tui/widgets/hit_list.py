@@ -9,7 +9,7 @@ from rich.text import Text
 
 from lamina.core.search.highlight import Highlighter, Span
 from lamina.core.search.hits import Hit
-from lamina.core.text.dates import local_time
+from lamina.core.text.dates.parse import local_time
 from lamina.core.text.display import one_line
 from lamina.core.text.words import plain
 from lamina.tui.widgets import paint

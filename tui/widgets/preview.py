@@ -15,7 +15,7 @@ from lamina.core.checks.gate import CredentialRefused, OverBudget
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
-from lamina.core.workspace.harmless import mark_harmless
+from lamina.core.workspace.allowed_secrets import mark_harmless
 from lamina.tui import commands
 from lamina.tui.background import app_of, in_background
 from lamina.tui.commands.writing import CONFIRM

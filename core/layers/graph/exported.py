@@ -9,8 +9,8 @@ from lamina.core.layers.graph.memory_file import Contents, Entity, Relation, is_
 from lamina.core.layers.graph.model import LISTS, Node
 from lamina.core.layers.graph.names import names
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.note_cards import title_repeats_the_text
-from lamina.core.layers.note_places import is_a_page, is_an_index
+from lamina.core.layers.notes.cards import title_repeats_the_text
+from lamina.core.layers.notes.places import is_a_page, is_an_index
 from lamina.core.layers.superseded import superseded_lines
 from lamina.core.text.wikilinks import PLAIN, as_words, links_on
 

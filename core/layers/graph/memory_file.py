@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lamina.core.errors import UserError
+from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.note_places import is_a_page
-from lamina.core.layers.once import once
+from lamina.core.layers.notes.places import is_a_page
 from lamina.core.text.regex import regex
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import FORMAT_VERSION

@@ -3,10 +3,10 @@
 import posixpath
 from functools import lru_cache
 
+from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.note_places import is_a_page, shape_of
-from lamina.core.layers.once import once
+from lamina.core.layers.notes.places import is_a_page, shape_of
 from lamina.core.text.header_edits import listed
 from lamina.core.text.regex import regex
 from lamina.core.text.wikilinks import name_key

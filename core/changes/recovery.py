@@ -1,0 +1,155 @@
+"""Deciding whether a write whose writer died is finished or rolled back, and wording the news of it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from lamina.core.changes import disk, news
+from lamina.core.changes.changeset import Change
+from lamina.core.changes.conflict import Clash
+from lamina.core.changes.contents import Damaged, digest_of
+from lamina.core.changes.half_written import edited_from
+from lamina.core.changes.history import History
+from lamina.core.changes.pending import intent_file, pending_file
+from lamina.core.changes.transaction import Transaction, WriteFailed
+from lamina.core.errors import UserError, explain
+from lamina.core.workspace.storage import Record, load_record
+from lamina.core.workspace.workspace import Workspace
+
+_LOST = b"\0Stands for a version that is missing from the undo history."
+_FINISHED = "has now been finished."
+
+
+def settle_abandoned(workspace: Workspace) -> None:
+    """Call with the lock held. The news is left before the records go, so being killed here loses neither."""
+    history = History(workspace)
+    if (record := _read(pending_file(workspace))) and "entry" in record:
+        write = Transaction(workspace, record, tuple(_salvaged(workspace, record["changes"])))
+        outcome = _FINISHED if write.is_committed else _decided(write)
+    elif (record := _read(intent_file(workspace))) and "paths" in record:
+        write = Transaction(workspace, record, tuple(Change(history.locate(p), None, None) for p in record["paths"]))
+        outcome = "nothing was changed."
+        if pending_file(workspace).exists():
+            outcome = f"its record is damaged. Check these files: {', '.join(map(write.name_of, write.changes))}."
+    else:
+        with suppress(OSError):
+            pending_file(workspace).unlink(missing_ok=True)
+            intent_file(workspace).unlink(missing_ok=True)
+        return
+    message = f"“{record['title']}” was interrupted, and {outcome}"
+    try:
+        news.leave(workspace, record.get("key", "write"), message)
+    except OSError as error:
+        raise UserError(message, hint=f"Lamina cannot write in its data folder. {explain(error)}") from None
+    if "entry" in record and write.is_committed:
+        write.close()
+    else:
+        write.abandon()
+
+
+def _read(path: Path) -> Record | None:
+    """A record that cannot be read just now must not be taken for a damaged one."""
+    try:
+        if path.exists():
+            path.read_bytes()
+    except OSError as error:
+        raise UserError(f"An interrupted write cannot be settled. {explain(error)}") from None
+    return load_record(path)
+
+
+def _decided(write: Transaction) -> str:
+    for change in write.changes:
+        _mend_if_torn_and_edited(write, change)
+    states = {change: write.state_of(change) for change in write.changes}
+    edited = [change for change, state in states.items() if state == "edited"]
+    written = [change for change, state in states.items() if state in ("after", "torn")]
+    # Going back would drop the text that such a file has given up to the others.
+    built_on = [change for change in edited if _was_replaced(write, change)]
+    names, failure = ", ".join(map(write.name_of, edited)), ""
+    if built_on or (written and not edited):
+        try:
+            _finish(write, [change for change, state in states.items() if state != "after" and change not in built_on])
+        except (WriteFailed, Damaged) as error:
+            if built_on and isinstance(error, WriteFailed):
+                message = f"“{write.record['title']}” is half written. {error.message}"
+                raise UserError(message, hint="Lamina tries again at its next start.") from None
+            failure = f" {error.message}"
+        else:
+            return _FINISHED + (f" Your edits since are kept: {names}." if edited else "")
+    if (failure and built_on) or any(change.before is _LOST for change in written):
+        changed = ", ".join(map(write.name_of, (*written, *built_on)))
+        return f"cannot be settled, since the undo history is damaged. Only these were changed: {changed}."
+    write.roll_back()
+    kept = f" Left as you edited it since: {names}." if edited else ""
+    return f"{'has been rolled back' if written else 'nothing was changed'}.{failure}{kept}"
+
+
+def _finish(write: Transaction, left: list[Change]) -> None:
+    if any(change.after is _LOST for change in left):
+        raise Damaged("Its new text is missing from the undo history.")
+    changes = tuple(each for change in left for each in _onto_the_file(write, change))
+    write.prepare(changes)
+    write.put_in_place(changes)
+
+
+def _onto_the_file(write: Transaction, change: Change) -> Iterator[Change]:
+    if write.state_of(change) != "edited":
+        yield change
+        return
+    with suppress(UserError):  # a file that can no longer be read is left alone
+        real = write.workspace.writable(change.path)
+        merged = Clash(change, disk.read(real, write.name_of(change)), write.name_of(change)).settled()
+        if merged.before != merged.after and change.before is not _LOST:
+            yield merged
+        else:
+            disk.discard_leftover(real)
+
+
+def _mend_if_torn_and_edited(write: Transaction, change: Change) -> None:
+    """Give a half-written file its whole new text, and keep what was typed into it since."""
+    origin = _origin_of_edit(write, change)
+    if origin is None or origin in (change.before, change.after) or change.after is _LOST:
+        return
+    real, name = write.workspace.writable(change.path), write.name_of(change)
+    current, after = disk.read(real, name) or b"", change.after or b""
+    if current.startswith(origin):
+        mended: bytes | None = after + current[len(origin) :]
+    else:
+        mended = Clash(Change(change.path, origin, after), current, name).settled().after
+    try:
+        disk.put(real, mended, change.mode)
+    except OSError as error:
+        raise UserError(f"“{write.record['title']}” is half written. {explain(error)}") from None
+
+
+def _origin_of_edit(write: Transaction, change: Change) -> bytes | None:
+    """Return what a hard-linked file held when it was edited. None for any other, and for one that was not edited."""
+    real = write.real_path(change)
+    if real is None or change.after is None or not disk.has_other_names(real) or write.state_of(change) != "edited":
+        return None
+    with suppress(UserError):
+        return edited_from(disk.read(real, "it") or b"", change.before or b"", change.after)
+    return None
+
+
+def _was_replaced(write: Transaction, change: Change) -> bool:
+    """True if the edit was made to the new version. That lies beside its file until it takes the file's place."""
+    real = write.real_path(change)
+    is_written = change.after is not None and real is not None and real.is_file() and not disk.is_prepared(real)
+    return is_written and _origin_of_edit(write, change) in (None, change.after)
+
+
+def _salvaged(workspace: Workspace, packed: list[Record]) -> Iterator[Change]:
+    """A version that the history has lost may be the one on disk, or may not be needed."""
+    history = History(workspace)
+    for change in packed:
+        path, sides = history.locate(change["path"]), list[bytes | None]()
+        for digest in (change["before"], change["after"]):
+            try:
+                sides.append(history.contents.fetch(digest))
+            except Damaged:
+                current = None
+                with suppress(UserError):
+                    current = disk.read(workspace.writable(path), "it")
+                sides.append(current if current is not None and digest_of(current) == digest else _LOST)
+        yield Change(path, sides[0], sides[1], change["mode"])

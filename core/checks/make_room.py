@@ -1,0 +1,140 @@
+"""Making room in a file that is near its budget. Text moves to a layer that costs less; none is dropped."""
+
+import math
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.gate import checked
+from lamina.core.errors import UserError
+from lamina.core.layers.archive import add_retired
+from lamina.core.layers.document import Document
+from lamina.core.layers.facts import facts_path
+from lamina.core.layers.ignored_text import follow
+from lamina.core.layers.marks import generated_lines
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.retiring import replace_lines
+from lamina.core.layers.rules import imports_of
+from lamina.core.layers.skill import references_folder
+from lamina.core.layers.status.current import is_generated
+from lamina.core.layers.status.oldest_parts import Span, oldest_parts, words_in
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text import links
+from lamina.core.text.decoding import size_of
+from lamina.core.text.language import detect
+from lamina.core.text.splice import join_lines, splice
+from lamina.core.text.words import counted, fold, plain, slug
+from lamina.core.workspace.layer import Layer
+
+_WORTH_MOVING = 6
+
+
+class Room(NamedTuple):
+    title: str
+    effect: str
+    stage: Callable[[Staging], None]
+    is_certain: bool = False
+    """Choosing it takes no judgement."""
+
+
+def rooms_in(memory: Memory, name: str) -> list[Room]:
+    """The ways to shrink this file, the largest first."""
+    document = memory.find(name)
+    if (
+        document is None
+        or document.file.outside
+        or document.layer not in (Layer.STATUS, Layer.RULES, Layer.SKILL, Layer.FACTS)
+    ):
+        return []
+    if document.layer is Layer.STATUS:
+        return list(_in_a_status(memory, document))
+    if document.sensitivity is not Sensitivity.INTERNAL:
+        return []  # the new file would not have its tag
+    page = document.page
+    fixed = generated_lines(page) | {line - 1 for line, _ in imports_of(document)}
+    parts = [(plain(s.title), s.body, page.content_stop(s.body, s.stop)) for s in page.main_sections]
+    if not parts and len(items := list(page.items(page.body_start))) > 1:
+        parts = [(f"{document.path.stem} (older)", items[0].start, items[len(items) // 2 - 1].stop)]
+    # A section that would put its new file over budget only moves the problem, so it comes last.
+    limit = memory.workspace.config.budgets.facts_bytes if document.layer in (Layer.RULES, Layer.FACTS) else math.inf
+    too_large = {part for part in parts if size_of(_moved_text(part[0], page.lines[part[1] : part[2]])) > limit}
+    parts.sort(key=lambda part: (part in too_large, part[1] - part[2]))
+    return [
+        Room(
+            title,
+            f"{counted(stop - start, 'line')} → {memory.workspace.name_of(_home(memory, document, title))}"
+            + (", over its budget" if (title, start, stop) in too_large else ""),
+            partial(_move_out, memory, document, title, (start, stop)),
+        )
+        for title, start, stop in parts
+        if stop - start >= _WORTH_MOVING and fixed.isdisjoint(range(start, stop))
+    ]
+
+
+def plan_room(memory: Memory, name: str, title: str | None = None) -> ChangeSet:
+    if memory.find(name) is None:
+        raise UserError(f"{name} is not a memory file.", hint="`lamina ls` lists them.")
+    rooms = rooms_in(memory, name)
+    room = next((room for room in rooms if title is None or fold(room.title) == fold(title)), None)
+    if room is None:
+        hint = f"It has: {', '.join(room.title for room in rooms)}." if rooms else "Shorten it in your editor."
+        raise UserError(f"{name} has no {f'section “{title}”' if title else 'part'} that Lamina can move.", hint=hint)
+    staging = Staging(memory.workspace)
+    room.stage(staging)
+    return checked(staging, memory, f"Make room in {name}")
+
+
+def _home(memory: Memory, document: Document, title: str) -> Path:
+    folder = document.path.parent
+    if document.layer is Layer.SKILL:
+        folder = references_folder(folder)
+    elif document.layer is Layer.RULES:
+        folder = facts_path(memory, "").parent
+    return folder / f"{slug(title) or 'more'}.md"
+
+
+def _move_out(memory: Memory, document: Document, title: str, span: Span, staging: Staging) -> None:
+    path, page = staging.free_path(_home(memory, document, title)), document.page
+    body = links.moved(page.lines[slice(*span)], document.path.parent.as_posix(), path.parent.as_posix())
+    name = Path(os.path.relpath(path, document.path.parent)).as_posix()
+    pointer = f"{'Ver' if detect(page.text) == 'es' else 'See'} [{name}]({name})."
+    if not replace_lines(staging, document, *span, ["", pointer] if page.main_sections else [f"- {pointer}"]):
+        raise UserError(f"{document.name} has changed.", hint="Try again.")
+    staging.write(path, _moved_text(title, body))
+    follow(staging, [document.path], path)
+
+
+def _moved_text(title: str, body: Sequence[str]) -> str:
+    return join_lines([f"# {title}", *([""] if body and body[0].strip() else []), *body])
+
+
+def _in_a_status(memory: Memory, document: Document) -> Iterator[Room]:
+    """Offer one way, or two where the file does not tell which of a day's entries is the newest."""
+    page, budget = document.page, memory.workspace.config.budgets.status_words
+    if is_generated(page):
+        return
+    top, bottom = (oldest_parts(page, budget, newest_on_top=each) for each in (True, False))
+    ways = {"": top} if top == bottom else {", if the newest is on top": top, ", if the newest is last": bottom}
+    for condition, spans in ways.items():
+        if spans:
+            title = f"The oldest {counted(len(spans), 'part')}{condition}"
+            effect = f"{counted(words_in(page, spans), 'word')} → the archive"
+            yield Room(title, effect, partial(_archive, document, spans), is_certain=not condition)
+
+
+def _archive(document: Document, spans: list[Span], staging: Staging) -> None:
+    page, now = document.page, clock.now()
+    if staging.text(document.path) != page.text:
+        raise UserError(f"{document.name} has changed.", hint="Run the doctor again.")
+    text, lines = page.text, [f"## {now.date()}: moved here to make room"]
+    for start, stop in reversed(spans):
+        text = splice(text, start, stop, [])
+    for start, stop in spans:
+        lines += ["", *page.lines[start : page.content_stop(start, stop)]]
+    staging.write(document.path, text)
+    add_retired(staging, document.path, document.sensitivity, lines, now)

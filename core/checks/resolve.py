@@ -1,0 +1,173 @@
+"""The gate for new text: a repeat is merged, and a contradiction is settled by a person."""
+
+import re
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from textwrap import dedent
+
+from lamina.core import clock
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.clashes import Clash
+from lamina.core.checks.compare.relation import keywords_of
+from lamina.core.checks.statements import Statement, statements_in
+from lamina.core.errors import UserError
+from lamina.core.layers.facts import states_its_fact_in_the_title
+from lamina.core.layers.marks import exported_lines
+from lamina.core.layers.retiring import replace_lines, retire_file, retire_lesson, retire_lines
+from lamina.core.layers.skill import inert
+from lamina.core.layers.superseded_record import record_superseded
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text.markdown import BULLET, Markdown
+from lamina.core.text.regex import regex
+from lamina.core.text.splice import join_lines, splice, split_lines
+from lamina.core.text.words import plain
+from lamina.core.workspace.layer import Layer
+
+_EXPLAINS = regex(
+    r"(?i)[\w ]{2,20}:|(?:because|since|so|it|its|this|that|which|see|e\.g|for example|porque|ver|por ejemplo)\b"
+)
+
+
+class Settle(StrEnum):
+    MERGE = "merge"
+    """The stored text stands for both."""
+    SUPERSEDE = "supersede"
+    KEEP_BOTH = "keep-both"
+
+
+class Unsettled(UserError):
+    def __init__(self, clashes: Sequence[Clash]) -> None:
+        self.clashes = list(clashes)
+        first = clashes[0].notice
+        super().__init__(f"{first.path}, line {first.line}, {first.message}. Nothing was written.")
+
+
+def at_stake(clashes: Sequence[Clash]) -> list[Clash]:
+    """What superseding would replace: all that is contradicted, or else the one closest statement."""
+    return [clash for clash in clashes if clash.check == "contradiction"] or list(clashes[:1])
+
+
+def admit(
+    staging: Staging,
+    text: str,
+    clashes: Sequence[Clash],
+    settle: Settle | None,
+    may_take_the_place_of: Callable[[Statement], bool],
+) -> bool:
+    """Deal with the clashes, and say whether the text has still to be stored."""
+    if not clashes:
+        return True
+    disputed = at_stake(clashes)
+    if clashes[0].check == "contradiction" and settle not in (Settle.SUPERSEDE, Settle.KEEP_BOTH):
+        raise Unsettled(disputed)
+    if settle is Settle.SUPERSEDE and clashes[0].check == "duplicate" and clashes[0].stored.text == text:
+        settle = Settle.MERGE
+    is_stored = any(clash.check == "duplicate" and clash not in disputed for clash in clashes)
+    if settle is Settle.SUPERSEDE:
+        for clash in disputed:
+            lasts = clash.stored.document.layer is not Layer.STATUS
+            in_place = not is_stored and lasts and may_take_the_place_of(clash.stored)
+            is_stored |= supersede(staging, clash.stored, _reason(clash), text, in_place=in_place)
+        return not is_stored
+    merges = settle is Settle.MERGE or (settle is None and clashes[0].check == "duplicate")
+    for clash in disputed if merges else clashes[:3]:
+        notice = clash.notice
+        outcome = "so it is not added again" if merges else "and both are kept"
+        staging.warn(notice.check, clash.stored.document.path, f"{notice.message}, {outcome}", notice.line)
+    return not merges and not (is_stored and clashes[0].check == "contradiction")
+
+
+def supersede(staging: Staging, old: Statement, reason: str, replacement: str, *, in_place: bool = False) -> bool:
+    """Move a statement to the record of superseded ones. True if the replacement now stands where it stood."""
+    text = old.lesson.text if old.lesson else old.text
+    record_superseded(staging, old.document, text, reason, replacement, clock.today(), old.date)
+    can_stand_there = old.document.sensitivity is Sensitivity.INTERNAL and len(split_lines(replacement)) == 1
+    if old.lesson or _is_its_whole_file(old) or not (in_place and can_stand_there):
+        withdraw(staging, old, archived=True)
+        return False
+    _in_the_export(staging, old, replacement)
+    return _rewrite(staging, old, inert(replacement) if old.document.layer is Layer.SKILL else replacement)
+
+
+def withdraw(staging: Staging, old: Statement, *, archived: bool = False) -> None:
+    """Take a statement out of its file. `archived` says that the archive has its words already."""
+    _in_the_export(staging, old, "")
+    if old.lesson:
+        retire_lesson(staging, old.lesson)
+    elif _is_its_whole_file(old):
+        retire_file(staging, old.document.path)
+    elif not old.is_whole:
+        _rewrite(staging, old, "")
+    elif (stop := _with_its_children(old)) == old.stop and archived:
+        replace_lines(staging, old.document, old.start, stop)
+    else:
+        retire_lines(staging, old.document, old.start, stop, _children_that_stand_alone(old, stop))
+
+
+def _in_the_export(staging: Staging, old: Statement, new: str) -> None:
+    """Other agents read the copy in AGENTS.md, so that must not keep the old words."""
+    if old.document.layer is not Layer.RULES:
+        return
+    copies = staging.workspace.root.glob("[Aa][Gg][Ee][Nn][Tt][Ss].[Mm][Dd]")
+    # Only as a whole sentence, not as part of a longer rule.
+    said = re.compile(rf"(?:^\W*?(?:\d+[.)] +)?|[.!?;]\** +)({re.escape(old.text)})(?=\W*$|(?<=[.!?;*]) )")
+    for path in (path for path in copies if path.is_file() and not path.is_symlink()):
+        page = staging.page(path)
+        for index in (index for index in reversed(exported_lines(page)) if said.search(page.lines[index])):
+            line = said.sub(lambda match: match[0].removesuffix(match[1]) + new, page.lines[index])
+            staging.write(path, splice(staging.text(path), index, index + 1, [line] if line.strip(" -*+.") else []))
+
+
+def _children_that_stand_alone(old: Statement, stop: int) -> list[str]:
+    """Nested items that are rules of their own, moved out a level. The others only explain their parent."""
+    lines, subject = old.document.page.lines, keywords_of(old.text)
+    margin = lines[old.start][: len(lines[old.start]) - len(lines[old.start].lstrip())]
+    children = Markdown(dedent(join_lines(lines[old.stop : stop])))
+    return [
+        f"{margin}{line}".rstrip()
+        for item in children.items()
+        if item.marker and not _EXPLAINS.match(plain(item.text)) and subject.isdisjoint(keywords_of(item.text))
+        for line in children.lines[item.start : item.stop]
+    ]
+
+
+def _rewrite(staging: Staging, old: Statement, new: str) -> bool:
+    """Swap one sentence, and leave the rest of its item as it is."""
+    source = "\n".join(old.document.page.lines[old.start : old.stop])
+    match = re.search(r"[\s>]+".join(map(re.escape, old.text.split())), source)
+    if match is None:
+        raise UserError(f"{old.place} cannot be edited safely.", hint="Change it in your editor.")
+    head, tail = source[: match.start()], source[match.end() :]
+    if new and tail.strip() and new[-1] not in ".!?;。":
+        new += "."
+    if not new and tail.strip():
+        tail = tail.lstrip()
+    elif not new:
+        head = re.sub(r";$", ".", head.rstrip())
+    if not replace_lines(staging, old.document, old.start, old.stop, split_lines(head + new + tail)):
+        staging.warn("superseded", old.document.path, "has a line that this change edits twice; check it", old.line)
+        return False
+    return bool(new)
+
+
+def _is_its_whole_file(old: Statement) -> bool:
+    """A note, or a fact with a file of its own."""
+    document = old.document
+    if states_its_fact_in_the_title(document):
+        return old.text == document.title
+    return (
+        bool(document.page.headers)
+        and document.layer in (Layer.NOTES, Layer.FACTS)
+        and len(statements_in(document)) == 1
+    )
+
+
+def _with_its_children(old: Statement) -> int:
+    page = old.document.page
+    return max(old.stop, next(page.items(old.start)).stop) if BULLET.match(page.lines[old.start]) else old.stop
+
+
+def _reason(clash: Clash) -> str:
+    if clash.check == "contradiction":
+        return f"contradicted by {clash.relation.reason}"
+    return "reworded" if clash.check == "duplicate" else "replaced by a similar, newer statement"

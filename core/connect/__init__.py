@@ -1,0 +1,1 @@
+"""Wires a project to Claude Code, and saves what its hooks capture."""

@@ -1,0 +1,129 @@
+"""Lamina's entries in Claude Code's JSON files. Everything else in them stays byte for byte."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from lamina.core.changes import disk
+from lamina.core.connect.wiring import (
+    LOCAL_SETTINGS,
+    MCP_FILE,
+    SERVER,
+    SHARED_SETTINGS,
+    is_our_command,
+    is_our_entry,
+)
+from lamina.core.errors import UserError
+from lamina.core.text.decoding import decode
+from lamina.core.text.json_splice import Route, with_value, without_value
+from lamina.core.workspace.storage import Record
+from lamina.core.workspace.workspace import Workspace
+
+_REPAIR = "Repair it, then try again."
+
+
+def parse(text: str, name: str) -> Record:
+    try:
+        settings = json.loads(text) if text.strip() else {}
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{name} is not valid JSON ({error}).", hint=_REPAIR) from None
+    if not isinstance(settings, dict):
+        raise UserError(f"{name} is not a JSON object.", hint=_REPAIR)
+    for key in ("hooks", "mcpServers"):
+        if not isinstance(settings.get(key, {}), dict):
+            raise UserError(f"In {name}, “{key}” is not an object.", hint=_REPAIR)
+    return settings
+
+
+def read(workspace: Workspace, name: str) -> Record:
+    return parse(decode(disk.read(workspace.writable(workspace.root / name), name) or b"").text, name)
+
+
+def server_entry(workspace: Workspace) -> Record | None:
+    """Return Lamina's MCP entry: the user's own for this project, else the project's, else the user's for all."""
+    claude, own = workspace.homes.claude, {}
+    with suppress(UserError):
+        path = claude / ".claude.json" if os.environ.get("CLAUDE_CONFIG_DIR") else claude.with_name(".claude.json")
+        own = parse(decode(disk.read(path, path.name) or b"").text, path.name)
+    scopes = (_at(own, ["projects", workspace.root.as_posix()]), read(workspace, MCP_FILE), own)
+    return next(filter(is_our_entry, (_at(scope, ["mcpServers", SERVER]) for scope in scopes)), None)
+
+
+def settings_in_force(workspace: Workspace) -> Iterator[tuple[str, Record]]:
+    """The strongest first. One that cannot be read is passed over."""
+    for name in (LOCAL_SETTINGS, SHARED_SETTINGS):
+        with suppress(UserError):
+            yield name, read(workspace, name)
+    with suppress(UserError):
+        own = workspace.homes.claude / "settings.json"
+        yield own.as_posix(), parse(decode(disk.read(own, own.name) or b"").text, own.name)
+
+
+def handlers(settings: Record) -> Iterator[tuple[str, int, int, Record]]:
+    """Each one's event, the positions of its group and of itself, and its fields."""
+    for event, groups in settings.get("hooks", {}).items():
+        for at, group in enumerate(groups if isinstance(groups, list) else ()):
+            listed = group.get("hooks") if isinstance(group, dict) else None
+            for position, handler in enumerate(listed if isinstance(listed, list) else ()):
+                if isinstance(handler, dict):
+                    yield event, at, position, handler
+
+
+def with_hooks(text: str, name: str, wanted: Mapping[str, Record], original: Record) -> str:
+    """With these handlers of ours, one per event, and no others. `original` is the file before any were added."""
+    settings = parse(text, name)
+    text, kept = text if text.strip() else "{}\n", set()
+    for event, at, position, handler in reversed(list(handlers(settings))):
+        if not is_our_command(handler.get("command")):
+            continue
+        if event not in kept and handler["command"] == wanted.get(event, {}).get("command"):
+            kept.add(event)  # with any timeout or matcher that the user has given it
+            continue
+        text = without_value(text, ["hooks", event, at, "hooks", position])
+        if not _at(json.loads(text), ["hooks", event, at, "hooks"]):
+            text = _pruned(without_value(text, ["hooks", event, at]), ["hooks", event], original)
+    for event in (event for event in wanted if event not in kept):
+        if not isinstance(settings.get("hooks", {}).get(event, []), list):
+            raise UserError(f"In {name}, “hooks.{event}” is not a list.", hint=_REPAIR)
+        text = _ensured(_ensured(text, ["hooks"], {}), ["hooks", event], [])
+        text = with_value(text, ["hooks", event], {"hooks": [wanted[event]]})
+    return text
+
+
+def with_server(text: str, name: str, wanted: Record | None, original: Record) -> str:
+    """An entry that was there before Lamina was connected is the team's or the user's, and stays."""
+    present = parse(text, name).get("mcpServers", {}).get(SERVER)
+    if present is not None and wanted and not is_our_entry(present):
+        raise UserError(f"{name} has another server called “{SERVER}”.", hint="Rename that one, then try again.")
+    if present == wanted or (present is not None and not is_our_entry(present)):
+        return text
+    if present is not None and present == original.get("mcpServers", {}).get(SERVER):
+        return text
+    if present is not None:
+        text = _pruned(without_value(text, ["mcpServers", SERVER]), ["mcpServers"], original)
+    if wanted is None:
+        return text
+    return with_value(_ensured(text if text.strip() else "{}\n", ["mcpServers"], {}), ["mcpServers"], wanted, SERVER)
+
+
+def _ensured(text: str, route: Route, empty: object) -> str:
+    is_there = _at(json.loads(text), route) is not None
+    return text if is_there else with_value(text, route[:-1], empty, str(route[-1]))
+
+
+def _pruned(text: str, route: Route, original: Record) -> str:
+    """Without the containers on this route that are now empty, unless they were so to begin with."""
+    while route and _at(json.loads(text), route) in ([], {}) and _at(original, route) not in ([], {}):
+        text, route = without_value(text, route), route[:-1]
+    return text
+
+
+def _at(value: Any, route: Route) -> Any:
+    try:
+        for name in route:
+            value = value[name]
+    except (LookupError, TypeError):
+        return None
+    return value

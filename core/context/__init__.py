@@ -1,0 +1,1 @@
+"""Builds the text that starts the next session."""

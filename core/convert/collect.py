@@ -1,0 +1,195 @@
+"""Gathering the files that the user names, as Markdown under safe names. The originals are only read."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from lamina.core import limits
+from lamina.core.convert.batch import KINDS, convert_all, forget
+from lamina.core.convert.converted import Converted
+from lamina.core.convert.plain import PROSE_SUFFIXES
+from lamina.core.errors import Check, Notice, UserError
+from lamina.core.layers.exercise import is_brief
+from lamina.core.privacy.credentials import find_credentials, mask
+from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.page_ranges import as_ranges
+from lamina.core.text.relinking import relink
+from lamina.core.text.safe_names import is_litter, safe_names
+from lamina.core.text.tokens import estimate
+from lamina.core.text.words import fold, plain
+from lamina.core.workspace import patterns
+from lamina.core.workspace.allowed_secrets import harmless_matches
+from lamina.core.workspace.ignoring import Ignores
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.own_folders import own_folders
+from lamina.core.workspace.progress import Progress
+from lamina.core.workspace.walk import Walk
+from lamina.core.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One file of the material."""
+
+    source: Path
+    name: str
+    converted: Converted
+    pages: Collection[int] | None = None
+    """Those that were picked, if not all."""
+
+    @cached_property
+    def text(self) -> str:
+        return self.converted.text(self.pages)
+
+    @cached_property
+    def tokens(self) -> int:
+        return estimate(self.text)
+
+    @property
+    def content(self) -> bytes:
+        return self.text.encode("utf-8", "replace")
+
+
+class Material(NamedTuple):
+    pieces: list[Piece]
+    notices: list[Notice]
+    """Why a file is missing, or is not whole."""
+    title: str
+
+    @property
+    def tokens(self) -> int:
+        return sum(piece.tokens for piece in self.pieces)
+
+    def titled(self, title: str) -> "Material":
+        """With no title, the pages tell one part of a book from the next."""
+        pages = self.pieces[0].pages if len(self.pieces) == 1 else None
+        return self._replace(title=" ".join(title.split()) or self.title + (f" ({as_ranges(pages)})" if pages else ""))
+
+    def only_pages(self, pages: Collection[int]) -> "Material":
+        """Of each file that has pages."""
+        paged = [piece for piece in self.pieces if piece.converted.is_paged]
+        if not any(min(pages) <= len(piece.converted.pages) for piece in paged):
+            raise UserError(f"No PDF here has a page {min(pages)}.")
+        pieces = (replace(piece, pages=pages) if piece.converted.is_paged else piece for piece in self.pieces)
+        return self._replace(pieces=[piece for piece in pieces if piece.text or not piece.converted.is_paged])
+
+
+def gather(
+    workspace: Workspace, sources: Sequence[Path], progress: Progress | None = None, *, with_folder: bool = False
+) -> Material:
+    """A lone folder's contents come without the folder, unless `with_folder`."""
+    files, harmless = dict(_files(workspace, sources, with_folder)), harmless_matches(workspace)
+    personal = _personal(workspace, files)
+    notices = [_skipped("sensitivity", workspace.name_of(path), "it is personal") for path in personal]
+    ignored = _ignored_in_folders(sources, files)
+    notices += [
+        _skipped("sensitivity", workspace.name_of(path), "git ignores it; name it to load it") for path in ignored
+    ]
+    found: dict[Path, Converted] = {}
+    wanted, cache = (
+        [path for path in files if path not in personal and path not in ignored],
+        workspace.cache / "converted",
+    )
+    with closing(convert_all(wanted, cache, progress)) as outcomes:
+        for path, outcome in outcomes:
+            if converted := _screened(workspace.name_of(path), outcome, harmless, notices):
+                found[path] = converted
+            if converted is not outcome and isinstance(outcome, Converted):
+                forget(path, cache)  # it has what was masked or held back
+    if not found:
+        reasons = " ".join(f"{notice}." for notice in notices[:3])
+        hint = "Lamina converts PDFs, Word files, HTML, notebooks, Markdown, text and code."
+        raise UserError(f"There is nothing to load. {reasons}".strip(), hint=hint)
+    paths = [path for path in files if path in found]
+    names = dict(zip(paths, safe_names(_markdown_name(files[path]) for path in paths), strict=True))
+    renamed = {files[path]: name for path, name in names.items()}
+    pieces = [Piece(path, name, _relinked(found[path], files[path], name, renamed)) for path, name in names.items()]
+    return Material(pieces, sorted(notices, key=lambda notice: notice.path), _title(sources, pieces))
+
+
+def _files(workspace: Workspace, sources: Sequence[Path], with_folder: bool) -> Iterator[tuple[Path, str]]:
+    seen = 0
+    for source in (Path(os.path.abspath(os.path.expanduser(source))) for source in sources):
+        if not source.exists():
+            raise UserError(f"{source} does not exist.")
+        if source.is_relative_to(workspace.root) and not workspace.holds(source):
+            raise UserError(f"{workspace.name_of(source)} leads outside the workspace.", hint="Give its real path.")
+        base = source if source.is_dir() and len(sources) == 1 and not with_folder else source.parent
+        for path in Walk(workspace).material(source) if source.is_dir() else [source]:
+            if (seen := seen + 1) > limits.MATERIAL_FILES:
+                raise UserError(
+                    f"{source} has over {limits.MATERIAL_FILES:,} files.", hint="Load one exercise's files at a time."
+                )
+            if not is_litter(name := path.relative_to(base).as_posix()):
+                yield path, name
+
+
+def _ignored_in_folders(sources: Sequence[Path], paths: Collection[Path]) -> set[Path]:
+    named = {Path(os.path.abspath(os.path.expanduser(source))) for source in sources}
+    return {path for folder in named if folder.is_dir() for path in Ignores(folder).files(paths)} - named
+
+
+def _personal(workspace: Workspace, paths: Collection[Path]) -> list[Path]:
+    own = [folder for layer, folder in own_folders(workspace) if layer is Layer.PERSONAL]
+    return [
+        path
+        for path, real in ((path, path.resolve()) for path in paths)
+        if any(map(real.is_relative_to, own)) or patterns.layer_of(fold(workspace.name_of(real))) is Layer.PERSONAL
+    ]
+
+
+def _skipped(check: Check, name: str, reason: str) -> Notice:
+    return Notice(check, name, 1, f"skipped, because {reason}")
+
+
+def _screened(name: str, outcome: Converted | str, harmless: frozenset[str], notices: list[Notice]) -> Converted | None:
+    """Claude reads what is loaded, so restricted text stays out and credentials are masked."""
+    if isinstance(outcome, str):
+        notices.append(_skipped("unreadable", name, outcome))
+        return None
+    text = outcome.text()
+    if "sensitivity" in text.lower() and (tag := sensitivity_of(Markdown(text))).is_restricted:
+        notices.append(_skipped("sensitivity", name, f"it is tagged {tag.name}, and Claude would read it"))
+        return None
+    if outcome.pictures:
+        message = f"has pages that are only a picture, and stay empty: {as_ranges(outcome.pictures)}"
+        notices.append(Notice("unreadable", name, 1, message))
+    credentials = find_credentials(text, harmless)
+    for each in credentials:
+        message = f"holds what looks like a credential ({each.kind}, {each.fingerprint}), which the copy has masked"
+        notices.append(Notice("secret", name, each.line, message))
+    return outcome._replace(pages=[mask(page, harmless) for page in outcome.pages]) if credentials else outcome
+
+
+def _markdown_name(name: str) -> str:
+    """Code keeps its own suffix too, which tells `stack.c` from `stack.h`."""
+    path = PurePosixPath(name)
+    path = path.with_suffix("") if path.suffix.lower() in (*KINDS, *PROSE_SUFFIXES) else path
+    # Claude Code would take these for instructions, and an upload allows one SKILL.md.
+    return f"{path}_copy.md" if path.name.lower() in ("skill", "claude", "agents") else f"{path}.md"
+
+
+def _relinked(converted: Converted, old: str, new: str, renamed: dict[str, str]) -> Converted:
+    is_prose = old.lower().endswith((*PROSE_SUFFIXES, ".html", ".htm", ".ipynb"))
+    if not is_prose:
+        return converted
+    return converted._replace(pages=[relink(converted.pages[0], old, new, renamed, only_links=True)])
+
+
+def _title(sources: Sequence[Path], pieces: list[Piece]) -> str:
+    briefs = (each for each in pieces if not each.converted.is_paged and (is_brief(each.source) or len(pieces) == 1))
+    headings = (section.title for each in briefs for section in Markdown(each.text).sections[:1] if section.level == 1)
+    return plain(next(headings, ""))[:80] or title_from_name(sources[0])
+
+
+def title_from_name(source: Path) -> str:
+    source = Path(os.path.abspath(source))
+    # A dash between spaces is punctuation; one between letters stands for a space.
+    name = " ".join(re.sub(r"_|(?<! )-|-(?! )", " ", source.name if source.is_dir() else source.stem).split())
+    return name[:1].upper() + name[1:] or "Exercise"

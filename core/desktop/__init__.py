@@ -1,0 +1,1 @@
+"""Hands text to the clipboard and the editor."""

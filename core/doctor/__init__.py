@@ -1,0 +1,1 @@
+"""Audits the memory. `run` calls one module for each check."""

@@ -1,0 +1,96 @@
+"""What the memory costs at the start of a session, now and over time."""
+
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.context.sections import PARTS
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.rules import always_loaded
+from lamina.core.layers.skill import skills
+from lamina.core.layers.status.current import current_status
+from lamina.core.limits import INDEX_LINES
+from lamina.core.text.tokens import estimate
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.storage import load_record, save_record
+from lamina.core.workspace.workspace import Workspace
+
+_FILE = "trend.json"
+_DAYS_KEPT = 400
+_LISTING = 1_536
+
+
+class Sample(NamedTuple):
+    day: date
+    tokens: dict[str, int]
+    """By layer: what Claude Code loads by itself, and what the context would take with no budget."""
+    journal_words: int
+    status_words: int
+
+    @property
+    def total(self) -> int:
+        return sum(self.tokens.values())
+
+    @property
+    def ratio(self) -> float | None:
+        return self.journal_words / self.status_words if self.status_words else None
+
+
+def measure(memory: Memory) -> Sample:
+    tokens = dict.fromkeys(Layer, 0)
+    loaded = always_loaded(memory)
+    for document in loaded:
+        tokens[document.layer] += document.tokens
+    for document in memory.documents(Layer.PERSONAL):
+        tokens[Layer.PERSONAL] += _personal_cost(document)
+    for meta in (memory.read(skill.file).page.meta for skill in skills(memory)):
+        tokens[Layer.SKILL] += estimate(f"{meta.get('name', '')} {meta.get('description', '')}"[:_LISTING])
+    for chunk in (chunk for part in PARTS if part.key != "personal" for chunk in part.chunks(memory, True)):
+        if chunk.document not in loaded and not chunk.document.sensitivity.is_restricted:
+            tokens[chunk.document.layer] += estimate(chunk.text)
+    status = current_status(memory)
+    journal = sum(doc.word_count for doc in memory.documents(Layer.JOURNAL) if not doc.describes_its_folder)
+    costs = {str(layer): cost for layer, cost in tokens.items() if cost}
+    return Sample(clock.today(), costs, journal, status.word_count if status else 0)
+
+
+def trend(memory: Memory) -> list[Sample]:
+    """One sample for each day on which this ran, ending with today's, which is kept in the user's data folder."""
+    today = measure(memory)
+    samples = [*(each for each in _kept(memory.workspace) if each.day < today.day), today][-_DAYS_KEPT:]
+    if not memory.is_empty:
+        with suppress(OSError):  # the doctor must work where the home folder is read-only
+            keep_samples(memory.workspace, samples)
+    return samples
+
+
+def keep_samples(workspace: Workspace, samples: list[Sample]) -> None:
+    workspace.register(looking=True)
+    save_record(
+        workspace.data / _FILE,
+        {"samples": [each._asdict() | {"day": str(each.day)} for each in samples]},
+        durable=False,
+    )
+
+
+def _kept(workspace: Workspace) -> list[Sample]:
+    try:
+        rows = (load_record(workspace.data / _FILE) or {}).get("samples", [])
+        return [
+            Sample(date.fromisoformat(row["day"]), dict(row["tokens"]), row["journal_words"], row["status_words"])
+            for row in rows
+        ]
+    except (LookupError, TypeError, ValueError):
+        return []
+
+
+def _personal_cost(document: Document) -> int:
+    name = document.path.name.lower()
+    if name == "memory.md":
+        return estimate("\n".join(document.page.lines[:INDEX_LINES]))
+    is_loaded = name.startswith("claude.") or (
+        document.path.parent.name == "rules" and "paths" not in document.page.meta
+    )
+    return document.tokens if is_loaded else 0

@@ -1,0 +1,117 @@
+"""A graph file against the notes: entities that are missing or whose file is gone, and relations that dangle."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import partial
+
+from lamina.core.checks.finding import Finding, Fix, Place, Severity
+from lamina.core.doctor.project_files import project_files
+from lamina.core.exports.graph import drop_entities, graph_path, retire_line, stage_export
+from lamina.core.layers.document import Document
+from lamina.core.layers.graph.building import file_of_entity
+from lamina.core.layers.graph.exported import exported_graph
+from lamina.core.layers.graph.memory_file import Contents, Entity, graph_files
+from lamina.core.layers.memory import Memory
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.regex import regex
+from lamina.core.text.words import counted, shorten
+from lamina.core.workspace import git
+
+_ONE_BY_ONE = 10
+_LOCATED = regex(
+    r"(?i)^\W*(?:(?:source|file|path|location|note)(?:[ _](?:file|path))?\s*[:=]|"
+    r"(?:(?:is )?(?:located|defined|stored|kept|documented|implemented)|lives) (?:at|in):?)?\s*"
+    r"`?(?:\./)?(?P<name>[\w.][\w./-]*/[\w.-]*\.[a-z]{1,5}|[\w-]+\.md)`?\.?$"
+)
+
+
+def audit(memory: Memory) -> Iterator[Finding]:
+    for document, contents in graph_files(memory).items():
+        if contents.newer:
+            yield Finding("unreadable", Severity.ERROR, document.name, 1, "was written by a newer Lamina")
+            continue
+        for line, text in contents.broken:
+            fix = Fix("Move the line to the archive", partial(retire_line, path=document.path, line=text))
+            message = "has a line that is no entity or relation in JSON, which stops the memory server from loading it"
+            yield Finding("unreadable", Severity.ERROR, document.name, line, message, text, fixes=(fix,))
+        for entity in contents.entities:
+            yield from _without_its_file(memory, document, entity)
+        yield from _against_the_notes(memory, document, contents)
+
+
+def _without_its_file(memory: Memory, document: Document, entity: Entity) -> Iterator[Finding]:
+    place, file = (document.name, entity.line), file_of_entity(memory, entity) if entity.source else None
+    if file and (level := memory.read(file).sensitivity).is_restricted:
+        stage = partial(drop_entities, path=document.path, names={entity.name}, level=level)
+        fix = Fix("Take the restricted note out of the graph file", stage, automatic=True)
+        yield Finding(
+            "sensitivity", Severity.ERROR, *place, "holds the text of a restricted note", entity.name, fixes=(fix,)
+        )
+    elif entity.source and not file:
+        # The file's text may have no other copy now, so taking it out is for a person to decide.
+        fix = Fix(
+            "Take it out of the graph file", partial(drop_entities, path=document.path, names={entity.name}, level=None)
+        )
+        message = f"has the entity {_shown(entity.name)}, whose file {entity.source} is gone"
+        yield Finding("ghost", Severity.WARNING, *place, message, entity.name, fixes=(fix,))
+    elif not entity.source and (name := _missing_file(memory, entity)):
+        fix = Fix(
+            "Move the entity to the archive",
+            partial(retire_line, path=document.path, line=document.page.lines[entity.line - 1]),
+        )
+        message = f"has the entity {_shown(entity.name)}, whose file {name} is gone"
+        yield Finding("ghost", Severity.WARNING, *place, message, entity.name, fixes=(fix,))
+
+
+def _missing_file(memory: Memory, entity: Entity) -> str | None:
+    """For an entity of someone else's, which names its file in an observation such as `Path: src/kiln.py`."""
+    for match in filter(None, map(_LOCATED.match, (each[:300] for each in entity.added))):
+        name, files = posixpath.normpath(match["name"]), project_files(memory)
+        is_elsewhere = name.startswith("..") or "." in name.partition("/")[0][1:].removesuffix(".md")
+        is_there = files.exists(name) or files.ending_in(name) or (memory.workspace.private_notes / name).is_file()
+        if not is_elsewhere and not is_there and not git.ignores(memory.root, name):
+            return name
+    return None
+
+
+def _against_the_notes(memory: Memory, document: Document, contents: Contents) -> Iterator[Finding]:
+    wanted, _ = exported_graph(memory, contents)
+    present, is_exported = {each.name: each for each in contents.entities}, any(e.source for e in contents.entities)
+    # An export also drops entities whose file is gone and lines that are broken, and each of those takes judgement.
+    is_safe = is_exported and not contents.broken and all(e.name in wanted for e in contents.entities if e.source)
+    export = (Fix("Export the graph again", partial(stage_export, memory=memory, path=document.path), is_safe),)
+    for relation in contents.relations:
+        if ends := [name for name in dict.fromkeys(relation[:2]) if name not in present]:
+            stage = partial(retire_line, path=document.path, line=document.page.lines[relation.line - 1])
+            archive = Fix("Move the relation to the archive", stage)
+            fixes = (*export, archive) if all(name in wanted for name in ends) else (archive,)
+            said = _shown(f"{relation.source} {relation.kind} {relation.target}")
+            message = f"has the dangling relation {said}: there is no entity {' or '.join(map(_shown, ends))}"
+            yield Finding(
+                "link", Severity.WARNING, document.name, relation.line, message, repr(relation[:3]), fixes=fixes
+            )
+    if document.path != graph_path(memory):
+        return
+    missing = [entity for entity in wanted.values() if entity.name not in present]
+    for entity in missing if len(missing) <= _ONE_BY_ONE else ():
+        message = f"is missing an entity for the note {entity.source}"
+        related = (Place(entity.source or "", 1),)
+        yield Finding("drift", Severity.NOTE, document.name, 1, message, entity.source or "", related, export)
+    if len(missing) > _ONE_BY_ONE:
+        yield _of_several(document, missing, "is missing the entities of {}", export)
+    if stale := [e for e in wanted.values() if e.name in present and present[e.name].source and e != present[e.name]]:
+        yield _of_several(document, stale, "is older than {}", export)
+
+
+def _of_several(document: Document, entities: list[Entity], template: str, fixes: tuple[Fix, ...]) -> Finding:
+    related = tuple(Place(entity.source or "", 1) for entity in entities[:12])
+    notes = ", ".join(each.path for each in related[:3])
+    if len(entities) > 3:
+        notes += f" and {counted(len(entities) - 3, 'other note')}"
+    return Finding(
+        "drift", Severity.NOTE, document.name, entities[0].line or 1, template.format(notes), template, related, fixes
+    )
+
+
+def _shown(name: str) -> str:
+    return f"“{shorten(mask(name), 90)}”"

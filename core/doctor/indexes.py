@@ -1,0 +1,187 @@
+"""Indexes that disagree with their folder."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from lamina.core import clock
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Finding, Fix, Place, Severity
+from lamina.core.errors import UserError
+from lamina.core.layers.archive import retire_removed_text
+from lamina.core.layers.document import Document
+from lamina.core.layers.graph.names import names
+from lamina.core.layers.ignored_text import exposed
+from lamina.core.layers.indexes import JSON_INDEX, MARKDOWN_INDEXES, Rows, edit_rows, index_rows
+from lamina.core.layers.learnings import lessons
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.index import current_indexes, index_for, update_indexes
+from lamina.core.layers.notes.places import is_own_index
+from lamina.core.privacy.credentials import mask
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text.display import one_line
+from lamina.core.text.editing import add_items, bullets
+from lamina.core.text.links import links_in
+from lamina.core.text.markdown import BULLET, Markdown
+from lamina.core.text.splice import added_lines, splice
+from lamina.core.text.words import counted, shorten
+from lamina.core.workspace.layer import Layer
+
+_INDEXED = (Layer.LEARNINGS, Layer.NOTES, Layer.FACTS, Layer.PERSONAL)
+
+
+def audit(memory: Memory) -> Iterator[Finding]:
+    by_folder: dict[Path, list[Document]] = defaultdict(list)
+    for document in (doc for layer in _INDEXED for doc in memory.documents(layer) if not doc.file.private):
+        by_folder[document.path.parent].append(document)
+    for folder in memory.folders(Layer.LEARNINGS):
+        yield from _json_index(memory, folder, _listable(by_folder.get(folder, [])))
+    kept = current_indexes(memory)
+    for path, (text, _) in kept.items():
+        if (listing := memory.at(path)) and not listing.file.outside:
+            yield from _index_of_notes(memory, listing, text)
+    for documents in by_folder.values():
+        for index in (each for each in documents if each.path.name in MARKDOWN_INDEXES):
+            if index.path not in kept:
+                yield from _markdown_index(memory, index, _listable(documents))
+
+
+def _listable(documents: Sequence[Document]) -> list[Document]:
+    return [
+        doc
+        for doc in documents
+        if doc.is_prose
+        and not doc.describes_its_folder
+        and doc.path.name not in (*MARKDOWN_INDEXES, "CLAUDE.local.md", "CLAUDE.md")
+    ]
+
+
+def _json_index(memory: Memory, folder: Path, documents: list[Document]) -> Iterator[Finding]:
+    path, staging = folder / JSON_INDEX, Staging(memory.workspace)
+    name = memory.workspace.name_of(path)
+    try:
+        if not staging.exists(path):
+            return
+        text = staging.text(path)
+    except UserError as error:
+        yield Finding("unreadable", Severity.ERROR, name, 1, error.message.removeprefix(name).strip())
+        return
+    if (rows := index_rows(text)) is None:
+        fix = Fix(f"Write {JSON_INDEX} again from the files", partial(_rebuild, memory, path, documents))
+        message = "is not a valid learnings index, so Worclaude would start it again from nothing"
+        yield Finding("unreadable", Severity.ERROR, name, 1, message, fixes=(fix,))
+        return
+    listed, present = {str(row.get("file")) for row in rows}, {document.path.name for document in documents}
+    gone = sorted(each for each in listed - present if "/" in each or not (folder / each.replace("\0", "")).is_file())
+    unlisted = [document for document in documents if document.path.name not in listed]
+    if gone or unlisted:
+        faults = [f"lists {_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone"] if gone else []
+        if unlisted:
+            faults.append(f"lacks {_few([each.path.name for each in unlisted])}")
+
+        def mended(current: Rows) -> Rows:
+            return [row for row in current if str(row.get("file")) not in gone] + _rows(memory, unlisted)
+
+        fix = Fix(f"Bring {JSON_INDEX} up to date", partial(edit_rows, folder=folder, edit=mended), automatic=True)
+        line = next((number for number, each in enumerate(text.split("\n"), 1) if gone and gone[0] in each), 1)
+        yield Finding("link", Severity.WARNING, name, line, ", and ".join(faults), " ".join(faults), fixes=(fix,))
+
+
+def _rows(memory: Memory, documents: Sequence[Document]) -> Rows:
+    last = {lesson.document: lesson for lesson in lessons(memory)}
+    return [
+        {
+            "file": document.path.name,
+            "category": lesson.category if (lesson := last.get(document)) else document.path.stem,
+            "created": str((lesson and lesson.date) or document.modified.date()),
+        }
+        for document in documents
+    ]
+
+
+def _rebuild(memory: Memory, path: Path, documents: Sequence[Document], staging: Staging) -> None:
+    text = json.dumps({"learnings": _rows(memory, documents)}, indent=2, ensure_ascii=False) + "\n"
+    retire_removed_text(staging, path, staging.text(path), text, clock.now())
+    staging.write(path, text)
+
+
+def _index_of_notes(memory: Memory, index: Document, current: str) -> Iterator[Finding]:
+    """A line for a restricted note is left to the sensitivity check, and a dead link by hand to the link check."""
+    had, has = ({link.name: link.line for link in links_in(page)} for page in (index.page, Markdown(current)))
+    lacking, changed = [name for name in has if name not in had], added_lines(index.page.text, current)
+    dropped = (name for name in had if name not in has and is_own_index(index))
+    gone = [name for name in dropped if not names(memory).at(name, index.file)]
+    if lacking or gone or changed:
+        faults = [f"does not list {_few(lacking)}"] if lacking else []
+        if gone:
+            faults.append(f"lists {_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone")
+        message = ", and ".join(faults) or "is older than the notes that it lists"
+        stage = partial(update_indexes, memory=memory, also=[index.path])
+        line = had[gone[0]] if gone else min(changed[0][0], max(1, index.line_count))
+        severity = Severity.WARNING if faults else Severity.NOTE
+        fix = Fix(f"Bring {index.path.name} up to date", stage, automatic=True)
+        yield Finding("link", severity, index.name, line, message, " ".join([*lacking, *gone]), fixes=(fix,))
+
+
+def _markdown_index(memory: Memory, index: Document, documents: list[Document]) -> Iterator[Finding]:
+    """A README is an index only if it lists most of its folder."""
+    text = unquote(index.page.text)
+    unlisted = [
+        doc
+        for doc in documents
+        if doc.path.name not in text and f"{doc.path.stem}]]" not in text and f"{doc.path.stem}|" not in text
+    ]
+    listed = len(documents) - len(unlisted)
+    # A note has an index of its own, and a PUBLIC list must not be given other titles.
+    unlisted = [
+        doc
+        for doc in unlisted
+        if doc.is_current
+        and doc.sensitivity <= min(index.sensitivity, Sensitivity.INTERNAL)
+        and not (doc.layer is Layer.NOTES and memory.has(memory.workspace.name_of(index_for(memory, doc.path))))
+    ]
+    hidden = exposed(memory.workspace, [doc.path for doc in unlisted], index.path)
+    unlisted = [doc for doc in unlisted if doc.path not in hidden]
+    is_an_index = (
+        listed * 2 > len(documents)
+        if index.path.stem == "README"
+        else listed > 0 or (index.path.stem == "MEMORY" and index.layer is not Layer.LEARNINGS)
+    )
+    if not unlisted or not is_an_index or index.path.parent == memory.root:
+        return
+    entries = [link.line for link in links_in(index.page) if "/" not in link.name.removeprefix("./")]
+    is_a_list = not entries or BULLET.match(index.page.lines[entries[-1] - 1])
+    fix = Fix(f"List them in {index.path.name}", partial(_list, memory, index, unlisted), automatic=True)
+    lacking = [document.path.name for document in unlisted]
+    yield Finding(
+        "link",
+        Severity.WARNING,
+        index.name,
+        entries[-1] if entries else 1,
+        f"does not list {_few(lacking)}",
+        " ".join(lacking),
+        tuple(Place(document.name, 1, mask(document.title)) for document in unlisted[:12]),
+        (fix,) if is_a_list and not index.file.outside else (),
+    )
+
+
+def _list(memory: Memory, index: Document, documents: Sequence[Document], staging: Staging) -> None:
+    page = staging.page(index.path)
+    lines = []
+    for document in documents:
+        about = shorten(one_line(document.page.meta.get("description", "")), 100)
+        lines.append(
+            mask(f"[{document.title}]({quote(document.path.name)})" + (f" — {about}" if about else ""), memory.harmless)
+        )
+    last = next((item for item in reversed(list(page.items())) if item.marker and "](" in item.text), None)
+    staging.write(
+        index.path,
+        splice(page.text, last.stop, last.stop, bullets(lines, last)) if last else add_items(page, None, lines),
+    )
+
+
+def _few(files: Sequence[str]) -> str:
+    return ", ".join(files[:3]) + (f" and {counted(len(files) - 3, 'other')}" if files[3:] else "")

@@ -1,0 +1,65 @@
+"""Conflict copies from Syncthing, Dropbox and Nextcloud, and the marks of an unfinished merge."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from lamina.core.checks.finding import Finding, Fix, Place, Severity
+from lamina.core.layers.memory import Memory
+from lamina.core.sync.merging.git_steps import git_steps
+from lamina.core.sync.merging.merge_file import HERE, THERE
+from lamina.core.sync.merging.unfinished import Leftover, leftovers
+from lamina.core.text.conflict_marks import original_of, read_marks
+from lamina.core.text.words import counted
+from lamina.core.workspace.layer import Layer
+
+_HAS_MARKS = "has the marks of an unfinished merge"
+
+
+def audit(memory: Memory) -> Iterator[Finding]:
+    yield from _of_the_users_own(memory)
+    if steps := git_steps(memory):
+        message = f"is merged, but git does not know yet. {steps}"
+        yield Finding("conflict", Severity.WARNING, steps.names[0], 1, message, "git")
+    merged_into: set[Path] = set()
+    for leftover in leftovers(memory):
+        name, question = memory.workspace.name_of(leftover.copy or leftover.path), leftover.merging.question
+        # Each fix starts from the file as it is now, so a second one has to wait for the first.
+        fixes = _fixes(leftover, is_first=leftover.path not in merged_into)
+        merged_into.add(leftover.path)
+        if leftover.copy is None:
+            yield Finding("conflict", Severity.ERROR, name, leftover.line, _HAS_MARKS, "marks", fixes=fixes)
+            continue
+        how = f"; they disagree in {counted(len(question.disputes), 'place')}" if question.disputes else ""
+        message = f"is a conflict copy of {question.name}" + (", which is gone" if leftover.seen is None else how)
+        related = () if leftover.seen is None else (Place(question.name, 1, "The file that it was copied from"),)
+        yield Finding("conflict", Severity.ERROR, name, 1, message, "copy", related, fixes)
+
+
+def _of_the_users_own(memory: Memory) -> Iterator[Finding]:
+    """Claude's auto memory is often synced too, but only the user edits it."""
+    for document in (memory.read(file) for file in memory.files(Layer.PERSONAL) if file.outside and not file.private):
+        if original := original_of(document.path.name):
+            yield Finding("conflict", Severity.WARNING, document.name, 1, f"is a conflict copy of {original}", "copy")
+        elif marked := read_marks(document.page.text):
+            yield Finding("conflict", Severity.ERROR, document.name, marked.line, _HAS_MARKS, "marks")
+
+
+def _fixes(leftover: Leftover, *, is_first: bool) -> tuple[Fix, ...]:
+    name, question = leftover.path.name, leftover.merging.question
+    if leftover.seen is None:
+        return (Fix(f"Rename the copy to {name}", leftover.stage),)
+    if leftover.other_entry:
+        return (Fix(f"Give each of the two entries in {name} its own file", leftover.stage, automatic=True),)
+    if not question.disputes:
+        adds_nothing = leftover.merging.result(()) == leftover.seen
+        title = f"Delete the copy of {name}, which adds nothing" if adds_nothing else f"Merge the copy into {name}"
+        title = title if leftover.copy else f"Take the marks out of {name}, keeping both sides"
+        return (Fix(title, leftover.stage, automatic=(adds_nothing or not leftover.copy) and is_first),)
+    both = [] if leftover.merging.is_either_or else [Fix(f"Merge {name}, keeping both versions", leftover.stage)]
+    count = len(question.disputes)
+    one_side = (
+        Fix(f"Merge {name}, keeping {side} where they disagree", partial(leftover.stage, choices=[keep] * count))
+        for side, keep in zip(question.sides, (HERE, THERE), strict=True)
+    )
+    return (*both, *one_side)

@@ -1,0 +1,130 @@
+"""The doctor: auditing every layer, and planning the fixes."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Finding, Fix, Severity
+from lamina.core.checks.gate import checked
+from lamina.core.doctor import (
+    budgets,
+    duplicates,
+    graph,
+    ignored_files,
+    indexes,
+    links,
+    merge_conflicts,
+    missing_files,
+    registry,
+    secrets,
+    sensitivity,
+    setup,
+    staleness,
+    superseded,
+    unattached_data,
+)
+from lamina.core.doctor.dependencies import drift
+from lamina.core.errors import UserError, by_id
+from lamina.core.layers.graph.bulk import without_collecting
+from lamina.core.layers.memory import Memory
+from lamina.core.text.splice import carry_over
+from lamina.core.text.words import counted
+from lamina.core.workspace.layer import is_outside
+from lamina.core.workspace.progress import Progress
+from lamina.core.workspace.records import DISMISSED_RECORD, parse_record, read_record, record_text
+from lamina.core.workspace.storage import Record
+
+_AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
+    ignored_files.audit,
+    secrets.audit,
+    merge_conflicts.audit,
+    budgets.audit,
+    duplicates.audit,
+    superseded.audit,
+    sensitivity.audit,
+    drift.audit,
+    links.audit,
+    indexes.audit,
+    registry.audit,
+    missing_files.audit,
+    graph.audit,
+    staleness.audit,
+    setup.audit,
+    unattached_data.audit,
+)
+
+
+@without_collecting()
+def examine(memory: Memory, progress: Progress | None = None) -> list[Finding]:
+    """Every finding, dismissed ones too. Conflicts hold up git and sync, so they come first, and then the gravest."""
+    found: dict[str, Finding] = {}
+    for done, audit in enumerate(_AUDITS, 1):
+        for finding in audit(memory):
+            found.setdefault(finding.id, finding)
+        if progress:
+            progress(done, len(_AUDITS))
+    return sorted(found.values(), key=lambda each: (each.check != "conflict", list(Severity).index(each.severity)))
+
+
+def dismissed(memory: Memory) -> frozenset[str]:
+    try:
+        return frozenset(_dismissals(read_record(memory.workspace, DISMISSED_RECORD)))
+    except UserError:
+        return frozenset()  # which is a finding of its own
+
+
+def open_findings(memory: Memory, progress: Progress | None = None) -> list[Finding]:
+    silenced = dismissed(memory)
+    return [finding for finding in examine(memory, progress) if finding.id not in silenced]
+
+
+def finding_named(findings: Sequence[Finding], name: str) -> Finding:
+    return by_id(name, ((finding.id, finding) for finding in findings), "finding", "doctor")
+
+
+def automatic_fixes(findings: Sequence[Finding]) -> list[Fix]:
+    # What else was found in a file with marks is about text that the merge changes, so it waits for the next look.
+    unmerged = {finding.path for finding in findings if (finding.check, finding.subject) == ("conflict", "marks")}
+    findings = [
+        finding
+        for finding in findings
+        if finding.check == "conflict" or unmerged.isdisjoint([finding.path, *(each.path for each in finding.related)])
+    ]
+    # A file is trimmed as it was read, so that comes before any other edit to it.
+    ordered = sorted(findings, key=lambda finding: finding.check != "budget")
+    return [fix for finding in ordered for fix in finding.fixes[:1] if fix.automatic]
+
+
+def plan_fixes(memory: Memory, fixes: Sequence[Fix]) -> ChangeSet:
+    staging = Staging(memory.workspace)
+    for fix in fixes:
+        try:
+            fix.stage(staging)
+        except UserError as error:
+            if len(fixes) == 1:
+                raise
+            staging.warn("setup", None, f"“{fix.title}” is left out. {error}")
+    return checked(staging, memory, fixes[0].title if len(fixes) == 1 else f"Fix {counted(len(fixes), 'finding')}")
+
+
+def plan_automatic_fixes(memory: Memory) -> ChangeSet:
+    return plan_fixes(memory, automatic_fixes(open_findings(memory)))
+
+
+def plan_dismissal(memory: Memory, findings: Sequence[Finding], *, bring_back: bool = False) -> ChangeSet:
+    staging, path = Staging(memory.workspace), memory.root / DISMISSED_RECORD
+    original = staging.text(path)
+    record = parse_record(original, DISMISSED_RECORD)
+    names = {
+        finding.id: f"{finding.check} in {finding.path}" if not is_outside(finding.path) else finding.check
+        for finding in findings
+    }
+    kept = {name: about for name, about in _dismissals(record).items() if name not in names}
+    record["dismissed"] = dict(sorted((kept if bring_back else kept | names).items()))
+    staging.write(path, carry_over(original, record_text(record)))
+    return checked(staging, memory, f"{'Bring back' if bring_back else 'Dismiss'} {counted(len(findings), 'finding')}")
+
+
+def _dismissals(record: Record) -> Record:
+    listed = record.get("dismissed")
+    return listed if isinstance(listed, dict) else {}

@@ -1,0 +1,105 @@
+"""Files that leak or cannot be read: credentials, broken headers, and personal files in git."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Finding, Fix, Severity
+from lamina.core.checks.gate import may_hold_credentials
+from lamina.core.errors import Notice, UserError
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.personal import keep_out_of_git
+from lamina.core.layers.retiring import replace_lines
+from lamina.core.privacy.credentials import MASK, find_credentials
+from lamina.core.text.frontmatter import Header
+from lamina.core.workspace import git
+from lamina.core.workspace.git_settings import checkout_top
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.records import DISMISSED_RECORD, REVIEW_RECORD, read_record
+
+
+def audit(memory: Memory) -> Iterator[Finding]:
+    yield from map(_from_a_notice, memory.discovery.notices)
+    for name in (REVIEW_RECORD, DISMISSED_RECORD):
+        try:
+            read_record(memory.workspace, name)
+        except UserError as error:
+            yield Finding("unreadable", Severity.ERROR, name, 1, str(error).removeprefix(name).strip())
+    for document in memory.documents():
+        if document.file.outside and not document.file.private and document.layer is not Layer.PERSONAL:
+            continue  # the user's other skills and habits are not this project's to mend
+        if document.layer not in (Layer.ARCHIVE, Layer.EXERCISE):
+            yield from (
+                _from_a_notice(notice)._replace(fixes=_quoting(document, notice)) for notice in document.notices
+            )
+        yield from _credentials(memory, document)
+        if document.layer is Layer.SKILL and _lacks_a_description(document):
+            message = "has no description in its frontmatter, so Claude cannot tell when to use it"
+            yield Finding("frontmatter", Severity.WARNING, document.name, 1, message, "description")
+    yield from _personal_files(memory)
+
+
+def _lacks_a_description(skill: Document) -> bool:
+    is_main = skill.path.name.lower() == "skill.md"
+    return is_main and not skill.page.meta.get("description") and not skill.notices and not skill.is_secret
+
+
+def _from_a_notice(notice: Notice) -> Finding:
+    severity = Severity.ERROR if notice.check == "unreadable" else Severity.WARNING
+    return Finding(notice.check, severity, notice.path, notice.line, notice.message, notice.message)
+
+
+def _quoting(document: Document, notice: Notice) -> tuple[Fix, ...]:
+    """The commonest fault is a value with `: ` in it and no quotes."""
+    header = next((each for each in document.page.headers if each.start + 1 == notice.line), None)
+    if notice.check != "frontmatter" or header is None or document.file.outside:
+        return ()
+    lines = [
+        f"{match[1]}{json.dumps(match[2], ensure_ascii=False)}"
+        if (match := re.fullmatch(r"""([\w-]+: +|\s*- (?=[`@]))((?![\s"'\[{|>])(?:[`@].*|.*: .*|.*:))\s*""", line))
+        else line
+        for line in header.lines
+    ]
+    if Header(header.start, header.stop, tuple(lines)).problem:
+        return ()
+    stage = partial(replace_lines, document=document, start=header.start + 1, stop=header.stop - 1, new=lines)
+    return (Fix(f"Quote the value in {document.path.name}", stage, automatic=True),)
+
+
+def _credentials(memory: Memory, document: Document) -> Iterator[Finding]:
+    found = find_credentials(document.page.text, memory.harmless)
+    for credential in () if not found or may_hold_credentials(memory, document.name) else found:
+        secret = document.page.text[credential.start : credential.stop]
+        fixes = () if document.file.outside else (Fix("Mask the credential", partial(_mask, document, secret)),)
+        message = (
+            f"holds what looks like a credential ({credential.kind}); if it was ever shared, replace it at its issuer"
+        )
+        yield Finding(
+            "secret", Severity.ERROR, document.name, credential.line, message, credential.fingerprint, fixes=fixes
+        )
+
+
+def _mask(document: Document, secret: str, staging: Staging) -> None:
+    staging.write(document.path, staging.text(document.path).replace(secret, MASK))
+
+
+def _personal_files(memory: Memory) -> Iterator[Finding]:
+    names = [file.name for file in memory.files(Layer.PERSONAL) if not file.outside]
+    if not names or checkout_top(memory.root) is None:
+        return
+    tracked = set(git.tracked_files(memory.root))
+    for name in (name for name in names if not git.ignores(memory.root, name)):
+        fixes: tuple[Fix, ...] = (
+            Fix(f"Add {name} to .gitignore", partial(keep_out_of_git, memory=memory, name=name), automatic=True),
+        )
+        if name in tracked:
+            message = f"is personal, but git tracks it; `git rm --cached {name}` stops that and keeps the file"
+            fixes = () if git.would_ignore(memory.root, name) else fixes
+            yield Finding("sensitivity", Severity.ERROR, name, 1, message, "tracked", fixes=fixes)
+        else:
+            yield Finding(
+                "sensitivity", Severity.WARNING, name, 1, "is personal, but git does not ignore it", fixes=fixes
+            )

@@ -1,0 +1,68 @@
+"""Superseded text that is still where Claude reads it."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from lamina.core import clock
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.compare.relation import essence
+from lamina.core.checks.compare.terms import sentences
+from lamina.core.checks.finding import Finding, Fix, Severity, quoted
+from lamina.core.checks.resolve import withdraw
+from lamina.core.checks.statements import stated_in_the_status, statements
+from lamina.core.layers.archive import IGNORED_SHELF
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.retiring import replace_lines, retire_file
+from lamina.core.layers.superseded import RECORD_NAME, superseded_spans, without_superseded_mark
+from lamina.core.layers.superseded_record import record_superseded
+from lamina.core.text.words import fingerprint
+from lamina.core.workspace.layer import Layer
+
+_LOADED_LAYERS = (Layer.RULES, Layer.FACTS, Layer.STATUS, Layer.SKILL, Layer.NOTES, Layer.LEARNINGS)
+
+
+def audit(memory: Memory) -> Iterator[Finding]:
+    for document in (doc for layer in _LOADED_LAYERS for doc in memory.own_documents(layer)):
+        if not document.is_current and document.layer in (Layer.RULES, Layer.FACTS):
+            fix = Fix(f"Move {document.path.name} to the archive", partial(retire_file, path=document.path))
+            message = f"has the status {document.page.meta['status']}, but is still where Claude reads it"
+            yield Finding("superseded", Severity.WARNING, document.name, 1, message, fixes=(fix,))
+        for start, stop in superseded_spans(document.page):
+            text = without_superseded_mark("\n".join(document.page.lines[start:stop]))
+            fix = Fix(
+                "Move the superseded text to the archive", partial(_move_marked, document, start, stop, text), True
+            )
+            message = f"still has {quoted(document, text)}, which is marked as superseded"
+            yield Finding(
+                "superseded", Severity.WARNING, document.name, start + 1, message, fingerprint(text), fixes=(fix,)
+            )
+    homes = (memory.workspace.archive, memory.workspace.archive / IGNORED_SHELF)
+    replaced = _replaced_for_good(filter(None, (memory.at(home / f"{RECORD_NAME}.md") for home in homes)))
+    for each in (*statements(memory), *stated_in_the_status(memory)):
+        if not replaced or each.document.file.outside or essence(each.text) not in replaced:
+            continue
+        fix = Fix("Take the superseded text out", partial(withdraw, old=each, archived=True))
+        message = f"says {quoted(each.document, each.text)}, which was superseded"
+        yield Finding(
+            "superseded", Severity.WARNING, each.document.name, each.line, message, fingerprint(each.text), fixes=(fix,)
+        )
+
+
+def _replaced_for_good(records: Iterable[Document]) -> set[tuple[str, ...]]:
+    """A statement that later came back as a replacement holds again."""
+    replaced = set()
+    entries = [(each.title[:10], record, each) for record in records for each in record.page.sections if each.level > 1]
+    entries.sort(key=lambda entry: entry[0])  # by day, across both records
+    for line in (line.strip() for _, record, each in entries for line in record.page.lines[each.body : each.own_stop]):
+        if line.startswith("- [SUPERSEDED"):
+            replaced.add(essence(without_superseded_mark(line)))
+        elif line.startswith("- Replaced by: "):
+            replacement = line.removeprefix("- Replaced by: ")
+            replaced -= {essence(sentence) for sentence in (replacement, *sentences(replacement))}
+    return replaced
+
+
+def _move_marked(document: Document, start: int, stop: int, text: str, staging: Staging) -> None:
+    if replace_lines(staging, document, start, stop):
+        record_superseded(staging, document, text, "marked as superseded in its file", "", clock.today())

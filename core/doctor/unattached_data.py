@@ -1,0 +1,27 @@
+"""Stored data whose project is gone, which may be this project's."""
+
+from collections.abc import Iterator
+
+from lamina.core.checks.finding import Finding, Severity
+from lamina.core.errors import UserError
+from lamina.core.layers.memory import Memory
+from lamina.core.projects.listing import attachable
+
+ORPHAN = "stored data "
+"""Such a finding's subject is this, and then the data's ID."""
+
+
+def audit(memory: Memory) -> Iterator[Finding]:
+    workspace = memory.workspace
+    try:
+        workspace.place.require_writable()
+    except UserError as error:
+        yield Finding("setup", Severity.WARNING, ".git", 1, str(error), "worktree")
+    for each in attachable(workspace):
+        if not each.missing:
+            told = f"This is a copy of {each.root}, without its {each.contents}. To copy those too"
+        elif each.private_notes or each.sessions or each.syncs or each.root.name == workspace.root.name:
+            told = f"Lamina has {each.contents} for a project that is no longer at {each.root}. If that is this one"
+        else:
+            continue
+        yield Finding("setup", Severity.NOTE, ".", 1, f"{told}: `lamina workspaces attach {each.id}`", ORPHAN + each.id)

@@ -1,0 +1,1 @@
+"""Loads, queues, finishes and clears the one active exercise."""

@@ -1,0 +1,103 @@
+"""The first draft of an exercise's summary, from its journal entries, its sessions and the lessons captured since."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lamina.core.checks.compare.lesson_form import reads_as_a_lesson
+from lamina.core.checks.compare.relation import essence
+from lamina.core.drafting.compose import compose
+from lamina.core.drafting.exchanges import quotable_turns
+from lamina.core.layers.exercise import Exercise, entries_of_the_exercise, exercise_record, loaded_exercise
+from lamina.core.layers.learnings import lessons, split_tag, without_correction_label
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.summary import Part, summary_in
+from lamina.core.privacy.personal_text import why_personal
+from lamina.core.review.candidates.from_journals import dated, sighting
+from lamina.core.review.candidates.verdicts import reviewed
+from lamina.core.sessions.library import Library
+from lamina.core.text.headings import Topic
+from lamina.core.text.regex import regex
+from lamina.core.text.words import counted, fingerprint, fold, plain
+
+_SESSIONS_READ = 60
+_AN_ERROR = regex(
+    r"^\W*(?:never|don'?t|do not|avoid|beware|nunca|no|evita\w*|cuidado|ojo)\b"
+    r"|\b(?:forg[eo]t\w*|mistak\w+|bugs?|wrong\w*|crash\w*|fail\w*|breaks?|broke\w*|\w*errors?|overflow\w*|confus\w+"
+    r"|off.by.one|silently|by accident|infinite|forever|skips?|mixed up"
+    r"|olvid\w+|errores|fall[aoó]\w*|rompe\w*|confund\w+|equivoc\w+|infinit[oa])\b"
+)
+_AN_APPROACH = regex(
+    r"^\W*(?:always|first|start|begin|write|use|try|check|test|draw|sketch|trace|print|ask|break|split|prefer|keep|make"
+    r"|read|run|think|name|explain|work|solve|when stuck|before|to \w+"
+    r"|siempre|primero|empieza|escribe|usa|prueba|comprueba|dibuja|pregunta|divide|antes de|para \w+r"
+    r"|empezar|escribir|usar|probar|dibujar)\b"
+    r"|\b(?:helps?|helped|worked (?:well|best)|easier|step by step|by hand|on paper|ayuda|ayudo|paso a paso|a mano)\b"
+)
+
+
+class Drafted(NamedTuple):
+    summary: dict[Part, list[str]]
+    source: str
+    """Where it came from, in a few words."""
+
+
+def draft_summary(memory: Memory, library: Library | None = None) -> Drafted:
+    exercise, earlier = loaded_exercise(memory), memory.find(exercise_record(memory).summary)
+    summary = summary_in(earlier.page) if earlier else {part: [] for part in Part}
+    journal = list(_from_the_journal(memory))
+    talk, sessions = _from_sessions(memory, exercise, library or Library(memory.workspace), [t for t, _ in journal])
+    captured = [
+        (lesson.text, lesson.correction is not None)
+        for lesson in lessons(memory)
+        if lesson.date and lesson.date > exercise.loaded.date() and not lesson.document.sensitivity.is_restricted
+    ]
+    seen = {essence(text) for texts in summary.values() for text in texts}
+    for text, corrects in (*journal, *talk, *captured):
+        if essence(text) not in seen and not why_personal(text) and fingerprint(text) not in reviewed(memory).rejected:
+            seen.add(essence(text))
+            summary[Part.ERRORS if corrects else part_for(text)].append(text)
+    entries = len(entries_of_the_exercise(memory))
+    sources = [
+        "its earlier summary" if earlier else "",
+        counted(entries, "journal entry", "journal entries") if entries else "",
+        counted(sessions, "session") if sessions else "",
+    ]
+    return Drafted(summary, " and ".join(filter(None, sources)))
+
+
+def part_for(text: str) -> Part:
+    folded = fold(plain(text))
+    is_an_approach = _AN_APPROACH.search(folded)
+    if is_an_approach and is_an_approach.start() == 0:
+        return Part.PATTERNS
+    return Part.ERRORS if _AN_ERROR.search(folded) else Part.PATTERNS if is_an_approach else Part.CONCEPTS
+
+
+def _from_the_journal(memory: Memory) -> Iterator[tuple[str, bool]]:
+    """A decision counts only where it is a way of working."""
+    for entry in entries_of_the_exercise(memory):
+        for topic in (Topic.LEARNED, Topic.DECISIONS) if not entry.document.sensitivity.is_restricted else ():
+            for each in (sighting(entry, item.start + 1, item.text) for item in entry.items[topic]):
+                if topic is Topic.LEARNED or (part_for(each.text) is Part.PATTERNS and reads_as_a_lesson(each.text)):
+                    yield dated(each), each.corrects
+
+
+def _from_sessions(
+    memory: Memory, exercise: Exercise, library: Library, told: list[str]
+) -> tuple[list[tuple[str, bool]], int]:
+    recent = library.listing(since_ns=int(exercise.loaded.timestamp() * 1e9), limit=_SESSIONS_READ)
+    turns = [
+        turn
+        for turn in quotable_turns(memory, (library.session(listed) for listed in reversed(recent)))
+        if (end := turn.block.last_moment) is not None and end >= exercise.loaded
+    ]
+    sessions = list(dict.fromkeys(turn.session for turn in turns))
+    findings = [
+        finding
+        for session in sessions
+        for finding in compose(
+            (), [t for t in turns if t.session == session], (), memory.language, told, with_files=False
+        )
+        if finding.topic is Topic.LEARNED
+    ]
+    return [(without_correction_label(split_tag(each.text)[1]), each.corrects) for each in findings], len(sessions)

@@ -1,0 +1,192 @@
+"""Finishing an exercise: its summary is saved with the skill, and each lesson is offered to its section."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.budget import Level, meter_for
+from lamina.core.checks.clashes import Clash, find_clashes
+from lamina.core.checks.compare.relation import Relation, essence, keywords_of
+from lamina.core.checks.gate import checked
+from lamina.core.checks.resolve import Settle, admit, at_stake
+from lamina.core.checks.statements import Statement, statements_in
+from lamina.core.errors import UserError
+from lamina.core.exercises.load_clear import stage_clear
+from lamina.core.layers import placement
+from lamina.core.layers.archive import retire_removed_text
+from lamina.core.layers.caching import once
+from lamina.core.layers.exercise import entries_of_the_exercise, loaded_exercise, stage_record, staged_record
+from lamina.core.layers.ignored_text import follow
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import inert, new_skill_file, overflow_path, skill_path, with_pointer
+from lamina.core.layers.summary import Part, Summary, section_for, skill_heading, summary_path, summary_text
+from lamina.core.privacy.credentials import mask
+from lamina.core.review.candidates.model import Candidate, Evidence
+from lamina.core.review.candidates.verdicts import record_verdict
+from lamina.core.text.dates.relative import absolute_dates
+from lamina.core.text.language import detect
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import carry_over
+from lamina.core.text.words import code_marks, plain, shorten
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.records import EXERCISE_RECORD
+
+_RELATED_SHOWN = 3
+
+
+class Choice(StrEnum):
+    ADD = "add"
+    MERGE = "merge"
+    """What is stored stands for both."""
+    SUPERSEDE = "supersede"
+    SKIP = "skip"
+    """It stays in the summary only."""
+
+
+class Proposal(NamedTuple):
+    part: Part
+    text: str
+    section: str
+    clashes: Sequence[Clash]
+    related: Sequence[Statement]
+    """What else the skill says on the subject."""
+
+    @property
+    def check(self) -> str:
+        return self.clashes[0].check if self.clashes else ""
+
+    @property
+    def suggested(self) -> Choice:
+        """Nobody but a person settles a contradiction."""
+        if self.check == "similar" and _adds_nothing(self.text, self.clashes[0].stored.text):
+            return Choice.MERGE
+        return {"duplicate": Choice.MERGE, "contradiction": Choice.SKIP}.get(self.check, Choice.ADD)
+
+    def allows(self, choice: Choice) -> bool:
+        if choice is Choice.MERGE:
+            return self.check != "contradiction" and bool(self.clashes or self.related)
+        return choice is not Choice.SUPERSEDE or bool(self.clashes)
+
+
+Decision = tuple[Proposal, Choice]
+
+
+def proposals_for(memory: Memory, summary: Summary) -> list[Proposal]:
+    page, found = _skill_page(memory), dict[tuple[str, ...], Proposal]()
+    for part, text in ((each, text) for each, texts in _dated(summary).items() for text in texts):
+        clashes = _clashes(memory, text)
+        part = _part_of_its_twin(page, skill_path(memory), clashes) or part
+        section = section_for(page, part)
+        title = section.title if section else skill_heading(part, _language(memory, page))
+        related = [each for each in _on_the_subject(memory, text) if all(each != clash.stored for clash in clashes)]
+        found.setdefault(essence(text), Proposal(part, text, title, clashes, related[:_RELATED_SHOWN]))
+    return sorted(found.values(), key=lambda proposal: list(Part).index(proposal.part))
+
+
+def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision], *, clear: bool = False) -> ChangeSet:
+    exercise, staging, skill = loaded_exercise(memory), Staging(memory.workspace), skill_path(memory)
+    if not any(summary.values()):
+        raise UserError("The summary is empty.", hint="Write at least one line.")
+    record = staged_record(staging)
+    earlier = memory.find(record.summary)
+    is_rewritten = earlier is not None and earlier in memory.open_documents(Layer.SKILL) and earlier.path != skill
+    path = earlier.path if earlier and is_rewritten else staging.free_path(summary_path(skill.parent, exercise.title))
+    before, language = staging.text(path), _language(memory, _skill_page(memory))
+    staging.write(path, carry_over(before, summary_text(exercise.title, _dated(summary), language, clock.today())))
+    retire_removed_text(staging, path, before, staging.text(path), clock.now())
+    sources = [each.path for each in (*exercise.documents, *(e.document for e in entries_of_the_exercise(memory)))]
+    follow(staging, sources, path)
+    follow(staging, [*sources, skill], memory.root / EXERCISE_RECORD)
+    if not staging.exists(skill):
+        staging.write(skill, new_skill_file(memory, skill))
+    added = [proposal.text for proposal, choice in decisions if _stage_lesson(staging, skill, proposal, choice)]
+    folder = path.parent.relative_to(skill.parent).as_posix()
+    about = "Un resumen de cada ejercicio anterior" if language == "es" else "A summary of each past exercise"
+    staging.write(skill, with_pointer(staging.page(skill), f"{folder}/", f"{about}: `{folder}/`", language))
+    record.summary, record.added = memory.workspace.name_of(path), tuple(dict.fromkeys([*record.added, *added]))
+    stage_record(staging, record)
+    if clear:
+        stage_clear(staging, memory)
+    return checked(staging, memory, f"Finish {exercise.title}")
+
+
+def is_near_its_budget(memory: Memory) -> bool:
+    meter = meter_for(Layer.SKILL, skill_path(memory), _skill_page(memory).text, memory.workspace.config.budgets)
+    return meter is not None and meter.level >= Level.WARN
+
+
+def _adds_nothing(new: str, stored: str) -> bool:
+    return keywords_of(new) <= keywords_of(stored) and set(code_marks(new)) <= set(code_marks(stored))
+
+
+def _part_of_its_twin(page: Markdown, skill: Path, clashes: Sequence[Clash]) -> Part | None:
+    """Where the skill already speaks of it, whichever part of the summary it was written under."""
+    lines = [clash.stored.start for clash in clashes[:1] if clash.stored.document.path == skill]
+    sections = ((part, section_for(page, part)) for part in Part)
+    return next((part for part, each in sections if each and lines and each.start <= lines[0] < each.stop), None)
+
+
+def _dated(summary: Summary) -> Summary:
+    return {part: [absolute_dates(text, clock.today()) for text in summary.get(part, ())] for part in Part}
+
+
+def _stage_lesson(staging: Staging, skill: Path, proposal: Proposal, choice: Choice) -> bool:
+    """True if the skill gains it."""
+    if choice is Choice.SKIP:
+        for clash in at_stake(proposal.clashes) if proposal.check == "contradiction" else ():
+            message = f"{clash.notice.message}, so that is only in the summary"
+            staging.warn("contradiction", clash.stored.document.path, message, clash.stored.line)
+        return False
+    evidence = (Evidence("", 1, proposal.text),)
+    record_verdict(staging, Candidate("", "exercise", (proposal.text,), "", evidence, covers=evidence), True)
+    if choice is Choice.MERGE:
+        for clash in proposal.clashes[:1]:
+            message = f"{clash.notice.message}, so “{shorten(plain(mask(proposal.text)), 60)}” is not added"
+            staging.warn(clash.relation.check, clash.stored.document.path, message, clash.stored.line)
+        return False
+    settle = Settle.SUPERSEDE if choice is Choice.SUPERSEDE else Settle.KEEP_BOTH
+    if admit(staging, proposal.text, proposal.clashes, settle, lambda old: old.document.path == skill):
+        page = staging.page(skill)
+        section = section_for(page, proposal.part)
+        staging.write(skill, placement.with_items(page, section, proposal.section, [inert(proposal.text)]))
+    return True
+
+
+def _clashes(memory: Memory, text: str) -> list[Clash]:
+    """A repeat counts only within the skill, which travels alone; its references are part of it."""
+    skill = skill_path(memory)
+    found = find_clashes(memory, text, Layer.SKILL)
+    found = [clash for clash in found if clash.check == "contradiction" or clash.stored.document.path == skill]
+    if not found and (moved := _in_the_references(memory).get(essence(text))):
+        return [Clash(Relation("duplicate", "the same statement", 1), moved, text)]
+    return found
+
+
+@once
+def _in_the_references(memory: Memory) -> dict[tuple[str, ...], Statement]:
+    """What was moved out of the skill's sections, into files named after them."""
+    skill = skill_path(memory)
+    paths = {overflow_path(skill.parent, section.title) for section in _skill_page(memory).sections}
+    documents = (document for document in memory.open_documents(Layer.SKILL) if document.path in paths)
+    return {essence(each.text): each for document in documents for each in statements_in(document)}
+
+
+def _on_the_subject(memory: Memory, text: str) -> list[Statement]:
+    document, own = memory.at(skill_path(memory)), keywords_of(text)
+    shared = {each: len(own & keywords_of(each.text)) for each in statements_in(document)} if document else {}
+    return sorted(
+        (each for each in shared if shared[each] >= max(1, min(2, len(own) - 1))), key=lambda each: -shared[each]
+    )
+
+
+def _skill_page(memory: Memory) -> Markdown:
+    document = memory.at(skill_path(memory))
+    return document.page if document else Markdown("")
+
+
+def _language(memory: Memory, page: Markdown) -> str:
+    return memory.workspace.config.language or detect(page.text) or memory.language

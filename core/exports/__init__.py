@@ -1,0 +1,1 @@
+"""Writes the memory for other tools."""

@@ -1,0 +1,14 @@
+"""Plans `export agents`, which copies the rules into AGENTS.md."""
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.gate import checked
+from lamina.core.layers.agents_export import stage_export
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.rules import agents_file
+
+
+def plan_export_agents(memory: Memory) -> ChangeSet:
+    staging = Staging(memory.workspace)
+    stage_export(staging, memory)
+    return checked(staging, memory, f"Export the rules to {agents_file(memory)}")

@@ -1,0 +1,151 @@
+"""The graph as a file that the MCP memory server loads. What others added to that file is kept."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from lamina.core import clock
+from lamina.core.changes import disk
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.gate import checked
+from lamina.core.errors import UserError
+from lamina.core.layers.archive import add_to_archive
+from lamina.core.layers.document import Document
+from lamina.core.layers.graph.building import file_of_entity
+from lamina.core.layers.graph.bulk import without_collecting
+from lamina.core.layers.graph.exported import exported_graph
+from lamina.core.layers.graph.memory_file import Contents, Entity, Relation, dumped, graph_files, parse
+from lamina.core.layers.ignored_text import exposed
+from lamina.core.layers.memory import Memory
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text.decoding import Encoding, decode
+from lamina.core.text.splice import line_end, splice, split_lines
+from lamina.core.text.words import counted, slug
+from lamina.core.workspace import patterns
+from lamina.core.workspace.layer import Layer
+
+DEFAULT_NAME = "memory.jsonl"
+
+
+def graph_path(memory: Memory) -> Path:
+    """The file that was exported before, or else the project's graph file, or else a new one."""
+    files = {doc: contents for doc, contents in graph_files(memory).items() if not doc.file.outside}
+    ours = (doc for doc, contents in files.items() if any(entity.source for entity in contents.entities))
+    return next((document.path for document in (*ours, *files)), memory.root / DEFAULT_NAME)
+
+
+@without_collecting()
+def plan_export_graph(memory: Memory, path: Path | None = None) -> ChangeSet:
+    staging, path = Staging(memory.workspace), path or graph_path(memory)
+    if path.suffix.lower() not in (".jsonl", ".json"):
+        raise UserError(f"{memory.workspace.name_of(path)} is not a .jsonl file.")
+    stage_export(staging, memory, path)
+    if not memory.has(name := memory.workspace.name_of(path)) and not patterns.may_be_a_graph(name.lower()):
+        message = "is followed by the doctor, and by forgetting, only if .mcp.json names it in MEMORY_FILE_PATH"
+        staging.warn("setup", path, message)
+    return checked(staging, memory, f"Export the graph to {name}")
+
+
+def stage_export(staging: Staging, memory: Memory, path: Path) -> None:
+    if why := memory.why_passed_over(path):
+        raise UserError(f"{memory.workspace.name_of(path)} is left as it is. {why}")
+    old, name = _read(staging, path), memory.workspace.name_of(path)
+    if (old.others or old.broken) and not (old.entities or old.relations):
+        raise UserError(
+            f"{name} holds something other than a graph, so it is left as it is.", hint="Name another file with --out."
+        )
+    ignored = set(exposed(memory.workspace, [file.path for file in memory.files()], path))
+    if left_out := [file for file in memory.files(Layer.NOTES) if file.path in ignored and file.path != path]:
+        message = f"is not ignored by git, so it leaves out {counted(len(left_out), 'note')} that git ignores"
+        staging.warn("sensitivity", path, message)
+    entities, relations = exported_graph(memory, old, ignored)
+    kept = [each for each in old.entities if each.source is None and each.name not in entities]
+    left = [each for each in old.entities if each.source and each.name not in entities]
+    for entity in left:
+        file = file_of_entity(memory, entity)
+        kept += _what_stays(staging, path, entity, memory.read(file).sensitivity if file else None)
+    gone = {each.name for each in left} - {each.name for each in kept}
+    added = [each for each in old.added_relations if not gone & {each.source, each.target}]
+    known = {each[:3]: each for each in old.relations}
+    relations = [known.get(each[:3], each) for each in relations]
+    if old.broken:
+        _archive(staging, path, [line for _, line in old.broken], Sensitivity.INTERNAL)
+        message = f"has {counted(len(old.broken), 'line')} that the server could not load, which the archive gets"
+        staging.warn("unreadable", path, message, old.broken[0][0])
+    if entities or staging.exists(path):
+        _write(staging, path, [*kept, *entities.values()], [*added, *relations], old.others)
+    else:
+        staging.warn("setup", path, "is not written: there are no notes that may go to Claude")
+
+
+def withdraw_entity(staging: Staging, memory: Memory, note: Document, level: Sensitivity | None) -> None:
+    """Take what was exported from a note out of each graph file. `level` is its new tag, or None if it is forgotten."""
+    for document, contents in graph_files(memory).items():
+        names = {each.name for each in contents.entities if each.source and file_of_entity(memory, each) == note.file}
+        if names and not document.file.outside:
+            drop_entities(staging, document.path, names, level)
+
+
+def drop_entities(staging: Staging, path: Path, names: set[str], level: Sensitivity | None) -> None:
+    old, entities = _read(staging, path), []
+    stated = {each for each in old.relations if names & {each.source, each.target}}
+    stale = {each.observation for each in stated if each.target in names}
+    for entity in old.entities:
+        if entity.name in names:
+            entities += _what_stays(staging, path, entity, level)
+        else:
+            entities.append(entity._replace(exported=tuple(each for each in entity.exported if each not in stale)))
+    if names & {each.name for each in entities}:
+        stated -= set(old.added_relations)
+    _write(staging, path, entities, [each for each in old.relations if each not in stated], [*old.others, *old.broken])
+
+
+def retire_line(staging: Staging, path: Path, line: str) -> None:
+    if line in (lines := split_lines(text := staging.text(path))):
+        staging.write(path, splice(text, lines.index(line), lines.index(line) + 1, []))
+        _archive(staging, path, [line], Sensitivity.INTERNAL)
+
+
+def _what_stays(staging: Staging, path: Path, entity: Entity, level: Sensitivity | None) -> list[Entity]:
+    """What others observed of a note outlives it. For a restricted note, it goes to the private archive."""
+    rest = entity._replace(source=None, exported=())
+    if entity.added and level is not None and level.is_restricted:
+        _archive(staging, path, [json.dumps(rest.record, ensure_ascii=False)], level)
+        return []
+    return [rest] if entity.added else []
+
+
+def _archive(staging: Staging, path: Path, lines: list[str], level: Sensitivity) -> None:
+    block, name = [f"## {clock.today()}", "", "````text", *lines, "````"], staging.workspace.name_of(path)
+    add_to_archive(staging, f"retired/{slug(path.name)}", f"Retired from {name}", level, block, path)
+
+
+def _read(staging: Staging, path: Path) -> Contents:
+    contents = parse(split_lines(staging.text(path)))
+    contents.require_known_format(staging.workspace.name_of(path))
+    return contents
+
+
+def _write(
+    staging: Staging, path: Path, entities: list[Entity], relations: list[Relation], others: list[tuple[int, str]]
+) -> None:
+    """Lines keep their order, their bytes and their unknown keys, as far as nothing in them has changed."""
+    old = split_lines(text := staging.text(path))
+
+    def line_of(each: Entity | Relation) -> str:
+        known = json.loads(old[each.line - 1]) if each.line else {}
+        return old[each.line - 1] if known | each.record == known else dumped(known | each.record)
+
+    def in_order(items: Iterable[Entity | Relation]) -> list[str]:
+        return [line_of(each) for each in sorted(items, key=lambda each: each.line or len(old) + 1)]
+
+    distinct = {each[:3]: each for each in relations}.values()
+    lines = [*in_order(entities), *in_order(distinct), *(line for _, line in sorted(others))]
+    if not path.is_symlink():  # the server reads only UTF-8, and no byte order mark
+        content = disk.read(path, staging.workspace.name_of(path)) or b""
+        if decode(content).encoding != Encoding():
+            staging.delete(path)
+            old = []
+    if lines != old:
+        staging.write(path, "".join(line + line_end(text) for line in lines))

@@ -1,1 +1,0 @@
-"""Each flow reads memory and returns a change set or a text. None of them writes."""

@@ -1,1 +1,0 @@
-"""Wiring a project to Claude Code, and taking the wiring out."""

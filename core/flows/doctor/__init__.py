@@ -1,1 +1,0 @@
-"""The doctor: one module for each audit, and `examination`, which runs them all."""

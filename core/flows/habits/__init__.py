@@ -1,1 +1,0 @@
-"""Mining habits from what happened in sessions."""

@@ -1,1 +1,0 @@
-"""Merging what two machines or two people wrote."""

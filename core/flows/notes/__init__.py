@@ -1,1 +1,0 @@
-"""What is done to a note: editing, renaming, retagging, forgetting and importing."""

@@ -1,1 +1,0 @@
-"""A skill's life: starting it, keeping it small, and its copies for Claude Code and for upload."""

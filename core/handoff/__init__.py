@@ -1,1 +1,0 @@
-"""Handing text to other programs: the clipboard and the editor."""

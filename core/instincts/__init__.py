@@ -1,0 +1,1 @@
+"""Mines instincts, the habits that sessions show."""

@@ -1,0 +1,122 @@
+"""A correction that the user has had to give more than once."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from lamina.core.checks.compare.contradiction import contradiction
+from lamina.core.checks.compare.neighbours import neighbours
+from lamina.core.checks.compare.paraphrase import recurring
+from lamina.core.checks.compare.relation import keywords_of
+from lamina.core.drafting.from_user import from_the_user
+from lamina.core.drafting.sentences import own_words
+from lamina.core.drafting.steering import Steer, steers_in
+from lamina.core.instincts.model import SAID, Found, Step, Trail, sessions_in, sighting
+from lamina.core.sessions.model import Block
+from lamina.core.text.headings import Topic
+from lamina.core.text.regex import regex
+from lamina.core.text.words import keywords
+
+_SHORT_PROMPT = 300
+_LATEST = 2_000
+_SAME_WORDS = 0.6
+_TIMES_IN_ONE_SESSION = 3
+_EMPTY = keywords(
+    "use using always never not don't dont no please instead rather than here again just project repo stop told said "
+    "remember should must usa siempre nunca"
+)
+_CHOICE = regex(
+    r"(?i)(.+?)(?:,? (?:and )?(?:not|never|no) | instead of | rather than | over | en (?:vez|lugar) de )(.+)"
+)
+_FORBIDS = regex(r"(?i)^(?:don'?t|do not|never|stop|avoid|no|nunca) ([^,;]+)(?:[,;] (.+))?")
+_DOING = regex(
+    r"(?i)^(?:always )?((?:write|run|put|name|call|store|import|add) .{3,40}?) (?:in|with|as|under|from|to) "
+)
+_OCCASION = regex(r"(?i) ((?:when|whenever|before|after|for|cuando|para) (?!this|now)[^,;]{3,60})")
+
+
+def corrections_in(block: Block, previous: Block | None) -> list[Steer]:
+    """More freely than for a draft, since only what is said again counts."""
+    if found := [finding.text for finding in from_the_user(block, previous) if finding.topic is Topic.LEARNED]:
+        return [Steer(text, text) for text in found]
+    if previous is None or not block.is_prompt or len(block.prompt) > _SHORT_PROMPT:
+        return []
+    return list(steers_in(own_words(block.prompt if block.unpasted is None else block.unpasted)[:2]))
+
+
+def corrections(trails: Sequence[Trail]) -> Iterator[Found]:
+    said = [(trail, step) for trail in trails for step in trail.steps if step.tool == SAID]
+    said = sorted(said, key=lambda pair: pair[1].time)[-_LATEST:]
+    texts = list(dict.fromkeys(step.subject for _, step in said))
+    groups, opposed = _grouped(texts, said)
+    for group in groups:
+        own = [(trail, step) for trail, step in said if step.subject in group]
+        sightings = [sighting(trail, step, f"you said “{step.quote}”") for trail, step in own]
+        if sessions_in(sightings) < 2 and len(own) < _TIMES_IN_ONE_SESSION:
+            continue
+        against = {other for text in group for other in opposed.get(text, ())} - group
+        sightings += [sighting(t, s, f"you said “{s.quote}”", False) for t, s in said if s.subject in against]
+        counts = Counter(step.subject for _, step in own)
+        action = max(counts, key=lambda text: (counts[text], -abs(len(text) - 50)))
+        yield Found("correction", own[0][1].subject, _trigger(action), action, sightings)
+
+
+def _grouped(texts: list[str], said: list[tuple[Trail, Step]]) -> tuple[list[set[str]], dict[str, set[str]]]:
+    """The wordings of each correction, and for each wording those that say the opposite."""
+    group_of, opposed = {text: {text} for text in texts}, dict[str, set[str]]()
+    words, alike = [keywords(text) - _EMPTY for text in texts], []
+    for first, second in neighbours(words, 0.3, alone_up_to=3):
+        a, b = texts[first], texts[second]
+        if _are_opposed(a, b):
+            opposed.setdefault(a, set()).add(b)
+            opposed.setdefault(b, set()).add(a)
+        elif _are_alike(a, b):
+            alike.append((a, b))
+    for indexes in recurring([step.subject for _, step in said], [trail.session for trail, _ in said], 3):
+        alike += [(said[indexes[0]][1].subject, said[index][1].subject) for index in indexes[1:]]
+    for a, b in alike:
+        if group_of[a] is not group_of[b] and not any(opposed.get(text, set()) & group_of[b] for text in group_of[a]):
+            merged = group_of[a] | group_of[b]
+            group_of |= dict.fromkeys(merged, merged)
+    return list({id(group): group for group in group_of.values()}.values()), opposed
+
+
+def _sides(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The words of what is wanted, and of what is not."""
+    if forbidden := _FORBIDS.match(text):
+        wanted, unwanted = forbidden[2] or "", forbidden[1]
+    else:
+        choice = _CHOICE.match(text)
+        wanted, unwanted = choice.groups() if choice else (text, "")
+    return keywords(wanted) - _EMPTY, keywords(unwanted) - _EMPTY
+
+
+def _are_opposed(a: str, b: str) -> bool:
+    (wanted, unwanted), (its_wanted, its_unwanted) = _sides(a), _sides(b)
+    swapped = (wanted - unwanted) & (its_unwanted - its_wanted) and (unwanted - wanted) & (its_wanted - its_unwanted)
+    return bool(swapped) or (not _choose_alike(a, b) and contradiction(a, b) is not None)
+
+
+def _choose_alike(a: str, b: str) -> bool:
+    (wanted, unwanted), (its_wanted, its_unwanted) = _sides(a), _sides(b)
+    return _overlap(wanted, its_wanted) >= 0.5 and _overlap(unwanted, its_unwanted) >= 0.5
+
+
+def _are_alike(a: str, b: str) -> bool:
+    own, its = keywords(a) - _EMPTY, keywords(b) - _EMPTY
+    by_meaning = len(keywords_of(a) & keywords_of(b)) / max(1, len(keywords_of(a) | keywords_of(b)))
+    return _choose_alike(a, b) or max(len(own & its) / max(1, len(own | its)), by_meaning) > _SAME_WORDS
+
+
+def _overlap(a: frozenset[str], b: frozenset[str]) -> float:
+    return len(a & b) / max(1, len(a), len(b)) if not (a and b and (a <= b or b <= a)) else 1
+
+
+def _trigger(action: str) -> str:
+    if occasion := _OCCASION.search(action):
+        return str(occasion[1])
+    if doing := _DOING.match(action):
+        return f"when about to {doing[1][0].lower()}{doing[1][1:]}"
+    forbidden, choice = _FORBIDS.match(action), _CHOICE.match(action)
+    if forbidden and not action.lower().startswith(("stop", "avoid", "no ", "nunca")):
+        return f"when about to {forbidden[1]}"
+    return f"when reaching for {choice[2]}" if choice and len(choice[2].split()) < 4 else "whenever it applies"

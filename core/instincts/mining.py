@@ -1,0 +1,108 @@
+"""The instincts: those mined from sessions, together with those in Homunculus files."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from lamina.core import clock
+from lamina.core.instincts.corrections import corrections
+from lamina.core.instincts.domains import domain_of
+from lamina.core.instincts.fixes import fixes
+from lamina.core.instincts.loops import without_loops
+from lamina.core.instincts.model import Found, Habit, Sighting, faded, habit_of
+from lamina.core.instincts.moves import run_of
+from lamina.core.instincts.preferences import preferences
+from lamina.core.instincts.preparations import preparations
+from lamina.core.instincts.rewrites import rewrites
+from lamina.core.instincts.sequences import sequences
+from lamina.core.instincts.sources import log_files, trails
+from lamina.core.layers.instincts import Instinct, instincts
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.sessions import restricted_files
+from lamina.core.privacy.credentials import mask
+from lamina.core.sessions.sources import state_of_sources
+from lamina.core.text.words import slug
+from lamina.core.workspace.storage import store
+
+MOST = 50
+_CACHE = "habits-2"
+_UNSTATED = 0.5
+_decode = msgspec.msgpack.Decoder(tuple[str, str, list[Habit]]).decode
+
+
+def habits(memory: Memory, *, max_age: float = 0) -> list[Habit]:
+    """The most confident first. For `max_age` seconds, new sessions and observations may go unread."""
+    kept = {habit.id: habit for habit in reversed([_from_file(each) for each in instincts(memory)])}
+    found = [
+        habit._replace(path=file.path, line=file.line) if (file := kept.pop(habit.id, None)) else habit
+        for habit in mined(memory, max_age)
+    ]
+    return sorted([*found, *kept.values()], key=lambda habit: (-habit.confidence, habit.id))
+
+
+def mined(memory: Memory, max_age: float = 0) -> list[Habit]:
+    logs, sessions = [path for path, _ in log_files(memory)], state_of_sources(memory.workspace)
+    if not logs and not sessions:
+        return []
+    cache, sources = memory.workspace.cache / _CACHE, repr([sessions, *map(_state, logs)])
+    terms = repr([clock.today(), sorted(restricted_files(memory).items())])
+    with suppress(OSError, msgspec.MsgspecError, ValueError):
+        known_terms, known_sources, known = _decode(cache.read_bytes())
+        if known_terms == terms and (known_sources == sources or time.time() - cache.stat().st_mtime < max_age):
+            return known
+    found = _mine(memory)
+    with suppress(OSError):
+        store(cache, msgspec.msgpack.encode((terms, sources, found)), durable=False)
+    return found
+
+
+def _mine(memory: Memory) -> list[Habit]:
+    everything = [without_loops(trail) for trail in trails(memory)]
+    runs = [run_of(trail) for trail in everything]
+    remedies = list(fixes(runs))
+    remedies += list(rewrites(everything, remedies))
+    found = [*corrections(everything), *remedies, *preferences(everything), *preparations(runs, remedies)]
+    found += _not_about(remedies, sequences(runs))
+    weighed = [habit_of(each, domain_of(f"{each.action} {each.trigger}"), clock.today()) for each in found]
+    return sorted(weighed, key=lambda habit: (-habit.confidence, -habit.confirmed, habit.id))[:MOST]
+
+
+def _not_about(remedies: list[Found], found: Iterable[Found]) -> list[Found]:
+    """A remedy is always followed by another try, which is the same habit."""
+    retries = set()
+    for each in remedies:
+        failed, _, remedy = each.key.partition(" first ")
+        retries |= {f"after {remedy} {failed}", f"before {failed} {remedy}"}
+    return [each for each in found if each.key not in retries]
+
+
+def _state(path: Path) -> tuple[str, int, int]:
+    with suppress(OSError):
+        return str(path), path.stat().st_size, path.stat().st_mtime_ns
+    return str(path), 0, 0
+
+
+def _from_file(instinct: Instinct) -> Habit:
+    document, trigger, action = instinct.document, mask(instinct.trigger), mask(instinct.action)
+    evidence = tuple(
+        Sighting(day.isoformat() if day else "", "", document.name, line, mask(text))
+        for line, day, text in instinct.evidence
+    )
+    stated = _UNSTATED if instinct.confidence is None else instinct.confidence
+    return Habit(
+        instinct.id or slug(f"{document.path.stem} {instinct.line if instinct.line > 1 else ''}", 80),
+        "file",
+        trigger,
+        action,
+        instinct.domain or domain_of(f"{action} {trigger}"),
+        # Another tool looks after the confidence of its own files.
+        faded(stated, instinct.validated, clock.today()) if instinct.is_laminas else stated,
+        evidence,
+        len(evidence),
+        path=document.name,
+        line=instinct.line,
+        is_foreign=document.file.outside,
+    )

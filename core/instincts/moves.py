@@ -1,0 +1,91 @@
+"""A session as the moves that matter: commands run, files edited and work handed to other tools."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lamina.core.instincts.failures import missing_program
+from lamina.core.instincts.model import Step, Trail
+from lamina.core.instincts.shell import Command, commands_in
+from lamina.core.text.words import shorten, word_set
+
+EDITS = word_set("Edit MultiEdit Write NotebookEdit")
+_STOCK_AGENTS = word_set("Explore Plan general-purpose")
+_SHOWN = 100
+_MOSTLY = 0.6
+
+
+class Move(NamedTuple):
+    verb: str
+    """`run`, `edit` or `use`."""
+    name: str
+    step: Step
+    command: Command | None = None
+    failed: bool = False
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.verb, self.name
+
+    @property
+    def text(self) -> str:
+        return self.command.text if self.command else self.name
+
+
+class Run(NamedTuple):
+    trail: Trail
+    moves: list[Move]
+
+
+def run_of(trail: Trail) -> Run:
+    moves: list[Move] = []
+    for step in trail.steps:
+        if step.tool == "Bash":
+            real = [command for command in commands_in(step.subject) if not command.is_routine]
+            chores = (command for command in commands_in(step.subject) if command.is_a_chore)
+            real = [
+                *(each._replace(name=each.text) for each in chores if not real or each.text not in real[0].text),
+                *real,
+            ]
+            failed = step.error is not None
+            if failed and (blamed := at_fault(real, step.error or "")):
+                real = [blamed]
+            moves += [Move("run", each.name, step, each, failed) for each in real]
+        elif step.error is not None or not (step.subject or step.tool.startswith("mcp__")):
+            continue
+        elif step.tool in EDITS:
+            moves.append(Move("edit", step.subject, step))
+        elif step.tool.startswith("mcp__") and not step.tool.startswith("mcp__lamina__"):
+            moves.append(Move("use", f"the {code(step.tool)} tool", step))
+        elif step.tool == "Skill" or (step.tool in ("Task", "Agent") and step.subject not in _STOCK_AGENTS):
+            moves.append(Move("use", f"the {code(step.subject)} {'skill' if step.tool == 'Skill' else 'agent'}", step))
+    return Run(trail, moves)
+
+
+def at_fault(commands: Sequence[Command], error: str) -> Command | None:
+    """The one that is missing or that signs the error; else the last real one, which the chain was for."""
+    missing = missing_program(error)
+    named = [each for each in commands if each.written[0] == missing or f"\n{each.written[0]}: " in f"\n{error}"]
+    return next(reversed(named or [each for each in commands if not each.is_routine] or commands), None)
+
+
+def usual(moves: Sequence[Move]) -> str:
+    """How these are mostly written, with … for the words that vary."""
+    if moves[0].command is None:
+        return moves[0].name if moves[0].verb == "use" else code(moves[0].name)
+    counts = Counter(word for move in moves for word in set(move.text.split()))
+    commonest = Counter(move.text for move in moves).most_common(1)[0][0].split()
+    kept = [word if counts[word] >= _MOSTLY * len(moves) else "…" for word in commonest]
+    words = [word for at, word in enumerate(kept) if word != "…" or kept[at - 1 : at] != ["…"]]
+    text = " ".join(words).removesuffix(" …").removeprefix("… ").removeprefix("&& ")
+    return code(text if len(text) <= _SHOWN else f"{moves[0].name} …")
+
+
+def code(text: str) -> str:
+    on_one_line = " ".join(text.replace("`", "'").split())
+    return f"`{shorten(on_one_line, _SHOWN)}`"
+
+
+def told(move: Move) -> str:
+    verb = {"run": "ran", "edit": "edited", "use": "used"}[move.verb]
+    return f"{verb} {move.name if move.verb == 'use' else code(move.text)}"

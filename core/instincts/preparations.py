@@ -1,0 +1,41 @@
+"""What a command's line nearly always sets up for it: a folder, a variable or an environment."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from lamina.core.instincts.model import Found, Trail, sighting
+from lamina.core.instincts.moves import Move, Run, code
+from lamina.core.privacy.credentials import MASK
+
+_TIMES, _SHARE = 4, 0.75
+_NAMED = 3
+
+
+def preparations(runs: Sequence[Run], fixes: Sequence[Found]) -> Iterator[Found]:
+    """One that is known as the fix of a failure is left to that, which also says why it is needed."""
+    uses: dict[str, list[tuple[Trail, Move]]] = defaultdict(list)
+    for run in runs:
+        for move in (move for move in run.moves if move.command and not move.failed):
+            uses[move.name].append((run.trail, move))
+    needing: dict[str, list[str]] = defaultdict(list)
+    for name, used in sorted(uses.items(), key=lambda pair: -len(pair[1])):
+        for setting, times in Counter(each for _, move in used for each in _settings(move)).items():
+            is_a_fix = any(fix.key.startswith(f"{name} ") and f" {setting} " in f"{fix.key} " for fix in fixes)
+            if times >= max(_TIMES, _SHARE * len(used)) and MASK not in setting and not is_a_fix:
+                needing[setting].append(name)
+    for setting, names in needing.items():
+        sightings = [
+            sighting(trail, move.step, f"ran {code(move.text)}", setting in _settings(move))
+            for name in names
+            for trail, move in uses[name]
+        ]
+        trigger = f"before running {' or '.join(map(code, names[:_NAMED]))}"
+        yield Found("sequence", setting, trigger, f"{'Run' if ' ' in setting else 'Set'} {code(setting)}", sightings)
+
+
+def _settings(move: Move) -> list[str]:
+    if move.command is None:
+        return []
+    words = move.command.words
+    variables = words[: next((at for at, word in enumerate(words) if "=" not in word), 0)]
+    return list(dict.fromkeys([*move.command.setting, *variables]))

@@ -1,0 +1,95 @@
+"""A command that fails as Claude writes it, and works once the same few words are changed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lamina.core.instincts.failures import WRONG_CODE, is_misused, missing_program, reason_in
+from lamina.core.instincts.model import Found, Step, Trail, sessions_in, sighting
+from lamina.core.instincts.moves import EDITS, Move, at_fault, code, usual
+from lamina.core.instincts.shell import Command, commands_in
+from lamina.core.sessions.model import DECLINED
+
+_WINDOW = 4
+_MOST_WORDS_CHANGED = 2
+_TIMES_IN_ONE_SESSION = 3
+
+
+class _Change(NamedTuple):
+    name: str
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+
+
+class _Case(NamedTuple):
+    trail: Trail
+    failed: Move
+    worked: Move
+
+
+def rewrites(trails: Sequence[Trail], known: Sequence[Found]) -> Iterator[Found]:
+    """`known` are fixes of other kinds, whose failures need no second explanation."""
+    explained = {(each.session, each.line) for fix in known for each in fix.sightings if each.confirms}
+    by_change: dict[_Change, list[_Case]] = defaultdict(list)
+    working: dict[str, list[Command]] = defaultdict(list)
+    for trail in trails:
+        for at, step in enumerate(trail.steps):
+            if step.tool == "Bash" and step.error is None:
+                for command in commands_in(step.subject):
+                    working[command.name].append(command)
+            elif step.tool == "Bash" and (trail.session, step.line) not in explained:
+                for change, case in _mended(trail, step, trail.steps[at + 1 : at + 1 + _WINDOW]):
+                    by_change[change].append(case)
+    for change, cases in by_change.items():
+        sightings = [
+            sighting(trail, failed.step, f"{code(failed.text)} failed; then ran {code(worked.text)}")
+            for trail, failed, worked in cases
+        ]
+        # If it mostly works as it was written, the change is not what mended it.
+        needless = sum(_is_unchanged(command, change) for command in working[change.name])
+        if needless < len(cases) and (sessions_in(sightings) > 1 or len(cases) >= _TIMES_IN_ONE_SESSION):
+            reason, times = Counter(reason_in(case.failed.step.error or "") for case in cases).most_common(1)[0]
+            trigger = f"when {usual([case.failed for case in cases])} fails"
+            trigger += f" with {code(reason)}" if reason and times * 2 >= len(cases) else ""
+            key = " ".join([change.name, *change.removed, "as", *change.added])
+            yield Found("fix", key, trigger, f"Run {usual([case.worked for case in cases])} instead", sightings)
+
+
+def _mended(trail: Trail, step: Step, following: Sequence[Step]) -> Iterator[tuple[_Change, _Case]]:
+    error = step.error or ""
+    failed = at_fault(commands_in(step.subject), error)
+    # A look that finds nothing is no failure, unless the program itself was called wrongly.
+    if not failed or error == DECLINED or WRONG_CODE.search(error) or (failed.is_routine and not is_misused(error)):
+        return
+    for later in following:
+        if later.tool in EDITS:
+            return
+        for worked in commands_in(later.subject) if later.tool == "Bash" and later.error is None else ():
+            if worked.written == failed.written:
+                return
+            if change := _change(failed, worked, error):
+                yield change, _Case(trail, _as_written(failed, step), _as_written(worked, later))
+                return
+
+
+def _change(failed: Command, worked: Command, error: str) -> _Change | None:
+    removed = tuple(word for word in failed.written if word not in worked.written)
+    added = tuple(word for word in worked.written if word not in failed.written)
+    kept, program = len(failed.written) - len(removed), failed.written[0]
+    is_another_program = program != worked.written[0]
+    if not kept or not (removed or added) or (worked.is_routine and not failed.is_routine):
+        return None
+    if is_another_program and program == missing_program(error):
+        return _Change(program, (program,), worked.written[:1] if added else ())
+    if max(len(removed), len(added)) > _MOST_WORDS_CHANGED or (is_another_program and not is_misused(error)):
+        return None
+    return _Change(failed.name, removed, added)
+
+
+def _is_unchanged(command: Command, change: _Change) -> bool:
+    words = set(command.written)
+    return words.issuperset(change.removed) and words.isdisjoint(change.added) and bool(change.removed)
+
+
+def _as_written(command: Command, step: Step) -> Move:
+    return Move("run", command.name, step, command._replace(words=command.written, wrapper=()))

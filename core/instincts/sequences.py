@@ -1,0 +1,174 @@
+"""A step that always follows another, or always goes before it, far more often than chance would have it."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from lamina.core.instincts.model import Found, Trail, sighting
+from lamina.core.instincts.moves import Move, Run, code, told, usual
+from lamina.core.text.regex import regex
+
+Key = tuple[str, str]
+_REACH, _EDITS_IN_REACH = 3, 4
+_TIMES, _TIMES_IN_ONE_SESSION = 4, 6
+_NEARLY_ALWAYS = 0.7
+_ABOVE_CHANCE = 0.2
+# Thousands of pairs are tried, so one must be about this unlikely by chance: 1 in e to this power.
+_SURPRISE = 8
+_WHAT_ANYONE_DOES = regex(r"git (?:commit|push|pull|fetch|checkout|switch|stash|merge|rebase)|gh pr (?:create|view)")
+
+
+class _Occasion(NamedTuple):
+    trail: Trail
+    move: Move
+    near: dict[Key, Move]
+    """The moves within reach, nearest first."""
+
+
+class _Rule(NamedTuple):
+    cue: Key
+    then: Key
+    forwards: bool
+    occasions: list[_Occasion]
+
+    @property
+    def hits(self) -> list[_Occasion]:
+        return [each for each in self.occasions if self.then in each.near]
+
+    @property
+    def pair(self) -> tuple[Key, Key]:
+        return (self.cue, self.then) if self.forwards else (self.then, self.cue)
+
+
+def sequences(runs: Sequence[Run]) -> Iterator[Found]:
+    after, before = _widest(_rules(runs, forwards=True)), _rules(runs, forwards=False)
+    pairs = {rule.pair for rule in after}
+    rules = [*after, *(rule for rule in before if rule.pair not in pairs)]
+    for rule in rules:
+        if not _goes_through_another(rule, rules):
+            yield _found(rule)
+
+
+def _rules(runs: Sequence[Run], *, forwards: bool) -> list[_Rule]:
+    by_cue: dict[Key, list[_Occasion]] = defaultdict(list)
+    every: list[_Occasion] = []
+    for run in runs:
+        for cues, occasion in _occasions(run, forwards):
+            every.append(occasion)
+            for cue in cues:
+                by_cue[cue].append(occasion)
+    in_reach, own = Counter(key for each in every for key in each.near), Counter(each.move.key for each in every)
+    rules = []
+    for cue, occasions in by_cue.items():
+        if len(occasions) < _TIMES or (cue[0] == "edit" and not forwards):
+            continue
+        for then, hits in Counter(key for each in occasions for key in each.near).items():
+            share = hits / len(occasions)
+            if hits < _TIMES or share < _NEARLY_ALWAYS or cue in _cues(then) or _is_commonplace(cue, then, forwards):
+                continue
+            others = max(0, len(every) - len(occasions) - own[then])
+            chance = min(0.99, (in_reach[then] - hits + 0.5) / (others + 5))
+            rule = _Rule(cue, then, forwards, occasions)
+            is_spread = len({each.trail.session for each in rule.hits}) > 1 or hits >= _TIMES_IN_ONE_SESSION
+            if is_spread and share >= chance + _ABOVE_CHANCE and len(occasions) * _surprise(share, chance) >= _SURPRISE:
+                rules.append(rule)
+    return rules
+
+
+def _occasions(run: Run, forwards: bool) -> Iterator[tuple[set[Key], _Occasion]]:
+    """Each move with the cues that it is the last of: editing three models in a row is one occasion."""
+    moves = run.moves if forwards else run.moves[::-1]
+    for at, move in enumerate(moves):
+        if move.failed:
+            continue
+        cues, near, ran, edited = set(_cues(move.key)), dict[Key, Move](), 0, 0
+        for other in moves[at + 1 : at + 30]:
+            if not ran and (other.verb == "edit" or not near):
+                cues -= _cues(other.key)
+            if other.key == move.key and (ran or move.verb != "edit"):
+                if near:
+                    break
+                continue
+            if other.failed and not forwards:
+                continue  # what failed before a command is no preparation for it
+            ran, edited = ran + (other.verb != "edit"), edited + (other.verb == "edit")
+            # A run of edits belongs together. After a command, a second edit starts the next piece of work.
+            if ran > _REACH or (edited > 2 and move.verb != "edit"):
+                break
+            if other.key != move.key and (other.verb != "edit" or edited <= _EDITS_IN_REACH):
+                near.setdefault(other.key, other)
+        yield cues, _Occasion(run.trail, move, near)
+
+
+@lru_cache(maxsize=50_000)
+def _cues(key: Key) -> frozenset[Key]:
+    """An edit counts for its file, for its kind of file, and for that kind in each folder above it."""
+    if key[0] != "edit":
+        return frozenset([key])
+    path = PurePosixPath(key[1])
+    folders = [f"{folder}/" for folder in path.parents if folder.name]
+    kinds = [f"{folder}**/*{path.suffix}" for folder in folders] + [f"*{path.suffix}"] if path.suffix else []
+    return frozenset(("edit", name) for name in (key[1], *kinds, *folders))
+
+
+def _is_commonplace(cue: Key, then: Key, forwards: bool) -> bool:
+    """Committing follows any work. Pushing at once, or pulling first, is a choice."""
+    if forwards and cue[1].startswith("git "):
+        return then[1] == "git commit"
+    is_a_choice = not forwards and then[1] in ("git pull", "git fetch", "git stash", "git rebase")
+    return then[0] == "run" and bool(_WHAT_ANYONE_DOES.fullmatch(then[1])) and not is_a_choice
+
+
+def _surprise(share: float, chance: float) -> float:
+    misses = (1 - share) * math.log((1 - share) / (1 - chance)) if share < 1 else 0
+    return share * math.log(share / chance) + misses
+
+
+def _widest(rules: list[_Rule]) -> list[_Rule]:
+    """Of the descriptions of one set of edits, that which explains most; and among equals, the most exact."""
+    kept: list[_Rule] = []
+    explained: dict[Key, set[int]] = defaultdict(set)
+
+    def merit(rule: _Rule) -> tuple[int, bool, int]:
+        hits = len(rule.hits)
+        return (
+            hits - 2 * (len(rule.occasions) - hits),
+            not rule.cue[1].endswith("/") and "*" not in rule.cue[1],
+            len(rule.cue[1]),
+        )
+
+    for rule in sorted(rules, key=merit, reverse=True):
+        answers = {id(each.near[rule.then]) for each in rule.hits}
+        if rule.cue[0] != "edit" or len(answers - explained[rule.then]) * 2 > len(answers):
+            explained[rule.then] |= answers if rule.cue[0] == "edit" else set()
+            kept.append(rule)
+    return kept
+
+
+def _goes_through_another(rule: _Rule, rules: Sequence[_Rule]) -> bool:
+    """With A then B, and B then C, there is no need for A then C."""
+    for middle in (other.then for other in rules if other.cue == rule.cue and other.forwards == rule.forwards):
+        pair = (middle, rule.then) if rule.forwards else (rule.then, middle)
+        if middle != rule.then and any(other.pair == pair for other in rules):
+            order = [list(each.near) for each in rule.hits if middle in each.near]
+            if sum(keys.index(middle) < keys.index(rule.then) for keys in order) * 2 > len(rule.hits):
+                return True
+    return False
+
+
+def _found(rule: _Rule) -> Found:
+    (verb, name), word = rule.cue, "after" if rule.forwards else "before"
+    cue = {"run": f"running {code(name)}", "use": f"using {name}", "edit": f"editing {code(name)}"}[verb]
+    cue = f"editing a file in {code(name)}" if verb == "edit" and name.endswith("/") else cue
+    sightings = []
+    for trail, move, near in rule.occasions:
+        if other := near.get(rule.then):
+            first, second = (move, other) if rule.forwards else (other, move)
+            sightings.append(sighting(trail, move.step, f"{told(first)}, then {told(second)}"))
+        elif near:  # with nothing in reach, the session ended there
+            sightings.append(sighting(trail, move.step, f"{told(move)} without it", False))
+    action = f"{rule.then[0].capitalize()} {usual([each.near[rule.then] for each in rule.hits])}"
+    return Found("sequence", f"{word} {name} {rule.then[1]}", f"{word} {cue}", action, sightings)

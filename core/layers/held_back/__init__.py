@@ -1,0 +1,1 @@
+"""Takes restricted text and names out of what a command prints."""

@@ -1,0 +1,147 @@
+"""Takes what is held back out of change sets, history entries, notices and the graph, ready for printing."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from lamina.core.changes.changeset import Change, ChangeSet, FileDiff
+from lamina.core.changes.history import Entry, History
+from lamina.core.errors import Notice
+from lamina.core.layers.document import Document
+from lamina.core.layers.graph.building import graph_of
+from lamina.core.layers.graph.model import Graph
+from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
+from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.words import fold
+
+PRIVATE_CHANGE = "A change to something private"
+_SHORTEST_NAME = 3
+_SHORTEST_LINE = 12
+
+
+def notice_for(held: HeldBack, notice: Notice) -> Notice:
+    if held.text_of(notice.path):
+        return _of_a_held_file(notice, held.shown(notice.path))
+    return replace(notice, message=held.without_names(notice.message))
+
+
+def _of_a_held_file(notice: Notice, path: str) -> Notice:
+    """The message may quote the file, so only the kind of notice is told."""
+    return Notice(notice.check, path, notice.line, f"has a notice of the kind “{notice.check}”, which is held back")
+
+
+def change_set_for(
+    held: HeldBack, change_set: ChangeSet, *, names_new_files: bool = False, sources: Iterable[Document] = ()
+) -> tuple[ChangeSet, int]:
+    """A copy for showing, and the number of files whose diffs it holds back.
+
+    `names_new_files` is for files that are named after words which the reader supplied. `sources` are files that the
+    change quotes without changing them.
+    """
+    if held.is_nothing:
+        return change_set, 0
+    past = paths_held_since(held) if change_set.reverses else set()
+    paths = {each.path for each in change_set.changes if each.path in past or _is_held(held, each)}
+    paths |= {each.partner for each in change_set.changes if each.path in paths and each.partner}
+    versions = [(each.path, side) for each in change_set.changes if each.path in paths for side in _pages(each)]
+    versions += [(each.path, each.page) for each in sources if held.document(each)]
+    texts = {change_set.name_of(path) for path in paths}
+    names = {name for name in texts if not held.is_stock(name)}
+    traces = _Traces(versions)
+
+    def shown(file: FileDiff) -> FileDiff:
+        if file.path not in texts:
+            lines = map(held.without_names, file.lines) if file.path.endswith(".gitignore") else file.lines
+            return replace(file, lines=tuple(map(traces.without, lines)))
+        path = HELD_BACK if file.path in names and not (names_new_files and file.action == "create") else file.path
+        return FileDiff(path, file.action, (HELD_BACK,), file.moved_from and HELD_BACK)
+
+    def warning(notice: Notice) -> Notice:
+        if notice.path in texts:
+            return _of_a_held_file(notice, HELD_BACK if notice.path in names else notice.path)
+        if traces.are_in(notice.message):
+            return _of_a_held_file(notice, held.shown(notice.path))
+        return notice_for(held, replace(notice, message=held.without_names(notice.message, names)))
+
+    title = PRIVATE_CHANGE if versions else held.without_names(change_set.title)
+    copy = replace(change_set, title=title, warnings=tuple(map(warning, change_set.warnings)))
+    vars(copy)["diffs"] = tuple(map(shown, change_set.diffs))
+    return copy, sum(file.path in texts for file in change_set.diffs)
+
+
+def graph_for(held: HeldBack) -> Graph:
+    """The graph without held-back files, their links, and the missing notes that only they ask for."""
+    graph = graph_of(held.memory)
+    if held.is_nothing:
+        return graph
+    nodes = {name: node for name, node in graph.nodes.items() if not (node.file and held.file(node.file))}
+    edges = [edge for edge in graph.edges if {edge.source, edge.target} <= nodes.keys() and not held.text_of(edge.path)]
+    linked = {end for edge in edges for end in (edge.source, edge.target)}
+    return Graph({name: node for name, node in nodes.items() if node.file or name in linked}, edges)
+
+
+def history_for(held: HeldBack) -> tuple[list[Entry], int]:
+    """Every entry, so that each can be undone by its ID, and the number whose titles are held back."""
+    workspace = held.memory.workspace
+    entries = list(History(workspace).entries())
+    if held.is_nothing:
+        return entries, 0
+    names = {workspace.name_of(path) for path in paths_held_since(held)}
+
+    def shown(entry: Entry) -> Entry:
+        if names.isdisjoint(entry.paths):
+            return replace(entry, title=held.without_names(entry.title))
+        paths = (HELD_BACK if name in names and not held.is_stock(name) else name for name in entry.paths)
+        return replace(entry, title=PRIVATE_CHANGE, paths=tuple(paths))
+
+    return list(map(shown, entries)), sum(not names.isdisjoint(entry.paths) for entry in entries)
+
+
+def paths_held_since(held: HeldBack) -> set[Path]:
+    """The paths in the history that are held back now, with those that each such file had before it was moved."""
+    history, found, seen = History(held.memory.workspace), set(), set()
+    for _, record in history.records():
+        for change in record["changes"]:
+            if (name := change["path"]) not in seen and held.path(history.locate(name)):
+                found.add(name)
+            seen.add(name)
+        found |= {each["partner"] for each in record["changes"] if each["path"] in found and each["partner"]}
+    return set(map(history.locate, found))
+
+
+def _is_held(held: HeldBack, change: Change) -> bool:
+    return held.path(change.path) or any(held.level(sensitivity_of(page)) for page in _pages(change))
+
+
+def _pages(change: Change) -> Iterator[Markdown]:
+    return (Markdown(decode(side).text) for side in (change.before, change.after) if side is not None)
+
+
+class _Traces:
+    """The names, titles and lines of held-back files. An index, a link or an export in the same change repeats them."""
+
+    def __init__(self, versions: Iterable[tuple[Path, Markdown]]) -> None:
+        names, lines = set(), set()
+        for path, page in versions:
+            headings = (each.title for each in page.sections[:1] if each.level == 1)
+            stated = (page.meta.get(key, "") for key in ("title", "name", "id", "description"))
+            names |= {_words(each) for each in (path.stem, *headings, *stated)}
+            said = (line for line, kind in zip(page.lines, page.kinds, strict=False) if kind is not Kind.HEADER)
+            lines |= {words for words in map(_words, said) if len(words) >= _SHORTEST_LINE}
+        self._needles = lines | {name for name in names if len(name.strip()) >= _SHORTEST_NAME}
+
+    def are_in(self, text: str) -> bool:
+        words = _words(text) if self._needles else ""
+        return any(needle in words for needle in self._needles)
+
+    def without(self, line: str) -> str:
+        """A line of a diff, or only its sign."""
+        return line[0] + HELD_BACK if line[:1] in ("+", "-", " ") and self.are_in(line) else line
+
+
+def _words(text: str) -> str:
+    """Only the words, each between spaces, so that a file name matches its title and markup makes no difference."""
+    return " ".join(["", *re.findall(r"[^\W_]+", fold(text)), ""])

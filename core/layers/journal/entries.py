@@ -1,0 +1,150 @@
+"""The journal: its entries, oldest first, whether each has a file or shares one."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core.layers.caching import once
+from lamina.core.layers.document import Document
+from lamina.core.layers.draft import items_by_topic
+from lamina.core.layers.memory import Memory
+from lamina.core.pace import paced
+from lamina.core.text.dates.parse import find_date, parse_moment
+from lamina.core.text.headings import Topic
+from lamina.core.text.markdown import Item, Section
+from lamina.core.text.regex import regex
+from lamina.core.text.words import plain
+from lamina.core.workspace.layer import Layer
+
+SESSION_TITLE = regex(r"(?i)(?:sess?i[oó]n|séance|sitzung|sessão|会话|セッション|세션)\W{0,3}(\d{1,4})\b(?![-/.]\d)")
+_STAMP = regex(r"<!-- lamina: written (\S+)(?: at ([0-9a-f]+))?(?: for ([\w,-]+))? -->")
+
+
+class Stamp(NamedTuple):
+    """A comment that closes an entry. It tells the next wrap-up where this session ended."""
+
+    time: datetime
+    commit: str | None
+    sessions: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        commit = f" at {self.commit}" if self.commit else ""
+        sessions = f" for {','.join(self.sessions)}" if self.sessions else ""
+        return f"<!-- lamina: written {self.time.isoformat(timespec='seconds')}{commit}{sessions} -->"
+
+
+@dataclass(frozen=True)
+class Entry:
+    document: Document
+    title: str
+    date: date | None
+    start: int
+    stop: int
+    heading: Section | None = None
+    """Set when the entry shares its file with others."""
+
+    @cached_property
+    def stamp(self) -> Stamp | None:
+        for line in reversed(self.document.page.lines[self.start : self.stop]):
+            if (match := _STAMP.match(line.replace("\xa0", " "))) and (time := parse_moment(match[1])):
+                return Stamp(time, match[2], tuple(match[3].split(",")) if match[3] else ())
+        return None
+
+    @cached_property
+    def items(self) -> dict[Topic, list[Item]]:
+        return items_by_topic(self.document.page, self.start, self.stop)
+
+    @property
+    def is_aside(self) -> bool:
+        """A note added in the middle of a session, which tells of no work."""
+        return self.stamp is not None and not self.stamp.sessions and not self.items[Topic.SHIPPED]
+
+    @property
+    def written(self) -> datetime | None:
+        """When it was written, if that is known to the minute."""
+        if self.stamp:
+            return self.stamp.time
+        return self.document.modified if self.document.modified.date() == self.date else None
+
+    @cached_property
+    def summary(self) -> str:
+        """A line for the timeline: the title, unless that is only a number and a date."""
+        if len(re.findall(r"[^\W\d_]", SESSION_TITLE.sub("", self.title))) > 3:
+            return re.sub(r"[\s(—–-]*\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?[):—–-]*", " ", self.title[:300]).strip(" —–-")
+        first = next((items[0] for items in self.items.values() if items), None)
+        first = first or next(self.document.page.items(self.start, self.stop), None)
+        return plain(first.text[:300]) if first else self.title
+
+
+@once
+def entries(memory: Memory) -> list[Entry]:
+    documents = [doc for doc in memory.documents(Layer.JOURNAL) if not doc.describes_its_folder]
+    documents.sort(key=lambda document: _natural(document.name))
+    found: list[tuple[date, Entry]] = []
+    for document in paced(documents):
+        # An undated entry sorts with the one that is numbered before it.
+        for entry in _entries_in(document):
+            found.append((entry.date or (found[-1][0] if found else date.min), entry))
+    return [entry for _, entry in sorted(found, key=lambda pair: (pair[0], *_moment(pair[1])))]
+
+
+def is_newest_first(sections: list[Section]) -> bool:
+    dates = [day for section in sections if (day := find_date(section.title))]
+    if len(set(dates)) > 1:
+        return dates[0] > dates[-1]
+    numbers = [int(match[1]) for section in sections if (match := SESSION_TITLE.search(section.title))]
+    return len(numbers) > 1 and numbers[0] > numbers[-1]
+
+
+def _entries_in(document: Document) -> list[Entry]:
+    page, named_day = document.page, _named_day(document.path)
+    headings = _entry_headings(document, named_day)
+    if not headings:
+        return [Entry(document, document.title, named_day or document.stated_date, 0, len(page.lines))]
+    stops = [*(heading.start for heading in headings[1:]), len(page.lines)]
+    found = [
+        Entry(document, plain(heading.title), find_date(heading.title) or named_day, heading.start, stop, heading)
+        for heading, stop in zip(headings, stops, strict=True)
+    ]
+    if is_newest_first(headings):
+        found.reverse()
+    if named_day and any(page.items(0, headings[0].start)):
+        found.insert(0, Entry(document, document.title, named_day, 0, headings[0].start))
+    return found
+
+
+def _named_day(path: Path) -> date | None:
+    """In the file's name, or spread over `2026/03/02.md`."""
+    in_folders = re.search(r"20\d\d[/-]\d\d/\d\d(?!\d)[^/]*$", path.as_posix())
+    return find_date(path.name) or (find_date(in_folders[0]) if in_folders else None)
+
+
+def _entry_headings(document: Document, named_day: date | None) -> list[Section]:
+    """The headings that each start an entry. None, where the whole file is one."""
+    sections = document.page.sections
+    if sum(section.level == 1 for section in sections) == 1 and sections[0].level == 1:
+        sections = sections[1:]
+    if named_day:
+        found = [section for section in sections if SESSION_TITLE.search(section.title)]
+    elif re.match(r"\D*\d{1,3}(?!\d)|0\d{3}", document.path.stem) and not document.path.parent.name.isdigit():
+        return []  # numbered files are entries themselves
+    else:
+        found = [s for s in sections if find_date(s.title)] or [s for s in sections if SESSION_TITLE.search(s.title)]
+    top = min((section.level for section in found), default=0)
+    return [section for section in found if section.level == top]
+
+
+def _moment(entry: Entry) -> tuple[float, int]:
+    """Orders the entries of one day. Where nothing says when one was written, its name and place decide."""
+    # In a shared file, the time of the file is that of its last entry only.
+    ends_its_file = entry.stop == len(entry.document.page.lines)
+    if entry.written is None or not (entry.stamp or ends_its_file):
+        return 0, 0
+    return entry.written.timestamp(), entry.document.file.modified_ns if entry.stamp else 0
+
+
+def _natural(name: str) -> list[tuple[int, str]]:
+    return [(int(digits or -1), text) for digits, text in re.findall(r"(\d{0,18})(\D*)", name)]

@@ -1,0 +1,1 @@
+"""Reads and writes note files and their index."""

@@ -1,0 +1,201 @@
+"""Where notes are kept: on which shelf, under which name, and inside or outside the project."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
+from lamina.core.changes.staging import Staging
+from lamina.core.layers.caching import once
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text.markdown import BULLET
+from lamina.core.text.wikilinks import name_key
+from lamina.core.text.words import fold, slug, word_set
+from lamina.core.workspace import patterns
+from lamina.core.workspace.layer import Layer, MemoryFile
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
+
+SHELVES = ("knowledge", "project", "user", "agent", "session")
+INDEX_MARK = "<!-- lamina: index"
+_SHELF_OF = {name: shelf for shelf in SHELVES for name in (shelf, f"{shelf}-memory")}
+_SHELF_OF |= {"projects": "project", "identity": "user", "agents": "agent"}
+# A file of such a name would be taken for an index, a skill or instructions.
+_RESERVED = word_set("memory index readme template skill claude agents")
+
+
+def is_a_page(file: MemoryFile) -> bool:
+    """A Markdown file of the notes layer, as opposed to a graph file."""
+    return file.layer is Layer.NOTES and file.name.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def is_an_index(document: Document) -> bool:
+    return document.describes_its_folder or document.path.name.lower() == "memory.md"
+
+
+def is_an_entry(document: Document, line: int) -> bool:
+    """Whether this line of an index is about one note only. A link in a sentence is someone's text."""
+    text = document.page.lines[line - 1]
+    is_an_item = is_an_index(document) and bool(BULLET.match(text) or text.startswith("|"))
+    return is_an_item and text.count("](") + text.count("[[") == 1
+
+
+def is_own_index(document: Document) -> bool:
+    return is_an_index(document) and INDEX_MARK in document.page.text
+
+
+def is_a_subagents(name: str) -> bool:
+    """Claude Code keeps these for its subagents, with their indexes."""
+    return name.lower().startswith(".claude/agent-memory")
+
+
+@once
+def notes(memory: Memory) -> list[Document]:
+    """Every note, private ones too, without the indexes."""
+    pages = (memory.read(file) for file in memory.discovery.files if is_a_page(file))
+    return [document for document in pages if not is_an_index(document)]
+
+
+def shape_of(workspace: Workspace, file: MemoryFile) -> str:
+    """A file's name in the project. A private one has the name that it would have there."""
+    return workspace.name_in_the_project(file.path) if file.private else file.name
+
+
+def in_the_project(workspace: Workspace, path: Path) -> Path:
+    top = workspace.private_notes
+    return workspace.root / path.relative_to(top) if path.is_relative_to(top) else path
+
+
+def placed(workspace: Workspace, path: Path, sensitivity: Sensitivity) -> Path:
+    """Where a file of this shape belongs, given its tag."""
+    path = in_the_project(workspace, path)
+    if not sensitivity.is_restricted:
+        return path
+    inside = path.is_relative_to(workspace.root)
+    return workspace.private_notes / (path.relative_to(workspace.root) if inside else Path("memory", *path.parts[-2:]))
+
+
+def shelf_of(workspace: Workspace, path: Path) -> str | None:
+    folders = workspace.name_of(in_the_project(workspace, path)).split("/")[:-1]
+    return next(filter(None, (_SHELF_OF.get(fold(folder)) for folder in folders)), None)
+
+
+def top_of(memory: Memory, path: Path) -> Path:
+    """The top of the tree that a note is in: the root, if its shelf stands there."""
+    if (configured := _configured(memory)) and path.is_relative_to(configured):
+        return configured
+    if not path.is_relative_to(memory.root):
+        return path.parent
+    folders = path.relative_to(memory.root).parts[:-1]
+    top = folders[: 2 if folders[:1] == (".claude",) else 1]
+    is_a_tree = bool(top) and fold(top[-1]) in ("memory", ".memory", "brain-memory")
+    return memory.root.joinpath(*top) if is_a_tree else memory.root
+
+
+def shelf_folder(memory: Memory, shelf: str) -> Path:
+    """The folder that already serves as this shelf, or a new one in the manner of the others."""
+    top = main_top(memory)
+    beside = {fold(folder.name): folder for folder in _subfolders(memory, top)}
+    if known := next((folder for name, folder in beside.items() if _SHELF_OF.get(name) == shelf), None):
+        return known
+    if any(name.endswith("-memory") for name in beside):
+        return top / f"{shelf}-memory"
+    if top == memory.root:  # among Identity, People and Projects, the rest share one folder
+        people = [folder for name, folder in beside.items() if name in patterns.PEOPLE_FOLDERS]
+        name = next((name for name in ("identity", "projects") if _SHELF_OF[name] == shelf), patterns.BESIDE_PEOPLE)
+        is_capitalised = any(folder.name[0].isupper() for folder in people)
+        return (
+            beside.get(name, top / (name.title() if is_capitalised else name)) if people[1:] else top / "memory" / shelf
+        )
+    return top if not beside.keys() & _SHELF_OF.keys() and _is_flat(memory, top) else top / shelf
+
+
+@once
+def main_top(memory: Memory) -> Path:
+    """The tree with the most notes."""
+    folders = Counter(
+        Path(shape_of(memory.workspace, file)).parent
+        for file in memory.discovery.files
+        if is_a_page(file) and "/" in file.name and (file.private or not file.outside) and not is_a_subagents(file.name)
+    )
+    tops: Counter[Path] = Counter()
+    for folder, count in folders.items():
+        tops[top_of(memory, memory.root / folder / "x.md")] += count
+    return _configured(memory) or max(tops, key=tops.__getitem__, default=memory.root / "memory")
+
+
+def stem_for(memory: Memory, folder: Path, title: str, kind: str) -> str:
+    """`glaze-stock`, or `project_glaze_stock` among notes that Claude named."""
+    stem = slug(title) or "note"
+    return f"{slug(kind)}_{stem.replace('-', '_')}" if kind and folder in _named_by_type(memory) else stem
+
+
+@once
+def _named_by_type(memory: Memory) -> set[Path]:
+    votes: Counter[Path] = Counter()
+    for note in notes(memory):
+        votes[note.path.parent] += (
+            1 if note.path.name.startswith(("user_", "feedback_", "project_", "reference_")) else -1
+        )
+    return {folder for folder, count in votes.items() if count > 0}
+
+
+def free_name(staging: Staging, folder: Path, stem: str, sensitivity: Sensitivity, taken: set[str]) -> Path:
+    """A file for a note. Its name is none of `taken`, so that a link to it is never in doubt."""
+    workspace, number = staging.workspace, 1
+    layer = patterns.layer_of(fold(workspace.name_of(folder / f"{stem}.md")))
+    if stem in _RESERVED or layer not in (None, patterns.layer_of(fold(workspace.name_of(folder / "x.md")))):
+        stem = f"note-{stem}-1"
+    name = stem
+    while True:
+        path = placed(workspace, folder / f"{name}.md", sensitivity)
+        if name_key(name) not in taken and staging.free_path(path) == path:
+            return path
+        number += 1
+        name = f"{stem}-{number}"
+
+
+def path_for_link(staging: Staging, memory: Memory, target: str, sensitivity: Sensitivity) -> Path | None:
+    """The file that a link such as `[[project/kiln]]` asks for, if the notes layer would find it there."""
+    steps = [step for step in target.removesuffix(".md").split("/") if step.strip(". ")]
+    if len(steps) < 2 or not all(each.isalnum() or each in " _-" for step in steps for each in step):
+        return None
+    top = main_top(memory)
+    is_from_the_root = top != memory.root and "/".join(steps).startswith(f"{memory.workspace.name_of(top)}/")
+    path = (memory.root if is_from_the_root else top).joinpath(*steps[:-1], f"{steps[-1]}.md")
+    layer = patterns.layer_of(fold(memory.workspace.name_of(path)))
+    is_found = layer is Layer.NOTES or (
+        layer is None and any(note.path.parent == path.parent for note in notes(memory))
+    )
+    path = placed(memory.workspace, path, sensitivity)
+    is_harmless = fold(steps[-1]) not in _RESERVED - {"index"}
+    return path if is_found and is_harmless and staging.free_path(path) == path else None
+
+
+def layer_value(path: Path, shelf: str) -> str:
+    """What the header's `layer` says: mnemo names it after the folder."""
+    return f"{shelf}-memory" if f"{shelf}-memory" in path.parts[-4:] else shelf
+
+
+def _configured(memory: Memory) -> Path | None:
+    path = memory.workspace.configured(Layer.NOTES)
+    return path if path and path.suffix.lower() not in MARKDOWN_SUFFIXES else None
+
+
+def _subfolders(memory: Memory, top: Path) -> list[Path]:
+    """Those that the notes layer covers. At the root, `projects/` may well be code."""
+    if top != memory.root:
+        return [folder for folder in memory.discovery.folders if folder.parent == top]
+    named = {file.name.partition("/")[0] for file in memory.discovery.files if is_a_page(file) and not file.outside}
+    people = [folder for folder in memory.discovery.folders if fold(folder.name) in patterns.PEOPLE_FOLDERS]
+    return [
+        each
+        for each in (*(top / name for name in sorted(named)), *people)
+        if each.parent == top and os.path.isdir(each)
+    ]
+
+
+def _is_flat(memory: Memory, top: Path) -> bool:
+    """Whether notes lie at the top itself. Lamina's own index does not count."""
+    pages = (memory.read(file) for file in memory.discovery.files if is_a_page(file) and file.path.parent == top)
+    return any(not page.describes_its_folder and not is_own_index(page) for page in pages)

@@ -1,0 +1,1 @@
+"""Finds the status and its oldest parts."""

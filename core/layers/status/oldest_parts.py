@@ -1,0 +1,145 @@
+"""Which parts of a long status are the oldest."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import pairwise, zip_longest
+
+from lamina.core.layers.journal.entries import SESSION_TITLE
+from lamina.core.text.dates.parse import find_date
+from lamina.core.text.headings import Topic, topic_of
+from lamina.core.text.markdown import Item, Markdown, Section
+from lamina.core.text.regex import regex
+from lamina.core.text.words import count_words, fold
+
+Span = tuple[int, int]
+
+# A status is cut to this share of its budget, so that the next wrap-up does not fill it again.
+_HEADROOM = 0.8
+_RECENT_ITEMS, _RECENT_DECISIONS = 3, 12
+_STILL_OPEN = (Topic.STATE, Topic.NEXT, Topic.UNCLEAR)
+_FINISHED = regex(r"(?i)[✅✔✓]|\b(?:complete[d]?|done|finished|shipped|hech[oa]|completad[oa]|terminad[oa])\b")
+_CLOCK = regex(r"(?<![\d:+])(\d{1,2})(?::|h)(\d\d)(?!\d)(?: ?([ap])\.?m\b)?|\b(\d{1,2}) ?([ap])\.?m\b")
+_TIMES_OF_DAY = regex(r"\b(?:(morning|manana)|(noon|midday|mediodia)|(afternoon|tarde)|(evening)|(night|noche))\b")
+_NUMBER = regex(r"\d{1,9}")
+
+
+def oldest_parts(page: Markdown, budget: int, *, newest_on_top: bool) -> list[Span]:
+    """Choose the parts to move: what is dated or finished first, others only while it is over, and open work never.
+
+    `newest_on_top` counts only for entries of one day, where nothing in the file tells their order.
+    """
+    words, stops, gone = count_words(page.text), dict[int, int](), set[int]()
+    for spans, target in ((_past(page, newest_on_top), budget * _HEADROOM), (_undated(page, newest_on_top), budget)):
+        for start, stop in spans:
+            if words > target and start not in gone:
+                inside = [(line, stops.pop(line)) for line in range(start, stop) if line in stops]
+                stops[start] = stop
+                gone.update(range(start, stop))
+                words -= words_in(page, [(start, stop)]) - words_in(page, inside)
+    return sorted(stops.items())
+
+
+def oldest_items_first(items: Sequence[Item]) -> list[Item]:
+    """Order a list that grows at its end, unless its dates show that it grows at the top."""
+    days = [day for item in items if (day := find_date(item.text[:30]))]
+    if len(days) < 2 or (days[0] <= days[1] and days[0] <= days[-1]):
+        return list(items)
+    return sorted(items, key=lambda item: (find_date(item.text[:30]) or date.max, -item.start))
+
+
+def words_in(page: Markdown, spans: list[Span]) -> int:
+    return sum(count_words("\n".join(page.lines[start:stop])) for start, stop in spans)
+
+
+def _past(page: Markdown, on_top: bool) -> Iterator[Span]:
+    kept, sections = _kept(page, on_top), _below_the_title(page)
+    movable, kept_lines = _holding_none(sections, kept), _lines_of(kept)
+    newest = _newest(page, on_top)
+    movable = [section for section in movable if not (newest and _holds(newest, section.start))]
+    may_go = {section.start for section in movable}
+    yield from ((s.start, s.stop) for s in _entries(sections, on_top) if s.start in may_go)
+    yield from ((s.start, s.stop) for s in movable if _FINISHED.search(s.title) or topic_of(s.title) is Topic.SHIPPED)
+    items = (item for item in page.items(page.body_start) if item.marker and item.start not in kept_lines)
+    logged = [(day, item) for item in items if (day := find_date(item.text[:30]))]
+    sign = -1 if _has_newest_on_top([item.text[:30] for _, item in logged], on_top) else 1
+    logged.sort(key=lambda pair: (pair[0], sign * pair[1].start))
+    yield from ((item.start, item.stop) for _, item in logged[:-_RECENT_ITEMS])
+
+
+def _undated(page: Markdown, on_top: bool) -> Iterator[Span]:
+    others = _holding_none(page.main_sections, _kept(page, on_top))
+    decisions = [section for section in others if topic_of(section.title) is Topic.DECISIONS]
+    for section in decisions:
+        items = list(page.items(section.body, section.own_stop))
+        yield from ((item.start, item.stop) for item in oldest_items_first(items)[:-_RECENT_DECISIONS])
+    rest = [(section.start, section.stop) for section in others if topic_of(section.title) is not Topic.DECISIONS]
+    yield from sorted(rest, key=lambda span: -words_in(page, [span]) // 100)
+
+
+def _kept(page: Markdown, on_top: bool) -> list[Section]:
+    """Where things stand, unless that is told inside an older entry of a log; and the newest entry."""
+    newest, sections = _newest(page, on_top), _below_the_title(page)
+    logged = {line for section in sections if _age(section) for line in range(section.body, section.stop)}
+    current = [
+        section for section in sections if topic_of(section.title) in _STILL_OPEN and section.start not in logged
+    ]
+    return [*current, *([newest] if newest else [])]
+
+
+def _newest(page: Markdown, on_top: bool) -> Section | None:
+    aged = _entries(page.main_sections, on_top) or _entries(_below_the_title(page), on_top)
+    return aged[-1] if aged else None
+
+
+def _entries(sections: Sequence[Section], on_top: bool) -> list[Section]:
+    """Return the dated or numbered sections, oldest first."""
+    aged = [(age, section) for section in sections if (age := _age(section))]
+    level = min((section.level for _, section in aged), default=0)
+    sign = -1 if _has_newest_on_top([each.title for _, each in aged if each.level == level], on_top) else 1
+    return [section for _, section in sorted(aged, key=lambda pair: (pair[0], sign * pair[1].start))]
+
+
+def _has_newest_on_top(titles: Sequence[str], otherwise: bool) -> bool:
+    """Tell a log's direction from its dates, or else its times of day, or else a number that counts its entries."""
+    if len(set(days := list(filter(None, map(find_date, titles))))) > 1 and days[0] != days[-1]:
+        return days[0] > days[-1]
+    if len(set(times := [time for time in map(_time_of_day, titles) if time is not None])) > 1:
+        return times[0] > times[-1]
+    numbers = [list(map(int, _NUMBER.findall(title))) for title in titles]
+    steps = {_step(above, below) for above, below in pairwise(numbers)}
+    return steps == {-1} if steps in ({1}, {-1}) else otherwise
+
+
+def _step(above: list[int], below: list[int]) -> int:
+    """Return by how much the first number that differs changes. A missing one counts as 1, as before "part 2"."""
+    return next((b - a for a, b in zip_longest(above, below, fillvalue=1) if a != b), 0)
+
+
+def _time_of_day(title: str) -> float | None:
+    if clock := _CLOCK.search(title := fold(title)):
+        hour, half = int(clock[1] or clock[4]), clock[3] or clock[5]
+        return (hour % 12 + 12 * (half == "p") if half else hour) + int(clock[2] or 0) / 60
+    word = _TIMES_OF_DAY.search(title)
+    return 6 + 3 * word.lastindex if word and word.lastindex else None
+
+
+def _below_the_title(page: Markdown) -> list[Section]:
+    return [section for section in page.sections if page.main_sections and section.start >= page.main_sections[0].start]
+
+
+def _age(section: Section) -> tuple[date, int] | None:
+    day, number = find_date(section.title), SESSION_TITLE.search(section.title)
+    return (day or date.min, int(number[1]) if number else 0) if day or number else None
+
+
+def _holding_none(sections: list[Section], others: list[Section]) -> list[Section]:
+    starts = {other.start for other in others}
+    return [section for section in sections if starts.isdisjoint(range(section.start, section.stop))]
+
+
+def _lines_of(sections: list[Section]) -> set[int]:
+    return {line for section in sections for line in range(section.start, section.stop)}
+
+
+def _holds(section: Section, line: int) -> bool:
+    return section.start <= line < section.stop

@@ -1,0 +1,1 @@
+"""Edits, renames, retags, forgets and imports notes."""

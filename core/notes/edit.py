@@ -1,0 +1,188 @@
+"""Changing a note: its text, its title, its shelf or its tag. The file, the links to it and the index follow."""
+
+import posixpath
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.clashes import Clash, find_clashes
+from lamina.core.checks.compare.terms import sentences
+from lamina.core.checks.gate import checked
+from lamina.core.checks.resolve import Settle, admit
+from lamina.core.errors import UserError
+from lamina.core.layers.document import Document
+from lamina.core.layers.graph.names import names, other_names, stated_id, steps_of
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes import text as note_text
+from lamina.core.layers.notes.cards import body_of, title_from, title_repeats_the_text
+from lamina.core.layers.notes.index import update_indexes
+from lamina.core.layers.notes.places import (
+    free_name,
+    in_the_project,
+    is_own_index,
+    layer_value,
+    placed,
+    shelf_folder,
+    stem_for,
+)
+from lamina.core.layers.notes.writer import secret_title
+from lamina.core.notes.relink import relink
+from lamina.core.notes.traces import remove_traces
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.text import links
+from lamina.core.text.dates.relative import absolute_dates
+from lamina.core.text.display import one_line
+from lamina.core.text.header_edits import listed, set_key
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import carry_over, join_lines, split_lines
+from lamina.core.text.wikilinks import name_key
+from lamina.core.text.words import shorten
+from lamina.core.workspace.layer import Layer
+
+
+class Edit(NamedTuple):
+    """What is None stays as it is."""
+
+    text: str | None = None
+    title: str | None = None
+    shelf: str | None = None
+    type: str | None = None
+    sensitivity: Sensitivity | None = None
+    relation: tuple[str, str] | None = None
+    """A kind and a target, to add."""
+
+
+def clashes_of_edit(memory: Memory, note: Document, edit: Edit) -> list[Clash]:
+    """Only what the edit adds is compared, and not with the note itself."""
+    level = note.sensitivity if edit.sensitivity is None else edit.sensitivity
+    new = [each for each in sentences(edit.text or "") if each not in note.page.text]
+    if not new or level is Sensitivity.SECRET:
+        return []
+    found = find_clashes(memory, "\n".join(new), Layer.NOTES, restricted=level.is_restricted)
+    return [clash for clash in found if clash.stored.document is not note]
+
+
+def plan_edit(memory: Memory, note: Document, edit: Edit, settle: Settle | None = None) -> ChangeSet:
+    staging, clashes = Staging(memory.workspace), clashes_of_edit(memory, note, edit)
+    if is_own_index(note):
+        raise UserError(f"{note.name} is the index, which follows the notes.", hint="Change one of those instead.")
+    if edit.text is not None and not edit.text.strip():
+        raise UserError("The note would be empty.", hint="Forget it instead.")
+    if edit.title is not None and not edit.title.strip():
+        raise UserError("The title is empty.")
+    admit(staging, edit.text or "", clashes, settle or _by_default(clashes), lambda _: False)
+    path = stage_edit(staging, memory, note, edit)
+    is_private = note.sensitivity.is_restricted or path.is_relative_to(memory.workspace.private_notes)
+    if edit.relation and not is_private and (target := names(memory).resolve(edit.relation[1])) and target.private:
+        staging.warn("sensitivity", path, "will have the name of a private note, which Claude can read there")
+    what = "a private note" if is_private else f"“{shorten(note.title, 50)}”"
+    verb = "Update" if edit.text or edit.type or edit.relation else "Rename" if edit.title else "Move"
+    if verb == "Move" and edit.sensitivity is not None:
+        return checked(staging, memory, f"Tag {'a note' if is_private else what} {edit.sensitivity.name}")
+    return checked(staging, memory, f"{verb} {what}")
+
+
+def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, renames: bool = False) -> Path:
+    """Returns where the note will be. With `renames`, a file that is named after its text follows the new text."""
+    before = staging.page(note.path)
+    level = note.sensitivity if edit.sensitivity is None else edit.sensitivity
+    title = shorten(one_line(edit.title or ""), 120) or note.title
+    repeats = edit.title is None and title_repeats_the_text(note.title, before) and bool(before.meta.get("title"))
+    conceals = repeats and level is Sensitivity.SECRET
+    text = before.text
+    if edit.text is not None and (body := "\n".join(split_lines(edit.text)).strip("\n")) != body_of(before):
+        body = "\n".join(
+            each if each in before.lines else absolute_dates(each, clock.today()) for each in body.split("\n")
+        )
+        text = set_key(note_text.with_body(text, body), "updated", str(clock.today()))
+        title = title_from(body) if repeats else title
+    title = secret_title(note.stated_date or clock.today()) if conceals else title
+    text = note_text.with_title(text, title) if title != note.title else text
+    text = _refiled(memory, text, before, edit)
+    _require_the_tag(note, text, sensitivity_of(before) if edit.sensitivity is None else edit.sensitivity)
+    staging.write(note.path, text)
+    checked(staging, memory, "")  # the gate does not look into a file that moves
+
+    is_renamed = title != note.title and (edit.title is not None or conceals or renames)
+    if title != note.title and not is_renamed:
+        staging.warn("link", note.path, "keeps its file name, which was made from the old text; renaming changes it")
+    path = _new_path(staging, memory, note, title if is_renamed else None, edit, level)
+    shape = in_the_project(memory.workspace, path)
+    if shape != in_the_project(memory.workspace, note.path) or title != note.title:
+        left = relink(staging, memory, note, path, title, hides_it=level.is_restricted and not conceals)
+        text = text if conceals else _with_its_old_names(text, note, shape, title, left)
+        staging.write(note.path, _as_from(memory, text, note, shape))
+    if path != note.path:
+        staging.move(note.path, path)
+    is_withdrawn = level.is_restricted and not note.file.private
+    if is_withdrawn or (level is Sensitivity.SECRET and (path != note.path or not note.is_secret)):
+        remove_traces(staging, memory, note, before, level)
+    update_indexes(staging, memory)
+    return path
+
+
+def _refiled(memory: Memory, text: str, before: Markdown, edit: Edit) -> str:
+    if edit.type and edit.type != before.meta.get("type"):
+        text = set_key(text, "type", edit.type)
+    if edit.relation:
+        text = note_text.with_relation(text, *edit.relation)
+    if edit.sensitivity is not None:
+        text = note_text.with_tag(text, edit.sensitivity)
+    if edit.shelf and edit.shelf != before.meta.get("layer", "").removesuffix("-memory"):
+        text = set_key(text, "layer", layer_value(shelf_folder(memory, edit.shelf), edit.shelf))
+    return text
+
+
+def _by_default(clashes: Sequence[Clash]) -> Settle | None:
+    """An edit is made even if another file says the same; a contradiction is still for a person to settle."""
+    return Settle.KEEP_BOTH if clashes and clashes[0].check != "contradiction" else None
+
+
+def _require_the_tag(note: Document, text: str, wanted: Sensitivity) -> None:
+    if (found := sensitivity_of(Markdown(text))) is not wanted:
+        raise UserError(
+            f"{note.name} would count as {found.name}, not {wanted.name}: it has a tag outside its header.",
+            hint="Mend that in your editor first.",
+        )
+
+
+def _new_path(
+    staging: Staging, memory: Memory, note: Document, title: str | None, edit: Edit, level: Sensitivity
+) -> Path:
+    shape = in_the_project(memory.workspace, note.path)
+    folder = shape.parent
+    if edit.shelf and not folder.is_relative_to(shelf := shelf_folder(memory, edit.shelf)):
+        folder = shelf
+    stem = shape.stem if title is None else stem_for(memory, folder, title, edit.type or note.page.meta.get("type", ""))
+    is_same_name = name_key(stem) == name_key(shape.stem)
+    path = placed(memory.workspace, folder / shape.name, level)
+    if is_same_name and path == note.path:
+        return path
+    if note.path.is_symlink():
+        raise UserError(f"{note.name} is a link to another file, so Lamina will not move it.")
+    if is_same_name and staging.free_path(path) == path:
+        return path
+    own = {name_key(name) for name in (shape.stem, *other_names(note))}
+    return free_name(staging, folder, stem, level, names(memory).taken - own)
+
+
+def _with_its_old_names(text: str, note: Document, shape: Path, title: str, still_used: list[str]) -> str:
+    """Its ID stays what it was, and so do the names in links that could not be rewritten."""
+    meta = Markdown(text).meta
+    own_id = stated_id(note) or meta.get("id") or note.path.stem
+    if "id" not in meta and shape.stem != note.path.stem:
+        text = set_key(text, "id", own_id)
+    aliases = listed(meta.get("aliases", ""))
+    known = [steps_of(name) for name in (own_id, title, *aliases)]
+    lost = [name for name in dict.fromkeys(still_used) if steps_of(name) not in known]
+    lost = [name for name in lost if steps_of(shape.as_posix())[-len(steps_of(name)) :] != steps_of(name)]
+    return set_key(text, "aliases", [*aliases, *lost]) if lost else text
+
+
+def _as_from(memory: Memory, text: str, note: Document, shape: Path) -> str:
+    """The text as it has to be in another folder."""
+    old, new = (posixpath.dirname(each.as_posix()) for each in (in_the_project(memory.workspace, note.path), shape))
+    return text if old == new else carry_over(text, join_lines(links.moved(split_lines(text), old, new)))

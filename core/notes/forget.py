@@ -1,0 +1,75 @@
+"""Forgetting a note, and listing those whose text can still be erased."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.history import History
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.gate import checked
+from lamina.core.errors import Notice
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.index import update_indexes
+from lamina.core.layers.notes.places import notes
+from lamina.core.notes.traces import remove_traces
+from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.words import shorten
+from lamina.core.workspace.workspace import Workspace
+
+
+class Erasable(NamedTuple):
+    path: Path
+    why: str
+
+
+def plan_forget(memory: Memory, note: Document) -> ChangeSet:
+    """Unlike other text that leaves a layer, it does not go to the archive. Undo still brings it back."""
+    staging = Staging(memory.workspace)
+    page = Markdown("") if note.binary else Markdown(decode(note.path.read_bytes()).text)
+    staging.delete(note.path)
+    remove_traces(staging, memory, note, page, None)
+    update_indexes(staging, memory)
+    staging.tags["forgets"] = [History(memory.workspace).portable(note.path)]
+    what = "a private note" if note.sensitivity.is_restricted else f"“{shorten(note.title, 50)}”"
+    return checked(staging, memory, f"Forget {what}")
+
+
+def draft_name(about: str) -> str:
+    return f"note-{hashlib.sha256(about.encode('utf-8', 'replace')).hexdigest()[:12]}"
+
+
+def last_path(change_set: ChangeSet, note: Document) -> Path:
+    """Where a change leaves a note, or where it was before it was forgotten."""
+    return next((change.path for change in change_set.changes if change.partner == note.path), note.path)
+
+
+def with_a_warning_of_erasure(change_set: ChangeSet) -> ChangeSet:
+    warning = Notice(
+        "sensitivity", "", 1, "The note is erased from the undo history and the archive too, so this cannot be undone."
+    )
+    return replace(change_set, warnings=(warning, *change_set.warnings))
+
+
+def prune_vectors(workspace: Workspace) -> None:
+    """Much of a text can be worked out from its vectors. Building the index again drops those that it lacks."""
+    if any(workspace.cache.glob("vectors-*")):
+        from lamina.core.search.index import Index
+
+        Index(workspace).current(Memory(workspace), thorough=True)
+
+
+def erasable(memory: Memory) -> list[Erasable]:
+    """The forgotten and the SECRET notes whose text the history still has, the latest first."""
+    history, secret = History(memory.workspace), {note.name for note in notes(memory) if note.is_secret}
+    found: dict[Path, Erasable] = {}
+    for entry in history.entries():
+        for path in (history.locate(name) for name in entry.tags.get("forgets", ()) if not entry.undone):
+            if not path.exists():
+                found.setdefault(path, Erasable(path, f"forgotten on {entry.time:%Y-%m-%d}"))
+        for path in map(memory.workspace.locate, secret.intersection(entry.paths)):
+            found.setdefault(path, Erasable(path, "tagged SECRET"))
+    return list(found.values())

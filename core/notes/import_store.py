@@ -1,0 +1,112 @@
+"""Bringing a vector store's memories in as notes. One that the gate refuses is left out, and said to be."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+
+from lamina.core import clock
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.clashes import find_clashes
+from lamina.core.checks.compare.contradiction import contradiction
+from lamina.core.checks.compare.neighbours import neighbours
+from lamina.core.checks.compare.relation import subject_of
+from lamina.core.checks.gate import checked
+from lamina.core.checks.resolve import Settle, Unsettled, admit
+from lamina.core.layers.archive import add_to_archive
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.cards import body_of
+from lamina.core.layers.notes.index import update_indexes
+from lamina.core.layers.notes.places import notes
+from lamina.core.layers.notes.writer import TYPES, Filing, NoteWriter
+from lamina.core.layers.superseded import RECORD_NAME, is_marked_superseded, without_superseded_mark
+from lamina.core.notes.store_formats import Memo
+from lamina.core.privacy.credentials import find_credentials
+from lamina.core.privacy.sensitivity import TAGS, Sensitivity, level_named, with_its_own_tag
+from lamina.core.text.dates.relative import absolute_dates
+from lamina.core.text.display import one_line
+from lamina.core.text.splice import split_lines
+from lamina.core.text.words import counted, fingerprint
+from lamina.core.workspace.layer import Layer
+
+_ONE_STATEMENT = 300
+
+
+def plan_import(
+    memory: Memory, memos: Sequence[Memo], filing: Filing, sensitivity: Sensitivity, settle: Settle | None = None
+) -> ChangeSet:
+    importer = _Importer(memory, filing, sensitivity, settle)
+    for memo in memos:
+        importer.take(memo)
+    importer.warn_of_disputes()
+    update_indexes(importer.staging, memory)
+    return checked(importer.staging, memory, f"Import {counted(len(importer.written), 'note')}")
+
+
+class _Importer:
+    def __init__(self, memory: Memory, filing: Filing, sensitivity: Sensitivity, settle: Settle | None) -> None:
+        self._memory, self._filing, self._sensitivity, self._settle = memory, filing, sensitivity, settle
+        self.staging = Staging(memory.workspace)
+        self._writer = NoteWriter(self.staging, memory)
+        self.written: list[tuple[str, Path, Sensitivity]] = []
+        self._stored: dict[tuple[str, bool], Path] = {}
+        for note in notes(memory):
+            page = self.staging.page(note.path) if note.is_secret else note.page
+            self._stored[fingerprint(body_of(page)), note.file.private] = note.path
+
+    def take(self, memo: Memo) -> None:
+        level, day = self._level(memo), memo.day or clock.today()
+        text = absolute_dates("\n".join(split_lines(memo.text)), day)
+        key = (fingerprint(text), level.is_restricted)
+        found = find_credentials("\n".join([text, memo.title, *memo.tags]), self._memory.harmless)
+        if not text:
+            self.staging.warn("unreadable", None, f"Record {memo.number} has no text, so it is left out.")
+        elif found:
+            what = f"a credential ({found[0].kind}, {found[0].fingerprint})"
+            self.staging.warn("secret", None, f"Record {memo.number} holds what looks like {what}, so it is left out.")
+        elif is_marked_superseded(text) or "superseded" in map(str.lower, memo.tags):
+            self._archive(memo, text, level, day)
+        elif key in self._stored:
+            self.staging.warn("duplicate", self._stored[key], f"has record {memo.number}, so it is not added again")
+        elif self._is_admitted(memo, text, level):
+            kind = self._filing.type or (memo.type.lower() if memo.type.lower() in TYPES else None)
+            filing = self._filing._replace(title=memo.title or None, type=kind, tags=memo.tags)
+            self._stored[key] = self._writer.add(text, filing, level, day)
+            self.written.append((text, self._stored[key], level))
+
+    def warn_of_disputes(self) -> None:
+        """Two records that contradict each other are both kept: the doctor then asks which holds."""
+        said = [each for each in self.written if len(each[0]) < _ONE_STATEMENT and not each[2].is_restricted]
+        pairs = neighbours([subject_of(text) for text, _, _ in said], 0.4, alone_up_to=5)
+        disputes = {b: (a, why) for a, b in pairs if (why := contradiction(said[b][0], said[a][0]))}
+        for later, (earlier, why) in disputes.items():
+            other = self._memory.workspace.name_of(said[earlier][1])
+            message = f"contradicts {other} with {why}; both are kept, and the doctor offers to settle it"
+            self.staging.warn("contradiction", said[later][1], message)
+
+    def _level(self, memo: Memo) -> Sensitivity:
+        """A record can make itself stricter than was asked, never more public."""
+        named = [stated if stated in TAGS else "PRIVATE" for stated in map(str.upper, memo.sensitivities) if stated]
+        listed = filter(None, (level_named(tag.rpartition(":")[2].strip(" #")) for tag in memo.tags))
+        return with_its_own_tag(memo.text, max([self._sensitivity, *listed, *(Sensitivity[name] for name in named)]))
+
+    def _is_admitted(self, memo: Memo, text: str, level: Sensitivity) -> bool:
+        if level is Sensitivity.SECRET:
+            return True
+        clashes = find_clashes(self._memory, text, Layer.NOTES, restricted=level.is_restricted)
+        # For a whole file, --supersede must not replace all that merely resembles a record.
+        settle = self._settle if clashes and clashes[0].check == "contradiction" else None
+        try:
+            return admit(self.staging, text, clashes, settle, lambda _: False)
+        except Unsettled as refusal:
+            notice = refusal.clashes[0].notice
+            message = f"{notice.message}, so record {memo.number} is left out"
+            self.staging.warn("contradiction", refusal.clashes[0].stored.document.path, message, notice.line)
+            return False
+
+    def _archive(self, memo: Memo, text: str, level: Sensitivity, day: date) -> None:
+        line = f"- [SUPERSEDED {day}] {one_line(without_superseded_mark(text))}"
+        if not any(line in document.page.text for document in self._memory.documents(Layer.ARCHIVE)):
+            lines = [f"## {clock.today()}: imported", "", line, "  - Reason: marked as superseded in the store"]
+            add_to_archive(self.staging, f"{RECORD_NAME}-imports", "Superseded", level, lines, self._memory.root)
+        self.staging.warn("superseded", None, f"Record {memo.number} is marked as superseded, so the archive has it.")

@@ -1,0 +1,90 @@
+"""Making links follow a note that is renamed or moved."""
+
+import posixpath
+from collections import defaultdict
+from pathlib import Path
+
+from lamina.core.changes.staging import Staging
+from lamina.core.errors import UserError
+from lamina.core.layers.caching import once
+from lamina.core.layers.document import Document
+from lamina.core.layers.graph.building import links_of, may_hold_links
+from lamina.core.layers.graph.names import names, steps_of, without_suffix
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.places import in_the_project, is_own_index
+from lamina.core.text.links import links_in, relinked
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import carry_over, join_lines
+from lamina.core.text.wikilinks import wikilinks_in
+from lamina.core.workspace.layer import Layer, MemoryFile
+
+Backlink = tuple[Document, int, str]
+"""A link's file, its line, and its target if it is a `[[link]]`."""
+
+
+def linking_to(memory: Memory, note: Document) -> list[Backlink]:
+    return _backlinks(memory).get(note.file, [])
+
+
+@once
+def _backlinks(memory: Memory) -> dict[MemoryFile | None, list[Backlink]]:
+    known, found = names(memory), defaultdict(list)
+    for source in (memory.read(file) for file in memory.discovery.files if may_hold_links(file)):
+        wikilinks, links = links_of(source)
+        ends = [(known.resolve(link.target, source.file), link.line, link.target) for link in wikilinks]
+        for file, line, target in (*ends, *((known.at(link.name, source.file), link.line, "") for link in links)):
+            if file != source.file:
+                found[file].append((source, line, target))
+    return found
+
+
+def relink(staging: Staging, memory: Memory, note: Document, path: Path, title: str, *, hides_it: bool) -> list[str]:
+    """Rewrite the links to a note, and return the targets of those that have to stay as they are.
+
+    A journal is never rewritten. With `hides_it`, an open file is not told the new name of a restricted note.
+    """
+    links, left = linking_to(memory, note), []
+    secret = [each for each in memory.documents(Layer.NOTES) if each.is_secret and each is not note]
+    for source in dict.fromkeys([*(source for source, _, _ in links), *secret]):
+        can_change = source.file.private or memory.workspace.holds(source.path)
+        if source.layer is Layer.JOURNAL or not can_change or (hides_it and not source.sensitivity.is_restricted):
+            left += [target for each, _, target in links if each is source and target]
+        elif not is_own_index(source):
+            try:
+                page = staging.page(source.path)
+            except UserError as error:
+                staging.warn("link", None, f"{error.message} Its links are left as they are.")
+                continue
+            if (lines := _relinked(memory, page, source, note, path, title)) != page.lines:
+                staging.write(source.path, carry_over(page.text, join_lines(lines)))
+    return left
+
+
+def _relinked(memory: Memory, page: Markdown, source: Document, note: Document, path: Path, title: str) -> list[str]:
+    known, lines = names(memory), list(page.lines)
+    new = memory.workspace.name_of(in_the_project(memory.workspace, path))
+    folder = posixpath.dirname(known.shape(source.file))
+    for link in reversed(list(wikilinks_in(page))):
+        if known.resolve(link.target, source.file) == note.file:
+            line = lines[link.line - 1]
+            lines[link.line - 1] = line[: link.start] + _target(link.target, note, new, title) + line[link.stop :]
+    for each in dict.fromkeys(links_in(page)):
+        if known.at(each.name, source.file) == note.file:
+            line = lines[each.line - 1]
+            for old, label in ((note.title, title), (note.path.name, path.name)):
+                line = line.replace(f"[{old}]({each.written}", f"[{label}]({each.written}")
+            if new != known.shape(note.file):
+                line = relinked(line, each, posixpath.relpath(new, folder or "."))
+            lines[each.line - 1] = line
+    return lines
+
+
+def _target(written: str, note: Document, new: str, title: str) -> str:
+    """A link stays in its manner: a path, a title, or a file's name."""
+    wanted, steps = steps_of(written), without_suffix(new).split("/")
+    if wanted in (steps_of(new)[-len(wanted) :], steps_of(title)):
+        return written
+    if "/" in written and wanted != steps_of(note.title):
+        return "/".join(steps[-len(wanted) :])
+    is_by_title = wanted == steps_of(note.title) and written != note.path.stem
+    return title if is_by_title and not set(title) & set("[]|#/$") else steps[-1]

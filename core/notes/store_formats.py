@@ -1,0 +1,113 @@
+"""Reading the JSON export of a vector memory store. Each store has its own names for the same few things."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lamina.core import limits
+from lamina.core.errors import UserError
+from lamina.core.text.dates.parse import find_date
+from lamina.core.text.decoding import decode
+from lamina.core.text.display import one_line
+
+_LISTS = ("memories", "results", "result", "data", "items", "entries", "records", "points", "matches", "documents")
+_NESTED = ("metadata", "payload", "meta", "properties")
+_TEXT = ("content", "text", "memory", "document", "page_content", "pageContent", "body", "data", "fact", "value")
+_TAGS = ("tags", "tags_str", "categories", "labels", "tag")
+_DATES = ("created_at_iso", "created_at", "createdAt", "created", "date", "timestamp", "time", "updated_at")
+_MILLISECONDS_FROM = 10**11
+
+
+class Memo(NamedTuple):
+    number: int
+    text: str
+    """Empty where the record has none."""
+    tags: tuple[str, ...] = ()
+    day: date | None = None
+    title: str = ""
+    type: str = ""
+    sensitivities: tuple[str, ...] = ()
+
+
+def read_export(text: str, name: str) -> list[Memo]:
+    """A list of records, an object that holds one, Chroma's columns, or a record per line."""
+    try:
+        records = _records(json.loads(text))
+    except (ValueError, RecursionError) as whole:
+        try:
+            records = [json.loads(line) for line in text.split("\n") if line.strip()]
+        except (ValueError, RecursionError):
+            raise UserError(f"{name} is not valid JSON ({whole}).") from None
+    memos = [_memo(number, record) for number, record in enumerate(records, 1)]
+    if not any(memo.text for memo in memos):
+        hint = f"Each record needs its text under one of: {', '.join(_TEXT[:5])}."
+        raise UserError(f"{name} holds no memories that Lamina can read.", hint=hint)
+    return memos
+
+
+def read_export_file(path: Path) -> list[Memo]:
+    if not path.is_file() or path.stat().st_size > limits.STORE_EXPORT_BYTES:
+        raise UserError(f"{path.name} is not a file of up to {limits.in_megabytes(limits.STORE_EXPORT_BYTES)}.")
+    decoded = decode(path.read_bytes())
+    if decoded.problem:
+        raise UserError(f"{path.name} {decoded.problem}.")
+    return read_export(decoded.text, path.name)
+
+
+def _records(loaded: Any) -> list[Any]:
+    if not isinstance(loaded, dict):
+        return loaded if isinstance(loaded, list) else []
+    texts, details = loaded.get("documents"), loaded.get("metadatas")
+    if isinstance(texts, list) and isinstance(details, list) and len(texts) == len(details):
+        return [{"text": text, "metadata": about} for text, about in zip(texts, details, strict=True)]
+    if inner := next((loaded[key] for key in _LISTS if loaded.get(key) and isinstance(loaded[key], list | dict)), None):
+        return _records(inner)
+    by_id = all(isinstance(value, dict) for value in loaded.values())
+    return list(loaded.values()) if by_id else [loaded]
+
+
+def _memo(number: int, record: Any) -> Memo:
+    if not isinstance(record, dict):
+        return Memo(number, _whole(record.strip()) if isinstance(record, str) else "")
+    places = [record, *(inner for key in _NESTED if isinstance(inner := _unpacked(record.get(key)), dict))]
+
+    def values(*keys: str) -> Iterator[Any]:
+        return (place[key] for key in keys for place in places if place.get(key) not in (None, "", []))
+
+    def word(*keys: str) -> str:
+        return next((_whole(each.strip()) for each in values(*keys) if isinstance(each, str)), "")
+
+    distinct = dict.fromkeys(filter(None, (one_line(str(tag)) for each in values(*_TAGS) for tag in _tags(each))))
+    day = next(filter(None, map(_day, values(*_DATES))), None)
+    levels = tuple(str(each).strip() for each in values("sensitivity"))
+    return Memo(number, word(*_TEXT), tuple(distinct), day, word("title"), word("memory_type", "type"), levels)
+
+
+def _tags(value: Any) -> list[Any]:
+    tags = _unpacked(value)
+    return tags.split(",") if isinstance(tags, str) else tags if isinstance(tags, list) else []
+
+
+def _whole(text: str) -> str:
+    """A store that cuts an emoji in half leaves a code that no file can hold."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def _unpacked(value: Any) -> Any:
+    """A database keeps a list or an object as JSON in a text column."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(value) if isinstance(value, str) and value[:1] in ("[", "{") else value
+    return value
+
+
+def _day(value: Any) -> date | None:
+    if isinstance(value, str) and (stated := find_date(value)):
+        return stated
+    with suppress(ValueError, TypeError, OverflowError, OSError):
+        seconds = float(value) / (1000 if float(value) > _MILLISECONDS_FROM else 1)
+        return datetime.fromtimestamp(seconds, UTC).date() if seconds > 10**8 else None
+    return None

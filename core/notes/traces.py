@@ -1,0 +1,91 @@
+"""What a note leaves behind when it is forgotten or made private: copies of its text, and links to it."""
+
+from lamina.core.changes.staging import Staging
+from lamina.core.exports.graph import withdraw_entity
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.earlier_versions import EarlierVersions
+from lamina.core.layers.notes.index_text import entry_stop
+from lamina.core.layers.notes.places import is_a_page, is_an_entry, is_an_index
+from lamina.core.layers.shareable import sync_home
+from lamina.core.notes.relink import linking_to
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text.display import one_line
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import splice
+from lamina.core.text.words import counted
+from lamina.core.workspace import git
+from lamina.core.workspace.layer import Layer
+
+_TELLING = 20
+"""A shorter line may well stand in another file by chance."""
+_NAMED = 5
+
+
+def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdown, level: Sensitivity | None) -> None:
+    """`level` is its new tag, or None if it is forgotten. The index that it belongs to is left to `update_indexes`."""
+    if level in (None, Sensitivity.SECRET):
+        # A session that read a SECRET note is secret too, so then the sessions' index goes as well.
+        wipes = ("index-*" if level else "index-*-files*", "briefing.json")
+        staging.tags["wipes"] = sorted({*staging.tags.get("wipes", ()), *wipes})
+    withdraw_entity(staging, memory, note, level)
+    unlist(staging, memory, note)
+    _warn_of_links(staging, memory, note, level)
+    said = telling_lines(page)
+    for other in memory.documents() if said else ():
+        is_exposed = level in (None, Sensitivity.SECRET) or not other.sensitivity.is_restricted
+        is_derived = other.layer is Layer.NOTES and (not is_a_page(other.file) or is_an_index(other))
+        if other is not note and is_exposed and not is_derived and any(each in other.page.text for each in said):
+            _take_out_of(staging, other, said)
+    earlier = EarlierVersions(memory, note.path, [page])
+    if level:
+        earlier.restrict(staging, level)
+    else:
+        earlier.remove(staging)
+    if not note.file.outside and git.last_commit_time(memory.root, note.name):
+        staging.warn("sensitivity", note.path, "was committed, so git's history still has its text")
+    if level in (None, Sensitivity.SECRET) and not note.is_secret and sync_home(memory.workspace).is_dir():
+        message = "may have been synced; then the remote's history has its text"
+        staging.warn("sensitivity", note.path, message)
+
+
+def telling_lines(page: Markdown) -> list[str]:
+    lines = (one_line(line).lstrip("-*#> ") for line in page.visible_lines())
+    return [line for line in lines if len(line) >= _TELLING][:200]
+
+
+def unlist(staging: Staging, memory: Memory, note: Document) -> None:
+    for source, line, _ in linking_to(memory, note):
+        if is_an_entry(source, line) and memory.workspace.holds(source.path):
+            _remove_lines(staging, source, {source.page.lines[line - 1]})
+
+
+def _warn_of_links(staging: Staging, memory: Memory, note: Document, level: Sensitivity | None) -> None:
+    """A `[[link]]` still finds a note that has gone private."""
+    broken = [each for each in linking_to(memory, note) if not is_an_entry(*each[:2]) and not (level and each[2])]
+    for source, line, target in broken[:_NAMED]:
+        outcome = "that link becomes a to-do" if target else "that link will lead nowhere"
+        staging.warn("link", source.path, f"links to the note; {outcome}", line)
+    if broken[_NAMED:]:
+        staging.warn("link", None, f"So do {counted(len(broken) - _NAMED, 'more line')}.")
+
+
+def _take_out_of(staging: Staging, other: Document, said: list[str]) -> None:
+    """The archive quotes a note that replaced another. A copy anywhere else is only pointed out."""
+
+    def is_a_quote(line: str) -> bool:
+        return other.layer is Layer.ARCHIVE and line.startswith("  - Replaced by: ") and any(s in line for s in said)
+
+    if quotes := set(filter(is_a_quote, other.page.lines)):
+        _remove_lines(staging, other, quotes)
+    copies = (n for n, line in enumerate(other.page.lines, 1) if not is_a_quote(line) and any(s in line for s in said))
+    if number := next(copies, None):
+        staging.warn("duplicate", other.path, "also has some of the note's text, and is left as it is", number)
+
+
+def _remove_lines(staging: Staging, document: Document, unwanted: set[str]) -> None:
+    if staging.exists(document.path):
+        page = staging.page(document.path)
+        for index, line in reversed(list(enumerate(page.lines))):
+            if line in unwanted:
+                staging.write(document.path, splice(staging.text(document.path), index, entry_stop(page, index), []))

@@ -1,0 +1,1 @@
+"""Opens and lists projects, and attaches stored data to them."""

@@ -1,0 +1,39 @@
+"""Lets the user say that a git-ignored file is memory, or part of a skill."""
+
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.errors import UserError
+from lamina.core.layers.memory import Memory
+from lamina.core.text.words import counted
+from lamina.core.workspace.allowed_files import allowed_list, names_in
+from lamina.core.workspace.records import parse_record, record_text
+
+
+def plan_allow(memory: Memory, paths: Collection[Path], *, take_back: bool = False) -> ChangeSet:
+    """A folder stands for the files in it that are passed over now, and for the Markdown that it gains later."""
+    workspace, staging, names = memory.workspace, Staging(memory.workspace), []
+    for path in paths:
+        name = workspace.name_of(Path(os.path.realpath(path)))
+        if not take_back and not path.exists():
+            raise UserError(f"{workspace.name_of(path)} does not exist.")
+        if name == ".":
+            raise UserError("That is the whole workspace.", hint="Name a file or a folder in it.")
+        if take_back or not path.is_dir():
+            names.append(name)
+        else:
+            names += [f"{name}/", *(each for each in memory.discovery.passed_over if each.startswith(f"{name}/"))]
+    stage_allowed(staging, names, take_back=take_back)
+    return staging.change_set(f"{'Stop allowing' if take_back else 'Allow'} {counted(len(paths), 'git-ignored path')}")
+
+
+def stage_allowed(staging: Staging, names: Iterable[str], *, take_back: bool = False) -> None:
+    path, named = allowed_list(staging.workspace), set(names)
+    before = names_in(parse_record(staging.text(path), str(path)))
+    folders = tuple(f"{name}/" for name in named)
+    after = {each for each in before - named if not each.startswith(folders)} if take_back else before | named
+    if after != before:
+        staging.write(path, record_text({"files": sorted(after)}))

@@ -1,0 +1,1 @@
+"""Keeps a separate repository with the PUBLIC files, and no trace of any other."""

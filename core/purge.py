@@ -1,0 +1,85 @@
+"""Erasing a note's text for good."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from lamina.core.changes import disk, erasing
+from lamina.core.changes.apply import apply
+from lamina.core.changes.changeset import Change
+from lamina.core.changes.history import History
+from lamina.core.changes.lock import locked
+from lamina.core.changes.staging import Staging
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.earlier_versions import EarlierVersions
+from lamina.core.layers.notes.identity import page_of
+from lamina.core.layers.notes.index import INDEX_NAMES
+from lamina.core.layers.notes.places import in_the_project
+from lamina.core.layers.saved_typing import discard_unsent
+from lamina.core.layers.shareable import PRIVATE
+from lamina.core.notes.forget import draft_name
+from lamina.core.notes.traces import telling_lines
+from lamina.core.sessions.copies import erase_secret_text
+from lamina.core.sync.purge import erase_from_sync
+from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import lines_with_ends
+from lamina.core.workspace import patterns
+from lamina.core.workspace.workspace import Workspace
+
+_CACHES = ("index-*", "sessions-*", "briefing.json")
+
+
+def erase_from_history(workspace: Workspace, path: Path) -> None:
+    """Erase every version of the note from what Lamina keeps here: the history, the sync's copy and the caches.
+
+    Its lines also go from old versions of indexes, graph files and the archive.
+    """
+    from lamina.core.search.shard import remove
+
+    versions = erasing.versions_of(workspace, path)
+    shapes = {in_the_project(workspace, each) for each in (path, *(change.path for change in versions))}
+    pages = [Markdown(decode(side).text) for change in versions for side in {change.before, change.after} if side]
+    earlier = EarlierVersions(Memory(workspace), path, [*pages, page_of(disk.read(path, path.name) or b"")])
+    needles = {line for page in (*pages, Markdown("\n".join(earlier.texts()))) for line in telling_lines(page)}
+    _erase_from_the_archive(workspace, earlier)
+    needles |= {f"{mark}{shape.name})" for shape in shapes for mark in "(/"}
+    needles |= {f"File: {workspace.name_of(shape)} " for shape in shapes}
+    needles |= {f'{before}{shape.stem}"' for shape in shapes for before in ('"from":"', '"to":"', "→ ")}
+
+    def is_derived(change: Change) -> bool:
+        is_a_graph = change.path.suffix == ".jsonl" or patterns.may_be_a_graph(change.path.name.lower())
+        is_archived = "archive" in change.path.parts[-3:-1]
+        return is_archived or change.path.name in INDEX_NAMES or is_a_graph
+
+    def without(content: bytes | None) -> bytes | None:
+        decoded = decode(content or b"")
+        if (rest := earlier.without(decoded.text)) is None:
+            return None
+        kept = "".join(line for line in lines_with_ends(rest) if not any(needle in line for needle in needles))
+        return content if kept == decoded.text else decoded.encoding.encode(kept)
+
+    def scrubbed(change: Change) -> Change | None:
+        if is_derived(change):
+            return replace(change, before=without(change.before), after=without(change.after))
+        # A link that lost the note's old name must not keep it here.
+        links = (os.fsencode(f"[[{shape.stem}") for shape in shapes)
+        if change.before and change.after and any(link in change.before and link not in change.after for link in links):
+            return None
+        return change
+
+    erasing.erase(workspace, path, scrubbed, is_derived)
+    for each in (path, *(change.path for change in versions)):
+        discard_unsent(workspace, draft_name(workspace.name_of(each)))
+    inner = {workspace.name_of(shape) for shape in shapes}
+    erase_from_sync(workspace, {*inner, *(PRIVATE + name for name in inner)})
+    erase_secret_text(workspace)
+    for cached in (path for pattern in _CACHES for path in workspace.cache.glob(pattern)):
+        remove(cached)
+
+
+def _erase_from_the_archive(workspace: Workspace, earlier: EarlierVersions) -> None:
+    earlier.remove(staging := Staging(workspace))
+    with locked(workspace):
+        if number := apply(workspace, staging.change_set("Erase a note's earlier versions")):
+            History(workspace).remove([number])

@@ -1,0 +1,1 @@
+"""Stores new text, and promotes lessons to a permanent layer."""

@@ -1,0 +1,1 @@
+"""Finds what is ready to become permanent."""

@@ -1,0 +1,71 @@
+"""Finding what is ready to become permanent. Nothing is taken from the personal layer or a restricted file."""
+
+from collections.abc import Sequence
+
+from lamina.core.checks.related_lessons import already_permanent
+from lamina.core.checks.word_vectors import similarity_for
+from lamina.core.errors import by_id
+from lamina.core.layers.caching import once
+from lamina.core.layers.learnings import lessons
+from lamina.core.layers.memory import Memory
+from lamina.core.review.candidates.from_inbox import from_inbox
+from lamina.core.review.candidates.from_instincts import from_instincts
+from lamina.core.review.candidates.from_journals import from_journals, from_the_exercise, recent_corrections
+from lamina.core.review.candidates.from_learnings import from_learnings
+from lamina.core.review.candidates.model import Candidate, Evidence, candidate_id
+from lamina.core.review.candidates.targets import target_for
+from lamina.core.review.candidates.verdicts import reviewed
+from lamina.core.text.words import fingerprint
+from lamina.core.workspace.layer import Layer
+
+_RANKS = ("correction", "journals", "exercise", "recurrence", "recency", "drift")
+
+
+def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = (), *, max_age: float = 0) -> list[Candidate]:
+    """Proposals first, then corrections. `unwritten` are the lessons of a journal entry that is about to be written.
+
+    The instincts may be `max_age` seconds old, which spares mining them again.
+    """
+    habitual = from_instincts(memory, max_age)
+    learned = _find(memory, unwritten) if unwritten else _written(memory)
+    return [*from_inbox(memory), *learned, *habitual]
+
+
+def candidate_named(candidates: list[Candidate], name: str) -> Candidate:
+    return by_id(name, ((each.id, each) for each in candidates), "candidate", "review")
+
+
+@once
+def _written(memory: Memory) -> list[Candidate]:
+    return _find(memory, ())
+
+
+def _find(memory: Memory, unwritten: Sequence[Evidence]) -> list[Candidate]:
+    repeated = list(from_journals(memory, unwritten, similarity_for(memory)))
+    single = [*from_the_exercise(memory, unwritten), *_corrections(memory, unwritten)]
+    texts = [each.text for candidate in (*repeated, *single) for each in candidate.covers]
+    stated = already_permanent(memory, [*texts, *(lesson.text for lesson in lessons(memory))])
+    found = [candidate for candidate in repeated if not any(each.key in stated for each in candidate.covers)]
+    taken = {*stated, *reviewed(memory).accepted, *reviewed(memory).rejected}
+    taken |= {each.key for candidate in repeated for each in candidate.covers}
+    for candidate in single:
+        if candidate.covers[0].key not in taken:
+            taken.add(candidate.covers[0].key)
+            found.append(candidate)
+    found += from_learnings(memory, lambda text: fingerprint(text) not in taken)
+    return sorted(found, key=lambda candidate: (not candidate.corrects, _RANKS.index(candidate.reason)))
+
+
+def _corrections(memory: Memory, unwritten: Sequence[Evidence]) -> list[Candidate]:
+    return [
+        Candidate(
+            candidate_id("correction", each.key),
+            "correction",
+            (each.text,),
+            target_for(memory, Layer.FACTS, [each.text], ""),
+            (each,),
+            covers=(each,),
+        )
+        for each in (*unwritten, *recent_corrections(memory))
+        if each.corrects
+    ]

@@ -1,0 +1,117 @@
+"""Lessons that the journal keeps repeating, and those of the active exercise."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from lamina.core import clock
+from lamina.core.checks.compare.lesson_form import reads_as_a_lesson, rule_likeness, tidied, warns_or_advises
+from lamina.core.checks.compare.paraphrase import Similarity, recurring
+from lamina.core.layers.draft import parts
+from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise
+from lamina.core.layers.journal.entries import Entry, entries
+from lamina.core.layers.learnings import LEARN_TAG, lessons, split_tag, without_correction_label
+from lamina.core.layers.memory import Memory
+from lamina.core.review.candidates.model import Candidate, Evidence, candidate_id
+from lamina.core.review.candidates.targets import target_for
+from lamina.core.review.candidates.verdicts import reviewed
+from lamina.core.text.dates.relative import absolute_dates
+from lamina.core.text.headings import Topic
+from lamina.core.text.regex import regex
+from lamina.core.text.words import fingerprint, fold
+from lamina.core.workspace.layer import Layer
+
+_SESSIONS_TO_RECUR = 3
+_LONGEST_LESSON = 500
+_CORRECTION_DAYS = 30
+_CORRECTIONS = regex(r"\W*(?:user )?correc(?:tions|ciones)(?: del usuario)?\W*")
+_BOOKKEEPING = regex(
+    r"rollback|criterio|archivos|files|commits?|tests?|verif|valida|objetivo|goals?|observab|checklist"
+)
+
+
+def session_of(entry: Entry) -> str:
+    return f"{entry.document.name} {entry.title if entry.heading else ''}".strip()
+
+
+def from_journals(memory: Memory, unwritten: Sequence[Evidence], similarity: Similarity | None) -> Iterator[Candidate]:
+    """`unwritten` are the lessons of an entry that is about to be written."""
+    open_entries = [entry for entry in entries(memory) if not entry.document.sensitivity.is_restricted]
+    seen = [*(each for entry in open_entries for each in _lessons_of(entry)), *unwritten]
+    verdicts, of_the_exercise = reviewed(memory), {session_of(entry) for entry in entries_of_the_exercise(memory)}
+    of_the_exercise |= {each.session for each in unwritten if active_exercise(memory)}
+    for indexes in recurring(
+        [each.text for each in seen], [each.session for each in seen], _SESSIONS_TO_RECUR, similarity
+    ):
+        group = tuple(seen[index] for index in indexes)
+        is_settled = any(each.key in verdicts.accepted for each in group)
+        if is_settled or all(each.sighting in verdicts.rejected for each in group):
+            continue
+        if worded := [each for each in group if reads_as_a_lesson(each.text)]:
+            best = max(reversed(worded), key=lambda each: rule_likeness(each.text))
+            rules = (dated(best._replace(text=tidied(best.text))),)
+            layer = Layer.SKILL if all(each.session in of_the_exercise for each in group) else Layer.FACTS
+            name = candidate_id("journals", group[0].key)
+            yield Candidate(name, "journals", rules, target_for(memory, layer, rules, ""), group, covers=group)
+
+
+def from_the_exercise(memory: Memory, unwritten: Sequence[Evidence]) -> Iterator[Candidate]:
+    by_lesson: dict[str, list[tuple[str, Evidence]]] = defaultdict(list)
+    for each in unwritten if active_exercise(memory) else ():
+        by_lesson[each.key].append(("", each))
+    for entry in reversed(entries_of_the_exercise(memory)):
+        for item in entry.items[Topic.LEARNED] if not entry.document.sensitivity.is_restricted else ():
+            each = sighting(entry, item.start + 1, item.text)
+            by_lesson[each.key].append((split_tag(item.text)[0] or "", each))
+    for key, found in by_lesson.items():
+        seen, category = tuple(each for _, each in found), max(category for category, _ in found)
+        rules = (dated(seen[0]),)
+        target = target_for(memory, Layer.SKILL, rules, category)
+        yield Candidate(candidate_id("exercise", key), "exercise", rules, target, seen, category, seen)
+
+
+def recent_corrections(memory: Memory) -> Iterator[Evidence]:
+    """Those that a journal marks as such and the learnings lack, as when Claude wrote the entry."""
+    captured = {lesson.key for lesson in lessons(memory)}
+    for entry in reversed(entries(memory)):
+        is_recent = entry.date is not None and (clock.today() - entry.date).days <= _CORRECTION_DAYS
+        if not is_recent or entry.document.sensitivity.is_restricted:
+            continue
+        page = entry.document.page
+        for part in parts(page, entry.start, entry.stop):
+            is_listed = bool(_CORRECTIONS.fullmatch(fold(part.title)))
+            for item in page.items(part.body, part.stop):
+                each = sighting(entry, item.start + 1, item.text)
+                is_one = (is_listed or each.corrects) and item.marker and len(item.text) <= _LONGEST_LESSON
+                if is_one and each.key not in captured and reads_as_a_lesson(each.text):
+                    yield each._replace(corrects=True)
+
+
+def sighting(entry: Entry, line: int, text: str) -> Evidence:
+    lesson = without_correction_label(untagged := split_tag(text)[1])
+    return Evidence(entry.document.name, line, lesson, entry.date, session_of(entry), lesson != untagged)
+
+
+def dated(evidence: Evidence) -> str:
+    """Its "yesterday" counts from the day when it was written."""
+    return absolute_dates(evidence.text, evidence.day) if evidence.day else evidence.text
+
+
+def _lessons_of(entry: Entry) -> list[Evidence]:
+    if (key := (_lessons_of, entry.start, entry.stop)) not in entry.document.derived:
+        entry.document.derived[key] = _read_lessons(entry)
+    found: list[Evidence] = entry.document.derived[key]
+    return found
+
+
+def _read_lessons(entry: Entry) -> list[Evidence]:
+    """What stands under Learned or Decisions; from elsewhere, only what is worded as advice."""
+    page, found = entry.document.page, {}
+    for part in parts(page, entry.start, entry.stop):
+        is_listed = part.topic in (Topic.LEARNED, Topic.DECISIONS)
+        may_hold_one = part.topic is None and not _BOOKKEEPING.search(fold(part.title))
+        for item in page.items(part.body, part.stop):
+            if len(item.text) > _LONGEST_LESSON or item.text.startswith(("|", "```", ">")) or item.checked is not None:
+                continue
+            if is_listed or LEARN_TAG.match(item.text) or (may_hold_one and warns_or_advises(item.text)):
+                found[fingerprint(item.text)] = sighting(entry, item.start + 1, item.text)
+    return list(found.values())

@@ -1,0 +1,233 @@
+"""Making text permanent: in the rules, a facts file or a skill."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+from lamina.core import clock
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.clashes import Clash, find_clashes
+from lamina.core.checks.compare.contradiction import contradiction
+from lamina.core.checks.gate import checked, layer_for
+from lamina.core.checks.resolve import Settle, admit, at_stake
+from lamina.core.errors import UserError
+from lamina.core.instincts.evolved_files import FORMS, defused, evolved_path, form_of, new_evolved_file
+from lamina.core.layers import placement
+from lamina.core.layers.draft import items_from_lines
+from lamina.core.layers.facts import facts_path, keeps_one_fact_per_file
+from lamina.core.layers.ignored_text import warn_if_exposed
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.personal import PERSONAL_FILE, keep_out_of_git
+from lamina.core.layers.rules import new_rules_file, rules_path
+from lamina.core.layers.skill import inert, new_skill_file, skill_path
+from lamina.core.privacy.credentials import mask
+from lamina.core.privacy.personal_text import why_personal
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.review.candidates.model import Candidate
+from lamina.core.review.candidates.verdicts import record_verdict
+from lamina.core.text.dates.relative import absolute_dates
+from lamina.core.text.editing import append, bullets
+from lamina.core.text.language import detect, wording
+from lamina.core.text.markdown import Markdown, Section
+from lamina.core.text.splice import join_lines
+from lamina.core.text.words import counted, fingerprint, plain, shorten
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
+
+PERMANENT_LAYERS = (Layer.FACTS, Layer.SKILL, Layer.RULES)
+USER = "user"
+_SPANISH_TOPICS = {"conventions": "Convenciones", "pitfalls": "Trampas"}
+_KNOWLEDGE_TITLE = {"es": "Conocimiento esencial"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`text` and `target` replace the candidate's own. A target is a path, or a permanent layer's name."""
+
+    candidate: Candidate
+    accepted: bool
+    text: str | None = None
+    target: str | None = None
+    settle: Settle | None = None
+
+    @property
+    def rules(self) -> list[str]:
+        if self.text is None:
+            return list(self.candidate.rules)
+        return items_from_lines(absolute_dates(self.text, clock.today()))
+
+
+def plan_review(memory: Memory, verdicts: Sequence[Verdict]) -> ChangeSet:
+    staging = Staging(memory.workspace)
+    stage_verdicts(staging, memory, verdicts)
+    if len(verdicts) != 1:
+        return checked(staging, memory, f"Review {counted(len(verdicts), 'candidate')}")
+    verb = "Promote" if verdicts[0].accepted else "Reject"
+    return checked(staging, memory, f"{verb} “{shorten(plain(mask(verdicts[0].candidate.rules[0])), 50)}”")
+
+
+def stage_verdicts(staging: Staging, memory: Memory, verdicts: Sequence[Verdict]) -> None:
+    promoted: list[str] = []
+    for verdict in verdicts:
+        if verdict.accepted:
+            _require_agreement(verdict, promoted)
+            _promote(staging, memory, verdict)
+            promoted += verdict.rules
+        record_verdict(staging, verdict.candidate, verdict.accepted)
+        if verdict.candidate.proposal:
+            staging.delete(memory.workspace.locate(verdict.candidate.proposal))
+
+
+def weightiest_clashes(memory: Memory, verdict: Verdict) -> list[Clash]:
+    """What a person must settle for this verdict. One answer covers all of its rules."""
+    found = [clash for clashes in _clashes(memory, verdict).values() for clash in at_stake(clashes)]
+    return [clash for clash in found if clash.check == "contradiction"] or found
+
+
+def _clashes(memory: Memory, verdict: Verdict) -> dict[str, list[Clash]]:
+    path = target_of(memory, verdict)
+    layer, within = layer_for(memory, memory.workspace.name_of(path)), path if _is_the_users(memory, path) else None
+    own = {each.key for each in verdict.candidate.evidence}
+    return {rule: find_clashes(memory, rule, layer, own_lessons=own, within=within) for rule in verdict.rules}
+
+
+def proposed_section(memory: Memory, candidate: Candidate) -> str:
+    """The heading that it would go under; empty in a file that is one plain list."""
+    document = memory.find(candidate.target)
+    if document is None and candidate.reason == "instinct" and form_of(candidate.target):
+        return ""
+    page, layer = document.page if document else Markdown(""), layer_for(memory, candidate.target)
+    section, new_title = _place(memory, page, layer, candidate.rules, candidate.category)
+    return (section.title if section.level > 1 else "") if section else new_title or ""
+
+
+def _promote(staging: Staging, memory: Memory, verdict: Verdict) -> None:
+    if not verdict.rules:
+        raise UserError("The text to promote is empty.", hint="Write it again, or reject the candidate.")
+    path = target_of(memory, verdict)
+    if verdict.target and _is_the_users(memory, path):  # never at a candidate's own word, which a clone can supply
+        staging.reach(path)
+    asked, fresh = weightiest_clashes(memory, verdict), []
+    for rule, clashes in _clashes(memory, verdict).items():
+        settle = verdict.settle if clashes and clashes[0].check == asked[0].check else None
+        if admit(staging, rule, clashes, settle, lambda old: old.document.path == path):
+            fresh.append(rule)
+    form, category = form_of(memory.workspace.name_of(path)), verdict.candidate.category
+    if form and verdict.candidate.reason in ("instinct", "proposal"):
+        fresh = [defused(rule) for rule in fresh]
+    if fresh and form and not staging.exists(path) and (form != "skill" or verdict.candidate.reason == "instinct"):
+        opening = new_evolved_file(form, path, category, fresh)
+        staging.write(path, append(opening, bullets([defused(rule) for rule in fresh])))
+    elif fresh:
+        add_permanent(staging, memory, path, fresh, category)
+    if fresh and path.name != PERSONAL_FILE:
+        sources = [memory.workspace.locate(each.path) for each in verdict.candidate.evidence if memory.has(each.path)]
+        warn_if_exposed(staging, sources, path)
+    is_shared = path.name != PERSONAL_FILE and not _is_the_users(memory, path)
+    if is_shared and (why := next(filter(None, map(why_personal, fresh)), "")):
+        staging.warn("personal-data", path, f"is the team's, and the new text {why}")
+
+
+def users_rules(memory: Memory) -> Path:
+    return memory.workspace.homes.claude / "CLAUDE.md"
+
+
+def _is_the_users(memory: Memory, path: Path) -> bool:
+    """Whether it is among the rules that Claude Code reads in all of the user's projects."""
+    claude = memory.workspace.homes.claude
+    return path == claude / "CLAUDE.md" or path.is_relative_to(claude / "rules")
+
+
+def _require_agreement(verdict: Verdict, promoted: list[str]) -> None:
+    for rule, other in product(verdict.rules if verdict.settle is not Settle.KEEP_BOTH else (), promoted):
+        if contradiction(rule, other):
+            raise UserError(f"“{mask(rule)}” contradicts “{mask(other)}”.", hint="Accept one of them at a time.")
+
+
+def target_of(memory: Memory, verdict: Verdict) -> Path:
+    name = verdict.target or verdict.candidate.target
+    if name in (*PERMANENT_LAYERS, Layer.PERSONAL):
+        return permanent_path(memory, Layer(name), " ".join(verdict.rules), verdict.candidate.category)
+    if name == USER:
+        return users_rules(memory)
+    path = memory.workspace.locate(os.path.expanduser(name) if verdict.target else name)
+    if path.suffix.lower() not in MARKDOWN_SUFFIXES:
+        raise UserError(
+            f"{name} is not a Markdown file.", hint="Name one, or say facts, skill, rules, personal or user."
+        )
+    return path
+
+
+def possible_targets(memory: Memory, candidate: Candidate) -> list[tuple[str, str]]:
+    """Each layer's best fit first, then its other files, as the layer and the file's name."""
+    layers = (*PERMANENT_LAYERS, Layer.PERSONAL)
+    best = [(layer, permanent_path(memory, layer, candidate.text, candidate.category)) for layer in layers]
+    others = [
+        (layer, document.path)
+        for layer in PERMANENT_LAYERS
+        for document in memory.open_documents(layer)
+        if layer is not Layer.SKILL or document.path.name.lower() == "skill.md"
+    ]
+    evolved = [(f"new {form}", evolved_path(form, candidate.category)) for form in FORMS]
+    files = [(str(layer), memory.workspace.name_of(path)) for layer, path in dict.fromkeys([*best, *others])]
+    files.insert(len(best), ("all your projects", str(users_rules(memory))))
+    return [*evolved, *files] if candidate.reason == "instinct" else files
+
+
+def permanent_path(memory: Memory, layer: Layer, text: str, category: str) -> Path:
+    if layer is Layer.PERSONAL:
+        return memory.root / PERSONAL_FILE
+    if layer is Layer.FACTS:
+        return facts_path(memory, text, category)
+    return skill_path(memory) if layer is Layer.SKILL else rules_path(memory)
+
+
+def add_permanent(staging: Staging, memory: Memory, path: Path, texts: Sequence[str], category: str) -> None:
+    name = memory.workspace.name_of(path)
+    layer = layer_for(memory, name)
+    if layer is Layer.FACTS and not staging.exists(path) and keeps_one_fact_per_file(memory.open_documents(layer)):
+        staging.write(path, join_lines([f"# {texts[0]}"]))
+        texts = texts[1:]
+    page = Markdown(staging.text(path) or _new_file(memory, layer, path))
+    if (tag := sensitivity_of(page)) in (Sensitivity.PUBLIC, Sensitivity.SECRET):
+        why = "untagged text may not be published" if tag is Sensitivity.PUBLIC else "Lamina cannot show the change"
+        raise UserError(f"{name} is tagged {tag.name}, and {why}.", hint="Choose another target.")
+    stated = {fingerprint(item.text) for item in page.items()}
+    is_expanded = layer is Layer.SKILL or form_of(name)
+    fresh = [inert(text) if is_expanded else text for text in texts if fingerprint(text) not in stated]
+    if len(fresh) < len(texts):
+        staging.warn("duplicate", path, "already says this, so it is not added again")
+    if fresh:
+        staging.write(path, placement.with_items(page, *_place(memory, page, layer, fresh, category), fresh))
+    if path.name == PERSONAL_FILE:
+        keep_out_of_git(staging, memory, name)
+
+
+def _place(
+    memory: Memory, page: Markdown, layer: Layer | None, texts: Sequence[str], category: str
+) -> tuple[Section | None, str | None]:
+    """The section that fits, and the title of the one to add if none does."""
+    language = detect(page.text) or memory.language
+    if layer is Layer.SKILL:
+        general, new_title = placement.KNOWLEDGE_TITLES, _KNOWLEDGE_TITLE.get(language, "Core Knowledge")
+    else:
+        general, new_title = placement.RULE_TITLES, wording(language).rules
+    needs_a_section = layer in (Layer.SKILL, Layer.RULES) or bool(page.main_sections)
+    text = "\n".join(texts)
+    section = placement.fitting_section(page, text, category, general) or placement.section_about(page, text, category)
+    section = section or next((each for each in page.sections if each.title == new_title), None)
+    return section, new_title if needs_a_section else None
+
+
+def _new_file(memory: Memory, layer: Layer | None, path: Path) -> str:
+    if layer is Layer.SKILL and path.name.lower() == "skill.md":
+        return new_skill_file(memory, path)
+    if _is_the_users(memory, path):
+        return join_lines(["# Para todos mis proyectos" if memory.language == "es" else "# For all my projects"])
+    if layer in (Layer.RULES, Layer.PERSONAL):
+        return new_rules_file(memory, path)
+    title = _SPANISH_TOPICS.get(path.stem) if memory.language == "es" else None
+    return join_lines([f"# {title or path.stem.replace('-', ' ').capitalize()}"])

@@ -1,0 +1,118 @@
+"""What Claude wants remembered. It goes to the inbox, and nowhere else until the user accepts it."""
+
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.changes.apply import apply, settle
+from lamina.core.changes.history import UNASKED_TAG
+from lamina.core.changes.lock import locked
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.clashes import find_clashes
+from lamina.core.checks.gate import OverBudget, checked
+from lamina.core.checks.resolve import Settle
+from lamina.core.connect.state import connection
+from lamina.core.errors import Notice, UserError
+from lamina.core.layers.draft import read_draft
+from lamina.core.layers.inbox import MEMORY, WRAP_UP, add_proposal, inbox
+from lamina.core.layers.memory import Memory
+from lamina.core.privacy.credentials import mask
+from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.review.candidates.from_inbox import as_candidate
+from lamina.core.review.candidates.verdicts import reviewed
+from lamina.core.review.promote import Verdict, plan_review
+from lamina.core.text.dates.relative import absolute_dates
+from lamina.core.text.display import printable
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.words import fingerprint, plain, shorten, slug
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.records import INBOX
+from lamina.core.workspace.workspace import Workspace
+
+LONGEST_PROPOSAL, LONGEST_DRAFT = 8_000, 40_000
+MOST_WAITING = 500
+_LOCK_SECONDS = 20
+_CONFLICTS_TOLD = 5
+
+
+class Receipt(NamedTuple):
+    path: str
+    is_new: bool
+    conflicts: list[Notice]
+    """What the gate would say if the user accepted it now."""
+    masked: bool
+    redated: str = ""
+    """The text as it was stored, if relative dates in it were rewritten."""
+
+
+def propose(workspace: Workspace, text: str, to: str = "", category: str = "", why: str = "") -> Receipt:
+    given = _cleaned(text, LONGEST_PROPOSAL)
+    cleaned = absolute_dates(given, clock.today())
+    if fingerprint(cleaned) in reviewed(Memory(workspace)).rejected:
+        raise UserError("The user has already rejected this text, so it was not saved.")
+    header = {"to": to, "category": printable(mask(category))[:100], "why": printable(mask(why))[:500]}
+    title = f"Proposal “{shorten(plain(cleaned), 50)}”"
+    name, is_new = _save(workspace, MEMORY, cleaned, slug(cleaned, 40) or MEMORY, title, header)
+    conflicts = _conflicts(Memory(workspace), name, cleaned)
+    return Receipt(name, is_new, conflicts, mask(text) != text, cleaned if cleaned != given else "")
+
+
+def propose_wrap_up(workspace: Workspace, text: str) -> Receipt:
+    cleaned = _cleaned(text, LONGEST_DRAFT)
+    if not (draft := read_draft(cleaned, "The draft")).has_entry and not draft.state:
+        raise UserError("The draft has headings, and nothing under them.")
+    name, is_new = _save(workspace, WRAP_UP, cleaned, WRAP_UP, "Claude's wrap-up draft", {})
+    return Receipt(name, is_new, [], mask(text) != text)
+
+
+def _cleaned(text: str, longest: int) -> str:
+    if not text.strip():
+        raise UserError("The text is empty, so nothing was saved.")
+    if len(text) > longest:
+        raise UserError(f"The text is over {longest:,} characters, so it was not saved.", hint="Send less at a time.")
+    if (tag := sensitivity_of(Markdown(text.strip()))).is_restricted:
+        raise UserError(
+            f"The text is tagged {tag.name}, and the inbox is inside the project, so it was not saved.",
+            hint="The user can store it with `lamina remember --sensitivity`.",
+        )
+    return printable(mask(text)).strip()
+
+
+def _save(
+    workspace: Workspace, kind: str, text: str, stem: str, title: str, header: dict[str, str]
+) -> tuple[str, bool]:
+    if connection(workspace) is None:
+        raise UserError(
+            f"{workspace.root.name} is not connected, so nothing was saved.",
+            hint="The user allows proposals by running `lamina connect` there.",
+        )
+    if (folder := workspace.root / INBOX).resolve() != folder:
+        raise UserError(f"{INBOX} is behind a link, so nothing was saved.")
+    with locked(workspace, _LOCK_SECONDS):
+        settle(workspace)
+        memory = Memory(workspace)
+        waiting = inbox(memory).drafts if kind == WRAP_UP else inbox(memory).proposals
+        if same := next((each for each in waiting if fingerprint(each.text) == fingerprint(text)), None):
+            return same.name, False
+        if len(waiting) >= MOST_WAITING:
+            raise UserError(f"{MOST_WAITING} proposals are waiting for the user, so this one was not saved.")
+        staging, now = Staging(workspace), clock.now()
+        path = add_proposal(
+            staging, f"{now:%Y-%m-%d}-{stem}", text, {"kind": kind, "created": now.isoformat()} | header
+        )
+        staging.tags[UNASKED_TAG] = [kind]
+        apply(workspace, checked(staging, memory, title))
+        return workspace.name_of(path), True
+
+
+def _conflicts(memory: Memory, name: str, text: str) -> list[Notice]:
+    """Compared as the team's text wherever it is headed, since the reply must not quote the personal layer."""
+    clashes = find_clashes(memory, text, Layer.LEARNINGS)[:_CONFLICTS_TOLD]
+    found = [clash.notice for clash in clashes if memory.for_claude(clash.stored.document, "") is not None]
+    for proposal in (each for each in inbox(memory).proposals if each.name == name):
+        try:
+            plan_review(memory, [Verdict(as_candidate(memory, proposal), True, settle=Settle.KEEP_BOTH)])
+        except OverBudget as full:
+            found.append(Notice("budget", full.name, 1, "is full, so the user must make room or choose another file"))
+        except UserError:
+            continue  # the review shows it to the user
+    return found

@@ -1,0 +1,139 @@
+"""Storing one thing."""
+
+from typing import NamedTuple
+
+from lamina.core import clock, limits
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.clashes import Clash, find_clashes
+from lamina.core.checks.gate import checked
+from lamina.core.checks.resolve import Settle, admit
+from lamina.core.checks.statements import Statement
+from lamina.core.errors import UserError
+from lamina.core.layers.document import Document
+from lamina.core.layers.learnings import split_tag
+from lamina.core.layers.learnings_writing import add_lesson, known_lesson
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.cards import body_of
+from lamina.core.layers.notes.index import update_indexes
+from lamina.core.layers.notes.writer import TAGGABLE_LAYERS, Filing, NoteWriter
+from lamina.core.layers.personal import PERSONAL_FILE
+from lamina.core.notes.edit import Edit
+from lamina.core.notes.supersede import keep_titles_true, supersede_note, the_note_at_stake
+from lamina.core.privacy.credentials import find_credentials
+from lamina.core.privacy.personal_text import why_personal
+from lamina.core.privacy.sensitivity import Sensitivity, with_its_own_tag
+from lamina.core.review.promote import PERMANENT_LAYERS, add_permanent, permanent_path, users_rules
+from lamina.core.text.dates.relative import absolute_dates
+from lamina.core.text.oversize import too_long
+from lamina.core.text.splice import split_lines
+from lamina.core.text.wikilinks import as_words
+from lamina.core.text.words import plain, shorten
+from lamina.core.workspace.layer import Layer
+
+DESTINATIONS = (Layer.LEARNINGS, *PERMANENT_LAYERS, Layer.NOTES, Layer.PERSONAL)
+
+
+class Thought(NamedTuple):
+    """Something to remember. Without a layer, `route` chooses one."""
+
+    text: str
+    layer: Layer | None = None
+    category: str | None = None
+    sensitivity: Sensitivity = Sensitivity.INTERNAL
+    filing: Filing | None = None
+    """For a note. Without it, the category is the note's shelf, its type or else its title."""
+    is_for_all_projects: bool = False
+    """It goes to the user's own rules, whatever the layer."""
+
+    @property
+    def level(self) -> Sensitivity:
+        """The sensitivity that was asked for, or a stricter one that the text itself states."""
+        return with_its_own_tag(self.text, self.sensitivity)
+
+
+def route(thought: Thought, harmless: frozenset[str] = frozenset()) -> tuple[Layer, str]:
+    """The layer, and why, if that is not the usual one. A team's rule starts as a lesson."""
+    if thought.is_for_all_projects:
+        return Layer.PERSONAL, ""
+    if thought.layer:
+        return thought.layer, ""
+    if thought.level is not Sensitivity.INTERNAL:
+        return Layer.NOTES, "is tagged"
+    why = "holds a credential" if find_credentials(thought.text, harmless) else why_personal(thought.text)
+    return Layer.PERSONAL if why else Layer.LEARNINGS, why
+
+
+def clashes_of(memory: Memory, thought: Thought) -> list[Clash]:
+    if thought.level is Sensitivity.SECRET:
+        return []
+    layer, _ = route(thought, memory.harmless)
+    if layer is not Layer.NOTES and len(thought.text) > limits.LINE_CHARACTERS:
+        raise UserError(f"The text {too_long()}, too much for one item of {layer}.", hint="Store it as a note.")
+    within = users_rules(memory) if thought.is_for_all_projects else None
+    return find_clashes(memory, _worded(thought)[1], layer, restricted=thought.level.is_restricted, within=within)
+
+
+def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None) -> ChangeSet:
+    category, text = _worded(thought)
+    (layer, _), sensitivity = route(thought, memory.harmless), thought.level
+    if not text.strip():
+        raise UserError("There is nothing to remember: the text is empty.")
+    if layer not in DESTINATIONS:
+        raise UserError(f"Nothing can be remembered into {layer}.", hint=f"Use one of: {', '.join(DESTINATIONS)}.")
+    if sensitivity.is_restricted and layer not in TAGGABLE_LAYERS:
+        raise UserError(
+            f"Claude reads {layer}, so {sensitivity.name} text cannot go there.", hint="Store it as a note."
+        )
+
+    def may_take_its_place(old: Statement) -> bool:
+        return sensitivity is Sensitivity.INTERNAL and thought.layer in (None, old.document.layer)
+
+    staging, clashes = Staging(memory.workspace), clashes_of(memory, thought)
+    filing = thought.filing or Filing.of_category(category)
+    if thought.is_for_all_projects:
+        staging.reach(users_rules(memory))
+        if admit(staging, text, clashes, settle, lambda _: True):
+            add_permanent(staging, memory, users_rules(memory), [text], category or "")
+    elif layer is Layer.NOTES and settle is Settle.SUPERSEDE and (old := the_note_at_stake(clashes)):
+        supersede_note(staging, memory, old, Edit(text, filing.title, filing.shelf, filing.type, sensitivity))
+    elif admit(staging, text, clashes, settle, may_take_its_place):
+        if sensitivity.is_restricted or layer is Layer.NOTES:
+            NoteWriter(staging, memory).add(text, filing, sensitivity, clock.today(), layer)
+        else:
+            _stage_untagged(staging, memory, text, layer, category, settle)
+    keep_titles_true(staging, [clash.stored.document for clash in clashes])
+    update_indexes(staging, memory)
+    is_private = sensitivity.is_restricted or layer is Layer.PERSONAL
+    if sensitivity is Sensitivity.PUBLIC and layer is not Layer.NOTES:
+        staging.warn("sensitivity", None, f"Only a note has a tag of its own; in {layer} this counts as INTERNAL.")
+    if not is_private and (why := why_personal(text)):
+        staging.warn("personal-data", None, f"This {why}, and the team shares {layer}. {PERSONAL_FILE} is yours alone.")
+    title = (
+        "Remember something private"
+        if is_private
+        else f"Remember “{shorten(plain((thought.filing and thought.filing.title) or text), 50)}”"
+    )
+    return checked(staging, memory, title)
+
+
+def as_a_rule_for_all_projects(note: Document) -> Thought:
+    if note.sensitivity.is_restricted:
+        raise UserError(f"The note is tagged {note.sensitivity.name}, and Claude reads your rules.")
+    return Thought(as_words(body_of(note.page) or note.title, lambda _: False), is_for_all_projects=True)
+
+
+def _worded(thought: Thought) -> tuple[str | None, str]:
+    tagged_category, text = split_tag("\n".join(split_lines(thought.text.strip())))
+    return thought.category or tagged_category, absolute_dates(text, clock.today())
+
+
+def _stage_untagged(
+    staging: Staging, memory: Memory, text: str, layer: Layer, category: str | None, settle: Settle | None
+) -> None:
+    if layer is not Layer.LEARNINGS:
+        add_permanent(staging, memory, permanent_path(memory, layer, text, category or ""), [text], category or "")
+    elif settle is None and (known := known_lesson(memory, text)):
+        staging.warn("duplicate", known.document.path, "already has this lesson, so it is not added again", known.line)
+    else:
+        add_lesson(staging, memory, text, category, clock.today())

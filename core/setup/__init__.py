@@ -1,0 +1,1 @@
+"""Sets a project up, and writes the demo."""

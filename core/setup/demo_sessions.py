@@ -1,0 +1,101 @@
+"""The demo's sessions, written as Claude Code would write them, and the trend that they would have left."""
+
+import json
+import os
+import uuid
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from lamina.core import clock
+from lamina.core.doctor.costs import Sample, keep_samples, measure
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.starter_files import read_bundle
+from lamina.core.sessions.observing import LOG
+from lamina.core.setup.demo import days_ago
+from lamina.core.workspace.storage import store
+from lamina.core.workspace.workspace import Workspace
+
+_GROWTH = ((39, 0.45), (32, 0.55), (25, 0.6), (18, 0.75), (11, 0.8), (8, 0.9), (2, 0.95))
+_OBSERVED_DAYS = (11, 8, 4, 2)
+_ROUTINE = """\
+Edit | solutions/week{week}.py
+Bash | ruff format solutions
+Bash | pytest -q | ModuleNotFoundError: No module named 'solutions'
+Bash | python -m pytest -q
+Bash | rg def solutions
+"""
+_MINUTES_A_LINE = 3
+_TOKENS_A_LINE = 4_700
+
+
+def write_demo_sessions(workspace: Workspace) -> None:
+    """Only for a workspace whose Claude and data folders are scratch ones."""
+    _write_trend(workspace)
+    _write_observations(workspace)
+    folder = workspace.homes.claude_project(workspace.root)
+    folder.mkdir(parents=True, exist_ok=True)
+    for label, script in read_bundle("setup/demo_files/sessions.txt").items():
+        title, _, days = label.partition(" | ")
+        lines, name = script.splitlines(), uuid.uuid5(uuid.NAMESPACE_URL, title)
+        end = days_ago(int(days)) - timedelta(minutes=5) if int(days) else clock.now() - timedelta(minutes=2)
+        records: list[dict[str, Any]] = [{"type": "ai-title", "aiTitle": title}]
+        for number, line in enumerate(lines, 1):
+            speaker, _, text = line.replace("\\n", "\n").partition(": ")
+            moment = end - timedelta(minutes=_MINUTES_A_LINE * (len(lines) - number))
+            message = {
+                "content": [_part(speaker, text, workspace.root)],
+                "usage": {"input_tokens": _TOKENS_A_LINE * number},
+            }
+            where = {"cwd": str(workspace.root), "gitBranch": "main", "timestamp": moment.isoformat()}
+            records.append(
+                {
+                    "type": "user" if speaker == "you" else "assistant",
+                    "uuid": f"{name}-{number}",
+                    "message": message,
+                    **where,
+                }
+            )
+        path = folder / f"{name}.jsonl"
+        path.write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")
+        os.utime(path, (end.timestamp(), end.timestamp()))
+
+
+def _write_trend(workspace: Workspace) -> None:
+    """As if the doctor had been run after each of the last sessions."""
+    today = measure(Memory(workspace))
+    samples = []
+    for days, share in _GROWTH:
+        tokens = {
+            layer: round(cost * (share if layer in ("learnings", "facts", "skill") else 1))
+            for layer, cost in today.tokens.items()
+        }
+        samples.append(Sample(days_ago(days).date(), tokens, round(today.journal_words * share**2), today.status_words))
+    keep_samples(workspace, samples)
+
+
+def _write_observations(workspace: Workspace) -> None:
+    """As if the project had been connected for its last sessions."""
+    records = []
+    for days in _OBSERVED_DAYS:
+        for minute, line in enumerate(_ROUTINE.format(week=7 - days // 7).splitlines()):
+            tool, subject, *error = line.split(" | ")
+            time = (days_ago(days) - timedelta(minutes=60 - minute)).isoformat()
+            record = {"version": 1, "time": time, "session": f"day-{days}", "tool": tool, "subject": subject}
+            records.append(record | ({"error": error[0]} if error else {}))
+    store(workspace.data / LOG, "".join(f"{json.dumps(record)}\n" for record in records).encode(), durable=False)
+
+
+def _part(speaker: str, text: str, root: Path) -> dict[str, Any]:
+    todos = [
+        {"content": each[4:], "status": "completed" if each.startswith("[x]") else "pending"}
+        for each in text.split("; ")
+    ]
+    calls = {
+        "edit": ("Edit", {"file_path": str(root / text)}),
+        "run": ("Bash", {"command": text}),
+        "todo": ("TodoWrite", {"todos": todos}),
+    }
+    if speaker not in calls:
+        return {"type": "text", "text": text}
+    return {"type": "tool_use", "name": calls[speaker][0], "input": calls[speaker][1]}

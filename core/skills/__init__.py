@@ -1,0 +1,1 @@
+"""Creates, validates, distils, installs and packs skills."""

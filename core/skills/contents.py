@@ -1,0 +1,140 @@
+"""Which files are a skill's own, and so go into its copies."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core.changes import disk
+from lamina.core.errors import Notice
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import Skill
+from lamina.core.privacy.policy import Exit, may_leave
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.safe_names import is_litter
+from lamina.core.text.words import fold
+from lamina.core.workspace import patterns
+from lamina.core.workspace.allowed_files import Allowed
+from lamina.core.workspace.ignoring import Ignores
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, is_same_kind
+
+MAIN = "SKILL.md"
+NEVER_SHIPPED = ("origin", "origen", "skill_desktop", "sessions", "sesiones", "journal", *patterns.BESIDE_SKILL)
+
+
+class SkillFile(NamedTuple):
+    name: str
+    """Within the skill."""
+    path: Path
+    content: bytes
+    is_a_program: bool = False
+
+
+class Contents(NamedTuple):
+    files: list[SkillFile]
+    left_out: list[Notice]
+
+
+def contents_of(memory: Memory, skill: Skill) -> Contents:
+    """SKILL.md and its resource folders. In a folder of its own, also what SKILL.md names."""
+    files, left_out, ignored = [], [], ignored_parts(memory, skill)
+    for name, path in own_paths(memory, skill):
+        shown = memory.workspace.name_of(path)
+        if problem := _link_problem(memory, skill, path):
+            left_out.append(Notice("link", shown, 1, f"is left out: {problem}"))
+        elif path in ignored:
+            what = "it" if ignored[path] == shown else f"{ignored[path]}, where it leads"
+            message = (
+                f"is left out: git ignores {what}. `lamina allow {ignored[path]}`, or the doctor, lets it go along"
+            )
+            left_out.append(Notice("sensitivity", shown, 1, message))
+        elif (content := disk.read(path, shown)) is None:
+            continue
+        elif problem := _privacy_problem(memory, path, content):
+            left_out.append(Notice("sensitivity", shown, 1, f"is left out: {problem}"))
+        else:
+            files.append(SkillFile(name, path, content, bool(path.stat().st_mode & 0o100)))
+    return Contents(files, left_out)
+
+
+def ignored_parts(memory: Memory, skill: Skill) -> dict[Path, str]:
+    """Find the files that stay behind because git ignores them, each with the name under which it can be allowed."""
+    workspace, allowed = memory.workspace, Allowed(memory.workspace)
+    paths = [path for _, path in own_paths(memory, skill) if not _link_problem(memory, skill, path)]
+    ignores = Ignores(skill.folder if skill.file.outside else memory.root)
+    ignored, found = ignores.files(paths), {}
+    for path in paths:
+        name = workspace.name_of(Path(os.path.realpath(path)))
+        if path == skill.file.path or not (path in ignored or ignores.failed):
+            continue
+        if path.is_symlink():
+            is_its_own = allowed.by_the_user(name)
+        else:
+            is_its_own = name in allowed or (path.suffix.lower() in MARKDOWN_SUFFIXES and memory.at(path) is not None)
+        if not is_its_own:
+            found[path] = name
+    return found
+
+
+def own_paths(memory: Memory, skill: Skill) -> Iterator[tuple[str, Path]]:
+    yield MAIN, skill.file.path
+    for top in shipped_parts(memory, skill, skill.folder):
+        yield from ((path.relative_to(skill.folder).as_posix(), path) for path in files_under(top))
+
+
+def shipped_parts(memory: Memory, skill: Skill, folder: Path) -> list[Path]:
+    """What goes along with SKILL.md from the top of this copy of it."""
+    tops = [top for top in sorted(folder.iterdir()) if not top.name.startswith(".")] if folder.is_dir() else []
+    shipped = [top for top in tops if fold(top.name) in patterns.SKILL_RESOURCES]
+    others = [top for top in tops if top not in shipped and fold(top.name) not in ("skill.md", *NEVER_SHIPPED)]
+    unread = [top for top in tops if top.name.lower() == "skill.md" and skill.folder != memory.root]
+    while unread:  # a file that is named may name others
+        path = unread.pop()
+        text = decode(disk.read(path, str(path)) or b"").text if path.is_file() and not path.is_symlink() else ""
+        named = [top for top in others if top not in shipped and _is_named(top, text)]
+        shipped += named
+        unread += named
+    return sorted(shipped)
+
+
+def _is_named(path: Path, text: str) -> bool:
+    if path.suffix == ".py" and re.search(rf"\b(?:import|from) \.?{re.escape(path.stem)}\b", text):
+        return True
+    return (f"{path.name}/" if path.is_dir() else path.name) in text or path.stem.upper() in ("LICENSE", "LICENCE")
+
+
+def files_under(top: Path) -> Iterator[Path]:
+    """Without hidden files and litter. A link to a folder is listed, not followed."""
+    if top.name.startswith(".") or is_litter(top.name):
+        return
+    if top.is_dir() and not top.is_symlink():
+        for entry in sorted(top.iterdir()):
+            yield from files_under(entry)
+    elif os.path.lexists(top):
+        yield top
+
+
+def _link_problem(memory: Memory, skill: Skill, path: Path) -> str:
+    if not path.is_symlink():
+        return "" if path.is_file() else "it is not an ordinary file"
+    if not skill.file.outside and not memory.workspace.holds(path):
+        return "it is a link that leads outside the workspace"
+    if not path.is_file() or not is_same_kind(path, path.resolve()):
+        return "it is a link to something else"
+    return "it is a link to a hidden file" if path.resolve().name.startswith(".") else ""
+
+
+def _privacy_problem(memory: Memory, path: Path, content: bytes) -> str:
+    tag = sensitivity_of(Markdown(decode(content).text)) if _may_be_tagged(content) else Sensitivity.INTERNAL
+    is_personal = patterns.layer_of(fold(memory.workspace.name_of(path.resolve()))) is Layer.PERSONAL
+    if may_leave(Exit.SKILL_PACKAGE, tag, personal=is_personal):
+        return ""
+    return "it is personal" if is_personal else f"it is tagged {tag.name}"
+
+
+def _may_be_tagged(content: bytes) -> bool:
+    return b"sensitivity" in content.replace(b"\0", b"").lower()  # also in UTF-16

@@ -1,0 +1,69 @@
+"""Whether each of a skill's three copies is current."""
+
+from typing import Literal, NamedTuple
+
+from lamina.core.checks.outgoing import rulings
+from lamina.core.errors import UserError
+from lamina.core.skills.install import copy_folder, differences, is_a_strangers
+from lamina.core.skills.pack import Package
+from lamina.core.text.words import counted
+
+State = Literal["current", "behind", "edited", "none"]
+_FOREIGN = "a skill of this name that was not synced from here"
+
+
+class Copy(NamedTuple):
+    name: str
+    state: State
+    place: str
+    detail: str = ""
+
+
+class Copies(NamedTuple):
+    workspace: Copy
+    claude_code: Copy
+    package: Copy
+
+
+def copies_of(package: Package) -> Copies:
+    skill, theirs = package.skill, _in_claude_code(package)
+    if skill.file.outside:
+        own = Copy("Workspace", "none", "")
+    else:
+        is_behind = theirs.state == "edited" and theirs.detail != _FOREIGN
+        files = counted(len(package.contents.files), "file")
+        own = Copy("Workspace", "behind" if is_behind else "current", skill.file.name, files)
+    return Copies(own, theirs, _packed(package))
+
+
+def _in_claude_code(package: Package) -> Copy:
+    try:
+        folder = copy_folder(package.memory, package.skill)
+        different = differences(package.memory, package.skill, package.contents) if folder.is_dir() else None
+    except UserError as error:
+        return Copy("Claude Code", "none", "", error.message)
+    if different is None:
+        return Copy("Claude Code", "none", str(folder))
+    if edited := [each for each in different if each.is_edited_there]:
+        return Copy(
+            "Claude Code",
+            "edited",
+            str(folder),
+            _FOREIGN if is_a_strangers(edited) else _named([each.name for each in edited]),
+        )
+    return Copy(
+        "Claude Code", "behind" if different else "current", str(folder), _named([each.name for each in different])
+    )
+
+
+def _packed(package: Package) -> Copy:
+    place = package.memory.workspace.name_of(package.last or package.out)
+    if package.last is None:
+        return Copy("ZIP", "none", place)
+    leaving = package.leaving(package.outgoing(rulings(package.memory.workspace)))
+    changed = [each.name for each in leaving if each.state != "same"]
+    return Copy("ZIP", "behind" if changed else "current", place, _named(changed))
+
+
+def _named(names: list[str]) -> str:
+    return ", ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1:,} more"

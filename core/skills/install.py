@@ -1,0 +1,158 @@
+"""The skill's copy in Claude Code's folder. An edit made there is never overwritten unasked."""
+
+import hashlib
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core.changes import disk
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.history import History
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.gate import checked
+from lamina.core.errors import Notice, Refusal, UserError
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import Skill, skill_name
+from lamina.core.skills.contents import MAIN, Contents, files_under, shipped_parts
+from lamina.core.skills.header_rules import header_faults
+from lamina.core.skills.validate import STAYS_BEHIND, left_behind
+from lamina.core.text.decoding import decode
+from lamina.core.text.merge import merge
+from lamina.core.text.safe_names import is_safe
+from lamina.core.text.words import counted
+
+
+class Edits(StrEnum):
+    BRING_BACK = "bring-back"
+    OVERWRITE = "overwrite"
+
+
+class Difference(NamedTuple):
+    name: str
+    ours: bytes | None
+    theirs: bytes | None
+    base: str | None
+    """The digest of what the last sync left."""
+
+    @property
+    def is_edited_there(self) -> bool:
+        return self.theirs is not None and _digest(self.theirs) != self.base
+
+
+class EditedThere(Refusal):
+    def __init__(self, folder: Path, edited: list[Difference]) -> None:
+        notices = [Notice("conflict", str(folder / each.name), 1, "was edited since the last sync") for each in edited]
+        names = ", ".join(each.name for each in edited[:5]) + (
+            f" and {len(edited) - 5} more" if len(edited) > 5 else ""
+        )
+        what = f"Claude Code's copy in {folder} was edited: {names}"
+        if is_a_strangers(edited):
+            what = f"{folder} holds a skill that was not synced from here, and it differs: {names}"
+        super().__init__(f"{what}. Nothing was written.", notices)
+
+
+def is_a_strangers(edited: list[Difference]) -> bool:
+    """It may be an older copy made by hand, or another project's skill of the same name."""
+    return any(each.name == MAIN and each.base is None for each in edited)
+
+
+def copy_folder(memory: Memory, skill: Skill) -> Path:
+    name = skill_name(memory.read(skill.file)) if skill.folder == memory.root else skill.folder.name
+    if "/" in name or name.startswith(".") or not is_safe(name) or name in ("synced", "learned"):
+        raise UserError(f"“{name}” cannot be the name of a skill's folder.", hint=f"Rename it in {skill.file.name}.")
+    return memory.workspace.homes.claude / "skills" / name
+
+
+def differences(memory: Memory, skill: Skill, contents: Contents) -> list[Difference]:
+    folder = copy_folder(memory, skill)
+    if os.path.realpath(folder) == os.path.realpath(skill.folder):
+        return []
+    ours, base = {file.name: file.content for file in contents.files}, _last_sync(memory, folder)
+    tops = shipped_parts(memory, skill, folder)
+    there = (path.relative_to(folder).as_posix() for top in tops for path in files_under(top) if not path.is_symlink())
+    every = (
+        Difference(name, ours.get(name), disk.read(folder / name, str(folder / name)), base.get(name))
+        for name in dict.fromkeys([*ours, *there, *base])
+    )
+    return [each for each in every if each.ours != each.theirs]
+
+
+def plan_sync(memory: Memory, skill: Skill, contents: Contents, edits: Edits | None = None) -> ChangeSet:
+    staging, folder = Staging(memory.workspace), copy_folder(memory, skill)
+    if skill.file.outside:
+        raise UserError(f"{skill.file.name} is Claude Code's own copy, and this project has no other.")
+    for notice in contents.left_out:
+        if notice.path == skill.file.name:
+            raise UserError(f"{notice}.")
+        staging.warn(notice.check, memory.workspace.locate(notice.path), notice.message)
+    for remark in (each for each in left_behind(memory, skill) if each.subject == STAYS_BEHIND):
+        staging.warn(remark.check, memory.workspace.locate(remark.path), remark.message)
+    staging.reach(folder)
+    different = differences(memory, skill, contents)
+    edited = [each for each in different if each.is_edited_there]
+    if edited and edits is None:
+        raise EditedThere(folder, edited)
+    programs, result = {f.name for f in contents.files if f.is_a_program}, {f.name: f.content for f in contents.files}
+    for each in different:
+        content, own = each.ours, skill.file.path if each.name == MAIN else skill.folder / each.name
+        if each.is_edited_there and edits is Edits.BRING_BACK:
+            if each.ours is None and staging.exists(own):
+                staging.warn("conflict", folder / each.name, "is not brought back over a file that stays here")
+                continue
+            result[each.name] = content = _brought_back(staging, memory, folder, each)
+            staging.put(own, content)
+        if content is None:
+            staging.delete(folder / each.name)
+        else:
+            staging.put(folder / each.name, content, 0o755 if each.name in programs else None)
+    staging.tags[_tag(folder)] = [f"{_digest(content)} {name}" for name, content in result.items()]
+    brought = f", bringing back {counted(len(edited), 'file')}" if edited and edits is Edits.BRING_BACK else ""
+    return checked(staging, memory, f"Sync {folder.name} to Claude Code{brought}")
+
+
+def _brought_back(staging: Staging, memory: Memory, folder: Path, each: Difference) -> bytes:
+    """If both sides changed, the text of both is kept."""
+    assert each.theirs is not None
+    if each.ours is None or _digest(each.ours) == each.base:
+        return each.theirs
+    ours, theirs = decode(each.ours), decode(each.theirs)
+    if ours.binary or theirs.binary:
+        raise UserError(f"{each.name} was changed in both places, and is not text.", hint="Delete one of the two.")
+    base = _as_last_synced(memory, folder, each)
+    if base is None:  # the lines that they have in common
+        shared = set(theirs.text.splitlines(keepends=True))
+        base = "".join(line for line in ours.text.splitlines(keepends=True) if line in shared)
+    merged = merge(base, ours.text, theirs.text)
+    if each.name == MAIN and any("twice" in fault.message for fault in header_faults(merged.text(), None)):
+        hint = "Make those lines the same in both, or overwrite the copy."
+        raise UserError(f"The frontmatter of {folder / MAIN} was changed both there and here.", hint=hint)
+    if merged.disputes:
+        staging.warn(
+            "conflict", folder / each.name, "was changed in the same place here and there; both texts are kept"
+        )
+    return ours.encoding.encode(merged.text())
+
+
+def _last_sync(memory: Memory, folder: Path) -> dict[str, str]:
+    """It is kept with the undo history, so undoing a sync takes it back too."""
+    entries = History(memory.workspace).tagged(_tag(folder))
+    listed = next((entry.tags[_tag(folder)] for entry in entries if not entry.undone), [])
+    return {name: digest for digest, _, name in (line.partition(" ") for line in listed)}
+
+
+def _as_last_synced(memory: Memory, folder: Path, each: Difference) -> str | None:
+    history, name = History(memory.workspace), memory.workspace.name_of(folder / each.name)
+    for entry in (entry for entry in history.entries() if name in entry.paths):
+        for change in history.change_set(entry.id).changes:
+            if change.after is not None and _digest(change.after) == each.base:
+                return decode(change.after).text
+    return None
+
+
+def _tag(folder: Path) -> str:
+    return f"skill copy {folder.name}"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -1,0 +1,175 @@
+"""The skill as a ZIP for claude.ai and Claude Desktop. The same files always give the same bytes."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.history import History
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.finding import Finding, Severity
+from lamina.core.checks.outgoing import Flag, Ruling, Unresolved, unresolved
+from lamina.core.errors import Notice, Refusal, UserError, listed
+from lamina.core.layers.ignored_text import exposed, ignore, is_tracked
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import Skill, skill_name
+from lamina.core.privacy.policy import Exit, release
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.skills.bundle_references import bundled
+from lamina.core.skills.contents import contents_of
+from lamina.core.skills.privacy_check import Screened, after_redaction, as_it_leaves, is_held_back, screen
+from lamina.core.skills.validate import MOST_FILES, STAYS_BEHIND, TOO_MANY, check_skill
+from lamina.core.text.decoding import decode
+from lamina.core.text.diff import unified
+from lamina.core.text.safe_names import safe_part
+from lamina.core.text.zips import ZIP_ERRORS
+from lamina.core.workspace.patterns import SKILL_RESOURCES
+from lamina.core.workspace.workspace import PACKAGE_SUFFIXES
+
+_EARLIEST_DATE = (1980, 1, 1, 0, 0, 0)
+_LONGEST_COMPARED = 5_000_000
+
+
+class Leaving(NamedTuple):
+    name: str
+    state: str
+    """Against the last ZIP: new, changed, same or removed."""
+    size: int
+
+
+class Package:
+    """What would leave, read once."""
+
+    def __init__(self, memory: Memory, skill: Skill, out: Path | None = None) -> None:
+        self.memory, self.skill = memory, skill
+        self.name = skill_name(memory.read(skill.file))
+        self.contents = contents_of(memory, skill)
+        self.out = out or memory.root / "skill_desktop" / safe_part(f"{self.name.replace('/', '-')}.zip")
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return check_skill(self.memory, self.skill, self.contents)
+
+    @property
+    def errors(self) -> list[Finding]:
+        """Apart from the number of files, which bundling mends."""
+        return [each for each in self.findings if each.severity is Severity.ERROR and each.subject != TOO_MANY]
+
+    @property
+    def needs_bundling(self) -> bool:
+        return len(self.contents.files) > MOST_FILES
+
+    @cached_property
+    def screened(self) -> list[Screened]:
+        return screen(self.memory, self.contents.files)
+
+    @property
+    def all_flags(self) -> list[Flag]:
+        return [flag for each in self.screened for flag in (*each.in_its_name, *each.in_its_text)]
+
+    @cached_property
+    def last(self) -> Path | None:
+        """The ZIP of the last pack, if it is still there."""
+        history = History(self.memory.workspace)
+        tagged = (entry.tags[self._tag] for entry in history.tagged(self._tag) if not entry.undone)
+        places = [
+            *(history.locate(name) for name in next(tagged, [])),
+            *([self.out] if self.memory.workspace.holds(self.out) else []),
+        ]
+        return next((path for path in places if zipfile.is_zipfile(path)), None)
+
+    def outgoing(self, ruled: Mapping[str, Ruling]) -> dict[str, bytes]:
+        """Redacted and, if need be, bundled."""
+        if Ruling.REDACT in ruled.values():
+            files = after_redaction(self.screened, ruled)
+        else:
+            files = {file.name: as_it_leaves(file) for file in self.contents.files}
+        return bundled(files, MOST_FILES) if self.needs_bundling else files
+
+    def leaving(self, files: Mapping[str, bytes]) -> list[Leaving]:
+        before = {}
+        with suppress(OSError, *ZIP_ERRORS), zipfile.ZipFile(self.last or io.BytesIO()) as archive:
+            before = {each.filename.partition("/")[2]: each.CRC for each in archive.infolist() if not each.is_dir()}
+        states = {
+            n: "new" if n not in before else "same" if before[n] == zlib.crc32(c) else "changed"
+            for n, c in files.items()
+        }
+        gone = [Leaving(name, "removed", 0) for name in before if name not in files]
+        return [*(Leaving(name, state, len(files[name])) for name, state in states.items()), *gone]
+
+    def diff(self, name: str, content: bytes) -> list[str]:
+        """Against the last ZIP."""
+        before = b""
+        with suppress(OSError, KeyError, *ZIP_ERRORS), zipfile.ZipFile(self.last or io.BytesIO()) as archive:
+            before = archive.open(f"{self.name}/{name}").read(_LONGEST_COMPARED)
+        return unified(decode(before).text, decode(content).text)
+
+    def plan(self, ruled: Mapping[str, Ruling], *, bundle: bool = False) -> ChangeSet:
+        errors = self.errors if bundle else [each for each in self.findings if each.severity is Severity.ERROR]
+        if errors:
+            notices = [Notice(each.check, each.path, each.line, each.message) for each in errors]
+            raise Refusal(listed(f"An upload of {self.name} would fail:", notices), notices)
+        if waiting := unresolved(self.all_flags, ruled):
+            raise Unresolved(waiting)
+        if self.out.suffix.lower() not in PACKAGE_SUFFIXES:
+            raise UserError(f"{self.out} cannot be a package: its name must end in .zip or .skill.")
+        if (
+            self.out.is_relative_to(self.skill.folder)
+            and self.out.relative_to(self.skill.folder).parts[0] in SKILL_RESOURCES
+        ):
+            raise UserError(f"{self.out} is among the skill's own files.", hint="Choose another folder.")
+        files, staging = self.outgoing(ruled), Staging(self.memory.workspace)
+        if len(files) > MOST_FILES:
+            raise UserError(f"{self.name} has {len(files):,} files even when bundled, over the limit of {MOST_FILES}.")
+        for name, content in files.items():
+            if (
+                release(decode(content).text, Exit.SKILL_PACKAGE, Sensitivity.INTERNAL, harmless=self.memory.harmless)
+                is None
+            ):
+                raise UserError(f"{name} still has what looks like a credential. Nothing was written.")
+        for notice in self.warnings(ruled):
+            staging.warn(notice.check, self.memory.workspace.locate(notice.path), notice.message, notice.line)
+        staging.reach(self.out)
+        staging.put(self.out, self._zipped(files))
+        self._keep_out_of_git(staging)
+        staging.tags[self._tag] = [History(self.memory.workspace).portable(self.out)]
+        return staging.change_set(f"Pack {self.name}")
+
+    def warnings(self, ruled: Mapping[str, Ruling]) -> list[Notice]:
+        remarks = (f for f in self.findings if f.severity is Severity.WARNING or f.subject == STAYS_BEHIND)
+        found = [Notice(f.check, f.path, f.line, f.message) for f in remarks]
+        for each in self.screened:
+            shown = self.memory.workspace.name_of(each.file.path)
+            if is_held_back(each, ruled):
+                found.append(Notice("personal-data", shown, 1, "is left out: nothing can be redacted inside it"))
+        return found
+
+    def _keep_out_of_git(self, staging: Staging) -> None:
+        """Have git ignore the ZIP, if it ignores one of the files in it."""
+        workspace = self.memory.workspace
+        for source in exposed(workspace, [file.path for file in self.contents.files], self.out)[:1]:
+            if is_tracked(workspace, self.out):
+                raise UserError(
+                    f"git tracks {workspace.name_of(self.out)}, and ignores {workspace.name_of(source)}, which "
+                    "would be in it. Nothing was written.",
+                    hint="Pack it somewhere else, or stop tracking the ZIP with `git rm --cached`.",
+                )
+            ignore(staging, self.out)
+
+    @property
+    def _tag(self) -> str:
+        return f"skill package {self.name}"
+
+    def _zipped(self, files: Mapping[str, bytes]) -> bytes:
+        buffer, programs = io.BytesIO(), {file.name for file in self.contents.files if file.is_a_program}
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for name in sorted(files):
+                entry = zipfile.ZipInfo(f"{self.name}/{name}", _EARLIEST_DATE)
+                entry.create_system, entry.external_attr = 3, (0o100755 if name in programs else 0o100644) << 16
+                archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED, 9)
+        return buffer.getvalue()

@@ -1,0 +1,89 @@
+"""A skill's files as the firewall sees them, and as they leave after it."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from lamina.core.checks.outgoing import UNCHECKED, Flag, Ruling, flags_in, own_names, redacted
+from lamina.core.convert.batch import KINDS, convert_all
+from lamina.core.layers.memory import Memory
+from lamina.core.skills.contents import MAIN, SkillFile
+from lamina.core.text.decoding import decode
+from lamina.core.text.safe_names import safe_names
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
+
+
+class Screened(NamedTuple):
+    file: SkillFile
+    in_its_text: list[Flag]
+    in_its_name: list[Flag]
+
+
+def screen(memory: Memory, files: Sequence[SkillFile]) -> list[Screened]:
+    """A PDF or Word file is read through its conversion."""
+    workspace, names = memory.workspace, own_names(memory.workspace)
+    texts = {file.path: text_of(file) for file in files}
+    documents = [path for path, text in texts.items() if text is None and path.suffix.lower() in KINDS]
+    for path, outcome in convert_all(documents, workspace.cache / "converted", None):
+        texts[path] = None if isinstance(outcome, str) else outcome.text()
+    return [
+        Screened(
+            file,
+            _flags_of(memory, file, texts[file.path], names),
+            flags_in(memory, workspace.name_of(file.path), file.name, names),
+        )
+        for file in files
+    ]
+
+
+def _flags_of(memory: Memory, file: SkillFile, text: str | None, names: tuple[str, ...]) -> list[Flag]:
+    """Return the flags in a file's text. A file that has none to check is flagged whole, for the user to allow."""
+    path = memory.workspace.name_of(file.path)
+    if text is not None:
+        return flags_in(memory, path, text, names)
+    return [Flag(hashlib.sha256(file.content).hexdigest()[:8], UNCHECKED, False, path, 1, 0, 0, file.name, ("", ""))]
+
+
+def after_redaction(screened: Sequence[Screened], ruled: Mapping[str, Ruling]) -> dict[str, bytes]:
+    """A file whose name is redacted gets a new one, and mentions of it follow."""
+    kept = [each for each in screened if not is_held_back(each, ruled)]
+    names = [redacted(each.file.name, each.in_its_name, ruled) for each in kept]
+    safe = safe_names(names) if any(name != each.file.name for name, each in zip(names, kept, strict=True)) else names
+    mentions = dict(_changed_parts(names, safe))
+    files = {}
+    for each, name in zip(kept, safe, strict=True):
+        text = text_of(each.file)
+        clean = redacted(text or "", each.in_its_text, ruled, _header_end(each.file.name, text or ""))
+        for old, new in mentions.items():
+            clean = clean.replace(old, new)
+        files[name] = as_it_leaves(each.file, None if text in (None, clean) else clean)
+    return files
+
+
+def is_held_back(screened: Screened, ruled: Mapping[str, Ruling]) -> bool:
+    """Nothing can be taken out of a PDF or Word file, so redacting keeps all of it here."""
+    return any(ruled.get(flag.id) is Ruling.REDACT for flag in screened.in_its_text) and text_of(screened.file) is None
+
+
+def as_it_leaves(file: SkillFile, new_text: str | None = None) -> bytes:
+    """Markdown leaves as UTF-8 with plain line ends."""
+    if file.name.lower().endswith(MARKDOWN_SUFFIXES) and (text := new_text or text_of(file)) is not None:
+        return text.encode("utf-8", "replace")
+    return file.content if new_text is None else decode(file.content).encoding.encode(new_text)
+
+
+def text_of(file: SkillFile) -> str | None:
+    decoded = decode(file.content)
+    if decoded.binary or file.content.startswith((b"%PDF-", b"PK\x03\x04")):
+        return None
+    is_prose = file.name.lower().endswith(MARKDOWN_SUFFIXES)
+    return decoded.text.replace("\r\n", "\n").replace("\r", "\n") if is_prose else decoded.text
+
+
+def _changed_parts(names: list[str], safe: list[str]) -> Iterator[tuple[str, str]]:
+    for name, new in zip(names, safe, strict=True):
+        yield from ((a, b) for a, b in zip(name.split("/"), new.split("/"), strict=True) if a != b)
+
+
+def _header_end(name: str, text: str) -> int:
+    return text.find("\n---", 3) if name == MAIN else 0

@@ -1,0 +1,149 @@
+"""Committing the memory in the project's own git, for teams that keep it with their code."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.changes import disk
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.errors import Notice, UserError
+from lamina.core.layers.ignored_text import literally
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.rules import agents_file, restricted_in_the_export
+from lamina.core.layers.shareable import carried, is_safe, would_be_memory
+from lamina.core.privacy.credentials import find_credentials
+from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.sync.quoted_notes import Sources
+from lamina.core.text.conflict_marks import read_marks
+from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import split_lines
+from lamina.core.text.words import counted
+from lamina.core.workspace import git as reading
+from lamina.core.workspace.git_process import Git, GitFailed, checkout_at
+from lamina.core.workspace.ignoring import RULES_FILE
+from lamina.core.workspace.storage import load_record, save_record
+from lamina.core.workspace.workspace import Workspace
+
+_HABIT = "committing.json"
+
+
+class MemoryCommit(NamedTuple):
+    names: tuple[str, ...] = ()
+    branch: str = ""
+    left_out: tuple[Notice, ...] = ()
+    obstacle: str = ""
+    """Why nothing can be committed now."""
+
+    def __str__(self) -> str:
+        return f"{counted(len(self.names), 'memory file')} on {self.branch}"
+
+
+def commits_its_memory(memory: Memory) -> bool:
+    return not carried(memory).keys().isdisjoint(reading.tracked_files(memory.root))
+
+
+def commits_by_habit(workspace: Workspace) -> bool:
+    return (load_record(workspace.data / _HABIT) or {}).get("commits") is True
+
+
+def set_habit(workspace: Workspace, commits: bool) -> None:
+    workspace.register()
+    save_record(workspace.data / _HABIT, {"commits": commits})
+
+
+def plan_commit(memory: Memory, change_set: ChangeSet) -> MemoryCommit:
+    """The memory files that will differ from the last commit, once this change set is applied."""
+    if (git := checkout_at(memory.root)) is None:
+        return MemoryCommit(obstacle=f"{memory.root.name} is not in a git repository.")
+    try:
+        return _planned(git, memory, change_set)
+    except GitFailed as failure:
+        return MemoryCommit(obstacle=str(failure))
+
+
+def commit_memory(workspace: Workspace, planned: MemoryCommit) -> str | None:
+    """The commit's short ID, or None if the files turn out to be as they were committed."""
+    if not planned.names or (git := checkout_at(workspace.root)) is None:
+        return None
+    new = [name for name in set(planned.names) - set(git.names("ls-files", "-z")) if (workspace.root / name).exists()]
+    from_input = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    try:
+        if new:
+            git.names("add", "--intent-to-add", *from_input, given=new)
+        if not (names := set(planned.names) & set(_status(git))):
+            return None
+        git.names(
+            "commit", "--quiet", "--only", "--message", f"Update the memory, {clock.today()}", *from_input, given=names
+        )
+    except GitFailed as failure:
+        with suppress(GitFailed):
+            git.names("update-index", "--force-remove", "-z", "--stdin", given=new)
+        raise UserError(f"The wrap-up is written, but git did not commit it: {failure}") from None
+    return reading.head(workspace.root)
+
+
+def _planned(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
+    root = memory.root
+    if busy := git.operation_under_way():
+        return MemoryCommit(obstacle=f"A git {busy} is under way.")
+    if (branch := git.answer("symbolic-ref", "--short", "HEAD")) is None:
+        return MemoryCommit(obstacle="No branch is checked out.")
+    real = {change_set.name_of(memory.workspace.writable(change.path)): change.after for change in change_set.changes}
+    written = {name: content for name, content in real.items() if not os.path.isabs(name) and is_safe(name)}
+    status, known = _status(git), {memory.workspace.name_of(path.resolve()) for path in carried(memory).values()}
+    deleted = [name for name, code in status.items() if "D" in code]
+    exercise = memory.discovery.exercise_folder
+    # A wrap-up may also write a personal file, or .gitignore.
+    ours = known | would_be_memory(memory.workspace, [*written.keys() - known, *deleted], {})
+    ours |= {name for name in deleted if exercise and (root / name).is_relative_to(exercise)}
+    changed = sorted((ours & {*status, *written}) - _ignored_once_applied(memory, change_set))
+    changed = sorted(set(changed) - reading.ignored(root, [name for name in changed if name not in status]))
+    reasons, filtered, sources = {}, _filtered(git, changed), Sources(memory)
+    for name in changed:
+        content = written[name] if name in written else disk.read(root / name, name)
+        if status.get(name, " ")[0] not in " ?":
+            reasons[name] = "it has staged changes"
+        elif name in filtered:
+            reasons[name] = "git filters it, and Lamina runs no filter"
+        elif reason := _unfit(decode(content or b"").text, memory):
+            reasons[name] = reason
+        elif content and sources.quotes_restricted_text(name, content):
+            reasons[name] = "it quotes a restricted note, which `lamina doctor --fix` takes out"
+        elif name == agents_file(memory) and restricted_in_the_export(memory):
+            reasons[name] = "it quotes restricted rules, which `lamina doctor --fix` takes out"
+    left_out = tuple(Notice("setup", name, 1, f"is not committed: {why}") for name, why in reasons.items())
+    return MemoryCommit(tuple(name for name in changed if name not in reasons), branch, left_out)
+
+
+def _ignored_once_applied(memory: Memory, change_set: ChangeSet) -> set[str]:
+    """Return the files that a .gitignore in this change will hide, and those rule files themselves."""
+    names = set[Path]()
+    for rules in (change for change in change_set.changes if change.path.name == RULES_FILE and change.after):
+        folder, lines = rules.path.parent, split_lines(os.fsdecode(rules.after or b""))
+        inside = (change.path for change in change_set.changes if change.path.is_relative_to(folder))
+        names |= {path for path in inside if "*" in lines or f"/{literally(path.relative_to(folder))}" in lines}
+    return set(map(memory.workspace.name_of, names))
+
+
+def _filtered(git: Git, names: list[str]) -> set[str]:
+    given = b"".join(os.fsencode(name) + b"\0" for name in names)
+    fields = os.fsdecode(git.run("check-attr", "-z", "--stdin", "filter", given=given)).split("\0")
+    filters = zip(fields[::3], fields[2::3], strict=False)
+    return {name for name, value in filters if value not in ("unspecified", "unset", "")}
+
+
+def _unfit(text: str, memory: Memory) -> str:
+    if sensitivity_of(Markdown(text)).is_restricted:
+        return "its tag restricts it"
+    if find_credentials(text, memory.harmless):
+        return "it holds what looks like a credential"
+    return "it has conflict marks" if read_marks(text) else ""
+
+
+def _status(git: Git) -> dict[str, str]:
+    options = ("--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=all")
+    prefix = git.text("rev-parse", "--show-prefix")
+    return {entry[3:].removeprefix(prefix): entry[:2] for entry in git.names("status", *options, "--", ".")}

@@ -1,0 +1,49 @@
+"""Telling why a file is gone: it became SECRET, was deleted, or went with much else by accident."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from posixpath import basename
+
+from lamina.core.changes.removals import Removals
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.shareable import PRIVATE, path_of
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.words import fold
+from lamina.core.workspace import patterns
+
+_MANY, _A_WHOLE_LAYER = 5, 3
+
+
+def level_of(name: str, content: bytes) -> Sensitivity:
+    level = sensitivity_of(Markdown(decode(content).text))
+    return max(level, Sensitivity.PRIVATE) if name.startswith(PRIVATE) and not level.is_restricted else level
+
+
+class Departures:
+    """Of files that were synced, and are no longer on this machine."""
+
+    def __init__(self, memory: Memory, held: Mapping[str, Sensitivity]) -> None:
+        """`held` has the files here whose tag keeps them off the remote."""
+        self._workspace, self._removals = memory.workspace, Removals(memory.workspace)
+        self._held = held
+
+    def tag_it_left_with(self, name: str) -> Sensitivity | None:
+        """The tag of the held file that this one became, if it did."""
+        path = path_of(self._workspace, name)
+        for level in sorted(set(self._held.values()), reverse=True):
+            names = [each for each, tag in self._held.items() if tag is level]
+            paths = (path_of(self._workspace, each) for each in names)
+            if basename(name) in map(basename, names) or self._removals.leads_to(path, paths):
+                return level
+        return None
+
+    def by_accident(self, gone: Collection[str], base: Collection[str], *, is_another_folder: bool) -> set[str]:
+        """Those that look like the work of `git clean` or a fresh clone."""
+        by_hand = {name for name in gone if not self._removals.has(path_of(self._workspace, name))}
+        if is_another_folder or (len(by_hand) >= _MANY and len(by_hand) * 2 > len(base)):
+            return by_hand
+        lost, synced = (Counter(patterns.layer_of(fold(name)) for name in names) for names in (by_hand, base))
+        whole = {layer for layer, count in lost.items() if count >= _A_WHOLE_LAYER and count == synced[layer]}
+        return {name for name in by_hand if patterns.layer_of(fold(name)) in whole}

@@ -1,0 +1,30 @@
+"""The remote's one record: its format, and the files that were withdrawn from it rather than deleted."""
+
+import hashlib
+import os
+from collections.abc import Collection, Mapping
+
+from lamina.core.layers.shareable import MANIFEST
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text.decoding import decode
+from lamina.core.workspace.records import parse_record, record_text
+
+
+def read_manifest(content: bytes | None) -> tuple[set[str], dict[str, str]]:
+    """The withdrawn files, each `hashed`, and the tag of those that were withdrawn for their tag."""
+    record = parse_record(decode(content or b"").text, f"The remote's {MANIFEST}")
+    listed, tags = record.get("withdrawn"), record.get("tags")
+    restricted = [level.name for level in Sensitivity if level.is_restricted]
+    return (
+        {each for each in listed if isinstance(each, str)} if isinstance(listed, list) else set(),
+        {key: tag for key, tag in tags.items() if tag in restricted} if isinstance(tags, dict) else {},
+    )
+
+
+def manifest_with(withdrawn: Collection[str], tags: Mapping[str, str]) -> bytes:
+    return record_text({"withdrawn": sorted(withdrawn), "tags": dict(sorted(tags.items()))}).encode()
+
+
+def hashed(name: str) -> str:
+    """The name of a note that became SECRET may say what is in it."""
+    return hashlib.sha256(os.fsencode(name)).hexdigest()[:20]

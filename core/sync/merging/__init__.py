@@ -1,0 +1,1 @@
+"""Merges what two machines or two people wrote."""

@@ -1,0 +1,50 @@
+"""Erasing a note from what the sync keeps on this machine: its copy of the remote, and the names in its state."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+from lamina.core.layers.shareable import sync_home
+from lamina.core.sync.manifest import hashed
+from lamina.core.sync.mirror import Mirror
+from lamina.core.sync.state import Ledger, load_state, one_at_a_time, save_state
+from lamina.core.workspace.workspace import Workspace
+
+_VEILED = "/"
+"""Opens the hash that stands for a name. No file's name starts with it."""
+
+
+def erase_from_sync(workspace: Workspace, names: Collection[str]) -> None:
+    """Delete the copy of the remote. From the next sync on, it is kept without the history that has the note."""
+    if not sync_home(workspace).is_dir():
+        return
+
+    def veiled(blobs: Mapping[str, str]) -> dict[str, str]:
+        return {_VEILED + hashed(name) if name in names else name: blob for name, blob in blobs.items()}
+
+    def without_names(ledger: Ledger) -> Ledger:
+        behind = {name: blob for name, blob in ledger.behind.items() if name not in names}
+        kept = [name for name in ledger.kept if name not in names]
+        return replace(ledger, base=veiled(ledger.base), behind=behind, kept=kept)
+
+    with one_at_a_time(workspace):
+        state = load_state(workspace)
+        arriving, sending = (each and without_names(each) for each in (state.arriving, state.sending))
+        ledger = without_names(state.ledger)
+        save_state(workspace, replace(state, ledger=ledger, arriving=arriving, sending=sending, has_erased=True))
+        Mirror(workspace, state.remote).discard()
+
+
+def with_names(ledger: Ledger, on_the_remote: Iterable[str]) -> Ledger:
+    """Give back the names of erased files that the remote still has, so that this sync can remove them there."""
+    if not any(name.startswith(_VEILED) for name in ledger.base):
+        return ledger
+    names = {_VEILED + hashed(name): name for name in on_the_remote}
+    named = ((names.get(name, name), blob) for name, blob in ledger.base.items())
+    return replace(ledger, base={name: blob for name, blob in named if not name.startswith(_VEILED)})
+
+
+def leave_undone(workspace: Workspace) -> None:
+    """After a sync that was only looked at, delete a copy of the remote that has an erased note again."""
+    if (state := load_state(workspace)).has_erased and not (mirror := Mirror(workspace, state.remote)).is_trimmed:
+        with one_at_a_time(workspace):
+            mirror.discard()

@@ -1,0 +1,197 @@
+"""The three versions of each file: here, on the remote, and the base. What may not take part is set aside."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from lamina.core.changes import disk
+from lamina.core.errors import Check, Notice, UserError
+from lamina.core.layers import shareable
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.shareable import MAX_SIZE, PRIVATE, path_of
+from lamina.core.sync.checkouts import Checkouts
+from lamina.core.sync.exercise_folder import takes_over_a_folder
+from lamina.core.sync.fetch import Fetched
+from lamina.core.workspace.config import CONFIG_FILE
+from lamina.core.workspace.git_process import blob_id, checkout_at
+from lamina.core.workspace.letter_case import any_spelling, ignores_case, is_one_file
+
+_STEERING = ("skill.md", "memory.md", ".json", ".jsonl")
+_MCP_SETTINGS = ".mcp.json"
+
+
+class Sides:
+    """`here`, `there` and `base` give each name's blob."""
+
+    def __init__(self, memory: Memory, fetched: Fetched, *, delete_missing: bool = False) -> None:
+        self._memory, self._fetched, self._contents = memory, fetched, dict[str, bytes]()
+        self.here: dict[str, str] = {}
+        self.there = {name: blob.id for name, blob in fetched.files.items()}
+        self.no_longer_memory: set[str] = set()
+        self.aside: set[str] = set()
+        """Left as they are on both sides."""
+        self.notices: list[Notice] = []
+        for name, path in shareable.carried(memory).items():
+            self._read(name, path)
+        self._respelled = dict(self._other_spellings())
+        self.here, self.base = self.as_the_remote_spells(self.here), self.as_the_remote_spells(fetched.ledger.base)
+        for name, blob in fetched.files.items():
+            if not blob.is_file or blob.size > MAX_SIZE:
+                self._set_aside(name, "link", "is not taken from the remote: it is a link, or too large")
+        changed = (name for name in self.names if self.here.get(name, "") != self.there.get(name))
+        wanted = {side[name] for name in changed for side in (self.there, self.base) if name in side}
+        self._contents |= fetched.mirror.git.objects(wanted - self._contents.keys())
+        self._admit_the_unknown()
+        self.shared = dict(self.base)
+        """The base as the ledger has it. For a file that is behind, `base` has its start instead."""
+        self.checkouts = Checkouts(memory, replace(fetched.ledger, head=self._last_head()), fetched.ever_had)
+        self.behind = self._starts(delete_missing)
+        self.base = {name: blob for name, blob in (self.base | self.behind).items() if blob}
+        self._guess_bases()
+
+    @cached_property
+    def differing(self) -> set[str]:
+        return {name for name in self.names if self.here.get(name) != self.there.get(name)}
+
+    def _last_head(self) -> str:
+        """Release 0.1 noted the project's HEAD only in the commits that it sent."""
+        ledger = self._fetched.ledger
+        noted = None if ledger.head else self._fetched.mirror.project_commit(ledger.commit)
+        git = checkout_at(self._memory.root) if noted else None
+        return (git and git.answer("rev-parse", "--verify", "--quiet", f"{noted}^{{commit}}")) or ledger.head
+
+    def _starts(self, delete_missing: bool) -> dict[str, str]:
+        """The blob that each file which is behind starts from, or "" if it starts from no file."""
+        names = {*self.here, *self.base} - self.aside - self.no_longer_memory
+        names = {name for name in names if name in self.here or not delete_missing}
+        names = {name for name in names if self.here.get(name) != self.base.get(name)}
+        stored = self._fetched.mirror.git.objects(filter(None, self._fetched.ledger.behind.values()))
+        starts = self.checkouts.starts(
+            {name: (self.versions(name)[0], self.versions(name)[1]) for name in names}, stored
+        )
+        self._contents |= {blob_id(content): content for content in starts.values() if content is not None}
+        return {name: "" if content is None else blob_id(content) for name, content in starts.items()}
+
+    @property
+    def names(self) -> list[str]:
+        return sorted({*self.here, *self.there, *self.base} - self.aside)
+
+    def content(self, blob: str | None) -> bytes | None:
+        return self._contents.get(blob) if blob else None
+
+    def versions(self, name: str) -> list[bytes | None]:
+        """The base's, this machine's and the remote's."""
+        return [self.content(side.get(name)) for side in (self.base, self.here, self.there)]
+
+    def as_the_remote_spells(self, blobs: Mapping[str, str]) -> dict[str, str]:
+        """Where this disk takes two names for one file, a rename from one to the other changes nothing here."""
+        return {self._respelled.get(name, name): blob for name, blob in blobs.items()}
+
+    def _other_spellings(self) -> Iterator[tuple[str, str]]:
+        """Each file that is shared under a name which differs from its own only in case or in Unicode form."""
+        workspace = self._memory.workspace
+        shared = {any_spelling(name): name for name in (*self._fetched.ledger.base, *self.there)}
+        for name in {*self.here, *self._fetched.ledger.base} - self.there.keys():
+            theirs = shared.get(any_spelling(name), name)
+            if theirs != name and is_one_file(path_of(workspace, name), path_of(workspace, theirs)):
+                yield name, theirs
+
+    def _read(self, name: str, path: Path) -> None:
+        workspace = self._memory.workspace
+        try:
+            if os.path.getsize(path) > MAX_SIZE:
+                raise UserError(f"it is over {MAX_SIZE // 10**6} MB")
+            if (content := disk.read(workspace.writable(path), "it")) is not None:
+                self.here[name] = blob_id(content)
+                self._contents[self.here[name]] = content
+        except (UserError, OSError) as error:
+            why = error.message if isinstance(error, UserError) else "it cannot be read"
+            self._set_aside(name, "unreadable", f"is not synced: {why.rstrip('.')}")
+
+    def _set_aside(self, name: str, check: Check, message: str) -> None:
+        self.aside.add(name)
+        self.notices.append(Notice(check, name, 1, message))
+
+    def _admit_the_unknown(self) -> None:
+        """Names that the remote has and discovery did not find here."""
+        workspace, setting = self._memory.workspace, self._setting()
+        unknown = [name for name in self.there if name not in self.here and name not in self.aside]
+        would_be = shareable.would_be_memory(workspace, unknown, setting)
+        taken = {os.path.realpath(path_of(workspace, name)) for name in self.here} if unknown else set()
+        spellings, is_blind = {any_spelling(name): name for name in self.here}, ignores_case(workspace.root)
+        for name in unknown:
+            path, was_synced = path_of(workspace, name), name in self.base
+            if not shareable.is_safe(name) or (name not in would_be and not was_synced):
+                self._set_aside(name, "setup", "is not taken from the remote: it is not a memory file")
+            elif is_blind and (twin := spellings.setdefault(any_spelling(name), name)) != name:
+                self._set_aside(name, "conflict", f"is not taken from the remote: this disk takes it for {twin}")
+            elif not _is_absent(path):
+                if not was_synced:
+                    self._set_aside(name, "setup", "is not taken from the remote: what has its name here is not memory")
+                elif name in would_be and (shareable.is_plain(path) or not os.path.exists(path)):
+                    self._read(name, path)  # in a folder that only this machine's git ignores, or that is unreadable
+                else:
+                    self.no_longer_memory.add(name)
+            elif name not in would_be and self.there[name] != self.base[name]:
+                self._set_aside(name, "setup", "is not taken from the remote: it is not a memory file")
+            elif not self._may_create(name, path) or os.path.realpath(path) in taken:
+                self._set_aside(name, "link", "is not taken from the remote: its folder is a link to somewhere else")
+            else:
+                taken.add(os.path.realpath(path))
+
+    def _may_create(self, name: str, path: Path) -> bool:
+        with suppress(UserError):
+            real = self._memory.workspace.writable(path)
+            known = (Path(os.path.realpath(folder)) for folder in self._memory.discovery.folders)
+            return name.startswith(PRIVATE) or real == path or (name.endswith(".md") and real.parent in known)
+        return False
+
+    def _setting(self) -> dict[str, bytes]:
+        """The files that steer discovery, as they will be after this sync."""
+        setting, servers = {}, self._memory.root / _MCP_SETTINGS
+        with suppress(UserError):  # it may name the graph's file; only this machine's own counts
+            setting[_MCP_SETTINGS] = disk.read(self._memory.workspace.writable(servers), _MCP_SETTINGS) or b""
+        for name in self.names:
+            if name == CONFIG_FILE or name.lower().endswith(_STEERING):
+                here, there = self.content(self.here.get(name)), self.content(self.there.get(name))
+                arrives = there is not None and self.there[name] not in (self.base.get(name), self.here.get(name))
+                if arrives and (folder := takes_over_a_folder(self._memory, name, there or b"")):
+                    why = f"it makes {folder}/ the exercise's folder, and that has other files here"
+                    self._set_aside(name, "setup", f"is not taken from the remote: {why}")
+                elif shareable.is_safe(name) and (content := there if arrives else here) is not None:
+                    setting[name] = content
+                if name in self.aside and here is not None:
+                    setting[name] = here
+        return setting
+
+    def _guess_bases(self) -> None:
+        """For files that this machine has never synced, but may have got from the project's own git."""
+        fetched, is_first = self._fetched, self._fetched.ledger.commit is None
+        unknown = [
+            name
+            for name, blob in self.here.items()
+            if name not in self.base
+            and name not in self.behind
+            and self.there.get(name, None if is_first else blob) != blob
+        ]
+        self.base |= {name: self.here[name] for name in unknown if fetched.ever_had(name, self.here[name])}
+        differing = [name for name in unknown if name not in self.base and name in self.there]
+        began_at = fetched.mirror.project_commit(fetched.commit, first=True) if differing else None
+        git = checkout_at(self._memory.root) if began_at else None
+        if git and began_at and (common := git.answer("merge-base", began_at, "HEAD")):
+            for spelled, content in git.objects(f"{common}:./{name}" for name in differing).items():
+                self.base[spelled.partition(":./")[2]] = blob_id(content)
+                self._contents[blob_id(content)] = content
+
+
+def _is_absent(path: Path) -> bool:
+    try:
+        path.lstat()
+    except FileNotFoundError:
+        return True
+    except OSError:
+        pass
+    return False

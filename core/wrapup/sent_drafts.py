@@ -1,0 +1,67 @@
+"""The wrap-up drafts that Claude has sent to the inbox, which go before Lamina's own guesses."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.drafting.line import Finding
+from lamina.core.errors import UserError
+from lamina.core.layers.draft import Draft, read_draft
+from lamina.core.layers.inbox import inbox
+from lamina.core.layers.memory import Memory
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.headings import Topic
+from lamina.core.text.words import coverage, fingerprint
+
+Sent = list[tuple[str, Draft]]
+_OF_THE_MOMENT = (Topic.STATE, Topic.NEXT)
+_SAME_LINE = 0.7
+
+
+def sent_drafts(memory: Memory, last_entry: datetime | None) -> Sent:
+    """Oldest first. The state and the next steps of a draft are overtaken by a later draft's, or a later wrap-up's."""
+    found: Sent = []
+    for proposal in inbox(memory).drafts:
+        with suppress(UserError):  # which the doctor reports
+            draft = read_draft(mask(proposal.text, memory.harmless), proposal.name)
+            draft.other.pop("", None)  # a greeting
+            for topic in _OF_THE_MOMENT:
+                for _, earlier in found if draft[topic] else ():
+                    earlier[topic].clear()
+                if last_entry and proposal.time < last_entry:
+                    draft[topic].clear()
+            found.append((proposal.name, draft))
+    return found
+
+
+def with_sent_drafts(guesses: Sequence[Finding], sent: Sent, told: Iterable[str]) -> list[Finding]:
+    """Commits, `[LEARN]` lines and the user's corrections stay, unless a draft says the same."""
+    known = set(map(fingerprint, told))
+    lines: list[Finding] = []
+    for name, draft in sent:
+        own = [Finding(topic, text, proposal=name) for topic in Topic for text in draft[topic]]
+        # A line that is left out stays as an empty one, so that its draft is still used up.
+        lines = [each._replace(text="") if _is_said(each, own) else each for each in lines]
+        lines += [each._replace(text="") if fingerprint(each.text) in known else each for each in own]
+        if not own:
+            lines.append(Finding(Topic.STATE, "", proposal=name))
+    covered = {each.topic for each in lines if each.text}
+    firm = (
+        each
+        for each in guesses
+        if each.commit or each.corrects or each.text.startswith("[LEARN") or each.topic not in covered
+    )
+    return [*lines, *(each for each in firm if not _is_said(each, lines))]
+
+
+def plan_discard_drafts(memory: Memory) -> ChangeSet:
+    staging = Staging(memory.workspace)
+    for draft in inbox(memory).drafts:
+        staging.delete(draft.path)
+    return staging.change_set("Discard Claude's wrap-up draft")
+
+
+def _is_said(finding: Finding, others: Sequence[Finding]) -> bool:
+    return any(each.topic is finding.topic and coverage(finding.text, each.text) >= _SAME_LINE for each in others)

@@ -1,0 +1,97 @@
+"""The wrap-up's status step."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lamina.core import clock
+from lamina.core.changes import disk
+from lamina.core.changes.staging import Staging
+from lamina.core.errors import UserError
+from lamina.core.layers.archive import retire_removed_text
+from lamina.core.layers.draft import Draft
+from lamina.core.layers.edit_config import stage_settings
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.status.current import default_mode, is_laminas, status_path
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
+from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.splice import carry_over
+from lamina.core.workspace.config import StatusMode
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
+from lamina.core.wrapup.status_text import fold_in, new_status
+
+
+@dataclass(frozen=True)
+class StatusUpdate:
+    path: Path
+    seen: bytes | None
+    """The file when the user first saw it. If it differs when the wrap-up is applied, that is a conflict."""
+    mode: StatusMode
+    undecided: bool = False
+    """The file is not Lamina's, and the user has not yet said what to do with it."""
+    locked_because: str = ""
+    edited: str | None = None
+    """The user's own version, in place of the proposed one."""
+    save_choice: bool = False
+
+    @property
+    def before(self) -> str:
+        return "" if self.locked_because else decode(self.seen or b"").text
+
+    def with_text(self, text: str) -> "StatusUpdate":
+        return replace(self, edited=text)
+
+    def choosing(self, mode: StatusMode) -> "StatusUpdate":
+        return self if self.locked_because else replace(self, mode=mode, save_choice=True)
+
+
+def status_update(memory: Memory, path: Path | None = None) -> StatusUpdate:
+    workspace, usual = memory.workspace, status_path(memory)
+    path = path or usual
+    if path.suffix.lower() not in MARKDOWN_SUFFIXES:
+        raise UserError(f"{workspace.name_of(path)} is not a Markdown file, so it cannot be the status.")
+    if why := memory.why_passed_over(path):
+        return StatusUpdate(path, None, StatusMode.LEAVE, locked_because=why)
+    try:
+        seen = disk.read(workspace.writable(path), workspace.name_of(path))
+    except UserError as error:
+        return StatusUpdate(path, None, StatusMode.LEAVE, locked_because=error.message)
+    decoded = decode(seen or b"")
+    page = Markdown(decoded.text)
+    if decoded.binary or decoded.encoding.encode(decoded.text) != (seen or b""):
+        return StatusUpdate(path, seen, StatusMode.LEAVE, locked_because=f"It {decoded.problem}.")
+    if (tag := sensitivity_of(page)) in (Sensitivity.PUBLIC, Sensitivity.SECRET):
+        return StatusUpdate(
+            path, seen, StatusMode.LEAVE, locked_because=f"It is tagged {tag.name}, and the journal is not."
+        )
+    told = workspace.config.status_mode if path == usual else None
+    undecided = told is None and bool(page.text.strip()) and not is_laminas(page)
+    return StatusUpdate(path, seen, told or default_mode(page), undecided, save_choice=path != usual)
+
+
+def proposed_status(memory: Memory, update: StatusUpdate, draft: Draft) -> str:
+    before = update.before
+    if update.mode is StatusMode.LEAVE or not (draft.has_entry or draft.state):
+        return before
+    start = before if before.strip() else new_status(memory.root.name, memory.language, clock.today())
+    return fold_in(start, draft, update.mode, clock.today(), memory.language)
+
+
+def stage_status(staging: Staging, memory: Memory, update: StatusUpdate, draft: Draft) -> None:
+    if update.locked_because:
+        staging.warn("setup", update.path, f"is left as it is. {update.locked_because}")
+        return
+    before = update.before
+    after = proposed_status(memory, update, draft) if update.edited is None else carry_over(before, update.edited)
+    if after != before:
+        staging.start_from(update.path, update.seen)
+        staging.write(update.path, after)
+        retire_removed_text(staging, update.path, before, after, clock.now())
+    elif update.undecided and not update.save_choice and update.mode is StatusMode.LEAVE:
+        staging.warn("setup", update.path, "says that it is generated, so it is left as it is")
+    if update.save_choice:
+        name = memory.workspace.name_of(update.path)
+        config = memory.workspace.config
+        if (config.paths.get(Layer.STATUS), config.status_mode) != (name, update.mode):
+            stage_settings(staging, {"paths.status": name, "status.mode": str(update.mode)})

@@ -1,0 +1,185 @@
+"""Folding a session into the status, by splicing: sections that Lamina does not know stay as they are."""
+
+from datetime import date
+
+from lamina.core.layers.draft import Draft
+from lamina.core.layers.journal.entries import is_newest_first
+from lamina.core.layers.status.current import MARKER, log_sections
+from lamina.core.layers.status.oldest_parts import oldest_items_first
+from lamina.core.text.dates.parse import find_date
+from lamina.core.text.editing import add_items, add_section, append, bullets
+from lamina.core.text.headings import Topic, topic_of
+from lamina.core.text.language import detect, language_of_headings, wording
+from lamina.core.text.markdown import Item, Markdown, Section
+from lamina.core.text.regex import regex
+from lamina.core.text.splice import insert_block, join_lines, remove_lines, splice, split_lines
+from lamina.core.text.words import coverage, fingerprint, keywords
+from lamina.core.workspace.config import StatusMode
+
+_TOPICS = (Topic.STATE, Topic.DECISIONS, Topic.UNCLEAR, Topic.NEXT)
+_RECENT_DECISIONS = 12
+_LATEST_ITEMS = 3
+_LATEST_WORK = {"en": "Latest work", "es": "Último trabajo"}
+_IS_LATEST_WORK = regex(rf"(?:{'|'.join(_LATEST_WORK.values())}) \((?:\d{{4}}-\d\d-\d\d|undated)\): ")
+_UPDATED = regex(
+    r"(?i)^(\W*(?:last updated|updated|actualizado|"
+    r"mis à jour|aktualisiert|atualizado|更新日期?|업데이트)\W*)\d{4}-\d\d-\d\d"
+)
+# The verb of a step changes when it is reported as done: "Write the parser", "Wrote the parser".
+_DOING = keywords(
+    "write wrote written add finish complete implement make made build built create fix done start try get got "
+    "escribir escrito escribi terminar completar implementar hacer hecho crear anadir agregar arreglar"
+)
+_HEDGED = regex(
+    r"(?i)\?|\b(?:start(?:ed)?|began|begun|partly|partial(?:ly)?|half|wip|tried|still|yet|missing|except|pending|but"
+    r"|whether|unsure|unknown|unclear|maybe|no idea|could ?n.t|did ?n.t|(?:could|did) not|failed|revert\w*|plan\w*"
+    r"|empe[zc]\w+|parcial\w*|falta\w*|aún|todavía|pero|quizás?|no sé)\b"
+)
+
+
+def new_status(project: str, language: str, today: date) -> str:
+    words = wording(language)
+    sections = [line for topic in _TOPICS for line in ("", f"## {words.status_heading(topic)}")]
+    return join_lines([f"# {words.status}: {project}", "", MARKER, "", f"{words.updated}: {today}", *sections])
+
+
+def latest_work(shipped: list[str], day: date | None, language: str) -> list[str]:
+    """What stands in for a State that nobody has written."""
+    label, items = _LATEST_WORK.get(language, _LATEST_WORK["en"]), shipped[:_LATEST_ITEMS]
+    return [f"{label} ({day or 'undated'}): " + "; ".join(item.partition("\n")[0] for item in items)] if items else []
+
+
+def fold_in(text: str, draft: Draft, mode: StatusMode, today: date, language: str) -> str:
+    if mode is StatusMode.LEAVE:
+        return text
+    page = Markdown(text)
+    language = language_of_headings([section.title for section in page.sections]) or detect(text) or language
+    if mode is StatusMode.REWRITE:
+        return _rewritten(text, draft, today, language)
+    if log := log_sections(page):
+        return _with_log_section(page, log, draft, today, language)
+    if not page.main_sections and (dated := _dated_items(page)):
+        return _with_log_items(page, dated, draft, today, language)
+    if done := _section_for(page, Topic.SHIPPED):
+        text = add_items(page, done, fresh, done=True) if (fresh := _fresh(page, done, draft.shipped)) else text
+    for topic in _TOPICS:
+        text = _with_items(text, topic, draft[topic], language)
+    return text
+
+
+def _rewritten(text: str, draft: Draft, today: date, language: str) -> str:
+    page = Markdown(text)
+    stale: list[tuple[int, int]] = []
+    state = draft.state
+    for section in _topic_sections(page):
+        topic = topic_of(section.title)
+        items = list(page.items(section.body, section.stop))
+        if topic is Topic.SHIPPED:
+            stale.append((section.start, section.stop))
+        elif topic is Topic.DECISIONS:
+            listed = [item for item in items if item.marker]
+            surplus = len(listed) + len(_fresh(page, section, draft.decisions)) - _RECENT_DECISIONS
+            stale += [(item.start, item.stop) for item in oldest_items_first(listed)[: max(0, surplus)]]
+        elif topic:
+            stale += [(item.start, item.stop) for item in items if _is_over(item, topic, draft)]
+        if topic is Topic.STATE and draft.shipped and not draft.state:
+            outdated = [(item.start, item.stop) for item in items if _IS_LATEST_WORK.match(item.text)]
+            stale, state = stale + outdated, latest_work(draft.shipped, today, language) if outdated else state
+    for start, stop in sorted(set(stale), reverse=True):
+        text = remove_lines(text, start, stop)
+    for topic in _TOPICS:
+        text = _with_items(text, topic, state if topic is Topic.STATE else draft[topic], language)
+    for index, line in enumerate(split_lines(text)[:12]):
+        if _UPDATED.match(line):
+            return splice(text, index, index + 1, [_UPDATED.sub(rf"\g<1>{today}", line)])
+    return text
+
+
+def _is_over(item: Item, topic: Topic, draft: Draft) -> bool:
+    if fingerprint(item.text) in map(fingerprint, draft[topic]):
+        return False
+    if topic is Topic.STATE and draft.state:
+        return True
+    if item.checked:
+        return True
+    if topic is Topic.UNCLEAR:
+        answers = [text for text in (*draft.decisions, *draft.learned) if not _HEDGED.search(text)]
+        return len(keywords(item.text)) > 1 and any(coverage(item.text, answer) == 1 for answer in answers)
+    return bool(item.marker) and any(_finishes(shipped, item.text) for shipped in draft.shipped)
+
+
+def _finishes(shipped: str, step: str) -> bool:
+    """Only the same words count. A finished step left in place costs little; an open one taken out is forgotten."""
+    if fingerprint(shipped) == fingerprint(step):
+        return True
+    wanted, said = keywords(step), keywords(shipped)
+    if not wanted - _DOING or _HEDGED.search(shipped):
+        return False
+    return wanted - _DOING == said - _DOING or (len(wanted) > 2 and wanted <= said)
+
+
+def _topic_sections(page: Markdown) -> list[Section]:
+    """Sections with a known meaning, outside any log of past sessions."""
+    found: list[Section] = []
+    title = page.sections[0] if page.sections and page.sections[0] not in page.main_sections else None
+    skip_until = 0
+    for section in page.sections:
+        if section is title or section.start < skip_until:
+            continue
+        if topic_of(section.title):
+            found.append(section)
+        if topic_of(section.title) or find_date(section.title):
+            skip_until = section.stop
+    return found
+
+
+def _section_for(page: Markdown, topic: Topic) -> Section | None:
+    section = min((s for s in _topic_sections(page) if topic_of(s.title) is topic), key=lambda s: s.level, default=None)
+    if section and not any(page.items(section.body, section.own_stop)):
+        inner = (s for s in page.sections if section.start < s.start < section.stop and topic_of(s.title) is topic)
+        return next(inner, section)
+    return section
+
+
+def _fresh(page: Markdown, section: Section | None, texts: list[str]) -> list[str]:
+    known = {fingerprint(item.text) for item in page.items(section.body, section.stop)} if section else set()
+    return [text for text in texts if fingerprint(text) not in known]
+
+
+def _with_items(text: str, topic: Topic, texts: list[str], language: str) -> str:
+    page = Markdown(text)
+    section = _section_for(page, topic)
+    if not (fresh := _fresh(page, section, texts)):
+        return text
+    if section:
+        return add_items(page, section, fresh)
+    return add_section(page, wording(language).status_heading(topic), bullets(fresh))
+
+
+def _with_log_section(page: Markdown, log: list[Section], draft: Draft, today: date, language: str) -> str:
+    words, level = wording(language), min(log[0].level, 5)
+    lines = [f"{'#' * level} {words.session} {today}"]
+    for topic in (Topic.STATE, Topic.SHIPPED, *_TOPICS[1:]):
+        if draft[topic]:
+            lines += ["", f"{'#' * (level + 1)} {words.status_heading(topic)}", "", *bullets(draft[topic])]
+    if len(lines) == 1:
+        return page.text
+    if is_newest_first(log):
+        return insert_block(page.text, log[0].start, lines)
+    return append(page.text, lines) if log[-1].stop == len(page.lines) else insert_block(page.text, log[-1].stop, lines)
+
+
+def _dated_items(page: Markdown) -> list[tuple[date, Item]]:
+    listed = [item for item in page.items(page.body_start) if item.marker]
+    dated = [(day, item) for item in listed if (day := find_date(item.text[:30]))]
+    return dated if len(dated) > 1 and len(dated) * 2 > len(listed) else []
+
+
+def _with_log_items(page: Markdown, dated: list[tuple[date, Item]], draft: Draft, today: date, language: str) -> str:
+    words = wording(language)
+    topics = (Topic.STATE, Topic.SHIPPED, *_TOPICS[1:])
+    lines = bullets(
+        [f"{today} {words.status_heading(topic)}: {text}" for topic in topics for text in draft[topic]], dated[0][1]
+    )
+    at = dated[0][1].start if dated[0][0] > dated[-1][0] else dated[-1][1].stop
+    return splice(page.text, at, at, lines)
