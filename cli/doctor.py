@@ -25,7 +25,7 @@ from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 from lamina.core.workspace.workspace import Workspace
-from lamina.tui.preferences import with_every_fault
+from lamina.tui.settings.preferences import with_every_fault
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _TREND_DAYS = 20

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from lamina.cli.main import lamina
-from lamina.tui.commands import key_name
-from lamina.tui.keymap import Named, named_commands, sections
+from lamina.tui.keys import key_name
+from lamina.tui.keys.keymap import Named, named_commands, sections
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 NOTE = "<!-- Written by `make docs`. Change the code, not this file. -->"

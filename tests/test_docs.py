@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from lamina.tui import commands
-from lamina.tui.keymap import sections
+from lamina.tui import keys
+from lamina.tui.keys.keymap import sections
 from scripts.reference import DOCS, PAGES
 
 
@@ -15,8 +15,8 @@ def test_a_generated_page_is_current(name):
 
 def test_every_group_of_keys_is_documented():
     documented = set(sections().values())
-    modules = [module for name, module in sys.modules.items() if name.startswith(commands.__name__)]
-    declared = {value for module in modules for value in vars(module).values() if isinstance(value, commands.Group)}
+    modules = [module for name, module in sys.modules.items() if name.startswith(keys.__name__)]
+    declared = {value for module in modules for value in vars(module).values() if isinstance(value, keys.Group)}
     assert declared == documented
 
 

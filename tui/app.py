@@ -21,13 +21,13 @@ from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
 from lamina.core.text.words import shorten
 from lamina.core.workspace.workspace import Workspace
-from lamina.tui import commands
+from lamina.tui import keys
 from lamina.tui.background import Abandoned, in_background
-from lamina.tui.key_queue import KeyQueue
+from lamina.tui.base_screen import Base
+from lamina.tui.home.screen import HomeScreen
+from lamina.tui.keys.queue import KeyQueue
 from lamina.tui.palettes import Palette
-from lamina.tui.preferences import Preferences
-from lamina.tui.screens.base import Base
-from lamina.tui.screens.home import HomeScreen
+from lamina.tui.settings.preferences import Preferences
 from lamina.tui.theme import theme_from
 from lamina.tui.watcher import Watcher
 from lamina.tui.widgets.key_bar import KeyBar
@@ -37,8 +37,8 @@ if TYPE_CHECKING:
     from lamina.core.desktop.clipboard import Copied
     from lamina.core.search.index import Index
     from lamina.core.sessions.library import Library
-    from lamina.tui.finder import Finder
-    from lamina.tui.keeper import Keeper
+    from lamina.tui.autosave import Keeper
+    from lamina.tui.search.finder import Finder
 
 NARROW_BELOW = 100
 _PROGRESS_SECONDS = 0.15
@@ -47,8 +47,8 @@ _MARKS = {"information": "", "warning": "⚠ ", "error": "✗ "}
 
 
 class LaminaApp(App[None], inherit_bindings=False):
-    CSS_PATH = ["app.tcss", "screens/home.tcss"]  # Textual does not load the first screen's own
-    BINDINGS = commands.bindings(commands.EVERYWHERE)
+    CSS_PATH = ["app.tcss", "home/screen.tcss"]  # Textual does not load the first screen's own
+    BINDINGS = keys.bindings(keys.EVERYWHERE)
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (NARROW_BELOW, "-wide")]
     ALLOW_SELECT = False
@@ -94,7 +94,7 @@ class LaminaApp(App[None], inherit_bindings=False):
 
     @cached_property
     def finder(self) -> "Finder":
-        from lamina.tui.finder import Finder
+        from lamina.tui.search.finder import Finder
 
         return Finder(self)
 
@@ -147,7 +147,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         self.adopt(memory)
         self.sessions_changed()
         in_background(self, self._note_opened)
-        way_back = f"{commands.HOME.key('switch_workspace')} switches back."
+        way_back = f"{keys.HOME.key('switch_workspace')} switches back."
         then()
         remark = recovered or (way_back if self.screen is home else "")
         self.tell(message or f"Now in {memory.root.name}. {remark}".strip())
@@ -160,10 +160,10 @@ class LaminaApp(App[None], inherit_bindings=False):
     def run_from_home(self, action: str) -> None:
         """Run a command of the home screen over whichever screen is open, so that Esc comes back to that."""
         home = self.screen_stack[0]
-        home.call_later(home.run_action, commands.HOME.command(action).action)
+        home.call_later(home.run_action, keys.HOME.command(action).action)
 
     def keeper(self, name: str) -> "Keeper":
-        from lamina.tui.keeper import Keeper
+        from lamina.tui.autosave import Keeper
 
         return self._keepers.setdefault(name, Keeper(self, name))
 
@@ -236,7 +236,7 @@ class LaminaApp(App[None], inherit_bindings=False):
 
     def propose(self, plan: Callable[[Memory], "ChangeSet"], applied: Callable[[], object] | None = None) -> None:
         """Show what a plan would change, and apply it if the user approves."""
-        from lamina.tui.screens.confirm import ConfirmScreen
+        from lamina.tui.dialogs.confirm import ConfirmScreen
 
         def closed(done: bool | None) -> None:
             if done and applied:
@@ -247,31 +247,31 @@ class LaminaApp(App[None], inherit_bindings=False):
     def applied(self, change_set: "ChangeSet", change_id: str | None) -> None:
         self.just_applied = None if change_set.undoing else change_id
         action = "redo" if change_set.undoing else "undo"
-        self.tell(f"{shorten(change_set.title, _LONGEST_TITLE)}: done. {commands.HOME.key(action)} {action}es it.")
+        self.tell(f"{shorten(change_set.title, _LONGEST_TITLE)}: done. {keys.HOME.key(action)} {action}es it.")
         self.reload(even_if_unchanged=True)
 
     def action_undo(self) -> None:
-        from lamina.tui.undoing import undo
+        from lamina.tui.undo.undo_redo import undo
 
         undo(self)
 
     def action_redo(self) -> None:
-        from lamina.tui.undoing import redo
+        from lamina.tui.undo.undo_redo import redo
 
         redo(self)
 
     def action_help(self) -> None:
-        from lamina.tui.screens.menus import show_help
+        from lamina.tui.settings.help_and_palette import show_help
 
         show_help(self)
 
     def action_palette(self) -> None:
-        from lamina.tui.screens.menus import show_palette
+        from lamina.tui.settings.help_and_palette import show_palette
 
         show_palette(self)
 
     def action_choose_theme(self) -> None:
-        from lamina.tui.screens.theme_picker import choose_theme
+        from lamina.tui.settings.theme_picker import choose_theme
 
         choose_theme(self)
 
@@ -292,7 +292,7 @@ class LaminaApp(App[None], inherit_bindings=False):
             self.tell(complaint, "warning")
 
     def _bind_the_users_keys(self) -> None:
-        commands.remap(self._preferences.keys)
+        keys.remap(self._preferences.keys)
         self.set_keymap(self._preferences.keys)
 
     def wear(self, palette: Palette) -> None:

@@ -14,7 +14,7 @@ from lamina.core.sessions.library import Library
 from lamina.core.sync.merging.unfinished import leftovers, plan_merge
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
-from lamina.tui.next_step import next_steps
+from lamina.tui.home.next_step import next_steps
 from tests.support import Folder
 
 WORK = {

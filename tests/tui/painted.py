@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rich.style import Style
 
-from lamina.tui.screens.base import Dialog
+from lamina.tui.base_screen import Dialog
 
 
 class Run(NamedTuple):

@@ -5,8 +5,8 @@ from collections import defaultdict
 
 import pytest
 
-from lamina.tui.commands.shared import DETAILS, UNDOING
-from lamina.tui.keymap import sections
+from lamina.tui.keys.keymap import sections
+from lamina.tui.keys.shared import DETAILS, UNDOING
 from tests.tui import workspaces
 from tests.tui.driver import in_the_app, opened
 from tests.tui.test_every_screen import every_screen_class

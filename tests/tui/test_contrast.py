@@ -6,7 +6,7 @@ import pytest
 from rich.color import Color, ColorSystem
 
 from lamina.tui.palettes import GROUNDS, INKS, bundled_palette
-from lamina.tui.screens.theme_picker import contrast
+from lamina.tui.settings.theme_picker import contrast
 from tests.tui.driver import WIDE, in_the_app, opened
 from tests.tui.painted import runs
 

@@ -8,8 +8,8 @@ from rich.cells import cell_len
 from textual.containers import VerticalScroll
 
 from lamina.tui import screens
-from lamina.tui.screens.base import Base, Dialog
-from lamina.tui.screens.picker import Picker
+from lamina.tui.base_screen import Base, Dialog
+from lamina.tui.dialogs.picker import Picker
 from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.line import Line, Tabs
 from lamina.tui.widgets.split import Split

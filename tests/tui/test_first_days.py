@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from lamina.tui.next_step import WRAP_UPS_WHILE_NEW
+from lamina.tui.home.next_step import WRAP_UPS_WHILE_NEW
 from tests.material import pdf
 from tests.support import SESSION
 from tests.sync.test_team_pulls import pulled_into_conflict

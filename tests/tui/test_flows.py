@@ -1,6 +1,6 @@
 import threading
 
-from lamina.tui.widgets import candidate_list
+from lamina.tui.review import candidate_list
 from tests.support import Folder
 from tests.tui.driver import in_the_app, opened
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import lamina.tui
-from lamina.tui.commands import Command
-from lamina.tui.keymap import named_commands, sections
+from lamina.tui.keys import Command
+from lamina.tui.keys.keymap import named_commands, sections
 
 TUI = Path(lamina.tui.__file__).parent
 SOURCES = {

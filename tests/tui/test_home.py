@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from lamina.tui import commands
+from lamina.tui.keys import HOME, PANES
 from lamina.tui.widgets.blocks import Block
 from tests.support import AWKWARD, Folder, tagged
 from tests.test_real_projects import PROJECTS
@@ -252,7 +252,7 @@ async def test_the_mouse_picks_panes_rows_and_keys(demo):
 async def test_every_home_key_works_on_a_small_screen_and_writes_nothing(demo, size):
     before = demo.state()
     async with opened(demo, size) as person:
-        for command in (*commands.HOME.commands[:-1], *commands.PANES.commands):
+        for command in (*HOME.commands[:-1], *PANES.commands):
             await person.press(command.keys.partition(",")[0])
             while person.at != "HomeScreen":
                 await person.press("escape")

@@ -14,8 +14,8 @@ from textual import events
 from textual.keys import key_to_character
 
 from lamina.core.errors import UserError
-from lamina.tui.screens import file_picker, search_meaning
-from lamina.tui.screens.outbound import OutboundScreen
+from lamina.tui.dialogs import file_picker
+from lamina.tui.sync.base import OutboundScreen
 from tests.support import AWKWARD, KEY
 from tests.transcripts import set_up_drafter
 from tests.tui import workspaces
@@ -56,7 +56,7 @@ def fenced(monkeypatch, tmp_path, home):
 
     monkeypatch.setattr(file_picker, "_listing", list_inside)
     monkeypatch.setattr(OutboundScreen, "begin_at", begin_inside)
-    monkeypatch.setattr(search_meaning, "download_model", offline)
+    monkeypatch.setattr(semantic, "download_model", offline)
     monkeypatch.setattr(socket, "getaddrinfo", offline)
     monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
     monkeypatch.setenv("EDITOR", "true")

@@ -6,16 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from textual.widgets import Input, TextArea
 
-from lamina.tui import commands
-from lamina.tui.keymap import EDITING_KEYS, beside, named_commands, read_keymap, sections
-from lamina.tui.keystrokes import parse_key
+from lamina.tui import keys
+from lamina.tui.keys.keymap import EDITING_KEYS, beside, named_commands, read_keymap, sections
+from lamina.tui.keys.keystrokes import parse_key
 from tests.tui.driver import NARROW, in_the_app, opened
 
 
 @pytest.fixture(autouse=True)
 def the_defaults_afterwards():
     yield
-    commands.remap({})
+    keys.remap({})
 
 
 def keys_of(name, keymap):
@@ -159,7 +159,7 @@ def test_the_arrows_esc_and_f1_stay():
 @pytest.mark.parametrize("name", [name for name, each in named_commands().items() if each.command.action != "follow"])
 def test_a_command_accepts_its_own_keys_as_they_are_shown(name):
     defaults = named_commands()[name].command.keys
-    keymap = read_keymap({name: [commands.key_name(key) for key in defaults.split(",")]})
+    keymap = read_keymap({name: [keys.key_name(key) for key in defaults.split(",")]})
     assert (keymap.problems, list(keymap.keys_by_id.values())) == ([], [defaults])
 
 

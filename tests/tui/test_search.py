@@ -4,7 +4,7 @@ import pytest
 from textual import events
 
 from lamina.core.search import model_files
-from lamina.tui.commands.finding import SEARCH
+from lamina.tui.keys.search import SEARCH
 from tests.support import AWKWARD, KEY, SESSION, Folder
 from tests.tui.driver import NARROW, in_the_app, opened
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lamina.tui.keymap import beside, sections
+from lamina.tui.keys.keymap import beside, sections
 from lamina.tui.palettes import bundled_palette
 from tests.tui import workspaces
 from tests.tui.driver import WIDE, in_the_app, opened

@@ -12,7 +12,7 @@ from rich.text import Text
 from lamina.core.layers.document import Document
 from lamina.core.text.markdown import Markdown
 from lamina.tui.background import app_of, in_background
-from lamina.tui.commands import SELECTION
+from lamina.tui.keys import SELECTION
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.blocks import Block, Form, formatted_blocks, source_blocks
 from lamina.tui.widgets.lazy_view import LazyView

@@ -9,7 +9,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
-from lamina.tui.commands.writing import DOCTOR
+from lamina.tui.keys.doctor import DOCTOR
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, brief_lines
 from lamina.tui.widgets.inline import inline

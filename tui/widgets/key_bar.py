@@ -6,7 +6,7 @@ from rich.text import Text
 from textual import events
 
 from lamina.tui.background import app_of
-from lamina.tui.commands import Command, key_name
+from lamina.tui.keys import Command, key_name
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.line import Line
 

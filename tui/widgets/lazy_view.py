@@ -15,7 +15,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from lamina.tui import commands
+from lamina.tui import keys
 from lamina.tui.theme import console_for
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.paths import fitted
@@ -39,7 +39,7 @@ ItemT = TypeVar("ItemT", bound=Item)
 
 
 class LazyView(Widget, Generic[ItemT], can_focus=True):
-    BINDINGS = commands.bindings(commands.MOVING)
+    BINDINGS = keys.bindings(keys.MOVING)
 
     class Moved(Message):
         def __init__(self, view: Widget) -> None:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from lamina.tui.background import app_of
-from lamina.tui.commands import key_name
+from lamina.tui.keys import key_name
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.lazy_view import LazyView
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from textual.widget import Widget
 
-from lamina.tui.commands.shared import DETAILS
+from lamina.tui.keys.shared import DETAILS
 from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.rows import RowList
 

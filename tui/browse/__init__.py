@@ -1,0 +1,1 @@
+"""The screen that lists every layer's files."""

@@ -1,0 +1,196 @@
+"""Every layer's files, with the journal as a timeline."""
+
+from dataclasses import dataclass
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from lamina.core.checks.budget import meter_for
+from lamina.core.exercises.load_clear import plan_restore
+from lamina.core.layers.document import Document
+from lamina.core.layers.exercise import exercise_record, shelf_folder
+from lamina.core.layers.journal.entries import entries
+from lamina.core.layers.memory import Memory
+from lamina.core.text.display import one_line
+from lamina.core.text.tokens import compact
+from lamina.core.workspace.layer import Layer
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Base
+from lamina.tui.exercises.cycle import after_a_rotation
+from lamina.tui.keys import Command
+from lamina.tui.keys.search import BROWSE
+from lamina.tui.reader.screen import ReaderScreen
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.document_view import DocumentView, Selection
+from lamina.tui.widgets.line import Tabs
+from lamina.tui.widgets.rows import Row, RowList, hint, invitation
+from lamina.tui.widgets.split import Split
+
+# What fills each layer, and the home screen's command for it.
+_HOW_TO_FILL = {
+    Layer.STATUS: ("{} wraps up, which writes one.", "wrap_up"),
+    Layer.EXERCISE: ("{} loads one.", "load"),
+    Layer.JOURNAL: ("{} writes an entry.", "journal"),
+    Layer.SKILL: ("{} opens the skills, where you can start one.", "skill"),
+    Layer.NOTES: ("{} opens the notes, where you can write one.", "notes"),
+    Layer.INSTINCTS: ("{} shows the habits in your sessions, which you can keep here.", "instincts"),
+    Layer.SESSIONS: ("Saved chats in sessions/ show here. {} lists Claude Code's transcripts.", "sessions"),
+}
+
+
+@dataclass(frozen=True)
+class Spot:
+    document: Document
+    start: int = 0
+    stop: int | None = None
+
+
+class BrowseScreen(Base[None]):
+    GROUPS = (BROWSE, keys.SELECTION, keys.LEAVING)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._layers = list(Layer)
+        self._tabs = Tabs([str(layer) for layer in self._layers])
+        self._tabs.current = self._layers.index(Layer.JOURNAL)
+        self._list = RowList[Spot](classes="box minor")
+        self._preview = DocumentView(classes="box major", focusable=False, has_cursor=False)
+        self._listed: Layer | None = None
+
+    @property
+    def selection(self) -> Selection | None:
+        spot = self._list.value
+        if spot is None:
+            return None
+        return Selection(
+            spot.document.path, spot.start + 1, "\n".join(spot.document.page.lines[spot.start : spot.stop])
+        )
+
+    @property
+    def viewer(self) -> DocumentView:
+        return self._preview
+
+    def compose(self) -> ComposeResult:
+        yield from (
+            self.heading("Browse"),
+            self._tabs,
+            Split(self._list, self._preview),
+            self.key_bar,
+        )
+
+    def offers(self, action: str) -> bool:
+        return action != "restore" or self._shelf() is not None
+
+    def bar_commands(self) -> list[Command]:
+        own, selection = (super().bar_commands(), [each._replace(in_bar=True) for each in keys.SELECTION.commands])
+        if self._list.value is None:
+            return own
+        return [keys.on_enter("Read"), *own[:-2], *selection, *own[-2:]]
+
+    def on_mount(self) -> None:
+        if memory := self.lamina.memory:
+            filled = [index for index, layer in enumerate(self._layers) if memory.files(layer)]
+            self._tabs.current = self._tabs.current if self._tabs.current in filled else next(iter(filled), 0)
+            self.call_after_refresh(self.memory_changed, memory)  # listing would slow the first frame down
+
+    def memory_changed(self, memory: Memory) -> None:
+        self._tabs.set(
+            [f"{layer} {len(memory.files(layer)) or ''}".strip() for layer in self._layers], self._tabs.current
+        )
+        self.on_tabs_picked()
+
+    def on_tabs_picked(self) -> None:
+        app, layer = self.lamina, self._layers[self._tabs.current]
+        in_background(
+            self, lambda: _rows(app.current_memory(), layer), lambda rows: self._show(layer, rows), replacing="list"
+        )
+
+    def on_lazy_view_moved(self) -> None:
+        spot = self._list.value
+        self._preview.name_the_place(spot.document.name if spot else "")
+        self._preview.load(spot.document.name, spot.start + 1) if spot else self._preview.clear()
+        self.key_bar.refresh()
+
+    def on_lazy_view_chosen(self) -> None:
+        if spot := self._list.value:
+            self.app.push_screen(ReaderScreen(spot.document.name, spot.start + 1))
+
+    def action_layer(self, by: int) -> None:
+        self._tabs.step(by)
+
+    def action_restore(self) -> None:
+        if shelf := self._shelf():
+            self.lamina.propose(lambda memory: plan_restore(memory, shelf), lambda: after_a_rotation(self.lamina))
+        else:
+            self.lamina.tell("Select a file of an archived exercise first.")
+
+    def _shelf(self) -> str | None:
+        spot, memory = self._list.value, self.lamina.memory
+        if spot is None or memory is None or spot.document.layer is not Layer.ARCHIVE:
+            return None
+        shelves = (past.shelf for past in exercise_record(memory).archived)
+        return next(
+            (shelf for shelf in shelves if spot.document.path.is_relative_to(shelf_folder(memory, shelf))), None
+        )
+
+    def _show(self, layer: Layer, rows: list[Row[Spot]]) -> None:
+        if layer is self._listed:
+            self._list.update_rows(rows, lambda spot: (spot.document.name, spot.start))
+        else:
+            self._list.set_items(rows)
+        self._listed = layer
+        self._list.border_title = paint.title("Timeline" if layer is Layer.JOURNAL else layer.capitalize())
+        self.on_lazy_view_moved()
+
+
+def _rows(memory: Memory, layer: Layer) -> list[Row[Spot]]:
+    rows = _timeline(memory) if layer is Layer.JOURNAL else []
+    folder = None
+    for document in memory.documents(layer):
+        if layer is Layer.JOURNAL and not document.describes_its_folder:
+            continue
+        parent, _, name = document.name.rpartition("/")
+        if name.lower() == "skill.md" and parent:
+            parent, _, skill = parent.rpartition("/")
+            name = f"{skill}/{name}"
+        if parent != folder and (parent or rows):
+            rows.append(
+                Row(
+                    paint.text(
+                        ("Private, outside the project" if document.file.private else f"{parent or '.'}/", "muted")
+                    )
+                )
+            )
+        folder = parent
+        rows.append(Row(paint.text(" ", one_line(name), _tag(document)), Spot(document), _size(memory, document)))
+    return rows or [_nothing_in(layer)]
+
+
+def _nothing_in(layer: Layer) -> Row[Spot]:
+    if layer is Layer.ARCHIVE:
+        return hint("Nothing in the archive yet. Retired text and cleared exercises come here.")
+    how, action = _HOW_TO_FILL.get(layer, ("{} remembers something.", "remember"))
+    return invitation(f"Nothing in {layer} yet. {how}", action)
+
+
+def _timeline(memory: Memory) -> list[Row[Spot]]:
+    rows: list[Row[Spot]] = []
+    month = None
+    for entry in reversed(entries(memory)):
+        if (label := f"{entry.date:%B %Y}" if entry.date else "Undated") != month:
+            rows.append(Row(paint.text((month := label, "subheading"))))
+        day = f"{entry.date:%a} {entry.date.day:>2}" if entry.date else ""
+        line = paint.text((f"{day:>7} ", "muted"), ("● ", "primary"), one_line(entry.summary), _tag(entry.document))
+        rows.append(Row(line, Spot(entry.document, entry.start, entry.stop)))
+    return rows
+
+
+def _tag(document: Document) -> Text:
+    tag = f" {document.sensitivity.name}" if document.sensitivity.is_restricted else ""
+    return paint.text((tag, "secondary"), (" ⚠" if document.notices else "", "warning"))
+
+
+def _size(memory: Memory, document: Document) -> Text:
+    meter = meter_for(document.layer, document.path, document.page.text, memory.workspace.config.budgets)
+    return paint.gauge(meter, 4) if meter else paint.text((f"~{compact(document.tokens)} tokens", "muted"))

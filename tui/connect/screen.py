@@ -1,0 +1,198 @@
+"""The wiring to Claude: whether each part works, and the keys that put it in and take it out."""
+
+import json
+import shlex
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.connect import health, wiring
+from lamina.core.connect.plan import is_wired_for_the_team, plan_connect, plan_disconnect
+from lamina.core.connect.state import connection, current_choices, record
+from lamina.core.connect.wiring import Choices
+from lamina.core.layers.inbox import Inbox, inbox
+from lamina.core.layers.memory import Memory
+from lamina.core.text.words import counted
+from lamina.core.wrapup.sent_drafts import plan_discard_drafts
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Base
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.keys import Command
+from lamina.tui.keys.connect import CONNECT
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, DiffView
+
+
+class _State(NamedTuple):
+    is_connected: bool
+    choices: Choices
+    pieces: list[health.Piece]
+    remarks: list[str]
+    waiting: Inbox
+
+
+class ConnectScreen(Base[None]):
+    GROUPS = (CONNECT, keys.LEAVING)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._view = DiffView(classes="box")
+        self._state: _State | None = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading("Connect", "this project, to Claude Code"), self._view, self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        state = self._state
+        if state is None or action == "discard":
+            return action == "back" or bool(state and state.waiting.drafts)
+        if action == "connect":
+            return not state.is_connected or any(piece.problem for piece in state.pieces)
+        return state.is_connected or action != "disconnect"
+
+    def bar_commands(self) -> list[Command]:
+        mends = self._state is not None and self._state.is_connected
+        return [
+            each._replace(title="Mend") if mends and each.action == "connect" else each
+            for each in super().bar_commands()
+        ]
+
+    def on_mount(self) -> None:
+        self.action_check()
+
+    def memory_changed(self, memory: Memory) -> None:
+        self._check()
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_connect()
+
+    def action_check(self) -> None:
+        self._say_it_is_trying()
+        self._check()
+
+    def action_connect(self) -> None:
+        if self._state:
+            self._connect(self._state.choices)
+
+    def action_disconnect(self) -> None:
+        if self._state and self._state.is_connected:
+            self._switch(None, plan_disconnect)
+
+    def action_observe(self) -> None:
+        if self._state:
+            self._choose(self._state, self._state.choices._replace(observe=not self._state.choices.observe))
+
+    def action_share(self) -> None:
+        if self._state:
+            self._choose(self._state, self._state.choices._replace(shared=not self._state.choices.shared))
+
+    def action_copy_desktop(self) -> None:
+        app, advice = self.lamina, "Add it to claude_desktop_config.json, and restart Claude Desktop."
+        entry = json.dumps(wiring.desktop_entry(app.workspace), indent=2, ensure_ascii=False)
+        app.copy(entry, lambda copied: app.tell(f"{copied.message}\n{advice}"))
+
+    def action_copy_http(self) -> None:
+        app = self.lamina
+        command = shlex.join(["lamina", "-C", str(app.workspace.root), "mcp", "--http"])
+        app.copy(command, lambda copied: app.tell(f"{copied.message}\n{command}\nIt prints the address and the token."))
+
+    def action_discard(self) -> None:
+        if self.offers("discard"):
+            self.lamina.propose(plan_discard_drafts)
+
+    def _choose(self, state: _State, choices: Choices) -> None:
+        if state.is_connected:
+            self._connect(choices)
+        else:
+            self._show(state._replace(choices=choices, pieces=health.to_be_written(choices)))
+
+    def _connect(self, choices: Choices) -> None:
+        self._switch(choices, lambda memory: plan_connect(memory, choices))
+
+    def _switch(self, choices: Choices | None, plan: Callable[[Memory], ChangeSet]) -> None:
+        app = self.lamina
+
+        def approved(yes: bool | None = True) -> None:
+            if yes:
+                self._say_it_is_trying()
+                in_background(app, lambda: record(app.workspace, choices), lambda _: self._check())
+
+        def planned(change_set: ChangeSet) -> None:
+            if change_set.changes:
+                app.propose(plan, approved)
+            elif self._state and self._state.is_connected == (choices is not None):
+                approved()
+                app.tell("The wiring is as it should be. Past errors are cleared.")
+            else:  # as in a clone of a project that the team has wired
+                switch = f"Switch the hooks and proposals {'on' if choices else 'off'} for me"
+                app.push_screen(
+                    Picker("No file needs to change", [Option(switch, True), Option("Cancel", False)]), approved
+                )
+
+        in_background(self, lambda: plan(app.fresh_memory()), planned, replacing="plan")
+
+    def _say_it_is_trying(self) -> None:
+        self._view.border_title = None
+        self._view.set_items([DiffLine(paint.text(("Trying each hook…", "muted")))])
+
+    def _check(self) -> None:
+        app, before = self.lamina, self._state
+
+        def check() -> _State:
+            workspace, waiting = app.workspace, inbox(app.fresh_memory())
+            if connection(workspace) is None:
+                choices = before.choices if before else Choices(shared=is_wired_for_the_team(workspace))
+                return _State(False, choices, health.to_be_written(choices), [], waiting)
+            remarks = [fault.told for fault in health.faults(workspace)]
+            remarks += [
+                f"{name} sets disableAllHooks, so no hook runs" for name in [health.switched_off_in(workspace)] if name
+            ]
+            return _State(True, current_choices(workspace), health.pieces(workspace), remarks, waiting)
+
+        in_background(self, check, self._show, replacing="check")
+
+    def _show(self, state: _State) -> None:
+        self._state = state
+        self._view.border_title = paint.title("Connected" if state.is_connected else "Not connected")
+        self._view.set_items([DiffLine(line) for line in _lines(state)])
+        self.key_bar.refresh()
+
+
+def _lines(state: _State) -> list[Text]:
+    choices, waiting = state.choices, state.waiting
+    lines = (
+        []
+        if state.is_connected
+        else [paint.text((CONNECT.key("connect"), "key"), " shows the change that adds these:"), Text()]
+    )
+    for piece in state.pieces:
+        mark = ("○", "muted") if not state.is_connected else ("✗", "error") if piece.problem else ("✓", "success")
+        lines.append(paint.text(mark, f" {piece.name.removesuffix(' hook'):<19}", (piece.purpose, "muted")))
+        if piece.problem:
+            lines.append(paint.text((f"  It {piece.problem}.", "error")))
+    lines += [paint.text((f"! {remark[0].upper()}{remark[1:]}.", "warning")) for remark in state.remarks]
+    whose = "the team's" if choices.shared else "yours alone"
+    lines += [
+        Text(),
+        _setting(CONNECT.key("share"), "Hooks", choices.settings, whose),
+        _setting(
+            CONNECT.key("observe"),
+            "Tool calls",
+            *(("noted", "masked, outside the project") if choices.observe else ("not noted", "")),
+        ),
+    ]
+    held = [counted(len(waiting.proposals), "proposal")] if waiting.proposals else []
+    if waiting.drafts:
+        held.append(counted(len(waiting.drafts), "wrap-up draft"))
+    places = ["Review"] * bool(waiting.proposals) + ["the wrap-up"] * bool(waiting.drafts)
+    lines.append(_setting(" ", "Inbox", ", ".join(held) or "empty", f"for {' and '.join(places)}" if places else ""))
+    advice = "Claude Code takes this up in its next session, and asks once whether to trust the MCP server."
+    return [*lines, Text(), paint.text((advice, "muted"))]
+
+
+def _setting(key: str, label: str, value: str, remark: str) -> Text:
+    return paint.text((key, "key"), f" {label:<12}", value, (f"  {remark}", "muted"))

@@ -1,0 +1,20 @@
+"""A dialog with a text to write, labelled fields under it, and a line that says what they will do."""
+
+from collections.abc import Mapping
+
+from textual.widget import Widget
+
+from lamina.tui.base_screen import Dialog
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.line import Line
+
+
+class FormDialog(Dialog[None]):
+    CSS_PATH = "form.tcss"
+
+
+def labelled(fields: Mapping[str, Widget]) -> list[Widget]:
+    return [
+        Widget(Line(paint.text((label, "muted")), id="label"), field, classes="labelled")
+        for label, field in fields.items()
+    ]

@@ -1,0 +1,172 @@
+"""Settling the places where two versions of a file disagree: after a preview, a sync, or another tool's merge."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from lamina.core.changes.conflict import Question
+from lamina.core.text.display import one_line
+from lamina.core.text.merge import Choice, Dispute, Keep
+from lamina.core.text.splice import split_lines
+from lamina.core.text.words import counted
+from lamina.core.workspace.storage import Record
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Base
+from lamina.tui.dialogs.prompt import Prompt
+from lamina.tui.keys import Command
+from lamina.tui.keys.dialogs import MERGE
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, DiffView, hunk_lines
+from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.split import Split
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+Answers = Mapping[str, Sequence[Choice]]
+
+
+class Mergeable(Protocol[T_co]):
+    @property
+    def questions(self) -> Sequence[Question]: ...
+
+    def answered(self, answers: Answers) -> T_co: ...
+
+
+@dataclass(eq=False)
+class _Place:
+    question: Question
+    dispute: Dispute
+    keep: Choice = Keep.BOTH
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(ascii((self.question.name, self.dispute)).encode()).hexdigest()[:16]
+
+    @property
+    def verdict(self) -> str:
+        if isinstance(self.keep, tuple):
+            return "your own"
+        if self.keep is Keep.BOTH:
+            return "keep the file" if any(self.question.missing) else "keep both"
+        side = self.keep is Keep.OURS
+        return "delete it" if self.question.missing[side] else f"keep {self.question.sides[side]}"
+
+
+class MergeScreen(Base[T]):
+    GROUPS = (MERGE, keys.LEAVING)
+    AUTO_FOCUS = "RowList"
+
+    def __init__(self, subject: Mergeable[T], earlier: Answers | None = None) -> None:
+        super().__init__()
+        self._subject, self._keeper = subject, self.lamina.keeper("merge")
+        self._places = [
+            _Place(question, dispute, *(earlier or {}).get(question.name, ())[index : index + 1])
+            for question in subject.questions
+            for index, dispute in enumerate(question.disputes)
+        ]
+        self._list = RowList[_Place](classes="box minor")
+        self._list.border_title = paint.title(f"Changed on both sides: {counted(len(self._places), 'place')}")
+        self._sides = DiffView(classes="box major", focusable=False)
+
+    def compose(self) -> ComposeResult:
+        yield self.heading("Merge", "everything else merges by itself")
+        yield from (Split(self._list, self._sides), self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        return action != "write" or (self._list.value is not None and self._list.value.question.by_line)
+
+    def bar_commands(self) -> list[Command]:
+        sides = self._list.value.question.sides if self._list.value else ()
+        titles = dict(zip(("keep('theirs')", "keep('ours')"), map(_capital, sides), strict=False))
+        return [
+            each._replace(title=titles[each.action], short=each.title) if each.action in titles else each
+            for each in super().bar_commands()
+        ]
+
+    def on_mount(self) -> None:
+        def restore(typed: Record | None) -> None:
+            for place in self._places:
+                if isinstance(text := (typed or {}).get(place.id), str):
+                    place.keep = tuple(split_lines(text))
+            self._draw()
+
+        self._draw()
+        in_background(self, self._keeper.read, restore)
+
+    def on_lazy_view_moved(self) -> None:
+        self.key_bar.refresh()
+        if place := self._list.value:
+            self._sides.name_the_place(place.question.name)
+            self._sides.set_items(_sides(place))
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_go_on()
+
+    def action_keep(self, choice: str) -> None:
+        if place := self._list.value:
+            self._choose(place, Keep(choice))
+
+    def action_write(self) -> None:
+        if (place := self._list.value) is None or not place.question.by_line:
+            self.lamina.tell("Here only a whole version can be kept.")
+            return
+        lines = place.keep if isinstance(place.keep, tuple) else place.dispute.settle(place.keep)
+        text = "\n".join(line.rstrip("\r\n") for line in lines)
+
+        def typed(new: str) -> None:
+            if new != text or isinstance(place.keep, tuple):
+                self._choose(place, tuple(split_lines(new)))
+
+        self.app.push_screen(Prompt(f"These lines of {place.question.name}", text, typed))
+
+    def action_go_on(self) -> None:
+        answers: dict[str, list[Choice]] = {}
+        for place in self._places:
+            answers.setdefault(place.question.name, []).append(place.keep)
+        self.leave(self._subject.answered(answers))
+
+    def _choose(self, place: _Place, keep: Choice) -> None:
+        place.keep = keep
+        self._keeper.keep(
+            {each.id: "\n".join(each.keep) for each in self._places if isinstance(each.keep, tuple)} or None
+        )
+        self._draw()
+
+    def _draw(self) -> None:
+        self._list.update_rows([_row(place) for place in self._places], id)
+        self.on_lazy_view_moved()
+
+
+def _row(place: _Place) -> Row[_Place]:
+    first = next((line for line in (*place.dispute.theirs, *place.dispute.ours) if line.strip()), "")
+    hint = paint.text((f"  {one_line(first[:200])}", "muted")) if place.question.by_line else Text()
+    return Row(paint.text(one_line(place.question.name), hint), place, paint.text((one_line(place.verdict), "accent")))
+
+
+def _sides(place: _Place) -> list[DiffLine]:
+    dispute, question = place.dispute, place.question
+    is_hidden = not question.by_line and not any((dispute.theirs, dispute.ours))
+    lines: list[DiffLine] = []
+    if isinstance(place.keep, tuple):
+        lines += _part(paint.text(("Your own", "subheading")), "+", place.keep)
+    for index, (content, keep) in enumerate(((dispute.theirs, Keep.THEIRS), (dispute.ours, Keep.OURS))):
+        key = MERGE.key("ours" if index else "theirs")
+        label = paint.text((f"{key} ", "key"), (_capital(question.sides[index]), "subheading"))
+        empty = "(no file)" if question.missing[index] else "(not shown)" if is_hidden else "(nothing)"
+        lines += _part(label, "+" if place.keep in (keep, Keep.BOTH) else "-", content, empty)
+    return lines + (_part(paint.text(("Both started from", "subheading")), " ", dispute.base) if dispute.base else [])
+
+
+def _part(label: Text, sign: str, content: Sequence[str], empty: str = "(nothing)") -> list[DiffLine]:
+    return [DiffLine(label), *hunk_lines([sign + line.rstrip("\r\n") for line in content] or [empty]), DiffLine(Text())]
+
+
+def _capital(words: str) -> str:
+    """For a side's name, which may be a branch's."""
+    bare = one_line(words.removeprefix("the "))
+    return bare[:1].upper() + bare[1:] if bare.endswith(("'s", "upper", "lower")) else bare

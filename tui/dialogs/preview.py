@@ -1,0 +1,175 @@
+"""A change set's diff with the key that applies it: the one way that the app writes to the user's files."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.message import Message
+from textual.widget import Widget
+
+from lamina.core.changes.apply import apply
+from lamina.core.changes.changeset import ChangeSet, FileDiff
+from lamina.core.changes.conflict import Conflict, stale_changes
+from lamina.core.checks.gate import CredentialRefused, OverBudget
+from lamina.core.errors import UserError
+from lamina.core.layers.memory import Memory
+from lamina.core.text.words import counted
+from lamina.core.workspace.allowed_secrets import mark_harmless
+from lamina.tui import keys
+from lamina.tui.background import app_of, in_background
+from lamina.tui.dialogs.make_room import offer_room
+from lamina.tui.dialogs.merge import MergeScreen
+from lamina.tui.keys.dialogs import CONFIRM
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, DiffView, diff_lines
+from lamina.tui.widgets.line import Line
+
+Plan = Callable[[Memory], ChangeSet]
+
+
+class Preview(Widget):
+    GROUPS = (CONFIRM,)
+    BINDINGS = keys.bindings(*GROUPS)
+    DEFAULT_CSS = "Preview { height: 1fr; }"
+
+    class Updated(Message):
+        pass
+
+    class Applied(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.diff = DiffView(classes="box")
+        self.is_writing = False
+        self._message = Line()
+        self._plan: Plan | None = None
+        self._shown: ChangeSet | None = None
+        self._problem: UserError | None = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self._message, self.diff)
+
+    def offers(self, action: str) -> bool:
+        if action == "merge" or action == "harmless":
+            return isinstance(self._problem, Conflict if action == "merge" else CredentialRefused)
+        if action == "make_room":
+            return bool(self._full_file)
+        if action == "apply":
+            return self._can_apply
+        return not action.startswith("file") or (self._shown is not None and len(self._shown.diffs) > 1)
+
+    @property
+    def needless(self) -> str:
+        """The title of a change that turned out to have nothing to write, and nothing to say."""
+        shown = self._shown
+        return shown.title if shown and not (shown.changes or shown.reverses or shown.warnings or self._problem) else ""
+
+    @property
+    def _can_apply(self) -> bool:
+        has_effect = self._shown is not None and bool(self._shown.changes or self._shown.reverses)
+        return has_effect and not isinstance(self._problem, Conflict) and not self.is_writing
+
+    @property
+    def _full_file(self) -> str:
+        if isinstance(self._problem, OverBudget):
+            return self._problem.name
+        return next((each.path for each in self._shown.warnings if each.check == "budget"), "") if self._shown else ""
+
+    def plan(self, plan: Plan) -> None:
+        app = app_of(self)
+
+        def planned() -> tuple[ChangeSet, list[DiffLine], Conflict | None]:
+            change_set = plan(app.fresh_memory())
+            stale = stale_changes(app.workspace, change_set)
+            return (
+                change_set,
+                diff_lines(_from_its_place(change_set), change_set.warnings, summary=True),
+                Conflict(change_set, stale) if stale else None,
+            )
+
+        self._plan = plan
+        self._update(None, None, paint.text(("Working out the change…", "muted")))
+        self.diff.set_items([])
+        in_background(self, planned, lambda result: self._show(*result), self._fail, replacing="plan")
+
+    def action_apply(self) -> None:
+        """Does nothing until the diff is on screen: a key typed ahead cannot approve what was not seen."""
+        app, change_set = app_of(self), self._shown
+        if change_set is None or not self._can_apply:
+            return
+
+        def written(change_id: str | None) -> None:
+            self.is_writing, self._shown = False, None
+            app.applied(change_set, change_id)
+            self.post_message(self.Applied())
+
+        self.is_writing = True
+        self._message.show(paint.text(("Writing…", "muted")))
+        in_background(self, lambda: apply(app.workspace, change_set), written, self._fail)
+
+    def action_merge(self) -> None:
+        def merged(change_set: ChangeSet | None) -> None:
+            if change_set:
+                self.plan(lambda _: change_set)
+
+        if isinstance(conflict := self._problem, Conflict):
+            if any(clash.disputes for clash in conflict.clashes):
+                self.app.push_screen(MergeScreen(conflict), merged)
+            else:
+                self.plan(lambda _: conflict.merged())
+
+    def action_harmless(self) -> None:
+        workspace, refusal, plan = app_of(self).workspace, self._problem, self._plan
+        if isinstance(refusal, CredentialRefused) and plan:
+            in_background(self, lambda: mark_harmless(workspace, refusal.fingerprints[:1]), lambda _: self.plan(plan))
+
+    def action_make_room(self) -> None:
+        if self._full_file and (plan := self._plan):
+            offer_room(self, self._full_file, lambda: self.plan(plan))
+
+    def action_file(self, by: int) -> None:
+        self.diff.step_file(by)
+
+    def on_lazy_view_chosen(self, event: DiffView.Chosen) -> None:
+        event.stop()
+        self.action_apply()
+
+    def _show(self, change_set: ChangeSet, lines: list[DiffLine], conflict: Conflict | None) -> None:
+        self.diff.border_title = paint.title(change_set.title)
+        self.diff.set_items(lines)
+        if conflict:
+            self._shown = change_set
+            self._fail(conflict)
+        elif change_set.changes or change_set.reverses:
+            summary = f"{counted(len(change_set.diffs), 'file')} will change in "
+            self._update(change_set, None, paint.text(summary, (str(change_set.place), "bold")))
+        else:
+            self._update(change_set, None, paint.text("There is nothing to change."))
+
+    def _fail(self, error: UserError) -> None:
+        self.is_writing = False
+        message = paint.text((str(error), "error"))
+        if isinstance(error, Conflict):
+            message = paint.text(
+                (f"{error} Press ", "warning"), (CONFIRM.key("merge"), "key"), (" to merge both versions.", "warning")
+            )
+        elif isinstance(error, CredentialRefused):
+            message = paint.text(
+                message, " If it is harmless, ", (CONFIRM.key("harmless"), "key"), " marks it as not a credential."
+            )
+        elif isinstance(error, OverBudget):
+            message = paint.text((error.message, "error"), " ", (CONFIRM.key("make_room"), "key"), " makes room in it.")
+        self._update(self._shown, error, message)
+
+    def _update(self, shown: ChangeSet | None, problem: UserError | None, message: Text) -> None:
+        self._shown, self._problem = shown, problem
+        self._message.show(message)
+        self.post_message(self.Updated())
+
+
+def _from_its_place(change_set: ChangeSet) -> list[FileDiff]:
+    """The line above the diff names the folder, so files outside the workspace need not repeat it."""
+    place = f"{change_set.place.as_posix()}/"
+    return [replace(diff, path=diff.path.removeprefix(place)) for diff in change_set.diffs]

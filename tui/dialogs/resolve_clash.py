@@ -1,0 +1,70 @@
+"""Asking what to do with new text that the memory already has something to say about."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from lamina.core.checks.clashes import Clash
+from lamina.core.checks.resolve import Settle, at_stake
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted, plain, shorten
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.keys import BACK, Command
+from lamina.tui.keys.dialogs import SETTLE
+from lamina.tui.widgets import paint
+
+if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
+
+_TITLES = {
+    "duplicate": "It is already there",
+    "similar": "Something similar is there",
+    "contradiction": "A contradiction",
+}
+_LONGEST = 150
+
+
+class SettleScreen(Picker[Settle]):
+    GROUPS = (SETTLE, *Picker.GROUPS)
+
+    def __init__(self, clashes: Sequence[Clash]) -> None:
+        first, *others = at_stake(clashes)
+        intro = paint.text(
+            (first.stored.place + (f", and {counted(len(others), 'other')}" if others else "") + "\n", "muted"),
+            shorten(one_line(plain(first.stored.text)), _LONGEST),
+            ("\nNew\n", "muted"),
+            shorten(one_line(plain(first.sentence)), _LONGEST),
+        )
+        options = [
+            *(
+                [Option("Merge", Settle.MERGE, "the stored one stands for both", SETTLE.key("merge"))]
+                if first.check == "duplicate"
+                else []
+            ),
+            Option("Supersede", Settle.SUPERSEDE, "the stored one goes to the archive", SETTLE.key("supersede")),
+            Option("Keep both", Settle.KEEP_BOTH, "store it as well", SETTLE.key("keep-both")),
+        ]
+        reason = "" if first.check == "duplicate" else f": {first.relation.reason}"
+        # Two lines that are only alike may both be true, so Enter alone retires neither.
+        start = len(options) - 1 if first.check == "similar" else 0
+        super().__init__(_TITLES[first.check] + reason, options, intro=intro, start=start)
+        self._offered = {option.value for option in options}
+
+    def bar_commands(self) -> list[Command]:
+        return [each._replace(title="Cancel") if each is BACK else each for each in super().bar_commands()]
+
+    def action_settle(self, name: str) -> None:
+        if Settle(name) in self._offered:
+            self.leave(Settle(name))
+
+
+def ask_to_settle(app: "LaminaApp", clashes: Sequence[Clash], go_on: Callable[[Settle | None], object]) -> None:
+    """With nothing to settle this goes on at once. After Esc it does not go on."""
+
+    def answered(settle: Settle | None) -> None:
+        if settle:
+            go_on(settle)
+
+    if clashes:
+        app.push_screen(SettleScreen(clashes), answered)
+    else:
+        go_on(None)

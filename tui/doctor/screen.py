@@ -1,0 +1,234 @@
+"""The doctor: each finding with its evidence and its fix, and what the memory costs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+
+from lamina.core.checks.finding import Finding, Fix, Place, Severity
+from lamina.core.doctor import run
+from lamina.core.doctor.costs import Sample, trend
+from lamina.core.doctor.unattached_data import ORPHAN
+from lamina.core.exports.agents_md import plan_export_agents
+from lamina.core.layers.memory import Memory
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Base
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.doctor.costs import ChartLine, cost_lines
+from lamina.tui.keys.doctor import DOCTOR
+from lamina.tui.projects.switcher import offer_to_attach
+from lamina.tui.reader.screen import ReaderScreen
+from lamina.tui.settings.preferences import with_every_fault
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffView
+from lamina.tui.widgets.document_view import Selection
+from lamina.tui.widgets.finding_details import SEVERITY_MARKS, finding_details
+from lamina.tui.widgets.lazy_view import LazyView
+from lamina.tui.widgets.line import Tabs
+from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.split import Split
+
+_FINDINGS, _OVERVIEW, _DISMISSED = range(3)
+
+
+class _Report(NamedTuple):
+    open: list[Finding]
+    dismissed: list[Finding]
+    samples: list[Sample]
+
+
+class DoctorScreen(Base[None]):
+    GROUPS = (DOCTOR, keys.LEAVING)
+    AUTO_FOCUS = "RowList"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._report: _Report | None = None
+        self._tabs = Tabs(["Findings", "Overview"])
+        self._list = RowList[Finding](classes="box minor")
+        self._detail = DiffView(classes="box major", focusable=False)
+        self._split = Split(self._list, self._detail)
+        self._costs = LazyView[ChartLine](classes="box", has_cursor=False)
+        self._costs.display = False
+
+    @property
+    def finding(self) -> Finding | None:
+        return None if self._tabs.current == _OVERVIEW else self._list.value
+
+    @property
+    def selection(self) -> Selection | None:
+        if (finding := self.finding) is None:
+            return None
+        path = self.lamina.workspace.locate(finding.path)
+        return Selection(
+            None if path.is_dir() else path, finding.line, f"{finding.path}:{finding.line}: {finding.message}"
+        )
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading("Doctor"), self._tabs, self._split, self._costs, self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        finding, is_open = self.finding, self._tabs.current == _FINDINGS
+        if action == "fix_all":
+            return is_open and self._report is not None and bool(run.automatic_fixes(self._report.open))
+        if action == "fix":
+            return finding is not None and _has_a_fix(finding)
+        if action in ("silence", "bring_back"):
+            return finding is not None and is_open == (action == "silence")
+        return finding is not None or action not in ("open", "edit")
+
+    def on_mount(self) -> None:
+        self._list.show_waiting("Examining the memory…")
+        self._examine()
+
+    def memory_changed(self, memory: Memory) -> None:
+        self._examine()
+
+    def on_tabs_picked(self) -> None:
+        self._draw()
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_open()
+
+    def on_lazy_view_moved(self) -> None:
+        app, finding = self.lamina, self._list.value
+        self.key_bar.refresh()
+        self._detail.border_title = paint.title(f"{finding.severity.capitalize()}: {finding.check}" if finding else "")
+        in_background(
+            self,
+            lambda: finding_details(app.current_memory(), finding) if finding else [],
+            self._detail.set_items,
+            replacing="detail",
+        )
+
+    def action_tab(self, by: int) -> None:
+        self._tabs.step(by)
+
+    def action_detail(self, by: int) -> None:
+        (self._costs if self._tabs.current == _OVERVIEW else self._detail).action_page(by)
+
+    def action_find(self) -> None:
+        if self.finding:
+            super().action_find()
+
+    def action_open(self) -> None:
+        if (finding := self.finding) is None:
+            return
+        places = [each for each in finding.related if self._can_show(each.path)] or [Place(finding.path, finding.line)]
+        if len(places) == 1:
+            self._open(places[0])
+        else:
+            options = [Option(f"{each.path}:{each.line}", each, below=each.text) for each in places]
+            self.app.push_screen(Picker("Open", options, filters=False), self._open)
+
+    def action_fix(self) -> None:
+        fixes = self.finding.fixes if self.finding else ()
+        if self.finding and self.finding.check == "conflict" and len(fixes) > 1:
+            from lamina.tui.dialogs.merge_conflicts import open_merge
+
+            open_merge(self.lamina, self.finding.path)
+        elif self.finding and self.finding.subject.startswith(ORPHAN):
+            offer_to_attach(self.lamina, self.finding.subject.removeprefix(ORPHAN))
+        elif len(fixes) > 1:
+            self.app.push_screen(Picker("How to mend it", [Option(fix.title, [fix]) for fix in fixes]), self._propose)
+        elif fixes:
+            self._propose(fixes)
+        elif self.finding:
+            edit, silence = DOCTOR.key("edit"), DOCTOR.key("silence")
+            self.lamina.tell(f"No fix is safe here. {edit} opens the line in your editor, and {silence} dismisses it.")
+
+    def action_fix_all(self) -> None:
+        if fixes := run.automatic_fixes(self._report.open if self._report else []):
+            self._propose(fixes)
+        else:
+            self.lamina.tell(
+                f"Nothing here can be mended without your judgement. {DOCTOR.key('fix')} mends the selected finding."
+            )
+
+    def action_silence(self) -> None:
+        self._record(bring_back=False)
+
+    def action_bring_back(self) -> None:
+        self._record(bring_back=True)
+
+    def action_export(self) -> None:
+        self.lamina.propose(plan_export_agents)
+
+    def _record(self, *, bring_back: bool) -> None:
+        if (finding := self.finding) and bring_back == (self._tabs.current == _DISMISSED):
+            self.lamina.propose(lambda memory: run.plan_dismissal(memory, [finding], bring_back=bring_back))
+
+    def _propose(self, fixes: Sequence[Fix] | None) -> None:
+        if fixes:
+            self.lamina.propose(lambda memory: run.plan_fixes(memory, fixes))
+
+    def _can_show(self, name: str) -> bool:
+        return self.lamina.memory is not None and self.lamina.memory.has(name)
+
+    def _open(self, place: Place | None) -> None:
+        if place and self._can_show(place.path):
+            self.app.push_screen(ReaderScreen(place.path, place.line, as_source=True))
+        elif place and self.finding and self.finding.check == "stale":
+            from lamina.tui.sessions.screen import SessionsScreen
+
+            self.app.push_screen(SessionsScreen())
+        elif place:
+            self.action_edit()
+
+    def _examine(self) -> None:
+        app = self.lamina
+
+        def examine() -> _Report:
+            memory = Memory(with_every_fault(app.workspace), app.memory)
+            with app.progress("Examining") as progress:
+                found, silenced = run.examine(memory, progress), run.dismissed(memory)
+            return _Report(
+                [f for f in found if f.id not in silenced], [f for f in found if f.id in silenced], trend(memory)
+            )
+
+        def show(report: _Report) -> None:
+            self._report = report
+            self._costs.set_items(cost_lines(report.samples, app.workspace.config.budgets.window_tokens), None)
+            labels = [
+                f"Findings {len(report.open)}",
+                "Overview",
+                *([f"Dismissed {len(report.dismissed)}"] if report.dismissed else []),
+            ]
+            self._tabs.set(labels, self._tabs.current % len(labels))
+            self._draw()
+
+        in_background(self, examine, show, replacing="examine")
+
+    def _draw(self) -> None:
+        shows_costs = self._tabs.current == _OVERVIEW
+        self._split.display, self._costs.display = not shows_costs, shows_costs
+        self.set_focus(self._costs if shows_costs else self._list)
+        if self._report:
+            findings = self._report.dismissed if self._tabs.current == _DISMISSED else self._report.open
+            counts = Counter(finding.severity for finding in findings)
+            self._list.border_title = paint.title(
+                ", ".join(counted(counts[each], each) for each in Severity if counts[each])
+            )
+            healthy = Row[Finding](
+                paint.text(
+                    ("✓ Nothing found. ", "success"), (DOCTOR.key("tab(1)"), "key"), " shows what the memory costs."
+                )
+            )
+            self._list.update_rows([*map(_row, findings)] or [healthy], lambda finding: finding.id)
+        self.on_lazy_view_moved()
+
+
+def _has_a_fix(finding: Finding) -> bool:
+    return bool(finding.fixes) or finding.subject.startswith(ORPHAN)
+
+
+def _row(finding: Finding) -> Row[Finding]:
+    mark, style = SEVERITY_MARKS[finding.severity]
+    name = one_line(finding.path.removeprefix(".claude/").rpartition("/projects/")[2])
+    label = paint.text((f"{mark} {finding.check:<14}", style), name)
+    below = paint.text((f"  {one_line(finding.message)}", "muted"))
+    return Row(label, finding, paint.text(("fix" if _has_a_fix(finding) else "", "success")), below)

@@ -1,0 +1,1 @@
+"""The screens that load, finish and clear exercises."""

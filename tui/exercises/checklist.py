@@ -1,0 +1,97 @@
+"""What the user must do by hand in a claude.ai Project, which Lamina cannot reach."""
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lamina.core.changes.apply import plan_and_apply
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.checks.outgoing import Flag, waiting_flags
+from lamina.core.exercises.load_clear import plan_tick
+from lamina.core.layers.exercise import Errand
+from lamina.core.text.display import one_line
+from lamina.core.text.words import shorten
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Dialog
+from lamina.tui.dialogs.tick_list import Ticking
+from lamina.tui.keys.exercises import CHECKLIST
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.line import Line
+from lamina.tui.widgets.rows import Row, RowList
+
+
+class ChecklistScreen(Dialog[None], Ticking[Errand]):
+    CSS_PATH = "checklist.tcss"
+    GROUPS = (CHECKLIST, keys.LEAVING)
+
+    def __init__(self, errands: list[Errand]) -> None:
+        super().__init__()
+        self._errands = sorted(errands, key=lambda errand: errand.action)
+        self.ticked = set()
+        self.rows = RowList[Errand]()
+        self._warning = Line(paint.text(""))
+        self._warning.display = False
+
+    @property
+    def tickable(self) -> list[Errand]:
+        return self._errands
+
+    def compose(self) -> ComposeResult:
+        with Widget(classes="dialog") as box:
+            box.border_title = paint.title("In your claude.ai Project")
+            yield Line(paint.text("Lamina cannot reach it: do these by hand, and tick them.", (self._where, "muted")))
+            yield self._warning
+            yield self.rows
+            yield self.key_bar
+
+    @property
+    def _where(self) -> str:
+        folder = self.lamina.memory.discovery.exercise_folder if self.lamina.memory else None
+        return f" Upload from {one_line(str(folder))}" if folder and self.offers("review") else ""
+
+    def on_mount(self) -> None:
+        self.draw_rows()
+
+    def on_screen_resume(self) -> None:
+        if self.offers("review"):
+            in_background(self, lambda: waiting_flags(self.lamina.fresh_memory()), self._warn)
+
+    def _warn(self, flags: list[Flag]) -> None:
+        kinds = ", ".join(dict.fromkeys(flag.kind for flag in flags))
+        self._warning.display = bool(flags)
+        self._warning.show(paint.text((f"Check Privacy before you upload. Found: {kinds}.", "warning")))
+
+    def offers(self, action: str) -> bool:
+        return action != "review" or any(errand.action == "upload" for errand in self._errands)
+
+    def action_review(self) -> None:
+        from lamina.tui.skills.outgoing import review_exercise
+
+        if self.offers("review"):
+            review_exercise(self.lamina)
+
+    def action_go_on(self) -> None:
+        """The list is its own preview: the change is exactly what is ticked."""
+        app, ticked = self.lamina, set(self.ticked)
+
+        def saved(result: tuple[ChangeSet, str | None]) -> None:
+            if result[1]:
+                app.applied(*result)
+
+        in_background(app, lambda: plan_and_apply(app.workspace, lambda: plan_tick(app.fresh_memory(), ticked)), saved)
+        self.leave()
+
+    def draw_rows(self) -> None:
+        rows = [
+            Row(
+                paint.text(
+                    self.tick_mark(errand),
+                    (f"{one_line(errand.action).capitalize():<7}", "bold"),
+                    one_line(errand.file),
+                ),
+                errand,
+                paint.text((shorten(one_line(errand.exercise), 18), "muted")),
+            )
+            for errand in self._errands
+        ]
+        self.rows.update_rows(rows, lambda errand: errand)

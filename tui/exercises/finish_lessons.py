@@ -1,0 +1,129 @@
+"""Finishing an exercise, second step: each line of the summary beside what the skill already says."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from lamina.core.checks.budget import Level, Meter, meter_for
+from lamina.core.exercises.finish import Choice, Proposal, plan_finish, proposals_for
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import skill_path
+from lamina.core.layers.summary import Summary
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted, plain
+from lamina.core.workspace.layer import Layer
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.list_screen import Listing, said
+from lamina.tui.keys.exercises import LESSONS
+from lamina.tui.skills.distil import DistilScreen
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine
+from lamina.tui.widgets.inline import inline
+from lamina.tui.widgets.rows import Row
+
+_MARKS = {
+    Choice.ADD: ("+ add      ", "success"),
+    Choice.MERGE: ("= merge    ", "primary"),
+    Choice.SUPERSEDE: ("↻ supersede", "warning"),
+    Choice.SKIP: ("○ skip     ", "muted"),
+}
+_RELATIONS = {"duplicate": "Already said", "similar": "Similar", "contradiction": "It contradicts"}
+
+
+class LessonsScreen(Listing[Proposal]):
+    GROUPS = (LESSONS, keys.LEAVING)
+
+    def __init__(self, summary: Summary, decisions: dict[str, str]) -> None:
+        """`decisions` outlives this screen, so going back to the summary loses none."""
+        super().__init__("Finish the exercise", "2 of 2: what the skill gains")
+        self._summary, self._decisions = summary, decisions
+        self._proposals: list[Proposal] = []
+        self._meter: Meter | None = None
+
+    def offers(self, action: str) -> bool:
+        proposal = self.rows.value
+        if action == "distil":
+            return self._meter is not None and self._meter.level >= Level.WARN
+        if "merge" in action or "supersede" in action:
+            return proposal is not None and proposal.allows(Choice.MERGE if "merge" in action else Choice.SUPERSEDE)
+        return True
+
+    def on_mount(self) -> None:
+        app = self.lamina
+
+        def read() -> tuple[list[Proposal], Meter | None]:
+            memory = app.fresh_memory()
+            skill = memory.at(path := skill_path(memory))
+            meter = meter_for(Layer.SKILL, path, skill.page.text if skill else "", memory.workspace.config.budgets)
+            return proposals_for(memory, self._summary), meter
+
+        def show(found: tuple[list[Proposal], Meter | None]) -> None:
+            self._proposals, self._meter = found
+            self._draw()
+
+        in_background(self, read, show, replacing="proposals")
+
+    def memory_changed(self, memory: Memory) -> None:
+        self.on_mount()
+
+    def on_lazy_view_chosen(self) -> None:
+        if proposal := self.rows.value:
+            self.action_choose(Choice.SKIP if self._choice(proposal) is Choice.ADD else Choice.ADD)
+
+    def describe(self, value: Proposal) -> tuple[str, Sequence[DiffLine]]:
+        lines = [DiffLine(inline(value.text)), said("")]
+        for clash in value.clashes[:4]:
+            style = "error" if clash.check == "contradiction" else "subheading"
+            label = paint.text(
+                (_RELATIONS[clash.check], style), (f"  {clash.stored.document.path.name}:{clash.stored.line}", "muted")
+            )
+            lines += [DiffLine(label), said(plain(clash.stored.text), bullet=True)]
+        if value.related:
+            lines.append(said("On this subject, the skill says", "subheading"))
+        lines += [said(plain(each.text), bullet=True) for each in value.related]
+        if not value.clashes and not value.related:
+            lines.append(said("The skill says nothing on this yet.", "muted"))
+        return f"For {value.section}", lines
+
+    def action_choose(self, name: str) -> None:
+        proposal, choice = self.rows.value, Choice(name)
+        if proposal and proposal.allows(choice):
+            self._decisions[proposal.text] = choice
+            self._draw()
+            self.rows.action_move(1)
+        elif proposal:
+            self.lamina.tell(f"Nothing in the skill is close enough to {choice} it with.")
+
+    def action_distil(self) -> None:
+        self.app.push_screen(DistilScreen(None))
+
+    def action_go_on(self) -> None:
+        summary, chosen = self._summary, {each.text: self._choice(each) for each in self._proposals}
+
+        def decided(memory: Memory) -> list[tuple[Proposal, Choice]]:
+            return [(each, chosen.get(each.text, Choice.SKIP)) for each in proposals_for(memory, summary)]
+
+        if chosen:
+            self.lamina.propose(lambda memory: plan_finish(memory, summary, decided(memory)), lambda: self.leave(True))
+
+    def _choice(self, proposal: Proposal) -> Choice:
+        choice = Choice(self._decisions.get(proposal.text, proposal.suggested))
+        return choice if proposal.allows(choice) else proposal.suggested
+
+    def _draw(self) -> None:
+        rows: list[Row[Proposal]] = []
+        for section, members in groupby(self._proposals, lambda each: each.section):
+            rows.append(Row(paint.text((one_line(section), "subheading"))))
+            for each in members:
+                label = paint.text(_MARKS[self._choice(each)], " ", inline(one_line(each.text[:300])))
+                remark = {"contradiction": ("conflict", "error"), "similar": ("similar", "warning")}.get(each.check, "")
+                rows.append(Row(label, each, paint.text(remark)))
+        self.show_rows(rows, counted(len(self._proposals), "lesson"))
+        if self._meter:
+            gained = sum(each.text.count("\n") + 1 for each in self._proposals if self._choice(each) is Choice.ADD)
+            self.state.show(
+                paint.text(
+                    ("The skill after this: ", "muted"),
+                    paint.gauge(self._meter._replace(used=self._meter.used + gained)),
+                )
+            )

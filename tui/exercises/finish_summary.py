@@ -1,0 +1,94 @@
+"""Finishing an exercise, first step: what it taught, in three parts."""
+
+from textual.app import ComposeResult
+
+from lamina.core.exercises.draft_summary import Drafted, draft_summary
+from lamina.core.layers.draft import items_as_lines, items_from_lines
+from lamina.core.layers.exercise import loaded_exercise
+from lamina.core.layers.summary import Part, heading
+from lamina.core.text.words import shorten
+from lamina.core.workspace.storage import Record
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Base
+from lamina.tui.exercises.finish_lessons import LessonsScreen
+from lamina.tui.keys.exercises import SUMMARY
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.fields import Writing
+from lamina.tui.widgets.line import Line
+
+_PROMPTS = {
+    Part.CONCEPTS: "What do you understand now? One item per line.",
+    Part.ERRORS: "What went wrong, and how do you spot it?",
+    Part.PATTERNS: "Which way of working helped?",
+}
+
+
+class SummaryScreen(Base[bool]):
+    CSS_PATH = "finish_summary.tcss"
+    GROUPS = (SUMMARY, keys.LEAVING)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._fields = {part: Writing(placeholder=prompt, id=str(part)) for part, prompt in _PROMPTS.items()}
+        self._source = Line(paint.text(("Reading the exercise's journal entries and sessions…", "muted")))
+        self._keeper = self.lamina.keeper("summary")
+        self._identity: str | None = None
+        self._offered: list[str] = []
+        self._decisions: dict[str, str] = {}
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading("Finish the exercise", "1 of 2: its summary"), self._source)
+        for part, field in self._fields.items():
+            field.border_title = paint.title(heading(part, "en"))
+            yield field
+        yield self.key_bar
+
+    def on_mount(self) -> None:
+        app = self.lamina
+
+        def read() -> tuple[str, str, Drafted, Record]:
+            memory = app.fresh_memory()
+            exercise = loaded_exercise(memory)
+            return (
+                exercise.title,
+                f"{exercise.title} {exercise.loaded}",
+                draft_summary(memory, app.library),
+                self._keeper.read() or {},
+            )
+
+        in_background(self, read, lambda found: self._fill(*found))
+
+    def on_text_area_changed(self) -> None:
+        if self._identity:
+            texts = {str(part): field.text for part, field in self._fields.items()}
+            self._keeper.keep({"exercise": self._identity, "texts": texts, "offered": self._offered})
+
+    def action_go_on(self) -> None:
+        def closed(applied: bool | None) -> None:
+            if applied:
+                self._keeper.keep(None)
+                self.leave(True)
+
+        summary = {part: items_from_lines(field.text) for part, field in self._fields.items()}
+        if self._identity and any(summary.values()):
+            self.app.push_screen(LessonsScreen(summary, self._decisions), closed)
+        elif self._identity:
+            self.lamina.tell("The summary is empty. Write at least one line.")
+
+    def _fill(self, title: str, identity: str, drafted: Drafted, saved: Record) -> None:
+        """What was typed before stays, and a line that was deleted does not come back."""
+        saved = saved if saved.get("exercise") == identity else {}
+        seen = set(saved.get("offered", ()))
+        for part, field in self._fields.items():
+            fresh = items_as_lines([item for item in drafted.summary[part] if item not in seen])
+            text = "\n".join(filter(None, (saved.get("texts", {}).get(part, "").strip("\n"), fresh)))
+            field.fill(f"{text}\n{field.text}" if text else field.text)
+        self._identity, self._offered = (
+            identity,
+            [*seen, *(item for items in drafted.summary.values() for item in items)],
+        )
+        origin = (
+            f"Drafted from {drafted.source}." if drafted.source else "No journal entry or session speaks of it yet."
+        )
+        self._source.show(paint.text((f"{shorten(title, 40)}. ", "bold"), (origin, "muted")))

@@ -1,0 +1,176 @@
+"""Every exercise: those in the queue, the active one, and the past ones with what each added to the skill."""
+
+from collections.abc import Callable, Sequence
+
+from textual.app import ComposeResult
+
+from lamina.core.exercises.history import Chapter, chapters
+from lamina.core.exercises.load_clear import plan_restore
+from lamina.core.exercises.queue import Queued, dequeue, queue, shift
+from lamina.core.layers.exercise import active_exercise
+from lamina.core.layers.memory import Memory
+from lamina.core.text.display import one_line
+from lamina.core.text.tokens import compact
+from lamina.core.text.words import counted, plain
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.list_screen import Listing, said
+from lamina.tui.exercises import cycle
+from lamina.tui.exercises.growth_chart import GrowthChart
+from lamina.tui.exercises.load import LoadScreen
+from lamina.tui.keys.exercises import EXERCISES
+from lamina.tui.reader.screen import ReaderScreen
+from lamina.tui.skills.outgoing import review_exercise
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine
+from lamina.tui.widgets.rows import Row, hint
+
+
+class ExercisesScreen(Listing[Chapter | Queued]):
+    GROUPS = (EXERCISES, keys.LEAVING)
+
+    def __init__(self) -> None:
+        super().__init__("Exercises")
+        self._chart = GrowthChart()
+        self._chapters: list[Chapter] = []
+        self._memory: Memory | None = None
+
+    @property
+    def _is_busy(self) -> bool:
+        return self._memory is not None and active_exercise(self._memory) is not None
+
+    def compose(self) -> ComposeResult:
+        *above, key_bar = super().compose()
+        yield from (*above, self._chart, key_bar)
+
+    def offers(self, action: str) -> bool:
+        value = self.rows.value
+        is_queued, is_past = isinstance(value, Queued), isinstance(value, Chapter) and bool(value.exercise.shelf)
+        is_active = isinstance(value, Chapter) and not is_past
+        return {
+            "open": (is_queued and not self._is_busy) or (isinstance(value, Chapter) and bool(value.exercise.summary)),
+            "finish": is_active,
+            "review": is_active,
+            "remove": value is not None and not is_past,
+            "restore": is_past and not self._is_busy,
+            "shift": is_queued,
+        }.get(action.partition("(")[0], True)
+
+    def on_mount(self) -> None:
+        self._then_refresh(lambda memory: None)
+
+    def memory_changed(self, memory: Memory) -> None:
+        self.on_mount()
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_open()
+
+    def describe(self, value: Chapter | Queued) -> tuple[str, Sequence[DiffLine]]:
+        self._chart.draw(
+            [each.exercise for each in self._chapters], value.exercise if isinstance(value, Chapter) else None
+        )
+        if isinstance(value, Queued):
+            return value.title, [
+                said("Waits in the queue", "subheading"),
+                *(said(path, bullet=True) for path in value.paths),
+            ]
+        exercise, growth = value
+        skill = counted(exercise.skill_lines, "line") + ("" if growth is None else f" ({growth:+})")
+        return exercise.title, [
+            said(
+                f"{exercise.loaded[:10]} to {exercise.cleared[:10] or 'now'}. RAG ~{compact(exercise.tokens)} tokens, "
+                f"skill {skill}.",
+                "muted",
+            ),
+            *(
+                []
+                if exercise.summary
+                else [
+                    said(
+                        "It has no summary."
+                        if exercise.shelf
+                        else f"It has no summary yet. {EXERCISES.key('finish')} writes one.",
+                        "warning",
+                    )
+                ]
+            ),
+            said(
+                "Added to the skill" if exercise.added else "Nothing from it is in the skill.",
+                "subheading" if exercise.added else "muted",
+            ),
+            *(said(plain(lesson), bullet=True) for lesson in exercise.added),
+        ]
+
+    def action_open(self) -> None:
+        value = self.rows.value
+        if isinstance(value, Queued) and self._is_busy:
+            self.lamina.tell("One exercise is active at a time. Finish or clear that one first.")
+        elif isinstance(value, Queued):
+            cycle.load_queued(self.lamina, value)
+        elif value and self._memory and self._memory.has(value.exercise.summary):
+            self.app.push_screen(ReaderScreen(value.exercise.summary, 1))
+        elif value:
+            self.lamina.tell("It has no summary to read.")
+
+    def action_load(self) -> None:
+        self.app.push_screen(LoadScreen(may_queue=True))
+
+    def action_finish(self) -> None:
+        if self._memory:
+            cycle.finish_exercise(self.lamina, self._memory)
+
+    def action_review(self) -> None:
+        review_exercise(self.lamina) if self._is_busy else self.lamina.tell(
+            f"No exercise is loaded. {EXERCISES.key('load')} loads one."
+        )
+
+    def action_remove(self) -> None:
+        if isinstance(value := self.rows.value, Queued):
+            self._then_refresh(lambda memory: dequeue(memory, value))
+            self.lamina.tell(f"“{value.title}” is out of the queue. Its files are untouched.")
+        elif value and not value.exercise.shelf and self._memory:
+            cycle.clear_exercise(self.lamina, self._memory)
+
+    def action_restore(self) -> None:
+        app, value = self.lamina, self.rows.value
+        if isinstance(value, Chapter) and (shelf := value.exercise.shelf):
+            app.propose(lambda memory: plan_restore(memory, shelf), lambda: cycle.after_a_rotation(app))
+
+    def action_shift(self, by: int) -> None:
+        if isinstance(value := self.rows.value, Queued):
+            self._then_refresh(lambda memory: shift(memory, value, by))
+
+    def _then_refresh(self, change: Callable[[Memory], object]) -> None:
+        app = self.lamina
+
+        def read() -> tuple[Memory, list[Chapter], list[Queued]]:
+            change(memory := app.fresh_memory())
+            return memory, chapters(memory), queue(memory)
+
+        in_background(self, read, lambda found: self._show(*found))
+
+    def _show(self, memory: Memory, every: list[Chapter], waiting: list[Queued]) -> None:
+        self._memory, self._chapters = memory, every
+        active, past = ([each for each in reversed(every) if bool(each.exercise.shelf) == was] for was in (False, True))
+        rows: list[Row[Chapter | Queued]] = []
+        groups: list[tuple[str, Sequence[Chapter | Queued]]] = [("Active", active), ("Queue", waiting), ("Past", past)]
+        for title, members in (group for group in groups if group[1]):
+            rows += [Row(paint.text((title, "subheading"))), *map(_row, members)]
+        nothing = hint("No exercise yet. {} loads or queues one.", EXERCISES.key("load"))
+        self._chart.draw([each.exercise for each in every], None)
+        self.rows.update_rows(
+            rows or [nothing], lambda each: each.id if isinstance(each, Queued) else each.exercise.shelf
+        )
+        self.on_lazy_view_moved()
+
+
+def _row(value: Chapter | Queued) -> Row[Chapter | Queued]:
+    if isinstance(value, Queued):
+        return Row(paint.text(f"  {one_line(value.title)}"), value)
+    exercise = value.exercise
+    gained = f"+{counted(len(exercise.added), 'lesson')}  " if exercise.added else ""
+    return Row(
+        paint.text(f"  {one_line(exercise.title)}"),
+        value,
+        paint.text((gained, "success"), (one_line(exercise.loaded[:10]), "muted")),
+    )

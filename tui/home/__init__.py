@@ -1,0 +1,1 @@
+"""The home screen: four live panes, the header and the next step."""

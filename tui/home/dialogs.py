@@ -1,0 +1,193 @@
+"""The home screen's commands that ask one question, or none."""
+
+import os
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.errors import Notice
+from lamina.core.exercises.load_clear import plan_restore
+from lamina.core.layers.exercise import Shelved, active_exercise, exercise_record
+from lamina.core.layers.journal.entries import entries
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import skills
+from lamina.core.sessions.library import Library
+from lamina.core.setup.init import plan_init
+from lamina.core.wrapup.last_session import has_a_past
+from lamina.core.wrapup.rebuild import plan_rebuild
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.exercises.checklist import ChecklistScreen
+from lamina.tui.exercises.cycle import after_a_rotation, clear_exercise, finish_exercise
+from lamina.tui.exercises.load import LoadScreen
+from lamina.tui.keys import HOME
+from lamina.tui.reader.screen import ReaderScreen
+
+if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
+    from lamina.tui.home.screen import HomeScreen
+
+_RECOVER = ("recover", "")
+_COURSE_MATERIAL = (".pdf", ".docx")
+_FILES_GLANCED_AT = 200
+
+
+def set_up(home: "HomeScreen", memory: Memory) -> None:
+    app = home.lamina
+
+    def chosen(choice: tuple[str, str] | None) -> None:
+        if choice and choice[0] == "recover":
+            _propose_rebuild(app, journal=True, status=True)
+        elif choice and choice[0] == "sync":
+            home.action_open("sync")
+        elif choice:
+            app.propose(lambda memory: plan_init(memory, *choice))
+
+    def ask(likeliest: tuple[str, str]) -> None:
+        options = [
+            *([Option("Recover", _RECOVER, "a journal and status, from the past")] if likeliest == _RECOVER else []),
+            Option("Project", ("project", "en"), "a status, a journal and facts"),
+            Option("Course", ("tutor", "en"), "the same, a tutor skill, and exercises"),
+            Option("Proyecto", ("project", "es"), "estado, bitácora y hechos, en español"),
+            Option("Curso", ("tutor", "es"), "lo mismo, una skill de tutor y ejercicios"),
+            Option("Sync", ("sync", ""), "the memory that another machine has"),
+        ]
+        opening = "This folder has no memory yet." if memory.is_empty else "Only what is missing is created."
+        past = " It has git history or past sessions." if likeliest == _RECOVER else ""
+        intro, start = f"{opening}{past} You see every file first.", [each.value for each in options].index(likeliest)
+        if app.screen is home:
+            app.push_screen(Picker(f"Set up {memory.root.name}", options, intro=intro, start=start), chosen)
+
+    in_background(home, lambda: _likeliest_start(memory, app.library), ask)
+
+
+def _likeliest_start(memory: Memory, library: Library) -> tuple[str, str]:
+    """A preset and a language, or `_RECOVER`."""
+    if not entries(memory) and has_a_past(memory, library):
+        return _RECOVER
+    locale = os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG", "")
+    language = "es" if (locale if memory.is_empty else memory.language).partition("_")[0] == "es" else "en"
+    if not memory.is_empty:
+        return memory.workspace.config.preset, language
+    nearby = islice(chain(memory.root.glob("*"), memory.root.glob("*/*")), _FILES_GLANCED_AT)
+    return "tutor" if any(path.suffix.lower() in _COURSE_MATERIAL for path in nearby) else "project", language
+
+
+def rebuild(home: "HomeScreen", memory: Memory) -> None:
+    def chosen(parts: tuple[bool, bool] | None) -> None:
+        if parts:
+            _propose_rebuild(home.lamina, journal=parts[0], status=parts[1])
+
+    options = [
+        Option("Both", (True, True), below="The missing entries, and then the status from them."),
+        Option("The journal", (True, False), below="An entry for each day with commits or sessions, but no entry."),
+        Option("The status", (False, True), below="From the last ten entries. What it replaces goes to the archive."),
+    ]
+    home.app.push_screen(Picker("Rebuild from the past", options), chosen)
+
+
+def _propose_rebuild(app: "LaminaApp", *, journal: bool, status: bool) -> None:
+    def plan(memory: Memory) -> ChangeSet:
+        with app.progress("Rebuilding") as progress:
+            return plan_rebuild(
+                memory,
+                app.library,
+                lambda what, done, total: progress(done, total, what),
+                journal=journal,
+                status=status,
+            )
+
+    app.propose(plan)
+
+
+def load(home: "HomeScreen", memory: Memory) -> None:
+    home.app.push_screen(LoadScreen())
+
+
+def finish(home: "HomeScreen", memory: Memory) -> None:
+    finish_exercise(home.lamina, memory)
+
+
+def clear(home: "HomeScreen", memory: Memory) -> None:
+    clear_exercise(home.lamina, memory)
+
+
+def skill(home: "HomeScreen", memory: Memory) -> None:
+    from lamina.tui.skills.screen import SkillScreen
+
+    home.app.push_screen(SkillScreen(home.skill_choice))
+
+
+def restore(home: "HomeScreen", memory: Memory) -> None:
+    def chosen(past: Shelved | None) -> None:
+        if past:
+            home.lamina.propose(lambda memory: plan_restore(memory, past.shelf), lambda: after_a_rotation(home.lamina))
+
+    options = [
+        Option(past.title, past, f"cleared {past.cleared[:10]}") for past in reversed(exercise_record(memory).archived)
+    ]
+    if exercise := active_exercise(memory):
+        home.lamina.tell(
+            f"“{exercise.title}” is still loaded, and one exercise is active at a time. {HOME.key('clear')} clears it."
+        )
+    elif options:
+        home.app.push_screen(Picker("Restore an exercise", options), chosen)
+    else:
+        home.lamina.tell("The archive has no exercise yet.")
+
+
+def checklist(home: "HomeScreen", memory: Memory) -> None:
+    if errands := exercise_record(memory).checklist:
+        home.app.push_screen(ChecklistScreen(errands))
+    else:
+        home.lamina.tell("There is nothing to upload to or remove from claude.ai.")
+
+
+def switch_skill(home: "HomeScreen", memory: Memory) -> None:
+    def chosen(name: str | None) -> None:
+        if name:
+            home.skill_choice = name
+            home.action_pane(2)
+            home.refill()
+
+    options = [
+        Option(skill.folder.name, skill.file.name, "your own" if skill.file.outside else "") for skill in skills(memory)
+    ]
+    if len(options) > 1:
+        home.app.push_screen(Picker("Show a skill", options), chosen)
+    else:
+        home.lamina.tell("This project has no other skill.")
+
+
+def switch_workspace(home: "HomeScreen", memory: Memory) -> None:
+    from lamina.tui.projects.switcher import show_switcher
+
+    show_switcher(home.lamina)
+
+
+def pick_worktree(home: "HomeScreen", memory: Memory) -> None:
+    from lamina.tui.projects.switcher import ask_for_the_worktree
+
+    ask_for_the_worktree(home.lamina)
+
+
+def warnings(home: "HomeScreen", memory: Memory) -> None:
+    def chosen(notice: Notice | str | None) -> None:
+        if isinstance(notice, str):
+            home.action_open(notice)
+        elif notice and any(file.name == notice.path for file in memory.discovery.files):
+            home.app.push_screen(ReaderScreen(notice.path, notice.line, as_source=True))
+        elif notice:
+            home.lamina.tell(str(notice), "warning")
+
+    if home.notices:
+        options: list[Option[Notice | str]] = [
+            *(
+                Option[Notice | str](notice.path or "Workspace", notice, below=notice.message)
+                for notice in home.notices
+            ),
+            Option("Open the doctor, which mends what it can", "doctor"),
+        ]
+        home.app.push_screen(Picker("Warnings", options), chosen)
+    else:
+        home.lamina.tell("Every memory file was read without trouble.")

@@ -1,0 +1,114 @@
+"""The home screen's top line: what waits, how full the context is, and how long ago the last wrap-up was."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+
+from lamina.core import clock
+from lamina.core.errors import Notice
+from lamina.core.layers.memory import Memory
+from lamina.core.text.dates.parse import elapsed
+from lamina.core.text.display import one_line
+from lamina.core.text.tokens import compact
+from lamina.core.text.words import counted
+from lamina.core.workspace.layer import Layer
+from lamina.tui.background import app_of
+from lamina.tui.keys import HOME
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.line import Line
+
+if TYPE_CHECKING:
+    from lamina.tui.home.live_session import Live
+
+_NAME_KEPT = 21
+
+
+class Waiting(NamedTuple):
+    """What Claude has sent to the inbox."""
+
+    proposals: int = 0
+    drafts: int = 0
+
+
+class Figures(NamedTuple):
+    context_tokens: int
+    context_budget: int
+    notices: list[Notice]
+    last_wrap_up: datetime | None
+
+
+def waiting_in(memory: Memory) -> Waiting:
+    from lamina.core.layers.inbox import inbox
+
+    return Waiting(len(inbox(memory).proposals), len(inbox(memory).drafts))
+
+
+def figures_of(memory: Memory) -> Figures:
+    from lamina.core.context.build import build_context
+    from lamina.core.wrapup.last_session import last_wrap_up
+
+    context = build_context(memory)
+    # The archive is left out: it is large, and nothing in it needs mending.
+    documents = (memory.read(file) for file in memory.discovery.files if file.layer is not Layer.ARCHIVE)
+    return Figures(context.tokens, context.budget, memory.notices(documents), last_wrap_up(memory))
+
+
+class Header(Line):
+    def __init__(self) -> None:
+        super().__init__(self._draw)
+        self.waiting = Waiting()
+        self.figures: Figures | None = None
+        self.live: Live | None = None
+
+    @property
+    def session(self) -> "Live | None":
+        return self.live if self.live and not self.live.is_over else None
+
+    def _draw(self, width: int) -> Text:
+        workspace = app_of(self).workspace
+        name = paint.text(("lamina", "heading"), "  ", (one_line(workspace.root.name), "bold"))
+        kept = min(name.cell_len, _NAME_KEPT)
+        if workspace.checkout != workspace.root:
+            name = paint.text(("lamina", "heading"), "  ", (one_line(workspace.checkout.name), "bold"))
+            name = paint.text(name, (" · writes to ", "muted"), (one_line(workspace.root.name), "bold"))
+            kept = min(name.cell_len, width * 3 // 4)
+        room = width - kept - 2
+        versions = [list(self._parts(roomy)) for roomy in (2, 1)]
+        # Where that is still too much, the parts that matter least go, and those that stay keep their words.
+        versions += [versions[-1][:count] for count in range(len(versions[-1]) - 1, 0, -1)]
+        drawn = (Text("   ").join(parts) for parts in versions)
+        right = next((text for text in drawn if text.cell_len <= room), Text())
+        left = paint.clipped(name, width - right.cell_len - 2)
+        return paint.text(left, " " * (width - left.cell_len - right.cell_len), right)
+
+    def _parts(self, roomy: int) -> Iterator[Text]:
+        """The most pressing first."""
+        figures, session, (proposals, drafts) = self.figures, self.session, self.waiting
+        if proposals:
+            yield _keyed("review", counted(proposals, "proposal"), "accent")
+        if drafts:
+            yield _keyed("wrap_up", "Claude's draft" if roomy == 2 else "draft", "accent")
+        if figures and figures.notices:
+            yield _keyed("warnings", counted(len(figures.notices), "warning"), "warning")
+        if session:
+            yield session.drawn(roomy)
+        if figures and figures.context_tokens:
+            used, budget = figures.context_tokens, figures.context_budget
+            meter = paint.text(" ", paint.bar(used / budget, "primary")) if roomy == 2 else ""
+            yield paint.text((f"context ~{compact(used)}/{compact(budget)}", "muted"), meter)
+        if figures:
+            yield paint.text(("● ", "accent"), (_since(figures.last_wrap_up, roomy), "muted"))
+
+
+def _keyed(action: str, label: str, style: str) -> Text:
+    return paint.text((f"{HOME.key(action)} ", "key"), (label, style))
+
+
+def _since(last: datetime | None, roomy: int) -> str:
+    if last is None:
+        return "no wrap-up yet"
+    if clock.now() - last < timedelta(minutes=1):
+        return "just wrapped up"
+    return f"{elapsed(last, clock.now())} since {'last ' if roomy == 2 else ''}wrap-up"

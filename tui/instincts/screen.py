@@ -1,0 +1,210 @@
+"""The instincts, by domain, each with its evidence; and evolving them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+
+from lamina.core.instincts.evolved_files import FORMS, evolved_path
+from lamina.core.instincts.mining import habits
+from lamina.core.instincts.model import Habit, Sighting
+from lamina.core.layers.memory import Memory
+from lamina.core.review.candidates import instinct_clusters
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Base
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.instincts.details import Listed, domain_row, habit_details, habit_row
+from lamina.tui.keys.sessions import INSTINCTS
+from lamina.tui.reader.screen import ReaderScreen
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffView
+from lamina.tui.widgets.document_view import Selection
+from lamina.tui.widgets.rows import Row, RowList, invitation
+from lamina.tui.widgets.split import Split
+
+_NOTHING = (
+    "No habit has shown itself yet. One appears when you repeat a correction, when the same thing mends a failing "
+    "command, when one step keeps following another, or when one tool is chosen over its rivals. Past sessions count, "
+    "and so do tool calls in a project that is connected. {} shows the connection."
+)
+_PICKER_LINES, _MEMBER_WIDTH = 15, 64
+_FORMS = {
+    "skill": "Claude loads it when it applies",
+    "command": "you run it by name",
+    "agent": "Claude hands work to it",
+}
+
+
+class InstinctsScreen(Base[None]):
+    GROUPS = (INSTINCTS, keys.LEAVING)
+    DEFAULT_CSS = """
+    InstinctsScreen.-narrow .split > .major { height: 3fr; }
+    InstinctsScreen.-narrow .split > .minor { height: 2fr; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._list = RowList[Listed](classes="box major")
+        self._detail = DiffView(classes="box minor", focusable=False)
+        self._listed: list[Listed] = []
+        self._marked: set[str] = set()
+
+    @property
+    def selection(self) -> Selection | None:
+        if (current := self._list.value) is None:
+            return None
+        habit = current.habit
+        return Selection(self.lamina.workspace.locate(habit.path) if habit.path else None, habit.line, habit.rule)
+
+    @property
+    def _chosen(self) -> list[Habit]:
+        marked = [each.habit for each in self._listed if each.habit.id in self._marked]
+        return marked or ([self._list.value.habit] if self._list.value else [])
+
+    def compose(self) -> ComposeResult:
+        yield self.heading("Instincts", "habits that your sessions show")
+        yield from (Split(self._list, self._detail), self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        if action == "keep":
+            return any(habit.kind != "file" for habit in self._chosen)
+        return bool(self._listed) or action == "back"
+
+    def on_mount(self) -> None:
+        self._list.show_waiting("Reading sessions and observations…")
+        self._load()
+
+    def memory_changed(self, memory: Memory) -> None:
+        self._load()
+
+    def on_lazy_view_moved(self) -> None:
+        current = self._list.value
+        self._detail.border_title = paint.title(current.kind if current else "")
+        self._detail.set_items(habit_details(current) if current else [])
+        self.key_bar.refresh()
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_open()
+
+    def action_mark(self) -> None:
+        if current := self._list.value:
+            self._marked ^= {current.habit.id}
+            self._draw()
+            self._list.action_move(1)
+
+    def action_open(self) -> None:
+        if (current := self._list.value) is None:
+            return
+        habit = current.habit
+        told = [
+            each for each in habit.evidence if each.confirms and each.path.endswith((f"{each.session}.jsonl", ".gz"))
+        ]
+        if told and habit.kind != "file":
+            self._open_session(told[-1])
+        elif habit.path:
+            self.app.push_screen(ReaderScreen(habit.path, habit.line))
+        else:
+            self.lamina.tell(f"Its evidence is in a log: {habit.evidence[-1].path}, line {habit.evidence[-1].line}.")
+
+    def action_evolve(self) -> None:
+        if (current := self._list.value) is None:
+            return
+        group = list(current.cluster.habits) if current.cluster and not self._marked else self._chosen
+        usual = instinct_clusters.cluster_of(group).form
+        clusters = [instinct_clusters.cluster_of(group, form) for form in sorted(FORMS, key=lambda form: form != usual)]
+        options = [
+            Option(each.form.capitalize(), each, _FORMS[each.form], below=evolved_path(each.form, each.title))
+            for each in clusters
+        ]
+        title = f"Evolve {counted(len(group), 'instinct')} into"
+        self.app.push_screen(Picker(title, options, intro=self._members(group)), self._evolve)
+
+    def _members(self, group: Sequence[Habit]) -> str:
+        """A line each, as far as the screen has room beside the three forms."""
+        room, width = max(2, self.size.height - _PICKER_LINES), min(self.size.width - 12, _MEMBER_WIDTH)
+        shown = group if len(group) <= room else group[: room - 1]
+        lines = [f"• {paint.clipped(paint.text(one_line(habit.rule)), width).plain}" for habit in shown]
+        return "\n".join(lines + ([f"and {len(group) - len(shown)} more"] if len(shown) < len(group) else []))
+
+    def action_keep(self) -> None:
+        if self.offers("keep"):
+            chosen = self._chosen
+            self.lamina.propose(lambda memory: instinct_clusters.plan_keep(memory, chosen), self._marked.clear)
+
+    def action_silence(self) -> None:
+        if chosen := self._chosen:
+            self.lamina.propose(lambda memory: instinct_clusters.plan_dismiss(memory, chosen), self._marked.clear)
+
+    def _evolve(self, cluster: instinct_clusters.Cluster | None) -> None:
+        from lamina.tui.review.screen import ReviewScreen
+
+        if cluster and not all(each.may_be_shared for each in self._listed if each.habit in cluster.habits):
+            self.lamina.tell(
+                "One of these is in a restricted file, and Claude would read what it evolves into.", "error"
+            )
+        elif cluster:
+            self._marked.clear()
+            self._draw()
+            candidate = instinct_clusters.as_candidate(
+                cluster.habits, evolved_path(cluster.form, cluster.title), cluster.title
+            )
+            self.app.push_screen(ReviewScreen(only=candidate))
+
+    def _open_session(self, seen: Sighting) -> None:
+        from lamina.tui.sessions.one_session import SessionScreen
+
+        app = self.lamina
+
+        def number() -> int:
+            blocks = app.library.session(app.library.find(seen.session)).blocks
+            return max((at for at, block in enumerate(blocks, 1) if block.line <= seen.line), default=1)
+
+        in_background(self, number, lambda block: app.push_screen(SessionScreen(seen.session, block)))
+
+    def _load(self) -> None:
+        app = self.lamina
+
+        def read() -> list[Listed]:
+            memory = app.fresh_memory()
+            found = [
+                Listed(
+                    h,
+                    instinct_clusters.standing(memory, h),
+                    instinct_clusters.is_ready(memory, h),
+                    instinct_clusters.may_be_shared(memory, h),
+                )
+                for h in habits(memory)
+            ]
+            clusters = instinct_clusters.clusters([each.habit for each in found if each.is_ready])
+            cluster_of = {habit.id: cluster for cluster in clusters for habit in cluster.habits}
+            shown = (each for each in found if each.standing != "dismissed")
+            return [each._replace(cluster=cluster_of.get(each.habit.id)) for each in shown]
+
+        def show(listed: list[Listed]) -> None:
+            self._listed = listed
+            self._draw()
+
+        in_background(self, read, show, replacing="instincts")
+
+    def _draw(self) -> None:
+        rows = [row for group in _by_domain(self._listed) for row in self._rows(group)]
+        ready = len({each.cluster.title for each in self._listed if each.cluster})
+        marked = f" · {counted(ready, 'cluster')} to evolve" if ready else ""
+        marked = f" · {len(self._marked)} marked" if self._marked else marked
+        self._list.border_title = paint.title(counted(len(self._listed), "instinct") + marked)
+        self._list.update_rows(rows or [invitation(_NOTHING, "connect")], lambda each: each.habit.id)
+        self.on_lazy_view_moved()
+
+    def _rows(self, group: Sequence[Listed]) -> list[Row[Listed]]:
+        return [domain_row(group), *(habit_row(each, each.habit.id in self._marked) for each in group)]
+
+
+def _by_domain(listed: Sequence[Listed]) -> list[list[Listed]]:
+    """Those with most to evolve first."""
+    groups: dict[str, list[Listed]] = defaultdict(list)
+    for each in listed:
+        groups[each.habit.domain].append(each)
+    return sorted(groups.values(), key=lambda group: -sum(each.cluster is not None for each in group))

@@ -1,0 +1,198 @@
+"""Every command, declared once. The bindings, key bar, palette, help and docs/keys.md all come from here.
+
+This module has the home screen's and the shared ones. The others are beside it, out of the start-up time.
+Users can remap keys, so a hint never spells one out: it asks the group, as in `HOME.key("wrap_up")`.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+from textual.keys import REPLACED_KEYS, key_to_character
+from textual.widget import Widget
+
+KEY_NAMES = {"escape": "Esc", "left": "←", "right": "→", "up": "↑", "down": "↓", "pageup": "PgUp", "pagedown": "PgDn"}
+_remapped: dict[str, str] = {}
+
+
+class Command(NamedTuple):
+    keys: str
+    """The defaults, comma-separated; the first is the one that is shown."""
+    action: str
+    title: str
+    help: str
+    in_bar: bool = False
+    over_typing: bool = False
+    """It wins over a focused text field."""
+    short: str = ""
+    """The title in a crowded key bar."""
+    topic: str = ""
+    """In help, the heading of this command and those after it."""
+
+    @property
+    def id(self) -> str:
+        """Declarations with the same action and keys, such as each screen's Undo, are one command to remap."""
+        action = self.action.removeprefix("app.")
+        # Links are followed with different keys, whichever each screen can spare.
+        return action if action == "follow" else f"{action} {self.keys}"
+
+    @property
+    def bound(self) -> list[str]:
+        """The keys that run it: the user's, or else the defaults."""
+        return _remapped.get(self.id, self.keys).split(",")
+
+    @property
+    def key(self) -> str:
+        return key_name(self.bound[0])
+
+    def key_beside(self, focused: Widget | None) -> str:
+        """The first of its keys that the focused widget would not take as typing."""
+        taken = {key for key in self.bound if focused and focused.check_consume_key(key, character_of(key) or None)}
+        return next((key for key in self.bound if key not in taken), self.bound[0])
+
+
+class Group(NamedTuple):
+    title: str
+    commands: tuple[Command, ...]
+
+    def command(self, action: str) -> Command:
+        """`app.undo` is asked for as "undo", and `open('search')` as "search"."""
+        for command in self.commands:
+            if action in (command.action.removeprefix("app."), *command.action.split("'")[1:2]):
+                return command
+        raise LookupError(f"{self.title} has no action {action}")
+
+    def key(self, action: str) -> str:
+        """The key to name in a hint."""
+        return self.command(action).key
+
+
+def remap(keys_by_id: Mapping[str, str]) -> None:
+    _remapped.clear()
+    _remapped.update(keys_by_id)
+
+
+def character_of(key: str) -> str:
+    """What the key types into a text field, if anything."""
+    character = key_to_character(REPLACED_KEYS.get(key, key)) or ""
+    return character if character.isprintable() else ""
+
+
+def key_name(key: str) -> str:
+    if character := character_of(key).strip():
+        return character
+    return "+".join(KEY_NAMES.get(part, part.capitalize()) for part in key.split("+"))
+
+
+def bindings(*groups: Group) -> list[BindingType]:
+    commands = (command for each in groups for command in each.commands)
+    return [Binding(each.keys, each.action, show=False, priority=each.over_typing, id=each.id) for each in commands]
+
+
+def group(title: str, *commands: Command) -> Group:
+    return Group(title, commands)
+
+
+def go_on(title: str, help_text: str) -> Command:
+    return Command("ctrl+s,ctrl+enter", "go_on", title, help_text, in_bar=True, over_typing=True)
+
+
+def on_enter(title: str) -> Command:
+    """A list's Enter, as a screen words it for its key bar."""
+    return MOVING.command("choose")._replace(title=title)
+
+
+BACK = Command("escape", "back", "Back", "Go back; typing is kept. Outside a text field, q does too", in_bar=True)
+HELP = Command("question_mark,f1", "app.help", "Help", "List the keys that work here", in_bar=True)
+
+EVERYWHERE = group(
+    "Everywhere",
+    HELP,
+    Command("ctrl+p", "app.palette", "Palette", "Find a command by name", over_typing=True),
+    Command("ctrl+q", "app.quit", "Quit", "Leave, keeping drafts; in a list, Ctrl+C does too", over_typing=True),
+)
+MOVING = group(
+    "Moving",
+    Command("j,down", "move(1)", "Down", "Next line"),
+    Command("k,up", "move(-1)", "Up", "Previous line"),
+    Command("pagedown,ctrl+d", "page(1)", "Page down", "Next page"),
+    Command("pageup,ctrl+u", "page(-1)", "Page up", "Previous page"),
+    Command("g,home", "top", "Top", "First line"),
+    Command("G,end", "bottom", "Bottom", "Last line"),
+    Command("enter", "choose", "Open", "Open the selection, or fold a section"),
+)
+SELECTION = group(
+    "The selection",
+    Command("e", "edit", "Edit", "Open it in $EDITOR, at its line"),
+    Command("v", "source", "Source", "Switch between the formatted text and its source"),
+    Command("y", "copy_selection", "Copy", "Copy it; on a heading, the whole section"),
+)
+HOME = group(
+    "Home",
+    Command("w", "open('wrap_up')", "Wrap up", "End the session: journal, status, review, exercise", in_bar=True),
+    Command("slash", "open('search')", "Search", "Search every layer as you type", in_bar=True),
+    Command(
+        "c", "open('context')", "Copy context", "Copy the text that starts the next session", in_bar=True, short="Copy"
+    ),
+    Command("r", "open('review')", "Review", "Decide what becomes permanent", in_bar=True),
+    Command("n", "open('remember')", "Remember", "Store one lesson, fact, rule or note", in_bar=True),
+    Command("b", "open('browse')", "Browse", "Look through every layer, and the journal", in_bar=True),
+    Command("u", "app.undo", "Undo", "Take back the last change", in_bar=True),
+    Command("U", "app.redo", "Redo", "Apply again what was undone"),
+    Command("h", "open('history')", "History", "List past changes, and undo any of them"),
+    Command("J", "open('journal')", "Journal entry", "Write a journal entry without wrapping up"),
+    Command(
+        "d",
+        "open('doctor')",
+        "Doctor",
+        "Mend what is stale, contradictory or over budget",
+        in_bar=True,
+        topic="Looking after the memory",
+    ),
+    Command("S", "open('sessions')", "Sessions", "Read, import and resume sessions with Claude", in_bar=True),
+    Command("N", "open('notes')", "Notes", "Write, rename, retag and forget linked notes"),
+    Command("L", "open('graph')", "Graph", "Walk the links, and see what depends on what"),
+    Command("I", "open('instincts')", "Instincts", "See and evolve the habits in your sessions"),
+    Command("B", "dialog('rebuild')", "Rebuild", "Write a journal and status from git and sessions"),
+    Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),
+    Command(
+        "l",
+        "dialog('load')",
+        "Load exercise",
+        "Convert files into the exercise, or queue them",
+        topic="Exercises and skills",
+    ),
+    Command("F", "dialog('finish')", "Finish exercise", "Sum it up, and add its lessons to the skill"),
+    Command("x", "dialog('clear')", "Clear exercise", "Move the exercise to the archive"),
+    Command("R", "dialog('restore')", "Restore exercise", "Bring an exercise back from the archive"),
+    Command("E", "open('exercises')", "Exercises", "See the queue, and what past exercises taught"),
+    Command("t", "dialog('checklist')", "Checklist", "Tick off uploads and removals in claude.ai"),
+    Command("s", "dialog('switch_skill')", "Switch skill", "Show another skill"),
+    Command("K", "dialog('skill')", "Manage skill", "Check, distil, sync or pack it, or start one"),
+    Command(
+        "C",
+        "open('connect')",
+        "Connect",
+        "Wire this project to Claude Code, or unwire it",
+        topic="Connecting and sharing",
+    ),
+    Command("A", "export_agents", "Export AGENTS.md", "Write the rules that any agent can follow"),
+    Command("Y", "open('sync')", "Sync", "Exchange the memory with your other machines"),
+    Command("P", "open('publish')", "Publish", "Put the PUBLIC files in the public repository"),
+    Command("i", "dialog('set_up')", "Set up", "Create the memory files that are missing", topic="Lamina"),
+    Command("W", "dialog('switch_workspace')", "Workspace", "Switch to another one that Lamina has opened"),
+    Command("T", "app.choose_theme", "Theme", "Try the themes, and keep one"),
+    Command("q", "app.quit", "Quit", "Leave Lamina"),
+)
+PANES = group(
+    "Panes",
+    *(
+        Command(str(number), f"pane({number - 1})", name, f"Go to the {name} pane")
+        for number, name in enumerate(("Status", "Exercise", "Skill", "Learnings"), 1)
+    ),
+    Command("tab", "cycle(1)", "Next pane", "Go to the next pane"),
+    Command("shift+tab", "cycle(-1)", "Previous pane", "Go to the previous pane"),
+    Command("z", "zoom", "Zoom", "Fill the screen with this pane, or go back"),
+    Command("o", "fold_all", "Outline", "Fold or unfold every section"),
+)
+LEAVING = group("Any screen but home", BACK)

@@ -1,0 +1,17 @@
+"""The keys of the Connect screen."""
+
+from lamina.tui.keys import Command, group
+from lamina.tui.keys.shared import UNDOING
+
+CONNECT = group(
+    "Connect",
+    Command("c,enter", "connect", "Connect", "Preview the wiring, or what it takes to mend or change it", in_bar=True),
+    Command("x", "disconnect", "Disconnect", "Take out exactly what connecting added", in_bar=True),
+    Command("o", "observe", "Observe", "Switch the noting of tool calls on or off", in_bar=True),
+    Command("s", "share", "Share", "Switch between your own settings and the team's", in_bar=True),
+    Command("y", "copy_desktop", "Desktop", "Copy the entry for Claude Desktop", in_bar=True),
+    Command("h", "copy_http", "HTTP", "Copy the command that serves the memory to your other machines", in_bar=True),
+    Command("t", "check", "Test", "Run each hook again"),
+    Command("X", "discard", "Discard draft", "Remove Claude's wrap-up drafts from the inbox", in_bar=True),
+    *UNDOING,
+)

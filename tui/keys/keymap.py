@@ -1,0 +1,181 @@
+"""The names of the commands, and the user's own keys for them. A key that cannot work leaves the default in force."""
+
+import re
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from functools import cache
+from typing import NamedTuple
+
+from lamina.tui import keys
+from lamina.tui.keys import (
+    Command,
+    Group,
+    character_of,
+    connect,
+    dialogs,
+    doctor,
+    exercises,
+    key_name,
+    notes,
+    review,
+    search,
+    sessions,
+    skills,
+    sync,
+    wrapup,
+)
+from lamina.tui.keys.keystrokes import parse_key
+
+# Sections whose keys work at the same time. Each section also shares its screen with those that are on any.
+_ON_ANY_SCREEN = ("moving", "everywhere", "leaving", "links")
+_TOGETHER = (
+    ("home", "panes", "selection"),
+    *((section, "selection") for section in ("browse", "reader", "notes", "graph")),
+    *(("wrap_up", step) for step in ("journal_step", "status_step", "candidates")),
+    ("wrap_up", "confirm", "commit_step"),
+    ("review", "candidates"),
+    ("files", "load"),
+    ("files", "note_import"),
+)
+# These stay beside the user's own keys, so that no config can take away the way around, the way out or help.
+_KEPT = {
+    "moving": ("up", "down", "pageup", "pagedown", "home", "end", "enter"),
+    "leaving": ("escape",),
+    "everywhere": ("f1",),
+}
+EDITING_KEYS = {
+    *(f"ctrl+{letter}" for letter in "acdekuvwxyz"),
+    *(f"{held}{key}" for held in ("", "shift+") for key in ("up", "down", "left", "right", "home", "end")),
+    *("ctrl+left", "ctrl+right", "pageup", "pagedown", "backspace", "delete", "alt+delete", "enter", "f6", "f7"),
+}
+
+
+class Named(NamedTuple):
+    section: str
+    command: Command
+
+    @property
+    def name(self) -> str:
+        return f"{self.section}.{'_'.join(re.findall('[a-z0-9]+', self.command.title.lower()))}"
+
+
+class Keymap(NamedTuple):
+    keys_by_id: dict[str, str]
+    problems: list[str]
+
+
+@cache
+def sections() -> dict[str, Group]:
+    """Every group, under the name of its constant. Users' configs hold these names, so they must not change."""
+    modules = (keys, wrapup, review, search, notes, exercises, skills, sessions, doctor, sync, connect, dialogs)
+    return {name.lower(): each for module in modules for name, each in vars(module).items() if isinstance(each, Group)}
+
+
+@cache
+def named_commands() -> dict[str, Named]:
+    every = (Named(section, command) for section, group in sections().items() for command in group.commands)
+    return {each.name: each for each in every}
+
+
+def name_of(group: Group, command: Command) -> str | None:
+    same = (each for each in named_commands().values() if each.command.id == command.id)
+    return next((each.name for each in same if sections()[each.section].title == group.title), None)
+
+
+def beside(section: str) -> set[str]:
+    """The sections that can be on screen with this one, itself included."""
+    if section in _ON_ANY_SCREEN:
+        return set(sections())
+    return {section, *_ON_ANY_SCREEN, *(other for together in _TOGETHER if section in together for other in together)}
+
+
+def read_keymap(wanted: Mapping[str, object]) -> Keymap:
+    """`wanted` is the `[keys]` table, by dotted name."""
+    chosen: dict[str, list[str]] = {}
+    asked_as: dict[str, Named] = {}
+    problems = []
+
+    def refuse(named: Named, why: object) -> None:
+        default = key_name(named.command.keys.partition(",")[0])
+        problems.append(f"keys.{named.name} stays {default}: {why}")
+
+    for name, value in wanted.items():
+        if (named := named_commands().get(name)) is None:
+            problems.append(f"keys.{name} is not a command; {_suggestion(name)}")
+        elif earlier := asked_as.get(named.command.id):
+            problems.append(f"keys.{name} is ignored: it is the same command as {earlier.name}, which is set above")
+        else:
+            try:
+                chosen[named.command.id], asked_as[named.command.id] = _keys_for(named.command, value), named
+            except ValueError as error:
+                refuse(named, error)
+    # A refused command goes back to its defaults, which may in turn be taken. Of two that clash, the later gives way.
+    while clash := next(((each, why) for each in reversed(chosen) for why in _clashes(each, chosen)), None):
+        del chosen[clash[0]]
+        refuse(asked_as[clash[0]], clash[1])
+    return Keymap({command: ",".join(keys) for command, keys in chosen.items()}, problems)
+
+
+def _suggestion(name: str) -> str:
+    known = named_commands()
+    near = [each for each in known if each.partition(".")[2] == name] or get_close_matches(name[:100], known, 1, 0.7)
+    return f"did you mean {near[0]}?" if near else "help shows each command's name"
+
+
+def _declarations(command_id: str) -> list[Named]:
+    return [each for each in named_commands().values() if each.command.id == command_id]
+
+
+def _keys_for(command: Command, value: object) -> list[str]:
+    written = value if isinstance(value, list) else [value]
+    if not written or not all(isinstance(each, str) for each in written):
+        raise ValueError("it needs a key in quotes, or a list of them")
+    keys, defaults = [parse_key(str(each)) for each in written], command.keys.split(",")
+    places = _declarations(command.id)
+    keys += [key for place in places for key in _KEPT.get(place.section, ()) if key in defaults]
+    for place in places:
+        if _works_while_typing(place.section):
+            _check_for_typing(place.command, keys)
+    return list(dict.fromkeys(keys))
+
+
+def _works_while_typing(section: str) -> bool:
+    """A section that is meant for a text field is known by having no command that only a character runs."""
+    keys = (command.keys.split(",") for command in sections()[section].commands)
+    return section != "moving" and not any(all(map(character_of, each)) for each in keys)
+
+
+def _check_for_typing(command: Command, keys: list[str]) -> None:
+    """One that wins over the field must leave the characters alone; any other needs a key that the field lets by."""
+    defaults = command.keys.split(",")
+    if command.over_typing:
+        taken = [key for key in keys if character_of(key)]
+    else:
+        taken = [key for key in keys if character_of(key) or (key in EDITING_KEYS and key not in defaults)]
+    if taken and (command.over_typing or taken == keys):
+        raise ValueError(f"it has to work in a text field, which needs {key_name(taken[0])} itself")
+
+
+def _clashes(command_id: str, chosen: Mapping[str, list[str]]) -> Iterator[str]:
+    for own in _declarations(command_id):
+        near = beside(own.section)
+        for other in named_commands().values():
+            if other.section in near and other.command.id != command_id:
+                theirs = chosen.get(other.command.id) or _defaults_beside(other, own)
+                for key in chosen[command_id]:
+                    if key in theirs and not _is_shared_by_design(key, own, other):
+                        yield f"{key_name(key)} is the key of {other.name}"
+
+
+def _defaults_beside(named: Named, other: Named) -> list[str]:
+    """A screen follows links only with those keys that it has no other use for."""
+    keys = named.command.keys.split(",")
+    if named.section != "links" or other.section in _ON_ANY_SCREEN:
+        return keys
+    taken = {key for command in sections()[other.section].commands for key in command.keys.split(",")}
+    return [key for key in keys if key not in taken]
+
+
+def _is_shared_by_design(key: str, *both: Named) -> bool:
+    """Such as Enter, which a screen takes over from its list."""
+    return all(key in each.command.keys.split(",") and each.command.action != "follow" for each in both)

@@ -1,0 +1,54 @@
+"""The keys of searching, reading, browsing and the context."""
+
+from lamina.tui.keys import Command, group
+from lamina.tui.keys.shared import DETAILS, FIND, UNDOING, tabs
+
+SEARCH = group(
+    "Search",
+    Command(
+        "enter", "open", "Open", "Read the hit at its line, or repeat a recent search", in_bar=True, over_typing=True
+    ),
+    Command("tab", "layer(1)", "Layer", "Search only the next layer", in_bar=True, over_typing=True),
+    Command("shift+tab", "layer(-1)", "Previous layer", "Search only the previous layer", over_typing=True),
+    Command("down,ctrl+n", "step(1)", "Next hit", "Select the next hit", over_typing=True),
+    Command("up", "step(-1)", "Previous hit", "Select the previous hit", over_typing=True),
+    Command("pagedown", "preview(1)", "Preview down", "Scroll the preview down", over_typing=True),
+    Command("pageup", "preview(-1)", "Preview up", "Scroll the preview up", over_typing=True),
+    Command("ctrl+t", "mark", "Mark", "Mark or unmark the hit; marks last across queries", in_bar=True),
+    Command("ctrl+x", "unmark", "Unmark all", "Take every mark off", over_typing=True),
+    Command("ctrl+y", "copy_hits", "Copy", "Copy the marked hits, or this one, with their sources", in_bar=True),
+    Command("ctrl+r", "recent", "Recent", "Choose from your recent searches", in_bar=True),
+    Command("ctrl+l", "context", "Context", "Copy the context, with the best passages on this query", in_bar=True),
+    Command("ctrl+o", "edit", "Edit", "Open the hit in $EDITOR", in_bar=True),
+    Command("ctrl+k", "follow", "Links", "Follow a link or a backlink of the hit", over_typing=True),
+    Command("ctrl+f", "meaning", "By meaning", "Switch semantic search on or off", over_typing=True),
+    Command("ctrl+g", "everywhere", "All workspaces", "Search every workspace that Lamina has opened, or only this"),
+)
+READER = group(
+    "Reading",
+    Command("n", "match(1)", "Next match", "Go to the next match of the search", in_bar=True),
+    Command("N", "match(-1)", "Previous match", "Go to the previous match"),
+    Command("o", "fold_all", "Outline", "Fold or unfold every section", in_bar=True),
+)
+BROWSE = group(
+    "Browse",
+    *tabs("layer", "layer", "Show the next layer"),
+    Command("R", "restore", "Restore", "Bring this archived exercise back", in_bar=True),
+    FIND,
+    *DETAILS,
+    *UNDOING,
+)
+CONTEXT = group(
+    "Copy context",
+    Command("enter,c", "copy", "Copy", "Copy the context as it is now", in_bar=True, over_typing=True),
+    Command("space", "toggle_section", "On/off", "Switch the selected section on or off", in_bar=True),
+    Command("plus,equals_sign", "budget(1)", "More", "Raise the budget", in_bar=True),
+    Command("minus", "budget(-1)", "Less", "Lower the budget", in_bar=True),
+    Command(
+        "tab", "audience", "Chat/code", "For Claude Code, leave out what it loads by itself", in_bar=True, short="Code"
+    ),
+    Command("a", "about", "About", "Spend what the essentials leave on the best passages on a topic", in_bar=True),
+    Command("s", "save", "Save", "Save it to a file, where no clipboard works", in_bar=True),
+    Command("u", "undo", "Undo", "Take back the wrap-up that was just applied", in_bar=True),
+    *DETAILS,
+)

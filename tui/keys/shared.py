@@ -1,0 +1,28 @@
+"""Commands that several screens have. Each is declared here, so that it has the same key on all of them."""
+
+from lamina.tui.keys import Command
+
+DETAILS = (
+    Command("J", "detail(1)", "Details down", "Scroll the box beside the list down"),
+    Command("K", "detail(-1)", "Details up", "Scroll the box beside the list up"),
+)
+FIND = Command("slash", "find", "Find", "Go to a row by its name")
+UNDOING = (
+    Command("u", "app.undo", "Undo", "Take back the last change"),
+    Command("U", "app.redo", "Redo", "Apply again what was undone"),
+)
+TICKING = (
+    Command("space", "tick", "Tick", "Tick or untick the selection", in_bar=True),
+    Command("a", "tick_all", "All", "Tick or untick everything", in_bar=True),
+)
+FILE_BY_FILE = (
+    Command("right_square_bracket", "file(1)", "Next file", "Go to the next file's diff", in_bar=True),
+    Command("left_square_bracket", "file(-1)", "Previous file", "Go to the previous file's diff"),
+)
+
+
+def tabs(action: str, noun: str, help_text: str) -> tuple[Command, Command]:
+    return (
+        Command("tab,right,l", f"{action}(1)", f"Next {noun}", help_text, in_bar=True, short=noun.capitalize()),
+        Command("shift+tab,left,h", f"{action}(-1)", f"Previous {noun}", f"Show the previous {noun}"),
+    )

@@ -1,0 +1,1 @@
+"""The screens for notes, links and the graph."""

@@ -1,0 +1,103 @@
+"""Following the links of whatever text is on screen. Each link opens a screen, so Esc is the way back."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from lamina.core.layers.graph.building import graph_of
+from lamina.core.layers.graph.model import Node
+from lamina.core.layers.memory import Memory
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.notes.form import write_wanted_note
+from lamina.tui.notes.graph import GraphScreen
+from lamina.tui.reader.links import kind_in_words, links_of
+from lamina.tui.reader.screen import read_file
+from lamina.tui.widgets.blocks import Form
+from lamina.tui.widgets.document_view import DocumentView, Reading
+
+if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
+
+
+class Lead(NamedTuple):
+    """Where a link goes: a node, and the line to open it at."""
+
+    node: Node
+    line: int = 1
+    in_the_graph: bool = False
+
+
+def offer_links(app: "LaminaApp", view: DocumentView) -> None:
+    reading, lines = view.reading, _under_the_cursor(view)
+
+    def show(options: list[Option[Lead]]) -> None:
+        if options:
+            app.push_screen(Picker("Links", options), lambda lead: follow(app, lead))
+        else:
+            app.tell("This text has no links, and nothing links to it.")
+
+    in_background(
+        view, lambda: _options(app.current_memory(), reading, lines) if reading else [], show, replacing="links"
+    )
+
+
+def follow_the_cursor(app: "LaminaApp", view: DocumentView) -> None:
+    """For Enter: go where the selected line links to, and ask only if that is more than one place."""
+    reading, lines = view.reading, _under_the_cursor(view)
+
+    def find() -> list[Node]:
+        links = links_of(app.current_memory(), reading) if reading else ()
+        return list(dict.fromkeys(link.node for link in links if link.line in lines))
+
+    def go(nodes: list[Node]) -> None:
+        if len(nodes) > 1:
+            offer_links(app, view)
+        elif nodes:
+            follow(app, Lead(nodes[0]))
+
+    if view.current and view.current.link:
+        read_file(app, view.current.link, view.current.link_line)
+    else:
+        in_background(view, find, go, replacing="links")
+
+
+def follow(app: "LaminaApp", lead: Lead | None) -> None:
+    if lead is None:
+        return
+    if lead.in_the_graph or lead.node.is_entity:
+        app.push_screen(GraphScreen(lead.node.id))
+    elif lead.node.path:
+        read_file(app, lead.node.path, lead.line)
+    else:
+        write_wanted_note(app, lead.node.id)
+
+
+def _under_the_cursor(view: DocumentView) -> range:
+    block = view.current if view.has_cursor else None
+    if block is None:
+        return range(0)
+    last = block.start + 1 if block.form is Form.HEADING else block.stop
+    return range(block.start + 1, last + 1)
+
+
+def _options(memory: Memory, reading: Reading, lines: range) -> list[Option[Lead]]:
+    graph, links = graph_of(memory), list(links_of(memory, reading))
+    own = graph.of_file(reading.document.name) if reading.document else None
+    here = {link.node: link for link in links if link.line in lines}
+    others = {link.node: link for link in links if link.node not in here}
+    groups = {
+        title: [_option(Lead(node), link.kind) for node, link in found.items()]
+        for title, found in (("On this line", here), ("Links to", others))
+    }
+    groups["Linked from"] = [
+        _option(Lead(graph.nodes[edge.source], edge.line), edge.kind)
+        for edge in (graph.arriving(own.id) if own else ())
+    ]
+    groups["Further"] = (
+        [Option("Show it in the graph", Lead(own, in_the_graph=True))] if own and graph.touching(own.id) else []
+    )
+    return [each for title, listed in groups.items() if listed for each in (Option(title, None), *listed)]
+
+
+def _option(lead: Lead, kind: str) -> Option[Lead]:
+    where = "to do: Enter writes it" if lead.node.file is None else "" if lead.node.file.private else lead.node.path
+    return Option(lead.node.title, lead, " · ".join(filter(None, [kind_in_words(kind), where])))

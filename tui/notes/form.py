@@ -1,0 +1,157 @@
+"""The short form that writes a note, or changes one."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.checks.resolve import Settle
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.places import SHELVES
+from lamina.core.layers.notes.writer import TYPES, usual_type
+from lamina.core.notes.forget import draft_name
+from lamina.core.privacy.sensitivity import TAGS
+from lamina.core.review.note_form import Form, clashes_of_form, form_for, plan_form, wanted_form
+from lamina.core.workspace.storage import Record
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.form import FormDialog, labelled
+from lamina.tui.dialogs.resolve_clash import ask_to_settle
+from lamina.tui.keys.notes import NOTE_FORM, NOTES
+from lamina.tui.notes.actions import WHAT_A_TAG_DOES, choose_target
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.fields import Field, Writing
+from lamina.tui.widgets.line import Choice, Line
+
+if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
+
+
+class NoteForm(FormDialog):
+    GROUPS = (NOTE_FORM, keys.LEAVING)
+    AUTO_FOCUS = "Writing"
+
+    def __init__(self, start: Form) -> None:
+        super().__init__()
+        self._start = self._shown = start
+        self._title = Field(start.title, "optional; otherwise its first sentence")
+        self._text = Writing(placeholder="One fact. [[Link]] to other notes, written or not.")
+        self._choices = {
+            "Shelf": _choice(SHELVES, start.shelf),
+            "Type": _choice(TYPES, start.type),
+            "Tagged": _choice([tag.lower() for tag in TAGS], start.tag),
+        }
+        self._effect = Line(id="effect")
+        self._keeper = self.lamina.keeper(draft_name(start.note or start.wanted))
+        self._is_ready = False
+
+    def compose(self) -> ComposeResult:
+        with Widget(classes="dialog") as box:
+            box.border_title = paint.title("Change the note" if self._start.note else "New note")
+            yield from labelled({"Title": self._title})
+            yield self._text
+            yield from labelled(self._choices)
+            yield from (self._effect, self.key_bar)
+
+    def on_mount(self) -> None:
+        self._text.fill(self._start.text)
+        self._shown = self._form
+        in_background(self, self._keeper.read, self._restore)
+
+    def on_text_area_changed(self) -> None:
+        self._changed()
+
+    def on_input_changed(self) -> None:
+        self._changed()
+
+    def on_input_submitted(self) -> None:
+        self._text.focus()
+
+    def on_tabs_picked(self, event: Choice.Picked) -> None:
+        shelf, kind = self._choices["Shelf"], self._choices["Type"]
+        if event.tabs is shelf and not self._start.note:
+            kind.select(usual_type(shelf.value))
+        self._changed()
+
+    def action_link(self) -> None:
+        def insert(target: str) -> None:
+            self._text.insert(f"[[{target}]]")
+            self._text.focus()
+
+        choose_target(self.lamina, "Link to", self._start.note, insert)
+
+    def action_go_on(self) -> None:
+        app, form, start = self.lamina, self._form, self._shown
+
+        def propose(settle: Settle | None) -> None:
+            def plan(memory: Memory) -> ChangeSet:
+                return plan_form(memory, start, form, settle)
+
+            if settle is Settle.MERGE and not form.note:
+                app.tell("The stored text stands for both, so nothing was written.")
+                self._stored()
+            else:
+                app.propose(plan, self._stored)
+
+        if form.text.strip() or form.wanted or (form.note and not start.text.strip()):
+            in_background(
+                self,
+                lambda: clashes_of_form(app.fresh_memory(), start, form),
+                lambda clashes: ask_to_settle(app, clashes, propose),
+                replacing="clashes",
+            )
+        else:
+            app.tell("Write the note first.")
+
+    @property
+    def _form(self) -> Form:
+        shelf, kind, tag = (choice.value for choice in self._choices.values())
+        return self._start._replace(
+            title=self._title.value.strip(), text=self._text.text, shelf=shelf, type=kind, tag=tag
+        )
+
+    def _stored(self) -> None:
+        self._is_ready = False
+        self._keeper.keep(None)
+        self.leave()
+
+    def _changed(self) -> None:
+        form = self._form
+        self._effect.show(paint.text((WHAT_A_TAG_DOES.get(form.tag.upper(), "The tag stays as it is."), "muted")))
+        if self._is_ready:
+            self._keeper.keep(None if form == self._shown else {"form": form._asdict(), "start": self._shown._asdict()})
+
+    def _restore(self, saved: Record | None) -> None:
+        """The draft comes with the text that it started from, so that later edits to the file are merged."""
+        with suppress(LookupError, TypeError):
+            form, start = (Form(**(saved or {})[key]) for key in ("form", "start"))
+            typed_meanwhile = self._text.text.removeprefix(self._shown.text)
+            self._text.fill(form.text + typed_meanwhile)
+            self._title.value, self._shown = form.title, start
+            for choice, label in zip(self._choices.values(), (form.shelf, form.type, form.tag), strict=True):
+                choice.select(label)
+        self._is_ready = True
+        self._changed()
+
+
+def write_note(app: "LaminaApp", note: Document | None = None) -> None:
+    if note and (note.is_secret or note.binary):
+        edit, retag, rename = keys.SELECTION.key("edit"), NOTES.key("retag"), NOTES.key("rename")
+        app.tell(f"Its text is not shown here. {edit} opens it in your editor, {retag} retags and {rename} renames it.")
+    else:
+        app.push_screen(NoteForm(form_for(app.workspace, note) if note else Form()))
+
+
+def write_wanted_note(app: "LaminaApp", name: str) -> None:
+    in_background(app, lambda: wanted_form(app.current_memory(), name), lambda form: app.push_screen(NoteForm(form)))
+
+
+def _choice(labels: Sequence[str], current: str) -> Choice:
+    """A value that is none of the usual ones is offered too, so that it can stay."""
+    choice = Choice([*labels, *([current] if current not in labels else [])])
+    choice.select(current)
+    return choice

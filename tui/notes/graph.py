@@ -1,0 +1,180 @@
+"""Walking the graph, a node at a time."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual.app import ComposeResult
+
+from lamina.core.errors import UserError
+from lamina.core.exports.graph import plan_export_graph
+from lamina.core.layers.graph.building import graph_of
+from lamina.core.layers.graph.model import Node
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.places import is_a_page, shape_of
+from lamina.core.notes.find import node_named
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted, shorten
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.keys import Command
+from lamina.tui.keys.notes import GRAPH
+from lamina.tui.notes import actions, graph_rows
+from lamina.tui.notes.form import write_wanted_note
+from lamina.tui.reader.backlinks import reading_of
+from lamina.tui.reader.list_and_preview import Previewing
+from lamina.tui.reader.screen import read_file
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.document_view import Selection
+from lamina.tui.widgets.line import Line
+from lamina.tui.widgets.rows import Row
+
+
+class _View(NamedTuple):
+    trail: list[Node]
+    rows: list[Row[Node]]
+    title: str
+    size: str
+
+
+class GraphScreen(Previewing[Node]):
+    GROUPS = (GRAPH, keys.SELECTION, keys.LEAVING)
+
+    def __init__(self, start: str | None = None) -> None:
+        super().__init__()
+        self._trail = [start] if start else []
+        self._shows_dependents = self._is_typed = False
+        self._view = _View([], [], "", "")
+        self._heading = Line(self._draw_heading, id="heading")
+
+    @property
+    def selection(self) -> Selection | None:
+        node = self.rows.value
+        return node and Selection(node.file.path if node.file else None, node.line, f"[[{node.id}]]")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._heading, self.split, self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        node = self.rows.value
+        offered = {
+            "walk_back": bool(self._trail),
+            "write": node is not None and node.file is None,
+            "read": node is not None and node.file is not None,
+            "typed": self._shows_dependents,
+            "export": node is not None and not self._trail,
+        }
+        return offered.get(action, node is not None or action == "back")
+
+    def bar_commands(self) -> list[Command]:
+        title = "Neighbours" if self._shows_dependents else "What depends"
+        return [each._replace(title=title) if each.action == "dependents" else each for each in super().bar_commands()]
+
+    def on_mount(self) -> None:
+        self.rows.show_waiting("Reading the links…")
+        self._build()
+
+    def memory_changed(self, memory: Memory) -> None:
+        self._build(self.rows.value.id if self.rows.value else None)
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_walk()
+
+    def on_lazy_view_moved(self) -> None:
+        app, node = self.lamina, self.rows.value
+        self.preview.name_the_place(shape_of(app.workspace, node.file) if node and node.file else "")
+        self.preview.load_reading(lambda: reading_of(app.current_memory(), node) if node else None)
+        self.key_bar.refresh()
+
+    def action_walk(self) -> None:
+        if (node := self.rows.value) and [node] == self._view.trail[-1:]:
+            self.action_read() if node.file else self.action_write()
+        elif node:
+            self._go_to(node.id)
+
+    def action_walk_back(self) -> None:
+        if self._trail:
+            self._build(self._view.trail[-1].id if self._trail.pop() and self._view.trail else None)
+
+    def action_dependents(self) -> None:
+        self._shows_dependents = not self._shows_dependents or not self._trail
+        self._build() if self._trail or not self.rows.value else self._go_to(self.rows.value.id)
+
+    def action_typed(self) -> None:
+        self._is_typed ^= True
+        self._build()
+
+    def action_read(self) -> None:
+        if (node := self.rows.value) and node.path:
+            read_file(self.lamina, node.path, node.line)
+
+    def action_write(self) -> None:
+        node = self.rows.value
+        if node and (node.file is None or node.is_entity):
+            write_wanted_note(self.lamina, node.id)
+        else:
+            self.lamina.tell("Select a dangling link first: it has a ☐.")
+
+    def action_relate(self) -> None:
+        node, memory = self.rows.value, self.lamina.memory
+        if node and node.file and memory and is_a_page(node.file):
+            actions.relate(self.lamina, memory.read(node.file))
+        else:
+            self.lamina.tell("Only a note can be given a link.")
+
+    def action_export(self) -> None:
+        self.lamina.propose(plan_export_graph)
+
+    def action_find(self) -> None:
+        app = self.lamina
+
+        def options() -> list[Option[str]]:
+            return [
+                Option(node.title, node.id, node.type or "to do")
+                for node in graph_of(app.current_memory()).nodes.values()
+            ]
+
+        in_background(self, options, lambda found: app.push_screen(Picker("Go to", found, filters=True), self._go_to))
+
+    def _go_to(self, name: str | None) -> None:
+        if name and self._trail[-1:] != [name]:
+            self._trail.append(name)
+            self._build()
+
+    def _build(self, selected: str | None = None) -> None:
+        app, trail, leaning, typed = self.lamina, [*self._trail], self._shows_dependents, self._is_typed
+
+        def show(view: _View) -> None:
+            self._view, self._trail = view, [node.id for node in view.trail]
+            self._shows_dependents &= bool(view.trail)
+            at = (index for index, row in enumerate(view.rows) if row.value and row.value.id == selected)
+            self.rows.border_title = paint.title(view.title)
+            self.rows.set_items(view.rows, next(at, int(bool(view.trail))))
+            self._heading.refresh()
+            self.on_lazy_view_moved()
+
+        in_background(self, lambda: _view_of(app.current_memory(), trail, leaning, typed), show, replacing="view")
+
+    def _draw_heading(self, width: int) -> Text:
+        steps = [shorten(one_line(node.title), 28) for node in self._view.trail]
+        while steps[1:] and sum(cell_len(step) + 3 for step in steps) > width - 12:
+            steps = ["…", *steps[2:]] if steps[2:] else steps[1:]
+        trail = paint.text(("Graph", "heading"), *(paint.text((" › ", "muted"), step) for step in steps))
+        return paint.spread(trail, paint.text((self._view.size * (not steps or width > 100), "muted")), width)
+
+
+def _view_of(memory: Memory, names: list[str], shows_dependents: bool, typed: bool) -> _View:
+    """A node of the trail that is gone is left out of it."""
+    graph, trail = graph_of(memory), []
+    for name in names:
+        with suppress(UserError):
+            trail.append(node_named(memory, name))
+    size = f"{counted(len(graph.nodes), 'node')} · {counted(len(graph.edges), 'link')}"
+    if not trail:
+        return _View(trail, graph_rows.all_nodes(graph), "Every node", size)
+    if not shows_dependents:
+        return _View(trail, graph_rows.neighbours(graph, trail[-1]), "Neighbours", size)
+    steps = graph.dependents(trail[-1].id, typed=typed)
+    return _View(trail, graph_rows.dependents(graph, trail[-1], steps), graph_rows.reach(steps, typed=typed), size)

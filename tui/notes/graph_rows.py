@@ -1,0 +1,77 @@
+"""The lists of the graph screen: every node, one node's neighbours, and what depends on it."""
+
+from rich.text import Text
+
+from lamina.core.layers.graph.model import Graph, Node, Step, as_tree
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+from lamina.tui.keys.notes import GRAPH
+from lamina.tui.reader.links import kind_in_words
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.rows import Row, hint, invitation
+
+_DEEPEST_INDENT = 8
+
+
+def all_nodes(graph: Graph) -> list[Row[Node]]:
+    """The best connected first."""
+    nodes = sorted(graph.nodes.values(), key=lambda node: (-len(graph.touching(node.id)), node.title.casefold()))
+    rows = [
+        Row(_name(node), node, _muted(f"→ {len(graph.leaving(node.id))}  ← {len(graph.arriving(node.id))}"))
+        for node in nodes
+    ]
+    return rows or [invitation("Nothing is linked yet. Notes with [[links]] show here. {} opens the notes.", "notes")]
+
+
+def neighbours(graph: Graph, centre: Node) -> list[Row[Node]]:
+    rows = [_centre(centre)]
+    for title, arrow, edges in (
+        ("Links to", "→", graph.leaving(centre.id)),
+        ("Linked from", "←", graph.arriving(centre.id)),
+    ):
+        if edges:
+            rows.append(Row(paint.text((title, "subheading"))))
+        for edge in edges:
+            node = graph.nodes[edge.other_end(centre.id)]
+            rows.append(Row(paint.text((f" {arrow} ", "muted"), _name(node)), node, _kind(edge.kind)))
+    return rows if rows[1:] else [*rows, hint("It has no links yet. {} adds one.", GRAPH.key("relate"))]
+
+
+def dependents(graph: Graph, centre: Node, steps: list[Step]) -> list[Row[Node]]:
+    rows = [_centre(centre)]
+    for step in as_tree(centre.id, steps):
+        node, margin = graph.nodes[step.node], "  " * (min(step.hops, _DEEPEST_INDENT) - 1)
+        remark = paint.text(_kind(step.edge.kind), (f" {step.hops}", "muted"))
+        rows.append(Row(paint.text((f"{margin}└ ", "muted"), _name(node)), node, remark))
+    return rows if steps else [*rows, Row(_muted("Nothing depends on it."))]
+
+
+def reach(steps: list[Step], *, typed: bool) -> str:
+    said = (
+        f"{len(steps):,} depend{'s' if len(steps) == 1 else ''} on it, in {counted(steps[-1].hops, 'hop')}"
+        if steps
+        else "What depends on it"
+    )
+    return said + (" · typed only" if typed else "")
+
+
+def _centre(node: Node) -> Row[Node]:
+    name = _name(node)
+    name.stylize("bold")
+    return Row(paint.text(("● ", "primary"), name), node, _muted(one_line(node.type)))
+
+
+def _name(node: Node) -> Text:
+    title = one_line(mask(node.title))
+    if node.file is None:
+        return paint.text(("☐ ", "warning"), title)
+    return paint.text((title, "secondary" if node.file.private else ""))
+
+
+def _kind(kind: str) -> Text:
+    return paint.text((one_line(kind_in_words(kind)), "accent"))
+
+
+def _muted(text: str) -> Text:
+    return paint.text((text, "muted"))

@@ -1,0 +1,51 @@
+"""Choosing a vector store's export, to bring in as notes."""
+
+from pathlib import Path
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.checks.resolve import Settle
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.writer import Filing
+from lamina.core.notes.import_store import plan_import
+from lamina.core.notes.store_formats import read_export_file
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.tui import keys
+from lamina.tui.dialogs.file_picker import FilePicker
+from lamina.tui.keys.dialogs import FILES
+from lamina.tui.keys.notes import NOTE_IMPORT
+
+_TAGS = (Sensitivity.INTERNAL, Sensitivity.SENSITIVE, Sensitivity.PRIVATE, Sensitivity.SECRET, Sensitivity.PUBLIC)
+_OUTCOMES = {None: "is left out", Settle.SUPERSEDE: "supersedes it", Settle.KEEP_BOTH: "is kept beside it"}
+
+
+class NoteImportScreen(FilePicker):
+    GROUPS = (FILES, NOTE_IMPORT, keys.LEAVING)
+
+    def __init__(self) -> None:
+        super().__init__("Import notes", "one for each memory", "A vector memory store's export: JSON or JSON Lines")
+        self._tag = self._outcome = 0
+
+    def on_mount(self) -> None:
+        self._explain()
+
+    def action_tag(self) -> None:
+        self._tag = (self._tag + 1) % len(_TAGS)
+        self._explain()
+
+    def action_settle(self) -> None:
+        self._outcome = (self._outcome + 1) % len(_OUTCOMES)
+        self._explain()
+
+    def chosen(self, sources: list[Path]) -> None:
+        level, settle = _TAGS[self._tag], list(_OUTCOMES)[self._outcome]
+
+        def plan(memory: Memory) -> ChangeSet:
+            memos = [memo for source in sources for memo in read_export_file(source)]
+            return plan_import(memory, memos, Filing(), level, settle)
+
+        self.lamina.propose(plan, self.leave)
+
+    def _explain(self) -> None:
+        outcome = list(_OUTCOMES.values())[self._outcome]
+        tagged = f"Tagged {_TAGS[self._tag].name} ({NOTE_IMPORT.key('tag')})."
+        self.remark(f"{tagged} A record that contradicts the memory {outcome} ({NOTE_IMPORT.key('settle')}).")

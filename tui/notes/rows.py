@@ -1,0 +1,133 @@
+"""The three lists of the notes screen."""
+
+import posixpath
+from collections import Counter
+from itertools import groupby
+from typing import NamedTuple
+
+from rich.text import Text
+
+from lamina.core.checks.budget import Meter
+from lamina.core.layers.document import Document
+from lamina.core.layers.graph.building import graph_of
+from lamina.core.layers.graph.model import LISTS
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.index import current_indexes
+from lamina.core.layers.notes.places import is_a_page, is_an_index, shape_of
+from lamina.core.layers.notes.tags import is_untagged, misplaced, stated_tag
+from lamina.core.layers.registry import registry
+from lamina.core.layers.registry_sources import Registered
+from lamina.core.limits import INDEX_BYTES, INDEX_LINES
+from lamina.core.notes.todo import ToDo, to_dos
+from lamina.core.privacy.credentials import mask
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.text.decoding import size_of
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+from lamina.tui.keys.notes import NOTES
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.rows import Row, hint
+
+Item = Document | ToDo | Registered
+
+
+class Lists(NamedTuple):
+    rows: tuple[list[Row[Item]], ...]
+    labels: list[str]
+    meter: Text
+
+
+def lists_of(memory: Memory) -> Lists:
+    wanted, entries = to_dos(memory), registry(memory).entries
+    pages = [memory.read(file) for file in memory.discovery.files if is_a_page(file)]
+    counts = {"Notes": sum(not is_an_index(page) for page in pages), "To do": len(wanted), "Registry": len(entries)}
+    rows = (
+        _note_rows(memory, pages)
+        or [hint("No notes yet. {} writes one, and {} imports a vector store's.", *map(NOTES.key, ("new", "import")))],
+        [_to_do_row(each) for each in wanted] or [hint("A [[link]] to a note that is not written yet shows here.")],
+        _registry_rows(memory, entries) or [hint("Skills, tools, personas and notes show here, each with its ID.")],
+    )
+    return Lists(rows, [f"{name} {count or ''}".strip() for name, count in counts.items()], _index_meter(memory))
+
+
+def identity(item: Item) -> object:
+    return item.name if isinstance(item, Document | ToDo) else (item.id, item.path)
+
+
+def _note_rows(memory: Memory, pages: list[Document]) -> list[Row[Item]]:
+    def folder(page: Document) -> str:
+        return posixpath.dirname(shape_of(memory.workspace, page.file))
+
+    graph, rows = graph_of(memory), list[Row[Item]]()
+    pages.sort(key=lambda page: (folder(page), not is_an_index(page), page.title.casefold()))
+    for name, own in groupby(pages, key=folder):
+        rows.append(Row(paint.text((f"{one_line(name) or '.'}/", "subheading"))))
+        for page in own:
+            node = graph.of_file(page.name)
+            links = sum(edge.kind != LISTS for edge in graph.touching(node.id)) if node else 0
+            title = (
+                one_line(mask(page.title, memory.harmless)),
+                "muted" if is_an_index(page) or not page.is_current else "",
+            )
+            rows.append(
+                Row(paint.text(" ", title), page, paint.text(_tag(page), (f" ⇄ {links}" if links else "", "muted")))
+            )
+    return rows
+
+
+def _tag(page: Document) -> tuple[str, str]:
+    if misplaced(page):
+        return f"⚠ {stated_tag(page).name}: {NOTES.key('retag')} moves it", "warning"
+    if not page.is_current and not page.sensitivity.is_restricted:
+        return one_line(page.page.meta["status"]).lower(), "muted"
+    if is_untagged(page) and not page.file.private:
+        return "" if is_an_index(page) else "untagged", "muted"
+    styles = {Sensitivity.INTERNAL: "", Sensitivity.PUBLIC: "success"}
+    style = styles.get(page.sensitivity, "secondary")
+    return page.sensitivity.name if style else "", style
+
+
+def _to_do_row(wanted: ToDo) -> Row[Item]:
+    why = counted(len(wanted.places), "link") if wanted.reason == "link" else wanted.reason
+    return Row(paint.text(("☐ ", "warning"), one_line(wanted.name)), wanted, paint.text((why, "muted")))
+
+
+def _registry_rows(memory: Memory, entries: list[Registered]) -> list[Row[Item]]:
+    known, rows = registry(memory), list[Row[Item]]()
+    unknown = [each for each in known.citations if not known.find(each.id)]
+    cited = Counter(known.find(each.id) for each in known.citations)
+    if unknown:
+        rows.append(Row(paint.text(("Cited, but no such ID; the doctor suggests the nearest", "error"))))
+    for each in unknown:
+        entry = Registered(each.id, each.kind, each.document.name, each.line)
+        rows.append(Row(paint.text((" ✗ ", "error"), one_line(each.id)), entry, paint.text((each.key, "muted"))))
+    for kind, own in groupby(entries, key=lambda entry: entry.kind):
+        rows.append(Row(paint.text((f"{kind.capitalize()}s", "subheading"))))
+        rows += [
+            Row(
+                paint.text(" ", one_line(entry.id)),
+                entry,
+                paint.text((f"cited {cited[entry]}×" if cited[entry] else "", "muted")),
+            )
+            for entry in own
+        ]
+    return rows
+
+
+def _index_meter(memory: Memory) -> Text:
+    indexes = {path: each for path, each in current_indexes(memory).items() if each[0]}
+    if not indexes:
+        return Text()
+    written = {path: memory.at(path) for path in indexes}
+    if any(document is None or document.page.text != indexes[path][0] for path, document in written.items()):
+        return paint.text(
+            (NOTES.key("index"), "key"),
+            (" updates the index" if any(written.values()) else " writes an index", "muted"),
+        )
+    text, left_out = max(indexes.values(), key=lambda each: len(each[0]))
+    meters = (
+        Meter(text.count("\n"), INDEX_LINES, "lines"),
+        Meter(size_of(text), INDEX_BYTES, "bytes"),
+    )
+    more = f"{len(left_out):,} not listed · " if left_out else ""
+    return paint.text((f"{more}index ", "muted"), paint.gauge(max(meters, key=lambda meter: meter.share)))

@@ -1,0 +1,175 @@
+"""The notes, the links that wait for one, and the registry of IDs."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.cards import body_of, first_line
+from lamina.core.layers.notes.places import is_a_page, is_an_index, shape_of
+from lamina.core.layers.registry_sources import Registered
+from lamina.core.notes.todo import ToDo
+from lamina.core.notes.update_index import plan_index
+from lamina.core.text.markdown import Markdown
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.keys import Command
+from lamina.tui.keys.notes import NOTES
+from lamina.tui.notes import actions
+from lamina.tui.notes.form import write_note, write_wanted_note
+from lamina.tui.notes.graph import GraphScreen
+from lamina.tui.notes.rows import Item, Lists, identity, lists_of
+from lamina.tui.reader.backlinks import previewed, wanted
+from lamina.tui.reader.list_and_preview import Previewing
+from lamina.tui.reader.screen import ReaderScreen
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.document_view import Reading, Selection
+from lamina.tui.widgets.line import Line, Tabs
+
+if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
+
+_ON_A_NOTE = ("change", "retag", "rename", "forget")
+
+
+class NotesScreen(Previewing[Item]):
+    GROUPS = (NOTES, keys.SELECTION, keys.LEAVING)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tabs = Tabs(["Notes", "To do", "Registry"])
+        self._lists: Lists | None = None
+        self._listed: int | None = None
+        self._heading = Line(self._draw_heading, id="heading")
+
+    @property
+    def note(self) -> Document | None:
+        item, memory = self.rows.value, self.lamina.memory
+        document = memory.find(item.path) if isinstance(item, Registered) and memory else item
+        return document if isinstance(document, Document) and is_a_page(document.file) else None
+
+    @property
+    def selection(self) -> Selection | None:
+        item, locate = self.rows.value, self.lamina.workspace.locate
+        if isinstance(item, ToDo):
+            return Selection(locate(item.places[0][0]), item.places[0][1], f"[[{item.name}]]")
+        if isinstance(item, Registered):
+            return Selection(locate(item.path), item.line, item.id)
+        return Selection(item.path, first_line(item.page), body_of(item.page)) if item else None
+
+    def compose(self) -> ComposeResult:
+        yield from (self._heading, self._tabs, self.split, self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        if action in _ON_A_NOTE:
+            return self.note is not None
+        return self.rows.value is not None or action not in ("graph", "find")
+
+    def bar_commands(self) -> list[Command]:
+        shown = super().bar_commands()
+        if isinstance(self.rows.value, ToDo):
+            return [each._replace(title="Write it") if each.action == "new" else each for each in shown]
+        return [*([keys.on_enter("Read")] if self.rows.value is not None else []), *shown]
+
+    def on_mount(self) -> None:
+        self.rows.show_waiting("Reading the notes…")
+        self.memory_changed(self.lamina.memory)
+
+    def memory_changed(self, memory: Memory | None) -> None:
+        app = self.lamina
+        in_background(self, lambda: lists_of(app.current_memory()), self._show, replacing="lists")
+
+    def on_tabs_picked(self) -> None:
+        if self._lists:
+            self._show(self._lists)
+
+    def on_lazy_view_moved(self) -> None:
+        app, item, note = self.lamina, self.rows.value, self.note
+
+        def read() -> Reading | None:
+            memory = app.current_memory()
+            if isinstance(item, ToDo):
+                return wanted(memory, item.name, item.places, NOTES.key("new"))
+            document = item and memory.find(item.path if isinstance(item, Registered) else item.name)
+            if isinstance(item, Registered) and not document:
+                key = keys.SELECTION.key("edit")
+                return Reading(Markdown(f"`{item.id}` is defined in `{item.path}`. **{key}** opens it."))
+            return previewed(memory, document) if document else None
+
+        where = shape_of(app.workspace, note.file) if note else item.path if isinstance(item, Registered) else ""
+        self.preview.name_the_place(where + (" · outside the project" if note and note.file.private else ""))
+        self.preview.load_reading(read, lambda _: item.line if isinstance(item, Registered) else None)
+        self.key_bar.refresh()
+
+    def on_lazy_view_chosen(self) -> None:
+        item, memory = self.rows.value, self.lamina.memory
+        if isinstance(item, ToDo):
+            self.action_new()
+        elif item and memory and (place := self.selection) and place.path:
+            name = self.lamina.workspace.name_of(place.path)
+            self.app.push_screen(ReaderScreen(name, place.line)) if memory.has(name) else self.action_edit()
+
+    def action_tab(self, by: int) -> None:
+        self._tabs.step(by)
+
+    def action_new(self) -> None:
+        item = self.rows.value
+        write_wanted_note(self.lamina, item.name) if isinstance(item, ToDo) else write_note(self.lamina)
+
+    def action_change(self) -> None:
+        self._with_the_note(write_note)
+
+    def action_retag(self) -> None:
+        self._with_the_note(actions.retag)
+
+    def action_rename(self) -> None:
+        self._with_the_note(actions.rename)
+
+    def action_forget(self) -> None:
+        self._with_the_note(actions.forget)
+
+    def action_promote(self) -> None:
+        self._with_the_note(actions.promote)
+
+    def action_relate(self) -> None:
+        self._with_the_note(actions.relate)
+
+    def action_erase(self) -> None:
+        actions.erase(self.lamina)
+
+    def action_index(self) -> None:
+        self.lamina.propose(plan_index)
+
+    def action_import(self) -> None:
+        from lamina.tui.notes.import_store import NoteImportScreen
+
+        self.app.push_screen(NoteImportScreen())
+
+    def action_graph(self) -> None:
+        item = self.rows.value
+        self.app.push_screen(GraphScreen(item.path if isinstance(item, Registered) else item.name if item else None))
+
+    def _with_the_note(self, act: Callable[["LaminaApp", Document], object]) -> None:
+        act(self.lamina, self.note) if self.note else self.lamina.tell("Select a note first.")
+
+    def _show(self, lists: Lists) -> None:
+        rows, before, self._lists = lists.rows[self._tabs.current], self._lists, lists
+        self._tabs.set(lists.labels, self._tabs.current)
+        if self._listed == self._tabs.current:
+            self.rows.update_rows(rows, identity)
+            known = {identity(row.value) for row in before.rows[self._listed] if row.value} if before else set()
+            new = [index for index, row in enumerate(rows) if row.value and identity(row.value) not in known]
+            if new and self.lamina.just_applied and not self._listed:  # the note that was just written or moved
+                self.rows.jump_to(new[-1], 6)
+        else:
+            first = (i for i, row in enumerate(rows) if isinstance(row.value, Document) and not is_an_index(row.value))
+            self.rows.set_items(rows, next(first, 0))
+        self._listed = self._tabs.current
+        self._heading.refresh()
+        self.on_lazy_view_moved()
+
+    def _draw_heading(self, width: int) -> Text:
+        return paint.spread(paint.text(("Notes", "heading")), self._lists.meter if self._lists else Text(), width)

@@ -1,0 +1,1 @@
+"""Switching to another project."""

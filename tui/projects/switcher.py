@@ -1,0 +1,94 @@
+"""The dialogs that switch to another project, attach stored data, and pick a bare repository's worktree."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lamina.core import clock
+from lamina.core.projects.attach import attach, project_named
+from lamina.core.projects.listing import Project, attachable
+from lamina.core.projects.pick_worktree import pick, worktrees_to_pick_from
+from lamina.core.text.dates.parse import days_ago
+from lamina.core.workspace.checkouts import branch_of
+from lamina.core.workspace.recent import Opened, other_workspaces
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.picker import Option, Picker
+
+if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
+
+
+def show_switcher(app: "LaminaApp") -> None:
+    """List the other projects, and under them the data that this one could be given."""
+    workspace, opened_from = app.workspace, app.screen
+
+    def chosen(choice: Path | Project | None) -> None:
+        if isinstance(choice, Project):
+            offer_to_attach(app, choice.id)
+        elif choice:
+            app.switch_workspace(choice)
+
+    def ask(found: tuple[list[Opened], list[Project]]) -> None:
+        others, stored = found
+        options: list[Option[Path | Project]] = [
+            Option(root.name, root, days_ago(last.date(), clock.today()), below=str(root.parent))
+            for root, last in others
+        ]
+        if stored:
+            options.append(Option("Stored data to attach to this project", None))
+            options += [Option(each.root.name, each, each.contents, below=_origin(each)) for each in stored]
+        if not options:
+            app.tell("Lamina has opened no other workspace yet. Run it once in a project, and that is listed here.")
+        elif app.screen is opened_from:
+            app.push_screen(Picker("Switch workspace", options), chosen)
+
+    in_background(opened_from, lambda: (other_workspaces(workspace), attachable(workspace)), ask)
+
+
+def offer_to_attach(app: "LaminaApp", name: str) -> None:
+    workspace = app.workspace
+
+    def ask(project: Project) -> None:
+        def chosen(is_wanted: bool | None) -> None:
+            if is_wanted:
+                done = f"Attached {project.contents}."
+                in_background(app, lambda: attach(workspace, name), lambda _: _open_again(app, done))
+
+        intro = (
+            f"{project.contents.capitalize()}. {_origin(project)}. "
+            f"Nothing that {workspace.root.name} has is replaced, and there is no undo."
+        )
+        options = [
+            Option(f"{'Move' if project.missing else 'Copy'} it to this project", True),
+            Option("Leave it", False),
+        ]
+        app.push_screen(Picker("Attach stored data", options, intro=intro), chosen)
+
+    in_background(app, lambda: project_named(workspace, name), ask)
+
+
+def ask_for_the_worktree(app: "LaminaApp") -> None:
+    workspace = app.workspace
+
+    def chosen(worktree: Path | None) -> None:
+        if worktree:
+            done = f"The memory is in {worktree}."
+            in_background(app, lambda: pick(workspace, worktree), lambda _: _open_again(app, done))
+
+    def ask(options: list[Option[Path]]) -> None:
+        intro = "This repository is bare. One worktree holds the memory for all of them, so pick one that will stay."
+        app.push_screen(Picker("Where the memory lives", options, intro=intro), chosen)
+
+    def listed() -> list[Option[Path]]:
+        return [
+            Option(top.name, top, branch_of(top), below=str(top.parent)) for top in worktrees_to_pick_from(workspace)
+        ]
+
+    in_background(app, listed, ask)
+
+
+def _open_again(app: "LaminaApp", message: str) -> None:
+    app.switch_workspace(app.workspace.checkout, message=message)
+
+
+def _origin(project: Project) -> str:
+    return f"Its project was at {project.root}" if project.missing else f"It belongs to the original, {project.root}"

@@ -1,0 +1,1 @@
+"""Reviewing candidates, and remembering one thing."""

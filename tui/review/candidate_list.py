@@ -1,0 +1,261 @@
+"""Deciding on candidates: each with its evidence, its target and the change that accepting it would make."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+
+from rich.console import Console
+from rich.text import Text
+from textual.message import Message
+
+from lamina.core import clock
+from lamina.core.checks.clashes import Clash
+from lamina.core.checks.gate import OverBudget
+from lamina.core.checks.resolve import Settle, Unsettled
+from lamina.core.errors import UserError
+from lamina.core.privacy.credentials import mask
+from lamina.core.review.candidates.model import Candidate
+from lamina.core.review.promote import (
+    Verdict,
+    plan_review,
+    possible_targets,
+    proposed_section,
+    target_of,
+    weightiest_clashes,
+)
+from lamina.core.text.dates.parse import days_ago
+from lamina.core.text.display import one_line
+from lamina.core.text.words import shorten
+from lamina.core.workspace.records import REVIEW_RECORD
+from lamina.core.workspace.storage import Record
+from lamina.tui import keys
+from lamina.tui.background import app_of, in_background
+from lamina.tui.dialogs.make_room import offer_room
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.dialogs.prompt import Prompt
+from lamina.tui.dialogs.resolve_clash import ask_to_settle
+from lamina.tui.keys.review import CANDIDATES
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, DiffView, brief_lines
+from lamina.tui.widgets.inline import inline
+from lamina.tui.widgets.rows import Row, RowList
+from lamina.tui.widgets.split import Split
+
+_MARKS = {None: ("○ later ", "muted"), True: ("✓ accept", "success"), False: ("✗ reject", "error")}
+_SETTLED: dict[str | None, str] = {Settle.MERGE: ", merges", Settle.SUPERSEDE: ", supersedes"}
+_EVIDENCE_SHOWN = 6
+
+
+@dataclass
+class Decision:
+    """`accepted` is None while the candidate is left for later."""
+
+    accepted: bool | None = None
+    text: str | None = None
+    target: str | None = None
+    settle: str | None = None
+
+
+@dataclass(frozen=True)
+class _LateRow(Row[Candidate]):
+    """Worded only when it is drawn, since a backlog may have thousands."""
+
+    word: Callable[[Candidate], Row[Candidate]] = field(kw_only=True)
+
+    def lines(self, width: int, console: Console) -> list[Text]:
+        return self.word(self.value).lines(width, console) if self.value else []
+
+
+class CandidateList(Split):
+    GROUPS = (CANDIDATES,)
+    BINDINGS = keys.bindings(*GROUPS)
+    rows: RowList[Candidate]
+
+    class Changed(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__(RowList(classes="box minor"), DiffView(classes="box major"))
+        self.rows.border_title = paint.title("Candidates")
+        self.detail.border_title = paint.title("Evidence and change")
+        self.candidates: list[Candidate] = []
+        self._decisions: dict[str, Decision] = {}
+        self._rows: list[Row[Candidate]] = []
+        self._detailed: Candidate | None = None
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        decided = [each for each in self.candidates if self._decision(each).accepted is not None]
+        return [self._verdict(each, bool(self._decision(each).accepted)) for each in decided]
+
+    @property
+    def saved(self) -> Record:
+        return {name: asdict(decision) for name, decision in self._decisions.items() if decision != Decision()}
+
+    def restore(self, saved: Record) -> None:
+        self._decisions = {name: Decision(**decision) for name, decision in saved.items()}
+
+    def show(self, candidates: list[Candidate], footnote: Row[Candidate] | None, start_at: str | None = None) -> None:
+        self.candidates, blank = candidates, Text()
+        self._rows = [_LateRow(blank, each, blank, blank, word=self._row) for each in candidates]
+        self._rows += [footnote] if footnote else []
+        self._draw()
+        if start := next((index for index, each in enumerate(candidates) if each.id == start_at), None):
+            self.rows.jump_to(start)
+            self.on_lazy_view_moved()
+
+    def on_lazy_view_moved(self) -> None:
+        app, candidate = app_of(self), self.rows.value
+        if candidate is None:
+            self._detailed = None
+            self.detail.set_items([])
+            return
+        verdict = self._verdict(candidate, True)
+
+        def change() -> list[DiffLine]:
+            memory = app.current_memory()
+            change_set = plan_review(memory, [verdict])
+            kept = tuple(each for each in change_set.changes if change_set.name_of(each.path) != candidate.proposal)
+            lines = brief_lines(replace(change_set, changes=kept), leaving_out=REVIEW_RECORD)
+            section = "" if verdict.target else proposed_section(memory, candidate)
+            return ([DiffLine(paint.text((f"Under “{one_line(section)}”", "subheading")))] if section else []) + lines
+
+        def refused(error: UserError) -> None:
+            advice = paint.text(" ", (CANDIDATES.key("retarget"), "key"), " chooses another target.")
+            if isinstance(error, OverBudget):
+                advice = paint.text(advice, " ", (CANDIDATES.key("make_room"), "key"), " makes room in this one.")
+            elif isinstance(error, Unsettled):
+                advice = paint.text(" ", (CANDIDATES.key("accept"), "key"), " asks which of the two holds.")
+            show([DiffLine(paint.text((error.message.removesuffix(" Nothing was written."), "error"), advice))])
+
+        def show(lines: list[DiffLine]) -> None:
+            if candidate == self._detailed:
+                self.detail.set_items([*_evidence(candidate), DiffLine(Text()), *lines])
+
+        if candidate != self._detailed:  # the first change takes seconds in a large memory, and the evidence none
+            self._detailed = candidate
+            show([])
+        self.call_after_refresh(in_background, self, change, show, refused, replacing="detail")
+
+    def on_lazy_view_chosen(self, event: RowList.Chosen) -> None:
+        event.stop()
+        if candidate := self.rows.value:
+            self._decide(candidate, None) if self._decision(candidate).accepted else self._accept(candidate)
+
+    def action_accept(self) -> None:
+        if candidate := self.rows.value:
+            self._accept(candidate, move_on=True)
+
+    def action_reject(self) -> None:
+        self._decide_and_move_on(False)
+
+    def action_later(self) -> None:
+        self._decide_and_move_on(None)
+
+    def action_reword(self) -> None:
+        if not (candidate := self.rows.value):
+            return
+        decision = self._decision(candidate)
+
+        def changed(text: str) -> None:
+            decision.text = None if text == candidate.text else text
+            self.post_message(self.Changed())
+
+        def closed(confirmed: bool | None) -> None:
+            self._accept(candidate) if confirmed or decision.accepted else self._decide(candidate, decision.accepted)
+
+        prompt = Prompt(
+            "The wording: one rule per line", candidate.text if decision.text is None else decision.text, changed
+        )
+        self.app.push_screen(prompt, closed)
+
+    def action_retarget(self) -> None:
+        app, candidate = app_of(self), self.rows.value
+        if candidate is None:
+            return
+
+        def chosen(target: str | None) -> None:
+            if target:
+                self._decision(candidate).target = target
+                self._accept(candidate)
+
+        def ask(targets: list[tuple[str, str]]) -> None:
+            app.push_screen(Picker("Send it to", [Option(layer, name, name) for layer, name in targets]), chosen)
+
+        in_background(self, lambda: possible_targets(app.current_memory(), candidate), ask)
+
+    def action_make_room(self) -> None:
+        app, candidate = app_of(self), self.rows.value
+        if candidate:
+            verdict = self._verdict(candidate, True)
+            in_background(
+                self,
+                lambda: app.workspace.name_of(target_of(app.current_memory(), verdict)),
+                lambda name: offer_room(self, name, self.on_lazy_view_moved),
+            )
+
+    def _decision(self, candidate: Candidate) -> Decision:
+        return self._decisions.setdefault(candidate.id, Decision())
+
+    def _verdict(self, candidate: Candidate, accepted: bool) -> Verdict:
+        decision = self._decision(candidate)
+        return Verdict(
+            candidate, accepted, decision.text, decision.target, Settle(decision.settle) if decision.settle else None
+        )
+
+    def _accept(self, candidate: Candidate, *, move_on: bool = False) -> None:
+        """The mark and the move come at once, so that keys typed ahead land where they were meant to."""
+        app, decision = app_of(self), self._decision(candidate)
+        decision.settle = None
+        verdict = self._verdict(candidate, True)
+
+        def settled(settle: Settle | None) -> None:
+            decision.settle = settle
+            self._decide(candidate, True)
+
+        def ask(clashes: list[Clash]) -> None:
+            if clashes and decision.accepted:
+                self._decide(candidate, None)
+                ask_to_settle(app, clashes, settled)
+
+        self._decide_and_move_on(True) if move_on else self._decide(candidate, True)
+        in_background(self, lambda: weightiest_clashes(app.current_memory(), verdict), ask)
+
+    def _decide_and_move_on(self, accepted: bool | None) -> None:
+        if candidate := self.rows.value:
+            self._decide(candidate, accepted)
+            self.rows.action_move(1)
+
+    def _decide(self, candidate: Candidate, accepted: bool | None) -> None:
+        self._decision(candidate).accepted = accepted
+        self._draw()
+        self.post_message(self.Changed())
+
+    def _draw(self) -> None:
+        self.rows.update_rows(self._rows, lambda candidate: candidate.id)
+        self.on_lazy_view_moved()
+
+    def _row(self, candidate: Candidate) -> Row[Candidate]:
+        decision, rules = self._decision(candidate), self._verdict(candidate, True).rules or [""]
+        label = paint.text(_MARKS[decision.accepted], "  ", inline(one_line(rules[-1][:300])))
+        target = (decision.target or candidate.target).removeprefix(".claude/skills/")
+        more = f"+{len(rules) - 1} more · " if len(rules) > 1 else ""
+        why = f"{'':<10}{more}{candidate.why}{_SETTLED.get(decision.settle, '')} → {target}"
+        return Row(label, candidate, below=paint.text((why, "muted")))
+
+
+def _evidence(candidate: Candidate) -> list[DiffLine]:
+    paths = {each.path for each in candidate.evidence}
+    by_day = candidate.reason in ("instinct", "proposal")  # a line of a log or of the inbox tells nobody anything
+    only = f"  {min(paths)}" if len(paths) == 1 and not by_day else ""
+    lines = [DiffLine(paint.text((candidate.explanation, "subheading"), (only, "muted")))]
+    shown = candidate.evidence[-_EVIDENCE_SHOWN:]
+    for each in shown if candidate.reason == "proposal" else reversed(shown):  # the row quotes the latest
+        place = f"line {each.line}" if len(paths) == 1 else f"{each.path.rpartition('/')[2]}:{each.line}"
+        if each.day and (by_day or not each.is_written):
+            place = days_ago(each.day, clock.today())
+        lines.append(
+            DiffLine(
+                paint.text(inline(shorten(one_line(mask(each.text)[:400]), 240)), (f"  {place}", "muted")), bullet=True
+            )
+        )
+    return lines

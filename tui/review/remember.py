@@ -1,0 +1,126 @@
+"""Storing one thing."""
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lamina.core.checks.resolve import Settle
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.review.promote import USER
+from lamina.core.review.remember import DESTINATIONS, Thought, clashes_of, plan_remember, route
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.storage import Record
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.form import FormDialog, labelled
+from lamina.tui.dialogs.resolve_clash import ask_to_settle
+from lamina.tui.keys.review import REMEMBER
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.fields import Field, Writing
+from lamina.tui.widgets.line import Choice, Line
+
+_TAGS = (Sensitivity.INTERNAL, Sensitivity.PUBLIC, Sensitivity.SENSITIVE, Sensitivity.PRIVATE, Sensitivity.SECRET)
+_LAYERS = (None, *DESTINATIONS)
+_EFFECTS = {
+    Layer.LEARNINGS: "A raw lesson. It comes up for review once its topic recurs.",
+    Layer.FACTS: "Permanent, and part of every context.",
+    Layer.SKILL: "Permanent knowledge, loaded when the skill applies.",
+    Layer.RULES: "Permanent, and read by the whole team's Claude every time.",
+    Layer.NOTES: "One note in a file of its own. The category is its shelf or its title.",
+    Layer.PERSONAL: "Goes to CLAUDE.local.md, which is yours only.",
+}
+
+
+class RememberScreen(FormDialog):
+    GROUPS = (REMEMBER, keys.LEAVING)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._text = Writing(placeholder="What should the next session know?")
+        self._layer, self._tag = (
+            Choice([*(str(layer or "auto") for layer in _LAYERS), USER]),
+            Choice([tag.name.lower() for tag in _TAGS]),
+        )
+        self._category = Field(placeholder="optional")
+        self._effect = Line(id="effect")
+        self._keeper = self.lamina.keeper("remember")
+
+    def compose(self) -> ComposeResult:
+        with Widget(classes="dialog") as box:
+            box.border_title = paint.title("Remember")
+            yield self._text
+            yield from labelled({"In": self._layer, "Tagged": self._tag, "Category": self._category})
+            yield self._effect
+            yield self.key_bar
+
+    def on_mount(self) -> None:
+        self._explain()
+        in_background(self, self._keeper.read, self._restore)
+
+    def on_text_area_changed(self) -> None:
+        self._explain()
+        self._keep()
+
+    def on_input_changed(self) -> None:
+        self._keep()
+
+    def on_input_submitted(self) -> None:
+        self.action_go_on()
+
+    def on_tabs_picked(self) -> None:
+        self._explain()
+        self._keep()
+
+    def action_go_on(self) -> None:
+        app, thought = self.lamina, self._thought
+
+        def propose(settle: Settle | None) -> None:
+            if settle is Settle.MERGE:
+                app.tell("The stored text stands for both, so nothing was written.")
+                self._stored()
+            else:
+                app.propose(lambda memory: plan_remember(memory, thought, settle), self._stored)
+
+        if thought.text.strip():
+            in_background(
+                self,
+                lambda: clashes_of(app.fresh_memory(), thought),
+                lambda clashes: ask_to_settle(app, clashes, propose),
+                replacing="clashes",
+            )
+        else:
+            app.tell("Write what to remember first.")
+
+    @property
+    def _thought(self) -> Thought:
+        return Thought(
+            self._text.text,
+            (*_LAYERS, None)[self._layer.current],
+            self._category.value.strip() or None,
+            _TAGS[self._tag.current],
+            is_for_all_projects=self._layer.current == len(_LAYERS),
+        )
+
+    def _stored(self) -> None:
+        self._keeper.keep(None)
+        self.leave()
+
+    def _keep(self) -> None:
+        layer, tag = self._layer.value, self._tag.value
+        if self._text.text or self._text.history.undo_stack:
+            self._keeper.keep({"text": self._text.text, "category": self._category.value, "layer": layer, "tag": tag})
+
+    def _restore(self, saved: Record | None) -> None:
+        if saved and saved.get("text"):
+            self._text.fill(saved["text"] + self._text.text.removeprefix(saved["text"]))
+            self._category.value = saved["category"]
+            self._layer.select(saved["layer"])
+            self._tag.select(saved["tag"])
+            self._explain()
+
+    def _explain(self) -> None:
+        restricted = "Stored outside the project, and never given to Claude. The category is its title."
+        layer, why = route(self._thought)
+        effect = restricted if self._thought.level.is_restricted else (f"It {why}. " if why else "") + _EFFECTS[layer]
+        if self._thought.is_for_all_projects:
+            effect = "Goes to your own CLAUDE.md, which Claude Code reads in all your projects."
+        self._effect.show(paint.text((effect, "muted")))

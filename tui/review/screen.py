@@ -1,0 +1,73 @@
+"""The whole backlog of candidates."""
+
+from textual.app import ComposeResult
+
+from lamina.core.layers.memory import Memory
+from lamina.core.review.candidates.find import find_candidates
+from lamina.core.review.candidates.model import Candidate
+from lamina.core.review.promote import plan_review
+from lamina.core.workspace.storage import Record
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Base
+from lamina.tui.keys.review import CANDIDATES, REVIEW
+from lamina.tui.review.candidate_list import CandidateList
+from lamina.tui.widgets.rows import invitation
+
+_NOTHING = (
+    "Nothing is waiting. {} stores a lesson. It comes up here once you correct it, its subject recurs, three journal "
+    "entries repeat it, or it belongs to the active exercise. So do Claude's proposals, and confident instincts."
+)
+
+
+class ReviewScreen(Base[None]):
+    GROUPS = (REVIEW, keys.LEAVING)
+
+    def __init__(self, start_at: str | None = None, *, only: Candidate | None = None) -> None:
+        """`only` is a candidate that the user has just put together."""
+        super().__init__()
+        self._only = only
+        self._list, self._start_at = CandidateList(), start_at
+        self._keeper = self.lamina.keeper("evolve" if only else "review")
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading("Review", "lessons that are ready to become permanent"), self._list, self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        return bool(self._list.candidates) or action == "back"
+
+    def on_mount(self) -> None:
+        def restore(saved: Record | None) -> None:
+            self._list.restore((saved or {}).get("decisions", {}))
+            self._load()
+
+        self._list.rows.show_waiting("Looking through the lessons…")
+        in_background(self, self._keeper.read, restore)
+
+    def memory_changed(self, memory: Memory) -> None:
+        self._load()
+
+    def on_candidate_list_changed(self) -> None:
+        self._keeper.keep({"decisions": self._list.saved})
+
+    def action_go_on(self) -> None:
+        if verdicts := self._list.verdicts:
+            self.lamina.propose(lambda memory: plan_review(memory, verdicts), self._applied)
+        else:
+            accept, reject = CANDIDATES.key("accept"), CANDIDATES.key("reject")
+            self.lamina.tell(f"Nothing is decided yet. {accept} accepts the selected one, and {reject} rejects it.")
+
+    def _applied(self) -> None:
+        self._keeper.keep(None)
+        self.leave()
+
+    def _load(self) -> None:
+        def show(candidates: list[Candidate]) -> None:
+            self._list.show(candidates, None if candidates else invitation(_NOTHING, "remember"), self._start_at)
+            self._start_at = None
+            self.key_bar.refresh()
+
+        app, only = self.lamina, self._only
+        in_background(
+            self, lambda: [only] if only else find_candidates(app.current_memory()), show, replacing="candidates"
+        )

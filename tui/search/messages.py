@@ -1,0 +1,66 @@
+"""What the search screen says around its hits, and in their place."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lamina.core.search.rank import Results
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+from lamina.core.workspace.layer import Layer
+from lamina.tui.keys.search import SEARCH
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.rows import Row
+
+_RECENT_SHOWN = 8
+_TIPS = (
+    "Typos, half-typed words and abbreviations of a title or path are fine.",
+    'Narrow with "a phrase", layer:facts, since:2w, before:2026-03 or path:docs.',
+)
+
+Titles = tuple[str, str]
+"""Those above and below a box."""
+
+
+class Asked(NamedTuple):
+    text: str
+    layer: Layer | None
+    everywhere: bool
+    by_meaning: bool
+
+
+def of_the_query(asked: Asked, results: Results | None) -> Titles:
+    title = f"Showing hits for “{results.corrected.strip()}”" if results and results.corrected else "Search"
+    title = " · ".join([title, *results.remarks]) if results and results.hits else title
+    switches = (
+        (SEARCH.key("meaning"), "by meaning", asked.by_meaning),
+        (SEARCH.key("everywhere"), "all workspaces", asked.everywhere),
+    )
+    return title, " · ".join(f"{key} {'☑' if on else '☐'} {name}" for key, name, on in switches)
+
+
+def of_the_hits(results: Results, limit: int, marked: int) -> Titles:
+    related = sum(hit.related_to is not None for hit in results.hits)
+    count = counted(len(results.hits) - related, "hit") if len(results.hits) < limit else f"Best {limit} hits"
+    if related:
+        count += f", and {counted(related, 'linked note')}"
+    return count if results.hits else "Hits", f"{marked} marked · {SEARCH.key('unmark')} unmarks" if marked else ""
+
+
+def before_a_query(recent: Sequence[str]) -> list[Row[str]]:
+    rows = [Row(paint.text(one_line(each)), each) for each in recent[:_RECENT_SHOWN]]
+    return [*_remarks("Recent", style="subheading"), *rows, *_remarks("", *_TIPS)] if rows else _remarks(*_TIPS)
+
+
+def without_hits(asked: Asked, results: Results, *, is_final: bool) -> list[Row[str]]:
+    if not is_final:
+        return _remarks("Indexing…")
+    if asked.layer:
+        return _remarks(f"No matches in {asked.layer}. {SEARCH.key('layer(1)')} tries another layer.", *results.remarks)
+    wider = [] if asked.by_meaning else [f"{SEARCH.key('meaning')} searches by meaning too."]
+    if not asked.everywhere:
+        wider.append(f"{SEARCH.key('everywhere')} searches all workspaces.")
+    return _remarks("No matches.", *results.remarks, *wider)
+
+
+def _remarks(*lines: str, style: str = "muted") -> list[Row[str]]:
+    return [Row(paint.text((line, style))) for line in lines]

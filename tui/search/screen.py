@@ -1,0 +1,308 @@
+"""Search as you type."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lamina.core.layers.memory import Memory
+from lamina.core.search.hits import Hit, with_sources
+from lamina.core.search.rank import Results
+from lamina.core.text.dates.parse import local_time
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.words import counted
+from lamina.core.workspace.layer import Layer
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Base
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.keys import Command
+from lamina.tui.keys.search import SEARCH
+from lamina.tui.reader.screen import ReaderScreen
+from lamina.tui.search import messages as wording
+from lamina.tui.search.hit_list import HitList, key_of
+from lamina.tui.search.messages import Asked
+from lamina.tui.search.recent_queries import RecentQueries
+from lamina.tui.sessions.one_session import SessionScreen
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.document_view import DocumentView, Reading, Selection
+from lamina.tui.widgets.fields import Field
+from lamina.tui.widgets.line import Tabs
+
+_LIMIT = 40
+# A file this small is previewed together with the hits, in one frame. A larger one must not hold them up.
+_QUICK_PREVIEW = 30_000
+_FORGET = "\0forget"
+
+
+class SearchScreen(Base[None]):
+    CSS_PATH = "screen.tcss"
+    GROUPS = (SEARCH, keys.LEAVING)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._query = Field(self.lamina.last_query, "Words, half a word, or a question", id="query", select=True)
+        self._tabs = Tabs(["all"])
+        self._hits = HitList(classes="box minor", focusable=False)
+        self._preview = DocumentView(classes="box major", focusable=False)
+        self._finder, self._recent = self.lamina.finder, RecentQueries(self.lamina)
+        self._marked: dict[object, Hit] = {}
+        self._results: Results | None = None
+        self._shown: Asked | None = None
+        self._is_final = False
+        self._waiting: list[Callable[[], object]] = []
+
+    @property
+    def selection(self) -> Selection | None:
+        hit = self._hits.hit
+        return hit and Selection(None if hit.session else self.lamina.workspace.locate(hit.path), hit.line, hit.text)
+
+    @property
+    def _asked(self) -> Asked:
+        layer = Layer(self._tabs.labels[self._tabs.current]) if self._tabs.current else None
+        return Asked(self._query.value, layer, self._finder.everywhere, self._finder.wants_meaning)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._query, self._tabs, Widget(self._hits, self._preview, classes="split"), self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        has_hit = self._hits.hit is not None
+        return {
+            "open": self._hits.current is not None,
+            "mark": has_hit,
+            "edit": has_hit,
+            "copy_hits": has_hit or bool(self._marked),
+            "recent": bool(self._recent.queries),
+            "context": bool(self._query.value.strip()),
+        }.get(action, True)
+
+    def bar_commands(self) -> list[Command]:
+        hit = self._hits.hit
+        titles = {
+            "open": "Switch and open" if hit and hit.workspace else "",
+            "copy_hits": f"Copy {len(self._marked)}" if self._marked else "",
+        }
+        return [each._replace(title=titles.get(each.action) or each.title) for each in super().bar_commands()]
+
+    def on_mount(self) -> None:
+        self._finder.changed = self._search
+        self._recent.load(lambda: None if self._query.value.strip() else self._search())
+        self.memory_changed(self.lamina.memory)
+
+    def on_unmount(self) -> None:
+        if self._finder.changed == self._search:
+            self._finder.changed = lambda: None
+
+    def sessions_changed(self) -> None:
+        self._finder.keep_up()
+
+    def memory_changed(self, memory: Memory | None) -> None:
+        present = {file.layer for file in memory.discovery.files} if memory else set()
+        chosen, everywhere = self._tabs.labels[self._tabs.current], self._finder.everywhere
+        labels = ["all", *(str(each) for each in Layer if each in present or each is Layer.SESSIONS or everywhere)]
+        self._tabs.set(labels, labels.index(chosen) if chosen in labels else 0)
+        self._finder.keep_up()
+        self._search()
+
+    def on_input_changed(self) -> None:
+        self.lamina.last_query = self._query.value
+        self._search()
+
+    def on_tabs_picked(self) -> None:
+        self._search()
+
+    def on_lazy_view_moved(self, event: HitList.Moved) -> None:
+        if event.view is self._hits:
+            self._show_preview()
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_open()
+
+    def action_back(self) -> None:
+        if self._hits.hit:
+            self._recent.add(self._query.value)
+        self.leave()
+
+    def action_layer(self, by: int) -> None:
+        self._tabs.step(by)
+
+    def action_step(self, by: int) -> None:
+        self._once_answered(lambda: self._hits.action_move(by), may_be_early=True)
+
+    def action_preview(self, by: int) -> None:
+        self._preview.action_page(by)
+
+    def action_open(self) -> None:
+        self._once_answered(self._open)
+
+    def action_mark(self) -> None:
+        self._once_answered(self._mark)
+
+    def action_unmark(self) -> None:
+        self._marked = {}
+        if self._results:
+            self._list(self._results, stay=True)
+            self.key_bar.refresh()
+
+    def action_copy_hits(self) -> None:
+        self._once_answered(self._copy)
+
+    def action_edit(self) -> None:
+        self._once_answered(super().action_edit)
+
+    def action_recent(self) -> None:
+        def chosen(query: str | None) -> None:
+            if query == _FORGET:
+                self._recent.clear()
+                self._search()
+            elif query:
+                self._ask(query)
+
+        if self._recent.queries:
+            options = [*(Option(each, each) for each in self._recent.queries), Option("Forget them all", _FORGET)]
+            self.app.push_screen(Picker("Recent searches", options), chosen)
+        else:
+            self.lamina.tell("There are no recent searches yet.")
+
+    def action_everywhere(self) -> None:
+        self._finder.everywhere ^= True
+        self.memory_changed(self.lamina.memory)
+
+    def action_meaning(self) -> None:
+        from lamina.tui.search.semantic import with_the_model
+
+        finder = self._finder
+
+        def switch(on: bool) -> None:
+            finder.wants_meaning = on
+            finder.keep_up()
+            finder.changed()
+
+        switch(False) if finder.wants_meaning else with_the_model(self.lamina, lambda: switch(True))
+
+    def action_context(self) -> None:
+        from lamina.tui.context.screen import ContextScreen
+
+        if topic := self._query.value.strip():
+            self._recent.add(topic)
+            self.app.push_screen(ContextScreen(topic=topic))
+        else:
+            self.lamina.tell("Type a topic first.")
+
+    def _once_answered(self, act: Callable[[], object], *, may_be_early: bool = False) -> None:
+        """A key may come before the last letter's hits, or before the files are indexed, and is meant for those."""
+        if self._shown == self._asked and (self._is_final or may_be_early) and not self._waiting:
+            act()
+        else:
+            self._waiting.append(act)
+            if not self._finder.is_current:
+                self._finder.keep_up()
+
+    def _ask(self, query: str) -> None:
+        self._query.value = query
+        self._query.cursor_position = len(query)
+
+    def _open(self) -> None:
+        if query := self._hits.recent_query:
+            self._ask(query)
+        elif (hit := self._hits.hit) and self._results and self.is_active:
+            self._recent.add(self._query.value)
+            highlight, app = self._results.highlight, self.lamina
+
+            def read() -> None:
+                name = app.workspace.name_of(app.workspace.locate(hit.path))
+                app.push_screen(
+                    SessionScreen(hit.session, hit.block or 1, highlight)
+                    if hit.session
+                    else ReaderScreen(name, hit.line, highlight)
+                )
+
+            def read_there() -> None:
+                app.push_screen(SearchScreen())
+                read()
+
+            app.switch_workspace(Path(hit.workspace), read_there) if hit.workspace else read()
+
+    def _mark(self) -> None:
+        if (hit := self._hits.hit) and self._results:
+            if self._marked.pop(key_of(hit), None) is None:
+                self._marked[key_of(hit)] = hit
+            self._recent.add(self._query.value)
+            self._list(self._results, stay=True)
+            self._hits.action_move(1)
+
+    def _copy(self) -> None:
+        if not (hits := list(self._marked.values()) or list(filter(None, [self._hits.hit]))):
+            self.lamina.tell("There is nothing here to copy.")
+            return
+        self._recent.add(self._query.value)
+        what = f"{counted(len(hits), 'hit')}, with {'its source' if len(hits) == 1 else 'their sources'}."
+        documents = (self.lamina.memory.find(hit.path) for hit in hits) if self.lamina.memory else ()
+        if any(each and (each.sensitivity.is_restricted or each.layer is Layer.PERSONAL) for each in documents):
+            what += " Some of it is private or personal."
+        self.lamina.copy(with_sources(hits), lambda copied: self.lamina.tell(f"{what} {copied.message}"))
+
+    def _search(self) -> None:
+        finder, asked, shown = self._finder, self._asked, self._preview.reading
+
+        def find() -> tuple[Results, bool, Reading | None]:
+            is_final = finder.is_current
+            results = finder.search(asked.text, asked.layer, _LIMIT)
+            return results, is_final, self._reading_of(results.hits[0], shown, _QUICK_PREVIEW) if results.hits else None
+
+        self._entitle_query()
+        in_background(self, find, lambda found: self._show(asked, *found), replacing="search")
+
+    def _show(self, asked: Asked, results: Results, is_final: bool, first: Reading | None) -> None:
+        stay, self._results, self._shown, self._is_final = asked == self._shown, results, asked, is_final
+        self._list(results, stay=stay)
+        self._show_preview(None if self._hits.cursor else first)
+        if is_final and asked == self._asked:
+            waiting, self._waiting = self._waiting, []
+            for act in waiting:
+                act()
+
+    def _list(self, results: Results, *, stay: bool) -> None:
+        paint.entitle(self._hits, *wording.of_the_hits(results, _LIMIT, len(self._marked)))
+        self._entitle_query()
+        asked = self._shown or self._asked
+        if results.hits:
+            self._hits.show(results.hits, results.highlight, self._marked, stay=stay)
+        elif not asked.text.strip():
+            self._hits.set_items(wording.before_a_query(self._recent.queries))
+        else:
+            self._hits.set_items(wording.without_hits(asked, results, is_final=self._is_final))
+
+    def _entitle_query(self) -> None:
+        paint.entitle(self._query, *wording.of_the_query(self._asked, self._results))
+
+    def _show_preview(self, ready: Reading | None = None) -> None:
+        hit, results, shown = self._hits.hit, self._results, self._preview.reading
+        self.key_bar.refresh()
+        if hit is None or results is None:
+            self._preview.name_the_place("Preview")
+            paint.entitle(self._preview, below="")
+            self._preview.clear()
+            return
+        where = hit.source.removeprefix(f"{Path(hit.workspace).parent.as_posix()}/") if hit.workspace else hit.source
+        linked = f"{SEARCH.key('follow')}: {', '.join(Path(path).stem for path in hit.related)}" if hit.related else ""
+        self._preview.name_the_place(f"{hit.title} · {local_time(hit.time or '')}" if hit.session else where)
+        paint.entitle(self._preview, below=linked)
+        line = hit.text.count("\n", 0, max(0, hit.text.find(hit.snippet.strip("…")))) + 1 if hit.session else hit.line
+        if ready:
+            self._preview.show_now(ready, line, results.highlight)
+        else:
+            self._preview.load_reading(lambda: self._reading_of(hit, shown), lambda _: line, results.highlight)
+
+    def _reading_of(self, hit: Hit, shown: Reading | None, at_most: float = float("inf")) -> Reading | None:
+        if hit.session:
+            return Reading(Markdown(hit.text)) if len(hit.text) <= at_most else None
+        memory = self._finder.memory_of(hit)
+        path = memory.workspace.locate(hit.path)
+        is_shown = shown is not None and shown.identity == path
+        with suppress(OSError):
+            if (is_shown or path.stat().st_size <= at_most) and (document := memory.at(path)):
+                return shown if shown and shown.document is document else Reading.of(document)
+        return None

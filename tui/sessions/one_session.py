@@ -1,0 +1,89 @@
+"""One session, filling the screen."""
+
+from textual.app import ComposeResult
+
+from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.search.forget_session import resume_command
+from lamina.core.sessions.library import Listed
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Base
+from lamina.tui.keys.sessions import SESSION
+from lamina.tui.sessions.transcript import Transcript
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.document_view import DocumentView, Highlight
+
+
+class SessionScreen(Base[None]):
+    GROUPS = (SESSION, keys.LEAVING)
+
+    def __init__(self, session_id: str, block: int = 1, highlight: Highlight | None = None) -> None:
+        super().__init__()
+        self._session_id, self._block, self._highlight = session_id, block, highlight
+        self._view = DocumentView(classes="box")
+        self._transcript: Transcript | None = None
+
+    @property
+    def viewer(self) -> DocumentView:
+        return self._view
+
+    @property
+    def block_number(self) -> int:
+        selection = self._view.selection
+        return self._transcript.number_at(selection.line) if self._transcript and selection else 1
+
+    def compose(self) -> ComposeResult:
+        yield from (self._view, self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        return self._highlight is not None or not action.startswith("match")
+
+    def on_mount(self) -> None:
+        self.sessions_changed()
+
+    def sessions_changed(self) -> None:
+        app, name = self.lamina, self._session_id
+
+        def read() -> Transcript | None:
+            listed, shown = app.library.find(name), self._transcript
+            return None if shown and shown.listed == listed else Transcript(app.current_memory(), app.library, listed)
+
+        in_background(self, read, self._show, replacing="session")
+
+    def action_block(self, by: int) -> None:
+        if self._transcript:
+            self._view.go_to_line(self._transcript.line_of(self.block_number + by))
+
+    def action_match(self, step: int) -> None:
+        self._view.next_match(step)
+
+    def action_copy_block(self) -> None:
+        if not self._transcript:
+            return
+        block, app = self._transcript.blocks[self.block_number - 1], self.lamina
+        if block.tag == Sensitivity.SECRET.name:
+            app.tell("This exchange read a file tagged SECRET, so it cannot be copied.", "warning")
+        else:
+            caution = f" It read a file tagged {block.tag}: keep it from Claude." if block.tag else ""
+            app.copy(block.text, lambda copied: app.tell(copied.message + caution))
+
+    def action_resume(self) -> None:
+        if self._transcript:
+            copy_resume_command(self, self._transcript.listed)
+
+    def _show(self, transcript: Transcript | None) -> None:
+        if transcript is None:
+            return
+        first, follows = self._transcript is None, self._view.cursor >= len(self._view.items) - 2
+        self._transcript = transcript
+        self._view.border_title = paint.title(transcript.listed.summary.title)
+        self._view.show(transcript, transcript.line_of(self._block) if first else None, self._highlight)
+        if follows and not first:
+            self._view.action_bottom()
+
+
+def copy_resume_command(screen: Base[None], listed: Listed) -> None:
+    if command := resume_command(listed):
+        screen.lamina.copy(command, lambda copied: screen.lamina.tell(f"{command}\n{copied.message}"))
+    else:
+        screen.lamina.tell("Claude Code has no transcript of this session, so it cannot be resumed.", "warning")

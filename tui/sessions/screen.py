@@ -1,0 +1,160 @@
+"""The workspace's sessions with Claude."""
+
+from textual.app import ComposeResult
+
+from lamina.core.errors import UserError
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.sessions import has_entry
+from lamina.core.search.forget_session import forget_session
+from lamina.core.sessions.library import Listed
+from lamina.core.text.dates.parse import local_time
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Base
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.keys import Command
+from lamina.tui.keys.sessions import SESSIONS
+from lamina.tui.sessions.import_sessions import ImportScreen
+from lamina.tui.sessions.one_session import SessionScreen, copy_resume_command
+from lamina.tui.sessions.transcript import Transcript
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.document_view import DocumentView
+from lamina.tui.widgets.rows import Row, RowList, hint
+from lamina.tui.widgets.split import Split
+
+_NONE = (
+    "Claude Code has no session from this folder. {} imports transcripts from elsewhere, a claude.ai export, or saved "
+    "chats."
+)
+
+
+class SessionsScreen(Base[None]):
+    GROUPS = (SESSIONS, keys.LEAVING)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._list = RowList[Listed](classes="box minor")
+        self._list.border_title = paint.title("Reading…")
+        self._preview = DocumentView(classes="box major", focusable=False, has_cursor=False)
+        self._is_reading = self._read_again = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading("Sessions"), Split(self._list, self._preview), self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        return self._list.value is not None or action in ("import", "back")
+
+    def bar_commands(self) -> list[Command]:
+        return [
+            *([keys.on_enter("Read")] if self._list.value is not None else []),
+            *super().bar_commands(),
+        ]
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.sessions_changed)
+
+    def memory_changed(self, memory: Memory) -> None:
+        self.sessions_changed()
+
+    def sessions_changed(self) -> None:
+        # A live session changes every second, and must not keep restarting a long first reading.
+        self._read_again = self._is_reading
+        if self._is_reading:
+            return
+        app, self._is_reading = self.lamina, True
+
+        def read() -> list[Row[Listed]]:
+            with app.progress("Reading sessions") as progress:
+                return [_row(app.current_memory(), listed) for listed in app.library.listing(progress)]
+
+        in_background(self, read, self._show, self._failed)
+
+    def on_lazy_view_moved(self) -> None:
+        app, listed = self.lamina, self._list.value
+        self._preview.border_title = paint.title(listed.summary.id if listed else "")
+        if listed:
+            self._preview.load_reading(lambda: Transcript(app.current_memory(), app.library, listed))
+        else:
+            self._preview.clear()
+
+    def on_lazy_view_chosen(self) -> None:
+        if listed := self._list.value:
+            self.app.push_screen(SessionScreen(listed.summary.id))
+
+    def action_resume(self) -> None:
+        if listed := self._list.value:
+            copy_resume_command(self, listed)
+
+    def action_import(self) -> None:
+        self.app.push_screen(ImportScreen())
+
+    def action_rebuild(self) -> None:
+        self.lamina.run_from_home("rebuild")
+
+    def action_archive(self) -> None:
+        self.lamina.archive_sessions(
+            lambda count: self.lamina.tell(
+                f"{counted(count, 'session')} copied." if count else "Every session already has a current copy."
+            )
+        )
+
+    def action_forget(self) -> None:
+        app, listed = self.lamina, self._list.value
+        if listed is None:
+            return
+
+        def answered(sure: bool | None) -> None:
+            if sure:
+                in_background(
+                    app,
+                    lambda: forget_session(app.library, app.index, listed.summary.id),
+                    lambda _: app.sessions_changed(),
+                )
+
+        stays = "" if listed.is_copy else " Claude Code's own transcript stays where it is."
+        options = [Option("Keep it", False), Option("Forget it for good", True)]
+        app.push_screen(
+            Picker(
+                f"Forget “{listed.summary.title[:50]}”?",
+                options,
+                intro=f"It leaves Lamina's copies and the search. There is no undo.{stays}",
+            ),
+            answered,
+        )
+
+    def _failed(self, error: UserError) -> None:
+        self._is_reading = False
+        self.lamina.complain(error)
+
+    def _show(self, rows: list[Row[Listed]]) -> None:
+        self._is_reading = False
+        missing = sum(bool(row.right) for row in rows)
+        self._list.border_title = paint.title(
+            counted(len(rows), "session") + (f", {missing} with no journal entry" if missing else "")
+        )
+        notices = list(self.lamina.library.notices.values())  # background work may be adding to them
+        problems: list[Row[Listed]] = [Row(paint.text((f"⚠ {notice}", "warning"))) for notice in notices]
+        self._list.update_rows(
+            [*(rows or [hint(_NONE, SESSIONS.key("import"))]), *problems], lambda listed: listed.summary.id
+        )
+        self.on_lazy_view_moved()
+        self.key_bar.refresh()
+        if self._read_again:
+            self.sessions_changed()
+
+
+def _row(memory: Memory, listed: Listed) -> Row[Listed]:
+    summary = listed.summary
+    facts = [
+        local_time(summary.started),
+        counted(summary.prompts, "prompt"),
+        counted(len(summary.files), "file") if summary.files else "",
+        summary.origin if summary.origin != "claude-code" else "copy" if listed.is_copy else "",
+        f"{summary.skipped} skipped" if summary.skipped else "",
+    ]
+    mark = paint.text(("" if has_entry(memory, summary) else "no entry", "warning"))
+    return Row(
+        paint.text(one_line(summary.title)), listed, mark, paint.text((f"  {' · '.join(filter(None, facts))}", "muted"))
+    )

@@ -1,0 +1,1 @@
+"""Themes, key names, help and the command palette."""

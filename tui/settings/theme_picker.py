@@ -1,0 +1,80 @@
+"""Choosing a theme, with the whole screen as its preview."""
+
+from itertools import product
+from typing import TYPE_CHECKING
+
+from lamina.core.errors import Notice, UserError
+from lamina.core.layers.edit_user_config import remember_theme
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.palettes import GROUNDS, INKS, Palette, every_theme
+
+if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
+
+WCAG_AA = 4.5
+
+
+class ThemePicker(Picker[Palette | Notice]):
+    """A file that is no valid theme is listed too, and choosing it says why."""
+
+    def __init__(self, found: dict[str, Palette | Notice], current: str) -> None:
+        options = [
+            Option(f"{'●' if name == current else '○'} {name}", each, _remark(each)) for name, each in found.items()
+        ]
+        super().__init__("Theme", options, filters=False, start=list(found).index(current) if current in found else 0)
+
+    def on_lazy_view_moved(self) -> None:
+        if isinstance(self._list.value, Palette):
+            self.lamina.wear(self._list.value)
+
+    def leave(self, result: Palette | Notice | None = None) -> None:
+        if isinstance(result, Notice):
+            self.lamina.tell(f"{result}.", "error")
+        else:
+            super().leave(result)
+
+
+def choose_theme(app: "LaminaApp") -> None:
+    before = app.palette
+
+    def chosen(palette: Palette | Notice | None) -> None:
+        app.wear(palette if isinstance(palette, Palette) else before)
+        if isinstance(palette, Palette):
+            in_background(app, lambda: remember_theme(app.workspace, palette.name), remembered, not_remembered)
+
+    def remembered(_: None) -> None:
+        if app.workspace.user_config.notices:  # one may be about the theme that was set before
+            app.read_preferences_again()
+
+    def not_remembered(error: UserError) -> None:
+        app.tell(f"The theme lasts only until you quit. {error}", "warning")
+
+    if app.no_color:
+        app.tell("NO_COLOR is set, so no theme applies.")
+    else:
+        # A few small files, read at once so that the keys typed next reach the picker.
+        app.push_screen(ThemePicker(every_theme(app.workspace.homes.config_file), before.name), chosen)
+
+
+def contrast(one: str, other: str) -> float:
+    """The ratio that WCAG 2 defines, of two colours written as #rrggbb."""
+
+    def luminance(colour: str) -> float:
+        channels = (value / 255 for value in bytes.fromhex(colour[1:]))
+        linear = (each / 12.92 if each <= 0.04045 else ((each + 0.055) / 1.055) ** 2.4 for each in channels)
+        return sum(weight * each for weight, each in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
+
+    darker, lighter = sorted((luminance(one), luminance(other)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def _remark(theme: Palette | Notice) -> str:
+    if isinstance(theme, Notice):
+        return f"✗ {theme.message}"
+    if not theme.is_the_terminals:
+        pairs = product(INKS, GROUNDS)
+        ratio, ink, ground = min((contrast(theme.colours[a], theme.colours[b]), a, b) for a, b in pairs)
+        if ratio < WCAG_AA:
+            return f"⚠ {ink} on {ground} is hard to read: {int(ratio * 10) / 10}:1"
+    return theme.about

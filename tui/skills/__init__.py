@@ -1,0 +1,1 @@
+"""The screens that check, distil and pack a skill."""

@@ -1,0 +1,98 @@
+"""Distilling a skill, one step at a time."""
+
+from collections.abc import Sequence
+
+from lamina.core.checks.budget import meter_for
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import Skill, overflow_path, skill_named
+from lamina.core.skills.distil import Step, plan_distil, steps_for, suggested
+from lamina.core.text.display import one_line
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.words import counted, plain
+from lamina.core.workspace.layer import Layer
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.list_screen import Listing, said
+from lamina.tui.dialogs.tick_list import Ticking
+from lamina.tui.keys.skills import DISTIL
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, hunk_lines
+from lamina.tui.widgets.rows import Row
+
+
+class DistilScreen(Listing[Step], Ticking[Step]):
+    GROUPS = (DISTIL, keys.LEAVING)
+
+    def __init__(self, name: str | None) -> None:
+        super().__init__("Distil the skill", "text is moved, never dropped")
+        self._skill_name = name
+        self._skill: Skill | None = None
+        self._page = Markdown("")
+        self._steps: list[Step] = []
+        self.ticked = set()
+
+    @property
+    def tickable(self) -> list[Step]:
+        return self._steps
+
+    def offers(self, action: str) -> bool:
+        return bool(self._steps) or action == "back"
+
+    def on_mount(self) -> None:
+        app = self.lamina
+
+        def read() -> tuple[Skill, Markdown, list[Step]]:
+            memory = app.fresh_memory()
+            skill = skill_named(memory, self._skill_name)
+            return skill, (page := memory.read(skill.file).page), steps_for(page)
+
+        in_background(self, read, lambda found: self._show(*found), replacing="steps")
+
+    def memory_changed(self, memory: Memory) -> None:
+        self.on_mount()
+
+    def describe(self, value: Step) -> tuple[str, Sequence[DiffLine]]:
+        leaving = hunk_lines(f"-{line}" for span in value.spans for line in self._page.lines[slice(*span)])
+        if value.kept:
+            return "A repeat", [
+                *leaving,
+                said(""),
+                said("This stays", "subheading"),
+                said(plain(value.kept), bullet=True),
+            ]
+        assert self._skill
+        return f"To {overflow_path(self._skill.folder, value.section).relative_to(self._skill.folder)}", leaving
+
+    def action_go_on(self) -> None:
+        skill, page, steps = self._skill, self._page, [step for step in self._steps if step in self.ticked]
+        if skill and steps:
+            self.lamina.propose(lambda memory: plan_distil(memory, skill, page, steps), lambda: self.leave(True))
+        elif skill:
+            self.lamina.tell("Nothing is ticked.")
+
+    def _show(self, skill: Skill, page: Markdown, steps: list[Step]) -> None:
+        if self._skill is None or page.text != self._page.text:
+            self._skill, self._page, self._steps = skill, page, steps
+            self.ticked = set(suggested(page, steps, self.lamina.workspace.config.budgets.skill_lines))
+            self.draw_rows()
+
+    def draw_rows(self) -> None:
+        assert self._skill
+        rows: list[Row[Step]] = [
+            Row(
+                paint.text(self.tick_mark(step), one_line(step.title)),
+                step,
+                paint.text((f"−{step.lines}", "muted")),
+            )
+            for step in self._steps
+        ]
+        nothing = Row[Step](
+            paint.text(("There is nothing to distil: no repeats, long lists or long passages.", "muted"))
+        )
+        self.show_rows(rows or [nothing], f"{len(self.ticked)} of {counted(len(rows), 'step')}" if rows else "")
+        if meter := meter_for(
+            Layer.SKILL, self._skill.file.path, self._page.text, self.lamina.workspace.config.budgets
+        ):
+            after = meter._replace(used=meter.used - sum(step.lines for step in self.ticked))
+            before = f"Now {meter.used:,} lines. After this, about " if self.ticked else ""
+            self.state.show(paint.text((before, "muted"), paint.gauge(after)))

@@ -1,0 +1,72 @@
+"""The two things that pass the firewall: a skill's package, and an exercise's files."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lamina.core.checks.outgoing import Ruling, exercise_flags, plan_exercise_redaction, redacted
+from lamina.core.errors import Notice
+from lamina.core.layers.exercise import loaded_exercise
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import skill_named
+from lamina.core.skills.pack import Package
+from lamina.core.text.diff import unified
+from lamina.tui.background import in_background
+from lamina.tui.skills.privacy_check import FirewallScreen, Outgoing, OutgoingFile
+
+if TYPE_CHECKING:
+    from lamina.tui.app import LaminaApp
+
+
+def review_package(app: "LaminaApp", name: str, title: str) -> None:
+    """The caller has asked about bundling, where that is needed."""
+
+    def read(memory: Memory, ruled: Mapping[str, Ruling]) -> Outgoing:
+        package = Package(memory, skill_named(memory, name))
+        files = package.outgoing(ruled)
+        return Outgoing(
+            [
+                OutgoingFile(each.name, each.state, partial(package.diff, each.name, files.get(each.name, b"")))
+                for each in package.leaving(files)
+            ],
+            package.all_flags,
+            package.warnings(ruled),
+        )
+
+    def go_on(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
+        def packed() -> None:
+            screen.leave(True)
+            app.tell("Packed. Upload the ZIP in claude.ai or Claude Desktop, under Customize > Skills.")
+
+        app.propose(lambda memory: Package(memory, skill_named(memory, name)).plan(ruled, bundle=True), packed)
+
+    app.push_screen(FirewallScreen(f"Pack {title}", read, go_on))
+
+
+def review_exercise(app: "LaminaApp") -> None:
+    def read(memory: Memory, ruled: Mapping[str, Ruling]) -> Outgoing:
+        exercise, flags = loaded_exercise(memory), exercise_flags(memory)
+        texts = {document.name: document.page.text for document in exercise.documents}
+
+        def leaving(name: str) -> list[str]:
+            return unified("", redacted(texts[name], [flag for flag in flags if flag.path == name], ruled))
+
+        files = [OutgoingFile(exercise.name_of(doc), "new", partial(leaving, doc.name)) for doc in exercise.documents]
+        unread = [
+            Notice("personal-data", d.name, 1, "is not text, so it is unchecked")
+            for d in exercise.documents
+            if d.binary
+        ]
+        return Outgoing(files, flags, unread)
+
+    def go_on(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
+        def planned(has_changes: bool) -> None:
+            if has_changes:
+                app.propose(lambda memory: plan_exercise_redaction(memory, ruled), lambda: screen.leave(True))
+            else:
+                app.tell("The exercise's files can be uploaded as they are.")
+                screen.leave(False)
+
+        in_background(screen, lambda: bool(plan_exercise_redaction(app.fresh_memory(), ruled).changes), planned)
+
+    app.push_screen(FirewallScreen("Review the exercise", read, go_on))

@@ -1,0 +1,205 @@
+"""The human firewall: each file that will leave, what changed in it, and each credential or personal value."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from lamina.core.checks import outgoing as firewall
+from lamina.core.checks.outgoing import Flag, Ruling
+from lamina.core.errors import Notice
+from lamina.core.layers.memory import Memory
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+from lamina.core.workspace.allowed_secrets import mark_harmless
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.list_screen import Listing, said
+from lamina.tui.dialogs.prompt import Prompt
+from lamina.tui.keys.skills import FIREWALL
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, hunk_lines
+from lamina.tui.widgets.document_view import Selection
+from lamina.tui.widgets.rows import Row
+
+_MARKS = {None: ("? open  ", "warning"), Ruling.REDACT: ("✗ redact", "success"), Ruling.ALLOW: ("✓ allow ", "primary")}
+_STATES = {"new": "success", "changed": "primary", "removed": "error"}
+_PLACES_SHOWN = 30
+
+
+class OutgoingFile(NamedTuple):
+    name: str
+    state: str
+    diff: Callable[[], list[str]]
+
+
+class Outgoing(NamedTuple):
+    files: list[OutgoingFile]
+    flags: list[Flag]
+    remarks: Sequence[Notice] = ()
+
+
+class FirewallScreen(Listing[Flag | OutgoingFile | Notice]):
+    GROUPS = (FIREWALL, keys.LEAVING)
+
+    def __init__(
+        self,
+        title: str,
+        read: Callable[[Memory, Mapping[str, Ruling]], Outgoing],
+        go_on: Callable[["FirewallScreen", Mapping[str, Ruling]], object],
+    ) -> None:
+        super().__init__(title, "what will leave")
+        self._read, self._go_on = read, go_on
+        self._outgoing: Outgoing | None = None
+        self._ruled: dict[str, Ruling] = {}
+        self._places: dict[str, list[Flag]] = {}
+
+    @property
+    def _flag(self) -> Flag | None:
+        return self.rows.value if isinstance(self.rows.value, Flag) else None
+
+    @property
+    def _open(self) -> list[Flag]:
+        return firewall.unresolved((places[0] for places in self._places.values()), self._ruled)
+
+    @property
+    def selection(self) -> Selection | None:
+        place = self.rows.value
+        return (
+            Selection(self.lamina.workspace.locate(place.path), place.line, "")
+            if isinstance(place, Flag | Notice)
+            else None
+        )
+
+    def offers(self, action: str) -> bool:
+        flag = self._flag
+        if action == "harmless" or "allow" in action:
+            return flag is not None and flag.is_credential == (action == "harmless")
+        if action == "redact_the_rest":
+            return len(self._open) > 1
+        return flag is not None or action in ("go_on", "names", "back")
+
+    def on_mount(self) -> None:
+        self.state.show(paint.text(("Reading each file…", "muted")))
+        self._refresh()
+
+    def memory_changed(self, memory: Memory) -> None:
+        self._refresh()
+
+    def describe(self, value: Flag | OutgoingFile | Notice) -> tuple[str, Sequence[DiffLine]]:
+        if isinstance(value, Notice):
+            return "Note", [said(str(value), "warning")]
+        if isinstance(value, OutgoingFile):
+            in_background(
+                self,
+                lambda: hunk_lines(map(mask, value.diff())),
+                lambda lines: self._show_diff(value, lines),
+                replacing="diff",
+            )
+            return value.name, []
+        lines = []
+        for flag in self._places[value.id][:_PLACES_SHOWN]:
+            before, after = flag.around
+            lines += [
+                said(f"{flag.path}:{flag.line}", "muted"),
+                DiffLine(paint.text(before, (flag.value, "match"), after)),
+            ]
+        return f"{value.kind}, in {counted(len(self._places[value.id]), 'place')}", lines
+
+    def action_rule(self, name: str) -> None:
+        flag, ruling = self._flag, Ruling(name)
+        if flag and flag.is_credential and ruling is Ruling.ALLOW:
+            self.lamina.tell(
+                f"A credential can only be redacted. If it is not one, {FIREWALL.key('harmless')} marks it so.",
+                "warning",
+            )
+        elif flag:
+            self._rule({flag.id: ruling})
+            self.rows.action_move(1)
+
+    def action_redact_the_rest(self) -> None:
+        self._rule({flag.id: Ruling.REDACT for flag in self._open})
+
+    def action_harmless(self) -> None:
+        workspace, flag = self.lamina.workspace, self._flag
+        if flag and flag.is_credential:
+            in_background(self, lambda: mark_harmless(workspace, [flag.id]), lambda _: self._refresh())
+
+    def action_names(self) -> None:
+        workspace = self.lamina.workspace
+
+        def ask(before: str) -> None:
+            typed = [before]
+
+            def closed(_: bool | None) -> None:
+                if typed[-1] != before:
+                    in_background(self, lambda: firewall.keep_names(workspace, typed[-1]), lambda _: self._refresh())
+
+            self.app.push_screen(Prompt("Names to look for: one per line", before, typed.append), closed)
+
+        in_background(self, lambda: firewall.names_text(workspace), ask)
+
+    def action_go_on(self) -> None:
+        if still_open := self._open:
+            self.rows.jump_to(next(at for at, row in enumerate(self.rows.items) if row.value == still_open[0]))
+            self.on_lazy_view_moved()
+            self.lamina.tell(f"{counted(len(still_open), 'flag')} must be settled first.", "warning")
+        elif self._outgoing:
+            self._go_on(self, dict(self._ruled))
+
+    def _rule(self, new: dict[str, Ruling]) -> None:
+        self._ruled |= new
+        workspace = self.lamina.workspace
+        in_background(self.app, lambda: firewall.keep_rulings(workspace, {name: self._ruled[name] for name in new}))
+        self._draw()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        app, own = self.lamina, dict(self._ruled)
+
+        def read() -> tuple[Outgoing, dict[str, Ruling]]:
+            ruled = firewall.rulings(app.workspace) | own
+            return self._read(app.fresh_memory(), ruled), ruled
+
+        def show(found: tuple[Outgoing, dict[str, Ruling]]) -> None:
+            self._outgoing, self._ruled, self._places = found[0], found[1] | self._ruled, defaultdict(list)
+            for flag in self._outgoing.flags:
+                self._places[flag.id].append(flag)
+            self._draw()
+
+        in_background(
+            self, read, show, lambda error: self.state.show(paint.text((str(error), "error"))), replacing="read"
+        )
+
+    def _show_diff(self, file: OutgoingFile, lines: list[DiffLine]) -> None:
+        if self.rows.value == file:
+            self.detail.set_items(lines or [said("No text has changed since last time.", "muted")])
+
+    def _draw(self) -> None:
+        if (outgoing := self._outgoing) is None:
+            return
+        rows: list[Row[Flag | OutgoingFile | Notice]] = []
+        for flag in (places[0] for places in self._places.values()):
+            mark = _MARKS[None if firewall.unresolved([flag], self._ruled) else self._ruled[flag.id]]
+            kind = paint.text(("credential", "error") if flag.is_credential else (flag.kind, "muted"))
+            rows.append(
+                Row(paint.text(mark, " ", one_line(flag.kind if flag.is_credential else flag.value)), flag, kind)
+            )
+        for remark in outgoing.remarks:
+            rows.append(
+                Row(
+                    paint.text(("! ", "warning"), one_line(f"{remark.path.rpartition('/')[2]} {remark.message}")),
+                    remark,
+                )
+            )
+        for file in sorted(outgoing.files, key=lambda file: file.state == "same"):
+            rows.append(
+                Row(paint.text((f"{file.state:<9}", _STATES.get(file.state, "muted")), one_line(file.name)), file)
+            )
+        self.show_rows(rows, counted(sum(file.state != "removed" for file in outgoing.files), "file"))
+        verdict = "✓ Every flag is settled." if self._places else "✓ No credential or personal data was found."
+        self.state.show(
+            paint.text((f"{counted(len(self._open), 'flag')} to settle. Your choice is remembered.", "warning"))
+            if self._open
+            else paint.text((verdict, "success"))
+        )

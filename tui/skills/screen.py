@@ -1,0 +1,227 @@
+"""One skill: its three copies, all that an upload would object to, and the keys that act on it."""
+
+from typing import NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from lamina.core.checks.budget import meter_for
+from lamina.core.checks.finding import Finding, Severity
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.skill import skill_name, skill_named, skills
+from lamina.core.skills.contents import contents_of
+from lamina.core.skills.copy_states import Copies, copies_of
+from lamina.core.skills.create import plan_new_skill, plan_safe_names
+from lamina.core.skills.install import Edits, plan_sync
+from lamina.core.skills.pack import Package
+from lamina.core.skills.validate import MOST_FILES, UNSAFE_NAME
+from lamina.core.text.display import one_line
+from lamina.core.text.words import counted
+from lamina.core.workspace.layer import Layer
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Base
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.dialogs.prompt import Prompt
+from lamina.tui.keys.skills import SKILL
+from lamina.tui.reader.screen import ReaderScreen
+from lamina.tui.skills.add_references import ReferencesScreen
+from lamina.tui.skills.copies import state_of
+from lamina.tui.skills.distil import DistilScreen
+from lamina.tui.skills.outgoing import review_package
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.document_view import Selection
+from lamina.tui.widgets.finding_details import SEVERITY_MARKS
+from lamina.tui.widgets.line import Line
+from lamina.tui.widgets.paths import fitted
+from lamina.tui.widgets.rows import Row, RowList, hint
+
+_WIDEST_PLACE = 40  # what the smallest screen has room for
+
+
+class _Report(NamedTuple):
+    package: Package
+    copies: Copies
+    findings: list[Finding]
+
+
+class SkillScreen(Base[None]):
+    CSS_PATH = "screen.tcss"
+    GROUPS = (SKILL, keys.LEAVING)
+    AUTO_FOCUS = "#check"
+
+    def __init__(self, name: str | None = None) -> None:
+        super().__init__()
+        self._skill_name, self._typed = name, ""
+        self._report: _Report | None = None
+        self._title, self._message = Line(), Line()
+        self._copies = RowList[str](id="copies", classes="box", focusable=False)
+        self._copies.border_title = paint.title("Copies")
+        self._check = RowList[Finding](id="check", classes="box")
+
+    @property
+    def selection(self) -> Selection | None:
+        if finding := self._check.value:
+            return Selection(self.lamina.workspace.locate(finding.path), finding.line, finding.message)
+        return Selection(self._report.package.skill.file.path, 1, "") if self._report else None
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading("Skill"), self._title, self._copies, self._check, self._message, self.key_bar)
+
+    def offers(self, action: str) -> bool:
+        if self._report is None:
+            return action in ("new", "back")
+        if action == "fix_names":
+            return any(each.subject == UNSAFE_NAME for each in self._report.findings)
+        return action != "switch" or len(skills(self._report.package.memory)) > 1
+
+    def on_mount(self) -> None:
+        app = self.lamina
+
+        def read() -> _Report | None:
+            memory = app.fresh_memory()
+            if not skills(memory):
+                return None
+            package = Package(
+                memory, skill_named(memory, self._skill_name if memory.has(self._skill_name or "") else None)
+            )
+            return _Report(package, copies_of(package), package.findings)
+
+        in_background(self, read, self._show, replacing="report")
+
+    def memory_changed(self, memory: Memory) -> None:
+        self.on_mount()
+
+    def on_lazy_view_moved(self) -> None:
+        finding = self._check.value
+        self._message.show(
+            paint.text((f"{finding.path}:{finding.line} ", "muted"), finding.message) if finding else None
+        )
+
+    def on_lazy_view_chosen(self) -> None:
+        if (finding := self._check.value) and self._report and self._report.package.memory.has(finding.path):
+            self.app.push_screen(ReaderScreen(finding.path, finding.line, as_source=True))
+
+    def action_sync(self) -> None:
+        if (report := self._report) is None:
+            return
+        name, theirs = report.package.skill.file.name, report.copies.claude_code
+
+        def sync(edits: Edits | None) -> None:
+            self.lamina.propose(lambda m: plan_sync(m, (skill := skill_named(m, name)), contents_of(m, skill), edits))
+
+        if theirs.state == "edited":
+            options = [
+                Option("Bring them back", Edits.BRING_BACK, "merge them into the workspace's skill"),
+                Option("Overwrite them", Edits.OVERWRITE, "undo can still restore them"),
+            ]
+            picker = Picker("Claude Code's copy has edits", options, intro=f"What differs there: {theirs.detail}.")
+            self.app.push_screen(picker, lambda edits: sync(edits) if edits else None)
+        elif theirs.state == "current":
+            self.lamina.tell("Claude Code's copy is current.")
+        else:
+            sync(None)
+
+    def action_pack(self) -> None:
+        if (report := self._report) is None:
+            return
+        package = report.package
+
+        def review(is_wanted: bool | None) -> None:
+            if is_wanted:
+                review_package(self.lamina, package.skill.file.name, package.name)
+
+        if package.errors:
+            self.lamina.tell(f"An upload would fail. Mend the {counted(len(package.errors), 'error')} first.", "error")
+        elif package.needs_bundling:
+            intro = f"An upload takes {MOST_FILES} files, and this has {len(package.contents.files):,}."
+            options = [Option("Bundle the references by folder", True, "in the ZIP only")]
+            self.app.push_screen(Picker("Too many files", options, intro=intro), review)
+        else:
+            review(True)
+
+    def action_fix_names(self) -> None:
+        if self._report and self.offers("fix_names"):
+            name = self._report.package.skill.file.name
+            self.lamina.propose(lambda memory: plan_safe_names(memory, skill_named(memory, name)))
+        elif self._report:
+            self.lamina.tell("Every name is safe for upload.")
+
+    def action_add(self) -> None:
+        if self._report:
+            self.app.push_screen(ReferencesScreen(self._report.package.skill.file.name, self._report.package.name))
+
+    def action_distil(self) -> None:
+        if self._report:
+            self.app.push_screen(DistilScreen(self._report.package.skill.file.name))
+
+    def action_new(self) -> None:
+        def changed(text: str) -> None:
+            self._typed = text
+
+        def created() -> None:
+            self._skill_name, self._typed = f".claude/skills/{self._typed.strip()}/SKILL.md", ""
+            self.on_mount()
+
+        def closed(confirmed: bool | None) -> None:
+            if confirmed and (name := self._typed.strip()):
+                self.lamina.propose(lambda memory: plan_new_skill(memory, name), created)
+
+        self.app.push_screen(
+            Prompt("The new skill's name, such as glaze-tutor", self._typed, changed, one_line=True), closed
+        )
+
+    def action_switch(self) -> None:
+        def chosen(name: str | None) -> None:
+            self._skill_name = name or self._skill_name
+            self.on_mount()
+
+        if self._report:
+            memory = self._report.package.memory
+            options = [
+                Option(skill_name(memory.read(s.file)), s.file.name, "your own" if s.file.outside else "")
+                for s in skills(memory)
+            ]
+            self.app.push_screen(Picker("Show a skill", options), chosen)
+
+    def _show(self, report: _Report | None) -> None:
+        self._report, self._copies.display = report, report is not None
+        if report is None:
+            self._title.show(None)
+            self._check.set_items([hint("No skill yet. {} starts one.", SKILL.key("new"))])
+        else:
+            self._title.show(_title(report.package))
+            self._copies.set_items(
+                [
+                    row
+                    for copy in report.copies
+                    for row in _copy_rows(copy.name, state_of(copy), copy.detail, copy.place)
+                ]
+            )
+            errors = sum(each.severity is Severity.ERROR for each in report.findings)
+            self._check.border_title = paint.title(
+                f"Check: {counted(errors, 'error')}" if errors else "Check: ready to upload"
+            )
+            fine = Row[Finding](paint.text(("✓ Nothing stands in the way of an upload.", "success")))
+            self._check.set_items([*map(_finding_row, report.findings)] or [fine], None)
+        self.on_lazy_view_moved()
+        self.key_bar.refresh()
+
+
+def _title(package: Package) -> Text:
+    file, budgets = package.skill.file, package.memory.workspace.config.budgets
+    meter = meter_for(Layer.SKILL, file.path, package.memory.read(file).page.text, budgets)
+    return paint.text((one_line(package.name), "bold"), "  ", paint.gauge(meter) if meter else "")
+
+
+def _copy_rows(name: str, state: tuple[str, str], detail: str, place: str) -> list[Row[str]]:
+    label = paint.text((f"{name:<12} ", "bold"), (f"{state[0]:<10} ", state[1]), one_line(detail))
+    return [
+        Row(label, right=paint.text((" ", "muted"))),
+        Row(paint.text((f"{'':<13}{fitted(place, _WIDEST_PLACE)}", "muted")), right=paint.text(" ")),
+    ]
+
+
+def _finding_row(finding: Finding) -> Row[Finding]:
+    name = one_line(finding.path.rpartition("/")[2])
+    return Row(paint.text(SEVERITY_MARKS[finding.severity], (f" {name} ", "muted"), one_line(finding.message)), finding)

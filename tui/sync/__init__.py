@@ -1,0 +1,1 @@
+"""The Sync and Publish screens."""

@@ -1,0 +1,204 @@
+"""Sync: what arrives and what is sent, as one preview."""
+
+from dataclasses import replace
+
+from rich.text import Text
+from textual.worker import get_current_worker
+
+from lamina.core import clock
+from lamina.core.layers.memory import Memory
+from lamina.core.sync.address import checked_address, shown
+from lamina.core.sync.apply import Outcome, carry_out, set_remote, summary
+from lamina.core.sync.fetch import Fetched, fetch
+from lamina.core.sync.mirror import Unreachable
+from lamina.core.sync.plan import Decisions, plan_sync
+from lamina.core.sync.plan_builder import SyncPlan
+from lamina.core.sync.state import load_state
+from lamina.core.text.dates.parse import elapsed, parse_moment
+from lamina.core.text.words import counted
+from lamina.tui import keys
+from lamina.tui.background import Abandoned, in_background
+from lamina.tui.dialogs.merge import Answers, MergeScreen
+from lamina.tui.dialogs.merge_conflicts import Asking
+from lamina.tui.keys import Command
+from lamina.tui.keys.sync import SYNC
+from lamina.tui.sync.base import OutboundScreen
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, diff_lines
+
+
+class SyncScreen(OutboundScreen):
+    GROUPS = (SYNC, keys.LEAVING)
+    TITLE = "Sync"
+    ASKS = "URL or path of a private git repository"
+    ABOUT = (
+        "Sync keeps this project's memory the same on all your machines, through a private git repository. "
+        "An empty one is best.\n\n"
+        "It carries only memory, git-ignored files too, and leaves the project's own git alone. "
+        "Personal and SECRET files stay here."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._plan: SyncPlan | None = None
+        self._decisions, self._has_asked = Decisions(), False
+
+    def offers(self, action: str) -> bool:
+        plan = self._plan
+        if action == "merge":
+            return plan is not None and bool(plan.conflicts)
+        if action == "delete_missing":
+            return plan is not None and (plan.missing > 0 or self._decisions.delete_missing)
+        if action == "bring_back":
+            return plan is not None and (plan.behind > 0 or self._decisions.bring_back)
+        return bool(self.place) if action == "look" else super().offers(action)
+
+    def bar_commands(self) -> list[Command]:
+        switched = {"delete_missing": self._decisions.delete_missing, "bring_back": self._decisions.bring_back}
+        titles = {"delete_missing": "Bring them back", "bring_back": "Leave them"}
+        return [
+            each._replace(title=titles[each.action]) if switched.get(each.action) else each
+            for each in super().bar_commands()
+        ]
+
+    def on_mount(self) -> None:
+        workspace = self.lamina.workspace
+        in_background(self, lambda: load_state(workspace).remote, self.begin_at, self.fail)
+
+    def memory_changed(self, memory: Memory) -> None:
+        self.replan()
+
+    def look(self) -> None:
+        workspace, place = self.lamina.workspace, self.place
+
+        def fetched() -> tuple[SyncPlan, list[DiffLine]]:
+            address = checked_address(place, workspace.root)
+            try:
+                return self._planned(fetch(workspace, address, waiting=_stop_if_abandoned))
+            except Unreachable:
+                set_remote(workspace, address)
+                raise
+
+        self._plan = None
+        self.show(paint.text(("Asking the remote…", "muted")), shown(place), [])
+        in_background(self, fetched, self._show, self.fail, replacing="plan")
+
+    def replan(self) -> None:
+        if (plan := self._plan) and not self.is_writing:
+            self.can_apply = False
+            in_background(self, lambda: self._planned(plan.fetched), self._show, self.fail, replacing="plan")
+
+    def approved(self) -> None:
+        app, plan = self.lamina, self._plan
+        if plan is None:
+            return
+
+        def done(outcome: Outcome) -> None:
+            self.is_writing, self._plan = False, None
+            if outcome.change_id:
+                app.just_applied = outcome.change_id
+                app.reload(even_if_unchanged=True)
+            if outcome.overtaken:
+                app.tell(f"{outcome.problem} This is what is left to do.", "warning")
+                self.look()
+            elif outcome.problem:
+                self.fail(outcome.problem)
+            else:
+                held = len({*plan.waiting, *(name for name, _ in plan.credentials)})
+                told = summary(len(plan.incoming.diffs), len(plan.outgoing.diffs))
+                if held:
+                    told += f" {counted(held, 'file')} held back."
+                if outcome.change_id:
+                    told += f" {SYNC.key('undo')} undoes it here."
+                app.tell(told, "warning" if held else "information")
+                self.leave()
+
+        self.say(paint.text(("Syncing…", "muted")))
+        in_background(self, lambda: carry_out(app.workspace, plan), done, self.fail)
+
+    def action_look(self) -> None:
+        if self.place and not self.is_writing:
+            self.look()
+
+    def action_merge(self) -> None:
+        if (plan := self._plan) is None or not plan.conflicts or self.is_writing:
+            return
+
+        def merged(answers: Answers | None) -> None:
+            if answers is not None:
+                given = {each.name: (each, answers[each.name]) for each in plan.conflicts}
+                self._decisions = replace(self._decisions, answers=given)
+                self.replan()
+
+        known = self._decisions.answers
+        earlier = {each.name: known[each.name][1] for each in plan.conflicts if each.name not in plan.waiting}
+        self._has_asked = True
+        self.app.push_screen(MergeScreen(Asking(plan.conflicts), earlier), merged)
+
+    def action_delete_missing(self) -> None:
+        if self.offers("delete_missing"):
+            self._decisions = replace(self._decisions, delete_missing=not self._decisions.delete_missing)
+            self.replan()
+
+    def action_bring_back(self) -> None:
+        if self.offers("bring_back"):
+            self._decisions = replace(self._decisions, bring_back=not self._decisions.bring_back)
+            self.replan()
+
+    def _planned(self, fetched: Fetched) -> tuple[SyncPlan, list[DiffLine]]:
+        plan = plan_sync(self.lamina.fresh_memory(), fetched, self._decisions)
+        if not plan.has_effect:  # this only notes the remote, and that both sides agree
+            if carry_out(self.lamina.workspace, plan).overtaken:
+                return plan, _lines(plan)
+            stored = load_state(self.lamina.workspace)
+            plan = replace(plan, fetched=replace(fetched, stored=stored, ledger=plan.after_incoming))
+        return plan, _lines(plan)
+
+    def _show(self, found: tuple[SyncPlan, list[DiffLine]]) -> None:
+        plan, lines = found
+        self._plan, self.credentials = plan, plan.credentials
+        self.show(_headline(plan), shown(plan.fetched.mirror.address), lines, can_apply=plan.has_effect)
+        if plan.waiting and not self._has_asked and self.app.screen is self:
+            self.action_merge()
+
+
+def _stop_if_abandoned() -> None:
+    if get_current_worker().is_cancelled:
+        raise Abandoned
+
+
+def _headline(plan: SyncPlan) -> Text:
+    counts = ((len(plan.incoming.diffs), "↓", "to change here"), (len(plan.outgoing.diffs), "↑", "to send"))
+    parts = [paint.text((f"{arrow} ", "primary"), f"{counted(n, 'file')} {what}") for n, arrow, what in counts if n]
+    if plan.waiting:
+        parts.append(
+            paint.text(
+                (f"{counted(len(plan.waiting), 'conflict')}: ", "warning"), (SYNC.key("merge"), "key"), " merges"
+            )
+        )
+    if plan.credentials:
+        parts.append(paint.text((f"{counted(len(plan.credentials), 'credential')} refused", "error")))
+    if parts and (last := parse_moment(plan.fetched.stored.synced)) and plan.has_effect:
+        parts.append(paint.text((f"{elapsed(last, clock.now())} since the last sync", "muted")))
+    return Text("   ").join(parts) if parts else paint.text(("✓ In sync.", "success"))
+
+
+def _lines(plan: SyncPlan) -> list[DiffLine]:
+    """The warnings, both lists of files, then both sets of diffs."""
+    lists, diffs = diff_lines((), plan.incoming.warnings), []
+    for title, change_set in (("↓ To change here", plan.incoming), ("↑ To send", plan.outgoing)):
+        if count := len(change_set.diffs):
+            lines = diff_lines(change_set.diffs, summary=True)
+            lists += [
+                *([DiffLine(Text())] if lists else []),
+                DiffLine(paint.text((title, "subheading"))),
+                *lines[:count],
+            ]
+            diffs += [
+                replace(line, lead=paint.text((title[:2], "primary"))) if line.opens_a_file else line
+                for line in lines[count:]
+            ]
+    if not plan.has_effect:
+        shared = f"This machine and the remote share {counted(len(plan.after_push.base), 'file')}."
+        lists += [*([DiffLine(Text())] if lists else []), DiffLine(paint.text((shared, "muted")))]
+    return lists + diffs

@@ -1,0 +1,1 @@
+"""The wrap-up screen and its steps."""

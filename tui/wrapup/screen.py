@@ -1,0 +1,298 @@
+"""The wrap-up: five steps on one screen, and one change set at the end."""
+
+from collections.abc import Iterator
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.doctor.costs import trend
+from lamina.core.layers.draft import Draft
+from lamina.core.layers.memory import Memory
+from lamina.core.review.candidates.model import Candidate
+from lamina.core.sync.commit_memory import MemoryCommit
+from lamina.core.workspace.storage import Record
+from lamina.core.wrapup.plan import WrapUp, not_yet_offered, plan_wrap_up, session_candidates
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.base_screen import Base
+from lamina.tui.context.screen import ContextScreen
+from lamina.tui.dialogs.preview import Preview
+from lamina.tui.exercises.cycle import after_a_rotation, finish_exercise
+from lamina.tui.keys import Command, Group
+from lamina.tui.keys.wrapup import COMMIT_STEP, WRAP_UP
+from lamina.tui.review.candidate_list import CandidateList
+from lamina.tui.widgets.rows import Row, hint
+from lamina.tui.wrapup.answers import Answers, Opening
+from lamina.tui.wrapup.commit_step import CommitStep, commit_to_offer
+from lamina.tui.wrapup.exercise_step import ExerciseStep
+from lamina.tui.wrapup.journal_step import JournalStep
+from lamina.tui.wrapup.status_step import StatusStep
+from lamina.tui.wrapup.step_row import Trail
+
+
+class WrapUpScreen(Base[None]):
+    CSS_PATH = "screen.tcss"
+    GROUPS = (WRAP_UP, keys.LEAVING)
+    BINDINGS = keys.bindings(COMMIT_STEP)
+    TITLE = "Wrap up"
+    STEPS: tuple[str, ...] = ("Journal", "Status", "Consolidate", "Exercise", "Confirm")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._journal, self._status, self._candidates = JournalStep(), StatusStep(), CandidateList()
+        self._exercise, self._preview = ExerciseStep(), Preview()
+        self._commit = CommitStep()
+        self._parts: dict[str, tuple[Widget, Widget]] = {
+            "Journal": (self._journal, self._journal.target),
+            "Status": (self._status, self._status.target),
+            "Consolidate": (self._candidates, self._candidates.rows),
+            "Exercise": (self._exercise, self._exercise),
+            "Confirm": (self._preview, self._preview.diff),
+        }
+        self._trail, self._keeper = Trail(self.STEPS), self.lamina.keeper("wrap-up")
+        self._opening: Opening | None = None
+        self._adopt = True
+
+    @property
+    def step(self) -> str:
+        return self._trail.at
+
+    def compose(self) -> ComposeResult:
+        yield from (
+            self.heading(self.TITLE or ""),
+            self._trail,
+            *(self._parts[step][0] for step in self.STEPS),
+            self._commit,
+            self.key_bar,
+        )
+
+    def groups(self) -> Iterator[Group]:
+        yield from super().groups()
+        yield from [COMMIT_STEP] if self._commit.display else []
+
+    def offers(self, action: str) -> bool:
+        if action in ("go_on", "skip"):
+            can_be_skipped = len(self.STEPS) > 2 and self.step != "Exercise"  # keeping it is the same
+            return self.step != "Confirm" and (action == "go_on" or can_be_skipped)
+        if action in ("open_source", "drafter"):
+            known = self._journal.known
+            return bool(self.lamina.workspace.user_config.drafter if action == "drafter" else known and known.findings)
+        if action in ("adopt", "start_over"):
+            return self._opening is not None and bool(
+                self._opening.can_adopt if action == "adopt" else self._opening.saved
+            )
+        return self._preview.offers(action) and (
+            self.step != "Consolidate" or bool(self._candidates.candidates) or action == "back"
+        )
+
+    def bar_commands(self) -> list[Command]:
+        adds = Command("ctrl+n", "adopt", "Add to today's", "")
+        return [adds if each.action == "adopt" and not self._adopt else each for each in super().bar_commands()]
+
+    def on_mount(self) -> None:
+        self._go_to(self.step)
+        self._open()
+
+    def on_tabs_picked(self) -> None:
+        self._go_to(self.step if self._preview.is_writing else self.STEPS[self._trail.current])
+
+    def on_text_area_changed(self) -> None:
+        self._keep()
+
+    def on_journal_step_changed(self) -> None:
+        self._keep()
+
+    def on_status_step_changed(self) -> None:
+        self._keep()
+
+    def on_candidate_list_changed(self) -> None:
+        self._keep()
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_go_on()
+
+    def on_preview_updated(self) -> None:
+        self.key_bar.refresh()
+        if self.step == "Confirm" and self._preview.needless:
+            self.leave()
+            if not self._goes_on_to_the_summary():
+                self.lamina.tell("There was nothing to wrap up, so nothing was written.")
+
+    def on_preview_applied(self) -> None:
+        self._keeper.keep(None)
+        opening, self._opening = self._opening, None
+        app = self.lamina
+        app.archive_sessions()
+        self._commit.carry_out()
+        in_background(app, lambda: trend(app.fresh_memory()))
+        self.finish(is_connected=bool(opening and opening.is_connected))
+
+    def finish(self, *, is_connected: bool) -> None:
+        app = self.lamina
+        app.clear_notifications()
+        self.leave()
+        if self._goes_on_to_the_summary():
+            return
+        if is_connected:  # a hook hands the context over, so there is nothing to copy
+            app.tell(f"Wrapped up. Claude Code starts from here next time. {keys.HOME.key('undo')} undoes it.")
+            after_a_rotation(app)
+        else:
+            app.push_screen(ContextScreen(after_wrap_up=True))
+
+    def _goes_on_to_the_summary(self) -> bool:
+        app = self.lamina
+        if is_wanted := self._exercise.finishes and self._trail.takes("Exercise") and app.memory is not None:
+            app.call_later(finish_exercise, app, app.memory)  # a screen reports back to whoever opened it
+        return is_wanted
+
+    def action_go_on(self) -> None:
+        if self.step == "Confirm":
+            self._preview.action_apply()
+            return
+        if self.step == "Status":
+            self._status.settle()
+        self._trail.skipped.discard(self.step)
+        self._go_to(self._trail.neighbour(1))
+
+    def action_skip(self) -> None:
+        if self.step != "Confirm" and len(self.STEPS) > 2:
+            self._trail.skipped.add(self.step)
+            self._go_to(self._trail.neighbour(1))
+
+    def action_back(self) -> None:
+        if self.step != self.STEPS[0]:
+            self._go_to(self.step if self._preview.is_writing else self._trail.neighbour(-1))
+        else:
+            self.leave()
+
+    def action_commit(self) -> None:
+        if self._commit.display and not self._preview.is_writing:
+            self._commit.toggle()
+
+    def on_commit_step_shown(self) -> None:
+        self.key_bar.refresh()
+
+    def on_journal_step_adopt(self) -> None:
+        if self._opening and self._opening.can_adopt:
+            self._adopt = not self._adopt
+            self._open(self._record() | {"fields": self._journal.typed_only, "prefilled": None})
+
+    def on_journal_step_start_over(self) -> None:
+        self._keeper.keep(None)
+        self._adopt, self._opening = True, None
+        self._open({})
+
+    def plan(self, memory: Memory, wrap_up: WrapUp) -> ChangeSet:
+        return plan_wrap_up(memory, wrap_up)
+
+    def _open(self, saved: Record | None = None) -> None:
+        app, keeper = self.lamina, self._keeper
+
+        def read() -> Opening:
+            return Opening.read(app.fresh_memory(), app.library, (keeper.read() or {}) if saved is None else saved)
+
+        in_background(self, read, self._opened, replacing="open")
+
+    def _opened(self, opening: Opening) -> None:
+        saved, session = opening.saved, opening.session
+        typed_ahead = self._journal.texts if self._opening is None else {}
+        texts = {
+            topic: "\n".join(filter(None, (saved.get("fields", {}).get(topic), typed_ahead.get(topic))))
+            for topic in self._journal.texts
+        }
+        self._opening, self._adopt, self._status.state = opening, saved.get("adopt", True), opening.status
+        self._journal.prefill(session, texts, saved.get("prefilled") or [])
+        self._journal.beyond_fields = saved.get("beyond_fields", {})
+        self._candidates.restore(saved.get("decisions", {}))
+        if "Exercise" in self.STEPS:
+            self._exercise.show(opening.exercise, is_documented=opening.is_documented)
+            self._trail.set_idle("Exercise", opening.exercise is None)
+        self._journal.tell_origin(is_restored=bool(saved.get("prefilled") is not None and self._journal.is_edited))
+        if any(typed_ahead.values()):
+            self._keep()
+        self._go_to(self.step)
+
+    def _record(self) -> Record:
+        state = self._status.state
+        return {
+            "fields": self._journal.texts,
+            "prefilled": self._journal.prefilled,
+            "beyond_fields": self._journal.beyond_fields,
+            "adopt": self._adopt,
+            "status": state and state.as_record(self.lamina.workspace.root),
+            "decisions": self._candidates.saved,
+        }
+
+    def _keep(self) -> None:
+        if self._opening:
+            self._keeper.keep(self._record())
+
+    def _go_to(self, step: str) -> None:
+        moved = step != self.step or self.focused is None
+        self._trail.move_to(step)
+        for name in self.STEPS:
+            self._parts[name][0].display = name == step
+        self._commit.offer(None, False)
+        if moved:
+            self.set_focus(self._parts[step][1])
+        self.key_bar.refresh()
+        self._fill_step()
+
+    def _fill_step(self) -> None:
+        if self._opening is None:
+            return
+        draft = self._journal.draft if self._trail.takes("Journal") else Draft()
+        if self.step == "Journal":
+            self._trail.set_idle("Consolidate", False)  # a lesson may be typed
+        elif self.step == "Status":
+            self._status.fold_in(draft)
+            self._find_candidates(draft)
+        elif self.step == "Consolidate":
+            self._find_candidates(draft)
+        elif self.step == "Confirm":
+            self._plan(draft, self._opening)
+
+    def _find_candidates(self, draft: Draft) -> None:
+        app, findings = self.lamina, self._opening.session.findings if self._opening else ()
+
+        def find() -> tuple[list[Candidate], Row[Candidate] | None]:
+            waiting = session_candidates(app.current_memory(), draft, findings)
+            new = not_yet_offered(app.current_memory(), waiting)
+            return new, _footnote(len(new), len(waiting) - len(new))
+
+        def show(found: tuple[list[Candidate], Row[Candidate] | None]) -> None:
+            self._candidates.show(*found)
+            self._trail.set_idle("Consolidate", not found[0] and self.step != "Journal")
+            self.key_bar.refresh()
+
+        in_background(self, find, show, replacing="candidates")
+
+    def _plan(self, draft: Draft, opening: Opening) -> None:
+        takes, candidates = self._trail.takes, self._candidates
+        answers = Answers(
+            opening.session,
+            draft,
+            self._status.state if takes("Status") else None,
+            candidates.verdicts if takes("Consolidate") else [],
+            candidates.candidates if takes("Consolidate") else [],
+            takes("Exercise") and self._exercise.clears,
+        )
+
+        def plan(memory: Memory) -> ChangeSet:
+            change_set = self.plan(memory, answers.wrap_up(memory))
+            self.call_later(offer_commit, *commit_to_offer(memory, change_set))
+            return change_set
+
+        def offer_commit(planned: MemoryCommit | None, is_on: bool) -> None:
+            if self.step == "Confirm":
+                self._commit.offer(planned, is_on)
+
+        self._preview.plan(plan)
+
+
+def _footnote(offered: int, backlog: int) -> Row[Candidate] | None:
+    if offered:
+        return hint(f"{backlog:,} more will wait in Review.") if backlog else None
+    older = f" {backlog:,} from before will wait in Review." if backlog else ""
+    return hint(f"Nothing new is ready to become permanent.{older}")

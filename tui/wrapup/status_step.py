@@ -1,0 +1,244 @@
+"""The status step: the status with the session folded in, beside the diff."""
+
+import base64
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.message import Message
+from textual.widget import Widget
+
+from lamina.core.layers.draft import Draft
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.status.current import status_documents
+from lamina.core.text.display import one_line, printable
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.merge import merge
+from lamina.core.text.splice import edits, join_lines, remove_lines, split_lines
+from lamina.core.workspace.config import StatusMode
+from lamina.core.workspace.storage import Record
+from lamina.core.wrapup.status import StatusUpdate, proposed_status, status_update
+from lamina.tui import keys
+from lamina.tui.background import app_of, in_background
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.dialogs.prompt import Prompt
+from lamina.tui.keys.wrapup import JOURNAL_STEP, STATUS_STEP
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine, DiffView, hunk_lines
+from lamina.tui.widgets.document_view import DocumentView, Reading
+from lamina.tui.widgets.line import Line
+
+_MODES = {
+    StatusMode.ADD: ("Add to it", "New decisions, questions and steps go in. Nothing comes out."),
+    StatusMode.REWRITE: ("Rewrite it", "New items go in, and finished ones move to the archive."),
+    StatusMode.LEAVE: ("Leave it alone", "For a file that is generated, or that someone else keeps."),
+}
+# A text field takes about a second to load 10,000 lines, so a long status is edited around the cursor.
+_LINES_EDITED = 400
+_IN_VIEW = 12
+
+
+@dataclass(frozen=True)
+class StatusState:
+    update: StatusUpdate
+    proposal: str | None = None
+    """The proposal that the user's own edits were made on."""
+
+    def folded(self, memory: Memory, draft: Draft) -> "StatusState":
+        """With the draft folded in. Edits made by hand are carried over to the new proposal."""
+        proposal, edited = proposed_status(memory, self.update, draft), self.update.edited
+        if edited is not None and self.proposal is not None:
+            edited = merge(self.proposal, edited, proposal).text()
+        return StatusState(replace(self.update, edited=edited), proposal)
+
+    @property
+    def text(self) -> str:
+        return (self.proposal or "") if self.update.edited is None else self.update.edited
+
+    def as_record(self, root: Path) -> Record:
+        update = self.update
+        record = {"path": str(update.path.relative_to(root) if update.path.is_relative_to(root) else update.path)}
+        record |= {"mode": str(update.mode)} if update.save_choice else {}
+        if update.edited is None:
+            return record
+        seen = None if update.seen is None else base64.b64encode(update.seen).decode()
+        return {**record, "edited": update.edited, "proposal": self.proposal, "seen": seen}
+
+    @classmethod
+    def start(cls, memory: Memory, saved: Record | None) -> "StatusState":
+        saved = saved or {}
+        own_choice = "mode" in saved or "edited" in saved
+        update = status_update(memory, memory.workspace.locate(saved["path"]) if own_choice else None)
+        if "mode" in saved:
+            update = update.choosing(StatusMode(saved["mode"]))
+        if "edited" in saved:
+            update = replace(update, edited=saved["edited"], seen=saved["seen"] and base64.b64decode(saved["seen"]))
+        return cls(update, saved.get("proposal"))
+
+
+class _Changes(NamedTuple):
+    lines: list[DiffLine]
+    first_line: int
+
+
+def _changes(before: str, after: str) -> _Changes:
+    """Only what comes and goes, under its headings. The last step shows the diff in full."""
+    old, new, lines, heading = Markdown(before), Markdown(after), [], ""
+    changed = edits(old.lines, new.lines)
+    for old_start, old_stop, new_start, new_stop in changed:
+        signed = [f"-{line}" for line in old.lines[old_start:old_stop] if line.strip()]
+        signed += [f"+{line}" for line in new.lines[new_start:new_stop] if line.strip()]
+        above = next((each.title for each in reversed(new.main_sections) if each.start < new_start), "")
+        if signed and above != heading and not signed[0].startswith("+#"):
+            lines.append(DiffLine(paint.text((one_line(heading := above), "subheading"))))
+        lines += hunk_lines(signed)
+    return _Changes(lines, changed[0][2] + 1 if changed else 1)
+
+
+class StatusStep(Widget):
+    GROUPS = (STATUS_STEP,)
+    BINDINGS = keys.bindings(*GROUPS)
+
+    class Changed(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.state: StatusState | None = None
+        self._draft = Draft()
+        self._question = Line()
+        self.target = DocumentView(classes="box major", id="result")
+        self._diff = DiffView(classes="box minor")
+        self._diff.border_title = paint.title("What changes")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._question, Widget(self.target, self._diff, classes="split"))
+
+    def fold_in(self, draft: Draft) -> None:
+        app, state, self._draft = app_of(self), self.state, draft
+        if state is None:
+            return
+
+        def work() -> tuple[StatusState, Reading, _Changes]:
+            folded = state.folded(app.current_memory(), draft)
+            return folded, Reading(Markdown(folded.text)), _changes(folded.update.before, folded.text)
+
+        def show(result: tuple[StatusState, Reading, _Changes]) -> None:
+            if self.state is state:
+                self._show(*result)
+
+        in_background(self, work, show, replacing="fold")
+
+    def settle(self) -> None:
+        """Going on from this step answers its question, so that it is asked only once."""
+        if self.state and self.state.update.undecided:
+            self.state = replace(self.state, update=self.state.update.choosing(self.state.update.mode))
+
+    def on_lazy_view_chosen(self, event: DocumentView.Chosen) -> None:
+        event.stop()
+        self.action_edit_status()
+
+    def action_edit_status(self) -> None:
+        state, selection = self.state, self.target.selection
+        if state is None or state.proposal is None or state.update.locked_because:
+            return
+        lines, line = split_lines(state.text), selection.line if selection else 1
+        start = max(0, line - _LINES_EDITED // 2) if len(lines) > _LINES_EDITED else 0
+        stop = min(len(lines), start + _LINES_EDITED)
+        originals = {printable(each): each for each in lines[start:stop]}
+
+        def changed(text: str) -> None:
+            edited = [*lines[:start], *(originals.get(each, each) for each in split_lines(text)), *lines[stop:]]
+            self.state = (
+                state if edited == lines else replace(state, update=replace(state.update, edited=join_lines(edited)))
+            )
+            self.post_message(self.Changed())
+
+        part = f", lines {start + 1} to {stop}" if len(lines) > _LINES_EDITED else ""
+        prompt = Prompt(f"{state.update.path.name}{part}", join_lines(lines[start:stop]), changed, line=line - start)
+        self.app.push_screen(prompt, lambda _: self.fold_in(self._draft))
+
+    def action_drop_line(self) -> None:
+        """For a step or a question that is settled in other words than its own."""
+        state, selection = self.state, self.target.selection
+        if state is None or state.proposal is None or state.update.locked_because or selection is None:
+            return
+        if self.target.reading is None or self.target.reading.page.text != state.text:
+            return  # the view has yet to show the last change
+        items = self.target.reading.page.items()
+        if item := next((item for item in items if item.start < selection.line <= item.stop), None):
+            edited = remove_lines(state.text, item.start, item.stop)
+            self._change(replace(state, update=state.update.with_text(edited)))
+        else:
+            app_of(self).tell("Move to the item that you want to drop.")
+
+    def action_status_mode(self) -> None:
+        def chosen(mode: StatusMode | None) -> None:
+            if mode and self.state:
+                self._change(replace(self.state, update=self.state.update.choosing(mode)))
+
+        if self.state:
+            options = [Option(label, mode, below=effect) for mode, (label, effect) in _MODES.items()]
+            title = f"At each wrap-up, {self.state.update.path.name}"
+            self.app.push_screen(Picker(title, options, start=list(_MODES).index(self.state.update.mode)), chosen)
+
+    def action_status_file(self) -> None:
+        app = app_of(self)
+        if self.state and self.state.update.edited is not None:
+            app.tell(
+                f"You have edited this file's text. {JOURNAL_STEP.key('start_over')} in the journal step starts over."
+            )
+            return
+
+        def chosen(name: str | None) -> None:
+            if name:
+                in_background(
+                    self,
+                    lambda: StatusState(status_update(app.current_memory(), app.workspace.locate(name))),
+                    self._change,
+                )
+
+        def ask(names: list[str]) -> None:
+            options = [Option(name, name) for name in names]
+            new = (
+                []
+                if "status.md" in map(str.lower, names)
+                else [Option("STATUS.md", "STATUS.md", "a new one, kept by Lamina")]
+            )
+            app.push_screen(Picker("Which file is the status?", [*options, *new]), chosen)
+
+        in_background(self, lambda: [document.name for document in status_documents(app.current_memory())], ask)
+
+    def _change(self, state: StatusState) -> None:
+        self.state = state
+        self.post_message(self.Changed())
+        self.fold_in(self._draft)
+
+    def _show(self, state: StatusState, reading: Reading, changes: _Changes) -> None:
+        self.state, update = state, state.update
+        name = app_of(self).workspace.name_of(update.path)
+        self.target.border_title = paint.title(name + (" (new)" if update.seen is None else ""))
+        is_out_of_view = self.target.reading is None and changes.first_line > _IN_VIEW
+        self.target.show(reading, changes.first_line if is_out_of_view else None)
+        self._diff.set_items(changes.lines or [DiffLine(paint.text(("Nothing changes.", "muted")))])
+        self._diff.display = update.seen is not None  # all of a new file is new
+        label, effect = _MODES[update.mode]
+        if update.locked_because:
+            self._question.show(paint.text((f"{name} is left as it is. {update.locked_because}", "warning")))
+        elif update.undecided and not update.save_choice:
+            self._question.show(
+                paint.text(
+                    (f"Lamina did not make {name}. ", "warning"),
+                    "Each wrap-up will ",
+                    (label.lower(), "bold"),
+                    ", unless you choose another mode (",
+                    (STATUS_STEP.key("status_mode"), "key"),
+                    ") or file (",
+                    (STATUS_STEP.key("status_file"), "key"),
+                    ").",
+                )
+            )
+        else:
+            is_left = update.mode is StatusMode.LEAVE
+            self._question.show(paint.text((f"{name} is left alone." if is_left else effect, "muted")))
