@@ -37,7 +37,7 @@ async def _longest_stalls(root):
             stalls.append((time.perf_counter() - before) * 1000)
 
     app, longest = LaminaApp(Workspace.at(root)), {}
-    app.copy = lambda *_: None  # the clipboard is the user's own
+    app.services.copy = lambda *_: None  # the clipboard is the user's own
     async with app.run_test(size=(140, 40)) as pilot:
         person, ticker = Person(pilot), asyncio.create_task(tick())
         await person.settle()

@@ -17,9 +17,9 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.resolve import Settle
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
-from lamina.core.layers.graph.names import stated_id
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import card_of
+from lamina.core.layers.notes.link_targets import stated_id
 from lamina.core.layers.notes.places import SHELVES, notes, shelf_of
 from lamina.core.layers.registry import registry
 from lamina.core.notes import forget as forgetting

@@ -1,22 +1,23 @@
 """Saving what the user types as they type it, so that neither Esc nor a crash loses it."""
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
+from textual.dom import DOMNode
+
+from lamina.core.layers.memory import Memory
 from lamina.core.layers.saved_typing import discard_unsent, keep_unsent, unsent
 from lamina.core.workspace.storage import Record
+from lamina.core.workspace.workspace import Workspace
 from lamina.tui.background import in_background
 
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
 
+class Autosave:
+    """Saves one draft in the background, always its latest version. Get one from `Services.autosave`."""
 
-class Keeper:
-    """Writes in the background, always the latest version. Get one from `LaminaApp.keeper`."""
-
-    def __init__(self, app: "LaminaApp", name: str) -> None:
-        self._app, self._name = app, name
+    def __init__(self, node: DOMNode, workspace: Workspace, memory: Callable[[], Memory], name: str) -> None:
+        self._node, self._workspace, self._memory, self._name = node, workspace, memory, name
         self._turn = threading.Lock()
         self._latest: list[Record | None] = []
         self._written: list[Record | None] = self._latest
@@ -24,12 +25,12 @@ class Keeper:
     def read(self) -> Record | None:
         """Reads the disk, so it belongs in background work."""
         self._write()
-        return unsent(self._app.workspace, self._name)
+        return unsent(self._workspace, self._name)
 
     def keep(self, content: Record | None) -> None:
         """None discards the draft."""
         self._latest = [content]
-        in_background(self._app, self._write, replacing=f"keep {self._name}")
+        in_background(self._node, self._write, replacing=f"keep {self._name}")
 
     def flush(self) -> None:
         with suppress(OSError):
@@ -40,7 +41,7 @@ class Keeper:
             if (latest := self._latest) is self._written:
                 return
             if latest[0] is None:
-                discard_unsent(self._app.workspace, self._name)
+                discard_unsent(self._workspace, self._name)
             else:
-                keep_unsent(self._app.current_memory(), self._name, latest[0])
+                keep_unsent(self._memory(), self._name, latest[0])
             self._written = latest

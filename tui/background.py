@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from time import monotonic, sleep
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from textual.dom import DOMNode
 from textual.worker import get_current_worker
@@ -11,9 +11,8 @@ from textual.worker import get_current_worker
 from lamina.core.errors import UserError
 from lamina.core.pace import paced_by
 from lamina.core.workspace.error_messages import worded
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
+from lamina.core.workspace.workspace import Workspace
+from lamina.tui.keys.queue import KeyQueue
 
 T = TypeVar("T")
 
@@ -25,8 +24,13 @@ class Abandoned(Exception):
     """Ends background work whose result nobody is waiting for any more."""
 
 
-def app_of(node: DOMNode) -> "LaminaApp":
-    return cast("LaminaApp", node.app)
+class _Services(Protocol):
+    """The part of the app's services that background work needs."""
+
+    workspace: Workspace
+    keys: KeyQueue
+
+    def show_error(self, error: UserError) -> None: ...
 
 
 def in_background(
@@ -41,7 +45,7 @@ def in_background(
 
     Such work also gives way to the keys that are pressed after it has started.
     """
-    app = app_of(node)
+    app: _Services = cast(Any, node.app).services
 
     def run() -> None:
         worker = get_current_worker()
@@ -49,13 +53,13 @@ def in_background(
             return
         outcome: Callable[[], object] | None
         try:
-            with paced_by(_giving_way(app) if replacing else None):
+            with paced_by(_giving_way(app.keys) if replacing else None):
                 result = work()
             outcome = partial(done, result) if done else None
         except Abandoned:
             return
         except Exception as error:
-            outcome = partial(failed or app.complain, worded(app.workspace.homes, error))
+            outcome = partial(failed or app.show_error, worded(app.workspace.homes, error))
 
         def deliver() -> None:
             if outcome and not worker.is_cancelled and latest.get(replacing, ticket) is ticket:
@@ -73,8 +77,8 @@ def in_background(
     )
 
 
-def _giving_way(app: "LaminaApp") -> Callable[[], None]:
-    worker, keys, started = get_current_worker(), app.keys, monotonic()
+def _giving_way(keys: KeyQueue) -> Callable[[], None]:
+    worker, started = get_current_worker(), monotonic()
 
     def give_way() -> None:
         while keys.last_at > started and not worker.is_cancelled:

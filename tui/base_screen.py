@@ -1,7 +1,7 @@
 """What every screen has: its commands, a key bar, and the keys that act on the selection."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -11,18 +11,15 @@ from textual.screen import ModalScreen, Screen
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import one_line
 from lamina.tui import keys
-from lamina.tui.background import app_of
 from lamina.tui.keys import Command, Group
 from lamina.tui.keys.notes import FOLLOW, LINKS
+from lamina.tui.services import Services, services_of
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
 from lamina.tui.widgets.key_bar import KeyBar
 from lamina.tui.widgets.line import Line
 from lamina.tui.widgets.rows import RowList
 from lamina.tui.widgets.split import Split
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
 
 T = TypeVar("T")
 
@@ -51,8 +48,8 @@ class Base(Screen[T]):
         self.key_bar = KeyBar(self.bar_commands)
 
     @property
-    def lamina(self) -> "LaminaApp":
-        return app_of(self)
+    def services(self) -> Services:
+        return services_of(self)
 
     @property
     def selection(self) -> Selection | None:
@@ -92,7 +89,7 @@ class Base(Screen[T]):
         return [*shown, keys.HELP._replace(keys="f1") if self.is_typing else keys.HELP]
 
     def heading(self, title: str, detail: str = "") -> Line:
-        where = one_line(self.lamina.workspace.root.name)
+        where = one_line(self.services.workspace.root.name)
         left = paint.text((title, "heading"), (f"  {one_line(detail)}" if detail else "", "muted"))
 
         def draw(width: int) -> Text:
@@ -107,6 +104,9 @@ class Base(Screen[T]):
     def sessions_changed(self) -> None:
         """Called when a transcript has grown, or a session was added or forgotten."""
 
+    def workspace_changed(self) -> None:
+        """Called when the app has switched to another workspace."""
+
     def on_descendant_focus(self) -> None:
         self.key_bar.refresh()
 
@@ -116,7 +116,7 @@ class Base(Screen[T]):
     async def action_interrupt(self) -> None:
         """Ctrl+C quits, as in any terminal program. In a text field it may have been meant to copy."""
         if self.is_typing:
-            self.lamina.tell(f"{keys.EVERYWHERE.key('quit')} quits.")
+            self.services.tell(f"{keys.EVERYWHERE.key('quit')} quits.")
         else:
             await self.run_action("app.quit")
 
@@ -130,30 +130,26 @@ class Base(Screen[T]):
     def action_edit(self) -> None:
         selection = self.selection
         if selection and selection.path:
-            self.lamina.edit(selection.path, selection.line)
+            self.services.edit(selection.path, selection.line)
         else:
-            self.lamina.tell("There is no file here to edit.")
+            self.services.tell("There is no file here to edit.")
 
     def action_copy_selection(self) -> None:
         selection = self.selection
         if selection and selection.text:
-            self.lamina.copy(selection.text)
+            self.services.copy(selection.text)
         else:
-            self.lamina.tell("There is nothing here to copy.")
+            self.services.tell("There is nothing here to copy.")
 
     def action_follow(self) -> None:
         if view := self._linked_view:
-            from lamina.tui.notes.follow_links import offer_links
-
-            offer_links(self.lamina, view)
+            self.services.screens.offer_links(view)
 
     def action_detail(self, by: int) -> None:
         self.query_one(Split).action_detail(by)
 
     def action_find(self) -> None:
-        from lamina.tui.dialogs.picker import find_a_row
-
-        find_a_row(self.query_one(Split).rows)
+        self.services.screens.find_a_row(self.query_one(Split).rows)
 
     def action_source(self) -> None:
         if self.viewer:

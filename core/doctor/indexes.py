@@ -13,12 +13,12 @@ from lamina.core.checks.finding import Finding, Fix, Place, Severity
 from lamina.core.errors import UserError
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.document import Document
-from lamina.core.layers.graph.names import names
 from lamina.core.layers.ignored_text import exposed
 from lamina.core.layers.indexes import JSON_INDEX, MARKDOWN_INDEXES, Rows, edit_rows, index_rows
 from lamina.core.layers.learnings import lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.index import current_indexes, index_for, update_indexes
+from lamina.core.layers.notes.link_targets import names
 from lamina.core.layers.notes.places import is_own_index
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
-from lamina.core.layers.graph.names import stated_id
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.link_targets import stated_id
 from lamina.core.layers.notes.places import is_a_page, is_an_index, shelf_of
 from lamina.core.layers.registry_sources import (
     CITING_KEYS,

@@ -14,11 +14,11 @@ from lamina.core.checks.gate import checked
 from lamina.core.checks.resolve import Settle, admit
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
-from lamina.core.layers.graph.names import names, other_names, stated_id, steps_of
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes import text as note_text
 from lamina.core.layers.notes.cards import body_of, title_from, title_repeats_the_text
 from lamina.core.layers.notes.index import update_indexes
+from lamina.core.layers.notes.link_targets import names, other_names, stated_id, steps_of
 from lamina.core.layers.notes.places import (
     free_name,
     in_the_project,

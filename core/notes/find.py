@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.model import Node
-from lamina.core.layers.graph.names import names, other_names, steps_of
 from lamina.core.layers.held_back.changes import graph_for
 from lamina.core.layers.held_back.files import HeldBack
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.link_targets import names, other_names, steps_of
 from lamina.core.layers.notes.places import is_a_page
 from lamina.core.privacy.policy import Exit
 from lamina.core.text.wikilinks import name_key

@@ -9,8 +9,8 @@ from lamina.core.errors import UserError
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import links_of, may_hold_links
-from lamina.core.layers.graph.names import names, steps_of, without_suffix
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.link_targets import names, steps_of, without_suffix
 from lamina.core.layers.notes.places import in_the_project, is_own_index
 from lamina.core.text.links import links_in, relinked
 from lamina.core.text.markdown import Markdown

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from lamina.core.layers.document import Document
-from lamina.core.layers.graph.names import without_suffix
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.link_targets import without_suffix
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold, slug, word_set
 from lamina.core.workspace.layer import Layer

@@ -2,7 +2,7 @@
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.memory_file import dumped, parse
-from lamina.core.layers.graph.names import other_names, steps_of
+from lamina.core.layers.notes.link_targets import other_names, steps_of
 from lamina.core.layers.notes.places import is_a_page, is_an_index, is_own_index
 from lamina.core.search.schema import IS, TO
 from lamina.core.text.links import links_in

@@ -77,7 +77,7 @@ def test_the_users_config_holds(kiln):
 @in_the_app
 async def test_the_users_theme_and_keys_hold(kiln):
     async with opened(kiln) as person:
-        assert (person.app.palette.name, person.app.current_theme.primary.lower()) == ("dusk", "#f0b27a")
+        assert (person.app.services.palette.name, person.app.current_theme.primary.lower()) == ("dusk", "#f0b27a")
         await person.press("ctrl+f")
         assert person.at == "SearchScreen"
 

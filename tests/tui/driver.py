@@ -38,7 +38,7 @@ class Person:
     @property
     def _is_working(self):
         app = self.app
-        if app.memory is None or app.keys.is_busy or app._resize_event is not None:
+        if app.services.memory is None or app.services.keys.is_busy or app._resize_event is not None:
             return True
         return any(not worker.is_finished for worker in app.workers)
 

@@ -77,7 +77,7 @@ async def test_code_selections_cursors_and_messages_are_readable(demo, user_conf
             await person.press(key)
             survey.look(person, f"{person.at} after {key}")
         for severity in ("information", "warning", "error"):
-            person.app.tell(f"A message of {severity}" + ", long enough to stay" * 15, severity)
+            person.app.services.tell(f"A message of {severity}" + ", long enough to stay" * 15, severity)
             await person.sees(f"A message of {severity}")
             survey.look(person, f"a toast of {severity}")
     assert survey.too_faint == []

@@ -198,7 +198,7 @@ async def test_users_text_is_shown_as_text_on_every_screen(project):
             assert not {"\x1b", "\x9b"} & set(person.screen), keys
             while person.at != "HomeScreen":
                 await person.press("escape")
-        person.app.tell(AWKWARD)
+        person.app.services.tell(AWKWARD)
         await person.sees("[@click=app.quit]x[/] ␛]0;pwned")
 
 

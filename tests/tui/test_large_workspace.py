@@ -8,6 +8,7 @@ from lamina.core.workspace.discovery import discover, discover_status
 from lamina.core.workspace.walk import TooManyFiles
 from lamina.tui.app import LaminaApp
 from lamina.tui.home.first_reading import QUICK_TO_READ, Glance, first_reading
+from lamina.tui.services import Services
 from tests.support import tagged, worclaude
 from tests.tui.driver import WIDE, Person, in_the_app
 
@@ -53,12 +54,12 @@ def test_a_glance_follows_no_link_out_and_shows_no_secret(large, tmp_path):
 @in_the_app
 async def test_the_status_is_on_screen_before_the_rest_has_been_read(large, monkeypatch):
     large.write("STATUS.md", "# Status\n\n- The relay is wired\n")
-    may_read, read = threading.Event(), LaminaApp.fresh_memory
-    monkeypatch.setattr(LaminaApp, "fresh_memory", lambda app: may_read.wait(60) and read(app))
+    may_read, read = threading.Event(), Services.fresh_memory
+    monkeypatch.setattr(Services, "fresh_memory", lambda app: may_read.wait(60) and read(app))
     async with LaminaApp(large.workspace).run_test(size=WIDE) as pilot:
         person = Person(pilot)
         await person.sees("The relay is wired")
-        assert person.screen.count("Reading the memory…") == 3 and person.app.memory is None
+        assert person.screen.count("Reading the memory…") == 3 and person.app.services.memory is None
         may_read.set()
         await person.settle()
         assert "Sieve the glaze twice" in person.screen and "Reading the memory…" not in person.screen

@@ -15,6 +15,7 @@ from textual.keys import key_to_character
 
 from lamina.core.errors import UserError
 from lamina.tui.dialogs import file_picker
+from lamina.tui.search import semantic
 from lamina.tui.sync.base import OutboundScreen
 from tests.support import AWKWARD, KEY
 from tests.transcripts import set_up_drafter

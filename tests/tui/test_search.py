@@ -70,10 +70,10 @@ async def test_recent_queries_come_back_after_a_restart_but_a_credential_does_no
             "pathlib",
         ]
         await person.press("down", "enter")
-        assert (person.app.last_query, "pathlib" in person.app.screen.selection.text) == ("pathlib", True)
+        assert (person.app.services.last_query, "pathlib" in person.app.screen.selection.text) == ("pathlib", True)
 
         await person.press("ctrl+r", "enter")
-        assert person.app.last_query == "memoisation"
+        assert person.app.services.last_query == "memoisation"
         await person.press("ctrl+r", "G", "enter", "ctrl+u")
         assert "pathlib" not in person.screen
     assert demo.state() == before
@@ -95,7 +95,7 @@ async def test_an_edit_made_while_search_was_closed_is_what_enter_opens(demo):
     async with opened(demo) as person:
         await person.press("slash", "escape")
         demo.write("facts/zoo.md", "The zebra is in")
-        await person.until(lambda: person.app.memory.has("facts/zoo.md"))
+        await person.until(lambda: person.app.services.memory.has("facts/zoo.md"))
         await person.press("slash")
         await person.type("zebra\n")
         assert (person.at, person.app.screen.selection.path.name) == ("ReaderScreen", "zoo.md")
@@ -112,7 +112,10 @@ async def test_a_hit_in_another_workspace_is_previewed_and_opening_it_switches(d
 
         await person.press("enter")
 
-        assert (person.app.workspace.root, person.app.screen.selection.text) == (studio.root, "The zebra wheel wobbles")
+        assert (person.app.services.workspace.root, person.app.screen.selection.text) == (
+            studio.root,
+            "The zebra wheel wobbles",
+        )
         await person.press("escape")
         assert (person.at, "─ facts/wheel.md:3" in person.screen) == ("SearchScreen", True)
         await person.press("escape")

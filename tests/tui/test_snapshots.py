@@ -26,7 +26,9 @@ def save_an_export(app, demo):
 
 
 def set_a_drafter_up(app, demo):
-    app.workspace = replace(app.workspace, user_config=UserConfig(drafter=Drafter(("llm", "-m", "small"))))
+    app.services.workspace = replace(
+        app.services.workspace, user_config=UserConfig(drafter=Drafter(("llm", "-m", "small")))
+    )
 
 
 def save_a_course(app, demo):

@@ -105,7 +105,7 @@ async def test_a_theme_that_cannot_be_remembered_still_applies(demo, config, sai
     async with opened(demo, NARROW) as person:
         await person.press("T", "j", "enter")
         assert "only until you quit" in " ".join(said)
-        assert person.app.palette.name == "lamina-light"
+        assert person.app.services.palette.name == "lamina-light"
 
 
 @in_the_app
@@ -202,4 +202,4 @@ async def test_the_terminal_theme_sends_only_the_terminals_own_colours(demo, con
 async def test_a_workspace_cannot_choose_the_theme_or_the_keys(demo):
     demo.write(".lamina/config.toml", 'theme = "terminal"\n[keys]\nhome.undo = "f2"\n')
     async with opened(demo, NARROW) as person:
-        assert (person.app.palette.name, "u Undo" in person.screen) == ("lamina-dark", True)
+        assert (person.app.services.palette.name, "u Undo" in person.screen) == ("lamina-dark", True)

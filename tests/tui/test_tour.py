@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 
 async def survey_each_theme(person, surveys, where):
     for theme, survey in surveys.items():
-        person.app.wear(bundled_palette(theme))
+        person.app.services.set_theme(bundled_palette(theme))
         await person.settle()
         survey.look(person, where)
 

@@ -39,7 +39,7 @@ async def test_under_no_color_no_screen_sends_a_colour_whatever_the_theme(tmp_pa
 async def test_an_empty_no_color_is_ignored(demo, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "")
     async with opened(demo, NARROW) as person:
-        assert person.app.palette.colours["primary"] in colours(person.app)
+        assert person.app.services.palette.colours["primary"] in colours(person.app)
 
 
 @in_the_app
@@ -73,7 +73,7 @@ async def test_each_state_has_its_sign(demo, monkeypatch):
 @in_the_app
 async def test_a_message_shows_how_serious_it_is(demo, said, severity, shown):
     async with opened(demo, NARROW) as person:
-        person.app.tell("Mind this", severity)
+        person.app.services.tell("Mind this", severity)
     assert said == [shown]
 
 

@@ -33,8 +33,8 @@ def with_memory(screen, *steps):
 
 
 def set_a_drafter_up(app, project):
-    config = app.workspace.user_config._replace(drafter=Drafter(("llm", "-m", "small")))
-    app.workspace = replace(app.workspace, user_config=config)
+    config = app.services.workspace.user_config._replace(drafter=Drafter(("llm", "-m", "small")))
+    app.services.workspace = replace(app.services.workspace, user_config=config)
 
 
 def make_a_remote(app, project):

@@ -89,7 +89,7 @@ class BrowseScreen(Base[None]):
         return [keys.on_enter("Read"), *own[:-2], *selection, *own[-2:]]
 
     def on_mount(self) -> None:
-        if memory := self.lamina.memory:
+        if memory := self.services.memory:
             filled = [index for index, layer in enumerate(self._layers) if memory.files(layer)]
             self._tabs.current = self._tabs.current if self._tabs.current in filled else next(iter(filled), 0)
             self.call_after_refresh(self.memory_changed, memory)  # listing would slow the first frame down
@@ -101,9 +101,12 @@ class BrowseScreen(Base[None]):
         self.on_tabs_picked()
 
     def on_tabs_picked(self) -> None:
-        app, layer = self.lamina, self._layers[self._tabs.current]
+        services, layer = self.services, self._layers[self._tabs.current]
         in_background(
-            self, lambda: _rows(app.current_memory(), layer), lambda rows: self._show(layer, rows), replacing="list"
+            self,
+            lambda: _rows(services.current_memory(), layer),
+            lambda rows: self._show(layer, rows),
+            replacing="list",
         )
 
     def on_lazy_view_moved(self) -> None:
@@ -121,12 +124,12 @@ class BrowseScreen(Base[None]):
 
     def action_restore(self) -> None:
         if shelf := self._shelf():
-            self.lamina.propose(lambda memory: plan_restore(memory, shelf), lambda: after_a_rotation(self.lamina))
+            self.services.propose(lambda memory: plan_restore(memory, shelf), lambda: after_a_rotation(self.services))
         else:
-            self.lamina.tell("Select a file of an archived exercise first.")
+            self.services.tell("Select a file of an archived exercise first.")
 
     def _shelf(self) -> str | None:
-        spot, memory = self._list.value, self.lamina.memory
+        spot, memory = self._list.value, self.services.memory
         if spot is None or memory is None or spot.document.layer is not Layer.ARCHIVE:
             return None
         shelves = (past.shelf for past in exercise_record(memory).archived)

@@ -91,18 +91,20 @@ class ConnectScreen(Base[None]):
             self._choose(self._state, self._state.choices._replace(shared=not self._state.choices.shared))
 
     def action_copy_desktop(self) -> None:
-        app, advice = self.lamina, "Add it to claude_desktop_config.json, and restart Claude Desktop."
-        entry = json.dumps(wiring.desktop_entry(app.workspace), indent=2, ensure_ascii=False)
-        app.copy(entry, lambda copied: app.tell(f"{copied.message}\n{advice}"))
+        services, advice = self.services, "Add it to claude_desktop_config.json, and restart Claude Desktop."
+        entry = json.dumps(wiring.desktop_entry(services.workspace), indent=2, ensure_ascii=False)
+        services.copy(entry, lambda copied: services.tell(f"{copied.message}\n{advice}"))
 
     def action_copy_http(self) -> None:
-        app = self.lamina
-        command = shlex.join(["lamina", "-C", str(app.workspace.root), "mcp", "--http"])
-        app.copy(command, lambda copied: app.tell(f"{copied.message}\n{command}\nIt prints the address and the token."))
+        services = self.services
+        command = shlex.join(["lamina", "-C", str(services.workspace.root), "mcp", "--http"])
+        services.copy(
+            command, lambda copied: services.tell(f"{copied.message}\n{command}\nIt prints the address and the token.")
+        )
 
     def action_discard(self) -> None:
         if self.offers("discard"):
-            self.lamina.propose(plan_discard_drafts)
+            self.services.propose(plan_discard_drafts)
 
     def _choose(self, state: _State, choices: Choices) -> None:
         if state.is_connected:
@@ -114,36 +116,36 @@ class ConnectScreen(Base[None]):
         self._switch(choices, lambda memory: plan_connect(memory, choices))
 
     def _switch(self, choices: Choices | None, plan: Callable[[Memory], ChangeSet]) -> None:
-        app = self.lamina
+        services = self.services
 
         def approved(yes: bool | None = True) -> None:
             if yes:
                 self._say_it_is_trying()
-                in_background(app, lambda: record(app.workspace, choices), lambda _: self._check())
+                in_background(services.app, lambda: record(services.workspace, choices), lambda _: self._check())
 
         def planned(change_set: ChangeSet) -> None:
             if change_set.changes:
-                app.propose(plan, approved)
+                services.propose(plan, approved)
             elif self._state and self._state.is_connected == (choices is not None):
                 approved()
-                app.tell("The wiring is as it should be. Past errors are cleared.")
+                services.tell("The wiring is as it should be. Past errors are cleared.")
             else:  # as in a clone of a project that the team has wired
                 switch = f"Switch the hooks and proposals {'on' if choices else 'off'} for me"
-                app.push_screen(
+                services.push_screen(
                     Picker("No file needs to change", [Option(switch, True), Option("Cancel", False)]), approved
                 )
 
-        in_background(self, lambda: plan(app.fresh_memory()), planned, replacing="plan")
+        in_background(self, lambda: plan(services.fresh_memory()), planned, replacing="plan")
 
     def _say_it_is_trying(self) -> None:
         self._view.border_title = None
         self._view.set_items([DiffLine(paint.text(("Trying each hook…", "muted")))])
 
     def _check(self) -> None:
-        app, before = self.lamina, self._state
+        services, before = self.services, self._state
 
         def check() -> _State:
-            workspace, waiting = app.workspace, inbox(app.fresh_memory())
+            workspace, waiting = services.workspace, inbox(services.fresh_memory())
             if connection(workspace) is None:
                 choices = before.choices if before else Choices(shared=is_wired_for_the_team(workspace))
                 return _State(False, choices, health.to_be_written(choices), [], waiting)

@@ -16,7 +16,9 @@ from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.dialogs.prompt import ask_for_a_line
 from lamina.tui.exercises.cycle import after_a_rotation
+from lamina.tui.finder import finder_of
 from lamina.tui.keys.search import CONTEXT
+from lamina.tui.undo.undo_redo import undo
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Reading
 from lamina.tui.widgets.line import Line
@@ -85,7 +87,7 @@ class ContextScreen(Base[None]):
     def action_back(self) -> None:
         self.leave()
         if self._after_wrap_up:
-            after_a_rotation(self.lamina)
+            after_a_rotation(self.services)
 
     def action_copy(self) -> None:
         if self._sections.way_on:  # Enter comes here before it reaches the list
@@ -97,7 +99,7 @@ class ContextScreen(Base[None]):
         self._copy_when_built = self._building
         if self._built and not self._building:
             if self._built.text:
-                self.lamina.copy(self._built.text, self._copied)
+                self.services.copy(self._built.text, self._copied)
             else:
                 self._outcome.show(paint.text(("There is nothing to copy yet.", "warning")))
 
@@ -125,7 +127,7 @@ class ContextScreen(Base[None]):
         ask_for_a_line(self.app, "What is the next session about?", self._topic, answered)
 
     def action_save(self) -> None:
-        path, context = self.lamina.workspace.data / "context.md", self._built
+        path, context = self.services.workspace.data / "context.md", self._built
         if context:
             saved = paint.text(("✓ Saved to ", "success"), str(path))
             in_background(
@@ -135,23 +137,23 @@ class ContextScreen(Base[None]):
     def action_undo(self) -> None:
         if self._after_wrap_up:
             self.leave()
-            self.lamina.action_undo()
+            undo(self.services)
 
     def _changed(self) -> None:
         self._outcome.show(paint.text(("Changed. ", "warning"), (CONTEXT.key("copy"), "key"), " copies it."))
         self._build()
 
     def _build(self) -> None:
-        app, settings = self.lamina, (self._budget, self._audience, frozenset(self._off))
-        topic, finder = self._topic, app.finder if self._topic else None
+        services, settings = self.services, (self._budget, self._audience, frozenset(self._off))
+        topic, finder = self._topic, finder_of(services) if self._topic else None
 
         def build() -> tuple[Context, Reading]:
-            memory, about = app.fresh_memory(), None
+            memory, about = services.fresh_memory(), None
             if finder:
-                with app.progress("Indexing") as progress:
-                    app.index.current(memory, progress)
-                    app.index.catch_up(memory, app.library, progress)
-                about = About(topic, app.index, finder.ready_meaning())
+                with services.progress("Indexing") as progress:
+                    services.index.current(memory, progress)
+                    services.index.catch_up(memory, services.library, progress)
+                about = About(topic, services.index, finder.ready_meaning())
             context = build_context(memory, *settings, about)
             return context, Reading(Markdown(context.text))
 

@@ -26,7 +26,7 @@ class ConfirmScreen(Base[bool]):
     def on_preview_updated(self) -> None:
         self.key_bar.refresh()
         if title := self._preview.needless:
-            self.lamina.tell(f"{title}: there is nothing to change.")
+            self.services.tell(f"{title}: there is nothing to change.")
             self.leave(False)
 
     def on_preview_applied(self) -> None:

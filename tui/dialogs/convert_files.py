@@ -70,12 +70,12 @@ class MaterialScreen(Listing[int | Notice], Ticking[int]):
         return self._material is not None or action == "back"
 
     def on_mount(self) -> None:
-        app = self.lamina
+        services = self.services
 
         def convert() -> tuple[Material, int, list[int]]:
-            with app.progress("Converting") as progress:
-                material = gather(app.workspace, self._sources, progress, with_folder=not self._is_an_exercise)
-            exercise = active_exercise(memory := app.current_memory())
+            with services.progress("Converting") as progress:
+                material = gather(services.workspace, self._sources, progress, with_folder=not self._is_an_exercise)
+            exercise = active_exercise(memory := services.current_memory())
             last_pages = [piece.converted.is_paged and last_page_worked_on(memory, piece) for piece in material.pieces]
             return material, exercise.tokens if exercise and self._is_an_exercise else 0, last_pages
 
@@ -94,10 +94,10 @@ class MaterialScreen(Listing[int | Notice], Ticking[int]):
     def action_pages(self) -> None:
         at, piece = self.rows.value, self._piece
         if not isinstance(at, int) or piece is None or not piece.converted.is_paged:
-            self.lamina.tell("Only a PDF has pages." if self._material else "It is still being converted.")
+            self.services.tell("Only a PDF has pages." if self._material else "It is still being converted.")
             return
         every = range(1, len(piece.converted.pages) + 1)
-        last, budgets = self._last_pages[at], self.lamina.workspace.config.budgets
+        last, budgets = self._last_pages[at], self.services.workspace.config.budgets
         others = self._tokens - piece.tokens * (at in self.ticked)
         meter = exercise_meter(others, budgets)
         room = int(meter.limit * meter.warn_from) - meter.used
@@ -107,10 +107,10 @@ class MaterialScreen(Listing[int | Notice], Ticking[int]):
             try:
                 pages = read_ranges(typed).intersection(every) if typed else None
             except UserError as error:
-                self.lamina.complain(error)
+                self.services.show_error(error)
                 return
             if pages is not None and not pages:
-                self.lamina.tell(f"Its last page is {len(every)}.", "error")
+                self.services.tell(f"Its last page is {len(every)}.", "error")
             else:
                 self._pieces[at] = replace(piece, pages=pages)
                 self.ticked.add(at)
@@ -123,9 +123,9 @@ class MaterialScreen(Listing[int | Notice], Ticking[int]):
     def action_go_on(self) -> None:
         if self._material and self._chosen:
             material = self._material._replace(pieces=self._chosen)
-            self.lamina.propose(lambda memory: self._plan(memory, material), lambda: self.leave(True))
+            self.services.propose(lambda memory: self._plan(memory, material), lambda: self.leave(True))
         elif self._material:
-            self.lamina.tell("Nothing is ticked.")
+            self.services.tell("Nothing is ticked.")
 
     def _converted(self, material: Material, already_loaded: int, last_pages: list[int]) -> None:
         self._last_pages = last_pages
@@ -147,7 +147,7 @@ class MaterialScreen(Listing[int | Notice], Ticking[int]):
 
     @property
     def _is_over(self) -> bool:
-        meter = exercise_meter(self._tokens, self.lamina.workspace.config.budgets)
+        meter = exercise_meter(self._tokens, self.services.workspace.config.budgets)
         return self._is_an_exercise and meter.level is Level.OVER
 
     def draw_rows(self) -> None:
@@ -185,7 +185,7 @@ class MaterialScreen(Listing[int | Notice], Ticking[int]):
         return f"{', and '.join(ways)}." if ways else ""
 
     def _meter(self) -> Text:
-        budgets = self.lamina.workspace.config.budgets
+        budgets = self.services.workspace.config.budgets
         meter = exercise_meter(self._tokens, budgets)
         level = paint.LEVEL_WORDS.get(meter.level, ".")
         advice = f", over {budgets.exercise_percent}%. {self._how_to_pick_less}" if self._is_over else level

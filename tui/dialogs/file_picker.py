@@ -48,7 +48,7 @@ class FilePicker(Base[None]):
         self.on_input_changed()
 
     def on_input_changed(self) -> None:
-        typed, root = self._path.value, self.lamina.workspace.root
+        typed, root = self._path.value, self.services.workspace.root
         in_background(self, lambda: _listing(root, typed), lambda found: self._show(typed, *found), replacing="list")
 
     def on_lazy_view_chosen(self) -> None:
@@ -89,8 +89,8 @@ class FilePicker(Base[None]):
             self._draw()
             self._list.action_move(1)
         elif what == "enter" and path and is_folder and label != "./":
-            root = self.lamina.workspace.root
-            self._path.value = "" if path == root else os.path.join(self.lamina.workspace.name_of(path), "")
+            root = self.services.workspace.root
+            self._path.value = "" if path == root else os.path.join(self.services.workspace.name_of(path), "")
             self._path.action_end()
         elif sources := [*self._marked] or ([path] if path else []):
             self.chosen(sources)

@@ -63,7 +63,7 @@ class MergeScreen(Base[T]):
 
     def __init__(self, subject: Mergeable[T], earlier: Answers | None = None) -> None:
         super().__init__()
-        self._subject, self._keeper = subject, self.lamina.keeper("merge")
+        self._subject, self._autosave = subject, self.services.autosave("merge")
         self._places = [
             _Place(question, dispute, *(earlier or {}).get(question.name, ())[index : index + 1])
             for question in subject.questions
@@ -96,7 +96,7 @@ class MergeScreen(Base[T]):
             self._draw()
 
         self._draw()
-        in_background(self, self._keeper.read, restore)
+        in_background(self, self._autosave.read, restore)
 
     def on_lazy_view_moved(self) -> None:
         self.key_bar.refresh()
@@ -113,7 +113,7 @@ class MergeScreen(Base[T]):
 
     def action_write(self) -> None:
         if (place := self._list.value) is None or not place.question.by_line:
-            self.lamina.tell("Here only a whole version can be kept.")
+            self.services.tell("Here only a whole version can be kept.")
             return
         lines = place.keep if isinstance(place.keep, tuple) else place.dispute.settle(place.keep)
         text = "\n".join(line.rstrip("\r\n") for line in lines)
@@ -132,7 +132,7 @@ class MergeScreen(Base[T]):
 
     def _choose(self, place: _Place, keep: Choice) -> None:
         place.keep = keep
-        self._keeper.keep(
+        self._autosave.keep(
             {each.id: "\n".join(each.keep) for each in self._places if isinstance(each.keep, tuple)} or None
         )
         self._draw()

@@ -17,10 +17,11 @@ from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
 from lamina.core.workspace.allowed_secrets import mark_harmless
 from lamina.tui import keys
-from lamina.tui.background import app_of, in_background
+from lamina.tui.background import in_background
 from lamina.tui.dialogs.make_room import offer_room
 from lamina.tui.dialogs.merge import MergeScreen
 from lamina.tui.keys.dialogs import CONFIRM
+from lamina.tui.services import services_of
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView, diff_lines
 from lamina.tui.widgets.line import Line
@@ -78,11 +79,11 @@ class Preview(Widget):
         return next((each.path for each in self._shown.warnings if each.check == "budget"), "") if self._shown else ""
 
     def plan(self, plan: Plan) -> None:
-        app = app_of(self)
+        services = services_of(self)
 
         def planned() -> tuple[ChangeSet, list[DiffLine], Conflict | None]:
-            change_set = plan(app.fresh_memory())
-            stale = stale_changes(app.workspace, change_set)
+            change_set = plan(services.fresh_memory())
+            stale = stale_changes(services.workspace, change_set)
             return (
                 change_set,
                 diff_lines(_from_its_place(change_set), change_set.warnings, summary=True),
@@ -96,18 +97,18 @@ class Preview(Widget):
 
     def action_apply(self) -> None:
         """Does nothing until the diff is on screen: a key typed ahead cannot approve what was not seen."""
-        app, change_set = app_of(self), self._shown
+        services, change_set = services_of(self), self._shown
         if change_set is None or not self._can_apply:
             return
 
         def written(change_id: str | None) -> None:
             self.is_writing, self._shown = False, None
-            app.applied(change_set, change_id)
+            services.applied(change_set, change_id)
             self.post_message(self.Applied())
 
         self.is_writing = True
         self._message.show(paint.text(("Writing…", "muted")))
-        in_background(self, lambda: apply(app.workspace, change_set), written, self._fail)
+        in_background(self, lambda: apply(services.workspace, change_set), written, self._fail)
 
     def action_merge(self) -> None:
         def merged(change_set: ChangeSet | None) -> None:
@@ -121,7 +122,7 @@ class Preview(Widget):
                 self.plan(lambda _: conflict.merged())
 
     def action_harmless(self) -> None:
-        workspace, refusal, plan = app_of(self).workspace, self._problem, self._plan
+        workspace, refusal, plan = services_of(self).workspace, self._problem, self._plan
         if isinstance(refusal, CredentialRefused) and plan:
             in_background(self, lambda: mark_harmless(workspace, refusal.fingerprints[:1]), lambda _: self.plan(plan))
 

@@ -1,7 +1,6 @@
 """Asking what to do with new text that the memory already has something to say about."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from lamina.core.checks.clashes import Clash
 from lamina.core.checks.resolve import Settle, at_stake
@@ -10,10 +9,8 @@ from lamina.core.text.words import counted, plain, shorten
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.keys import BACK, Command
 from lamina.tui.keys.dialogs import SETTLE
+from lamina.tui.services import Services
 from lamina.tui.widgets import paint
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
 
 _TITLES = {
     "duplicate": "It is already there",
@@ -57,7 +54,7 @@ class SettleScreen(Picker[Settle]):
             self.leave(Settle(name))
 
 
-def ask_to_settle(app: "LaminaApp", clashes: Sequence[Clash], go_on: Callable[[Settle | None], object]) -> None:
+def ask_to_settle(services: Services, clashes: Sequence[Clash], go_on: Callable[[Settle | None], object]) -> None:
     """With nothing to settle this goes on at once. After Esc it does not go on."""
 
     def answered(settle: Settle | None) -> None:
@@ -65,6 +62,6 @@ def ask_to_settle(app: "LaminaApp", clashes: Sequence[Clash], go_on: Callable[[S
             go_on(settle)
 
     if clashes:
-        app.push_screen(SettleScreen(clashes), answered)
+        services.push_screen(SettleScreen(clashes), answered)
     else:
         go_on(None)

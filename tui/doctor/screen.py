@@ -63,7 +63,7 @@ class DoctorScreen(Base[None]):
     def selection(self) -> Selection | None:
         if (finding := self.finding) is None:
             return None
-        path = self.lamina.workspace.locate(finding.path)
+        path = self.services.workspace.locate(finding.path)
         return Selection(
             None if path.is_dir() else path, finding.line, f"{finding.path}:{finding.line}: {finding.message}"
         )
@@ -95,12 +95,12 @@ class DoctorScreen(Base[None]):
         self.action_open()
 
     def on_lazy_view_moved(self) -> None:
-        app, finding = self.lamina, self._list.value
+        services, finding = self.services, self._list.value
         self.key_bar.refresh()
         self._detail.border_title = paint.title(f"{finding.severity.capitalize()}: {finding.check}" if finding else "")
         in_background(
             self,
-            lambda: finding_details(app.current_memory(), finding) if finding else [],
+            lambda: finding_details(services.current_memory(), finding) if finding else [],
             self._detail.set_items,
             replacing="detail",
         )
@@ -130,22 +130,24 @@ class DoctorScreen(Base[None]):
         if self.finding and self.finding.check == "conflict" and len(fixes) > 1:
             from lamina.tui.dialogs.merge_conflicts import open_merge
 
-            open_merge(self.lamina, self.finding.path)
+            open_merge(self.services, self.finding.path)
         elif self.finding and self.finding.subject.startswith(ORPHAN):
-            offer_to_attach(self.lamina, self.finding.subject.removeprefix(ORPHAN))
+            offer_to_attach(self.services, self.finding.subject.removeprefix(ORPHAN))
         elif len(fixes) > 1:
             self.app.push_screen(Picker("How to mend it", [Option(fix.title, [fix]) for fix in fixes]), self._propose)
         elif fixes:
             self._propose(fixes)
         elif self.finding:
             edit, silence = DOCTOR.key("edit"), DOCTOR.key("silence")
-            self.lamina.tell(f"No fix is safe here. {edit} opens the line in your editor, and {silence} dismisses it.")
+            self.services.tell(
+                f"No fix is safe here. {edit} opens the line in your editor, and {silence} dismisses it."
+            )
 
     def action_fix_all(self) -> None:
         if fixes := run.automatic_fixes(self._report.open if self._report else []):
             self._propose(fixes)
         else:
-            self.lamina.tell(
+            self.services.tell(
                 f"Nothing here can be mended without your judgement. {DOCTOR.key('fix')} mends the selected finding."
             )
 
@@ -156,18 +158,18 @@ class DoctorScreen(Base[None]):
         self._record(bring_back=True)
 
     def action_export(self) -> None:
-        self.lamina.propose(plan_export_agents)
+        self.services.propose(plan_export_agents)
 
     def _record(self, *, bring_back: bool) -> None:
         if (finding := self.finding) and bring_back == (self._tabs.current == _DISMISSED):
-            self.lamina.propose(lambda memory: run.plan_dismissal(memory, [finding], bring_back=bring_back))
+            self.services.propose(lambda memory: run.plan_dismissal(memory, [finding], bring_back=bring_back))
 
     def _propose(self, fixes: Sequence[Fix] | None) -> None:
         if fixes:
-            self.lamina.propose(lambda memory: run.plan_fixes(memory, fixes))
+            self.services.propose(lambda memory: run.plan_fixes(memory, fixes))
 
     def _can_show(self, name: str) -> bool:
-        return self.lamina.memory is not None and self.lamina.memory.has(name)
+        return self.services.memory is not None and self.services.memory.has(name)
 
     def _open(self, place: Place | None) -> None:
         if place and self._can_show(place.path):
@@ -180,11 +182,11 @@ class DoctorScreen(Base[None]):
             self.action_edit()
 
     def _examine(self) -> None:
-        app = self.lamina
+        services = self.services
 
         def examine() -> _Report:
-            memory = Memory(with_every_fault(app.workspace), app.memory)
-            with app.progress("Examining") as progress:
+            memory = Memory(with_every_fault(services.workspace), services.memory)
+            with services.progress("Examining") as progress:
                 found, silenced = run.examine(memory, progress), run.dismissed(memory)
             return _Report(
                 [f for f in found if f.id not in silenced], [f for f in found if f.id in silenced], trend(memory)
@@ -192,7 +194,7 @@ class DoctorScreen(Base[None]):
 
         def show(report: _Report) -> None:
             self._report = report
-            self._costs.set_items(cost_lines(report.samples, app.workspace.config.budgets.window_tokens), None)
+            self._costs.set_items(cost_lines(report.samples, services.workspace.config.budgets.window_tokens), None)
             labels = [
                 f"Findings {len(report.open)}",
                 "Overview",

@@ -46,7 +46,7 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
 
     @property
     def _where(self) -> str:
-        folder = self.lamina.memory.discovery.exercise_folder if self.lamina.memory else None
+        folder = self.services.memory.discovery.exercise_folder if self.services.memory else None
         return f" Upload from {one_line(str(folder))}" if folder and self.offers("review") else ""
 
     def on_mount(self) -> None:
@@ -54,7 +54,7 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
 
     def on_screen_resume(self) -> None:
         if self.offers("review"):
-            in_background(self, lambda: waiting_flags(self.lamina.fresh_memory()), self._warn)
+            in_background(self, lambda: waiting_flags(self.services.fresh_memory()), self._warn)
 
     def _warn(self, flags: list[Flag]) -> None:
         kinds = ", ".join(dict.fromkeys(flag.kind for flag in flags))
@@ -68,17 +68,21 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
         from lamina.tui.skills.outgoing import review_exercise
 
         if self.offers("review"):
-            review_exercise(self.lamina)
+            review_exercise(self.services)
 
     def action_go_on(self) -> None:
         """The list is its own preview: the change is exactly what is ticked."""
-        app, ticked = self.lamina, set(self.ticked)
+        services, ticked = self.services, set(self.ticked)
 
         def saved(result: tuple[ChangeSet, str | None]) -> None:
             if result[1]:
-                app.applied(*result)
+                services.applied(*result)
 
-        in_background(app, lambda: plan_and_apply(app.workspace, lambda: plan_tick(app.fresh_memory(), ticked)), saved)
+        in_background(
+            services.app,
+            lambda: plan_and_apply(services.workspace, lambda: plan_tick(services.fresh_memory(), ticked)),
+            saved,
+        )
         self.leave()
 
     def draw_rows(self) -> None:

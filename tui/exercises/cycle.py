@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lamina.core.changes.history import History
 from lamina.core.exercises.load_clear import plan_clear, plan_load
@@ -17,13 +16,11 @@ from lamina.tui.dialogs.convert_files import MaterialScreen
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.exercises.checklist import ChecklistScreen
 from lamina.tui.keys import HOME
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
+from lamina.tui.services import Services
 
 
 def load_exercise(
-    app: "LaminaApp",
+    services: Services,
     sources: Sequence[Path],
     title: str = "",
     *,
@@ -34,7 +31,7 @@ def load_exercise(
     def closed(applied: bool | None) -> None:
         if applied:
             then()
-            after_a_rotation(app)
+            after_a_rotation(services)
 
     screen = MaterialScreen(
         "Load an exercise",
@@ -42,31 +39,31 @@ def load_exercise(
         lambda memory, material: plan_load(memory, material.titled(title), add=add, queued=queued),
         is_an_exercise=True,
     )
-    app.push_screen(screen, closed)
+    services.push_screen(screen, closed)
 
 
-def load_queued(app: "LaminaApp", queued: Queued) -> None:
-    load_exercise(app, queued.sources, queued.title if queued.is_named else "", queued=queued.id)
+def load_queued(services: Services, queued: Queued) -> None:
+    load_exercise(services, queued.sources, queued.title if queued.is_named else "", queued=queued.id)
 
 
-def finish_exercise(app: "LaminaApp", memory: Memory) -> None:
+def finish_exercise(services: Services, memory: Memory) -> None:
     from lamina.tui.exercises.finish_summary import SummaryScreen
 
     if active_exercise(memory):
-        app.push_screen(SummaryScreen(), lambda applied: _after_finishing(app) if applied else None)
+        services.push_screen(SummaryScreen(), lambda applied: _after_finishing(services) if applied else None)
     else:
-        app.tell(f"No exercise is loaded. {HOME.key('load')} loads one.")
+        services.tell(f"No exercise is loaded. {HOME.key('load')} loads one.")
 
 
-def clear_exercise(app: "LaminaApp", memory: Memory) -> None:
+def clear_exercise(services: Services, memory: Memory) -> None:
     def answered(finishes: bool | None) -> None:
         if finishes:
-            finish_exercise(app, memory)
+            finish_exercise(services, memory)
         elif finishes is not None:
-            app.propose(plan_clear, lambda: after_a_rotation(app))
+            services.propose(plan_clear, lambda: after_a_rotation(services))
 
     if (exercise := active_exercise(memory)) is None:
-        app.tell(f"No exercise is loaded. {HOME.key('load')} loads one.")
+        services.tell(f"No exercise is loaded. {HOME.key('load')} loads one.")
     elif exercise_record(memory).summary:
         answered(False)
     else:
@@ -75,15 +72,15 @@ def clear_exercise(app: "LaminaApp", memory: Memory) -> None:
             Option("Clear it anyway", False, "its files stay searchable"),
         ]
         intro = f"“{shorten(exercise.title, 60)}” was never documented, so the skill has no summary of it."
-        app.push_screen(Picker("Clear the exercise", options, intro=intro), answered)
+        services.push_screen(Picker("Clear the exercise", options, intro=intro), answered)
 
 
-def after_a_rotation(app: "LaminaApp") -> None:
+def after_a_rotation(services: Services) -> None:
     """If the change just applied concerned the exercise: offer the next one, or else show what is left to upload."""
 
     def pending() -> tuple[list[Queued], list[Errand]]:
-        memory = app.fresh_memory()
-        if not any(EXERCISE_RECORD in entry.paths for entry in islice(History(app.workspace).entries(), 1)):
+        memory = services.fresh_memory()
+        if not any(EXERCISE_RECORD in entry.paths for entry in islice(History(services.workspace).entries(), 1)):
             return [], []
         return [] if active_exercise(memory) else queue(memory), exercise_record(memory).checklist
 
@@ -91,29 +88,29 @@ def after_a_rotation(app: "LaminaApp") -> None:
         if waiting:
             options = [Option(each.title, each) for each in waiting]
             picker = Picker("Load the next exercise?", options, filters=False)
-            app.push_screen(picker, lambda chosen: load_queued(app, chosen) if chosen else offer([], errands))
+            services.push_screen(picker, lambda chosen: load_queued(services, chosen) if chosen else offer([], errands))
         elif errands:
-            app.push_screen(ChecklistScreen(errands))
+            services.push_screen(ChecklistScreen(errands))
 
-    in_background(app, pending, lambda found: offer(*found))
+    in_background(services.app, pending, lambda found: offer(*found))
 
 
-def _after_finishing(app: "LaminaApp") -> None:
+def _after_finishing(services: Services) -> None:
     from lamina.core.exercises.finish import is_near_its_budget
     from lamina.tui.skills.distil import DistilScreen
 
     def answered(clears: bool | None) -> None:
         if clears:
-            app.propose(plan_clear, lambda: after_a_rotation(app))
+            services.propose(plan_clear, lambda: after_a_rotation(services))
 
     def ask_to_clear(_: object = None) -> None:
         options = [
             Option("Clear it", True, "its files move to the archive"),
             Option("Keep it", False, f"{HOME.key('clear')} clears it later"),
         ]
-        app.push_screen(Picker("The exercise is documented", options), answered)
+        services.push_screen(Picker("The exercise is documented", options), answered)
 
     def go_on(is_full: bool) -> None:
-        app.push_screen(DistilScreen(None), ask_to_clear) if is_full else ask_to_clear()
+        services.push_screen(DistilScreen(None), ask_to_clear) if is_full else ask_to_clear()
 
-    in_background(app, lambda: is_near_its_budget(app.fresh_memory()), go_on)
+    in_background(services.app, lambda: is_near_its_budget(services.fresh_memory()), go_on)

@@ -49,10 +49,10 @@ class LessonsScreen(Listing[Proposal]):
         return True
 
     def on_mount(self) -> None:
-        app = self.lamina
+        services = self.services
 
         def read() -> tuple[list[Proposal], Meter | None]:
-            memory = app.fresh_memory()
+            memory = services.fresh_memory()
             skill = memory.at(path := skill_path(memory))
             meter = meter_for(Layer.SKILL, path, skill.page.text if skill else "", memory.workspace.config.budgets)
             return proposals_for(memory, self._summary), meter
@@ -92,7 +92,7 @@ class LessonsScreen(Listing[Proposal]):
             self._draw()
             self.rows.action_move(1)
         elif proposal:
-            self.lamina.tell(f"Nothing in the skill is close enough to {choice} it with.")
+            self.services.tell(f"Nothing in the skill is close enough to {choice} it with.")
 
     def action_distil(self) -> None:
         self.app.push_screen(DistilScreen(None))
@@ -104,7 +104,9 @@ class LessonsScreen(Listing[Proposal]):
             return [(each, chosen.get(each.text, Choice.SKIP)) for each in proposals_for(memory, summary)]
 
         if chosen:
-            self.lamina.propose(lambda memory: plan_finish(memory, summary, decided(memory)), lambda: self.leave(True))
+            self.services.propose(
+                lambda memory: plan_finish(memory, summary, decided(memory)), lambda: self.leave(True)
+            )
 
     def _choice(self, proposal: Proposal) -> Choice:
         choice = Choice(self._decisions.get(proposal.text, proposal.suggested))

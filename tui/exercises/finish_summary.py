@@ -32,7 +32,7 @@ class SummaryScreen(Base[bool]):
         super().__init__()
         self._fields = {part: Writing(placeholder=prompt, id=str(part)) for part, prompt in _PROMPTS.items()}
         self._source = Line(paint.text(("Reading the exercise's journal entries and sessions…", "muted")))
-        self._keeper = self.lamina.keeper("summary")
+        self._autosave = self.services.autosave("summary")
         self._identity: str | None = None
         self._offered: list[str] = []
         self._decisions: dict[str, str] = {}
@@ -45,16 +45,16 @@ class SummaryScreen(Base[bool]):
         yield self.key_bar
 
     def on_mount(self) -> None:
-        app = self.lamina
+        services = self.services
 
         def read() -> tuple[str, str, Drafted, Record]:
-            memory = app.fresh_memory()
+            memory = services.fresh_memory()
             exercise = loaded_exercise(memory)
             return (
                 exercise.title,
                 f"{exercise.title} {exercise.loaded}",
-                draft_summary(memory, app.library),
-                self._keeper.read() or {},
+                draft_summary(memory, services.library),
+                self._autosave.read() or {},
             )
 
         in_background(self, read, lambda found: self._fill(*found))
@@ -62,19 +62,19 @@ class SummaryScreen(Base[bool]):
     def on_text_area_changed(self) -> None:
         if self._identity:
             texts = {str(part): field.text for part, field in self._fields.items()}
-            self._keeper.keep({"exercise": self._identity, "texts": texts, "offered": self._offered})
+            self._autosave.keep({"exercise": self._identity, "texts": texts, "offered": self._offered})
 
     def action_go_on(self) -> None:
         def closed(applied: bool | None) -> None:
             if applied:
-                self._keeper.keep(None)
+                self._autosave.keep(None)
                 self.leave(True)
 
         summary = {part: items_from_lines(field.text) for part, field in self._fields.items()}
         if self._identity and any(summary.values()):
             self.app.push_screen(LessonsScreen(summary, self._decisions), closed)
         elif self._identity:
-            self.lamina.tell("The summary is empty. Write at least one line.")
+            self.services.tell("The summary is empty. Write at least one line.")
 
     def _fill(self, title: str, identity: str, drafted: Drafted, saved: Record) -> None:
         """What was typed before stays, and a line that was deleted does not come back."""

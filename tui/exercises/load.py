@@ -31,13 +31,13 @@ class LoadScreen(FilePicker):
         self.app.push_screen(Prompt("The exercise's title", self._title, changed, one_line=True))
 
     def chosen(self, sources: list[Path]) -> None:
-        exercise = active_exercise(self.lamina.memory) if self.lamina.memory else None
+        exercise = active_exercise(self.services.memory) if self.services.memory else None
 
         def answered(answer: str | None) -> None:
             if answer in ("queue", "each"):
                 self._queue(sources, each=answer == "each")
             elif answer:
-                load_exercise(self.lamina, sources, self._title, add=answer == "add", then=self.leave)
+                load_exercise(self.services, sources, self._title, add=answer == "add", then=self.leave)
 
         if exercise is None and not self._may_queue:
             answered("load")
@@ -53,15 +53,15 @@ class LoadScreen(FilePicker):
         self.app.push_screen(Picker("Now or later?", options, intro=intro), answered)
 
     def _queue(self, sources: list[Path], *, each: bool) -> None:
-        app, title = self.lamina, self._title
+        services, title = self.services, self._title
 
         def keep() -> int:
-            enqueue(app.current_memory(), new := as_queued(sources, title, each=each))
+            enqueue(services.current_memory(), new := as_queued(sources, title, each=each))
             return len(new)
 
         def kept(count: int) -> None:
-            app.tell(f"Queued {counted(count, 'exercise')}. Clearing one offers the next.")
-            app.reload(even_if_unchanged=True)
+            services.tell(f"Queued {counted(count, 'exercise')}. Clearing one offers the next.")
+            services.reload(even_if_unchanged=True)
             self.leave()
 
         in_background(self, keep, kept)

@@ -104,47 +104,47 @@ class ExercisesScreen(Listing[Chapter | Queued]):
     def action_open(self) -> None:
         value = self.rows.value
         if isinstance(value, Queued) and self._is_busy:
-            self.lamina.tell("One exercise is active at a time. Finish or clear that one first.")
+            self.services.tell("One exercise is active at a time. Finish or clear that one first.")
         elif isinstance(value, Queued):
-            cycle.load_queued(self.lamina, value)
+            cycle.load_queued(self.services, value)
         elif value and self._memory and self._memory.has(value.exercise.summary):
             self.app.push_screen(ReaderScreen(value.exercise.summary, 1))
         elif value:
-            self.lamina.tell("It has no summary to read.")
+            self.services.tell("It has no summary to read.")
 
     def action_load(self) -> None:
         self.app.push_screen(LoadScreen(may_queue=True))
 
     def action_finish(self) -> None:
         if self._memory:
-            cycle.finish_exercise(self.lamina, self._memory)
+            cycle.finish_exercise(self.services, self._memory)
 
     def action_review(self) -> None:
-        review_exercise(self.lamina) if self._is_busy else self.lamina.tell(
+        review_exercise(self.services) if self._is_busy else self.services.tell(
             f"No exercise is loaded. {EXERCISES.key('load')} loads one."
         )
 
     def action_remove(self) -> None:
         if isinstance(value := self.rows.value, Queued):
             self._then_refresh(lambda memory: dequeue(memory, value))
-            self.lamina.tell(f"“{value.title}” is out of the queue. Its files are untouched.")
+            self.services.tell(f"“{value.title}” is out of the queue. Its files are untouched.")
         elif value and not value.exercise.shelf and self._memory:
-            cycle.clear_exercise(self.lamina, self._memory)
+            cycle.clear_exercise(self.services, self._memory)
 
     def action_restore(self) -> None:
-        app, value = self.lamina, self.rows.value
+        services, value = self.services, self.rows.value
         if isinstance(value, Chapter) and (shelf := value.exercise.shelf):
-            app.propose(lambda memory: plan_restore(memory, shelf), lambda: cycle.after_a_rotation(app))
+            services.propose(lambda memory: plan_restore(memory, shelf), lambda: cycle.after_a_rotation(services))
 
     def action_shift(self, by: int) -> None:
         if isinstance(value := self.rows.value, Queued):
             self._then_refresh(lambda memory: shift(memory, value, by))
 
     def _then_refresh(self, change: Callable[[Memory], object]) -> None:
-        app = self.lamina
+        services = self.services
 
         def read() -> tuple[Memory, list[Chapter], list[Queued]]:
-            change(memory := app.fresh_memory())
+            change(memory := services.fresh_memory())
             return memory, chapters(memory), queue(memory)
 
         in_background(self, read, lambda found: self._show(*found))

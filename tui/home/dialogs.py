@@ -2,7 +2,7 @@
 
 import os
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import Notice
@@ -22,26 +22,37 @@ from lamina.tui.exercises.cycle import after_a_rotation, clear_exercise, finish_
 from lamina.tui.exercises.load import LoadScreen
 from lamina.tui.keys import HOME
 from lamina.tui.reader.screen import ReaderScreen
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
-    from lamina.tui.home.screen import HomeScreen
+from lamina.tui.services import Services
 
 _RECOVER = ("recover", "")
 _COURSE_MATERIAL = (".pdf", ".docx")
 _FILES_GLANCED_AT = 200
 
 
-def set_up(home: "HomeScreen", memory: Memory) -> None:
-    app = home.lamina
+class Home(Protocol):
+    """What these dialogs use of the home screen."""
+
+    skill_choice: str | None
+
+    @property
+    def services(self) -> Services: ...
+    @property
+    def notices(self) -> list[Notice]: ...
+    def action_open(self, name: str) -> None: ...
+    def action_pane(self, index: int) -> None: ...
+    def refill(self) -> None: ...
+
+
+def set_up(home: Home, memory: Memory) -> None:
+    services = home.services
 
     def chosen(choice: tuple[str, str] | None) -> None:
         if choice and choice[0] == "recover":
-            _propose_rebuild(app, journal=True, status=True)
+            _propose_rebuild(services, journal=True, status=True)
         elif choice and choice[0] == "sync":
             home.action_open("sync")
         elif choice:
-            app.propose(lambda memory: plan_init(memory, *choice))
+            services.propose(lambda memory: plan_init(memory, *choice))
 
     def ask(likeliest: tuple[str, str]) -> None:
         options = [
@@ -55,10 +66,10 @@ def set_up(home: "HomeScreen", memory: Memory) -> None:
         opening = "This folder has no memory yet." if memory.is_empty else "Only what is missing is created."
         past = " It has git history or past sessions." if likeliest == _RECOVER else ""
         intro, start = f"{opening}{past} You see every file first.", [each.value for each in options].index(likeliest)
-        if app.screen is home:
-            app.push_screen(Picker(f"Set up {memory.root.name}", options, intro=intro, start=start), chosen)
+        if len(services.app.screen_stack) == 1:
+            services.push_screen(Picker(f"Set up {memory.root.name}", options, intro=intro, start=start), chosen)
 
-    in_background(home, lambda: _likeliest_start(memory, app.library), ask)
+    in_background(services.screen, lambda: _likeliest_start(memory, services.library), ask)
 
 
 def _likeliest_start(memory: Memory, library: Library) -> tuple[str, str]:
@@ -73,77 +84,79 @@ def _likeliest_start(memory: Memory, library: Library) -> tuple[str, str]:
     return "tutor" if any(path.suffix.lower() in _COURSE_MATERIAL for path in nearby) else "project", language
 
 
-def rebuild(home: "HomeScreen", memory: Memory) -> None:
+def rebuild(home: Home, memory: Memory) -> None:
     def chosen(parts: tuple[bool, bool] | None) -> None:
         if parts:
-            _propose_rebuild(home.lamina, journal=parts[0], status=parts[1])
+            _propose_rebuild(home.services, journal=parts[0], status=parts[1])
 
     options = [
         Option("Both", (True, True), below="The missing entries, and then the status from them."),
         Option("The journal", (True, False), below="An entry for each day with commits or sessions, but no entry."),
         Option("The status", (False, True), below="From the last ten entries. What it replaces goes to the archive."),
     ]
-    home.app.push_screen(Picker("Rebuild from the past", options), chosen)
+    home.services.push_screen(Picker("Rebuild from the past", options), chosen)
 
 
-def _propose_rebuild(app: "LaminaApp", *, journal: bool, status: bool) -> None:
+def _propose_rebuild(services: Services, *, journal: bool, status: bool) -> None:
     def plan(memory: Memory) -> ChangeSet:
-        with app.progress("Rebuilding") as progress:
+        with services.progress("Rebuilding") as progress:
             return plan_rebuild(
                 memory,
-                app.library,
+                services.library,
                 lambda what, done, total: progress(done, total, what),
                 journal=journal,
                 status=status,
             )
 
-    app.propose(plan)
+    services.propose(plan)
 
 
-def load(home: "HomeScreen", memory: Memory) -> None:
-    home.app.push_screen(LoadScreen())
+def load(home: Home, memory: Memory) -> None:
+    home.services.push_screen(LoadScreen())
 
 
-def finish(home: "HomeScreen", memory: Memory) -> None:
-    finish_exercise(home.lamina, memory)
+def finish(home: Home, memory: Memory) -> None:
+    finish_exercise(home.services, memory)
 
 
-def clear(home: "HomeScreen", memory: Memory) -> None:
-    clear_exercise(home.lamina, memory)
+def clear(home: Home, memory: Memory) -> None:
+    clear_exercise(home.services, memory)
 
 
-def skill(home: "HomeScreen", memory: Memory) -> None:
+def skill(home: Home, memory: Memory) -> None:
     from lamina.tui.skills.screen import SkillScreen
 
-    home.app.push_screen(SkillScreen(home.skill_choice))
+    home.services.push_screen(SkillScreen(home.skill_choice))
 
 
-def restore(home: "HomeScreen", memory: Memory) -> None:
+def restore(home: Home, memory: Memory) -> None:
     def chosen(past: Shelved | None) -> None:
         if past:
-            home.lamina.propose(lambda memory: plan_restore(memory, past.shelf), lambda: after_a_rotation(home.lamina))
+            home.services.propose(
+                lambda memory: plan_restore(memory, past.shelf), lambda: after_a_rotation(home.services)
+            )
 
     options = [
         Option(past.title, past, f"cleared {past.cleared[:10]}") for past in reversed(exercise_record(memory).archived)
     ]
     if exercise := active_exercise(memory):
-        home.lamina.tell(
+        home.services.tell(
             f"“{exercise.title}” is still loaded, and one exercise is active at a time. {HOME.key('clear')} clears it."
         )
     elif options:
-        home.app.push_screen(Picker("Restore an exercise", options), chosen)
+        home.services.push_screen(Picker("Restore an exercise", options), chosen)
     else:
-        home.lamina.tell("The archive has no exercise yet.")
+        home.services.tell("The archive has no exercise yet.")
 
 
-def checklist(home: "HomeScreen", memory: Memory) -> None:
+def checklist(home: Home, memory: Memory) -> None:
     if errands := exercise_record(memory).checklist:
-        home.app.push_screen(ChecklistScreen(errands))
+        home.services.push_screen(ChecklistScreen(errands))
     else:
-        home.lamina.tell("There is nothing to upload to or remove from claude.ai.")
+        home.services.tell("There is nothing to upload to or remove from claude.ai.")
 
 
-def switch_skill(home: "HomeScreen", memory: Memory) -> None:
+def switch_skill(home: Home, memory: Memory) -> None:
     def chosen(name: str | None) -> None:
         if name:
             home.skill_choice = name
@@ -154,31 +167,31 @@ def switch_skill(home: "HomeScreen", memory: Memory) -> None:
         Option(skill.folder.name, skill.file.name, "your own" if skill.file.outside else "") for skill in skills(memory)
     ]
     if len(options) > 1:
-        home.app.push_screen(Picker("Show a skill", options), chosen)
+        home.services.push_screen(Picker("Show a skill", options), chosen)
     else:
-        home.lamina.tell("This project has no other skill.")
+        home.services.tell("This project has no other skill.")
 
 
-def switch_workspace(home: "HomeScreen", memory: Memory) -> None:
+def switch_workspace(home: Home, memory: Memory) -> None:
     from lamina.tui.projects.switcher import show_switcher
 
-    show_switcher(home.lamina)
+    show_switcher(home.services)
 
 
-def pick_worktree(home: "HomeScreen", memory: Memory) -> None:
+def pick_worktree(home: Home, memory: Memory) -> None:
     from lamina.tui.projects.switcher import ask_for_the_worktree
 
-    ask_for_the_worktree(home.lamina)
+    ask_for_the_worktree(home.services)
 
 
-def warnings(home: "HomeScreen", memory: Memory) -> None:
+def warnings(home: Home, memory: Memory) -> None:
     def chosen(notice: Notice | str | None) -> None:
         if isinstance(notice, str):
             home.action_open(notice)
         elif notice and any(file.name == notice.path for file in memory.discovery.files):
-            home.app.push_screen(ReaderScreen(notice.path, notice.line, as_source=True))
+            home.services.push_screen(ReaderScreen(notice.path, notice.line, as_source=True))
         elif notice:
-            home.lamina.tell(str(notice), "warning")
+            home.services.tell(str(notice), "warning")
 
     if home.notices:
         options: list[Option[Notice | str]] = [
@@ -188,6 +201,22 @@ def warnings(home: "HomeScreen", memory: Memory) -> None:
             ),
             Option("Open the doctor, which mends what it can", "doctor"),
         ]
-        home.app.push_screen(Picker("Warnings", options), chosen)
+        home.services.push_screen(Picker("Warnings", options), chosen)
     else:
-        home.lamina.tell("Every memory file was read without trouble.")
+        home.services.tell("Every memory file was read without trouble.")
+
+
+DIALOGS = {
+    "set_up": set_up,
+    "rebuild": rebuild,
+    "load": load,
+    "finish": finish,
+    "clear": clear,
+    "skill": skill,
+    "restore": restore,
+    "checklist": checklist,
+    "switch_skill": switch_skill,
+    "switch_workspace": switch_workspace,
+    "pick_worktree": pick_worktree,
+    "warnings": warnings,
+}

@@ -14,8 +14,8 @@ from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
-from lamina.tui.background import app_of
 from lamina.tui.keys import HOME
+from lamina.tui.services import services_of
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.line import Line
 
@@ -67,7 +67,7 @@ class Header(Line):
         return self.live if self.live and not self.live.is_over else None
 
     def _draw(self, width: int) -> Text:
-        workspace = app_of(self).workspace
+        workspace = services_of(self).workspace
         name = paint.text(("lamina", "heading"), "  ", (one_line(workspace.root.name), "bold"))
         kept = min(name.cell_len, _NAME_KEPT)
         if workspace.checkout != workspace.root:

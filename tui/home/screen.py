@@ -2,7 +2,6 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +20,7 @@ from lamina.tui.home.content import LearningsContent, Overview, learnings_conten
 from lamina.tui.home.first_reading import Glance, first_reading
 from lamina.tui.home.header import Figures, Header, Waiting, figures_of, waiting_in
 from lamina.tui.home.panes import DocumentPane, ExercisePane, LearningsPane, Pane
+from lamina.tui.services import Services
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
 from lamina.tui.widgets.lazy_view import LazyView
@@ -28,7 +28,6 @@ from lamina.tui.widgets.line import Line
 
 if TYPE_CHECKING:
     from lamina.core.review.candidates.model import Candidate
-    from lamina.tui.app import LaminaApp
     from lamina.tui.home.live_session import Live
     from lamina.tui.home.next_step import NextStep
 
@@ -103,7 +102,7 @@ class HomeScreen(Base[None]):
         def read() -> "Live | None":
             from lamina.tui.home.live_session import live_session
 
-            return live_session(self.lamina.library)
+            return live_session(self.services.library)
 
         def show(live: "Live | None") -> None:
             self._header.live = live
@@ -112,14 +111,17 @@ class HomeScreen(Base[None]):
         in_background(self, read, show, replacing="live")
 
     def refill(self) -> None:
-        app, skill, candidates = self.lamina, self.skill_choice, self._candidates
-        in_background(self, lambda: overview(app.current_memory(), skill, candidates), self._fill, replacing="overview")
+        services, skill, candidates = self.services, self.skill_choice, self._candidates
+        in_background(
+            self, lambda: overview(services.current_memory(), skill, candidates), self._fill, replacing="overview"
+        )
 
     def action_open(self, name: str) -> None:
-        """Screens are imported when first opened, which keeps them out of the start-up time."""
-        module = import_module(f"lamina.tui.screens.{name}")
         self._look_into(name)
-        self.app.push_screen(getattr(module, f"{name.title().replace('_', '')}Screen")())
+        self.app.push_screen(self.services.screens.named(name))
+
+    def workspace_changed(self) -> None:
+        self.skill_choice = self.shown = None
 
     def action_pane(self, index: int) -> None:
         if self.panes[index] is not self.pane:
@@ -142,13 +144,15 @@ class HomeScreen(Base[None]):
 
     def action_dialog(self, name: str) -> None:
         if self.shown:
+            from lamina.tui.home.dialogs import DIALOGS
+
             self._look_into(name)
-            getattr(import_module("lamina.tui.home.dialogs"), name)(self, self.shown.memory)
+            DIALOGS[name](self, self.shown.memory)
 
     def action_export_agents(self) -> None:
         from lamina.core.exports.agents_md import plan_export_agents
 
-        self.lamina.propose(plan_export_agents)
+        self.services.propose(plan_export_agents)
 
     def on_lazy_view_chosen(self, event: LazyView.Chosen) -> None:
         pointer = self._learnings.rows.value if event.view is self._learnings.rows else None
@@ -164,19 +168,21 @@ class HomeScreen(Base[None]):
 
         if selection and selection.path:
             self.app.push_screen(
-                ReaderScreen(self.lamina.workspace.name_of(selection.path), selection.line, as_source=as_source)
+                ReaderScreen(self.services.workspace.name_of(selection.path), selection.line, as_source=as_source)
             )
 
     def _arrived(self, first: tuple[Overview | Glance, str | None]) -> None:
         reading, recovered = first
         if isinstance(reading, Glance):
             self._show_glance(reading)
-            app = self.lamina
-            self.call_after_refresh(in_background, self, lambda: overview(app.current_memory(), None), self._opened)
+            services = self.services
+            self.call_after_refresh(
+                in_background, self, lambda: overview(services.current_memory(), None), self._opened
+            )
         else:
             self._opened(reading)
         if recovered:
-            self.lamina.tell(recovered, "warning")
+            self.services.tell(recovered, "warning")
 
     def _show_glance(self, glance: Glance) -> None:
         for pane in self.panes:
@@ -185,12 +191,12 @@ class HomeScreen(Base[None]):
             self._status.fill(glance.status)
 
     def _opened(self, shown: Overview) -> None:
-        if shown.memory.root != self.lamina.workspace.root:  # the user has switched meanwhile
+        if shown.memory.root != self.services.workspace.root:  # the user has switched meanwhile
             return
         if self.shown is None:  # otherwise a later reading has overtaken this one
             self._fill(shown)
-        self.lamina.adopt(shown.memory)
-        self.call_after_refresh(self.lamina.sessions_changed)
+        self.services.set_memory(shown.memory)
+        self.call_after_refresh(self.services.sessions_changed)
         self.call_after_refresh(in_background, self, lambda: _catch_up(shown.memory.workspace))
         if shown.memory.workspace.place.needs_a_pick:
             self.call_after_refresh(self.action_dialog, "pick_worktree")
@@ -215,9 +221,9 @@ class HomeScreen(Base[None]):
         def show_waiting(now: Waiting) -> None:
             before, is_news = header.waiting, header.figures is not None and self.is_current
             if is_news and now.proposals > before.proposals:
-                self.lamina.tell(f"A proposal has arrived. {keys.HOME.key('review')} reviews it.")
+                self.services.tell(f"A proposal has arrived. {keys.HOME.key('review')} reviews it.")
             elif is_news and now.drafts > before.drafts:
-                self.lamina.tell(f"Claude has sent a wrap-up draft. {keys.HOME.key('wrap_up')} opens it.")
+                self.services.tell(f"Claude has sent a wrap-up draft. {keys.HOME.key('wrap_up')} opens it.")
             header.waiting = now
             header.refresh()
 
@@ -246,13 +252,13 @@ class HomeScreen(Base[None]):
                 self._looking_again = self.set_timer(_LOOK_AGAIN_SECONDS, self._find_next_step)
 
         if self.shown:
-            app, memory = self.lamina, self.shown.memory
-            in_background(self, lambda: _next_steps(app, memory), show, replacing="next step")
+            services, memory = self.services, self.shown.memory
+            in_background(self, lambda: _next_steps(services, memory), show, replacing="next step")
 
     def _look_into(self, action: str) -> None:
         # The first steps of all stay until they are taken.
         if self._offered and self._offered.action == action and action not in ("set_up", "load", "wrap_up"):
-            self._looked_into.add((self.lamina.workspace.root, self._offered))
+            self._looked_into.add((self.services.workspace.root, self._offered))
 
     def _draw_titles(self) -> None:
         for pane in self.panes:
@@ -281,8 +287,8 @@ def _catch_up(workspace: Workspace) -> None:
     catch_up(workspace)
 
 
-def _next_steps(app: "LaminaApp", memory: Memory) -> "list[NextStep]":
+def _next_steps(services: Services, memory: Memory) -> "list[NextStep]":
     from lamina.tui.home.live_session import live_session
     from lamina.tui.home.next_step import next_steps
 
-    return next_steps(memory, app.library, is_in_session=live_session(app.library) is not None)
+    return next_steps(memory, services.library, is_in_session=live_session(services.library) is not None)

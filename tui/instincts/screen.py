@@ -57,7 +57,7 @@ class InstinctsScreen(Base[None]):
         if (current := self._list.value) is None:
             return None
         habit = current.habit
-        return Selection(self.lamina.workspace.locate(habit.path) if habit.path else None, habit.line, habit.rule)
+        return Selection(self.services.workspace.locate(habit.path) if habit.path else None, habit.line, habit.rule)
 
     @property
     def _chosen(self) -> list[Habit]:
@@ -107,7 +107,7 @@ class InstinctsScreen(Base[None]):
         elif habit.path:
             self.app.push_screen(ReaderScreen(habit.path, habit.line))
         else:
-            self.lamina.tell(f"Its evidence is in a log: {habit.evidence[-1].path}, line {habit.evidence[-1].line}.")
+            self.services.tell(f"Its evidence is in a log: {habit.evidence[-1].path}, line {habit.evidence[-1].line}.")
 
     def action_evolve(self) -> None:
         if (current := self._list.value) is None:
@@ -132,17 +132,17 @@ class InstinctsScreen(Base[None]):
     def action_keep(self) -> None:
         if self.offers("keep"):
             chosen = self._chosen
-            self.lamina.propose(lambda memory: instinct_clusters.plan_keep(memory, chosen), self._marked.clear)
+            self.services.propose(lambda memory: instinct_clusters.plan_keep(memory, chosen), self._marked.clear)
 
     def action_silence(self) -> None:
         if chosen := self._chosen:
-            self.lamina.propose(lambda memory: instinct_clusters.plan_dismiss(memory, chosen), self._marked.clear)
+            self.services.propose(lambda memory: instinct_clusters.plan_dismiss(memory, chosen), self._marked.clear)
 
     def _evolve(self, cluster: instinct_clusters.Cluster | None) -> None:
         from lamina.tui.review.screen import ReviewScreen
 
         if cluster and not all(each.may_be_shared for each in self._listed if each.habit in cluster.habits):
-            self.lamina.tell(
+            self.services.tell(
                 "One of these is in a restricted file, and Claude would read what it evolves into.", "error"
             )
         elif cluster:
@@ -156,19 +156,19 @@ class InstinctsScreen(Base[None]):
     def _open_session(self, seen: Sighting) -> None:
         from lamina.tui.sessions.one_session import SessionScreen
 
-        app = self.lamina
+        services = self.services
 
         def number() -> int:
-            blocks = app.library.session(app.library.find(seen.session)).blocks
+            blocks = services.library.session(services.library.find(seen.session)).blocks
             return max((at for at, block in enumerate(blocks, 1) if block.line <= seen.line), default=1)
 
-        in_background(self, number, lambda block: app.push_screen(SessionScreen(seen.session, block)))
+        in_background(self, number, lambda block: services.push_screen(SessionScreen(seen.session, block)))
 
     def _load(self) -> None:
-        app = self.lamina
+        services = self.services
 
         def read() -> list[Listed]:
-            memory = app.fresh_memory()
+            memory = services.fresh_memory()
             found = [
                 Listed(
                     h,

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.clashes import Clash
@@ -23,9 +22,7 @@ from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.dialogs.prompt import ask_for_a_line
 from lamina.tui.dialogs.resolve_clash import ask_to_settle
 from lamina.tui.keys.notes import NOTES
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
+from lamina.tui.services import Services
 
 WHAT_A_TAG_DOES = {
     "PUBLIC": "In the project. Claude reads it, and it may be published.",
@@ -41,105 +38,111 @@ _SOMETHING_ELSE = "\0"
 Plan = Callable[[Memory, Document], ChangeSet]
 
 
-def rename(app: "LaminaApp", note: Document) -> None:
+def rename(services: Services, note: Document) -> None:
     _ask(
-        app,
+        services,
         "The new title; the file and the links to it follow",
         note.title,
-        lambda title: _edit(app, note, Edit(title=title)),
+        lambda title: _edit(services, note, Edit(title=title)),
     )
 
 
-def retag(app: "LaminaApp", note: Document) -> None:
+def retag(services: Services, note: Document) -> None:
     def chosen(choice: tuple[Sensitivity, bool] | None) -> None:
         if choice:
             edit = Edit(sensitivity=choice[0])
-            _take_away(app, note, lambda memory, found: plan_edit(memory, found, edit), purge=choice[1])
+            _take_away(services, note, lambda memory, found: plan_edit(memory, found, edit), purge=choice[1])
 
     options = [Option(tag, (Sensitivity[tag], False), WHAT_A_TAG_DOES[tag]) for tag in TAGS]
     if not note.is_secret:
         options.append(Option("and erase", (Sensitivity.SECRET, True), f"SECRET. {_FOR_GOOD}"))
     now = stated_tag(note).name
-    app.push_screen(Picker(f"Tag “{note.title}”", options, start=TAGS.index(now if now in TAGS else "PRIVATE")), chosen)
+    services.push_screen(
+        Picker(f"Tag “{note.title}”", options, start=TAGS.index(now if now in TAGS else "PRIVATE")), chosen
+    )
 
 
-def forget(app: "LaminaApp", note: Document) -> None:
+def forget(services: Services, note: Document) -> None:
     def chosen(purge: bool | None) -> None:
         if purge is not None:
-            _take_away(app, note, forgetting.plan_forget, purge=purge)
+            _take_away(services, note, forgetting.plan_forget, purge=purge)
 
     options = [
         Option("Forget", False, f"{NOTES.key('undo')} can still bring it back."),
         Option("Forget and erase", True, _FOR_GOOD),
     ]
-    app.push_screen(Picker(f"Forget “{note.title}”", options), chosen)
+    services.push_screen(Picker(f"Forget “{note.title}”", options), chosen)
 
 
-def erase(app: "LaminaApp") -> None:
+def erase(services: Services) -> None:
     def confirm(path: Path | None) -> None:
         if path:
             options = [Option("Keep it", False), Option("Erase it", True, "This cannot be undone.")]
-            app.push_screen(
-                Picker(f"Erase {path.name} from the history?", options), lambda yes: _purge(app, path) if yes else None
+            services.push_screen(
+                Picker(f"Erase {path.name} from the history?", options),
+                lambda yes: _purge(services, path) if yes else None,
             )
 
     def offer(found: list[forgetting.Erasable]) -> None:
         if found:
-            app.push_screen(
+            services.push_screen(
                 Picker("Erase from the undo history", [Option(e.path.name, e.path, e.why) for e in found]), confirm
             )
         else:
-            app.tell("The undo history has no forgotten or SECRET note.")
+            services.tell("The undo history has no forgotten or SECRET note.")
 
-    in_background(app, lambda: forgetting.erasable(app.fresh_memory()), offer)
+    in_background(services.app, lambda: forgetting.erasable(services.fresh_memory()), offer)
 
 
-def relate(app: "LaminaApp", note: Document) -> None:
+def relate(services: Services, note: Document) -> None:
     def with_kind(kind: str) -> None:
         title = f"{note.title} {'links to' if kind == PLAIN else kind.replace('_', ' ')}…"
         choose_target(
-            app, title, note.name, lambda target: _edit(app, note, Edit(relation=(relation_name(kind), target)))
+            services,
+            title,
+            note.name,
+            lambda target: _edit(services, note, Edit(relation=(relation_name(kind), target))),
         )
 
     def kinds() -> list[Option[str]]:
         known = dict.fromkeys(
-            [*_USUAL_KINDS, *sorted({edge.kind for edge in graph_of(app.current_memory()).edges} - {LISTS})]
+            [*_USUAL_KINDS, *sorted({edge.kind for edge in graph_of(services.current_memory()).edges} - {LISTS})]
         )
         return [*(Option(kind, kind) for kind in known), Option("Another relation…", _SOMETHING_ELSE)]
 
-    in_background(app, kinds, lambda options: _choose(app, "How it is related", options, with_kind))
+    in_background(services.app, kinds, lambda options: _choose(services, "How it is related", options, with_kind))
 
 
-def choose_target(app: "LaminaApp", title: str, but_not: str, chosen: Callable[[str], object]) -> None:
+def choose_target(services: Services, title: str, but_not: str, chosen: Callable[[str], object]) -> None:
     def targets() -> list[Option[str]]:
-        nodes = [node for node in graph_of(app.current_memory()).nodes.values() if node.path != but_not]
+        nodes = [node for node in graph_of(services.current_memory()).nodes.values() if node.path != but_not]
         listed = (Option(node.title, node.id, _remark(node)) for node in nodes)
         return [*listed, Option("A note that is not written yet…", _SOMETHING_ELSE)]
 
-    in_background(app, targets, lambda options: _choose(app, title, options, chosen))
+    in_background(services.app, targets, lambda options: _choose(services, title, options, chosen))
 
 
 def _remark(node: Node) -> str:
     return "to do" if node.file is None else "private: a link gives its name away" if node.file.private else node.type
 
 
-def _choose(app: "LaminaApp", title: str, options: list[Option[str]], chosen: Callable[[str], object]) -> None:
+def _choose(services: Services, title: str, options: list[Option[str]], chosen: Callable[[str], object]) -> None:
     def picked(value: str | None) -> None:
         if value:
-            _ask(app, title, "", chosen) if value == _SOMETHING_ELSE else chosen(value)
+            _ask(services, title, "", chosen) if value == _SOMETHING_ELSE else chosen(value)
 
-    app.push_screen(Picker(title, options, filters=True), picked)
-
-
-def _ask(app: "LaminaApp", title: str, text: str, answered: Callable[[str], object]) -> None:
-    ask_for_a_line(app, title, text, lambda line: answered(line) if line else None)
+    services.push_screen(Picker(title, options, filters=True), picked)
 
 
-def _edit(app: "LaminaApp", note: Document, edit: Edit) -> None:
-    app.propose(lambda memory: plan_edit(memory, note_named(memory, note.name), edit))
+def _ask(services: Services, title: str, text: str, answered: Callable[[str], object]) -> None:
+    ask_for_a_line(services.app, title, text, lambda line: answered(line) if line else None)
 
 
-def _take_away(app: "LaminaApp", note: Document, plan: Plan, *, purge: bool) -> None:
+def _edit(services: Services, note: Document, edit: Edit) -> None:
+    services.propose(lambda memory: plan_edit(memory, note_named(memory, note.name), edit))
+
+
+def _take_away(services: Services, note: Document, plan: Plan, *, purge: bool) -> None:
     paths = [note.path]
 
     def planned(memory: Memory) -> ChangeSet:
@@ -148,27 +151,29 @@ def _take_away(app: "LaminaApp", note: Document, plan: Plan, *, purge: bool) -> 
         return forgetting.with_a_warning_of_erasure(change_set) if purge else change_set
 
     def applied() -> None:
-        in_background(app, lambda: forgetting.prune_vectors(app.workspace))
+        in_background(services.app, lambda: forgetting.prune_vectors(services.workspace))
         if purge:
-            _purge(app, paths[-1])
+            _purge(services, paths[-1])
 
-    app.propose(planned, applied)
+    services.propose(planned, applied)
 
 
-def _purge(app: "LaminaApp", path: Path) -> None:
-    app.just_applied = None
+def _purge(services: Services, path: Path) -> None:
+    services.just_applied = None
     in_background(
-        app,
-        lambda: erase_from_history(app.workspace, path),
-        lambda _: app.tell("Done, and its text is erased from the undo history."),
+        services.app,
+        lambda: erase_from_history(services.workspace, path),
+        lambda _: services.tell("Done, and its text is erased from the undo history."),
     )
 
 
-def promote(app: "LaminaApp", note: Document) -> None:
+def promote(services: Services, note: Document) -> None:
     def read() -> tuple[Thought, list[Clash]]:
-        return (thought := as_a_rule_for_all_projects(note)), clashes_of(app.fresh_memory(), thought)
+        return (thought := as_a_rule_for_all_projects(note)), clashes_of(services.fresh_memory(), thought)
 
     def ask(thought: Thought, clashes: list[Clash]) -> None:
-        ask_to_settle(app, clashes, lambda settle: app.propose(lambda memory: plan_remember(memory, thought, settle)))
+        ask_to_settle(
+            services, clashes, lambda settle: services.propose(lambda memory: plan_remember(memory, thought, settle))
+        )
 
-    in_background(app, read, lambda found: ask(*found))
+    in_background(services.app, read, lambda found: ask(*found))

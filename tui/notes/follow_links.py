@@ -1,6 +1,6 @@
 """Following the links of whatever text is on screen. Each link opens a screen, so Esc is the way back."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import Node
@@ -11,11 +11,9 @@ from lamina.tui.notes.form import write_wanted_note
 from lamina.tui.notes.graph import GraphScreen
 from lamina.tui.reader.links import kind_in_words, links_of
 from lamina.tui.reader.screen import read_file
+from lamina.tui.services import Services
 from lamina.tui.widgets.blocks import Form
 from lamina.tui.widgets.document_view import DocumentView, Reading
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
 
 
 class Lead(NamedTuple):
@@ -26,49 +24,49 @@ class Lead(NamedTuple):
     in_the_graph: bool = False
 
 
-def offer_links(app: "LaminaApp", view: DocumentView) -> None:
+def offer_links(services: Services, view: DocumentView) -> None:
     reading, lines = view.reading, _under_the_cursor(view)
 
     def show(options: list[Option[Lead]]) -> None:
         if options:
-            app.push_screen(Picker("Links", options), lambda lead: follow(app, lead))
+            services.push_screen(Picker("Links", options), lambda lead: follow(services, lead))
         else:
-            app.tell("This text has no links, and nothing links to it.")
+            services.tell("This text has no links, and nothing links to it.")
 
     in_background(
-        view, lambda: _options(app.current_memory(), reading, lines) if reading else [], show, replacing="links"
+        view, lambda: _options(services.current_memory(), reading, lines) if reading else [], show, replacing="links"
     )
 
 
-def follow_the_cursor(app: "LaminaApp", view: DocumentView) -> None:
+def follow_the_cursor(services: Services, view: DocumentView) -> None:
     """For Enter: go where the selected line links to, and ask only if that is more than one place."""
     reading, lines = view.reading, _under_the_cursor(view)
 
     def find() -> list[Node]:
-        links = links_of(app.current_memory(), reading) if reading else ()
+        links = links_of(services.current_memory(), reading) if reading else ()
         return list(dict.fromkeys(link.node for link in links if link.line in lines))
 
     def go(nodes: list[Node]) -> None:
         if len(nodes) > 1:
-            offer_links(app, view)
+            offer_links(services, view)
         elif nodes:
-            follow(app, Lead(nodes[0]))
+            follow(services, Lead(nodes[0]))
 
     if view.current and view.current.link:
-        read_file(app, view.current.link, view.current.link_line)
+        read_file(services, view.current.link, view.current.link_line)
     else:
         in_background(view, find, go, replacing="links")
 
 
-def follow(app: "LaminaApp", lead: Lead | None) -> None:
+def follow(services: Services, lead: Lead | None) -> None:
     if lead is None:
         return
     if lead.in_the_graph or lead.node.is_entity:
-        app.push_screen(GraphScreen(lead.node.id))
+        services.push_screen(GraphScreen(lead.node.id))
     elif lead.node.path:
-        read_file(app, lead.node.path, lead.line)
+        read_file(services, lead.node.path, lead.line)
     else:
-        write_wanted_note(app, lead.node.id)
+        write_wanted_note(services, lead.node.id)
 
 
 def _under_the_cursor(view: DocumentView) -> range:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.widget import Widget
@@ -23,12 +22,10 @@ from lamina.tui.dialogs.form import FormDialog, labelled
 from lamina.tui.dialogs.resolve_clash import ask_to_settle
 from lamina.tui.keys.notes import NOTE_FORM, NOTES
 from lamina.tui.notes.actions import WHAT_A_TAG_DOES, choose_target
+from lamina.tui.services import Services
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field, Writing
 from lamina.tui.widgets.line import Choice, Line
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
 
 
 class NoteForm(FormDialog):
@@ -46,7 +43,7 @@ class NoteForm(FormDialog):
             "Tagged": _choice([tag.lower() for tag in TAGS], start.tag),
         }
         self._effect = Line(id="effect")
-        self._keeper = self.lamina.keeper(draft_name(start.note or start.wanted))
+        self._autosave = self.services.autosave(draft_name(start.note or start.wanted))
         self._is_ready = False
 
     def compose(self) -> ComposeResult:
@@ -60,7 +57,7 @@ class NoteForm(FormDialog):
     def on_mount(self) -> None:
         self._text.fill(self._start.text)
         self._shown = self._form
-        in_background(self, self._keeper.read, self._restore)
+        in_background(self, self._autosave.read, self._restore)
 
     def on_text_area_changed(self) -> None:
         self._changed()
@@ -82,30 +79,30 @@ class NoteForm(FormDialog):
             self._text.insert(f"[[{target}]]")
             self._text.focus()
 
-        choose_target(self.lamina, "Link to", self._start.note, insert)
+        choose_target(self.services, "Link to", self._start.note, insert)
 
     def action_go_on(self) -> None:
-        app, form, start = self.lamina, self._form, self._shown
+        services, form, start = self.services, self._form, self._shown
 
         def propose(settle: Settle | None) -> None:
             def plan(memory: Memory) -> ChangeSet:
                 return plan_form(memory, start, form, settle)
 
             if settle is Settle.MERGE and not form.note:
-                app.tell("The stored text stands for both, so nothing was written.")
+                services.tell("The stored text stands for both, so nothing was written.")
                 self._stored()
             else:
-                app.propose(plan, self._stored)
+                services.propose(plan, self._stored)
 
         if form.text.strip() or form.wanted or (form.note and not start.text.strip()):
             in_background(
                 self,
-                lambda: clashes_of_form(app.fresh_memory(), start, form),
-                lambda clashes: ask_to_settle(app, clashes, propose),
+                lambda: clashes_of_form(services.fresh_memory(), start, form),
+                lambda clashes: ask_to_settle(services, clashes, propose),
                 replacing="clashes",
             )
         else:
-            app.tell("Write the note first.")
+            services.tell("Write the note first.")
 
     @property
     def _form(self) -> Form:
@@ -116,14 +113,16 @@ class NoteForm(FormDialog):
 
     def _stored(self) -> None:
         self._is_ready = False
-        self._keeper.keep(None)
+        self._autosave.keep(None)
         self.leave()
 
     def _changed(self) -> None:
         form = self._form
         self._effect.show(paint.text((WHAT_A_TAG_DOES.get(form.tag.upper(), "The tag stays as it is."), "muted")))
         if self._is_ready:
-            self._keeper.keep(None if form == self._shown else {"form": form._asdict(), "start": self._shown._asdict()})
+            self._autosave.keep(
+                None if form == self._shown else {"form": form._asdict(), "start": self._shown._asdict()}
+            )
 
     def _restore(self, saved: Record | None) -> None:
         """The draft comes with the text that it started from, so that later edits to the file are merged."""
@@ -138,16 +137,22 @@ class NoteForm(FormDialog):
         self._changed()
 
 
-def write_note(app: "LaminaApp", note: Document | None = None) -> None:
+def write_note(services: Services, note: Document | None = None) -> None:
     if note and (note.is_secret or note.binary):
         edit, retag, rename = keys.SELECTION.key("edit"), NOTES.key("retag"), NOTES.key("rename")
-        app.tell(f"Its text is not shown here. {edit} opens it in your editor, {retag} retags and {rename} renames it.")
+        services.tell(
+            f"Its text is not shown here. {edit} opens it in your editor, {retag} retags and {rename} renames it."
+        )
     else:
-        app.push_screen(NoteForm(form_for(app.workspace, note) if note else Form()))
+        services.push_screen(NoteForm(form_for(services.workspace, note) if note else Form()))
 
 
-def write_wanted_note(app: "LaminaApp", name: str) -> None:
-    in_background(app, lambda: wanted_form(app.current_memory(), name), lambda form: app.push_screen(NoteForm(form)))
+def write_wanted_note(services: Services, name: str) -> None:
+    in_background(
+        services.app,
+        lambda: wanted_form(services.current_memory(), name),
+        lambda form: services.push_screen(NoteForm(form)),
+    )
 
 
 def _choice(labels: Sequence[str], current: str) -> Choice:

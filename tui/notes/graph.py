@@ -83,9 +83,9 @@ class GraphScreen(Previewing[Node]):
         self.action_walk()
 
     def on_lazy_view_moved(self) -> None:
-        app, node = self.lamina, self.rows.value
-        self.preview.name_the_place(shape_of(app.workspace, node.file) if node and node.file else "")
-        self.preview.load_reading(lambda: reading_of(app.current_memory(), node) if node else None)
+        services, node = self.services, self.rows.value
+        self.preview.name_the_place(shape_of(services.workspace, node.file) if node and node.file else "")
+        self.preview.load_reading(lambda: reading_of(services.current_memory(), node) if node else None)
         self.key_bar.refresh()
 
     def action_walk(self) -> None:
@@ -108,35 +108,37 @@ class GraphScreen(Previewing[Node]):
 
     def action_read(self) -> None:
         if (node := self.rows.value) and node.path:
-            read_file(self.lamina, node.path, node.line)
+            read_file(self.services, node.path, node.line)
 
     def action_write(self) -> None:
         node = self.rows.value
         if node and (node.file is None or node.is_entity):
-            write_wanted_note(self.lamina, node.id)
+            write_wanted_note(self.services, node.id)
         else:
-            self.lamina.tell("Select a dangling link first: it has a ☐.")
+            self.services.tell("Select a dangling link first: it has a ☐.")
 
     def action_relate(self) -> None:
-        node, memory = self.rows.value, self.lamina.memory
+        node, memory = self.rows.value, self.services.memory
         if node and node.file and memory and is_a_page(node.file):
-            actions.relate(self.lamina, memory.read(node.file))
+            actions.relate(self.services, memory.read(node.file))
         else:
-            self.lamina.tell("Only a note can be given a link.")
+            self.services.tell("Only a note can be given a link.")
 
     def action_export(self) -> None:
-        self.lamina.propose(plan_export_graph)
+        self.services.propose(plan_export_graph)
 
     def action_find(self) -> None:
-        app = self.lamina
+        services = self.services
 
         def options() -> list[Option[str]]:
             return [
                 Option(node.title, node.id, node.type or "to do")
-                for node in graph_of(app.current_memory()).nodes.values()
+                for node in graph_of(services.current_memory()).nodes.values()
             ]
 
-        in_background(self, options, lambda found: app.push_screen(Picker("Go to", found, filters=True), self._go_to))
+        in_background(
+            self, options, lambda found: services.push_screen(Picker("Go to", found, filters=True), self._go_to)
+        )
 
     def _go_to(self, name: str | None) -> None:
         if name and self._trail[-1:] != [name]:
@@ -144,7 +146,7 @@ class GraphScreen(Previewing[Node]):
             self._build()
 
     def _build(self, selected: str | None = None) -> None:
-        app, trail, leaning, typed = self.lamina, [*self._trail], self._shows_dependents, self._is_typed
+        services, trail, leaning, typed = self.services, [*self._trail], self._shows_dependents, self._is_typed
 
         def show(view: _View) -> None:
             self._view, self._trail = view, [node.id for node in view.trail]
@@ -155,7 +157,7 @@ class GraphScreen(Previewing[Node]):
             self._heading.refresh()
             self.on_lazy_view_moved()
 
-        in_background(self, lambda: _view_of(app.current_memory(), trail, leaning, typed), show, replacing="view")
+        in_background(self, lambda: _view_of(services.current_memory(), trail, leaning, typed), show, replacing="view")
 
     def _draw_heading(self, width: int) -> Text:
         steps = [shorten(one_line(node.title), 28) for node in self._view.trail]

@@ -43,7 +43,7 @@ class NoteImportScreen(FilePicker):
             memos = [memo for source in sources for memo in read_export_file(source)]
             return plan_import(memory, memos, Filing(), level, settle)
 
-        self.lamina.propose(plan, self.leave)
+        self.services.propose(plan, self.leave)
 
     def _explain(self) -> None:
         outcome = list(_OUTCOMES.values())[self._outcome]

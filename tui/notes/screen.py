@@ -1,7 +1,6 @@
 """The notes, the links that wait for one, and the registry of IDs."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -25,12 +24,10 @@ from lamina.tui.notes.rows import Item, Lists, identity, lists_of
 from lamina.tui.reader.backlinks import previewed, wanted
 from lamina.tui.reader.list_and_preview import Previewing
 from lamina.tui.reader.screen import ReaderScreen
+from lamina.tui.services import Services
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import Reading, Selection
 from lamina.tui.widgets.line import Line, Tabs
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
 
 _ON_A_NOTE = ("change", "retag", "rename", "forget")
 
@@ -47,13 +44,13 @@ class NotesScreen(Previewing[Item]):
 
     @property
     def note(self) -> Document | None:
-        item, memory = self.rows.value, self.lamina.memory
+        item, memory = self.rows.value, self.services.memory
         document = memory.find(item.path) if isinstance(item, Registered) and memory else item
         return document if isinstance(document, Document) and is_a_page(document.file) else None
 
     @property
     def selection(self) -> Selection | None:
-        item, locate = self.rows.value, self.lamina.workspace.locate
+        item, locate = self.rows.value, self.services.workspace.locate
         if isinstance(item, ToDo):
             return Selection(locate(item.places[0][0]), item.places[0][1], f"[[{item.name}]]")
         if isinstance(item, Registered):
@@ -76,21 +73,21 @@ class NotesScreen(Previewing[Item]):
 
     def on_mount(self) -> None:
         self.rows.show_waiting("Reading the notes…")
-        self.memory_changed(self.lamina.memory)
+        self.memory_changed(self.services.memory)
 
     def memory_changed(self, memory: Memory | None) -> None:
-        app = self.lamina
-        in_background(self, lambda: lists_of(app.current_memory()), self._show, replacing="lists")
+        services = self.services
+        in_background(self, lambda: lists_of(services.current_memory()), self._show, replacing="lists")
 
     def on_tabs_picked(self) -> None:
         if self._lists:
             self._show(self._lists)
 
     def on_lazy_view_moved(self) -> None:
-        app, item, note = self.lamina, self.rows.value, self.note
+        services, item, note = self.services, self.rows.value, self.note
 
         def read() -> Reading | None:
-            memory = app.current_memory()
+            memory = services.current_memory()
             if isinstance(item, ToDo):
                 return wanted(memory, item.name, item.places, NOTES.key("new"))
             document = item and memory.find(item.path if isinstance(item, Registered) else item.name)
@@ -99,17 +96,17 @@ class NotesScreen(Previewing[Item]):
                 return Reading(Markdown(f"`{item.id}` is defined in `{item.path}`. **{key}** opens it."))
             return previewed(memory, document) if document else None
 
-        where = shape_of(app.workspace, note.file) if note else item.path if isinstance(item, Registered) else ""
+        where = shape_of(services.workspace, note.file) if note else item.path if isinstance(item, Registered) else ""
         self.preview.name_the_place(where + (" · outside the project" if note and note.file.private else ""))
         self.preview.load_reading(read, lambda _: item.line if isinstance(item, Registered) else None)
         self.key_bar.refresh()
 
     def on_lazy_view_chosen(self) -> None:
-        item, memory = self.rows.value, self.lamina.memory
+        item, memory = self.rows.value, self.services.memory
         if isinstance(item, ToDo):
             self.action_new()
         elif item and memory and (place := self.selection) and place.path:
-            name = self.lamina.workspace.name_of(place.path)
+            name = self.services.workspace.name_of(place.path)
             self.app.push_screen(ReaderScreen(name, place.line)) if memory.has(name) else self.action_edit()
 
     def action_tab(self, by: int) -> None:
@@ -117,7 +114,7 @@ class NotesScreen(Previewing[Item]):
 
     def action_new(self) -> None:
         item = self.rows.value
-        write_wanted_note(self.lamina, item.name) if isinstance(item, ToDo) else write_note(self.lamina)
+        write_wanted_note(self.services, item.name) if isinstance(item, ToDo) else write_note(self.services)
 
     def action_change(self) -> None:
         self._with_the_note(write_note)
@@ -138,10 +135,10 @@ class NotesScreen(Previewing[Item]):
         self._with_the_note(actions.relate)
 
     def action_erase(self) -> None:
-        actions.erase(self.lamina)
+        actions.erase(self.services)
 
     def action_index(self) -> None:
-        self.lamina.propose(plan_index)
+        self.services.propose(plan_index)
 
     def action_import(self) -> None:
         from lamina.tui.notes.import_store import NoteImportScreen
@@ -152,8 +149,8 @@ class NotesScreen(Previewing[Item]):
         item = self.rows.value
         self.app.push_screen(GraphScreen(item.path if isinstance(item, Registered) else item.name if item else None))
 
-    def _with_the_note(self, act: Callable[["LaminaApp", Document], object]) -> None:
-        act(self.lamina, self.note) if self.note else self.lamina.tell("Select a note first.")
+    def _with_the_note(self, act: Callable[[Services, Document], object]) -> None:
+        act(self.services, self.note) if self.note else self.services.tell("Select a note first.")
 
     def _show(self, lists: Lists) -> None:
         rows, before, self._lists = lists.rows[self._tabs.current], self._lists, lists
@@ -162,7 +159,7 @@ class NotesScreen(Previewing[Item]):
             self.rows.update_rows(rows, identity)
             known = {identity(row.value) for row in before.rows[self._listed] if row.value} if before else set()
             new = [index for index, row in enumerate(rows) if row.value and identity(row.value) not in known]
-            if new and self.lamina.just_applied and not self._listed:  # the note that was just written or moved
+            if new and self.services.just_applied and not self._listed:  # the note that was just written or moved
                 self.rows.jump_to(new[-1], 6)
         else:
             first = (i for i, row in enumerate(rows) if isinstance(row.value, Document) and not is_an_index(row.value))

@@ -1,7 +1,6 @@
 """The dialogs that switch to another project, attach stored data, and pick a bare repository's worktree."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lamina.core import clock
 from lamina.core.projects.attach import attach, project_named
@@ -12,20 +11,18 @@ from lamina.core.workspace.checkouts import branch_of
 from lamina.core.workspace.recent import Opened, other_workspaces
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
+from lamina.tui.services import Services
 
 
-def show_switcher(app: "LaminaApp") -> None:
+def show_switcher(services: Services) -> None:
     """List the other projects, and under them the data that this one could be given."""
-    workspace, opened_from = app.workspace, app.screen
+    workspace, opened_from = services.workspace, services.screen
 
     def chosen(choice: Path | Project | None) -> None:
         if isinstance(choice, Project):
-            offer_to_attach(app, choice.id)
+            offer_to_attach(services, choice.id)
         elif choice:
-            app.switch_workspace(choice)
+            services.switch_workspace(choice)
 
     def ask(found: tuple[list[Opened], list[Project]]) -> None:
         others, stored = found
@@ -37,21 +34,23 @@ def show_switcher(app: "LaminaApp") -> None:
             options.append(Option("Stored data to attach to this project", None))
             options += [Option(each.root.name, each, each.contents, below=_origin(each)) for each in stored]
         if not options:
-            app.tell("Lamina has opened no other workspace yet. Run it once in a project, and that is listed here.")
-        elif app.screen is opened_from:
-            app.push_screen(Picker("Switch workspace", options), chosen)
+            services.tell(
+                "Lamina has opened no other workspace yet. Run it once in a project, and that is listed here."
+            )
+        elif services.screen is opened_from:
+            services.push_screen(Picker("Switch workspace", options), chosen)
 
     in_background(opened_from, lambda: (other_workspaces(workspace), attachable(workspace)), ask)
 
 
-def offer_to_attach(app: "LaminaApp", name: str) -> None:
-    workspace = app.workspace
+def offer_to_attach(services: Services, name: str) -> None:
+    workspace = services.workspace
 
     def ask(project: Project) -> None:
         def chosen(is_wanted: bool | None) -> None:
             if is_wanted:
                 done = f"Attached {project.contents}."
-                in_background(app, lambda: attach(workspace, name), lambda _: _open_again(app, done))
+                in_background(services.app, lambda: attach(workspace, name), lambda _: _open_again(services, done))
 
         intro = (
             f"{project.contents.capitalize()}. {_origin(project)}. "
@@ -61,33 +60,33 @@ def offer_to_attach(app: "LaminaApp", name: str) -> None:
             Option(f"{'Move' if project.missing else 'Copy'} it to this project", True),
             Option("Leave it", False),
         ]
-        app.push_screen(Picker("Attach stored data", options, intro=intro), chosen)
+        services.push_screen(Picker("Attach stored data", options, intro=intro), chosen)
 
-    in_background(app, lambda: project_named(workspace, name), ask)
+    in_background(services.app, lambda: project_named(workspace, name), ask)
 
 
-def ask_for_the_worktree(app: "LaminaApp") -> None:
-    workspace = app.workspace
+def ask_for_the_worktree(services: Services) -> None:
+    workspace = services.workspace
 
     def chosen(worktree: Path | None) -> None:
         if worktree:
             done = f"The memory is in {worktree}."
-            in_background(app, lambda: pick(workspace, worktree), lambda _: _open_again(app, done))
+            in_background(services.app, lambda: pick(workspace, worktree), lambda _: _open_again(services, done))
 
     def ask(options: list[Option[Path]]) -> None:
         intro = "This repository is bare. One worktree holds the memory for all of them, so pick one that will stay."
-        app.push_screen(Picker("Where the memory lives", options, intro=intro), chosen)
+        services.push_screen(Picker("Where the memory lives", options, intro=intro), chosen)
 
     def listed() -> list[Option[Path]]:
         return [
             Option(top.name, top, branch_of(top), below=str(top.parent)) for top in worktrees_to_pick_from(workspace)
         ]
 
-    in_background(app, listed, ask)
+    in_background(services.app, listed, ask)
 
 
-def _open_again(app: "LaminaApp", message: str) -> None:
-    app.switch_workspace(app.workspace.checkout, message=message)
+def _open_again(services: Services, message: str) -> None:
+    services.switch_workspace(services.workspace.checkout, message=message)
 
 
 def _origin(project: Project) -> str:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import LISTS, Node
-from lamina.core.layers.graph.names import names, steps_of
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.link_targets import names, steps_of
 from lamina.core.text.links import links_in
 from lamina.core.text.wikilinks import PLAIN, wikilinks_in
 from lamina.tui.widgets.document_view import Reading

@@ -1,7 +1,5 @@
 """One file, filling the screen."""
 
-from typing import TYPE_CHECKING
-
 from textual.app import ComposeResult
 
 from lamina.core.layers.memory import Memory
@@ -12,10 +10,8 @@ from lamina.tui.base_screen import Base
 from lamina.tui.keys import Command
 from lamina.tui.keys.notes import FOLLOW
 from lamina.tui.keys.search import READER
+from lamina.tui.services import Services
 from lamina.tui.widgets.document_view import DocumentView, Highlight, Reading, Selection
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
 
 
 class ReaderScreen(Base[None]):
@@ -60,26 +56,24 @@ class ReaderScreen(Base[None]):
         self._view.name_the_place(self._file + ("" if is_there else " (no longer there)"))
 
     def on_lazy_view_chosen(self) -> None:
-        from lamina.tui.notes.follow_links import follow_the_cursor
-
-        follow_the_cursor(self.lamina, self._view)
+        self.services.screens.follow_link(self._view)
 
     def action_match(self, step: int) -> None:
         if not self._view.next_match(step):
-            self.lamina.tell("There are matches only in a file opened from a search.")
+            self.services.tell("There are matches only in a file opened from a search.")
 
     def _load(self) -> None:
         """The text comes first. Its backlinks follow, since finding them reads every file."""
-        app, name = self.lamina, self._file
+        services, name = self.services, self._file
 
         def text() -> Reading | None:
-            document = app.current_memory().find(name)
+            document = services.current_memory().find(name)
             return Reading.of(document) if document else None
 
         def linked() -> Reading | None:
             from lamina.tui.reader.backlinks import with_backlinks
 
-            document = (memory := app.current_memory()).find(name)
+            document = (memory := services.current_memory()).find(name)
             return with_backlinks(memory, document) if document else None
 
         def show(reading: Reading | None) -> None:
@@ -93,11 +87,11 @@ class ReaderScreen(Base[None]):
         in_background(self, *((linked, show) if self._view.reading else (text, show_text)), replacing="load")
 
 
-def read_file(app: "LaminaApp", name: str, line: int) -> None:
+def read_file(services: Services, name: str, line: int) -> None:
     """Line 1 stands for the start of the text, below its header."""
 
     def start() -> int:
-        document = app.current_memory().find(name)
+        document = services.current_memory().find(name)
         return first_line(document.page) if document and line == 1 else line
 
-    in_background(app, start, lambda at: app.push_screen(ReaderScreen(name, at)))
+    in_background(services.app, start, lambda at: services.push_screen(ReaderScreen(name, at)))

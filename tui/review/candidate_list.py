@@ -28,12 +28,13 @@ from lamina.core.text.words import shorten
 from lamina.core.workspace.records import REVIEW_RECORD
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys
-from lamina.tui.background import app_of, in_background
+from lamina.tui.background import in_background
 from lamina.tui.dialogs.make_room import offer_room
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.dialogs.prompt import Prompt
 from lamina.tui.dialogs.resolve_clash import ask_to_settle
 from lamina.tui.keys.review import CANDIDATES
+from lamina.tui.services import services_of
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView, brief_lines
 from lamina.tui.widgets.inline import inline
@@ -104,7 +105,7 @@ class CandidateList(Split):
             self.on_lazy_view_moved()
 
     def on_lazy_view_moved(self) -> None:
-        app, candidate = app_of(self), self.rows.value
+        services, candidate = services_of(self), self.rows.value
         if candidate is None:
             self._detailed = None
             self.detail.set_items([])
@@ -112,7 +113,7 @@ class CandidateList(Split):
         verdict = self._verdict(candidate, True)
 
         def change() -> list[DiffLine]:
-            memory = app.current_memory()
+            memory = services.current_memory()
             change_set = plan_review(memory, [verdict])
             kept = tuple(each for each in change_set.changes if change_set.name_of(each.path) != candidate.proposal)
             lines = brief_lines(replace(change_set, changes=kept), leaving_out=REVIEW_RECORD)
@@ -169,7 +170,7 @@ class CandidateList(Split):
         self.app.push_screen(prompt, closed)
 
     def action_retarget(self) -> None:
-        app, candidate = app_of(self), self.rows.value
+        services, candidate = services_of(self), self.rows.value
         if candidate is None:
             return
 
@@ -179,17 +180,17 @@ class CandidateList(Split):
                 self._accept(candidate)
 
         def ask(targets: list[tuple[str, str]]) -> None:
-            app.push_screen(Picker("Send it to", [Option(layer, name, name) for layer, name in targets]), chosen)
+            services.push_screen(Picker("Send it to", [Option(layer, name, name) for layer, name in targets]), chosen)
 
-        in_background(self, lambda: possible_targets(app.current_memory(), candidate), ask)
+        in_background(self, lambda: possible_targets(services.current_memory(), candidate), ask)
 
     def action_make_room(self) -> None:
-        app, candidate = app_of(self), self.rows.value
+        services, candidate = services_of(self), self.rows.value
         if candidate:
             verdict = self._verdict(candidate, True)
             in_background(
                 self,
-                lambda: app.workspace.name_of(target_of(app.current_memory(), verdict)),
+                lambda: services.workspace.name_of(target_of(services.current_memory(), verdict)),
                 lambda name: offer_room(self, name, self.on_lazy_view_moved),
             )
 
@@ -204,7 +205,7 @@ class CandidateList(Split):
 
     def _accept(self, candidate: Candidate, *, move_on: bool = False) -> None:
         """The mark and the move come at once, so that keys typed ahead land where they were meant to."""
-        app, decision = app_of(self), self._decision(candidate)
+        services, decision = services_of(self), self._decision(candidate)
         decision.settle = None
         verdict = self._verdict(candidate, True)
 
@@ -215,10 +216,10 @@ class CandidateList(Split):
         def ask(clashes: list[Clash]) -> None:
             if clashes and decision.accepted:
                 self._decide(candidate, None)
-                ask_to_settle(app, clashes, settled)
+                ask_to_settle(services, clashes, settled)
 
         self._decide_and_move_on(True) if move_on else self._decide(candidate, True)
-        in_background(self, lambda: weightiest_clashes(app.current_memory(), verdict), ask)
+        in_background(self, lambda: weightiest_clashes(services.current_memory(), verdict), ask)
 
     def _decide_and_move_on(self, accepted: bool | None) -> None:
         if candidate := self.rows.value:

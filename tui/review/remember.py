@@ -42,7 +42,7 @@ class RememberScreen(FormDialog):
         )
         self._category = Field(placeholder="optional")
         self._effect = Line(id="effect")
-        self._keeper = self.lamina.keeper("remember")
+        self._autosave = self.services.autosave("remember")
 
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
@@ -54,7 +54,7 @@ class RememberScreen(FormDialog):
 
     def on_mount(self) -> None:
         self._explain()
-        in_background(self, self._keeper.read, self._restore)
+        in_background(self, self._autosave.read, self._restore)
 
     def on_text_area_changed(self) -> None:
         self._explain()
@@ -71,24 +71,24 @@ class RememberScreen(FormDialog):
         self._keep()
 
     def action_go_on(self) -> None:
-        app, thought = self.lamina, self._thought
+        services, thought = self.services, self._thought
 
         def propose(settle: Settle | None) -> None:
             if settle is Settle.MERGE:
-                app.tell("The stored text stands for both, so nothing was written.")
+                services.tell("The stored text stands for both, so nothing was written.")
                 self._stored()
             else:
-                app.propose(lambda memory: plan_remember(memory, thought, settle), self._stored)
+                services.propose(lambda memory: plan_remember(memory, thought, settle), self._stored)
 
         if thought.text.strip():
             in_background(
                 self,
-                lambda: clashes_of(app.fresh_memory(), thought),
-                lambda clashes: ask_to_settle(app, clashes, propose),
+                lambda: clashes_of(services.fresh_memory(), thought),
+                lambda clashes: ask_to_settle(services, clashes, propose),
                 replacing="clashes",
             )
         else:
-            app.tell("Write what to remember first.")
+            services.tell("Write what to remember first.")
 
     @property
     def _thought(self) -> Thought:
@@ -101,13 +101,13 @@ class RememberScreen(FormDialog):
         )
 
     def _stored(self) -> None:
-        self._keeper.keep(None)
+        self._autosave.keep(None)
         self.leave()
 
     def _keep(self) -> None:
         layer, tag = self._layer.value, self._tag.value
         if self._text.text or self._text.history.undo_stack:
-            self._keeper.keep({"text": self._text.text, "category": self._category.value, "layer": layer, "tag": tag})
+            self._autosave.keep({"text": self._text.text, "category": self._category.value, "layer": layer, "tag": tag})
 
     def _restore(self, saved: Record | None) -> None:
         if saved and saved.get("text"):

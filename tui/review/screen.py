@@ -28,7 +28,7 @@ class ReviewScreen(Base[None]):
         super().__init__()
         self._only = only
         self._list, self._start_at = CandidateList(), start_at
-        self._keeper = self.lamina.keeper("evolve" if only else "review")
+        self._autosave = self.services.autosave("evolve" if only else "review")
 
     def compose(self) -> ComposeResult:
         yield from (self.heading("Review", "lessons that are ready to become permanent"), self._list, self.key_bar)
@@ -42,23 +42,23 @@ class ReviewScreen(Base[None]):
             self._load()
 
         self._list.rows.show_waiting("Looking through the lessons…")
-        in_background(self, self._keeper.read, restore)
+        in_background(self, self._autosave.read, restore)
 
     def memory_changed(self, memory: Memory) -> None:
         self._load()
 
     def on_candidate_list_changed(self) -> None:
-        self._keeper.keep({"decisions": self._list.saved})
+        self._autosave.keep({"decisions": self._list.saved})
 
     def action_go_on(self) -> None:
         if verdicts := self._list.verdicts:
-            self.lamina.propose(lambda memory: plan_review(memory, verdicts), self._applied)
+            self.services.propose(lambda memory: plan_review(memory, verdicts), self._applied)
         else:
             accept, reject = CANDIDATES.key("accept"), CANDIDATES.key("reject")
-            self.lamina.tell(f"Nothing is decided yet. {accept} accepts the selected one, and {reject} rejects it.")
+            self.services.tell(f"Nothing is decided yet. {accept} accepts the selected one, and {reject} rejects it.")
 
     def _applied(self) -> None:
-        self._keeper.keep(None)
+        self._autosave.keep(None)
         self.leave()
 
     def _load(self) -> None:
@@ -67,7 +67,7 @@ class ReviewScreen(Base[None]):
             self._start_at = None
             self.key_bar.refresh()
 
-        app, only = self.lamina, self._only
+        services, only = self.services, self._only
         in_background(
-            self, lambda: [only] if only else find_candidates(app.current_memory()), show, replacing="candidates"
+            self, lambda: [only] if only else find_candidates(services.current_memory()), show, replacing="candidates"
         )

@@ -1,21 +1,18 @@
 """The queries that led somewhere, kept for each workspace in the user's data folder."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from lamina.core.privacy.credentials import mask
 from lamina.core.workspace.storage import Record
 from lamina.tui.background import in_background
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
+from lamina.tui.services import Services
 
 _KEPT = 50
 
 
 class RecentQueries:
-    def __init__(self, app: "LaminaApp") -> None:
-        self._app, self._keeper = app, app.keeper("searches")
+    def __init__(self, services: Services) -> None:
+        self._services, self._autosave = services, services.autosave("searches")
         self.queries: list[str] = []
         """The latest first."""
         self._is_loaded = False
@@ -29,15 +26,15 @@ class RecentQueries:
                 self.add(query)
             done()
 
-        in_background(self._app, self._keeper.read, loaded)
+        in_background(self._services.app, self._autosave.read, loaded)
 
     def add(self, query: str) -> None:
         query = " ".join(query.split())
         if query and mask(query) == query and self.queries[:1] != [query]:
             self.queries = [query, *(each for each in self.queries if each != query)][:_KEPT]
             if self._is_loaded:
-                self._keeper.keep({"queries": self.queries})
+                self._autosave.keep({"queries": self.queries})
 
     def clear(self) -> None:
         self.queries = []
-        self._keeper.keep(None)
+        self._autosave.keep(None)

@@ -18,6 +18,7 @@ from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.finder import finder_of
 from lamina.tui.keys import Command
 from lamina.tui.keys.search import SEARCH
 from lamina.tui.reader.screen import ReaderScreen
@@ -43,11 +44,11 @@ class SearchScreen(Base[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._query = Field(self.lamina.last_query, "Words, half a word, or a question", id="query", select=True)
+        self._query = Field(self.services.last_query, "Words, half a word, or a question", id="query", select=True)
         self._tabs = Tabs(["all"])
         self._hits = HitList(classes="box minor", focusable=False)
         self._preview = DocumentView(classes="box major", focusable=False)
-        self._finder, self._recent = self.lamina.finder, RecentQueries(self.lamina)
+        self._finder, self._recent = finder_of(self.services), RecentQueries(self.services)
         self._marked: dict[object, Hit] = {}
         self._results: Results | None = None
         self._shown: Asked | None = None
@@ -57,7 +58,7 @@ class SearchScreen(Base[None]):
     @property
     def selection(self) -> Selection | None:
         hit = self._hits.hit
-        return hit and Selection(None if hit.session else self.lamina.workspace.locate(hit.path), hit.line, hit.text)
+        return hit and Selection(None if hit.session else self.services.workspace.locate(hit.path), hit.line, hit.text)
 
     @property
     def _asked(self) -> Asked:
@@ -89,7 +90,7 @@ class SearchScreen(Base[None]):
     def on_mount(self) -> None:
         self._finder.changed = self._search
         self._recent.load(lambda: None if self._query.value.strip() else self._search())
-        self.memory_changed(self.lamina.memory)
+        self.memory_changed(self.services.memory)
 
     def on_unmount(self) -> None:
         if self._finder.changed == self._search:
@@ -107,7 +108,7 @@ class SearchScreen(Base[None]):
         self._search()
 
     def on_input_changed(self) -> None:
-        self.lamina.last_query = self._query.value
+        self.services.last_query = self._query.value
         self._search()
 
     def on_tabs_picked(self) -> None:
@@ -164,11 +165,11 @@ class SearchScreen(Base[None]):
             options = [*(Option(each, each) for each in self._recent.queries), Option("Forget them all", _FORGET)]
             self.app.push_screen(Picker("Recent searches", options), chosen)
         else:
-            self.lamina.tell("There are no recent searches yet.")
+            self.services.tell("There are no recent searches yet.")
 
     def action_everywhere(self) -> None:
         self._finder.everywhere ^= True
-        self.memory_changed(self.lamina.memory)
+        self.memory_changed(self.services.memory)
 
     def action_meaning(self) -> None:
         from lamina.tui.search.semantic import with_the_model
@@ -180,7 +181,7 @@ class SearchScreen(Base[None]):
             finder.keep_up()
             finder.changed()
 
-        switch(False) if finder.wants_meaning else with_the_model(self.lamina, lambda: switch(True))
+        switch(False) if finder.wants_meaning else with_the_model(self.services, lambda: switch(True))
 
     def action_context(self) -> None:
         from lamina.tui.context.screen import ContextScreen
@@ -189,7 +190,7 @@ class SearchScreen(Base[None]):
             self._recent.add(topic)
             self.app.push_screen(ContextScreen(topic=topic))
         else:
-            self.lamina.tell("Type a topic first.")
+            self.services.tell("Type a topic first.")
 
     def _once_answered(self, act: Callable[[], object], *, may_be_early: bool = False) -> None:
         """A key may come before the last letter's hits, or before the files are indexed, and is meant for those."""
@@ -209,21 +210,21 @@ class SearchScreen(Base[None]):
             self._ask(query)
         elif (hit := self._hits.hit) and self._results and self.is_active:
             self._recent.add(self._query.value)
-            highlight, app = self._results.highlight, self.lamina
+            highlight, services = self._results.highlight, self.services
 
             def read() -> None:
-                name = app.workspace.name_of(app.workspace.locate(hit.path))
-                app.push_screen(
+                name = services.workspace.name_of(services.workspace.locate(hit.path))
+                services.push_screen(
                     SessionScreen(hit.session, hit.block or 1, highlight)
                     if hit.session
                     else ReaderScreen(name, hit.line, highlight)
                 )
 
             def read_there() -> None:
-                app.push_screen(SearchScreen())
+                services.push_screen(SearchScreen())
                 read()
 
-            app.switch_workspace(Path(hit.workspace), read_there) if hit.workspace else read()
+            services.switch_workspace(Path(hit.workspace), read_there) if hit.workspace else read()
 
     def _mark(self) -> None:
         if (hit := self._hits.hit) and self._results:
@@ -235,14 +236,14 @@ class SearchScreen(Base[None]):
 
     def _copy(self) -> None:
         if not (hits := list(self._marked.values()) or list(filter(None, [self._hits.hit]))):
-            self.lamina.tell("There is nothing here to copy.")
+            self.services.tell("There is nothing here to copy.")
             return
         self._recent.add(self._query.value)
         what = f"{counted(len(hits), 'hit')}, with {'its source' if len(hits) == 1 else 'their sources'}."
-        documents = (self.lamina.memory.find(hit.path) for hit in hits) if self.lamina.memory else ()
+        documents = (self.services.memory.find(hit.path) for hit in hits) if self.services.memory else ()
         if any(each and (each.sensitivity.is_restricted or each.layer is Layer.PERSONAL) for each in documents):
             what += " Some of it is private or personal."
-        self.lamina.copy(with_sources(hits), lambda copied: self.lamina.tell(f"{what} {copied.message}"))
+        self.services.copy(with_sources(hits), lambda copied: self.services.tell(f"{what} {copied.message}"))
 
     def _search(self) -> None:
         finder, asked, shown = self._finder, self._asked, self._preview.reading

@@ -68,25 +68,25 @@ class ConversationsScreen(Base[bool], Ticking[str]):
         in_background(self, read, show)
 
     def action_go_on(self) -> None:
-        app, sources, wanted = self.lamina, self._sources, set(self.ticked)
+        services, sources, wanted = self.services, self._sources, set(self.ticked)
         if not wanted:
             one, every = CONVERSATIONS.key("tick"), CONVERSATIONS.key("tick_all")
-            app.tell(f"Nothing is ticked. {one} ticks one, and {every} ticks all.")
+            services.tell(f"Nothing is ticked. {one} ticks one, and {every} ticks all.")
             return
 
         def attach() -> None:
-            with app.progress("Importing") as progress:
+            with services.progress("Importing") as progress:
                 for done, session in enumerate(
                     (each for each in sessions_in(sources, []) if each.summary.id in wanted), 1
                 ):
-                    app.library.attach(session)
+                    services.library.attach(session)
                     progress(done, len(wanted))
 
         def attached(_: None) -> None:
-            app.tell(f"{counted(len(wanted), 'session')} imported.")
-            app.sessions_changed()
+            services.tell(f"{counted(len(wanted), 'session')} imported.")
+            services.sessions_changed()
 
-        in_background(app, attach, attached)
+        in_background(services.app, attach, attached)
         self.leave(True)
 
     def draw_rows(self) -> None:

@@ -42,11 +42,15 @@ class SessionScreen(Base[None]):
         self.sessions_changed()
 
     def sessions_changed(self) -> None:
-        app, name = self.lamina, self._session_id
+        services, name = self.services, self._session_id
 
         def read() -> Transcript | None:
-            listed, shown = app.library.find(name), self._transcript
-            return None if shown and shown.listed == listed else Transcript(app.current_memory(), app.library, listed)
+            listed, shown = services.library.find(name), self._transcript
+            return (
+                None
+                if shown and shown.listed == listed
+                else Transcript(services.current_memory(), services.library, listed)
+            )
 
         in_background(self, read, self._show, replacing="session")
 
@@ -60,12 +64,12 @@ class SessionScreen(Base[None]):
     def action_copy_block(self) -> None:
         if not self._transcript:
             return
-        block, app = self._transcript.blocks[self.block_number - 1], self.lamina
+        block, services = self._transcript.blocks[self.block_number - 1], self.services
         if block.tag == Sensitivity.SECRET.name:
-            app.tell("This exchange read a file tagged SECRET, so it cannot be copied.", "warning")
+            services.tell("This exchange read a file tagged SECRET, so it cannot be copied.", "warning")
         else:
             caution = f" It read a file tagged {block.tag}: keep it from Claude." if block.tag else ""
-            app.copy(block.text, lambda copied: app.tell(copied.message + caution))
+            services.copy(block.text, lambda copied: services.tell(copied.message + caution))
 
     def action_resume(self) -> None:
         if self._transcript:
@@ -84,6 +88,6 @@ class SessionScreen(Base[None]):
 
 def copy_resume_command(screen: Base[None], listed: Listed) -> None:
     if command := resume_command(listed):
-        screen.lamina.copy(command, lambda copied: screen.lamina.tell(f"{command}\n{copied.message}"))
+        screen.services.copy(command, lambda copied: screen.services.tell(f"{command}\n{copied.message}"))
     else:
-        screen.lamina.tell("Claude Code has no transcript of this session, so it cannot be resumed.", "warning")
+        screen.services.tell("Claude Code has no transcript of this session, so it cannot be resumed.", "warning")

@@ -63,19 +63,19 @@ class SessionsScreen(Base[None]):
         self._read_again = self._is_reading
         if self._is_reading:
             return
-        app, self._is_reading = self.lamina, True
+        services, self._is_reading = self.services, True
 
         def read() -> list[Row[Listed]]:
-            with app.progress("Reading sessions") as progress:
-                return [_row(app.current_memory(), listed) for listed in app.library.listing(progress)]
+            with services.progress("Reading sessions") as progress:
+                return [_row(services.current_memory(), listed) for listed in services.library.listing(progress)]
 
         in_background(self, read, self._show, self._failed)
 
     def on_lazy_view_moved(self) -> None:
-        app, listed = self.lamina, self._list.value
+        services, listed = self.services, self._list.value
         self._preview.border_title = paint.title(listed.summary.id if listed else "")
         if listed:
-            self._preview.load_reading(lambda: Transcript(app.current_memory(), app.library, listed))
+            self._preview.load_reading(lambda: Transcript(services.current_memory(), services.library, listed))
         else:
             self._preview.clear()
 
@@ -91,31 +91,31 @@ class SessionsScreen(Base[None]):
         self.app.push_screen(ImportScreen())
 
     def action_rebuild(self) -> None:
-        self.lamina.run_from_home("rebuild")
+        self.services.run_from_home("rebuild")
 
     def action_archive(self) -> None:
-        self.lamina.archive_sessions(
-            lambda count: self.lamina.tell(
+        self.services.archive_sessions(
+            lambda count: self.services.tell(
                 f"{counted(count, 'session')} copied." if count else "Every session already has a current copy."
             )
         )
 
     def action_forget(self) -> None:
-        app, listed = self.lamina, self._list.value
+        services, listed = self.services, self._list.value
         if listed is None:
             return
 
         def answered(sure: bool | None) -> None:
             if sure:
                 in_background(
-                    app,
-                    lambda: forget_session(app.library, app.index, listed.summary.id),
-                    lambda _: app.sessions_changed(),
+                    services.app,
+                    lambda: forget_session(services.library, services.index, listed.summary.id),
+                    lambda _: services.sessions_changed(),
                 )
 
         stays = "" if listed.is_copy else " Claude Code's own transcript stays where it is."
         options = [Option("Keep it", False), Option("Forget it for good", True)]
-        app.push_screen(
+        services.push_screen(
             Picker(
                 f"Forget “{listed.summary.title[:50]}”?",
                 options,
@@ -126,7 +126,7 @@ class SessionsScreen(Base[None]):
 
     def _failed(self, error: UserError) -> None:
         self._is_reading = False
-        self.lamina.complain(error)
+        self.services.show_error(error)
 
     def _show(self, rows: list[Row[Listed]]) -> None:
         self._is_reading = False
@@ -134,7 +134,7 @@ class SessionsScreen(Base[None]):
         self._list.border_title = paint.title(
             counted(len(rows), "session") + (f", {missing} with no journal entry" if missing else "")
         )
-        notices = list(self.lamina.library.notices.values())  # background work may be adding to them
+        notices = list(self.services.library.notices.values())  # background work may be adding to them
         problems: list[Row[Listed]] = [Row(paint.text((f"⚠ {notice}", "warning"))) for notice in notices]
         self._list.update_rows(
             [*(rows or [hint(_NONE, SESSIONS.key("import"))]), *problems], lambda listed: listed.summary.id

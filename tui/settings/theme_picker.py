@@ -1,16 +1,13 @@
 """Choosing a theme, with the whole screen as its preview."""
 
 from itertools import product
-from typing import TYPE_CHECKING
 
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.edit_user_config import remember_theme
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.palettes import GROUNDS, INKS, Palette, every_theme
-
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
+from lamina.tui.services import Services
 
 WCAG_AA = 4.5
 
@@ -26,35 +23,37 @@ class ThemePicker(Picker[Palette | Notice]):
 
     def on_lazy_view_moved(self) -> None:
         if isinstance(self._list.value, Palette):
-            self.lamina.wear(self._list.value)
+            self.services.set_theme(self._list.value)
 
     def leave(self, result: Palette | Notice | None = None) -> None:
         if isinstance(result, Notice):
-            self.lamina.tell(f"{result}.", "error")
+            self.services.tell(f"{result}.", "error")
         else:
             super().leave(result)
 
 
-def choose_theme(app: "LaminaApp") -> None:
-    before = app.palette
+def choose_theme(services: Services) -> None:
+    before = services.palette
 
     def chosen(palette: Palette | Notice | None) -> None:
-        app.wear(palette if isinstance(palette, Palette) else before)
+        services.set_theme(palette if isinstance(palette, Palette) else before)
         if isinstance(palette, Palette):
-            in_background(app, lambda: remember_theme(app.workspace, palette.name), remembered, not_remembered)
+            in_background(
+                services.app, lambda: remember_theme(services.workspace, palette.name), remembered, not_remembered
+            )
 
     def remembered(_: None) -> None:
-        if app.workspace.user_config.notices:  # one may be about the theme that was set before
-            app.read_preferences_again()
+        if services.workspace.user_config.notices:  # one may be about the theme that was set before
+            services.screens.reload_settings()
 
     def not_remembered(error: UserError) -> None:
-        app.tell(f"The theme lasts only until you quit. {error}", "warning")
+        services.tell(f"The theme lasts only until you quit. {error}", "warning")
 
-    if app.no_color:
-        app.tell("NO_COLOR is set, so no theme applies.")
+    if services.app.no_color:
+        services.tell("NO_COLOR is set, so no theme applies.")
     else:
         # A few small files, read at once so that the keys typed next reach the picker.
-        app.push_screen(ThemePicker(every_theme(app.workspace.homes.config_file), before.name), chosen)
+        services.push_screen(ThemePicker(every_theme(services.workspace.homes.config_file), before.name), chosen)
 
 
 def contrast(one: str, other: str) -> float:

@@ -39,10 +39,10 @@ class DistilScreen(Listing[Step], Ticking[Step]):
         return bool(self._steps) or action == "back"
 
     def on_mount(self) -> None:
-        app = self.lamina
+        services = self.services
 
         def read() -> tuple[Skill, Markdown, list[Step]]:
-            memory = app.fresh_memory()
+            memory = services.fresh_memory()
             skill = skill_named(memory, self._skill_name)
             return skill, (page := memory.read(skill.file).page), steps_for(page)
 
@@ -66,14 +66,14 @@ class DistilScreen(Listing[Step], Ticking[Step]):
     def action_go_on(self) -> None:
         skill, page, steps = self._skill, self._page, [step for step in self._steps if step in self.ticked]
         if skill and steps:
-            self.lamina.propose(lambda memory: plan_distil(memory, skill, page, steps), lambda: self.leave(True))
+            self.services.propose(lambda memory: plan_distil(memory, skill, page, steps), lambda: self.leave(True))
         elif skill:
-            self.lamina.tell("Nothing is ticked.")
+            self.services.tell("Nothing is ticked.")
 
     def _show(self, skill: Skill, page: Markdown, steps: list[Step]) -> None:
         if self._skill is None or page.text != self._page.text:
             self._skill, self._page, self._steps = skill, page, steps
-            self.ticked = set(suggested(page, steps, self.lamina.workspace.config.budgets.skill_lines))
+            self.ticked = set(suggested(page, steps, self.services.workspace.config.budgets.skill_lines))
             self.draw_rows()
 
     def draw_rows(self) -> None:
@@ -91,7 +91,7 @@ class DistilScreen(Listing[Step], Ticking[Step]):
         )
         self.show_rows(rows or [nothing], f"{len(self.ticked)} of {counted(len(rows), 'step')}" if rows else "")
         if meter := meter_for(
-            Layer.SKILL, self._skill.file.path, self._page.text, self.lamina.workspace.config.budgets
+            Layer.SKILL, self._skill.file.path, self._page.text, self.services.workspace.config.budgets
         ):
             after = meter._replace(used=meter.used - sum(step.lines for step in self.ticked))
             before = f"Now {meter.used:,} lines. After this, about " if self.ticked else ""

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lamina.core.checks.outgoing import Ruling, exercise_flags, plan_exercise_redaction, redacted
 from lamina.core.errors import Notice
@@ -12,13 +11,11 @@ from lamina.core.layers.skill import skill_named
 from lamina.core.skills.pack import Package
 from lamina.core.text.diff import unified
 from lamina.tui.background import in_background
+from lamina.tui.services import Services
 from lamina.tui.skills.privacy_check import FirewallScreen, Outgoing, OutgoingFile
 
-if TYPE_CHECKING:
-    from lamina.tui.app import LaminaApp
 
-
-def review_package(app: "LaminaApp", name: str, title: str) -> None:
+def review_package(services: Services, name: str, title: str) -> None:
     """The caller has asked about bundling, where that is needed."""
 
     def read(memory: Memory, ruled: Mapping[str, Ruling]) -> Outgoing:
@@ -36,14 +33,14 @@ def review_package(app: "LaminaApp", name: str, title: str) -> None:
     def go_on(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
         def packed() -> None:
             screen.leave(True)
-            app.tell("Packed. Upload the ZIP in claude.ai or Claude Desktop, under Customize > Skills.")
+            services.tell("Packed. Upload the ZIP in claude.ai or Claude Desktop, under Customize > Skills.")
 
-        app.propose(lambda memory: Package(memory, skill_named(memory, name)).plan(ruled, bundle=True), packed)
+        services.propose(lambda memory: Package(memory, skill_named(memory, name)).plan(ruled, bundle=True), packed)
 
-    app.push_screen(FirewallScreen(f"Pack {title}", read, go_on))
+    services.push_screen(FirewallScreen(f"Pack {title}", read, go_on))
 
 
-def review_exercise(app: "LaminaApp") -> None:
+def review_exercise(services: Services) -> None:
     def read(memory: Memory, ruled: Mapping[str, Ruling]) -> Outgoing:
         exercise, flags = loaded_exercise(memory), exercise_flags(memory)
         texts = {document.name: document.page.text for document in exercise.documents}
@@ -62,11 +59,11 @@ def review_exercise(app: "LaminaApp") -> None:
     def go_on(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
         def planned(has_changes: bool) -> None:
             if has_changes:
-                app.propose(lambda memory: plan_exercise_redaction(memory, ruled), lambda: screen.leave(True))
+                services.propose(lambda memory: plan_exercise_redaction(memory, ruled), lambda: screen.leave(True))
             else:
-                app.tell("The exercise's files can be uploaded as they are.")
+                services.tell("The exercise's files can be uploaded as they are.")
                 screen.leave(False)
 
-        in_background(screen, lambda: bool(plan_exercise_redaction(app.fresh_memory(), ruled).changes), planned)
+        in_background(screen, lambda: bool(plan_exercise_redaction(services.fresh_memory(), ruled).changes), planned)
 
-    app.push_screen(FirewallScreen("Review the exercise", read, go_on))
+    services.push_screen(FirewallScreen("Review the exercise", read, go_on))

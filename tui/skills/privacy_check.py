@@ -66,7 +66,7 @@ class FirewallScreen(Listing[Flag | OutgoingFile | Notice]):
     def selection(self) -> Selection | None:
         place = self.rows.value
         return (
-            Selection(self.lamina.workspace.locate(place.path), place.line, "")
+            Selection(self.services.workspace.locate(place.path), place.line, "")
             if isinstance(place, Flag | Notice)
             else None
         )
@@ -109,7 +109,7 @@ class FirewallScreen(Listing[Flag | OutgoingFile | Notice]):
     def action_rule(self, name: str) -> None:
         flag, ruling = self._flag, Ruling(name)
         if flag and flag.is_credential and ruling is Ruling.ALLOW:
-            self.lamina.tell(
+            self.services.tell(
                 f"A credential can only be redacted. If it is not one, {FIREWALL.key('harmless')} marks it so.",
                 "warning",
             )
@@ -121,12 +121,12 @@ class FirewallScreen(Listing[Flag | OutgoingFile | Notice]):
         self._rule({flag.id: Ruling.REDACT for flag in self._open})
 
     def action_harmless(self) -> None:
-        workspace, flag = self.lamina.workspace, self._flag
+        workspace, flag = self.services.workspace, self._flag
         if flag and flag.is_credential:
             in_background(self, lambda: mark_harmless(workspace, [flag.id]), lambda _: self._refresh())
 
     def action_names(self) -> None:
-        workspace = self.lamina.workspace
+        workspace = self.services.workspace
 
         def ask(before: str) -> None:
             typed = [before]
@@ -143,23 +143,23 @@ class FirewallScreen(Listing[Flag | OutgoingFile | Notice]):
         if still_open := self._open:
             self.rows.jump_to(next(at for at, row in enumerate(self.rows.items) if row.value == still_open[0]))
             self.on_lazy_view_moved()
-            self.lamina.tell(f"{counted(len(still_open), 'flag')} must be settled first.", "warning")
+            self.services.tell(f"{counted(len(still_open), 'flag')} must be settled first.", "warning")
         elif self._outgoing:
             self._go_on(self, dict(self._ruled))
 
     def _rule(self, new: dict[str, Ruling]) -> None:
         self._ruled |= new
-        workspace = self.lamina.workspace
+        workspace = self.services.workspace
         in_background(self.app, lambda: firewall.keep_rulings(workspace, {name: self._ruled[name] for name in new}))
         self._draw()
         self._refresh()
 
     def _refresh(self) -> None:
-        app, own = self.lamina, dict(self._ruled)
+        services, own = self.services, dict(self._ruled)
 
         def read() -> tuple[Outgoing, dict[str, Ruling]]:
-            ruled = firewall.rulings(app.workspace) | own
-            return self._read(app.fresh_memory(), ruled), ruled
+            ruled = firewall.rulings(services.workspace) | own
+            return self._read(services.fresh_memory(), ruled), ruled
 
         def show(found: tuple[Outgoing, dict[str, Ruling]]) -> None:
             self._outgoing, self._ruled, self._places = found[0], found[1] | self._ruled, defaultdict(list)

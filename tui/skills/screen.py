@@ -62,7 +62,7 @@ class SkillScreen(Base[None]):
     @property
     def selection(self) -> Selection | None:
         if finding := self._check.value:
-            return Selection(self.lamina.workspace.locate(finding.path), finding.line, finding.message)
+            return Selection(self.services.workspace.locate(finding.path), finding.line, finding.message)
         return Selection(self._report.package.skill.file.path, 1, "") if self._report else None
 
     def compose(self) -> ComposeResult:
@@ -76,10 +76,10 @@ class SkillScreen(Base[None]):
         return action != "switch" or len(skills(self._report.package.memory)) > 1
 
     def on_mount(self) -> None:
-        app = self.lamina
+        services = self.services
 
         def read() -> _Report | None:
-            memory = app.fresh_memory()
+            memory = services.fresh_memory()
             if not skills(memory):
                 return None
             package = Package(
@@ -108,7 +108,7 @@ class SkillScreen(Base[None]):
         name, theirs = report.package.skill.file.name, report.copies.claude_code
 
         def sync(edits: Edits | None) -> None:
-            self.lamina.propose(lambda m: plan_sync(m, (skill := skill_named(m, name)), contents_of(m, skill), edits))
+            self.services.propose(lambda m: plan_sync(m, (skill := skill_named(m, name)), contents_of(m, skill), edits))
 
         if theirs.state == "edited":
             options = [
@@ -118,7 +118,7 @@ class SkillScreen(Base[None]):
             picker = Picker("Claude Code's copy has edits", options, intro=f"What differs there: {theirs.detail}.")
             self.app.push_screen(picker, lambda edits: sync(edits) if edits else None)
         elif theirs.state == "current":
-            self.lamina.tell("Claude Code's copy is current.")
+            self.services.tell("Claude Code's copy is current.")
         else:
             sync(None)
 
@@ -129,10 +129,12 @@ class SkillScreen(Base[None]):
 
         def review(is_wanted: bool | None) -> None:
             if is_wanted:
-                review_package(self.lamina, package.skill.file.name, package.name)
+                review_package(self.services, package.skill.file.name, package.name)
 
         if package.errors:
-            self.lamina.tell(f"An upload would fail. Mend the {counted(len(package.errors), 'error')} first.", "error")
+            self.services.tell(
+                f"An upload would fail. Mend the {counted(len(package.errors), 'error')} first.", "error"
+            )
         elif package.needs_bundling:
             intro = f"An upload takes {MOST_FILES} files, and this has {len(package.contents.files):,}."
             options = [Option("Bundle the references by folder", True, "in the ZIP only")]
@@ -143,9 +145,9 @@ class SkillScreen(Base[None]):
     def action_fix_names(self) -> None:
         if self._report and self.offers("fix_names"):
             name = self._report.package.skill.file.name
-            self.lamina.propose(lambda memory: plan_safe_names(memory, skill_named(memory, name)))
+            self.services.propose(lambda memory: plan_safe_names(memory, skill_named(memory, name)))
         elif self._report:
-            self.lamina.tell("Every name is safe for upload.")
+            self.services.tell("Every name is safe for upload.")
 
     def action_add(self) -> None:
         if self._report:
@@ -165,7 +167,7 @@ class SkillScreen(Base[None]):
 
         def closed(confirmed: bool | None) -> None:
             if confirmed and (name := self._typed.strip()):
-                self.lamina.propose(lambda memory: plan_new_skill(memory, name), created)
+                self.services.propose(lambda memory: plan_new_skill(memory, name), created)
 
         self.app.push_screen(
             Prompt("The new skill's name, such as glaze-tutor", self._typed, changed, one_line=True), closed

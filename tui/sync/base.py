@@ -30,7 +30,7 @@ class OutboundScreen(Base[None]):
         self.can_apply = self.is_writing = False
         self.credentials: Sequence[tuple[str, Credential]] = ()
         self._message, self._diff = Line(), DiffView(classes="box")
-        self._keeper = self.lamina.keeper(f"{self.TITLE}-place".lower())
+        self._autosave = self.services.autosave(f"{self.TITLE}-place".lower())
 
     def compose(self) -> ComposeResult:
         yield from (self.heading(self.TITLE or ""), self._message, self._diff, self.key_bar)
@@ -92,7 +92,7 @@ class OutboundScreen(Base[None]):
         self._diff.step_file(by)
 
     def action_harmless(self) -> None:
-        workspace, marked = self.lamina.workspace, [each.fingerprint for _, each in self.credentials[:1]]
+        workspace, marked = self.services.workspace, [each.fingerprint for _, each in self.credentials[:1]]
         if marked and not self.is_writing:
             in_background(self, lambda: mark_harmless(workspace, marked), lambda _: self.replan())
 
@@ -102,7 +102,7 @@ class OutboundScreen(Base[None]):
         def changed(text: str) -> None:
             nonlocal typed
             typed = text.strip()
-            self._keeper.keep({"text": text})
+            self._autosave.keep({"text": text})
 
         def closed(confirmed: bool | None) -> None:
             if confirmed and typed:
@@ -118,7 +118,7 @@ class OutboundScreen(Base[None]):
                 self.app.push_screen(prompt, closed)
 
         if not self.is_writing:
-            in_background(self, self._keeper.read, ask)
+            in_background(self, self._autosave.read, ask)
 
     def action_back(self) -> None:
         if not self.is_writing:

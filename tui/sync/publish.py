@@ -30,10 +30,10 @@ class PublishScreen(OutboundScreen):
         self._publication: Publication | None = None
 
     def suggestion(self) -> str:
-        return self.place or f"{self.lamina.workspace.root}-public"
+        return self.place or f"{self.services.workspace.root}-public"
 
     def on_mount(self) -> None:
-        workspace = self.lamina.workspace
+        workspace = self.services.workspace
         in_background(self, lambda: str(remembered_destination(workspace) or ""), self.begin_at, self.fail)
 
     def memory_changed(self, memory: Memory) -> None:
@@ -41,11 +41,11 @@ class PublishScreen(OutboundScreen):
             self.look()
 
     def look(self) -> None:
-        app, place = self.lamina, self.place
+        services, place = self.services, self.place
 
         def plan() -> tuple[Publication, list[DiffLine]]:
-            folder = Path(place) if place.startswith("~") else app.workspace.root / place
-            publication = plan_publication(app.fresh_memory(), folder)
+            folder = Path(place) if place.startswith("~") else services.workspace.root / place
+            publication = plan_publication(services.fresh_memory(), folder)
             return publication, _lines(publication)
 
         def planned(found: tuple[Publication, list[DiffLine]]) -> None:
@@ -56,17 +56,17 @@ class PublishScreen(OutboundScreen):
         in_background(self, plan, planned, self.fail, replacing="plan")
 
     def approved(self) -> None:
-        app, publication = self.lamina, self._publication
+        services, publication = self.services, self._publication
         if publication is None:
             return
 
         def done(_: None) -> None:
             self.is_writing = False
-            app.tell(publication.outcome)
+            services.tell(publication.outcome)
             self.leave()
 
         self.say(paint.text(("Publishing…", "muted")))
-        in_background(self, lambda: publish(app.workspace, publication), done, self.fail)
+        in_background(self, lambda: publish(services.workspace, publication), done, self.fail)
 
 
 def _headline(publication: Publication) -> Text:

@@ -62,14 +62,14 @@ class SyncScreen(OutboundScreen):
         ]
 
     def on_mount(self) -> None:
-        workspace = self.lamina.workspace
+        workspace = self.services.workspace
         in_background(self, lambda: load_state(workspace).remote, self.begin_at, self.fail)
 
     def memory_changed(self, memory: Memory) -> None:
         self.replan()
 
     def look(self) -> None:
-        workspace, place = self.lamina.workspace, self.place
+        workspace, place = self.services.workspace, self.place
 
         def fetched() -> tuple[SyncPlan, list[DiffLine]]:
             address = checked_address(place, workspace.root)
@@ -89,17 +89,17 @@ class SyncScreen(OutboundScreen):
             in_background(self, lambda: self._planned(plan.fetched), self._show, self.fail, replacing="plan")
 
     def approved(self) -> None:
-        app, plan = self.lamina, self._plan
+        services, plan = self.services, self._plan
         if plan is None:
             return
 
         def done(outcome: Outcome) -> None:
             self.is_writing, self._plan = False, None
             if outcome.change_id:
-                app.just_applied = outcome.change_id
-                app.reload(even_if_unchanged=True)
+                services.just_applied = outcome.change_id
+                services.reload(even_if_unchanged=True)
             if outcome.overtaken:
-                app.tell(f"{outcome.problem} This is what is left to do.", "warning")
+                services.tell(f"{outcome.problem} This is what is left to do.", "warning")
                 self.look()
             elif outcome.problem:
                 self.fail(outcome.problem)
@@ -110,11 +110,11 @@ class SyncScreen(OutboundScreen):
                     told += f" {counted(held, 'file')} held back."
                 if outcome.change_id:
                     told += f" {SYNC.key('undo')} undoes it here."
-                app.tell(told, "warning" if held else "information")
+                services.tell(told, "warning" if held else "information")
                 self.leave()
 
         self.say(paint.text(("Syncing…", "muted")))
-        in_background(self, lambda: carry_out(app.workspace, plan), done, self.fail)
+        in_background(self, lambda: carry_out(services.workspace, plan), done, self.fail)
 
     def action_look(self) -> None:
         if self.place and not self.is_writing:
@@ -146,11 +146,11 @@ class SyncScreen(OutboundScreen):
             self.replan()
 
     def _planned(self, fetched: Fetched) -> tuple[SyncPlan, list[DiffLine]]:
-        plan = plan_sync(self.lamina.fresh_memory(), fetched, self._decisions)
+        plan = plan_sync(self.services.fresh_memory(), fetched, self._decisions)
         if not plan.has_effect:  # this only notes the remote, and that both sides agree
-            if carry_out(self.lamina.workspace, plan).overtaken:
+            if carry_out(self.services.workspace, plan).overtaken:
                 return plan, _lines(plan)
-            stored = load_state(self.lamina.workspace)
+            stored = load_state(self.services.workspace)
             plan = replace(plan, fetched=replace(fetched, stored=stored, ledger=plan.after_incoming))
         return plan, _lines(plan)
 

@@ -25,7 +25,7 @@ class HistoryScreen(Base[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._history = History(self.lamina.workspace)
+        self._history = History(self.services.workspace)
         self._list = RowList[Entry](classes="box minor")
         self._list.border_title = paint.title("Changes")
         self._diff = DiffView(classes="box major", focusable=False)
@@ -61,11 +61,11 @@ class HistoryScreen(Base[None]):
 
     def action_undo(self) -> None:
         if entry := self._list.value:
-            self.lamina.propose(lambda memory: plan_undo(memory.workspace, entry.id))
+            self.services.propose(lambda memory: plan_undo(memory.workspace, entry.id))
 
     def action_redo(self) -> None:
         if entry := self._list.value:
-            self.lamina.propose(lambda memory: plan_redo(memory.workspace, entry.id))
+            self.services.propose(lambda memory: plan_redo(memory.workspace, entry.id))
 
     def _load(self) -> None:
         in_background(self, lambda: [_row(entry) for entry in self._history.entries()], self._show, replacing="list")

@@ -11,8 +11,9 @@ from rich.text import Text
 
 from lamina.core.layers.document import Document
 from lamina.core.text.markdown import Markdown
-from lamina.tui.background import app_of, in_background
+from lamina.tui.background import in_background
 from lamina.tui.keys import SELECTION
+from lamina.tui.services import services_of
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.blocks import Block, Form, formatted_blocks, source_blocks
 from lamina.tui.widgets.lazy_view import LazyView
@@ -83,10 +84,10 @@ class DocumentView(LazyView[Block]):
             self.go_to_line(line)
 
     def load(self, name: str, line: int | None = None, highlight: Highlight | None = None) -> None:
-        app, shown = app_of(self), self.reading
+        services, shown = services_of(self), self.reading
 
         def read() -> Reading | None:
-            document = app.current_memory().find(name)
+            document = services.current_memory().find(name)
             if shown and shown.document is document:
                 return shown
             return Reading.of(document) if document else None
@@ -127,7 +128,7 @@ class DocumentView(LazyView[Block]):
             return None
         block = self.items[self.cursor] if self.items else Block(Form.BLANK, 0, 0, "")
         if block.link:
-            return Selection(app_of(self).workspace.locate(block.link), 1, block.link)
+            return Selection(services_of(self).workspace.locate(block.link), 1, block.link)
         lines = self.reading.page.lines
         text = "\n".join(lines[block.start : block.stop]).rstrip()
         return Selection(_path(self.reading), min(block.start + 1, max(1, len(lines))), text)

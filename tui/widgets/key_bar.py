@@ -5,8 +5,8 @@ from collections.abc import Callable
 from rich.text import Text
 from textual import events
 
-from lamina.tui.background import app_of
 from lamina.tui.keys import Command, key_name
+from lamina.tui.services import services_of
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.line import Line
 
@@ -29,7 +29,7 @@ class KeyBar(Line):
             self.app.simulate_key(clicked[0].key_beside(self.screen.focused))
 
     def _draw(self, width: int) -> Text:
-        work = app_of(self).work_in_progress
+        work = services_of(self).work_in_progress
         status = (
             paint.text((f"{work[0]} ", "muted"), paint.bar(work[1], "primary"), (f" {work[1]:.0%}", "muted"))
             if work

@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 from rich.console import Console
 from rich.text import Text
 
-from lamina.tui.background import app_of
 from lamina.tui.keys import key_name
+from lamina.tui.services import services_of
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.lazy_view import LazyView
 
@@ -65,7 +65,7 @@ class RowList(LazyView[Row[T]]):
 
     def action_choose(self) -> None:
         if self.way_on:
-            app_of(self).run_from_home(self.way_on)
+            services_of(self).run_from_home(self.way_on)
         else:
             super().action_choose()
 

@@ -7,7 +7,8 @@ from lamina.core.layers.memory import Memory
 from lamina.core.sync import commit_memory as committing
 from lamina.core.sync.commit_memory import MemoryCommit
 from lamina.core.text.display import one_line
-from lamina.tui.background import app_of, in_background
+from lamina.tui.background import in_background
+from lamina.tui.services import services_of
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.line import Line
 
@@ -34,7 +35,7 @@ class CommitStep(Line):
         self._draw()
 
     def toggle(self) -> None:
-        workspace, self._is_on = app_of(self).workspace, not self._is_on
+        workspace, self._is_on = services_of(self).workspace, not self._is_on
         in_background(self, lambda: committing.set_habit(workspace, self._is_on))
         self._draw()
 
@@ -43,12 +44,12 @@ class CommitStep(Line):
 
     def carry_out(self) -> None:
         """Only what was on the screen is committed."""
-        app, planned = app_of(self), self._planned
+        services, planned = services_of(self), self._planned
         if planned and planned.names and self._is_on:
             in_background(
-                app,
-                lambda: committing.commit_memory(app.workspace, planned),
-                lambda made: app.tell(f"Committed {planned}." if made else "There was nothing to commit."),
+                services.app,
+                lambda: committing.commit_memory(services.workspace, planned),
+                lambda made: services.tell(f"Committed {planned}." if made else "There was nothing to commit."),
             )
 
     def _draw(self) -> None:

@@ -38,10 +38,10 @@ class DrafterScreen(Base[Draft]):
         return action == "back" or not self._is_sent
 
     def on_mount(self) -> None:
-        app, known = self.lamina, self._known
+        services, known = self.services, self._known
 
         def read() -> Reading:
-            return Reading(Markdown(material(known.commits, known.turns, app.current_memory().language)))
+            return Reading(Markdown(material(known.commits, known.turns, services.current_memory().language)))
 
         def show(reading: Reading) -> None:
             self._view.show(reading)
@@ -76,5 +76,5 @@ class DrafterScreen(Base[Draft]):
 
     def _failed(self, error: UserError) -> None:
         if not self._cancelled.is_set():
-            self.lamina.tell(f"{error} The plain draft stays.", "warning")
+            self.services.tell(f"{error} The plain draft stays.", "warning")
             self.leave()

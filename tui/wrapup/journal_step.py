@@ -15,10 +15,10 @@ from lamina.core.text.words import counted, coverage
 from lamina.core.workspace.storage import Record
 from lamina.core.wrapup.prefill import Prefill
 from lamina.tui import keys
-from lamina.tui.background import app_of
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.keys.wrapup import JOURNAL_STEP
 from lamina.tui.reader.screen import ReaderScreen
+from lamina.tui.services import services_of
 from lamina.tui.sessions.one_session import SessionScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Writing
@@ -140,48 +140,48 @@ class JournalStep(Widget):
         self.source.show(paint.text(("Your draft is back. " * is_restored, "accent"), origin))
 
     def action_open_source(self) -> None:
-        app, finding = app_of(self), self._finding_at_cursor()
+        services, finding = services_of(self), self._finding_at_cursor()
         commit = (
             next((each for each in self.known.commits if each.sha == finding.commit), None)
             if finding and self.known
             else None
         )
         if finding and finding.session:
-            app.push_screen(SessionScreen(finding.session, finding.block or 1))
+            services.push_screen(SessionScreen(finding.session, finding.block or 1))
         elif commit:
             when, files = f"{commit.time.astimezone():%Y-%m-%d %H:%M}", ", ".join(commit.files[:12])
-            app.tell(f"Commit {commit.sha}, {when}\n{commit.subject}\n{files}")
+            services.tell(f"Commit {commit.sha}, {when}\n{commit.subject}\n{files}")
         elif finding and finding.proposal:
-            app.tell(f"This line is from the draft that Claude sent, {finding.proposal}.")
+            services.tell(f"This line is from the draft that Claude sent, {finding.proposal}.")
         elif finding:
-            app.tell("This line comes from git's list of uncommitted files.")
+            services.tell("This line comes from git's list of uncommitted files.")
         elif self.known and (entry := self.known.adopted):
-            app.push_screen(ReaderScreen(entry.document.name, entry.start + 1))
+            services.push_screen(ReaderScreen(entry.document.name, entry.start + 1))
         else:
-            app.tell("Put the cursor on a line that Lamina filled in.")
+            services.tell("Put the cursor on a line that Lamina filled in.")
 
     def action_copy_prompt(self) -> None:
-        app = app_of(self)
+        services = services_of(self)
         advice = "Paste it into the chat, then paste Claude's answer into any field here."
-        app.copy(
-            wrap_up_prompt(app.memory.language if app.memory else "en"),
-            lambda copied: app.tell(f"{copied.message}\n{advice}"),
+        services.copy(
+            wrap_up_prompt(services.memory.language if services.memory else "en"),
+            lambda copied: services.tell(f"{copied.message}\n{advice}"),
         )
 
     def action_drafter(self) -> None:
-        app = app_of(self)
+        services = services_of(self)
 
         def answered(draft: Draft | None) -> None:
             if draft:
                 self._take(draft, "the drafter")
 
         try:
-            drafter = app.workspace.drafter()
+            drafter = services.workspace.drafter()
         except UserError as error:
-            app.tell(str(error))
+            services.tell(str(error))
             return
         if self.known:
-            app.push_screen(DrafterScreen(drafter, self.known), answered)
+            services.push_screen(DrafterScreen(drafter, self.known), answered)
 
     def action_adopt(self) -> None:
         self.post_message(self.Adopt())

@@ -50,7 +50,7 @@ class WrapUpScreen(Base[None]):
             "Exercise": (self._exercise, self._exercise),
             "Confirm": (self._preview, self._preview.diff),
         }
-        self._trail, self._keeper = Trail(self.STEPS), self.lamina.keeper("wrap-up")
+        self._trail, self._autosave = Trail(self.STEPS), self.services.autosave("wrap-up")
         self._opening: Opening | None = None
         self._adopt = True
 
@@ -77,7 +77,9 @@ class WrapUpScreen(Base[None]):
             return self.step != "Confirm" and (action == "go_on" or can_be_skipped)
         if action in ("open_source", "drafter"):
             known = self._journal.known
-            return bool(self.lamina.workspace.user_config.drafter if action == "drafter" else known and known.findings)
+            return bool(
+                self.services.workspace.user_config.drafter if action == "drafter" else known and known.findings
+            )
         if action in ("adopt", "start_over"):
             return self._opening is not None and bool(
                 self._opening.can_adopt if action == "adopt" else self._opening.saved
@@ -117,33 +119,35 @@ class WrapUpScreen(Base[None]):
         if self.step == "Confirm" and self._preview.needless:
             self.leave()
             if not self._goes_on_to_the_summary():
-                self.lamina.tell("There was nothing to wrap up, so nothing was written.")
+                self.services.tell("There was nothing to wrap up, so nothing was written.")
 
     def on_preview_applied(self) -> None:
-        self._keeper.keep(None)
+        self._autosave.keep(None)
         opening, self._opening = self._opening, None
-        app = self.lamina
-        app.archive_sessions()
+        services = self.services
+        services.archive_sessions()
         self._commit.carry_out()
-        in_background(app, lambda: trend(app.fresh_memory()))
+        in_background(services.app, lambda: trend(services.fresh_memory()))
         self.finish(is_connected=bool(opening and opening.is_connected))
 
     def finish(self, *, is_connected: bool) -> None:
-        app = self.lamina
-        app.clear_notifications()
+        services = self.services
+        services.app.clear_notifications()
         self.leave()
         if self._goes_on_to_the_summary():
             return
         if is_connected:  # a hook hands the context over, so there is nothing to copy
-            app.tell(f"Wrapped up. Claude Code starts from here next time. {keys.HOME.key('undo')} undoes it.")
-            after_a_rotation(app)
+            services.tell(f"Wrapped up. Claude Code starts from here next time. {keys.HOME.key('undo')} undoes it.")
+            after_a_rotation(services)
         else:
-            app.push_screen(ContextScreen(after_wrap_up=True))
+            services.push_screen(ContextScreen(after_wrap_up=True))
 
     def _goes_on_to_the_summary(self) -> bool:
-        app = self.lamina
-        if is_wanted := self._exercise.finishes and self._trail.takes("Exercise") and app.memory is not None:
-            app.call_later(finish_exercise, app, app.memory)  # a screen reports back to whoever opened it
+        services = self.services
+        if is_wanted := self._exercise.finishes and self._trail.takes("Exercise") and services.memory is not None:
+            services.app.call_later(
+                finish_exercise, services, services.memory
+            )  # a screen reports back to whoever opened it
         return is_wanted
 
     def action_go_on(self) -> None:
@@ -179,7 +183,7 @@ class WrapUpScreen(Base[None]):
             self._open(self._record() | {"fields": self._journal.typed_only, "prefilled": None})
 
     def on_journal_step_start_over(self) -> None:
-        self._keeper.keep(None)
+        self._autosave.keep(None)
         self._adopt, self._opening = True, None
         self._open({})
 
@@ -187,10 +191,12 @@ class WrapUpScreen(Base[None]):
         return plan_wrap_up(memory, wrap_up)
 
     def _open(self, saved: Record | None = None) -> None:
-        app, keeper = self.lamina, self._keeper
+        services, autosave = self.services, self._autosave
 
         def read() -> Opening:
-            return Opening.read(app.fresh_memory(), app.library, (keeper.read() or {}) if saved is None else saved)
+            return Opening.read(
+                services.fresh_memory(), services.library, (autosave.read() or {}) if saved is None else saved
+            )
 
         in_background(self, read, self._opened, replacing="open")
 
@@ -220,13 +226,13 @@ class WrapUpScreen(Base[None]):
             "prefilled": self._journal.prefilled,
             "beyond_fields": self._journal.beyond_fields,
             "adopt": self._adopt,
-            "status": state and state.as_record(self.lamina.workspace.root),
+            "status": state and state.as_record(self.services.workspace.root),
             "decisions": self._candidates.saved,
         }
 
     def _keep(self) -> None:
         if self._opening:
-            self._keeper.keep(self._record())
+            self._autosave.keep(self._record())
 
     def _go_to(self, step: str) -> None:
         moved = step != self.step or self.focused is None
@@ -254,11 +260,11 @@ class WrapUpScreen(Base[None]):
             self._plan(draft, self._opening)
 
     def _find_candidates(self, draft: Draft) -> None:
-        app, findings = self.lamina, self._opening.session.findings if self._opening else ()
+        services, findings = self.services, self._opening.session.findings if self._opening else ()
 
         def find() -> tuple[list[Candidate], Row[Candidate] | None]:
-            waiting = session_candidates(app.current_memory(), draft, findings)
-            new = not_yet_offered(app.current_memory(), waiting)
+            waiting = session_candidates(services.current_memory(), draft, findings)
+            new = not_yet_offered(services.current_memory(), waiting)
             return new, _footnote(len(new), len(waiting) - len(new))
 
         def show(found: tuple[list[Candidate], Row[Candidate] | None]) -> None:

@@ -20,10 +20,11 @@ from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.storage import Record
 from lamina.core.wrapup.status import StatusUpdate, proposed_status, status_update
 from lamina.tui import keys
-from lamina.tui.background import app_of, in_background
+from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.dialogs.prompt import Prompt
 from lamina.tui.keys.wrapup import JOURNAL_STEP, STATUS_STEP
+from lamina.tui.services import services_of
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView, hunk_lines
 from lamina.tui.widgets.document_view import DocumentView, Reading
@@ -116,12 +117,12 @@ class StatusStep(Widget):
         yield from (self._question, Widget(self.target, self._diff, classes="split"))
 
     def fold_in(self, draft: Draft) -> None:
-        app, state, self._draft = app_of(self), self.state, draft
+        services, state, self._draft = services_of(self), self.state, draft
         if state is None:
             return
 
         def work() -> tuple[StatusState, Reading, _Changes]:
-            folded = state.folded(app.current_memory(), draft)
+            folded = state.folded(services.current_memory(), draft)
             return folded, Reading(Markdown(folded.text)), _changes(folded.update.before, folded.text)
 
         def show(result: tuple[StatusState, Reading, _Changes]) -> None:
@@ -171,7 +172,7 @@ class StatusStep(Widget):
             edited = remove_lines(state.text, item.start, item.stop)
             self._change(replace(state, update=state.update.with_text(edited)))
         else:
-            app_of(self).tell("Move to the item that you want to drop.")
+            services_of(self).tell("Move to the item that you want to drop.")
 
     def action_status_mode(self) -> None:
         def chosen(mode: StatusMode | None) -> None:
@@ -184,9 +185,9 @@ class StatusStep(Widget):
             self.app.push_screen(Picker(title, options, start=list(_MODES).index(self.state.update.mode)), chosen)
 
     def action_status_file(self) -> None:
-        app = app_of(self)
+        services = services_of(self)
         if self.state and self.state.update.edited is not None:
-            app.tell(
+            services.tell(
                 f"You have edited this file's text. {JOURNAL_STEP.key('start_over')} in the journal step starts over."
             )
             return
@@ -195,7 +196,7 @@ class StatusStep(Widget):
             if name:
                 in_background(
                     self,
-                    lambda: StatusState(status_update(app.current_memory(), app.workspace.locate(name))),
+                    lambda: StatusState(status_update(services.current_memory(), services.workspace.locate(name))),
                     self._change,
                 )
 
@@ -206,9 +207,9 @@ class StatusStep(Widget):
                 if "status.md" in map(str.lower, names)
                 else [Option("STATUS.md", "STATUS.md", "a new one, kept by Lamina")]
             )
-            app.push_screen(Picker("Which file is the status?", [*options, *new]), chosen)
+            services.push_screen(Picker("Which file is the status?", [*options, *new]), chosen)
 
-        in_background(self, lambda: [document.name for document in status_documents(app.current_memory())], ask)
+        in_background(self, lambda: [document.name for document in status_documents(services.current_memory())], ask)
 
     def _change(self, state: StatusState) -> None:
         self.state = state
@@ -217,7 +218,7 @@ class StatusStep(Widget):
 
     def _show(self, state: StatusState, reading: Reading, changes: _Changes) -> None:
         self.state, update = state, state.update
-        name = app_of(self).workspace.name_of(update.path)
+        name = services_of(self).workspace.name_of(update.path)
         self.target.border_title = paint.title(name + (" (new)" if update.seen is None else ""))
         is_out_of_view = self.target.reading is None and changes.first_line > _IN_VIEW
         self.target.show(reading, changes.first_line if is_out_of_view else None)

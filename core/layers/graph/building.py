@@ -8,8 +8,8 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.graph.memory_file import Contents, Entity, graph_files
 from lamina.core.layers.graph.model import LISTS, Edge, Graph, Node
-from lamina.core.layers.graph.names import Names, names, steps_of, without_suffix
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.link_targets import Names, names, steps_of, without_suffix
 from lamina.core.layers.notes.places import is_a_page, is_an_entry, is_own_index
 from lamina.core.text.header_edits import line_of, listed
 from lamina.core.text.links import Link, links_in

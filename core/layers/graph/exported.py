@@ -7,9 +7,9 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import file_of_entity, graph_of
 from lamina.core.layers.graph.memory_file import Contents, Entity, Relation, is_a_source_line
 from lamina.core.layers.graph.model import LISTS, Node
-from lamina.core.layers.graph.names import names
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import title_repeats_the_text
+from lamina.core.layers.notes.link_targets import names
 from lamina.core.layers.notes.places import is_a_page, is_an_index
 from lamina.core.layers.superseded import superseded_lines
 from lamina.core.text.wikilinks import PLAIN, as_words, links_on

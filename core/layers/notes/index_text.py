@@ -6,9 +6,9 @@ from datetime import date
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from lamina.core.layers.graph.names import names
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import Card
+from lamina.core.layers.notes.link_targets import names
 from lamina.core.layers.notes.places import INDEX_MARK, in_the_project
 from lamina.core.limits import INDEX_BYTES, INDEX_LINES
 from lamina.core.privacy.policy import Exit, may_leave, release

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.changes.staging import Staging
-from lamina.core.layers.graph.names import names, steps_of
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import title_from
+from lamina.core.layers.notes.link_targets import names, steps_of
 from lamina.core.layers.notes.places import (
     SHELVES,
     free_name,

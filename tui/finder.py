@@ -1,7 +1,7 @@
 """The app's search: what it covers, whether it goes by meaning, and the indexing that keeps it current."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
@@ -11,24 +11,24 @@ from lamina.core.search.rank import Results, healing
 from lamina.core.search.scope import Scope
 from lamina.core.workspace.layer import Layer
 from lamina.tui.background import in_background
+from lamina.tui.services import Services
 
 if TYPE_CHECKING:
     from lamina.core.search.meaning import Meaning
-    from lamina.tui.app import LaminaApp
 
 # Long work is done in slices. Each can be searched as soon as it is done, and an edited file waits for one at most.
 _SLICE_SECONDS = 1.5
 
 
 class Finder:
-    """It outlives the search screen, so that leaving that does not throw indexing away. Get it from the app."""
+    """It outlives the search screen, so that leaving that does not throw indexing away. Get it from `finder_of`."""
 
-    def __init__(self, app: "LaminaApp") -> None:
-        self._app, self._index, self._library = app, app.index, app.library
+    def __init__(self, services: Services) -> None:
+        self._services, self._index, self._library = services, services.index, services.library
         self._scopes = {everywhere: Scope(self._index, everywhere=everywhere) for everywhere in (False, True)}
         self.everywhere = False
         self.meaning: Meaning | None = None
-        self.wants_meaning = app.workspace.user_config.search.semantic
+        self.wants_meaning = services.workspace.user_config.search.semantic
         self.changed: Callable[[], object] = lambda: None
         """Called whenever the same query could have other results."""
         self._is_working = self._again = False
@@ -36,13 +36,13 @@ class Finder:
     @property
     def is_current(self) -> bool:
         """Whether the index has the files as the app last read them."""
-        return self._app.memory is not None and self._index.has(self._app.memory)
+        return self._services.memory is not None and self._index.has(self._services.memory)
 
     def search(self, text: str, layer: Layer | None, limit: int) -> Results:
         """For background work. It answers from what has been indexed so far."""
         meaning = self.meaning if self.wants_meaning else None
         with paced_by(None):  # it may have to repair the index, which the next key must not cut short
-            return self._scopes[self.everywhere].search(self._app.current_memory(), text, layer, limit, meaning)
+            return self._scopes[self.everywhere].search(self._services.current_memory(), text, layer, limit, meaning)
 
     def ready_meaning(self) -> "Meaning | None":
         """For background work that answers only once, and so waits a little for vectors."""
@@ -55,18 +55,18 @@ class Finder:
 
     def memory_of(self, hit: Hit) -> Memory:
         others = (memory for root, (_, memory) in self._scopes[True].others.items() if str(root) == hit.workspace)
-        return next(others, None) or self._app.current_memory()
+        return next(others, None) or self._services.current_memory()
 
     def keep_up(self) -> None:
         """Index whatever has changed, in the background."""
         self._again = self._is_working
         if not self._is_working:
             self._is_working = True
-            in_background(self._app, self._work, self._finished, self._failed, replacing="indexing")
+            in_background(self._services.app, self._work, self._finished, self._failed, replacing="indexing")
 
     @paced_by(None)  # whoever types is waiting for this
     def _work(self) -> None:
-        app, index = self._app, self._index
+        services, index = self._services, self._index
         self._in_slices("Indexing files", lambda progress: True)
         self._in_slices(
             "Indexing sessions",
@@ -74,7 +74,7 @@ class Finder:
         )
         if self.everywhere:
             self._in_slices("Indexing workspaces", self._index_others)
-        with app.progress("Wiping deleted text") as progress:
+        with services.progress("Wiping deleted text") as progress:
             index.current(self._memory(), progress, thorough=True)
         if self.wants_meaning:
             from lamina.core.search.meaning import Meaning
@@ -97,7 +97,7 @@ class Finder:
 
     def _in_slices(self, label: str, step: Callable[[Callable[[int, int], None]], bool]) -> None:
         """`step` says whether it has finished. The files are brought up to date before each."""
-        with self._app.progress(label) as progress:
+        with self._services.progress(label) as progress:
             done_before = last = 0
 
             def overall(done: int, total: int) -> None:
@@ -111,14 +111,14 @@ class Finder:
                 is_done = step(overall)
                 done_before, last = done_before + last, 0
                 if done_before or before != self._state():
-                    self._app.call_later(lambda: self.changed())
+                    self._services.app.call_later(lambda: self.changed())
 
     def _state(self) -> object:
         return self.is_current, [view for index in self._scopes[True].indexes for _, view in index.views()]
 
     def _memory(self) -> Memory:
         """Never that of a workspace which the app has switched to meanwhile."""
-        memory = self._app.memory
+        memory = self._services.memory
         return memory if memory and memory.root == self._index.workspace.root else Memory(self._index.workspace)
 
     def _finished(self, _: None = None) -> None:
@@ -130,5 +130,14 @@ class Finder:
 
     def _failed(self, error: UserError) -> None:
         self._is_working, self.wants_meaning = False, self.wants_meaning and self.meaning is not None
-        self._app.complain(error)
+        self._services.show_error(error)
         self.changed()
+
+
+def finder_of(services: Services) -> Finder:
+    """Return the app's finder. After a switch of workspace it is a new one, with the same switches."""
+    if (before := services.finder) is None or before._index is not services.index:
+        services.finder = Finder(services)
+        if before:
+            services.finder.everywhere, services.finder.wants_meaning = before.everywhere, before.wants_meaning
+    return cast(Finder, services.finder)
