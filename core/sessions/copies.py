@@ -12,9 +12,11 @@ from msgspec import MsgspecError
 
 from lamina.core import limits
 from lamina.core.errors import UserError
+from lamina.core.privacy.credentials import MASKING
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.sessions.model import Block, Session, Summary
+from lamina.core.sessions.remasking import masked_anew
 from lamina.core.sessions.sources import COPY_SUFFIX, copies_folder
 from lamina.core.workspace.storage import FORMAT_VERSION, require_known_version, store
 from lamina.core.workspace.workspace import Workspace
@@ -35,7 +37,8 @@ def read_copy(path: Path) -> Session:
         lines = _lines(path)
         header = msgspec.json.decode(next(lines, b""), type=dict)
         require_known_version(header, str(path))
-        return Session(msgspec.convert(header["session"], Summary), [_decode_block(line) for line in lines])
+        session = Session(msgspec.convert(header["session"], Summary), [_decode_block(line) for line in lines])
+        return session if header.get("masking") == MASKING else masked_anew(session)
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, RecursionError, MsgspecError) as error:
         raise _Damaged(f"{path} is damaged ({error}).") from None
 
@@ -59,7 +62,10 @@ def write_copy(workspace: Workspace, session: Session, modified_ns: int | None =
             earlier = copy.blocks
         except _Damaged:
             path.replace(path.with_suffix(".damaged"))
-    lines = [{"version": FORMAT_VERSION, "session": whole.summary}, *_tagged(workspace, whole.blocks, earlier)]
+    lines = [
+        {"version": FORMAT_VERSION, "masking": MASKING, "session": whole.summary},
+        *_tagged(workspace, whole.blocks, earlier),
+    ]
     store(path, gzip.compress(msgspec.json.Encoder().encode_lines(lines), 3, mtime=0), durable=modified_ns is None)
     if modified_ns is not None:
         os.utime(path, ns=(modified_ns, modified_ns))

@@ -1,3 +1,5 @@
+import gzip
+import json
 import shutil
 
 import pytest
@@ -107,3 +109,16 @@ class TestKeeping:
         (project.workspace.data / "sessions" / f"{talks[0].id}.jsonl.gz").write_bytes(b"junk")
         assert ids(project) == {talks[1].id}
         assert f"{talks[0].id}.jsonl.gz: is damaged" in project.run("sessions").stderr
+
+
+def test_a_copy_from_before_a_kind_of_credential_was_known_is_masked_as_it_is_read(project):
+    block = {"id": "a", "time": "2026-03-01T10:00:00.000Z", "line": 1, "prompt": "Use DB_PASS=Xk29fjLq0Z"}
+    lines = [{"version": 1, "session": {"id": "old", "blocks": 1, "title": block["prompt"]}}, block]
+    project.workspace.register()
+    Folder(project.workspace.data).write(
+        "sessions/old.jsonl.gz", gzip.compress("\n".join(map(json.dumps, lines)).encode())
+    )
+
+    shown = project.run("sessions", "show", "old").stdout
+
+    assert "DB_PASS=[masked]" in shown and "Xk29" not in shown
