@@ -4,7 +4,7 @@ from lamina.cli import completers
 from lamina.cli.common import given_path
 from lamina.cli.declaring import Command
 from lamina.cli.writing import Approval, write, writes
-from lamina.core.projects.allow_ignored import plan_allow
+from lamina.core.projects.api import plan_allow
 
 
 @click.command("allow", cls=Command)

@@ -90,21 +90,21 @@ def notes(memory: "Memory") -> Iterator[Offer]:
 
 @_from_the_memory
 def erasable_notes(memory: "Memory") -> Iterable[Offer]:
-    from lamina.core.notes.forget import erasable
+    from lamina.core.notes.api import erasable
 
     return ((each.path.stem, "") for each in erasable(memory) if not _held(memory).path(each.path))
 
 
 @_from_the_memory
 def candidates(memory: "Memory") -> Iterable[Offer]:
-    from lamina.core.review.candidates.find import find_candidates
+    from lamina.core.review.api import find_candidates
 
     return ((each.id, each.text) for each in find_candidates(memory, max_age=float("inf")))
 
 
 @_from_the_memory
 def instincts(memory: "Memory") -> Iterable[Offer]:
-    from lamina.core.instincts.mining import habits
+    from lamina.core.instincts.api import habits
 
     held = _held(memory)
     return ((each.id, each.rule) for each in habits(memory, max_age=float("inf")) if not held.text_of(each.path))
@@ -141,7 +141,7 @@ def archived_exercises(memory: "Memory") -> Iterable[Offer]:
 
 @_from_the_memory
 def queued_exercises(memory: "Memory") -> Iterable[Offer]:
-    from lamina.core.exercises.queue import queue
+    from lamina.core.exercises.api import queue
 
     return ((str(number), each.title) for number, each in enumerate(queue(memory), 1))
 

@@ -8,9 +8,15 @@ from lamina.cli.declaring import Command
 from lamina.cli.output import note, say, say_json
 from lamina.cli.writing import Approval, approves, write, writes
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.connect.plan import is_wired_for_the_team, plan_connect
-from lamina.core.connect.state import connection, current_choices, record
-from lamina.core.connect.wiring import Choices, desktop_entry
+from lamina.core.connect.api import (
+    Choices,
+    connection,
+    current_choices,
+    desktop_entry,
+    is_wired_for_the_team,
+    plan_connect,
+    record,
+)
 from lamina.core.layers.memory import Memory
 
 

@@ -8,7 +8,7 @@ from lamina.cli.declaring import Command
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import working
-from lamina.core.context.build import ABOUT, About, Audience, Context, build_context
+from lamina.core.context.api import ABOUT, About, Audience, Context, build_context
 from lamina.core.desktop.clipboard import copy, osc52
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory

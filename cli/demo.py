@@ -8,8 +8,7 @@ from lamina.cli.declaring import Command
 from lamina.cli.flags import reads
 from lamina.cli.launch import launch
 from lamina.cli.output import say, say_json
-from lamina.core.setup.demo import NAME, write_demo
-from lamina.core.setup.demo_sessions import write_demo_sessions
+from lamina.core.setup.api import NAME, write_demo, write_demo_sessions
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.workspace import Workspace
 

@@ -3,7 +3,7 @@ import click
 from lamina.cli.connect import switch
 from lamina.cli.declaring import Command
 from lamina.cli.writing import Approval, writes
-from lamina.core.connect.plan import plan_disconnect
+from lamina.core.connect.api import plan_disconnect
 
 
 @click.command("disconnect", cls=Command)

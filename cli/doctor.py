@@ -14,12 +14,21 @@ from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.finding import Finding, Severity
 from lamina.core.checks.make_room import plan_room
-from lamina.core.doctor import run
-from lamina.core.doctor.costs import Sample, trend
-from lamina.core.doctor.held_back import finding_for
+from lamina.core.doctor.api import (
+    Sample,
+    automatic_fixes,
+    dismissed,
+    examine,
+    finding_for,
+    finding_named,
+    plan_automatic_fixes,
+    plan_dismissal,
+    plan_fixes,
+    trend,
+)
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
-from lamina.core.sync.merging.git_steps import git_steps
+from lamina.core.sync.api import git_steps
 from lamina.core.text.charts import change, sparkline
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
@@ -46,11 +55,11 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
     if click.get_current_context().invoked_subcommand:
         return
     if fix:
-        write(approval, run.plan_automatic_fixes)
+        write(approval, plan_automatic_fixes)
     memory = _for_examining(current_workspace())
     with working("Examining") as progress:
-        silenced = run.dismissed(memory)
-        findings = [each for each in run.examine(memory, progress) if (each.id in silenced) == show_dismissed]
+        silenced = dismissed(memory)
+        findings = [each for each in examine(memory, progress) if (each.id in silenced) == show_dismissed]
         held = held_from(memory)
         concerned = {name for each in findings for name in (each.path, *(e.path for e in each.related))}
         findings = [finding_for(held, each) for each in findings]
@@ -78,14 +87,14 @@ def fix_one(approval: Approval, name: str, number: int | None) -> None:
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        finding = run.finding_named(run.examine(_for_examining(memory.workspace)), name)
+        finding = finding_named(examine(_for_examining(memory.workspace)), name)
         fixes, shown = finding.fixes, finding_for(held_from(memory, sys.stdout, sys.stderr), finding).fixes
         if not fixes:
             raise UserError("Lamina has no safe fix for this finding.", hint="Edit the file, or dismiss it.")
         if (number is None and len(fixes) > 1) or (number or 1) > len(fixes):
             choices = "".join(f"\n  {position}  {fix.title}" for position, fix in enumerate(shown, 1))
             raise UserError(f"Choose a fix by its number:{choices}")
-        return run.plan_fixes(memory, [fixes[(number or 1) - 1]])
+        return plan_fixes(memory, [fixes[(number or 1) - 1]])
 
     if write(approval, plan) and (steps := git_steps(Memory(current_workspace()))):
         note(f"The memory is merged, but git does not know yet. {steps}.")
@@ -103,8 +112,8 @@ def dismiss(approval: Approval, names: tuple[str, ...], bring_back: bool) -> Non
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        findings = run.examine(_for_examining(memory.workspace))
-        return run.plan_dismissal(memory, [run.finding_named(findings, name) for name in names], bring_back=bring_back)
+        findings = examine(_for_examining(memory.workspace))
+        return plan_dismissal(memory, [finding_named(findings, name) for name in names], bring_back=bring_back)
 
     write(approval, plan)
 
@@ -160,7 +169,7 @@ def _show(findings: list[Finding]) -> None:
     summary = (
         ", ".join(counted(counts[severity], severity) for severity in Severity if counts[severity]) or "Nothing found"
     )
-    automatic, others = len(run.automatic_fixes(findings)), sum(bool(finding.fixes) for finding in findings)
+    automatic, others = len(automatic_fixes(findings)), sum(bool(finding.fixes) for finding in findings)
     note(
         f"{summary}."
         + (f" --fix mends {automatic}." if automatic else "")

@@ -17,10 +17,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.budget import window_share
 from lamina.core.checks.outgoing import exercise_flags, plan_exercise_redaction
 from lamina.core.errors import UserError
-from lamina.core.exercises.history import chapters
-from lamina.core.exercises.load_clear import plan_clear, plan_restore, plan_tick
-from lamina.core.exercises.queue import queue
-from lamina.core.exercises.stages import STAGES, stage_of
+from lamina.core.exercises.api import STAGES, chapters, plan_clear, plan_restore, plan_tick, queue, stage_of
 from lamina.core.layers.exercise import active_exercise, exercise_record, require_readable_record
 from lamina.core.layers.memory import Memory
 from lamina.core.text.charts import sparkline
@@ -38,7 +35,7 @@ def command() -> None:
     """
 
 
-for each in (exercise_finish.finish, exercise_queue.enqueue, exercise_queue.unqueue, exercise_queue.load_next):
+for each in (exercise_finish.finish, exercise_queue.add_to_queue, exercise_queue.unqueue, exercise_queue.load_next):
     command.add_command(each)
 
 

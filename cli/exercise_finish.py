@@ -11,8 +11,7 @@ from lamina.cli.settling import settles
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.resolve import Settle
-from lamina.core.exercises.draft_summary import draft_summary
-from lamina.core.exercises.finish import Choice, Proposal, is_near_its_budget, plan_finish, proposals_for
+from lamina.core.exercises.api import Choice, Proposal, draft_summary, is_near_its_budget, plan_finish, proposals_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.summary import read_summary
 

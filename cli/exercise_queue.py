@@ -9,8 +9,7 @@ from lamina.cli.loading import load_queued, pages_option
 from lamina.cli.output import note, say, say_json, say_table
 from lamina.cli.writing import Approval, approves, writes
 from lamina.core.errors import UserError
-from lamina.core.exercises import queue as exercise_queue
-from lamina.core.exercises.queue import Queued, queue
+from lamina.core.exercises.api import Queued, as_queued, dequeue, enqueue, queue
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
 
@@ -20,7 +19,7 @@ from lamina.core.text.words import counted
 @click.option("--title", default="", help="What to call it.  [default: the brief's title, or the file's name]")
 @click.option("--each", is_flag=True, help="One exercise for each path, or for each entry of a lone folder.")
 @writes
-def enqueue(approval: Approval, paths: tuple[str, ...], title: str, each: bool) -> None:
+def add_to_queue(approval: Approval, paths: tuple[str, ...], title: str, each: bool) -> None:
     """Put files or folders in line as a later exercise, or list the queue.
 
     $ lamina exercise queue ~/course --each
@@ -28,12 +27,12 @@ def enqueue(approval: Approval, paths: tuple[str, ...], title: str, each: bool) 
     """
     memory, approved = Memory(current_workspace()), False
     if paths:
-        new = exercise_queue.as_queued([given_path(path) for path in paths], title, each=each)
+        new = as_queued([given_path(path) for path in paths], title, each=each)
         for queued in new:
             note(f"  {queued.title}")
         with approves(approval, f"Queue {counted(len(new), 'exercise')}?") as approved:
             if approved:
-                exercise_queue.enqueue(memory, new)
+                enqueue(memory, new)
     _report(approval, memory, approved)
 
 
@@ -50,7 +49,7 @@ def unqueue(approval: Approval, number: int) -> None:
         raise UserError(f"The queue has {counted(len(waiting), 'exercise')}.")
     with approves(approval, f"Take “{waiting[number - 1].title}” out?") as approved:
         if approved:
-            exercise_queue.dequeue(memory, waiting[number - 1])
+            dequeue(memory, waiting[number - 1])
     _report(approval, memory, approved)
 
 

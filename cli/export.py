@@ -3,8 +3,7 @@ import click
 from lamina.cli import completers
 from lamina.cli.declaring import Group
 from lamina.cli.writing import Approval, write, writes
-from lamina.core.exports.agents_md import plan_export_agents
-from lamina.core.exports.graph import plan_export_graph
+from lamina.core.exports.api import plan_export_agents, plan_export_graph
 
 
 @click.group("export", cls=Group)

@@ -12,7 +12,7 @@ from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.graph.model import Edge, Graph, Node, Step, as_tree
 from lamina.core.layers.held_back.changes import graph_for
 from lamina.core.layers.memory import Memory
-from lamina.core.notes.find import node_named
+from lamina.core.notes.api import node_named
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted

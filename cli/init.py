@@ -2,7 +2,7 @@ import click
 
 from lamina.cli.declaring import Command
 from lamina.cli.writing import Approval, write, writes
-from lamina.core.setup.init import TEMPLATE_LANGUAGES, plan_init
+from lamina.core.setup.api import TEMPLATE_LANGUAGES, plan_init
 from lamina.core.workspace.config import PRESETS
 
 

@@ -10,11 +10,20 @@ from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import UserError
-from lamina.core.instincts.evolved_files import FORMS
-from lamina.core.instincts.mining import habits
-from lamina.core.instincts.model import Habit
+from lamina.core.instincts.api import FORMS, Habit, habits
 from lamina.core.layers.memory import Memory
-from lamina.core.review.candidates import instinct_clusters as evolving
+from lamina.core.review.api import (
+    CLUSTER,
+    CONFIDENT,
+    cluster_of,
+    clusters,
+    habits_named,
+    is_ready,
+    plan_dismiss,
+    plan_evolve,
+    plan_keep,
+    standing_of,
+)
 from lamina.core.text.words import counted
 
 
@@ -32,7 +41,7 @@ def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
         return
     memory = Memory(current_workspace())
     with working("Looking for habits"):
-        every = [(habit, evolving.standing(memory, habit)) for habit in habits(memory)]
+        every = [(habit, standing_of(memory, habit)) for habit in habits(memory)]
     wanted, held = [each for each in every if with_dismissed or each[1] != "dismissed"], held_from(memory)
     shown = [(habit, standing) for habit, standing in wanted if not held.text_of(habit.path)]
     note_held_back((len(wanted) - len(shown), "instinct"))
@@ -69,14 +78,14 @@ def evolve(approval: Approval, names: tuple[str, ...], form: str | None, title: 
 
     def plan(memory: Memory) -> ChangeSet:
         known = habits(memory)
-        ready = evolving.clusters([habit for habit in known if evolving.is_ready(memory, habit)])
-        groups = [evolving.habits_named(known, names)] if names else [list(cluster.habits) for cluster in ready]
+        ready = clusters([habit for habit in known if is_ready(memory, habit)])
+        groups = [habits_named(known, names)] if names else [list(cluster.habits) for cluster in ready]
         if not groups:
             raise UserError(
-                f"No {evolving.CLUSTER} related instincts are at {evolving.CONFIDENT:.0%} or more and still open.",
+                f"No {CLUSTER} related instincts are at {CONFIDENT:.0%} or more and still open.",
                 hint="Name the ones to evolve by their IDs.",
             )
-        return evolving.plan_evolve(memory, [evolving.cluster_of(group, form, title) for group in groups])
+        return plan_evolve(memory, [cluster_of(group, form, title) for group in groups])
 
     if write(approval, plan):
         note("`lamina review` lists it, to accept or reject.")
@@ -93,8 +102,8 @@ def keep(approval: Approval, names: tuple[str, ...]) -> None:
 
     def plan(memory: Memory) -> ChangeSet:
         known = habits(memory)
-        own = [habit for habit in known if not habit.is_foreign and evolving.standing(memory, habit) != "dismissed"]
-        return evolving.plan_keep(memory, evolving.habits_named(known, names) if names else own)
+        own = [habit for habit in known if not habit.is_foreign and standing_of(memory, habit) != "dismissed"]
+        return plan_keep(memory, habits_named(known, names) if names else own)
 
     write(approval, plan)
 
@@ -107,7 +116,7 @@ def dismiss(approval: Approval, names: tuple[str, ...]) -> None:
 
     $ lamina instincts dismiss prefer-rg
     """
-    write(approval, lambda memory: evolving.plan_dismiss(memory, evolving.habits_named(habits(memory), names)))
+    write(approval, lambda memory: plan_dismiss(memory, habits_named(habits(memory), names)))
 
 
 def _described(habit: Habit, standing: str) -> dict[str, object]:

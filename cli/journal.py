@@ -10,8 +10,7 @@ from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.layers.draft import read_draft
 from lamina.core.layers.memory import Memory
-from lamina.core.wrapup.plan import WrapUp, plan_journal_entry
-from lamina.core.wrapup.rebuild import plan_rebuild
+from lamina.core.wrapup.api import WrapUp, plan_journal_entry, plan_rebuild
 
 
 @click.group("journal", cls=Group)

@@ -13,8 +13,7 @@ from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write
 from lamina.core.checks.budget import Level, exercise_meter, window_share
 from lamina.core.convert.collect import Material, gather
-from lamina.core.exercises.load_clear import plan_load
-from lamina.core.exercises.queue import Queued, queue
+from lamina.core.exercises.api import Queued, plan_load, queue
 from lamina.core.layers.exercise import Errand, exercise_record
 from lamina.core.layers.memory import Memory
 from lamina.core.text.page_ranges import read_ranges

@@ -8,7 +8,7 @@ import click
 from lamina.cli.declaring import Command
 from lamina.cli.output import emit, note
 from lamina.core.errors import UserError
-from lamina.core.projects.open import open_project
+from lamina.core.projects.api import open_project
 from lamina.core.text.display import printable
 from lamina.core.workspace.workspace import Workspace
 

@@ -22,15 +22,23 @@ from lamina.core.layers.notes.cards import card_of
 from lamina.core.layers.notes.link_targets import stated_id
 from lamina.core.layers.notes.places import SHELVES, notes, shelf_of
 from lamina.core.layers.registry import registry
-from lamina.core.notes import forget as forgetting
-from lamina.core.notes.edit import Edit, clashes_of_edit, plan_edit
-from lamina.core.notes.find import note_named
-from lamina.core.notes.todo import to_dos
-from lamina.core.notes.update_index import plan_index
+from lamina.core.notes.api import (
+    Edit,
+    clashes_of_edit,
+    erasable,
+    last_path,
+    note_named,
+    plan_edit,
+    plan_forget,
+    plan_index,
+    prune_vectors,
+    to_dos,
+    with_a_warning_of_erasure,
+)
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity
 from lamina.core.purge import erase_from_history
-from lamina.core.review.remember import as_a_rule_for_all_projects, clashes_of, plan_remember
+from lamina.core.review.api import as_a_rule_for_all_projects, clashes_of, plan_remember
 from lamina.core.text.wikilinks import name_key, relation_name
 
 _purge_flag = click.option(
@@ -199,7 +207,7 @@ def forget(approval: Approval, name: str, purge: bool) -> None:
     $ lamina note forget tree-traversal
     $ lamina note forget how-i-learn --purge
     """
-    _take_away(approval, name, purge, forgetting.plan_forget)
+    _take_away(approval, name, purge, plan_forget)
 
 
 @command.command("purge")
@@ -211,7 +219,7 @@ def purge_one(approval: Approval, name: str) -> None:
     $ lamina note purge tree-traversal
     """
     memory = Memory(current_workspace())
-    known, shown = forgetting.erasable(memory), memory.workspace.name_of
+    known, shown = erasable(memory), memory.workspace.name_of
     chosen = [each.path for each in known if name_key(name) in (name_key(each.path.stem), name_key(shown(each.path)))]
     if not chosen:
         held = held_from(memory, sys.stdout, sys.stderr)
@@ -246,12 +254,12 @@ def _take_away(approval: Approval, name: str, purge: bool, plan: Callable[[Memor
     def planned(memory: Memory) -> ChangeSet:
         nonlocal is_done
         change_set = plan(memory, found := _named(memory, name))
-        paths[:] = [forgetting.last_path(change_set, found)]
+        paths[:] = [last_path(change_set, found)]
         is_done = not change_set.changes and approval.is_given
-        return forgetting.with_a_warning_of_erasure(change_set) if purge else change_set
+        return with_a_warning_of_erasure(change_set) if purge else change_set
 
     if write(approval, planned) or is_done:
-        forgetting.prune_vectors(current_workspace())
+        prune_vectors(current_workspace())
         if purge:
             _purge(paths[0])
 

@@ -11,9 +11,7 @@ from lamina.cli.output import note, say_json
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, NotApproved, as_record, held_back, show, writes
 from lamina.core.layers.memory import Memory
-from lamina.core.publish.destination import remembered_destination
-from lamina.core.publish.plan import plan_publication, publish
-from lamina.core.publish.push_check import check_push
+from lamina.core.publish.api import check_push, plan_publication, publish, remembered_destination
 from lamina.core.workspace.workspace import Workspace
 
 

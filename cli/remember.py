@@ -11,8 +11,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.writer import Filing
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity
 from lamina.core.privacy.terminal import is_started_by_an_agent
-from lamina.core.review.promote import USER
-from lamina.core.review.remember import DESTINATIONS, Thought, clashes_of, plan_remember
+from lamina.core.review.api import DESTINATIONS, USER, Thought, clashes_of, plan_remember
 from lamina.core.workspace.layer import Layer
 
 
@@ -69,8 +68,7 @@ def command(
     filing, level = Filing.of_category(category), Sensitivity[sensitivity]
     filing = filing._replace(title=title or filing.title, type=kind or filing.type, owner=owner)
     if source is not None:
-        from lamina.core.notes.import_store import plan_import
-        from lamina.core.notes.store_formats import read_export, read_export_file
+        from lamina.core.notes.api import plan_import, read_export, read_export_file
 
         is_a_file = source != "-" and given_path(source).is_file()
         memos = (

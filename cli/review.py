@@ -11,9 +11,15 @@ from lamina.cli.writing import Approval, write, writes
 from lamina.core.checks.resolve import Settle
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
-from lamina.core.review.candidates.find import candidate_named, find_candidates
-from lamina.core.review.candidates.model import Candidate
-from lamina.core.review.promote import Verdict, plan_review, proposed_section, weightiest_clashes
+from lamina.core.review.api import (
+    Candidate,
+    Verdict,
+    candidate_named,
+    find_candidates,
+    plan_review,
+    proposed_section,
+    weightiest_clashes,
+)
 from lamina.core.text.display import one_line
 from lamina.core.text.words import shorten
 

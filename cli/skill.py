@@ -15,17 +15,26 @@ from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.finding import Severity
-from lamina.core.doctor.held_back import finding_for
+from lamina.core.doctor.api import finding_for
 from lamina.core.errors import Refusal
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_named
-from lamina.core.skills import distil
-from lamina.core.skills.contents import contents_of
-from lamina.core.skills.copy_states import copies_of
-from lamina.core.skills.create import plan_add_references, plan_new_skill, plan_safe_names
-from lamina.core.skills.install import EditedThere, Edits, plan_sync
-from lamina.core.skills.pack import Package
-from lamina.core.skills.validate import MOST_FILES, UNSAFE_NAME
+from lamina.core.skills.api import (
+    MOST_FILES,
+    UNSAFE_NAME,
+    EditedThere,
+    Edits,
+    Package,
+    contents_of,
+    copies_of,
+    plan_add_references,
+    plan_distil,
+    plan_new_skill,
+    plan_safe_names,
+    plan_sync,
+    steps_for,
+    suggested,
+)
 from lamina.core.text.words import counted
 
 name_argument = click.argument("name", required=False, shell_complete=completers.skills)
@@ -133,8 +142,8 @@ def distil_skill(approval: Approval, name: str | None) -> None:
     def plan(memory: Memory) -> ChangeSet:
         skill = skill_named(memory, name)
         page = memory.read(skill.file).page
-        steps = distil.suggested(page, distil.steps_for(page), memory.workspace.config.budgets.skill_lines)
-        return distil.plan_distil(memory, skill, page, steps)
+        steps = suggested(page, steps_for(page), memory.workspace.config.budgets.skill_lines)
+        return plan_distil(memory, skill, page, steps)
 
     write(approval, plan)
 

@@ -2,7 +2,7 @@ import click
 
 from lamina.cli.declaring import Group
 from lamina.cli.writing import Approval, write, writes
-from lamina.core.wrapup.rebuild import plan_rebuild
+from lamina.core.wrapup.api import plan_rebuild
 
 
 @click.group("status", cls=Group)

@@ -15,14 +15,23 @@ from lamina.cli.progress import is_shown, working
 from lamina.cli.writing import Approval, NotApproved, as_record, held_back, show, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.layers.memory import Memory
-from lamina.core.sync.address import checked_address, shown
-from lamina.core.sync.apply import Outcome, carry_out, set_remote, summary
-from lamina.core.sync.fetch import Fetched, fetch
-from lamina.core.sync.merging.merge_file import HERE, THERE
-from lamina.core.sync.mirror import Unreachable
-from lamina.core.sync.plan import Decisions, plan_sync
-from lamina.core.sync.plan_builder import SyncPlan
-from lamina.core.sync.purge import leave_undone
+from lamina.core.sync.api import (
+    HERE,
+    THERE,
+    Decisions,
+    Fetched,
+    Outcome,
+    SyncPlan,
+    Unreachable,
+    carry_out,
+    checked_address,
+    fetch,
+    leave_undone,
+    plan_sync,
+    set_remote,
+    shown,
+    summary,
+)
 from lamina.core.text.merge import Choice, Keep
 from lamina.core.workspace.workspace import Workspace
 

@@ -7,9 +7,7 @@ from lamina.cli.declaring import Group
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say_json, say_table
 from lamina.cli.writing import Approval, approves, writes
-from lamina.core.projects.attach import attach, project_named
-from lamina.core.projects.listing import Project, attachable, known_projects
-from lamina.core.projects.pick_worktree import pick, require_a_choice
+from lamina.core.projects.api import Project, attach, attachable, known_projects, pick, project_named, require_a_choice
 
 
 @click.group("workspaces", cls=Group, invoke_without_command=True)

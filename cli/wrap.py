@@ -10,18 +10,16 @@ from lamina.cli.progress import working
 from lamina.cli.review import described
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.doctor.costs import trend
+from lamina.core.doctor.api import trend
 from lamina.core.drafting.drafter import material, run_drafter
 from lamina.core.errors import UserError, explain
 from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.layers.memory import Memory
 from lamina.core.sessions.library import Library
-from lamina.core.sync.commit_memory import MemoryCommit, commit_memory, plan_commit
+from lamina.core.sync.api import MemoryCommit, commit_memory, plan_commit
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic
 from lamina.core.workspace.config import StatusMode
-from lamina.core.wrapup.plan import default_wrap_up, plan_wrap_up, session_candidates
-from lamina.core.wrapup.prefill import prefill
-from lamina.core.wrapup.status import status_update
+from lamina.core.wrapup.api import default_wrap_up, plan_wrap_up, prefill, session_candidates, status_update
 
 
 @click.command("wrap", cls=Command)

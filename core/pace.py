@@ -1,4 +1,4 @@
-"""Points in long work at which whoever runs it may pause it or end it.
+"""Lets long work report how far it is, and lets whoever runs it pause or end it.
 
 Python's threads take turns on one core, so work that cannot be paused slows every key down for as long as it lasts.
 """
@@ -9,8 +9,9 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
-
 _pacer: ContextVar[Callable[[], object] | None] = ContextVar("pacer", default=None)
+Progress = Callable[[int, int], object]
+"""Takes how much is done, and of how much. It may raise to cancel the work."""
 
 
 def checkpoint() -> None:

@@ -11,14 +11,14 @@ from lamina.core.changes.changeset import ChangeSet, FileDiff
 from lamina.core.changes.conflict import Conflict
 from lamina.core.changes.lock import locked
 from lamina.core.changes.undo import plan_redo, plan_undo
-from lamina.core.context.build import About, Context, build_context
+from lamina.core.context.api import About, Context, build_context
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.layers.held_back.changes import change_set_for
 from lamina.core.layers.held_back.files import HeldBack
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.policy import exit_of_output
-from lamina.core.projects.open import open_project
+from lamina.core.projects.api import open_project
 from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
 from lamina.core.search.scope import Scope
@@ -27,8 +27,7 @@ from lamina.core.sessions.library import Library
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.recent import note_opened
 from lamina.core.workspace.workspace import Workspace
-from lamina.core.wrapup.plan import default_wrap_up, plan_wrap_up
-from lamina.core.wrapup.prefill import JOURNAL_TAG
+from lamina.core.wrapup.api import JOURNAL_TAG, default_wrap_up, plan_wrap_up
 
 __all__ = [
     "ChangeSet",

@@ -25,7 +25,7 @@ class ScreenTable:
             case "wrap_up":
                 from lamina.tui.wrapup.screen import WrapUpScreen as screen
             case "journal":
-                from lamina.tui.wrapup.journal_only import JournalScreen as screen
+                from lamina.tui.wrapup.screen import JournalScreen as screen
             case "search":
                 from lamina.tui.search.screen import SearchScreen as screen
             case "context":

@@ -122,7 +122,7 @@ class Services:
     def switch_workspace(self, root: Path, then: Callable[[], object] = lambda: None, message: str = "") -> None:
         """Go to the home screen of another workspace, and say so unless another message is given."""
         from lamina.core.changes.apply import recover
-        from lamina.core.projects.open import open_project
+        from lamina.core.projects.api import open_project
 
         def read() -> tuple[Memory, str | None]:
             workspace = self._with_notices(open_project(root, self.workspace.homes))

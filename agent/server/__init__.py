@@ -13,9 +13,9 @@ from pydantic import Field
 
 from lamina.agent.server import receipts
 from lamina.agent.server.reading import Reader
-from lamina.core.connect.queued_work import catch_up
+from lamina.core.connect.api import catch_up
 from lamina.core.privacy.credentials import mask
-from lamina.core.review import proposals as proposing
+from lamina.core.review import api as review
 from lamina.core.workspace.error_messages import worded
 from lamina.core.workspace.workspace import Workspace
 
@@ -82,7 +82,7 @@ def build_server(workspace: Workspace) -> MCPServer:
         Returns the proposal's path, which proves that it was saved, and any conflict with what is stored.
         """
         with answering():
-            return receipts.saved(proposing.propose(workspace, text, to, category, why), "r")
+            return receipts.saved(review.propose(workspace, text, to, category, why), "r")
 
     @server.tool(annotations=_PROPOSES)
     def propose_wrap_up(
@@ -93,6 +93,6 @@ def build_server(workspace: Workspace) -> MCPServer:
     ) -> receipts.Saved:
         """Send a draft of this session's journal entry and status. It fills in the user's wrap-up."""
         with answering():
-            return receipts.saved(proposing.propose_wrap_up(workspace, text), "w")
+            return receipts.saved(review.propose_wrap_up(workspace, text), "w")
 
     return server

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lamina.core import limits
 from lamina.core.changes.apply import settle
-from lamina.core.context.build import About, build_context
+from lamina.core.context.api import About, build_context
 from lamina.core.errors import UserError
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from lamina.core.privacy.credentials import mask
-from lamina.core.review.proposals import Receipt
+from lamina.core.review.api import Receipt
 from lamina.core.text.display import printable
 
 

@@ -1,8 +1,12 @@
-"""The rule for what the undo history keeps, and carrying it out after a write now and then."""
+"""Prunes the undo history after a write, and clears out other stored files that have no more use."""
 
+import os
+import shutil
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core import clock
@@ -14,6 +18,13 @@ from lamina.core.workspace.connection import CONNECTION_FILE
 from lamina.core.workspace.storage import Record, load_record, save_record
 from lamina.core.workspace.workspace import Workspace
 
+_EVERY_WRITES, _EVERY, _A_LARGE_WRITE = 200, timedelta(days=7), 20_000_000
+_STAMP = "last-pruning.json"
+_OF_NO_LATER_USE = (UNASKED_TAG, "wipes", "forgets")
+_DAY = 86_400
+_TEMPORARY_DAYS, _BOOKMARK_DAYS, _CACHE_DAYS = 1, 90, 180
+_A_WORKSPACE_ID = "[0-9a-f]" * 16 + "*"
+
 
 class Quota(NamedTuple):
     days: int
@@ -24,13 +35,11 @@ class Quota(NamedTuple):
 
 
 OWN = Quota(days=730, changes=5_000, size=1_000_000_000, always=20)
+
 UNASKED = Quota(days=180, changes=1_000, size=100_000_000, always=1)
 """A quota of its own, so that what Claude writes never pushes out what the person did."""
 RULE = f"Your changes are kept {OWN.days // 365} years, up to {OWN.changes:,} or {OWN.size // 10**9} GB."
 UNASKED_RULE = f"Claude's are kept {UNASKED.days} days, up to {UNASKED.changes:,} or {UNASKED.size // 10**6} MB."
-_EVERY_WRITES, _EVERY, _A_LARGE_WRITE = 200, timedelta(days=7), 20_000_000
-_STAMP = "last-pruning.json"
-_OF_NO_LATER_USE = (UNASKED_TAG, "wipes", "forgets")
 
 
 def prune_if_due(workspace: Workspace, number: str, written: ChangeSet) -> None:
@@ -40,8 +49,6 @@ def prune_if_due(workspace: Workspace, number: str, written: ChangeSet) -> None:
         size = sum(len(change.before or b"") + len(change.after or b"") for change in written.changes)
         is_recent = abs(now - stamp.get("time", 0)) < _EVERY.total_seconds()
         if not is_recent or int(number) - stamp.get("id", 0) >= _EVERY_WRITES or size > _A_LARGE_WRITE:
-            from lamina.core.workspace.housekeeping import tidy
-
             prune(workspace)
             tidy(workspace)
             save_record(workspace.data / _STAMP, {"time": now, "id": int(History(workspace).next_id())}, durable=False)
@@ -93,3 +100,25 @@ def _beyond(quota: Quota, records: dict[str, Record], sizes: dict[str, int]) -> 
 
 def _lasting_tags(record: Record) -> dict[str, list[str]]:
     return {tag: values for tag, values in record["tags"].items() if values and tag not in _OF_NO_LATER_USE}
+
+
+def tidy(workspace: Workspace) -> None:
+    homes, data = workspace.homes, workspace.data
+    own = [each for each in data.iterdir() if each != workspace.private_notes]
+    folders = [data, *own, *data.glob("queue/*"), homes.data, homes.data / "opened", homes.data / "connected"]
+    folders += [workspace.cache, *workspace.cache.glob("sessions-*"), workspace.cache / "converted"]
+    _remove((path for folder in folders for path in folder.glob("*.tmp")), _TEMPORARY_DAYS)  # left by a kill
+    _remove(data.glob("bookmarks/*.json"), _BOOKMARK_DAYS)
+    _remove((cache for cache in homes.cache.glob(_A_WORKSPACE_ID) if cache != workspace.cache), _CACHE_DAYS)
+
+
+def _remove(paths: Iterable[Path], days: int) -> None:
+    oldest = clock.now().timestamp() - days * _DAY
+    for path in paths:
+        with suppress(OSError):
+            if not path.is_symlink() and _last_change(path) < oldest:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _last_change(path: Path) -> float:
+    return max(os.lstat(each).st_mtime for each in (path, *path.glob("*")))

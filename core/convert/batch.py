@@ -9,11 +9,10 @@ from pathlib import Path
 import msgspec
 
 from lamina.core import limits
-from lamina.core.convert.converted import Converted, Unconvertible
-from lamina.core.convert.plain import convert_plain
+from lamina.core.convert.converted import Converted, Unconvertible, convert_plain
 from lamina.core.convert.pool import Job, run_jobs, worker_count
 from lamina.core.errors import cause
-from lamina.core.workspace.progress import Progress
+from lamina.core.pace import Progress
 from lamina.core.workspace.storage import store
 
 KINDS = {".pdf": "pdf", ".docx": "word", ".doc": "word", ".html": "html", ".htm": "html", ".ipynb": "notebook"}

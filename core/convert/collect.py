@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from lamina.core import limits
 from lamina.core.convert.batch import KINDS, convert_all, forget
-from lamina.core.convert.converted import Converted
-from lamina.core.convert.plain import PROSE_SUFFIXES
+from lamina.core.convert.converted import PROSE_SUFFIXES, Converted
 from lamina.core.errors import Check, Notice, UserError
 from lamina.core.layers.exercise import is_brief
+from lamina.core.pace import Progress
 from lamina.core.privacy.credentials import find_credentials, mask
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.text.markdown import Markdown
@@ -28,7 +28,6 @@ from lamina.core.workspace.allowed_secrets import harmless_matches
 from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.own_folders import own_folders
-from lamina.core.workspace.progress import Progress
 from lamina.core.workspace.walk import Walk
 from lamina.core.workspace.workspace import Workspace
 

@@ -1,8 +1,16 @@
-"""What a converter returns."""
+"""What a converter returns, and the conversion of text and code, which needs no worker."""
 
 import re
 from collections.abc import Collection
+from pathlib import PurePath
 from typing import NamedTuple
+
+from lamina.core.text.decoding import decode
+from lamina.core.text.splice import join_lines, split_lines
+
+PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text")
+_OTHER_FORMATS = (b"%PDF-", b"PK\x03\x04", b"{\\rtf")
+_LANGUAGES = {"py": "python", "js": "javascript", "ts": "typescript", "rb": "ruby", "rs": "rust", "yml": "yaml"}
 
 
 class Unconvertible(Exception):
@@ -31,3 +39,13 @@ def fence_for(code: str) -> str:
 def fenced(code: str, language: str = "") -> str:
     fence = fence_for(code)
     return f"{fence}{language}\n{code.rstrip()}\n{fence}"
+
+
+def convert_plain(name: PurePath, content: bytes) -> str:
+    decoded = decode(content)
+    if decoded.binary or content.startswith(_OTHER_FORMATS):
+        raise Unconvertible("it is not a PDF, Word file, web page, notebook, text or code")
+    if name.suffix.lower() in PROSE_SUFFIXES:
+        return decoded.text
+    suffix = "".join(filter(str.isalnum, name.suffix.lower()))
+    return fenced(join_lines(split_lines(decoded.text)), _LANGUAGES.get(suffix, suffix)) + "\n"

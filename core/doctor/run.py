@@ -27,10 +27,10 @@ from lamina.core.doctor.dependencies import drift
 from lamina.core.errors import UserError, by_id
 from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.memory import Memory
+from lamina.core.pace import Progress
 from lamina.core.text.splice import carry_over
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import is_outside
-from lamina.core.workspace.progress import Progress
 from lamina.core.workspace.records import DISMISSED_RECORD, parse_record, read_record, record_text
 from lamina.core.workspace.storage import Record
 

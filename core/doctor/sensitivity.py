@@ -8,8 +8,16 @@ from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.layers.agents_export import stage_export
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.notes.places import is_a_page, is_a_subagents, is_an_entry, notes
-from lamina.core.layers.notes.tags import Misplaced, is_untagged, misplaced, stated_tag
+from lamina.core.layers.notes.places import (
+    Misplaced,
+    is_a_page,
+    is_a_subagents,
+    is_an_entry,
+    is_untagged,
+    misplaced,
+    notes,
+    stated_tag,
+)
 from lamina.core.layers.notes.text import with_tag
 from lamina.core.layers.rules import agents_file, restricted_in_the_export
 from lamina.core.notes.edit import Edit, stage_edit

@@ -1,10 +1,13 @@
-"""Every exercise so far, with its size beside the skill's."""
+"""How far the exercise has come, and every exercise so far with its size beside the skill's."""
 
 from typing import NamedTuple
 
-from lamina.core.layers.exercise import Shelved, active_exercise, exercise_record
+from lamina.core import clock
+from lamina.core.layers.exercise import Shelved, active_exercise, entries_of_the_exercise, exercise_record
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
+
+STAGES = ("Load", "Work", "Document", "Consolidate", "Clear")
 
 
 class Chapter(NamedTuple):
@@ -28,3 +31,16 @@ def chapters(memory: Memory) -> list[Chapter]:
         Chapter(each, None if lines is None else each.skill_lines - lines)
         for each, lines in zip(every, before, strict=False)
     ]
+
+
+def stage_of(memory: Memory) -> int:
+    """The current stage, as an index into STAGES."""
+    if active_exercise(memory) is None:
+        return STAGES.index("Load")
+    if not exercise_record(memory).summary:
+        written = entries_of_the_exercise(memory)
+        return STAGES.index("Document" if written and (written[-1].date or clock.today()) >= clock.today() else "Work")
+    from lamina.core.review.candidates.find import find_candidates  # too heavy for every start-up
+
+    waiting = any(candidate.reason == "exercise" for candidate in find_candidates(memory))
+    return STAGES.index("Consolidate" if waiting else "Clear")

@@ -1,12 +1,20 @@
-"""Changing the workspace's config, with its comments and order kept."""
+"""Changes the workspace's config or the user's own, with its comments and order kept."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from lamina.core.changes.apply import plan_and_apply
+from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
-from lamina.core.text.splice import carry_over, join_lines, split_lines
+from lamina.core.text.splice import carry_over, join_lines, splice, split_lines
 from lamina.core.workspace.config import CONFIG_FILE
-from lamina.core.workspace.storage import FORMAT_VERSION, require_known_version
+from lamina.core.workspace.storage import FORMAT_VERSION, make_private_folder, require_known_version
+from lamina.core.workspace.workspace import Workspace
 
 
 def stage_settings(staging: Staging, settings: Mapping[str, str]) -> None:
@@ -25,3 +33,33 @@ def stage_settings(staging: Staging, settings: Mapping[str, str]) -> None:
     except (TOMLKitError, TypeError) as error:
         raise UserError(f"{CONFIG_FILE} cannot be updated: {error}.", hint="Repair it first.") from None
     staging.write(path, carry_over(original, tomlkit.dumps(document)))
+
+
+def remember_theme(workspace: Workspace, name: str) -> None:
+    """The config's folder has a boundary and a history of its own, so the project's undo never takes a theme back."""
+    path = Path(os.path.realpath(workspace.homes.config_file))  # it is often a link into a folder of dotfiles
+    make_private_folder(path.parent)
+    folder = Workspace.exactly(path.parent, workspace.homes)
+
+    def plan() -> ChangeSet:
+        staging = Staging(folder)
+        try:
+            staging.write(path, _with_theme(staging.text(path), name, path))
+        except (TOMLKitError, RecursionError) as error:
+            raise UserError(f"{path} is not valid TOML ({error}).", hint="Repair it first.") from None
+        return staging.change_set(f"Choose the theme {name}")
+
+    plan_and_apply(folder, plan)
+
+
+def _with_theme(original: str, name: str, path: Path) -> str:
+    if not original:
+        return tomlkit.dumps({"version": FORMAT_VERSION, "theme": name})
+    document = tomlkit.parse(original)
+    require_known_version(document.unwrap(), str(path))
+    if "theme" not in document:  # anywhere lower, it could part a comment from the table that it is about
+        return splice(original, 0, 0, [tomlkit.dumps({"theme": name}).rstrip()])
+    if not isinstance(document["theme"], str):
+        raise UserError(f"In {path}, theme is not a name in quotes.", hint="Repair it first.")
+    document["theme"] = name
+    return tomlkit.dumps(document)

@@ -1,9 +1,13 @@
-"""Notes that are wanted and not written yet."""
+"""The upkeep of notes: those that are wanted and not written yet, and bringing the indexes up to date."""
 
 from typing import NamedTuple
 
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.gate import checked
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.index import current_indexes, update_indexes
 from lamina.core.layers.registry import registry
 from lamina.core.text.wikilinks import name_key
 
@@ -27,3 +31,9 @@ def to_dos(memory: Memory) -> list[ToDo]:
             to_do = found.setdefault(name_key(each.id), ToDo(each.id, "needs-blocks", []))
             to_do.places.append((each.document.name, each.line))
     return [each for each in found.values() if each.places]
+
+
+def plan_index(memory: Memory) -> ChangeSet:
+    staging = Staging(memory.workspace)
+    update_indexes(staging, memory, also=current_indexes(memory))
+    return checked(staging, memory, "Update the index of notes")

@@ -1,11 +1,14 @@
-"""Opening a project."""
+"""Opens a project, and records which worktree of a bare repository holds the memory."""
 
 from contextlib import suppress
 from pathlib import Path
 
 from lamina.core.errors import UserError
 from lamina.core.workspace import identity
+from lamina.core.workspace.git_settings import checkout_top
 from lamina.core.workspace.homes import Homes
+from lamina.core.workspace.place import ID_IN_GIT
+from lamina.core.workspace.storage import load_record, save_record
 from lamina.core.workspace.workspace import Workspace
 
 
@@ -29,3 +32,25 @@ def _data_of_worktrees(workspace: Workspace) -> list[str]:
         for name, card in identity.cards(registry).items()
         if name != workspace.id and any(identity.is_tied_to(each, registry / name, card) for each in checkouts)
     ]
+
+
+def worktrees_to_pick_from(workspace: Workspace) -> list[Path]:
+    """Return a bare repository's worktrees. Any other repository has a main checkout, and so no choice."""
+    repository = workspace.place.repository
+    return repository.checkouts() if repository and repository.main is None else []
+
+
+def require_a_choice(workspace: Workspace) -> Path:
+    """Return the worktree that the user is in, if it can be picked."""
+    if not (worktrees := worktrees_to_pick_from(workspace)):
+        raise UserError(f"The memory is in {workspace.root}. Only a bare repository has a choice.")
+    if (top := checkout_top(workspace.checkout)) is None or top not in worktrees:
+        raise UserError(f"{workspace.checkout} is not a worktree.", hint="Run this in the one that will stay.")
+    return top
+
+
+def pick(workspace: Workspace, worktree: Path) -> None:
+    """Record the choice in git's directory, where every worktree finds it."""
+    if repository := workspace.place.repository:
+        record = load_record(path := repository.common / ID_IN_GIT) or {}
+        save_record(path, record | {"worktree": repository.name_of(worktree)})

@@ -7,13 +7,13 @@ import tantivy
 from lamina.core import clock
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
+from lamina.core.pace import Progress
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.layer_weights import correction_lines
 from lamina.core.search.manifest import Manifest
 from lamina.core.search.rows import encodable, file_rows
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.past_tags import departed_tags, note_tags
-from lamina.core.workspace.progress import Progress
 
 # Deleted text is no longer found, but it stays in tantivy's files until they are written afresh. That is done at once
 # where it takes about a second, and otherwise when the app is open, or after a day.

@@ -6,11 +6,11 @@ Each of the two has a shard of its own. Years of talk then neither hold up an ed
 from typing import TYPE_CHECKING
 
 from lamina.core.layers.memory import Memory
+from lamina.core.pace import Progress
 from lamina.core.search.file_sync import FileSync
 from lamina.core.search.shard import Shard, View, remove
 from lamina.core.sessions.sources import state_of_sources
 from lamina.core.workspace.layer import MemoryFile
-from lamina.core.workspace.progress import Progress
 from lamina.core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from tantivy import Query
 
+from lamina.core.pace import Progress
 from lamina.core.search.embedding import load_embedder, unit_length
 from lamina.core.search.found import Found, Source
 from lamina.core.search.index import Index
@@ -13,7 +14,6 @@ from lamina.core.search.query import Question
 from lamina.core.search.retrieval import Retrieval, one_of, standing_weights
 from lamina.core.search.shard import Shard
 from lamina.core.search.syntax import Filters
-from lamina.core.workspace.progress import Progress
 from lamina.core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:

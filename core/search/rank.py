@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from tantivy import Query
 
 from lamina.core.layers.memory import Memory
+from lamina.core.pace import Progress
 from lamina.core.search.by_name import abbreviated, as_abbreviation
 from lamina.core.search.deduplicate import varied
 from lamina.core.search.found import Found, Source
@@ -21,7 +22,6 @@ from lamina.core.search.syntax import Filters, Request, parse
 from lamina.core.search.vocabulary import Vocabulary
 from lamina.core.text.words import fold
 from lamina.core.workspace.layer import Layer
-from lamina.core.workspace.progress import Progress
 
 if TYPE_CHECKING:
     from lamina.core.search.meaning import Meaning

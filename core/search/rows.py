@@ -10,15 +10,20 @@ from typing import TYPE_CHECKING, NamedTuple
 import tantivy
 
 from lamina.core.layers.document import Document
+from lamina.core.layers.graph.memory_file import dumped, parse
+from lamina.core.layers.notes.link_targets import other_names, steps_of
+from lamina.core.layers.notes.places import is_a_page, is_an_index, is_own_index
 from lamina.core.privacy.credentials import mask
 from lamina.core.search.abbreviations import names_of, pairs_in
 from lamina.core.search.analysis import for_stemming, prepared
 from lamina.core.search.layer_weights import Standing, standing_of, standing_of_file
 from lamina.core.search.passages import Passage, passages, slices
-from lamina.core.search.schema import EVERY_ROW, OPENING, PAIRS, WEIGHT_SCALE
+from lamina.core.search.schema import EVERY_ROW, IS, OPENING, PAIRS, TO, WEIGHT_SCALE
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.language import detect, looks_spanish
+from lamina.core.text.links import links_in
 from lamina.core.text.regex import regex
+from lamina.core.text.wikilinks import wikilinks_in
 from lamina.core.workspace.layer import Layer
 
 if TYPE_CHECKING:
@@ -27,6 +32,8 @@ if TYPE_CHECKING:
 SESSION_PREFIX = "session:"
 _LANGUAGE_SAMPLE = 2_000
 _SPANISH_LETTER = regex("[áíóúñ¿¡]|[aiou]\u0301|n\u0303")
+_MOST_LINKS = 200
+_LONGEST_PATH = 3
 
 
 class Stored(NamedTuple):
@@ -62,7 +69,6 @@ class Stored(NamedTuple):
 
 
 def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tantivy.Document]:
-    from lamina.core.search.link_terms import link_terms, searched_lines  # only indexing needs the graph
 
     page, title, path = document.page, encodable(mask(document.title)).replace("\t", " "), encodable(document.name)
     masked = mask("\n".join(searched_lines(document)))
@@ -150,3 +156,37 @@ def _kind(layer: Layer, standing: Standing, day: date | None) -> tuple[str, str,
         f"{layer}\t{standing.name}\t",
         2 ** (standing.value * WEIGHT_SCALE) - 2,
     )
+
+
+def link_terms(document: Document) -> list[str]:
+    """An index links to everything, so its links say nothing."""
+    is_note, page = is_a_page(document.file), document.page
+    if document.layer is Layer.ARCHIVE or (is_note and is_an_index(document)) or not document.is_current:
+        return []
+    targets = [link.target for link in wikilinks_in(page)]
+    targets += [link.name for link in links_in(page) if link.name.endswith(".md")] if is_note else []
+    names = [steps_of(document.name)[-size:] for size in range(1, _LONGEST_PATH + 1)] if is_note else []
+    names += map(steps_of, filter(None, other_names(document))) if is_note else ()
+    terms = [_term(IS, name) for name in names]
+    terms += [_term(TO, steps_of(target)) for target in targets[:_MOST_LINKS]]
+    return list(dict.fromkeys(terms))
+
+
+def searched_lines(document: Document) -> list[str]:
+    """The file's lines, less what Lamina copied into it from the notes, which would compete with them."""
+    lines = document.page.lines
+    if document.layer is not Layer.NOTES:
+        return lines
+    if is_own_index(document):
+        return ["" if line.startswith(("- [", "- …", "<!-- lamina:")) else line for line in lines]
+    if is_a_page(document.file):
+        return lines
+    contents = parse(lines)
+    copied = {each.line: "" for each in set(contents.relations) - set(contents.added_relations)}
+    for each in (each for each in contents.entities if each.source):
+        copied[each.line] = dumped(each._replace(source=None, exported=()).record) if each.added else ""
+    return [copied.get(number, line) for number, line in enumerate(lines, 1)]
+
+
+def _term(prefix: str, steps: tuple[str, ...]) -> str:
+    return prefix + "".join("/".join([step for step in steps if step.strip(".")][-_LONGEST_PATH:]).split())

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from lamina.core.errors import UserError
 from lamina.core.layers.held_back.files import HeldBack
 from lamina.core.layers.memory import Memory
+from lamina.core.pace import Progress
 from lamina.core.privacy.policy import Exit
 from lamina.core.search.held_back import NarrowedIndex
 from lamina.core.search.index import Index
 from lamina.core.search.rank import Results, answer, healing
 from lamina.core.workspace.layer import Layer
-from lamina.core.workspace.progress import Progress
 from lamina.core.workspace.recent import other_workspaces
 from lamina.core.workspace.workspace import Workspace
 

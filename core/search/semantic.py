@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
+from lamina.core.pace import Progress
 from lamina.core.search.rank import healing
 from lamina.core.search.scope import Scope
-from lamina.core.workspace.progress import Progress
 from lamina.core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:

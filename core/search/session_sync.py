@@ -9,13 +9,13 @@ from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.repeated_lines import level_repeated_in
 from lamina.core.layers.sessions import block_sensitivity
+from lamina.core.pace import Progress
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.manifest import INCOMPLETE, Indexed, Manifest
 from lamina.core.search.rows import SESSION_PREFIX, block_rows, block_unit
 from lamina.core.search.schema import SCHEMA
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Block, Session
-from lamina.core.workspace.progress import Progress
 
 
 class SessionSync:

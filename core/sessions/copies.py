@@ -6,22 +6,25 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import MsgspecError
 
 from lamina.core import limits
 from lamina.core.errors import UserError
-from lamina.core.privacy.credentials import MASKING
+from lamina.core.privacy.credentials import MASK, MASKING, mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.sessions.model import Block, Session, Summary
-from lamina.core.sessions.remasking import masked_anew
 from lamina.core.sessions.sources import COPY_SUFFIX, copies_folder
 from lamina.core.workspace.storage import FORMAT_VERSION, require_known_version, store
 from lamina.core.workspace.workspace import Workspace
 
 _decode_block = msgspec.json.Decoder(Block).decode
+# Takes a mask's place while the text is searched, so that the rest of a half-masked password is found with it.
+_STAND_IN = "q7Zx2Wv9Kj4Rb8Tm"
+_NOT_TEXT = frozenset({"id", "time", "ended", "started", "last_prompt", "cwd", "branch", "files", "read", "tag"})
 
 
 class _Damaged(UserError):
@@ -94,3 +97,16 @@ def _tagged(workspace: Workspace, blocks: list[Block], earlier: list[Block]) -> 
             yield Block(block.id, block.time, block.line, is_prompt=block.is_prompt, ended=block.ended, tag=level.name)
         else:
             yield msgspec.structs.replace(block, tag=level.name) if level > block.sensitivity else block
+
+
+def masked_anew(session: Session) -> Session:
+    """The session with today's patterns applied to all that was said or run in it."""
+    return msgspec.convert(_masked(msgspec.to_builtins(session)), Session)
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, str):
+        return mask(value.replace(MASK, _STAND_IN)).replace(_STAND_IN, MASK)
+    if isinstance(value, dict):
+        return {name: each if name in _NOT_TEXT else _masked(each) for name, each in value.items()}
+    return [_masked(each) for each in value] if isinstance(value, list | tuple) else value

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from lamina.core import clock
 from lamina.core.errors import Notice, UserError, by_id, cause
+from lamina.core.pace import Progress
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions import sources
 from lamina.core.sessions.copies import copy_path, read_copy, write_copy
@@ -18,7 +19,6 @@ from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.reader import Reading
 from lamina.core.sessions.sources import Source
-from lamina.core.workspace.progress import Progress
 from lamina.core.workspace.storage import save_record, store
 from lamina.core.workspace.workspace import Workspace
 

@@ -1,5 +1,6 @@
 """The three versions of each file: here, on the remote, and the base. What may not take part is set aside."""
 
+import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -13,11 +14,13 @@ from lamina.core.layers import shareable
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.shareable import MAX_SIZE, PRIVATE, path_of
 from lamina.core.sync.checkouts import Checkouts
-from lamina.core.sync.exercise_folder import takes_over_a_folder
 from lamina.core.sync.fetch import Fetched
+from lamina.core.text.decoding import decode
+from lamina.core.text.toml import parse_toml
 from lamina.core.workspace.config import CONFIG_FILE
 from lamina.core.workspace.git_process import blob_id, checkout_at
 from lamina.core.workspace.letter_case import any_spelling, ignores_case, is_one_file
+from lamina.core.workspace.records import EXERCISE_RECORD
 
 _STEERING = ("skill.md", "memory.md", ".json", ".jsonl")
 _MCP_SETTINGS = ".mcp.json"
@@ -195,3 +198,21 @@ def _is_absent(path: Path) -> bool:
     except OSError:
         pass
     return False
+
+
+def takes_over_a_folder(memory: Memory, name: str, content: bytes) -> str | None:
+    """The folder, if this record would make the exercise of one that already holds something else."""
+    try:
+        if name == EXERCISE_RECORD:
+            named = json.loads(decode(content).text)["folder"]
+        else:
+            named = parse_toml(decode(content).text)["paths"]["exercise"] if name == CONFIG_FILE else None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
+    if not isinstance(named, str) or not named or "\0" in named:
+        return None
+    folder = memory.workspace.locate(named.replace("\\", "/") if name == CONFIG_FILE else named)
+    if folder == memory.discovery.exercise_folder or not memory.workspace.can_hold_exercise(folder):
+        return None
+    holds_files = any(not file.startswith(".") for _, _, files in os.walk(folder) for file in files)
+    return memory.workspace.name_of(folder) if holds_files or folder.is_file() else None

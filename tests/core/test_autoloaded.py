@@ -2,7 +2,7 @@
 
 import pytest
 
-from lamina.core.context.autoloaded import loaded_by_claude_code
+from lamina.core.context.build import loaded_by_claude_code
 from lamina.core.layers.rules import always_loaded
 from tests.support import Folder
 

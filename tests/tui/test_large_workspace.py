@@ -7,7 +7,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.workspace.discovery import discover, discover_status
 from lamina.core.workspace.walk import TooManyFiles
 from lamina.tui.app import LaminaApp
-from lamina.tui.home.first_reading import QUICK_TO_READ, Glance, first_reading
+from lamina.tui.home.content import QUICK_TO_READ, Glance, first_reading
 from lamina.tui.services import Services
 from tests.support import tagged, worclaude
 from tests.tui.driver import WIDE, Person, in_the_app

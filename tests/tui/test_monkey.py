@@ -15,7 +15,6 @@ from textual.keys import key_to_character
 
 from lamina.core.errors import UserError
 from lamina.tui.dialogs import file_picker
-from lamina.tui.search import semantic
 from lamina.tui.sync.base import OutboundScreen
 from tests.support import AWKWARD, KEY
 from tests.transcripts import set_up_drafter
@@ -57,7 +56,7 @@ def fenced(monkeypatch, tmp_path, home):
 
     monkeypatch.setattr(file_picker, "_listing", list_inside)
     monkeypatch.setattr(OutboundScreen, "begin_at", begin_inside)
-    monkeypatch.setattr(semantic, "download_model", offline)
+    monkeypatch.setattr("lamina.tui.search.messages.download_model", offline)
     monkeypatch.setattr(socket, "getaddrinfo", offline)
     monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
     monkeypatch.setenv("EDITOR", "true")

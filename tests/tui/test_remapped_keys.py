@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from textual.widgets import Input, TextArea
 
 from lamina.tui import keys
-from lamina.tui.keys.keymap import EDITING_KEYS, beside, named_commands, read_keymap, sections
-from lamina.tui.keys.keystrokes import parse_key
+from lamina.tui.keys.keymap import EDITING_KEYS, beside, named_commands, parse_key, read_keymap, sections
 from tests.tui.driver import NARROW, in_the_app, opened
 
 

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from lamina.core.errors import UserError
-from lamina.core.layers.edit_user_config import remember_theme
+from lamina.core.layers.edit_config import remember_theme
 from lamina.tui.palettes import BUNDLED, bundled_palette, read_palette
 from tests.tui.driver import NARROW, in_the_app, opened
 from tests.tui.painted import runs

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from lamina.core.checks.budget import meter_for
-from lamina.core.exercises.load_clear import plan_restore
+from lamina.core.exercises.api import plan_restore
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import exercise_record, shelf_folder
 from lamina.core.layers.journal.entries import entries

@@ -9,14 +9,25 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.connect import health, wiring
-from lamina.core.connect.plan import is_wired_for_the_team, plan_connect, plan_disconnect
-from lamina.core.connect.state import connection, current_choices, record
-from lamina.core.connect.wiring import Choices
+from lamina.core.connect.api import (
+    Choices,
+    Piece,
+    connection,
+    current_choices,
+    desktop_entry,
+    faults,
+    is_wired_for_the_team,
+    pieces,
+    plan_connect,
+    plan_disconnect,
+    record,
+    switched_off_in,
+    to_be_written,
+)
 from lamina.core.layers.inbox import Inbox, inbox
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
-from lamina.core.wrapup.sent_drafts import plan_discard_drafts
+from lamina.core.wrapup.api import plan_discard_drafts
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
@@ -30,7 +41,7 @@ from lamina.tui.widgets.diff_view import DiffLine, DiffView
 class _State(NamedTuple):
     is_connected: bool
     choices: Choices
-    pieces: list[health.Piece]
+    pieces: list[Piece]
     remarks: list[str]
     waiting: Inbox
 
@@ -92,7 +103,7 @@ class ConnectScreen(Base[None]):
 
     def action_copy_desktop(self) -> None:
         services, advice = self.services, "Add it to claude_desktop_config.json, and restart Claude Desktop."
-        entry = json.dumps(wiring.desktop_entry(services.workspace), indent=2, ensure_ascii=False)
+        entry = json.dumps(desktop_entry(services.workspace), indent=2, ensure_ascii=False)
         services.copy(entry, lambda copied: services.tell(f"{copied.message}\n{advice}"))
 
     def action_copy_http(self) -> None:
@@ -110,7 +121,7 @@ class ConnectScreen(Base[None]):
         if state.is_connected:
             self._connect(choices)
         else:
-            self._show(state._replace(choices=choices, pieces=health.to_be_written(choices)))
+            self._show(state._replace(choices=choices, pieces=to_be_written(choices)))
 
     def _connect(self, choices: Choices) -> None:
         self._switch(choices, lambda memory: plan_connect(memory, choices))
@@ -148,12 +159,12 @@ class ConnectScreen(Base[None]):
             workspace, waiting = services.workspace, inbox(services.fresh_memory())
             if connection(workspace) is None:
                 choices = before.choices if before else Choices(shared=is_wired_for_the_team(workspace))
-                return _State(False, choices, health.to_be_written(choices), [], waiting)
-            remarks = [fault.told for fault in health.faults(workspace)]
+                return _State(False, choices, to_be_written(choices), [], waiting)
+            remarks = [fault.told for fault in faults(workspace)]
             remarks += [
-                f"{name} sets disableAllHooks, so no hook runs" for name in [health.switched_off_in(workspace)] if name
+                f"{name} sets disableAllHooks, so no hook runs" for name in [switched_off_in(workspace)] if name
             ]
-            return _State(True, current_choices(workspace), health.pieces(workspace), remarks, waiting)
+            return _State(True, current_choices(workspace), pieces(workspace), remarks, waiting)
 
         in_background(self, check, self._show, replacing="check")
 

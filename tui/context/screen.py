@@ -3,7 +3,7 @@
 from rich.text import Text
 from textual.app import ComposeResult
 
-from lamina.core.context.build import ABOUT, OFF_BY_DEFAULT, About, Audience, Context, ContextSection, build_context
+from lamina.core.context.api import ABOUT, OFF_BY_DEFAULT, About, Audience, Context, ContextSection, build_context
 from lamina.core.desktop.clipboard import Copied
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable

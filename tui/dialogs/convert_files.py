@@ -10,7 +10,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.budget import Level, exercise_meter, window_share
 from lamina.core.convert.collect import Material, Piece, gather
 from lamina.core.errors import Notice, UserError
-from lamina.core.exercises.next_pages import last_page_worked_on, pages_that_fit
+from lamina.core.exercises.api import last_page_worked_on, pages_that_fit
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import one_line

@@ -3,12 +3,13 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 
 from lamina.core.changes.conflict import Question
+from lamina.core.sync.api import Leftover, leftover_at, plan_merge
 from lamina.core.text.display import one_line
 from lamina.core.text.merge import Choice, Dispute, Keep
 from lamina.core.text.splice import split_lines
@@ -20,6 +21,7 @@ from lamina.tui.base_screen import Base
 from lamina.tui.dialogs.prompt import Prompt
 from lamina.tui.keys import Command
 from lamina.tui.keys.dialogs import MERGE
+from lamina.tui.services import Services
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView, hunk_lines
 from lamina.tui.widgets.rows import Row, RowList
@@ -170,3 +172,29 @@ def _capital(words: str) -> str:
     """For a side's name, which may be a branch's."""
     bare = one_line(words.removeprefix("the "))
     return bare[:1].upper() + bare[1:] if bare.endswith(("'s", "upper", "lower")) else bare
+
+
+class Asking(NamedTuple):
+    questions: Sequence[Question]
+
+    def answered(self, answers: Answers) -> Answers:
+        return answers
+
+
+def open_merge(services: Services, name: str) -> None:
+    """`name` is a conflict copy, or a file with conflict marks."""
+
+    def ask(leftover: Leftover | None) -> None:
+        def propose(answers: Answers | None) -> None:
+            if answers is not None and leftover:
+                choices = answers.get(leftover.merging.question.name, ())
+                services.propose(lambda memory: plan_merge(memory, leftover, choices))
+
+        if leftover is None:
+            services.tell(f"{name} has nothing left to merge.")
+        elif leftover.merging.question.disputes:
+            services.push_screen(MergeScreen(Asking([leftover.merging.question])), propose)
+        else:
+            propose({})
+
+    in_background(services.app, lambda: leftover_at(services.current_memory(), services.workspace.locate(name)), ask)

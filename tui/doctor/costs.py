@@ -7,7 +7,7 @@ from functools import partial
 from rich.console import Console
 from rich.text import Text
 
-from lamina.core.doctor.costs import Sample
+from lamina.core.doctor.api import Sample
 from lamina.core.text.charts import change, sparkline
 from lamina.core.text.tokens import compact
 from lamina.tui.widgets import paint

@@ -7,10 +7,17 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 
 from lamina.core.checks.finding import Finding, Fix, Place, Severity
-from lamina.core.doctor import run
-from lamina.core.doctor.costs import Sample, trend
-from lamina.core.doctor.unattached_data import ORPHAN
-from lamina.core.exports.agents_md import plan_export_agents
+from lamina.core.doctor.api import (
+    ORPHAN,
+    Sample,
+    automatic_fixes,
+    dismissed,
+    examine,
+    plan_dismissal,
+    plan_fixes,
+    trend,
+)
+from lamina.core.exports.api import plan_export_agents
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
@@ -74,7 +81,7 @@ class DoctorScreen(Base[None]):
     def offers(self, action: str) -> bool:
         finding, is_open = self.finding, self._tabs.current == _FINDINGS
         if action == "fix_all":
-            return is_open and self._report is not None and bool(run.automatic_fixes(self._report.open))
+            return is_open and self._report is not None and bool(automatic_fixes(self._report.open))
         if action == "fix":
             return finding is not None and _has_a_fix(finding)
         if action in ("silence", "bring_back"):
@@ -128,7 +135,7 @@ class DoctorScreen(Base[None]):
     def action_fix(self) -> None:
         fixes = self.finding.fixes if self.finding else ()
         if self.finding and self.finding.check == "conflict" and len(fixes) > 1:
-            from lamina.tui.dialogs.merge_conflicts import open_merge
+            from lamina.tui.dialogs.merge import open_merge
 
             open_merge(self.services, self.finding.path)
         elif self.finding and self.finding.subject.startswith(ORPHAN):
@@ -144,7 +151,7 @@ class DoctorScreen(Base[None]):
             )
 
     def action_fix_all(self) -> None:
-        if fixes := run.automatic_fixes(self._report.open if self._report else []):
+        if fixes := automatic_fixes(self._report.open if self._report else []):
             self._propose(fixes)
         else:
             self.services.tell(
@@ -162,11 +169,11 @@ class DoctorScreen(Base[None]):
 
     def _record(self, *, bring_back: bool) -> None:
         if (finding := self.finding) and bring_back == (self._tabs.current == _DISMISSED):
-            self.services.propose(lambda memory: run.plan_dismissal(memory, [finding], bring_back=bring_back))
+            self.services.propose(lambda memory: plan_dismissal(memory, [finding], bring_back=bring_back))
 
     def _propose(self, fixes: Sequence[Fix] | None) -> None:
         if fixes:
-            self.services.propose(lambda memory: run.plan_fixes(memory, fixes))
+            self.services.propose(lambda memory: plan_fixes(memory, fixes))
 
     def _can_show(self, name: str) -> bool:
         return self.services.memory is not None and self.services.memory.has(name)
@@ -184,10 +191,10 @@ class DoctorScreen(Base[None]):
     def _examine(self) -> None:
         services = self.services
 
-        def examine() -> _Report:
+        def read() -> _Report:
             memory = Memory(with_every_fault(services.workspace), services.memory)
             with services.progress("Examining") as progress:
-                found, silenced = run.examine(memory, progress), run.dismissed(memory)
+                found, silenced = examine(memory, progress), dismissed(memory)
             return _Report(
                 [f for f in found if f.id not in silenced], [f for f in found if f.id in silenced], trend(memory)
             )
@@ -203,7 +210,7 @@ class DoctorScreen(Base[None]):
             self._tabs.set(labels, self._tabs.current % len(labels))
             self._draw()
 
-        in_background(self, examine, show, replacing="examine")
+        in_background(self, read, show, replacing="examine")
 
     def _draw(self) -> None:
         shows_costs = self._tabs.current == _OVERVIEW

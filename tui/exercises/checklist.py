@@ -6,7 +6,7 @@ from textual.widget import Widget
 from lamina.core.changes.apply import plan_and_apply
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.outgoing import Flag, waiting_flags
-from lamina.core.exercises.load_clear import plan_tick
+from lamina.core.exercises.api import plan_tick
 from lamina.core.layers.exercise import Errand
 from lamina.core.text.display import one_line
 from lamina.core.text.words import shorten

@@ -5,8 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from lamina.core.changes.history import History
-from lamina.core.exercises.load_clear import plan_clear, plan_load
-from lamina.core.exercises.queue import Queued, queue
+from lamina.core.exercises.api import Queued, plan_clear, plan_load, queue
 from lamina.core.layers.exercise import Errand, active_exercise, exercise_record
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import shorten
@@ -96,7 +95,7 @@ def after_a_rotation(services: Services) -> None:
 
 
 def _after_finishing(services: Services) -> None:
-    from lamina.core.exercises.finish import is_near_its_budget
+    from lamina.core.exercises.api import is_near_its_budget
     from lamina.tui.skills.distil import DistilScreen
 
     def answered(clears: bool | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from lamina.core.checks.budget import Level, Meter, meter_for
-from lamina.core.exercises.finish import Choice, Proposal, plan_finish, proposals_for
+from lamina.core.exercises.api import Choice, Proposal, plan_finish, proposals_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
 from lamina.core.layers.summary import Summary

@@ -2,7 +2,7 @@
 
 from textual.app import ComposeResult
 
-from lamina.core.exercises.draft_summary import Drafted, draft_summary
+from lamina.core.exercises.api import Drafted, draft_summary
 from lamina.core.layers.draft import items_as_lines, items_from_lines
 from lamina.core.layers.exercise import loaded_exercise
 from lamina.core.layers.summary import Part, heading

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lamina.core.exercises.queue import as_queued, enqueue
+from lamina.core.exercises.api import as_queued, enqueue
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.text.words import counted, shorten
 from lamina.tui import keys

@@ -4,9 +4,7 @@ from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
 
-from lamina.core.exercises.history import Chapter, chapters
-from lamina.core.exercises.load_clear import plan_restore
-from lamina.core.exercises.queue import Queued, dequeue, queue, shift
+from lamina.core.exercises.api import Chapter, Queued, chapters, dequeue, plan_restore, queue, shift
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import one_line

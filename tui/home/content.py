@@ -9,7 +9,7 @@ from rich.text import Text
 
 from lamina.core import clock
 from lamina.core.checks.budget import exercise_meter, meter_for, window_share
-from lamina.core.exercises.stages import STAGES, stage_of
+from lamina.core.exercises.history import STAGES, stage_of
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise, exercise_record
 from lamina.core.layers.instincts import instincts
@@ -23,7 +23,10 @@ from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted, fingerprint
+from lamina.core.workspace.discovery import discover, discover_status
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.walk import TooManyFiles
+from lamina.core.workspace.workspace import Workspace
 from lamina.tui.keys import HOME
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.blocks import Block, Form
@@ -35,6 +38,8 @@ if TYPE_CHECKING:
     from lamina.core.review.candidates.model import Candidate
 
 _LISTED = 500
+# Reading more files than this would hold the first frame up noticeably.
+QUICK_TO_READ = 400
 
 
 class Pointer(NamedTuple):
@@ -267,3 +272,15 @@ def _nearest_to_learnings(memory: Memory) -> tuple[str, list[Row[Pointer]]]:
 
 def _row(pointer: Pointer, remark: str, mark: tuple[str, str] = ("  ", "")) -> Row[Pointer]:
     return Row(paint.text(mark, inline(one_line(pointer.text[:300]))), pointer, paint.text((one_line(remark), "muted")))
+
+
+class Glance(NamedTuple):
+    status: DocumentPaneContent | None
+
+
+def first_reading(workspace: Workspace) -> Overview | Glance:
+    try:
+        return overview(Memory(workspace, find=partial(discover, at_most=QUICK_TO_READ)), None)
+    except TooManyFiles:
+        memory = Memory(workspace, find=discover_status)
+        return Glance(status_content(memory) if current_status(memory) else None)

@@ -6,15 +6,14 @@ from typing import Protocol
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import Notice
-from lamina.core.exercises.load_clear import plan_restore
+from lamina.core.exercises.api import plan_restore
 from lamina.core.layers.exercise import Shelved, active_exercise, exercise_record
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skills
 from lamina.core.sessions.library import Library
-from lamina.core.setup.init import plan_init
-from lamina.core.wrapup.last_session import has_a_past
-from lamina.core.wrapup.rebuild import plan_rebuild
+from lamina.core.setup.api import plan_init
+from lamina.core.wrapup.api import has_a_past, plan_rebuild
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.exercises.checklist import ChecklistScreen

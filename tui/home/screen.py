@@ -16,8 +16,7 @@ from lamina.core.workspace.workspace import Workspace
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
-from lamina.tui.home.content import LearningsContent, Overview, learnings_content, overview
-from lamina.tui.home.first_reading import Glance, first_reading
+from lamina.tui.home.content import Glance, LearningsContent, Overview, first_reading, learnings_content, overview
 from lamina.tui.home.header import Figures, Header, Waiting, figures_of, waiting_in
 from lamina.tui.home.panes import DocumentPane, ExercisePane, LearningsPane, Pane
 from lamina.tui.services import Services

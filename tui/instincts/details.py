@@ -6,8 +6,8 @@ from typing import NamedTuple
 from rich.text import Text
 
 from lamina.core import clock
-from lamina.core.instincts.model import Habit
-from lamina.core.review.candidates.instinct_clusters import CONFIDENT, Cluster
+from lamina.core.instincts.api import Habit
+from lamina.core.review.api import CONFIDENT, Cluster
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted

@@ -5,11 +5,19 @@ from collections.abc import Sequence
 
 from textual.app import ComposeResult
 
-from lamina.core.instincts.evolved_files import FORMS, evolved_path
-from lamina.core.instincts.mining import habits
-from lamina.core.instincts.model import Habit, Sighting
+from lamina.core.instincts.api import FORMS, Habit, Sighting, evolved_path, habits
 from lamina.core.layers.memory import Memory
-from lamina.core.review.candidates import instinct_clusters
+from lamina.core.review.api import (
+    Cluster,
+    as_candidate,
+    cluster_of,
+    clusters,
+    is_ready,
+    may_be_shared,
+    plan_dismiss,
+    plan_keep,
+    standing_of,
+)
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
 from lamina.tui import keys
@@ -113,11 +121,11 @@ class InstinctsScreen(Base[None]):
         if (current := self._list.value) is None:
             return
         group = list(current.cluster.habits) if current.cluster and not self._marked else self._chosen
-        usual = instinct_clusters.cluster_of(group).form
-        clusters = [instinct_clusters.cluster_of(group, form) for form in sorted(FORMS, key=lambda form: form != usual)]
+        usual = cluster_of(group).form
+        forms = [cluster_of(group, form) for form in sorted(FORMS, key=lambda form: form != usual)]
         options = [
             Option(each.form.capitalize(), each, _FORMS[each.form], below=evolved_path(each.form, each.title))
-            for each in clusters
+            for each in forms
         ]
         title = f"Evolve {counted(len(group), 'instinct')} into"
         self.app.push_screen(Picker(title, options, intro=self._members(group)), self._evolve)
@@ -132,13 +140,13 @@ class InstinctsScreen(Base[None]):
     def action_keep(self) -> None:
         if self.offers("keep"):
             chosen = self._chosen
-            self.services.propose(lambda memory: instinct_clusters.plan_keep(memory, chosen), self._marked.clear)
+            self.services.propose(lambda memory: plan_keep(memory, chosen), self._marked.clear)
 
     def action_silence(self) -> None:
         if chosen := self._chosen:
-            self.services.propose(lambda memory: instinct_clusters.plan_dismiss(memory, chosen), self._marked.clear)
+            self.services.propose(lambda memory: plan_dismiss(memory, chosen), self._marked.clear)
 
-    def _evolve(self, cluster: instinct_clusters.Cluster | None) -> None:
+    def _evolve(self, cluster: Cluster | None) -> None:
         from lamina.tui.review.screen import ReviewScreen
 
         if cluster and not all(each.may_be_shared for each in self._listed if each.habit in cluster.habits):
@@ -148,9 +156,7 @@ class InstinctsScreen(Base[None]):
         elif cluster:
             self._marked.clear()
             self._draw()
-            candidate = instinct_clusters.as_candidate(
-                cluster.habits, evolved_path(cluster.form, cluster.title), cluster.title
-            )
+            candidate = as_candidate(cluster.habits, evolved_path(cluster.form, cluster.title), cluster.title)
             self.app.push_screen(ReviewScreen(only=candidate))
 
     def _open_session(self, seen: Sighting) -> None:
@@ -172,16 +178,16 @@ class InstinctsScreen(Base[None]):
             found = [
                 Listed(
                     h,
-                    instinct_clusters.standing(memory, h),
-                    instinct_clusters.is_ready(memory, h),
-                    instinct_clusters.may_be_shared(memory, h),
+                    standing_of(memory, h),
+                    is_ready(memory, h),
+                    may_be_shared(memory, h),
                 )
                 for h in habits(memory)
             ]
-            clusters = instinct_clusters.clusters([each.habit for each in found if each.is_ready])
-            cluster_of = {habit.id: cluster for cluster in clusters for habit in cluster.habits}
+            ready = clusters([each.habit for each in found if each.is_ready])
+            by_id = {habit.id: cluster for cluster in ready for habit in cluster.habits}
             shown = (each for each in found if each.standing != "dismissed")
-            return [each._replace(cluster=cluster_of.get(each.habit.id)) for each in shown]
+            return [each._replace(cluster=by_id.get(each.habit.id)) for each in shown]
 
         def show(listed: list[Listed]) -> None:
             self._listed = listed

@@ -4,10 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import cache
+from string import ascii_lowercase
 from typing import NamedTuple
+
+from textual.keys import _character_to_key
 
 from lamina.tui import keys
 from lamina.tui.keys import (
+    KEY_NAMES,
     Command,
     Group,
     character_of,
@@ -24,7 +28,6 @@ from lamina.tui.keys import (
     sync,
     wrapup,
 )
-from lamina.tui.keys.keystrokes import parse_key
 
 # Sections whose keys work at the same time. Each section also shares its screen with those that are on any.
 _ON_ANY_SCREEN = ("moving", "everywhere", "leaving", "links")
@@ -48,6 +51,15 @@ EDITING_KEYS = {
     *(f"{held}{key}" for held in ("", "shift+") for key in ("up", "down", "left", "right", "home", "end")),
     *("ctrl+left", "ctrl+right", "pageup", "pagedown", "backspace", "delete", "alt+delete", "enter", "f6", "f7"),
 }
+_NAVIGATION = ("up", "down", "left", "right", "home", "end", "pageup", "pagedown", "insert", "delete")
+_FUNCTION = tuple(f"f{number}" for number in range(1, 13))
+_KNOWN = {
+    *("enter", "escape", "tab", "shift+tab", "space", "backspace", "ctrl+enter", *_NAVIGATION, *_FUNCTION),
+    *(f"{modifier}+{key}" for modifier in ("ctrl", "alt") for key in ascii_lowercase),
+    *(f"{modifier}+{key}" for modifier in ("ctrl", "alt", "shift") for key in (*_NAVIGATION, *_FUNCTION)),
+}
+_AS_SHOWN = {shown.lower(): key for key, shown in KEY_NAMES.items()}
+_ARRIVES_AS = {"ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter", "alt+b": "ctrl+left", "alt+f": "ctrl+right"}
 
 
 class Named(NamedTuple):
@@ -179,3 +191,17 @@ def _defaults_beside(named: Named, other: Named) -> list[str]:
 def _is_shared_by_design(key: str, *both: Named) -> bool:
     """Such as Enter, which a screen takes over from its list."""
     return all(key in each.command.keys.split(",") and each.command.action != "follow" for each in both)
+
+
+def parse_key(written: str) -> str:
+    """The name that Textual gives the key. The ValueError says what is wrong with it."""
+    if len(written) == 1 and written.isprintable() and written not in _AS_SHOWN:
+        return _character_to_key(written)
+    key = "+".join(_AS_SHOWN.get(part, part) for part in written.lower().split("+"))
+    if key in _ARRIVES_AS:
+        raise ValueError(f"a terminal sends {key_name(key)} as {key_name(_ARRIVES_AS[key])}")
+    if key not in _KNOWN:
+        raise ValueError(
+            f'“{written[:30]}” is not a key; write one such as "x", "X", "ctrl+x", "alt+x", "f5" or "space"'
+        )
+    return key

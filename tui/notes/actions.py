@@ -9,13 +9,21 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import LISTS, Node
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.notes.tags import stated_tag
-from lamina.core.notes import forget as forgetting
-from lamina.core.notes.edit import Edit, plan_edit
-from lamina.core.notes.find import note_named
+from lamina.core.layers.notes.places import stated_tag
+from lamina.core.notes.api import (
+    Edit,
+    Erasable,
+    erasable,
+    last_path,
+    note_named,
+    plan_edit,
+    plan_forget,
+    prune_vectors,
+    with_a_warning_of_erasure,
+)
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity
 from lamina.core.purge import erase_from_history
-from lamina.core.review.remember import Thought, as_a_rule_for_all_projects, clashes_of, plan_remember
+from lamina.core.review.api import Thought, as_a_rule_for_all_projects, clashes_of, plan_remember
 from lamina.core.text.wikilinks import PLAIN, relation_name
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
@@ -65,7 +73,7 @@ def retag(services: Services, note: Document) -> None:
 def forget(services: Services, note: Document) -> None:
     def chosen(purge: bool | None) -> None:
         if purge is not None:
-            _take_away(services, note, forgetting.plan_forget, purge=purge)
+            _take_away(services, note, plan_forget, purge=purge)
 
     options = [
         Option("Forget", False, f"{NOTES.key('undo')} can still bring it back."),
@@ -83,7 +91,7 @@ def erase(services: Services) -> None:
                 lambda yes: _purge(services, path) if yes else None,
             )
 
-    def offer(found: list[forgetting.Erasable]) -> None:
+    def offer(found: list[Erasable]) -> None:
         if found:
             services.push_screen(
                 Picker("Erase from the undo history", [Option(e.path.name, e.path, e.why) for e in found]), confirm
@@ -91,7 +99,7 @@ def erase(services: Services) -> None:
         else:
             services.tell("The undo history has no forgotten or SECRET note.")
 
-    in_background(services.app, lambda: forgetting.erasable(services.fresh_memory()), offer)
+    in_background(services.app, lambda: erasable(services.fresh_memory()), offer)
 
 
 def relate(services: Services, note: Document) -> None:
@@ -147,11 +155,11 @@ def _take_away(services: Services, note: Document, plan: Plan, *, purge: bool) -
 
     def planned(memory: Memory) -> ChangeSet:
         change_set = plan(memory, found := note_named(memory, note.name))
-        paths.append(forgetting.last_path(change_set, found))
-        return forgetting.with_a_warning_of_erasure(change_set) if purge else change_set
+        paths.append(last_path(change_set, found))
+        return with_a_warning_of_erasure(change_set) if purge else change_set
 
     def applied() -> None:
-        in_background(services.app, lambda: forgetting.prune_vectors(services.workspace))
+        in_background(services.app, lambda: prune_vectors(services.workspace))
         if purge:
             _purge(services, paths[-1])
 

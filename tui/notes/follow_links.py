@@ -9,7 +9,7 @@ from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.notes.form import write_wanted_note
 from lamina.tui.notes.graph import GraphScreen
-from lamina.tui.reader.links import kind_in_words, links_of
+from lamina.tui.reader.backlinks import kind_in_words, links_of
 from lamina.tui.reader.screen import read_file
 from lamina.tui.services import Services
 from lamina.tui.widgets.blocks import Form

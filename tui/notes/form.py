@@ -12,9 +12,9 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.places import SHELVES
 from lamina.core.layers.notes.writer import TYPES, usual_type
-from lamina.core.notes.forget import draft_name
+from lamina.core.notes.api import draft_name
 from lamina.core.privacy.sensitivity import TAGS
-from lamina.core.review.note_form import Form, clashes_of_form, form_for, plan_form, wanted_form
+from lamina.core.review.api import Form, clashes_of_form, form_for, plan_form, wanted_form
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys
 from lamina.tui.background import in_background

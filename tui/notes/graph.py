@@ -8,12 +8,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from lamina.core.errors import UserError
-from lamina.core.exports.graph import plan_export_graph
+from lamina.core.exports.api import plan_export_graph
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import Node
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.places import is_a_page, shape_of
-from lamina.core.notes.find import node_named
+from lamina.core.notes.api import node_named
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted, shorten
 from lamina.tui import keys

@@ -7,7 +7,7 @@ from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
 from lamina.tui.keys.notes import GRAPH
-from lamina.tui.reader.links import kind_in_words
+from lamina.tui.reader.backlinks import kind_in_words
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.rows import Row, hint, invitation
 

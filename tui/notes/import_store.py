@@ -6,8 +6,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.resolve import Settle
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.writer import Filing
-from lamina.core.notes.import_store import plan_import
-from lamina.core.notes.store_formats import read_export_file
+from lamina.core.notes.api import plan_import, read_export_file
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.tui import keys
 from lamina.tui.dialogs.file_picker import FilePicker

@@ -13,12 +13,11 @@ from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import LISTS
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.index import current_indexes
-from lamina.core.layers.notes.places import is_a_page, is_an_index, shape_of
-from lamina.core.layers.notes.tags import is_untagged, misplaced, stated_tag
+from lamina.core.layers.notes.places import is_a_page, is_an_index, is_untagged, misplaced, shape_of, stated_tag
 from lamina.core.layers.registry import registry
 from lamina.core.layers.registry_sources import Registered
 from lamina.core.limits import INDEX_BYTES, INDEX_LINES
-from lamina.core.notes.todo import ToDo, to_dos
+from lamina.core.notes.api import ToDo, to_dos
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.decoding import size_of

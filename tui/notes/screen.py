@@ -10,8 +10,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import body_of, first_line
 from lamina.core.layers.notes.places import is_a_page, is_an_index, shape_of
 from lamina.core.layers.registry_sources import Registered
-from lamina.core.notes.todo import ToDo
-from lamina.core.notes.update_index import plan_index
+from lamina.core.notes.api import ToDo, plan_index
 from lamina.core.text.markdown import Markdown
 from lamina.tui import keys
 from lamina.tui.background import in_background

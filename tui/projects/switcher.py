@@ -3,9 +3,7 @@
 from pathlib import Path
 
 from lamina.core import clock
-from lamina.core.projects.attach import attach, project_named
-from lamina.core.projects.listing import Project, attachable
-from lamina.core.projects.pick_worktree import pick, worktrees_to_pick_from
+from lamina.core.projects.api import Project, attach, attachable, pick, project_named, worktrees_to_pick_from
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.workspace.checkouts import branch_of
 from lamina.core.workspace.recent import Opened, other_workspaces

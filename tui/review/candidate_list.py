@@ -13,8 +13,8 @@ from lamina.core.checks.gate import OverBudget
 from lamina.core.checks.resolve import Settle, Unsettled
 from lamina.core.errors import UserError
 from lamina.core.privacy.credentials import mask
-from lamina.core.review.candidates.model import Candidate
-from lamina.core.review.promote import (
+from lamina.core.review.api import (
+    Candidate,
     Verdict,
     plan_review,
     possible_targets,

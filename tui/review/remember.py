@@ -5,8 +5,7 @@ from textual.widget import Widget
 
 from lamina.core.checks.resolve import Settle
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.review.promote import USER
-from lamina.core.review.remember import DESTINATIONS, Thought, clashes_of, plan_remember, route
+from lamina.core.review.api import DESTINATIONS, USER, Thought, clashes_of, plan_remember, route
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys

@@ -3,9 +3,7 @@
 from textual.app import ComposeResult
 
 from lamina.core.layers.memory import Memory
-from lamina.core.review.candidates.find import find_candidates
-from lamina.core.review.candidates.model import Candidate
-from lamina.core.review.promote import plan_review
+from lamina.core.review.api import Candidate, find_candidates, plan_review
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys
 from lamina.tui.background import in_background

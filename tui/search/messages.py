@@ -1,13 +1,17 @@
-"""What the search screen says around its hits, and in their place."""
+"""What the search screen says around its hits, and its question before the model is downloaded."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from lamina.core.search.model_files import download_model, needs_download, require_model
 from lamina.core.search.rank import Results
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.keys.search import SEARCH
+from lamina.tui.services import Services
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.rows import Row
 
@@ -16,7 +20,6 @@ _TIPS = (
     "Typos, half-typed words and abbreviations of a title or path are fine.",
     'Narrow with "a phrase", layer:facts, since:2w, before:2026-03 or path:docs.',
 )
-
 Titles = tuple[str, str]
 """Those above and below a box."""
 
@@ -64,3 +67,30 @@ def without_hits(asked: Asked, results: Results, *, is_final: bool) -> list[Row[
 
 def _remarks(*lines: str, style: str = "muted") -> list[Row[str]]:
     return [Row(paint.text((line, style))) for line in lines]
+
+
+def with_the_model(services: Services, ready: Callable[[], object]) -> None:
+    workspace = services.workspace
+    name = workspace.user_config.search.model
+
+    def is_there() -> bool:
+        return not needs_download(workspace) and bool(require_model(workspace))
+
+    def downloaded(_: None) -> None:
+        services.tell(f"{name} is downloaded.")
+        ready()
+
+    def chosen(agreed: bool | None) -> None:
+        if agreed:
+            services.tell(f"Downloading {name}. Searching by keyword goes on meanwhile.")
+            in_background(services.app, lambda: download_model(workspace), downloaded, replacing="model")
+
+    def ask(has_it: bool) -> None:
+        if has_it:
+            ready()
+            return
+        options = [Option("Download", True, "once, from huggingface.co"), Option("Not now", False)]
+        intro = f"This needs the model {name}. It runs on this machine, and none of your text is sent anywhere."
+        services.push_screen(Picker("Search by meaning", options, intro=intro), chosen)
+
+    in_background(services.app, is_there, ask)

@@ -172,7 +172,7 @@ class SearchScreen(Base[None]):
         self.memory_changed(self.services.memory)
 
     def action_meaning(self) -> None:
-        from lamina.tui.search.semantic import with_the_model
+        from lamina.tui.search.messages import with_the_model
 
         finder = self._finder
 

@@ -1,10 +1,16 @@
 """Help and the palette. Both list the commands that work on the current screen, and run the one that is chosen."""
 
+from collections.abc import Iterable
+
+from lamina.core.errors import explain
+from lamina.core.workspace.storage import make_private_folder
 from lamina.tui import keys
 from lamina.tui.base_screen import Base
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.keys import Command, Group
+from lamina.tui.keys.keymap import name_of
 from lamina.tui.services import Services
+from lamina.tui.widgets import paint
 from lamina.tui.widgets.lazy_view import LazyView
 
 _CHANGE_KEYS = Command("", "change_keys", "Change keys", "See the commands' names, and remap them")
@@ -39,8 +45,6 @@ def _open(services: Services, title: str, options: list[Option[Command]], *, fil
 
     def run(command: Command | None) -> None:
         if command is _CHANGE_KEYS:
-            from lamina.tui.settings.key_names import show_key_names
-
             show_key_names(services, groups)
         elif command:
             services.app.call_after_refresh(services.app.simulate_key, command.key_beside(focused))
@@ -49,3 +53,26 @@ def _open(services: Services, title: str, options: list[Option[Command]], *, fil
         services.screen.leave()
     else:
         services.push_screen(Picker(title, options, filters=filters).add_class("-menu"), run)
+
+
+def show_key_names(services: Services, groups: Iterable[Group]) -> None:
+    named = [(name, each) for group in groups for each in group.commands if (name := name_of(group, each))]
+    options = [Option(name, name, command.help, command.key) for name, command in named]
+    intro = paint.text(
+        "Choose one to open your config. Under ", ("[keys]", "code"), ", write a line such as ",
+        (f'{named[0][0]} = "f2"', "code"), ".",
+    )  # fmt: skip
+
+    def open_the_config(name: str | None) -> None:
+        if name is None:
+            return
+        path = services.workspace.homes.config_file
+        try:
+            make_private_folder(path.parent)
+        except OSError as error:
+            services.tell(explain(error), "error")
+            return
+        services.edit(path, 1)
+        services.screens.reload_settings()
+
+    services.push_screen(Picker("Change keys", options, intro=intro, filters=True), open_the_config)

@@ -3,7 +3,7 @@
 from itertools import product
 
 from lamina.core.errors import Notice, UserError
-from lamina.core.layers.edit_user_config import remember_theme
+from lamina.core.layers.edit_config import remember_theme
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.palettes import GROUNDS, INKS, Palette, every_theme

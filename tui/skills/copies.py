@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from lamina.core.skills.copy_states import Copies, Copy
+from lamina.core.skills.api import Copies, Copy
 from lamina.tui.keys import HOME
 from lamina.tui.widgets import paint
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lamina.core.checks.budget import meter_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, overflow_path, skill_named
-from lamina.core.skills.distil import Step, plan_distil, steps_for, suggested
+from lamina.core.skills.api import Step, plan_distil, steps_for, suggested
 from lamina.core.text.display import one_line
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import counted, plain

@@ -8,7 +8,7 @@ from lamina.core.errors import Notice
 from lamina.core.layers.exercise import loaded_exercise
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_named
-from lamina.core.skills.pack import Package
+from lamina.core.skills.api import Package
 from lamina.core.text.diff import unified
 from lamina.tui.background import in_background
 from lamina.tui.services import Services

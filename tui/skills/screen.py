@@ -1,5 +1,6 @@
 """One skill: its three copies, all that an upload would object to, and the keys that act on it."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from rich.text import Text
@@ -9,23 +10,31 @@ from lamina.core.checks.budget import meter_for
 from lamina.core.checks.finding import Finding, Severity
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_name, skill_named, skills
-from lamina.core.skills.contents import contents_of
-from lamina.core.skills.copy_states import Copies, copies_of
-from lamina.core.skills.create import plan_new_skill, plan_safe_names
-from lamina.core.skills.install import Edits, plan_sync
-from lamina.core.skills.pack import Package
-from lamina.core.skills.validate import MOST_FILES, UNSAFE_NAME
+from lamina.core.skills.api import (
+    MOST_FILES,
+    UNSAFE_NAME,
+    Copies,
+    Edits,
+    Package,
+    contents_of,
+    copies_of,
+    plan_add_references,
+    plan_new_skill,
+    plan_safe_names,
+    plan_sync,
+)
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
+from lamina.tui.dialogs.convert_files import WANTED, MaterialScreen
+from lamina.tui.dialogs.file_picker import FilePicker
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.dialogs.prompt import Prompt
 from lamina.tui.keys.skills import SKILL
 from lamina.tui.reader.screen import ReaderScreen
-from lamina.tui.skills.add_references import ReferencesScreen
 from lamina.tui.skills.copies import state_of
 from lamina.tui.skills.distil import DistilScreen
 from lamina.tui.skills.outgoing import review_package
@@ -227,3 +236,18 @@ def _copy_rows(name: str, state: tuple[str, str], detail: str, place: str) -> li
 def _finding_row(finding: Finding) -> Row[Finding]:
     name = one_line(finding.path.rpartition("/")[2])
     return Row(paint.text(SEVERITY_MARKS[finding.severity], (f" {name} ", "muted"), one_line(finding.message)), finding)
+
+
+class ReferencesScreen(FilePicker):
+    def __init__(self, name: str, title: str) -> None:
+        super().__init__(f"Add to {title}", "the originals are never changed", WANTED)
+        self._skill, self._skill_title = name, title
+
+    def chosen(self, sources: list[Path]) -> None:
+        screen = MaterialScreen(
+            f"Add to {self._skill_title}",
+            sources,
+            lambda memory, material: plan_add_references(memory, skill_named(memory, self._skill), material),
+            is_an_exercise=False,
+        )
+        self.app.push_screen(screen, lambda applied: self.leave() if applied else None)

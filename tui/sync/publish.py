@@ -5,8 +5,7 @@ from pathlib import Path
 from rich.text import Text
 
 from lamina.core.layers.memory import Memory
-from lamina.core.publish.destination import remembered_destination
-from lamina.core.publish.plan import Publication, plan_publication, publish
+from lamina.core.publish.api import Publication, plan_publication, publish, remembered_destination
 from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import in_background

@@ -7,19 +7,26 @@ from textual.worker import get_current_worker
 
 from lamina.core import clock
 from lamina.core.layers.memory import Memory
-from lamina.core.sync.address import checked_address, shown
-from lamina.core.sync.apply import Outcome, carry_out, set_remote, summary
-from lamina.core.sync.fetch import Fetched, fetch
-from lamina.core.sync.mirror import Unreachable
-from lamina.core.sync.plan import Decisions, plan_sync
-from lamina.core.sync.plan_builder import SyncPlan
-from lamina.core.sync.state import load_state
+from lamina.core.sync.api import (
+    Decisions,
+    Fetched,
+    Outcome,
+    SyncPlan,
+    Unreachable,
+    carry_out,
+    checked_address,
+    fetch,
+    load_state,
+    plan_sync,
+    set_remote,
+    shown,
+    summary,
+)
 from lamina.core.text.dates.parse import elapsed, parse_moment
 from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import Abandoned, in_background
-from lamina.tui.dialogs.merge import Answers, MergeScreen
-from lamina.tui.dialogs.merge_conflicts import Asking
+from lamina.tui.dialogs.merge import Answers, Asking, MergeScreen
 from lamina.tui.keys import Command
 from lamina.tui.keys.sync import SYNC
 from lamina.tui.sync.base import OutboundScreen

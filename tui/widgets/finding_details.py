@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from lamina.core.checks.finding import Finding, Severity
-from lamina.core.doctor.run import plan_fixes
+from lamina.core.doctor.api import plan_fixes
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lamina.core.connect.state import connection
+from lamina.core.connect.api import connection
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.exercise import Exercise, active_exercise, exercise_record
 from lamina.core.layers.memory import Memory
-from lamina.core.review.candidates.model import Candidate
-from lamina.core.review.promote import Verdict
+from lamina.core.review.api import Candidate, Verdict
 from lamina.core.sessions.library import Library
 from lamina.core.workspace.storage import Record
-from lamina.core.wrapup.plan import WrapUp, session_candidates
-from lamina.core.wrapup.prefill import Prefill, adoptable_entry, prefill
+from lamina.core.wrapup.api import Prefill, WrapUp, adoptable_entry, prefill, session_candidates
 from lamina.tui.wrapup.status_step import StatusState
 
 

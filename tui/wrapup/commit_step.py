@@ -4,8 +4,14 @@ from textual.message import Message
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.layers.memory import Memory
-from lamina.core.sync import commit_memory as committing
-from lamina.core.sync.commit_memory import MemoryCommit
+from lamina.core.sync.api import (
+    MemoryCommit,
+    commit_memory,
+    commits_by_habit,
+    commits_its_memory,
+    plan_commit,
+    set_habit,
+)
 from lamina.core.text.display import one_line
 from lamina.tui.background import in_background
 from lamina.tui.services import services_of
@@ -17,8 +23,8 @@ _NAMED = 6
 
 def commit_to_offer(memory: Memory, change_set: ChangeSet) -> tuple[MemoryCommit | None, bool]:
     """With whether the user commits by habit. It runs git, so it belongs in background work."""
-    planned = committing.plan_commit(memory, change_set) if committing.commits_its_memory(memory) else None
-    return planned, committing.commits_by_habit(memory.workspace)
+    planned = plan_commit(memory, change_set) if commits_its_memory(memory) else None
+    return planned, commits_by_habit(memory.workspace)
 
 
 class CommitStep(Line):
@@ -36,7 +42,7 @@ class CommitStep(Line):
 
     def toggle(self) -> None:
         workspace, self._is_on = services_of(self).workspace, not self._is_on
-        in_background(self, lambda: committing.set_habit(workspace, self._is_on))
+        in_background(self, lambda: set_habit(workspace, self._is_on))
         self._draw()
 
     def on_click(self) -> None:
@@ -48,7 +54,7 @@ class CommitStep(Line):
         if planned and planned.names and self._is_on:
             in_background(
                 services.app,
-                lambda: committing.commit_memory(services.workspace, planned),
+                lambda: commit_memory(services.workspace, planned),
                 lambda made: services.tell(f"Committed {planned}." if made else "There was nothing to commit."),
             )
 

@@ -10,7 +10,7 @@ from lamina.core.layers.draft import Draft
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import estimate
 from lamina.core.workspace.config import Drafter
-from lamina.core.wrapup.prefill import Prefill
+from lamina.core.wrapup.api import Prefill
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.keys.wrapup import DRAFTER

@@ -13,7 +13,7 @@ from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines, re
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic
 from lamina.core.text.words import counted, coverage
 from lamina.core.workspace.storage import Record
-from lamina.core.wrapup.prefill import Prefill
+from lamina.core.wrapup.api import Prefill
 from lamina.tui import keys
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.keys.wrapup import JOURNAL_STEP

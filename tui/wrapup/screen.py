@@ -6,13 +6,13 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.doctor.costs import trend
+from lamina.core.doctor.api import trend
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.memory import Memory
-from lamina.core.review.candidates.model import Candidate
-from lamina.core.sync.commit_memory import MemoryCommit
+from lamina.core.review.api import Candidate
+from lamina.core.sync.api import MemoryCommit
 from lamina.core.workspace.storage import Record
-from lamina.core.wrapup.plan import WrapUp, not_yet_offered, plan_wrap_up, session_candidates
+from lamina.core.wrapup.api import WrapUp, not_yet_offered, plan_journal_entry, plan_wrap_up, session_candidates
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
@@ -302,3 +302,14 @@ def _footnote(offered: int, backlog: int) -> Row[Candidate] | None:
         return hint(f"{backlog:,} more will wait in Review.") if backlog else None
     older = f" {backlog:,} from before will wait in Review." if backlog else ""
     return hint(f"Nothing new is ready to become permanent.{older}")
+
+
+class JournalScreen(WrapUpScreen):
+    TITLE = "Journal entry"
+    STEPS = ("Journal", "Confirm")
+
+    def plan(self, memory: Memory, wrap_up: WrapUp) -> ChangeSet:
+        return plan_journal_entry(memory, wrap_up)
+
+    def finish(self, *, is_connected: bool) -> None:
+        self.leave()

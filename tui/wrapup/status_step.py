@@ -18,7 +18,7 @@ from lamina.core.text.merge import merge
 from lamina.core.text.splice import edits, join_lines, remove_lines, split_lines
 from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.storage import Record
-from lamina.core.wrapup.status import StatusUpdate, proposed_status, status_update
+from lamina.core.wrapup.api import StatusUpdate, proposed_status, status_update
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker

@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
+from enum import Enum, auto
 from pathlib import Path
 
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.privacy.sensitivity import Sensitivity
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.markdown import BULLET
 from lamina.core.text.wikilinks import name_key
 from lamina.core.text.words import fold, slug, word_set
@@ -199,3 +200,24 @@ def _is_flat(memory: Memory, top: Path) -> bool:
     """Whether notes lie at the top itself. Lamina's own index does not count."""
     pages = (memory.read(file) for file in memory.discovery.files if is_a_page(file) and file.path.parent == top)
     return any(not page.describes_its_folder and not is_own_index(page) for page in pages)
+
+
+class Misplaced(Enum):
+    INSIDE = auto()
+    OUTSIDE = auto()
+
+
+def stated_tag(document: Document) -> Sensitivity:
+    return Sensitivity.SECRET if document.is_secret else sensitivity_of(document.page)
+
+
+def is_untagged(document: Document) -> bool:
+    has_key = any("sensitivity" in header.values for header in document.page.headers)
+    return not document.binary and not has_key and stated_tag(document) is Sensitivity.INTERNAL
+
+
+def misplaced(document: Document) -> Misplaced | None:
+    if not document.file.private:
+        return Misplaced.INSIDE if document.sensitivity.is_restricted and not document.file.outside else None
+    is_open = not stated_tag(document).is_restricted and "sensitivity" in document.page.meta
+    return Misplaced.OUTSIDE if is_open else None

@@ -1,24 +1,32 @@
 """Finding what is ready to become permanent. Nothing is taken from the personal layer or a restricted file."""
 
 from collections.abc import Sequence
+from functools import lru_cache, partial, reduce
+from operator import add
+from typing import TYPE_CHECKING
 
+from lamina.core.checks.compare.paraphrase import Similarity
 from lamina.core.checks.related_lessons import already_permanent
-from lamina.core.checks.word_vectors import similarity_for
 from lamina.core.errors import by_id
 from lamina.core.layers.caching import once
 from lamina.core.layers.learnings import lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.review.candidates.from_inbox import from_inbox
-from lamina.core.review.candidates.from_instincts import from_instincts
 from lamina.core.review.candidates.from_journals import from_journals, from_the_exercise, recent_corrections
 from lamina.core.review.candidates.from_learnings import from_learnings
+from lamina.core.review.candidates.instinct_clusters import from_instincts
 from lamina.core.review.candidates.model import Candidate, Evidence, candidate_id
 from lamina.core.review.candidates.targets import target_for
 from lamina.core.review.candidates.verdicts import reviewed
 from lamina.core.text.words import fingerprint
 from lamina.core.workspace.layer import Layer
 
+if TYPE_CHECKING:
+    from lamina.core.search.embedding import Embedder, Vectors
+
 _RANKS = ("correction", "journals", "exercise", "recurrence", "recency", "drift")
+# Any word is somewhat near any other. These show by how much, so that it can be taken off.
+_ORDINARY = "table river green open doctor window run seven quickly paper music engine write small friday cloud"
 
 
 def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = (), *, max_age: float = 0) -> list[Candidate]:
@@ -69,3 +77,30 @@ def _corrections(memory: Memory, unwritten: Sequence[Evidence]) -> list[Candidat
         for each in (*unwritten, *recent_corrections(memory))
         if each.corrects
     ]
+
+
+def similarity_for(memory: Memory) -> Similarity | None:
+    if not memory.workspace.user_config.search.semantic:
+        return None
+    from lamina.core.search.embedding import active_embedder
+
+    return partial(_cosine, embedder) if (embedder := active_embedder(memory.workspace)) else None
+
+
+def _cosine(embedder: "Embedder", first: Sequence[str], second: Sequence[str]) -> float:
+    own, its = (
+        reduce(add, (_vector(embedder, word) - _centre(embedder) for word in words)) for words in (first, second)
+    )
+    return float((own @ its) / max(1e-9, ((own @ own) * (its @ its)) ** 0.5))
+
+
+@lru_cache(maxsize=20_000)
+def _vector(embedder: "Embedder", word: str) -> "Vectors":
+    vector: Vectors = embedder.embed([word])[0]
+    return vector
+
+
+@lru_cache(maxsize=1)
+def _centre(embedder: "Embedder") -> "Vectors":
+    centre: Vectors = embedder.embed(_ORDINARY.split()).mean(axis=0)
+    return centre

@@ -8,14 +8,18 @@ from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
+from lamina.core.checks.related_lessons import already_permanent
 from lamina.core.errors import UserError, by_id
 from lamina.core.instincts.domains import GENERAL
 from lamina.core.instincts.evolved_files import defused, evolved_path
+from lamina.core.instincts.mining import habits
 from lamina.core.instincts.model import Habit
+from lamina.core.layers.caching import once
 from lamina.core.layers.inbox import INSTINCTS, add_proposal, inbox
 from lamina.core.layers.instincts import SOURCE
 from lamina.core.layers.memory import Memory
 from lamina.core.review.candidates.model import Candidate, Evidence, candidate_id
+from lamina.core.review.candidates.targets import is_personal, target_for
 from lamina.core.review.candidates.verdicts import record_verdict, reviewed
 from lamina.core.text.editing import bullets
 from lamina.core.text.frontmatter import header_lines
@@ -35,7 +39,7 @@ class Cluster(NamedTuple):
     habits: tuple[Habit, ...]
 
 
-def standing(memory: Memory, habit: Habit) -> str:
+def standing_of(memory: Memory, habit: Habit) -> str:
     """`promoted`, `dismissed`, `proposed`, or empty while it is open."""
     key = fingerprint(defused(habit.rule))
     keys, verdicts = {key, fingerprint(habit.rule), _own_key(habit)}, reviewed(memory)
@@ -46,7 +50,7 @@ def standing(memory: Memory, habit: Habit) -> str:
 
 
 def is_ready(memory: Memory, habit: Habit) -> bool:
-    return habit.confidence >= CONFIDENT and not standing(memory, habit) and may_be_shared(memory, habit)
+    return habit.confidence >= CONFIDENT and not standing_of(memory, habit) and may_be_shared(memory, habit)
 
 
 def may_be_shared(memory: Memory, habit: Habit) -> bool:
@@ -136,3 +140,18 @@ def _file_text(habit: Habit, created: str) -> str:
     seen = [f"{each.day or 'undated'}: {'' if each.confirms else 'against it: '}{each.text}" for each in habit.evidence]
     body = [f"# {shorten(habit.rule, 100)}", "", "## Action", "", habit.action, "", "## Evidence", "", *bullets(seen)]
     return join_lines([*header_lines(header), "", *body])
+
+
+@once
+def from_instincts(memory: Memory, max_age: float) -> list[Candidate]:
+    """Only this project's: the user evolves those of their other projects by choosing them."""
+    ready = [habit for habit in habits(memory, max_age=max_age) if not habit.is_foreign and is_ready(memory, habit)]
+    stated = already_permanent(memory, [habit.rule for habit in ready]) if ready else set()
+    ready = [habit for habit in ready if fingerprint(habit.rule) not in stated]
+    groups = clusters([habit for habit in ready if not is_personal(memory, habit.rule)])
+    together = {habit.id for group in groups for habit in group.habits}
+    alone = [habit for habit in ready if habit.id not in together and habit.kind != "file"]
+    return [
+        *(as_candidate(group.habits, evolved_path(group.form, group.title), group.title) for group in groups),
+        *(as_candidate([h], target_for(memory, Layer.FACTS, [h.rule], h.domain), h.domain) for h in alone),
+    ]

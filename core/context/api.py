@@ -1,0 +1,3 @@
+"""All that the app, the command line and the MCP server use of this feature."""
+
+from lamina.core.context.build import ABOUT, OFF_BY_DEFAULT, About, Audience, Context, ContextSection, build_context

@@ -1,0 +1,14 @@
+"""All that the app, the command line and the MCP server use of this feature."""
+
+from lamina.core.doctor.costs import Sample, trend
+from lamina.core.doctor.held_back import finding_for
+from lamina.core.doctor.run import (
+    automatic_fixes,
+    dismissed,
+    examine,
+    finding_named,
+    plan_automatic_fixes,
+    plan_dismissal,
+    plan_fixes,
+)
+from lamina.core.doctor.unattached_data import ORPHAN

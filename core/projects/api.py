@@ -1,0 +1,6 @@
+"""All that the app, the command line and the MCP server use of this feature."""
+
+from lamina.core.projects.allow_ignored import plan_allow
+from lamina.core.projects.attach import attach, project_named
+from lamina.core.projects.listing import Project, attachable, known_projects
+from lamina.core.projects.open import open_project, pick, require_a_choice, worktrees_to_pick_from

@@ -1,0 +1,38 @@
+"""All that the app, the command line and the MCP server use of this feature."""
+
+from lamina.core.review.candidates.find import candidate_named, find_candidates
+from lamina.core.review.candidates.instinct_clusters import (
+    CLUSTER,
+    CONFIDENT,
+    Cluster,
+    as_candidate,
+    cluster_of,
+    clusters,
+    habits_named,
+    is_ready,
+    may_be_shared,
+    plan_dismiss,
+    plan_evolve,
+    plan_keep,
+    standing_of,
+)
+from lamina.core.review.candidates.model import Candidate
+from lamina.core.review.note_form import Form, clashes_of_form, form_for, plan_form, wanted_form
+from lamina.core.review.promote import (
+    USER,
+    Verdict,
+    plan_review,
+    possible_targets,
+    proposed_section,
+    target_of,
+    weightiest_clashes,
+)
+from lamina.core.review.proposals import Receipt, propose, propose_wrap_up
+from lamina.core.review.remember import (
+    DESTINATIONS,
+    Thought,
+    as_a_rule_for_all_projects,
+    clashes_of,
+    plan_remember,
+    route,
+)
