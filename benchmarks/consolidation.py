@@ -41,29 +41,29 @@ def score_lessons(folder, blocks):
         day = date(2026, 1, 1) + timedelta(number)
         entry = f"# Session {number} - {day}\n\n## Learned\n\n" + "".join(f"- {line}\n" for line in lines)
         (folder / "journal" / f"{day}-session-{number}.md").write_text(entry, encoding="utf-8")
-    tally, found = Counter(), set()
+    builder, found = Counter(), set()
     for candidate in find_candidates(Memory(Workspace.at(folder))):
         numbers = {block_of.get(each.text, -1) for each in candidate.evidence}
         is_right = len(numbers) == 1 and blocks[min(numbers)][0] == "same"
-        tally["right" if is_right else "wrong"] += 1
+        builder["right" if is_right else "wrong"] += 1
         found |= numbers if is_right else set()
     for number, (label, lines) in enumerate(blocks):
-        tally["cases" if label == "same" else "near misses"] += 1
+        builder["cases" if label == "same" else "near misses"] += 1
         if label == "same" and _words_in_common(lines) > 2:
-            tally.update({"close": 1, "close found": number in found})
-    return tally
+            builder.update({"close": 1, "close found": number in found})
+    return builder
 
 
 def score_conflicts(folder, blocks):
-    tally = Counter()
+    builder = Counter()
     (folder / "facts").mkdir(parents=True)
     for label, (stored, new) in blocks:
         (folder / "facts" / "stack.md").write_text(f"# Stack\n\n- {stored}\n", encoding="utf-8")
         clashes = clashes_of(Memory(Workspace.at(folder)), Thought(new, Layer.FACTS))
-        tally["near misses" if label == "compatible" else "cases"] += 1
+        builder["near misses" if label == "compatible" else "cases"] += 1
         if any(clash.check == "contradiction" for clash in clashes):
-            tally["wrong" if label == "compatible" else "right"] += 1
-    return tally
+            builder["wrong" if label == "compatible" else "right"] += 1
+    return builder
 
 
 def _words_in_common(lines):
@@ -72,17 +72,20 @@ def _words_in_common(lines):
     return min(len(words[at] & (words[at - 1] | words[at - 2])) for at in range(3))
 
 
-def report(label, tally):
-    precision, recall = tally["right"] / max(1, tally["right"] + tally["wrong"]), tally["right"] / tally["cases"]
+def report(label, builder):
+    precision, recall = (
+        builder["right"] / max(1, builder["right"] + builder["wrong"]),
+        builder["right"] / builder["cases"],
+    )
     verdicts = [f"{'met' if value >= target else 'MISSED'}" for value, target in ((precision, 0.9), (recall, 0.8))]
     print(
-        f"  {label:<32}{tally['cases']:4} cases, {tally['near misses']} near misses: "
+        f"  {label:<32}{builder['cases']:4} cases, {builder['near misses']} near misses: "
         f"precision {precision:.1%} (target 90: {verdicts[0]}), recall {recall:.1%} (target 80: {verdicts[1]})",
         flush=True,
     )
-    if tally["close"]:
-        share = tally["close found"] / tally["close"]
-        print(f"  {'':<32}recall {share:.1%} on the {tally['close']} whose lines each share three keywords or more")
+    if builder["close"]:
+        share = builder["close found"] / builder["close"]
+        print(f"  {'':<32}recall {share:.1%} on the {builder['close']} whose lines each share three keywords or more")
 
 
 def _switch_the_model_on(scratch):

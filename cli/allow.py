@@ -2,12 +2,12 @@ import click
 
 from lamina.cli import completers
 from lamina.cli.common import given_path
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.projects.api import plan_allow
 
 
-@click.command("allow", cls=Command)
+@click.command("allow", cls=CliCommand)
 @click.argument("paths", metavar="PATH...", nargs=-1, shell_complete=completers.files, required=True)
 @click.option("--undo", "take_back", is_flag=True, help="Leave them out again.")
 @writes

@@ -104,21 +104,21 @@ def candidates(memory: "Memory") -> Iterable[Offer]:
 
 @_from_the_memory
 def instincts(memory: "Memory") -> Iterable[Offer]:
-    from lamina.core.instincts.api import habits
+    from lamina.core.instincts.api import all_instincts
 
     held = _held(memory)
-    return ((each.id, each.rule) for each in habits(memory, max_age=float("inf")) if not held.text_of(each.path))
+    return ((each.id, each.rule) for each in all_instincts(memory, max_age=float("inf")) if not held.text_of(each.path))
 
 
 @_from_the_memory
 def sessions(memory: "Memory") -> Iterator[Offer]:
-    from lamina.core.layers.held_back.exchanges import held_talk_in
+    from lamina.core.layers.held_back.exchanges import held_exchanges_in
     from lamina.core.layers.sessions import SHORT_ID
     from lamina.core.sessions.library import Library
 
     taken, library, shows_all = set(), Library(memory.workspace), _held(memory).is_nothing
     for listed, session in library.each():
-        is_held = not shows_all and held_talk_in(memory, session or library.session(listed)).has_title
+        is_held = not shows_all and held_exchanges_in(memory, session or library.session(listed)).has_title
         name = listed.summary.id
         is_whole = listed.summary.origin == "chat" or name[:SHORT_ID] in taken
         taken.add(name[:SHORT_ID])

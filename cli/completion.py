@@ -2,13 +2,13 @@ import os
 
 import click
 
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import reads
 from lamina.cli.output import say, say_json
 from lamina.cli.shells import SCRIPTS, answer
 
 
-@click.command("completion", cls=Command)
+@click.command("completion", cls=CliCommand)
 @click.argument("shell", type=click.Choice(list(SCRIPTS)), required=False)
 @click.option("--line", hidden=True)
 @click.option("--word", default="", hidden=True)

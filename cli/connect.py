@@ -4,7 +4,7 @@ from collections.abc import Callable
 import click
 
 from lamina.cli.common import current_workspace
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.output import note, say, say_json
 from lamina.cli.writing import Approval, approves, write, writes
 from lamina.core.changes.changeset import ChangeSet
@@ -20,7 +20,7 @@ from lamina.core.connect.api import (
 from lamina.core.layers.memory import Memory
 
 
-@click.command("connect", cls=Command)
+@click.command("connect", cls=CliCommand)
 @click.option(
     "--shared/--local",
     default=None,

@@ -4,7 +4,7 @@ from dataclasses import asdict
 import click
 
 from lamina.cli.common import current_workspace, semantic_option, with_meaning
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import working
@@ -16,7 +16,7 @@ from lamina.core.text.display import printable
 from lamina.core.text.words import counted
 
 
-@click.command("context", cls=Command)
+@click.command("context", cls=CliCommand)
 @click.option(
     "--budget", type=click.IntRange(min=1), metavar="TOKENS", help="At most this many tokens.  [default: 8000]"
 )

@@ -9,7 +9,7 @@ _PROMPT = "$ "
 _WHOLE = 1_000
 
 
-class Command(click.Command):
+class CliCommand(click.Command):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         lines = cleandoc(self.help or "").split("\n")
@@ -28,5 +28,5 @@ class Command(click.Command):
             formatter.write_text(self.epilog)
 
 
-class Group(Command, click.Group):
-    command_class = Command
+class CliGroup(CliCommand, click.Group):
+    command_class = CliCommand

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from lamina.cli import completers
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import reads
 from lamina.cli.launch import launch
 from lamina.cli.output import say, say_json
@@ -13,7 +13,7 @@ from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.workspace import Workspace
 
 
-@click.command("demo", cls=Command)
+@click.command("demo", cls=CliCommand)
 @click.option(
     "--into",
     metavar="DIR",

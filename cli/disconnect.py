@@ -1,12 +1,12 @@
 import click
 
 from lamina.cli.connect import switch
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.writing import Approval, writes
 from lamina.core.connect.api import plan_disconnect
 
 
-@click.command("disconnect", cls=Command)
+@click.command("disconnect", cls=CliCommand)
 @writes
 def command(approval: Approval) -> None:
     """Take out exactly what `connect` added. The memory and the inbox stay.

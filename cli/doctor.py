@@ -6,7 +6,7 @@ import click
 from lamina.cli import completers
 from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace
-from lamina.cli.declaring import Group
+from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import reads
 from lamina.cli.output import emit, masked, note, note_held_back, say, say_json, say_table, styled
 from lamina.cli.progress import working
@@ -40,7 +40,7 @@ _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "c
 _TREND_DAYS = 20
 
 
-@click.group("doctor", cls=Group, invoke_without_command=True)
+@click.group("doctor", cls=CliGroup, invoke_without_command=True)
 @click.option("--fix", is_flag=True, help="Mend all that takes no judgement, as one change.")
 @click.option("--strict", is_flag=True, help="Exit 1 on a warning too.")
 @click.option("--dismissed", "show_dismissed", is_flag=True, help="List the dismissed findings instead.")

@@ -16,10 +16,10 @@ def main() -> None:
         sys.exit(INTERRUPTED)
     except Exception as error:
         from lamina.core.text.display import printable
-        from lamina.core.workspace.error_messages import worded
+        from lamina.core.workspace.error_messages import to_user_error
         from lamina.core.workspace.homes import Homes
 
-        sys.exit(printable(f"lamina: {worded(Homes.from_environment(), error)}"))
+        sys.exit(printable(f"lamina: {to_user_error(Homes.from_environment(), error)}"))
 
 
 def _start(arguments: list[str]) -> None:

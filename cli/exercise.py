@@ -6,8 +6,8 @@ import click
 from lamina.cli import completers, exercise_finish, exercise_queue
 from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace, given_path
-from lamina.cli.declaring import Group
-from lamina.cli.firewall import Answers, rules_on_flags, settled
+from lamina.cli.declaring import CliGroup
+from lamina.cli.firewall import Answers, flags_ruled_on, rules_on_flags
 from lamina.cli.flags import reads
 from lamina.cli.loading import checklist_lines, load_exercise, pages_option, what_comes_next
 from lamina.cli.output import note, note_held_back, say, say_json, say_table
@@ -25,7 +25,7 @@ from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 
 
-@click.group("exercise", cls=Group)
+@click.group("exercise", cls=CliGroup)
 def command() -> None:
     """Load, finish and clear the one active exercise.
 
@@ -136,7 +136,7 @@ def review(approval: Approval, answers: Answers) -> None:
     memory = Memory(current_workspace())
     with working("Checking for credentials and personal data"):
         flags = exercise_flags(memory)
-    with settled(approval, answers, memory.workspace, flags) as ruled:
+    with flags_ruled_on(approval, answers, memory.workspace, flags) as ruled:
         write(approval, lambda memory: plan_exercise_redaction(memory, ruled))
 
 

@@ -4,21 +4,28 @@ import click
 
 from lamina.cli import completers
 from lamina.cli.common import current_workspace, input_name, read_input
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.loading import what_comes_next
 from lamina.cli.output import note
-from lamina.cli.settling import settles
+from lamina.cli.resolve_clash import resolution_flags
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.checks.resolve import Settle
-from lamina.core.exercises.api import Choice, Proposal, draft_summary, is_near_its_budget, plan_finish, proposals_for
+from lamina.core.checks.resolve import Resolution
+from lamina.core.exercises.api import (
+    LessonChoice,
+    LessonProposal,
+    draft_summary,
+    is_near_its_budget,
+    plan_finish,
+    proposals_for,
+)
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.summary import read_summary
 
-_KEYS = {"a": Choice.ADD, "m": Choice.MERGE, "s": Choice.SUPERSEDE, "x": Choice.SKIP}
+_KEYS = {"a": LessonChoice.ADD, "m": LessonChoice.MERGE, "s": LessonChoice.SUPERSEDE, "x": LessonChoice.SKIP}
 
 
-@click.command("finish", cls=Command)
+@click.command("finish", cls=CliCommand)
 @click.option(
     "--from",
     "source",
@@ -27,9 +34,9 @@ _KEYS = {"a": Choice.ADD, "m": Choice.MERGE, "s": Choice.SUPERSEDE, "x": Choice.
     help="The summary, or - for stdin.  [default: drafted for you]",
 )
 @click.option("--clear", is_flag=True, help="Move the exercise to the archive too.")
-@settles
+@resolution_flags
 @writes
-def finish(approval: Approval, source: str | None, clear: bool, settle: Settle | None) -> None:
+def finish(approval: Approval, source: str | None, clear: bool, resolution: Resolution | None) -> None:
     """Save the exercise's summary with the skill, and add its lessons to the skill's sections.
 
     A summary has the headings Key concepts, Errors found and Patterns learned.
@@ -39,11 +46,15 @@ def finish(approval: Approval, source: str | None, clear: bool, settle: Settle |
     """
     memory = Memory(current_workspace())
     summary = read_summary(read_input(source), input_name(source)) if source else draft_summary(memory).summary
-    asked = {each.text: _ask(each) for each in proposals_for(memory, summary)} if approval.asks and not settle else {}
+    asked = (
+        {each.text: _ask(each) for each in proposals_for(memory, summary)} if approval.asks and not resolution else {}
+    )
     extra: dict[str, object] = {"summary": summary}
 
     def plan(memory: Memory) -> ChangeSet:
-        decisions = [(each, asked.get(each.text) or _by_flag(each, settle)) for each in proposals_for(memory, summary)]
+        decisions = [
+            (each, asked.get(each.text) or _by_flag(each, resolution)) for each in proposals_for(memory, summary)
+        ]
         extra["lessons"] = [
             {"text": each.text, "section": each.section, "choice": choice} for each, choice in decisions
         ]
@@ -55,13 +66,13 @@ def finish(approval: Approval, source: str | None, clear: bool, settle: Settle |
         what_comes_next(approval)
 
 
-def _by_flag(proposal: Proposal, settle: Settle | None) -> Choice:
-    if settle is None or proposal.check in ("", "duplicate"):
+def _by_flag(proposal: LessonProposal, resolution: Resolution | None) -> LessonChoice:
+    if resolution is None or proposal.check in ("", "duplicate"):
         return proposal.suggested
-    return Choice.SUPERSEDE if settle is Settle.SUPERSEDE else Choice.ADD
+    return LessonChoice.SUPERSEDE if resolution is Resolution.SUPERSEDE else LessonChoice.ADD
 
 
-def _ask(proposal: Proposal) -> Choice:
+def _ask(proposal: LessonProposal) -> LessonChoice:
     note(f"\n{proposal.section}: {proposal.text}")
     for clash in proposal.clashes[:3]:
         note(f"  {clash.notice}")

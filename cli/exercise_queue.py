@@ -4,7 +4,7 @@ import click
 
 from lamina.cli import completers
 from lamina.cli.common import current_workspace, given_path
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.loading import load_queued, pages_option
 from lamina.cli.output import note, say, say_json, say_table
 from lamina.cli.writing import Approval, approves, writes
@@ -14,7 +14,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
 
 
-@click.command("queue", cls=Command)
+@click.command("queue", cls=CliCommand)
 @click.argument("paths", metavar="[PATH]...", nargs=-1, shell_complete=completers.files)
 @click.option("--title", default="", help="What to call it.  [default: the brief's title, or the file's name]")
 @click.option("--each", is_flag=True, help="One exercise for each path, or for each entry of a lone folder.")
@@ -36,7 +36,7 @@ def add_to_queue(approval: Approval, paths: tuple[str, ...], title: str, each: b
     _report(approval, memory, approved)
 
 
-@click.command("unqueue", cls=Command)
+@click.command("unqueue", cls=CliCommand)
 @click.argument("number", type=click.IntRange(1), shell_complete=completers.queued_exercises)
 @writes
 def unqueue(approval: Approval, number: int) -> None:
@@ -53,7 +53,7 @@ def unqueue(approval: Approval, number: int) -> None:
     _report(approval, memory, approved)
 
 
-@click.command("next", cls=Command)
+@click.command("next", cls=CliCommand)
 @pages_option
 @writes
 def load_next(approval: Approval, pages: str | None) -> None:

@@ -1,12 +1,12 @@
 import click
 
 from lamina.cli import completers
-from lamina.cli.declaring import Group
+from lamina.cli.declaring import CliGroup
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.exports.api import plan_export_agents, plan_export_graph
 
 
-@click.group("export", cls=Group)
+@click.group("export", cls=CliGroup)
 def command() -> None:
     """Write the memory for other tools.
 

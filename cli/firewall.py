@@ -32,7 +32,7 @@ def rules_on_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def settled(
+def flags_ruled_on(
     approval: Approval, answers: Answers, workspace: Workspace, flags: Sequence[Flag]
 ) -> Iterator[dict[str, Ruling]]:
     """Every ruling, old and new. The new ones are remembered unless this is a dry run or the user says no."""

@@ -3,13 +3,13 @@ import click
 from lamina.cli import completers
 from lamina.cli.audience import held_from, way_out
 from lamina.cli.common import current_workspace
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import note, note_held_back, say, say_json, say_table
 from lamina.cli.progress import working
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.bulk import without_collecting
-from lamina.core.layers.graph.model import Edge, Graph, Node, Step, as_tree
+from lamina.core.layers.graph.model import Edge, Graph, GraphStep, Node, as_tree
 from lamina.core.layers.held_back.changes import graph_for
 from lamina.core.layers.memory import Memory
 from lamina.core.notes.api import node_named
@@ -20,7 +20,7 @@ from lamina.core.text.words import counted
 _DEEPEST_INDENT = 12
 
 
-@click.command("graph", cls=Command)
+@click.command("graph", cls=CliCommand)
 @click.argument("name", required=False, shell_complete=completers.notes)
 @click.option("--dependents", "only_dependents", is_flag=True, help="Only what depends on NAME.")
 @click.option(
@@ -84,7 +84,7 @@ def _show_all(graph: Graph) -> None:
     note(f"{counted(len(graph.nodes), 'node')}{dangling}; {counted(len(graph.edges), 'link')}.")
 
 
-def _show_one(graph: Graph, centre: Node, near: list[Step], leaning: list[Step]) -> None:
+def _show_one(graph: Graph, centre: Node, near: list[GraphStep], leaning: list[GraphStep]) -> None:
     say(f"{one_line(mask(centre.title))}  {one_line(centre.path or 'not written yet')}", bold=True)
     for observation in centre.observations:
         say(f"  {one_line(mask(observation))}")

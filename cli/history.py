@@ -2,7 +2,7 @@ import click
 
 from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import note, note_held_back, say_json, say_table
 from lamina.core.changes.pruning import RULE, UNASKED_RULE
@@ -11,7 +11,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
 
 
-@click.command("history", cls=Command)
+@click.command("history", cls=CliCommand)
 @private_flag
 @reads
 def command(as_json: bool) -> None:

@@ -1,10 +1,10 @@
 import click
 
 from lamina.agent.hook import run
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 
 
-@click.command("hook", cls=Command, context_settings={"ignore_unknown_options": True})
+@click.command("hook", cls=CliCommand, context_settings={"ignore_unknown_options": True})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="")
 @click.pass_obj
 def command(folder: object, arguments: tuple[str, ...]) -> None:

@@ -3,21 +3,21 @@ import click
 from lamina.cli import completers
 from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace
-from lamina.cli.declaring import Group
+from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import reads
 from lamina.cli.output import note, note_held_back, say, say_json
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import UserError
-from lamina.core.instincts.api import FORMS, Habit, habits
+from lamina.core.instincts.api import FORMS, Instinct, all_instincts
 from lamina.core.layers.memory import Memory
 from lamina.core.review.api import (
     CLUSTER,
     CONFIDENT,
     cluster_of,
     clusters,
-    habits_named,
+    instincts_named,
     is_ready,
     plan_dismiss,
     plan_evolve,
@@ -27,7 +27,7 @@ from lamina.core.review.api import (
 from lamina.core.text.words import counted
 
 
-@click.group("instincts", cls=Group, invoke_without_command=True)
+@click.group("instincts", cls=CliGroup, invoke_without_command=True)
 @click.option("--all", "with_dismissed", is_flag=True, help="List the dismissed ones too.")
 @reads
 @click.pass_context
@@ -41,18 +41,19 @@ def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
         return
     memory = Memory(current_workspace())
     with working("Looking for habits"):
-        every = [(habit, standing_of(memory, habit)) for habit in habits(memory)]
+        every = [(instinct, standing_of(memory, instinct)) for instinct in all_instincts(memory)]
     wanted, held = [each for each in every if with_dismissed or each[1] != "dismissed"], held_from(memory)
-    shown = [(habit, standing) for habit, standing in wanted if not held.text_of(habit.path)]
+    shown = [(instinct, standing) for instinct, standing in wanted if not held.text_of(instinct.path)]
     note_held_back((len(wanted) - len(shown), "instinct"))
     if as_json:
-        say_json([_described(habit, standing) for habit, standing in shown])
+        say_json([_described(instinct, standing) for instinct, standing in shown])
         return
-    for habit, standing in shown:
-        say(f"{habit.confidence:4.0%}  {habit.rule}", bold=True)
-        seen = f"seen {counted(habit.confirmed, 'time')}, last on {habit.last_seen or 'an unknown day'}"
+    for instinct, standing in shown:
+        say(f"{instinct.confidence:4.0%}  {instinct.rule}", bold=True)
+        seen = f"seen {counted(instinct.confirmed, 'time')}, last on {instinct.last_seen or 'an unknown day'}"
         say(
-            "      " + " · ".join(filter(None, [habit.id, habit.path if habit.kind == "file" else seen, standing])),
+            "      "
+            + " · ".join(filter(None, [instinct.id, instinct.path if instinct.kind == "file" else seen, standing])),
             dim=True,
         )
     if not wanted:
@@ -77,9 +78,9 @@ def evolve(approval: Approval, names: tuple[str, ...], form: str | None, title: 
         raise click.UsageError("--title needs the IDs of the instincts.")
 
     def plan(memory: Memory) -> ChangeSet:
-        known = habits(memory)
-        ready = clusters([habit for habit in known if is_ready(memory, habit)])
-        groups = [habits_named(known, names)] if names else [list(cluster.habits) for cluster in ready]
+        known = all_instincts(memory)
+        ready = clusters([instinct for instinct in known if is_ready(memory, instinct)])
+        groups = [instincts_named(known, names)] if names else [list(cluster.instincts) for cluster in ready]
         if not groups:
             raise UserError(
                 f"No {CLUSTER} related instincts are at {CONFIDENT:.0%} or more and still open.",
@@ -101,9 +102,11 @@ def keep(approval: Approval, names: tuple[str, ...]) -> None:
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        known = habits(memory)
-        own = [habit for habit in known if not habit.is_foreign and standing_of(memory, habit) != "dismissed"]
-        return plan_keep(memory, habits_named(known, names) if names else own)
+        known = all_instincts(memory)
+        own = [
+            instinct for instinct in known if not instinct.is_foreign and standing_of(memory, instinct) != "dismissed"
+        ]
+        return plan_keep(memory, instincts_named(known, names) if names else own)
 
     write(approval, plan)
 
@@ -116,10 +119,10 @@ def dismiss(approval: Approval, names: tuple[str, ...]) -> None:
 
     $ lamina instincts dismiss prefer-rg
     """
-    write(approval, lambda memory: plan_dismiss(memory, habits_named(habits(memory), names)))
+    write(approval, lambda memory: plan_dismiss(memory, instincts_named(all_instincts(memory), names)))
 
 
-def _described(habit: Habit, standing: str) -> dict[str, object]:
+def _described(instinct: Instinct, standing: str) -> dict[str, object]:
     evidence = [
         {
             "date": each.time[:10] or None,
@@ -128,12 +131,12 @@ def _described(habit: Habit, standing: str) -> dict[str, object]:
             "text": each.text,
             "confirms": each.confirms,
         }
-        for each in habit.evidence
+        for each in instinct.evidence
     ]
     fields = ("id", "kind", "trigger", "action", "domain", "confidence", "confirmed", "contradicted")
-    return {name: getattr(habit, name) for name in fields} | {
-        "path": habit.path or None,
-        "scope": "user" if habit.is_foreign else "project",
+    return {name: getattr(instinct, name) for name in fields} | {
+        "path": instinct.path or None,
+        "scope": "user" if instinct.is_foreign else "project",
         "standing": standing or "open",
         "evidence": evidence,
     }

@@ -4,7 +4,7 @@ import click
 
 from lamina.cli import completers
 from lamina.cli.common import input_name, read_input
-from lamina.cli.declaring import Group
+from lamina.cli.declaring import CliGroup
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
@@ -13,7 +13,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.wrapup.api import WrapUp, plan_journal_entry, plan_rebuild
 
 
-@click.group("journal", cls=Group)
+@click.group("journal", cls=CliGroup)
 def command() -> None:
     """Add an entry to the journal, or rebuild the missing ones.
 

@@ -4,7 +4,7 @@ import click
 
 from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace, layer_option
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import note, note_held_back, say_json, say_table
 from lamina.cli.progress import working
@@ -16,7 +16,7 @@ from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 
 
-@click.command("ls", cls=Command)
+@click.command("ls", cls=CliCommand)
 @layer_option
 @private_flag
 @reads

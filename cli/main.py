@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from lamina.cli import INTERRUPTED, completers
-from lamina.cli.declaring import Group
+from lamina.cli.declaring import CliGroup
 from lamina.cli.output import note
 from lamina.core.errors import UserError, explain
 
@@ -65,7 +65,7 @@ _SECTIONS = {
 COMMANDS = {name: summary for section in _SECTIONS.values() for name, summary in section.items()}
 
 
-class _Commands(Group):
+class _Commands(CliGroup):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.output import emit, note
 from lamina.core.errors import UserError
 from lamina.core.projects.api import open_project
@@ -15,7 +15,7 @@ from lamina.core.workspace.workspace import Workspace
 _PORT = 8765
 
 
-@click.command("mcp", cls=Command)
+@click.command("mcp", cls=CliCommand)
 @click.option("--http", "over_http", is_flag=True, help="Serve Streamable HTTP, for your other machines.")
 @click.option("--host", metavar="ADDRESS", help="The address to listen on.  [default: 127.0.0.1]")
 @click.option(

@@ -7,14 +7,14 @@ import click
 from lamina.cli import completers
 from lamina.cli.audience import held_from, way_out
 from lamina.cli.common import current_workspace, read_input
-from lamina.cli.declaring import Group
+from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import note, note_held_back, say_json, say_table
 from lamina.cli.progress import working
-from lamina.cli.settling import ask, settles
+from lamina.cli.resolve_clash import ask, resolution_flags
 from lamina.cli.writing import Approval, approves, write, writes
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.checks.resolve import Settle
+from lamina.core.checks.resolve import Resolution
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
@@ -46,7 +46,7 @@ _purge_flag = click.option(
 )
 
 
-@click.group("note", cls=Group, invoke_without_command=True)
+@click.group("note", cls=CliGroup, invoke_without_command=True)
 @private_flag
 @reads
 def command(as_json: bool) -> None:
@@ -118,10 +118,15 @@ def ids(as_json: bool) -> None:
 @click.argument("text", nargs=-1)
 @click.option("--shelf", type=click.Choice(SHELVES, case_sensitive=False), help="Move it to this shelf.")
 @click.option("--type", "kind", metavar="TYPE", help="Usually user, feedback, project or reference.")
-@settles
+@resolution_flags
 @writes
 def update(
-    approval: Approval, settle: Settle | None, name: str, text: tuple[str, ...], shelf: str | None, kind: str | None
+    approval: Approval,
+    resolution: Resolution | None,
+    name: str,
+    text: tuple[str, ...],
+    shelf: str | None,
+    kind: str | None,
 ) -> None:
     """Replace a note's text in place. With - as the text, it is read from stdin.
 
@@ -131,10 +136,10 @@ def update(
     if not (text or shelf or kind):
         raise click.UsageError("Give the new text, --shelf or --type.")
     edit = Edit(read_input("-") if text == ("-",) else " ".join(text) if text else None, shelf=shelf, type=kind)
-    if approval.asks and settle is None:
+    if approval.asks and resolution is None:
         memory = Memory(current_workspace())
-        settle = ask(clashes_of_edit(memory, _named(memory, name), edit))
-    write(approval, lambda memory: plan_edit(memory, _named(memory, name), edit, settle))
+        resolution = ask(clashes_of_edit(memory, _named(memory, name), edit))
+    write(approval, lambda memory: plan_edit(memory, _named(memory, name), edit, resolution))
 
 
 @command.command("rename")
@@ -183,18 +188,18 @@ def retag(approval: Approval, name: str, tag: str, purge: bool) -> None:
 
 @command.command("promote")
 @click.argument("name", shell_complete=completers.notes)
-@settles
+@resolution_flags
 @writes
-def promote(approval: Approval, settle: Settle | None, name: str) -> None:
+def promote(approval: Approval, resolution: Resolution | None, name: str) -> None:
     """Copy a note's text to your own rules, which Claude Code reads in all your projects.
 
     $ lamina note promote how-i-learn
     """
     memory = Memory(current_workspace())
     thought = as_a_rule_for_all_projects(source := _named(memory, name))
-    if approval.asks and settle is None:
-        settle = ask(clashes_of(memory, thought))
-    write(approval, lambda memory: plan_remember(memory, thought, settle), sources=[source])
+    if approval.asks and resolution is None:
+        resolution = ask(clashes_of(memory, thought))
+    write(approval, lambda memory: plan_remember(memory, thought, resolution), sources=[source])
 
 
 @command.command("forget")

@@ -42,7 +42,7 @@ def say(text: str = "", **style: Any) -> None:
 
 
 def note(text: str) -> None:
-    emit(printable(worded_for(text, sys.stderr)), err=True)
+    emit(printable(safe_message(text, sys.stderr)), err=True)
 
 
 def note_held_back(*counts: tuple[int, str]) -> None:
@@ -51,7 +51,7 @@ def note_held_back(*counts: tuple[int, str]) -> None:
         note(f"Private, and held back: {' and '.join(parts)}.")
 
 
-def worded_for(message: str, stream: TextIO) -> str:
+def safe_message(message: str, stream: TextIO) -> str:
     """A message without the file names and credentials that this stream's reader may not have."""
     held = held_here(stream) if _FILE_NAME.search(message) else None
     return masked(held.without_names(message) if held else message, stream)

@@ -31,7 +31,7 @@ class Progress:
         return f"{self.label} {'▰' * round(self.share * _CELLS):▱<{_CELLS}} {self.share:.0%}"
 
 
-class _Line:
+class _ProgressLine:
     """It shows the innermost work, from a thread, so that it moves while the work cannot report."""
 
     def __init__(self) -> None:
@@ -59,7 +59,7 @@ class _Line:
         sys.stderr.flush()
 
 
-_line = _Line()
+_line = _ProgressLine()
 
 
 def is_shown() -> bool:

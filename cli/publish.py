@@ -6,7 +6,7 @@ import click
 
 from lamina.cli import completers
 from lamina.cli.common import current_workspace, given_path
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.output import note, say_json
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, NotApproved, as_record, held_back, show, writes
@@ -15,7 +15,7 @@ from lamina.core.publish.api import check_push, plan_publication, publish, remem
 from lamina.core.workspace.workspace import Workspace
 
 
-@click.command("publish", cls=Command)
+@click.command("publish", cls=CliCommand)
 @click.argument("folder", metavar="[DIR]", required=False, shell_complete=completers.folders)
 @click.option("--check-push", "pushing_to", hidden=True)
 @click.option("--project", type=click.Path(path_type=Path), hidden=True)

@@ -1,11 +1,11 @@
 import click
 
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.undo import plan_redo
 
 
-@click.command("redo", cls=Command)
+@click.command("redo", cls=CliCommand)
 @writes
 def command(approval: Approval) -> None:
     """Apply again the change that was undone last.

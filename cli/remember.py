@@ -2,11 +2,11 @@ import click
 
 from lamina.cli import completers
 from lamina.cli.common import current_workspace, given_path, input_name, read_input
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.progress import working
-from lamina.cli.settling import ask, settles
+from lamina.cli.resolve_clash import ask, resolution_flags
 from lamina.cli.writing import Approval, write, writes
-from lamina.core.checks.resolve import Settle
+from lamina.core.checks.resolve import Resolution
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.writer import Filing
 from lamina.core.privacy.sensitivity import TAGS, Sensitivity
@@ -15,7 +15,7 @@ from lamina.core.review.api import DESTINATIONS, USER, Thought, clashes_of, plan
 from lamina.core.workspace.layer import Layer
 
 
-@click.command("remember", cls=Command)
+@click.command("remember", cls=CliCommand)
 @click.argument("text", nargs=-1)
 @click.option(
     "--to",
@@ -40,11 +40,11 @@ from lamina.core.workspace.layer import Layer
     default="INTERNAL",
     help="SENSITIVE and above are stored outside the project.  [default: INTERNAL]",
 )
-@settles
+@resolution_flags
 @writes
 def command(
     approval: Approval,
-    settle: Settle | None,
+    resolution: Resolution | None,
     text: tuple[str, ...],
     to: str | None,
     category: str | None,
@@ -74,15 +74,15 @@ def command(
         memos = (
             read_export_file(given_path(source)) if is_a_file else read_export(read_input(source), input_name(source))
         )
-        write(approval, lambda memory: plan_import(memory, memos, filing, level, settle))
+        write(approval, lambda memory: plan_import(memory, memos, filing, level, resolution))
         return
     content = read_input("-") if text == ("-",) else " ".join(text)
     layer = Layer.NOTES if is_a_note else Layer(to) if to and to != USER else None
     thought = Thought(content, layer, category, level, filing if is_a_note else None, to == USER)
-    if approval.asks and settle is None:
+    if approval.asks and resolution is None:
         with working("Comparing"):
             clashes = clashes_of(Memory(current_workspace()), thought)
-        settle = ask(clashes)
+        resolution = ask(clashes)
     # A new note is named after its title or text. An agent can pipe in a text that it has never seen.
     is_known = bool(title) or text != ("-",) or not is_started_by_an_agent()
-    write(approval, lambda memory: plan_remember(memory, thought, settle), names_new_files=is_known)
+    write(approval, lambda memory: plan_remember(memory, thought, resolution), names_new_files=is_known)

@@ -2,13 +2,13 @@ import click
 
 from lamina.cli import completers
 from lamina.cli.common import current_workspace
-from lamina.cli.declaring import Group
+from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import working
-from lamina.cli.settling import ask, settles
+from lamina.cli.resolve_clash import ask, resolution_flags
 from lamina.cli.writing import Approval, write, writes
-from lamina.core.checks.resolve import Settle
+from lamina.core.checks.resolve import Resolution
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.api import (
@@ -24,7 +24,7 @@ from lamina.core.text.display import one_line
 from lamina.core.text.words import shorten
 
 
-@click.group("review", cls=Group, invoke_without_command=True)
+@click.group("review", cls=CliGroup, invoke_without_command=True)
 @reads
 @click.pass_context
 def command(ctx: click.Context, as_json: bool) -> None:
@@ -70,9 +70,9 @@ def _grounds(candidate: Candidate) -> list[str]:
     help="Another target: a Markdown file, or facts, skill, rules, personal or user (all projects).",
 )
 @click.option("--text", help="Promote this wording instead.")
-@settles
+@resolution_flags
 @writes
-def accept(approval: Approval, settle: Settle | None, name: str, target: str | None, text: str | None) -> None:
+def accept(approval: Approval, resolution: Resolution | None, name: str, target: str | None, text: str | None) -> None:
     """Promote a candidate. `lamina review` lists the IDs, and the start of one is enough.
 
     $ lamina review accept 33e6c283
@@ -80,13 +80,13 @@ def accept(approval: Approval, settle: Settle | None, name: str, target: str | N
     """
 
     def verdict(memory: Memory) -> Verdict:
-        return Verdict(candidate_named(find_candidates(memory), name), True, text, target, settle)
+        return Verdict(candidate_named(find_candidates(memory), name), True, text, target, resolution)
 
-    if approval.asks and settle is None:
+    if approval.asks and resolution is None:
         memory = Memory(current_workspace())
         with working("Comparing"):
             clashes = weightiest_clashes(memory, verdict(memory))
-        settle = ask(clashes)
+        resolution = ask(clashes)
     write(approval, lambda memory: plan_review(memory, [verdict(memory)]))
 
 

@@ -5,7 +5,7 @@ import click
 
 from lamina.cli.audience import way_out
 from lamina.cli.common import current_workspace, layer_option, semantic_option, with_meaning
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import emit, masked, note, note_held_back, say_json, styled
 from lamina.cli.progress import working
@@ -19,7 +19,7 @@ from lamina.core.text.display import one_line
 from lamina.core.workspace.layer import Layer
 
 
-class _Search(Command):
+class _Search(CliCommand):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """People search for flags, such as `--dry-run`. Beside other words, though, an unknown one is a slip."""
         try:

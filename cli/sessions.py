@@ -8,26 +8,26 @@ from msgspec.structs import replace
 from lamina.cli import completers
 from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace, given_path
-from lamina.cli.declaring import Group
+from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.numbers import ask_numbers
 from lamina.cli.output import note, note_held_back, say, say_json, say_table
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, approves, writes
 from lamina.core.errors import Notice, UserError
-from lamina.core.layers.held_back.exchanges import HeldTalk, held_talk, held_talk_in
+from lamina.core.layers.held_back.exchanges import HeldExchanges, held_exchanges, held_exchanges_in
 from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import SHORT_ID, has_entry
 from lamina.core.sessions.copies import copy_path
 from lamina.core.sessions.importing import sessions_in
 from lamina.core.sessions.library import Library, Listed
-from lamina.core.sessions.model import Block, Summary
+from lamina.core.sessions.model import Exchange, Summary
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.words import counted, fold, shorten
 
 
-@click.group("sessions", cls=Group, invoke_without_command=True)
+@click.group("sessions", cls=CliGroup, invoke_without_command=True)
 @private_flag
 @reads
 @click.pass_context
@@ -77,12 +77,12 @@ def show(name: str, as_json: bool) -> None:
     with working("Reading sessions"):
         listed, held = library.find(name), held_from(memory)
         session = library.session(listed)
-        talk = HeldTalk([], False) if held.is_nothing else held_talk_in(memory, session)
+        talk = HeldExchanges([], False) if held.is_nothing else held_exchanges_in(memory, session)
         listed = replace(listed, summary=_summary(held, listed.summary, talk))
         blocks = visible_blocks(memory, session)
     for number in talk.blocks:
         old = blocks[number]
-        blocks[number] = Block(old.id, old.time, old.line, "", old.is_prompt, [HELD_BACK], tag=old.tag)
+        blocks[number] = Exchange(old.id, old.time, old.line, "", old.is_prompt, [HELD_BACK], tag=old.tag)
     note_held_back((len(talk.blocks), "exchange"))
     if as_json:
         say_json(
@@ -132,7 +132,7 @@ def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -
     with working("Reading"):
         held, by_id = held_from(memory := Memory(library.workspace)), {}
         for session in sessions_in(sources, notices):
-            talk = HeldTalk([], False) if held.is_nothing else held_talk_in(memory, session)
+            talk = HeldExchanges([], False) if held.is_nothing else held_exchanges_in(memory, session)
             by_id[session.summary.id] = _summary(held, session.summary, talk)
         found = list(by_id.values())
     chosen = [each for each in found if not only or any(fold(text) in fold(f"{each.title} {each.id}") for text in only)]
@@ -188,12 +188,12 @@ def _for_output(memory: Memory, library: Library, listing: list[Listed]) -> list
     """These sessions, without the titles and file names that are held back."""
     if (held := held_from(memory)).is_nothing or not listing:
         return listing
-    talks = held_talk(memory, library, listing)
+    talks = held_exchanges(memory, library, listing)
     note_held_back((sum(talk.has_title for talk in talks.values()), "title"))
     return [replace(each, summary=_summary(held, each.summary, talks[each.summary.id])) for each in listing]
 
 
-def _summary(held: HeldBack, summary: Summary, talk: HeldTalk) -> Summary:
+def _summary(held: HeldBack, summary: Summary, talk: HeldExchanges) -> Summary:
     files = [name for at, name in enumerate(summary.files) if at not in talk.files and not held.name(name)]
     return replace(summary, title=HELD_BACK if talk.has_title else summary.title, files=files)
 
@@ -218,7 +218,7 @@ def _listed(memory: Memory, listed: Listed) -> dict[str, Any]:
     return _described(listed.summary) | {"path": listed.path, "journalled": has_entry(memory, listed.summary)}
 
 
-def _block(block: Block) -> dict[str, Any]:
+def _block(block: Exchange) -> dict[str, Any]:
     said = {"prompt": block.prompt, "reply": "\n\n".join(block.replies), "is_prompt": block.is_prompt}
     return {
         "time": block.time or None,

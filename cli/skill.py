@@ -6,8 +6,8 @@ import click
 from lamina.cli import completers
 from lamina.cli.audience import held_from
 from lamina.cli.common import current_workspace, given_path
-from lamina.cli.declaring import Group
-from lamina.cli.firewall import Answers, rules_on_flags, settled
+from lamina.cli.declaring import CliGroup
+from lamina.cli.firewall import Answers, flags_ruled_on, rules_on_flags
 from lamina.cli.flags import reads
 from lamina.cli.loading import converted, pages_option
 from lamina.cli.output import note, say, say_json, say_table
@@ -22,8 +22,8 @@ from lamina.core.layers.skill import skill_named
 from lamina.core.skills.api import (
     MOST_FILES,
     UNSAFE_NAME,
+    CopyEdits,
     EditedThere,
-    Edits,
     Package,
     contents_of,
     copies_of,
@@ -41,7 +41,7 @@ name_argument = click.argument("name", required=False, shell_complete=completers
 _RENAME = "`lamina skill fix-names` renames the files, and updates links to them."
 
 
-@click.group("skill", cls=Group)
+@click.group("skill", cls=CliGroup)
 def command() -> None:
     """Start, check, distil, sync and pack skills. NAME defaults to the project's main skill.
 
@@ -164,7 +164,7 @@ def sync(approval: Approval, name: str | None, edits: str | None) -> None:
 
     def plan(memory: Memory) -> ChangeSet:
         skill = skill_named(memory, name)
-        return plan_sync(memory, skill, contents_of(memory, skill), Edits(edits) if edits else None)
+        return plan_sync(memory, skill, contents_of(memory, skill), CopyEdits(edits) if edits else None)
 
     try:
         write(approval, plan)
@@ -173,7 +173,7 @@ def sync(approval: Approval, name: str | None, edits: str | None) -> None:
             hint = "--bring-back merges those edits into the workspace, and --overwrite replaces them."
             raise Refusal(refusal.message, refusal.notices, hint=hint) from None
         note(refusal.message)
-        edits = click.prompt("What to do with it", type=click.Choice(list(map(str, Edits))), err=True)
+        edits = click.prompt("What to do with it", type=click.Choice(list(map(str, CopyEdits))), err=True)
         write(approval, plan)
 
 
@@ -204,7 +204,7 @@ def pack(approval: Approval, name: str | None, out: str | None, bundle: bool, an
         question = f"{len(package.contents.files):,} files are over the limit of {MOST_FILES}. Bundle the references?"
         bundle = click.confirm(question, default=True, err=True)
     extra: dict[str, object] = {}
-    with settled(approval, answers, package.memory.workspace, flags) as ruled:
+    with flags_ruled_on(approval, answers, package.memory.workspace, flags) as ruled:
 
         def plan(memory: Memory) -> ChangeSet:
             current = Package(memory, skill_named(memory, name), target)

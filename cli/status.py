@@ -1,11 +1,11 @@
 import click
 
-from lamina.cli.declaring import Group
+from lamina.cli.declaring import CliGroup
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.wrapup.api import plan_rebuild
 
 
-@click.group("status", cls=Group)
+@click.group("status", cls=CliGroup)
 def command() -> None:
     """Rebuild the status from the journal. `wrap` updates it after each session.
 

@@ -9,8 +9,8 @@ import click
 from lamina.cli import completers
 from lamina.cli.audience import held_here
 from lamina.cli.common import current_workspace, given_path
-from lamina.cli.declaring import Command
-from lamina.cli.output import note, say, say_json, worded_for
+from lamina.cli.declaring import CliCommand
+from lamina.cli.output import note, safe_message, say, say_json
 from lamina.cli.progress import is_shown, working
 from lamina.cli.writing import Approval, NotApproved, as_record, held_back, show, writes
 from lamina.core.changes.changeset import ChangeSet
@@ -20,7 +20,7 @@ from lamina.core.sync.api import (
     THERE,
     Decisions,
     Fetched,
-    Outcome,
+    SyncOutcome,
     SyncPlan,
     Unreachable,
     carry_out,
@@ -28,8 +28,8 @@ from lamina.core.sync.api import (
     fetch,
     leave_undone,
     plan_sync,
+    redact_url,
     set_remote,
-    shown,
     summary,
 )
 from lamina.core.text.merge import Choice, Keep
@@ -39,7 +39,7 @@ _KEEP = {"both": Keep.BOTH, "local": HERE, "remote": THERE}
 _ATTEMPTS = 12
 
 
-@click.command("sync", cls=Command)
+@click.command("sync", cls=CliCommand)
 @click.option(
     "--remote", metavar="URL", shell_complete=completers.folders, help="The private git repository to use, from now on."
 )
@@ -73,7 +73,7 @@ def command(approval: Approval, remote: str | None, keep: str | None, delete_mis
         approved = not approval.dry_run and (approval.yes or not plan.has_effect or _confirmed(approval))
         if approved and plan.has_effect:
             _about_to("Syncing")
-        outcome = carry_out(workspace, plan) if approved else Outcome()
+        outcome = carry_out(workspace, plan) if approved else SyncOutcome()
         done += [plan.incoming] if outcome.change_id or not approved else []
         if not outcome.overtaken:
             break
@@ -140,7 +140,7 @@ def _shown(name: str) -> str:
     return held.shown(name) if held else name
 
 
-def _report(plan: SyncPlan, done: list[ChangeSet], outcome: Outcome, approval: Approval, *, approved: bool) -> None:
+def _report(plan: SyncPlan, done: list[ChangeSet], outcome: SyncOutcome, approval: Approval, *, approved: bool) -> None:
     """`done` has more than one change set if another machine overtook this one."""
     changes = tuple(change for each in done for change in each.changes)
     warnings = dict.fromkeys(warning for each in (*done, plan.incoming) for warning in each.warnings)
@@ -156,8 +156,8 @@ def _report(plan: SyncPlan, done: list[ChangeSet], outcome: Outcome, approval: A
     if approval.as_json:
         record = as_record(incoming, approved and bool(changes or outcome.sent))
         record |= {"sent": as_record(outgoing, outcome.sent)["changes"], "conflicts": waiting}
-        record |= {"remote": shown(plan.fetched.mirror.address), "branch": plan.fetched.branch}
-        say_json(record | ({"error": worded_for(" ".join(problems), sys.stdout)} if problems else {}))
+        record |= {"remote": redact_url(plan.fetched.mirror.address), "branch": plan.fetched.branch}
+        say_json(record | ({"error": safe_message(" ".join(problems), sys.stdout)} if problems else {}))
     if plan.behind:
         note("To have the shared versions here too, pass --bring-back.")
     if plan.missing:

@@ -1,12 +1,12 @@
 import click
 
 from lamina.cli import completers
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.undo import plan_undo
 
 
-@click.command("undo", cls=Command)
+@click.command("undo", cls=CliCommand)
 @click.argument("name", metavar="[ID]", required=False, shell_complete=completers.changes)
 @writes
 def command(approval: Approval, name: str | None) -> None:

@@ -3,14 +3,14 @@
 import click
 
 from lamina.cli.common import current_workspace
-from lamina.cli.declaring import Group
+from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say_json, say_table
 from lamina.cli.writing import Approval, approves, writes
 from lamina.core.projects.api import Project, attach, attachable, known_projects, pick, project_named, require_a_choice
 
 
-@click.group("workspaces", cls=Group, invoke_without_command=True)
+@click.group("workspaces", cls=CliGroup, invoke_without_command=True)
 @reads
 @click.pass_context
 def command(ctx: click.Context, as_json: bool) -> None:

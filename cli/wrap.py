@@ -4,7 +4,7 @@ import click
 
 from lamina.cli import completers
 from lamina.cli.common import current_workspace, input_name, read_input
-from lamina.cli.declaring import Command
+from lamina.cli.declaring import CliCommand
 from lamina.cli.output import note
 from lamina.cli.progress import working
 from lamina.cli.review import described
@@ -22,7 +22,7 @@ from lamina.core.workspace.config import StatusMode
 from lamina.core.wrapup.api import default_wrap_up, plan_wrap_up, prefill, session_candidates, status_update
 
 
-@click.command("wrap", cls=Command)
+@click.command("wrap", cls=CliCommand)
 @click.option(
     "--from",
     "source",
@@ -138,7 +138,7 @@ def _drafted(approval: Approval) -> Draft | None:
     memory = Memory(current_workspace())
     drafter = memory.workspace.drafter()
     known = prefill(memory)
-    text = material(known.commits, known.turns, memory.language)
+    text = material(known.commits, known.exchanges, memory.language)
     if not approval.yes:
         note(f"{text}\nThe text above would be sent to: {' '.join(drafter.command)}")
         if not (approval.asks and click.confirm("Send it?", err=True)):

@@ -20,7 +20,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.conflict import Conflict
 from lamina.core.checks.gate import CredentialRefused, OverBudget
 from lamina.core.checks.make_room import plan_room, rooms_in
-from lamina.core.checks.resolve import Unsettled
+from lamina.core.checks.resolve import UnresolvedClash
 from lamina.core.errors import Notice, Refusal, UserError, explain
 from lamina.core.layers.document import Document
 from lamina.core.layers.held_back.changes import change_set_for, notice_for, paths_held_since
@@ -153,7 +153,7 @@ def _worded(refusal: UserError) -> tuple[str, list[Notice]]:
         for each in notices
     ]
     shown = [notice_for(held, replace(each, message=held.without_names(each.message, names))) for each in notices]
-    if isinstance(refusal, Unsettled) and held.text_of(notices[0].path):
+    if isinstance(refusal, UnresolvedClash) and held.text_of(notices[0].path):
         return "The new text contradicts something private. Nothing was written.", shown
     for old, new in zip(notices, shown, strict=True) if isinstance(refusal, Refusal) else ():
         message = message.replace(old.message, new.message)
@@ -244,7 +244,7 @@ def _coloured(diff: str, stream: TextIO) -> str:
 def _as_notices(refusal: UserError) -> list[Notice]:
     if isinstance(refusal, CredentialRefused):
         return [Notice("secret", name, each.line, f"{each.kind} ({each.fingerprint})") for name, each in refusal.found]
-    if isinstance(refusal, Unsettled):
+    if isinstance(refusal, UnresolvedClash):
         return [clash.notice for clash in refusal.clashes]
     if isinstance(refusal, Refusal):
         return refusal.notices
@@ -257,7 +257,7 @@ def _as_notices(refusal: UserError) -> list[Notice]:
 def _way_out(refusal: UserError) -> str:
     if isinstance(refusal, CredentialRefused):
         return f"If it is harmless, add {_harmless_flags(refusal.fingerprints)}"
-    if isinstance(refusal, Unsettled):
+    if isinstance(refusal, UnresolvedClash):
         return "--supersede replaces it and --keep-both stores both, with `remember` or `review accept`."
     if isinstance(refusal, OverBudget) and refusal.name.lower().endswith("skill.md"):
         return "`lamina skill distil` merges repeats and moves detail to its references."

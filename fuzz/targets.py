@@ -26,7 +26,7 @@ from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.search import syntax
 from lamina.core.sessions.importing import sessions_in
 from lamina.core.sessions.model import Session, Summary
-from lamina.core.sessions.reader import Reading
+from lamina.core.sessions.reader import TranscriptReader
 from lamina.core.sessions.shown_files import shown_by, shown_in
 from lamina.core.sync.merging.markdown import merge_log, merge_prose, merge_sessions
 from lamina.core.text import json_splice
@@ -246,13 +246,13 @@ def shell_commands(data: bytes) -> None:
 
 @target(*seeds.TRANSCRIPTS)
 def transcripts(data: bytes) -> None:
-    whole, resumed = (Reading(Session(Summary("id"))) for _ in range(2))
+    whole, resumed = (TranscriptReader(Session(Summary("id"))) for _ in range(2))
     cut = len(data) // 2
     if data[:cut].rstrip().endswith(b"}") and data[cut : cut + 1] != b"\n":
         return  # a record that was whole when it was read is kept, whatever is added to its line
     with _file("a.jsonl", data[:cut]) as path:
         resumed.read_on(path)
-        resumed = msgspec.msgpack.decode(msgspec.msgpack.encode(resumed), type=Reading)
+        resumed = msgspec.msgpack.decode(msgspec.msgpack.encode(resumed), type=TranscriptReader)
         path.write_bytes(data)
         whole.read_on(path)
         resumed.read_on(path)

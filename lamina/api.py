@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from lamina.core.changes.apply import apply, settle
+from lamina.core.changes.apply import apply, finish_interrupted_write
 from lamina.core.changes.changeset import ChangeSet, FileDiff
 from lamina.core.changes.conflict import Conflict
 from lamina.core.changes.lock import locked
@@ -122,14 +122,14 @@ class Project:
     def undo(self, change_id: str | None = None) -> ChangeSet:
         """Take back a change, by default the last. Later edits are kept, or Conflict is raised."""
         with locked(self._workspace):
-            settle(self._workspace)
+            finish_interrupted_write(self._workspace)
             self.apply(change_set := plan_undo(self._workspace, change_id))
         return self._shown(change_set)
 
     def redo(self) -> ChangeSet:
         """Apply again the change that was undone last."""
         with locked(self._workspace):
-            settle(self._workspace)
+            finish_interrupted_write(self._workspace)
             self.apply(change_set := plan_redo(self._workspace))
         return self._shown(change_set)
 
@@ -149,6 +149,6 @@ def open_workspace(path: str | os.PathLike[str] = ".") -> Project:
     """Open the workspace at or above `path`. This writes nothing there, except to settle a write that was killed."""
     workspace = open_project(Path(path))
     with suppress(UserError):  # looking must still work, and a write says what is wrong
-        settle(workspace)
+        finish_interrupted_write(workspace)
     note_opened(workspace)
     return Project(workspace)

@@ -132,3 +132,18 @@ def real_projects(tmp_path_factory):
 @pytest.fixture(scope="session")
 def real_transcripts(tmp_path_factory):
     return _unpacked("transcripts", tmp_path_factory)
+
+
+@pytest.fixture
+def said(monkeypatch):
+    """Every message so far. Those on the screen go away by the clock."""
+    from lamina.tui.app import LaminaApp
+
+    messages, notify = [], LaminaApp.notify
+
+    def record(app, message, **options):
+        messages.append(message)
+        notify(app, message, **options)
+
+    monkeypatch.setattr(LaminaApp, "notify", record)
+    return messages

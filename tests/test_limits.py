@@ -277,7 +277,7 @@ def test_a_transcript_full_of_runs_is_read(kiln):
         talk.tool("Edit", f"The user doesn't want to take this action. the user said: x{run}y", failed=True)
         talk.claude(f"[LEARN] x {run} y\n\nShall I use x {run} or y")
 
-    said = capped(kiln, listed=["sessions", "--json"], wrap=["wrap", "--dry-run"], habits=["instincts"])
+    said = capped(kiln, listed=["sessions", "--json"], wrap=["wrap", "--dry-run"], instincts=["instincts"])
 
     assert json.loads(said["listed"].out)[0]["prompts"] == len(pieces)
     assert (said["wrap"].code, said["habits"].code) == (0, 0)

@@ -10,7 +10,7 @@ from textual.worker import get_current_worker
 
 from lamina.core.errors import UserError
 from lamina.core.pace import paced_by
-from lamina.core.workspace.error_messages import worded
+from lamina.core.workspace.error_messages import to_user_error
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui.keys.queue import KeyQueue
 
@@ -24,7 +24,7 @@ class Abandoned(Exception):
     """Ends background work whose result nobody is waiting for any more."""
 
 
-class _Services(Protocol):
+class _AppServices(Protocol):
     """The part of the app's services that background work needs."""
 
     workspace: Workspace
@@ -45,7 +45,7 @@ def in_background(
 
     Such work also gives way to the keys that are pressed after it has started.
     """
-    app: _Services = cast(Any, node.app).services
+    app: _AppServices = cast(Any, node.app).services
 
     def run() -> None:
         worker = get_current_worker()
@@ -59,7 +59,7 @@ def in_background(
         except Abandoned:
             return
         except Exception as error:
-            outcome = partial(failed or app.show_error, worded(app.workspace.homes, error))
+            outcome = partial(failed or app.show_error, to_user_error(app.workspace.homes, error))
 
         def deliver() -> None:
             if outcome and not worker.is_cancelled and latest.get(replacing, ticket) is ticket:

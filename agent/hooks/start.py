@@ -56,15 +56,15 @@ def _wrapped(text: str) -> str:
 
 
 def _settle(workspace: "Workspace") -> None:
-    from lamina.core.changes.pending import is_unsettled
+    from lamina.core.changes.pending import has_unfinished_write
 
-    if is_unsettled(workspace):
-        from lamina.core.changes.apply import settle
+    if has_unfinished_write(workspace):
+        from lamina.core.changes.apply import finish_interrupted_write
         from lamina.core.changes.lock import locked
         from lamina.core.errors import UserError
 
         with suppress(UserError), locked(workspace, _LOCK_SECONDS):  # a writer that is alive finishes by itself
-            settle(workspace)
+            finish_interrupted_write(workspace)
 
 
 def _recap(event: "Event", memory: "Memory") -> str:

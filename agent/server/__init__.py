@@ -16,7 +16,7 @@ from lamina.agent.server.reading import Reader
 from lamina.core.connect.api import catch_up
 from lamina.core.privacy.credentials import mask
 from lamina.core.review import api as review
-from lamina.core.workspace.error_messages import worded
+from lamina.core.workspace.error_messages import to_user_error
 from lamina.core.workspace.workspace import Workspace
 
 _INSTRUCTIONS = (
@@ -40,7 +40,7 @@ def build_server(workspace: Workspace) -> MCPServer:
             with turn:
                 yield
         except Exception as error:  # for any but a ToolError, the SDK gives no cause
-            raise ToolError(mask(str(worded(workspace.homes, error)))[:1_000]) from None
+            raise ToolError(mask(str(to_user_error(workspace.homes, error)))[:1_000]) from None
 
     @server.tool(annotations=_READS, structured_output=False)
     def search(

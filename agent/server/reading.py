@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lamina.core import limits
-from lamina.core.changes.apply import settle
+from lamina.core.changes.apply import finish_interrupted_write
 from lamina.core.context.api import About, build_context
 from lamina.core.errors import UserError
 from lamina.core.layers.inbox import inbox
@@ -85,7 +85,7 @@ class Reader:
         return printable(built.text) or "The memory holds nothing that fits."
 
     def _fresh(self) -> Memory:
-        settle(self._workspace)
+        finish_interrupted_write(self._workspace)
         self._memory = Memory(self._workspace, self._memory)
         return self._memory
 

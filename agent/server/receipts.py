@@ -7,7 +7,7 @@ from lamina.core.review.api import Receipt
 from lamina.core.text.display import printable
 
 
-class Conflict(BaseModel):
+class ProposalConflict(BaseModel):
     check: str
     path: str
     line: int
@@ -16,7 +16,7 @@ class Conflict(BaseModel):
 
 class Saved(BaseModel):
     path: str
-    conflicts: list[Conflict]
+    conflicts: list[ProposalConflict]
     message: str
 
 
@@ -28,7 +28,7 @@ def saved(receipt: Receipt, key: str) -> Saved:
         message += f" Relative dates were rewritten, so it reads: {receipt.redated}"
     message += f" No memory changes until the user approves it, with {key} in Lamina."
     conflicts = [
-        Conflict(check=each.check, path=_sendable(each.path), line=each.line, message=_sendable(each.message))
+        ProposalConflict(check=each.check, path=_sendable(each.path), line=each.line, message=_sendable(each.message))
         for each in receipt.conflicts
     ]
     return Saved(path=receipt.path, conflicts=conflicts, message=message)

@@ -6,7 +6,7 @@ from lamina.core.changes import news
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.conflict import Conflict, stale_changes
 from lamina.core.changes.lock import locked
-from lamina.core.changes.pending import is_unsettled
+from lamina.core.changes.pending import has_unfinished_write
 from lamina.core.changes.pruning import prune_if_due
 from lamina.core.changes.transaction import Transaction
 from lamina.core.errors import UserError
@@ -22,7 +22,7 @@ def apply(workspace: Workspace, change_set: ChangeSet) -> str | None:
     if not change_set.changes and change_set.reverses is None:
         return None
     with locked(workspace):
-        settle(workspace)
+        finish_interrupted_write(workspace)
         if stale := stale_changes(workspace, change_set):
             raise Conflict(change_set, stale)
         texts = [change for change in change_set.changes if change.path.suffix.lower() in MARKDOWN_SUFFIXES]
@@ -40,24 +40,24 @@ def apply(workspace: Workspace, change_set: ChangeSet) -> str | None:
 def plan_and_apply(workspace: Workspace, plan: Callable[[], ChangeSet]) -> tuple[ChangeSet, str | None]:
     """Plan under the lock, so that writers running at once all land."""
     with locked(workspace):
-        settle(workspace)
+        finish_interrupted_write(workspace)
         change_set = plan()
         return change_set, apply(workspace, change_set)
 
 
-def settle(workspace: Workspace) -> None:
+def finish_interrupted_write(workspace: Workspace) -> None:
     """Finish or roll back a write that was killed. The news of it is kept for `recover`."""
-    if is_unsettled(workspace):
-        from lamina.core.changes.recovery import settle_abandoned
+    if has_unfinished_write(workspace):
+        from lamina.core.changes.recovery import recover_abandoned_write
 
         with locked(workspace):  # a writer that is alive still holds it
-            settle_abandoned(workspace)
+            recover_abandoned_write(workspace)
 
 
 def recover(workspace: Workspace) -> str | None:
     """Settle, and say what was interrupted since this was last called. Only for callers that tell the person."""
     try:
-        settle(workspace)
+        finish_interrupted_write(workspace)
     except UserError as error:  # looking must still work
         return " ".join([*news.take(workspace), str(error)])
     return " ".join(news.take(workspace)) or None

@@ -17,7 +17,7 @@ from lamina.core.text.splice import lines_with_ends
 from lamina.core.workspace.workspace import Workspace
 
 
-class Question(NamedTuple):
+class MergeQuestion(NamedTuple):
     """The places in one file where two versions disagree, as a person is asked about them."""
 
     name: str
@@ -37,7 +37,7 @@ def is_hidden(*versions: bytes | None) -> bool:
 
 
 @dataclass(frozen=True)
-class Clash:
+class FileConflict:
     """A planned change, and what its file holds instead of what the plan expected."""
 
     change: Change
@@ -65,10 +65,10 @@ class Clash:
         return [Dispute(*(() if hidden else tuple(lines_with_ends(decode(side or b"").text)) for side in sides))]
 
     @property
-    def question(self) -> Question:
+    def question(self) -> MergeQuestion:
         missing = (self.current is None, self.change.after is None)
         by_line = self.merged is not None and not is_hidden(self.change.before, self.current, self.change.after)
-        return Question(self.name, self.disputes, ("the file's", "Lamina's"), missing, by_line)
+        return MergeQuestion(self.name, self.disputes, ("the file's", "Lamina's"), missing, by_line)
 
     def settled(self, choices: Sequence[Choice] = ()) -> Change:
         """The change as it applies to the file now. Unless told otherwise, it keeps the text of both sides."""
@@ -82,7 +82,7 @@ class Clash:
 
 
 class Conflict(UserError):
-    def __init__(self, change_set: ChangeSet, clashes: list[Clash]) -> None:
+    def __init__(self, change_set: ChangeSet, clashes: list[FileConflict]) -> None:
         names = ", ".join(clash.name for clash in clashes)
         if change_set.reverses is None:
             message = f"{names} changed while you were reviewing. Nothing was written."
@@ -93,7 +93,7 @@ class Conflict(UserError):
         self.clashes = clashes
 
     @property
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[MergeQuestion]:
         return [clash.question for clash in self.clashes]
 
     def answered(self, answers: Mapping[str, Sequence[Choice]]) -> ChangeSet:
@@ -108,10 +108,10 @@ class Conflict(UserError):
         return replace(self.change_set, changes=tuple(change for change in changes if change.before != change.after))
 
 
-def stale_changes(workspace: Workspace, change_set: ChangeSet) -> list[Clash]:
+def stale_changes(workspace: Workspace, change_set: ChangeSet) -> list[FileConflict]:
     clashes = []
     for change in change_set.changes:
         name = workspace.name_of(change.path)
         if (current := disk.read(workspace.writable(change.path), name)) != change.before:
-            clashes.append(Clash(change, current, name))
+            clashes.append(FileConflict(change, current, name))
     return clashes

@@ -22,7 +22,7 @@ def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-class Contents:
+class StoredVersions:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from lamina.core.changes.apply import settle
+from lamina.core.changes.apply import finish_interrupted_write
 from lamina.core.changes.changeset import Change
 from lamina.core.changes.history import History
 from lamina.core.changes.lock import locked
@@ -33,7 +33,7 @@ def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Call
     """What else an entry changed can still be undone, unless it was all a side effect of the change to this file."""
     history = History(workspace)
     with locked(workspace):
-        settle(workspace)
+        finish_interrupted_write(workspace)
         lineage = list(_lineage(history, path))
         paths = {history.locate(change["path"]) for _, _, own in lineage for change in own}
         Removals(workspace).preserve(paths)

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from lamina.core.changes.changeset import Change, ChangeSet
-from lamina.core.changes.contents import Contents
+from lamina.core.changes.contents import StoredVersions
 from lamina.core.errors import UserError
 from lamina.core.workspace.storage import FORMAT_VERSION, Record, load_record, save_record, sync_folder
 from lamina.core.workspace.workspace import Workspace
@@ -46,7 +46,7 @@ class History:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._folder = workspace.data / "history"
-        self.contents = Contents(self._folder / "contents")
+        self.contents = StoredVersions(self._folder / "contents")
 
     def entries(self) -> Iterator[Entry]:
         """Newest first, read as they are asked for."""

@@ -19,10 +19,10 @@ def news_files(workspace: Workspace) -> list[Path]:
     return sorted((workspace.data / "news").glob("*.json"))
 
 
-def is_unsettled(workspace: Workspace) -> bool:
+def has_unfinished_write(workspace: Workspace) -> bool:
     return pending_file(workspace).exists() or intent_file(workspace).exists()
 
 
 def is_pending(workspace: Workspace) -> bool:
     """Whether there is a write to settle, or news of one that the person has not had."""
-    return is_unsettled(workspace) or bool(news_files(workspace))
+    return has_unfinished_write(workspace) or bool(news_files(workspace))

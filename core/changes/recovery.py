@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lamina.core.changes import disk, news
 from lamina.core.changes.changeset import Change
-from lamina.core.changes.conflict import Clash
+from lamina.core.changes.conflict import FileConflict
 from lamina.core.changes.contents import Damaged, digest_of
 from lamina.core.changes.half_written import edited_from
 from lamina.core.changes.history import History
@@ -20,7 +20,7 @@ _LOST = b"\0Stands for a version that is missing from the undo history."
 _FINISHED = "has now been finished."
 
 
-def settle_abandoned(workspace: Workspace) -> None:
+def recover_abandoned_write(workspace: Workspace) -> None:
     """Call with the lock held. The news is left before the records go, so being killed here loses neither."""
     history = History(workspace)
     if (record := _read(pending_file(workspace))) and "entry" in record:
@@ -98,7 +98,7 @@ def _onto_the_file(write: Transaction, change: Change) -> Iterator[Change]:
         return
     with suppress(UserError):  # a file that can no longer be read is left alone
         real = write.workspace.writable(change.path)
-        merged = Clash(change, disk.read(real, write.name_of(change)), write.name_of(change)).settled()
+        merged = FileConflict(change, disk.read(real, write.name_of(change)), write.name_of(change)).settled()
         if merged.before != merged.after and change.before is not _LOST:
             yield merged
         else:
@@ -115,7 +115,7 @@ def _mend_if_torn_and_edited(write: Transaction, change: Change) -> None:
     if current.startswith(origin):
         mended: bytes | None = after + current[len(origin) :]
     else:
-        mended = Clash(Change(change.path, origin, after), current, name).settled().after
+        mended = FileConflict(Change(change.path, origin, after), current, name).settled().after
     try:
         disk.put(real, mended, change.mode)
     except OSError as error:

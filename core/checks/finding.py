@@ -25,7 +25,7 @@ class Fix(NamedTuple):
     """It takes no judgement, so fixing everything at once includes it."""
 
 
-class Place(NamedTuple):
+class FindingPlace(NamedTuple):
     path: str
     line: int
     text: str = ""
@@ -39,7 +39,7 @@ class Finding(NamedTuple):
     message: str
     subject: str = ""
     """What tells it from others in the file. Unlike the line and the message, it outlasts edits nearby."""
-    related: tuple[Place, ...] = ()
+    related: tuple[FindingPlace, ...] = ()
     fixes: tuple[Fix, ...] = ()
 
     @property

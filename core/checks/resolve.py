@@ -28,14 +28,14 @@ _EXPLAINS = regex(
 )
 
 
-class Settle(StrEnum):
+class Resolution(StrEnum):
     MERGE = "merge"
     """The stored text stands for both."""
     SUPERSEDE = "supersede"
     KEEP_BOTH = "keep-both"
 
 
-class Unsettled(UserError):
+class UnresolvedClash(UserError):
     def __init__(self, clashes: Sequence[Clash]) -> None:
         self.clashes = list(clashes)
         first = clashes[0].notice
@@ -51,25 +51,25 @@ def admit(
     staging: Staging,
     text: str,
     clashes: Sequence[Clash],
-    settle: Settle | None,
+    resolution: Resolution | None,
     may_take_the_place_of: Callable[[Statement], bool],
 ) -> bool:
     """Deal with the clashes, and say whether the text has still to be stored."""
     if not clashes:
         return True
     disputed = at_stake(clashes)
-    if clashes[0].check == "contradiction" and settle not in (Settle.SUPERSEDE, Settle.KEEP_BOTH):
-        raise Unsettled(disputed)
-    if settle is Settle.SUPERSEDE and clashes[0].check == "duplicate" and clashes[0].stored.text == text:
-        settle = Settle.MERGE
+    if clashes[0].check == "contradiction" and resolution not in (Resolution.SUPERSEDE, Resolution.KEEP_BOTH):
+        raise UnresolvedClash(disputed)
+    if resolution is Resolution.SUPERSEDE and clashes[0].check == "duplicate" and clashes[0].stored.text == text:
+        resolution = Resolution.MERGE
     is_stored = any(clash.check == "duplicate" and clash not in disputed for clash in clashes)
-    if settle is Settle.SUPERSEDE:
+    if resolution is Resolution.SUPERSEDE:
         for clash in disputed:
             lasts = clash.stored.document.layer is not Layer.STATUS
             in_place = not is_stored and lasts and may_take_the_place_of(clash.stored)
             is_stored |= supersede(staging, clash.stored, _reason(clash), text, in_place=in_place)
         return not is_stored
-    merges = settle is Settle.MERGE or (settle is None and clashes[0].check == "duplicate")
+    merges = resolution is Resolution.MERGE or (resolution is None and clashes[0].check == "duplicate")
     for clash in disputed if merges else clashes[:3]:
         notice = clash.notice
         outcome = "so it is not added again" if merges else "and both are kept"

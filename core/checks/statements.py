@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from lamina.core.checks.compare.caching import once_per_sentence
 from lamina.core.checks.compare.lexicon import lexicon
-from lamina.core.checks.compare.terms import Kind as Word
 from lamina.core.checks.compare.terms import Term, sentences, terms_of
+from lamina.core.checks.compare.terms import WordRole as Word
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.facts import states_its_fact_in_the_title

@@ -26,8 +26,8 @@ from lamina.core.layers.sessions import levels_of, quotable
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.library import Library
-from lamina.core.sessions.model import ASIDE, Block, Session, Summary
-from lamina.core.sessions.reader import Reading
+from lamina.core.sessions.model import ASIDE, Exchange, Session, Summary
+from lamina.core.sessions.reader import TranscriptReader
 from lamina.core.text.display import printable
 from lamina.core.text.regex import regex
 from lamina.core.text.words import counted, fingerprint, plain, shorten
@@ -62,14 +62,14 @@ def worclaude_captures(workspace: Workspace) -> bool:
 
 def queue_lessons(workspace: Workspace, transcript: tuple[Path, int] | None, last_message: str) -> int:
     """`transcript` is a file, and the offset to read it from. Returns how many lessons must stay private."""
-    blocks: list[Block] = []
-    whole: list[Block] = []
+    blocks: list[Exchange] = []
+    whole: list[Exchange] = []
     if transcript:
-        reading = Reading(Session(Summary("")), offset=transcript[1])
+        reading = TranscriptReader(Session(Summary("")), offset=transcript[1])
         reading.read_on(transcript[0])
         blocks = reading.session.blocks
         whole = Library(workspace).transcript(transcript[0]).blocks
-    blocks = blocks or [Block("", "", 1)]
+    blocks = blocks or [Exchange("", "", 1)]
     blocks[-1].replies.append(mask(last_message))
     memory, done, private = Memory(workspace), _captured(workspace), 0
     latest = {block.id for block in blocks}
@@ -92,7 +92,7 @@ def _enqueue(path: Path, job: Record) -> None:
         save_record(path, job, durable=False)
 
 
-def _tags(memory: Memory, blocks: list[Block]) -> list[str]:
+def _tags(memory: Memory, blocks: list[Exchange]) -> list[str]:
     """Return the tag that a lesson from each exchange gets, or "" for one that the team may read."""
     return [
         "" if is_quotable else "SECRET" if level is Sensitivity.SECRET else "PRIVATE"
@@ -162,7 +162,7 @@ def _is_known(memory: Memory, caught: Caught) -> bool:
     return not details or details.issubset(map(fingerprint, lines))
 
 
-def _lessons_in(block: Block) -> Iterator[Caught]:
+def _lessons_in(block: Exchange) -> Iterator[Caught]:
     replies = (reply for reply in block.replies if "[learn" in reply.lower() and not reply.startswith(ASIDE))
     for lesson in (lesson for reply in replies for lesson in tagged_lessons(reply)):
         first, *details = printable(lesson.text).split("\n")

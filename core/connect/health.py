@@ -22,7 +22,7 @@ from lamina.core.workspace.workspace import Workspace
 _REMEMBERED = timedelta(days=7)
 
 
-class Piece(NamedTuple):
+class WiringPart(NamedTuple):
     """A part of the wiring. It works if it has no `problem`."""
 
     name: str
@@ -31,7 +31,7 @@ class Piece(NamedTuple):
     problem: str = ""
 
 
-class Fault(NamedTuple):
+class HookFault(NamedTuple):
     event: str
     time: datetime
     message: str
@@ -42,15 +42,15 @@ class Fault(NamedTuple):
         return f"{hook} last failed on {self.time:%Y-%m-%d at %H:%M}: {self.message.rstrip('.')}"
 
 
-def to_be_written(choices: Choices) -> list[Piece]:
+def to_be_written(choices: Choices) -> list[WiringPart]:
     return [
-        *(Piece(f"{hook.event} hook", choices.settings, hook.purpose) for hook in wiring.hooks_for(choices)),
-        Piece("MCP server", MCP_FILE, "lets Claude search and propose"),
-        Piece("Wrap-up skill", SKILL_FILE, "has Claude draft the wrap-up"),
+        *(WiringPart(f"{hook.event} hook", choices.settings, hook.purpose) for hook in wiring.hooks_for(choices)),
+        WiringPart("MCP server", MCP_FILE, "lets Claude search and propose"),
+        WiringPart("Wrap-up skill", SKILL_FILE, "has Claude draft the wrap-up"),
     ]
 
 
-def pieces(workspace: Workspace) -> list[Piece]:
+def pieces(workspace: Workspace) -> list[WiringPart]:
     """For a project that is connected."""
     if connection_at(str(workspace.root)) is None:  # it was moved, and no session has started since
         put_up_signpost(workspace)
@@ -61,10 +61,12 @@ def pieces(workspace: Workspace) -> list[Piece]:
     return [piece._replace(problem=each) for piece, each in zip(to_be_written(choices), problems, strict=True)]
 
 
-def faults(workspace: Workspace) -> list[Fault]:
+def faults(workspace: Workspace) -> list[HookFault]:
     """Each hook's last error in a session, if it is recent."""
     records = ((path.stem, read_small(str(path))) for path in sorted((workspace.data / FAULTS_FOLDER).glob("*.json")))
-    found = (Fault(event, datetime.fromtimestamp(r["time"]).astimezone(), r["message"]) for event, r in records if r)
+    found = (
+        HookFault(event, datetime.fromtimestamp(r["time"]).astimezone(), r["message"]) for event, r in records if r
+    )
     return [fault for fault in found if clock.now() - fault.time < _REMEMBERED]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lamina.core.checks.outgoing import REDACTED, without_personal_data
-from lamina.core.context.sections import PARTS, Chunk, Part
+from lamina.core.context.sections import PARTS, Chunk, ContextPart
 from lamina.core.errors import UserError
 from lamina.core.layers.caching import once
 from lamina.core.layers.exercise import active_exercise
@@ -147,7 +147,7 @@ def _title(memory: Memory, about: About) -> str:
     return f"About: {shorten(mask(' '.join(about.topic.split()), memory.harmless), 60)}"
 
 
-def _releasable(memory: Memory, part: Part, audience: Audience) -> Iterator[Chunk]:
+def _releasable(memory: Memory, part: ContextPart, audience: Audience) -> Iterator[Chunk]:
     for chunk in part.chunks(memory, audience == "code"):
         document = chunk.document
         if not document.is_current or (audience == "code" and document.name in loaded_by_claude_code(memory)):
@@ -157,14 +157,14 @@ def _releasable(memory: Memory, part: Part, audience: Audience) -> Iterator[Chun
             yield Chunk(document, without_personal_data(memory, text) if is_for_upload else text, chunk.line)
 
 
-def _heading(memory: Memory, part: Part, chunks: list[Chunk]) -> str:
+def _heading(memory: Memory, part: ContextPart, chunks: list[Chunk]) -> str:
     exercise = active_exercise(memory) if part.key == "exercise" else None
     names = {chunk.document.name for chunk in chunks if not chunk.document.file.outside}
     detail = f": {exercise.title}" if exercise else f" ({names.pop()})" if len(names) == 1 else ""
     return mask(f"## {part.title}{detail}\n\n", memory.harmless)
 
 
-def _allowance(part: Part, remaining: list[Part], wanted: dict[Part, int], tokens: int) -> int:
+def _allowance(part: ContextPart, remaining: list[ContextPart], wanted: dict[ContextPart, int], tokens: int) -> int:
     """Its share of what is left, once the parts that need less than their own share have been served."""
     while True:
         per_share = tokens / sum(each.share for each in remaining)
@@ -175,7 +175,7 @@ def _allowance(part: Part, remaining: list[Part], wanted: dict[Part, int], token
         remaining = [each for each in remaining if each not in modest]
 
 
-def _fitted(part: Part, heading: str, chunks: list[Chunk], allowance: int) -> tuple[str, list[Omission]]:
+def _fitted(part: ContextPart, heading: str, chunks: list[Chunk], allowance: int) -> tuple[str, list[Omission]]:
     left, behind = allowance - estimate(heading), sum(map(_cost, chunks))
     taken: list[str] = []
     missing: dict[str, Omission] = {}

@@ -38,7 +38,7 @@ class Chunk:
 
 
 @dataclass(frozen=True)
-class Part:
+class ContextPart:
     key: str
     title: str
     share: int
@@ -181,14 +181,14 @@ def _personal(memory: Memory, for_code: bool) -> Iterator[Chunk]:
 
 
 PARTS = (
-    Part("bootstrap", "Project", 14, _bootstrap),
-    Part("status", "Status", 30, _status),
-    Part("exercise", "Exercise", 20, _exercise),
-    Part("corrections", "Corrections and lessons", 12, _corrections),
-    Part("index", "Index of notes", 8, _index),
-    Part("facts", "Facts and notes", 14, _facts),
-    Part("journal", "Last journal entry", 10, _journal),
-    Part("personal", "Personal", 10, _personal),
+    ContextPart("bootstrap", "Project", 14, _bootstrap),
+    ContextPart("status", "Status", 30, _status),
+    ContextPart("exercise", "Exercise", 20, _exercise),
+    ContextPart("corrections", "Corrections and lessons", 12, _corrections),
+    ContextPart("index", "Index of notes", 8, _index),
+    ContextPart("facts", "Facts and notes", 14, _facts),
+    ContextPart("journal", "Last journal entry", 10, _journal),
+    ContextPart("personal", "Personal", 10, _personal),
 )
 
 

@@ -25,7 +25,7 @@ from lamina.core.workspace.layer import Layer
 if TYPE_CHECKING:
     from lamina.core.search.meaning import Meaning
     from lamina.core.sessions.library import Library, Listed
-    from lamina.core.sessions.model import Block
+    from lamina.core.sessions.model import Exchange
 
 _TOKENS_PER_UNIT = 100
 _FEWEST_UNITS = 40
@@ -109,7 +109,7 @@ class _Quoter:
             row, score = found.row, found.score + _ITS_FILE * of_its_block
             yield Excerpt(source, "", row.line, row.text.strip(), score, row.line + 1, is_talk=True)
 
-    def _read(self, session: str) -> "list[Block]":
+    def _read(self, session: str) -> "list[Exchange]":
         """The index does not know which files a block read, nor how those are tagged now."""
         library, listed = self._sessions
         try:

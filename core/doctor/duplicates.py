@@ -10,7 +10,7 @@ from lamina.core.checks.compare.claims import claim_of
 from lamina.core.checks.compare.contradiction import contradiction
 from lamina.core.checks.compare.neighbours import neighbours
 from lamina.core.checks.compare.relation import essence, keywords_of, subject_of
-from lamina.core.checks.finding import Finding, Fix, Place, Severity, quoted
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity, quoted
 from lamina.core.checks.resolve import supersede, withdraw
 from lamina.core.checks.statements import Statement, stated_in_the_status, statements
 from lamina.core.errors import Check
@@ -173,5 +173,5 @@ def _clustered(
     check: Check, severity: Severity, members: Sequence[Statement], message: str, fixes: tuple[Fix, ...]
 ) -> Finding:
     subject = " ".join(sorted({fingerprint(each.text) for each in members}))
-    related = tuple(Place(each.document.name, each.line, mask(each.text)) for each in members[:_SHOWN])
+    related = tuple(FindingPlace(each.document.name, each.line, mask(each.text)) for each in members[:_SHOWN])
     return Finding(check, severity, members[0].document.name, members[0].line, message, subject, related, fixes)

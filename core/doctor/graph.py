@@ -4,13 +4,13 @@ import posixpath
 from collections.abc import Iterator
 from functools import partial
 
-from lamina.core.checks.finding import Finding, Fix, Place, Severity
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
 from lamina.core.doctor.project_files import project_files
 from lamina.core.exports.graph import drop_entities, graph_path, retire_line, stage_export
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import file_of_entity
 from lamina.core.layers.graph.exported import exported_graph
-from lamina.core.layers.graph.memory_file import Contents, Entity, graph_files
+from lamina.core.layers.graph.memory_file import Entity, GraphFile, graph_files
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.regex import regex
@@ -74,7 +74,7 @@ def _missing_file(memory: Memory, entity: Entity) -> str | None:
     return None
 
 
-def _against_the_notes(memory: Memory, document: Document, contents: Contents) -> Iterator[Finding]:
+def _against_the_notes(memory: Memory, document: Document, contents: GraphFile) -> Iterator[Finding]:
     wanted, _ = exported_graph(memory, contents)
     present, is_exported = {each.name: each for each in contents.entities}, any(e.source for e in contents.entities)
     # An export also drops entities whose file is gone and lines that are broken, and each of those takes judgement.
@@ -95,7 +95,7 @@ def _against_the_notes(memory: Memory, document: Document, contents: Contents) -
     missing = [entity for entity in wanted.values() if entity.name not in present]
     for entity in missing if len(missing) <= _ONE_BY_ONE else ():
         message = f"is missing an entity for the note {entity.source}"
-        related = (Place(entity.source or "", 1),)
+        related = (FindingPlace(entity.source or "", 1),)
         yield Finding("drift", Severity.NOTE, document.name, 1, message, entity.source or "", related, export)
     if len(missing) > _ONE_BY_ONE:
         yield _of_several(document, missing, "is missing the entities of {}", export)
@@ -104,7 +104,7 @@ def _against_the_notes(memory: Memory, document: Document, contents: Contents) -
 
 
 def _of_several(document: Document, entities: list[Entity], template: str, fixes: tuple[Fix, ...]) -> Finding:
-    related = tuple(Place(entity.source or "", 1) for entity in entities[:12])
+    related = tuple(FindingPlace(entity.source or "", 1) for entity in entities[:12])
     notes = ", ".join(each.path for each in related[:3])
     if len(entities) > 3:
         notes += f" and {counted(len(entities) - 3, 'other note')}"

@@ -2,7 +2,7 @@
 
 import re
 
-from lamina.core.checks.finding import Finding, Place
+from lamina.core.checks.finding import Finding, FindingPlace
 from lamina.core.layers.caching import once
 from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
 from lamina.core.layers.memory import Memory
@@ -35,7 +35,7 @@ def finding_for(held: HeldBack, finding: Finding) -> Finding:
         *finding._replace(
             path=held.shown(finding.path),
             message="concerns private text, so the details are held back" if may_quote else worded(finding.message),
-            related=tuple(Place(held.shown(e.path), e.line) if is_private else e for e in finding.related),
+            related=tuple(FindingPlace(held.shown(e.path), e.line) if is_private else e for e in finding.related),
             fixes=tuple(fix._replace(title=HELD_BACK if may_quote else worded(fix.title)) for fix in finding.fixes),
         )
     )

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from lamina.core import clock
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.finding import Finding, Fix, Place, Severity
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
 from lamina.core.errors import UserError
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.document import Document
@@ -163,7 +163,7 @@ def _markdown_index(memory: Memory, index: Document, documents: list[Document]) 
         entries[-1] if entries else 1,
         f"does not list {_few(lacking)}",
         " ".join(lacking),
-        tuple(Place(document.name, 1, mask(document.title)) for document in unlisted[:12]),
+        tuple(FindingPlace(document.name, 1, mask(document.title)) for document in unlisted[:12]),
         (fix,) if is_a_list and not index.file.outside else (),
     )
 

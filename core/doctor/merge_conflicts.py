@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from lamina.core.checks.finding import Finding, Fix, Place, Severity
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
 from lamina.core.layers.memory import Memory
 from lamina.core.sync.merging.git_steps import git_steps
 from lamina.core.sync.merging.merge_file import HERE, THERE
@@ -32,7 +32,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
             continue
         how = f"; they disagree in {counted(len(question.disputes), 'place')}" if question.disputes else ""
         message = f"is a conflict copy of {question.name}" + (", which is gone" if leftover.seen is None else how)
-        related = () if leftover.seen is None else (Place(question.name, 1, "The file that it was copied from"),)
+        related = () if leftover.seen is None else (FindingPlace(question.name, 1, "The file that it was copied from"),)
         yield Finding("conflict", Severity.ERROR, name, 1, message, "copy", related, fixes)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.finding import Finding, Fix, Place, Severity
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
 from lamina.core.doctor.mentioned_files import Mention, missing
 from lamina.core.doctor.project_files import project_files
 from lamina.core.layers.memory import Memory
@@ -35,7 +35,9 @@ def audit(memory: Memory) -> Iterator[Finding]:
         )
     if elsewhere:
         first = {each.name: each for each in reversed(elsewhere)}
-        related = tuple(Place(each.document.name, each.line, each.name) for each in list(first.values())[::-1][:12])
+        related = tuple(
+            FindingPlace(each.document.name, each.line, each.name) for each in list(first.values())[::-1][:12]
+        )
         message = (
             f"names {related[0].text}, which is not here; nor are {len(first) - 1:,} more files that the memory names. "
             "If the memory was copied without its project, dismiss this"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.finding import Finding, Fix, Place, Severity
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.registry import NEEDS, Citation, Registry, registry
 from lamina.core.layers.registry_sources import Registered
@@ -63,7 +63,7 @@ def _claimed_twice(known: Registry) -> Iterator[Finding]:
         folder = entry.path.rpartition("/")[0] if entry.id[-1:].isdigit() else ""
         claims[entry.kind, name_key(entry.id), folder].append(entry)
     for first, *others in (each for each in claims.values() if len(each) > 1):
-        places = tuple(Place(each.path, each.line) for each in (first, *others[:11]))
+        places = tuple(FindingPlace(each.path, each.line) for each in (first, *others[:11]))
         message = f"has the ID `{mask(first.id)}`, which {first.path} has too"
         yield Finding("registry", Severity.WARNING, others[0].path, others[0].line, message, first.id, places)
 

@@ -9,11 +9,11 @@ from itertools import islice
 from lamina.core import clock
 from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.finding import Finding, Fix, Place, Severity, quoted
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity, quoted
 from lamina.core.checks.related_lessons import kinship
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.journal.entries import Entry, entries
+from lamina.core.layers.journal.entries import JournalEntry, entries
 from lamina.core.layers.journal.naming import place_for
 from lamina.core.layers.learnings import Lesson, lessons
 from lamina.core.layers.memory import Memory
@@ -106,7 +106,9 @@ def _sessions(memory: Memory) -> Iterator[Finding]:
     ]
     if missing:
         newest = missing[0].summary
-        related = tuple(Place(each.path, 1, f"{each.summary.ended[:10]} {each.summary.title}") for each in missing[:12])
+        related = tuple(
+            FindingPlace(each.path, 1, f"{each.summary.ended[:10]} {each.summary.title}") for each in missing[:12]
+        )
         fix = Fix("Write the missing journal entries", lambda staging: stage_missing_entries(staging, memory, library))
         journal = memory.workspace.name_of(place_for(memory, clock.now(), Draft()).path.parent)
         message = f"has no entry for {counted(len(missing), 'session')}, the latest on {newest.ended[:10]}"
@@ -127,7 +129,7 @@ def _idle_lessons(memory: Memory) -> Iterator[Finding]:
     for document, found in idle.items():
         what = quoted(document, found[0].text) if len(found) == 1 else counted(len(found), "lesson")
         message = f"has {what}, captured once {days_ago(found[-1].date or date.min, clock.today())} and never since"
-        related = tuple(Place(document.name, lesson.line, mask(lesson.text)) for lesson in found[:12])
+        related = tuple(FindingPlace(document.name, lesson.line, mask(lesson.text)) for lesson in found[:12])
         fix = Fix(f"Retire {counted(len(found), 'idle lesson')} to the archive", partial(_retire, found))
         yield Finding("stale", Severity.NOTE, document.name, found[0].line, message, found[-1].key, related, (fix,))
 
@@ -143,7 +145,7 @@ def _retire(found: list[Lesson], staging: Staging) -> None:
 
 def _edited_entries(memory: Memory) -> Iterator[Finding]:
     """Only a file of one day can be judged, and only by git, or by file times that a copy has not reset."""
-    by_file: dict[Document, list[Entry]] = defaultdict(list)
+    by_file: dict[Document, list[JournalEntry]] = defaultdict(list)
     for entry in entries(memory):
         by_file[entry.document].append(entry)
     days = {

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from lamina.core.drafting.compose import Turn
-from lamina.core.drafting.exchanges import quotable_turns
+from lamina.core.drafting.compose import SessionExchange
+from lamina.core.drafting.exchanges import quotable_exchanges
 from lamina.core.drafting.from_user import from_the_user
 from lamina.core.drafting.sentences import prose_lines, sentences
 from lamina.core.drafting.steering import only_acknowledges, steers_in
@@ -37,9 +37,9 @@ _CLUES = ("decid", "decis", "agreed", "settled", "chose", "we'll", "we will", "c
 
 def recap(memory: Memory, session_id: str, transcript: Path | None) -> str:
     """The user's decisions go first, then Claude's, then other prompts; and later ones before earlier ones."""
-    turns = quotable_turns(memory, _sessions(memory, session_id, transcript))
+    exchanges = quotable_exchanges(memory, _sessions(memory, session_id, transcript))
     ranks: dict[str, int] = {}
-    for rank, text in (pair for turn in turns for pair in _ranked(turn)):
+    for rank, text in (pair for exchange in exchanges for pair in _ranked(exchange)):
         quote = f"- {text}".replace("\n", "\n  ")
         ranks[quote] = min(rank, ranks.pop(quote, rank))  # what is said again counts from the last time
     quotes, kept, room = list(ranks), set(), _ROOM
@@ -65,13 +65,13 @@ def _sessions(memory: Memory, session_id: str, transcript: Path | None) -> list[
     return []
 
 
-def _typed(turn: Turn) -> str:
-    block = turn.block
+def _typed(exchange: SessionExchange) -> str:
+    block = exchange.block
     return (block.prompt if block.unpasted is None else block.unpasted).strip() if block.is_prompt else ""
 
 
-def _ranked(turn: Turn) -> Iterator[tuple[int, str]]:
-    said, typed = list(_said(turn)), _typed(turn)
+def _ranked(exchange: SessionExchange) -> Iterator[tuple[int, str]]:
+    said, typed = list(_said(exchange)), _typed(exchange)
     # No list of phrases knows every way to decide something, so short prompts take the room that is left.
     is_quoted = any(who == _USER for who, _ in said)
     if typed and len(typed) <= _SHORT_PROMPT and not is_quoted and not only_acknowledges(typed):
@@ -79,14 +79,14 @@ def _ranked(turn: Turn) -> Iterator[tuple[int, str]]:
     yield from ((_BY_CLAUDE if who == _CLAUDE else _DECIDED, f"{who}: {text}") for who, text in said)
 
 
-def _said(turn: Turn) -> Iterator[tuple[str, str]]:
-    block = turn.block
-    typed = _typed(turn)
+def _said(exchange: SessionExchange) -> Iterator[tuple[str, str]]:
+    block = exchange.block
+    typed = _typed(exchange)
     found = [
-        each.text for each in from_the_user(block, turn.previous) if each.topic in (Topic.DECISIONS, Topic.LEARNED)
+        each.text for each in from_the_user(block, exchange.previous) if each.topic in (Topic.DECISIONS, Topic.LEARNED)
     ]
     own = [sentence for line in prose_lines(typed[:20_000]) for sentence in _as_written(line)]
-    found += [steer.said for steer in steers_in(own)] if turn.previous and len(typed) <= _LONGEST_QUOTE else []
+    found += [steer.said for steer in steers_in(own)] if exchange.previous and len(typed) <= _LONGEST_QUOTE else []
     telling = [each for each in own if _SETTLES.search(each) or any(coverage(text, each) > 0.7 for text in found)]
     if len(typed) <= _SHORT_PROMPT and telling:
         yield _USER, typed

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from lamina.core.drafting.from_claude import from_claude, is_worth_doing, left_open
 from lamina.core.drafting.from_user import from_the_user
-from lamina.core.drafting.line import Finding
+from lamina.core.drafting.line import DraftLine
 from lamina.core.drafting.sentences import as_line
-from lamina.core.sessions.model import Block
+from lamina.core.sessions.model import Exchange
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic
 from lamina.core.text.regex import regex
 from lamina.core.text.words import counted, coverage, fingerprint, keywords
@@ -25,81 +25,83 @@ _PURPOSE = regex(r" (?:for|para) ([^,;]+?)(?: instead)?(?:$|[,;])")
 _EDITED = {"en": "Edited {}", "es": "Editado {}"}
 
 
-class Turn(NamedTuple):
+class SessionExchange(NamedTuple):
     """A block in its place. `previous` is None at the start of a session, or if that block may not be quoted."""
 
     session: str
     number: int
-    block: Block
-    previous: Block | None
+    block: Exchange
+    previous: Exchange | None
     is_last: bool
 
 
 def compose(
     commits: Sequence[Commit],
-    turns: Sequence[Turn],
+    exchanges: Sequence[SessionExchange],
     edited: Sequence[str],
     language: str,
     told: Sequence[str] = (),
     taken_back: Sequence[Commit] = (),
     *,
     with_files: bool = True,
-) -> list[Finding]:
+) -> list[DraftLine]:
     """`edited` are files that git sees as changed. What `told` says, or was `taken_back`, is left out."""
     found = [
-        Finding(Topic.SHIPPED, commit.subject, commit=commit.sha, weight=6) for commit in commits[-_COMMITS_SHOWN:]
+        DraftLine(Topic.SHIPPED, commit.subject, commit=commit.sha, weight=6) for commit in commits[-_COMMITS_SHOWN:]
     ]
     if len(commits) > _COMMITS_SHOWN:
         found.insert(
             0,
-            Finding(
+            DraftLine(
                 Topic.SHIPPED, f"{counted(len(commits) - _COMMITS_SHOWN, 'earlier commit')} (see git log)", weight=6
             ),
         )
-    for turn in turns:
+    for exchange in exchanges:
         own = [
-            *from_the_user(turn.block, turn.previous),
-            *from_claude(turn.block, language),
-            *(left_open(turn.block) if turn.is_last else ()),
+            *from_the_user(exchange.block, exchange.previous),
+            *from_claude(exchange.block, language),
+            *(left_open(exchange.block) if exchange.is_last else ()),
         ]
-        found += [finding._replace(session=turn.session, block=turn.number) for finding in own]
-    found += _unfinished(turns)
+        found += [finding._replace(session=exchange.session, block=exchange.number) for finding in own]
+    found += _unfinished(exchanges)
     found = [each for each in found if not _was_taken_back(each, taken_back)]
     kept = [
         finding for topic in JOURNAL_TOPICS for finding in _best([each for each in found if each.topic is topic], told)
     ]
     done = [finding.text for finding in kept if finding.topic is Topic.SHIPPED]
     kept = [each for each in kept if not _is_done(each, done)]
-    return [*kept, *(_edited([*commits, *taken_back], turns, edited, language) if with_files else ())]
+    return [*kept, *(_edited([*commits, *taken_back], exchanges, edited, language) if with_files else ())]
 
 
-def _was_taken_back(finding: Finding, commits: Sequence[Commit]) -> bool:
+def _was_taken_back(finding: DraftLine, commits: Sequence[Commit]) -> bool:
     """Claude reports work as done, also when its commit is reverted later."""
     is_a_report = finding.topic is Topic.SHIPPED and not finding.commit
     return is_a_report and any(_repeats(finding, commit.subject) for commit in commits)
 
 
-def _is_done(finding: Finding, shipped: list[str]) -> bool:
+def _is_done(finding: DraftLine, shipped: list[str]) -> bool:
     """A step or a plan that was carried out is already there, under Shipped."""
     if finding.topic is Topic.DECISIONS and finding.text.startswith("Plan: "):
         return coverage(finding.text.removeprefix("Plan: "), " ".join(shipped)) >= _SAME_THING
     return finding.topic is Topic.NEXT and any(coverage(finding.text, text) >= 0.9 for text in shipped)
 
 
-def _unfinished(turns: Sequence[Turn]) -> Iterator[Finding]:
-    waiting: dict[str, Turn] = {}
-    for turn in turns:
-        for text in (*turn.block.dropped_tasks, *(task.text for task in turn.block.tasks if task.done)):
+def _unfinished(exchanges: Sequence[SessionExchange]) -> Iterator[DraftLine]:
+    waiting: dict[str, SessionExchange] = {}
+    for exchange in exchanges:
+        for text in (*exchange.block.dropped_tasks, *(task.text for task in exchange.block.tasks if task.done)):
             waiting.pop(text, None)
         waiting |= {
-            task.text: turn for task in turn.block.tasks if not task.done and task.text not in turn.block.dropped_tasks
+            task.text: exchange
+            for task in exchange.block.tasks
+            if not task.done and task.text not in exchange.block.dropped_tasks
         }
-    for text, turn in waiting.items():
+    for text, exchange in waiting.items():
         if is_worth_doing(text) and (line := as_line(text)):
-            yield Finding(Topic.NEXT, line, turn.session, turn.number, weight=2)
+            yield DraftLine(Topic.NEXT, line, exchange.session, exchange.number, weight=2)
 
 
-def _best(found: list[Finding], told: Sequence[str]) -> list[Finding]:
+def _best(found: list[DraftLine], told: Sequence[str]) -> list[DraftLine]:
     """Return each session's weightiest distinct lines, in the order in which they happened.
 
     Among equals, the later one wins.
@@ -115,7 +117,7 @@ def _best(found: list[Finding], told: Sequence[str]) -> list[Finding]:
     return [found[index] for index in sorted(chosen)]
 
 
-def _repeats(finding: Finding, other: str) -> bool:
+def _repeats(finding: DraftLine, other: str) -> bool:
     """Work is often told twice in other words. Two decisions that differ by a word are two, unless for one purpose."""
     if finding.topic is Topic.DECISIONS:
         mine, theirs = (
@@ -128,11 +130,11 @@ def _repeats(finding: Finding, other: str) -> bool:
 
 
 def _edited(
-    commits: Sequence[Commit], turns: Sequence[Turn], edited: Sequence[str], language: str
-) -> Iterator[Finding]:
+    commits: Sequence[Commit], exchanges: Sequence[SessionExchange], edited: Sequence[str], language: str
+) -> Iterator[DraftLine]:
     """One line for the files that no commit accounts for. Scratch files outside the project are not among them."""
     committed = {name for commit in commits for name in commit.files}
-    by_claude = {name: turn for turn in turns for name in turn.block.files if _is_inside(name)}
+    by_claude = {name: exchange for exchange in exchanges for name in exchange.block.files if _is_inside(name)}
     uncommitted = [name for name in by_claude if not any(f"/{other}".endswith(f"/{name}") for other in committed)]
     names = list(
         dict.fromkeys(
@@ -144,9 +146,11 @@ def _edited(
         listed = ", ".join(list(dict.fromkeys(short))[:_FILES_SHOWN]) + (
             f" +{len(names) - _FILES_SHOWN}" if len(names) > _FILES_SHOWN else ""
         )
-        turn = next((by_claude[name] for name in names if name in by_claude), None)
+        exchange = next((by_claude[name] for name in names if name in by_claude), None)
         text = _EDITED.get(language, _EDITED["en"]).format(listed)
-        yield Finding(Topic.SHIPPED, text, turn.session if turn else None, turn.number if turn else None)
+        yield DraftLine(
+            Topic.SHIPPED, text, exchange.session if exchange else None, exchange.number if exchange else None
+        )
 
 
 def _is_inside(name: str) -> bool:

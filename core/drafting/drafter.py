@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 
-from lamina.core.drafting.compose import Turn
+from lamina.core.drafting.compose import SessionExchange
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.errors import UserError, cause
 from lamina.core.layers.draft import Draft, read_draft
@@ -47,12 +47,12 @@ def wrap_up_prompt(language: str) -> str:
     )
 
 
-def material(commits: Sequence[Commit], turns: Sequence[Turn], language: str) -> str:
+def material(commits: Sequence[Commit], exchanges: Sequence[SessionExchange], language: str) -> str:
     """What a drafter is sent. If the session is too long, its start is left out, and the text says so."""
     blocks: list[str] = []
     size = 0
-    for turn in reversed(turns):
-        block = turn.block
+    for exchange in reversed(exchanges):
+        block = exchange.block
         lines = [
             f"User: {shorten(block.prompt, _PROMPT_CHARACTERS)}",
             *(f"User: {shorten(each, 500)}" for each in block.objections),
@@ -67,7 +67,7 @@ def material(commits: Sequence[Commit], turns: Sequence[Turn], language: str) ->
         if block.files:
             lines.append(f"Edited: {', '.join(block.files[:20])}")
         if (size := size + len(text := "\n".join(lines))) > _MATERIAL_CHARACTERS:
-            blocks.append(f"({len(turns) - len(blocks)} earlier exchanges are left out.)")
+            blocks.append(f"({len(exchanges) - len(blocks)} earlier exchanges are left out.)")
             break
         blocks.append(text)
     history = ["Commits:\n" + "\n".join(f"- {commit.subject}" for commit in commits)] if commits else []

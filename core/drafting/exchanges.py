@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
-from lamina.core.drafting.compose import Turn
+from lamina.core.drafting.compose import SessionExchange
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
 from lamina.core.sessions.model import Session
@@ -13,7 +13,7 @@ from lamina.core.workspace import patterns
 from lamina.core.workspace.walk import WRAP_UP_SKILL
 
 
-def quotable_turns(memory: Memory, sessions: Iterable[Session]) -> Iterator[Turn]:
+def quotable_exchanges(memory: Memory, sessions: Iterable[Session]) -> Iterator[SessionExchange]:
     """Yield the exchanges that are not restricted, and do not repeat an earlier session's."""
     seen = set()
     for session in sessions:
@@ -22,7 +22,7 @@ def quotable_turns(memory: Memory, sessions: Iterable[Session]) -> Iterator[Turn
             is_quotable, key = allowed[number - 1], (block.id, block.prompt)
             if is_quotable and key not in seen:
                 work = structs.replace(block, files=[name for name in block.files if not is_memory(memory, name)])
-                yield Turn(session.summary.id, number, work, previous, number == len(session.blocks))
+                yield SessionExchange(session.summary.id, number, work, previous, number == len(session.blocks))
             seen.add(key)
             previous = block if is_quotable else None
 

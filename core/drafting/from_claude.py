@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from lamina.core.drafting.line import Finding
+from lamina.core.drafting.line import DraftLine
 from lamina.core.drafting.sentences import as_line, prose_lines, sentences
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.layers.draft import items_by_topic
-from lamina.core.sessions.model import ASIDE, Block, Fix
+from lamina.core.sessions.model import ASIDE, CommandFix, Exchange
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
@@ -51,27 +51,27 @@ _WORDING = {
 }
 
 
-def from_claude(block: Block, language: str) -> Iterator[Finding]:
-    yield from (Finding(Topic.SHIPPED, subject, weight=5) for subject in block.commits)
+def from_claude(block: Exchange, language: str) -> Iterator[DraftLine]:
+    yield from (DraftLine(Topic.SHIPPED, subject, weight=5) for subject in block.commits)
     summary = _summary_of_work(block)
     finished = [
         line for task in block.tasks if task.done and not _ONLY_LOOKS.match(task.text) and (line := as_line(task.text))
     ]
     # A commit, or Claude's own one-line account, says more than a long list of small to-dos.
     if summary and not block.commits and (len(finished) > 4 or not finished):
-        yield Finding(Topic.SHIPPED, summary, weight=3)
+        yield DraftLine(Topic.SHIPPED, summary, weight=3)
     elif not block.commits or len(finished) <= 2:
-        yield from (Finding(Topic.SHIPPED, line, weight=2) for line in finished)
+        yield from (DraftLine(Topic.SHIPPED, line, weight=2) for line in finished)
     for text in (block.prompt, *block.replies):
         if "[learn" in text.lower():
             yield from tagged_lessons(text)
     for sentence in _closing_sentences(block) if block.files else ():
         if (cause := _DIAGNOSES.match(sentence)) and (line := as_line(cause["what"], 4)):
-            yield Finding(Topic.LEARNED, line, weight=2)
-    yield from (Finding(Topic.LEARNED, line) for fix in block.fixes if (line := _fixed(fix, language)))
+            yield DraftLine(Topic.LEARNED, line, weight=2)
+    yield from (DraftLine(Topic.LEARNED, line) for fix in block.fixes if (line := _fixed(fix, language)))
 
 
-def left_open(block: Block) -> Iterator[Finding]:
+def left_open(block: Exchange) -> Iterator[DraftLine]:
     """What the last block of a session leaves unanswered or undone."""
     if not block.replies:
         return
@@ -83,22 +83,22 @@ def left_open(block: Block) -> Iterator[Finding]:
             for item in listed[topic]
             if item.marker and not item.checked
         )
-        yield from [Finding(topic, line) for line in lines if line][:_NEXT_STEPS]
+        yield from [DraftLine(topic, line) for line in lines if line][:_NEXT_STEPS]
     for sentence in _closing_sentences(block)[-2:]:
         if sentence.endswith("?") and not _OFFERS.match(sentence) and (line := as_line(sentence, 4)):
-            yield Finding(Topic.UNCLEAR, line)
+            yield DraftLine(Topic.UNCLEAR, line)
 
 
 def is_worth_doing(task: str) -> bool:
     return not re.match(r"(?i)(?:read|examine|look|understand|explore|leer|entender|explorar)\b", task)
 
 
-def _closing_sentences(block: Block) -> list[str]:
+def _closing_sentences(block: Exchange) -> list[str]:
     last = block.replies[-1] if block.replies and not block.replies[-1].startswith(ASIDE) else ""
     return [sentence for line in prose_lines(last) for sentence in sentences(line)]
 
 
-def _summary_of_work(block: Block) -> str | None:
+def _summary_of_work(block: Exchange) -> str | None:
     """Only where files were in fact edited, so that a claim alone is never taken for work."""
     for sentence in _closing_sentences(block)[:4] if block.files else ():
         if report := _REPORTS_WORK.match(sentence):
@@ -112,7 +112,7 @@ def _summary_of_work(block: Block) -> str | None:
     return None
 
 
-def _fixed(fix: Fix, language: str) -> str | None:
+def _fixed(fix: CommandFix, language: str) -> str | None:
     another_way, mended = _WORDING.get(language, _WORDING["en"])
     if (
         max(len(fix.command), len(fix.instead)) > _SHORT_COMMAND

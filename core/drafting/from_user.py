@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from lamina.core.drafting import phrases
-from lamina.core.drafting.line import Finding
+from lamina.core.drafting.line import DraftLine
 from lamina.core.drafting.sentences import as_line, own_words, prose_lines, sentences, without_interjections
-from lamina.core.sessions.model import Block
+from lamina.core.sessions.model import Exchange
 from lamina.core.text.headings import Topic
 from lamina.core.text.language import looks_spanish
 from lamina.core.text.markdown import Markdown
@@ -27,15 +27,15 @@ class _Stance(IntEnum):
     OBJECTS = 3
 
 
-def from_the_user(block: Block, previous: Block | None) -> Iterator[Finding]:
+def from_the_user(block: Exchange, previous: Exchange | None) -> Iterator[DraftLine]:
     """`previous` is the block before it in the same session."""
     for question, answer in block.choices:
         line = as_line(f"{question.strip()} {re.sub(_OPTION_WORDS, '', answer)}")
         if line and not phrases.ASKS_FOR_A_TASK.match(question):
-            yield Finding(Topic.DECISIONS, line, weight=3)
+            yield DraftLine(Topic.DECISIONS, line, weight=3)
     for title in block.plans:
         if line := as_line(re.sub(_PLAN_WORDS, "", title), 3):
-            yield Finding(Topic.DECISIONS, f"Plan: {line}", weight=2)
+            yield DraftLine(Topic.DECISIONS, f"Plan: {line}", weight=2)
     for reason in block.objections:
         yield from _from_sentences(own_words(reason), _Stance.OBJECTS)
     if block.is_prompt:
@@ -45,7 +45,7 @@ def from_the_user(block: Block, previous: Block | None) -> Iterator[Finding]:
         yield from found or (_answer_to(reply, said[0], block.prompt) if reply and said else ())
 
 
-def _stance(said: list[str], block: Block, previous: Block | None, reply: str) -> _Stance:
+def _stance(said: list[str], block: Exchange, previous: Exchange | None, reply: str) -> _Stance:
     if not said or not (previous and (previous.replies or previous.commands or previous.files)):
         return _Stance.OPENS
     # After a question, "No, …" is as likely an answer as a correction.
@@ -57,7 +57,7 @@ def _stance(said: list[str], block: Block, previous: Block | None, reply: str) -
     return _Stance.DOUBTS if says_no or block.interrupts or phrases.HESITATES.match(said[0]) else _Stance.FOLLOWS
 
 
-def _from_sentences(said: list[str], stance: _Stance) -> Iterator[Finding]:
+def _from_sentences(said: list[str], stance: _Stance) -> Iterator[DraftLine]:
     for position, whole in enumerate(said):
         sentence = without_interjections(phrases.SAYS_IT_IS_WRONG.sub("", whole).lstrip(" ,.:!—-"))
         if phrases.DOUBTS.match(sentence) and not phrases.ASKS_FOR_HELP.search(sentence):
@@ -99,7 +99,7 @@ def _corrects(sentence: str, stance: _Stance) -> bool:
     )
 
 
-def _answer_to(reply: str, said: str, prompt: str) -> Iterator[Finding]:
+def _answer_to(reply: str, said: str, prompt: str) -> Iterator[DraftLine]:
     """A short answer is a decision if what Claude had asked makes plain which one."""
     closing = [sentence for line in prose_lines(reply)[-3:] for sentence in sentences(line)]
     answer, go_with = without_interjections(said), "Usar" if looks_spanish(reply) or "¿" in reply else "Go with"
@@ -129,6 +129,6 @@ def _answer_to(reply: str, said: str, prompt: str) -> Iterator[Finding]:
         yield from _found(Topic.DECISIONS, f"{go_with} {answer}", 3)
 
 
-def _found(topic: Topic, sentence: str, weight: int) -> Iterator[Finding]:
+def _found(topic: Topic, sentence: str, weight: int) -> Iterator[DraftLine]:
     if line := as_line(sentence):
-        yield Finding(topic, line, weight=weight)
+        yield DraftLine(topic, line, weight=weight)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from lamina.core.text.headings import Topic
 
 
-class Finding(NamedTuple):
+class DraftLine(NamedTuple):
     topic: Topic
     text: str
     session: str | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lamina.core.drafting.line import Finding
+from lamina.core.drafting.line import DraftLine
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.regex import regex
@@ -17,7 +17,7 @@ _DETAIL = regex(r"(?i)\W*(?:mistake|correction|error|corrección)\W*:")
 _LABEL = regex(r"\**[A-Z]\w+\**:")
 
 
-def tagged_lessons(text: str) -> Iterator[Finding]:
+def tagged_lessons(text: str) -> Iterator[DraftLine]:
     """The rule, the Mistake and the Correction come out as one line each, which is how learnings are read."""
     page = Markdown(text)
     for index, line in enumerate(page.lines):
@@ -30,7 +30,7 @@ def tagged_lessons(text: str) -> Iterator[Finding]:
             inside = tagged["tag"][len("[LEARN") : -1].removeprefix(":").strip()
             tag = f"[LEARN:{inside}]" if inside else "[LEARN]"
             if rule:
-                yield Finding(Topic.LEARNED, "\n".join([f"{tag} {rule}", *details]), weight=9)
+                yield DraftLine(Topic.LEARNED, "\n".join([f"{tag} {rule}", *details]), weight=9)
 
 
 def _is_a_lesson(before: str, tag: str, text: str) -> bool:

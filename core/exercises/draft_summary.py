@@ -6,11 +6,11 @@ from typing import NamedTuple
 from lamina.core.checks.compare.lesson_form import reads_as_a_lesson
 from lamina.core.checks.compare.relation import essence
 from lamina.core.drafting.compose import compose
-from lamina.core.drafting.exchanges import quotable_turns
+from lamina.core.drafting.exchanges import quotable_exchanges
 from lamina.core.layers.exercise import Exercise, entries_of_the_exercise, exercise_record, loaded_exercise
 from lamina.core.layers.learnings import lessons, split_tag, without_correction_label
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.summary import Part, summary_in
+from lamina.core.layers.summary import SummaryPart, summary_in
 from lamina.core.privacy.personal_text import why_personal
 from lamina.core.review.candidates.from_journals import dated, sighting
 from lamina.core.review.candidates.verdicts import reviewed
@@ -36,14 +36,14 @@ _AN_APPROACH = regex(
 
 
 class Drafted(NamedTuple):
-    summary: dict[Part, list[str]]
+    summary: dict[SummaryPart, list[str]]
     source: str
     """Where it came from, in a few words."""
 
 
 def draft_summary(memory: Memory, library: Library | None = None) -> Drafted:
     exercise, earlier = loaded_exercise(memory), memory.find(exercise_record(memory).summary)
-    summary = summary_in(earlier.page) if earlier else {part: [] for part in Part}
+    summary = summary_in(earlier.page) if earlier else {part: [] for part in SummaryPart}
     journal = list(_from_the_journal(memory))
     talk, sessions = _from_sessions(memory, exercise, library or Library(memory.workspace), [t for t, _ in journal])
     captured = [
@@ -55,7 +55,7 @@ def draft_summary(memory: Memory, library: Library | None = None) -> Drafted:
     for text, corrects in (*journal, *talk, *captured):
         if essence(text) not in seen and not why_personal(text) and fingerprint(text) not in reviewed(memory).rejected:
             seen.add(essence(text))
-            summary[Part.ERRORS if corrects else part_for(text)].append(text)
+            summary[SummaryPart.ERRORS if corrects else part_for(text)].append(text)
     entries = len(entries_of_the_exercise(memory))
     sources = [
         "its earlier summary" if earlier else "",
@@ -65,12 +65,18 @@ def draft_summary(memory: Memory, library: Library | None = None) -> Drafted:
     return Drafted(summary, " and ".join(filter(None, sources)))
 
 
-def part_for(text: str) -> Part:
+def part_for(text: str) -> SummaryPart:
     folded = fold(plain(text))
     is_an_approach = _AN_APPROACH.search(folded)
     if is_an_approach and is_an_approach.start() == 0:
-        return Part.PATTERNS
-    return Part.ERRORS if _AN_ERROR.search(folded) else Part.PATTERNS if is_an_approach else Part.CONCEPTS
+        return SummaryPart.PATTERNS
+    return (
+        SummaryPart.ERRORS
+        if _AN_ERROR.search(folded)
+        else SummaryPart.PATTERNS
+        if is_an_approach
+        else SummaryPart.CONCEPTS
+    )
 
 
 def _from_the_journal(memory: Memory) -> Iterator[tuple[str, bool]]:
@@ -78,7 +84,9 @@ def _from_the_journal(memory: Memory) -> Iterator[tuple[str, bool]]:
     for entry in entries_of_the_exercise(memory):
         for topic in (Topic.LEARNED, Topic.DECISIONS) if not entry.document.sensitivity.is_restricted else ():
             for each in (sighting(entry, item.start + 1, item.text) for item in entry.items[topic]):
-                if topic is Topic.LEARNED or (part_for(each.text) is Part.PATTERNS and reads_as_a_lesson(each.text)):
+                if topic is Topic.LEARNED or (
+                    part_for(each.text) is SummaryPart.PATTERNS and reads_as_a_lesson(each.text)
+                ):
                     yield dated(each), each.corrects
 
 
@@ -86,17 +94,17 @@ def _from_sessions(
     memory: Memory, exercise: Exercise, library: Library, told: list[str]
 ) -> tuple[list[tuple[str, bool]], int]:
     recent = library.listing(since_ns=int(exercise.loaded.timestamp() * 1e9), limit=_SESSIONS_READ)
-    turns = [
-        turn
-        for turn in quotable_turns(memory, (library.session(listed) for listed in reversed(recent)))
-        if (end := turn.block.last_moment) is not None and end >= exercise.loaded
+    exchanges = [
+        exchange
+        for exchange in quotable_exchanges(memory, (library.session(listed) for listed in reversed(recent)))
+        if (end := exchange.block.last_moment) is not None and end >= exercise.loaded
     ]
-    sessions = list(dict.fromkeys(turn.session for turn in turns))
+    sessions = list(dict.fromkeys(exchange.session for exchange in exchanges))
     findings = [
         finding
         for session in sessions
         for finding in compose(
-            (), [t for t in turns if t.session == session], (), memory.language, told, with_files=False
+            (), [t for t in exchanges if t.session == session], (), memory.language, told, with_files=False
         )
         if finding.topic is Topic.LEARNED
     ]

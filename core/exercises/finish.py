@@ -12,7 +12,7 @@ from lamina.core.checks.budget import Level, meter_for
 from lamina.core.checks.clashes import Clash, find_clashes
 from lamina.core.checks.compare.relation import Relation, essence, keywords_of
 from lamina.core.checks.gate import checked
-from lamina.core.checks.resolve import Settle, admit, at_stake
+from lamina.core.checks.resolve import Resolution, admit, at_stake
 from lamina.core.checks.statements import Statement, statements_in
 from lamina.core.errors import UserError
 from lamina.core.exercises.load_clear import stage_clear
@@ -23,7 +23,7 @@ from lamina.core.layers.exercise import entries_of_the_exercise, loaded_exercise
 from lamina.core.layers.ignored_text import follow
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import inert, new_skill_file, overflow_path, skill_path, with_pointer
-from lamina.core.layers.summary import Part, Summary, section_for, skill_heading, summary_path, summary_text
+from lamina.core.layers.summary import Summary, SummaryPart, section_for, skill_heading, summary_path, summary_text
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.candidates.model import Candidate, Evidence
 from lamina.core.review.candidates.verdicts import record_verdict
@@ -38,7 +38,7 @@ from lamina.core.workspace.records import EXERCISE_RECORD
 _RELATED_SHOWN = 3
 
 
-class Choice(StrEnum):
+class LessonChoice(StrEnum):
     ADD = "add"
     MERGE = "merge"
     """What is stored stands for both."""
@@ -47,8 +47,8 @@ class Choice(StrEnum):
     """It stays in the summary only."""
 
 
-class Proposal(NamedTuple):
-    part: Part
+class LessonProposal(NamedTuple):
+    part: SummaryPart
     text: str
     section: str
     clashes: Sequence[Clash]
@@ -60,31 +60,31 @@ class Proposal(NamedTuple):
         return self.clashes[0].check if self.clashes else ""
 
     @property
-    def suggested(self) -> Choice:
+    def suggested(self) -> LessonChoice:
         """Nobody but a person settles a contradiction."""
         if self.check == "similar" and _adds_nothing(self.text, self.clashes[0].stored.text):
-            return Choice.MERGE
-        return {"duplicate": Choice.MERGE, "contradiction": Choice.SKIP}.get(self.check, Choice.ADD)
+            return LessonChoice.MERGE
+        return {"duplicate": LessonChoice.MERGE, "contradiction": LessonChoice.SKIP}.get(self.check, LessonChoice.ADD)
 
-    def allows(self, choice: Choice) -> bool:
-        if choice is Choice.MERGE:
+    def allows(self, choice: LessonChoice) -> bool:
+        if choice is LessonChoice.MERGE:
             return self.check != "contradiction" and bool(self.clashes or self.related)
-        return choice is not Choice.SUPERSEDE or bool(self.clashes)
+        return choice is not LessonChoice.SUPERSEDE or bool(self.clashes)
 
 
-Decision = tuple[Proposal, Choice]
+Decision = tuple[LessonProposal, LessonChoice]
 
 
-def proposals_for(memory: Memory, summary: Summary) -> list[Proposal]:
-    page, found = _skill_page(memory), dict[tuple[str, ...], Proposal]()
+def proposals_for(memory: Memory, summary: Summary) -> list[LessonProposal]:
+    page, found = _skill_page(memory), dict[tuple[str, ...], LessonProposal]()
     for part, text in ((each, text) for each, texts in _dated(summary).items() for text in texts):
         clashes = _clashes(memory, text)
         part = _part_of_its_twin(page, skill_path(memory), clashes) or part
         section = section_for(page, part)
         title = section.title if section else skill_heading(part, _language(memory, page))
         related = [each for each in _on_the_subject(memory, text) if all(each != clash.stored for clash in clashes)]
-        found.setdefault(essence(text), Proposal(part, text, title, clashes, related[:_RELATED_SHOWN]))
-    return sorted(found.values(), key=lambda proposal: list(Part).index(proposal.part))
+        found.setdefault(essence(text), LessonProposal(part, text, title, clashes, related[:_RELATED_SHOWN]))
+    return sorted(found.values(), key=lambda proposal: list(SummaryPart).index(proposal.part))
 
 
 def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision], *, clear: bool = False) -> ChangeSet:
@@ -123,33 +123,33 @@ def _adds_nothing(new: str, stored: str) -> bool:
     return keywords_of(new) <= keywords_of(stored) and set(code_marks(new)) <= set(code_marks(stored))
 
 
-def _part_of_its_twin(page: Markdown, skill: Path, clashes: Sequence[Clash]) -> Part | None:
+def _part_of_its_twin(page: Markdown, skill: Path, clashes: Sequence[Clash]) -> SummaryPart | None:
     """Where the skill already speaks of it, whichever part of the summary it was written under."""
     lines = [clash.stored.start for clash in clashes[:1] if clash.stored.document.path == skill]
-    sections = ((part, section_for(page, part)) for part in Part)
+    sections = ((part, section_for(page, part)) for part in SummaryPart)
     return next((part for part, each in sections if each and lines and each.start <= lines[0] < each.stop), None)
 
 
 def _dated(summary: Summary) -> Summary:
-    return {part: [absolute_dates(text, clock.today()) for text in summary.get(part, ())] for part in Part}
+    return {part: [absolute_dates(text, clock.today()) for text in summary.get(part, ())] for part in SummaryPart}
 
 
-def _stage_lesson(staging: Staging, skill: Path, proposal: Proposal, choice: Choice) -> bool:
+def _stage_lesson(staging: Staging, skill: Path, proposal: LessonProposal, choice: LessonChoice) -> bool:
     """True if the skill gains it."""
-    if choice is Choice.SKIP:
+    if choice is LessonChoice.SKIP:
         for clash in at_stake(proposal.clashes) if proposal.check == "contradiction" else ():
             message = f"{clash.notice.message}, so that is only in the summary"
             staging.warn("contradiction", clash.stored.document.path, message, clash.stored.line)
         return False
     evidence = (Evidence("", 1, proposal.text),)
     record_verdict(staging, Candidate("", "exercise", (proposal.text,), "", evidence, covers=evidence), True)
-    if choice is Choice.MERGE:
+    if choice is LessonChoice.MERGE:
         for clash in proposal.clashes[:1]:
             message = f"{clash.notice.message}, so “{shorten(plain(mask(proposal.text)), 60)}” is not added"
             staging.warn(clash.relation.check, clash.stored.document.path, message, clash.stored.line)
         return False
-    settle = Settle.SUPERSEDE if choice is Choice.SUPERSEDE else Settle.KEEP_BOTH
-    if admit(staging, proposal.text, proposal.clashes, settle, lambda old: old.document.path == skill):
+    resolution = Resolution.SUPERSEDE if choice is LessonChoice.SUPERSEDE else Resolution.KEEP_BOTH
+    if admit(staging, proposal.text, proposal.clashes, resolution, lambda old: old.document.path == skill):
         page = staging.page(skill)
         section = section_for(page, proposal.part)
         staging.write(skill, placement.with_items(page, section, proposal.section, [inert(proposal.text)]))

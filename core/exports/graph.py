@@ -15,7 +15,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import file_of_entity
 from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.graph.exported import exported_graph
-from lamina.core.layers.graph.memory_file import Contents, Entity, Relation, dumped, graph_files, parse
+from lamina.core.layers.graph.memory_file import Entity, GraphFile, GraphRelation, dumped, graph_files, parse
 from lamina.core.layers.ignored_text import exposed
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.sensitivity import Sensitivity
@@ -121,23 +121,23 @@ def _archive(staging: Staging, path: Path, lines: list[str], level: Sensitivity)
     add_to_archive(staging, f"retired/{slug(path.name)}", f"Retired from {name}", level, block, path)
 
 
-def _read(staging: Staging, path: Path) -> Contents:
+def _read(staging: Staging, path: Path) -> GraphFile:
     contents = parse(split_lines(staging.text(path)))
     contents.require_known_format(staging.workspace.name_of(path))
     return contents
 
 
 def _write(
-    staging: Staging, path: Path, entities: list[Entity], relations: list[Relation], others: list[tuple[int, str]]
+    staging: Staging, path: Path, entities: list[Entity], relations: list[GraphRelation], others: list[tuple[int, str]]
 ) -> None:
     """Lines keep their order, their bytes and their unknown keys, as far as nothing in them has changed."""
     old = split_lines(text := staging.text(path))
 
-    def line_of(each: Entity | Relation) -> str:
+    def line_of(each: Entity | GraphRelation) -> str:
         known = json.loads(old[each.line - 1]) if each.line else {}
         return old[each.line - 1] if known | each.record == known else dumped(known | each.record)
 
-    def in_order(items: Iterable[Entity | Relation]) -> list[str]:
+    def in_order(items: Iterable[Entity | GraphRelation]) -> list[str]:
         return [line_of(each) for each in sorted(items, key=lambda each: each.line or len(old) + 1)]
 
     distinct = {each[:3]: each for each in relations}.values()

@@ -10,8 +10,8 @@ from lamina.core.checks.compare.relation import keywords_of
 from lamina.core.drafting.from_user import from_the_user
 from lamina.core.drafting.sentences import own_words
 from lamina.core.drafting.steering import Steer, steers_in
-from lamina.core.instincts.model import SAID, Found, Step, Trail, sessions_in, sighting
-from lamina.core.sessions.model import Block
+from lamina.core.instincts.model import SAID, MinedInstinct, SessionStep, SessionTrail, sessions_in, sighting
+from lamina.core.sessions.model import Exchange
 from lamina.core.text.headings import Topic
 from lamina.core.text.regex import regex
 from lamina.core.text.words import keywords
@@ -34,7 +34,7 @@ _DOING = regex(
 _OCCASION = regex(r"(?i) ((?:when|whenever|before|after|for|cuando|para) (?!this|now)[^,;]{3,60})")
 
 
-def corrections_in(block: Block, previous: Block | None) -> list[Steer]:
+def corrections_in(block: Exchange, previous: Exchange | None) -> list[Steer]:
     """More freely than for a draft, since only what is said again counts."""
     if found := [finding.text for finding in from_the_user(block, previous) if finding.topic is Topic.LEARNED]:
         return [Steer(text, text) for text in found]
@@ -43,7 +43,7 @@ def corrections_in(block: Block, previous: Block | None) -> list[Steer]:
     return list(steers_in(own_words(block.prompt if block.unpasted is None else block.unpasted)[:2]))
 
 
-def corrections(trails: Sequence[Trail]) -> Iterator[Found]:
+def corrections(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
     said = [(trail, step) for trail in trails for step in trail.steps if step.tool == SAID]
     said = sorted(said, key=lambda pair: pair[1].time)[-_LATEST:]
     texts = list(dict.fromkeys(step.subject for _, step in said))
@@ -57,10 +57,12 @@ def corrections(trails: Sequence[Trail]) -> Iterator[Found]:
         sightings += [sighting(t, s, f"you said “{s.quote}”", False) for t, s in said if s.subject in against]
         counts = Counter(step.subject for _, step in own)
         action = max(counts, key=lambda text: (counts[text], -abs(len(text) - 50)))
-        yield Found("correction", own[0][1].subject, _trigger(action), action, sightings)
+        yield MinedInstinct("correction", own[0][1].subject, _trigger(action), action, sightings)
 
 
-def _grouped(texts: list[str], said: list[tuple[Trail, Step]]) -> tuple[list[set[str]], dict[str, set[str]]]:
+def _grouped(
+    texts: list[str], said: list[tuple[SessionTrail, SessionStep]]
+) -> tuple[list[set[str]], dict[str, set[str]]]:
     """The wordings of each correction, and for each wording those that say the opposite."""
     group_of, opposed = {text: {text} for text in texts}, dict[str, set[str]]()
     words, alike = [keywords(text) - _EMPTY for text in texts], []

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lamina.core.instincts.failures import NOT_INSTALLED, WRONG_CODE, missing_program, reason_in
-from lamina.core.instincts.model import Found, Trail, sighting
+from lamina.core.instincts.model import MinedInstinct, SessionTrail, sighting
 from lamina.core.instincts.moves import Move, Run, code, told, usual
 from lamina.core.sessions.model import DECLINED
 from lamina.core.text.regex import regex
@@ -24,13 +24,13 @@ class _Remedy(NamedTuple):
 
 
 class _Failure(NamedTuple):
-    trail: Trail
+    trail: SessionTrail
     move: Move
     reason: str
     remedies: dict[_Remedy, Move]
 
 
-def fixes(runs: Sequence[Run]) -> Iterator[Found]:
+def fixes(runs: Sequence[Run]) -> Iterator[MinedInstinct]:
     by_command: dict[str, list[_Failure]] = defaultdict(list)
     for run in runs:
         for at, move in enumerate(run.moves):
@@ -110,7 +110,7 @@ def _best(group: Sequence[_Failure], frequency: dict[tuple[str, str], float], *,
     return None
 
 
-def _found(group: Sequence[_Failure], remedy: _Remedy) -> Found:
+def _found(group: Sequence[_Failure], remedy: _Remedy) -> MinedInstinct:
     cases = [failure for failure in group if remedy in failure.remedies]
     moves, name = [failure.remedies[remedy] for failure in cases], cases[0].move.name
     reason, times = Counter(failure.reason for failure in cases).most_common(1)[0]
@@ -127,6 +127,6 @@ def _found(group: Sequence[_Failure], remedy: _Remedy) -> Found:
         for f in group
         if f.remedies
     ]
-    return Found(
+    return MinedInstinct(
         "fix", " ".join([name, remedy.how, remedy.key[1], *sorted(remedy.options)]), trigger, action, sightings
     )

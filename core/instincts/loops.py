@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from lamina.core.instincts.model import SAID, Step, Trail
+from lamina.core.instincts.model import SAID, SessionStep, SessionTrail
 from lamina.core.instincts.moves import EDITS
 from lamina.core.instincts.shell import commands_in
 from lamina.core.text.words import count_words
@@ -13,13 +13,13 @@ _ROUNDS_OF_A_LOOP, _ROUNDS_KEPT = 5, 2
 _TOO_LONG_TO_RETYPE = 8
 
 
-def without_loops(trail: Trail) -> Trail:
+def without_loops(trail: SessionTrail) -> SessionTrail:
     stretches = (list(steps) for _, steps in groupby(trail.steps, key=lambda step: step.tool in EDITS))
     steps = (step for stretch in stretches for step in _first_rounds(stretch))
     return trail._replace(steps=list(_without_boilerplate(steps)))
 
 
-def _first_rounds(stretch: Sequence[Step]) -> Iterator[Step]:
+def _first_rounds(stretch: Sequence[SessionStep]) -> Iterator[SessionStep]:
     """With nothing edited in between, the same call over and over is one decision, not many."""
     keys = [(_call(step), step.error is None) for step in stretch]
     rounds, seen, failing = Counter(keys), Counter[tuple[tuple[str, ...], bool]](), set[tuple[str, ...]]()
@@ -31,13 +31,13 @@ def _first_rounds(stretch: Sequence[Step]) -> Iterator[Step]:
             yield step
 
 
-def _call(step: Step) -> tuple[str, ...]:
+def _call(step: SessionStep) -> tuple[str, ...]:
     if step.tool == "Bash":
         return tuple(command.name for command in commands_in(step.subject))
     return () if step.tool == SAID or step.tool in EDITS else (step.tool, step.subject)
 
 
-def _without_boilerplate(steps: Iterator[Step]) -> Iterator[Step]:
+def _without_boilerplate(steps: Iterator[SessionStep]) -> Iterator[SessionStep]:
     """A person who has to say a long thing again in one session words it anew."""
     said = set[str]()
     for step in steps:

@@ -12,14 +12,14 @@ from lamina.core.instincts.corrections import corrections
 from lamina.core.instincts.domains import domain_of
 from lamina.core.instincts.fixes import fixes
 from lamina.core.instincts.loops import without_loops
-from lamina.core.instincts.model import Found, Habit, Sighting, faded, habit_of
+from lamina.core.instincts.model import Instinct, MinedInstinct, Sighting, faded, instinct_of
 from lamina.core.instincts.moves import run_of
 from lamina.core.instincts.preferences import preferences
 from lamina.core.instincts.preparations import preparations
 from lamina.core.instincts.rewrites import rewrites
 from lamina.core.instincts.sequences import sequences
 from lamina.core.instincts.sources import log_files, trails
-from lamina.core.layers.instincts import Instinct, instincts
+from lamina.core.layers.instincts import StoredInstinct, stored_instincts
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import restricted_files
 from lamina.core.privacy.credentials import mask
@@ -30,20 +30,20 @@ from lamina.core.workspace.storage import store
 MOST = 50
 _CACHE = "habits-2"
 _UNSTATED = 0.5
-_decode = msgspec.msgpack.Decoder(tuple[str, str, list[Habit]]).decode
+_decode = msgspec.msgpack.Decoder(tuple[str, str, list[Instinct]]).decode
 
 
-def habits(memory: Memory, *, max_age: float = 0) -> list[Habit]:
+def all_instincts(memory: Memory, *, max_age: float = 0) -> list[Instinct]:
     """The most confident first. For `max_age` seconds, new sessions and observations may go unread."""
-    kept = {habit.id: habit for habit in reversed([_from_file(each) for each in instincts(memory)])}
+    kept = {instinct.id: instinct for instinct in reversed([_from_file(each) for each in stored_instincts(memory)])}
     found = [
-        habit._replace(path=file.path, line=file.line) if (file := kept.pop(habit.id, None)) else habit
-        for habit in mined(memory, max_age)
+        instinct._replace(path=file.path, line=file.line) if (file := kept.pop(instinct.id, None)) else instinct
+        for instinct in mined(memory, max_age)
     ]
-    return sorted([*found, *kept.values()], key=lambda habit: (-habit.confidence, habit.id))
+    return sorted([*found, *kept.values()], key=lambda instinct: (-instinct.confidence, instinct.id))
 
 
-def mined(memory: Memory, max_age: float = 0) -> list[Habit]:
+def mined(memory: Memory, max_age: float = 0) -> list[Instinct]:
     logs, sessions = [path for path, _ in log_files(memory)], state_of_sources(memory.workspace)
     if not logs and not sessions:
         return []
@@ -59,18 +59,18 @@ def mined(memory: Memory, max_age: float = 0) -> list[Habit]:
     return found
 
 
-def _mine(memory: Memory) -> list[Habit]:
+def _mine(memory: Memory) -> list[Instinct]:
     everything = [without_loops(trail) for trail in trails(memory)]
     runs = [run_of(trail) for trail in everything]
     remedies = list(fixes(runs))
     remedies += list(rewrites(everything, remedies))
     found = [*corrections(everything), *remedies, *preferences(everything), *preparations(runs, remedies)]
     found += _not_about(remedies, sequences(runs))
-    weighed = [habit_of(each, domain_of(f"{each.action} {each.trigger}"), clock.today()) for each in found]
-    return sorted(weighed, key=lambda habit: (-habit.confidence, -habit.confirmed, habit.id))[:MOST]
+    weighed = [instinct_of(each, domain_of(f"{each.action} {each.trigger}"), clock.today()) for each in found]
+    return sorted(weighed, key=lambda instinct: (-instinct.confidence, -instinct.confirmed, instinct.id))[:MOST]
 
 
-def _not_about(remedies: list[Found], found: Iterable[Found]) -> list[Found]:
+def _not_about(remedies: list[MinedInstinct], found: Iterable[MinedInstinct]) -> list[MinedInstinct]:
     """A remedy is always followed by another try, which is the same habit."""
     retries = set()
     for each in remedies:
@@ -85,14 +85,14 @@ def _state(path: Path) -> tuple[str, int, int]:
     return str(path), 0, 0
 
 
-def _from_file(instinct: Instinct) -> Habit:
+def _from_file(instinct: StoredInstinct) -> Instinct:
     document, trigger, action = instinct.document, mask(instinct.trigger), mask(instinct.action)
     evidence = tuple(
         Sighting(day.isoformat() if day else "", "", document.name, line, mask(text))
         for line, day, text in instinct.evidence
     )
     stated = _UNSTATED if instinct.confidence is None else instinct.confidence
-    return Habit(
+    return Instinct(
         instinct.id or slug(f"{document.path.stem} {instinct.line if instinct.line > 1 else ''}", 80),
         "file",
         trigger,

@@ -18,7 +18,7 @@ _LOSS_PER_IDLE_WEEK, _MOST_LOST_TO_DISUSE = 0.02, 0.35
 _EVIDENCE_KEPT = 8
 
 
-class Step(NamedTuple):
+class SessionStep(NamedTuple):
     time: str
     """ISO, in UTC; empty if it is not known."""
     tool: str
@@ -30,11 +30,11 @@ class Step(NamedTuple):
     """A correction in the user's words; its `subject` is the rule that they amount to."""
 
 
-class Trail(NamedTuple):
+class SessionTrail(NamedTuple):
     """One session's steps, in order."""
 
     session: str
-    steps: list[Step]
+    steps: list[SessionStep]
     is_foreign: bool = False
     """It is from a log of all the user's projects, and from another one of them."""
 
@@ -53,7 +53,7 @@ class Sighting(NamedTuple):
         return date.fromisoformat(self.time[:10]) if self.time else None
 
 
-class Habit(NamedTuple):
+class Instinct(NamedTuple):
     id: str
     kind: Kind
     trigger: str
@@ -83,7 +83,7 @@ class Habit(NamedTuple):
         return max((each.day for each in self.evidence if each.confirms and each.day), default=None)
 
 
-class Found(NamedTuple):
+class MinedInstinct(NamedTuple):
     """A habit as a miner hands it over. `key` stays the same as the evidence grows."""
 
     kind: Kind
@@ -93,7 +93,7 @@ class Found(NamedTuple):
     sightings: list[Sighting]
 
 
-def sighting(trail: Trail, step: Step, text: str, confirms: bool = True) -> Sighting:
+def sighting(trail: SessionTrail, step: SessionStep, text: str, confirms: bool = True) -> Sighting:
     return Sighting(step.time, trail.session, step.path, step.line, text, confirms, trail.is_foreign)
 
 
@@ -101,7 +101,7 @@ def sessions_in(sightings: Iterable[Sighting]) -> int:
     return len({each.session for each in sightings if each.confirms})
 
 
-def habit_of(found: Found, domain: str, today: date) -> Habit:
+def instinct_of(found: MinedInstinct, domain: str, today: date) -> Instinct:
     ordered = sorted(found.sightings, key=lambda each: each.time)
     gain, confidence = _GAIN_WHEN_TOLD if found.kind == "correction" else _GAIN, 0.0
     for each in ordered:  # in order, so that what happened lately counts most
@@ -112,7 +112,7 @@ def habit_of(found: Found, domain: str, today: date) -> Habit:
     confirming = [each for each in ordered if each.confirms]
     shown = {*confirming[-_EVIDENCE_KEPT // 2 :], *ordered[-_EVIDENCE_KEPT // 2 :], *confirming[:1]}
     digest = hashlib.sha256(f"{found.kind} {found.key}".encode("utf-8", "replace")).hexdigest()[:6]
-    return Habit(
+    return Instinct(
         f"{slug(found.key, 36) or found.kind}-{digest}",
         found.kind,
         found.trigger,

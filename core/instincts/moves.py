@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lamina.core.instincts.failures import missing_program
-from lamina.core.instincts.model import Step, Trail
-from lamina.core.instincts.shell import Command, commands_in
+from lamina.core.instincts.model import SessionStep, SessionTrail
+from lamina.core.instincts.shell import ShellCommand, commands_in
 from lamina.core.text.words import shorten, word_set
 
 EDITS = word_set("Edit MultiEdit Write NotebookEdit")
@@ -19,8 +19,8 @@ class Move(NamedTuple):
     verb: str
     """`run`, `edit` or `use`."""
     name: str
-    step: Step
-    command: Command | None = None
+    step: SessionStep
+    command: ShellCommand | None = None
     failed: bool = False
 
     @property
@@ -33,11 +33,11 @@ class Move(NamedTuple):
 
 
 class Run(NamedTuple):
-    trail: Trail
+    trail: SessionTrail
     moves: list[Move]
 
 
-def run_of(trail: Trail) -> Run:
+def run_of(trail: SessionTrail) -> Run:
     moves: list[Move] = []
     for step in trail.steps:
         if step.tool == "Bash":
@@ -62,7 +62,7 @@ def run_of(trail: Trail) -> Run:
     return Run(trail, moves)
 
 
-def at_fault(commands: Sequence[Command], error: str) -> Command | None:
+def at_fault(commands: Sequence[ShellCommand], error: str) -> ShellCommand | None:
     """The one that is missing or that signs the error; else the last real one, which the chain was for."""
     missing = missing_program(error)
     named = [each for each in commands if each.written[0] == missing or f"\n{each.written[0]}: " in f"\n{error}"]

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from lamina.core.instincts.model import Found, Step, Trail, sessions_in, sighting
+from lamina.core.instincts.model import MinedInstinct, SessionStep, SessionTrail, sessions_in, sighting
 from lamina.core.instincts.moves import code
-from lamina.core.instincts.shell import Command, commands_in
+from lamina.core.instincts.shell import ShellCommand, commands_in
 
 _TIMES, _TIMES_IN_ONE_SESSION, _SHARE = 4, 8, 0.75
 _LATELY = 40
@@ -41,9 +41,9 @@ _RIVALS = {
 _WRAPPERS = ("run", "exec", "dlx", "npx", "bunx", "uvx", "sudo", "-m", "pnpm", "yarn")
 
 
-def preferences(trails: Sequence[Trail]) -> Iterator[Found]:
+def preferences(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
     jobs = {job: listed.split(", ") for job, listed in _RIVALS.items()}
-    uses: dict[str, list[tuple[str, Trail, Step, Command]]] = {job: [] for job in jobs}
+    uses: dict[str, list[tuple[str, SessionTrail, SessionStep, ShellCommand]]] = {job: [] for job in jobs}
     known: dict[str, list[tuple[str, str]]] = {}
     for trail in trails:
         for step in (step for step in trail.steps if step.tool == "Bash" and step.error is None):
@@ -68,7 +68,7 @@ def preferences(trails: Sequence[Trail]) -> Iterator[Found]:
         rival = rivals.most_common(1)[0][0] if rivals else jobs[job][0]
         if sessions_in(sightings) > 1 or times >= _TIMES_IN_ONE_SESSION:
             action = f"Use {code(favourite)}, not {code(rival)}"
-            yield Found("preference", f"{chosen} for {job}", f"when {job}", action, sightings)
+            yield MinedInstinct("preference", f"{chosen} for {job}", f"when {job}", action, sightings)
 
 
 def _tool_in(name: str, tools: Sequence[str]) -> str:

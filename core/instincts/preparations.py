@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from lamina.core.instincts.model import Found, Trail, sighting
+from lamina.core.instincts.model import MinedInstinct, SessionTrail, sighting
 from lamina.core.instincts.moves import Move, Run, code
 from lamina.core.privacy.credentials import MASK
 
@@ -11,9 +11,9 @@ _TIMES, _SHARE = 4, 0.75
 _NAMED = 3
 
 
-def preparations(runs: Sequence[Run], fixes: Sequence[Found]) -> Iterator[Found]:
+def preparations(runs: Sequence[Run], fixes: Sequence[MinedInstinct]) -> Iterator[MinedInstinct]:
     """One that is known as the fix of a failure is left to that, which also says why it is needed."""
-    uses: dict[str, list[tuple[Trail, Move]]] = defaultdict(list)
+    uses: dict[str, list[tuple[SessionTrail, Move]]] = defaultdict(list)
     for run in runs:
         for move in (move for move in run.moves if move.command and not move.failed):
             uses[move.name].append((run.trail, move))
@@ -30,7 +30,9 @@ def preparations(runs: Sequence[Run], fixes: Sequence[Found]) -> Iterator[Found]
             for trail, move in uses[name]
         ]
         trigger = f"before running {' or '.join(map(code, names[:_NAMED]))}"
-        yield Found("sequence", setting, trigger, f"{'Run' if ' ' in setting else 'Set'} {code(setting)}", sightings)
+        yield MinedInstinct(
+            "sequence", setting, trigger, f"{'Run' if ' ' in setting else 'Set'} {code(setting)}", sightings
+        )
 
 
 def _settings(move: Move) -> list[str]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lamina.core.instincts.failures import WRONG_CODE, is_misused, missing_program, reason_in
-from lamina.core.instincts.model import Found, Step, Trail, sessions_in, sighting
+from lamina.core.instincts.model import MinedInstinct, SessionStep, SessionTrail, sessions_in, sighting
 from lamina.core.instincts.moves import EDITS, Move, at_fault, code, usual
-from lamina.core.instincts.shell import Command, commands_in
+from lamina.core.instincts.shell import ShellCommand, commands_in
 from lamina.core.sessions.model import DECLINED
 
 _WINDOW = 4
@@ -15,23 +15,23 @@ _MOST_WORDS_CHANGED = 2
 _TIMES_IN_ONE_SESSION = 3
 
 
-class _Change(NamedTuple):
+class _WordChange(NamedTuple):
     name: str
     removed: tuple[str, ...]
     added: tuple[str, ...]
 
 
 class _Case(NamedTuple):
-    trail: Trail
+    trail: SessionTrail
     failed: Move
     worked: Move
 
 
-def rewrites(trails: Sequence[Trail], known: Sequence[Found]) -> Iterator[Found]:
+def rewrites(trails: Sequence[SessionTrail], known: Sequence[MinedInstinct]) -> Iterator[MinedInstinct]:
     """`known` are fixes of other kinds, whose failures need no second explanation."""
     explained = {(each.session, each.line) for fix in known for each in fix.sightings if each.confirms}
-    by_change: dict[_Change, list[_Case]] = defaultdict(list)
-    working: dict[str, list[Command]] = defaultdict(list)
+    by_change: dict[_WordChange, list[_Case]] = defaultdict(list)
+    working: dict[str, list[ShellCommand]] = defaultdict(list)
     for trail in trails:
         for at, step in enumerate(trail.steps):
             if step.tool == "Bash" and step.error is None:
@@ -52,10 +52,12 @@ def rewrites(trails: Sequence[Trail], known: Sequence[Found]) -> Iterator[Found]
             trigger = f"when {usual([case.failed for case in cases])} fails"
             trigger += f" with {code(reason)}" if reason and times * 2 >= len(cases) else ""
             key = " ".join([change.name, *change.removed, "as", *change.added])
-            yield Found("fix", key, trigger, f"Run {usual([case.worked for case in cases])} instead", sightings)
+            yield MinedInstinct("fix", key, trigger, f"Run {usual([case.worked for case in cases])} instead", sightings)
 
 
-def _mended(trail: Trail, step: Step, following: Sequence[Step]) -> Iterator[tuple[_Change, _Case]]:
+def _mended(
+    trail: SessionTrail, step: SessionStep, following: Sequence[SessionStep]
+) -> Iterator[tuple[_WordChange, _Case]]:
     error = step.error or ""
     failed = at_fault(commands_in(step.subject), error)
     # A look that finds nothing is no failure, unless the program itself was called wrongly.
@@ -72,7 +74,7 @@ def _mended(trail: Trail, step: Step, following: Sequence[Step]) -> Iterator[tup
                 return
 
 
-def _change(failed: Command, worked: Command, error: str) -> _Change | None:
+def _change(failed: ShellCommand, worked: ShellCommand, error: str) -> _WordChange | None:
     removed = tuple(word for word in failed.written if word not in worked.written)
     added = tuple(word for word in worked.written if word not in failed.written)
     kept, program = len(failed.written) - len(removed), failed.written[0]
@@ -80,16 +82,16 @@ def _change(failed: Command, worked: Command, error: str) -> _Change | None:
     if not kept or not (removed or added) or (worked.is_routine and not failed.is_routine):
         return None
     if is_another_program and program == missing_program(error):
-        return _Change(program, (program,), worked.written[:1] if added else ())
+        return _WordChange(program, (program,), worked.written[:1] if added else ())
     if max(len(removed), len(added)) > _MOST_WORDS_CHANGED or (is_another_program and not is_misused(error)):
         return None
-    return _Change(failed.name, removed, added)
+    return _WordChange(failed.name, removed, added)
 
 
-def _is_unchanged(command: Command, change: _Change) -> bool:
+def _is_unchanged(command: ShellCommand, change: _WordChange) -> bool:
     words = set(command.written)
     return words.issuperset(change.removed) and words.isdisjoint(change.added) and bool(change.removed)
 
 
-def _as_written(command: Command, step: Step) -> Move:
+def _as_written(command: ShellCommand, step: SessionStep) -> Move:
     return Move("run", command.name, step, command._replace(words=command.written, wrapper=()))

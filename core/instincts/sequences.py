@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from lamina.core.instincts.model import Found, Trail, sighting
+from lamina.core.instincts.model import MinedInstinct, SessionTrail, sighting
 from lamina.core.instincts.moves import Move, Run, code, told, usual
 from lamina.core.text.regex import regex
 
@@ -22,7 +22,7 @@ _WHAT_ANYONE_DOES = regex(r"git (?:commit|push|pull|fetch|checkout|switch|stash|
 
 
 class _Occasion(NamedTuple):
-    trail: Trail
+    trail: SessionTrail
     move: Move
     near: dict[Key, Move]
     """The moves within reach, nearest first."""
@@ -43,7 +43,7 @@ class _Rule(NamedTuple):
         return (self.cue, self.then) if self.forwards else (self.then, self.cue)
 
 
-def sequences(runs: Sequence[Run]) -> Iterator[Found]:
+def sequences(runs: Sequence[Run]) -> Iterator[MinedInstinct]:
     after, before = _widest(_rules(runs, forwards=True)), _rules(runs, forwards=False)
     pairs = {rule.pair for rule in after}
     rules = [*after, *(rule for rule in before if rule.pair not in pairs)]
@@ -159,7 +159,7 @@ def _goes_through_another(rule: _Rule, rules: Sequence[_Rule]) -> bool:
     return False
 
 
-def _found(rule: _Rule) -> Found:
+def _found(rule: _Rule) -> MinedInstinct:
     (verb, name), word = rule.cue, "after" if rule.forwards else "before"
     cue = {"run": f"running {code(name)}", "use": f"using {name}", "edit": f"editing {code(name)}"}[verb]
     cue = f"editing a file in {code(name)}" if verb == "edit" and name.endswith("/") else cue
@@ -171,4 +171,4 @@ def _found(rule: _Rule) -> Found:
         elif near:  # with nothing in reach, the session ended there
             sightings.append(sighting(trail, move.step, f"{told(move)} without it", False))
     action = f"{rule.then[0].capitalize()} {usual([each.near[rule.then] for each in rule.hits])}"
-    return Found("sequence", f"{word} {name} {rule.then[1]}", f"{word} {cue}", action, sightings)
+    return MinedInstinct("sequence", f"{word} {name} {rule.then[1]}", f"{word} {cue}", action, sightings)

@@ -35,7 +35,7 @@ _CHORES = _SETS_UP | word_set("mkdir touch cp mv unset")
 _GIT_LOOKING = word_set("status diff log show branch blame rev-parse ls-files remote add grep")
 
 
-class Command(NamedTuple):
+class ShellCommand(NamedTuple):
     name: str
     """The program and its subcommands, without what varies."""
     words: tuple[str, ...]
@@ -72,9 +72,9 @@ class Command(NamedTuple):
 
 
 @lru_cache(maxsize=50_000)
-def commands_in(line: str) -> tuple[Command, ...]:
+def commands_in(line: str) -> tuple[ShellCommand, ...]:
     """In order. A pipeline counts as its first command, since the rest trims its output, unless `xargs` runs one."""
-    found: list[Command] = []
+    found: list[ShellCommand] = []
     stages: list[list[str]] = [[]]
     setting: tuple[str, ...] = ()
     wrapper: tuple[str, ...] = ()
@@ -83,9 +83,9 @@ def commands_in(line: str) -> tuple[Command, ...]:
         words = stages[-1]
         if token in ("&&", "||", ";", "\n", "(", ")"):
             if words[:1] == ["xargs"] and (name := _name(_after_flags(words[1:]))) and name not in _LOOKING:
-                found.append(Command(name, tuple(word for stage in stages for word in ("|", *stage))[1:], setting))
+                found.append(ShellCommand(name, tuple(word for stage in stages for word in ("|", *stage))[1:], setting))
             elif name := _name(first := stages[0]):
-                found.append(Command(name, tuple(first), setting, wrapper))
+                found.append(ShellCommand(name, tuple(first), setting, wrapper))
                 if name in _SETS_UP and len(first) == 2 and not first[1].startswith(("/", "~", '"', "$")):
                     setting += (" ".join(first),)
             stages, wrapper, ignoring = [[]], (), False

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from lamina.core.drafting.exchanges import is_memory, quotable_turns
+from lamina.core.drafting.exchanges import is_memory, quotable_exchanges
 from lamina.core.errors import UserError
 from lamina.core.instincts.corrections import corrections_in
 from lamina.core.instincts.logs import PROMPT, Observation, sessions_of
-from lamina.core.instincts.model import SAID, Step, Trail
+from lamina.core.instincts.model import SAID, SessionStep, SessionTrail
 from lamina.core.instincts.moves import EDITS
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
 from lamina.core.sessions.library import Library
-from lamina.core.sessions.model import Block, Session
+from lamina.core.sessions.model import Exchange, Session
 from lamina.core.sessions.observing import LOG, OLDER_LOG
 from lamina.core.sessions.shown_files import shown_by
 from lamina.core.sessions.sources import forgotten
@@ -28,7 +28,7 @@ _SESSIONS = 200
 _TRANSCRIPT_BYTES = 150_000_000
 _ARCHIVED_LOGS = 2
 _NUMBER = regex(r"\d+")
-_AFTER_SOME_WORK = Block("", "", 1, replies=["Done."])
+_AFTER_SOME_WORK = Exchange("", "", 1, replies=["Done."])
 
 
 def log_files(memory: Memory) -> list[tuple[Path, bool]]:
@@ -47,7 +47,7 @@ def log_files(memory: Memory) -> list[tuple[Path, bool]]:
     return [(path, is_shared) for path, is_shared in found if os.path.isfile(path)]
 
 
-def trails(memory: Memory) -> list[Trail]:
+def trails(memory: Memory) -> list[SessionTrail]:
     """A transcript says most, so a log of the same session counts only where the transcript has no tool calls."""
     transcribed, reruns = _of_transcripts(memory)
     found = {trail.session: trail for trail in transcribed}
@@ -61,13 +61,13 @@ def trails(memory: Memory) -> list[Trail]:
             if session in gone or session in complete or first_source.setdefault(session, source) != source:
                 continue
             is_foreign = is_shared and session not in found and _is_elsewhere(memory, observations)
-            trail = found.setdefault(session, Trail(session, [], is_foreign))
+            trail = found.setdefault(session, SessionTrail(session, [], is_foreign))
             logged_root = _root_in(observations) if is_shared else root
             trail.steps.extend(_logged_steps(memory, memory.workspace.name_of(path), observations, logged_root))
     return [trail for trail in found.values() if trail.steps]
 
 
-def _of_transcripts(memory: Memory) -> tuple[list[Trail], set[str]]:
+def _of_transcripts(memory: Memory) -> tuple[list[SessionTrail], set[str]]:
     """Also the sessions that only repeat a script."""
     library, sessions, paths, size = Library(memory.workspace), list[Session](), {}, 0
     for listed, session in library.each():
@@ -78,15 +78,15 @@ def _of_transcripts(memory: Memory) -> tuple[list[Trail], set[str]]:
         if len(sessions) == _SESSIONS or size > _TRANSCRIPT_BYTES:
             break
     library.save()
-    found = {name: Trail(name, []) for name in paths}
+    found = {name: SessionTrail(name, []) for name in paths}
     scripted = {session.summary.id for session in sessions if session.summary.is_scripted}
     distinct = _without_reruns(sessions)
-    for turn in quotable_turns(memory, reversed(distinct)):
-        block, path = turn.block, paths[turn.session]
-        said = [] if turn.session in scripted else corrections_in(block, turn.previous)
-        steps = [Step(block.time, SAID, rule, None, path, block.line, printable(quote)) for rule, quote in said]
-        steps += [Step(block.time, c.tool, c.subject, c.error, path, c.line or block.line) for c in block.calls]
-        found[turn.session].steps.extend(filter(None, (_tidied(memory, step) for step in steps)))
+    for exchange in quotable_exchanges(memory, reversed(distinct)):
+        block, path = exchange.block, paths[exchange.session]
+        said = [] if exchange.session in scripted else corrections_in(block, exchange.previous)
+        steps = [SessionStep(block.time, SAID, rule, None, path, block.line, printable(quote)) for rule, quote in said]
+        steps += [SessionStep(block.time, c.tool, c.subject, c.error, path, c.line or block.line) for c in block.calls]
+        found[exchange.session].steps.extend(filter(None, (_tidied(memory, step) for step in steps)))
     return list(found.values()), scripted - {session.summary.id for session in distinct}
 
 
@@ -99,19 +99,21 @@ def _without_reruns(sessions: list[Session]) -> list[Session]:
     return list(kept.values())
 
 
-def _logged_steps(memory: Memory, name: str, observations: list[Observation], root: str) -> Iterator[Step]:
+def _logged_steps(memory: Memory, name: str, observations: list[Observation], root: str) -> Iterator[SessionStep]:
     for each in observations:
         if each.tool == PROMPT:
-            for rule, quote in corrections_in(Block("", "", 1, each.subject), _AFTER_SOME_WORK):
-                yield Step(each.time, SAID, printable(rule), None, name, each.line, printable(quote))
-        elif step := _tidied(memory, Step(each.time, each.tool, each.subject, each.error, name, each.line), root):
-            touched = Block("", "", 1, commands=[step.subject], files=[step.subject] if step.tool in EDITS else [])
+            for rule, quote in corrections_in(Exchange("", "", 1, each.subject), _AFTER_SOME_WORK):
+                yield SessionStep(each.time, SAID, printable(rule), None, name, each.line, printable(quote))
+        elif step := _tidied(
+            memory, SessionStep(each.time, each.tool, each.subject, each.error, name, each.line), root
+        ):
+            touched = Exchange("", "", 1, commands=[step.subject], files=[step.subject] if step.tool in EDITS else [])
             touched.read += shown_by(step.subject) if step.tool == "Bash" else ()
             if quotable(memory, [touched])[0]:
                 yield step
 
 
-def _tidied(memory: Memory, step: Step, logged_root: str = "") -> Step | None:
+def _tidied(memory: Memory, step: SessionStep, logged_root: str = "") -> SessionStep | None:
     """With paths from the project's root. Keeping the memory is bookkeeping, not a habit."""
     subject = printable(step.subject)
     if step.tool in EDITS:

@@ -5,11 +5,11 @@ from functools import wraps
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 
 
-class _Source(Protocol):
+class _HasCache(Protocol):
     derived: dict[object, Any]
 
 
-S = TypeVar("S", bound=_Source)
+S = TypeVar("S", bound=_HasCache)
 T = TypeVar("T")
 Given = TypeVarTuple("Given")
 

@@ -49,7 +49,7 @@ class Draft:
                 self[topic].append(text.strip())
 
 
-class Part(NamedTuple):
+class DraftPart(NamedTuple):
     """The lines under one heading or bold label. `within` marks a subheading of a known topic."""
 
     title: str
@@ -60,7 +60,7 @@ class Part(NamedTuple):
     within: bool = False
 
 
-def parts(page: Markdown, start: int = 0, stop: int | None = None) -> Iterator[Part]:
+def parts(page: Markdown, start: int = 0, stop: int | None = None) -> Iterator[DraftPart]:
     stop = len(page.lines) if stop is None else stop
     marks = [(s.start, s.body, s.level, s.title) for s in page.sections_in(start, stop)]
     for index in range(start, stop):
@@ -68,14 +68,14 @@ def parts(page: Markdown, start: int = 0, stop: int | None = None) -> Iterator[P
         if label and topic_of(title := (label[1] or label[2]).rstrip(":：")):
             marks.append((index, index + 1, _LABEL_LEVEL, title))
     marks.sort()
-    yield Part("", None, start, start, marks[0][0] if marks else stop)
+    yield DraftPart("", None, start, start, marks[0][0] if marks else stop)
     current, current_level = None, 0
     for (at, body, level, title), end in zip(marks, [*(mark[0] for mark in marks[1:]), stop], strict=False):
         topic = topic_of(title)
         within = topic is None and current is not None and level > current_level
         if not within:
             current, current_level = topic, level
-        yield Part(title, current, at, body, end, within)
+        yield DraftPart(title, current, at, body, end, within)
 
 
 def items_by_topic(page: Markdown, start: int = 0, stop: int | None = None) -> dict[Topic, list[Item]]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from lamina.core.errors import UserError
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
-from lamina.core.layers.journal.entries import Entry, entries
+from lamina.core.layers.journal.entries import JournalEntry, entries
 from lamina.core.layers.memory import Memory
 from lamina.core.text.dates.parse import parse_moment
 from lamina.core.text.splice import carry_over
@@ -109,7 +109,7 @@ def loaded_exercise(memory: Memory) -> Exercise:
     return exercise
 
 
-def entries_of_the_exercise(memory: Memory) -> list[Entry]:
+def entries_of_the_exercise(memory: Memory) -> list[JournalEntry]:
     exercise = active_exercise(memory)
     if exercise is None:
         return []

@@ -16,7 +16,7 @@ SOURCE = "lamina"
 _LEADING_DATE = regex(r"^\W*\d{4}-\d\d-\d\d\S*[:\s]+")
 
 
-class Instinct(NamedTuple):
+class StoredInstinct(NamedTuple):
     document: Document
     line: int
     trigger: str
@@ -31,7 +31,7 @@ class Instinct(NamedTuple):
 
 
 @once
-def instincts(memory: Memory) -> list[Instinct]:
+def stored_instincts(memory: Memory) -> list[StoredInstinct]:
     """The most confident first."""
     found = []
     for document in memory.documents(Layer.INSTINCTS):
@@ -41,14 +41,14 @@ def instincts(memory: Memory) -> list[Instinct]:
     return sorted(found, key=lambda instinct: -(instinct.confidence or 0))
 
 
-def _instinct(document: Document, header: Header, stop: int) -> Instinct:
+def _instinct(document: Document, header: Header, stop: int) -> StoredInstinct:
     page, values = document.page, header.values
     sections = {fold(section.title): section for section in page.sections if header.stop <= section.start < stop}
     body = sections["action"].body if "action" in sections else header.stop
     action = values.get("action") or next((item.text for item in page.items(body, stop)), document.title)
     listed = sections.get("evidence")
     items = page.items(listed.body, min(stop, listed.own_stop)) if listed else ()
-    return Instinct(
+    return StoredInstinct(
         document,
         header.start + 1,
         " ".join(values.get("trigger", "").split()),

@@ -37,7 +37,7 @@ _PARTS_OF_A_LESSON = regex(
 )
 
 
-class Shape(Enum):
+class LessonShape(Enum):
     BLOCK = auto()
     """Worclaude: a frontmatter block and a `**Rule:**` line for each."""
     TAGGED = auto()
@@ -50,7 +50,7 @@ class Lesson(NamedTuple):
     text: str
     document: Document
     line: int
-    shape: Shape
+    shape: LessonShape
     category: str
     date: date | None
     correction: str | None = None
@@ -59,7 +59,7 @@ class Lesson(NamedTuple):
     @property
     def is_closed(self) -> bool:
         """Its own header says that it has been dealt with."""
-        return self.shape is Shape.FILE and self.document.page.meta.get("status", "").lower() in _CLOSED
+        return self.shape is LessonShape.FILE and self.document.page.meta.get("status", "").lower() in _CLOSED
 
     @property
     def key(self) -> str:
@@ -123,7 +123,9 @@ def _lessons_in(document: Document, form: set[str]) -> list[Lesson]:
     main = set(page.main_sections)
     sections = [section for section in page.sections if section.level > 1 or section in main]
     parts = {s for s in sections if fold(s.title) in form or _PARTS_OF_A_LESSON.fullmatch(fold(s.title).rstrip(":"))}
-    if any(lesson.shape is Shape.TAGGED for lesson in marked) or (marked and (not sections or "category" in page.meta)):
+    if any(lesson.shape is LessonShape.TAGGED for lesson in marked) or (
+        marked and (not sections or "category" in page.meta)
+    ):
         return marked
     is_one = "id" in page.meta or (len(parts) > 1 and min(s.level for s in parts) == min(s.level for s in sections))
     # Where most files are one lesson each, so is any other whose title is a sentence.
@@ -136,7 +138,7 @@ def _lessons_in(document: Document, form: set[str]) -> list[Lesson]:
     text = re.sub(r"^[A-Z]*-?\d+\s*[—–:-]\s*", "", document.title)
     correction = "" if _CORRECTS.search(f"{page.meta.get('source', '')} {document.name}") else None
     line = page.sections[0].start + 1 if page.sections else 1
-    return [Lesson(text, document, line, Shape.FILE, document.path.stem, document.stated_date, correction)]
+    return [Lesson(text, document, line, LessonShape.FILE, document.path.stem, document.stated_date, correction)]
 
 
 def _is_collection(document: Document) -> bool:
@@ -155,12 +157,12 @@ def _marked(document: Document) -> Iterator[Lesson]:
         if page.kinds[index] is not Kind.TEXT:
             continue
         if LEARN_TAG.match(line):
-            (category, text), shape, day = split_tag(line), Shape.TAGGED, None
+            (category, text), shape, day = split_tag(line), LessonShape.TAGGED, None
         elif (field := _FIELD.match(line)) and "**" in line and fold(field[1]) in ("rule", "regla"):
             category, text, shape, day = (
                 values.get("category"),
                 field[2],
-                Shape.BLOCK,
+                LessonShape.BLOCK,
                 find_date(values.get("created", "")),
             )
         else:
@@ -186,7 +188,7 @@ def _listed(document: Document, sections: list[Section]) -> Iterator[Lesson]:
     corrects = "" if _CORRECTS.search(document.name) else None
     for item in page.items(page.body_start, sections[0].start) if sections else page.items(page.body_start):
         if item.marker and len(page.sections) <= len(sections) + 1:
-            yield Lesson(item.text, document, item.start + 1, Shape.BULLET, stem, find_date(item.text), corrects)
+            yield Lesson(item.text, document, item.start + 1, LessonShape.BULLET, stem, find_date(item.text), corrects)
     for section, following in zip_longest(sections, sections[1:]):
         items = list(page.items(section.body, section.own_stop))
         own_lines = page.visible_lines(section.body, section.own_stop)
@@ -197,7 +199,9 @@ def _listed(document: Document, sections: list[Section]) -> Iterator[Lesson]:
         if is_group:
             for item in filter(lambda item: item.marker, items):
                 day = find_date(section.title) or find_date(item.text)
-                yield Lesson(item.text, document, item.start + 1, Shape.BULLET, stem, day, corrects)
+                yield Lesson(item.text, document, item.start + 1, LessonShape.BULLET, stem, day, corrects)
         elif items or (section.own_stop < section.stop and not (following and following.start < section.stop)):
             text = next((fields[name] for name in _LESSON_FIELDS if fields.get(name)), title)
-            yield Lesson(text, document, section.start + 1, Shape.HEADING, stem, find_date(section.title), corrects)
+            yield Lesson(
+                text, document, section.start + 1, LessonShape.HEADING, stem, find_date(section.title), corrects
+            )

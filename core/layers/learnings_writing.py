@@ -9,7 +9,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.indexes import touch_row
-from lamina.core.layers.learnings import Lesson, Shape, lessons
+from lamina.core.layers.learnings import Lesson, LessonShape, lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.editing import add_items, append
@@ -30,7 +30,7 @@ def known_lesson(memory: Memory, text: str) -> Lesson | None:
     for lesson in lessons(memory):
         if lesson.key in keys or fingerprint(lesson.document.page.lines[lesson.line - 1].lstrip("# ")) in keys:
             return lesson
-        if lesson.shape in (Shape.FILE, Shape.HEADING) and text in lesson.document.page.text:
+        if lesson.shape in (LessonShape.FILE, LessonShape.HEADING) and text in lesson.document.page.text:
             return lesson
     return None
 
@@ -44,23 +44,23 @@ def add_lesson(
     shape = Counter(lesson.shape for lesson in models).most_common(1)[0][0] if models else None
     is_file = home.suffix.lower() in MARKDOWN_SUFFIXES
     category = " ".join((category or _fitting_category(memory, models, text)).split())
-    if shape is Shape.FILE and not is_file:
+    if shape is LessonShape.FILE and not is_file:
         return _add_file(staging, home, models, text, today, source)
     path = home if is_file else _category_file(memory, home, models, category)
     here = [lesson for lesson in models if lesson.document.path == path]
-    shape = here[-1].shape if here else shape or (Shape.BULLET if is_file else Shape.BLOCK)
+    shape = here[-1].shape if here else shape or (LessonShape.BULLET if is_file else LessonShape.BLOCK)
     existing = staging.text(path)
-    if not existing.strip() and shape is not Shape.BLOCK:
+    if not existing.strip() and shape is not LessonShape.BLOCK:
         existing = append(existing, [f"# {path.stem.capitalize() if is_file else category}"])
-    text = f"Correction: {text}" if corrects and shape is not Shape.BLOCK else text
+    text = f"Correction: {text}" if corrects and shape is not LessonShape.BLOCK else text
     rule, *details = split_lines(text)
-    if shape is Shape.BLOCK:
+    if shape is LessonShape.BLOCK:
         header = header_lines({"created": str(today), "category": category, "project": memory.root.name} | source)
         staging.write(path, append(existing, [*header, "", f"**Rule:** {rule}", *map(_detail, details)]))
         touch_row(staging, path, category, today)
-    elif shape is Shape.TAGGED:
+    elif shape is LessonShape.TAGGED:
         staging.write(path, append(existing, [f"[LEARN:{slug(category) or 'general'}] {rule}", *details]))
-    elif shape is Shape.HEADING:
+    elif shape is LessonShape.HEADING:
         level = (
             next((s.level for s in here[-1].document.page.sections if s.start == here[-1].line - 1), 2) if here else 2
         )

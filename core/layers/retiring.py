@@ -8,7 +8,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.document import Document
 from lamina.core.layers.indexes import drop_from_indexes
-from lamina.core.layers.learnings import LEARN_TAG, Lesson, Shape
+from lamina.core.layers.learnings import LEARN_TAG, Lesson, LessonShape
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.splice import remove_lines, splice, split_lines
 
@@ -41,17 +41,17 @@ def retire_file(staging: Staging, path: Path) -> None:
 def retire_lesson(staging: Staging, lesson: Lesson) -> None:
     """A lesson goes whole, with its details and its header. It is never reworded."""
     document = lesson.document
-    if lesson.shape is not Shape.FILE:
+    if lesson.shape is not LessonShape.FILE:
         retire_lines(staging, document, *_span(document.page, lesson))
-    if staging.exists(document.path) and (lesson.shape is Shape.FILE or not staging.text(document.path).strip()):
+    if staging.exists(document.path) and (lesson.shape is LessonShape.FILE or not staging.text(document.path).strip()):
         retire_file(staging, document.path)
 
 
 def _span(page: Markdown, lesson: Lesson) -> tuple[int, int]:
     start = lesson.line - 1
-    if lesson.shape is Shape.HEADING:
+    if lesson.shape is LessonShape.HEADING:
         return start, page.content_stop(start, next(s.stop for s in page.sections if s.start == start))
-    if lesson.shape is Shape.BULLET:
+    if lesson.shape is LessonShape.BULLET:
         return start, next(page.items(start)).stop
     stop = start + 1
     while stop < len(page.lines) and page.kinds[stop] is Kind.TEXT and page.lines[stop].strip():
@@ -59,7 +59,7 @@ def _span(page: Markdown, lesson: Lesson) -> tuple[int, int]:
             break
         stop += 1
     header = next((each for each in reversed(page.headers) if each.stop <= start), None)
-    if header is None or lesson.shape is not Shape.BLOCK or any(page.items(header.stop, start)):
+    if header is None or lesson.shape is not LessonShape.BLOCK or any(page.items(header.stop, start)):
         return start, stop
     end = next((each.start for each in page.headers if each.start > start), len(page.lines))
     has_another = any("**rule:**" in line.lower() for line in page.lines[stop:end])

@@ -19,7 +19,7 @@ from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.past_tags import departed_tags, is_veiled, note_tags, veiled
 
 if TYPE_CHECKING:
-    from lamina.core.sessions.model import Block, Summary
+    from lamina.core.sessions.model import Exchange, Summary
 
 SHORT_ID = 8
 # People say goodbye, or ask for a commit, after the entry is written.
@@ -39,7 +39,7 @@ def restricted_files(memory: Memory) -> dict[str, Sensitivity]:
     return departed_tags(memory.workspace) | moved | {document.name: level for document, level in found.items()}
 
 
-def block_sensitivity(block: "Block", restricted: dict[str, Sensitivity]) -> Sensitivity:
+def block_sensitivity(block: "Exchange", restricted: dict[str, Sensitivity]) -> Sensitivity:
     """The strictest tag of what the block read: as it was then, and as it is now."""
     levels = [block.sensitivity]
     paths = (*block.read, *block.files)
@@ -64,7 +64,7 @@ def _covers(path: str, name: str) -> bool:
     return PurePosixPath(name).match(path) and ("/" in path or "/" not in name)
 
 
-def levels_of(memory: Memory, blocks: Sequence["Block"]) -> list[Sensitivity]:
+def levels_of(memory: Memory, blocks: Sequence["Exchange"]) -> list[Sensitivity]:
     """Return how restricted each of a session's exchanges is now.
 
     Claude can repeat what it has read at any later point, in any words, so a tag holds to the end of the session.
@@ -72,7 +72,7 @@ def levels_of(memory: Memory, blocks: Sequence["Block"]) -> list[Sensitivity]:
     return list(accumulate((_level_read_in(memory, block) for block in blocks), max))
 
 
-def _level_read_in(memory: Memory, block: "Block") -> Sensitivity:
+def _level_read_in(memory: Memory, block: "Exchange") -> Sensitivity:
     """Return the strictest tag of what this exchange read, wherever in the project that is, or repeats."""
     by_name = (block_sensitivity(block, restricted_files(memory)), *(_tag_of(memory, name) for name in block.read))
     return max(*by_name, level_repeated_in(memory, block.text))
@@ -91,7 +91,7 @@ def _is_personal(memory: Memory, path: str) -> bool:
     return any(_covers(path, name) for name in names)
 
 
-def quotable(memory: Memory, blocks: Sequence["Block"]) -> list[bool]:
+def quotable(memory: Memory, blocks: Sequence["Exchange"]) -> list[bool]:
     """Return, for each of a session's exchanges, whether an agent or the team may read it."""
     return [
         may_leave(Exit.CLAUDE, level, personal=_touches_personal(memory, block))
@@ -99,7 +99,7 @@ def quotable(memory: Memory, blocks: Sequence["Block"]) -> list[bool]:
     ]
 
 
-def _touches_personal(memory: Memory, block: "Block") -> bool:
+def _touches_personal(memory: Memory, block: "Exchange") -> bool:
     """True if it read or edited a personal file. Claude loads those in every session, so this holds no later one."""
     by_name = any(Path(path).name.lower() == "claude.local.md" for path in (*block.read, *block.files))
     return by_name or any(_is_personal(memory, path) for path in block.read)

@@ -57,7 +57,7 @@ def records(memory: Memory) -> dict[str, Path]:
     return {name: path for name, path in named if is_record(name) and os.path.isfile(path) and is_plain(path)}
 
 
-def carried(memory: Memory) -> dict[str, Path]:
+def shareable_files(memory: Memory) -> dict[str, Path]:
     """Every file that may travel, whatever its text says."""
     workspace, found = memory.workspace, records(memory)
     for file in memory.discovery.files:

@@ -16,13 +16,13 @@ from lamina.core.text.splice import join_lines
 from lamina.core.text.words import fold
 
 
-class Part(StrEnum):
+class SummaryPart(StrEnum):
     CONCEPTS = "concepts"
     ERRORS = "errors"
     PATTERNS = "patterns"
 
 
-Summary = Mapping[Part, Sequence[str]]
+Summary = Mapping[SummaryPart, Sequence[str]]
 
 _HEADINGS = {
     "en": ("Key concepts", "Errors found", "Patterns learned"),
@@ -34,21 +34,30 @@ _SKILL_HEADINGS = {
 }
 # The first of each is the usual name, which wins over the others.
 _TITLES = {
-    Part.ERRORS: ("red flag|senales de alerta|banderas rojas", "error|mistake|pitfall|gotcha|trampa|alerta|fallo"),
-    Part.PATTERNS: ("teaching pattern|patrones de ensenanza", "pattern|approach|technique|patron|enfoque|tecnica"),
-    Part.CONCEPTS: ("core knowledge|conocimientos? (?:esencial|clave|central)", "concept|knowledge|conocimiento"),
+    SummaryPart.ERRORS: (
+        "red flag|senales de alerta|banderas rojas",
+        "error|mistake|pitfall|gotcha|trampa|alerta|fallo",
+    ),
+    SummaryPart.PATTERNS: (
+        "teaching pattern|patrones de ensenanza",
+        "pattern|approach|technique|patron|enfoque|tecnica",
+    ),
+    SummaryPart.CONCEPTS: (
+        "core knowledge|conocimientos? (?:esencial|clave|central)",
+        "concept|knowledge|conocimiento",
+    ),
 }
 
 
-def heading(part: Part, language: str) -> str:
-    return _HEADINGS.get(language, _HEADINGS["en"])[list(Part).index(part)]
+def heading(part: SummaryPart, language: str) -> str:
+    return _HEADINGS.get(language, _HEADINGS["en"])[list(SummaryPart).index(part)]
 
 
-def skill_heading(part: Part, language: str) -> str:
-    return _SKILL_HEADINGS.get(language, _SKILL_HEADINGS["en"])[list(Part).index(part)]
+def skill_heading(part: SummaryPart, language: str) -> str:
+    return _SKILL_HEADINGS.get(language, _SKILL_HEADINGS["en"])[list(SummaryPart).index(part)]
 
 
-def section_for(page: Markdown, part: Part) -> Section | None:
+def section_for(page: Markdown, part: SummaryPart) -> Section | None:
     usual = [section for section in page.sections if re.search(_TITLES[part][0], fold(section.title))]
     return next(iter(usual or [each for each in page.main_sections if _part_of(each.title) is part]), None)
 
@@ -64,20 +73,20 @@ def summary_path(skill_folder: Path, title: str) -> Path:
 
 def summary_text(title: str, summary: Summary, language: str, day: date) -> str:
     lines = [f"# {title}", "", f"{'Fecha' if language == 'es' else 'Date'}: {day}"]
-    for part in (part for part in Part if summary.get(part)):
+    for part in (part for part in SummaryPart if summary.get(part)):
         lines += ["", f"## {heading(part, language)}", "", *bullets(summary[part])]
     return join_lines(lines)
 
 
-def summary_in(page: Markdown) -> dict[Part, list[str]]:
-    found: dict[Part, list[str]] = {part: [] for part in Part}
+def summary_in(page: Markdown) -> dict[SummaryPart, list[str]]:
+    found: dict[SummaryPart, list[str]] = {part: [] for part in SummaryPart}
     for section in page.main_sections:
         if part := _part_of(section.title):
             found[part] += [item.text for item in page.items(section.body, section.stop)]
     return found
 
 
-def read_summary(text: str, source: str) -> dict[Part, list[str]]:
+def read_summary(text: str, source: str) -> dict[SummaryPart, list[str]]:
     page = Markdown(text)
     if (tag := sensitivity_of(page)).is_restricted:
         raise UserError(f"{source} is tagged {tag.name}, and a summary ships with the skill.")
@@ -93,5 +102,5 @@ def read_summary(text: str, source: str) -> dict[Part, list[str]]:
     return summary
 
 
-def _part_of(title: str) -> Part | None:
+def _part_of(title: str) -> SummaryPart | None:
     return next((part for part, names in _TITLES.items() if re.search("|".join(names), fold(title))), None)

@@ -11,7 +11,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash, find_clashes
 from lamina.core.checks.compare.terms import sentences
 from lamina.core.checks.gate import checked
-from lamina.core.checks.resolve import Settle, admit
+from lamina.core.checks.resolve import Resolution, admit
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
@@ -65,7 +65,7 @@ def clashes_of_edit(memory: Memory, note: Document, edit: Edit) -> list[Clash]:
     return [clash for clash in found if clash.stored.document is not note]
 
 
-def plan_edit(memory: Memory, note: Document, edit: Edit, settle: Settle | None = None) -> ChangeSet:
+def plan_edit(memory: Memory, note: Document, edit: Edit, resolution: Resolution | None = None) -> ChangeSet:
     staging, clashes = Staging(memory.workspace), clashes_of_edit(memory, note, edit)
     if is_own_index(note):
         raise UserError(f"{note.name} is the index, which follows the notes.", hint="Change one of those instead.")
@@ -73,7 +73,7 @@ def plan_edit(memory: Memory, note: Document, edit: Edit, settle: Settle | None 
         raise UserError("The note would be empty.", hint="Forget it instead.")
     if edit.title is not None and not edit.title.strip():
         raise UserError("The title is empty.")
-    admit(staging, edit.text or "", clashes, settle or _by_default(clashes), lambda _: False)
+    admit(staging, edit.text or "", clashes, resolution or _by_default(clashes), lambda _: False)
     path = stage_edit(staging, memory, note, edit)
     is_private = note.sensitivity.is_restricted or path.is_relative_to(memory.workspace.private_notes)
     if edit.relation and not is_private and (target := names(memory).resolve(edit.relation[1])) and target.private:
@@ -136,9 +136,9 @@ def _refiled(memory: Memory, text: str, before: Markdown, edit: Edit) -> str:
     return text
 
 
-def _by_default(clashes: Sequence[Clash]) -> Settle | None:
+def _by_default(clashes: Sequence[Clash]) -> Resolution | None:
     """An edit is made even if another file says the same; a contradiction is still for a person to settle."""
-    return Settle.KEEP_BOTH if clashes and clashes[0].check != "contradiction" else None
+    return Resolution.KEEP_BOTH if clashes and clashes[0].check != "contradiction" else None
 
 
 def _require_the_tag(note: Document, text: str, wanted: Sensitivity) -> None:

@@ -12,7 +12,7 @@ from lamina.core.checks.compare.contradiction import contradiction
 from lamina.core.checks.compare.neighbours import neighbours
 from lamina.core.checks.compare.relation import subject_of
 from lamina.core.checks.gate import checked
-from lamina.core.checks.resolve import Settle, Unsettled, admit
+from lamina.core.checks.resolve import Resolution, UnresolvedClash, admit
 from lamina.core.layers.archive import add_to_archive
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import body_of
@@ -33,9 +33,13 @@ _ONE_STATEMENT = 300
 
 
 def plan_import(
-    memory: Memory, memos: Sequence[Memo], filing: Filing, sensitivity: Sensitivity, settle: Settle | None = None
+    memory: Memory,
+    memos: Sequence[Memo],
+    filing: Filing,
+    sensitivity: Sensitivity,
+    resolution: Resolution | None = None,
 ) -> ChangeSet:
-    importer = _Importer(memory, filing, sensitivity, settle)
+    importer = _Importer(memory, filing, sensitivity, resolution)
     for memo in memos:
         importer.take(memo)
     importer.warn_of_disputes()
@@ -44,8 +48,8 @@ def plan_import(
 
 
 class _Importer:
-    def __init__(self, memory: Memory, filing: Filing, sensitivity: Sensitivity, settle: Settle | None) -> None:
-        self._memory, self._filing, self._sensitivity, self._settle = memory, filing, sensitivity, settle
+    def __init__(self, memory: Memory, filing: Filing, sensitivity: Sensitivity, resolution: Resolution | None) -> None:
+        self._memory, self._filing, self._sensitivity, self._resolution = memory, filing, sensitivity, resolution
         self.staging = Staging(memory.workspace)
         self._writer = NoteWriter(self.staging, memory)
         self.written: list[tuple[str, Path, Sensitivity]] = []
@@ -95,10 +99,10 @@ class _Importer:
             return True
         clashes = find_clashes(self._memory, text, Layer.NOTES, restricted=level.is_restricted)
         # For a whole file, --supersede must not replace all that merely resembles a record.
-        settle = self._settle if clashes and clashes[0].check == "contradiction" else None
+        resolution = self._resolution if clashes and clashes[0].check == "contradiction" else None
         try:
-            return admit(self.staging, text, clashes, settle, lambda _: False)
-        except Unsettled as refusal:
+            return admit(self.staging, text, clashes, resolution, lambda _: False)
+        except UnresolvedClash as refusal:
             notice = refusal.clashes[0].notice
             message = f"{notice.message}, so record {memo.number} is left out"
             self.staging.warn("contradiction", refusal.clashes[0].stored.document.path, message, notice.line)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lamina.core.privacy.secret_values import Shape, is_random, shape_of
+from lamina.core.privacy.secret_values import ValueShape, is_random, shape_of
 from lamina.core.text.regex import regex
 
 
@@ -84,7 +84,7 @@ def _long_runs(text: str) -> Iterator[tuple[int, int]]:
 def _key_in(text: str, start: int, stop: int) -> tuple[int, int] | None:
     """The run, if it is random and nothing says that it is an ID, a hash, part of an address or of a block of data."""
     run = text[start:stop].rstrip(".")
-    if not re.search(r"[A-Za-z\d]{16}", run) or _IDENTIFIER.match(run) or shape_of(run) is not Shape.RANDOM:
+    if not re.search(r"[A-Za-z\d]{16}", run) or _IDENTIFIER.match(run) or shape_of(run) is not ValueShape.RANDOM:
         return None
     before = text[max(0, start - 200) : start]
     if _SAID_TO_BE_PUBLIC.search(before[-50:]) or re.search(
@@ -111,5 +111,5 @@ def _strong_passwords(text: str) -> Iterator[tuple[int, int]]:
         word = head[1] + tail[0]
         is_reference = re.fullmatch(r"[\w-]+(?:[#@]v?\d+|#L\d[\dL-]*|![A-Z]+\d+|@[\w-]+)", word)
         has_both_cases = word not in (word.lower(), word.upper())
-        if len(word) >= 10 and has_both_cases and not is_reference and shape_of(word) >= Shape.ODD:
+        if len(word) >= 10 and has_both_cases and not is_reference and shape_of(word) >= ValueShape.ODD:
             yield at - len(head[1]), tail.end()

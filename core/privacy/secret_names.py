@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from lamina.core.privacy.secret_values import Shape, Value, end_of, shape_of, value_at
+from lamina.core.privacy.secret_values import Value, ValueShape, end_of, shape_of, value_at
 from lamina.core.text.regex import regex
 
 
@@ -124,9 +124,11 @@ def _assigned(text: str, name: str, separator: re.Match[str], says: _Says, ends_
     if says is _Says.PIN:
         return value if re.search(r"(?i)(?<![a-z])pin$", name) and re.fullmatch(r"\d{4,8}", value.text) else None
     if says is _Says.KEY and not _A_KIND_OF_KEY.search(name):
-        return value if shape is Shape.RANDOM or (shape is Shape.ODD and size >= 10 and ends_the_name) else None
-    if shape is not Shape.PLAIN:
-        return value if shape > Shape.PLAIN and size >= (6 if says is _Says.PASSWORD else 8) else None
+        return (
+            value if shape is ValueShape.RANDOM or (shape is ValueShape.ODD and size >= 10 and ends_the_name) else None
+        )
+    if shape is not ValueShape.PLAIN:
+        return value if shape > ValueShape.PLAIN and size >= (6 if says is _Says.PASSWORD else 8) else None
     if says is _Says.KEY and (not re.search(r"(?i)secret|signing|master", name)):
         return None
     around = text[max(0, value.start - _NEAR * 2) : value.stop + _NEAR * 2]
@@ -156,7 +158,7 @@ def _following(text: str, at: int, says: _Says) -> Iterator[Value]:
     elif says is not _Says.KEY and (text[stop - 1 : stop] == "?" or text[stop : stop + 1] == "."):
         for word in _CANDIDATE.finditer(text, stop, stop + _NEAR):
             value = value_at(text, word.start())
-            if shape_of(value.text) is Shape.ODD and _is_meant(text, value, says, None):
+            if shape_of(value.text) is ValueShape.ODD and _is_meant(text, value, says, None):
                 yield value
 
 
@@ -172,14 +174,14 @@ def _preceding(text: str, at: int, says: _Says) -> Iterator[Value]:
 
 def _is_meant(text: str, value: Value, says: _Says, gap: str | None) -> bool:
     """Whether a value near the name is the secret. `gap` is what stands between, if it follows in that sentence."""
-    shape = Shape.NONE if len(value.text) < 7 else shape_of(value.text)
-    if shape < (Shape.RANDOM if says is _Says.KEY else Shape.PLAIN) or _is_something_else(text, value):
+    shape = ValueShape.NONE if len(value.text) < 7 else shape_of(value.text)
+    if shape < (ValueShape.RANDOM if says is _Says.KEY else ValueShape.PLAIN) or _is_something_else(text, value):
         return False
     words = len((gap or "").split())
-    if shape is Shape.RANDOM:
+    if shape is ValueShape.RANDOM:
         return "=" not in value.text.rstrip("=") and ("-" not in value.text or words <= 4 or not value.text.islower())
     is_linked = gap is not None and bool(_LINKING.search(gap))
-    if shape is Shape.PLAIN:
+    if shape is ValueShape.PLAIN:
         if says is not _Says.PASSWORD or not is_linked or _NO_PASSWORD.search(value.text) or not value.text.islower():
             return False
         if value.is_quoted and re.search(r"\b(?:is|es) \W*$", gap or ""):
@@ -189,12 +191,12 @@ def _is_meant(text: str, value: Value, says: _Says, gap: str | None) -> bool:
         is_long = len(value.text) >= shortest and value.text.isalpha() and words <= 1
         return is_long or (words > 0 and bool(re.fullmatch(r"(?:[a-z]{3,}-){3,}[a-z]{3,}", value.text)))
     if says is _Says.PASSWORD:
-        return shape is Shape.ODD or words <= 4 or is_linked
+        return shape is ValueShape.ODD or words <= 4 or is_linked
     has_a_number = bool(re.fullmatch(r"[^\W\d][\w.-]{4,}\d\d!?", value.text))
     is_mixed_case = value.text.isalnum() and not value.text.islower() and not value.text.isupper()
     is_announced = gap is not None and (not words or gap.rstrip().endswith(":"))
     looks_made_up = (has_a_number and (words <= 4 or is_linked)) or (is_mixed_case and is_announced)
-    return words <= 8 and (shape is Shape.ODD or looks_made_up)
+    return words <= 8 and (shape is ValueShape.ODD or looks_made_up)
 
 
 def _is_something_else(text: str, value: Value) -> bool:
@@ -208,10 +210,10 @@ def _paired(text: str, at: int) -> Iterator[Value]:
     stop = end if (end := text.find("\n", at, at + _NEAR)) >= 0 else at + _NEAR
     for first in _SECOND_OF_A_PAIR.finditer(text, at, stop):
         value = value_at(text, first.end())
-        shape = Shape.NONE if len(value.text) < 8 or value.text.isalpha() else shape_of(value.text)
-        if shape <= Shape.PLAIN or (first[0][-1] == ":" and shape is not Shape.ODD):
+        shape = ValueShape.NONE if len(value.text) < 8 or value.text.isalpha() else shape_of(value.text)
+        if shape <= ValueShape.PLAIN or (first[0][-1] == ":" and shape is not ValueShape.ODD):
             continue
-        if shape is Shape.MIXED and " / " not in first[0] and first[0][0] != "@":
+        if shape is ValueShape.MIXED and " / " not in first[0] and first[0][0] != "@":
             is_last_argument = value.is_quoted and re.compile(r"""["']\s*\)""").match(text, value.stop)
             is_password = bool(is_last_argument and re.fullmatch(r"[^\W\d_]{6,}[_.-]?\d{2,4}\w?", value.text))
         else:
@@ -226,7 +228,7 @@ def _column(text: str, at: int, says: _Says) -> Iterator[Value]:
     if not end or not (rule := _TABLE_RULE.match(text, end, end + 1000)) or "|" not in rule[0]:
         return
     header = text[max(0, at - _NEAR * 2) : at].rpartition("\n")[2]
-    least, at = Shape.RANDOM if says is _Says.KEY else Shape.MIXED, rule.end()
+    least, at = ValueShape.RANDOM if says is _Says.KEY else ValueShape.MIXED, rule.end()
     while row := re.compile(rf"(?=[^\n]*\|)(?:[^|\n]*+\|){{{header.count('|')}}} *+([^\n]*+)\n?").match(text, at):
         if _TABLE_RULE.match(text, at):
             return  # another table, which has its own header
@@ -237,12 +239,12 @@ def _column(text: str, at: int, says: _Says) -> Iterator[Value]:
 
 def _last_column(text: str, at: int, says: _Says) -> Iterator[Value]:
     """Yield the last field of the lines below a name that ends its line, as in a CSV file or a command's output."""
-    least = Shape.ODD if says is _Says.PASSWORD else Shape.RANDOM
+    least = ValueShape.ODD if says is _Says.PASSWORD else ValueShape.RANDOM
     while row := _ROW.match(text, at):
         value, at = value_at(text, row.start(1)), row.end()
         is_a_table = row.start(1) - row.start() > 2
         if shape_of(value.text, is_literal=True) < (
-            min(least, Shape.MIXED) if is_a_table and says is _Says.PASSWORD else least
+            min(least, ValueShape.MIXED) if is_a_table and says is _Says.PASSWORD else least
         ):
             return
         yield value

@@ -3,35 +3,35 @@
 import re
 from collections.abc import Iterator
 
-from lamina.core.privacy.secret_values import Shape, end_of, shape_of, value_at
+from lamina.core.privacy.secret_values import ValueShape, end_of, shape_of, value_at
 from lamina.core.text.regex import regex
 
 _ARGUMENTS = r"[^\n|;&`]{0,200}?"
 # Each is the clues that make it worth trying, the least shape that counts there, and what comes before the value.
 _COMMANDS = (
-    (("--pass", "--token", "--api-key", "--secret"), Shape.MIXED, r"--(?:pass(?:word)?|token|api-key|secret) +"),
-    (("curl ", "http "), Shape.MIXED, r"""\s(?:-u|--user|-a|--auth) *["']?[^\s:"']{1,64}:"""),
-    (("mysql", "mariadb"), Shape.MIXED, r"\b(?:mysql|mariadb)\w* [^\n]{0,200}?(?<= )-p"),
-    (("sshpass",), Shape.PLAIN, r"\bsshpass -p *"),
-    (("redis-cli", "valkey-cli"), Shape.PLAIN, rf"\b(?:redis|valkey)-cli{_ARGUMENTS} (?:-a|AUTH) +"),
-    (("secret set",), Shape.PLAIN, rf"\bsecret set{_ARGUMENTS} (?:--body|--value|-b)[ =]+"),
-    (("secrets set",), Shape.PLAIN, rf"\bsecrets set{_ARGUMENTS} \w+="),
-    (("secret generic",), Shape.PLAIN, r" --from-literal[ =][\w.-]+="),
-    ((" login ",), Shape.PLAIN, rf"\b(?:docker|podman|az|oc|cf|registry) login{_ARGUMENTS} -p +"),
-    (("mongo",), Shape.PLAIN, rf"\bmongo(?:sh|dump|restore|import|export)?(?= -| mongodb){_ARGUMENTS} -p +"),
-    (("sqlcmd",), Shape.PLAIN, rf"\bsqlcmd{_ARGUMENTS} -P *"),
-    (("openssl",), Shape.PLAIN, r" -pass(?:in|out)? pass:"),
+    (("--pass", "--token", "--api-key", "--secret"), ValueShape.MIXED, r"--(?:pass(?:word)?|token|api-key|secret) +"),
+    (("curl ", "http "), ValueShape.MIXED, r"""\s(?:-u|--user|-a|--auth) *["']?[^\s:"']{1,64}:"""),
+    (("mysql", "mariadb"), ValueShape.MIXED, r"\b(?:mysql|mariadb)\w* [^\n]{0,200}?(?<= )-p"),
+    (("sshpass",), ValueShape.PLAIN, r"\bsshpass -p *"),
+    (("redis-cli", "valkey-cli"), ValueShape.PLAIN, rf"\b(?:redis|valkey)-cli{_ARGUMENTS} (?:-a|AUTH) +"),
+    (("secret set",), ValueShape.PLAIN, rf"\bsecret set{_ARGUMENTS} (?:--body|--value|-b)[ =]+"),
+    (("secrets set",), ValueShape.PLAIN, rf"\bsecrets set{_ARGUMENTS} \w+="),
+    (("secret generic",), ValueShape.PLAIN, r" --from-literal[ =][\w.-]+="),
+    ((" login ",), ValueShape.PLAIN, rf"\b(?:docker|podman|az|oc|cf|registry) login{_ARGUMENTS} -p +"),
+    (("mongo",), ValueShape.PLAIN, rf"\bmongo(?:sh|dump|restore|import|export)?(?= -| mongodb){_ARGUMENTS} -p +"),
+    (("sqlcmd",), ValueShape.PLAIN, rf"\bsqlcmd{_ARGUMENTS} -P *"),
+    (("openssl",), ValueShape.PLAIN, r" -pass(?:in|out)? pass:"),
     (
         ("-stdin", "secret set", "secret put", "sudo -s", "passwd"),
-        Shape.PLAIN,
+        ValueShape.PLAIN,
         r"\becho (?:-n )?(?=[^\n|]{4,200}\|[^\n|;&]{0,200}?(?:--password-stdin|secret (?:set|put)|sudo -S|passwd))",
     ),
     # Any program that is given a user, and then one of the usual letters for a password.
-    ((" -u ", " -d "), Shape.MIXED, rf" -[uUD] {_ARGUMENTS} -[pPw] ?"),
-    (("zip", "7z", "rar"), Shape.MIXED, rf"\b(?:(?:un)?zip\b{_ARGUMENTS} -P |(?:7z|rar|unrar) {_ARGUMENTS} -p)"),
-    (("jwt.",), Shape.PLAIN, r"""\bjwt\.(?:sign|verify|encode|decode)\((?:\{[^\n}]{0,200}\}|\w+), *(?=["'])"""),
-    (("cookie",), Shape.MIXED, r"(?i)cookie:? [^\n]{0,300}?(?:sess|sid|auth)\w{0,20}="),
-    ((":5432:",), Shape.MIXED, r":5432:[\w*-]{1,64}:[\w*-]{1,64}:"),
+    ((" -u ", " -d "), ValueShape.MIXED, rf" -[uUD] {_ARGUMENTS} -[pPw] ?"),
+    (("zip", "7z", "rar"), ValueShape.MIXED, rf"\b(?:(?:un)?zip\b{_ARGUMENTS} -P |(?:7z|rar|unrar) {_ARGUMENTS} -p)"),
+    (("jwt.",), ValueShape.PLAIN, r"""\bjwt\.(?:sign|verify|encode|decode)\((?:\{[^\n}]{0,200}\}|\w+), *(?=["'])"""),
+    (("cookie",), ValueShape.MIXED, r"(?i)cookie:? [^\n]{0,300}?(?:sess|sid|auth)\w{0,20}="),
+    ((":5432:",), ValueShape.MIXED, r":5432:[\w*-]{1,64}:[\w*-]{1,64}:"),
 )
 _USER = regex(r"://([^\s/:@]{0,64}(?:@[\w.-]{1,64})?):")
 _TO_THE_LAST_AT = regex(r"""([^\s"'`]{3,256})@(?=[\w\[$<{/])""")
@@ -45,18 +45,18 @@ def placed_secrets(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
     if "@" in text:
         yield from ((*span, "password in a URL") for span in _in_addresses(text))
     if "bearer " in lowered or "basic " in lowered:
-        yield from ((*span, "bearer token") for span in _values_after(_SCHEME_OF_A_HEADER, text, Shape.MIXED))
+        yield from ((*span, "bearer token") for span in _values_after(_SCHEME_OF_A_HEADER, text, ValueShape.MIXED))
     for clues, least, before in _COMMANDS:
         if any(map(lowered.__contains__, clues)):
             yield from ((*span, "secret in a command") for span in _values_after(re.compile(before), text, least))
 
 
-def _values_after(before: re.Pattern[str], text: str, least: Shape) -> Iterator[tuple[int, int]]:
+def _values_after(before: re.Pattern[str], text: str, least: ValueShape) -> Iterator[tuple[int, int]]:
     at = 0
     while match := before.search(text, at):
         value, at = value_at(text, match.end()), match.end()
         shape = shape_of(value.text, is_literal=True)
-        if shape > Shape.PLAIN or (shape is least and len(value.text) >= 8 and not value.text.isupper()):
+        if shape > ValueShape.PLAIN or (shape is least and len(value.text) >= 8 and not value.text.isupper()):
             yield value.start, (at := end_of(text, value))
 
 
@@ -72,5 +72,5 @@ def _in_addresses(text: str) -> Iterator[tuple[int, int]]:
             yield match.start(), match.start() + len(password)
     for host in _AT_A_HOST.finditer(text):
         match = _WITHOUT_A_SCHEME.search(text[max(0, host.start() - 110) : host.start()])
-        if match and shape_of(match[1]) > Shape.PLAIN and "@sha" not in host[0]:
+        if match and shape_of(match[1]) > ValueShape.PLAIN and "@sha" not in host[0]:
             yield host.start() - len(match[1]), host.start()

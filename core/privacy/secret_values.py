@@ -10,7 +10,7 @@ LONGEST = 256
 """No more of a value is judged, which keeps the search linear."""
 
 
-class Shape(IntEnum):
+class ValueShape(IntEnum):
     """The higher it is, the less the text around a value has to say."""
 
     NONE = 0
@@ -100,23 +100,27 @@ def end_of(text: str, value: Value) -> int:
     return value.stop if len(value.text) < LONGEST else _end(_WHOLE_RUN, text, value.stop)
 
 
-def shape_of(value: str, *, is_literal: bool = False) -> Shape:
+def shape_of(value: str, *, is_literal: bool = False) -> ValueShape:
     """`is_literal` says that code cannot stand where the value does."""
     if len(value) < 4 or _STOCK.fullmatch(value):
-        return Shape.NONE
+        return ValueShape.NONE
     if is_random(value):
-        return Shape.NONE if _PLACEHOLDER.search(value) or _is_a_place(value) else Shape.RANDOM
+        return ValueShape.NONE if _PLACEHOLDER.search(value) or _is_a_place(value) else ValueShape.RANDOM
     if _PLACEHOLDER.search(value) or _MADE_UP.search(value) or _NOT_A_SECRET.fullmatch(value):
-        return Shape.NONE
+        return ValueShape.NONE
     has_digit, has_letter = any(map(str.isdigit, value)), any(map(str.isalpha, value))
     if _CODE.fullmatch(value) and not (is_literal and has_digit and value[0] != "$" and not value.isupper()):
-        return Shape.NONE
+        return ValueShape.NONE
     if " " in value or not has_letter:
-        return Shape.PLAIN
+        return ValueShape.PLAIN
     has_both_cases = value not in (value.lower(), value.upper())
     if not has_digit:
-        return Shape.MIXED if has_both_cases and _SIGN.search(value.rstrip("!")) else Shape.PLAIN
-    return Shape.ODD if _SIGN.search(value) or (has_both_cases and _DIGIT_IN_A_WORD.search(value)) else Shape.MIXED
+        return ValueShape.MIXED if has_both_cases and _SIGN.search(value.rstrip("!")) else ValueShape.PLAIN
+    return (
+        ValueShape.ODD
+        if _SIGN.search(value) or (has_both_cases and _DIGIT_IN_A_WORD.search(value))
+        else ValueShape.MIXED
+    )
 
 
 def is_random(value: str) -> bool:

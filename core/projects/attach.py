@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from lamina.core.changes.apply import settle
+from lamina.core.changes.apply import finish_interrupted_write
 from lamina.core.changes.lock import locked
 from lamina.core.changes.merge_histories import join_histories
 from lamina.core.errors import UserError, by_id
@@ -44,7 +44,7 @@ def attach(workspace: Workspace, name: str, *, from_worktree: bool = False) -> N
         project, source = project_named(workspace, name), workspace.data.parent / name
         for path in source.rglob("*.json"):
             load_record(path)  # which refuses a newer format
-        settle(workspace)
+        finish_interrupted_write(workspace)
         workspace.register()
         _take_sessions(workspace, source)
         renamed = dict(_take_private_files(workspace, source / "private"))

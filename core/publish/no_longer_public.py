@@ -46,7 +46,7 @@ class _Version(NamedTuple):
         return coverage(" ".join(self.statements).replace(LEFT_OUT, ""), " ".join(later.statements)) >= 0.5
 
 
-class Standing:
+class PublicVersions:
     """A forgotten or SECRET note may leave no trace of its name, so a file passes only if it is found to be PUBLIC."""
 
     def __init__(self, project: Memory | None, repository: PublicRepository) -> None:

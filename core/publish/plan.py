@@ -10,12 +10,12 @@ from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.shareable import PRIVATE, carried
+from lamina.core.layers.shareable import PRIVATE, shareable_files
 from lamina.core.privacy.credentials import Credential, find_credentials
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.publish.destination import checked_destination, remember_destination
-from lamina.core.publish.private_names import Names
+from lamina.core.publish.private_names import PrivateNames
 from lamina.core.publish.push_hook import hook_is_current, install_hook
 from lamina.core.publish.redact import scrub
 from lamina.core.publish.repository import PublicRepository
@@ -50,7 +50,7 @@ class Publication:
 
 def public_documents(memory: Memory) -> list[Document]:
     """The archive is left out: its folders are named after exercises, which have no tag."""
-    eligible = carried(memory)
+    eligible = shareable_files(memory)
     return [
         document
         for document in memory.documents()
@@ -63,7 +63,7 @@ def public_documents(memory: Memory) -> list[Document]:
 def plan_publication(memory: Memory, given: Path) -> Publication:
     folder = checked_destination(memory.workspace, given)
     repository, public = PublicRepository(folder), public_documents(memory)
-    target, names, owned = _workspace_at(memory.workspace, folder), Names(memory, public), repository.published()
+    target, names, owned = _workspace_at(memory.workspace, folder), PrivateNames(memory, public), repository.published()
     notices = [Notice("setup", "", 1, interrupted)] if (interrupted := recover(target)) else []
     changes, credentials, staying = [], [], set()
 
@@ -90,7 +90,7 @@ def plan_publication(memory: Memory, given: Path) -> Publication:
             changes.append(change)
             notices += _warnings(name, lines, replaces_another=change.before is not None and name not in owned)
     # A copy that someone made by hand counts too, once its note is no longer PUBLIC.
-    known = {name.removeprefix(PRIVATE) for name in carried(memory)} if folder.is_dir() else set()
+    known = {name.removeprefix(PRIVATE) for name in shareable_files(memory)} if folder.is_dir() else set()
     for name in sorted((owned | known) - staying):
         before = there(name) if os.path.isfile(folder / name) else None
         if before is not None and (name in owned or _level(before) is Sensitivity.PUBLIC):

@@ -39,7 +39,7 @@ class _Phrase(NamedTuple):
         return _loosely(self.text) if self.is_loose else _whole(_spelled(self.text)) + f"(?={self.then})"
 
 
-class Names:
+class PrivateNames:
     def __init__(self, memory: Memory, public: Collection[Document]) -> None:
         self._paths = {document.name for document in public}
         self._folders = {str(folder) for name in self._paths for folder in PurePosixPath(name).parents}

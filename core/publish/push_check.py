@@ -11,7 +11,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.shareable import PRIVATE
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
-from lamina.core.publish.no_longer_public import Standing
+from lamina.core.publish.no_longer_public import PublicVersions
 from lamina.core.publish.repository import PublicRepository
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
@@ -49,7 +49,7 @@ def check_push(folder: Path, remote: str, refs: str, project: Memory | None) -> 
                 Leak(name, Notice("secret", "", 1, f"its message has what looks like a credential ({found.kind})"))
             )
     files = list(_files(git, commits).items())
-    standing = Standing(project, PublicRepository(folder))
+    standing = PublicVersions(project, PublicRepository(folder))
     for start in range(0, len(files), _AT_ONCE):
         contents = git.objects(blob for (_, blob), _ in files[start : start + _AT_ONCE])
         for (name, blob), commit in files[start : start + _AT_ONCE]:

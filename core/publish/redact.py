@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from lamina.core.publish.private_names import Names
+from lamina.core.publish.private_names import PrivateNames
 from lamina.core.text.markdown import BULLET, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import lines_with_ends
@@ -45,7 +45,7 @@ class Scrubbed(NamedTuple):
     """Those of the original that were changed or dropped, from 1."""
 
 
-def scrub(text: str, name: str, names: Names) -> Scrubbed:
+def scrub(text: str, name: str, names: PrivateNames) -> Scrubbed:
     page, original = Markdown(text), lines_with_ends(text)
     marked = _without_links(original, page, posixpath.dirname(name), names)
     marked = _without_mentions(marked, page, names)
@@ -58,7 +58,7 @@ def scrub(text: str, name: str, names: Names) -> Scrubbed:
     return Scrubbed(kept, sorted(index + 1 for index in {*touched, *dropped} if original[index].strip()))
 
 
-def _without_links(lines: list[str], page: Markdown, folder: str, names: Names) -> list[str]:
+def _without_links(lines: list[str], page: Markdown, folder: str, names: PrivateNames) -> list[str]:
     """A link's label goes with it, since it is usually the title. In code, only what is surely a link counts."""
     text = "".join(lines)
 
@@ -89,7 +89,7 @@ def _line_starts(text: str) -> list[int]:
     return list(accumulate(map(len, lines_with_ends(text)), initial=0))
 
 
-def _without_mentions(lines: list[str], page: Markdown, names: Names) -> list[str]:
+def _without_mentions(lines: list[str], page: Markdown, names: PrivateNames) -> list[str]:
     fixed: dict[int, str] = {}
     key = ""
     for index in (index for header in page.headers for index in range(header.start + 1, header.stop - 1)):
@@ -137,7 +137,7 @@ def _has_links(lines: list[str], indexes: list[int]) -> bool:
     return any("](" in lines[index] or "[[" in lines[index] for index in indexes)
 
 
-def _is_open(target: str, folder: str, names: Names) -> bool:
+def _is_open(target: str, folder: str, names: PrivateNames) -> bool:
     return bool(_ON_THE_WEB.match(target)) or names.is_public_path(target.strip(), folder)
 
 

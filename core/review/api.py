@@ -8,7 +8,7 @@ from lamina.core.review.candidates.instinct_clusters import (
     as_candidate,
     cluster_of,
     clusters,
-    habits_named,
+    instincts_named,
     is_ready,
     may_be_shared,
     plan_dismiss,
@@ -17,7 +17,7 @@ from lamina.core.review.candidates.instinct_clusters import (
     standing_of,
 )
 from lamina.core.review.candidates.model import Candidate
-from lamina.core.review.note_form import Form, clashes_of_form, form_for, plan_form, wanted_form
+from lamina.core.review.note_form import NoteFields, clashes_of_form, form_for, plan_form, wanted_form
 from lamina.core.review.promote import (
     USER,
     Verdict,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.clashes import Clash
-from lamina.core.checks.resolve import Settle
+from lamina.core.checks.resolve import Resolution
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import body_of
@@ -23,7 +23,7 @@ from lamina.core.workspace.workspace import Workspace
 AS_IT_IS = "as is"
 
 
-class Form(NamedTuple):
+class NoteFields(NamedTuple):
     title: str = ""
     text: str = ""
     shelf: str = "knowledge"
@@ -35,13 +35,13 @@ class Form(NamedTuple):
     """The link that it answers."""
 
 
-def form_for(workspace: Workspace, note: Document) -> Form:
+def form_for(workspace: Workspace, note: Document) -> NoteFields:
     tag = note.sensitivity.name.lower() if note.sensitivity.name in TAGS else AS_IT_IS
     kind = note.page.meta.get("type") or AS_IT_IS
-    return Form(note.title, body_of(note.page), shelf_of(workspace, note.path) or AS_IT_IS, kind, tag, note.name)
+    return NoteFields(note.title, body_of(note.page), shelf_of(workspace, note.path) or AS_IT_IS, kind, tag, note.name)
 
 
-def wanted_form(memory: Memory, name: str) -> Form:
+def wanted_form(memory: Memory, name: str) -> NoteFields:
     """A name that only restricted notes know starts out as private as they are."""
     places = next((each.places for each in to_dos(memory) if name_key(each.name) == name_key(name)), [])
     levels = [document.sensitivity for path, _ in places if (document := memory.find(path))]
@@ -49,30 +49,30 @@ def wanted_form(memory: Memory, name: str) -> Form:
     level = min(laxest, Sensitivity.PRIVATE) if laxest.is_restricted else Sensitivity.INTERNAL
     last = name.rpartition("/")[2]
     words = last if " " in last else last.replace("-", " ").replace("_", " ")
-    return Form(words[:1].upper() + words[1:], tag=level.name.lower(), wanted=name)
+    return NoteFields(words[:1].upper() + words[1:], tag=level.name.lower(), wanted=name)
 
 
-def clashes_of_form(memory: Memory, start: Form, form: Form) -> list[Clash]:
+def clashes_of_form(memory: Memory, start: NoteFields, form: NoteFields) -> list[Clash]:
     if not form.note:
         return clashes_of(memory, _thought(form)) if form.text.strip() else []
     note = note_named(memory, form.note)
     return [each for each in clashes_of_edit(memory, note, _edit(note, start, form)) if each.check == "contradiction"]
 
 
-def plan_form(memory: Memory, start: Form, form: Form, settle: Settle | None) -> ChangeSet:
+def plan_form(memory: Memory, start: NoteFields, form: NoteFields, resolution: Resolution | None) -> ChangeSet:
     if not form.note:
-        return plan_remember(memory, _thought(form), settle)
+        return plan_remember(memory, _thought(form), resolution)
     note = note_named(memory, form.note)
-    return plan_edit(memory, note, _edit(note, start, form), settle)
+    return plan_edit(memory, note, _edit(note, start, form), resolution)
 
 
-def _thought(form: Form) -> Thought:
+def _thought(form: NoteFields) -> Thought:
     filing = Filing(form.title or None, form.shelf, form.type, name=form.wanted or None)
     text = form.text if form.text.strip() else f"# {form.title or form.wanted}"
     return Thought(text, Layer.NOTES, None, Sensitivity[form.tag.upper()], filing)
 
 
-def _edit(note: Document, start: Form, form: Form) -> Edit:
+def _edit(note: Document, start: NoteFields, form: NoteFields) -> Edit:
     """Only the fields that were changed. If the file was edited meanwhile, both texts are kept."""
     title, text, shelf, kind, tag = (
         new if new not in (old, AS_IT_IS) else None for old, new in zip(start[:5], form[:5], strict=True)

@@ -12,7 +12,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash, find_clashes
 from lamina.core.checks.compare.contradiction import contradiction
 from lamina.core.checks.gate import checked, layer_for
-from lamina.core.checks.resolve import Settle, admit, at_stake
+from lamina.core.checks.resolve import Resolution, admit, at_stake
 from lamina.core.errors import UserError
 from lamina.core.instincts.evolved_files import FORMS, defused, evolved_path, form_of, new_evolved_file
 from lamina.core.layers import placement
@@ -51,7 +51,7 @@ class Verdict:
     accepted: bool
     text: str | None = None
     target: str | None = None
-    settle: Settle | None = None
+    resolution: Resolution | None = None
 
     @property
     def rules(self) -> list[str]:
@@ -112,8 +112,8 @@ def _promote(staging: Staging, memory: Memory, verdict: Verdict) -> None:
         staging.reach(path)
     asked, fresh = weightiest_clashes(memory, verdict), []
     for rule, clashes in _clashes(memory, verdict).items():
-        settle = verdict.settle if clashes and clashes[0].check == asked[0].check else None
-        if admit(staging, rule, clashes, settle, lambda old: old.document.path == path):
+        resolution = verdict.resolution if clashes and clashes[0].check == asked[0].check else None
+        if admit(staging, rule, clashes, resolution, lambda old: old.document.path == path):
             fresh.append(rule)
     form, category = form_of(memory.workspace.name_of(path)), verdict.candidate.category
     if form and verdict.candidate.reason in ("instinct", "proposal"):
@@ -142,7 +142,7 @@ def _is_the_users(memory: Memory, path: Path) -> bool:
 
 
 def _require_agreement(verdict: Verdict, promoted: list[str]) -> None:
-    for rule, other in product(verdict.rules if verdict.settle is not Settle.KEEP_BOTH else (), promoted):
+    for rule, other in product(verdict.rules if verdict.resolution is not Resolution.KEEP_BOTH else (), promoted):
         if contradiction(rule, other):
             raise UserError(f"“{mask(rule)}” contradicts “{mask(other)}”.", hint="Accept one of them at a time.")
 

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from lamina.core import clock
-from lamina.core.changes.apply import apply, settle
+from lamina.core.changes.apply import apply, finish_interrupted_write
 from lamina.core.changes.history import UNASKED_TAG
 from lamina.core.changes.lock import locked
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import find_clashes
 from lamina.core.checks.gate import OverBudget, checked
-from lamina.core.checks.resolve import Settle
+from lamina.core.checks.resolve import Resolution
 from lamina.core.connect.state import connection
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.draft import read_draft
@@ -88,7 +88,7 @@ def _save(
     if (folder := workspace.root / INBOX).resolve() != folder:
         raise UserError(f"{INBOX} is behind a link, so nothing was saved.")
     with locked(workspace, _LOCK_SECONDS):
-        settle(workspace)
+        finish_interrupted_write(workspace)
         memory = Memory(workspace)
         waiting = inbox(memory).drafts if kind == WRAP_UP else inbox(memory).proposals
         if same := next((each for each in waiting if fingerprint(each.text) == fingerprint(text)), None):
@@ -110,7 +110,7 @@ def _conflicts(memory: Memory, name: str, text: str) -> list[Notice]:
     found = [clash.notice for clash in clashes if memory.for_claude(clash.stored.document, "") is not None]
     for proposal in (each for each in inbox(memory).proposals if each.name == name):
         try:
-            plan_review(memory, [Verdict(as_candidate(memory, proposal), True, settle=Settle.KEEP_BOTH)])
+            plan_review(memory, [Verdict(as_candidate(memory, proposal), True, resolution=Resolution.KEEP_BOTH)])
         except OverBudget as full:
             found.append(Notice("budget", full.name, 1, "is full, so the user must make room or choose another file"))
         except UserError:

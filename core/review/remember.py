@@ -7,7 +7,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash, find_clashes
 from lamina.core.checks.gate import checked
-from lamina.core.checks.resolve import Settle, admit
+from lamina.core.checks.resolve import Resolution, admit
 from lamina.core.checks.statements import Statement
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
@@ -74,7 +74,7 @@ def clashes_of(memory: Memory, thought: Thought) -> list[Clash]:
     return find_clashes(memory, _worded(thought)[1], layer, restricted=thought.level.is_restricted, within=within)
 
 
-def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None) -> ChangeSet:
+def plan_remember(memory: Memory, thought: Thought, resolution: Resolution | None = None) -> ChangeSet:
     category, text = _worded(thought)
     (layer, _), sensitivity = route(thought, memory.harmless), thought.level
     if not text.strip():
@@ -93,15 +93,15 @@ def plan_remember(memory: Memory, thought: Thought, settle: Settle | None = None
     filing = thought.filing or Filing.of_category(category)
     if thought.is_for_all_projects:
         staging.reach(users_rules(memory))
-        if admit(staging, text, clashes, settle, lambda _: True):
+        if admit(staging, text, clashes, resolution, lambda _: True):
             add_permanent(staging, memory, users_rules(memory), [text], category or "")
-    elif layer is Layer.NOTES and settle is Settle.SUPERSEDE and (old := the_note_at_stake(clashes)):
+    elif layer is Layer.NOTES and resolution is Resolution.SUPERSEDE and (old := the_note_at_stake(clashes)):
         supersede_note(staging, memory, old, Edit(text, filing.title, filing.shelf, filing.type, sensitivity))
-    elif admit(staging, text, clashes, settle, may_take_its_place):
+    elif admit(staging, text, clashes, resolution, may_take_its_place):
         if sensitivity.is_restricted or layer is Layer.NOTES:
             NoteWriter(staging, memory).add(text, filing, sensitivity, clock.today(), layer)
         else:
-            _stage_untagged(staging, memory, text, layer, category, settle)
+            _stage_untagged(staging, memory, text, layer, category, resolution)
     keep_titles_true(staging, [clash.stored.document for clash in clashes])
     update_indexes(staging, memory)
     is_private = sensitivity.is_restricted or layer is Layer.PERSONAL
@@ -129,11 +129,11 @@ def _worded(thought: Thought) -> tuple[str | None, str]:
 
 
 def _stage_untagged(
-    staging: Staging, memory: Memory, text: str, layer: Layer, category: str | None, settle: Settle | None
+    staging: Staging, memory: Memory, text: str, layer: Layer, category: str | None, resolution: Resolution | None
 ) -> None:
     if layer is not Layer.LEARNINGS:
         add_permanent(staging, memory, permanent_path(memory, layer, text, category or ""), [text], category or "")
-    elif settle is None and (known := known_lesson(memory, text)):
+    elif resolution is None and (known := known_lesson(memory, text)):
         staging.warn("duplicate", known.document.path, "already has this lesson, so it is not added again", known.line)
     else:
         add_lesson(staging, memory, text, category, clock.today())

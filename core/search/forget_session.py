@@ -7,17 +7,17 @@ from lamina.core.layers.sessions import levels_of
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.index import Index
 from lamina.core.sessions.library import Library, Listed
-from lamina.core.sessions.model import Block, Session
+from lamina.core.sessions.model import Exchange, Session
 
 SECRET_BLOCK = "Claude had read a file tagged SECRET, so this exchange is not shown."
 
 
-def visible_blocks(memory: Memory, session: Session) -> list[Block]:
+def visible_blocks(memory: Memory, session: Session) -> list[Exchange]:
     """Each with the tag that it has now. A SECRET one keeps only its place."""
     blocks = []
     for block, level in zip(session.blocks, levels_of(memory, session.blocks), strict=True):
         if level is Sensitivity.SECRET:
-            block = Block(block.id, block.time, block.line, "", block.is_prompt, [SECRET_BLOCK])
+            block = Exchange(block.id, block.time, block.line, "", block.is_prompt, [SECRET_BLOCK])
         block.tag = level.name if level.is_restricted else ""
         blocks.append(block)
     return blocks

@@ -41,12 +41,12 @@ class NarrowedIndex(Index):
         return self._views
 
     def _narrowed_talk(self, view: View, held: HeldBack) -> View:
-        from lamina.core.layers.held_back.exchanges import held_talk
+        from lamina.core.layers.held_back.exchanges import held_exchanges
         from lamina.core.sessions.library import Library
 
         library, indexed = Library(self.workspace), view.manifest.sessions()
         listing = library.listing()
-        talks, rewrites = held_talk(held.memory, library, listing), {e.summary.id: e.rewrites for e in listing}
+        talks, rewrites = held_exchanges(held.memory, library, listing), {e.summary.id: e.rewrites for e in listing}
         units: list[int] = []
         for name, session in indexed.items():
             # The index can be behind, and then its numbers may stand for other exchanges.

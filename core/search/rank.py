@@ -50,7 +50,7 @@ class Results(NamedTuple):
     """How the query was read, where that is not as it was typed."""
 
 
-class Evidence(NamedTuple):
+class MatchEvidence(NamedTuple):
     question: Question
     passages: list[Found]
     remarks: tuple[str, ...]
@@ -119,7 +119,7 @@ def answer(
 
 def passages_for(
     indexes: Sequence[Index], request: Request, units: int, meaning: "Meaning | None", required: Sequence[Query] = ()
-) -> Evidence:
+) -> MatchEvidence:
     """The best passages of about this many files and blocks, in no order."""
     sources = _sources(indexes, request.filters)
     # Every shard has its say in what is a typo, so that a filter does not turn a real word into another.
@@ -134,7 +134,7 @@ def passages_for(
             remarks += ("Nothing has that exact phrase, so its words are searched apart.",)
     if meaning and question.words:
         passages = meaning.blend(sources, question, passages, units, required)
-    return Evidence(question, passages, remarks)
+    return MatchEvidence(question, passages, remarks)
 
 
 def _with_related_notes(

@@ -27,7 +27,7 @@ from lamina.core.text.wikilinks import wikilinks_in
 from lamina.core.workspace.layer import Layer
 
 if TYPE_CHECKING:
-    from lamina.core.sessions.model import Block
+    from lamina.core.sessions.model import Exchange
 
 SESSION_PREFIX = "session:"
 _LANGUAGE_SAMPLE = 2_000
@@ -97,7 +97,7 @@ def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tant
         yield row
 
 
-def block_rows(session_id: str, number: int, block: "Block") -> Iterator[tantivy.Document]:
+def block_rows(session_id: str, number: int, block: "Exchange") -> Iterator[tantivy.Document]:
     """A block's rows are numbered slices of its text, so that a hit can put it together again word for word."""
     text, path, unit = block.text, SESSION_PREFIX + session_id, block_unit(session_id, number)
     language = "es" if looks_spanish(text) else "en"

@@ -15,7 +15,7 @@ from lamina.core.search.manifest import INCOMPLETE, Indexed, Manifest
 from lamina.core.search.rows import SESSION_PREFIX, block_rows, block_unit
 from lamina.core.search.schema import SCHEMA
 from lamina.core.sessions.library import Library, Listed
-from lamina.core.sessions.model import Block, Session
+from lamina.core.sessions.model import Exchange, Session
 
 
 class SessionSync:
@@ -58,7 +58,7 @@ class SessionSync:
         manifest.secret = self._secret
         manifest.set_sessions(indexed)
 
-    def _is_secret(self, block: Block) -> bool:
+    def _is_secret(self, block: Exchange) -> bool:
         if block.tag and block.sensitivity is Sensitivity.SECRET:
             return True
         if not self._secret:
@@ -72,7 +72,7 @@ def _index(
     listed: Listed,
     session: Session,
     known: Indexed | None,
-    is_secret: Callable[[Block], bool],
+    is_secret: Callable[[Exchange], bool],
 ) -> Indexed:
     name, start, title = session.summary.id, 0, session.summary.title
     if known and known.rewrites == listed.rewrites and 0 < known.blocks <= len(session.blocks):

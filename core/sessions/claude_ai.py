@@ -10,7 +10,7 @@ from typing import IO, Any
 from lamina.core import limits
 from lamina.core.errors import UserError
 from lamina.core.privacy.credentials import mask
-from lamina.core.sessions.model import Block, Session, Summary
+from lamina.core.sessions.model import Exchange, Session, Summary
 from lamina.core.sessions.reader import in_utc
 from lamina.core.text.zips import ZIP_ERRORS, zip_excess
 
@@ -111,7 +111,7 @@ def _session(conversation: dict[str, Any]) -> Session:
         is_human = message["sender"] == "human"
         if text and (is_human or not session.blocks):
             session.blocks.append(
-                Block(_text(message.get("uuid")) or f"{name}-{position}", time, position, text * is_human, is_human)
+                Exchange(_text(message.get("uuid")) or f"{name}-{position}", time, position, text * is_human, is_human)
             )
         if text and not is_human:
             session.blocks[-1].replies.append(text)

@@ -16,18 +16,18 @@ from lamina.core.errors import UserError
 from lamina.core.privacy.credentials import MASK, MASKING, mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.file_tags import tag_of_file
-from lamina.core.sessions.model import Block, Session, Summary
+from lamina.core.sessions.model import Exchange, Session, Summary
 from lamina.core.sessions.sources import COPY_SUFFIX, copies_folder
 from lamina.core.workspace.storage import FORMAT_VERSION, require_known_version, store
 from lamina.core.workspace.workspace import Workspace
 
-_decode_block = msgspec.json.Decoder(Block).decode
+_decode_block = msgspec.json.Decoder(Exchange).decode
 # Takes a mask's place while the text is searched, so that the rest of a half-masked password is found with it.
 _STAND_IN = "q7Zx2Wv9Kj4Rb8Tm"
 _NOT_TEXT = frozenset({"id", "time", "ended", "started", "last_prompt", "cwd", "branch", "files", "read", "tag"})
 
 
-class _Damaged(UserError):
+class _DamagedCopy(UserError):
     """Unlike a copy that is too large or too new, it may be set aside."""
 
 
@@ -43,7 +43,7 @@ def read_copy(path: Path) -> Session:
         session = Session(msgspec.convert(header["session"], Summary), [_decode_block(line) for line in lines])
         return session if header.get("masking") == MASKING else masked_anew(session)
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, RecursionError, MsgspecError) as error:
-        raise _Damaged(f"{path} is damaged ({error}).") from None
+        raise _DamagedCopy(f"{path} is damaged ({error}).") from None
 
 
 def _lines(path: Path) -> Iterator[bytes]:
@@ -58,12 +58,12 @@ def _lines(path: Path) -> Iterator[bytes]:
 def write_copy(workspace: Workspace, session: Session, modified_ns: int | None = None) -> Path:
     """Add to the copy; what it already holds is never dropped. Its time is set to the transcript's, to compare by."""
     path = copy_path(workspace, session.summary.id)
-    whole, earlier = Session(msgspec.structs.replace(session.summary), list(session.blocks)), list[Block]()
+    whole, earlier = Session(msgspec.structs.replace(session.summary), list(session.blocks)), list[Exchange]()
     if path.exists():
         try:
             whole.absorb(copy := read_copy(path))
             earlier = copy.blocks
-        except _Damaged:
+        except _DamagedCopy:
             path.replace(path.with_suffix(".damaged"))
     lines = [
         {"version": FORMAT_VERSION, "masking": MASKING, "session": whole.summary},
@@ -84,7 +84,7 @@ def erase_secret_text(workspace: Workspace) -> None:
                 write_copy(workspace, session, path.stat().st_mtime_ns)
 
 
-def _tagged(workspace: Workspace, blocks: list[Block], earlier: list[Block]) -> Iterator[Block]:
+def _tagged(workspace: Workspace, blocks: list[Exchange], earlier: list[Exchange]) -> Iterator[Exchange]:
     """Yield each exchange with the tag of what has been read by then, since a copy may outlast those files.
 
     Of a SECRET exchange only the place is kept.
@@ -94,7 +94,9 @@ def _tagged(workspace: Workspace, blocks: list[Block], earlier: list[Block]) -> 
     for block in blocks:
         level = max([level, block.sensitivity, before.get(block.id, level), *(of_files[name] for name in block.read)])
         if level is Sensitivity.SECRET:
-            yield Block(block.id, block.time, block.line, is_prompt=block.is_prompt, ended=block.ended, tag=level.name)
+            yield Exchange(
+                block.id, block.time, block.line, is_prompt=block.is_prompt, ended=block.ended, tag=level.name
+            )
         else:
             yield msgspec.structs.replace(block, tag=level.name) if level > block.sensitivity else block
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from lamina.core.errors import Notice, UserError, cause
 from lamina.core.sessions.claude_ai import conversations
 from lamina.core.sessions.model import Session, Summary
-from lamina.core.sessions.reader import Reading
+from lamina.core.sessions.reader import TranscriptReader
 from lamina.core.sessions.saved_chats import saved_chat
 from lamina.core.sessions.sources import UUID
 from lamina.core.text.words import counted
@@ -66,7 +66,7 @@ def _read(path: Path) -> Iterator[Session]:
     ):
         yield from conversations(path)
     elif suffix in (".jsonl", ".json") or start.startswith(b'{"'):
-        reading = Reading(Session(Summary(path.stem)))
+        reading = TranscriptReader(Session(Summary(path.stem)))
         reading.read_on(path)
         if not UUID.fullmatch(path.stem):
             reading.session.summary.id = reading.stated_id or next(

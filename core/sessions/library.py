@@ -17,8 +17,8 @@ from lamina.core.sessions import sources
 from lamina.core.sessions.copies import copy_path, read_copy, write_copy
 from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.sessions.model import Session, Summary
-from lamina.core.sessions.reader import Reading
-from lamina.core.sessions.sources import Source
+from lamina.core.sessions.reader import TranscriptReader
+from lamina.core.sessions.sources import SessionFile
 from lamina.core.workspace.storage import save_record, store
 from lamina.core.workspace.workspace import Workspace
 
@@ -49,7 +49,7 @@ class Listed(Struct, gc=False):
 
 
 _decode_catalogue = msgspec.msgpack.Decoder(dict[str, Listed]).decode
-_decode_reading = msgspec.msgpack.Decoder(Reading).decode
+_decode_reading = msgspec.msgpack.Decoder(TranscriptReader).decode
 
 
 class Library:
@@ -161,11 +161,11 @@ class Library:
                     self._catalogue = {}
             return self._catalogue
 
-    def _is_stale(self, source: Source) -> bool:
+    def _is_stale(self, source: SessionFile) -> bool:
         known = self._known.get(_key(source))
         return known is None or known.signature != source.signature
 
-    def _current(self, source: Source, roots: sources.Roots) -> tuple[Listed | None, Session | None]:
+    def _current(self, source: SessionFile, roots: sources.Roots) -> tuple[Listed | None, Session | None]:
         with self._turn:
             known = self._known.get(_key(source))
             if known and known.signature == source.signature:
@@ -191,12 +191,12 @@ class Library:
         """The session, and whether it is the cached one with no more than an addition at its end."""
         cached = self._folder / session_id
         try:
-            reading: Reading | None = _decode_reading(cached.read_bytes())
+            reading: TranscriptReader | None = _decode_reading(cached.read_bytes())
         except (OSError, msgspec.MsgspecError, ValueError):
             reading = None
         resumed = reading is not None and reading.can_resume(path)
         if reading is None or not resumed:
-            reading = Reading(Session(Summary(session_id)))
+            reading = TranscriptReader(Session(Summary(session_id)))
         before = reading.offset
         reading.read_on(path)
         if not resumed and (copy := copy_path(self.workspace, session_id)).exists():
@@ -220,5 +220,5 @@ class Library:
         )
 
 
-def _key(source: Source) -> str:
+def _key(source: SessionFile) -> str:
     return source.path if source.path.isascii() else ascii(source.path)

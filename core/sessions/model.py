@@ -13,7 +13,7 @@ class Task(Struct, array_like=True, gc=False):
     done: bool
 
 
-class Fix(Struct, array_like=True, gc=False):
+class CommandFix(Struct, array_like=True, gc=False):
     """A command that failed, and what made it work: another command, edits to `files`, or an installation."""
 
     command: str
@@ -23,7 +23,7 @@ class Fix(Struct, array_like=True, gc=False):
     installed: str = ""
 
 
-class Call(Struct, array_like=True, gc=False):
+class ToolCall(Struct, array_like=True, gc=False):
     """A tool call that did something, and its command, file or name. `error` is None if it worked."""
 
     tool: str
@@ -35,7 +35,7 @@ class Call(Struct, array_like=True, gc=False):
 DECLINED = "you turn it down"
 
 
-class Block(Struct, omit_defaults=True, gc=False):
+class Exchange(Struct, omit_defaults=True, gc=False):
     """One human prompt and Claude's reply."""
 
     id: str
@@ -64,8 +64,8 @@ class Block(Struct, omit_defaults=True, gc=False):
     """The titles of plans that the user approved."""
     objections: list[str] = field(default_factory=list)
     """The reasons typed when a tool call was turned down."""
-    fixes: list[Fix] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
+    fixes: list[CommandFix] = field(default_factory=list)
+    calls: list[ToolCall] = field(default_factory=list)
     interrupts: bool = False
     """The user stopped Claude in order to say this."""
     after_compaction: bool = False
@@ -120,7 +120,7 @@ class Summary(Struct, omit_defaults=True, gc=False):
 
 class Session(Struct, gc=False):
     summary: Summary
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[Exchange] = field(default_factory=list)
 
     def summarise(self) -> None:
         """Bring the summary's counts up to date with the blocks."""

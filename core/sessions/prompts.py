@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from lamina.core.sessions.records import Part
+from lamina.core.sessions.records import MessagePart
 from lamina.core.text.regex import regex
 
 _INJECTED = ("ide_opened_file", "ide_selection", "ide_diagnostics", "system-reminder")
@@ -25,7 +25,7 @@ class Said(Enum):
     NOTHING = auto()
 
 
-def what_was_said(content: str | list[Part] | None) -> tuple[Said, str]:
+def what_was_said(content: str | list[MessagePart] | None) -> tuple[Said, str]:
     texts = [content] if isinstance(content, str) else [part.text for part in content or () if part.type == "text"]
     typed, kind = [], Said.NOTHING
     for text in texts:

@@ -11,10 +11,10 @@ from msgspec import Struct, field
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions import records
-from lamina.core.sessions.model import Block, Session
+from lamina.core.sessions.model import Exchange, Session
 from lamina.core.sessions.prompts import Said, split_pasted, what_was_said
-from lamina.core.sessions.records import Part, Record
-from lamina.core.sessions.tools import Place, Tools
+from lamina.core.sessions.records import MessagePart, Record
+from lamina.core.sessions.tools import Tools, TranscriptPlace
 from lamina.core.text.dates.parse import parse_moment
 from lamina.core.text.words import word_set
 
@@ -30,7 +30,7 @@ _SEAL_BYTES = 256
 _BUFFER = 1 << 20
 
 
-class Reading(Struct, gc=False):
+class TranscriptReader(Struct, gc=False):
     """A session, and all that is needed to go on reading its transcript."""
 
     session: Session
@@ -44,7 +44,7 @@ class Reading(Struct, gc=False):
     tools: Tools = field(default_factory=Tools)
     interrupted: bool = False
     compacted: bool = False
-    command: Block | None = None
+    command: Exchange | None = None
     """A slash command becomes a block only if Claude answers it."""
     leaf_titles: dict[str, str] = field(default_factory=dict)
 
@@ -130,7 +130,7 @@ class Reading(Struct, gc=False):
         elif attachment and attachment.type == "file" and attachment.filename and self.session.blocks:
             self.session.blocks[-1].read.append(self._relative(attachment.filename))
 
-    def _take_speech(self, record: Record, content: str | list[Part] | None) -> None:
+    def _take_speech(self, record: Record, content: str | list[MessagePart] | None) -> None:
         said, text = what_was_said(content)
         if said is Said.INTERRUPT:
             self.interrupted = True
@@ -153,7 +153,9 @@ class Reading(Struct, gc=False):
                 + (usage.cache_read_input_tokens or 0)
             )
             summary.context_tokens, summary.largest_context = size, max(size, summary.largest_context)
-        for part in [Part("text", message.content)] if isinstance(message.content, str) else message.content or ():
+        for part in (
+            [MessagePart("text", message.content)] if isinstance(message.content, str) else message.content or ()
+        ):
             if part.type == "tool_use":
                 self.tools.called(part, self._current(record), self._place(record))
             elif (
@@ -163,7 +165,7 @@ class Reading(Struct, gc=False):
             ):
                 self._current(record).replies.append(mask(text))
 
-    def _current(self, record: Record) -> Block:
+    def _current(self, record: Record) -> Exchange:
         if self.command or not self.session.blocks:
             self._open(self.command or self._new_block(record, self.line))
             self.command = None
@@ -171,17 +173,17 @@ class Reading(Struct, gc=False):
         block.ended = max(block.ended, in_utc(record.timestamp))
         return block
 
-    def _new_block(self, record: Record, line: int) -> Block:
+    def _new_block(self, record: Record, line: int) -> Exchange:
         # A fork gives each record a new uuid, but says which one it had.
         name = (record.forked_from and record.forked_from.message_uuid) or record.uuid or f"line-{line}"
-        return Block(name, in_utc(record.timestamp), max(1, line), is_prompt=False, branch=record.git_branch or "")
+        return Exchange(name, in_utc(record.timestamp), max(1, line), is_prompt=False, branch=record.git_branch or "")
 
-    def _open(self, block: Block) -> None:
+    def _open(self, block: Exchange) -> None:
         block.after_compaction, self.compacted = self.compacted, False
         self.session.blocks.append(block)
 
-    def _place(self, record: Record) -> Place:
-        return Place(self.line, record.cwd or "", self._relative)
+    def _place(self, record: Record) -> TranscriptPlace:
+        return TranscriptPlace(self.line, record.cwd or "", self._relative)
 
     def _relative(self, path: str) -> str:
         top, name = self.session.summary.cwd.replace("\\", "/") + "/", path.replace("\\", "/")
@@ -203,7 +205,7 @@ def in_utc(timestamp: str | None) -> str:
     return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z") if moment else ""
 
 
-def _note_tags(block: Block, line: bytes) -> None:
+def _note_tags(block: Exchange, line: bytes) -> None:
     for tag in _TAG_IN_A_FILE.finditer(line):
         if _LINE_START.search(line[max(0, tag.start() - 32) : tag.start()]):
             block.tag = max(Sensitivity[tag[1].decode().upper()], block.sensitivity).name

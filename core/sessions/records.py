@@ -15,7 +15,7 @@ _NOTHING = Raw(b"null")
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**48)]  # the cache holds no number of over 64 bits
 
 
-class Part(Struct, gc=False):
+class MessagePart(Struct, gc=False):
     type: str = ""
     text: str = ""
     id: str = ""
@@ -35,14 +35,14 @@ class Usage(Struct, gc=False):
 
 class Message(Struct, gc=False):
     model: str | None = ""
-    content: str | list[Part] | None = None
+    content: str | list[MessagePart] | None = None
     usage: Usage | None = None
 
 
 class Attachment(Struct, rename="camel", gc=False):
     type: str = ""
     command_mode: str | None = ""
-    prompt: str | list[Part] | None = None
+    prompt: str | list[MessagePart] | None = None
     filename: str | None = ""
 
 

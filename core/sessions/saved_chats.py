@@ -9,7 +9,7 @@ from lamina.core import limits
 from lamina.core.errors import UserError
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import sensitivity_of
-from lamina.core.sessions.model import Block, Session, Summary
+from lamina.core.sessions.model import Exchange, Session, Summary
 from lamina.core.sessions.reader import in_utc
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.decoding import decode
@@ -45,7 +45,7 @@ def saved_chat(path: Path) -> Session:
     tag = sensitivity_of(page)
     for line, is_human, text in turns:
         if is_human or not session.blocks or is_human is None:
-            block = Block(f"{name}-{line}", in_utc(moment.astimezone().isoformat()), line, is_prompt=bool(is_human))
+            block = Exchange(f"{name}-{line}", in_utc(moment.astimezone().isoformat()), line, is_prompt=bool(is_human))
             block.tag = tag.name if tag.is_restricted else ""
             session.blocks.append(block)
         if is_human:

@@ -21,7 +21,7 @@ _CWD = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.)*")')
 UUID = regex(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
-class Source(NamedTuple):
+class SessionFile(NamedTuple):
     id: str
     path: str
     size: int
@@ -65,10 +65,10 @@ def folders_to_watch(workspace: Workspace) -> tuple[Path, ...]:
     return (*filter(os.path.isdir, [*parents, copies_folder(workspace)]), *transcript_folders(workspace))
 
 
-def list_sources(workspace: Workspace) -> list[Source]:
+def list_sources(workspace: Workspace) -> list[SessionFile]:
     """Transcripts and Lamina's copies, newest first. Some transcripts may belong to a project with a like name."""
     gone = forgotten(workspace)
-    found: list[Source] = []
+    found: list[SessionFile] = []
     for folder, suffix in (
         *((f, ".jsonl") for f in transcript_folders(workspace)),
         (copies_folder(workspace), COPY_SUFFIX),
@@ -85,7 +85,7 @@ def list_sources(workspace: Workspace) -> list[Source]:
                 except OSError:
                     continue  # swept away since it was listed
                 if status.st_size:
-                    found.append(Source(name, entry.path, status.st_size, status.st_mtime_ns, is_copy))
+                    found.append(SessionFile(name, entry.path, status.st_size, status.st_mtime_ns, is_copy))
     return sorted(found, key=lambda source: (-source.modified_ns, source.path))
 
 
@@ -113,13 +113,13 @@ class Roots:
     def __init__(self, workspace: Workspace) -> None:
         self._locations = locations(workspace)
 
-    def hold(self, source: Source) -> bool:
+    def hold(self, source: SessionFile) -> bool:
         began = min(born(Path(source.path)) or source.modified_ns, source.modified_ns)
         cwd = _folder_of(source)
         return cwd is not None and _is_inside(cwd, [Path(each.path) for each in self._locations if each.covers(began)])
 
 
-def _folder_of(source: Source) -> Path | None:
+def _folder_of(source: SessionFile) -> Path | None:
     """Return the folder that a session is filed under, which is the new one if it changed folder; else its first."""
     filed_as, seen = os.path.basename(os.path.dirname(source.path)).lower(), dict[bytes, Path | None]()
     with open(source.path, "rb") as stream:

@@ -8,10 +8,10 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from lamina.core.privacy.credentials import mask
-from lamina.core.sessions.model import ASIDE, DECLINED, Block, Call, Fix, Task
+from lamina.core.sessions.model import ASIDE, DECLINED, CommandFix, Exchange, Task, ToolCall
 from lamina.core.sessions.observing import brief_error
 from lamina.core.sessions.prompts import rejection_reason
-from lamina.core.sessions.records import Part, Record
+from lamina.core.sessions.records import MessagePart, Record
 from lamina.core.sessions.shown_files import located, shown_by, shown_in
 from lamina.core.text.regex import regex
 from lamina.core.text.words import word_set
@@ -37,7 +37,7 @@ _OUTPUT_READ = 6_000
 _FAILURES_KEPT = 4
 
 
-class Place(NamedTuple):
+class TranscriptPlace(NamedTuple):
     """Where in the transcript a record is, and where in the project Claude was."""
 
     line: int
@@ -64,19 +64,19 @@ class _Input(Struct, gc=False):
     todos: list[_Todo] = field(default_factory=list)
 
 
-class _Outcome(Struct, gc=False):
+class _ToolResult(Struct, gc=False):
     answers: dict[str, str | list[str]] = field(default_factory=dict)
     task: dict[str, str | int | None] = field(default_factory=dict)
     plan: str | None = None
 
 
-class _Call(Struct, array_like=True, gc=False):
+class _WaitingCall(Struct, array_like=True, gc=False):
     name: str
     subject: str
     line: int
 
 
-class _Failure(Struct, array_like=True, gc=False):
+class _FailedCommand(Struct, array_like=True, gc=False):
     command: str
     error: str
     edited: list[str]
@@ -84,24 +84,24 @@ class _Failure(Struct, array_like=True, gc=False):
 
 
 _decode_input = msgspec.json.Decoder(_Input).decode
-_decode_outcome = msgspec.json.Decoder(_Outcome).decode
-_decode_output = msgspec.json.Decoder(str | list[Part] | None).decode
+_decode_outcome = msgspec.json.Decoder(_ToolResult).decode
+_decode_output = msgspec.json.Decoder(str | list[MessagePart] | None).decode
 
 
 class Tools(Struct, gc=False):
     """Follows calls to their results. It is saved with the session, so that reading can resume at any line."""
 
-    waiting: dict[str, _Call] = field(default_factory=dict)
+    waiting: dict[str, _WaitingCall] = field(default_factory=dict)
     todos: dict[str, bool] = field(default_factory=dict)
     task_names: dict[str, str] = field(default_factory=dict)
-    failures: list[_Failure] = field(default_factory=list)
+    failures: list[_FailedCommand] = field(default_factory=list)
 
-    def called(self, part: Part, block: Block, place: Place) -> None:
+    def called(self, part: MessagePart, block: Exchange, place: TranscriptPlace) -> None:
         if part.name in _SHELLS:
             part = msgspec.structs.replace(part, name="Bash")
         if part.name not in _FOLLOWED:
             if part.name.startswith("mcp__"):
-                self.waiting[part.id] = _Call(part.name, "", place.line)
+                self.waiting[part.id] = _WaitingCall(part.name, "", place.line)
             return
         try:
             given = _decode_input(part.input)
@@ -111,7 +111,7 @@ class Tools(Struct, gc=False):
         if part.name in ("Read", "Grep"):
             _add(block.read, place.relative(given.file_path or given.path))
             if part.name == "Grep":
-                self.waiting[part.id] = _Call(part.name, "", place.line)
+                self.waiting[part.id] = _WaitingCall(part.name, "", place.line)
             return
         if part.name in _EDITS:
             subject = place.relative(given.file_path or given.notebook_path)
@@ -136,9 +136,9 @@ class Tools(Struct, gc=False):
             subject = mask(given.plan.strip())
             if subject:
                 block.replies.append(subject)  # the reasons for a choice are often only here
-        self.waiting[part.id] = _Call(part.name, subject, place.line)
+        self.waiting[part.id] = _WaitingCall(part.name, subject, place.line)
 
-    def answered(self, part: Part, record: Record, block: Block, place: Place) -> None:
+    def answered(self, part: MessagePart, record: Record, block: Exchange, place: TranscriptPlace) -> None:
         call = self.waiting.pop(part.tool_use_id, None)
         output = _output(part.content) if part.is_error else None
         is_delegated = call is not None and (call.name in _DELEGATES or call.name.startswith("mcp__"))
@@ -146,7 +146,7 @@ class Tools(Struct, gc=False):
             _note_shown(block, shown_in(output or _output(part.content)), place)
         if call and (is_delegated or call.name in _EDITS or call.name == "Bash"):
             error = output and (brief_error(output) if rejection_reason(output) is None else DECLINED)
-            block.calls.append(Call(call.name, call.subject.strip("\0"), error, call.line))
+            block.calls.append(ToolCall(call.name, call.subject.strip("\0"), error, call.line))
         if output is not None:
             self._failed(call, output, block)
         elif call is None or is_delegated:
@@ -159,7 +159,7 @@ class Tools(Struct, gc=False):
         elif call.name not in ("TodoWrite", "Grep"):
             self._concluded(call, _outcome(record.tool_use_result), block)
 
-    def _failed(self, call: _Call | None, output: str, block: Block) -> None:
+    def _failed(self, call: _WaitingCall | None, output: str, block: Exchange) -> None:
         reason = rejection_reason(output)
         if reason:
             block.objections.append(mask(reason))
@@ -170,9 +170,9 @@ class Tools(Struct, gc=False):
             block.commands.remove(call.subject)
         elif call and call.name == "Bash" and (error := _ERROR_LINE.findall(output[-_OUTPUT_READ:])):
             earlier = [failure for failure in self.failures[-_FAILURES_KEPT:] if failure.command != call.subject]
-            self.failures = [*earlier, _Failure(call.subject, mask(error[-1].strip())[:200], [])]
+            self.failures = [*earlier, _FailedCommand(call.subject, mask(error[-1].strip())[:200], [])]
 
-    def _ran(self, command: str, part: Part, block: Block) -> None:
+    def _ran(self, command: str, part: MessagePart, block: Exchange) -> None:
         if "commit" in command and "git" in command:
             block.commits += [mask(subject.strip()) for subject in _COMMITTED.findall(_output(part.content))]
         for failure in self.failures:
@@ -182,11 +182,13 @@ class Tools(Struct, gc=False):
             elif same or (not failure.edited and _is_variant(failure.command, command)):
                 if failure.edited or failure.installed or not same:
                     block.fixes.append(
-                        Fix(failure.command, failure.error, "" if same else command, failure.edited, failure.installed)
+                        CommandFix(
+                            failure.command, failure.error, "" if same else command, failure.edited, failure.installed
+                        )
                     )
                 self.failures = [other for other in self.failures if other is not failure]
 
-    def _concluded(self, call: _Call, outcome: _Outcome, block: Block) -> None:
+    def _concluded(self, call: _WaitingCall, outcome: _ToolResult, block: Exchange) -> None:
         if call.name == "TaskCreate":
             self.task_names[str(outcome.task.get("id") or len(self.task_names) + 1)] = call.subject
         elif call.name == "ExitPlanMode" and (plan := call.subject or mask((outcome.plan or "").strip())):
@@ -198,13 +200,13 @@ class Tools(Struct, gc=False):
             block.choices.append((mask(question), mask(answer if isinstance(answer, str) else ", ".join(answer))))
             block.replies += [block.choices[-1][0], ASIDE + block.choices[-1][1]]
 
-    def _replace_todos(self, todos: dict[str, bool], block: Block) -> None:
+    def _replace_todos(self, todos: dict[str, bool], block: Exchange) -> None:
         block.dropped_tasks += [text for text, done in self.todos.items() if not done and text not in todos]
         for text, done in todos.items():
             self._note_task(text, done, block)
         self.todos = todos
 
-    def _note_task(self, text: str, done: bool, block: Block) -> None:
+    def _note_task(self, text: str, done: bool, block: Exchange) -> None:
         if text and self.todos.get(text) != done:
             self.todos[text] = done
             block.tasks = [*(task for task in block.tasks if task.text != text), Task(text, done)]
@@ -215,7 +217,7 @@ def _add(names: list[str], name: str) -> None:
         names.append(name)
 
 
-def _note_shown(block: Block, names: Iterable[str], place: Place) -> None:
+def _note_shown(block: Exchange, names: Iterable[str], place: TranscriptPlace) -> None:
     if shown := [mask(place.relative(located(name, place.folder))) for name in names]:
         block.read = list(dict.fromkeys([*block.read, *shown]))
 
@@ -234,8 +236,8 @@ def _output(content: Raw) -> str:
     return output if isinstance(output, str) else "\n".join(part.text for part in output or ())
 
 
-def _outcome(result: Raw) -> _Outcome:
+def _outcome(result: Raw) -> _ToolResult:
     try:
         return _decode_outcome(result)
     except (msgspec.MsgspecError, ValueError, RecursionError):
-        return _Outcome()
+        return _ToolResult()

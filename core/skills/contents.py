@@ -34,12 +34,12 @@ class SkillFile(NamedTuple):
     is_a_program: bool = False
 
 
-class Contents(NamedTuple):
+class SkillContents(NamedTuple):
     files: list[SkillFile]
     left_out: list[Notice]
 
 
-def contents_of(memory: Memory, skill: Skill) -> Contents:
+def contents_of(memory: Memory, skill: Skill) -> SkillContents:
     """SKILL.md and its resource folders. In a folder of its own, also what SKILL.md names."""
     files, left_out, ignored = [], [], ignored_parts(memory, skill)
     for name, path in own_paths(memory, skill):
@@ -58,7 +58,7 @@ def contents_of(memory: Memory, skill: Skill) -> Contents:
             left_out.append(Notice("sensitivity", shown, 1, f"is left out: {problem}"))
         else:
             files.append(SkillFile(name, path, content, bool(path.stat().st_mode & 0o100)))
-    return Contents(files, left_out)
+    return SkillContents(files, left_out)
 
 
 def ignored_parts(memory: Memory, skill: Skill) -> dict[Path, str]:

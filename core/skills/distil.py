@@ -13,7 +13,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.ignored_text import exposed, follow
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, overflow_path, skill_name
-from lamina.core.layers.summary import Part, section_for
+from lamina.core.layers.summary import SummaryPart, section_for
 from lamina.core.text import links
 from lamina.core.text.editing import append
 from lamina.core.text.language import detect
@@ -33,7 +33,7 @@ _CODE = regex(r"`[^`]+`|[-+*/%<>=!]?=|[\[\]{}<>*+]|\d+")
 _POINTER = regex(r"(?:More|Más|See|Ver)\b.*\]\(referenc")
 
 
-class Step(NamedTuple):
+class DistilStep(NamedTuple):
     title: str
     section: str
     """Its text goes to the file named after this."""
@@ -46,7 +46,7 @@ class Step(NamedTuple):
         return sum(stop - start for start, stop in self.spans)
 
 
-def steps_for(page: Markdown) -> list[Step]:
+def steps_for(page: Markdown) -> list[DistilStep]:
     """Repeats first, then long detail, then the oldest items of the longest lists. No two overlap."""
     sections = [each for each in page.sections if not _ESSENTIAL.search(fold(each.title))]
     main = [each for each in page.main_sections if each in sections]
@@ -68,7 +68,7 @@ def steps_for(page: Markdown) -> list[Step]:
     return [*repeats, *details, *(step for _, step in sorted(oldest, key=lambda pair: -pair[0]))]
 
 
-def suggested(page: Markdown, steps: Sequence[Step], budget: int) -> list[Step]:
+def suggested(page: Markdown, steps: Sequence[DistilStep], budget: int) -> list[DistilStep]:
     """Every repeat, and as much else as it takes to be well under the budget."""
     before = accumulate((step.lines - (0 if step.kept else _POINTER_LINES) for step in steps), initial=0)
     return [
@@ -76,7 +76,7 @@ def suggested(page: Markdown, steps: Sequence[Step], budget: int) -> list[Step]:
     ]
 
 
-def plan_distil(memory: Memory, skill: Skill, page: Markdown, steps: Sequence[Step]) -> ChangeSet:
+def plan_distil(memory: Memory, skill: Skill, page: Markdown, steps: Sequence[DistilStep]) -> ChangeSet:
     """`page` is the skill as it was when the steps were chosen."""
     staging, path = Staging(memory.workspace), skill.file.path
     staging.reach(skill.folder)
@@ -111,23 +111,23 @@ def plan_distil(memory: Memory, skill: Skill, page: Markdown, steps: Sequence[St
     return checked(staging, memory, f"Distil {skill_name(memory.read(skill.file))} to {size}")
 
 
-def _details(page: Markdown, section: Section) -> Iterator[Step]:
+def _details(page: Markdown, section: Section) -> Iterator[DistilStep]:
     inner = [each for each in page.sections if section.start < each.start < section.stop]
     for each in (each for each in inner if not any(o.start < each.start < o.stop for o in inner)):
         start = next((at for at in range(each.body, each.stop) if page.lines[at].strip()), each.stop)
         if (stop := page.content_stop(start, each.stop)) - start >= _LONG_DETAIL:
-            yield Step(f"The subsection “{plain(each.title)}”", plain(each.title), ((start, stop),))
+            yield DistilStep(f"The subsection “{plain(each.title)}”", plain(each.title), ((start, stop),))
     for item in page.items(section.body, section.own_stop):
         if item.stop - item.start >= _LONG_DETAIL:
             opening = next((line for line in item.text.split("\n") if line.strip("`~ ") and line[:3] != "```"), "")
-            yield Step(
+            yield DistilStep(
                 f"The long passage “{shorten(plain(opening), 40)}”", plain(section.title), ((item.start, item.stop),)
             )
 
 
-def _repeats(page: Markdown, lists: dict[Section, list[Item]]) -> Iterator[Step]:
+def _repeats(page: Markdown, lists: dict[Section, list[Item]]) -> Iterator[DistilStep]:
     """Of two that say the same, the first stays. Under a heading such as "YAML", a line means something of its own."""
-    general = {section_for(page, part) for part in Part}
+    general = {section_for(page, part) for part in SummaryPart}
     items = [(section, item) for section, found in lists.items() for item in found]
     settings = [(None if section in general else section, _code_in(item.text)) for section, item in items]
     corpus, first_with = Corpus([item.text for _, item in items]), dict[object, int]()
@@ -139,23 +139,26 @@ def _repeats(page: Markdown, lists: dict[Section, list[Item]]) -> Iterator[Step]
     for at, (section, item) in enumerate(items):
         if twin[at] != at:
             title = f"Merge “{shorten(plain(item.text), 70)}”"
-            yield Step(title, plain(section.title), ((item.start, item.stop),), items[twin[at]][1].text)
+            yield DistilStep(title, plain(section.title), ((item.start, item.stop),), items[twin[at]][1].text)
 
 
 def _code_in(text: str) -> tuple[str, ...]:
     return tuple(sorted(_CODE.findall(text)))
 
 
-def _oldest(section: Section, items: list[Item]) -> Iterator[tuple[int, Step]]:
+def _oldest(section: Section, items: list[Item]) -> Iterator[tuple[int, DistilStep]]:
     """Each with how many items stand from there on. New lessons go to a list's end, so the first are the oldest."""
     movable = items[:-_ITEMS_KEPT]
     for at in range(0, len(movable), _ITEMS_AT_ONCE):
         if len(batch := movable[at : at + _ITEMS_AT_ONCE]) >= _ITEMS_KEPT:
             title = f"Items {at + 1}-{at + len(batch)} of “{plain(section.title)}”"
-            yield len(items) - at, Step(title, plain(section.title), tuple((item.start, item.stop) for item in batch))
+            yield (
+                len(items) - at,
+                DistilStep(title, plain(section.title), tuple((item.start, item.stop) for item in batch)),
+            )
 
 
-def _is_the_same(page: Markdown, step: Step) -> bool:
+def _is_the_same(page: Markdown, step: DistilStep) -> bool:
     return bool(step.kept) and next(page.items(*step.spans[0])).text.rstrip(".") == step.kept.rstrip(".")
 
 

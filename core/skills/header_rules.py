@@ -17,7 +17,7 @@ _OF_CLAUDE_CODE = word_set(
 _ADVISED_DESCRIPTION = 200
 
 
-class Fault(NamedTuple):
+class HeaderFault(NamedTuple):
     line: int
     message: str
     severity: Severity = Severity.ERROR
@@ -37,7 +37,7 @@ def name_problems(name: str) -> Iterator[str]:
         yield "is reserved by Claude Code"
 
 
-def header_faults(text: str, folder: str | None) -> Iterator[Fault]:
+def header_faults(text: str, folder: str | None) -> Iterator[HeaderFault]:
     """`folder` is the name that the skill must have, if it has a folder of its own."""
     from lamina.core.text.yaml import BadYaml, InvalidYaml, parse_yaml
 
@@ -45,9 +45,9 @@ def header_faults(text: str, folder: str | None) -> Iterator[Fault]:
     marks = [index for index, line in enumerate(lines) if line.rstrip() == "---"][:2]
     has_keys = len(marks) == 2 and any(re.match(r"(?:name|description):", line) for line in lines[marks[0] : marks[1]])
     if marks[:1] != [0]:
-        yield Fault(1, "has text before the opening --- of its frontmatter" if has_keys else _NO_HEADER)
+        yield HeaderFault(1, "has text before the opening --- of its frontmatter" if has_keys else _NO_HEADER)
     elif len(marks) == 1:
-        yield Fault(1, "its frontmatter is never closed with ---")
+        yield HeaderFault(1, "its frontmatter is never closed with ---")
     if len(marks) < 2 or (marks[0] and not has_keys):
         return
     header, first = lines[marks[0] + 1 : marks[1]], marks[0] + 2
@@ -56,31 +56,35 @@ def header_faults(text: str, folder: str | None) -> Iterator[Fault]:
         values = parse_yaml("\n".join(header))
     except BadYaml as problem:
         if isinstance(problem, InvalidYaml):
-            yield Fault(first + problem.line, f"its frontmatter {problem}; quote a value that has “: ” in it")
+            yield HeaderFault(first + problem.line, f"its frontmatter {problem}; quote a value that has “: ” in it")
         else:
-            yield Fault(first, f"its frontmatter {problem}")
+            yield HeaderFault(first, f"its frontmatter {problem}")
         values = {key: header[number - first].partition(":")[2].strip(" \"'") for key, number in keys}
     line_of = dict(keys)
     for key, number in keys:
         if line_of[key] != number:
-            yield Fault(line_of[key], f"has the key {key} twice")
+            yield HeaderFault(line_of[key], f"has the key {key} twice")
     for key, message, severity in _value_faults(values, folder):
-        yield Fault(line_of.get(key, 1), message, severity)
+        yield HeaderFault(line_of.get(key, 1), message, severity)
     for number, line in enumerate(header, first):
         if foreign := "".join(dict.fromkeys(character for character in line if not character.isascii())):
-            yield Fault(
+            yield HeaderFault(
                 number,
                 f"its frontmatter has non-ASCII characters ({foreign[:12]}), which uploads may reject",
                 Severity.WARNING,
             )
         if re.match(r"""description: +[^\s"'|>].* #""", line):
-            yield Fault(
+            yield HeaderFault(
                 number, "its description ends at the #, which YAML takes for a comment; quote it", Severity.WARNING
             )
         if re.match(r"metadata: +\{", line):
-            yield Fault(number, "its metadata is in braces, which the reference validator rejects", Severity.WARNING)
+            yield HeaderFault(
+                number, "its metadata is in braces, which the reference validator rejects", Severity.WARNING
+            )
         if "---" in line:
-            yield Fault(number, "has --- inside its frontmatter, which some readers take for the end", Severity.WARNING)
+            yield HeaderFault(
+                number, "has --- inside its frontmatter, which some readers take for the end", Severity.WARNING
+            )
 
 
 _NO_HEADER = "has no frontmatter; it must open with ---, a name and a description"

@@ -14,7 +14,7 @@ from lamina.core.checks.gate import checked
 from lamina.core.errors import Notice, Refusal, UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, skill_name
-from lamina.core.skills.contents import MAIN, Contents, files_under, shipped_parts
+from lamina.core.skills.contents import MAIN, SkillContents, files_under, shipped_parts
 from lamina.core.skills.header_rules import header_faults
 from lamina.core.skills.validate import STAYS_BEHIND, left_behind
 from lamina.core.text.decoding import decode
@@ -23,7 +23,7 @@ from lamina.core.text.safe_names import is_safe
 from lamina.core.text.words import counted
 
 
-class Edits(StrEnum):
+class CopyEdits(StrEnum):
     BRING_BACK = "bring-back"
     OVERWRITE = "overwrite"
 
@@ -64,7 +64,7 @@ def copy_folder(memory: Memory, skill: Skill) -> Path:
     return memory.workspace.homes.claude / "skills" / name
 
 
-def differences(memory: Memory, skill: Skill, contents: Contents) -> list[Difference]:
+def differences(memory: Memory, skill: Skill, contents: SkillContents) -> list[Difference]:
     folder = copy_folder(memory, skill)
     if os.path.realpath(folder) == os.path.realpath(skill.folder):
         return []
@@ -78,7 +78,7 @@ def differences(memory: Memory, skill: Skill, contents: Contents) -> list[Differ
     return [each for each in every if each.ours != each.theirs]
 
 
-def plan_sync(memory: Memory, skill: Skill, contents: Contents, edits: Edits | None = None) -> ChangeSet:
+def plan_sync(memory: Memory, skill: Skill, contents: SkillContents, edits: CopyEdits | None = None) -> ChangeSet:
     staging, folder = Staging(memory.workspace), copy_folder(memory, skill)
     if skill.file.outside:
         raise UserError(f"{skill.file.name} is Claude Code's own copy, and this project has no other.")
@@ -96,7 +96,7 @@ def plan_sync(memory: Memory, skill: Skill, contents: Contents, edits: Edits | N
     programs, result = {f.name for f in contents.files if f.is_a_program}, {f.name: f.content for f in contents.files}
     for each in different:
         content, own = each.ours, skill.file.path if each.name == MAIN else skill.folder / each.name
-        if each.is_edited_there and edits is Edits.BRING_BACK:
+        if each.is_edited_there and edits is CopyEdits.BRING_BACK:
             if each.ours is None and staging.exists(own):
                 staging.warn("conflict", folder / each.name, "is not brought back over a file that stays here")
                 continue
@@ -107,7 +107,7 @@ def plan_sync(memory: Memory, skill: Skill, contents: Contents, edits: Edits | N
         else:
             staging.put(folder / each.name, content, 0o755 if each.name in programs else None)
     staging.tags[_tag(folder)] = [f"{_digest(content)} {name}" for name, content in result.items()]
-    brought = f", bringing back {counted(len(edited), 'file')}" if edited and edits is Edits.BRING_BACK else ""
+    brought = f", bringing back {counted(len(edited), 'file')}" if edited and edits is CopyEdits.BRING_BACK else ""
     return checked(staging, memory, f"Sync {folder.name} to Claude Code{brought}")
 
 

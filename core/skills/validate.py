@@ -7,7 +7,7 @@ from lamina.core.checks.budget import Level, meter_for
 from lamina.core.checks.finding import Finding, Severity
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill
-from lamina.core.skills.contents import MAIN, NEVER_SHIPPED, Contents, SkillFile, files_under, shipped_parts
+from lamina.core.skills.contents import MAIN, NEVER_SHIPPED, SkillContents, SkillFile, files_under, shipped_parts
 from lamina.core.skills.header_rules import header_faults
 from lamina.core.text.decoding import decode
 from lamina.core.text.links import links_in
@@ -21,7 +21,7 @@ TOO_MANY, UNSAFE_NAME, STAYS_BEHIND = "too many files", "unsafe name", "stays be
 _LARGEST = 30_000_000
 
 
-def check_skill(memory: Memory, skill: Skill, contents: Contents) -> list[Finding]:
+def check_skill(memory: Memory, skill: Skill, contents: SkillContents) -> list[Finding]:
     """The gravest first. Only an error stops a pack."""
     found = [
         *(_of_the_main_file(memory, skill, contents.files)),

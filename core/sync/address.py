@@ -12,11 +12,11 @@ def checked_address(given: str, start: Path) -> str:
     """A path is made absolute, from `start`."""
     address = given.strip()
     if not address or address.startswith("-") or not address.isprintable():
-        raise UserError(f"{shown(given)!r} is not the address of a git repository.", hint="Give a URL or a path.")
+        raise UserError(f"{redact_url(given)!r} is not the address of a git repository.", hint="Give a URL or a path.")
     return os.path.realpath(start / os.path.expanduser(address)) if _is_path(address) else address
 
 
-def shown(address: str) -> str:
+def redact_url(address: str) -> str:
     """Without a password or a token."""
     return re.sub(r"(?i)(https?://)[^/@\s]+@|(://[^/:@\s]*):[^/@\s]+(?=@)", r"\1\2", address)
 

@@ -1,7 +1,7 @@
 """All that the app, the command line and the MCP server use of this feature."""
 
-from lamina.core.sync.address import checked_address, shown
-from lamina.core.sync.apply import Outcome, carry_out, set_remote, summary
+from lamina.core.sync.address import checked_address, redact_url
+from lamina.core.sync.apply import SyncOutcome, carry_out, set_remote, summary
 from lamina.core.sync.commit_memory import (
     MemoryCommit,
     commit_memory,

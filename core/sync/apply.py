@@ -10,7 +10,7 @@ from lamina.core.changes.lock import locked
 from lamina.core.changes.removals import Removals
 from lamina.core.errors import UserError
 from lamina.core.layers.shareable import path_of
-from lamina.core.sync.address import shown
+from lamina.core.sync.address import redact_url
 from lamina.core.sync.mirror import Unreachable
 from lamina.core.sync.plan_builder import SyncPlan
 from lamina.core.sync.pulled_entries import SYNC_TAG
@@ -21,7 +21,7 @@ from lamina.core.workspace.git_process import GitFailed
 from lamina.core.workspace.workspace import Workspace
 
 
-class Outcome(NamedTuple):
+class SyncOutcome(NamedTuple):
     change_id: str | None = None
     """That of what arrived, in the history."""
     sent: bool = False
@@ -30,11 +30,11 @@ class Outcome(NamedTuple):
     """One side changed after the plan was made. Another plan will take that in."""
 
 
-def carry_out(workspace: Workspace, plan: SyncPlan) -> Outcome:
+def carry_out(workspace: Workspace, plan: SyncPlan) -> SyncOutcome:
     fetched = plan.fetched
     with one_at_a_time(workspace), announced(workspace) as if_killed:
         if load_state(workspace) != fetched.stored:
-            return Outcome(problem=UserError("Another sync ran here in the meantime."), overtaken=True)
+            return SyncOutcome(problem=UserError("Another sync ran here in the meantime."), overtaken=True)
         if_killed("A sync was interrupted before it sent anything. Nothing is lost: sync again to finish it.")
         state = State(fetched.mirror.address, fetched.branch, fetched.ledger)
         state = replace(state, synced=fetched.stored.synced, has_erased=fetched.stored.has_erased)
@@ -47,7 +47,7 @@ def carry_out(workspace: Workspace, plan: SyncPlan) -> Outcome:
             try:
                 change_id = apply(workspace, plan.incoming)
             except Conflict as conflict:
-                return Outcome(problem=UserError(conflict.message), overtaken=True)
+                return SyncOutcome(problem=UserError(conflict.message), overtaken=True)
         state = replace(state, ledger=plan.after_incoming)
         if plan.files:
             commit = fetched.mirror.commit(fetched.commit, plan.files, git.head(workspace.root))
@@ -62,7 +62,7 @@ def carry_out(workspace: Workspace, plan: SyncPlan) -> Outcome:
         save_state(workspace, replace(state, synced=clock.now().isoformat(timespec="seconds")))
         if state.has_erased and state.ledger.commit and not plan.waiting and not fetched.mirror.is_trimmed:
             fetched.mirror.trim(state.ledger.commit, [*state.ledger.base.values(), *state.ledger.behind.values()])
-    return Outcome(change_id, bool(plan.files))
+    return SyncOutcome(change_id, bool(plan.files))
 
 
 def set_remote(workspace: Workspace, address: str) -> None:
@@ -78,13 +78,13 @@ def summary(received: int, sent: int) -> str:
     return f"Synced: {told}." if told else "Already in sync."
 
 
-def _refused(plan: SyncPlan, failure: GitFailed) -> Outcome:
+def _refused(plan: SyncPlan, failure: GitFailed) -> SyncOutcome:
     mirror = plan.fetched.mirror
     try:
         has_moved = mirror.fetch(plan.fetched.branch)[1] != plan.fetched.commit
     except Unreachable as unreachable:
-        return Outcome(problem=unreachable)
+        return SyncOutcome(problem=unreachable)
     if has_moved or "cannot lock ref" in failure.message:
-        return Outcome(problem=UserError("Another machine synced in the meantime."), overtaken=True)
-    message = f"{shown(mirror.address)} did not take the changes: {shown(failure.message)}"
-    return Outcome(problem=UserError(message, hint="They are safe here, and the next sync sends them."))
+        return SyncOutcome(problem=UserError("Another machine synced in the meantime."), overtaken=True)
+    message = f"{redact_url(mirror.address)} did not take the changes: {redact_url(failure.message)}"
+    return SyncOutcome(problem=UserError(message, hint="They are safe here, and the next sync sends them."))

@@ -26,7 +26,7 @@ _ADDS_WORK = regex(r"(?:commit|merge|cherry-pick|revert|am)\b|pull[^(:]*:")
 _UNTRACKED_IN_STASH = "refs/stash^3"
 
 
-class Move(NamedTuple):
+class HeadMove(NamedTuple):
     old: str
     new: str
     how: str
@@ -70,7 +70,7 @@ class Checkouts:
         return found
 
     @cached_property
-    def _moves(self) -> list[Move]:
+    def _moves(self) -> list[HeadMove]:
         """Oldest first. Where the reflog does not reach back to the last sync, one move stands for all."""
         was, commits = self._ledger.head, [commit for commit, _ in self.reflog]
         if not was or not self.head:
@@ -79,11 +79,13 @@ class Checkouts:
             counted = self._ledger.moves - 1
             latest = len(commits) - 1 - commits[::-1].index(was)
             since = self.reflog[counted if commits[counted : counted + 1] == [was] else latest :]
-            moves = [Move(old, new, how) for (old, _), (new, how) in pairwise(since)]
+            moves = [HeadMove(old, new, how) for (old, _), (new, how) in pairwise(since)]
         else:
-            moves = [Move(was, self.head, "commit" if self._ask("merge-base", was, self.head) == was else "checkout")]
+            moves = [
+                HeadMove(was, self.head, "commit" if self._ask("merge-base", was, self.head) == was else "checkout")
+            ]
         has_stashed = self.stash not in ("", self._ledger.stash)
-        return [Move(was, was, "reset"), *moves] if has_stashed else moves
+        return [HeadMove(was, was, "reset"), *moves] if has_stashed else moves
 
     def _after_the_moves(self, name: str, base: bytes | None, here: bytes | None, start: Start | None) -> Start | None:
         own, landed_on = [base], ""  # the shared version, and those that the user has committed on top of it

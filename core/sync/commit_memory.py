@@ -12,7 +12,7 @@ from lamina.core.errors import Notice, UserError
 from lamina.core.layers.ignored_text import literally
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import agents_file, restricted_in_the_export
-from lamina.core.layers.shareable import carried, is_safe, would_be_memory
+from lamina.core.layers.shareable import is_safe, shareable_files, would_be_memory
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.sensitivity import sensitivity_of
 from lamina.core.sync.quoted_notes import Sources
@@ -42,7 +42,7 @@ class MemoryCommit(NamedTuple):
 
 
 def commits_its_memory(memory: Memory) -> bool:
-    return not carried(memory).keys().isdisjoint(reading.tracked_files(memory.root))
+    return not shareable_files(memory).keys().isdisjoint(reading.tracked_files(memory.root))
 
 
 def commits_by_habit(workspace: Workspace) -> bool:
@@ -93,7 +93,10 @@ def _planned(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
         return MemoryCommit(obstacle="No branch is checked out.")
     real = {change_set.name_of(memory.workspace.writable(change.path)): change.after for change in change_set.changes}
     written = {name: content for name, content in real.items() if not os.path.isabs(name) and is_safe(name)}
-    status, known = _status(git), {memory.workspace.name_of(path.resolve()) for path in carried(memory).values()}
+    status, known = (
+        _status(git),
+        {memory.workspace.name_of(path.resolve()) for path in shareable_files(memory).values()},
+    )
     deleted = [name for name, code in status.items() if "D" in code]
     exercise = memory.discovery.exercise_folder
     # A wrap-up may also write a personal file, or .gitignore.

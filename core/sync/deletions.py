@@ -21,7 +21,7 @@ def level_of(name: str, content: bytes) -> Sensitivity:
     return max(level, Sensitivity.PRIVATE) if name.startswith(PRIVATE) and not level.is_restricted else level
 
 
-class Departures:
+class Deletions:
     """Of files that were synced, and are no longer on this machine."""
 
     def __init__(self, memory: Memory, held: Mapping[str, Sensitivity]) -> None:

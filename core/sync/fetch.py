@@ -10,7 +10,7 @@ from lamina.core.changes.history import History
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.shareable import MANIFEST, MAX_SIZE
 from lamina.core.publish.destination import remembered_destination
-from lamina.core.sync.address import is_remote_of, shown
+from lamina.core.sync.address import is_remote_of, redact_url
 from lamina.core.sync.manifest import hashed, read_manifest
 from lamina.core.sync.mirror import Blob, Mirror, version_key
 from lamina.core.sync.pulled_entries import SYNC_TAG
@@ -67,10 +67,12 @@ def fetch(
         branch, commit = mirror.fetch(stored.branch if is_known else "", is_shared=is_the_projects)
     files = mirror.tree(commit)
     if sum(min(blob.size, MAX_SIZE) for blob in files.values()) > limits.REMOTE_BYTES:
-        raise UserError(f"{shown(mirror.address)} holds over {limits.REMOTE_BYTES // 10**9} GB, which is not a memory.")
+        raise UserError(
+            f"{redact_url(mirror.address)} holds over {limits.REMOTE_BYTES // 10**9} GB, which is not a memory."
+        )
     manifest = [blob.id for blob in [files.pop(MANIFEST, None)] if blob and blob.is_file and blob.size <= MAX_SIZE]
     withdrawn, tags = read_manifest(next(iter(mirror.git.objects(manifest).values()), None))
-    ledger, notices = with_names(_settled(workspace, stored, mirror, commit), files), []
+    ledger, notices = with_names(_ledger_after_interruption(workspace, stored, mirror, commit), files), []
     if ledger.commit and (common := mirror.common(ledger.commit, commit)) != ledger.commit:
         # What such a remote lacks, it has not deleted.
         earlier = {name: blob.id for name, blob in mirror.tree(common).items() if name in ledger.base}
@@ -86,10 +88,10 @@ def _refuse_wrong_places(workspace: Workspace, address: str) -> None:
             f"{address} is this workspace.", hint="Sync needs another repository, such as an empty bare one."
         )
     if (public := remembered_destination(workspace)) and public.is_dir() and is_remote_of(public, address):
-        raise UserError(f"{shown(address)} is the public repository, and a sync carries more than PUBLIC files.")
+        raise UserError(f"{redact_url(address)} is the public repository, and a sync carries more than PUBLIC files.")
 
 
-def _settled(workspace: Workspace, state: State, mirror: Mirror, commit: str | None) -> Ledger:
+def _ledger_after_interruption(workspace: Workspace, state: State, mirror: Mirror, commit: str | None) -> Ledger:
     """The ledger, with the step that an interrupted sync was taking if that step happened."""
     if state.sending and mirror.common(state.sending.commit, commit) == state.sending.commit:
         return state.sending

@@ -14,9 +14,9 @@ from lamina.core.layers.notes.index import update_indexes
 from lamina.core.layers.notes.places import INDEX_MARK
 from lamina.core.layers.shareable import PRIVATE, path_of
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.sync.plan_builder import Tally
+from lamina.core.sync.plan_builder import PlanBuilder
 from lamina.core.sync.quoted_notes import Sources, exported_entities, index_entries, is_an_index
-from lamina.core.sync.versions import Sides
+from lamina.core.sync.versions import FileVersions
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import splice
@@ -24,7 +24,7 @@ from lamina.core.text.splice import splice
 _EXPORT_MARK = EXPORT_END.encode()
 
 
-def is_derived(sides: Sides, name: str) -> bool:
+def is_derived(sides: FileVersions, name: str) -> bool:
     versions = sides.versions(name)
     return is_an_index(name) or any(exported_entities(name, each) or _has_exported_rules(each) for each in versions)
 
@@ -33,14 +33,14 @@ def _has_exported_rules(content: bytes | None) -> bool:
     return content is not None and _EXPORT_MARK in content.replace(b"\0", b"")
 
 
-class Derived:
+class QuotingFiles:
     """Make it after the notes are settled. Its methods raise UserError for a file that cannot be edited."""
 
-    def __init__(self, memory: Memory, sides: Sides, tally: Tally) -> None:
-        self._memory, self._sides, self._tally = memory, sides, tally
+    def __init__(self, memory: Memory, sides: FileVersions, builder: PlanBuilder) -> None:
+        self._memory, self._sides, self._builder = memory, sides, builder
         only_there = {name: sides.content(sides.there[name]) for name in sides.there.keys() - sides.here.keys()}
-        staying = {name: content for name, content in only_there.items() if not tally.removes(name)}
-        self._sources = Sources(memory, staying | tally.arriving, tally.is_withdrawn)
+        staying = {name: content for name, content in only_there.items() if not builder.removes(name)}
+        self._sources = Sources(memory, staying | builder.arriving, builder.is_withdrawn)
 
     def quotes_any(self, name: str, others: Iterable[str]) -> bool:
         shapes, quoted = {each.removeprefix(PRIVATE) for each in others}, set[str | None]()
@@ -108,7 +108,7 @@ class Derived:
         for change in staging.change_set("").changes:
             if change.path.is_relative_to(workspace.private_notes) and before.get(change.path) != change.after:
                 inner = change.path.relative_to(workspace.private_notes).as_posix()
-                self._tally.arriving[PRIVATE + inner] = change.after
+                self._builder.arriving[PRIVATE + inner] = change.after
         return staging.content(path) or b""
 
     def _with_one_export_each(self, name: str, content: bytes) -> bytes:
@@ -129,7 +129,7 @@ class Derived:
         _, here, there = self._sides.versions(note := ours.source or "")
         if here is None or there is None or here == there:
             return ours if base and base.exported == theirs.exported else theirs
-        kept = statements(page_of(self._tally.arriving.get(note) or here))
+        kept = statements(page_of(self._builder.arriving.get(note) or here))
         for entity, version in ((theirs, there), (ours, here)):
             if statements(page_of(version)) <= kept:
                 return entity
@@ -137,7 +137,7 @@ class Derived:
 
     def _staged(self, name: str, content: bytes) -> Staging:
         staging = Staging(self._memory.workspace)
-        for each, wanted in (self._tally.unwritten | self._tally.arriving | {name: content}).items():
+        for each, wanted in (self._builder.unwritten | self._builder.arriving | {name: content}).items():
             if wanted is None:
                 staging.delete(path_of(staging.workspace, each))
             else:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lamina.core import clock
 from lamina.core.errors import UserError
 from lamina.core.layers.shareable import MANIFEST, sync_home
-from lamina.core.sync.address import shown
+from lamina.core.sync.address import redact_url
 from lamina.core.sync.manifest import hashed
 from lamina.core.workspace.git_process import DiskFull, Git, GitFailed
 from lamina.core.workspace.storage import store
@@ -31,7 +31,7 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-writ
 class Unreachable(UserError):
     def __init__(self, address: str, failure: GitFailed) -> None:
         super().__init__(
-            f"{shown(address)} cannot be reached: {shown(str(failure))}",
+            f"{redact_url(address)} cannot be reached: {redact_url(str(failure))}",
             hint="Nothing is lost. Check the address and the connection, and sync again.",
         )
 

@@ -9,12 +9,12 @@ from lamina.core.layers.notes.identity import note_id, page_of
 from lamina.core.layers.shareable import PRIVATE
 from lamina.core.sync.deletions import level_of
 from lamina.core.sync.quoted_notes import is_an_index
-from lamina.core.sync.versions import Sides
+from lamina.core.sync.versions import FileVersions
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 
-class Trail(NamedTuple):
+class FileNames(NamedTuple):
     """One file's name in the base and on each side. A side that has not moved it has the base's, even if it is gone."""
 
     base: str
@@ -22,7 +22,7 @@ class Trail(NamedTuple):
     there: str
 
     @classmethod
-    def unmoved(cls, name: str) -> "Trail":
+    def unmoved(cls, name: str) -> "FileNames":
         return cls(name, name, name)
 
     def destination(self, content: bytes | None) -> str:
@@ -39,10 +39,10 @@ def is_a_note(memory: Memory, name: str) -> bool:
     return is_a_page and layer_for(memory, name.removeprefix(PRIVATE)) is Layer.NOTES
 
 
-def trails(memory: Memory, sides: Sides, secret: set[str], secret_there: set[str]) -> Iterator[Trail]:
+def trails(memory: Memory, sides: FileVersions, secret: set[str], secret_there: set[str]) -> Iterator[FileNames]:
     here, there = _new_names(memory, sides, sides.here, secret), _new_names(memory, sides, sides.there, secret_there)
     for old in sorted({*here, *there}):
-        trail = Trail(old, here.get(old, old), there.get(old, old))
+        trail = FileNames(old, here.get(old, old), there.get(old, old))
         # Another file under one of these names must not be written over.
         ends = {*trail, trail.destination(None), PRIVATE + trail.destination(None).removeprefix(PRIVATE)}
         ends -= secret & {*trail}  # these are withdrawn, not merged
@@ -51,7 +51,7 @@ def trails(memory: Memory, sides: Sides, secret: set[str], secret_there: set[str
             yield trail
 
 
-def _new_names(memory: Memory, sides: Sides, side: Mapping[str, str], secret: set[str]) -> dict[str, str]:
+def _new_names(memory: Memory, sides: FileVersions, side: Mapping[str, str], secret: set[str]) -> dict[str, str]:
     """A file is known by its place in the private folder, by its bytes, or, if it is a note, by its ID."""
     gone = sorted(sides.base.keys() - side.keys() - sides.aside - sides.no_longer_memory)
     new = sorted(side.keys() - sides.base.keys() - sides.aside - secret) if gone else []

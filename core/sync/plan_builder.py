@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import Change, ChangeSet
-from lamina.core.changes.conflict import Question
+from lamina.core.changes.conflict import MergeQuestion
 from lamina.core.errors import Check, Notice
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.shareable import MANIFEST, path_of
@@ -17,7 +17,7 @@ from lamina.core.sync.fetch import BASES_TAG, Fetched
 from lamina.core.sync.manifest import hashed, manifest_with
 from lamina.core.sync.pulled_entries import SYNC_TAG
 from lamina.core.sync.state import Ledger
-from lamina.core.sync.versions import Sides
+from lamina.core.sync.versions import FileVersions
 from lamina.core.text.decoding import decode
 from lamina.core.text.words import counted
 from lamina.core.workspace.git_process import blob_id
@@ -34,7 +34,7 @@ class SyncPlan:
     """For showing: its files are the remote's."""
     files: Mapping[str, bytes | None]
     """What the commit changes."""
-    conflicts: Sequence[Question]
+    conflicts: Sequence[MergeQuestion]
     waiting: Sequence[str]
     """The conflicts that have no answer."""
     credentials: Sequence[tuple[str, Credential]]
@@ -52,8 +52,8 @@ class SyncPlan:
         return bool(self.incoming.changes or self.files)
 
 
-class Tally:
-    def __init__(self, memory: Memory, fetched: Fetched, sides: Sides, *, bring_back: bool) -> None:
+class PlanBuilder:
+    def __init__(self, memory: Memory, fetched: Fetched, sides: FileVersions, *, bring_back: bool) -> None:
         self._memory, self._fetched, self._sides = memory, fetched, sides
         self.notices = [*fetched.notices, *sides.notices]
         self.base = sides.as_the_remote_spells(fetched.ledger.base)
@@ -70,7 +70,7 @@ class Tally:
         self.kept: list[str] = []
         self.kept_as: set[str] = set()
         """Every name of the files that another machine withdrew."""
-        self.conflicts: list[Question] = []
+        self.conflicts: list[MergeQuestion] = []
         self.waiting: list[str] = []
         self._bring_back, self._behind = bring_back, dict(sides.behind)
         self._starts_once_sent: dict[str, str] = {}

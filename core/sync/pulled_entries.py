@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lamina.core.changes.history import History
 from lamina.core.errors import UserError
-from lamina.core.layers.journal.entries import Entry
+from lamina.core.layers.journal.entries import JournalEntry
 from lamina.core.layers.memory import Memory
 from lamina.core.text.decoding import decode
 from lamina.core.text.splice import split_lines
@@ -12,13 +12,13 @@ from lamina.core.text.splice import split_lines
 SYNC_TAG = "sync"
 
 
-def last_written_here(memory: Memory, entries: Sequence[Entry]) -> Entry | None:
+def last_written_here(memory: Memory, entries: Sequence[JournalEntry]) -> JournalEntry | None:
     history = History(memory.workspace)
     syncs = list(history.tagged(SYNC_TAG)) if entries else []
     journal = {entry.document.name for entry in entries}
     texts: dict[str, tuple[str, str]] = {}
 
-    def brought(number: str, entry: Entry) -> bool:
+    def brought(number: str, entry: JournalEntry) -> bool:
         """An entry that was only renamed, or merged with others, was there before."""
         if number not in texts:
             try:

@@ -26,7 +26,7 @@ _STEERING = ("skill.md", "memory.md", ".json", ".jsonl")
 _MCP_SETTINGS = ".mcp.json"
 
 
-class Sides:
+class FileVersions:
     """`here`, `there` and `base` give each name's blob."""
 
     def __init__(self, memory: Memory, fetched: Fetched, *, delete_missing: bool = False) -> None:
@@ -37,7 +37,7 @@ class Sides:
         self.aside: set[str] = set()
         """Left as they are on both sides."""
         self.notices: list[Notice] = []
-        for name, path in shareable.carried(memory).items():
+        for name, path in shareable.shareable_files(memory).items():
             self._read(name, path)
         self._respelled = dict(self._other_spellings())
         self.here, self.base = self.as_the_remote_spells(self.here), self.as_the_remote_spells(fetched.ledger.base)

@@ -51,12 +51,12 @@ class Discovery(NamedTuple):
 
 def discover(workspace: Workspace, at_most: int | None = None, ignores: Ignores | None = None) -> Discovery:
     """With `at_most`, it gives up with `TooManyFiles` after that many files and folders of any kind."""
-    return _Finder(workspace, at_most, ignores).run()
+    return _FileFinder(workspace, at_most, ignores).run()
 
 
 def discover_status(workspace: Workspace) -> Discovery:
     """Only a status in one of its usual places, in a time that does not grow with the workspace. Never plan from it."""
-    return _Finder(workspace).status_alone()
+    return _FileFinder(workspace).status_alone()
 
 
 def passed_over_notices(by_folder: Mapping[str, Sequence[str]]) -> Iterator[Notice]:
@@ -68,7 +68,7 @@ def passed_over_notices(by_folder: Mapping[str, Sequence[str]]) -> Iterator[Noti
         )
 
 
-class _Finder:
+class _FileFinder:
     def __init__(self, workspace: Workspace, at_most: int | None = None, ignores: Ignores | None = None) -> None:
         self._workspace = workspace
         self._walk = Walk(workspace, at_most)

@@ -11,7 +11,7 @@ from lamina.core.workspace.storage import store
 ERROR_LOG = "last-error.txt"
 
 
-def worded(homes: Homes, error: Exception) -> UserError:
+def to_user_error(homes: Homes, error: Exception) -> UserError:
     if isinstance(error, UserError):
         return error
     if isinstance(error, OSError):

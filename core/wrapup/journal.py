@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.journal.entries import Entry, Stamp, is_newest_first
+from lamina.core.layers.journal.entries import JournalEntry, Stamp, is_newest_first
 from lamina.core.layers.journal.naming import place_for
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.sensitivity import Sensitivity
@@ -38,7 +38,7 @@ def write_entry(staging: Staging, memory: Memory, draft: Draft, stamp: Stamp, nu
     return place.path
 
 
-def complete_entry(staging: Staging, entry: Entry, draft: Draft, stamp: Stamp) -> Path:
+def complete_entry(staging: Staging, entry: JournalEntry, draft: Draft, stamp: Stamp) -> Path:
     """Append what the entry lacks. Nothing in it is changed: a journal is append-only."""
     path, page = entry.document.path, entry.document.page
     own_text = "\n".join(page.lines[entry.start : entry.stop])
@@ -60,7 +60,7 @@ def complete_entry(staging: Staging, entry: Entry, draft: Draft, stamp: Stamp) -
     return path
 
 
-def entry_as_draft(entry: Entry) -> Draft:
+def entry_as_draft(entry: JournalEntry) -> Draft:
     draft = Draft()
     for topic in Topic:
         draft.add(topic, *(item.text for item in entry.items[topic]))

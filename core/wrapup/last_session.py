@@ -3,7 +3,7 @@
 from datetime import datetime, time
 
 from lamina.core import clock
-from lamina.core.layers.journal.entries import Entry
+from lamina.core.layers.journal.entries import JournalEntry
 from lamina.core.layers.memory import Memory
 from lamina.core.sessions.library import Library
 from lamina.core.workspace import git
@@ -19,7 +19,7 @@ def has_a_past(memory: Memory, library: Library) -> bool:
     return bool(git.head(memory.root) or library.listing(limit=1))
 
 
-def end_of_day(entry: Entry) -> datetime:
+def end_of_day(entry: JournalEntry) -> datetime:
     if entry.date is None:
         return entry.document.modified
     return min(datetime.combine(entry.date, time.max).astimezone(), clock.now())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
 from lamina.core.layers.caching import once
-from lamina.core.layers.journal.entries import Entry, entries
+from lamina.core.layers.journal.entries import JournalEntry, entries
 from lamina.core.layers.memory import Memory
 from lamina.core.text.headings import Topic
 from lamina.core.text.regex import regex
@@ -35,7 +35,7 @@ def is_own(memory: Memory, commit: git.Commit) -> bool:
 
 
 @once
-def own_entries(memory: Memory) -> list[Entry]:
+def own_entries(memory: Memory) -> list[JournalEntry]:
     """The journal without the entries that a team-mate committed, which tell nothing of the user's sessions."""
     recent = entries(memory)[-_ENTRIES_CHECKED:]
     names = sorted({entry.document.name for entry in recent if not entry.document.file.outside})
@@ -47,7 +47,7 @@ def own_entries(memory: Memory) -> list[Entry]:
     for author, lines in git.added_lines(memory.root, names, since=since, limit=2 * _ENTRIES_CHECKED):
         added[_is_the_user(memory, author)].update(line.strip() for line in lines)
 
-    def is_a_team_mates(entry: Entry) -> bool:
+    def is_a_team_mates(entry: JournalEntry) -> bool:
         lines = [str(entry.stamp)] if entry.stamp else entry.document.page.lines[entry.start : entry.stop]
         marks = {line.strip() for line in lines if line.strip()}
         return marks <= added[False] and not marks <= added[True]
@@ -55,7 +55,7 @@ def own_entries(memory: Memory) -> list[Entry]:
     return [*entries(memory)[:-_ENTRIES_CHECKED], *(entry for entry in recent if not is_a_team_mates(entry))]
 
 
-def is_of_another_worktree(memory: Memory, entry: Entry) -> bool:
+def is_of_another_worktree(memory: Memory, entry: JournalEntry) -> bool:
     """True if the entry was written at a commit that only another checkout has, so it says nothing of this one's."""
     commit, here = entry.stamp.commit if entry.stamp else None, memory.workspace.checkout
     others = [each for each in memory.workspace.place.checkouts() if each != here]
@@ -75,7 +75,7 @@ def not_yet_told(memory: Memory, commits: Sequence[git.Commit]) -> list[git.Comm
     return [commit for commit in commits if commit.subject not in told or commit.authored > told[commit.subject]]
 
 
-def lasting(commits: Sequence[git.Commit]) -> list[git.Commit]:
+def drop_reverted(commits: Sequence[git.Commit]) -> list[git.Commit]:
     """Without each commit that a later one of them reverts, that revert, and the fixups of any of them."""
     by_sha: dict[str, git.Commit] = {}
     by_subject: dict[str, git.Commit] = {}

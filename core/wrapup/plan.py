@@ -10,11 +10,11 @@ from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import find_clashes
 from lamina.core.checks.gate import checked
-from lamina.core.drafting.line import Finding
+from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
 from lamina.core.exercises.load_clear import stage_clear
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.journal.entries import Entry
+from lamina.core.layers.journal.entries import JournalEntry
 from lamina.core.layers.journal.naming import place_for
 from lamina.core.layers.learnings import split_tag, without_correction_label
 from lamina.core.layers.learnings_writing import add_lesson, known_lesson
@@ -39,12 +39,12 @@ class WrapUp:
     """Everything that the user has settled. A step that was skipped is None, empty or False."""
 
     draft: Draft
-    adopted: Entry | None = None
+    adopted: JournalEntry | None = None
     status: StatusUpdate | None = None
     verdicts: Sequence[Verdict] = ()
     offered: Sequence[Candidate] = ()
     clear: bool = False
-    findings: Sequence[Finding] = ()
+    findings: Sequence[DraftLine] = ()
     sessions: Sequence[str] = ()
     """The IDs of those that this wrap-up covers."""
     remark: str = ""
@@ -78,7 +78,7 @@ def default_wrap_up(
     )
 
 
-def session_candidates(memory: Memory, draft: Draft, findings: Sequence[Finding] = ()) -> list[Candidate]:
+def session_candidates(memory: Memory, draft: Draft, findings: Sequence[DraftLine] = ()) -> list[Candidate]:
     adopted, place = adoptable_entry(memory), place_for(memory, clock.now(), draft)
     name = adopted.document.name if adopted else memory.workspace.name_of(place.path)
     session = session_of(adopted) if adopted else f"{name} {place.heading if place.shared else ''}".strip()
@@ -149,7 +149,7 @@ def _stage_journal(staging: Staging, memory: Memory, wrap_up: WrapUp) -> None:
                 staging.warn("contradiction", clash.stored.document.path, clash.notice.message, clash.stored.line)
 
 
-def _lessons(draft: Draft, findings: Sequence[Finding]) -> list[tuple[str | None, str, bool]]:
+def _lessons(draft: Draft, findings: Sequence[DraftLine]) -> list[tuple[str | None, str, bool]]:
     """Each distinct one's category and text, and whether it is something that the user corrected."""
     corrected = {fingerprint(finding.text) for finding in findings if finding.corrects}
     distinct = {}

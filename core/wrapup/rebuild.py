@@ -10,8 +10,8 @@ from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked
-from lamina.core.drafting.compose import Turn, compose
-from lamina.core.drafting.exchanges import quotable_turns
+from lamina.core.drafting.compose import SessionExchange, compose
+from lamina.core.drafting.exchanges import quotable_exchanges
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.ignored_text import follow, warn_if_exposed
@@ -26,7 +26,7 @@ from lamina.core.text.words import counted
 from lamina.core.workspace import git
 from lamina.core.workspace.config import StatusMode
 from lamina.core.wrapup.journal import entry_as_draft, write_entry
-from lamina.core.wrapup.my_commits import is_own, lasting, not_yet_told
+from lamina.core.wrapup.my_commits import drop_reverted, is_own, not_yet_told
 from lamina.core.wrapup.prefill import work_commits
 from lamina.core.wrapup.status import stage_status, status_update
 from lamina.core.wrapup.status_text import fold_in, latest_work, new_status
@@ -91,7 +91,7 @@ def _missing_days(memory: Memory, library: Library, since: date | None, progress
     # A wrap-up tells of everything since the one before it, which can be several days.
     told = {name: entry.stamp.time for entry in entries(memory) if entry.stamp for name in entry.stamp.sessions}
     untold = not_yet_told(memory, work_commits(memory, history))
-    kept = set(lasting(untold))
+    kept = set(drop_reverted(untold))
     commits: dict[date, list[git.Commit]] = defaultdict(list)
     taken_back: dict[date, list[git.Commit]] = defaultdict(list)
     for commit in untold:
@@ -99,21 +99,21 @@ def _missing_days(memory: Memory, library: Library, since: date | None, progress
         by_day = commits if commit in kept else taken_back
         by_day[_day(commit.time)].append(commit._replace(subject=commit.subject + credit))
     listing = library.listing((lambda done, total: progress("Reading sessions", done, total)) if progress else None)
-    turns: dict[date, list[Turn]] = defaultdict(list)
-    for turn in quotable_turns(memory, map(library.session, reversed(listing))):
-        moment, wrapped = turn.block.moment, told.get(turn.session[:SHORT_ID])
+    exchanges: dict[date, list[SessionExchange]] = defaultdict(list)
+    for exchange in quotable_exchanges(memory, map(library.session, reversed(listing))):
+        moment, wrapped = exchange.block.moment, told.get(exchange.session[:SHORT_ID])
         if moment and not (wrapped and moment <= wrapped):
-            turns[_day(moment)].append(turn)
+            exchanges[_day(moment)].append(exchange)
     days = sorted(
-        day for day in (commits.keys() | turns.keys()) - covered if (since or date.min) <= day <= clock.today()
+        day for day in (commits.keys() | exchanges.keys()) - covered if (since or date.min) <= day <= clock.today()
     )
     for done, day in enumerate(days, 1):
         draft = Draft(other={"": _RECONSTRUCTED.get(memory.language, _RECONSTRUCTED["en"])})
-        findings = compose(commits[day], turns[day], (), memory.language, taken_back=taken_back[day])
+        findings = compose(commits[day], exchanges[day], (), memory.language, taken_back=taken_back[day])
         for finding in findings:
             draft.add(finding.topic, finding.text)
         if findings:
-            yield _Day(draft, _stamp(day, commits[day], turns[day]))
+            yield _Day(draft, _stamp(day, commits[day], exchanges[day]))
         if progress:
             progress("Drafting days", done, len(days))
 
@@ -122,14 +122,16 @@ def _day(moment: datetime) -> date:
     return moment.astimezone().date()
 
 
-def _stamp(day: date, commits: Sequence[git.Commit], turns: Sequence[Turn]) -> Stamp:
+def _stamp(day: date, commits: Sequence[git.Commit], exchanges: Sequence[SessionExchange]) -> Stamp:
     moments = [
         *(commit.time for commit in commits),
-        *(m for turn in turns for m in (turn.block.moment, turn.block.last_moment) if m),
+        *(m for exchange in exchanges for m in (exchange.block.moment, exchange.block.last_moment) if m),
     ]
     last = max(moment.astimezone() for moment in moments if _day(moment) == day)
     return Stamp(
-        last, commits[-1].sha if commits else None, tuple(dict.fromkeys(turn.session[:SHORT_ID] for turn in turns))
+        last,
+        commits[-1].sha if commits else None,
+        tuple(dict.fromkeys(exchange.session[:SHORT_ID] for exchange in exchanges)),
     )
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
-from lamina.core.drafting.line import Finding
+from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.layers.inbox import inbox
@@ -36,17 +36,17 @@ def sent_drafts(memory: Memory, last_entry: datetime | None) -> Sent:
     return found
 
 
-def with_sent_drafts(guesses: Sequence[Finding], sent: Sent, told: Iterable[str]) -> list[Finding]:
+def with_sent_drafts(guesses: Sequence[DraftLine], sent: Sent, told: Iterable[str]) -> list[DraftLine]:
     """Commits, `[LEARN]` lines and the user's corrections stay, unless a draft says the same."""
     known = set(map(fingerprint, told))
-    lines: list[Finding] = []
+    lines: list[DraftLine] = []
     for name, draft in sent:
-        own = [Finding(topic, text, proposal=name) for topic in Topic for text in draft[topic]]
+        own = [DraftLine(topic, text, proposal=name) for topic in Topic for text in draft[topic]]
         # A line that is left out stays as an empty one, so that its draft is still used up.
         lines = [each._replace(text="") if _is_said(each, own) else each for each in lines]
         lines += [each._replace(text="") if fingerprint(each.text) in known else each for each in own]
         if not own:
-            lines.append(Finding(Topic.STATE, "", proposal=name))
+            lines.append(DraftLine(Topic.STATE, "", proposal=name))
     covered = {each.topic for each in lines if each.text}
     firm = (
         each
@@ -63,5 +63,5 @@ def plan_discard_drafts(memory: Memory) -> ChangeSet:
     return staging.change_set("Discard Claude's wrap-up draft")
 
 
-def _is_said(finding: Finding, others: Sequence[Finding]) -> bool:
+def _is_said(finding: DraftLine, others: Sequence[DraftLine]) -> bool:
     return any(each.topic is finding.topic and coverage(finding.text, each.text) >= _SAME_LINE for each in others)

@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 import pytest
 
 from lamina.agent.server import http
-from lamina.core.changes.apply import settle
+from lamina.core.changes.apply import finish_interrupted_write
 from lamina.core.connect.queued_work import catch_up
 from lamina.core.errors import UserError
 from lamina.core.layers.saved_typing import discard_unsent, keep_unsent
@@ -135,7 +135,7 @@ def test_a_newer_format_is_named_and_left_alone(untouched, home, pattern):
     if "intent" in pattern:  # it is read only where a write was killed before it had a pending record
         (kiln.workspace.data / "pending.json").unlink()
     elif "news" in pattern:
-        settle(kiln.workspace)
+        finish_interrupted_write(kiln.workspace)
     elif not re.search("pending|prepared", pattern):
         kiln.run("history")
     if isinstance(last := steps[-1], str) and "{}" in last:

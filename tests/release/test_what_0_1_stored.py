@@ -224,9 +224,9 @@ def test_a_forgotten_session_stays_forgotten(kiln):
 
 
 def test_observations_still_show_their_habit(kiln):
-    (habit,) = (each for each in kiln.json("instincts") if "python -m pytest" in each["action"])
-    assert (habit["confirmed"], (kiln.root / habit["path"]).is_file()) == (3, True)
-    assert all(each["path"].endswith("observations.jsonl") for each in habit["evidence"])
+    (instinct,) = (each for each in kiln.json("instincts") if "python -m pytest" in each["action"])
+    assert (instinct["confirmed"], (kiln.root / instinct["path"]).is_file()) == (3, True)
+    assert all(each["path"].endswith("observations.jsonl") for each in instinct["evidence"])
 
 
 def test_private_notes_are_whole_and_stay_private(kiln):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from lamina.core.sync import apply as exchange
-from lamina.core.sync.address import shown
+from lamina.core.sync.address import redact_url
 from lamina.core.sync.fetch import fetch
 from lamina.core.sync.mirror import Mirror
 from lamina.core.sync.plan import plan_sync
@@ -404,8 +404,8 @@ def test_the_sync_carries_on_after_the_workspace_moves_or_its_git_directory_is_l
 def test_an_address_is_never_an_option_and_its_password_is_never_shown(laptop):
     assert "not the address" in laptop.run("sync", "--remote=--upload-pack=x", "--yes", code=1).stderr
     assert "is this workspace" in laptop.run("sync", "--remote", laptop.root, "--yes", code=1).stderr
-    assert shown("https://ana:hunter2x@git.example/m.git") == "https://git.example/m.git"
-    assert shown("ssh://ana:hunter2x@git.example/m.git") == "ssh://ana@git.example/m.git"
+    assert redact_url("https://ana:hunter2x@git.example/m.git") == "https://git.example/m.git"
+    assert redact_url("ssh://ana:hunter2x@git.example/m.git") == "ssh://ana@git.example/m.git"
 
 
 @pytest.mark.parametrize("level", ["PRIVATE", "SECRET"])

@@ -7,8 +7,8 @@ import pytest
 from lamina.tui.keys import HOME, PANES
 from lamina.tui.widgets.blocks import Block
 from tests.support import AWKWARD, Folder, tagged
-from tests.test_real_projects import PROJECTS
 from tests.tui.driver import NARROW, PAST_CATCHING_UP, in_the_app, opened
+from tests.workspace.test_real_projects import PROJECTS
 
 
 @in_the_app

@@ -65,7 +65,7 @@ STOPS = {
     "context": anywhere("ContextScreen", "c"),
     "about": anywhere("Prompt", "c", "a"),
     "remember": anywhere("RememberScreen", "n"),
-    "settle": with_memory("SettleScreen", "n", Typed("range(n) stops after n"), NEXT),
+    "settle": with_memory("ResolveClashScreen", "n", Typed("range(n) stops after n"), NEXT),
     "remember_a_lot": anywhere("RememberScreen", "n", paste_a_lot),
     "review": anywhere("ReviewScreen", "r"),
     "reword": with_memory("Prompt", "r", "e"),

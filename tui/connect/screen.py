@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.connect.api import (
     Choices,
-    Piece,
+    WiringPart,
     connection,
     current_choices,
     desktop_entry,
@@ -38,10 +38,10 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, DiffView
 
 
-class _State(NamedTuple):
+class _ConnectState(NamedTuple):
     is_connected: bool
     choices: Choices
-    pieces: list[Piece]
+    pieces: list[WiringPart]
     remarks: list[str]
     waiting: Inbox
 
@@ -52,7 +52,7 @@ class ConnectScreen(Base[None]):
     def __init__(self) -> None:
         super().__init__()
         self._view = DiffView(classes="box")
-        self._state: _State | None = None
+        self._state: _ConnectState | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self.heading("Connect", "this project, to Claude Code"), self._view, self.key_bar)
@@ -117,7 +117,7 @@ class ConnectScreen(Base[None]):
         if self.offers("discard"):
             self.services.propose(plan_discard_drafts)
 
-    def _choose(self, state: _State, choices: Choices) -> None:
+    def _choose(self, state: _ConnectState, choices: Choices) -> None:
         if state.is_connected:
             self._connect(choices)
         else:
@@ -155,27 +155,27 @@ class ConnectScreen(Base[None]):
     def _check(self) -> None:
         services, before = self.services, self._state
 
-        def check() -> _State:
+        def check() -> _ConnectState:
             workspace, waiting = services.workspace, inbox(services.fresh_memory())
             if connection(workspace) is None:
                 choices = before.choices if before else Choices(shared=is_wired_for_the_team(workspace))
-                return _State(False, choices, to_be_written(choices), [], waiting)
+                return _ConnectState(False, choices, to_be_written(choices), [], waiting)
             remarks = [fault.told for fault in faults(workspace)]
             remarks += [
                 f"{name} sets disableAllHooks, so no hook runs" for name in [switched_off_in(workspace)] if name
             ]
-            return _State(True, current_choices(workspace), pieces(workspace), remarks, waiting)
+            return _ConnectState(True, current_choices(workspace), pieces(workspace), remarks, waiting)
 
         in_background(self, check, self._show, replacing="check")
 
-    def _show(self, state: _State) -> None:
+    def _show(self, state: _ConnectState) -> None:
         self._state = state
         self._view.border_title = paint.title("Connected" if state.is_connected else "Not connected")
         self._view.set_items([DiffLine(line) for line in _lines(state)])
         self.key_bar.refresh()
 
 
-def _lines(state: _State) -> list[Text]:
+def _lines(state: _ConnectState) -> list[Text]:
     choices, waiting = state.choices, state.waiting
     lines = (
         []

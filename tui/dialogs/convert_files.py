@@ -19,7 +19,7 @@ from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.dialogs.list_screen import Listing, said
+from lamina.tui.dialogs.list_screen import ListScreen, said
 from lamina.tui.dialogs.prompt import ask_for_a_line
 from lamina.tui.dialogs.tick_list import Ticking
 from lamina.tui.keys.dialogs import MATERIAL
@@ -31,7 +31,7 @@ _PREVIEWED = 60_000
 WANTED = "Files or a folder: PDF, Word, HTML, notebooks, code"
 
 
-class MaterialScreen(Listing[int | Notice], Ticking[int]):
+class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
     """It goes straight on to the diff, unless something was skipped or the exercise would be over its budget."""
 
     GROUPS = (MATERIAL, keys.LEAVING)

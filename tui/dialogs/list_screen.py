@@ -15,7 +15,7 @@ from lamina.tui.widgets.split import Split
 T = TypeVar("T")
 
 
-class Listing(Base[bool], Generic[T]):
+class ListScreen(Base[bool], Generic[T]):
     """Its result says whether a change was applied."""
 
     AUTO_FOCUS = "RowList"

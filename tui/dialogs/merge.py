@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from rich.text import Text
 from textual.app import ComposeResult
 
-from lamina.core.changes.conflict import Question
+from lamina.core.changes.conflict import MergeQuestion
 from lamina.core.sync.api import Leftover, leftover_at, plan_merge
 from lamina.core.text.display import one_line
 from lamina.core.text.merge import Choice, Dispute, Keep
@@ -34,14 +34,14 @@ Answers = Mapping[str, Sequence[Choice]]
 
 class Mergeable(Protocol[T_co]):
     @property
-    def questions(self) -> Sequence[Question]: ...
+    def questions(self) -> Sequence[MergeQuestion]: ...
 
     def answered(self, answers: Answers) -> T_co: ...
 
 
 @dataclass(eq=False)
-class _Place:
-    question: Question
+class _DisputePlace:
+    question: MergeQuestion
     dispute: Dispute
     keep: Choice = Keep.BOTH
 
@@ -67,11 +67,11 @@ class MergeScreen(Base[T]):
         super().__init__()
         self._subject, self._autosave = subject, self.services.autosave("merge")
         self._places = [
-            _Place(question, dispute, *(earlier or {}).get(question.name, ())[index : index + 1])
+            _DisputePlace(question, dispute, *(earlier or {}).get(question.name, ())[index : index + 1])
             for question in subject.questions
             for index, dispute in enumerate(question.disputes)
         ]
-        self._list = RowList[_Place](classes="box minor")
+        self._list = RowList[_DisputePlace](classes="box minor")
         self._list.border_title = paint.title(f"Changed on both sides: {counted(len(self._places), 'place')}")
         self._sides = DiffView(classes="box major", focusable=False)
 
@@ -132,7 +132,7 @@ class MergeScreen(Base[T]):
             answers.setdefault(place.question.name, []).append(place.keep)
         self.leave(self._subject.answered(answers))
 
-    def _choose(self, place: _Place, keep: Choice) -> None:
+    def _choose(self, place: _DisputePlace, keep: Choice) -> None:
         place.keep = keep
         self._autosave.keep(
             {each.id: "\n".join(each.keep) for each in self._places if isinstance(each.keep, tuple)} or None
@@ -144,13 +144,13 @@ class MergeScreen(Base[T]):
         self.on_lazy_view_moved()
 
 
-def _row(place: _Place) -> Row[_Place]:
+def _row(place: _DisputePlace) -> Row[_DisputePlace]:
     first = next((line for line in (*place.dispute.theirs, *place.dispute.ours) if line.strip()), "")
     hint = paint.text((f"  {one_line(first[:200])}", "muted")) if place.question.by_line else Text()
     return Row(paint.text(one_line(place.question.name), hint), place, paint.text((one_line(place.verdict), "accent")))
 
 
-def _sides(place: _Place) -> list[DiffLine]:
+def _sides(place: _DisputePlace) -> list[DiffLine]:
     dispute, question = place.dispute, place.question
     is_hidden = not question.by_line and not any((dispute.theirs, dispute.ours))
     lines: list[DiffLine] = []
@@ -175,7 +175,7 @@ def _capital(words: str) -> str:
 
 
 class Asking(NamedTuple):
-    questions: Sequence[Question]
+    questions: Sequence[MergeQuestion]
 
     def answered(self, answers: Answers) -> Answers:
         return answers

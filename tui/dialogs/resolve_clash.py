@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from lamina.core.checks.clashes import Clash
-from lamina.core.checks.resolve import Settle, at_stake
+from lamina.core.checks.resolve import Resolution, at_stake
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted, plain, shorten
 from lamina.tui.dialogs.picker import Option, Picker
@@ -20,7 +20,7 @@ _TITLES = {
 _LONGEST = 150
 
 
-class SettleScreen(Picker[Settle]):
+class ResolveClashScreen(Picker[Resolution]):
     GROUPS = (SETTLE, *Picker.GROUPS)
 
     def __init__(self, clashes: Sequence[Clash]) -> None:
@@ -33,12 +33,12 @@ class SettleScreen(Picker[Settle]):
         )
         options = [
             *(
-                [Option("Merge", Settle.MERGE, "the stored one stands for both", SETTLE.key("merge"))]
+                [Option("Merge", Resolution.MERGE, "the stored one stands for both", SETTLE.key("merge"))]
                 if first.check == "duplicate"
                 else []
             ),
-            Option("Supersede", Settle.SUPERSEDE, "the stored one goes to the archive", SETTLE.key("supersede")),
-            Option("Keep both", Settle.KEEP_BOTH, "store it as well", SETTLE.key("keep-both")),
+            Option("Supersede", Resolution.SUPERSEDE, "the stored one goes to the archive", SETTLE.key("supersede")),
+            Option("Keep both", Resolution.KEEP_BOTH, "store it as well", SETTLE.key("keep-both")),
         ]
         reason = "" if first.check == "duplicate" else f": {first.relation.reason}"
         # Two lines that are only alike may both be true, so Enter alone retires neither.
@@ -50,18 +50,18 @@ class SettleScreen(Picker[Settle]):
         return [each._replace(title="Cancel") if each is BACK else each for each in super().bar_commands()]
 
     def action_settle(self, name: str) -> None:
-        if Settle(name) in self._offered:
-            self.leave(Settle(name))
+        if Resolution(name) in self._offered:
+            self.leave(Resolution(name))
 
 
-def ask_to_settle(services: Services, clashes: Sequence[Clash], go_on: Callable[[Settle | None], object]) -> None:
+def ask_to_resolve(services: Services, clashes: Sequence[Clash], go_on: Callable[[Resolution | None], object]) -> None:
     """With nothing to settle this goes on at once. After Esc it does not go on."""
 
-    def answered(settle: Settle | None) -> None:
-        if settle:
-            go_on(settle)
+    def answered(resolution: Resolution | None) -> None:
+        if resolution:
+            go_on(resolution)
 
     if clashes:
-        services.push_screen(SettleScreen(clashes), answered)
+        services.push_screen(ResolveClashScreen(clashes), answered)
     else:
         go_on(None)

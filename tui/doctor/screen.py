@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult
 
-from lamina.core.checks.finding import Finding, Fix, Place, Severity
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
 from lamina.core.doctor.api import (
     ORPHAN,
     Sample,
@@ -125,7 +125,9 @@ class DoctorScreen(Base[None]):
     def action_open(self) -> None:
         if (finding := self.finding) is None:
             return
-        places = [each for each in finding.related if self._can_show(each.path)] or [Place(finding.path, finding.line)]
+        places = [each for each in finding.related if self._can_show(each.path)] or [
+            FindingPlace(finding.path, finding.line)
+        ]
         if len(places) == 1:
             self._open(places[0])
         else:
@@ -178,7 +180,7 @@ class DoctorScreen(Base[None]):
     def _can_show(self, name: str) -> bool:
         return self.services.memory is not None and self.services.memory.has(name)
 
-    def _open(self, place: Place | None) -> None:
+    def _open(self, place: FindingPlace | None) -> None:
         if place and self._can_show(place.path):
             self.app.push_screen(ReaderScreen(place.path, place.line, as_source=True))
         elif place and self.finding and self.finding.check == "stale":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from lamina.core.checks.budget import Level, Meter, meter_for
-from lamina.core.exercises.api import Choice, Proposal, plan_finish, proposals_for
+from lamina.core.exercises.api import LessonChoice, LessonProposal, plan_finish, proposals_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
 from lamina.core.layers.summary import Summary
@@ -13,7 +13,7 @@ from lamina.core.text.words import counted, plain
 from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.dialogs.list_screen import Listing, said
+from lamina.tui.dialogs.list_screen import ListScreen, said
 from lamina.tui.keys.exercises import LESSONS
 from lamina.tui.skills.distil import DistilScreen
 from lamina.tui.widgets import paint
@@ -22,22 +22,22 @@ from lamina.tui.widgets.inline import inline
 from lamina.tui.widgets.rows import Row
 
 _MARKS = {
-    Choice.ADD: ("+ add      ", "success"),
-    Choice.MERGE: ("= merge    ", "primary"),
-    Choice.SUPERSEDE: ("↻ supersede", "warning"),
-    Choice.SKIP: ("○ skip     ", "muted"),
+    LessonChoice.ADD: ("+ add      ", "success"),
+    LessonChoice.MERGE: ("= merge    ", "primary"),
+    LessonChoice.SUPERSEDE: ("↻ supersede", "warning"),
+    LessonChoice.SKIP: ("○ skip     ", "muted"),
 }
 _RELATIONS = {"duplicate": "Already said", "similar": "Similar", "contradiction": "It contradicts"}
 
 
-class LessonsScreen(Listing[Proposal]):
+class LessonsScreen(ListScreen[LessonProposal]):
     GROUPS = (LESSONS, keys.LEAVING)
 
     def __init__(self, summary: Summary, decisions: dict[str, str]) -> None:
         """`decisions` outlives this screen, so going back to the summary loses none."""
         super().__init__("Finish the exercise", "2 of 2: what the skill gains")
         self._summary, self._decisions = summary, decisions
-        self._proposals: list[Proposal] = []
+        self._proposals: list[LessonProposal] = []
         self._meter: Meter | None = None
 
     def offers(self, action: str) -> bool:
@@ -45,19 +45,21 @@ class LessonsScreen(Listing[Proposal]):
         if action == "distil":
             return self._meter is not None and self._meter.level >= Level.WARN
         if "merge" in action or "supersede" in action:
-            return proposal is not None and proposal.allows(Choice.MERGE if "merge" in action else Choice.SUPERSEDE)
+            return proposal is not None and proposal.allows(
+                LessonChoice.MERGE if "merge" in action else LessonChoice.SUPERSEDE
+            )
         return True
 
     def on_mount(self) -> None:
         services = self.services
 
-        def read() -> tuple[list[Proposal], Meter | None]:
+        def read() -> tuple[list[LessonProposal], Meter | None]:
             memory = services.fresh_memory()
             skill = memory.at(path := skill_path(memory))
             meter = meter_for(Layer.SKILL, path, skill.page.text if skill else "", memory.workspace.config.budgets)
             return proposals_for(memory, self._summary), meter
 
-        def show(found: tuple[list[Proposal], Meter | None]) -> None:
+        def show(found: tuple[list[LessonProposal], Meter | None]) -> None:
             self._proposals, self._meter = found
             self._draw()
 
@@ -68,9 +70,9 @@ class LessonsScreen(Listing[Proposal]):
 
     def on_lazy_view_chosen(self) -> None:
         if proposal := self.rows.value:
-            self.action_choose(Choice.SKIP if self._choice(proposal) is Choice.ADD else Choice.ADD)
+            self.action_choose(LessonChoice.SKIP if self._choice(proposal) is LessonChoice.ADD else LessonChoice.ADD)
 
-    def describe(self, value: Proposal) -> tuple[str, Sequence[DiffLine]]:
+    def describe(self, value: LessonProposal) -> tuple[str, Sequence[DiffLine]]:
         lines = [DiffLine(inline(value.text)), said("")]
         for clash in value.clashes[:4]:
             style = "error" if clash.check == "contradiction" else "subheading"
@@ -86,7 +88,7 @@ class LessonsScreen(Listing[Proposal]):
         return f"For {value.section}", lines
 
     def action_choose(self, name: str) -> None:
-        proposal, choice = self.rows.value, Choice(name)
+        proposal, choice = self.rows.value, LessonChoice(name)
         if proposal and proposal.allows(choice):
             self._decisions[proposal.text] = choice
             self._draw()
@@ -100,20 +102,20 @@ class LessonsScreen(Listing[Proposal]):
     def action_go_on(self) -> None:
         summary, chosen = self._summary, {each.text: self._choice(each) for each in self._proposals}
 
-        def decided(memory: Memory) -> list[tuple[Proposal, Choice]]:
-            return [(each, chosen.get(each.text, Choice.SKIP)) for each in proposals_for(memory, summary)]
+        def decided(memory: Memory) -> list[tuple[LessonProposal, LessonChoice]]:
+            return [(each, chosen.get(each.text, LessonChoice.SKIP)) for each in proposals_for(memory, summary)]
 
         if chosen:
             self.services.propose(
                 lambda memory: plan_finish(memory, summary, decided(memory)), lambda: self.leave(True)
             )
 
-    def _choice(self, proposal: Proposal) -> Choice:
-        choice = Choice(self._decisions.get(proposal.text, proposal.suggested))
+    def _choice(self, proposal: LessonProposal) -> LessonChoice:
+        choice = LessonChoice(self._decisions.get(proposal.text, proposal.suggested))
         return choice if proposal.allows(choice) else proposal.suggested
 
     def _draw(self) -> None:
-        rows: list[Row[Proposal]] = []
+        rows: list[Row[LessonProposal]] = []
         for section, members in groupby(self._proposals, lambda each: each.section):
             rows.append(Row(paint.text((one_line(section), "subheading"))))
             for each in members:
@@ -122,7 +124,9 @@ class LessonsScreen(Listing[Proposal]):
                 rows.append(Row(label, each, paint.text(remark)))
         self.show_rows(rows, counted(len(self._proposals), "lesson"))
         if self._meter:
-            gained = sum(each.text.count("\n") + 1 for each in self._proposals if self._choice(each) is Choice.ADD)
+            gained = sum(
+                each.text.count("\n") + 1 for each in self._proposals if self._choice(each) is LessonChoice.ADD
+            )
             self.state.show(
                 paint.text(
                     ("The skill after this: ", "muted"),

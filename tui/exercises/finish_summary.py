@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from lamina.core.exercises.api import Drafted, draft_summary
 from lamina.core.layers.draft import items_as_lines, items_from_lines
 from lamina.core.layers.exercise import loaded_exercise
-from lamina.core.layers.summary import Part, heading
+from lamina.core.layers.summary import SummaryPart, heading
 from lamina.core.text.words import shorten
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys
@@ -18,9 +18,9 @@ from lamina.tui.widgets.fields import Writing
 from lamina.tui.widgets.line import Line
 
 _PROMPTS = {
-    Part.CONCEPTS: "What do you understand now? One item per line.",
-    Part.ERRORS: "What went wrong, and how do you spot it?",
-    Part.PATTERNS: "Which way of working helped?",
+    SummaryPart.CONCEPTS: "What do you understand now? One item per line.",
+    SummaryPart.ERRORS: "What went wrong, and how do you spot it?",
+    SummaryPart.PATTERNS: "Which way of working helped?",
 }
 
 

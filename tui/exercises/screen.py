@@ -12,7 +12,7 @@ from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted, plain
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.dialogs.list_screen import Listing, said
+from lamina.tui.dialogs.list_screen import ListScreen, said
 from lamina.tui.exercises import cycle
 from lamina.tui.exercises.growth_chart import GrowthChart
 from lamina.tui.exercises.load import LoadScreen
@@ -24,7 +24,7 @@ from lamina.tui.widgets.diff_view import DiffLine
 from lamina.tui.widgets.rows import Row, hint
 
 
-class ExercisesScreen(Listing[Chapter | Queued]):
+class ExercisesScreen(ListScreen[Chapter | Queued]):
     GROUPS = (EXERCISES, keys.LEAVING)
 
     def __init__(self) -> None:

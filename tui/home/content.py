@@ -12,7 +12,7 @@ from lamina.core.checks.budget import exercise_meter, meter_for, window_share
 from lamina.core.exercises.history import STAGES, stage_of
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise, exercise_record
-from lamina.core.layers.instincts import instincts
+from lamina.core.layers.instincts import stored_instincts
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.learnings import lessons, newest_distinct
 from lamina.core.layers.memory import Memory
@@ -250,8 +250,10 @@ def learnings_content(memory: Memory, candidates: "Sequence[Candidate]") -> Lear
 
 
 def _nearest_to_learnings(memory: Memory) -> tuple[str, list[Row[Pointer]]]:
-    if habits := instincts(memory):
-        pointers = [(Pointer(each.document.path, each.line, each.action), each.confidence) for each in habits[:_LISTED]]
+    if instincts := stored_instincts(memory):
+        pointers = [
+            (Pointer(each.document.path, each.line, each.action), each.confidence) for each in instincts[:_LISTED]
+        ]
         return "the instincts", [
             _row(pointer, f"{confidence:.0%}" if confidence else "") for pointer, confidence in pointers
         ]

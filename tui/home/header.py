@@ -55,7 +55,7 @@ def figures_of(memory: Memory) -> Figures:
     return Figures(context.tokens, context.budget, memory.notices(documents), last_wrap_up(memory))
 
 
-class Header(Line):
+class HomeHeader(Line):
     def __init__(self) -> None:
         super().__init__(self._draw)
         self.waiting = Waiting()

@@ -19,7 +19,7 @@ from lamina.core.text.conflict_marks import read_marks
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 from lamina.core.wrapup.last_session import has_a_past, last_wrap_up
-from lamina.core.wrapup.prefill import applied_wrap_ups, turns_after
+from lamina.core.wrapup.prefill import applied_wrap_ups, exchanges_after
 
 # By then, whoever has not taken a first step does not want to.
 WRAP_UPS_WHILE_NEW = 3
@@ -75,8 +75,8 @@ def _stored_data(memory: Memory) -> Iterator[NextStep]:
 def _not_wrapped_up(memory: Memory, library: Library) -> Iterator[NextStep]:
     last = last_wrap_up(memory)
     # The exchange in which Claude was asked for an entry ends after that entry, and is no new work.
-    turns = turns_after(memory, library, last)[0] if last else []
-    if sessions := {turn.session for turn in turns if last and (turn.block.moment or last) > last}:
+    exchanges = exchanges_after(memory, library, last)[0] if last else []
+    if sessions := {exchange.session for exchange in exchanges if last and (exchange.block.moment or last) > last}:
         yield NextStep("wrap_up", f"wraps up {counted(len(sessions), 'session')} that the journal lacks.")
 
 

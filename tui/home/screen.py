@@ -17,7 +17,7 @@ from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.home.content import Glance, LearningsContent, Overview, first_reading, learnings_content, overview
-from lamina.tui.home.header import Figures, Header, Waiting, figures_of, waiting_in
+from lamina.tui.home.header import Figures, HomeHeader, Waiting, figures_of, waiting_in
 from lamina.tui.home.panes import DocumentPane, ExercisePane, LearningsPane, Pane
 from lamina.tui.services import Services
 from lamina.tui.widgets import paint
@@ -50,7 +50,7 @@ class HomeScreen(Base[None]):
         self.pane: Pane = self._status.add_class("-current")
         self.shown: Overview | None = None
         self.skill_choice: str | None = None
-        self._header, self._next_step = Header(), Line(id="next-step")
+        self._header, self._next_step = HomeHeader(), Line(id="next-step")
         self._offered: NextStep | None = None
         self._looking_again: Timer | None = None
         self._looked_into: set[tuple[Path, NextStep]] = set()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from lamina.core import clock
-from lamina.core.instincts.api import Habit
+from lamina.core.instincts.api import Instinct
 from lamina.core.review.api import CONFIDENT, Cluster
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
@@ -25,8 +25,8 @@ _KINDS = {
 }
 
 
-class Listed(NamedTuple):
-    habit: Habit
+class ListedInstinct(NamedTuple):
+    instinct: Instinct
     standing: str
     is_ready: bool
     may_be_shared: bool
@@ -34,40 +34,42 @@ class Listed(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return _KINDS[self.habit.kind]
+        return _KINDS[self.instinct.kind]
 
 
-def domain_row(group: Sequence[Listed]) -> Row[Listed]:
+def domain_row(group: Sequence[ListedInstinct]) -> Row[ListedInstinct]:
     cluster = next((each.cluster for each in group if each.cluster), None)
-    remark = f"  ◆ {len(cluster.habits)} ready to evolve into “{one_line(cluster.title)}”" if cluster else ""
-    return Row(paint.text((one_line(group[0].habit.domain), "subheading"), (remark, "warning")))
+    remark = f"  ◆ {len(cluster.instincts)} ready to evolve into “{one_line(cluster.title)}”" if cluster else ""
+    return Row(paint.text((one_line(group[0].instinct.domain), "subheading"), (remark, "warning")))
 
 
-def habit_row(listed: Listed, is_marked: bool) -> Row[Listed]:
-    habit = listed.habit
+def instinct_row(listed: ListedInstinct, is_marked: bool) -> Row[ListedInstinct]:
+    instinct = listed.instinct
     left = paint.text(
         ("● ", "accent") if is_marked else ("◆ " if listed.cluster else "  ", "warning"),
-        (f"{habit.confidence:4.0%} ", "success" if habit.confidence >= CONFIDENT else "muted"),
-        inline(one_line(habit.rule[:300])),
+        (f"{instinct.confidence:4.0%} ", "success" if instinct.confidence >= CONFIDENT else "muted"),
+        inline(one_line(instinct.rule[:300])),
     )
-    remark = listed.standing or ("elsewhere" if habit.is_foreign else "file" if habit.path else "")
+    remark = listed.standing or ("elsewhere" if instinct.is_foreign else "file" if instinct.path else "")
     return Row(left, listed, paint.text((remark, "muted")))
 
 
-def habit_details(listed: Listed) -> list[DiffLine]:
-    habit, last = listed.habit, listed.habit.last_seen
-    tally = [f"confirmed {counted(habit.confirmed, 'time')}"] if habit.kind != "file" else []
-    if habit.contradicted:
-        tally.append(f"contradicted {counted(habit.contradicted, 'time')}")
-    tally += [f"last seen {days_ago(last, clock.today())}"] if last else []
+def instinct_details(listed: ListedInstinct) -> list[DiffLine]:
+    instinct, last = listed.instinct, listed.instinct.last_seen
+    builder = [f"confirmed {counted(instinct.confirmed, 'time')}"] if instinct.kind != "file" else []
+    if instinct.contradicted:
+        builder.append(f"contradicted {counted(instinct.contradicted, 'time')}")
+    builder += [f"last seen {days_ago(last, clock.today())}"] if last else []
     lines = [
-        paint.text(inline(one_line(habit.trigger[:1].upper() + habit.trigger[1:300])), ":" if habit.trigger else ""),
-        paint.text(("→ ", "key"), inline(one_line(habit.action[:1_000]))),
         paint.text(
-            paint.bar(habit.confidence, "success" if habit.confidence >= CONFIDENT else "primary"),
-            (f" {', '.join(tally)}", "muted"),
+            inline(one_line(instinct.trigger[:1].upper() + instinct.trigger[1:300])), ":" if instinct.trigger else ""
         ),
-        *([paint.text((habit.path, "muted"))] if habit.path else []),
+        paint.text(("→ ", "key"), inline(one_line(instinct.action[:1_000]))),
+        paint.text(
+            paint.bar(instinct.confidence, "success" if instinct.confidence >= CONFIDENT else "primary"),
+            (f" {', '.join(builder)}", "muted"),
+        ),
+        *([paint.text((instinct.path, "muted"))] if instinct.path else []),
         *([paint.text(("◆ ", "warning"), f"Part of “{one_line(listed.cluster.title)}”")] if listed.cluster else []),
     ]
     seen = [
@@ -79,6 +81,6 @@ def habit_details(listed: Listed) -> list[DiffLine]:
             ),
             bullet=True,
         )
-        for each in reversed(habit.evidence)
+        for each in reversed(instinct.evidence)
     ]
     return [*(DiffLine(line) for line in lines if line), *([DiffLine(Text())] if seen else []), *seen]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from textual.app import ComposeResult
 
-from lamina.core.instincts.api import FORMS, Habit, Sighting, evolved_path, habits
+from lamina.core.instincts.api import FORMS, Instinct, Sighting, all_instincts, evolved_path
 from lamina.core.layers.memory import Memory
 from lamina.core.review.api import (
     Cluster,
@@ -24,7 +24,7 @@ from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.dialogs.picker import Option, Picker
-from lamina.tui.instincts.details import Listed, domain_row, habit_details, habit_row
+from lamina.tui.instincts.details import ListedInstinct, domain_row, instinct_details, instinct_row
 from lamina.tui.keys.sessions import INSTINCTS
 from lamina.tui.reader.screen import ReaderScreen
 from lamina.tui.widgets import paint
@@ -55,22 +55,24 @@ class InstinctsScreen(Base[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._list = RowList[Listed](classes="box major")
+        self._list = RowList[ListedInstinct](classes="box major")
         self._detail = DiffView(classes="box minor", focusable=False)
-        self._listed: list[Listed] = []
+        self._listed: list[ListedInstinct] = []
         self._marked: set[str] = set()
 
     @property
     def selection(self) -> Selection | None:
         if (current := self._list.value) is None:
             return None
-        habit = current.habit
-        return Selection(self.services.workspace.locate(habit.path) if habit.path else None, habit.line, habit.rule)
+        instinct = current.instinct
+        return Selection(
+            self.services.workspace.locate(instinct.path) if instinct.path else None, instinct.line, instinct.rule
+        )
 
     @property
-    def _chosen(self) -> list[Habit]:
-        marked = [each.habit for each in self._listed if each.habit.id in self._marked]
-        return marked or ([self._list.value.habit] if self._list.value else [])
+    def _chosen(self) -> list[Instinct]:
+        marked = [each.instinct for each in self._listed if each.instinct.id in self._marked]
+        return marked or ([self._list.value.instinct] if self._list.value else [])
 
     def compose(self) -> ComposeResult:
         yield self.heading("Instincts", "habits that your sessions show")
@@ -78,7 +80,7 @@ class InstinctsScreen(Base[None]):
 
     def offers(self, action: str) -> bool:
         if action == "keep":
-            return any(habit.kind != "file" for habit in self._chosen)
+            return any(instinct.kind != "file" for instinct in self._chosen)
         return bool(self._listed) or action == "back"
 
     def on_mount(self) -> None:
@@ -91,7 +93,7 @@ class InstinctsScreen(Base[None]):
     def on_lazy_view_moved(self) -> None:
         current = self._list.value
         self._detail.border_title = paint.title(current.kind if current else "")
-        self._detail.set_items(habit_details(current) if current else [])
+        self._detail.set_items(instinct_details(current) if current else [])
         self.key_bar.refresh()
 
     def on_lazy_view_chosen(self) -> None:
@@ -99,28 +101,30 @@ class InstinctsScreen(Base[None]):
 
     def action_mark(self) -> None:
         if current := self._list.value:
-            self._marked ^= {current.habit.id}
+            self._marked ^= {current.instinct.id}
             self._draw()
             self._list.action_move(1)
 
     def action_open(self) -> None:
         if (current := self._list.value) is None:
             return
-        habit = current.habit
+        instinct = current.instinct
         told = [
-            each for each in habit.evidence if each.confirms and each.path.endswith((f"{each.session}.jsonl", ".gz"))
+            each for each in instinct.evidence if each.confirms and each.path.endswith((f"{each.session}.jsonl", ".gz"))
         ]
-        if told and habit.kind != "file":
+        if told and instinct.kind != "file":
             self._open_session(told[-1])
-        elif habit.path:
-            self.app.push_screen(ReaderScreen(habit.path, habit.line))
+        elif instinct.path:
+            self.app.push_screen(ReaderScreen(instinct.path, instinct.line))
         else:
-            self.services.tell(f"Its evidence is in a log: {habit.evidence[-1].path}, line {habit.evidence[-1].line}.")
+            self.services.tell(
+                f"Its evidence is in a log: {instinct.evidence[-1].path}, line {instinct.evidence[-1].line}."
+            )
 
     def action_evolve(self) -> None:
         if (current := self._list.value) is None:
             return
-        group = list(current.cluster.habits) if current.cluster and not self._marked else self._chosen
+        group = list(current.cluster.instincts) if current.cluster and not self._marked else self._chosen
         usual = cluster_of(group).form
         forms = [cluster_of(group, form) for form in sorted(FORMS, key=lambda form: form != usual)]
         options = [
@@ -130,11 +134,11 @@ class InstinctsScreen(Base[None]):
         title = f"Evolve {counted(len(group), 'instinct')} into"
         self.app.push_screen(Picker(title, options, intro=self._members(group)), self._evolve)
 
-    def _members(self, group: Sequence[Habit]) -> str:
+    def _members(self, group: Sequence[Instinct]) -> str:
         """A line each, as far as the screen has room beside the three forms."""
         room, width = max(2, self.size.height - _PICKER_LINES), min(self.size.width - 12, _MEMBER_WIDTH)
         shown = group if len(group) <= room else group[: room - 1]
-        lines = [f"• {paint.clipped(paint.text(one_line(habit.rule)), width).plain}" for habit in shown]
+        lines = [f"• {paint.clipped(paint.text(one_line(instinct.rule)), width).plain}" for instinct in shown]
         return "\n".join(lines + ([f"and {len(group) - len(shown)} more"] if len(shown) < len(group) else []))
 
     def action_keep(self) -> None:
@@ -149,14 +153,14 @@ class InstinctsScreen(Base[None]):
     def _evolve(self, cluster: Cluster | None) -> None:
         from lamina.tui.review.screen import ReviewScreen
 
-        if cluster and not all(each.may_be_shared for each in self._listed if each.habit in cluster.habits):
+        if cluster and not all(each.may_be_shared for each in self._listed if each.instinct in cluster.instincts):
             self.services.tell(
                 "One of these is in a restricted file, and Claude would read what it evolves into.", "error"
             )
         elif cluster:
             self._marked.clear()
             self._draw()
-            candidate = as_candidate(cluster.habits, evolved_path(cluster.form, cluster.title), cluster.title)
+            candidate = as_candidate(cluster.instincts, evolved_path(cluster.form, cluster.title), cluster.title)
             self.app.push_screen(ReviewScreen(only=candidate))
 
     def _open_session(self, seen: Sighting) -> None:
@@ -173,23 +177,23 @@ class InstinctsScreen(Base[None]):
     def _load(self) -> None:
         services = self.services
 
-        def read() -> list[Listed]:
+        def read() -> list[ListedInstinct]:
             memory = services.fresh_memory()
             found = [
-                Listed(
+                ListedInstinct(
                     h,
                     standing_of(memory, h),
                     is_ready(memory, h),
                     may_be_shared(memory, h),
                 )
-                for h in habits(memory)
+                for h in all_instincts(memory)
             ]
-            ready = clusters([each.habit for each in found if each.is_ready])
-            by_id = {habit.id: cluster for cluster in ready for habit in cluster.habits}
+            ready = clusters([each.instinct for each in found if each.is_ready])
+            by_id = {instinct.id: cluster for cluster in ready for instinct in cluster.instincts}
             shown = (each for each in found if each.standing != "dismissed")
-            return [each._replace(cluster=by_id.get(each.habit.id)) for each in shown]
+            return [each._replace(cluster=by_id.get(each.instinct.id)) for each in shown]
 
-        def show(listed: list[Listed]) -> None:
+        def show(listed: list[ListedInstinct]) -> None:
             self._listed = listed
             self._draw()
 
@@ -201,16 +205,16 @@ class InstinctsScreen(Base[None]):
         marked = f" · {counted(ready, 'cluster')} to evolve" if ready else ""
         marked = f" · {len(self._marked)} marked" if self._marked else marked
         self._list.border_title = paint.title(counted(len(self._listed), "instinct") + marked)
-        self._list.update_rows(rows or [invitation(_NOTHING, "connect")], lambda each: each.habit.id)
+        self._list.update_rows(rows or [invitation(_NOTHING, "connect")], lambda each: each.instinct.id)
         self.on_lazy_view_moved()
 
-    def _rows(self, group: Sequence[Listed]) -> list[Row[Listed]]:
-        return [domain_row(group), *(habit_row(each, each.habit.id in self._marked) for each in group)]
+    def _rows(self, group: Sequence[ListedInstinct]) -> list[Row[ListedInstinct]]:
+        return [domain_row(group), *(instinct_row(each, each.instinct.id in self._marked) for each in group)]
 
 
-def _by_domain(listed: Sequence[Listed]) -> list[list[Listed]]:
+def _by_domain(listed: Sequence[ListedInstinct]) -> list[list[ListedInstinct]]:
     """Those with most to evolve first."""
-    groups: dict[str, list[Listed]] = defaultdict(list)
+    groups: dict[str, list[ListedInstinct]] = defaultdict(list)
     for each in listed:
-        groups[each.habit.domain].append(each)
+        groups[each.instinct.domain].append(each)
     return sorted(groups.values(), key=lambda group: -sum(each.cluster is not None for each in group))

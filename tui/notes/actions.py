@@ -28,7 +28,7 @@ from lamina.core.text.wikilinks import PLAIN, relation_name
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.dialogs.prompt import ask_for_a_line
-from lamina.tui.dialogs.resolve_clash import ask_to_settle
+from lamina.tui.dialogs.resolve_clash import ask_to_resolve
 from lamina.tui.keys.notes import NOTES
 from lamina.tui.services import Services
 
@@ -180,7 +180,7 @@ def promote(services: Services, note: Document) -> None:
         return (thought := as_a_rule_for_all_projects(note)), clashes_of(services.fresh_memory(), thought)
 
     def ask(thought: Thought, clashes: list[Clash]) -> None:
-        ask_to_settle(
+        ask_to_resolve(
             services, clashes, lambda settle: services.propose(lambda memory: plan_remember(memory, thought, settle))
         )
 

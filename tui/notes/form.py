@@ -7,19 +7,19 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.checks.resolve import Settle
+from lamina.core.checks.resolve import Resolution
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.places import SHELVES
 from lamina.core.layers.notes.writer import TYPES, usual_type
 from lamina.core.notes.api import draft_name
 from lamina.core.privacy.sensitivity import TAGS
-from lamina.core.review.api import Form, clashes_of_form, form_for, plan_form, wanted_form
+from lamina.core.review.api import NoteFields, clashes_of_form, form_for, plan_form, wanted_form
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.form import FormDialog, labelled
-from lamina.tui.dialogs.resolve_clash import ask_to_settle
+from lamina.tui.dialogs.resolve_clash import ask_to_resolve
 from lamina.tui.keys.notes import NOTE_FORM, NOTES
 from lamina.tui.notes.actions import WHAT_A_TAG_DOES, choose_target
 from lamina.tui.services import Services
@@ -32,7 +32,7 @@ class NoteForm(FormDialog):
     GROUPS = (NOTE_FORM, keys.LEAVING)
     AUTO_FOCUS = "Writing"
 
-    def __init__(self, start: Form) -> None:
+    def __init__(self, start: NoteFields) -> None:
         super().__init__()
         self._start = self._shown = start
         self._title = Field(start.title, "optional; otherwise its first sentence")
@@ -84,11 +84,11 @@ class NoteForm(FormDialog):
     def action_go_on(self) -> None:
         services, form, start = self.services, self._form, self._shown
 
-        def propose(settle: Settle | None) -> None:
+        def propose(resolution: Resolution | None) -> None:
             def plan(memory: Memory) -> ChangeSet:
-                return plan_form(memory, start, form, settle)
+                return plan_form(memory, start, form, resolution)
 
-            if settle is Settle.MERGE and not form.note:
+            if resolution is Resolution.MERGE and not form.note:
                 services.tell("The stored text stands for both, so nothing was written.")
                 self._stored()
             else:
@@ -98,14 +98,14 @@ class NoteForm(FormDialog):
             in_background(
                 self,
                 lambda: clashes_of_form(services.fresh_memory(), start, form),
-                lambda clashes: ask_to_settle(services, clashes, propose),
+                lambda clashes: ask_to_resolve(services, clashes, propose),
                 replacing="clashes",
             )
         else:
             services.tell("Write the note first.")
 
     @property
-    def _form(self) -> Form:
+    def _form(self) -> NoteFields:
         shelf, kind, tag = (choice.value for choice in self._choices.values())
         return self._start._replace(
             title=self._title.value.strip(), text=self._text.text, shelf=shelf, type=kind, tag=tag
@@ -127,7 +127,7 @@ class NoteForm(FormDialog):
     def _restore(self, saved: Record | None) -> None:
         """The draft comes with the text that it started from, so that later edits to the file are merged."""
         with suppress(LookupError, TypeError):
-            form, start = (Form(**(saved or {})[key]) for key in ("form", "start"))
+            form, start = (NoteFields(**(saved or {})[key]) for key in ("form", "start"))
             typed_meanwhile = self._text.text.removeprefix(self._shown.text)
             self._text.fill(form.text + typed_meanwhile)
             self._title.value, self._shown = form.title, start
@@ -144,7 +144,7 @@ def write_note(services: Services, note: Document | None = None) -> None:
             f"Its text is not shown here. {edit} opens it in your editor, {retag} retags and {rename} renames it."
         )
     else:
-        services.push_screen(NoteForm(form_for(services.workspace, note) if note else Form()))
+        services.push_screen(NoteForm(form_for(services.workspace, note) if note else NoteFields()))
 
 
 def write_wanted_note(services: Services, name: str) -> None:

@@ -32,7 +32,7 @@ from lamina.tui.widgets.line import Line
 from lamina.tui.widgets.rows import Row
 
 
-class _View(NamedTuple):
+class _GraphView(NamedTuple):
     trail: list[Node]
     rows: list[Row[Node]]
     title: str
@@ -46,7 +46,7 @@ class GraphScreen(Previewing[Node]):
         super().__init__()
         self._trail = [start] if start else []
         self._shows_dependents = self._is_typed = False
-        self._view = _View([], [], "", "")
+        self._view = _GraphView([], [], "", "")
         self._heading = Line(self._draw_heading, id="heading")
 
     @property
@@ -148,7 +148,7 @@ class GraphScreen(Previewing[Node]):
     def _build(self, selected: str | None = None) -> None:
         services, trail, leaning, typed = self.services, [*self._trail], self._shows_dependents, self._is_typed
 
-        def show(view: _View) -> None:
+        def show(view: _GraphView) -> None:
             self._view, self._trail = view, [node.id for node in view.trail]
             self._shows_dependents &= bool(view.trail)
             at = (index for index, row in enumerate(view.rows) if row.value and row.value.id == selected)
@@ -167,7 +167,7 @@ class GraphScreen(Previewing[Node]):
         return paint.spread(trail, paint.text((self._view.size * (not steps or width > 100), "muted")), width)
 
 
-def _view_of(memory: Memory, names: list[str], shows_dependents: bool, typed: bool) -> _View:
+def _view_of(memory: Memory, names: list[str], shows_dependents: bool, typed: bool) -> _GraphView:
     """A node of the trail that is gone is left out of it."""
     graph, trail = graph_of(memory), []
     for name in names:
@@ -175,8 +175,8 @@ def _view_of(memory: Memory, names: list[str], shows_dependents: bool, typed: bo
             trail.append(node_named(memory, name))
     size = f"{counted(len(graph.nodes), 'node')} · {counted(len(graph.edges), 'link')}"
     if not trail:
-        return _View(trail, graph_rows.all_nodes(graph), "Every node", size)
+        return _GraphView(trail, graph_rows.all_nodes(graph), "Every node", size)
     if not shows_dependents:
-        return _View(trail, graph_rows.neighbours(graph, trail[-1]), "Neighbours", size)
+        return _GraphView(trail, graph_rows.neighbours(graph, trail[-1]), "Neighbours", size)
     steps = graph.dependents(trail[-1].id, typed=typed)
-    return _View(trail, graph_rows.dependents(graph, trail[-1], steps), graph_rows.reach(steps, typed=typed), size)
+    return _GraphView(trail, graph_rows.dependents(graph, trail[-1], steps), graph_rows.reach(steps, typed=typed), size)

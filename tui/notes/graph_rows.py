@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from lamina.core.layers.graph.model import Graph, Node, Step, as_tree
+from lamina.core.layers.graph.model import Graph, GraphStep, Node, as_tree
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
@@ -38,7 +38,7 @@ def neighbours(graph: Graph, centre: Node) -> list[Row[Node]]:
     return rows if rows[1:] else [*rows, hint("It has no links yet. {} adds one.", GRAPH.key("relate"))]
 
 
-def dependents(graph: Graph, centre: Node, steps: list[Step]) -> list[Row[Node]]:
+def dependents(graph: Graph, centre: Node, steps: list[GraphStep]) -> list[Row[Node]]:
     rows = [_centre(centre)]
     for step in as_tree(centre.id, steps):
         node, margin = graph.nodes[step.node], "  " * (min(step.hops, _DEEPEST_INDENT) - 1)
@@ -47,7 +47,7 @@ def dependents(graph: Graph, centre: Node, steps: list[Step]) -> list[Row[Node]]
     return rows if steps else [*rows, Row(_muted("Nothing depends on it."))]
 
 
-def reach(steps: list[Step], *, typed: bool) -> str:
+def reach(steps: list[GraphStep], *, typed: bool) -> str:
     said = (
         f"{len(steps):,} depend{'s' if len(steps) == 1 else ''} on it, in {counted(steps[-1].hops, 'hop')}"
         if steps

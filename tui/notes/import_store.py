@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.checks.resolve import Settle
+from lamina.core.checks.resolve import Resolution
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.writer import Filing
 from lamina.core.notes.api import plan_import, read_export_file
@@ -14,7 +14,7 @@ from lamina.tui.keys.dialogs import FILES
 from lamina.tui.keys.notes import NOTE_IMPORT
 
 _TAGS = (Sensitivity.INTERNAL, Sensitivity.SENSITIVE, Sensitivity.PRIVATE, Sensitivity.SECRET, Sensitivity.PUBLIC)
-_OUTCOMES = {None: "is left out", Settle.SUPERSEDE: "supersedes it", Settle.KEEP_BOTH: "is kept beside it"}
+_OUTCOMES = {None: "is left out", Resolution.SUPERSEDE: "supersedes it", Resolution.KEEP_BOTH: "is kept beside it"}
 
 
 class NoteImportScreen(FilePicker):
@@ -36,11 +36,11 @@ class NoteImportScreen(FilePicker):
         self._explain()
 
     def chosen(self, sources: list[Path]) -> None:
-        level, settle = _TAGS[self._tag], list(_OUTCOMES)[self._outcome]
+        level, resolution = _TAGS[self._tag], list(_OUTCOMES)[self._outcome]
 
         def plan(memory: Memory) -> ChangeSet:
             memos = [memo for source in sources for memo in read_export_file(source)]
-            return plan_import(memory, memos, Filing(), level, settle)
+            return plan_import(memory, memos, Filing(), level, resolution)
 
         self.services.propose(plan, self.leave)
 

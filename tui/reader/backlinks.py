@@ -93,13 +93,13 @@ def _made_up(lines: list[str]) -> Reading:
     return reading
 
 
-class Link(NamedTuple):
+class ResolvedLink(NamedTuple):
     line: int
     kind: str
     node: Node
 
 
-def links_of(memory: Memory, reading: Reading) -> Iterator[Link]:
+def links_of(memory: Memory, reading: Reading) -> Iterator[ResolvedLink]:
     known, graph, source = names(memory), graph_of(memory), reading.document.file if reading.document else None
     entities = {steps_of(node.id): node for node in graph.nodes.values() if node.is_entity}
     ends = [
@@ -108,9 +108,11 @@ def links_of(memory: Memory, reading: Reading) -> Iterator[Link]:
     ends += [(link.line, PLAIN, known.at(link.name, source), "") for link in links_in(reading.page) if source]
     for line, kind, file, target in sorted(ends, key=lambda end: end[0]):
         if file:
-            yield Link(line, kind, graph.of_file(file.name) or Node(file.name, memory.read(file).title, "", file))
+            yield ResolvedLink(
+                line, kind, graph.of_file(file.name) or Node(file.name, memory.read(file).title, "", file)
+            )
         elif target:
-            yield Link(line, kind, entities.get(steps_of(target)) or Node(target, target))
+            yield ResolvedLink(line, kind, entities.get(steps_of(target)) or Node(target, target))
 
 
 def kind_in_words(kind: str) -> str:

@@ -10,7 +10,7 @@ from textual.message import Message
 from lamina.core import clock
 from lamina.core.checks.clashes import Clash
 from lamina.core.checks.gate import OverBudget
-from lamina.core.checks.resolve import Settle, Unsettled
+from lamina.core.checks.resolve import Resolution, UnresolvedClash
 from lamina.core.errors import UserError
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.api import (
@@ -32,7 +32,7 @@ from lamina.tui.background import in_background
 from lamina.tui.dialogs.make_room import offer_room
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.dialogs.prompt import Prompt
-from lamina.tui.dialogs.resolve_clash import ask_to_settle
+from lamina.tui.dialogs.resolve_clash import ask_to_resolve
 from lamina.tui.keys.review import CANDIDATES
 from lamina.tui.services import services_of
 from lamina.tui.widgets import paint
@@ -42,7 +42,7 @@ from lamina.tui.widgets.rows import Row, RowList
 from lamina.tui.widgets.split import Split
 
 _MARKS = {None: ("○ later ", "muted"), True: ("✓ accept", "success"), False: ("✗ reject", "error")}
-_SETTLED: dict[str | None, str] = {Settle.MERGE: ", merges", Settle.SUPERSEDE: ", supersedes"}
+_SETTLED: dict[str | None, str] = {Resolution.MERGE: ", merges", Resolution.SUPERSEDE: ", supersedes"}
 _EVIDENCE_SHOWN = 6
 
 
@@ -54,6 +54,7 @@ class Decision:
     text: str | None = None
     target: str | None = None
     settle: str | None = None
+    """The resolution of a clash. Saved drafts have it under this name."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class CandidateList(Split):
             advice = paint.text(" ", (CANDIDATES.key("retarget"), "key"), " chooses another target.")
             if isinstance(error, OverBudget):
                 advice = paint.text(advice, " ", (CANDIDATES.key("make_room"), "key"), " makes room in this one.")
-            elif isinstance(error, Unsettled):
+            elif isinstance(error, UnresolvedClash):
                 advice = paint.text(" ", (CANDIDATES.key("accept"), "key"), " asks which of the two holds.")
             show([DiffLine(paint.text((error.message.removesuffix(" Nothing was written."), "error"), advice))])
 
@@ -200,7 +201,11 @@ class CandidateList(Split):
     def _verdict(self, candidate: Candidate, accepted: bool) -> Verdict:
         decision = self._decision(candidate)
         return Verdict(
-            candidate, accepted, decision.text, decision.target, Settle(decision.settle) if decision.settle else None
+            candidate,
+            accepted,
+            decision.text,
+            decision.target,
+            Resolution(decision.settle) if decision.settle else None,
         )
 
     def _accept(self, candidate: Candidate, *, move_on: bool = False) -> None:
@@ -209,14 +214,14 @@ class CandidateList(Split):
         decision.settle = None
         verdict = self._verdict(candidate, True)
 
-        def settled(settle: Settle | None) -> None:
-            decision.settle = settle
+        def settled(resolution: Resolution | None) -> None:
+            decision.settle = resolution
             self._decide(candidate, True)
 
         def ask(clashes: list[Clash]) -> None:
             if clashes and decision.accepted:
                 self._decide(candidate, None)
-                ask_to_settle(services, clashes, settled)
+                ask_to_resolve(services, clashes, settled)
 
         self._decide_and_move_on(True) if move_on else self._decide(candidate, True)
         in_background(self, lambda: weightiest_clashes(services.current_memory(), verdict), ask)

@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from lamina.core.checks.resolve import Settle
+from lamina.core.checks.resolve import Resolution
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.review.api import DESTINATIONS, USER, Thought, clashes_of, plan_remember, route
 from lamina.core.workspace.layer import Layer
@@ -11,7 +11,7 @@ from lamina.core.workspace.storage import Record
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.form import FormDialog, labelled
-from lamina.tui.dialogs.resolve_clash import ask_to_settle
+from lamina.tui.dialogs.resolve_clash import ask_to_resolve
 from lamina.tui.keys.review import REMEMBER
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field, Writing
@@ -72,18 +72,18 @@ class RememberScreen(FormDialog):
     def action_go_on(self) -> None:
         services, thought = self.services, self._thought
 
-        def propose(settle: Settle | None) -> None:
-            if settle is Settle.MERGE:
+        def propose(resolution: Resolution | None) -> None:
+            if resolution is Resolution.MERGE:
                 services.tell("The stored text stands for both, so nothing was written.")
                 self._stored()
             else:
-                services.propose(lambda memory: plan_remember(memory, thought, settle), self._stored)
+                services.propose(lambda memory: plan_remember(memory, thought, resolution), self._stored)
 
         if thought.text.strip():
             in_background(
                 self,
                 lambda: clashes_of(services.fresh_memory(), thought),
-                lambda clashes: ask_to_settle(services, clashes, propose),
+                lambda clashes: ask_to_resolve(services, clashes, propose),
                 replacing="clashes",
             )
         else:

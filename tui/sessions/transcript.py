@@ -5,7 +5,7 @@ from bisect import bisect_right
 from lamina.core.layers.memory import Memory
 from lamina.core.search.forget_session import visible_blocks
 from lamina.core.sessions.library import Library, Listed
-from lamina.core.sessions.model import Block
+from lamina.core.sessions.model import Exchange
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import join_lines, split_lines
@@ -36,7 +36,7 @@ class Transcript(Reading):
         return max(1, bisect_right(self._starts, line - 1))
 
 
-def _lines(block: Block) -> list[str]:
+def _lines(block: Exchange) -> list[str]:
     about = [
         local_time(block.time) or "Undated",
         block.branch,

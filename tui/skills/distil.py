@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from lamina.core.checks.budget import meter_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, overflow_path, skill_named
-from lamina.core.skills.api import Step, plan_distil, steps_for, suggested
+from lamina.core.skills.api import DistilStep, plan_distil, steps_for, suggested
 from lamina.core.text.display import one_line
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import counted, plain
 from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.dialogs.list_screen import Listing, said
+from lamina.tui.dialogs.list_screen import ListScreen, said
 from lamina.tui.dialogs.tick_list import Ticking
 from lamina.tui.keys.skills import DISTIL
 from lamina.tui.widgets import paint
@@ -20,7 +20,7 @@ from lamina.tui.widgets.diff_view import DiffLine, hunk_lines
 from lamina.tui.widgets.rows import Row
 
 
-class DistilScreen(Listing[Step], Ticking[Step]):
+class DistilScreen(ListScreen[DistilStep], Ticking[DistilStep]):
     GROUPS = (DISTIL, keys.LEAVING)
 
     def __init__(self, name: str | None) -> None:
@@ -28,11 +28,11 @@ class DistilScreen(Listing[Step], Ticking[Step]):
         self._skill_name = name
         self._skill: Skill | None = None
         self._page = Markdown("")
-        self._steps: list[Step] = []
+        self._steps: list[DistilStep] = []
         self.ticked = set()
 
     @property
-    def tickable(self) -> list[Step]:
+    def tickable(self) -> list[DistilStep]:
         return self._steps
 
     def offers(self, action: str) -> bool:
@@ -41,7 +41,7 @@ class DistilScreen(Listing[Step], Ticking[Step]):
     def on_mount(self) -> None:
         services = self.services
 
-        def read() -> tuple[Skill, Markdown, list[Step]]:
+        def read() -> tuple[Skill, Markdown, list[DistilStep]]:
             memory = services.fresh_memory()
             skill = skill_named(memory, self._skill_name)
             return skill, (page := memory.read(skill.file).page), steps_for(page)
@@ -51,7 +51,7 @@ class DistilScreen(Listing[Step], Ticking[Step]):
     def memory_changed(self, memory: Memory) -> None:
         self.on_mount()
 
-    def describe(self, value: Step) -> tuple[str, Sequence[DiffLine]]:
+    def describe(self, value: DistilStep) -> tuple[str, Sequence[DiffLine]]:
         leaving = hunk_lines(f"-{line}" for span in value.spans for line in self._page.lines[slice(*span)])
         if value.kept:
             return "A repeat", [
@@ -70,7 +70,7 @@ class DistilScreen(Listing[Step], Ticking[Step]):
         elif skill:
             self.services.tell("Nothing is ticked.")
 
-    def _show(self, skill: Skill, page: Markdown, steps: list[Step]) -> None:
+    def _show(self, skill: Skill, page: Markdown, steps: list[DistilStep]) -> None:
         if self._skill is None or page.text != self._page.text:
             self._skill, self._page, self._steps = skill, page, steps
             self.ticked = set(suggested(page, steps, self.services.workspace.config.budgets.skill_lines))
@@ -78,7 +78,7 @@ class DistilScreen(Listing[Step], Ticking[Step]):
 
     def draw_rows(self) -> None:
         assert self._skill
-        rows: list[Row[Step]] = [
+        rows: list[Row[DistilStep]] = [
             Row(
                 paint.text(self.tick_mark(step), one_line(step.title)),
                 step,
@@ -86,7 +86,7 @@ class DistilScreen(Listing[Step], Ticking[Step]):
             )
             for step in self._steps
         ]
-        nothing = Row[Step](
+        nothing = Row[DistilStep](
             paint.text(("There is nothing to distil: no repeats, long lists or long passages.", "muted"))
         )
         self.show_rows(rows or [nothing], f"{len(self.ticked)} of {counted(len(rows), 'step')}" if rows else "")

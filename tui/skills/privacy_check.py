@@ -14,7 +14,7 @@ from lamina.core.text.words import counted
 from lamina.core.workspace.allowed_secrets import mark_harmless
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.dialogs.list_screen import Listing, said
+from lamina.tui.dialogs.list_screen import ListScreen, said
 from lamina.tui.dialogs.prompt import Prompt
 from lamina.tui.keys.skills import FIREWALL
 from lamina.tui.widgets import paint
@@ -39,7 +39,7 @@ class Outgoing(NamedTuple):
     remarks: Sequence[Notice] = ()
 
 
-class FirewallScreen(Listing[Flag | OutgoingFile | Notice]):
+class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
     GROUPS = (FIREWALL, keys.LEAVING)
 
     def __init__(

@@ -14,7 +14,7 @@ from lamina.core.skills.api import (
     MOST_FILES,
     UNSAFE_NAME,
     Copies,
-    Edits,
+    CopyEdits,
     Package,
     contents_of,
     copies_of,
@@ -48,7 +48,7 @@ from lamina.tui.widgets.rows import Row, RowList, hint
 _WIDEST_PLACE = 40  # what the smallest screen has room for
 
 
-class _Report(NamedTuple):
+class _SkillReport(NamedTuple):
     package: Package
     copies: Copies
     findings: list[Finding]
@@ -62,7 +62,7 @@ class SkillScreen(Base[None]):
     def __init__(self, name: str | None = None) -> None:
         super().__init__()
         self._skill_name, self._typed = name, ""
-        self._report: _Report | None = None
+        self._report: _SkillReport | None = None
         self._title, self._message = Line(), Line()
         self._copies = RowList[str](id="copies", classes="box", focusable=False)
         self._copies.border_title = paint.title("Copies")
@@ -87,14 +87,14 @@ class SkillScreen(Base[None]):
     def on_mount(self) -> None:
         services = self.services
 
-        def read() -> _Report | None:
+        def read() -> _SkillReport | None:
             memory = services.fresh_memory()
             if not skills(memory):
                 return None
             package = Package(
                 memory, skill_named(memory, self._skill_name if memory.has(self._skill_name or "") else None)
             )
-            return _Report(package, copies_of(package), package.findings)
+            return _SkillReport(package, copies_of(package), package.findings)
 
         in_background(self, read, self._show, replacing="report")
 
@@ -116,13 +116,13 @@ class SkillScreen(Base[None]):
             return
         name, theirs = report.package.skill.file.name, report.copies.claude_code
 
-        def sync(edits: Edits | None) -> None:
+        def sync(edits: CopyEdits | None) -> None:
             self.services.propose(lambda m: plan_sync(m, (skill := skill_named(m, name)), contents_of(m, skill), edits))
 
         if theirs.state == "edited":
             options = [
-                Option("Bring them back", Edits.BRING_BACK, "merge them into the workspace's skill"),
-                Option("Overwrite them", Edits.OVERWRITE, "undo can still restore them"),
+                Option("Bring them back", CopyEdits.BRING_BACK, "merge them into the workspace's skill"),
+                Option("Overwrite them", CopyEdits.OVERWRITE, "undo can still restore them"),
             ]
             picker = Picker("Claude Code's copy has edits", options, intro=f"What differs there: {theirs.detail}.")
             self.app.push_screen(picker, lambda edits: sync(edits) if edits else None)
@@ -195,7 +195,7 @@ class SkillScreen(Base[None]):
             ]
             self.app.push_screen(Picker("Show a skill", options), chosen)
 
-    def _show(self, report: _Report | None) -> None:
+    def _show(self, report: _SkillReport | None) -> None:
         self._report, self._copies.display = report, report is not None
         if report is None:
             self._title.show(None)

@@ -10,7 +10,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.sync.api import (
     Decisions,
     Fetched,
-    Outcome,
+    SyncOutcome,
     SyncPlan,
     Unreachable,
     carry_out,
@@ -18,8 +18,8 @@ from lamina.core.sync.api import (
     fetch,
     load_state,
     plan_sync,
+    redact_url,
     set_remote,
-    shown,
     summary,
 )
 from lamina.core.text.dates.parse import elapsed, parse_moment
@@ -87,7 +87,7 @@ class SyncScreen(OutboundScreen):
                 raise
 
         self._plan = None
-        self.show(paint.text(("Asking the remote…", "muted")), shown(place), [])
+        self.show(paint.text(("Asking the remote…", "muted")), redact_url(place), [])
         in_background(self, fetched, self._show, self.fail, replacing="plan")
 
     def replan(self) -> None:
@@ -100,7 +100,7 @@ class SyncScreen(OutboundScreen):
         if plan is None:
             return
 
-        def done(outcome: Outcome) -> None:
+        def done(outcome: SyncOutcome) -> None:
             self.is_writing, self._plan = False, None
             if outcome.change_id:
                 services.just_applied = outcome.change_id
@@ -164,7 +164,7 @@ class SyncScreen(OutboundScreen):
     def _show(self, found: tuple[SyncPlan, list[DiffLine]]) -> None:
         plan, lines = found
         self._plan, self.credentials = plan, plan.credentials
-        self.show(_headline(plan), shown(plan.fetched.mirror.address), lines, can_apply=plan.has_effect)
+        self.show(_headline(plan), redact_url(plan.fetched.mirror.address), lines, can_apply=plan.has_effect)
         if plan.waiting and not self._has_asked and self.app.screen is self:
             self.action_merge()
 

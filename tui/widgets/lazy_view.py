@@ -28,14 +28,14 @@ _AROUND_A_TITLE = 4
 Position = tuple[int, int]
 
 
-class Item(Protocol):
+class ViewItem(Protocol):
     @property
     def selectable(self) -> bool: ...
 
     def lines(self, width: int, console: Console) -> list[Text]: ...
 
 
-ItemT = TypeVar("ItemT", bound=Item)
+ItemT = TypeVar("ItemT", bound=ViewItem)
 
 
 class LazyView(Widget, Generic[ItemT], can_focus=True):

@@ -41,7 +41,7 @@ class DrafterScreen(Base[Draft]):
         services, known = self.services, self._known
 
         def read() -> Reading:
-            return Reading(Markdown(material(known.commits, known.turns, services.current_memory().language)))
+            return Reading(Markdown(material(known.commits, known.exchanges, services.current_memory().language)))
 
         def show(reading: Reading) -> None:
             self._view.show(reading)

@@ -7,7 +7,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from lamina.core.drafting.drafter import wrap_up_prompt
-from lamina.core.drafting.line import Finding
+from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines, read_draft
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic
@@ -231,7 +231,7 @@ class JournalStep(Widget):
         )
         self.post_message(self.Changed())
 
-    def _finding_at_cursor(self) -> Finding | None:
+    def _finding_at_cursor(self) -> DraftLine | None:
         """A line that has been edited a little still has its source."""
         field = self.screen.focused
         if not isinstance(field, Writing) or self.known is None:

@@ -28,7 +28,7 @@ from lamina.tui.wrapup.commit_step import CommitStep, commit_to_offer
 from lamina.tui.wrapup.exercise_step import ExerciseStep
 from lamina.tui.wrapup.journal_step import JournalStep
 from lamina.tui.wrapup.status_step import StatusStep
-from lamina.tui.wrapup.step_row import Trail
+from lamina.tui.wrapup.step_row import StepRow
 
 
 class WrapUpScreen(Base[None]):
@@ -50,7 +50,7 @@ class WrapUpScreen(Base[None]):
             "Exercise": (self._exercise, self._exercise),
             "Confirm": (self._preview, self._preview.diff),
         }
-        self._trail, self._autosave = Trail(self.STEPS), self.services.autosave("wrap-up")
+        self._trail, self._autosave = StepRow(self.STEPS), self.services.autosave("wrap-up")
         self._opening: Opening | None = None
         self._adopt = True
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lamina.tui.widgets.line import Tabs
 
 
-class Trail(Tabs):
+class StepRow(Tabs):
     def __init__(self, steps: Sequence[str]) -> None:
         super().__init__()
         self._steps, self.at = steps, steps[0]

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise, takewhile
 from lamina.core.checks.compare.claims import Claim
 from lamina.core.checks.compare.lexicon import Role, lexicon
 from lamina.core.checks.compare.subject import opens_with, same_subject
-from lamina.core.checks.compare.terms import Kind, Term
+from lamina.core.checks.compare.terms import Term, WordRole
 from lamina.core.text.words import word_set
 
 _PREPOSITIONS = "in on with to from by via through under over around at as : en con a al mediante desde por"
@@ -109,7 +109,7 @@ def _value(claim: Claim, own: frozenset[str]) -> list[Term]:
     grouped = groupby(
         range(len(terms)),
         lambda at: (
-            terms[at].kind is Kind.CONTENT
+            terms[at].kind is WordRole.CONTENT
             and terms[at].concept in own
             and (terms[at].is_name or terms[at].concept in lexicon().roles_of)
         ),
@@ -136,7 +136,7 @@ def _answer(claim: Claim, other: Claim, own: frozenset[str]) -> list[Term]:
         first.concept in own
         and (is_a_name or claim.announces)
         and len(claim.terms) > 2
-        and claim.terms[1].kind is not Kind.CONTENT
+        and claim.terms[1].kind is not WordRole.CONTENT
     ):
         return [first]
     return _same_ending(claim, other)
@@ -146,7 +146,7 @@ def _same_ending(claim: Claim, other: Claim) -> list[Term]:
     """Its last few words, if the two are one sentence up to the word that brings a value."""
     start = next((at for at, (x, y) in enumerate(zip(claim.terms, other.terms, strict=False)) if x.word != y.word), 0)
     opening = [term.word for term in claim.terms[:start] if term.word not in _ARTICLES]
-    ending = [term for term in claim.terms[start:] if term.kind is Kind.CONTENT]
+    ending = [term for term in claim.terms[start:] if term.kind is WordRole.CONTENT]
     is_a_value = len(opening) > 2 and opening[-1] in _BEFORE_A_VALUE and len(claim.terms) - start < 6
     return ending if is_a_value and other.about.isdisjoint(term.concept for term in ending) else []
 

@@ -8,7 +8,7 @@ from lamina.core.checks.compare.caching import once_per_sentence
 from lamina.core.checks.compare.clauses import main_clause
 from lamina.core.checks.compare.lexicon import lexicon
 from lamina.core.checks.compare.quantities import Quantity, split_quantities
-from lamina.core.checks.compare.terms import Kind, Term, terms_of
+from lamina.core.checks.compare.terms import Term, WordRole, terms_of
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold, plain, word_set
 
@@ -91,7 +91,7 @@ def claim_of(sentence: str) -> Claim:
 
 
 def _concepts(terms: list[Term]) -> frozenset[str]:
-    return frozenset(term.concept for term in terms if term.kind is Kind.CONTENT and term.word not in _ORDER)
+    return frozenset(term.concept for term in terms if term.kind is WordRole.CONTENT and term.word not in _ORDER)
 
 
 def _with_stance(terms: list[Term]) -> tuple[list[Term], int, list[tuple[str, int]]]:
@@ -99,29 +99,31 @@ def _with_stance(terms: list[Term]) -> tuple[list[Term], int, list[tuple[str, in
     known, sign, poles, result = lexicon(), 1, list[tuple[str, int]](), list[Term]()
     past_the_verb = negated = False
     for index, term in enumerate(terms):
-        following = terms[index + 1] if index + 1 < len(terms) else Term("", "", Kind.STOP)
-        if term.word in _COMPARISONS and following.kind is Kind.NUMBER:
-            term = Term(_COMPARISONS[term.word], _COMPARISONS[term.word], Kind.CONTENT)
-        pole = None if term.is_code or term.kind is not Kind.CONTENT else known.sense(term.word).pole
-        if term.kind is Kind.NEGATION:
+        following = terms[index + 1] if index + 1 < len(terms) else Term("", "", WordRole.STOP)
+        if term.word in _COMPARISONS and following.kind is WordRole.NUMBER:
+            term = Term(_COMPARISONS[term.word], _COMPARISONS[term.word], WordRole.CONTENT)
+        pole = None if term.is_code or term.kind is not WordRole.CONTENT else known.sense(term.word).pole
+        if term.kind is WordRole.NEGATION:
             sign, negated = sign if negated and term.word in _SPANISH_AFTER_NO else -sign, True
         elif term.word in ("without", "sin"):
             # "Never merge without a review" asks for one; "works without a network" does not.
             poles.append(("require", -sign))
-            sign, term = 1, term._replace(kind=Kind.FUNCTION)
+            sign, term = 1, term._replace(kind=WordRole.FUNCTION)
         elif term.word in ("on", "off") and _is_a_state(terms, index, following):
             poles.append(("enable", 1 if term.word == "on" else -1))
         elif term.word in ("up", "up_to", "down") and any(each.concept == "round" for each in terms[:index]):
-            term = Term(term.word, "round_up-" if term.word == "down" else "round_up+", Kind.CONTENT, is_predicate=True)
+            term = Term(
+                term.word, "round_up-" if term.word == "down" else "round_up+", WordRole.CONTENT, is_predicate=True
+            )
         elif term.word in _BLOCKS and not term.is_code:
-            sign, term = -sign, term._replace(kind=Kind.LIGHT)
+            sign, term = -sign, term._replace(kind=WordRole.LIGHT)
         elif pole and pole.is_verb:
             poles += [(pole.concept, pole.sign)] if pole.concept else []
-            sign, term = sign if pole.concept else sign * pole.sign, term._replace(kind=Kind.LIGHT)
+            sign, term = sign if pole.concept else sign * pole.sign, term._replace(kind=WordRole.LIGHT)
         elif pole:
             is_said_of_it = past_the_verb or not _qualifies(following) or _is_the_object(terms, index)
             term = term._replace(concept=f"{pole.concept}{'+-'[pole.sign < 0]}", is_predicate=is_said_of_it)
-        past_the_verb |= term.word in _COPULAS or (term.kind is Kind.LIGHT and term.word not in ("app", "code"))
+        past_the_verb |= term.word in _COPULAS or (term.kind is WordRole.LIGHT and term.word not in ("app", "code"))
         result.append(term)
     return result, sign, poles
 
@@ -130,19 +132,21 @@ def _is_a_state(terms: list[Term], index: int, following: Term) -> bool:
     """As in "strict mode is on", not "is on port 80"."""
     if terms[index].word == "off":
         return not terms[index - 1].word.startswith(("kick", "sign", "hand", "one", "branch", "set", "go", "trade"))
-    ends_there = following.kind is Kind.STOP or following.word in ("in", "for", "on", "at", "by_default", "during")
+    ends_there = following.kind is WordRole.STOP or following.word in ("in", "for", "on", "at", "by_default", "during")
     return index > 0 and ends_there
 
 
 def _is_the_object(terms: list[Term], index: int) -> bool:
     """As in "no automatic retries", and in "send private invites", whose first word is its verb."""
-    opens_with_a_verb = terms[0].kind is not Kind.FUNCTION and not any(term.word in _COPULAS for term in terms[index:])
+    opens_with_a_verb = terms[0].kind is not WordRole.FUNCTION and not any(
+        term.word in _COPULAS for term in terms[index:]
+    )
     return index > 0 and opens_with_a_verb and not any(term.word in _MODALS for term in terms[index:])
 
 
 def _qualifies(following: Term) -> bool:
     """As in "public functions need…" and "las funciones públicas son…"."""
-    return following.kind in (Kind.CONTENT, Kind.LIGHT, Kind.NEGATION) or following.word in _COPULAS
+    return following.kind in (WordRole.CONTENT, WordRole.LIGHT, WordRole.NEGATION) or following.word in _COPULAS
 
 
 def _order(terms: list[Term]) -> tuple[frozenset[str], frozenset[str]] | None:

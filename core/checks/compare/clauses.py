@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lamina.core.checks.compare.terms import Kind, terms_of
+from lamina.core.checks.compare.terms import WordRole, terms_of
 from lamina.core.text.regex import regex
 
 _LEAD_IN = regex(
@@ -85,7 +85,7 @@ def _without_the_rejected(text: str) -> tuple[str, str]:
     if match := _CHANGE.search(text):
         # With no subject before it, "for…" names the role: "switched to pnpm for installs".
         subject = f"{text[: match.start()]}{match['what']}"
-        has_one = any(term.kind is Kind.CONTENT for term in terms_of(subject))
+        has_one = any(term.kind is WordRole.CONTENT for term in terms_of(subject))
         return f"{subject} is {match['new']}{'' if has_one else match['why']}", match["old"] or match["viejo"] or ""
     if match := _REPLACING.search(text):
         return f"{text[: match.start()]} use {text[match.end() :]}", match[1]

@@ -2,7 +2,7 @@
 
 from lamina.core.checks.compare.caching import once_per_sentence
 from lamina.core.checks.compare.lexicon import lexicon
-from lamina.core.checks.compare.terms import Kind, terms_of
+from lamina.core.checks.compare.terms import WordRole, terms_of
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold, plain
 
@@ -55,7 +55,7 @@ def warns_or_advises(text: str) -> bool:
 def reads_as_a_lesson(text: str) -> bool:
     """False for "Ran the tests" and "Nothing new"."""
     folded = _plain(text)
-    subjects = {term.concept for term in terms_of(text) if term.kind is Kind.CONTENT}
+    subjects = {term.concept for term in terms_of(text) if term.kind is WordRole.CONTENT}
     if _SAYS_NOTHING.match(folded) or folded.endswith("?") or len(subjects) < 2:
         return False
     if _ADVICE.search(folded):

@@ -17,7 +17,7 @@ from lamina.core.checks.compare.lesson_form import tells_a_story
 from lamina.core.checks.compare.lexicon import lexicon
 from lamina.core.checks.compare.neighbours import neighbours, rarity
 from lamina.core.checks.compare.relation import essence
-from lamina.core.checks.compare.terms import Kind, terms_of
+from lamina.core.checks.compare.terms import WordRole, terms_of
 from lamina.core.pace import checkpoint
 from lamina.core.text.words import word_set
 
@@ -63,7 +63,7 @@ _SPANISH = word_set("el la los las de del que una para con se")
 _CLOSEST = 6
 
 
-class _Word(NamedTuple):
+class _WeightedWord(NamedTuple):
     key: str
     is_code: bool
 
@@ -110,7 +110,7 @@ class Corpus:
         if self._similarity is None or not shared or not all(map(_may_be_english, texts)):
             return 0
         rest = [
-            [t.word for t in terms_of(text) if t.kind is Kind.CONTENT and _key(t.concept) not in shared]
+            [t.word for t in terms_of(text) if t.kind is WordRole.CONTENT and _key(t.concept) not in shared]
             for text in texts
         ]
         return self._similarity(*rest) - _BY_CHANCE if all(rest) else 0
@@ -218,26 +218,26 @@ def _grown(seed: Sequence[int], links: dict[int, dict[int, float]], taken: set[i
 
 def _swap_one_thing(first: str, second: str) -> bool:
     """One sentence about two things, as in "`-r` prints raw strings" and "`-c` prints compact strings"."""
-    own, its = ([term for term in terms_of(text) if term.kind is not Kind.STOP] for text in (first, second))
+    own, its = ([term for term in terms_of(text) if term.kind is not WordRole.STOP] for text in (first, second))
     frame = sum(a.concept == b.concept and a.kind is b.kind for a, b in zip(own, its, strict=False))
     swapped = [(a, b) for a, b in zip(own, its, strict=False) if a.concept != b.concept]
-    named = any(a.kind is b.kind is Kind.NUMBER or (a.is_name and b.is_name) for a, b in swapped)
+    named = any(a.kind is b.kind is WordRole.NUMBER or (a.is_name and b.is_name) for a, b in swapped)
     return named and abs(len(own) - len(its)) < 2 and frame >= 0.6 * len(own)
 
 
 @once_per_sentence
-def _sequence(text: str) -> tuple[_Word, ...]:
+def _sequence(text: str) -> tuple[_WeightedWord, ...]:
     return tuple(
         _word(concept, term.is_code)
         for term in terms_of(text)
-        if term.kind in (Kind.CONTENT, Kind.NUMBER)
+        if term.kind in (WordRole.CONTENT, WordRole.NUMBER)
         for concept in term.parts or (term.concept,)
     )
 
 
 @lru_cache(maxsize=200_000)  # so that all the sentences with a word share one copy
-def _word(concept: str, is_code: bool) -> _Word:
-    return _Word(_key(concept), is_code)
+def _word(concept: str, is_code: bool) -> _WeightedWord:
+    return _WeightedWord(_key(concept), is_code)
 
 
 def _may_be_english(text: str) -> bool:

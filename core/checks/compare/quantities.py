@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lamina.core.checks.compare.lexicon import lexicon
 from lamina.core.checks.compare.stemming import stem
-from lamina.core.checks.compare.terms import Kind, Term
+from lamina.core.checks.compare.terms import Term, WordRole
 from lamina.core.text.dates.parse import MONTHS
 from lamina.core.text.dates.relative import WEEKDAYS
 from lamina.core.text.words import word_set
@@ -49,19 +49,19 @@ def split_quantities(terms: Sequence[Term]) -> tuple[list[Term], list[Quantity]]
     while index < len(terms):
         quantity, length = _quantity_at(terms, index) if _may_open_one(terms[index]) else (None, 1)
         if quantity and not quantity.dimension and length == 1 and _is_a_name(terms, index):
-            rest.append(Term(quantity.value, f"#{quantity.value}", Kind.CONTENT))
+            rest.append(Term(quantity.value, f"#{quantity.value}", WordRole.CONTENT))
             index += length
             continue
         if quantity:
-            counted = [each.concept for each in terms[index + length :][:1] if each.kind is Kind.CONTENT]
+            counted = [each.concept for each in terms[index + length :][:1] if each.kind is WordRole.CONTENT]
             found.append(quantity._replace(counts="" if quantity.dimension else "".join(counted)))
-        rest.append(Term(terms[index].word, "", Kind.NUMBER) if quantity else terms[index])
+        rest.append(Term(terms[index].word, "", WordRole.NUMBER) if quantity else terms[index])
         index += length
     return rest, found
 
 
 def _may_open_one(term: Term) -> bool:
-    return term.kind is Kind.NUMBER or term.word in _opening_words() or term.word[:-1] in WEEKDAYS
+    return term.kind is WordRole.NUMBER or term.word in _opening_words() or term.word[:-1] in WEEKDAYS
 
 
 @cache
@@ -71,13 +71,13 @@ def _opening_words() -> frozenset[str]:
 
 def _is_a_name(terms: Sequence[Term], index: int) -> bool:
     """As in "step 2" and "worker 7", but not "port 80", "Node 22" or "retry 3 requests"."""
-    if index == 0 or not terms[index].word.isdigit() or (before := terms[index - 1]).kind is not Kind.CONTENT:
+    if index == 0 or not terms[index].word.isdigit() or (before := terms[index - 1]).kind is not WordRole.CONTENT:
         return False
     if before.word in _NUMBERED_THINGS:
         return True
     is_a_setting = not _SETTINGS.isdisjoint(term.word for term in terms[max(0, index - 2) : index])
     is_a_product = before.is_name or before.concept in lexicon().roles_of or "_" in before.word
-    following = [term.word for term in terms[index + 1 : index + 3] if term.kind is not Kind.FUNCTION]
+    following = [term.word for term in terms[index + 1 : index + 3] if term.kind is not WordRole.FUNCTION]
     counts = any(word.endswith("s") for word in following) or (following and before.word.endswith(("s", "a", "e")))
     return not (is_a_setting or is_a_product or counts or before.concept in ("limit", "minimum"))
 
@@ -86,19 +86,19 @@ def _quantity_at(terms: Sequence[Term], index: int) -> tuple[Quantity | None, in
     known, term = lexicon(), terms[index]
     word, following = term.word, [each.word for each in terms[index + 1 : index + 3]] + ["", ""]
     before = terms[index - 1].word if index else ""
-    if term.kind is not Kind.NUMBER:
+    if term.kind is not WordRole.NUMBER:
         if (day := WEEKDAYS.get(word, WEEKDAYS.get(word[:-1]))) is not None:
             return Quantity("weekday", str(day)), 1
-        if word in _PERIODS and (index + 1 == len(terms) or terms[index + 1].kind is not Kind.CONTENT):
+        if word in _PERIODS and (index + 1 == len(terms) or terms[index + 1].kind is not WordRole.CONTENT):
             return Quantity("period", str(_PERIODS[word])), 1
         if word in MONTHS and (term.is_capital or before in ("de", "en")) and len(word) > 2:
             return Quantity("month", str(MONTHS[word])), 1
     unit = known.units.get(stem(following[0]))
     if word in _ONE and unit and len(following[0]) > 2:
-        is_rate = any(each.kind is Kind.NUMBER for each in terms[max(0, index - 2) : index])
+        is_rate = any(each.kind is WordRole.NUMBER for each in terms[max(0, index - 2) : index])
         repeats = word in _EVERY or before in ("once", "vez")
         return Quantity("rate" if is_rate else "period" if repeats else unit[0], f"{unit[1]:.12g}"), 2
-    if term.kind is Kind.NUMBER:
+    if term.kind is WordRole.NUMBER:
         written = word.lstrip("v")
     elif word in known.numbers and not term.is_code and (word != "once" or following[0] in ("", "per")):
         written = str(known.numbers[word])

@@ -6,7 +6,7 @@ from lamina.core.checks.compare.caching import once_per_sentence
 from lamina.core.checks.compare.claims import claim_of
 from lamina.core.checks.compare.contradiction import contradiction
 from lamina.core.checks.compare.lexicon import lexicon
-from lamina.core.checks.compare.terms import Kind, terms_of
+from lamina.core.checks.compare.terms import WordRole, terms_of
 from lamina.core.text.words import code_marks, fingerprint, word_set
 
 _SIMILAR_ABOVE = 0.6
@@ -40,16 +40,18 @@ def essence(text: str) -> tuple[str, ...]:
     if len(text) > 500:
         return (fingerprint(text),)
     kept = [
-        term for term in terms_of(text) if term.kind is not Kind.STOP and (term.word not in _FILLERS or term.is_name)
+        term
+        for term in terms_of(text)
+        if term.kind is not WordRole.STOP and (term.word not in _FILLERS or term.is_name)
     ]
     signs = [sign for sign in text if sign in "+*/&|^" and "**" not in text] + (["-"] if " -" in text else [])
-    words = ["not" if term.kind is Kind.NEGATION else term.word if term.is_code else term.concept for term in kept]
+    words = ["not" if term.kind is WordRole.NEGATION else term.word if term.is_code else term.concept for term in kept]
     return (*words, *signs, *code_marks(text)) or (fingerprint(text),)
 
 
 @once_per_sentence
 def keywords_of(text: str) -> frozenset[str]:
-    return frozenset(term.concept for term in terms_of(text) if term.kind in (Kind.CONTENT, Kind.NUMBER))
+    return frozenset(term.concept for term in terms_of(text) if term.kind in (WordRole.CONTENT, WordRole.NUMBER))
 
 
 def subject_of(text: str) -> frozenset[str]:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from lamina.core.checks.compare.claims import Claim
 from lamina.core.checks.compare.lexicon import lexicon
-from lamina.core.checks.compare.terms import Kind
+from lamina.core.checks.compare.terms import WordRole
 from lamina.core.text.words import word_set
 
 _NARROWING = word_set("for in on from with para en")
@@ -42,18 +42,18 @@ def same_subject(a: Claim, b: Claim, ignoring: frozenset[str] = frozenset(), *, 
 
 
 def opens_with(claim: Claim, concepts: frozenset[str]) -> bool:
-    first = next((term for term in claim.terms if term.kind is not Kind.FUNCTION), None)
+    first = next((term for term in claim.terms if term.kind is not WordRole.FUNCTION), None)
     return first is not None and first.concept in concepts
 
 
 def _light_words(claim: Claim) -> set[str]:
-    words = (term.word for term in claim.terms if term.kind is Kind.LIGHT and not lexicon().sense(term.word).pole)
+    words = (term.word for term in claim.terms if term.kind is WordRole.LIGHT and not lexicon().sense(term.word).pole)
     return {word for word in words if not word.startswith(_EMPTY_VERBS)}
 
 
 def _places(claim: Claim, concepts: frozenset[str], only_beside_words: bool) -> set[tuple[str, str]]:
     """Each of these words' neighbours, with the side that it is on."""
-    words = [term.concept or "#" for term in claim.terms if term.kind in (Kind.CONTENT, Kind.NUMBER)]
+    words = [term.concept or "#" for term in claim.terms if term.kind in (WordRole.CONTENT, WordRole.NUMBER)]
     pairs = list(pairwise(words if only_beside_words else ["^", *words, "$"]))
     after = {("after", before) for before, word in pairs if word in concepts}
     return after | {("before", following) for word, following in pairs if word in concepts}
@@ -65,7 +65,11 @@ def _narrows(claim: Claim, extra: frozenset[str]) -> bool:
         return False
     if claim.sign < 0 and any(each.counts in extra for each in claim.quantities):
         return True
-    if opens_with(claim, extra) and claim.stance < 0 and any(term.kind is Kind.NEGATION for term in claim.terms[1:2]):
+    if (
+        opens_with(claim, extra)
+        and claim.stance < 0
+        and any(term.kind is WordRole.NEGATION for term in claim.terms[1:2])
+    ):
         return True
     if any(
         term.concept in extra
@@ -78,7 +82,7 @@ def _narrows(claim: Claim, extra: frozenset[str]) -> bool:
 
 def _run_the_other_way(a: Claim, b: Claim) -> bool:
     """As "apps import from packages" and "packages never import from apps" do."""
-    own, its = ([term for term in claim.terms if term.kind in (Kind.CONTENT, Kind.LIGHT)] for claim in (a, b))
+    own, its = ([term for term in claim.terms if term.kind in (WordRole.CONTENT, WordRole.LIGHT)] for claim in (a, b))
     if min(len(own), len(its)) < 3 or (own[0].concept, own[-1].concept) != (its[-1].concept, its[0].concept):
         return False
     words = [{term.word for term in claim.terms} for claim in (a, b)]

@@ -30,7 +30,7 @@ _PARTS_KEPT = 3
 _LONGEST = 600
 
 
-class Kind(Enum):
+class WordRole(Enum):
     CONTENT = auto()
     LIGHT = auto()
     FUNCTION = auto()
@@ -43,7 +43,7 @@ class Kind(Enum):
 class Term(NamedTuple):
     word: str
     concept: str
-    kind: Kind
+    kind: WordRole
     is_code: bool = False
     is_capital: bool = False
     """Written with a capital, other than at the start."""
@@ -82,9 +82,9 @@ def terms_of(text: str) -> tuple[Term, ...]:
         elif kind == "cjk":
             found += _from_unspaced(written)
         elif kind == "stop":
-            found += [] if in_code else [Term(written.strip(), "", Kind.STOP)]
+            found += [] if in_code else [Term(written.strip(), "", WordRole.STOP)]
         else:
-            found.append(Term(written, written, Kind.NUMBER if kind == "number" else Kind.CONTENT, in_code))
+            found.append(Term(written, written, WordRole.NUMBER if kind == "number" else WordRole.CONTENT, in_code))
     return tuple(_with_phrases(found))
 
 
@@ -99,24 +99,28 @@ def _from_word(written: str, in_code: bool, within: bool) -> tuple[Term, ...]:
         parts = [fold(part) for part in _PART.findall(written)]
         if len(parts) < 2 or known.lists(word) or (written.isalnum() and written.rstrip("s").isupper()):
             concept = written if written.startswith("-") and len(word) < 3 else known.concept(word.lstrip("-"))
-            return (Term(word, concept, Kind.CONTENT, in_code or not written.isalpha(), is_capital),)
+            return (Term(word, concept, WordRole.CONTENT, in_code or not written.isalpha(), is_capital),)
         # A path is one thing, whatever its length, and its last name says which.
         named = _PART.findall(_EXTENSION.sub("", written.rpartition("/")[2])) if "/" in written else parts
         parts = [fold(part) for part in named][-_PARTS_KEPT:]
         inside = tuple(known.concept(part) for part in parts if part not in known.function_words)
-        return (Term(word, known.concept(word), Kind.CONTENT, in_code or not is_capital, is_capital, inside),)
+        return (Term(word, known.concept(word), WordRole.CONTENT, in_code or not is_capital, is_capital, inside),)
     return tuple(_term(part, is_capital) for part in re.findall(r"[^\W_]+[+#]*", word))
 
 
 def _term(word: str, is_capital: bool) -> Term:
     known = lexicon()
     if word in known.negations:
-        return Term(word, "", Kind.NEGATION)
+        return Term(word, "", WordRole.NEGATION)
     if word in known.function_words and not (is_capital and len(word) == 1):
-        return Term(word, word, Kind.FUNCTION)
+        return Term(word, word, WordRole.FUNCTION)
     sense = known.sense(word)
     return Term(
-        word, sense.concept, Kind.LIGHT if sense.is_light and not is_capital else Kind.CONTENT, False, is_capital
+        word,
+        sense.concept,
+        WordRole.LIGHT if sense.is_light and not is_capital else WordRole.CONTENT,
+        False,
+        is_capital,
     )
 
 
@@ -124,9 +128,9 @@ def _from_unspaced(run: str) -> list[Term]:
     found: list[Term] = []
     for index, piece in enumerate(_CJK_NEGATION.split(run)):
         if index:
-            found.append(Term("not", "", Kind.NEGATION))
+            found.append(Term("not", "", WordRole.NEGATION))
         pairs = [piece[i : i + 2] for i in range(max(1, len(piece) - 1))] if piece else []
-        found += [Term(pair, pair, Kind.CONTENT) for pair in pairs]
+        found += [Term(pair, pair, WordRole.CONTENT) for pair in pairs]
     return found
 
 

@@ -6,7 +6,7 @@ from lamina.core.checks.compare.claims import Claim
 from lamina.core.checks.compare.lexicon import lexicon
 from lamina.core.checks.compare.quantities import Quantity
 from lamina.core.checks.compare.subject import opens_with, same_subject
-from lamina.core.checks.compare.terms import Kind
+from lamina.core.checks.compare.terms import WordRole
 from lamina.core.text.words import word_set
 
 _ONE_OF_SEVERAL = word_set("also too tambien supports soporta accepts")
@@ -43,7 +43,7 @@ def rival_numbers(a: Claim, b: Claim) -> bool:
 def _only_a_version(a: Claim, b: Claim) -> bool:
     """A bare "we use Python 3.13" speaks for the whole project, so also against "Python 3.12, in a container"."""
     named = [
-        {x.concept for x, y in pairwise(claim.terms) if y.kind is Kind.NUMBER and "." in y.word} for claim in (a, b)
+        {x.concept for x, y in pairwise(claim.terms) if y.kind is WordRole.NUMBER and "." in y.word} for claim in (a, b)
     ]
     is_general = b.about.isdisjoint(lexicon().scopes) and opens_with(b, a.about)
     return a.about == named[0] == named[1] and len(a.about) == 1 and is_general
@@ -63,13 +63,19 @@ def _unmatched(one: Claim, other: Claim) -> list[Quantity]:
 
 def _is_a_label(claim: Claim, quantity: Quantity) -> bool:
     """A number in the subject, before the verb: "Python 3.9 is supported", "port 80 is open"."""
-    terms = claim.terms[claim.terms[0].kind is Kind.FUNCTION :]
+    terms = claim.terms[claim.terms[0].kind is WordRole.FUNCTION :]
     if (
         quantity.dimension
         or len(terms) < 4
-        or terms[0].kind is not Kind.CONTENT
+        or terms[0].kind is not WordRole.CONTENT
         or terms[1].word.lstrip("v") != quantity.value
     ):
         return False
-    goes_on_to_a_verb = terms[2].kind is not Kind.CONTENT and terms[2].word not in ("for", "para", "per", "por", ",")
+    goes_on_to_a_verb = terms[2].kind is not WordRole.CONTENT and terms[2].word not in (
+        "for",
+        "para",
+        "per",
+        "por",
+        ",",
+    )
     return goes_on_to_a_verb and _OF_A_SETTING.isdisjoint(term.word for term in terms)

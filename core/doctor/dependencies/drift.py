@@ -61,7 +61,7 @@ _ALSO_WORDS = word_set(
 )
 
 
-class _Fault(NamedTuple):
+class _Mismatch(NamedTuple):
     message: str
     subject: str
     old: str = ""
@@ -107,7 +107,7 @@ def _asserts(sentence: str) -> bool:
     return claim.is_settled and claim.sign > 0 and not claim.announces
 
 
-def _commands(sentence: str, manifests: Manifests, in_code: bool) -> Iterator[_Fault]:
+def _commands(sentence: str, manifests: Manifests, in_code: bool) -> Iterator[_Mismatch]:
     quoted = sentence if in_code else " ".join(re.findall(r"`[^`]+`", sentence))
     for match in _SCRIPT.finditer(sentence) if manifests.scripts is not None else ():
         is_turned_down = not in_code and match["tool"] in claim_of(sentence).rejected
@@ -123,13 +123,13 @@ def _commands(sentence: str, manifests: Manifests, in_code: bool) -> Iterator[_F
             yield _unknown(f"make {match['name']}", match["name"], targets, "the Makefile has no such target")
 
 
-def _script(match: re.Match[str], manifests: Manifests) -> Iterator[_Fault]:
+def _script(match: re.Match[str], manifests: Manifests) -> Iterator[_Mismatch]:
     command, tool, name, scripts = match[0], match["tool"], match["name"], manifests.scripts or set()
     is_for_this_project = match["run"] or name in scripts or name in ("install", "ci", "add")
     if manifests.managers and tool not in manifests.managers and is_for_this_project:
         used, source = next(iter(manifests.managers.items()))
         message = f"runs {tool}, but {source} shows that the project uses {used}"
-        yield _Fault(message, tool, command, command.replace(tool, used, 1))
+        yield _Mismatch(message, tool, command, command.replace(tool, used, 1))
     # The other managers run a script, or a package's own program, without `run`.
     is_a_script = match["run"] or (
         name in ("test", "start") if tool == "npm" else tool != "bun" and name not in _BUILT_IN
@@ -138,15 +138,15 @@ def _script(match: re.Match[str], manifests: Manifests) -> Iterator[_Fault]:
         yield _unknown(command, name, scripts, "package.json has no such script")
 
 
-def _unknown(command: str, name: str, known: set[str], problem: str) -> _Fault:
+def _unknown(command: str, name: str, known: set[str], problem: str) -> _Mismatch:
     nearest = next(iter(get_close_matches(name, sorted(known), 1, 0.7)), "")
     new = command.removesuffix(name) + nearest if nearest else ""
-    return _Fault(
+    return _Mismatch(
         f"names `{command}`, but {problem}" + (f"; it has {nearest}" if nearest else ""), command, command, new
     )
 
 
-def _versions(sentence: str, manifests: Manifests) -> Iterator[_Fault]:
+def _versions(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
     for match in _VERSION.finditer(sentence):
         name, stated, or_newer = match["name"], match["version"], bool(match["open"] or match["floor"])
         pins = manifests.packages.get(_PACKAGE_NAMES.get(name.lower(), name.lower()), [])
@@ -155,12 +155,12 @@ def _versions(sentence: str, manifests: Manifests) -> Iterator[_Fault]:
         is_a_version = "." in stated or not name.islower() or or_newer or re.search(r"[@`]| v\d", match[0])
         if pins and is_a_version and not any(allows(pin.wanted, stated, or_newer=or_newer) for pin in pins):
             message = f"says {name} {stated}, but {pins[0].source} asks for {pins[0].wanted}"
-            yield _Fault(
+            yield _Mismatch(
                 message, f"{name} {stated}", match[0], match[0].replace(stated, lowest_in(pins[0].wanted, stated))
             )
 
 
-def _rivals(sentence: str, manifests: Manifests) -> Iterator[_Fault]:
+def _rivals(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
     """A tool that is not installed, while another one for its job is."""
     claim, installed = claim_of(sentence), manifests.by_concept
     for term in (term for term in claim.terms if term.concept in claim.about and term.concept not in installed):
@@ -171,24 +171,24 @@ def _rivals(sentence: str, manifests: Manifests) -> Iterator[_Fault]:
             rf"{re.escape(term.word)}[ -](?:[\w :-]+`|run|compat|style|like|regis|pack)", sentence.lower()
         )
         if is_the_tool and not is_a_command and (rival := next((each for each in rivals if each in installed), "")):
-            yield _Fault(f"names {term.word}, but {installed[rival]} has {rival} and not that", term.word)
+            yield _Mismatch(f"names {term.word}, but {installed[rival]} has {rival} and not that", term.word)
 
 
-def _dependencies(sentence: str, manifests: Manifests) -> Iterator[_Fault]:
+def _dependencies(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
     for match in _DEPENDENCY.finditer(sentence) if manifests.sources else ():
         name = (match[1] or match[2]).lower()
         if name.replace("_", "-") not in manifests.packages and name not in sys.stdlib_module_names:
-            yield _Fault(f"names the dependency {name}, which {' and '.join(sorted(manifests.sources))} lacks", name)
+            yield _Mismatch(f"names the dependency {name}, which {' and '.join(sorted(manifests.sources))} lacks", name)
 
 
-def _libraries(sentence: str, manifests: Manifests) -> Iterator[_Fault]:
+def _libraries(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
     for match in _USES.finditer(sentence):
         name = match["name"].lower()
         # "Use requests sparingly" is about no library.
         is_named = name not in _ALSO_WORDS or match["mark"] or match["after"] or match["verb"].lower().startswith("dep")
         for source in sorted(manifests.sources) if is_named and name not in manifests.by_part else ():
             if name in BY_MANIFEST[source] and name not in manifests.brought_along:
-                yield _Fault(f"names the dependency {name}, which {source} lacks", name)
+                yield _Mismatch(f"names the dependency {name}, which {source} lacks", name)
 
 
 def _export(memory: Memory) -> Iterator[Finding]:

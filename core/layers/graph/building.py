@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.bulk import without_collecting
-from lamina.core.layers.graph.memory_file import Contents, Entity, graph_files
+from lamina.core.layers.graph.memory_file import Entity, GraphFile, graph_files
 from lamina.core.layers.graph.model import LISTS, Edge, Graph, Node
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.notes.link_targets import Names, names, steps_of, without_suffix
+from lamina.core.layers.notes.link_targets import LinkTargets, names, steps_of, without_suffix
 from lamina.core.layers.notes.places import is_a_page, is_an_entry, is_own_index
 from lamina.core.text.header_edits import line_of, listed
 from lamina.core.text.links import Link, links_in
@@ -87,7 +87,7 @@ class _Builder:
             self._nodes[name] = Node(name, name)
         return self._fileless[key]
 
-    def _of_graph_file(self, document: Document, contents: Contents) -> Iterator[Edge]:
+    def _of_graph_file(self, document: Document, contents: GraphFile) -> Iterator[Edge]:
         """What was exported from a note is read from the note, which may have changed since."""
         ids: dict[str, str] = {}
         for entity in contents.entities:
@@ -115,7 +115,7 @@ class _Builder:
         return name
 
 
-def _ends(known: Names, document: Document) -> Iterator[tuple[MemoryFile | str, str, int]]:
+def _ends(known: LinkTargets, document: Document) -> Iterator[tuple[MemoryFile | str, str, int]]:
     """What a file links to, how, and on which line. A name stands for a file that does not exist."""
     (wikilinks, links), source = links_of(document), document.file
     is_note = is_a_page(source)
@@ -132,7 +132,7 @@ def _ends(known: Names, document: Document) -> Iterator[tuple[MemoryFile | str, 
     yield from _named_in_the_header(known, document) if is_note else ()
 
 
-def _named_in_the_header(known: Names, document: Document) -> Iterator[tuple[MemoryFile | str, str, int]]:
+def _named_in_the_header(known: LinkTargets, document: Document) -> Iterator[tuple[MemoryFile | str, str, int]]:
     bracketed = {link.kind for link in links_of(document)[0] if link.line < document.page.body_start}
     for key, value in document.page.meta.items():
         kind = key.replace("-", "_")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import file_of_entity, graph_of
-from lamina.core.layers.graph.memory_file import Contents, Entity, Relation, is_a_source_line
+from lamina.core.layers.graph.memory_file import Entity, GraphFile, GraphRelation, is_a_source_line
 from lamina.core.layers.graph.model import LISTS, Node
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import title_repeats_the_text
@@ -16,8 +16,8 @@ from lamina.core.text.wikilinks import PLAIN, as_words, links_on
 
 
 def exported_graph(
-    memory: Memory, old: Contents, without: Collection[Path] = ()
-) -> tuple[dict[str, Entity], list[Relation]]:
+    memory: Memory, old: GraphFile, without: Collection[Path] = ()
+) -> tuple[dict[str, Entity], list[GraphRelation]]:
     """Build the entities and relations of all notes but those in `without`.
 
     An entity that the file already has keeps its name, its line and what others have added to it.
@@ -50,10 +50,10 @@ def exported_graph(
         and edge.kind != LISTS
     ]
     chosen |= {edge.target for edge in edges if edge.target in documents}
-    stated: dict[str, list[Relation]] = {name: [] for name in documents if name in chosen}
+    stated: dict[str, list[GraphRelation]] = {name: [] for name in documents if name in chosen}
     for edge in edges:
         kind = "links_to" if edge.kind == PLAIN else edge.kind
-        stated[edge.source].append(Relation(called[edge.source], called[edge.target], kind))
+        stated[edge.source].append(GraphRelation(called[edge.source], called[edge.target], kind))
     entities = {}
     for name, own in stated.items():
         document = documents[name]

@@ -36,7 +36,7 @@ class Entity(NamedTuple):
         return {"type": "entity", "name": self.name, "entityType": self.type, "observations": observations}
 
 
-class Relation(NamedTuple):
+class GraphRelation(NamedTuple):
     source: str
     target: str
     kind: str
@@ -52,16 +52,16 @@ class Relation(NamedTuple):
         return f"{self.kind} → {self.target}"
 
 
-class Contents(NamedTuple):
+class GraphFile(NamedTuple):
     entities: list[Entity]
-    relations: list[Relation]
+    relations: list[GraphRelation]
     others: list[tuple[int, str]]
     """Lines of valid JSON that are neither."""
     broken: list[tuple[int, str]]
     newer: bool = False
 
     @property
-    def added_relations(self) -> list[Relation]:
+    def added_relations(self) -> list[GraphRelation]:
         """Those that no note holds."""
         exported = {(entity.name, each) for entity in self.entities for each in entity.exported}
         return [each for each in self.relations if (each.source, each.observation) not in exported]
@@ -72,13 +72,13 @@ class Contents(NamedTuple):
 
 
 @once
-def graph_files(memory: Memory) -> dict[Document, Contents]:
+def graph_files(memory: Memory) -> dict[Document, GraphFile]:
     documents = (memory.read(file) for file in memory.files(Layer.NOTES) if not is_a_page(file))
     return {document: parse(document.page.lines) for document in documents}
 
 
-def parse(lines: Iterable[str]) -> Contents:
-    found = Contents([], [], [], [])
+def parse(lines: Iterable[str]) -> GraphFile:
+    found = GraphFile([], [], [], [])
     for number, line in enumerate(lines, 1):
         try:
             record = json.loads(line) if line.strip() else {}
@@ -88,7 +88,7 @@ def parse(lines: Iterable[str]) -> Contents:
                 found = found._replace(newer=True) if version > FORMAT_VERSION else found
             elif record.get("type") == "relation":
                 kind = str(record.get("relationType") or "relates_to")
-                found.relations.append(Relation(_name(record["from"]), _name(record["to"]), kind, number))
+                found.relations.append(GraphRelation(_name(record["from"]), _name(record["to"]), kind, number))
             elif line.strip():
                 found.others.append((number, line))
         except (ValueError, KeyError, AttributeError, RecursionError):

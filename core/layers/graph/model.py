@@ -47,7 +47,7 @@ class Edge(NamedTuple):
         return self.target if self.source == node else self.source
 
 
-class Step(NamedTuple):
+class GraphStep(NamedTuple):
     node: str
     edge: Edge
     hops: int
@@ -86,14 +86,14 @@ class Graph:
         missing = (node for node in self.nodes.values() if node.file is None)
         return sorted(missing, key=lambda node: (-len(self.touching(node.id)), node.id))
 
-    def around(self, start: str, hops: int) -> list[Step]:
+    def around(self, start: str, hops: int) -> list[GraphStep]:
         return list(self._walk(start, hops, only_dependents=False, typed=False))
 
-    def dependents(self, start: str, hops: int | None = None, *, typed: bool = False) -> list[Step]:
+    def dependents(self, start: str, hops: int | None = None, *, typed: bool = False) -> list[GraphStep]:
         """All that leans on a node, nearest first, each by its shortest way. `typed` leaves plain links out."""
         return list(self._walk(start, hops or len(self.nodes), only_dependents=True, typed=typed))
 
-    def _walk(self, start: str, limit: int, *, only_dependents: bool, typed: bool) -> Iterator[Step]:
+    def _walk(self, start: str, limit: int, *, only_dependents: bool, typed: bool) -> Iterator[GraphStep]:
         seen, frontier, hops = {start}, [start], 0
         while frontier and hops < limit:
             reached, frontier, hops = frontier, [], hops + 1
@@ -103,12 +103,12 @@ class Graph:
                 if counts and other not in seen:
                     seen.add(other)
                     frontier.append(other)
-                    yield Step(other, edge, hops)
+                    yield GraphStep(other, edge, hops)
 
 
-def as_tree(start: str, steps: list[Step]) -> list[Step]:
+def as_tree(start: str, steps: list[GraphStep]) -> list[GraphStep]:
     """The steps of a walk, each followed by those that were reached through it."""
-    below: dict[str, list[Step]] = defaultdict(list)
+    below: dict[str, list[GraphStep]] = defaultdict(list)
     for step in steps:
         below[step.edge.other_end(step.node)].append(step)
     ordered, waiting = [], below[start][::-1]

@@ -21,7 +21,7 @@ from lamina.core.workspace.storage import store
 _CACHE = "held-talk-1"
 
 
-class HeldTalk(Struct):
+class HeldExchanges(Struct):
     blocks: list[int]
     """Counted from 0."""
     has_title: bool
@@ -37,10 +37,10 @@ class _Cache(Struct):
     """A digest of the state of every memory file."""
     restricted: str = ""
     """A digest of which files were restricted or personal then."""
-    sessions: dict[str, tuple[str, HeldTalk]] = {}
+    sessions: dict[str, tuple[str, HeldExchanges]] = {}
 
 
-def held_talk_in(memory: Memory, session: Session) -> HeldTalk:
+def held_exchanges_in(memory: Memory, session: Session) -> HeldExchanges:
     blocks = session.blocks
     held = [number for number, is_open in enumerate(quotable(memory, blocks)) if not is_open]
     # A title is the first prompt, unless a model or the user wrote one, which can draw on any exchange.
@@ -49,10 +49,10 @@ def held_talk_in(memory: Memory, session: Session) -> HeldTalk:
     others = [blocks[number] for number in set(range(len(blocks))).difference(held)]
     edited = {name for block in others for name in block.files}
     files = [at for at, name in enumerate(session.summary.files) if name not in edited] if held else []
-    return HeldTalk(held, has_title, files, sorted({name for block in others for name in block.read}))
+    return HeldExchanges(held, has_title, files, sorted({name for block in others for name in block.read}))
 
 
-def held_talk(memory: Memory, library: Library, listing: Iterable[Listed]) -> dict[str, HeldTalk]:
+def held_exchanges(memory: Memory, library: Library, listing: Iterable[Listed]) -> dict[str, HeldExchanges]:
     """By session ID. A session that cannot be read just now is held back whole."""
     path = memory.workspace.cache / _CACHE
     try:
@@ -73,10 +73,10 @@ def held_talk(memory: Memory, library: Library, listing: Iterable[Listed]) -> di
         signature, talk = new.sessions.get(summary.id, ("", None))
         try:
             if talk is None or signature != listed.signature:
-                talk = held_talk_in(memory, library.session(listed))
+                talk = held_exchanges_in(memory, library.session(listed))
             new.sessions[summary.id] = listed.signature, talk
         except (OSError, UserError):
-            talk = HeldTalk(list(range(summary.blocks)), True, list(range(len(summary.files))))
+            talk = HeldExchanges(list(range(summary.blocks)), True, list(range(len(summary.files))))
         found[summary.id] = talk
     if new != old:
         with suppress(OSError, UnicodeEncodeError):  # without a cache, it only takes longer

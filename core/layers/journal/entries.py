@@ -37,7 +37,7 @@ class Stamp(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     document: Document
     title: str
     date: date | None
@@ -80,10 +80,10 @@ class Entry:
 
 
 @once
-def entries(memory: Memory) -> list[Entry]:
+def entries(memory: Memory) -> list[JournalEntry]:
     documents = [doc for doc in memory.documents(Layer.JOURNAL) if not doc.describes_its_folder]
     documents.sort(key=lambda document: _natural(document.name))
-    found: list[tuple[date, Entry]] = []
+    found: list[tuple[date, JournalEntry]] = []
     for document in paced(documents):
         # An undated entry sorts with the one that is numbered before it.
         for entry in _entries_in(document):
@@ -99,20 +99,22 @@ def is_newest_first(sections: list[Section]) -> bool:
     return len(numbers) > 1 and numbers[0] > numbers[-1]
 
 
-def _entries_in(document: Document) -> list[Entry]:
+def _entries_in(document: Document) -> list[JournalEntry]:
     page, named_day = document.page, _named_day(document.path)
     headings = _entry_headings(document, named_day)
     if not headings:
-        return [Entry(document, document.title, named_day or document.stated_date, 0, len(page.lines))]
+        return [JournalEntry(document, document.title, named_day or document.stated_date, 0, len(page.lines))]
     stops = [*(heading.start for heading in headings[1:]), len(page.lines)]
     found = [
-        Entry(document, plain(heading.title), find_date(heading.title) or named_day, heading.start, stop, heading)
+        JournalEntry(
+            document, plain(heading.title), find_date(heading.title) or named_day, heading.start, stop, heading
+        )
         for heading, stop in zip(headings, stops, strict=True)
     ]
     if is_newest_first(headings):
         found.reverse()
     if named_day and any(page.items(0, headings[0].start)):
-        found.insert(0, Entry(document, document.title, named_day, 0, headings[0].start))
+        found.insert(0, JournalEntry(document, document.title, named_day, 0, headings[0].start))
     return found
 
 
@@ -137,7 +139,7 @@ def _entry_headings(document: Document, named_day: date | None) -> list[Section]
     return [section for section in found if section.level == top]
 
 
-def _moment(entry: Entry) -> tuple[float, int]:
+def _moment(entry: JournalEntry) -> tuple[float, int]:
     """Orders the entries of one day. Where nothing says when one was written, its name and place decide."""
     # In a shared file, the time of the file is that of its last entry only.
     ends_its_file = entry.stop == len(entry.document.page.lines)

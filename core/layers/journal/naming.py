@@ -12,7 +12,7 @@ from string import ascii_lowercase
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.journal.entries import SESSION_TITLE, Entry, entries
+from lamina.core.layers.journal.entries import SESSION_TITLE, JournalEntry, entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import ships_with_a_skill
 from lamina.core.text.dates.parse import find_date
@@ -47,7 +47,7 @@ _DATED_FOLDERS = ((r"\d{4}", "%Y"), (r"\d{4}-\d\d", "%Y-%m"), (r"\d{4}-\d\d-\d\d
 
 
 @dataclass(frozen=True)
-class Place:
+class EntryPlace:
     path: Path
     heading: str
     level: int
@@ -57,10 +57,10 @@ class Place:
     file_title: str = ""
 
 
-def place_for(memory: Memory, now: datetime, draft: Draft, number: int | None = None) -> Place:
+def place_for(memory: Memory, now: datetime, draft: Draft, number: int | None = None) -> EntryPlace:
     first = next((items[0] for topic in JOURNAL_TOPICS if (items := draft[topic])), "")
     title = draft.title or shorten(plain(first.partition("\n")[0]), 60).rstrip(".")
-    models, language, (naming, example) = _habits(memory)
+    models, language, (naming, example) = _instincts(memory)
     number = number or _next_number(models, naming, now.date())
     path = _dated_folder(memory, example.parent, now) / (
         _stem(naming, example.stem, now, number, title) + example.suffix
@@ -70,20 +70,20 @@ def place_for(memory: Memory, now: datetime, draft: Draft, number: int | None = 
     session, day = f"{wording(language).session} {number}", now.date().isoformat()
     if naming not in _SHARED or (naming in _DAILY and re.search(r"\d[-_ ]+[^\W\d]", example.stem)):
         heading = f"{session} - {day}" if naming in ("session", "counter") or not title else f"{title} - {day}"
-        return Place(path, heading, 1, language)
+        return EntryPlace(path, heading, 1, language)
     headings = [entry.heading for entry in models if entry.heading]
     level = min(headings[-1].level, 5) if headings else 2
     if naming in _DAILY:
-        return Place(path, session, level, language, True, day)
+        return EntryPlace(path, session, level, language, True, day)
     date_leads = not headings or bool(re.match(r"\W*\d", headings[-1].title))
     name = title or wording(language).session
     heading = f"{day} — {name}" if date_leads else f"{name} — {day}"
-    return Place(path, heading, level, language, True, path.stem)
+    return EntryPlace(path, heading, level, language, True, path.stem)
 
 
 def numbers_for(memory: Memory, days: list[date]) -> list[int]:
     """Numbers for entries on these past days, in order. Each takes a gap at its place in time, if there is one."""
-    models, _, (naming, _) = _habits(memory)
+    models, _, (naming, _) = _instincts(memory)
     numbered = _numbered(models, naming)
     if naming in _DAILY or _restarts_daily(numbered, naming):
         return [1] * len(days)
@@ -110,12 +110,12 @@ def twin_names(name: str) -> Iterator[str]:
 
 
 @once
-def _habits(memory: Memory) -> tuple[list[Entry], str, tuple[str, Path]]:
+def _instincts(memory: Memory) -> tuple[list[JournalEntry], str, tuple[str, Path]]:
     models = _models(memory)
     return models, _language(memory, models), _naming(memory, models)
 
 
-def _models(memory: Memory) -> list[Entry]:
+def _models(memory: Memory) -> list[JournalEntry]:
     """The entries of the journal in use: the configured one, or else the one written to last."""
     configured = memory.workspace.configured(Layer.JOURNAL)
     usable = [
@@ -132,7 +132,7 @@ def _models(memory: Memory) -> list[Entry]:
     return [entry for entry, home in usable if home == usable[-1][1]]
 
 
-def _is_log_file(memory: Memory, entry: Entry) -> bool:
+def _is_log_file(memory: Memory, entry: JournalEntry) -> bool:
     """One file for all entries, as opposed to a stray note in a journal folder."""
     in_folder = entry.document.path.parent in memory.folders(Layer.JOURNAL)
     return entry.document in _open_files(memory) and (entry.heading is not None or not in_folder)
@@ -159,7 +159,7 @@ def _naming_of(path: Path) -> str:
     return next((name for name, pattern in _NAMINGS.items() if pattern.fullmatch(path.stem)), "single")
 
 
-def _naming(memory: Memory, models: list[Entry]) -> tuple[str, Path]:
+def _naming(memory: Memory, models: list[JournalEntry]) -> tuple[str, Path]:
     """The commonest naming among recent files, with the newest file that follows it."""
     configured = memory.workspace.configured(Layer.JOURNAL)
     if configured and configured.suffix.lower() in MARKDOWN_SUFFIXES:
@@ -190,7 +190,7 @@ def _empty_home(memory: Memory, configured: Path | None) -> Path:
     return next(folder for folder in choices if folder and not ships_with_a_skill(memory, folder / _DEFAULT_NAME))
 
 
-def _next_number(models: list[Entry], naming: str, day: date) -> int:
+def _next_number(models: list[JournalEntry], naming: str, day: date) -> int:
     today = [entry for entry in models if entry.date == day]
     if naming in _DAILY:
         stated = [int(match[1]) for entry in today if (match := SESSION_TITLE.search(entry.title))]
@@ -200,7 +200,7 @@ def _next_number(models: list[Entry], naming: str, day: date) -> int:
     return max((number for other, number in numbered if other == day or not restarts), default=0) + 1
 
 
-def _numbered(models: list[Entry], naming: str) -> list[tuple[date | None, int]]:
+def _numbered(models: list[JournalEntry], naming: str) -> list[tuple[date | None, int]]:
     if naming not in ("session", "counter", "numbered"):
         return [(entry.date, number) for number, entry in enumerate(models, 1)]
     matches = ((entry, _NAMINGS[naming].fullmatch(entry.document.path.stem)) for entry in models)
@@ -247,7 +247,7 @@ def _dated_folder(memory: Memory, folder: Path, now: datetime) -> Path:
     return home
 
 
-def _language(memory: Memory, models: list[Entry]) -> str:
+def _language(memory: Memory, models: list[JournalEntry]) -> str:
     recent = list(dict.fromkeys(entry.document for entry in reversed(models)))[:5]
     titles = [
         section.title for document in recent for section in document.page.sections if not find_date(section.title)

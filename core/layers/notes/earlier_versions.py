@@ -25,7 +25,7 @@ _IN_A_DATA_FOLDER = regex(r".*?/workspaces/[^/]+/private/(.+)")
 _OLD_TEXT, _NEW_TEXT = regex(r"- \[SUPERSEDED [\d-]+\] (.+)"), regex(r"  - Replaced by: (.+)")
 
 
-class Passage(NamedTuple):
+class ArchivedPassage(NamedTuple):
     """The lines of an archive file that came from one source."""
 
     source: str
@@ -96,7 +96,7 @@ class EarlierVersions:
             else:
                 staging.write(path, text)
 
-    def _in(self, page: Markdown) -> list[Passage]:
+    def _in(self, page: Markdown) -> list[ArchivedPassage]:
         return [each for each in _passages(page) if self._is_the_notes(_in_the_project(each.source))]
 
     def _is_the_notes(self, name: str) -> bool:
@@ -120,14 +120,14 @@ class EarlierVersions:
                 texts |= old
 
 
-def _passages(page: Markdown) -> Iterator[Passage]:
+def _passages(page: Markdown) -> Iterator[ArchivedPassage]:
     title = page.sections[0] if page.sections else None
     if title and (retired := _RETIRED.fullmatch(page.lines[title.start].removeprefix("# "))):
-        yield Passage(retired[1], title.body + 1, len(page.lines), True)
+        yield ArchivedPassage(retired[1], title.body + 1, len(page.lines), True)
         return
     for section in page.sections:
         if section.level == 2 and (match := _SUPERSEDED.fullmatch(page.lines[section.start].removeprefix("## "))):
-            yield Passage(match[1], section.start, page.content_stop(section.start, section.stop), False)
+            yield ArchivedPassage(match[1], section.start, page.content_stop(section.start, section.stop), False)
 
 
 def _in_the_project(name: str) -> str:

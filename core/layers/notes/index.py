@@ -11,7 +11,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.ignored_text import ignored_once_applied
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import Card, card_of, staged_card
-from lamina.core.layers.notes.index_text import Listing, is_of_a_newer_format
+from lamina.core.layers.notes.index_text import IndexedNotes, is_of_a_newer_format
 from lamina.core.layers.notes.places import (
     in_the_project,
     is_a_page,
@@ -106,7 +106,7 @@ def _lists(document: Document) -> bool:
     return document.path.stem.lower() == "index" and any(entries)
 
 
-def _listings(staging: Staging, memory: Memory, cards: dict[Path, Card | None]) -> dict[Path, Listing]:
+def _listings(staging: Staging, memory: Memory, cards: dict[Path, Card | None]) -> dict[Path, IndexedNotes]:
     """Group the notes by index. One that git ignores is listed only in an index that git ignores too."""
     grouped: dict[Path, dict[Path, Card | None]] = defaultdict(dict)
     for index in filter(is_own_index, _indexes(memory).values()):
@@ -115,7 +115,7 @@ def _listings(staging: Staging, memory: Memory, cards: dict[Path, Card | None]) 
         grouped[index_for(memory, path)][path] = card
     ignored = ignored_once_applied(staging, [*cards, *grouped])
     return {
-        index: Listing(memory, index, own, unlisted=() if index in ignored else ignored)
+        index: IndexedNotes(memory, index, own, unlisted=() if index in ignored else ignored)
         for index, own in grouped.items()
     }
 

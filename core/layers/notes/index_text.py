@@ -36,7 +36,7 @@ _WRAPPED = regex(r"\s+(?![-*+] |\d+[.)] )\S")
 _ROOM_FOR_THE_LAST_LINE = 60
 
 
-class Listing:
+class IndexedNotes:
     """The notes that one index is for. None stands for a note that is being taken away."""
 
     def __init__(

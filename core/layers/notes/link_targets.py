@@ -20,7 +20,7 @@ Steps = tuple[str, ...]
 _step_key = lru_cache(maxsize=65_536)(name_key)
 
 
-class Names:
+class LinkTargets:
     """A link is a path from its own folder or one above, the end of a path, or a note's ID, title or alias."""
 
     def __init__(self, memory: Memory) -> None:
@@ -74,8 +74,8 @@ class Names:
 
 
 @once
-def names(memory: Memory) -> Names:
-    return Names(memory)
+def names(memory: Memory) -> LinkTargets:
+    return LinkTargets(memory)
 
 
 def stated_id(document: Document) -> str:

@@ -8,7 +8,7 @@ from lamina.core.checks.compare.lesson_form import reads_as_a_lesson, rule_liken
 from lamina.core.checks.compare.paraphrase import Similarity, recurring
 from lamina.core.layers.draft import parts
 from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise
-from lamina.core.layers.journal.entries import Entry, entries
+from lamina.core.layers.journal.entries import JournalEntry, entries
 from lamina.core.layers.learnings import LEARN_TAG, lessons, split_tag, without_correction_label
 from lamina.core.layers.memory import Memory
 from lamina.core.review.candidates.model import Candidate, Evidence, candidate_id
@@ -29,7 +29,7 @@ _BOOKKEEPING = regex(
 )
 
 
-def session_of(entry: Entry) -> str:
+def session_of(entry: JournalEntry) -> str:
     return f"{entry.document.name} {entry.title if entry.heading else ''}".strip()
 
 
@@ -86,7 +86,7 @@ def recent_corrections(memory: Memory) -> Iterator[Evidence]:
                     yield each._replace(corrects=True)
 
 
-def sighting(entry: Entry, line: int, text: str) -> Evidence:
+def sighting(entry: JournalEntry, line: int, text: str) -> Evidence:
     lesson = without_correction_label(untagged := split_tag(text)[1])
     return Evidence(entry.document.name, line, lesson, entry.date, session_of(entry), lesson != untagged)
 
@@ -96,14 +96,14 @@ def dated(evidence: Evidence) -> str:
     return absolute_dates(evidence.text, evidence.day) if evidence.day else evidence.text
 
 
-def _lessons_of(entry: Entry) -> list[Evidence]:
+def _lessons_of(entry: JournalEntry) -> list[Evidence]:
     if (key := (_lessons_of, entry.start, entry.stop)) not in entry.document.derived:
         entry.document.derived[key] = _read_lessons(entry)
     found: list[Evidence] = entry.document.derived[key]
     return found
 
 
-def _read_lessons(entry: Entry) -> list[Evidence]:
+def _read_lessons(entry: JournalEntry) -> list[Evidence]:
     """What stands under Learned or Decisions; from elsewhere, only what is worded as advice."""
     page, found = entry.document.page, {}
     for part in parts(page, entry.start, entry.stop):

@@ -8,7 +8,7 @@ from lamina.core import clock
 from lamina.core.checks.related_lessons import kinship
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
-from lamina.core.layers.learnings import Lesson, Shape, lessons
+from lamina.core.layers.learnings import Lesson, LessonShape, lessons
 from lamina.core.layers.learnings_writing import DEFAULT_CATEGORY
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.placement import section_about
@@ -96,7 +96,7 @@ def _by_subject(distinct: list[Lesson]) -> list[list[Lesson]]:
 
 def _subject(lesson: Lesson) -> str:
     """A file that is one lesson is named after that lesson, not after a category."""
-    return "" if lesson.shape is Shape.FILE else lesson.category
+    return "" if lesson.shape is LessonShape.FILE else lesson.category
 
 
 def _is_recent(day: date | None) -> bool:

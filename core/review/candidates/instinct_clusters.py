@@ -12,8 +12,8 @@ from lamina.core.checks.related_lessons import already_permanent
 from lamina.core.errors import UserError, by_id
 from lamina.core.instincts.domains import GENERAL
 from lamina.core.instincts.evolved_files import defused, evolved_path
-from lamina.core.instincts.mining import habits
-from lamina.core.instincts.model import Habit
+from lamina.core.instincts.mining import all_instincts
+from lamina.core.instincts.model import Instinct
 from lamina.core.layers.caching import once
 from lamina.core.layers.inbox import INSTINCTS, add_proposal, inbox
 from lamina.core.layers.instincts import SOURCE
@@ -36,58 +36,60 @@ _HOME = ".claude/homunculus/instincts/personal"
 class Cluster(NamedTuple):
     title: str
     form: str
-    habits: tuple[Habit, ...]
+    instincts: tuple[Instinct, ...]
 
 
-def standing_of(memory: Memory, habit: Habit) -> str:
+def standing_of(memory: Memory, instinct: Instinct) -> str:
     """`promoted`, `dismissed`, `proposed`, or empty while it is open."""
-    key = fingerprint(defused(habit.rule))
-    keys, verdicts = {key, fingerprint(habit.rule), _own_key(habit)}, reviewed(memory)
+    key = fingerprint(defused(instinct.rule))
+    keys, verdicts = {key, fingerprint(instinct.rule), _own_key(instinct)}, reviewed(memory)
     if keys & verdicts.accepted or keys & verdicts.rejected:
         return "promoted" if keys & verdicts.accepted else "dismissed"
     waiting = (line for each in inbox(memory).proposals if each.kind == INSTINCTS for line in each.text.split("\n"))
     return "proposed" if key in map(fingerprint, waiting) else ""
 
 
-def is_ready(memory: Memory, habit: Habit) -> bool:
-    return habit.confidence >= CONFIDENT and not standing_of(memory, habit) and may_be_shared(memory, habit)
+def is_ready(memory: Memory, instinct: Instinct) -> bool:
+    return instinct.confidence >= CONFIDENT and not standing_of(memory, instinct) and may_be_shared(memory, instinct)
 
 
-def may_be_shared(memory: Memory, habit: Habit) -> bool:
-    document = memory.find(habit.path)
+def may_be_shared(memory: Memory, instinct: Instinct) -> bool:
+    document = memory.find(instinct.path)
     return document is None or memory.for_claude(document, "") is not None
 
 
-def clusters(habits: Sequence[Habit]) -> list[Cluster]:
+def clusters(instincts: Sequence[Instinct]) -> list[Cluster]:
     """Those of one domain, if there are enough. Habits that fit no domain have nothing in common."""
-    groups: dict[str, list[Habit]] = defaultdict(list)
-    for habit in list({fingerprint(habit.rule): habit for habit in reversed(habits)}.values())[::-1]:
-        groups[habit.domain].append(habit)
+    groups: dict[str, list[Instinct]] = defaultdict(list)
+    for instinct in list({fingerprint(instinct.rule): instinct for instinct in reversed(instincts)}.values())[::-1]:
+        groups[instinct.domain].append(instinct)
     groups.pop(GENERAL, None)
     return [cluster_of(group[:_MOST_IN_A_FILE]) for group in groups.values() if len(group) >= CLUSTER]
 
 
-def cluster_of(habits: Sequence[Habit], form: str | None = None, title: str | None = None) -> Cluster:
+def cluster_of(instincts: Sequence[Instinct], form: str | None = None, title: str | None = None) -> Cluster:
     """Steps in an order make a command, and remedies an agent to hand a failure to. The rest is knowledge: a skill."""
-    kinds, domains = {habit.kind for habit in habits}, {habit.domain for habit in habits}
+    kinds, domains = {instinct.kind for instinct in instincts}, {instinct.domain for instinct in instincts}
     domain = domains.pop() if len(domains) == 1 else "tooling" if kinds == {"preference"} else GENERAL
     form = form or ("command" if kinds == {"sequence"} else "agent" if kinds == {"fix"} else "skill")
     subject = "Project" if domain == GENERAL else domain.replace("-", " ").capitalize()
     noun = {"skill": "habits", "command": "routine", "agent": "fixer"}[form]
-    return Cluster(title or f"{subject} {noun}", form, tuple(habits))
+    return Cluster(title or f"{subject} {noun}", form, tuple(instincts))
 
 
-def as_candidate(habits: Sequence[Habit], target: str, category: str) -> Candidate:
-    rules, evidence = tuple(habit.rule for habit in habits), []
-    for habit in habits:
-        seen = [each for each in habit.evidence if each.confirms and habit.kind != "file"]
-        shown = seen[-1 if habits[1:] else -3 :]
+def as_candidate(instincts: Sequence[Instinct], target: str, category: str) -> Candidate:
+    rules, evidence = tuple(instinct.rule for instinct in instincts), []
+    for instinct in instincts:
+        seen = [each for each in instinct.evidence if each.confirms and instinct.kind != "file"]
+        shown = seen[-1 if instincts[1:] else -3 :]
         evidence += [Evidence(each.path, each.line, each.text, each.day, each.session) for each in shown]
         if not shown:
-            evidence.append(Evidence(habit.path, habit.line, habit.rule))
+            evidence.append(Evidence(instinct.path, instinct.line, instinct.rule))
     # By the ID too, since the wording of a mined instinct follows its evidence.
-    covers = tuple(evidence[0]._replace(text=text, day=None) for h in habits for text in (h.rule, f"instinct {h.id}"))
-    name = candidate_id("instinct", *sorted(habit.id for habit in habits))
+    covers = tuple(
+        evidence[0]._replace(text=text, day=None) for h in instincts for text in (h.rule, f"instinct {h.id}")
+    )
+    name = candidate_id("instinct", *sorted(instinct.id for instinct in instincts))
     return Candidate(name, "instinct", rules, target, tuple(evidence), category, covers)
 
 
@@ -95,9 +97,9 @@ def plan_evolve(memory: Memory, chosen: Sequence[Cluster]) -> ChangeSet:
     """Each cluster becomes a proposal, which changes nothing until it is accepted in the review."""
     staging, now = Staging(memory.workspace), clock.now()
     for cluster in chosen:
-        if held := next((habit for habit in cluster.habits if not may_be_shared(memory, habit)), None):
+        if held := next((instinct for instinct in cluster.instincts if not may_be_shared(memory, instinct)), None):
             raise UserError(f"{held.path} is restricted, and Claude would read what it evolves into.")
-        text = "\n".join(bullets([defused(habit.rule) for habit in cluster.habits]))
+        text = "\n".join(bullets([defused(instinct.rule) for instinct in cluster.instincts]))
         header = {"kind": INSTINCTS, "created": now.isoformat(), "to": cluster.form, "category": defused(cluster.title)}
         if not any(each.text == text and each.to == cluster.form for each in inbox(memory).proposals):
             add_proposal(staging, f"{now:%Y-%m-%d}-{slug(cluster.title, 40) or INSTINCTS}", text, header)
@@ -105,53 +107,74 @@ def plan_evolve(memory: Memory, chosen: Sequence[Cluster]) -> ChangeSet:
     return checked(staging, memory, f"Propose {what}")
 
 
-def plan_dismiss(memory: Memory, habits: Sequence[Habit]) -> ChangeSet:
+def plan_dismiss(memory: Memory, instincts: Sequence[Instinct]) -> ChangeSet:
     staging = Staging(memory.workspace)
-    record_verdict(staging, as_candidate(habits, "", ""), accepted=False)
-    return checked(staging, memory, f"Dismiss {counted(len(habits), 'instinct')}")
+    record_verdict(staging, as_candidate(instincts, "", ""), accepted=False)
+    return checked(staging, memory, f"Dismiss {counted(len(instincts), 'instinct')}")
 
 
-def plan_keep(memory: Memory, habits: Sequence[Habit]) -> ChangeSet:
+def plan_keep(memory: Memory, instincts: Sequence[Instinct]) -> ChangeSet:
     """As Homunculus files, which outlast the logs and can be shared. One that was kept before is brought up to date."""
-    staging, fresh = Staging(memory.workspace), [habit for habit in habits if habit.kind != "file"]
+    staging, fresh = Staging(memory.workspace), [instinct for instinct in instincts if instinct.kind != "file"]
     home = memory.workspace.configured(Layer.INSTINCTS) or memory.root / _HOME
-    for habit in fresh:
-        known = memory.find(habit.path)
+    for instinct in fresh:
+        known = memory.find(instinct.path)
         if known and (known.file.outside or len(known.page.headers) > 1):
             staging.warn("setup", known.path, "holds this instinct among others, so it is left as it is")
             continue
-        path, created = known.path if known else home / f"{habit.id}.md", known and known.page.meta.get("created")
-        staging.write(path, carry_over(staging.text(path), _file_text(habit, created or str(clock.today()))))
+        path, created = known.path if known else home / f"{instinct.id}.md", known and known.page.meta.get("created")
+        staging.write(path, carry_over(staging.text(path), _file_text(instinct, created or str(clock.today()))))
     return checked(staging, memory, f"Keep {counted(len(fresh), 'instinct')}")
 
 
-def habits_named(habits: Sequence[Habit], names: Sequence[str]) -> list[Habit]:
-    known = [(each.id, each) for each in habits]
+def instincts_named(instincts: Sequence[Instinct], names: Sequence[str]) -> list[Instinct]:
+    known = [(each.id, each) for each in instincts]
     return list(dict.fromkeys(by_id(name, known, "instinct", "instincts") for name in names))
 
 
-def _own_key(habit: Habit) -> str:
-    return fingerprint(f"instinct {habit.id}")
+def _own_key(instinct: Instinct) -> str:
+    return fingerprint(f"instinct {instinct.id}")
 
 
-def _file_text(habit: Habit, created: str) -> str:
-    header = {"id": habit.id, "trigger": habit.trigger, "confidence": f"{habit.confidence:.2f}", "domain": habit.domain}
+def _file_text(instinct: Instinct, created: str) -> str:
+    header = {
+        "id": instinct.id,
+        "trigger": instinct.trigger,
+        "confidence": f"{instinct.confidence:.2f}",
+        "domain": instinct.domain,
+    }
     header |= {"source": SOURCE, "created": created, "last_validated": str(clock.today())}
-    seen = [f"{each.day or 'undated'}: {'' if each.confirms else 'against it: '}{each.text}" for each in habit.evidence]
-    body = [f"# {shorten(habit.rule, 100)}", "", "## Action", "", habit.action, "", "## Evidence", "", *bullets(seen)]
+    seen = [
+        f"{each.day or 'undated'}: {'' if each.confirms else 'against it: '}{each.text}" for each in instinct.evidence
+    ]
+    body = [
+        f"# {shorten(instinct.rule, 100)}",
+        "",
+        "## Action",
+        "",
+        instinct.action,
+        "",
+        "## Evidence",
+        "",
+        *bullets(seen),
+    ]
     return join_lines([*header_lines(header), "", *body])
 
 
 @once
 def from_instincts(memory: Memory, max_age: float) -> list[Candidate]:
     """Only this project's: the user evolves those of their other projects by choosing them."""
-    ready = [habit for habit in habits(memory, max_age=max_age) if not habit.is_foreign and is_ready(memory, habit)]
-    stated = already_permanent(memory, [habit.rule for habit in ready]) if ready else set()
-    ready = [habit for habit in ready if fingerprint(habit.rule) not in stated]
-    groups = clusters([habit for habit in ready if not is_personal(memory, habit.rule)])
-    together = {habit.id for group in groups for habit in group.habits}
-    alone = [habit for habit in ready if habit.id not in together and habit.kind != "file"]
+    ready = [
+        instinct
+        for instinct in all_instincts(memory, max_age=max_age)
+        if not instinct.is_foreign and is_ready(memory, instinct)
+    ]
+    stated = already_permanent(memory, [instinct.rule for instinct in ready]) if ready else set()
+    ready = [instinct for instinct in ready if fingerprint(instinct.rule) not in stated]
+    groups = clusters([instinct for instinct in ready if not is_personal(memory, instinct.rule)])
+    together = {instinct.id for group in groups for instinct in group.instincts}
+    alone = [instinct for instinct in ready if instinct.id not in together and instinct.kind != "file"]
     return [
-        *(as_candidate(group.habits, evolved_path(group.form, group.title), group.title) for group in groups),
+        *(as_candidate(group.instincts, evolved_path(group.form, group.title), group.title) for group in groups),
         *(as_candidate([h], target_for(memory, Layer.FACTS, [h.rule], h.domain), h.domain) for h in alone),
     ]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from lamina.core.changes.conflict import Question, is_hidden
+from lamina.core.changes.conflict import MergeQuestion, is_hidden
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.sync.merging.headers import tagged, with_each_key_once
 from lamina.core.sync.merging.markdown import merge_log, merge_prose, merge_sessions
@@ -37,7 +37,7 @@ class Style(Enum):
 
 
 class Merging(NamedTuple):
-    question: Question
+    question: MergeQuestion
     result: Callable[[Sequence[Choice]], bytes | None]
     """The file, given one choice for each dispute. Where they run out, both sides are kept."""
     is_either_or: bool = False
@@ -52,7 +52,7 @@ def merge_versions(
     if here is None or there is None:
         survivor = there if here is None else here
         if style in (Style.LOG, Style.SESSIONS):
-            return Merging(Question(name, (), sides), lambda _: survivor)
+            return Merging(MergeQuestion(name, (), sides), lambda _: survivor)
         return _whole(name, sides, base, here, there, survivor)
     ours, theirs, old = decode(here), decode(there), None if base is None else decode(base).text
     if any(side.binary or side.encoding.encode(side.text) != raw for side, raw in ((ours, here), (theirs, there))):
@@ -63,7 +63,7 @@ def merge_versions(
         joined = encoding.encode(record.text)
         if record.is_disputed:
             return _whole(name, sides, base, here, there, joined)
-        return Merging(Question(name, (), sides), lambda _: joined)
+        return Merging(MergeQuestion(name, (), sides), lambda _: joined)
     if name.lower().endswith(MARKDOWN_SUFFIXES) and style is not Style.COPY:
         by_style = {Style.PROSE: merge_prose, Style.LOG: merge_log, Style.SESSIONS: merge_sessions}
         merged = by_style[style](old, ours.text, theirs.text)
@@ -88,7 +88,7 @@ def line_by_line(
     hidden = is_hidden(here, there)
     disputes = [Dispute((), (), ()) if hidden else dispute for dispute in merged.disputes]
     return Merging(
-        Question(name, disputes, sides, by_line=not hidden), result, kept_tag=strictest if overruled else None
+        MergeQuestion(name, disputes, sides, by_line=not hidden), result, kept_tag=strictest if overruled else None
     )
 
 
@@ -100,7 +100,7 @@ def _whole(
 
     shown = (b"", b"", b"") if is_hidden(base, here, there) else (base, here, there)
     dispute = Dispute(*(tuple(lines_with_ends(decode(side or b"").text)) for side in shown))
-    return Merging(Question(name, [dispute], sides, (here is None, there is None), by_line=False), result)
+    return Merging(MergeQuestion(name, [dispute], sides, (here is None, there is None), by_line=False), result)
 
 
 def _level(text: str) -> Sensitivity:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.changes.conflict import Question
+from lamina.core.changes.conflict import MergeQuestion
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked, layer_for
 from lamina.core.errors import UserError
@@ -103,7 +103,7 @@ def leftover_at(memory: Memory, path: Path) -> Leftover | None:
         )
     layer = layer_for(memory, name)
     if layer is Layer.JOURNAL and not holds_several_entries(path) and _are_two_entries(upper, lower):
-        kept = Merging(Question(name, (), marked.sides), lambda _: upper)
+        kept = Merging(MergeQuestion(name, (), marked.sides), lambda _: upper)
         return Leftover(memory, path, content, kept, marked.line, other_entry=lower)
     # Git's marks cut across headings and entries, so one side after the other would put items under the wrong ones.
     if layer is Layer.STATUS and MARKER in decoded.text:

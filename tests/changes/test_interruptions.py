@@ -6,7 +6,7 @@ import re
 import pytest
 
 from lamina.core.changes.history import History
-from lamina.core.changes.pending import is_pending, is_unsettled
+from lamina.core.changes.pending import has_unfinished_write, is_pending
 from tests.mishaps import FullDisk, Kill, ReadOnlyFolder, Snapshot, VanishedFile, at_every_step, no_fsync, with_mishap
 from tests.support import SESSION
 
@@ -128,7 +128,7 @@ def test_a_write_in_which_the_file_of_any_step_vanishes(trial):
         """A file that goes before the plan is made just makes another plan."""
 
         def suits(self, step):
-            return is_unsettled(workspace) and super().suits(step)
+            return has_unfinished_write(workspace) and super().suits(step)
 
     workspace, codes = trial.project.workspace, []
     for step, code, said in at_every_step(trial.expecting(OnceItHasBegun()), trial.folders, trial.work):

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 
 from lamina.core.sessions import records
 from lamina.core.sessions.model import Session, Summary
-from lamina.core.sessions.reader import Reading
+from lamina.core.sessions.reader import TranscriptReader
 from tests.sessions_support import blocks, ids, prompts, stored_bytes
 from tests.support import KEY, Folder, tagged
 from tests.transcripts import Talk
 
 
 def read(path):
-    reading = Reading(Session(Summary("any")))
+    reading = TranscriptReader(Session(Summary("any")))
     reading.read_on(path)
     return reading.session
 
@@ -144,7 +144,7 @@ class TestReading:
 
         @given(st.integers(0, len(content)))
         def check(cut):
-            reading = Reading(Session(Summary("any")))
+            reading = TranscriptReader(Session(Summary("any")))
             reading.read_on(project.write("t.jsonl", content[:cut]))
             reading.read_on(project.write("t.jsonl", content))
             assert reading.session == read(talk.path)

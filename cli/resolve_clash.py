@@ -8,27 +8,29 @@ import click
 
 from lamina.cli.output import note
 from lamina.core.checks.clashes import Clash
-from lamina.core.checks.resolve import Settle, at_stake
+from lamina.core.checks.resolve import Resolution, at_stake
 from lamina.core.errors import UserError
 
-_ANSWERS = {"m": Settle.MERGE, "s": Settle.SUPERSEDE, "k": Settle.KEEP_BOTH}
+_ANSWERS = {"m": Resolution.MERGE, "s": Resolution.SUPERSEDE, "k": Resolution.KEEP_BOTH}
 
 
-def settles(command: Callable[..., None]) -> Callable[..., None]:
+def resolution_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the two flags, gathered in its `settle` argument."""
 
     @click.option("--supersede", is_flag=True, help="Replace what it contradicts or resembles. That stays searchable.")
     @click.option("--keep-both", is_flag=True, help="Store it beside what it contradicts or resembles.")
     @wraps(command)
-    def with_settle(supersede: bool, keep_both: bool, **arguments: Any) -> None:
+    def with_resolution(supersede: bool, keep_both: bool, **arguments: Any) -> None:
         if supersede and keep_both:
             raise click.UsageError("Give either --supersede or --keep-both.")
-        command(settle=Settle.SUPERSEDE if supersede else Settle.KEEP_BOTH if keep_both else None, **arguments)
+        command(
+            resolution=Resolution.SUPERSEDE if supersede else Resolution.KEEP_BOTH if keep_both else None, **arguments
+        )
 
-    return with_settle
+    return with_resolution
 
 
-def ask(clashes: Sequence[Clash]) -> Settle | None:
+def ask(clashes: Sequence[Clash]) -> Resolution | None:
     if not clashes:
         return None
     for clash in at_stake(clashes):

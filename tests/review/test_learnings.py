@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from lamina.core.layers.instincts import instincts
+from lamina.core.layers.instincts import stored_instincts
 from lamina.core.layers.learnings import lessons
 from tests.support import SESSION, tagged, worclaude
 
@@ -78,7 +78,10 @@ def test_several_instincts_in_one_file_are_each_read(project):
         ".claude/homunculus/instincts/personal/a.yaml",
         "# exported\n" + block.format("a", "high") + block.format("b", 0.7),
     )
-    assert [(each.action, each.confidence) for each in instincts(project.memory)] == [("Do b.", 0.7), ("Do a.", None)]
+    assert [(each.action, each.confidence) for each in stored_instincts(project.memory)] == [
+        ("Do b.", 0.7),
+        ("Do a.", None),
+    ]
 
 
 class TestConsolidation:

@@ -5,7 +5,7 @@ import yaml
 
 from fuzz.targets import TARGETS
 from lamina.core.sessions.model import Session, Summary
-from lamina.core.sessions.reader import Reading
+from lamina.core.sessions.reader import TranscriptReader
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.header_edits import set_key
 from lamina.core.text.links import moved
@@ -71,7 +71,7 @@ def test_a_record_gets_its_own_line_number_before_its_line_end_is_written(projec
     whole = talk.path.read_bytes()
     for cut in (at for at, byte in enumerate(whole) if byte == ord("\n")):
         talk.path.write_bytes(whole[:cut])
-        (reading := Reading(Session(Summary(talk.id)))).read_on(talk.path)
+        (reading := TranscriptReader(Session(Summary(talk.id)))).read_on(talk.path)
         talk.path.write_bytes(whole)
         reading.read_on(talk.path)
 

@@ -2,7 +2,7 @@ import json
 
 from lamina.core.connect.state import connection
 from lamina.core.review.proposals import propose, propose_wrap_up
-from tests.core.test_instincts import LOG, PROTO, instinct_file, logged
+from tests.instincts.test_instincts import LOG, PROTO, instinct_file, logged
 from tests.support import AWKWARD, SESSION
 from tests.transcripts import Talk
 from tests.tui.driver import NARROW, in_the_app, opened

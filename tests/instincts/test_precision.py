@@ -1,13 +1,13 @@
 import pytest
 
 from lamina.core.instincts.corrections import corrections_in
-from lamina.core.sessions.model import Block
-from tests.core.test_instincts import LOG, logged, rules
+from lamina.core.sessions.model import Exchange
+from tests.instincts.test_instincts import LOG, logged, rules
 from tests.transcripts import Talk
 
 
 def heard(prompt):
-    return [each.rule for each in corrections_in(Block("", "", 1, prompt), Block("", "", 1, replies=["Done."]))]
+    return [each.rule for each in corrections_in(Exchange("", "", 1, prompt), Exchange("", "", 1, replies=["Done."]))]
 
 
 def said_in_sessions(project, *prompts, times=5):
