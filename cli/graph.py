@@ -8,7 +8,6 @@ from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import note, note_held_back, say, say_json, say_table
 from lamina.cli.progress import working
 from lamina.core.layers.graph.building import graph_of
-from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.graph.model import Edge, Graph, GraphStep, Node, as_tree
 from lamina.core.layers.held_back.changes import graph_for
 from lamina.core.layers.memory import Memory
@@ -32,7 +31,6 @@ _DEEPEST_INDENT = 12
 @click.option("--typed", is_flag=True, help="Count only typed relations as dependencies, not plain links.")
 @private_flag
 @reads
-@without_collecting()
 def command(name: str | None, only_dependents: bool, hops: int | None, typed: bool, as_json: bool) -> None:
     """Show links and relations, dangling ones too: all of them, or a node's and what depends on it.
 

@@ -25,7 +25,6 @@ from lamina.core.doctor import (
 )
 from lamina.core.doctor.dependencies import drift
 from lamina.core.errors import UserError, by_id
-from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.memory import Memory
 from lamina.core.pace import Progress
 from lamina.core.text.splice import carry_over
@@ -54,7 +53,6 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
 )
 
 
-@without_collecting()
 def examine(memory: Memory, progress: Progress | None = None) -> list[Finding]:
     """Every finding, dismissed ones too. Conflicts hold up git and sync, so they come first, and then the gravest."""
     found: dict[str, Finding] = {}

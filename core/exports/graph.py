@@ -13,7 +13,6 @@ from lamina.core.errors import UserError
 from lamina.core.layers.archive import add_to_archive
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import file_of_entity
-from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.graph.exported import exported_graph
 from lamina.core.layers.graph.memory_file import Entity, GraphFile, GraphRelation, dumped, graph_files, parse
 from lamina.core.layers.ignored_text import exposed
@@ -35,7 +34,6 @@ def graph_path(memory: Memory) -> Path:
     return next((document.path for document in (*ours, *files)), memory.root / DEFAULT_NAME)
 
 
-@without_collecting()
 def plan_export_graph(memory: Memory, path: Path | None = None) -> ChangeSet:
     staging, path = Staging(memory.workspace), path or graph_path(memory)
     if path.suffix.lower() not in (".jsonl", ".json"):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
-from lamina.core.layers.graph.bulk import without_collecting
 from lamina.core.layers.graph.memory_file import Entity, GraphFile, graph_files
 from lamina.core.layers.graph.model import LISTS, Edge, Graph, Node
 from lamina.core.layers.memory import Memory
@@ -35,8 +34,7 @@ def links_of(document: Document) -> tuple[tuple[WikiLink, ...], tuple[Link, ...]
 
 @once
 def graph_of(memory: Memory) -> Graph:
-    with without_collecting():
-        return _Builder(memory).run()
+    return _Builder(memory).run()
 
 
 def file_of_entity(memory: Memory, entity: Entity) -> MemoryFile | None:
