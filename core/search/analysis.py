@@ -33,14 +33,17 @@ _MAX_WORD = 48
 
 
 def prepared(text: str, *, for_index: bool = False) -> str:
-    """For the index, this adds the parts of `camelCase` and `v2.0`, and what lets one CJK character find its word."""
+    """Return text ready for the tokenizer: `C#` and `C++` spelt out, Unicode normalised, CJK cut into pairs.
+
+    `for_index` adds the parts of `camelCase` and `v2.0`, and what lets one CJK character find its word.
+    """
     if "&#" in text:
         text = html.unescape(text)
     if "#" in text:
         text = _SHARP.sub("sharp", text)
     if "++" in text:
         text = _PLUS_PLUS.sub("pp", text)
-    extra = [*_parts_of_names(text), *_VERSION.findall(text)] if for_index else []
+    extra = [*_split_camel_case_names(text), *_VERSION.findall(text)] if for_index else []
     if not text.isascii():
         encoded = unicodedata.normalize("NFKC", text).encode("utf-8", "replace")
         text = encoded.decode()
@@ -48,21 +51,22 @@ def prepared(text: str, *, for_index: bool = False) -> str:
             text = fold(text)
         if _MAY_BE_CJK.search(encoded):
             extra += [run[-1] for run in CJK_RUN.findall(text) if len(run) > 1 and for_index]
-            text = CJK_RUN.sub(_pairs, text)
+            text = CJK_RUN.sub(_as_character_pairs, text)
     return f"{text} {' '.join(extra)}" if extra else text
 
 
 def terms(text: str, *, for_index: bool = False) -> list[str]:
+    """Split text into the index's lower-case, unstemmed words."""
     return analyzer().analyze(prepared(text, for_index=for_index))
 
 
 def rough_terms(text: str) -> list[str]:
-    """For comparing passages. Plain text is only split, which is several times quicker."""
+    """Split text into words for comparing passages. ASCII skips the tokenizer, which is several times quicker."""
     return spaced(text).decode().split() if text.isascii() else terms(text)
 
 
 def spaced(text: str) -> bytes:
-    """In lower case, with a space in place of each character that is not an ASCII letter or digit."""
+    """Return the text in lower case, with a space for each character that is not an ASCII letter or digit."""
     return text.encode("ascii", "replace").translate(_LOWER_OR_SPACE)
 
 
@@ -71,34 +75,36 @@ def is_cjk(term: str) -> bool:
 
 
 def for_stemming(text: str, language: str) -> str:
-    """The index stems English. Prepared Spanish text gets its own stemmer first."""
+    """Return text ready for the index's English stemmer: Spanish is stemmed first, and English is unchanged."""
     return "".join([f"{stem}{SPANISH} " for stem in analyzer("spanish").analyze(text)]) if language == "es" else text
 
 
 def stems(words: list[str], language: str) -> list[str]:
+    """Return the stems that the index stores for these words in this language."""
     return analyzer("english").analyze(for_stemming(" ".join(words), language))
 
 
 @lru_cache(maxsize=65_536)
 def stems_of(word: str) -> tuple[str, ...]:
-    """In each language, since a word alone does not say which it is in. English comes first."""
+    """Return a word's English stem, then its Spanish one: a word alone does not say which language it is in."""
     return tuple(dict.fromkeys(analyzer("english").analyze(f"{word} {for_stemming(word, 'es')}"))) or (word,)
 
 
 @lru_cache(maxsize=8_192)
 def name_parts(name: str) -> str:
-    """`load User Prefs` for `loadUserPrefs`, and `HTTP Server` for `HTTPServer`."""
+    """Split a camel-case name with spaces: `load User Prefs` for `loadUserPrefs`, `HTTP Server` for `HTTPServer`."""
     return " ".join(_NAME_PART.findall(name))
 
 
 @cache
 def analyzer(stemmer: str = "") -> tantivy.TextAnalyzer:
+    """Return the tantivy analyzer that splits, lower-cases and folds text, and stems it if a language is named."""
     builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple()).filter(tantivy.Filter.remove_long(_MAX_WORD))
     builder = builder.filter(tantivy.Filter.lowercase()).filter(tantivy.Filter.ascii_fold())
     return (builder.filter(tantivy.Filter.stemmer(stemmer)) if stemmer else builder).build()
 
 
-def _parts_of_names(text: str) -> list[str]:
+def _split_camel_case_names(text: str) -> list[str]:
     found = []
     for match in _FROM_A_HUMP.finditer(text):
         before = text[max(0, match.start() - _MAX_WORD) : match.start()]
@@ -106,7 +112,7 @@ def _parts_of_names(text: str) -> list[str]:
     return found
 
 
-def _pairs(run: re.Match[str]) -> str:
-    """Scripts without spaces become overlapping pairs of characters."""
+def _as_character_pairs(run: re.Match[str]) -> str:
+    """Rewrite a run of a script without spaces as overlapping pairs of characters."""
     letters = run[0]
     return f" {' '.join(letters[i : i + 2] for i in range(max(1, len(letters) - 1)))} "

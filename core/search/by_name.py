@@ -19,14 +19,14 @@ _WORTH = (1.0, 0.92, 0.85)
 
 
 def as_abbreviation(question: Question) -> str:
-    """The query's letters, or nothing if it reads as a sentence."""
+    """Return the query's letters to try as an abbreviation, or "" if it reads as a sentence."""
     letters = abbreviations.letters_of(question.text)
     is_short = len(letters) in _LETTERS and len(question.text.split()) <= _MAX_CHUNKS
     return letters if is_short and not question.phrases else ""
 
 
 def abbreviated(sources: Sequence[Source], question: Question, letters: str) -> Iterator[Found]:
-    """Each file's first passage, scored from 0 to about 1."""
+    """Yield the first passage of each file whose name the letters abbreviate, scored from 0 to about 1."""
     pairs = abbreviations.pairs_of(letters)
     in_each = [
         Query.boolean_query([(Occur.Must, Query.term_query(SCHEMA, field, pair, "basic")) for pair in pairs])

@@ -13,7 +13,7 @@ _COMPARED = 100
 
 
 def varied(ranked: list[Found]) -> Iterator[Found]:
-    """Each next one has the most of 0.7 × its relevance − 0.3 × its likeness to one before it.
+    """Yield the passages reordered, each time the best by 0.7 × relevance − 0.3 × likeness to an earlier one.
 
     Its score becomes that value, on the scale that it had. Values only fall as more are taken, so a passage is
     compared only when it reaches the front of the queue.

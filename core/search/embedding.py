@@ -22,7 +22,7 @@ _ERRORS_ONLY = 3
 
 
 class Embedder:
-    """Safe to share between threads."""
+    """Runs the model that turns texts into vectors. Safe to share between threads."""
 
     def __init__(self, files: ModelFiles) -> None:
         # As it loads, onnxruntime would make a device ID and start reporting to its makers.
@@ -45,7 +45,7 @@ class Embedder:
         self.dimensions = int(self.token_vectors("a").shape[1])
 
     def embed(self, texts: Sequence[str]) -> "Vectors":
-        """A row of length 1 for each text, so that a dot product is a cosine."""
+        """Return a vector of length 1 for each text, so that a dot product is a cosine."""
         import numpy as np
 
         # One at a time: a quantised model's result would depend on the other texts of a batch.
@@ -53,10 +53,11 @@ class Embedder:
         return unit_length(np.array(rows, dtype=np.float32).reshape(len(texts), self.dimensions))
 
     def token_ids(self, text: str) -> list[int]:
-        """With the marks that the model puts at both ends."""
+        """Return the text's token IDs, including the markers that the model puts at both ends."""
         return self._tokenizer.encode(text[:_MAX_CHARACTERS].encode("utf-8", "replace").decode()).ids
 
     def token_vectors(self, text: str) -> "Vectors":
+        """Run the model on a text, and return one vector per token."""
         import numpy as np
 
         ids = np.array([self.token_ids(text)], np.int64)
@@ -66,6 +67,7 @@ class Embedder:
 
 
 def unit_length(rows: "Vectors") -> "Vectors":
+    """Scale each vector to length 1."""
     import numpy as np
 
     scaled: Vectors = rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
@@ -73,10 +75,10 @@ def unit_length(rows: "Vectors") -> "Vectors":
 
 
 def load_embedder(workspace: Workspace) -> Embedder:
-    """Whatever the setting says. It never downloads; a UserError says what is missing."""
+    """Load the model even if semantic search is off. It never downloads; a UserError says what is missing."""
     files = require_model(workspace)
     try:
-        return _loaded(files, files.network.stat().st_mtime_ns)
+        return _cached_embedder(files, files.network.stat().st_mtime_ns)
     except Exception as error:  # both libraries raise types of their own, with nothing in common
         chosen = workspace.user_config.search.model_folder
         raise UserError(
@@ -86,7 +88,7 @@ def load_embedder(workspace: Workspace) -> Embedder:
 
 
 def active_embedder(workspace: Workspace) -> Embedder | None:
-    """None unless the setting is on, and the extra and the model are there."""
+    """Return the embedder, or None unless the setting is on and the extra and the model are installed."""
     try:
         return load_embedder(workspace) if workspace.user_config.search.semantic else None
     except UserError:
@@ -94,5 +96,5 @@ def active_embedder(workspace: Workspace) -> Embedder | None:
 
 
 @lru_cache(maxsize=1)
-def _loaded(files: ModelFiles, modified_ns: int) -> Embedder:
+def _cached_embedder(files: ModelFiles, modified_ns: int) -> Embedder:
     return Embedder(files)

@@ -22,6 +22,8 @@ _LINGER_SECONDS = 86_400
 
 
 class FileSync:
+    """One update of the files' shard to match the memory files on disk."""
+
     def __init__(self, memory: Memory, progress: Progress | None, *, thorough: bool) -> None:
         self._memory, self._progress, self._thorough = memory, progress, thorough
         self._wanted = {
@@ -34,20 +36,22 @@ class FileSync:
         self.started_afresh = False
 
     def is_needed(self, manifest: Manifest) -> bool:
-        return manifest.files != self._wanted or self._has_lingered(manifest)
+        """True if a file has changed since it was indexed, or deleted text is due to be wiped."""
+        return manifest.files != self._wanted or self._is_wipe_due(manifest)
 
     def is_spoilt(self, manifest: Manifest) -> bool:
-        """Whether the shard holds text that has to go: of a deleted or edited file, or of one just tagged SECRET."""
-        if self._has_lingered(manifest):
+        """True if the shard must be rebuilt to wipe the text of a file that was deleted, edited or tagged SECRET."""
+        if self._is_wipe_due(manifest):
             return True
         is_outdated = any(self._wanted.get(name) != state for name, state in manifest.files.items())
-        if is_outdated and (self._thorough or self._size() <= _QUICK_TO_REBUILD):
+        if is_outdated and (self._thorough or self._total_file_size() <= _QUICK_TO_REBUILD):
             return True
-        known = (file for file in self._changed(manifest) if file.name in manifest.files)
+        known = (file for file in self._changed_files(manifest) if file.name in manifest.files)
         return any(file.name not in manifest.secret and Document(file).is_secret for file in known)
 
     def update(self, writer: tantivy.IndexWriter, manifest: Manifest) -> None:
-        changed, deleted = self._changed(manifest), manifest.files.keys() - self._wanted.keys()
+        """Index the changed files, remove the deleted ones, and record both in the manifest."""
+        changed, deleted = self._changed_files(manifest), manifest.files.keys() - self._wanted.keys()
         self.started_afresh, known = not manifest.rows, set(manifest.files)
         # New files too: a writer that was killed may have added them without recording it.
         stale = set() if self.started_afresh else deleted | {file.name for file in changed}
@@ -72,14 +76,15 @@ class FileSync:
         if stale & known:
             manifest.lingering_since = manifest.lingering_since or clock.now().timestamp()
 
-    def _changed(self, manifest: Manifest) -> list[MemoryFile]:
+    def _changed_files(self, manifest: Manifest) -> list[MemoryFile]:
         return [
             each for each in self._memory.discovery.files if manifest.files.get(each.name) != self._wanted[each.name]
         ]
 
-    def _has_lingered(self, manifest: Manifest) -> bool:
+    def _is_wipe_due(self, manifest: Manifest) -> bool:
+        """True if deleted text is still in the shard's own files, and it is time to wipe it."""
         since = manifest.lingering_since
         return bool(since) and (self._thorough or clock.now().timestamp() - since > _LINGER_SECONDS)
 
-    def _size(self) -> int:
+    def _total_file_size(self) -> int:
         return sum(file.size for file in self._memory.discovery.files)

@@ -13,18 +13,21 @@ SECRET_BLOCK = "Claude had read a file tagged SECRET, so this exchange is not sh
 
 
 def visible_blocks(memory: Memory, session: Session) -> list[Exchange]:
-    """Each with the tag that it has now. A SECRET one keeps only its place."""
-    blocks = []
-    for block, level in zip(session.blocks, levels_of(memory, session.blocks), strict=True):
+    """Return a session's exchanges with their current tags, and a placeholder for each SECRET one."""
+    exchanges = []
+    for exchange, level in zip(session.blocks, levels_of(memory, session.blocks), strict=True):
         if level is Sensitivity.SECRET:
-            block = Exchange(block.id, block.time, block.line, "", block.is_prompt, [SECRET_BLOCK])
-        block.tag = level.name if level.is_restricted else ""
-        blocks.append(block)
-    return blocks
+            exchange = Exchange(exchange.id, exchange.time, exchange.line, "", exchange.is_prompt, [SECRET_BLOCK])
+        exchange.tag = level.name if level.is_restricted else ""
+        exchanges.append(exchange)
+    return exchanges
 
 
 def resume_command(listed: Listed) -> str | None:
-    """None once Claude Code no longer has the transcript. It finds a session only from where that was started."""
+    """Return the shell command that resumes a session, or None once Claude Code no longer has its transcript.
+
+    It changes folder first, since Claude Code finds a session only from where that was started.
+    """
     if listed.is_copy:
         return None
     resume = f"claude --resume {shlex.quote(listed.summary.id)}"
@@ -32,5 +35,6 @@ def resume_command(listed: Listed) -> str | None:
 
 
 def forget_session(library: Library, index: Index, session_id: str) -> None:
+    """Remove a session from Lamina's library, and wipe its text from the index."""
     library.forget(session_id)
     index.discard()

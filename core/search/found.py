@@ -16,7 +16,7 @@ class Source:
 
 
 class Found:
-    """Its row is read only if it gets far enough for that to matter."""
+    """A scored passage that matched. Its stored row is read only when it is needed."""
 
     __slots__ = ("_read", "address", "score", "source", "unit")
 
@@ -26,24 +26,24 @@ class Found:
 
     @property
     def row(self) -> Stored:
-        return (self._read or self._load()).row
+        return (self._read or self._load_row()).row
 
     @property
     def words(self) -> frozenset[str]:
-        return (self._read or self._load()).words
+        return (self._read or self._load_row()).words
 
     @property
     def is_outside(self) -> bool:
-        return (self._read or self._load()).is_outside
+        return (self._read or self._load_row()).is_outside
 
     @property
     def identity(self) -> object:
-        """Equal for a block that a resumed session repeats, and for a file that several workspaces list."""
+        """A key for duplicates: an exchange that a resumed session repeats, or a file in several workspaces."""
         row = self.row
         if row.session:
             return row.about.rpartition("\t")[2]
         return row.path if self.is_outside else (self.source.shard, row.path)
 
-    def _load(self) -> ReadRow:
+    def _load_row(self) -> ReadRow:
         read = self._read = self.source.view.read(self.address.segment_ord, self.address.doc)
         return read

@@ -32,15 +32,16 @@ class NarrowedIndex(Index):
         self._views: list[tuple[Shard, View]] = []
         for shard, view in index.views():
             if shard is index.files:
-                self.held_files = len(units := _held_files(held))
+                self.held_files = len(units := _held_file_units(held))
                 self._views.append((shard, _NarrowedView(view, units) if units else view))
             elif sessions:
-                self._views.append((shard, self._narrowed_talk(view, held)))
+                self._views.append((shard, self._narrow_sessions(view, held)))
 
     def views(self) -> list[tuple[Shard, View]]:
         return self._views
 
-    def _narrowed_talk(self, view: View, held: HeldBack) -> View:
+    def _narrow_sessions(self, view: View, held: HeldBack) -> View:
+        """Return the sessions' view without the exchanges and titles that are held back."""
         from lamina.core.layers.held_back.exchanges import held_exchanges
         from lamina.core.sessions.library import Library
 
@@ -63,8 +64,8 @@ class NarrowedIndex(Index):
         return narrowed
 
 
-def _held_files(held: HeldBack) -> list[int]:
-    """Their units. Finding them takes a reading of every file, so they are cached until one changes."""
+def _held_file_units(held: HeldBack) -> list[int]:
+    """Return the unit IDs of the held-back files. It takes reading every file, so it is cached until one changes."""
     from lamina.core.layers.held_back.exchanges import state_of_files
 
     memory = held.memory
@@ -78,6 +79,8 @@ def _held_files(held: HeldBack) -> list[int]:
 
 
 class _NarrowedSearcher:
+    """A tantivy searcher that neither finds nor counts the rows of some units."""
+
     def __init__(self, searcher: tantivy.Searcher, units: list[int]) -> None:
         self._searcher, self._held = searcher, one_of("unit", units)
 
@@ -86,6 +89,7 @@ class _NarrowedSearcher:
         return self._searcher.search(narrowed, *arguments, **options)
 
     def doc_freq(self, field: str, term: str | int) -> int:
+        """Count the rows that have this term and are not held back."""
         if not self._searcher.doc_freq(field, term):
             return 0
         found: Any = self.search(Query.term_query(SCHEMA, field, term, "basic"), 1, count=True)
@@ -99,6 +103,8 @@ class _NarrowedSearcher:
 
 
 class _NarrowedView(View):
+    """A view of a shard that leaves out some units."""
+
     def __init__(self, whole: View, units: list[int]) -> None:
         super().__init__(cast("tantivy.Searcher", _NarrowedSearcher(whole.searcher, units)), whole.manifest)
         self.whole = whole

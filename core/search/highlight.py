@@ -20,48 +20,57 @@ Span = tuple[int, int]
 
 
 class Highlighter:
+    """Finds the spans of a text that match a question's words."""
+
     def __init__(self, question: Question, letters: str = "") -> None:
-        """`letters` are the query as an abbreviation, if it was one."""
+        """Prepare to find the question's words, and `letters` if the query was read as an abbreviation."""
         self._stems = {stem for word in question.telling for stem in word.forms}
         self._runs = [word.meant for word in question.telling if is_cjk(word.meant)]
-        self._starts = _starts_of(self._stems)
+        self._starts = _word_prefixes(self._stems)
         self._has_signs = "++" in question.text or "#" in question.text  # as `C++` and `F#`, which the index spells out
         self.literals = question.literals
         self._letters, self._words = letters, list({word.meant: word for word in question.telling}.values())
 
     def __call__(self, text: str) -> list[Span]:
+        """Return the (start, stop) of each matching word in the text."""
         if self._has_signs:
-            spans = [match.span() for match in _WORD.finditer(text) if not self._stems.isdisjoint(_forms(match[0]))]
+            spans = [
+                match.span()
+                for match in _WORD.finditer(text)
+                if not self._stems.isdisjoint(_stems_of_word_and_parts(match[0]))
+            ]
         elif text.isascii():
-            return self._in_plain(text, spaced(text))
+            return self._spans_in_ascii(text, spaced(text))
         else:
-            spans = self._among_accents(text)
+            spans = self._spans_in_non_ascii(text)
         for run in filter(text.__contains__, self._runs):
             spans += [match.span(1) for match in re.finditer(f"(?=({re.escape(run)}))", text)]
-        return _joined(spans)
+        return _merge_overlapping(spans)
 
     def in_name(self, name: str) -> list[Span]:
-        """For a title or a path, which may have been found by its abbreviation."""
+        """Return the spans to highlight in a title or path: matching words, or else the abbreviation's letters."""
         match = abbreviations.match(self._letters, name) if self._letters else None
-        return self(name) or _joined([(at, at + 1) for at in (match.positions if match else ()) if at < len(name)])
+        return self(name) or _merge_overlapping(
+            [(at, at + 1) for at in (match.positions if match else ()) if at < len(name)]
+        )
 
     def weight_in(self, text: str) -> float:
-        """The sum of the weights of the question's words that the text has."""
-        present = {stem for start, stop in self(text) for stem in _forms(text[start:stop])}
+        """Return the sum of the weights of the question's words that the text has."""
+        present = {stem for start, stop in self(text) for stem in _stems_of_word_and_parts(text[start:stop])}
         return sum(max((word.forms[stem] for stem in present & word.forms.keys()), default=0) for word in self._words)
 
-    def _among_accents(self, text: str) -> list[Span]:
-        """Only the words that have other letters are each stemmed."""
+    def _spans_in_non_ascii(self, text: str) -> list[Span]:
+        """Return the matching spans of non-ASCII text. Only the words with non-ASCII letters are each stemmed."""
         bare, spans = bytearray(spaced(text)), []
         for match in _FROM_ANOTHER_LETTER.finditer(text):
             first, stop = bare.rfind(b" ", 0, match.start()) + 1, match.end()
             bare[first:stop] = b" " * (stop - first)
-            if not self._stems.isdisjoint(_forms(text[first:stop])):
+            if not self._stems.isdisjoint(_stems_of_word_and_parts(text[first:stop])):
                 spans.append((first, stop))
-        return spans + self._in_plain(text, bytes(bare))
+        return spans + self._spans_in_ascii(text, bytes(bare))
 
-    def _in_plain(self, text: str, bare: bytes) -> list[Span]:
-        """Looking for how each stem starts is many times quicker than stemming every word."""
+    def _spans_in_ascii(self, text: str, bare: bytes) -> list[Span]:
+        """Return the matching spans of ASCII text. Finding each stem's prefix is quicker than stemming every word."""
         bare, stems, spans = bare + b" ", self._stems, set()
         for start in self._starts:
             at = bare.find(start)
@@ -70,14 +79,14 @@ class Highlighter:
                 if bare[at - 1] == _SPACE or not text[at].islower():
                     first, stop = bare.rfind(b" ", 0, at) + 1, bare.find(b" ", at)
                     word = text[first:stop]
-                    if word in stems or not stems.isdisjoint(_forms(word)):
+                    if word in stems or not stems.isdisjoint(_stems_of_word_and_parts(word)):
                         spans.add((first, stop))
                 at = bare.find(start, at + len(start))
         return sorted(spans)
 
 
-def _starts_of(stems: Iterable[str]) -> list[bytes]:
-    """Every word with one of these stems starts with one of those. A stem may end in letters that the word lacks."""
+def _word_prefixes(stems: Iterable[str]) -> list[bytes]:
+    """Return prefixes that find every word with one of these stems. A stem may end in letters that the word lacks."""
     starts = set()
     for stem in (each.removesuffix(SPANISH) or each for each in stems if each.isascii()):
         if len(stem) == 1:  # too common to look for inside names
@@ -90,14 +99,14 @@ def _starts_of(stems: Iterable[str]) -> list[bytes]:
 
 
 @lru_cache(maxsize=65_536)
-def _forms(word: str) -> frozenset[str]:
+def _stems_of_word_and_parts(word: str) -> frozenset[str]:
     if word.isascii() and word.isalpha() and word[1:].islower():
         return frozenset(stems_of(word.lower()))
     parts = terms(word, for_index=True) + ([word[1:]] if word[0] == "v" and word[1:].isdigit() else [])
     return frozenset(stem for part in parts for stem in stems_of(part))
 
 
-def _joined(spans: list[Span]) -> list[Span]:
+def _merge_overlapping(spans: list[Span]) -> list[Span]:
     joined: list[Span] = []
     for start, stop in sorted(spans):
         if joined and start <= joined[-1][1]:

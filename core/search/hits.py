@@ -1,4 +1,4 @@
-"""A hit: what a search shows of a file or of a session's block."""
+"""A hit: what a search shows of a file or of a session's exchange."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -19,12 +19,12 @@ _LEAD_IN = 24
 _SAYS_SOMETHING = regex(r"(?!#|(?!description)[a-z_-]+:(?: |$))\W*\w")
 _LINE_START = regex(r"(?m)^")
 _SPACES_IN_PROSE = 3
-_LONGEST_BLOCK = 10_000
+_LONGEST_EXCHANGE = 10_000
 _SUPERSEDED = Standing.SUPERSEDED.name
 
 
 class Hit(NamedTuple):
-    """For a session, `text` is the whole block, and `path` and `line` are where its prompt stands."""
+    """One search result. For a session, `text` is the whole exchange, and `path` and `line` locate its prompt."""
 
     layer: str
     path: str
@@ -47,12 +47,14 @@ class Hit(NamedTuple):
 
     @property
     def source(self) -> str:
+        """Where the hit is from, for display: `path:line`, or the session and its time."""
         if self.session:
             return f"session {self.session[:8]}, {local_time(self.time or '') or f'block {self.block}'}"
         return f"{self.path}:{self.line}"
 
 
 def hit_of(found: Found, highlight: Highlighter, home: Index) -> Hit:
+    """Build the hit to show for a matched passage."""
     row, own = found.row, found.source.index.workspace
     # The user's own files belong to every workspace, and so to this one.
     is_shared = found.is_outside and home.files.view is not None and row.path in home.files.view.manifest.files
@@ -64,34 +66,34 @@ def hit_of(found: Found, highlight: Highlighter, home: Index) -> Hit:
         return Hit(row.layer, path, line, row.title, snippet, row.text, score, workspace=elsewhere, superseded=is_old)
     number, prompt, time, _ = row.about.split("\t", 3)
     title, path = found.source.view.manifest.session(row.session)[:2]
-    text = _whole_block(found)
+    text = _whole_exchange_text(found)
     return Hit(row.layer, path, int(prompt), title, snippet, text, score, row.session, int(number) + 1, time, elsewhere)
 
 
 def with_sources(hits: Iterable[Hit]) -> str:
-    """For pasting: each hit's text, word for word, under where it is from."""
+    """Format hits as Markdown for pasting: each one's text, word for word, under where it is from."""
     return "\n\n".join(
         f"### {hit.title} ({hit.source}{', superseded' if hit.superseded else ''})\n\n{hit.text.strip()}"
         for hit in hits
     )
 
 
-def _whole_block(found: Found) -> str:
+def _whole_exchange_text(found: Found) -> str:
     view = found.source.view
     query = tantivy.Query.term_query(SCHEMA, "unit", found.unit)
-    hits = view.searcher.search(query, limit=min(_LONGEST_BLOCK, view.count("unit", found.unit)), count=False).hits
+    hits = view.searcher.search(query, limit=min(_LONGEST_EXCHANGE, view.count("unit", found.unit)), count=False).hits
     rows = sorted((Stored.at(view.searcher, address) for _, address in hits), key=lambda row: row.line)
     return "".join(row.text for row in rows)
 
 
 def _best_line(text: str, highlight: Highlighter) -> tuple[int, str]:
-    """The line with the most of the query's words, counted from 0, and a snippet of it."""
+    """Return the number, from 0, of the line with the most of the query's words, and a snippet of it."""
     start, column = _best_place(text, highlight)
     return text.count("\n", 0, start), _snippet(_line_at(text, start), column)
 
 
 def _best_place(text: str, highlight: Highlighter) -> tuple[int, int]:
-    """Where that line starts, and the column of its first match."""
+    """Return the offset of the line with the most of the query's words, and the column of its first match."""
     matched: list[tuple[int, int, set[str]]] = []
     words: set[str] = set()
     line_end, ended = -1, f"{text}\n"
@@ -108,11 +110,11 @@ def _best_place(text: str, highlight: Highlighter) -> tuple[int, int]:
                 words.add(f" {literal}")
     most = max([len(words) for _, _, words in matched], default=0)
     equals = [(start, column) for start, column, words in matched if len(words) == most]
-    return _wordiest(text, equals or [(line.start(), 0) for line in _LINE_START.finditer(text)])
+    return _most_like_prose(text, equals or [(line.start(), 0) for line in _LINE_START.finditer(text)])
 
 
-def _wordiest(text: str, places: list[tuple[int, int]]) -> tuple[int, int]:
-    """The first line that reads as prose, or else the one that comes nearest."""
+def _most_like_prose(text: str, places: list[tuple[int, int]]) -> tuple[int, int]:
+    """Return the first of these places whose line reads as prose, or else the one that comes nearest."""
     best, most = places[0], -1
     for place in places if len(places) > 1 else ():
         line = _line_at(text, place[0])
@@ -129,7 +131,7 @@ def _line_at(text: str, start: int) -> str:
 
 
 def _snippet(line: str, column: int) -> str:
-    """From a little before the first match."""
+    """Return a short piece of the line that starts a little before the first match."""
     start = 0
     if column > _LEAD_IN * 2:
         start = line.find(" ", column - _LEAD_IN, column) + 1 or column - _LEAD_IN // 2

@@ -25,6 +25,8 @@ _HEAP_FOR_FILES, _HEAP_FOR_TALK = 200_000_000, 40_000_000
 
 
 class Index:
+    """A workspace's search index: one shard for its files, and one (`talk`) for its sessions."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.files = Shard(workspace.cache / f"index-{_LAYOUT}-files", workspace.cache / "index.lock", _HEAP_FOR_FILES)
@@ -34,7 +36,7 @@ class Index:
         self._indexed: tuple[MemoryFile, ...] | None = None
 
     def views(self) -> list[tuple[Shard, View]]:
-        """What can be searched without waiting: as far as `current` and `catch_up` have brought it."""
+        """Return the shards that can be searched now, as far as `current` and `catch_up` have brought them."""
         files, talk = self.files.view, self.talk.view
         if files is None:
             return []
@@ -42,12 +44,12 @@ class Index:
         return [(self.files, files), *([(self.talk, talk)] if talk and is_safe else [])]
 
     def has(self, memory: Memory) -> bool:
-        """Whether the files that can be searched are exactly this memory's."""
+        """True if the files that can be searched are exactly this memory's."""
         files = memory.discovery.files
         return self.files.view is not None and (self._indexed is files or self._indexed == files)
 
     def current(self, memory: Memory, progress: Progress | None = None, *, thorough: bool = False) -> View:
-        """A view with exactly this memory's files. `thorough` takes the time to wipe deleted text, however long."""
+        """Bring the files' shard up to date, and return its view. `thorough` always wipes deleted text."""
         view = self.files.view
         if view and self._indexed is memory.discovery.files and not (thorough and view.manifest.lingering_since):
             return view
@@ -88,12 +90,12 @@ class Index:
             return sync.is_complete
 
     def reset(self) -> None:
-        """For damage that shows only in a search. The vectors are kept: they go by the text, not by the index."""
+        """Delete both shards after a search finds damage. The vectors are kept: they depend only on the text."""
         self.files.discard()
         self.talk.discard()
 
     def discard(self) -> None:
-        """Deleted talk lingers in the index's files, so forgetting a session takes this."""
+        """Delete the sessions' shard and its vectors, so that no text of a forgotten session stays on disk."""
         self.talk.discard()
         self.vectors = {}
         for path in self.workspace.cache.glob("vectors-talk-*"):

@@ -12,6 +12,8 @@ from lamina.core.workspace.layer import Layer
 
 
 class Standing(Enum):
+    """The factor by which a passage's score is multiplied, for the kind of text that it is."""
+
     FAVOURED = 1.2
     ORDINARY = 1.0
     JOURNAL = 0.92
@@ -30,6 +32,7 @@ _OF_LAYERS = {
 
 
 def standing_of_file(document: Document) -> Standing:
+    """Return a file's score factor, from its layer and whether it is superseded."""
     is_the_record = document.layer is Layer.ARCHIVE and document.path.stem.lower().startswith(RECORD_NAME)
     if is_the_record or not document.is_current:
         return Standing.SUPERSEDED
@@ -39,6 +42,7 @@ def standing_of_file(document: Document) -> Standing:
 
 
 def standing_of(passage: Passage, of_file: Standing, corrections: Collection[int]) -> Standing:
+    """Return a passage's score factor: its file's, unless it is superseded or part of a correction."""
     if passage.is_superseded:
         return Standing.SUPERSEDED
     if corrections and of_file is Standing.ORDINARY:
@@ -49,7 +53,7 @@ def standing_of(passage: Passage, of_file: Standing, corrections: Collection[int
 
 @once
 def correction_lines(memory: Memory) -> dict[str, set[int]]:
-    """For each file of learnings, the lines that belong to a correction. A lesson lasts until the next one."""
+    """Map each file of learnings to the line numbers of its corrections. A lesson lasts until the next one."""
     from lamina.core.layers.learnings import lessons
 
     found: dict[str, set[int]] = {}

@@ -17,7 +17,7 @@ INCOMPLETE = "incomplete"
 
 
 class Indexed(NamedTuple):
-    """A hit takes its session's title and path from here, since both can change."""
+    """What the manifest records of one session. Hits take its title and path from here, since both can change."""
 
     title: str
     path: str
@@ -28,6 +28,8 @@ class Indexed(NamedTuple):
 
 @dataclass
 class Manifest:
+    """The record of which files and sessions a shard holds."""
+
     files: dict[str, str] = field(default_factory=dict)
     secret: list[str] = field(default_factory=list)
     sessions_state: str = ""
@@ -44,25 +46,28 @@ class Manifest:
 
     @classmethod
     def load(cls, path: Path) -> "Manifest":
+        """Read a manifest. Raises ValueError if it is malformed, or if a segment file has changed since."""
         head, newline, rest = path.read_bytes().partition(b"\n")
         loaded = cls(**json.loads(head), session_lines=newline + rest if rest else b"")
         if not (isinstance(loaded.files, dict) and isinstance(loaded.secret, list) and isinstance(loaded.seals, dict)):
             raise ValueError("not a manifest")
-        if any(loaded.seals.get(name, time) != time for name, time in _segment_times(path.parent).items()):
+        if any(loaded.seals.get(name, time) != time for name, time in _segment_modified_times(path.parent).items()):
             raise ValueError("a segment was changed")
         return loaded
 
     def save(self, path: Path) -> None:
-        self.seals = _segment_times(path.parent)
+        self.seals = _segment_modified_times(path.parent)
         head = {name: value for name, value in vars(self).items() if name != "session_lines"}
         store(path, json.dumps(head).encode() + self.session_lines, durable=False)
 
     def session(self, session_id: str) -> Indexed:
+        """Return one session's record, without parsing the others."""
         start = self.session_lines.index(b"\n[" + json.dumps(session_id).encode()) + 1
         end = self.session_lines.find(b"\n", start)
         return Indexed(*json.loads(self.session_lines[start : end if end > 0 else None])[1:])
 
     def sessions(self) -> dict[str, Indexed]:
+        """Return every indexed session's record, by ID."""
         return {
             row[0]: Indexed(*row[1:]) for row in json.loads(b"[" + self.session_lines[1:].replace(b"\n", b",") + b"]")
         }
@@ -71,7 +76,7 @@ class Manifest:
         self.session_lines = "".join(f"\n{json.dumps([name, *each])}" for name, each in sessions.items()).encode()
 
 
-def _segment_times(folder: Path) -> dict[str, int]:
+def _segment_modified_times(folder: Path) -> dict[str, int]:
     times = {}
     for name in os.listdir(folder):
         if not name.startswith((".", "meta", "manifest")):

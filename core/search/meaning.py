@@ -31,8 +31,10 @@ _SPAN = 0.25
 
 
 class Meaning:
+    """Builds passages' vectors, and re-ranks keyword results by nearness in meaning."""
+
     def __init__(self, workspace: Workspace) -> None:
-        """Raises UserError if the extra or the model is missing."""
+        """Load the model. Raises UserError if the extra or the model is missing."""
         self._embedder, settings = load_embedder(workspace), workspace.user_config.search
         self._share = settings.semantic_weight / (settings.semantic_weight + settings.keyword_weight)
 
@@ -41,7 +43,9 @@ class Meaning:
         shards = sorted(
             ((i, s, view) for i in indexes for s, view in i.views()), key=lambda each: each[1] is each[0].talk
         )
-        work = [(store := self._store(index, shard), view, store.missing(view)) for index, shard, view in shards]
+        work = [
+            (store := self._vector_store_for(index, shard), view, store.missing(view)) for index, shard, view in shards
+        ]
         done, total = 0, sum(len(missing) for _, _, missing in work)
         deadline = time.monotonic() + seconds if seconds is not None else float("inf")
         for store, view, missing in work:
@@ -61,18 +65,23 @@ class Meaning:
         units: int,
         required: Sequence[Query],
     ) -> list[Found]:
-        """A passage that has no vectors yet keeps its place by keyword."""
+        """Add the passages nearest in meaning to the keyword results, and score each by both measures.
+
+        A passage that has no vectors yet keeps its place by keyword.
+        """
         whole, tokens, weights = self._vectors_of(question)
         passages: list[tuple[Found, float]] = []
         likeness: dict[Found, float] = {}
         for source in sources:
-            store, view = self._store(source.index, source.shard), source.view
+            store, view = self._vector_store_for(source.index, source.shard), source.view
             own = [found for found in by_keyword if found.source is source]
             digests = view.values("digest", [found.address for found in own])
             is_narrowed = question.filters != Filters() or question.phrases
             cosines = store.cosines(whole, digests, _NEAREST_TO_FILTER if is_narrowed else max(units, _NEAREST))
             related = [digest for digest in cosines.keys() - set(digests) if cosines[digest] >= _RELATED]
-            for found, digest in _rows_of(source, question, required, related, cosines)[: max(units, _NEAREST)]:
+            for found, digest in _allowed_passages(source, question, required, related, cosines)[
+                : max(units, _NEAREST)
+            ]:
                 own.append(found)
                 digests.append(digest)
             by_token = store.token_likeness(tokens, weights, digests)
@@ -89,7 +98,7 @@ class Meaning:
         return [found for found, _ in passages if found.score > 0]
 
     def _vectors_of(self, question: Question) -> tuple["Vectors", "Vectors", "Vectors"]:
-        """The whole question's, those of its telling tokens, and the weight of each of these: its word's rarity."""
+        """Return the question's vector, the vectors of its weighted tokens, and those tokens' weights."""
         import numpy as np
 
         embedder = self._embedder
@@ -105,7 +114,7 @@ class Meaning:
         tokens, telling = embedder.token_vectors(text), weights > 0
         return unit_length(tokens.mean(axis=0)), unit_length(tokens[telling]), weights[telling] / weights.sum()
 
-    def _store(self, index: Index, shard: Shard) -> "VectorStore":
+    def _vector_store_for(self, index: Index, shard: Shard) -> "VectorStore":
         from lamina.core.search.vectors import VectorStore
 
         if (key := (shard, self._embedder.id)) not in index.vectors:
@@ -114,10 +123,10 @@ class Meaning:
         return index.vectors[key]
 
 
-def _rows_of(
+def _allowed_passages(
     source: Source, question: Question, required: Sequence[Query], digests: list[int], cosines: dict[int, float]
 ) -> list[tuple[Found, int]]:
-    """Those that pass the query's filters, the nearest first."""
+    """Return (passage, digest) for those of the digests that pass the query's filters, the nearest first."""
     if not digests:
         return []
     view = source.view

@@ -23,10 +23,12 @@ class ModelFiles(NamedTuple):
 
 
 def has_extra() -> bool:
+    """True if the libraries of lamina[semantic] are installed."""
     return all(find_spec(name) for name in _LIBRARIES)
 
 
 def require_extra() -> None:
+    """Raise UserError unless the libraries of lamina[semantic] are installed."""
     if not has_extra():
         raise UserError(
             "Semantic search needs the extra lamina[semantic].",
@@ -40,18 +42,20 @@ def model_folder(workspace: Workspace) -> Path:
 
 
 def model_files(workspace: Workspace) -> ModelFiles | None:
+    """Return the paths of the model's network and tokenizer, or None if either is missing."""
     folder = model_folder(workspace)
     network = next((folder / name for name in _NETWORKS if os.path.isfile(folder / name)), None)
     return ModelFiles(network, folder / _TOKENIZER) if network and os.path.isfile(folder / _TOKENIZER) else None
 
 
 def needs_download(workspace: Workspace) -> bool:
-    """Raises UserError where no download would help."""
+    """True if the model has yet to be downloaded. Raises UserError if the extra is not installed."""
     require_extra()
     return workspace.user_config.search.model_folder is None and model_files(workspace) is None
 
 
 def require_model(workspace: Workspace) -> ModelFiles:
+    """Return the model's files, or raise a UserError that says how to get them."""
     require_extra()
     if files := model_files(workspace):
         return files
@@ -67,7 +71,7 @@ def require_model(workspace: Workspace) -> ModelFiles:
 
 
 def download_model(workspace: Workspace) -> None:
-    """The only use of the network in a search. Only the model's name is sent, and no stored token."""
+    """Download the model from huggingface.co: search's only use of the network. No stored token is sent."""
     require_extra()
     # The client would draw its own bars and warnings over the app, and report its use.
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")

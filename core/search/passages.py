@@ -19,14 +19,14 @@ class Passage(NamedTuple):
     heading: str
     text: str
     day: date | None = None
-    """The date of the section or the block that it is in, where a file holds entries of many days."""
+    """The date of the section or the entry that it is in, where a file holds entries of many days."""
     is_superseded: bool = False
 
 
 def passages(page: Markdown, lines: list[str]) -> Iterator[Passage]:
-    """Runs of about 300 characters that stay within a section. `lines` are the page's, masked."""
+    """Cut a page into passages of about 300 characters, each within a section. `lines` are its lines, masked."""
     headings = {section.start: lines[section.start].strip("# \t")[:200] for section in page.sections}
-    days, superseded, kinds = _days(page), superseded_lines(page), page.kinds
+    days, superseded, kinds = _dates_by_line(page), superseded_lines(page), page.kinds
     heading, day, start, size = "", None, 0, 0
     for index, line in enumerate(lines):
         is_header = kinds[index] is Kind.HEADER
@@ -37,16 +37,16 @@ def passages(page: Markdown, lines: list[str]) -> Iterator[Passage]:
             or len(line) > _LONGEST
             or (superseded and (index in superseded) != (start in superseded))
         ):
-            yield from _passage(lines, start, index, Passage(0, heading, "", day, start in superseded))
+            yield from _passages_of_lines(lines, start, index, Passage(0, heading, "", day, start in superseded))
             start, size = index, 0
             heading = headings.get(index, heading)
         day = days.get(index, day)
         size += len(line) // 4 if is_header else len(line)
-    yield from _passage(lines, start, len(lines), Passage(0, heading, "", day, start in superseded))
+    yield from _passages_of_lines(lines, start, len(lines), Passage(0, heading, "", day, start in superseded))
 
 
 def slices(text: str) -> Iterator[str]:
-    """Talk is wordier than notes, so its pieces are longer. Joined, they are the text exactly."""
+    """Cut an exchange's text into pieces of about 700 characters. Joined, they are the text exactly."""
     position = 0
     while len(text) - position > _SLICE * 3 // 2:
         earliest, latest = position + _SLICE * 2 // 3, position + _SLICE * 3 // 2
@@ -57,12 +57,12 @@ def slices(text: str) -> Iterator[str]:
 
 
 def runs_on(before: str, line: str) -> bool:
-    """A sentence that was wrapped by hand stays whole, so that a phrase in it can be found."""
+    """True if the line continues a hand-wrapped sentence, which stays whole so that a phrase in it can be found."""
     return (before[-1:].isalnum() or before.endswith(",")) and line.lstrip()[:1].isalpha()
 
 
-def _days(page: Markdown) -> dict[int, date | None]:
-    """The lines at which the date changes. A section without one has that of the section around it."""
+def _dates_by_line(page: Markdown) -> dict[int, date | None]:
+    """Map each line at which the date changes to that date. An undated section has that of the one around it."""
     days: dict[int, date | None] = {}
     around: list[tuple[int, date]] = []
     for section in page.sections:
@@ -75,7 +75,8 @@ def _days(page: Markdown) -> dict[int, date | None]:
     return days
 
 
-def _passage(lines: list[str], start: int, stop: int, like: Passage) -> Iterator[Passage]:
+def _passages_of_lines(lines: list[str], start: int, stop: int, like: Passage) -> Iterator[Passage]:
+    """Yield a range of lines as one passage, or as several if it is huge. The other fields come from `like`."""
     while start < stop and not lines[start].strip():
         start += 1
     text = "\n".join(lines[start:stop]).rstrip()

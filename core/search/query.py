@@ -28,6 +28,8 @@ _CAMEL_CASE = regex(r"\b[A-Za-z]+[a-z][A-Z][A-Za-z]+\b|\b[A-Za-z]{2,}\d{2,}\b")
 
 
 class Word(NamedTuple):
+    """One word of a query, with its spelling guesses and the weighted stems to look for."""
+
     typed: str
     meant: str
     """What was typed, or the nearest known word if that is a typo."""
@@ -41,6 +43,8 @@ class Word(NamedTuple):
 
 
 class Question(NamedTuple):
+    """A query ready to run: its weighted words, phrases, dates and filters."""
+
     text: str
     words: tuple[Word, ...]
     compounds: tuple[tuple[str, ...], ...]
@@ -53,16 +57,17 @@ class Question(NamedTuple):
 
     @property
     def telling(self) -> list[Word]:
+        """The words that have stems to look for, which leaves out stop words and unknown ones."""
         return [word for word in self.words if word.forms]
 
     @property
     def literals(self) -> list[str]:
-        """What was typed with punctuation in it, as `--dry-run`. The index drops that, so it is checked on the text."""
+        """The parts typed with punctuation, as `--dry-run`. The index drops that, so they are checked on the text."""
         chunks = (fold(chunk).strip("\"'?!.,;()`¿¡") for chunk in self.text.split())
         return [chunk for chunk in chunks if not chunk.removesuffix("'s").isalnum() and any(map(str.isalnum, chunk))]
 
     def corrected(self, text: str, best_hit: Collection[str]) -> str | None:
-        """The text with its typos mended, if it has any. A guess that is among the best hit's words goes first."""
+        """Return the text with its typos fixed, or None if it has none. A guess in the best hit is preferred."""
         meant = {
             word.typed: next((guess for guess in word.guesses if guess in best_hit), word.meant)
             for word in self.words
@@ -74,7 +79,8 @@ class Question(NamedTuple):
 
 
 def understand(request: Request, vocabulary: Vocabulary) -> Question:
-    text = _CAMEL_CASE.sub(lambda name: _whole_or_in_parts(name[0], vocabulary), request.text)
+    """Turn a parsed query into a Question: weigh its words, guess at typos, and find its phrases and dates."""
+    text = _CAMEL_CASE.sub(lambda name: _split_unknown_name(name[0], vocabulary), request.text)
     typed = terms(text)[: limits.QUERY_WORDS]
     phrases = tuple(tuple(found[: limits.QUERY_WORDS]) for phrase in request.phrases if (found := terms(phrase)))
     compounds = tuple(
@@ -82,7 +88,7 @@ def understand(request: Request, vocabulary: Vocabulary) -> Question:
         for chunk in text.split()[: limits.QUERY_WORDS]
         if len(found := terms(chunk)) > 1
     )
-    dates, of_the_date = _dates(text, vocabulary)
+    dates, of_the_date = _named_dates(text, vocabulary)
     quoted = {word for phrase in phrases for word in phrase}
     # `Ann's` is not a compound in which the `s` matters.
     joined = {word for compound in compounds if compound[1:] != ("s",) for word in compound}
@@ -93,21 +99,22 @@ def understand(request: Request, vocabulary: Vocabulary) -> Question:
         if word in STOP_WORDS and not (is_plain or word in joined or word in quoted):
             words.append(Word(word, word))
         else:
-            grows = index == last and (len(typed) == 1 or (len(word) > 1 and word not in STOP_WORDS))
-            words.append(_word(word, vocabulary, grows=grows, is_exact=word in quoted, is_slight=word in of_the_date))
+            is_unfinished = index == last and (len(typed) == 1 or (len(word) > 1 and word not in STOP_WORDS))
+            is_exact, is_date = word in quoted, word in of_the_date
+            words.append(_weigh_word(word, vocabulary, is_unfinished=is_unfinished, is_exact=is_exact, is_date=is_date))
     return Question(text, tuple(words), compounds, phrases, dates, request.filters)
 
 
-def _whole_or_in_parts(name: str, vocabulary: Vocabulary) -> str:
-    """`loadUserPrefs` finds `load_user_prefs`, and `ex007` finds `EX-007`, where nothing has it as it was typed."""
+def _split_unknown_name(name: str, vocabulary: Vocabulary) -> str:
+    """Split a name that the index lacks, so `loadUserPrefs` finds `load_user_prefs` and `ex007` finds `EX-007`."""
     whole = name.lower()
     if vocabulary.starting(whole, 1) or guesses_for(whole, vocabulary):
         return name
     return name_parts(name).replace(" ", "_")
 
 
-def _dates(text: str, vocabulary: Vocabulary) -> tuple[tuple[tuple[list[str], float], ...], set[str]]:
-    """With the words that name the date, if anything is of that date: they then count for little as words."""
+def _named_dates(text: str, vocabulary: Vocabulary) -> tuple[tuple[tuple[list[str], float], ...], set[str]]:
+    """Return weighted index marks for the date that a query names, and, if any row has that date, its words."""
     period = period_in(text, clock.today())
     if period is None:
         return (), set()
@@ -118,27 +125,33 @@ def _dates(text: str, vocabulary: Vocabulary) -> tuple[tuple[tuple[list[str], fl
     return dates, set(terms(period.words)) if counts[0] else set()
 
 
-def _word(typed: str, vocabulary: Vocabulary, *, grows: bool, is_exact: bool, is_slight: bool) -> Word:
+def _weigh_word(typed: str, vocabulary: Vocabulary, *, is_unfinished: bool, is_exact: bool, is_date: bool) -> Word:
+    """Build a Word: complete it or fix its spelling, and weigh each stem that can stand for it."""
+
     def count(stem: str) -> int:
         return vocabulary.count("stems", stem) or vocabulary.count("name", stem)
 
-    is_in_the_index = any(map(count, _stems(typed))) or bool(vocabulary.count("words", typed))
+    is_in_the_index = any(map(count, _all_stems(typed))) or bool(vocabulary.count("words", typed))
     is_whole = is_in_the_index or (typed in STOP_WORDS and len(typed) > 1)
     is_character = len(typed) == 1 and is_cjk(typed)
     longer: list[str] = []
     # One or two letters say little of what is to come, and their completions are the costliest words to look for.
-    if is_character or (not is_exact and ((grows and len(typed) > 1) or not is_whole)):
+    if is_character or (not is_exact and ((is_unfinished and len(typed) > 1) or not is_whole)):
         limit = _COMPLETIONS_OF_A_CHARACTER if is_character else min(_COMPLETIONS, len(typed) + 1)
         found = vocabulary.starting(typed, limit)
         longer = [term for term in found if term != typed and term not in STOP_WORDS]
-    guesses = () if is_whole or is_exact or (longer and grows) else guesses_for(typed, vocabulary, unfinished=grows)
+    guesses = (
+        ()
+        if is_whole or is_exact or (longer and is_unfinished)
+        else guesses_for(typed, vocabulary, unfinished=is_unfinished)
+    )
     meant = guesses[0] if guesses else typed
     is_known = is_whole or bool(longer)
     if guesses and meant in STOP_WORDS:
         return Word(typed, meant, is_known=is_known)
-    own = {stem: rows for stem in _stems(meant) if (rows := count(stem))}
+    own = {stem: rows for stem in _all_stems(meant) if (rows := count(stem))}
     weight = vocabulary.rarity(sum(own.values()) or sum(count(stem) for term in longer for stem in stems_of(term)))
-    share = _FRAMING if is_slight or (is_framing(meant) and not is_exact) else 1
+    share = _FRAMING if is_date or (is_framing(meant) and not is_exact) else 1
     forms = dict.fromkeys(own, share * weight)
     for stem, worth in () if is_exact and not is_character else _alternatives(meant, longer, guesses[1:]):
         if stem not in forms and (rows := count(stem)):
@@ -147,12 +160,13 @@ def _word(typed: str, vocabulary: Vocabulary, *, grows: bool, is_exact: bool, is
     return Word(typed, meant, share * weight, forms, is_known, guesses)
 
 
-def _stems(word: str) -> list[str]:
-    """Its own English stem first, which is the one that a large index goes by if it can afford only one."""
+def _all_stems(word: str) -> list[str]:
+    """Return a word's stems. Its own English one is first: a large index uses that if it can afford only one."""
     return list(dict.fromkeys((*stems_of(word), *other_stems(word))))
 
 
 def _alternatives(meant: str, longer: list[str], guesses: tuple[str, ...]) -> Iterator[tuple[str, float]]:
+    """Yield (stem, worth) for a word's completions, its other spelling guesses and its related words."""
     yield from ((stem, _COMPLETION) for term in longer for stem in stems_of(term))
     yield from ((stem, _SECOND_GUESS) for term in guesses if term not in STOP_WORDS for stem in stems_of(term))
     yield from ((stem, _RELATIVE) for stem in relatives(stems_of(meant)[0]))

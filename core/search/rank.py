@@ -1,4 +1,4 @@
-"""Searching: the best passage of each file or session block, best first."""
+"""Searching: the best passage of each file or exchange, best first."""
 
 from collections.abc import Callable, Sequence
 from itertools import islice
@@ -51,6 +51,8 @@ class Results(NamedTuple):
 
 
 class MatchEvidence(NamedTuple):
+    """The passages that match a query, with how the query was read."""
+
     question: Question
     passages: list[Found]
     remarks: tuple[str, ...]
@@ -66,7 +68,7 @@ def search(
     *,
     wait_for_sessions: bool = True,
 ) -> Results:
-    """By keyword, in one workspace, after bringing its index up to date."""
+    """Bring one workspace's index up to date, and search it by keyword."""
 
     def attempt() -> Results:
         index.current(memory, progress)
@@ -78,7 +80,7 @@ def search(
 
 
 def healing(attempt: Callable[[], T], repair: Callable[[], object]) -> T:
-    """Some damage shows only when a search reads that part of the index."""
+    """Run `attempt`. If it finds the index damaged, call `repair` and run it once more."""
     try:
         return attempt()
     except BaseException as error:
@@ -91,25 +93,25 @@ def healing(attempt: Callable[[], T], repair: Callable[[], object]) -> T:
 def answer(
     indexes: Sequence[Index], text: str, layer: Layer | None, limit: int, meaning: "Meaning | None" = None
 ) -> Results:
-    """From the indexes as they are. The first is that of the workspace which the user is in."""
+    """Search the indexes as they are, and return ranked hits. The first index is the current workspace's."""
     request = parse(text)
     request = request._replace(filters=request.filters.within(layer))
-    sources = _sources(indexes, request.filters)
+    sources = _shards_to_search(indexes, request.filters)
     if not any(map(str.isalnum, request.text)):
         question = understand(request, Vocabulary([]))
         listed = _newest(sources, question, limit) if parse(text).filters != Filters() and limit > 0 else []
         highlight = Highlighter(question)
         return Results([hit_of(each, highlight, indexes[0]) for each in listed], None, highlight)
     question, passages, remarks = passages_for(indexes, request, max(1, limit), meaning)
-    units, letters = _units(passages), as_abbreviation(question)
+    units, letters = _best_per_unit(passages), as_abbreviation(question)
     by_words = set(units)
     if letters and (worth := _worth_as_abbreviation(question, units, limit)):
         for found in abbreviated(sources, question, letters):
             score, found.score = found.score * worth, 0
             units.setdefault((found.source.shard, found.unit), found).score += score
     ranked = sorted(units.values(), key=lambda each: -each.score)[: limit * 2 + 20]
-    _favour_what_is_as_typed(ranked, question)
-    best, highlight = list(islice(varied(_in_order(ranked)), max(0, limit))), Highlighter(question, letters)
+    _boost_literal_matches(ranked, question)
+    best, highlight = list(islice(varied(_sort_by_score(ranked)), max(0, limit))), Highlighter(question, letters)
     is_by_words = bool(best) and (best[0].source.shard, best[0].unit) in by_words
     hits = [hit_of(each, highlight, indexes[0]) for each in best]
     hits = _with_related_notes(hits, best, request.filters, limit, highlight, indexes[0])
@@ -120,16 +122,16 @@ def answer(
 def passages_for(
     indexes: Sequence[Index], request: Request, units: int, meaning: "Meaning | None", required: Sequence[Query] = ()
 ) -> MatchEvidence:
-    """The best passages of about this many files and blocks, in no order."""
-    sources = _sources(indexes, request.filters)
+    """Return the best passages of about `units` files and exchanges, in no order."""
+    sources = _shards_to_search(indexes, request.filters)
     # Every shard has its say in what is a typo, so that a filter does not turn a real word into another.
     vocabulary = Vocabulary([view for index in indexes for _, view in index.views() if view.rows])
     question, remarks = understand(request, vocabulary), request.remarks
-    passages = _by_keyword(sources, question, units, required)
+    passages = _keyword_matches(sources, question, units, required)
     if not passages and question.phrases and len(question.words) > sum(map(len, question.phrases)):
         # A question may quote from memory. Quotes alone ask for that text or nothing.
         question = understand(request._replace(phrases=()), vocabulary)
-        passages = _by_keyword(sources, question, units, required)
+        passages = _keyword_matches(sources, question, units, required)
         if passages:
             remarks += ("Nothing has that exact phrase, so its words are searched apart.",)
     if meaning and question.words:
@@ -140,7 +142,7 @@ def passages_for(
 def _with_related_notes(
     hits: list[Hit], best: list[Found], filters: Filters, limit: int, highlight: Highlighter, home: Index
 ) -> list[Hit]:
-    """They follow the matches, as far as there is room, and never take the place of one."""
+    """Return the hits followed by the notes linked with the best few, as far as the limit leaves room."""
     may_add = filters in (Filters(), Filters(frozenset({Layer.NOTES})))
     listed, added = {hit.path for hit in hits}, []
     for place, (hit, found) in enumerate(zip(hits[:_WITH_RELATED], best, strict=False)):
@@ -155,19 +157,20 @@ def _with_related_notes(
     return [*hits, *added[: min(_MOST_RELATED, limit - len(hits))]]
 
 
-def _sources(indexes: Sequence[Index], filters: Filters) -> list[Source]:
+def _shards_to_search(indexes: Sequence[Index], filters: Filters) -> list[Source]:
     has_talk = not filters.paths and (filters.layers is None or Layer.SESSIONS in filters.layers)
     every = (Source(index, shard, view) for index in indexes for shard, view in index.views() if view.rows)
     return [source for source in every if has_talk or not source.is_talk]
 
 
-def _by_keyword(sources: list[Source], question: Question, units: int, required: Sequence[Query]) -> list[Found]:
+def _keyword_matches(sources: list[Source], question: Question, units: int, required: Sequence[Query]) -> list[Found]:
     return [
         Found(source, *each) for source in sources for each in Retrieval(source.view, question, required).best(units)
     ]
 
 
 def _newest(sources: list[Source], question: Question, limit: int) -> list[Found]:
+    """Return the newest files and exchanges that pass the filters, for a query without words."""
     listed = [Found(source, *each) for source in sources for each in Retrieval(source.view, question).newest(limit)]
     distinct = {each.identity: each for each in listed}.values()
     newest = sorted(distinct, key=lambda each: (each.score, each.row.path), reverse=True)[:limit]
@@ -176,8 +179,8 @@ def _newest(sources: list[Source], question: Question, limit: int) -> list[Found
     return newest
 
 
-def _units(passages: list[Found]) -> dict[tuple[object, int], Found]:
-    """Each unit's best passage, with the score of the whole unit."""
+def _best_per_unit(passages: list[Found]) -> dict[tuple[object, int], Found]:
+    """Return the best passage of each file or exchange, with a share of its next best added to its score."""
     best: dict[tuple[object, int], Found] = {}
     counted: dict[tuple[object, int], int] = {}
     for found in sorted(passages, key=lambda each: -each.score):
@@ -191,7 +194,7 @@ def _units(passages: list[Found]) -> dict[tuple[object, int], Found]:
 
 
 def _worth_as_abbreviation(question: Question, units: dict[tuple[object, int], Found], limit: int) -> float:
-    """Much where the query is no word or looks like a path. Otherwise such files only fill up a short list."""
+    """Return the factor for abbreviation matches: high if the query is no word or is like a path, else low or 0."""
     scores = [each.score for each in units.values()] or [1]
     is_alone = len(question.words) == 1
     has_no_word = any(not word.is_known and (is_alone or not word.guesses) for word in question.words)
@@ -200,7 +203,8 @@ def _worth_as_abbreviation(question: Question, units: dict[tuple[object, int], F
     return _ABBREVIATION_OF_A_WORD * min(scores) if len(units) < limit else 0
 
 
-def _favour_what_is_as_typed(ranked: list[Found], question: Question) -> None:
+def _boost_literal_matches(ranked: list[Found], question: Question) -> None:
+    """Raise the scores of passages that have the query's punctuated parts exactly as typed."""
     literals = question.literals
     for found in ranked if literals else ():
         text = fold(found.row.text)
@@ -208,8 +212,8 @@ def _favour_what_is_as_typed(ranked: list[Found], question: Question) -> None:
         found.score *= 1 + (_AS_TYPED - 1) * min(1, share)
 
 
-def _in_order(ranked: list[Found]) -> list[Found]:
-    """Ties go to the newer passage, and then to one that does not depend on the order of indexing."""
+def _sort_by_score(ranked: list[Found]) -> list[Found]:
+    """Sort best first. Ties go to the newer passage, then by unit, so the order of indexing does not matter."""
     days: dict[Found, int] = {}
     for source in {found.source for found in ranked}:
         own = [found for found in ranked if found.source is source]

@@ -47,34 +47,37 @@ Scored = tuple[float, int, DocAddress]
 
 
 class Retrieval:
+    """Builds and runs the tantivy queries for one question on one shard."""
+
     def __init__(self, view: View, question: Question, required: Sequence[Query] = ()) -> None:
         self._view, self._question = view, question
         self._leeway = max(1.0, view.rows / _LARGE) ** 0.5
         self._words = list({word.meant: word for word in question.telling}.values())
-        self._required = [*required, *_narrowing(view, question.filters), *map(phrase_query, question.phrases)]
+        self._required = [*required, *_filter_queries(view, question.filters), *map(phrase_query, question.phrases)]
 
     @cached_property
     def _is_in_stages(self) -> bool:
+        """True if so many rows match that a cheap query must pick the files before the full one scores them."""
         visited = sum(self._view.count("stems", stem) for word in self._words for stem in word.forms)
         return visited > _ALL_AT_ONCE and not self._question.phrases
 
     @cached_property
     def _word_queries(self) -> list[Query]:
-        return [self._word(word) for word in self._words]
+        return [self._word_query(word) for word in self._words]
 
     def best(self, units: int) -> list[Scored]:
-        """The best passages of at least this many units, if as many match, the best first."""
-        runs, pairs = self._phrases()
-        bonuses = [*self._names(), *runs, *self._all_words(), *self._dates()]
-        query, enough = _any([*self._word_queries, *bonuses, *pairs]), units
+        """Return the best passages of at least `units` files or exchanges, if as many match, the best first."""
+        runs, pairs = self._phrase_bonuses()
+        bonuses = [*self._name_bonuses(), *runs, *self._all_words_bonus(), *self._date_bonuses()]
+        query, enough = _any_of_queries([*self._word_queries, *bonuses, *pairs]), units
         if self._is_in_stages:
-            picked = self._picked(bonuses, units)
+            picked = self._pick_units(bonuses, units)
             query, enough = _where(query, [one_of("unit", picked)]), min(units, len(picked))
-        found = self._page(query, max(_PASSAGES, units * _PASSAGES_PER_UNIT), enough, weighted=True)
+        found = self._top_rows(query, max(_PASSAGES, units * _PASSAGES_PER_UNIT), enough, weighted=True)
         return [(score / WEIGHT_SCALE, unit, address) for score, unit, address in found]
 
     def newest(self, units: int) -> list[Scored]:
-        """For a query of filters alone."""
+        """Return a row of each of the newest units that pass the filters, for a query of filters alone."""
         filters = self._question.filters
         query = self.allowed(Query.all_query() if filters.since or filters.before else mark(OPENING))
         wanted = units
@@ -89,27 +92,29 @@ class Retrieval:
             wanted *= 8
 
     def allowed(self, query: Query) -> Query:
+        """Restrict a query to the rows that pass the question's filters and have its quoted phrases."""
         return _where(query, self._required)
 
-    def _picked(self, bonuses: list[Query], units: int) -> list[int]:
+    def _pick_units(self, bonuses: list[Query], units: int) -> list[int]:
+        """Use cheap queries to choose the files or exchanges that the full query will score."""
         view = self._view
         forms = {stem: weight for word in self._words for stem, weight in word.forms.items()}
         present = [stem for stem in sorted(forms, key=forms.__getitem__, reverse=True) if view.count("stems", stem)]
         visited = accumulate(view.count("stems", stem) for stem in present)
         weightiest = [stem for stem, rows in zip(present, visited, strict=True) if rows <= _FOR_PICKING] or present[:1]
         for chosen in (weightiest, present):  # the commonest words are left out, unless too little is found then
-            plain = _any([self._term(stem, forms[stem]) for stem in chosen])
-            found = self._page(plain, units + 15, units)
+            plain = _any_of_queries([self._stem_query(stem, forms[stem]) for stem in chosen])
+            found = self._top_rows(plain, units + 15, units)
             if len(found) >= units or chosen == present:
                 break
         if bonuses:
-            found += self._page(_any(bonuses), units // 2 + 2, 0)
+            found += self._top_rows(_any_of_queries(bonuses), units // 2 + 2, 0)
         if 0 < view.count("marks", Standing.FAVOURED.name) <= _FOR_FAVOURED:
-            found += self._page(_where(plain, [mark(Standing.FAVOURED.name)]), units // 2 + 1, 0)
+            found += self._top_rows(_where(plain, [mark(Standing.FAVOURED.name)]), units // 2 + 1, 0)
         return list({unit for _, unit, _ in found})
 
-    def _page(self, query: Query, size: int, units: int, *, weighted: bool = False) -> list[Scored]:
-        """The best `size` rows, and as many more as it takes to have this many units: a long file can fill a page."""
+    def _top_rows(self, query: Query, size: int, units: int, *, weighted: bool = False) -> list[Scored]:
+        """Return the best `size` rows, and more until they span `units` units: one long file can fill the top."""
         view, query = self._view, self.allowed(query)
         asked = size * _SPARE if units and self._is_in_stages else size  # there, asking again costs the most
         while True:
@@ -127,20 +132,23 @@ class Retrieval:
                 return [(score, unit, address) for (score, address), unit in zip(hits, own, strict=False)]
             asked *= _SPARE
 
-    def _word(self, word: Word) -> Query:
-        forms = [self._term(stem, weight) for stem, weight in word.forms.items() if self._view.count("stems", stem)]
+    def _word_query(self, word: Word) -> Query:
+        """Return a query that scores a row by the best of a word's stems."""
+        forms = [
+            self._stem_query(stem, weight) for stem, weight in word.forms.items() if self._view.count("stems", stem)
+        ]
         return forms[0] if len(forms) == 1 else Query.disjunction_max_query(forms) if forms else Query.empty_query()
 
-    def _term(self, stem: str, weight: float) -> Query:
-        """tantivy weighs a term by its rarity in this shard alone, which is taken out again."""
-        return Query.boost_query(Query.term_query(SCHEMA, "stems", stem, "freq"), weight / self._rarity(stem))
+    def _stem_query(self, stem: str, weight: float) -> Query:
+        """Return a query for a stem with this weight, in place of tantivy's weight for its rarity in this shard."""
+        return Query.boost_query(Query.term_query(SCHEMA, "stems", stem, "freq"), weight / self._rarity_in_shard(stem))
 
-    def _rarity(self, stem: str) -> float:
+    def _rarity_in_shard(self, stem: str) -> float:
         whole = getattr(self._view, "whole", self._view)  # tantivy also counts the rows that a view leaves out
         return rarity(whole.count("stems", stem), whole.slots)
 
-    def _names(self) -> Iterator[Query]:
-        """A word in a file's title or name counts once more, unless many files have it there."""
+    def _name_bonuses(self) -> Iterator[Query]:
+        """Yield queries that add score for a word in a file's title or name, less if many files have it there."""
         files = self._view.count("marks", OPENING)
         for word in self._words:
             named = [
@@ -154,8 +162,8 @@ class Retrieval:
             if named:
                 yield Query.disjunction_max_query(named)
 
-    def _phrases(self) -> tuple[list[Query], list[Query]]:
-        """Those that count for enough to bring a file in, and those that only settle the order."""
+    def _phrase_bonuses(self) -> tuple[list[Query], list[Query]]:
+        """Return queries for words that stand together: those that can bring a file in, and those that only rank."""
         question = self._question
         meant = {word.typed: word for word in question.words}
         compounds = [[meant[each] for each in chunk if each in meant] for chunk in question.compounds]
@@ -173,73 +181,78 @@ class Retrieval:
                 (min(self._view.count("stems", stem) for stem in form), form, sum(word.weight for word in group))
                 for group in groups
                 if len(group) > 1
-                for form in self._spellings(group)
+                for form in self._stem_sequences(group)
             ]
             for rows, form, weight in sorted(options):
                 if rows and (form in weights or (left := left - rows / self._leeway) >= 0):
                     weights[form] = weights.get(form, 0) + worth * weight
             strong = strong if groups is adjacent else len(weights)
         phrases = [
-            Query.boost_query(Query.phrase_query(SCHEMA, "stems", list(form)), weight / sum(map(self._rarity, form)))
+            Query.boost_query(
+                Query.phrase_query(SCHEMA, "stems", list(form)), weight / sum(map(self._rarity_in_shard, form))
+            )
             for form, weight in weights.items()
         ]
         return phrases[:strong], phrases[strong:]
 
-    def _spellings(self, group: list[Word]) -> list[tuple[str, ...]]:
-        """In each language that this shard has all of them in. Half a word stands for its likeliest end."""
-        forms = _stemmed([word.meant for word in group])
+    def _stem_sequences(self, group: list[Word]) -> list[tuple[str, ...]]:
+        """Return the words' stems in each language that the shard has all of them in. Half a word is completed."""
+        forms = _stems_in_each_language([word.meant for word in group])
         present = [form for form in forms if all(self._view.count("stems", stem) for stem in form)]
         return present or [(*forms[0][:-1], stem) for stem in list(group[-1].forms)[:2]]
 
-    def _all_words(self) -> Iterator[Query]:
-        """A sum of words lets several partial matches beat the one passage that has everything."""
+    def _all_words_bonus(self) -> Iterator[Query]:
+        """Yield a bonus for rows with every word. Otherwise several partial matches could beat the full one."""
         rows = [sum(self._view.count("stems", stem) for stem in word.forms) for word in self._words]
         if len(rows) > 1 and 0 < min(rows) <= _FOR_ALL_WORDS * self._leeway:
             every = Query.boolean_query([(Occur.Must, query) for query in self._word_queries])
             yield Query.const_score_query(every, _ALL_WORDS_WORTH * sum(word.weight for word in self._words))
 
-    def _dates(self) -> Iterator[Query]:
+    def _date_bonuses(self) -> Iterator[Query]:
         for marks, weight in self._question.dates:
             yield Query.const_score_query(one_of("marks", marks), weight)
 
 
 def phrase_query(words: Sequence[str]) -> Query:
+    """Return a query for the rows that have these words in a row."""
     if len(words) == 1:  # a word alone in quotes is not taken in other forms, but a CJK character may start a pair
-        return Query.all_query() if len(words[0]) == 1 and not words[0].isascii() else _word_as_it_is(words[0])
-    return _any([Query.phrase_query(SCHEMA, "stems", list(form)) for form in _stemmed(words)])
+        return Query.all_query() if len(words[0]) == 1 and not words[0].isascii() else _unstemmed_word_query(words[0])
+    return _any_of_queries([Query.phrase_query(SCHEMA, "stems", list(form)) for form in _stems_in_each_language(words)])
 
 
 def standing_weights(view: View, addresses: list[DocAddress]) -> list[float]:
-    """What the scores of these rows were multiplied by."""
+    """Return the factors that the scores of these rows were multiplied by."""
     return [math.log2(2 + weight) / WEIGHT_SCALE for weight in view.values("weight", addresses)]
 
 
 def mark(name: str) -> Query:
+    """Return a query for the rows with this mark: a layer, a standing, a date or OPENING."""
     return Query.term_query(SCHEMA, "marks", name, "basic")
 
 
 def one_of(field: str, values: Sequence[str | int]) -> Query:
-    """A set query builds an automaton for each segment, which pays only for many values."""
+    """Return a query for rows whose field has any of the values. A set query pays only for many values."""
     if len(values) > _FEW:
         return Query.term_set_query(SCHEMA, field, values)
-    return _any([Query.term_query(SCHEMA, field, value, "basic") for value in values])
+    return _any_of_queries([Query.term_query(SCHEMA, field, value, "basic") for value in values])
 
 
 def without(query: Query) -> Query:
+    """Return a query for every row that this one does not match."""
     return Query.boolean_query([(Occur.Must, Query.all_query()), (Occur.MustNot, query)])
 
 
-def _word_as_it_is(word: str) -> Query:
+def _unstemmed_word_query(word: str) -> Query:
     return Query.term_query(SCHEMA, "words", word, "basic")
 
 
-def _stemmed(words: Sequence[str]) -> list[tuple[str, ...]]:
+def _stems_in_each_language(words: Sequence[str]) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(tuple(stems(list(words), language)) for language in STEMMED_LANGUAGES))
 
 
-def _narrowing(view: View, filters: Filters) -> Iterator[Query]:
+def _filter_queries(view: View, filters: Filters) -> Iterator[Query]:
     if filters.layers is not None:
-        yield _any([mark(layer.value) for layer in filters.layers])
+        yield _any_of_queries([mark(layer.value) for layer in filters.layers])
     if filters.since or filters.before:
         first, stop = (day and day.toordinal() for day in (filters.since, filters.before))
         yield Query.range_query(SCHEMA, "day", FieldType.Unsigned, first or 0, (stop or 10**7) - 1)
@@ -251,6 +264,7 @@ def _narrowing(view: View, filters: Filters) -> Iterator[Query]:
 
 
 def _where(query: Query, conditions: Sequence[Query]) -> Query:
+    """Restrict a query to the rows that meet all the conditions, without changing their scores."""
     if not conditions:
         return query
     return Query.boolean_query(
@@ -258,5 +272,5 @@ def _where(query: Query, conditions: Sequence[Query]) -> Query:
     )
 
 
-def _any(queries: list[Query]) -> Query:
+def _any_of_queries(queries: list[Query]) -> Query:
     return Query.boolean_query([(Occur.Should, query) for query in queries])

@@ -1,4 +1,4 @@
-"""What the index holds: one row per passage. A `unit` is what becomes one hit: a file, or a block of a session."""
+"""What the index holds: one row per passage. A `unit` is what becomes one hit: a file, or an exchange."""
 
 import zlib
 from collections.abc import Collection, Iterator
@@ -37,27 +37,29 @@ _LONGEST_PATH = 3
 
 
 class Stored(NamedTuple):
-    """A row, read back."""
+    """A row of the index, read back."""
 
     path: str
     line: int
-    """For a session, the slice's number within its block."""
+    """For a session, the slice's number within its exchange."""
     text: str
     layer: str
     standing: str
     about: str
-    """A file's title and the passage's heading, or a block's number, line, time and key, with tabs between."""
+    """A file's title and the passage's heading, or an exchange's number, line, time and key, with tabs between."""
 
     @classmethod
     def at(cls, searcher: tantivy.Searcher, address: tantivy.DocAddress) -> "Stored":
+        """Read the row at this address."""
         row = searcher.doc(address).to_dict()
         layer, standing, about = row["about"][0].decode().split("\t", 2)
         return cls(row["path"][0], row["line"][0], row["text"][0].decode(), layer, standing, about)
 
     @property
     def session(self) -> str | None:
-        is_block = self.layer == Layer.SESSIONS and self.path.startswith(SESSION_PREFIX)
-        return self.path.removeprefix(SESSION_PREFIX) if is_block else None
+        """The ID of the session that the row is from, or None for a file."""
+        is_exchange = self.layer == Layer.SESSIONS and self.path.startswith(SESSION_PREFIX)
+        return self.path.removeprefix(SESSION_PREFIX) if is_exchange else None
 
     @property
     def title(self) -> str:
@@ -69,7 +71,7 @@ class Stored(NamedTuple):
 
 
 def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tantivy.Document]:
-
+    """Yield an index row for each passage of a file, with credentials masked. The first also has names and links."""
     page, title, path = document.page, encodable(mask(document.title)).replace("\t", " "), encodable(document.name)
     masked = mask("\n".join(searched_lines(document)))
     unit, of_file = digest(path.encode()), standing_of_file(document)
@@ -83,8 +85,8 @@ def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tant
         standing, day = standing_of(passage, of_file, corrections), passage.day or stated
         is_spanish = looks_spanish(passage.text) or (of_most == "es" and " the " not in passage.text)
         language = "es" if is_spanish else "en"
-        row = _row(path, unit, passage.line, passage.text, searched, language)
-        _describe(row, document.layer, standing, day, day or modified, f"{title}\t{passage.heading}", position)
+        row = _new_row(path, unit, passage.line, passage.text, searched, language)
+        _add_metadata(row, document.layer, standing, day, day or modified, f"{title}\t{passage.heading}", position)
         if position == 0:
             folder = document.path.parent.name if document.path.stem == "SKILL" else ""
             name = prepared(f"{title} {encodable(document.path.stem)} {encodable(folder)}", for_index=True)
@@ -97,35 +99,36 @@ def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tant
         yield row
 
 
-def block_rows(session_id: str, number: int, block: "Exchange") -> Iterator[tantivy.Document]:
-    """A block's rows are numbered slices of its text, so that a hit can put it together again word for word."""
-    text, path, unit = block.text, SESSION_PREFIX + session_id, block_unit(session_id, number)
+def block_rows(session_id: str, number: int, exchange: "Exchange") -> Iterator[tantivy.Document]:
+    """Yield an exchange's index rows: numbered slices of its text, so that a hit can rejoin it word for word."""
+    text, path, unit = exchange.text, SESSION_PREFIX + session_id, block_unit(session_id, number)
     language = "es" if looks_spanish(text) else "en"
-    day = moment.date() if (moment := block.moment) else None
-    # The same block in a resumed or forked session has the same key.
-    about = f"{number}\t{block.line}\t{block.time}\t{block.id}/{zlib.crc32(block.prompt.encode())}"
+    day = moment.date() if (moment := exchange.moment) else None
+    # The same exchange in a resumed or forked session has the same key.
+    about = f"{number}\t{exchange.line}\t{exchange.time}\t{exchange.id}/{zlib.crc32(exchange.prompt.encode())}"
     for position, piece in enumerate(slices(text)):
-        searched = piece if position else f"{piece}\n{' '.join(block.files[:20])}"
-        row = _row(path, unit, position, piece, prepared(searched, for_index=True), language)
-        _describe(row, Layer.SESSIONS, Standing.TALK, day, day or date.min, about, position)
+        searched = piece if position else f"{piece}\n{' '.join(exchange.files[:20])}"
+        row = _new_row(path, unit, position, piece, prepared(searched, for_index=True), language)
+        _add_metadata(row, Layer.SESSIONS, Standing.TALK, day, day or date.min, about, position)
         yield row
 
 
 def block_unit(session_id: str, number: int) -> int:
+    """Return the unit ID that all the rows of one exchange share."""
     return digest(f"{session_id}/{number}".encode())
 
 
 def digest(content: bytes) -> int:
-    """63 bits, which SQLite can hold too."""
+    """Hash bytes to a 63-bit integer, which SQLite can hold too."""
     return int.from_bytes(blake2b(content, digest_size=8).digest()) >> 1
 
 
 def encodable(text: str) -> str:
-    """Without the lone surrogates that stand for undecodable bytes."""
+    """Replace the lone surrogates that stand for undecodable bytes, so that the text can be encoded as UTF-8."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
-def _row(path: str, unit: int, line: int, shown: str, searched: str, language: str) -> tantivy.Document:
+def _new_row(path: str, unit: int, line: int, shown: str, searched: str, language: str) -> tantivy.Document:
     row, content = tantivy.Document(), shown.encode("utf-8", "replace")
     row.add_text("path", path)
     row.add_text("words", searched)
@@ -137,11 +140,11 @@ def _row(path: str, unit: int, line: int, shown: str, searched: str, language: s
     return row
 
 
-def _describe(
+def _add_metadata(
     row: tantivy.Document, layer: Layer, standing: Standing, stated: date | None, day: date, about: str, position: int
 ) -> None:
-    """Only a `stated` date is evidence. `day`, which the filters go by, may be when the file was last changed."""
-    marks, kind, weight = _kind(layer, standing, stated)
+    """Add a row's marks, day and weight. Only a `stated` date is ranked on; `day`, for filters, may be an mtime."""
+    marks, kind, weight = _metadata_for(layer, standing, stated)
     row.add_text("marks", marks if position else f"{marks} {OPENING}")
     row.add_bytes("about", (kind + about).encode("utf-8", "replace"))
     row.add_unsigned("day", day.toordinal())
@@ -149,7 +152,8 @@ def _describe(
 
 
 @lru_cache(maxsize=256)
-def _kind(layer: Layer, standing: Standing, day: date | None) -> tuple[str, str, float]:
+def _metadata_for(layer: Layer, standing: Standing, day: date | None) -> tuple[str, str, float]:
+    """Return the marks, the start of `about` and the weight for rows of this layer, standing and date."""
     dates = f" {day} {day:%Y-%m} {day:--%m-%d} {day:--%m}" if day else ""
     return (
         f"{EVERY_ROW} {layer} {standing.name}{dates}",
@@ -159,7 +163,7 @@ def _kind(layer: Layer, standing: Standing, day: date | None) -> tuple[str, str,
 
 
 def link_terms(document: Document) -> list[str]:
-    """An index links to everything, so its links say nothing."""
+    """Return index terms for a note's names and a file's links. An index page gets none: it links to everything."""
     is_note, page = is_a_page(document.file), document.page
     if document.layer is Layer.ARCHIVE or (is_note and is_an_index(document)) or not document.is_current:
         return []
@@ -167,13 +171,13 @@ def link_terms(document: Document) -> list[str]:
     targets += [link.name for link in links_in(page) if link.name.endswith(".md")] if is_note else []
     names = [steps_of(document.name)[-size:] for size in range(1, _LONGEST_PATH + 1)] if is_note else []
     names += map(steps_of, filter(None, other_names(document))) if is_note else ()
-    terms = [_term(IS, name) for name in names]
-    terms += [_term(TO, steps_of(target)) for target in targets[:_MOST_LINKS]]
+    terms = [_link_term(IS, name) for name in names]
+    terms += [_link_term(TO, steps_of(target)) for target in targets[:_MOST_LINKS]]
     return list(dict.fromkeys(terms))
 
 
 def searched_lines(document: Document) -> list[str]:
-    """The file's lines, less what Lamina copied into it from the notes, which would compete with them."""
+    """Return a file's lines, blanking what Lamina copied into it from the notes, which would compete with them."""
     lines = document.page.lines
     if document.layer is not Layer.NOTES:
         return lines
@@ -188,5 +192,5 @@ def searched_lines(document: Document) -> list[str]:
     return [copied.get(number, line) for number, line in enumerate(lines, 1)]
 
 
-def _term(prefix: str, steps: tuple[str, ...]) -> str:
+def _link_term(prefix: str, steps: tuple[str, ...]) -> str:
     return prefix + "".join("/".join([step for step in steps if step.strip(".")][-_LONGEST_PATH:]).split())

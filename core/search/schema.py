@@ -13,7 +13,7 @@ WEIGHT_SCALE = 4
 """tantivy multiplies a score by log2(2 + weight), which is never under 1, so standings are stored this much larger."""
 
 
-def _schema() -> tantivy.Schema:
+def _build_schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("path", stored=True, tokenizer_name="raw", index_option="basic")
     # `marks` has a row's layer, standing and dates.
@@ -33,4 +33,4 @@ def _schema() -> tantivy.Schema:
     return builder.build()
 
 
-SCHEMA = _schema()
+SCHEMA = _build_schema()

@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 
 
 class Scope:
+    """The indexes that a search covers, narrowed to what may leave by the given way."""
+
     def __init__(self, index: Index, *, everywhere: bool = False, way: Exit = Exit.SCREEN) -> None:
-        """A search finds only what may go `way`, as of the last `refresh`."""
         self._own, self._everywhere, self._way = index, everywhere, way
         self._narrowed: list[NarrowedIndex] = []
         self.others: dict[Path, tuple[Index, Memory]] = {}
@@ -43,10 +44,11 @@ class Scope:
 
     @property
     def held_back(self) -> tuple[int, int]:
-        """How many files and exchanges no search covers. No query changes it, so it tells nothing of them."""
+        """How many files and exchanges are left out of searches. No query changes it, so it tells nothing of them."""
         return sum(each.held_files for each in self._narrowed), sum(each.held_blocks for each in self._narrowed)
 
     def refresh_others(self, progress: Progress | None = None, *, sessions: bool = True) -> None:
+        """Bring the other workspaces' indexes up to date, if the search covers them."""
         home, others = self._own.workspace, {}
         for root, _ in other_workspaces(home) if self._everywhere else ():
             with suppress(UserError, OSError):
@@ -60,7 +62,7 @@ class Scope:
     def search(
         self, memory: Memory, text: str, layer: Layer | None = None, limit: int = 20, meaning: "Meaning | None" = None
     ) -> Results:
-        """This does not wait for indexing, unless the search finds an index damaged."""
+        """Search the indexes as of the last `refresh`. It waits for indexing only if it finds one damaged."""
 
         def attempt() -> Results:
             return answer(self.indexes if self._way is Exit.SCREEN else self._narrowed, text, layer, limit, meaning)
@@ -68,6 +70,7 @@ class Scope:
         return healing(attempt, lambda: self.rebuild(memory))
 
     def rebuild(self, memory: Memory) -> None:
+        """Delete every index in the scope, and build it again."""
         for index in self.indexes:
             index.reset()
         self.refresh(memory)

@@ -20,7 +20,10 @@ Tell = Callable[[str], object]
 
 
 def chosen_meaning(workspace: Workspace, asked: bool | None, tell: Tell = lambda _: None) -> "Meaning | None":
-    """`asked` is None where the setting decides. Only asking downloads the model, and only asking can fail."""
+    """Return the semantic ranker, or None to search by keyword only.
+
+    `asked` is None where the setting decides. Only asking downloads the model, and only asking can fail.
+    """
     settings = workspace.user_config.search
     if not (settings.semantic if asked is None else asked):
         return None
@@ -42,13 +45,13 @@ def chosen_meaning(workspace: Workspace, asked: bool | None, tell: Tell = lambda
 def build_vectors(
     meaning: "Meaning", scope: Scope, memory: Memory, asked: bool | None, progress: Progress | None = None
 ) -> int:
-    """Returns how many passages are left for later."""
+    """Make the missing vectors, for a few seconds only unless `asked`, and return how many passages are left."""
     seconds = None if asked else _SECONDS_UNASKED
     return healing(lambda: meaning.build(scope.indexes, progress, seconds), lambda: scope.rebuild(memory))
 
 
 def ready_meaning(scope: Scope, memory: Memory, asked: bool | None = None) -> "Meaning | None":
-    """Both steps, for a caller that shows no progress."""
+    """Return the semantic ranker with its vectors built, or None if it is off. It shows no progress."""
     if meaning := chosen_meaning(memory.workspace, asked):
         build_vectors(meaning, scope, memory, asked)
     return meaning

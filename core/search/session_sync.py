@@ -19,6 +19,8 @@ from lamina.core.sessions.model import Exchange, Session
 
 
 class SessionSync:
+    """One update of the sessions' shard, which stops early if its time runs out."""
+
     def __init__(
         self,
         memory: Memory,
@@ -33,6 +35,7 @@ class SessionSync:
         self._memory, self.is_complete = memory, True
 
     def update(self, writer: tantivy.IndexWriter, manifest: Manifest) -> None:
+        """Index the changed sessions, remove the deleted ones, and record both in the manifest."""
         indexed, present = manifest.sessions(), set()
         try:
             for listed, session in self._library.each(self._progress):
@@ -41,7 +44,7 @@ class SessionSync:
                 if known and (known.signature, known.path) == (listed.signature, listed.path):
                     continue
                 try:
-                    indexed[name] = _index(
+                    indexed[name] = _index_session(
                         writer, listed, session or self._library.session(listed), known, self._is_secret
                     )
                 except (UserError, FileNotFoundError):
@@ -58,31 +61,33 @@ class SessionSync:
         manifest.secret = self._secret
         manifest.set_sessions(indexed)
 
-    def _is_secret(self, block: Exchange) -> bool:
-        if block.tag and block.sensitivity is Sensitivity.SECRET:
+    def _is_secret(self, exchange: Exchange) -> bool:
+        """True if the exchange is tagged SECRET, or has read or repeats a SECRET file."""
+        if exchange.tag and exchange.sensitivity is Sensitivity.SECRET:
             return True
         if not self._secret:
             return False
-        by_name = block_sensitivity(block, dict.fromkeys(self._secret, Sensitivity.SECRET))
-        return Sensitivity.SECRET in (by_name, level_repeated_in(self._memory, block.text))
+        by_name = block_sensitivity(exchange, dict.fromkeys(self._secret, Sensitivity.SECRET))
+        return Sensitivity.SECRET in (by_name, level_repeated_in(self._memory, exchange.text))
 
 
-def _index(
+def _index_session(
     writer: tantivy.IndexWriter,
     listed: Listed,
     session: Session,
     known: Indexed | None,
     is_secret: Callable[[Exchange], bool],
 ) -> Indexed:
+    """Index a session's new exchanges, up to the first SECRET one, and return its record for the manifest."""
     name, start, title = session.summary.id, 0, session.summary.title
     if known and known.rewrites == listed.rewrites and 0 < known.blocks <= len(session.blocks):
         start = known.blocks - 1
         writer.delete_documents_by_query(tantivy.Query.term_query(SCHEMA, "unit", block_unit(name, start)))
     elif known:
         writer.delete_documents_by_term("path", SESSION_PREFIX + name)
-    for number, block in enumerate(session.blocks):
-        if is_secret(block):
+    for number, exchange in enumerate(session.blocks):
+        if is_secret(exchange):
             break  # any later exchange may repeat it
-        for row in block_rows(name, number, block) if number >= start else ():
+        for row in block_rows(name, number, exchange) if number >= start else ():
             writer.add_document(row)
     return Indexed(title, listed.path, listed.signature, listed.rewrites, len(session.blocks))

@@ -31,6 +31,8 @@ Write = Callable[[tantivy.IndexWriter, Manifest], None]
 
 
 class ReadRow:
+    """A stored row, with its set of words worked out on first use."""
+
     __slots__ = ("_words", "is_outside", "row")
 
     def __init__(self, searcher: tantivy.Searcher, segment: int, number: int) -> None:
@@ -58,14 +60,14 @@ class View:
         """By segment and number. The next keystroke mostly finds the same passages."""
 
     def count(self, field: str, term: str | int) -> int:
-        """The rows that have this term. tantivy goes on counting replaced rows until it merges them away."""
+        """Count the rows that have this term. tantivy goes on counting replaced rows until it merges them away."""
         found: int | None = self.remembered.get((field, term))
         if found is None:
             found = self.remembered[field, term] = self.searcher.doc_freq(field, term)
         return found
 
     def starting(self, field: str, prefix: str, limit: int | None = None) -> Mapping[str, int]:
-        """Terms with their counts, the commonest first."""
+        """Return the terms that start with a prefix, with their counts, the commonest first."""
         found: Mapping[str, int] | None = self.remembered.get((field, prefix, limit))
         if found is None:
             if len(self.remembered) > _REMEMBERED:
@@ -76,10 +78,11 @@ class View:
         return found
 
     def values(self, field: str, addresses: list[tantivy.DocAddress]) -> list[Any]:
+        """Return one numeric field's value for each of these rows."""
         return self.searcher.fast_field_values(field, addresses)
 
     def digests(self) -> dict[int, tantivy.DocAddress]:
-        """A row for each distinct text, the newest first."""
+        """Map the digest of each distinct text to a row that has it, the newest first."""
         everything = tantivy.Query.all_query()
         hits = self.searcher.search(everything, max(1, self.rows), count=False, order_by_field="day").hits
         addresses = [address for _, address in hits]
@@ -87,18 +90,20 @@ class View:
 
 
 class Shard:
+    """One tantivy index on disk, kept in memory instead if the cache is busy or cannot be written."""
+
     def __init__(self, folder: Path, lock: Path, heap: int) -> None:
-        """`heap` is the most memory, in bytes, that writing takes before it starts another segment."""
-        self.folder, self._lock, self._heap = folder, lock, heap
+        self.folder, self._lock = folder, lock
+        self._heap = heap  # the most memory, in bytes, that writing takes before it starts another segment
         self.view: View | None = None
         self.turn = threading.RLock()
         self._in_memory: tuple[tantivy.Index, Manifest] | None = None
 
     def saved(self) -> View | None:
-        """None if it is missing or damaged. Reading takes no lock."""
+        """Open the shard as it is on disk, or return None if it is missing or damaged. Reading takes no lock."""
         try:
             manifest = Manifest.load(self.folder / "manifest")
-            view = View(_opened(self.folder).searcher(), manifest)
+            view = View(_open_index(self.folder).searcher(), manifest)
             return view if view.rows == manifest.rows else None
         except BaseException as error:
             if not is_index_failure(error):
@@ -106,14 +111,17 @@ class Shard:
             return None
 
     def update(self, write: Write, is_spoilt: Callable[[Manifest], bool], *, or_as_it_is: bool = False) -> View:
-        """A spoilt or damaged shard is written afresh. With `or_as_it_is`, another writer is left to do the work."""
+        """Apply `write` and return the new view. A shard that is damaged, or that `is_spoilt`, is rebuilt.
+
+        With `or_as_it_is`, a shard that another writer has locked is returned unchanged.
+        """
         for afresh in (False, True):
             try:
-                with self._locked():
+                with self._write_lock():
                     saved = None if afresh else self.saved()
                     if saved is None or is_spoilt(saved.manifest):
-                        return self._rebuilt(write)
-                    view = _written(_opened(self.folder), saved.manifest, write, self._heap)
+                        return self._rebuild(write)
+                    view = _write_and_commit(_open_index(self.folder), saved.manifest, write, self._heap)
                     view.manifest.save(self.folder / "manifest")
                     return view
             except TimeoutError:
@@ -125,36 +133,37 @@ class Shard:
                     raise
         # The cache is busy or cannot be written, and search must still answer.
         kept = self._in_memory
-        index, manifest = kept if kept and not is_spoilt(kept[1]) else (_opened(None), Manifest())
-        view = _written(index, manifest, write, self._heap)
+        index, manifest = kept if kept and not is_spoilt(kept[1]) else (_open_index(None), Manifest())
+        view = _write_and_commit(index, manifest, write, self._heap)
         self._in_memory = index, view.manifest
         return view
 
     def discard(self) -> None:
+        """Delete the shard from disk and from memory."""
         with self.turn:
             self.view = self._in_memory = None
-            for folder in (self.folder, self._draft):
+            for folder in (self.folder, self._draft_folder):
                 remove(folder)
 
     @property
-    def _draft(self) -> Path:
+    def _draft_folder(self) -> Path:
         return self.folder.with_name(f"{self.folder.name}.new")
 
-    def _rebuilt(self, write: Write) -> View:
-        """Beside the old one, which other processes can read meanwhile."""
-        remove(self._draft)
-        make_private_folder(self._draft)
+    def _rebuild(self, write: Write) -> View:
+        """Write a new shard beside the old one, which other processes can read meanwhile, then swap it in."""
+        remove(self._draft_folder)
+        make_private_folder(self._draft_folder)
         try:
-            manifest = _written(_opened(self._draft), Manifest(), write, self._heap).manifest
-            manifest.save(self._draft / "manifest")
+            manifest = _write_and_commit(_open_index(self._draft_folder), Manifest(), write, self._heap).manifest
+            manifest.save(self._draft_folder / "manifest")
             remove(self.folder)
-            self._draft.rename(self.folder)
+            self._draft_folder.rename(self.folder)
         finally:
-            remove(self._draft)
-        return View(_opened(self.folder).searcher(), manifest)
+            remove(self._draft_folder)
+        return View(_open_index(self.folder).searcher(), manifest)
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def _write_lock(self) -> Iterator[None]:
         from filelock import FileLock
 
         make_private_folder(self._lock.parent)
@@ -163,20 +172,20 @@ class Shard:
 
 
 def is_index_failure(error: BaseException) -> bool:
-    """tantivy reports damage as a ValueError or as a panic, which is not an Exception."""
+    """True if the error may mean a damaged index. tantivy raises a ValueError or a panic, which is no Exception."""
     expected = isinstance(error, OSError | ValueError | KeyError | TypeError | UserError)
     return expected or type(error).__name__ == "PanicException"
 
 
 def remove(path: Path) -> None:
-    """A file or a folder of the cache, as far as that is possible."""
+    """Delete a file or a folder of the cache, ignoring errors."""
     try:
         os.unlink(path)
     except OSError:
         shutil.rmtree(path, ignore_errors=True)
 
 
-def _opened(folder: Path | None) -> tantivy.Index:
+def _open_index(folder: Path | None) -> tantivy.Index:
     index = tantivy.Index(SCHEMA, path=str(folder) if folder else None)
     index.config_reader("manual")
     index.register_tokenizer("words", analyzer())
@@ -184,7 +193,7 @@ def _opened(folder: Path | None) -> tantivy.Index:
     return index
 
 
-def _written(index: tantivy.Index, before: Manifest, write: Write, heap: int) -> View:
+def _write_and_commit(index: tantivy.Index, before: Manifest, write: Write, heap: int) -> View:
     manifest, writer = replace(before), index.writer(heap, 1)
     try:
         write(writer, manifest)

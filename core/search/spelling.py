@@ -15,24 +15,26 @@ _DROPPED_OR_SWAPPED = 30
 
 
 def guesses_for(word: str, vocabulary: Vocabulary, *, unfinished: bool = False) -> tuple[str, ...]:
-    """The words one edit away, or else two from eight letters on, the likeliest first."""
+    """Return the indexed words that a typo may mean, likeliest first: one edit away, or two from eight letters on."""
     if len(word) < _SHORTEST or not word.isalpha() or is_cjk(word) or not vocabulary.views:
         return ()
     remembered = vocabulary.views[0].remembered
     if (key := (word, unfinished, *(view.serial for view in vocabulary.views))) not in remembered:
-        early, late = _edits(word, vocabulary)
+        early, late = _single_edits(word, vocabulary)
         found = (
-            _known(early, late, word, "words", vocabulary)
-            or _known_in_other_forms(early, late, word, vocabulary)
-            or _further_away(word, vocabulary, unfinished)
+            _count_indexed_edits(early, late, word, "words", vocabulary)
+            or _count_edits_by_stem(early, late, word, vocabulary)
+            or _count_distant_guesses(word, vocabulary, unfinished)
         )
-        remembered[key] = tuple(sorted(found, key=lambda term: (-found[term] * _odds(word, term), term))[:_GUESSES])
+        remembered[key] = tuple(
+            sorted(found, key=lambda term: (-found[term] * _typo_likelihood(word, term), term))[:_GUESSES]
+        )
     guesses: tuple[str, ...] = remembered[key]
     return guesses
 
 
-def _edits(word: str, vocabulary: Vocabulary) -> tuple[set[str], set[str]]:
-    """Those that change how the word starts, and the others."""
+def _single_edits(word: str, vocabulary: Vocabulary) -> tuple[set[str], set[str]]:
+    """Return the strings one edit from a word: those that change its first letters, and the others."""
     letters = {*word, *(string.ascii_lowercase if word.isascii() else "".join(vocabulary.starting(word[0], 60)))}
     edits: tuple[set[str], set[str]] = (set(), set())
     for index in range(len(word) + 1):
@@ -42,7 +44,9 @@ def _edits(word: str, vocabulary: Vocabulary) -> tuple[set[str], set[str]]:
     return edits
 
 
-def _known(early: set[str], late: set[str], word: str, field: str, vocabulary: Vocabulary) -> dict[str, int]:
+def _count_indexed_edits(
+    early: set[str], late: set[str], word: str, field: str, vocabulary: Vocabulary
+) -> dict[str, int]:
     alike = vocabulary.starting(word[:_SURE_START], field=field)
     found = {term: alike[term] for term in late if term in alike}
     for view in vocabulary.views:
@@ -52,12 +56,12 @@ def _known(early: set[str], late: set[str], word: str, field: str, vocabulary: V
     return found
 
 
-def _known_in_other_forms(early: set[str], late: set[str], word: str, vocabulary: Vocabulary) -> dict[str, int]:
-    """`visitqd` is `visited` even where the text has only `visit`."""
+def _count_edits_by_stem(early: set[str], late: set[str], word: str, vocabulary: Vocabulary) -> dict[str, int]:
+    """Count the rows for edits whose stem is indexed: `visitqd` is `visited` even if the text has only `visit`."""
     edits = [*early, *late] if word.isascii() and len(word) < 24 else []
     stem_of = dict(zip(edits, stems(edits, "en"), strict=True))
     own, others = ({stem_of[each] for each in group if each in stem_of} for group in (early, late))
-    counts = _known(own, others, word, "stems", vocabulary)
+    counts = _count_indexed_edits(own, others, word, "stems", vocabulary)
     # Of the edits with one stem, the one with the commonest kind of ending is the likeliest to be a word.
     found = sorted((edit for edit in edits if stem_of[edit] in counts), key=lambda edit: (_is_inflected(edit), edit))
     return {edit: counts[stem] for stem, edit in {stem_of[edit]: edit for edit in found}.items()}
@@ -67,7 +71,8 @@ def _is_inflected(word: str) -> bool:
     return word.endswith(("ed", "ing", "s"))
 
 
-def _further_away(word: str, vocabulary: Vocabulary, unfinished: bool) -> dict[str, int]:
+def _count_distant_guesses(word: str, vocabulary: Vocabulary, unfinished: bool) -> dict[str, int]:
+    """Count the rows for indexed words two edits away, or one edit from the start of an unfinished word."""
     size = len(word)
     if size < (_SHORTEST + 1 if unfinished else _TWO_EDITS_FROM):
         return {}
@@ -86,5 +91,5 @@ def _further_away(word: str, vocabulary: Vocabulary, unfinished: bool) -> dict[s
     return {terms[at]: alike[terms[at]] for at in near}
 
 
-def _odds(word: str, term: str) -> int:
+def _typo_likelihood(word: str, term: str) -> int:
     return _DROPPED_OR_SWAPPED if len(term) == len(word) + 1 or sorted(term) == sorted(word) else 1

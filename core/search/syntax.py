@@ -17,23 +17,28 @@ _CURLY_QUOTES = str.maketrans("“”„«»", '"""""')
 
 
 class Filters(NamedTuple):
+    """A query's `layer:`, `since:`, `before:` and `path:` filters."""
+
     layers: frozenset[Layer] | None = None
     since: date | None = None
     before: date | None = None
     paths: tuple[str, ...] = ()
 
     def within(self, layer: Layer | None) -> "Filters":
+        """Return the filters narrowed to one layer, if one is given."""
         if layer is None:
             return self
         return self._replace(layers=frozenset({layer} if self.layers is None else self.layers & {layer}))
 
     def has_path(self, name: str) -> bool:
-        """Any part of the path, or a pattern with `*` and `?`."""
+        """True if a `path:` filter matches the name, as any part of it or as a pattern with `*` and `?`."""
         name = fold(name)
         return any(part in name or ({"*", "?"} & set(part) and fnmatchcase(name, f"*{part}")) for part in self.paths)
 
 
 class Request(NamedTuple):
+    """A query as typed, split into its text, quoted phrases and filters."""
+
     typed: str
     text: str
     """Without the filters."""
@@ -44,16 +49,18 @@ class Request(NamedTuple):
 
 
 def parse(typed: str) -> Request:
+    """Split a typed query into text, quoted phrases and filters, with remarks on anything left out."""
     is_cut = len(typed) > limits.QUERY_CHARACTERS
     typed = typed[: limits.QUERY_CHARACTERS].encode("utf-8", "replace").decode()
     filters, remarks = Filters(), []
 
-    def take(match: re.Match[str]) -> str:
+    def take_filter(match: re.Match[str]) -> str:
+        """Record one `key:value` filter, and return the text to leave in its place."""
         nonlocal filters
         if match[1] is None:
             return match[0]
         key, value = match[1].lower(), match[2] or match[3]
-        if value and (narrowed := _narrowed(filters, key, value)) is None:
+        if value and (narrowed := _with_filter(filters, key, value)) is None:
             wanted = "a layer's name" if key == "layer" else "a date, as 2026-03-01 or 2w"
             remarks.append(f"{key}: takes {wanted}, not “{value}”.")
             return match[0] if match[0] == typed.strip() else " "
@@ -61,7 +68,7 @@ def parse(typed: str) -> Request:
         return " "
 
     text = typed.translate(_CURLY_QUOTES)
-    text = _FILTER.sub(take, text) if ":" in text else text
+    text = _FILTER.sub(take_filter, text) if ":" in text else text
     if len(text) > limits.QUERY_WORDS and len(terms(text)) > limits.QUERY_WORDS:
         remarks.append(f"The query has over {limits.QUERY_WORDS} words; only that many are searched.")
     elif is_cut:
@@ -69,7 +76,8 @@ def parse(typed: str) -> Request:
     return Request(typed, text, tuple(_QUOTED.findall(text)) if '"' in text else (), filters, tuple(remarks))
 
 
-def _narrowed(filters: Filters, key: str, value: str) -> Filters | None:
+def _with_filter(filters: Filters, key: str, value: str) -> Filters | None:
+    """Return the filters with one more, or None if its value is not understood."""
     if key == "path":
         return filters._replace(paths=(*filters.paths, fold(value).replace("\\", "/").removeprefix("./")))
     if key == "layer":

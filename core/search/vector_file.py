@@ -24,39 +24,43 @@ Rows = list[Any]
 
 
 class VectorFile:
-    """It is a cache: a damaged one is started again, and one that is busy or cannot be written reads as empty."""
+    """A SQLite cache of vectors. A damaged one is started again, and a busy or unwritable one reads as empty."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._turn = threading.Lock()
 
     def since(self, last_id: int) -> Rows:
-        """The ID, digest and whole-passage vector of each row that was added after this one."""
+        """Return the ID, digest and whole-passage vector of each row that was added after this one."""
         query = "SELECT id, digest, whole FROM passages WHERE id > ? ORDER BY id"
-        return self._run(lambda db: db.execute(query, (last_id,)).fetchall())
+        return self._in_transaction(lambda db: db.execute(query, (last_id,)).fetchall())
 
     def tokens(self, digests: Sequence[int]) -> dict[int, bytes]:
+        """Return the packed token vectors of these passages, by digest."""
+
         def read(db: sqlite3.Connection) -> Rows:
             batches = (digests[start : start + _AT_ONCE] for start in range(0, len(digests), _AT_ONCE))
             query = "SELECT digest, tokens FROM passages WHERE digest IN ({})"
             return [row for batch in batches for row in db.execute(query.format(",".join("?" * len(batch))), batch)]
 
-        return dict(self._run(read))
+        return dict(self._in_transaction(read))
 
     def add(self, rows: Sequence[tuple[int, bytes, bytes]]) -> None:
+        """Store rows of (digest, whole-passage vector, token vectors), skipping those already there."""
         query = "INSERT OR IGNORE INTO passages (digest, whole, tokens) VALUES (?, ?, ?)"
-        self._run(lambda db: db.executemany(query, rows).fetchall())
+        self._in_transaction(lambda db: db.executemany(query, rows).fetchall())
 
     def keep_only(self, digests: Collection[int]) -> None:
-        """Much of a text can be worked out from its vectors, so they go when it does."""
+        """Delete the vectors of all other passages. Much of a deleted text could be worked out from them."""
 
         def prune(db: sqlite3.Connection) -> Rows:
             gone = [row for row in db.execute("SELECT digest FROM passages").fetchall() if row[0] not in digests]
             return db.executemany("DELETE FROM passages WHERE digest = ?", gone).fetchall()
 
-        self._run(prune)
+        self._in_transaction(prune)
 
-    def _run(self, work: Callable[[sqlite3.Connection], Rows]) -> Rows:
+    def _in_transaction(self, work: Callable[[sqlite3.Connection], Rows]) -> Rows:
+        """Run `work` on the database, once more after deleting it if it is damaged. Returns no rows on failure."""
         with self._turn, suppress(OSError):
             for _ in range(2):
                 try:

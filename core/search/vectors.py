@@ -20,7 +20,7 @@ _BATCH = 16
 
 
 class VectorStore:
-    """A whole passage is kept as a byte per dimension, and a token as a bit: its sign. Ranking loses little by it."""
+    """Makes, stores and compares a shard's vectors: a byte per dimension for a passage, a sign bit for a token."""
 
     def __init__(self, path: Path, embedder: Embedder) -> None:
         self._file, self._embedder = VectorFile(path), embedder
@@ -32,29 +32,31 @@ class VectorStore:
         self._wanted: tuple[View | None, dict[int, DocAddress]] = (None, {})
 
     def missing(self, view: View) -> dict[int, DocAddress]:
-        """The passages that have no vectors yet, the newest first. Another process may have made some."""
+        """Return the passages without vectors, newest first, after loading any that another process has made."""
         if self._wanted[0] is not view:
             self._wanted = (view, view.digests())
             if view.manifest.is_complete:
                 self._file.keep_only(self._wanted[1])
         with self._turn:
             rows = self._file.since(self._last_id)
-            self._take([(digest, whole) for _, digest, whole in rows])
+            self._add_to_matrix([(digest, whole) for _, digest, whole in rows])
             self._last_id = rows[-1][0] if rows else self._last_id
         return {digest: address for digest, address in self._wanted[1].items() if digest not in self._places}
 
     def build(self, view: View, passages: dict[int, DocAddress]) -> Iterator[int]:
-        """Yields how many it has just saved, so it can be stopped at any point and nothing is lost."""
+        """Make and save vectors in batches, yielding each batch's size. Stopping at any point loses nothing."""
         waiting = list(passages.items())
         for start in range(0, len(waiting), _BATCH):
             batch = waiting[start : start + _BATCH]
-            rows = [(digest, *self._encoded(Stored.at(view.searcher, address).text)) for digest, address in batch]
+            rows = [
+                (digest, *self._quantised_vectors(Stored.at(view.searcher, address).text)) for digest, address in batch
+            ]
             self._file.add(rows)
-            self._take([(digest, whole) for digest, whole, _ in rows])
+            self._add_to_matrix([(digest, whole) for digest, whole, _ in rows])
             yield len(rows)
 
     def cosines(self, query: "Vectors", also: Sequence[int], nearest: int) -> dict[int, float]:
-        """For the nearest passages, and for those of `also` that have a vector."""
+        """Return the query's cosine, by digest, with the nearest passages and those of `also` that have a vector."""
         with self._turn:
             values = self._matrix[: len(self._digests)] @ query
             best = np.argpartition(-values, nearest)[:nearest] if len(values) > nearest else np.arange(len(values))
@@ -62,7 +64,7 @@ class VectorStore:
             return {self._digests[place]: float(values[place]) for place in places}
 
     def token_likeness(self, query: "Vectors", weights: "Vectors", digests: Sequence[int]) -> dict[int, float]:
-        """Each of the query's tokens is matched with the passage's nearest, and those are summed by weight."""
+        """Score passages, by digest: match each query token with the passage's nearest, and sum those by weight."""
         size = self._embedder.dimensions
         width = (size + 7) // 8
         stored = {key: bits for key, bits in self._file.tokens(digests).items() if bits and len(bits) % width == 0}
@@ -74,13 +76,14 @@ class VectorStore:
         starts = np.cumsum([0, *(len(bits) // width for bits in stored.values())])[:-1]
         return dict(zip(stored, (np.maximum.reduceat(likeness, starts) @ weights).tolist(), strict=True))
 
-    def _encoded(self, text: str) -> tuple[bytes, bytes]:
+    def _quantised_vectors(self, text: str) -> tuple[bytes, bytes]:
+        """Embed a text, and return its whole vector and its token vectors as packed bytes."""
         tokens = self._embedder.token_vectors(text)
         whole = tokens.mean(axis=0)
         scaled = np.round(whole / max(1e-9, np.abs(whole).max()) * 127).astype(np.int8)
         return scaled.tobytes(), np.packbits(tokens > 0, axis=1).tobytes()
 
-    def _take(self, rows: list[tuple[int, bytes]]) -> None:
+    def _add_to_matrix(self, rows: list[tuple[int, bytes]]) -> None:
         with self._turn:
             size, used = self._embedder.dimensions, len(self._digests)
             new = {digest: whole for digest, whole in rows if digest not in self._places and len(whole) == size}

@@ -23,18 +23,22 @@ _SHORTEST_ROOT = 4
 
 
 def other_stems(word: str) -> tuple[str, ...]:
-    """`ran` for `running`. A Spanish `-ción` is here too, because its stemmer needs the accent that is folded away."""
+    """Return the stems of a word's irregular forms, as `ran` for `running`.
+
+    A Spanish `-ción` is here too, because its stemmer needs the accent that is folded away.
+    """
     if word.endswith(("cion", "ciones")):
         return stems_of(word + "es" if word.endswith("n") else word[:-2])
-    return _irregular().get(stems_of(word)[0], ())
+    return _irregular_stem_groups().get(stems_of(word)[0], ())
 
 
 def is_framing(word: str) -> bool:
-    return stems_of(word)[0] in _framing()
+    """True for words such as `kind` or `mention`, which frame a question more often than they name its topic."""
+    return stems_of(word)[0] in _framing_stems()
 
 
 def relatives(stem: str) -> list[str]:
-    """Stems that may be of the same family, as `mentorship` and `mentor` are. Most of them are not words at all."""
+    """Return stems that may be of the same family, as `mentorship` and `mentor` are. Most are not words at all."""
     if len(stem) < _SHORTEST_ROOT or not (stem.isascii() and stem.isalpha()):
         return []
     roots = (stem.removesuffix(ending) for ending in _ENDINGS if stem.endswith(ending))
@@ -42,11 +46,13 @@ def relatives(stem: str) -> list[str]:
 
 
 @cache
-def _irregular() -> dict[str, tuple[str, ...]]:
+def _irregular_stem_groups() -> dict[str, tuple[str, ...]]:
     groups = (tuple(stems(group.split(), "en")) for group in _IRREGULAR.split(","))
     return {stem: group for group in groups for stem in group}
 
 
 @cache
-def _framing() -> frozenset[str]:
-    return frozenset(form for stem in stems(_FRAMING.split(), "en") for form in _irregular().get(stem, (stem,)))
+def _framing_stems() -> frozenset[str]:
+    return frozenset(
+        form for stem in stems(_FRAMING.split(), "en") for form in _irregular_stem_groups().get(stem, (stem,))
+    )
