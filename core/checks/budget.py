@@ -17,6 +17,8 @@ _INDEXED_LAYERS = (Layer.PERSONAL, Layer.NOTES, Layer.LEARNINGS)
 
 
 class Level(IntEnum):
+    """How close a file is to its budget."""
+
     FINE = 0
     NOTE = 1
     WARN = 2
@@ -24,6 +26,8 @@ class Level(IntEnum):
 
 
 class Meter(NamedTuple):
+    """How much of a budget is used, and the shares from which that deserves a note or a warning."""
+
     used: int
     limit: int
     unit: str
@@ -44,6 +48,7 @@ class Meter(NamedTuple):
 
 
 def meter_for(layer: Layer | None, path: Path, text: str, budgets: Budgets) -> Meter | None:
+    """Measure a file's text against its budget, or return None if it has none."""
     name = path.name.lower()
     if layer is Layer.STATUS:
         return Meter(count_words(text), budgets.status_words, "words")
@@ -61,7 +66,7 @@ def meter_for(layer: Layer | None, path: Path, text: str, budgets: Budgets) -> M
 
 
 def counted_lines(layer: Layer, text: str) -> list[tuple[int, str]]:
-    """The lines that count towards a budget, with their numbers and their ends."""
+    """Return (number, line with its ending) for the lines that count towards a budget."""
     lines = list(enumerate(lines_with_ends(text), 1))
     if layer is Layer.RULES and "lamina:agents" in text:  # a copy of rules that have their own budget
         exported = exported_lines(Markdown(text))
@@ -73,7 +78,7 @@ def counted_lines(layer: Layer, text: str) -> list[tuple[int, str]]:
 
 
 def first_line_over(layer: Layer, text: str, meter: Meter) -> int:
-    """The first line that does not fit whole."""
+    """Return the number of the first line that does not fit whole in the budget."""
     limits = {meter.unit: meter.limit} | (
         {"lines": INDEX_LINES, "bytes": INDEX_BYTES} if layer in _INDEXED_LAYERS else {}
     )
@@ -91,5 +96,6 @@ def exercise_meter(tokens: int, budgets: Budgets) -> Meter:
 
 
 def window_share(tokens: int, budgets: Budgets) -> str:
+    """Format a token count as a percentage of the context window."""
     percent = 100 * tokens / budgets.window_tokens
     return "<1%" if percent < 0.95 else f"{percent:.0f}%"

@@ -20,6 +20,8 @@ _ORDER = ("contradiction", "duplicate", "similar")
 
 
 class Clash(NamedTuple):
+    """A stored statement that new text repeats, resembles or contradicts."""
+
     relation: Relation
     stored: Statement
     sentence: str
@@ -27,6 +29,7 @@ class Clash(NamedTuple):
 
     @property
     def check(self) -> str:
+        """The kind of clash: "duplicate", "similar" or "contradiction"."""
         return self.relation.check
 
     @property
@@ -49,16 +52,16 @@ def find_clashes(
     own_lessons: Collection[str] = (),
     within: Path | None = None,
 ) -> list[Clash]:
-    """For text on its way to `layer`, the weightiest first. `own_lessons` are the keys of those being promoted.
+    """Return the stored statements that new text for `layer` repeats or contradicts, the most serious first.
 
-    With `within`, only that file is compared.
+    `own_lessons` are the keys of the lessons being promoted. With `within`, only that file is compared.
     """
     parts = sentences(text)
     found: dict[Statement, Clash] = {}
     for sentence in parts:
-        for stored in _sharing_words(memory, sentence):
+        for stored in _statements_sharing_words(memory, sentence):
             is_in_scope = stored.document.path == within if within else _is_in_scope(stored, layer, restricted)
-            if is_in_scope and (related := _related(sentence, stored)):
+            if is_in_scope and (related := _relation_to_stored(sentence, stored)):
                 # A lesson or a status that says the same is the evidence for a permanent text, not its rival.
                 is_passing = (stored.lesson and layer is not Layer.LEARNINGS) or stored.document.layer is Layer.STATUS
                 is_evidence = is_passing and related.check != "contradiction"
@@ -72,42 +75,42 @@ def find_clashes(
     return [clash._replace(relation=partly) if clash.check == "duplicate" else clash for clash in clashes]
 
 
-def _related(sentence: str, stored: Statement) -> Relation | None:
+def _relation_to_stored(sentence: str, stored: Statement) -> Relation | None:
     if fingerprint(sentence) == fingerprint(stored.text) and not stored.meaning.startswith("never "):
         return Relation("duplicate", "the same statement", 1)
     return None if stored.is_an_example else relation(sentence, stored.meaning)
 
 
 def _is_in_scope(stored: Statement, layer: Layer | None, restricted: bool) -> bool:
-    """One's own settings may differ from the team's, and a restricted text must not be quoted beside an open one."""
+    """True if the statement may be compared: personal text only with personal, and restricted with restricted."""
     document = stored.document
     if document.sensitivity.is_restricted != restricted or (document.file.outside and not document.file.private):
         return False
     return (document.layer is Layer.PERSONAL) == (layer is Layer.PERSONAL)
 
 
-def _sharing_words(memory: Memory, sentence: str) -> list[Statement]:
-    known, postings = _known(memory), _postings(memory)
+def _statements_sharing_words(memory: Memory, sentence: str) -> list[Statement]:
+    known, postings = _all_statements(memory), _statement_indexes_by_word(memory)
     shared: Counter[int] = Counter()
-    for word in _words(sentence):
+    for word in _lookup_keys(sentence):
         for index in postings.get(word, ()):
             shared[index] += 1 + 100 // len(postings[word])
     return [known[index] for index, _ in shared.most_common(_COMPARED)]
 
 
 @once
-def _known(memory: Memory) -> list[Statement]:
+def _all_statements(memory: Memory) -> list[Statement]:
     return [*statements(memory), *stated_in_the_status(memory)]
 
 
 @once
-def _postings(memory: Memory) -> dict[str, list[int]]:
+def _statement_indexes_by_word(memory: Memory) -> dict[str, list[int]]:
     postings: dict[str, list[int]] = defaultdict(list)
-    for index, statement in enumerate(_known(memory)):
-        for word in _words(statement.text):
+    for index, statement in enumerate(_all_statements(memory)):
+        for word in _lookup_keys(statement.text):
             postings[word].append(index)
     return postings
 
 
-def _words(sentence: str) -> list[str]:
+def _lookup_keys(sentence: str) -> list[str]:
     return sorted({*keywords_of(sentence), *subject_of(sentence), fingerprint(sentence)})

@@ -1,4 +1,4 @@
-"""Something that the doctor found, and the ways to mend it."""
+"""Something that the doctor found, and the ways to fix it."""
 
 import hashlib
 from collections.abc import Callable
@@ -19,6 +19,8 @@ class Severity(StrEnum):
 
 
 class Fix(NamedTuple):
+    """One way to resolve a finding: a title, and a function that stages the change."""
+
     title: str
     stage: Callable[[Staging], object]
     automatic: bool = False
@@ -44,11 +46,12 @@ class Finding(NamedTuple):
 
     @property
     def id(self) -> str:
+        """A short hash that identifies the finding, even after edits nearby."""
         # A file that is dismissed while near its budget comes back when it is over.
         parts = self.check, self.severity is Severity.ERROR, self.path, self.subject
         return hashlib.sha256(repr(parts).encode("utf-8", "replace")).hexdigest()[:8]
 
 
 def quoted(document: Document, text: str, limit: int = 90) -> str:
-    """Findings end up in CI logs, so restricted text is not quoted."""
+    """Return a short, masked quote for a finding, or a placeholder if the file is restricted: CI logs show it."""
     return "a restricted line" if document.sensitivity.is_restricted else f"“{shorten(plain(mask(text)), limit)}”"

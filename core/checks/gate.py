@@ -20,6 +20,8 @@ from lamina.core.workspace.layer import Layer
 
 
 class CredentialRefused(UserError):
+    """A change was refused because it would write a credential."""
+
     def __init__(self, found: list[tuple[str, Credential]]) -> None:
         name, first = found[0]
         self.fingerprints = list(dict.fromkeys(credential.fingerprint for _, credential in found))
@@ -35,6 +37,8 @@ class CredentialRefused(UserError):
 
 
 class OverBudget(UserError):
+    """A change was refused because it would put a file over its budget."""
+
     def __init__(self, name: str, used: int, limit: int, unit: str) -> None:
         self.name = name
         super().__init__(
@@ -44,11 +48,14 @@ class OverBudget(UserError):
 
 
 def checked(staging: Staging, memory: Memory, title: str, screened: Collection[Path] = ()) -> ChangeSet:
-    """The staged change set with its warnings, or a refusal. `screened` files have been searched for credentials."""
+    """Return the staged change set with its warnings. Raises if it adds a credential or breaks a budget.
+
+    `screened` files have been searched for credentials already.
+    """
     follow_moves(staging)
     withhold_ignored_replacements(staging, memory)
     change_set = staging.change_set(title)
-    _refuse_what_is_passed_over(memory, change_set)
+    _refuse_skipped_files(memory, change_set)
     warnings = list(change_set.warnings)
     credentials: list[tuple[str, Credential]] = []
     originals = {change.path: change.before for change in change_set.changes}
@@ -65,14 +72,15 @@ def checked(staging: Staging, memory: Memory, title: str, screened: Collection[P
     return replace(change_set, warnings=tuple(warnings))
 
 
-def _refuse_what_is_passed_over(memory: Memory, change_set: ChangeSet) -> None:
+def _refuse_skipped_files(memory: Memory, change_set: ChangeSet) -> None:
+    """Raise UserError if a change touches a file that discovery skipped."""
     for change in change_set.changes if memory.discovery.passed_over else ():
         if why := memory.why_passed_over(change.path):
             raise UserError(f"{change_set.name_of(change.path)} is left as it is. {why}")
 
 
 def layer_for(memory: Memory, name: str) -> Layer | None:
-    """The layer that a file is in, or would be in."""
+    """Return the layer that a file is in, or would be in."""
     if document := memory.find(name):
         return document.layer
     path = memory.workspace.locate(name)
@@ -83,6 +91,7 @@ def layer_for(memory: Memory, name: str) -> Layer | None:
 
 
 def _new_credentials(memory: Memory, name: str, before: str, after: str) -> list[Credential]:
+    """Return the credentials that an edit adds to a file which may not hold any."""
     already_there = {credential.fingerprint for credential in find_credentials(before)}
     found = find_credentials(after, already_there | harmless_matches(memory.workspace))
     if found and may_hold_credentials(memory, name):
@@ -91,11 +100,13 @@ def _new_credentials(memory: Memory, name: str, before: str, after: str) -> list
 
 
 def may_hold_credentials(memory: Memory, name: str) -> bool:
+    """True only for a CLAUDE.local.md that git ignores and that is no symlink."""
     is_personal = name.rpartition("/")[2] == "CLAUDE.local.md"
     return is_personal and not (memory.root / name).is_symlink() and git.ignores(memory.root, name)
 
 
 def _budget_warnings(memory: Memory, change: Change, name: str, before: str, after: str) -> list[Notice]:
+    """Return a warning if a file grows to near or over its budget. Raises OverBudget if that is a hard limit."""
     layer, budgets = layer_for(memory, name), memory.workspace.config.budgets
     if memory.workspace.is_beyond(change.path):
         return []  # a copy, whose original has the budget

@@ -32,9 +32,12 @@ from lamina.core.text.words import counted, fold, plain, slug
 from lamina.core.workspace.layer import Layer
 
 _WORTH_MOVING = 6
+_SHRINKABLE = (Layer.STATUS, Layer.RULES, Layer.SKILL, Layer.FACTS)
 
 
 class Room(NamedTuple):
+    """One way to shrink a file by moving part of it elsewhere."""
+
     title: str
     effect: str
     stage: Callable[[Staging], None]
@@ -43,16 +46,12 @@ class Room(NamedTuple):
 
 
 def rooms_in(memory: Memory, name: str) -> list[Room]:
-    """The ways to shrink this file, the largest first."""
+    """Return the ways to shrink this file, the largest first."""
     document = memory.find(name)
-    if (
-        document is None
-        or document.file.outside
-        or document.layer not in (Layer.STATUS, Layer.RULES, Layer.SKILL, Layer.FACTS)
-    ):
+    if document is None or document.file.outside or document.layer not in _SHRINKABLE:
         return []
     if document.layer is Layer.STATUS:
-        return list(_in_a_status(memory, document))
+        return list(_ways_to_trim_status(memory, document))
     if document.sensitivity is not Sensitivity.INTERNAL:
         return []  # the new file would not have its tag
     page = document.page
@@ -62,14 +61,14 @@ def rooms_in(memory: Memory, name: str) -> list[Room]:
         parts = [(f"{document.path.stem} (older)", items[0].start, items[len(items) // 2 - 1].stop)]
     # A section that would put its new file over budget only moves the problem, so it comes last.
     limit = memory.workspace.config.budgets.facts_bytes if document.layer in (Layer.RULES, Layer.FACTS) else math.inf
-    too_large = {part for part in parts if size_of(_moved_text(part[0], page.lines[part[1] : part[2]])) > limit}
+    too_large = {part for part in parts if size_of(_text_of_new_file(part[0], page.lines[part[1] : part[2]])) > limit}
     parts.sort(key=lambda part: (part in too_large, part[1] - part[2]))
     return [
         Room(
             title,
-            f"{counted(stop - start, 'line')} → {memory.workspace.name_of(_home(memory, document, title))}"
+            f"{counted(stop - start, 'line')} → {memory.workspace.name_of(_new_file_for(memory, document, title))}"
             + (", over its budget" if (title, start, stop) in too_large else ""),
-            partial(_move_out, memory, document, title, (start, stop)),
+            partial(_move_section_out, memory, document, title, (start, stop)),
         )
         for title, start, stop in parts
         if stop - start >= _WORTH_MOVING and fixed.isdisjoint(range(start, stop))
@@ -77,6 +76,7 @@ def rooms_in(memory: Memory, name: str) -> list[Room]:
 
 
 def plan_room(memory: Memory, name: str, title: str | None = None) -> ChangeSet:
+    """Plan moving the titled section out of a file, or the largest part if no title is given."""
     if memory.find(name) is None:
         raise UserError(f"{name} is not a memory file.", hint="`lamina ls` lists them.")
     rooms = rooms_in(memory, name)
@@ -89,7 +89,7 @@ def plan_room(memory: Memory, name: str, title: str | None = None) -> ChangeSet:
     return checked(staging, memory, f"Make room in {name}")
 
 
-def _home(memory: Memory, document: Document, title: str) -> Path:
+def _new_file_for(memory: Memory, document: Document, title: str) -> Path:
     folder = document.path.parent
     if document.layer is Layer.SKILL:
         folder = references_folder(folder)
@@ -98,23 +98,24 @@ def _home(memory: Memory, document: Document, title: str) -> Path:
     return folder / f"{slug(title) or 'more'}.md"
 
 
-def _move_out(memory: Memory, document: Document, title: str, span: Span, staging: Staging) -> None:
-    path, page = staging.free_path(_home(memory, document, title)), document.page
+def _move_section_out(memory: Memory, document: Document, title: str, span: Span, staging: Staging) -> None:
+    """Stage moving a section to a file of its own, and leave a link in its place."""
+    path, page = staging.free_path(_new_file_for(memory, document, title)), document.page
     body = links.moved(page.lines[slice(*span)], document.path.parent.as_posix(), path.parent.as_posix())
     name = Path(os.path.relpath(path, document.path.parent)).as_posix()
     pointer = f"{'Ver' if detect(page.text) == 'es' else 'See'} [{name}]({name})."
     if not replace_lines(staging, document, *span, ["", pointer] if page.main_sections else [f"- {pointer}"]):
         raise UserError(f"{document.name} has changed.", hint="Try again.")
-    staging.write(path, _moved_text(title, body))
+    staging.write(path, _text_of_new_file(title, body))
     follow(staging, [document.path], path)
 
 
-def _moved_text(title: str, body: Sequence[str]) -> str:
+def _text_of_new_file(title: str, body: Sequence[str]) -> str:
     return join_lines([f"# {title}", *([""] if body and body[0].strip() else []), *body])
 
 
-def _in_a_status(memory: Memory, document: Document) -> Iterator[Room]:
-    """Offer one way, or two where the file does not tell which of a day's entries is the newest."""
+def _ways_to_trim_status(memory: Memory, document: Document) -> Iterator[Room]:
+    """Yield one way to archive a status's oldest parts, or two if it is unclear which end is the newest."""
     page, budget = document.page, memory.workspace.config.budgets.status_words
     if is_generated(page):
         return
@@ -124,10 +125,10 @@ def _in_a_status(memory: Memory, document: Document) -> Iterator[Room]:
         if spans:
             title = f"The oldest {counted(len(spans), 'part')}{condition}"
             effect = f"{counted(words_in(page, spans), 'word')} → the archive"
-            yield Room(title, effect, partial(_archive, document, spans), is_certain=not condition)
+            yield Room(title, effect, partial(_move_to_archive, document, spans), is_certain=not condition)
 
 
-def _archive(document: Document, spans: list[Span], staging: Staging) -> None:
+def _move_to_archive(document: Document, spans: list[Span], staging: Staging) -> None:
     page, now = document.page, clock.now()
     if staging.text(document.path) != page.text:
         raise UserError(f"{document.name} has changed.", hint="Run the doctor again.")

@@ -28,11 +28,15 @@ _AROUND = 160
 
 
 class Ruling(StrEnum):
+    """The user's decision on a flagged value."""
+
     REDACT = "redact"
     ALLOW = "allow"
 
 
 class Flag(NamedTuple):
+    """A credential or a piece of personal data found in an outgoing file."""
+
     id: str
     """One value has one ID wherever it stands, so one ruling covers them all."""
     kind: str
@@ -56,22 +60,25 @@ class Flag(NamedTuple):
 
 
 class Unresolved(Refusal):
+    """A refusal that lists the flags which the user has yet to rule on."""
+
     def __init__(self, flags: Sequence[Flag]) -> None:
         notices = [flag.notice for flag in flags]
         super().__init__(listed(f"{counted(len(flags), 'flag')} must be settled first:", notices), notices)
 
 
 def flags_in(memory: Memory, path: str, text: str, names: tuple[str, ...]) -> list[Flag]:
-    return [flag._replace(path=path) for flag in _flags(text, names, memory.harmless)]
+    """Return the credentials and personal data in a text. `names` are the user's own names to look for."""
+    return [flag._replace(path=path) for flag in _find_flags(text, names, memory.harmless)]
 
 
 def unresolved(flags: Iterable[Flag], ruled: Mapping[str, Ruling]) -> list[Flag]:
-    """A credential cannot be allowed."""
+    """Return the flags that still need a ruling. Allowing a credential does not count as one."""
     return [f for f in flags if ruled.get(f.id) is None or (f.is_credential and ruled[f.id] is Ruling.ALLOW)]
 
 
 def redacted(text: str, flags: Sequence[Flag], ruled: Mapping[str, Ruling], header_end: int = 0) -> str:
-    """In a header, YAML would read the brackets as a list."""
+    """Return the text with each value ruled REDACT replaced. In a header, YAML would read brackets as a list."""
     for flag in reversed([flag for flag in flags if ruled.get(flag.id) is Ruling.REDACT]):
         mark = REDACTED.strip("[]") if flag.start < header_end else "~" if flag.kind == "home path" else REDACTED
         text = text[: flag.start] + mark + text[flag.stop :]
@@ -79,26 +86,30 @@ def redacted(text: str, flags: Sequence[Flag], ruled: Mapping[str, Ruling], head
 
 
 def rulings(workspace: Workspace) -> dict[str, Ruling]:
-    """Kept in the user's data folder, as hashes, so that a cloned workspace can allow nothing."""
+    """Load the user's rulings, by flag ID. They are in the data folder, so a cloned workspace can allow nothing."""
     stored = (load_record(workspace.data / _FILE) or {}).get("rulings", {})
     return {name: Ruling(value) for name, value in stored.items() if value in tuple(Ruling)}
 
 
 def keep_rulings(workspace: Workspace, new: Mapping[str, Ruling]) -> None:
+    """Add these rulings to the saved ones."""
     with locked(workspace):
         workspace.register()
         save_record(workspace.data / _FILE, {"rulings": {**rulings(workspace), **new}})
 
 
 def names_file(workspace: Workspace) -> Path:
+    """Return the path of the user's list of names to flag as personal."""
     return workspace.homes.config_file.with_name("names.txt")
 
 
 def names_text(workspace: Workspace) -> str:
+    """Return the text of the user's list of names to flag, or "" if there is none."""
     return decode(names_file(workspace).read_bytes()).text if names_file(workspace).is_file() else ""
 
 
 def own_names(workspace: Workspace) -> tuple[str, ...]:
+    """Return the names that the user has listed to be flagged as personal."""
     return tuple(
         line.strip()
         for line in split_lines(names_text(workspace))
@@ -107,10 +118,12 @@ def own_names(workspace: Workspace) -> tuple[str, ...]:
 
 
 def keep_names(workspace: Workspace, text: str) -> None:
+    """Save the user's list of names to flag."""
     store(names_file(workspace), f"{text.strip()}\n".encode("utf-8", "replace"))
 
 
 def exercise_flags(memory: Memory) -> list[Flag]:
+    """Return the credentials and personal data in the loaded exercise's files."""
     names = own_names(memory.workspace)
     return [
         flag for doc in loaded_exercise(memory).documents for flag in flags_in(memory, doc.name, doc.page.text, names)
@@ -118,13 +131,13 @@ def exercise_flags(memory: Memory) -> list[Flag]:
 
 
 def waiting_flags(memory: Memory) -> list[Flag]:
-    """Return what is in the exercise's files and has not been allowed."""
-    return _not_allowed(memory, exercise_flags(memory))
+    """Return the personal data in the exercise's files that the user has not allowed."""
+    return _personal_data_not_allowed(memory, exercise_flags(memory))
 
 
 def without_personal_data(memory: Memory, text: str) -> str:
     """Return exercise text for a chat: what the user has not allowed is redacted."""
-    flags = _not_allowed(memory, flags_in(memory, "", text, own_names(memory.workspace)))
+    flags = _personal_data_not_allowed(memory, _flags_in_text(memory, text))
     return redacted(text, flags, {flag.id: Ruling.REDACT for flag in flags})
 
 
@@ -132,27 +145,28 @@ def warn_of_personal_data(staging: Staging, memory: Memory, paths: Iterable[Path
     """Flag the files that a change puts in the exercise, since they are then offered for upload."""
     for path in paths:
         text = decode(staging.content(path) or b"")
-        flags = _not_allowed(
-            memory, [] if text.binary else flags_in(memory, "", text.text, own_names(memory.workspace))
-        )
-        if flags:
+        if not text.binary and (flags := _personal_data_not_allowed(memory, _flags_in_text(memory, text.text))):
             kinds = ", ".join(dict.fromkeys(flag.kind for flag in flags))
             message = f"has personal data ({kinds}); review the exercise before you upload it"
             staging.warn("personal-data", path, message, flags[0].line)
 
 
-def _not_allowed(memory: Memory, flags: Sequence[Flag]) -> list[Flag]:
+def _flags_in_text(memory: Memory, text: str) -> list[Flag]:
+    return flags_in(memory, "", text, own_names(memory.workspace))
+
+
+def _personal_data_not_allowed(memory: Memory, flags: Sequence[Flag]) -> list[Flag]:
     ruled = rulings(memory.workspace) if flags else {}
     return [flag for flag in flags if not flag.is_credential and ruled.get(flag.id) is not Ruling.ALLOW]
 
 
 def as_reviewed(memory: Memory, text: str) -> str:
-    """What a file of the exercise holds if it came in with this text, and was then reviewed."""
-    return redacted(text, flags_in(memory, "", text, own_names(memory.workspace)), rulings(memory.workspace))
+    """Return text with the saved redactions applied: what an exercise's file would hold after its review."""
+    return redacted(text, _flags_in_text(memory, text), rulings(memory.workspace))
 
 
 def plan_exercise_redaction(memory: Memory, ruled: Mapping[str, Ruling]) -> ChangeSet:
-    """An exercise's files are themselves the copies that get uploaded."""
+    """Plan redacting the exercise's files in place, since they are themselves the copies that get uploaded."""
     staging, flags = Staging(memory.workspace), exercise_flags(memory)
     if waiting := unresolved(flags, ruled):
         raise Unresolved(waiting)
@@ -165,7 +179,7 @@ def plan_exercise_redaction(memory: Memory, ruled: Mapping[str, Ruling]) -> Chan
 
 
 @lru_cache(maxsize=512)
-def _flags(text: str, names: tuple[str, ...], harmless: frozenset[str]) -> list[Flag]:
+def _find_flags(text: str, names: tuple[str, ...], harmless: frozenset[str]) -> list[Flag]:
     spans = [(each.start, each.stop, each.fingerprint, each.kind, True) for each in find_credentials(text, harmless)]
     secret = [range(start, stop) for start, stop, *_ in spans]
     for each in find_personal_data(text, names):

@@ -17,7 +17,7 @@ from lamina.core.text.words import fingerprint
 
 
 class Kinship(NamedTuple):
-    """Lessons are named by their keys."""
+    """Which lessons repeat, share a theme with or overrule which, by their keys."""
 
     lessons: list[Lesson]
     """The distinct ones that are not restricted, oldest first."""
@@ -30,11 +30,11 @@ class Kinship(NamedTuple):
 
 @once
 def kinship(memory: Memory) -> Kinship:
+    """Compare the lessons with one another, and return their repeats, shared themes and contradictions."""
     found = newest_distinct([each for each in lessons(memory) if not each.document.sensitivity.is_restricted])[::-1]
     kin, corpus = Kinship(found, defaultdict(set), defaultdict(set), set()), Corpus([each.text for each in found])
-    for first, second in neighbours(
-        [subject_of(each.text) | corpus.words(at) for at, each in enumerate(found)], 0.25, alone_up_to=4
-    ):
+    words = [subject_of(each.text) | corpus.words(at) for at, each in enumerate(found)]
+    for first, second in neighbours(words, 0.25, alone_up_to=4):
         older, newer = found[first], found[second]
         if contradiction(older.text, newer.text):
             kin.overruled.add(older.key)
@@ -50,7 +50,7 @@ def kinship(memory: Memory) -> Kinship:
 
 
 def already_permanent(memory: Memory, texts: Sequence[str]) -> set[str]:
-    """The keys of those texts that a permanent layer states, in these words or others."""
+    """Return the keys of those texts that a permanent layer states, in these words or others."""
     if not (texts := list(dict.fromkeys(texts))):
         return set()
     stored = list(
@@ -59,9 +59,8 @@ def already_permanent(memory: Memory, texts: Sequence[str]) -> set[str]:
     corpus = Corpus([*stored, *texts])
     said = set(corpus.essences[: len(stored)])
     found = {text for text in texts if all(essence(sentence) in said for sentence in sentences(text))}
-    for first, second in neighbours(
-        [corpus.words(at) for at in range(len(stored) + len(texts))], 0.5, among=len(stored)
-    ):
+    words = [corpus.words(at) for at in range(len(stored) + len(texts))]
+    for first, second in neighbours(words, 0.5, among=len(stored)):
         if (text := texts[second - len(stored)]) not in found and corpus.say_the_same(first, second):
             found.add(text)
     return set(map(fingerprint, found))

@@ -1,4 +1,4 @@
-"""The gate for new text: a repeat is merged, and a contradiction is settled by a person."""
+"""The gate for new text: a repeat is merged, and a contradiction is resolved by a person."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -36,6 +36,8 @@ class Resolution(StrEnum):
 
 
 class UnresolvedClash(UserError):
+    """New text contradicts what is stored, and the user has not said which should stand."""
+
     def __init__(self, clashes: Sequence[Clash]) -> None:
         self.clashes = list(clashes)
         first = clashes[0].notice
@@ -43,7 +45,7 @@ class UnresolvedClash(UserError):
 
 
 def at_stake(clashes: Sequence[Clash]) -> list[Clash]:
-    """What superseding would replace: all that is contradicted, or else the one closest statement."""
+    """Return the clashes that superseding would replace: all contradictions, or else the one closest statement."""
     return [clash for clash in clashes if clash.check == "contradiction"] or list(clashes[:1])
 
 
@@ -54,7 +56,7 @@ def admit(
     resolution: Resolution | None,
     may_take_the_place_of: Callable[[Statement], bool],
 ) -> bool:
-    """Deal with the clashes, and say whether the text has still to be stored."""
+    """Stage the resolution of new text's clashes, and return True if the text has still to be stored."""
     if not clashes:
         return True
     disputed = at_stake(clashes)
@@ -67,7 +69,7 @@ def admit(
         for clash in disputed:
             lasts = clash.stored.document.layer is not Layer.STATUS
             in_place = not is_stored and lasts and may_take_the_place_of(clash.stored)
-            is_stored |= supersede(staging, clash.stored, _reason(clash), text, in_place=in_place)
+            is_stored |= supersede(staging, clash.stored, _reason_for_superseding(clash), text, in_place=in_place)
         return not is_stored
     merges = resolution is Resolution.MERGE or (resolution is None and clashes[0].check == "duplicate")
     for clash in disputed if merges else clashes[:3]:
@@ -85,27 +87,27 @@ def supersede(staging: Staging, old: Statement, reason: str, replacement: str, *
     if old.lesson or _is_its_whole_file(old) or not (in_place and can_stand_there):
         withdraw(staging, old, archived=True)
         return False
-    _in_the_export(staging, old, replacement)
-    return _rewrite(staging, old, inert(replacement) if old.document.layer is Layer.SKILL else replacement)
+    _update_agents_md(staging, old, replacement)
+    return _replace_sentence(staging, old, inert(replacement) if old.document.layer is Layer.SKILL else replacement)
 
 
 def withdraw(staging: Staging, old: Statement, *, archived: bool = False) -> None:
     """Take a statement out of its file. `archived` says that the archive has its words already."""
-    _in_the_export(staging, old, "")
+    _update_agents_md(staging, old, "")
     if old.lesson:
         retire_lesson(staging, old.lesson)
     elif _is_its_whole_file(old):
         retire_file(staging, old.document.path)
     elif not old.is_whole:
-        _rewrite(staging, old, "")
-    elif (stop := _with_its_children(old)) == old.stop and archived:
+        _replace_sentence(staging, old, "")
+    elif (stop := _end_of_nested_items(old)) == old.stop and archived:
         replace_lines(staging, old.document, old.start, stop)
     else:
         retire_lines(staging, old.document, old.start, stop, _children_that_stand_alone(old, stop))
 
 
-def _in_the_export(staging: Staging, old: Statement, new: str) -> None:
-    """Other agents read the copy in AGENTS.md, so that must not keep the old words."""
+def _update_agents_md(staging: Staging, old: Statement, new: str) -> None:
+    """Replace or remove a rule's copy in AGENTS.md, so that other agents do not read the old words."""
     if old.document.layer is not Layer.RULES:
         return
     copies = staging.workspace.root.glob("[Aa][Gg][Ee][Nn][Tt][Ss].[Mm][Dd]")
@@ -119,7 +121,7 @@ def _in_the_export(staging: Staging, old: Statement, new: str) -> None:
 
 
 def _children_that_stand_alone(old: Statement, stop: int) -> list[str]:
-    """Nested items that are rules of their own, moved out a level. The others only explain their parent."""
+    """Return the lines of nested items that are rules of their own, moved out a level."""
     lines, subject = old.document.page.lines, keywords_of(old.text)
     margin = lines[old.start][: len(lines[old.start]) - len(lines[old.start].lstrip())]
     children = Markdown(dedent(join_lines(lines[old.stop : stop])))
@@ -131,8 +133,8 @@ def _children_that_stand_alone(old: Statement, stop: int) -> list[str]:
     ]
 
 
-def _rewrite(staging: Staging, old: Statement, new: str) -> bool:
-    """Swap one sentence, and leave the rest of its item as it is."""
+def _replace_sentence(staging: Staging, old: Statement, new: str) -> bool:
+    """Replace or remove one sentence, leaving the rest of its item. True if new text now stands there."""
     source = "\n".join(old.document.page.lines[old.start : old.stop])
     match = re.search(r"[\s>]+".join(map(re.escape, old.text.split())), source)
     if match is None:
@@ -151,23 +153,20 @@ def _rewrite(staging: Staging, old: Statement, new: str) -> bool:
 
 
 def _is_its_whole_file(old: Statement) -> bool:
-    """A note, or a fact with a file of its own."""
+    """True if the statement is all that its note or fact file says."""
     document = old.document
     if states_its_fact_in_the_title(document):
         return old.text == document.title
-    return (
-        bool(document.page.headers)
-        and document.layer in (Layer.NOTES, Layer.FACTS)
-        and len(statements_in(document)) == 1
-    )
+    is_note_or_fact = bool(document.page.headers) and document.layer in (Layer.NOTES, Layer.FACTS)
+    return is_note_or_fact and len(statements_in(document)) == 1
 
 
-def _with_its_children(old: Statement) -> int:
+def _end_of_nested_items(old: Statement) -> int:
     page = old.document.page
     return max(old.stop, next(page.items(old.start)).stop) if BULLET.match(page.lines[old.start]) else old.stop
 
 
-def _reason(clash: Clash) -> str:
+def _reason_for_superseding(clash: Clash) -> str:
     if clash.check == "contradiction":
         return f"contradicted by {clash.relation.reason}"
     return "reworded" if clash.check == "duplicate" else "replaced by a similar, newer statement"

@@ -35,6 +35,8 @@ _EXAMPLES = regex(r"\b(?:examples?|bad|wrong|before|after|options?|alternatives?
 
 
 class Statement(NamedTuple):
+    """One sentence of the memory, with its file, lines and heading."""
+
     document: Document
     text: str
     start: int
@@ -52,6 +54,7 @@ class Statement(NamedTuple):
 
     @property
     def place(self) -> str:
+        """The statement's `file:line`."""
         return f"{self.document.name}:{self.line}"
 
     @property
@@ -61,28 +64,25 @@ class Statement(NamedTuple):
     @property
     def meaning(self) -> str:
         """The sentence with what its heading adds: a "never", or a scope such as "staging"."""
-        return _in_context(self.text, self.under) if self.under else self.text
+        return _with_heading_meaning(self.text, self.under) if self.under else self.text
 
     @property
     def is_an_example(self) -> bool:
+        """True if it is a quote, or is under a heading such as "Examples" or "History", and so asserts nothing."""
         return bool(_EXAMPLES.search(fold(self.under))) or self.text.startswith(("❌", "✗", '"', "“"))
 
 
 @once
 def statements(memory: Memory) -> list[Statement]:
-    """Those of the permanent layers and the learnings. Skills' references and the user's skills are left out."""
+    """Return every sentence of the permanent layers and the learnings, except skills' references and user skills."""
     documents = [
         memory.read(file)
         for file in memory.discovery.files
         if file.layer in PERMANENT
         and (file.layer is not Layer.SKILL or (file.path.name.lower() == "skill.md" and not file.outside))
     ]
-    found = [
-        each
-        for doc in paced(documents)
-        if doc.is_current and not doc.describes_its_folder
-        for each in statements_in(doc)
-    ]
+    current = (doc for doc in paced(documents) if doc.is_current and not doc.describes_its_folder)
+    found = [each for doc in current for each in statements_in(doc)]
     for lesson in lessons(memory):
         parts = sentences(lesson.text)
         found += [
@@ -93,7 +93,7 @@ def statements(memory: Memory) -> list[Statement]:
 
 
 def stated_in_the_status(memory: Memory) -> list[Statement]:
-    """Its state and its decisions, unless it is a log."""
+    """Return the sentences of the status's state and decisions, or none if it is a log or is restricted."""
     status = current_status(memory)
     if status is None or status.sensitivity.is_restricted or log_sections(status.page):
         return []
@@ -102,11 +102,12 @@ def stated_in_the_status(memory: Memory) -> list[Statement]:
 
 @once
 def statements_in(document: Document) -> tuple[Statement, ...]:
+    """Split a document into statements."""
     page, found = document.page, []
     if states_its_fact_in_the_title(document) and page.sections:
         found.append(Statement(document, document.title, page.sections[0].start, page.sections[0].body))
     is_an_index = document.path.name.lower() == "memory.md"
-    for start, stop, text, under in _blocks(page):
+    for start, stop, text, under in _prose_items(page):
         if is_an_index and _INDEX_ENTRY.match(text):
             continue  # it only repeats its note
         if not text.rstrip("*").endswith(":"):
@@ -115,8 +116,8 @@ def statements_in(document: Document) -> tuple[Statement, ...]:
     return tuple(found)
 
 
-def _blocks(page: Markdown) -> Iterator[tuple[int, int, str, str]]:
-    """List items at any depth, and paragraphs."""
+def _prose_items(page: Markdown) -> Iterator[tuple[int, int, str, str]]:
+    """Yield (start, stop, text, heading) for each paragraph, and each list item at any depth."""
     skipped, lines = generated_lines(page) | superseded_lines(page), page.lines
     titles = {section.start: section for section in page.sections}
     path: list[tuple[int, str]] = []
@@ -152,8 +153,9 @@ def _is_prose(page: Markdown, index: int) -> bool:
 
 
 @once_per_sentence
-def _in_context(text: str, under: str) -> str:
-    forbids, scopes = _added_by(under.rpartition(" / ")[2])
+def _with_heading_meaning(text: str, under: str) -> str:
+    """Return a sentence with what its heading implies written in: a "never", or a scope."""
+    forbids, scopes = _implied_by_heading(under.rpartition(" / ")[2])
     if not (forbids or scopes):
         return text
     own = terms_of(text)
@@ -164,8 +166,8 @@ def _in_context(text: str, under: str) -> str:
 
 
 @once_per_sentence
-def _added_by(heading: str) -> tuple[bool, list[Term]]:
-    """Whether it forbids what stands under it, and the scopes that it names."""
+def _implied_by_heading(heading: str) -> tuple[bool, list[Term]]:
+    """Return whether a heading forbids what stands under it, and the scopes that it names."""
     # A heading such as "Testing" names a subject, not a place.
     scopes = lexicon().scopes - {"test", "release", "debug"}
     named = [term for term in terms_of(heading) if term.concept in scopes] if len(heading.split()) <= 3 else []

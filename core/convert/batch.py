@@ -25,39 +25,41 @@ _CACHE_SIZE = 200_000_000
 def convert_all(
     paths: Sequence[Path], cache: Path, progress: Progress | None
 ) -> Generator[tuple[Path, Converted | str], None, None]:
-    """Each file's text, or the reason why it has none, as they get ready. `progress` may raise to cancel."""
+    """Yield (path, its text or the reason why it has none) as each is ready. `progress` may raise to cancel."""
     waiting: dict[Path, Path] = {}
     for path in paths:
         if progress:
             progress(0, 1)
         try:
-            ready = _at_once(path, cache, waiting)
+            ready = _convert_without_worker(path, cache, waiting)
         except Unconvertible as reason:
             yield path, str(reason)
         except OSError as error:
             yield path, cause(error)
         else:
             yield from [(path, ready)] if ready else []
-    for path, outcome in _in_workers(list(waiting), progress):
+    for path, outcome in _convert_in_workers(list(waiting), progress):
         if isinstance(outcome, Converted):
             with suppress(OSError):
                 store(waiting[path], msgspec.msgpack.encode(outcome), durable=False)
         yield path, outcome
     if waiting:
-        _trim(cache)
+        _trim_cache(cache)
 
 
 def forget(path: Path, cache: Path) -> None:
+    """Delete a file's converted text from the cache."""
     with suppress(OSError):
-        _entry(path, cache).unlink()
+        _cache_path_for(path, cache).unlink()
 
 
-def _entry(path: Path, cache: Path) -> Path:
+def _cache_path_for(path: Path, cache: Path) -> Path:
     with path.open("rb") as file:
         return cache / f"{hashlib.file_digest(file, 'sha256').hexdigest()}{path.suffix.lower()}-{_EDITION}"
 
 
-def _at_once(path: Path, cache: Path, waiting: dict[Path, Path]) -> Converted | None:
+def _convert_without_worker(path: Path, cache: Path, waiting: dict[Path, Path]) -> Converted | None:
+    """Return plain text converted, or a cached result. Otherwise add the file to `waiting` and return None."""
     kind = KINDS.get(path.suffix.lower())
     limit = limits.MATERIAL_BYTES.get(kind or "", limits.MATERIAL_TEXT_BYTES)
     if not path.is_file():
@@ -66,14 +68,14 @@ def _at_once(path: Path, cache: Path, waiting: dict[Path, Path]) -> Converted | 
         raise Unconvertible(f"it is over {limits.in_megabytes(limit)}")
     if kind is None:
         return Converted([convert_plain(path, path.read_bytes())])
-    entry = _entry(path, cache)
+    entry = _cache_path_for(path, cache)
     with suppress(OSError, msgspec.MsgspecError):
         return msgspec.msgpack.decode(entry.read_bytes(), type=Converted)
     waiting[path] = entry
     return None
 
 
-def _in_workers(paths: list[Path], progress: Progress | None) -> Iterator[tuple[Path, Converted | str]]:
+def _convert_in_workers(paths: list[Path], progress: Progress | None) -> Iterator[tuple[Path, Converted | str]]:
     sizes = {str(path): path.stat().st_size + 1 for path in paths}
     total, done = sum(sizes.values()), 0
     # A book is shared out by pages, so that no core waits for it.
@@ -91,12 +93,13 @@ def _in_workers(paths: list[Path], progress: Progress | None) -> Iterator[tuple[
                 pieces[job.path][job.part] = piece
                 done += sizes[job.path] // job.parts
                 if len(pieces[job.path]) == job.parts:
-                    yield Path(job.path), _whole([piece for _, piece in sorted(pieces.pop(job.path).items())])
+                    yield Path(job.path), _join_parts([piece for _, piece in sorted(pieces.pop(job.path).items())])
             if progress:
                 progress(done, total)
 
 
-def _whole(pieces: list[Converted | str]) -> Converted | str:
+def _join_parts(pieces: list[Converted | str]) -> Converted | str:
+    """Join the converted parts of one file, or return the reason why it has no text."""
     good = [piece for piece in pieces if isinstance(piece, Converted)]
     if len(good) < len(pieces):
         return next(piece for piece in pieces if isinstance(piece, str))
@@ -106,7 +109,7 @@ def _whole(pieces: list[Converted | str]) -> Converted | str:
     return Converted(pages, good[0].is_paged, pictures)
 
 
-def _trim(cache: Path) -> None:
+def _trim_cache(cache: Path) -> None:
     with suppress(OSError):
         kept = 0
         for status, path in sorted(((p.stat(), p) for p in cache.glob("[!.]*")), key=lambda each: -each[0].st_mtime):

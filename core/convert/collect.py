@@ -48,6 +48,7 @@ class Piece:
 
     @cached_property
     def tokens(self) -> int:
+        """An estimate of the text's size in tokens."""
         return estimate(self.text)
 
     @property
@@ -56,6 +57,8 @@ class Piece:
 
 
 class Material(NamedTuple):
+    """The converted files for an exercise, with a title and notices about what was left out."""
+
     pieces: list[Piece]
     notices: list[Notice]
     """Why a file is missing, or is not whole."""
@@ -66,12 +69,12 @@ class Material(NamedTuple):
         return sum(piece.tokens for piece in self.pieces)
 
     def titled(self, title: str) -> "Material":
-        """With no title, the pages tell one part of a book from the next."""
+        """Return a copy with this title. With none given, the picked pages are added to the present one."""
         pages = self.pieces[0].pages if len(self.pieces) == 1 else None
         return self._replace(title=" ".join(title.split()) or self.title + (f" ({as_ranges(pages)})" if pages else ""))
 
     def only_pages(self, pages: Collection[int]) -> "Material":
-        """Of each file that has pages."""
+        """Return a copy with only these pages of each PDF. Other files stay whole."""
         paged = [piece for piece in self.pieces if piece.converted.is_paged]
         if not any(min(pages) <= len(piece.converted.pages) for piece in paged):
             raise UserError(f"No PDF here has a page {min(pages)}.")
@@ -82,22 +85,24 @@ class Material(NamedTuple):
 def gather(
     workspace: Workspace, sources: Sequence[Path], progress: Progress | None = None, *, with_folder: bool = False
 ) -> Material:
-    """A lone folder's contents come without the folder, unless `with_folder`."""
-    files, harmless = dict(_files(workspace, sources, with_folder)), harmless_matches(workspace)
-    personal = _personal(workspace, files)
-    notices = [_skipped("sensitivity", workspace.name_of(path), "it is personal") for path in personal]
+    """Convert files and folders to Markdown, skipping personal ones and masking credentials.
+
+    A lone folder's contents come without the folder, unless `with_folder`.
+    """
+    files, harmless = dict(_source_files(workspace, sources, with_folder)), harmless_matches(workspace)
+    personal = _personal_files(workspace, files)
+    notices = [_skipped_notice("sensitivity", workspace.name_of(path), "it is personal") for path in personal]
     ignored = _ignored_in_folders(sources, files)
     notices += [
-        _skipped("sensitivity", workspace.name_of(path), "git ignores it; name it to load it") for path in ignored
+        _skipped_notice("sensitivity", workspace.name_of(path), "git ignores it; name it to load it")
+        for path in ignored
     ]
     found: dict[Path, Converted] = {}
-    wanted, cache = (
-        [path for path in files if path not in personal and path not in ignored],
-        workspace.cache / "converted",
-    )
+    wanted = [path for path in files if path not in personal and path not in ignored]
+    cache = workspace.cache / "converted"
     with closing(convert_all(wanted, cache, progress)) as outcomes:
         for path, outcome in outcomes:
-            if converted := _screened(workspace.name_of(path), outcome, harmless, notices):
+            if converted := _safe_to_load(workspace.name_of(path), outcome, harmless, notices):
                 found[path] = converted
             if converted is not outcome and isinstance(outcome, Converted):
                 forget(path, cache)  # it has what was masked or held back
@@ -108,11 +113,14 @@ def gather(
     paths = [path for path in files if path in found]
     names = dict(zip(paths, safe_names(_markdown_name(files[path]) for path in paths), strict=True))
     renamed = {files[path]: name for path, name in names.items()}
-    pieces = [Piece(path, name, _relinked(found[path], files[path], name, renamed)) for path, name in names.items()]
-    return Material(pieces, sorted(notices, key=lambda notice: notice.path), _title(sources, pieces))
+    pieces = [
+        Piece(path, name, _with_updated_links(found[path], files[path], name, renamed)) for path, name in names.items()
+    ]
+    return Material(pieces, sorted(notices, key=lambda notice: notice.path), _default_title(sources, pieces))
 
 
-def _files(workspace: Workspace, sources: Sequence[Path], with_folder: bool) -> Iterator[tuple[Path, str]]:
+def _source_files(workspace: Workspace, sources: Sequence[Path], with_folder: bool) -> Iterator[tuple[Path, str]]:
+    """Yield (path, relative name) for each file that the sources name or contain."""
     seen = 0
     for source in (Path(os.path.abspath(os.path.expanduser(source))) for source in sources):
         if not source.exists():
@@ -130,11 +138,12 @@ def _files(workspace: Workspace, sources: Sequence[Path], with_folder: bool) -> 
 
 
 def _ignored_in_folders(sources: Sequence[Path], paths: Collection[Path]) -> set[Path]:
+    """Return the files that git ignores inside the named folders, except those named themselves."""
     named = {Path(os.path.abspath(os.path.expanduser(source))) for source in sources}
     return {path for folder in named if folder.is_dir() for path in Ignores(folder).files(paths)} - named
 
 
-def _personal(workspace: Workspace, paths: Collection[Path]) -> list[Path]:
+def _personal_files(workspace: Workspace, paths: Collection[Path]) -> list[Path]:
     own = [folder for layer, folder in own_folders(workspace) if layer is Layer.PERSONAL]
     return [
         path
@@ -143,18 +152,20 @@ def _personal(workspace: Workspace, paths: Collection[Path]) -> list[Path]:
     ]
 
 
-def _skipped(check: Check, name: str, reason: str) -> Notice:
+def _skipped_notice(check: Check, name: str, reason: str) -> Notice:
     return Notice(check, name, 1, f"skipped, because {reason}")
 
 
-def _screened(name: str, outcome: Converted | str, harmless: frozenset[str], notices: list[Notice]) -> Converted | None:
-    """Claude reads what is loaded, so restricted text stays out and credentials are masked."""
+def _safe_to_load(
+    name: str, outcome: Converted | str, harmless: frozenset[str], notices: list[Notice]
+) -> Converted | None:
+    """Return the text with credentials masked, or None if it is unreadable or restricted. Adds to `notices`."""
     if isinstance(outcome, str):
-        notices.append(_skipped("unreadable", name, outcome))
+        notices.append(_skipped_notice("unreadable", name, outcome))
         return None
     text = outcome.text()
     if "sensitivity" in text.lower() and (tag := sensitivity_of(Markdown(text))).is_restricted:
-        notices.append(_skipped("sensitivity", name, f"it is tagged {tag.name}, and Claude would read it"))
+        notices.append(_skipped_notice("sensitivity", name, f"it is tagged {tag.name}, and Claude would read it"))
         return None
     if outcome.pictures:
         message = f"has pages that are only a picture, and stay empty: {as_ranges(outcome.pictures)}"
@@ -167,21 +178,22 @@ def _screened(name: str, outcome: Converted | str, harmless: frozenset[str], not
 
 
 def _markdown_name(name: str) -> str:
-    """Code keeps its own suffix too, which tells `stack.c` from `stack.h`."""
+    """Return the `.md` name for a converted file. Code keeps its own suffix too, to tell `stack.c` from `stack.h`."""
     path = PurePosixPath(name)
     path = path.with_suffix("") if path.suffix.lower() in (*KINDS, *PROSE_SUFFIXES) else path
     # Claude Code would take these for instructions, and an upload allows one SKILL.md.
     return f"{path}_copy.md" if path.name.lower() in ("skill", "claude", "agents") else f"{path}.md"
 
 
-def _relinked(converted: Converted, old: str, new: str, renamed: dict[str, str]) -> Converted:
+def _with_updated_links(converted: Converted, old: str, new: str, renamed: dict[str, str]) -> Converted:
     is_prose = old.lower().endswith((*PROSE_SUFFIXES, ".html", ".htm", ".ipynb"))
     if not is_prose:
         return converted
     return converted._replace(pages=[relink(converted.pages[0], old, new, renamed, only_links=True)])
 
 
-def _title(sources: Sequence[Path], pieces: list[Piece]) -> str:
+def _default_title(sources: Sequence[Path], pieces: list[Piece]) -> str:
+    """Return the brief's first heading, or else a title made from the first source's name."""
     briefs = (each for each in pieces if not each.converted.is_paged and (is_brief(each.source) or len(pieces) == 1))
     headings = (section.title for each in briefs for section in Markdown(each.text).sections[:1] if section.level == 1)
     return plain(next(headings, ""))[:80] or title_from_name(sources[0])

@@ -14,10 +14,12 @@ _LANGUAGES = {"py": "python", "js": "javascript", "ts": "typescript", "rb": "rub
 
 
 class Unconvertible(Exception):
-    """Its text is the reason, worded to follow "skipped, because"."""
+    """A file cannot be converted. The message is the reason, written to follow "skipped, because"."""
 
 
 class Converted(NamedTuple):
+    """A file's content as Markdown, page by page."""
+
     pages: list[str]
     """One item, unless the source has pages."""
     is_paged: bool = False
@@ -25,6 +27,7 @@ class Converted(NamedTuple):
     """The pages that are only a picture, counted from 1."""
 
     def text(self, only: Collection[int] | None = None) -> str:
+        """Return the Markdown, with a heading for each page if it has pages. `only` picks some of them."""
         if not self.is_paged:
             return self.pages[0]
         chosen = ((number, page) for number, page in enumerate(self.pages, 1) if only is None or number in only)
@@ -32,16 +35,18 @@ class Converted(NamedTuple):
 
 
 def fence_for(code: str) -> str:
-    """Longer than any fence inside the code."""
+    """Return a code fence that is longer than any inside the code."""
     return "`" * max((len(run) + 1 for run in re.findall(r"`{3,}", code)), default=3)
 
 
 def fenced(code: str, language: str = "") -> str:
+    """Wrap code in a Markdown code fence."""
     fence = fence_for(code)
     return f"{fence}{language}\n{code.rstrip()}\n{fence}"
 
 
 def convert_plain(name: PurePath, content: bytes) -> str:
+    """Return prose as it is, and code in a fence. Raises Unconvertible for a binary file."""
     decoded = decode(content)
     if decoded.binary or content.startswith(_OTHER_FORMATS):
         raise Unconvertible("it is not a PDF, Word file, web page, notebook, text or code")

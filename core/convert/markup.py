@@ -1,4 +1,4 @@
-"""HTML and Word files."""
+"""Converts HTML and Word files to Markdown."""
 
 import io
 import re
@@ -28,6 +28,8 @@ _ENDED_BY = {
 _NUMBERS = {"colspan": "[1-9][0-9]?", "start": "[0-9]{1,9}"}
 _SHORT_PAGE = 300
 _STARTER = re.compile(r"<form\b|\bTODO\b")
+_OPENS_CODE = re.compile(r"(?:\)|\btry|\belse|^(?:for|if|while|class) .*):$|\{$")
+_CONTINUES_CODE = re.compile(r"[ \xa0]{2}|\t|\}")
 _FIXED_WIDTH = re.compile(r"(?i)mono|courier|consol|menlo|code")
 _STYLES = """
 p[style-name='Title'] => h1:fresh
@@ -43,7 +45,10 @@ _AROUND = {"sup": ("^(", ")"), "sub": ("_(", ")"), "num": ("(", ")/"), "rad": ("
 
 
 class _Soup(BeautifulSoup):
+    """An HTML parser that closes the tags which HTML lets go unclosed, and limits nesting."""
+
     def handle_starttag(self, name: str, *arguments: Any, **options: Any) -> Tag | None:
+        """Open a tag, first closing any unclosed one that it ends."""
         while self.currentTag is not None and name in _ENDED_BY.get(self.currentTag.name, ()):
             self.handle_endtag(self.currentTag.name)
         if len(self.tagStack) > limits.DOCUMENT_DEPTH:
@@ -52,7 +57,10 @@ class _Soup(BeautifulSoup):
 
 
 class _Converter(MarkdownConverter):
+    """markdownify's converter, with Lamina's handling of code, tables, scripts and images."""
+
     def convert_pre(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        """Turn a `<pre>` element into fenced code."""
         for line_break in el.find_all("br"):
             line_break.replace_with("\n")
         classes = " ".join(str(each.get("class")) for each in (el, *el.find_all("code")))
@@ -61,10 +69,10 @@ class _Converter(MarkdownConverter):
         return f"\n\n{fenced(code, language[1] if language else '')}\n\n" if code.strip() else ""
 
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return text if el.a else _raised_or_lowered("^", text)  # a link there is a footnote
+        return text if el.a else _as_superscript_or_subscript("^", text)  # a link there is a footnote
 
     def convert_sub(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return _raised_or_lowered("_", text)
+        return _as_superscript_or_subscript("_", text)
 
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return " " + " ".join(text.replace("|", "\\|").split()) + " |" * int(str(el.get("colspan", "1")))
@@ -75,13 +83,13 @@ class _Converter(MarkdownConverter):
         return f"[{el['alt']}]" if el.get("alt") else ""
 
 
-def _raised_or_lowered(mark: str, text: str) -> str:
+def _as_superscript_or_subscript(mark: str, text: str) -> str:
     return text.strip() and (f"{mark}{text}" if text.isalnum() else f"{mark}({text.strip()})")
 
 
 def convert_html(content: bytes) -> str:
     text = decode(content).text
-    markdown = _as_markdown(text)
+    markdown = _html_to_markdown(text)
     # A page that is mostly program, as in a web course, is worth more as its source.
     is_a_program = not markdown or (len(markdown) < _SHORT_PAGE and _STARTER.search(text))
     return f"{fenced(text, 'html')}\n" if is_a_program else markdown
@@ -101,19 +109,19 @@ def convert_word(content: bytes) -> str:
             style_map=_STYLES,
             include_embedded_style_map=False,
             convert_image=mammoth.images.img_element(lambda image: {}),
-            transform_document=mammoth.transforms.paragraph(_as_code),
+            transform_document=mammoth.transforms.paragraph(_mark_monospace_as_code),
         )
     except RecursionError:
         raise
     except (OSError, KeyError, *ZIP_ERRORS):
         raise Unconvertible("it is a broken Word file") from None
-    if not (markdown := _as_markdown(result.value)):
+    if not (markdown := _html_to_markdown(result.value)):
         raise Unconvertible("it has no text")
     return markdown
 
 
-def _as_code(paragraph: Any) -> Any:
-    """People mark code by its font, or by indenting it with spaces, more often than by a style."""
+def _mark_monospace_as_code(paragraph: Any) -> Any:
+    """Give a Word paragraph in a fixed-width font the Code style, which people seldom apply themselves."""
     import mammoth
 
     runs = mammoth.transforms.get_descendants_of_type(paragraph, mammoth.documents.Run)
@@ -122,7 +130,7 @@ def _as_code(paragraph: Any) -> Any:
     return paragraph
 
 
-def _as_markdown(html: str) -> str:
+def _html_to_markdown(html: str) -> str:
     with warnings.catch_warnings(action="ignore"):
         soup = _Soup(html, "html.parser")
     title = soup.title.get_text(strip=True) if soup.title and not soup.h1 else ""
@@ -136,23 +144,19 @@ def _as_markdown(html: str) -> str:
         for element in soup.select(f"[{name}]"):
             if not re.fullmatch(number, str(element[name])):
                 del element[name]
-    _keep_indented_paragraphs(soup)
+    _join_indented_code(soup)
     converter = _Converter(heading_style=ATX, bullets="-", escape_underscores=False, table_infer_header=True)
     body = converter.convert_soup(soup).strip()
     return body and (f"# {title}\n\n" if title else "") + f"{body}\n"
 
 
-def _keep_indented_paragraphs(soup: BeautifulSoup) -> None:
-    """A paragraph that ends in `:` or `{`, with indented ones after it, is code in an ordinary font."""
+def _join_indented_code(soup: BeautifulSoup) -> None:
+    """Turn a paragraph that ends in `:` or `{`, and the indented ones after it, into one code block."""
     for paragraph in soup.find_all("p"):
-        if paragraph.decomposed or not re.search(
-            r"(?:\)|\btry|\belse|^(?:for|if|while|class) .*):$|\{$", paragraph.text
-        ):
+        if paragraph.decomposed or not _OPENS_CODE.search(paragraph.text):
             continue
         lines = [paragraph.text]
-        while (
-            (after := paragraph.find_next_sibling()) and after.name == "p" and re.match(r"[ \xa0]{2}|\t|\}", after.text)
-        ):
+        while (after := paragraph.find_next_sibling()) and after.name == "p" and _CONTINUES_CODE.match(after.text):
             lines.append(after.text)
             after.decompose()
         if len(lines) > 1:
@@ -160,18 +164,19 @@ def _keep_indented_paragraphs(soup: BeautifulSoup) -> None:
 
 
 def with_equations_as_text(content: bytes) -> io.BytesIO:
+    """Return a copy of a Word file in which each equation is plain text."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         body = archive.read(_BODY).decode("utf-8", "surrogateescape") if _BODY in archive.namelist() else ""
         if "<m:oMath" not in body:
             return io.BytesIO(content)
-        rewritten, copy = _EQUATION.sub(_as_a_run, body).encode("utf-8", "surrogateescape"), io.BytesIO()
+        rewritten, copy = _EQUATION.sub(_equation_as_text_run, body).encode("utf-8", "surrogateescape"), io.BytesIO()
         with zipfile.ZipFile(copy, "w") as out:
             for name in archive.namelist():
                 out.writestr(name, rewritten if name == _BODY else archive.read(name))
     return copy
 
 
-def _as_a_run(equation: re.Match[str]) -> str:
+def _equation_as_text_run(equation: re.Match[str]) -> str:
     pieces = _PIECE.findall(equation[0])
     text = "".join(_AROUND.get(part, "()")[bool(ends)] if part else said + sign for said, ends, part, sign in pieces)
     text = re.sub(r"([_^])\((\w+)\)", r"\1\2", text)

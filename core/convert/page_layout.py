@@ -21,7 +21,7 @@ _OPENS_A_BLOCK = re.compile(
 _MARKUP = re.compile(r"#|```|~~~|<!--|(?:-{3,}|={3,})$")
 _LEADERS = re.compile(r"(?: ?\.){5,} ?")
 _BREAK = re.compile("[\x02\ufffe\xad](.?)")
-# Old TeX fonts print an accent as a letter of its own, before the one that carries it.
+# Old TeX fonts print an accent as a letter of its own, before the one that it belongs to.
 _ACCENTS = {"´": "\u0301", "˜": "\u0303", "¨": "\u0308", "ˆ": "\u0302"}
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([aeiounıAEIOUN])")
 _TIDY = str.maketrans(
@@ -35,6 +35,8 @@ _UNTIDY = re.compile(f"[{re.escape(''.join([*map(chr, _TIDY), *_ACCENTS]))}\x02\
 
 
 class PrintedLine(NamedTuple):
+    """One line of a PDF page, with its position and size."""
+
     text: str
     x: float
     y: float
@@ -46,25 +48,26 @@ class PrintedLine(NamedTuple):
 
 
 def as_markdown(lines: Sequence[PrintedLine]) -> str:
+    """Turn a page's printed lines into Markdown paragraphs, headings and code."""
     heights = sorted(line.height for line in lines if not line.pitch and len(line.text) > _FULL_LINE)
     heights = heights or sorted(line.height for line in lines if not line.pitch)
     steps = sorted(step for above, line in pairwise(lines) if (step := above.y - line.y) > 2)
     size, step = heights[len(heights) // 2] if heights else 0, steps[len(steps) // 3] if steps else 0
     blocks: list[str] = []
-    for is_code, run in groupby(zip(_code_marks(lines), lines, strict=True), lambda pair: pair[0]):
+    for is_code, run in groupby(zip(_which_lines_are_code(lines), lines, strict=True), lambda pair: pair[0]):
         members = [line for _, line in run]
-        blocks += [_code(members)] if is_code else _prose(members, size, step)
+        blocks += [_as_fenced_code(members)] if is_code else _paragraphs_and_headings(members, size, step)
     return "\n\n".join(blocks)
 
 
-def _code_marks(lines: Sequence[PrintedLine]) -> list[bool]:
+def _which_lines_are_code(lines: Sequence[PrintedLine]) -> list[bool]:
     marks = [bool(line.pitch) or not line.text.strip("{}()[]; ") for line in lines]
     margin = None
     for at, line in enumerate(lines):
         # Slides often set code in an ordinary font. It then shows by what opens a block and what stands under it.
         if margin is not None and (line.x > margin + 1 or line.text.startswith(("}", "else", "elif ", "except"))):
             marks[at] = True
-        elif not line.pitch and at + 1 < len(lines) and lines[at + 1].x > line.x + 1 and _opens_a_block(line.text):
+        elif not line.pitch and at + 1 < len(lines) and lines[at + 1].x > line.x + 1 and _opens_a_code_block(line.text):
             marks[at], margin = True, line.x
         else:
             margin = None
@@ -72,15 +75,16 @@ def _code_marks(lines: Sequence[PrintedLine]) -> list[bool]:
     marks.append(False)  # stands for the line before the first, and after the last
     for at in (*range(len(lines)), *reversed(range(len(lines)))) if any(marks) else ():
         if not marks[at] and (marks[at - 1] or marks[at + 1]):
-            marks[at] = _belongs(lines[at], [lines[near] for near in (at - 1, at + 1) if marks[near]])
+            marks[at] = _continues_code(lines[at], [lines[near] for near in (at - 1, at + 1) if marks[near]])
     return marks[:-1]
 
 
-def _opens_a_block(text: str) -> bool:
+def _opens_a_code_block(text: str) -> bool:
     return len(text) <= _LONGEST_CODE_LINE and bool(_OPENS_A_BLOCK.match(text))
 
 
-def _belongs(line: PrintedLine, code: list[PrintedLine]) -> bool:
+def _continues_code(line: PrintedLine, code: list[PrintedLine]) -> bool:
+    """True if a line in an unknown font belongs to the lines of code next to it."""
     if len(code) == 2 and line.x > min(each.x for each in code) + 1 and code[0].y - code[1].y < 3 * code[0].height:
         return True
     if line.x < min(each.x for each in code) - 8 * max(each.pitch for each in code) - 1:
@@ -88,12 +92,12 @@ def _belongs(line: PrintedLine, code: list[PrintedLine]) -> bool:
     if all(abs(each.y - line.y) > 2.5 * each.height for each in code):
         return False
     same_size = any(abs(each.height - line.height) < 0.02 * each.height for each in code if each.pitch)
-    return (
-        same_size and len(line.text) < 12 and (line.text[-1] != "." or not line.text.strip("."))
-    ) or line.text.startswith(("#", "//"))
+    is_a_fragment = same_size and len(line.text) < 12 and (line.text[-1] != "." or not line.text.strip("."))
+    return is_a_fragment or line.text.startswith(("#", "//"))
 
 
-def _code(lines: list[PrintedLine]) -> str:
+def _as_fenced_code(lines: list[PrintedLine]) -> str:
+    """Return lines as fenced code, with the indentation and blank lines that their positions show."""
     margin = min(line.x for line in lines)
     pitch = max(line.pitch for line in lines)
     if not pitch:  # four spaces for the smallest step
@@ -102,20 +106,22 @@ def _code(lines: list[PrintedLine]) -> str:
     for above, line in pairwise([lines[0], *lines]):
         if above.y - line.y > 1.7 * max(line.height, above.height):
             rows.append("")
-        rows.append(" " * min(_DEEPEST, round((line.x - margin) / pitch)) + _tidied(line.text))
+        rows.append(" " * min(_DEEPEST, round((line.x - margin) / pitch)) + _clean_pdf_text(line.text))
     return fenced("\n".join(rows))
 
 
-def _prose(lines: list[PrintedLine], size: float, step: float) -> Iterator[str]:
+def _paragraphs_and_headings(lines: list[PrintedLine], size: float, step: float) -> Iterator[str]:
     paragraph: list[str] = []
     above, margin = None, math.inf
     for line in lines:
-        text = _tidied(line.text)
+        text = _clean_pdf_text(line.text)
         if ". . ." in text or "....." in text:
             text = _LEADERS.sub(" … ", text)
-        is_a_heading = line.height > _HEADING_SIZE * size and len(text) <= _LONGEST_HEADING and _is_a_title(text)
+        is_a_heading = (
+            line.height > _HEADING_SIZE * size and len(text) <= _LONGEST_HEADING and _looks_like_a_title(text)
+        )
         gap = abs(above.y - line.y) - step * _PARAGRAPH_GAP if above else 0
-        if paragraph and above and (is_a_heading or (gap > 0 and gap > step * _breaks_in(above.text))):
+        if paragraph and above and (is_a_heading or (gap > 0 and gap > step * _count_hyphen_breaks(above.text))):
             yield "\n".join(paragraph)
             paragraph = []
         if is_a_heading:
@@ -131,31 +137,27 @@ def _prose(lines: list[PrintedLine], size: float, step: float) -> Iterator[str]:
         yield "\n".join(paragraph)
 
 
-def _breaks_in(text: str) -> int:
-    """Where a word was hyphenated, pdfium has joined several printed lines."""
+def _count_hyphen_breaks(text: str) -> int:
+    """Count the hyphenated line breaks in a text. At each, pdfium has joined two printed lines."""
     return text.count("\ufffe") + text.count("\x02")
 
 
-def _is_a_title(text: str) -> bool:
+def _looks_like_a_title(text: str) -> bool:
     return (
         len(text) > 2 and (text[0].isdigit() or (text[0].isalpha() and not text[0].islower())) and text[-1] not in ".,;"
     )
 
 
-def _joined(match: re.Match[str]) -> str:
-    """A hyphen at a line's end is a real one before a capital or a digit, and inside an address."""
-    return (
-        match[1]
-        if match[1].islower() and "/" not in match.string[: match.start()].rpartition(" ")[2]
-        else f"-{match[1]}"
-    )
+def _rejoin_hyphenated(match: re.Match[str]) -> str:
+    """Rejoin a word split at a line's end. The hyphen stays before a capital or a digit, and in an address."""
+    is_one_word = match[1].islower() and "/" not in match.string[: match.start()].rpartition(" ")[2]
+    return match[1] if is_one_word else f"-{match[1]}"
 
 
-def _tidied(text: str) -> str:
-    if text.isascii() and text.isprintable():
+def _clean_pdf_text(text: str) -> str:
+    """Rejoin hyphenated words, attach loose accents, expand ligatures and drop control characters."""
+    if (text.isascii() and text.isprintable()) or not _UNTIDY.search(text):
         return text
-    if not _UNTIDY.search(text):
-        return text
-    text = _BREAK.sub(_joined, text)
+    text = _BREAK.sub(_rejoin_hyphenated, text)
     text = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], text)
     return unicodedata.normalize("NFC", text.translate(_TIDY))

@@ -21,6 +21,8 @@ _REPLY = msgspec.json.Decoder(Converted | str)
 
 
 class Job(NamedTuple):
+    """One file, or one part of a PDF, for a worker to convert."""
+
     path: str
     kind: str
     part: int = 0
@@ -37,7 +39,7 @@ def worker_count() -> int:
 
 
 def run_jobs(jobs: Sequence[Job]) -> Generator[Outcome | None, None, None]:
-    """Outcomes as they come, and None in between so that the caller can give up. Closing this ends the workers."""
+    """Yield outcomes as they come, and None in between so the caller can give up. Closing this ends the workers."""
     waiting, finished = SimpleQueue[Job](), SimpleQueue[Outcome]()
     for job in jobs:
         waiting.put(job)
@@ -58,6 +60,8 @@ def run_jobs(jobs: Sequence[Job]) -> Generator[Outcome | None, None, None]:
 
 
 class _Worker(threading.Thread):
+    """A thread that feeds jobs to one converter process."""
+
     def __init__(self, waiting: SimpleQueue[Job], finished: SimpleQueue[Outcome]) -> None:
         super().__init__(daemon=True)
         self._waiting, self._finished = waiting, finished
@@ -65,15 +69,17 @@ class _Worker(threading.Thread):
         self._turn, self._is_wanted = threading.Lock(), True
 
     def run(self) -> None:
+        """Convert jobs from the queue until it is empty or the worker is stopped."""
         try:
             with suppress(Empty):
                 while self._is_wanted:
                     job = self._waiting.get_nowait()
-                    self._finished.put((job, self._ask(job)))
+                    self._finished.put((job, self._convert_in_process(job)))
         finally:
             self._end_process()
 
     def stop(self) -> None:
+        """Kill the converter process, and wait for the thread to end."""
         with self._turn:
             self._is_wanted = False
             if self._process:
@@ -81,7 +87,8 @@ class _Worker(threading.Thread):
         if self.is_alive():
             self.join()
 
-    def _ask(self, job: Job) -> Converted | str:
+    def _convert_in_process(self, job: Job) -> Converted | str:
+        """Send a job to the converter process, and return its result or the reason why it failed."""
         try:
             process = self._running_process()
             assert process.stdin and process.stdout
@@ -98,6 +105,7 @@ class _Worker(threading.Thread):
         return reply
 
     def _running_process(self) -> subprocess.Popen[bytes]:
+        """Return the converter process, starting it if need be."""
         with self._turn:
             if not self._is_wanted:
                 raise InterruptedError

@@ -12,6 +12,7 @@ from lamina.core.convert.converted import Converted, Unconvertible
 
 
 def convert(path: str, kind: str, part: int, parts: int) -> Converted:
+    """Convert one file, or part of a PDF, with the converter for its kind."""
     if kind == "pdf":
         from lamina.core.convert.pdf import convert_pdf
 
@@ -26,7 +27,7 @@ def convert(path: str, kind: str, part: int, parts: int) -> Converted:
 
 
 def _limit_memory() -> None:
-    """Where the system allows it, and no lower limit is already in force."""
+    """Cap this process's memory, where the system allows it and no lower limit is in force."""
     if sys.platform == "win32":
         return
     import resource
@@ -38,6 +39,7 @@ def _limit_memory() -> None:
 
 
 def main() -> None:
+    """Read jobs from standard input, and answer each with a line of JSON."""
     _limit_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides, and ends this process
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")

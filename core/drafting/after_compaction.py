@@ -36,7 +36,10 @@ _CLUES = ("decid", "decis", "agreed", "settled", "chose", "we'll", "we will", "c
 
 
 def recap(memory: Memory, session_id: str, transcript: Path | None) -> str:
-    """The user's decisions go first, then Claude's, then other prompts; and later ones before earlier ones."""
+    """Return a Markdown section that quotes the session's decisions and corrections.
+
+    If not all fit, the user's decisions go first, then Claude's, then other prompts; later before earlier.
+    """
     exchanges = quotable_exchanges(memory, _sessions(memory, session_id, transcript))
     ranks: dict[str, int] = {}
     for rank, text in (pair for exchange in exchanges for pair in _ranked(exchange)):
@@ -58,6 +61,7 @@ def recap(memory: Memory, session_id: str, transcript: Path | None) -> str:
 
 
 def _sessions(memory: Memory, session_id: str, transcript: Path | None) -> list[Session]:
+    """Return the session in a list, read from its transcript or its copy. The list is empty if that fails."""
     with suppress(OSError, UserError):
         if transcript:
             return [read_transcript(memory.workspace, session_id or transcript.stem, transcript)]
@@ -66,11 +70,13 @@ def _sessions(memory: Memory, session_id: str, transcript: Path | None) -> list[
 
 
 def _typed(exchange: SessionExchange) -> str:
+    """Return what the user typed in an exchange, without pasted text."""
     block = exchange.block
     return (block.prompt if block.unpasted is None else block.unpasted).strip() if block.is_prompt else ""
 
 
 def _ranked(exchange: SessionExchange) -> Iterator[tuple[int, str]]:
+    """Yield (priority, quote) for what is worth repeating from an exchange."""
     said, typed = list(_said(exchange)), _typed(exchange)
     # No list of phrases knows every way to decide something, so short prompts take the room that is left.
     is_quoted = any(who == _USER for who, _ in said)
@@ -80,6 +86,7 @@ def _ranked(exchange: SessionExchange) -> Iterator[tuple[int, str]]:
 
 
 def _said(exchange: SessionExchange) -> Iterator[tuple[str, str]]:
+    """Yield (speaker, quote) for each decision and correction in an exchange."""
     block = exchange.block
     typed = _typed(exchange)
     found = [
@@ -102,6 +109,7 @@ def _said(exchange: SessionExchange) -> Iterator[tuple[str, str]]:
 
 
 def _settled_by_claude(reply: str) -> Iterator[str]:
+    """Yield the lessons and decisions that a reply states."""
     lowered = reply.lower()
     if "[learn" in lowered:
         yield from (lesson.text for lesson in tagged_lessons(reply))
@@ -113,6 +121,6 @@ def _settled_by_claude(reply: str) -> Iterator[str]:
 
 
 def _as_written(line: str) -> list[str]:
-    """Its sentences, unless splitting would change a character of them."""
+    """Split a line into sentences, unless splitting would change a character of them."""
     split = sentences(line)
     return split if all(sentence in line for sentence in split) else [line.strip()]

@@ -1,4 +1,4 @@
-"""Putting a draft together from commits and blocks. A short true draft beats a long noisy one."""
+"""Putting a draft together from commits and exchanges. A short true draft beats a long noisy one."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath, PureWindowsPath
@@ -26,7 +26,7 @@ _EDITED = {"en": "Edited {}", "es": "Editado {}"}
 
 
 class SessionExchange(NamedTuple):
-    """A block in its place. `previous` is None at the start of a session, or if that block may not be quoted."""
+    """An exchange with its place in a session. `previous` is None at the start, or if it may not be quoted."""
 
     session: str
     number: int
@@ -45,7 +45,10 @@ def compose(
     *,
     with_files: bool = True,
 ) -> list[DraftLine]:
-    """`edited` are files that git sees as changed. What `told` says, or was `taken_back`, is left out."""
+    """Return a journal draft's lines, from commits, exchanges and the files that git sees as `edited`.
+
+    What `told` already says, or what was `taken_back`, is left out.
+    """
     found = [
         DraftLine(Topic.SHIPPED, commit.subject, commit=commit.sha, weight=6) for commit in commits[-_COMMITS_SHOWN:]
     ]
@@ -74,19 +77,20 @@ def compose(
 
 
 def _was_taken_back(finding: DraftLine, commits: Sequence[Commit]) -> bool:
-    """Claude reports work as done, also when its commit is reverted later."""
+    """True if the line reports work whose commit was reverted later."""
     is_a_report = finding.topic is Topic.SHIPPED and not finding.commit
     return is_a_report and any(_repeats(finding, commit.subject) for commit in commits)
 
 
 def _is_done(finding: DraftLine, shipped: list[str]) -> bool:
-    """A step or a plan that was carried out is already there, under Shipped."""
+    """True if the line is a next step or a plan that is already under Shipped."""
     if finding.topic is Topic.DECISIONS and finding.text.startswith("Plan: "):
         return coverage(finding.text.removeprefix("Plan: "), " ".join(shipped)) >= _SAME_THING
     return finding.topic is Topic.NEXT and any(coverage(finding.text, text) >= 0.9 for text in shipped)
 
 
 def _unfinished(exchanges: Sequence[SessionExchange]) -> Iterator[DraftLine]:
+    """Yield a next step for each of Claude's to-dos that was neither done nor dropped."""
     waiting: dict[str, SessionExchange] = {}
     for exchange in exchanges:
         for text in (*exchange.block.dropped_tasks, *(task.text for task in exchange.block.tasks if task.done)):
@@ -102,10 +106,7 @@ def _unfinished(exchanges: Sequence[SessionExchange]) -> Iterator[DraftLine]:
 
 
 def _best(found: list[DraftLine], told: Sequence[str]) -> list[DraftLine]:
-    """Return each session's weightiest distinct lines, in the order in which they happened.
-
-    Among equals, the later one wins.
-    """
+    """Return each session's weightiest distinct lines, in their original order. Among equals, the later wins."""
     chosen: list[int] = []
     for index in sorted(range(len(found)), key=lambda index: (found[index].weight, index), reverse=True):
         each, others = found[index], [found[other].text for other in chosen]
@@ -118,7 +119,7 @@ def _best(found: list[DraftLine], told: Sequence[str]) -> list[DraftLine]:
 
 
 def _repeats(finding: DraftLine, other: str) -> bool:
-    """Work is often told twice in other words. Two decisions that differ by a word are two, unless for one purpose."""
+    """True if the line says the same as `other`. Two decisions for the same purpose count as the same."""
     if finding.topic is Topic.DECISIONS:
         mine, theirs = (
             keywords(match[1]) if (match := _PURPOSE.search(text)) else None for text in (finding.text, other)
@@ -132,7 +133,7 @@ def _repeats(finding: DraftLine, other: str) -> bool:
 def _edited(
     commits: Sequence[Commit], exchanges: Sequence[SessionExchange], edited: Sequence[str], language: str
 ) -> Iterator[DraftLine]:
-    """One line for the files that no commit accounts for. Scratch files outside the project are not among them."""
+    """Yield one line that lists the project's edited files which no commit accounts for."""
     committed = {name for commit in commits for name in commit.files}
     by_claude = {name: exchange for exchange in exchanges for name in exchange.block.files if _is_inside(name)}
     uncommitted = [name for name in by_claude if not any(f"/{other}".endswith(f"/{name}") for other in committed)]
@@ -154,4 +155,5 @@ def _edited(
 
 
 def _is_inside(name: str) -> bool:
+    """True if the path is relative, and so inside the project."""
     return not name.startswith(("/", "~")) and not PureWindowsPath(name).is_absolute()

@@ -41,6 +41,7 @@ _POLL_SECONDS = 0.05
 
 
 def wrap_up_prompt(language: str) -> str:
+    """Return the prompt that asks a model to write the journal entry."""
     language = language if language in _INSTRUCTIONS else "en"
     return _INSTRUCTIONS[language].format(
         headings="\n".join(f"## {wording(language).topics[topic]}" for topic in Topic)
@@ -48,7 +49,7 @@ def wrap_up_prompt(language: str) -> str:
 
 
 def material(commits: Sequence[Commit], exchanges: Sequence[SessionExchange], language: str) -> str:
-    """What a drafter is sent. If the session is too long, its start is left out, and the text says so."""
+    """Return the text that a drafter is sent: the prompt, commits and exchanges. A long session loses its start."""
     blocks: list[str] = []
     size = 0
     for exchange in reversed(exchanges):
@@ -79,7 +80,10 @@ def material(commits: Sequence[Commit], exchanges: Sequence[SessionExchange], la
 
 
 def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lambda: False) -> Draft:
-    """It runs in an empty folder, so that a tool which reads the current project's settings finds none."""
+    """Run the user's drafter command on the text, and parse its answer as a draft.
+
+    It runs in an empty folder, so that a tool which reads the current project's settings finds none.
+    """
     name = f"The drafter ({drafter.command[0]})"
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -141,6 +145,7 @@ def _as_on_a_screen(output: bytes) -> str:
 def _wait(
     process: subprocess.Popen[bytes], name: str, seconds: int, cancelled: Callable[[], bool], written: Callable[[], int]
 ) -> None:
+    """Wait for the drafter to end. Raises UserError if it is cancelled, takes too long or writes too much."""
     deadline = time.monotonic() + seconds
     while process.poll() is None:
         if cancelled():

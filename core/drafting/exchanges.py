@@ -1,4 +1,4 @@
-"""The blocks that a draft may draw on."""
+"""The exchanges that a draft may draw on."""
 
 from collections.abc import Iterable, Iterator
 
@@ -28,7 +28,7 @@ def quotable_exchanges(memory: Memory, sessions: Iterable[Session]) -> Iterator[
 
 
 def is_memory(memory: Memory, name: str) -> bool:
-    """Keeping the memory is bookkeeping, not work."""
+    """True if the path is a memory file or one of Lamina's own. Editing those is bookkeeping, not work."""
     folder = memory.discovery.exercise_folder
     if folder and (memory.root / name).is_relative_to(folder):
         return True

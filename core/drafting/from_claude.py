@@ -52,6 +52,7 @@ _WORDING = {
 
 
 def from_claude(block: Exchange, language: str) -> Iterator[DraftLine]:
+    """Yield draft lines for the work done and the lessons learned in Claude's side of an exchange."""
     yield from (DraftLine(Topic.SHIPPED, subject, weight=5) for subject in block.commits)
     summary = _summary_of_work(block)
     finished = [
@@ -72,7 +73,7 @@ def from_claude(block: Exchange, language: str) -> Iterator[DraftLine]:
 
 
 def left_open(block: Exchange) -> Iterator[DraftLine]:
-    """What the last block of a session leaves unanswered or undone."""
+    """Yield the next steps and open questions from the last exchange of a session."""
     if not block.replies:
         return
     page = Markdown(block.replies[-1])
@@ -90,16 +91,18 @@ def left_open(block: Exchange) -> Iterator[DraftLine]:
 
 
 def is_worth_doing(task: str) -> bool:
+    """True unless the to-do is only about reading or exploring."""
     return not re.match(r"(?i)(?:read|examine|look|understand|explore|leer|entender|explorar)\b", task)
 
 
 def _closing_sentences(block: Exchange) -> list[str]:
+    """Return the sentences of an exchange's last reply."""
     last = block.replies[-1] if block.replies and not block.replies[-1].startswith(ASIDE) else ""
     return [sentence for line in prose_lines(last) for sentence in sentences(line)]
 
 
 def _summary_of_work(block: Exchange) -> str | None:
-    """Only where files were in fact edited, so that a claim alone is never taken for work."""
+    """Return Claude's one-line account of what it did, but only if it really edited files."""
     for sentence in _closing_sentences(block)[:4] if block.files else ():
         if report := _REPORTS_WORK.match(sentence):
             what = re.sub(
@@ -113,6 +116,7 @@ def _summary_of_work(block: Exchange) -> str | None:
 
 
 def _fixed(fix: CommandFix, language: str) -> str | None:
+    """Return a lesson from a command that failed and was then made to work, or None if there is none to draw."""
     another_way, mended = _WORDING.get(language, _WORDING["en"])
     if (
         max(len(fix.command), len(fix.instead)) > _SHORT_COMMAND

@@ -28,7 +28,7 @@ class _Stance(IntEnum):
 
 
 def from_the_user(block: Exchange, previous: Exchange | None) -> Iterator[DraftLine]:
-    """`previous` is the block before it in the same session."""
+    """Yield draft lines for the user's decisions, corrections, doubts and plans in an exchange."""
     for question, answer in block.choices:
         line = as_line(f"{question.strip()} {re.sub(_OPTION_WORDS, '', answer)}")
         if line and not phrases.ASKS_FOR_A_TASK.match(question):
@@ -46,6 +46,7 @@ def from_the_user(block: Exchange, previous: Exchange | None) -> Iterator[DraftL
 
 
 def _stance(said: list[str], block: Exchange, previous: Exchange | None, reply: str) -> _Stance:
+    """Judge how strongly a prompt pushes back on the previous reply."""
     if not said or not (previous and (previous.replies or previous.commands or previous.files)):
         return _Stance.OPENS
     # After a question, "No, …" is as likely an answer as a correction.
@@ -58,6 +59,7 @@ def _stance(said: list[str], block: Exchange, previous: Exchange | None, reply: 
 
 
 def _from_sentences(said: list[str], stance: _Stance) -> Iterator[DraftLine]:
+    """Yield a draft line for each sentence that is a doubt, a plan, a decision, a rule or a correction."""
     for position, whole in enumerate(said):
         sentence = without_interjections(phrases.SAYS_IT_IS_WRONG.sub("", whole).lstrip(" ,.:!—-"))
         if phrases.DOUBTS.match(sentence) and not phrases.ASKS_FOR_HELP.search(sentence):
@@ -78,6 +80,7 @@ def _from_sentences(said: list[str], stance: _Stance) -> Iterator[DraftLine]:
 
 
 def _decision(sentence: str) -> str | None:
+    """Return the decision that a sentence states, or None."""
     if choice := phrases.DECIDES.match(sentence):
         return f"Do not {choice['what']}" if choice["not"] else str(choice["what"])
     if (pick := phrases.PICKS.match(sentence)) and not re.match(r"(?i)(?:it|that|this|[a-d]|\d)\b", pick["what"]):
@@ -86,6 +89,7 @@ def _decision(sentence: str) -> str | None:
 
 
 def _corrects(sentence: str, stance: _Stance) -> bool:
+    """True if the sentence corrects Claude, given how strongly the prompt pushes back."""
     if phrases.INSTRUCTS.match(sentence):
         return stance >= _Stance.DOUBTS or (stance is _Stance.FOLLOWS and bool(phrases.CONTRASTS.search(sentence)))
     if phrases.FORBIDS.match(sentence):
@@ -100,7 +104,7 @@ def _corrects(sentence: str, stance: _Stance) -> bool:
 
 
 def _answer_to(reply: str, said: str, prompt: str) -> Iterator[DraftLine]:
-    """A short answer is a decision if what Claude had asked makes plain which one."""
+    """Yield the decision that a short answer makes, if Claude's question shows which one it is."""
     closing = [sentence for line in prose_lines(reply)[-3:] for sentence in sentences(line)]
     answer, go_with = without_interjections(said), "Usar" if looks_spanish(reply) or "¿" in reply else "Go with"
     proposals = [match for sentence in closing if (match := phrases.PROPOSES.match(without_interjections(sentence)))]
@@ -130,5 +134,6 @@ def _answer_to(reply: str, said: str, prompt: str) -> Iterator[DraftLine]:
 
 
 def _found(topic: Topic, sentence: str, weight: int) -> Iterator[DraftLine]:
+    """Yield the sentence as a draft line, if it can stand alone."""
     if line := as_line(sentence):
         yield DraftLine(topic, line, weight=weight)

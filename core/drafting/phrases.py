@@ -1,4 +1,4 @@
-"""How people word a decision, a correction, a doubt or a plan, in English and Spanish."""
+"""How people phrase a decision, a correction, a doubt or a plan, in English and Spanish."""
 
 from lamina.core.text.regex import regex
 

@@ -31,7 +31,7 @@ _POINTS_ELSEWHERE = regex(
 
 
 def prose_lines(text: str) -> list[str]:
-    """Without code, quotes and tables."""
+    """Return a message's non-blank lines, without code, quotes and tables."""
     page = Markdown(text)
     pairs = zip(page.lines, page.kinds, strict=True)
     return [
@@ -40,12 +40,13 @@ def prose_lines(text: str) -> list[str]:
 
 
 def own_words(prompt: str) -> list[str]:
-    """The sentences that a person wrote, as opposed to pasted. In a long prompt, those are at its start."""
+    """Return the sentences that a person wrote, as opposed to pasted. In a long prompt, those are at its start."""
     lines = prose_lines(prompt[:3000])
     return [sentence for line in (lines if len(lines) <= 8 else lines[:1]) for sentence in sentences(line)]
 
 
 def sentences(line: str) -> list[str]:
+    """Split a line into sentences, without its bullet, link targets, bold marks and emoji."""
     bullet = BULLET.match(line)
     line = _DECORATION.sub("", _LINK.sub(r"\1", line[bullet.end() if bullet else 0 : 2000]))
     return [" ".join(sentence.split()) for sentence in _END.split(line) if sentence.strip()]
@@ -56,7 +57,7 @@ def without_interjections(sentence: str) -> str:
 
 
 def as_line(sentence: str, at_least: int = 2) -> str | None:
-    """The sentence as a line of a journal, or None if it would not read well there."""
+    """Return the sentence as a line of a journal, or None if it would not read well there."""
     text = re.sub(r"(?i),? (?:otherwise|thanks|please|por favor|gracias)\b[\w ]{0,12}$", "", sentence.strip(" .!:,;"))
     if len(text) > LONGEST_LINE:
         clauses = [

@@ -56,16 +56,19 @@ _ACKNOWLEDGES = regex(
 
 
 class Steer(NamedTuple):
+    """A correction by the user: the rule that it amounts to, and the words that were said."""
+
     rule: str
     said: str
 
 
 def only_acknowledges(prompt: str) -> bool:
+    """True if the prompt says no more than "ok", "thanks" or "go on"."""
     return bool(_ACKNOWLEDGES.fullmatch(prompt.strip()))
 
 
 def steers_in(said: list[str]) -> Iterator[Steer]:
-    """`said` is a prompt's sentences, in order."""
+    """Yield the corrections among a prompt's sentences."""
     for before, sentence in zip(["", *said], said, strict=False):
         unadorned = without_interjections(sentence)
         bare = without_interjections(_AGAIN.sub("", unadorned))
@@ -83,6 +86,7 @@ def steers_in(said: list[str]) -> Iterator[Steer]:
 
 
 def _rule(bare: str, *, objects: bool) -> str | None:
+    """Return the rule that a correcting sentence amounts to, or None if it is no correction."""
     if omitted := _OMITTED.match(bare):
         return as_line(omitted["what"] or omitted["first"], 1)
     if named := _NAMES_A_THING.match(bare):

@@ -18,7 +18,7 @@ _LABEL = regex(r"\**[A-Z]\w+\**:")
 
 
 def tagged_lessons(text: str) -> Iterator[DraftLine]:
-    """The rule, the Mistake and the Correction come out as one line each, which is how learnings are read."""
+    """Yield a draft line for each `[LEARN]` block, with its rule, Mistake and Correction on a line each."""
     page = Markdown(text)
     for index, line in enumerate(page.lines):
         if page.kinds[index] not in (Kind.TEXT, Kind.HEADING) or not (tagged := _TAG.search(line)):
@@ -34,6 +34,7 @@ def tagged_lessons(text: str) -> Iterator[DraftLine]:
 
 
 def _is_a_lesson(before: str, tag: str, text: str) -> bool:
+    """True if the tag opens a real lesson, and is not just quoted or talked about."""
     is_quoted = before.count("`") % 2 or before.count('"') % 2 or before.count("“") > before.count("”")
     if is_quoted or _ABOUT_THE_TAG.match(text):
         return False
@@ -43,7 +44,7 @@ def _is_a_lesson(before: str, tag: str, text: str) -> bool:
 
 
 def _with_continuation(page: Markdown, start: int, rule: str) -> list[str]:
-    """Up to a blank line, unless a colon or a label shows that the lesson goes on after it."""
+    """Return a lesson's rule and details, read up to a blank line unless a colon or a label shows more follows."""
     parts, own_item = [rule], _ITEM.match(page.lines[start])
     after_a_blank, is_complete = False, page.kinds[start] is Kind.HEADING
     for line, kind in zip(page.lines[start + 1 :], page.kinds[start + 1 :], strict=True):
@@ -72,7 +73,7 @@ def _with_continuation(page: Markdown, start: int, rule: str) -> list[str]:
 
 
 def _without_closing(rule: str, emphasis: str) -> str:
-    """Emphasis that opens before the tag closes after the category, or after the rule."""
+    """Remove from the rule the end of emphasis that opened before the tag."""
     at = rule.find(emphasis, 1)
     while at > 0:
         rest = rule[at + len(emphasis) :]

@@ -1,1 +1,1 @@
-"""Mines instincts, the habits that sessions show."""
+"""Mines instincts: the ways of working that recur in sessions."""

@@ -34,20 +34,21 @@ _DOING = regex(
 _OCCASION = regex(r"(?i) ((?:when|whenever|before|after|for|cuando|para) (?!this|now)[^,;]{3,60})")
 
 
-def corrections_in(block: Exchange, previous: Exchange | None) -> list[Steer]:
-    """More freely than for a draft, since only what is said again counts."""
-    if found := [finding.text for finding in from_the_user(block, previous) if finding.topic is Topic.LEARNED]:
+def corrections_in(exchange: Exchange, previous: Exchange | None) -> list[Steer]:
+    """Return the user's corrections in an exchange, more freely than for a draft: only repeated ones count."""
+    if found := [finding.text for finding in from_the_user(exchange, previous) if finding.topic is Topic.LEARNED]:
         return [Steer(text, text) for text in found]
-    if previous is None or not block.is_prompt or len(block.prompt) > _SHORT_PROMPT:
+    if previous is None or not exchange.is_prompt or len(exchange.prompt) > _SHORT_PROMPT:
         return []
-    return list(steers_in(own_words(block.prompt if block.unpasted is None else block.unpasted)[:2]))
+    return list(steers_in(own_words(exchange.prompt if exchange.unpasted is None else exchange.unpasted)[:2]))
 
 
 def corrections(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
+    """Yield an instinct for each correction that the user has given repeatedly."""
     said = [(trail, step) for trail in trails for step in trail.steps if step.tool == SAID]
     said = sorted(said, key=lambda pair: pair[1].time)[-_LATEST:]
     texts = list(dict.fromkeys(step.subject for _, step in said))
-    groups, opposed = _grouped(texts, said)
+    groups, opposed = _group_wordings(texts, said)
     for group in groups:
         own = [(trail, step) for trail, step in said if step.subject in group]
         sightings = [sighting(trail, step, f"you said “{step.quote}”") for trail, step in own]
@@ -57,13 +58,13 @@ def corrections(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
         sightings += [sighting(t, s, f"you said “{s.quote}”", False) for t, s in said if s.subject in against]
         counts = Counter(step.subject for _, step in own)
         action = max(counts, key=lambda text: (counts[text], -abs(len(text) - 50)))
-        yield MinedInstinct("correction", own[0][1].subject, _trigger(action), action, sightings)
+        yield MinedInstinct("correction", own[0][1].subject, _trigger_for(action), action, sightings)
 
 
-def _grouped(
+def _group_wordings(
     texts: list[str], said: list[tuple[SessionTrail, SessionStep]]
 ) -> tuple[list[set[str]], dict[str, set[str]]]:
-    """The wordings of each correction, and for each wording those that say the opposite."""
+    """Return the wordings of each correction, and for each wording those that say the opposite."""
     group_of, opposed = {text: {text} for text in texts}, dict[str, set[str]]()
     words, alike = [keywords(text) - _EMPTY for text in texts], []
     for first, second in neighbours(words, 0.3, alone_up_to=3):
@@ -82,8 +83,8 @@ def _grouped(
     return list({id(group): group for group in group_of.values()}.values()), opposed
 
 
-def _sides(text: str) -> tuple[frozenset[str], frozenset[str]]:
-    """The words of what is wanted, and of what is not."""
+def _wanted_and_unwanted(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Return the keywords of what a correction asks for, and of what it rejects."""
     if forbidden := _FORBIDS.match(text):
         wanted, unwanted = forbidden[2] or "", forbidden[1]
     else:
@@ -93,27 +94,29 @@ def _sides(text: str) -> tuple[frozenset[str], frozenset[str]]:
 
 
 def _are_opposed(a: str, b: str) -> bool:
-    (wanted, unwanted), (its_wanted, its_unwanted) = _sides(a), _sides(b)
+    (wanted, unwanted), (its_wanted, its_unwanted) = _wanted_and_unwanted(a), _wanted_and_unwanted(b)
     swapped = (wanted - unwanted) & (its_unwanted - its_wanted) and (unwanted - wanted) & (its_wanted - its_unwanted)
-    return bool(swapped) or (not _choose_alike(a, b) and contradiction(a, b) is not None)
+    return bool(swapped) or (not _make_the_same_choice(a, b) and contradiction(a, b) is not None)
 
 
-def _choose_alike(a: str, b: str) -> bool:
-    (wanted, unwanted), (its_wanted, its_unwanted) = _sides(a), _sides(b)
+def _make_the_same_choice(a: str, b: str) -> bool:
+    (wanted, unwanted), (its_wanted, its_unwanted) = _wanted_and_unwanted(a), _wanted_and_unwanted(b)
     return _overlap(wanted, its_wanted) >= 0.5 and _overlap(unwanted, its_unwanted) >= 0.5
 
 
 def _are_alike(a: str, b: str) -> bool:
     own, its = keywords(a) - _EMPTY, keywords(b) - _EMPTY
     by_meaning = len(keywords_of(a) & keywords_of(b)) / max(1, len(keywords_of(a) | keywords_of(b)))
-    return _choose_alike(a, b) or max(len(own & its) / max(1, len(own | its)), by_meaning) > _SAME_WORDS
+    return _make_the_same_choice(a, b) or max(len(own & its) / max(1, len(own | its)), by_meaning) > _SAME_WORDS
 
 
 def _overlap(a: frozenset[str], b: frozenset[str]) -> float:
+    """Return the share of words that two sets have in common, or 1 if one contains the other."""
     return len(a & b) / max(1, len(a), len(b)) if not (a and b and (a <= b or b <= a)) else 1
 
 
-def _trigger(action: str) -> str:
+def _trigger_for(action: str) -> str:
+    """Return the "when …" phrase that says when a correction applies."""
     if occasion := _OCCASION.search(action):
         return str(occasion[1])
     if doing := _DOING.match(action):

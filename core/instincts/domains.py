@@ -1,4 +1,4 @@
-"""Which part of the work a habit belongs to."""
+"""Which part of the work an instinct belongs to."""
 
 from lamina.core.text.words import word_set, words
 
@@ -20,5 +20,6 @@ _DOMAINS = {domain: word_set(listed) for domain, listed in _WORDS.items()}
 
 
 def domain_of(text: str) -> str:
+    """Return the area of work that a text's words suggest, such as "testing" or "git"."""
     own = set(words(text)) | ({"build"} if "`make" in text or "`just" in text else set())  # in prose they are no tools
     return next((domain for domain, known in _DOMAINS.items() if own & known), GENERAL)

@@ -17,24 +17,25 @@ _DESCRIPTION = 200
 
 
 def evolved_path(form: str, title: str) -> str:
+    """Return the path under `.claude/` for a new skill, command or agent with this title."""
     name = uploadable(slug(title)) or "habits"
     return f".claude/{_FOLDERS[form]}/{name}" + ("/SKILL.md" if form == "skill" else ".md")
 
 
 def form_of(name: str) -> str | None:
-    """What Claude Code takes the file for, if it is one that it expands."""
+    """Return "skill", "command" or "agent" if Claude Code takes the file for one, or else None."""
     if name.lower().rpartition("/")[2] == "skill.md":
         return "skill"
     return next((form for form in ("command", "agent") if f"/.claude/{_FOLDERS[form]}/" in f"/{name.lower()}"), None)
 
 
 def defused(text: str) -> str:
-    """For text that no person wrote. Claude Code would also fill in $ARGUMENTS, and read in @files."""
+    """Disarm what Claude Code would run or expand in generated text: commands, $ARGUMENTS and @files."""
     return _INCLUDES_A_FILE.sub("@ ", _SUBSTITUTED.sub("$ ", inert(text)))
 
 
 def new_evolved_file(form: str, path: Path, title: str, rules: Sequence[str]) -> str:
-    """Without the rules, which are added like any others. It grants no tools and names no hooks."""
+    """Return the header and opening of a new skill, command or agent. It grants no tools and names no hooks."""
     name, title = path.parent.name if form == "skill" else path.stem, defused(plain(title)) or "Habits"
     triggers = dict.fromkeys(plain(rule).partition(", ")[0] for rule in rules if ", " in rule)
     occasions = "; ".join(trigger[0].lower() + trigger[1:] for trigger in triggers if trigger)

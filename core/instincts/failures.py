@@ -6,7 +6,7 @@ from lamina.core.text.regex import regex
 from lamina.core.text.words import shorten
 
 NOT_INSTALLED = regex(r"command not found|: not found|is not recognized")
-# Code that is wrong gets mended, in any project.
+# Code that is wrong gets fixed, in any project.
 WRONG_CODE = regex(r"(?i)assert|\d+ (?:failed|errors?|problems?)|syntaxerror|typeerror|nameerror|error(?: ts|\[e)\d")
 _NAMED_LAST = regex(r"command not found: ([\w.+-]+)")
 _NAMED_FIRST = regex(r"([\w.+-]+)(?:: (?:command )?not found|'? is not recognized)")
@@ -22,17 +22,18 @@ _SAYS_NOTHING = regex(r"(?i)(?:error: )?exit (?:code|status):? \d+|traceback .*|
 
 
 def missing_program(error: str) -> str:
+    """Return the name of the program that an error says was not found, or ""."""
     named = _NAMED_LAST.search(error) or _NAMED_FIRST.search(error)
     return str(named[1]) if named else ""
 
 
 def is_misused(error: str) -> bool:
-    """The program is missing, or is not the make that the command was written for."""
+    """True if the error says that the program is missing, or does not take those arguments."""
     return bool(_MISUSED.search(error) or NOT_INSTALLED.search(error))
 
 
 def reason_in(error: str) -> str:
-    """The line that says most about the failure."""
+    """Return the line of an error's output that says most about the failure."""
     lines = [line.strip() for line in re.sub(r"\x1b\[[\d;]*m|</?tool_use_error>", "", error).split("\n")]
     lines = [line for line in lines if not _SAYS_NOTHING.fullmatch(line)]
     telling = [line for line in lines if _SAYS_WHAT_FAILED.search(line)]

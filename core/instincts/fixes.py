@@ -17,6 +17,8 @@ _VARIES = regex(r"""'[^']*'|"[^"]*"|\S*[/\\]\S*|\d+""")
 
 
 class _Remedy(NamedTuple):
+    """A step that may have fixed a failed command."""
+
     how: str
     """`instead` of the failed command, or `first`, before it is run again."""
     key: tuple[str, str]
@@ -24,6 +26,8 @@ class _Remedy(NamedTuple):
 
 
 class _Failure(NamedTuple):
+    """A failed command, with the steps after it that may have fixed it."""
+
     trail: SessionTrail
     move: Move
     reason: str
@@ -31,14 +35,15 @@ class _Failure(NamedTuple):
 
 
 def fixes(runs: Sequence[Run]) -> Iterator[MinedInstinct]:
+    """Yield an instinct for each command that fails repeatedly and is fixed the same way."""
     by_command: dict[str, list[_Failure]] = defaultdict(list)
     for run in runs:
         for at, move in enumerate(run.moves):
             is_a_repeat = at > 0 and run.moves[at - 1].failed and run.moves[at - 1].text == move.text
             if move.failed and not is_a_repeat:
-                remedies = _remedies(move, run.moves[at + 1 : at + 1 + _WINDOW])
+                remedies = _possible_remedies(move, run.moves[at + 1 : at + 1 + _WINDOW])
                 if NOT_INSTALLED.search(move.step.error or ""):
-                    move, remedies = _by_program(move, remedies)
+                    move, remedies = _blame_missing_program(move, remedies)
                 by_command[move.name].append(_Failure(run.trail, move, reason_in(move.step.error or ""), remedies))
     everything = [move for run in runs for move in run.moves]
     frequency = {key: count / len(everything) for key, count in Counter(move.key for move in everything).items()}
@@ -50,13 +55,14 @@ def fixes(runs: Sequence[Run]) -> Iterator[MinedInstinct]:
         taken: set[_Remedy] = set()
         # A command may fail for several reasons, each with its fix; or for one, in ever different words.
         for group in [*sorted(by_reason.values(), key=len, reverse=True), failures]:
-            remedy = _best(group, frequency, never_works=not worked[name])
+            remedy = _best_remedy(group, frequency, never_works=not worked[name])
             if remedy and remedy not in taken:
                 taken.add(remedy)
-                yield _found(group, remedy)
+                yield _fix_instinct(group, remedy)
 
 
-def _remedies(failed: Move, following: Sequence[Move]) -> dict[_Remedy, Move]:
+def _possible_remedies(failed: Move, following: Sequence[Move]) -> dict[_Remedy, Move]:
+    """Return the moves after a failure that may have fixed it: one in its place, or one before a retry."""
     retry = next((at for at, move in enumerate(following) if move.key == failed.key and not move.failed), None)
     between = [move for move in following[:retry] if not move.failed]
     found: dict[_Remedy, Move] = {}
@@ -66,13 +72,13 @@ def _remedies(failed: Move, following: Sequence[Move]) -> dict[_Remedy, Move]:
         found |= {_Remedy("first", move.key): move for move in between}
     else:
         ran = [move for move in between if move.verb != "edit"]
-        alike = [move for move in ran if _is_alike(failed, move)]
+        alike = [move for move in ran if _does_the_same_job(failed, move)]
         found |= {_Remedy("instead", move.key): move for move in alike[:1] or between[:1] if move.verb != "edit"}
     return found
 
 
-def _by_program(failed: Move, remedies: dict[_Remedy, Move]) -> tuple[Move, dict[_Remedy, Move]]:
-    """Where `python` is missing and `python3` is not, it does not matter which script was run."""
+def _blame_missing_program(failed: Move, remedies: dict[_Remedy, Move]) -> tuple[Move, dict[_Remedy, Move]]:
+    """Rename a failure after its missing program: if `python` is missing, the script that it ran is irrelevant."""
     if (command := failed.command) and command.wrapper[:1] == (missing_program(failed.step.error or ""),):
         return failed._replace(name=command.wrapper[0], command=command._replace(words=command.written)), remedies
     program, *rest = failed.name.split()
@@ -83,18 +89,21 @@ def _by_program(failed: Move, remedies: dict[_Remedy, Move]) -> tuple[Move, dict
     return failed, remedies
 
 
-def _is_alike(failed: Move, other: Move) -> bool:
-    """The same job by another program, such as `uv run pytest` after `pytest`."""
+def _does_the_same_job(failed: Move, other: Move) -> bool:
+    """True if the other command does the failed one's job by another program, as `uv run pytest` after `pytest`."""
     before, after = set(failed.text.split()), set(other.text.split())
     return len(before & after) * 2 >= len(before) and failed.name.split()[0] != other.name.split()[0]
 
 
-def _best(group: Sequence[_Failure], frequency: dict[tuple[str, str], float], *, never_works: bool) -> _Remedy | None:
+def _best_remedy(
+    group: Sequence[_Failure], frequency: dict[tuple[str, str], float], *, never_works: bool
+) -> _Remedy | None:
+    """Return the remedy that follows most of these failures, if it does so more often than by chance."""
     counts = Counter(remedy for failure in group for remedy in failure.remedies)
     for remedy, times in sorted(counts.items(), key=lambda pair: (-pair[1], frequency.get(pair[0].key, 0))):
         cases = [failure for failure in group if remedy in failure.remedies]
         is_alike = remedy.how == "instead" and (
-            remedy.options or all(_is_alike(f.move, f.remedies[remedy]) for f in cases)
+            remedy.options or all(_does_the_same_job(f.move, f.remedies[remedy]) for f in cases)
         )
         is_about_code = sum(bool(WRONG_CODE.search(f.move.step.error or "")) for f in cases) * 2 > times
         if remedy.key[0] == "edit" and (is_about_code or len({f.reason for f in cases}) > 1 or not cases[0].reason):
@@ -102,15 +111,14 @@ def _best(group: Sequence[_Failure], frequency: dict[tuple[str, str], float], *,
         if remedy.options and is_about_code:
             continue  # running the tests again with -v fixes nothing
         needed = 2 if is_alike and len({f.trail.session for f in cases}) > 1 else _TIMES
-        stands_out = (
-            is_alike or never_works or times / len(group) >= min(0.9, frequency.get(remedy.key, 0) + _ABOVE_CHANCE)
-        )
-        if times >= needed and times >= _SHARE * len(group) and stands_out:
+        beats_chance = times / len(group) >= min(0.9, frequency.get(remedy.key, 0) + _ABOVE_CHANCE)
+        if times >= needed and times >= _SHARE * len(group) and (is_alike or never_works or beats_chance):
             return remedy
     return None
 
 
-def _found(group: Sequence[_Failure], remedy: _Remedy) -> MinedInstinct:
+def _fix_instinct(group: Sequence[_Failure], remedy: _Remedy) -> MinedInstinct:
+    """Build the instinct for a group of failures and their remedy, with its evidence."""
     cases = [failure for failure in group if remedy in failure.remedies]
     moves, name = [failure.remedies[remedy] for failure in cases], cases[0].move.name
     reason, times = Counter(failure.reason for failure in cases).most_common(1)[0]
@@ -127,6 +135,5 @@ def _found(group: Sequence[_Failure], remedy: _Remedy) -> MinedInstinct:
         for f in group
         if f.remedies
     ]
-    return MinedInstinct(
-        "fix", " ".join([name, remedy.how, remedy.key[1], *sorted(remedy.options)]), trigger, action, sightings
-    )
+    key = " ".join([name, remedy.how, remedy.key[1], *sorted(remedy.options)])
+    return MinedInstinct("fix", key, trigger, action, sightings)

@@ -1,4 +1,4 @@
-"""Repetition that shows no habit: a loop that polls, and a sentence that a script sends with every prompt."""
+"""Repetition that shows no instinct: a loop that polls, and a sentence that a script sends with every prompt."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,14 +14,15 @@ _TOO_LONG_TO_RETYPE = 8
 
 
 def without_loops(trail: SessionTrail) -> SessionTrail:
+    """Return a session's steps without polling loops and repeated boilerplate prompts."""
     stretches = (list(steps) for _, steps in groupby(trail.steps, key=lambda step: step.tool in EDITS))
     steps = (step for stretch in stretches for step in _first_rounds(stretch))
     return trail._replace(steps=list(_without_boilerplate(steps)))
 
 
 def _first_rounds(stretch: Sequence[SessionStep]) -> Iterator[SessionStep]:
-    """With nothing edited in between, the same call over and over is one decision, not many."""
-    keys = [(_call(step), step.error is None) for step in stretch]
+    """Yield the steps, keeping only the first rounds of a call that is repeated with no edit in between."""
+    keys = [(_call_identity(step), step.error is None) for step in stretch]
     rounds, seen, failing = Counter(keys), Counter[tuple[tuple[str, ...], bool]](), set[tuple[str, ...]]()
     for step, (call, worked) in zip(stretch, keys, strict=True):
         seen[call, worked] += 1
@@ -31,14 +32,15 @@ def _first_rounds(stretch: Sequence[SessionStep]) -> Iterator[SessionStep]:
             yield step
 
 
-def _call(step: SessionStep) -> tuple[str, ...]:
+def _call_identity(step: SessionStep) -> tuple[str, ...]:
+    """Return a key that is equal for repeats of one tool call. It is empty for an edit or a correction."""
     if step.tool == "Bash":
         return tuple(command.name for command in commands_in(step.subject))
     return () if step.tool == SAID or step.tool in EDITS else (step.tool, step.subject)
 
 
 def _without_boilerplate(steps: Iterator[SessionStep]) -> Iterator[SessionStep]:
-    """A person who has to say a long thing again in one session words it anew."""
+    """Yield the steps without exact repeats of a long correction, which a person would have rephrased."""
     said = set[str]()
     for step in steps:
         if step.tool == SAID and count_words(step.subject) >= _TOO_LONG_TO_RETYPE:

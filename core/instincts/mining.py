@@ -34,8 +34,10 @@ _decode = msgspec.msgpack.Decoder(tuple[str, str, list[Instinct]]).decode
 
 
 def all_instincts(memory: Memory, *, max_age: float = 0) -> list[Instinct]:
-    """The most confident first. For `max_age` seconds, new sessions and observations may go unread."""
-    kept = {instinct.id: instinct for instinct in reversed([_from_file(each) for each in stored_instincts(memory)])}
+    """Return mined and stored instincts, most confident first. For `max_age` seconds, new sessions may go unread."""
+    kept = {
+        instinct.id: instinct for instinct in reversed([_instinct_from_file(each) for each in stored_instincts(memory)])
+    }
     found = [
         instinct._replace(path=file.path, line=file.line) if (file := kept.pop(instinct.id, None)) else instinct
         for instinct in mined(memory, max_age)
@@ -44,34 +46,36 @@ def all_instincts(memory: Memory, *, max_age: float = 0) -> list[Instinct]:
 
 
 def mined(memory: Memory, max_age: float = 0) -> list[Instinct]:
+    """Return the instincts mined from sessions and logs, from the cache if its sources have not changed."""
     logs, sessions = [path for path, _ in log_files(memory)], state_of_sources(memory.workspace)
     if not logs and not sessions:
         return []
-    cache, sources = memory.workspace.cache / _CACHE, repr([sessions, *map(_state, logs)])
+    cache, sources = memory.workspace.cache / _CACHE, repr([sessions, *map(_file_state, logs)])
     terms = repr([clock.today(), sorted(restricted_files(memory).items())])
     with suppress(OSError, msgspec.MsgspecError, ValueError):
         known_terms, known_sources, known = _decode(cache.read_bytes())
         if known_terms == terms and (known_sources == sources or time.time() - cache.stat().st_mtime < max_age):
             return known
-    found = _mine(memory)
+    found = _run_miners(memory)
     with suppress(OSError):
         store(cache, msgspec.msgpack.encode((terms, sources, found)), durable=False)
     return found
 
 
-def _mine(memory: Memory) -> list[Instinct]:
+def _run_miners(memory: Memory) -> list[Instinct]:
+    """Run every miner over the sessions, and return the most confident instincts."""
     everything = [without_loops(trail) for trail in trails(memory)]
     runs = [run_of(trail) for trail in everything]
     remedies = list(fixes(runs))
     remedies += list(rewrites(everything, remedies))
     found = [*corrections(everything), *remedies, *preferences(everything), *preparations(runs, remedies)]
-    found += _not_about(remedies, sequences(runs))
+    found += _without_retries(remedies, sequences(runs))
     weighed = [instinct_of(each, domain_of(f"{each.action} {each.trigger}"), clock.today()) for each in found]
     return sorted(weighed, key=lambda instinct: (-instinct.confidence, -instinct.confirmed, instinct.id))[:MOST]
 
 
-def _not_about(remedies: list[MinedInstinct], found: Iterable[MinedInstinct]) -> list[MinedInstinct]:
-    """A remedy is always followed by another try, which is the same habit."""
+def _without_retries(remedies: list[MinedInstinct], found: Iterable[MinedInstinct]) -> list[MinedInstinct]:
+    """Drop the sequences that only say a fix is followed by another try, which is the same instinct."""
     retries = set()
     for each in remedies:
         failed, _, remedy = each.key.partition(" first ")
@@ -79,13 +83,14 @@ def _not_about(remedies: list[MinedInstinct], found: Iterable[MinedInstinct]) ->
     return [each for each in found if each.key not in retries]
 
 
-def _state(path: Path) -> tuple[str, int, int]:
+def _file_state(path: Path) -> tuple[str, int, int]:
+    """Return a file's path, size and modification time, to notice when it changes."""
     with suppress(OSError):
         return str(path), path.stat().st_size, path.stat().st_mtime_ns
     return str(path), 0, 0
 
 
-def _from_file(instinct: StoredInstinct) -> Instinct:
+def _instinct_from_file(instinct: StoredInstinct) -> Instinct:
     document, trigger, action = instinct.document, mask(instinct.trigger), mask(instinct.action)
     evidence = tuple(
         Sighting(day.isoformat() if day else "", "", document.name, line, mask(text))

@@ -1,4 +1,4 @@
-"""What happened, and the habits that it shows."""
+"""What happened, and the instincts that it shows."""
 
 import hashlib
 import math
@@ -19,6 +19,8 @@ _EVIDENCE_KEPT = 8
 
 
 class SessionStep(NamedTuple):
+    """One tool call, or one correction by the user, in a session."""
+
     time: str
     """ISO, in UTC; empty if it is not known."""
     tool: str
@@ -40,6 +42,8 @@ class SessionTrail(NamedTuple):
 
 
 class Sighting(NamedTuple):
+    """One piece of evidence for or against an instinct."""
+
     time: str
     session: str
     path: str
@@ -54,6 +58,8 @@ class Sighting(NamedTuple):
 
 
 class Instinct(NamedTuple):
+    """A recurring way of working: when it applies, what to do, and how sure the evidence is."""
+
     id: str
     kind: Kind
     trigger: str
@@ -71,7 +77,7 @@ class Instinct(NamedTuple):
 
     @property
     def rule(self) -> str:
-        """As one sentence."""
+        """The trigger and the action as one sentence."""
         if self.kind == "correction" or not self.trigger:
             return self.action
         first = self.action.partition(" ")[0]
@@ -84,7 +90,7 @@ class Instinct(NamedTuple):
 
 
 class MinedInstinct(NamedTuple):
-    """A habit as a miner hands it over. `key` stays the same as the evidence grows."""
+    """An instinct as a miner finds it, before it is scored. `key` stays the same as the evidence grows."""
 
     kind: Kind
     key: str
@@ -94,14 +100,17 @@ class MinedInstinct(NamedTuple):
 
 
 def sighting(trail: SessionTrail, step: SessionStep, text: str, confirms: bool = True) -> Sighting:
+    """Build a piece of evidence from a step of a session."""
     return Sighting(step.time, trail.session, step.path, step.line, text, confirms, trail.is_foreign)
 
 
 def sessions_in(sightings: Iterable[Sighting]) -> int:
+    """Count the sessions that have a confirming sighting."""
     return len({each.session for each in sightings if each.confirms})
 
 
 def instinct_of(found: MinedInstinct, domain: str, today: date) -> Instinct:
+    """Turn a miner's finding into an Instinct: give it an ID, work out its confidence and pick its evidence."""
     ordered = sorted(found.sightings, key=lambda each: each.time)
     gain, confidence = _GAIN_WHEN_TOLD if found.kind == "correction" else _GAIN, 0.0
     for each in ordered:  # in order, so that what happened lately counts most
@@ -127,7 +136,7 @@ def instinct_of(found: MinedInstinct, domain: str, today: date) -> Instinct:
 
 
 def faded(confidence: float, last_seen: date | None, today: date) -> float:
-    """Disuse costs less and less: a project that has rested for a year has not lost all its habits."""
+    """Lower a confidence for disuse, ever more slowly: a project that rests for a year keeps some instincts."""
     weeks = max(0, (today - last_seen).days - 7) / 7 if last_seen else 0
     loss = _MOST_LOST_TO_DISUSE * (1 - math.exp(-_LOSS_PER_IDLE_WEEK * weeks / _MOST_LOST_TO_DISUSE))
     return round(max(_FLOOR, confidence * (1 - loss / _CEILING)), 3)

@@ -16,6 +16,8 @@ _MOSTLY = 0.6
 
 
 class Move(NamedTuple):
+    """One thing that Claude did: a command run, a file edited or a tool used."""
+
     verb: str
     """`run`, `edit` or `use`."""
     name: str
@@ -33,20 +35,21 @@ class Move(NamedTuple):
 
 
 class Run(NamedTuple):
+    """A session with its moves."""
+
     trail: SessionTrail
     moves: list[Move]
 
 
 def run_of(trail: SessionTrail) -> Run:
+    """Reduce a session's steps to its moves, dropping routine commands."""
     moves: list[Move] = []
     for step in trail.steps:
         if step.tool == "Bash":
             real = [command for command in commands_in(step.subject) if not command.is_routine]
             chores = (command for command in commands_in(step.subject) if command.is_a_chore)
-            real = [
-                *(each._replace(name=each.text) for each in chores if not real or each.text not in real[0].text),
-                *real,
-            ]
+            set_up = [each._replace(name=each.text) for each in chores if not real or each.text not in real[0].text]
+            real = set_up + real
             failed = step.error is not None
             if failed and (blamed := at_fault(real, step.error or "")):
                 real = [blamed]
@@ -63,14 +66,14 @@ def run_of(trail: SessionTrail) -> Run:
 
 
 def at_fault(commands: Sequence[ShellCommand], error: str) -> ShellCommand | None:
-    """The one that is missing or that signs the error; else the last real one, which the chain was for."""
+    """Return the command of a chain that caused the error: one that it names, or else the last non-routine one."""
     missing = missing_program(error)
     named = [each for each in commands if each.written[0] == missing or f"\n{each.written[0]}: " in f"\n{error}"]
     return next(reversed(named or [each for each in commands if not each.is_routine] or commands), None)
 
 
 def usual(moves: Sequence[Move]) -> str:
-    """How these are mostly written, with … for the words that vary."""
+    """Return how these moves are mostly written, with … for the words that vary."""
     if moves[0].command is None:
         return moves[0].name if moves[0].verb == "use" else code(moves[0].name)
     counts = Counter(word for move in moves for word in set(move.text.split()))
@@ -82,10 +85,12 @@ def usual(moves: Sequence[Move]) -> str:
 
 
 def code(text: str) -> str:
+    """Format text as short Markdown inline code, on one line."""
     on_one_line = " ".join(text.replace("`", "'").split())
     return f"`{shorten(on_one_line, _SHOWN)}`"
 
 
 def told(move: Move) -> str:
+    """Describe a move in the past tense, as "ran `make`"."""
     verb = {"run": "ran", "edit": "edited", "use": "used"}[move.verb]
     return f"{verb} {move.name if move.verb == 'use' else code(move.text)}"

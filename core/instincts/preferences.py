@@ -9,7 +9,7 @@ from lamina.core.instincts.shell import ShellCommand, commands_in
 
 _TIMES, _TIMES_IN_ONE_SESSION, _SHARE = 4, 8, 0.75
 _LATELY = 40
-# The first of each is what Claude reaches for anyway, so using that one is no habit.
+# The first of each is what Claude reaches for anyway, so using that one is no instinct.
 _RIVALS = {
     "managing JavaScript packages and scripts": "npm, pnpm, yarn, bun",
     "running a JavaScript package's program": "npx, pnpm dlx, pnpm exec, bunx, yarn dlx",
@@ -42,6 +42,7 @@ _WRAPPERS = ("run", "exec", "dlx", "npx", "bunx", "uvx", "sudo", "-m", "pnpm", "
 
 
 def preferences(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
+    """Yield an instinct for each job where recent sessions mostly use a tool other than Claude's default."""
     jobs = {job: listed.split(", ") for job, listed in _RIVALS.items()}
     uses: dict[str, list[tuple[str, SessionTrail, SessionStep, ShellCommand]]] = {job: [] for job in jobs}
     known: dict[str, list[tuple[str, str]]] = {}
@@ -55,16 +56,16 @@ def preferences(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
     for job, used in uses.items():
         used.sort(key=lambda use: use[2].time)
         # By the program, so that `uv add` and `uv sync` are not each other's rivals.
-        lately = Counter(_maker(tool, jobs[job]) for tool, *_ in used[-_LATELY:])
+        lately = Counter(_family(tool, jobs[job]) for tool, *_ in used[-_LATELY:])
         chosen, times = lately.most_common(1)[0] if lately else ("", 0)
-        if times < _TIMES or times < _SHARE * lately.total() or chosen == _maker(jobs[job][0], jobs[job]):
+        if times < _TIMES or times < _SHARE * lately.total() or chosen == _family(jobs[job][0], jobs[job]):
             continue
         sightings = [
-            sighting(trail, step, f"ran {code(command.text)}", _maker(tool, jobs[job]) == chosen)
+            sighting(trail, step, f"ran {code(command.text)}", _family(tool, jobs[job]) == chosen)
             for tool, trail, step, command in used
         ]
-        favourite = Counter(tool for tool, *_ in used if _maker(tool, jobs[job]) == chosen).most_common(1)[0][0]
-        rivals = Counter(tool for tool, *_ in used if _maker(tool, jobs[job]) != chosen)
+        favourite = Counter(tool for tool, *_ in used if _family(tool, jobs[job]) == chosen).most_common(1)[0][0]
+        rivals = Counter(tool for tool, *_ in used if _family(tool, jobs[job]) != chosen)
         rival = rivals.most_common(1)[0][0] if rivals else jobs[job][0]
         if sessions_in(sightings) > 1 or times >= _TIMES_IN_ONE_SESSION:
             action = f"Use {code(favourite)}, not {code(rival)}"
@@ -72,7 +73,7 @@ def preferences(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
 
 
 def _tool_in(name: str, tools: Sequence[str]) -> str:
-    """At the start of the command, or behind what runs it: `uv run pytest` is also a use of pytest."""
+    """Return which of the tools a command uses, or "". It may be behind a runner, as in `uv run pytest`."""
     words = [word.rpartition("/")[2].removesuffix("3") for word in name.split()]
     for at in range(len(words)):
         if at == 0 or words[at - 1] in _WRAPPERS:
@@ -82,6 +83,7 @@ def _tool_in(name: str, tools: Sequence[str]) -> str:
     return ""
 
 
-def _maker(tool: str, tools: Sequence[str]) -> str:
+def _family(tool: str, tools: Sequence[str]) -> str:
+    """Return the name to count a tool under: its program, unless the default tool is of that program too."""
     program = tool.split()[0]
     return tool if program == tools[0].split()[0] else program

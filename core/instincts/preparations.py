@@ -12,30 +12,30 @@ _NAMED = 3
 
 
 def preparations(runs: Sequence[Run], fixes: Sequence[MinedInstinct]) -> Iterator[MinedInstinct]:
-    """One that is known as the fix of a failure is left to that, which also says why it is needed."""
+    """Yield an instinct for each `cd`, variable or `source` that a command nearly always has, unless it is a fix."""
     uses: dict[str, list[tuple[SessionTrail, Move]]] = defaultdict(list)
     for run in runs:
         for move in (move for move in run.moves if move.command and not move.failed):
             uses[move.name].append((run.trail, move))
     needing: dict[str, list[str]] = defaultdict(list)
     for name, used in sorted(uses.items(), key=lambda pair: -len(pair[1])):
-        for setting, times in Counter(each for _, move in used for each in _settings(move)).items():
+        for setting, times in Counter(each for _, move in used for each in _set_up_for(move)).items():
             is_a_fix = any(fix.key.startswith(f"{name} ") and f" {setting} " in f"{fix.key} " for fix in fixes)
             if times >= max(_TIMES, _SHARE * len(used)) and MASK not in setting and not is_a_fix:
                 needing[setting].append(name)
     for setting, names in needing.items():
         sightings = [
-            sighting(trail, move.step, f"ran {code(move.text)}", setting in _settings(move))
+            sighting(trail, move.step, f"ran {code(move.text)}", setting in _set_up_for(move))
             for name in names
             for trail, move in uses[name]
         ]
         trigger = f"before running {' or '.join(map(code, names[:_NAMED]))}"
-        yield MinedInstinct(
-            "sequence", setting, trigger, f"{'Run' if ' ' in setting else 'Set'} {code(setting)}", sightings
-        )
+        action = f"{'Run' if ' ' in setting else 'Set'} {code(setting)}"
+        yield MinedInstinct("sequence", setting, trigger, action, sightings)
 
 
-def _settings(move: Move) -> list[str]:
+def _set_up_for(move: Move) -> list[str]:
+    """Return the `cd`, `export`, `source` and variables that come before a command on its line."""
     if move.command is None:
         return []
     words = move.command.words

@@ -16,19 +16,23 @@ _TIMES_IN_ONE_SESSION = 3
 
 
 class _WordChange(NamedTuple):
+    """The words removed from and added to a failed command to make it work."""
+
     name: str
     removed: tuple[str, ...]
     added: tuple[str, ...]
 
 
 class _Case(NamedTuple):
+    """A failed command, and the changed one that worked."""
+
     trail: SessionTrail
     failed: Move
     worked: Move
 
 
 def rewrites(trails: Sequence[SessionTrail], known: Sequence[MinedInstinct]) -> Iterator[MinedInstinct]:
-    """`known` are fixes of other kinds, whose failures need no second explanation."""
+    """Yield an instinct for each small change that repeatedly makes a command work, unless `known` explains it."""
     explained = {(each.session, each.line) for fix in known for each in fix.sightings if each.confirms}
     by_change: dict[_WordChange, list[_Case]] = defaultdict(list)
     working: dict[str, list[ShellCommand]] = defaultdict(list)
@@ -38,14 +42,14 @@ def rewrites(trails: Sequence[SessionTrail], known: Sequence[MinedInstinct]) -> 
                 for command in commands_in(step.subject):
                     working[command.name].append(command)
             elif step.tool == "Bash" and (trail.session, step.line) not in explained:
-                for change, case in _mended(trail, step, trail.steps[at + 1 : at + 1 + _WINDOW]):
+                for change, case in _working_rewrite(trail, step, trail.steps[at + 1 : at + 1 + _WINDOW]):
                     by_change[change].append(case)
     for change, cases in by_change.items():
         sightings = [
             sighting(trail, failed.step, f"{code(failed.text)} failed; then ran {code(worked.text)}")
             for trail, failed, worked in cases
         ]
-        # If it mostly works as it was written, the change is not what mended it.
+        # If it mostly works as it was written, the change is not what fixed it.
         needless = sum(_is_unchanged(command, change) for command in working[change.name])
         if needless < len(cases) and (sessions_in(sightings) > 1 or len(cases) >= _TIMES_IN_ONE_SESSION):
             reason, times = Counter(reason_in(case.failed.step.error or "") for case in cases).most_common(1)[0]
@@ -55,9 +59,10 @@ def rewrites(trails: Sequence[SessionTrail], known: Sequence[MinedInstinct]) -> 
             yield MinedInstinct("fix", key, trigger, f"Run {usual([case.worked for case in cases])} instead", sightings)
 
 
-def _mended(
+def _working_rewrite(
     trail: SessionTrail, step: SessionStep, following: Sequence[SessionStep]
 ) -> Iterator[tuple[_WordChange, _Case]]:
+    """Yield the change and the case, if a failed command is soon run again in other words and works."""
     error = step.error or ""
     failed = at_fault(commands_in(step.subject), error)
     # A look that finds nothing is no failure, unless the program itself was called wrongly.
@@ -69,12 +74,13 @@ def _mended(
         for worked in commands_in(later.subject) if later.tool == "Bash" and later.error is None else ():
             if worked.written == failed.written:
                 return
-            if change := _change(failed, worked, error):
-                yield change, _Case(trail, _as_written(failed, step), _as_written(worked, later))
+            if change := _word_change(failed, worked, error):
+                yield change, _Case(trail, _move_as_written(failed, step), _move_as_written(worked, later))
                 return
 
 
-def _change(failed: ShellCommand, worked: ShellCommand, error: str) -> _WordChange | None:
+def _word_change(failed: ShellCommand, worked: ShellCommand, error: str) -> _WordChange | None:
+    """Return the few words by which a working command differs from a failed one, or None if it is another job."""
     removed = tuple(word for word in failed.written if word not in worked.written)
     added = tuple(word for word in worked.written if word not in failed.written)
     kept, program = len(failed.written) - len(removed), failed.written[0]
@@ -89,9 +95,11 @@ def _change(failed: ShellCommand, worked: ShellCommand, error: str) -> _WordChan
 
 
 def _is_unchanged(command: ShellCommand, change: _WordChange) -> bool:
+    """True if the command still has the words that the change removes, and none that it adds."""
     words = set(command.written)
     return words.issuperset(change.removed) and words.isdisjoint(change.added) and bool(change.removed)
 
 
-def _as_written(command: ShellCommand, step: SessionStep) -> Move:
+def _move_as_written(command: ShellCommand, step: SessionStep) -> Move:
+    """Return a Move that shows a command in full, with any `timeout` before it."""
     return Move("run", command.name, step, command._replace(words=command.written, wrapper=()))

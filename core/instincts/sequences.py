@@ -22,6 +22,8 @@ _WHAT_ANYONE_DOES = regex(r"git (?:commit|push|pull|fetch|checkout|switch|stash|
 
 
 class _Occasion(NamedTuple):
+    """A move, with the moves just after it or just before it."""
+
     trail: SessionTrail
     move: Move
     near: dict[Key, Move]
@@ -29,6 +31,8 @@ class _Occasion(NamedTuple):
 
 
 class _Rule(NamedTuple):
+    """A candidate pattern: `then` comes after `cue` or, unless `forwards`, before it."""
+
     cue: Key
     then: Key
     forwards: bool
@@ -36,27 +40,34 @@ class _Rule(NamedTuple):
 
     @property
     def hits(self) -> list[_Occasion]:
+        """The occasions on which the rule held."""
         return [each for each in self.occasions if self.then in each.near]
 
     @property
     def pair(self) -> tuple[Key, Key]:
+        """The rule's two moves, in the order in which they happen."""
         return (self.cue, self.then) if self.forwards else (self.then, self.cue)
 
 
 def sequences(runs: Sequence[Run]) -> Iterator[MinedInstinct]:
-    after, before = _widest(_rules(runs, forwards=True)), _rules(runs, forwards=False)
+    """Yield an instinct for each step that nearly always follows or precedes another."""
+    after, before = (
+        _best_per_edit_pattern(_significant_rules(runs, forwards=True)),
+        _significant_rules(runs, forwards=False),
+    )
     pairs = {rule.pair for rule in after}
     rules = [*after, *(rule for rule in before if rule.pair not in pairs)]
     for rule in rules:
         if not _goes_through_another(rule, rules):
-            yield _found(rule)
+            yield _sequence_instinct(rule)
 
 
-def _rules(runs: Sequence[Run], *, forwards: bool) -> list[_Rule]:
+def _significant_rules(runs: Sequence[Run], *, forwards: bool) -> list[_Rule]:
+    """Return the rules, in one direction, that nearly always hold and are unlikely to be chance."""
     by_cue: dict[Key, list[_Occasion]] = defaultdict(list)
     every: list[_Occasion] = []
     for run in runs:
-        for cues, occasion in _occasions(run, forwards):
+        for cues, occasion in _moves_with_neighbours(run, forwards):
             every.append(occasion)
             for cue in cues:
                 by_cue[cue].append(occasion)
@@ -73,13 +84,17 @@ def _rules(runs: Sequence[Run], *, forwards: bool) -> list[_Rule]:
             chance = min(0.99, (in_reach[then] - hits + 0.5) / (others + 5))
             rule = _Rule(cue, then, forwards, occasions)
             is_spread = len({each.trail.session for each in rule.hits}) > 1 or hits >= _TIMES_IN_ONE_SESSION
-            if is_spread and share >= chance + _ABOVE_CHANCE and len(occasions) * _surprise(share, chance) >= _SURPRISE:
+            if (
+                is_spread
+                and share >= chance + _ABOVE_CHANCE
+                and len(occasions) * _divergence_from_chance(share, chance) >= _SURPRISE
+            ):
                 rules.append(rule)
     return rules
 
 
-def _occasions(run: Run, forwards: bool) -> Iterator[tuple[set[Key], _Occasion]]:
-    """Each move with the cues that it is the last of: editing three models in a row is one occasion."""
+def _moves_with_neighbours(run: Run, forwards: bool) -> Iterator[tuple[set[Key], _Occasion]]:
+    """Yield each move's cues and its nearby moves. Editing three models in a row counts once, at the last."""
     moves = run.moves if forwards else run.moves[::-1]
     for at, move in enumerate(moves):
         if move.failed:
@@ -105,7 +120,7 @@ def _occasions(run: Run, forwards: bool) -> Iterator[tuple[set[Key], _Occasion]]
 
 @lru_cache(maxsize=50_000)
 def _cues(key: Key) -> frozenset[Key]:
-    """An edit counts for its file, for its kind of file, and for that kind in each folder above it."""
+    """Return the patterns that a move matches. An edit matches its file, its file type and each folder above it."""
     if key[0] != "edit":
         return frozenset([key])
     path = PurePosixPath(key[1])
@@ -115,30 +130,29 @@ def _cues(key: Key) -> frozenset[Key]:
 
 
 def _is_commonplace(cue: Key, then: Key, forwards: bool) -> bool:
-    """Committing follows any work. Pushing at once, or pulling first, is a choice."""
+    """True if the pair is what anyone does, such as committing after work. Pulling first is a choice."""
     if forwards and cue[1].startswith("git "):
         return then[1] == "git commit"
     is_a_choice = not forwards and then[1] in ("git pull", "git fetch", "git stash", "git rebase")
     return then[0] == "run" and bool(_WHAT_ANYONE_DOES.fullmatch(then[1])) and not is_a_choice
 
 
-def _surprise(share: float, chance: float) -> float:
+def _divergence_from_chance(share: float, chance: float) -> float:
+    """Return the Kullback-Leibler divergence of an observed share from the share expected by chance."""
     misses = (1 - share) * math.log((1 - share) / (1 - chance)) if share < 1 else 0
     return share * math.log(share / chance) + misses
 
 
-def _widest(rules: list[_Rule]) -> list[_Rule]:
-    """Of the descriptions of one set of edits, that which explains most; and among equals, the most exact."""
+def _best_per_edit_pattern(rules: list[_Rule]) -> list[_Rule]:
+    """Of the rules that describe the same edits, keep the one that explains most, and then the most exact."""
     kept: list[_Rule] = []
     explained: dict[Key, set[int]] = defaultdict(set)
 
     def merit(rule: _Rule) -> tuple[int, bool, int]:
-        hits = len(rule.hits)
-        return (
-            hits - 2 * (len(rule.occasions) - hits),
-            not rule.cue[1].endswith("/") and "*" not in rule.cue[1],
-            len(rule.cue[1]),
-        )
+        """Return a sort key: most hits and fewest misses, then an exact file, then the longest pattern."""
+        hits, pattern = len(rule.hits), rule.cue[1]
+        is_one_file = not pattern.endswith("/") and "*" not in pattern
+        return hits - 2 * (len(rule.occasions) - hits), is_one_file, len(pattern)
 
     for rule in sorted(rules, key=merit, reverse=True):
         answers = {id(each.near[rule.then]) for each in rule.hits}
@@ -149,7 +163,7 @@ def _widest(rules: list[_Rule]) -> list[_Rule]:
 
 
 def _goes_through_another(rule: _Rule, rules: Sequence[_Rule]) -> bool:
-    """With A then B, and B then C, there is no need for A then C."""
+    """True if the rule is "A then C", and the rules "A then B" and "B then C" already imply it."""
     for middle in (other.then for other in rules if other.cue == rule.cue and other.forwards == rule.forwards):
         pair = (middle, rule.then) if rule.forwards else (rule.then, middle)
         if middle != rule.then and any(other.pair == pair for other in rules):
@@ -159,7 +173,8 @@ def _goes_through_another(rule: _Rule, rules: Sequence[_Rule]) -> bool:
     return False
 
 
-def _found(rule: _Rule) -> MinedInstinct:
+def _sequence_instinct(rule: _Rule) -> MinedInstinct:
+    """Build the instinct for a rule, with its evidence."""
     (verb, name), word = rule.cue, "after" if rule.forwards else "before"
     cue = {"run": f"running {code(name)}", "use": f"using {name}", "edit": f"editing {code(name)}"}[verb]
     cue = f"editing a file in {code(name)}" if verb == "edit" and name.endswith("/") else cue

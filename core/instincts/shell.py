@@ -24,7 +24,7 @@ _NO_SUBCOMMAND = word_set(
 )
 _TWO_SUBCOMMANDS = word_set("docker podman gh aws gcloud az go uv prisma kubectl helm")
 _GROUPS = word_set("compose pr issue release workflow repo s3 mod pip migrate db rollout image container system")
-# Looking around and moving files is how Claude does any job, so it is no habit of this project.
+# Looking around and moving files is how Claude does any job, so it is no instinct of this project.
 _LOOKING = word_set(
     "ls cat head tail echo printf pwd cd wc which whoami tree file stat du df sort uniq sed awk cut tr diff less more "
     "true false sleep test [ [[ for done fi esac case } export source . set unset date ps jq xargs tee type command "
@@ -36,6 +36,8 @@ _GIT_LOOKING = word_set("status diff log show branch blame rev-parse ls-files re
 
 
 class ShellCommand(NamedTuple):
+    """One command of a shell line."""
+
     name: str
     """The program and its subcommands, without what varies."""
     words: tuple[str, ...]
@@ -46,10 +48,12 @@ class ShellCommand(NamedTuple):
 
     @property
     def written(self) -> tuple[str, ...]:
+        """The command's words, with any `timeout` before them."""
         return (*self.wrapper, *self.words)
 
     @property
     def text(self) -> str:
+        """The command as one line, after the `cd`, `export` or `source` that sets it up."""
         return " && ".join([*self.setting, " ".join(self.words)])
 
     @property
@@ -61,11 +65,12 @@ class ShellCommand(NamedTuple):
 
     @property
     def is_a_chore(self) -> bool:
-        """Routine, unless the very same one is needed again and again."""
+        """True for `cd`, `mkdir` and the like, which matter only if the very same one is needed again and again."""
         return self.name in _CHORES and len(self.words) > 1 and not (self.name == "cd" and self.words[1][0] in '/~"$.')
 
     @property
     def is_routine(self) -> bool:
+        """True if the command only looks around or moves files, as in any project."""
         program, _, rest = self.name.partition(" ")
         asks = bool(self.options & {"--help", "--version"})
         return asks or program in _LOOKING or self.name in _INTERPRETERS or (program == "git" and rest in _GIT_LOOKING)
@@ -73,7 +78,7 @@ class ShellCommand(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def commands_in(line: str) -> tuple[ShellCommand, ...]:
-    """In order. A pipeline counts as its first command, since the rest trims its output, unless `xargs` runs one."""
+    """Split a shell line into its commands. A pipeline counts as its first command, unless `xargs` runs one."""
     found: list[ShellCommand] = []
     stages: list[list[str]] = [[]]
     setting: tuple[str, ...] = ()
@@ -82,9 +87,13 @@ def commands_in(line: str) -> tuple[ShellCommand, ...]:
     for token in [*_TOKEN.findall(_HERE_DOCUMENT.sub("", line).replace("\\\n", " ")), ";"]:
         words = stages[-1]
         if token in ("&&", "||", ";", "\n", "(", ")"):
-            if words[:1] == ["xargs"] and (name := _name(_after_flags(words[1:]))) and name not in _LOOKING:
+            if (
+                words[:1] == ["xargs"]
+                and (name := _command_name(_skip_leading_flags(words[1:])))
+                and name not in _LOOKING
+            ):
                 found.append(ShellCommand(name, tuple(word for stage in stages for word in ("|", *stage))[1:], setting))
-            elif name := _name(first := stages[0]):
+            elif name := _command_name(first := stages[0]):
                 found.append(ShellCommand(name, tuple(first), setting, wrapper))
                 if name in _SETS_UP and len(first) == 2 and not first[1].startswith(("/", "~", '"', "$")):
                     setting += (" ".join(first),)
@@ -101,30 +110,31 @@ def commands_in(line: str) -> tuple[ShellCommand, ...]:
     return tuple(found)
 
 
-def _name(words: list[str]) -> str:
+def _command_name(words: list[str]) -> str:
+    """Return a command's program and subcommands without its arguments, as `git commit` or `python -m pytest`."""
     while words and _SETTING.match(words[0]):
         words = words[1:]
     if not words or not _PROGRAM.fullmatch(words[0]):
         return ""
     program, rest = words[0], words[1:]
     if program in _INTERPRETERS or program.rpartition("/")[2] in _INTERPRETERS:
-        if rest[:1] == ["-m"] and (module := _name(rest[1:])):
+        if rest[:1] == ["-m"] and (module := _command_name(rest[1:])):
             return f"{program} -m {module}"
         if rest and _SCRIPT.fullmatch(rest[0]):
             return " ".join([program, rest[0], *filter(_WORD.fullmatch, rest[1:2])])
         if not rest or not _WORD.fullmatch(rest[0]):
             return program
     if program in _RUNNERS:
-        return f"{program} {_name(_after_flags(rest))}".strip()
+        return f"{program} {_command_name(_skip_leading_flags(rest))}".strip()
     if program == "git" and rest[:1] == ["-C"]:
         rest = rest[2:]
     if program.rpartition("/")[2] in _NO_SUBCOMMAND | _LOOKING or not rest or not _WORD.fullmatch(rest[0]):
         return program
     if rest[0] in _RUNS_ANOTHER:
-        return f"{program} {rest[0]} {_name(_after_flags(rest[1:]))}".strip()
+        return f"{program} {rest[0]} {_command_name(_skip_leading_flags(rest[1:]))}".strip()
     is_a_group = program in _TWO_SUBCOMMANDS and rest[0] in _GROUPS
     return " ".join([program, rest[0], *filter(_WORD.fullmatch, rest[1:2] if is_a_group else ())])
 
 
-def _after_flags(words: list[str]) -> list[str]:
+def _skip_leading_flags(words: list[str]) -> list[str]:
     return next((words[at:] for at, word in enumerate(words) if not word.startswith("-")), [])

@@ -1,4 +1,4 @@
-"""Everything that habits are mined from. A session that is known from several sources counts once."""
+"""Everything that instincts are mined from. A session that is known from several sources counts once."""
 
 import os
 from collections import Counter
@@ -32,7 +32,7 @@ _AFTER_SOME_WORK = Exchange("", "", 1, replies=["Done."])
 
 
 def log_files(memory: Memory) -> list[tuple[Path, bool]]:
-    """Each log, and whether it is shared by all the user's projects."""
+    """Return each observation log's path, and whether it is shared by all the user's projects."""
     workspace, own = memory.workspace, memory.root / ".claude" / "homunculus"
     homes = [own, *own.glob("projects/*")]
     homes += [path.parent for layer, path in own_folders(workspace) if layer is Layer.INSTINCTS]
@@ -48,27 +48,27 @@ def log_files(memory: Memory) -> list[tuple[Path, bool]]:
 
 
 def trails(memory: Memory) -> list[SessionTrail]:
-    """A transcript says most, so a log of the same session counts only where the transcript has no tool calls."""
-    transcribed, reruns = _of_transcripts(memory)
+    """Return each session's steps: from its transcript, or from a log where the transcript has no tool calls."""
+    transcribed, reruns = _trails_from_transcripts(memory)
     found = {trail.session: trail for trail in transcribed}
     gone, first_source = forgotten(memory.workspace) | reruns, dict[str, Path]()
     complete = {name for name, trail in found.items() if any(step.tool != SAID for step in trail.steps)}
     for path, is_shared in log_files(memory):
         sessions = sessions_of(path)
-        root = _root_in([each for observations in sessions.values() for each in observations])
+        root = _common_root([each for observations in sessions.values() for each in observations])
         for session, observations in sessions.items():
             source = path.parent.parent if path.parent.name == "observations.archive" else path.parent
             if session in gone or session in complete or first_source.setdefault(session, source) != source:
                 continue
-            is_foreign = is_shared and session not in found and _is_elsewhere(memory, observations)
+            is_foreign = is_shared and session not in found and _is_another_project(memory, observations)
             trail = found.setdefault(session, SessionTrail(session, [], is_foreign))
-            logged_root = _root_in(observations) if is_shared else root
+            logged_root = _common_root(observations) if is_shared else root
             trail.steps.extend(_logged_steps(memory, memory.workspace.name_of(path), observations, logged_root))
     return [trail for trail in found.values() if trail.steps]
 
 
-def _of_transcripts(memory: Memory) -> tuple[list[SessionTrail], set[str]]:
-    """Also the sessions that only repeat a script."""
+def _trails_from_transcripts(memory: Memory) -> tuple[list[SessionTrail], set[str]]:
+    """Return the steps of recent transcripts, and the IDs of the sessions that only repeat a script."""
     library, sessions, paths, size = Library(memory.workspace), list[Session](), {}, 0
     for listed, session in library.each():
         with suppress(OSError, UserError):
@@ -82,16 +82,16 @@ def _of_transcripts(memory: Memory) -> tuple[list[SessionTrail], set[str]]:
     scripted = {session.summary.id for session in sessions if session.summary.is_scripted}
     distinct = _without_reruns(sessions)
     for exchange in quotable_exchanges(memory, reversed(distinct)):
-        block, path = exchange.block, paths[exchange.session]
-        said = [] if exchange.session in scripted else corrections_in(block, exchange.previous)
-        steps = [SessionStep(block.time, SAID, rule, None, path, block.line, printable(quote)) for rule, quote in said]
-        steps += [SessionStep(block.time, c.tool, c.subject, c.error, path, c.line or block.line) for c in block.calls]
-        found[exchange.session].steps.extend(filter(None, (_tidied(memory, step) for step in steps)))
+        time, line, path = exchange.block.time, exchange.block.line, paths[exchange.session]
+        said = [] if exchange.session in scripted else corrections_in(exchange.block, exchange.previous)
+        steps = [SessionStep(time, SAID, rule, None, path, line, printable(quote)) for rule, quote in said]
+        steps += [SessionStep(time, c.tool, c.subject, c.error, path, c.line or line) for c in exchange.block.calls]
+        found[exchange.session].steps.extend(filter(None, (_normalise_step(memory, step) for step in steps)))
     return list(found.values()), scripted - {session.summary.id for session in distinct}
 
 
 def _without_reruns(sessions: list[Session]) -> list[Session]:
-    """Of the sessions that a script started with the same prompt, numbers aside, only the latest."""
+    """Drop all but the latest of the sessions that a script started with the same prompt, numbers aside."""
     kept: dict[str, Session] = {}
     for session in sessions:
         is_scripted = session.summary.is_scripted and session.blocks
@@ -100,21 +100,22 @@ def _without_reruns(sessions: list[Session]) -> list[Session]:
 
 
 def _logged_steps(memory: Memory, name: str, observations: list[Observation], root: str) -> Iterator[SessionStep]:
+    """Yield a log's observations as steps, leaving out those that touch restricted files."""
     for each in observations:
         if each.tool == PROMPT:
             for rule, quote in corrections_in(Exchange("", "", 1, each.subject), _AFTER_SOME_WORK):
                 yield SessionStep(each.time, SAID, printable(rule), None, name, each.line, printable(quote))
-        elif step := _tidied(
-            memory, SessionStep(each.time, each.tool, each.subject, each.error, name, each.line), root
-        ):
+            continue
+        logged = SessionStep(each.time, each.tool, each.subject, each.error, name, each.line)
+        if step := _normalise_step(memory, logged, root):
             touched = Exchange("", "", 1, commands=[step.subject], files=[step.subject] if step.tool in EDITS else [])
             touched.read += shown_by(step.subject) if step.tool == "Bash" else ()
             if quotable(memory, [touched])[0]:
                 yield step
 
 
-def _tidied(memory: Memory, step: SessionStep, logged_root: str = "") -> SessionStep | None:
-    """With paths from the project's root. Keeping the memory is bookkeeping, not a habit."""
+def _normalise_step(memory: Memory, step: SessionStep, logged_root: str = "") -> SessionStep | None:
+    """Return the step with printable text and a path from the project's root, or None if it edits the memory."""
     subject = printable(step.subject)
     if step.tool in EDITS:
         subject = subject.replace("\\", "/").removeprefix(f"{memory.root.as_posix()}/")
@@ -125,8 +126,8 @@ def _tidied(memory: Memory, step: SessionStep, logged_root: str = "") -> Session
     return step._replace(subject=subject, error=step.error and printable(step.error))
 
 
-def _root_in(observations: list[Observation]) -> str:
-    """The deepest folder that holds nearly all the files in a log."""
+def _common_root(observations: list[Observation]) -> str:
+    """Return the deepest folder that holds nearly all the files in a log."""
     paths = {
         each.subject.replace("\\", "/") for each in observations if each.tool != "Bash" and _is_absolute(each.subject)
     }
@@ -134,7 +135,8 @@ def _root_in(observations: list[Observation]) -> str:
     return max((folder for folder, count in counts.items() if count >= 0.9 * len(paths)), key=len, default="")
 
 
-def _is_elsewhere(memory: Memory, observations: list[Observation]) -> bool:
+def _is_another_project(memory: Memory, observations: list[Observation]) -> bool:
+    """True if the observations name files, and none is in this project's folder."""
     paths = [each.subject for each in observations if each.tool != "Bash" and _is_absolute(each.subject)]
     return bool(paths) and not any(f"/{memory.root.name}/" in path.replace("\\", "/") for path in paths)
 

@@ -1,4 +1,4 @@
-"""Two choices for one role."""
+"""Detects two sentences that make different choices for one role."""
 
 from itertools import groupby, pairwise, takewhile
 
@@ -27,7 +27,7 @@ _ONE_OF_MANY = word_set("see add check read run import ver en in on")
 
 
 def turns_down(a: Claim, b: Claim) -> bool:
-    """Whether `a` says "this, not that" where `b` says "that"."""
+    """True if `a` says "this, not that" where `b` says "that"."""
     wanted = a.rejected & b.about
     if not wanted or wanted != a.rejected - b.rejected or a.stance < 0 or b.stance < 0 or b.poles - a.poles:
         return False
@@ -38,6 +38,7 @@ def turns_down(a: Claim, b: Claim) -> bool:
 
 
 def chooses_otherwise(a: Claim, b: Claim) -> bool:
+    """True if the two claims choose different tools or values for the same role."""
     only_a, only_b = a.about - b.about, b.about - a.about
     if not only_a or not only_b or any(sign < 0 for _, sign in a.poles ^ b.poles) or _stores_what_is_shown(a, b):
         return False
@@ -65,21 +66,23 @@ def chooses_otherwise(a: Claim, b: Claim) -> bool:
 
 
 def _lists(claim: Claim) -> bool:
-    """A label in the plural, or several names after it."""
+    """True if a labelled claim is a list: its label is in the plural, or several names follow it."""
     label = list(takewhile(lambda term: term.word != ":", claim.terms))
     return any(term.word.endswith("s") for term in label) or len(claim.terms) - len(label) > 3
 
 
 def _stores_what_is_shown(a: Claim, b: Claim) -> bool:
-    """How a thing is kept and how it is displayed are two choices."""
+    """True if one claim is about how a thing is stored and the other about how it is displayed."""
     return ("show", 1) in a.poles ^ b.poles and "store" in a.about ^ b.about
 
 
 def _role_names(concepts: frozenset[str]) -> frozenset[str]:
+    """Return the names of the roles, such as "database", that these concepts can fill."""
     return frozenset(name for each in concepts for role in lexicon().roles_of.get(each, ()) for name in role.names)
 
 
 def _compete(a: Claim, b: Claim, role: Role, rivals: frozenset[str]) -> bool:
+    """True if the two claims put rival tools forward for the same use."""
     shared = a.about & b.about
     if len(rivals) > 2 or (opens_with(a, rivals) and opens_with(b, rivals) and not shared & role.names):
         return False  # "MySQL is slow" and "Postgres is slow"
@@ -93,7 +96,7 @@ def _compete(a: Claim, b: Claim, role: Role, rivals: frozenset[str]) -> bool:
 
 
 def _value(claim: Claim, own: frozenset[str]) -> list[Term]:
-    """The one name that the sentence gives as its answer, if it has the form of one."""
+    """Return the one name that the sentence gives as its answer, if it has the form of one."""
     terms = [term for term in claim.terms if term.word not in _ARTICLES]
     if not terms:
         return []
@@ -129,7 +132,7 @@ def _value(claim: Claim, own: frozenset[str]) -> list[Term]:
 
 
 def _answer(claim: Claim, other: Claim, own: frozenset[str]) -> list[Term]:
-    """What it offers for a role that the other fills with a name: a name at its start, or other words in that place."""
+    """Return what a claim offers in place of the other's name: a name at its start, or other words in that place."""
     first = claim.terms[0]
     is_a_name = first.is_name or first.concept in lexicon().roles_of
     if (
@@ -143,7 +146,7 @@ def _answer(claim: Claim, other: Claim, own: frozenset[str]) -> list[Term]:
 
 
 def _same_ending(claim: Claim, other: Claim) -> list[Term]:
-    """Its last few words, if the two are one sentence up to the word that brings a value."""
+    """Return a claim's last few words, if both are the same sentence up to the word that introduces a value."""
     start = next((at for at, (x, y) in enumerate(zip(claim.terms, other.terms, strict=False)) if x.word != y.word), 0)
     opening = [term.word for term in claim.terms[:start] if term.word not in _ARTICLES]
     ending = [term for term in claim.terms[start:] if term.kind is WordRole.CONTENT]
@@ -152,6 +155,7 @@ def _same_ending(claim: Claim, other: Claim) -> list[Term]:
 
 
 def _has_an_attribute(claim: Claim) -> bool:
+    """True if the claim names something that a thing has only one of, such as its default or its colour."""
     return not _ATTRIBUTES.isdisjoint(term.word for term in claim.terms)
 
 

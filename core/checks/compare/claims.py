@@ -41,6 +41,8 @@ _SPANISH_AFTER_NO = word_set("nada ningun ninguna ninguno ni nunca nadie nor")
 
 
 class Claim(NamedTuple):
+    """A sentence's main clause, parsed for comparison: its subject, its yes or no, and its values."""
+
     terms: tuple[Term, ...]
     """All of the main clause's words, in order."""
     about: frozenset[str]
@@ -62,12 +64,13 @@ class Claim(NamedTuple):
 
     @property
     def stance(self) -> int:
-        """`not enabled` and `disabled` have the same."""
+        """1 if the claim is for its subject, and -1 if against. `not enabled` and `disabled` have the same."""
         return self.sign * math.prod(sign for _, sign in self.poles)
 
 
 @once_per_sentence
 def claim_of(sentence: str) -> Claim:
+    """Parse a sentence into a Claim."""
     text, rejected, announces = main_clause(sentence)
     terms, quantities = split_quantities(terms_of(text))
     terms, sign, poles = _with_stance(terms)
@@ -91,11 +94,12 @@ def claim_of(sentence: str) -> Claim:
 
 
 def _concepts(terms: list[Term]) -> frozenset[str]:
+    """Return the concepts of the content words."""
     return frozenset(term.concept for term in terms if term.kind is WordRole.CONTENT and term.word not in _ORDER)
 
 
 def _with_stance(terms: list[Term]) -> tuple[list[Term], int, list[tuple[str, int]]]:
-    """Takes the words that say yes or no out of the subject."""
+    """Return the terms with yes and no words demoted, the overall sign, and the verbs that have an opposite."""
     known, sign, poles, result = lexicon(), 1, list[tuple[str, int]](), list[Term]()
     past_the_verb = negated = False
     for index, term in enumerate(terms):
@@ -129,7 +133,7 @@ def _with_stance(terms: list[Term]) -> tuple[list[Term], int, list[tuple[str, in
 
 
 def _is_a_state(terms: list[Term], index: int, following: Term) -> bool:
-    """As in "strict mode is on", not "is on port 80"."""
+    """True if "on" or "off" names a state, as in "strict mode is on", but not "is on port 80"."""
     if terms[index].word == "off":
         return not terms[index - 1].word.startswith(("kick", "sign", "hand", "one", "branch", "set", "go", "trade"))
     ends_there = following.kind is WordRole.STOP or following.word in ("in", "for", "on", "at", "by_default", "during")
@@ -137,7 +141,7 @@ def _is_a_state(terms: list[Term], index: int, following: Term) -> bool:
 
 
 def _is_the_object(terms: list[Term], index: int) -> bool:
-    """As in "no automatic retries", and in "send private invites", whose first word is its verb."""
+    """True if the word is in the object, as in "no automatic retries" and "send private invites"."""
     opens_with_a_verb = terms[0].kind is not WordRole.FUNCTION and not any(
         term.word in _COPULAS for term in terms[index:]
     )
@@ -145,11 +149,12 @@ def _is_the_object(terms: list[Term], index: int) -> bool:
 
 
 def _qualifies(following: Term) -> bool:
-    """As in "public functions need…" and "las funciones públicas son…"."""
+    """True if the adjective before this term only narrows a noun, as in "public functions need…"."""
     return following.kind in (WordRole.CONTENT, WordRole.LIGHT, WordRole.NEGATION) or following.word in _COPULAS
 
 
 def _order(terms: list[Term]) -> tuple[frozenset[str], frozenset[str]] | None:
+    """Return the concepts that come first and those that come after, if the sentence says "before" or "after"."""
     at = next((index for index, term in enumerate(terms) if term.word in _ORDER and not term.is_code), None)
     if at is None:
         return None

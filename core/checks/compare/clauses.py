@@ -65,6 +65,7 @@ class Clause(NamedTuple):
 
 
 def main_clause(sentence: str) -> Clause:
+    """Return the part of a sentence that states its rule, without lead-ins, reasons and afterthoughts."""
     whole = _LEAD_IN.sub("", " ".join(sentence[:600].replace("**", "").split()))
     text = _REASON.sub("", _CAUSE.sub("", whole))
     if order := _AFTERWARDS.match(text) or (not _FRONTED.match(text) and _IN_SEQUENCE.match(text)):
@@ -76,12 +77,13 @@ def main_clause(sentence: str) -> Clause:
 
 
 def _is_a_list(text: str) -> bool:
-    """A colon may bring the value, and a comma the next item."""
+    """True if what follows a colon or a comma is a value or more items, and not an afterthought."""
     head, colon, tail = text.partition(": ")
     return len(tail.split()) < 4 if colon and "," not in head else text.count(",") > 1 or text.count("`") % 2 == 1
 
 
 def _without_the_rejected(text: str) -> tuple[str, str]:
+    """Split "X instead of Y" and the like into the text that chooses X, and the rejected Y."""
     if match := _CHANGE.search(text):
         # With no subject before it, "for…" names the role: "switched to pnpm for installs".
         subject = f"{text[: match.start()]}{match['what']}"

@@ -28,15 +28,18 @@ _DEMANDS = word_set("always must siempre debe deben")
 
 
 def contradiction(first: str, second: str) -> Conflict | None:
+    """Return the kind of conflict between two texts, or None if both can hold."""
     return next(filter(None, starmap(_conflict, product(_claims(first), _claims(second)))), None)
 
 
 @once_per_sentence
 def _claims(text: str) -> list[Claim]:
+    """Return the claims of a text's first sentences, leaving out history, guesses and fragments."""
     return [claim for claim in map(claim_of, sentences(text)[:_SENTENCES]) if claim.is_settled]
 
 
 def _conflict(a: Claim, b: Claim) -> Conflict | None:
+    """Return the kind of conflict between two claims, or None if both can hold."""
     if a.has_condition != b.has_condition and a.about != b.about and not _lifts_a_condition(a, b):
         return None  # an exception to the rule
     if a.has_condition != b.has_condition and any(term.word in _EXCEPTING for term in (*a.terms, *b.terms)):
@@ -66,18 +69,19 @@ def _conflict(a: Claim, b: Claim) -> Conflict | None:
 
 
 def _gives_the_reason(rule: Claim, other: Claim) -> bool:
-    """ "Never use globals" agrees with "globals are shared between tests", which only describes them."""
+    """True if `other` only describes what `rule` forbids: "globals are shared" beside "never use globals"."""
     forbids = rule.stance < 0 and rule.terms[0].word in _FORBIDDING
     describes = opens_with(other, rule.about) and len(other.about - rule.about) > 1 and not other.poles
     return forbids and describes and not any(term.word.startswith(("us", "utiliz")) for term in other.terms)
 
 
 def _lifts_a_condition(a: Claim, b: Claim) -> bool:
+    """True if the claim without a condition announces a change, and so replaces the one with it."""
     return (b if a.has_condition else a).announces
 
 
 def _qualities(a: Claim, b: Claim) -> frozenset[str]:
-    """Qualities that `a` asserts, with their opposites where `b` has those."""
+    """Return the qualities that `a` asserts and whose opposites `b` has, with those opposites."""
     if not (asserted := [term.concept for term in a.terms if term.is_predicate and term.concept not in b.about]):
         return frozenset()
     pairs = ({own, own[:-1] + "+-"[own[-1] == "+"]} for own in asserted)
@@ -85,7 +89,7 @@ def _qualities(a: Claim, b: Claim) -> frozenset[str]:
 
 
 def _prefixed(a: Claim, b: Claim) -> frozenset[str]:
-    """A word of one that the other has with `un-`, `non-` or the like, where it is said of the subject."""
+    """Return the concepts of a word that `a` says of its subject and `b` negates with `un-`, `non-` or the like."""
     undone = [term for term in _predicates(b, a) if term.word.startswith(_UNDOING)]
     for own, its in product(_predicates(a, b), undone) if undone else ():
         if len(own.word) > 4 and its.word in (prefix + own.word for prefix in _UNDOING):
@@ -94,17 +98,18 @@ def _prefixed(a: Claim, b: Claim) -> frozenset[str]:
 
 
 def _predicates(claim: Claim, other: Claim) -> list[Term]:
-    """Its own words, except at the start, where "unsigned builds" would name another subject."""
+    """Return the words that only this claim has, except at its start, where they would name another subject."""
     own = claim.about - other.about
     return [term for term in claim.terms[2:] if term.concept in own] if own else []
 
 
 def _reverses(own: tuple[frozenset[str], frozenset[str]], its: tuple[frozenset[str], frozenset[str]]) -> bool:
+    """True if two (first, then) orders put the same steps the other way round."""
     return len(own[0] & its[1]) + len(own[1] & its[0]) > len(own[0] & its[0]) + len(own[1] & its[1])
 
 
 def _denies(a: Claim, b: Claim) -> bool:
-    """ "Not required" does not deny that something is done; "not used" does deny that it is required."""
+    """True if the negative claim really denies the other. "Not required" does not deny that a thing is done."""
     unmatched = dict(a.poles).keys() ^ dict(b.poles).keys()
     excuses = "require" in unmatched and any(dict(claim.poles).get("require", 0) * claim.sign < 0 for claim in (a, b))
     words = {term.word for term in (*a.terms, *b.terms)}

@@ -1,4 +1,4 @@
-"""Telling a lesson from a report of routine work, by how it is worded."""
+"""Tells a lesson from a report of routine work, by its wording."""
 
 from lamina.core.checks.compare.caching import once_per_sentence
 from lamina.core.checks.compare.lexicon import lexicon
@@ -53,7 +53,7 @@ def warns_or_advises(text: str) -> bool:
 
 
 def reads_as_a_lesson(text: str) -> bool:
-    """False for "Ran the tests" and "Nothing new"."""
+    """True if the text teaches something, unlike "Ran the tests" or "Nothing new"."""
     folded = _plain(text)
     subjects = {term.concept for term in terms_of(text) if term.kind is WordRole.CONTENT}
     if _SAYS_NOTHING.match(folded) or folded.endswith("?") or len(subjects) < 2:
@@ -69,12 +69,12 @@ def reads_as_a_lesson(text: str) -> bool:
 
 @once_per_sentence
 def tells_a_story(text: str) -> bool:
-    """What happened once is told with more words of its own than a rule is."""
+    """True if the text tells what happened once, and does not state a rule."""
     return bool(_STORY.search(_plain(text))) or any(word.endswith(("ed", "ó", "aba")) for word in text.split()[:5])
 
 
 def rule_likeness(text: str) -> float:
-    """Higher for a wording that stands alone as a fact: general, complete and short."""
+    """Score a wording: higher if it stands alone as a fact, being general, complete and short."""
     folded = _plain(tidied(text))
     story = (
         len(_STORY.findall(folded))
@@ -86,11 +86,12 @@ def rule_likeness(text: str) -> float:
 
 
 def tidied(text: str) -> str:
-    """Without an opening such as "Again:" or "Learned that"."""
+    """Return the text without an opening such as "Again:" or "Learned that"."""
     rest = _OPENING.sub("", text)
     first = rest.partition(" ")[0]
     return rest[:1].upper() + rest[1:] if rest != text and first.isalpha() and first.islower() else rest
 
 
 def _plain(text: str) -> str:
+    """Return the text without Markdown, case, accents or apostrophes."""
     return fold(plain(text)).replace("'", "")

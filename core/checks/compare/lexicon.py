@@ -11,12 +11,16 @@ _OF_A_NOUN = ("er", "ers", "or", "ors", "ion", "ions")
 
 
 class Pole(NamedTuple):
+    """One side of a pair of opposites, such as "enable" and "disable"."""
+
     concept: str
     sign: int
     is_verb: bool
 
 
 class Sense(NamedTuple):
+    """What the lexicon knows of a word: its concept, whether it says little, and its opposite."""
+
     concept: str
     """Equal for synonyms, and for the forms of one word."""
     is_light: bool = False
@@ -32,6 +36,8 @@ class Role(NamedTuple):
 
 
 class Lexicon:
+    """The word lists of lexicon.txt: synonyms, opposites, rival tools, units and numbers."""
+
     def __init__(self, text: str) -> None:
         part: dict[str, list[str]] = defaultdict(list)
         for block in text.replace("\n ", " ").split("\n[")[1:]:
@@ -72,6 +78,7 @@ class Lexicon:
         self.numbers = {word: n for n, words in enumerate(part["numbers"][0].split(";")) for word in words.split()}
 
     def _sense(self, word: str) -> Sense:
+        """Look a word up, as it is or as a form of a listed word. An unknown word's concept is its stem."""
         if word in self._senses:
             return self._senses[word]
         forms = self._forms.get(uninflected(word)) or (
@@ -84,13 +91,15 @@ class Lexicon:
         return related
 
     def concept(self, word: str) -> str:
+        """Return the key that a word shares with its synonyms and its other forms."""
         return self.sense(word).concept
 
     def lists(self, word: str) -> bool:
+        """True if the lexicon has exactly this word."""
         return word in self._senses
 
     def _learn(self, words: list[str], sense: Sense | None) -> None:
-        """Without a sense, they are light words."""
+        """Record words under one sense or, without one, as words that say little."""
         for word in words:
             bare = word.lstrip("=")
             self._senses[bare] = sense or Sense(stem(bare), is_light=True)
@@ -98,10 +107,12 @@ class Lexicon:
                 self._forms[uninflected(word)].append(word)
 
     def _role(self, line: str) -> Role:
+        """Parse one `names: rivals` line of the choices section."""
         names, rivals = (frozenset(map(self.concept, side.split())) for side in line.lstrip("!").split(":"))
         return Role(names, rivals, line.startswith("!"))
 
 
 @cache
 def lexicon() -> Lexicon:
+    """Load lexicon.txt, once."""
     return Lexicon(Path(__file__).with_suffix(".txt").read_text(encoding="utf-8"))

@@ -17,14 +17,14 @@ _PER_ITEM = 4
 
 
 def rarity(items: Sequence[Set[str]]) -> dict[str, float]:
-    """1 for a word that a handful of items have, and less the more have it."""
+    """Map each word to a weight: 1 if a handful of items have it, and less the more have it."""
     return _rarity(_counts(items), len(items))
 
 
 def neighbours(
     items: Sequence[Set[str]], share: float, *, mass: float = 0, alone_up_to: int = 0, among: int | None = None
 ) -> Iterator[tuple[int, int]]:
-    """Index pairs, the lower first, that have at least this `mass` and this `share` of their words' weight in common.
+    """Yield index pairs, the lower first, that have at least this `mass` and `share` of word weight in common.
 
     Items of up to `alone_up_to` words also meet over a single word. With `among`, the items from that index on meet
     only those before it.
@@ -34,6 +34,7 @@ def neighbours(
     masses = [math.fsum(map(weight, words)) for words in paced(items)]
 
     def keys(words: Set[str]) -> list[object]:
+        """Return the pairs of rare words that an item is filed under."""
         rare = [word for _, word in sorted((counts[word], word) for word in words if counts[word] > 1)[:_RAREST]]
         return [*combinations(rare, 2), *(rare if len(words) <= alone_up_to else ())]
 
@@ -59,9 +60,11 @@ def neighbours(
 
 
 def _rarity(counts: Counter[str], items: int) -> dict[str, float]:
+    """Turn word counts into weights from 0 to 1, the rarest highest."""
     size = items + 60
     return {word: min(1.0, math.log(size / count) / math.log(size / 4)) for word, count in counts.items()}
 
 
 def _counts(items: Sequence[Set[str]]) -> Counter[str]:
+    """Count the items that have each word."""
     return Counter(chain.from_iterable(paced(items)))

@@ -26,6 +26,8 @@ Similarity = Callable[[Sequence[str], Sequence[str]], float]
 
 
 class Signs(NamedTuple):
+    """The features from which the odds that two lines are one lesson are worked out."""
+
     mass: float
     """How much they share, a rare word counting more."""
     reach: float
@@ -37,6 +39,8 @@ class Signs(NamedTuple):
 
 
 class TrioSigns(NamedTuple):
+    """The features from which the odds that three lines are one lesson are worked out."""
+
     weakest: float
     middle: float
     least_held: float
@@ -81,17 +85,18 @@ class Corpus:
         self._similarity = similarity
 
     def words(self, index: int) -> frozenset[str]:
+        """Return the word keys of the text at this index."""
         return self._words[index]
 
     def say_the_same(self, first: int, second: int) -> bool:
-        """With no third line to confirm it, this takes much more than a link within a recurring lesson."""
+        """True if two texts are surely one lesson. With no third line to confirm it, the bar is high."""
         return self._share(first, second) > 0.55 and self.odds(first, second) >= _SAME
 
     def share_a_theme(self, first: int, second: int) -> bool:
         return self._mass(self._words[first] & self._words[second]) > 1.7 and self._share(first, second) > 0.28
 
     def odds(self, first: int, second: int) -> float:
-        """The log-odds that they are one lesson."""
+        """Return the log-odds that two texts are one lesson."""
         checkpoint()
         one, other = self._texts[first], self._texts[second]
         if self.essences[first] == self.essences[second]:
@@ -105,7 +110,7 @@ class Corpus:
         return min(_SURE, odds + _MODEL_WEIGHT * self._kindred(first, second))
 
     def _kindred(self, first: int, second: int) -> float:
-        """How alike the model finds the words that they do not share. Whole lines would only tell their topic."""
+        """Return how alike the model finds the words that two texts do not share. Whole lines only tell the topic."""
         texts, shared = (self._texts[first], self._texts[second]), self._words[first] & self._words[second]
         if self._similarity is None or not shared or not all(map(_may_be_english, texts)):
             return 0
@@ -116,12 +121,13 @@ class Corpus:
         return self._similarity(*rest) - _BY_CHANCE if all(rest) else 0
 
     def hang_together(self, group: Sequence[int]) -> bool:
-        """Whether a fair part of each line is in the others too."""
+        """True if a fair part of each line is in the others too."""
         words = [self._words[index] for index in group]
         others = (frozenset().union(*words[:at], *words[at + 1 :]) for at in range(len(words)))
         return all(self._mass(own & rest) >= _HELD * self._mass(own) for own, rest in zip(words, others, strict=True))
 
     def trio_signs(self, trio: Sequence[int], odds: Sequence[float]) -> TrioSigns:
+        """Measure the features that say whether three texts are one lesson."""
         words = [self._words[index] for index in trio]
         core = words[0] & words[1] & words[2]
         held = [self._mass(own & (words[at - 1] | words[at - 2])) * _brevity(own, own) for at, own in enumerate(words)]
@@ -135,13 +141,16 @@ class Corpus:
         )
 
     def _share(self, first: int, second: int) -> float:
+        """Return the share of their word weight that two texts have in common."""
         own, its = self._words[first], self._words[second]
         return self._mass(own & its) / math.sqrt(self._mass(own) * self._mass(its)) if own & its else 0
 
     def _mass(self, keys: frozenset[str]) -> float:
+        """Sum the weights of these words."""
         return math.fsum(self._weight[key] for key in keys)
 
     def signs(self, first: int, second: int) -> Signs:
+        """Measure the features that say whether two texts are one lesson."""
         own, its = self._words[first], self._words[second]
         shared = own & its
         if not shared:
@@ -163,7 +172,7 @@ class Corpus:
 def recurring(
     texts: Sequence[str], sessions: Sequence[str], at_least: int, similarity: Similarity | None = None
 ) -> Iterator[list[int]]:
-    """Groups of indexes that are one lesson, each from at least so many sessions. No line is in two."""
+    """Yield groups of indexes that are one lesson, each from at least so many sessions. No line is in two."""
     copies: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for index, text in enumerate(texts):
         copies[essence(text)].append(index)
@@ -176,6 +185,7 @@ def recurring(
             links[first][second] = links[second][first] = strength
 
     def spread(members: Sequence[int]) -> int:
+        """Count the sessions that these lines come from."""
         return len({sessions[index] for member in members for index in lines[member]})
 
     seeds: list[tuple[float, tuple[int, ...]]] = [(3 * _SURE, (at,)) for at in range(len(lines)) if len(lines[at]) > 2]
@@ -195,7 +205,7 @@ def recurring(
 
 
 def _brevity(own: frozenset[str], its: frozenset[str]) -> float:
-    """Long lines share more words by chance."""
+    """Return a factor, up to 1, that discounts long lines: they share more words by chance."""
     return min(1, _USUAL_LENGTH / math.sqrt(len(own) * len(its)))
 
 
@@ -204,7 +214,7 @@ def _dot(weights: Sequence[float], signs: Sequence[float]) -> float:
 
 
 def _grown(seed: Sequence[int], links: dict[int, dict[int, float]], taken: set[int], corpus: Corpus) -> set[int]:
-    """With each further line that is close to one member, or fairly close to two."""
+    """Return the seed group plus each further line that is close to one member, or fairly close to two."""
     members, frontier = set(seed), list(seed)
     while frontier:
         for other in links[frontier.pop()].keys() - members - taken:
@@ -217,7 +227,7 @@ def _grown(seed: Sequence[int], links: dict[int, dict[int, float]], taken: set[i
 
 
 def _swap_one_thing(first: str, second: str) -> bool:
-    """One sentence about two things, as in "`-r` prints raw strings" and "`-c` prints compact strings"."""
+    """True for one sentence about two things, as "`-r` prints raw strings" and "`-c` prints compact strings"."""
     own, its = ([term for term in terms_of(text) if term.kind is not WordRole.STOP] for text in (first, second))
     frame = sum(a.concept == b.concept and a.kind is b.kind for a, b in zip(own, its, strict=False))
     swapped = [(a, b) for a, b in zip(own, its, strict=False) if a.concept != b.concept]
@@ -227,6 +237,7 @@ def _swap_one_thing(first: str, second: str) -> bool:
 
 @once_per_sentence
 def _sequence(text: str) -> tuple[_WeightedWord, ...]:
+    """Return the keys of a text's content words and numbers, in order."""
     return tuple(
         _word(concept, term.is_code)
         for term in terms_of(text)
@@ -237,17 +248,20 @@ def _sequence(text: str) -> tuple[_WeightedWord, ...]:
 
 @lru_cache(maxsize=200_000)  # so that all the sentences with a word share one copy
 def _word(concept: str, is_code: bool) -> _WeightedWord:
+    """Return the shared record for one concept."""
     return _WeightedWord(_key(concept), is_code)
 
 
 def _may_be_english(text: str) -> bool:
-    """The default model knows no other language, and finds all foreign words alike."""
+    """True if the text looks English. The default model knows no other language, and finds all others alike."""
     return text.isascii() and not any(term.word in _SPANISH for term in terms_of(text))
 
 
 def _key(concept: str) -> str:
+    """Shorten a concept to the first letters by which words are compared."""
     return concept[:_STEM] if concept.isalpha() else concept
 
 
 def _keys(text: str) -> frozenset[str]:
+    """Return the set of a text's word keys."""
     return frozenset(word.key for word in _sequence(text))

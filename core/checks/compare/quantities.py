@@ -35,14 +35,14 @@ class Quantity(NamedTuple):
     """The concept after a bare number, as in "8 cores"."""
 
     def agrees_with(self, other: "Quantity") -> bool:
-        """Version 4 covers 4.5."""
+        """True if two quantities are equal, or one is a finer version of the other: version 4 covers 4.5."""
         short, long = sorted((self.value, other.value), key=len)
         is_finer = not self.dimension and long.startswith(f"{short}.") and short != "0"
         return self.dimension == other.dimension and (short == long or is_finer)
 
 
 def split_quantities(terms: Sequence[Term]) -> tuple[list[Term], list[Quantity]]:
-    """The terms with one placeholder for each quantity and its unit, and those quantities."""
+    """Return the terms with one placeholder for each quantity and its unit, and those quantities."""
     rest: list[Term] = []
     found: list[Quantity] = []
     index = 0
@@ -61,16 +61,18 @@ def split_quantities(terms: Sequence[Term]) -> tuple[list[Term], list[Quantity]]
 
 
 def _may_open_one(term: Term) -> bool:
+    """True if a quantity can start with this term."""
     return term.kind is WordRole.NUMBER or term.word in _opening_words() or term.word[:-1] in WEEKDAYS
 
 
 @cache
 def _opening_words() -> frozenset[str]:
+    """Return the words that can start a quantity."""
     return frozenset({*WEEKDAYS, *_PERIODS, *MONTHS, *_ONE, *lexicon().numbers})
 
 
 def _is_a_name(terms: Sequence[Term], index: int) -> bool:
-    """As in "step 2" and "worker 7", but not "port 80", "Node 22" or "retry 3 requests"."""
+    """True if the number names a thing, as in "step 2", but not "port 80", "Node 22" or "retry 3 requests"."""
     if index == 0 or not terms[index].word.isdigit() or (before := terms[index - 1]).kind is not WordRole.CONTENT:
         return False
     if before.word in _NUMBERED_THINGS:
@@ -83,6 +85,7 @@ def _is_a_name(terms: Sequence[Term], index: int) -> bool:
 
 
 def _quantity_at(terms: Sequence[Term], index: int) -> tuple[Quantity | None, int]:
+    """Parse the quantity that starts at this term, if any, and say how many terms it takes."""
     known, term = lexicon(), terms[index]
     word, following = term.word, [each.word for each in terms[index + 1 : index + 3]] + ["", ""]
     before = terms[index - 1].word if index else ""

@@ -23,6 +23,7 @@ class Relation(NamedTuple):
 
 
 def relation(new: str, stored: str) -> Relation | None:
+    """Say whether a new sentence duplicates, contradicts or resembles a stored one. None if it is unrelated."""
     if essence(new) == essence(stored):
         return Relation("duplicate", "the same statement", 1)
     own, its = keywords_of(new), keywords_of(stored)
@@ -36,7 +37,7 @@ def relation(new: str, stored: str) -> Relation | None:
 
 @once_per_sentence
 def essence(text: str) -> tuple[str, ...]:
-    """Equal for sentences that differ only in fillers, word forms and synonyms. Order counts, as in "A calls B"."""
+    """Return a key that is equal for sentences that differ only in fillers, word forms and synonyms, not in order."""
     if len(text) > 500:
         return (fingerprint(text),)
     kept = [
@@ -55,7 +56,7 @@ def keywords_of(text: str) -> frozenset[str]:
 
 
 def subject_of(text: str) -> frozenset[str]:
-    """What a sentence that contradicts this one would share with it."""
+    """Return the concepts that a sentence which contradicts this one would share with it."""
     claim = claim_of(text)
     concepts = claim.about | claim.rejected
     roles = (role for concept in concepts for role in lexicon().roles_of.get(concept, ()))

@@ -17,7 +17,7 @@ _LONGEST = 8
 
 @lru_cache(maxsize=200_000)
 def uninflected(word: str) -> str:
-    """`word` is folded. One with a digit or in another script stays as it is."""
+    """Strip the inflection from a folded word. One with a digit or in another script stays as it is."""
     if len(word) < 4 or not (word.isascii() and word.isalpha()):
         return word
     word = _DOUBLED.sub("", _INFLECTIONS.sub("", _PRONOUNS.sub("", word), count=1))
@@ -27,5 +27,5 @@ def uninflected(word: str) -> str:
 
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
-    """Shorter still, so that `validate`, `validation` and `validator` meet."""
+    """Strip a word's inflection and derivation, so that `validate`, `validation` and `validator` meet."""
     return _DERIVATIONS.sub("", uninflected(word), count=1)[:_LONGEST] if word.isascii() and word.isalpha() else word

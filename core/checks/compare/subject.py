@@ -16,7 +16,7 @@ _PASSIVE = word_set("is are be isnt arent by se es son por")
 
 
 def same_subject(a: Claim, b: Claim, ignoring: frozenset[str] = frozenset(), *, strict: bool = False) -> bool:
-    """Rewording leaves a stray word on one side or both. It never puts another word in the same place.
+    """True if two claims are about the same thing: a stray word is allowed, but not another in the same place.
 
     `strict` is for a yes against a no, where a special case may well go the other way.
     """
@@ -42,17 +42,19 @@ def same_subject(a: Claim, b: Claim, ignoring: frozenset[str] = frozenset(), *, 
 
 
 def opens_with(claim: Claim, concepts: frozenset[str]) -> bool:
+    """True if the claim's first word, function words aside, is one of these concepts."""
     first = next((term for term in claim.terms if term.kind is not WordRole.FUNCTION), None)
     return first is not None and first.concept in concepts
 
 
 def _light_words(claim: Claim) -> set[str]:
+    """Return a claim's words that say little, without the emptiest verbs."""
     words = (term.word for term in claim.terms if term.kind is WordRole.LIGHT and not lexicon().sense(term.word).pole)
     return {word for word in words if not word.startswith(_EMPTY_VERBS)}
 
 
 def _places(claim: Claim, concepts: frozenset[str], only_beside_words: bool) -> set[tuple[str, str]]:
-    """Each of these words' neighbours, with the side that it is on."""
+    """Return (side, neighbour) for each word next to one of these concepts."""
     words = [term.concept or "#" for term in claim.terms if term.kind in (WordRole.CONTENT, WordRole.NUMBER)]
     pairs = list(pairwise(words if only_beside_words else ["^", *words, "$"]))
     after = {("after", before) for before, word in pairs if word in concepts}
@@ -60,7 +62,7 @@ def _places(claim: Claim, concepts: frozenset[str], only_beside_words: bool) -> 
 
 
 def _narrows(claim: Claim, extra: frozenset[str]) -> bool:
-    """Whether the extra words make a special case: "guests cannot…", "…in production", "only…"."""
+    """True if the extra words make a special case: "guests cannot…", "…in production", "only…"."""
     if not extra:
         return False
     if claim.sign < 0 and any(each.counts in extra for each in claim.quantities):
@@ -81,7 +83,7 @@ def _narrows(claim: Claim, extra: frozenset[str]) -> bool:
 
 
 def _run_the_other_way(a: Claim, b: Claim) -> bool:
-    """As "apps import from packages" and "packages never import from apps" do."""
+    """True if subject and object are swapped: "apps import from packages", "packages never import from apps"."""
     own, its = ([term for term in claim.terms if term.kind in (WordRole.CONTENT, WordRole.LIGHT)] for claim in (a, b))
     if min(len(own), len(its)) < 3 or (own[0].concept, own[-1].concept) != (its[-1].concept, its[0].concept):
         return False

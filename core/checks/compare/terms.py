@@ -41,6 +41,8 @@ class WordRole(Enum):
 
 
 class Term(NamedTuple):
+    """One word of a sentence, with its concept and its role."""
+
     word: str
     concept: str
     kind: WordRole
@@ -58,6 +60,7 @@ class Term(NamedTuple):
 
 
 def sentences(text: str) -> list[str]:
+    """Split text into sentences, never inside code or brackets."""
     text, found, start = " ".join(text.split()), [], 0
     for match in _BREAK.finditer(text):
         if match["end"]:
@@ -68,6 +71,7 @@ def sentences(text: str) -> list[str]:
 
 @once_per_sentence
 def terms_of(text: str) -> tuple[Term, ...]:
+    """Split a sentence into Terms."""
     checkpoint()
     text = _HOST_AND_PORT.sub(r" port \1", text) if ":" in text else text
     text = _CONTRACTION.sub("nt", _LINK_TARGET.sub("]", html.unescape(text[:_LONGEST])))
@@ -90,6 +94,7 @@ def terms_of(text: str) -> tuple[Term, ...]:
 
 @lru_cache(maxsize=100_000)
 def _from_word(written: str, in_code: bool, within: bool) -> tuple[Term, ...]:
+    """Return the terms of one written word, identifier or path."""
     known, word = lexicon(), fold(written)
     is_capital = written[0].isupper() and (within or written[1:] != written[1:].lower()) and word != "i"
     joined = re.sub(r"[-.]", "_", word)
@@ -109,6 +114,7 @@ def _from_word(written: str, in_code: bool, within: bool) -> tuple[Term, ...]:
 
 
 def _term(word: str, is_capital: bool) -> Term:
+    """Build the Term for one folded word, from the lexicon."""
     known = lexicon()
     if word in known.negations:
         return Term(word, "", WordRole.NEGATION)
@@ -125,6 +131,7 @@ def _term(word: str, is_capital: bool) -> Term:
 
 
 def _from_unspaced(run: str) -> list[Term]:
+    """Return the terms of a run of CJK text: its negations, and pairs of its other characters."""
     found: list[Term] = []
     for index, piece in enumerate(_CJK_NEGATION.split(run)):
         if index:
@@ -135,6 +142,7 @@ def _from_unspaced(run: str) -> list[Term]:
 
 
 def _with_phrases(found: list[Term]) -> list[Term]:
+    """Join the words that the lexicon lists as a phrase into one term."""
     phrases, starts, joined, index = lexicon().phrases, lexicon().phrase_starts, [], 0
     while index < len(found):
         term, length = found[index], 1

@@ -17,14 +17,14 @@ _OF_ONE_MOMENT = ("month", "weekday", "clock")
 
 
 def numbers_differ(a: Claim, b: Claim) -> bool:
-    """Each has a value that the other lacks, of the same kind."""
+    """True if each claim has a value that the other lacks, of the same kind."""
     if not a.quantities or not b.quantities:
         return False
     return bool({each.dimension for each in _unmatched(a, b)} & {each.dimension for each in _unmatched(b, a)})
 
 
 def rival_numbers(a: Claim, b: Claim) -> bool:
-    """Given that they differ: whether both are the one value of the same thing."""
+    """True if two claims' differing numbers are both given as the one value of the same thing."""
     words = [{term.word for term in claim.terms} for claim in (a, b)]
     if a.stance != b.stance or not a.poles ^ b.poles <= {("require", 1)} or (a.sign < 0 and not words[0] & _BOUNDS):
         return False
@@ -41,7 +41,7 @@ def rival_numbers(a: Claim, b: Claim) -> bool:
 
 
 def _only_a_version(a: Claim, b: Claim) -> bool:
-    """A bare "we use Python 3.13" speaks for the whole project, so also against "Python 3.12, in a container"."""
+    """True if `a` is a bare "we use Python 3.13", and `b` names a version of the same thing for general use."""
     named = [
         {x.concept for x, y in pairwise(claim.terms) if y.kind is WordRole.NUMBER and "." in y.word} for claim in (a, b)
     ]
@@ -50,7 +50,7 @@ def _only_a_version(a: Claim, b: Claim) -> bool:
 
 
 def _count_one_thing(a: Claim, own: Quantity, b: Claim, its: Quantity) -> bool:
-    """Not "30 epochs" against "a batch size of 128"."""
+    """True if both numbers count the same thing, unlike "30 epochs" and "a batch size of 128"."""
     unshared = {own.counts, its.counts} - (a.about & b.about) - {""}
     if own.counts and its.counts:
         return not unshared
@@ -58,11 +58,12 @@ def _count_one_thing(a: Claim, own: Quantity, b: Claim, its: Quantity) -> bool:
 
 
 def _unmatched(one: Claim, other: Claim) -> list[Quantity]:
+    """Return the quantities of one claim that agree with none of the other's."""
     return [own for own in one.quantities if not any(map(own.agrees_with, other.quantities))]
 
 
 def _is_a_label(claim: Claim, quantity: Quantity) -> bool:
-    """A number in the subject, before the verb: "Python 3.9 is supported", "port 80 is open"."""
+    """True if the number is in the subject, before the verb: "Python 3.9 is supported", "port 80 is open"."""
     terms = claim.terms[claim.terms[0].kind is WordRole.FUNCTION :]
     if (
         quantity.dimension
