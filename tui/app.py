@@ -41,7 +41,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         self.services = Services(
             self, screens, queue, workspace, palette, lambda each: self._preferences.noted_in(each)
         )
-        self._bind_the_users_keys()
+        self._bind_user_keys()
         self.register_theme(theme := theme_from(palette))
         # Assigning would parse the stylesheets once more before the first paint.
         self.set_reactive(App.theme, theme.name)
@@ -51,6 +51,7 @@ class LaminaApp(App[None], inherit_bindings=False):
         return HomeScreen(self.services.workspace)
 
     async def on_event(self, event: events.Event) -> None:
+        """Put keys and pastes into the key queue, and pass other events on to Textual."""
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.services.is_toast_seen = True
             self.services.keys.add(event)
@@ -58,6 +59,7 @@ class LaminaApp(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def on_ready(self) -> None:
+        """After the first paint, warn about bad settings and record the workspace as opened."""
         self._painted()
         self.screen_change_signal.subscribe(self, self.services.drop_a_seen_toast, immediate=True)
         if complaint := self._preferences.complaint:
@@ -101,13 +103,13 @@ class LaminaApp(App[None], inherit_bindings=False):
             return
         self._preferences = Preferences.of(workspace, no_colour=self.no_color)
         services.workspace = self._preferences.noted_in(workspace)
-        self._bind_the_users_keys()
+        self._bind_user_keys()
         services.set_theme(self._preferences.palette)
-        services.reload(even_if_unchanged=True)  # which words the hints anew
+        services.reload(even_if_unchanged=True)  # so that the hints name the new keys
         self.screen.query(KeyBar).refresh()
         if complaint := self._preferences.complaint:
             services.tell(complaint, "warning")
 
-    def _bind_the_users_keys(self) -> None:
+    def _bind_user_keys(self) -> None:
         keys.remap(self._preferences.keys)
         self.set_keymap(self._preferences.keys)

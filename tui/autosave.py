@@ -18,26 +18,26 @@ class Autosave:
 
     def __init__(self, node: DOMNode, workspace: Workspace, memory: Callable[[], Memory], name: str) -> None:
         self._node, self._workspace, self._memory, self._name = node, workspace, memory, name
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._latest: list[Record | None] = []
         self._written: list[Record | None] = self._latest
 
     def read(self) -> Record | None:
-        """Reads the disk, so it belongs in background work."""
-        self._write()
+        """Return the saved draft, or None. It reads the disk, so call it in background work."""
+        self._write_latest()
         return unsent(self._workspace, self._name)
 
     def keep(self, content: Record | None) -> None:
-        """None discards the draft."""
+        """Save the content in the background. None discards the draft."""
         self._latest = [content]
-        in_background(self._node, self._write, replacing=f"keep {self._name}")
+        in_background(self._node, self._write_latest, replacing=f"keep {self._name}")
 
     def flush(self) -> None:
         with suppress(OSError):
-            self._write()
+            self._write_latest()
 
-    def _write(self) -> None:
-        with self._turn:
+    def _write_latest(self) -> None:
+        with self._lock:
             if (latest := self._latest) is self._written:
                 return
             if latest[0] is None:

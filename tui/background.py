@@ -41,19 +41,20 @@ def in_background(
     *,
     replacing: str | None = None,
 ) -> None:
-    """With `replacing`, earlier work of that name on this node is dropped, result and all.
+    """Run `work` in a thread, then call `done` with its result, or `failed`, on the UI thread.
 
-    Such work also gives way to the keys that are pressed after it has started.
+    With `replacing`, earlier work of that name on this node is dropped, and this work pauses while keys are pressed.
     """
     app: _AppServices = cast(Any, node.app).services
 
-    def run() -> None:
+    def run_in_thread() -> None:
+        """Do the work in the worker's thread, and pass its outcome to the UI thread."""
         worker = get_current_worker()
         if worker.is_cancelled:
             return
         outcome: Callable[[], object] | None
         try:
-            with paced_by(_giving_way(app.keys) if replacing else None):
+            with paced_by(_pacer_for(app.keys) if replacing else None):
                 result = work()
             outcome = partial(done, result) if done else None
         except Abandoned:
@@ -61,11 +62,11 @@ def in_background(
         except Exception as error:
             outcome = partial(failed or app.show_error, to_user_error(app.workspace.homes, error))
 
-        def deliver() -> None:
+        def deliver_if_still_wanted() -> None:
             if outcome and not worker.is_cancelled and latest.get(replacing, ticket) is ticket:
                 outcome()
 
-        node.call_later(deliver)
+        node.call_later(deliver_if_still_wanted)
 
     ticket = object()
     latest: dict[str | None, object] = node.__dict__.setdefault("_latest_work", {})
@@ -73,14 +74,21 @@ def in_background(
         latest[replacing] = ticket
     group = replacing or "default"
     node.run_worker(
-        run, name=group, group=group, description=group, exclusive=bool(replacing), thread=True, exit_on_error=False
+        run_in_thread,
+        name=group,
+        group=group,
+        description=group,
+        exclusive=bool(replacing),
+        thread=True,
+        exit_on_error=False,
     )
 
 
-def _giving_way(keys: KeyQueue) -> Callable[[], None]:
+def _pacer_for(keys: KeyQueue) -> Callable[[], None]:
+    """Return a callback that pauses the work just after a key press, and ends it once it is cancelled."""
     worker, started = get_current_worker(), monotonic()
 
-    def give_way() -> None:
+    def pause_or_abandon() -> None:
         while keys.last_at > started and not worker.is_cancelled:
             now = monotonic()
             if now < started + _BRIEF_SECONDS or (rest := keys.last_at + _AFTER_A_KEY_SECONDS - now) <= 0:
@@ -89,4 +97,4 @@ def _giving_way(keys: KeyQueue) -> Callable[[], None]:
         if worker.is_cancelled:
             raise Abandoned
 
-    return give_way
+    return pause_or_abandon

@@ -25,19 +25,22 @@ T = TypeVar("T")
 
 
 class Base(Screen[T]):
+    """The base class of every screen. A subclass lists its commands in `GROUPS`."""
+
     GROUPS: ClassVar[tuple[Group, ...]] = ()
 
     def __init_subclass__(cls, **options: Any) -> None:
+        """Build the subclass's key bindings from its `GROUPS`."""
         cls.BINDINGS = [*keys.bindings(*cls.GROUPS), *cls.__dict__.get("BINDINGS", ())]
-        cls.BINDINGS += keys.bindings(cls._links())
+        cls.BINDINGS += keys.bindings(cls._link_commands())
         if keys.LEAVING in cls.GROUPS:  # as in a pager; a text field keeps its own q
             cls.BINDINGS.append(("q", "back"))
         cls.BINDINGS.append(("ctrl+c", "interrupt"))
         super().__init_subclass__(**options)
 
     @classmethod
-    def _links(cls) -> Group:
-        """Every screen can follow links, with those keys that it has no other use for."""
+    def _link_commands(cls) -> Group:
+        """Return the command that follows links, with only those keys that this screen has no other use for."""
         taken = {key for group in cls.GROUPS for command in group.commands for key in command.keys.split(",")}
         is_its_own = any(command.action == FOLLOW.action for group in cls.GROUPS for command in group.commands)
         keys = ",".join(key for key in FOLLOW.keys.split(",") if key not in taken)
@@ -53,10 +56,12 @@ class Base(Screen[T]):
 
     @property
     def selection(self) -> Selection | None:
+        """Return what the edit and copy keys act on, if anything."""
         return None
 
     @property
     def viewer(self) -> DocumentView | None:
+        """Return the document view that the source and outline keys act on, if any."""
         return None
 
     @property
@@ -64,24 +69,25 @@ class Base(Screen[T]):
         return self.focused is not None and self.focused.check_consume_key("question_mark", "?")
 
     def groups(self) -> Iterator[Group]:
-        """The commands that apply right now: those of the focused part first."""
+        """Yield the command groups that apply right now, those of the focused widget first."""
         for node in self.focused.ancestors_with_self if self.focused else [self]:
             yield from getattr(node, "GROUPS", ())
-        if (links := self._links()).commands and self._linked_view:
+        if (links := self._link_commands()).commands and self._linked_view:
             yield links
 
     @property
     def _linked_view(self) -> DocumentView | None:
-        """A screen that names no viewer may still show a document."""
+        """Return the document view whose links can be followed: the viewer, or else any visible one."""
         if type(self).viewer is not Base.viewer:
             return self.viewer
         return next((view for view in self.query(DocumentView) if view.reading and view.size.height), None)
 
     def offers(self, action: str) -> bool:
-        """Whether the key bar should show this action now."""
+        """True if the key bar should show this action now."""
         return True
 
     def bar_commands(self) -> list[Command]:
+        """Return the commands to show in the key bar, in order."""
         shown = [each for group in self.groups() for each in group.commands if each.in_bar and self.offers(each.action)]
         shown.sort(key=lambda command: (command.action == "back", command.action != "go_on"))
         if isinstance(self.focused, RowList) and self.focused.way_on:
@@ -89,23 +95,24 @@ class Base(Screen[T]):
         return [*shown, keys.HELP._replace(keys="f1") if self.is_typing else keys.HELP]
 
     def heading(self, title: str, detail: str = "") -> Line:
+        """Return the screen's title line, with the workspace's name at the right."""
         where = one_line(self.services.workspace.root.name)
         left = paint.text((title, "heading"), (f"  {one_line(detail)}" if detail else "", "muted"))
 
-        def draw(width: int) -> Text:
+        def draw_heading(width: int) -> Text:
             room = width - left.cell_len - 2 if width > 70 else 0
-            return paint.spread(left, paint.clipped(paint.text((where, "muted")), room), width)
+            return paint.spread(left, paint.clipped(paint.muted(where), room), width)
 
-        return Line(draw, id="heading")
+        return Line(draw_heading, id="heading")
 
     def memory_changed(self, memory: Memory) -> None:
-        """Called when the files have changed, whoever changed them."""
+        """Refresh the screen after the memory files have changed, whoever changed them."""
 
     def sessions_changed(self) -> None:
-        """Called when a transcript has grown, or a session was added or forgotten."""
+        """Refresh the screen after a transcript has grown, or a session was added or forgotten."""
 
     def workspace_changed(self) -> None:
-        """Called when the app has switched to another workspace."""
+        """Reset the screen after the app has switched to another workspace."""
 
     def on_descendant_focus(self) -> None:
         self.key_bar.refresh()
@@ -114,7 +121,7 @@ class Base(Screen[T]):
         self.leave()
 
     async def action_interrupt(self) -> None:
-        """Ctrl+C quits, as in any terminal program. In a text field it may have been meant to copy."""
+        """Quit on Ctrl+C. In a text field, where it may have been meant to copy, only say which key quits."""
         if self.is_typing:
             self.services.tell(f"{keys.EVERYWHERE.key('quit')} quits.")
         else:
@@ -142,16 +149,19 @@ class Base(Screen[T]):
             self.services.tell("There is nothing here to copy.")
 
     def action_follow(self) -> None:
+        """Offer the links of the document on screen."""
         if view := self._linked_view:
             self.services.screens.offer_links(view)
 
     def action_detail(self, by: int) -> None:
+        """Scroll the box beside the list by a page."""
         self.query_one(Split).action_detail(by)
 
     def action_find(self) -> None:
         self.services.screens.find_a_row(self.query_one(Split).rows)
 
     def action_source(self) -> None:
+        """Switch the viewer between formatted text and source."""
         if self.viewer:
             self.viewer.toggle_source()
 
@@ -166,11 +176,12 @@ class Dialog(Base[T], ModalScreen[T]):
     BINDINGS = keys.bindings(keys.group("", keys.HELP))  # a modal screen hides the app's own
 
     def on_resize(self) -> None:
-        """Textual measures a box without its children's limits unless they are in rows, and so makes it too tall."""
+        """Convert the children's `vh` height limits to rows. Textual ignores them, and makes the box too tall."""
         for child in self.query(".dialog *"):
             if (limit := child.styles.base.max_height) and limit.unit is Unit.VIEW_HEIGHT:
                 child.styles.max_height = int(limit.value) * self.size.height // 100
 
     def on_click(self, event: events.Click) -> None:
+        """Close the dialog after a click outside its box."""
         if event.widget is self:
             self.action_back()

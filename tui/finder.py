@@ -21,7 +21,7 @@ _SLICE_SECONDS = 1.5
 
 
 class Finder:
-    """It outlives the search screen, so that leaving that does not throw indexing away. Get it from `finder_of`."""
+    """Runs searches and keeps the index current. It outlives the search screen; get it from `finder_of`."""
 
     def __init__(self, services: Services) -> None:
         self._services, self._index, self._library = services, services.index, services.library
@@ -35,25 +35,26 @@ class Finder:
 
     @property
     def is_current(self) -> bool:
-        """Whether the index has the files as the app last read them."""
+        """True if the index has the files as the app last read them."""
         return self._services.memory is not None and self._index.has(self._services.memory)
 
     def search(self, text: str, layer: Layer | None, limit: int) -> Results:
-        """For background work. It answers from what has been indexed so far."""
+        """Search what has been indexed so far. Call it in background work."""
         meaning = self.meaning if self.wants_meaning else None
         with paced_by(None):  # it may have to repair the index, which the next key must not cut short
             return self._scopes[self.everywhere].search(self._services.current_memory(), text, layer, limit, meaning)
 
     def ready_meaning(self) -> "Meaning | None":
-        """For background work that answers only once, and so waits a little for vectors."""
+        """Return the semantic search, with its vectors built, or None if it is off. Call it in background work."""
         from lamina.core.search.semantic import build_vectors, chosen_meaning
 
         meaning = (self.meaning or chosen_meaning(self._index.workspace, None)) if self.wants_meaning else None
         if meaning:
-            build_vectors(meaning, self._scopes[False], self._memory(), None)
+            build_vectors(meaning, self._scopes[False], self._indexed_memory(), None)
         return meaning
 
     def memory_of(self, hit: Hit) -> Memory:
+        """Return the memory of the workspace that a hit is in."""
         others = (memory for root, (_, memory) in self._scopes[True].others.items() if str(root) == hit.workspace)
         return next(others, None) or self._services.current_memory()
 
@@ -62,73 +63,82 @@ class Finder:
         self._again = self._is_working
         if not self._is_working:
             self._is_working = True
-            in_background(self._services.app, self._work, self._finished, self._failed, replacing="indexing")
+            in_background(
+                self._services.app,
+                self._index_all,
+                self._indexing_finished,
+                self._indexing_failed,
+                replacing="indexing",
+            )
 
     @paced_by(None)  # whoever types is waiting for this
-    def _work(self) -> None:
+    def _index_all(self) -> None:
         services, index = self._services, self._index
-        self._in_slices("Indexing files", lambda progress: True)
-        self._in_slices(
+        self._run_in_slices("Indexing files", lambda progress: True)
+        self._run_in_slices(
             "Indexing sessions",
-            lambda progress: index.catch_up(self._memory(), self._library, progress, _SLICE_SECONDS),
+            lambda progress: index.catch_up(self._indexed_memory(), self._library, progress, _SLICE_SECONDS),
         )
         if self.everywhere:
-            self._in_slices("Indexing workspaces", self._index_others)
+            self._run_in_slices("Indexing workspaces", self._index_other_workspaces)
         with services.progress("Wiping deleted text") as progress:
-            index.current(self._memory(), progress, thorough=True)
+            index.current(self._indexed_memory(), progress, thorough=True)
         if self.wants_meaning:
             from lamina.core.search.meaning import Meaning
 
             meaning = self.meaning = self.meaning or Meaning(index.workspace)
 
-            def build(progress: Callable[[int, int], None]) -> bool:
+            def build_some_vectors(progress: Callable[[int, int], None]) -> bool:
                 indexes = self._scopes[self.everywhere].indexes
                 is_overtaken = self._again or not self.wants_meaning
-                return is_overtaken or not healing(lambda: meaning.build(indexes, progress, _SLICE_SECONDS), repair)
+                return is_overtaken or not healing(
+                    lambda: meaning.build(indexes, progress, _SLICE_SECONDS), rebuild_indexes
+                )
 
-            def repair() -> None:
-                self._scopes[self.everywhere].rebuild(self._memory())
+            def rebuild_indexes() -> None:
+                self._scopes[self.everywhere].rebuild(self._indexed_memory())
 
-            self._in_slices("Building vectors", build)
+            self._run_in_slices("Building vectors", build_some_vectors)
 
-    def _index_others(self, progress: Callable[[int, int], None]) -> bool:
+    def _index_other_workspaces(self, progress: Callable[[int, int], None]) -> bool:
         self._scopes[True].refresh_others(progress)
         return True
 
-    def _in_slices(self, label: str, step: Callable[[Callable[[int, int], None]], bool]) -> None:
-        """`step` says whether it has finished. The files are brought up to date before each."""
+    def _run_in_slices(self, label: str, step: Callable[[Callable[[int, int], None]], bool]) -> None:
+        """Call `step` until it returns True, showing progress and indexing changed files before each call."""
         with self._services.progress(label) as progress:
             done_before = last = 0
 
-            def overall(done: int, total: int) -> None:
+            def report_overall_progress(done: int, total: int) -> None:
                 nonlocal last
                 progress(done_before + (last := done), done_before + total)
 
             is_done = False
             while not is_done:
-                before = self._state()
-                self._index.current(self._memory(), lambda done, total: progress(done, total, "Indexing files"))
-                is_done = step(overall)
+                before = self._index_state()
+                self._index.current(self._indexed_memory(), lambda done, total: progress(done, total, "Indexing files"))
+                is_done = step(report_overall_progress)
                 done_before, last = done_before + last, 0
-                if done_before or before != self._state():
+                if done_before or before != self._index_state():
                     self._services.app.call_later(lambda: self.changed())
 
-    def _state(self) -> object:
+    def _index_state(self) -> object:
+        """Return a value that changes whenever the indexes do."""
         return self.is_current, [view for index in self._scopes[True].indexes for _, view in index.views()]
 
-    def _memory(self) -> Memory:
-        """Never that of a workspace which the app has switched to meanwhile."""
+    def _indexed_memory(self) -> Memory:
+        """Return the memory of this finder's own workspace, even if the app has switched to another."""
         memory = self._services.memory
         return memory if memory and memory.root == self._index.workspace.root else Memory(self._index.workspace)
 
-    def _finished(self, _: None = None) -> None:
+    def _indexing_finished(self, _: None = None) -> None:
         self._is_working = False
         if self._again:
             self.keep_up()
         elif self.wants_meaning:
             self.changed()
 
-    def _failed(self, error: UserError) -> None:
+    def _indexing_failed(self, error: UserError) -> None:
         self._is_working, self.wants_meaning = False, self.wants_meaning and self.meaning is not None
         self._services.show_error(error)
         self.changed()

@@ -22,6 +22,8 @@ _HEX = regex(r"#[0-9a-fA-F]{6}")
 
 
 class Palette(NamedTuple):
+    """A theme's name and colours."""
+
     name: str
     about: str
     dark: bool
@@ -29,6 +31,7 @@ class Palette(NamedTuple):
 
     @property
     def is_the_terminals(self) -> bool:
+        """True if the theme uses the terminal's own background and colours."""
         return self.colours["background"] == "default"
 
 
@@ -39,17 +42,19 @@ class BadTheme(Exception):
 
 
 def own_folder(config_file: Path) -> Path:
+    """Return the folder of the user's own themes."""
     return config_file.with_name("themes")
 
 
 def theme_files(config_file: Path) -> dict[str, Path]:
-    """By name. A file of the user's replaces a bundled one of the same name."""
+    """Return each theme's file, by name. A file of the user's replaces a bundled one of the same name."""
     bundled = sorted(BUNDLED.glob("*.toml"), key=lambda path: (path.stem not in (DARK, LIGHT), path.stem))
     own = sorted(path for path in own_folder(config_file).glob("*.toml") if not path.name.startswith("."))
     return {path.stem: path for path in (*bundled, *own)}
 
 
 def every_theme(config_file: Path) -> dict[str, Palette | Notice]:
+    """Return each theme's palette, or the notice of what is wrong with it, by name."""
     found: dict[str, Palette | Notice] = {}
     for name, path in theme_files(config_file).items():
         try:
@@ -71,13 +76,13 @@ def bundled_palette(name: str) -> Palette:
 
 
 def colourless_palette() -> Palette:
-    """For NO_COLOR."""
+    """Return the palette that is used under NO_COLOR."""
     return Palette("no colour", "", True, dict.fromkeys(_COLOURS, "default") | {"muted": "dim", "border": "dim"})
 
 
 def read_palette(path: Path) -> Palette:
-    """What a file leaves out comes from the bundled theme that it is most like."""
-    values = _values(path)
+    """Read and check a theme file. Colours that it leaves out come from the most similar bundled theme."""
+    values = _read_theme_toml(path)
     dark, about = values.pop("dark", True), values.pop("about", "")
     if not isinstance(dark, bool) or not isinstance(about, str):
         raise BadTheme(path, "dark must be true or false, and about a text in quotes")
@@ -95,7 +100,7 @@ def read_palette(path: Path) -> Palette:
     return Palette(path.stem, about, dark, values)
 
 
-def _values(path: Path) -> dict[str, Any]:
+def _read_theme_toml(path: Path) -> dict[str, Any]:
     try:
         if not os.path.isfile(path):  # reading a pipe would never end
             raise BadTheme(path, "is not a file that can be read")

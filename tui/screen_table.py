@@ -61,6 +61,7 @@ class ScreenTable:
         return screen()
 
     def confirm(self, plan: "Callable[[Memory], ChangeSet]") -> Screen[bool]:
+        """Return the screen that previews a change and applies it."""
         from lamina.tui.dialogs.confirm import ConfirmScreen
 
         return ConfirmScreen(plan)

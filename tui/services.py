@@ -44,7 +44,7 @@ _MARKS = {"information": "", "warning": "⚠ ", "error": "✗ "}
 
 
 class Screens(Protocol):
-    """Opens the screens that stand above the one which asks. `screen_table` has them."""
+    """Opens the screens that a lower layer may not import. `ScreenTable` implements it."""
 
     def named(self, name: str) -> Screen[Any]: ...
     def confirm(self, plan: "Callable[[Memory], ChangeSet]") -> Screen[bool]: ...
@@ -75,7 +75,7 @@ class Services:
         palette: Palette,
         with_notices: Callable[[Workspace], Workspace],
     ) -> None:
-        """`with_notices` adds what is wrong with the user's settings to a workspace's warnings."""
+        """Set up the services. `with_notices` adds the faults in the user's settings to a workspace's warnings."""
         self.app, self.screens, self.keys, self.palette = app, screens, key_queue, palette
         self.workspace, self._with_notices = with_notices(workspace), with_notices
         self.memory: Memory | None = None
@@ -109,7 +109,7 @@ class Services:
     def push_screen(self, screen: Screen[T], closed: Callable[[T | None], object] | None = None) -> None:
         self.app.push_screen(screen, (lambda result: cast(None, closed(result))) if closed else None)
 
-    def _listeners(self) -> list[Listener]:
+    def _listening_screens(self) -> list[Listener]:
         return [screen for screen in self.app.screen_stack if isinstance(screen, Listener)]
 
     def close(self) -> None:
@@ -124,14 +124,16 @@ class Services:
         from lamina.core.changes.apply import recover
         from lamina.core.projects.api import open_project
 
-        def read() -> tuple[Memory, str | None]:
+        def open_and_read() -> tuple[Memory, str | None]:
             workspace = self._with_notices(open_project(root, self.workspace.homes))
             recovered = recover(workspace)
             return Memory(workspace), recovered
 
-        in_background(self.app, read, lambda found: self._enter(*found, then, message), replacing="workspace")
+        in_background(
+            self.app, open_and_read, lambda found: self._enter_workspace(*found, then, message), replacing="workspace"
+        )
 
-    def _enter(self, memory: Memory, recovered: str | None, then: Callable[[], object], message: str) -> None:
+    def _enter_workspace(self, memory: Memory, recovered: str | None, then: Callable[[], object], message: str) -> None:
         for autosave in self._autosaves.values():
             autosave.flush()
         while len(self.app.screen_stack) > 1:
@@ -140,7 +142,7 @@ class Services:
         for name in ("index", "library"):
             self.__dict__.pop(name, None)
         self.workspace, self.memory, self.just_applied, self._autosaves = memory.workspace, None, None, {}
-        for screen in self._listeners():
+        for screen in self._listening_screens():
             screen.workspace_changed()
         home = self.screen
         self.set_memory(memory)
@@ -162,60 +164,62 @@ class Services:
         home.call_later(home.run_action, keys.HOME.command(action).action)
 
     def autosave(self, name: str) -> Autosave:
-        """Return what saves the typing of this name."""
+        """Return the `Autosave` for the draft of this name."""
         return self._autosaves.setdefault(name, Autosave(self.app, self.workspace, self.current_memory, name))
 
     def fresh_memory(self) -> Memory:
-        """The files as they are now. This reads the disk, so it belongs in background work."""
+        """Read the memory files as they are now. Call it in background work."""
         return Memory(self.workspace, self.memory)
 
     def current_memory(self) -> Memory:
-        """For background work that may start before the first reading has arrived."""
+        """Return the memory as last read, or read it now if there is none yet. Call it in background work."""
         return self.memory or self.fresh_memory()
 
     def reload(self, *, even_if_unchanged: bool = False) -> None:
-        def read() -> Memory | None:
+        """Read the memory again in the background, and tell the screens if it has changed."""
+
+        def read_if_changed() -> Memory | None:
             memory = self.fresh_memory()
             unchanged = self.memory is not None and memory.signature == self.memory.signature
             return None if unchanged and not even_if_unchanged else memory
 
-        in_background(self.app, read, self.set_memory, replacing="forced reload" if even_if_unchanged else "reload")
+        in_background(
+            self.app, read_if_changed, self.set_memory, replacing="forced reload" if even_if_unchanged else "reload"
+        )
 
     def set_memory(self, memory: Memory | None) -> None:
+        """Make this the current memory and tell the screens, unless it is outdated."""
         if memory is None or memory.root != self.workspace.root:  # it may be from before a switch
             return
         if self.memory and memory.read_at < self.memory.read_at:
             return
         self.memory = memory
-        for screen in self._listeners():
+        for screen in self._listening_screens():
             screen.memory_changed(memory)
         self.app.call_after_refresh(self._watcher.follow, memory.discovery.folders, memory.discovery.exercise_folder)
 
     def sessions_changed(self) -> None:
+        """Tell the screens that the sessions have changed, and update which folders are watched."""
         from lamina.core.sessions.sources import folders_to_watch
 
-        in_background(
-            self.app,
-            lambda: folders_to_watch(self.workspace),
-            self._session_watcher.follow,
-            replacing="session folders",
-        )
-        for screen in self._listeners():
+        follow = self._session_watcher.follow
+        in_background(self.app, lambda: folders_to_watch(self.workspace), follow, replacing="session folders")
+        for screen in self._listening_screens():
             screen.sessions_changed()
 
     def archive_sessions(self, done: Callable[[int], object] | None = None) -> None:
-        def archive() -> int:
+        def archive_with_progress() -> int:
             with self.progress("Copying sessions") as progress:
                 return len(self.library.archive(progress))
 
-        in_background(self.app, archive, done)
+        in_background(self.app, archive_with_progress, done)
 
     @contextmanager
     def progress(self, first_label: str) -> Iterator[Callable[..., None]]:
-        """For background work: shows how far it is in the key bar, and stops it there if it has been cancelled."""
+        """Yield a function that shows background work's progress in the key bar, and stops it if cancelled."""
         worker, due = get_current_worker(), time.monotonic() + _PROGRESS_SECONDS
 
-        def report(done: int, total: int, label: str = first_label) -> None:
+        def report_progress(done: int, total: int, label: str = first_label) -> None:
             nonlocal due
             if worker.is_cancelled:
                 raise Abandoned
@@ -224,7 +228,7 @@ class Services:
                 self.app.call_later(self._show_progress, (label, done / max(1, total)))
 
         try:
-            yield report
+            yield report_progress
         finally:
             self.app.call_later(self._show_progress, None)
 
@@ -236,13 +240,14 @@ class Services:
     def propose(self, plan: Callable[[Memory], "ChangeSet"], applied: Callable[[], object] | None = None) -> None:
         """Show what a plan would change, and apply it if the user approves."""
 
-        def closed(done: bool | None) -> None:
+        def call_if_applied(done: bool | None) -> None:
             if done and applied:
                 applied()
 
-        self.push_screen(self.screens.confirm(plan), closed)
+        self.push_screen(self.screens.confirm(plan), call_if_applied)
 
     def applied(self, change_set: "ChangeSet", change_id: str | None) -> None:
+        """Announce a change that was just applied, remember it for undo, and reload the memory."""
         self.just_applied = None if change_set.undoing else change_id
         action = "redo" if change_set.undoing else "undo"
         self.tell(f"{shorten(change_set.title, _LONGEST_TITLE)}: done. {keys.HOME.key(action)} {action}es it.")
@@ -253,16 +258,18 @@ class Services:
         self.palette, self.app.ansi_color, self.app.theme = palette, palette.is_the_terminals, theme.name
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
+        """Show a message in place of any that is showing."""
         self.app.clear_notifications()
         self.toast(message, severity)
 
     def toast(self, message: str, severity: SeverityLevel) -> None:
+        """Show a message for long enough to read it."""
         self.is_toast_seen = False
         seconds = min(15.0, 2.5 + len(message) / 20)
         self.app.notify(_MARKS[severity] + printable(message), severity=severity, timeout=seconds, markup=False)
 
     def drop_a_seen_toast(self, _: object) -> None:
-        """One that came after the last key is about this very change of screen, and stays."""
+        """Clear the message when the screen changes, unless it came after the last key."""
         if self.is_toast_seen:
             self.app.clear_notifications()
 
@@ -270,16 +277,18 @@ class Services:
         self.tell(str(error), "error")
 
     def copy(self, text: str, done: "Callable[[Copied], object] | None" = None) -> None:
+        """Copy text to the clipboard in the background, and say how that went."""
         from lamina.core.desktop.clipboard import copy
 
-        def to_terminal(content: str) -> None:
+        def via_terminal(content: str) -> None:
             self.app.call_later(self.app.copy_to_clipboard, content)
 
         in_background(
-            self.app, lambda: copy(printable(text), to_terminal), done or (lambda copied: self.tell(copied.message))
+            self.app, lambda: copy(printable(text), via_terminal), done or (lambda copied: self.tell(copied.message))
         )
 
     def edit(self, path: Path, line: int) -> None:
+        """Open a file at a line in the user's editor, then reload the memory."""
         from lamina.core.desktop.editor import editor_command
 
         try:
@@ -289,9 +298,9 @@ class Services:
             return
         try:
             with self.app.suspend():
-                problem = _run(command)
+                problem = _run_editor(command)
         except SuspendNotSupported:  # there is no terminal to hand over
-            problem = _run(command)
+            problem = _run_editor(command)
         if problem:
             self.tell(problem, "warning")
         self.reload()
@@ -301,7 +310,7 @@ def services_of(node: DOMNode) -> Services:
     return cast(Services, cast(Any, node.app).services)
 
 
-def _run(command: list[str]) -> str | None:
+def _run_editor(command: list[str]) -> str | None:
     # Ctrl+C is meant for the editor. A handler, unlike SIG_IGN, is not inherited.
     before = signal.signal(signal.SIGINT, lambda *_: None)
     try:

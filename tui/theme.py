@@ -15,12 +15,12 @@ _consoles: dict[str, Console] = {}
 
 
 def console_for(theme: str) -> Console:
-    """Text carries style names such as "muted", so it can be built off the UI thread and outlive a theme."""
+    """Return the Rich console that resolves style names such as "muted" for a theme."""
     return _consoles[theme]
 
 
 def theme_from(palette: Palette) -> Theme:
-    """It is named after its colours, since widgets keep what they drew for as long as the name is the same."""
+    """Build a Textual theme from a palette. Its name is a hash of the colours, since widgets cache by name."""
     name = hashlib.sha256(repr(palette).encode("utf-8", "replace")).hexdigest()[:12]
     styles = NamedStyles(named_styles(palette), inherit=False)
     _consoles[name] = Console(theme=styles, width=1000, color_system="truecolor", legacy_windows=False)
@@ -42,9 +42,10 @@ def theme_from(palette: Palette) -> Theme:
 
 
 def named_styles(palette: Palette) -> dict[str, str]:
+    """Return the Rich style for each name that widgets paint with."""
     colours = palette.colours
 
-    def tinted(key: str) -> str:
+    def on_tinted_background(key: str) -> str:
         if palette.is_the_terminals:  # whose background is unknown
             return colours[key]
         return f"{colours[key]} on {Color.parse(colours['background']).blend(Color.parse(colours[key]), _TINT).hex}"
@@ -59,8 +60,8 @@ def named_styles(palette: Palette) -> dict[str, str]:
         "cursor": "bold" if colours["panel"] == colours["background"] else f"on {colours['panel']}",
         "current": f"bold reverse {colours['primary']} on {colours['background']}",
         "match": f"bold underline {colours['warning']}",
-        "added": tinted("success"),
-        "removed": tinted("error"),
+        "added": on_tinted_background("success"),
+        "removed": on_tinted_background("error"),
     }
     # A colour replaces the one under it, but faintness would show through.
     return {name: style if "dim" in style or name in _GROUNDS else f"{style} not dim" for name, style in styles.items()}

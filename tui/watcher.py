@@ -14,7 +14,7 @@ _RELEVANT = (*MARKDOWN_SUFFIXES, ".json", ".jsonl", ".toml", ".yaml", ".yml", ".
 
 
 class Watcher:
-    """Watches folders, not files, so that an editor's save-by-rename is seen; and not whole trees."""
+    """Calls back when files change. It watches single folders, so that an editor's save-by-rename is seen."""
 
     def __init__(self, changed: Callable[[], object], suffixes: tuple[str, ...] = _RELEVANT) -> None:
         self._changed, self._suffixes = changed, suffixes
@@ -23,10 +23,13 @@ class Watcher:
         self._threads: list[threading.Thread] = []
 
     def follow(self, folders: tuple[Path, ...], exercise: Path | None = None) -> None:
+        """Start watching these folders, in place of the earlier ones."""
         if (folders, exercise) != self._watched:
             self._stop.set()
             self._watched, self._stop = (folders, exercise), threading.Event()
-            thread = threading.Thread(target=self._watch, args=(folders, exercise, self._stop), daemon=True)
+            thread = threading.Thread(
+                target=self._watch_until_stopped, args=(folders, exercise, self._stop), daemon=True
+            )
             self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
             if folders:
                 thread.start()
@@ -36,7 +39,7 @@ class Watcher:
         for thread in filter(threading.Thread.is_alive, self._threads):
             thread.join(timeout=1)
 
-    def _watch(self, folders: tuple[Path, ...], exercise: Path | None, stop: threading.Event) -> None:
+    def _watch_until_stopped(self, folders: tuple[Path, ...], exercise: Path | None, stop: threading.Event) -> None:
         while not stop.is_set():
             try:
                 self._watch_until_a_folder_goes(folders, exercise, stop)
@@ -47,12 +50,12 @@ class Watcher:
     def _watch_until_a_folder_goes(
         self, folders: tuple[Path, ...], exercise: Path | None, stop: threading.Event
     ) -> None:
-        """A watch ends with its folder, and `git switch` or `git stash` may put a new one in its place at once."""
+        """Report changes until a watched folder is removed or replaced, as by `git switch`, which ends its watch."""
         from watchfiles import Change, watch
 
         on_the_way = {path for folder in folders for path in (folder, *folder.parents)}
 
-        def matters(change: Change, name: str) -> bool:
+        def is_relevant(change: Change, name: str) -> bool:
             path = Path(name)
             if path in on_the_way or (exercise and path.is_relative_to(exercise)):
                 return True
@@ -63,7 +66,7 @@ class Watcher:
         # The first timeout stands for whatever changed before the watch was in place.
         caught_up = False
         for changes in watch(
-            *folders, watch_filter=matters, debounce=_LONGEST_MS, step=_QUIET_MS, stop_event=stop, recursive=False,
+            *folders, watch_filter=is_relevant, debounce=_LONGEST_MS, step=_QUIET_MS, stop_event=stop, recursive=False,
             rust_timeout=1000, yield_on_timeout=True, ignore_permission_denied=True, raise_interrupt=False,
         ):  # fmt: skip
             if changes or not caught_up:

@@ -41,6 +41,8 @@ _HOW_TO_FILL = {
 
 @dataclass(frozen=True)
 class Spot:
+    """The lines of a document that a row stands for."""
+
     document: Document
     start: int = 0
     stop: int | None = None
@@ -63,24 +65,18 @@ class BrowseScreen(Base[None]):
         spot = self._list.value
         if spot is None:
             return None
-        return Selection(
-            spot.document.path, spot.start + 1, "\n".join(spot.document.page.lines[spot.start : spot.stop])
-        )
+        lines = spot.document.page.lines[spot.start : spot.stop]
+        return Selection(spot.document.path, spot.start + 1, "\n".join(lines))
 
     @property
     def viewer(self) -> DocumentView:
         return self._preview
 
     def compose(self) -> ComposeResult:
-        yield from (
-            self.heading("Browse"),
-            self._tabs,
-            Split(self._list, self._preview),
-            self.key_bar,
-        )
+        yield from (self.heading("Browse"), self._tabs, Split(self._list, self._preview), self.key_bar)
 
     def offers(self, action: str) -> bool:
-        return action != "restore" or self._shelf() is not None
+        return action != "restore" or self._selected_shelf() is not None
 
     def bar_commands(self) -> list[Command]:
         own, selection = (super().bar_commands(), [each._replace(in_bar=True) for each in keys.SELECTION.commands])
@@ -95,17 +91,16 @@ class BrowseScreen(Base[None]):
             self.call_after_refresh(self.memory_changed, memory)  # listing would slow the first frame down
 
     def memory_changed(self, memory: Memory) -> None:
-        self._tabs.set(
-            [f"{layer} {len(memory.files(layer)) or ''}".strip() for layer in self._layers], self._tabs.current
-        )
+        labels = [f"{layer} {len(memory.files(layer)) or ''}".strip() for layer in self._layers]
+        self._tabs.set(labels, self._tabs.current)
         self.on_tabs_picked()
 
     def on_tabs_picked(self) -> None:
         services, layer = self.services, self._layers[self._tabs.current]
         in_background(
             self,
-            lambda: _rows(services.current_memory(), layer),
-            lambda rows: self._show(layer, rows),
+            lambda: _layer_rows(services.current_memory(), layer),
+            lambda rows: self._show_rows(layer, rows),
             replacing="list",
         )
 
@@ -120,15 +115,18 @@ class BrowseScreen(Base[None]):
             self.app.push_screen(ReaderScreen(spot.document.name, spot.start + 1))
 
     def action_layer(self, by: int) -> None:
+        """Go to the next or previous layer's tab."""
         self._tabs.step(by)
 
     def action_restore(self) -> None:
-        if shelf := self._shelf():
+        """Preview restoring the archived exercise that the selected file belongs to."""
+        if shelf := self._selected_shelf():
             self.services.propose(lambda memory: plan_restore(memory, shelf), lambda: after_a_rotation(self.services))
         else:
             self.services.tell("Select a file of an archived exercise first.")
 
-    def _shelf(self) -> str | None:
+    def _selected_shelf(self) -> str | None:
+        """Return the archive folder's name if the selected file belongs to an archived exercise."""
         spot, memory = self._list.value, self.services.memory
         if spot is None or memory is None or spot.document.layer is not Layer.ARCHIVE:
             return None
@@ -137,7 +135,7 @@ class BrowseScreen(Base[None]):
             (shelf for shelf in shelves if spot.document.path.is_relative_to(shelf_folder(memory, shelf))), None
         )
 
-    def _show(self, layer: Layer, rows: list[Row[Spot]]) -> None:
+    def _show_rows(self, layer: Layer, rows: list[Row[Spot]]) -> None:
         if layer is self._listed:
             self._list.update_rows(rows, lambda spot: (spot.document.name, spot.start))
         else:
@@ -147,8 +145,8 @@ class BrowseScreen(Base[None]):
         self.on_lazy_view_moved()
 
 
-def _rows(memory: Memory, layer: Layer) -> list[Row[Spot]]:
-    rows = _timeline(memory) if layer is Layer.JOURNAL else []
+def _layer_rows(memory: Memory, layer: Layer) -> list[Row[Spot]]:
+    rows = _journal_timeline_rows(memory) if layer is Layer.JOURNAL else []
     folder = None
     for document in memory.documents(layer):
         if layer is Layer.JOURNAL and not document.describes_its_folder:
@@ -158,42 +156,41 @@ def _rows(memory: Memory, layer: Layer) -> list[Row[Spot]]:
             parent, _, skill = parent.rpartition("/")
             name = f"{skill}/{name}"
         if parent != folder and (parent or rows):
-            rows.append(
-                Row(
-                    paint.text(
-                        ("Private, outside the project" if document.file.private else f"{parent or '.'}/", "muted")
-                    )
-                )
-            )
+            heading = "Private, outside the project" if document.file.private else f"{parent or '.'}/"
+            rows.append(Row(paint.muted(heading)))
         folder = parent
-        rows.append(Row(paint.text(" ", one_line(name), _tag(document)), Spot(document), _size(memory, document)))
-    return rows or [_nothing_in(layer)]
+        rows.append(
+            Row(paint.text(" ", one_line(name), _tag_marks(document)), Spot(document), _size_label(memory, document))
+        )
+    return rows or [_empty_layer_hint(layer)]
 
 
-def _nothing_in(layer: Layer) -> Row[Spot]:
+def _empty_layer_hint(layer: Layer) -> Row[Spot]:
     if layer is Layer.ARCHIVE:
         return hint("Nothing in the archive yet. Retired text and cleared exercises come here.")
     how, action = _HOW_TO_FILL.get(layer, ("{} remembers something.", "remember"))
     return invitation(f"Nothing in {layer} yet. {how}", action)
 
 
-def _timeline(memory: Memory) -> list[Row[Spot]]:
+def _journal_timeline_rows(memory: Memory) -> list[Row[Spot]]:
     rows: list[Row[Spot]] = []
     month = None
     for entry in reversed(entries(memory)):
         if (label := f"{entry.date:%B %Y}" if entry.date else "Undated") != month:
             rows.append(Row(paint.text((month := label, "subheading"))))
         day = f"{entry.date:%a} {entry.date.day:>2}" if entry.date else ""
-        line = paint.text((f"{day:>7} ", "muted"), ("● ", "primary"), one_line(entry.summary), _tag(entry.document))
+        line = paint.text(
+            (f"{day:>7} ", "muted"), ("● ", "primary"), one_line(entry.summary), _tag_marks(entry.document)
+        )
         rows.append(Row(line, Spot(entry.document, entry.start, entry.stop)))
     return rows
 
 
-def _tag(document: Document) -> Text:
+def _tag_marks(document: Document) -> Text:
     tag = f" {document.sensitivity.name}" if document.sensitivity.is_restricted else ""
     return paint.text((tag, "secondary"), (" ⚠" if document.notices else "", "warning"))
 
 
-def _size(memory: Memory, document: Document) -> Text:
+def _size_label(memory: Memory, document: Document) -> Text:
     meter = meter_for(document.layer, document.path, document.page.text, memory.workspace.config.budgets)
-    return paint.gauge(meter, 4) if meter else paint.text((f"~{compact(document.tokens)} tokens", "muted"))
+    return paint.gauge(meter, 4) if meter else paint.muted(f"~{compact(document.tokens)} tokens")

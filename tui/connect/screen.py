@@ -1,4 +1,4 @@
-"""The wiring to Claude: whether each part works, and the keys that put it in and take it out."""
+"""The screen that connects the project to Claude Code, disconnects it, and checks that each part works."""
 
 import json
 import shlex
@@ -66,40 +66,40 @@ class ConnectScreen(Base[None]):
         return state.is_connected or action != "disconnect"
 
     def bar_commands(self) -> list[Command]:
-        mends = self._state is not None and self._state.is_connected
-        return [
-            each._replace(title="Mend") if mends and each.action == "connect" else each
-            for each in super().bar_commands()
-        ]
+        if self._state and self._state.is_connected:
+            return keys.retitled(super().bar_commands(), {"connect": "Mend"})
+        return super().bar_commands()
 
     def on_mount(self) -> None:
         self.action_check()
 
     def memory_changed(self, memory: Memory) -> None:
-        self._check()
+        self._test_connection()
 
     def on_lazy_view_chosen(self) -> None:
         self.action_connect()
 
     def action_check(self) -> None:
-        self._say_it_is_trying()
-        self._check()
+        self._show_waiting_message()
+        self._test_connection()
 
     def action_connect(self) -> None:
         if self._state:
-            self._connect(self._state.choices)
+            self._connect_with(self._state.choices)
 
     def action_disconnect(self) -> None:
         if self._state and self._state.is_connected:
-            self._switch(None, plan_disconnect)
+            self._propose_wiring(None, plan_disconnect)
 
     def action_observe(self) -> None:
+        """Switch the noting of tool calls on or off."""
         if self._state:
-            self._choose(self._state, self._state.choices._replace(observe=not self._state.choices.observe))
+            self._change_choices(self._state, self._state.choices._replace(observe=not self._state.choices.observe))
 
     def action_share(self) -> None:
+        """Switch the hooks between the user's own settings and the team's."""
         if self._state:
-            self._choose(self._state, self._state.choices._replace(shared=not self._state.choices.shared))
+            self._change_choices(self._state, self._state.choices._replace(shared=not self._state.choices.shared))
 
     def action_copy_desktop(self) -> None:
         services, advice = self.services, "Add it to claude_desktop_config.json, and restart Claude Desktop."
@@ -114,74 +114,74 @@ class ConnectScreen(Base[None]):
         )
 
     def action_discard(self) -> None:
+        """Offer to remove Claude's wrap-up drafts from the inbox."""
         if self.offers("discard"):
             self.services.propose(plan_discard_drafts)
 
-    def _choose(self, state: _ConnectState, choices: Choices) -> None:
+    def _change_choices(self, state: _ConnectState, choices: Choices) -> None:
+        """Reconnect with the new choices, or if not connected, only show what they would add."""
         if state.is_connected:
-            self._connect(choices)
+            self._connect_with(choices)
         else:
-            self._show(state._replace(choices=choices, pieces=to_be_written(choices)))
+            self._show_state(state._replace(choices=choices, pieces=to_be_written(choices)))
 
-    def _connect(self, choices: Choices) -> None:
-        self._switch(choices, lambda memory: plan_connect(memory, choices))
+    def _connect_with(self, choices: Choices) -> None:
+        self._propose_wiring(choices, lambda memory: plan_connect(memory, choices))
 
-    def _switch(self, choices: Choices | None, plan: Callable[[Memory], ChangeSet]) -> None:
+    def _propose_wiring(self, choices: Choices | None, plan: Callable[[Memory], ChangeSet]) -> None:
+        """Preview the plan and record the choices once it is approved. No choices means disconnecting."""
         services = self.services
 
-        def approved(yes: bool | None = True) -> None:
+        def record_if_approved(yes: bool | None = True) -> None:
             if yes:
-                self._say_it_is_trying()
-                in_background(services.app, lambda: record(services.workspace, choices), lambda _: self._check())
+                self._show_waiting_message()
+                in_background(
+                    services.app, lambda: record(services.workspace, choices), lambda _: self._test_connection()
+                )
 
-        def planned(change_set: ChangeSet) -> None:
+        def ask_for_approval(change_set: ChangeSet) -> None:
             if change_set.changes:
-                services.propose(plan, approved)
+                services.propose(plan, record_if_approved)
             elif self._state and self._state.is_connected == (choices is not None):
-                approved()
+                record_if_approved()
                 services.tell("The wiring is as it should be. Past errors are cleared.")
             else:  # as in a clone of a project that the team has wired
                 switch = f"Switch the hooks and proposals {'on' if choices else 'off'} for me"
-                services.push_screen(
-                    Picker("No file needs to change", [Option(switch, True), Option("Cancel", False)]), approved
-                )
+                options = [Option(switch, True), Option("Cancel", False)]
+                services.push_screen(Picker("No file needs to change", options), record_if_approved)
 
-        in_background(self, lambda: plan(services.fresh_memory()), planned, replacing="plan")
+        in_background(self, lambda: plan(services.fresh_memory()), ask_for_approval, replacing="plan")
 
-    def _say_it_is_trying(self) -> None:
+    def _show_waiting_message(self) -> None:
         self._view.border_title = None
-        self._view.set_items([DiffLine(paint.text(("Trying each hook…", "muted")))])
+        self._view.set_items([DiffLine(paint.muted("Trying each hook…"))])
 
-    def _check(self) -> None:
+    def _test_connection(self) -> None:
         services, before = self.services, self._state
 
-        def check() -> _ConnectState:
+        def read_connection_state() -> _ConnectState:
             workspace, waiting = services.workspace, inbox(services.fresh_memory())
             if connection(workspace) is None:
                 choices = before.choices if before else Choices(shared=is_wired_for_the_team(workspace))
                 return _ConnectState(False, choices, to_be_written(choices), [], waiting)
             remarks = [fault.told for fault in faults(workspace)]
-            remarks += [
-                f"{name} sets disableAllHooks, so no hook runs" for name in [switched_off_in(workspace)] if name
-            ]
+            if name := switched_off_in(workspace):
+                remarks.append(f"{name} sets disableAllHooks, so no hook runs")
             return _ConnectState(True, current_choices(workspace), pieces(workspace), remarks, waiting)
 
-        in_background(self, check, self._show, replacing="check")
+        in_background(self, read_connection_state, self._show_state, replacing="check")
 
-    def _show(self, state: _ConnectState) -> None:
+    def _show_state(self, state: _ConnectState) -> None:
         self._state = state
         self._view.border_title = paint.title("Connected" if state.is_connected else "Not connected")
-        self._view.set_items([DiffLine(line) for line in _lines(state)])
+        self._view.set_items([DiffLine(line) for line in _connection_report_lines(state)])
         self.key_bar.refresh()
 
 
-def _lines(state: _ConnectState) -> list[Text]:
+def _connection_report_lines(state: _ConnectState) -> list[Text]:
     choices, waiting = state.choices, state.waiting
-    lines = (
-        []
-        if state.is_connected
-        else [paint.text((CONNECT.key("connect"), "key"), " shows the change that adds these:"), Text()]
-    )
+    invitation = paint.text((CONNECT.key("connect"), "key"), " shows the change that adds these:")
+    lines = [] if state.is_connected else [invitation, Text()]
     for piece in state.pieces:
         mark = ("○", "muted") if not state.is_connected else ("✗", "error") if piece.problem else ("✓", "success")
         lines.append(paint.text(mark, f" {piece.name.removesuffix(' hook'):<19}", (piece.purpose, "muted")))
@@ -189,23 +189,19 @@ def _lines(state: _ConnectState) -> list[Text]:
             lines.append(paint.text((f"  It {piece.problem}.", "error")))
     lines += [paint.text((f"! {remark[0].upper()}{remark[1:]}.", "warning")) for remark in state.remarks]
     whose = "the team's" if choices.shared else "yours alone"
-    lines += [
-        Text(),
-        _setting(CONNECT.key("share"), "Hooks", choices.settings, whose),
-        _setting(
-            CONNECT.key("observe"),
-            "Tool calls",
-            *(("noted", "masked, outside the project") if choices.observe else ("not noted", "")),
-        ),
-    ]
+    observing = ("noted", "masked, outside the project") if choices.observe else ("not noted", "")
+    lines += [Text(), _setting_line(CONNECT.key("share"), "Hooks", choices.settings, whose)]
+    lines.append(_setting_line(CONNECT.key("observe"), "Tool calls", *observing))
     held = [counted(len(waiting.proposals), "proposal")] if waiting.proposals else []
     if waiting.drafts:
         held.append(counted(len(waiting.drafts), "wrap-up draft"))
     places = ["Review"] * bool(waiting.proposals) + ["the wrap-up"] * bool(waiting.drafts)
-    lines.append(_setting(" ", "Inbox", ", ".join(held) or "empty", f"for {' and '.join(places)}" if places else ""))
+    lines.append(
+        _setting_line(" ", "Inbox", ", ".join(held) or "empty", f"for {' and '.join(places)}" if places else "")
+    )
     advice = "Claude Code takes this up in its next session, and asks once whether to trust the MCP server."
-    return [*lines, Text(), paint.text((advice, "muted"))]
+    return [*lines, Text(), paint.muted(advice)]
 
 
-def _setting(key: str, label: str, value: str, remark: str) -> Text:
+def _setting_line(key: str, label: str, value: str, remark: str) -> Text:
     return paint.text((key, "key"), f" {label:<12}", value, (f"  {remark}", "muted"))

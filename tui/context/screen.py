@@ -32,7 +32,7 @@ class ContextScreen(Base[None]):
     GROUPS = (CONTEXT, keys.LEAVING)
 
     def __init__(self, *, after_wrap_up: bool = False, topic: str = "") -> None:
-        """After a wrap-up the context is offered; otherwise it is copied at once."""
+        """Set up the screen. It copies the context at once, except after a wrap-up, when it only offers to."""
         super().__init__()
         self._after_wrap_up, self._copy_when_built = after_wrap_up, not after_wrap_up
         self._topic, self._is_new_topic = topic, bool(topic)
@@ -56,21 +56,15 @@ class ContextScreen(Base[None]):
         return self._built is None or self._sections.value is not None or action in ("about", "back")
 
     def on_mount(self) -> None:
-        self._outcome.show(
-            paint.text(
-                ("✓ Saved. ", "success"),
-                (CONTEXT.key("copy"), "key"),
-                " copies the context; ",
-                (CONTEXT.key("undo"), "key"),
-                " undoes the wrap-up.",
-            )
-            if self._after_wrap_up
-            else paint.text(("Copying…", "muted"))
+        copy_key, undo_key = (CONTEXT.key("copy"), "key"), (CONTEXT.key("undo"), "key")
+        saved = paint.text(
+            ("✓ Saved. ", "success"), copy_key, " copies the context; ", undo_key, " undoes the wrap-up."
         )
-        self._build()
+        self._outcome.show(saved if self._after_wrap_up else paint.muted("Copying…"))
+        self._build_in_background()
 
     def memory_changed(self, memory: Memory) -> None:
-        self._build()
+        self._build_in_background()
 
     def on_lazy_view_moved(self) -> None:
         section, reading = self._sections.value, self._text.reading
@@ -93,38 +87,42 @@ class ContextScreen(Base[None]):
         if self._sections.way_on:  # Enter comes here before it reaches the list
             self._sections.action_choose()
             return
-        self._copy()
+        self._copy_when_ready()
 
-    def _copy(self) -> None:
+    def _copy_when_ready(self) -> None:
         self._copy_when_built = self._building
         if self._built and not self._building:
             if self._built.text:
-                self.services.copy(self._built.text, self._copied)
+                self.services.copy(self._built.text, self._report_copy)
             else:
                 self._outcome.show(paint.text(("There is nothing to copy yet.", "warning")))
 
     def action_toggle_section(self) -> None:
         if section := self._sections.value:
             self._off ^= {section.key}
-            self._changed()
+            self._rebuild_after_change()
 
     def action_budget(self, by: int) -> None:
+        """Raise or lower the token budget by one step."""
         now = self._budget or (self._built.budget if self._built else 0)
         beyond = [budget for budget in (_BUDGETS if by > 0 else _BUDGETS[::-1]) if (budget - now) * by > 0]
         if now and beyond:
             self._budget = beyond[0]
-            self._changed()
+            self._rebuild_after_change()
 
     def action_audience(self) -> None:
+        """Switch the context between a chat and Claude Code."""
         self._audience = "code" if self._audience == "chat" else "chat"
-        self._changed()
+        self._rebuild_after_change()
 
     def action_about(self) -> None:
-        def answered(topic: str) -> None:
-            self._topic, self._is_new_topic = topic, True
-            self._changed()
+        """Ask for the next session's topic."""
 
-        ask_for_a_line(self.app, "What is the next session about?", self._topic, answered)
+        def set_topic(topic: str) -> None:
+            self._topic, self._is_new_topic = topic, True
+            self._rebuild_after_change()
+
+        ask_for_a_line(self.app, "What is the next session about?", self._topic, set_topic)
 
     def action_save(self) -> None:
         path, context = self.services.workspace.data / "context.md", self._built
@@ -139,15 +137,15 @@ class ContextScreen(Base[None]):
             self.leave()
             undo(self.services)
 
-    def _changed(self) -> None:
+    def _rebuild_after_change(self) -> None:
         self._outcome.show(paint.text(("Changed. ", "warning"), (CONTEXT.key("copy"), "key"), " copies it."))
-        self._build()
+        self._build_in_background()
 
-    def _build(self) -> None:
+    def _build_in_background(self) -> None:
         services, settings = self.services, (self._budget, self._audience, frozenset(self._off))
         topic, finder = self._topic, finder_of(services) if self._topic else None
 
-        def build() -> tuple[Context, Reading]:
+        def read_context() -> tuple[Context, Reading]:
             memory, about = services.fresh_memory(), None
             if finder:
                 with services.progress("Indexing") as progress:
@@ -158,15 +156,15 @@ class ContextScreen(Base[None]):
             return context, Reading(Markdown(context.text))
 
         self._building = True
-        in_background(self, build, lambda built: self._show(*built), replacing="context")
+        in_background(self, read_context, lambda built: self._show_context(*built), replacing="context")
 
-    def _show(self, context: Context, reading: Reading) -> None:
+    def _show_context(self, context: Context, reading: Reading) -> None:
         self._built, self._building = context, False
         self._sections.border_title = paint.title(
             f"About {context.tokens:,} of {context.budget:,} tokens, estimated · for {self._audience}"
         )
-        sections = sorted(filter(_has_something, context.sections), key=lambda each: each.key != ABOUT)
-        rows = [*(_row(each, context) for each in sections), *_left_out(context)]
+        sections = sorted(filter(_is_worth_listing, context.sections), key=lambda each: each.key != ABOUT)
+        rows = [*(_section_row(each, context) for each in sections), *_omitted_rows(context)]
         if not rows:
             rows = [invitation("{} wraps up, and writes the first status.", "wrap_up")]
         self._text.show(reading)
@@ -178,38 +176,29 @@ class ContextScreen(Base[None]):
             self._sections.update_rows(rows, lambda each: each.key)
         self.key_bar.refresh()
         if self._copy_when_built:
-            self._copy()
+            self._copy_when_ready()
 
-    def _copied(self, copied: Copied) -> None:
+    def _report_copy(self, copied: Copied) -> None:
         if copied.confirmed:
             self._outcome.show(paint.text((f"✓ {copied.message}", "success")))
         else:
-            self._outcome.show(
-                paint.text(
-                    (f"{copied.message} If it does not paste, ", "warning"),
-                    (CONTEXT.key("save"), "key"),
-                    (" saves a file.", "warning"),
-                )
-            )
+            doubt = (f"{copied.message} If it does not paste, ", "warning")
+            self._outcome.show(paint.text(doubt, (CONTEXT.key("save"), "key"), (" saves a file.", "warning")))
 
 
-def _has_something(section: ContextSection) -> bool:
+def _is_worth_listing(section: ContextSection) -> bool:
     return bool(section.wanted) or section.key == ABOUT
 
 
-def _row(section: ContextSection, context: Context) -> Row[ContextSection]:
-    label = paint.text(
-        ("☑ ", "success") if section.switched_on else ("☐ ", "muted"),
-        (section.title, "" if section.tokens else "muted"),
-    )
+def _section_row(section: ContextSection, context: Context) -> Row[ContextSection]:
+    tick = ("☑ ", "success") if section.switched_on else ("☐ ", "muted")
+    label = paint.text(tick, (section.title, "" if section.tokens else "muted"))
     if any(each.section == section.key and each.reason == "topic" for each in context.omitted):
-        return Row(label, section, paint.text(("only on the topic", "muted")))
+        return Row(label, section, paint.muted("only on the topic"))
     if section.key == ABOUT and section.switched_on and not section.tokens:
-        return Row(label, section, paint.text(("nothing to add", "muted")))
+        return Row(label, section, paint.muted("nothing to add"))
     if not section.wanted or not section.switched_on:
-        return Row(
-            label, section, paint.text((f"off · {compact(section.wanted)}" if section.wanted else "empty", "muted"))
-        )
+        return Row(label, section, paint.muted(f"off · {compact(section.wanted)}" if section.wanted else "empty"))
     cut = any(each.section == section.key and each.reason == "budget" for each in context.omitted)
     cost = paint.text(
         (f"{compact(section.tokens)}{f' of {compact(section.wanted)}' if cut else ''} ", "warning" if cut else "muted")
@@ -217,9 +206,9 @@ def _row(section: ContextSection, context: Context) -> Row[ContextSection]:
     return Row(label, section, paint.text(cost, paint.bar(section.tokens / max(1, context.tokens), "primary", 6)))
 
 
-def _left_out(context: Context) -> list[Row[ContextSection]]:
+def _omitted_rows(context: Context) -> list[Row[ContextSection]]:
     rows: list[Row[ContextSection]] = [
-        Row(paint.text(f"  {each.path}"), right=paint.text((compact(each.tokens), "muted")))
+        Row(paint.text(f"  {each.path}"), right=paint.muted(compact(each.tokens)))
         for each in context.omitted
         if each.path
     ]

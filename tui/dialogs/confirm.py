@@ -8,6 +8,8 @@ from lamina.tui.dialogs.preview import Plan, Preview
 
 
 class ConfirmScreen(Base[bool]):
+    """Shows a plan's diff and applies it on approval. Its result says whether it was applied."""
+
     GROUPS = (keys.LEAVING,)
 
     def __init__(self, plan: Plan) -> None:

@@ -32,7 +32,7 @@ WANTED = "Files or a folder: PDF, Word, HTML, notebooks, code"
 
 
 class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
-    """It goes straight on to the diff, unless something was skipped or the exercise would be over its budget."""
+    """Converts files and lets the user pick among them. With nothing skipped or over budget, it goes on at once."""
 
     GROUPS = (MATERIAL, keys.LEAVING)
 
@@ -57,22 +57,22 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
         return range(len(self._pieces))
 
     @property
-    def _chosen(self) -> list[Piece]:
+    def _ticked_pieces(self) -> list[Piece]:
         return [piece for at, piece in enumerate(self._pieces) if at in self.ticked]
 
     @property
-    def _piece(self) -> Piece | None:
+    def _selected_piece(self) -> Piece | None:
         return self._pieces[self.rows.value] if isinstance(self.rows.value, int) else None
 
     def offers(self, action: str) -> bool:
         if action == "pages":
-            return self._piece is not None and self._piece.converted.is_paged
+            return self._selected_piece is not None and self._selected_piece.converted.is_paged
         return self._material is not None or action == "back"
 
     def on_mount(self) -> None:
         services = self.services
 
-        def convert() -> tuple[Material, int, list[int]]:
+        def convert_sources() -> tuple[Material, int, list[int]]:
             with services.progress("Converting") as progress:
                 material = gather(services.workspace, self._sources, progress, with_folder=not self._is_an_exercise)
             exercise = active_exercise(memory := services.current_memory())
@@ -82,7 +82,7 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
         self.state.show(
             paint.text(("Converting… ", "muted"), (keys.LEAVING.key("back"), "key"), (" cancels.", "muted"))
         )
-        in_background(self, convert, lambda found: self._converted(*found), self._failed)
+        in_background(self, convert_sources, lambda found: self._show_converted(*found), self._show_error)
 
     def describe(self, value: int | Notice) -> tuple[str, Sequence[DiffLine]]:
         if isinstance(value, Notice):
@@ -92,18 +92,19 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
         return piece.source.name, [said(line, "subheading" if line.startswith("## Page ") else "") for line in lines]
 
     def action_pages(self) -> None:
-        at, piece = self.rows.value, self._piece
+        """Ask which pages of the selected PDF to take."""
+        at, piece = self.rows.value, self._selected_piece
         if not isinstance(at, int) or piece is None or not piece.converted.is_paged:
             self.services.tell("Only a PDF has pages." if self._material else "It is still being converted.")
             return
         every = range(1, len(piece.converted.pages) + 1)
         last, budgets = self._last_pages[at], self.services.workspace.config.budgets
-        others = self._tokens - piece.tokens * (at in self.ticked)
+        others = self._total_tokens - piece.tokens * (at in self.ticked)
         meter = exercise_meter(others, budgets)
         room = int(meter.limit * meter.warn_from) - meter.used
         suggestion = as_ranges(piece.pages or pages_that_fit(piece, last, room))
 
-        def answered(typed: str) -> None:
+        def set_page_ranges(typed: str) -> None:
             try:
                 pages = read_ranges(typed).intersection(every) if typed else None
             except UserError as error:
@@ -118,79 +119,68 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
 
         intro = (f"Last time ended at {last}. " if last else "") + "Such as 1-5, 9. Empty takes all."
         title = f"Which of its {counted(len(every), 'page')}?"
-        ask_for_a_line(self.app, title, suggestion, answered, intro=intro, is_a_suggestion=True)
+        ask_for_a_line(self.app, title, suggestion, set_page_ranges, intro=intro, is_a_suggestion=True)
 
     def action_go_on(self) -> None:
-        if self._material and self._chosen:
-            material = self._material._replace(pieces=self._chosen)
+        """Preview writing the ticked files."""
+        if self._material and self._ticked_pieces:
+            material = self._material._replace(pieces=self._ticked_pieces)
             self.services.propose(lambda memory: self._plan(memory, material), lambda: self.leave(True))
         elif self._material:
             self.services.tell("Nothing is ticked.")
 
-    def _converted(self, material: Material, already_loaded: int, last_pages: list[int]) -> None:
+    def _show_converted(self, material: Material, already_loaded: int, last_pages: list[int]) -> None:
         self._last_pages = last_pages
         self._material, self._pieces, self._already_loaded = material, list(material.pieces), already_loaded
         self.ticked = set(self.tickable)
         self.draw_rows()
-        if material.notices and self._is_over:  # picking less acts on the files, which follow the notices
+        if material.notices and self._is_over_budget:  # picking less acts on the files, which follow the notices
             self.rows.jump_to(len(material.notices))
             self.on_lazy_view_moved()
-        if not material.notices and not self._is_over and self.app.screen is self:
+        if not material.notices and not self._is_over_budget and self.app.screen is self:
             self.action_go_on()
 
-    def _failed(self, error: UserError) -> None:
+    def _show_error(self, error: UserError) -> None:
         self.state.show(paint.text((str(error), "error")))
 
     @property
-    def _tokens(self) -> int:
-        return self._already_loaded + sum(piece.tokens for piece in self._chosen)
+    def _total_tokens(self) -> int:
+        return self._already_loaded + sum(piece.tokens for piece in self._ticked_pieces)
 
     @property
-    def _is_over(self) -> bool:
-        meter = exercise_meter(self._tokens, self.services.workspace.config.budgets)
+    def _is_over_budget(self) -> bool:
+        meter = exercise_meter(self._total_tokens, self.services.workspace.config.budgets)
         return self._is_an_exercise and meter.level is Level.OVER
 
     def draw_rows(self) -> None:
         notices = self._material.notices if self._material else []
-        rows: list[Row[int | Notice]] = [
-            Row(
-                paint.text(("! ", "warning"), one_line(Path(each.path).name)),
-                each,
-                below=paint.text((f"  {one_line(each.message)}", "muted")),
-            )
-            for each in notices
-        ]
+        rows: list[Row[int | Notice]] = []
+        for notice in notices:
+            label = paint.text(("! ", "warning"), one_line(Path(notice.path).name))
+            rows.append(Row(label, notice, below=paint.muted(f"  {one_line(notice.message)}")))
         for at, piece in enumerate(self._pieces):
             count = len(piece.converted.pages)
-            pages = (
-                f"pages {as_ranges(piece.pages)}  "
-                if piece.pages
-                else (f"{counted(count, 'page')}  " if piece.converted.is_paged else "")
-            )
-            size = paint.text((f"{pages}{'~' + compact(piece.tokens):>5}", "muted"))
+            pages = f"{counted(count, 'page')}  " if piece.converted.is_paged else ""
+            pages = f"pages {as_ranges(piece.pages)}  " if piece.pages else pages
+            size = paint.muted(f"{pages}{'~' + compact(piece.tokens):>5}")
             rows.append(Row(paint.text(self.tick_mark(at), one_line(piece.name)), at, size))
-        self.show_rows(rows, f"{len(self._chosen):,} of {counted(len(self._pieces), 'file')}")
-        self.state.show(self._meter() if self._is_an_exercise else None)
+        self.show_rows(rows, f"{len(self._ticked_pieces):,} of {counted(len(self._pieces), 'file')}")
+        self.state.show(self._budget_line() if self._is_an_exercise else None)
 
     @property
     def _how_to_pick_less(self) -> str:
-        ways = [
-            *([f"{MATERIAL.key('tick')} unticks a file"] if len(self._chosen) > 1 else []),
-            *(
-                [f"{MATERIAL.key('pages')} picks pages"]
-                if any(piece.converted.is_paged for piece in self._chosen)
-                else []
-            ),
-        ]
+        ways = [f"{MATERIAL.key('tick')} unticks a file"] if len(self._ticked_pieces) > 1 else []
+        if any(piece.converted.is_paged for piece in self._ticked_pieces):
+            ways.append(f"{MATERIAL.key('pages')} picks pages")
         return f"{', and '.join(ways)}." if ways else ""
 
-    def _meter(self) -> Text:
+    def _budget_line(self) -> Text:
         budgets = self.services.workspace.config.budgets
-        meter = exercise_meter(self._tokens, budgets)
+        meter = exercise_meter(self._total_tokens, budgets)
         level = paint.LEVEL_WORDS.get(meter.level, ".")
-        advice = f", over {budgets.exercise_percent}%. {self._how_to_pick_less}" if self._is_over else level
+        advice = f", over {budgets.exercise_percent}%. {self._how_to_pick_less}" if self._is_over_budget else level
         return paint.text(
             paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 10),
-            f" ~{compact(self._tokens)} tokens: {window_share(self._tokens, budgets)} of the window",
-            (advice, "warning" if self._is_over else ""),
+            f" ~{compact(self._total_tokens)} tokens: {window_share(self._total_tokens, budgets)} of the window",
+            (advice, "warning" if self._is_over_budget else ""),
         )

@@ -49,10 +49,12 @@ class FilePicker(Base[None]):
 
     def on_input_changed(self) -> None:
         typed, root = self._path.value, self.services.workspace.root
-        in_background(self, lambda: _listing(root, typed), lambda found: self._show(typed, *found), replacing="list")
+        in_background(
+            self, lambda: _list_folder(root, typed), lambda found: self._show_listing(typed, *found), replacing="list"
+        )
 
     def on_lazy_view_chosen(self) -> None:
-        self._when_listed("enter")
+        self._act_when_listed("enter")
 
     def action_step(self, by: int) -> None:
         self._list.action_move(by)
@@ -61,32 +63,35 @@ class FilePicker(Base[None]):
         self._list.action_page(by)
 
     def action_enter(self) -> None:
-        self._when_listed("enter")
+        """Go into the selected folder, or take the marked or selected files."""
+        self._act_when_listed("enter")
 
     def action_mark(self) -> None:
-        self._when_listed("mark")
+        self._act_when_listed("mark")
 
     def action_go_on(self) -> None:
-        self._when_listed("load")
+        """Take the marked files, or else the selected one."""
+        self._act_when_listed("load")
 
     def chosen(self, sources: list[Path]) -> None:
+        """Handle the paths that the user has chosen. Subclasses implement it."""
         raise NotImplementedError
 
     def remark(self, text: str) -> None:
+        """Show a remark under the list."""
         self._remark = text
-        self._draw()
+        self._draw_entries()
 
-    def _when_listed(self, what: str) -> None:
-        """A pasted path and its Enter arrive together; the key must act on that path's listing."""
+    def _act_when_listed(self, what: str) -> None:
+        """Mark, enter or take the selected entry, once the typed path is listed: a paste and Enter arrive together."""
         if self._listed_for != self._path.value:
             self._waiting.append(what)
             return
         label, path, is_folder = self._listing[self._list.cursor] if self._listing else ("", None, False)
         if what == "mark" and path:
-            self._marked = (
-                [each for each in self._marked if each != path] if path in self._marked else [*self._marked, path]
-            )
-            self._draw()
+            others = [each for each in self._marked if each != path]
+            self._marked = others if path in self._marked else [*others, path]
+            self._draw_entries()
             self._list.action_move(1)
         elif what == "enter" and path and is_folder and label != "./":
             root = self.services.workspace.root
@@ -95,35 +100,29 @@ class FilePicker(Base[None]):
         elif sources := [*self._marked] or ([path] if path else []):
             self.chosen(sources)
 
-    def _show(self, typed: str, folder: Path, listing: Listing) -> None:
+    def _show_listing(self, typed: str, folder: Path, listing: Listing) -> None:
         self._listing, self._listed_for = listing, typed
         self._list.name_the_place(str(folder))
         self._list.set_items([])
-        self._draw()
+        self._draw_entries()
         waiting, self._waiting = self._waiting, []
         for what in waiting:
-            self._when_listed(what)
+            self._act_when_listed(what)
 
-    def _draw(self) -> None:
-        rows = [
-            Row(
-                paint.text(
-                    ("☑ ", "success") if path in self._marked else "  ",
-                    (one_line(label), "primary" if is_folder else ""),
-                ),
-                path,
-                paint.text(("this whole folder" if label == "./" else "", "muted")),
-            )
-            for label, path, is_folder in self._listing
-        ]
-        self._list.set_items(rows or [Row(paint.text(("Nothing here has that name.", "muted")))], None)
+    def _draw_entries(self) -> None:
+        rows = []
+        for label, path, is_folder in self._listing:
+            mark = paint.text(("☑ ", "success") if path in self._marked else "  ")
+            name = paint.text(mark, (one_line(label), "primary" if is_folder else ""))
+            rows.append(Row(name, path, paint.muted("this whole folder" if label == "./" else "")))
+        self._list.set_items(rows or [Row(paint.muted("Nothing here has that name."))], None)
         names = shorten(", ".join(path.name for path in reversed(self._marked)), _MARKED_NAMES)
         marked = f"{len(self._marked):,} marked: {names}. " if self._marked else ""
         self._summary.show(paint.text((marked + self._remark, "accent")))
 
 
-def _listing(root: Path, typed: str) -> tuple[Path, Listing]:
-    """The entries of the typed folder that match what follows its last slash."""
+def _list_folder(root: Path, typed: str) -> tuple[Path, Listing]:
+    """Return the typed folder, and its entries that match what follows the last slash."""
     head, tail = os.path.split(os.path.expanduser(typed.strip().strip("'\"")))
     folder = Path(os.path.normpath(root / head))
     try:

@@ -14,7 +14,5 @@ class FormDialog(Dialog[None]):
 
 
 def labelled(fields: Mapping[str, Widget]) -> list[Widget]:
-    return [
-        Widget(Line(paint.text((label, "muted")), id="label"), field, classes="labelled")
-        for label, field in fields.items()
-    ]
+    """Return a row for each field, with its label before it."""
+    return [Widget(Line(paint.muted(label), id="label"), field, classes="labelled") for label, field in fields.items()]

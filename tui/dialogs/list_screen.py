@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class ListScreen(Base[bool], Generic[T]):
-    """Its result says whether a change was applied."""
+    """A list with a detail box beside it. It closes with True if a change was applied."""
 
     AUTO_FOCUS = "RowList"
 
@@ -32,7 +32,7 @@ class ListScreen(Base[bool], Generic[T]):
         yield from (self._heading, self.state, self.split, self.key_bar)
 
     def describe(self, value: T) -> tuple[str, Sequence[DiffLine]]:
-        """The detail's title and lines."""
+        """Return the title and lines of the detail box for a row's value."""
         raise NotImplementedError
 
     def show_rows(self, rows: Sequence[Row[T]], title: str = "") -> None:
@@ -48,4 +48,5 @@ class ListScreen(Base[bool], Generic[T]):
 
 
 def said(text: str, style: str = "", *, bullet: bool = False) -> DiffLine:
+    """Return a line of plain text for the detail box."""
     return DiffLine(paint.text((text, style)), bullet=bullet)

@@ -11,22 +11,20 @@ from lamina.tui.services import services_of
 
 
 def offer_room(node: DOMNode, name: str, made: Callable[[], object]) -> None:
+    """Ask how to shorten a file that is at its budget, and call `made` when that is done."""
     services = services_of(node)
 
-    def chosen(title: str | None) -> None:
+    def make_room_as_chosen(title: str | None) -> None:
         if title == "":
             services.edit(services.workspace.locate(name), 1)
             made()
         elif title:
             services.propose(lambda memory: plan_room(memory, name, title), made)
 
-    def ask(rooms: list[Room]) -> None:
-        options = [
-            *(Option(room.title, room.title, room.effect) for room in rooms),
-            Option("Open it in your editor", ""),
-        ]
-        services.push_screen(
-            Picker(f"Make room in {name}", options, intro="The text is moved, and nothing is dropped."), chosen
-        )
+    def show_picker(rooms: list[Room]) -> None:
+        options = [Option(room.title, room.title, room.effect) for room in rooms]
+        options.append(Option("Open it in your editor", ""))
+        intro = "The text is moved, and nothing is dropped."
+        services.push_screen(Picker(f"Make room in {name}", options, intro=intro), make_room_as_chosen)
 
-    in_background(node, lambda: rooms_in(services.fresh_memory(), name), ask)
+    in_background(node, lambda: rooms_in(services.fresh_memory(), name), show_picker)

@@ -1,4 +1,4 @@
-"""Settling the places where two versions of a file disagree: after a preview, a sync, or another tool's merge."""
+"""Resolving the places where two versions of a file disagree: after a preview, a sync, or another tool's merge."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -33,6 +33,8 @@ Answers = Mapping[str, Sequence[Choice]]
 
 
 class Mergeable(Protocol[T_co]):
+    """Something with merge questions, which turns the answers to them into a result."""
+
     @property
     def questions(self) -> Sequence[MergeQuestion]: ...
 
@@ -41,6 +43,8 @@ class Mergeable(Protocol[T_co]):
 
 @dataclass(eq=False)
 class _DisputePlace:
+    """One place where the versions disagree, and what the user keeps there."""
+
     question: MergeQuestion
     dispute: Dispute
     keep: Choice = Keep.BOTH
@@ -51,6 +55,7 @@ class _DisputePlace:
 
     @property
     def verdict(self) -> str:
+        """Return the user's choice in words, such as "keep both"."""
         if isinstance(self.keep, tuple):
             return "your own"
         if self.keep is Keep.BOTH:
@@ -84,97 +89,104 @@ class MergeScreen(Base[T]):
 
     def bar_commands(self) -> list[Command]:
         sides = self._list.value.question.sides if self._list.value else ()
-        titles = dict(zip(("keep('theirs')", "keep('ours')"), map(_capital, sides), strict=False))
+        titles = dict(zip(("keep('theirs')", "keep('ours')"), map(_capitalise_side, sides), strict=False))
         return [
             each._replace(title=titles[each.action], short=each.title) if each.action in titles else each
             for each in super().bar_commands()
         ]
 
     def on_mount(self) -> None:
-        def restore(typed: Record | None) -> None:
+        def restore_typed_text(typed: Record | None) -> None:
             for place in self._places:
                 if isinstance(text := (typed or {}).get(place.id), str):
                     place.keep = tuple(split_lines(text))
-            self._draw()
+            self._draw_places()
 
-        self._draw()
-        in_background(self, self._autosave.read, restore)
+        self._draw_places()
+        in_background(self, self._autosave.read, restore_typed_text)
 
     def on_lazy_view_moved(self) -> None:
         self.key_bar.refresh()
         if place := self._list.value:
             self._sides.name_the_place(place.question.name)
-            self._sides.set_items(_sides(place))
+            self._sides.set_items(_both_versions_lines(place))
 
     def on_lazy_view_chosen(self) -> None:
         self.action_go_on()
 
     def action_keep(self, choice: str) -> None:
+        """Keep one version, or both, at the selected place."""
         if place := self._list.value:
-            self._choose(place, Keep(choice))
+            self._set_choice(place, Keep(choice))
 
     def action_write(self) -> None:
+        """Let the user type their own version of the selected place."""
         if (place := self._list.value) is None or not place.question.by_line:
             self.services.tell("Here only a whole version can be kept.")
             return
         lines = place.keep if isinstance(place.keep, tuple) else place.dispute.settle(place.keep)
         text = "\n".join(line.rstrip("\r\n") for line in lines)
 
-        def typed(new: str) -> None:
+        def keep_typed_text(new: str) -> None:
             if new != text or isinstance(place.keep, tuple):
-                self._choose(place, tuple(split_lines(new)))
+                self._set_choice(place, tuple(split_lines(new)))
 
-        self.app.push_screen(Prompt(f"These lines of {place.question.name}", text, typed))
+        self.app.push_screen(Prompt(f"These lines of {place.question.name}", text, keep_typed_text))
 
     def action_go_on(self) -> None:
+        """Close the screen with the choices made."""
         answers: dict[str, list[Choice]] = {}
         for place in self._places:
             answers.setdefault(place.question.name, []).append(place.keep)
         self.leave(self._subject.answered(answers))
 
-    def _choose(self, place: _DisputePlace, keep: Choice) -> None:
+    def _set_choice(self, place: _DisputePlace, keep: Choice) -> None:
         place.keep = keep
         self._autosave.keep(
             {each.id: "\n".join(each.keep) for each in self._places if isinstance(each.keep, tuple)} or None
         )
-        self._draw()
+        self._draw_places()
 
-    def _draw(self) -> None:
-        self._list.update_rows([_row(place) for place in self._places], id)
+    def _draw_places(self) -> None:
+        self._list.update_rows([_dispute_row(place) for place in self._places], id)
         self.on_lazy_view_moved()
 
 
-def _row(place: _DisputePlace) -> Row[_DisputePlace]:
+def _dispute_row(place: _DisputePlace) -> Row[_DisputePlace]:
     first = next((line for line in (*place.dispute.theirs, *place.dispute.ours) if line.strip()), "")
-    hint = paint.text((f"  {one_line(first[:200])}", "muted")) if place.question.by_line else Text()
+    hint = paint.muted(f"  {one_line(first[:200])}") if place.question.by_line else Text()
     return Row(paint.text(one_line(place.question.name), hint), place, paint.text((one_line(place.verdict), "accent")))
 
 
-def _sides(place: _DisputePlace) -> list[DiffLine]:
+def _both_versions_lines(place: _DisputePlace) -> list[DiffLine]:
     dispute, question = place.dispute, place.question
     is_hidden = not question.by_line and not any((dispute.theirs, dispute.ours))
     lines: list[DiffLine] = []
     if isinstance(place.keep, tuple):
-        lines += _part(paint.text(("Your own", "subheading")), "+", place.keep)
+        lines += _version_lines(paint.text(("Your own", "subheading")), "+", place.keep)
     for index, (content, keep) in enumerate(((dispute.theirs, Keep.THEIRS), (dispute.ours, Keep.OURS))):
         key = MERGE.key("ours" if index else "theirs")
-        label = paint.text((f"{key} ", "key"), (_capital(question.sides[index]), "subheading"))
+        label = paint.text((f"{key} ", "key"), (_capitalise_side(question.sides[index]), "subheading"))
         empty = "(no file)" if question.missing[index] else "(not shown)" if is_hidden else "(nothing)"
-        lines += _part(label, "+" if place.keep in (keep, Keep.BOTH) else "-", content, empty)
-    return lines + (_part(paint.text(("Both started from", "subheading")), " ", dispute.base) if dispute.base else [])
+        lines += _version_lines(label, "+" if place.keep in (keep, Keep.BOTH) else "-", content, empty)
+    return lines + (
+        _version_lines(paint.text(("Both started from", "subheading")), " ", dispute.base) if dispute.base else []
+    )
 
 
-def _part(label: Text, sign: str, content: Sequence[str], empty: str = "(nothing)") -> list[DiffLine]:
+def _version_lines(label: Text, sign: str, content: Sequence[str], empty: str = "(nothing)") -> list[DiffLine]:
     return [DiffLine(label), *hunk_lines([sign + line.rstrip("\r\n") for line in content] or [empty]), DiffLine(Text())]
 
 
-def _capital(words: str) -> str:
-    """For a side's name, which may be a branch's."""
+def _capitalise_side(words: str) -> str:
+    """Return a side's name as a label, capitalised unless it is a branch's name."""
     bare = one_line(words.removeprefix("the "))
     return bare[:1].upper() + bare[1:] if bare.endswith(("'s", "upper", "lower")) else bare
 
 
 class Asking(NamedTuple):
+    """Merge questions whose result is just the answers."""
+
     questions: Sequence[MergeQuestion]
 
     def answered(self, answers: Answers) -> Answers:
@@ -182,10 +194,10 @@ class Asking(NamedTuple):
 
 
 def open_merge(services: Services, name: str) -> None:
-    """`name` is a conflict copy, or a file with conflict marks."""
+    """Start merging a conflict copy, or a file with conflict marks."""
 
-    def ask(leftover: Leftover | None) -> None:
-        def propose(answers: Answers | None) -> None:
+    def resolve_leftover(leftover: Leftover | None) -> None:
+        def propose_merge(answers: Answers | None) -> None:
             if answers is not None and leftover:
                 choices = answers.get(leftover.merging.question.name, ())
                 services.propose(lambda memory: plan_merge(memory, leftover, choices))
@@ -193,8 +205,10 @@ def open_merge(services: Services, name: str) -> None:
         if leftover is None:
             services.tell(f"{name} has nothing left to merge.")
         elif leftover.merging.question.disputes:
-            services.push_screen(MergeScreen(Asking([leftover.merging.question])), propose)
+            services.push_screen(MergeScreen(Asking([leftover.merging.question])), propose_merge)
         else:
-            propose({})
+            propose_merge({})
 
-    in_background(services.app, lambda: leftover_at(services.current_memory(), services.workspace.locate(name)), ask)
+    in_background(
+        services.app, lambda: leftover_at(services.current_memory(), services.workspace.locate(name)), resolve_leftover
+    )

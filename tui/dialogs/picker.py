@@ -71,27 +71,27 @@ class Picker(Dialog[T]):
 
     def on_mount(self) -> None:
         self._list.set_items(self._all, self._start)
-        self._say_it_whole()
+        self._show_full_option()
 
     def on_resize(self) -> None:
-        """The height is that of the whole list, so that the box stays still while typing narrows it."""
+        """Size the box for the whole list, so that it stays still while typing narrows it."""
         self._width = width = max(4, min(_WIDEST, self.size.width * 96 // 100) - 4)
         room, console = self.size.height * 9 // 10 - 3 - self._filters, console_for(self.app.theme)
         wanted = sum(len(row.lines(width, console)) for row in self._all[:room])
-        self._whole.display = not self._wraps and any(self._is_cut(row) for row in self._all)
+        self._whole.display = not self._wraps and any(self._is_row_truncated(row) for row in self._all)
         room -= _WHOLE_LINES * self._whole.display
         if self._opening.display:  # it gives way to the options
             lines = max(1, min(len(self._opening.lines(width)), room - 1 - min(wanted, room * 2 // 3)))
             self._opening.styles.height, room = lines, room - lines - 1
         self._list.styles.height = max(1, min(wanted, room))
-        self._say_it_whole()
+        self._show_full_option()
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self._narrow(event.value)
-        self._say_it_whole()
+        self._filter_options(event.value)
+        self._show_full_option()
 
     def on_lazy_view_moved(self) -> None:
-        self._say_it_whole()
+        self._show_full_option()
 
     def on_input_submitted(self) -> None:
         self.on_lazy_view_chosen()
@@ -106,32 +106,26 @@ class Picker(Dialog[T]):
     def action_page(self, by: int) -> None:
         self._list.action_page(by)
 
-    def _narrow(self, typed: str) -> None:
+    def _filter_options(self, typed: str) -> None:
         from rapidfuzz import fuzz
 
         query = fold(typed.strip())
 
-        def score(option: Option[T]) -> float:
+        def match_score(option: Option[T]) -> float:
             label, rest = fold(option.label), fold(f"{option.remark} {option.below}")
-            return (
-                3
-                if label.startswith(query)
-                else 2
-                if query in label
-                else 1
-                if query in rest
-                else fuzz.partial_ratio(query, label) / 100
-            )
+            if query in label:
+                return 3 if label.startswith(query) else 2
+            return 1 if query in rest else fuzz.partial_ratio(query, label) / 100
 
-        scored = [(score(row.option), row) for row in self._all if isinstance(row, OptionRow)] if query else []
+        scored = [(match_score(row.option), row) for row in self._all if isinstance(row, OptionRow)] if query else []
         ranked = [row for points, row in sorted(scored, key=lambda each: -each[0]) if points >= _CLOSE_ENOUGH]
         self._list.set_items((ranked if query else self._all) or [hint("Nothing matches.")])
 
-    def _is_cut(self, row: Row[T] | None) -> bool:
+    def _is_row_truncated(self, row: Row[T] | None) -> bool:
         return isinstance(row, OptionRow) and row.is_cut(self._width)
 
-    def _say_it_whole(self) -> None:
-        """A long list has one line for each option. What that cuts off the selected one shows under the list."""
+    def _show_full_option(self) -> None:
+        """Show the selected option's text under the list, since a long list cuts each option to one line."""
         row, rest = self._list.current, ""
         if isinstance(row, OptionRow):
             option = row.option
@@ -143,7 +137,7 @@ class Picker(Dialog[T]):
 def find_a_row(rows: RowList[Any]) -> None:
     """Move a list's cursor to the row that the user names."""
 
-    def go(index: int | None) -> None:
+    def jump_to_row(index: int | None) -> None:
         if index is not None and rows.items is listed:
             rows.jump_to(index)
             rows.post_message(rows.Moved(rows))
@@ -155,4 +149,4 @@ def find_a_row(rows: RowList[Any]) -> None:
         if row.selectable
     ]
     if options:
-        rows.app.push_screen(Picker("Go to", options, filters=True), go)
+        rows.app.push_screen(Picker("Go to", options, filters=True), jump_to_row)

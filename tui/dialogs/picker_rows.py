@@ -21,7 +21,7 @@ _MOST_LINES = 3
 
 @dataclass(frozen=True)
 class Option(Generic[T]):
-    """One without a value is a heading."""
+    """One choice in a picker. An option without a value is a heading."""
 
     label: str
     value: T | None
@@ -31,6 +31,8 @@ class Option(Generic[T]):
 
 
 class Columns(NamedTuple):
+    """The column widths that a group of options shares."""
+
     keys: int
     labels: int
     wraps: bool
@@ -38,6 +40,7 @@ class Columns(NamedTuple):
 
     @classmethod
     def of(cls, options: Sequence[Option[T]], *, wraps: bool) -> "Columns":
+        """Measure the columns that these options need."""
         keys = max((cell_len(each.key) for each in options), default=0)
         labels = max((cell_len(each.label) for each in options if each.remark), default=0)
         return cls(keys and keys + 2, min(labels, _WIDEST_LABELS), wraps)
@@ -49,22 +52,23 @@ class OptionRow(Row[T]):
     columns: Columns = field(kw_only=True)
 
     def lines(self, width: int, console: Console) -> list[Text]:
-        lead, remark = self._lead(width), _muted(self.option.remark)
+        lead, remark = self._key_and_label(width), paint.muted(one_line(self.option.remark))
         if self.columns.wraps and remark and lead.cell_len <= width // 2:
-            lines = self._wrapped(remark, width, console, lead)
+            lines = self._wrap_or_clip(remark, width, console, lead)
         else:
             lines = [paint.clipped(paint.text(lead, remark), width)]
-        if below := _muted(self.option.below):
-            lines += self._wrapped(below, width, console, Text("  "))
+        if below := paint.muted(one_line(self.option.below)):
+            lines += self._wrap_or_clip(below, width, console, Text("  "))
         return lines
 
     def is_cut(self, width: int) -> bool:
+        """True if the option does not fit in this width."""
         option = self.option
         first = self.columns.keys + max(self.columns.labels, cell_len(option.label)) + 2 + cell_len(option.remark)
         return max(first, 2 + cell_len(option.below)) > width
 
-    def _lead(self, width: int) -> Text:
-        """A long label leaves the remark up to a third of the line."""
+    def _key_and_label(self, width: int) -> Text:
+        """Return the key and label columns. A long label leaves the remark up to a third of the line."""
         option, columns = self.option, self.columns
         key, label = paint.text((option.key, "key")), paint.text(one_line(option.label))
         key.align("left", columns.keys)
@@ -74,14 +78,14 @@ class OptionRow(Row[T]):
         label.truncate(max(1, min(room, max(columns.labels, label.cell_len))), overflow="ellipsis", pad=True)
         return paint.text(key, label, "  ")
 
-    def _wrapped(self, content: Text, width: int, console: Console, lead: Text) -> list[Text]:
+    def _wrap_or_clip(self, content: Text, width: int, console: Console, lead: Text) -> list[Text]:
         if not self.columns.wraps:
             return [paint.clipped(paint.text(lead, content), width)]
         return at_most(paint.wrapped(content, width, console, lead), _MOST_LINES, width)
 
 
 def rows_of(options: Sequence[Option[T]], *, wraps: bool) -> list[Row[T]]:
-    """Under each heading, the columns are only as wide as its own options need."""
+    """Return a row for each option. The columns are measured separately under each heading."""
     rows: list[Row[T]] = []
     for are_headings, run in groupby(options, lambda each: each.value is None):
         columns = Columns.of(members := list(run), wraps=wraps)
@@ -91,7 +95,3 @@ def rows_of(options: Sequence[Option[T]], *, wraps: bool) -> list[Row[T]]:
             else:
                 rows.append(OptionRow(Text(), each.value, option=each, columns=columns))
     return rows
-
-
-def _muted(content: str) -> Text:
-    return paint.text((one_line(content), "muted"))

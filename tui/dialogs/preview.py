@@ -35,10 +35,10 @@ class Preview(Widget):
     DEFAULT_CSS = "Preview { height: 1fr; }"
 
     class Updated(Message):
-        pass
+        """Posted when the previewed change, or the problem with it, is different."""
 
     class Applied(Message):
-        pass
+        """Posted once the change has been written."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -53,17 +53,18 @@ class Preview(Widget):
         yield from (self._message, self.diff)
 
     def offers(self, action: str) -> bool:
+        """True if the key bar should show this action now."""
         if action == "merge" or action == "harmless":
             return isinstance(self._problem, Conflict if action == "merge" else CredentialRefused)
         if action == "make_room":
-            return bool(self._full_file)
+            return bool(self._file_over_budget)
         if action == "apply":
             return self._can_apply
         return not action.startswith("file") or (self._shown is not None and len(self._shown.diffs) > 1)
 
     @property
     def needless(self) -> str:
-        """The title of a change that turned out to have nothing to write, and nothing to say."""
+        """Return the change's title if it has nothing to write and no warning, or else ""."""
         shown = self._shown
         return shown.title if shown and not (shown.changes or shown.reverses or shown.warnings or self._problem) else ""
 
@@ -73,83 +74,85 @@ class Preview(Widget):
         return has_effect and not isinstance(self._problem, Conflict) and not self.is_writing
 
     @property
-    def _full_file(self) -> str:
+    def _file_over_budget(self) -> str:
         if isinstance(self._problem, OverBudget):
             return self._problem.name
         return next((each.path for each in self._shown.warnings if each.check == "budget"), "") if self._shown else ""
 
     def plan(self, plan: Plan) -> None:
+        """Work out a change in the background, and show its diff."""
         services = services_of(self)
 
-        def planned() -> tuple[ChangeSet, list[DiffLine], Conflict | None]:
+        def compute_diff() -> tuple[ChangeSet, list[DiffLine], Conflict | None]:
             change_set = plan(services.fresh_memory())
             stale = stale_changes(services.workspace, change_set)
-            return (
-                change_set,
-                diff_lines(_from_its_place(change_set), change_set.warnings, summary=True),
-                Conflict(change_set, stale) if stale else None,
-            )
+            lines = diff_lines(_diffs_with_short_paths(change_set), change_set.warnings, summary=True)
+            return change_set, lines, Conflict(change_set, stale) if stale else None
 
         self._plan = plan
-        self._update(None, None, paint.text(("Working out the change…", "muted")))
+        self._set_state_and_message(None, None, paint.muted("Working out the change…"))
         self.diff.set_items([])
-        in_background(self, planned, lambda result: self._show(*result), self._fail, replacing="plan")
+        in_background(
+            self, compute_diff, lambda result: self._show_change_set(*result), self._show_error, replacing="plan"
+        )
 
     def action_apply(self) -> None:
-        """Does nothing until the diff is on screen: a key typed ahead cannot approve what was not seen."""
+        """Write the change, but only once its diff is on screen: a key typed ahead approves nothing."""
         services, change_set = services_of(self), self._shown
         if change_set is None or not self._can_apply:
             return
 
-        def written(change_id: str | None) -> None:
+        def report_applied(change_id: str | None) -> None:
             self.is_writing, self._shown = False, None
             services.applied(change_set, change_id)
             self.post_message(self.Applied())
 
         self.is_writing = True
-        self._message.show(paint.text(("Writing…", "muted")))
-        in_background(self, lambda: apply(services.workspace, change_set), written, self._fail)
+        self._message.show(paint.muted("Writing…"))
+        in_background(self, lambda: apply(services.workspace, change_set), report_applied, self._show_error)
 
     def action_merge(self) -> None:
-        def merged(change_set: ChangeSet | None) -> None:
+        def preview_merged(change_set: ChangeSet | None) -> None:
             if change_set:
                 self.plan(lambda _: change_set)
 
         if isinstance(conflict := self._problem, Conflict):
             if any(clash.disputes for clash in conflict.clashes):
-                self.app.push_screen(MergeScreen(conflict), merged)
+                self.app.push_screen(MergeScreen(conflict), preview_merged)
             else:
                 self.plan(lambda _: conflict.merged())
 
     def action_harmless(self) -> None:
+        """Mark the refused match as not a credential, and plan again."""
         workspace, refusal, plan = services_of(self).workspace, self._problem, self._plan
         if isinstance(refusal, CredentialRefused) and plan:
             in_background(self, lambda: mark_harmless(workspace, refusal.fingerprints[:1]), lambda _: self.plan(plan))
 
     def action_make_room(self) -> None:
-        if self._full_file and (plan := self._plan):
-            offer_room(self, self._full_file, lambda: self.plan(plan))
+        if self._file_over_budget and (plan := self._plan):
+            offer_room(self, self._file_over_budget, lambda: self.plan(plan))
 
     def action_file(self, by: int) -> None:
+        """Scroll to the next or previous file's diff."""
         self.diff.step_file(by)
 
     def on_lazy_view_chosen(self, event: DiffView.Chosen) -> None:
         event.stop()
         self.action_apply()
 
-    def _show(self, change_set: ChangeSet, lines: list[DiffLine], conflict: Conflict | None) -> None:
+    def _show_change_set(self, change_set: ChangeSet, lines: list[DiffLine], conflict: Conflict | None) -> None:
         self.diff.border_title = paint.title(change_set.title)
         self.diff.set_items(lines)
         if conflict:
             self._shown = change_set
-            self._fail(conflict)
+            self._show_error(conflict)
         elif change_set.changes or change_set.reverses:
             summary = f"{counted(len(change_set.diffs), 'file')} will change in "
-            self._update(change_set, None, paint.text(summary, (str(change_set.place), "bold")))
+            self._set_state_and_message(change_set, None, paint.text(summary, (str(change_set.place), "bold")))
         else:
-            self._update(change_set, None, paint.text("There is nothing to change."))
+            self._set_state_and_message(change_set, None, paint.text("There is nothing to change."))
 
-    def _fail(self, error: UserError) -> None:
+    def _show_error(self, error: UserError) -> None:
         self.is_writing = False
         message = paint.text((str(error), "error"))
         if isinstance(error, Conflict):
@@ -162,15 +165,15 @@ class Preview(Widget):
             )
         elif isinstance(error, OverBudget):
             message = paint.text((error.message, "error"), " ", (CONFIRM.key("make_room"), "key"), " makes room in it.")
-        self._update(self._shown, error, message)
+        self._set_state_and_message(self._shown, error, message)
 
-    def _update(self, shown: ChangeSet | None, problem: UserError | None, message: Text) -> None:
+    def _set_state_and_message(self, shown: ChangeSet | None, problem: UserError | None, message: Text) -> None:
         self._shown, self._problem = shown, problem
         self._message.show(message)
         self.post_message(self.Updated())
 
 
-def _from_its_place(change_set: ChangeSet) -> list[FileDiff]:
-    """The line above the diff names the folder, so files outside the workspace need not repeat it."""
+def _diffs_with_short_paths(change_set: ChangeSet) -> list[FileDiff]:
+    """Return the diffs with paths relative to the folder that the line above them names."""
     place = f"{change_set.place.as_posix()}/"
     return [replace(diff, path=diff.path.removeprefix(place)) for diff in change_set.diffs]

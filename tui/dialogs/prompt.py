@@ -16,7 +16,7 @@ from lamina.tui.widgets.line import Line
 
 
 class Prompt(Dialog[bool]):
-    """Each edit goes to `changed` at once, so nothing typed is lost. The result says whether it was confirmed."""
+    """A box for editing text. Each edit goes to `changed` at once, and it closes with True if confirmed."""
 
     CSS_PATH = "prompt.tcss"
     GROUPS = (PROMPT, keys.LEAVING)
@@ -32,7 +32,7 @@ class Prompt(Dialog[bool]):
         intro: str = "",
         is_a_suggestion: bool = False,
     ) -> None:
-        """A one-line suggestion starts selected, so that typing replaces it."""
+        """Set up the box. A one-line suggestion starts selected, so that typing replaces it."""
         super().__init__()
         self._title, self._changed, self._line, self._intro = title, changed, line, intro
         self._field = Field(text, select=is_a_suggestion) if one_line else Writing(text)
@@ -56,23 +56,23 @@ class Prompt(Dialog[bool]):
             field.move_cursor((row, len(field.document[row])))
 
     def on_input_changed(self) -> None:
-        self._report()
+        self._report_current_text()
 
     def on_text_area_changed(self) -> None:
-        self._report()
+        self._report_current_text()
 
     def on_input_submitted(self) -> None:
         self.action_go_on()
 
     def action_go_on(self) -> None:
-        self._report()
+        self._report_current_text()
         self.leave(True)
 
     def action_back(self) -> None:
-        self._report()
+        self._report_current_text()
         self.leave(False)
 
-    def _report(self) -> None:
+    def _report_current_text(self) -> None:
         self._changed(self._field.value if isinstance(self._field, Field) else self._field.text)
 
 
@@ -85,12 +85,12 @@ def ask_for_a_line(
     intro: str = "",
     is_a_suggestion: bool = False,
 ) -> None:
-    """For a short answer that is not worth keeping after Esc. It may be empty."""
+    """Ask for one line of text, and pass it to `answered`, even if empty. Esc drops it."""
     typed = [text]
 
-    def closed(is_confirmed: bool | None) -> None:
+    def answer_if_confirmed(is_confirmed: bool | None) -> None:
         if is_confirmed:
             answered(typed[-1].strip())
 
     prompt = Prompt(title, text, typed.append, one_line=True, intro=intro, is_a_suggestion=is_a_suggestion)
-    app.push_screen(prompt, closed)
+    app.push_screen(prompt, answer_if_confirmed)

@@ -1,4 +1,4 @@
-"""Asking what to do with new text that the memory already has something to say about."""
+"""Asking what to do with new text that repeats or contradicts what the memory has."""
 
 from collections.abc import Callable, Sequence
 
@@ -31,12 +31,9 @@ class ResolveClashScreen(Picker[Resolution]):
             ("\nNew\n", "muted"),
             shorten(one_line(plain(first.sentence)), _LONGEST),
         )
+        merge = Option("Merge", Resolution.MERGE, "the stored one stands for both", SETTLE.key("merge"))
         options = [
-            *(
-                [Option("Merge", Resolution.MERGE, "the stored one stands for both", SETTLE.key("merge"))]
-                if first.check == "duplicate"
-                else []
-            ),
+            *([merge] if first.check == "duplicate" else []),
             Option("Supersede", Resolution.SUPERSEDE, "the stored one goes to the archive", SETTLE.key("supersede")),
             Option("Keep both", Resolution.KEEP_BOTH, "store it as well", SETTLE.key("keep-both")),
         ]
@@ -50,18 +47,19 @@ class ResolveClashScreen(Picker[Resolution]):
         return [each._replace(title="Cancel") if each is BACK else each for each in super().bar_commands()]
 
     def action_settle(self, name: str) -> None:
+        """Close with the named resolution, if it is on offer."""
         if Resolution(name) in self._offered:
             self.leave(Resolution(name))
 
 
 def ask_to_resolve(services: Services, clashes: Sequence[Clash], go_on: Callable[[Resolution | None], object]) -> None:
-    """With nothing to settle this goes on at once. After Esc it does not go on."""
+    """Ask how to resolve the clashes, then call `go_on`: at once if there are none, and never after Esc."""
 
-    def answered(resolution: Resolution | None) -> None:
+    def go_on_unless_cancelled(resolution: Resolution | None) -> None:
         if resolution:
             go_on(resolution)
 
     if clashes:
-        services.push_screen(ResolveClashScreen(clashes), answered)
+        services.push_screen(ResolveClashScreen(clashes), go_on_unless_cancelled)
     else:
         go_on(None)

@@ -9,13 +9,14 @@ T = TypeVar("T")
 
 
 class Ticking(Generic[T]):
-    """For a screen with the `TICKING` commands. Enter ticks too."""
+    """A mixin that lets the user tick a list's rows, with the `TICKING` commands or Enter."""
 
     rows: RowList[Any]
     ticked: set[T]
 
     @property
     def tickable(self) -> Collection[T]:
+        """Return the values that can be ticked."""
         raise NotImplementedError
 
     def draw_rows(self) -> None:

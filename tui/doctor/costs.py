@@ -18,6 +18,8 @@ _LABELS = 19
 
 @dataclass(frozen=True)
 class ChartLine:
+    """A line of the cost chart: fixed text, or a function that draws it for a width."""
+
     content: Text | Callable[[int], Text]
     selectable: bool = False
 
@@ -28,6 +30,7 @@ class ChartLine:
 
 
 def cost_lines(samples: Sequence[Sample], window: int) -> list[ChartLine]:
+    """Return the chart of each layer's tokens, and of the journal's size against the status."""
     samples = samples[-_TREND_DAYS:]
     first, now = samples[0], samples[-1]
     since = f"  trend since {first.day}" if samples[1:] else "  the trend starts today"
@@ -35,40 +38,27 @@ def cost_lines(samples: Sequence[Sample], window: int) -> list[ChartLine]:
     largest = max(now.tokens.values(), default=1)
     for layer, cost in sorted(now.tokens.items(), key=lambda each: -each[1]):
         costs = [each.tokens.get(layer, 0) for each in samples]
-        lines.append(ChartLine(partial(_row, layer, compact(cost), cost / largest, costs)))
-    lines.append(ChartLine(partial(_row, "in all", compact(now.total), None, [each.total for each in samples])))
+        lines.append(ChartLine(partial(_bar_with_trend, layer, compact(cost), cost / largest, costs)))
+    lines.append(
+        ChartLine(partial(_bar_with_trend, "in all", compact(now.total), None, [each.total for each in samples]))
+    )
     about = f"{now.total / window:.1%} of the window: what Claude Code loads by itself, and the uncut context."
-    lines += [ChartLine(paint.text((about, "muted"))), ChartLine(Text())]
+    lines += [ChartLine(paint.muted(about)), ChartLine(Text())]
     lines.append(ChartLine(paint.text(("Words in the journal, for each word in the status", "subheading"))))
     if now.ratio is None:
-        return [*lines, ChartLine(paint.text(("There is no status yet.", "muted")))]
+        return [*lines, ChartLine(paint.muted("There is no status yet."))]
     most = max(now.journal_words, now.status_words)
+    journal, status = [each.journal_words for each in samples], [each.status_words for each in samples]
     return [
         *lines,
-        ChartLine(
-            partial(
-                _row,
-                "journal",
-                compact(now.journal_words),
-                now.journal_words / most,
-                [each.journal_words for each in samples],
-            )
-        ),
-        ChartLine(
-            partial(
-                _row,
-                "status",
-                compact(now.status_words),
-                now.status_words / most,
-                [each.status_words for each in samples],
-            )
-        ),
-        ChartLine(partial(_row, "ratio", f"{now.ratio:.1f}", None, [each.ratio or 0 for each in samples])),
-        ChartLine(paint.text(("It should rise: the journal grows, and the status stays short.", "muted"))),
+        ChartLine(partial(_bar_with_trend, "journal", compact(now.journal_words), now.journal_words / most, journal)),
+        ChartLine(partial(_bar_with_trend, "status", compact(now.status_words), now.status_words / most, status)),
+        ChartLine(partial(_bar_with_trend, "ratio", f"{now.ratio:.1f}", None, [each.ratio or 0 for each in samples])),
+        ChartLine(paint.muted("It should rise: the journal grows, and the status stays short.")),
     ]
 
 
-def _row(label: str, figure: str, share: float | None, past: Sequence[float], width: int) -> Text:
+def _bar_with_trend(label: str, figure: str, share: float | None, past: Sequence[float], width: int) -> Text:
     trend = min(len(past), (width - _LABELS) // 3) if past[1:] else 0
     cells = max(4, min(50, width - _LABELS - trend - 11))
     return paint.text(

@@ -64,6 +64,7 @@ class DoctorScreen(Base[None]):
 
     @property
     def finding(self) -> Finding | None:
+        """Return the selected finding, if any."""
         return None if self._tabs.current == _OVERVIEW else self._list.value
 
     @property
@@ -90,13 +91,13 @@ class DoctorScreen(Base[None]):
 
     def on_mount(self) -> None:
         self._list.show_waiting("Examining the memory…")
-        self._examine()
+        self._run_checks()
 
     def memory_changed(self, memory: Memory) -> None:
-        self._examine()
+        self._run_checks()
 
     def on_tabs_picked(self) -> None:
-        self._draw()
+        self._draw_current_tab()
 
     def on_lazy_view_chosen(self) -> None:
         self.action_open()
@@ -123,16 +124,16 @@ class DoctorScreen(Base[None]):
             super().action_find()
 
     def action_open(self) -> None:
+        """Open the file at the selected finding, asking which place if it has several."""
         if (finding := self.finding) is None:
             return
-        places = [each for each in finding.related if self._can_show(each.path)] or [
-            FindingPlace(finding.path, finding.line)
-        ]
+        places = [each for each in finding.related if self._is_memory_file(each.path)]
+        places = places or [FindingPlace(finding.path, finding.line)]
         if len(places) == 1:
-            self._open(places[0])
+            self._open_place(places[0])
         else:
             options = [Option(f"{each.path}:{each.line}", each, below=each.text) for each in places]
-            self.app.push_screen(Picker("Open", options, filters=False), self._open)
+            self.app.push_screen(Picker("Open", options, filters=False), self._open_place)
 
     def action_fix(self) -> None:
         fixes = self.finding.fixes if self.finding else ()
@@ -143,9 +144,11 @@ class DoctorScreen(Base[None]):
         elif self.finding and self.finding.subject.startswith(ORPHAN):
             offer_to_attach(self.services, self.finding.subject.removeprefix(ORPHAN))
         elif len(fixes) > 1:
-            self.app.push_screen(Picker("How to mend it", [Option(fix.title, [fix]) for fix in fixes]), self._propose)
+            self.app.push_screen(
+                Picker("How to mend it", [Option(fix.title, [fix]) for fix in fixes]), self._propose_fixes
+            )
         elif fixes:
-            self._propose(fixes)
+            self._propose_fixes(fixes)
         elif self.finding:
             edit, silence = DOCTOR.key("edit"), DOCTOR.key("silence")
             self.services.tell(
@@ -154,34 +157,37 @@ class DoctorScreen(Base[None]):
 
     def action_fix_all(self) -> None:
         if fixes := automatic_fixes(self._report.open if self._report else []):
-            self._propose(fixes)
+            self._propose_fixes(fixes)
         else:
             self.services.tell(
                 f"Nothing here can be mended without your judgement. {DOCTOR.key('fix')} mends the selected finding."
             )
 
     def action_silence(self) -> None:
-        self._record(bring_back=False)
+        """Offer to dismiss the selected finding."""
+        self._propose_dismissal(bring_back=False)
 
     def action_bring_back(self) -> None:
-        self._record(bring_back=True)
+        """Offer to report the selected dismissed finding again."""
+        self._propose_dismissal(bring_back=True)
 
     def action_export(self) -> None:
+        """Preview writing AGENTS.md."""
         self.services.propose(plan_export_agents)
 
-    def _record(self, *, bring_back: bool) -> None:
+    def _propose_dismissal(self, *, bring_back: bool) -> None:
         if (finding := self.finding) and bring_back == (self._tabs.current == _DISMISSED):
             self.services.propose(lambda memory: plan_dismissal(memory, [finding], bring_back=bring_back))
 
-    def _propose(self, fixes: Sequence[Fix] | None) -> None:
+    def _propose_fixes(self, fixes: Sequence[Fix] | None) -> None:
         if fixes:
             self.services.propose(lambda memory: plan_fixes(memory, fixes))
 
-    def _can_show(self, name: str) -> bool:
+    def _is_memory_file(self, name: str) -> bool:
         return self.services.memory is not None and self.services.memory.has(name)
 
-    def _open(self, place: FindingPlace | None) -> None:
-        if place and self._can_show(place.path):
+    def _open_place(self, place: FindingPlace | None) -> None:
+        if place and self._is_memory_file(place.path):
             self.app.push_screen(ReaderScreen(place.path, place.line, as_source=True))
         elif place and self.finding and self.finding.check == "stale":
             from lamina.tui.sessions.screen import SessionsScreen
@@ -190,10 +196,10 @@ class DoctorScreen(Base[None]):
         elif place:
             self.action_edit()
 
-    def _examine(self) -> None:
+    def _run_checks(self) -> None:
         services = self.services
 
-        def read() -> _Report:
+        def build_report() -> _Report:
             memory = Memory(with_every_fault(services.workspace), services.memory)
             with services.progress("Examining") as progress:
                 found, silenced = examine(memory, progress), dismissed(memory)
@@ -201,20 +207,17 @@ class DoctorScreen(Base[None]):
                 [f for f in found if f.id not in silenced], [f for f in found if f.id in silenced], trend(memory)
             )
 
-        def show(report: _Report) -> None:
+        def show_report(report: _Report) -> None:
             self._report = report
             self._costs.set_items(cost_lines(report.samples, services.workspace.config.budgets.window_tokens), None)
-            labels = [
-                f"Findings {len(report.open)}",
-                "Overview",
-                *([f"Dismissed {len(report.dismissed)}"] if report.dismissed else []),
-            ]
+            labels = [f"Findings {len(report.open)}", "Overview"]
+            labels += [f"Dismissed {len(report.dismissed)}"] if report.dismissed else []
             self._tabs.set(labels, self._tabs.current % len(labels))
-            self._draw()
+            self._draw_current_tab()
 
-        in_background(self, read, show, replacing="examine")
+        in_background(self, build_report, show_report, replacing="examine")
 
-    def _draw(self) -> None:
+    def _draw_current_tab(self) -> None:
         shows_costs = self._tabs.current == _OVERVIEW
         self._split.display, self._costs.display = not shows_costs, shows_costs
         self.set_focus(self._costs if shows_costs else self._list)
@@ -224,12 +227,9 @@ class DoctorScreen(Base[None]):
             self._list.border_title = paint.title(
                 ", ".join(counted(counts[each], each) for each in Severity if counts[each])
             )
-            healthy = Row[Finding](
-                paint.text(
-                    ("✓ Nothing found. ", "success"), (DOCTOR.key("tab(1)"), "key"), " shows what the memory costs."
-                )
-            )
-            self._list.update_rows([*map(_row, findings)] or [healthy], lambda finding: finding.id)
+            advice = paint.text((DOCTOR.key("tab(1)"), "key"), " shows what the memory costs.")
+            healthy = Row[Finding](paint.text(("✓ Nothing found. ", "success"), advice))
+            self._list.update_rows([*map(_finding_row, findings)] or [healthy], lambda finding: finding.id)
         self.on_lazy_view_moved()
 
 
@@ -237,9 +237,9 @@ def _has_a_fix(finding: Finding) -> bool:
     return bool(finding.fixes) or finding.subject.startswith(ORPHAN)
 
 
-def _row(finding: Finding) -> Row[Finding]:
+def _finding_row(finding: Finding) -> Row[Finding]:
     mark, style = SEVERITY_MARKS[finding.severity]
     name = one_line(finding.path.removeprefix(".claude/").rpartition("/projects/")[2])
     label = paint.text((f"{mark} {finding.check:<14}", style), name)
-    below = paint.text((f"  {one_line(finding.message)}", "muted"))
+    below = paint.muted(f"  {one_line(finding.message)}")
     return Row(label, finding, paint.text(("fix" if _has_a_fix(finding) else "", "success")), below)

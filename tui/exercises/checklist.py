@@ -39,13 +39,15 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
     def compose(self) -> ComposeResult:
         with Widget(classes="dialog") as box:
             box.border_title = paint.title("In your claude.ai Project")
-            yield Line(paint.text("Lamina cannot reach it: do these by hand, and tick them.", (self._where, "muted")))
+            yield Line(
+                paint.text("Lamina cannot reach it: do these by hand, and tick them.", (self._upload_hint, "muted"))
+            )
             yield self._warning
             yield self.rows
             yield self.key_bar
 
     @property
-    def _where(self) -> str:
+    def _upload_hint(self) -> str:
         folder = self.services.memory.discovery.exercise_folder if self.services.memory else None
         return f" Upload from {one_line(str(folder))}" if folder and self.offers("review") else ""
 
@@ -54,9 +56,9 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
 
     def on_screen_resume(self) -> None:
         if self.offers("review"):
-            in_background(self, lambda: waiting_flags(self.services.fresh_memory()), self._warn)
+            in_background(self, lambda: waiting_flags(self.services.fresh_memory()), self._show_privacy_warning)
 
-    def _warn(self, flags: list[Flag]) -> None:
+    def _show_privacy_warning(self, flags: list[Flag]) -> None:
         kinds = ", ".join(dict.fromkeys(flag.kind for flag in flags))
         self._warning.display = bool(flags)
         self._warning.show(paint.text((f"Check Privacy before you upload. Found: {kinds}.", "warning")))
@@ -65,37 +67,31 @@ class ChecklistScreen(Dialog[None], Ticking[Errand]):
         return action != "review" or any(errand.action == "upload" for errand in self._errands)
 
     def action_review(self) -> None:
+        """Open the privacy check of the files to upload."""
         from lamina.tui.skills.outgoing import review_exercise
 
         if self.offers("review"):
             review_exercise(self.services)
 
     def action_go_on(self) -> None:
-        """The list is its own preview: the change is exactly what is ticked."""
+        """Take the ticked items off the checklist, and close. The list is its own preview."""
         services, ticked = self.services, set(self.ticked)
 
-        def saved(result: tuple[ChangeSet, str | None]) -> None:
+        def report_applied(result: tuple[ChangeSet, str | None]) -> None:
             if result[1]:
                 services.applied(*result)
 
         in_background(
             services.app,
             lambda: plan_and_apply(services.workspace, lambda: plan_tick(services.fresh_memory(), ticked)),
-            saved,
+            report_applied,
         )
         self.leave()
 
     def draw_rows(self) -> None:
-        rows = [
-            Row(
-                paint.text(
-                    self.tick_mark(errand),
-                    (f"{one_line(errand.action).capitalize():<7}", "bold"),
-                    one_line(errand.file),
-                ),
-                errand,
-                paint.text((shorten(one_line(errand.exercise), 18), "muted")),
-            )
-            for errand in self._errands
-        ]
+        rows = []
+        for errand in self._errands:
+            action = (f"{one_line(errand.action).capitalize():<7}", "bold")
+            label = paint.text(self.tick_mark(errand), action, one_line(errand.file))
+            rows.append(Row(label, errand, paint.muted(shorten(one_line(errand.exercise), 18))))
         self.rows.update_rows(rows, lambda errand: errand)

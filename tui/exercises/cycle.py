@@ -27,7 +27,7 @@ def load_exercise(
     queued: str = "",
     then: Callable[[], object] = lambda: None,
 ) -> None:
-    def closed(applied: bool | None) -> None:
+    def continue_if_loaded(applied: bool | None) -> None:
         if applied:
             then()
             after_a_rotation(services)
@@ -38,7 +38,7 @@ def load_exercise(
         lambda memory, material: plan_load(memory, material.titled(title), add=add, queued=queued),
         is_an_exercise=True,
     )
-    services.push_screen(screen, closed)
+    services.push_screen(screen, continue_if_loaded)
 
 
 def load_queued(services: Services, queued: Queued) -> None:
@@ -49,13 +49,13 @@ def finish_exercise(services: Services, memory: Memory) -> None:
     from lamina.tui.exercises.finish_summary import SummaryScreen
 
     if active_exercise(memory):
-        services.push_screen(SummaryScreen(), lambda applied: _after_finishing(services) if applied else None)
+        services.push_screen(SummaryScreen(), lambda applied: _offer_to_distil_and_clear(services) if applied else None)
     else:
         services.tell(f"No exercise is loaded. {HOME.key('load')} loads one.")
 
 
 def clear_exercise(services: Services, memory: Memory) -> None:
-    def answered(finishes: bool | None) -> None:
+    def finish_or_clear(finishes: bool | None) -> None:
         if finishes:
             finish_exercise(services, memory)
         elif finishes is not None:
@@ -64,41 +64,43 @@ def clear_exercise(services: Services, memory: Memory) -> None:
     if (exercise := active_exercise(memory)) is None:
         services.tell(f"No exercise is loaded. {HOME.key('load')} loads one.")
     elif exercise_record(memory).summary:
-        answered(False)
+        finish_or_clear(False)
     else:
         options = [
             Option("Finish it first", True, "its summary is drafted for you"),
             Option("Clear it anyway", False, "its files stay searchable"),
         ]
         intro = f"“{shorten(exercise.title, 60)}” was never documented, so the skill has no summary of it."
-        services.push_screen(Picker("Clear the exercise", options, intro=intro), answered)
+        services.push_screen(Picker("Clear the exercise", options, intro=intro), finish_or_clear)
 
 
 def after_a_rotation(services: Services) -> None:
-    """If the change just applied concerned the exercise: offer the next one, or else show what is left to upload."""
+    """Offer the next exercise, or else the upload checklist, if the last change concerned the exercise."""
 
-    def pending() -> tuple[list[Queued], list[Errand]]:
+    def read_queue_and_checklist() -> tuple[list[Queued], list[Errand]]:
         memory = services.fresh_memory()
         if not any(EXERCISE_RECORD in entry.paths for entry in islice(History(services.workspace).entries(), 1)):
             return [], []
         return [] if active_exercise(memory) else queue(memory), exercise_record(memory).checklist
 
-    def offer(waiting: list[Queued], errands: list[Errand]) -> None:
+    def offer_next_or_checklist(waiting: list[Queued], errands: list[Errand]) -> None:
         if waiting:
             options = [Option(each.title, each) for each in waiting]
             picker = Picker("Load the next exercise?", options, filters=False)
-            services.push_screen(picker, lambda chosen: load_queued(services, chosen) if chosen else offer([], errands))
+            services.push_screen(
+                picker, lambda chosen: load_queued(services, chosen) if chosen else offer_next_or_checklist([], errands)
+            )
         elif errands:
             services.push_screen(ChecklistScreen(errands))
 
-    in_background(services.app, pending, lambda found: offer(*found))
+    in_background(services.app, read_queue_and_checklist, lambda found: offer_next_or_checklist(*found))
 
 
-def _after_finishing(services: Services) -> None:
+def _offer_to_distil_and_clear(services: Services) -> None:
     from lamina.core.exercises.api import is_near_its_budget
     from lamina.tui.skills.distil import DistilScreen
 
-    def answered(clears: bool | None) -> None:
+    def clear_if_wanted(clears: bool | None) -> None:
         if clears:
             services.propose(plan_clear, lambda: after_a_rotation(services))
 
@@ -107,9 +109,9 @@ def _after_finishing(services: Services) -> None:
             Option("Clear it", True, "its files move to the archive"),
             Option("Keep it", False, f"{HOME.key('clear')} clears it later"),
         ]
-        services.push_screen(Picker("The exercise is documented", options), answered)
+        services.push_screen(Picker("The exercise is documented", options), clear_if_wanted)
 
-    def go_on(is_full: bool) -> None:
+    def distil_if_full_then_ask(is_full: bool) -> None:
         services.push_screen(DistilScreen(None), ask_to_clear) if is_full else ask_to_clear()
 
-    in_background(services.app, lambda: is_near_its_budget(services.fresh_memory()), go_on)
+    in_background(services.app, lambda: is_near_its_budget(services.fresh_memory()), distil_if_full_then_ask)

@@ -34,7 +34,7 @@ class LessonsScreen(ListScreen[LessonProposal]):
     GROUPS = (LESSONS, keys.LEAVING)
 
     def __init__(self, summary: Summary, decisions: dict[str, str]) -> None:
-        """`decisions` outlives this screen, so going back to the summary loses none."""
+        """Set up the screen. `decisions` outlives it, so going back to the summary loses none."""
         super().__init__("Finish the exercise", "2 of 2: what the skill gains")
         self._summary, self._decisions = summary, decisions
         self._proposals: list[LessonProposal] = []
@@ -45,32 +45,33 @@ class LessonsScreen(ListScreen[LessonProposal]):
         if action == "distil":
             return self._meter is not None and self._meter.level >= Level.WARN
         if "merge" in action or "supersede" in action:
-            return proposal is not None and proposal.allows(
-                LessonChoice.MERGE if "merge" in action else LessonChoice.SUPERSEDE
-            )
+            choice = LessonChoice.MERGE if "merge" in action else LessonChoice.SUPERSEDE
+            return proposal is not None and proposal.allows(choice)
         return True
 
     def on_mount(self) -> None:
         services = self.services
 
-        def read() -> tuple[list[LessonProposal], Meter | None]:
+        def read_proposals() -> tuple[list[LessonProposal], Meter | None]:
             memory = services.fresh_memory()
             skill = memory.at(path := skill_path(memory))
             meter = meter_for(Layer.SKILL, path, skill.page.text if skill else "", memory.workspace.config.budgets)
             return proposals_for(memory, self._summary), meter
 
-        def show(found: tuple[list[LessonProposal], Meter | None]) -> None:
+        def show_proposals(found: tuple[list[LessonProposal], Meter | None]) -> None:
             self._proposals, self._meter = found
-            self._draw()
+            self._draw_lessons()
 
-        in_background(self, read, show, replacing="proposals")
+        in_background(self, read_proposals, show_proposals, replacing="proposals")
 
     def memory_changed(self, memory: Memory) -> None:
         self.on_mount()
 
     def on_lazy_view_chosen(self) -> None:
         if proposal := self.rows.value:
-            self.action_choose(LessonChoice.SKIP if self._choice(proposal) is LessonChoice.ADD else LessonChoice.ADD)
+            self.action_choose(
+                LessonChoice.SKIP if self._current_choice(proposal) is LessonChoice.ADD else LessonChoice.ADD
+            )
 
     def describe(self, value: LessonProposal) -> tuple[str, Sequence[DiffLine]]:
         lines = [DiffLine(inline(value.text)), said("")]
@@ -88,10 +89,11 @@ class LessonsScreen(ListScreen[LessonProposal]):
         return f"For {value.section}", lines
 
     def action_choose(self, name: str) -> None:
+        """Add, merge, supersede or skip the selected lesson."""
         proposal, choice = self.rows.value, LessonChoice(name)
         if proposal and proposal.allows(choice):
             self._decisions[proposal.text] = choice
-            self._draw()
+            self._draw_lessons()
             self.rows.action_move(1)
         elif proposal:
             self.services.tell(f"Nothing in the skill is close enough to {choice} it with.")
@@ -100,36 +102,33 @@ class LessonsScreen(ListScreen[LessonProposal]):
         self.app.push_screen(DistilScreen(None))
 
     def action_go_on(self) -> None:
-        summary, chosen = self._summary, {each.text: self._choice(each) for each in self._proposals}
+        """Preview finishing the exercise with these choices."""
+        summary, chosen = self._summary, {each.text: self._current_choice(each) for each in self._proposals}
 
-        def decided(memory: Memory) -> list[tuple[LessonProposal, LessonChoice]]:
+        def proposals_with_choices(memory: Memory) -> list[tuple[LessonProposal, LessonChoice]]:
             return [(each, chosen.get(each.text, LessonChoice.SKIP)) for each in proposals_for(memory, summary)]
 
         if chosen:
             self.services.propose(
-                lambda memory: plan_finish(memory, summary, decided(memory)), lambda: self.leave(True)
+                lambda memory: plan_finish(memory, summary, proposals_with_choices(memory)), lambda: self.leave(True)
             )
 
-    def _choice(self, proposal: LessonProposal) -> LessonChoice:
+    def _current_choice(self, proposal: LessonProposal) -> LessonChoice:
         choice = LessonChoice(self._decisions.get(proposal.text, proposal.suggested))
         return choice if proposal.allows(choice) else proposal.suggested
 
-    def _draw(self) -> None:
+    def _draw_lessons(self) -> None:
         rows: list[Row[LessonProposal]] = []
         for section, members in groupby(self._proposals, lambda each: each.section):
             rows.append(Row(paint.text((one_line(section), "subheading"))))
             for each in members:
-                label = paint.text(_MARKS[self._choice(each)], " ", inline(one_line(each.text[:300])))
+                label = paint.text(_MARKS[self._current_choice(each)], " ", inline(one_line(each.text[:300])))
                 remark = {"contradiction": ("conflict", "error"), "similar": ("similar", "warning")}.get(each.check, "")
                 rows.append(Row(label, each, paint.text(remark)))
         self.show_rows(rows, counted(len(self._proposals), "lesson"))
         if self._meter:
             gained = sum(
-                each.text.count("\n") + 1 for each in self._proposals if self._choice(each) is LessonChoice.ADD
+                each.text.count("\n") + 1 for each in self._proposals if self._current_choice(each) is LessonChoice.ADD
             )
-            self.state.show(
-                paint.text(
-                    ("The skill after this: ", "muted"),
-                    paint.gauge(self._meter._replace(used=self._meter.used + gained)),
-                )
-            )
+            after = self._meter._replace(used=self._meter.used + gained)
+            self.state.show(paint.text(("The skill after this: ", "muted"), paint.gauge(after)))

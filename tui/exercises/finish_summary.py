@@ -31,7 +31,7 @@ class SummaryScreen(Base[bool]):
     def __init__(self) -> None:
         super().__init__()
         self._fields = {part: Writing(placeholder=prompt, id=str(part)) for part, prompt in _PROMPTS.items()}
-        self._source = Line(paint.text(("Reading the exercise's journal entries and sessions…", "muted")))
+        self._source = Line(paint.muted("Reading the exercise's journal entries and sessions…"))
         self._autosave = self.services.autosave("summary")
         self._identity: str | None = None
         self._offered: list[str] = []
@@ -47,17 +47,13 @@ class SummaryScreen(Base[bool]):
     def on_mount(self) -> None:
         services = self.services
 
-        def read() -> tuple[str, str, Drafted, Record]:
+        def read_drafts() -> tuple[str, str, Drafted, Record]:
             memory = services.fresh_memory()
             exercise = loaded_exercise(memory)
-            return (
-                exercise.title,
-                f"{exercise.title} {exercise.loaded}",
-                draft_summary(memory, services.library),
-                self._autosave.read() or {},
-            )
+            identity = f"{exercise.title} {exercise.loaded}"
+            return exercise.title, identity, draft_summary(memory, services.library), self._autosave.read() or {}
 
-        in_background(self, read, lambda found: self._fill(*found))
+        in_background(self, read_drafts, lambda found: self._fill_fields(*found))
 
     def on_text_area_changed(self) -> None:
         if self._identity:
@@ -65,29 +61,29 @@ class SummaryScreen(Base[bool]):
             self._autosave.keep({"exercise": self._identity, "texts": texts, "offered": self._offered})
 
     def action_go_on(self) -> None:
-        def closed(applied: bool | None) -> None:
+        """Go on to the lessons screen, unless the summary is empty."""
+
+        def leave_if_applied(applied: bool | None) -> None:
             if applied:
                 self._autosave.keep(None)
                 self.leave(True)
 
         summary = {part: items_from_lines(field.text) for part, field in self._fields.items()}
         if self._identity and any(summary.values()):
-            self.app.push_screen(LessonsScreen(summary, self._decisions), closed)
+            self.app.push_screen(LessonsScreen(summary, self._decisions), leave_if_applied)
         elif self._identity:
             self.services.tell("The summary is empty. Write at least one line.")
 
-    def _fill(self, title: str, identity: str, drafted: Drafted, saved: Record) -> None:
-        """What was typed before stays, and a line that was deleted does not come back."""
+    def _fill_fields(self, title: str, identity: str, drafted: Drafted, saved: Record) -> None:
+        """Fill the fields from the draft. Earlier typing stays, and a line that was deleted does not come back."""
         saved = saved if saved.get("exercise") == identity else {}
         seen = set(saved.get("offered", ()))
         for part, field in self._fields.items():
             fresh = items_as_lines([item for item in drafted.summary[part] if item not in seen])
             text = "\n".join(filter(None, (saved.get("texts", {}).get(part, "").strip("\n"), fresh)))
             field.fill(f"{text}\n{field.text}" if text else field.text)
-        self._identity, self._offered = (
-            identity,
-            [*seen, *(item for items in drafted.summary.values() for item in items)],
-        )
+        self._identity = identity
+        self._offered = [*seen, *(item for items in drafted.summary.values() for item in items)]
         origin = (
             f"Drafted from {drafted.source}." if drafted.source else "No journal entry or session speaks of it yet."
         )

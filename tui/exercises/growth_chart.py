@@ -22,6 +22,7 @@ class GrowthChart(Line):
         self._selected: Shelved | None = None
 
     def draw(self, exercises: Sequence[Shelved], selected: Shelved | None) -> None:
+        """Set the exercises to chart, and the one to mark."""
         is_new = bool(exercises) != bool(self._exercises)
         self._exercises, self._selected = exercises, selected
         self.refresh(layout=is_new)
@@ -46,10 +47,6 @@ class GrowthChart(Line):
             )
             lines.append(paint.text((f"{compact(top) if row == 0 else '':>{_AXIS - 2}} │", "muted"), *pairs))
         marks = "".join(("▲" if each == self._selected else "─").center(2 * cell + len(gap), "─") for each in shown)
-        legend = paint.text(
-            ("Tokens, oldest first. Left ", "muted"),
-            ("█ RAG", "primary"),
-            (", right ", "muted"),
-            ("█ skill", "warning"),
-        )
-        return [paint.clipped(legend, width), *lines, paint.text((f"{0:>{_AXIS - 2}} └{marks}", "muted"))]
+        exercise_key, skill_key = ("█ RAG", "primary"), ("█ skill", "warning")
+        legend = paint.text(("Tokens, oldest first. Left ", "muted"), exercise_key, (", right ", "muted"), skill_key)
+        return [paint.clipped(legend, width), *lines, paint.muted(f"{0:>{_AXIS - 2}} └{marks}")]

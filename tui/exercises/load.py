@@ -24,23 +24,26 @@ class LoadScreen(FilePicker):
         self._title, self._may_queue = "", may_queue
 
     def action_name(self) -> None:
-        def changed(title: str) -> None:
+        """Ask for the exercise's title."""
+
+        def set_title(title: str) -> None:
             self._title = title
             self.remark(f"Title: {title}" if title else "")
 
-        self.app.push_screen(Prompt("The exercise's title", self._title, changed, one_line=True))
+        self.app.push_screen(Prompt("The exercise's title", self._title, set_title, one_line=True))
 
     def chosen(self, sources: list[Path]) -> None:
+        """Load the chosen files, first asking whether to queue or add them where that is possible."""
         exercise = active_exercise(self.services.memory) if self.services.memory else None
 
-        def answered(answer: str | None) -> None:
+        def load_or_queue(answer: str | None) -> None:
             if answer in ("queue", "each"):
-                self._queue(sources, each=answer == "each")
+                self._queue_sources(sources, each=answer == "each")
             elif answer:
                 load_exercise(self.services, sources, self._title, add=answer == "add", then=self.leave)
 
         if exercise is None and not self._may_queue:
-            answered("load")
+            load_or_queue("load")
             return
         title = shorten(exercise.title, 60) if exercise else ""
         options = [
@@ -50,18 +53,18 @@ class LoadScreen(FilePicker):
             *([Option("Add it", "add", f"to “{title}”")] if exercise else []),
         ]
         intro = f"“{title}” is still loaded, and one exercise is active at a time." if exercise else ""
-        self.app.push_screen(Picker("Now or later?", options, intro=intro), answered)
+        self.app.push_screen(Picker("Now or later?", options, intro=intro), load_or_queue)
 
-    def _queue(self, sources: list[Path], *, each: bool) -> None:
+    def _queue_sources(self, sources: list[Path], *, each: bool) -> None:
         services, title = self.services, self._title
 
-        def keep() -> int:
+        def add_to_queue() -> int:
             enqueue(services.current_memory(), new := as_queued(sources, title, each=each))
             return len(new)
 
-        def kept(count: int) -> None:
+        def report_queued(count: int) -> None:
             services.tell(f"Queued {counted(count, 'exercise')}. Clearing one offers the next.")
             services.reload(even_if_unchanged=True)
             self.leave()
 
-        in_background(self, keep, kept)
+        in_background(self, add_to_queue, report_queued)

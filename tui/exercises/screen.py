@@ -34,7 +34,7 @@ class ExercisesScreen(ListScreen[Chapter | Queued]):
         self._memory: Memory | None = None
 
     @property
-    def _is_busy(self) -> bool:
+    def _has_active_exercise(self) -> bool:
         return self._memory is not None and active_exercise(self._memory) is not None
 
     def compose(self) -> ComposeResult:
@@ -46,16 +46,17 @@ class ExercisesScreen(ListScreen[Chapter | Queued]):
         is_queued, is_past = isinstance(value, Queued), isinstance(value, Chapter) and bool(value.exercise.shelf)
         is_active = isinstance(value, Chapter) and not is_past
         return {
-            "open": (is_queued and not self._is_busy) or (isinstance(value, Chapter) and bool(value.exercise.summary)),
+            "open": (is_queued and not self._has_active_exercise)
+            or (isinstance(value, Chapter) and bool(value.exercise.summary)),
             "finish": is_active,
             "review": is_active,
             "remove": value is not None and not is_past,
-            "restore": is_past and not self._is_busy,
+            "restore": is_past and not self._has_active_exercise,
             "shift": is_queued,
         }.get(action.partition("(")[0], True)
 
     def on_mount(self) -> None:
-        self._then_refresh(lambda memory: None)
+        self._change_then_reload(lambda memory: None)
 
     def memory_changed(self, memory: Memory) -> None:
         self.on_mount()
@@ -68,40 +69,24 @@ class ExercisesScreen(ListScreen[Chapter | Queued]):
             [each.exercise for each in self._chapters], value.exercise if isinstance(value, Chapter) else None
         )
         if isinstance(value, Queued):
-            return value.title, [
-                said("Waits in the queue", "subheading"),
-                *(said(path, bullet=True) for path in value.paths),
-            ]
+            paths = [said(path, bullet=True) for path in value.paths]
+            return value.title, [said("Waits in the queue", "subheading"), *paths]
         exercise, growth = value
         skill = counted(exercise.skill_lines, "line") + ("" if growth is None else f" ({growth:+})")
-        return exercise.title, [
-            said(
-                f"{exercise.loaded[:10]} to {exercise.cleared[:10] or 'now'}. RAG ~{compact(exercise.tokens)} tokens, "
-                f"skill {skill}.",
-                "muted",
-            ),
-            *(
-                []
-                if exercise.summary
-                else [
-                    said(
-                        "It has no summary."
-                        if exercise.shelf
-                        else f"It has no summary yet. {EXERCISES.key('finish')} writes one.",
-                        "warning",
-                    )
-                ]
-            ),
-            said(
-                "Added to the skill" if exercise.added else "Nothing from it is in the skill.",
-                "subheading" if exercise.added else "muted",
-            ),
-            *(said(plain(lesson), bullet=True) for lesson in exercise.added),
-        ]
+        period = f"{exercise.loaded[:10]} to {exercise.cleared[:10] or 'now'}"
+        lines = [said(f"{period}. RAG ~{compact(exercise.tokens)} tokens, skill {skill}.", "muted")]
+        if not exercise.summary:
+            not_yet = f"It has no summary yet. {EXERCISES.key('finish')} writes one."
+            lines.append(said("It has no summary." if exercise.shelf else not_yet, "warning"))
+        if not exercise.added:
+            return exercise.title, [*lines, said("Nothing from it is in the skill.", "muted")]
+        lessons = [said(plain(lesson), bullet=True) for lesson in exercise.added]
+        return exercise.title, [*lines, said("Added to the skill", "subheading"), *lessons]
 
     def action_open(self) -> None:
+        """Load the selected queued exercise, or read the selected one's summary."""
         value = self.rows.value
-        if isinstance(value, Queued) and self._is_busy:
+        if isinstance(value, Queued) and self._has_active_exercise:
             self.services.tell("One exercise is active at a time. Finish or clear that one first.")
         elif isinstance(value, Queued):
             cycle.load_queued(self.services, value)
@@ -118,13 +103,16 @@ class ExercisesScreen(ListScreen[Chapter | Queued]):
             cycle.finish_exercise(self.services, self._memory)
 
     def action_review(self) -> None:
-        review_exercise(self.services) if self._is_busy else self.services.tell(
-            f"No exercise is loaded. {EXERCISES.key('load')} loads one."
-        )
+        """Open the privacy check of the active exercise."""
+        if self._has_active_exercise:
+            review_exercise(self.services)
+        else:
+            self.services.tell(f"No exercise is loaded. {EXERCISES.key('load')} loads one.")
 
     def action_remove(self) -> None:
+        """Take the selected exercise out of the queue, or clear it if it is the active one."""
         if isinstance(value := self.rows.value, Queued):
-            self._then_refresh(lambda memory: dequeue(memory, value))
+            self._change_then_reload(lambda memory: dequeue(memory, value))
             self.services.tell(f"“{value.title}” is out of the queue. Its files are untouched.")
         elif value and not value.exercise.shelf and self._memory:
             cycle.clear_exercise(self.services, self._memory)
@@ -135,25 +123,26 @@ class ExercisesScreen(ListScreen[Chapter | Queued]):
             services.propose(lambda memory: plan_restore(memory, shelf), lambda: cycle.after_a_rotation(services))
 
     def action_shift(self, by: int) -> None:
+        """Move the selected exercise up or down the queue."""
         if isinstance(value := self.rows.value, Queued):
-            self._then_refresh(lambda memory: shift(memory, value, by))
+            self._change_then_reload(lambda memory: shift(memory, value, by))
 
-    def _then_refresh(self, change: Callable[[Memory], object]) -> None:
+    def _change_then_reload(self, change: Callable[[Memory], object]) -> None:
         services = self.services
 
-        def read() -> tuple[Memory, list[Chapter], list[Queued]]:
+        def change_and_reread() -> tuple[Memory, list[Chapter], list[Queued]]:
             change(memory := services.fresh_memory())
             return memory, chapters(memory), queue(memory)
 
-        in_background(self, read, lambda found: self._show(*found))
+        in_background(self, change_and_reread, lambda found: self._show_exercises(*found))
 
-    def _show(self, memory: Memory, every: list[Chapter], waiting: list[Queued]) -> None:
+    def _show_exercises(self, memory: Memory, every: list[Chapter], waiting: list[Queued]) -> None:
         self._memory, self._chapters = memory, every
         active, past = ([each for each in reversed(every) if bool(each.exercise.shelf) == was] for was in (False, True))
         rows: list[Row[Chapter | Queued]] = []
         groups: list[tuple[str, Sequence[Chapter | Queued]]] = [("Active", active), ("Queue", waiting), ("Past", past)]
         for title, members in (group for group in groups if group[1]):
-            rows += [Row(paint.text((title, "subheading"))), *map(_row, members)]
+            rows += [Row(paint.text((title, "subheading"))), *map(_exercise_row, members)]
         nothing = hint("No exercise yet. {} loads or queues one.", EXERCISES.key("load"))
         self._chart.draw([each.exercise for each in every], None)
         self.rows.update_rows(
@@ -162,13 +151,10 @@ class ExercisesScreen(ListScreen[Chapter | Queued]):
         self.on_lazy_view_moved()
 
 
-def _row(value: Chapter | Queued) -> Row[Chapter | Queued]:
+def _exercise_row(value: Chapter | Queued) -> Row[Chapter | Queued]:
     if isinstance(value, Queued):
         return Row(paint.text(f"  {one_line(value.title)}"), value)
     exercise = value.exercise
     gained = f"+{counted(len(exercise.added), 'lesson')}  " if exercise.added else ""
-    return Row(
-        paint.text(f"  {one_line(exercise.title)}"),
-        value,
-        paint.text((gained, "success"), (one_line(exercise.loaded[:10]), "muted")),
-    )
+    remark = paint.text((gained, "success"), (one_line(exercise.loaded[:10]), "muted"))
+    return Row(paint.text(f"  {one_line(exercise.title)}"), value, remark)

@@ -33,6 +33,7 @@ from lamina.tui.widgets.blocks import Block, Form
 from lamina.tui.widgets.document_view import Reading
 from lamina.tui.widgets.inline import inline
 from lamina.tui.widgets.rows import Row
+from lamina.tui.widgets.rows import hint as hint_row
 
 if TYPE_CHECKING:
     from lamina.core.review.candidates.model import Candidate
@@ -79,6 +80,8 @@ class LearningsContent(NamedTuple):
 
 
 class Overview(NamedTuple):
+    """The content of all four panes, and the memory that it came from."""
+
     memory: Memory
     status: DocumentPaneContent
     exercise: ExerciseContent
@@ -87,86 +90,77 @@ class Overview(NamedTuple):
 
 
 def overview(memory: Memory, skill: str | None, candidates: "Sequence[Candidate]" = ()) -> Overview:
-    """Candidates take longer to find than all the rest, so the caller passes the last ones that it knows."""
-    return Overview(
-        memory,
-        status_content(memory),
-        _exercise(memory),
-        _skill(memory, skill),
-        learnings_content(memory, candidates),
-    )
+    """Build all four panes' content. Candidates are slow to find, so the caller passes the last it knows."""
+    status, exercise = status_content(memory), _exercise_content(memory)
+    return Overview(memory, status, exercise, _skill_content(memory, skill), learnings_content(memory, candidates))
 
 
-def _hint(missing: str, key: str, effect: str) -> Text:
+def _key_hint(missing: str, key: str, effect: str) -> Text:
     return paint.text((f"{missing} ", "muted"), (key, "key"), (f" {effect}", "muted"))
 
 
-def _gauge(memory: Memory, document: Document) -> Text:
+def _budget_gauge(memory: Memory, document: Document) -> Text:
     meter = meter_for(document.layer, document.path, document.page.text, memory.workspace.config.budgets)
     return paint.gauge(meter) if meter else Text()
 
 
 def status_content(memory: Memory) -> DocumentPaneContent:
+    """Return what the Status pane shows: the status, or else the nearest thing to one."""
     if document := current_status(memory):
         age = days_ago(document.stated_date or document.modified.date(), clock.today())
-        facts = paint.text((f"{age} · ", "muted"), _gauge(memory, document))
+        facts = paint.text((f"{age} · ", "muted"), _budget_gauge(memory, document))
         return DocumentPaneContent(Reading.of(document), "" if document.name == "STATUS.md" else document.name, facts)
     indexes = [file for file in memory.discovery.files if file.path.name.lower() in ("memory.md", "index.md")]
     indexes = [file for file in indexes if file.layer in (Layer.NOTES, Layer.LEARNINGS, Layer.PERSONAL)]
     nearest = min(indexes, key=lambda file: (file.outside, file.name.count("/")), default=None)
     stand_in = memory.read(nearest) if nearest else next(iter(loaded_at_start(memory)), None)
-    hint = _hint("No status yet.", HOME.key("wrap_up"), "writes one when you wrap up.")
+    hint = _key_hint("No status yet.", HOME.key("wrap_up"), "writes one when you wrap up.")
     if stand_in is None:
         return DocumentPaneContent(None, "none yet", hint=hint)
     return DocumentPaneContent(Reading.of(stand_in), f"none; showing {stand_in.path.name}", hint=hint)
 
 
-def _exercise(memory: Memory) -> ExerciseContent:
+def _exercise_content(memory: Memory) -> ExerciseContent:
     exercise, record = active_exercise(memory), exercise_record(memory)
-    errands = paint.text(
-        (f"☐ {counted(len(record.checklist), 'file')} to update in claude.ai. ", "warning"),
-        (HOME.key("checklist"), "key"),
-        (" lists them.", "muted"),
-    )
+    to_update = f"☐ {counted(len(record.checklist), 'file')} to update in claude.ai. "
+    errands = paint.text((to_update, "warning"), (HOME.key("checklist"), "key"), (" lists them.", "muted"))
     if exercise is None:
         entry = next(reversed(entries(memory)), None)
         effect = "loads one" + (f", {HOME.key('restore')} restores one." if record.archived else ".")
-        hint = _hint("No exercise.", HOME.key("load"), effect)
+        hint = _key_hint("No exercise.", HOME.key("load"), effect)
         hint = paint.text(errands, "\n", hint) if record.checklist else hint
         if entry is None:
             return ExerciseContent(None, subject="none", hint=hint)
         return ExerciseContent(Reading.of(entry.document), entry.start + 1, "none; showing the journal", hint=hint)
-    budgets, stage = memory.workspace.config.budgets, stage_of(memory)
-    meter = exercise_meter(exercise.tokens, budgets)
-    level = paint.LEVEL_WORDS.get(meter.level, "")
-    share = f"{window_share(exercise.tokens, budgets)} of window{level} "
-    facts = paint.text(
-        (share, "error" if meter.share > 1 else "muted"), paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 6)
-    )
+    stage = stage_of(memory)
     files = [
-        Row(paint.text(one_line(exercise.name_of(doc))), doc, paint.text((f"~{compact(doc.tokens)}", "muted")))
+        Row(paint.text(one_line(exercise.name_of(doc))), doc, paint.muted(f"~{compact(doc.tokens)}"))
         for doc in exercise.documents
     ]
-    reading = Reading.of(exercise.documents[0])
-    next_key = {
+    hint = Text("\n").join(filter(None, [errands if record.checklist else None, _advice_for_stage(stage)]))
+    reading, facts = Reading.of(exercise.documents[0]), _window_gauge(memory, exercise.tokens)
+    return ExerciseContent(reading, None, one_line(exercise.title), facts, hint, partial(_stages_line, stage), files)
+
+
+def _window_gauge(memory: Memory, tokens: int) -> Text:
+    """Draw the share of the context window that an exercise of this size takes."""
+    budgets = memory.workspace.config.budgets
+    meter = exercise_meter(tokens, budgets)
+    share = f"{window_share(tokens, budgets)} of window{paint.LEVEL_WORDS.get(meter.level, '')} "
+    bar = paint.bar(meter.share, paint.LEVEL_STYLES[meter.level], 6)
+    return paint.text((share, "error" if meter.share > 1 else "muted"), bar)
+
+
+def _advice_for_stage(stage: int) -> Text | None:
+    key, effect = {
         "Document": (HOME.key("finish"), " finishes it, once it is done."),
         "Consolidate": (HOME.key("review"), " reviews its lessons."),
         "Clear": (HOME.key("clear"), " clears it."),
-    }
-    key, effect = next_key.get(STAGES[stage], ("", ""))
-    advice = paint.text((key, "key"), (effect, "muted")) if key else None
-    return ExerciseContent(
-        reading,
-        None,
-        one_line(exercise.title),
-        facts,
-        Text("\n").join(filter(None, [errands if record.checklist else None, advice])),
-        lambda width: _stages(stage, width),
-        files,
-    )
+    }.get(STAGES[stage], ("", ""))
+    return paint.text((key, "key"), (effect, "muted")) if key else None
 
 
-def _stages(current: int, width: int) -> Text:
+def _stages_line(current: int, width: int) -> Text:
     marks = [
         ("✓", "success") if index < current else ("●", "key") if index == current else ("○", "muted")
         for index in range(len(STAGES))
@@ -177,19 +171,16 @@ def _stages(current: int, width: int) -> Text:
     )
 
 
-def _skill(memory: Memory, chosen: str | None) -> DocumentPaneContent:
+def _skill_content(memory: Memory, chosen: str | None) -> DocumentPaneContent:
     found = skills(memory)
     skill = next((skill for skill in found if skill.file.name == chosen), found[0] if found else None)
     if skill is None:
         rules = next(iter(loaded_at_start(memory)), None)
-        hint = _hint("No skill yet.", HOME.key("skill"), "starts one.")
-        return DocumentPaneContent(
-            Reading.of(rules) if rules else None,
-            subject=f"none; showing {rules.name}" if rules else "none yet",
-            facts=_gauge(memory, rules) if rules else Text(),
-            hint=hint,
-            outline=True,
-        )
+        hint = _key_hint("No skill yet.", HOME.key("skill"), "starts one.")
+        if rules is None:
+            return DocumentPaneContent(None, "none yet", hint=hint, outline=True)
+        subject = f"none; showing {rules.name}"
+        return DocumentPaneContent(Reading.of(rules), subject, _budget_gauge(memory, rules), hint, outline=True)
     document, end = memory.read(skill.file), memory.read(skill.file).line_count
     links = [
         Block(Form.TEXT, end, end, file.path.relative_to(skill.folder).as_posix(), link=file.name)
@@ -199,16 +190,12 @@ def _skill(memory: Memory, chosen: str | None) -> DocumentPaneContent:
     position = (
         f" ({found.index(skill) + 1}/{len(found)}, {HOME.key('switch_skill')} switches)" if len(found) > 1 else ""
     )
-    return DocumentPaneContent(
-        Reading.of(document, extra),
-        one_line(skill_name(document)) + position,
-        _gauge(memory, document),
-        outline=True,
-        later=partial(_copies, memory, skill),
-    )
+    subject, facts = one_line(skill_name(document)) + position, _budget_gauge(memory, document)
+    copies = partial(_skill_copies_drawer, memory, skill)
+    return DocumentPaneContent(Reading.of(document, extra), subject, facts, outline=True, later=copies)
 
 
-def _copies(memory: Memory, skill: Skill) -> Callable[[int], Text]:
+def _skill_copies_drawer(memory: Memory, skill: Skill) -> Callable[[int], Text]:
     from lamina.core.skills.copy_states import copies_of
     from lamina.core.skills.pack import Package
     from lamina.tui.skills.copies import copies_line
@@ -217,70 +204,68 @@ def _copies(memory: Memory, skill: Skill) -> Callable[[int], Text]:
 
 
 def learnings_content(memory: Memory, candidates: "Sequence[Candidate]") -> LearningsContent:
+    """Return what the Learnings pane shows: the candidates for review, then the newest lessons."""
     distinct = newest_distinct(lessons(memory))
     rows = []
     for candidate in candidates[:_LISTED]:
         source = next((each for each in candidate.evidence if each.text == candidate.rules[-1]), candidate.evidence[0])
         pointer = Pointer(memory.workspace.locate(source.path), source.line, candidate.rules[-1], candidate.id)
-        rows.append(_row(pointer, candidate.why, ("▲ ", "warning")))
+        rows.append(_learnings_row(pointer, candidate.why, ("▲ ", "warning")))
     leading = {fingerprint(candidate.rules[-1]) for candidate in candidates}
     for lesson in [lesson for lesson in distinct if lesson.key not in leading][:_LISTED]:
         age = days_ago(lesson.date, clock.today()) if lesson.date else lesson.category[:16]
-        rows.append(_row(Pointer(lesson.document.path, lesson.line, lesson.text), age))
+        rows.append(_learnings_row(Pointer(lesson.document.path, lesson.line, lesson.text), age))
     if len(distinct) > len(leading) + _LISTED:
-        rows.append(
-            Row(
-                paint.text(
-                    ("  Older ones are under ", "muted"),
-                    (HOME.key("browse"), "key"),
-                    (" and ", "muted"),
-                    (HOME.key("search"), "key"),
-                )
-            )
-        )
+        rows.append(hint_row("  Older ones are under {} and {}", HOME.key("browse"), HOME.key("search")))
     if rows:
         figures = [
-            paint.text((counted(len(distinct), "lesson"), "muted")) if distinct else None,
+            paint.muted(counted(len(distinct), "lesson")) if distinct else None,
             paint.text((f"▲ {len(candidates):,} to review", "warning")) if candidates else None,
         ]
-        return LearningsContent(rows, paint.text((" · ", "muted")).join(filter(None, figures)))
-    kind, rows = _nearest_to_learnings(memory)
-    hint = _hint("No lessons yet.", HOME.key("remember"), "remembers one.")
+        return LearningsContent(rows, paint.muted(" · ").join(filter(None, figures)))
+    kind, rows = _rows_in_place_of_lessons(memory)
+    hint = _key_hint("No lessons yet.", HOME.key("remember"), "remembers one.")
     return LearningsContent(rows[:_LISTED], Text(), hint, f"none; showing {kind}" if kind else "none yet")
 
 
-def _nearest_to_learnings(memory: Memory) -> tuple[str, list[Row[Pointer]]]:
+def _rows_in_place_of_lessons(memory: Memory) -> tuple[str, list[Row[Pointer]]]:
+    """Return a name and rows for the instincts, facts or notes, whichever the memory has first."""
     if instincts := stored_instincts(memory):
-        pointers = [
-            (Pointer(each.document.path, each.line, each.action), each.confidence) for each in instincts[:_LISTED]
-        ]
         return "the instincts", [
-            _row(pointer, f"{confidence:.0%}" if confidence else "") for pointer, confidence in pointers
+            _learnings_row(
+                Pointer(each.document.path, each.line, each.action), f"{each.confidence:.0%}" if each.confidence else ""
+            )
+            for each in instincts[:_LISTED]
         ]
     facts = [(doc, item) for doc in memory.documents(Layer.FACTS) for item in doc.page.items() if item.marker]
     if facts:
         return "the facts", [
-            _row(Pointer(doc.path, item.start + 1, item.text), doc.path.stem) for doc, item in facts[:_LISTED]
+            _learnings_row(Pointer(doc.path, item.start + 1, item.text), doc.path.stem) for doc, item in facts[:_LISTED]
         ]
     notes = [
         doc for doc in map(memory.read, memory.files(Layer.NOTES)[:_LISTED]) if doc.path.name.lower() != "memory.md"
     ]
     rows = [
-        _row(Pointer(doc.path, 1, doc.page.meta.get("description") or doc.title), doc.page.meta.get("type", ""))
+        _learnings_row(
+            Pointer(doc.path, 1, doc.page.meta.get("description") or doc.title), doc.page.meta.get("type", "")
+        )
         for doc in notes
     ]
     return "the notes" if rows else "", rows
 
 
-def _row(pointer: Pointer, remark: str, mark: tuple[str, str] = ("  ", "")) -> Row[Pointer]:
-    return Row(paint.text(mark, inline(one_line(pointer.text[:300]))), pointer, paint.text((one_line(remark), "muted")))
+def _learnings_row(pointer: Pointer, remark: str, mark: tuple[str, str] = ("  ", "")) -> Row[Pointer]:
+    return Row(paint.text(mark, inline(one_line(pointer.text[:300]))), pointer, paint.muted(one_line(remark)))
 
 
 class Glance(NamedTuple):
+    """The status pane alone, shown while a large memory is still being read."""
+
     status: DocumentPaneContent | None
 
 
 def first_reading(workspace: Workspace) -> Overview | Glance:
+    """Return the content of the first frame: every pane, or only the status if the memory is large."""
     try:
         return overview(Memory(workspace, find=partial(discover, at_most=QUICK_TO_READ)), None)
     except TooManyFiles:

@@ -43,9 +43,10 @@ class Home(Protocol):
 
 
 def set_up(home: Home, memory: Memory) -> None:
+    """Ask what kind of memory to create, and preview its files."""
     services = home.services
 
-    def chosen(choice: tuple[str, str] | None) -> None:
+    def start_as_chosen(choice: tuple[str, str] | None) -> None:
         if choice and choice[0] == "recover":
             _propose_rebuild(services, journal=True, status=True)
         elif choice and choice[0] == "sync":
@@ -53,7 +54,7 @@ def set_up(home: Home, memory: Memory) -> None:
         elif choice:
             services.propose(lambda memory: plan_init(memory, *choice))
 
-    def ask(likeliest: tuple[str, str]) -> None:
+    def show_picker(likeliest: tuple[str, str]) -> None:
         options = [
             *([Option("Recover", _RECOVER, "a journal and status, from the past")] if likeliest == _RECOVER else []),
             Option("Project", ("project", "en"), "a status, a journal and facts"),
@@ -66,13 +67,15 @@ def set_up(home: Home, memory: Memory) -> None:
         past = " It has git history or past sessions." if likeliest == _RECOVER else ""
         intro, start = f"{opening}{past} You see every file first.", [each.value for each in options].index(likeliest)
         if len(services.app.screen_stack) == 1:
-            services.push_screen(Picker(f"Set up {memory.root.name}", options, intro=intro, start=start), chosen)
+            services.push_screen(
+                Picker(f"Set up {memory.root.name}", options, intro=intro, start=start), start_as_chosen
+            )
 
-    in_background(services.screen, lambda: _likeliest_start(memory, services.library), ask)
+    in_background(services.screen, lambda: _likeliest_start(memory, services.library), show_picker)
 
 
 def _likeliest_start(memory: Memory, library: Library) -> tuple[str, str]:
-    """A preset and a language, or `_RECOVER`."""
+    """Guess the preset and language that suit this folder, or return `_RECOVER` if it has a past."""
     if not entries(memory) and has_a_past(memory, library):
         return _RECOVER
     locale = os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG", "")
@@ -84,7 +87,9 @@ def _likeliest_start(memory: Memory, library: Library) -> tuple[str, str]:
 
 
 def rebuild(home: Home, memory: Memory) -> None:
-    def chosen(parts: tuple[bool, bool] | None) -> None:
+    """Ask whether to rebuild the journal, the status or both from git and past sessions."""
+
+    def propose_chosen_parts(parts: tuple[bool, bool] | None) -> None:
         if parts:
             _propose_rebuild(home.services, journal=parts[0], status=parts[1])
 
@@ -93,11 +98,11 @@ def rebuild(home: Home, memory: Memory) -> None:
         Option("The journal", (True, False), below="An entry for each day with commits or sessions, but no entry."),
         Option("The status", (False, True), below="From the last ten entries. What it replaces goes to the archive."),
     ]
-    home.services.push_screen(Picker("Rebuild from the past", options), chosen)
+    home.services.push_screen(Picker("Rebuild from the past", options), propose_chosen_parts)
 
 
 def _propose_rebuild(services: Services, *, journal: bool, status: bool) -> None:
-    def plan(memory: Memory) -> ChangeSet:
+    def plan_with_progress(memory: Memory) -> ChangeSet:
         with services.progress("Rebuilding") as progress:
             return plan_rebuild(
                 memory,
@@ -107,7 +112,7 @@ def _propose_rebuild(services: Services, *, journal: bool, status: bool) -> None
                 status=status,
             )
 
-    services.propose(plan)
+    services.propose(plan_with_progress)
 
 
 def load(home: Home, memory: Memory) -> None:
@@ -123,13 +128,16 @@ def clear(home: Home, memory: Memory) -> None:
 
 
 def skill(home: Home, memory: Memory) -> None:
+    """Open the screen of the skill that the home screen shows."""
     from lamina.tui.skills.screen import SkillScreen
 
     home.services.push_screen(SkillScreen(home.skill_choice))
 
 
 def restore(home: Home, memory: Memory) -> None:
-    def chosen(past: Shelved | None) -> None:
+    """Ask which archived exercise to bring back."""
+
+    def propose_restore(past: Shelved | None) -> None:
         if past:
             home.services.propose(
                 lambda memory: plan_restore(memory, past.shelf), lambda: after_a_rotation(home.services)
@@ -143,12 +151,13 @@ def restore(home: Home, memory: Memory) -> None:
             f"“{exercise.title}” is still loaded, and one exercise is active at a time. {HOME.key('clear')} clears it."
         )
     elif options:
-        home.services.push_screen(Picker("Restore an exercise", options), chosen)
+        home.services.push_screen(Picker("Restore an exercise", options), propose_restore)
     else:
         home.services.tell("The archive has no exercise yet.")
 
 
 def checklist(home: Home, memory: Memory) -> None:
+    """Open the list of files to upload to or remove from claude.ai."""
     if errands := exercise_record(memory).checklist:
         home.services.push_screen(ChecklistScreen(errands))
     else:
@@ -156,7 +165,7 @@ def checklist(home: Home, memory: Memory) -> None:
 
 
 def switch_skill(home: Home, memory: Memory) -> None:
-    def chosen(name: str | None) -> None:
+    def show_skill(name: str | None) -> None:
         if name:
             home.skill_choice = name
             home.action_pane(2)
@@ -166,7 +175,7 @@ def switch_skill(home: Home, memory: Memory) -> None:
         Option(skill.folder.name, skill.file.name, "your own" if skill.file.outside else "") for skill in skills(memory)
     ]
     if len(options) > 1:
-        home.services.push_screen(Picker("Show a skill", options), chosen)
+        home.services.push_screen(Picker("Show a skill", options), show_skill)
     else:
         home.services.tell("This project has no other skill.")
 
@@ -184,7 +193,9 @@ def pick_worktree(home: Home, memory: Memory) -> None:
 
 
 def warnings(home: Home, memory: Memory) -> None:
-    def chosen(notice: Notice | str | None) -> None:
+    """List the memory's warnings, and open the one that is chosen."""
+
+    def open_warning(notice: Notice | str | None) -> None:
         if isinstance(notice, str):
             home.action_open(notice)
         elif notice and any(file.name == notice.path for file in memory.discovery.files):
@@ -193,14 +204,9 @@ def warnings(home: Home, memory: Memory) -> None:
             home.services.tell(str(notice), "warning")
 
     if home.notices:
-        options: list[Option[Notice | str]] = [
-            *(
-                Option[Notice | str](notice.path or "Workspace", notice, below=notice.message)
-                for notice in home.notices
-            ),
-            Option("Open the doctor, which mends what it can", "doctor"),
-        ]
-        home.services.push_screen(Picker("Warnings", options), chosen)
+        options = [Option[Notice | str](each.path or "Workspace", each, below=each.message) for each in home.notices]
+        options.append(Option("Open the doctor, which mends what it can", "doctor"))
+        home.services.push_screen(Picker("Warnings", options), open_warning)
     else:
         home.services.tell("Every memory file was read without trouble.")
 

@@ -26,7 +26,7 @@ _NAME_KEPT = 21
 
 
 class Waiting(NamedTuple):
-    """What Claude has sent to the inbox."""
+    """How many proposals and drafts Claude has sent to the inbox."""
 
     proposals: int = 0
     drafts: int = 0
@@ -40,33 +40,36 @@ class Figures(NamedTuple):
 
 
 def waiting_in(memory: Memory) -> Waiting:
+    """Count the proposals and drafts in the inbox."""
     from lamina.core.layers.inbox import inbox
 
     return Waiting(len(inbox(memory).proposals), len(inbox(memory).drafts))
 
 
 def figures_of(memory: Memory) -> Figures:
+    """Work out the context's size, the warnings and the time of the last wrap-up."""
     from lamina.core.context.build import build_context
     from lamina.core.wrapup.last_session import last_wrap_up
 
     context = build_context(memory)
-    # The archive is left out: it is large, and nothing in it needs mending.
+    # The archive is left out: it is large, and nothing in it needs fixing.
     documents = (memory.read(file) for file in memory.discovery.files if file.layer is not Layer.ARCHIVE)
     return Figures(context.tokens, context.budget, memory.notices(documents), last_wrap_up(memory))
 
 
 class HomeHeader(Line):
     def __init__(self) -> None:
-        super().__init__(self._draw)
+        super().__init__(self._draw_header)
         self.waiting = Waiting()
         self.figures: Figures | None = None
         self.live: Live | None = None
 
     @property
     def session(self) -> "Live | None":
+        """Return the live session, unless it has gone idle."""
         return self.live if self.live and not self.live.is_over else None
 
-    def _draw(self, width: int) -> Text:
+    def _draw_header(self, width: int) -> Text:
         workspace = services_of(self).workspace
         name = paint.text(("lamina", "heading"), "  ", (one_line(workspace.root.name), "bold"))
         kept = min(name.cell_len, _NAME_KEPT)
@@ -75,7 +78,7 @@ class HomeHeader(Line):
             name = paint.text(name, (" · writes to ", "muted"), (one_line(workspace.root.name), "bold"))
             kept = min(name.cell_len, width * 3 // 4)
         room = width - kept - 2
-        versions = [list(self._parts(roomy)) for roomy in (2, 1)]
+        versions = [list(self._status_parts(roomy)) for roomy in (2, 1)]
         # Where that is still too much, the parts that matter least go, and those that stay keep their words.
         versions += [versions[-1][:count] for count in range(len(versions[-1]) - 1, 0, -1)]
         drawn = (Text("   ").join(parts) for parts in versions)
@@ -83,15 +86,15 @@ class HomeHeader(Line):
         left = paint.clipped(name, width - right.cell_len - 2)
         return paint.text(left, " " * (width - left.cell_len - right.cell_len), right)
 
-    def _parts(self, roomy: int) -> Iterator[Text]:
-        """The most pressing first."""
+    def _status_parts(self, roomy: int) -> Iterator[Text]:
+        """Yield the pieces of the header's right side, the most pressing first."""
         figures, session, (proposals, drafts) = self.figures, self.session, self.waiting
         if proposals:
-            yield _keyed("review", counted(proposals, "proposal"), "accent")
+            yield _label_with_key("review", counted(proposals, "proposal"), "accent")
         if drafts:
-            yield _keyed("wrap_up", "Claude's draft" if roomy == 2 else "draft", "accent")
+            yield _label_with_key("wrap_up", "Claude's draft" if roomy == 2 else "draft", "accent")
         if figures and figures.notices:
-            yield _keyed("warnings", counted(len(figures.notices), "warning"), "warning")
+            yield _label_with_key("warnings", counted(len(figures.notices), "warning"), "warning")
         if session:
             yield session.drawn(roomy)
         if figures and figures.context_tokens:
@@ -99,14 +102,14 @@ class HomeHeader(Line):
             meter = paint.text(" ", paint.bar(used / budget, "primary")) if roomy == 2 else ""
             yield paint.text((f"context ~{compact(used)}/{compact(budget)}", "muted"), meter)
         if figures:
-            yield paint.text(("● ", "accent"), (_since(figures.last_wrap_up, roomy), "muted"))
+            yield paint.text(("● ", "accent"), (_time_since_wrap_up(figures.last_wrap_up, roomy), "muted"))
 
 
-def _keyed(action: str, label: str, style: str) -> Text:
+def _label_with_key(action: str, label: str, style: str) -> Text:
     return paint.text((f"{HOME.key(action)} ", "key"), (label, style))
 
 
-def _since(last: datetime | None, roomy: int) -> str:
+def _time_since_wrap_up(last: datetime | None, roomy: int) -> str:
     if last is None:
         return "no wrap-up yet"
     if clock.now() - last < timedelta(minutes=1):

@@ -17,29 +17,29 @@ _NEARLY_FULL = 0.8
 
 
 class Live(NamedTuple):
+    """A session with Claude that is going on now."""
+
     summary: Summary
     modified: float
     window: int
 
     @property
     def is_over(self) -> bool:
+        """True if the session has been idle for too long to count as live."""
         return clock.now().timestamp() - self.modified > _IDLE_SECONDS
 
     def drawn(self, roomy: int) -> Text:
-        """`roomy` is 1 in a crowded header, and otherwise 2."""
+        """Return the session's age and fill, for the header. `roomy` is 1 in a crowded header, and otherwise 2."""
         now, fill, compactions = clock.now(), window_fill(self.summary, self.window), self.summary.compactions
         age = elapsed(parse_moment(self.summary.started) or now, now)
         compacted = counted(compactions, "compaction") if roomy == 2 else f"{compactions}× compacted"
-        return paint.text(
-            ("◉ ", "success"),
-            (f"session {age} · ", "muted"),
-            (f"{fill:.0%} full ⚠", "warning") if fill >= _NEARLY_FULL else (f"{fill:.0%} full", "muted"),
-            (f" · {compacted}" if compactions else "", "muted"),
-        )
+        full = (f"{fill:.0%} full ⚠", "warning") if fill >= _NEARLY_FULL else (f"{fill:.0%} full", "muted")
+        suffix = f" · {compacted}" if compactions else ""
+        return paint.text(("◉ ", "success"), (f"session {age} · ", "muted"), full, (suffix, "muted"))
 
 
 def live_session(library: Library) -> Live | None:
-    """The one whose transcript was written to last, if that was not long ago."""
+    """Return the session whose transcript was written to last, if that was not long ago."""
     for listed, _ in library.each(since_ns=int((clock.now().timestamp() - _IDLE_SECONDS) * 1e9)):
         if not listed.is_copy:
             return Live(listed.summary, listed.modified_ns / 1e9, library.workspace.config.budgets.window_tokens)

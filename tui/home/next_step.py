@@ -36,26 +36,26 @@ class NextStep(NamedTuple):
 
 
 def next_steps(memory: Memory, library: Library, *, is_in_session: bool) -> list[NextStep]:
-    """The most pressing first. It reads sessions and runs git, so it belongs in background work."""
+    """Return the suggested next steps, most pressing first. It runs git, so call it in background work."""
     if memory.is_empty:
-        return [*_stored_data(memory), NextStep("set_up", "sets up a memory for this folder.")]
-    steps = [*_conflicts(memory), *_stored_data(memory)]
-    steps += [] if is_in_session else _not_wrapped_up(memory, library)
+        return [*_attach_steps(memory), NextStep("set_up", "sets up a memory for this folder.")]
+    steps = [*_conflict_steps(memory), *_attach_steps(memory)]
+    steps += [] if is_in_session else _wrap_up_steps(memory, library)
     if memory.workspace.config.preset == "tutor":
-        steps += _in_a_course(memory)
-    if _is_new(memory):
-        steps += _first_steps(memory, library)
+        steps += _course_steps(memory)
+    if _has_few_wrap_ups(memory):
+        steps += _steps_for_a_new_project(memory, library)
     return steps
 
 
-def _is_new(memory: Memory) -> bool:
-    """Each entry of the history is a file, so no more are read than it takes to tell."""
+def _has_few_wrap_ups(memory: Memory) -> bool:
+    """True if the project has had fewer than `WRAP_UPS_WHILE_NEW` wrap-ups."""
     wrap_ups = applied_wrap_ups(History(memory.workspace).entries())
     return len(list(islice(wrap_ups, WRAP_UPS_WHILE_NEW))) < WRAP_UPS_WHILE_NEW
 
 
-def _conflicts(memory: Memory) -> Iterator[NextStep]:
-    """Two wrap-ups change the same lines, so a team meets these after many a pull."""
+def _conflict_steps(memory: Memory) -> Iterator[NextStep]:
+    """Yield a step for files that git left in conflict, or for an unfinished merge."""
     documents = (document for layer in _WRITTEN_BY_A_WRAP_UP for document in memory.own_documents(layer))
     if count := sum(read_marks(document.page.text) is not None for document in documents):
         yield NextStep("doctor", f"merges {counted(count, 'file')} that git left in conflict.")
@@ -64,15 +64,16 @@ def _conflicts(memory: Memory) -> Iterator[NextStep]:
         yield NextStep("doctor", effect, is_taken_outside=True)
 
 
-def _stored_data(memory: Memory) -> Iterator[NextStep]:
-    """Offer what was stored for a project of this name, until this one has a history of its own."""
+def _attach_steps(memory: Memory) -> Iterator[NextStep]:
+    """Yield a step to attach data stored for a project of this name, until this one has its own history."""
     if next(History(memory.workspace).entries(), None) is None:
         for each in attachable(memory.workspace)[:1]:
             if each.root.name == memory.root.name or not each.missing:
                 yield NextStep("switch_workspace", f"attaches {each.contents} stored for {each.root.name}.")
 
 
-def _not_wrapped_up(memory: Memory, library: Library) -> Iterator[NextStep]:
+def _wrap_up_steps(memory: Memory, library: Library) -> Iterator[NextStep]:
+    """Yield a step to wrap up the sessions that the journal lacks."""
     last = last_wrap_up(memory)
     # The exchange in which Claude was asked for an entry ends after that entry, and is no new work.
     exchanges = exchanges_after(memory, library, last)[0] if last else []
@@ -80,7 +81,8 @@ def _not_wrapped_up(memory: Memory, library: Library) -> Iterator[NextStep]:
         yield NextStep("wrap_up", f"wraps up {counted(len(sessions), 'session')} that the journal lacks.")
 
 
-def _in_a_course(memory: Memory) -> Iterator[NextStep]:
+def _course_steps(memory: Memory) -> Iterator[NextStep]:
+    """Yield steps to load an exercise and to pack the skill, where they are due."""
     from lamina.core.skills.copy_states import copies_of
     from lamina.core.skills.pack import Package
 
@@ -97,7 +99,8 @@ def _in_a_course(memory: Memory) -> Iterator[NextStep]:
             yield NextStep("skill", "packs the tutor skill, to upload to claude.ai.")
 
 
-def _first_steps(memory: Memory, library: Library) -> Iterator[NextStep]:
+def _steps_for_a_new_project(memory: Memory, library: Library) -> Iterator[NextStep]:
+    """Yield the steps for a new project: trim the rules, recover a journal, connect, wrap up."""
     workspace = memory.workspace
     for rules in loaded_at_start(memory):
         meter = meter_for(Layer.RULES, rules.path, rules.page.text, workspace.config.budgets)

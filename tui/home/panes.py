@@ -27,7 +27,7 @@ class Pane(Widget):
 
     @property
     def target(self) -> Widget:
-        """What takes the keys."""
+        """Return the widget that takes the focus."""
         return self.view
 
     @property
@@ -39,11 +39,12 @@ class Pane(Widget):
         yield self.view
 
     def caption(self, subject: str, facts: Text) -> None:
+        """Set the subject and the figures in the pane's title."""
         self._subject, self._facts = subject, facts
         self.draw_title()
 
     def draw_title(self) -> None:
-        """The name at the left of the top border and the figures at its right, with border between them."""
+        """Draw the top border: the name at its left, and the figures at its right."""
         is_open, console = self.has_class("-current"), console_for(self.app.theme)
         # Textual pads a title only beside a corner, and a stacked pane has none.
         before, after = ("── ", " ") if not is_open and self.screen.has_class("-narrow") else ("", "")
@@ -75,9 +76,9 @@ class DocumentPane(Pane):
             self.hint.show(content.hint)
         elif not self.hint.lines(1):
             self.hint.show(lambda width: Text())  # its row is kept free, so that nothing jumps
-        self.call_after_refresh(self._work_out_the_rest)
+        self.call_after_refresh(self._load_slow_top_line)
 
-    def _work_out_the_rest(self) -> None:
+    def _load_slow_top_line(self) -> None:
         if later := self._later:
             in_background(
                 self, later, lambda line: self.hint.show(line) if later is self._later else None, replacing="later"

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _WAIT_FOR_FIRST_READING = 0.25
 _CLOCK_SECONDS = 30
 _LOOK_AGAIN_SECONDS = 3
-# A session beside the app adds observations all the time, and habits do not change that fast.
+# A session beside the app adds observations all the time, and instincts do not change that fast.
 _INSTINCTS_SECONDS = 3_600
 
 
@@ -57,7 +57,7 @@ class HomeScreen(Base[None]):
         self._candidates: list[Candidate] = []
         # Reading starts now, beside Textual's own start-up, so that the first frame is usually a full one.
         pool = ThreadPoolExecutor(1)
-        self._first_reading = pool.submit(_first_reading, workspace)
+        self._first_reading = pool.submit(_recover_and_read, workspace)
         pool.shutdown(wait=False)
 
     @property
@@ -78,6 +78,7 @@ class HomeScreen(Base[None]):
         yield from (self._next_step, self.key_bar)
 
     async def on_mount(self) -> None:
+        """Show the first reading of the memory, or a placeholder if that is slow."""
         self.set_interval(_CLOCK_SECONDS, self._header.refresh)
         self.app.theme_changed_signal.subscribe(self, lambda _: self._draw_titles())
         reading = asyncio.shield(asyncio.wrap_future(self._first_reading))
@@ -85,12 +86,12 @@ class HomeScreen(Base[None]):
             first = await asyncio.wait_for(reading, _WAIT_FOR_FIRST_READING)
         except Exception:  # it is slow, or has failed, which the background work reports
             self._show_glance(Glance(None))
-            in_background(self, self._first_reading.result, self._arrived)
+            in_background(self, self._first_reading.result, self._show_first_reading)
         else:
-            self._arrived(first)
+            self._show_first_reading(first)
 
     def on_screen_resume(self) -> None:
-        """Connecting and packing change what is next, and no memory file."""
+        """Refresh the next step: connect and pack change it without touching a watched file."""
         self._find_next_step()
 
     def memory_changed(self, memory: Memory) -> None:
@@ -98,31 +99,34 @@ class HomeScreen(Base[None]):
             self.refill()
 
     def sessions_changed(self) -> None:
-        def read() -> "Live | None":
+        def read_live_session() -> "Live | None":
             from lamina.tui.home.live_session import live_session
 
             return live_session(self.services.library)
 
-        def show(live: "Live | None") -> None:
+        def show_live_session(live: "Live | None") -> None:
             self._header.live = live
             self._header.refresh()
 
-        in_background(self, read, show, replacing="live")
+        in_background(self, read_live_session, show_live_session, replacing="live")
 
     def refill(self) -> None:
+        """Rebuild the four panes' content in the background."""
         services, skill, candidates = self.services, self.skill_choice, self._candidates
         in_background(
-            self, lambda: overview(services.current_memory(), skill, candidates), self._fill, replacing="overview"
+            self, lambda: overview(services.current_memory(), skill, candidates), self._fill_panes, replacing="overview"
         )
 
     def action_open(self, name: str) -> None:
-        self._look_into(name)
+        """Open the screen of this name."""
+        self._mark_suggestion_seen(name)
         self.app.push_screen(self.services.screens.named(name))
 
     def workspace_changed(self) -> None:
         self.skill_choice = self.shown = None
 
     def action_pane(self, index: int) -> None:
+        """Make the pane at this index the current one."""
         if self.panes[index] is not self.pane:
             self.pane.remove_class("-current")
             self.pane = self.panes[index].add_class("-current")
@@ -130,6 +134,7 @@ class HomeScreen(Base[None]):
         self.set_focus(self.pane.target, scroll_visible=False)
 
     def action_cycle(self, by: int) -> None:
+        """Go to the next or previous pane."""
         self.action_pane((self.panes.index(self.pane) + by) % len(self.panes))
 
     def action_zoom(self) -> None:
@@ -139,13 +144,14 @@ class HomeScreen(Base[None]):
         self.query_one("#panes").remove_class("-zoomed")
 
     def action_source(self) -> None:
-        super().action_source() if self.viewer else self._read(self.selection, as_source=True)
+        super().action_source() if self.viewer else self._open_in_reader(self.selection, as_source=True)
 
     def action_dialog(self, name: str) -> None:
+        """Run the command of this name from `DIALOGS`."""
         if self.shown:
             from lamina.tui.home.dialogs import DIALOGS
 
-            self._look_into(name)
+            self._mark_suggestion_seen(name)
             DIALOGS[name](self, self.shown.memory)
 
     def action_export_agents(self) -> None:
@@ -160,9 +166,9 @@ class HomeScreen(Base[None]):
 
             self.app.push_screen(ReviewScreen(pointer.candidate))
         else:
-            self._read(self.selection)
+            self._open_in_reader(self.selection)
 
-    def _read(self, selection: Selection | None, *, as_source: bool = False) -> None:
+    def _open_in_reader(self, selection: Selection | None, *, as_source: bool = False) -> None:
         from lamina.tui.reader.screen import ReaderScreen
 
         if selection and selection.path:
@@ -170,39 +176,40 @@ class HomeScreen(Base[None]):
                 ReaderScreen(self.services.workspace.name_of(selection.path), selection.line, as_source=as_source)
             )
 
-    def _arrived(self, first: tuple[Overview | Glance, str | None]) -> None:
+    def _show_first_reading(self, first: tuple[Overview | Glance, str | None]) -> None:
         reading, recovered = first
         if isinstance(reading, Glance):
             self._show_glance(reading)
             services = self.services
             self.call_after_refresh(
-                in_background, self, lambda: overview(services.current_memory(), None), self._opened
+                in_background, self, lambda: overview(services.current_memory(), None), self._finish_start_up
             )
         else:
-            self._opened(reading)
+            self._finish_start_up(reading)
         if recovered:
             self.services.tell(recovered, "warning")
 
     def _show_glance(self, glance: Glance) -> None:
         for pane in self.panes:
-            pane.hint.show(paint.text(("Reading the memory…", "muted")))
+            pane.hint.show(paint.muted("Reading the memory…"))
         if glance.status:
             self._status.fill(glance.status)
 
-    def _opened(self, shown: Overview) -> None:
+    def _finish_start_up(self, shown: Overview) -> None:
+        """Show the first full reading, start the background work, and ask any set-up question."""
         if shown.memory.root != self.services.workspace.root:  # the user has switched meanwhile
             return
         if self.shown is None:  # otherwise a later reading has overtaken this one
-            self._fill(shown)
+            self._fill_panes(shown)
         self.services.set_memory(shown.memory)
         self.call_after_refresh(self.services.sessions_changed)
-        self.call_after_refresh(in_background, self, lambda: _catch_up(shown.memory.workspace))
+        self.call_after_refresh(in_background, self, lambda: _run_queued_hook_work(shown.memory.workspace))
         if shown.memory.workspace.place.needs_a_pick:
             self.call_after_refresh(self.action_dialog, "pick_worktree")
         elif shown.memory.is_empty:
             self.call_after_refresh(self.action_dialog, "set_up")
 
-    def _fill(self, shown: Overview) -> None:
+    def _fill_panes(self, shown: Overview) -> None:
         before, self.shown = self.shown, shown
         if before and shown.exercise.files and not before.exercise.files:
             self.call_after_refresh(self.action_pane, self.panes.index(self._exercise))
@@ -210,14 +217,14 @@ class HomeScreen(Base[None]):
         self._exercise.fill(shown.exercise)
         self._skill.fill(shown.skill)
         self._learnings.fill(shown.learnings)
-        self.call_after_refresh(self._work_out_the_rest, shown.memory)
+        self.call_after_refresh(self._load_slow_parts, shown.memory)
 
-    def _work_out_the_rest(self, memory: Memory) -> None:
+    def _load_slow_parts(self, memory: Memory) -> None:
         def show_candidates(found: "tuple[list[Candidate], LearningsContent]") -> None:
             self._candidates = found[0]
             self._learnings.fill(found[1])
 
-        def show_waiting(now: Waiting) -> None:
+        def show_inbox_counts(now: Waiting) -> None:
             before, is_news = header.waiting, header.figures is not None and self.is_current
             if is_news and now.proposals > before.proposals:
                 self.services.tell(f"A proposal has arrived. {keys.HOME.key('review')} reviews it.")
@@ -231,15 +238,15 @@ class HomeScreen(Base[None]):
             header.refresh()
 
         header = self._header
-        in_background(self, lambda: waiting_in(memory), show_waiting, replacing="inbox")
-        in_background(self, lambda: _with_candidates(memory), show_candidates, replacing="candidates")
+        in_background(self, lambda: waiting_in(memory), show_inbox_counts, replacing="inbox")
+        in_background(self, lambda: _candidates_and_learnings(memory), show_candidates, replacing="candidates")
         in_background(self, lambda: figures_of(memory), show_figures, replacing="header")
         self._find_next_step()
 
     def _find_next_step(self) -> None:
-        """One that the user has looked into gives way to the next, whatever they decided there."""
+        """Show the most pressing next step that the user has not opened yet."""
 
-        def show(steps: "list[NextStep]") -> None:
+        def show_first_unseen_step(steps: "list[NextStep]") -> None:
             self._offered = next((step for step in steps if (memory.root, step) not in self._looked_into), None)
             step = self._offered
             self._next_step.show(
@@ -252,9 +259,11 @@ class HomeScreen(Base[None]):
 
         if self.shown:
             services, memory = self.services, self.shown.memory
-            in_background(self, lambda: _next_steps(services, memory), show, replacing="next step")
+            in_background(
+                self, lambda: _read_next_steps(services, memory), show_first_unseen_step, replacing="next step"
+            )
 
-    def _look_into(self, action: str) -> None:
+    def _mark_suggestion_seen(self, action: str) -> None:
         # The first steps of all stay until they are taken.
         if self._offered and self._offered.action == action and action not in ("set_up", "load", "wrap_up"):
             self._looked_into.add((self.services.workspace.root, self._offered))
@@ -264,7 +273,8 @@ class HomeScreen(Base[None]):
             pane.draw_title()
 
 
-def _first_reading(workspace: Workspace) -> tuple[Overview | Glance, str | None]:
+def _recover_and_read(workspace: Workspace) -> tuple[Overview | Glance, str | None]:
+    """Recover from any interrupted change, then read the memory for the first frame."""
     recovered = None
     if is_pending(workspace):
         from lamina.core.changes.apply import recover
@@ -273,20 +283,20 @@ def _first_reading(workspace: Workspace) -> tuple[Overview | Glance, str | None]
     return first_reading(workspace), recovered
 
 
-def _with_candidates(memory: Memory) -> "tuple[list[Candidate], LearningsContent]":
+def _candidates_and_learnings(memory: Memory) -> "tuple[list[Candidate], LearningsContent]":
     from lamina.core.review.candidates.find import find_candidates
 
     candidates = find_candidates(memory, max_age=_INSTINCTS_SECONDS)
     return candidates, learnings_content(memory, candidates)
 
 
-def _catch_up(workspace: Workspace) -> None:
+def _run_queued_hook_work(workspace: Workspace) -> None:
     from lamina.core.connect.queued_work import catch_up
 
     catch_up(workspace)
 
 
-def _next_steps(services: Services, memory: Memory) -> "list[NextStep]":
+def _read_next_steps(services: Services, memory: Memory) -> "list[NextStep]":
     from lamina.tui.home.live_session import live_session
     from lamina.tui.home.next_step import next_steps
 

@@ -26,6 +26,8 @@ _KINDS = {
 
 
 class ListedInstinct(NamedTuple):
+    """An instinct with its review standing and its cluster."""
+
     instinct: Instinct
     standing: str
     is_ready: bool
@@ -38,6 +40,7 @@ class ListedInstinct(NamedTuple):
 
 
 def domain_row(group: Sequence[ListedInstinct]) -> Row[ListedInstinct]:
+    """Return the heading row of one domain's instincts."""
     cluster = next((each.cluster for each in group if each.cluster), None)
     remark = f"  ◆ {len(cluster.instincts)} ready to evolve into “{one_line(cluster.title)}”" if cluster else ""
     return Row(paint.text((one_line(group[0].instinct.domain), "subheading"), (remark, "warning")))
@@ -45,21 +48,19 @@ def domain_row(group: Sequence[ListedInstinct]) -> Row[ListedInstinct]:
 
 def instinct_row(listed: ListedInstinct, is_marked: bool) -> Row[ListedInstinct]:
     instinct = listed.instinct
-    left = paint.text(
-        ("● ", "accent") if is_marked else ("◆ " if listed.cluster else "  ", "warning"),
-        (f"{instinct.confidence:4.0%} ", "success" if instinct.confidence >= CONFIDENT else "muted"),
-        inline(one_line(instinct.rule[:300])),
-    )
+    mark = ("● ", "accent") if is_marked else ("◆ " if listed.cluster else "  ", "warning")
+    confidence = (f"{instinct.confidence:4.0%} ", "success" if instinct.confidence >= CONFIDENT else "muted")
+    left = paint.text(mark, confidence, inline(one_line(instinct.rule[:300])))
     remark = listed.standing or ("elsewhere" if instinct.is_foreign else "file" if instinct.path else "")
-    return Row(left, listed, paint.text((remark, "muted")))
+    return Row(left, listed, paint.muted(remark))
 
 
 def instinct_details(listed: ListedInstinct) -> list[DiffLine]:
     instinct, last = listed.instinct, listed.instinct.last_seen
-    builder = [f"confirmed {counted(instinct.confirmed, 'time')}"] if instinct.kind != "file" else []
+    counts = [f"confirmed {counted(instinct.confirmed, 'time')}"] if instinct.kind != "file" else []
     if instinct.contradicted:
-        builder.append(f"contradicted {counted(instinct.contradicted, 'time')}")
-    builder += [f"last seen {days_ago(last, clock.today())}"] if last else []
+        counts.append(f"contradicted {counted(instinct.contradicted, 'time')}")
+    counts += [f"last seen {days_ago(last, clock.today())}"] if last else []
     lines = [
         paint.text(
             inline(one_line(instinct.trigger[:1].upper() + instinct.trigger[1:300])), ":" if instinct.trigger else ""
@@ -67,20 +68,13 @@ def instinct_details(listed: ListedInstinct) -> list[DiffLine]:
         paint.text(("→ ", "key"), inline(one_line(instinct.action[:1_000]))),
         paint.text(
             paint.bar(instinct.confidence, "success" if instinct.confidence >= CONFIDENT else "primary"),
-            (f" {', '.join(builder)}", "muted"),
+            (f" {', '.join(counts)}", "muted"),
         ),
-        *([paint.text((instinct.path, "muted"))] if instinct.path else []),
+        *([paint.muted(instinct.path)] if instinct.path else []),
         *([paint.text(("◆ ", "warning"), f"Part of “{one_line(listed.cluster.title)}”")] if listed.cluster else []),
     ]
-    seen = [
-        DiffLine(
-            paint.text(
-                (f"{each.day or 'undated'} ", "muted"),
-                ("" if each.confirms else "✗ ", "error"),
-                inline(one_line(each.text[:400])),
-            ),
-            bullet=True,
-        )
-        for each in reversed(instinct.evidence)
-    ]
+    seen = []
+    for each in reversed(instinct.evidence):
+        lead = paint.text((f"{each.day or 'undated'} ", "muted"), ("" if each.confirms else "✗ ", "error"))
+        seen.append(DiffLine(paint.text(lead, inline(one_line(each.text[:400]))), bullet=True))
     return [*(DiffLine(line) for line in lines if line), *([DiffLine(Text())] if seen else []), *seen]

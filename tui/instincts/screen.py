@@ -70,7 +70,7 @@ class InstinctsScreen(Base[None]):
         )
 
     @property
-    def _chosen(self) -> list[Instinct]:
+    def _marked_or_selected(self) -> list[Instinct]:
         marked = [each.instinct for each in self._listed if each.instinct.id in self._marked]
         return marked or ([self._list.value.instinct] if self._list.value else [])
 
@@ -80,15 +80,15 @@ class InstinctsScreen(Base[None]):
 
     def offers(self, action: str) -> bool:
         if action == "keep":
-            return any(instinct.kind != "file" for instinct in self._chosen)
+            return any(instinct.kind != "file" for instinct in self._marked_or_selected)
         return bool(self._listed) or action == "back"
 
     def on_mount(self) -> None:
         self._list.show_waiting("Reading sessions and observations…")
-        self._load()
+        self._load_instincts()
 
     def memory_changed(self, memory: Memory) -> None:
-        self._load()
+        self._load_instincts()
 
     def on_lazy_view_moved(self) -> None:
         current = self._list.value
@@ -102,10 +102,11 @@ class InstinctsScreen(Base[None]):
     def action_mark(self) -> None:
         if current := self._list.value:
             self._marked ^= {current.instinct.id}
-            self._draw()
+            self._draw_list()
             self._list.action_move(1)
 
     def action_open(self) -> None:
+        """Open the selected instinct's latest evidence, or its file."""
         if (current := self._list.value) is None:
             return
         instinct = current.instinct
@@ -113,7 +114,7 @@ class InstinctsScreen(Base[None]):
             each for each in instinct.evidence if each.confirms and each.path.endswith((f"{each.session}.jsonl", ".gz"))
         ]
         if told and instinct.kind != "file":
-            self._open_session(told[-1])
+            self._open_session_at_evidence(told[-1])
         elif instinct.path:
             self.app.push_screen(ReaderScreen(instinct.path, instinct.line))
         else:
@@ -122,9 +123,10 @@ class InstinctsScreen(Base[None]):
             )
 
     def action_evolve(self) -> None:
+        """Ask whether to turn the marked or related instincts into a skill, a command or an agent."""
         if (current := self._list.value) is None:
             return
-        group = list(current.cluster.instincts) if current.cluster and not self._marked else self._chosen
+        group = list(current.cluster.instincts) if current.cluster and not self._marked else self._marked_or_selected
         usual = cluster_of(group).form
         forms = [cluster_of(group, form) for form in sorted(FORMS, key=lambda form: form != usual)]
         options = [
@@ -132,25 +134,27 @@ class InstinctsScreen(Base[None]):
             for each in forms
         ]
         title = f"Evolve {counted(len(group), 'instinct')} into"
-        self.app.push_screen(Picker(title, options, intro=self._members(group)), self._evolve)
+        self.app.push_screen(Picker(title, options, intro=self._member_list(group)), self._review_cluster)
 
-    def _members(self, group: Sequence[Instinct]) -> str:
-        """A line each, as far as the screen has room beside the three forms."""
+    def _member_list(self, group: Sequence[Instinct]) -> str:
+        """Return the instincts as a bulleted list, cut to the room that the picker has."""
         room, width = max(2, self.size.height - _PICKER_LINES), min(self.size.width - 12, _MEMBER_WIDTH)
         shown = group if len(group) <= room else group[: room - 1]
         lines = [f"• {paint.clipped(paint.text(one_line(instinct.rule)), width).plain}" for instinct in shown]
         return "\n".join(lines + ([f"and {len(group) - len(shown)} more"] if len(shown) < len(group) else []))
 
     def action_keep(self) -> None:
+        """Offer to write the marked or selected instincts to files."""
         if self.offers("keep"):
-            chosen = self._chosen
+            chosen = self._marked_or_selected
             self.services.propose(lambda memory: plan_keep(memory, chosen), self._marked.clear)
 
     def action_silence(self) -> None:
-        if chosen := self._chosen:
+        """Offer to dismiss the marked or selected instincts."""
+        if chosen := self._marked_or_selected:
             self.services.propose(lambda memory: plan_dismiss(memory, chosen), self._marked.clear)
 
-    def _evolve(self, cluster: Cluster | None) -> None:
+    def _review_cluster(self, cluster: Cluster | None) -> None:
         from lamina.tui.review.screen import ReviewScreen
 
         if cluster and not all(each.may_be_shared for each in self._listed if each.instinct in cluster.instincts):
@@ -159,48 +163,43 @@ class InstinctsScreen(Base[None]):
             )
         elif cluster:
             self._marked.clear()
-            self._draw()
+            self._draw_list()
             candidate = as_candidate(cluster.instincts, evolved_path(cluster.form, cluster.title), cluster.title)
             self.app.push_screen(ReviewScreen(only=candidate))
 
-    def _open_session(self, seen: Sighting) -> None:
+    def _open_session_at_evidence(self, seen: Sighting) -> None:
         from lamina.tui.sessions.one_session import SessionScreen
 
         services = self.services
 
-        def number() -> int:
-            blocks = services.library.session(services.library.find(seen.session)).blocks
-            return max((at for at, block in enumerate(blocks, 1) if block.line <= seen.line), default=1)
+        def exchange_number() -> int:
+            exchanges = services.library.session(services.library.find(seen.session)).blocks
+            return max((at for at, each in enumerate(exchanges, 1) if each.line <= seen.line), default=1)
 
-        in_background(self, number, lambda block: services.push_screen(SessionScreen(seen.session, block)))
+        in_background(self, exchange_number, lambda at: services.push_screen(SessionScreen(seen.session, at)))
 
-    def _load(self) -> None:
+    def _load_instincts(self) -> None:
         services = self.services
 
-        def read() -> list[ListedInstinct]:
+        def read_instincts() -> list[ListedInstinct]:
             memory = services.fresh_memory()
             found = [
-                ListedInstinct(
-                    h,
-                    standing_of(memory, h),
-                    is_ready(memory, h),
-                    may_be_shared(memory, h),
-                )
-                for h in all_instincts(memory)
+                ListedInstinct(each, standing_of(memory, each), is_ready(memory, each), may_be_shared(memory, each))
+                for each in all_instincts(memory)
             ]
             ready = clusters([each.instinct for each in found if each.is_ready])
             by_id = {instinct.id: cluster for cluster in ready for instinct in cluster.instincts}
             shown = (each for each in found if each.standing != "dismissed")
             return [each._replace(cluster=by_id.get(each.instinct.id)) for each in shown]
 
-        def show(listed: list[ListedInstinct]) -> None:
+        def show_instincts(listed: list[ListedInstinct]) -> None:
             self._listed = listed
-            self._draw()
+            self._draw_list()
 
-        in_background(self, read, show, replacing="instincts")
+        in_background(self, read_instincts, show_instincts, replacing="instincts")
 
-    def _draw(self) -> None:
-        rows = [row for group in _by_domain(self._listed) for row in self._rows(group)]
+    def _draw_list(self) -> None:
+        rows = [row for group in _group_by_domain(self._listed) for row in self._domain_rows(group)]
         ready = len({each.cluster.title for each in self._listed if each.cluster})
         marked = f" · {counted(ready, 'cluster')} to evolve" if ready else ""
         marked = f" · {len(self._marked)} marked" if self._marked else marked
@@ -208,12 +207,12 @@ class InstinctsScreen(Base[None]):
         self._list.update_rows(rows or [invitation(_NOTHING, "connect")], lambda each: each.instinct.id)
         self.on_lazy_view_moved()
 
-    def _rows(self, group: Sequence[ListedInstinct]) -> list[Row[ListedInstinct]]:
+    def _domain_rows(self, group: Sequence[ListedInstinct]) -> list[Row[ListedInstinct]]:
         return [domain_row(group), *(instinct_row(each, each.instinct.id in self._marked) for each in group)]
 
 
-def _by_domain(listed: Sequence[ListedInstinct]) -> list[list[ListedInstinct]]:
-    """Those with most to evolve first."""
+def _group_by_domain(listed: Sequence[ListedInstinct]) -> list[list[ListedInstinct]]:
+    """Group the instincts by domain, those with most to evolve first."""
     groups: dict[str, list[ListedInstinct]] = defaultdict(list)
     for each in listed:
         groups[each.instinct.domain].append(each)

@@ -16,6 +16,8 @@ _remapped: dict[str, str] = {}
 
 
 class Command(NamedTuple):
+    """One thing that a key does: its keys, its action, and its words in the key bar and help."""
+
     keys: str
     """The defaults, comma-separated; the first is the one that is shown."""
     action: str
@@ -31,49 +33,53 @@ class Command(NamedTuple):
 
     @property
     def id(self) -> str:
-        """Declarations with the same action and keys, such as each screen's Undo, are one command to remap."""
+        """Return the ID to remap it by. Commands with the same action and keys, such as each Undo, share one."""
         action = self.action.removeprefix("app.")
         # Links are followed with different keys, whichever each screen can spare.
         return action if action == "follow" else f"{action} {self.keys}"
 
     @property
     def bound(self) -> list[str]:
-        """The keys that run it: the user's, or else the defaults."""
+        """Return the keys that run it: the user's, or else the defaults."""
         return _remapped.get(self.id, self.keys).split(",")
 
     @property
     def key(self) -> str:
+        """Return the name of its first key, as it is shown."""
         return key_name(self.bound[0])
 
     def key_beside(self, focused: Widget | None) -> str:
-        """The first of its keys that the focused widget would not take as typing."""
+        """Return the first of its keys that the focused widget would not take as typing."""
         taken = {key for key in self.bound if focused and focused.check_consume_key(key, character_of(key) or None)}
         return next((key for key in self.bound if key not in taken), self.bound[0])
 
 
 class Group(NamedTuple):
+    """A titled set of commands."""
+
     title: str
     commands: tuple[Command, ...]
 
     def command(self, action: str) -> Command:
-        """`app.undo` is asked for as "undo", and `open('search')` as "search"."""
+        """Return the command for an action. `app.undo` is asked for as "undo", and `open('search')` as "search"."""
         for command in self.commands:
             if action in (command.action.removeprefix("app."), *command.action.split("'")[1:2]):
                 return command
         raise LookupError(f"{self.title} has no action {action}")
 
     def key(self, action: str) -> str:
-        """The key to name in a hint."""
+        """Return the name of an action's key, for a hint."""
         return self.command(action).key
 
 
 def remap(keys_by_id: Mapping[str, str]) -> None:
+    """Replace the user's own keys, which hints and the key bar then show."""
     _remapped.clear()
     _remapped.update(keys_by_id)
 
 
 def character_of(key: str) -> str:
-    """What the key types into a text field, if anything."""
+    """Return what the key types into a text field, if anything."""
     character = key_to_character(REPLACED_KEYS.get(key, key)) or ""
     return character if character.isprintable() else ""
 
@@ -85,6 +91,7 @@ def key_name(key: str) -> str:
 
 
 def bindings(*groups: Group) -> list[BindingType]:
+    """Return Textual's bindings for the commands of these groups."""
     commands = (command for each in groups for command in each.commands)
     return [Binding(each.keys, each.action, show=False, priority=each.over_typing, id=each.id) for each in commands]
 
@@ -94,11 +101,17 @@ def group(title: str, *commands: Command) -> Group:
 
 
 def go_on(title: str, help_text: str) -> Command:
+    """Return the Ctrl+S command that goes on to a screen's next step."""
     return Command("ctrl+s,ctrl+enter", "go_on", title, help_text, in_bar=True, over_typing=True)
 
 
+def retitled(commands: list[Command], titles: Mapping[str, str]) -> list[Command]:
+    """Return the commands with new titles, given by action. An empty title changes nothing."""
+    return [each._replace(title=titles.get(each.action) or each.title) for each in commands]
+
+
 def on_enter(title: str) -> Command:
-    """A list's Enter, as a screen words it for its key bar."""
+    """Return a list's Enter command, with a screen's own title for the key bar."""
     return MOVING.command("choose")._replace(title=title)
 
 

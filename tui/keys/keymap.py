@@ -63,6 +63,8 @@ _ARRIVES_AS = {"ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter", "alt+b
 
 
 class Named(NamedTuple):
+    """A command with its section, which together give its name in the user's config."""
+
     section: str
     command: Command
 
@@ -78,7 +80,7 @@ class Keymap(NamedTuple):
 
 @cache
 def sections() -> dict[str, Group]:
-    """Every group, under the name of its constant. Users' configs hold these names, so they must not change."""
+    """Return every group, by the name of its constant. Users' configs hold these names, so they must not change."""
     modules = (keys, wrapup, review, search, notes, exercises, skills, sessions, doctor, sync, connect, dialogs)
     return {name.lower(): each for module in modules for name, each in vars(module).items() if isinstance(each, Group)}
 
@@ -90,60 +92,62 @@ def named_commands() -> dict[str, Named]:
 
 
 def name_of(group: Group, command: Command) -> str | None:
+    """Return the name that a command has in the user's config, if any."""
     same = (each for each in named_commands().values() if each.command.id == command.id)
     return next((each.name for each in same if sections()[each.section].title == group.title), None)
 
 
 def beside(section: str) -> set[str]:
-    """The sections that can be on screen with this one, itself included."""
+    """Return the sections that can be on screen with this one, itself included."""
     if section in _ON_ANY_SCREEN:
         return set(sections())
     return {section, *_ON_ANY_SCREEN, *(other for together in _TOGETHER if section in together for other in together)}
 
 
 def read_keymap(wanted: Mapping[str, object]) -> Keymap:
-    """`wanted` is the `[keys]` table, by dotted name."""
+    """Check the user's `[keys]` table, and return the keys that work and the problems with the others."""
     chosen: dict[str, list[str]] = {}
     asked_as: dict[str, Named] = {}
     problems = []
 
-    def refuse(named: Named, why: object) -> None:
+    def note_refusal(named: Named, why: object) -> None:
         default = key_name(named.command.keys.partition(",")[0])
         problems.append(f"keys.{named.name} stays {default}: {why}")
 
     for name, value in wanted.items():
         if (named := named_commands().get(name)) is None:
-            problems.append(f"keys.{name} is not a command; {_suggestion(name)}")
+            problems.append(f"keys.{name} is not a command; {_did_you_mean(name)}")
         elif earlier := asked_as.get(named.command.id):
             problems.append(f"keys.{name} is ignored: it is the same command as {earlier.name}, which is set above")
         else:
             try:
-                chosen[named.command.id], asked_as[named.command.id] = _keys_for(named.command, value), named
+                chosen[named.command.id], asked_as[named.command.id] = _parse_user_keys(named.command, value), named
             except ValueError as error:
-                refuse(named, error)
+                note_refusal(named, error)
     # A refused command goes back to its defaults, which may in turn be taken. Of two that clash, the later gives way.
-    while clash := next(((each, why) for each in reversed(chosen) for why in _clashes(each, chosen)), None):
+    while clash := next(((each, why) for each in reversed(chosen) for why in _key_clashes(each, chosen)), None):
         del chosen[clash[0]]
-        refuse(asked_as[clash[0]], clash[1])
+        note_refusal(asked_as[clash[0]], clash[1])
     return Keymap({command: ",".join(keys) for command, keys in chosen.items()}, problems)
 
 
-def _suggestion(name: str) -> str:
+def _did_you_mean(name: str) -> str:
     known = named_commands()
     near = [each for each in known if each.partition(".")[2] == name] or get_close_matches(name[:100], known, 1, 0.7)
     return f"did you mean {near[0]}?" if near else "help shows each command's name"
 
 
-def _declarations(command_id: str) -> list[Named]:
+def _commands_with_id(command_id: str) -> list[Named]:
     return [each for each in named_commands().values() if each.command.id == command_id]
 
 
-def _keys_for(command: Command, value: object) -> list[str]:
+def _parse_user_keys(command: Command, value: object) -> list[str]:
+    """Return the keys that a config value gives a command, with those that always stay, or raise ValueError."""
     written = value if isinstance(value, list) else [value]
     if not written or not all(isinstance(each, str) for each in written):
         raise ValueError("it needs a key in quotes, or a list of them")
     keys, defaults = [parse_key(str(each)) for each in written], command.keys.split(",")
-    places = _declarations(command.id)
+    places = _commands_with_id(command.id)
     keys += [key for place in places for key in _KEPT.get(place.section, ()) if key in defaults]
     for place in places:
         if _works_while_typing(place.section):
@@ -152,13 +156,13 @@ def _keys_for(command: Command, value: object) -> list[str]:
 
 
 def _works_while_typing(section: str) -> bool:
-    """A section that is meant for a text field is known by having no command that only a character runs."""
+    """True if the section is meant for a text field: none of its commands is run only by a character."""
     keys = (command.keys.split(",") for command in sections()[section].commands)
     return section != "moving" and not any(all(map(character_of, each)) for each in keys)
 
 
 def _check_for_typing(command: Command, keys: list[str]) -> None:
-    """One that wins over the field must leave the characters alone; any other needs a key that the field lets by."""
+    """Raise ValueError if a text field needs these keys itself."""
     defaults = command.keys.split(",")
     if command.over_typing:
         taken = [key for key in keys if character_of(key)]
@@ -168,8 +172,9 @@ def _check_for_typing(command: Command, keys: list[str]) -> None:
         raise ValueError(f"it has to work in a text field, which needs {key_name(taken[0])} itself")
 
 
-def _clashes(command_id: str, chosen: Mapping[str, list[str]]) -> Iterator[str]:
-    for own in _declarations(command_id):
+def _key_clashes(command_id: str, chosen: Mapping[str, list[str]]) -> Iterator[str]:
+    """Yield a message for each of this command's keys that another command on the same screen has."""
+    for own in _commands_with_id(command_id):
         near = beside(own.section)
         for other in named_commands().values():
             if other.section in near and other.command.id != command_id:
@@ -180,7 +185,7 @@ def _clashes(command_id: str, chosen: Mapping[str, list[str]]) -> Iterator[str]:
 
 
 def _defaults_beside(named: Named, other: Named) -> list[str]:
-    """A screen follows links only with those keys that it has no other use for."""
+    """Return a command's default keys on another command's screen. Links get only the keys left free there."""
     keys = named.command.keys.split(",")
     if named.section != "links" or other.section in _ON_ANY_SCREEN:
         return keys
@@ -189,12 +194,12 @@ def _defaults_beside(named: Named, other: Named) -> list[str]:
 
 
 def _is_shared_by_design(key: str, *both: Named) -> bool:
-    """Such as Enter, which a screen takes over from its list."""
+    """True if both commands have the key by default, such as Enter, which a screen takes over from its list."""
     return all(key in each.command.keys.split(",") and each.command.action != "follow" for each in both)
 
 
 def parse_key(written: str) -> str:
-    """The name that Textual gives the key. The ValueError says what is wrong with it."""
+    """Return Textual's name for a key as the user wrote it, or raise a ValueError that says what is wrong."""
     if len(written) == 1 and written.isprintable() and written not in _AS_SHOWN:
         return _character_to_key(written)
     key = "+".join(_AS_SHOWN.get(part, part) for part in written.lower().split("+"))

@@ -36,9 +36,9 @@ class KeyQueue:
         self.last_at = time.monotonic()
         self._waiting.append(event)
         if not self.is_busy:
-            self._task = asyncio.create_task(self._drain())
+            self._task = asyncio.create_task(self._dispatch_waiting_keys())
 
-    async def _drain(self) -> None:
+    async def _dispatch_waiting_keys(self) -> None:
         app = self._app
         while self._waiting and app.is_running and app.screen_stack:
             screen, focused = app.screen, app.focused
@@ -46,13 +46,13 @@ class KeyQueue:
             # The way that a key travels: to the focused widget, then up through its ancestors to the bindings.
             way = [app, *(focused or screen).ancestors_with_self]
             for node in way:
-                await _caught_up(node)
+                await _wait_for_messages(node)
             if app.screen_stack and (app.screen is not screen or app.focused is not focused):
                 for node in (app.screen, app, app.screen, app):
-                    await _caught_up(node)
+                    await _wait_for_messages(node)
 
 
-async def _caught_up(node: MessagePump) -> None:
+async def _wait_for_messages(node: MessagePump) -> None:
     """Wait until the node has handled the messages that it has now."""
     reached = asyncio.Event()
     if not node.call_later(reached.set):

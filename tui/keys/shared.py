@@ -22,6 +22,7 @@ FILE_BY_FILE = (
 
 
 def tabs(action: str, noun: str, help_text: str) -> tuple[Command, Command]:
+    """Return the pair of commands that go to the next and the previous tab."""
     return (
         Command("tab,right,l", f"{action}(1)", f"Next {noun}", help_text, in_bar=True, short=noun.capitalize()),
         Command("shift+tab,left,h", f"{action}(-1)", f"Previous {noun}", f"Show the previous {noun}"),

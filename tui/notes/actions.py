@@ -47,141 +47,144 @@ Plan = Callable[[Memory, Document], ChangeSet]
 
 
 def rename(services: Services, note: Document) -> None:
-    _ask(
-        services,
-        "The new title; the file and the links to it follow",
-        note.title,
-        lambda title: _edit(services, note, Edit(title=title)),
-    )
+    question = "The new title; the file and the links to it follow"
+    _ask_for_text(services, question, note.title, lambda title: _propose_edit(services, note, Edit(title=title)))
 
 
 def retag(services: Services, note: Document) -> None:
-    def chosen(choice: tuple[Sensitivity, bool] | None) -> None:
+    def propose_tag(choice: tuple[Sensitivity, bool] | None) -> None:
         if choice:
             edit = Edit(sensitivity=choice[0])
-            _take_away(services, note, lambda memory, found: plan_edit(memory, found, edit), purge=choice[1])
+            _propose_and_clean_up(services, note, lambda memory, found: plan_edit(memory, found, edit), purge=choice[1])
 
     options = [Option(tag, (Sensitivity[tag], False), WHAT_A_TAG_DOES[tag]) for tag in TAGS]
     if not note.is_secret:
         options.append(Option("and erase", (Sensitivity.SECRET, True), f"SECRET. {_FOR_GOOD}"))
     now = stated_tag(note).name
     services.push_screen(
-        Picker(f"Tag “{note.title}”", options, start=TAGS.index(now if now in TAGS else "PRIVATE")), chosen
+        Picker(f"Tag “{note.title}”", options, start=TAGS.index(now if now in TAGS else "PRIVATE")), propose_tag
     )
 
 
 def forget(services: Services, note: Document) -> None:
-    def chosen(purge: bool | None) -> None:
+    def propose_forgetting(purge: bool | None) -> None:
         if purge is not None:
-            _take_away(services, note, plan_forget, purge=purge)
+            _propose_and_clean_up(services, note, plan_forget, purge=purge)
 
     options = [
         Option("Forget", False, f"{NOTES.key('undo')} can still bring it back."),
         Option("Forget and erase", True, _FOR_GOOD),
     ]
-    services.push_screen(Picker(f"Forget “{note.title}”", options), chosen)
+    services.push_screen(Picker(f"Forget “{note.title}”", options), propose_forgetting)
 
 
 def erase(services: Services) -> None:
-    def confirm(path: Path | None) -> None:
+    """Ask which forgotten or SECRET note to erase from the undo history, and erase it."""
+
+    def confirm_erasure(path: Path | None) -> None:
         if path:
             options = [Option("Keep it", False), Option("Erase it", True, "This cannot be undone.")]
-            services.push_screen(
-                Picker(f"Erase {path.name} from the history?", options),
-                lambda yes: _purge(services, path) if yes else None,
-            )
+            picker = Picker(f"Erase {path.name} from the history?", options)
+            services.push_screen(picker, lambda yes: _erase_note_history(services, path) if yes else None)
 
-    def offer(found: list[Erasable]) -> None:
+    def list_erasable(found: list[Erasable]) -> None:
         if found:
-            services.push_screen(
-                Picker("Erase from the undo history", [Option(e.path.name, e.path, e.why) for e in found]), confirm
-            )
+            options = [Option(each.path.name, each.path, each.why) for each in found]
+            services.push_screen(Picker("Erase from the undo history", options), confirm_erasure)
         else:
             services.tell("The undo history has no forgotten or SECRET note.")
 
-    in_background(services.app, lambda: erasable(services.fresh_memory()), offer)
+    in_background(services.app, lambda: erasable(services.fresh_memory()), list_erasable)
 
 
 def relate(services: Services, note: Document) -> None:
-    def with_kind(kind: str) -> None:
+    """Ask for a relation and a target, and add that link to the note."""
+
+    def ask_for_target(kind: str) -> None:
         title = f"{note.title} {'links to' if kind == PLAIN else kind.replace('_', ' ')}…"
         choose_target(
             services,
             title,
             note.name,
-            lambda target: _edit(services, note, Edit(relation=(relation_name(kind), target))),
+            lambda target: _propose_edit(services, note, Edit(relation=(relation_name(kind), target))),
         )
 
-    def kinds() -> list[Option[str]]:
+    def relation_options() -> list[Option[str]]:
         known = dict.fromkeys(
             [*_USUAL_KINDS, *sorted({edge.kind for edge in graph_of(services.current_memory()).edges} - {LISTS})]
         )
         return [*(Option(kind, kind) for kind in known), Option("Another relation…", _SOMETHING_ELSE)]
 
-    in_background(services.app, kinds, lambda options: _choose(services, "How it is related", options, with_kind))
+    in_background(
+        services.app,
+        relation_options,
+        lambda options: _pick_or_type(services, "How it is related", options, ask_for_target),
+    )
 
 
 def choose_target(services: Services, title: str, but_not: str, chosen: Callable[[str], object]) -> None:
-    def targets() -> list[Option[str]]:
+    """Ask which note to link to, written or not, and pass its name to `chosen`."""
+
+    def target_options() -> list[Option[str]]:
         nodes = [node for node in graph_of(services.current_memory()).nodes.values() if node.path != but_not]
-        listed = (Option(node.title, node.id, _remark(node)) for node in nodes)
+        listed = (Option(node.title, node.id, _target_remark(node)) for node in nodes)
         return [*listed, Option("A note that is not written yet…", _SOMETHING_ELSE)]
 
-    in_background(services.app, targets, lambda options: _choose(services, title, options, chosen))
+    in_background(services.app, target_options, lambda options: _pick_or_type(services, title, options, chosen))
 
 
-def _remark(node: Node) -> str:
+def _target_remark(node: Node) -> str:
     return "to do" if node.file is None else "private: a link gives its name away" if node.file.private else node.type
 
 
-def _choose(services: Services, title: str, options: list[Option[str]], chosen: Callable[[str], object]) -> None:
-    def picked(value: str | None) -> None:
+def _pick_or_type(services: Services, title: str, options: list[Option[str]], chosen: Callable[[str], object]) -> None:
+    def use_or_ask_for_text(value: str | None) -> None:
         if value:
-            _ask(services, title, "", chosen) if value == _SOMETHING_ELSE else chosen(value)
+            _ask_for_text(services, title, "", chosen) if value == _SOMETHING_ELSE else chosen(value)
 
-    services.push_screen(Picker(title, options, filters=True), picked)
+    services.push_screen(Picker(title, options, filters=True), use_or_ask_for_text)
 
 
-def _ask(services: Services, title: str, text: str, answered: Callable[[str], object]) -> None:
+def _ask_for_text(services: Services, title: str, text: str, answered: Callable[[str], object]) -> None:
     ask_for_a_line(services.app, title, text, lambda line: answered(line) if line else None)
 
 
-def _edit(services: Services, note: Document, edit: Edit) -> None:
+def _propose_edit(services: Services, note: Document, edit: Edit) -> None:
     services.propose(lambda memory: plan_edit(memory, note_named(memory, note.name), edit))
 
 
-def _take_away(services: Services, note: Document, plan: Plan, *, purge: bool) -> None:
+def _propose_and_clean_up(services: Services, note: Document, plan: Plan, *, purge: bool) -> None:
+    """Preview a change to a note, then prune its vectors and, with `purge`, erase it from the undo history."""
     paths = [note.path]
 
-    def planned(memory: Memory) -> ChangeSet:
+    def plan_and_note_path(memory: Memory) -> ChangeSet:
         change_set = plan(memory, found := note_named(memory, note.name))
         paths.append(last_path(change_set, found))
         return with_a_warning_of_erasure(change_set) if purge else change_set
 
-    def applied() -> None:
+    def clean_up_traces() -> None:
         in_background(services.app, lambda: prune_vectors(services.workspace))
         if purge:
-            _purge(services, paths[-1])
+            _erase_note_history(services, paths[-1])
 
-    services.propose(planned, applied)
+    services.propose(plan_and_note_path, clean_up_traces)
 
 
-def _purge(services: Services, path: Path) -> None:
+def _erase_note_history(services: Services, path: Path) -> None:
     services.just_applied = None
-    in_background(
-        services.app,
-        lambda: erase_from_history(services.workspace, path),
-        lambda _: services.tell("Done, and its text is erased from the undo history."),
-    )
+    done = "Done, and its text is erased from the undo history."
+    in_background(services.app, lambda: erase_from_history(services.workspace, path), lambda _: services.tell(done))
 
 
 def promote(services: Services, note: Document) -> None:
-    def read() -> tuple[Thought, list[Clash]]:
+    """Offer to copy a note into the user's own rules, for all projects."""
+
+    def read_rule_and_clashes() -> tuple[Thought, list[Clash]]:
         return (thought := as_a_rule_for_all_projects(note)), clashes_of(services.fresh_memory(), thought)
 
-    def ask(thought: Thought, clashes: list[Clash]) -> None:
+    def resolve_then_propose(thought: Thought, clashes: list[Clash]) -> None:
         ask_to_resolve(
-            services, clashes, lambda settle: services.propose(lambda memory: plan_remember(memory, thought, settle))
+            services, clashes, lambda choice: services.propose(lambda memory: plan_remember(memory, thought, choice))
         )
 
-    in_background(services.app, read, lambda found: ask(*found))
+    in_background(services.app, read_rule_and_clashes, lambda found: resolve_then_propose(*found))

@@ -25,28 +25,32 @@ class Lead(NamedTuple):
 
 
 def offer_links(services: Services, view: DocumentView) -> None:
-    reading, lines = view.reading, _under_the_cursor(view)
+    """List the links and backlinks of the view's text, and follow the one that is chosen."""
+    reading, lines = view.reading, _lines_under_cursor(view)
 
-    def show(options: list[Option[Lead]]) -> None:
+    def show_picker(options: list[Option[Lead]]) -> None:
         if options:
             services.push_screen(Picker("Links", options), lambda lead: follow(services, lead))
         else:
             services.tell("This text has no links, and nothing links to it.")
 
     in_background(
-        view, lambda: _options(services.current_memory(), reading, lines) if reading else [], show, replacing="links"
+        view,
+        lambda: _link_options(services.current_memory(), reading, lines) if reading else [],
+        show_picker,
+        replacing="links",
     )
 
 
 def follow_the_cursor(services: Services, view: DocumentView) -> None:
-    """For Enter: go where the selected line links to, and ask only if that is more than one place."""
-    reading, lines = view.reading, _under_the_cursor(view)
+    """Follow the link on the selected line, asking which if it has several."""
+    reading, lines = view.reading, _lines_under_cursor(view)
 
-    def find() -> list[Node]:
+    def linked_nodes() -> list[Node]:
         links = links_of(services.current_memory(), reading) if reading else ()
         return list(dict.fromkeys(link.node for link in links if link.line in lines))
 
-    def go(nodes: list[Node]) -> None:
+    def follow_or_ask(nodes: list[Node]) -> None:
         if len(nodes) > 1:
             offer_links(services, view)
         elif nodes:
@@ -55,10 +59,11 @@ def follow_the_cursor(services: Services, view: DocumentView) -> None:
     if view.current and view.current.link:
         read_file(services, view.current.link, view.current.link_line)
     else:
-        in_background(view, find, go, replacing="links")
+        in_background(view, linked_nodes, follow_or_ask, replacing="links")
 
 
 def follow(services: Services, lead: Lead | None) -> None:
+    """Open where a link goes: the graph, a file, or the form for a note that is not written yet."""
     if lead is None:
         return
     if lead.in_the_graph or lead.node.is_entity:
@@ -69,7 +74,7 @@ def follow(services: Services, lead: Lead | None) -> None:
         write_wanted_note(services, lead.node.id)
 
 
-def _under_the_cursor(view: DocumentView) -> range:
+def _lines_under_cursor(view: DocumentView) -> range:
     block = view.current if view.has_cursor else None
     if block is None:
         return range(0)
@@ -77,17 +82,17 @@ def _under_the_cursor(view: DocumentView) -> range:
     return range(block.start + 1, last + 1)
 
 
-def _options(memory: Memory, reading: Reading, lines: range) -> list[Option[Lead]]:
+def _link_options(memory: Memory, reading: Reading, lines: range) -> list[Option[Lead]]:
     graph, links = graph_of(memory), list(links_of(memory, reading))
     own = graph.of_file(reading.document.name) if reading.document else None
     here = {link.node: link for link in links if link.line in lines}
     others = {link.node: link for link in links if link.node not in here}
     groups = {
-        title: [_option(Lead(node), link.kind) for node, link in found.items()]
+        title: [_link_option(Lead(node), link.kind) for node, link in found.items()]
         for title, found in (("On this line", here), ("Links to", others))
     }
     groups["Linked from"] = [
-        _option(Lead(graph.nodes[edge.source], edge.line), edge.kind)
+        _link_option(Lead(graph.nodes[edge.source], edge.line), edge.kind)
         for edge in (graph.arriving(own.id) if own else ())
     ]
     groups["Further"] = (
@@ -96,6 +101,6 @@ def _options(memory: Memory, reading: Reading, lines: range) -> list[Option[Lead
     return [each for title, listed in groups.items() if listed for each in (Option(title, None), *listed)]
 
 
-def _option(lead: Lead, kind: str) -> Option[Lead]:
+def _link_option(lead: Lead, kind: str) -> Option[Lead]:
     where = "to do: Enter writes it" if lead.node.file is None else "" if lead.node.file.private else lead.node.path
     return Option(lead.node.title, lead, " · ".join(filter(None, [kind_in_words(kind), where])))

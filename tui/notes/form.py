@@ -38,9 +38,9 @@ class NoteForm(FormDialog):
         self._title = Field(start.title, "optional; otherwise its first sentence")
         self._text = Writing(placeholder="One fact. [[Link]] to other notes, written or not.")
         self._choices = {
-            "Shelf": _choice(SHELVES, start.shelf),
-            "Type": _choice(TYPES, start.type),
-            "Tagged": _choice([tag.lower() for tag in TAGS], start.tag),
+            "Shelf": _choice_field(SHELVES, start.shelf),
+            "Type": _choice_field(TYPES, start.type),
+            "Tagged": _choice_field([tag.lower() for tag in TAGS], start.tag),
         }
         self._effect = Line(id="effect")
         self._autosave = self.services.autosave(draft_name(start.note or start.wanted))
@@ -56,14 +56,14 @@ class NoteForm(FormDialog):
 
     def on_mount(self) -> None:
         self._text.fill(self._start.text)
-        self._shown = self._form
-        in_background(self, self._autosave.read, self._restore)
+        self._shown = self._current_fields
+        in_background(self, self._autosave.read, self._restore_draft)
 
     def on_text_area_changed(self) -> None:
-        self._changed()
+        self._explain_and_autosave()
 
     def on_input_changed(self) -> None:
-        self._changed()
+        self._explain_and_autosave()
 
     def on_input_submitted(self) -> None:
         self._text.focus()
@@ -72,60 +72,63 @@ class NoteForm(FormDialog):
         shelf, kind = self._choices["Shelf"], self._choices["Type"]
         if event.tabs is shelf and not self._start.note:
             kind.select(usual_type(shelf.value))
-        self._changed()
+        self._explain_and_autosave()
 
     def action_link(self) -> None:
-        def insert(target: str) -> None:
+        """Ask for a note, and insert a link to it."""
+
+        def insert_link(target: str) -> None:
             self._text.insert(f"[[{target}]]")
             self._text.focus()
 
-        choose_target(self.services, "Link to", self._start.note, insert)
+        choose_target(self.services, "Link to", self._start.note, insert_link)
 
     def action_go_on(self) -> None:
-        services, form, start = self.services, self._form, self._shown
+        """Check the note for clashes with the memory, then preview writing it."""
+        services, form, start = self.services, self._current_fields, self._shown
 
-        def propose(resolution: Resolution | None) -> None:
-            def plan(memory: Memory) -> ChangeSet:
+        def propose_note(resolution: Resolution | None) -> None:
+            def plan_note(memory: Memory) -> ChangeSet:
                 return plan_form(memory, start, form, resolution)
 
             if resolution is Resolution.MERGE and not form.note:
                 services.tell("The stored text stands for both, so nothing was written.")
-                self._stored()
+                self._discard_draft_and_leave()
             else:
-                services.propose(plan, self._stored)
+                services.propose(plan_note, self._discard_draft_and_leave)
 
         if form.text.strip() or form.wanted or (form.note and not start.text.strip()):
             in_background(
                 self,
                 lambda: clashes_of_form(services.fresh_memory(), start, form),
-                lambda clashes: ask_to_resolve(services, clashes, propose),
+                lambda clashes: ask_to_resolve(services, clashes, propose_note),
                 replacing="clashes",
             )
         else:
             services.tell("Write the note first.")
 
     @property
-    def _form(self) -> NoteFields:
+    def _current_fields(self) -> NoteFields:
         shelf, kind, tag = (choice.value for choice in self._choices.values())
         return self._start._replace(
             title=self._title.value.strip(), text=self._text.text, shelf=shelf, type=kind, tag=tag
         )
 
-    def _stored(self) -> None:
+    def _discard_draft_and_leave(self) -> None:
         self._is_ready = False
         self._autosave.keep(None)
         self.leave()
 
-    def _changed(self) -> None:
-        form = self._form
-        self._effect.show(paint.text((WHAT_A_TAG_DOES.get(form.tag.upper(), "The tag stays as it is."), "muted")))
+    def _explain_and_autosave(self) -> None:
+        form = self._current_fields
+        self._effect.show(paint.muted(WHAT_A_TAG_DOES.get(form.tag.upper(), "The tag stays as it is.")))
         if self._is_ready:
             self._autosave.keep(
                 None if form == self._shown else {"form": form._asdict(), "start": self._shown._asdict()}
             )
 
-    def _restore(self, saved: Record | None) -> None:
-        """The draft comes with the text that it started from, so that later edits to the file are merged."""
+    def _restore_draft(self, saved: Record | None) -> None:
+        """Fill the form from the saved draft. It holds its starting text too, so later edits to the file merge."""
         with suppress(LookupError, TypeError):
             form, start = (NoteFields(**(saved or {})[key]) for key in ("form", "start"))
             typed_meanwhile = self._text.text.removeprefix(self._shown.text)
@@ -134,10 +137,11 @@ class NoteForm(FormDialog):
             for choice, label in zip(self._choices.values(), (form.shelf, form.type, form.tag), strict=True):
                 choice.select(label)
         self._is_ready = True
-        self._changed()
+        self._explain_and_autosave()
 
 
 def write_note(services: Services, note: Document | None = None) -> None:
+    """Open the form for a new note, or for changing this one."""
     if note and (note.is_secret or note.binary):
         edit, retag, rename = keys.SELECTION.key("edit"), NOTES.key("retag"), NOTES.key("rename")
         services.tell(
@@ -148,6 +152,7 @@ def write_note(services: Services, note: Document | None = None) -> None:
 
 
 def write_wanted_note(services: Services, name: str) -> None:
+    """Open the form for a note that is linked to but not written yet."""
     in_background(
         services.app,
         lambda: wanted_form(services.current_memory(), name),
@@ -155,8 +160,8 @@ def write_wanted_note(services: Services, name: str) -> None:
     )
 
 
-def _choice(labels: Sequence[str], current: str) -> Choice:
-    """A value that is none of the usual ones is offered too, so that it can stay."""
+def _choice_field(labels: Sequence[str], current: str) -> Choice:
+    """Return a field with these labels and `current` selected, which is added if it is not among them."""
     choice = Choice([*labels, *([current] if current not in labels else [])])
     choice.select(current)
     return choice

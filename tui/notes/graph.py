@@ -70,14 +70,14 @@ class GraphScreen(Previewing[Node]):
 
     def bar_commands(self) -> list[Command]:
         title = "Neighbours" if self._shows_dependents else "What depends"
-        return [each._replace(title=title) if each.action == "dependents" else each for each in super().bar_commands()]
+        return keys.retitled(super().bar_commands(), {"dependents": title})
 
     def on_mount(self) -> None:
         self.rows.show_waiting("Reading the links…")
-        self._build()
+        self._load_view()
 
     def memory_changed(self, memory: Memory) -> None:
-        self._build(self.rows.value.id if self.rows.value else None)
+        self._load_view(self.rows.value.id if self.rows.value else None)
 
     def on_lazy_view_chosen(self) -> None:
         self.action_walk()
@@ -89,28 +89,32 @@ class GraphScreen(Previewing[Node]):
         self.key_bar.refresh()
 
     def action_walk(self) -> None:
+        """Move to the selected node. On the node in the centre, open it or write it."""
         if (node := self.rows.value) and [node] == self._view.trail[-1:]:
             self.action_read() if node.file else self.action_write()
         elif node:
-            self._go_to(node.id)
+            self._walk_to(node.id)
 
     def action_walk_back(self) -> None:
         if self._trail:
-            self._build(self._view.trail[-1].id if self._trail.pop() and self._view.trail else None)
+            self._load_view(self._view.trail[-1].id if self._trail.pop() and self._view.trail else None)
 
     def action_dependents(self) -> None:
+        """Switch between the node's neighbours and all that depends on it."""
         self._shows_dependents = not self._shows_dependents or not self._trail
-        self._build() if self._trail or not self.rows.value else self._go_to(self.rows.value.id)
+        self._load_view() if self._trail or not self.rows.value else self._walk_to(self.rows.value.id)
 
     def action_typed(self) -> None:
+        """Switch between counting all links and only typed relations as dependencies."""
         self._is_typed ^= True
-        self._build()
+        self._load_view()
 
     def action_read(self) -> None:
         if (node := self.rows.value) and node.path:
             read_file(self.services, node.path, node.line)
 
     def action_write(self) -> None:
+        """Open the form that writes a note for the selected dangling link."""
         node = self.rows.value
         if node and (node.file is None or node.is_entity):
             write_wanted_note(self.services, node.id)
@@ -130,25 +134,23 @@ class GraphScreen(Previewing[Node]):
     def action_find(self) -> None:
         services = self.services
 
-        def options() -> list[Option[str]]:
-            return [
-                Option(node.title, node.id, node.type or "to do")
-                for node in graph_of(services.current_memory()).nodes.values()
-            ]
+        def node_options() -> list[Option[str]]:
+            nodes = graph_of(services.current_memory()).nodes.values()
+            return [Option(node.title, node.id, node.type or "to do") for node in nodes]
 
         in_background(
-            self, options, lambda found: services.push_screen(Picker("Go to", found, filters=True), self._go_to)
+            self, node_options, lambda found: services.push_screen(Picker("Go to", found, filters=True), self._walk_to)
         )
 
-    def _go_to(self, name: str | None) -> None:
+    def _walk_to(self, name: str | None) -> None:
         if name and self._trail[-1:] != [name]:
             self._trail.append(name)
-            self._build()
+            self._load_view()
 
-    def _build(self, selected: str | None = None) -> None:
-        services, trail, leaning, typed = self.services, [*self._trail], self._shows_dependents, self._is_typed
+    def _load_view(self, selected: str | None = None) -> None:
+        services, trail, inward, typed = self.services, [*self._trail], self._shows_dependents, self._is_typed
 
-        def show(view: _GraphView) -> None:
+        def show_view(view: _GraphView) -> None:
             self._view, self._trail = view, [node.id for node in view.trail]
             self._shows_dependents &= bool(view.trail)
             at = (index for index, row in enumerate(view.rows) if row.value and row.value.id == selected)
@@ -157,18 +159,23 @@ class GraphScreen(Previewing[Node]):
             self._heading.refresh()
             self.on_lazy_view_moved()
 
-        in_background(self, lambda: _view_of(services.current_memory(), trail, leaning, typed), show, replacing="view")
+        in_background(
+            self,
+            lambda: _build_graph_view(services.current_memory(), trail, inward, typed),
+            show_view,
+            replacing="view",
+        )
 
     def _draw_heading(self, width: int) -> Text:
         steps = [shorten(one_line(node.title), 28) for node in self._view.trail]
         while steps[1:] and sum(cell_len(step) + 3 for step in steps) > width - 12:
             steps = ["…", *steps[2:]] if steps[2:] else steps[1:]
         trail = paint.text(("Graph", "heading"), *(paint.text((" › ", "muted"), step) for step in steps))
-        return paint.spread(trail, paint.text((self._view.size * (not steps or width > 100), "muted")), width)
+        return paint.spread(trail, paint.muted(self._view.size * (not steps or width > 100)), width)
 
 
-def _view_of(memory: Memory, names: list[str], shows_dependents: bool, typed: bool) -> _GraphView:
-    """A node of the trail that is gone is left out of it."""
+def _build_graph_view(memory: Memory, names: list[str], shows_dependents: bool, typed: bool) -> _GraphView:
+    """Build the rows and titles for the last node of the trail. Nodes that are gone are left out of it."""
     graph, trail = graph_of(memory), []
     for name in names:
         with suppress(UserError):

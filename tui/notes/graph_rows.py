@@ -15,17 +15,20 @@ _DEEPEST_INDENT = 8
 
 
 def all_nodes(graph: Graph) -> list[Row[Node]]:
-    """The best connected first."""
+    """Return a row for every node, the best connected first."""
     nodes = sorted(graph.nodes.values(), key=lambda node: (-len(graph.touching(node.id)), node.title.casefold()))
     rows = [
-        Row(_name(node), node, _muted(f"→ {len(graph.leaving(node.id))}  ← {len(graph.arriving(node.id))}"))
+        Row(
+            _styled_title(node), node, paint.muted(f"→ {len(graph.leaving(node.id))}  ← {len(graph.arriving(node.id))}")
+        )
         for node in nodes
     ]
     return rows or [invitation("Nothing is linked yet. Notes with [[links]] show here. {} opens the notes.", "notes")]
 
 
 def neighbours(graph: Graph, centre: Node) -> list[Row[Node]]:
-    rows = [_centre(centre)]
+    """Return rows for a node, what it links to and what links to it."""
+    rows = [_centre_row(centre)]
     for title, arrow, edges in (
         ("Links to", "→", graph.leaving(centre.id)),
         ("Linked from", "←", graph.arriving(centre.id)),
@@ -34,44 +37,40 @@ def neighbours(graph: Graph, centre: Node) -> list[Row[Node]]:
             rows.append(Row(paint.text((title, "subheading"))))
         for edge in edges:
             node = graph.nodes[edge.other_end(centre.id)]
-            rows.append(Row(paint.text((f" {arrow} ", "muted"), _name(node)), node, _kind(edge.kind)))
+            rows.append(Row(paint.text((f" {arrow} ", "muted"), _styled_title(node)), node, _relation_label(edge.kind)))
     return rows if rows[1:] else [*rows, hint("It has no links yet. {} adds one.", GRAPH.key("relate"))]
 
 
 def dependents(graph: Graph, centre: Node, steps: list[GraphStep]) -> list[Row[Node]]:
-    rows = [_centre(centre)]
+    """Return rows for a node and, as a tree, all that depends on it."""
+    rows = [_centre_row(centre)]
     for step in as_tree(centre.id, steps):
         node, margin = graph.nodes[step.node], "  " * (min(step.hops, _DEEPEST_INDENT) - 1)
-        remark = paint.text(_kind(step.edge.kind), (f" {step.hops}", "muted"))
-        rows.append(Row(paint.text((f"{margin}└ ", "muted"), _name(node)), node, remark))
-    return rows if steps else [*rows, Row(_muted("Nothing depends on it."))]
+        remark = paint.text(_relation_label(step.edge.kind), (f" {step.hops}", "muted"))
+        rows.append(Row(paint.text((f"{margin}└ ", "muted"), _styled_title(node)), node, remark))
+    return rows if steps else [*rows, Row(paint.muted("Nothing depends on it."))]
 
 
 def reach(steps: list[GraphStep], *, typed: bool) -> str:
-    said = (
-        f"{len(steps):,} depend{'s' if len(steps) == 1 else ''} on it, in {counted(steps[-1].hops, 'hop')}"
-        if steps
-        else "What depends on it"
-    )
+    """Return a title that says how many nodes depend on this one, and in how many hops."""
+    said = "What depends on it"
+    if steps:
+        said = f"{len(steps):,} depend{'s' if len(steps) == 1 else ''} on it, in {counted(steps[-1].hops, 'hop')}"
     return said + (" · typed only" if typed else "")
 
 
-def _centre(node: Node) -> Row[Node]:
-    name = _name(node)
+def _centre_row(node: Node) -> Row[Node]:
+    name = _styled_title(node)
     name.stylize("bold")
-    return Row(paint.text(("● ", "primary"), name), node, _muted(one_line(node.type)))
+    return Row(paint.text(("● ", "primary"), name), node, paint.muted(one_line(node.type)))
 
 
-def _name(node: Node) -> Text:
+def _styled_title(node: Node) -> Text:
     title = one_line(mask(node.title))
     if node.file is None:
         return paint.text(("☐ ", "warning"), title)
     return paint.text((title, "secondary" if node.file.private else ""))
 
 
-def _kind(kind: str) -> Text:
+def _relation_label(kind: str) -> Text:
     return paint.text((one_line(kind_in_words(kind)), "accent"))
-
-
-def _muted(text: str) -> Text:
-    return paint.text((text, "muted"))

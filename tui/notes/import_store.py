@@ -25,26 +25,29 @@ class NoteImportScreen(FilePicker):
         self._tag = self._outcome = 0
 
     def on_mount(self) -> None:
-        self._explain()
+        self._show_settings()
 
     def action_tag(self) -> None:
+        """Switch to the next sensitivity for the new notes."""
         self._tag = (self._tag + 1) % len(_TAGS)
-        self._explain()
+        self._show_settings()
 
     def action_settle(self) -> None:
+        """Go to the next way of handling a record that contradicts the memory."""
         self._outcome = (self._outcome + 1) % len(_OUTCOMES)
-        self._explain()
+        self._show_settings()
 
     def chosen(self, sources: list[Path]) -> None:
+        """Preview importing the picked files as notes."""
         level, resolution = _TAGS[self._tag], list(_OUTCOMES)[self._outcome]
 
-        def plan(memory: Memory) -> ChangeSet:
+        def plan_notes_from_exports(memory: Memory) -> ChangeSet:
             memos = [memo for source in sources for memo in read_export_file(source)]
             return plan_import(memory, memos, Filing(), level, resolution)
 
-        self.services.propose(plan, self.leave)
+        self.services.propose(plan_notes_from_exports, self.leave)
 
-    def _explain(self) -> None:
+    def _show_settings(self) -> None:
         outcome = list(_OUTCOMES.values())[self._outcome]
         tagged = f"Tagged {_TAGS[self._tag].name} ({NOTE_IMPORT.key('tag')})."
         self.remark(f"{tagged} A record that contradicts the memory {outcome} ({NOTE_IMPORT.key('settle')}).")

@@ -37,6 +37,7 @@ class Lists(NamedTuple):
 
 
 def lists_of(memory: Memory) -> Lists:
+    """Build the rows and tab labels of the notes, the to-dos and the registry, and the index's gauge."""
     wanted, entries = to_dos(memory), registry(memory).entries
     pages = [memory.read(file) for file in memory.discovery.files if is_a_page(file)]
     counts = {"Notes": sum(not is_an_index(page) for page in pages), "To do": len(wanted), "Registry": len(entries)}
@@ -46,35 +47,34 @@ def lists_of(memory: Memory) -> Lists:
         [_to_do_row(each) for each in wanted] or [hint("A [[link]] to a note that is not written yet shows here.")],
         _registry_rows(memory, entries) or [hint("Skills, tools, personas and notes show here, each with its ID.")],
     )
-    return Lists(rows, [f"{name} {count or ''}".strip() for name, count in counts.items()], _index_meter(memory))
+    return Lists(
+        rows, [f"{name} {count or ''}".strip() for name, count in counts.items()], _index_gauge_or_hint(memory)
+    )
 
 
 def identity(item: Item) -> object:
+    """Return what identifies an item from one refresh to the next."""
     return item.name if isinstance(item, Document | ToDo) else (item.id, item.path)
 
 
 def _note_rows(memory: Memory, pages: list[Document]) -> list[Row[Item]]:
-    def folder(page: Document) -> str:
+    def folder_label(page: Document) -> str:
         return posixpath.dirname(shape_of(memory.workspace, page.file))
 
     graph, rows = graph_of(memory), list[Row[Item]]()
-    pages.sort(key=lambda page: (folder(page), not is_an_index(page), page.title.casefold()))
-    for name, own in groupby(pages, key=folder):
+    pages.sort(key=lambda page: (folder_label(page), not is_an_index(page), page.title.casefold()))
+    for name, own in groupby(pages, key=folder_label):
         rows.append(Row(paint.text((f"{one_line(name) or '.'}/", "subheading"))))
         for page in own:
             node = graph.of_file(page.name)
             links = sum(edge.kind != LISTS for edge in graph.touching(node.id)) if node else 0
-            title = (
-                one_line(mask(page.title, memory.harmless)),
-                "muted" if is_an_index(page) or not page.is_current else "",
-            )
-            rows.append(
-                Row(paint.text(" ", title), page, paint.text(_tag(page), (f" ⇄ {links}" if links else "", "muted")))
-            )
+            style = "muted" if is_an_index(page) or not page.is_current else ""
+            title = paint.text(" ", (one_line(mask(page.title, memory.harmless)), style))
+            rows.append(Row(title, page, paint.text(_tag_label(page), (f" ⇄ {links}" if links else "", "muted"))))
     return rows
 
 
-def _tag(page: Document) -> tuple[str, str]:
+def _tag_label(page: Document) -> tuple[str, str]:
     if misplaced(page):
         return f"⚠ {stated_tag(page).name}: {NOTES.key('retag')} moves it", "warning"
     if not page.is_current and not page.sensitivity.is_restricted:
@@ -88,7 +88,7 @@ def _tag(page: Document) -> tuple[str, str]:
 
 def _to_do_row(wanted: ToDo) -> Row[Item]:
     why = counted(len(wanted.places), "link") if wanted.reason == "link" else wanted.reason
-    return Row(paint.text(("☐ ", "warning"), one_line(wanted.name)), wanted, paint.text((why, "muted")))
+    return Row(paint.text(("☐ ", "warning"), one_line(wanted.name)), wanted, paint.muted(why))
 
 
 def _registry_rows(memory: Memory, entries: list[Registered]) -> list[Row[Item]]:
@@ -99,34 +99,24 @@ def _registry_rows(memory: Memory, entries: list[Registered]) -> list[Row[Item]]
         rows.append(Row(paint.text(("Cited, but no such ID; the doctor suggests the nearest", "error"))))
     for each in unknown:
         entry = Registered(each.id, each.kind, each.document.name, each.line)
-        rows.append(Row(paint.text((" ✗ ", "error"), one_line(each.id)), entry, paint.text((each.key, "muted"))))
+        rows.append(Row(paint.text((" ✗ ", "error"), one_line(each.id)), entry, paint.muted(each.key)))
     for kind, own in groupby(entries, key=lambda entry: entry.kind):
         rows.append(Row(paint.text((f"{kind.capitalize()}s", "subheading"))))
-        rows += [
-            Row(
-                paint.text(" ", one_line(entry.id)),
-                entry,
-                paint.text((f"cited {cited[entry]}×" if cited[entry] else "", "muted")),
-            )
-            for entry in own
-        ]
+        for entry in own:
+            citations = paint.muted(f"cited {cited[entry]}×" if cited[entry] else "")
+            rows.append(Row(paint.text(" ", one_line(entry.id)), entry, citations))
     return rows
 
 
-def _index_meter(memory: Memory) -> Text:
+def _index_gauge_or_hint(memory: Memory) -> Text:
     indexes = {path: each for path, each in current_indexes(memory).items() if each[0]}
     if not indexes:
         return Text()
     written = {path: memory.at(path) for path in indexes}
     if any(document is None or document.page.text != indexes[path][0] for path, document in written.items()):
-        return paint.text(
-            (NOTES.key("index"), "key"),
-            (" updates the index" if any(written.values()) else " writes an index", "muted"),
-        )
+        effect = " updates the index" if any(written.values()) else " writes an index"
+        return paint.text((NOTES.key("index"), "key"), (effect, "muted"))
     text, left_out = max(indexes.values(), key=lambda each: len(each[0]))
-    meters = (
-        Meter(text.count("\n"), INDEX_LINES, "lines"),
-        Meter(size_of(text), INDEX_BYTES, "bytes"),
-    )
+    meters = (Meter(text.count("\n"), INDEX_LINES, "lines"), Meter(size_of(text), INDEX_BYTES, "bytes"))
     more = f"{len(left_out):,} not listed · " if left_out else ""
     return paint.text((f"{more}index ", "muted"), paint.gauge(max(meters, key=lambda meter: meter.share)))

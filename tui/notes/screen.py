@@ -43,6 +43,7 @@ class NotesScreen(Previewing[Item]):
 
     @property
     def note(self) -> Document | None:
+        """Return the selected note, if the selection is one."""
         item, memory = self.rows.value, self.services.memory
         document = memory.find(item.path) if isinstance(item, Registered) and memory else item
         return document if isinstance(document, Document) and is_a_page(document.file) else None
@@ -67,7 +68,7 @@ class NotesScreen(Previewing[Item]):
     def bar_commands(self) -> list[Command]:
         shown = super().bar_commands()
         if isinstance(self.rows.value, ToDo):
-            return [each._replace(title="Write it") if each.action == "new" else each for each in shown]
+            return keys.retitled(shown, {"new": "Write it"})
         return [*([keys.on_enter("Read")] if self.rows.value is not None else []), *shown]
 
     def on_mount(self) -> None:
@@ -76,16 +77,16 @@ class NotesScreen(Previewing[Item]):
 
     def memory_changed(self, memory: Memory | None) -> None:
         services = self.services
-        in_background(self, lambda: lists_of(services.current_memory()), self._show, replacing="lists")
+        in_background(self, lambda: lists_of(services.current_memory()), self._show_current_tab, replacing="lists")
 
     def on_tabs_picked(self) -> None:
         if self._lists:
-            self._show(self._lists)
+            self._show_current_tab(self._lists)
 
     def on_lazy_view_moved(self) -> None:
         services, item, note = self.services, self.rows.value, self.note
 
-        def read() -> Reading | None:
+        def read_preview() -> Reading | None:
             memory = services.current_memory()
             if isinstance(item, ToDo):
                 return wanted(memory, item.name, item.places, NOTES.key("new"))
@@ -97,7 +98,7 @@ class NotesScreen(Previewing[Item]):
 
         where = shape_of(services.workspace, note.file) if note else item.path if isinstance(item, Registered) else ""
         self.preview.name_the_place(where + (" · outside the project" if note and note.file.private else ""))
-        self.preview.load_reading(read, lambda _: item.line if isinstance(item, Registered) else None)
+        self.preview.load_reading(read_preview, lambda _: item.line if isinstance(item, Registered) else None)
         self.key_bar.refresh()
 
     def on_lazy_view_chosen(self) -> None:
@@ -116,27 +117,28 @@ class NotesScreen(Previewing[Item]):
         write_wanted_note(self.services, item.name) if isinstance(item, ToDo) else write_note(self.services)
 
     def action_change(self) -> None:
-        self._with_the_note(write_note)
+        self._run_on_selected_note(write_note)
 
     def action_retag(self) -> None:
-        self._with_the_note(actions.retag)
+        self._run_on_selected_note(actions.retag)
 
     def action_rename(self) -> None:
-        self._with_the_note(actions.rename)
+        self._run_on_selected_note(actions.rename)
 
     def action_forget(self) -> None:
-        self._with_the_note(actions.forget)
+        self._run_on_selected_note(actions.forget)
 
     def action_promote(self) -> None:
-        self._with_the_note(actions.promote)
+        self._run_on_selected_note(actions.promote)
 
     def action_relate(self) -> None:
-        self._with_the_note(actions.relate)
+        self._run_on_selected_note(actions.relate)
 
     def action_erase(self) -> None:
         actions.erase(self.services)
 
     def action_index(self) -> None:
+        """Preview updating the index of notes."""
         self.services.propose(plan_index)
 
     def action_import(self) -> None:
@@ -145,13 +147,14 @@ class NotesScreen(Previewing[Item]):
         self.app.push_screen(NoteImportScreen())
 
     def action_graph(self) -> None:
+        """Show the selected item in the graph."""
         item = self.rows.value
         self.app.push_screen(GraphScreen(item.path if isinstance(item, Registered) else item.name if item else None))
 
-    def _with_the_note(self, act: Callable[[Services, Document], object]) -> None:
+    def _run_on_selected_note(self, act: Callable[[Services, Document], object]) -> None:
         act(self.services, self.note) if self.note else self.services.tell("Select a note first.")
 
-    def _show(self, lists: Lists) -> None:
+    def _show_current_tab(self, lists: Lists) -> None:
         rows, before, self._lists = lists.rows[self._tabs.current], self._lists, lists
         self._tabs.set(lists.labels, self._tabs.current)
         if self._listed == self._tabs.current:

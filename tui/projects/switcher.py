@@ -16,13 +16,13 @@ def show_switcher(services: Services) -> None:
     """List the other projects, and under them the data that this one could be given."""
     workspace, opened_from = services.workspace, services.screen
 
-    def chosen(choice: Path | Project | None) -> None:
+    def switch_or_attach(choice: Path | Project | None) -> None:
         if isinstance(choice, Project):
             offer_to_attach(services, choice.id)
         elif choice:
             services.switch_workspace(choice)
 
-    def ask(found: tuple[list[Opened], list[Project]]) -> None:
+    def show_picker(found: tuple[list[Opened], list[Project]]) -> None:
         others, stored = found
         options: list[Option[Path | Project]] = [
             Option(root.name, root, days_ago(last.date(), clock.today()), below=str(root.parent))
@@ -30,62 +30,66 @@ def show_switcher(services: Services) -> None:
         ]
         if stored:
             options.append(Option("Stored data to attach to this project", None))
-            options += [Option(each.root.name, each, each.contents, below=_origin(each)) for each in stored]
+            options += [Option(each.root.name, each, each.contents, below=_describe_origin(each)) for each in stored]
         if not options:
             services.tell(
                 "Lamina has opened no other workspace yet. Run it once in a project, and that is listed here."
             )
         elif services.screen is opened_from:
-            services.push_screen(Picker("Switch workspace", options), chosen)
+            services.push_screen(Picker("Switch workspace", options), switch_or_attach)
 
-    in_background(opened_from, lambda: (other_workspaces(workspace), attachable(workspace)), ask)
+    in_background(opened_from, lambda: (other_workspaces(workspace), attachable(workspace)), show_picker)
 
 
 def offer_to_attach(services: Services, name: str) -> None:
+    """Ask whether to give this project the data stored for another, and do it."""
     workspace = services.workspace
 
-    def ask(project: Project) -> None:
-        def chosen(is_wanted: bool | None) -> None:
+    def confirm_attaching(project: Project) -> None:
+        def attach_if_wanted(is_wanted: bool | None) -> None:
             if is_wanted:
                 done = f"Attached {project.contents}."
-                in_background(services.app, lambda: attach(workspace, name), lambda _: _open_again(services, done))
+                in_background(
+                    services.app, lambda: attach(workspace, name), lambda _: _reopen_workspace(services, done)
+                )
 
         intro = (
-            f"{project.contents.capitalize()}. {_origin(project)}. "
+            f"{project.contents.capitalize()}. {_describe_origin(project)}. "
             f"Nothing that {workspace.root.name} has is replaced, and there is no undo."
         )
         options = [
             Option(f"{'Move' if project.missing else 'Copy'} it to this project", True),
             Option("Leave it", False),
         ]
-        services.push_screen(Picker("Attach stored data", options, intro=intro), chosen)
+        services.push_screen(Picker("Attach stored data", options, intro=intro), attach_if_wanted)
 
-    in_background(services.app, lambda: project_named(workspace, name), ask)
+    in_background(services.app, lambda: project_named(workspace, name), confirm_attaching)
 
 
 def ask_for_the_worktree(services: Services) -> None:
+    """Ask which worktree of a bare repository holds the memory."""
     workspace = services.workspace
 
-    def chosen(worktree: Path | None) -> None:
+    def use_worktree(worktree: Path | None) -> None:
         if worktree:
             done = f"The memory is in {worktree}."
-            in_background(services.app, lambda: pick(workspace, worktree), lambda _: _open_again(services, done))
+            in_background(services.app, lambda: pick(workspace, worktree), lambda _: _reopen_workspace(services, done))
 
-    def ask(options: list[Option[Path]]) -> None:
+    def show_picker(options: list[Option[Path]]) -> None:
         intro = "This repository is bare. One worktree holds the memory for all of them, so pick one that will stay."
-        services.push_screen(Picker("Where the memory lives", options, intro=intro), chosen)
+        services.push_screen(Picker("Where the memory lives", options, intro=intro), use_worktree)
 
-    def listed() -> list[Option[Path]]:
+    def worktree_options() -> list[Option[Path]]:
         return [
             Option(top.name, top, branch_of(top), below=str(top.parent)) for top in worktrees_to_pick_from(workspace)
         ]
 
-    in_background(services.app, listed, ask)
+    in_background(services.app, worktree_options, show_picker)
 
 
-def _open_again(services: Services, message: str) -> None:
+def _reopen_workspace(services: Services, message: str) -> None:
     services.switch_workspace(services.workspace.checkout, message=message)
 
 
-def _origin(project: Project) -> str:
+def _describe_origin(project: Project) -> str:
     return f"Its project was at {project.root}" if project.missing else f"It belongs to the original, {project.root}"

@@ -26,31 +26,25 @@ _ELSEWHERE = ("title", "name", "layer", "metadata")
 
 
 def with_backlinks(memory: Memory, document: Document) -> Reading:
+    """Return a document ready to show, with the files that link to it listed at its end."""
     graph, end = graph_of(memory), len(document.page.lines)
     node, extra = graph.of_file(document.name), []
 
-    def add(title: str, blocks: list[Block]) -> None:
+    def add_section(title: str, blocks: list[Block]) -> None:
         extra.extend([Block(Form.BLANK, end, end, ""), Block(Form.LABEL, end, end, title), *blocks] if blocks else [])
 
     if node:
-        add("In the graph file", [Block(Form.TEXT, end, end, line) for line in bullets(node.observations)])
-        backlinks = [
-            Block(
-                Form.TEXT,
-                end,
-                end,
-                one_line(" · ".join(filter(None, (graph.nodes[edge.source].title, kind_in_words(edge.kind))))),
-                link=edge.path,
-                link_line=edge.line,
-            )
-            for edge in graph.arriving(node.id)
-        ]
-        add("Linked from", backlinks)
+        add_section("In the graph file", [Block(Form.TEXT, end, end, line) for line in bullets(node.observations)])
+        backlinks = []
+        for edge in graph.arriving(node.id):
+            label = one_line(" · ".join(filter(None, (graph.nodes[edge.source].title, kind_in_words(edge.kind)))))
+            backlinks.append(Block(Form.TEXT, end, end, label, link=edge.path, link_line=edge.line))
+        add_section("Linked from", backlinks)
     return Reading.of(document, extra)
 
 
 def previewed(memory: Memory, document: Document) -> Reading:
-    """A note's header is said in one line, which leaves a small preview room for the note."""
+    """Return a document for a small preview, with its backlinks, and a note's header cut to one line."""
     reading, page = with_backlinks(memory, document), document.page
     if page.body_start and is_a_page(document.file):
         said = [
@@ -67,27 +61,29 @@ def previewed(memory: Memory, document: Document) -> Reading:
 
 
 def reading_of(memory: Memory, node: Node) -> Reading:
+    """Return the preview of a graph node: a file, an entity, or a note that is not written yet."""
     if node.file is None:
         places = [(edge.path, edge.line) for edge in graph_of(memory).touching(node.id)]
         return wanted(memory, node.id, places, GRAPH.key("write"))
     if not node.is_entity:
         return previewed(memory, memory.read(node.file))
-    return _made_up(
+    return _reading_from_lines(
         [f"# {one_line(node.title)}", f"{one_line(node.type)}, in `{node.path}`", "", *bullets(node.observations)]
     )
 
 
 def wanted(memory: Memory, name: str, places: Sequence[tuple[str, int]], key: str) -> Reading:
+    """Return the page for a note that is not written yet, quoting the lines that link to it."""
     lines = [f"# {one_line(name)}", f"There is no such note yet. **{key}** writes it.", "", "## Asked for in"]
     for path, line in places[:_QUOTED]:
         document = memory.find(path)
         said = "".join(document.page.lines[line - 1 : line]).strip(" -*>|") if document else ""
         where = document.path.name if document and document.file.private else path
         lines += [f"`{where}:{line}`", f"> {shorten(said, 300)}", ""]
-    return _made_up(lines)
+    return _reading_from_lines(lines)
 
 
-def _made_up(lines: list[str]) -> Reading:
+def _reading_from_lines(lines: list[str]) -> Reading:
     reading = Reading(Markdown(join_lines(lines)))
     reading.identity = lines[0]
     return reading
@@ -100,6 +96,7 @@ class ResolvedLink(NamedTuple):
 
 
 def links_of(memory: Memory, reading: Reading) -> Iterator[ResolvedLink]:
+    """Yield each link of a text in line order, with the node that it leads to."""
     known, graph, source = names(memory), graph_of(memory), reading.document.file if reading.document else None
     entities = {steps_of(node.id): node for node in graph.nodes.values() if node.is_entity}
     ends = [

@@ -11,6 +11,8 @@ T = TypeVar("T")
 
 
 class Previewing(Base[None], Generic[T]):
+    """A screen with a list beside a preview of the selected row."""
+
     AUTO_FOCUS = "RowList"
 
     def __init__(self) -> None:

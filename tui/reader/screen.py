@@ -48,10 +48,10 @@ class ReaderScreen(Base[None]):
         return [*links, *(each._replace(in_bar=True) for each in keys.SELECTION.commands), *super().bar_commands()]
 
     def on_mount(self) -> None:
-        self._load()
+        self._load_file()
 
     def memory_changed(self, memory: Memory) -> None:
-        self._load()
+        self._load_file()
         is_there = any(file.name == self._file for file in memory.discovery.files)
         self._view.name_the_place(self._file + ("" if is_there else " (no longer there)"))
 
@@ -59,39 +59,43 @@ class ReaderScreen(Base[None]):
         self.services.screens.follow_link(self._view)
 
     def action_match(self, step: int) -> None:
+        """Go to the next or previous match of the search."""
         if not self._view.next_match(step):
             self.services.tell("There are matches only in a file opened from a search.")
 
-    def _load(self) -> None:
-        """The text comes first. Its backlinks follow, since finding them reads every file."""
+    def _load_file(self) -> None:
+        """Show the file's text, and then its backlinks, since finding those reads every file."""
         services, name = self.services, self._file
 
-        def text() -> Reading | None:
+        def read_text() -> Reading | None:
             document = services.current_memory().find(name)
             return Reading.of(document) if document else None
 
-        def linked() -> Reading | None:
+        def read_with_backlinks() -> Reading | None:
             from lamina.tui.reader.backlinks import with_backlinks
 
             document = (memory := services.current_memory()).find(name)
             return with_backlinks(memory, document) if document else None
 
-        def show(reading: Reading | None) -> None:
+        def show_reading(reading: Reading | None) -> None:
             self._view.show_now(reading, None if self._view.reading else self._line, self._highlight)
             self.key_bar.refresh()
 
-        def show_text(reading: Reading | None) -> None:
-            show(reading)
-            self.call_after_refresh(in_background, self, linked, show, replacing="load")
+        def show_text_first(reading: Reading | None) -> None:
+            show_reading(reading)
+            self.call_after_refresh(in_background, self, read_with_backlinks, show_reading, replacing="load")
 
-        in_background(self, *((linked, show) if self._view.reading else (text, show_text)), replacing="load")
+        if self._view.reading:
+            in_background(self, read_with_backlinks, show_reading, replacing="load")
+        else:
+            in_background(self, read_text, show_text_first, replacing="load")
 
 
 def read_file(services: Services, name: str, line: int) -> None:
-    """Line 1 stands for the start of the text, below its header."""
+    """Open a file in the reader at a line. Line 1 stands for the start of the text, below its header."""
 
-    def start() -> int:
+    def starting_line() -> int:
         document = services.current_memory().find(name)
         return first_line(document.page) if document and line == 1 else line
 
-    in_background(services.app, start, lambda at: services.push_screen(ReaderScreen(name, at)))
+    in_background(services.app, starting_line, lambda at: services.push_screen(ReaderScreen(name, at)))

@@ -42,13 +42,13 @@ from lamina.tui.widgets.rows import Row, RowList
 from lamina.tui.widgets.split import Split
 
 _MARKS = {None: ("○ later ", "muted"), True: ("✓ accept", "success"), False: ("✗ reject", "error")}
-_SETTLED: dict[str | None, str] = {Resolution.MERGE: ", merges", Resolution.SUPERSEDE: ", supersedes"}
+_RESOLUTION_WORDS: dict[str | None, str] = {Resolution.MERGE: ", merges", Resolution.SUPERSEDE: ", supersedes"}
 _EVIDENCE_SHOWN = 6
 
 
 @dataclass
 class Decision:
-    """`accepted` is None while the candidate is left for later."""
+    """What the user has decided about a candidate. `accepted` is None while it is left for later."""
 
     accepted: bool | None = None
     text: str | None = None
@@ -58,8 +58,8 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class _LateRow(Row[Candidate]):
-    """Worded only when it is drawn, since a backlog may have thousands."""
+class _LazyRow(Row[Candidate]):
+    """A row that is built only when it is drawn, since a backlog may have thousands."""
 
     word: Callable[[Candidate], Row[Candidate]] = field(kw_only=True)
 
@@ -73,7 +73,7 @@ class CandidateList(Split):
     rows: RowList[Candidate]
 
     class Changed(Message):
-        pass
+        """Posted when a decision or a wording has changed."""
 
     def __init__(self) -> None:
         super().__init__(RowList(classes="box minor"), DiffView(classes="box major"))
@@ -86,34 +86,39 @@ class CandidateList(Split):
 
     @property
     def verdicts(self) -> list[Verdict]:
-        decided = [each for each in self.candidates if self._decision(each).accepted is not None]
-        return [self._verdict(each, bool(self._decision(each).accepted)) for each in decided]
+        """Return a verdict for each candidate that was accepted or rejected."""
+        decided = [each for each in self.candidates if self._decision_for(each).accepted is not None]
+        return [self._verdict_for(each, bool(self._decision_for(each).accepted)) for each in decided]
 
     @property
     def saved(self) -> Record:
+        """Return the decisions as a record for the autosave."""
         return {name: asdict(decision) for name, decision in self._decisions.items() if decision != Decision()}
 
     def restore(self, saved: Record) -> None:
+        """Take the decisions back from a saved record."""
         self._decisions = {name: Decision(**decision) for name, decision in saved.items()}
 
     def show(self, candidates: list[Candidate], footnote: Row[Candidate] | None, start_at: str | None = None) -> None:
+        """List these candidates, with the cursor on `start_at` if it is given."""
         self.candidates, blank = candidates, Text()
-        self._rows = [_LateRow(blank, each, blank, blank, word=self._row) for each in candidates]
+        self._rows = [_LazyRow(blank, each, blank, blank, word=self._candidate_row) for each in candidates]
         self._rows += [footnote] if footnote else []
-        self._draw()
+        self._draw_list()
         if start := next((index for index, each in enumerate(candidates) if each.id == start_at), None):
             self.rows.jump_to(start)
             self.on_lazy_view_moved()
 
     def on_lazy_view_moved(self) -> None:
+        """Show the selected candidate's evidence, and the change that accepting it would make."""
         services, candidate = services_of(self), self.rows.value
         if candidate is None:
             self._detailed = None
             self.detail.set_items([])
             return
-        verdict = self._verdict(candidate, True)
+        verdict = self._verdict_for(candidate, True)
 
-        def change() -> list[DiffLine]:
+        def diff_if_accepted() -> list[DiffLine]:
             memory = services.current_memory()
             change_set = plan_review(memory, [verdict])
             kept = tuple(each for each in change_set.changes if change_set.name_of(each.path) != candidate.proposal)
@@ -121,27 +126,33 @@ class CandidateList(Split):
             section = "" if verdict.target else proposed_section(memory, candidate)
             return ([DiffLine(paint.text((f"Under “{one_line(section)}”", "subheading")))] if section else []) + lines
 
-        def refused(error: UserError) -> None:
+        def show_refusal(error: UserError) -> None:
             advice = paint.text(" ", (CANDIDATES.key("retarget"), "key"), " chooses another target.")
             if isinstance(error, OverBudget):
                 advice = paint.text(advice, " ", (CANDIDATES.key("make_room"), "key"), " makes room in this one.")
             elif isinstance(error, UnresolvedClash):
                 advice = paint.text(" ", (CANDIDATES.key("accept"), "key"), " asks which of the two holds.")
-            show([DiffLine(paint.text((error.message.removesuffix(" Nothing was written."), "error"), advice))])
+            show_evidence_and_diff(
+                [DiffLine(paint.text((error.message.removesuffix(" Nothing was written."), "error"), advice))]
+            )
 
-        def show(lines: list[DiffLine]) -> None:
+        def show_evidence_and_diff(lines: list[DiffLine]) -> None:
             if candidate == self._detailed:
-                self.detail.set_items([*_evidence(candidate), DiffLine(Text()), *lines])
+                self.detail.set_items([*_evidence_lines(candidate), DiffLine(Text()), *lines])
 
         if candidate != self._detailed:  # the first change takes seconds in a large memory, and the evidence none
             self._detailed = candidate
-            show([])
-        self.call_after_refresh(in_background, self, change, show, refused, replacing="detail")
+            show_evidence_and_diff([])
+        self.call_after_refresh(
+            in_background, self, diff_if_accepted, show_evidence_and_diff, show_refusal, replacing="detail"
+        )
 
     def on_lazy_view_chosen(self, event: RowList.Chosen) -> None:
         event.stop()
         if candidate := self.rows.value:
-            self._decide(candidate, None) if self._decision(candidate).accepted else self._accept(candidate)
+            self._record_decision(candidate, None) if self._decision_for(candidate).accepted else self._accept(
+                candidate
+            )
 
     def action_accept(self) -> None:
         if candidate := self.rows.value:
@@ -156,100 +167,99 @@ class CandidateList(Split):
     def action_reword(self) -> None:
         if not (candidate := self.rows.value):
             return
-        decision = self._decision(candidate)
+        decision = self._decision_for(candidate)
 
-        def changed(text: str) -> None:
+        def set_wording(text: str) -> None:
             decision.text = None if text == candidate.text else text
             self.post_message(self.Changed())
 
-        def closed(confirmed: bool | None) -> None:
-            self._accept(candidate) if confirmed or decision.accepted else self._decide(candidate, decision.accepted)
+        def accept_or_redraw(confirmed: bool | None) -> None:
+            self._accept(candidate) if confirmed or decision.accepted else self._record_decision(
+                candidate, decision.accepted
+            )
 
         prompt = Prompt(
-            "The wording: one rule per line", candidate.text if decision.text is None else decision.text, changed
+            "The wording: one rule per line", candidate.text if decision.text is None else decision.text, set_wording
         )
-        self.app.push_screen(prompt, closed)
+        self.app.push_screen(prompt, accept_or_redraw)
 
     def action_retarget(self) -> None:
         services, candidate = services_of(self), self.rows.value
         if candidate is None:
             return
 
-        def chosen(target: str | None) -> None:
+        def accept_with_target(target: str | None) -> None:
             if target:
-                self._decision(candidate).target = target
+                self._decision_for(candidate).target = target
                 self._accept(candidate)
 
-        def ask(targets: list[tuple[str, str]]) -> None:
-            services.push_screen(Picker("Send it to", [Option(layer, name, name) for layer, name in targets]), chosen)
+        def show_targets(targets: list[tuple[str, str]]) -> None:
+            services.push_screen(
+                Picker("Send it to", [Option(layer, name, name) for layer, name in targets]), accept_with_target
+            )
 
-        in_background(self, lambda: possible_targets(services.current_memory(), candidate), ask)
+        in_background(self, lambda: possible_targets(services.current_memory(), candidate), show_targets)
 
     def action_make_room(self) -> None:
         services, candidate = services_of(self), self.rows.value
         if candidate:
-            verdict = self._verdict(candidate, True)
+            verdict = self._verdict_for(candidate, True)
             in_background(
                 self,
                 lambda: services.workspace.name_of(target_of(services.current_memory(), verdict)),
                 lambda name: offer_room(self, name, self.on_lazy_view_moved),
             )
 
-    def _decision(self, candidate: Candidate) -> Decision:
+    def _decision_for(self, candidate: Candidate) -> Decision:
         return self._decisions.setdefault(candidate.id, Decision())
 
-    def _verdict(self, candidate: Candidate, accepted: bool) -> Verdict:
-        decision = self._decision(candidate)
-        return Verdict(
-            candidate,
-            accepted,
-            decision.text,
-            decision.target,
-            Resolution(decision.settle) if decision.settle else None,
-        )
+    def _verdict_for(self, candidate: Candidate, accepted: bool) -> Verdict:
+        decision = self._decision_for(candidate)
+        resolution = Resolution(decision.settle) if decision.settle else None
+        return Verdict(candidate, accepted, decision.text, decision.target, resolution)
 
     def _accept(self, candidate: Candidate, *, move_on: bool = False) -> None:
-        """The mark and the move come at once, so that keys typed ahead land where they were meant to."""
-        services, decision = services_of(self), self._decision(candidate)
+        """Accept a candidate at once, so that keys typed ahead land right, then ask about any clash."""
+        services, decision = services_of(self), self._decision_for(candidate)
         decision.settle = None
-        verdict = self._verdict(candidate, True)
+        verdict = self._verdict_for(candidate, True)
 
-        def settled(resolution: Resolution | None) -> None:
+        def accept_with_resolution(resolution: Resolution | None) -> None:
             decision.settle = resolution
-            self._decide(candidate, True)
+            self._record_decision(candidate, True)
 
-        def ask(clashes: list[Clash]) -> None:
+        def ask_about_clashes(clashes: list[Clash]) -> None:
             if clashes and decision.accepted:
-                self._decide(candidate, None)
-                ask_to_resolve(services, clashes, settled)
+                self._record_decision(candidate, None)
+                ask_to_resolve(services, clashes, accept_with_resolution)
 
-        self._decide_and_move_on(True) if move_on else self._decide(candidate, True)
-        in_background(self, lambda: weightiest_clashes(services.current_memory(), verdict), ask)
+        self._decide_and_move_on(True) if move_on else self._record_decision(candidate, True)
+        in_background(self, lambda: weightiest_clashes(services.current_memory(), verdict), ask_about_clashes)
 
     def _decide_and_move_on(self, accepted: bool | None) -> None:
         if candidate := self.rows.value:
-            self._decide(candidate, accepted)
+            self._record_decision(candidate, accepted)
             self.rows.action_move(1)
 
-    def _decide(self, candidate: Candidate, accepted: bool | None) -> None:
-        self._decision(candidate).accepted = accepted
-        self._draw()
+    def _record_decision(self, candidate: Candidate, accepted: bool | None) -> None:
+        self._decision_for(candidate).accepted = accepted
+        self._draw_list()
         self.post_message(self.Changed())
 
-    def _draw(self) -> None:
+    def _draw_list(self) -> None:
         self.rows.update_rows(self._rows, lambda candidate: candidate.id)
         self.on_lazy_view_moved()
 
-    def _row(self, candidate: Candidate) -> Row[Candidate]:
-        decision, rules = self._decision(candidate), self._verdict(candidate, True).rules or [""]
+    def _candidate_row(self, candidate: Candidate) -> Row[Candidate]:
+        decision, rules = self._decision_for(candidate), self._verdict_for(candidate, True).rules or [""]
         label = paint.text(_MARKS[decision.accepted], "  ", inline(one_line(rules[-1][:300])))
         target = (decision.target or candidate.target).removeprefix(".claude/skills/")
         more = f"+{len(rules) - 1} more · " if len(rules) > 1 else ""
-        why = f"{'':<10}{more}{candidate.why}{_SETTLED.get(decision.settle, '')} → {target}"
-        return Row(label, candidate, below=paint.text((why, "muted")))
+        why = f"{'':<10}{more}{candidate.why}{_RESOLUTION_WORDS.get(decision.settle, '')} → {target}"
+        return Row(label, candidate, below=paint.muted(why))
 
 
-def _evidence(candidate: Candidate) -> list[DiffLine]:
+def _evidence_lines(candidate: Candidate) -> list[DiffLine]:
     paths = {each.path for each in candidate.evidence}
     by_day = candidate.reason in ("instinct", "proposal")  # a line of a log or of the inbox tells nobody anything
     only = f"  {min(paths)}" if len(paths) == 1 and not by_day else ""
@@ -259,9 +269,6 @@ def _evidence(candidate: Candidate) -> list[DiffLine]:
         place = f"line {each.line}" if len(paths) == 1 else f"{each.path.rpartition('/')[2]}:{each.line}"
         if each.day and (by_day or not each.is_written):
             place = days_ago(each.day, clock.today())
-        lines.append(
-            DiffLine(
-                paint.text(inline(shorten(one_line(mask(each.text)[:400]), 240)), (f"  {place}", "muted")), bullet=True
-            )
-        )
+        quote = inline(shorten(one_line(mask(each.text)[:400]), 240))
+        lines.append(DiffLine(paint.text(quote, (f"  {place}", "muted")), bullet=True))
     return lines

@@ -1,4 +1,4 @@
-"""Storing one thing."""
+"""The form that stores one lesson, fact, rule or note."""
 
 from textual.app import ComposeResult
 from textual.widget import Widget
@@ -35,10 +35,8 @@ class RememberScreen(FormDialog):
     def __init__(self) -> None:
         super().__init__()
         self._text = Writing(placeholder="What should the next session know?")
-        self._layer, self._tag = (
-            Choice([*(str(layer or "auto") for layer in _LAYERS), USER]),
-            Choice([tag.name.lower() for tag in _TAGS]),
-        )
+        self._layer = Choice([*(str(layer or "auto") for layer in _LAYERS), USER])
+        self._tag = Choice([tag.name.lower() for tag in _TAGS])
         self._category = Field(placeholder="optional")
         self._effect = Line(id="effect")
         self._autosave = self.services.autosave("remember")
@@ -52,45 +50,48 @@ class RememberScreen(FormDialog):
             yield self.key_bar
 
     def on_mount(self) -> None:
-        self._explain()
-        in_background(self, self._autosave.read, self._restore)
+        self._explain_destination()
+        in_background(self, self._autosave.read, self._restore_draft)
 
     def on_text_area_changed(self) -> None:
-        self._explain()
-        self._keep()
+        self._explain_destination()
+        self._save_draft()
 
     def on_input_changed(self) -> None:
-        self._keep()
+        self._save_draft()
 
     def on_input_submitted(self) -> None:
         self.action_go_on()
 
     def on_tabs_picked(self) -> None:
-        self._explain()
-        self._keep()
+        self._explain_destination()
+        self._save_draft()
 
     def action_go_on(self) -> None:
-        services, thought = self.services, self._thought
+        """Check the text for clashes with the memory, then preview storing it."""
+        services, thought = self.services, self._typed_thought
 
-        def propose(resolution: Resolution | None) -> None:
+        def propose_storing(resolution: Resolution | None) -> None:
             if resolution is Resolution.MERGE:
                 services.tell("The stored text stands for both, so nothing was written.")
-                self._stored()
+                self._discard_draft_and_leave()
             else:
-                services.propose(lambda memory: plan_remember(memory, thought, resolution), self._stored)
+                services.propose(
+                    lambda memory: plan_remember(memory, thought, resolution), self._discard_draft_and_leave
+                )
 
         if thought.text.strip():
             in_background(
                 self,
                 lambda: clashes_of(services.fresh_memory(), thought),
-                lambda clashes: ask_to_resolve(services, clashes, propose),
+                lambda clashes: ask_to_resolve(services, clashes, propose_storing),
                 replacing="clashes",
             )
         else:
             services.tell("Write what to remember first.")
 
     @property
-    def _thought(self) -> Thought:
+    def _typed_thought(self) -> Thought:
         return Thought(
             self._text.text,
             (*_LAYERS, None)[self._layer.current],
@@ -99,27 +100,29 @@ class RememberScreen(FormDialog):
             is_for_all_projects=self._layer.current == len(_LAYERS),
         )
 
-    def _stored(self) -> None:
+    def _discard_draft_and_leave(self) -> None:
         self._autosave.keep(None)
         self.leave()
 
-    def _keep(self) -> None:
+    def _save_draft(self) -> None:
         layer, tag = self._layer.value, self._tag.value
         if self._text.text or self._text.history.undo_stack:
             self._autosave.keep({"text": self._text.text, "category": self._category.value, "layer": layer, "tag": tag})
 
-    def _restore(self, saved: Record | None) -> None:
+    def _restore_draft(self, saved: Record | None) -> None:
         if saved and saved.get("text"):
             self._text.fill(saved["text"] + self._text.text.removeprefix(saved["text"]))
             self._category.value = saved["category"]
             self._layer.select(saved["layer"])
             self._tag.select(saved["tag"])
-            self._explain()
+            self._explain_destination()
 
-    def _explain(self) -> None:
+    def _explain_destination(self) -> None:
         restricted = "Stored outside the project, and never given to Claude. The category is its title."
-        layer, why = route(self._thought)
-        effect = restricted if self._thought.level.is_restricted else (f"It {why}. " if why else "") + _EFFECTS[layer]
-        if self._thought.is_for_all_projects:
+        layer, why = route(self._typed_thought)
+        effect = (
+            restricted if self._typed_thought.level.is_restricted else (f"It {why}. " if why else "") + _EFFECTS[layer]
+        )
+        if self._typed_thought.is_for_all_projects:
             effect = "Goes to your own CLAUDE.md, which Claude Code reads in all your projects."
-        self._effect.show(paint.text((effect, "muted")))
+        self._effect.show(paint.muted(effect))

@@ -22,7 +22,7 @@ class ReviewScreen(Base[None]):
     GROUPS = (REVIEW, keys.LEAVING)
 
     def __init__(self, start_at: str | None = None, *, only: Candidate | None = None) -> None:
-        """`only` is a candidate that the user has just put together."""
+        """Set up the review of every candidate, or of `only` one that the user has just put together."""
         super().__init__()
         self._only = only
         self._list, self._start_at = CandidateList(), start_at
@@ -35,37 +35,41 @@ class ReviewScreen(Base[None]):
         return bool(self._list.candidates) or action == "back"
 
     def on_mount(self) -> None:
-        def restore(saved: Record | None) -> None:
+        def restore_decisions(saved: Record | None) -> None:
             self._list.restore((saved or {}).get("decisions", {}))
-            self._load()
+            self._load_candidates()
 
         self._list.rows.show_waiting("Looking through the lessons…")
-        in_background(self, self._autosave.read, restore)
+        in_background(self, self._autosave.read, restore_decisions)
 
     def memory_changed(self, memory: Memory) -> None:
-        self._load()
+        self._load_candidates()
 
     def on_candidate_list_changed(self) -> None:
         self._autosave.keep({"decisions": self._list.saved})
 
     def action_go_on(self) -> None:
+        """Preview the change that the decisions make."""
         if verdicts := self._list.verdicts:
-            self.services.propose(lambda memory: plan_review(memory, verdicts), self._applied)
+            self.services.propose(lambda memory: plan_review(memory, verdicts), self._discard_draft_and_leave)
         else:
             accept, reject = CANDIDATES.key("accept"), CANDIDATES.key("reject")
             self.services.tell(f"Nothing is decided yet. {accept} accepts the selected one, and {reject} rejects it.")
 
-    def _applied(self) -> None:
+    def _discard_draft_and_leave(self) -> None:
         self._autosave.keep(None)
         self.leave()
 
-    def _load(self) -> None:
-        def show(candidates: list[Candidate]) -> None:
+    def _load_candidates(self) -> None:
+        def show_candidates(candidates: list[Candidate]) -> None:
             self._list.show(candidates, None if candidates else invitation(_NOTHING, "remember"), self._start_at)
             self._start_at = None
             self.key_bar.refresh()
 
         services, only = self.services, self._only
         in_background(
-            self, lambda: [only] if only else find_candidates(services.current_memory()), show, replacing="candidates"
+            self,
+            lambda: [only] if only else find_candidates(services.current_memory()),
+            show_candidates,
+            replacing="candidates",
         )

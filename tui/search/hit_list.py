@@ -39,13 +39,13 @@ class HitRow(NamedTuple):
             (f"⇄ {one_line(Path(hit.related_to).stem)} " if hit.related_to else "", "muted"),
             ("superseded", "warning") if hit.superseded else (hit.layer, "secondary"),
         )
-        left = paint.text(("✓ " if self.is_marked else "", "success"), _lit(title, "bold", in_title))
-        below = paint.text("  ", _lit(snippet, "muted", in_snippet))
+        left = paint.text(("✓ " if self.is_marked else "", "success"), _highlighted(title, "bold", in_title))
+        below = paint.text("  ", _highlighted(snippet, "muted", in_snippet))
         return [paint.spread(left, badge, width), paint.clipped(below, width)]
 
 
 class HitList(LazyView[HitRow | Row[str]]):
-    """Without hits, it shows rows of text, of which a recent query can be chosen."""
+    """The list of hits. Without hits it shows rows of text, of which a recent query can be chosen."""
 
     @property
     def hit(self) -> Hit | None:
@@ -56,7 +56,7 @@ class HitList(LazyView[HitRow | Row[str]]):
         return self.current.value if isinstance(self.current, Row) else None
 
     def show(self, hits: Sequence[Hit], highlight: Highlighter, marked: Collection[object], *, stay: bool) -> None:
-        """With `stay`, a cursor that was moved keeps to its hit if that is still there."""
+        """Show the hits. With `stay`, a cursor that was moved keeps to its hit if that is still there."""
         before = self.hit if stay and self.cursor else None
         same = (
             index for index, hit in enumerate(hits) if before and (hit.path, hit.block) == (before.path, before.block)
@@ -66,11 +66,11 @@ class HitList(LazyView[HitRow | Row[str]]):
 
 
 def key_of(hit: Hit) -> object:
-    """A mark is on a passage: another query may find another one in the same file."""
+    """Return what identifies a hit's passage, so that its mark lasts across queries."""
     return hit.workspace, hit.path, hit.block, hit.text
 
 
-def _lit(content: str, style: str, spans: list[Span]) -> Text:
+def _highlighted(content: str, style: str, spans: list[Span]) -> Text:
     line = paint.text((content, style))
     for start, stop in spans:
         line.stylize("match", start, stop)

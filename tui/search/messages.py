@@ -25,6 +25,8 @@ Titles = tuple[str, str]
 
 
 class Asked(NamedTuple):
+    """A query with its layer and switches."""
+
     text: str
     layer: Layer | None
     everywhere: bool
@@ -32,6 +34,7 @@ class Asked(NamedTuple):
 
 
 def of_the_query(asked: Asked, results: Results | None) -> Titles:
+    """Return the titles above and below the query's box."""
     title = f"Showing hits for “{results.corrected.strip()}”" if results and results.corrected else "Search"
     title = " · ".join([title, *results.remarks]) if results and results.hits else title
     switches = (
@@ -42,6 +45,7 @@ def of_the_query(asked: Asked, results: Results | None) -> Titles:
 
 
 def of_the_hits(results: Results, limit: int, marked: int) -> Titles:
+    """Return the titles above and below the list of hits."""
     related = sum(hit.related_to is not None for hit in results.hits)
     count = counted(len(results.hits) - related, "hit") if len(results.hits) < limit else f"Best {limit} hits"
     if related:
@@ -50,47 +54,52 @@ def of_the_hits(results: Results, limit: int, marked: int) -> Titles:
 
 
 def before_a_query(recent: Sequence[str]) -> list[Row[str]]:
+    """Return the rows to show while nothing is typed: recent queries, and tips."""
     rows = [Row(paint.text(one_line(each)), each) for each in recent[:_RECENT_SHOWN]]
-    return [*_remarks("Recent", style="subheading"), *rows, *_remarks("", *_TIPS)] if rows else _remarks(*_TIPS)
+    return [*_text_rows("Recent", style="subheading"), *rows, *_text_rows("", *_TIPS)] if rows else _text_rows(*_TIPS)
 
 
 def without_hits(asked: Asked, results: Results, *, is_final: bool) -> list[Row[str]]:
+    """Return the rows that say nothing was found, and how to search more widely."""
     if not is_final:
-        return _remarks("Indexing…")
+        return _text_rows("Indexing…")
     if asked.layer:
-        return _remarks(f"No matches in {asked.layer}. {SEARCH.key('layer(1)')} tries another layer.", *results.remarks)
+        return _text_rows(
+            f"No matches in {asked.layer}. {SEARCH.key('layer(1)')} tries another layer.", *results.remarks
+        )
     wider = [] if asked.by_meaning else [f"{SEARCH.key('meaning')} searches by meaning too."]
     if not asked.everywhere:
         wider.append(f"{SEARCH.key('everywhere')} searches all workspaces.")
-    return _remarks("No matches.", *results.remarks, *wider)
+    return _text_rows("No matches.", *results.remarks, *wider)
 
 
-def _remarks(*lines: str, style: str = "muted") -> list[Row[str]]:
+def _text_rows(*lines: str, style: str = "muted") -> list[Row[str]]:
     return [Row(paint.text((line, style))) for line in lines]
 
 
 def with_the_model(services: Services, ready: Callable[[], object]) -> None:
+    """Call `ready` once the embedding model is there, first offering to download it if it is not."""
     workspace = services.workspace
     name = workspace.user_config.search.model
 
-    def is_there() -> bool:
+    def has_model() -> bool:
         return not needs_download(workspace) and bool(require_model(workspace))
 
-    def downloaded(_: None) -> None:
+    def report_downloaded(_: None) -> None:
         services.tell(f"{name} is downloaded.")
         ready()
 
-    def chosen(agreed: bool | None) -> None:
+    def download_if_agreed(agreed: bool | None) -> None:
         if agreed:
             services.tell(f"Downloading {name}. Searching by keyword goes on meanwhile.")
-            in_background(services.app, lambda: download_model(workspace), downloaded, replacing="model")
+            in_background(services.app, lambda: download_model(workspace), report_downloaded, replacing="model")
 
-    def ask(has_it: bool) -> None:
+    def ask_unless_present(has_it: bool) -> None:
         if has_it:
             ready()
             return
         options = [Option("Download", True, "once, from huggingface.co"), Option("Not now", False)]
         intro = f"This needs the model {name}. It runs on this machine, and none of your text is sent anywhere."
-        services.push_screen(Picker("Search by meaning", options, intro=intro), chosen)
+        services.push_screen(Picker("Search by meaning", options, intro=intro), download_if_agreed)
 
-    in_background(services.app, is_there, ask)
+    in_background(services.app, has_model, ask_unless_present)

@@ -18,7 +18,7 @@ class RecentQueries:
         self._is_loaded = False
 
     def load(self, done: Callable[[], object]) -> None:
-        def loaded(record: Record | None) -> None:
+        def merge_saved_queries(record: Record | None) -> None:
             kept, added = (record or {}).get("queries"), self.queries
             self.queries = [each for each in kept if isinstance(each, str)] if isinstance(kept, list) else []
             self._is_loaded = True
@@ -26,9 +26,10 @@ class RecentQueries:
                 self.add(query)
             done()
 
-        in_background(self._services.app, self._autosave.read, loaded)
+        in_background(self._services.app, self._autosave.read, merge_saved_queries)
 
     def add(self, query: str) -> None:
+        """Put a query first in the list and save it, unless it holds a credential."""
         query = " ".join(query.split())
         if query and mask(query) == query and self.queries[:1] != [query]:
             self.queries = [query, *(each for each in self.queries if each != query)][:_KEPT]

@@ -61,7 +61,7 @@ class SearchScreen(Base[None]):
         return hit and Selection(None if hit.session else self.services.workspace.locate(hit.path), hit.line, hit.text)
 
     @property
-    def _asked(self) -> Asked:
+    def _current_query(self) -> Asked:
         layer = Layer(self._tabs.labels[self._tabs.current]) if self._tabs.current else None
         return Asked(self._query.value, layer, self._finder.everywhere, self._finder.wants_meaning)
 
@@ -85,15 +85,15 @@ class SearchScreen(Base[None]):
             "open": "Switch and open" if hit and hit.workspace else "",
             "copy_hits": f"Copy {len(self._marked)}" if self._marked else "",
         }
-        return [each._replace(title=titles.get(each.action) or each.title) for each in super().bar_commands()]
+        return keys.retitled(super().bar_commands(), titles)
 
     def on_mount(self) -> None:
-        self._finder.changed = self._search
-        self._recent.load(lambda: None if self._query.value.strip() else self._search())
+        self._finder.changed = self._run_search
+        self._recent.load(lambda: None if self._query.value.strip() else self._run_search())
         self.memory_changed(self.services.memory)
 
     def on_unmount(self) -> None:
-        if self._finder.changed == self._search:
+        if self._finder.changed == self._run_search:
             self._finder.changed = lambda: None
 
     def sessions_changed(self) -> None:
@@ -105,14 +105,14 @@ class SearchScreen(Base[None]):
         labels = ["all", *(str(each) for each in Layer if each in present or each is Layer.SESSIONS or everywhere)]
         self._tabs.set(labels, labels.index(chosen) if chosen in labels else 0)
         self._finder.keep_up()
-        self._search()
+        self._run_search()
 
     def on_input_changed(self) -> None:
         self.services.last_query = self._query.value
-        self._search()
+        self._run_search()
 
     def on_tabs_picked(self) -> None:
-        self._search()
+        self._run_search()
 
     def on_lazy_view_moved(self, event: HitList.Moved) -> None:
         if event.view is self._hits:
@@ -127,63 +127,70 @@ class SearchScreen(Base[None]):
         self.leave()
 
     def action_layer(self, by: int) -> None:
+        """Search only the next or previous layer."""
         self._tabs.step(by)
 
     def action_step(self, by: int) -> None:
-        self._once_answered(lambda: self._hits.action_move(by), may_be_early=True)
+        self._run_when_results_current(lambda: self._hits.action_move(by), may_be_early=True)
 
     def action_preview(self, by: int) -> None:
+        """Scroll the preview by a page."""
         self._preview.action_page(by)
 
     def action_open(self) -> None:
-        self._once_answered(self._open)
+        self._run_when_results_current(self._open_selected)
 
     def action_mark(self) -> None:
-        self._once_answered(self._mark)
+        self._run_when_results_current(self._toggle_mark)
 
     def action_unmark(self) -> None:
         self._marked = {}
         if self._results:
-            self._list(self._results, stay=True)
+            self._list_hits(self._results, stay=True)
             self.key_bar.refresh()
 
     def action_copy_hits(self) -> None:
-        self._once_answered(self._copy)
+        self._run_when_results_current(self._copy_marked_or_selected)
 
     def action_edit(self) -> None:
-        self._once_answered(super().action_edit)
+        self._run_when_results_current(super().action_edit)
 
     def action_recent(self) -> None:
-        def chosen(query: str | None) -> None:
+        def repeat_or_forget(query: str | None) -> None:
             if query == _FORGET:
                 self._recent.clear()
-                self._search()
+                self._run_search()
             elif query:
-                self._ask(query)
+                self._set_query(query)
 
         if self._recent.queries:
             options = [*(Option(each, each) for each in self._recent.queries), Option("Forget them all", _FORGET)]
-            self.app.push_screen(Picker("Recent searches", options), chosen)
+            self.app.push_screen(Picker("Recent searches", options), repeat_or_forget)
         else:
             self.services.tell("There are no recent searches yet.")
 
     def action_everywhere(self) -> None:
+        """Switch between searching this workspace and all of them."""
         self._finder.everywhere ^= True
         self.memory_changed(self.services.memory)
 
     def action_meaning(self) -> None:
+        """Switch semantic search on or off."""
         from lamina.tui.search.messages import with_the_model
 
         finder = self._finder
 
-        def switch(on: bool) -> None:
+        def set_semantic_search(on: bool) -> None:
             finder.wants_meaning = on
             finder.keep_up()
             finder.changed()
 
-        switch(False) if finder.wants_meaning else with_the_model(self.services, lambda: switch(True))
+        set_semantic_search(False) if finder.wants_meaning else with_the_model(
+            self.services, lambda: set_semantic_search(True)
+        )
 
     def action_context(self) -> None:
+        """Open the context screen, with the query as its topic."""
         from lamina.tui.context.screen import ContextScreen
 
         if topic := self._query.value.strip():
@@ -192,49 +199,48 @@ class SearchScreen(Base[None]):
         else:
             self.services.tell("Type a topic first.")
 
-    def _once_answered(self, act: Callable[[], object], *, may_be_early: bool = False) -> None:
-        """A key may come before the last letter's hits, or before the files are indexed, and is meant for those."""
-        if self._shown == self._asked and (self._is_final or may_be_early) and not self._waiting:
+    def _run_when_results_current(self, act: Callable[[], object], *, may_be_early: bool = False) -> None:
+        """Run `act` once the hits shown are those of the current query. A key may come before they do."""
+        if self._shown == self._current_query and (self._is_final or may_be_early) and not self._waiting:
             act()
         else:
             self._waiting.append(act)
             if not self._finder.is_current:
                 self._finder.keep_up()
 
-    def _ask(self, query: str) -> None:
+    def _set_query(self, query: str) -> None:
         self._query.value = query
         self._query.cursor_position = len(query)
 
-    def _open(self) -> None:
+    def _open_selected(self) -> None:
         if query := self._hits.recent_query:
-            self._ask(query)
+            self._set_query(query)
         elif (hit := self._hits.hit) and self._results and self.is_active:
             self._recent.add(self._query.value)
             highlight, services = self._results.highlight, self.services
 
-            def read() -> None:
+            def open_in_reader() -> None:
                 name = services.workspace.name_of(services.workspace.locate(hit.path))
-                services.push_screen(
-                    SessionScreen(hit.session, hit.block or 1, highlight)
-                    if hit.session
-                    else ReaderScreen(name, hit.line, highlight)
-                )
+                if hit.session:
+                    services.push_screen(SessionScreen(hit.session, hit.block or 1, highlight))
+                else:
+                    services.push_screen(ReaderScreen(name, hit.line, highlight))
 
-            def read_there() -> None:
+            def open_after_switching() -> None:
                 services.push_screen(SearchScreen())
-                read()
+                open_in_reader()
 
-            services.switch_workspace(Path(hit.workspace), read_there) if hit.workspace else read()
+            services.switch_workspace(Path(hit.workspace), open_after_switching) if hit.workspace else open_in_reader()
 
-    def _mark(self) -> None:
+    def _toggle_mark(self) -> None:
         if (hit := self._hits.hit) and self._results:
             if self._marked.pop(key_of(hit), None) is None:
                 self._marked[key_of(hit)] = hit
             self._recent.add(self._query.value)
-            self._list(self._results, stay=True)
+            self._list_hits(self._results, stay=True)
             self._hits.action_move(1)
 
-    def _copy(self) -> None:
+    def _copy_marked_or_selected(self) -> None:
         if not (hits := list(self._marked.values()) or list(filter(None, [self._hits.hit]))):
             self.services.tell("There is nothing here to copy.")
             return
@@ -245,30 +251,31 @@ class SearchScreen(Base[None]):
             what += " Some of it is private or personal."
         self.services.copy(with_sources(hits), lambda copied: self.services.tell(f"{what} {copied.message}"))
 
-    def _search(self) -> None:
-        finder, asked, shown = self._finder, self._asked, self._preview.reading
+    def _run_search(self) -> None:
+        finder, asked, shown = self._finder, self._current_query, self._preview.reading
 
-        def find() -> tuple[Results, bool, Reading | None]:
+        def search_and_read_first() -> tuple[Results, bool, Reading | None]:
             is_final = finder.is_current
             results = finder.search(asked.text, asked.layer, _LIMIT)
-            return results, is_final, self._reading_of(results.hits[0], shown, _QUICK_PREVIEW) if results.hits else None
+            first = self._preview_of_hit(results.hits[0], shown, _QUICK_PREVIEW) if results.hits else None
+            return results, is_final, first
 
-        self._entitle_query()
-        in_background(self, find, lambda found: self._show(asked, *found), replacing="search")
+        self._update_query_titles()
+        in_background(self, search_and_read_first, lambda found: self._show_results(asked, *found), replacing="search")
 
-    def _show(self, asked: Asked, results: Results, is_final: bool, first: Reading | None) -> None:
+    def _show_results(self, asked: Asked, results: Results, is_final: bool, first: Reading | None) -> None:
         stay, self._results, self._shown, self._is_final = asked == self._shown, results, asked, is_final
-        self._list(results, stay=stay)
+        self._list_hits(results, stay=stay)
         self._show_preview(None if self._hits.cursor else first)
-        if is_final and asked == self._asked:
+        if is_final and asked == self._current_query:
             waiting, self._waiting = self._waiting, []
             for act in waiting:
                 act()
 
-    def _list(self, results: Results, *, stay: bool) -> None:
+    def _list_hits(self, results: Results, *, stay: bool) -> None:
         paint.entitle(self._hits, *wording.of_the_hits(results, _LIMIT, len(self._marked)))
-        self._entitle_query()
-        asked = self._shown or self._asked
+        self._update_query_titles()
+        asked = self._shown or self._current_query
         if results.hits:
             self._hits.show(results.hits, results.highlight, self._marked, stay=stay)
         elif not asked.text.strip():
@@ -276,8 +283,8 @@ class SearchScreen(Base[None]):
         else:
             self._hits.set_items(wording.without_hits(asked, results, is_final=self._is_final))
 
-    def _entitle_query(self) -> None:
-        paint.entitle(self._query, *wording.of_the_query(self._asked, self._results))
+    def _update_query_titles(self) -> None:
+        paint.entitle(self._query, *wording.of_the_query(self._current_query, self._results))
 
     def _show_preview(self, ready: Reading | None = None) -> None:
         hit, results, shown = self._hits.hit, self._results, self._preview.reading
@@ -295,9 +302,9 @@ class SearchScreen(Base[None]):
         if ready:
             self._preview.show_now(ready, line, results.highlight)
         else:
-            self._preview.load_reading(lambda: self._reading_of(hit, shown), lambda _: line, results.highlight)
+            self._preview.load_reading(lambda: self._preview_of_hit(hit, shown), lambda _: line, results.highlight)
 
-    def _reading_of(self, hit: Hit, shown: Reading | None, at_most: float = float("inf")) -> Reading | None:
+    def _preview_of_hit(self, hit: Hit, shown: Reading | None, at_most: float = float("inf")) -> Reading | None:
         if hit.session:
             return Reading(Markdown(hit.text)) if len(hit.text) <= at_most else None
         memory = self._finder.memory_of(hit)

@@ -27,11 +27,13 @@ class ImportScreen(FilePicker):
         )
 
     def chosen(self, sources: list[Path]) -> None:
-        def imported(done: bool | None) -> None:
+        """List the conversations in the picked files, to tick."""
+
+        def leave_if_imported(done: bool | None) -> None:
             if done:
                 self.leave()
 
-        self.app.push_screen(ConversationsScreen(sources), imported)
+        self.app.push_screen(ConversationsScreen(sources), leave_if_imported)
 
 
 class ConversationsScreen(Base[bool], Ticking[str]):
@@ -54,39 +56,39 @@ class ConversationsScreen(Base[bool], Ticking[str]):
         yield from (self.heading("Import sessions", "tick those that belong to this project"), self.rows, self.key_bar)
 
     def on_mount(self) -> None:
-        def read() -> tuple[list[Summary], list[Notice]]:
+        def read_conversations() -> tuple[list[Summary], list[Notice]]:
             notices: list[Notice] = []
             found = {session.summary.id: session.summary for session in sessions_in(self._sources, notices)}
             return sorted(found.values(), key=lambda summary: summary.ended, reverse=True), notices
 
-        def show(result: tuple[list[Summary], list[Notice]]) -> None:
+        def show_conversations(result: tuple[list[Summary], list[Notice]]) -> None:
             self._found, self._notices = result
             # An export holds every conversation of an account; a transcript was picked on purpose.
             self.ticked = {each.id for each in self._found if each.origin != "claude.ai" or len(self._found) == 1}
             self.draw_rows()
 
-        in_background(self, read, show)
+        in_background(self, read_conversations, show_conversations)
 
     def action_go_on(self) -> None:
+        """Import the ticked conversations in the background, and close."""
         services, sources, wanted = self.services, self._sources, set(self.ticked)
         if not wanted:
             one, every = CONVERSATIONS.key("tick"), CONVERSATIONS.key("tick_all")
             services.tell(f"Nothing is ticked. {one} ticks one, and {every} ticks all.")
             return
 
-        def attach() -> None:
+        def import_ticked() -> None:
             with services.progress("Importing") as progress:
-                for done, session in enumerate(
-                    (each for each in sessions_in(sources, []) if each.summary.id in wanted), 1
-                ):
+                sessions = (each for each in sessions_in(sources, []) if each.summary.id in wanted)
+                for done, session in enumerate(sessions, 1):
                     services.library.attach(session)
                     progress(done, len(wanted))
 
-        def attached(_: None) -> None:
+        def report_imported(_: None) -> None:
             services.tell(f"{counted(len(wanted), 'session')} imported.")
             services.sessions_changed()
 
-        in_background(services.app, attach, attached)
+        in_background(services.app, import_ticked, report_imported)
         self.leave(True)
 
     def draw_rows(self) -> None:
@@ -94,7 +96,7 @@ class ConversationsScreen(Base[bool], Ticking[str]):
             Row(
                 paint.text(self.tick_mark(each.id), one_line(each.title)),
                 each.id,
-                paint.text((f"{counted(each.prompts, 'prompt')} · {local_time(each.started)}", "muted")),
+                paint.muted(f"{counted(each.prompts, 'prompt')} · {local_time(each.started)}"),
             )
             for each in self._found
         ]

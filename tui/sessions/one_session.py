@@ -19,7 +19,7 @@ class SessionScreen(Base[None]):
 
     def __init__(self, session_id: str, block: int = 1, highlight: Highlight | None = None) -> None:
         super().__init__()
-        self._session_id, self._block, self._highlight = session_id, block, highlight
+        self._session_id, self._start_at, self._highlight = session_id, block, highlight
         self._view = DocumentView(classes="box")
         self._transcript: Transcript | None = None
 
@@ -29,6 +29,7 @@ class SessionScreen(Base[None]):
 
     @property
     def block_number(self) -> int:
+        """Return the number of the exchange under the cursor, counted from 1."""
         selection = self._view.selection
         return self._transcript.number_at(selection.line) if self._transcript and selection else 1
 
@@ -44,44 +45,44 @@ class SessionScreen(Base[None]):
     def sessions_changed(self) -> None:
         services, name = self.services, self._session_id
 
-        def read() -> Transcript | None:
+        def read_if_changed() -> Transcript | None:
             listed, shown = services.library.find(name), self._transcript
-            return (
-                None
-                if shown and shown.listed == listed
-                else Transcript(services.current_memory(), services.library, listed)
-            )
+            is_unchanged = shown and shown.listed == listed
+            return None if is_unchanged else Transcript(services.current_memory(), services.library, listed)
 
-        in_background(self, read, self._show, replacing="session")
+        in_background(self, read_if_changed, self._show_transcript, replacing="session")
 
     def action_block(self, by: int) -> None:
+        """Go to the next or previous exchange."""
         if self._transcript:
             self._view.go_to_line(self._transcript.line_of(self.block_number + by))
 
     def action_match(self, step: int) -> None:
+        """Go to the next or previous match of the search."""
         self._view.next_match(step)
 
     def action_copy_block(self) -> None:
+        """Copy the exchange under the cursor, unless it read a SECRET file."""
         if not self._transcript:
             return
-        block, services = self._transcript.blocks[self.block_number - 1], self.services
-        if block.tag == Sensitivity.SECRET.name:
+        exchange, services = self._transcript.blocks[self.block_number - 1], self.services
+        if exchange.tag == Sensitivity.SECRET.name:
             services.tell("This exchange read a file tagged SECRET, so it cannot be copied.", "warning")
         else:
-            caution = f" It read a file tagged {block.tag}: keep it from Claude." if block.tag else ""
-            services.copy(block.text, lambda copied: services.tell(copied.message + caution))
+            caution = f" It read a file tagged {exchange.tag}: keep it from Claude." if exchange.tag else ""
+            services.copy(exchange.text, lambda copied: services.tell(copied.message + caution))
 
     def action_resume(self) -> None:
         if self._transcript:
             copy_resume_command(self, self._transcript.listed)
 
-    def _show(self, transcript: Transcript | None) -> None:
+    def _show_transcript(self, transcript: Transcript | None) -> None:
         if transcript is None:
             return
         first, follows = self._transcript is None, self._view.cursor >= len(self._view.items) - 2
         self._transcript = transcript
         self._view.border_title = paint.title(transcript.listed.summary.title)
-        self._view.show(transcript, transcript.line_of(self._block) if first else None, self._highlight)
+        self._view.show(transcript, transcript.line_of(self._start_at) if first else None, self._highlight)
         if follows and not first:
             self._view.action_bottom()
 

@@ -47,10 +47,7 @@ class SessionsScreen(Base[None]):
         return self._list.value is not None or action in ("import", "back")
 
     def bar_commands(self) -> list[Command]:
-        return [
-            *([keys.on_enter("Read")] if self._list.value is not None else []),
-            *super().bar_commands(),
-        ]
+        return [*([keys.on_enter("Read")] if self._list.value is not None else []), *super().bar_commands()]
 
     def on_mount(self) -> None:
         self.call_after_refresh(self.sessions_changed)
@@ -65,11 +62,13 @@ class SessionsScreen(Base[None]):
             return
         services, self._is_reading = self.services, True
 
-        def read() -> list[Row[Listed]]:
+        def read_session_rows() -> list[Row[Listed]]:
             with services.progress("Reading sessions") as progress:
-                return [_row(services.current_memory(), listed) for listed in services.library.listing(progress)]
+                return [
+                    _session_row(services.current_memory(), listed) for listed in services.library.listing(progress)
+                ]
 
-        in_background(self, read, self._show, self._failed)
+        in_background(self, read_session_rows, self._show_sessions, self._reading_failed)
 
     def on_lazy_view_moved(self) -> None:
         services, listed = self.services, self._list.value
@@ -84,6 +83,7 @@ class SessionsScreen(Base[None]):
             self.app.push_screen(SessionScreen(listed.summary.id))
 
     def action_resume(self) -> None:
+        """Copy the command that resumes the selected session."""
         if listed := self._list.value:
             copy_resume_command(self, listed)
 
@@ -94,18 +94,15 @@ class SessionsScreen(Base[None]):
         self.services.run_from_home("rebuild")
 
     def action_archive(self) -> None:
-        self.services.archive_sessions(
-            lambda count: self.services.tell(
-                f"{counted(count, 'session')} copied." if count else "Every session already has a current copy."
-            )
-        )
+        tell, none = self.services.tell, "Every session already has a current copy."
+        self.services.archive_sessions(lambda count: tell(f"{counted(count, 'session')} copied." if count else none))
 
     def action_forget(self) -> None:
         services, listed = self.services, self._list.value
         if listed is None:
             return
 
-        def answered(sure: bool | None) -> None:
+        def forget_if_sure(sure: bool | None) -> None:
             if sure:
                 in_background(
                     services.app,
@@ -115,20 +112,14 @@ class SessionsScreen(Base[None]):
 
         stays = "" if listed.is_copy else " Claude Code's own transcript stays where it is."
         options = [Option("Keep it", False), Option("Forget it for good", True)]
-        services.push_screen(
-            Picker(
-                f"Forget “{listed.summary.title[:50]}”?",
-                options,
-                intro=f"It leaves Lamina's copies and the search. There is no undo.{stays}",
-            ),
-            answered,
-        )
+        intro = f"It leaves Lamina's copies and the search. There is no undo.{stays}"
+        services.push_screen(Picker(f"Forget “{listed.summary.title[:50]}”?", options, intro=intro), forget_if_sure)
 
-    def _failed(self, error: UserError) -> None:
+    def _reading_failed(self, error: UserError) -> None:
         self._is_reading = False
         self.services.show_error(error)
 
-    def _show(self, rows: list[Row[Listed]]) -> None:
+    def _show_sessions(self, rows: list[Row[Listed]]) -> None:
         self._is_reading = False
         missing = sum(bool(row.right) for row in rows)
         self._list.border_title = paint.title(
@@ -145,7 +136,7 @@ class SessionsScreen(Base[None]):
             self.sessions_changed()
 
 
-def _row(memory: Memory, listed: Listed) -> Row[Listed]:
+def _session_row(memory: Memory, listed: Listed) -> Row[Listed]:
     summary = listed.summary
     facts = [
         local_time(summary.started),
@@ -155,6 +146,4 @@ def _row(memory: Memory, listed: Listed) -> Row[Listed]:
         f"{summary.skipped} skipped" if summary.skipped else "",
     ]
     mark = paint.text(("" if has_entry(memory, summary) else "no entry", "warning"))
-    return Row(
-        paint.text(one_line(summary.title)), listed, mark, paint.text((f"  {' · '.join(filter(None, facts))}", "muted"))
-    )
+    return Row(paint.text(one_line(summary.title)), listed, mark, paint.muted(f"  {' · '.join(filter(None, facts))}"))

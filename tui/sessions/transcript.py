@@ -16,39 +16,40 @@ _COMMANDS_SHOWN = 6
 
 
 class Transcript(Reading):
-    """Make it in background work."""
+    """A session's exchanges as one Markdown text, ready to show. Make it in background work."""
 
     def __init__(self, memory: Memory, library: Library, listed: Listed) -> None:
         self.listed, self.blocks = listed, visible_blocks(memory, library.session(listed))
         self._starts: list[int] = []
         lines: list[str] = []
-        for block in self.blocks:
+        for exchange in self.blocks:
             self._starts.append(len(lines))
-            lines += _lines(block)
+            lines += _exchange_as_markdown(exchange)
         super().__init__(Markdown(join_lines(lines)))
         self.identity = listed.summary.id
 
     def line_of(self, number: int) -> int:
-        """Blocks and lines both count from 1."""
+        """Return the line at which an exchange starts. Exchanges and lines both count from 1."""
         return self._starts[max(0, min(number, len(self._starts)) - 1)] + 1 if self._starts else 1
 
     def number_at(self, line: int) -> int:
+        """Return the number of the exchange that a line is in."""
         return max(1, bisect_right(self._starts, line - 1))
 
 
-def _lines(block: Exchange) -> list[str]:
+def _exchange_as_markdown(exchange: Exchange) -> list[str]:
     about = [
-        local_time(block.time) or "Undated",
-        block.branch,
-        "after a compaction" if block.after_compaction else "",
-        block.tag,
+        local_time(exchange.time) or "Undated",
+        exchange.branch,
+        "after a compaction" if exchange.after_compaction else "",
+        exchange.tag,
     ]
-    lines = [f"# {' · '.join(filter(None, about))}", "", *(f"> {line}" for line in split_lines(block.prompt)), ""]
-    for reply in block.replies:
+    lines = [f"# {' · '.join(filter(None, about))}", "", *(f"> {line}" for line in split_lines(exchange.prompt)), ""]
+    for reply in exchange.replies:
         lines += [*split_lines(reply), *filter(None, [Markdown(reply).open_fence if "```" in reply else ""]), ""]
-    if block.files:
-        lines.append(f"**Edited** {', '.join(f'`{name}`' for name in block.files)}")
-    commands = [shorten(command.partition("\n")[0], 80).replace("`", "'") for command in block.commands]
+    if exchange.files:
+        lines.append(f"**Edited** {', '.join(f'`{name}`' for name in exchange.files)}")
+    commands = [shorten(command.partition("\n")[0], 80).replace("`", "'") for command in exchange.commands]
     lines += [f"**Ran** `{command}`" for command in commands[:_COMMANDS_SHOWN]]
     if len(commands) > _COMMANDS_SHOWN:
         lines.append(f"**Ran** {counted(len(commands) - _COMMANDS_SHOWN, 'more command')}")

@@ -18,32 +18,34 @@ _CHANGE_KEYS = Command("", "change_keys", "Change keys", "See the commands' name
 
 def show_help(services: Services) -> None:
     options: list[Option[Command]] = []
-    for group in _groups(services):
+    for group in _active_command_groups(services):
         options.append(Option(group.title, None))
         for command in group.commands:
-            options += [*([Option[Command](command.topic, None)] if command.topic else []), _option(command)]
-    _open(services, "Keys", [*options, _option(_CHANGE_KEYS)], filters=False)
+            options += [*([Option[Command](command.topic, None)] if command.topic else []), _command_option(command)]
+    _toggle_command_menu(services, "Keys", [*options, _command_option(_CHANGE_KEYS)], filters=False)
 
 
 def show_palette(services: Services) -> None:
-    groups = (group for group in _groups(services) if group is not keys.MOVING)
+    groups = (group for group in _active_command_groups(services) if group is not keys.MOVING)
     listed = {each.title: each for group in groups for each in group.commands if each.action != "app.palette"}
-    _open(services, "Commands", [*map(_option, listed.values()), _option(_CHANGE_KEYS)], filters=True)
+    _toggle_command_menu(
+        services, "Commands", [*map(_command_option, listed.values()), _command_option(_CHANGE_KEYS)], filters=True
+    )
 
 
-def _option(command: Command) -> Option[Command]:
+def _command_option(command: Command) -> Option[Command]:
     return Option(command.title, command, command.help, command.key)
 
 
-def _groups(services: Services) -> list[Group]:
+def _active_command_groups(services: Services) -> list[Group]:
     own = services.screen.groups() if isinstance(services.screen, Base) else ()
     return [*own, *([keys.MOVING] if isinstance(services.app.focused, LazyView) else []), keys.EVERYWHERE]
 
 
-def _open(services: Services, title: str, options: list[Option[Command]], *, filters: bool) -> None:
-    groups, focused = _groups(services), services.app.focused
+def _toggle_command_menu(services: Services, title: str, options: list[Option[Command]], *, filters: bool) -> None:
+    groups, focused = _active_command_groups(services), services.app.focused
 
-    def run(command: Command | None) -> None:
+    def run_command(command: Command | None) -> None:
         if command is _CHANGE_KEYS:
             show_key_names(services, groups)
         elif command:
@@ -52,7 +54,7 @@ def _open(services: Services, title: str, options: list[Option[Command]], *, fil
     if isinstance(services.screen, Picker) and services.screen.has_class("-menu"):
         services.screen.leave()
     else:
-        services.push_screen(Picker(title, options, filters=filters).add_class("-menu"), run)
+        services.push_screen(Picker(title, options, filters=filters).add_class("-menu"), run_command)
 
 
 def show_key_names(services: Services, groups: Iterable[Group]) -> None:

@@ -17,6 +17,7 @@ class Preferences(NamedTuple):
 
     @classmethod
     def of(cls, workspace: Workspace, *, no_colour: bool) -> "Preferences":
+        """Read the theme and the keys from the user's config, noting whatever cannot be used."""
         config, path = workspace.user_config, workspace.homes.config_file
         keys: dict[str, str] = {}
         notices = list(config.notices)
@@ -34,6 +35,7 @@ class Preferences(NamedTuple):
 
     @property
     def complaint(self) -> str:
+        """Return a message about the settings that cannot be used, or "" if all can."""
         from lamina.tui import keys  # it needs Textual, which the command line's doctor does without
 
         if len(self.notices) > 1:
@@ -41,12 +43,12 @@ class Preferences(NamedTuple):
         return "".join(map(str, self.notices))
 
     def noted_in(self, workspace: Workspace) -> Workspace:
-        """With the notices among the workspace's warnings, where they stay when the first message has gone."""
+        """Return the workspace with these notices among its warnings, where they outlast the first message."""
         return replace(workspace, user_config=workspace.user_config._replace(notices=tuple(self.notices)))
 
 
 def with_every_fault(workspace: Workspace) -> Workspace:
-    """For the doctor: the settings as they are now, with notices also of the themes that are not in use."""
+    """Return the workspace with fresh notices about the settings, also about themes that are not in use."""
     preferences = Preferences.of(workspace := Workspace.at(workspace.checkout, workspace.homes), no_colour=False)
     broken = [each for each in every_theme(workspace.homes.config_file).values() if isinstance(each, Notice)]
     return preferences._replace(notices=list(dict.fromkeys([*preferences.notices, *broken]))).noted_in(workspace)

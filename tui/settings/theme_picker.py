@@ -1,5 +1,6 @@
 """Choosing a theme, with the whole screen as its preview."""
 
+from functools import partial
 from itertools import product
 
 from lamina.core.errors import Notice, UserError
@@ -13,11 +14,12 @@ WCAG_AA = 4.5
 
 
 class ThemePicker(Picker[Palette | Notice]):
-    """A file that is no valid theme is listed too, and choosing it says why."""
+    """A list of themes that previews the selected one. A broken theme is listed too; choosing it says why."""
 
     def __init__(self, found: dict[str, Palette | Notice], current: str) -> None:
         options = [
-            Option(f"{'●' if name == current else '○'} {name}", each, _remark(each)) for name, each in found.items()
+            Option(f"{'●' if name == current else '○'} {name}", each, _description_or_warning(each))
+            for name, each in found.items()
         ]
         super().__init__("Theme", options, filters=False, start=list(found).index(current) if current in found else 0)
 
@@ -26,6 +28,7 @@ class ThemePicker(Picker[Palette | Notice]):
             self.services.set_theme(self._list.value)
 
     def leave(self, result: Palette | Notice | None = None) -> None:
+        """Close with the chosen theme, or stay open and say why a broken one cannot be used."""
         if isinstance(result, Notice):
             self.services.tell(f"{result}.", "error")
         else:
@@ -35,29 +38,30 @@ class ThemePicker(Picker[Palette | Notice]):
 def choose_theme(services: Services) -> None:
     before = services.palette
 
-    def chosen(palette: Palette | Notice | None) -> None:
+    def keep_or_revert_theme(palette: Palette | Notice | None) -> None:
         services.set_theme(palette if isinstance(palette, Palette) else before)
         if isinstance(palette, Palette):
-            in_background(
-                services.app, lambda: remember_theme(services.workspace, palette.name), remembered, not_remembered
-            )
+            save = partial(remember_theme, services.workspace, palette.name)
+            in_background(services.app, save, reload_if_notices, warn_not_saved)
 
-    def remembered(_: None) -> None:
+    def reload_if_notices(_: None) -> None:
         if services.workspace.user_config.notices:  # one may be about the theme that was set before
             services.screens.reload_settings()
 
-    def not_remembered(error: UserError) -> None:
+    def warn_not_saved(error: UserError) -> None:
         services.tell(f"The theme lasts only until you quit. {error}", "warning")
 
     if services.app.no_color:
         services.tell("NO_COLOR is set, so no theme applies.")
     else:
         # A few small files, read at once so that the keys typed next reach the picker.
-        services.push_screen(ThemePicker(every_theme(services.workspace.homes.config_file), before.name), chosen)
+        services.push_screen(
+            ThemePicker(every_theme(services.workspace.homes.config_file), before.name), keep_or_revert_theme
+        )
 
 
 def contrast(one: str, other: str) -> float:
-    """The ratio that WCAG 2 defines, of two colours written as #rrggbb."""
+    """Return the WCAG 2 contrast ratio of two colours written as #rrggbb."""
 
     def luminance(colour: str) -> float:
         channels = (value / 255 for value in bytes.fromhex(colour[1:]))
@@ -68,7 +72,7 @@ def contrast(one: str, other: str) -> float:
     return (lighter + 0.05) / (darker + 0.05)
 
 
-def _remark(theme: Palette | Notice) -> str:
+def _description_or_warning(theme: Palette | Notice) -> str:
     if isinstance(theme, Notice):
         return f"✗ {theme.message}"
     if not theme.is_the_terminals:

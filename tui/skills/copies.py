@@ -15,11 +15,12 @@ _STATES = {
 
 
 def state_of(copy: Copy) -> tuple[str, str]:
+    """Return the label and style for a copy's state."""
     return _STATES[copy.state]
 
 
 def copies_line(copies: Copies, width: int) -> Text:
-    """Where there is little room, a mark stands for "current"."""
+    """Return one line with the state of each copy. Where there is little room, a mark stands for "current"."""
     for names, is_terse in ((("Workspace", "Claude Code", "ZIP"), False), (("Here", "Claude Code", "ZIP"), True)):
         parts = []
         for name, copy in zip(names, copies, strict=True):

@@ -41,12 +41,12 @@ class DistilScreen(ListScreen[DistilStep], Ticking[DistilStep]):
     def on_mount(self) -> None:
         services = self.services
 
-        def read() -> tuple[Skill, Markdown, list[DistilStep]]:
+        def read_skill_and_steps() -> tuple[Skill, Markdown, list[DistilStep]]:
             memory = services.fresh_memory()
             skill = skill_named(memory, self._skill_name)
             return skill, (page := memory.read(skill.file).page), steps_for(page)
 
-        in_background(self, read, lambda found: self._show(*found), replacing="steps")
+        in_background(self, read_skill_and_steps, lambda found: self._show_steps(*found), replacing="steps")
 
     def memory_changed(self, memory: Memory) -> None:
         self.on_mount()
@@ -54,23 +54,20 @@ class DistilScreen(ListScreen[DistilStep], Ticking[DistilStep]):
     def describe(self, value: DistilStep) -> tuple[str, Sequence[DiffLine]]:
         leaving = hunk_lines(f"-{line}" for span in value.spans for line in self._page.lines[slice(*span)])
         if value.kept:
-            return "A repeat", [
-                *leaving,
-                said(""),
-                said("This stays", "subheading"),
-                said(plain(value.kept), bullet=True),
-            ]
+            staying = [said("This stays", "subheading"), said(plain(value.kept), bullet=True)]
+            return "A repeat", [*leaving, said(""), *staying]
         assert self._skill
         return f"To {overflow_path(self._skill.folder, value.section).relative_to(self._skill.folder)}", leaving
 
     def action_go_on(self) -> None:
+        """Preview the ticked steps as one change."""
         skill, page, steps = self._skill, self._page, [step for step in self._steps if step in self.ticked]
         if skill and steps:
             self.services.propose(lambda memory: plan_distil(memory, skill, page, steps), lambda: self.leave(True))
         elif skill:
             self.services.tell("Nothing is ticked.")
 
-    def _show(self, skill: Skill, page: Markdown, steps: list[DistilStep]) -> None:
+    def _show_steps(self, skill: Skill, page: Markdown, steps: list[DistilStep]) -> None:
         if self._skill is None or page.text != self._page.text:
             self._skill, self._page, self._steps = skill, page, steps
             self.ticked = set(suggested(page, steps, self.services.workspace.config.budgets.skill_lines))
@@ -79,20 +76,13 @@ class DistilScreen(ListScreen[DistilStep], Ticking[DistilStep]):
     def draw_rows(self) -> None:
         assert self._skill
         rows: list[Row[DistilStep]] = [
-            Row(
-                paint.text(self.tick_mark(step), one_line(step.title)),
-                step,
-                paint.text((f"−{step.lines}", "muted")),
-            )
+            Row(paint.text(self.tick_mark(step), one_line(step.title)), step, paint.muted(f"−{step.lines}"))
             for step in self._steps
         ]
-        nothing = Row[DistilStep](
-            paint.text(("There is nothing to distil: no repeats, long lists or long passages.", "muted"))
-        )
+        nothing = Row[DistilStep](paint.muted("There is nothing to distil: no repeats, long lists or long passages."))
         self.show_rows(rows or [nothing], f"{len(self.ticked)} of {counted(len(rows), 'step')}" if rows else "")
-        if meter := meter_for(
-            Layer.SKILL, self._skill.file.path, self._page.text, self.services.workspace.config.budgets
-        ):
+        budgets = self.services.workspace.config.budgets
+        if meter := meter_for(Layer.SKILL, self._skill.file.path, self._page.text, budgets):
             after = meter._replace(used=meter.used - sum(step.lines for step in self.ticked))
             before = f"Now {meter.used:,} lines. After this, about " if self.ticked else ""
             self.state.show(paint.text((before, "muted"), paint.gauge(after)))

@@ -1,4 +1,4 @@
-"""The two things that pass the firewall: a skill's package, and an exercise's files."""
+"""Opening the privacy check for what gets uploaded: a skill's package, or an exercise's files."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -16,39 +16,42 @@ from lamina.tui.skills.privacy_check import FirewallScreen, Outgoing, OutgoingFi
 
 
 def review_package(services: Services, name: str, title: str) -> None:
-    """The caller has asked about bundling, where that is needed."""
+    """Open the privacy check for a skill's package, then pack it. The caller has asked about bundling."""
 
-    def read(memory: Memory, ruled: Mapping[str, Ruling]) -> Outgoing:
+    def read_outgoing_files(memory: Memory, ruled: Mapping[str, Ruling]) -> Outgoing:
         package = Package(memory, skill_named(memory, name))
         files = package.outgoing(ruled)
-        return Outgoing(
-            [
-                OutgoingFile(each.name, each.state, partial(package.diff, each.name, files.get(each.name, b"")))
-                for each in package.leaving(files)
-            ],
-            package.all_flags,
-            package.warnings(ruled),
-        )
+        leaving = [
+            OutgoingFile(each.name, each.state, partial(package.diff, each.name, files.get(each.name, b"")))
+            for each in package.leaving(files)
+        ]
+        return Outgoing(leaving, package.all_flags, package.warnings(ruled))
 
-    def go_on(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
-        def packed() -> None:
+    def propose_package(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
+        def report_packed() -> None:
             screen.leave(True)
             services.tell("Packed. Upload the ZIP in claude.ai or Claude Desktop, under Customize > Skills.")
 
-        services.propose(lambda memory: Package(memory, skill_named(memory, name)).plan(ruled, bundle=True), packed)
+        services.propose(
+            lambda memory: Package(memory, skill_named(memory, name)).plan(ruled, bundle=True), report_packed
+        )
 
-    services.push_screen(FirewallScreen(f"Pack {title}", read, go_on))
+    services.push_screen(FirewallScreen(f"Pack {title}", read_outgoing_files, propose_package))
 
 
 def review_exercise(services: Services) -> None:
-    def read(memory: Memory, ruled: Mapping[str, Ruling]) -> Outgoing:
+    """Open the privacy check for the exercise's files, then offer the redactions."""
+
+    def read_outgoing_files(memory: Memory, ruled: Mapping[str, Ruling]) -> Outgoing:
         exercise, flags = loaded_exercise(memory), exercise_flags(memory)
         texts = {document.name: document.page.text for document in exercise.documents}
 
-        def leaving(name: str) -> list[str]:
+        def redacted_diff(name: str) -> list[str]:
             return unified("", redacted(texts[name], [flag for flag in flags if flag.path == name], ruled))
 
-        files = [OutgoingFile(exercise.name_of(doc), "new", partial(leaving, doc.name)) for doc in exercise.documents]
+        files = [
+            OutgoingFile(exercise.name_of(doc), "new", partial(redacted_diff, doc.name)) for doc in exercise.documents
+        ]
         unread = [
             Notice("personal-data", d.name, 1, "is not text, so it is unchecked")
             for d in exercise.documents
@@ -56,14 +59,16 @@ def review_exercise(services: Services) -> None:
         ]
         return Outgoing(files, flags, unread)
 
-    def go_on(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
-        def planned(has_changes: bool) -> None:
+    def check_for_redactions(screen: FirewallScreen, ruled: Mapping[str, Ruling]) -> None:
+        def propose_or_leave(has_changes: bool) -> None:
             if has_changes:
                 services.propose(lambda memory: plan_exercise_redaction(memory, ruled), lambda: screen.leave(True))
             else:
                 services.tell("The exercise's files can be uploaded as they are.")
                 screen.leave(False)
 
-        in_background(screen, lambda: bool(plan_exercise_redaction(services.fresh_memory(), ruled).changes), planned)
+        in_background(
+            screen, lambda: bool(plan_exercise_redaction(services.fresh_memory(), ruled).changes), propose_or_leave
+        )
 
-    services.push_screen(FirewallScreen("Review the exercise", read, go_on))
+    services.push_screen(FirewallScreen("Review the exercise", read_outgoing_files, check_for_redactions))

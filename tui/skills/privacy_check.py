@@ -34,6 +34,8 @@ class OutgoingFile(NamedTuple):
 
 
 class Outgoing(NamedTuple):
+    """The files that will be uploaded, and the credentials and personal values found in them."""
+
     files: list[OutgoingFile]
     flags: list[Flag]
     remarks: Sequence[Notice] = ()
@@ -55,36 +57,34 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
         self._places: dict[str, list[Flag]] = {}
 
     @property
-    def _flag(self) -> Flag | None:
+    def _selected_flag(self) -> Flag | None:
         return self.rows.value if isinstance(self.rows.value, Flag) else None
 
     @property
-    def _open(self) -> list[Flag]:
+    def _open_flags(self) -> list[Flag]:
         return firewall.unresolved((places[0] for places in self._places.values()), self._ruled)
 
     @property
     def selection(self) -> Selection | None:
         place = self.rows.value
-        return (
-            Selection(self.services.workspace.locate(place.path), place.line, "")
-            if isinstance(place, Flag | Notice)
-            else None
-        )
+        if not isinstance(place, Flag | Notice):
+            return None
+        return Selection(self.services.workspace.locate(place.path), place.line, "")
 
     def offers(self, action: str) -> bool:
-        flag = self._flag
+        flag = self._selected_flag
         if action == "harmless" or "allow" in action:
             return flag is not None and flag.is_credential == (action == "harmless")
         if action == "redact_the_rest":
-            return len(self._open) > 1
+            return len(self._open_flags) > 1
         return flag is not None or action in ("go_on", "names", "back")
 
     def on_mount(self) -> None:
-        self.state.show(paint.text(("Reading each file…", "muted")))
-        self._refresh()
+        self.state.show(paint.muted("Reading each file…"))
+        self._reload_outgoing()
 
     def memory_changed(self, memory: Memory) -> None:
-        self._refresh()
+        self._reload_outgoing()
 
     def describe(self, value: Flag | OutgoingFile | Notice) -> tuple[str, Sequence[DiffLine]]:
         if isinstance(value, Notice):
@@ -107,99 +107,98 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
         return f"{value.kind}, in {counted(len(self._places[value.id]), 'place')}", lines
 
     def action_rule(self, name: str) -> None:
-        flag, ruling = self._flag, Ruling(name)
+        """Redact or allow the selected value."""
+        flag, ruling = self._selected_flag, Ruling(name)
         if flag and flag.is_credential and ruling is Ruling.ALLOW:
-            self.services.tell(
-                f"A credential can only be redacted. If it is not one, {FIREWALL.key('harmless')} marks it so.",
-                "warning",
-            )
+            way_out = f"If it is not one, {FIREWALL.key('harmless')} marks it so."
+            self.services.tell(f"A credential can only be redacted. {way_out}", "warning")
         elif flag:
-            self._rule({flag.id: ruling})
+            self._record_rulings({flag.id: ruling})
             self.rows.action_move(1)
 
     def action_redact_the_rest(self) -> None:
-        self._rule({flag.id: Ruling.REDACT for flag in self._open})
+        self._record_rulings({flag.id: Ruling.REDACT for flag in self._open_flags})
 
     def action_harmless(self) -> None:
-        workspace, flag = self.services.workspace, self._flag
+        """Mark the selected match as not a credential."""
+        workspace, flag = self.services.workspace, self._selected_flag
         if flag and flag.is_credential:
-            in_background(self, lambda: mark_harmless(workspace, [flag.id]), lambda _: self._refresh())
+            in_background(self, lambda: mark_harmless(workspace, [flag.id]), lambda _: self._reload_outgoing())
 
     def action_names(self) -> None:
+        """Edit the user's list of names to look for."""
         workspace = self.services.workspace
 
-        def ask(before: str) -> None:
+        def edit_names(before: str) -> None:
             typed = [before]
 
-            def closed(_: bool | None) -> None:
+            def save_names_if_changed(_: bool | None) -> None:
                 if typed[-1] != before:
-                    in_background(self, lambda: firewall.keep_names(workspace, typed[-1]), lambda _: self._refresh())
+                    in_background(
+                        self, lambda: firewall.keep_names(workspace, typed[-1]), lambda _: self._reload_outgoing()
+                    )
 
-            self.app.push_screen(Prompt("Names to look for: one per line", before, typed.append), closed)
+            self.app.push_screen(Prompt("Names to look for: one per line", before, typed.append), save_names_if_changed)
 
-        in_background(self, lambda: firewall.names_text(workspace), ask)
+        in_background(self, lambda: firewall.names_text(workspace), edit_names)
 
     def action_go_on(self) -> None:
-        if still_open := self._open:
+        """Go on with the rulings, or jump to the first flag that still needs one."""
+        if still_open := self._open_flags:
             self.rows.jump_to(next(at for at, row in enumerate(self.rows.items) if row.value == still_open[0]))
             self.on_lazy_view_moved()
             self.services.tell(f"{counted(len(still_open), 'flag')} must be settled first.", "warning")
         elif self._outgoing:
             self._go_on(self, dict(self._ruled))
 
-    def _rule(self, new: dict[str, Ruling]) -> None:
+    def _record_rulings(self, new: dict[str, Ruling]) -> None:
         self._ruled |= new
         workspace = self.services.workspace
         in_background(self.app, lambda: firewall.keep_rulings(workspace, {name: self._ruled[name] for name in new}))
-        self._draw()
-        self._refresh()
+        self._draw_flags_and_files()
+        self._reload_outgoing()
 
-    def _refresh(self) -> None:
+    def _reload_outgoing(self) -> None:
         services, own = self.services, dict(self._ruled)
 
-        def read() -> tuple[Outgoing, dict[str, Ruling]]:
+        def read_files_and_rulings() -> tuple[Outgoing, dict[str, Ruling]]:
             ruled = firewall.rulings(services.workspace) | own
             return self._read(services.fresh_memory(), ruled), ruled
 
-        def show(found: tuple[Outgoing, dict[str, Ruling]]) -> None:
+        def show_files_and_flags(found: tuple[Outgoing, dict[str, Ruling]]) -> None:
             self._outgoing, self._ruled, self._places = found[0], found[1] | self._ruled, defaultdict(list)
             for flag in self._outgoing.flags:
                 self._places[flag.id].append(flag)
-            self._draw()
+            self._draw_flags_and_files()
 
         in_background(
-            self, read, show, lambda error: self.state.show(paint.text((str(error), "error"))), replacing="read"
+            self,
+            read_files_and_rulings,
+            show_files_and_flags,
+            lambda error: self.state.show(paint.text((str(error), "error"))),
+            replacing="read",
         )
 
     def _show_diff(self, file: OutgoingFile, lines: list[DiffLine]) -> None:
         if self.rows.value == file:
             self.detail.set_items(lines or [said("No text has changed since last time.", "muted")])
 
-    def _draw(self) -> None:
+    def _draw_flags_and_files(self) -> None:
         if (outgoing := self._outgoing) is None:
             return
         rows: list[Row[Flag | OutgoingFile | Notice]] = []
         for flag in (places[0] for places in self._places.values()):
             mark = _MARKS[None if firewall.unresolved([flag], self._ruled) else self._ruled[flag.id]]
             kind = paint.text(("credential", "error") if flag.is_credential else (flag.kind, "muted"))
-            rows.append(
-                Row(paint.text(mark, " ", one_line(flag.kind if flag.is_credential else flag.value)), flag, kind)
-            )
+            label = one_line(flag.kind if flag.is_credential else flag.value)
+            rows.append(Row(paint.text(mark, " ", label), flag, kind))
         for remark in outgoing.remarks:
-            rows.append(
-                Row(
-                    paint.text(("! ", "warning"), one_line(f"{remark.path.rpartition('/')[2]} {remark.message}")),
-                    remark,
-                )
-            )
+            label = one_line(f"{remark.path.rpartition('/')[2]} {remark.message}")
+            rows.append(Row(paint.text(("! ", "warning"), label), remark))
         for file in sorted(outgoing.files, key=lambda file: file.state == "same"):
-            rows.append(
-                Row(paint.text((f"{file.state:<9}", _STATES.get(file.state, "muted")), one_line(file.name)), file)
-            )
+            state = (f"{file.state:<9}", _STATES.get(file.state, "muted"))
+            rows.append(Row(paint.text(state, one_line(file.name)), file))
         self.show_rows(rows, counted(sum(file.state != "removed" for file in outgoing.files), "file"))
         verdict = "✓ Every flag is settled." if self._places else "✓ No credential or personal data was found."
-        self.state.show(
-            paint.text((f"{counted(len(self._open), 'flag')} to settle. Your choice is remembered.", "warning"))
-            if self._open
-            else paint.text((verdict, "success"))
-        )
+        pending = f"{counted(len(self._open_flags), 'flag')} to settle. Your choice is remembered."
+        self.state.show(paint.text((pending, "warning") if self._open_flags else (verdict, "success")))

@@ -14,6 +14,7 @@ from lamina.core.skills.api import (
     MOST_FILES,
     UNSAFE_NAME,
     Copies,
+    Copy,
     CopyEdits,
     Package,
     contents_of,
@@ -87,7 +88,7 @@ class SkillScreen(Base[None]):
     def on_mount(self) -> None:
         services = self.services
 
-        def read() -> _SkillReport | None:
+        def build_report() -> _SkillReport | None:
             memory = services.fresh_memory()
             if not skills(memory):
                 return None
@@ -96,7 +97,7 @@ class SkillScreen(Base[None]):
             )
             return _SkillReport(package, copies_of(package), package.findings)
 
-        in_background(self, read, self._show, replacing="report")
+        in_background(self, build_report, self._show_report, replacing="report")
 
     def memory_changed(self, memory: Memory) -> None:
         self.on_mount()
@@ -112,11 +113,12 @@ class SkillScreen(Base[None]):
             self.app.push_screen(ReaderScreen(finding.path, finding.line, as_source=True))
 
     def action_sync(self) -> None:
+        """Preview copying the skill to Claude Code, asking first about any edits there."""
         if (report := self._report) is None:
             return
         name, theirs = report.package.skill.file.name, report.copies.claude_code
 
-        def sync(edits: CopyEdits | None) -> None:
+        def propose_sync(edits: CopyEdits | None) -> None:
             self.services.propose(lambda m: plan_sync(m, (skill := skill_named(m, name)), contents_of(m, skill), edits))
 
         if theirs.state == "edited":
@@ -125,18 +127,19 @@ class SkillScreen(Base[None]):
                 Option("Overwrite them", CopyEdits.OVERWRITE, "undo can still restore them"),
             ]
             picker = Picker("Claude Code's copy has edits", options, intro=f"What differs there: {theirs.detail}.")
-            self.app.push_screen(picker, lambda edits: sync(edits) if edits else None)
+            self.app.push_screen(picker, lambda edits: propose_sync(edits) if edits else None)
         elif theirs.state == "current":
             self.services.tell("Claude Code's copy is current.")
         else:
-            sync(None)
+            propose_sync(None)
 
     def action_pack(self) -> None:
+        """Start packing the skill as a ZIP, unless it has errors."""
         if (report := self._report) is None:
             return
         package = report.package
 
-        def review(is_wanted: bool | None) -> None:
+        def review_if_wanted(is_wanted: bool | None) -> None:
             if is_wanted:
                 review_package(self.services, package.skill.file.name, package.name)
 
@@ -147,9 +150,9 @@ class SkillScreen(Base[None]):
         elif package.needs_bundling:
             intro = f"An upload takes {MOST_FILES} files, and this has {len(package.contents.files):,}."
             options = [Option("Bundle the references by folder", True, "in the ZIP only")]
-            self.app.push_screen(Picker("Too many files", options, intro=intro), review)
+            self.app.push_screen(Picker("Too many files", options, intro=intro), review_if_wanted)
         else:
-            review(True)
+            review_if_wanted(True)
 
     def action_fix_names(self) -> None:
         if self._report and self.offers("fix_names"):
@@ -159,6 +162,7 @@ class SkillScreen(Base[None]):
             self.services.tell("Every name is safe for upload.")
 
     def action_add(self) -> None:
+        """Ask for files to convert into the skill's references."""
         if self._report:
             self.app.push_screen(ReferencesScreen(self._report.package.skill.file.name, self._report.package.name))
 
@@ -167,23 +171,22 @@ class SkillScreen(Base[None]):
             self.app.push_screen(DistilScreen(self._report.package.skill.file.name))
 
     def action_new(self) -> None:
-        def changed(text: str) -> None:
+        def keep_typed_name(text: str) -> None:
             self._typed = text
 
-        def created() -> None:
+        def show_new_skill() -> None:
             self._skill_name, self._typed = f".claude/skills/{self._typed.strip()}/SKILL.md", ""
             self.on_mount()
 
-        def closed(confirmed: bool | None) -> None:
+        def propose_new_skill(confirmed: bool | None) -> None:
             if confirmed and (name := self._typed.strip()):
-                self.services.propose(lambda memory: plan_new_skill(memory, name), created)
+                self.services.propose(lambda memory: plan_new_skill(memory, name), show_new_skill)
 
-        self.app.push_screen(
-            Prompt("The new skill's name, such as glaze-tutor", self._typed, changed, one_line=True), closed
-        )
+        prompt = Prompt("The new skill's name, such as glaze-tutor", self._typed, keep_typed_name, one_line=True)
+        self.app.push_screen(prompt, propose_new_skill)
 
     def action_switch(self) -> None:
-        def chosen(name: str | None) -> None:
+        def switch_to_skill(name: str | None) -> None:
             self._skill_name = name or self._skill_name
             self.on_mount()
 
@@ -193,22 +196,16 @@ class SkillScreen(Base[None]):
                 Option(skill_name(memory.read(s.file)), s.file.name, "your own" if s.file.outside else "")
                 for s in skills(memory)
             ]
-            self.app.push_screen(Picker("Show a skill", options), chosen)
+            self.app.push_screen(Picker("Show a skill", options), switch_to_skill)
 
-    def _show(self, report: _SkillReport | None) -> None:
+    def _show_report(self, report: _SkillReport | None) -> None:
         self._report, self._copies.display = report, report is not None
         if report is None:
             self._title.show(None)
             self._check.set_items([hint("No skill yet. {} starts one.", SKILL.key("new"))])
         else:
-            self._title.show(_title(report.package))
-            self._copies.set_items(
-                [
-                    row
-                    for copy in report.copies
-                    for row in _copy_rows(copy.name, state_of(copy), copy.detail, copy.place)
-                ]
-            )
+            self._title.show(_name_and_gauge(report.package))
+            self._copies.set_items([row for copy in report.copies for row in _rows_for_copy(copy)])
             errors = sum(each.severity is Severity.ERROR for each in report.findings)
             self._check.border_title = paint.title(
                 f"Check: {counted(errors, 'error')}" if errors else "Check: ready to upload"
@@ -219,17 +216,18 @@ class SkillScreen(Base[None]):
         self.key_bar.refresh()
 
 
-def _title(package: Package) -> Text:
+def _name_and_gauge(package: Package) -> Text:
     file, budgets = package.skill.file, package.memory.workspace.config.budgets
     meter = meter_for(Layer.SKILL, file.path, package.memory.read(file).page.text, budgets)
     return paint.text((one_line(package.name), "bold"), "  ", paint.gauge(meter) if meter else "")
 
 
-def _copy_rows(name: str, state: tuple[str, str], detail: str, place: str) -> list[Row[str]]:
-    label = paint.text((f"{name:<12} ", "bold"), (f"{state[0]:<10} ", state[1]), one_line(detail))
+def _rows_for_copy(copy: Copy) -> list[Row[str]]:
+    state, style = state_of(copy)
+    label = paint.text((f"{copy.name:<12} ", "bold"), (f"{state:<10} ", style), one_line(copy.detail))
     return [
-        Row(label, right=paint.text((" ", "muted"))),
-        Row(paint.text((f"{'':<13}{fitted(place, _WIDEST_PLACE)}", "muted")), right=paint.text(" ")),
+        Row(label, right=paint.muted(" ")),
+        Row(paint.muted(f"{'':<13}{fitted(copy.place, _WIDEST_PLACE)}"), right=paint.text(" ")),
     ]
 
 
@@ -244,6 +242,7 @@ class ReferencesScreen(FilePicker):
         self._skill, self._skill_title = name, title
 
     def chosen(self, sources: list[Path]) -> None:
+        """Convert the picked files, to add them to the skill's references."""
         screen = MaterialScreen(
             f"Add to {self._skill_title}",
             sources,

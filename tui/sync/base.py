@@ -45,20 +45,24 @@ class OutboundScreen(Base[None]):
         raise NotImplementedError
 
     def replan(self) -> None:
+        """Work the change out again, after a decision or a file has changed."""
         self.look()
 
     def approved(self) -> None:
+        """Carry out the previewed change. Subclasses implement it."""
         raise NotImplementedError
 
     def suggestion(self) -> str:
+        """Return the place to suggest in the box that asks for one."""
         return self.place
 
     def begin_at(self, place: str) -> None:
+        """Preview the change for this place, or ask for a place if it is empty."""
         self.place = place
         if place:
             self.look()
         else:
-            self.show(paint.text(("Not set up yet.", "muted")), "", [])
+            self.show(paint.muted("Not set up yet."), "", [])
             self.action_place()
 
     def show(self, message: Text, title: str, lines: list[DiffLine], *, can_apply: bool = False) -> None:
@@ -68,11 +72,13 @@ class OutboundScreen(Base[None]):
         self.say(message, can_apply=can_apply)
 
     def say(self, message: Text, *, can_apply: bool = False) -> None:
+        """Show a message above the diff, and set whether the change can be applied."""
         self.can_apply = can_apply
         self._message.show(message)
         self.key_bar.refresh()
 
     def fail(self, error: UserError) -> None:
+        """Show an error in place of the diff."""
         self.is_writing, self.credentials = False, ()
         self._diff.set_items([])
         self.say(paint.text((str(error), "error")))
@@ -81,7 +87,7 @@ class OutboundScreen(Base[None]):
         self.action_apply()
 
     def action_apply(self) -> None:
-        """Does nothing until the diff is on screen: a key typed ahead cannot approve what was not seen."""
+        """Carry the change out, but only once its diff is on screen: a key typed ahead approves nothing."""
         if self.can_apply:
             self.is_writing = True
             self.approved()
@@ -89,36 +95,39 @@ class OutboundScreen(Base[None]):
             self.action_place()
 
     def action_file(self, by: int) -> None:
+        """Scroll to the next or previous file's diff."""
         self._diff.step_file(by)
 
     def action_harmless(self) -> None:
+        """Mark the first refused match as not a credential, and plan again."""
         workspace, marked = self.services.workspace, [each.fingerprint for _, each in self.credentials[:1]]
         if marked and not self.is_writing:
             in_background(self, lambda: mark_harmless(workspace, marked), lambda _: self.replan())
 
     def action_place(self) -> None:
+        """Ask for the remote or the folder to send to."""
         typed = ""
 
-        def changed(text: str) -> None:
+        def save_typed_place(text: str) -> None:
             nonlocal typed
             typed = text.strip()
             self._autosave.keep({"text": text})
 
-        def closed(confirmed: bool | None) -> None:
+        def use_place_or_leave(confirmed: bool | None) -> None:
             if confirmed and typed:
                 self.begin_at(typed)
             elif not self.place:
                 self.leave()
 
-        def ask(draft: Record | None) -> None:
+        def show_prompt(draft: Record | None) -> None:
             text = (draft or {}).get("text") or self.suggestion()
             if self.app.screen is self:
                 is_fresh, intro = text.strip() == self.suggestion(), "" if self.place else self.ABOUT
-                prompt = Prompt(self.ASKS, text, changed, one_line=True, intro=intro, is_a_suggestion=is_fresh)
-                self.app.push_screen(prompt, closed)
+                prompt = Prompt(self.ASKS, text, save_typed_place, one_line=True, intro=intro, is_a_suggestion=is_fresh)
+                self.app.push_screen(prompt, use_place_or_leave)
 
         if not self.is_writing:
-            in_background(self, self._autosave.read, ask)
+            in_background(self, self._autosave.read, show_prompt)
 
     def action_back(self) -> None:
         if not self.is_writing:

@@ -40,39 +40,39 @@ class PublishScreen(OutboundScreen):
             self.look()
 
     def look(self) -> None:
+        """Plan the publication in the background, and show it."""
         services, place = self.services, self.place
 
-        def plan() -> tuple[Publication, list[DiffLine]]:
+        def plan_with_diff() -> tuple[Publication, list[DiffLine]]:
             folder = Path(place) if place.startswith("~") else services.workspace.root / place
             publication = plan_publication(services.fresh_memory(), folder)
-            return publication, _lines(publication)
+            return publication, _publication_diff_lines(publication)
 
-        def planned(found: tuple[Publication, list[DiffLine]]) -> None:
+        def show_plan(found: tuple[Publication, list[DiffLine]]) -> None:
             self._publication, self.credentials = found[0], found[0].credentials
-            self.show(_headline(found[0]), str(found[0].folder), found[1], can_apply=found[0].has_effect)
+            self.show(_summary_line(found[0]), str(found[0].folder), found[1], can_apply=found[0].has_effect)
 
-        self.say(paint.text(("Working out the change…", "muted")))
-        in_background(self, plan, planned, self.fail, replacing="plan")
+        self.say(paint.muted("Working out the change…"))
+        in_background(self, plan_with_diff, show_plan, self.fail, replacing="plan")
 
     def approved(self) -> None:
+        """Publish what was previewed, and close."""
         services, publication = self.services, self._publication
         if publication is None:
             return
 
-        def done(_: None) -> None:
+        def report_and_leave(_: None) -> None:
             self.is_writing = False
             services.tell(publication.outcome)
             self.leave()
 
-        self.say(paint.text(("Publishing…", "muted")))
-        in_background(self, lambda: publish(services.workspace, publication), done, self.fail)
+        self.say(paint.muted("Publishing…"))
+        in_background(self, lambda: publish(services.workspace, publication), report_and_leave, self.fail)
 
 
-def _headline(publication: Publication) -> Text:
-    refused = (
-        f"   {counted(len(publication.credentials), 'credential')} refused" if publication.credentials else "",
-        "error",
-    )
+def _summary_line(publication: Publication) -> Text:
+    count = len(publication.credentials)
+    refused = (f"   {counted(count, 'credential')} refused" if count else "", "error")
     public = counted(publication.public, "PUBLIC file")
     if not publication.has_effect:
         return paint.text(("✓ Up to date", "success"), f", with {public}.", refused)
@@ -81,12 +81,10 @@ def _headline(publication: Publication) -> Text:
     )
 
 
-def _lines(publication: Publication) -> list[DiffLine]:
+def _publication_diff_lines(publication: Publication) -> list[DiffLine]:
     change_set, lines = publication.change_set, []
     if publication.needs_hook:
         told = "A pre-push check is installed there: it refuses credentials and notes that are not PUBLIC."
-        lines += [DiffLine(paint.text((told, "muted"))), DiffLine(Text())]
+        lines += [DiffLine(paint.muted(told)), DiffLine(Text())]
     lines += diff_lines(change_set.diffs, change_set.warnings, summary=True)
-    return lines or [
-        DiffLine(paint.text(("Lamina only commits. `git push` in that folder sends the commits.", "muted")))
-    ]
+    return lines or [DiffLine(paint.muted("Lamina only commits. `git push` in that folder sends the commits."))]

@@ -61,12 +61,11 @@ class SyncScreen(OutboundScreen):
         return bool(self.place) if action == "look" else super().offers(action)
 
     def bar_commands(self) -> list[Command]:
-        switched = {"delete_missing": self._decisions.delete_missing, "bring_back": self._decisions.bring_back}
-        titles = {"delete_missing": "Bring them back", "bring_back": "Leave them"}
-        return [
-            each._replace(title=titles[each.action]) if switched.get(each.action) else each
-            for each in super().bar_commands()
-        ]
+        titles = {
+            "delete_missing": "Bring them back" if self._decisions.delete_missing else "",
+            "bring_back": "Leave them" if self._decisions.bring_back else "",
+        }
+        return keys.retitled(super().bar_commands(), titles)
 
     def on_mount(self) -> None:
         workspace = self.services.workspace
@@ -76,31 +75,35 @@ class SyncScreen(OutboundScreen):
         self.replan()
 
     def look(self) -> None:
+        """Fetch from the remote and plan the sync in the background, then show it."""
         workspace, place = self.services.workspace, self.place
 
-        def fetched() -> tuple[SyncPlan, list[DiffLine]]:
+        def fetch_and_plan() -> tuple[SyncPlan, list[DiffLine]]:
             address = checked_address(place, workspace.root)
             try:
-                return self._planned(fetch(workspace, address, waiting=_stop_if_abandoned))
+                return self._plan_with_diff(fetch(workspace, address, waiting=_stop_if_abandoned))
             except Unreachable:
                 set_remote(workspace, address)
                 raise
 
         self._plan = None
-        self.show(paint.text(("Asking the remote…", "muted")), redact_url(place), [])
-        in_background(self, fetched, self._show, self.fail, replacing="plan")
+        self.show(paint.muted("Asking the remote…"), redact_url(place), [])
+        in_background(self, fetch_and_plan, self._show_plan, self.fail, replacing="plan")
 
     def replan(self) -> None:
         if (plan := self._plan) and not self.is_writing:
             self.can_apply = False
-            in_background(self, lambda: self._planned(plan.fetched), self._show, self.fail, replacing="plan")
+            in_background(
+                self, lambda: self._plan_with_diff(plan.fetched), self._show_plan, self.fail, replacing="plan"
+            )
 
     def approved(self) -> None:
+        """Carry out the previewed sync."""
         services, plan = self.services, self._plan
         if plan is None:
             return
 
-        def done(outcome: SyncOutcome) -> None:
+        def report_outcome(outcome: SyncOutcome) -> None:
             self.is_writing, self._plan = False, None
             if outcome.change_id:
                 services.just_applied = outcome.change_id
@@ -120,10 +123,11 @@ class SyncScreen(OutboundScreen):
                 services.tell(told, "warning" if held else "information")
                 self.leave()
 
-        self.say(paint.text(("Syncing…", "muted")))
-        in_background(self, lambda: carry_out(services.workspace, plan), done, self.fail)
+        self.say(paint.muted("Syncing…"))
+        in_background(self, lambda: carry_out(services.workspace, plan), report_outcome, self.fail)
 
     def action_look(self) -> None:
+        """Fetch from the remote again."""
         if self.place and not self.is_writing:
             self.look()
 
@@ -131,7 +135,7 @@ class SyncScreen(OutboundScreen):
         if (plan := self._plan) is None or not plan.conflicts or self.is_writing:
             return
 
-        def merged(answers: Answers | None) -> None:
+        def replan_with_answers(answers: Answers | None) -> None:
             if answers is not None:
                 given = {each.name: (each, answers[each.name]) for each in plan.conflicts}
                 self._decisions = replace(self._decisions, answers=given)
@@ -140,7 +144,7 @@ class SyncScreen(OutboundScreen):
         known = self._decisions.answers
         earlier = {each.name: known[each.name][1] for each in plan.conflicts if each.name not in plan.waiting}
         self._has_asked = True
-        self.app.push_screen(MergeScreen(Asking(plan.conflicts), earlier), merged)
+        self.app.push_screen(MergeScreen(Asking(plan.conflicts), earlier), replan_with_answers)
 
     def action_delete_missing(self) -> None:
         if self.offers("delete_missing"):
@@ -148,23 +152,24 @@ class SyncScreen(OutboundScreen):
             self.replan()
 
     def action_bring_back(self) -> None:
+        """Switch whether the files that git has changed get their shared versions back."""
         if self.offers("bring_back"):
             self._decisions = replace(self._decisions, bring_back=not self._decisions.bring_back)
             self.replan()
 
-    def _planned(self, fetched: Fetched) -> tuple[SyncPlan, list[DiffLine]]:
+    def _plan_with_diff(self, fetched: Fetched) -> tuple[SyncPlan, list[DiffLine]]:
         plan = plan_sync(self.services.fresh_memory(), fetched, self._decisions)
         if not plan.has_effect:  # this only notes the remote, and that both sides agree
             if carry_out(self.services.workspace, plan).overtaken:
-                return plan, _lines(plan)
+                return plan, _sync_diff_lines(plan)
             stored = load_state(self.services.workspace)
             plan = replace(plan, fetched=replace(fetched, stored=stored, ledger=plan.after_incoming))
-        return plan, _lines(plan)
+        return plan, _sync_diff_lines(plan)
 
-    def _show(self, found: tuple[SyncPlan, list[DiffLine]]) -> None:
+    def _show_plan(self, found: tuple[SyncPlan, list[DiffLine]]) -> None:
         plan, lines = found
         self._plan, self.credentials = plan, plan.credentials
-        self.show(_headline(plan), redact_url(plan.fetched.mirror.address), lines, can_apply=plan.has_effect)
+        self.show(_summary_line(plan), redact_url(plan.fetched.mirror.address), lines, can_apply=plan.has_effect)
         if plan.waiting and not self._has_asked and self.app.screen is self:
             self.action_merge()
 
@@ -174,38 +179,32 @@ def _stop_if_abandoned() -> None:
         raise Abandoned
 
 
-def _headline(plan: SyncPlan) -> Text:
+def _summary_line(plan: SyncPlan) -> Text:
     counts = ((len(plan.incoming.diffs), "↓", "to change here"), (len(plan.outgoing.diffs), "↑", "to send"))
     parts = [paint.text((f"{arrow} ", "primary"), f"{counted(n, 'file')} {what}") for n, arrow, what in counts if n]
     if plan.waiting:
-        parts.append(
-            paint.text(
-                (f"{counted(len(plan.waiting), 'conflict')}: ", "warning"), (SYNC.key("merge"), "key"), " merges"
-            )
-        )
+        conflicts = counted(len(plan.waiting), "conflict")
+        parts.append(paint.text((f"{conflicts}: ", "warning"), (SYNC.key("merge"), "key"), " merges"))
     if plan.credentials:
         parts.append(paint.text((f"{counted(len(plan.credentials), 'credential')} refused", "error")))
     if parts and (last := parse_moment(plan.fetched.stored.synced)) and plan.has_effect:
-        parts.append(paint.text((f"{elapsed(last, clock.now())} since the last sync", "muted")))
+        parts.append(paint.muted(f"{elapsed(last, clock.now())} since the last sync"))
     return Text("   ").join(parts) if parts else paint.text(("✓ In sync.", "success"))
 
 
-def _lines(plan: SyncPlan) -> list[DiffLine]:
-    """The warnings, both lists of files, then both sets of diffs."""
+def _sync_diff_lines(plan: SyncPlan) -> list[DiffLine]:
+    """Return the preview: the warnings, both lists of files, then both sets of diffs."""
     lists, diffs = diff_lines((), plan.incoming.warnings), []
     for title, change_set in (("↓ To change here", plan.incoming), ("↑ To send", plan.outgoing)):
         if count := len(change_set.diffs):
             lines = diff_lines(change_set.diffs, summary=True)
-            lists += [
-                *([DiffLine(Text())] if lists else []),
-                DiffLine(paint.text((title, "subheading"))),
-                *lines[:count],
-            ]
+            lists += [DiffLine(Text())] if lists else []
+            lists += [DiffLine(paint.text((title, "subheading"))), *lines[:count]]
             diffs += [
                 replace(line, lead=paint.text((title[:2], "primary"))) if line.opens_a_file else line
                 for line in lines[count:]
             ]
     if not plan.has_effect:
         shared = f"This machine and the remote share {counted(len(plan.after_push.base), 'file')}."
-        lists += [*([DiffLine(Text())] if lists else []), DiffLine(paint.text((shared, "muted")))]
+        lists += [*([DiffLine(Text())] if lists else []), DiffLine(paint.muted(shared))]
     return lists + diffs

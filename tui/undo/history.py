@@ -41,15 +41,15 @@ class HistoryScreen(Base[None]):
         return action not in ("undo", "redo") or (entry is not None and entry.undone == (action == "redo"))
 
     def on_mount(self) -> None:
-        self._load()
+        self._load_entries()
 
     def memory_changed(self, memory: Memory) -> None:
-        self._load()
+        self._load_entries()
 
     def on_lazy_view_moved(self) -> None:
         self.key_bar.refresh()
         if entry := self._list.value:
-            self._rule.show(paint.text((UNASKED_RULE if entry.unasked else RULE, "muted")))
+            self._rule.show(paint.muted(UNASKED_RULE if entry.unasked else RULE))
             self._diff.border_title = paint.title(entry.title)
             history = self._history
             in_background(
@@ -67,19 +67,21 @@ class HistoryScreen(Base[None]):
         if entry := self._list.value:
             self.services.propose(lambda memory: plan_redo(memory.workspace, entry.id))
 
-    def _load(self) -> None:
-        in_background(self, lambda: [_row(entry) for entry in self._history.entries()], self._show, replacing="list")
+    def _load_entries(self) -> None:
+        in_background(
+            self, lambda: [_entry_row(entry) for entry in self._history.entries()], self._show_entries, replacing="list"
+        )
 
-    def _show(self, rows: list[Row[Entry]]) -> None:
+    def _show_entries(self, rows: list[Row[Entry]]) -> None:
         self._list.update_rows(
-            rows or [Row(paint.text(("Lamina has changed nothing here yet.", "muted")))], lambda entry: entry.id
+            rows or [Row(paint.muted("Lamina has changed nothing here yet."))], lambda entry: entry.id
         )
         self.on_lazy_view_moved()
 
 
-def _row(entry: Entry) -> Row[Entry]:
+def _entry_row(entry: Entry) -> Row[Entry]:
     when = f"{days_ago(entry.time.date(), clock.today())} {entry.time:%H:%M}"
     label = paint.text(
         ("undone  " if entry.undone else "", "warning"), (one_line(entry.title), "muted" if entry.undone else "")
     )
-    return Row(label, entry, paint.text((when, "muted")))
+    return Row(label, entry, paint.muted(when))

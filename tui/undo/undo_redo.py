@@ -11,10 +11,10 @@ from lamina.tui.services import Services
 
 
 def undo(services: Services) -> None:
-    """The change that was just applied goes at once, since its diff was just seen. Any other is shown first."""
+    """Undo the last change: at once if its diff was just seen, and otherwise after a preview."""
     seen, services.just_applied = services.just_applied, None
 
-    def attempt() -> ChangeSet | None:
+    def undo_if_just_seen() -> ChangeSet | None:
         change_set = plan_undo(services.workspace)
         if seen is None or change_set.reverses != seen:
             return None
@@ -24,20 +24,25 @@ def undo(services: Services) -> None:
         apply(services.workspace, change_set)
         return change_set
 
-    def show() -> None:
+    def preview_undo() -> None:
         services.propose(lambda memory: plan_undo(memory.workspace))
 
-    def failed(error: UserError) -> None:
-        show() if isinstance(error, Conflict) else services.tell(str(error), "warning")
+    def preview_or_warn(error: UserError) -> None:
+        preview_undo() if isinstance(error, Conflict) else services.tell(str(error), "warning")
 
-    in_background(services.app, attempt, lambda done: services.applied(done, None) if done else show(), failed)
+    in_background(
+        services.app,
+        undo_if_just_seen,
+        lambda done: services.applied(done, None) if done else preview_undo(),
+        preview_or_warn,
+    )
 
 
 def redo(services: Services) -> None:
-    def show(_: object) -> None:
+    def preview_redo(_: object) -> None:
         services.propose(lambda memory: plan_redo(memory.workspace))
 
-    def failed(error: UserError) -> None:
-        show(None) if isinstance(error, Conflict) else services.tell(str(error), "warning")
+    def preview_or_warn(error: UserError) -> None:
+        preview_redo(None) if isinstance(error, Conflict) else services.tell(str(error), "warning")
 
-    in_background(services.app, lambda: plan_redo(services.workspace), show, failed)
+    in_background(services.app, lambda: plan_redo(services.workspace), preview_redo, preview_or_warn)

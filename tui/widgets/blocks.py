@@ -20,6 +20,8 @@ _OPENS_SOMETHING = regex(r"\s*(?:\*\*|[|>\[<]|[\w ]{1,20}: )")
 
 
 class Form(Enum):
+    """How a block is drawn."""
+
     TEXT = auto()
     BLANK = auto()
     HEADING = auto()
@@ -33,6 +35,8 @@ class Form(Enum):
 
 @dataclass(slots=True)
 class Block:
+    """A piece of a document that is drawn as one: a paragraph, a heading, a table row or a line of code."""
+
     form: Form
     start: int
     stop: int
@@ -55,17 +59,14 @@ class Block:
         if self.form is Form.RULE:
             return [paint.text(("─" * width, "rule"))]
         if self.form is Form.LABEL:
-            return [
-                paint.text(
-                    ("── ", "rule"), (self.source, "muted"), (f" {'─' * (width - len(self.source) - 4)}", "rule")
-                )
-            ]
+            rule = f" {'─' * (width - len(self.source) - 4)}"
+            return [paint.text(("── ", "rule"), (self.source, "muted"), (rule, "rule"))]
         if self.form is Form.HEADING:
             heading = inline(self.source)
             heading.stylize("heading" if self.level < 3 else "subheading")
-            return paint.wrapped(heading, width, console, paint.text((fold_mark, "muted")))
+            return paint.wrapped(heading, width, console, paint.muted(fold_mark))
         if self.form is Form.SOURCE:
-            number = paint.text((f"{self.start + 1:>{self.level}} ", "muted"))
+            number = paint.muted(f"{self.start + 1:>{self.level}} ")
             return paint.wrapped(code(self.source, self.language), width, console, number)
         if self.form is Form.CODE:
             lines = paint.wrapped(code(self.source, self.language), width, console, Text(" "))
@@ -73,12 +74,12 @@ class Block:
                 line.style = "code.block"
             return lines
         if self.form is Form.QUIET:
-            return paint.wrapped(paint.text((self.source, "muted")), width, console)
+            return paint.wrapped(paint.muted(self.source), width, console)
         if self.table and (widths := self.table.widths(width)):
             return self.table.lines(self.level, widths, console)
-        return self._text(width, console)
+        return self._paragraph_lines(width, console)
 
-    def _text(self, width: int, console: Console) -> list[Text]:
+    def _paragraph_lines(self, width: int, console: Console) -> list[Text]:
         if bullet := BULLET.match(self.source):
             box = (bullet[3] or "").strip().lower()
             marker = {"[x]": "☑", "[ ]": "☐"}.get(box) or (bullet[2] if bullet[2][0].isdigit() else "•")
@@ -95,7 +96,7 @@ class Block:
 def source_blocks(page: Markdown, language: str = "") -> list[Block]:
     digits = len(str(len(page.lines)))
     blocks = (Block(Form.SOURCE, index, index + 1, line, digits, language) for index, line in enumerate(page.lines))
-    return [piece for block in blocks for piece in _bounded(block)]
+    return [piece for block in blocks for piece in _split_if_huge(block)]
 
 
 def formatted_blocks(page: Markdown) -> list[Block]:
@@ -111,9 +112,8 @@ def formatted_blocks(page: Markdown) -> list[Block]:
         elif kind is Kind.HEADING:
             if last and last.form is not Form.BLANK:
                 blocks.append(Block(Form.BLANK, index, index, ""))
-            blocks.append(
-                Block(Form.HEADING, index, sections[index].stop, sections[index].title, sections[index].level)
-            )
+            section = sections[index]
+            blocks.append(Block(Form.HEADING, index, section.stop, section.title, section.level))
         elif kind in (Kind.HEADER, Kind.COMMENT):
             if line.rstrip() != "---" and not line.startswith("<!-- lamina:"):  # Lamina's own marks say nothing
                 blocks.append(Block(Form.QUIET, index, index + 1, line))
@@ -126,20 +126,25 @@ def formatted_blocks(page: Markdown) -> list[Block]:
             table = last.table if last and last.table else Table()
             table.rows.append(line)
             blocks.append(Block(Form.ROW, index, index + 1, line, level=len(table.rows), table=table))
-        elif last and last.form is Form.TEXT and last.stop == index and _runs_on(page.lines[index - 1], line):
+        elif (
+            last
+            and last.form is Form.TEXT
+            and last.stop == index
+            and _continues_wrapped_line(page.lines[index - 1], line)
+        ):
             last.source, last.stop = f"{last.source} {line.strip()}", index + 1
         else:
             blocks.append(Block(Form.TEXT, index, index + 1, line))
-    return [piece for block in blocks for piece in _bounded(block)]
+    return [piece for block in blocks for piece in _split_if_huge(block)]
 
 
-def _runs_on(previous: str, line: str) -> bool:
+def _continues_wrapped_line(previous: str, line: str) -> bool:
     wrapped_by_an_editor = _HARD_WRAPPED <= len(previous) <= 130 and not previous.endswith(("  ", "\\", ":"))
     return wrapped_by_an_editor and not BULLET.match(line) and not _OPENS_SOMETHING.match(line)
 
 
-def _bounded(block: Block) -> Iterator[Block]:
-    """One giant line would cost as much to draw as a whole document."""
+def _split_if_huge(block: Block) -> Iterator[Block]:
+    """Yield the block, in pieces if it is very long: one giant line costs as much to draw as a document."""
     if len(block.source) <= _LONGEST_BLOCK:
         yield block
         return

@@ -36,13 +36,11 @@ class DiffLine:
 
     def lines(self, width: int, console: Console) -> list[Text]:
         if isinstance(self.content, Text):
-            return (
-                [paint.spread(self.content, self.remark, width)]
-                if self.remark
-                else paint.wrapped(self.content, width, console, self.lead or paint.text(("• " * self.bullet, "muted")))
-            )
+            if self.remark:
+                return [paint.spread(self.content, self.remark, width)]
+            return paint.wrapped(self.content, width, console, self.lead or paint.muted("• " * self.bullet))
         if self.content.startswith("@@"):
-            return [paint.text((f"  ⋯ line {self.content.split('+')[1].split(',')[0]}", "muted"))]
+            return [paint.muted(f"  ⋯ line {self.content.split('+')[1].split(',')[0]}")]
         sign = self.content[:1] if self.content[:1] in "+- " else ""
         body = paint.text((self.content[len(sign) :], "" if sign in _LINE_STYLES else "muted"))
         lines = paint.wrapped(body, width, console, Text(f"{sign or ' '} "))
@@ -56,12 +54,14 @@ class DiffView(LazyView[DiffLine]):
         super().__init__(id=id, classes=classes, focusable=focusable, has_cursor=False)
 
     def step_file(self, by: int) -> None:
+        """Jump to the next or previous file's diff."""
         starts = [index for index, line in enumerate(self.items) if line.opens_a_file]
         ahead = [index for index in (starts if by > 0 else starts[::-1]) if (index - self.cursor) * by > 0]
         self.jump_to(ahead[0] if ahead else 0, 0)
 
 
 def hunk_lines(lines: Iterable[str]) -> list[DiffLine]:
+    """Return a `DiffLine` for each line of a diff, splitting very long ones."""
     cut = (
         line if not start else line[0] + line[start : start + _LONGEST_LINE]
         for line in lines
@@ -71,17 +71,18 @@ def hunk_lines(lines: Iterable[str]) -> list[DiffLine]:
 
 
 def diff_lines(diffs: Sequence[FileDiff], warnings: Sequence[Notice] = (), *, summary: bool = False) -> list[DiffLine]:
+    """Return the warnings and each file's diff as lines. With `summary`, a list of the files comes first."""
     sign = paint.text(("⚠ ", "warning"))
     lines = [DiffLine(paint.text((str(warning), "warning")), lead=sign) for warning in warnings]
     # Lamina's own bookkeeping is shown too, but after what the user came to read.
     diffs = sorted(diffs, key=lambda diff: diff.path.startswith(".lamina/") and not diff.moved_from)
     if summary:
-        lines += [_file_line(diff) for diff in diffs]
+        lines += [_file_summary_line(diff) for diff in diffs]
     for diff in diffs:
         if diff.lines or not summary:
             if lines:
                 lines.append(DiffLine(Text()))
-            heading = DiffLine(paint.text((diff.path, "heading"))) if summary else _file_line(diff)
+            heading = DiffLine(paint.text((diff.path, "heading"))) if summary else _file_summary_line(diff)
             lines += [
                 replace(heading, opens_a_file=True),
                 *hunk_lines(line for line in diff.lines if diff.action == "edit" or not line.startswith("@@")),
@@ -90,24 +91,23 @@ def diff_lines(diffs: Sequence[FileDiff], warnings: Sequence[Notice] = (), *, su
 
 
 def brief_lines(change_set: ChangeSet, leaving_out: str = "") -> list[DiffLine]:
-    """For a small pane: each change with only the line before it. It shows unasked, so credentials are masked."""
-    diffs = [replace(diff, lines=_without_context(diff.lines)) for diff in change_set.diffs if diff.path != leaving_out]
+    """Return a short diff, with one line of context. It shows unasked, so credentials are masked."""
+    diffs = [
+        replace(diff, lines=_changed_lines_masked(diff.lines)) for diff in change_set.diffs if diff.path != leaving_out
+    ]
     return diff_lines(diffs, change_set.warnings)
 
 
-def _without_context(lines: Sequence[str]) -> tuple[str, ...]:
+def _changed_lines_masked(lines: Sequence[str]) -> tuple[str, ...]:
     ahead = (*lines[1:], " ")
     return tuple(
         mask(line) for line, next_one in zip(lines, ahead, strict=False) if line[0] in "+-" or next_one[0] in "+-"
     )
 
 
-def _file_line(diff: FileDiff) -> DiffLine:
+def _file_summary_line(diff: FileDiff) -> DiffLine:
     action, style = _ACTIONS[diff.action]
-    label = paint.text(
-        (f"{diff.moved_from} → " if diff.moved_from else "", "muted"),
-        diff.path,
-        (f"  +{diff.added}" if diff.added else "", "success"),
-        (f"  −{diff.removed}" if diff.removed else "", "error"),
-    )
+    origin = paint.muted(f"{diff.moved_from} → " if diff.moved_from else "")
+    added, removed = f"  +{diff.added}" if diff.added else "", f"  −{diff.removed}" if diff.removed else ""
+    label = paint.text(origin, diff.path, (added, "success"), (removed, "error"))
     return DiffLine(label, lead=paint.text((f"{action:<7}", style)))

@@ -22,7 +22,7 @@ Highlight = Callable[[str], list[tuple[int, int]]]
 
 
 class Selection(NamedTuple):
-    """What `e` opens and `y` copies."""
+    """The file, line and text that the edit and copy keys act on."""
 
     path: Path | None
     line: int
@@ -37,17 +37,19 @@ class Reading:
         self.identity: object = document.path if document else None
         """Equal for two versions of one text."""
         self._language = "" if document is None or document.is_prose else document.path.suffix[1:]
-        self._notes = [Block(Form.QUIET, 0, 0, note) for note in _notes(document)]
+        self._notes = [Block(Form.QUIET, 0, 0, note) for note in _notices_above_text(document)]
         body = source_blocks(page, self._language) if self._language else formatted_blocks(page)
         self.formatted = [*self._notes, *body, *extra]
         self.headings = [index for index, block in enumerate(self.formatted) if block.form is Form.HEADING]
 
     @classmethod
     def of(cls, document: Document, extra: Sequence[Block] = ()) -> "Reading":
+        """Cut a document into blocks, with `extra` ones after it."""
         return cls(document.page, document, extra)
 
     @cached_property
     def source(self) -> list[Block]:
+        """Return the blocks of the source view."""
         return [*self._notes, *source_blocks(self.page, self._language)]
 
 
@@ -74,25 +76,26 @@ class DocumentView(LazyView[Block]):
         *,
         outline: bool = False,
     ) -> None:
-        """A new version of the same file keeps its place, unless a line is asked for."""
+        """Show a text. A new version of the same file keeps its place, unless a line is asked for."""
         same = reading is not None and self.reading is not None and reading.identity == self.reading.identity
         self.reading, self._highlight = reading, highlight
         if not same:
             self._unfolded = set() if outline and reading and len(reading.headings) > 1 else None
-        self.set_items(self._blocks(), None if same and line is None else 0)
+        self.set_items(self._blocks_to_show(), None if same and line is None else 0)
         if line is not None:
             self.go_to_line(line)
 
     def load(self, name: str, line: int | None = None, highlight: Highlight | None = None) -> None:
+        """Read a memory file in the background, and show it."""
         services, shown = services_of(self), self.reading
 
-        def read() -> Reading | None:
+        def read_document() -> Reading | None:
             document = services.current_memory().find(name)
             if shown and shown.document is document:
                 return shown
             return Reading.of(document) if document else None
 
-        self.load_reading(read, lambda _: line, highlight)
+        self.load_reading(read_document, lambda _: line, highlight)
 
     def load_reading(
         self,
@@ -100,15 +103,17 @@ class DocumentView(LazyView[Block]):
         line: Callable[[ReadingT], int | None] = lambda _: None,
         highlight: Highlight | None = None,
     ) -> None:
-        def show(reading: ReadingT | None) -> None:
+        """Call `read` in the background and show its result, unless something newer is shown meanwhile."""
+
+        def show_if_still_awaited(reading: ReadingT | None) -> None:
             if self._awaited is ticket:
                 self.show(reading, line(reading) if reading else None, highlight)
 
         ticket = self._awaited = object()
-        in_background(self, read, show, replacing="load")
+        in_background(self, read, show_if_still_awaited, replacing="load")
 
     def show_now(self, reading: Reading | None, line: int | None = None, highlight: Highlight | None = None) -> None:
-        """In place of whatever is still being loaded."""
+        """Show a text at once, in place of whatever is still being loaded."""
         self._awaited = object()
         self.show(reading, line, highlight)
 
@@ -131,15 +136,18 @@ class DocumentView(LazyView[Block]):
             return Selection(services_of(self).workspace.locate(block.link), 1, block.link)
         lines = self.reading.page.lines
         text = "\n".join(lines[block.start : block.stop]).rstrip()
-        return Selection(_path(self.reading), min(block.start + 1, max(1, len(lines))), text)
+        path = self.reading.document.path if self.reading.document else None
+        return Selection(path, min(block.start + 1, max(1, len(lines))), text)
 
     def toggle_source(self) -> None:
         reading, self.shows_source = self.reading, not self.shows_source
-        in_background(self, lambda: reading and reading.source, lambda _: self._rebuild(), replacing="source")
+        in_background(
+            self, lambda: reading and reading.source, lambda _: self._rebuild_keeping_place(), replacing="source"
+        )
 
     def toggle_outline(self) -> None:
         self._unfolded = set() if self._unfolded is None else None
-        self._rebuild()
+        self._rebuild_keeping_place()
 
     def next_match(self, step: int) -> bool:
         """Go to the next block with a match, round the end if need be."""
@@ -147,18 +155,19 @@ class DocumentView(LazyView[Block]):
         if highlight is None or not blocks:
             return False
 
-        def find() -> int | None:
+        def find_next_match() -> int | None:
             order = ((start + step * offset) % len(blocks) for offset in range(1, len(blocks) + 1))
             return next((index for index in order if highlight(blocks[index].source)), None)
 
-        def go(index: int | None) -> None:
+        def jump_to_match(index: int | None) -> None:
             if index is not None and blocks is self.items:
                 self.jump_to(index)
 
-        in_background(self, find, go, replacing="match")
+        in_background(self, find_next_match, jump_to_match, replacing="match")
         return True
 
     def action_choose(self) -> None:
+        """Fold or unfold the section on a heading. Elsewhere, report the choice."""
         block = self.current
         if block is None or block.form is not Form.HEADING or self.reading is None or self._is_title(block):
             super().action_choose()
@@ -166,7 +175,7 @@ class DocumentView(LazyView[Block]):
         if self._unfolded is None:
             self._unfolded = {self.reading.formatted[index].source for index in self.reading.headings}
         self._unfolded ^= {block.source}
-        self.set_items(self._blocks(), None)
+        self.set_items(self._blocks_to_show(), None)
         self.cursor = next(index for index, each in enumerate(self.items) if each is block)
 
     def item_lines(self, item: Block, width: int, console: Console) -> list[Text]:
@@ -176,7 +185,7 @@ class DocumentView(LazyView[Block]):
         if item.link:
             return [paint.clipped(paint.text(("  ↗ ", "muted"), item.source), width)]
         lines = item.lines(width, console, mark)
-        for line in lines if self._highlight else ():
+        for line in lines:
             for start, stop in self._highlight(line.plain) if self._highlight else ():
                 line.stylize("match", start, stop)
         return lines
@@ -186,13 +195,13 @@ class DocumentView(LazyView[Block]):
             block.level == 1 and self.reading is not None and block is self.reading.formatted[self.reading.headings[0]]
         )
 
-    def _rebuild(self) -> None:
+    def _rebuild_keeping_place(self) -> None:
         selection = self.selection
-        self.set_items(self._blocks())
+        self.set_items(self._blocks_to_show())
         if selection and selection.line > 1:
             self.go_to_line(selection.line)
 
-    def _blocks(self) -> list[Block]:
+    def _blocks_to_show(self) -> list[Block]:
         if self.reading is None:
             return []
         if self.shows_source or self._unfolded is None:
@@ -210,11 +219,7 @@ class DocumentView(LazyView[Block]):
         return shown or blocks
 
 
-def _path(reading: Reading) -> Path | None:
-    return reading.document.path if reading.document else None
-
-
-def _notes(document: Document | None) -> list[str]:
+def _notices_above_text(document: Document | None) -> list[str]:
     if document is None:
         return []
     notes = [f"⚠ Warning: {notice.path}: {notice.message}." for notice in document.notices]

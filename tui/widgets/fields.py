@@ -9,6 +9,8 @@ from lamina.core.text.display import one_line, printable
 
 
 class Field(Input):
+    """A text field of one line."""
+
     def __init__(self, value: str = "", placeholder: str = "", *, id: str | None = None, select: bool = False) -> None:
         super().__init__(one_line(value), placeholder, id=id, select_on_focus=select)
         self.cursor_blink = False
@@ -18,7 +20,7 @@ class Field(Input):
 
 
 class Writing(TextArea):
-    """Several lines. At its top and bottom, the arrow keys go on to the next field."""
+    """A text field of several lines. At its top and bottom, the arrow keys go on to the next field."""
 
     def __init__(
         self,
@@ -28,12 +30,13 @@ class Writing(TextArea):
         id: str | None = None,
         takes_paste: Callable[[str], bool] | None = None,
     ) -> None:
-        """`takes_paste` sees pasted text first, and returns True if it has dealt with it."""
+        """Set up the field. `takes_paste` sees pasted text first, and returns True if it has dealt with it."""
         self._takes_paste = takes_paste
         super().__init__(printable(text), id=id, placeholder=placeholder, highlight_cursor_line=False)
         self.cursor_blink = False
 
     def fill(self, text: str) -> None:
+        """Replace the text without posting a change."""
         with self.prevent(TextArea.Changed):
             self.load_text(printable(text))
         self.move_cursor(self.document.end)

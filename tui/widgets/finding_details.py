@@ -21,25 +21,29 @@ _ABOUT_A_LINE = ("frontmatter", "secret", "ghost", "drift", "link", "superseded"
 
 
 def finding_details(memory: Memory, finding: Finding) -> list[DiffLine]:
-    """This plans the fix, so it belongs in background work."""
-    parts = ([_opening(finding)], _related(memory, finding) or _excerpt(memory, finding), _fix(memory, finding))
+    """Return the lines that explain a finding and preview its fix. Call it in background work."""
+    parts = (
+        [_headline(finding)],
+        _related_lines(memory, finding) or _excerpt_lines(memory, finding),
+        _fix_lines(memory, finding),
+    )
     return [line for part in filter(None, parts) for line in (*part, DiffLine(Text()))][:-1]
 
 
-def _opening(finding: Finding) -> DiffLine:
+def _headline(finding: Finding) -> DiffLine:
     if finding.check == "contradiction":  # the lines below say the rest
         return DiffLine(paint.text(("These cannot all hold", "heading"), f": {finding.message.rpartition(': ')[2]}."))
     return DiffLine(paint.text((one_line(finding.path), "heading"), f"\n{one_line(finding.message)}."))
 
 
-def _related(memory: Memory, finding: Finding) -> list[DiffLine]:
+def _related_lines(memory: Memory, finding: Finding) -> list[DiffLine]:
     places = (
         (each.text[:400], f"  {each.path}:{each.line}" if memory.has(each.path) else "") for each in finding.related
     )
     return [DiffLine(paint.text(inline(one_line(text)), (place, "muted")), bullet=True) for text, place in places]
 
 
-def _excerpt(memory: Memory, finding: Finding) -> list[DiffLine]:
+def _excerpt_lines(memory: Memory, finding: Finding) -> list[DiffLine]:
     document = memory.find(finding.path)
     if document is None or (finding.line == 1 and finding.check not in _ABOUT_A_LINE):
         return []
@@ -51,7 +55,7 @@ def _excerpt(memory: Memory, finding: Finding) -> list[DiffLine]:
     return shown
 
 
-def _fix(memory: Memory, finding: Finding) -> list[DiffLine]:
+def _fix_lines(memory: Memory, finding: Finding) -> list[DiffLine]:
     if not finding.fixes:
         return []
     first, others = finding.fixes[0], len(finding.fixes) - 1

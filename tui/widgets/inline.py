@@ -21,7 +21,7 @@ _SPAN = regex(
     r"|\[(?P<label>[^\[\]]{1,300})\]\((?P<target>[^()\s]{1,500})\)"
     r"|(?P<comment><!--.{0,1000}?-->)"
 )
-_STYLES = {"bold": "bold", "italic": "italic", "strike": "strike"}
+_STYLES = ("bold", "italic", "strike")
 _TOKEN_STYLES = (
     ("Comment", "muted"),
     ("Keyword", "secondary"),
@@ -34,6 +34,7 @@ _LONGEST_CODE_LINE = 400
 
 
 def inline(source: str) -> Text:
+    """Return a line of Markdown as styled text."""
     source = printable(source).expandtabs(4)
     result, position = Text(end=""), 0
     for match in _SPAN.finditer(source):
@@ -42,11 +43,11 @@ def inline(source: str) -> Text:
         if match["code"]:
             result.append(match["code"], "code")
         elif match["label"]:
-            result.append_text(_styled(match["label"], "underline"))
+            result.append_text(_inline_with_style(match["label"], "underline"))
             if match["target"] != match["label"].strip("`"):
                 result.append(f" ({match['target']})", "muted")
         elif kind := next((kind for kind in _STYLES if match[kind]), None):
-            result.append_text(_styled(match[kind], _STYLES[kind]))
+            result.append_text(_inline_with_style(match[kind], kind))
         else:
             result.append(match[0], "secondary" if match["tag"] else "muted")
     result.append(source[position:])
@@ -54,9 +55,10 @@ def inline(source: str) -> Text:
 
 
 def code(source: str, language: str) -> Text:
+    """Return a line of code with its syntax coloured."""
     source = printable(source).expandtabs(4)
     result = Text(source, end="")
-    lexer = _lexer(language.lower()) if language and len(source) < _LONGEST_CODE_LINE else None
+    lexer = _lexer_for_language(language.lower()) if language and len(source) < _LONGEST_CODE_LINE else None
     # A token's own `in` asks for a subtype, so it is never true of a name.
     for start, token, value in lexer.get_tokens_unprocessed(source + "\n") if lexer else ():
         if style := next((style for name, style in _TOKEN_STYLES if name in tuple(token)), None):
@@ -64,14 +66,14 @@ def code(source: str, language: str) -> Text:
     return result
 
 
-def _styled(source: str, style: str) -> Text:
+def _inline_with_style(source: str, style: str) -> Text:
     inner = inline(source)
     inner.stylize(style)
     return inner
 
 
 @cache
-def _lexer(language: str) -> "Lexer | None":
+def _lexer_for_language(language: str) -> "Lexer | None":
     from pygments.lexers import get_all_lexers, get_lexer_by_name
 
     # Asking for an unknown name would make Pygments search every installed package for plug-ins.

@@ -18,7 +18,7 @@ class KeyBar(Line):
     DEFAULT_CSS = "KeyBar { height: 1; }"
 
     def __init__(self, commands: Callable[[], list[Command]]) -> None:
-        super().__init__(self._draw)
+        super().__init__(self._draw_keys_and_progress)
         self._commands = commands
         self._spans: list[tuple[int, Command]] = []
 
@@ -28,28 +28,26 @@ class KeyBar(Line):
         if clicked:
             self.app.simulate_key(clicked[0].key_beside(self.screen.focused))
 
-    def _draw(self, width: int) -> Text:
+    def _draw_keys_and_progress(self, width: int) -> Text:
         work = services_of(self).work_in_progress
-        status = (
-            paint.text((f"{work[0]} ", "muted"), paint.bar(work[1], "primary"), (f" {work[1]:.0%}", "muted"))
-            if work
-            else Text()
-        )
-        keys = self._keys(width - status.cell_len - 2 * bool(work))
-        return paint.spread(keys, status, width) if work else keys
+        if work is None:
+            return self._keys_that_fit(width)
+        label, share = work
+        status = paint.text((f"{label} ", "muted"), paint.bar(share, "primary"), (f" {share:.0%}", "muted"))
+        return paint.spread(self._keys_that_fit(width - status.cell_len - 2), status, width)
 
-    def _keys(self, width: int) -> Text:
+    def _keys_that_fit(self, width: int) -> Text:
         shown = self._commands()
         keys = {command.id: key_name(command.key_beside(self.screen.focused)) for command in shown}
 
-        def needs(gap: int) -> int:
+        def width_needed(gap: int) -> int:
             return sum(len(keys[command.id]) + 1 + len(command.title) + gap for command in shown) - gap
 
-        if needs(2) > width:
+        if width_needed(2) > width:
             shown = [command._replace(title=command.short or command.title) for command in shown]
-        while needs(2) > width and (optional := [each for each in shown if each.action not in _ESSENTIAL]):
+        while width_needed(2) > width and (optional := [each for each in shown if each.action not in _ESSENTIAL]):
             shown.remove(optional[-1])
-        row, self._spans, gap = Text(), [], " " * (3 if needs(3) <= width else 2)
+        row, self._spans, gap = Text(), [], " " * (3 if width_needed(3) <= width else 2)
         for command in shown:
             row.append_text(paint.text(gap if row else "", (keys[command.id], "key"), f" {command.title}"))
             self._spans.append((row.cell_len, command))

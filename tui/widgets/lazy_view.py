@@ -42,11 +42,15 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
     BINDINGS = keys.bindings(keys.MOVING)
 
     class Moved(Message):
+        """Posted when the cursor has moved."""
+
         def __init__(self, view: Widget) -> None:
             super().__init__()
             self.view = view
 
     class Chosen(Message):
+        """Posted on Enter or a double click."""
+
         def __init__(self, view: Widget) -> None:
             super().__init__()
             self.view = view
@@ -54,7 +58,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
     def __init__(
         self, *, id: str | None = None, classes: str = "", focusable: bool = True, has_cursor: bool = True
     ) -> None:
-        """Without a cursor, the keys scroll. A view that cannot be focused shows its cursor all the time."""
+        """Set up the view. Without a cursor, the keys scroll. One that cannot be focused always shows its cursor."""
         super().__init__(id=id, classes=classes)
         self.can_focus, self.has_cursor = focusable, has_cursor
         self.items: Sequence[ItemT] = ()
@@ -73,15 +77,18 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
 
     @property
     def current(self) -> ItemT | None:
+        """Return the item under the cursor, if it can be selected."""
         item = self.items[self.cursor] if self.cursor < len(self.items) else None
         return item if item and item.selectable else None
 
     def set_items(self, items: Sequence[ItemT], cursor: int | None = 0) -> None:
-        """With `cursor=None`, the cursor and the scrolling stay as they are."""
+        """Replace the items. With `cursor=None`, the cursor and the scrolling stay as they are."""
         self.items, self._rows, self._strips = items, {}, {}
         self._top = (0, 0) if cursor is not None else (min(self._top[0], max(0, len(items) - 1)), 0)
         wanted = min(self.cursor if cursor is None else cursor, max(0, len(items) - 1))
-        self.cursor = next((i for i in (self._selectable(wanted, 1), self._selectable(wanted, -1)) if i is not None), 0)
+        self.cursor = next(
+            (i for i in (self._next_selectable(wanted, 1), self._next_selectable(wanted, -1)) if i is not None), 0
+        )
         self._wanted_above = -1 if self.has_cursor and self.cursor and cursor is not None else None
         self._redraw(layout=self.styles.height is not None and self.styles.height.is_auto)
 
@@ -102,36 +109,38 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         if not self.has_cursor:
             self.scroll_rows(by)
             return
-        window, target = self._visible(), self._selectable(self.cursor + by, by)
+        window, target = self._visible_positions(), self._next_selectable(self.cursor + by, by)
         edge = window[-1 if by > 0 else 0] if window else None
-        more_of_it = edge and edge[0] == self.cursor and edge[1] != (len(self._lines(self.cursor)) - 1 if by > 0 else 0)
+        more_of_it = (
+            edge and edge[0] == self.cursor and edge[1] != (len(self._cached_lines(self.cursor)) - 1 if by > 0 else 0)
+        )
         if more_of_it or target is None:
             self.scroll_rows(by)
         else:
-            self._select(target)
+            self._move_cursor_to(target)
 
     def action_page(self, by: int) -> None:
-        before = self._visible()[:1]
+        before = self._visible_positions()[:1]
         self.scroll_rows(by * max(1, self.size.height - 1))
-        if self._visible()[:1] == before:
+        if self._visible_positions()[:1] == before:
             self.action_bottom() if by > 0 else self.action_top()
 
     def action_top(self) -> None:
         self._top = (0, 0)
-        self._select(self._selectable(0, 1) if self.has_cursor else None)
+        self._move_cursor_to(self._next_selectable(0, 1) if self.has_cursor else None)
 
     def action_bottom(self) -> None:
-        self._top = self._last_top()
-        self._select(self._selectable(len(self.items) - 1, -1) if self.has_cursor else None)
+        self._top = self._top_of_last_page()
+        self._move_cursor_to(self._next_selectable(len(self.items) - 1, -1) if self.has_cursor else None)
 
     def action_choose(self) -> None:
         self.post_message(self.Chosen(self))
 
     def scroll_rows(self, rows: int) -> None:
-        self._visible()
-        self._top = self._shifted(self._top, rows)
+        self._visible_positions()
+        self._top = self._position_moved_by(self._top, rows)
         self._redraw()
-        shown = [index for index, _ in self._visible() if self.items[index].selectable]
+        shown = [index for index, _ in self._visible_positions() if self.items[index].selectable]
         if self.has_cursor and shown and self.cursor not in shown:
             self.cursor = shown[0] if self.cursor < shown[0] else shown[-1]
             self._redraw()
@@ -146,13 +155,13 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         self.scroll_rows(-_WHEEL_ROWS)
 
     def on_click(self, event: events.Click) -> None:
-        offset, window = event.get_content_offset(self), self._visible()
-        if offset and offset.x == self.size.width - 1 and self._thumb():
+        offset, window = event.get_content_offset(self), self._visible_positions()
+        if offset and offset.x == self.size.width - 1 and self._scrollbar_rows():
             self._top = (offset.y * (len(self.items) - 1) // max(1, self.size.height - 1), 0)
             self._redraw()
             self.scroll_rows(0)
         elif offset and offset.y < len(window) and self.has_cursor and self.items[window[offset.y][0]].selectable:
-            self._select(window[offset.y][0])
+            self._move_cursor_to(window[offset.y][0])
             if event.chain > 1:
                 self.action_choose()
 
@@ -178,7 +187,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
 
     def _draw_frame(self) -> list[Strip]:
         (width, height), theme, base = self.size, self.app.theme, self.rich_style
-        window, thumb, console = self._visible(), self._thumb(), console_for(theme)
+        window, thumb, console = self._visible_positions(), self._scrollbar_rows(), console_for(theme)
         shows_cursor = self.has_cursor and self.current is not None and (self.has_focus or not self.can_focus)
         if self.how_to_scroll and bool(thumb) != bool(self.border_subtitle):
             self.call_later(paint.entitle, self, below=self.how_to_scroll if thumb else "")
@@ -189,20 +198,19 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
                 fill = base + console.get_style("cursor") if lit else base
                 gutter = Segment("▌", fill + console.get_style("primary")) if lit else Segment(" ", fill)
                 edge = Segment("▐", fill + console.get_style("rule")) if y in thumb else Segment(" ", fill)
-                body = paint.strip_of(
-                    self._lines(index)[row] if index >= 0 else Text(), max(0, width - 2), console, fill
-                )
+                content = self._cached_lines(index)[row] if index >= 0 else Text()
+                body = paint.strip_of(content, max(0, width - 2), console, fill)
                 self._strips[key] = Strip([gutter, *body, edge], max(2, width))
             frame.append(self._strips[key])
         return frame
 
-    def _select(self, index: int | None) -> None:
+    def _move_cursor_to(self, index: int | None) -> None:
         if index is not None:
             self.cursor, self._wanted_above = index, -1
             self.post_message(self.Moved(self))
         self._redraw()
 
-    def _selectable(self, start: int, step: int) -> int | None:
+    def _next_selectable(self, start: int, step: int) -> int | None:
         indexes = range(start, len(self.items) if step > 0 else -1, step) if start < len(self.items) else ()
         return next((index for index in indexes if index >= 0 and self.items[index].selectable), None)
 
@@ -210,7 +218,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         self._window = None
         self.refresh(layout=layout)
 
-    def _lines(self, index: int) -> list[Text]:
+    def _cached_lines(self, index: int) -> list[Text]:
         key = (max(4, self.size.width - 2), self.app.theme)
         if key != self._rows_for or len(self._rows) > _CACHED_ITEMS:
             self._rows, self._strips, self._rows_for = {}, {}, key
@@ -218,62 +226,63 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
             self._rows[index] = self.item_lines(self.items[index], key[0], console_for(key[1])) or [Text()]
         return self._rows[index]
 
-    def _shifted(self, position: Position, rows: int) -> Position:
+    def _position_moved_by(self, position: Position, rows: int) -> Position:
         if not self.items:
             return (0, 0)
         index, row = position[0], position[1] + rows
         while row < 0 and index > 0:
             index -= 1
-            row += len(self._lines(index))
-        while row >= len(self._lines(index)) and index < len(self.items) - 1:
-            row -= len(self._lines(index))
+            row += len(self._cached_lines(index))
+        while row >= len(self._cached_lines(index)) and index < len(self.items) - 1:
+            row -= len(self._cached_lines(index))
             index += 1
-        return index, max(0, min(row, len(self._lines(index)) - 1))
+        return index, max(0, min(row, len(self._cached_lines(index)) - 1))
 
-    def _last_top(self) -> Position:
+    def _top_of_last_page(self) -> Position:
         last = len(self.items) - 1
-        return self._shifted((last, len(self._lines(last))), -self.size.height) if self.items else (0, 0)
+        return (
+            self._position_moved_by((last, len(self._cached_lines(last))), -self.size.height) if self.items else (0, 0)
+        )
 
-    def _visible(self) -> list[Position]:
-        """The item and row on each line of the screen. Scrolling that waited for a size is settled here."""
+    def _visible_positions(self) -> list[Position]:
+        """Return the item and row on each line of the screen, after any scrolling that waited for a size."""
         height = self.size.height
         if not self.items or not height:
             return []
         # A frame can be drawn at a new size before the resize event comes, which behind a dialog may be never.
         if self._window is None or self._window_size != self.size:
             self._window_size = self.size
-            self._settle_top(height)
-            self._window = self._from(self._top, height)
+            self._apply_pending_scroll(height)
+            self._window = self._positions_from(self._top, height)
             if len(self._window) < height and self._top != (0, 0):
-                self._top = self._last_top()
-                self._window = self._from(self._top, height)
+                self._top = self._top_of_last_page()
+                self._window = self._positions_from(self._top, height)
         return self._window
 
-    def _settle_top(self, height: int) -> None:
+    def _apply_pending_scroll(self, height: int) -> None:
         above, self._wanted_above = self._wanted_above, None
         if above is not None and above >= 0:
-            self._top = self._shifted((self.cursor, 0), -min(above, height // 3))
+            self._top = self._position_moved_by((self.cursor, 0), -min(above, height // 3))
         elif above is not None:  # only as far as it takes to see the cursor
-            lowest = self._shifted((self.cursor, len(self._lines(self.cursor))), -height)
-            is_first = self._selectable(self.cursor - 1, -1) is None  # then the labels above it show too
+            lowest = self._position_moved_by((self.cursor, len(self._cached_lines(self.cursor))), -height)
+            is_first = self._next_selectable(self.cursor - 1, -1) is None  # then the labels above it show too
             self._top = min(lowest if is_first else max(self._top, lowest), (self.cursor, 0))
-        self._top = self._shifted(self._top, 0)
+        self._top = self._position_moved_by(self._top, 0)
 
-    def _from(self, top: Position, height: int) -> list[Position]:
+    def _positions_from(self, top: Position, height: int) -> list[Position]:
         window: list[Position] = []
         for index in range(top[0], len(self.items)):
-            window += [(index, row) for row in range(top[1] if index == top[0] else 0, len(self._lines(index)))]
+            window += [(index, row) for row in range(top[1] if index == top[0] else 0, len(self._cached_lines(index)))]
             if len(window) >= height:
                 break
         return window[:height]
 
-    def _thumb(self) -> range:
-        window, count, height = self._visible(), len(self.items), self.size.height
-        at_end = not window or window[-1] == (
-            count - 1,
-            len(self._lines(count - 1)) - 1 if window[-1][0] == count - 1 else -1,
-        )
-        if not window or (window[0] == (0, 0) and at_end):
+    def _scrollbar_rows(self) -> range:
+        window, count, height = self._visible_positions(), len(self.items), self.size.height
+        if not window:
+            return range(0)
+        at_end = window[-1][0] == count - 1 and window[-1][1] == len(self._cached_lines(count - 1)) - 1
+        if window[0] == (0, 0) and at_end:
             return range(0)
         size = max(1, min(height - 1, height * (window[-1][0] - window[0][0] + 1) // count))
         start = height - size if at_end else min(height - size, height * window[0][0] // count)

@@ -15,7 +15,7 @@ from lamina.tui.widgets import paint
 
 
 def at_most(lines: list[Text], count: int, width: int) -> list[Text]:
-    """An ellipsis shows that more was cut off."""
+    """Return the first `count` lines, with an ellipsis if more were cut off."""
     if not 0 < count < len(lines):
         return lines
     last = lines[count - 1].copy()
@@ -60,7 +60,7 @@ class Tabs(Line):
             self.tabs = tabs
 
     def __init__(self, labels: Sequence[str] = (), *, id: str | None = None) -> None:
-        super().__init__(self._draw, id=id)
+        super().__init__(self._draw_labels, id=id)
         self.labels, self.current = list(labels), 0
         self._spans: list[tuple[int, int]] = []
 
@@ -69,27 +69,28 @@ class Tabs(Line):
         self.refresh()
 
     def step(self, by: int) -> None:
+        """Go to the next or previous tab."""
         if self.labels:
-            self._pick((self.current + by) % len(self.labels))
+            self._pick_tab((self.current + by) % len(self.labels))
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         clicked = [index for end, index in self._spans if offset and offset.x < end]
         if clicked:
-            self._pick(clicked[0])
+            self._pick_tab(clicked[0])
 
-    def _pick(self, index: int) -> None:
+    def _pick_tab(self, index: int) -> None:
         self.current = index
         self.refresh()
         self.post_message(self.Picked(self))
 
-    def _draw(self, width: int) -> Text:
+    def _draw_labels(self, width: int) -> Text:
         widths = [cell_len(label) + 2 for label in self.labels]
         # A row that almost fits is set tighter, rather than made to slide.
         first, is_tight = 0, 0 < sum(widths) - width < len(widths)
         while not is_tight and first < self.current and sum(widths[first : self.current + 2]) + 2 > width:
             first += 1
-        row, self._spans = paint.text(("‹" if first else "", "muted")), []
+        row, self._spans = paint.muted("‹" if first else ""), []
         for index, label in enumerate(self.labels[first:], first):
             is_current = index == self.current
             padded = f" {label} " if is_current or not is_tight else f" {label}"

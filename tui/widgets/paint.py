@@ -19,7 +19,7 @@ LEVEL_WORDS = {Level.WARN: " ⚠", Level.OVER: ", over"}
 
 
 def text(*parts: str | Text | tuple[str, str]) -> Text:
-    """Pieces of plain text, each with an optional style name. Nothing is read as markup."""
+    """Join pieces of plain text, each with an optional style name. Nothing is read as markup."""
     result = Text(end="")
     for part in parts:
         if isinstance(part, Text):
@@ -30,12 +30,18 @@ def text(*parts: str | Text | tuple[str, str]) -> Text:
     return result
 
 
+def muted(content: str) -> Text:
+    """Return the text in the muted style."""
+    return text((content, "muted"))
+
+
 def title(content: str) -> Content:
+    """Return the text as a one-line title for a border."""
     return Content(one_line(content))
 
 
 def entitle(box: Widget, above: str | None = None, below: str | None = None) -> None:
-    """The titles on a box's border; None leaves one as it is. Textual repaints the whole box even for the same one."""
+    """Set the titles on a box's border; None leaves one as it is. An unchanged one is skipped, to save a repaint."""
     if above is not None and (box.border_title or "") != (content := title(above)).markup:
         box.border_title = content or None
     if below is not None and (box.border_subtitle or "") != (content := title(below)).markup:
@@ -43,27 +49,28 @@ def entitle(box: Widget, above: str | None = None, below: str | None = None) -> 
 
 
 def bar(share: float, style: str, cells: int = 8) -> Text:
+    """Return a bar that is filled to the given share."""
     filled = min(cells, round(share * cells) or int(share > 0))
     return text(("▰" * filled, style), ("▱" * (cells - filled), "rule"))
 
 
 def gauge(meter: Meter, cells: int = 6, *, unit: bool = True) -> Text:
+    """Return a meter as its figures and a bar."""
     label = f"{meter.used:,}/{meter.limit:,}" + (f" {meter.unit}" if unit else "")
     style = LEVEL_STYLES[meter.level]
-    return text(
-        (f"{label}{LEVEL_WORDS.get(meter.level, '')} ", style if meter.level >= Level.WARN else "muted"),
-        bar(meter.share, style, cells),
-    )
+    label += f"{LEVEL_WORDS.get(meter.level, '')} "
+    return text((label, style if meter.level >= Level.WARN else "muted"), bar(meter.share, style, cells))
 
 
 def clipped(content: Text, width: int) -> Text:
+    """Return a copy cut to the width, with an ellipsis."""
     content = content.copy()
     content.truncate(max(0, width), overflow="ellipsis" if width > 0 else "crop")
     return content
 
 
 def spread(left: Text, right: Text, width: int) -> Text:
-    """One line with `right` at its far end. `left` gives way, up to a point."""
+    """Return one line with `right` at its far end. `left` is clipped first, down to half the width."""
     right = clipped(right, max(width // 2, width - left.cell_len - 2)) if right else right
     left = clipped(left, width - right.cell_len - (2 if right else 0))
     return text(left, " " * (width - left.cell_len - right.cell_len), right)
@@ -72,7 +79,7 @@ def spread(left: Text, right: Text, width: int) -> Text:
 def wrapped(
     content: Text, width: int, console: Console, first: Text | None = None, rest: Text | None = None
 ) -> list[Text]:
-    """Lines of at most `width` cells, each behind a prefix: `first`, then `rest` or as many spaces."""
+    """Wrap text to `width` cells, each line behind a prefix: `first`, then `rest` or as many spaces."""
     first = first or Text()
     if first.cell_len > width // 2:
         first, rest = first[len(first) - width // 2 :], None
@@ -83,7 +90,7 @@ def wrapped(
 
 
 def strip_of(content: Text, width: int, console: Console, base: Style) -> Strip:
-    """A style on the text as a whole also fills the line after it."""
+    """Render a line as a Textual strip of this width. A style on the whole text also fills the rest of it."""
     fill = base + console.get_style(content.style or "none")
     segments = [Segment(part.text, fill + part.style) for part in content.render(console)]
     return Strip(Segment.adjust_line_length(segments, width, fill), width)

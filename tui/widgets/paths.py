@@ -8,6 +8,7 @@ from lamina.core.text.display import one_line
 
 
 def fitted(path: str, width: int) -> str:
+    """Shorten a path to a width, with `~` for the home folder and an ellipsis for its start."""
     home = os.path.join(os.path.expanduser("~"), "")
     path = one_line(f"~{os.sep}{path.removeprefix(home)}" if path.startswith(home) else path)
     if cell_len(path) <= width:

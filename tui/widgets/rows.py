@@ -1,4 +1,4 @@
-"""Lists."""
+"""Lists of rows that can be selected, and the hints that empty ones show."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
@@ -38,14 +38,14 @@ class Row(Generic[T]):
 
 
 def hint(template: str, *keys: str) -> Row[Any]:
-    """What an empty list says. Each `{}` is the key that does something about it."""
+    """Return the muted row that an empty list shows. Each `{}` is replaced by a key."""
     first, *rest = template.split("{}")
     parts = (part for key, after in zip(keys, rest, strict=True) for part in ((key, "key"), (after, "muted")))
     return Row(paint.text((first, "muted"), *parts))
 
 
 def invitation(template: str, way_on: str) -> Row[Any]:
-    """What an empty list says when another screen fills it. `{}` is Enter, which opens that screen."""
+    """Return the row for an empty list that another screen fills. `{}` is Enter, which opens that screen."""
     return replace(hint(template, key_name("enter")), way_on=way_on)
 
 
@@ -57,10 +57,12 @@ class RowList(LazyView[Row[T]]):
 
     @property
     def value(self) -> T | None:
+        """Return the selected row's value, if any."""
         return self.current.value if self.current else None
 
     @property
     def way_on(self) -> str:
+        """Return the home screen's command that Enter runs in an empty list, or ""."""
         return self.items[0].way_on if self.items else ""
 
     def action_choose(self) -> None:
@@ -77,11 +79,11 @@ class RowList(LazyView[Row[T]]):
             self.filled(bool(self._choices))
 
     def show_waiting(self, message: str) -> None:
-        """Until the first rows arrive."""
+        """Show a message until the first rows arrive."""
         super().set_items([hint(message)])
 
     def _redraw(self, *, layout: bool = False) -> None:
-        """A box with more rows than it shows says where in them the cursor is."""
+        """Redraw, and put the cursor's position on the border if the box has more rows than it shows."""
         super()._redraw(layout=layout)
         is_long = self.has_class("box") and len(self._choices) > 1 and self._height > self.size.height > 0
         position = f"{bisect_right(self._choices, self.cursor):,} of {len(self._choices):,}" if is_long else ""

@@ -10,19 +10,19 @@ from lamina.tui.widgets.rows import RowList
 
 
 class Split(Widget):
-    """While the list has nothing to select, it has all the room to say why."""
+    """A list beside a detail box. While the list has nothing to select, the box is hidden."""
 
     def __init__(self, rows: RowList[Any], detail: LazyView[Any]) -> None:
         super().__init__(rows, detail, classes="split")
         self.rows, self.detail = rows, detail
         self._share = "major" if rows.has_class("major") else "minor"
-        rows.filled = self._fit
+        rows.filled = self._show_or_hide_detail
         detail.how_to_scroll = f"{DETAILS[0].key} {DETAILS[1].key} scroll"
 
     def action_detail(self, by: int) -> None:
         self.detail.action_page(by)
 
-    def _fit(self, has_choices: bool) -> None:
+    def _show_or_hide_detail(self, has_choices: bool) -> None:
         if self.detail.display != has_choices:
             self.detail.display = has_choices
             self.rows.set_class(has_choices, self._share)

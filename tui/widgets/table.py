@@ -23,19 +23,19 @@ class Table:
     rows: list[str] = field(default_factory=list)
 
     def is_rule(self, number: int) -> bool:
-        """Only the row under the head is one: further down, dashes are what the cells say."""
+        """True if the row is the line of dashes under the head. Further down, dashes are what the cells say."""
         return number == 2 and len(self.rows) > 1 and bool(_RULE.match(self.rows[1]))
 
     @cached_property
     def natural_widths(self) -> list[int]:
         sample = [row[:_LONGEST_SAMPLE] for n, row in enumerate(self.rows[:_SAMPLED_ROWS], 1) if not self.is_rule(n)]
         # The head says how many columns there are, so that one row with a stray pipe cannot squeeze the others.
-        columns = max(len(_split(row)) for row in (sample[:1] if self.is_rule(2) else sample))
-        cells = [[cell.cell_len for cell in _cells(row, columns)] for row in sample]
+        columns = max(len(_split_at_pipes(row)) for row in (sample[:1] if self.is_rule(2) else sample))
+        cells = [[cell.cell_len for cell in _styled_cells(row, columns)] for row in sample]
         return [max((row[i] for row in cells if i < len(row)), default=0) or 1 for i in range(columns)]
 
     def widths(self, room: int) -> list[int]:
-        """Narrow columns keep their width and wide ones share the rest. Empty where that leaves too little."""
+        """Return the column widths that fit in `room`, or [] if none do. Only wide columns shrink."""
         natural = self.natural_widths
         room -= 2 * (len(natural) - 1)
         cap = max(natural, default=0)
@@ -44,10 +44,10 @@ class Table:
         return [min(width, cap) for width in natural] if sum(min(width, cap) for width in natural) <= room else []
 
     def lines(self, number: int, widths: list[int], console: Console) -> list[Text]:
-        """The row of that number, counted from 1."""
+        """Return the drawn lines of one row, counted from 1."""
         if self.is_rule(number):
             return [paint.text(("  ".join("─" * width for width in widths), "rule"))]
-        cells = _cells(self.rows[number - 1], len(widths))
+        cells = _styled_cells(self.rows[number - 1], len(widths))
         columns = [paint.wrapped(cell, width, console) for cell, width in zip(cells, widths, strict=False)]
         lines = []
         for row in range(max(map(len, columns))):
@@ -60,16 +60,16 @@ class Table:
         return lines
 
 
-def _cells(row: str, columns: int) -> list[Text]:
-    """A row with too many cells has pipes of its own: they stay in its code, or else in its last cell."""
-    cells = _split(row)
+def _styled_cells(row: str, columns: int) -> list[Text]:
+    """Split a row into styled cells. Surplus pipes stay in its code spans, or else in its last cell."""
+    cells = _split_at_pipes(row)
     if len(cells) > columns:
-        cells = _split(_CODE.sub(lambda code: _EDGE.sub(r"\\|", code[0]), row))
+        cells = _split_at_pipes(_CODE.sub(lambda code: _EDGE.sub(r"\\|", code[0]), row))
     if len(cells) > columns:
         cells[columns - 1 :] = ["|".join(cells[columns - 1 :])]
     return [inline(cell.strip().replace("\\|", "|")) for cell in cells]
 
 
-def _split(row: str) -> list[str]:
+def _split_at_pipes(row: str) -> list[str]:
     cells = _EDGE.split(row.strip().removeprefix("|"))
     return cells[:-1] if len(cells) > 1 and not cells[-1] else cells

@@ -15,6 +15,8 @@ from lamina.tui.wrapup.status_step import StatusState
 
 
 class Opening(NamedTuple):
+    """What a wrap-up starts from: the session's draft, the status, the exercise and any saved typing."""
+
     session: Prefill
     can_adopt: bool
     status: StatusState
@@ -25,6 +27,7 @@ class Opening(NamedTuple):
 
     @classmethod
     def read(cls, memory: Memory, library: Library, saved: Record) -> "Opening":
+        """Read the session, the status and the exercise, given the saved draft."""
         return cls(
             prefill(memory, library, adopt=saved.get("adopt", True)),
             adoptable_entry(memory) is not None,
@@ -37,7 +40,7 @@ class Opening(NamedTuple):
 
 
 class Answers(NamedTuple):
-    """A step that was skipped has an empty answer."""
+    """What the user decided in each step. A step that was skipped has an empty answer."""
 
     session: Prefill
     draft: Draft
@@ -47,6 +50,7 @@ class Answers(NamedTuple):
     clears: bool
 
     def wrap_up(self, memory: Memory) -> WrapUp:
+        """Turn the answers into the `WrapUp` to plan."""
         session, draft = self.session, self.draft
         # A lesson that was taken out of the journal after it was accepted is no longer a candidate.
         current = {each.id for each in session_candidates(memory, draft, session.findings)} if self.verdicts else set()

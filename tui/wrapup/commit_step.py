@@ -22,14 +22,14 @@ _NAMED = 6
 
 
 def commit_to_offer(memory: Memory, change_set: ChangeSet) -> tuple[MemoryCommit | None, bool]:
-    """With whether the user commits by habit. It runs git, so it belongs in background work."""
+    """Return the commit to offer, and whether committing is switched on. It runs git: call it in the background."""
     planned = plan_commit(memory, change_set) if commits_its_memory(memory) else None
     return planned, commits_by_habit(memory.workspace)
 
 
 class CommitStep(Line):
     class Shown(Message):
-        pass
+        """Posted when the step has been redrawn or hidden."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -37,19 +37,20 @@ class CommitStep(Line):
         self._is_on = self.display = False
 
     def offer(self, planned: MemoryCommit | None, is_on: bool) -> None:
+        """Show a planned commit, switched on or off. None hides the step."""
         self._planned, self._is_on = planned, is_on
-        self._draw()
+        self._draw_commit_line()
 
     def toggle(self) -> None:
         workspace, self._is_on = services_of(self).workspace, not self._is_on
         in_background(self, lambda: set_habit(workspace, self._is_on))
-        self._draw()
+        self._draw_commit_line()
 
     def on_click(self) -> None:
         self.toggle()
 
     def carry_out(self) -> None:
-        """Only what was on the screen is committed."""
+        """Make the commit that was on the screen, if committing is switched on."""
         services, planned = services_of(self), self._planned
         if planned and planned.names and self._is_on:
             in_background(
@@ -58,7 +59,7 @@ class CommitStep(Line):
                 lambda made: services.tell(f"Committed {planned}." if made else "There was nothing to commit."),
             )
 
-    def _draw(self) -> None:
+    def _draw_commit_line(self) -> None:
         planned = self._planned
         self.display = planned is not None and any((planned.names, planned.left_out, planned.obstacle))
         self.post_message(self.Shown())

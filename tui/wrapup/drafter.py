@@ -40,15 +40,15 @@ class DrafterScreen(Base[Draft]):
     def on_mount(self) -> None:
         services, known = self.services, self._known
 
-        def read() -> Reading:
+        def read_text_to_send() -> Reading:
             return Reading(Markdown(material(known.commits, known.exchanges, services.current_memory().language)))
 
-        def show(reading: Reading) -> None:
+        def show_text_to_send(reading: Reading) -> None:
             self._view.show(reading)
             size = f"About {estimate(reading.page.text):,} tokens will go to "
             self._message.show(paint.text(size, (" ".join(self._drafter.command), "code")))
 
-        in_background(self, read, show)
+        in_background(self, read_text_to_send, show_text_to_send)
 
     def on_unmount(self) -> None:
         self._cancelled.set()
@@ -60,21 +60,18 @@ class DrafterScreen(Base[Draft]):
         if self._is_sent or self._view.reading is None:
             return
         text, self._is_sent = self._view.reading.page.text, True
-        self._message.show(
-            paint.text(
-                (f"Waiting for up to {self._drafter.seconds} seconds. ", "warning"),
-                (DRAFTER.key("back"), "key"),
-                " cancels.",
-            )
-        )
+        waiting = (f"Waiting for up to {self._drafter.seconds} seconds. ", "warning")
+        self._message.show(paint.text(waiting, (DRAFTER.key("back"), "key"), " cancels."))
         self.key_bar.refresh()
-        in_background(self, lambda: run_drafter(self._drafter, text, self._cancelled.is_set), self.leave, self._failed)
+        in_background(
+            self, lambda: run_drafter(self._drafter, text, self._cancelled.is_set), self.leave, self._warn_and_leave
+        )
 
     def action_back(self) -> None:
         self._cancelled.set()
         self.leave()
 
-    def _failed(self, error: UserError) -> None:
+    def _warn_and_leave(self, error: UserError) -> None:
         if not self._cancelled.is_set():
             self.services.tell(f"{error} The plain draft stays.", "warning")
             self.leave()

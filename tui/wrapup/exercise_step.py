@@ -12,23 +12,25 @@ _KEEP, _FINISH, _CLEAR = "keep", "finish", "clear"
 
 
 class ExerciseStep(RowList[str]):
-    """The cursor is the choice."""
+    """The list of what to do with the exercise. The row under the cursor is the choice."""
 
     def __init__(self) -> None:
         super().__init__(classes="box")
 
     @property
     def clears(self) -> bool:
+        """True if the user chose to clear the exercise."""
         return self.value == _CLEAR
 
     @property
     def finishes(self) -> bool:
+        """True if the user chose to finish the exercise."""
         return self.value == _FINISH
 
     def show(self, exercise: Exercise | None, *, is_documented: bool) -> None:
         self.border_title = paint.title(exercise.title if exercise else "Exercise")
         if exercise is None:
-            self.set_items([Row(paint.text(("No exercise is loaded, so there is nothing to decide.", "muted")))])
+            self.set_items([Row(paint.muted("No exercise is loaded, so there is nothing to decide."))])
             return
         clearing = "Its files move to the archive" + (
             ", and stay searchable." if is_documented else ", with no summary."
@@ -38,18 +40,10 @@ class ExerciseStep(RowList[str]):
             *([] if is_documented else [(_FINISH, "Finish it", "After the wrap-up, its summary goes into the skill.")]),
             (_CLEAR, "Clear it", clearing),
         ]
-        rows: list[Row[str]] = [
-            *(
-                Row(paint.text((label, "bold")), choice, below=paint.text((f"  {effect}", "muted")))
-                for choice, label, effect in choices
-            ),
-            Row(Text()),
-            *(
-                Row(
-                    paint.text((one_line(doc.name), "muted")),
-                    right=paint.text((f"~{compact(doc.tokens)} tokens", "muted")),
-                )
-                for doc in exercise.documents
-            ),
+        rows = [
+            Row(paint.text((label, "bold")), key, below=paint.muted(f"  {effect}")) for key, label, effect in choices
         ]
+        rows.append(Row(Text()))
+        for doc in exercise.documents:
+            rows.append(Row(paint.muted(one_line(doc.name)), right=paint.muted(f"~{compact(doc.tokens)} tokens")))
         self.set_items(rows)

@@ -40,27 +40,28 @@ class JournalStep(Widget):
     BINDINGS = keys.bindings(*GROUPS)
 
     class Changed(Message):
-        pass
+        """Posted when a pasted or drafted answer has filled the fields."""
 
     class Adopt(Message):
-        """Switch between a new entry and adding to today's."""
+        """Posted to switch between a new entry and adding to today's."""
 
     class StartOver(Message):
-        """The fields have been emptied, to be filled in anew."""
+        """Posted when the fields have been emptied, to be filled in anew."""
 
     def __init__(self) -> None:
         super().__init__()
         self.fields = {
-            topic: Writing(placeholder=prompt, id=str(topic), takes_paste=self._takes_paste)
+            topic: Writing(placeholder=prompt, id=str(topic), takes_paste=self._fill_from_paste)
             for topic, prompt in _PROMPTS.items()
         }
-        self.source = Line(paint.text(("Reading the sessions, git and the journal…", "muted")))
+        self.source = Line(paint.muted("Reading the sessions, git and the journal…"))
         self.known: Prefill | None = None
         self.beyond_fields: Record = {}
         """The State and any unknown sections of a draft that Claude wrote."""
 
     @property
     def target(self) -> Widget:
+        """The widget that gets the focus in this step."""
         return self.fields[Topic.SHIPPED]
 
     @property
@@ -69,11 +70,12 @@ class JournalStep(Widget):
 
     @property
     def prefilled(self) -> list[str]:
+        """Return the items that Lamina filled in."""
         return [item for topic in JOURNAL_TOPICS for item in self.known.draft[topic]] if self.known else []
 
     @property
     def typed_only(self) -> dict[str, str]:
-        """The texts without what was filled in, for when the source of that changes."""
+        """Return each field's text without the items that Lamina filled in."""
         filled = set(self.prefilled)
         return {
             topic: items_as_lines([item for item in items_from_lines(text) if item not in filled])
@@ -86,6 +88,7 @@ class JournalStep(Widget):
 
     @property
     def draft(self) -> Draft:
+        """The journal draft that the fields hold now."""
         state = self.beyond_fields.get("state") or (self.known.draft.state if self.known else [])
         sent = self.known.draft.other if self.known and any(each.proposal for each in self.known.findings) else {}
         draft = Draft(state=state, other=self.beyond_fields.get("other", sent))
@@ -100,20 +103,20 @@ class JournalStep(Widget):
                 yield Widget(Line(paint.text((topic.capitalize(), "bold")), id="label"), field, classes="field")
 
     def on_text_area_selection_changed(self) -> None:
-        self.call_after_refresh(self._show_the_cursor)
+        self.call_after_refresh(self._scroll_to_cursor)
 
     def on_descendant_focus(self) -> None:
-        self.call_after_refresh(self._show_the_cursor)
+        self.call_after_refresh(self._scroll_to_cursor)
 
-    def _show_the_cursor(self) -> None:
-        """A field is as tall as its text, so it is the form that must scroll."""
+    def _scroll_to_cursor(self) -> None:
+        """Scroll the form to the cursor. A field is as tall as its text, so it never scrolls itself."""
         field = self.screen.focused
         if isinstance(field, Writing) and isinstance(row := field.parent, Widget) and field in self.fields.values():
             y = row.virtual_region.y + field.wrapped_document.location_to_offset(field.cursor_location).y
             self.query_one(VerticalScroll).scroll_to_region(Region(0, y, 1, 1), animate=False, immediate=True)
 
     def prefill(self, known: Prefill, texts: dict[str, str], offered_before: list[str]) -> None:
-        """Start from `texts`. What is known is added unless it was offered before, and what no longer holds goes."""
+        """Fill the fields with `texts` and the drafted items that were not offered before. Outdated items go."""
         self.known = known
         outdated = set(offered_before) - set(self.prefilled)
         for topic, field in self.fields.items():
@@ -127,25 +130,21 @@ class JournalStep(Widget):
             field.fill(text + "\n" if text and (offered_before or not own) else text)
 
     def tell_origin(self, *, is_restored: bool) -> None:
+        """Say above the fields where their text came from."""
         if self.known and self.known.source:
             adding = " Only what it lacks is added." if self.known.adopted else ""
             adding += f" {self.known.remark}" if self.known.remark else ""
-            origin = paint.text((f"Filled in from {self.known.source}.{adding}", "muted"))
+            origin = paint.muted(f"Filled in from {self.known.source}.{adding}")
         else:
-            origin = paint.text(
-                ("Type below, or paste Claude's summary of the session. ", "muted"),
-                (JOURNAL_STEP.key("copy_prompt"), "key"),
-                (" copies a prompt for one.", "muted"),
-            )
+            advice, key = "Type below, or paste Claude's summary of the session. ", JOURNAL_STEP.key("copy_prompt")
+            origin = paint.text((advice, "muted"), (key, "key"), (" copies a prompt for one.", "muted"))
         self.source.show(paint.text(("Your draft is back. " * is_restored, "accent"), origin))
 
     def action_open_source(self) -> None:
+        """Show the exchange, commit or entry that the line under the cursor came from."""
         services, finding = services_of(self), self._finding_at_cursor()
-        commit = (
-            next((each for each in self.known.commits if each.sha == finding.commit), None)
-            if finding and self.known
-            else None
-        )
+        commits = self.known.commits if self.known else ()
+        commit = next((each for each in commits if finding and each.sha == finding.commit), None)
         if finding and finding.session:
             services.push_screen(SessionScreen(finding.session, finding.block or 1))
         elif commit:
@@ -163,17 +162,16 @@ class JournalStep(Widget):
     def action_copy_prompt(self) -> None:
         services = services_of(self)
         advice = "Paste it into the chat, then paste Claude's answer into any field here."
-        services.copy(
-            wrap_up_prompt(services.memory.language if services.memory else "en"),
-            lambda copied: services.tell(f"{copied.message}\n{advice}"),
-        )
+        prompt = wrap_up_prompt(services.memory.language if services.memory else "en")
+        services.copy(prompt, lambda copied: services.tell(f"{copied.message}\n{advice}"))
 
     def action_drafter(self) -> None:
+        """Have the user's configured drafter write the draft."""
         services = services_of(self)
 
-        def answered(draft: Draft | None) -> None:
+        def use_drafters_answer(draft: Draft | None) -> None:
             if draft:
-                self._take(draft, "the drafter")
+                self._merge_in_draft(draft, "the drafter")
 
         try:
             drafter = services.workspace.drafter()
@@ -181,34 +179,35 @@ class JournalStep(Widget):
             services.tell(str(error))
             return
         if self.known:
-            services.push_screen(DrafterScreen(drafter, self.known), answered)
+            services.push_screen(DrafterScreen(drafter, self.known), use_drafters_answer)
 
     def action_adopt(self) -> None:
+        """Switch between a new entry and adding to today's."""
         self.post_message(self.Adopt())
 
     def action_start_over(self) -> None:
-        def answered(sure: bool | None) -> None:
+        def empty_fields_if_sure(sure: bool | None) -> None:
             if sure:
                 for field in self.fields.values():
                     field.fill("")
                 self.post_message(self.StartOver())
 
         options = [Option("Keep my draft", False), Option("Drop it, with all that I typed", True)]
-        self.app.push_screen(Picker("Start over?", options), answered)
+        self.app.push_screen(Picker("Start over?", options), empty_fields_if_sure)
 
-    def _takes_paste(self, text: str) -> bool:
-        """A pasted answer with the journal's headings fills the whole form."""
+    def _fill_from_paste(self, text: str) -> bool:
+        """Fill the whole form from a pasted answer with the journal's headings. True if it was one."""
         try:
             draft = read_draft(text, "The pasted text")
         except UserError:
             return False
         draft.other.pop("", None)  # Claude's greeting
         if found := any(draft[topic] for topic in Topic):
-            self._take(draft, "the pasted answer")
+            self._merge_in_draft(draft, "the pasted answer")
         return found
 
-    def _take(self, draft: Draft, origin: str) -> None:
-        """What the user typed stays, and so do commits and `[LEARN]` lines. Lamina's other guesses give way."""
+    def _merge_in_draft(self, draft: Draft, origin: str) -> None:
+        """Merge a draft into the fields. Typing, commits and `[LEARN]` lines stay; Lamina's other guesses go."""
         findings = self.known.findings if self.known else ()
         guesses = {each.text for each in findings if not each.commit and not each.text.startswith("[LEARN")}
         for topic, field in self.fields.items():
@@ -223,28 +222,17 @@ class JournalStep(Widget):
             field.fill(items_as_lines(merged[topic]) + ("\n" if merged[topic] else ""))
         self.beyond_fields = {"state": draft.state, "other": draft.other}
         lines = counted(sum(len(draft[topic]) for topic in Topic), "line")
-        self.source.show(
-            paint.text(
-                (f"{lines} from {origin}.", "accent"),
-                (" Its State goes to the status." if draft.state else "", "muted"),
-            )
-        )
+        remark = " Its State goes to the status." if draft.state else ""
+        self.source.show(paint.text((f"{lines} from {origin}.", "accent"), (remark, "muted")))
         self.post_message(self.Changed())
 
     def _finding_at_cursor(self) -> DraftLine | None:
-        """A line that has been edited a little still has its source."""
+        """Return the drafted line that the item under the cursor came from, even if it was edited a little."""
         field = self.screen.focused
         if not isinstance(field, Writing) or self.known is None:
             return None
-        above = [
-            line
-            for line in field.document.lines[: field.cursor_location[0] + 1]
-            if line.strip() and not line[0].isspace()
-        ]
-        scored = (
-            [(coverage(above[-1], each.text), each) for each in self.known.findings if each.topic == field.id]
-            if above
-            else []
-        )
+        above = field.document.lines[: field.cursor_location[0] + 1]
+        item = next((line for line in reversed(above) if line.strip() and not line[0].isspace()), "")
+        scored = [(coverage(item, each.text), each) for each in self.known.findings if item and each.topic == field.id]
         score, finding = max(scored, key=lambda pair: pair[0], default=(0, None))
         return finding if score >= _STILL_THE_SAME_LINE else None

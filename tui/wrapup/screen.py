@@ -59,13 +59,8 @@ class WrapUpScreen(Base[None]):
         return self._trail.at
 
     def compose(self) -> ComposeResult:
-        yield from (
-            self.heading(self.TITLE or ""),
-            self._trail,
-            *(self._parts[step][0] for step in self.STEPS),
-            self._commit,
-            self.key_bar,
-        )
+        steps = [self._parts[step][0] for step in self.STEPS]
+        yield from (self.heading(self.TITLE or ""), self._trail, *steps, self._commit, self.key_bar)
 
     def groups(self) -> Iterator[Group]:
         yield from super().groups()
@@ -93,23 +88,23 @@ class WrapUpScreen(Base[None]):
         return [adds if each.action == "adopt" and not self._adopt else each for each in super().bar_commands()]
 
     def on_mount(self) -> None:
-        self._go_to(self.step)
-        self._open()
+        self._go_to_step(self.step)
+        self._load_opening()
 
     def on_tabs_picked(self) -> None:
-        self._go_to(self.step if self._preview.is_writing else self.STEPS[self._trail.current])
+        self._go_to_step(self.step if self._preview.is_writing else self.STEPS[self._trail.current])
 
     def on_text_area_changed(self) -> None:
-        self._keep()
+        self._save_draft()
 
     def on_journal_step_changed(self) -> None:
-        self._keep()
+        self._save_draft()
 
     def on_status_step_changed(self) -> None:
-        self._keep()
+        self._save_draft()
 
     def on_candidate_list_changed(self) -> None:
-        self._keep()
+        self._save_draft()
 
     def on_lazy_view_chosen(self) -> None:
         self.action_go_on()
@@ -118,7 +113,7 @@ class WrapUpScreen(Base[None]):
         self.key_bar.refresh()
         if self.step == "Confirm" and self._preview.needless:
             self.leave()
-            if not self._goes_on_to_the_summary():
+            if not self._open_summary_if_chosen():
                 self.services.tell("There was nothing to wrap up, so nothing was written.")
 
     def on_preview_applied(self) -> None:
@@ -131,10 +126,11 @@ class WrapUpScreen(Base[None]):
         self.finish(is_connected=bool(opening and opening.is_connected))
 
     def finish(self, *, is_connected: bool) -> None:
+        """Close after a wrap-up, and go on to the exercise's summary or the context where one is due."""
         services = self.services
         services.app.clear_notifications()
         self.leave()
-        if self._goes_on_to_the_summary():
+        if self._open_summary_if_chosen():
             return
         if is_connected:  # a hook hands the context over, so there is nothing to copy
             services.tell(f"Wrapped up. Claude Code starts from here next time. {keys.HOME.key('undo')} undoes it.")
@@ -142,31 +138,32 @@ class WrapUpScreen(Base[None]):
         else:
             services.push_screen(ContextScreen(after_wrap_up=True))
 
-    def _goes_on_to_the_summary(self) -> bool:
+    def _open_summary_if_chosen(self) -> bool:
+        """Open the exercise's summary if the user chose to finish it, and return True if so."""
         services = self.services
         if is_wanted := self._exercise.finishes and self._trail.takes("Exercise") and services.memory is not None:
-            services.app.call_later(
-                finish_exercise, services, services.memory
-            )  # a screen reports back to whoever opened it
+            # Called through the app, since a screen reports back to whoever opened it.
+            services.app.call_later(finish_exercise, services, services.memory)
         return is_wanted
 
     def action_go_on(self) -> None:
+        """Go to the next step, or at the last one apply the change."""
         if self.step == "Confirm":
             self._preview.action_apply()
             return
         if self.step == "Status":
             self._status.settle()
         self._trail.skipped.discard(self.step)
-        self._go_to(self._trail.neighbour(1))
+        self._go_to_step(self._trail.neighbour(1))
 
     def action_skip(self) -> None:
         if self.step != "Confirm" and len(self.STEPS) > 2:
             self._trail.skipped.add(self.step)
-            self._go_to(self._trail.neighbour(1))
+            self._go_to_step(self._trail.neighbour(1))
 
     def action_back(self) -> None:
         if self.step != self.STEPS[0]:
-            self._go_to(self.step if self._preview.is_writing else self._trail.neighbour(-1))
+            self._go_to_step(self.step if self._preview.is_writing else self._trail.neighbour(-1))
         else:
             self.leave()
 
@@ -178,29 +175,30 @@ class WrapUpScreen(Base[None]):
         self.key_bar.refresh()
 
     def on_journal_step_adopt(self) -> None:
+        """Switch between a new entry and adding to today's, keeping what was typed."""
         if self._opening and self._opening.can_adopt:
             self._adopt = not self._adopt
-            self._open(self._record() | {"fields": self._journal.typed_only, "prefilled": None})
+            self._load_opening(self._draft_record() | {"fields": self._journal.typed_only, "prefilled": None})
 
     def on_journal_step_start_over(self) -> None:
         self._autosave.keep(None)
         self._adopt, self._opening = True, None
-        self._open({})
+        self._load_opening({})
 
     def plan(self, memory: Memory, wrap_up: WrapUp) -> ChangeSet:
         return plan_wrap_up(memory, wrap_up)
 
-    def _open(self, saved: Record | None = None) -> None:
+    def _load_opening(self, saved: Record | None = None) -> None:
         services, autosave = self.services, self._autosave
 
-        def read() -> Opening:
+        def read_opening() -> Opening:
             return Opening.read(
                 services.fresh_memory(), services.library, (autosave.read() or {}) if saved is None else saved
             )
 
-        in_background(self, read, self._opened, replacing="open")
+        in_background(self, read_opening, self._fill_steps_from, replacing="open")
 
-    def _opened(self, opening: Opening) -> None:
+    def _fill_steps_from(self, opening: Opening) -> None:
         saved, session = opening.saved, opening.session
         typed_ahead = self._journal.texts if self._opening is None else {}
         texts = {
@@ -216,10 +214,10 @@ class WrapUpScreen(Base[None]):
             self._trail.set_idle("Exercise", opening.exercise is None)
         self._journal.tell_origin(is_restored=bool(saved.get("prefilled") is not None and self._journal.is_edited))
         if any(typed_ahead.values()):
-            self._keep()
-        self._go_to(self.step)
+            self._save_draft()
+        self._go_to_step(self.step)
 
-    def _record(self) -> Record:
+    def _draft_record(self) -> Record:
         state = self._status.state
         return {
             "fields": self._journal.texts,
@@ -230,11 +228,11 @@ class WrapUpScreen(Base[None]):
             "decisions": self._candidates.saved,
         }
 
-    def _keep(self) -> None:
+    def _save_draft(self) -> None:
         if self._opening:
-            self._autosave.keep(self._record())
+            self._autosave.keep(self._draft_record())
 
-    def _go_to(self, step: str) -> None:
+    def _go_to_step(self, step: str) -> None:
         moved = step != self.step or self.focused is None
         self._trail.move_to(step)
         for name in self.STEPS:
@@ -243,9 +241,9 @@ class WrapUpScreen(Base[None]):
         if moved:
             self.set_focus(self._parts[step][1])
         self.key_bar.refresh()
-        self._fill_step()
+        self._refresh_current_step()
 
-    def _fill_step(self) -> None:
+    def _refresh_current_step(self) -> None:
         if self._opening is None:
             return
         draft = self._journal.draft if self._trail.takes("Journal") else Draft()
@@ -257,24 +255,24 @@ class WrapUpScreen(Base[None]):
         elif self.step == "Consolidate":
             self._find_candidates(draft)
         elif self.step == "Confirm":
-            self._plan(draft, self._opening)
+            self._preview_wrap_up(draft, self._opening)
 
     def _find_candidates(self, draft: Draft) -> None:
         services, findings = self.services, self._opening.session.findings if self._opening else ()
 
-        def find() -> tuple[list[Candidate], Row[Candidate] | None]:
+        def find_new_candidates() -> tuple[list[Candidate], Row[Candidate] | None]:
             waiting = session_candidates(services.current_memory(), draft, findings)
             new = not_yet_offered(services.current_memory(), waiting)
-            return new, _footnote(len(new), len(waiting) - len(new))
+            return new, _backlog_hint(len(new), len(waiting) - len(new))
 
-        def show(found: tuple[list[Candidate], Row[Candidate] | None]) -> None:
+        def show_candidates(found: tuple[list[Candidate], Row[Candidate] | None]) -> None:
             self._candidates.show(*found)
             self._trail.set_idle("Consolidate", not found[0] and self.step != "Journal")
             self.key_bar.refresh()
 
-        in_background(self, find, show, replacing="candidates")
+        in_background(self, find_new_candidates, show_candidates, replacing="candidates")
 
-    def _plan(self, draft: Draft, opening: Opening) -> None:
+    def _preview_wrap_up(self, draft: Draft, opening: Opening) -> None:
         takes, candidates = self._trail.takes, self._candidates
         answers = Answers(
             opening.session,
@@ -285,7 +283,7 @@ class WrapUpScreen(Base[None]):
             takes("Exercise") and self._exercise.clears,
         )
 
-        def plan(memory: Memory) -> ChangeSet:
+        def plan_and_offer_commit(memory: Memory) -> ChangeSet:
             change_set = self.plan(memory, answers.wrap_up(memory))
             self.call_later(offer_commit, *commit_to_offer(memory, change_set))
             return change_set
@@ -294,10 +292,10 @@ class WrapUpScreen(Base[None]):
             if self.step == "Confirm":
                 self._commit.offer(planned, is_on)
 
-        self._preview.plan(plan)
+        self._preview.plan(plan_and_offer_commit)
 
 
-def _footnote(offered: int, backlog: int) -> Row[Candidate] | None:
+def _backlog_hint(offered: int, backlog: int) -> Row[Candidate] | None:
     if offered:
         return hint(f"{backlog:,} more will wait in Review.") if backlog else None
     older = f" {backlog:,} from before will wait in Review." if backlog else ""

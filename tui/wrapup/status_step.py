@@ -1,4 +1,4 @@
-"""The status step: the status with the session folded in, beside the diff."""
+"""The status step: the status as the session updates it, beside the diff."""
 
 import base64
 from dataclasses import dataclass, replace
@@ -47,7 +47,7 @@ class StatusState:
     """The proposal that the user's own edits were made on."""
 
     def folded(self, memory: Memory, draft: Draft) -> "StatusState":
-        """With the draft folded in. Edits made by hand are carried over to the new proposal."""
+        """Return the state with the journal draft merged into the status. Edits made by hand are kept."""
         proposal, edited = proposed_status(memory, self.update, draft), self.update.edited
         if edited is not None and self.proposal is not None:
             edited = merge(self.proposal, edited, proposal).text()
@@ -55,6 +55,7 @@ class StatusState:
 
     @property
     def text(self) -> str:
+        """The new status: as edited by hand, or else as proposed."""
         return (self.proposal or "") if self.update.edited is None else self.update.edited
 
     def as_record(self, root: Path) -> Record:
@@ -68,6 +69,7 @@ class StatusState:
 
     @classmethod
     def start(cls, memory: Memory, saved: Record | None) -> "StatusState":
+        """Return the first state, with the file, mode and edits of any saved draft."""
         saved = saved or {}
         own_choice = "mode" in saved or "edited" in saved
         update = status_update(memory, memory.workspace.locate(saved["path"]) if own_choice else None)
@@ -83,8 +85,8 @@ class _Changes(NamedTuple):
     first_line: int
 
 
-def _changes(before: str, after: str) -> _Changes:
-    """Only what comes and goes, under its headings. The last step shows the diff in full."""
+def _summarise_changes(before: str, after: str) -> _Changes:
+    """Return only the added and removed lines, under their headings. The last step shows the full diff."""
     old, new, lines, heading = Markdown(before), Markdown(after), [], ""
     changed = edits(old.lines, new.lines)
     for old_start, old_stop, new_start, new_stop in changed:
@@ -102,7 +104,7 @@ class StatusStep(Widget):
     BINDINGS = keys.bindings(*GROUPS)
 
     class Changed(Message):
-        pass
+        """Posted when the user has changed the status's text, mode or file."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -117,22 +119,23 @@ class StatusStep(Widget):
         yield from (self._question, Widget(self.target, self._diff, classes="split"))
 
     def fold_in(self, draft: Draft) -> None:
+        """Merge the journal draft into the status in the background, and show the result."""
         services, state, self._draft = services_of(self), self.state, draft
         if state is None:
             return
 
-        def work() -> tuple[StatusState, Reading, _Changes]:
+        def fold_and_diff() -> tuple[StatusState, Reading, _Changes]:
             folded = state.folded(services.current_memory(), draft)
-            return folded, Reading(Markdown(folded.text)), _changes(folded.update.before, folded.text)
+            return folded, Reading(Markdown(folded.text)), _summarise_changes(folded.update.before, folded.text)
 
-        def show(result: tuple[StatusState, Reading, _Changes]) -> None:
+        def show_if_current(result: tuple[StatusState, Reading, _Changes]) -> None:
             if self.state is state:
-                self._show(*result)
+                self._show_status(*result)
 
-        in_background(self, work, show, replacing="fold")
+        in_background(self, fold_and_diff, show_if_current, replacing="fold")
 
     def settle(self) -> None:
-        """Going on from this step answers its question, so that it is asked only once."""
+        """Accept the suggested mode if the user chose none, so that the question is asked only once."""
         if self.state and self.state.update.undecided:
             self.state = replace(self.state, update=self.state.update.choosing(self.state.update.mode))
 
@@ -149,7 +152,7 @@ class StatusStep(Widget):
         stop = min(len(lines), start + _LINES_EDITED)
         originals = {printable(each): each for each in lines[start:stop]}
 
-        def changed(text: str) -> None:
+        def keep_edit(text: str) -> None:
             edited = [*lines[:start], *(originals.get(each, each) for each in split_lines(text)), *lines[stop:]]
             self.state = (
                 state if edited == lines else replace(state, update=replace(state.update, edited=join_lines(edited)))
@@ -157,11 +160,11 @@ class StatusStep(Widget):
             self.post_message(self.Changed())
 
         part = f", lines {start + 1} to {stop}" if len(lines) > _LINES_EDITED else ""
-        prompt = Prompt(f"{state.update.path.name}{part}", join_lines(lines[start:stop]), changed, line=line - start)
+        prompt = Prompt(f"{state.update.path.name}{part}", join_lines(lines[start:stop]), keep_edit, line=line - start)
         self.app.push_screen(prompt, lambda _: self.fold_in(self._draft))
 
     def action_drop_line(self) -> None:
-        """For a step or a question that is settled in other words than its own."""
+        """Take the selected item out of the status, such as a step that was finished in other words."""
         state, selection = self.state, self.target.selection
         if state is None or state.proposal is None or state.update.locked_because or selection is None:
             return
@@ -170,19 +173,19 @@ class StatusStep(Widget):
         items = self.target.reading.page.items()
         if item := next((item for item in items if item.start < selection.line <= item.stop), None):
             edited = remove_lines(state.text, item.start, item.stop)
-            self._change(replace(state, update=state.update.with_text(edited)))
+            self._set_state(replace(state, update=state.update.with_text(edited)))
         else:
             services_of(self).tell("Move to the item that you want to drop.")
 
     def action_status_mode(self) -> None:
-        def chosen(mode: StatusMode | None) -> None:
+        def set_mode(mode: StatusMode | None) -> None:
             if mode and self.state:
-                self._change(replace(self.state, update=self.state.update.choosing(mode)))
+                self._set_state(replace(self.state, update=self.state.update.choosing(mode)))
 
         if self.state:
             options = [Option(label, mode, below=effect) for mode, (label, effect) in _MODES.items()]
             title = f"At each wrap-up, {self.state.update.path.name}"
-            self.app.push_screen(Picker(title, options, start=list(_MODES).index(self.state.update.mode)), chosen)
+            self.app.push_screen(Picker(title, options, start=list(_MODES).index(self.state.update.mode)), set_mode)
 
     def action_status_file(self) -> None:
         services = services_of(self)
@@ -192,54 +195,45 @@ class StatusStep(Widget):
             )
             return
 
-        def chosen(name: str | None) -> None:
+        def use_file(name: str | None) -> None:
             if name:
                 in_background(
                     self,
                     lambda: StatusState(status_update(services.current_memory(), services.workspace.locate(name))),
-                    self._change,
+                    self._set_state,
                 )
 
-        def ask(names: list[str]) -> None:
+        def show_picker(names: list[str]) -> None:
             options = [Option(name, name) for name in names]
-            new = (
-                []
-                if "status.md" in map(str.lower, names)
-                else [Option("STATUS.md", "STATUS.md", "a new one, kept by Lamina")]
-            )
-            services.push_screen(Picker("Which file is the status?", [*options, *new]), chosen)
+            if "status.md" not in map(str.lower, names):
+                options.append(Option("STATUS.md", "STATUS.md", "a new one, kept by Lamina"))
+            services.push_screen(Picker("Which file is the status?", options), use_file)
 
-        in_background(self, lambda: [document.name for document in status_documents(services.current_memory())], ask)
+        in_background(
+            self, lambda: [document.name for document in status_documents(services.current_memory())], show_picker
+        )
 
-    def _change(self, state: StatusState) -> None:
+    def _set_state(self, state: StatusState) -> None:
         self.state = state
         self.post_message(self.Changed())
         self.fold_in(self._draft)
 
-    def _show(self, state: StatusState, reading: Reading, changes: _Changes) -> None:
+    def _show_status(self, state: StatusState, reading: Reading, changes: _Changes) -> None:
         self.state, update = state, state.update
         name = services_of(self).workspace.name_of(update.path)
         self.target.border_title = paint.title(name + (" (new)" if update.seen is None else ""))
         is_out_of_view = self.target.reading is None and changes.first_line > _IN_VIEW
         self.target.show(reading, changes.first_line if is_out_of_view else None)
-        self._diff.set_items(changes.lines or [DiffLine(paint.text(("Nothing changes.", "muted")))])
+        self._diff.set_items(changes.lines or [DiffLine(paint.muted("Nothing changes."))])
         self._diff.display = update.seen is not None  # all of a new file is new
         label, effect = _MODES[update.mode]
         if update.locked_because:
             self._question.show(paint.text((f"{name} is left as it is. {update.locked_because}", "warning")))
         elif update.undecided and not update.save_choice:
-            self._question.show(
-                paint.text(
-                    (f"Lamina did not make {name}. ", "warning"),
-                    "Each wrap-up will ",
-                    (label.lower(), "bold"),
-                    ", unless you choose another mode (",
-                    (STATUS_STEP.key("status_mode"), "key"),
-                    ") or file (",
-                    (STATUS_STEP.key("status_file"), "key"),
-                    ").",
-                )
-            )
+            mode, file = (STATUS_STEP.key("status_mode"), "key"), (STATUS_STEP.key("status_file"), "key")
+            effect_line = paint.text("Each wrap-up will ", (label.lower(), "bold"))
+            choices = paint.text(", unless you choose another mode (", mode, ") or file (", file, ").")
+            self._question.show(paint.text((f"Lamina did not make {name}. ", "warning"), effect_line, choices))
         else:
             is_left = update.mode is StatusMode.LEAVE
-            self._question.show(paint.text((f"{name} is left alone." if is_left else effect, "muted")))
+            self._question.show(paint.muted(f"{name} is left alone." if is_left else effect))

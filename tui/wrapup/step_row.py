@@ -13,14 +13,16 @@ class StepRow(Tabs):
         self._idle: set[str] = set()
 
     def neighbour(self, by: int) -> str:
+        """Return the next or previous step that has something to decide."""
         ahead = self._steps[self._steps.index(self.at) :: by][1:]
         return next(step for step in ahead if step not in self._idle)
 
     def takes(self, step: str) -> bool:
+        """True if the wrap-up has this step and it was not skipped."""
         return step in self._steps and step not in self.skipped
 
     def set_idle(self, step: str, is_idle: bool) -> None:
-        """An idle step is known to have nothing to decide."""
+        """Mark whether a step has nothing to decide, and so is passed over."""
         self._idle = self._idle | {step} if is_idle else self._idle - {step}
         self.move_to(self.at)
 
