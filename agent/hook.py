@@ -25,13 +25,14 @@ _HARMLESS_FLAGS = ("-C", "--yes", "-y", "--json")
 
 
 def run(arguments: list[str]) -> None:
+    """Read the event on stdin and call its handler. It never raises: an error is recorded for the doctor."""
     if os.environ.get(SILENCED):
         return
     name, connection = "input", None
     try:
         event, problem = _read_event()
         name = text_of(event, "hook_event_name") or name
-        if (connection := _connection(event, arguments)) is None:
+        if (connection := _find_connection(event, arguments)) is None:
             return
         if problem:
             raise ValueError(problem)
@@ -42,11 +43,11 @@ def run(arguments: list[str]) -> None:
         if is_a_check():
             sys.stderr.write("lamina: ok\n")
     except BaseException as error:
-        _keep_for_the_doctor(connection, name if name in _MODULES else "input", error)
+        _record_error_for_doctor(connection, name if name in _MODULES else "input", error)
 
 
 def _read_event() -> "tuple[Event, str]":
-    """As UTF-8, whatever the locale."""
+    """Read the event from stdin as UTF-8 JSON. Returns it, and what was wrong with the input, if anything."""
     content = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(limits.RECORD_BYTES + 1)
     if len(content) > limits.RECORD_BYTES:
         while sys.stdin.buffer.read(limits.MB):  # the writer must not meet a closed pipe
@@ -63,32 +64,32 @@ def _read_event() -> "tuple[Event, str]":
     return event, "" if text_of(event, "hook_event_name") else "its input had no hook_event_name"
 
 
-def _connection(event: "Event", arguments: list[str]) -> Connection | None:
-    """Claude may have gone into a submodule or out of the project, and the session is still the project's."""
+def _find_connection(event: "Event", arguments: list[str]) -> Connection | None:
+    """Return the connected project that an event belongs to, even if Claude has left its folder, or None."""
     given = arguments[arguments.index("-C") + 1 :][:1] if "-C" in arguments else []
     named = given or [text_of(event, "cwd"), os.environ.get("CLAUDE_PROJECT_DIR", "")]
     folders = [folder for folder in named if folder and "\0" not in folder] or ["."]
     for folder in folders:
         if connection := connection_at(folder):
             return connection
-    if (
-        event.get("hook_event_name") != "SessionStart"
-        and "[learn" not in text_of(event, "last_assistant_message").lower()
-    ):
+    has_a_lesson = "[learn" in text_of(event, "last_assistant_message").lower()
+    if event.get("hook_event_name") != "SessionStart" and not has_a_lesson:
         return None
     from lamina.agent.hooks.relink import relinked
 
     return next(filter(None, map(relinked, folders)), None)
 
 
-def _keep_for_the_doctor(connection: Connection | None, name: str, error: BaseException) -> None:
+def _record_error_for_doctor(connection: Connection | None, name: str, error: BaseException) -> None:
     try:
         from lamina.core.errors import UserError, explain
         from lamina.core.privacy.credentials import mask
 
-        is_worded = type(error) is ValueError or isinstance(error, UserError | TimeoutError)
-        message = explain(error) if isinstance(error, OSError) and not is_worded else str(error)
-        message = mask(message if is_worded or isinstance(error, OSError) else f"{type(error).__name__}: {error}")[:500]
+        has_a_message = type(error) is ValueError or isinstance(error, UserError | TimeoutError)
+        message = explain(error) if isinstance(error, OSError) and not has_a_message else str(error)
+        message = mask(message if has_a_message or isinstance(error, OSError) else f"{type(error).__name__}: {error}")[
+            :500
+        ]
         if is_a_check():
             sys.stderr.write(f"lamina: {message}\n")
         elif connection:

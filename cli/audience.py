@@ -17,19 +17,20 @@ PRIVATE_FLAG = "lamina --private"
 
 
 def way_out(*streams: TextIO) -> Exit:
-    """The way that these streams lead, by default stdout."""
+    """Return who reads these streams, by default stdout: a person at a screen, or possibly Claude."""
     context = click.get_current_context(silent=True)
     return exit_of_output(*streams or [sys.stdout], private=bool(context and context.meta.get(PRIVATE_FLAG)))
 
 
 def held_from(memory: "Memory", *streams: TextIO) -> "HeldBack":
+    """Return what of this memory must be held back from these streams."""
     from lamina.core.layers.held_back.files import HeldBack
 
     return HeldBack(memory, way_out(*streams))
 
 
 def held_here(*streams: TextIO) -> "HeldBack | None":
-    """The same for the command's workspace, which is read only if something can be held back."""
+    """Return what of the command's workspace must be held back from these streams, or None on a screen."""
     from lamina.core.layers.memory import Memory
 
     workspace = None if way_out(*streams) is Exit.SCREEN else workspace_here()
@@ -37,6 +38,7 @@ def held_here(*streams: TextIO) -> "HeldBack | None":
 
 
 def workspace_here() -> "Workspace | None":
+    """Return the command's workspace, or None if it cannot be opened."""
     from lamina.core.errors import UserError
     from lamina.core.workspace.workspace import Workspace
 

@@ -38,6 +38,7 @@ semantic_option = click.option(
 
 
 def current_workspace() -> Workspace:
+    """Open the command's workspace, finish any interrupted write, and record it as recently opened."""
     workspace = open_project(click.get_current_context().obj)
     if is_pending(workspace):
         from lamina.core.changes.apply import recover  # rarely needed, and a search should not wait for it
@@ -49,7 +50,7 @@ def current_workspace() -> Workspace:
 
 
 def with_meaning(scope: "Scope", memory: "Memory", asked: bool | None) -> "Meaning | None":
-    """What `--semantic` or the setting calls for, with its vectors built."""
+    """Return the semantic ranker, with its vectors built, if `--semantic` or the setting asks for it."""
     from lamina.core.search.semantic import build_vectors, chosen_meaning
 
     with working("Getting the model"):
@@ -63,14 +64,14 @@ def with_meaning(scope: "Scope", memory: "Memory", asked: bool | None) -> "Meani
 
 
 def given_path(name: str) -> Path:
-    """A relative path starts where the user is. If nothing is there, it starts at `-C DIR`, as in git."""
+    """Resolve a path argument: from where the user is or, if nothing is there, from `-C DIR`, as in git."""
     path = Path(name).expanduser() if name.startswith("~/") else Path(name)
     folder: Path = click.get_current_context().obj
     return folder / path if not path.exists() and (folder / path).exists() else path
 
 
 def read_input(source: str) -> str:
-    """The text of a file, or of stdin for `-`."""
+    """Return the text of a file, or of stdin for `-`."""
     try:
         if source == "-":
             content = sys.stdin.buffer.read(limits.INPUT_BYTES + 1)
@@ -87,4 +88,5 @@ def read_input(source: str) -> str:
 
 
 def input_name(source: str) -> str:
+    """Return what to call an input in a message: its file name, or "The input" for stdin."""
     return "The input" if source == "-" else source

@@ -54,10 +54,13 @@ def command(approval: Approval, shared: bool | None, observe: bool | None) -> No
 def switch(
     approval: Approval, choices: Choices | None, plan: Callable[[Memory], ChangeSet], extra: dict[str, object]
 ) -> bool:
-    """Say whether it was done. Where the files are already right, as in a clone, only the user's consent changes."""
+    """Connect, or disconnect if `choices` is None, and return True if that was done.
+
+    Where the files are already right, as in a clone, only the user's consent changes.
+    """
     workspace = current_workspace()
-    if (connection(workspace) is None) == (choices is None) or not _is_idle(plan):
-        done = write(approval, plan, extra) or (_is_idle(plan) and not approval.dry_run)
+    if (connection(workspace) is None) == (choices is None) or not _changes_nothing(plan):
+        done = write(approval, plan, extra) or (_changes_nothing(plan) and not approval.dry_run)
         if done and (choices or connection(workspace)):
             record(workspace, choices)
         return done
@@ -70,5 +73,5 @@ def switch(
     return approved
 
 
-def _is_idle(plan: Callable[[Memory], ChangeSet]) -> bool:
+def _changes_nothing(plan: Callable[[Memory], ChangeSet]) -> bool:
     return not plan(Memory(current_workspace())).changes

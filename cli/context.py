@@ -45,30 +45,27 @@ def command(
         raise click.UsageError("--semantic needs a topic: --about TOPIC.")
     memory = Memory(current_workspace())
     with working("Gathering"):
-        context = build_context(memory, budget, audience, about=_about(memory, topic, semantic) if topic else None)
-    copied = (
-        copy(printable(context.text), _to_terminal if sys.stderr.isatty() else None)
-        if to_clipboard and context.text
-        else None
-    )
-    if as_json:
-        say_json(
-            {"text": context.text, "tokens": context.tokens, "omitted": [asdict(each) for each in context.omitted]}
+        context = build_context(
+            memory, budget, audience, about=_indexed_topic(memory, topic, semantic) if topic else None
         )
+    terminal = _copy_through_terminal if sys.stderr.isatty() else None
+    copied = copy(printable(context.text), terminal) if to_clipboard and context.text else None
+    if as_json:
+        omitted = [asdict(each) for each in context.omitted]
+        say_json({"text": context.text, "tokens": context.tokens, "omitted": omitted})
     elif not (copied and copied.sent) and context.text:
         say(context.text.rstrip("\n"))
     if not as_json:
-        note(_summary(context))
+        note(_size_summary(context))
     if copied and not copied.sent:
         raise UserError(copied.message, hint="`lamina context > context.md` saves it to a file.")
     if copied:
-        note(
-            copied.message
-            + ("" if copied.confirmed else " If it does not paste, `lamina context > context.md` saves it.")
-        )
+        fallback = "" if copied.confirmed else " If it does not paste, `lamina context > context.md` saves it."
+        note(copied.message + fallback)
 
 
-def _about(memory: Memory, topic: str, semantic: bool | None) -> About:
+def _indexed_topic(memory: Memory, topic: str, semantic: bool | None) -> About:
+    """Bring the index up to date, and return the topic to quote passages on."""
     from lamina.core.search.index import Index
     from lamina.core.search.scope import Scope
 
@@ -78,12 +75,13 @@ def _about(memory: Memory, topic: str, semantic: bool | None) -> About:
     return About(topic, index, with_meaning(scope, memory, semantic))
 
 
-def _to_terminal(text: str) -> None:
+def _copy_through_terminal(text: str) -> None:
     sys.stderr.write(osc52(text))
     sys.stderr.flush()
 
 
-def _summary(context: Context) -> str:
+def _size_summary(context: Context) -> str:
+    """Return a line on the context's size, and on what was left out."""
     cut = sum(each.reason == "budget" for each in context.omitted)
     held = sum(each.reason == "sensitivity" for each in context.omitted)
     is_bare = any(each.key == ABOUT and not each.wanted for each in context.sections)

@@ -10,6 +10,8 @@ _WHOLE = 1_000
 
 
 class CliCommand(click.Command):
+    """A click command whose help shows the `$ ` lines of its docstring as examples."""
+
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         lines = cleandoc(self.help or "").split("\n")
@@ -17,10 +19,11 @@ class CliCommand(click.Command):
         self.help = "\n".join(line for line in lines if not line.startswith(_PROMPT)).strip()
 
     def get_short_help_str(self, limit: int = _WHOLE) -> str:
-        """The first sentence, which wraps in a list rather than being cut."""
+        """Return the help's whole first sentence, which wraps in a list rather than being cut."""
         return super().get_short_help_str(_WHOLE)
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Write the examples at the end of the help."""
         with formatter.section("Examples"):
             formatter.write("".join(f"  {example}\n" for example in self.examples))
         if self.epilog:

@@ -56,7 +56,7 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
         return
     if fix:
         write(approval, plan_automatic_fixes)
-    memory = _for_examining(current_workspace())
+    memory = _memory_with_config_faults(current_workspace())
     with working("Examining") as progress:
         silenced = dismissed(memory)
         findings = [each for each in examine(memory, progress) if (each.id in silenced) == show_dismissed]
@@ -65,12 +65,12 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
         findings = [finding_for(held, each) for each in findings]
     note_held_back((sum(map(held.text_of, concerned)), "file"))
     if not approval.as_json:
-        _show(findings)
+        _print_findings(findings)
         if not (fix or show_dismissed) and sys.stdout.isatty():
             say()
-            _show_overview(trend(memory))
+            _print_token_overview(trend(memory))
     elif not fix:
-        say_json([_described(finding) for finding in findings])
+        say_json([_finding_as_json(finding) for finding in findings])
     failing = (Severity.ERROR, Severity.WARNING) if strict else (Severity.ERROR,)
     if not show_dismissed and any(finding.severity in failing for finding in findings):
         raise SystemExit(1)
@@ -87,7 +87,7 @@ def fix_one(approval: Approval, name: str, number: int | None) -> None:
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        finding = finding_named(examine(_for_examining(memory.workspace)), name)
+        finding = finding_named(examine(_memory_with_config_faults(memory.workspace)), name)
         fixes, shown = finding.fixes, finding_for(held_from(memory, sys.stdout, sys.stderr), finding).fixes
         if not fixes:
             raise UserError("Lamina has no safe fix for this finding.", hint="Edit the file, or dismiss it.")
@@ -112,7 +112,7 @@ def dismiss(approval: Approval, names: tuple[str, ...], bring_back: bool) -> Non
     """
 
     def plan(memory: Memory) -> ChangeSet:
-        findings = examine(_for_examining(memory.workspace))
+        findings = examine(_memory_with_config_faults(memory.workspace))
         return plan_dismissal(memory, [finding_named(findings, name) for name in names], bring_back=bring_back)
 
     write(approval, plan)
@@ -143,15 +143,15 @@ def overview(as_json: bool) -> None:
     if as_json:
         say_json([each._asdict() | {"day": str(each.day), "ratio": each.ratio} for each in samples])
     else:
-        _show_overview(samples)
+        _print_token_overview(samples)
 
 
-def _for_examining(workspace: Workspace) -> Memory:
-    """Only the app knows which keys and themes can work."""
+def _memory_with_config_faults(workspace: Workspace) -> Memory:
+    """Return the memory with the config's key and theme faults added, which only the app can detect."""
     return Memory(with_every_fault(workspace))
 
 
-def _described(finding: Finding) -> dict[str, object]:
+def _finding_as_json(finding: Finding) -> dict[str, object]:
     return {
         **{name: getattr(finding, name) for name in ("check", "severity", "path", "line", "message", "id")},
         "related": [{"path": place.path, "line": place.line} for place in finding.related],
@@ -159,7 +159,7 @@ def _described(finding: Finding) -> dict[str, object]:
     }
 
 
-def _show(findings: list[Finding]) -> None:
+def _print_findings(findings: list[Finding]) -> None:
     for each in findings:
         place = styled(f"{one_line(each.path)}:{each.line}:", bold=True)
         tag = styled(f"[{each.check} {each.id}]", dim=True)
@@ -177,14 +177,11 @@ def _show(findings: list[Finding]) -> None:
     )
 
 
-def _show_overview(samples: list[Sample]) -> None:
+def _print_token_overview(samples: list[Sample]) -> None:
     samples = samples[-_TREND_DAYS:]
     first, now = samples[0], samples[-1]
-    say(
-        f"At the start of a session: about {now.total:,} tokens"
-        + (f", {change(first.total, now.total)} since {first.day}" if samples[1:] else ""),
-        bold=True,
-    )
+    since = f", {change(first.total, now.total)} since {first.day}" if samples[1:] else ""
+    say(f"At the start of a session: about {now.total:,} tokens{since}", bold=True)
     say_table(
         [
             [

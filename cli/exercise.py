@@ -147,7 +147,7 @@ def clear(approval: Approval) -> None:
 
     $ lamina exercise clear
     """
-    _rotate(approval, plan_clear)
+    _write_then_say_what_is_next(approval, plan_clear)
 
 
 @command.command("restore")
@@ -158,7 +158,7 @@ def restore(approval: Approval, name: str | None) -> None:
 
     $ lamina exercise restore "Word counter"
     """
-    _rotate(approval, lambda memory: plan_restore(memory, name))
+    _write_then_say_what_is_next(approval, lambda memory: plan_restore(memory, name))
 
 
 @command.command("tick")
@@ -180,6 +180,6 @@ def tick(approval: Approval, files: tuple[str, ...]) -> None:
     write(approval, plan)
 
 
-def _rotate(approval: Approval, plan: Callable[[Memory], ChangeSet]) -> None:
+def _write_then_say_what_is_next(approval: Approval, plan: Callable[[Memory], ChangeSet]) -> None:
     if write(approval, plan):
         what_comes_next(approval)

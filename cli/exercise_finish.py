@@ -47,13 +47,16 @@ def finish(approval: Approval, source: str | None, clear: bool, resolution: Reso
     memory = Memory(current_workspace())
     summary = read_summary(read_input(source), input_name(source)) if source else draft_summary(memory).summary
     asked = (
-        {each.text: _ask(each) for each in proposals_for(memory, summary)} if approval.asks and not resolution else {}
+        {each.text: _ask_about_lesson(each) for each in proposals_for(memory, summary)}
+        if approval.asks and not resolution
+        else {}
     )
     extra: dict[str, object] = {"summary": summary}
 
     def plan(memory: Memory) -> ChangeSet:
         decisions = [
-            (each, asked.get(each.text) or _by_flag(each, resolution)) for each in proposals_for(memory, summary)
+            (each, asked.get(each.text) or _choice_from_flags(each, resolution))
+            for each in proposals_for(memory, summary)
         ]
         extra["lessons"] = [
             {"text": each.text, "section": each.section, "choice": choice} for each, choice in decisions
@@ -66,13 +69,14 @@ def finish(approval: Approval, source: str | None, clear: bool, resolution: Reso
         what_comes_next(approval)
 
 
-def _by_flag(proposal: LessonProposal, resolution: Resolution | None) -> LessonChoice:
+def _choice_from_flags(proposal: LessonProposal, resolution: Resolution | None) -> LessonChoice:
+    """Return what to do with a lesson without asking: its suggestion, or what `--supersede` or `--keep-both` says."""
     if resolution is None or proposal.check in ("", "duplicate"):
         return proposal.suggested
     return LessonChoice.SUPERSEDE if resolution is Resolution.SUPERSEDE else LessonChoice.ADD
 
 
-def _ask(proposal: LessonProposal) -> LessonChoice:
+def _ask_about_lesson(proposal: LessonProposal) -> LessonChoice:
     note(f"\n{proposal.section}: {proposal.text}")
     for clash in proposal.clashes[:3]:
         note(f"  {clash.notice}")

@@ -33,7 +33,7 @@ def add_to_queue(approval: Approval, paths: tuple[str, ...], title: str, each: b
         with approves(approval, f"Queue {counted(len(new), 'exercise')}?") as approved:
             if approved:
                 enqueue(memory, new)
-    _report(approval, memory, approved)
+    _print_queue_result(approval, memory, approved)
 
 
 @click.command("unqueue", cls=CliCommand)
@@ -50,7 +50,7 @@ def unqueue(approval: Approval, number: int) -> None:
     with approves(approval, f"Take “{waiting[number - 1].title}” out?") as approved:
         if approved:
             dequeue(memory, waiting[number - 1])
-    _report(approval, memory, approved)
+    _print_queue_result(approval, memory, approved)
 
 
 @click.command("next", cls=CliCommand)
@@ -67,12 +67,13 @@ def load_next(approval: Approval, pages: str | None) -> None:
 
 
 def say_queue(waiting: list[Queued]) -> None:
+    """Print the queued exercises as a numbered table."""
     if waiting:
         say("\nIn the queue", bold=True)
         say_table([["", str(number), each.title, each.paths[0]] for number, each in enumerate(waiting, 1)], right=(1,))
 
 
-def _report(approval: Approval, memory: Memory, applied: bool) -> None:
+def _print_queue_result(approval: Approval, memory: Memory, applied: bool) -> None:
     waiting = queue(memory)
     if approval.as_json:
         listed = [{"title": each.title, "paths": each.paths} for each in waiting]

@@ -1,4 +1,4 @@
-"""The flags and the questions that settle what the firewall found."""
+"""The flags and the questions that resolve what the firewall found."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ _HINT = "--redact ID takes one out of the outgoing copy, and --allow ID lets per
 
 
 def rules_on_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the two options, gathered in its `answers` argument."""
+    """Give a command `--redact` and `--allow`, gathered in its `answers` argument."""
 
     @click.option("--redact", metavar="ID", multiple=True, help="Take out this value, or `all`, from now on.")
     @click.option("--allow", metavar="ID", multiple=True, help="Let this personal data go, or `all`, from now on.")
@@ -35,13 +35,13 @@ def rules_on_flags(command: Callable[..., None]) -> Callable[..., None]:
 def flags_ruled_on(
     approval: Approval, answers: Answers, workspace: Workspace, flags: Sequence[Flag]
 ) -> Iterator[dict[str, Ruling]]:
-    """Every ruling, old and new. The new ones are remembered unless this is a dry run or the user says no."""
+    """Yield every ruling, old and new, asking for missing ones. New ones are saved unless declined or a dry run."""
     old, new = rulings(workspace), dict[str, Ruling]()
     flags = [flag for flag in flags if flag.id not in approval.harmless]
     for name, ruling in sorted(answers, key=lambda answer: answer[0] == _EVERY):
-        new |= dict.fromkeys(_meant(name, ruling, flags, old | new), ruling)
+        new |= dict.fromkeys(_flag_ids_named(name, ruling, flags, old | new), ruling)
     for flag in {flag.id: flag for flag in reversed(unresolved(flags, old | new))}.values() if approval.asks else ():
-        new[flag.id] = _ask(flag)
+        new[flag.id] = _ask_redact_or_allow(flag)
     try:
         yield old | new
     except Unresolved as refusal:
@@ -52,7 +52,8 @@ def flags_ruled_on(
         keep_rulings(workspace, new)
 
 
-def _meant(name: str, ruling: Ruling, flags: Sequence[Flag], ruled: dict[str, Ruling]) -> list[str]:
+def _flag_ids_named(name: str, ruling: Ruling, flags: Sequence[Flag], ruled: dict[str, Ruling]) -> list[str]:
+    """Return the IDs that a `--redact` or `--allow` value stands for: itself, or all unresolved ones for `all`."""
     if name == _EVERY:
         return [flag.id for flag in unresolved(flags, ruled) if ruling is Ruling.REDACT or not flag.is_credential]
     flag = next((flag for flag in flags if flag.id == name), None)
@@ -63,7 +64,7 @@ def _meant(name: str, ruling: Ruling, flags: Sequence[Flag], ruled: dict[str, Ru
     return [name]
 
 
-def _ask(flag: Flag) -> Ruling:
+def _ask_redact_or_allow(flag: Flag) -> Ruling:
     note(f"{flag.path}:{flag.line}: {flag.kind}: {flag.value}")
     if flag.is_credential:
         click.confirm("  Redact it?", default=True, abort=True, err=True)

@@ -12,9 +12,10 @@ F = TypeVar("F", bound=Callable[..., None])
 
 
 def shared_flag(*names: str, **options: Any) -> Callable[[F], F]:
-    """It may stand before a subcommand too: `review --yes accept ID` means `review accept ID --yes`."""
+    """Declare a flag that may stand before a subcommand too: `review --yes accept` is `review accept --yes`."""
 
     def here_or_before(context: click.Context, flag: click.Parameter, value: bool) -> bool:
+        """True if the flag was given to this command or to its group."""
         context.meta[key] = is_set = value or context.meta.get(key, False)
         return bool(is_set)
 
@@ -23,19 +24,24 @@ def shared_flag(*names: str, **options: Any) -> Callable[[F], F]:
 
 
 def json_flag(command: F) -> F:
+    """Give a command `--json`."""
     return shared_flag("--json", "as_json", help="Print the result as JSON.")(command)
 
 
 def private_flag(command: F) -> F:
-    def ask_for_it(context: click.Context, _: click.Parameter, value: bool) -> None:
+    """Give a command `--private`, which sends a pipe what the screen would show."""
+
+    def record_private_flag(context: click.Context, _: click.Parameter, value: bool) -> None:
         if value and not context.resilient_parsing:
             exit_of_output(private=True)  # which refuses it in an agent's shell
             context.meta[PRIVATE_FLAG] = True
 
     about = "For your own scripts: give a pipe what your screen would show."
-    return click.option("--private", is_flag=True, expose_value=False, callback=ask_for_it, help=about)(command)
+    return click.option("--private", is_flag=True, expose_value=False, callback=record_private_flag, help=about)(
+        command
+    )
 
 
 def reads(command: F) -> F:
-    """Flags of a command that asks nothing. `--yes` is taken so that scripts can always pass it."""
+    """Give a command that asks nothing `--json`, and a hidden `--yes` so that scripts can always pass it."""
     return json_flag(shared_flag("--yes", "-y", expose_value=False, hidden=True)(command))

@@ -45,21 +45,21 @@ def command(name: str | None, only_dependents: bool, hops: int | None, typed: bo
         graph = graph_for(held_from(memory))
     note_held_back((len(graph_of(memory).nodes) - len(graph.nodes), "node"))
     if name is None:
-        say_json(_record(list(graph.nodes.values()), graph.edges)) if as_json else _show_all(graph)
+        say_json(_graph_as_json(list(graph.nodes.values()), graph.edges)) if as_json else _print_all_links(graph)
         return
     centre = node_named(memory, name, way_out())
-    leaning = graph.dependents(centre.id, hops, typed=typed)
+    dependent_steps = graph.dependents(centre.id, hops, typed=typed)
     near = [] if only_dependents else graph.around(centre.id, hops or 1)
     if not as_json:
-        _show_one(graph, centre, near, leaning)
+        _print_node(graph, centre, near, dependent_steps)
         return
-    distance = {centre.id: 0} | {step.node: step.hops for step in (*leaning, *near)}
+    distance = {centre.id: 0} | {step.node: step.hops for step in (*dependent_steps, *near)}
     edges = [edge for edge in graph.edges if edge.source in distance and edge.target in distance]
-    dependents = [{"id": step.node, "hops": step.hops} for step in leaning]
-    say_json(_record([graph.nodes.get(each, centre) for each in distance], edges) | {"dependents": dependents})
+    dependents = [{"id": step.node, "hops": step.hops} for step in dependent_steps]
+    say_json(_graph_as_json([graph.nodes.get(each, centre) for each in distance], edges) | {"dependents": dependents})
 
 
-def _record(nodes: list[Node], edges: list[Edge]) -> dict[str, object]:
+def _graph_as_json(nodes: list[Node], edges: list[Edge]) -> dict[str, object]:
     return {
         "nodes": [
             {
@@ -76,27 +76,31 @@ def _record(nodes: list[Node], edges: list[Edge]) -> dict[str, object]:
     }
 
 
-def _show_all(graph: Graph) -> None:
-    say_table([[_named(graph, edge.source), f"{edge.kind} →", _named(graph, edge.target)] for edge in graph.edges])
+def _print_all_links(graph: Graph) -> None:
+    say_table(
+        [[_node_label(graph, edge.source), f"{edge.kind} →", _node_label(graph, edge.target)] for edge in graph.edges]
+    )
     dangling = f", {len(graph.dangling()):,} of them not written yet" if graph.dangling() else ""
     note(f"{counted(len(graph.nodes), 'node')}{dangling}; {counted(len(graph.edges), 'link')}.")
 
 
-def _show_one(graph: Graph, centre: Node, near: list[GraphStep], leaning: list[GraphStep]) -> None:
+def _print_node(graph: Graph, centre: Node, near: list[GraphStep], dependent_steps: list[GraphStep]) -> None:
+    """Print a node with its links, its surroundings and what depends on it."""
     say(f"{one_line(mask(centre.title))}  {one_line(centre.path or 'not written yet')}", bold=True)
     for observation in centre.observations:
         say(f"  {one_line(mask(observation))}")
     for title, edges in (("Links to", graph.leaving(centre.id)), ("Linked from", graph.arriving(centre.id))):
         if edges and near:
             say(f"\n{title}", bold=True)
-            say_table([["", _named(graph, e.other_end(centre.id)), e.kind, f"{e.path}:{e.line}"] for e in edges])
+            say_table([["", _node_label(graph, e.other_end(centre.id)), e.kind, f"{e.path}:{e.line}"] for e in edges])
     if further := [step for step in near if step.hops > 1]:
         say("\nFurther", bold=True)
-        say_table([["", _named(graph, step.node), counted(step.hops, "hop")] for step in further])
-    say("\nDepends on it" if leaning else "\nNothing depends on it.", bold=bool(leaning))
-    for step in as_tree(centre.id, leaning):
-        say("  " * min(step.hops, _DEEPEST_INDENT) + one_line(f"{_named(graph, step.node)} ({step.edge.kind})"))
+        say_table([["", _node_label(graph, step.node), counted(step.hops, "hop")] for step in further])
+    say("\nDepends on it" if dependent_steps else "\nNothing depends on it.", bold=bool(dependent_steps))
+    for step in as_tree(centre.id, dependent_steps):
+        say("  " * min(step.hops, _DEEPEST_INDENT) + one_line(f"{_node_label(graph, step.node)} ({step.edge.kind})"))
 
 
-def _named(graph: Graph, name: str) -> str:
+def _node_label(graph: Graph, name: str) -> str:
+    """Return a node's name, marked "(to do)" if it has no file yet."""
     return name if graph.nodes[name].file else f"{name} (to do)"

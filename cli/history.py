@@ -5,6 +5,7 @@ from lamina.cli.common import current_workspace
 from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import note, note_held_back, say_json, say_table
+from lamina.core.changes.history import Entry
 from lamina.core.changes.pruning import RULE, UNASKED_RULE
 from lamina.core.layers.held_back.changes import history_for
 from lamina.core.layers.memory import Memory
@@ -22,29 +23,19 @@ def command(as_json: bool) -> None:
     entries, private = history_for(held_from(Memory(current_workspace())))
     note_held_back((private, "title"))
     if as_json:
-        say_json(
-            [
-                {
-                    "id": e.id,
-                    "time": e.time.isoformat(timespec="seconds"),
-                    "title": e.title,
-                    "paths": e.paths,
-                    "undone": e.undone,
-                }
-                for e in entries
-            ]
-        )
+        say_json([_as_json(entry) for entry in entries])
     elif entries:
-        rows = [
-            [
-                e.id,
-                f"{e.time:%Y-%m-%d %H:%M}",
-                counted(len(e.paths), "file"),
-                e.title + (" (undone)" if e.undone else ""),
-            ]
-            for e in entries
-        ]
-        say_table(rows, right=(0,))
+        say_table([_table_row(entry) for entry in entries], right=(0,))
         note(f"{RULE} {UNASKED_RULE}")
     else:
         note("Lamina has changed nothing here yet.")
+
+
+def _as_json(entry: Entry) -> dict[str, object]:
+    time = entry.time.isoformat(timespec="seconds")
+    return {"id": entry.id, "time": time, "title": entry.title, "paths": entry.paths, "undone": entry.undone}
+
+
+def _table_row(entry: Entry) -> list[str]:
+    title = entry.title + (" (undone)" if entry.undone else "")
+    return [entry.id, f"{entry.time:%Y-%m-%d %H:%M}", counted(len(entry.paths), "file"), title]

@@ -46,16 +46,13 @@ def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
     shown = [(instinct, standing) for instinct, standing in wanted if not held.text_of(instinct.path)]
     note_held_back((len(wanted) - len(shown), "instinct"))
     if as_json:
-        say_json([_described(instinct, standing) for instinct, standing in shown])
+        say_json([_instinct_as_json(instinct, standing) for instinct, standing in shown])
         return
     for instinct, standing in shown:
         say(f"{instinct.confidence:4.0%}  {instinct.rule}", bold=True)
         seen = f"seen {counted(instinct.confirmed, 'time')}, last on {instinct.last_seen or 'an unknown day'}"
-        say(
-            "      "
-            + " · ".join(filter(None, [instinct.id, instinct.path if instinct.kind == "file" else seen, standing])),
-            dim=True,
-        )
+        details = [instinct.id, instinct.path if instinct.kind == "file" else seen, standing]
+        say("      " + " · ".join(filter(None, details)), dim=True)
     if not wanted:
         note("No habit has shown itself yet. They come from past sessions, and from tool calls after `lamina connect`.")
 
@@ -122,16 +119,10 @@ def dismiss(approval: Approval, names: tuple[str, ...]) -> None:
     write(approval, lambda memory: plan_dismiss(memory, instincts_named(all_instincts(memory), names)))
 
 
-def _described(instinct: Instinct, standing: str) -> dict[str, object]:
+def _instinct_as_json(instinct: Instinct, standing: str) -> dict[str, object]:
     evidence = [
-        {
-            "date": each.time[:10] or None,
-            "path": each.path,
-            "line": each.line,
-            "text": each.text,
-            "confirms": each.confirms,
-        }
-        for each in instinct.evidence
+        {"date": e.time[:10] or None, "path": e.path, "line": e.line, "text": e.text, "confirms": e.confirms}
+        for e in instinct.evidence
     ]
     fields = ("id", "kind", "trigger", "action", "domain", "confidence", "confirmed", "contradicted")
     return {name: getattr(instinct, name) for name in fields} | {

@@ -14,6 +14,7 @@ _TURN_SECONDS = 0.0005
 
 
 def open_app(folder: str) -> None:
+    """Open the app on a folder, unless an agent started this shell."""
     workspace = open_project(Path(folder))
     if sys.stdout.isatty() and is_started_by_an_agent():
         raise UserError(
@@ -24,6 +25,7 @@ def open_app(folder: str) -> None:
 
 
 def launch(workspace: Workspace) -> None:
+    """Run the app on a workspace, and exit with its code."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError("The app needs a terminal.", hint="`lamina --help` lists the commands that do not.")
     gc.disable()  # start-up only allocates, so collecting during it delays the first paint for nothing
@@ -36,7 +38,7 @@ def launch(workspace: Workspace) -> None:
 
 
 def collect_rarely() -> None:
-    """A full collection holds every thread while it walks all the files that were read, which is felt as a stutter."""
+    """Turn the garbage collector back on, but rarely: a full collection is felt as a stutter."""
     gc.freeze()
     gc.set_threshold(4_000, 4, 1_000)
     gc.enable()

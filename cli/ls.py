@@ -30,7 +30,7 @@ def command(layer: Layer | None, as_json: bool) -> None:
     with working("Reading"):
         every, held = memory.documents(layer), held_from(memory)
         documents = [each for each in every if not held.document(each)]
-        described = [_described(document) for document in documents]
+        described = [_document_as_json(document) for document in documents]
     if as_json:
         say_json(described)
     elif documents:
@@ -46,7 +46,7 @@ def command(layer: Layer | None, as_json: bool) -> None:
         note(f"warning: {notice}")
 
 
-def _described(document: Document) -> dict[str, Any]:
+def _document_as_json(document: Document) -> dict[str, Any]:
     return {
         "layer": document.layer,
         "path": document.name,

@@ -49,6 +49,7 @@ def command(
 
 
 def _serve_http(workspace: Workspace, host: str, port: int, others: tuple[str, ...], new_token: bool) -> None:
+    """Print the address and the token, then serve MCP over HTTP."""
     from lamina.agent.server import build_server, http
 
     # The token is replaced first, since a running server may hold the port.
@@ -61,18 +62,18 @@ def _serve_http(workspace: Workspace, host: str, port: int, others: tuple[str, .
         listener = http.listen(host, port)
     except UserError:
         if new_token and not is_given:
-            _tell(f"The token is replaced, also for a server that is running.\nToken: {token}")
+            _print_unmasked(f"The token is replaced, also for a server that is running.\nToken: {token}")
         raise
     with listener:
         url = f"http://{names[0]}:{listener.getsockname()[1]}/mcp"
-        _tell(f"Serving {workspace.root.name} at {url}\nToken: {shown}\nTo use it from Claude Code:")
-        _tell(f'  claude mcp add --transport http lamina {url} --header "Authorization: Bearer {shown}"')
+        _print_unmasked(f"Serving {workspace.root.name} at {url}\nToken: {shown}\nTo use it from Claude Code:")
+        _print_unmasked(f'  claude mcp add --transport http lamina {url} --header "Authorization: Bearer {shown}"')
         if not http.is_loopback(host):
             note(f"It answers to {', '.join(names)}. --allow-host adds a name or an address.")
             note("warning: this is plain HTTP. Use it only through SSH, a VPN or a proxy that adds TLS.")
         http.serve(build_server(workspace), listener, workspace, names)
 
 
-def _tell(text: str) -> None:
-    """Print without masking. The token is for an agent, and opens only what an agent may read."""
+def _print_unmasked(text: str) -> None:
+    """Print to stderr without masking. The token is for an agent, and opens only what an agent may read."""
     emit(printable(text), err=True)

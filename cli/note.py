@@ -74,7 +74,7 @@ def command(as_json: bool) -> None:
         for each in every
         if not held.document(each)
     ]
-    _list(as_json, rows, ("shelf", "sensitivity", "id", "title"), "There are no notes yet.", len(every))
+    _print_rows(as_json, rows, ("shelf", "sensitivity", "id", "title"), "There are no notes yet.", len(every))
 
 
 @command.command("todo")
@@ -92,7 +92,7 @@ def todo(as_json: bool) -> None:
         for each in waiting
         for path, line in [place for place in each.places if not held.text_of(place[0])][:1]
     ]
-    _list(as_json, rows, ("name", "reason", "path", "line"), "Every link has its note.", len(waiting))
+    _print_rows(as_json, rows, ("name", "reason", "path", "line"), "Every link has its note.", len(waiting))
 
 
 @command.command("ids")
@@ -110,7 +110,7 @@ def ids(as_json: bool) -> None:
         for each in entries
         if not held.text_of(each.path)
     ]
-    _list(as_json, rows, ("kind", "id", "path"), "Nothing has an ID yet.", len(entries))
+    _print_rows(as_json, rows, ("kind", "id", "path"), "Nothing has an ID yet.", len(entries))
 
 
 @command.command("update")
@@ -138,8 +138,8 @@ def update(
     edit = Edit(read_input("-") if text == ("-",) else " ".join(text) if text else None, shelf=shelf, type=kind)
     if approval.asks and resolution is None:
         memory = Memory(current_workspace())
-        resolution = ask(clashes_of_edit(memory, _named(memory, name), edit))
-    write(approval, lambda memory: plan_edit(memory, _named(memory, name), edit, resolution))
+        resolution = ask(clashes_of_edit(memory, _find_note(memory, name), edit))
+    write(approval, lambda memory: plan_edit(memory, _find_note(memory, name), edit, resolution))
 
 
 @command.command("rename")
@@ -151,7 +151,7 @@ def rename(approval: Approval, name: str, title: tuple[str, ...]) -> None:
 
     $ lamina note rename call-stack "The call stack"
     """
-    write(approval, lambda memory: plan_edit(memory, _named(memory, name), Edit(title=" ".join(title))))
+    write(approval, lambda memory: plan_edit(memory, _find_note(memory, name), Edit(title=" ".join(title))))
 
 
 @command.command("link")
@@ -165,7 +165,7 @@ def link(approval: Approval, name: str, target: str, kind: str) -> None:
     $ lamina note link final-project recursion --kind depends_on
     """
     edit = Edit(relation=(relation_name(kind), target))
-    write(approval, lambda memory: plan_edit(memory, _named(memory, name), edit))
+    write(approval, lambda memory: plan_edit(memory, _find_note(memory, name), edit))
 
 
 @command.command("retag")
@@ -181,7 +181,7 @@ def retag(approval: Approval, name: str, tag: str, purge: bool) -> None:
     """
     if purge and tag != Sensitivity.SECRET.name:
         raise click.UsageError("--purge goes only with SECRET.")
-    _take_away(
+    _forget_or_retag(
         approval, name, purge, lambda memory, found: plan_edit(memory, found, Edit(sensitivity=Sensitivity[tag]))
     )
 
@@ -196,7 +196,7 @@ def promote(approval: Approval, resolution: Resolution | None, name: str) -> Non
     $ lamina note promote how-i-learn
     """
     memory = Memory(current_workspace())
-    thought = as_a_rule_for_all_projects(source := _named(memory, name))
+    thought = as_a_rule_for_all_projects(source := _find_note(memory, name))
     if approval.asks and resolution is None:
         resolution = ask(clashes_of(memory, thought))
     write(approval, lambda memory: plan_remember(memory, thought, resolution), sources=[source])
@@ -212,7 +212,7 @@ def forget(approval: Approval, name: str, purge: bool) -> None:
     $ lamina note forget tree-traversal
     $ lamina note forget how-i-learn --purge
     """
-    _take_away(approval, name, purge, plan_forget)
+    _forget_or_retag(approval, name, purge, plan_forget)
 
 
 @command.command("purge")
@@ -233,7 +233,7 @@ def purge_one(approval: Approval, name: str) -> None:
         raise UserError(f"The history has no forgotten or SECRET note called {name!r}.", hint=hint)
     with approves(approval, f"Erase {shown(chosen[0])} from the undo history, for good?") as approved:
         if approved:
-            _purge(chosen[0])
+            _erase_history_of(chosen[0])
         if approval.as_json:
             say_json({"applied": approved, "changes": [], "warnings": []})
 
@@ -248,34 +248,37 @@ def index(approval: Approval) -> None:
     write(approval, plan_index)
 
 
-def _named(memory: Memory, name: str) -> Document:
+def _find_note(memory: Memory, name: str) -> Document:
     return note_named(memory, name, way_out(sys.stdout, sys.stderr))
 
 
-def _take_away(approval: Approval, name: str, purge: bool, plan: Callable[[Memory, Document], ChangeSet]) -> None:
+def _forget_or_retag(approval: Approval, name: str, purge: bool, plan: Callable[[Memory, Document], ChangeSet]) -> None:
+    """Apply a plan that deletes or retags a note, prune its vectors, and with `purge` erase its history."""
     paths: list[Path] = []
     is_done = False
 
-    def planned(memory: Memory) -> ChangeSet:
+    def plan_and_record_path(memory: Memory) -> ChangeSet:
         nonlocal is_done
-        change_set = plan(memory, found := _named(memory, name))
+        change_set = plan(memory, found := _find_note(memory, name))
         paths[:] = [last_path(change_set, found)]
         is_done = not change_set.changes and approval.is_given
         return with_a_warning_of_erasure(change_set) if purge else change_set
 
-    if write(approval, planned) or is_done:
+    if write(approval, plan_and_record_path) or is_done:
         prune_vectors(current_workspace())
         if purge:
-            _purge(paths[0])
+            _erase_history_of(paths[0])
 
 
-def _purge(path: Path) -> None:
+def _erase_history_of(path: Path) -> None:
     erase_from_history(current_workspace(), path)
     note("Its text is erased from the undo history.")
 
 
-def _list(as_json: bool, rows: Sequence[Mapping[str, object]], columns: Sequence[str], if_empty: str, of: int) -> None:
-    """Print the rows, and count the rest of the `of` that there are as held back."""
+def _print_rows(
+    as_json: bool, rows: Sequence[Mapping[str, object]], columns: Sequence[str], if_empty: str, of: int
+) -> None:
+    """Print the rows as JSON or a table, and say how many more of the `of` in all were held back."""
     if as_json:
         say_json(rows)
     elif rows:

@@ -7,7 +7,9 @@ from lamina.core.text.page_ranges import read_ranges
 
 
 def ask_numbers(question: str, last: int, default: str | None = None) -> frozenset[int]:
-    def read(answer: str) -> frozenset[int]:
+    """Ask for numbers from 1 to `last`, as in `1 3 5-7` or `all`."""
+
+    def parse_answer(answer: str) -> frozenset[int]:
         try:
             numbers = read_ranges(answer.replace("all", f"1-{last}")).intersection(range(1, last + 1))
         except UserError:
@@ -16,5 +18,7 @@ def ask_numbers(question: str, last: int, default: str | None = None) -> frozens
             raise click.BadParameter(f"Give numbers from 1 to {last}.")
         return numbers
 
-    numbers: frozenset[int] = click.prompt(f"{question} Such as 1 3 5-7, or all", default, value_proc=read, err=True)
+    numbers: frozenset[int] = click.prompt(
+        f"{question} Such as 1 3 5-7, or all", default, value_proc=parse_answer, err=True
+    )
     return numbers

@@ -38,10 +38,12 @@ def emit(text: str, *, err: bool = False, nl: bool = True) -> bool:
 
 
 def say(text: str = "", **style: Any) -> None:
+    """Print a result to stdout, with credentials masked unless it is a person's terminal."""
     emit(styled(masked(text, sys.stdout), **style))
 
 
 def note(text: str) -> None:
+    """Print a diagnostic to stderr, without what its reader may not have."""
     emit(printable(safe_message(text, sys.stderr)), err=True)
 
 
@@ -52,13 +54,13 @@ def note_held_back(*counts: tuple[int, str]) -> None:
 
 
 def safe_message(message: str, stream: TextIO) -> str:
-    """A message without the file names and credentials that this stream's reader may not have."""
+    """Return a message without the file names and credentials that this stream's reader may not have."""
     held = held_here(stream) if _FILE_NAME.search(message) else None
     return masked(held.without_names(message) if held else message, stream)
 
 
 def masked(text: str, stream: TextIO) -> str:
-    """The text with its credentials masked, unless the stream is a person's terminal."""
+    """Return the text with its credentials masked, unless the stream is a person's terminal."""
     if exit_of_output(stream) is Exit.SCREEN or not (found := find_credentials(text)):
         return text
     from lamina.core.workspace.allowed_secrets import harmless_matches
@@ -69,6 +71,7 @@ def masked(text: str, stream: TextIO) -> str:
 
 
 def _masked_values(value: object) -> object:
+    """Mask the credentials in every string of a JSON value."""
     if isinstance(value, dict):
         return {key: _masked_values(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
@@ -77,34 +80,36 @@ def _masked_values(value: object) -> object:
 
 
 def styled(text: str, **style: Any) -> str:
-    """click takes the style off again when the output is not a terminal."""
+    """Return printable text with colour or weight. click takes that off again if the output is no terminal."""
     is_plain = not style or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     return printable(text) if is_plain else click.style(printable(text), **style)
 
 
 def say_json(value: object) -> bool:
+    """Print a value as one line of masked JSON, and return True if the reader is still there."""
     click.get_current_context().meta[_SAID_JSON] = True
     text = json.dumps(value := _masked_values(value), ensure_ascii=False)
     return emit(text if text.isprintable() else json.dumps(value))
 
 
 def has_said_json() -> bool:
+    """True if this command has already printed its JSON."""
     return _SAID_JSON in click.get_current_context().meta
 
 
 def say_table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> None:
-    """Columns as wide as their widest cell. Those in `right` are numbers."""
+    """Print rows in aligned columns. The columns in `right` are aligned right."""
     cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(_display_width, column)) for column in zip(*cells, strict=True)]
     lines = []
     for row in cells:
-        gaps = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        gaps = (" " * (width - _display_width(cell)) for cell, width in zip(row, widths, strict=True))
         lines.append("  ".join(gap + row[at] if at in right else row[at] + gap for at, gap in enumerate(gaps)).rstrip())
     if lines:
         say("\n".join(lines))
 
 
-def _width(cell: str) -> int:
+def _display_width(cell: str) -> int:
     if cell.isascii():
         return len(cell)
     from rich.cells import cell_len

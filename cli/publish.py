@@ -29,7 +29,7 @@ def command(approval: Approval, folder: str | None, pushing_to: str | None, proj
     $ lamina publish --dry-run
     """
     if pushing_to is not None:
-        _check(Path(folder or "."), pushing_to, project, approval)
+        _run_pre_push_check(Path(folder or "."), pushing_to, project, approval)
         return
     workspace = current_workspace()
     if (destination := given_path(folder) if folder else remembered_destination(workspace)) is None:
@@ -61,8 +61,8 @@ def command(approval: Approval, folder: str | None, pushing_to: str | None, proj
         raise SystemExit(1)
 
 
-def _check(folder: Path, remote: str, project: Path | None, approval: Approval) -> None:
-    """What the pre-push hook runs."""
+def _run_pre_push_check(folder: Path, remote: str, project: Path | None, approval: Approval) -> None:
+    """Check the commits being pushed for leaks, and exit 1 if there is one. The pre-push hook runs this."""
     memory = Memory(Workspace.at(project)) if project and project.is_dir() else None
     leaks = check_push(folder, remote, sys.stdin.buffer.read().decode("utf-8", "replace"), memory)
     if approval.as_json:

@@ -1,4 +1,4 @@
-"""The flags and the question that settle a clash with what the memory already says."""
+"""The flags and the question that resolve a clash with what the memory already says."""
 
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -15,7 +15,7 @@ _ANSWERS = {"m": Resolution.MERGE, "s": Resolution.SUPERSEDE, "k": Resolution.KE
 
 
 def resolution_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the two flags, gathered in its `settle` argument."""
+    """Give a command `--supersede` and `--keep-both`, gathered in its `resolution` argument."""
 
     @click.option("--supersede", is_flag=True, help="Replace what it contradicts or resembles. That stays searchable.")
     @click.option("--keep-both", is_flag=True, help="Store it beside what it contradicts or resembles.")
@@ -31,6 +31,7 @@ def resolution_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def ask(clashes: Sequence[Clash]) -> Resolution | None:
+    """Show the clashes, and ask whether to merge, supersede or keep both. Returns None if there are none."""
     if not clashes:
         return None
     for clash in at_stake(clashes):

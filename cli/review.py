@@ -46,14 +46,14 @@ def command(ctx: click.Context, as_json: bool) -> None:
         say(f"{candidate.id}  {candidate.reason} → {where}", bold=True)
         for line in mask(candidate.text).split("\n"):
             say(f"    {line}")
-        for line in _grounds(candidate):
+        for line in _evidence_lines(candidate):
             say(f"    {line}", dim=True)
     if not candidates:
         note("Nothing is waiting for review.")
 
 
-def _grounds(candidate: Candidate) -> list[str]:
-    """What was seen in a session is quoted, since the path of its transcript tells nobody anything."""
+def _evidence_lines(candidate: Candidate) -> list[str]:
+    """Return the lines that say why a candidate is offered. A session is quoted, since its path tells nothing."""
     seen = [each for each in candidate.evidence if candidate.reason == "instinct" and each.session]
     quotes = dict.fromkeys(f"  {each.day or 'undated'}  {shorten(one_line(mask(each.text)), 160)}" for each in seen)
     places = list(dict.fromkeys(f"{each.path}:{each.line}" for each in candidate.evidence if each not in seen))
@@ -79,15 +79,15 @@ def accept(approval: Approval, resolution: Resolution | None, name: str, target:
     $ lamina review accept 7f20bded --to rules --text "Use pathlib for paths"
     """
 
-    def verdict(memory: Memory) -> Verdict:
+    def accepting_verdict(memory: Memory) -> Verdict:
         return Verdict(candidate_named(find_candidates(memory), name), True, text, target, resolution)
 
     if approval.asks and resolution is None:
         memory = Memory(current_workspace())
         with working("Comparing"):
-            clashes = weightiest_clashes(memory, verdict(memory))
+            clashes = weightiest_clashes(memory, accepting_verdict(memory))
         resolution = ask(clashes)
-    write(approval, lambda memory: plan_review(memory, [verdict(memory)]))
+    write(approval, lambda memory: plan_review(memory, [accepting_verdict(memory)]))
 
 
 @command.command("reject")
@@ -104,6 +104,7 @@ def reject(approval: Approval, name: str) -> None:
 
 
 def described(memory: Memory, candidate: Candidate) -> dict[str, object]:
+    """Return a candidate as a JSON record."""
     return {
         "id": candidate.id,
         "reason": candidate.reason,

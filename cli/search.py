@@ -20,8 +20,10 @@ from lamina.core.workspace.layer import Layer
 
 
 class _Search(CliCommand):
+    """The search command, which takes a lone unknown flag as the query."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """People search for flags, such as `--dry-run`. Beside other words, though, an unknown one is a slip."""
+        """Parse the arguments, taking a lone unknown flag such as `--dry-run` as the query."""
         try:
             return super().parse_args(ctx, list(args))
         except click.NoSuchOption:
@@ -75,30 +77,27 @@ def command(
         for remark in results.remarks:
             note(remark)
         if not from_stdin:
-            _explain(results, as_json)
+            _note_correction_or_no_match(results, as_json)
         if as_json or from_stdin:
             if not say_json([hit._asdict() for hit in results.hits]):
                 break  # the queries may never end
         else:
             for hit in results.hits:
-                _show(hit, results)
+                _print_hit(hit, results)
 
 
-def _explain(results: Results, as_json: bool) -> None:
+def _note_correction_or_no_match(results: Results, as_json: bool) -> None:
     if results.corrected:
         note(f"Showing results for: {results.corrected}")
     elif not results.hits and not as_json:
         note("No matches.")
 
 
-def _show(hit: Hit, results: Results) -> None:
+def _print_hit(hit: Hit, results: Results) -> None:
     where = f"{hit.session[:8]} {local_time(hit.time or '')}" if hit.session else f"{one_line(hit.path)}:{hit.line}"
     where += f" in {one_line(hit.workspace)}" if hit.session and hit.workspace else ""
-    kind = (
-        hit.layer
-        + (", superseded" if hit.superseded else "")
-        + (f", linked with {Path(hit.related_to).stem}" if hit.related_to else "")
-    )
+    kind = hit.layer + (", superseded" if hit.superseded else "")
+    kind += f", linked with {Path(hit.related_to).stem}" if hit.related_to else ""
     where = masked(where, sys.stdout)
     emit(f"{styled(where, fg='cyan')}  {styled(f'[{kind}] {one_line(hit.title)}', dim=True)}")
     snippet, pieces, position = one_line(hit.snippet), [], 0

@@ -42,15 +42,13 @@ def command(ctx: click.Context, as_json: bool) -> None:
     memory = Memory(current_workspace())
     library = Library(memory.workspace)
     with working("Reading sessions") as progress:
-        listing = _for_output(memory, library, library.listing(progress))
+        listing = _without_held_back(memory, library, library.listing(progress))
     if as_json:
-        say_json([_listed(memory, each) for each in listing])
+        say_json([_session_as_json(memory, each) for each in listing])
     elif listing:
         marks = ["" if has_entry(memory, each.summary) else "no entry" for each in listing]
-        say_table(
-            [[*_row(each.summary)[:3], mark, _row(each.summary)[3]] for each, mark in zip(listing, marks, strict=True)],
-            right=(2,),
-        )
+        rows = [_table_row(each.summary) for each in listing]
+        say_table([[*row[:3], mark, row[3]] for row, mark in zip(rows, marks, strict=True)], right=(2,))
     else:
         note("There are no sessions here. `lamina sessions import PATH` attaches some from elsewhere.")
     if skipped := sum(each.summary.skipped for each in listing):
@@ -78,26 +76,23 @@ def show(name: str, as_json: bool) -> None:
         listed, held = library.find(name), held_from(memory)
         session = library.session(listed)
         talk = HeldExchanges([], False) if held.is_nothing else held_exchanges_in(memory, session)
-        listed = replace(listed, summary=_summary(held, listed.summary, talk))
-        blocks = visible_blocks(memory, session)
+        listed = replace(listed, summary=_releasable_summary(held, listed.summary, talk))
+        exchanges = visible_blocks(memory, session)
     for number in talk.blocks:
-        old = blocks[number]
-        blocks[number] = Exchange(old.id, old.time, old.line, "", old.is_prompt, [HELD_BACK], tag=old.tag)
+        old = exchanges[number]
+        exchanges[number] = Exchange(old.id, old.time, old.line, "", old.is_prompt, [HELD_BACK], tag=old.tag)
     note_held_back((len(talk.blocks), "exchange"))
     if as_json:
-        say_json(
-            _listed(memory, listed) | {"resume": resume_command(listed), "blocks": [_block(block) for block in blocks]}
-        )
+        records = [_exchange_as_json(exchange) for exchange in exchanges]
+        say_json(_session_as_json(memory, listed) | {"resume": resume_command(listed), "blocks": records})
         return
     say(listed.summary.title, bold=True)
-    for block in blocks:
-        say("\n── " + " · ".join(filter(None, [local_time(block.time), block.branch, block.tag])), fg="cyan")
-        say("\n".join(f"> {line}" for line in block.prompt.splitlines()), bold=True)
-        say("\n" + "\n\n".join(block.replies))
-        for line in (
-            *(f"edited {name}" for name in block.files),
-            *(f"$ {each.splitlines()[0]}" for each in block.commands if each),
-        ):
+    for exchange in exchanges:
+        say("\n── " + " · ".join(filter(None, [local_time(exchange.time), exchange.branch, exchange.tag])), fg="cyan")
+        say("\n".join(f"> {line}" for line in exchange.prompt.splitlines()), bold=True)
+        say("\n" + "\n\n".join(exchange.replies))
+        commands = [f"$ {each.splitlines()[0]}" for each in exchange.commands if each]
+        for line in (*(f"edited {name}" for name in exchange.files), *commands):
             say(f"  {shorten(line, 110)}", dim=True)
 
 
@@ -110,9 +105,11 @@ def archive(as_json: bool) -> None:
     """
     library = Library(current_workspace())
     with working("Copying sessions") as progress:
-        copied = [each.summary for each in _for_output(Memory(library.workspace), library, library.archive(progress))]
+        copied = [
+            each.summary for each in _without_held_back(Memory(library.workspace), library, library.archive(progress))
+        ]
     if as_json:
-        say_json(_report(library, copied, "create", list(library.notices.values()), applied=bool(copied)))
+        say_json(_change_as_json(library, copied, "create", list(library.notices.values()), applied=bool(copied)))
     note(f"{counted(len(copied), 'session')} copied." if copied else "Every session already has a current copy.")
 
 
@@ -133,7 +130,7 @@ def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -
         held, by_id = held_from(memory := Memory(library.workspace)), {}
         for session in sessions_in(sources, notices):
             talk = HeldExchanges([], False) if held.is_nothing else held_exchanges_in(memory, session)
-            by_id[session.summary.id] = _summary(held, session.summary, talk)
+            by_id[session.summary.id] = _releasable_summary(held, session.summary, talk)
         found = list(by_id.values())
     chosen = [each for each in found if not only or any(fold(text) in fold(f"{each.title} {each.id}") for text in only)]
     if not chosen:
@@ -142,7 +139,7 @@ def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -
         )
         raise UserError(f"There is nothing to import. {reasons}".strip())
     if not approval.as_json:
-        say_table([[str(number), *_row(each)] for number, each in enumerate(chosen, 1)], right=(0, 3))
+        say_table([[str(number), *_table_row(each)] for number, each in enumerate(chosen, 1)], right=(0, 3))
         for notice in notices:
             note(f"warning: {notice}")
     if approval.asks and len(chosen) > 1 and not approval.as_json:
@@ -155,7 +152,7 @@ def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -
                     library.attach(session)
                 progress(done, len(found))
         if approval.as_json:
-            say_json(_report(library, chosen, "create", notices, applied=applied))
+            say_json(_change_as_json(library, chosen, "create", notices, applied=applied))
     if applied:
         note(f"{counted(len(chosen), 'session')} imported.")
 
@@ -173,70 +170,67 @@ def forget(approval: Approval, name: str) -> None:
 
     library = Library(current_workspace())
     with working("Reading sessions"):
-        [listed] = _for_output(Memory(library.workspace), library, [library.find(name)])
+        [listed] = _without_held_back(Memory(library.workspace), library, [library.find(name)])
     if not approval.as_json:
-        say_table([_row(listed.summary)])
+        say_table([_table_row(listed.summary)])
     with approves(approval, "Forget it for good?") as applied:
         if applied:
             forget_session(library, Index(library.workspace), listed.summary.id)
             note("Forgotten." + ("" if listed.is_copy else f" Claude Code's own transcript is still at {listed.path}"))
         if approval.as_json:
-            say_json(_report(library, [listed.summary], "delete", [], applied=applied))
+            say_json(_change_as_json(library, [listed.summary], "delete", [], applied=applied))
 
 
-def _for_output(memory: Memory, library: Library, listing: list[Listed]) -> list[Listed]:
-    """These sessions, without the titles and file names that are held back."""
+def _without_held_back(memory: Memory, library: Library, listing: list[Listed]) -> list[Listed]:
+    """Return these sessions without the titles and file names that are held back."""
     if (held := held_from(memory)).is_nothing or not listing:
         return listing
     talks = held_exchanges(memory, library, listing)
     note_held_back((sum(talk.has_title for talk in talks.values()), "title"))
-    return [replace(each, summary=_summary(held, each.summary, talks[each.summary.id])) for each in listing]
+    return [replace(each, summary=_releasable_summary(held, each.summary, talks[each.summary.id])) for each in listing]
 
 
-def _summary(held: HeldBack, summary: Summary, talk: HeldExchanges) -> Summary:
+def _releasable_summary(held: HeldBack, summary: Summary, talk: HeldExchanges) -> Summary:
+    """Return a session's summary without its held-back title and file names."""
     files = [name for at, name in enumerate(summary.files) if at not in talk.files and not held.name(name)]
     return replace(summary, title=HELD_BACK if talk.has_title else summary.title, files=files)
 
 
-def _row(summary: Summary) -> list[str]:
+def _table_row(summary: Summary) -> list[str]:
     name = summary.id if summary.origin == "chat" else summary.id[:SHORT_ID]
     return [name, local_time(summary.started), counted(summary.prompts, "prompt"), shorten(summary.title, 70)]
 
 
-def _described(summary: Summary) -> dict[str, Any]:
+def _summary_as_json(summary: Summary) -> dict[str, Any]:
     times = {"started": summary.started or None, "ended": summary.ended or None}
-    counts = {
-        "prompts": summary.prompts,
-        "files": summary.files,
-        "compactions": summary.compactions,
-        "skipped": summary.skipped,
-    }
-    return {"id": summary.id, "title": summary.title, **times, **counts, "origin": summary.origin}
+    rest = {name: getattr(summary, name) for name in ("prompts", "files", "compactions", "skipped", "origin")}
+    return {"id": summary.id, "title": summary.title, **times, **rest}
 
 
-def _listed(memory: Memory, listed: Listed) -> dict[str, Any]:
-    return _described(listed.summary) | {"path": listed.path, "journalled": has_entry(memory, listed.summary)}
+def _session_as_json(memory: Memory, listed: Listed) -> dict[str, Any]:
+    return _summary_as_json(listed.summary) | {"path": listed.path, "journalled": has_entry(memory, listed.summary)}
 
 
-def _block(block: Exchange) -> dict[str, Any]:
-    said = {"prompt": block.prompt, "reply": "\n\n".join(block.replies), "is_prompt": block.is_prompt}
+def _exchange_as_json(exchange: Exchange) -> dict[str, Any]:
+    said = {"prompt": exchange.prompt, "reply": "\n\n".join(exchange.replies), "is_prompt": exchange.is_prompt}
     return {
-        "time": block.time or None,
-        "branch": block.branch,
+        "time": exchange.time or None,
+        "branch": exchange.branch,
         **said,
-        "files": block.files,
-        "commands": block.commands,
-        "sensitivity": block.tag or "INTERNAL",
+        "files": exchange.files,
+        "commands": exchange.commands,
+        "sensitivity": exchange.tag or "INTERNAL",
     }
 
 
-def _report(
+def _change_as_json(
     library: Library, summaries: Sequence[Summary], action: str, notices: list[Notice], *, applied: bool
 ) -> dict[str, Any]:
+    """Return the JSON record of a command that created or deleted copies of sessions."""
     changes = [{"path": str(copy_path(library.workspace, each.id)), "action": action, "diff": ""} for each in summaries]
     return {
         "applied": applied,
         "changes": changes,
         "warnings": [asdict(each) for each in notices],
-        "sessions": [_described(each) for each in summaries],
+        "sessions": [_summary_as_json(each) for each in summaries],
     }

@@ -85,7 +85,7 @@ def check(as_json: bool, name: str | None) -> None:
 
     $ lamina skill check socratic-tutor
     """
-    package = _package(name)
+    package = _package_of_skill(name)
     with working("Checking"):
         held = held_from(package.memory)
         findings = [finding_for(held, each) for each in package.findings]
@@ -112,7 +112,7 @@ def show(as_json: bool, name: str | None) -> None:
     $ lamina skill show
     """
     with working("Comparing"):
-        copies = copies_of(_package(name))
+        copies = copies_of(_package_of_skill(name))
     if as_json:
         say_json({key: {"state": each.state, "path": each.place} for key, each in copies._asdict().items()})
     else:
@@ -197,7 +197,7 @@ def pack(approval: Approval, name: str | None, out: str | None, bundle: bool, an
     target = (
         Path(os.path.normpath(click.get_current_context().obj.resolve() / os.path.expanduser(out))) if out else None
     )
-    package = _package(name, target)
+    package = _package_of_skill(name, target)
     with working("Checking for credentials and personal data"):
         flags = [] if package.errors else package.all_flags
     if package.needs_bundling and not bundle and approval.asks and not package.errors:
@@ -211,7 +211,7 @@ def pack(approval: Approval, name: str | None, out: str | None, bundle: bool, an
             try:
                 change_set = current.plan(ruled, bundle=bundle)
             except Refusal as refusal:
-                raise _with_a_way_out(refusal, current, bundle) from None
+                raise _with_hints(refusal, current, bundle) from None
             leaving = current.leaving(current.outgoing(ruled))
             extra["files"] = [each._asdict() for each in leaving]
             for each in leaving if approval.asks or not approval.as_json else ():
@@ -222,12 +222,13 @@ def pack(approval: Approval, name: str | None, out: str | None, bundle: bool, an
             note("Upload it in claude.ai or Claude Desktop, under Customize > Skills.")
 
 
-def _package(name: str | None, out: Path | None = None) -> Package:
+def _package_of_skill(name: str | None, out: Path | None = None) -> Package:
     memory = Memory(current_workspace())
     return Package(memory, skill_named(memory, name), out)
 
 
-def _with_a_way_out(refusal: Refusal, package: Package, bundle: bool) -> Refusal:
+def _with_hints(refusal: Refusal, package: Package, bundle: bool) -> Refusal:
+    """Return the refusal with hints on how to get past it, if there are any."""
     hints = [_RENAME] if any(each.subject == UNSAFE_NAME for each in package.errors) else []
     if package.needs_bundling and not bundle:
         hints.append("--bundle joins the references by folder.")

@@ -59,20 +59,20 @@ def command(approval: Approval, remote: str | None, keep: str | None, delete_mis
     $ lamina sync --keep both
     """
     workspace = current_workspace()
-    address = "" if remote is None else checked_address(remote, _start_of(remote))
+    address = "" if remote is None else checked_address(remote, _base_folder_for(remote))
     decisions = Decisions(otherwise=_KEEP.get(keep or ""), delete_missing=delete_missing, bring_back=bring_back)
     done: list[ChangeSet] = []
     for attempt in range(_ATTEMPTS):
-        fetched = _fetched(workspace, address, approval)
+        fetched = _fetch_remote(workspace, address, approval)
         with working("Comparing"):
             plan = plan_sync(Memory(workspace), fetched, decisions)
         if plan.waiting and approval.asks:
-            decisions = _asked(plan, decisions)
+            decisions = _ask_about_conflicts(plan, decisions)
             plan = plan_sync(Memory(workspace), fetched, decisions)
-        _show(plan, approval)
-        approved = not approval.dry_run and (approval.yes or not plan.has_effect or _confirmed(approval))
+        _print_both_diffs(plan, approval)
+        approved = not approval.dry_run and (approval.yes or not plan.has_effect or _confirm_sync(approval))
         if approved and plan.has_effect:
-            _about_to("Syncing")
+            _announce("Syncing")
         outcome = carry_out(workspace, plan) if approved else SyncOutcome()
         done += [plan.incoming] if outcome.change_id or not approved else []
         if not outcome.overtaken:
@@ -81,15 +81,17 @@ def command(approval: Approval, remote: str | None, keep: str | None, delete_mis
         time.sleep(random.uniform(0, 0.05 * attempt))  # or machines that collide keep colliding
     if not approved:
         leave_undone(workspace)
-    _report(plan, done, outcome, approval, approved=approved)
+    _report_outcome(plan, done, outcome, approval, approved=approved)
 
 
-def _start_of(remote: str) -> Path:
+def _base_folder_for(remote: str) -> Path:
+    """Return the folder from which a relative remote path is resolved."""
     return Path.cwd() if given_path(remote) == Path(remote) else Path(click.get_current_context().obj).absolute()
 
 
-def _fetched(workspace: Workspace, address: str, approval: Approval) -> Fetched:
-    _about_to("Fetching")
+def _fetch_remote(workspace: Workspace, address: str, approval: Approval) -> Fetched:
+    """Fetch the remote. A new address is saved even if it cannot be reached now."""
+    _announce("Fetching")
     try:
         return fetch(workspace, address, may_ask=sys.stdin.isatty())
     except Unreachable:
@@ -98,17 +100,18 @@ def _fetched(workspace: Workspace, address: str, approval: Approval) -> Fetched:
         raise
 
 
-def _about_to(work: str) -> None:
-    """A line that stays still, since git may ask for a password below it."""
+def _announce(work: str) -> None:
+    """Print a line about the next step. It stays still, since git may ask for a password below it."""
     if is_shown():
         note(f"{work}…")
 
 
-def _confirmed(approval: Approval) -> bool:
+def _confirm_sync(approval: Approval) -> bool:
     return approval.asks and click.confirm("Sync?", err=True)
 
 
-def _asked(plan: SyncPlan, decisions: Decisions) -> Decisions:
+def _ask_about_conflicts(plan: SyncPlan, decisions: Decisions) -> Decisions:
+    """Ask which side to keep for each conflict, and return the decisions with those answers."""
     answers = dict(decisions.answers)
     for question in (each for each in plan.conflicts if each.name in plan.waiting):
         choices: list[Choice] = []
@@ -128,26 +131,28 @@ def _asked(plan: SyncPlan, decisions: Decisions) -> Decisions:
     return replace(decisions, answers=answers)
 
 
-def _show(plan: SyncPlan, approval: Approval) -> None:
+def _print_both_diffs(plan: SyncPlan, approval: Approval) -> None:
     for title, change_set in (("To send", plan.outgoing), ("To change here", plan.incoming)):
         if change_set.changes and not approval.as_json:
             say(f"{title}:", bold=True)
         show(change_set, approval, asking=approval.asks)
 
 
-def _shown(name: str) -> str:
+def _name_unless_held_back(name: str) -> str:
     held = held_here(sys.stdout, sys.stderr)
     return held.shown(name) if held else name
 
 
-def _report(plan: SyncPlan, done: list[ChangeSet], outcome: SyncOutcome, approval: Approval, *, approved: bool) -> None:
-    """`done` has more than one change set if another machine overtook this one."""
+def _report_outcome(
+    plan: SyncPlan, done: list[ChangeSet], outcome: SyncOutcome, approval: Approval, *, approved: bool
+) -> None:
+    """Print what the sync did, and fail if anything is left. `done` has several change sets after a retry."""
     changes = tuple(change for each in done for change in each.changes)
     warnings = dict.fromkeys(warning for each in (*done, plan.incoming) for warning in each.warnings)
     incoming = replace(plan.incoming, changes=changes, warnings=tuple(warnings))
     outgoing = plan.outgoing if outcome.sent or not approved else replace(plan.outgoing, changes=())
     problems = [str(outcome.problem)] if outcome.problem else []
-    waiting = [_shown(name) for name in plan.waiting]
+    waiting = [_name_unless_held_back(name) for name in plan.waiting]
     if plan.waiting:
         how = "Open Sync in the app to merge, or pass --keep both, local or remote."
         problems.append(f"Changed on both sides, and not synced: {', '.join(waiting)}. {how}")

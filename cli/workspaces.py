@@ -23,7 +23,7 @@ def command(ctx: click.Context, as_json: bool) -> None:
     workspace = current_workspace()
     projects = known_projects(workspace)
     if as_json:
-        say_json([_as_record(each) for each in projects])
+        say_json([_project_as_json(each) for each in projects])
         return
     states = ["this one" if each.id == workspace.id else "gone" if each.missing else "" for each in projects]
     say_table([[each.id, state, str(each.root), each.contents] for each, state in zip(projects, states, strict=True)])
@@ -50,7 +50,7 @@ def attach_command(approval: Approval, name: str) -> None:
             attach(workspace, project.id)
             note(f"Attached to {workspace.root}.")
         if approval.as_json:
-            say_json({"applied": approved, "changes": [], "warnings": [], "workspace": _as_record(project)})
+            say_json({"applied": approved, "changes": [], "warnings": [], "workspace": _project_as_json(project)})
 
 
 @command.command("pick")
@@ -70,6 +70,6 @@ def pick_command(approval: Approval) -> None:
             say_json({"applied": approved, "changes": [], "warnings": []})
 
 
-def _as_record(project: Project) -> dict[str, object]:
+def _project_as_json(project: Project) -> dict[str, object]:
     fields = {name: getattr(project, name) for name in ("missing", "private_notes", "sessions")}
     return {"id": project.id, "root": str(project.root), **fields}

@@ -72,7 +72,11 @@ def command(
     if source and use_drafter:
         raise click.UsageError("Give either --from or --drafter.")
     given = (
-        read_draft(read_input(source), input_name(source)) if source else _drafted(approval) if use_drafter else None
+        read_draft(read_input(source), input_name(source))
+        if source
+        else _draft_from_drafter(approval)
+        if use_drafter
+        else None
     )
     extra: dict[str, object] = {}
     commits: list[MemoryCommit] = []
@@ -87,15 +91,9 @@ def command(
         if approval.as_json:
             extra["draft"] = {str(topic): wrap_up.draft[topic] for topic in JOURNAL_TOPICS}
             extra["sources"] = [
-                {
-                    "section": each.topic,
-                    "text": each.text,
-                    "session": each.session,
-                    "block": each.block,
-                    "commit": each.commit,
-                }
-                for each in wrap_up.findings
-                if each.text
+                {"section": e.topic, "text": e.text, "session": e.session, "block": e.block, "commit": e.commit}
+                for e in wrap_up.findings
+                if e.text
             ]
             extra["candidates"] = [
                 described(memory, each) for each in session_candidates(memory, wrap_up.draft, wrap_up.findings)
@@ -121,10 +119,10 @@ def command(
                 f"warning: the sessions could not be copied. {explain(error) if isinstance(error, OSError) else error}"
             )
         for planned in commits:
-            _commit(planned)
+            _commit_and_report(planned)
 
 
-def _commit(planned: MemoryCommit) -> None:
+def _commit_and_report(planned: MemoryCommit) -> None:
     try:
         made = commit_memory(current_workspace(), planned)
     except UserError as error:  # not a refusal: the wrap-up is written, and has been reported
@@ -133,8 +131,8 @@ def _commit(planned: MemoryCommit) -> None:
     note(f"Committed {planned}, as {made}." if made else "There is nothing to commit.")
 
 
-def _drafted(approval: Approval) -> Draft | None:
-    """None falls back to the plain draft."""
+def _draft_from_drafter(approval: Approval) -> Draft | None:
+    """Have the user's drafter write the draft. Returns None, for the plain draft, if declined or if it fails."""
     memory = Memory(current_workspace())
     drafter = memory.workspace.drafter()
     known = prefill(memory)

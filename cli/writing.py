@@ -38,6 +38,8 @@ _ORIGIN = "lamina origin of the text"
 
 @dataclass(frozen=True)
 class Approval:
+    """The flags that say whether a write is applied, asked about or only shown."""
+
     yes: bool
     dry_run: bool
     as_json: bool
@@ -45,15 +47,17 @@ class Approval:
 
     @property
     def is_given(self) -> bool:
+        """True if the write is approved in advance: `--yes` without `--dry-run`."""
         return self.yes and not self.dry_run
 
     @property
     def asks(self) -> bool:
+        """True if the user is there to be asked, and no flag has decided already."""
         return _can_ask() and not self.yes and not self.dry_run
 
 
 class NotApproved(UserError):
-    """The change was shown, so there is nothing more to report."""
+    """A change was shown and not applied."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -62,7 +66,7 @@ class NotApproved(UserError):
 
 
 def writes(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the flags of a writer, gathered in its `approval` argument."""
+    """Give a command `--yes`, `--dry-run`, `--json` and `--not-a-credential`, as its `approval` argument."""
 
     @shared_flag("--yes", "-y", help="Apply without asking.")
     @shared_flag("--dry-run", help="Show the diff and write nothing.")
@@ -72,6 +76,7 @@ def writes(command: Callable[..., None]) -> Callable[..., None]:
     )
     @wraps(command)
     def with_approval(yes: bool, dry_run: bool, as_json: bool, harmless: tuple[str, ...], **arguments: Any) -> None:
+        """Run the command with its Approval, and report a refusal without what is held back."""
         approval = Approval(yes, dry_run, as_json, harmless)
         try:
             if harmless and (approval.asks or approval.is_given):
@@ -82,10 +87,10 @@ def writes(command: Callable[..., None]) -> Callable[..., None]:
             raise
         except (UserError, OSError) as error:
             refusal = error if isinstance(error, UserError) else UserError(explain(error))
-            message, notices = _worded(refusal)
+            message, notices = _safe_refusal(refusal)
             if as_json and not has_said_json():
                 say_json({"applied": False, "changes": [], "warnings": list(map(asdict, notices)), "error": message})
-            raise UserError(message, hint=_way_out(refusal)) from None
+            raise UserError(message, hint=_hint_for_refusal(refusal)) from None
 
     return with_approval
 
@@ -98,17 +103,17 @@ def write(
     names_new_files: bool = False,
     sources: Sequence[Document] = (),
 ) -> bool:
-    """Carry a plan through, and say whether it was applied. `plan` may fill `extra`, for the JSON.
+    """Plan a change, show it, get approval and apply it. True if it was applied. `plan` may fill `extra`, for JSON.
 
     The other arguments are those of `change_set_for`.
     """
     click.get_current_context().meta[_ORIGIN] = {"names_new_files": names_new_files, "sources": sources}
     workspace = current_workspace()
-    change_set, applied = _approved(workspace, approval, lambda: plan(Memory(workspace)))
+    change_set, applied = _approve_and_apply(workspace, approval, lambda: plan(Memory(workspace)))
     if approval.as_json:
         say_json(as_record(change_set, applied) | (extra or {}))
     if applied:
-        shown, private = _for_output(change_set, sys.stderr)
+        shown, private = _without_held_back(change_set, sys.stderr)
         place = "" if private and shown.place != shown.root else f" in {shown.place}"
         note(f"{shown.title}: {counted(len(shown.diffs), 'file')} changed{place}.")
     elif not change_set.changes:
@@ -119,7 +124,8 @@ def write(
 
 
 def as_record(change_set: ChangeSet, applied: bool) -> dict[str, object]:
-    change_set, private = _for_output(change_set, sys.stdout)
+    """Return a change set as a JSON record, without what is held back."""
+    change_set, private = _without_held_back(change_set, sys.stdout)
     changes = [
         {"path": each.path, "action": each.action, "diff": each.diff}
         | ({"from": each.moved_from} if each.moved_from else {})
@@ -129,15 +135,16 @@ def as_record(change_set: ChangeSet, applied: bool) -> dict[str, object]:
     return record | ({"held_back": private} if private else {})
 
 
-def _for_output(change_set: ChangeSet, *streams: TextIO) -> tuple[ChangeSet, int]:
+def _without_held_back(change_set: ChangeSet, *streams: TextIO) -> tuple[ChangeSet, int]:
+    """Return the change set as these streams may show it, and how many diffs were held back."""
     held = held_here(*streams) if change_set.changes or change_set.warnings else None
     origin = click.get_current_context().meta.get(_ORIGIN, {})
     return change_set_for(held, change_set, **origin) if held else (change_set, 0)
 
 
-def _worded(refusal: UserError) -> tuple[str, list[Notice]]:
-    """A refusal's text and causes, without what is held back."""
-    message, notices = str(refusal), _as_notices(refusal)
+def _safe_refusal(refusal: UserError) -> tuple[str, list[Notice]]:
+    """Return a refusal's message and notices, without what is held back."""
+    message, notices = str(refusal), _refusal_as_notices(refusal)
     if not (held := held_here(sys.stdout, sys.stderr)):
         return message, notices
     names = [each.path for each in notices if held.name(each.path)]
@@ -162,14 +169,17 @@ def _worded(refusal: UserError) -> tuple[str, list[Notice]]:
 
 @contextmanager
 def approves(approval: Approval, question: str) -> Iterator[bool]:
-    """Approval for a write to Lamina's own data, which has no diff."""
+    """Yield whether a write to Lamina's own data, which has no diff, is approved. Then raise if it was declined."""
     approved = click.confirm(question, err=True) if approval.asks else approval.is_given
     yield approved
     if not approved and not approval.dry_run:
         raise NotApproved
 
 
-def _approved(workspace: Workspace, approval: Approval, plan: Callable[[], ChangeSet]) -> tuple[ChangeSet, bool]:
+def _approve_and_apply(
+    workspace: Workspace, approval: Approval, plan: Callable[[], ChangeSet]
+) -> tuple[ChangeSet, bool]:
+    """Plan, show and, if approved, apply a change. Returns the change set, and whether it was applied."""
     if approval.is_given:
         with working("Working"):
             change_set, number = plan_and_apply(workspace, plan)
@@ -180,11 +190,11 @@ def _approved(workspace: Workspace, approval: Approval, plan: Callable[[], Chang
         with working("Planning"):
             change_set = plan()
     except Conflict as conflict:
-        change_set = _merged(conflict, asks)
+        change_set = _offer_merge(conflict, asks)
     except OverBudget as refusal:
-        if not asks or not _made_room(workspace, approval, refusal):
+        if not asks or not _offer_to_make_room(workspace, approval, refusal):
             raise
-        return _approved(workspace, approval, plan)
+        return _approve_and_apply(workspace, approval, plan)
     while True:
         show(change_set, approval, asking=asks)
         is_empty = not change_set.changes and change_set.reverses is None
@@ -194,10 +204,11 @@ def _approved(workspace: Workspace, approval: Approval, plan: Callable[[], Chang
             with working("Writing"):
                 return change_set, apply(workspace, change_set) is not None
         except Conflict as conflict:
-            change_set = _merged(conflict, asks)
+            change_set = _offer_merge(conflict, asks)
 
 
-def _made_room(workspace: Workspace, approval: Approval, refusal: OverBudget) -> bool:
+def _offer_to_make_room(workspace: Workspace, approval: Approval, refusal: OverBudget) -> bool:
+    """Offer to move a section out of a full file, and return True if one was moved."""
     if not (rooms := rooms_in(Memory(workspace), refusal.name)[:9]):
         return False
     note(refusal.message)
@@ -207,10 +218,14 @@ def _made_room(workspace: Workspace, approval: Approval, refusal: OverBudget) ->
         "Move which to make room? 0 for none", type=click.IntRange(0, len(rooms)), default=0, err=True
     )
     title = rooms[chosen - 1].title
-    return chosen > 0 and _approved(workspace, approval, lambda: plan_room(Memory(workspace), refusal.name, title))[1]
+    return (
+        chosen > 0
+        and _approve_and_apply(workspace, approval, lambda: plan_room(Memory(workspace), refusal.name, title))[1]
+    )
 
 
-def _merged(conflict: Conflict, asks: bool) -> ChangeSet:
+def _offer_merge(conflict: Conflict, asks: bool) -> ChangeSet:
+    """Offer to merge both versions of a changed file, and return that change set. Otherwise raise the conflict."""
     if asks:
         note(str(conflict))
     if not asks or not click.confirm("Merge, keeping the text of both versions?", err=True):
@@ -219,20 +234,21 @@ def _merged(conflict: Conflict, asks: bool) -> ChangeSet:
 
 
 def show(change_set: ChangeSet, approval: Approval, *, asking: bool = False) -> None:
+    """Print a change set's diffs and warnings, without what is held back."""
     if asking or not approval.as_json:
         stream = sys.stderr if approval.as_json else sys.stdout
-        shown, private = _for_output(change_set, stream)
+        shown, private = _without_held_back(change_set, stream)
         is_named = shown.changes and not (private and shown.place != shown.root)
         if is_named and not click.get_current_context().obj.resolve().is_relative_to(shown.place):
             note(f"In {shown.place}:")
         for file in shown.diffs:
-            emit(_coloured(masked(file.diff, stream), stream), err=approval.as_json, nl=False)
+            emit(_colour_diff(masked(file.diff, stream), stream), err=approval.as_json, nl=False)
         note_held_back((private, "diff"))
-        for warning in _for_output(change_set, sys.stderr)[0].warnings if change_set.warnings else ():
+        for warning in _without_held_back(change_set, sys.stderr)[0].warnings if change_set.warnings else ():
             note(f"warning: {warning}")
 
 
-def _coloured(diff: str, stream: TextIO) -> str:
+def _colour_diff(diff: str, stream: TextIO) -> str:
     if not stream.isatty():
         return printable(diff)
     lines = enumerate(diff.split("\n")[:-1])
@@ -241,7 +257,7 @@ def _coloured(diff: str, stream: TextIO) -> str:
     )
 
 
-def _as_notices(refusal: UserError) -> list[Notice]:
+def _refusal_as_notices(refusal: UserError) -> list[Notice]:
     if isinstance(refusal, CredentialRefused):
         return [Notice("secret", name, each.line, f"{each.kind} ({each.fingerprint})") for name, each in refusal.found]
     if isinstance(refusal, UnresolvedClash):
@@ -254,7 +270,7 @@ def _as_notices(refusal: UserError) -> list[Notice]:
     return [Notice("conflict", clash.name, 1, refusal.message) for clash in clashes]
 
 
-def _way_out(refusal: UserError) -> str:
+def _hint_for_refusal(refusal: UserError) -> str:
     if isinstance(refusal, CredentialRefused):
         return f"If it is harmless, add {_harmless_flags(refusal.fingerprints)}"
     if isinstance(refusal, UnresolvedClash):
@@ -263,15 +279,13 @@ def _way_out(refusal: UserError) -> str:
         return "`lamina skill distil` merges repeats and moves detail to its references."
     if isinstance(refusal, OverBudget):
         return f"`lamina doctor make-room {shlex.quote(refusal.name)}` moves its longest section out."
-    return (
-        "To merge both versions, do this in the app, or in a terminal without --yes."
-        if isinstance(refusal, Conflict)
-        else ""
-    )
+    if isinstance(refusal, Conflict):
+        return "To merge both versions, do this in the app, or in a terminal without --yes."
+    return ""
 
 
 def held_back(credentials: Sequence[tuple[str, Credential]]) -> str:
-    """For a command that goes on with its other files."""
+    """Return the message that names the files refused for a credential, where a command goes on with the rest."""
     names = ", ".join(dict.fromkeys(name for name, _ in credentials))
     flags = _harmless_flags(sorted({each.fingerprint for _, each in credentials}))
     return f"Refused for a credential: {names}. Take it out; or if it is harmless, add {flags}"
@@ -282,5 +296,5 @@ def _harmless_flags(fingerprints: Iterable[str]) -> str:
 
 
 def _can_ask() -> bool:
-    """A question shows what it is about, and is for a person to answer."""
+    """True if a person is at the terminal to answer a question, and no agent started the shell."""
     return sys.stdin.isatty() and sys.stderr.isatty() and not is_started_by_an_agent()

@@ -1,4 +1,4 @@
-"""One module per event, and here what all read from it. The busy ones import little until there is work."""
+"""One module per Claude Code event, and helpers to read an event. The busy ones import little until there is work."""
 
 import os
 
@@ -12,22 +12,23 @@ if TYPE_CHECKING:
 
 
 def is_a_check() -> bool:
+    """True if the doctor is test-running the hook, which must then change nothing."""
     return bool(os.environ.get(CHECKING))
 
 
 def text_of(event: "Event", key: str) -> str:
+    """Return an event's field, or "" if it is not a string."""
     value = event.get(key)
     return value if isinstance(value, str) else ""
 
 
 def session_of(event: "Event") -> str:
-    """Safe as a file name."""
-    return "".join(
-        each for each in text_of(event, "session_id")[:80] if each.isascii() and (each.isalnum() or each in "-_")
-    )
+    """Return the event's session ID, made safe as a file name."""
+    given = text_of(event, "session_id")[:80]
+    return "".join(each for each in given if each.isascii() and (each.isalnum() or each in "-_"))
 
 
 def transcript_of(event: "Event") -> str:
-    """Empty where there is none, as under `--no-session-persistence`."""
+    """Return the path of the event's transcript, or "" if there is none, as under `--no-session-persistence`."""
     path = os.path.expanduser(text_of(event, "transcript_path"))
     return path if os.path.isfile(path) else ""

@@ -16,6 +16,7 @@ _SECONDS = {"SessionEnd": 0.6, "PreCompact": 10}
 
 
 def handle(event: "Event", connection: Connection) -> None:
+    """Queue the session's transcript, and copy it now if there is time."""
     transcript, session = transcript_of(event), session_of(event)
     if transcript and session and not is_a_check():
         job = os.path.join(connection.data, QUEUE_FOLDER, "transcripts", f"{session}.json")

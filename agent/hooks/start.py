@@ -24,24 +24,28 @@ _LOCK_SECONDS = 1
 
 
 def handle(event: "Event", connection: Connection) -> None:
+    """Print the context for a starting session, with the garbage collector off."""
     gc.disable()  # this process only allocates, and is about to end
     try:
-        _start(event, connection)
+        _print_context(event, connection)
     finally:
         gc.enable()
 
 
-def _start(event: "Event", connection: Connection) -> None:
+def _print_context(event: "Event", connection: Connection) -> None:
+    """Print the session's context for Claude Code, then copy any transcripts that are still queued."""
     from lamina.core.context.for_hook import RecentMemory, briefing
     from lamina.core.workspace.workspace import Workspace
 
     with deadline(_SECONDS):
         workspace = Workspace.at(Path(connection.root))
-        _settle(workspace)
+        _finish_any_interrupted_write(workspace)
         memory = RecentMemory(workspace)
-        recap = _recap(event, memory) if event.get("source") == "compact" else ""
-        text = briefing(memory, recap, lambda text: len(_wrapped(text).encode("utf-16-le", "replace")) // 2, LIMIT - 2)
-    sys.stdout.buffer.write(_wrapped(text).encode("utf-8", "replace") + b"\n")
+        recap = _recap_of_session(event, memory) if event.get("source") == "compact" else ""
+        text = briefing(
+            memory, recap, lambda text: len(_as_hook_output(text).encode("utf-16-le", "replace")) // 2, LIMIT - 2
+        )
+    sys.stdout.buffer.write(_as_hook_output(text).encode("utf-8", "replace") + b"\n")
     sys.stdout.buffer.flush()
     if not is_a_check() and any((workspace.data / QUEUE_FOLDER).glob("transcripts/*.json")):
         from lamina.core.sessions.queue import archive_queued
@@ -50,12 +54,12 @@ def _start(event: "Event", connection: Connection) -> None:
             archive_queued(workspace, once=True)
 
 
-def _wrapped(text: str) -> str:
+def _as_hook_output(text: str) -> str:
     output = {"hookEventName": "SessionStart", "additionalContext": text}
     return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False)
 
 
-def _settle(workspace: "Workspace") -> None:
+def _finish_any_interrupted_write(workspace: "Workspace") -> None:
     from lamina.core.changes.pending import has_unfinished_write
 
     if has_unfinished_write(workspace):
@@ -67,7 +71,7 @@ def _settle(workspace: "Workspace") -> None:
             finish_interrupted_write(workspace)
 
 
-def _recap(event: "Event", memory: "Memory") -> str:
+def _recap_of_session(event: "Event", memory: "Memory") -> str:
     from lamina.core.drafting.after_compaction import recap
 
     transcript = transcript_of(event)

@@ -1,4 +1,4 @@
-"""At the end of a turn: new `[LEARN]` lines. Nearly always there are none, and finding that out must be quick."""
+"""At the end of an exchange: new `[LEARN]` lines. Nearly always there are none, and finding that out must be quick."""
 
 import json
 import os
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _CLUE = b"[learn"
 _CHUNK = 1 << 18
 _LOOK_BACK = 1_000_000
-_LONGEST_TURN = 32_000_000
+_LONGEST_EXCHANGE = 32_000_000
 _SECONDS = 7
 _KEPT_PRIVATE = (
     "Claude has read a personal or restricted file, so Lamina keeps what it learned here as a private note, "
@@ -23,7 +23,7 @@ _KEPT_PRIVATE = (
 
 
 def handle(event: "Event", connection: Connection) -> None:
-    """The transcript can lag behind the event, and the event has only the last message, so both are read."""
+    """Store any new `[LEARN]` lines, from both the transcript (which can lag) and the event's last message."""
     transcript, said = transcript_of(event), text_of(event, "last_assistant_message")
     bookmark = os.path.join(connection.data, "bookmarks", f"{session_of(event) or 'unnamed'}.json")
     start = end = 0
@@ -32,7 +32,7 @@ def handle(event: "Event", connection: Connection) -> None:
         size, known = os.path.getsize(transcript), read_small(bookmark)
         is_known = known.get("path") == transcript and known["offset"] <= size
         start = known["offset"] if is_known else min(turn_start(transcript, size), max(0, size - _LOOK_BACK))
-        has_clue, end = _scan(transcript, start)
+        has_clue, end = _scan_for_lessons(transcript, start)
         found |= has_clue
     if found or is_a_check():
         private = _queue_lessons(connection, transcript, start, said)
@@ -41,14 +41,14 @@ def handle(event: "Event", connection: Connection) -> None:
     if end != start and not is_a_check():
         write_small(bookmark, {"path": transcript, "offset": end})
     if os.path.exists(os.path.join(connection.data, QUEUE_FOLDER, "lessons")) and not is_a_check():
-        _store_lessons(connection)
+        _store_queued_lessons(connection)
 
 
 def turn_start(transcript: str, before: int) -> int:
-    """A place at or before the last prompt that precedes this offset."""
+    """Return an offset in the transcript at or before the last prompt that precedes `before`."""
     with open(transcript, "rb") as stream:
         at, step = before, _CHUNK
-        while at > 0 and before - at < _LONGEST_TURN:
+        while at > 0 and before - at < _LONGEST_EXCHANGE:
             at, step = max(0, before - step), step * 4
             stream.seek(at)
             whole_lines = stream.read(before - at).split(b"\n")[1:]
@@ -59,13 +59,12 @@ def turn_start(transcript: str, before: int) -> int:
 
 def _is_a_prompt(line: bytes) -> bool:
     is_the_users = b'"type":"user"' in line or b'"type": "user"' in line
-    return is_the_users and not any(
-        mark in line for mark in (b'"tool_result"', b'"isMeta":true', b'"isSidechain":true')
-    )
+    not_typed = (b'"tool_result"', b'"isMeta":true', b'"isSidechain":true')
+    return is_the_users and not any(mark in line for mark in not_typed)
 
 
-def _scan(transcript: str, start: int) -> tuple[bool, int]:
-    """Whether Claude may have written a lesson after this offset, and where the last whole line ends."""
+def _scan_for_lessons(transcript: str, start: int) -> tuple[bool, int]:
+    """Return whether Claude may have written a lesson after this offset, and where the last whole line ends."""
     found, end = False, start
     with open(transcript, "rb", buffering=_CHUNK) as stream:
         stream.seek(start)
@@ -76,6 +75,7 @@ def _scan(transcript: str, start: int) -> tuple[bool, int]:
 
 
 def _queue_lessons(connection: Connection, transcript: str, start: int, said: str) -> int:
+    """Queue the exchange's `[LEARN]` lines for storing, and return how many were kept private."""
     from pathlib import Path
 
     from lamina.agent.hooks.deadline import deadline
@@ -86,11 +86,11 @@ def _queue_lessons(connection: Connection, transcript: str, start: int, said: st
         workspace = Workspace.at(Path(connection.root))
         if worclaude_captures(workspace):
             return 0
-        # From the start of the turn, since what Claude read in it decides whether it may be quoted.
+        # From the start of the exchange, since what Claude read in it decides whether it may be quoted.
         return queue_lessons(workspace, (Path(transcript), turn_start(transcript, start)) if transcript else None, said)
 
 
-def _store_lessons(connection: Connection) -> None:
+def _store_queued_lessons(connection: Connection) -> None:
     from pathlib import Path
 
     from lamina.agent.hooks.deadline import deadline

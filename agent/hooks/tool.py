@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def handle(event: "Event", connection: Connection) -> None:
+    """Add a tool call to the observation log."""
     tool, subject = text_of(event, "tool_name"), subject_of(event.get("tool_input"))
     if not connection.observes or not tool or event.get("is_interrupt"):
         return
@@ -21,10 +22,11 @@ def handle(event: "Event", connection: Connection) -> None:
         return
     tool = "Bash" if tool == "PowerShell" else tool
     subject = subject if tool == "Bash" else subject.removeprefix(connection.root + os.sep)
-    observe(connection.data, session_of(event), tool, subject, _error(event))
+    observe(connection.data, session_of(event), tool, subject, _tool_error(event))
 
 
-def _error(event: "Event") -> str | None:
+def _tool_error(event: "Event") -> str | None:
+    """Return a failed tool call's error text, or None if it worked."""
     if event["hook_event_name"] == "PostToolUseFailure":
         return text_of(event, "error")
     response = event.get("tool_response")

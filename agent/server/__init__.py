@@ -29,13 +29,14 @@ _PROPOSES = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempo
 
 
 def build_server(workspace: Workspace) -> MCPServer:
+    """Create the MCP server for a workspace, with its reading and proposing tools."""
     server = MCPServer("lamina", instructions=_INSTRUCTIONS, version=version("lamina"), log_level="WARNING")
     reader, turn = Reader(workspace), threading.Lock()
     threading.Thread(target=catch_up, args=(workspace,), daemon=True).start()
 
     @contextmanager
     def answering() -> Iterator[None]:
-        """Calls run in threads, and share one index."""
+        """Run one tool call at a time, since they share an index, and turn its errors into masked ToolErrors."""
         try:
             with turn:
                 yield

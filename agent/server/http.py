@@ -28,7 +28,7 @@ _SHUTDOWN_SECONDS = 2
 
 
 def token_for(workspace: Workspace, *, renew: bool = False) -> str:
-    """The one in the environment, or else this workspace's own, which is made at first use."""
+    """Return the bearer token: the environment's, or else this workspace's own, which is made at first use."""
     if given := os.environ.get(TOKEN_VARIABLE):
         if len(given) < _SHORTEST_TOKEN or not (given.isascii() and given.isprintable()) or given != given.strip():
             raise UserError(f"{TOKEN_VARIABLE} must be at least {_SHORTEST_TOKEN} ASCII characters.")
@@ -47,7 +47,7 @@ def _stored_token(workspace: Workspace) -> str | None:
 
 
 def _is_the_token(workspace: Workspace, given: str) -> bool:
-    """The stored token is read for each request, so that replacing it locks the old one out of a running server."""
+    """True if this is the current token. It is read each time, so replacing it locks the old one out at once."""
     try:
         token = os.environ.get(TOKEN_VARIABLE) or _stored_token(workspace)
     except (OSError, UserError):
@@ -56,6 +56,7 @@ def _is_the_token(workspace: Workspace, given: str) -> bool:
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Open a listening socket, or raise a UserError that says why not."""
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
@@ -64,6 +65,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def bracketed(host: str) -> str:
+    """Put an IPv6 address in brackets, as a URL needs."""
     return f"[{host}]" if host.count(":") > 1 and not host.startswith("[") else host
 
 
@@ -72,12 +74,13 @@ def is_loopback(host: str) -> bool:
 
 
 def allowed_names(host: str, others: Sequence[str]) -> list[str]:
-    """What a request may call this server. Any other name is a web page's, by DNS rebinding."""
+    """Return the host names that a request may use. Any other is a web page's, by DNS rebinding."""
     own = [socket.gethostname()] if host in _EVERY_ADDRESS else [host]
     return [bracketed(name) for name in dict.fromkeys([*others, *own, *_LOOPBACK])]
 
 
 def serve(server: MCPServer, listener: socket.socket, workspace: Workspace, names: Sequence[str]) -> None:
+    """Serve MCP over HTTP on the socket until interrupted, only to requests with the token."""
     hosts = [form for name in names for form in (name, f"{name}:*")]
     security = TransportSecuritySettings(
         allowed_hosts=hosts, allowed_origins=[f"{scheme}://{host}" for scheme in ("http", "https") for host in hosts]
@@ -86,13 +89,15 @@ def serve(server: MCPServer, listener: socket.socket, workspace: Workspace, name
         stateless_http=True, json_response=True, max_request_body_size=LARGEST_REQUEST, transport_security=security
     )
     config = uvicorn.Config(
-        _behind_the_token(workspace, app), log_level="warning", ws="none", timeout_graceful_shutdown=_SHUTDOWN_SECONDS
+        _require_token(workspace, app), log_level="warning", ws="none", timeout_graceful_shutdown=_SHUTDOWN_SECONDS
     )
     uvicorn.Server(config).run([listener])
 
 
-def _behind_the_token(workspace: Workspace, app: ASGIApp) -> ASGIApp:
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+def _require_token(workspace: Workspace, app: ASGIApp) -> ASGIApp:
+    """Wrap an ASGI app so that it answers 401 to any request without the token."""
+
+    async def check_token(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":
             scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
             if scheme.lower() != "bearer" or not _is_the_token(workspace, given.strip()):
@@ -101,4 +106,4 @@ def _behind_the_token(workspace: Workspace, app: ASGIApp) -> ASGIApp:
                 return
         await app(scope, receive, send)
 
-    return guarded
+    return check_token

@@ -33,26 +33,28 @@ _WITH_LINE = regex(r"(.+):(\d{1,9})")
 
 
 class Reader:
+    """Answers the MCP tools `search`, `read` and `context`."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._index, self._library = workspace, Index(workspace), Library(workspace)
         self._memory: Memory | None = None
 
     def search(self, query: str, layer: str, limit: int) -> str:
-        memory, scope, only = self._fresh(), Scope(self._index), Layer.named(layer) if layer else None
+        """Return the best hits that Claude may read, as Markdown with their sources."""
+        memory, scope, only = self._reload_memory(), Scope(self._index), Layer.named(layer) if layer else None
         limit = max(1, min(limit, _MOST_HITS))
         scope.refresh(memory, sessions=only in (None, Layer.SESSIONS))
         meaning = ready_meaning(scope, memory)
         # Hits that are held back must not use up the places, nor show through a count or a corrected spelling.
         results = scope.search(memory, query[: limits.QUERY_CHARACTERS], only, limit * 3 + 20, meaning)
         found: list[str] = []
-        for hit in self._releasable(memory, results.hits):
+        for hit in self._hits_claude_may_read(memory, results.hits):
             source = f"session:{hit.session[:SHORT_ID]}#{hit.block}" if hit.session else f"{hit.path}:{hit.line}"
-            about = [
-                hit.layer,
-                local_time(hit.time or "") if hit.session else hit.title,
-                "superseded" if hit.superseded else "",
-            ]
-            text = f"### {one_line(source)} ({one_line(', '.join(filter(None, about)))})\n\n{_around(hit)}"
+            label = local_time(hit.time or "") if hit.session else hit.title
+            about = [hit.layer, label, "superseded" if hit.superseded else ""]
+            text = (
+                f"### {one_line(source)} ({one_line(', '.join(filter(None, about)))})\n\n{_excerpt_around_match(hit)}"
+            )
             if len(found) == limit or estimate("".join([*found, text])) > _PAGE_TOKENS:
                 break
             found.append(text)
@@ -60,36 +62,38 @@ class Reader:
         return printable(mask("\n\n".join(reply), memory.harmless))
 
     def read(self, path: str, line: int) -> str:
-        memory, path = self._fresh(), path.strip()[: limits.QUERY_CHARACTERS]
+        """Return a page of a memory file, a proposal or a past exchange, if Claude may read it."""
+        memory, path = self._reload_memory(), path.strip()[: limits.QUERY_CHARACTERS]
         if session := _SESSION.fullmatch(path):
-            return _page(path, self._exchange(memory, session[1], int(session[2] or 1)), line)
+            return _page_from_line(path, self._exchange_text(memory, session[1], int(session[2] or 1)), line)
         if not memory.has(path) and (cited := _WITH_LINE.fullmatch(path)):
             path, line = cited[1], int(cited[2]) if line == 1 else line
         name = memory.workspace.name_of(memory.workspace.locate(path))
         if proposal := next((p for p in (*inbox(memory).proposals, *inbox(memory).drafts) if p.name == name), None):
-            return _page(f"{name} (waiting for review)", mask(proposal.text), line)
+            return _page_from_line(f"{name} (waiting for review)", mask(proposal.text), line)
         document = memory.find(name)
         text = memory.for_claude(document, document.page.text) if document and not document.binary else None
         if text is None:  # one answer for both, so that it does not tell which private files exist
             raise UserError(
                 f"{one_line(path)[:200]} is not a memory file that Claude may read.", hint="`search` finds those."
             )
-        return _page(mask(name), text, line)
+        return _page_from_line(mask(name), text, line)
 
     def context(self, about: str, budget: int) -> str:
-        memory, scope, topic = self._fresh(), Scope(self._index), None
+        """Return the project's context within a token budget, with passages on a topic if one is given."""
+        memory, scope, topic = self._reload_memory(), Scope(self._index), None
         if about.strip():
             scope.refresh(memory)
             topic = About(about[: limits.QUERY_CHARACTERS], self._index, ready_meaning(scope, memory))
         built = build_context(memory, max(1, min(budget, MOST_TOKENS)), "chat", about=topic)
         return printable(built.text) or "The memory holds nothing that fits."
 
-    def _fresh(self) -> Memory:
+    def _reload_memory(self) -> Memory:
         finish_interrupted_write(self._workspace)
         self._memory = Memory(self._workspace, self._memory)
         return self._memory
 
-    def _releasable(self, memory: Memory, hits: list[Hit]) -> Iterator[Hit]:
+    def _hits_claude_may_read(self, memory: Memory, hits: list[Hit]) -> Iterator[Hit]:
         listed = {each.summary.id: each for each in self._library.listing()} if any(h.session for h in hits) else {}
         allowed: dict[str, list[bool]] = {}
         for hit in hits:
@@ -101,18 +105,19 @@ class Reader:
             elif not hit.session and (doc := memory.find(hit.path)) and memory.for_claude(doc, "") is not None:
                 yield hit
 
-    def _exchange(self, memory: Memory, name: str, number: int) -> str:
-        blocks = self._library.session(self._library.find(name)).blocks
-        if not 1 <= number <= len(blocks):
-            raise UserError(f"That session has exchanges 1 to {len(blocks)}.")
-        if not quotable(memory, blocks)[number - 1]:
+    def _exchange_text(self, memory: Memory, name: str, number: int) -> str:
+        """Return one exchange of a session, masked. Raises UserError if it is held back."""
+        exchanges = self._library.session(self._library.find(name)).blocks
+        if not 1 <= number <= len(exchanges):
+            raise UserError(f"That session has exchanges 1 to {len(exchanges)}.")
+        if not quotable(memory, exchanges)[number - 1]:
             raise UserError("That exchange may repeat a private file, so it is held back.")
-        block = blocks[number - 1]
-        parts = [f"Exchange {number} of {len(blocks)}, {local_time(block.time) or 'undated'}"]
-        return mask("\n\n".join([*parts, f"User: {block.prompt}", *block.replies]), memory.harmless)
+        exchange = exchanges[number - 1]
+        parts = [f"Exchange {number} of {len(exchanges)}, {local_time(exchange.time) or 'undated'}"]
+        return mask("\n\n".join([*parts, f"User: {exchange.prompt}", *exchange.replies]), memory.harmless)
 
 
-def _around(hit: Hit) -> str:
+def _excerpt_around_match(hit: Hit) -> str:
     """The passage; of a long one, the part where the match is."""
     text = hit.text.strip()
     at = max(0, text.find(hit.snippet.strip("…")[:60]))
@@ -121,7 +126,8 @@ def _around(hit: Hit) -> str:
     return ("…" if start else "") + text[start:stop] + ("…" if stop < len(text) else "")
 
 
-def _page(source: str, text: str, first: int) -> str:
+def _page_from_line(source: str, text: str, first: int) -> str:
+    """Return as many lines from `first` on as fit one reply, with a heading and a note on how to read on."""
     lines, first = printable(text).removesuffix("\n").split("\n"), max(1, first)
     if first > len(lines):
         raise UserError(f"{source} ends at line {len(lines)}.")

@@ -15,12 +15,15 @@ class ProposalConflict(BaseModel):
 
 
 class Saved(BaseModel):
+    """The reply to a proposal: where it was saved, and its conflicts."""
+
     path: str
     conflicts: list[ProposalConflict]
     message: str
 
 
 def saved(receipt: Receipt, key: str) -> Saved:
+    """Build the reply to a proposal. `key` is the app's key with which the user reviews it."""
     message = "Saved to the inbox." if receipt.is_new else "This was already in the inbox."
     if receipt.masked:
         message += " A credential in it was masked."
@@ -28,12 +31,14 @@ def saved(receipt: Receipt, key: str) -> Saved:
         message += f" Relative dates were rewritten, so it reads: {receipt.redated}"
     message += f" No memory changes until the user approves it, with {key} in Lamina."
     conflicts = [
-        ProposalConflict(check=each.check, path=_sendable(each.path), line=each.line, message=_sendable(each.message))
+        ProposalConflict(
+            check=each.check, path=_safe_for_json(each.path), line=each.line, message=_safe_for_json(each.message)
+        )
         for each in receipt.conflicts
     ]
     return Saved(path=receipt.path, conflicts=conflicts, message=message)
 
 
-def _sendable(text: str) -> str:
-    """JSON cannot hold the stray bytes that a file's name may have."""
+def _safe_for_json(text: str) -> str:
+    """Mask credentials, and replace the stray bytes of a file's name, which JSON cannot hold."""
     return printable(mask(text))

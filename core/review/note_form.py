@@ -24,6 +24,8 @@ AS_IT_IS = "as is"
 
 
 class NoteFields(NamedTuple):
+    """The values of the form for writing or editing a note."""
+
     title: str = ""
     text: str = ""
     shelf: str = "knowledge"
@@ -36,13 +38,14 @@ class NoteFields(NamedTuple):
 
 
 def form_for(workspace: Workspace, note: Document) -> NoteFields:
+    """Return the form filled in from an existing note."""
     tag = note.sensitivity.name.lower() if note.sensitivity.name in TAGS else AS_IT_IS
     kind = note.page.meta.get("type") or AS_IT_IS
     return NoteFields(note.title, body_of(note.page), shelf_of(workspace, note.path) or AS_IT_IS, kind, tag, note.name)
 
 
 def wanted_form(memory: Memory, name: str) -> NoteFields:
-    """A name that only restricted notes know starts out as private as they are."""
+    """Return the form for a note that a link waits for. If only restricted notes name it, it starts restricted."""
     places = next((each.places for each in to_dos(memory) if name_key(each.name) == name_key(name)), [])
     levels = [document.sensitivity for path, _ in places if (document := memory.find(path))]
     laxest = min(levels, default=Sensitivity.INTERNAL)
@@ -53,27 +56,31 @@ def wanted_form(memory: Memory, name: str) -> NoteFields:
 
 
 def clashes_of_form(memory: Memory, start: NoteFields, form: NoteFields) -> list[Clash]:
+    """Return the stored statements that saving this form would clash with."""
     if not form.note:
-        return clashes_of(memory, _thought(form)) if form.text.strip() else []
+        return clashes_of(memory, _new_note_from(form)) if form.text.strip() else []
     note = note_named(memory, form.note)
-    return [each for each in clashes_of_edit(memory, note, _edit(note, start, form)) if each.check == "contradiction"]
+    return [
+        each for each in clashes_of_edit(memory, note, _edit_from(note, start, form)) if each.check == "contradiction"
+    ]
 
 
 def plan_form(memory: Memory, start: NoteFields, form: NoteFields, resolution: Resolution | None) -> ChangeSet:
+    """Plan creating or editing the note that a form describes."""
     if not form.note:
-        return plan_remember(memory, _thought(form), resolution)
+        return plan_remember(memory, _new_note_from(form), resolution)
     note = note_named(memory, form.note)
-    return plan_edit(memory, note, _edit(note, start, form), resolution)
+    return plan_edit(memory, note, _edit_from(note, start, form), resolution)
 
 
-def _thought(form: NoteFields) -> Thought:
+def _new_note_from(form: NoteFields) -> Thought:
     filing = Filing(form.title or None, form.shelf, form.type, name=form.wanted or None)
     text = form.text if form.text.strip() else f"# {form.title or form.wanted}"
     return Thought(text, Layer.NOTES, None, Sensitivity[form.tag.upper()], filing)
 
 
-def _edit(note: Document, start: NoteFields, form: NoteFields) -> Edit:
-    """Only the fields that were changed. If the file was edited meanwhile, both texts are kept."""
+def _edit_from(note: Document, start: NoteFields, form: NoteFields) -> Edit:
+    """Build an Edit of only the fields that were changed. If the file was edited meanwhile, both texts are kept."""
     title, text, shelf, kind, tag = (
         new if new not in (old, AS_IT_IS) else None for old, new in zip(start[:5], form[:5], strict=True)
     )

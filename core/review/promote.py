@@ -45,7 +45,7 @@ _KNOWLEDGE_TITLE = {"es": "Conocimiento esencial"}
 
 @dataclass(frozen=True)
 class Verdict:
-    """`text` and `target` replace the candidate's own. A target is a path, or a permanent layer's name."""
+    """The user's decision on a candidate. `text` and `target` (a path or a layer's name) replace its own."""
 
     candidate: Candidate
     accepted: bool
@@ -55,12 +55,14 @@ class Verdict:
 
     @property
     def rules(self) -> list[str]:
+        """The rules to promote: the edited text if there is one, or else the candidate's."""
         if self.text is None:
             return list(self.candidate.rules)
         return items_from_lines(absolute_dates(self.text, clock.today()))
 
 
 def plan_review(memory: Memory, verdicts: Sequence[Verdict]) -> ChangeSet:
+    """Plan promoting the accepted candidates, and recording every verdict."""
     staging = Staging(memory.workspace)
     stage_verdicts(staging, memory, verdicts)
     if len(verdicts) != 1:
@@ -70,11 +72,12 @@ def plan_review(memory: Memory, verdicts: Sequence[Verdict]) -> ChangeSet:
 
 
 def stage_verdicts(staging: Staging, memory: Memory, verdicts: Sequence[Verdict]) -> None:
+    """Stage each accepted candidate's text, record each verdict, and remove its proposal from the inbox."""
     promoted: list[str] = []
     for verdict in verdicts:
         if verdict.accepted:
-            _require_agreement(verdict, promoted)
-            _promote(staging, memory, verdict)
+            _refuse_contradiction(verdict, promoted)
+            _stage_promotion(staging, memory, verdict)
             promoted += verdict.rules
         record_verdict(staging, verdict.candidate, verdict.accepted)
         if verdict.candidate.proposal:
@@ -82,36 +85,42 @@ def stage_verdicts(staging: Staging, memory: Memory, verdicts: Sequence[Verdict]
 
 
 def weightiest_clashes(memory: Memory, verdict: Verdict) -> list[Clash]:
-    """What a person must settle for this verdict. One answer covers all of its rules."""
-    found = [clash for clashes in _clashes(memory, verdict).values() for clash in at_stake(clashes)]
+    """Return the clashes that a person must resolve for this verdict. One answer covers all of its rules."""
+    found = [clash for clashes in _clashes_by_rule(memory, verdict).values() for clash in at_stake(clashes)]
     return [clash for clash in found if clash.check == "contradiction"] or found
 
 
-def _clashes(memory: Memory, verdict: Verdict) -> dict[str, list[Clash]]:
+def _clashes_by_rule(memory: Memory, verdict: Verdict) -> dict[str, list[Clash]]:
     path = target_of(memory, verdict)
-    layer, within = layer_for(memory, memory.workspace.name_of(path)), path if _is_the_users(memory, path) else None
+    layer, within = (
+        layer_for(memory, memory.workspace.name_of(path)),
+        path if _is_user_rules_file(memory, path) else None,
+    )
     own = {each.key for each in verdict.candidate.evidence}
     return {rule: find_clashes(memory, rule, layer, own_lessons=own, within=within) for rule in verdict.rules}
 
 
 def proposed_section(memory: Memory, candidate: Candidate) -> str:
-    """The heading that it would go under; empty in a file that is one plain list."""
+    """Return the heading that a candidate would go under, or "" in a file that is one plain list."""
     document = memory.find(candidate.target)
     if document is None and candidate.reason == "instinct" and form_of(candidate.target):
         return ""
     page, layer = document.page if document else Markdown(""), layer_for(memory, candidate.target)
-    section, new_title = _place(memory, page, layer, candidate.rules, candidate.category)
+    section, new_title = _choose_section(memory, page, layer, candidate.rules, candidate.category)
     return (section.title if section.level > 1 else "") if section else new_title or ""
 
 
-def _promote(staging: Staging, memory: Memory, verdict: Verdict) -> None:
+def _stage_promotion(staging: Staging, memory: Memory, verdict: Verdict) -> None:
+    """Stage an accepted candidate's rules into their target file, after resolving their clashes."""
     if not verdict.rules:
         raise UserError("The text to promote is empty.", hint="Write it again, or reject the candidate.")
     path = target_of(memory, verdict)
-    if verdict.target and _is_the_users(memory, path):  # never at a candidate's own word, which a clone can supply
+    if verdict.target and _is_user_rules_file(
+        memory, path
+    ):  # never at a candidate's own word, which a clone can supply
         staging.reach(path)
     asked, fresh = weightiest_clashes(memory, verdict), []
-    for rule, clashes in _clashes(memory, verdict).items():
+    for rule, clashes in _clashes_by_rule(memory, verdict).items():
         resolution = verdict.resolution if clashes and clashes[0].check == asked[0].check else None
         if admit(staging, rule, clashes, resolution, lambda old: old.document.path == path):
             fresh.append(rule)
@@ -126,28 +135,31 @@ def _promote(staging: Staging, memory: Memory, verdict: Verdict) -> None:
     if fresh and path.name != PERSONAL_FILE:
         sources = [memory.workspace.locate(each.path) for each in verdict.candidate.evidence if memory.has(each.path)]
         warn_if_exposed(staging, sources, path)
-    is_shared = path.name != PERSONAL_FILE and not _is_the_users(memory, path)
+    is_shared = path.name != PERSONAL_FILE and not _is_user_rules_file(memory, path)
     if is_shared and (why := next(filter(None, map(why_personal, fresh)), "")):
         staging.warn("personal-data", path, f"is the team's, and the new text {why}")
 
 
 def users_rules(memory: Memory) -> Path:
+    """Return the path of the CLAUDE.md that applies to all the user's projects."""
     return memory.workspace.homes.claude / "CLAUDE.md"
 
 
-def _is_the_users(memory: Memory, path: Path) -> bool:
-    """Whether it is among the rules that Claude Code reads in all of the user's projects."""
+def _is_user_rules_file(memory: Memory, path: Path) -> bool:
+    """True if the file is among the rules that Claude Code reads in all of the user's projects."""
     claude = memory.workspace.homes.claude
     return path == claude / "CLAUDE.md" or path.is_relative_to(claude / "rules")
 
 
-def _require_agreement(verdict: Verdict, promoted: list[str]) -> None:
+def _refuse_contradiction(verdict: Verdict, promoted: list[str]) -> None:
+    """Raise UserError if a verdict's rules contradict those accepted earlier in the same review."""
     for rule, other in product(verdict.rules if verdict.resolution is not Resolution.KEEP_BOTH else (), promoted):
         if contradiction(rule, other):
             raise UserError(f"“{mask(rule)}” contradicts “{mask(other)}”.", hint="Accept one of them at a time.")
 
 
 def target_of(memory: Memory, verdict: Verdict) -> Path:
+    """Return the path of the file that a verdict's text goes to."""
     name = verdict.target or verdict.candidate.target
     if name in (*PERMANENT_LAYERS, Layer.PERSONAL):
         return permanent_path(memory, Layer(name), " ".join(verdict.rules), verdict.candidate.category)
@@ -162,7 +174,7 @@ def target_of(memory: Memory, verdict: Verdict) -> Path:
 
 
 def possible_targets(memory: Memory, candidate: Candidate) -> list[tuple[str, str]]:
-    """Each layer's best fit first, then its other files, as the layer and the file's name."""
+    """Return (label, file name) for each place a candidate could go, each layer's best fit first."""
     layers = (*PERMANENT_LAYERS, Layer.PERSONAL)
     best = [(layer, permanent_path(memory, layer, candidate.text, candidate.category)) for layer in layers]
     others = [
@@ -178,6 +190,7 @@ def possible_targets(memory: Memory, candidate: Candidate) -> list[tuple[str, st
 
 
 def permanent_path(memory: Memory, layer: Layer, text: str, category: str) -> Path:
+    """Return the file in a permanent layer that this text belongs in."""
     if layer is Layer.PERSONAL:
         return memory.root / PERSONAL_FILE
     if layer is Layer.FACTS:
@@ -186,12 +199,13 @@ def permanent_path(memory: Memory, layer: Layer, text: str, category: str) -> Pa
 
 
 def add_permanent(staging: Staging, memory: Memory, path: Path, texts: Sequence[str], category: str) -> None:
+    """Stage adding texts as items under the fitting section of a file, skipping those that it already has."""
     name = memory.workspace.name_of(path)
     layer = layer_for(memory, name)
     if layer is Layer.FACTS and not staging.exists(path) and keeps_one_fact_per_file(memory.open_documents(layer)):
         staging.write(path, join_lines([f"# {texts[0]}"]))
         texts = texts[1:]
-    page = Markdown(staging.text(path) or _new_file(memory, layer, path))
+    page = Markdown(staging.text(path) or _new_file_text(memory, layer, path))
     if (tag := sensitivity_of(page)) in (Sensitivity.PUBLIC, Sensitivity.SECRET):
         why = "untagged text may not be published" if tag is Sensitivity.PUBLIC else "Lamina cannot show the change"
         raise UserError(f"{name} is tagged {tag.name}, and {why}.", hint="Choose another target.")
@@ -201,15 +215,15 @@ def add_permanent(staging: Staging, memory: Memory, path: Path, texts: Sequence[
     if len(fresh) < len(texts):
         staging.warn("duplicate", path, "already says this, so it is not added again")
     if fresh:
-        staging.write(path, placement.with_items(page, *_place(memory, page, layer, fresh, category), fresh))
+        staging.write(path, placement.with_items(page, *_choose_section(memory, page, layer, fresh, category), fresh))
     if path.name == PERSONAL_FILE:
         keep_out_of_git(staging, memory, name)
 
 
-def _place(
+def _choose_section(
     memory: Memory, page: Markdown, layer: Layer | None, texts: Sequence[str], category: str
 ) -> tuple[Section | None, str | None]:
-    """The section that fits, and the title of the one to add if none does."""
+    """Return the section that fits the texts, and the title of the one to add if none does."""
     language = detect(page.text) or memory.language
     if layer is Layer.SKILL:
         general, new_title = placement.KNOWLEDGE_TITLES, _KNOWLEDGE_TITLE.get(language, "Core Knowledge")
@@ -222,10 +236,10 @@ def _place(
     return section, new_title if needs_a_section else None
 
 
-def _new_file(memory: Memory, layer: Layer | None, path: Path) -> str:
+def _new_file_text(memory: Memory, layer: Layer | None, path: Path) -> str:
     if layer is Layer.SKILL and path.name.lower() == "skill.md":
         return new_skill_file(memory, path)
-    if _is_the_users(memory, path):
+    if _is_user_rules_file(memory, path):
         return join_lines(["# Para todos mis proyectos" if memory.language == "es" else "# For all my projects"])
     if layer in (Layer.RULES, Layer.PERSONAL):
         return new_rules_file(memory, path)

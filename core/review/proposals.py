@@ -35,6 +35,8 @@ _CONFLICTS_TOLD = 5
 
 
 class Receipt(NamedTuple):
+    """What happened to a proposal: where it was saved, and what it conflicts with."""
+
     path: str
     is_new: bool
     conflicts: list[Notice]
@@ -45,26 +47,29 @@ class Receipt(NamedTuple):
 
 
 def propose(workspace: Workspace, text: str, to: str = "", category: str = "", why: str = "") -> Receipt:
-    given = _cleaned(text, LONGEST_PROPOSAL)
+    """Save text from Claude to the inbox, with credentials masked, and report its conflicts with the memory."""
+    given = _validated_text(text, LONGEST_PROPOSAL)
     cleaned = absolute_dates(given, clock.today())
     if fingerprint(cleaned) in reviewed(Memory(workspace)).rejected:
         raise UserError("The user has already rejected this text, so it was not saved.")
     header = {"to": to, "category": printable(mask(category))[:100], "why": printable(mask(why))[:500]}
     title = f"Proposal “{shorten(plain(cleaned), 50)}”"
-    name, is_new = _save(workspace, MEMORY, cleaned, slug(cleaned, 40) or MEMORY, title, header)
+    name, is_new = _save_to_inbox(workspace, MEMORY, cleaned, slug(cleaned, 40) or MEMORY, title, header)
     conflicts = _conflicts(Memory(workspace), name, cleaned)
     return Receipt(name, is_new, conflicts, mask(text) != text, cleaned if cleaned != given else "")
 
 
 def propose_wrap_up(workspace: Workspace, text: str) -> Receipt:
-    cleaned = _cleaned(text, LONGEST_DRAFT)
+    """Save Claude's draft of the journal entry and status to the inbox."""
+    cleaned = _validated_text(text, LONGEST_DRAFT)
     if not (draft := read_draft(cleaned, "The draft")).has_entry and not draft.state:
         raise UserError("The draft has headings, and nothing under them.")
-    name, is_new = _save(workspace, WRAP_UP, cleaned, WRAP_UP, "Claude's wrap-up draft", {})
+    name, is_new = _save_to_inbox(workspace, WRAP_UP, cleaned, WRAP_UP, "Claude's wrap-up draft", {})
     return Receipt(name, is_new, [], mask(text) != text)
 
 
-def _cleaned(text: str, longest: int) -> str:
+def _validated_text(text: str, longest: int) -> str:
+    """Return the text masked and printable. Raises UserError if it is empty, too long or tagged as restricted."""
     if not text.strip():
         raise UserError("The text is empty, so nothing was saved.")
     if len(text) > longest:
@@ -77,9 +82,10 @@ def _cleaned(text: str, longest: int) -> str:
     return printable(mask(text)).strip()
 
 
-def _save(
+def _save_to_inbox(
     workspace: Workspace, kind: str, text: str, stem: str, title: str, header: dict[str, str]
 ) -> tuple[str, bool]:
+    """Write a proposal unless the same text is waiting. Returns its file's name, and whether it is new."""
     if connection(workspace) is None:
         raise UserError(
             f"{workspace.root.name} is not connected, so nothing was saved.",
@@ -96,16 +102,15 @@ def _save(
         if len(waiting) >= MOST_WAITING:
             raise UserError(f"{MOST_WAITING} proposals are waiting for the user, so this one was not saved.")
         staging, now = Staging(workspace), clock.now()
-        path = add_proposal(
-            staging, f"{now:%Y-%m-%d}-{stem}", text, {"kind": kind, "created": now.isoformat()} | header
-        )
+        header = {"kind": kind, "created": now.isoformat()} | header
+        path = add_proposal(staging, f"{now:%Y-%m-%d}-{stem}", text, header)
         staging.tags[UNASKED_TAG] = [kind]
         apply(workspace, checked(staging, memory, title))
         return workspace.name_of(path), True
 
 
 def _conflicts(memory: Memory, name: str, text: str) -> list[Notice]:
-    """Compared as the team's text wherever it is headed, since the reply must not quote the personal layer."""
+    """Return what accepting a proposal would clash with, never quoting the personal layer to Claude."""
     clashes = find_clashes(memory, text, Layer.LEARNINGS)[:_CONFLICTS_TOLD]
     found = [clash.notice for clash in clashes if memory.for_claude(clash.stored.document, "") is not None]
     for proposal in (each for each in inbox(memory).proposals if each.name == name):

@@ -35,7 +35,7 @@ DESTINATIONS = (Layer.LEARNINGS, *PERMANENT_LAYERS, Layer.NOTES, Layer.PERSONAL)
 
 
 class Thought(NamedTuple):
-    """Something to remember. Without a layer, `route` chooses one."""
+    """Something to remember. Without a layer, one is chosen for it."""
 
     text: str
     layer: Layer | None = None
@@ -53,7 +53,7 @@ class Thought(NamedTuple):
 
 
 def route(thought: Thought, harmless: frozenset[str] = frozenset()) -> tuple[Layer, str]:
-    """The layer, and why, if that is not the usual one. A team's rule starts as a lesson."""
+    """Return the layer for a thought, and the reason if that is not the usual one. A team's rule starts as a lesson."""
     if thought.is_for_all_projects:
         return Layer.PERSONAL, ""
     if thought.layer:
@@ -65,17 +65,21 @@ def route(thought: Thought, harmless: frozenset[str] = frozenset()) -> tuple[Lay
 
 
 def clashes_of(memory: Memory, thought: Thought) -> list[Clash]:
+    """Return the stored statements that a thought repeats or contradicts."""
     if thought.level is Sensitivity.SECRET:
         return []
     layer, _ = route(thought, memory.harmless)
     if layer is not Layer.NOTES and len(thought.text) > limits.LINE_CHARACTERS:
         raise UserError(f"The text {too_long()}, too much for one item of {layer}.", hint="Store it as a note.")
     within = users_rules(memory) if thought.is_for_all_projects else None
-    return find_clashes(memory, _worded(thought)[1], layer, restricted=thought.level.is_restricted, within=within)
+    return find_clashes(
+        memory, _category_and_text(thought)[1], layer, restricted=thought.level.is_restricted, within=within
+    )
 
 
 def plan_remember(memory: Memory, thought: Thought, resolution: Resolution | None = None) -> ChangeSet:
-    category, text = _worded(thought)
+    """Plan storing a thought in its layer, resolving clashes as `resolution` says."""
+    category, text = _category_and_text(thought)
     (layer, _), sensitivity = route(thought, memory.harmless), thought.level
     if not text.strip():
         raise UserError("There is nothing to remember: the text is empty.")
@@ -87,6 +91,7 @@ def plan_remember(memory: Memory, thought: Thought, resolution: Resolution | Non
         )
 
     def may_take_its_place(old: Statement) -> bool:
+        """True if the new text may be written where the superseded statement stood."""
         return sensitivity is Sensitivity.INTERNAL and thought.layer in (None, old.document.layer)
 
     staging, clashes = Staging(memory.workspace), clashes_of(memory, thought)
@@ -109,21 +114,19 @@ def plan_remember(memory: Memory, thought: Thought, resolution: Resolution | Non
         staging.warn("sensitivity", None, f"Only a note has a tag of its own; in {layer} this counts as INTERNAL.")
     if not is_private and (why := why_personal(text)):
         staging.warn("personal-data", None, f"This {why}, and the team shares {layer}. {PERSONAL_FILE} is yours alone.")
-    title = (
-        "Remember something private"
-        if is_private
-        else f"Remember “{shorten(plain((thought.filing and thought.filing.title) or text), 50)}”"
-    )
-    return checked(staging, memory, title)
+    subject = shorten(plain((thought.filing and thought.filing.title) or text), 50)
+    return checked(staging, memory, "Remember something private" if is_private else f"Remember “{subject}”")
 
 
 def as_a_rule_for_all_projects(note: Document) -> Thought:
+    """Turn a note into a thought for the user's own rules. Raises UserError if it is restricted."""
     if note.sensitivity.is_restricted:
         raise UserError(f"The note is tagged {note.sensitivity.name}, and Claude reads your rules.")
     return Thought(as_words(body_of(note.page) or note.title, lambda _: False), is_for_all_projects=True)
 
 
-def _worded(thought: Thought) -> tuple[str | None, str]:
+def _category_and_text(thought: Thought) -> tuple[str | None, str]:
+    """Return a thought's category, and its text without the `[LEARN]` tag and with absolute dates."""
     tagged_category, text = split_tag("\n".join(split_lines(thought.text.strip())))
     return thought.category or tagged_category, absolute_dates(text, clock.today())
 
@@ -131,6 +134,7 @@ def _worded(thought: Thought) -> tuple[str | None, str]:
 def _stage_untagged(
     staging: Staging, memory: Memory, text: str, layer: Layer, category: str | None, resolution: Resolution | None
 ) -> None:
+    """Stage unrestricted text as a lesson, or as an item of a permanent layer."""
     if layer is not Layer.LEARNINGS:
         add_permanent(staging, memory, permanent_path(memory, layer, text, category or ""), [text], category or "")
     elif resolution is None and (known := known_lesson(memory, text)):

@@ -30,9 +30,9 @@ _ORDINARY = "table river green open doctor window run seven quickly paper music 
 
 
 def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = (), *, max_age: float = 0) -> list[Candidate]:
-    """Proposals first, then corrections. `unwritten` are the lessons of a journal entry that is about to be written.
+    """Return what is ready for review: proposals first, then lessons (corrections leading), then instincts.
 
-    The instincts may be `max_age` seconds old, which spares mining them again.
+    `unwritten` are the lessons of a journal entry about to be written. Instincts may be `max_age` seconds old.
     """
     habitual = from_instincts(memory, max_age)
     learned = _find(memory, unwritten) if unwritten else _written(memory)
@@ -40,15 +40,18 @@ def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = (), *, max_a
 
 
 def candidate_named(candidates: list[Candidate], name: str) -> Candidate:
+    """Return the candidate whose ID starts with `name`."""
     return by_id(name, ((each.id, each) for each in candidates), "candidate", "review")
 
 
 @once
 def _written(memory: Memory) -> list[Candidate]:
+    """Return the candidates from what is already on disk, cached."""
     return _find(memory, ())
 
 
 def _find(memory: Memory, unwritten: Sequence[Evidence]) -> list[Candidate]:
+    """Return the candidates from journals, the exercise and the learnings that are not yet reviewed or permanent."""
     repeated = list(from_journals(memory, unwritten, similarity_for(memory)))
     single = [*from_the_exercise(memory, unwritten), *_corrections(memory, unwritten)]
     texts = [each.text for candidate in (*repeated, *single) for each in candidate.covers]
@@ -65,6 +68,7 @@ def _find(memory: Memory, unwritten: Sequence[Evidence]) -> list[Candidate]:
 
 
 def _corrections(memory: Memory, unwritten: Sequence[Evidence]) -> list[Candidate]:
+    """Return a candidate for each recent correction in the journal."""
     return [
         Candidate(
             candidate_id("correction", each.key),
@@ -80,6 +84,7 @@ def _corrections(memory: Memory, unwritten: Sequence[Evidence]) -> list[Candidat
 
 
 def similarity_for(memory: Memory) -> Similarity | None:
+    """Return the model's measure of likeness between words, or None if semantic search is off."""
     if not memory.workspace.user_config.search.semantic:
         return None
     from lamina.core.search.embedding import active_embedder
@@ -88,6 +93,7 @@ def similarity_for(memory: Memory) -> Similarity | None:
 
 
 def _cosine(embedder: "Embedder", first: Sequence[str], second: Sequence[str]) -> float:
+    """Return the cosine between the summed vectors of two lists of words."""
     own, its = (
         reduce(add, (_vector(embedder, word) - _centre(embedder) for word in words)) for words in (first, second)
     )
@@ -96,11 +102,13 @@ def _cosine(embedder: "Embedder", first: Sequence[str], second: Sequence[str]) -
 
 @lru_cache(maxsize=20_000)
 def _vector(embedder: "Embedder", word: str) -> "Vectors":
+    """Embed one word."""
     vector: Vectors = embedder.embed([word])[0]
     return vector
 
 
 @lru_cache(maxsize=1)
 def _centre(embedder: "Embedder") -> "Vectors":
+    """Return the mean vector of some ordinary words, which is subtracted before words are compared."""
     centre: Vectors = embedder.embed(_ORDINARY.split()).mean(axis=0)
     return centre

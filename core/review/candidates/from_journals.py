@@ -30,11 +30,12 @@ _BOOKKEEPING = regex(
 
 
 def session_of(entry: JournalEntry) -> str:
+    """Return the name that identifies a journal entry's session."""
     return f"{entry.document.name} {entry.title if entry.heading else ''}".strip()
 
 
 def from_journals(memory: Memory, unwritten: Sequence[Evidence], similarity: Similarity | None) -> Iterator[Candidate]:
-    """`unwritten` are the lessons of an entry that is about to be written."""
+    """Yield a candidate for each lesson that recurs in three sessions, counting the `unwritten` entry's."""
     open_entries = [entry for entry in entries(memory) if not entry.document.sensitivity.is_restricted]
     seen = [*(each for entry in open_entries for each in _lessons_of(entry)), *unwritten]
     verdicts, of_the_exercise = reviewed(memory), {session_of(entry) for entry in entries_of_the_exercise(memory)}
@@ -55,6 +56,7 @@ def from_journals(memory: Memory, unwritten: Sequence[Evidence], similarity: Sim
 
 
 def from_the_exercise(memory: Memory, unwritten: Sequence[Evidence]) -> Iterator[Candidate]:
+    """Yield a candidate for the skill from each lesson learned during the active exercise."""
     by_lesson: dict[str, list[tuple[str, Evidence]]] = defaultdict(list)
     for each in unwritten if active_exercise(memory) else ():
         by_lesson[each.key].append(("", each))
@@ -70,7 +72,7 @@ def from_the_exercise(memory: Memory, unwritten: Sequence[Evidence]) -> Iterator
 
 
 def recent_corrections(memory: Memory) -> Iterator[Evidence]:
-    """Those that a journal marks as such and the learnings lack, as when Claude wrote the entry."""
+    """Yield the corrections that recent journal entries mark as such, and that the learnings lack."""
     captured = {lesson.key for lesson in lessons(memory)}
     for entry in reversed(entries(memory)):
         is_recent = entry.date is not None and (clock.today() - entry.date).days <= _CORRECTION_DAYS
@@ -87,16 +89,18 @@ def recent_corrections(memory: Memory) -> Iterator[Evidence]:
 
 
 def sighting(entry: JournalEntry, line: int, text: str) -> Evidence:
+    """Build the evidence for one line of a journal entry."""
     lesson = without_correction_label(untagged := split_tag(text)[1])
     return Evidence(entry.document.name, line, lesson, entry.date, session_of(entry), lesson != untagged)
 
 
 def dated(evidence: Evidence) -> str:
-    """Its "yesterday" counts from the day when it was written."""
+    """Return the evidence's text with relative dates made absolute, counting from the day it was written."""
     return absolute_dates(evidence.text, evidence.day) if evidence.day else evidence.text
 
 
 def _lessons_of(entry: JournalEntry) -> list[Evidence]:
+    """Return the lessons of a journal entry, cached."""
     if (key := (_lessons_of, entry.start, entry.stop)) not in entry.document.derived:
         entry.document.derived[key] = _read_lessons(entry)
     found: list[Evidence] = entry.document.derived[key]
@@ -104,7 +108,7 @@ def _lessons_of(entry: JournalEntry) -> list[Evidence]:
 
 
 def _read_lessons(entry: JournalEntry) -> list[Evidence]:
-    """What stands under Learned or Decisions; from elsewhere, only what is worded as advice."""
+    """Return an entry's items under Learned or Decisions, and from elsewhere only those that read as advice."""
     page, found = entry.document.page, {}
     for part in parts(page, entry.start, entry.stop):
         is_listed = part.topic in (Topic.LEARNED, Topic.DECISIONS)

@@ -25,12 +25,13 @@ _RECENT_DAYS = 14
 
 
 def from_learnings(memory: Memory, is_waiting: Callable[[str], bool]) -> Iterator[Candidate]:
-    """Each lesson that `is_waiting` is offered once, for the strongest reason that it has."""
+    """Yield candidates from the learnings. Each lesson that `is_waiting` comes once, for its strongest reason."""
     kin = kinship(memory)
     standing = (each for each in kin.lessons if each.key not in kin.overruled and not each.is_closed)
     waiting = {each.key: each for each in standing if is_waiting(each.text)}
 
     def offer(reason: Reason, chosen: Sequence[Lesson], cited: Sequence[Lesson], layer: Layer) -> Candidate:
+        """Build a candidate from the chosen lessons, and take them off the waiting list."""
         # Of two wordings of one lesson, the later stands for both.
         keys = [each.key for each in chosen]
         distinct = [each for at, each in enumerate(chosen) if kin.twins[each.key].isdisjoint(keys[at + 1 :])]
@@ -77,6 +78,7 @@ def from_learnings(memory: Memory, is_waiting: Callable[[str], bool]) -> Iterato
 
 
 def _recurrences(memory: Memory) -> Iterator[list[Lesson]]:
+    """Yield each group of three or more lessons on one subject."""
     by_file: dict[Document, dict[str, Lesson]] = defaultdict(dict)
     for lesson in lessons(memory):
         if not lesson.document.sensitivity.is_restricted:
@@ -86,7 +88,7 @@ def _recurrences(memory: Memory) -> Iterator[list[Lesson]]:
 
 
 def _by_subject(distinct: list[Lesson]) -> list[list[Lesson]]:
-    """A file's rules recur together, unless it is one list for many categories, each with rules enough."""
+    """Group a file's lessons by category where one has enough, and otherwise as a whole."""
     by_category: dict[str, list[Lesson]] = defaultdict(list)
     for lesson in distinct:
         by_category[lesson.category.casefold()].append(lesson)
@@ -95,7 +97,7 @@ def _by_subject(distinct: list[Lesson]) -> list[list[Lesson]]:
 
 
 def _subject(lesson: Lesson) -> str:
-    """A file that is one lesson is named after that lesson, not after a category."""
+    """Return a lesson's category, or "" if its file is that one lesson and so is named after it."""
     return "" if lesson.shape is LessonShape.FILE else lesson.category
 
 
@@ -104,8 +106,10 @@ def _is_recent(day: date | None) -> bool:
 
 
 def _age(lesson: Lesson) -> tuple[date, str, int]:
+    """Return a key that sorts lessons oldest first."""
     return lesson.date or date.min, lesson.document.name, lesson.line
 
 
 def _evidence(lesson: Lesson) -> Evidence:
+    """Build the evidence that cites a lesson."""
     return Evidence(lesson.document.name, lesson.line, lesson.text, lesson.date, corrects=lesson.correction is not None)

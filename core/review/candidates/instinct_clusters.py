@@ -34,13 +34,15 @@ _HOME = ".claude/homunculus/instincts/personal"
 
 
 class Cluster(NamedTuple):
+    """Related instincts, with the title and form (skill, command or agent) of the file that they would become."""
+
     title: str
     form: str
     instincts: tuple[Instinct, ...]
 
 
 def standing_of(memory: Memory, instinct: Instinct) -> str:
-    """`promoted`, `dismissed`, `proposed`, or empty while it is open."""
+    """Return an instinct's state in the review: `promoted`, `dismissed`, `proposed`, or "" while it is open."""
     key = fingerprint(defused(instinct.rule))
     keys, verdicts = {key, fingerprint(instinct.rule), _own_key(instinct)}, reviewed(memory)
     if keys & verdicts.accepted or keys & verdicts.rejected:
@@ -50,16 +52,18 @@ def standing_of(memory: Memory, instinct: Instinct) -> str:
 
 
 def is_ready(memory: Memory, instinct: Instinct) -> bool:
+    """True if an instinct is confident, still open, and not restricted."""
     return instinct.confidence >= CONFIDENT and not standing_of(memory, instinct) and may_be_shared(memory, instinct)
 
 
 def may_be_shared(memory: Memory, instinct: Instinct) -> bool:
+    """True unless the instinct is kept in a file that Claude may not read."""
     document = memory.find(instinct.path)
     return document is None or memory.for_claude(document, "") is not None
 
 
 def clusters(instincts: Sequence[Instinct]) -> list[Cluster]:
-    """Those of one domain, if there are enough. Habits that fit no domain have nothing in common."""
+    """Group instincts by domain, keeping the groups that are large enough. Those of no domain are left out."""
     groups: dict[str, list[Instinct]] = defaultdict(list)
     for instinct in list({fingerprint(instinct.rule): instinct for instinct in reversed(instincts)}.values())[::-1]:
         groups[instinct.domain].append(instinct)
@@ -68,7 +72,7 @@ def clusters(instincts: Sequence[Instinct]) -> list[Cluster]:
 
 
 def cluster_of(instincts: Sequence[Instinct], form: str | None = None, title: str | None = None) -> Cluster:
-    """Steps in an order make a command, and remedies an agent to hand a failure to. The rest is knowledge: a skill."""
+    """Build a cluster with a title and a form: a command for sequences, an agent for fixes, or else a skill."""
     kinds, domains = {instinct.kind for instinct in instincts}, {instinct.domain for instinct in instincts}
     domain = domains.pop() if len(domains) == 1 else "tooling" if kinds == {"preference"} else GENERAL
     form = form or ("command" if kinds == {"sequence"} else "agent" if kinds == {"fix"} else "skill")
@@ -78,6 +82,7 @@ def cluster_of(instincts: Sequence[Instinct], form: str | None = None, title: st
 
 
 def as_candidate(instincts: Sequence[Instinct], target: str, category: str) -> Candidate:
+    """Turn instincts into one candidate for the review."""
     rules, evidence = tuple(instinct.rule for instinct in instincts), []
     for instinct in instincts:
         seen = [each for each in instinct.evidence if each.confirms and instinct.kind != "file"]
@@ -94,7 +99,7 @@ def as_candidate(instincts: Sequence[Instinct], target: str, category: str) -> C
 
 
 def plan_evolve(memory: Memory, chosen: Sequence[Cluster]) -> ChangeSet:
-    """Each cluster becomes a proposal, which changes nothing until it is accepted in the review."""
+    """Plan a proposal for each cluster. It changes nothing until it is accepted in the review."""
     staging, now = Staging(memory.workspace), clock.now()
     for cluster in chosen:
         if held := next((instinct for instinct in cluster.instincts if not may_be_shared(memory, instinct)), None):
@@ -108,13 +113,14 @@ def plan_evolve(memory: Memory, chosen: Sequence[Cluster]) -> ChangeSet:
 
 
 def plan_dismiss(memory: Memory, instincts: Sequence[Instinct]) -> ChangeSet:
+    """Plan recording these instincts as rejected."""
     staging = Staging(memory.workspace)
     record_verdict(staging, as_candidate(instincts, "", ""), accepted=False)
     return checked(staging, memory, f"Dismiss {counted(len(instincts), 'instinct')}")
 
 
 def plan_keep(memory: Memory, instincts: Sequence[Instinct]) -> ChangeSet:
-    """As Homunculus files, which outlast the logs and can be shared. One that was kept before is brought up to date."""
+    """Plan writing mined instincts as Homunculus files, which outlast the logs. Earlier files are updated."""
     staging, fresh = Staging(memory.workspace), [instinct for instinct in instincts if instinct.kind != "file"]
     home = memory.workspace.configured(Layer.INSTINCTS) or memory.root / _HOME
     for instinct in fresh:
@@ -128,15 +134,18 @@ def plan_keep(memory: Memory, instincts: Sequence[Instinct]) -> ChangeSet:
 
 
 def instincts_named(instincts: Sequence[Instinct], names: Sequence[str]) -> list[Instinct]:
+    """Return the instincts whose IDs start with these names."""
     known = [(each.id, each) for each in instincts]
     return list(dict.fromkeys(by_id(name, known, "instinct", "instincts") for name in names))
 
 
 def _own_key(instinct: Instinct) -> str:
+    """Return the hash of an instinct's ID, under which its verdict is recorded."""
     return fingerprint(f"instinct {instinct.id}")
 
 
 def _file_text(instinct: Instinct, created: str) -> str:
+    """Return an instinct as the text of a Homunculus file."""
     header = {
         "id": instinct.id,
         "trigger": instinct.trigger,
@@ -163,7 +172,7 @@ def _file_text(instinct: Instinct, created: str) -> str:
 
 @once
 def from_instincts(memory: Memory, max_age: float) -> list[Candidate]:
-    """Only this project's: the user evolves those of their other projects by choosing them."""
+    """Return candidates from this project's ready instincts, in clusters or alone."""
     ready = [
         instinct
         for instinct in all_instincts(memory, max_age=max_age)

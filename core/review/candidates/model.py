@@ -11,6 +11,8 @@ Reason = Literal["correction", "journals", "exercise", "recurrence", "recency", 
 
 
 class Evidence(NamedTuple):
+    """A line of a lesson, journal or session that supports a candidate."""
+
     path: str
     line: int
     text: str
@@ -23,15 +25,18 @@ class Evidence(NamedTuple):
 
     @property
     def key(self) -> str:
+        """A hash of the text."""
         return fingerprint(self.text)
 
     @property
     def sighting(self) -> str:
-        """The same words in another session are new evidence."""
+        """A hash of the text and its session, since the same words in another session are new evidence."""
         return fingerprint(f"{self.text} {self.session}")
 
 
 class Candidate(NamedTuple):
+    """Text that is ready to become permanent, with its target file and its evidence."""
+
     id: str
     reason: Reason
     rules: tuple[str, ...]
@@ -39,7 +44,7 @@ class Candidate(NamedTuple):
     evidence: tuple[Evidence, ...]
     category: str = ""
     covers: tuple[Evidence, ...] = ()
-    """The evidence that a verdict settles. A recurrence also cites rules that were settled before."""
+    """The evidence that a verdict decides. A recurrence also cites rules that were decided before."""
     proposal: str = ""
     """The file in the inbox that it came from, which a verdict removes."""
 
@@ -49,10 +54,12 @@ class Candidate(NamedTuple):
 
     @property
     def corrects(self) -> bool:
+        """True if any of it is a correction by the user."""
         return any(each.corrects for each in self.covers)
 
     @property
     def why(self) -> str:
+        """A few words on why it is offered, for a list."""
         if self.reason == "journals":
             return counted(len({each.session for each in self.evidence}), "journal")
         words = {"recurrence": counted(len(self.evidence), "rule"), "recency": "recent", "drift": "not in rules"}
@@ -61,6 +68,7 @@ class Candidate(NamedTuple):
 
     @property
     def explanation(self) -> str:
+        """A sentence on why it is offered."""
         return {
             "correction": "You corrected this",
             "journals": f"The same lesson in {self.why}",

@@ -22,11 +22,12 @@ _LONGEST_RULE = 240
 
 
 def is_personal(memory: Memory, text: str) -> bool:
+    """True if the text is about one person or machine, or holds a credential."""
     return bool(why_personal(text) or find_credentials(text, memory.harmless))
 
 
 def target_for(memory: Memory, layer: Layer, rules: Sequence[str], category: str) -> str:
-    """A file in this layer, unless the text is one person's, or the rules have no room for it."""
+    """Choose the file for these rules: in this layer, unless they are personal or the rules file is full."""
     if any(is_personal(memory, rule) for rule in rules):
         return PERSONAL_FILE
     path = _in_the_rules(memory, rules, category) if layer is Layer.RULES else None
@@ -35,11 +36,12 @@ def target_for(memory: Memory, layer: Layer, rules: Sequence[str], category: str
 
 
 def _in_the_facts(memory: Memory, rules: Sequence[str], category: str) -> Path:
-    """Where most of them would go, each by its first sentence."""
+    """Return the facts file that most of the rules fit, each judged by its first sentence."""
     return Counter(facts_path(memory, "".join(sentences(rule)[:1]), category) for rule in rules).most_common(1)[0][0]
 
 
 def _in_the_rules(memory: Memory, rules: Sequence[str], category: str) -> Path | None:
+    """Return a rules file that has room for these rules, or None."""
     rooms = _room_in_the_rules(memory)
     for path, room in filter(None, (rooms.get(slug(category)), rooms[""])):
         if len(rules) <= room and max(map(len, rules)) <= _LONGEST_RULE:
@@ -49,7 +51,7 @@ def _in_the_rules(memory: Memory, rules: Sequence[str], category: str) -> Path |
 
 @once
 def _room_in_the_rules(memory: Memory) -> dict[str, tuple[Path, int]]:
-    """Each rules file by its subject, with the lines that it can take before it warns."""
+    """Map each subject to its rules file, and the lines that the file can take before it warns."""
     paths = {slug(doc.path.stem).lstrip("0123456789-"): doc.path for doc in memory.open_documents(Layer.RULES)}
     rooms = {}
     for subject, path in (paths | {"": rules_path(memory)}).items():

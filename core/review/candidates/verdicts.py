@@ -13,12 +13,15 @@ from lamina.core.workspace.storage import Record
 
 
 class Reviewed(NamedTuple):
+    """The hashes of the texts that the user has accepted and rejected."""
+
     accepted: frozenset[str]
     rejected: frozenset[str]
 
 
 @once
 def reviewed(memory: Memory) -> Reviewed:
+    """Load the hashes of what the user has accepted and rejected."""
     try:
         record = read_record(memory.workspace, REVIEW_RECORD)
     except UserError:
@@ -27,6 +30,7 @@ def reviewed(memory: Memory) -> Reviewed:
 
 
 def record_verdict(staging: Staging, candidate: Candidate, accepted: bool) -> None:
+    """Stage adding a candidate's hashes to the record, as accepted or rejected."""
     path, outcome = staging.workspace.root / REVIEW_RECORD, "accepted" if accepted else "rejected"
     original = staging.text(path)
     record = parse_record(original, REVIEW_RECORD)
@@ -38,4 +42,5 @@ def record_verdict(staging: Staging, candidate: Candidate, accepted: bool) -> No
 
 
 def _keys(record: Record, name: str) -> frozenset[str]:
+    """Return the hashes that the record lists under this name."""
     return frozenset(map(str, record[name])) if isinstance(record.get(name), list) else frozenset()
