@@ -1,4 +1,4 @@
-"""Problems that are the user's to solve, worded for them."""
+"""The errors and notices that Lamina shows to the user."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class UserError(Exception):
-    """Says what happened and where; `hint` says what to do next."""
+    """An error for the user to solve. The message says what happened and where, and `hint` what to do next."""
 
     def __init__(self, message: str, *, hint: str = "") -> None:
         super().__init__(f"{message} {hint}".strip())
@@ -35,7 +35,7 @@ class Notice:
 
 
 class Refusal(UserError):
-    """A refusal with several causes, each at its place."""
+    """A UserError with several causes, each a notice with its file and line."""
 
     def __init__(self, message: str, notices: list[Notice], *, hint: str = "") -> None:
         super().__init__(message, hint=hint)
@@ -43,6 +43,7 @@ class Refusal(UserError):
 
 
 def listed(opening: str, notices: list[Notice], most: int = 30) -> str:
+    """Format a refusal: the opening, a line for each notice, then that nothing was written."""
     lines = [f"  {each.path}:{each.line}: {each.message}" for each in notices[:most]]
     if len(notices) > most:
         lines.append(f"  and {len(notices) - most:,} more")
@@ -50,7 +51,7 @@ def listed(opening: str, notices: list[Notice], most: int = 30) -> str:
 
 
 def by_id(name: str, known: Iterable[tuple[str, T]], noun: str, command: str) -> T:
-    """The one with this ID, or else the only one whose ID starts so. `command` is the one that lists them."""
+    """Return the item with this ID, or the only one whose ID starts so. Otherwise raise, pointing to `command`."""
     starting = [(each_id, each) for each_id, each in known if name and each_id.startswith(name)]
     matching = [each for each_id, each in starting if each_id == name] or [each for _, each in starting]
     if len(matching) != 1:
@@ -60,8 +61,10 @@ def by_id(name: str, known: Iterable[tuple[str, T]], noun: str, command: str) ->
 
 
 def cause(error: OSError) -> str:
+    """Return the reason of an OSError in lower case, such as "permission denied"."""
     return (error.strerror or str(error)).rstrip(".").lower()
 
 
 def explain(error: OSError) -> str:
+    """Describe an OSError in one sentence, with its file's name."""
     return f"{error.filename}: {cause(error)}." if error.filename else f"{cause(error).capitalize()}."

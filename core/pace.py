@@ -1,4 +1,4 @@
-"""Lets long work report how far it is, and lets whoever runs it pause or end it.
+"""Lets long work report its progress, and lets whoever runs it pause or cancel it.
 
 Python's threads take turns on one core, so work that cannot be paused slows every key down for as long as it lasts.
 """
@@ -15,12 +15,13 @@ Progress = Callable[[int, int], object]
 
 
 def checkpoint() -> None:
-    """Only for code that reads and works out: this may sleep, or raise."""
+    """Let whoever runs this work pause or cancel it. It may sleep or raise, so never call it while writing."""
     if pacer := _pacer.get():
         pacer()
 
 
 def paced(items: Iterable[T]) -> Iterator[T]:
+    """Yield the items, letting the work be paused or cancelled before each."""
     for item in items:
         checkpoint()
         yield item
@@ -28,6 +29,7 @@ def paced(items: Iterable[T]) -> Iterator[T]:
 
 @contextmanager
 def paced_by(pacer: Callable[[], object] | None) -> Iterator[None]:
+    """Have `pacer` called at every checkpoint inside the `with` block."""
     token = _pacer.set(pacer)
     try:
         yield

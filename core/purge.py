@@ -48,27 +48,28 @@ def erase_from_history(workspace: Workspace, path: Path) -> None:
     needles |= {f'{before}{shape.stem}"' for shape in shapes for before in ('"from":"', '"to":"', "→ ")}
 
     def is_derived(change: Change) -> bool:
+        """True if the changed file may quote notes: an index, a graph file or the archive."""
         is_a_graph = change.path.suffix == ".jsonl" or patterns.may_be_a_graph(change.path.name.lower())
         is_archived = "archive" in change.path.parts[-3:-1]
         return is_archived or change.path.name in INDEX_NAMES or is_a_graph
 
-    def without(content: bytes | None) -> bytes | None:
+    def without_note_lines(content: bytes | None) -> bytes | None:
         decoded = decode(content or b"")
         if (rest := earlier.without(decoded.text)) is None:
             return None
         kept = "".join(line for line in lines_with_ends(rest) if not any(needle in line for needle in needles))
         return content if kept == decoded.text else decoded.encoding.encode(kept)
 
-    def scrubbed(change: Change) -> Change | None:
+    def with_note_erased(change: Change) -> Change | None:
         if is_derived(change):
-            return replace(change, before=without(change.before), after=without(change.after))
+            return replace(change, before=without_note_lines(change.before), after=without_note_lines(change.after))
         # A link that lost the note's old name must not keep it here.
         links = (os.fsencode(f"[[{shape.stem}") for shape in shapes)
         if change.before and change.after and any(link in change.before and link not in change.after for link in links):
             return None
         return change
 
-    erasing.erase(workspace, path, scrubbed, is_derived)
+    erasing.erase(workspace, path, with_note_erased, is_derived)
     for each in (path, *(change.path for change in versions)):
         discard_unsent(workspace, draft_name(workspace.name_of(each)))
     inner = {workspace.name_of(shape) for shape in shapes}

@@ -38,7 +38,7 @@ def apply(workspace: Workspace, change_set: ChangeSet) -> str | None:
 
 
 def plan_and_apply(workspace: Workspace, plan: Callable[[], ChangeSet]) -> tuple[ChangeSet, str | None]:
-    """Plan under the lock, so that writers running at once all land."""
+    """Plan and apply a change set under one lock, so that writers running at once all succeed."""
     with locked(workspace):
         finish_interrupted_write(workspace)
         change_set = plan()
@@ -55,7 +55,7 @@ def finish_interrupted_write(workspace: Workspace) -> None:
 
 
 def recover(workspace: Workspace) -> str | None:
-    """Settle, and say what was interrupted since this was last called. Only for callers that tell the person."""
+    """Finish or roll back a killed write, and return the unread news of interruptions. The caller must show it."""
     try:
         finish_interrupted_write(workspace)
     except UserError as error:  # looking must still work

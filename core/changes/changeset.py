@@ -19,7 +19,7 @@ Action = Literal["create", "edit", "delete", "move"]
 
 @dataclass(frozen=True)
 class Change:
-    """`None` stands for a file that does not exist."""
+    """One file's bytes before and after. `None` stands for a file that does not exist."""
 
     path: Path
     before: bytes | None
@@ -31,16 +31,17 @@ class Change:
 
     @property
     def sensitivity(self) -> Sensitivity:
-        """The tag that the file will have; if it is deleted, the one that it had."""
-        return _sensitivity(decode((self.before if self.after is None else self.after) or b"").text)
+        """The sensitivity tag that the file will have; if it is deleted, the one that it had."""
+        return _sensitivity_of_text(decode((self.before if self.after is None else self.after) or b"").text)
 
     def reversed(self) -> "Change":
+        """Return the change that undoes this one."""
         return Change(self.path, self.after, self.before, self.mode, self.partner)
 
 
 @dataclass(frozen=True)
 class FileDiff:
-    """One change as a person reviews it."""
+    """One file's change, as the diff that the user sees."""
 
     path: str
     action: Action
@@ -49,10 +50,12 @@ class FileDiff:
 
     @property
     def added(self) -> int:
+        """The number of added lines."""
         return sum(line.startswith("+") for line in self.lines)
 
     @property
     def removed(self) -> int:
+        """The number of removed lines."""
         return sum(line.startswith("-") for line in self.lines)
 
     @property
@@ -83,7 +86,7 @@ class ChangeSet:
         diffs = []
         for change in self.changes:
             if change.partner is None or change.partner not in paths:
-                diffs.append(FileDiff(self.name_of(change.path), _action(change), _diff_lines(change)))
+                diffs.append(FileDiff(self.name_of(change.path), _create_edit_or_delete(change), _diff_lines(change)))
             elif change.after is not None:
                 edit = Change(change.path, paths[change.partner].before, change.after)
                 lines = () if edit.before == edit.after else _diff_lines(edit)
@@ -92,7 +95,7 @@ class ChangeSet:
 
     @property
     def place(self) -> Path:
-        """The workspace; or, if nothing in it changes, the folder that does."""
+        """The folder that the changes are in: the workspace, or their common parent if all are outside it."""
         inside = not self.changes or any(change.path.is_relative_to(self.root) for change in self.changes)
         return self.root if inside else Path(os.path.commonpath([each.path.parent for each in self.changes]))
 
@@ -100,19 +103,20 @@ class ChangeSet:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
 
-def _action(change: Change) -> Action:
+def _create_edit_or_delete(change: Change) -> Action:
     return "create" if change.before is None else "delete" if change.after is None else "edit"
 
 
-def _sensitivity(text: str) -> Sensitivity:
+def _sensitivity_of_text(text: str) -> Sensitivity:
     return sensitivity_of(Markdown(text)) if "sensitivity" in text.lower() else Sensitivity.INTERNAL
 
 
 def _diff_lines(change: Change) -> tuple[str, ...]:
+    """Return a change's diff lines, hiding SECRET text and masking credentials that the file already had."""
     before, after = decode(change.before or b""), decode(change.after or b"")
     if before.binary or after.binary:
         return (f"(binary, {len(change.after or change.before or b''):,} bytes)",)
-    if Sensitivity.SECRET in map(_sensitivity, (before.text, after.text)):
+    if Sensitivity.SECRET in map(_sensitivity_of_text, (before.text, after.text)):
         return ("(tagged SECRET, so its text is not shown)",)
     lines = tuple(unified(before.text, after.text))
     # Diffs end up in logs. A credential that is being added is shown, since nothing is stored unseen.

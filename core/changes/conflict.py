@@ -31,7 +31,7 @@ class MergeQuestion(NamedTuple):
 
 
 def is_hidden(*versions: bytes | None) -> bool:
-    """Whether one of them is binary or SECRET."""
+    """True if any version is binary or SECRET, so that its text must not be shown."""
     texts = (decode(version or b"") for version in versions)
     return any(each.binary or sensitivity_of(Markdown(each.text)) is Sensitivity.SECRET for each in texts)
 
@@ -46,7 +46,7 @@ class FileConflict:
 
     @cached_property
     def merged(self) -> Merged | None:
-        """None where lines cannot be merged: the file is gone, is to be deleted, or is not text."""
+        """The three-way merge of the file and the plan. None if the file is gone, to be deleted or not text."""
         if self.current is None or self.change.after is None:
             return None
         base, theirs, ours = (decode(side) for side in (self.change.before or b"", self.current, self.change.after))
@@ -56,6 +56,7 @@ class FileConflict:
 
     @cached_property
     def disputes(self) -> list[Dispute]:
+        """The places where the file and the plan disagree. Binary and SECRET text is left out."""
         if self.current == self.change.after:
             return []
         sides = (self.change.before, self.current, self.change.after)
@@ -66,12 +67,13 @@ class FileConflict:
 
     @property
     def question(self) -> MergeQuestion:
+        """The disputes, as the question to put to the user."""
         missing = (self.current is None, self.change.after is None)
         by_line = self.merged is not None and not is_hidden(self.change.before, self.current, self.change.after)
         return MergeQuestion(self.name, self.disputes, ("the file's", "Lamina's"), missing, by_line)
 
     def settled(self, choices: Sequence[Choice] = ()) -> Change:
-        """The change as it applies to the file now. Unless told otherwise, it keeps the text of both sides."""
+        """Return the change merged with the file's current text. Without choices, both sides' text is kept."""
         if self.merged is not None and self.current is not None:
             after: bytes | None = decode(self.current).encoding.encode(self.merged.text(choices))
         elif choices and choices[0] is not Keep.BOTH:
@@ -82,6 +84,8 @@ class FileConflict:
 
 
 class Conflict(UserError):
+    """Raised when files changed between planning a change set and applying it."""
+
     def __init__(self, change_set: ChangeSet, clashes: list[FileConflict]) -> None:
         names = ", ".join(clash.name for clash in clashes)
         if change_set.reverses is None:
@@ -97,18 +101,21 @@ class Conflict(UserError):
         return [clash.question for clash in self.clashes]
 
     def answered(self, answers: Mapping[str, Sequence[Choice]]) -> ChangeSet:
+        """Return the change set merged by the user's answers, which are keyed by file name."""
         return self.merged({clash.change.path: answers.get(clash.name, ()) for clash in self.clashes})
 
     def merged(self, choices: Mapping[Path, Sequence[Choice]] | None = None) -> ChangeSet:
-        settled = {
+        """Return the change set with each conflicting change merged into its file's current text."""
+        resolved = {
             clash.change.path: clash.settled((choices or {}).get(clash.change.path, ())) for clash in self.clashes
         }
-        changes = [settled.get(change.path, change) for change in self.change_set.changes]
-        changes = [replace(change, partner=None) if change.partner in settled else change for change in changes]
+        changes = [resolved.get(change.path, change) for change in self.change_set.changes]
+        changes = [replace(change, partner=None) if change.partner in resolved else change for change in changes]
         return replace(self.change_set, changes=tuple(change for change in changes if change.before != change.after))
 
 
 def stale_changes(workspace: Workspace, change_set: ChangeSet) -> list[FileConflict]:
+    """Return a conflict for each file that no longer holds what the plan expected."""
     clashes = []
     for change in change_set.changes:
         name = workspace.name_of(change.path)

@@ -15,7 +15,7 @@ _WORTH_THREADS = 16
 
 
 class Damaged(UserError):
-    """A version is gone for good, unlike one that cannot be read just now."""
+    """Raised when a stored version is gone for good, as opposed to unreadable just now."""
 
 
 def digest_of(content: bytes) -> str:
@@ -27,15 +27,16 @@ class StoredVersions:
         self._folder = folder
 
     def keep(self, contents: Collection[bytes | None]) -> dict[bytes | None, str | None]:
-        """The digest of each."""
+        """Store each content, and return a map from content to digest."""
         if len(contents) < _WORTH_THREADS:
-            return {content: self._keep(content) for content in contents}
+            return {content: self._store_one_version(content) for content in contents}
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor() as pool:  # hashing, compressing and waiting for the disk all release the GIL
-            return dict(zip(contents, pool.map(self._keep, contents), strict=True))
+            return dict(zip(contents, pool.map(self._store_one_version, contents), strict=True))
 
     def fetch(self, digest: str | None) -> bytes | None:
+        """Return the stored content with this digest. Raises Damaged if it is lost."""
         if digest is None:
             return None
         path, unpacker = self._folder / digest, zlib.decompressobj()
@@ -49,17 +50,18 @@ class StoredVersions:
         raise Damaged(f"The undo history is damaged: {path} cannot be read. Nothing was written.")
 
     def sizes(self) -> dict[str, int]:
+        """Return the size on disk of each stored version, by digest."""
         with suppress(FileNotFoundError), os.scandir(self._folder) as files:
             return {file.name: file.stat().st_size for file in files}
         return {}
 
     def drop_all_but(self, digests: Collection[str]) -> None:
-        """Call with the writers' lock held."""
+        """Delete every stored version but these. Call with the writers' lock held."""
         for name in os.listdir(self._folder) if self._folder.is_dir() else ():
             if name not in digests:
                 (self._folder / name).unlink(missing_ok=True)
 
-    def _keep(self, content: bytes | None) -> str | None:
+    def _store_one_version(self, content: bytes | None) -> str | None:
         if content is None:
             return None
         if not (path := self._folder / (digest := digest_of(content))).exists():

@@ -14,6 +14,7 @@ from lamina.core.workspace.storage import sync_folder
 
 
 def read(path: Path, name: str) -> bytes | None:
+    """Return a file's bytes, or None if it is missing. Raises UserError if it is unreadable or too large."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -29,6 +30,7 @@ def read(path: Path, name: str) -> bytes | None:
 
 
 def mode_of(path: Path) -> int | None:
+    """Return a file's permission bits, or None if it is missing."""
     try:
         return stat.S_IMODE(path.stat().st_mode)
     except OSError:
@@ -47,7 +49,7 @@ def put(path: Path, content: bytes | None, mode: int | None) -> None:
 
 
 def prepare(path: Path, content: bytes | None, mode: int | None) -> None:
-    """Do all of `put` that needs room or permission, and leave the file itself as it is."""
+    """Check permissions and write the new content to a temporary file, leaving the file itself as it is."""
     existing = path.stat() if path.exists() else None
     if content is None:
         if existing and not os.access(path.parent, os.W_OK):
@@ -63,10 +65,11 @@ def prepare(path: Path, content: bytes | None, mode: int | None) -> None:
         if existing and hasattr(os, "chown"):
             with suppress(OSError):
                 os.chown(temporary, existing.st_uid, existing.st_gid)
-        _write(file, content)
+        _write_and_sync(file, content)
 
 
 def commit(path: Path, content: bytes | None) -> None:
+    """Replace the file with its prepared content, or delete it. A hard-linked file is written in place."""
     if content is None:
         path.unlink(missing_ok=True)
     elif has_other_names(path):  # a rename would cut the hard link
@@ -82,10 +85,12 @@ def commit(path: Path, content: bytes | None) -> None:
 
 
 def is_prepared(path: Path) -> bool:
+    """True if a temporary file with new content is waiting beside this file."""
     return _temporary(path).exists()
 
 
 def has_other_names(path: Path) -> bool:
+    """True if the file has more than one hard link."""
     try:
         status = path.stat()
     except OSError:
@@ -94,7 +99,7 @@ def has_other_names(path: Path) -> bool:
 
 
 def discard_leftover(path: Path) -> bool:
-    """Whether none is left."""
+    """Delete the file's temporary file. True if none is left."""
     with suppress(OSError):
         _temporary(path).unlink()
     return not os.path.lexists(_temporary(path))
@@ -111,11 +116,11 @@ def remove_empty_folders(folders: list[Path]) -> None:
 
 
 def _temporary(path: Path) -> Path:
-    """Short, and different for each file of a folder however long their names."""
+    """Return the path of a file's temporary file. Its name is a hash, so it is short for any file name."""
     return path.with_name(f".{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:16]}.lamina-tmp")
 
 
-def _write(file: BinaryIO, content: bytes) -> None:
+def _write_and_sync(file: BinaryIO, content: bytes) -> None:
     file.write(content)
     file.flush()
     os.fsync(file.fileno())

@@ -14,9 +14,9 @@ class Edits:
         self._history = History(workspace)
 
     def leading_to(self, path: Path, content: bytes | None) -> list[str]:
-        """The digests of the earlier versions, newest first, back to where something else last wrote the file."""
+        """Return the digests of a file's earlier versions, newest first, back to the last write that was not ours."""
         name, digest, found = self._history.portable(path), None if content is None else digest_of(content), []
-        for is_undone, changes in self._entries:
+        for is_undone, changes in self._history_entries:
             if (change := changes.get(name)) is None:
                 continue
             if is_undone:
@@ -32,7 +32,7 @@ class Edits:
         return [each for each in found if each]
 
     @cached_property
-    def _entries(self) -> list[tuple[bool, dict[str, Record]]]:
+    def _history_entries(self) -> list[tuple[bool, dict[str, Record]]]:
         return [
             (record.get("undone_at") is not None, {change["path"]: change for change in record["changes"]})
             for _, record in self._history.records()

@@ -18,19 +18,19 @@ Scrub = Callable[[Change], Change | None]
 
 
 def versions_of(workspace: Workspace, path: Path) -> list[Change]:
-    """Every change to a file, under each name that it has had."""
+    """Return every change to a file in the history, under each name that it has had."""
     history = History(workspace)
     return [change for _, _, own in _lineage(history, path) for change in history.unpack(own)]
 
 
 def paths_of(workspace: Workspace, path: Path) -> set[Path]:
-    """Each path that the history knows the file by."""
+    """Return each path that the history knows the file by."""
     history = History(workspace)
     return {history.locate(change["path"]) for _, _, own in _lineage(history, path) for change in own}
 
 
 def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Callable[[Change], bool]) -> None:
-    """What else an entry changed can still be undone, unless it was all a side effect of the change to this file."""
+    """Remove a file's changes from the history. An entry's other changes stay, unless all were side effects."""
     history = History(workspace)
     with locked(workspace):
         finish_interrupted_write(workspace)
@@ -49,17 +49,17 @@ def erase(workspace: Workspace, path: Path, scrub: Scrub, is_a_side_effect: Call
                     tuple(c if c.partner in moved else replace(c, partner=None) for c in left)
                 )
                 history.save(number, record | ({"title": "A change, less a note that was erased"} if own else {}))
-        history.drop_tag_values(lambda value: any(_names(value, name) for name in names))
+        history.drop_tag_values(lambda value: any(_refers_to(value, name) for name in names))
         sweep_contents(workspace)
 
 
-def _names(value: str, name: str) -> bool:
-    """A tag gives a file's name last: alone, after a digest, or after what stands for the private folder."""
+def _refers_to(value: str, name: str) -> bool:
+    """True if a tag value ends in this file name: alone, after a digest, or after the private folder's prefix."""
     return value == name or value.endswith((f" {name}", f"private:{name}", f"private/{name}"))
 
 
 def _lineage(history: History, path: Path) -> Iterator[tuple[str, Record, list[Record]]]:
-    """Each entry, newest first, with its changes to the file. A move adds the file's earlier name."""
+    """Yield each history entry, newest first, with its changes to the file, following the file across moves."""
     names = {history.portable(path)}
     for number, record in history.records():
         own = [change for change in record["changes"] if names & {change["path"], change["partner"]}]

@@ -5,7 +5,7 @@ _BY_CHANCE = 8
 
 
 def is_torn(content: bytes, before: bytes, after: bytes) -> bool:
-    """True if writing either version over the other could have left this."""
+    """True if an interrupted write of either version over the other could have left this content."""
     return content in (*_cut_short(content, before, after), *_cut_short(content, after, before))
 
 

@@ -15,7 +15,7 @@ _held: ContextVar[frozenset[Path]] = ContextVar("held", default=frozenset())
 
 @contextmanager
 def locked(workspace: Workspace, patience: float = _PATIENCE_SECONDS) -> Iterator[None]:
-    """Wait for other writers. A caller that already holds the lock goes straight on."""
+    """Hold the workspace's write lock, waiting for other writers. A caller that already has it goes straight on."""
     path = workspace.data / "lock"
     if path in _held.get():
         yield

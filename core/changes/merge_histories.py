@@ -12,15 +12,15 @@ _REMOVALS, _PRUNED = "removals.json", "history/pruned.json"
 
 
 def join_histories(workspace: Workspace, source: Path, renamed: dict[str, str], worktree: Path | None) -> None:
-    """Add the source's entries. Call with the writers' lock held.
+    """Add another data folder's history entries to this workspace's. Call with the writers' lock held.
 
     The history that was used last is numbered after the other, so that undo still starts with the latest change.
     `renamed` has the private notes that got a new name. Entries of a `worktree` keep pointing at its own files.
     """
     history = History(workspace)
-    ours, theirs = dict(history.records()), _entries(source)
-    known = set(map(_mark, ours.values()))
-    if theirs and all(_mark(record) in known for record in theirs.values()):
+    ours, theirs = dict(history.records()), _load_entries(source)
+    known = set(map(_fingerprint, ours.values()))
+    if theirs and all(_fingerprint(record) in known for record in theirs.values()):
         return  # an earlier attempt got this far
     for digest in {digest for record in theirs.values() for digest in digests_in(record)}:
         if (path := source / "history" / "contents" / digest).exists():
@@ -38,11 +38,11 @@ def join_histories(workspace: Workspace, source: Path, renamed: dict[str, str], 
     history.forget_counts()
 
 
-def _mark(record: Record) -> tuple[str, ...]:
+def _fingerprint(record: Record) -> tuple[str, ...]:
     return record["time"], record["title"], *sorted(digests_in(record))
 
 
-def _entries(source: Path) -> dict[str, Record]:
+def _load_entries(source: Path) -> dict[str, Record]:
     found = {path.stem: load_record(path) for path in source.glob("history/*.json") if path.stem.isdecimal()}
     return {number: record for number, record in found.items() if record and {"time", "changes"} <= record.keys()}
 
@@ -53,17 +53,20 @@ def _last_use(records: dict[str, Record]) -> datetime:
 
 
 def _relocated(record: Record, renamed: dict[str, str], worktree: Path | None) -> Record:
-    def name_now(name: str) -> str:
+    """Return the record with its paths updated for renamed private notes and for a worktree."""
+
+    def updated_name(name: str) -> str:
         if name.startswith(PRIVATE_PREFIX):
             inner = name.removeprefix(PRIVATE_PREFIX)
             return PRIVATE_PREFIX + renamed.get(inner, inner)
         return (worktree / name).as_posix() if worktree else name
 
     changes = [
-        change | {"path": name_now(change["path"]), "partner": change["partner"] and name_now(change["partner"])}
+        change
+        | {"path": updated_name(change["path"]), "partner": change["partner"] and updated_name(change["partner"])}
         for change in record["changes"]
     ]
-    return record | {"changes": changes, "new_folders": list(map(name_now, record["new_folders"]))}
+    return record | {"changes": changes, "new_folders": list(map(updated_name, record["new_folders"]))}
 
 
 def _join_references(workspace: Workspace, sides: list[tuple[int, Path]]) -> None:

@@ -6,12 +6,12 @@ from lamina.core.workspace.workspace import Workspace
 
 
 def intent_file(workspace: Workspace) -> Path:
-    """Exists from the first step of a write, and names the files that it may leave copies beside."""
+    """Return the path of `intent.json`, which names a write's files from its first step on."""
     return workspace.data / "intent.json"
 
 
 def pending_file(workspace: Workspace) -> Path:
-    """Exists while the user's files are being replaced, and holds all that is needed to go on or back."""
+    """Return the path of `pending.json`, which holds all that is needed to finish or roll back a write."""
     return workspace.data / "pending.json"
 
 
@@ -24,5 +24,5 @@ def has_unfinished_write(workspace: Workspace) -> bool:
 
 
 def is_pending(workspace: Workspace) -> bool:
-    """Whether there is a write to settle, or news of one that the person has not had."""
+    """True if there is an interrupted write to recover, or unread news of one."""
     return has_unfinished_write(workspace) or bool(news_files(workspace))

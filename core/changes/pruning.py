@@ -43,7 +43,7 @@ UNASKED_RULE = f"Claude's are kept {UNASKED.days} days, up to {UNASKED.changes:,
 
 
 def prune_if_due(workspace: Workspace, number: str, written: ChangeSet) -> None:
-    """Call with the lock held. The write has landed, so a failure here is left for the next one to make good."""
+    """Prune the history if it is time. Call with the lock held. Errors are ignored: the next write retries."""
     with suppress(OSError, UserError):
         stamp, now = load_record(workspace.data / _STAMP) or {}, clock.now().timestamp()
         size = sum(len(change.before or b"") + len(change.after or b"") for change in written.changes)
@@ -55,7 +55,7 @@ def prune_if_due(workspace: Workspace, number: str, written: ChangeSet) -> None:
 
 
 def prune(workspace: Workspace) -> None:
-    """Call with the lock held. What must outlive an entry is saved first, and its contents go last."""
+    """Remove the history entries that are over quota, keeping their lasting tags. Call with the lock held."""
     history = History(workspace)
     records, sizes = dict(history.records(strict=True)), history.contents.sizes()
     # Whether the project is connected, and what its settings were before, is read from these.
@@ -63,8 +63,8 @@ def prune(workspace: Workspace) -> None:
     leaving: set[str] = set()
     for quota, is_unasked in ((OWN, False), (UNASKED, True)):
         kind = {n: r for n, r in records.items() if (UNASKED_TAG in r["tags"]) == is_unasked and n not in pinned}
-        leaving |= _beyond(quota, kind, sizes)
-    if leaving:
+        leaving |= _over_quota(quota, kind, sizes)
+    if leaving:  # what must outlive an entry is saved first, and its contents go last
         history.keep_tags({number: _lasting_tags(records[number]) for number in leaving})
         Removals(workspace).preserve_those_of(leaving)
         history.remove(leaving)
@@ -79,7 +79,8 @@ def sweep_contents(workspace: Workspace) -> None:
     history.drop_all_contents_but(record for _, record in history.records(strict=True))
 
 
-def _beyond(quota: Quota, records: dict[str, Record], sizes: dict[str, int]) -> set[str]:
+def _over_quota(quota: Quota, records: dict[str, Record], sizes: dict[str, int]) -> set[str]:
+    """Return the IDs of the entries that exceed the quota's age, count or size."""
     used = {number: datetime.fromisoformat(each.get("used") or each["time"]) for number, each in records.items()}
     latest = sorted(records, key=lambda number: (used[number], int(number)), reverse=True)
     safe = {*latest[: quota.always], *sorted(records, key=int)[-1:]}  # the last, even if the clock was set back
@@ -99,26 +100,28 @@ def _beyond(quota: Quota, records: dict[str, Record], sizes: dict[str, int]) -> 
 
 
 def _lasting_tags(record: Record) -> dict[str, list[str]]:
+    """Return the entry's tags that are still needed once it is pruned."""
     return {tag: values for tag, values in record["tags"].items() if values and tag not in _OF_NO_LATER_USE}
 
 
 def tidy(workspace: Workspace) -> None:
+    """Delete old temporary files, old bookmarks and the caches of workspaces that are long unused."""
     homes, data = workspace.homes, workspace.data
     own = [each for each in data.iterdir() if each != workspace.private_notes]
     folders = [data, *own, *data.glob("queue/*"), homes.data, homes.data / "opened", homes.data / "connected"]
     folders += [workspace.cache, *workspace.cache.glob("sessions-*"), workspace.cache / "converted"]
-    _remove((path for folder in folders for path in folder.glob("*.tmp")), _TEMPORARY_DAYS)  # left by a kill
-    _remove(data.glob("bookmarks/*.json"), _BOOKMARK_DAYS)
-    _remove((cache for cache in homes.cache.glob(_A_WORKSPACE_ID) if cache != workspace.cache), _CACHE_DAYS)
+    _remove_older_than((path for folder in folders for path in folder.glob("*.tmp")), _TEMPORARY_DAYS)  # left by a kill
+    _remove_older_than(data.glob("bookmarks/*.json"), _BOOKMARK_DAYS)
+    _remove_older_than((cache for cache in homes.cache.glob(_A_WORKSPACE_ID) if cache != workspace.cache), _CACHE_DAYS)
 
 
-def _remove(paths: Iterable[Path], days: int) -> None:
+def _remove_older_than(paths: Iterable[Path], days: int) -> None:
     oldest = clock.now().timestamp() - days * _DAY
     for path in paths:
         with suppress(OSError):
-            if not path.is_symlink() and _last_change(path) < oldest:
+            if not path.is_symlink() and _latest_mtime(path) < oldest:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def _last_change(path: Path) -> float:
+def _latest_mtime(path: Path) -> float:
     return max(os.lstat(each).st_mtime for each in (path, *path.glob("*")))

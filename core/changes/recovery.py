@@ -1,4 +1,4 @@
-"""Deciding whether a write whose writer died is finished or rolled back, and wording the news of it."""
+"""Finishes or rolls back a write whose process died, and leaves the user a message about it."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,12 +21,12 @@ _FINISHED = "has now been finished."
 
 
 def recover_abandoned_write(workspace: Workspace) -> None:
-    """Call with the lock held. The news is left before the records go, so being killed here loses neither."""
+    """Finish or roll back a dead process's write, and leave news of it. Call with the lock held."""
     history = History(workspace)
-    if (record := _read(pending_file(workspace))) and "entry" in record:
-        write = Transaction(workspace, record, tuple(_salvaged(workspace, record["changes"])))
-        outcome = _FINISHED if write.is_committed else _decided(write)
-    elif (record := _read(intent_file(workspace))) and "paths" in record:
+    if (record := _load_or_raise(pending_file(workspace))) and "entry" in record:
+        write = Transaction(workspace, record, tuple(_salvage_changes(workspace, record["changes"])))
+        outcome = _FINISHED if write.is_committed else _finish_or_roll_back(write)
+    elif (record := _load_or_raise(intent_file(workspace))) and "paths" in record:
         write = Transaction(workspace, record, tuple(Change(history.locate(p), None, None) for p in record["paths"]))
         outcome = "nothing was changed."
         if pending_file(workspace).exists():
@@ -37,7 +37,7 @@ def recover_abandoned_write(workspace: Workspace) -> None:
             intent_file(workspace).unlink(missing_ok=True)
         return
     message = f"“{record['title']}” was interrupted, and {outcome}"
-    try:
+    try:  # before the records go, so that being killed here loses neither
         news.leave(workspace, record.get("key", "write"), message)
     except OSError as error:
         raise UserError(message, hint=f"Lamina cannot write in its data folder. {explain(error)}") from None
@@ -47,8 +47,8 @@ def recover_abandoned_write(workspace: Workspace) -> None:
         write.abandon()
 
 
-def _read(path: Path) -> Record | None:
-    """A record that cannot be read just now must not be taken for a damaged one."""
+def _load_or_raise(path: Path) -> Record | None:
+    """Load a record. Raises UserError if it cannot be read just now, so that it is not taken for damaged."""
     try:
         if path.exists():
             path.read_bytes()
@@ -57,9 +57,10 @@ def _read(path: Path) -> Record | None:
     return load_record(path)
 
 
-def _decided(write: Transaction) -> str:
+def _finish_or_roll_back(write: Transaction) -> str:
+    """Finish or roll back an uncommitted write, and return the outcome as the end of a sentence."""
     for change in write.changes:
-        _mend_if_torn_and_edited(write, change)
+        _fix_if_torn_and_edited(write, change)
     states = {change: write.state_of(change) for change in write.changes}
     edited = [change for change, state in states.items() if state == "edited"]
     written = [change for change, state in states.items() if state in ("after", "torn")]
@@ -85,14 +86,16 @@ def _decided(write: Transaction) -> str:
 
 
 def _finish(write: Transaction, left: list[Change]) -> None:
+    """Write the changes that an interrupted write had not reached, and commit it."""
     if any(change.after is _LOST for change in left):
         raise Damaged("Its new text is missing from the undo history.")
-    changes = tuple(each for change in left for each in _onto_the_file(write, change))
+    changes = tuple(each for change in left for each in _merged_with_edits(write, change))
     write.prepare(changes)
     write.put_in_place(changes)
 
 
-def _onto_the_file(write: Transaction, change: Change) -> Iterator[Change]:
+def _merged_with_edits(write: Transaction, change: Change) -> Iterator[Change]:
+    """Yield the change, merged with any edit made to its file since; nothing if the file is to stay as it is."""
     if write.state_of(change) != "edited":
         yield change
         return
@@ -105,7 +108,7 @@ def _onto_the_file(write: Transaction, change: Change) -> Iterator[Change]:
             disk.discard_leftover(real)
 
 
-def _mend_if_torn_and_edited(write: Transaction, change: Change) -> None:
+def _fix_if_torn_and_edited(write: Transaction, change: Change) -> None:
     """Give a half-written file its whole new text, and keep what was typed into it since."""
     origin = _origin_of_edit(write, change)
     if origin is None or origin in (change.before, change.after) or change.after is _LOST:
@@ -113,11 +116,11 @@ def _mend_if_torn_and_edited(write: Transaction, change: Change) -> None:
     real, name = write.workspace.writable(change.path), write.name_of(change)
     current, after = disk.read(real, name) or b"", change.after or b""
     if current.startswith(origin):
-        mended: bytes | None = after + current[len(origin) :]
+        fixed: bytes | None = after + current[len(origin) :]
     else:
-        mended = FileConflict(Change(change.path, origin, after), current, name).settled().after
+        fixed = FileConflict(Change(change.path, origin, after), current, name).settled().after
     try:
-        disk.put(real, mended, change.mode)
+        disk.put(real, fixed, change.mode)
     except OSError as error:
         raise UserError(f"“{write.record['title']}” is half written. {explain(error)}") from None
 
@@ -133,14 +136,14 @@ def _origin_of_edit(write: Transaction, change: Change) -> bytes | None:
 
 
 def _was_replaced(write: Transaction, change: Change) -> bool:
-    """True if the edit was made to the new version. That lies beside its file until it takes the file's place."""
+    """True if the user's edit was made to the file's new version, after the write had replaced the old one."""
     real = write.real_path(change)
     is_written = change.after is not None and real is not None and real.is_file() and not disk.is_prepared(real)
     return is_written and _origin_of_edit(write, change) in (None, change.after)
 
 
-def _salvaged(workspace: Workspace, packed: list[Record]) -> Iterator[Change]:
-    """A version that the history has lost may be the one on disk, or may not be needed."""
+def _salvage_changes(workspace: Workspace, packed: list[Record]) -> Iterator[Change]:
+    """Yield the stored changes. A version that the history lost is read from disk if it is there, or is `_LOST`."""
     history = History(workspace)
     for change in packed:
         path, sides = history.locate(change["path"]), list[bytes | None]()

@@ -25,17 +25,19 @@ class Staging:
         self._changes[self.workspace.writable(path)] = Change(path, content, content)
 
     def reach(self, path: Path) -> None:
-        """Allow one of the few places outside the workspace that can be written. A plan must name it on purpose."""
+        """Allow this plan to write one of the few permitted places outside the workspace."""
         self._reached.append(path)
 
     def exists(self, path: Path) -> bool:
+        """True if the file exists after the steps planned so far."""
         return self._change(path).after is not None
 
     def content(self, path: Path) -> bytes | None:
+        """Return the file's bytes after the steps planned so far, or None."""
         return self._change(path).after
 
     def text(self, path: Path) -> str:
-        """The text to edit; empty for a file that does not exist."""
+        """Return the file's planned text, empty if it is missing. Raises UserError if it cannot be edited safely."""
         content = self._change(path).after or b""
         decoded = decode(content)
         if beyond := excess(len(content), decoded.text):
@@ -47,9 +49,11 @@ class Staging:
         return decoded.text
 
     def page(self, path: Path) -> Markdown:
+        """Return the file's planned text, parsed as Markdown."""
         return Markdown(self.text(path))
 
     def write(self, path: Path, text: str) -> None:
+        """Plan to replace the file's text, keeping its encoding where possible."""
         encoding = decode(self._change(path).after or b"").encoding
         if not encoding.can_hold(text):
             message = f"is saved as {encoding.codec}, which lacks some of the new characters, so it becomes UTF-8"
@@ -80,7 +84,7 @@ class Staging:
             self._stage(source, after=None, mode=mode, partner=target)
 
     def free_path(self, path: Path) -> Path:
-        """This path, or the same with a number added if it is taken."""
+        """Return this path, or the same with a number added if it is taken."""
         candidate, number = path, 1
         while candidate.is_symlink() or candidate.is_dir() or self.exists(candidate):
             number += 1
@@ -95,10 +99,12 @@ class Staging:
         self._warnings.append(Notice(check, self.workspace.name_of(path) if path else "", line, message))
 
     def change_set(self, title: str) -> ChangeSet:
+        """Return the planned changes as a change set."""
         changes = tuple(change for change in self._changes.values() if change.before != change.after)
         return ChangeSet(title, self.workspace.root, changes, tuple(dict.fromkeys(self._warnings)), self.tags)
 
     def _change(self, path: Path) -> Change:
+        """Return the planned change to a file, reading the file on first use. Refuses a path outside the workspace."""
         real = self.workspace.writable(path)
         if self.workspace.is_beyond(path) and not any(map(path.is_relative_to, self._reached)):
             raise UserError(f"{path} is outside the workspace, so Lamina will not touch it.")

@@ -1,8 +1,8 @@
-"""One write, in an order that can be cut anywhere.
+"""Writes one change set, in an order that can be recovered from an interruption at any point.
 
 1. `intent.json` names the files.
 2. Both versions of each file go into the history, and each new version is written beside its file. Whatever needs
-   room or permission happens here, before any of the user's files is touched.
+room or permission happens here, before any of the user's files is touched.
 3. `pending.json` records the whole change.
 4. The new versions are renamed into place, and then the history's entry. That last rename commits the write.
 5. Both records are deleted. Whoever finds one with the lock free knows that its writer died.
@@ -32,7 +32,7 @@ _HISTORY = "the undo history"
 
 
 class WriteFailed(UserError):
-    """A step failed. Whoever catches it rolls back, and says how that went."""
+    """Raised when a step of a write fails. Whoever catches it rolls back, and says how that went."""
 
 
 @dataclass
@@ -47,6 +47,7 @@ class Transaction:
 
     @classmethod
     def of(cls, workspace: Workspace, change_set: ChangeSet) -> "Transaction":
+        """Build the transaction for a change set, with its new or updated history entry."""
         history, now = History(workspace), clock.now().isoformat()
         changes = tuple(replace(each, mode=each.mode or disk.mode_of(each.path)) for each in change_set.changes)
         missing = {folder for each in changes if each.after is not None for folder in disk.missing_folders(each.path)}
@@ -61,12 +62,15 @@ class Transaction:
                 done = "undone" if change_set.undoing else "redone"
                 raise UserError(f"“{entry['title']}” was {done} in the meantime.")
             entry |= {"used": now, "undone_at": history.next_undo() if change_set.undoing else None}
-        old_folders = entry["new_folders"] if change_set.undoing else map(history.portable, _emptied(change_set))
+        old_folders = (
+            entry["new_folders"] if change_set.undoing else map(history.portable, _folders_moved_from(change_set))
+        )
         record = {"key": str(time.time_ns()), "title": change_set.title, "id": number, "entry": entry}
         return cls(workspace, record | {"new_folders": new_folders, "old_folders": list(old_folders)}, changes)
 
     @property
     def number(self) -> str:
+        """The ID of the write's history entry."""
         return str(self.record["id"])
 
     @property
@@ -74,18 +78,20 @@ class Transaction:
         return self.history.holds(self.number, self.record["entry"])
 
     def carry_out(self) -> None:
+        """Write every file and commit the history entry, or roll back and raise."""
         try:
             self._write_ahead()
             self.put_in_place(self.changes)
         except BaseException as error:
             if not self.is_committed:
-                self._give_up(error)
+                self._roll_back_and_raise(error)
             if not isinstance(error, WriteFailed):
                 self.close()
                 raise
         self.close()
 
     def prepare(self, changes: tuple[Change, ...]) -> None:
+        """Write each new version beside its file, and prepare the history entry."""
         for change in changes:
             with _writing(self.name_of(change)):
                 disk.prepare(self.workspace.writable(change.path), change.after, change.mode)
@@ -93,6 +99,7 @@ class Transaction:
             self.history.prepare(self.record["entry"])
 
     def put_in_place(self, changes: tuple[Change, ...]) -> None:
+        """Replace the files with their prepared versions, and commit the history entry."""
         real = {change.path: self.workspace.writable(change.path) for change in changes}
         # What cannot be renamed may still fail, so it goes first. Deletions come last: a moved file is never nowhere.
         for change in sorted(changes, key=lambda each: (each.after is None, not disk.has_other_names(real[each.path]))):
@@ -106,9 +113,9 @@ class Transaction:
             self.history.commit(self.number)
 
     def close(self) -> None:
-        """After the commit, nothing is a failure any more. Records that stay are closed by the next writer."""
+        """Clean up after a committed write. Errors are ignored: the next writer removes what stays."""
         self._discard_leftovers()
-        self._remove_folders("old_folders")
+        self._remove_empty_folders("old_folders")
         # The search index keeps deleted text for a while, which a change that forgets something must not wait for.
         for pattern in self.record["entry"]["tags"].get("wipes", ()):
             for cached in self.workspace.cache.glob(pattern):
@@ -140,7 +147,7 @@ class Transaction:
         with suppress(OSError):
             pending_file(self.workspace).unlink()
         are_gone = self._discard_leftovers()
-        self._remove_folders("new_folders")
+        self._remove_empty_folders("new_folders")
         with suppress(OSError, UserError):
             if not pending_file(self.workspace).exists():
                 sweep_contents(self.workspace)  # on a full disk, they are what filled it
@@ -149,6 +156,7 @@ class Transaction:
                 intent_file(self.workspace).unlink()
 
     def state_of(self, change: Change) -> State:
+        """Return what the file holds now: the text "before", the text "after", a "torn" mix, or "edited" text."""
         try:
             real = self.workspace.writable(change.path)
             content = disk.read(real, self.name_of(change))
@@ -162,7 +170,7 @@ class Transaction:
         )
 
     def real_path(self, change: Change) -> Path | None:
-        """None if it has since become a link to where Lamina may not write."""
+        """Return the file's path with links followed, or None if it now leads to where Lamina may not write."""
         try:
             return self.workspace.writable(change.path)
         except UserError:
@@ -172,6 +180,7 @@ class Transaction:
         return self.workspace.name_of(change.path)
 
     def _write_ahead(self) -> None:
+        """Do steps 1 to 3: save the intent, the versions and the pending record, touching no file of the user's."""
         workspace, paths = self.workspace, [change.path for change in self.changes]
         with _writing(_HISTORY):
             intent = {key: self.record[key] for key in ("key", "title", "new_folders")}
@@ -185,7 +194,7 @@ class Transaction:
         with _writing(_HISTORY):
             save_record(pending_file(workspace), self.record)
 
-    def _give_up(self, error: BaseException) -> None:
+    def _roll_back_and_raise(self, error: BaseException) -> None:
         if "changes" in self.record:
             self.roll_back()
         self.abandon()
@@ -197,19 +206,20 @@ class Transaction:
         are_gone = [disk.discard_leftover(real) for change in self.changes if (real := self.real_path(change))]
         return all(are_gone)
 
-    def _remove_folders(self, kind: str) -> None:
+    def _remove_empty_folders(self, kind: str) -> None:
         disk.remove_empty_folders([self.history.locate(name) for name in self.record[kind]])
 
 
 @contextmanager
 def _writing(name: str) -> Iterator[None]:
+    """Turn an OSError inside the `with` block into a WriteFailed that names the file."""
     try:
         yield
     except OSError as error:
         raise WriteFailed(f"Could not write {name}: {cause(error)}.") from None
 
 
-def _emptied(change_set: ChangeSet) -> set[Path]:
-    """A move leaves no empty shell of the tree that it moved."""
+def _folders_moved_from(change_set: ChangeSet) -> set[Path]:
+    """Return the folders that moved files came from, so that those left empty can be removed."""
     root, moved = change_set.root, (each.path for each in change_set.changes if each.after is None and each.partner)
     return {f for path in moved for f in path.parents if f.parent.is_relative_to(root) and f.parent != root}

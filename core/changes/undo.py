@@ -8,7 +8,7 @@ from lamina.core.workspace.workspace import Workspace
 
 
 def plan_undo(workspace: Workspace, number: str | None = None) -> ChangeSet:
-    """Without a number, the person's own last change: what Claude wrote meanwhile is skipped."""
+    """Plan to undo a history entry; by default the user's own last change, skipping what Claude wrote."""
     history = History(workspace)
     if number is None:
         number = next((entry.id for entry in history.entries() if not entry.undone and not entry.unasked), None)
@@ -21,12 +21,12 @@ def plan_undo(workspace: Workspace, number: str | None = None) -> ChangeSet:
     original = history.change_set(number)
     if history.record(number).get("undone_at") is not None:
         raise UserError(f"“{original.title}” is already undone.", hint="Redo brings it back.")
-    changes = tuple(change.reversed() for change in original.changes if not _hides_later_text(change, original))
-    return _against_the_disk(workspace, f"Undo “{original.title}”", changes, number, undoing=True)
+    changes = tuple(change.reversed() for change in original.changes if not _ignores_later_files(change, original))
+    return _merge_with_later_edits(workspace, f"Undo “{original.title}”", changes, number, undoing=True)
 
 
-def _hides_later_text(change: Change, original: ChangeSet) -> bool:
-    """Whether it made a .gitignore for a whole folder, which other changes have put files in since."""
+def _ignores_later_files(change: Change, original: ChangeSet) -> bool:
+    """True if the change made a .gitignore for a whole folder that has gained other files since."""
     if change.path.name != ".gitignore" or (change.before, change.after) != (None, b"*\n"):
         return False
     own = {each.path for each in original.changes if each.before is None}
@@ -40,12 +40,13 @@ def plan_redo(workspace: Workspace, number: str | None = None) -> ChangeSet:
         raise UserError("There is nothing to redo.")
     entry = max(undone, key=lambda entry: entry.undone_at or 0)
     changes = history.change_set(entry.id).changes
-    return _against_the_disk(workspace, f"Redo “{entry.title}”", changes, entry.id, undoing=False)
+    return _merge_with_later_edits(workspace, f"Redo “{entry.title}”", changes, entry.id, undoing=False)
 
 
-def _against_the_disk(
+def _merge_with_later_edits(
     workspace: Workspace, title: str, changes: tuple[Change, ...], number: str, *, undoing: bool
 ) -> ChangeSet:
+    """Return the changes as a change set merged with later edits. Raises Conflict where they disagree."""
     change_set = ChangeSet(title, workspace.root, changes, reverses=number, undoing=undoing)
     conflict = Conflict(change_set, stale_changes(workspace, change_set))
     if any(clash.disputes for clash in conflict.clashes):

@@ -1,4 +1,4 @@
-"""Copying by every route that may work, and saying which of them is known to have."""
+"""Copies text to the clipboard by every route that may work, and reports whether one is known to have worked."""
 
 import base64
 import os
@@ -19,10 +19,10 @@ class Copied:
 
 
 def copy(text: str, send_to_terminal: Callable[[str], None] | None = None) -> Copied:
-    """`send_to_terminal` takes the text, for a terminal that accepts OSC 52. That route gives no receipt."""
+    """Copy text by the system's clipboard, tmux and the terminal (OSC 52), and report what is confirmed."""
     data = text.encode("utf-8", "replace")
     remote = any(os.environ.get(name) for name in ("SSH_CONNECTION", "SSH_TTY"))
-    tmux = _to_tmux(data) if os.environ.get("TMUX") else None
+    tmux = _copy_to_tmux(data) if os.environ.get("TMUX") else None
     # Over SSH a clipboard program fills the far machine's clipboard, unless X11 is forwarded.
     system = (not remote or bool(os.environ.get("DISPLAY"))) and _to_system(data)
     if send_to_terminal:
@@ -43,10 +43,11 @@ def copy(text: str, send_to_terminal: Callable[[str], None] | None = None) -> Co
 
 
 def osc52(text: str) -> str:
+    """Return the escape sequence that asks a terminal to put this text on the clipboard."""
     return f"\x1b]52;c;{base64.b64encode(text.encode()).decode()}\a"
 
 
-def _to_tmux(data: bytes) -> str | None:
+def _copy_to_tmux(data: bytes) -> str | None:
     # By default tmux drops OSC 52 from programs in a pane; `-w` (tmux 3.2) has it send its own.
     for outcome, flags in (("forwarded", ["-w"]), ("kept", [])):
         try:
@@ -61,6 +62,7 @@ def _to_tmux(data: bytes) -> str | None:
 
 
 def _to_system(data: bytes) -> bool:
+    """Copy to the system's clipboard in a child process. True if the text could be read back."""
     command, nowhere = [sys.executable, "-P", "-m", "lamina.core.desktop.clipboard_worker"], subprocess.DEVNULL
     try:
         # On X11 and Wayland a program stays to serve the text, and in its own session it outlives the terminal.

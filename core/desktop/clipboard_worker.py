@@ -8,7 +8,7 @@ import sys
 import pyperclip
 
 
-def _comparable(text: str) -> str:
+def _normalise_whitespace(text: str) -> str:
     return text.replace("\r\n", "\n").strip()
 
 
@@ -16,4 +16,4 @@ if __name__ == "__main__":
     wanted = sys.stdin.buffer.read().decode()
     pyperclip.copy(wanted)
     # pyperclip ignores its program's exit code, so only reading back proves anything.
-    sys.exit(_comparable(pyperclip.paste()) != _comparable(wanted))
+    sys.exit(_normalise_whitespace(pyperclip.paste()) != _normalise_whitespace(wanted))

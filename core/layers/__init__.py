@@ -1,1 +1,1 @@
-"""One module per layer: how to read it, and how to word an edit to it."""
+"""One module per layer of the memory: how to read it, and how to edit it."""

@@ -1,4 +1,4 @@
-"""The rules that any coding agent can follow, as a marked block of AGENTS.md."""
+"""Exports the rules that any coding agent can follow into a marked block of AGENTS.md."""
 
 import os
 from collections.abc import Iterator
@@ -33,6 +33,7 @@ _ONLY_FOR_CLAUDE = regex(
 
 
 def stage_export(staging: Staging, memory: Memory) -> None:
+    """Stage the project's rules as Lamina's block in AGENTS.md, and warn about what is left out."""
     path = memory.root / agents_file(memory)
     if any(
         os.path.realpath(path) == os.path.realpath(memory.root / name) for name in ("CLAUDE.md", ".claude/CLAUDE.md")
@@ -46,9 +47,9 @@ def stage_export(staging: Staging, memory: Memory) -> None:
     if not old and "<!-- lamina:agents:" in page.text:
         raise UserError(f"{path.name} has only one of the two marks around Lamina's block.", hint="Repair it first.")
     said = {fingerprint(item.text) for item in page.items() if item.start not in old}
-    body = list(_block(memory, said))
+    body = list(_export_lines(memory, said))
     for document in (doc for doc in always_loaded(memory) if doc.layer is Layer.RULES and doc.path != path):
-        if left_out := sorted(_not_for_others(document.page)):
+        if left_out := sorted(_claude_or_local_lines(document.page)):
             message = f"has {counted(len(left_out), 'line')} for Claude or one machine only, left out of the export"
             staging.warn("setup", document.path, message, left_out[0] + 1)
     if not body and not old:
@@ -65,8 +66,8 @@ def stage_export(staging: Staging, memory: Memory) -> None:
         staging.warn("duplicate", path, "is imported by CLAUDE.md, so Claude will read these rules twice")
 
 
-def _block(memory: Memory, said: set[str]) -> Iterator[str]:
-    """The main file comes whole. Other rules files do while they fit, and are then pointed to."""
+def _export_lines(memory: Memory, said: set[str]) -> Iterator[str]:
+    """Yield the exported lines: CLAUDE.md whole, other rules files while they fit, and links to the rest."""
     loaded, room = always_loaded(memory), memory.workspace.config.budgets.rules_lines
     scoped = [
         doc for doc in memory.own_documents(Layer.RULES) if doc.name.startswith(".claude/rules/") and doc not in loaded
@@ -76,7 +77,9 @@ def _block(memory: Memory, said: set[str]) -> Iterator[str]:
         is_main = document.path.name.lower() == "claude.md"
         if document.layer is not Layer.RULES or document.name == agents_file(memory) or document.describes_its_folder:
             continue
-        kept = links.moved(_neutral(document, said), document.path.parent.as_posix(), memory.root.as_posix())
+        kept = links.moved(
+            _lines_for_other_agents(document, said), document.path.parent.as_posix(), memory.root.as_posix()
+        )
         if not kept or not document.is_current or (text := memory.for_claude(document, join_lines(kept))) is None:
             continue
         where = document.page.meta.get("paths", "")
@@ -88,11 +91,12 @@ def _block(memory: Memory, said: set[str]) -> Iterator[str]:
     yield from ("", FURTHER_RULES, "", *pointers) if pointers else ()
 
 
-def _neutral(document: Document, said: set[str]) -> list[str]:
+def _lines_for_other_agents(document: Document, said: set[str]) -> list[str]:
+    """Return a rules file's lines for other agents, less what is only for Claude or already in AGENTS.md."""
     page = document.page
     dropped = generated_lines(page) | superseded_lines(page)
     dropped |= {index for index, kind in enumerate(page.kinds) if kind in (Kind.HEADER, Kind.COMMENT)}
-    dropped |= _not_for_others(page)
+    dropped |= _claude_or_local_lines(page)
     is_main = document.path.name.lower() == "claude.md"
     title = page.sections[0] if page.sections and page.sections[0] not in page.main_sections else None
     for section in page.sections:
@@ -102,59 +106,66 @@ def _neutral(document: Document, said: set[str]) -> list[str]:
             dropped |= set(range(section.start, section.body))
     for item in (item for item in page.items() if item.marker and fingerprint(item.text) in said):
         dropped |= set(range(item.start, item.stop))
-    lines = list(page.lines)
-    for line, name in imports_of(document):
-        # Other agents follow no import. They can follow a link.
-        if _ONLY_FOR_CLAUDE.search(name) or name.startswith("~") or name.lower().endswith("agents.md"):
-            dropped.add(line - 1)
-        link = f"[{name}]({name})"
-        lines[line - 1] = (
-            f"See {link}." if lines[line - 1].strip() == f"@{name}" else lines[line - 1].replace(f"@{name}", link)
-        )
+    dropped |= {line - 1 for line, name in imports_of(document) if _is_claudes_import(name)}
     for section in page.sections:
         if all(
             i in dropped or page.kinds[i] is Kind.HEADING or not page.lines[i].strip(" -")
             for i in range(section.body, section.stop)
         ):
             dropped |= set(range(section.start, section.stop))
-    return _tidied(page, lines, dropped)
+    return _drop_and_tidy(page, _imports_as_links(document), dropped)
 
 
-def _not_for_others(page: Markdown) -> set[int]:
-    """The smallest piece that stands alone goes: a nested item, a row, a command."""
+def _is_claudes_import(name: str) -> bool:
+    """True if an `@import` is of no use to other agents: it is for Claude, in a home folder, or AGENTS.md itself."""
+    return bool(_ONLY_FOR_CLAUDE.search(name)) or name.startswith("~") or name.lower().endswith("agents.md")
+
+
+def _imports_as_links(document: Document) -> list[str]:
+    """Return the document's lines with each `@import` as a link, which other agents can follow."""
+    lines = list(document.page.lines)
+    for number, name in imports_of(document):
+        line, link = lines[number - 1], f"[{name}]({name})"
+        lines[number - 1] = f"See {link}." if line.strip() == f"@{name}" else line.replace(f"@{name}", link)
+    return lines
+
+
+def _claude_or_local_lines(page: Markdown) -> set[int]:
+    """Return the lines that are for Claude or one machine only, by whole section, item, row or command."""
     dropped: set[int] = set()
     for section in page.sections[1 if page.sections and page.sections[0] not in page.main_sections else 0 :]:
         dropped |= set(range(section.start, section.stop)) if _ONLY_FOR_CLAUDE.search(section.title) else set()
     for item in page.items():
         lines = range(item.start, item.stop)
-        dropped |= _in_a_table(page, lines) if item.text.startswith("|") else _in_an_item(page, lines)
+        dropped |= _table_rows_to_drop(page, lines) if item.text.startswith("|") else _item_lines_to_drop(page, lines)
     return {index for index in dropped - generated_lines(page) if page.lines[index].strip()} | {
         index for index in dropped if page.kinds[index] is Kind.CODE
     }
 
 
-def _in_an_item(page: Markdown, lines: range, depth: int = 1) -> set[int]:
+def _item_lines_to_drop(page: Markdown, lines: range, depth: int = 1) -> set[int]:
     code = {index for index in lines if page.kinds[index] is Kind.CODE and page.lines[index].strip()}
     below = lines[1:] if depth < limits.LIST_DEPTH else ()  # what is deeper goes or stays with this item
     nested = [i for i in below if page.kinds[i] is Kind.TEXT and BULLET.match(page.lines[i])]
     own = (page.lines[i] for i in range(lines.start, nested[0] if nested else lines.stop) if i not in code)
-    commands = {index for index in code if _is_not_for_others(page.lines[index])}
-    if _is_not_for_others("\n".join(own)) or (code and commands == code):
+    commands = {index for index in code if _is_claude_or_local(page.lines[index])}
+    if _is_claude_or_local("\n".join(own)) or (code and commands == code):
         return set(lines)
     children = page.items(nested[0], lines.stop) if nested else ()
-    return commands.union(*(_in_an_item(page, range(child.start, child.stop), depth + 1) for child in children))
+    return commands.union(*(_item_lines_to_drop(page, range(child.start, child.stop), depth + 1) for child in children))
 
 
-def _is_not_for_others(text: str) -> bool:
+def _is_claude_or_local(text: str) -> bool:
     return bool(_ONLY_FOR_CLAUDE.search(text)) or names_one_persons_folder(text)
 
 
-def _in_a_table(page: Markdown, lines: range) -> set[int]:
+def _table_rows_to_drop(page: Markdown, lines: range) -> set[int]:
     rows = {index for index in lines if _ONLY_FOR_CLAUDE.search(page.lines[index])}
     return set(lines) if lines[0] in rows or len(rows) >= len(lines) - 2 else rows
 
 
-def _tidied(page: Markdown, lines: list[str], dropped: set[int]) -> list[str]:
+def _drop_and_tidy(page: Markdown, lines: list[str], dropped: set[int]) -> list[str]:
+    """Return the lines that are not dropped, with gaps closed up, titles demoted and an open fence closed."""
     kept: list[str] = []
     for index, line in enumerate(lines):
         is_gap = page.kinds[index] is Kind.TEXT and (not line.strip() or bool(RULE.match(line)))

@@ -23,11 +23,12 @@ IGNORED_SHELF = "ignored"
 def retire_removed_text(staging: Staging, source: Path, before: str, after: str, now: datetime) -> None:
     """Archive the lines that an edit takes out of a file, each under the heading that it had."""
     page = Markdown(before)
-    if lines := _removed(page, split_lines(after), now):
+    if lines := _removed_lines_by_heading(page, split_lines(after), now):
         add_retired(staging, source, sensitivity_of(page), lines, now)
 
 
 def add_retired(staging: Staging, source: Path, sensitivity: Sensitivity, lines: list[str], now: datetime) -> None:
+    """Append lines to this month's archive file for the source that they came from."""
     name, title = f"retired/{now:%Y-%m}-{slug(source.stem) or 'text'}", staging.workspace.name_of(source)
     add_to_archive(staging, name, f"Retired from {title}", sensitivity, lines, source)
 
@@ -52,14 +53,14 @@ def add_to_archive(
     staging.write(path, append(text, split_lines(mask(join_lines(lines), harmless_matches(workspace)))))
 
 
-def _removed(page: Markdown, after: list[str], now: datetime) -> list[str]:
+def _removed_lines_by_heading(page: Markdown, after: list[str], now: datetime) -> list[str]:
     # A line that only moved, or only got today's date, has not been removed.
-    surviving = {_undated(line) if index < 12 else line.strip() for index, line in enumerate(after)}
+    surviving = {_without_date_value(line) if index < 12 else line.strip() for index, line in enumerate(after)}
     lines: list[str] = []
     current = None
     for start, stop, _, _ in edits(page.lines, after):
         kept = [
-            page.lines[i].strip() in surviving or (i < 12 and _undated(page.lines[i]) in surviving)
+            page.lines[i].strip() in surviving or (i < 12 and _without_date_value(page.lines[i]) in surviving)
             for i in range(start, stop)
         ]
         if all(stays or not page.lines[index].strip() for index, stays in enumerate(kept, start)):
@@ -72,6 +73,6 @@ def _removed(page: Markdown, after: list[str], now: datetime) -> list[str]:
     return lines[1:]
 
 
-def _undated(line: str) -> str:
+def _without_date_value(line: str) -> str:
     label, colon, value = line.strip().partition(":")
     return label if colon and value.strip(" *").replace("-", "").isdigit() and value.count("-") == 2 else line.strip()

@@ -1,4 +1,4 @@
-"""Keeping what was worked out from a memory, or from one of its documents, for as long as that lasts."""
+"""Caches what was computed from a memory, or from one of its documents, for as long as that object lives."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -15,7 +15,7 @@ Given = TypeVarTuple("Given")
 
 
 def once(compute: Callable[[S, *Given], T]) -> Callable[[S, *Given], T]:
-    """The first argument keeps the result. An unchanged document lasts from one reading of the memory to the next."""
+    """Cache a function's result on its first argument. An unchanged document outlasts a reloading of the memory."""
 
     @wraps(compute)
     def remembered(source: S, *given: *Given) -> T:

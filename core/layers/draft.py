@@ -1,4 +1,4 @@
-"""What a session amounts to, and reading that from Markdown."""
+"""The draft of a journal entry, and reading one from Markdown."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _NUMBER_OR_DATE = regex(r"(?i)^sess?i[oó]n\b ?\d*(?![\w-])|\d{4}-\d\d-\d\d")
 
 @dataclass
 class Draft:
-    """Each list holds one item per line of the journal. `state` goes to the status only."""
+    """A journal entry's content, with a list of items for each topic. `state` goes to the status only."""
 
     shipped: list[str] = field(default_factory=list)
     decisions: list[str] = field(default_factory=list)
@@ -41,9 +41,11 @@ class Draft:
 
     @property
     def has_entry(self) -> bool:
+        """True if there is anything to write to the journal."""
         return bool(self.other) or any(self[topic] for topic in JOURNAL_TOPICS)
 
     def add(self, topic: Topic, *texts: str) -> None:
+        """Add items under a topic, skipping blank ones and repeats."""
         for text in texts:
             if text.strip() and fingerprint(text) not in map(fingerprint, self[topic]):
                 self[topic].append(text.strip())
@@ -61,6 +63,7 @@ class DraftPart(NamedTuple):
 
 
 def parts(page: Markdown, start: int = 0, stop: int | None = None) -> Iterator[DraftPart]:
+    """Split the lines at each heading or bold label, and yield each part with its topic."""
     stop = len(page.lines) if stop is None else stop
     marks = [(s.start, s.body, s.level, s.title) for s in page.sections_in(start, stop)]
     for index in range(start, stop):
@@ -82,12 +85,12 @@ def items_by_topic(page: Markdown, start: int = 0, stop: int | None = None) -> d
     found: dict[Topic, list[Item]] = {topic: [] for topic in Topic}
     for part in parts(page, start, stop):
         if part.topic:
-            found[part.topic] += [item for item in page.items(part.body, part.stop) if _says_something(item.text)]
+            found[part.topic] += [item for item in page.items(part.body, part.stop) if _has_content(item.text)]
     return found
 
 
 def read_draft(text: str, source: str) -> Draft:
-    """A draft from Markdown whose headings are the journal's sections or their synonyms."""
+    """Parse a draft from Markdown whose headings are the journal's sections or their synonyms."""
     page = Markdown(_as_markdown(_unfenced(text)))
     if (sensitivity := max(sensitivity_of(page), sensitivity_of(Markdown(text)))).is_restricted:
         raise UserError(
@@ -110,7 +113,7 @@ def read_draft(text: str, source: str) -> Draft:
                 draft.other[""] = f"{draft.other.get('', '')}\n\n{items.pop().text}".strip("\n")  # a closing remark
             for item in items:
                 topic = Topic.SHIPPED if item.checked and part.topic is Topic.NEXT else part.topic
-                if _says_something(item.text):
+                if _has_content(item.text):
                     draft.add(topic, f"{part.title}: {item.text}" if part.within else item.text)
             continue
         is_title = bool(page.sections) and page.sections[0].level == 1 and page.sections[0].start == part.start
@@ -123,7 +126,7 @@ def read_draft(text: str, source: str) -> Draft:
 
 
 def items_from_lines(text: str) -> list[str]:
-    """What a person typed in a field: one item per line, with indented lines continuing it."""
+    """Split what a person typed into items: one a line, with indented lines continuing it."""
     items: list[str] = []
     for line in filter(str.strip, split_lines(text)):
         if items and line[0].isspace():
@@ -137,12 +140,13 @@ def items_as_lines(items: list[str]) -> str:
     return "\n".join(item.replace("\n", "\n  ") for item in items)
 
 
-def _says_something(text: str) -> bool:
+def _has_content(text: str) -> bool:
+    """True unless the text is a filler such as "none" or "n/a"."""
     return len(text) > 16 or fold(text).strip(" .()_*-—。") not in _NOTHING
 
 
 def _as_markdown(text: str) -> str:
-    """Text selected in a browser has lost its `#` and `-` marks: its headings and items are bare lines."""
+    """Restore the `#` and `-` marks of text that was copied from a browser. Other text stays as it is."""
     lines = [line.strip() for line in split_lines(text) if line.strip()]
     titles = [
         line for line in lines if len(line.split()) < 4 and line[0].isalpha() and topic_of(line) and ": " not in line
@@ -153,7 +157,7 @@ def _as_markdown(text: str) -> str:
 
 
 def _unfenced(text: str) -> str:
-    """Claude often puts the whole entry in one code block, with a sentence before or after it."""
+    """Return what is inside the code block, if the whole entry is in one, as Claude often writes it."""
     page = Markdown(text)
     fences = [index for index, kind in enumerate(page.kinds) if kind is Kind.FENCE]
     if len(fences) < 2 or any(part.topic for part in parts(page)):

@@ -18,10 +18,7 @@ from lamina.core.workspace.workspace import Workspace
 
 
 def stage_settings(staging: Staging, settings: Mapping[str, str]) -> None:
-    """Keys are plain, as `preset`, or name a table, as `status.mode`."""
-    import tomlkit
-    from tomlkit.exceptions import TOMLKitError
-
+    """Plan to set keys in the workspace's config. A key is plain, as `preset`, or dotted, as `status.mode`."""
     path = staging.workspace.root / CONFIG_FILE
     original = staging.text(path)
     try:
@@ -36,7 +33,7 @@ def stage_settings(staging: Staging, settings: Mapping[str, str]) -> None:
 
 
 def remember_theme(workspace: Workspace, name: str) -> None:
-    """The config's folder has a boundary and a history of its own, so the project's undo never takes a theme back."""
+    """Save the theme in the user's config. That has its own history, so a project's undo leaves it alone."""
     path = Path(os.path.realpath(workspace.homes.config_file))  # it is often a link into a folder of dotfiles
     make_private_folder(path.parent)
     folder = Workspace.exactly(path.parent, workspace.homes)
@@ -44,7 +41,7 @@ def remember_theme(workspace: Workspace, name: str) -> None:
     def plan() -> ChangeSet:
         staging = Staging(folder)
         try:
-            staging.write(path, _with_theme(staging.text(path), name, path))
+            staging.write(path, _config_with_theme(staging.text(path), name, path))
         except (TOMLKitError, RecursionError) as error:
             raise UserError(f"{path} is not valid TOML ({error}).", hint="Repair it first.") from None
         return staging.change_set(f"Choose the theme {name}")
@@ -52,7 +49,7 @@ def remember_theme(workspace: Workspace, name: str) -> None:
     plan_and_apply(folder, plan)
 
 
-def _with_theme(original: str, name: str, path: Path) -> str:
+def _config_with_theme(original: str, name: str, path: Path) -> str:
     if not original:
         return tomlkit.dumps({"version": FORMAT_VERSION, "theme": name})
     document = tomlkit.parse(original)

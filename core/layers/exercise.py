@@ -41,7 +41,7 @@ class Shelved:
 
 @dataclass(frozen=True)
 class Errand:
-    """Something to do by hand in a claude.ai Project: `action` is "upload" or "remove"."""
+    """A task to do by hand in a claude.ai Project: `action` is "upload" or "remove"."""
 
     action: str
     file: str
@@ -72,20 +72,21 @@ class Exercise(NamedTuple):
         return sum(document.tokens for document in self.documents)
 
     def name_of(self, document: Document) -> str:
+        """Return a document's path inside the exercise's folder."""
         return document.path.relative_to(self.folder).as_posix()
 
 
 @once
 def exercise_record(memory: Memory) -> ExerciseRecord:
-    """For reading. A damaged record counts as empty here; discovery has reported it."""
+    """Read the exercise record. A damaged one counts as empty here; discovery has reported it."""
     try:
-        return _parsed(read_record(memory.workspace, EXERCISE_RECORD))
+        return _parse_exercise_record(read_record(memory.workspace, EXERCISE_RECORD))
     except UserError:
         return ExerciseRecord()
 
 
 def require_readable_record(memory: Memory) -> None:
-    """Before saying that there is no exercise."""
+    """Raise UserError if the exercise record is damaged. Call before saying that there is no exercise."""
     read_record(memory.workspace, EXERCISE_RECORD)
 
 
@@ -103,6 +104,7 @@ def active_exercise(memory: Memory) -> Exercise | None:
 
 
 def loaded_exercise(memory: Memory) -> Exercise:
+    """Return the active exercise, or raise UserError if there is none."""
     if (exercise := active_exercise(memory)) is None:
         require_readable_record(memory)
         raise UserError("No exercise is loaded.", hint="Load one with `lamina exercise load PATH`.")
@@ -110,6 +112,7 @@ def loaded_exercise(memory: Memory) -> Exercise:
 
 
 def entries_of_the_exercise(memory: Memory) -> list[JournalEntry]:
+    """Return the journal entries written since the active exercise was loaded."""
     exercise = active_exercise(memory)
     if exercise is None:
         return []
@@ -122,18 +125,22 @@ def entries_of_the_exercise(memory: Memory) -> list[JournalEntry]:
 
 
 def is_brief(path: Path) -> bool:
+    """True if the file is named like an exercise's instructions."""
     return path.stem.lower().startswith(("brief", "readme", "exercise", "task", "enunciado", "ejercicio"))
 
 
 def shelf_folder(memory: Memory, shelf: str) -> Path:
+    """Return the archive folder of a cleared exercise."""
     return memory.workspace.archive / "exercises" / shelf
 
 
 def staged_record(staging: "Staging") -> ExerciseRecord:
-    return _parsed(parse_record(staging.text(staging.workspace.root / EXERCISE_RECORD), EXERCISE_RECORD))
+    """Read the exercise record as the planned changes leave it."""
+    return _parse_exercise_record(parse_record(staging.text(staging.workspace.root / EXERCISE_RECORD), EXERCISE_RECORD))
 
 
 def stage_record(staging: "Staging", record: ExerciseRecord) -> None:
+    """Plan to write the exercise record, keeping any keys that Lamina does not know."""
     path = staging.workspace.root / EXERCISE_RECORD
     text = staging.text(path)
     content = parse_record(text, EXERCISE_RECORD) | asdict(record)
@@ -143,10 +150,10 @@ def stage_record(staging: "Staging", record: ExerciseRecord) -> None:
 Row = TypeVar("Row", Shelved, Errand, ExerciseRecord)
 
 
-def _parsed(record: Record) -> ExerciseRecord:
-    parsed = _row(ExerciseRecord, record)
-    parsed.archived = [row for row in _rows(Shelved, record.get("archived")) if _is_a_plain_name(row.shelf)]
-    parsed.checklist = _rows(Errand, record.get("checklist"))
+def _parse_exercise_record(record: Record) -> ExerciseRecord:
+    parsed = _parse_row(ExerciseRecord, record)
+    parsed.archived = [row for row in _parse_rows(Shelved, record.get("archived")) if _is_a_plain_name(row.shelf)]
+    parsed.checklist = _parse_rows(Errand, record.get("checklist"))
     return parsed
 
 
@@ -154,12 +161,12 @@ def _is_a_plain_name(name: str) -> bool:
     return name == Path(name).name and name != ".."
 
 
-def _rows(kind: type[Row], rows: Any) -> list[Row]:
-    return [_row(kind, row) for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
+def _parse_rows(kind: type[Row], rows: Any) -> list[Row]:
+    return [_parse_row(kind, row) for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
 
 
-def _row(kind: type[Row], row: Record) -> Row:
-    """A value of the wrong type counts as missing."""
+def _parse_row(kind: type[Row], row: Record) -> Row:
+    """Build a dataclass from a JSON object. A value of the wrong type counts as missing."""
     values: Record = {}
     for each in fields(kind):
         value = row.get(each.name)

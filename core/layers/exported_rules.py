@@ -1,4 +1,4 @@
-"""Holding back the rules that `export agents` copied into AGENTS.md, once their source is restricted."""
+"""Holds back the rules that `export agents` copied into AGENTS.md, once their source is restricted."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -24,25 +24,28 @@ def restricted_copies(agents: Markdown, rules: Sequence[Document], workspace: Wo
     """
     if not (block := exported_lines(agents)):
         return frozenset()
-    if not any(each.sensitivity.is_restricted for each in rules) and not _restricted_rules_left(workspace):
+    if not any(each.sensitivity.is_restricted for each in rules) and not _had_restricted_rules(workspace):
         return frozenset()
-    still_open = {_gist(line) for each in rules if not each.sensitivity.is_restricted for line in _exportable(each)}
+    still_open = {
+        _gist(line) for each in rules if not each.sensitivity.is_restricted for line in _exportable_lines(each)
+    }
     still_open |= {"", _gist(FURTHER_RULES)}
     return frozenset(index for index in block[1:-1] if _gist(agents.lines[index]) not in still_open)
 
 
-def _restricted_rules_left(workspace: Workspace) -> bool:
+def _had_restricted_rules(workspace: Workspace) -> bool:
+    """True if a restricted rules file used to be in the project."""
     main = {veiled("CLAUDE.md"), veiled(".claude/CLAUDE.md")}
     return any(name in main or posixpath.dirname(name).startswith(".claude/rules") for name in departed_tags(workspace))
 
 
-def _exportable(document: Document) -> Iterator[str]:
+def _exportable_lines(document: Document) -> Iterator[str]:
     yield from (document.title, SCOPE.format(document.page.meta.get("paths", "")))
     block = exported_lines(document.page)
     yield from (*document.page.visible_lines(0, block.start), *document.page.visible_lines(block.stop))
 
 
 def _gist(line: str) -> str:
-    """What an export keeps of a line: it moves links and headings, masks credentials, and may only point to a title."""
+    """Return a line's plain words, which stay the same when an export moves its links or masks its credentials."""
     pointer = _POINTER.fullmatch(line)
     return " ".join(words(plain(pointer[1] if pointer else _REWORDED.sub("", mask(line)))))

@@ -24,11 +24,11 @@ _ABOUT_THE_STACK = regex(
 
 
 def facts_path(memory: Memory, text: str, category: str = "") -> Path:
-    """The topic file that this fact fits, which may not exist yet."""
+    """Return the topic file that this fact fits, which may not exist yet."""
     configured = memory.workspace.configured(Layer.FACTS)
     if configured and configured.suffix.lower() in MARKDOWN_SUFFIXES:
         return configured
-    by_name, by_keyword, one_per_file = _topic_files(memory)
+    by_name, by_keyword, one_per_file = _index_topic_files(memory)
     folder = configured or next(iter(memory.folders(Layer.FACTS)), memory.root / "facts")
     if one_per_file:
         return folder / f"{slug(plain(text)) or 'fact'}.md"
@@ -51,7 +51,7 @@ class _TopicFiles(NamedTuple):
 
 
 @once
-def _topic_files(memory: Memory) -> _TopicFiles:
+def _index_topic_files(memory: Memory) -> _TopicFiles:
     configured = memory.workspace.configured(Layer.FACTS)
     usable = [doc for doc in memory.open_documents(Layer.FACTS) if not doc.describes_its_folder]
     usable = [doc for doc in usable if configured is None or doc.path.is_relative_to(configured)]

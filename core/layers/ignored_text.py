@@ -15,6 +15,7 @@ from lamina.core.workspace.workspace import Workspace
 
 
 def ignored_among(workspace: Workspace, paths: Iterable[Path]) -> set[Path]:
+    """Return those of the paths that git ignores."""
     return Ignores(workspace.root).files(paths)
 
 
@@ -23,7 +24,7 @@ def is_ignored(workspace: Workspace, path: Path) -> bool:
 
 
 def follow(staging: Staging, sources: Collection[Path], target: Path) -> None:
-    """Have git ignore a file that is made from these, if it ignores any of them. A tracked one gets a warning."""
+    """Have git ignore a file that is made from these sources, if it ignores any. A tracked file gets a warning."""
     if exposed(staging.workspace, sources, target):
         if is_tracked(staging.workspace, target):
             warn_if_exposed(staging, sources, target)
@@ -35,17 +36,18 @@ def follow_each(staging: Staging, sources: dict[Path, Path]) -> None:
     """Have git ignore each new file whose source it ignores. `sources` has the source of each."""
     ignored = ignored_among(staging.workspace, [*sources, *sources.values()])
     for target, source in sources.items():
-        if source in ignored and target not in ignored and _is_inside(staging.workspace, target):
+        if source in ignored and target not in ignored and _is_inside_the_project(staging.workspace, target):
             ignore(staging, target)
 
 
 def follow_moves(staging: Staging) -> None:
+    """Have git ignore the new path of each ignored file that the plan moves."""
     changes = staging.change_set("").changes
     follow_each(staging, {each.path: each.partner for each in changes if each.partner and each.after is not None})
 
 
 def ignored_once_applied(staging: Staging, paths: Collection[Path]) -> set[Path]:
-    """Return those that git ignores, or will by a rule that this change adds for them."""
+    """Return the paths that git ignores, or will by a rule that this change adds for them."""
     follow_moves(staging)
     changes = {each.path: each.after for each in staging.change_set("").changes}
     rules = {path.parent: split_lines(os.fsdecode(changes[path] or b"")) for path in changes if path.name == RULES_FILE}
@@ -55,12 +57,14 @@ def ignored_once_applied(staging: Staging, paths: Collection[Path]) -> set[Path]
 
 def exposed(workspace: Workspace, sources: Collection[Path], target: Path) -> list[Path]:
     """Return the ignored sources whose text git would see in this target."""
-    ignored = ignored_among(workspace, [*sources, target]) if sources and _is_inside(workspace, target) else set()
+    ignored = (
+        ignored_among(workspace, [*sources, target]) if sources and _is_inside_the_project(workspace, target) else set()
+    )
     return [] if target in ignored else sorted(ignored)
 
 
 def warn_if_exposed(staging: Staging, sources: Collection[Path], target: Path) -> None:
-    """Say so when text that the user chose to put in a shared file comes from an ignored one."""
+    """Warn if a file that can be committed gets text from one that git ignores."""
     for source in exposed(staging.workspace, sources, target)[:1]:
         name = staging.workspace.name_of(source)
         staging.warn("sensitivity", target, f"can be committed, and gets text from {name}, which git ignores")
@@ -106,5 +110,5 @@ def add_rules(staging: Staging, folder: Path, rules: Sequence[str]) -> None:
     staging.put(path, content + os.fsencode((line_end(text) if added and text[-1:] not in "\n" else "") + added))
 
 
-def _is_inside(workspace: Workspace, path: Path) -> bool:
+def _is_inside_the_project(workspace: Workspace, path: Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(workspace.root)

@@ -1,4 +1,4 @@
-"""The inbox: what waits for the user's verdict, a file each. Nothing in it is memory, and all of it is untrusted."""
+"""The inbox: proposals that wait for review, a file each. None of it is memory, and all of it is untrusted."""
 
 import os
 from datetime import datetime
@@ -44,6 +44,7 @@ class Inbox(NamedTuple):
 
 @once
 def inbox(memory: Memory) -> Inbox:
+    """Read the inbox's proposals and wrap-up drafts, with a notice for each file that cannot be offered."""
     folder, found, notices = memory.root / INBOX, [], []
     for path in sorted(folder.glob("*.md")) if os.path.realpath(folder) == str(folder) else ():
         try:
@@ -54,10 +55,10 @@ def inbox(memory: Memory) -> Inbox:
             notices.append(Notice("unreadable", name, 1, f"is not an ordinary file of up to {_LARGEST // 1000} KB"))
             continue
         document = Document(MemoryFile(Layer.NOTES, path, name, status.st_size, status.st_mtime_ns, 0))
-        if problem := _problem(document):
+        if problem := _why_not_reviewable(document):
             notices.append(Notice("unreadable", name, 1, f"{problem}, so it is not offered for review"))
         else:
-            found.append(_proposal(document))
+            found.append(_parse_proposal(document))
     found.sort(key=lambda each: (each.time, each.name))
     return Inbox([p for p in found if p.kind != WRAP_UP], [p for p in found if p.kind == WRAP_UP], notices)
 
@@ -72,7 +73,7 @@ def add_proposal(staging: Staging, name: str, text: str, header: dict[str, str])
     return path
 
 
-def _problem(document: Document) -> str:
+def _why_not_reviewable(document: Document) -> str:
     if document.sensitivity.is_restricted:
         return f"is tagged {document.sensitivity.name}"
     if document.page.meta.get("version", str(FORMAT_VERSION)) != str(FORMAT_VERSION):
@@ -80,7 +81,7 @@ def _problem(document: Document) -> str:
     return "" if "".join(document.page.lines[document.page.body_start :]).strip() else "holds no text"
 
 
-def _proposal(document: Document) -> Proposal:
+def _parse_proposal(document: Document) -> Proposal:
     page = document.page
     meta = page.meta if page.body_start else {}
     start = next(index for index in range(page.body_start, len(page.lines)) if page.lines[index].strip())

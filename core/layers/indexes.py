@@ -18,7 +18,7 @@ Rows = list[dict[str, Any]]
 
 
 def index_rows(text: str) -> Rows | None:
-    """None if this is not a learnings index."""
+    """Return the rows of a learnings `index.json`, or None if the text is not one."""
     try:
         rows = json.loads(text)["learnings"]
     except (ValueError, LookupError, TypeError, RecursionError):
@@ -27,7 +27,7 @@ def index_rows(text: str) -> Rows | None:
 
 
 def edit_rows(staging: Staging, folder: Path, edit: Callable[[Rows], Rows]) -> None:
-    """Worclaude lists learnings from `index.json`, so one that exists is kept current."""
+    """Plan an edit to the rows of a folder's `index.json`, if it has one. Worclaude lists lessons from it."""
     index = folder / JSON_INDEX
     if not staging.exists(index):
         return
@@ -39,12 +39,14 @@ def edit_rows(staging: Staging, folder: Path, edit: Callable[[Rows], Rows]) -> N
 
 
 def touch_row(staging: Staging, file: Path, category: str, day: date) -> None:
-    def touched(rows: Rows) -> Rows:
+    """Plan to give a file's row in `index.json` this date, adding the row if it is missing."""
+
+    def with_row_dated(rows: Rows) -> Rows:
         if not any(row.get("file") == file.name for row in rows):
             rows.append({"file": file.name, "category": category})
         return [row | {"created": str(day)} if row.get("file") == file.name else row for row in rows]
 
-    edit_rows(staging, file.parent, touched)
+    edit_rows(staging, file.parent, with_row_dated)
 
 
 def drop_from_indexes(staging: Staging, file: Path) -> None:

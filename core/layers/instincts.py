@@ -1,4 +1,4 @@
-"""Instincts: observed habits. A file may hold several, each with its own header."""
+"""Reads the stored instincts. A file may hold several, each with its own header."""
 
 from datetime import date
 from typing import NamedTuple
@@ -32,16 +32,16 @@ class StoredInstinct(NamedTuple):
 
 @once
 def stored_instincts(memory: Memory) -> list[StoredInstinct]:
-    """The most confident first."""
+    """Return every instinct in the memory, the most confident first."""
     found = []
     for document in memory.documents(Layer.INSTINCTS):
         page = document.page
         for header, stop in zip(page.headers, [*(h.start for h in page.headers[1:]), len(page.lines)], strict=False):
-            found.append(_instinct(document, header, stop))
+            found.append(_parse_instinct(document, header, stop))
     return sorted(found, key=lambda instinct: -(instinct.confidence or 0))
 
 
-def _instinct(document: Document, header: Header, stop: int) -> StoredInstinct:
+def _parse_instinct(document: Document, header: Header, stop: int) -> StoredInstinct:
     page, values = document.page, header.values
     sections = {fold(section.title): section for section in page.sections if header.stop <= section.start < stop}
     body = sections["action"].body if "action" in sections else header.stop
@@ -53,7 +53,7 @@ def _instinct(document: Document, header: Header, stop: int) -> StoredInstinct:
         header.start + 1,
         " ".join(values.get("trigger", "").split()),
         " ".join(action.replace("**", "").split()) or plain(document.title),
-        _confidence(values.get("confidence", "")),
+        _parse_confidence(values.get("confidence", "")),
         values.get("id", ""),
         fold(values.get("domain", "")),
         tuple((item.start + 1, find_date(item.text), _LEADING_DATE.sub("", item.text)) for item in items),
@@ -62,7 +62,7 @@ def _instinct(document: Document, header: Header, stop: int) -> StoredInstinct:
     )
 
 
-def _confidence(value: str) -> float | None:
+def _parse_confidence(value: str) -> float | None:
     try:
         number = float(value.partition("#")[0])
     except ValueError:

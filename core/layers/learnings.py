@@ -1,4 +1,4 @@
-"""Lessons, in each of the shapes that projects keep them."""
+"""Reads lessons, in each of the shapes that projects keep them."""
 
 import re
 from collections import Counter
@@ -58,16 +58,17 @@ class Lesson(NamedTuple):
 
     @property
     def is_closed(self) -> bool:
-        """Its own header says that it has been dealt with."""
+        """True if the lesson's own header says that it has been dealt with."""
         return self.shape is LessonShape.FILE and self.document.page.meta.get("status", "").lower() in _CLOSED
 
     @property
     def key(self) -> str:
+        """A fingerprint of the lesson's text, the same for its repeats."""
         return fingerprint(self.text)
 
 
 def split_tag(text: str, most_words: int = 4) -> tuple[str | None, str]:
-    """The category and the rule of `[LEARN:tests] …` or `[LEARN] Tests: …`; other text has no category."""
+    """Split `[LEARN:tests] …` or `[LEARN] Tests: …` into category and rule. Other text has no category."""
     tagged = LEARN_TAG.match(text)
     if not tagged:
         return None, text
@@ -83,7 +84,7 @@ def split_tag(text: str, most_words: int = 4) -> tuple[str | None, str]:
 
 @once
 def lessons(memory: Memory) -> list[Lesson]:
-    """Every lesson in file order, repeats included."""
+    """Return every current lesson in file order, repeats included."""
     documents = [doc for doc in memory.documents(Layer.LEARNINGS) if not doc.describes_its_folder]
     documents = [doc for doc in documents if doc.path.parent.name.lower() not in ("rejected", "archive")]
     # Headings that many files share are the form of a lesson, in whatever language.
@@ -98,16 +99,18 @@ def _is_superseded(lesson: Lesson) -> bool:
 
 
 def without_correction_label(text: str) -> str:
-    """`Correction: use pathlib` and `User corrected me: use pathlib` lose their first words."""
+    """Strip a leading label such as `Correction:` or `User corrected me:` from the text."""
     return _CORRECTION_LABEL.sub("", text)
 
 
 def _unlabelled(lesson: Lesson) -> Lesson:
+    """Return the lesson with any `Correction:` label stripped from its text, and marked as a correction if so."""
     text = without_correction_label(lesson.text)
     return lesson if text == lesson.text else lesson._replace(text=text, correction=lesson.correction or "")
 
 
 def newest_distinct(found: list[Lesson]) -> list[Lesson]:
+    """Return the lessons newest first, without repeats."""
     ordered = sorted(
         found, key=lambda lesson: (lesson.date or lesson.document.modified.date(), lesson.line), reverse=True
     )
@@ -118,6 +121,7 @@ def newest_distinct(found: list[Lesson]) -> list[Lesson]:
 
 
 def _lessons_in(document: Document, form: set[str]) -> list[Lesson]:
+    """Parse one file's lessons, in whichever shape it keeps them. `form` has the headings that many files share."""
     page = document.page
     marked = list(_marked(document))
     main = set(page.main_sections)
@@ -142,12 +146,14 @@ def _lessons_in(document: Document, form: set[str]) -> list[Lesson]:
 
 
 def _is_collection(document: Document) -> bool:
+    """True if the file's name says that it holds many lessons, as `lessons.md` does."""
     return bool(
         re.search(r"lessons|learnings|corrections|lecciones|aprendizajes|memory|_log", document.path.stem.lower())
     )
 
 
 def _marked(document: Document) -> Iterator[Lesson]:
+    """Yield the lessons that a `[LEARN]` tag or a `**Rule:**` line marks."""
     page = document.page
     headers = {header.start: header for header in page.headers}
     values: dict[str, str] = {}
@@ -173,6 +179,7 @@ def _marked(document: Document) -> Iterator[Lesson]:
 
 
 def _correction(document: Document, after: int, category: str) -> str | None:
+    """Return the `Correction:` text under a lesson; "" if the lesson is itself one, None if there is none."""
     fields = {}
     for line in document.page.lines[after : after + 2]:
         if not (field := _FIELD.match(line)) or not _CORRECTS.fullmatch(field[1]):
@@ -184,6 +191,7 @@ def _correction(document: Document, after: int, category: str) -> str | None:
 
 
 def _listed(document: Document, sections: list[Section]) -> Iterator[Lesson]:
+    """Yield the lessons that are list items or sections of their own."""
     page, stem = document.page, document.path.stem
     corrects = "" if _CORRECTS.search(document.name) else None
     for item in page.items(page.body_start, sections[0].start) if sections else page.items(page.body_start):

@@ -1,4 +1,4 @@
-"""Adding a lesson where the project keeps them, in the shape of those already there."""
+"""Adds a lesson where the project keeps them, in the shape of those already there."""
 
 import re
 from collections import Counter
@@ -26,6 +26,7 @@ _NUMBERED = regex(r"(\d{2,4})-(?!\d\d-)")
 
 
 def known_lesson(memory: Memory, text: str) -> Lesson | None:
+    """Return the existing lesson that has this text, or None."""
     keys = {fingerprint(text), fingerprint(text.partition("\n")[0])}
     for lesson in lessons(memory):
         if lesson.key in keys or fingerprint(lesson.document.page.lines[lesson.line - 1].lstrip("# ")) in keys:
@@ -38,15 +39,15 @@ def known_lesson(memory: Memory, text: str) -> Lesson | None:
 def add_lesson(
     staging: Staging, memory: Memory, text: str, category: str | None, today: date, *, corrects: bool = False
 ) -> Path:
-    """`corrects` marks it as something that the user corrected."""
+    """Plan to add a lesson in the project's usual shape, and return its file. `corrects` marks it as a correction."""
     source = {"source": "correction"} if corrects else {}
-    home, models = _home(memory)
+    home, models = _lessons_home(memory)
     shape = Counter(lesson.shape for lesson in models).most_common(1)[0][0] if models else None
     is_file = home.suffix.lower() in MARKDOWN_SUFFIXES
     category = " ".join((category or _fitting_category(memory, models, text)).split())
     if shape is LessonShape.FILE and not is_file:
-        return _add_file(staging, home, models, text, today, source)
-    path = home if is_file else _category_file(memory, home, models, category)
+        return _add_lesson_as_a_file(staging, home, models, text, today, source)
+    path = home if is_file else _file_for_category(memory, home, models, category)
     here = [lesson for lesson in models if lesson.document.path == path]
     shape = here[-1].shape if here else shape or (LessonShape.BULLET if is_file else LessonShape.BLOCK)
     existing = staging.text(path)
@@ -56,7 +57,7 @@ def add_lesson(
     rule, *details = split_lines(text)
     if shape is LessonShape.BLOCK:
         header = header_lines({"created": str(today), "category": category, "project": memory.root.name} | source)
-        staging.write(path, append(existing, [*header, "", f"**Rule:** {rule}", *map(_detail, details)]))
+        staging.write(path, append(existing, [*header, "", f"**Rule:** {rule}", *map(_format_detail_line, details)]))
         touch_row(staging, path, category, today)
     elif shape is LessonShape.TAGGED:
         staging.write(path, append(existing, [f"[LEARN:{slug(category) or 'general'}] {rule}", *details]))
@@ -64,24 +65,24 @@ def add_lesson(
         level = (
             next((s.level for s in here[-1].document.page.sections if s.start == here[-1].line - 1), 2) if here else 2
         )
-        staging.write(path, append(existing, [f"{'#' * level} {_title(rule)} ({today})", "", rule, *details]))
+        staging.write(path, append(existing, [f"{'#' * level} {_title_for_rule(rule)} ({today})", "", rule, *details]))
     else:
         staging.write(path, add_items(Markdown(existing), None, [text]))
     return path
 
 
-def _home(memory: Memory) -> tuple[Path, list[Lesson]]:
-    """The folder or single file with the most lessons, and those lessons."""
+def _lessons_home(memory: Memory) -> tuple[Path, list[Lesson]]:
+    """Return where lessons go (the configured place, or else the one with the most), and the lessons there."""
     folders = memory.folders(Layer.LEARNINGS)
     configured = memory.workspace.configured(Layer.LEARNINGS)
     usable = [doc for doc in memory.open_documents(Layer.LEARNINGS) if "skills/learned/" not in doc.name]
 
-    def home_of(document: Document) -> Path:
+    def folder_or_file_of(document: Document) -> Path:
         if configured and document.path.is_relative_to(configured):
             return configured
         return next((folder for folder in folders if document.path.is_relative_to(folder)), document.path)
 
-    homes = {document: home_of(document) for document in usable}
+    homes = {document: folder_or_file_of(document) for document in usable}
     counts = Counter(homes[lesson.document] for lesson in lessons(memory) if lesson.document in homes)
     empty = [folder for folder in folders if folder.name != "learned"]
     ranked = [*(home for home, _ in counts.most_common()), *homes.values(), *empty]
@@ -91,7 +92,7 @@ def _home(memory: Memory) -> tuple[Path, list[Lesson]]:
 
 
 def _fitting_category(memory: Memory, models: list[Lesson], text: str) -> str:
-    """An existing category that the text names, or shares several words with; else the exercise."""
+    """Return an existing category that the text names or shares words with; else the exercise's title."""
     own = keywords(text)
     scores: dict[str, int] = {}
     for lesson in models:
@@ -102,7 +103,7 @@ def _fitting_category(memory: Memory, models: list[Lesson], text: str) -> str:
     return best if scores.get(best, 0) > 2 else exercise.title if exercise else DEFAULT_CATEGORY
 
 
-def _category_file(memory: Memory, home: Path, models: list[Lesson], category: str) -> Path:
+def _file_for_category(memory: Memory, home: Path, models: list[Lesson], category: str) -> Path:
     if model := next((lesson for lesson in models if slug(lesson.category) == slug(category)), None):
         return model.document.path
     name = slug(category) or "general"
@@ -114,10 +115,10 @@ def _category_file(memory: Memory, home: Path, models: list[Lesson], category: s
     return path
 
 
-def _add_file(
+def _add_lesson_as_a_file(
     staging: Staging, home: Path, models: list[Lesson], text: str, today: date, source: dict[str, str]
 ) -> Path:
-    title = _title(text.partition("\n")[0])
+    title = _title_for_rule(text.partition("\n")[0])
     name, header = slug(title) or "lesson", {}
     numbers = [match[1] for lesson in models if (match := _NUMBERED.match(lesson.document.path.name))]
     if len(numbers) * 2 > len(models):
@@ -137,10 +138,10 @@ def _add_file(
     return path
 
 
-def _title(rule: str) -> str:
+def _title_for_rule(rule: str) -> str:
     return shorten(plain(rule), 110)
 
 
-def _detail(line: str) -> str:
+def _format_detail_line(line: str) -> str:
     labelled = re.sub(r"(?i)^\**(mistake|correction)\**:\**", lambda match: f"**{match[1].capitalize()}:**", line)
     return labelled if labelled.startswith("**") or not line.strip() else f"  {line}"

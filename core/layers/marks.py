@@ -9,16 +9,16 @@ SCOPE = "For files that match `{}`:"
 
 
 def exported_lines(page: Markdown) -> range:
-    """The block that `export agents` wrote, with its marks."""
-    return _between(page, "<!-- lamina:agents:begin", EXPORT_END)
+    """Return the lines of the block that `export agents` wrote, with its marks."""
+    return _lines_between_marks(page, "<!-- lamina:agents:begin", EXPORT_END)
 
 
 def generated_lines(page: Markdown) -> set[int]:
-    """That block, and the instructions that `init` wrote."""
-    return {*exported_lines(page), *_between(page, "<!-- lamina:begin", "<!-- lamina:end -->")}
+    """Return the lines that Lamina wrote: the block of `export agents`, and the instructions of `init`."""
+    return {*exported_lines(page), *_lines_between_marks(page, "<!-- lamina:begin", "<!-- lamina:end -->")}
 
 
-def _between(page: Markdown, begin: str, end: str) -> range:
+def _lines_between_marks(page: Markdown, begin: str, end: str) -> range:
     if begin not in page.text:
         return range(0)
     start = next((index for index, line in enumerate(page.lines) if line.startswith(begin)), len(page.lines))

@@ -1,4 +1,4 @@
-"""Choosing the section of a file that a new rule or fact belongs in."""
+"""Chooses the section of a file that a new rule or fact belongs in."""
 
 import re
 from collections.abc import Sequence
@@ -32,16 +32,17 @@ _NO_SUBJECT = keywords(
 
 
 def is_warning(text: str) -> bool:
+    """True if the text warns against something, by words such as "never" or "fails" in it."""
     return bool(_WARNS.search(text))
 
 
 def fitting_section(page: Markdown, text: str, category: str, general: re.Pattern[str]) -> Section | None:
-    """A section named after the subject, else one for pitfalls or one matching `general`, else None."""
+    """Return the best section: one named after the subject, else one for pitfalls or matching `general`."""
     own, subject = keywords(text), keywords(category) - _NO_SUBJECT
     laminas = generated_lines(page)
     first = page.main_sections[0].start if page.main_sections else len(page.lines)
 
-    def score(section: Section) -> float:
+    def how_well_section_fits(section: Section) -> float:
         title, about = fold(section.title), keywords(section.title)
         items = [item for item in page.items(section.body, section.own_stop) if item.marker]
         takes_a_list = bool(items) or not any(page.items(section.body, section.stop))
@@ -58,15 +59,15 @@ def fitting_section(page: Markdown, text: str, category: str, general: re.Patter
         shared = max((len(own & keywords(item.text[:300])) for item in items), default=0)
         return fit and fit + 0.5 * takes_a_list + min(shared, 3) * 0.1
 
-    choices = [s for s in page.sections if s.start >= first and s.start not in laminas and score(s) > 0]
-    return max(choices, key=score, default=None)
+    choices = [s for s in page.sections if s.start >= first and s.start not in laminas and how_well_section_fits(s) > 0]
+    return max(choices, key=how_well_section_fits, default=None)
 
 
 def section_about(page: Markdown, text: str, category: str) -> Section | None:
-    """A stricter fit: a section named after the subject, or one for pitfalls or firm rules where the text is one."""
+    """Return a section that clearly fits: one named after the subject, or for pitfalls or firm rules."""
     own = keywords(text)
     subject = keywords(category) - _NO_SUBJECT
-    for section, about in _subjects(page):
+    for section, about in _list_sections(page):
         title = fold(section.title)
         if (about and (about & subject if len(about) < 3 else about <= subject)) or (about and about <= own):
             return section
@@ -78,8 +79,8 @@ def section_about(page: Markdown, text: str, category: str) -> Section | None:
 
 
 @lru_cache(maxsize=8)
-def _subjects(page: Markdown) -> list[tuple[Section, frozenset[str]]]:
-    """The sections that hold a list or nothing yet, each with the words of its title that name a subject."""
+def _list_sections(page: Markdown) -> list[tuple[Section, frozenset[str]]]:
+    """Return the sections that hold a list or nothing yet, each with the subject words of its title."""
     first, laminas = page.main_sections[0].start if page.main_sections else 0, generated_lines(page)
     return [
         (section, keywords(section.title) - _NO_SUBJECT)
@@ -91,7 +92,7 @@ def _subjects(page: Markdown) -> list[tuple[Section, frozenset[str]]]:
 
 
 def with_items(page: Markdown, section: Section | None, new_title: str | None, texts: Sequence[str]) -> str:
-    """The text with the items in their section. Without one, they go under `new_title`, or at the end."""
+    """Return the text with the items added to their section; without one, under `new_title` or at the end."""
     if section is None and new_title:
         return add_section(page, new_title, bullets(texts))
     return add_items(page, section, texts)

@@ -51,13 +51,14 @@ class Registered(NamedTuple):
 
 
 def subagents(memory: Memory) -> Iterator[Document]:
+    """Yield the files in `.claude/agents`."""
     folder = memory.root / ".claude" / "agents"
     for path in sorted(folder.rglob("*.md")) if memory.workspace.holds(folder) else ():
-        yield from _read(memory, path)
+        yield from _read_outside_the_layers(memory, path)
 
 
-def _read(memory: Memory, path: Path) -> Iterator[Document]:
-    """A file that is in no layer."""
+def _read_outside_the_layers(memory: Memory, path: Path) -> Iterator[Document]:
+    """Yield a file that is in no layer as a document, or nothing if it is not an ordinary file."""
     with suppress(OSError):
         if path.is_file() and not path.is_symlink() and memory.workspace.holds(path):
             status, name = path.stat(), memory.workspace.name_of(path)
@@ -65,14 +66,15 @@ def _read(memory: Memory, path: Path) -> Iterator[Document]:
 
 
 def servers(memory: Memory) -> Iterator[Registered]:
-    for document in _read(memory, memory.root / ".mcp.json"):
+    """Yield a registry entry for each MCP server in `.mcp.json`."""
+    for document in _read_outside_the_layers(memory, memory.root / ".mcp.json"):
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             for name, _ in json.loads(document.page.text)["mcpServers"].items():
                 yield Registered(name, "tool", document.name)
 
 
 def block_folders(memory: Memory) -> Iterator[Registered]:
-    """In a mnemo tree, a block may be a folder or a file of any kind."""
+    """Yield a registry entry for each folder or non-Markdown file in a mnemo tree's `agent-*` folders."""
     for folder in memory.discovery.folders:
         if (kind := KIND_OF_FOLDER.get(folder.name)) and folder.name.startswith("agent-"):
             with suppress(OSError):
@@ -83,12 +85,12 @@ def block_folders(memory: Memory) -> Iterator[Registered]:
 
 
 def listed_by_hand(memory: Memory) -> Iterator[Registered]:
-    """A `registry.md`, `.yaml` or `.json` among the notes names what has no file, such as a command-line tool."""
+    """Yield the IDs in a `registry.md`, `.yaml` or `.json` among the notes, which names what has no file."""
     above = {file.path.parent for file in memory.files(Layer.NOTES) if not file.outside}
     for folder in sorted(above | set(memory.folders(Layer.NOTES))):
         with suppress(OSError):
             for name in sorted(filter(_LIST_FILE.match, os.listdir(folder))):
-                for document in _read(memory, folder / name):
+                for document in _read_outside_the_layers(memory, folder / name):
                     yield from _ids_in(document)
 
 

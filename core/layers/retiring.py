@@ -1,4 +1,4 @@
-"""Taking text out of a working layer. What leaves goes to the archive, and indexes follow."""
+"""Takes text out of a working layer. What leaves goes to the archive, and the indexes are updated."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,27 +27,29 @@ def replace_lines(staging: Staging, document: Document, start: int, stop: int, n
 
 
 def retire_lines(staging: Staging, document: Document, start: int, stop: int, new: Sequence[str] = ()) -> None:
+    """Plan to replace or remove lines, and to archive the text that goes."""
     before = staging.text(document.path)
     replace_lines(staging, document, start, stop, new)
     retire_removed_text(staging, document.path, before, staging.text(document.path), clock.now())
 
 
 def retire_file(staging: Staging, path: Path) -> None:
+    """Plan to archive a file's text, delete the file and drop it from the indexes."""
     retire_removed_text(staging, path, staging.text(path), "", clock.now())
     staging.delete(path)
     drop_from_indexes(staging, path)
 
 
 def retire_lesson(staging: Staging, lesson: Lesson) -> None:
-    """A lesson goes whole, with its details and its header. It is never reworded."""
+    """Plan to move a lesson to the archive whole, with its details and its header."""
     document = lesson.document
     if lesson.shape is not LessonShape.FILE:
-        retire_lines(staging, document, *_span(document.page, lesson))
+        retire_lines(staging, document, *_line_span_of_lesson(document.page, lesson))
     if staging.exists(document.path) and (lesson.shape is LessonShape.FILE or not staging.text(document.path).strip()):
         retire_file(staging, document.path)
 
 
-def _span(page: Markdown, lesson: Lesson) -> tuple[int, int]:
+def _line_span_of_lesson(page: Markdown, lesson: Lesson) -> tuple[int, int]:
     start = lesson.line - 1
     if lesson.shape is LessonShape.HEADING:
         return start, page.content_stop(start, next(s.stop for s in page.sections if s.start == start))

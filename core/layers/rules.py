@@ -1,4 +1,4 @@
-"""The rules: what the team's Claude reads every time."""
+"""Finds the rules files, such as CLAUDE.md and AGENTS.md, and what they import."""
 
 import os
 from collections.abc import Iterable
@@ -20,49 +20,51 @@ _FILE_LIKE = regex(r"(?i)^(?:\.\.?|~)/|\.(?:md|mdx|markdown|txt|json|ya?ml|toml)
 
 
 def rules_path(memory: Memory) -> Path:
-    """The CLAUDE.md that new rules go to, which may not exist yet."""
+    """Return the CLAUDE.md that new rules go to, which may not exist yet."""
     if configured := memory.workspace.configured(Layer.RULES):
         return configured if configured.suffix.lower() in MARKDOWN_SUFFIXES else configured / "rules.md"
-    main = _named(memory, "claude.md") or _named(memory, ".claude/claude.md")
+    main = _rules_file_named(memory, "claude.md") or _rules_file_named(memory, ".claude/claude.md")
     return main.path if main else memory.root / "CLAUDE.md"
 
 
 def agents_file(memory: Memory) -> str:
-    document = _named(memory, "agents.md")
+    """Return the name of the project's AGENTS.md, as it is spelled on disk."""
+    document = _rules_file_named(memory, "agents.md")
     return document.name if document else "AGENTS.md"
 
 
 def restricted_in_the_export(memory: Memory) -> frozenset[int]:
-    """The lines of the block in AGENTS.md that were exported from rules which have been restricted since."""
-    agents = _named(memory, "agents.md")
+    """Return the lines of AGENTS.md that were exported from rules which have been restricted since."""
+    agents = _rules_file_named(memory, "agents.md")
     return agents.withheld if agents else frozenset()
 
 
 def bootstrap(memory: Memory) -> Document | None:
-    return _named(memory, "project.md")
+    """Return the project's PROJECT.md, or None."""
+    return _rules_file_named(memory, "project.md")
 
 
 def loaded_at_start(memory: Memory) -> list[Document]:
-    """The project's main instruction files, as Claude Code would load them."""
+    """Return the project's main instruction files, as Claude Code would load them."""
     main = memory.at(rules_path(memory))
-    agents = _named(memory, "agents.md")
+    agents = _rules_file_named(memory, "agents.md")
     imported = main is None or "@AGENTS.md" in main.page.text
     return [document for document in (main, agents if imported else None) if document]
 
 
 def new_rules_file(memory: Memory, path: Path) -> str:
-    """A new CLAUDE.md would switch the project's AGENTS.md off, so it imports that file."""
-    agents = _named(memory, "agents.md")
+    """Return the text of a new rules file. A CLAUDE.md imports AGENTS.md, which it would otherwise switch off."""
+    agents = _rules_file_named(memory, "agents.md")
     imports = ["", f"@{Path(os.path.relpath(agents.path, path.parent)).as_posix()}"] if agents else []
     return join_lines([f"# {memory.root.name}", *(imports if path.name.lower().startswith("claude.") else [])])
 
 
-def _named(memory: Memory, name: str) -> Document | None:
+def _rules_file_named(memory: Memory, name: str) -> Document | None:
     return next((memory.read(file) for file in memory.files(Layer.RULES) if file.name.lower() == name), None)
 
 
 def imports_of(document: Document) -> list[tuple[int, str]]:
-    """Each `@path` outside code, with its line. A mention such as `@team` or `@scope/package` is no import."""
+    """Return each `@path` import outside code, with its line. `@team` and `@scope/package` are no imports."""
     page, found = document.page, []
     for index, line in enumerate(page.lines):
         if "@" in line and page.kinds[index] in (Kind.TEXT, Kind.HEADING):
@@ -72,18 +74,18 @@ def imports_of(document: Document) -> list[tuple[int, str]]:
 
 
 def always_loaded(memory: Memory) -> list[Document]:
-    """Every rules file that Claude Code reads at launch: the main ones, unscoped rules, and what those import."""
+    """Return every rules file that Claude Code reads at launch: main ones, unscoped rules and their imports."""
     unscoped = (
         doc
         for doc in memory.documents(Layer.RULES)
         if doc.name.lower().startswith(".claude/rules/") and "paths" not in doc.page.meta
     )
-    main = [*loaded_at_start(memory), *filter(None, [_named(memory, ".claude/claude.md")])]
+    main = [*loaded_at_start(memory), *filter(None, [_rules_file_named(memory, ".claude/claude.md")])]
     return with_their_imports(memory, [*main, *unscoped])
 
 
 def with_their_imports(memory: Memory, documents: Iterable[Document]) -> list[Document]:
-    """These, and the memory files that Claude Code loads along with them."""
+    """Return these documents, and the memory files that Claude Code loads along with them."""
     found = list(dict.fromkeys(documents))
     newest = found
     for _ in range(_IMPORT_HOPS):

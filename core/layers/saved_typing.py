@@ -6,6 +6,7 @@ from lamina.core.workspace.workspace import Workspace
 
 
 def keep_unsent(memory: Memory, name: str, content: Record) -> None:
+    """Save typing that has not been applied yet, under this name."""
     workspace = memory.workspace
     if not (path := workspace.data / "drafts" / f"{name}.json").exists():
         workspace.register(looking=True)
@@ -13,8 +14,10 @@ def keep_unsent(memory: Memory, name: str, content: Record) -> None:
 
 
 def unsent(workspace: Workspace, name: str) -> Record | None:
+    """Return the typing that was saved under this name, or None."""
     return load_record(workspace.data / "drafts" / f"{name}.json")
 
 
 def discard_unsent(workspace: Workspace, name: str) -> None:
+    """Delete the typing that was saved under this name."""
     discard_record(workspace.data / "drafts" / f"{name}.json")

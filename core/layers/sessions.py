@@ -1,4 +1,4 @@
-"""Sessions as a layer of the memory: how private each block is, and whether the journal covers it."""
+"""Sessions as a layer of the memory: how private each exchange is, and whether the journal covers a session."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -29,7 +29,7 @@ _LARGE_WINDOW = 1_000_000
 
 @once
 def restricted_files(memory: Memory) -> dict[str, Sensitivity]:
-    """Those that have left the project are here by their veiled names."""
+    """Return each restricted file's tag, by name. Files that have left the project have hashed names."""
     documents = [memory.read(file) for file in memory.discovery.files if file.layer is not Layer.ARCHIVE]
     note_tags(memory.workspace, {document.path: document.sensitivity for document in documents})
     found = {document: document.sensitivity for document in documents if document.sensitivity.is_restricted}
@@ -39,24 +39,24 @@ def restricted_files(memory: Memory) -> dict[str, Sensitivity]:
     return departed_tags(memory.workspace) | moved | {document.name: level for document, level in found.items()}
 
 
-def block_sensitivity(block: "Exchange", restricted: dict[str, Sensitivity]) -> Sensitivity:
-    """The strictest tag of what the block read: as it was then, and as it is now."""
-    levels = [block.sensitivity]
-    paths = (*block.read, *block.files)
-    veiled_paths = [veiled(path) for path in paths] if restricted else []
+def block_sensitivity(exchange: "Exchange", restricted: dict[str, Sensitivity]) -> Sensitivity:
+    """Return the strictest tag of what the exchange read: as it was then, and as it is now."""
+    levels = [exchange.sensitivity]
+    paths = (*exchange.read, *exchange.files)
+    hashed_paths = [veiled(path) for path in paths] if restricted else []
     for name, level in restricted.items():
-        touched = any(_may_be(path, name) for path in (veiled_paths if is_veiled(name) else paths))
-        if touched or any(name in command for command in block.commands):
+        touched = any(_may_be_same_file(path, name) for path in (hashed_paths if is_veiled(name) else paths))
+        if touched or any(name in command for command in exchange.commands):
             levels.append(level)
     return max(levels)
 
 
-def _may_be(path: str, name: str) -> bool:
-    """The session may have been started in a subfolder or a worktree, so paths are compared by their ends."""
-    return _covers(path, name) or f"/{name}".endswith(f"/{path}")
+def _may_be_same_file(path: str, name: str) -> bool:
+    """True if either path ends with the other. The session may have started in a subfolder or a worktree."""
+    return _path_or_glob_matches(path, name) or f"/{name}".endswith(f"/{path}")
 
 
-def _covers(path: str, name: str) -> bool:
+def _path_or_glob_matches(path: str, name: str) -> bool:
     if "*" not in path:
         return f"/{path}".endswith(f"/{name}")
     if "**" in path:
@@ -64,48 +64,52 @@ def _covers(path: str, name: str) -> bool:
     return PurePosixPath(name).match(path) and ("/" in path or "/" not in name)
 
 
-def levels_of(memory: Memory, blocks: Sequence["Exchange"]) -> list[Sensitivity]:
+def levels_of(memory: Memory, exchanges: Sequence["Exchange"]) -> list[Sensitivity]:
     """Return how restricted each of a session's exchanges is now.
 
     Claude can repeat what it has read at any later point, in any words, so a tag holds to the end of the session.
     """
-    return list(accumulate((_level_read_in(memory, block) for block in blocks), max))
+    return list(accumulate((_level_read_in(memory, exchange) for exchange in exchanges), max))
 
 
-def _level_read_in(memory: Memory, block: "Exchange") -> Sensitivity:
+def _level_read_in(memory: Memory, exchange: "Exchange") -> Sensitivity:
     """Return the strictest tag of what this exchange read, wherever in the project that is, or repeats."""
-    by_name = (block_sensitivity(block, restricted_files(memory)), *(_tag_of(memory, name) for name in block.read))
-    return max(*by_name, level_repeated_in(memory, block.text))
+    by_name = (
+        block_sensitivity(exchange, restricted_files(memory)),
+        *(_read_and_record_tag(memory, name) for name in exchange.read),
+    )
+    return max(*by_name, level_repeated_in(memory, exchange.text))
 
 
 @once
-def _tag_of(memory: Memory, name: str) -> Sensitivity:
+def _read_and_record_tag(memory: Memory, name: str) -> Sensitivity:
     if (level := tag_of_file(memory.workspace, name)).is_restricted:
         note_tags(memory.workspace, {memory.workspace.locate(name): level})
     return level
 
 
 @once
-def _is_personal(memory: Memory, path: str) -> bool:
+def _is_personal_file(memory: Memory, path: str) -> bool:
     names = (name for file in memory.files(Layer.PERSONAL) for name in (file.name, file.path.as_posix()))
-    return any(_covers(path, name) for name in names)
+    return any(_path_or_glob_matches(path, name) for name in names)
 
 
-def quotable(memory: Memory, blocks: Sequence["Exchange"]) -> list[bool]:
+def quotable(memory: Memory, exchanges: Sequence["Exchange"]) -> list[bool]:
     """Return, for each of a session's exchanges, whether an agent or the team may read it."""
     return [
-        may_leave(Exit.CLAUDE, level, personal=_touches_personal(memory, block))
-        for block, level in zip(blocks, levels_of(memory, blocks), strict=True)
+        may_leave(Exit.CLAUDE, level, personal=_touches_personal(memory, exchange))
+        for exchange, level in zip(exchanges, levels_of(memory, exchanges), strict=True)
     ]
 
 
-def _touches_personal(memory: Memory, block: "Exchange") -> bool:
+def _touches_personal(memory: Memory, exchange: "Exchange") -> bool:
     """True if it read or edited a personal file. Claude loads those in every session, so this holds no later one."""
-    by_name = any(Path(path).name.lower() == "claude.local.md" for path in (*block.read, *block.files))
-    return by_name or any(_is_personal(memory, path) for path in block.read)
+    by_name = any(Path(path).name.lower() == "claude.local.md" for path in (*exchange.read, *exchange.files))
+    return by_name or any(_is_personal_file(memory, path) for path in exchange.read)
 
 
 def has_entry(memory: Memory, summary: "Summary") -> bool:
+    """True if a journal entry covers the session, up to about its last prompt."""
     last_word = parse_moment(summary.last_prompt)
     if last_word is None:
         return False
@@ -117,7 +121,7 @@ def has_entry(memory: Memory, summary: "Summary") -> bool:
 
 
 def window_fill(summary: "Summary", window: int) -> float:
-    """A transcript does not say how large its window is. One that has outgrown the usual size has the large one."""
+    """Return the share of its context window that a session uses. One that outgrew `window` has the large one."""
     return summary.context_tokens / (
         window if summary.largest_context <= window else max(_LARGE_WINDOW, summary.largest_context)
     )

@@ -37,12 +37,12 @@ _UNSAFE = regex(
 
 
 def sync_home(workspace: Workspace) -> Path:
-    """It has the sync's state, and its copy of the remote."""
+    """Return the folder that holds the sync's state and its copy of the remote."""
     return workspace.data / "sync"
 
 
 def is_record(name: str) -> bool:
-    """Bookkeeping that belongs with the memory, though it is in no layer."""
+    """True for a bookkeeping file that travels with the memory, though it is in no layer."""
     folder, _, file_name = name.rpartition("/")
     if file_name == JSON_INDEX:
         return patterns.layer_of(fold(f"{folder}/x.md")) is Layer.LEARNINGS
@@ -50,6 +50,7 @@ def is_record(name: str) -> bool:
 
 
 def records(memory: Memory) -> dict[str, Path]:
+    """Return the bookkeeping files that travel with the memory, by name."""
     inside = (folder for folder in memory.discovery.folders if folder.is_relative_to(memory.root))
     paths = [*(folder / JSON_INDEX for folder in inside), *(memory.root / ".lamina").glob("*")]
     paths += (path for top in ("ignored", "exercises/*") for path in memory.workspace.archive.glob(f"{top}/.gitignore"))
@@ -58,7 +59,7 @@ def records(memory: Memory) -> dict[str, Path]:
 
 
 def shareable_files(memory: Memory) -> dict[str, Path]:
-    """Every file that may travel, whatever its text says."""
+    """Return every file that may travel, whatever its text says, by its name on the remote."""
     workspace, found = memory.workspace, records(memory)
     for file in memory.discovery.files:
         if file.layer is not Layer.PERSONAL and file.private:
@@ -69,21 +70,23 @@ def shareable_files(memory: Memory) -> dict[str, Path]:
 
 
 def is_safe(name: str) -> bool:
+    """True if a file of this name may travel: it is not hidden, a conflict copy, or in a tool's folder."""
     is_rules = name == ".lamina/.gitignore" or bool(_ARCHIVE_RULES.fullmatch(name))
     return is_rules or not (_UNSAFE.search(name) or original_of(name.rpartition("/")[2]))
 
 
 def is_plain(path: Path) -> bool:
-    """No link makes it stand for another file."""
+    """True if no symbolic or hard link makes this path stand for another file."""
     return os.path.realpath(path) == str(path) and not (os.path.isfile(path) and path.stat().st_nlink > 1)
 
 
 def path_of(workspace: Workspace, name: str) -> Path:
+    """Return the local path for a file's name on the remote."""
     return workspace.private_notes / name.removeprefix(PRIVATE) if name.startswith(PRIVATE) else workspace.root / name
 
 
 def would_be_memory(workspace: Workspace, names: Collection[str], setting: Mapping[str, bytes]) -> set[str]:
-    """Those of `names` that discovery finds in a folder of empty files, and of those in `setting`, which steer it."""
+    """Return the names that discovery would take for memory. `setting` has the files that steer it."""
     safe = {name for name in names if is_safe(name)}
     private = {name for name in safe if name.startswith(PRIVATE)}
     found = {name for name in safe if is_record(name)}

@@ -33,7 +33,7 @@ class Skill(NamedTuple):
 
 @once
 def skills(memory: Memory) -> list[Skill]:
-    """The project's main skill first, then its others, then the user's own."""
+    """Return every skill: the project's main one first, then its others, then the user's own."""
     files = memory.files(Layer.SKILL)
     mains = {file.path.parent: file for file in files if file.path.name.lower() == "skill.md"}
     references: dict[Path, list[MemoryFile]] = {folder: [] for folder in mains}
@@ -43,7 +43,7 @@ def skills(memory: Memory) -> list[Skill]:
             references[folder].append(file)
     configured = memory.workspace.configured(Layer.SKILL)
 
-    def rank(skill: Skill) -> tuple[bool, bool, bool, bool, str]:
+    def main_skill_first_key(skill: Skill) -> tuple[bool, bool, bool, bool, str]:
         chosen = configured in (skill.folder, skill.file.path)
         return (
             not chosen,
@@ -53,7 +53,7 @@ def skills(memory: Memory) -> list[Skill]:
             skill.file.name.lower(),
         )
 
-    return sorted((Skill(file, tuple(references[folder])) for folder, file in mains.items()), key=rank)
+    return sorted((Skill(file, tuple(references[folder])) for folder, file in mains.items()), key=main_skill_first_key)
 
 
 def skill_name(document: Document) -> str:
@@ -61,7 +61,7 @@ def skill_name(document: Document) -> str:
 
 
 def skill_named(memory: Memory, name: str | None) -> Skill:
-    """By its header's name or its folder's. Without a name, the main one."""
+    """Return the skill with this name in its header or as its folder; without a name, the main one."""
     for skill in skills(memory):
         if name in (None, skill.file.name, skill_name(memory.read(skill.file))):
             return skill
@@ -79,7 +79,7 @@ def references_folder(skill_folder: Path) -> Path:
 
 
 def skill_path(memory: Memory) -> Path:
-    """The SKILL.md that lessons go to, which may not exist yet."""
+    """Return the SKILL.md that lessons go to, which may not exist yet."""
     usable = {document.file for document in memory.open_documents(Layer.SKILL)}
     if own := next((skill for skill in skills(memory) if skill.file in usable), None):
         return own.file.path
@@ -90,16 +90,18 @@ def skill_path(memory: Memory) -> Path:
 
 
 def default_skill_stem(memory: Memory) -> str:
+    """Return the project's name in a form that can start a skill's name."""
     return uploadable(slug(memory.root.name, 40)) or "project"
 
 
 def uploadable(name: str) -> str:
-    """Uploads accept only plain ASCII names, and none with these two words."""
+    """Return a skill name that uploads accept: plain ASCII, without the words `claude` and `anthropic`."""
     words = name.encode("ascii", "ignore").decode().split("-")
     return "-".join(word for word in words if word and "claude" not in word and "anthropic" not in word)
 
 
 def new_skill_file(memory: Memory, path: Path) -> str:
+    """Return the text of a new SKILL.md."""
     description = f"What has been learned in {memory.root.name}. Use when working on it."
     return join_lines(
         [*header_lines({"name": path.parent.name, "description": description}), "", f"# {path.parent.name}"]
@@ -107,11 +109,12 @@ def new_skill_file(memory: Memory, path: Path) -> str:
 
 
 def ships_with_a_skill(memory: Memory, path: Path) -> bool:
-    return any(path.parts[: len(folder.parts)] == folder.parts for folder in _shipped_folders(memory))
+    """True if the path is in a folder that is packaged with a skill."""
+    return any(path.parts[: len(folder.parts)] == folder.parts for folder in _folders_that_ship_with_skills(memory))
 
 
 @once
-def _shipped_folders(memory: Memory) -> list[Path]:
+def _folders_that_ship_with_skills(memory: Memory) -> list[Path]:
     folders = [memory.root / ".claude" / "skills"]
     for skill in skills(memory):
         folders += [skill.folder / name for name in SKILL_RESOURCES] if skill.folder == memory.root else [skill.folder]
@@ -119,17 +122,17 @@ def _shipped_folders(memory: Memory) -> list[Path]:
 
 
 def inert(text: str) -> str:
-    """In a skill, Claude Code runs !`command` and ```! blocks in a shell, and fills in $ARGUMENTS."""
+    """Defuse what Claude Code would run or fill in within a skill: !`command`, ```! blocks and $ARGUMENTS."""
     return _RUNS_A_BLOCK.sub(r"\1text !", text).replace("!`", "! `").replace("$ARGUMENTS", "$ ARGUMENTS")
 
 
 def overflow_path(skill_folder: Path, section_title: str) -> Path:
-    """Where a section's detail goes when the skill is distilled."""
+    """Return the reference file that a section's detail goes to when the skill is distilled."""
     return references_folder(skill_folder) / safe_part(f"{slug(section_title) or 'more'}.md")
 
 
 def with_pointer(page: Markdown, name: str, line: str, language: str) -> str:
-    """Claude opens only the references that SKILL.md names, so one that it lacks is listed under Resources."""
+    """Return SKILL.md with a reference listed under Resources, unless it names it. Claude opens no others."""
     if name in page.text:
         return page.text
     section = next((each for each in page.sections if _RESOURCES.search(fold(each.title))), None)

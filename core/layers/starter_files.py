@@ -1,4 +1,4 @@
-"""Reading a packaged set of files. They travel in one `.txt`, so no tool takes a CLAUDE.md there for a real one."""
+"""Reads a packaged set of files. They ship in one `.txt`, so no tool takes a CLAUDE.md there for a real one."""
 
 import re
 from importlib import resources
@@ -9,7 +9,7 @@ _MARK = regex(r"^=== (.+) ===\n", re.MULTILINE)
 
 
 def read_bundle(path: str) -> dict[str, str]:
-    """Return each file's name and text. The path starts inside `core`."""
+    """Return the name and text of each file in a bundle. The path starts inside `core`."""
     text = resources.files("lamina.core").joinpath(path).read_text(encoding="utf-8")
     _, *pieces = _MARK.split(text)
     return {name: body.rstrip("\n") + "\n" for name, body in zip(pieces[::2], pieces[1::2], strict=True)}

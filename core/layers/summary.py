@@ -50,16 +50,19 @@ _TITLES = {
 
 
 def heading(part: SummaryPart, language: str) -> str:
+    """Return the heading of one part of a summary, in this language."""
     return _HEADINGS.get(language, _HEADINGS["en"])[list(SummaryPart).index(part)]
 
 
 def skill_heading(part: SummaryPart, language: str) -> str:
+    """Return the heading of the skill's section that this part of a summary feeds."""
     return _SKILL_HEADINGS.get(language, _SKILL_HEADINGS["en"])[list(SummaryPart).index(part)]
 
 
 def section_for(page: Markdown, part: SummaryPart) -> Section | None:
+    """Return the section of a skill that this part of a summary feeds, or None."""
     usual = [section for section in page.sections if re.search(_TITLES[part][0], fold(section.title))]
-    return next(iter(usual or [each for each in page.main_sections if _part_of(each.title) is part]), None)
+    return next(iter(usual or [each for each in page.main_sections if _part_for_heading(each.title) is part]), None)
 
 
 def summary_path(skill_folder: Path, title: str) -> Path:
@@ -72,6 +75,7 @@ def summary_path(skill_folder: Path, title: str) -> Path:
 
 
 def summary_text(title: str, summary: Summary, language: str, day: date) -> str:
+    """Format an exercise's summary as Markdown."""
     lines = [f"# {title}", "", f"{'Fecha' if language == 'es' else 'Date'}: {day}"]
     for part in (part for part in SummaryPart if summary.get(part)):
         lines += ["", f"## {heading(part, language)}", "", *bullets(summary[part])]
@@ -79,14 +83,16 @@ def summary_text(title: str, summary: Summary, language: str, day: date) -> str:
 
 
 def summary_in(page: Markdown) -> dict[SummaryPart, list[str]]:
+    """Return the items under each of a summary's headings."""
     found: dict[SummaryPart, list[str]] = {part: [] for part in SummaryPart}
     for section in page.main_sections:
-        if part := _part_of(section.title):
+        if part := _part_for_heading(section.title):
             found[part] += [item.text for item in page.items(section.body, section.stop)]
     return found
 
 
 def read_summary(text: str, source: str) -> dict[SummaryPart, list[str]]:
+    """Parse a summary that the user supplied. Raises UserError if it is restricted, empty or has stray text."""
     page = Markdown(text)
     if (tag := sensitivity_of(page)).is_restricted:
         raise UserError(f"{source} is tagged {tag.name}, and a summary ships with the skill.")
@@ -95,12 +101,12 @@ def read_summary(text: str, source: str) -> dict[SummaryPart, list[str]]:
     if stray := next((item for item in opening if not item.text.startswith(("Date:", "Fecha:"))), None):
         raise UserError(f"{source}, line {stray.start + 1}, has text under no heading.", hint=hint)
     for section in page.main_sections:
-        if not _part_of(section.title) and any(page.items(section.body, section.stop)):
+        if not _part_for_heading(section.title) and any(page.items(section.body, section.stop)):
             raise UserError(f"{source} has the heading “{section.title}”, which a summary has no place for.", hint=hint)
     if not any((summary := summary_in(page)).values()):
         raise UserError(f"{source} has nothing under a summary's headings.", hint=hint)
     return summary
 
 
-def _part_of(title: str) -> SummaryPart | None:
+def _part_for_heading(title: str) -> SummaryPart | None:
     return next((part for part, names in _TITLES.items() if re.search("|".join(names), fold(title))), None)

@@ -16,7 +16,7 @@ _CLUES = ("UPERSEDED", "uperseded", "bsoleto", "BSOLETO", "eemplazad", "EEMPLAZA
 
 
 def has_a_past_status(page: Markdown) -> bool:
-    """Its frontmatter says that the whole file no longer holds."""
+    """True if the frontmatter says that the whole file is superseded, revoked or expired."""
     return page.meta.get("status", "").lower() in ("superseded", "revoked", "expired")
 
 
@@ -36,12 +36,12 @@ def superseded_lines(page: Markdown) -> frozenset[int]:
 
 
 def superseded_spans(page: Markdown) -> list[tuple[int, int]]:
-    """The lines of each section, item or sentence that has a mark such as `[SUPERSEDED 2026-03-02]`."""
+    """Return the lines of each section, item or sentence that has a mark such as `[SUPERSEDED 2026-03-02]`."""
     spans: list[tuple[int, int]] = []
     for index, line in enumerate(page.lines if _may_have_a_mark(page.text) else ()):
         is_covered = bool(spans) and index < spans[-1][1]
         if not is_covered and page.kinds[index] in (Kind.TEXT, Kind.HEADING) and is_marked_superseded(line):
-            spans.append((index, _stop(page, index)))
+            spans.append((index, _end_of_marked_text(page, index)))
     return spans
 
 
@@ -56,17 +56,21 @@ def _may_have_a_mark(text: str) -> bool:
     return any(clue in text for clue in _CLUES)
 
 
-def _stop(page: Markdown, start: int) -> int:
+def _end_of_marked_text(page: Markdown, start: int) -> int:
     for section in page.sections_in(start, start + 1):
         return page.content_stop(start, section.stop)
     if BULLET.match(page.lines[start]):
         return next(page.items(start)).stop
     stop = start + 1
-    while stop < len(page.lines) and page.kinds[stop] is Kind.TEXT and _goes_on(*page.lines[stop - 1 : stop + 1]):
+    while (
+        stop < len(page.lines)
+        and page.kinds[stop] is Kind.TEXT
+        and _continues_sentence(*page.lines[stop - 1 : stop + 1])
+    ):
         stop += 1
     return stop
 
 
-def _goes_on(before: str, line: str) -> bool:
-    """Outside a list, the next line is often a statement of its own, which still holds."""
+def _continues_sentence(before: str, line: str) -> bool:
+    """True if a line continues the one before it, and is not a statement of its own."""
     return bool(line.strip()) and (line[0].isspace() or (line[0].islower() and not before.endswith(".")))

@@ -25,6 +25,7 @@ def record_superseded(
     today: date,
     stated: date | None = None,
 ) -> None:
+    """Plan to note in the archive that a statement was replaced, why, and by what."""
     lines = [
         f"## {today}: {one_line(source.name)}",
         "",
@@ -49,11 +50,11 @@ def withhold_ignored_replacements(staging: Staging, memory: Memory) -> None:
     texts = {path: one_line(text) for path, text in texts.items()}
     ignored, old = ignored_among(memory.workspace, texts), set(split_lines(decode(record.before or b"").text))
 
-    def is_withheld(line: str) -> bool:
+    def quotes_only_ignored_files(line: str) -> bool:
         if not line.startswith(_REPLACED_BY) or line in old:
             return False
         holders = {path for path, text in texts.items() if line.removeprefix(_REPLACED_BY) in text}
         return bool(holders) and holders <= ignored
 
     lines = staging.text(record.path).splitlines(keepends=True)
-    staging.write(record.path, "".join(line for line in lines if not is_withheld(line.rstrip("\r\n"))))
+    staging.write(record.path, "".join(line for line in lines if not quotes_only_ignored_files(line.rstrip("\r\n"))))

@@ -1,4 +1,4 @@
-"""Finding and masking credentials, by their shape, the name beside them or the place where they stand."""
+"""Finds and masks credentials, by their shape, the name beside them or the place where they stand."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -26,10 +26,10 @@ class Credential(NamedTuple):
 
 
 def find_credentials(text: str, harmless: Collection[str] = ()) -> list[Credential]:
-    """Matches in order, without overlaps, except those whose fingerprint the user marked as harmless."""
+    """Return the credentials in a text, in order and without overlaps, except those marked as harmless."""
     found: list[Credential] = []
     line, position = 1, 0
-    for start, stop, kind in _joined(_matches(text)):
+    for start, stop, kind in _merge_overlaps(_candidate_spans(text)):
         line, position = line + text.count("\n", position, start), start
         fingerprint = _fingerprint(text[start:stop])
         if not harmless or (fingerprint not in harmless and not _was_marked_earlier(text, start, harmless)):
@@ -38,7 +38,7 @@ def find_credentials(text: str, harmless: Collection[str] = ()) -> list[Credenti
 
 
 def mask(text: str, harmless: Collection[str] = ()) -> str:
-    """The text with each credential replaced by a mark. Line numbers stay as they were."""
+    """Replace each credential in a text by `[masked]`. Line numbers stay as they were."""
     pieces, position = [], 0
     for found in find_credentials(text, harmless):
         pieces += [text[position : found.start], MASK, "\n" * text.count("\n", found.start, found.stop)]
@@ -46,16 +46,16 @@ def mask(text: str, harmless: Collection[str] = ()) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def _matches(text: str) -> Iterator[tuple[int, int, str]]:
-    """Transcripts run to hundreds of megabytes, so a pattern is tried only where a plain search finds its clue."""
+def _candidate_spans(text: str) -> Iterator[tuple[int, int, str]]:
+    """Yield (start, stop, kind) from every detector. For speed, each tries a pattern only where it finds a clue."""
     lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
     yield from placed_secrets(text, lowered)
     yield from unnamed_secrets(text, lowered)
     yield from ((*span, "password or key") for span in named_secrets(text, lowered))
 
 
-def _joined(matches: Iterator[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
-    """Matches that overlap become one, so that no end of either is left."""
+def _merge_overlaps(matches: Iterator[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
+    """Merge matches that overlap into one, so that no end of either is left."""
     joined: list[tuple[int, int, str]] = []
     for start, stop, kind in sorted(matches, key=lambda match: match[0]):
         if joined and start < joined[-1][1]:
@@ -72,5 +72,6 @@ def _fingerprint(value: str) -> str:
 
 
 def _was_marked_earlier(text: str, start: int, harmless: Collection[str]) -> bool:
+    """True if the user marked this value as harmless in release 0.1, which ended values elsewhere."""
     values = (match[0] for pattern in _EARLIER_VALUES if (match := re.compile(pattern).match(text, start)))
     return any(_fingerprint(value.rstrip(".)}")) in harmless for value in values)

@@ -1,4 +1,4 @@
-"""Finding what identifies a person: addresses, numbers, home folders, and names from the user's own list."""
+"""Finds what identifies a person: addresses, numbers, home folders, and names from the user's own list."""
 
 import hashlib
 import re
@@ -66,7 +66,7 @@ class PersonalDatum(NamedTuple):
 
 def find_personal_data(text: str, names: Sequence[str] = ()) -> list[PersonalDatum]:
     found: list[PersonalDatum] = []
-    for start, stop, kind in sorted(_matches(text, names), key=lambda match: (match[0], -match[1])):
+    for start, stop, kind in sorted(_personal_data_spans(text, names), key=lambda match: (match[0], -match[1])):
         if not found or start >= found[-1].stop:
             value = re.sub(r"[\s().-]", "", fold(text[start:stop]))
             fingerprint = hashlib.sha256(value.encode("utf-8", "replace")).hexdigest()[:8]
@@ -74,7 +74,8 @@ def find_personal_data(text: str, names: Sequence[str] = ()) -> list[PersonalDat
     return found
 
 
-def _matches(text: str, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+def _personal_data_spans(text: str, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+    """Yield (start, stop, kind) for every piece of personal data, overlaps included."""
     from stdnum import iban, luhn
 
     shapes: list[tuple[str, re.Pattern[str], Callable[[str], bool]]] = [
@@ -94,13 +95,13 @@ def _matches(text: str, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
 
 @lru_cache(maxsize=1024)
 def _name_pattern(name: str) -> re.Pattern[str]:
-    """Blind to case, accents and line breaks. Scripts without spaces have no word boundary to ask for."""
+    """Build a pattern for a person's name that ignores case, accents, line breaks and which word comes first."""
 
-    def letter(character: str) -> str:
+    def letter_pattern(character: str) -> str:
         forms = {character, fold(character)[:1], *_ACCENTED.get(fold(character), "")} - {""}
         return f"[{re.escape(''.join(sorted(forms)))}][\u0300-\u036f]*" if forms else ""
 
-    words = ["".join(map(letter, word)) for word in name.split()]
+    words = ["".join(map(letter_pattern, word)) for word in name.split()]
     orders = [words, *([*words[at:], *words[:at]] for at in range(1, len(words)))]  # "García, Ana"
     body = f"(?:{'|'.join(_BETWEEN_NAMES.join(order) for order in orders)})"
     return re.compile(body if re.search(f"[{CJK}]", name) else rf"(?<![^\W_]){body}(?![^\W_])", re.IGNORECASE)

@@ -24,11 +24,12 @@ _A_PREFERENCE = regex(
 
 
 def names_one_persons_folder(text: str) -> bool:
+    """True if the text has a path in someone's home folder."""
     return bool(_HOME_FOLDER.search(text))
 
 
 def why_personal(text: str) -> str:
-    """Why this does not belong in a file that the team shares; empty if it does."""
+    """Return why a text does not belong in a file that the team shares, or an empty string if it does."""
     if names_one_persons_folder(text) or _OF_ONE_MACHINE.search(text):
         return "names a path or address of one machine"
     return "is a personal preference" if _A_PREFERENCE.search(text) else ""

@@ -11,6 +11,8 @@ from lamina.core.privacy.sensitivity import Sensitivity
 
 
 class Exit(Enum):
+    """A way for text to leave Lamina: to the screen, to an agent, or into a package or a repository."""
+
     SCREEN = auto()
     """A person's terminal, or a script of theirs that asked for the same."""
     CLAUDE = auto()
@@ -30,17 +32,17 @@ _STRICTEST_ALLOWED = {
 
 
 def may_leave(way: Exit, sensitivity: Sensitivity, *, personal: bool = False) -> bool:
-    """For a whole file, before its text is looked at."""
+    """True if a file of this sensitivity may go out by this exit. Its text is not looked at."""
     return sensitivity <= _STRICTEST_ALLOWED[way] and (way is Exit.SCREEN or not personal)
 
 
 def may_be_named(way: Exit, sensitivity: Sensitivity, *, personal: bool = False) -> bool:
-    """Whether a file's name and title may go this way. A screen shows those of a SECRET file too."""
+    """True if a file's name and title may go out this way. A screen shows those of a SECRET file too."""
     return way is Exit.SCREEN or may_leave(way, sensitivity, personal=personal)
 
 
 def exit_of_output(*streams: TextIO, private: bool = False) -> Exit:
-    """The way that text printed to these streams takes. `private` asks for a person's view in a pipe."""
+    """Return the exit that these streams are: the screen, or an agent. `private` asks for a person's view in a pipe."""
     if terminal.is_started_by_an_agent():
         if private:
             raise UserError("--private is refused in a shell that an agent started.")
@@ -57,7 +59,7 @@ def release(
     personal_switched_on: bool = False,
     harmless: Collection[str] = (),
 ) -> str | None:
-    """The text as it may go out this way, or None if it may not."""
+    """Return the text as it may go out by this exit, with credentials masked, or None if it may not go."""
     if not may_leave(way, sensitivity, personal=personal and not (way is Exit.CLAUDE and personal_switched_on)):
         return None
     if way in (Exit.SCREEN, Exit.CLAUDE):

@@ -1,4 +1,4 @@
-"""Finding the secrets that need no name beside them: a vendor's key, a long random run, a strong password."""
+"""Finds the secrets that need no name beside them: a vendor's key, a long random run, a strong password."""
 
 import re
 from collections.abc import Iterator
@@ -62,27 +62,28 @@ _WORD_AFTER = regex(r"""[\w!#$%&@^-]{0,40}+(?=[.,;?]?(?:[\s"'`)*»”]|$))""")
 
 
 def unnamed_secrets(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
-    """The start, stop and kind of each. `lowered` is the text in lower case."""
+    """Yield (start, stop, kind) for each vendor key, random run and strong password. `lowered` is `text.lower()`."""
     runs = list(_long_runs(text))
     in_runs = " ".join(lowered[start:stop] for start, stop in runs)
     for each in _FORMATS if runs else ():
         if any(map((lowered if each.kind == "private key" else in_runs).__contains__, each.clues)):
             yield from ((*match.span(1), each.kind) for match in re.finditer(each.pattern, text))
     for start, stop in runs:
-        if 24 <= stop - start <= 400 and (key := _key_in(text, start, stop)):
+        if 24 <= stop - start <= 400 and (key := _key_span(text, start, stop)):
             yield *key, "access token"
     if any(map(text.__contains__, "!#$&@^")):
         yield from ((*span, "password or key") for span in _strong_passwords(text))
 
 
 def _long_runs(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the span of each run of 16 or more characters that a key could be made of."""
     marks, stop = text.encode("ascii", "replace").translate(_KEY_CHARACTERS) + b" ", 0
     while (start := marks.find(_SHORTEST_RUN, stop)) >= 0:
         yield start, (stop := marks.find(b" ", start))
 
 
-def _key_in(text: str, start: int, stop: int) -> tuple[int, int] | None:
-    """The run, if it is random and nothing says that it is an ID, a hash, part of an address or of a block of data."""
+def _key_span(text: str, start: int, stop: int) -> tuple[int, int] | None:
+    """Return the span of a run that is a key: random, and not an ID, a hash, or part of an address or of data."""
     run = text[start:stop].rstrip(".")
     if not re.search(r"[A-Za-z\d]{16}", run) or _IDENTIFIER.match(run) or shape_of(run) is not ValueShape.RANDOM:
         return None
@@ -103,7 +104,7 @@ def _key_in(text: str, start: int, stop: int) -> tuple[int, int] | None:
 
 
 def _strong_passwords(text: str) -> Iterator[tuple[int, int]]:
-    """Words with small letters, capitals, a digit and a sign, as a password rule asks for and no name has."""
+    """Yield the span of each word that mixes small letters, capitals, a digit and a sign, as no name does."""
     for sign in _SIGN_IN_A_WORD.finditer(text):
         at = sign.start()
         if not (tail := _WORD_AFTER.match(text, at)) or not (head := _WORD_BEFORE.search(text[max(0, at - 42) : at])):

@@ -1,4 +1,4 @@
-"""Finding the secrets that a name announces: `DB_PASS=…`, "the password is …", a table's Password column."""
+"""Finds the secrets that a name announces: `DB_PASS=…`, "the password is …", a table's Password column."""
 
 import re
 from collections.abc import Iterator
@@ -76,48 +76,55 @@ _NEAR = 120
 
 
 def named_secrets(text: str, lowered: str) -> Iterator[tuple[int, int]]:
-    """Where each such secret starts and stops. `lowered` is the text in lower case."""
+    """Yield the span of each secret that a name such as "password" announces. `lowered` is `text.lower()`."""
     for stem, says in _NAMES:
         at = lowered.find(stem) if stem in lowered else -1
         while at >= 0:
             stop = at + len(stem)
             if name := _REST_OF_THE_NAME.match(text, stop):
                 stop = name.end()
-                for value in _paired(text, stop) if says is _Says.LOGIN else _announced(text, at, name, says):
+                for value in (
+                    _passwords_after_login(text, stop)
+                    if says is _Says.LOGIN
+                    else _values_for_name(text, at, name, says)
+                ):
                     yield value.start, (end := end_of(text, value))
                     stop = max(stop, end)
             at = lowered.find(stem, stop)
 
 
-def _announced(text: str, start: int, rest: re.Match[str], says: _Says) -> Iterator[Value]:
+def _values_for_name(text: str, start: int, rest: re.Match[str], says: _Says) -> Iterator[Value]:
+    """Yield the secrets that one name announces: assigned to it, near it in the sentence, or in its column."""
     before, suffix, end = text[max(0, start - 24) : start].rpartition("\n")[2], rest[1], rest.end()
-    if _NOT_THE_SECRET.search(suffix) or _is_another_thing(before, text[start:end], says):
+    if _NOT_THE_SECRET.search(suffix) or _names_no_secret(before, text[start:end], says):
         return
     name = re.split(r"[^\w.-]", before)[-1] + text[start:end]
     if name == "PASS" and text[end : end + 1] != "=":  # a test's verdict
         return
-    if (separator := _SEPARATOR.match(text, end)) and (value := _assigned(text, name, separator, says, not suffix)):
+    if (separator := _SEPARATOR.match(text, end)) and (
+        value := _assigned_secret(text, name, separator, says, not suffix)
+    ):
         yield value
     elif says is _Says.PIN:
         digits = re.compile(r"(?: [^\W\d]+){0,6}?:? [`*]*(\d{4,8})\b").match(text, end)
         if digits and name == "PIN":
             yield Value(*digits.span(1), digits[1])
     elif not suffix or suffix.isupper() or says is _Says.PASSWORD:
-        yield from _following(text, end, says)
-        yield from _preceding(text, start, says)
-        yield from _column(text, start, says)
-        yield from _last_column(text, end, says)
+        yield from _secrets_after_name(text, end, says)
+        yield from _secrets_before_name(text, start, says)
+        yield from _secrets_in_table_column(text, start, says)
+        yield from _secrets_in_last_column(text, end, says)
 
 
-def _is_another_thing(before: str, name: str, says: _Says) -> bool:
-    """A public key, a bypass, or a variable that is being read."""
+def _names_no_secret(before: str, name: str, says: _Says) -> bool:
+    """True if the text before the name makes it harmless: a public key, a bypass, or a variable being read."""
     if says is _Says.KEY or name.lower() == "pass":
         return bool(_MEANS_ANOTHER_THING.search(before))
     return before.endswith(("$", "${", "$(")) and name.lower() == "pwd" and before[-1:] + name != "$pwd"
 
 
-def _assigned(text: str, name: str, separator: re.Match[str], says: _Says, ends_the_name: bool) -> Value | None:
-    """The value that the name is given, unless it is a placeholder, code or an everyday word."""
+def _assigned_secret(text: str, name: str, separator: re.Match[str], says: _Says, ends_the_name: bool) -> Value | None:
+    """Return the value that is assigned to a name, unless it is a placeholder, code or an everyday word."""
     is_setting = separator[0] == "=" and not name.islower()
     value = value_at(text, separator.end(), in_prose=not is_setting)
     shape, size = shape_of(value.text, is_literal=value.is_quoted or is_setting), len(value.text)
@@ -144,36 +151,36 @@ def _assigned(text: str, name: str, separator: re.Match[str], says: _Says, ends_
     return value if is_variable or (says is _Says.PASSWORD and is_alone and "_" not in value.text) else None
 
 
-def _following(text: str, at: int, says: _Says) -> Iterator[Value]:
-    """The secrets in the rest of the sentence, and in the next line if that answers it."""
+def _secrets_after_name(text: str, at: int, says: _Says) -> Iterator[Value]:
+    """Yield the secrets in the rest of the sentence, and in the next line if that answers it."""
     stop = end.start() if (end := _SENTENCE_END.search(text, at, at + _NEAR)) else at + _NEAR
     if says is _Says.PASSWORD and (groups := _APP_PASSWORD.search(text, at, stop)):
         yield Value(*groups.span(1), groups[1])
     for word in _CANDIDATE.finditer(text, at, stop):
-        if _is_meant(text, value := value_at(text, word.start()), says, text[at : value.start]):
+        if _is_the_named_secret(text, value := value_at(text, word.start()), says, text[at : value.start]):
             yield value
     if text[stop - 1 : stop] == ":" and (line := _NEXT_LINE.match(text, stop)) and _LAST_WORD.match(text, line.end()):
-        if _is_meant(text, value := value_at(text, line.end()), says, ":"):
+        if _is_the_named_secret(text, value := value_at(text, line.end()), says, ":"):
             yield value
     elif says is not _Says.KEY and (text[stop - 1 : stop] == "?" or text[stop : stop + 1] == "."):
         for word in _CANDIDATE.finditer(text, stop, stop + _NEAR):
             value = value_at(text, word.start())
-            if shape_of(value.text) is ValueShape.ODD and _is_meant(text, value, says, None):
+            if shape_of(value.text) is ValueShape.ODD and _is_the_named_secret(text, value, says, None):
                 yield value
 
 
-def _preceding(text: str, at: int, says: _Says) -> Iterator[Value]:
-    """The secrets just before the name, as in "use … as the password"."""
+def _secrets_before_name(text: str, at: int, says: _Says) -> Iterator[Value]:
+    """Yield the secrets just before the name, as in "use … as the password"."""
     start = max(0, at - _NEAR, text.rfind("\n", max(0, at - _NEAR), at) + 1)
     if link := _POINTING_BACK.search(text, max(start, at - 60), at):
         for word in _CANDIDATE.finditer(text, start, link.start()):
             value = value_at(text, word.start())
-            if 0 <= link.start() - value.stop <= 4 and _is_meant(text, value, says, None):
+            if 0 <= link.start() - value.stop <= 4 and _is_the_named_secret(text, value, says, None):
                 yield value
 
 
-def _is_meant(text: str, value: Value, says: _Says, gap: str | None) -> bool:
-    """Whether a value near the name is the secret. `gap` is what stands between, if it follows in that sentence."""
+def _is_the_named_secret(text: str, value: Value, says: _Says, gap: str | None) -> bool:
+    """True if a value near the name is the secret. `gap` is what stands between, if it follows in that sentence."""
     shape = ValueShape.NONE if len(value.text) < 7 else shape_of(value.text)
     if shape < (ValueShape.RANDOM if says is _Says.KEY else ValueShape.PLAIN) or _is_something_else(text, value):
         return False
@@ -200,13 +207,13 @@ def _is_meant(text: str, value: Value, says: _Says, gap: str | None) -> bool:
 
 
 def _is_something_else(text: str, value: Value) -> bool:
-    """Code, part of a URL, or a value that has a name of its own."""
+    """True if a value is code, part of a URL, or has a name of its own, such as "commit"."""
     is_code = re.search(r"""[=(\[{"].*[=)\]}"]|%[0-9A-F]{2}.*%[0-9A-F]{2}""", value.text.rstrip("="))
     return bool(is_code or _NAMED_OTHERWISE.search(text[max(0, value.start - 24) : value.start]))
 
 
-def _paired(text: str, at: int) -> Iterator[Value]:
-    """The password in `admin / …` or `login("admin", "…")`."""
+def _passwords_after_login(text: str, at: int) -> Iterator[Value]:
+    """Yield the password in a pair such as `admin / …` or `login("admin", "…")`."""
     stop = end if (end := text.find("\n", at, at + _NEAR)) >= 0 else at + _NEAR
     for first in _SECOND_OF_A_PAIR.finditer(text, at, stop):
         value = value_at(text, first.end())
@@ -222,8 +229,8 @@ def _paired(text: str, at: int) -> Iterator[Value]:
             yield value
 
 
-def _column(text: str, at: int, says: _Says) -> Iterator[Value]:
-    """The cells under the name, if it heads a column of a Markdown table."""
+def _secrets_in_table_column(text: str, at: int, says: _Says) -> Iterator[Value]:
+    """Yield the cells under the name that look secret, if it heads a column of a Markdown table."""
     end = text.find("\n", at, at + _NEAR * 2) + 1
     if not end or not (rule := _TABLE_RULE.match(text, end, end + 1000)) or "|" not in rule[0]:
         return
@@ -237,7 +244,7 @@ def _column(text: str, at: int, says: _Says) -> Iterator[Value]:
             yield value
 
 
-def _last_column(text: str, at: int, says: _Says) -> Iterator[Value]:
+def _secrets_in_last_column(text: str, at: int, says: _Says) -> Iterator[Value]:
     """Yield the last field of the lines below a name that ends its line, as in a CSV file or a command's output."""
     least = ValueShape.ODD if says is _Says.PASSWORD else ValueShape.RANDOM
     while row := _ROW.match(text, at):

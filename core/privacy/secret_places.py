@@ -1,4 +1,4 @@
-"""Finding the secrets that their place gives away: in a URL, or as the argument of a command."""
+"""Finds the secrets that their place gives away: in a URL, or as the argument of a command."""
 
 import re
 from collections.abc import Iterator
@@ -41,9 +41,9 @@ _SCHEME_OF_A_HEADER = regex(r"(?:[Bb]earer|: ?Basic) (?=[\w.~+/=-]{16})")
 
 
 def placed_secrets(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
-    """The start, stop and kind of each. `lowered` is the text in lower case."""
+    """Yield (start, stop, kind) for each secret in a URL, an HTTP header or a command. `lowered` is `text.lower()`."""
     if "@" in text:
-        yield from ((*span, "password in a URL") for span in _in_addresses(text))
+        yield from ((*span, "password in a URL") for span in _passwords_in_urls(text))
     if "bearer " in lowered or "basic " in lowered:
         yield from ((*span, "bearer token") for span in _values_after(_SCHEME_OF_A_HEADER, text, ValueShape.MIXED))
     for clues, least, before in _COMMANDS:
@@ -52,6 +52,7 @@ def placed_secrets(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _values_after(before: re.Pattern[str], text: str, least: ValueShape) -> Iterator[tuple[int, int]]:
+    """Yield the span of each value that follows the pattern and looks secret enough."""
     at = 0
     while match := before.search(text, at):
         value, at = value_at(text, match.end()), match.end()
@@ -60,8 +61,8 @@ def _values_after(before: re.Pattern[str], text: str, least: ValueShape) -> Iter
             yield value.start, (at := end_of(text, value))
 
 
-def _in_addresses(text: str) -> Iterator[tuple[int, int]]:
-    """A password runs to the last `@`, since people do not escape the ones in it."""
+def _passwords_in_urls(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the span of each password in a URL. It runs to the last `@`, since people do not escape those in it."""
     for user in _USER.finditer(text):
         if not (match := _TO_THE_LAST_AT.match(text, user.end())):
             continue

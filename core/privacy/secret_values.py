@@ -1,4 +1,4 @@
-"""Reading one value out of text, and judging by its shape how much it looks like a secret."""
+"""Reads one value out of text, and judges by its shape how much it looks like a secret."""
 
 import re
 from enum import IntEnum
@@ -11,7 +11,7 @@ LONGEST = 256
 
 
 class ValueShape(IntEnum):
-    """The higher it is, the less the text around a value has to say."""
+    """How much a value looks like a secret. The higher it is, the less the text around it has to say."""
 
     NONE = 0
     """A placeholder, a piece of code, a path, a version."""
@@ -81,31 +81,31 @@ _DIGIT_IN_A_WORD = regex(r"[A-Za-z][013457][a-z]{2}|[a-z]\d+[A-Za-z]+\d")
 
 
 def value_at(text: str, at: int, *, in_prose: bool = True) -> Value:
-    """The quoted text or the run of non-space that starts here, without the punctuation that follows it."""
+    """Read the quoted text or the run of non-space that starts here, without the punctuation that follows it."""
     if quoted := _QUOTED.match(text, at):
         start, stop = quoted.span(quoted.lastindex or 0)
         return Value(start, stop, text[start:stop], is_quoted=True)
-    start = _end(_OPENING, text, at)
-    value = text[start : _end(_SHORT_RUN, text, start)]
+    start = _end_of_match(_OPENING, text, at)
+    value = text[start : _end_of_match(_SHORT_RUN, text, start)]
     if len(value) < LONGEST and not value.endswith("..."):
         is_emphasised = value.rstrip(".,;:?").endswith("**") or text[max(0, start - 1) : start] == "*"
-        value = _trimmed(value, ",;" if not in_prose else ".,;:?*|" if is_emphasised else ".,;:?|")
+        value = _strip_trailing_punctuation(value, ",;" if not in_prose else ".,;:?*|" if is_emphasised else ".,;:?|")
         if in_prose and value[:1] == "(" and (value[-1] == ")" or ")" not in value):
-            start, value = start + 1, _trimmed(value[1:], ".,")
+            start, value = start + 1, _strip_trailing_punctuation(value[1:], ".,")
     return Value(start, start + len(value), value)
 
 
 def end_of(text: str, value: Value) -> int:
-    """Where a value ends, also if it is longer than what was judged of it."""
-    return value.stop if len(value.text) < LONGEST else _end(_WHOLE_RUN, text, value.stop)
+    """Return where a value ends in the text, also if it is longer than the part that was judged."""
+    return value.stop if len(value.text) < LONGEST else _end_of_match(_WHOLE_RUN, text, value.stop)
 
 
 def shape_of(value: str, *, is_literal: bool = False) -> ValueShape:
-    """`is_literal` says that code cannot stand where the value does."""
+    """Rate how much a value looks like a secret. `is_literal` says that code cannot stand where the value does."""
     if len(value) < 4 or _STOCK.fullmatch(value):
         return ValueShape.NONE
     if is_random(value):
-        return ValueShape.NONE if _PLACEHOLDER.search(value) or _is_a_place(value) else ValueShape.RANDOM
+        return ValueShape.NONE if _PLACEHOLDER.search(value) or _is_a_path_link_or_call(value) else ValueShape.RANDOM
     if _PLACEHOLDER.search(value) or _MADE_UP.search(value) or _NOT_A_SECRET.fullmatch(value):
         return ValueShape.NONE
     has_digit, has_letter = any(map(str.isdigit, value)), any(map(str.isalpha, value))
@@ -124,7 +124,7 @@ def shape_of(value: str, *, is_literal: bool = False) -> ValueShape:
 
 
 def is_random(value: str) -> bool:
-    """Whether it is long, and changes between small letters, capitals and digits more often than words do."""
+    """True if the value is long, and changes between small letters, capitals and digits more often than words do."""
     if len(value) < 16 or " " in value:
         return False
     for run in re.findall(r"[A-Za-z0-9]{16,}", value) or re.findall(r"^[\w+/=.~-]+$", value):
@@ -143,11 +143,11 @@ def is_random(value: str) -> bool:
     return False
 
 
-def _is_a_place(value: str) -> bool:
+def _is_a_path_link_or_call(value: str) -> bool:
     return bool(re.search(r"^[~.]*/[a-z.]+/|^[\w.-]+/[a-z_-]{3,}/|\.[a-z]{2,5}(?::\d+)?$|\]\(|^[\w.]+\(", value))
 
 
-def _trimmed(value: str, marks: str) -> str:
+def _strip_trailing_punctuation(value: str, marks: str) -> str:
     while value and (
         value[-1] in marks or (value[-1] in _PAIRS and value.count(value[-1]) > value.count(_PAIRS[value[-1]]))
     ):
@@ -155,5 +155,5 @@ def _trimmed(value: str, marks: str) -> str:
     return value
 
 
-def _end(pattern: re.Pattern[str], text: str, at: int) -> int:
+def _end_of_match(pattern: re.Pattern[str], text: str, at: int) -> int:
     return match.end() if (match := pattern.match(text, at)) else at

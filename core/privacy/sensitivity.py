@@ -1,4 +1,4 @@
-"""Reading a file's sensitivity tag, in the forms that people type. A doubtful tag never makes a file more public."""
+"""Reads a file's sensitivity tag, in the forms that people type. A doubtful tag never makes a file more public."""
 
 import re
 from collections.abc import Iterator
@@ -73,102 +73,104 @@ _BROKEN_HEADER_LINES = 400
 
 
 def may_be_tagged(text: str) -> bool:
-    """A quick check that spares parsing most texts."""
+    """True if the text has a word that a tag could be made of. This quick check spares parsing most texts."""
     lowered = text.lower()
     return any(stem in lowered for stem in STEMS)
 
 
 def sensitivity_of(page: Markdown) -> Sensitivity:
-    """The strictest tag in the file."""
+    """Return the strictest tag in a file, or INTERNAL if it has none."""
     return max((tag.level for tag in tags_in(page)), default=Sensitivity.INTERNAL)
 
 
 def with_its_own_tag(text: str, level: Sensitivity) -> Sensitivity:
-    """The level to store a text at: the one that was asked for, unless the text brings a stricter tag."""
+    """Return the level to store a text at: the one that was asked for, unless the text has a stricter tag."""
     own = sensitivity_of(Markdown(text.strip()))
     return max(level, Sensitivity.PRIVATE if own is Sensitivity.UNREADABLE else own) if own.is_restricted else level
 
 
 def level_named(word: str) -> Sensitivity | None:
-    """The restriction that a word such as `confidential` or `privado` stands for."""
+    """Return the level that a word such as `confidential` or `privado` stands for."""
     if not re.fullmatch(_WORD, word, re.IGNORECASE):
         return None
     return next(level for level, words in _LEVELS.items() if re.search(f"(?:{words})$", word, re.IGNORECASE))
 
 
 def tags_in(page: Markdown) -> Iterator[Tag]:
-    """The tags in any header, in the lines around the title, and on a line of their own outside code.
+    """Yield the tags in any header, in the lines around the title, and on a line of their own outside code.
 
     Lines are read directly, not through YAML, so that a broken header or a repeated key still counts.
     """
     if not may_be_tagged(page.text):
         return
-    damaged, first = _damaged_header(page), _first_text(page, page.body_start)
+    damaged, first = _damaged_header(page), _first_nonblank_line(page, page.body_start)
     is_json = bool(damaged) and page.lines[first].lstrip().startswith("{")
     # What follows the title's own text is about the subject, where `Private: yes` describes something else.
     body = next((each.start for each in page.sections if each.start > first), len(page.lines))
     preamble = range(first, min(body, first + _PREAMBLE_LINES))
     for index, (line, kind) in enumerate(zip(page.lines, page.kinds, strict=True)):
         if kind is Kind.HEADER:
-            yield from _in_a_header(page, index)
+            yield from _tags_in_header_line(page, index)
         elif index in damaged:
-            found = _in_a_header(page, index, only_by_name=is_json)
+            found = _tags_in_header_line(page, index, only_by_name=is_json)
             yield from (tag._replace(level=max(tag.level, Sensitivity.INTERNAL)) for tag in found)
         elif not page.is_fenced(index) and may_be_tagged(line):
-            yield from _in_the_text(page, index, index < first + _OPENING_LINES, index in preamble)
+            yield from _tags_in_text_line(page, index, index < first + _OPENING_LINES, index in preamble)
 
 
-def _in_a_header(page: Markdown, index: int, *, only_by_name: bool = False) -> Iterator[Tag]:
+def _tags_in_header_line(page: Markdown, index: int, *, only_by_name: bool = False) -> Iterator[Tag]:
     line = page.lines[index]
     for field in _FIELD.finditer(line):
         if field["tag"] and field[0][-1] in ":=：":
             value = line[field.end() :].strip() or " ".join(page.lines[index + 1 : index + 2])
-            yield Tag(_stated(value), index, field.end(), len(line))
+            yield Tag(_level_of_header_value(value), index, field.end(), len(line))
         elif not only_by_name and not field.start() and not line.lstrip().startswith("#"):
-            yield from _by_another_key(page, index, field)
+            yield from _tags_by_other_key(page, index, field)
 
 
-def _in_the_text(page: Markdown, index: int, is_opening: bool, is_preamble: bool) -> Iterator[Tag]:
+def _tags_in_text_line(page: Markdown, index: int, is_opening: bool, is_preamble: bool) -> Iterator[Tag]:
     line, is_heading = page.lines[index], page.kinds[index] is Kind.HEADING
     for field in _FIELD.finditer(line):
         if field["tag"] and (is_opening or is_preamble):
-            yield from _word(_FIRST.match(line, field.end()), index)
+            yield from _tag_from_match(_FIRST.match(line, field.end()), index)
         elif field["tag"] or field["like"]:
             # Further down, an item or a row is one of many things that the file describes.
             stands_alone = field["tag"] and not field.start() and not re.match(r"\s|[-*+] |[|`]", line)
             if is_preamble or stands_alone or (is_heading and is_opening):
-                yield from _word(_ALONE.match(line, field.end()), index)
+                yield from _tag_from_match(_ALONE.match(line, field.end()), index)
         elif is_preamble and not field["access"] and not field.start() and line[0] not in " \t\"'`":
-            yield from _by_another_key(page, index, field)
+            yield from _tags_by_other_key(page, index, field)
     if is_opening or is_preamble:
-        yield from _under_a_label(page, index)
+        yield from _tags_under_label(page, index)
     if is_preamble and is_heading:
-        yield from (tag for tag in _word(_IN_A_TITLE.search(line), index) if line[tag.start : tag.stop].isupper())
+        yield from (
+            tag for tag in _tag_from_match(_IN_A_TITLE.search(line), index) if line[tag.start : tag.stop].isupper()
+        )
     elif is_preamble and _HASHTAGS.fullmatch(line):
-        yield from _items(line, index, 0)
+        yield from _tags_in_list(line, index, 0)
     elif is_preamble and (banner := _BANNER.match(line)) and not re.match(r"\s|[-*+] |[|`]", line):
-        yield from _word(banner if banner[1].isupper() or line.startswith(("**", "> **")) else None, index)
+        yield from _tag_from_match(banner if banner[1].isupper() or line.startswith(("**", "> **")) else None, index)
 
 
-def _by_another_key(page: Markdown, index: int, field: re.Match[str]) -> Iterator[Tag]:
-    """These keys have other uses too, so only a restricting word counts."""
+def _tags_by_other_key(page: Markdown, index: int, field: re.Match[str]) -> Iterator[Tag]:
+    """Yield the tags under keys such as `private:`, `tags:` or `visibility:`. Only a restricting word counts."""
     line = page.lines[index]
     if field["flag"]:
         level = level_named(re.sub(r"(?i)^is[_-]?", "", field["flag"]))
         if level and (yes := _YES.match(line, field.end())):
             yield Tag(level, index, *yes.span(1), "flag")
     elif field["list"]:
-        yield from _items(line, index, field.end())
+        yield from _tags_in_list(line, index, field.end())
         for below in range(index + 1, len(page.lines)) if not line[field.end() :].strip() else ():
             if not page.lines[below].lstrip().startswith("- "):
                 break
-            yield from _items(page.lines[below], below, page.lines[below].index("-") + 1)
+            yield from _tags_in_list(page.lines[below], below, page.lines[below].index("-") + 1)
     else:
-        yield from _word(_ALONE.match(line, field.end()), index)
+        yield from _tag_from_match(_ALONE.match(line, field.end()), index)
 
 
-def _items(line: str, index: int, start: int) -> Iterator[Tag]:
-    """A list's items that are a restricting word and no more: `private`, but not `private equity`."""
+def _tags_in_list(line: str, index: int, start: int) -> Iterator[Tag]:
+    """Yield a tag for each list item that is a restricting word and no more: `private`, but not `private equity`."""
     rest = line[start:]
     for item in _ITEM.finditer(rest):
         before, after = rest[: item.start(1)].rstrip(" \t\"'`*"), rest[item.end(1) :].lstrip(" \t\"'`")
@@ -177,47 +179,47 @@ def _items(line: str, index: int, start: int) -> Iterator[Tag]:
             yield Tag(level, index, start + item.start(1), start + item.end(1), "item")
 
 
-def _under_a_label(page: Markdown, index: int) -> Iterator[Tag]:
-    """A level under the heading `Sensitivity`, or in that column of a table with one row."""
+def _tags_under_label(page: Markdown, index: int) -> Iterator[Tag]:
+    """Yield the tag under the heading `Sensitivity`, or in that column of a table with one row."""
     label, lines = page.lines[index], page.lines
     if "|" not in label:
-        below = _first_text(page, index + 1)
+        below = _first_nonblank_line(page, index + 1)
         if _LABEL.fullmatch(label) and below < len(lines) and not lines[below].startswith(("- ", "* ")):
-            yield from _word(_ALONE.match(lines[below]), below)
+            yield from _tag_from_match(_ALONE.match(lines[below]), below)
     elif ["|" in line for line in [*lines[index + 1 : index + 4], ""]][:3] == [True, True, False]:
         cells = zip(label.split("|"), re.finditer(r"(?:^|(?<=\|))[^|]*", lines[index + 2]), strict=False)
         for cell in (cell for name, cell in cells if _LABEL.fullmatch(name)):
-            yield from _word(_ALONE.match(lines[index + 2], *cell.span()), index + 2)
+            yield from _tag_from_match(_ALONE.match(lines[index + 2], *cell.span()), index + 2)
 
 
-def _word(found: re.Match[str] | None, index: int) -> Iterator[Tag]:
+def _tag_from_match(found: re.Match[str] | None, index: int) -> Iterator[Tag]:
     if found:
         yield Tag(level_named(found[1]) or Sensitivity.UNREADABLE, index, *found.span(1))
 
 
-def _stated(value: str) -> Sensitivity:
+def _level_of_header_value(value: str) -> Sensitivity:
     bare = re.sub(r"\s#.*", "", value).strip(" \t\"'*,}")
     if bare.upper() in TAGS:
         return Sensitivity[bare.upper()]
     if _OPEN.fullmatch(bare):
         return Sensitivity.INTERNAL
     is_secret = re.search(rf"(?i)\b(?:{_LEVELS[Sensitivity.SECRET]})\b", bare)
-    return Sensitivity.SECRET if is_secret else _translated(bare)
+    return Sensitivity.SECRET if is_secret else _level_of_synonym(bare)
 
 
-def _translated(word: str) -> Sensitivity:
-    """`confidential` has no one place among the levels, so in a header it is left for the doctor to ask about."""
+def _level_of_synonym(word: str) -> Sensitivity:
+    """Return the level for a synonym in a header. `confidential` is ambiguous, so it is left for the doctor."""
     level = level_named(word)
     return level if level and not word.lower().startswith("confiden") else Sensitivity.UNREADABLE
 
 
-def _first_text(page: Markdown, start: int) -> int:
+def _first_nonblank_line(page: Markdown, start: int) -> int:
     return next((index for index in range(start, len(page.lines)) if page.lines[index].strip()), start)
 
 
 def _damaged_header(page: Markdown) -> range:
-    """The lines of something that opens like a header at the top of the file, but does not parse as one."""
-    first = _first_text(page, 0)
+    """Return the lines of something that opens like a header at the top of the file, but does not parse as one."""
+    first = _first_nonblank_line(page, 0)
     if page.kinds[first] is Kind.HEADER or not page.lines[first].strip().startswith(("---", "+++", "{")):
         return range(0)
     limit = min(len(page.lines), first + _BROKEN_HEADER_LINES)

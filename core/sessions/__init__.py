@@ -1,1 +1,1 @@
-"""Transcripts in, blocks out."""
+"""Reads transcripts and saved chats into sessions, each a list of exchanges."""

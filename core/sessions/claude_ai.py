@@ -1,4 +1,4 @@
-"""A claude.ai export: one array of conversations, bare or in a ZIP. It is streamed, since it can be huge."""
+"""Reads a claude.ai export: one array of conversations, bare or in a ZIP. It is streamed, since it can be huge."""
 
 import re
 import zipfile
@@ -25,10 +25,11 @@ _MANIFEST = (
 
 
 def conversations(path: Path) -> Iterator[Session]:
+    """Yield each conversation of a claude.ai export as a session."""
     with path.open("rb") as stream:
         if stream.read(2) != b"PK":
             stream.seek(0)
-            yield from _from_json(stream)
+            yield from _sessions_in_json(stream)
             return
     try:
         with zipfile.ZipFile(path) as archive:
@@ -39,31 +40,31 @@ def conversations(path: Path) -> Iterator[Session]:
                 raise UserError(excess)
             for member in members:
                 with archive.open(member) as inner:
-                    yield from _from_json(inner)
+                    yield from _sessions_in_json(inner)
     except ZIP_ERRORS as error:
         raise UserError(f"is not a ZIP that can be read ({error})") from None
 
 
-def _from_json(stream: IO[bytes]) -> Iterator[Session]:
+def _sessions_in_json(stream: IO[bytes]) -> Iterator[Session]:
     start = stream.read(65_536)
     stream.seek(3 if start.startswith(b"\xef\xbb\xbf") else 0)
     is_one = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
     if is_one and b'"data_files"' in start:
         raise UserError(_MANIFEST)
-    for conversation in _values(stream, depth=0 if is_one else 1):
+    for conversation in _stream_json_values(stream, depth=0 if is_one else 1):
         if isinstance(conversation, dict) and isinstance(conversation.get("chat_messages"), list):
-            yield _session(conversation)
+            yield _conversation_to_session(conversation)
 
 
-def _fault(error: Exception) -> str:
-    """ijson quotes the text around it on further lines, and as bytes where that is not UTF-8."""
+def _describe_json_error(error: Exception) -> str:
+    """Describe a parse error in one line. ijson's own message quotes the text around it."""
     if isinstance(error, UnicodeDecodeError) or isinstance(error.args[0], bytes):
         return "a text is not UTF-8"
     return "a number is too large" if isinstance(error, ValueError | ArithmeticError) else str(error).splitlines()[0]
 
 
-class _Metered:
-    """A stream that gives out when one conversation has taken too much of it, or before a number too long to parse."""
+class _LimitedStream:
+    """A stream that raises when one conversation has taken too much of it, or before a number too long to parse."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream, self.taken, self._last = stream, 0, b""
@@ -79,11 +80,11 @@ class _Metered:
         return piece
 
 
-def _values(stream: IO[bytes], depth: int) -> Iterator[Any]:
-    """The objects and arrays at this depth. `ijson.items` would take memory by the square of any nesting."""
+def _stream_json_values(stream: IO[bytes], depth: int) -> Iterator[Any]:
+    """Yield the objects and arrays at this depth. `ijson.items` would take memory by the square of any nesting."""
     import ijson
 
-    metered, builder, level = _Metered(stream), ijson.ObjectBuilder(), 0
+    metered, builder, level = _LimitedStream(stream), ijson.ObjectBuilder(), 0
     try:
         for event, value in ijson.basic_parse(metered, buf_size=_BUFFER):
             step = _LEVELS.get(event, 0)
@@ -95,23 +96,29 @@ def _values(stream: IO[bytes], depth: int) -> Iterator[Any]:
                 yield builder.value
                 builder, metered.taken = ijson.ObjectBuilder(), 0
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
-        raise UserError(f"is not valid JSON from some point on ({_fault(error)})") from None
+        raise UserError(f"is not valid JSON from some point on ({_describe_json_error(error)})") from None
 
 
-def _session(conversation: dict[str, Any]) -> Session:
-    title = " ".join(mask(_text(conversation.get("name"))).split())[:100]
-    name = _text(conversation.get("uuid")) or f"chat-{zlib.crc32(repr(conversation).encode()):08x}"
+def _conversation_to_session(conversation: dict[str, Any]) -> Session:
+    title = " ".join(mask(_clean_string(conversation.get("name"))).split())[:100]
+    name = _clean_string(conversation.get("uuid")) or f"chat-{zlib.crc32(repr(conversation).encode()):08x}"
     session = Session(Summary(name, "claude.ai", title, title_rank=int(bool(title))))
     for position, message in enumerate(conversation["chat_messages"], 1):
         if not isinstance(message, dict) or message.get("sender") not in ("human", "assistant"):
             session.summary.skipped += 1
             continue
-        text = mask(_words_of(message))
-        time = in_utc(_text(message.get("created_at") or conversation.get("created_at")))
+        text = mask(_message_text(message))
+        time = in_utc(_clean_string(message.get("created_at") or conversation.get("created_at")))
         is_human = message["sender"] == "human"
         if text and (is_human or not session.blocks):
             session.blocks.append(
-                Exchange(_text(message.get("uuid")) or f"{name}-{position}", time, position, text * is_human, is_human)
+                Exchange(
+                    _clean_string(message.get("uuid")) or f"{name}-{position}",
+                    time,
+                    position,
+                    text * is_human,
+                    is_human,
+                )
             )
         if text and not is_human:
             session.blocks[-1].replies.append(text)
@@ -120,13 +127,13 @@ def _session(conversation: dict[str, Any]) -> Session:
     return session
 
 
-def _words_of(message: dict[str, Any]) -> str:
-    """`text` has placeholders where tools were used, so the typed parts are preferred."""
+def _message_text(message: dict[str, Any]) -> str:
+    """Return a message's text, from its typed parts if it can: `text` has placeholders where tools were used."""
     content = message.get("content")
     parts = [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
-    typed = "\n\n".join(filter(None, (_text(part.get("text")) for part in parts if part.get("type") == "text")))
-    return typed if typed or any(part.get("type") != "text" for part in parts) else _text(message.get("text"))
+    typed = "\n\n".join(filter(None, (_clean_string(part.get("text")) for part in parts if part.get("type") == "text")))
+    return typed if typed or any(part.get("type") != "text" for part in parts) else _clean_string(message.get("text"))
 
 
-def _text(value: object) -> str:
+def _clean_string(value: object) -> str:
     return value.encode("utf-8", "replace").decode().strip() if isinstance(value, str) else ""

@@ -21,14 +21,14 @@ from lamina.core.sessions.sources import COPY_SUFFIX, copies_folder
 from lamina.core.workspace.storage import FORMAT_VERSION, require_known_version, store
 from lamina.core.workspace.workspace import Workspace
 
-_decode_block = msgspec.json.Decoder(Exchange).decode
+_decode_exchange = msgspec.json.Decoder(Exchange).decode
 # Takes a mask's place while the text is searched, so that the rest of a half-masked password is found with it.
 _STAND_IN = "q7Zx2Wv9Kj4Rb8Tm"
 _NOT_TEXT = frozenset({"id", "time", "ended", "started", "last_prompt", "cwd", "branch", "files", "read", "tag"})
 
 
 class _DamagedCopy(UserError):
-    """Unlike a copy that is too large or too new, it may be set aside."""
+    """The error for a copy that cannot be parsed. Unlike one that is too large or too new, it may be set aside."""
 
 
 def copy_path(workspace: Workspace, session_id: str) -> Path:
@@ -37,16 +37,16 @@ def copy_path(workspace: Workspace, session_id: str) -> Path:
 
 def read_copy(path: Path) -> Session:
     try:
-        lines = _lines(path)
+        lines = _gzip_lines(path)
         header = msgspec.json.decode(next(lines, b""), type=dict)
         require_known_version(header, str(path))
-        session = Session(msgspec.convert(header["session"], Summary), [_decode_block(line) for line in lines])
+        session = Session(msgspec.convert(header["session"], Summary), [_decode_exchange(line) for line in lines])
         return session if header.get("masking") == MASKING else masked_anew(session)
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, RecursionError, MsgspecError) as error:
         raise _DamagedCopy(f"{path} is damaged ({error}).") from None
 
 
-def _lines(path: Path) -> Iterator[bytes]:
+def _gzip_lines(path: Path) -> Iterator[bytes]:
     left = limits.COPY_UNPACKED_BYTES
     with gzip.open(path) as stream:
         while line := stream.readline(left + 1):
@@ -56,7 +56,7 @@ def _lines(path: Path) -> Iterator[bytes]:
 
 
 def write_copy(workspace: Workspace, session: Session, modified_ns: int | None = None) -> Path:
-    """Add to the copy; what it already holds is never dropped. Its time is set to the transcript's, to compare by."""
+    """Merge a session into Lamina's copy, dropping nothing. The file gets the transcript's time, to compare by."""
     path = copy_path(workspace, session.summary.id)
     whole, earlier = Session(msgspec.structs.replace(session.summary), list(session.blocks)), list[Exchange]()
     if path.exists():
@@ -67,7 +67,7 @@ def write_copy(workspace: Workspace, session: Session, modified_ns: int | None =
             path.replace(path.with_suffix(".damaged"))
     lines = [
         {"version": FORMAT_VERSION, "masking": MASKING, "session": whole.summary},
-        *_tagged(workspace, whole.blocks, earlier),
+        *_with_current_tags(workspace, whole.blocks, earlier),
     ]
     store(path, gzip.compress(msgspec.json.Encoder().encode_lines(lines), 3, mtime=0), durable=modified_ns is None)
     if modified_ns is not None:
@@ -76,39 +76,48 @@ def write_copy(workspace: Workspace, session: Session, modified_ns: int | None =
 
 
 def erase_secret_text(workspace: Workspace) -> None:
-    """Write again each copy that holds an exchange which is SECRET by now."""
+    """Rewrite each copy whose tags are out of date, which erases the text of exchanges that are SECRET by now."""
     for path in copies_folder(workspace).glob(f"*{COPY_SUFFIX}"):
         with suppress(UserError):  # what cannot be read is not shown either
             session = read_copy(path)
-            if list(_tagged(workspace, session.blocks, [])) != session.blocks:
+            if list(_with_current_tags(workspace, session.blocks, [])) != session.blocks:
                 write_copy(workspace, session, path.stat().st_mtime_ns)
 
 
-def _tagged(workspace: Workspace, blocks: list[Exchange], earlier: list[Exchange]) -> Iterator[Exchange]:
+def _with_current_tags(workspace: Workspace, exchanges: list[Exchange], earlier: list[Exchange]) -> Iterator[Exchange]:
     """Yield each exchange with the tag of what has been read by then, since a copy may outlast those files.
 
     Of a SECRET exchange only the place is kept.
     """
-    of_files = {name: tag_of_file(workspace, name) for name in {name for block in blocks for name in block.read}}
-    before, level = {block.id: block.sensitivity for block in earlier}, Sensitivity.INTERNAL
-    for block in blocks:
-        level = max([level, block.sensitivity, before.get(block.id, level), *(of_files[name] for name in block.read)])
+    of_files = {
+        name: tag_of_file(workspace, name) for name in {name for exchange in exchanges for name in exchange.read}
+    }
+    before, level = {exchange.id: exchange.sensitivity for exchange in earlier}, Sensitivity.INTERNAL
+    for exchange in exchanges:
+        level = max(
+            [level, exchange.sensitivity, before.get(exchange.id, level), *(of_files[name] for name in exchange.read)]
+        )
         if level is Sensitivity.SECRET:
             yield Exchange(
-                block.id, block.time, block.line, is_prompt=block.is_prompt, ended=block.ended, tag=level.name
+                exchange.id,
+                exchange.time,
+                exchange.line,
+                is_prompt=exchange.is_prompt,
+                ended=exchange.ended,
+                tag=level.name,
             )
         else:
-            yield msgspec.structs.replace(block, tag=level.name) if level > block.sensitivity else block
+            yield msgspec.structs.replace(exchange, tag=level.name) if level > exchange.sensitivity else exchange
 
 
 def masked_anew(session: Session) -> Session:
-    """The session with today's patterns applied to all that was said or run in it."""
-    return msgspec.convert(_masked(msgspec.to_builtins(session)), Session)
+    """Return the session with credentials masked again, by today's patterns."""
+    return msgspec.convert(_mask_nested_strings(msgspec.to_builtins(session)), Session)
 
 
-def _masked(value: Any) -> Any:
+def _mask_nested_strings(value: Any) -> Any:
     if isinstance(value, str):
         return mask(value.replace(MASK, _STAND_IN)).replace(_STAND_IN, MASK)
     if isinstance(value, dict):
-        return {name: each if name in _NOT_TEXT else _masked(each) for name, each in value.items()}
-    return [_masked(each) for each in value] if isinstance(value, list | tuple) else value
+        return {name: each if name in _NOT_TEXT else _mask_nested_strings(each) for name, each in value.items()}
+    return [_mask_nested_strings(each) for each in value] if isinstance(value, list | tuple) else value

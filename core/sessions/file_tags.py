@@ -12,6 +12,7 @@ _HEADER_BYTES = 65_536
 
 
 def tag_of_file(workspace: Workspace, name: str) -> Sensitivity:
+    """Return the sensitivity of the file with this name, or the last one known if the file is gone."""
     with suppress(OSError, ValueError):
         if name.lower().endswith(MARKDOWN_SUFFIXES):
             if not (path := workspace.locate(name)).exists() and path.is_relative_to(workspace.root):

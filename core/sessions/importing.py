@@ -1,4 +1,4 @@
-"""Reading sessions from elsewhere: transcript files, claude.ai exports and saved chats."""
+"""Reads sessions from elsewhere: transcript files, claude.ai exports and saved chats."""
 
 import os
 import re
@@ -17,11 +17,11 @@ _CHAT_SUFFIXES = (".txt", ".md", ".markdown")
 
 
 def sessions_in(paths: Sequence[Path], notices: list[Notice]) -> Iterator[Session]:
-    """One at a time, since an export can be large. What cannot be read is added to `notices`."""
-    for path in _files(paths):
+    """Yield the sessions in these files and folders. What cannot be read is added to `notices`."""
+    for path in _importable_files(paths):
         try:
             found = False
-            for session in _read(path):
+            for session in _sessions_in_file(path):
                 if skipped := session.summary.skipped:
                     told = [f"{counted(skipped, 'damaged or unknown record')} skipped", session.summary.first_fault]
                     notices.append(Notice("unreadable", str(path), 1, "; ".join(filter(None, told))))
@@ -37,7 +37,8 @@ def sessions_in(paths: Sequence[Path], notices: list[Notice]) -> Iterator[Sessio
             notices.append(Notice("unreadable", str(path), 1, str(error)))
 
 
-def _files(paths: Sequence[Path]) -> Iterator[Path]:
+def _importable_files(paths: Sequence[Path]) -> Iterator[Path]:
+    """Yield the named files, and those in the named folders that look like transcripts, exports or chats."""
     for path in (Path(os.path.abspath(path)) for path in paths):
         if not path.exists():
             raise UserError(f"{path} does not exist.")
@@ -53,7 +54,7 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
                 yield file
 
 
-def _read(path: Path) -> Iterator[Session]:
+def _sessions_in_file(path: Path) -> Iterator[Session]:
     if not path.is_file():
         raise UserError("is not an ordinary file")
     with path.open("rb") as stream:
@@ -70,7 +71,7 @@ def _read(path: Path) -> Iterator[Session]:
         reading.read_on(path)
         if not UUID.fullmatch(path.stem):
             reading.session.summary.id = reading.stated_id or next(
-                (block.id for block in reading.session.blocks), path.stem
+                (exchange.id for exchange in reading.session.blocks), path.stem
             )
         yield reading.session
     else:

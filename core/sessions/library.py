@@ -30,6 +30,8 @@ _FINISHED_SECONDS = 86_400
 
 
 class Listed(Struct, gc=False):
+    """A session's entry in the listing: its summary, and the file that it is read from."""
+
     summary: Summary
     path: str
     signature: str
@@ -53,16 +55,18 @@ _decode_reading = msgspec.msgpack.Decoder(TranscriptReader).decode
 
 
 class Library:
+    """Lists, reads, copies and forgets a workspace's sessions."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.notices: dict[str, Notice] = {}
         self._folder = workspace.cache / f"sessions-{_LAYOUT}"
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._catalogue: dict[str, Listed] | None = None
         self._is_saved = True
 
     def listing(self, progress: Progress | None = None, *, since_ns: int = 0, limit: int | None = None) -> list[Listed]:
-        """The sessions, latest first. The other arguments spare reading files that are too old to matter."""
+        """List the sessions, latest first. `since_ns` and `limit` spare reading files that are too old to matter."""
         found = []
         for listed, _ in self.each(progress, since_ns=since_ns):
             found.append(listed)
@@ -72,7 +76,7 @@ class Library:
         return sorted(found, key=lambda listed: listed.summary.ended, reverse=True)
 
     def each(self, progress: Progress | None = None, *, since_ns: int = 0) -> Iterator[tuple[Listed, Session | None]]:
-        """Each session, with its blocks if they had to be read anyway. Call `save` afterwards."""
+        """Yield each session's listing, with the whole session if it had to be read anyway. Call `save` after."""
         roots, seen = sources.Roots(self.workspace), set()
         listed_sources = [each for each in sources.list_sources(self.workspace) if each.modified_ns >= since_ns]
         transcripts = {source.id for source in listed_sources if not source.is_copy}
@@ -83,7 +87,7 @@ class Library:
             if source.id in seen:
                 continue
             was_stale = self._is_stale(source)
-            listed, session = self._current(source, roots)
+            listed, session = self._refresh_listing(source, roots)
             if was_stale and progress:
                 progress(done := done + source.size, max(total, done))
             if listed and listed.ours and listed.summary.blocks:
@@ -91,22 +95,23 @@ class Library:
                 yield listed, session
 
     def find(self, name: str) -> Listed:
-        """By its ID, or the start of it."""
+        """Find a session by its ID, or the start of it."""
         return by_id(name, ((each.summary.id, each) for each in self.listing()), "session", "sessions")
 
     def session(self, listed: Listed) -> Session:
+        """Read a listed session whole, from its transcript or else from Lamina's copy."""
         if listed.is_copy:
             return read_copy(Path(listed.path))
-        with self._turn:
+        with self._lock:
             try:
-                return self._read(listed.summary.id, Path(listed.path))[0]
+                return self._read_transcript(listed.summary.id, Path(listed.path))[0]
             except FileNotFoundError:
                 return read_copy(copy_path(self.workspace, listed.summary.id))
 
     def transcript(self, path: Path) -> Session:
         """Return the session in this transcript, whether or not it is listed."""
-        with self._turn:
-            return self._read(path.stem, path)[0]
+        with self._lock:
+            return self._read_transcript(path.stem, path)[0]
 
     def archive(self, progress: Progress | None = None) -> list[Listed]:
         """Copy each session whose transcript is newer than its copy, and return those."""
@@ -122,15 +127,15 @@ class Library:
         return copied
 
     def attach(self, session: Session) -> Path:
-        """Keep a session from elsewhere. Doing so on purpose lifts an earlier `forget`."""
+        """Store an imported session as one of this workspace's. That lifts an earlier `forget`."""
         self.workspace.register()
         if session.summary.id in (gone := sources.forgotten(self.workspace)):
             save_record(sources.forgotten_file(self.workspace), {"ids": sorted(gone - {session.summary.id})})
         return write_copy(self.workspace, session)
 
     def forget(self, session_id: str) -> None:
-        """The transcript itself is Claude Code's, so it stays; it is just never read again."""
-        with self._turn:
+        """Delete Lamina's copy of a session and never read it again. The transcript is Claude Code's, and stays."""
+        with self._lock:
             self.workspace.register()
             save_record(
                 sources.forgotten_file(self.workspace),
@@ -143,17 +148,18 @@ class Library:
             self._catalogue = {}
 
     def save(self) -> None:
+        """Write the cached listing to disk, if it has changed."""
         # Without a cache, reading only takes longer. msgspec takes no path that is not UTF-8.
-        with self._turn, suppress(OSError, UnicodeEncodeError):
+        with self._lock, suppress(OSError, UnicodeEncodeError):
             if not self._is_saved:
-                store(self._folder / "catalogue", msgspec.msgpack.encode(self._known), durable=False)
+                store(self._folder / "catalogue", msgspec.msgpack.encode(self._loaded_catalogue), durable=False)
                 self._is_saved = True
                 for layout in range(1, _LAYOUT):
                     shutil.rmtree(self.workspace.cache / f"sessions-{layout}", ignore_errors=True)
 
     @property
-    def _known(self) -> dict[str, Listed]:
-        with self._turn:
+    def _loaded_catalogue(self) -> dict[str, Listed]:
+        with self._lock:
             if self._catalogue is None:
                 try:
                     self._catalogue = _decode_catalogue((self._folder / "catalogue").read_bytes())
@@ -162,12 +168,13 @@ class Library:
             return self._catalogue
 
     def _is_stale(self, source: SessionFile) -> bool:
-        known = self._known.get(_key(source))
+        known = self._loaded_catalogue.get(_catalogue_key(source))
         return known is None or known.signature != source.signature
 
-    def _current(self, source: SessionFile, roots: sources.Roots) -> tuple[Listed | None, Session | None]:
-        with self._turn:
-            known = self._known.get(_key(source))
+    def _refresh_listing(self, source: SessionFile, roots: sources.Roots) -> tuple[Listed | None, Session | None]:
+        """Return a file's listing, read again if the file has changed, and the session if it was read."""
+        with self._lock:
+            known = self._loaded_catalogue.get(_catalogue_key(source))
             if known and known.signature == source.signature:
                 return known, None
             try:
@@ -175,7 +182,7 @@ class Library:
                 if source.is_copy:
                     session, resumed = read_copy(Path(source.path)), False
                 elif ours:
-                    session, resumed = self._read(source.id, Path(source.path))
+                    session, resumed = self._read_transcript(source.id, Path(source.path))
                 else:
                     session, resumed = Session(Summary(source.id)), False
             except (OSError, UserError) as error:
@@ -184,11 +191,11 @@ class Library:
                 return None, None
             rewrites = known.rewrites if known and resumed else source.modified_ns
             listed = Listed(session.summary, source.path, source.signature, source.is_copy, ours, rewrites)
-            self._known[_key(source)], self._is_saved = listed, False
+            self._loaded_catalogue[_catalogue_key(source)], self._is_saved = listed, False
             return listed, session
 
-    def _read(self, session_id: str, path: Path) -> tuple[Session, bool]:
-        """The session, and whether it is the cached one with no more than an addition at its end."""
+    def _read_transcript(self, session_id: str, path: Path) -> tuple[Session, bool]:
+        """Read a transcript from where the cache left off. Return the session, and whether the cache was used."""
         cached = self._folder / session_id
         try:
             reading: TranscriptReader | None = _decode_reading(cached.read_bytes())
@@ -214,11 +221,11 @@ class Library:
         return reading.session, resumed
 
     def _has_a_secret(self, session: Session) -> bool:
-        names = {name for block in session.blocks for name in block.read}
-        return any(block.sensitivity is Sensitivity.SECRET for block in session.blocks) or any(
+        names = {name for exchange in session.blocks for name in exchange.read}
+        return any(exchange.sensitivity is Sensitivity.SECRET for exchange in session.blocks) or any(
             tag_of_file(self.workspace, name) is Sensitivity.SECRET for name in names
         )
 
 
-def _key(source: SessionFile) -> str:
+def _catalogue_key(source: SessionFile) -> str:
     return source.path if source.path.isascii() else ascii(source.path)

@@ -74,6 +74,7 @@ class Exchange(Struct, omit_defaults=True, gc=False):
 
     @property
     def text(self) -> str:
+        """The prompt and the replies as one text."""
         return "\n\n".join(filter(None, [self.prompt, *self.replies]))
 
     @property
@@ -82,10 +83,12 @@ class Exchange(Struct, omit_defaults=True, gc=False):
 
     @property
     def moment(self) -> datetime | None:
+        """When the exchange began."""
         return parse_moment(self.time)
 
     @property
     def last_moment(self) -> datetime | None:
+        """When the exchange ended."""
         return parse_moment(self.ended or self.time)
 
 
@@ -123,27 +126,25 @@ class Session(Struct, gc=False):
     blocks: list[Exchange] = field(default_factory=list)
 
     def summarise(self) -> None:
-        """Bring the summary's counts up to date with the blocks."""
-        summary, blocks = self.summary, self.blocks
-        prompts = [block for block in blocks if block.is_prompt]
-        times = [time for block in blocks for time in (block.time, block.ended) if time > "2000"]
-        summary.prompts, summary.blocks = len(prompts), len(blocks)
+        """Bring the summary's counts, times and title up to date with the exchanges."""
+        summary, exchanges = self.summary, self.blocks
+        prompts = [each for each in exchanges if each.is_prompt]
+        times = [time for each in exchanges for time in (each.time, each.ended) if time > "2000"]
+        summary.prompts, summary.blocks = len(prompts), len(exchanges)
         summary.started, summary.ended = min(times, default=""), max(times, default="")
-        summary.last_prompt = max((block.time for block in prompts), default=summary.started)
-        summary.files = list(dict.fromkeys(file for block in blocks for file in block.files))
-        summary.branch = next((block.branch for block in reversed(blocks) if block.branch), "")
+        summary.last_prompt = max((each.time for each in prompts), default=summary.started)
+        summary.files = list(dict.fromkeys(file for each in exchanges for file in each.files))
+        summary.branch = next((each.branch for each in reversed(exchanges) if each.branch), "")
         if not summary.title_rank:
             first = next(
-                (block for block in (*prompts, *blocks) if block.prompt or (block.replies and not block.tag)), None
+                (each for each in (*prompts, *exchanges) if each.prompt or (each.replies and not each.tag)), None
             )
             summary.title = " ".join((first.prompt or first.text)[:300].split())[:100] if first else ""
 
     def absorb(self, older: "Session") -> None:
-        """Take in the blocks that only an older copy still has, or has more of."""
-        own = {block.id: block for block in self.blocks}
-        kept = [
-            block for block in older.blocks if block.id not in own or len(own[block.id].replies) < len(block.replies)
-        ]
+        """Take in the exchanges that only an older copy still has, or has more of."""
+        own = {each.id: each for each in self.blocks}
+        kept = [each for each in older.blocks if each.id not in own or len(own[each.id].replies) < len(each.replies)]
         if kept:
-            self.blocks = sorted((own | {block.id: block for block in kept}).values(), key=lambda block: block.time)
+            self.blocks = sorted((own | {each.id: each for each in kept}).values(), key=lambda each: each.time)
             self.summarise()

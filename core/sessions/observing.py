@@ -1,4 +1,4 @@
-"""Writing one observation of a tool call. This runs after every call, so it imports next to nothing."""
+"""Logs one tool call. This runs after every call, so it imports next to nothing."""
 
 import json
 import os
@@ -16,19 +16,20 @@ _SUBJECT_KEYS = ("command", "file_path", "notebook_path", "skill", "subagent_typ
 
 
 def subject_of(given: object) -> str:
-    """The command, file or name that a call is about. Never the content that it writes."""
+    """Return the command, file or name that a tool call is about, and never the content that it writes."""
     values = (given.get(key) for key in _SUBJECT_KEYS) if isinstance(given, dict) else ()
     return next((value for value in values if isinstance(value, str) and value), "")
 
 
 def brief_error(output: str) -> str:
-    """Its start and its end, which is where programs say what went wrong."""
+    """Mask an error's output and cut it to its start and its end, where programs say what went wrong."""
     text = mask(output if len(output) <= 2 * _MASKED else f"{output[:_MASKED]}\n{output[-_MASKED:]}").strip()
     half = _LONGEST_ERROR // 2
     return text if len(text) <= _LONGEST_ERROR else f"{text[:half]}\n{text[-half:]}"
 
 
 def observe(folder: str, session: str, tool: str, subject: str, error: str | None) -> None:
+    """Append a tool call to the log of observations, and rotate the log when it is full."""
     # Masked before it is cut, or half a key would be left.
     record = {
         "version": 1,

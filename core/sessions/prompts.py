@@ -1,4 +1,4 @@
-"""Telling what a person typed from the many other things that a transcript files under "user"."""
+"""Tells what a person typed from the many other things that a transcript files under "user"."""
 
 import re
 from enum import Enum, auto
@@ -26,6 +26,7 @@ class Said(Enum):
 
 
 def what_was_said(content: str | list[MessagePart] | None) -> tuple[Said, str]:
+    """Classify a user message as a prompt, a slash command, an interrupt or nothing, and return what was typed."""
     texts = [content] if isinstance(content, str) else [part.text for part in content or () if part.type == "text"]
     typed, kind = [], Said.NOTHING
     for text in texts:
@@ -50,14 +51,14 @@ def _without_injections(text: str) -> str:
 
 
 def split_pasted(prompt: str) -> tuple[str, str | None]:
-    """The prompt without the client's paste marks; and without what they enclose, if there are any."""
+    """Return the prompt without its paste marks, and without the pasted text too (None if nothing was pasted)."""
     if "<pasted_content" not in prompt:
         return prompt, None
     return _PASTE_MARK.sub("", prompt).strip(), _PASTED.sub("", prompt).strip()
 
 
 def rejection_reason(result: str) -> str | None:
-    """None if the user did not turn the call down; empty if they did so without a word."""
+    """Return why the user turned a tool call down: empty if they gave no reason, and None if they did not refuse."""
     if not result.startswith(_REJECTED):
         return None
     reason = _REASON.search(result)

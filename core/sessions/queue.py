@@ -12,7 +12,7 @@ from lamina.core.workspace.workspace import Workspace
 
 
 def archive_queued(workspace: Workspace, *, only: str = "*", once: bool = False) -> None:
-    """With `once`, a transcript that such a call has failed to finish is left for a caller with more time."""
+    """Copy the transcripts that hooks have queued. With `once`, skip any that such a call failed to finish."""
     for job in sorted((workspace.data / QUEUE_FOLDER / "transcripts").glob(f"{only}.json")):
         request = load_record(job) or {}
         if once and request.get("tried"):
@@ -28,5 +28,5 @@ def archive_queued(workspace: Workspace, *, only: str = "*", once: bool = False)
 
 
 def read_transcript(workspace: Workspace, session_id: str, path: Path) -> Session:
-    """Only what has been added since the last reading is parsed."""
+    """Return the session in a transcript. Only what has been added since the last reading is parsed."""
     return Library(workspace).session(Listed(Summary(session_id), str(path), "", is_copy=False))

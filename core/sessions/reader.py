@@ -1,4 +1,4 @@
-"""Reading a transcript into blocks, a line at a time, from wherever the last reading stopped."""
+"""Reads a transcript into exchanges, a line at a time, from wherever the last reading stopped."""
 
 import re
 import zlib
@@ -45,14 +45,16 @@ class TranscriptReader(Struct, gc=False):
     interrupted: bool = False
     compacted: bool = False
     command: Exchange | None = None
-    """A slash command becomes a block only if Claude answers it."""
+    """A slash command becomes an exchange only if Claude answers it."""
     leaf_titles: dict[str, str] = field(default_factory=dict)
 
     def can_resume(self, path: Path) -> bool:
+        """True if the transcript has not been rewritten since it was last read."""
         with path.open("rb") as stream:
-            return _seal(stream, self.offset) == self.seal
+            return _checksum(stream, self.offset) == self.seal
 
     def read_on(self, path: Path) -> None:
+        """Add to the session what has been appended to the transcript since the last reading."""
         summary = self.session.summary
         summary.skipped -= self.torn
         self.torn = False
@@ -70,25 +72,25 @@ class TranscriptReader(Struct, gc=False):
                 self.line += 1
                 if record is None:
                     summary.skipped += bool(line.strip())
-                elif not self._take(record, line):
+                elif not self._add_record(record, line):
                     summary.skipped += 1
                 if not line.endswith(b"\n"):
                     self.line -= 1  # its end is still to come, and is counted then
-            self.seal = _seal(stream, self.offset)
+            self.seal = _checksum(stream, self.offset)
         summary.skipped += self.torn
         for leaf, title in self.leaf_titles.items():
             if leaf in self.seen:  # most such records name another session
-                self._entitle("summary", title)
+                self._set_title_by_rank("summary", title)
         self.session.summarise()
 
-    def _take(self, record: Record, line: bytes) -> bool:
-        """False for a record of an unknown kind."""
+    def _add_record(self, record: Record, line: bytes) -> bool:
+        """Add one record to the session. False for a record of an unknown kind."""
         kind = record.type
         if kind not in ("user", "assistant", "attachment", "system"):
             if kind == "summary" and record.leaf_uuid and record.summary:
                 self.leaf_titles[record.leaf_uuid] = record.summary
             elif kind in _TITLE_RANKS:
-                self._entitle(kind, record.custom_title or record.ai_title or "")
+                self._set_title_by_rank(kind, record.custom_title or record.ai_title or "")
             return kind in _TITLE_RANKS or kind in _HOUSEKEEPING
         if record.uuid in self.seen:
             return True
@@ -99,11 +101,11 @@ class TranscriptReader(Struct, gc=False):
             self.session.summary.cwd = self.session.summary.cwd or record.cwd or ""
             self.session.summary.is_scripted |= record.entrypoint == "sdk-cli" and not self.session.blocks
             if kind == "assistant":
-                self._take_reply(record)
+                self._add_reply(record)
             elif kind == "user":
-                self._take_user(record)
+                self._add_user_record(record)
             elif kind == "attachment":
-                self._take_attachment(record)
+                self._add_attachment(record)
             elif record.subtype == "compact_boundary":
                 self.compacted = True
                 self.session.summary.compactions += 1
@@ -111,38 +113,39 @@ class TranscriptReader(Struct, gc=False):
                     record.compact_metadata and record.compact_metadata.post_tokens
                 ) or 0
         if kind in ("user", "attachment") and self.session.blocks and b"ensitivity" in line:
-            _note_tags(self.session.blocks[-1], line)
+            _record_tags_seen(self.session.blocks[-1], line)
         return True
 
-    def _take_user(self, record: Record) -> None:
+    def _add_user_record(self, record: Record) -> None:
         content = record.message.content if record.message else None
         results = [part for part in content if part.type == "tool_result"] if isinstance(content, list) else []
         for part in results:
-            self.tools.answered(part, record, self._current(record), self._place(record))
+            self.tools.answered(part, record, self._current_exchange(record), self._place_of(record))
         is_human = record.origin is None or record.origin.kind in (None, "human")
         if not results and is_human and not record.is_meta and not record.is_compact_summary:
-            self._take_speech(record, content)
+            self._add_typed(record, content)
 
-    def _take_attachment(self, record: Record) -> None:
+    def _add_attachment(self, record: Record) -> None:
         attachment = record.attachment
         if attachment and attachment.type == "queued_command" and attachment.command_mode == "prompt":
-            self._take_speech(record, attachment.prompt)
+            self._add_typed(record, attachment.prompt)
         elif attachment and attachment.type == "file" and attachment.filename and self.session.blocks:
-            self.session.blocks[-1].read.append(self._relative(attachment.filename))
+            self.session.blocks[-1].read.append(self._relative_to_cwd(attachment.filename))
 
-    def _take_speech(self, record: Record, content: str | list[MessagePart] | None) -> None:
+    def _add_typed(self, record: Record, content: str | list[MessagePart] | None) -> None:
+        """Handle what the user typed: start an exchange for a prompt, or note a slash command or an interrupt."""
         said, text = what_was_said(content)
         if said is Said.INTERRUPT:
             self.interrupted = True
         elif said is not Said.NOTHING:
-            block = self._new_block(record, self.line)
-            block.prompt, block.unpasted = split_pasted(mask(text))
-            block.is_prompt, block.interrupts = said is Said.PROMPT, self.interrupted
-            self.command, self.interrupted = None if block.is_prompt else block, False
-            if block.is_prompt:
-                self._open(block)
+            exchange = self._new_exchange(record, self.line)
+            exchange.prompt, exchange.unpasted = split_pasted(mask(text))
+            exchange.is_prompt, exchange.interrupts = said is Said.PROMPT, self.interrupted
+            self.command, self.interrupted = None if exchange.is_prompt else exchange, False
+            if exchange.is_prompt:
+                self._start_exchange(exchange)
 
-    def _take_reply(self, record: Record) -> None:
+    def _add_reply(self, record: Record) -> None:
         message, summary = record.message, self.session.summary
         if message is None or record.is_api_error_message:
             return
@@ -157,61 +160,64 @@ class TranscriptReader(Struct, gc=False):
             [MessagePart("text", message.content)] if isinstance(message.content, str) else message.content or ()
         ):
             if part.type == "tool_use":
-                self.tools.called(part, self._current(record), self._place(record))
+                self.tools.called(part, self._current_exchange(record), self._place_of(record))
             elif (
                 part.type == "text"
                 and (text := part.text.strip())
                 and text not in ("No response requested.", "(no content)")
             ):
-                self._current(record).replies.append(mask(text))
+                self._current_exchange(record).replies.append(mask(text))
 
-    def _current(self, record: Record) -> Exchange:
+    def _current_exchange(self, record: Record) -> Exchange:
+        """Return the exchange that this record belongs to, starting one if need be, and move its end time on."""
         if self.command or not self.session.blocks:
-            self._open(self.command or self._new_block(record, self.line))
+            self._start_exchange(self.command or self._new_exchange(record, self.line))
             self.command = None
-        block = self.session.blocks[-1]
-        block.ended = max(block.ended, in_utc(record.timestamp))
-        return block
+        exchange = self.session.blocks[-1]
+        exchange.ended = max(exchange.ended, in_utc(record.timestamp))
+        return exchange
 
-    def _new_block(self, record: Record, line: int) -> Exchange:
+    def _new_exchange(self, record: Record, line: int) -> Exchange:
         # A fork gives each record a new uuid, but says which one it had.
         name = (record.forked_from and record.forked_from.message_uuid) or record.uuid or f"line-{line}"
         return Exchange(name, in_utc(record.timestamp), max(1, line), is_prompt=False, branch=record.git_branch or "")
 
-    def _open(self, block: Exchange) -> None:
-        block.after_compaction, self.compacted = self.compacted, False
-        self.session.blocks.append(block)
+    def _start_exchange(self, exchange: Exchange) -> None:
+        exchange.after_compaction, self.compacted = self.compacted, False
+        self.session.blocks.append(exchange)
 
-    def _place(self, record: Record) -> TranscriptPlace:
-        return TranscriptPlace(self.line, record.cwd or "", self._relative)
+    def _place_of(self, record: Record) -> TranscriptPlace:
+        return TranscriptPlace(self.line, record.cwd or "", self._relative_to_cwd)
 
-    def _relative(self, path: str) -> str:
+    def _relative_to_cwd(self, path: str) -> str:
         top, name = self.session.summary.cwd.replace("\\", "/") + "/", path.replace("\\", "/")
         start = name[: len(top)]
         is_inside = start.lower() == top.lower() if top[1:2] == ":" else start == top != "/"  # a drive ignores case
         return name[len(top) :] if is_inside else path
 
-    def _entitle(self, kind: str, title: str) -> None:
+    def _set_title_by_rank(self, kind: str, title: str) -> None:
         summary = self.session.summary
         if title.strip() and _TITLE_RANKS[kind] >= summary.title_rank:
             summary.title, summary.title_rank = " ".join(mask(title).split())[:100], _TITLE_RANKS[kind]
 
 
 def in_utc(timestamp: str | None) -> str:
-    """Times are compared as text, so they must all be in one zone."""
+    """Return a timestamp as ISO text in UTC, or "" if it is none. Times are compared as text, so they need one zone."""
     if timestamp and len(timestamp) >= 20 and timestamp[-1] == "Z" and timestamp[10] == "T":
         return timestamp
     moment = parse_moment(timestamp or "")
     return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z") if moment else ""
 
 
-def _note_tags(block: Exchange, line: bytes) -> None:
+def _record_tags_seen(exchange: Exchange, line: bytes) -> None:
+    """Raise an exchange's tag to that of any tagged file which this transcript line shows."""
     for tag in _TAG_IN_A_FILE.finditer(line):
         if _LINE_START.search(line[max(0, tag.start() - 32) : tag.start()]):
-            block.tag = max(Sensitivity[tag[1].decode().upper()], block.sensitivity).name
+            exchange.tag = max(Sensitivity[tag[1].decode().upper()], exchange.sensitivity).name
 
 
-def _seal(stream: BinaryIO, offset: int) -> int:
+def _checksum(stream: BinaryIO, offset: int) -> int:
+    """Return a checksum of the file's first bytes and of those before the offset."""
     stream.seek(0)
     head = stream.read(min(offset, _SEAL_BYTES))
     stream.seek(max(0, offset - _SEAL_BYTES))

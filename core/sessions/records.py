@@ -83,7 +83,7 @@ _decode = msgspec.json.Decoder(Record, strict=False).decode  # tools that rewrit
 
 
 def parse(line: bytes) -> Record | None:
-    """None for a damaged line."""
+    """Parse a line of a transcript, or return None if it is damaged."""
     try:
         return _decode(line)
     except (msgspec.MsgspecError, ValueError, RecursionError):
@@ -94,7 +94,7 @@ def parse(line: bytes) -> Record | None:
 
 
 def fault_of(line: bytes, length: int) -> str:
-    """Why `parse` made nothing of this line, to follow its number."""
+    """Say why a line could not be parsed, in words that follow its number."""
     if length >= limits.RECORD_BYTES:
         return f"is over {limits.in_megabytes(limits.RECORD_BYTES)}"
     try:
@@ -109,12 +109,13 @@ def fault_of(line: bytes, length: int) -> str:
 
 
 def mended(content: bytes) -> bytes:
+    """Return the bytes with invalid UTF-8 and lone surrogate escapes replaced."""
     text = content.decode("utf-8-sig", "replace")
     return _SURROGATES.sub(lambda match: "\ufffd" if match[1] else match[0], text).encode()
 
 
 def lines(stream: BinaryIO) -> Iterator[tuple[bytes, int]]:
-    """Each line with its length in the file. One that is too long to hold comes back as a damaged one."""
+    """Yield each line with its length in the file. One that is too long to hold comes back as a damaged one."""
     while line := stream.readline(limits.RECORD_BYTES):
         length = len(line)
         if length == limits.RECORD_BYTES:

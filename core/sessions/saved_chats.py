@@ -28,6 +28,7 @@ _UNLABELLED_LINES = 40
 
 
 def saved_chat(path: Path) -> Session:
+    """Read a chat that was saved as text into a session."""
     with path.open("rb") as file:
         decoded = decode(file.read(limits.FILE_BYTES))
     if beyond := excess(path.stat().st_size, decoded.text):
@@ -37,17 +38,19 @@ def saved_chat(path: Path) -> Session:
     page = Markdown(mask(decoded.text.encode("utf-8", "replace").decode()))
     day = find_date(path.name) or find_date(page.text[:300])
     moment = datetime.combine(day, time(12)) if day else datetime.fromtimestamp(path.stat().st_mtime)
-    turns = _turns(page)
+    messages = _split_messages(page)
     # Named by how it starts, so that a longer save of the same chat adds to the first.
-    opening = f"{path.name}\0{turns[0][2][:60] if turns else ''}"
+    opening = f"{path.name}\0{messages[0][2][:60] if messages else ''}"
     name = f"chat-{hashlib.sha256(opening.encode('utf-8', 'replace')).hexdigest()[:12]}"
     session = Session(Summary(name, "chat"))
     tag = sensitivity_of(page)
-    for line, is_human, text in turns:
+    for line, is_human, text in messages:
         if is_human or not session.blocks or is_human is None:
-            block = Exchange(f"{name}-{line}", in_utc(moment.astimezone().isoformat()), line, is_prompt=bool(is_human))
-            block.tag = tag.name if tag.is_restricted else ""
-            session.blocks.append(block)
+            exchange = Exchange(
+                f"{name}-{line}", in_utc(moment.astimezone().isoformat()), line, is_prompt=bool(is_human)
+            )
+            exchange.tag = tag.name if tag.is_restricted else ""
+            session.blocks.append(exchange)
         if is_human:
             session.blocks[-1].prompt = text
         else:
@@ -56,15 +59,17 @@ def saved_chat(path: Path) -> Session:
     return session
 
 
-def _turns(page: Markdown) -> list[tuple[int, bool | None, str]]:
-    """Each turn's line, whether the person spoke (None if unknown), and its text."""
+def _split_messages(page: Markdown) -> list[tuple[int, bool | None, str]]:
+    """Split a chat into messages: each one's line, whether the person spoke (None if unknown), and its text."""
     speaker = _TERMINAL_SPEAKER if any(line.startswith(("⏺ ", "● ")) for line in page.lines) else _SPEAKER
-    turns: list[tuple[int, bool | None, list[str]]] = []
+    messages: list[tuple[int, bool | None, list[str]]] = []
     for index, line in enumerate(page.lines):
         if not page.is_fenced(index) and (label := speaker.match(line)):
-            turns.append((index + 1, bool(label["human"]), [line[label.end() :]]))
-        elif not turns or (turns[-1][1] is None and len(turns[-1][2]) > _UNLABELLED_LINES and not line.strip()):
-            turns.append((index + 1, None, [line]))
+            messages.append((index + 1, bool(label["human"]), [line[label.end() :]]))
+        elif not messages or (
+            messages[-1][1] is None and len(messages[-1][2]) > _UNLABELLED_LINES and not line.strip()
+        ):
+            messages.append((index + 1, None, [line]))
         else:
-            turns[-1][2].append(line)
-    return [(line, who, text) for line, who, lines in turns if (text := "\n".join(lines).strip())]
+            messages[-1][2].append(line)
+    return [(line, who, text) for line, who, lines in messages if (text := "\n".join(lines).strip())]

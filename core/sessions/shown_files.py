@@ -27,6 +27,7 @@ _LONGEST_COMMAND, _LONGEST_NAME = 20_000, 300
 
 
 def shown_in(output: str) -> list[str]:
+    """Return the Markdown files whose text appears in a command's output, by the names printed beside it."""
     names = []
     for mention in _MENTION.finditer(output):
         start = max(0, mention.start() - _LONGEST_NAME)
@@ -39,8 +40,8 @@ def shown_in(output: str) -> list[str]:
 
 
 def shown_by(command: str) -> Iterator[str]:
-    """Paths and patterns, from the folder that the command starts in. `**` stands for all of a folder."""
-    if not (_has_a_suffix(command) or "*" in command or "grep " in command or "rg " in command):
+    """Yield the Markdown paths and patterns that a shell command may print. `**` stands for all of a folder."""
+    if not (_has_markdown_suffix(command) or "*" in command or "grep " in command or "rg " in command):
         return
     folder, words = "", list[str]()
     command = command[:_LONGEST_COMMAND]
@@ -53,23 +54,25 @@ def shown_by(command: str) -> Iterator[str]:
         if words[1:] and words[0].lower() in ("cd", "set-location", "sl", "pushd"):
             folder = located(_unquoted(words[1]), folder)
         elif words:
-            yield from (located(name, folder) for name in _operands(words))
+            yield from (located(name, folder) for name in _markdown_operands(words))
         words = []
 
 
 def located(name: str, folder: str) -> str:
+    """Join a name to the folder that a command ran in, as a normalised path with `/`."""
     if name == "~" or name.startswith("~/"):
-        name = os.path.expanduser("~").encode("utf-8", "replace").decode() + name[1:]  # a block holds only Unicode
+        name = os.path.expanduser("~").encode("utf-8", "replace").decode() + name[1:]  # stored text is valid Unicode
     name, folder = name.replace("\\", "/"), folder.replace("\\", "/")
     return posixpath.normpath(name if name[1:2] == ":" else posixpath.join(folder, name))
 
 
-def _has_a_suffix(text: str) -> bool:
+def _has_markdown_suffix(text: str) -> bool:
     lowered = text.lower()
     return any(suffix in lowered for suffix in MARKDOWN_SUFFIXES)
 
 
-def _operands(words: list[str]) -> Iterator[str]:
+def _markdown_operands(words: list[str]) -> Iterator[str]:
+    """Yield the Markdown files and globs that one simple command may print."""
     if words[0].lower() in _NAMES_ONLY or (words[0] == "git" and _GIT_NAMES_ONLY.intersection(words[1:2])):
         words = next((words[at:] for at, word in enumerate(words) if word.startswith(">")), [])
     hides_names = _HIDES_NAMES.match(" ".join(words))

@@ -34,14 +34,17 @@ class SessionFile(NamedTuple):
 
 
 def copies_folder(workspace: Workspace) -> Path:
+    """Return the folder that holds Lamina's copies of sessions."""
     return workspace.data / "sessions"
 
 
 def forgotten_file(workspace: Workspace) -> Path:
+    """Return the file that lists the forgotten sessions."""
     return copies_folder(workspace) / "forgotten.json"
 
 
 def forgotten(workspace: Workspace) -> set[str]:
+    """Return the IDs of the sessions that the user told Lamina to forget."""
     return set((load_record(forgotten_file(workspace)) or {}).get("ids", []))
 
 
@@ -60,13 +63,13 @@ def transcript_folders(workspace: Workspace) -> list[Path]:
 
 
 def folders_to_watch(workspace: Workspace) -> tuple[Path, ...]:
-    """With the nearest existing parent of Claude Code's folders, where a first session would appear."""
+    """Return the folders in which a session may appear or grow, with the parents where a first one would."""
     parents = [workspace.homes.claude / "projects", workspace.homes.claude]
     return (*filter(os.path.isdir, [*parents, copies_folder(workspace)]), *transcript_folders(workspace))
 
 
 def list_sources(workspace: Workspace) -> list[SessionFile]:
-    """Transcripts and Lamina's copies, newest first. Some transcripts may belong to a project with a like name."""
+    """List the transcripts and Lamina's copies, newest first. Some may belong to a project with a like name."""
     gone = forgotten(workspace)
     found: list[SessionFile] = []
     for folder, suffix in (
@@ -90,7 +93,7 @@ def list_sources(workspace: Workspace) -> list[SessionFile]:
 
 
 def state_of_sources(workspace: Workspace) -> str:
-    """Differs whenever `list_sources` would. Every search asks, so it does no more than look at each file."""
+    """Return a cheap signature of the session files, which changes whenever `list_sources` would."""
     total = 0
     for folder in (*transcript_folders(workspace), copies_folder(workspace)):
         with suppress(OSError), os.scandir(folder) as entries:
@@ -114,36 +117,39 @@ class Roots:
         self._locations = locations(workspace)
 
     def hold(self, source: SessionFile) -> bool:
+        """True if the session began inside this project, while the project was at that path."""
         began = min(born(Path(source.path)) or source.modified_ns, source.modified_ns)
-        cwd = _folder_of(source)
-        return cwd is not None and _is_inside(cwd, [Path(each.path) for each in self._locations if each.covers(began)])
+        cwd = _working_folder_of(source)
+        return cwd is not None and _is_inside_project(
+            cwd, [Path(each.path) for each in self._locations if each.covers(began)]
+        )
 
 
-def _folder_of(source: SessionFile) -> Path | None:
+def _working_folder_of(source: SessionFile) -> Path | None:
     """Return the folder that a session is filed under, which is the new one if it changed folder; else its first."""
     filed_as, seen = os.path.basename(os.path.dirname(source.path)).lower(), dict[bytes, Path | None]()
     with open(source.path, "rb") as stream:
         while line := stream.readline(1_000_000):
             if (match := _CWD.search(line)) and match[1] not in seen:
-                cwd = seen[match[1]] = _as_path(match[1])
-                if cwd and _names(filed_as, cwd):
+                cwd = seen[match[1]] = _parse_json_path(match[1])
+                if cwd and _is_slug_of(filed_as, cwd):
                     return cwd
     return next(iter(seen.values()), None)
 
 
-def _names(folder: str, cwd: Path) -> bool:
+def _is_slug_of(folder: str, cwd: Path) -> bool:
     slug = claude_slug(cwd).lower()
     return folder.startswith(slug[:SLUG_LIMIT]) if len(slug) > SLUG_LIMIT else folder == slug
 
 
-def _as_path(quoted: bytes) -> Path | None:
+def _parse_json_path(quoted: bytes) -> Path | None:
     try:
         return Path(unicodedata.normalize("NFC", json.loads(quoted)))
     except ValueError:
         return None
 
 
-def _is_inside(cwd: Path, roots: list[Path]) -> bool:
+def _is_inside_project(cwd: Path, roots: list[Path]) -> bool:
     known = {Path(unicodedata.normalize("NFC", str(root))) for root in roots}
     for folder in (cwd, *cwd.parents):
         if folder in known:

@@ -96,7 +96,8 @@ class Tools(Struct, gc=False):
     task_names: dict[str, str] = field(default_factory=dict)
     failures: list[_FailedCommand] = field(default_factory=list)
 
-    def called(self, part: MessagePart, block: Exchange, place: TranscriptPlace) -> None:
+    def called(self, part: MessagePart, exchange: Exchange, place: TranscriptPlace) -> None:
+        """Record a tool call in its exchange, and keep it until its result arrives."""
         if part.name in _SHELLS:
             part = msgspec.structs.replace(part, name="Bash")
         if part.name not in _FOLLOWED:
@@ -109,126 +110,130 @@ class Tools(Struct, gc=False):
             return  # the client answers such a call with an error
         subject = ""
         if part.name in ("Read", "Grep"):
-            _add(block.read, place.relative(given.file_path or given.path))
+            _append_if_new(exchange.read, place.relative(given.file_path or given.path))
             if part.name == "Grep":
                 self.waiting[part.id] = _WaitingCall(part.name, "", place.line)
             return
         if part.name in _EDITS:
             subject = place.relative(given.file_path or given.notebook_path)
-            subject = subject if subject and subject not in block.files else f"\0{subject}"
-            _add(block.files, subject.strip("\0"))
+            subject = subject if subject and subject not in exchange.files else f"\0{subject}"
+            _append_if_new(exchange.files, subject.strip("\0"))
         elif part.name == "Bash":
             subject = mask(given.command[: _LONGEST_COMMAND * 4])[:_LONGEST_COMMAND]
-            block.commands.append(subject)
-            _note_shown(block, shown_by(given.command), place)
+            exchange.commands.append(subject)
+            _note_shown_files(exchange, shown_by(given.command), place)
         elif part.name in _DELEGATES:
             subject = mask(given.skill or given.subagent_type)[:_LONGEST_COMMAND]
         elif part.name == "TodoWrite":
-            self._replace_todos({mask(todo.content): todo.status == "completed" for todo in given.todos}, block)
+            self._replace_todos({mask(todo.content): todo.status == "completed" for todo in given.todos}, exchange)
         elif part.name == "TaskCreate":
-            self._note_task(subject := mask(given.subject), False, block)
+            self._note_task(subject := mask(given.subject), False, exchange)
         elif part.name == "TaskUpdate" and (name := self.task_names.get(str(given.task_id))):
             if given.status == "deleted":
-                block.dropped_tasks.append(name)
+                exchange.dropped_tasks.append(name)
             elif given.status:
-                self._note_task(name, given.status == "completed", block)
+                self._note_task(name, given.status == "completed", exchange)
         elif part.name == "ExitPlanMode":
             subject = mask(given.plan.strip())
             if subject:
-                block.replies.append(subject)  # the reasons for a choice are often only here
+                exchange.replies.append(subject)  # the reasons for a choice are often only here
         self.waiting[part.id] = _WaitingCall(part.name, subject, place.line)
 
-    def answered(self, part: MessagePart, record: Record, block: Exchange, place: TranscriptPlace) -> None:
+    def answered(self, part: MessagePart, record: Record, exchange: Exchange, place: TranscriptPlace) -> None:
+        """Match a tool's result to its call, and record the outcome in the exchange."""
         call = self.waiting.pop(part.tool_use_id, None)
-        output = _output(part.content) if part.is_error else None
+        output = _output_text(part.content) if part.is_error else None
         is_delegated = call is not None and (call.name in _DELEGATES or call.name.startswith("mcp__"))
         if call and (is_delegated or call.name in ("Grep", "Bash")):
-            _note_shown(block, shown_in(output or _output(part.content)), place)
+            _note_shown_files(exchange, shown_in(output or _output_text(part.content)), place)
         if call and (is_delegated or call.name in _EDITS or call.name == "Bash"):
             error = output and (brief_error(output) if rejection_reason(output) is None else DECLINED)
-            block.calls.append(ToolCall(call.name, call.subject.strip("\0"), error, call.line))
+            exchange.calls.append(ToolCall(call.name, call.subject.strip("\0"), error, call.line))
         if output is not None:
-            self._failed(call, output, block)
+            self._note_failure(call, output, exchange)
         elif call is None or is_delegated:
             return
         elif call.name in _EDITS:
             for failure in self.failures:
-                _add(failure.edited, call.subject.strip("\0"))
+                _append_if_new(failure.edited, call.subject.strip("\0"))
         elif call.name == "Bash":
-            self._ran(call.subject, part, block)
+            self._note_command_success(call.subject, part, exchange)
         elif call.name not in ("TodoWrite", "Grep"):
-            self._concluded(call, _outcome(record.tool_use_result), block)
+            self._note_result(call, _parse_tool_result(record.tool_use_result), exchange)
 
-    def _failed(self, call: _WaitingCall | None, output: str, block: Exchange) -> None:
+    def _note_failure(self, call: _WaitingCall | None, output: str, exchange: Exchange) -> None:
+        """Note a call that failed or was declined, and take back the file or command that it had listed."""
         reason = rejection_reason(output)
         if reason:
-            block.objections.append(mask(reason))
-            block.replies.append(ASIDE + block.objections[-1])
-        if call and call.name in _EDITS and call.subject in block.files:  # only this call had named the file
-            block.files.remove(call.subject)
-        elif call and call.name == "Bash" and reason is not None and call.subject in block.commands:
-            block.commands.remove(call.subject)
+            exchange.objections.append(mask(reason))
+            exchange.replies.append(ASIDE + exchange.objections[-1])
+        if call and call.name in _EDITS and call.subject in exchange.files:  # only this call had named the file
+            exchange.files.remove(call.subject)
+        elif call and call.name == "Bash" and reason is not None and call.subject in exchange.commands:
+            exchange.commands.remove(call.subject)
         elif call and call.name == "Bash" and (error := _ERROR_LINE.findall(output[-_OUTPUT_READ:])):
             earlier = [failure for failure in self.failures[-_FAILURES_KEPT:] if failure.command != call.subject]
             self.failures = [*earlier, _FailedCommand(call.subject, mask(error[-1].strip())[:200], [])]
 
-    def _ran(self, command: str, part: MessagePart, block: Exchange) -> None:
+    def _note_command_success(self, command: str, part: MessagePart, exchange: Exchange) -> None:
+        """Note the commits that a successful command made, and any earlier failure that it fixed."""
         if "commit" in command and "git" in command:
-            block.commits += [mask(subject.strip()) for subject in _COMMITTED.findall(_output(part.content))]
+            exchange.commits += [mask(subject.strip()) for subject in _COMMITTED.findall(_output_text(part.content))]
         for failure in self.failures:
             same = failure.command == command
             if not same and _INSTALLS.search(command):
                 failure.installed = command
             elif same or (not failure.edited and _is_variant(failure.command, command)):
                 if failure.edited or failure.installed or not same:
-                    block.fixes.append(
+                    exchange.fixes.append(
                         CommandFix(
                             failure.command, failure.error, "" if same else command, failure.edited, failure.installed
                         )
                     )
                 self.failures = [other for other in self.failures if other is not failure]
 
-    def _concluded(self, call: _WaitingCall, outcome: _ToolResult, block: Exchange) -> None:
+    def _note_result(self, call: _WaitingCall, outcome: _ToolResult, exchange: Exchange) -> None:
+        """Note the result of a new task, an approved plan or an answered question."""
         if call.name == "TaskCreate":
             self.task_names[str(outcome.task.get("id") or len(self.task_names) + 1)] = call.subject
         elif call.name == "ExitPlanMode" and (plan := call.subject or mask((outcome.plan or "").strip())):
             if not call.subject:
-                block.replies.append(plan)
+                exchange.replies.append(plan)
             if plan.startswith("#"):
-                block.plans.append(plan.partition("\n")[0].lstrip("# ").strip())
+                exchange.plans.append(plan.partition("\n")[0].lstrip("# ").strip())
         for question, answer in outcome.answers.items():
-            block.choices.append((mask(question), mask(answer if isinstance(answer, str) else ", ".join(answer))))
-            block.replies += [block.choices[-1][0], ASIDE + block.choices[-1][1]]
+            exchange.choices.append((mask(question), mask(answer if isinstance(answer, str) else ", ".join(answer))))
+            exchange.replies += [exchange.choices[-1][0], ASIDE + exchange.choices[-1][1]]
 
-    def _replace_todos(self, todos: dict[str, bool], block: Exchange) -> None:
-        block.dropped_tasks += [text for text, done in self.todos.items() if not done and text not in todos]
+    def _replace_todos(self, todos: dict[str, bool], exchange: Exchange) -> None:
+        exchange.dropped_tasks += [text for text, done in self.todos.items() if not done and text not in todos]
         for text, done in todos.items():
-            self._note_task(text, done, block)
+            self._note_task(text, done, exchange)
         self.todos = todos
 
-    def _note_task(self, text: str, done: bool, block: Exchange) -> None:
+    def _note_task(self, text: str, done: bool, exchange: Exchange) -> None:
         if text and self.todos.get(text) != done:
             self.todos[text] = done
-            block.tasks = [*(task for task in block.tasks if task.text != text), Task(text, done)]
+            exchange.tasks = [*(task for task in exchange.tasks if task.text != text), Task(text, done)]
 
 
-def _add(names: list[str], name: str) -> None:
+def _append_if_new(names: list[str], name: str) -> None:
     if name and name not in names:
         names.append(name)
 
 
-def _note_shown(block: Exchange, names: Iterable[str], place: TranscriptPlace) -> None:
+def _note_shown_files(exchange: Exchange, names: Iterable[str], place: TranscriptPlace) -> None:
     if shown := [mask(place.relative(located(name, place.folder))) for name in names]:
-        block.read = list(dict.fromkeys([*block.read, *shown]))
+        exchange.read = list(dict.fromkeys([*exchange.read, *shown]))
 
 
 def _is_variant(failed: str, worked: str) -> bool:
-    """The same job done another way, such as `uv run pytest` after `pytest`."""
+    """True if a command does the same job another way, such as `uv run pytest` after `pytest`."""
     before, after = set(failed.split()), set(worked.split())
     return len(before & after) * 2 >= max(len(before), len(after) - 2) and "\n" not in failed + worked
 
 
-def _output(content: Raw) -> str:
+def _output_text(content: Raw) -> str:
     try:
         output = _decode_output(content)
     except (msgspec.MsgspecError, ValueError, RecursionError):
@@ -236,7 +241,7 @@ def _output(content: Raw) -> str:
     return output if isinstance(output, str) else "\n".join(part.text for part in output or ())
 
 
-def _outcome(result: Raw) -> _ToolResult:
+def _parse_tool_result(result: Raw) -> _ToolResult:
     try:
         return _decode_outcome(result)
     except (msgspec.MsgspecError, ValueError, RecursionError):

@@ -17,7 +17,7 @@ _MARK = regex(r"(?:<{7}|\|{7}|>{7})(?:[ \t]|\s*$)|={7}\s*$")
 
 
 def original_of(file_name: str) -> str | None:
-    """The name of the file that this one is a conflict copy of."""
+    """Return the name of the file that this one is a conflict copy of, or None if it is no such copy."""
     original = _COPY.sub("", file_name)
     return original if original and original != file_name else None
 
@@ -30,13 +30,16 @@ class Marked(NamedTuple):
 
 
 def read_marks(text: str) -> Marked | None:
-    """None if it has no marks. A whole conflict inside one code block is an example, and a lone `=======` a rule."""
+    """Parse git's conflict marks in a text, or return None if it has none.
+
+    A whole conflict inside one code block is an example, and a lone `=======` a rule.
+    """
     if "<<<<<<<" not in text and ">>>>>>>" not in text:
         return None
     lines, kinds = lines_with_ends(text), Markdown(text).kinds
     parts: list[str | Dispute] = []
     position, first, labels = 0, None, ["", ""]
-    for marks in _groups(lines):
+    for marks in _marks_by_conflict(lines):
         start, stop = min(marks.values()), max(marks.values()) + 1
         if all(kind is Kind.CODE for kind in kinds[start:stop]):
             continue
@@ -58,8 +61,8 @@ def read_marks(text: str) -> Marked | None:
     return Marked(Merged((*parts, *lines[position:]), line_end(text)), first + 1, sides)
 
 
-def _groups(lines: list[str]) -> Iterator[dict[str, int]]:
-    """The line of each mark of each conflict."""
+def _marks_by_conflict(lines: list[str]) -> Iterator[dict[str, int]]:
+    """Yield, for each conflict, the line index of each of its marks."""
     marks: dict[str, int] = {}
     for index, line in enumerate(lines):
         if not _MARK.match(line):

@@ -4,13 +4,15 @@ from lamina.core.text.splice import Edit, edits, split_lines
 
 
 def unified(before: str, after: str, context: int = 3) -> list[str]:
-    """The hunks of a unified diff, without the two lines that name the files."""
+    """Return the hunks of a unified diff, without the two lines that name the files."""
     old, new = split_lines(before), split_lines(after)
     lines: list[str] = []
-    for hunk in _hunks(edits(old, new), context):
+    for hunk in _group_into_hunks(edits(old, new), context):
         lead, trail = min(context, hunk[0][0]), min(context, len(old) - hunk[-1][1])
         position, stop = hunk[0][0] - lead, hunk[-1][1] + trail
-        lines.append(f"@@ -{_span(position, stop)} +{_span(hunk[0][2] - lead, hunk[-1][3] + trail)} @@")
+        lines.append(
+            f"@@ -{_hunk_header_range(position, stop)} +{_hunk_header_range(hunk[0][2] - lead, hunk[-1][3] + trail)} @@"
+        )
         for old_start, old_stop, new_start, new_stop in hunk:
             lines += [f" {line}" for line in old[position:old_start]]
             lines += [f"-{line}" for line in old[old_start:old_stop]]
@@ -20,7 +22,7 @@ def unified(before: str, after: str, context: int = 3) -> list[str]:
     return lines
 
 
-def _hunks(changed: list[Edit], context: int) -> list[list[Edit]]:
+def _group_into_hunks(changed: list[Edit], context: int) -> list[list[Edit]]:
     hunks: list[list[Edit]] = []
     for edit in changed:
         if hunks and edit[0] - hunks[-1][-1][1] <= 2 * context:
@@ -30,5 +32,5 @@ def _hunks(changed: list[Edit], context: int) -> list[list[Edit]]:
     return hunks
 
 
-def _span(start: int, stop: int) -> str:
+def _hunk_header_range(start: int, stop: int) -> str:
     return f"{start + (stop > start)},{stop - start}"

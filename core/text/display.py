@@ -1,4 +1,4 @@
-"""Making text safe to show: a terminal obeys the control codes in whatever it prints."""
+"""Makes text safe to show: a terminal obeys the control codes in whatever it prints."""
 
 _PICTURES: dict[int, int] = {
     **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\t\n"},
@@ -10,10 +10,12 @@ _PICTURES: dict[int, int] = {
 
 
 def printable(text: str) -> str:
+    """Replace control characters by visible symbols."""
     if text.isprintable() or text.replace("\n", "").isprintable():
         return text
     return text.replace("\r\n", "\n").translate(_PICTURES)
 
 
 def one_line(text: str) -> str:
+    """Return the text on one printable line, with its whitespace collapsed."""
     return " ".join(printable(text).split())

@@ -1,4 +1,4 @@
-"""Adding list items and sections to Markdown, in the style that it already has."""
+"""Adds list items and sections to Markdown, in the style that it already has."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ _FOOTER = regex(r"(?i)[*_>\s]*(?:last updated|updated|última actualizaci|actual
 
 
 def bullets(texts: Sequence[str], like: Item | None = None) -> list[str]:
-    """List items, with the marker, numbering and checkbox of `like`."""
+    """Format texts as list items, with the marker, numbering and checkbox of `like`."""
     lines: list[str] = []
     for offset, text in enumerate(texts, 1):
         marker = like.marker if like and like.marker else "-"
@@ -58,7 +58,7 @@ def add_section(page: Markdown, title: str, lines: Sequence[str]) -> str:
 
 
 def _footer_start(page: Markdown) -> int:
-    """Where a closing remark such as `*Last updated: …*` begins; the end of the text if there is none."""
+    """Return the line where a closing remark such as `*Last updated: …*` begins, or the end of the text."""
     last = list(page.items(page.sections[-1].body if page.sections else page.body_start))[-1:]
     if not last or last[0].marker or page.open_fence:
         return len(page.lines)

@@ -9,7 +9,7 @@ from lamina.core.text.splice import splice
 
 
 def listed(value: str) -> list[str]:
-    """The items of a header's value, without a trailing comment."""
+    """Split a header's value into its comma-separated items, without a trailing comment."""
     if not value:
         return []
     items = (item.strip(" \t\"'[]") for item in re.sub(r"(?:^|\s)#.*", "", value).split(","))
@@ -17,9 +17,9 @@ def listed(value: str) -> list[str]:
 
 
 def line_of(page: Markdown, key: str) -> int | None:
-    """The index of the key's line in the opening header. A top-level key wins over one under `metadata`.
+    """Return the index of a key's line in the opening header.
 
-    Of a repeated key, the last is the one that is read.
+    A top-level key wins over one under `metadata`. Of a repeated key, the last is the one that is read.
     """
     named = re.compile(rf"""\s*["']?{re.escape(key)}["']?\s*:""", re.IGNORECASE)
     found = [index for index in range(1, page.body_start - 1) if named.match(page.lines[index])]
@@ -27,6 +27,7 @@ def line_of(page: Markdown, key: str) -> int | None:
 
 
 def key_line(key: str, value: str | Sequence[str]) -> str:
+    """Format one `key: value` line of a header."""
     if isinstance(value, str):
         return header_lines({key: value})[1]
     items = (header_lines({"": item.replace(",", " ")})[1].removeprefix(": ") for item in value)
@@ -34,7 +35,7 @@ def key_line(key: str, value: str | Sequence[str]) -> str:
 
 
 def set_key(text: str, key: str, value: str | Sequence[str]) -> str:
-    """A text with no header gets one."""
+    """Return the text with one key of its header set. A text with no header gets one."""
     page, new = Markdown(text), ["---", key_line(key, value), "---"]
     if not page.body_start:
         return splice(text, 0, 0, [*new, *([""] if page.lines and page.lines[0].strip() else [])])

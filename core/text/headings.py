@@ -58,6 +58,7 @@ _FILLER = regex(
 
 @lru_cache(maxsize=4096)
 def topic_of(heading: str) -> Topic | None:
+    """Return the topic (shipped, next and so on) that a heading names, in any known language."""
     title = _NUMBERING.sub("", fold(heading[:200])).replace("'", "")
     name = " ".join(re.findall(r"[^\W_]+", _AFTERTHOUGHT.split(title)[0]))
     return _TOPICS.get(name) or _TOPICS.get(_FILLER.sub("", name))

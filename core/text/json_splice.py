@@ -1,4 +1,4 @@
-"""Adding and removing one value in a JSON text, with every other character left as it was."""
+"""Adds or removes one value in a JSON text, leaving every other character as it was."""
 
 import json
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ class _Child(NamedTuple):
 
 def with_value(text: str, route: Route, value: object, key: str | None = None) -> str:
     """Append to the array at `route`, or under `key` to the object there, in the layout of its neighbours."""
-    opening = _find(text, route)
+    opening = _offset_of_value(text, route)
     children, closing = _children(text, opening)
     indent = _INDENT.search(text)
     step, end = indent[1] if indent else "  ", line_end(text)
@@ -43,9 +43,10 @@ def with_value(text: str, route: Route, value: object, key: str | None = None) -
 
 
 def without_value(text: str, route: Route) -> str:
-    opening = _find(text, route[:-1])
+    """Remove the value at `route` from a JSON text."""
+    opening = _offset_of_value(text, route[:-1])
     children, closing = _children(text, opening)
-    at = _position(children, route[-1])
+    at = _index_of_child(children, route[-1])
     if len(children) == 1:
         return text[: opening + 1] + text[closing:]
     if at:
@@ -53,35 +54,36 @@ def without_value(text: str, route: Route) -> str:
     return text[: children[0].start] + text[children[1].start :]
 
 
-def _find(text: str, route: Route) -> int:
-    at = _skip(text, 0)
+def _offset_of_value(text: str, route: Route) -> int:
+    """Return the offset of the value at `route`."""
+    at = _skip_whitespace(text, 0)
     for name in route:
         children, _ = _children(text, at)
-        at = children[_position(children, name)].value
+        at = children[_index_of_child(children, name)].value
     return at
 
 
-def _position(children: list[_Child], name: str | int) -> int:
-    """Of a repeated key, parsers take the last."""
+def _index_of_child(children: list[_Child], name: str | int) -> int:
+    """Return the index of the child with this name. Of a repeated key it is the last, which parsers take."""
     return max(index for index, child in enumerate(children) if child.name == name)
 
 
 def _children(text: str, opening: int) -> tuple[list[_Child], int]:
-    """What an object or array holds, and where it closes."""
+    """Return what a JSON object or array holds, and the offset where it closes."""
     children: list[_Child] = []
-    at = _skip(text, opening + 1)
+    at = _skip_whitespace(text, opening + 1)
     while text[at] not in "]}":
         name: str | int = len(children)
         value = at
         if text[opening] == "{":
             name, after_key = _decode(text, at)
-            value = _skip(text, _skip(text, after_key) + 1)
+            value = _skip_whitespace(text, _skip_whitespace(text, after_key) + 1)
         children.append(_Child(name, at, value, _decode(text, value)[1]))
-        at = _skip(text, children[-1].stop)
-        at = _skip(text, at + 1) if text[at] == "," else at
+        at = _skip_whitespace(text, children[-1].stop)
+        at = _skip_whitespace(text, at + 1) if text[at] == "," else at
     return children, at
 
 
-def _skip(text: str, at: int) -> int:
+def _skip_whitespace(text: str, at: int) -> int:
     space = _SPACE.match(text, at)
     return space.end() if space else at

@@ -53,12 +53,13 @@ LANGUAGES = tuple(_WORDINGS)
 
 
 def wording(language: str) -> Wording:
+    """Return the headings and labels that Lamina writes in this language."""
     session, status, updated, open_questions, rules, *topics = _WORDINGS[language].split("|")
     return Wording(session, status, updated, open_questions, rules, dict(zip(Topic, topics, strict=True)))
 
 
 def detect(text: str) -> str | None:
-    """None where the text is too short to tell."""
+    """Guess a text's language, or return None where it is too short to tell."""
     sample = text[:_SAMPLE]
     seen = Counter(re.findall(r"[a-z]+", fold(sample)))
     if not sample.isascii():
@@ -71,7 +72,7 @@ def detect(text: str) -> str | None:
 
 
 def language_of_headings(titles: list[str]) -> str | None:
-    """The language whose own headings these are: a journal may have English headings over French text."""
+    """Return the language that these headings are in. A journal may have English headings over French text."""
     folded = {fold(title) for title in titles}
     scores = {code: len(folded & set(fold(words).split("|"))) for code, words in _WORDINGS.items()}
     best = max(scores, key=scores.__getitem__)
@@ -79,7 +80,7 @@ def language_of_headings(titles: list[str]) -> str | None:
 
 
 def looks_spanish(text: str) -> bool:
-    """A much cheaper test than `detect`, for indexing years of talk."""
+    """True if the text is probably Spanish. This is much cheaper than `detect`, for indexing many sessions."""
     sample = text[:600]
     return (
         sample.count(" de ") + sample.count(" que ") + sample.count(" el ") + sample.count(" la ")

@@ -20,10 +20,12 @@ class Link(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The target, with its percent escapes decoded."""
         return unquote(self.written)
 
 
 def links_in(page: Markdown) -> Iterator[Link]:
+    """Yield a page's Markdown links to local files."""
     for index, line in enumerate(page.lines):
         if "]:" in line and page.kinds[index] is Kind.TEXT and (defined := _DEFINITION.match(line)):
             if not _ELSEWHERE.match(defined[2]):
@@ -36,6 +38,7 @@ def links_in(page: Markdown) -> Iterator[Link]:
 
 
 def relinked(line: str, link: Link, name: str) -> str:
+    """Return the line with this link pointing to `name`."""
     escaped = quote(name, errors="surrogateescape")
     if (defined := _DEFINITION.match(line)) and defined[2] == link.written:
         return defined[1] + escaped + line[defined.end() :]
@@ -43,7 +46,7 @@ def relinked(line: str, link: Link, name: str) -> str:
 
 
 def moved(lines: list[str], source_folder: str, target_folder: str) -> list[str]:
-    """These lines, with their links made to work from another folder."""
+    """Return the lines with their relative links rewritten to work from another folder."""
     lines = list(lines)
     for link in dict.fromkeys(links_in(Markdown("\n".join(lines)))):
         if not link.name.startswith("/"):

@@ -71,14 +71,17 @@ class Markdown:
 
     @property
     def meta(self) -> Mapping[str, str]:
+        """The keys and values of the first frontmatter header."""
         return self.headers[0].values if self.headers else {}
 
     @property
     def body_start(self) -> int:
+        """The index of the first line below the opening header."""
         return self.headers[0].stop if self.headers and self.headers[0].start == 0 else 0
 
     @cached_property
     def problems(self) -> list[tuple[int, str]]:
+        """What is wrong with the frontmatter, as (line, message)."""
         found = [(header.start + 1, header.problem) for header in self.headers if header.problem]
         if not self.body_start and opens_unclosed(self.lines):
             found.append(
@@ -110,11 +113,12 @@ class Markdown:
         return top
 
     def sections_in(self, start: int, stop: int) -> list[Section]:
-        """Those whose heading is on one of these lines."""
+        """Return the sections whose heading is on one of these lines."""
         first, last = (bisect_left(self.sections, line, key=lambda section: section.start) for line in (start, stop))
         return self.sections[first:last]
 
     def items(self, start: int = 0, stop: int | None = None) -> Iterator[Item]:
+        """Yield the top-level list items and the paragraphs in these lines."""
         checkpoint()
         stop = len(self.lines) if stop is None else min(stop, len(self.lines))
         index = start
@@ -123,16 +127,17 @@ class Markdown:
             if not line.strip() or self.kinds[index] not in (Kind.TEXT, Kind.FENCE) or RULE.match(line):
                 index += 1
                 continue
-            item = self._item_at(index, stop)
+            item = self._parse_item_at(index, stop)
             if item.text:
                 yield item
             index = item.stop
 
     def is_fenced(self, index: int) -> bool:
+        """True if this line is inside a code block."""
         return self.kinds[index] is Kind.CODE and index not in self.long_lines
 
     def content_stop(self, start: int, stop: int) -> int:
-        """Where lines `start:stop` end, once blank lines and rules are taken off the end."""
+        """Return where lines `start:stop` end, once blank lines and rules are taken off the end."""
         while stop > start and self.kinds[stop - 1] is Kind.TEXT:
             if self.lines[stop - 1].strip() and not RULE.match(self.lines[stop - 1]):
                 break
@@ -140,11 +145,11 @@ class Markdown:
         return stop
 
     def visible_lines(self, start: int = 0, stop: int | None = None) -> list[str]:
-        """Lines without frontmatter and comments."""
+        """Return the lines without frontmatter and comments."""
         pairs = zip(self.lines[start:stop], self.kinds[start:stop], strict=True)
         return [line for line, kind in pairs if kind not in (Kind.HEADER, Kind.COMMENT)]
 
-    def _item_at(self, start: int, limit: int) -> Item:
+    def _parse_item_at(self, start: int, limit: int) -> Item:
         bullet = BULLET.match(self.lines[start])
         indent = len(bullet[1]) if bullet else 0
         stop = index = start + 1
@@ -174,21 +179,21 @@ class Markdown:
             return index + 1
         if len(line) > limits.LINE_CHARACTERS:
             self.long_lines.add(index)
-            return self._mark(index, index + 1, Kind.CODE)
+            return self._set_line_kinds(index, index + 1, Kind.CODE)
         if line.rstrip() == "---" and (header := header_at(self.lines, index)):
             self.headers.append(header)
-            return self._mark(index, header.stop, Kind.HEADER)
+            return self._set_line_kinds(index, header.stop, Kind.HEADER)
         if fence := _FENCE.match(line):
             return self._classify_code(index, fence[1])
         if line.lstrip().startswith("<!--") and (stop := self._comment_stop(index)):
-            return self._mark(index, stop, Kind.COMMENT)
+            return self._set_line_kinds(index, stop, Kind.COMMENT)
         if heading := _HEADING.match(line):
             title = heading[2].rstrip()
             if (bare := title.rstrip("#"))[-1:].isspace():
                 title = bare.rstrip()
             self._headings.append((index, index + 1, len(heading[1]), title))
             self.kinds[index] = Kind.HEADING
-        elif _UNDERLINE.match(line) and self._is_lone_line(index - 1):
+        elif _UNDERLINE.match(line) and self._can_be_underlined_heading(index - 1):
             self._headings.append((index - 1, index + 1, 1 if line[0] == "=" else 2, self.lines[index - 1].strip()))
             self.kinds[index - 1 : index + 1] = [Kind.HEADING, Kind.UNDERLINE]
         return index + 1
@@ -205,6 +210,7 @@ class Markdown:
         return len(self.lines)
 
     def _comment_stop(self, start: int) -> int | None:
+        """Return the line after the HTML comment that starts here, or None if it does not close cleanly."""
         if self._comment_end < start:  # kept, so that a run of unclosed comments is searched only once
             ends = (index for index in range(start, len(self.lines)) if "-->" in self.lines[index])
             self._comment_end = next(ends, len(self.lines))
@@ -213,7 +219,7 @@ class Markdown:
             return None
         return end + 1
 
-    def _is_lone_line(self, index: int) -> bool:
+    def _can_be_underlined_heading(self, index: int) -> bool:
         if index < 0 or self.kinds[index] is not Kind.TEXT or (index and self.lines[index - 1].strip()):
             return False
         line = self.lines[index]
@@ -221,6 +227,6 @@ class Markdown:
             return False  # people put a rule right under a sentence, and do not mean a heading
         return 0 < len(line.strip()) < 100 and not (BULLET.match(line) or RULE.match(line) or line[0] in "|> \t")
 
-    def _mark(self, start: int, stop: int, kind: Kind) -> int:
+    def _set_line_kinds(self, start: int, stop: int, kind: Kind) -> int:
         self.kinds[start:stop] = [kind] * (stop - start)
         return stop

@@ -26,6 +26,7 @@ class Dispute:
     ours: tuple[str, ...]
 
     def settle(self, keep: Keep) -> tuple[str, ...]:
+        """Return the lines that result from keeping one side, or both."""
         if keep is Keep.BOTH:
             shared = {line.strip() for line in self.theirs} & {line.strip() for line in self.base} - {""}
             return (*self.theirs, *(line for line in self.ours if line.strip() not in shared))
@@ -42,7 +43,7 @@ class Merged:
         return [part for part in self.parts if isinstance(part, Dispute)]
 
     def text(self, choices: Sequence[Choice] = ()) -> str:
-        """The result, with one choice per dispute; where choices run out, both sides are kept."""
+        """Return the merged text, with one choice per dispute. Where choices run out, both sides are kept."""
         pending, lines = iter(choices), list[str]()
         for part in self.parts:
             if not isinstance(part, Dispute):
@@ -63,25 +64,27 @@ class _Hunk:
 
 
 def merge(base: str, theirs: str, ours: str) -> Merged:
-    """Line ends take no part in the comparison, and the result uses those of `theirs`."""
+    """Merge two edits of a base text by line. Line ends are not compared, and the result uses those of `theirs`."""
     end = line_end(theirs or ours)
-    old, on_disk = _bare(base), lines_with_ends(theirs)
-    wanted = [line + end for line in _bare(ours)]
+    old, on_disk = _lines_without_ends(base), lines_with_ends(theirs)
+    wanted = [line + end for line in _lines_without_ends(ours)]
     hunks = sorted(
-        [_Hunk(i, j, tuple(on_disk[k:m]), False) for i, j, k, m in edits(old, _bare(theirs))]
-        + [_Hunk(i, j, tuple(wanted[k:m]), True) for i, j, k, m in edits(old, _bare(ours))],
+        [_Hunk(i, j, tuple(on_disk[k:m]), False) for i, j, k, m in edits(old, _lines_without_ends(theirs))]
+        + [_Hunk(i, j, tuple(wanted[k:m]), True) for i, j, k, m in edits(old, _lines_without_ends(ours))],
         key=lambda hunk: (hunk.start, hunk.stop),
     )
-    kept = _as_on_disk([line + end for line in old], on_disk, hunks)
+    kept = _with_line_ends_from_disk([line + end for line in old], on_disk, hunks)
     parts: list[str | Dispute] = []
     position = 0
-    for group in _overlapping(hunks):
+    for group in _group_overlapping(hunks):
         start, stop = group[0].start, max(hunk.stop for hunk in group)
-        left, right = (_patched(kept, start, stop, [h for h in group if h.ours is side]) for side in (False, True))
+        left, right = (_apply_hunks(kept, start, stop, [h for h in group if h.ours is side]) for side in (False, True))
         parts += kept[position:start]
         if all(hunk.ours for hunk in group):
             parts += right
-        elif not any(hunk.ours for hunk in group) or _bare("".join(left)) == _bare("".join(right)):
+        elif not any(hunk.ours for hunk in group) or _lines_without_ends("".join(left)) == _lines_without_ends(
+            "".join(right)
+        ):
             parts += left
         else:
             parts.append(Dispute(tuple(kept[start:stop]), left, right))
@@ -90,24 +93,24 @@ def merge(base: str, theirs: str, ours: str) -> Merged:
 
 
 def compare(theirs: str, ours: str) -> Merged:
-    """With no base to go by: lines that only one side has are kept, and lines that differ are disputed."""
+    """Merge two texts with no base: lines that only one side has are kept, and lines that differ are disputed."""
     end, on_disk = line_end(theirs or ours), lines_with_ends(theirs)
-    wanted = [line + end for line in _bare(ours)]
+    wanted = [line + end for line in _lines_without_ends(ours)]
     parts: list[str | Dispute] = []
     position = 0
-    for start, stop, our_start, our_stop in edits(_bare(theirs), _bare(ours)):
+    for start, stop, our_start, our_stop in edits(_lines_without_ends(theirs), _lines_without_ends(ours)):
         left, right = tuple(on_disk[start:stop]), tuple(wanted[our_start:our_stop])
         parts += [*on_disk[position:start], *([Dispute((), left, right)] if left and right else left or right)]
         position = stop
     return Merged((*parts, *on_disk[position:]), end)
 
 
-def _bare(text: str) -> list[str]:
+def _lines_without_ends(text: str) -> list[str]:
     return [line.rstrip("\r\n") for line in lines_with_ends(text)]
 
 
-def _as_on_disk(base: list[str], on_disk: list[str], hunks: list[_Hunk]) -> list[str]:
-    """The base's lines, spelled as the disk spells those that it still has."""
+def _with_line_ends_from_disk(base: list[str], on_disk: list[str], hunks: list[_Hunk]) -> list[str]:
+    """Return the base's lines, with the line ends that the unchanged ones have on disk."""
     position = shift = 0
     for hunk in [*(hunk for hunk in hunks if not hunk.ours), _Hunk(len(base), len(base), (), False)]:
         base[position : hunk.start] = on_disk[position + shift : hunk.start + shift]
@@ -116,8 +119,8 @@ def _as_on_disk(base: list[str], on_disk: list[str], hunks: list[_Hunk]) -> list
     return base
 
 
-def _overlapping(hunks: list[_Hunk]) -> list[list[_Hunk]]:
-    """Edits that only touch are independent, except two insertions at one spot, whose order is unknown."""
+def _group_overlapping(hunks: list[_Hunk]) -> list[list[_Hunk]]:
+    """Group the hunks that overlap. Those that only touch stay apart, except two insertions at one spot."""
     groups: list[list[_Hunk]] = []
     for hunk in hunks:
         last = groups[-1] if groups else []
@@ -128,7 +131,7 @@ def _overlapping(hunks: list[_Hunk]) -> list[list[_Hunk]]:
     return groups
 
 
-def _patched(base: list[str], start: int, stop: int, hunks: list[_Hunk]) -> tuple[str, ...]:
+def _apply_hunks(base: list[str], start: int, stop: int, hunks: list[_Hunk]) -> tuple[str, ...]:
     lines: list[str] = []
     for hunk in hunks:
         lines += [*base[start : hunk.start], *hunk.lines]

@@ -9,13 +9,14 @@ _LINE_END = regex(r"\r\n|\r|\n")
 
 
 def excess(size: int, text: str) -> str:
-    """Which limit a file of this many bytes is beyond; empty if none."""
+    """Say which limit on size or lines a file is beyond, or return an empty string."""
     if size > limits.FILE_BYTES:
         return f"is over {limits.in_megabytes(limits.FILE_BYTES)}"
     return f"has over {limits.FILE_LINES:,} lines" if len(readable_part(text)) < len(text) else ""
 
 
 def readable_part(text: str) -> str:
+    """Cut a text to the most lines that Lamina reads."""
     if len(text) <= limits.FILE_LINES or text.count("\n") + text.count("\r") < limits.FILE_LINES:
         return text
     last = next(islice(_LINE_END.finditer(text), limits.FILE_LINES - 1, None), None)
@@ -23,6 +24,6 @@ def readable_part(text: str) -> str:
 
 
 def too_long(others: int = 0) -> str:
-    """To follow a line's number."""
+    """Say that a line is too long, in words that follow its number."""
     more = f", as {'does 1 other' if others == 1 else f'do {others:,} others'}" if others else ""
     return f"has over {limits.LINE_CHARACTERS:,} characters{more}"

@@ -10,7 +10,7 @@ _LAST_PAGE = 100_000
 
 
 def read_ranges(text: str) -> frozenset[int]:
-    """`7-` runs to the end."""
+    """Parse text such as `1-5, 9` into page numbers. `7-` runs to the end."""
     pages: set[int] = set()
     for part in re.sub(r"\s*[-–]\s*", "-", text).replace(",", " ").split() or [""]:
         match = re.fullmatch(r"([0-9]{1,5})(-([0-9]{0,5}))?", part)
@@ -23,5 +23,6 @@ def read_ranges(text: str) -> frozenset[int]:
 
 
 def as_ranges(pages: Iterable[int]) -> str:
+    """Format page numbers as ranges, such as `1-5, 9`."""
     runs = ([page for _, page in run] for _, run in groupby(enumerate(sorted(pages)), lambda pair: pair[1] - pair[0]))
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

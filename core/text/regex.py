@@ -4,7 +4,7 @@ import re
 from typing import Any, cast
 
 
-class _Deferred:
+class _LazyPattern:
     def __init__(self, source: str, flags: int) -> None:
         self._source, self._flags = source, flags
 
@@ -15,4 +15,5 @@ class _Deferred:
 
 
 def regex(source: str, flags: int = 0) -> re.Pattern[str]:
-    return cast("re.Pattern[str]", _Deferred(source, flags))
+    """Return a pattern that is compiled when it is first used."""
+    return cast("re.Pattern[str]", _LazyPattern(source, flags))

@@ -1,4 +1,4 @@
-"""Keeping references right when files get new names."""
+"""Keeps references right when files get new names."""
 
 import posixpath
 import re
@@ -19,18 +19,19 @@ _REFERENCE = regex(
 
 
 def relink(text: str, old_place: str, new_place: str, renamed: Mapping[str, str], *, only_links: bool = False) -> str:
-    """The text of a file that moves from one name to another, among others that do. Names start at one folder.
+    """Return a file's text with its references updated for renamed files and for its own move.
 
-    With `only_links`, names in code and in running text stay: an exercise may be about reading `input.txt`.
+    All names start at one folder. With `only_links`, names in code and in running text stay: an exercise may be about
+    reading `input.txt`.
     """
-    names = {_composed(old): new for old, new in renamed.items() if old != new}
+    names = {_to_nfc(old): new for old, new in renamed.items() if old != new}
     old_folder, new_folder = posixpath.dirname(old_place), posixpath.dirname(new_place) or "."
-    stems = {_stem(old): _stem(new) for old, new in names.items()}
+    stems = {_file_stem(old): _file_stem(new) for old, new in names.items()}
 
-    def replaced(match: re.Match[str]) -> str:
+    def rewrite_reference(match: re.Match[str]) -> str:
         kind = match.lastgroup or ""
-        written = _composed(unquote(match[kind].strip()).replace("\\(", "(").replace("\\)", ")"))
-        beside = posixpath.normpath(posixpath.join(_composed(old_folder), written))
+        written = _to_nfc(unquote(match[kind].strip()).replace("\\(", "(").replace("\\)", ")"))
+        beside = posixpath.normpath(posixpath.join(_to_nfc(old_folder), written))
         if only_links and kind in ("code", "wiki"):
             new = None
         elif written.endswith("/") and beside in names:
@@ -44,16 +45,16 @@ def relink(text: str, old_place: str, new_place: str, renamed: Mapping[str, str]
         start, stop = (at - match.start() for at in match.span(kind))
         return match[0][:start] + new + match[0][stop:] if new else match[0]
 
-    text = _REFERENCE.sub(replaced, text) if names else text
+    text = _REFERENCE.sub(rewrite_reference, text) if names else text
     for old, new in () if only_links else renamed.items():  # a path in running text
         if "/" in old and old != new and old in text:
             text = re.sub(rf"(?<![\w/.-]){re.escape(old)}(?![\w/-]|\.\w)", new.replace("\\", r"\\"), text)
     return text
 
 
-def _composed(name: str) -> str:
+def _to_nfc(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _stem(name: str) -> str:
+def _file_stem(name: str) -> str:
     return posixpath.splitext(posixpath.basename(name))[0]

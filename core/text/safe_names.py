@@ -15,16 +15,17 @@ _DEVICES = regex(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
 
 
 def is_safe(name: str) -> bool:
+    """True if a path has only ASCII letters, digits, `_`, `.` and `-` in its parts."""
     return all(_SAFE.fullmatch(part) for part in name.split("/"))
 
 
 def is_a_device(name: str) -> bool:
-    """Windows keeps these names for itself, with any suffix."""
+    """True for a name that Windows reserves, such as `con` or `nul`, with any suffix."""
     return bool(_DEVICES.match(name))
 
 
 def is_litter(name: str) -> bool:
-    """What systems and tools leave behind."""
+    """True for a file that systems and tools leave behind, such as `.DS_Store` or a `.pyc`."""
     parts = name.split("/")
     in_a_cache = not {"__pycache__", "node_modules", "__MACOSX"}.isdisjoint(parts)
     return (
@@ -36,7 +37,7 @@ def is_litter(name: str) -> bool:
 
 
 def safe_part(name: str) -> str:
-    """A name that is safe stays as it is, so a second pass changes nothing."""
+    """Turn one file or folder name into ASCII that any upload accepts. A safe name stays as it is."""
     if _SAFE.fullmatch(name) and not name.startswith(".") and not _DEVICES.match(name):
         return name
     stem, dot, suffix = name.lstrip(".").rpartition(".")
@@ -54,7 +55,7 @@ def safe_part(name: str) -> str:
 
 
 def safe_names(wanted: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """One for each, none alike even where case is ignored. Those that need no change have the first claim."""
+    """Return a safe name for each, none alike even where case is ignored. Those already safe have first claim."""
     names = list(wanted)
     safe = ["/".join(map(safe_part, name.split("/"))) for name in names]
     folders = {str(folder).lower() for name in safe for folder in PurePosixPath(name).parents}

@@ -15,7 +15,7 @@ Edit = tuple[int, int, int, int]
 
 
 def lines_with_ends(text: str) -> list[str]:
-    """Unlike `str.splitlines`, this counts lines as editors do: no break at a form feed or U+2028."""
+    """Split text into lines that keep their ends. Unlike `str.splitlines`, a form feed or U+2028 is no break."""
     return _LINE.findall(text)
 
 
@@ -31,13 +31,14 @@ def join_lines(lines: Sequence[str]) -> str:
 
 
 def line_end(text: str) -> str:
+    """Return the line ending that a text uses most."""
     crlf = text.count("\r\n")
     counts = {"\n": text.count("\n") - crlf, "\r\n": crlf, "\r": text.count("\r") - crlf}
     return max(counts, key=counts.__getitem__)
 
 
 def end_to_end(pieces: Iterable[str], end: str) -> str:
-    """Runs of whole lines, one after another. No two lines become one where they meet."""
+    """Join runs of whole lines, adding a line end wherever two lines would become one."""
     kept: list[str] = []
     for piece in filter(None, pieces):
         if kept and not kept[-1].endswith(("\n", "\r")):
@@ -85,7 +86,7 @@ def carry_over(original: str, edited: str) -> str:
 
 
 def edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
-    """Where two lists of lines differ."""
+    """Return the ranges in which two lists of lines differ."""
     shortest = min(len(old), len(new))
     head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
     tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)
@@ -102,7 +103,7 @@ def edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
 
 
 def _shared_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
-    """difflib aligns lines as a person would, but its worst case is cubic."""
+    """Return the runs of lines that both lists share. difflib aligns best, but is cubic, so it gets only small ones."""
     if len(old) + len(new) <= _LARGE:
         return [(run.a, run.b, run.size) for run in SequenceMatcher(None, old, new, False).get_matching_blocks()]
     from rapidfuzz import distance
@@ -115,6 +116,6 @@ def _shared_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int,
 
 
 def added_lines(before: str, after: str) -> list[tuple[int, str]]:
-    """The lines that are new in `after`, with their numbers from 1."""
+    """Return the lines that are new in `after`, with their numbers from 1."""
     new = split_lines(after)
     return [(n + 1, new[n]) for _, _, start, stop in edits(split_lines(before), new) for n in range(start, stop)]

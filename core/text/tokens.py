@@ -7,7 +7,7 @@ _TOKENS_PER_WIDE_BYTE = 0.45
 
 
 def estimate(text: str) -> int:
-    """The estimate of a whole is never more than the sum of its parts' estimates."""
+    """Estimate the tokens in a text. The estimate of a whole is never more than the sum of its parts' estimates."""
     if text.isascii():
         return math.ceil(len(text) / _ASCII_PER_TOKEN)
     narrow = len(text.encode("ascii", "ignore"))
@@ -16,7 +16,7 @@ def estimate(text: str) -> int:
 
 
 def compact(number: int) -> str:
-    """`950`, `3.1k`, `12k`."""
+    """Format a number briefly: `950`, `3.1k`, `12k`."""
     if number < 1000:
         return str(number)
     return f"{number / 1000:.1f}k".replace(".0k", "k") if number < 9950 else f"{round(number / 1000):,}k"

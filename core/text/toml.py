@@ -1,4 +1,4 @@
-"""Reading TOML, with a cause that a person can act on when it fails."""
+"""Reads TOML, with a cause that a person can act on when it fails."""
 
 import tomllib
 from typing import Any
@@ -15,7 +15,7 @@ _PASTED = {"\xa0": "a no-break space", "“": "curly quotes", "”": "curly quot
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    """Any line ends will do. Raises ValueError."""
+    """Parse TOML with any line ends, or raise ValueError."""
     lines = split_lines(text)
     source = join_lines(lines)
     if _DEEP_KEY.search(source):

@@ -44,11 +44,12 @@ class WikiLink(NamedTuple):
 
 
 def name_key(name: str) -> str:
-    """Equal for `Glaze stock`, `glaze_stock` and `glaze-stock`."""
+    """Normalise a note's name, so that `Glaze stock`, `glaze_stock` and `glaze-stock` are equal."""
     return "-".join(_WORD.findall(fold(name))) or name
 
 
 def relation_name(words: str) -> str:
+    """Normalise a relation's words, such as "Depends on", to `depends_on`, or to `link` if they name none."""
     name = "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", words).lower()))
     return PLAIN if not name or name in _NO_RELATION else _SAME.get(name, name)
 
@@ -65,28 +66,29 @@ def wikilinks_in(page: Markdown) -> Iterator[WikiLink]:
 
 
 def links_on(line: str, number: int = 1) -> Iterator[WikiLink]:
+    """Yield the wikilinks on one line, each with its relation."""
     kind, position, spaced = PLAIN, 0, line.replace("\xa0", " ")
-    for match in _matches(line):
+    for match in _find_note_links(line):
         if not position or not _BETWEEN.match(line, position, match.start()):  # a list shares its first link's kind
-            kind = _kind_of(spaced, match.start())
+            kind = _relation_before(spaced, match.start())
         position = match.end()
         yield WikiLink(number, match.start("target"), match.end("target"), match["target"], kind)
 
 
 def as_words(text: str, is_hidden: Callable[[str], bool] = lambda _: False) -> str:
-    """The text with each link as its label."""
-    for match in reversed(list(_matches(text))) if "[[" in text else ():
+    """Replace each wikilink in a text by its label, or by "…" if its target is hidden."""
+    for match in reversed(list(_find_note_links(text))) if "[[" in text else ():
         words = "…" if is_hidden(match["target"]) else match["label"] or match["target"]
         text = text[: match.start()] + words + text[match.end() :]
     return text
 
 
-def _matches(line: str) -> Iterator[re.Match[str]]:
+def _find_note_links(line: str) -> Iterator[re.Match[str]]:
     return (match for match in _LINK.finditer(line) if match["target"] and not _NO_NOTE.match(match["target"]))
 
 
-def _kind_of(line: str, start: int) -> str:
-    """From `depends_on [[x]]`, `Owner: [[x]]` or `owner:: [[x]]`, or from a verb such as "requires"."""
+def _relation_before(line: str, start: int) -> str:
+    """Return the relation that the words before a link give it: `depends_on`, `Owner:`, `owner::` or a verb."""
     field = _FIELD.match(line)
     if field and field.end() == start and ("_" in field[1] or (field[2] and field[1].count(" ") < 3)):
         return relation_name(field[1])

@@ -1,4 +1,4 @@
-"""Comparing and naming texts by their words."""
+"""Compares and names texts by their words."""
 
 import hashlib
 import html
@@ -31,7 +31,7 @@ STOP_WORDS = frozenset(f"{_ENGLISH} {_SPANISH}".split())
 
 
 def fold(text: str) -> str:
-    """Lower case without accents, the same for every Unicode form."""
+    """Return the text in lower case without accents, the same for every Unicode form."""
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
@@ -39,11 +39,12 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
+    """Split a text into words, in lower case and without accents."""
     return _WORD.findall(fold(html.unescape(text)))
 
 
 def count_words(text: str) -> int:
-    """Scripts without spaces count two characters as a word."""
+    """Count a text's words. In scripts without spaces, two characters count as one."""
     if text.isascii():
         return len(text.split())
     return len(_CJK_RUN.sub(" ", text).split()) + sum(map(len, _CJK_RUN.findall(text))) // 2
@@ -51,7 +52,7 @@ def count_words(text: str) -> int:
 
 @lru_cache(maxsize=65_536)
 def keywords(text: str) -> frozenset[str]:
-    """The words that carry meaning, roughly stemmed; pairs of characters for scripts without spaces."""
+    """Return the words that carry meaning, roughly stemmed, or pairs of characters for scripts without spaces."""
     found = {run[i : i + 2] for run in _CJK_RUN.findall(text) for i in range(max(1, len(run) - 1))}
     for word in words(_CJK_RUN.sub(" ", text)):
         if word not in STOP_WORDS:
@@ -60,14 +61,14 @@ def keywords(text: str) -> frozenset[str]:
 
 
 def coverage(text: str, by: str) -> float:
-    """The share of one text's keywords that another one has too."""
+    """Return the share of one text's keywords that another one has too."""
     own = keywords(text)
     return len(own & keywords(by)) / len(own) if own else 0.0
 
 
 @lru_cache(maxsize=65_536)
 def fingerprint(text: str) -> str:
-    """Equal for texts that differ only in case, accents, spacing, emphasis or punctuation."""
+    """Return a hash that is equal for texts that differ only in case, accents, spacing, emphasis or punctuation."""
     # Operators and signs stay: `x < 1` and `x > 1` are different lessons.
     essence = re.findall(r"[^\W_]+|[<>=+#/%&|^]|!(?==)|(?<!\w)-(?=\d)", fold(html.unescape(text)))
     essence += code_marks(text)
@@ -75,13 +76,13 @@ def fingerprint(text: str) -> str:
 
 
 def code_marks(text: str) -> list[str]:
-    """The punctuation that tells one piece of code from another, as in `xs[1:]` and `xs[:1]`, or `*a` and `**a`."""
+    """Return the code spans whose punctuation matters, as in `xs[1:]` and `xs[:1]`, or `*a` and `**a`."""
     spans = _CODE_SPAN.findall(text) if "`" in text else ()
     return ["".join(span.split()) for span in spans if _TELLING_MARKS.search(span)]
 
 
 def slug(text: str, limit: int = 48) -> str:
-    """A file name part, cut at a word. Letters of any script stay."""
+    """Turn a text into a hyphenated part of a file name, cut at a word. Letters of any script stay."""
     joined = "-".join(re.findall(r"[^\W_]+", fold(text)))
     if len(joined) > limit:
         joined = joined[: limit + 1].rpartition("-")[0] or joined[:limit]
@@ -89,7 +90,7 @@ def slug(text: str, limit: int = 48) -> str:
 
 
 def plain(text: str) -> str:
-    """One line, without Markdown emphasis or link targets."""
+    """Return the text on one line, without Markdown emphasis or link targets."""
     return " ".join(_EMPHASIS.sub("", _LINK.sub(r"\1", text)).split())
 
 
@@ -101,13 +102,15 @@ def shorten(text: str, limit: int) -> str:
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
+    """Format a number with its noun: "1 note", "2 notes"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def word_set(listed: str) -> frozenset[str]:
+    """Split a space-separated string into a set of words."""
     return frozenset(listed.split())
 
 
 def natural_order(name: str) -> list[str]:
-    """A sort key that puts `week 2` before `week 10`."""
+    """Return a sort key that puts `week 2` before `week 10`."""
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"([0-9]+)", fold(name))]

@@ -1,4 +1,4 @@
-"""Telling, before anything is unpacked, whether a ZIP is safe to read."""
+"""Tells, before anything is unpacked, whether a ZIP is safe to read."""
 
 import zipfile
 import zlib
@@ -12,7 +12,7 @@ _ALWAYS_ALLOWED = 10 * limits.MB
 
 
 def zip_excess(members: Sequence[zipfile.ZipInfo], packed: int, most: int) -> str:
-    """Which limit these members of a file of `packed` bytes are beyond; empty if none."""
+    """Say why these members of a ZIP of `packed` bytes are unsafe to unpack, or return an empty string."""
     # Only these two are unpacked a piece at a time, and so can be held to the size that they declare.
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
         return "is packed by another method than the usual Deflate; unpack it and zip it again"

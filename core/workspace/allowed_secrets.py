@@ -12,17 +12,21 @@ _assumed: ContextVar[frozenset[str]] = ContextVar("assumed", default=frozenset()
 
 
 def harmless_matches(workspace: Workspace) -> frozenset[str]:
-    return _marked(workspace) | _assumed.get()
+    """Return the fingerprints of the matches that the user marked as not being credentials."""
+    return _load_marked_fingerprints(workspace) | _assumed.get()
 
 
 def mark_harmless(workspace: Workspace, fingerprints: Iterable[str]) -> None:
+    """Record that the matches with these fingerprints are not credentials."""
     workspace.register()
-    save_record(workspace.data / _FILE, {"fingerprints": sorted({*_marked(workspace), *fingerprints})})
+    save_record(
+        workspace.data / _FILE, {"fingerprints": sorted({*_load_marked_fingerprints(workspace), *fingerprints})}
+    )
 
 
 @contextmanager
 def assumed_harmless(fingerprints: Iterable[str]) -> Iterator[None]:
-    """For a dry run, which shows what marking them would do."""
+    """Treat these matches as harmless inside the `with` block, so that a dry run can show what marking them does."""
     before = _assumed.set(frozenset(fingerprints))
     try:
         yield
@@ -30,5 +34,5 @@ def assumed_harmless(fingerprints: Iterable[str]) -> Iterator[None]:
         _assumed.reset(before)
 
 
-def _marked(workspace: Workspace) -> frozenset[str]:
+def _load_marked_fingerprints(workspace: Workspace) -> frozenset[str]:
     return frozenset((load_record(workspace.data / _FILE) or {}).get("fingerprints", []))

@@ -26,30 +26,33 @@ class CachedIgnores(Ignores):
         self._has_asked = False
 
     def save(self) -> None:
+        """Write git's answers to the cache, if any are new."""
         if self._has_asked and not self.failed:
             with suppress(OSError, NewerFormat):
                 save_record(self._path, {"settings": self._settings, "answers": self._answers}, durable=False)
 
     def _answer(self, names: Sequence[str], *, untracked: bool) -> set[str]:
-        if not isinstance(found := self._stored.get(key := self._key(names, untracked)), list):
+        """Return the names that git ignores, from the cache if it has the answer."""
+        if not isinstance(found := self._stored.get(key := self._cache_key(names, untracked)), list):
             if not self._has_asked:
                 self._has_asked, self._settings = True, git.ignore_settings(self.folder)
-                key = self._key(names, untracked)
+                key = self._cache_key(names, untracked)
             found = sorted(super()._answer(names, untracked=untracked))
         self._answers[key] = found
         return set(found)
 
-    def _key(self, names: Sequence[str], untracked: bool) -> str:
+    def _cache_key(self, names: Sequence[str], untracked: bool) -> str:
+        """Return a cache key that changes with the question and with any file that git reads to answer it."""
         above = [folder / RULES_FILE for folder in self.folder.parents]
         settings = [path for path in self._settings if untracked or os.path.basename(path) != "index"]
         repositories = [os.path.exists(folder / ".git") for folder in (self.folder, *self.folder.parents)]
         homes = [os.environ.get(name) for name in ("HOME", "XDG_CONFIG_HOME")]
         terms = [self.folder, names, untracked, repositories, homes]
-        terms.append(list(_signatures([*self._rule_files(names), *above, *settings])))
+        terms.append(list(_sizes_and_times([*self._rule_files(names), *above, *settings])))
         return hashlib.sha256(ascii(terms).encode()).hexdigest()
 
 
-def _signatures(paths: Iterable[Path | str]) -> Iterable[tuple[str, int, int, int]]:
+def _sizes_and_times(paths: Iterable[Path | str]) -> Iterable[tuple[str, int, int, int]]:
     for path in paths:
         with suppress(OSError, ValueError):
             status = os.stat(path)

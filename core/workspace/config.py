@@ -84,35 +84,37 @@ class _Settings:
         self.values: dict[str, Any] = {}
         try:
             if path.is_file() and path.stat().st_size > limits.CONFIG_BYTES:
-                self.complain(f"is over {limits.in_megabytes(limits.CONFIG_BYTES)}, so the defaults apply")
+                self.add_notice(f"is over {limits.in_megabytes(limits.CONFIG_BYTES)}, so the defaults apply")
             elif path.is_file():
                 self.values = parse_toml(decode_record(path.read_bytes()))
         except OSError as error:
-            self.complain(f"cannot be read ({cause(error)}), so the defaults apply")
+            self.add_notice(f"cannot be read ({cause(error)}), so the defaults apply")
         except UnicodeDecodeError:
-            self.complain("is not saved as UTF-8, as TOML must be, so the defaults apply")
+            self.add_notice("is not saved as UTF-8, as TOML must be, so the defaults apply")
         except ValueError as error:
-            self.complain(f"is not valid TOML ({error}), so the defaults apply")
+            self.add_notice(f"is not valid TOML ({error}), so the defaults apply")
         for other in other_spellings(path):
-            self.complain(f"is the name that Lamina reads, so {other} beside it is ignored; rename that")
+            self.add_notice(f"is the name that Lamina reads, so {other} beside it is ignored; rename that")
         if (version := self.values.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
             is_newer = isinstance(version, int) and version > FORMAT_VERSION
             whose = f"was written by a newer Lamina (format {version})" if is_newer else "has an unknown version"
-            self.complain(f"{whose}; some settings may be missed")
+            self.add_notice(f"{whose}; some settings may be missed")
 
-    def complain(self, message: str) -> None:
+    def add_notice(self, message: str) -> None:
         self.notices.append(Notice("setup", self.name, 1, message))
 
     def table(self, key: str) -> dict[str, Any]:
+        """Return a TOML table. If the key holds something else, add a notice and return an empty one."""
         value = self.values.get(key, {})
         if not isinstance(value, dict):
-            self.complain(f"{key} must be a table, such as [{key}]")
+            self.add_notice(f"{key} must be a table, such as [{key}]")
             return {}
         return value
 
     def one_of(self, key: str, value: object, allowed: tuple[str, ...]) -> str | None:
+        """Return a setting's value if it is an allowed one. Otherwise add a notice and return None."""
         if value is not None and value not in allowed:
-            self.complain(f"{key} must be one of {', '.join(allowed)}, not {value!r}")
+            self.add_notice(f"{key} must be one of {', '.join(allowed)}, not {value!r}")
             return None
         return None if value is None else str(value)
 
@@ -120,14 +122,14 @@ class _Settings:
 def read_config(path: Path) -> Config:
     settings = _Settings(path, CONFIG_FILE)
     for key in sorted(settings.values.keys() - {"version", "preset", "language", "status", "paths", "budgets"}):
-        settings.complain(f"{key} is not a workspace setting, and is ignored")
+        settings.add_notice(f"{key} is not a workspace setting, and is ignored")
     mode = settings.one_of("status.mode", settings.table("status").get("mode"), tuple(StatusMode))
     return Config(
         preset=settings.one_of("preset", settings.values.get("preset"), PRESETS) or "project",
         language=settings.one_of("language", settings.values.get("language"), LANGUAGES),
         status_mode=StatusMode(mode) if mode else None,
-        paths=_paths(settings),
-        budgets=_budgets(settings),
+        paths=_read_layer_paths(settings),
+        budgets=_read_budgets(settings),
         notices=tuple(settings.notices),
     )
 
@@ -135,38 +137,38 @@ def read_config(path: Path) -> Config:
 def read_user_config(path: Path, root: Path) -> UserConfig:
     settings = _Settings(path, str(path))
     for key in sorted(settings.values.keys() - set(_USER_SETTINGS)):
-        settings.complain(f"{key} is unknown; the settings are {', '.join(_USER_SETTINGS[1:])}")
+        settings.add_notice(f"{key} is unknown; the settings are {', '.join(_USER_SETTINGS[1:])}")
     folders: list[Path] = []
     for workspace, listed in settings.table("outside_folders").items():
         if not isinstance(listed, list) or not all(map(_is_a_path, (workspace, *listed))):
-            settings.complain(f"outside_folders.{workspace} must be a list of folders")
+            settings.add_notice(f"outside_folders.{workspace} must be a list of folders")
         elif real_path(workspace) == root:
             folders += map(real_path, listed)
     return UserConfig(
-        theme=_theme(settings),
+        theme=_read_theme(settings),
         outside_folders=tuple(folders),
-        drafter=_drafter(settings),
-        search=_search(settings, path.parent),
-        keys=_keys(settings),
+        drafter=_read_drafter(settings),
+        search=_read_search_settings(settings, path.parent),
+        keys=_read_key_bindings(settings),
         notices=tuple(settings.notices),
     )
 
 
-def _theme(settings: _Settings) -> str:
+def _read_theme(settings: _Settings) -> str:
     if isinstance(theme := settings.values.get("theme", UserConfig().theme), str):
         return theme
-    settings.complain("theme must be a name in quotes")
+    settings.add_notice("theme must be a name in quotes")
     return UserConfig().theme
 
 
-def _keys(settings: _Settings) -> dict[str, object]:
+def _read_key_bindings(settings: _Settings) -> dict[str, object]:
     keys: dict[str, object] = {}
     for name, value in settings.table("keys").items():
         keys |= {f"{name}.{inner}": each for inner, each in value.items()} if isinstance(value, dict) else {name: value}
     return keys
 
 
-def _drafter(settings: _Settings) -> Drafter | None:
+def _read_drafter(settings: _Settings) -> Drafter | None:
     table = settings.table("drafter")
     command, seconds = table.get("command"), table.get("timeout", Drafter(()).seconds)
     if command is None:
@@ -181,27 +183,28 @@ def _drafter(settings: _Settings) -> Drafter | None:
         or type(seconds) is not int
         or seconds < 1
     ):
-        settings.complain("drafter needs a command, as text or a list of words, and a timeout in whole seconds")
+        settings.add_notice("drafter needs a command, as text or a list of words, and a timeout in whole seconds")
         return None
     return Drafter((os.path.expanduser(words[0]), *words[1:]), seconds)
 
 
-def _search(settings: _Settings, beside: Path) -> SearchSettings:
+def _read_search_settings(settings: _Settings, beside: Path) -> SearchSettings:
     values: dict[str, Any] = {}
     for key, value in settings.table("search").items():
         if key not in SearchSettings._fields:
-            settings.complain(f"search.{key} is unknown; the settings are {', '.join(SearchSettings._fields)}")
+            settings.add_notice(f"search.{key} is unknown; the settings are {', '.join(SearchSettings._fields)}")
         elif wanted := _wanted_instead(key, value):
-            settings.complain(f"search.{key} must be {wanted}")
+            settings.add_notice(f"search.{key} must be {wanted}")
         else:
             values[key] = beside / os.path.expanduser(value) if key == "model_folder" else value
     if values.get("keyword_weight") == values.get("semantic_weight") == 0:
-        settings.complain("search.keyword_weight and search.semantic_weight cannot both be 0")
+        settings.add_notice("search.keyword_weight and search.semantic_weight cannot both be 0")
         del values["keyword_weight"], values["semantic_weight"]
     return SearchSettings(**values)
 
 
 def _wanted_instead(key: str, value: Any) -> str:
+    """Say what a search setting must be if its value is wrong, or return an empty string."""
     if key == "semantic":
         return "" if isinstance(value, bool) else "true or false"
     if key == "model":
@@ -215,25 +218,25 @@ def _is_a_path(value: object) -> bool:
     return isinstance(value, str) and bool(value.strip()) and "\0" not in value
 
 
-def _paths(settings: _Settings) -> dict[Layer, str]:
+def _read_layer_paths(settings: _Settings) -> dict[Layer, str]:
     paths = {}
     for key, value in settings.table("paths").items():
         if key not in _MOVABLE_LAYERS:
-            settings.complain(f"paths.{key} is not a layer that can be moved")
+            settings.add_notice(f"paths.{key} is not a layer that can be moved")
         elif not _is_a_path(value):
-            settings.complain(f"paths.{key} must be a path in quotes")
+            settings.add_notice(f"paths.{key} must be a path in quotes")
         else:
             paths[Layer(key)] = value.replace("\\", "/")
     return paths
 
 
-def _budgets(settings: _Settings) -> Budgets:
+def _read_budgets(settings: _Settings) -> Budgets:
     known, values = Budgets._fields, {}
     for key, value in settings.table("budgets").items():
         if key not in known:
-            settings.complain(f"budgets.{key} is unknown; the budgets are {', '.join(known)}")
+            settings.add_notice(f"budgets.{key} is unknown; the budgets are {', '.join(known)}")
         elif type(value) is not int or value < 1:
-            settings.complain(f"budgets.{key} must be a whole number above zero")
+            settings.add_notice(f"budgets.{key} must be a whole number above zero")
         else:
             values[key] = value
     return Budgets(**values)

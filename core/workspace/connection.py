@@ -31,7 +31,7 @@ class Connection:
 
 
 def connection_of(root: str, data: str) -> Connection | None:
-    """The last step counts, unless its change was undone: so undo and redo work on connecting too."""
+    """Return a project's connection, by the last connect or disconnect that was not undone. None if it is off."""
     for step in reversed(read_small(os.path.join(data, CONNECTION_FILE)).get("steps", [])):
         change = read_small(os.path.join(data, "history", f"{step['change']}.json")) if step.get("change") else {}
         if change.get("undone_at") is None:
@@ -55,15 +55,17 @@ def connection_at(folder: str) -> Connection | None:
 
 
 def is_a_root(folder: "str | os.PathLike[str]") -> bool:
+    """True if the folder has `.git` or `.lamina`, and so is the top of a project."""
     return os.path.exists(os.path.join(folder, ".git")) or os.path.isdir(os.path.join(folder, ".lamina"))
 
 
 def signpost(home: str, folder: str) -> str:
+    """Return the path of the small file that tells a hook which project a folder belongs to."""
     return os.path.join(home, "connected", f"{zlib.crc32(os.fsencode(folder)):08x}.json")
 
 
 def stamp_of(path: "str | os.PathLike[str]") -> str:
-    """Return what tells a file from any copy or later version of it. Renaming a folder above it changes nothing."""
+    """Return a file's inode and change time, which tell it from any copy or later version, but survive a move."""
     try:
         status = os.stat(path)
     except OSError:
@@ -72,7 +74,7 @@ def stamp_of(path: "str | os.PathLike[str]") -> str:
 
 
 def data_home() -> str:
-    """The same as `Homes.data`, which takes longer to work out than a hook may run."""
+    """Return Lamina's data folder. It equals `Homes.data`, which takes too long to work out in a hook."""
     if home := os.environ.get("LAMINA_HOME"):
         return os.path.join(os.path.realpath(os.path.expanduser(home)), "data")
     if sys.platform in ("linux", "darwin") and not os.environ.get("XDG_DATA_HOME"):
@@ -86,12 +88,13 @@ def data_home() -> str:
 
 
 def read_small(path: str) -> "dict[str, Any]":
-    """Empty if the record is missing, damaged or of a newer format."""
-    return record if (record := _read(path)).get("version") == _VERSION else {}
+    """Read a small JSON record. It is empty if it is missing, damaged or of a newer format."""
+    return record if (record := _read_json_object(path)).get("version") == _VERSION else {}
 
 
 def write_small(path: str, record: "dict[str, Any]") -> None:
-    if (former := _read(path)).get("version", _VERSION) != _VERSION:
+    """Write a small JSON record atomically, unless a newer Lamina wrote the one that is there."""
+    if (former := _read_json_object(path)).get("version", _VERSION) != _VERSION:
         from lamina.core.workspace.storage import require_known_version
 
         require_known_version(former, path)
@@ -102,7 +105,7 @@ def write_small(path: str, record: "dict[str, Any]") -> None:
     os.replace(temporary, path)
 
 
-def _read(path: str) -> "dict[str, Any]":
+def _read_json_object(path: str) -> "dict[str, Any]":
     try:
         with open(path, "rb") as file:
             record = json.loads(file.read())

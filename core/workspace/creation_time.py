@@ -8,7 +8,7 @@ _CURRENT_FOLDER, _WANT_BIRTH, _BIRTH_OFFSET = -100, 0x800, 80  # from statx(2)
 
 
 def born(path: Path) -> int | None:
-    """Return the time in nanoseconds, or None if the path is missing or the disk does not record it."""
+    """Return a path's creation time in nanoseconds, or None if it is missing or the disk does not record that."""
     if sys.platform == "linux":  # where Python's stat lacks it
         import ctypes
         import struct
@@ -26,7 +26,7 @@ def born(path: Path) -> int | None:
 
 
 def born_by(path: Path) -> int:
-    """Return the birth time; where that is not recorded, the earliest time at which the path is known to exist."""
+    """Return a path's creation time, or where that is not recorded, the earliest time that it is known to exist."""
     if (time := born(path)) is not None:
         return time
     return min(os.lstat(each).st_ctime_ns for each in (path, *path.glob("*")))

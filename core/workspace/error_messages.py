@@ -1,4 +1,4 @@
-"""Wording any failure for the user. A fault of Lamina's own leaves its traceback in a file, not on the screen."""
+"""Turns any failure into a message for the user. Lamina's own bugs leave a traceback in a file, not on screen."""
 
 import sys
 import traceback

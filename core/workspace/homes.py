@@ -17,8 +17,8 @@ class Homes(NamedTuple):
 
     @classmethod
     def from_environment(cls) -> "Homes":
-        claude = _from_variable("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
-        if home := _from_variable("LAMINA_HOME"):
+        claude = _path_from_env("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
+        if home := _path_from_env("LAMINA_HOME"):
             return cls(home / "data", home / "cache", home / "config.toml", claude)
         from platformdirs import PlatformDirs
 
@@ -26,7 +26,7 @@ class Homes(NamedTuple):
         return cls(folders.user_data_path, folders.user_cache_path, folders.user_config_path / "config.toml", claude)
 
     def claude_project(self, folder: Path) -> Path:
-        """Where Claude Code keeps what belongs to a launch folder."""
+        """Return the folder where Claude Code keeps what belongs to a launch folder."""
         projects = self.claude / "projects"
         if os.environ.get("CLAUDE_CONFIG_DIR") and (name := os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")):
             return projects / name
@@ -37,16 +37,16 @@ class Homes(NamedTuple):
 
 
 def claude_slug(folder: Path) -> str:
-    """One dash per UTF-16 unit that is not an ASCII letter or digit."""
+    """Return Claude Code's name for a folder: one dash per UTF-16 unit that is not an ASCII letter or digit."""
     name = unicodedata.normalize("NFC", str(folder))
     return re.sub(r"[^A-Za-z0-9]", lambda match: "--" if ord(match[0]) > 0xFFFF else "-", name)
 
 
 def real_path(typed: str) -> Path:
-    """Unlike `Path`'s own methods, this raises nothing for an unknown `~user` or a loop of links."""
+    """Expand `~` and follow links. Unlike `Path`'s methods, this never raises for an unknown `~user` or a loop."""
     return Path(os.path.realpath(os.path.expanduser(typed)))
 
 
-def _from_variable(name: str) -> Path | None:
+def _path_from_env(name: str) -> Path | None:
     value = os.environ.get(name)
     return real_path(value) if value else None

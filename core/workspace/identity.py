@@ -1,4 +1,4 @@
-"""Finding a project's folder in the user's data, by the random ID that the project carries.
+"""Finding a project's folder in the user's data, by the random ID that is stored in the project.
 
 The project keeps the ID where a move takes it along and a clone does not. The data folder has a card with the same ID.
 Looking writes no ID, so what it stores is tied to the folder itself, as is data from before there were IDs.
@@ -32,7 +32,7 @@ _COPIES_KEPT = 100
 
 
 def cards(registry: Path) -> dict[str, Record]:
-    """Return each data folder's card. A newer Lamina's is read as far as it is understood."""
+    """Return each data folder's card (`workspace.json`), by folder name. A newer format is read as far as it can be."""
     stored = ((path.parent.name, load_any_version(path)) for path in sorted(registry.glob(f"*/{CARD}")))
     return {name: card for name, card in stored if card and isinstance(card.get("path"), str)}
 
@@ -49,7 +49,9 @@ def identify(place: Place, registry: Path) -> str:
     if name := next((name for name in known if is_tied_to(place.root, registry / name, known[name])), ""):
         return name
     # Derived, not random: two first writers must agree on it, since it names the lock.
-    seed = hashlib.sha256(ascii([place.root, _inode(place.root), _birth(place.root)]).encode()).hexdigest()[:16]
+    seed = hashlib.sha256(
+        ascii([place.root, _inode(place.root), _project_creation_time(place.root)]).encode()
+    ).hexdigest()[:16]
     return next(name for name in (f"{seed}-{n}" if n else seed for n in count()) if name not in known)
 
 
@@ -58,12 +60,13 @@ def carried_id(place: Place, known: dict[str, Record]) -> tuple[str, Path | None
     for path in place.id_files:
         if own_id := id_in(path):
             is_checked = any(card.get("stamp") == stamp_of(path) for card in known.values())
-            if is_checked or not _is_tracked(path):
+            if is_checked or not _is_tracked_by_git(path):
                 return own_id, path
     return "", None
 
 
 def id_in(path: Path) -> str:
+    """Return the project ID that a file holds, or an empty string."""
     with suppress(OSError):
         if path.is_file() and path.stat().st_size < _LARGEST_ID_FILE:
             own_id = (load_any_version(path) or {}).get("id")
@@ -76,7 +79,7 @@ def is_tied_to(root: Path, folder: Path, card: Record) -> bool:
     if "id" in card or card["path"] != str(root) or card.get("inode", [None])[-1:] != [_inode(root)]:
         return False
     if card.get("born") is not None:
-        return card["born"] in (born(root), _birth(root))  # a plain folder may have become a repository
+        return card["born"] in (born(root), _project_creation_time(root))  # a plain folder may have become a repository
     try:
         return born_by(_oldest_part(root)) <= (folder / CARD).stat().st_mtime_ns
     except OSError:
@@ -86,7 +89,7 @@ def is_tied_to(root: Path, folder: Path, card: Record) -> bool:
 def register(place: Place, folder: Path) -> None:
     """Give the project an ID if it has none of its own, and record it on the card."""
     place.require_writable()
-    if _has_id(place, load_record(folder / CARD) or {}):
+    if _has_the_cards_id(place, load_record(folder / CARD) or {}):
         note_place(place, folder)
         return
     from filelock import FileLock
@@ -100,7 +103,7 @@ def register(place: Place, folder: Path) -> None:
         is_anothers = any(each.get("id") == own_id for name, each in known.items() if name != folder.name)
         # An ID that this machine has never seen stays, since another machine may know the folder by it.
         own_id = card.get("id") or (own_id if id_file and not is_anothers else os.urandom(16).hex())
-        if place.id_files and not _is_tracked(place.id_files[0]):
+        if place.id_files and not _is_tracked_by_git(place.id_files[0]):
             with suppress(PermissionError):  # a read-only project can still have private notes
                 _write_id(place, own_id)
         note_place(place, folder, own_id)
@@ -109,7 +112,7 @@ def register(place: Place, folder: Path) -> None:
 def note_place(place: Place, folder: Path, own_id: str = "") -> None:
     """Record on the card where the project is now. This writes nothing in the project."""
     card = load_record(folder / CARD) or {}
-    if (current := _current(place, card, own_id or card.get("id", ""))) != card:
+    if (current := _updated_card(place, card, own_id or card.get("id", ""))) != card:
         save_record(folder / CARD, current)
 
 
@@ -123,17 +126,19 @@ def note_opening(place: Place, folder: Path) -> None:
         note_place(place, folder)
 
 
-def _current(place: Place, card: Record, own_id: str) -> Record:
+def _updated_card(place: Place, card: Record, own_id: str) -> Record:
+    """Return the card updated with the project's present path, former paths and ID file."""
     root = str(place.root)
     former = [path for path in dict.fromkeys([*card.get("former", []), card.get("path")]) if path not in (None, root)]
     current = {key: value for key, value in card.items() if key != "witnesses"} | {"path": root, "former": former}
     id_file = next((path for path in place.id_files if own_id and id_in(path) == own_id), None)
     if id_file:
         return current | {"id": own_id, "id_file": str(id_file), "stamp": stamp_of(id_file)}
-    return current | {"inode": [_inode(place.root)], "born": _birth(place.root)}
+    return current | {"inode": [_inode(place.root)], "born": _project_creation_time(place.root)}
 
 
-def _has_id(place: Place, card: Record) -> bool:
+def _has_the_cards_id(place: Place, card: Record) -> bool:
+    """True if the project's first ID file holds the card's ID."""
     return bool(place.id_files) and id_in(place.id_files[0]) == card.get("id")
 
 
@@ -150,7 +155,7 @@ def _write_id(place: Place, own_id: str) -> None:
 
 
 def _is_a_copy(place: Place, id_file: Path, card: Record) -> bool:
-    """True if the place that the card names still has the ID, or had it when this one was first seen."""
+    """True if the project is a copy, not a move: the original still has the ID, or had it when this was first seen."""
     if stamp_of(id_file) == card.get("stamp"):
         return False
     original = Path(str(card.get("id_file")))
@@ -166,7 +171,7 @@ def _note_copy(folder: Path, card: Record, id_file: Path) -> None:
             save_record(folder / CARD, card | {"copies": [*copies, stamp][-_COPIES_KEPT:]})
 
 
-def _is_tracked(path: Path) -> bool:
+def _is_tracked_by_git(path: Path) -> bool:
     return path.name != ID_IN_GIT and path.parent.is_dir() and bool(git.tracked_files(path.parent))
 
 
@@ -175,7 +180,7 @@ def _oldest_part(root: Path) -> Path:
     return root / ".git" if os.path.exists(root / ".git") else root
 
 
-def _birth(root: Path) -> int | None:
+def _project_creation_time(root: Path) -> int | None:
     return born(_oldest_part(root))
 
 

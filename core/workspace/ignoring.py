@@ -12,9 +12,10 @@ RULES_FILE = ".gitignore"
 
 
 class Ignores:
-    """Answers for the paths under one folder, whether they exist or not. A link stands for the file that it leads to.
+    """Tells which paths under a folder git ignores, whether they exist or not.
 
-    Where no repository has a say in the folder, the .gitignore files inside it still count.
+    A link stands for its target. Where no repository has a say in the folder, the .gitignore files inside it still
+    count.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -23,14 +24,14 @@ class Ignores:
         """True once git could not answer. Its answer then counts as "none"."""
 
     def files(self, paths: Iterable[Path]) -> set[Path]:
-        """Return those that git ignores. It ignores no file that it tracks."""
-        return self._among(paths, untracked=True)
+        """Return the paths that git ignores. It ignores no file that it tracks."""
+        return self._ignored_among(paths, untracked=True)
 
     def matched(self, paths: Iterable[Path]) -> set[Path]:
-        """Return those that a rule matches, tracked or not."""
-        return self._among(paths, untracked=False)
+        """Return the paths that an ignore rule matches, tracked or not."""
+        return self._ignored_among(paths, untracked=False)
 
-    def _among(self, paths: Iterable[Path], *, untracked: bool) -> set[Path]:
+    def _ignored_among(self, paths: Iterable[Path], *, untracked: bool) -> set[Path]:
         real_folder, inside = cache(os.path.realpath), os.path.join(self.folder, "")
         names = {}
         for path in paths:
@@ -42,6 +43,7 @@ class Ignores:
         return {path for path, name in names.items() if name in found}
 
     def _answer(self, names: Sequence[str], *, untracked: bool) -> set[str]:
+        """Ask git which of these names it ignores."""
         rules = git.deciding_rules(self.folder, names) if self._is_in_a_repository else None
         if rules is None and (self._is_in_a_repository or any(map(os.path.exists, self._rule_files(names)))):
             rules = git.deciding_rules(self.folder, names, alone=True)
@@ -50,17 +52,20 @@ class Ignores:
         return found - set(git.tracked_files(self.folder)) if found and untracked else found
 
     def _rule_files(self, names: Iterable[str]) -> list[Path]:
-        folders = {folder for name in {name.rpartition("/")[0] for name in names} for folder in _down_to(name)}
+        """Return the .gitignore paths, inside the folder, that could apply to these names."""
+        folders = {
+            folder for name in {name.rpartition("/")[0] for name in names} for folder in _folder_and_ancestors(name)
+        }
         return [self.folder / folder / RULES_FILE for folder in sorted(folders)]
 
     @cached_property
     def _is_in_a_repository(self) -> bool:
-        """False too for a folder that the repository ignores whole, such as one of course material."""
+        """True if the folder is in a git repository that does not ignore it whole."""
         if (top := checkout_top(self.folder)) in (None, self.folder):
             return top is not None
         return not git.would_ignore(self.folder, ".")
 
 
-def _down_to(folder: str) -> list[str]:
+def _folder_and_ancestors(folder: str) -> list[str]:
     parts = folder.split("/")
     return ["/".join(parts[:depth]) for depth in range(len(parts) + 1)]

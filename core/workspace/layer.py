@@ -24,6 +24,7 @@ class Layer(StrEnum):
 
     @classmethod
     def named(cls, name: str) -> "Layer":
+        """Return the layer with this name, or raise a UserError that lists the layers."""
         try:
             return cls(name.lower())
         except ValueError:
@@ -47,9 +48,10 @@ class MemoryFile(NamedTuple):
 
     @property
     def outside(self) -> bool:
+        """True if the file is outside the workspace."""
         return is_outside(self.name)
 
 
 def is_outside(name: str) -> bool:
-    """Whether a file of this name is outside the workspace. On Windows, such a name does not start with `/`."""
+    """True if a file of this name is outside the workspace. On Windows, such a name does not start with `/`."""
     return os.path.isabs(name)

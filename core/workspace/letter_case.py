@@ -7,11 +7,12 @@ from pathlib import Path
 
 
 def any_spelling(name: str) -> str:
-    """Equal for names that differ only in case or in Unicode form."""
+    """Normalise a name, so that those which differ only in case or in Unicode form are equal."""
     return unicodedata.normalize("NFC", name.lower())
 
 
 def is_one_file(one: Path, other: Path) -> bool:
+    """True if both paths lead to the same file."""
     try:
         return os.path.samefile(one, other)
     except OSError:
@@ -19,13 +20,13 @@ def is_one_file(one: Path, other: Path) -> bool:
 
 
 def ignores_case(folder: Path) -> bool:
-    """Found out without writing, from the nearest name on its path that has a letter to change."""
+    """True if the folder's disk ignores letter case. Nothing is written to find out."""
     lettered = (each for each in (folder, *folder.parents) if each.name != each.name.swapcase())
-    return (nearest := next(lettered, None)) is not None and _has_another_spelling(nearest)
+    return (nearest := next(lettered, None)) is not None and _opens_in_swapped_case(nearest)
 
 
 def other_spellings(path: Path) -> list[str]:
-    """The files beside it that would be this one on a disk that ignores case."""
+    """Return the files beside this one that would be the same file on a disk that ignores case."""
     with suppress(OSError):
         alike = (name for name in os.listdir(path.parent) if any_spelling(name) == any_spelling(path.name))
         return sorted(name for name in alike if name != path.name and not is_one_file(path, path.with_name(name)))
@@ -33,20 +34,20 @@ def other_spellings(path: Path) -> list[str]:
 
 
 def as_on_disk(path: Path) -> Path:
-    """With each name as its folder lists it. On macOS, `resolve` leaves a name as it was typed."""
+    """Return the path with each name spelled as on disk. On macOS, `resolve` leaves a name as it was typed."""
     spelled = Path(path.anchor)
     for name in path.parts[1:]:
-        if not name.isascii() or _has_another_spelling(spelled / name):
-            name = _listed_name(spelled, name)
+        if not name.isascii() or _opens_in_swapped_case(spelled / name):
+            name = _spelling_in_folder(spelled, name)
         spelled /= name
     return spelled
 
 
-def _has_another_spelling(path: Path) -> bool:
+def _opens_in_swapped_case(path: Path) -> bool:
     return is_one_file(path, path.with_name(path.name.swapcase()))
 
 
-def _listed_name(folder: Path, name: str) -> str:
+def _spelling_in_folder(folder: Path, name: str) -> str:
     with suppress(OSError):
         if name not in (listed := os.listdir(folder)):
             return next((each for each in listed if any_spelling(each) == any_spelling(name)), name)

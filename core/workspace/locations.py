@@ -22,6 +22,7 @@ class Location(NamedTuple):
     until: int | None = None
 
     def covers(self, moment: int) -> bool:
+        """True if the project was at this path at that time."""
         return self.since <= moment and (self.until is None or moment < self.until)
 
 
@@ -32,13 +33,13 @@ def locations(workspace: Workspace) -> list[Location]:
     has_left = any(each.until is None and each.path not in present for each in known)
     if not new and not has_left:
         return known
-    others = _of_other_projects(workspace)
-    arrivals = [Location(path, _arrival(path, others, has_moved=has_left)) for path in new]
-    return [*_ended(workspace.data, known, present, others), *arrivals]
+    others = _other_projects_locations(workspace)
+    arrivals = [Location(path, _arrival_time(path, others, has_moved=has_left)) for path in new]
+    return [*_with_end_times(workspace.data, known, present, others), *arrivals]
 
 
 def keep_locations(workspace: Workspace, found: list[Location]) -> None:
-    """Record them, so that a worktree's sessions are still found once it is removed."""
+    """Save the project's locations, so that a worktree's sessions are still found once it is removed."""
     path = workspace.data / LOCATIONS
     with suppress(OSError, UserError):  # looking must work when the data folder is read-only
         if [list(each) for each in found] == (load_any_version(path) or {}).get("locations"):
@@ -49,9 +50,12 @@ def keep_locations(workspace: Workspace, found: list[Location]) -> None:
 
 
 def inherit_locations(workspace: Workspace, source: Path, root: Path) -> None:
-    """Add those of another data folder, whose project was last at `root`."""
+    """Add the locations of another data folder, whose project was last at `root`."""
     theirs, present = stored_locations(source) or [Location(str(root))], list(map(str, workspace.place.checkouts()))
-    keep_locations(workspace, [*locations(workspace), *_ended(source, theirs, present, _of_other_projects(workspace))])
+    keep_locations(
+        workspace,
+        [*locations(workspace), *_with_end_times(source, theirs, present, _other_projects_locations(workspace))],
+    )
 
 
 def stored_locations(folder: Path) -> list[Location]:
@@ -61,41 +65,45 @@ def stored_locations(folder: Path) -> list[Location]:
     return [Location(path) for path in card.get("former", [])]
 
 
-def _of_other_projects(workspace: Workspace) -> list[tuple[Location, int]]:
+def _other_projects_locations(workspace: Workspace) -> list[tuple[Location, int]]:
     """Return every location of every other project, with the time at which that project was last seen."""
     registry = workspace.data.parent
     return [
-        (location, max(_changed(registry / name / each) for each in (LOCATIONS, identity.CARD)))
+        (location, max(_mtime_or_zero(registry / name / each) for each in (LOCATIONS, identity.CARD)))
         for name, card in identity.cards(registry).items()
         if name != workspace.id
         for location in stored_locations(registry / name) or [Location(card["path"])]
     ]
 
 
-def _ended(
+def _with_end_times(
     folder: Path, known: list[Location], present: list[str], others: list[tuple[Location, int]]
 ) -> list[Location]:
-    """End the stay at each path that the project has left, no later than whatever came there next."""
+    """Return the locations with an end time for each that the project has left, no later than the next one came."""
 
-    def end(left: Location) -> int:
+    def end_time(left: Location) -> int:
         later = [other.since for other, _ in others if other.path == left.path and other.since > left.since]
-        successor = [max(_changed(folder / LOCATIONS), _made(left.path))] if os.path.isdir(left.path) else []
+        successor = (
+            [max(_mtime_or_zero(folder / LOCATIONS), _project_creation_time(left.path))]
+            if os.path.isdir(left.path)
+            else []
+        )
         return min([time.time_ns(), *later, *successor])
 
-    return [each._replace(until=each.until or end(each)) if each.path not in present else each for each in known]
+    return [each._replace(until=each.until or end_time(each)) if each.path not in present else each for each in known]
 
 
-def _arrival(path: str, others: list[tuple[Location, int]], *, has_moved: bool) -> int:
+def _arrival_time(path: str, others: list[tuple[Location, int]], *, has_moved: bool) -> int:
     """Return when this project came to a path. Where that is in doubt, the latest time that it can have been."""
     if not (earlier := [seen for other, seen in others if other.path == path]) or not os.path.isdir(path):
         return 0
-    made = _made(path)
+    made = _project_creation_time(path)
     return made if not has_moved and made >= max(earlier) else os.stat(path).st_ctime_ns
 
 
-def _made(path: str) -> int:
+def _project_creation_time(path: str) -> int:
     return born_by(link if os.path.exists(link := Path(path, ".git")) else Path(path))
 
 
-def _changed(path: Path) -> int:
+def _mtime_or_zero(path: Path) -> int:
     return path.stat().st_mtime_ns if path.exists() else 0

@@ -1,4 +1,4 @@
-"""The tags that restricted files were last seen with. A session that read one outlasts it, and must stay hidden."""
+"""Remembers the last tag of each restricted file, so that sessions that read it stay hidden once it is gone."""
 
 import hashlib
 import os
@@ -13,24 +13,27 @@ from lamina.core.workspace.storage import NewerFormat, load_any_version, save_re
 from lamina.core.workspace.workspace import Workspace
 
 _RECORD = "past-tags.json"
-_VEIL = ".veiled"
+_HASHED_SUFFIX = ".veiled"
 
 
 def veiled(name: str) -> str:
-    """A note's name may be made of its words, so only its folder is kept in the clear. A pattern stays a pattern."""
+    """Hash a file's name, which may be made of its words, and keep its folder in the clear. A glob stays a glob."""
     folder, file_name = posixpath.split(name)
     if "*" in file_name:
         return posixpath.join(folder, "**" if "**" in file_name else "*")
-    return posixpath.join(folder, hashlib.sha256(file_name.encode("utf-8", "replace")).hexdigest()[:20] + _VEIL)
+    return posixpath.join(
+        folder, hashlib.sha256(file_name.encode("utf-8", "replace")).hexdigest()[:20] + _HASHED_SUFFIX
+    )
 
 
 def is_veiled(name: str) -> bool:
-    return name.endswith(_VEIL)
+    """True if this is a hashed file name."""
+    return name.endswith(_HASHED_SUFFIX)
 
 
 def note_tags(workspace: Workspace, seen: Mapping[Path, Sensitivity]) -> None:
     """Record the files that are restricted now, and drop those that no longer are."""
-    known = _recorded(workspace)
+    known = _load_tags(workspace)
     levels: dict[str, Sensitivity] = {}
     for path, level in seen.items():
         if known or level.is_restricted:
@@ -43,23 +46,26 @@ def note_tags(workspace: Workspace, seen: Mapping[Path, Sensitivity]) -> None:
 
 
 def departed_tags(workspace: Workspace) -> dict[str, Sensitivity]:
-    """By veiled name, the restricted files that are not in the project now."""
+    """Return the tags of the restricted files that are no longer in the project, by hashed name."""
 
     @cache
-    def present(folder: str) -> set[str]:
+    def hashed_names_in(folder: str) -> set[str]:
         try:
             return {veiled(posixpath.join(folder, name)) for name in os.listdir(workspace.locate(folder))}
         except (OSError, ValueError):
             return set()
 
-    return {key: level for key, level in _recorded(workspace).items() if key not in present(posixpath.dirname(key))}
+    return {
+        key: level for key, level in _load_tags(workspace).items() if key not in hashed_names_in(posixpath.dirname(key))
+    }
 
 
 def last_tag(workspace: Workspace, path: Path) -> Sensitivity:
-    return _recorded(workspace).get(veiled(workspace.name_in_the_project(path)), Sensitivity.INTERNAL)
+    """Return the restricted tag that a file was last seen with, or else INTERNAL."""
+    return _load_tags(workspace).get(veiled(workspace.name_in_the_project(path)), Sensitivity.INTERNAL)
 
 
-def _recorded(workspace: Workspace) -> dict[str, Sensitivity]:
+def _load_tags(workspace: Workspace) -> dict[str, Sensitivity]:
     tags = (load_any_version(workspace.data / _RECORD) or {}).get("tags")
     named = tags.items() if isinstance(tags, dict) else ()
     return {key: Sensitivity.__members__.get(str(level), Sensitivity.UNREADABLE) for key, level in named}

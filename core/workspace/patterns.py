@@ -74,14 +74,14 @@ _GLOB_PART = regex(r"\*\*/|\*\*|.")
 _LONG_SUFFIX = regex(r"\.(?:markdown|mdx)$")
 
 
-def _regex(glob: str) -> str:
+def _glob_to_regex(glob: str) -> str:
     return _GLOB_PART.sub(lambda part: _GLOB.get(part[0]) or re.escape(part[0]), glob)
 
 
-_LAYERS = regex("|".join(f"({_regex(glob)})" for _, glob in _TABLE), re.DOTALL)
-_GRAPH_FILE = regex(_regex("{,*/,.claude/*/}{memory,knowledge-graph,knowledge_graph}{.jsonl,.json}"))
+_LAYERS = regex("|".join(f"({_glob_to_regex(glob)})" for _, glob in _TABLE), re.DOTALL)
+_GRAPH_FILE = regex(_glob_to_regex("{,*/,.claude/*/}{memory,knowledge-graph,knowledge_graph}{.jsonl,.json}"))
 _MEMORY_FOLDER = regex(
-    _regex(
+    _glob_to_regex(
         f"{{.claude,.lamina,.agents,{_NOTE_TREES},longterm-memory,*/session-logs,*/session_logs,{_HOSTS}"
         f"{{{_JOURNAL_FOLDERS},learnings,corrections,lessons,lecciones,facts,memory-bank,handoffs}}}}{{,/**}}"
     )
@@ -89,15 +89,16 @@ _MEMORY_FOLDER = regex(
 
 
 def layer_of(name: str) -> Layer | None:
+    """Return the layer that a lower-case path belongs to, or None."""
     match = _LAYERS.fullmatch(_LONG_SUFFIX.sub(".md", name) if name[-1:] in "nx" else name)
     return _TABLE[match.lastindex - 1][0] if match and match.lastindex else None
 
 
 def may_be_a_graph(name: str) -> bool:
-    """The MCP memory server's file has such a name. So have other things, so its content decides."""
+    """True if the MCP memory server's file could have this name. Other files do too, so its content decides."""
     return bool(_GRAPH_FILE.fullmatch(name))
 
 
 def is_memory_folder(name: str) -> bool:
-    """These are walked even when git ignores them."""
+    """True for a folder that may hold memory, and so is walked even when git ignores it."""
     return name in ("docs", "doc", "tasks") or bool(_MEMORY_FOLDER.fullmatch(name))

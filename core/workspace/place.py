@@ -1,4 +1,4 @@
-"""Which folder holds the memory for the folder that the user is in, and where that project carries its ID."""
+"""Which folder holds the memory for the folder that the user is in, and where that project keeps its ID."""
 
 import os
 from pathlib import Path
@@ -35,7 +35,7 @@ class Place(NamedTuple):
         return list(dict.fromkeys([self.root, *(each / inner for each in self.repository.checkouts())]))
 
     def require_writable(self) -> None:
-        """Refuse where a write would start a second memory for the repository."""
+        """Raise UserError where a write would start a second memory for the repository."""
         if self.needs_a_pick:
             raise UserError(
                 "This repository is bare, and one of its worktrees must hold the memory for all.",
@@ -50,21 +50,22 @@ class Place(NamedTuple):
 
 def find_root(start: Path) -> Path:
     """Return the nearest folder with `.git` or `.lamina`, or else the folder itself."""
-    return _nearest_root(_existing(start))
+    return _nearest_root(_resolve_existing_folder(start))
 
 
 def place_of(start: Path) -> Place:
-    start = _existing(start)
+    """Work out, for a folder, the project's root, the user's checkout and where its ID is kept."""
+    start = _resolve_existing_folder(start)
     here, top = _nearest_root(start), checkout_top(start)
     if top is None or (repository := repository_at(top)) is None:
-        return Place(here, here, _id_files(here, None))
+        return Place(here, here, _possible_id_files(here, None))
     if (home := repository.main or _picked_worktree(repository)) is None:
-        return Place(here, here, _id_files(here, repository), repository, needs_a_pick=True)
+        return Place(here, here, _possible_id_files(here, repository), repository, needs_a_pick=True)
     root = _nearest_root(home / start.relative_to(top))
     if not root.is_relative_to(home) or not (home / here.relative_to(top)).is_dir():  # it is only on this branch
-        return Place(here, here, _id_files(here, repository), repository)
+        return Place(here, here, _possible_id_files(here, repository), repository)
     checkout = top / root.relative_to(home) if top in repository.checkouts() else root
-    return Place(root, checkout, _id_files(root, repository), repository)
+    return Place(root, checkout, _possible_id_files(root, repository), repository)
 
 
 def place_for_writing(folder: Path) -> Place:
@@ -73,7 +74,8 @@ def place_for_writing(folder: Path) -> Place:
     return Place(folder, folder, (repository.common / ID_IN_GIT,) if repository and repository.main == folder else ())
 
 
-def _id_files(root: Path, repository: Repository | None) -> tuple[Path, ...]:
+def _possible_id_files(root: Path, repository: Repository | None) -> tuple[Path, ...]:
+    """Return the paths where the project's ID may be stored, the preferred one first."""
     in_git = [repository.common / ID_IN_GIT] if repository and os.path.exists(root / ".git") else []
     # A `.lamina` in the home folder would make one project of all the plain folders below it.
     in_folder = [root / ID_IN_FOLDER] if root != Path(os.path.realpath(Path.home())) else []
@@ -81,6 +83,7 @@ def _id_files(root: Path, repository: Repository | None) -> tuple[Path, ...]:
 
 
 def _picked_worktree(repository: Repository) -> Path | None:
+    """Return the worktree that holds a bare repository's memory: the one that was picked, or the only one."""
     worktrees = repository.worktrees()
     picked = (load_any_version(repository.common / ID_IN_GIT) or {}).get("worktree")
     if picked is None and len(worktrees) == 1:
@@ -92,7 +95,7 @@ def _nearest_root(start: Path) -> Path:
     return next(filter(is_a_root, (start, *start.parents)), start)
 
 
-def _existing(start: Path) -> Path:
+def _resolve_existing_folder(start: Path) -> Path:
     try:
         start = as_on_disk(start.expanduser().resolve(strict=True))
     except (OSError, RuntimeError):

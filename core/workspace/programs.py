@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def split_command(command: str) -> list[str]:
-    """Its words, without their quotes. Raises ValueError if a quote is never closed."""
+    """Split a command line into words, without their quotes. Raises ValueError if a quote is never closed."""
     words = shlex.shlex(command, posix=True)
     words.whitespace_split, words.commenters = True, ""
     if sys.platform == "win32":  # a backslash parts folders there, and an apostrophe may be in their names
@@ -22,7 +22,7 @@ def split_command(command: str) -> list[str]:
 
 
 def full_path(program: str) -> str:
-    """What to start it by. May raise FileNotFoundError, as starting it would.
+    """Return the name to start a program by: on Windows its full path, or FileNotFoundError if it has none.
 
     By itself, Windows would miss `code.cmd`, and look first in the current folder, which may be a stranger's.
     """
@@ -38,7 +38,7 @@ def full_path(program: str) -> str:
 
 
 def installed(program: str) -> str | None:
-    """Its full path, if it has one."""
+    """Return a program's full path, or None if it is not installed."""
     import shutil
 
     try:
@@ -48,7 +48,7 @@ def installed(program: str) -> str | None:
 
 
 def end_with_its_children(process: "Popen[bytes]", *, by_force: bool) -> None:
-    """For a process that was started in a session of its own. Windows has none, so there it ends alone."""
+    """End a process that was started in its own session, and its children. On Windows it ends alone."""
     with suppress(OSError):
         if sys.platform == "win32":
             process.kill()

@@ -20,7 +20,7 @@ class Opened(NamedTuple):
 
 
 def note_opened(workspace: Workspace) -> None:
-    """A file for each, so that no lock is needed. Looking must work when the data folder is read-only."""
+    """Record that this workspace was opened just now. Each has its own file, so that no lock is needed."""
     path = workspace.homes.data / "opened" / f"{hashlib.sha256(os.fsencode(workspace.root)).hexdigest()[:16]}.json"
     with suppress(OSError, UserError):
         if load_record(path) is None:
@@ -29,7 +29,7 @@ def note_opened(workspace: Workspace) -> None:
 
 
 def other_workspaces(workspace: Workspace) -> list[Opened]:
-    """Those that are still where they were, the last opened first."""
+    """Return the other workspaces that were opened and are still in place, the last opened first."""
     found = []
     for path in (workspace.homes.data / "opened").glob("*.json"):
         with suppress(OSError, UserError, ValueError):

@@ -18,6 +18,7 @@ INBOX = ".lamina/inbox"
 
 
 def parse_record(text: str, name: str) -> Record:
+    """Parse a record's JSON, or raise a UserError if it is damaged or of a newer format."""
     try:
         record = json.loads(text or "{}")
     except (ValueError, RecursionError) as error:
@@ -29,6 +30,7 @@ def parse_record(text: str, name: str) -> Record:
 
 
 def read_record(workspace: Workspace, name: str) -> Record:
+    """Read a JSON record from `.lamina/`. A missing one is empty, and a damaged one raises a UserError."""
     path = workspace.writable(workspace.root / name)
     try:
         if path.is_file() and path.stat().st_size > limits.FILE_BYTES:
@@ -41,10 +43,12 @@ def read_record(workspace: Workspace, name: str) -> Record:
 
 
 def record_text(record: Record) -> str:
+    """Format a record as JSON, with the format's version."""
     return json.dumps({"version": FORMAT_VERSION, **record}, indent=2, ensure_ascii=False) + "\n"
 
 
 def record_signatures(workspace: Workspace) -> list[tuple[int, int]]:
+    """Return the size and time of each record and inbox file, to tell when one has changed."""
     paths = [workspace.root / name for name in (EXERCISE_RECORD, REVIEW_RECORD, DISMISSED_RECORD)]
     found = []
     for path in (*paths, *sorted((workspace.root / INBOX).glob("*.md"))):
@@ -54,7 +58,7 @@ def record_signatures(workspace: Workspace) -> list[tuple[int, int]]:
 
 
 def exercise_folder(workspace: Workspace) -> Path | None:
-    """The folder that Lamina was told is the exercise's. It is never guessed: `rag/` is often source code."""
+    """Return the folder that was set as the exercise's. It is never guessed: `rag/` is often source code."""
     name = read_record(workspace, EXERCISE_RECORD).get("folder")
     if not isinstance(name, str) or not name or "\0" in name:
         return workspace.configured(Layer.EXERCISE)

@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 
 
 class NewerFormat(UserError):
-    """What a later release stored is neither read nor replaced."""
+    """The error for a file that a later release stored, which is neither read nor replaced."""
 
     def __init__(self, name: str, version: int) -> None:
         super().__init__(f"{name} was written by a newer Lamina (format {version}).", hint="Upgrade Lamina to use it.")
@@ -26,6 +26,7 @@ def make_private_folder(folder: Path) -> None:
 
 
 def store(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Write a file atomically, readable by the user only. `durable` also flushes it to the disk."""
     make_private_folder(path.parent)
     temporary = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.tmp")
     try:
@@ -45,7 +46,7 @@ def store(path: Path, data: bytes, *, durable: bool = True) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    """Make a rename survive a power cut, where the system allows it."""
+    """Flush a folder to the disk, where the system allows it, so that a rename survives a power cut."""
     try:
         descriptor = os.open(folder, os.O_RDONLY)
     except OSError:
@@ -69,13 +70,14 @@ def discard_record(path: Path) -> None:
 
 
 def load_record(path: Path) -> Record | None:
-    """None if the record is missing or damaged."""
+    """Read a JSON record, or return None if it is missing or damaged. Raise if its format is newer."""
     if record := load_any_version(path):
         require_known_version(record, str(path))
     return record
 
 
 def load_any_version(path: Path) -> Record | None:
+    """Read a JSON record whatever its format's version, or return None if it is missing or damaged."""
     try:
         record = json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""Walking a project: build folders are skipped, memory folders never, and no link leads out."""
+"""Walks a project's folders: build folders are skipped, memory folders never, and no link leads out."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -29,7 +29,7 @@ class Folder(NamedTuple):
 
 
 class TooManyFiles(Exception):
-    """A walk met more files and folders than it was allowed."""
+    """Raised when a walk meets more files and folders than it was allowed."""
 
 
 class Walk:
@@ -40,10 +40,11 @@ class Walk:
         self.notices: list[Notice] = []
 
     def project(self, is_memory: Callable[[str], bool], ignores: Ignores) -> Iterator[Folder]:
+        """Yield the project's folders, skipping hidden, vendored and git-ignored ones that are not memory."""
         return self._visit(self._workspace.root, ignores, is_memory, trusted=False)
 
     def everything(self, top: Path, *, trusted: bool) -> Iterator[Folder]:
-        """Every folder under `top`. Links in the user's own folders are `trusted`."""
+        """Yield every folder under `top`. Links in the user's own folders are `trusted`."""
         if os.path.isdir(top) and (trusted or self._workspace.holds(top)):
             yield from self._visit(top, None, lambda _: True, trusted)
 
@@ -61,41 +62,44 @@ class Walk:
         trusted: bool,
         depth: int = PROJECT_FOLDER_DEPTH,
     ) -> Iterator[Folder]:
-        """Go down one level at a time, so that git is asked once for each level."""
+        """Yield the folders under `top` a level at a time, so that git is asked once for each level."""
         level = [(top, "", is_memory(""))]
         while level:
             below: list[tuple[Path, str, bool]] = []
             for path, name, in_memory in level:
-                if (entries := self._entries(path, name, in_memory)) is not None:
+                if (entries := self._entries_or_none(path, name, in_memory)) is not None:
                     folders = [entry for entry in entries if _is_folder(entry)]
                     files = [entry for entry in entries if not _is_folder(entry)]
                     yield Folder(path, name, files, [fold(entry.name) for entry in folders], in_memory)
-                    below += self._to_enter(folders, name, is_memory, trusted, depth)
+                    below += self._subfolders_to_enter(folders, name, is_memory, trusted, depth)
             ignored = ignores.matched(path for path, _, in_memory in below if not in_memory) if ignores else ()
             level = [each for each in below if each[0] not in ignored]
 
-    def _entries(self, path: Path, name: str, in_memory: bool) -> list[os.DirEntry[str]] | None:
+    def _entries_or_none(self, path: Path, name: str, in_memory: bool) -> list[os.DirEntry[str]] | None:
         """List a folder. None if it cannot be listed, or is another workspace."""
         try:
-            entries = self._listing(path)
+            entries = self._list_within_allowance(path)
         except OSError as error:
             if in_memory and not isinstance(error, FileNotFoundError):
-                self._notice(path, f"cannot be listed: {cause(error)}")
+                self._add_unreadable_notice(path, f"cannot be listed: {cause(error)}")
             return None
         may_be_another = name and (not in_memory or name.startswith(".claude/worktrees/"))
         return None if may_be_another and any(entry.name == ".git" for entry in entries) else entries
 
-    def _to_enter(
+    def _subfolders_to_enter(
         self, folders: list[os.DirEntry[str]], name: str, is_memory: Callable[[str], bool], trusted: bool, depth: int
     ) -> Iterator[tuple[Path, str, bool]]:
+        """Yield (path, name, is memory) for each subfolder that the walk should enter."""
         for entry in folders:
             child = name + fold(entry.name)
             if entry.name in _NEVER_MEMORY or child == WRAP_UP_SKILL:
                 continue
             if child.count("/") >= MEMORY_FOLDER_DEPTH:
-                self._notice(Path(entry.path), f"is nested over {MEMORY_FOLDER_DEPTH} folders deep, so it is not read")
+                self._add_unreadable_notice(
+                    Path(entry.path), f"is nested over {MEMORY_FOLDER_DEPTH} folders deep, so it is not read"
+                )
             elif is_memory(child):
-                if not entry.is_symlink() or self._may_follow(entry, trusted):
+                if not entry.is_symlink() or self._follow_link_once(entry, trusted):
                     yield Path(entry.path), f"{child}/", True
             elif not (
                 entry.is_symlink()
@@ -105,7 +109,8 @@ class Walk:
             ):
                 yield Path(entry.path), f"{child}/", False
 
-    def _listing(self, folder: Path) -> list[os.DirEntry[str]]:
+    def _list_within_allowance(self, folder: Path) -> list[os.DirEntry[str]]:
+        """Return a folder's sorted entries. Raises TooManyFiles once the walk's allowance is used up."""
         with os.scandir(folder) as listing:
             entries = list(islice(listing, self._allowance))
         if self._allowance is not None:
@@ -114,7 +119,8 @@ class Walk:
                 raise TooManyFiles
         return sorted(entries, key=lambda entry: entry.name)
 
-    def _may_follow(self, entry: os.DirEntry[str], trusted: bool) -> bool:
+    def _follow_link_once(self, entry: os.DirEntry[str], trusted: bool) -> bool:
+        """True if a linked folder may be entered: it stays inside, is no loop and is new. It then counts as seen."""
         if not trusted and not self._workspace.holds(Path(entry.path)):
             self.notices.append(leads_outside(self._workspace, Path(entry.path)))
             return False
@@ -124,11 +130,12 @@ class Walk:
         self._followed.add(real)
         return True
 
-    def _notice(self, path: Path, message: str) -> None:
+    def _add_unreadable_notice(self, path: Path, message: str) -> None:
         self.notices.append(Notice("unreadable", self._workspace.name_of(path), 1, message))
 
 
 def leads_outside(workspace: Workspace, path: Path) -> Notice:
+    """Return the notice for a link that leads outside the workspace."""
     return Notice("link", workspace.name_of(path), 1, "is a link that leads outside the workspace, so it is not read")
 
 

@@ -37,7 +37,7 @@ class Workspace:
 
     @classmethod
     def exactly(cls, folder: Path, homes: Homes) -> "Workspace":
-        """Return a boundary and an undo history for a folder that is no project, such as the public repository."""
+        """Return a workspace rooted at this very folder, for one that is no project, such as the public repository."""
         place = place_for_writing(folder)
         return cls(place, homes, identity.identify(place, homes.data / "workspaces"), UserConfig())
 
@@ -52,15 +52,17 @@ class Workspace:
         return self.place.checkout
 
     def reloaded(self) -> "Workspace":
-        """The same workspace, with its config read again."""
+        """Return the same workspace, with its config read again."""
         return replace(self)
 
     @property
     def data(self) -> Path:
+        """This workspace's folder in the user's data, outside the project."""
         return self.homes.data / "workspaces" / self.id
 
     @property
     def cache(self) -> Path:
+        """This workspace's folder in the user's cache."""
         return self.homes.cache / self.id
 
     @property
@@ -69,6 +71,7 @@ class Workspace:
 
     @property
     def archive(self) -> Path:
+        """The archive's folder in the project."""
         return self.root / ".lamina" / "archive"
 
     @property
@@ -78,11 +81,14 @@ class Workspace:
 
     @cached_property
     def config(self) -> Config:
+        """The workspace's config, with a notice in place of each path that it may not set."""
         path = self.root / CONFIG_FILE
         if not self.holds(path):
             return Config(notices=(Notice("link", CONFIG_FILE, 1, "links outside the workspace, so it is ignored"),))
         config = read_config(path)
-        refused = {layer: why for layer, value in config.paths.items() if (why := self._refusal(layer, value))}
+        refused = {
+            layer: why for layer, value in config.paths.items() if (why := self._why_path_is_refused(layer, value))
+        }
         notices = [
             Notice("setup", CONFIG_FILE, 1, f"paths.{layer} is ignored: {why}") for layer, why in refused.items()
         ]
@@ -90,10 +96,12 @@ class Workspace:
         return config._replace(paths=paths, notices=(*config.notices, *notices))
 
     def configured(self, layer: Layer) -> Path | None:
+        """Return the path that the config sets for a layer, if it sets one."""
         value = self.config.paths.get(layer)
         return self.locate(value) if value else None
 
     def drafter(self) -> Drafter:
+        """Return the user's drafter command, or raise a UserError if none is set up."""
         if self.user_config.drafter is None:
             raise UserError(
                 "No drafter is set up.", hint=f"Name its command under [drafter] in {self.homes.config_file}."
@@ -101,26 +109,28 @@ class Workspace:
         return self.user_config.drafter
 
     def register(self, *, looking: bool = False) -> None:
-        """Make the data folder findable. Call before keeping anything there; for a mere look, no ID is written."""
+        """Link the project to its data folder, before anything is stored there. `looking` writes no ID."""
         (identity.note_place if looking else identity.register)(self.place, self.data)
 
     def name_of(self, path: Path) -> str:
+        """Return a path relative to the root, with `/`. One outside the root stays absolute."""
         # Discovery asks for every file, and `relative_to` would be a third of its time.
         if (name := path.as_posix()).startswith(inside := f"{self.root.as_posix()}/"):
             return name.removeprefix(inside)
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else name
 
     def name_in_the_project(self, path: Path) -> str:
-        """A private note has the name that it would have there."""
+        """Return a path relative to the root. A private note has the name that it would have there."""
         if (name := path.as_posix()).startswith(private := f"{self.private_notes.as_posix()}/"):
             return name.removeprefix(private)
         return self.name_of(path)
 
     def locate(self, name: str) -> Path:
+        """Return the absolute path for a name in the workspace."""
         return Path(os.path.normpath(self.root / name))
 
     def holds(self, path: Path) -> bool:
-        """Whether a path, with its links followed, stays where this workspace may read and write."""
+        """True if a path, with its links followed, stays where this workspace may read and write."""
         real = Path(os.path.realpath(path))
         for home in (self.root, *self.user_config.outside_folders):
             if real.is_relative_to(home):
@@ -128,7 +138,7 @@ class Workspace:
         return False
 
     def writable(self, path: Path) -> Path:
-        """The real file that a write to this path would change."""
+        """Return the real file that a write to this path would change, or raise if Lamina may not write there."""
         real = Path(os.path.realpath(path))
         if path.is_relative_to(self.private_notes) and real.is_relative_to(os.path.realpath(self.private_notes)):
             return real
@@ -141,7 +151,7 @@ class Workspace:
         return real
 
     def is_beyond(self, path: Path) -> bool:
-        """Whether it is one of the places outside that the user can ask for: their skills and rules, or a package."""
+        """True for a place outside that the user may ask to write to: their own skills and rules, or a package."""
         if path.is_relative_to(self.root) or ".." in path.parts:
             return False
         claude = self.homes.claude
@@ -149,13 +159,14 @@ class Workspace:
         return (is_theirs or path.suffix.lower() in PACKAGE_SUFFIXES) and not self.holds(path)
 
     def can_hold_exercise(self, folder: Path) -> bool:
-        """Clearing empties this folder, so it must be a folder of its own."""
+        """True for an ordinary, unhidden subfolder of the project. Clearing an exercise empties its folder."""
         if not self.holds(folder) or folder != Path(os.path.realpath(folder)) or not folder.is_relative_to(self.root):
             return False
         parts = folder.relative_to(self.root).parts
         return bool(parts) and not parts[0].startswith(".")
 
-    def _refusal(self, layer: Layer, value: str) -> str:
+    def _why_path_is_refused(self, layer: Layer, value: str) -> str:
+        """Return why the path configured for a layer cannot be used, or "" if it can."""
         path = self.locate(value)
         if not self.holds(path) or value.startswith("~"):
             return f"{value} is outside the workspace"
@@ -169,6 +180,6 @@ class Workspace:
 
 
 def is_same_kind(link: Path, target: Path) -> bool:
-    """A link named like a note must not hand over `.env` or a Makefile."""
+    """True if a link and its target have the same suffix, or are both Markdown. A note must not lead to `.env`."""
     suffixes = {link.suffix.lower(), target.suffix.lower()}
     return len(suffixes) == 1 or suffixes <= set(MARKDOWN_SUFFIXES)

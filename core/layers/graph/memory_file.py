@@ -31,6 +31,7 @@ class Entity(NamedTuple):
 
     @property
     def record(self) -> dict[str, object]:
+        """The entity as a JSON object of the memory file."""
         origin = [f"File: {self.source} (exported by Lamina, format {FORMAT_VERSION})"] if self.source else []
         observations = [*self.exported, *origin, *self.added]
         return {"type": "entity", "name": self.name, "entityType": self.type, "observations": observations}
@@ -44,11 +45,12 @@ class GraphRelation(NamedTuple):
 
     @property
     def record(self) -> dict[str, object]:
+        """The relation as a JSON object of the memory file."""
         return {"type": "relation", "from": self.source, "to": self.target, "relationType": self.kind}
 
     @property
     def observation(self) -> str:
-        """An exported entity lists its note's relations, which tells them from those added later."""
+        """The relation as an observation of its exported entity, which tells it from those added later."""
         return f"{self.kind} → {self.target}"
 
 
@@ -62,7 +64,7 @@ class GraphFile(NamedTuple):
 
     @property
     def added_relations(self) -> list[GraphRelation]:
-        """Those that no note holds."""
+        """The relations that were not exported from any note."""
         exported = {(entity.name, each) for entity in self.entities for each in entity.exported}
         return [each for each in self.relations if (each.source, each.observation) not in exported]
 
@@ -73,22 +75,26 @@ class GraphFile(NamedTuple):
 
 @once
 def graph_files(memory: Memory) -> dict[Document, GraphFile]:
+    """Parse each MCP memory file among the notes."""
     documents = (memory.read(file) for file in memory.files(Layer.NOTES) if not is_a_page(file))
     return {document: parse(document.page.lines) for document in documents}
 
 
 def parse(lines: Iterable[str]) -> GraphFile:
+    """Parse an MCP memory file's lines into entities, relations, other records and broken lines."""
     found = GraphFile([], [], [], [])
     for number, line in enumerate(lines, 1):
         try:
             record = json.loads(line) if line.strip() else {}
             if record.get("type") == "entity":
-                entity, version = _entity(record, number)
+                entity, version = _parse_entity(record, number)
                 found.entities.append(entity)
                 found = found._replace(newer=True) if version > FORMAT_VERSION else found
             elif record.get("type") == "relation":
                 kind = str(record.get("relationType") or "relates_to")
-                found.relations.append(GraphRelation(_name(record["from"]), _name(record["to"]), kind, number))
+                found.relations.append(
+                    GraphRelation(_require_name(record["from"]), _require_name(record["to"]), kind, number)
+                )
             elif line.strip():
                 found.others.append((number, line))
         except (ValueError, KeyError, AttributeError, RecursionError):
@@ -97,15 +103,16 @@ def parse(lines: Iterable[str]) -> GraphFile:
 
 
 def is_a_source_line(observation: str) -> bool:
+    """True if this observation is the one that names the file an entity was exported from."""
     return bool(_SOURCE.match(observation))
 
 
-def _entity(record: dict[str, object], line: int) -> tuple[Entity, int]:
+def _parse_entity(record: dict[str, object], line: int) -> tuple[Entity, int]:
     stated = record.get("observations") or []
     said = [
         each if isinstance(each, str) else dumped(each) for each in (stated if isinstance(stated, list) else [stated])
     ]
-    entity = Entity(_name(record["name"]), str(record.get("entityType") or "entity"), tuple(said), line=line)
+    entity = Entity(_require_name(record["name"]), str(record.get("entityType") or "entity"), tuple(said), line=line)
     for at, observation in enumerate(said):
         if origin := _SOURCE.match(observation):
             exported, added = tuple(said[:at]), tuple(said[at + 1 :])
@@ -113,12 +120,13 @@ def _entity(record: dict[str, object], line: int) -> tuple[Entity, int]:
     return entity, FORMAT_VERSION
 
 
-def _name(value: object) -> str:
+def _require_name(value: object) -> str:
     if not isinstance(value, str) or not value:
         raise ValueError("not a name")
     return value
 
 
 def dumped(value: object) -> str:
+    """Return a value as compact JSON on one line."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return text if text.isprintable() else json.dumps(value, separators=(",", ":"))

@@ -19,7 +19,7 @@ _NO_DEPENDENCY = word_set(f"{LISTS} supersedes superseded_by replaces replaced_b
 
 
 class Node(NamedTuple):
-    """A file, an entity of a graph file, or with neither the missing end of a link."""
+    """A node of the graph: a file, an entity of a graph file, or the missing target of a link."""
 
     id: str
     title: str
@@ -55,7 +55,7 @@ class GraphStep(NamedTuple):
 
 class Graph:
     def __init__(self, nodes: dict[str, Node], edges: Iterable[Edge]) -> None:
-        """Of several links between two nodes, one of each kind is kept, and a plain one only if it is alone."""
+        """Index the edges. Between two nodes, one of each kind is kept, and a plain one only if it is alone."""
         distinct: dict[tuple[str, str, str], Edge] = {}
         for edge in edges:
             if edge.source != edge.target:
@@ -70,36 +70,41 @@ class Graph:
             self._at[edge.target].append(edge)
 
     def of_file(self, name: str) -> Node | None:
+        """Return the node of the file with this name, or None."""
         return self._by_path.get(name)
 
     def touching(self, node: str) -> list[Edge]:
+        """Return the edges that start or end at a node."""
         return self._at.get(node, [])
 
     def leaving(self, node: str) -> list[Edge]:
+        """Return the edges that start at a node."""
         return [edge for edge in self.touching(node) if edge.source == node]
 
     def arriving(self, node: str) -> list[Edge]:
+        """Return the edges that end at a node."""
         return [edge for edge in self.touching(node) if edge.target == node]
 
     def dangling(self) -> list[Node]:
-        """The most wanted first."""
+        """Return the nodes that are linked to but have no file, the most linked first."""
         missing = (node for node in self.nodes.values() if node.file is None)
         return sorted(missing, key=lambda node: (-len(self.touching(node.id)), node.id))
 
     def around(self, start: str, hops: int) -> list[GraphStep]:
-        return list(self._walk(start, hops, only_dependents=False, typed=False))
+        """Return the nodes within this many hops, nearest first."""
+        return list(self._walk_breadth_first(start, hops, only_dependents=False, typed=False))
 
     def dependents(self, start: str, hops: int | None = None, *, typed: bool = False) -> list[GraphStep]:
-        """All that leans on a node, nearest first, each by its shortest way. `typed` leaves plain links out."""
-        return list(self._walk(start, hops or len(self.nodes), only_dependents=True, typed=typed))
+        """Return all that depends on a node, nearest first, by its shortest way. `typed` leaves plain links out."""
+        return list(self._walk_breadth_first(start, hops or len(self.nodes), only_dependents=True, typed=typed))
 
-    def _walk(self, start: str, limit: int, *, only_dependents: bool, typed: bool) -> Iterator[GraphStep]:
+    def _walk_breadth_first(self, start: str, limit: int, *, only_dependents: bool, typed: bool) -> Iterator[GraphStep]:
         seen, frontier, hops = {start}, [start], 0
         while frontier and hops < limit:
             reached, frontier, hops = frontier, [], hops + 1
             for node, edge in ((each, edge) for each in reached for edge in self.touching(each)):
                 other = edge.other_end(node)
-                counts = not only_dependents or (_leans_on(edge) == node and not (typed and edge.kind == PLAIN))
+                counts = not only_dependents or (_depended_on(edge) == node and not (typed and edge.kind == PLAIN))
                 if counts and other not in seen:
                     seen.add(other)
                     frontier.append(other)
@@ -107,7 +112,7 @@ class Graph:
 
 
 def as_tree(start: str, steps: list[GraphStep]) -> list[GraphStep]:
-    """The steps of a walk, each followed by those that were reached through it."""
+    """Order a walk's steps as a tree: each is followed by those that were reached through it."""
     below: dict[str, list[GraphStep]] = defaultdict(list)
     for step in steps:
         below[step.edge.other_end(step.node)].append(step)
@@ -118,6 +123,7 @@ def as_tree(start: str, steps: list[GraphStep]) -> list[GraphStep]:
     return ordered
 
 
-def _leans_on(edge: Edge) -> str | None:
+def _depended_on(edge: Edge) -> str | None:
+    """Return the end of an edge that the other end depends on, if either does."""
     kind = edge.kind if edge.kind == PLAIN else relation_name(edge.kind).removeprefix("is_")
     return None if kind in _NO_DEPENDENCY else edge.source if kind in _BACKWARDS else edge.target

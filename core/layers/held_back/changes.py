@@ -23,20 +23,21 @@ _SHORTEST_LINE = 12
 
 
 def notice_for(held: HeldBack, notice: Notice) -> Notice:
+    """Return the notice with any held-back name or text taken out."""
     if held.text_of(notice.path):
-        return _of_a_held_file(notice, held.shown(notice.path))
+        return _notice_without_message(notice, held.shown(notice.path))
     return replace(notice, message=held.without_names(notice.message))
 
 
-def _of_a_held_file(notice: Notice, path: str) -> Notice:
-    """The message may quote the file, so only the kind of notice is told."""
+def _notice_without_message(notice: Notice, path: str) -> Notice:
+    """Replace a notice's message by its kind, since the message may quote a held-back file."""
     return Notice(notice.check, path, notice.line, f"has a notice of the kind “{notice.check}”, which is held back")
 
 
 def change_set_for(
     held: HeldBack, change_set: ChangeSet, *, names_new_files: bool = False, sources: Iterable[Document] = ()
 ) -> tuple[ChangeSet, int]:
-    """A copy for showing, and the number of files whose diffs it holds back.
+    """Return a copy of the change set that is safe to show, and the number of files whose diffs it holds back.
 
     `names_new_files` is for files that are named after words which the reader supplied. `sources` are files that the
     change quotes without changing them.
@@ -44,36 +45,38 @@ def change_set_for(
     if held.is_nothing:
         return change_set, 0
     past = paths_held_since(held) if change_set.reverses else set()
-    paths = {each.path for each in change_set.changes if each.path in past or _is_held(held, each)}
+    paths = {each.path for each in change_set.changes if each.path in past or _changes_a_held_file(held, each)}
     paths |= {each.partner for each in change_set.changes if each.path in paths and each.partner}
-    versions = [(each.path, side) for each in change_set.changes if each.path in paths for side in _pages(each)]
+    versions = [
+        (each.path, side) for each in change_set.changes if each.path in paths for side in _pages_before_and_after(each)
+    ]
     versions += [(each.path, each.page) for each in sources if held.document(each)]
     texts = {change_set.name_of(path) for path in paths}
     names = {name for name in texts if not held.is_stock(name)}
     traces = _Traces(versions)
 
-    def shown(file: FileDiff) -> FileDiff:
+    def redact_diff(file: FileDiff) -> FileDiff:
         if file.path not in texts:
             lines = map(held.without_names, file.lines) if file.path.endswith(".gitignore") else file.lines
             return replace(file, lines=tuple(map(traces.without, lines)))
         path = HELD_BACK if file.path in names and not (names_new_files and file.action == "create") else file.path
         return FileDiff(path, file.action, (HELD_BACK,), file.moved_from and HELD_BACK)
 
-    def warning(notice: Notice) -> Notice:
+    def redact_warning(notice: Notice) -> Notice:
         if notice.path in texts:
-            return _of_a_held_file(notice, HELD_BACK if notice.path in names else notice.path)
+            return _notice_without_message(notice, HELD_BACK if notice.path in names else notice.path)
         if traces.are_in(notice.message):
-            return _of_a_held_file(notice, held.shown(notice.path))
+            return _notice_without_message(notice, held.shown(notice.path))
         return notice_for(held, replace(notice, message=held.without_names(notice.message, names)))
 
     title = PRIVATE_CHANGE if versions else held.without_names(change_set.title)
-    copy = replace(change_set, title=title, warnings=tuple(map(warning, change_set.warnings)))
-    vars(copy)["diffs"] = tuple(map(shown, change_set.diffs))
+    copy = replace(change_set, title=title, warnings=tuple(map(redact_warning, change_set.warnings)))
+    vars(copy)["diffs"] = tuple(map(redact_diff, change_set.diffs))
     return copy, sum(file.path in texts for file in change_set.diffs)
 
 
 def graph_for(held: HeldBack) -> Graph:
-    """The graph without held-back files, their links, and the missing notes that only they ask for."""
+    """Return the graph without held-back files, their links, and the missing notes that only they link to."""
     graph = graph_of(held.memory)
     if held.is_nothing:
         return graph
@@ -84,24 +87,24 @@ def graph_for(held: HeldBack) -> Graph:
 
 
 def history_for(held: HeldBack) -> tuple[list[Entry], int]:
-    """Every entry, so that each can be undone by its ID, and the number whose titles are held back."""
+    """Return every history entry with held-back titles and paths replaced, and how many have a held-back file."""
     workspace = held.memory.workspace
     entries = list(History(workspace).entries())
     if held.is_nothing:
         return entries, 0
     names = {workspace.name_of(path) for path in paths_held_since(held)}
 
-    def shown(entry: Entry) -> Entry:
+    def redact_entry(entry: Entry) -> Entry:
         if names.isdisjoint(entry.paths):
             return replace(entry, title=held.without_names(entry.title))
         paths = (HELD_BACK if name in names and not held.is_stock(name) else name for name in entry.paths)
         return replace(entry, title=PRIVATE_CHANGE, paths=tuple(paths))
 
-    return list(map(shown, entries)), sum(not names.isdisjoint(entry.paths) for entry in entries)
+    return list(map(redact_entry, entries)), sum(not names.isdisjoint(entry.paths) for entry in entries)
 
 
 def paths_held_since(held: HeldBack) -> set[Path]:
-    """The paths in the history that are held back now, with those that each such file had before it was moved."""
+    """Return the paths in the history that are held back now, with the earlier paths of those that moved."""
     history, found, seen = History(held.memory.workspace), set(), set()
     for _, record in history.records():
         for change in record["changes"]:
@@ -112,11 +115,11 @@ def paths_held_since(held: HeldBack) -> set[Path]:
     return set(map(history.locate, found))
 
 
-def _is_held(held: HeldBack, change: Change) -> bool:
-    return held.path(change.path) or any(held.level(sensitivity_of(page)) for page in _pages(change))
+def _changes_a_held_file(held: HeldBack, change: Change) -> bool:
+    return held.path(change.path) or any(held.level(sensitivity_of(page)) for page in _pages_before_and_after(change))
 
 
-def _pages(change: Change) -> Iterator[Markdown]:
+def _pages_before_and_after(change: Change) -> Iterator[Markdown]:
     return (Markdown(decode(side).text) for side in (change.before, change.after) if side is not None)
 
 
@@ -128,20 +131,21 @@ class _Traces:
         for path, page in versions:
             headings = (each.title for each in page.sections[:1] if each.level == 1)
             stated = (page.meta.get(key, "") for key in ("title", "name", "id", "description"))
-            names |= {_words(each) for each in (path.stem, *headings, *stated)}
+            names |= {_padded_words(each) for each in (path.stem, *headings, *stated)}
             said = (line for line, kind in zip(page.lines, page.kinds, strict=False) if kind is not Kind.HEADER)
-            lines |= {words for words in map(_words, said) if len(words) >= _SHORTEST_LINE}
+            lines |= {words for words in map(_padded_words, said) if len(words) >= _SHORTEST_LINE}
         self._needles = lines | {name for name in names if len(name.strip()) >= _SHORTEST_NAME}
 
     def are_in(self, text: str) -> bool:
-        words = _words(text) if self._needles else ""
+        """True if the text repeats a name, title or line of a held-back file."""
+        words = _padded_words(text) if self._needles else ""
         return any(needle in words for needle in self._needles)
 
     def without(self, line: str) -> str:
-        """A line of a diff, or only its sign."""
+        """Return a diff line, or only its sign and a placeholder if it repeats held-back text."""
         return line[0] + HELD_BACK if line[:1] in ("+", "-", " ") and self.are_in(line) else line
 
 
-def _words(text: str) -> str:
-    """Only the words, each between spaces, so that a file name matches its title and markup makes no difference."""
+def _padded_words(text: str) -> str:
+    """Return only the words, each between spaces, so that a file name matches its title and markup is ignored."""
     return " ".join(["", *re.findall(r"[^\W_]+", fold(text)), ""])

@@ -41,19 +41,22 @@ class _Cache(Struct):
 
 
 def held_exchanges_in(memory: Memory, session: Session) -> HeldExchanges:
-    blocks = session.blocks
-    held = [number for number, is_open in enumerate(quotable(memory, blocks)) if not is_open]
+    """Find which of one session's exchanges, edited files and title an agent may not have."""
+    exchanges = session.blocks
+    held = [number for number, is_open in enumerate(quotable(memory, exchanges)) if not is_open]
     # A title is the first prompt, unless a model or the user wrote one, which can draw on any exchange.
-    first = next((number for number, block in enumerate(blocks) if block.is_prompt and block.prompt), len(blocks))
+    first = next(
+        (number for number, exchange in enumerate(exchanges) if exchange.is_prompt and exchange.prompt), len(exchanges)
+    )
     has_title = bool(held) and (bool(session.summary.title_rank) or held[0] <= first)
-    others = [blocks[number] for number in set(range(len(blocks))).difference(held)]
-    edited = {name for block in others for name in block.files}
+    others = [exchanges[number] for number in set(range(len(exchanges))).difference(held)]
+    edited = {name for exchange in others for name in exchange.files}
     files = [at for at, name in enumerate(session.summary.files) if name not in edited] if held else []
-    return HeldExchanges(held, has_title, files, sorted({name for block in others for name in block.read}))
+    return HeldExchanges(held, has_title, files, sorted({name for exchange in others for name in exchange.read}))
 
 
 def held_exchanges(memory: Memory, library: Library, listing: Iterable[Listed]) -> dict[str, HeldExchanges]:
-    """By session ID. A session that cannot be read just now is held back whole."""
+    """Return what is held back of each session, by its ID. One that cannot be read now is held back whole."""
     path = memory.workspace.cache / _CACHE
     try:
         old = msgspec.msgpack.decode(path.read_bytes(), type=_Cache)
@@ -65,19 +68,19 @@ def held_exchanges(memory: Memory, library: Library, listing: Iterable[Listed]) 
         versions = [file for file in memory.discovery.files if file.name in restricted]
         new.restricted = _digest(sorted(restricted), versions, [each.name for each in memory.files(Layer.PERSONAL)])
     known = old.sessions if new.restricted == old.restricted else {}
-    reads = {name for _, talk in known.values() for name in talk.open_reads}
+    reads = {name for _, held in known.values() for name in held.open_reads}
     tagged = {name for name in reads if not may_leave(Exit.CLAUDE, tag_of_file(memory.workspace, name))}
     found, new.sessions = {}, {name: each for name, each in known.items() if tagged.isdisjoint(each[1].open_reads)}
     for listed in listing:
         summary = listed.summary
-        signature, talk = new.sessions.get(summary.id, ("", None))
+        signature, held = new.sessions.get(summary.id, ("", None))
         try:
-            if talk is None or signature != listed.signature:
-                talk = held_exchanges_in(memory, library.session(listed))
-            new.sessions[summary.id] = listed.signature, talk
+            if held is None or signature != listed.signature:
+                held = held_exchanges_in(memory, library.session(listed))
+            new.sessions[summary.id] = listed.signature, held
         except (OSError, UserError):
-            talk = HeldExchanges(list(range(summary.blocks)), True, list(range(len(summary.files))))
-        found[summary.id] = talk
+            held = HeldExchanges(list(range(summary.blocks)), True, list(range(len(summary.files))))
+        found[summary.id] = held
     if new != old:
         with suppress(OSError, UnicodeEncodeError):  # without a cache, it only takes longer
             store(path, msgspec.msgpack.encode(new), durable=False)
@@ -85,7 +88,7 @@ def held_exchanges(memory: Memory, library: Library, listing: Iterable[Listed]) 
 
 
 def state_of_files(memory: Memory) -> str:
-    """A digest that changes when any memory file does."""
+    """Return a digest that changes when any memory file does."""
     return _digest([(each.name, each.layer, *each[3:]) for each in memory.discovery.files])
 
 

@@ -1,4 +1,4 @@
-"""Says which of a workspace's files are held back from one way out, and keeps their names out of messages."""
+"""Says which of a workspace's files are held back from one exit, and keeps their names out of messages."""
 
 import re
 from collections.abc import Iterable
@@ -23,26 +23,31 @@ _STOCK_NAME = "claude.local.md"
 
 
 class HeldBack:
+    """Answers what must be held back from one exit, such as Claude or the screen."""
+
     def __init__(self, memory: Memory, way: Exit) -> None:
         self.memory, self.way = memory, way
         self._workspace = memory.workspace
 
     @property
     def is_nothing(self) -> bool:
-        """Whether this way may have every name, so that no file need be read to find out."""
+        """True if this way out may have every name, so that no file need be read to find out."""
         return not self.level(Sensitivity.SECRET, personal=True)
 
     def level(self, sensitivity: Sensitivity, *, personal: bool = False) -> bool:
+        """True if files with this tag are held back."""
         return not may_be_named(self.way, sensitivity, personal=personal)
 
     def document(self, document: Document) -> bool:
+        """True if this document is held back."""
         return self.level(document.sensitivity, personal=document.layer is Layer.PERSONAL)
 
     def file(self, file: MemoryFile) -> bool:
+        """True if this memory file is held back."""
         return not self.is_nothing and self.document(self.memory.read(file))
 
     def path(self, path: Path) -> bool:
-        """Whether the file at this path is held back. One that is gone, or not written yet, goes by its place."""
+        """True if the file at this path is held back. One that is missing, or not written yet, goes by its place."""
         if self.is_nothing:
             return False
         if document := self.memory.at(path):
@@ -51,29 +56,33 @@ class HeldBack:
         if path.is_relative_to(workspace.private_notes):
             return self.level(Sensitivity.PRIVATE)
         name = workspace.name_of(path)
-        is_personal = patterns.layer_of(fold(name)) is Layer.PERSONAL or any(map(path.is_relative_to, self._personal))
+        is_personal = patterns.layer_of(fold(name)) is Layer.PERSONAL or any(
+            map(path.is_relative_to, self._personal_folders)
+        )
         tag = tag_of_file(workspace, name) if path.exists() else last_tag(workspace, path)
         return self.level(tag, personal=is_personal)
 
     def text_of(self, name: str) -> bool:
-        """Whether the text of the file with this name is held back."""
+        """True if the text of the file with this name is held back."""
         if self.is_nothing or not name or "\0" in name:
             return False
         document = self.memory.find(name)
         return self.document(document) if document else self.path(self._workspace.locate(name))
 
     def name(self, name: str) -> bool:
-        """Whether this file name is itself held back."""
+        """True if this file name is itself held back."""
         return not self.is_stock(name) and self.text_of(name)
 
     def is_stock(self, name: str) -> bool:
+        """True for a personal file's standard name, such as CLAUDE.local.md, which reveals nothing."""
         return name.lower() == _STOCK_NAME or name == (self._workspace.homes.claude / "CLAUDE.md").as_posix()
 
     def shown(self, name: str) -> str:
+        """Return the file name, or a placeholder if it is held back."""
         return HELD_BACK if self.name(name) else name
 
     def without_names(self, text: str, also: Iterable[str] = ()) -> str:
-        """The text, with the path of each held-back file replaced. `also` has paths that may not exist now."""
+        """Return the text with each held-back file's path replaced. `also` has paths that may not exist now."""
         if self.is_nothing:
             return text
         known = [file.name for file in self.memory.discovery.files if file.path.name in text]
@@ -84,5 +93,5 @@ class HeldBack:
         return re.sub(rf"(?<![\w/.-])(?:{forms})(?![\w/-])", HELD_BACK, text)
 
     @cached_property
-    def _personal(self) -> list[Path]:
+    def _personal_folders(self) -> list[Path]:
         return [path for layer, path in own_folders(self._workspace) if layer is Layer.PERSONAL]

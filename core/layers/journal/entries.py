@@ -48,6 +48,7 @@ class JournalEntry:
 
     @cached_property
     def stamp(self) -> Stamp | None:
+        """The entry's closing comment, with its time, commit and sessions, or None."""
         for line in reversed(self.document.page.lines[self.start : self.stop]):
             if (match := _STAMP.match(line.replace("\xa0", " "))) and (time := parse_moment(match[1])):
                 return Stamp(time, match[2], tuple(match[3].split(",")) if match[3] else ())
@@ -55,11 +56,12 @@ class JournalEntry:
 
     @cached_property
     def items(self) -> dict[Topic, list[Item]]:
+        """The entry's items, by topic."""
         return items_by_topic(self.document.page, self.start, self.stop)
 
     @property
     def is_aside(self) -> bool:
-        """A note added in the middle of a session, which tells of no work."""
+        """True for a note that was added in the middle of a session, and tells of no work."""
         return self.stamp is not None and not self.stamp.sessions and not self.items[Topic.SHIPPED]
 
     @property
@@ -81,14 +83,15 @@ class JournalEntry:
 
 @once
 def entries(memory: Memory) -> list[JournalEntry]:
+    """Return every journal entry, oldest first."""
     documents = [doc for doc in memory.documents(Layer.JOURNAL) if not doc.describes_its_folder]
-    documents.sort(key=lambda document: _natural(document.name))
+    documents.sort(key=lambda document: _natural_sort_key(document.name))
     found: list[tuple[date, JournalEntry]] = []
     for document in paced(documents):
         # An undated entry sorts with the one that is numbered before it.
         for entry in _entries_in(document):
             found.append((entry.date or (found[-1][0] if found else date.min), entry))
-    return [entry for _, entry in sorted(found, key=lambda pair: (pair[0], *_moment(pair[1])))]
+    return [entry for _, entry in sorted(found, key=lambda pair: (pair[0], *_order_within_a_day(pair[1])))]
 
 
 def is_newest_first(sections: list[Section]) -> bool:
@@ -100,7 +103,7 @@ def is_newest_first(sections: list[Section]) -> bool:
 
 
 def _entries_in(document: Document) -> list[JournalEntry]:
-    page, named_day = document.page, _named_day(document.path)
+    page, named_day = document.page, _date_in_path(document.path)
     headings = _entry_headings(document, named_day)
     if not headings:
         return [JournalEntry(document, document.title, named_day or document.stated_date, 0, len(page.lines))]
@@ -118,14 +121,14 @@ def _entries_in(document: Document) -> list[JournalEntry]:
     return found
 
 
-def _named_day(path: Path) -> date | None:
-    """In the file's name, or spread over `2026/03/02.md`."""
+def _date_in_path(path: Path) -> date | None:
+    """Return the date in a file's name, or spread over its folders as in `2026/03/02.md`."""
     in_folders = re.search(r"20\d\d[/-]\d\d/\d\d(?!\d)[^/]*$", path.as_posix())
     return find_date(path.name) or (find_date(in_folders[0]) if in_folders else None)
 
 
 def _entry_headings(document: Document, named_day: date | None) -> list[Section]:
-    """The headings that each start an entry. None, where the whole file is one."""
+    """Return the headings that each start an entry. There are none where the whole file is one entry."""
     sections = document.page.sections
     if sum(section.level == 1 for section in sections) == 1 and sections[0].level == 1:
         sections = sections[1:]
@@ -139,8 +142,8 @@ def _entry_headings(document: Document, named_day: date | None) -> list[Section]
     return [section for section in found if section.level == top]
 
 
-def _moment(entry: JournalEntry) -> tuple[float, int]:
-    """Orders the entries of one day. Where nothing says when one was written, its name and place decide."""
+def _order_within_a_day(entry: JournalEntry) -> tuple[float, int]:
+    """Return a sort key for the entries of one day. Those with no known time keep their order, and come first."""
     # In a shared file, the time of the file is that of its last entry only.
     ends_its_file = entry.stop == len(entry.document.page.lines)
     if entry.written is None or not (entry.stamp or ends_its_file):
@@ -148,5 +151,5 @@ def _moment(entry: JournalEntry) -> tuple[float, int]:
     return entry.written.timestamp(), entry.document.file.modified_ns if entry.stamp else 0
 
 
-def _natural(name: str) -> list[tuple[int, str]]:
+def _natural_sort_key(name: str) -> list[tuple[int, str]]:
     return [(int(digits or -1), text) for digits, text in re.findall(r"(\d{0,18})(\D*)", name)]

@@ -58,12 +58,13 @@ class EntryPlace:
 
 
 def place_for(memory: Memory, now: datetime, draft: Draft, number: int | None = None) -> EntryPlace:
+    """Choose the file, heading and language for a new journal entry, following the existing ones."""
     first = next((items[0] for topic in JOURNAL_TOPICS if (items := draft[topic])), "")
     title = draft.title or shorten(plain(first.partition("\n")[0]), 60).rstrip(".")
-    models, language, (naming, example) = _instincts(memory)
-    number = number or _next_number(models, naming, now.date())
+    models, language, (naming, example) = _conventions(memory)
+    number = number or _next_session_number(models, naming, now.date())
     path = _dated_folder(memory, example.parent, now) / (
-        _stem(naming, example.stem, now, number, title) + example.suffix
+        _new_stem(naming, example.stem, now, number, title) + example.suffix
     )
     if naming == "single":
         path = example
@@ -82,10 +83,10 @@ def place_for(memory: Memory, now: datetime, draft: Draft, number: int | None = 
 
 
 def numbers_for(memory: Memory, days: list[date]) -> list[int]:
-    """Numbers for entries on these past days, in order. Each takes a gap at its place in time, if there is one."""
-    models, _, (naming, _) = _instincts(memory)
-    numbered = _numbered(models, naming)
-    if naming in _DAILY or _restarts_daily(numbered, naming):
+    """Return session numbers for entries on these past days. Each takes a gap at its place in time, if any."""
+    models, _, (naming, _) = _conventions(memory)
+    numbered = _dates_and_numbers(models, naming)
+    if naming in _DAILY or _numbering_restarts_daily(numbered, naming):
         return [1] * len(days)
     taken, numbers = {number for _, number in numbered}, []
     for day in days:
@@ -98,34 +99,35 @@ def numbers_for(memory: Memory, days: list[date]) -> list[int]:
 
 
 def holds_several_entries(path: Path) -> bool:
-    """Whether its name is that of a day, a month or a whole journal, rather than of one session."""
-    return _naming_of(path) in _SHARED
+    """True if the file is named for a day, a month or a whole journal, not for one session."""
+    return _naming_scheme_of(path) in _SHARED
 
 
 def twin_names(name: str) -> Iterator[str]:
-    """For a file whose name another machine took first: `x-b.md`, `x-c.md` and so on."""
+    """Yield other names for a file whose name another machine took first: `x-b.md`, `x-c.md` and so on."""
     path = PurePosixPath(name)
     for rounds in count():
         yield from (str(path.with_stem(f"{path.stem}{'-z' * rounds}-{letter}")) for letter in ascii_lowercase[1:])
 
 
 @once
-def _instincts(memory: Memory) -> tuple[list[JournalEntry], str, tuple[str, Path]]:
-    models = _models(memory)
-    return models, _language(memory, models), _naming(memory, models)
+def _conventions(memory: Memory) -> tuple[list[JournalEntry], str, tuple[str, Path]]:
+    """Return what a new entry imitates: the journal's entries, their language, and their naming with an example."""
+    models = _entries_to_imitate(memory)
+    return models, _journal_language(memory, models), _usual_naming_scheme(memory, models)
 
 
-def _models(memory: Memory) -> list[JournalEntry]:
-    """The entries of the journal in use: the configured one, or else the one written to last."""
+def _entries_to_imitate(memory: Memory) -> list[JournalEntry]:
+    """Return the entries of the journal in use: the configured one, or else the one written to last."""
     configured = memory.workspace.configured(Layer.JOURNAL)
     usable = [
-        (entry, _home(memory, entry.document.path))
+        (entry, _folder_above_dated_folders(memory, entry.document.path))
         for entry in entries(memory)
         if not entry.document.file.private
         and not entry.document.path.name.startswith("pre-compact-")
         and not ships_with_a_skill(memory, entry.document.path)
         and (configured is None or entry.document.path.is_relative_to(configured))
-        and (_naming_of(entry.document.path) != "single" or _is_log_file(memory, entry))
+        and (_naming_scheme_of(entry.document.path) != "single" or _is_log_file(memory, entry))
     ]
     # Hooks write session folders by themselves, so a journal kept by hand comes first.
     usable = [(entry, home) for entry, home in usable if not home.name.lower().startswith("sess")] or usable
@@ -133,24 +135,24 @@ def _models(memory: Memory) -> list[JournalEntry]:
 
 
 def _is_log_file(memory: Memory, entry: JournalEntry) -> bool:
-    """One file for all entries, as opposed to a stray note in a journal folder."""
+    """True if the entry's file holds the whole journal, and is not a stray note in a journal folder."""
     in_folder = entry.document.path.parent in memory.folders(Layer.JOURNAL)
-    return entry.document in _open_files(memory) and (entry.heading is not None or not in_folder)
+    return entry.document in _open_journal_documents(memory) and (entry.heading is not None or not in_folder)
 
 
 @once
-def _open_files(memory: Memory) -> set[Document]:
+def _open_journal_documents(memory: Memory) -> set[Document]:
     return set(memory.open_documents(Layer.JOURNAL))
 
 
-def _home(memory: Memory, path: Path) -> Path:
+def _folder_above_dated_folders(memory: Memory, path: Path) -> Path:
     folder = path.parent
     while folder != memory.root and re.fullmatch(r"[\d-]+", folder.name):
         folder = folder.parent
     return folder
 
 
-def _naming_of(path: Path) -> str:
+def _naming_scheme_of(path: Path) -> str:
     folders = "/".join(path.parts[-3:-1])
     if re.search(r"20\d\d[/-][01]\d$", folders) and _NAMINGS["day of month"].fullmatch(path.stem):
         return "day of month"
@@ -159,8 +161,8 @@ def _naming_of(path: Path) -> str:
     return next((name for name, pattern in _NAMINGS.items() if pattern.fullmatch(path.stem)), "single")
 
 
-def _naming(memory: Memory, models: list[JournalEntry]) -> tuple[str, Path]:
-    """The commonest naming among recent files, with the newest file that follows it."""
+def _usual_naming_scheme(memory: Memory, models: list[JournalEntry]) -> tuple[str, Path]:
+    """Return the commonest naming scheme among recent files, with the newest file that follows it."""
     configured = memory.workspace.configured(Layer.JOURNAL)
     if configured and configured.suffix.lower() in MARKDOWN_SUFFIXES:
         return "single", configured
@@ -171,12 +173,12 @@ def _naming(memory: Memory, models: list[JournalEntry]) -> tuple[str, Path]:
     ]
     del recent[30:]
     if not recent:
-        return "session", _empty_home(memory, configured) / _DEFAULT_NAME
-    naming = Counter(map(_naming_of, recent)).most_common(1)[0][0]
-    return naming, next(path for path in recent if _naming_of(path) == naming)
+        return "session", _folder_for_a_first_entry(memory, configured) / _DEFAULT_NAME
+    naming = Counter(map(_naming_scheme_of, recent)).most_common(1)[0][0]
+    return naming, next(path for path in recent if _naming_scheme_of(path) == naming)
 
 
-def _empty_home(memory: Memory, configured: Path | None) -> Path:
+def _folder_for_a_first_entry(memory: Memory, configured: Path | None) -> Path:
     with_entries = [entry.document.path.parent for entry in reversed(entries(memory))]
     # An empty `sessions/` outside `.claude` is more likely source code than a journal.
     named = [
@@ -190,29 +192,29 @@ def _empty_home(memory: Memory, configured: Path | None) -> Path:
     return next(folder for folder in choices if folder and not ships_with_a_skill(memory, folder / _DEFAULT_NAME))
 
 
-def _next_number(models: list[JournalEntry], naming: str, day: date) -> int:
+def _next_session_number(models: list[JournalEntry], naming: str, day: date) -> int:
     today = [entry for entry in models if entry.date == day]
     if naming in _DAILY:
         stated = [int(match[1]) for entry in today if (match := SESSION_TITLE.search(entry.title))]
         return max([len(today), *stated]) + 1
-    numbered = _numbered(models, naming)
-    restarts = _restarts_daily(numbered, naming)
+    numbered = _dates_and_numbers(models, naming)
+    restarts = _numbering_restarts_daily(numbered, naming)
     return max((number for other, number in numbered if other == day or not restarts), default=0) + 1
 
 
-def _numbered(models: list[JournalEntry], naming: str) -> list[tuple[date | None, int]]:
+def _dates_and_numbers(models: list[JournalEntry], naming: str) -> list[tuple[date | None, int]]:
     if naming not in ("session", "counter", "numbered"):
         return [(entry.date, number) for number, entry in enumerate(models, 1)]
     matches = ((entry, _NAMINGS[naming].fullmatch(entry.document.path.stem)) for entry in models)
     return [(entry.date, int(match["number"])) for entry, match in matches if match]
 
 
-def _restarts_daily(numbered: list[tuple[date | None, int]], naming: str) -> bool:
+def _numbering_restarts_daily(numbered: list[tuple[date | None, int]], naming: str) -> bool:
     return naming != "numbered" and len({day for day, number in numbered if number == 1}) > 1
 
 
-def _stem(naming: str, example: str, now: datetime, number: int, title: str) -> str:
-    """The example's name, with each of its parts replaced by today's."""
+def _new_stem(naming: str, example: str, now: datetime, number: int, title: str) -> str:
+    """Return a new entry's file name: the example's, with its date, number and title replaced."""
     match = _NAMINGS[naming].fullmatch(example) if naming in _NAMINGS else None
     if match is None:
         return example
@@ -238,8 +240,8 @@ def _stem(naming: str, example: str, now: datetime, number: int, title: str) -> 
 
 
 def _dated_folder(memory: Memory, folder: Path, now: datetime) -> Path:
-    """`2025/11/` becomes this year and month."""
-    home = _home(memory, folder / _DEFAULT_NAME)
+    """Return the folder with its dated parts set to now: `2025/11/` becomes this year and month."""
+    home = _folder_above_dated_folders(memory, folder / _DEFAULT_NAME)
     two_digits = iter(("%m", "%d"))
     for part in folder.relative_to(home).parts:
         form = next((form for pattern, form in _DATED_FOLDERS if re.fullmatch(pattern, part)), None)
@@ -247,7 +249,7 @@ def _dated_folder(memory: Memory, folder: Path, now: datetime) -> Path:
     return home
 
 
-def _language(memory: Memory, models: list[JournalEntry]) -> str:
+def _journal_language(memory: Memory, models: list[JournalEntry]) -> str:
     recent = list(dict.fromkeys(entry.document for entry in reversed(models)))[:5]
     titles = [
         section.title for document in recent for section in document.page.sections if not find_date(section.title)

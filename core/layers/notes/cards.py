@@ -23,6 +23,8 @@ _SENTENCE_END = regex(r"(?<=[^\W\d][\w)\]]{2})[.!?](?= [^a-z]|$)|[。！？]")
 
 
 class Card(NamedTuple):
+    """What an index says of one note."""
+
     path: Path
     title: str
     opening: str
@@ -33,7 +35,7 @@ class Card(NamedTuple):
     is_current: bool = True
 
     def summary(self, is_hidden: Callable[[str], bool] = lambda _: False) -> str:
-        """Empty where the title says it all."""
+        """Return the few words that follow the title in an index, or "" where the title says it all."""
         said, title = plain(as_words(self.opening, is_hidden)), self.title.removesuffix("…")
         if said.startswith(title) and title_from(self.opening) == self.title:
             said = "" if title != self.title else said.removeprefix(title).lstrip(".!?。！？ ")
@@ -42,17 +44,19 @@ class Card(NamedTuple):
 
 @once
 def card_of(document: Document) -> Card:
-    return _card(document.path, document.page, document.title, document.sensitivity)
+    """Return a note's index card: its title, opening words, type and date."""
+    return _build_card(document.path, document.page, document.title, document.sensitivity)
 
 
 def staged_card(path: Path, page: Markdown, sensitivity: Sensitivity) -> Card:
+    """Return the index card of a note that is planned and not yet written."""
     heading = page.sections[0].title if page.sections and page.sections[0].level == 1 else ""
     title = page.meta.get("title") or page.meta.get("name") or heading
-    return _card(path, page, shorten(plain(title[:1000]), 120) or path.stem, sensitivity)
+    return _build_card(path, page, shorten(plain(title[:1000]), 120) or path.stem, sensitivity)
 
 
 def title_from(text: str) -> str:
-    """A title for a note that was given none: its first sentence."""
+    """Make a title for a note that was given none, from its first sentence."""
     page = Markdown(text[:4000])
     skipped = {*range(page.body_start), *(tag.line for tag in tags_in(page))}
     lines = (line for index, line in enumerate(page.lines) if index not in skipped and words(line))
@@ -61,23 +65,24 @@ def title_from(text: str) -> str:
 
 
 def body_of(page: Markdown) -> str:
+    """Return a page's text below its header."""
     return "\n".join(page.lines[page.body_start :]).strip("\n")
 
 
 def first_line(page: Markdown) -> int:
-    """The number of the first line that says something, below the header."""
+    """Return the number of the first line below the header that is not blank."""
     return next((index for index in range(page.body_start, len(page.lines)) if page.lines[index].strip()), 0) + 1
 
 
 def title_repeats_the_text(title: str, page: Markdown) -> bool:
-    """Whether the title was made from the note's first words, and so gives them away."""
+    """True if the title was made from the note's first words, and so gives them away."""
     body = body_of(page)
     if body.startswith("#"):
         return False
     return (title == title_from(body) or title == shorten(plain(body.partition("\n")[0]), _TITLE)) and bool(words(body))
 
 
-def _card(path: Path, page: Markdown, title: str, sensitivity: Sensitivity) -> Card:
+def _build_card(path: Path, page: Markdown, title: str, sensitivity: Sensitivity) -> Card:
     meta, stop = page.meta, min(len(page.lines), page.body_start + _OPENING)
     items = (item.text for item in page.items(page.body_start, stop) if not item.text.startswith(("|", "```", "~~~")))
     opening = (meta.get("description") or next(items, ""))[:1000].lstrip("> ")

@@ -1,4 +1,4 @@
-"""Finding, restricting and removing what the archive keeps of a note's earlier versions."""
+"""Finds, restricts and removes what the archive keeps of a note's earlier versions."""
 
 import os
 import posixpath
@@ -35,7 +35,7 @@ class ArchivedPassage(NamedTuple):
 
 
 class EarlierVersions:
-    """The archive names each text's source. A note has had several names if it was renamed, moved or superseded."""
+    """The archive's passages from one note, under every name that the note has had."""
 
     def __init__(self, memory: Memory, path: Path, pages: Iterable[Markdown]) -> None:
         self._memory, self._path, self._own = memory, path, memory.workspace.name_in_the_project(path)
@@ -52,75 +52,78 @@ class EarlierVersions:
 
     @classmethod
     def of(cls, memory: Memory, path: Path) -> "EarlierVersions":
+        """Find the earlier versions of the note at this path."""
         return cls(memory, path, [page_of(disk.read(path, path.name) or b"")])
 
     def texts(self) -> list[str]:
-        """What the earlier versions said, a line at a time, without the archive's own words."""
+        """Return what the earlier versions said, a line at a time, without the archive's own words."""
         found: list[str] = []
         for page in self._records.values():
-            for passage in self._in(page):
+            for passage in self._own_passages_in(page):
                 lines = page.lines[passage.start : passage.stop]
                 said = (match[1] for line in lines if (match := _OLD_TEXT.fullmatch(line)))
                 found += [line for line in lines if not line.startswith("#")] if passage.is_the_file else said
         return found
 
     def restrict(self, staging: Staging, level: Sensitivity) -> None:
-        """Move them to the private archive, from every file that is more open than `level`."""
+        """Plan to move the earlier versions to the private archive, from every file that is more open than `level`."""
         for path in (path for path, page in self._records.items() if sensitivity_of(page) < level):
-            page = staging.page(path) if self._in(self._records[path]) else Markdown("")
-            for passage in self._in(page):
+            page = staging.page(path) if self._own_passages_in(self._records[path]) else Markdown("")
+            for passage in self._own_passages_in(page):
                 lines = page.lines[passage.start : passage.stop]
                 if passage.is_the_file:
                     name = f"retired/{path.stem.removesuffix(f'-{sensitivity_of(page).name.lower()}')}"
                     add_to_archive(staging, name, f"Retired from {passage.source}", level, lines, self._path)
                 else:
                     add_to_archive(staging, RECORD_NAME, "Superseded", level, lines, self._path)
-            self._remove_from(staging, path)
+            self._remove_from_archive_file(staging, path)
 
     def remove(self, staging: Staging) -> None:
+        """Plan to remove the earlier versions from the archive."""
         for path in self._records:
-            self._remove_from(staging, path)
+            self._remove_from_archive_file(staging, path)
 
     def without(self, text: str) -> str | None:
-        """An archive file's text without them. None if the file was nothing else."""
-        for passage in reversed(self._in(Markdown(text))):
+        """Return an archive file's text without the earlier versions, or None if it was nothing else."""
+        for passage in reversed(self._own_passages_in(Markdown(text))):
             if passage.is_the_file:
                 return None
             text = remove_lines(text, passage.start, passage.stop)
         return text
 
-    def _remove_from(self, staging: Staging, path: Path) -> None:
-        if self._in(self._records[path]) and staging.exists(path):
+    def _remove_from_archive_file(self, staging: Staging, path: Path) -> None:
+        if self._own_passages_in(self._records[path]) and staging.exists(path):
             if (text := self.without(staging.text(path))) is None:
                 staging.delete(path)
             else:
                 staging.write(path, text)
 
-    def _in(self, page: Markdown) -> list[ArchivedPassage]:
-        return [each for each in _passages(page) if self._is_the_notes(_in_the_project(each.source))]
+    def _own_passages_in(self, page: Markdown) -> list[ArchivedPassage]:
+        return [each for each in _archived_passages(page) if self._is_a_name_of_this_note(_project_name(each.source))]
 
-    def _is_the_notes(self, name: str) -> bool:
+    def _is_a_name_of_this_note(self, name: str) -> bool:
         stem = posixpath.splitext(posixpath.basename(name))[0]
         return name in self.names or (stem in self._stems and not self._is_another_file(name))
 
     def _is_another_file(self, name: str) -> bool:
+        """True if a different file has this name now."""
         workspace = self._memory.workspace
         places = (workspace.locate(name), workspace.private_notes / name)
         return name != self._own and any(map(os.path.lexists, places))
 
     def _follow_replacements(self, texts: set[str]) -> None:
-        """Learn the names that the undo history lacks: the record quotes the text that replaced each old one."""
-        passages = [(page, each) for page in self._records.values() for each in _passages(page)]
+        """Add former names that the undo history lacks, by following the archive's "Replaced by" lines."""
+        passages = [(page, each) for page in self._records.values() for each in _archived_passages(page)]
         for page, passage in reversed(passages):
-            name, lines = _in_the_project(passage.source), page.lines[passage.start : passage.stop]
+            name, lines = _project_name(passage.source), page.lines[passage.start : passage.stop]
             old, new = ({m[1] for line in lines if (m := form.fullmatch(line))} for form in (_OLD_TEXT, _NEW_TEXT))
             is_beside = posixpath.dirname(name) in map(posixpath.dirname, self.names)
-            if self._is_the_notes(name) or (new & texts and is_beside and not self._is_another_file(name)):
+            if self._is_a_name_of_this_note(name) or (new & texts and is_beside and not self._is_another_file(name)):
                 self.names.add(name)
                 texts |= old
 
 
-def _passages(page: Markdown) -> Iterator[ArchivedPassage]:
+def _archived_passages(page: Markdown) -> Iterator[ArchivedPassage]:
     title = page.sections[0] if page.sections else None
     if title and (retired := _RETIRED.fullmatch(page.lines[title.start].removeprefix("# "))):
         yield ArchivedPassage(retired[1], title.body + 1, len(page.lines), True)
@@ -130,7 +133,7 @@ def _passages(page: Markdown) -> Iterator[ArchivedPassage]:
             yield ArchivedPassage(match[1], section.start, page.content_stop(section.start, section.stop), False)
 
 
-def _in_the_project(name: str) -> str:
-    """A private note is recorded by its full path, in whichever machine's data folder."""
+def _project_name(name: str) -> str:
+    """Return a source's name in the project. A private note is recorded by its full path, on whichever machine."""
     inner = _IN_A_DATA_FOLDER.fullmatch(name)
     return inner[1] if inner else name

@@ -1,4 +1,4 @@
-"""Keeping the indexes of notes current. Each note belongs to one index, and a restricted one is in none."""
+"""Keeps the indexes of notes current. Each note belongs to one index, and a restricted one is in none."""
 
 import os
 from collections import defaultdict
@@ -39,7 +39,7 @@ def update_indexes(staging: Staging, memory: Memory, also: Collection[Path] = ()
     changed = [path for path in staged if not path.is_relative_to(private)]
     wanted = {*also, *(index_for(memory, path) for path in changed if path not in cards)}
     wanted |= {index for path in changed if os.path.isfile(index := index_for(memory, path))}
-    for index, listing in _listings(staging, memory, cards | staged).items():
+    for index, listing in _notes_by_index(staging, memory, cards | staged).items():
         if index in wanted and staging.workspace.holds(index):
             text, left_out = listing.applied_to(old := staging.text(index))
             if is_of_a_newer_format(old):
@@ -53,17 +53,17 @@ def update_indexes(staging: Staging, memory: Memory, also: Collection[Path] = ()
 
 @once
 def current_indexes(memory: Memory) -> dict[Path, tuple[str, list[Card]]]:
-    """Each index as it would be if it were brought up to date, with the notes that it has no room for."""
+    """Return each index as it would be if brought up to date, with the notes that it has no room for."""
     found = {}
     cards: dict[Path, Card | None] = {note.path: card_of(note) for note in notes(memory)}
-    for index, listing in _listings(Staging(memory.workspace), memory, cards).items():
+    for index, listing in _notes_by_index(Staging(memory.workspace), memory, cards).items():
         document = memory.at(index)
         found[index] = listing.applied_to(document.page.text if document else "")
     return found
 
 
 def index_for(memory: Memory, note: Path) -> Path:
-    """The nearest index at or above a note, or a new one at the top of its tree."""
+    """Return the nearest index at or above a note, or the path for a new one at the top of its tree."""
     known: dict[str, Path] = memory.derived.setdefault(index_for, {})
     if (folder := os.path.dirname(note)) not in known:
         known[folder] = _find_index(memory, in_the_project(memory.workspace, note))
@@ -71,7 +71,7 @@ def index_for(memory: Memory, note: Path) -> Path:
 
 
 def _find_index(memory: Memory, note: Path) -> Path:
-    top, indexes = top_of(memory, note), _indexes(memory)
+    top, indexes = top_of(memory, note), _indexes_by_folder(memory)
     for folder in (folder for folder in note.parents if folder.is_relative_to(top)):
         if folder in indexes:
             return indexes[folder].path
@@ -92,24 +92,28 @@ def _find_index(memory: Memory, note: Path) -> Path:
 
 
 @once
-def _indexes(memory: Memory) -> dict[Path, Document]:
-    """For each folder, the list that INTERNAL titles may join."""
+def _indexes_by_folder(memory: Memory) -> dict[Path, Document]:
+    """Return each folder's index, where it has one that INTERNAL notes may be listed in."""
     pages = (memory.read(file) for file in memory.discovery.files if is_a_page(file) and not file.private)
-    usable = [each for each in pages if is_an_index(each) and each.sensitivity is Sensitivity.INTERNAL and _lists(each)]
+    usable = [
+        each
+        for each in pages
+        if is_an_index(each) and each.sensitivity is Sensitivity.INTERNAL and _is_a_list_of_notes(each)
+    ]
     return {each.path.parent: each for each in sorted(usable, key=lambda each: each.path.stem.lower() == "memory")}
 
 
-def _lists(document: Document) -> bool:
+def _is_a_list_of_notes(document: Document) -> bool:
     if document.path.stem.lower() == "memory" or is_own_index(document):
         return not document.binary
     entries = (BULLET.match(line) and (".md)" in line or "[[" in line) for line in document.page.lines)
     return document.path.stem.lower() == "index" and any(entries)
 
 
-def _listings(staging: Staging, memory: Memory, cards: dict[Path, Card | None]) -> dict[Path, IndexedNotes]:
+def _notes_by_index(staging: Staging, memory: Memory, cards: dict[Path, Card | None]) -> dict[Path, IndexedNotes]:
     """Group the notes by index. One that git ignores is listed only in an index that git ignores too."""
     grouped: dict[Path, dict[Path, Card | None]] = defaultdict(dict)
-    for index in filter(is_own_index, _indexes(memory).values()):
+    for index in filter(is_own_index, _indexes_by_folder(memory).values()):
         grouped[index.path] = {}  # it may have no note left
     for path, card in cards.items():
         grouped[index_for(memory, path)][path] = card
@@ -121,6 +125,7 @@ def _listings(staging: Staging, memory: Memory, cards: dict[Path, Card | None]) 
 
 
 def _staged_notes(staging: Staging, memory: Memory) -> Iterator[tuple[Path, Card | None]]:
+    """Yield each note that the plan changes, with its new card, or None if it is deleted."""
     workspace, known = memory.workspace, {note.path for note in notes(memory)}
     for change in staging.change_set("").changes:
         path = change.path

@@ -1,4 +1,4 @@
-"""Which file a link means."""
+"""Resolves a link to the file that it means."""
 
 import posixpath
 from functools import lru_cache
@@ -21,7 +21,7 @@ _step_key = lru_cache(maxsize=65_536)(name_key)
 
 
 class LinkTargets:
-    """A link is a path from its own folder or one above, the end of a path, or a note's ID, title or alias."""
+    """Finds the file that a link means: by a relative path, the end of a path, or a note's ID, title or alias."""
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
@@ -30,10 +30,11 @@ class LinkTargets:
         self._by_name: dict[Steps, MemoryFile] = {}
         files = [f for f in memory.discovery.files if f.layer is not Layer.ARCHIVE and _SUFFIX.search(f.name)]
         for group in ([f for f in files if f.layer is Layer.NOTES], [f for f in files if f.layer is not Layer.NOTES]):
-            self._take(group)
+            self._register(group)
         self.taken = {name[0] for name in self._by_name if len(name) == 1}
 
     def resolve(self, target: str, source: MemoryFile | None = None) -> MemoryFile | None:
+        """Return the file that a wikilink's target means, or None."""
         folder = self.shape(source).rpartition("/")[0] if source else ""
         if target.startswith(("./", "../")):
             return self._by_path.get(steps_of(posixpath.normpath(posixpath.join(folder, target))))
@@ -44,18 +45,20 @@ class LinkTargets:
         return self._by_name.get(wanted)
 
     def at(self, path: str, source: MemoryFile) -> MemoryFile | None:
-        """The file that a Markdown link leads to. One that has gone private is still found."""
+        """Return the file that a Markdown link leads to. One that has become private is still found."""
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(self.shape(source)), path))
         return self.with_shape(beside) or self.with_shape(beside.lstrip("/"))
 
     def with_shape(self, name: str) -> MemoryFile | None:
+        """Return the file that has, or if it is private would have, this name in the project."""
         return self._by_shape.get(name)
 
     def shape(self, file: MemoryFile) -> str:
+        """Return a file's name in the project. A private one gets the name that it would have there."""
         return shape_of(self._memory.workspace, file)
 
-    def _take(self, files: list[MemoryFile]) -> None:
-        """A file's name counts before any file's title, and a title before a folder's name."""
+    def _register(self, files: list[MemoryFile]) -> None:
+        """Index files under all their names. A file name wins over a title, and a title over a folder's name."""
         later: list[tuple[int, str, MemoryFile]] = []
         for file in files:
             steps = steps_of(shape := self.shape(file))
@@ -75,14 +78,17 @@ class LinkTargets:
 
 @once
 def names(memory: Memory) -> LinkTargets:
+    """Return the memory's lookup from link targets to files."""
     return LinkTargets(memory)
 
 
 def stated_id(document: Document) -> str:
+    """Return the `id:` in a document's header, or an empty string."""
     return next(iter(listed(document.page.meta.get("id", ""))), "")
 
 
 def other_names(document: Document) -> list[str]:
+    """Return the ID, title, name and aliases by which a note can be linked."""
     meta = document.page.meta
     return [stated_id(document), document.title, meta.get("name", ""), *listed(meta.get("aliases", ""))]
 
@@ -93,4 +99,5 @@ def without_suffix(name: str) -> str:
 
 @lru_cache(maxsize=65_536)
 def steps_of(path: str) -> Steps:
+    """Split a path into the normalised parts by which links are compared."""
     return tuple([_step_key(step) for step in without_suffix(path).split("/") if step])

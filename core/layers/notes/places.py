@@ -1,4 +1,4 @@
-"""Where notes are kept: on which shelf, under which name, and inside or outside the project."""
+"""Where notes are kept: on which shelf (a folder such as `knowledge`), under which name, in or outside the project."""
 
 import os
 from collections import Counter
@@ -26,7 +26,7 @@ _RESERVED = word_set("memory index readme template skill claude agents")
 
 
 def is_a_page(file: MemoryFile) -> bool:
-    """A Markdown file of the notes layer, as opposed to a graph file."""
+    """True for a Markdown file of the notes layer, as opposed to a graph file."""
     return file.layer is Layer.NOTES and file.name.lower().endswith(MARKDOWN_SUFFIXES)
 
 
@@ -35,40 +35,42 @@ def is_an_index(document: Document) -> bool:
 
 
 def is_an_entry(document: Document, line: int) -> bool:
-    """Whether this line of an index is about one note only. A link in a sentence is someone's text."""
+    """True if this line of an index is about one note only. A link in a sentence is someone's text."""
     text = document.page.lines[line - 1]
     is_an_item = is_an_index(document) and bool(BULLET.match(text) or text.startswith("|"))
     return is_an_item and text.count("](") + text.count("[[") == 1
 
 
 def is_own_index(document: Document) -> bool:
+    """True for an index that Lamina wrote."""
     return is_an_index(document) and INDEX_MARK in document.page.text
 
 
 def is_a_subagents(name: str) -> bool:
-    """Claude Code keeps these for its subagents, with their indexes."""
+    """True if the file is in the memory that Claude Code keeps for its subagents."""
     return name.lower().startswith(".claude/agent-memory")
 
 
 @once
 def notes(memory: Memory) -> list[Document]:
-    """Every note, private ones too, without the indexes."""
+    """Return every note, private ones too, without the indexes."""
     pages = (memory.read(file) for file in memory.discovery.files if is_a_page(file))
     return [document for document in pages if not is_an_index(document)]
 
 
 def shape_of(workspace: Workspace, file: MemoryFile) -> str:
-    """A file's name in the project. A private one has the name that it would have there."""
+    """Return a file's name in the project. A private one gets the name that it would have there."""
     return workspace.name_in_the_project(file.path) if file.private else file.name
 
 
 def in_the_project(workspace: Workspace, path: Path) -> Path:
+    """Return the path that a private note would have in the project. Any other path stays as it is."""
     top = workspace.private_notes
     return workspace.root / path.relative_to(top) if path.is_relative_to(top) else path
 
 
 def placed(workspace: Workspace, path: Path, sensitivity: Sensitivity) -> Path:
-    """Where a file of this shape belongs, given its tag."""
+    """Return where a file belongs given its tag: in the project, or if it is restricted, among the private notes."""
     path = in_the_project(workspace, path)
     if not sensitivity.is_restricted:
         return path
@@ -77,13 +79,14 @@ def placed(workspace: Workspace, path: Path, sensitivity: Sensitivity) -> Path:
 
 
 def shelf_of(workspace: Workspace, path: Path) -> str | None:
+    """Return the shelf that a note's folders put it on, such as `project` or `user`, or None."""
     folders = workspace.name_of(in_the_project(workspace, path)).split("/")[:-1]
     return next(filter(None, (_SHELF_OF.get(fold(folder)) for folder in folders)), None)
 
 
 def top_of(memory: Memory, path: Path) -> Path:
-    """The top of the tree that a note is in: the root, if its shelf stands there."""
-    if (configured := _configured(memory)) and path.is_relative_to(configured):
+    """Return the top folder of the tree of notes that this one is in: the root, if its shelf stands there."""
+    if (configured := _configured_notes_folder(memory)) and path.is_relative_to(configured):
         return configured
     if not path.is_relative_to(memory.root):
         return path.parent
@@ -94,7 +97,7 @@ def top_of(memory: Memory, path: Path) -> Path:
 
 
 def shelf_folder(memory: Memory, shelf: str) -> Path:
-    """The folder that already serves as this shelf, or a new one in the manner of the others."""
+    """Return the folder that already serves as this shelf, or a new one in the manner of the others."""
     top = main_top(memory)
     beside = {fold(folder.name): folder for folder in _subfolders(memory, top)}
     if known := next((folder for name, folder in beside.items() if _SHELF_OF.get(name) == shelf), None):
@@ -113,7 +116,7 @@ def shelf_folder(memory: Memory, shelf: str) -> Path:
 
 @once
 def main_top(memory: Memory) -> Path:
-    """The tree with the most notes."""
+    """Return the top folder of the configured tree of notes, or else of the one with the most notes."""
     folders = Counter(
         Path(shape_of(memory.workspace, file)).parent
         for file in memory.discovery.files
@@ -122,17 +125,17 @@ def main_top(memory: Memory) -> Path:
     tops: Counter[Path] = Counter()
     for folder, count in folders.items():
         tops[top_of(memory, memory.root / folder / "x.md")] += count
-    return _configured(memory) or max(tops, key=tops.__getitem__, default=memory.root / "memory")
+    return _configured_notes_folder(memory) or max(tops, key=tops.__getitem__, default=memory.root / "memory")
 
 
 def stem_for(memory: Memory, folder: Path, title: str, kind: str) -> str:
-    """`glaze-stock`, or `project_glaze_stock` among notes that Claude named."""
+    """Make a new note's file stem: `glaze-stock`, or `project_glaze_stock` among notes that Claude named."""
     stem = slug(title) or "note"
-    return f"{slug(kind)}_{stem.replace('-', '_')}" if kind and folder in _named_by_type(memory) else stem
+    return f"{slug(kind)}_{stem.replace('-', '_')}" if kind and folder in _folders_with_type_prefixes(memory) else stem
 
 
 @once
-def _named_by_type(memory: Memory) -> set[Path]:
+def _folders_with_type_prefixes(memory: Memory) -> set[Path]:
     votes: Counter[Path] = Counter()
     for note in notes(memory):
         votes[note.path.parent] += (
@@ -142,7 +145,7 @@ def _named_by_type(memory: Memory) -> set[Path]:
 
 
 def free_name(staging: Staging, folder: Path, stem: str, sensitivity: Sensitivity, taken: set[str]) -> Path:
-    """A file for a note. Its name is none of `taken`, so that a link to it is never in doubt."""
+    """Return an unused path for a note. Its name is none of `taken`, so that a link to it is never in doubt."""
     workspace, number = staging.workspace, 1
     layer = patterns.layer_of(fold(workspace.name_of(folder / f"{stem}.md")))
     if stem in _RESERVED or layer not in (None, patterns.layer_of(fold(workspace.name_of(folder / "x.md")))):
@@ -157,7 +160,7 @@ def free_name(staging: Staging, folder: Path, stem: str, sensitivity: Sensitivit
 
 
 def path_for_link(staging: Staging, memory: Memory, target: str, sensitivity: Sensitivity) -> Path | None:
-    """The file that a link such as `[[project/kiln]]` asks for, if the notes layer would find it there."""
+    """Return the new file that a link such as `[[project/kiln]]` asks for, if it would count as a note."""
     steps = [step for step in target.removesuffix(".md").split("/") if step.strip(". ")]
     if len(steps) < 2 or not all(each.isalnum() or each in " _-" for step in steps for each in step):
         return None
@@ -174,17 +177,17 @@ def path_for_link(staging: Staging, memory: Memory, target: str, sensitivity: Se
 
 
 def layer_value(path: Path, shelf: str) -> str:
-    """What the header's `layer` says: mnemo names it after the folder."""
+    """Return the value for a note's `layer` key, which mnemo names after the folder."""
     return f"{shelf}-memory" if f"{shelf}-memory" in path.parts[-4:] else shelf
 
 
-def _configured(memory: Memory) -> Path | None:
+def _configured_notes_folder(memory: Memory) -> Path | None:
     path = memory.workspace.configured(Layer.NOTES)
     return path if path and path.suffix.lower() not in MARKDOWN_SUFFIXES else None
 
 
 def _subfolders(memory: Memory, top: Path) -> list[Path]:
-    """Those that the notes layer covers. At the root, `projects/` may well be code."""
+    """Return the subfolders of `top` that hold notes. At the root, `projects/` may well be code."""
     if top != memory.root:
         return [folder for folder in memory.discovery.folders if folder.parent == top]
     named = {file.name.partition("/")[0] for file in memory.discovery.files if is_a_page(file) and not file.outside}
@@ -197,7 +200,7 @@ def _subfolders(memory: Memory, top: Path) -> list[Path]:
 
 
 def _is_flat(memory: Memory, top: Path) -> bool:
-    """Whether notes lie at the top itself. Lamina's own index does not count."""
+    """True if notes lie directly in the top folder. Lamina's own index does not count."""
     pages = (memory.read(file) for file in memory.discovery.files if is_a_page(file) and file.path.parent == top)
     return any(not page.describes_its_folder and not is_own_index(page) for page in pages)
 
@@ -208,6 +211,7 @@ class Misplaced(Enum):
 
 
 def stated_tag(document: Document) -> Sensitivity:
+    """Return the tag that a document's own text gives it, wherever it is stored."""
     return Sensitivity.SECRET if document.is_secret else sensitivity_of(document.page)
 
 
@@ -217,6 +221,7 @@ def is_untagged(document: Document) -> bool:
 
 
 def misplaced(document: Document) -> Misplaced | None:
+    """Return INSIDE for a restricted note in the project, OUTSIDE for an open one among the private, or None."""
     if not document.file.private:
         return Misplaced.INSIDE if document.sensitivity.is_restricted and not document.file.outside else None
     is_open = not stated_tag(document).is_restricted and "sensitivity" in document.page.meta

@@ -14,7 +14,7 @@ _TAG = regex(r"""(?i)^(\s*["']?sensitivity["']?\s*:\s*)[^#]*?(\s+#.*)?$""")
 
 
 def with_body(text: str, body: str) -> str:
-    """A heading that is the note's title stays, unless the new text brings its own."""
+    """Return the note with its body replaced. Its title heading stays, unless the new text brings its own."""
     page = Markdown(text)
     heading = None if body.startswith("#") else _title_heading(page)
     kept = page.lines[: heading.body if heading else page.body_start]
@@ -22,6 +22,7 @@ def with_body(text: str, body: str) -> str:
 
 
 def with_title(text: str, title: str) -> str:
+    """Return the note with a new title, in its header, its heading or both."""
     page = Markdown(text)
     key, heading = next((key for key in ("title", "name") if page.meta.get(key)), None), _title_heading(page)
     if heading and heading.body == heading.start + 1 and (key is None or heading.title == page.meta[key]):
@@ -47,7 +48,7 @@ def with_tag(text: str, level: Sensitivity) -> str:
 
 
 def _retagged(line: str, tag: Tag, level: Sensitivity) -> list[str]:
-    """The line with this tag at the new level. An item of a list is taken out, and a flag is switched off."""
+    """Return the line with this tag at the new level. An item of a list is taken out, and a flag switched off."""
     before, old, after = line[: tag.start], line[tag.start : tag.stop], line[tag.stop :]
     if tag.form == "value":
         return [f"{before}{' ' * old.startswith(' ')}{level.name}{after}"]
@@ -61,6 +62,7 @@ def _retagged(line: str, tag: Tag, level: Sensitivity) -> list[str]:
 
 
 def with_relation(text: str, kind: str, target: str) -> str:
+    """Return the note with a list item that links to the target, unless it already has that item."""
     target = re.sub(r"[\[\]|#\n]", " ", target).strip()
     item = f"[[{target}]]" if kind == PLAIN else f"{kind} [[{target}]]" if "_" in kind else f"{kind}: [[{target}]]"
     page = Markdown(text)

@@ -1,4 +1,4 @@
-"""Notes: one tagged fact per file. A restricted one is stored outside the project."""
+"""Writes new notes, one tagged fact per file. A restricted one is stored outside the project."""
 
 import getpass
 from contextlib import suppress
@@ -37,7 +37,7 @@ _DOC_SIZES = (("xS", 150), ("S", 500), ("M", 2_000), ("L", 8_000))
 
 
 class Filing(NamedTuple):
-    """How a note is filed. What is left out follows from the rest."""
+    """The choices for filing a new note. Whatever is left out is derived from the rest."""
 
     title: str | None = None
     shelf: str | None = None
@@ -49,16 +49,18 @@ class Filing(NamedTuple):
 
     @classmethod
     def of_category(cls, category: str | None) -> "Filing":
+        """Read a category as a shelf or a type if it names one, and otherwise as a title."""
         word = (category or "").lower().removesuffix("-memory")
         return cls(shelf=word) if word in SHELVES else cls(type=word) if word in TYPES else cls(title=category)
 
 
 def usual_type(shelf: str) -> str:
+    """Return the default `type` of a note on this shelf."""
     return _TYPE_FOR.get(shelf, "reference")
 
 
 def secret_title(day: date) -> str:
-    """A SECRET note is listed by its title, so the title cannot be taken from its text."""
+    """Return a neutral title for a SECRET note. It is listed by its title, so that cannot come from its text."""
     return f"Secret note of {day}"
 
 
@@ -71,13 +73,14 @@ class NoteWriter:
         self._folders: dict[str, Path] = {}
 
     def add(self, text: str, filing: Filing, sensitivity: Sensitivity, day: date, layer: Layer = Layer.NOTES) -> Path:
+        """Plan a new note with its header, and return its path."""
         if (own := sensitivity_of(Markdown(text))).is_restricted:  # the text may bring a tag with it
             sensitivity = max(sensitivity, Sensitivity.PRIVATE if own is Sensitivity.UNREADABLE else own)
         title = shorten(one_line(filing.title or ""), 120)
         title = title or (secret_title(day) if sensitivity is Sensitivity.SECRET else title_from(text))
         shelf = filing.shelf or _SHELF_FOR.get(filing.type or "", "knowledge")
         kind = one_line(filing.type or "") or usual_type(shelf)
-        folder = self._folder(shelf) if layer is Layer.NOTES else self._memory.root / layer
+        folder = self._folder_for_shelf(shelf) if layer is Layer.NOTES else self._memory.root / layer
         if filing.name and (linked := path_for_link(self._staging, self._memory, filing.name, sensitivity)):
             path, shelf = linked, shelf_of(self._memory.workspace, linked) or shelf
         else:
@@ -89,7 +92,7 @@ class NoteWriter:
             "layer": layer_value(path, shelf),
             "sensitivity": sensitivity.name,
             "created": str(day),
-            "owner": one_line(filing.owner or "") or _user(),
+            "owner": one_line(filing.owner or "") or _login_name(),
             "type": kind,
         }
         if header["layer"].endswith("-memory"):  # mnemo requires it
@@ -101,13 +104,13 @@ class NoteWriter:
         self._staging.write(path, join_lines(["---", *lines, "---", "", text]))
         return path
 
-    def _folder(self, shelf: str) -> Path:
+    def _folder_for_shelf(self, shelf: str) -> Path:
         if shelf not in self._folders:
             self._folders[shelf] = shelf_folder(self._memory, shelf)
         return self._folders[shelf]
 
 
-def _user() -> str:
+def _login_name() -> str:
     with suppress(KeyError, ImportError, OSError):  # which one depends on the system and on Python's version
         return one_line(getpass.getuser())
     return "user"

@@ -25,16 +25,16 @@ _GENERATED = regex(
 
 @once
 def status_documents(memory: Memory) -> list[Document]:
-    """Every file that could be the status, the likeliest first."""
+    """Return every file that could be the status, the likeliest first."""
     configured = memory.workspace.configured(Layer.STATUS)
 
-    def rank(document: Document) -> tuple[bool, int, int, int]:
+    def likeliest_first_key(document: Document) -> tuple[bool, int, int, int]:
         stem = document.path.stem.lower()
         kind = next((index for index, name in enumerate(_NAMES) if name in stem), _NAMES.index("handoff"))
         newest = -(find_date(document.name) or date.min).toordinal()
         return document.path != configured, kind, newest, document.name.count("/")
 
-    return sorted(memory.own_documents(Layer.STATUS), key=rank)
+    return sorted(memory.own_documents(Layer.STATUS), key=likeliest_first_key)
 
 
 def current_status(memory: Memory) -> Document | None:
@@ -47,31 +47,32 @@ def status_path(memory: Memory) -> Path:
 
 
 def is_laminas(page: Markdown) -> bool:
+    """True if the status has Lamina's marker, and so is Lamina's to rewrite."""
     return "<!-- lamina: status" in page.text
 
 
 def is_generated(page: Markdown) -> bool:
-    """Going by the notice that generators put above the first section."""
+    """True if a notice above the first section says that a program generates this file."""
     first = next((section.start for section in page.sections if section.level > 1), len(page.lines))
     return any(_GENERATED.search(line) for line in page.lines[: min(first, 20)])
 
 
 def default_mode(page: Markdown) -> StatusMode:
-    """What a wrap-up does to this status until the user has said otherwise."""
+    """Return what a wrap-up does to this status until the user has said otherwise: rewrite, add or leave."""
     if is_laminas(page) or not page.text.strip():
         return StatusMode.REWRITE
     return StatusMode.LEAVE if is_generated(page) else StatusMode.ADD
 
 
 def log_sections(page: Markdown) -> list[Section]:
-    """The dated sections of a status that is really a log; none for any other."""
+    """Return the dated sections of a status that is really a log, and none for any other."""
     main = page.main_sections
     dated = [section for section in main if find_date(section.title) or SESSION_TITLE.search(section.title)]
     undated_topics = [section for section in set(main) - set(dated) if topic_of(section.title)]
-    is_log = len(dated) * 2 >= len(main) and (len(dated) > 1 or (dated == main and not _is_one_topic(dated)))
+    is_log = len(dated) * 2 >= len(main) and (len(dated) > 1 or (dated == main and not _has_a_topic_title(dated)))
     return dated if is_log and not undated_topics else []
 
 
-def _is_one_topic(sections: list[Section]) -> bool:
-    """Such as `Current status (2026-03-02)`, which is a state with its date."""
+def _has_a_topic_title(sections: list[Section]) -> bool:
+    """True if a title names a topic, as `Current status (2026-03-02)` does: a state, not a log entry."""
     return any(topic_of(section.title) for section in sections)

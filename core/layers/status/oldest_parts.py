@@ -1,4 +1,4 @@
-"""Which parts of a long status are the oldest."""
+"""Chooses the oldest parts of a long status, to move to the archive."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -29,7 +29,10 @@ def oldest_parts(page: Markdown, budget: int, *, newest_on_top: bool) -> list[Sp
     `newest_on_top` counts only for entries of one day, where nothing in the file tells their order.
     """
     words, stops, gone = count_words(page.text), dict[int, int](), set[int]()
-    for spans, target in ((_past(page, newest_on_top), budget * _HEADROOM), (_undated(page, newest_on_top), budget)):
+    for spans, target in (
+        (_dated_or_finished_spans(page, newest_on_top), budget * _HEADROOM),
+        (_undated_spans(page, newest_on_top), budget),
+    ):
         for start, stop in spans:
             if words > target and start not in gone:
                 inside = [(line, stops.pop(line)) for line in range(start, stop) if line in stops]
@@ -48,16 +51,18 @@ def oldest_items_first(items: Sequence[Item]) -> list[Item]:
 
 
 def words_in(page: Markdown, spans: list[Span]) -> int:
+    """Count the words in these line spans."""
     return sum(count_words("\n".join(page.lines[start:stop])) for start, stop in spans)
 
 
-def _past(page: Markdown, on_top: bool) -> Iterator[Span]:
-    kept, sections = _kept(page, on_top), _below_the_title(page)
-    movable, kept_lines = _holding_none(sections, kept), _lines_of(kept)
-    newest = _newest(page, on_top)
-    movable = [section for section in movable if not (newest and _holds(newest, section.start))]
+def _dated_or_finished_spans(page: Markdown, on_top: bool) -> Iterator[Span]:
+    """Yield the spans to move first: old log entries, finished sections, then old dated items."""
+    kept, sections = _sections_to_keep(page, on_top), _sections_below_the_title(page)
+    movable, kept_lines = _sections_containing_none_of(sections, kept), _line_indexes_of(kept)
+    newest = _newest_log_entry(page, on_top)
+    movable = [section for section in movable if not (newest and _contains_line(newest, section.start))]
     may_go = {section.start for section in movable}
-    yield from ((s.start, s.stop) for s in _entries(sections, on_top) if s.start in may_go)
+    yield from ((s.start, s.stop) for s in _log_entries(sections, on_top) if s.start in may_go)
     yield from ((s.start, s.stop) for s in movable if _FINISHED.search(s.title) or topic_of(s.title) is Topic.SHIPPED)
     items = (item for item in page.items(page.body_start) if item.marker and item.start not in kept_lines)
     logged = [(day, item) for item in items if (day := find_date(item.text[:30]))]
@@ -66,8 +71,9 @@ def _past(page: Markdown, on_top: bool) -> Iterator[Span]:
     yield from ((item.start, item.stop) for _, item in logged[:-_RECENT_ITEMS])
 
 
-def _undated(page: Markdown, on_top: bool) -> Iterator[Span]:
-    others = _holding_none(page.main_sections, _kept(page, on_top))
+def _undated_spans(page: Markdown, on_top: bool) -> Iterator[Span]:
+    """Yield the spans to move last: older decisions, then other sections, the longest first."""
+    others = _sections_containing_none_of(page.main_sections, _sections_to_keep(page, on_top))
     decisions = [section for section in others if topic_of(section.title) is Topic.DECISIONS]
     for section in decisions:
         items = list(page.items(section.body, section.own_stop))
@@ -76,24 +82,26 @@ def _undated(page: Markdown, on_top: bool) -> Iterator[Span]:
     yield from sorted(rest, key=lambda span: -words_in(page, [span]) // 100)
 
 
-def _kept(page: Markdown, on_top: bool) -> list[Section]:
-    """Where things stand, unless that is told inside an older entry of a log; and the newest entry."""
-    newest, sections = _newest(page, on_top), _below_the_title(page)
-    logged = {line for section in sections if _age(section) for line in range(section.body, section.stop)}
+def _sections_to_keep(page: Markdown, on_top: bool) -> list[Section]:
+    """Return the newest log entry, and the sections on open work that are not inside a log entry."""
+    newest, sections = _newest_log_entry(page, on_top), _sections_below_the_title(page)
+    logged = {
+        line for section in sections if _date_and_session_number(section) for line in range(section.body, section.stop)
+    }
     current = [
         section for section in sections if topic_of(section.title) in _STILL_OPEN and section.start not in logged
     ]
     return [*current, *([newest] if newest else [])]
 
 
-def _newest(page: Markdown, on_top: bool) -> Section | None:
-    aged = _entries(page.main_sections, on_top) or _entries(_below_the_title(page), on_top)
+def _newest_log_entry(page: Markdown, on_top: bool) -> Section | None:
+    aged = _log_entries(page.main_sections, on_top) or _log_entries(_sections_below_the_title(page), on_top)
     return aged[-1] if aged else None
 
 
-def _entries(sections: Sequence[Section], on_top: bool) -> list[Section]:
+def _log_entries(sections: Sequence[Section], on_top: bool) -> list[Section]:
     """Return the dated or numbered sections, oldest first."""
-    aged = [(age, section) for section in sections if (age := _age(section))]
+    aged = [(age, section) for section in sections if (age := _date_and_session_number(section))]
     level = min((section.level for _, section in aged), default=0)
     sign = -1 if _has_newest_on_top([each.title for _, each in aged if each.level == level], on_top) else 1
     return [section for _, section in sorted(aged, key=lambda pair: (pair[0], sign * pair[1].start))]
@@ -103,19 +111,19 @@ def _has_newest_on_top(titles: Sequence[str], otherwise: bool) -> bool:
     """Tell a log's direction from its dates, or else its times of day, or else a number that counts its entries."""
     if len(set(days := list(filter(None, map(find_date, titles))))) > 1 and days[0] != days[-1]:
         return days[0] > days[-1]
-    if len(set(times := [time for time in map(_time_of_day, titles) if time is not None])) > 1:
+    if len(set(times := [time for time in map(_hour_in_title, titles) if time is not None])) > 1:
         return times[0] > times[-1]
     numbers = [list(map(int, _NUMBER.findall(title))) for title in titles]
-    steps = {_step(above, below) for above, below in pairwise(numbers)}
+    steps = {_first_difference(above, below) for above, below in pairwise(numbers)}
     return steps == {-1} if steps in ({1}, {-1}) else otherwise
 
 
-def _step(above: list[int], below: list[int]) -> int:
+def _first_difference(above: list[int], below: list[int]) -> int:
     """Return by how much the first number that differs changes. A missing one counts as 1, as before "part 2"."""
     return next((b - a for a, b in zip_longest(above, below, fillvalue=1) if a != b), 0)
 
 
-def _time_of_day(title: str) -> float | None:
+def _hour_in_title(title: str) -> float | None:
     if clock := _CLOCK.search(title := fold(title)):
         hour, half = int(clock[1] or clock[4]), clock[3] or clock[5]
         return (hour % 12 + 12 * (half == "p") if half else hour) + int(clock[2] or 0) / 60
@@ -123,23 +131,23 @@ def _time_of_day(title: str) -> float | None:
     return 6 + 3 * word.lastindex if word and word.lastindex else None
 
 
-def _below_the_title(page: Markdown) -> list[Section]:
+def _sections_below_the_title(page: Markdown) -> list[Section]:
     return [section for section in page.sections if page.main_sections and section.start >= page.main_sections[0].start]
 
 
-def _age(section: Section) -> tuple[date, int] | None:
+def _date_and_session_number(section: Section) -> tuple[date, int] | None:
     day, number = find_date(section.title), SESSION_TITLE.search(section.title)
     return (day or date.min, int(number[1]) if number else 0) if day or number else None
 
 
-def _holding_none(sections: list[Section], others: list[Section]) -> list[Section]:
+def _sections_containing_none_of(sections: list[Section], others: list[Section]) -> list[Section]:
     starts = {other.start for other in others}
     return [section for section in sections if starts.isdisjoint(range(section.start, section.stop))]
 
 
-def _lines_of(sections: list[Section]) -> set[int]:
+def _line_indexes_of(sections: list[Section]) -> set[int]:
     return {line for section in sections for line in range(section.start, section.stop)}
 
 
-def _holds(section: Section, line: int) -> bool:
+def _contains_line(section: Section, line: int) -> bool:
     return section.start <= line < section.stop
