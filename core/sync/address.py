@@ -9,7 +9,7 @@ from lamina.core.workspace.git_process import checkout_at
 
 
 def checked_address(given: str, start: Path) -> str:
-    """A path is made absolute, from `start`."""
+    """Validate a remote's address and return it. A path is made absolute, from `start`."""
     address = given.strip()
     if not address or address.startswith("-") or not address.isprintable():
         raise UserError(f"{redact_url(given)!r} is not the address of a git repository.", hint="Give a URL or a path.")
@@ -17,24 +17,24 @@ def checked_address(given: str, start: Path) -> str:
 
 
 def redact_url(address: str) -> str:
-    """Without a password or a token."""
+    """Return the address without any password or token."""
     return re.sub(r"(?i)(https?://)[^/@\s]+@|(://[^/:@\s]*):[^/@\s]+(?=@)", r"\1\2", address)
 
 
 def is_remote_of(folder: Path, address: str) -> bool:
-    """Whether the checkout in this folder is that repository, or has it as a remote."""
+    """True if the checkout in this folder is that repository, or has it as a remote."""
     if (git := checkout_at(folder)) is None:
         return False
     listed = (git.answer("config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$") or "").split("\0")
     urls = [entry.partition("\n")[2] for entry in listed if entry]
-    return _repository(address, folder) in {_repository(url, folder) for url in (*urls, str(folder))}
+    return _normalised_address(address, folder) in {_normalised_address(url, folder) for url in (*urls, str(folder))}
 
 
 def _is_path(address: str) -> bool:
     return not re.match(r"[^/]{2,}:", address)
 
 
-def _repository(address: str, start: Path) -> str:
+def _normalised_address(address: str, start: Path) -> str:
     address = address.removeprefix("file://")
     if _is_path(address):
         place = os.path.realpath(start / address)

@@ -22,6 +22,8 @@ from lamina.core.workspace.workspace import Workspace
 
 
 class SyncOutcome(NamedTuple):
+    """What a sync did, or why it stopped."""
+
     change_id: str | None = None
     """That of what arrived, in the history."""
     sent: bool = False
@@ -31,6 +33,7 @@ class SyncOutcome(NamedTuple):
 
 
 def carry_out(workspace: Workspace, plan: SyncPlan) -> SyncOutcome:
+    """Apply a sync plan: write the incoming files, then commit and push the outgoing ones."""
     fetched = plan.fetched
     with one_at_a_time(workspace), announced(workspace) as if_killed:
         if load_state(workspace) != fetched.stored:
@@ -38,7 +41,7 @@ def carry_out(workspace: Workspace, plan: SyncPlan) -> SyncOutcome:
         if_killed("A sync was interrupted before it sent anything. Nothing is lost: sync again to finish it.")
         state = State(fetched.mirror.address, fetched.branch, fetched.ledger)
         state = replace(state, synced=fetched.stored.synced, has_erased=fetched.stored.has_erased)
-        fetched.mirror.keep(plan.starts)
+        fetched.mirror.store_blobs(plan.starts)
         change_id, synced = None, (path_of(workspace, name) for name in plan.after_push.base)
         with locked(workspace):
             Removals(workspace).discard(path for path in synced if path.exists())
@@ -57,7 +60,7 @@ def carry_out(workspace: Workspace, plan: SyncPlan) -> SyncOutcome:
             try:
                 fetched.mirror.push(commit, fetched.branch)
             except GitFailed as failure:
-                return _refused(plan, failure)._replace(change_id=change_id)
+                return _outcome_of_failed_push(plan, failure)._replace(change_id=change_id)
             state = replace(state, ledger=sending)
         save_state(workspace, replace(state, synced=clock.now().isoformat(timespec="seconds")))
         if state.has_erased and state.ledger.commit and not plan.waiting and not fetched.mirror.is_trimmed:
@@ -66,19 +69,20 @@ def carry_out(workspace: Workspace, plan: SyncPlan) -> SyncOutcome:
 
 
 def set_remote(workspace: Workspace, address: str) -> None:
-    """For a first remote that cannot be reached yet. One that has worked is replaced only by one that works."""
+    """Store a first remote that cannot be reached yet. One that has worked is replaced only by one that works."""
     with one_at_a_time(workspace):
         if not (state := load_state(workspace)).branch:
             save_state(workspace, replace(state, remote=address))
 
 
 def summary(received: int, sent: int) -> str:
+    """Return the line that says how many files a sync received and sent."""
     counts = ((received, "received"), (sent, "sent"))
     told = ", ".join(f"{counted(count, 'file')} {verb}" for count, verb in counts if count)
     return f"Synced: {told}." if told else "Already in sync."
 
 
-def _refused(plan: SyncPlan, failure: GitFailed) -> SyncOutcome:
+def _outcome_of_failed_push(plan: SyncPlan, failure: GitFailed) -> SyncOutcome:
     mirror = plan.fetched.mirror
     try:
         has_moved = mirror.fetch(plan.fetched.branch)[1] != plan.fetched.commit

@@ -27,12 +27,16 @@ _UNTRACKED_IN_STASH = "refs/stash^3"
 
 
 class HeadMove(NamedTuple):
+    """One change of the project's HEAD, from the reflog."""
+
     old: str
     new: str
     how: str
 
 
 class Start(NamedTuple):
+    """The version of a file that git put in place."""
+
     content: bytes | None
     """None if there was no such file."""
 
@@ -44,34 +48,34 @@ class Checkouts:
         self._memory, self._ledger, self._was_shared = memory, ledger, was_shared
         self._git = checkout_at(memory.root)
         self._edits, self._removals = Edits(memory.workspace), Removals(memory.workspace)
-        self.head = self._ask("rev-parse", "--verify", "--quiet", "HEAD")
-        self.stash = self._ask("rev-parse", "--verify", "--quiet", "refs/stash")
-        listing = self._ask("log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--") if self.head else ""
+        self.head = self._git_output("rev-parse", "--verify", "--quiet", "HEAD")
+        self.stash = self._git_output("rev-parse", "--verify", "--quiet", "refs/stash")
+        listing = self._git_output("log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--") if self.head else ""
         self.reflog = [(commit, how) for commit, _, how in (row.partition(" ") for row in listing.splitlines())][::-1]
         self._versions: dict[str, bytes] = {}
 
     def starts(
         self, files: Mapping[str, tuple[bytes | None, bytes | None]], stored: Mapping[str, bytes]
     ) -> dict[str, bytes | None]:
-        """The start of each file that is behind. `files` has each one's base and its content now.
+        """Return the start of each file that is behind.
 
-        `stored` has the blobs of the starts that the ledger names.
+        `files` has each one's base and its content now. `stored` has the blobs of the starts that the ledger names.
         """
         commits = {self.head, _UNTRACKED_IN_STASH, *(each for move in self._moves for each in move[:2])}
-        self._versions = self._read(f"{commit}:./{name}" for commit in commits if commit for name in files)
-        stored = {**self._read({*self._ledger.behind.values()} - stored.keys() - {""}), **stored}
+        self._versions = self._read_blobs(f"{commit}:./{name}" for commit in commits if commit for name in files)
+        stored = {**self._read_blobs({*self._ledger.behind.values()} - stored.keys() - {""}), **stored}
         found = {}
         for name, (base, here) in files.items():
             known = self._ledger.behind.get(name)
             start = None if known is None else Start(stored.get(known))
-            start = start if name.startswith(PRIVATE) else self._after_the_moves(name, base, here, start)
+            start = start if name.startswith(PRIVATE) else self._start_after_head_moves(name, base, here, start)
             if start and not self._has_caught_up(name, start.content, base, here):
                 found[name] = start.content
         return found
 
     @cached_property
     def _moves(self) -> list[HeadMove]:
-        """Oldest first. Where the reflog does not reach back to the last sync, one move stands for all."""
+        """The moves of HEAD since the last sync, oldest first. If the reflog is too short, one stands for all."""
         was, commits = self._ledger.head, [commit for commit, _ in self.reflog]
         if not was or not self.head:
             return []
@@ -82,12 +86,17 @@ class Checkouts:
             moves = [HeadMove(old, new, how) for (old, _), (new, how) in pairwise(since)]
         else:
             moves = [
-                HeadMove(was, self.head, "commit" if self._ask("merge-base", was, self.head) == was else "checkout")
+                HeadMove(
+                    was, self.head, "commit" if self._git_output("merge-base", was, self.head) == was else "checkout"
+                )
             ]
         has_stashed = self.stash not in ("", self._ledger.stash)
         return [HeadMove(was, was, "reset"), *moves] if has_stashed else moves
 
-    def _after_the_moves(self, name: str, base: bytes | None, here: bytes | None, start: Start | None) -> Start | None:
+    def _start_after_head_moves(
+        self, name: str, base: bytes | None, here: bytes | None, start: Start | None
+    ) -> Start | None:
+        """Replay the moves of HEAD, and return the version of the file that git put in place, if it did."""
         own, landed_on = [base], ""  # the shared version, and those that the user has committed on top of it
         for move in self._moves:
             old, new = (self._version(commit, name, here or base) for commit in move[:2])
@@ -101,39 +110,40 @@ class Checkouts:
             elif not start:
                 own.append(new)
         if start and start.content is not None and landed_on:
-            return self._before_its_own_work(name, start.content, landed_on)
+            return self._start_on_branch(name, start.content, landed_on)
         if self._is_restored(name, here) and (start or own == [base]) and self._is_old(name, here, start):
             return Start(here)
         return start
 
-    def _before_its_own_work(self, name: str, content: bytes, commit: str) -> Start:
-        """What a branch has that was never shared is sent, so its file starts where the branch did."""
+    def _start_on_branch(self, name: str, content: bytes, commit: str) -> Start:
+        """Return a file's start after a switch of branch: the fork's version, if the branch's own is still to send."""
         if self._was_shared(name, blob_id(content)):
             return Start(content)
-        fork = self._ask("merge-base", self._ledger.head, commit)
-        self._versions |= self._read([f"{fork}:./{name}"] if fork else [])
+        fork = self._git_output("merge-base", self._ledger.head, commit)
+        self._versions |= self._read_blobs([f"{fork}:./{name}"] if fork else [])
         at_the_fork = self._version(fork, name, content)
         only_grows = Style.of(layer_for(self._memory, name)) is Style.LOG
         return Start(None if only_grows and at_the_fork != content else at_the_fork)
 
     def _could_discard(self, name: str, base: bytes | None) -> bool:
-        """Whether a reset or a stash reaches this file: git tracks it, or has taken it in."""
+        """True if a reset or a stash reaches this file: git tracks it, or has taken it in."""
         if base is None:
             return False
         is_known = any(f"{commit}:./{name}" in self._versions for commit in (self.head, _UNTRACKED_IN_STASH))
-        return is_known or bool(self._ask("cat-file", "-t", blob_id(base)))
+        return is_known or bool(self._git_output("cat-file", "-t", blob_id(base)))
 
     def _is_restored(self, name: str, here: bytes | None) -> bool:
-        """`git restore` leaves no entry in the reflog, but the index has the time at which it wrote the file."""
-        return here is not None and name in self._as_git_left_them
+        """True if the file is as git last wrote it. Only the index shows a `git restore`: the reflog does not."""
+        return here is not None and name in self._files_untouched_since_git_wrote_them
 
     def _is_old(self, name: str, here: bytes | None, start: Start | None) -> bool:
+        """True if this content is an earlier version that was already synced, and so not a new edit."""
         is_the_heads = here == self._version(self.head, name, here) == self._version(self._ledger.head, name, here)
         was_sent = name in self._ledger.base and not start
         return here is not None and ((is_the_heads and was_sent) or self._was_shared(name, blob_id(here)))
 
     def _has_caught_up(self, name: str, start: bytes | None, base: bytes | None, here: bytes | None) -> bool:
-        """Whether the file is made from the shared version after all, as after `git stash pop` or a soft reset."""
+        """True if the file is made from the shared version after all, as after `git stash pop` or a soft reset."""
         if start == base:
             return True
         if base is None:
@@ -147,28 +157,30 @@ class Checkouts:
         return digest_of(base) in self._edits.leading_to(path, here)
 
     @cached_property
-    def _as_git_left_them(self) -> set[str]:
+    def _files_untouched_since_git_wrote_them(self) -> set[str]:
         if not self._ledger.head:
             return set()
         by_time_and_size = ("-c", "core.checkStat=minimal", "-c", "core.trustCtime=false")
-        touched = self._ask(*by_time_and_size, "diff-files", "--name-only", "--relative", "-z", "--ignore-submodules")
-        return set(self._ask("ls-files", "-z").split("\0")) - set(touched.split("\0"))
+        touched = self._git_output(
+            *by_time_and_size, "diff-files", "--name-only", "--relative", "-z", "--ignore-submodules"
+        )
+        return set(self._git_output("ls-files", "-z").split("\0")) - set(touched.split("\0"))
 
     def _version(self, commit: str, name: str, like: bytes | None) -> bytes | None:
-        """A file in a commit, with the line ends that git gives it in this checkout."""
+        """Return a file's content in a commit, with the line ends that git gives it in this checkout."""
         content = self._versions.get(f"{commit}:./{name}")
         is_converted = content and like and b"\r\n" in like and b"\r" not in content and b"\0" not in content
         return content.replace(b"\n", b"\r\n") if content and is_converted else content
 
-    def _read(self, names: Iterable[str]) -> dict[str, bytes]:
+    def _read_blobs(self, names: Iterable[str]) -> dict[str, bytes]:
         return _blobs(self._git, [name for name in names if "\n" not in name]) if self._git else {}
 
-    def _ask(self, *arguments: str) -> str:
+    def _git_output(self, *arguments: str) -> str:
         return (self._git and self._git.answer(*arguments)) or ""
 
 
 def _blobs(git: Git, names: Collection[str]) -> dict[str, bytes]:
-    """The content of each that exists. A version that many commits have is read once."""
+    """Return the content of each named git blob that exists. A version that many commits have is read once."""
     given = os.fsencode("".join(f"{name}\n" for name in names))
     rows = git.run("cat-file", "--batch-check=%(objectname) %(objecttype)", given=given).splitlines() if names else []
     ids = {name: row.split()[0].decode() for name, row in zip(names, rows, strict=True) if row.endswith(b" blob")}

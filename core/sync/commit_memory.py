@@ -27,10 +27,12 @@ from lamina.core.workspace.ignoring import RULES_FILE
 from lamina.core.workspace.storage import load_record, save_record
 from lamina.core.workspace.workspace import Workspace
 
-_HABIT = "committing.json"
+_PREFERENCE_FILE = "committing.json"
 
 
 class MemoryCommit(NamedTuple):
+    """A planned git commit of memory files, with those that are left out."""
+
     names: tuple[str, ...] = ()
     branch: str = ""
     left_out: tuple[Notice, ...] = ()
@@ -42,30 +44,33 @@ class MemoryCommit(NamedTuple):
 
 
 def commits_its_memory(memory: Memory) -> bool:
+    """True if the project's git tracks any memory file."""
     return not shareable_files(memory).keys().isdisjoint(reading.tracked_files(memory.root))
 
 
 def commits_by_habit(workspace: Workspace) -> bool:
-    return (load_record(workspace.data / _HABIT) or {}).get("commits") is True
+    """True if the user has chosen to commit the memory with each wrap-up."""
+    return (load_record(workspace.data / _PREFERENCE_FILE) or {}).get("commits") is True
 
 
 def set_habit(workspace: Workspace, commits: bool) -> None:
+    """Store whether the user commits the memory with each wrap-up."""
     workspace.register()
-    save_record(workspace.data / _HABIT, {"commits": commits})
+    save_record(workspace.data / _PREFERENCE_FILE, {"commits": commits})
 
 
 def plan_commit(memory: Memory, change_set: ChangeSet) -> MemoryCommit:
-    """The memory files that will differ from the last commit, once this change set is applied."""
+    """Plan a commit of the memory files that will differ from the last commit once this change set is applied."""
     if (git := checkout_at(memory.root)) is None:
         return MemoryCommit(obstacle=f"{memory.root.name} is not in a git repository.")
     try:
-        return _planned(git, memory, change_set)
+        return _plan_commit(git, memory, change_set)
     except GitFailed as failure:
         return MemoryCommit(obstacle=str(failure))
 
 
 def commit_memory(workspace: Workspace, planned: MemoryCommit) -> str | None:
-    """The commit's short ID, or None if the files turn out to be as they were committed."""
+    """Commit the planned files. Return the short ID, or None if they turn out to be unchanged."""
     if not planned.names or (git := checkout_at(workspace.root)) is None:
         return None
     new = [name for name in set(planned.names) - set(git.names("ls-files", "-z")) if (workspace.root / name).exists()]
@@ -73,7 +78,7 @@ def commit_memory(workspace: Workspace, planned: MemoryCommit) -> str | None:
     try:
         if new:
             git.names("add", "--intent-to-add", *from_input, given=new)
-        if not (names := set(planned.names) & set(_status(git))):
+        if not (names := set(planned.names) & set(_git_status_codes(git))):
             return None
         git.names(
             "commit", "--quiet", "--only", "--message", f"Update the memory, {clock.today()}", *from_input, given=names
@@ -85,33 +90,25 @@ def commit_memory(workspace: Workspace, planned: MemoryCommit) -> str | None:
     return reading.head(workspace.root)
 
 
-def _planned(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
-    root = memory.root
+def _plan_commit(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
+    """Sort the changed memory files into those to commit and those to leave out, with the reason."""
     if busy := git.operation_under_way():
         return MemoryCommit(obstacle=f"A git {busy} is under way.")
     if (branch := git.answer("symbolic-ref", "--short", "HEAD")) is None:
         return MemoryCommit(obstacle="No branch is checked out.")
     real = {change_set.name_of(memory.workspace.writable(change.path)): change.after for change in change_set.changes}
     written = {name: content for name, content in real.items() if not os.path.isabs(name) and is_safe(name)}
-    status, known = (
-        _status(git),
-        {memory.workspace.name_of(path.resolve()) for path in shareable_files(memory).values()},
-    )
-    deleted = [name for name, code in status.items() if "D" in code]
-    exercise = memory.discovery.exercise_folder
-    # A wrap-up may also write a personal file, or .gitignore.
-    ours = known | would_be_memory(memory.workspace, [*written.keys() - known, *deleted], {})
-    ours |= {name for name in deleted if exercise and (root / name).is_relative_to(exercise)}
-    changed = sorted((ours & {*status, *written}) - _ignored_once_applied(memory, change_set))
-    changed = sorted(set(changed) - reading.ignored(root, [name for name in changed if name not in status]))
-    reasons, filtered, sources = {}, _filtered(git, changed), Sources(memory)
+    status = _git_status_codes(git)
+    changed = sorted(_changed_memory_files(memory, status, set(written)) - _ignored_once_applied(memory, change_set))
+    changed = sorted(set(changed) - reading.ignored(memory.root, [name for name in changed if name not in status]))
+    reasons, filtered, sources = {}, _names_with_git_filter(git, changed), Sources(memory)
     for name in changed:
-        content = written[name] if name in written else disk.read(root / name, name)
+        content = written[name] if name in written else disk.read(memory.root / name, name)
         if status.get(name, " ")[0] not in " ?":
             reasons[name] = "it has staged changes"
         elif name in filtered:
             reasons[name] = "git filters it, and Lamina runs no filter"
-        elif reason := _unfit(decode(content or b"").text, memory):
+        elif reason := _reason_not_to_commit(decode(content or b"").text, memory):
             reasons[name] = reason
         elif content and sources.quotes_restricted_text(name, content):
             reasons[name] = "it quotes a restricted note, which `lamina doctor --fix` takes out"
@@ -119,6 +116,16 @@ def _planned(git: Git, memory: Memory, change_set: ChangeSet) -> MemoryCommit:
             reasons[name] = "it quotes restricted rules, which `lamina doctor --fix` takes out"
     left_out = tuple(Notice("setup", name, 1, f"is not committed: {why}") for name, why in reasons.items())
     return MemoryCommit(tuple(name for name in changed if name not in reasons), branch, left_out)
+
+
+def _changed_memory_files(memory: Memory, status: dict[str, str], written: set[str]) -> set[str]:
+    known = {memory.workspace.name_of(path.resolve()) for path in shareable_files(memory).values()}
+    deleted = [name for name, code in status.items() if "D" in code]
+    exercise = memory.discovery.exercise_folder
+    # A wrap-up may also write a personal file, or .gitignore.
+    ours = known | would_be_memory(memory.workspace, [*written - known, *deleted], {})
+    ours |= {name for name in deleted if exercise and (memory.root / name).is_relative_to(exercise)}
+    return ours & {*status, *written}
 
 
 def _ignored_once_applied(memory: Memory, change_set: ChangeSet) -> set[str]:
@@ -131,14 +138,14 @@ def _ignored_once_applied(memory: Memory, change_set: ChangeSet) -> set[str]:
     return set(map(memory.workspace.name_of, names))
 
 
-def _filtered(git: Git, names: list[str]) -> set[str]:
+def _names_with_git_filter(git: Git, names: list[str]) -> set[str]:
     given = b"".join(os.fsencode(name) + b"\0" for name in names)
     fields = os.fsdecode(git.run("check-attr", "-z", "--stdin", "filter", given=given)).split("\0")
     filters = zip(fields[::3], fields[2::3], strict=False)
     return {name for name, value in filters if value not in ("unspecified", "unset", "")}
 
 
-def _unfit(text: str, memory: Memory) -> str:
+def _reason_not_to_commit(text: str, memory: Memory) -> str:
     if sensitivity_of(Markdown(text)).is_restricted:
         return "its tag restricts it"
     if find_credentials(text, memory.harmless):
@@ -146,7 +153,7 @@ def _unfit(text: str, memory: Memory) -> str:
     return "it has conflict marks" if read_marks(text) else ""
 
 
-def _status(git: Git) -> dict[str, str]:
+def _git_status_codes(git: Git) -> dict[str, str]:
     options = ("--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=all")
     prefix = git.text("rev-parse", "--show-prefix")
     return {entry[3:].removeprefix(prefix): entry[:2] for entry in git.names("status", *options, "--", ".")}

@@ -17,30 +17,31 @@ _MANY, _A_WHOLE_LAYER = 5, 3
 
 
 def level_of(name: str, content: bytes) -> Sensitivity:
+    """Return a file's sensitivity: its tag, but at least PRIVATE in the private folder."""
     level = sensitivity_of(Markdown(decode(content).text))
     return max(level, Sensitivity.PRIVATE) if name.startswith(PRIVATE) and not level.is_restricted else level
 
 
 class Deletions:
-    """Of files that were synced, and are no longer on this machine."""
+    """Works out why files that were synced are no longer on this machine."""
 
-    def __init__(self, memory: Memory, held: Mapping[str, Sensitivity]) -> None:
-        """`held` has the files here whose tag keeps them off the remote."""
+    def __init__(self, memory: Memory, withheld: Mapping[str, Sensitivity]) -> None:
+        """Take the memory, and the files here whose tag keeps them off the remote."""
         self._workspace, self._removals = memory.workspace, Removals(memory.workspace)
-        self._held = held
+        self._withheld = withheld
 
     def tag_it_left_with(self, name: str) -> Sensitivity | None:
-        """The tag of the held file that this one became, if it did."""
+        """Return the tag of the withheld file that this missing one was moved to, or None."""
         path = path_of(self._workspace, name)
-        for level in sorted(set(self._held.values()), reverse=True):
-            names = [each for each, tag in self._held.items() if tag is level]
+        for level in sorted(set(self._withheld.values()), reverse=True):
+            names = [each for each, tag in self._withheld.items() if tag is level]
             paths = (path_of(self._workspace, each) for each in names)
             if basename(name) in map(basename, names) or self._removals.leads_to(path, paths):
                 return level
         return None
 
-    def by_accident(self, gone: Collection[str], base: Collection[str], *, is_another_folder: bool) -> set[str]:
-        """Those that look like the work of `git clean` or a fresh clone."""
+    def accidental(self, gone: Collection[str], base: Collection[str], *, is_another_folder: bool) -> set[str]:
+        """Return the missing files that look like the work of `git clean` or a fresh clone."""
         by_hand = {name for name in gone if not self._removals.has(path_of(self._workspace, name))}
         if is_another_folder or (len(by_hand) >= _MANY and len(by_hand) * 2 > len(base)):
             return by_hand

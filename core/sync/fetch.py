@@ -28,6 +28,8 @@ class NoRemote(UserError):
 
 @dataclass(frozen=True)
 class Fetched:
+    """The remote as it was just fetched, with this machine's ledger for it."""
+
     mirror: Mirror
     stored: State
     """As it was on disk. If that changes, another sync has run."""
@@ -43,17 +45,19 @@ class Fetched:
     notices: tuple[Notice, ...]
 
     def ever_had(self, name: str, blob: str) -> bool:
+        """True if the remote's history has had this version of the file."""
         return version_key(name, blob) in self._past
 
     @cached_property
     def _past(self) -> set[str]:
-        return self.mirror.past(self.commit)
+        """Every version of every file in the remote's history."""
+        return self.mirror.past_versions(self.commit)
 
 
 def fetch(
     workspace: Workspace, address: str = "", *, may_ask: bool = False, waiting: Callable[[], object] = lambda: None
 ) -> Fetched:
-    """Without an address, from the remote that is set. This changes nothing of the user's, and sets nothing."""
+    """Fetch from this address, or from the stored remote. This changes nothing of the user's, and sets nothing."""
     if not address and not load_state(workspace).remote:
         raise NoRemote
     with one_at_a_time(workspace):
@@ -73,7 +77,7 @@ def fetch(
     manifest = [blob.id for blob in [files.pop(MANIFEST, None)] if blob and blob.is_file and blob.size <= MAX_SIZE]
     withdrawn, tags = read_manifest(next(iter(mirror.git.objects(manifest).values()), None))
     ledger, notices = with_names(_ledger_after_interruption(workspace, stored, mirror, commit), files), []
-    if ledger.commit and (common := mirror.common(ledger.commit, commit)) != ledger.commit:
+    if ledger.commit and (common := mirror.merge_base(ledger.commit, commit)) != ledger.commit:
         # What such a remote lacks, it has not deleted.
         earlier = {name: blob.id for name, blob in mirror.tree(common).items() if name in ledger.base}
         ledger = replace(ledger, commit=common, base=earlier, behind={})
@@ -83,6 +87,7 @@ def fetch(
 
 
 def _refuse_wrong_places(workspace: Workspace, address: str) -> None:
+    """Raise if the address is this workspace itself, or the public repository."""
     if Path(address.removeprefix("file://")) in (workspace.root, workspace.root / ".git"):
         raise UserError(
             f"{address} is this workspace.", hint="Sync needs another repository, such as an empty bare one."
@@ -92,8 +97,8 @@ def _refuse_wrong_places(workspace: Workspace, address: str) -> None:
 
 
 def _ledger_after_interruption(workspace: Workspace, state: State, mirror: Mirror, commit: str | None) -> Ledger:
-    """The ledger, with the step that an interrupted sync was taking if that step happened."""
-    if state.sending and mirror.common(state.sending.commit, commit) == state.sending.commit:
+    """Return the ledger, with the step that an interrupted sync was taking if that step happened."""
+    if state.sending and mirror.merge_base(state.sending.commit, commit) == state.sending.commit:
         return state.sending
     if state.arriving and any(state.token in each.tags[SYNC_TAG] for each in History(workspace).tagged(SYNC_TAG)):
         return state.arriving
@@ -101,7 +106,7 @@ def _ledger_after_interruption(workspace: Workspace, state: State, mirror: Mirro
 
 
 def before_undone_syncs(workspace: Workspace, ledger: Ledger) -> Ledger:
-    """Undoing a sync is not an edit to send: what it brought is offered again."""
+    """Return the ledger as it was before the syncs that were undone, so that what they brought is offered again."""
     base, offered, withdrew = dict(ledger.base), [], set(ledger.withdrew)
     for entry in (each for each in History(workspace).tagged(SYNC_TAG) if each.undone):
         offered.append(token := entry.tags[SYNC_TAG][0])

@@ -1,4 +1,4 @@
-"""The remote's one record: its format, and the files that were withdrawn from it rather than deleted."""
+"""Reading and writing the remote's manifest, which lists the files that were withdrawn rather than deleted."""
 
 import hashlib
 import os
@@ -11,7 +11,7 @@ from lamina.core.workspace.records import parse_record, record_text
 
 
 def read_manifest(content: bytes | None) -> tuple[set[str], dict[str, str]]:
-    """The withdrawn files, each `hashed`, and the tag of those that were withdrawn for their tag."""
+    """Return the withdrawn files, each `hashed`, and the tag of those that were withdrawn for their tag."""
     record = parse_record(decode(content or b"").text, f"The remote's {MANIFEST}")
     listed, tags = record.get("withdrawn"), record.get("tags")
     restricted = [level.name for level in Sensitivity if level.is_restricted]
@@ -26,5 +26,5 @@ def manifest_with(withdrawn: Collection[str], tags: Mapping[str, str]) -> bytes:
 
 
 def hashed(name: str) -> str:
-    """The name of a note that became SECRET may say what is in it."""
+    """Return a short hash to store in place of a file's name, which may say what a SECRET note holds."""
     return hashlib.sha256(os.fsencode(name)).hexdigest()[:20]

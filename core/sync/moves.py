@@ -23,10 +23,14 @@ class FileNames(NamedTuple):
 
     @classmethod
     def unmoved(cls, name: str) -> "FileNames":
+        """Return the names of a file that no side has moved."""
         return cls(name, name, name)
 
     def destination(self, content: bytes | None) -> str:
-        """A new name and a move to or from the private folder both hold. Of two new names, the one shared first."""
+        """Return the file's name after the sync.
+
+        A rename and a move to or from the private folder both hold. Of two new names, the one shared first wins.
+        """
         base, here, there = (name.removeprefix(PRIVATE) for name in self)
         shape = here if there == base else there
         was, *are = (name.startswith(PRIVATE) for name in self)
@@ -39,33 +43,37 @@ def is_a_note(memory: Memory, name: str) -> bool:
     return is_a_page and layer_for(memory, name.removeprefix(PRIVATE)) is Layer.NOTES
 
 
-def trails(memory: Memory, sides: FileVersions, secret: set[str], secret_there: set[str]) -> Iterator[FileNames]:
-    here, there = _new_names(memory, sides, sides.here, secret), _new_names(memory, sides, sides.there, secret_there)
+def trails(memory: Memory, versions: FileVersions, secret: set[str], secret_there: set[str]) -> Iterator[FileNames]:
+    """Yield the names of each file that either side moved, unless the move would overwrite another file."""
+    here, there = (
+        _new_names(memory, versions, versions.here, secret),
+        _new_names(memory, versions, versions.there, secret_there),
+    )
     for old in sorted({*here, *there}):
-        trail = FileNames(old, here.get(old, old), there.get(old, old))
+        file = FileNames(old, here.get(old, old), there.get(old, old))
         # Another file under one of these names must not be written over.
-        ends = {*trail, trail.destination(None), PRIVATE + trail.destination(None).removeprefix(PRIVATE)}
-        ends -= secret & {*trail}  # these are withdrawn, not merged
-        is_taken = (ends - {trail.here}) & sides.here.keys() or (ends - {trail.there}) & sides.there.keys()
+        ends = {*file, file.destination(None), PRIVATE + file.destination(None).removeprefix(PRIVATE)}
+        ends -= secret & {*file}  # these are withdrawn, not merged
+        is_taken = (ends - {file.here}) & versions.here.keys() or (ends - {file.there}) & versions.there.keys()
         if not is_taken:
-            yield trail
+            yield file
 
 
-def _new_names(memory: Memory, sides: FileVersions, side: Mapping[str, str], secret: set[str]) -> dict[str, str]:
-    """A file is known by its place in the private folder, by its bytes, or, if it is a note, by its ID."""
-    gone = sorted(sides.base.keys() - side.keys() - sides.aside - sides.no_longer_memory)
-    new = sorted(side.keys() - sides.base.keys() - sides.aside - secret) if gone else []
+def _new_names(memory: Memory, versions: FileVersions, side: Mapping[str, str], secret: set[str]) -> dict[str, str]:
+    """Map old name to new for the files that one side moved, matching by private path, by bytes or by note ID."""
+    gone = sorted(versions.base.keys() - side.keys() - versions.skipped - versions.no_longer_memory)
+    new = sorted(side.keys() - versions.base.keys() - versions.skipped - secret) if gone else []
 
-    def identity(name: str, blob: str) -> str | None:
-        content = sides.content(blob)
+    def id_if_a_note(name: str, blob: str) -> str | None:
+        content = versions.content(blob)
         return note_id(name, page_of(content)) if content and is_a_note(memory, name) else None
 
     found: dict[str, str] = {}
-    for key in (lambda name, _: name.removeprefix(PRIVATE), lambda _, blob: blob, identity):
+    for key in (lambda name, _: name.removeprefix(PRIVATE), lambda _, blob: blob, id_if_a_note):
         taken = set(found.values())
         by_key = {key(name, side[name]): name for name in new if name not in taken}
         by_key.pop(None, None)
         for name in (name for name in gone if name not in found):
-            if by_key and (target := by_key.pop(key(name, sides.base[name]), None)):
+            if by_key and (target := by_key.pop(key(name, versions.base[name]), None)):
                 found[name] = target
     return found

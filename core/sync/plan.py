@@ -14,9 +14,9 @@ from lamina.core.layers.notes.identity import are_unrelated, page_of
 from lamina.core.layers.shareable import PRIVATE, path_of
 from lamina.core.sync.fetch import Fetched, before_undone_syncs
 from lamina.core.sync.indexes import QuotingFiles, is_derived
-from lamina.core.sync.merging.merge_file import HERE, THERE, Style, merge_versions
+from lamina.core.sync.merging.merge_file import HERE, THERE, Merging, Style, merge_versions
 from lamina.core.sync.moves import FileNames, is_a_note, trails
-from lamina.core.sync.plan_builder import PlanBuilder, SyncPlan
+from lamina.core.sync.plan_builder import Contents, PlanBuilder, SyncPlan
 from lamina.core.sync.versions import FileVersions
 from lamina.core.sync.withdrawals import Withdrawals
 from lamina.core.text.decoding import decode
@@ -30,6 +30,8 @@ _SIDES = ("this machine's", "the remote's")
 
 @dataclass(frozen=True)
 class Decisions:
+    """The user's answers and options for a sync."""
+
     answers: Mapping[str, tuple[MergeQuestion, Sequence[Choice]]] = field(default_factory=dict)
     """An answer holds only while its question is the same."""
     otherwise: Keep | None = None
@@ -40,185 +42,217 @@ class Decisions:
 
 
 def plan_sync(memory: Memory, fetched: Fetched, decisions: Decisions | None = None) -> SyncPlan:
+    """Work out what a sync would change here and on the remote, without changing either."""
     fetched = replace(fetched, ledger=before_undone_syncs(memory.workspace, fetched.ledger))
     return _Planner(memory, fetched, decisions or Decisions()).plan()
 
 
-def _retitled(here: bytes, there: bytes, folder: str) -> bytes:
-    """A new file is titled after the project's folder, which may have another name on each machine."""
+def _with_remote_title(here: bytes, there: bytes, folder: str) -> bytes:
+    """Return our file with the remote's title, if ours is only the folder's name, which may differ by machine."""
     ours, theirs = (side.partition(b"\n")[0].rstrip() for side in (here, there))
     is_the_folders = ours == f"# {folder}".encode("utf-8", "replace") and theirs.startswith(b"# ")
     return theirs + here[len(ours) :] if is_the_folders else here
 
 
 class _Planner:
+    """Decides, file by file, what both sides should have, and hands each decision to a PlanBuilder."""
+
     def __init__(self, memory: Memory, fetched: Fetched, decisions: Decisions) -> None:
-        self._memory, self._fetched, self._decisions = memory, fetched, decisions
-        self._sides = FileVersions(memory, fetched, delete_missing=decisions.delete_missing)
+        self._memory, self._decisions = memory, decisions
+        # Such as a fresh clone in the place of the one that was synced.
+        self._is_another_folder = fetched.ledger.folder != memory.root.stat().st_ino
+        self._versions = versions = FileVersions(memory, fetched, delete_missing=decisions.delete_missing)
         self._builder = PlanBuilder(
-            memory, fetched, self._sides, bring_back=decisions.bring_back or self._is_another_folder()
+            memory, fetched, versions, bring_back=decisions.bring_back or self._is_another_folder
         )
-        self._withdrawals = Withdrawals(memory, fetched, self._sides, self._builder)
-        self._both_wrapped_up = self._has_new_entry(self._sides.here) and self._has_new_entry(self._sides.there)
+        self._withdrawals = Withdrawals(memory, fetched, versions, self._builder)
+        self._both_wrapped_up = all(map(self._has_new_journal_entry, (versions.here, versions.there)))
         self._has_merged_notes = False
         self._disputed: set[str] = set()
         """Every name of the files whose conflict waits."""
 
     def plan(self) -> SyncPlan:
-        sides, withdrawals = self._sides, self._withdrawals
-        moved = list(trails(self._memory, sides, set(withdrawals.held), withdrawals.secret_there))
-        apart = withdrawals.settle(moved)
-        self._builder.agree_on(set(sides.names) - sides.differing - apart)
-        followed = [trail for trail in moved if apart.isdisjoint(trail) and self._is_to_follow(trail)]
-        unmoved = set(sides.names) - apart - {name for trail in followed for name in trail}
-        restored = self._vanished_by_accident(unmoved & sides.differing)
-        self._tell_of(restored)
-        originals, derived = self._in_order(followed, unmoved)
-        for trail in originals:
-            self._builder.settle(self._wanted(trail, restored))
-        quoting = QuotingFiles(self._memory, sides, self._builder)
-        for trail in derived:
-            self._settle_derived(trail, restored, quoting)
-        return self._builder.result(len(restored))
+        """Plan in order: withdrawals, moves, files to restore, ordinary files, and last the files that quote them."""
+        versions, withdrawals = self._versions, self._withdrawals
+        moved = list(trails(self._memory, versions, set(withdrawals.withheld), withdrawals.secret_there))
+        unshared = withdrawals.plan(moved)
+        self._builder.agree_on(set(versions.names) - versions.differing - unshared)
 
-    def _in_order(self, followed: list[FileNames], unmoved: set[str]) -> tuple[list[FileNames], list[FileNames]]:
-        """The files to merge, and then the indexes and graph files, which are checked even if both sides agree."""
-        sides = self._sides
-        derived = {name for name in unmoved.union(*followed) if is_derived(sides, name)}
-        every = [*followed, *map(FileNames.unmoved, sorted(unmoved & (sides.differing | derived)))]
+        followed = [trail for trail in moved if unshared.isdisjoint(trail) and self._should_follow_move(trail)]
+        unmoved = set(versions.names) - unshared - {name for trail in followed for name in trail}
+        restored = self._deleted_by_accident(unmoved & versions.differing)
+        self._report_restored(restored)
+
+        originals, derived = self._originals_and_derived(followed, unmoved)
+        for trail in originals:
+            self._builder.bring_both_sides_to(self._merge_file(trail, restored))
+        quoting = QuotingFiles(self._memory, versions, self._builder)
+        for trail in derived:
+            self._plan_derived_file(trail, restored, quoting)
+        return self._builder.build(len(restored))
+
+    # Questions. None of these changes the plan.
+
+    def _blobs(self, trail: FileNames) -> list[str | None]:
+        """Return the file's blob IDs in the base, here and on the remote."""
+        versions = self._versions
+        return [
+            side.get(name) for side, name in zip((versions.base, versions.here, versions.there), trail, strict=True)
+        ]
+
+    def _should_follow_move(self, trail: FileNames) -> bool:
+        """True if the move needs merging. Where one side deleted the file, only a move with an edit does."""
+        base, here, there = self._blobs(trail)
+        if here and there:
+            return here != there or trail.here != trail.there
+        return base not in (here, there) and not self._is_another_folder
+
+    def _deleted_by_accident(self, names: set[str]) -> set[str]:
+        """Return the missing files that are to be restored here, and not deleted from the remote."""
+        versions = self._versions
+        gone = [name for name in names if name in versions.base and name not in versions.here]
+        if not gone or self._decisions.delete_missing:
+            return set()
+        return self._withdrawals.deletions.accidental(gone, versions.base, is_another_folder=self._is_another_folder)
+
+    def _originals_and_derived(
+        self, followed: list[FileNames], unmoved: set[str]
+    ) -> tuple[list[FileNames], list[FileNames]]:
+        """Return the ordinary files to merge, and the indexes and graph files, which are checked even if unchanged."""
+        versions = self._versions
+        derived = {name for name in unmoved.union(*followed) if is_derived(versions, name)}
+        every = [*followed, *map(FileNames.unmoved, sorted(unmoved & (versions.differing | derived)))]
         return [each for each in every if derived.isdisjoint(each)], [each for each in every if derived & {*each}]
 
-    def _settle_derived(self, trail: FileNames, restored: set[str], derived: QuotingFiles) -> None:
-        """It waits with any note that it quotes. Even then, neither side keeps what is restricted."""
-        waits = any(derived.quotes_any(name, self._disputed) for name in set(trail))
-        wanted = {} if waits else self._wanted(trail, restored)
+    def _has_new_journal_entry(self, side: Mapping[str, str]) -> bool:
+        """True if this side has changed a journal file in a way that the other has not."""
+        versions = self._versions
+        changed = (
+            name for name, blob in side.items() if blob != versions.base.get(name) and name not in versions.skipped
+        )
+        return any(
+            versions.here.get(name) != versions.there.get(name) and layer_for(self._memory, name) is Layer.JOURNAL
+            for name in changed
+        )
+
+    def _answer_to(self, question: MergeQuestion) -> Sequence[Choice] | None:
+        """Return the user's choice for each dispute in a merge, or None if they have not answered."""
+        if not question.disputes:
+            return ()
+        asked, answer = self._decisions.answers.get(question.name, (None, ()))
+        if asked == question:
+            return answer
+        return [self._decisions.otherwise] * len(question.disputes) if self._decisions.otherwise else None
+
+    def _free_name(self, content: bytes, names: Iterable[str]) -> str:
+        """Return the first of these names that is unused, or under which the remote already has this content."""
+        versions, blob = self._versions, blob_id(content)
+        taken = (versions.here, versions.there, versions.base, versions.skipped, self._builder.arriving)
+        return next(
+            name for name in names if versions.there.get(name) == blob or not any(name in each for each in taken)
+        )
+
+    # Steps. These add to the plan.
+
+    def _report_restored(self, restored: set[str]) -> None:
+        if restored:
+            files = counted(len(restored), "synced file")
+            self._builder.add_notice(
+                "setup", "", f"{files} vanished from this machine, perhaps by accident. They are brought back."
+            )
+
+    def _merge_file(self, trail: FileNames, restored: set[str]) -> Contents:
+        """Merge one file, and return what both sides should have. A change on one side wins, even a deletion."""
+        base, here, there = self._blobs(trail)
+        if trail.base in restored:
+            return {trail.base: self._versions.content(there)}
+        if here == base:
+            return self._place(trail, self._versions.content(there))
+        if there in (base, here):
+            return self._place(trail, self._versions.content(here))
+        return self._merge_changes_of_both(trail)
+
+    def _merge_changes_of_both(self, trail: FileNames) -> Contents:
+        """Merge a file that both sides changed or created. Unrelated files of one name are both kept."""
+        base, here, there = map(self._versions.content, self._blobs(trail))
+        name = trail.destination(None)
+        layer, is_note = layer_for(self._memory, name.removeprefix(PRIVATE)), is_a_note(self._memory, name)
+        self._has_merged_notes |= is_note
+        if base is None and here is not None and there is not None and len(set(trail)) == 1:
+            if is_note and are_unrelated(page_of(here), page_of(there)):
+                path = PurePosixPath(name)
+                numbered = (str(path.with_stem(f"{path.stem}-{number}")) for number in count(2))
+                return self._keep_both_files(name, here, there, "note", numbered)
+            here = _with_remote_title(here, there, self._memory.root.name)
+            if layer is Layer.JOURNAL and not holds_several_entries(path_of(self._memory.workspace, name)):
+                ours, theirs = (set(decode(side).text.splitlines()) for side in (here, there))
+                if ours <= theirs or theirs <= ours:  # one entry, which one side has added to
+                    return {name: there if ours <= theirs else here}
+                return self._keep_both_files(name, here, there, "entry", twin_names(name))
+        style = Style.SESSIONS if layer is Layer.STATUS and self._both_wrapped_up else Style.of(layer)
+        merging = merge_versions(self._builder.display_name(name), base, here, there, style, _SIDES)
+        return self._finish_merge(trail, merging, here, there)
+
+    def _finish_merge(self, trail: FileNames, merging: Merging, here: bytes | None, there: bytes | None) -> Contents:
+        """Apply the user's answers to a prepared merge. While a conflict has no answer, nothing is wanted."""
+        name, choices = trail.destination(None), self._answer_to(merging.question)
+        if merging.question.disputes:
+            self._builder.conflicts.append(merging.question)
+        if choices is None:
+            self._postpone_conflict(trail, merging.question)
+            return {}
+        if merging.is_either_or and here is not None and not {HERE, THERE} & set(choices):
+            return self._place(trail, there) | {self._free_name(here, twin_names(name)): here}
+        if merging.kept_tag:
+            self._builder.add_notice(
+                "sensitivity", name, f"keeps the stricter tag, {merging.kept_tag.name}: both sides changed it"
+            )
+        return self._place(trail, merging.result(choices))
+
+    def _postpone_conflict(self, trail: FileNames, question: MergeQuestion) -> None:
+        """Report an unanswered conflict, and keep the file's base so that the next sync asks again."""
+        what = "deleted on one side and changed on the other" if any(question.missing) else "changed on both sides"
+        self._builder.waiting.append(question.name)
+        self._builder.notices.append(
+            Notice("conflict", question.name, 1, f"was {what}; both stay as they are until it is merged")
+        )
+        self._disputed |= {*trail}
+        if trail.base in self._versions.base and trail.base not in self._versions.behind:
+            self._builder.base[trail.base] = self._versions.base[trail.base]
+
+    def _place(self, trail: FileNames, content: bytes | None) -> Contents:
+        """Want the content under the file's final name and its other names deleted, and record that as a move."""
+        name = trail.destination(content)
+        for former in (trail.there, trail.here):
+            if content is not None and former != name:
+                self._builder.moved |= {name: former, former: name}
+        return {**dict.fromkeys(trail), name: content}
+
+    def _keep_both_files(self, name: str, here: bytes, there: bytes, kind: str, other_names: Iterable[str]) -> Contents:
+        """Rename this machine's file, where two machines took one name. The file that was shared first keeps it."""
+        twin = self._free_name(here, other_names)
+        self._builder.add_notice(
+            "duplicate", name, f"was written on two machines; this one's {kind} moves to {PurePosixPath(twin).name}"
+        )
+        return {name: there} if twin in self._versions.there else {name: there, twin: here}
+
+    def _plan_derived_file(self, trail: FileNames, restored: set[str], quoting: QuotingFiles) -> None:
+        """Merge an index or graph file, unless a note it quotes has a conflict. Restricted text goes either way."""
+        waits = any(quoting.quotes_any(name, self._disputed) for name in set(trail))
+        wanted = {} if waits else self._merge_file(trail, restored)
         base, here, there = self._blobs(trail)
         is_merged = self._has_merged_notes or (here != there and base not in (here, there))
         try:
             for name, content in wanted.items():
                 if content is not None:
-                    wanted[name] = derived.scrubbed(name, derived.rebuilt(name, content) if is_merged else content)
-            self._builder.settle(wanted)
-            for name in self._builder.unwritten.keys() & self._sides.here.keys() & {*trail}:
-                _, ours, theirs = self._sides.versions(name)
-                self._builder.amend(name, ours and derived.without_restricted(name, ours), theirs)
+                    wanted[name] = quoting.scrubbed(name, quoting.rebuilt(name, content) if is_merged else content)
+            self._builder.bring_both_sides_to(wanted)
+            for name in self._builder.unwritten.keys() & self._versions.here.keys() & {*trail}:
+                _, ours, theirs = self._versions.contents_of(name)
+                self._builder.edit_each_side(name, ours and quoting.without_restricted(name, ours), theirs)
             for name in () if wanted else set(trail):
-                self._builder.amend(
-                    name, *(each and derived.scrubbed(name, each) for each in self._sides.versions(name)[1:])
+                self._builder.edit_each_side(
+                    name, *(each and quoting.scrubbed(name, each) for each in self._versions.contents_of(name)[1:])
                 )
         except UserError as error:
-            self._builder.tell("unreadable", trail.here, f"is not synced: {error.message}")
-
-    def _is_to_follow(self, trail: FileNames) -> bool:
-        """Where one side deleted the file, the other's move matters only if it came with a change."""
-        base, here, there = self._blobs(trail)
-        if here and there:
-            return here != there or trail.here != trail.there
-        return base not in (here, there) and not self._is_another_folder()
-
-    def _is_another_folder(self) -> bool:
-        """Such as a fresh clone in the place of the one that was synced."""
-        return self._fetched.ledger.folder != self._memory.root.stat().st_ino
-
-    def _vanished_by_accident(self, names: set[str]) -> set[str]:
-        sides = self._sides
-        gone = [name for name in names if name in sides.base and name not in sides.here]
-        if not gone or self._decisions.delete_missing:
-            return set()
-        return self._withdrawals.departures.by_accident(gone, sides.base, is_another_folder=self._is_another_folder())
-
-    def _tell_of(self, restored: set[str]) -> None:
-        if restored:
-            files = counted(len(restored), "synced file")
-            self._builder.tell(
-                "setup", "", f"{files} vanished from this machine, perhaps by accident. They are brought back."
-            )
-
-    def _blobs(self, trail: FileNames) -> list[str | None]:
-        sides = self._sides
-        return [side.get(name) for side, name in zip((sides.base, sides.here, sides.there), trail, strict=True)]
-
-    def _wanted(self, trail: FileNames, restored: set[str]) -> dict[str, bytes | None]:
-        """What both sides should have. Nothing, while a conflict waits."""
-        base_id, here_id, there_id = self._blobs(trail)
-        base, here, there = map(self._sides.content, (base_id, here_id, there_id))
-        if trail.base in restored:
-            return {trail.base: there}
-        if here_id == base_id:
-            return self._placed(trail, there)
-        if there_id in (base_id, here_id):
-            return self._placed(trail, here)
-        name = trail.destination(None)
-        layer, is_note = layer_for(self._memory, name.removeprefix(PRIVATE)), is_a_note(self._memory, name)
-        self._has_merged_notes |= is_note
-        style = Style.SESSIONS if layer is Layer.STATUS and self._both_wrapped_up else Style.of(layer)
-        if base is None and here is not None and there is not None and len(set(trail)) == 1:
-            if is_note and are_unrelated(page_of(here), page_of(there)):
-                path = PurePosixPath(name)
-                numbered = (str(path.with_stem(f"{path.stem}-{number}")) for number in count(2))
-                return self._kept_apart(name, here, there, "note", numbered)
-            here = _retitled(here, there, self._memory.root.name)
-            if layer is Layer.JOURNAL and not holds_several_entries(path_of(self._memory.workspace, name)):
-                ours, theirs = (set(decode(side).text.splitlines()) for side in (here, there))
-                if ours <= theirs or theirs <= ours:  # one entry, which one side has added to
-                    return {name: there if ours <= theirs else here}
-                return self._kept_apart(name, here, there, "entry", twin_names(name))
-        merging = merge_versions(self._builder.shown(name), base, here, there, style, _SIDES)
-        choices = self._choices(merging.question)
-        if choices is None:
-            self._disputed |= {*trail}
-            if trail.base in self._sides.base and trail.base not in self._sides.behind:
-                self._builder.base[trail.base] = self._sides.base[trail.base]
-            return {}
-        if merging.is_either_or and here is not None and not {HERE, THERE} & set(choices):
-            return self._placed(trail, there) | {self._twin(here, twin_names(name)): here}
-        if merging.kept_tag:
-            self._builder.tell(
-                "sensitivity", name, f"keeps the stricter tag, {merging.kept_tag.name}: both sides changed it"
-            )
-        return self._placed(trail, merging.result(choices))
-
-    def _placed(self, trail: FileNames, content: bytes | None) -> dict[str, bytes | None]:
-        name = trail.destination(content)
-        for former in (trail.there, trail.here) if content is not None else ():
-            self._builder.moved |= {} if former == name else {name: former, former: name}
-        return {**dict.fromkeys(trail), name: content}
-
-    def _kept_apart(
-        self, name: str, here: bytes, there: bytes, kind: str, other_names: Iterable[str]
-    ) -> dict[str, bytes | None]:
-        """Two machines took one name. The file that was shared first keeps it."""
-        twin = self._twin(here, other_names)
-        self._builder.tell(
-            "duplicate", name, f"was written on two machines; this one's {kind} moves to {PurePosixPath(twin).name}"
-        )
-        return {name: there} if twin in self._sides.there else {name: there, twin: here}
-
-    def _twin(self, content: bytes, names: Iterable[str]) -> str:
-        sides, blob = self._sides, blob_id(content)
-        taken = (sides.here, sides.there, sides.base, sides.aside, self._builder.arriving)
-        return next(name for name in names if sides.there.get(name) == blob or not any(name in each for each in taken))
-
-    def _choices(self, question: MergeQuestion) -> Sequence[Choice] | None:
-        if not question.disputes:
-            return ()
-        self._builder.conflicts.append(question)
-        asked, answer = self._decisions.answers.get(question.name, (None, ()))
-        if asked == question:
-            return answer
-        if self._decisions.otherwise:
-            return [self._decisions.otherwise] * len(question.disputes)
-        self._builder.waiting.append(question.name)
-        what = "deleted on one side and changed on the other" if any(question.missing) else "changed on both sides"
-        self._builder.notices.append(
-            Notice("conflict", question.name, 1, f"was {what}; both stay as they are until it is merged")
-        )
-        return None
-
-    def _has_new_entry(self, side: Mapping[str, str]) -> bool:
-        sides = self._sides
-        changed = (name for name, blob in side.items() if blob != sides.base.get(name) and name not in sides.aside)
-        return any(
-            sides.here.get(name) != sides.there.get(name) and layer_for(self._memory, name) is Layer.JOURNAL
-            for name in changed
-        )
+            self._builder.add_notice("unreadable", trail.here, f"is not synced: {error.message}")

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import Change, ChangeSet
@@ -24,9 +25,14 @@ from lamina.core.workspace.git_process import blob_id
 
 STILL_THERE = "the remote's history still has it"
 
+Contents = dict[str, bytes | None]
+"""Files by name. None stands for a file that is deleted."""
+
 
 @dataclass(frozen=True)
 class SyncPlan:
+    """All that one sync will change, here and on the remote."""
+
     fetched: Fetched
     incoming: ChangeSet
     """With the warnings of the whole sync."""
@@ -49,19 +55,29 @@ class SyncPlan:
 
     @property
     def has_effect(self) -> bool:
+        """True if the sync would change anything on either side."""
         return bool(self.incoming.changes or self.files)
 
 
+class _Refusal(NamedTuple):
+    """Why the privacy checks stop a file from being sent or received."""
+
+    notices: Sequence[Notice]
+    credentials: Sequence[tuple[str, Credential]] = ()
+
+
 class PlanBuilder:
-    def __init__(self, memory: Memory, fetched: Fetched, sides: FileVersions, *, bring_back: bool) -> None:
-        self._memory, self._fetched, self._sides = memory, fetched, sides
-        self.notices = [*fetched.notices, *sides.notices]
-        self.base = sides.as_the_remote_spells(fetched.ledger.base)
+    """Collects the files that a sync receives, sends and withdraws, and turns them into a SyncPlan."""
+
+    def __init__(self, memory: Memory, fetched: Fetched, versions: FileVersions, *, bring_back: bool) -> None:
+        self._memory, self._fetched, self._versions = memory, fetched, versions
+        self.notices = [*fetched.notices, *versions.notices]
+        self.base = versions.as_the_remote_spells(fetched.ledger.base)
         """As it will be once the incoming changes are applied."""
-        self.arriving: dict[str, bytes | None] = {}
+        self.arriving: Contents = {}
         self.moved: dict[str, str] = {}
         """Each end of a move, with the other."""
-        self.unwritten: dict[str, bytes | None] = {}
+        self.unwritten: Contents = {}
         """What would arrive, if that did not keep git from switching back to the branch that has it."""
         self.withdrawing: set[str] = set()
         self.restricted: set[str] = set()
@@ -72,136 +88,163 @@ class PlanBuilder:
         """Every name of the files that another machine withdrew."""
         self.conflicts: list[MergeQuestion] = []
         self.waiting: list[str] = []
-        self._bring_back, self._behind = bring_back, dict(sides.behind)
+        self._bring_back, self._behind = bring_back, dict(versions.behind)
         self._starts_once_sent: dict[str, str] = {}
-        self._sent: dict[str, bytes | None] = {}
+        self._sent: Contents = {}
         self._unmerged: set[str] = set()
         self._credentials: list[tuple[str, Credential]] = []
 
-    def settle(self, wanted: dict[str, bytes | None]) -> None:
-        """Bring both sides to this. The files go together or not at all, so that a move never becomes a deletion."""
-        sides = self._sides
-        arriving, sent = (
-            {name: content for name, content in wanted.items() if content != sides.content(side.get(name))}
-            for side in (sides.here, sides.there)
+    def bring_both_sides_to(self, wanted: Contents) -> None:
+        """Plan to give both sides these files. They go together or not at all, so a move never becomes a deletion."""
+        versions = self._versions
+        to_receive, to_send = (
+            {name: content for name, content in wanted.items() if content != versions.content(side.get(name))}
+            for side in (versions.here, versions.there)
         )
         if any(map(self._stays_as_checked_out, wanted)):
-            self.unwritten |= arriving
-            starts = {name: sides.here.get(name, "") for name in wanted}
-            self._behind |= {name: sides.base.get(name, "") for name in wanted}
-        elif all(self._may_arrive(name, content) for name, content in arriving.items() if content is not None):
-            self.arriving |= arriving
-            self.agree_on(wanted)
-            starts = {}
+            self.unwritten |= to_receive
+            self._behind |= {name: versions.base.get(name, "") for name in wanted}
+            self._send(to_send, starts={name: versions.here.get(name, "") for name in wanted})
+        elif refusal := self._refusal_to_receive(to_receive):
+            self._report(refusal)
         else:
+            self.arriving |= to_receive
+            self.agree_on(wanted)
+            self._send(to_send, starts={})
+
+    def _send(self, files: Contents, starts: Mapping[str, str]) -> None:
+        """Plan to write or delete these files on the remote, unless one is refused. `starts` holds once sent."""
+        if refusal := self._refusal_to_send(files):
+            self._report(refusal)
             return
-        if all(self._may_leave(name, content) for name, content in sent.items() if content is not None):
-            self._sent |= sent
-            self._starts_once_sent |= starts
-            for name in (name for name, content in sent.items() if content is None):
-                if name not in self.moved:
-                    self.tell("sensitivity", name, f"is deleted on your other machines too, but {STILL_THERE}")
+        self._sent |= files
+        self._starts_once_sent |= starts
+        for name, content in files.items():
+            if content is None and name not in self.moved:
+                self.add_notice("sensitivity", name, f"is deleted on your other machines too, but {STILL_THERE}")
+
+    def _report(self, refusal: _Refusal) -> None:
+        """Add a refusal's warnings to the plan."""
+        self.notices += refusal.notices
+        self._credentials += refusal.credentials
 
     def agree_on(self, names: Iterable[str]) -> None:
         """Take the remote's version of these files as their base."""
         for name in names:
-            self.base[name] = self._sides.there.get(name, "")
+            self.base[name] = self._versions.there.get(name, "")
             self._behind.pop(name, None)
 
     def _stays_as_checked_out(self, name: str) -> bool:
-        """A file that is behind is written only when another machine has changed it, and never created."""
-        sides = self._sides
-        has_news = sides.there.get(name) != sides.shared.get(name)
-        return name in sides.behind and not self._bring_back and not (has_news and name in sides.here)
+        """True if this file is behind and is left so. Only another machine's edit overwrites it; nothing creates it."""
+        versions = self._versions
+        has_news = versions.there.get(name) != versions.shared.get(name)
+        return name in versions.behind and not self._bring_back and not (has_news and name in versions.here)
 
-    def amend(self, name: str, here: bytes | None, there: bytes | None) -> None:
-        """Change each side by itself. The base stays, since they are still to be merged."""
-        _, ours, theirs = self._sides.versions(name)
+    def edit_each_side(self, name: str, here: bytes | None, there: bytes | None) -> None:
+        """Plan a separate edit of the file on each side. The base stays, since they are still to be merged."""
+        _, ours, theirs = self._versions.contents_of(name)
         if here != ours:
             self.arriving[name] = here
-        if there is not None and there != theirs and self._may_leave(name, there):
+        if there is None or there == theirs:
+            return
+        if refusal := self._refusal_to_send({name: there}):
+            self._report(refusal)
+        else:
             self._sent[name] = there
             self._unmerged.add(name)
 
-    def removes(self, name: str) -> bool:
-        """From the remote."""
+    def deletes_from_remote(self, name: str) -> bool:
+        """True if this sync deletes the file from the remote."""
         return name in self.withdrawing or self._sent.get(name, b"") is None
 
     def is_withdrawn(self, name: str) -> bool:
+        """True if some machine takes, or took, this file off the remote without deleting it."""
         if name in self.withdrawing or name in self.kept or name in self.kept_as:
             return True
-        return (
-            name not in self._sides.here and name not in self._sides.there and hashed(name) in self._fetched.withdrawn
-        )
+        exists = name in self._versions.here or name in self._versions.there
+        return not exists and hashed(name) in self._fetched.withdrawn
 
-    def _may_arrive(self, name: str, content: bytes) -> bool:
-        here = self._sides.here
-        before = self._sides.content(here.get(name) or here.get(self.moved.get(name, ""))) or b""
-        known = {each.fingerprint for each in find_credentials(decode(before).text)}
-        return not self._refuses_a_credential(name, content, known, "taken from the remote")
+    def _refusal_to_receive(self, files: Contents) -> _Refusal | None:
+        """Return a refusal for the first file that would bring a new credential to this machine, or None."""
+        here = self._versions.here
+        for name, content in files.items():
+            if content is not None:
+                before = self._versions.content(here.get(name) or here.get(self.moved.get(name, ""))) or b""
+                known = {each.fingerprint for each in find_credentials(decode(before).text)}
+                if found := find_credentials(decode(content).text, known | self._memory.harmless):
+                    return self._refusal_for_credentials(name, found, "taken from the remote")
+        return None
 
-    def _may_leave(self, name: str, content: bytes) -> bool:
-        level, text = level_of(name, content), decode(content).text
-        if level.is_restricted and self._fetched.is_the_projects:
-            self.tell("sensitivity", name, "is not sent: it is restricted, and this remote is the project's own")
-            return False
-        if release(text, Exit.PRIVATE_SYNC, level, harmless=self._memory.harmless) is None:
-            self._refuses_a_credential(name, content, set(), "sent")
-            return False
-        return True
+    def _refusal_to_send(self, files: Contents) -> _Refusal | None:
+        """Return a refusal for the first file that its tag or a credential keeps off this remote, or None."""
+        harmless = self._memory.harmless
+        for name, content in files.items():
+            if content is not None:
+                level, text = level_of(name, content), decode(content).text
+                if level.is_restricted and self._fetched.is_the_projects:
+                    message = "is not sent: it is restricted, and this remote is the project's own"
+                    return _Refusal([Notice("sensitivity", self.display_name(name), 1, message)])
+                if release(text, Exit.PRIVATE_SYNC, level, harmless=harmless) is None:
+                    return self._refusal_for_credentials(name, find_credentials(text, harmless), "sent")
+        return None
 
-    def _refuses_a_credential(self, name: str, content: bytes, known: set[str], what: str) -> bool:
-        found = find_credentials(decode(content).text, known | self._memory.harmless)
-        self._credentials += [(self.shown(name), each) for each in found]
-        for each in found[:1]:
-            self.tell(
-                "secret", name, f"is not {what}: line {each.line} looks like a credential ({each.kind})", each.line
-            )
-        return bool(found)
+    def _refusal_for_credentials(self, name: str, found: Sequence[Credential], verb: str) -> _Refusal:
+        """Return a refusal that lists a file's credentials, and warns of the first."""
+        shown = self.display_name(name)
+        notices = [
+            Notice("secret", shown, each.line, f"is not {verb}: line {each.line} looks like a credential ({each.kind})")
+            for each in found[:1]
+        ]
+        return _Refusal(notices, [(shown, each) for each in found])
 
-    def result(self, restored: int) -> SyncPlan:
-        sides, fetched, root = self._sides, self._fetched, self._memory.root
+    def _withdrawn_after_push(self, sent: Contents) -> tuple[set[str], set[str]]:
+        """Return the hashed names that will count as withdrawn: by this machine, and by any machine."""
+        present = {hashed(name) for name in {*self._versions.there, *sent} if sent.get(name, b"") is not None}
+        by_this = {*self._fetched.ledger.withdrew, *map(hashed, self.withdrawing | self.restricted)} - present
+        return by_this, {*self._fetched.withdrawn, *by_this, *map(hashed, self.kept)} - present
+
+    def build(self, restored: int) -> SyncPlan:
+        """Return the finished plan. `restored` counts the vanished files that are brought back."""
+        versions, fetched, root = self._versions, self._fetched, self._memory.root
         sent = self._sent | dict.fromkeys(self.withdrawing)
-        present = {hashed(name) for name in {*sides.there, *sent} if sent.get(name, b"") is not None}
-        withdrew = {*fetched.ledger.withdrew, *map(hashed, self.withdrawing | self.restricted)} - present
-        withdrawn = {*fetched.withdrawn, *withdrew, *map(hashed, self.kept)} - present
+        withdrew, withdrawn = self._withdrawn_after_push(sent)
         tags = {key: tag for key, tag in self.tags.items() if key in withdrawn}
-        has_news = sent or (fetched.commit and tags != fetched.tags)
-        files = sent | {MANIFEST: manifest_with(withdrawn, tags)} if has_news else {}
+        needs_push = sent or (fetched.commit and tags != fetched.tags)
+        files = sent | {MANIFEST: manifest_with(withdrawn, tags)} if needs_push else {}
         after_incoming = self._ledger_after_incoming()
-        after_push = replace(self._ledger_after(after_incoming, sent), withdrew=sorted(withdrew), tags=tags)
-        if not files:  # then nothing is pushed, and all is settled at once
+        after_push = replace(self._ledger_after_sending(after_incoming, sent), withdrew=sorted(withdrew), tags=tags)
+        if not needs_push:  # then the sync is finished once the incoming changes are applied
             after_incoming = after_push
         starts = {*after_incoming.behind.values(), *after_push.behind.values()}
         return SyncPlan(
             fetched=fetched,
-            incoming=self._incoming(),
-            outgoing=ChangeSet("Sync", root, self._changes(sent, sides.there)),
+            incoming=self._incoming_change_set(),
+            outgoing=ChangeSet("Sync", root, self._changes(sent, versions.there)),
             files=files,
             conflicts=self.conflicts,
             waiting=self.waiting,
             credentials=self._credentials,
-            missing=restored + sum(name not in sides.here for name in self.unwritten),
+            missing=restored + sum(name not in versions.here for name in self.unwritten),
             behind=len(self.unwritten),
-            starts=[content for content in map(sides.content, starts) if content is not None],
+            starts=[content for content in map(versions.content, starts) if content is not None],
             after_incoming=after_incoming,
             after_push=after_push,
         )
 
-    def _incoming(self) -> ChangeSet:
-        sides, notices = self._sides, list(self.notices)
+    def _incoming_change_set(self) -> ChangeSet:
+        versions, notices = self._versions, list(self.notices)
         if self.unwritten:
-            message = (
-                f"Left as git checked them out: {counted(len(self.unwritten), 'file')}. Other machines keep theirs."
+            files = counted(len(self.unwritten), "file")
+            notices.append(
+                Notice("setup", "", 1, f"Left as git checked them out: {files}. Other machines keep theirs.")
             )
-            notices.append(Notice("setup", "", 1, message))
-        was = {**self._fetched.ledger.base, **sides.behind}
+        was = {**self._fetched.ledger.base, **versions.behind}
         tags = {SYNC_TAG: [secrets.token_hex(8)], BASES_TAG: [f"{was.get(name, '')} {name}" for name in self.arriving]}
         tags |= {"wipes": ["index-*", "vectors-*", "briefing.json"]} if self.restricted else {}
-        return ChangeSet("Sync", self._memory.root, self._changes(self.arriving, sides.here), tuple(notices), tags)
+        return ChangeSet("Sync", self._memory.root, self._changes(self.arriving, versions.here), tuple(notices), tags)
 
     def _ledger_after_incoming(self) -> Ledger:
-        fetched, checkouts = self._fetched, self._sides.checkouts
+        fetched, checkouts = self._fetched, self._versions.checkouts
         return replace(
             fetched.ledger,
             commit=fetched.commit,
@@ -215,7 +258,7 @@ class PlanBuilder:
             stash=checkouts.stash,
         )
 
-    def _ledger_after(self, before: Ledger, sent: Mapping[str, bytes | None]) -> Ledger:
+    def _ledger_after_sending(self, before: Ledger, sent: Mapping[str, bytes | None]) -> Ledger:
         merged = {name: content for name, content in sent.items() if name not in self._unmerged}
         base = {name: blob for name, blob in before.base.items() if name not in merged}
         base |= {name: blob_id(content) for name, content in merged.items() if content is not None}
@@ -223,15 +266,16 @@ class PlanBuilder:
         return replace(before, base=base, behind={n: blob for n, blob in starts.items() if blob != base.get(n, "")})
 
     def _changes(self, wanted: Mapping[str, bytes | None], side: Mapping[str, str]) -> tuple[Change, ...]:
+        """Return the changes that turn one side's files into the wanted ones."""
         changes = []
         for name, content in sorted(wanted.items()):
             path = path_of(self._memory.workspace, name)
             partner = path_of(self._memory.workspace, self.moved[name]) if self.moved.get(name) in wanted else None
-            changes.append(Change(path, self._sides.content(side.get(name)), content, disk.mode_of(path), partner))
+            changes.append(Change(path, self._versions.content(side.get(name)), content, disk.mode_of(path), partner))
         return tuple(changes)
 
-    def shown(self, name: str) -> str:
+    def display_name(self, name: str) -> str:
         return self._memory.workspace.name_of(path_of(self._memory.workspace, name))
 
-    def tell(self, check: Check, name: str, message: str, line: int = 1) -> None:
-        self.notices.append(Notice(check, name and self.shown(name), line, message))
+    def add_notice(self, check: Check, name: str, message: str) -> None:
+        self.notices.append(Notice(check, name and self.display_name(name), 1, message))

@@ -13,27 +13,28 @@ SYNC_TAG = "sync"
 
 
 def last_written_here(memory: Memory, entries: Sequence[JournalEntry]) -> JournalEntry | None:
+    """Return the latest journal entry that was written on this machine, and not brought by a sync."""
     history = History(memory.workspace)
     syncs = list(history.tagged(SYNC_TAG)) if entries else []
     journal = {entry.document.name for entry in entries}
     texts: dict[str, tuple[str, str]] = {}
 
-    def brought(number: str, entry: JournalEntry) -> bool:
-        """An entry that was only renamed, or merged with others, was there before."""
+    def sync_brought(number: str, entry: JournalEntry) -> bool:
+        """True if this sync brought the entry. One that it only renamed, or merged with others, was there before."""
         if number not in texts:
             try:
                 changes = history.unpack([c for c in history.record(number)["changes"] if c["path"] in journal])
             except UserError:
                 changes = ()
-            texts[number] = _lines(*(c.before for c in changes)), _lines(*(c.after for c in changes))
+            texts[number] = _joined_text(*(c.before for c in changes)), _joined_text(*(c.after for c in changes))
         mark = str(entry.stamp or "\n".join(entry.document.page.lines[entry.start : entry.stop]).strip())
         return mark in texts[number][1] and mark not in texts[number][0]
 
     for entry in reversed(entries):
-        if not any(brought(past.id, entry) for past in syncs if entry.document.name in past.paths):
+        if not any(sync_brought(past.id, entry) for past in syncs if entry.document.name in past.paths):
             return entry
     return None
 
 
-def _lines(*contents: bytes | None) -> str:
+def _joined_text(*contents: bytes | None) -> str:
     return "\n".join(line for content in contents for line in split_lines(decode(content or b"").text))

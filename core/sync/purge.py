@@ -9,7 +9,7 @@ from lamina.core.sync.mirror import Mirror
 from lamina.core.sync.state import Ledger, load_state, one_at_a_time, save_state
 from lamina.core.workspace.workspace import Workspace
 
-_VEILED = "/"
+_HASH_PREFIX = "/"
 """Opens the hash that stands for a name. No file's name starts with it."""
 
 
@@ -18,33 +18,33 @@ def erase_from_sync(workspace: Workspace, names: Collection[str]) -> None:
     if not sync_home(workspace).is_dir():
         return
 
-    def veiled(blobs: Mapping[str, str]) -> dict[str, str]:
-        return {_VEILED + hashed(name) if name in names else name: blob for name, blob in blobs.items()}
+    def with_hashed_names(blobs: Mapping[str, str]) -> dict[str, str]:
+        return {_HASH_PREFIX + hashed(name) if name in names else name: blob for name, blob in blobs.items()}
 
-    def without_names(ledger: Ledger) -> Ledger:
+    def without_erased_names(ledger: Ledger) -> Ledger:
         behind = {name: blob for name, blob in ledger.behind.items() if name not in names}
         kept = [name for name in ledger.kept if name not in names]
-        return replace(ledger, base=veiled(ledger.base), behind=behind, kept=kept)
+        return replace(ledger, base=with_hashed_names(ledger.base), behind=behind, kept=kept)
 
     with one_at_a_time(workspace):
         state = load_state(workspace)
-        arriving, sending = (each and without_names(each) for each in (state.arriving, state.sending))
-        ledger = without_names(state.ledger)
+        arriving, sending = (each and without_erased_names(each) for each in (state.arriving, state.sending))
+        ledger = without_erased_names(state.ledger)
         save_state(workspace, replace(state, ledger=ledger, arriving=arriving, sending=sending, has_erased=True))
         Mirror(workspace, state.remote).discard()
 
 
 def with_names(ledger: Ledger, on_the_remote: Iterable[str]) -> Ledger:
     """Give back the names of erased files that the remote still has, so that this sync can remove them there."""
-    if not any(name.startswith(_VEILED) for name in ledger.base):
+    if not any(name.startswith(_HASH_PREFIX) for name in ledger.base):
         return ledger
-    names = {_VEILED + hashed(name): name for name in on_the_remote}
+    names = {_HASH_PREFIX + hashed(name): name for name in on_the_remote}
     named = ((names.get(name, name), blob) for name, blob in ledger.base.items())
-    return replace(ledger, base={name: blob for name, blob in named if not name.startswith(_VEILED)})
+    return replace(ledger, base={name: blob for name, blob in named if not name.startswith(_HASH_PREFIX)})
 
 
 def leave_undone(workspace: Workspace) -> None:
-    """After a sync that was only looked at, delete a copy of the remote that has an erased note again."""
+    """Delete the copy of the remote if a sync that was only previewed has fetched an erased note again."""
     if (state := load_state(workspace)).has_erased and not (mirror := Mirror(workspace, state.remote)).is_trimmed:
         with one_at_a_time(workspace):
             mirror.discard()

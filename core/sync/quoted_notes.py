@@ -1,4 +1,4 @@
-"""An index and the graph file quote notes, so they are only as open as those notes are now."""
+"""Finding what an index or the graph file quotes of notes that are now restricted or gone."""
 
 import os
 import posixpath
@@ -31,13 +31,14 @@ def is_an_index(name: str) -> bool:
 
 
 def exported_entities(name: str, content: bytes | None) -> list[Entity]:
+    """Return the entities in a graph file that were exported from notes."""
     if not content or not name.lower().endswith((".jsonl", ".json")):
         return []
     return [entity for entity in parse(page_of(content).lines).entities if entity.source]
 
 
 def index_entries(name: str, page: Markdown) -> Iterator[tuple[int, str]]:
-    """The number of each line that is about one file only, and that file. A `[[link]]` gives only its name."""
+    """Yield (line number, file) for each index line that is about one file. A `[[link]]` gives only its name."""
     folder = posixpath.dirname(name.removeprefix(PRIVATE))
     links = [(link.line, posixpath.normpath(posixpath.join(folder, link.name))) for link in links_in(page)]
     links += [(link.line, f"{link.target.removesuffix('.md')}.md") for link in wikilinks_in(page)]
@@ -49,7 +50,7 @@ def index_entries(name: str, page: Markdown) -> Iterator[tuple[int, str]]:
 
 
 class Sources:
-    """The quoted files, as they will be once `changes` are made."""
+    """Looks up the sensitivity of quoted files, as they will be once `changes` are made."""
 
     def __init__(
         self,
@@ -60,14 +61,14 @@ class Sources:
         self._memory, self._changes, self._is_withdrawn = memory, changes or {}, is_withdrawn
 
     def level(self, shape: str) -> Sensitivity | None:
-        """Of the file that has, or had, this name in the project. None if it is gone."""
+        """Return the sensitivity of the file that has, or had, this name in the project, or None if it is gone."""
         for name in (shape, PRIVATE + shape):
             if (level := Sensitivity.SECRET if self._is_withdrawn(name) else self._level_at(name)) is not None:
                 return level
         return self._by_id.get(name_key(PurePosixPath(shape).stem))
 
-    def closed_lines(self, name: str, content: bytes) -> list[int]:
-        """Those that an index must not have. Only Lamina's own loses the line of a note that is gone."""
+    def forbidden_lines(self, name: str, content: bytes) -> list[int]:
+        """Return the numbers of the lines that an index must lose. Only Lamina's own loses that of a deleted note."""
         page, own_level, found = page_of(content), level_of(name, content), []
         for number, target in index_entries(name, page):
             if (level := self.level(target)) is None:
@@ -81,13 +82,14 @@ class Sources:
 
     def quotes_restricted_text(self, name: str, content: bytes) -> bool:
         if is_an_index(name):
-            closed = self.closed_lines(name, content)
-            quoted = [target for number, target in index_entries(name, page_of(content)) if number in closed]
+            forbidden = self.forbidden_lines(name, content)
+            quoted = [target for number, target in index_entries(name, page_of(content)) if number in forbidden]
         else:
             quoted = [entity.source or "" for entity in exported_entities(name, content)]
         return any(level is not None and level.is_restricted for level in map(self.level, quoted))
 
     def _level_at(self, name: str) -> Sensitivity | None:
+        """Return the sensitivity of the file at exactly this name, or None if there is none."""
         if name in self._changes:
             return None if (content := self._changes[name]) is None else level_of(name, content)
         path = path_of(self._memory.workspace, name)
@@ -97,7 +99,7 @@ class Sources:
 
     @cached_property
     def _by_id(self) -> dict[str, Sensitivity]:
-        """A file's name counts before an ID, and an ID before a title. Of two equals, the stricter counts."""
+        """Each note's sensitivity by file name, ID and title, in that order of priority. In a tie, the stricter."""
         pages = {
             name: (page_of(content), level_of(name, content))
             for name, content in self._changes.items()

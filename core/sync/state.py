@@ -1,4 +1,4 @@
-"""What this machine knows of the remote. Each step is written down before it is taken, so any can be interrupted."""
+"""The stored state of syncing. Each step is written down before it is taken, so any can be interrupted."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -16,6 +16,8 @@ _PATIENCE_SECONDS = 300
 
 @dataclass(frozen=True)
 class Ledger:
+    """What this machine and the remote had in common at the last sync."""
+
     commit: str | None = None
     """The remote's latest, when this was written."""
     base: Mapping[str, str] = field(default_factory=dict)
@@ -40,6 +42,8 @@ class Ledger:
 
 @dataclass(frozen=True)
 class State:
+    """The stored sync state: the remote, the ledger, and any step that was under way."""
+
     remote: str = ""
     branch: str = ""
     ledger: Ledger = field(default_factory=Ledger)
@@ -54,7 +58,7 @@ class State:
 
 
 def load_state(workspace: Workspace) -> State:
-    """A damaged record counts as none, which makes the next sync a first one."""
+    """Read the sync state. A damaged record counts as none, which makes the next sync a first one."""
     record = load_record(sync_home(workspace) / "state.json") or {}
     record.pop("version", None)
     try:
@@ -71,7 +75,7 @@ def save_state(workspace: Workspace, state: State) -> None:
 
 @contextmanager
 def one_at_a_time(workspace: Workspace) -> Iterator[None]:
-    """Not the writers' lock, so that a slow network holds up no wrap-up."""
+    """Hold the sync's lock. It is not the writers' lock, so that a slow network holds up no wrap-up."""
     from filelock import FileLock, Timeout
 
     make_private_folder(sync_home(workspace))
@@ -84,7 +88,7 @@ def one_at_a_time(workspace: Workspace) -> Iterator[None]:
 
 @contextmanager
 def announced(workspace: Workspace) -> Iterator[Callable[[str], None]]:
-    """Call with the sync's lock held. What was last passed to the function is told if the process is killed."""
+    """Yield a function that sets the message which the user gets if this process is killed. Needs the sync's lock."""
     try:
         yield lambda message: news.leave(workspace, "sync", message, unless_held=_lock_file(workspace))
     finally:

@@ -18,99 +18,119 @@ from lamina.core.sync.versions import FileVersions
 
 
 class Withdrawals:
-    def __init__(self, memory: Memory, fetched: Fetched, sides: FileVersions, builder: PlanBuilder) -> None:
-        self._memory, self._fetched, self._sides, self._builder = memory, fetched, sides, builder
+    """Plans what happens to files that a tag, or another machine, keeps off the remote."""
+
+    def __init__(self, memory: Memory, fetched: Fetched, versions: FileVersions, builder: PlanBuilder) -> None:
+        self._memory, self._fetched, self._versions, self._builder = memory, fetched, versions, builder
         lowest = Sensitivity.SENSITIVE if fetched.is_the_projects else Sensitivity.SECRET
-        here, there = (self._levels(side) for side in (sides.here, sides.there))
-        self.held = {name: level for name, level in here.items() if level >= lowest}
+        here, there = (self._sensitivity_of_differing_files(side) for side in (versions.here, versions.there))
+        self.withheld = {name: level for name, level in here.items() if level >= lowest}
         """This machine's files whose tag keeps them off this remote."""
         self.secret_there = {name for name, level in there.items() if level is Sensitivity.SECRET}
-        self.departures = Deletions(memory, self.held)
+        self.deletions = Deletions(memory, self.withheld)
         self._archive = Staging(memory.workspace)
 
-    def settle(self, moved: Iterable[FileNames]) -> set[str]:
-        """Deal with each file that is not to be merged, and return their names."""
-        apart = set[str]()
-        for trail in moved:
-            if trail.here == trail.base and (level := self._tag_here(trail.base)):
-                self._builder.base.pop(trail.base, None)
-                self._withdraw(trail.there, level)
-            elif trail.there not in self._sides.there and self._is_withdrawn_elsewhere(trail.base):
-                self._keep(trail.base, trail.here)
-            else:
-                continue
-            apart |= {*trail}
-        for name in sorted(self._sides.differing - apart):
-            if self._is_to_withdraw(name):
-                self._withdraw(name, self._tag_here(name))
-            elif name in self.held:
-                self._hold(name)
-            elif name in self.secret_there:
-                self._tell(name, "is not taken from the remote: it is tagged SECRET, and should not be there")
-            elif self._is_to_keep(name):
-                self._keep(name, name)
-            else:
-                continue
-            apart.add(name)
-        return apart
+    def plan(self, moved: Iterable[FileNames]) -> set[str]:
+        """Add each file that is not to be shared to the plan. Return their names, so that they are not merged."""
+        handled = self._plan_moved(moved)
+        return handled | self._plan_unmoved(self._versions.differing - handled)
 
-    def _levels(self, side: Mapping[str, str]) -> dict[str, Sensitivity]:
-        contents = {name: self._sides.content(side.get(name)) for name in self._sides.differing}
+    def _plan_moved(self, moved: Iterable[FileNames]) -> set[str]:
+        """Handle the files that one side moved and the other stopped sharing. Return all their names."""
+        handled = set[str]()
+        for file in moved:
+            if file.here == file.base and (level := self._tag_here(file.base)):
+                self._builder.base.pop(file.base, None)
+                self._withdraw(file.there, level)
+            elif file.there not in self._versions.there and self._is_withdrawn_elsewhere(file.base):
+                self._keep_local_copy(file.base, file.here)
+            else:
+                continue
+            handled |= {*file}
+        return handled
+
+    def _plan_unmoved(self, names: set[str]) -> set[str]:
+        """Handle those of these files that either side does not share. Return their names."""
+        handled = set[str]()
+        for name in sorted(names):
+            if self._should_withdraw(name):
+                self._withdraw(name, self._tag_here(name))
+            elif name in self.withheld:
+                self._withhold(name)
+            elif name in self.secret_there:
+                self._warn(name, "is not taken from the remote: it is tagged SECRET, and should not be there")
+            elif self._should_keep_local_copy(name):
+                self._keep_local_copy(name, name)
+            else:
+                continue
+            handled.add(name)
+        return handled
+
+    # Questions. These change nothing.
+
+    def _sensitivity_of_differing_files(self, side: Mapping[str, str]) -> dict[str, Sensitivity]:
+        contents = {name: self._versions.content(side.get(name)) for name in self._versions.differing}
         return {name: level_of(name, content) for name, content in contents.items() if content is not None}
 
     def _tag_here(self, name: str) -> Sensitivity | None:
-        """The tag that holds the file here, under this name or the one that it has moved to."""
-        return self.held.get(name) if name in self._sides.here else self.departures.tag_it_left_with(name)
+        """Return the tag that keeps this machine's file off the remote, under this name or the one it moved to."""
+        return self.withheld.get(name) if name in self._versions.here else self.deletions.tag_it_left_with(name)
 
-    def _is_to_withdraw(self, name: str) -> bool:
-        sides = self._sides
-        is_shared = name in sides.there and (name in sides.base or name in sides.shared)
-        return is_shared and (name in sides.no_longer_memory or self._tag_here(name) is not None)
+    def _should_withdraw(self, name: str) -> bool:
+        """True if the file was synced, and is now withheld by its tag or is no longer memory."""
+        versions = self._versions
+        is_shared = name in versions.there and (name in versions.base or name in versions.shared)
+        return is_shared and (name in versions.no_longer_memory or self._tag_here(name) is not None)
 
     def _is_withdrawn_elsewhere(self, name: str) -> bool:
         ledger = self._fetched.ledger
         return name in ledger.kept or (hashed(name) in self._fetched.withdrawn and hashed(name) not in ledger.withdrew)
 
-    def _is_to_keep(self, name: str) -> bool:
-        sides = self._sides
-        if name not in sides.here or name in sides.there or not self._is_withdrawn_elsewhere(name):
+    def _should_keep_local_copy(self, name: str) -> bool:
+        """True if another machine withdrew this file, and the copy here is that file and not a new one."""
+        versions = self._versions
+        if name not in versions.here or name in versions.there or not self._is_withdrawn_elsewhere(name):
             return False
-        is_known = name in self._fetched.ledger.kept or name in sides.base or name in sides.shared
-        return is_known or self._fetched.ever_had(name, sides.here[name])
+        is_known = name in self._fetched.ledger.kept or name in versions.base or name in versions.shared
+        return is_known or self._fetched.ever_had(name, versions.here[name])
+
+    # Steps. These add to the plan.
 
     def _withdraw(self, name: str, level: Sensitivity | None) -> None:
+        """Plan to take the file off the remote, and record the tag that other machines must give their copies."""
         self._builder.withdrawing.add(name)
         if level:
             self._builder.tags[hashed(name)] = level.name
         others = f"tag theirs {level.name} when they sync" if level else "keep theirs"
-        self._tell(name, f"is no longer synced. Other machines {others}, and {STILL_THERE}")
+        self._warn(name, f"is no longer synced. Other machines {others}, and {STILL_THERE}")
 
-    def _hold(self, name: str) -> None:
-        level = self.held[name]
+    def _withhold(self, name: str) -> None:
+        """Leave a restricted file out of the sync, in both directions."""
+        level = self.withheld[name]
         self._builder.base.pop(name, None)
         for key in {hashed(name), hashed(name.removeprefix(PRIVATE))} & {*self._fetched.ledger.withdrew}:
             self._builder.tags.setdefault(key, level.name)  # release 0.1 withdrew it without saying why
         if level is not Sensitivity.SECRET:
-            self._tell(name, "is not sent: it is restricted, and this remote is the project's own")
-        elif name in self._sides.there:
-            self._tell(name, "is not taken from the remote: the file of that name here is SECRET")
+            self._warn(name, "is not sent: it is restricted, and this remote is the project's own")
+        elif name in self._versions.there:
+            self._warn(name, "is not taken from the remote: the file of that name here is SECRET")
 
-    def _keep(self, name: str, here: str) -> None:
-        """Another machine withdrew `name`, which this one has as `here`."""
+    def _keep_local_copy(self, name: str, here: str) -> None:
+        """Keep the copy (`here`) of a file that another machine withdrew, and give it the tag that it got there."""
         self._builder.kept_as |= {name, here}
-        if (tag := self._fetched.tags.get(hashed(name))) and here in self._sides.here:
+        if (tag := self._fetched.tags.get(hashed(name))) and here in self._versions.here:
             try:
                 self._restrict(here, Sensitivity[tag])
             except UserError as error:
-                self._tell(here, f"was tagged {tag} on another machine. Tag it here by hand: {error.message}")
+                self._warn(here, f"was tagged {tag} on another machine. Tag it here by hand: {error.message}")
             else:
                 self._builder.base.pop(name, None)
                 self._builder.restricted.add(name)
-                self._tell(here, f"was tagged {tag} on another machine, and so it is here; {STILL_THERE}")
+                self._warn(here, f"was tagged {tag} on another machine, and so it is here; {STILL_THERE}")
                 return
         self._builder.kept.append(name)
         if name not in self._fetched.ledger.kept:
-            self._tell(here, f"was withdrawn on another machine. It stays here, and {STILL_THERE}")
+            self._warn(here, f"was withdrawn on another machine. It stays here, and {STILL_THERE}")
 
     def _restrict(self, name: str, level: Sensitivity) -> None:
         """Tag this machine's copy, with all that was added to it here. A note moves to the private folder."""
@@ -130,7 +150,7 @@ class Withdrawals:
             builder.arriving[place] = staging.content(path)
 
     def _restrict_earlier_versions(self, name: str, level: Sensitivity) -> None:
-        """Keep them in the private archive. The machine that tagged the note has taken them out of the shared one."""
+        """Copy a note's earlier versions to the private archive. The other machine took them out of the shared one."""
         workspace = self._memory.workspace
         EarlierVersions.of(self._memory, path_of(workspace, name)).restrict(self._archive, level)
         for change in self._archive.change_set("").changes:
@@ -138,5 +158,6 @@ class Withdrawals:
                 inner = change.path.relative_to(workspace.private_notes).as_posix()
                 self._builder.arriving[PRIVATE + inner] = change.after
 
-    def _tell(self, name: str, message: str) -> None:
-        self._builder.tell("sensitivity", name, message)
+    def _warn(self, name: str, message: str) -> None:
+        """Add a sensitivity warning about the file to the plan."""
+        self._builder.add_notice("sensitivity", name, message)

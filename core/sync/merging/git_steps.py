@@ -15,6 +15,8 @@ _BOTH_SIDES = {"2", "3"}
 
 
 class GitSteps(NamedTuple):
+    """The git commands that the user still has to run after a merge."""
+
     names: list[str]
     """The files to add, from the workspace's root."""
     operation: str | None
@@ -32,16 +34,16 @@ class GitSteps(NamedTuple):
 
 
 def git_steps(memory: Memory) -> GitSteps | None:
-    """None if git has no memory file in conflict, or while one still has marks."""
+    """Return what git still needs, or None if it has no memory file in conflict, or while one still has marks."""
     if (git := checkout_at(memory.root)) is None:
         return None
     try:
-        return _steps(git, memory)
+        return _remaining_git_steps(git, memory)
     except GitFailed:
         return None
 
 
-def _steps(git: Git, memory: Memory) -> GitSteps | None:
+def _remaining_git_steps(git: Git, memory: Memory) -> GitSteps | None:
     stages: dict[str, set[str]] = {}
     for entry in git.names("ls-files", "--unmerged", "-z", "--", git.text("rev-parse", "--show-cdup") or "."):
         about, _, name = entry.partition("\t")

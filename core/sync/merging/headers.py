@@ -1,4 +1,4 @@
-"""The header of a merged file. Keeping both sides' lines must not give it a key twice."""
+"""Repairing the header of a merged file, which may have a key twice when both sides' lines are kept."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,11 +14,12 @@ _TAG = "sensitivity"
 
 
 def tagged(text: str, level: Sensitivity) -> str:
+    """Return the text with this sensitivity tag. An unreadable tag is written as PRIVATE."""
     return with_tag(text, Sensitivity.PRIVATE if level is Sensitivity.UNREADABLE else level)
 
 
 def with_each_key_once(text: str, versions: Sequence[str]) -> str:
-    """The stricter tag stays. Of any other key the first value does, and the second becomes a comment."""
+    """Remove header keys that a merge doubled. The stricter tag stays; any other second value becomes a comment."""
     page, sides = Markdown(text), [_keys(Markdown(version)) for version in versions]
     doubled = {key: at for key, at in _keys(page).items() if at[1:] and not any(side[key][1:] for side in sides)}
     for index, key in sorted(((index, key) for key, at in doubled.items() for index in at[1:]), reverse=True):
@@ -28,7 +29,7 @@ def with_each_key_once(text: str, versions: Sequence[str]) -> str:
 
 
 def _keys(page: Markdown) -> dict[str, list[int]]:
-    """The lines of each top-level key that has its value beside it, and of the tag at any depth."""
+    """Return the lines of each top-level header key that has its value beside it, and of the tag at any depth."""
     found = defaultdict(list)
     for index in range(1, page.body_start - 1):
         if (match := _KEY_AND_VALUE.match(page.lines[index])) and (not match[1] or match[2].lower() == _TAG):

@@ -19,6 +19,7 @@ _DATE_LINE = regex(
 
 
 def merge_prose(base: str | None, here: str, there: str) -> Merged:
+    """Merge ordinary Markdown by line, and resolve the disputes in which no line was changed in two ways."""
     if base is None and MARKER in here and MARKER in there:  # each machine began a status of its own
         return merge_sessions(None, here, there)
     if INDEX_MARK in here and INDEX_MARK in there:  # Lamina wrote it, and writes it again at the next change
@@ -31,17 +32,19 @@ def merge_prose(base: str | None, here: str, there: str) -> Merged:
             parts.append(part)
         elif later := _later_date(part):
             parts += later
-        elif headers & _said([*part.theirs, *part.ours]) - {"---"} or not _is_harmless(part, base is not None):
+        elif headers & _stripped_lines([*part.theirs, *part.ours]) - {"---"} or not _is_harmless(
+            part, base is not None
+        ):
             parts.append(part)
         else:
-            parts += _combined(part, merged.end)
+            parts += _both_sides_minus_deletions(part, merged.end)
     return Merged(tuple(parts), merged.end)
 
 
 def merge_log(base: str | None, here: str, there: str) -> Merged:
-    """Whole entries are compared, since their lines are too much alike to align."""
+    """Merge a file that only grows. Whole entries are compared, since their lines are too much alike to align."""
     end = line_end(here or there)
-    versions = [_ending_in(base or "", end), lines_with_ends(here), _ending_in(there, end)]
+    versions = [_lines_ending_in(base or "", end), lines_with_ends(here), _lines_ending_in(there, end)]
     cut = cutter(*versions)
     old, ours, theirs = map(cut, versions)
     known = {unit.key: unit for unit in (*old, *theirs, *ours)}
@@ -54,23 +57,23 @@ def merge_log(base: str | None, here: str, there: str) -> Merged:
             continue
         sides = (part.base, part.theirs, part.ours)
         was, mine, other = ([line for number in side for line in numbered[int(number)].lines] for side in sides)
-        if lines := _keeping_both(was, mine, other, end) if was else together(mine, other, end):
+        if lines := _merge_keeping_both_sides(was, mine, other, end) if was else together(mine, other, end):
             units.append(Unit(tuple(lines)))
     return Merged(tuple(joined(units, end, (ours, theirs))), end)
 
 
 def merge_sessions(base: str | None, here: str, there: str) -> Merged:
-    """Section by section: what either finished is gone, and what either added is there."""
+    """Merge a status section by section: what either side finished is gone, and what either added is there."""
     end = line_end(here or there)
-    versions = [_ending_in(text, end) for text in (base or "", here, there)]
+    versions = [_lines_ending_in(text, end) for text in (base or "", here, there)]
     old, ours, theirs = map(_sections, versions)
     lines: list[str] = []
-    for title in _ordered(ours, theirs):
+    for title in _merged_section_order(ours, theirs):
         if title in old and (title not in ours or title not in theirs):
             survivor = ours.get(title) or theirs[title]
             lines += survivor if survivor != old[title] else []
         elif title in ours and title in theirs:
-            lines += _keeping_both(old.get(title), ours[title], theirs[title], end)
+            lines += _merge_keeping_both_sides(old.get(title), ours[title], theirs[title], end)
         else:
             if lines and lines[-1].strip():
                 lines.append(end)
@@ -78,8 +81,8 @@ def merge_sessions(base: str | None, here: str, there: str) -> Merged:
     return Merged(tuple(lines), end)
 
 
-def _keeping_both(base: Lines | None, here: Lines, there: Lines, end: str) -> list[str]:
-    texts = ["".join(_ending_in("".join(side), end)) for side in (base or (), here, there)]
+def _merge_keeping_both_sides(base: Lines | None, here: Lines, there: Lines, end: str) -> list[str]:
+    texts = ["".join(_lines_ending_in("".join(side), end)) for side in (base or (), here, there)]
     lines: list[str] = []
     for part in (compare(*texts[1:]) if base is None else merge(*texts)).parts:
         if not isinstance(part, Dispute):
@@ -87,13 +90,13 @@ def _keeping_both(base: Lines | None, here: Lines, there: Lines, end: str) -> li
         elif base is None and all(len(side) == 1 and side[0].startswith("# ") for side in (part.theirs, part.ours)):
             lines += part.ours  # the title names the folder, which may differ between machines
         else:
-            lines += _later_date(part) or _combined(part, end)
+            lines += _later_date(part) or _both_sides_minus_deletions(part, end)
     return lines
 
 
 def _is_harmless(dispute: Dispute, has_base: bool) -> bool:
-    """Whether no line was changed in two different ways."""
-    base, here, there = _said(dispute.base), _said(dispute.theirs), _said(dispute.ours)
+    """True if no line of the dispute was changed in two different ways."""
+    base, here, there = _stripped_lines(dispute.base), _stripped_lines(dispute.theirs), _stripped_lines(dispute.ours)
     if not has_base:
         return not here or not there or all(BULLET.match(line) for line in here | there)
     ours, theirs = here - base, there - base
@@ -101,15 +104,15 @@ def _is_harmless(dispute: Dispute, has_base: bool) -> bool:
     return not base - here - there or one_holds_the_other
 
 
-def _combined(dispute: Dispute, end: str) -> list[str]:
-    base = _said(dispute.base)
-    dropped = (base - _said(dispute.theirs)) | (base - _said(dispute.ours))
+def _both_sides_minus_deletions(dispute: Dispute, end: str) -> list[str]:
+    base = _stripped_lines(dispute.base)
+    dropped = (base - _stripped_lines(dispute.theirs)) | (base - _stripped_lines(dispute.ours))
     here, there = ([line for line in side if line.strip() not in dropped] for side in (dispute.theirs, dispute.ours))
     return together(here, there, end)
 
 
 def _later_date(dispute: Dispute) -> Lines:
-    """Of two lines that differ only in when the file was last touched, the later."""
+    """Return the later of two lines that differ only in when the file was last touched. Otherwise, nothing."""
     matches = [_DATE_LINE.fullmatch(line) for line in (*dispute.theirs, *dispute.ours)]
     if len(dispute.theirs) == len(dispute.ours) == 1 and matches[0] and matches[1] and matches[0][1] == matches[1][1]:
         return max(dispute.theirs, dispute.ours)
@@ -117,7 +120,7 @@ def _later_date(dispute: Dispute) -> Lines:
 
 
 def _sections(lines: list[str]) -> dict[tuple[str, int], list[str]]:
-    """Under its title, and the number of earlier sections with that title. What is above the first has none."""
+    """Return each section's lines, by its title and the number of earlier ones so titled. The top has no title."""
     titles = {section.start: section.title for section in Markdown("".join(lines)).main_sections}
     found: dict[tuple[str, int], list[str]] = {}
     earlier = Counter[str]()
@@ -128,7 +131,7 @@ def _sections(lines: list[str]) -> dict[tuple[str, int], list[str]]:
     return found
 
 
-def _ordered(here: Iterable[tuple[str, int]], there: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
+def _merged_section_order(here: Iterable[tuple[str, int]], there: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
     order, position = list(there), 0
     for title in here:
         if title not in order:
@@ -138,12 +141,12 @@ def _ordered(here: Iterable[tuple[str, int]], there: Iterable[tuple[str, int]]) 
 
 
 def _header_lines(text: str) -> set[str]:
-    return _said(line for header in Markdown(text).headers for line in header.lines)
+    return _stripped_lines(line for header in Markdown(text).headers for line in header.lines)
 
 
-def _said(lines: Iterable[str]) -> set[str]:
+def _stripped_lines(lines: Iterable[str]) -> set[str]:
     return {line.strip() for line in lines} - {""}
 
 
-def _ending_in(text: str, end: str) -> list[str]:
+def _lines_ending_in(text: str, end: str) -> list[str]:
     return [line.rstrip("\r\n") + end for line in lines_with_ends(text)]

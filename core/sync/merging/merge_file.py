@@ -23,6 +23,8 @@ HERE, THERE = Keep.THEIRS, Keep.OURS
 
 
 class Style(Enum):
+    """How a kind of file is merged."""
+
     PROSE = auto()
     LOG = auto()
     """It only grows, so all that either side wrote is kept."""
@@ -33,10 +35,13 @@ class Style(Enum):
 
     @classmethod
     def of(cls, layer: Layer | None) -> "Style":
+        """Return the merge style for a layer's files."""
         return cls.LOG if layer in (Layer.JOURNAL, Layer.LEARNINGS, Layer.ARCHIVE) else cls.PROSE
 
 
 class Merging(NamedTuple):
+    """A prepared merge: the question for the user, and a function from the answers to the merged file."""
+
     question: MergeQuestion
     result: Callable[[Sequence[Choice]], bytes | None]
     """The file, given one choice for each dispute. Where they run out, both sides are kept."""
@@ -49,20 +54,21 @@ class Merging(NamedTuple):
 def merge_versions(
     name: str, base: bytes | None, here: bytes | None, there: bytes | None, style: Style, sides: tuple[str, str]
 ) -> Merging:
+    """Prepare the merge of two versions of a file, in the way that suits its format and style."""
     if here is None or there is None:
         survivor = there if here is None else here
         if style in (Style.LOG, Style.SESSIONS):
             return Merging(MergeQuestion(name, (), sides), lambda _: survivor)
-        return _whole(name, sides, base, here, there, survivor)
+        return _choice_of_whole_file(name, sides, base, here, there, survivor)
     ours, theirs, old = decode(here), decode(there), None if base is None else decode(base).text
     if any(side.binary or side.encoding.encode(side.text) != raw for side, raw in ((ours, here), (theirs, there))):
-        return _whole(name, sides, base, here, there, here)._replace(is_either_or=True)
+        return _choice_of_whole_file(name, sides, base, here, there, here)._replace(is_either_or=True)
     encoding = ours.encoding if ours.encoding.can_hold(theirs.text) else theirs.encoding
     encoding = encoding if encoding.can_hold(ours.text) else Encoding()
     if name.endswith((".json", ".jsonl", ".toml")) and (record := merge_records(name, old, ours.text, theirs.text)):
         joined = encoding.encode(record.text)
         if record.is_disputed:
-            return _whole(name, sides, base, here, there, joined)
+            return _choice_of_whole_file(name, sides, base, here, there, joined)
         return Merging(MergeQuestion(name, (), sides), lambda _: joined)
     if name.lower().endswith(MARKDOWN_SUFFIXES) and style is not Style.COPY:
         by_style = {Style.PROSE: merge_prose, Style.LOG: merge_log, Style.SESSIONS: merge_sessions}
@@ -75,14 +81,14 @@ def merge_versions(
 def line_by_line(
     name: str, sides: tuple[str, str], merged: Merged, encoding: Encoding, here: bytes, there: bytes
 ) -> Merging:
-    """Text keeps its strictest tag, unless the user chooses the other tag and none of that text."""
-    laxer, stricter = sorted((decode(side).text for side in (here, there)), key=_level)
-    strictest, guarded = _level(stricter), _body(stricter) - _body(laxer)
-    overruled = _level(merged.text()) < strictest
+    """Prepare a merge of lines. Text keeps its strictest tag, unless the user picks the other and none of that text."""
+    laxer, stricter = sorted((decode(side).text for side in (here, there)), key=_sensitivity_of_text)
+    strictest, guarded = _sensitivity_of_text(stricter), _body_lines(stricter) - _body_lines(laxer)
+    overruled = _sensitivity_of_text(merged.text()) < strictest
 
     def result(choices: Sequence[Choice]) -> bytes:
         text = with_each_key_once(merged.text(choices), (laxer, stricter))
-        is_exposed = _level(text) < strictest and (overruled or guarded & _body(text))
+        is_exposed = _sensitivity_of_text(text) < strictest and (overruled or guarded & _body_lines(text))
         return encoding.encode(tagged(text, strictest) if is_exposed else text)
 
     hidden = is_hidden(here, there)
@@ -92,7 +98,7 @@ def line_by_line(
     )
 
 
-def _whole(
+def _choice_of_whole_file(
     name: str, sides: tuple[str, str], base: bytes | None, here: bytes | None, there: bytes | None, both: bytes | None
 ) -> Merging:
     def result(choices: Sequence[Choice]) -> bytes | None:
@@ -103,10 +109,10 @@ def _whole(
     return Merging(MergeQuestion(name, [dispute], sides, (here is None, there is None), by_line=False), result)
 
 
-def _level(text: str) -> Sensitivity:
+def _sensitivity_of_text(text: str) -> Sensitivity:
     return sensitivity_of(Markdown(text))
 
 
-def _body(text: str) -> set[str]:
+def _body_lines(text: str) -> set[str]:
     page = Markdown(text)
     return {line.strip() for line in page.lines[page.body_start :]} - {""}

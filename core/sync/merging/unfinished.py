@@ -32,6 +32,8 @@ _SIDES = ("the file's", "the copy's")
 
 
 class Leftover(NamedTuple):
+    """A conflict copy, or a file with conflict marks, and the merge that resolves it."""
+
     memory: Memory
     path: Path
     seen: bytes | None
@@ -44,7 +46,7 @@ class Leftover(NamedTuple):
     """A second journal entry that was given the same file name. It gets a file of its own."""
 
     def stage(self, staging: Staging, choices: Sequence[Choice] = ()) -> None:
-        """If a file has changed since it was read, applying is a conflict."""
+        """Stage the merged file, and delete the copy. If either has changed since, applying is a conflict."""
         if self.merging.is_either_or and not {HERE, THERE} & set(choices):
             raise UserError(f"{self.path.name} cannot be merged line by line.", hint="Keep one of the two versions.")
         if self.copy and self.seen is None:
@@ -64,7 +66,7 @@ class Leftover(NamedTuple):
             self._move_out_if_restricted(staging, sensitivity_of(Markdown(decode(merged).text)))
 
     def _move_out_if_restricted(self, staging: Staging, level: Sensitivity) -> None:
-        """An unknown tag may be a slip, so that one is left to the doctor."""
+        """Move a merged file that is restricted to the private folder. An unknown tag is left to the doctor."""
         document = self.memory.at(self.path)
         is_movable = document and document.layer in TAGGABLE_LAYERS and not self.path.is_symlink()
         if document and is_movable and level.is_restricted and level is not Sensitivity.UNREADABLE:
@@ -72,14 +74,15 @@ class Leftover(NamedTuple):
 
 
 def leftovers(memory: Memory) -> Iterator[Leftover]:
-    for path in _suspects(memory):
+    """Yield every unfinished merge in the memory."""
+    for path in _files_that_may_have_conflicts(memory):
         with suppress(UserError):  # what cannot be read is a finding of its own
             if found := leftover_at(memory, path):
                 yield found
 
 
 def leftover_at(memory: Memory, path: Path) -> Leftover | None:
-    """`path` is a conflict copy, or a file that may have marks."""
+    """Return the unfinished merge for this conflict copy or file with marks, or None if it is neither."""
     workspace = memory.workspace
 
     def read(file: Path) -> bytes | None:
@@ -122,12 +125,12 @@ def plan_merge(memory: Memory, leftover: Leftover, choices: Sequence[Choice]) ->
 
 
 def _are_two_entries(upper: bytes, lower: bytes) -> bool:
-    """As opposed to one entry that both sides have added to: then they have a wrap-up's stamp in common."""
+    """True if the sides are different journal entries: both have wrap-up stamps, and none in common."""
     ours, theirs = (set(_STAMP.findall(decode(side).text)) for side in (upper, lower))
     return bool(ours and theirs) and not ours & theirs
 
 
-def _suspects(memory: Memory) -> list[Path]:
+def _files_that_may_have_conflicts(memory: Memory) -> list[Path]:
     workspace = memory.workspace
     ours = [file for file in memory.discovery.files if not file.outside or file.private]
     known = {file.path for file in ours} | set(records(memory).values())
@@ -142,13 +145,13 @@ def _suspects(memory: Memory) -> list[Path]:
     found += records(memory).values()
     for folder in memory.discovery.folders:
         if workspace.holds(folder) or folder.is_relative_to(workspace.private_notes):
-            for name in _listing(folder):
+            for name in _sorted_file_names(folder):
                 if (original := original_of(name)) and known & {folder / original, folder / name}:
                     found.append(folder / name)
     return list(dict.fromkeys(found))
 
 
-def _listing(folder: Path) -> list[str]:
+def _sorted_file_names(folder: Path) -> list[str]:
     try:
         return sorted(os.listdir(folder))
     except OSError:

@@ -13,6 +13,8 @@ Lines = Sequence[str]
 
 
 class Unit(NamedTuple):
+    """Lines that a merge keeps together: an entry, a list item or a paragraph."""
+
     lines: tuple[str, ...]
     """With their ends, and with the blank lines above them."""
     is_entry: bool = False
@@ -20,22 +22,24 @@ class Unit(NamedTuple):
 
     @property
     def key(self) -> str:
+        """The unit's text without blank lines, by which units are compared."""
         return "\n".join(line.rstrip() for line in self.lines if line.strip())
 
     @property
     def is_row(self) -> bool:
+        """True for a list item or a table row."""
         return bool(BULLET.match(self.key)) or self.key.startswith("|")
 
 
 def cutter(*versions: Lines) -> Callable[[Lines], list[Unit]]:
-    """One way of cutting that suits all these versions: at each header, or at each top heading."""
-    pages = [_page(lines) for lines in versions]
+    """Return a function that cuts lines into units in a way that suits all these versions: by header or heading."""
+    pages = [_parse_lines(lines) for lines in versions]
     stacked = any(len(page.headers) > 1 or (page.headers and "**Rule:**" in page.text) for page in pages)
-    level = min((section.level for page in pages for section in _below_the_title(page)), default=0)
+    level = min((section.level for page in pages for section in _sections_below_title(page)), default=0)
 
     def cut(lines: Lines) -> list[Unit]:
-        page = _page(lines)
-        headings = {} if stacked else {s.start: s for s in _below_the_title(page) if s.level == level}
+        page = _parse_lines(lines)
+        headings = {} if stacked else {s.start: s for s in _sections_below_title(page) if s.level == level}
         entries = [header.start for header in page.headers] if stacked else list(headings)
         starts = {_with_blanks(page, start): start for start in (*_loose(page, min(entries, default=None)), *entries)}
         end = _with_blanks(page, len(lines))
@@ -48,11 +52,11 @@ def cutter(*versions: Lines) -> Callable[[Lines], list[Unit]]:
 
 
 def together(here: Lines, there: Lines, end: str) -> list[str]:
-    """All the units of both, each once. Those from there come first, so that what was shared stays in place."""
+    """Return all the units of both sides, each once. Those from there come first, so shared text stays in place."""
     cut = cutter(here, there)
     ours, theirs = cut(here), cut(there)
     loose, entries = (
-        _union(*([unit for unit in side if unit.key and unit.is_entry is kind] for side in (ours, theirs)))
+        _union_in_order(*([unit for unit in side if unit.key and unit.is_entry is kind] for side in (ours, theirs)))
         for kind in (False, True)
     )
     blank_tail = next((side[-1:] for side in (theirs, ours) if side and not side[-1].key), [])
@@ -60,7 +64,7 @@ def together(here: Lines, there: Lines, end: str) -> list[str]:
 
 
 def joined(units: Sequence[Unit], end: str, sources: Sequence[Sequence[Unit]]) -> list[str]:
-    """Units that were not neighbours get a blank line between them, unless they are rows of one list or table."""
+    """Join units into lines. New neighbours get a blank line between them, unless they are rows of one list."""
     pairs = [pair for side in sources for pair in pairwise(side)]
     neighbours = {(above.key, below.key) for above, below in pairs}
     rows_are_spaced = any(above.is_row and below.is_row and not below.lines[0].strip() for above, below in pairs)
@@ -78,7 +82,7 @@ def joined(units: Sequence[Unit], end: str, sources: Sequence[Sequence[Unit]]) -
     return lines
 
 
-def _union(here: list[Unit], there: list[Unit]) -> list[Unit]:
+def _union_in_order(here: list[Unit], there: list[Unit]) -> list[Unit]:
     known, result, position = {unit.key for unit in there}, [], 0
     for _, stop, start, our_stop in edits([unit.key for unit in there], [unit.key for unit in here]):
         result += [*there[position:stop], *(unit for unit in here[start:our_stop] if unit.key not in known)]
@@ -87,7 +91,7 @@ def _union(here: list[Unit], there: list[Unit]) -> list[Unit]:
 
 
 def _by_date(entries: list[Unit], all_units: list[Unit]) -> list[Unit]:
-    """Dated entries keep the file's direction. Lines that lie between them in one version stay where they are."""
+    """Sort entries by date, in the file's own direction. If any has no date, keep the order."""
     days = [unit.heading and find_date(unit.heading.title) for unit in entries]
     if not all(days):
         return entries
@@ -97,24 +101,25 @@ def _by_date(entries: list[Unit], all_units: list[Unit]) -> list[Unit]:
     return [entries[index] for index in order]
 
 
-def _page(lines: Lines) -> Markdown:
+def _parse_lines(lines: Lines) -> Markdown:
     return Markdown("".join(line.rstrip("\r\n") + "\n" for line in lines))
 
 
-def _below_the_title(page: Markdown) -> list[Section]:
+def _sections_below_title(page: Markdown) -> list[Section]:
     sections = page.sections
     has_title = sections and sections[0].level == 1 and not any(page.items(0, sections[0].start))
     return sections[1:] if has_title else sections
 
 
 def _loose(page: Markdown, stop: int | None) -> list[int]:
-    """Where each unit starts, above the first entry."""
+    """Return the line at which each unit starts, above the first entry."""
     rows = (i for i, line in enumerate(page.lines[:stop]) if line.startswith("|") and page.kinds[i] is Kind.TEXT)
     titles = (section.start for section in page.sections if stop is None or section.start < stop)
     return [*(item.start for item in page.items(0, stop)), *rows, *titles]
 
 
 def _with_blanks(page: Markdown, start: int) -> int:
+    """Return `start`, moved up over the blank lines above it."""
     while start and not page.lines[start - 1].strip():
         start -= 1
     return start
