@@ -1,4 +1,4 @@
-"""Wording a journal entry: a new one, or what is missing from one that Claude wrote."""
+"""Writing a journal entry: a new one, or what is missing from one that Claude wrote."""
 
 from datetime import date
 from pathlib import Path
@@ -19,11 +19,17 @@ from lamina.core.text.words import fingerprint
 
 
 def write_entry(staging: Staging, memory: Memory, draft: Draft, stamp: Stamp, number: int | None = None) -> Path:
+    """Stage a new journal entry, in its own file or in a shared one, and return the path."""
     place = place_for(memory, stamp.time, draft, number)
     heading = place.heading
     if draft.title and draft.title not in heading:
         heading += f" - {draft.title}"
-    lines = [f"{'#' * place.level} {heading}", *_body(draft, place.level + 1, place.language), "", str(stamp)]
+    lines = [
+        f"{'#' * place.level} {heading}",
+        *_entry_body_lines(draft, place.level + 1, place.language),
+        "",
+        str(stamp),
+    ]
     existing = memory.at(place.path)
     # A shared file with a tag of its own would pass that tag on to the entry.
     if not place.shared or (existing and existing.sensitivity is not Sensitivity.INTERNAL):
@@ -33,7 +39,7 @@ def write_entry(staging: Staging, memory: Memory, draft: Draft, stamp: Stamp, nu
     text = staging.text(place.path)
     if not text.strip() and place.level > 1:
         text = append(text, [f"# {place.file_title}"])
-    above = _first_that_follows(Markdown(text), place.level, stamp.time.date())
+    above = _line_to_insert_above(Markdown(text), place.level, stamp.time.date())
     staging.write(place.path, append(text, lines) if above is None else insert_block(text, above, lines))
     return place.path
 
@@ -51,7 +57,7 @@ def complete_entry(staging: Staging, entry: JournalEntry, draft: Draft, stamp: S
     sections = [section for section in page.sections if entry.start <= section.start < entry.stop]
     language = language_of_headings([section.title for section in sections]) or detect(own_text) or "en"
     level = min(entry.heading.level + 1, 6) if entry.heading else 2
-    lines = [*_body(missing, level, language)[1:], "", str(stamp)]
+    lines = [*_entry_body_lines(missing, level, language)[1:], "", str(stamp)]
     text = staging.text(path)
     if entry.stop >= len(page.lines) or text != page.text:
         staging.write(path, append(text, lines))
@@ -67,8 +73,8 @@ def entry_as_draft(entry: JournalEntry) -> Draft:
     return draft
 
 
-def _first_that_follows(page: Markdown, level: int, day: date) -> int | None:
-    """In a shared file, the line of the entry that one for this day goes above, whichever way the file runs."""
+def _line_to_insert_above(page: Markdown, level: int, day: date) -> int | None:
+    """Return the line above which this day's entry goes in a shared file, or None if it goes last."""
     dated = [
         (section, found) for section in page.sections if section.level == level and (found := find_date(section.title))
     ]
@@ -76,24 +82,20 @@ def _first_that_follows(page: Markdown, level: int, day: date) -> int | None:
     return next((section.start for section, other in dated if (other <= day if newest_first else other > day)), None)
 
 
-def _body(draft: Draft, level: int, language: str) -> list[str]:
+def _entry_body_lines(draft: Draft, level: int, language: str) -> list[str]:
     hashes = "#" * level
-    lines = ["", *_closed(draft.other[""])] if "" in draft.other else []
+    lines = ["", *_lines_with_fence_closed(draft.other[""])] if "" in draft.other else []
     for topic in JOURNAL_TOPICS:
         if draft[topic]:
-            lines += [
-                "",
-                f"{hashes} {wording(language).topics[topic]}",
-                "",
-                *_closed(join_lines(bullets(draft[topic]))),
-            ]
+            heading = f"{hashes} {wording(language).topics[topic]}"
+            lines += ["", heading, "", *_lines_with_fence_closed(join_lines(bullets(draft[topic])))]
     for title, body in draft.other.items():
         if title:
-            lines += ["", f"{hashes} {title}", "", *_closed(body)]
+            lines += ["", f"{hashes} {title}", "", *_lines_with_fence_closed(body)]
     return lines
 
 
-def _closed(text: str) -> list[str]:
-    """A code fence left open would swallow the sections after it."""
+def _lines_with_fence_closed(text: str) -> list[str]:
+    """Split text into lines, and close any open code fence, which would swallow the sections after it."""
     fence = Markdown(text).open_fence
     return [*split_lines(text), *([f"  {fence}"] if fence else [])]

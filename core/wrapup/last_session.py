@@ -11,15 +11,17 @@ from lamina.core.wrapup.my_commits import own_entries
 
 
 def last_wrap_up(memory: Memory) -> datetime | None:
+    """Return the time of the user's latest journal entry, or None."""
     return next((entry.written or end_of_day(entry) for entry in reversed(own_entries(memory))), None)
 
 
 def has_a_past(memory: Memory, library: Library) -> bool:
-    """Whether there is anything to rebuild a journal from."""
+    """True if there are commits or sessions to rebuild a journal from."""
     return bool(git.head(memory.root) or library.listing(limit=1))
 
 
 def end_of_day(entry: JournalEntry) -> datetime:
+    """Return the latest time at which the entry can have been written."""
     if entry.date is None:
         return entry.document.modified
     return min(datetime.combine(entry.date, time.max).astimezone(), clock.now())

@@ -19,27 +19,28 @@ _AMENDS = regex(r"^(?:(?:fixup|squash|amend)! )+(.+)")
 
 
 @once
-def _own_names(memory: Memory) -> frozenset[str]:
+def _users_git_names(memory: Memory) -> frozenset[str]:
     return frozenset(name.casefold() for name in git.own_names(memory.root))
 
 
 def _is_the_user(memory: Memory, names: Sequence[str]) -> bool:
-    """Where git does not know who the user is, everyone may be."""
-    own = _own_names(memory)
+    """True if one of the names is the user's, or if git does not know who the user is."""
+    own = _users_git_names(memory)
     return not own or any(name.strip().casefold() in own for name in names)
 
 
 def is_own(memory: Memory, commit: git.Commit) -> bool:
+    """True if the user wrote or co-wrote the commit."""
     co_authors = [name for pair in _CO_AUTHOR.findall(commit.body) for name in pair]
     return _is_the_user(memory, [*commit.author, *co_authors])
 
 
 @once
 def own_entries(memory: Memory) -> list[JournalEntry]:
-    """The journal without the entries that a team-mate committed, which tell nothing of the user's sessions."""
+    """Return the journal's entries, except those that a team-mate committed."""
     recent = entries(memory)[-_ENTRIES_CHECKED:]
     names = sorted({entry.document.name for entry in recent if not entry.document.file.outside})
-    if not names or not _own_names(memory):
+    if not names or not _users_git_names(memory):
         return entries(memory)
     first_day = recent[0].date
     since = datetime.combine(first_day, time.min).astimezone() - timedelta(days=1) if first_day else None
@@ -65,7 +66,7 @@ def is_of_another_worktree(memory: Memory, entry: JournalEntry) -> bool:
 
 
 def not_yet_told(memory: Memory, commits: Sequence[git.Commit]) -> list[git.Commit]:
-    """A rebase or a merge brings back commits that an earlier wrap-up has listed."""
+    """Return the commits that no wrap-up has listed. A rebase or a merge can bring listed ones back."""
     told = {
         item.text: entry.stamp.time
         for entry in (entries(memory) if commits else ())
@@ -76,7 +77,7 @@ def not_yet_told(memory: Memory, commits: Sequence[git.Commit]) -> list[git.Comm
 
 
 def drop_reverted(commits: Sequence[git.Commit]) -> list[git.Commit]:
-    """Without each commit that a later one of them reverts, that revert, and the fixups of any of them."""
+    """Return the commits without each one that a later one reverts, that revert, and any fixups."""
     by_sha: dict[str, git.Commit] = {}
     by_subject: dict[str, git.Commit] = {}
     undoes: dict[str, str] = {}

@@ -36,7 +36,7 @@ _OFFERED_TAG = "offered"
 
 @dataclass(frozen=True)
 class WrapUp:
-    """Everything that the user has settled. A step that was skipped is None, empty or False."""
+    """Everything that the user has chosen in a wrap-up. A step that was skipped is None, empty or False."""
 
     draft: Draft
     adopted: JournalEntry | None = None
@@ -54,7 +54,7 @@ class WrapUp:
 def default_wrap_up(
     memory: Memory, given: Draft | None = None, accept: Sequence[str] = (), clear: bool = False
 ) -> WrapUp:
-    """The wrap-up of someone who takes each default. It promotes and clears only what is named."""
+    """Return the wrap-up of someone who takes each default. It promotes and clears only what is named."""
     known = prefill(memory)
     draft, adopted = deepcopy(given or known.draft), known.adopted
     if given:
@@ -79,6 +79,7 @@ def default_wrap_up(
 
 
 def session_candidates(memory: Memory, draft: Draft, findings: Sequence[DraftLine] = ()) -> list[Candidate]:
+    """Return the candidates for review, counting the lessons in this draft as if they were written."""
     adopted, place = adoptable_entry(memory), place_for(memory, clock.now(), draft)
     name = adopted.document.name if adopted else memory.workspace.name_of(place.path)
     session = session_of(adopted) if adopted else f"{name} {place.heading if place.shared else ''}".strip()
@@ -90,13 +91,13 @@ def session_candidates(memory: Memory, draft: Draft, findings: Sequence[DraftLin
 
 
 def not_yet_offered(memory: Memory, candidates: list[Candidate]) -> list[Candidate]:
+    """Return the first few candidates that no wrap-up has offered yet, today's first."""
     past = History(memory.workspace).tagged(_OFFERED_TAG)
     offered = {name for entry in past if not entry.undone for name in entry.tags[_OFFERED_TAG]}
     fresh = [candidate for candidate in candidates if candidate.id not in offered]
     # What this session taught is still in mind, so it goes before the backlog.
-    return sorted(fresh, key=lambda candidate: all(each.day != clock.today() for each in candidate.covers))[
-        :NEW_AT_ONCE
-    ]
+    fresh.sort(key=lambda candidate: all(each.day != clock.today() for each in candidate.covers))
+    return fresh[:NEW_AT_ONCE]
 
 
 def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
@@ -109,23 +110,23 @@ def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     if wrap_up.clear:
         stage_clear(staging, memory)
     if wrap_up.draft.has_entry or wrap_up.draft.state:
-        _use_up_drafts(staging, wrap_up)
+        _delete_used_drafts(staging, wrap_up)
     staging.tags[_OFFERED_TAG] = [candidate.id for candidate in wrap_up.offered]
     return checked(staging, memory, "Wrap-up")
 
 
 def plan_journal_entry(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
-    """The first step alone."""
+    """Plan only the wrap-up's first step: the journal entry and its lessons."""
     if not wrap_up.draft.has_entry:
         raise UserError("The journal entry is empty.", hint="Write at least one line.")
     staging = Staging(memory.workspace)
     _stage_journal(staging, memory, wrap_up)
-    _use_up_drafts(staging, wrap_up)
+    _delete_used_drafts(staging, wrap_up)
     return checked(staging, memory, "Journal entry")
 
 
-def _use_up_drafts(staging: Staging, wrap_up: WrapUp) -> None:
-    """Only those that filled the form. One that arrived since waits for the next wrap-up."""
+def _delete_used_drafts(staging: Staging, wrap_up: WrapUp) -> None:
+    """Delete Claude's drafts that filled the form, and warn of what was left out. A newer draft stays."""
     if wrap_up.remark:
         staging.warn("sensitivity", None, wrap_up.remark)
     for name in sorted({finding.proposal for finding in wrap_up.findings if finding.proposal}):
@@ -133,6 +134,7 @@ def _use_up_drafts(staging: Staging, wrap_up: WrapUp) -> None:
 
 
 def _stage_journal(staging: Staging, memory: Memory, wrap_up: WrapUp) -> None:
+    """Stage the journal entry, and add its new lessons to the learnings."""
     draft, adopted, stamp = wrap_up.draft, wrap_up.adopted, stamp_now(memory, wrap_up.sessions)
     if adopted:
         complete_entry(staging, adopted, draft, stamp)
@@ -143,14 +145,14 @@ def _stage_journal(staging: Staging, memory: Memory, wrap_up: WrapUp) -> None:
         if known_lesson(memory, text):
             continue
         add_lesson(staging, memory, text, category, clock.today(), corrects=corrects)
-        # A raw lesson is never refused. The doctor settles it later, or its promotion does.
+        # A raw lesson is never refused. The doctor resolves it later, or its promotion does.
         for clash in find_clashes(memory, text, Layer.LEARNINGS)[:1]:
             if clash.check == "contradiction":
                 staging.warn("contradiction", clash.stored.document.path, clash.notice.message, clash.stored.line)
 
 
 def _lessons(draft: Draft, findings: Sequence[DraftLine]) -> list[tuple[str | None, str, bool]]:
-    """Each distinct one's category and text, and whether it is something that the user corrected."""
+    """Return (category, text, whether it is a correction by the user) for each distinct lesson in the draft."""
     corrected = {fingerprint(finding.text) for finding in findings if finding.corrects}
     distinct = {}
     for category, labelled in map(split_tag, draft.learned):

@@ -34,6 +34,7 @@ from lamina.core.wrapup.status_text import fold_in, latest_work, new_status
 Progress = Callable[[str, int, int], None]
 """Takes what is being done, and how much of how much."""
 
+_CommitsByDay = dict[date, list[git.Commit]]
 _COMMITS_READ = 20_000
 _ENTRIES_FOR_A_STATUS = 10
 _ENTRIES_FOR_OPEN_ITEMS = 3
@@ -43,7 +44,7 @@ _RECONSTRUCTED = {
 }
 
 
-class _Day(NamedTuple):
+class _DraftedDay(NamedTuple):
     draft: Draft
     stamp: Stamp
 
@@ -57,12 +58,13 @@ def plan_rebuild(
     status: bool = False,
     since: date | None = None,
 ) -> ChangeSet:
+    """Plan to write the missing journal entries, to rebuild the status from the journal, or both."""
     staging = Staging(memory.workspace)
     days = (
         stage_missing_entries(staging, memory, library or Library(memory.workspace), since, progress) if journal else []
     )
     if status:
-        _stage_status(staging, memory, days, required=not journal)
+        _stage_status_from_journal(staging, memory, days, required=not journal)
     what = [counted(len(days), "journal entry", "journal entries")] if journal and (days or not status) else []
     if status:
         what.append("the status")
@@ -71,7 +73,7 @@ def plan_rebuild(
 
 def stage_missing_entries(
     staging: Staging, memory: Memory, library: Library, since: date | None = None, progress: Progress | None = None
-) -> list[_Day]:
+) -> list[_DraftedDay]:
     days = list(_missing_days(memory, library, since, progress))
     numbers = numbers_for(memory, [day.stamp.time.date() for day in days])
     for done, (day, number) in enumerate(zip(days, numbers, strict=True), 1):
@@ -81,29 +83,17 @@ def stage_missing_entries(
     return days
 
 
-def _missing_days(memory: Memory, library: Library, since: date | None, progress: Progress | None) -> Iterator[_Day]:
-    """One entry for each day that has work and no entry."""
+def _missing_days(
+    memory: Memory, library: Library, since: date | None, progress: Progress | None
+) -> Iterator[_DraftedDay]:
+    """Yield a drafted entry for each day that has work and no entry."""
     history = git.commits(memory.workspace.checkout, limit=_COMMITS_READ)
     undated = {entry.document.name for entry in entries(memory) if entry.date is None}
     covered = {entry.date for entry in entries(memory)} | {
-        _day(each.time) for each in history if undated & set(each.files)
+        _local_date(each.time) for each in history if undated & set(each.files)
     }
-    # A wrap-up tells of everything since the one before it, which can be several days.
-    told = {name: entry.stamp.time for entry in entries(memory) if entry.stamp for name in entry.stamp.sessions}
-    untold = not_yet_told(memory, work_commits(memory, history))
-    kept = set(drop_reverted(untold))
-    commits: dict[date, list[git.Commit]] = defaultdict(list)
-    taken_back: dict[date, list[git.Commit]] = defaultdict(list)
-    for commit in untold:
-        credit = "" if is_own(memory, commit) else f" ({commit.author.name})"
-        by_day = commits if commit in kept else taken_back
-        by_day[_day(commit.time)].append(commit._replace(subject=commit.subject + credit))
-    listing = library.listing((lambda done, total: progress("Reading sessions", done, total)) if progress else None)
-    exchanges: dict[date, list[SessionExchange]] = defaultdict(list)
-    for exchange in quotable_exchanges(memory, map(library.session, reversed(listing))):
-        moment, wrapped = exchange.block.moment, told.get(exchange.session[:SHORT_ID])
-        if moment and not (wrapped and moment <= wrapped):
-            exchanges[_day(moment)].append(exchange)
+    commits, taken_back = _unjournalled_commits_by_day(memory, history)
+    exchanges = _unjournalled_exchanges_by_day(memory, library, progress)
     days = sorted(
         day for day in (commits.keys() | exchanges.keys()) - covered if (since or date.min) <= day <= clock.today()
     )
@@ -113,29 +103,55 @@ def _missing_days(memory: Memory, library: Library, since: date | None, progress
         for finding in findings:
             draft.add(finding.topic, finding.text)
         if findings:
-            yield _Day(draft, _stamp(day, commits[day], exchanges[day]))
+            yield _DraftedDay(draft, _stamp_for_day(day, commits[day], exchanges[day]))
         if progress:
             progress("Drafting days", done, len(days))
 
 
-def _day(moment: datetime) -> date:
+def _unjournalled_commits_by_day(memory: Memory, history: list[git.Commit]) -> tuple[_CommitsByDay, _CommitsByDay]:
+    """Group the commits that no entry lists by day: those that still stand, and those that were taken back."""
+    untold = not_yet_told(memory, work_commits(memory, history))
+    kept = set(drop_reverted(untold))
+    commits: _CommitsByDay = defaultdict(list)
+    taken_back: _CommitsByDay = defaultdict(list)
+    for commit in untold:
+        credit = "" if is_own(memory, commit) else f" ({commit.author.name})"
+        by_day = commits if commit in kept else taken_back
+        by_day[_local_date(commit.time)].append(commit._replace(subject=commit.subject + credit))
+    return commits, taken_back
+
+
+def _unjournalled_exchanges_by_day(
+    memory: Memory, library: Library, progress: Progress | None
+) -> dict[date, list[SessionExchange]]:
+    # A wrap-up tells of everything since the one before it, which can be several days.
+    told = {name: entry.stamp.time for entry in entries(memory) if entry.stamp for name in entry.stamp.sessions}
+    listing = library.listing((lambda done, total: progress("Reading sessions", done, total)) if progress else None)
+    exchanges: dict[date, list[SessionExchange]] = defaultdict(list)
+    for exchange in quotable_exchanges(memory, map(library.session, reversed(listing))):
+        moment, wrapped = exchange.block.moment, told.get(exchange.session[:SHORT_ID])
+        if moment and not (wrapped and moment <= wrapped):
+            exchanges[_local_date(moment)].append(exchange)
+    return exchanges
+
+
+def _local_date(moment: datetime) -> date:
     return moment.astimezone().date()
 
 
-def _stamp(day: date, commits: Sequence[git.Commit], exchanges: Sequence[SessionExchange]) -> Stamp:
+def _stamp_for_day(day: date, commits: Sequence[git.Commit], exchanges: Sequence[SessionExchange]) -> Stamp:
     moments = [
         *(commit.time for commit in commits),
         *(m for exchange in exchanges for m in (exchange.block.moment, exchange.block.last_moment) if m),
     ]
-    last = max(moment.astimezone() for moment in moments if _day(moment) == day)
-    return Stamp(
-        last,
-        commits[-1].sha if commits else None,
-        tuple(dict.fromkeys(exchange.session[:SHORT_ID] for exchange in exchanges)),
-    )
+    last = max(moment.astimezone() for moment in moments if _local_date(moment) == day)
+    sessions = tuple(dict.fromkeys(exchange.session[:SHORT_ID] for exchange in exchanges))
+    return Stamp(last, commits[-1].sha if commits else None, sessions)
 
 
-def _stage_status(staging: Staging, memory: Memory, new_days: Sequence[_Day], *, required: bool) -> None:
+def _stage_status_from_journal(
+    staging: Staging, memory: Memory, new_days: Sequence[_DraftedDay], *, required: bool
+) -> None:
     update, document = status_update(memory), current_status(memory)
     known = [
         (entry.date or date.min, entry_as_draft(entry))
@@ -162,23 +178,22 @@ def _stage_status(staging: Staging, memory: Memory, new_days: Sequence[_Day], *,
         if stated is None or day > stated or day == told[-1][0]
     ]
     text = update.before if update.before.strip() else new_status(memory.root.name, memory.language, clock.today())
-    if log_sections(Markdown(text)):
-        recent = recent[-1:]
-    mode = StatusMode.ADD if log_sections(Markdown(text)) else StatusMode.REWRITE
+    is_a_log = bool(log_sections(Markdown(text)))
+    mode, recent = (StatusMode.ADD, recent[-1:]) if is_a_log else (StatusMode.REWRITE, recent)
     for age, (day, draft) in zip(range(len(recent) - 1, -1, -1), recent, strict=True):
-        # Old plans and doubts were mostly settled without anyone writing that down.
+        # Old plans and doubts were mostly resolved without anyone writing that down.
         kept = Draft(draft.shipped, [each for each in draft.decisions if not each.startswith("Plan: ")], draft.learned)
         if age < _ENTRIES_FOR_OPEN_ITEMS:
             kept.decisions, kept.unclear, kept.next = draft.decisions, draft.unclear, draft.next
         if age == 0:
-            kept.state = draft.state or _state(memory, day, draft)
+            kept.state = draft.state or _latest_work_as_state(memory, day, draft)
         text = fold_in(text, kept, mode, clock.today(), memory.language)
     stage_status(staging, memory, update.with_text(text), Draft())
     sources = [entry.document.path for entry in entries(memory)[-_ENTRIES_FOR_A_STATUS:]]
     (follow if update.seen is None else warn_if_exposed)(staging, sources, update.path)
 
 
-def _state(memory: Memory, day: date, draft: Draft) -> list[str]:
+def _latest_work_as_state(memory: Memory, day: date, draft: Draft) -> list[str]:
     readable = (entry for entry in reversed(entries(memory)) if not entry.document.sensitivity.is_restricted)
     done = draft.shipped or [entry.summary for entry in islice(readable, 1)]
     return latest_work(done, day if day > date.min else None, memory.language)

@@ -21,7 +21,7 @@ _SAME_LINE = 0.7
 
 
 def sent_drafts(memory: Memory, last_entry: datetime | None) -> Sent:
-    """Oldest first. The state and the next steps of a draft are overtaken by a later draft's, or a later wrap-up's."""
+    """Return Claude's drafts, oldest first, without the state and next steps that something later has overtaken."""
     found: Sent = []
     for proposal in inbox(memory).drafts:
         with suppress(UserError):  # which the doctor reports
@@ -37,13 +37,13 @@ def sent_drafts(memory: Memory, last_entry: datetime | None) -> Sent:
 
 
 def with_sent_drafts(guesses: Sequence[DraftLine], sent: Sent, told: Iterable[str]) -> list[DraftLine]:
-    """Commits, `[LEARN]` lines and the user's corrections stay, unless a draft says the same."""
+    """Merge Claude's drafts with Lamina's guesses. Commits, `[LEARN]` lines and corrections stay unless repeated."""
     known = set(map(fingerprint, told))
     lines: list[DraftLine] = []
     for name, draft in sent:
         own = [DraftLine(topic, text, proposal=name) for topic in Topic for text in draft[topic]]
         # A line that is left out stays as an empty one, so that its draft is still used up.
-        lines = [each._replace(text="") if _is_said(each, own) else each for each in lines]
+        lines = [each._replace(text="") if _repeats_any_line(each, own) else each for each in lines]
         lines += [each._replace(text="") if fingerprint(each.text) in known else each for each in own]
         if not own:
             lines.append(DraftLine(Topic.STATE, "", proposal=name))
@@ -53,7 +53,7 @@ def with_sent_drafts(guesses: Sequence[DraftLine], sent: Sent, told: Iterable[st
         for each in guesses
         if each.commit or each.corrects or each.text.startswith("[LEARN") or each.topic not in covered
     )
-    return [*lines, *(each for each in firm if not _is_said(each, lines))]
+    return [*lines, *(each for each in firm if not _repeats_any_line(each, lines))]
 
 
 def plan_discard_drafts(memory: Memory) -> ChangeSet:
@@ -63,5 +63,5 @@ def plan_discard_drafts(memory: Memory) -> ChangeSet:
     return staging.change_set("Discard Claude's wrap-up draft")
 
 
-def _is_said(finding: DraftLine, others: Sequence[DraftLine]) -> bool:
+def _repeats_any_line(finding: DraftLine, others: Sequence[DraftLine]) -> bool:
     return any(each.topic is finding.topic and coverage(finding.text, each.text) >= _SAME_LINE for each in others)

@@ -24,6 +24,8 @@ from lamina.core.wrapup.status_text import fold_in, new_status
 
 @dataclass(frozen=True)
 class StatusUpdate:
+    """What a wrap-up will do to the status file."""
+
     path: Path
     seen: bytes | None
     """The file when the user first saw it. If it differs when the wrap-up is applied, that is a conflict."""
@@ -37,16 +39,20 @@ class StatusUpdate:
 
     @property
     def before(self) -> str:
+        """The file's present text, or "" if Lamina may not edit it."""
         return "" if self.locked_because else decode(self.seen or b"").text
 
     def with_text(self, text: str) -> "StatusUpdate":
+        """Return this update with the user's own text in place of the proposed one."""
         return replace(self, edited=text)
 
     def choosing(self, mode: StatusMode) -> "StatusUpdate":
+        """Return this update with the mode that the user chose, which is then saved in the settings."""
         return self if self.locked_because else replace(self, mode=mode, save_choice=True)
 
 
 def status_update(memory: Memory, path: Path | None = None) -> StatusUpdate:
+    """Read the status file, and return the default update for it: its mode, or why it cannot be edited."""
     workspace, usual = memory.workspace, status_path(memory)
     path = path or usual
     if path.suffix.lower() not in MARKDOWN_SUFFIXES:
@@ -71,6 +77,7 @@ def status_update(memory: Memory, path: Path | None = None) -> StatusUpdate:
 
 
 def proposed_status(memory: Memory, update: StatusUpdate, draft: Draft) -> str:
+    """Return the status text with this session's draft folded in."""
     before = update.before
     if update.mode is StatusMode.LEAVE or not (draft.has_entry or draft.state):
         return before

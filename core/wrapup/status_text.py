@@ -38,36 +38,43 @@ _HEDGED = regex(
 
 
 def new_status(project: str, language: str, today: date) -> str:
+    """Return the text of an empty status file."""
     words = wording(language)
     sections = [line for topic in _TOPICS for line in ("", f"## {words.status_heading(topic)}")]
     return join_lines([f"# {words.status}: {project}", "", MARKER, "", f"{words.updated}: {today}", *sections])
 
 
 def latest_work(shipped: list[str], day: date | None, language: str) -> list[str]:
-    """What stands in for a State that nobody has written."""
+    """Return a "Latest work" line to stand in for a State that nobody has written."""
     label, items = _LATEST_WORK.get(language, _LATEST_WORK["en"]), shipped[:_LATEST_ITEMS]
     return [f"{label} ({day or 'undated'}): " + "; ".join(item.partition("\n")[0] for item in items)] if items else []
 
 
 def fold_in(text: str, draft: Draft, mode: StatusMode, today: date, language: str) -> str:
+    """Return the status text with a session's draft added, in the way that the mode and the file's shape call for."""
     if mode is StatusMode.LEAVE:
         return text
     page = Markdown(text)
     language = language_of_headings([section.title for section in page.sections]) or detect(text) or language
     if mode is StatusMode.REWRITE:
-        return _rewritten(text, draft, today, language)
+        return _rewrite_status(text, draft, today, language)
     if log := log_sections(page):
-        return _with_log_section(page, log, draft, today, language)
+        return _add_dated_section(page, log, draft, today, language)
     if not page.main_sections and (dated := _dated_items(page)):
-        return _with_log_items(page, dated, draft, today, language)
-    if done := _section_for(page, Topic.SHIPPED):
-        text = add_items(page, done, fresh, done=True) if (fresh := _fresh(page, done, draft.shipped)) else text
+        return _add_dated_items(page, dated, draft, today, language)
+    if done := _section_for_topic(page, Topic.SHIPPED):
+        text = (
+            add_items(page, done, fresh, done=True)
+            if (fresh := _not_yet_in_section(page, done, draft.shipped))
+            else text
+        )
     for topic in _TOPICS:
-        text = _with_items(text, topic, draft[topic], language)
+        text = _add_under_topic(text, topic, draft[topic], language)
     return text
 
 
-def _rewritten(text: str, draft: Draft, today: date, language: str) -> str:
+def _rewrite_status(text: str, draft: Draft, today: date, language: str) -> str:
+    """Remove what the session made outdated, add its items, and update the date."""
     page = Markdown(text)
     stale: list[tuple[int, int]] = []
     state = draft.state
@@ -78,24 +85,25 @@ def _rewritten(text: str, draft: Draft, today: date, language: str) -> str:
             stale.append((section.start, section.stop))
         elif topic is Topic.DECISIONS:
             listed = [item for item in items if item.marker]
-            surplus = len(listed) + len(_fresh(page, section, draft.decisions)) - _RECENT_DECISIONS
+            surplus = len(listed) + len(_not_yet_in_section(page, section, draft.decisions)) - _RECENT_DECISIONS
             stale += [(item.start, item.stop) for item in oldest_items_first(listed)[: max(0, surplus)]]
         elif topic:
-            stale += [(item.start, item.stop) for item in items if _is_over(item, topic, draft)]
+            stale += [(item.start, item.stop) for item in items if _is_outdated(item, topic, draft)]
         if topic is Topic.STATE and draft.shipped and not draft.state:
             outdated = [(item.start, item.stop) for item in items if _IS_LATEST_WORK.match(item.text)]
             stale, state = stale + outdated, latest_work(draft.shipped, today, language) if outdated else state
     for start, stop in sorted(set(stale), reverse=True):
         text = remove_lines(text, start, stop)
     for topic in _TOPICS:
-        text = _with_items(text, topic, state if topic is Topic.STATE else draft[topic], language)
+        text = _add_under_topic(text, topic, state if topic is Topic.STATE else draft[topic], language)
     for index, line in enumerate(split_lines(text)[:12]):
         if _UPDATED.match(line):
             return splice(text, index, index + 1, [_UPDATED.sub(rf"\g<1>{today}", line)])
     return text
 
 
-def _is_over(item: Item, topic: Topic, draft: Draft) -> bool:
+def _is_outdated(item: Item, topic: Topic, draft: Draft) -> bool:
+    """True if the session replaced, finished or answered this item of the status."""
     if fingerprint(item.text) in map(fingerprint, draft[topic]):
         return False
     if topic is Topic.STATE and draft.state:
@@ -109,7 +117,10 @@ def _is_over(item: Item, topic: Topic, draft: Draft) -> bool:
 
 
 def _finishes(shipped: str, step: str) -> bool:
-    """Only the same words count. A finished step left in place costs little; an open one taken out is forgotten."""
+    """True if the shipped line reports this step as done, in the same words.
+
+    That is strict, since a finished step left in place costs little, and an open one taken out is forgotten.
+    """
     if fingerprint(shipped) == fingerprint(step):
         return True
     wanted, said = keywords(step), keywords(shipped)
@@ -119,7 +130,7 @@ def _finishes(shipped: str, step: str) -> bool:
 
 
 def _topic_sections(page: Markdown) -> list[Section]:
-    """Sections with a known meaning, outside any log of past sessions."""
+    """Return the sections with a known meaning, outside any log of past sessions."""
     found: list[Section] = []
     title = page.sections[0] if page.sections and page.sections[0] not in page.main_sections else None
     skip_until = 0
@@ -133,7 +144,7 @@ def _topic_sections(page: Markdown) -> list[Section]:
     return found
 
 
-def _section_for(page: Markdown, topic: Topic) -> Section | None:
+def _section_for_topic(page: Markdown, topic: Topic) -> Section | None:
     section = min((s for s in _topic_sections(page) if topic_of(s.title) is topic), key=lambda s: s.level, default=None)
     if section and not any(page.items(section.body, section.own_stop)):
         inner = (s for s in page.sections if section.start < s.start < section.stop and topic_of(s.title) is topic)
@@ -141,22 +152,22 @@ def _section_for(page: Markdown, topic: Topic) -> Section | None:
     return section
 
 
-def _fresh(page: Markdown, section: Section | None, texts: list[str]) -> list[str]:
+def _not_yet_in_section(page: Markdown, section: Section | None, texts: list[str]) -> list[str]:
     known = {fingerprint(item.text) for item in page.items(section.body, section.stop)} if section else set()
     return [text for text in texts if fingerprint(text) not in known]
 
 
-def _with_items(text: str, topic: Topic, texts: list[str], language: str) -> str:
+def _add_under_topic(text: str, topic: Topic, texts: list[str], language: str) -> str:
     page = Markdown(text)
-    section = _section_for(page, topic)
-    if not (fresh := _fresh(page, section, texts)):
+    section = _section_for_topic(page, topic)
+    if not (fresh := _not_yet_in_section(page, section, texts)):
         return text
     if section:
         return add_items(page, section, fresh)
     return add_section(page, wording(language).status_heading(topic), bullets(fresh))
 
 
-def _with_log_section(page: Markdown, log: list[Section], draft: Draft, today: date, language: str) -> str:
+def _add_dated_section(page: Markdown, log: list[Section], draft: Draft, today: date, language: str) -> str:
     words, level = wording(language), min(log[0].level, 5)
     lines = [f"{'#' * level} {words.session} {today}"]
     for topic in (Topic.STATE, Topic.SHIPPED, *_TOPICS[1:]):
@@ -170,12 +181,13 @@ def _with_log_section(page: Markdown, log: list[Section], draft: Draft, today: d
 
 
 def _dated_items(page: Markdown) -> list[tuple[date, Item]]:
+    """Return the list items with their dates if the file is mostly a dated list, and otherwise none."""
     listed = [item for item in page.items(page.body_start) if item.marker]
     dated = [(day, item) for item in listed if (day := find_date(item.text[:30]))]
     return dated if len(dated) > 1 and len(dated) * 2 > len(listed) else []
 
 
-def _with_log_items(page: Markdown, dated: list[tuple[date, Item]], draft: Draft, today: date, language: str) -> str:
+def _add_dated_items(page: Markdown, dated: list[tuple[date, Item]], draft: Draft, today: date, language: str) -> str:
     words = wording(language)
     topics = (Topic.STATE, Topic.SHIPPED, *_TOPICS[1:])
     lines = bullets(
