@@ -44,6 +44,8 @@ _CAPTURED = "captured.json"
 
 
 class Caught(NamedTuple):
+    """A `[LEARN]` lesson that was found in one of Claude's replies."""
+
     category: str | None
     text: str
     """The rule, then any lines of Mistake and Correction."""
@@ -52,35 +54,36 @@ class Caught(NamedTuple):
 
     @property
     def rule(self) -> str:
+        """The lesson's first line."""
         return self.text.partition("\n")[0]
 
 
 def worclaude_captures(workspace: Workspace) -> bool:
+    """True if Worclaude's own hook already saves `[LEARN]` lines in this project."""
     found = (each for _, settings in settings_in_force(workspace) for each in handlers(settings))
     return any(event == "Stop" and "learn-capture" in str(handler) for event, _, _, handler in found)
 
 
 def queue_lessons(workspace: Workspace, transcript: tuple[Path, int] | None, last_message: str) -> int:
-    """`transcript` is a file, and the offset to read it from. Returns how many lessons must stay private."""
-    blocks: list[Exchange] = []
+    """Queue the new `[LEARN]` lines, and return how many must stay private. `transcript` is a file and an offset."""
+    exchanges: list[Exchange] = []
     whole: list[Exchange] = []
     if transcript:
         reading = TranscriptReader(Session(Summary("")), offset=transcript[1])
         reading.read_on(transcript[0])
-        blocks = reading.session.blocks
+        exchanges = reading.session.blocks
         whole = Library(workspace).transcript(transcript[0]).blocks
-    blocks = blocks or [Exchange("", "", 1)]
-    blocks[-1].replies.append(mask(last_message))
-    memory, done, private = Memory(workspace), _captured(workspace), 0
-    latest = {block.id for block in blocks}
-    earlier = list(takewhile(lambda block: block.id not in latest, whole))
-    for block, tag in zip(blocks, _tags(memory, [*earlier, *blocks])[len(earlier) :], strict=True):
-        for each in _lessons_in(block):
-            if (key := _key(each)) not in done:
+    exchanges = exchanges or [Exchange("", "", 1)]
+    exchanges[-1].replies.append(mask(last_message))
+    memory, done, private = Memory(workspace), _fingerprints_already_captured(workspace), 0
+    latest = {exchange.id for exchange in exchanges}
+    earlier = list(takewhile(lambda exchange: exchange.id not in latest, whole))
+    for exchange, tag in zip(exchanges, _sensitivity_tags(memory, [*earlier, *exchanges])[len(earlier) :], strict=True):
+        for each in _tagged_lessons_in(exchange):
+            if (key := _lesson_fingerprint(each)) not in done:
                 done |= {key, fingerprint(each.rule)}
-                _enqueue(
-                    _queue(workspace) / f"{key}.json", each._replace(tag=tag)._asdict() | {"order": time.time_ns()}
-                )
+                job = each._replace(tag=tag)._asdict() | {"order": time.time_ns()}
+                _enqueue(_queue_folder(workspace) / f"{key}.json", job)
                 private += bool(tag)
     return private
 
@@ -92,48 +95,49 @@ def _enqueue(path: Path, job: Record) -> None:
         save_record(path, job, durable=False)
 
 
-def _tags(memory: Memory, blocks: list[Exchange]) -> list[str]:
+def _sensitivity_tags(memory: Memory, exchanges: list[Exchange]) -> list[str]:
     """Return the tag that a lesson from each exchange gets, or "" for one that the team may read."""
     return [
         "" if is_quotable else "SECRET" if level is Sensitivity.SECRET else "PRIVATE"
-        for is_quotable, level in zip(quotable(memory, blocks), levels_of(memory, blocks), strict=True)
+        for is_quotable, level in zip(quotable(memory, exchanges), levels_of(memory, exchanges), strict=True)
     ]
 
 
 def store_queued(workspace: Workspace) -> None:
-    if not _queue(workspace).exists():
+    """Save the queued lessons to the memory, and empty the queue."""
+    if not _queue_folder(workspace).exists():
         return
     with ExitStack() as stack:
         try:
             stack.enter_context(locked(workspace, _LOCK_SECONDS))
         except UserError as error:
             raise UserError(error.message, hint="The lessons are queued, and the next turn saves them.") from None
-        jobs = {path: load_record(path) or {} for path in _queue(workspace).glob("*.json")}
+        jobs = {path: load_record(path) or {} for path in _queue_folder(workspace).glob("*.json")}
         ordered = sorted(jobs, key=lambda path: jobs[path].get("order", 0))
         try:
-            _store(workspace, {path: jobs[path] for path in ordered})
+            _save_queued_lessons(workspace, {path: jobs[path] for path in ordered})
         except UserError as error:
             for path in ordered:  # one file that cannot be written must not hold up the other categories
                 with suppress(UserError):
-                    _store(workspace, {path: jobs[path]})
+                    _save_queued_lessons(workspace, {path: jobs[path]})
             raise UserError(error.message, hint="The lesson stays queued.") from None
         with suppress(OSError):
-            _queue(workspace).rmdir()
+            _queue_folder(workspace).rmdir()
 
 
-def _store(workspace: Workspace, jobs: dict[Path, Record]) -> None:
-    done = _captured(workspace)
+def _save_queued_lessons(workspace: Workspace, jobs: dict[Path, Record]) -> None:
+    done = _fingerprints_already_captured(workspace)
     waiting = (Caught(job["category"], job["text"], job.get("tag", "")) for job in jobs.values() if "text" in job)
-    if fresh := [each for each in waiting if _key(each) not in done]:
-        plan_and_apply(workspace, lambda: _plan(Memory(workspace), fresh))
+    if fresh := [each for each in waiting if _lesson_fingerprint(each) not in done]:
+        plan_and_apply(workspace, lambda: _plan_capture(Memory(workspace), fresh))
         # Remembered apart from the files, so that a lesson which the user took out does not come back.
-        keys = {key for each in fresh for key in (_key(each), fingerprint(each.rule))}
+        keys = {key for each in fresh for key in (_lesson_fingerprint(each), fingerprint(each.rule))}
         save_record(workspace.data / _CAPTURED, {"keys": sorted(done | keys)})
     for path in jobs:
         path.unlink(missing_ok=True)
 
 
-def _plan(memory: Memory, caught: list[Caught]) -> ChangeSet:
+def _plan_capture(memory: Memory, caught: list[Caught]) -> ChangeSet:
     staging, unknown = Staging(memory.workspace), [each for each in caught if not _is_known(memory, each)]
     new, private = [each for each in unknown if not each.tag], [each for each in unknown if each.tag]
     if private:
@@ -154,7 +158,7 @@ def _plan(memory: Memory, caught: list[Caught]) -> ChangeSet:
 
 
 def _is_known(memory: Memory, caught: Caught) -> bool:
-    """The same rule with another Mistake or Correction is another lesson."""
+    """True if the learnings have this lesson. The same rule with another Mistake or Correction is a new one."""
     if not known_lesson(memory, caught.text):
         return False
     details = {fingerprint(line) for line in caught.text.split("\n")[1:]}
@@ -162,8 +166,8 @@ def _is_known(memory: Memory, caught: Caught) -> bool:
     return not details or details.issubset(map(fingerprint, lines))
 
 
-def _lessons_in(block: Exchange) -> Iterator[Caught]:
-    replies = (reply for reply in block.replies if "[learn" in reply.lower() and not reply.startswith(ASIDE))
+def _tagged_lessons_in(exchange: Exchange) -> Iterator[Caught]:
+    replies = (reply for reply in exchange.replies if "[learn" in reply.lower() and not reply.startswith(ASIDE))
     for lesson in (lesson for reply in replies for lesson in tagged_lessons(reply)):
         first, *details = printable(lesson.text).split("\n")
         category, rule = split_tag(first, _CATEGORY_WORDS)
@@ -171,13 +175,13 @@ def _lessons_in(block: Exchange) -> Iterator[Caught]:
             yield Caught(category, "\n".join(shorten(line, _LONGEST) for line in (rule, *details)))
 
 
-def _key(caught: Caught) -> str:
+def _lesson_fingerprint(caught: Caught) -> str:
     return fingerprint(caught.text)
 
 
-def _captured(workspace: Workspace) -> set[str]:
+def _fingerprints_already_captured(workspace: Workspace) -> set[str]:
     return set((load_record(workspace.data / _CAPTURED) or {}).get("keys", []))
 
 
-def _queue(workspace: Workspace) -> Path:
+def _queue_folder(workspace: Workspace) -> Path:
     return workspace.data / QUEUE_FOLDER / "lessons"

@@ -21,6 +21,7 @@ def is_shared(workspace: Workspace, name: str) -> bool:
 
 
 def exclude(staging: Staging, names: Iterable[str]) -> None:
+    """Add these files to git's local exclude list, unless git ignores them already."""
     workspace = staging.workspace
     if (path := workspace.git_excludes) is None:
         return
@@ -31,7 +32,7 @@ def exclude(staging: Staging, names: Iterable[str]) -> None:
 
 
 def remove_patterns(staging: Staging, path: Path, patterns: Iterable[str], original: bytes | None) -> None:
-    """Take out those that the file did not have to begin with."""
+    """Take these patterns out of an ignore file, except those that it had to begin with."""
     text, was = staging.text(path), decode(original or b"").text
     for pattern in patterns:
         if pattern in (lines := split_lines(text)) and pattern not in split_lines(was):
@@ -45,5 +46,6 @@ def remove_patterns(staging: Staging, path: Path, patterns: Iterable[str], origi
 
 
 def pattern_for(workspace: Workspace, name: str) -> str:
+    """Return the gitignore pattern that matches exactly this file."""
     from_the_top = (workspace.root / name).relative_to(checkout_top(workspace.root) or workspace.root)
     return "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", from_the_top.as_posix())

@@ -1,4 +1,4 @@
-"""Whether the wiring works. Each hook is run for real, but only by a command that is known to be Lamina's own."""
+"""Checks whether the wiring works. Each hook is run for real, but only by a command known to be Lamina's own."""
 
 import json
 import os
@@ -32,17 +32,21 @@ class WiringPart(NamedTuple):
 
 
 class HookFault(NamedTuple):
+    """A hook's last error in a real session."""
+
     event: str
     time: datetime
     message: str
 
     @property
     def told(self) -> str:
+        """The fault as a sentence for the user."""
         hook = "a hook" if self.event == "input" else f"the {self.event} hook"
         return f"{hook} last failed on {self.time:%Y-%m-%d at %H:%M}: {self.message.rstrip('.')}"
 
 
 def to_be_written(choices: Choices) -> list[WiringPart]:
+    """Return the parts of the wiring that connecting with these choices writes."""
     return [
         *(WiringPart(f"{hook.event} hook", choices.settings, hook.purpose) for hook in wiring.hooks_for(choices)),
         WiringPart("MCP server", MCP_FILE, "lets Claude search and propose"),
@@ -51,7 +55,7 @@ def to_be_written(choices: Choices) -> list[WiringPart]:
 
 
 def pieces(workspace: Workspace) -> list[WiringPart]:
-    """For a project that is connected."""
+    """Test each part of a connected project's wiring, and return them with their problems."""
     if connection_at(str(workspace.root)) is None:  # it was moved, and no session has started since
         put_up_signpost(workspace)
     choices = current_choices(workspace)
@@ -62,7 +66,7 @@ def pieces(workspace: Workspace) -> list[WiringPart]:
 
 
 def faults(workspace: Workspace) -> list[HookFault]:
-    """Each hook's last error in a session, if it is recent."""
+    """Return each hook's last error in a session, if it is recent."""
     records = ((path.stem, read_small(str(path))) for path in sorted((workspace.data / FAULTS_FOLDER).glob("*.json")))
     found = (
         HookFault(event, datetime.fromtimestamp(r["time"]).astimezone(), r["message"]) for event, r in records if r
@@ -71,7 +75,7 @@ def faults(workspace: Workspace) -> list[HookFault]:
 
 
 def switched_off_in(workspace: Workspace) -> str:
-    """The settings file that stops every hook, if one does."""
+    """Return the settings file that disables every hook, or ""."""
     for name, values in settings.settings_in_force(workspace):
         if "disableAllHooks" in values:
             return name if values["disableAllHooks"] else ""
@@ -79,6 +83,7 @@ def switched_off_in(workspace: Workspace) -> str:
 
 
 def _hook_problem(workspace: Workspace, hook: Hook) -> str:
+    """Return what is wrong with this hook, or "" if it is installed and runs."""
     choices, known = current_choices(workspace), connection(workspace)
     try:
         found = settings.handlers(settings.read(workspace, choices.settings))
@@ -90,17 +95,13 @@ def _hook_problem(workspace: Workspace, hook: Hook) -> str:
     # The settings are the workspace's, and may have come with a pull.
     if command not in (known and known.command, wiring.hook_command(choices)):
         return f"has a command that Lamina did not write, so it was not run: {shorten(mask(command), 120)}"
-    return _run(workspace, hook, command)
+    return _try_hook(workspace, hook, command)
 
 
-def _run(workspace: Workspace, hook: Hook, command: str) -> str:
+def _try_hook(workspace: Workspace, hook: Hook, command: str) -> str:
+    """Run a hook's command with a test event, and return what went wrong, or ""."""
     root = str(workspace.root)
-    event = {
-        "hook_event_name": hook.event,
-        "session_id": "check",
-        "cwd": root,
-        "tool_name": "Bash",
-    }
+    event = {"hook_event_name": hook.event, "session_id": "check", "cwd": root, "tool_name": "Bash"}
     environment = os.environ | {CHECKING: "1", SILENCED: "", "CLAUDE_PROJECT_DIR": root}
     if data_home() != str(workspace.homes.data):  # the demo has a home of its own
         environment["LAMINA_HOME"] = str(workspace.homes.data.parent)
@@ -124,6 +125,7 @@ def _run(workspace: Workspace, hook: Hook, command: str) -> str:
 
 
 def _server_problem(workspace: Workspace) -> str:
+    """Return what is wrong with the MCP server's entry, or ""."""
     try:
         entry = settings.server_entry(workspace)
     except UserError as error:

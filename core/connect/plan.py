@@ -35,6 +35,7 @@ def plan_connect(memory: Memory, choices: Choices) -> ChangeSet:
 
 
 def stage_wiring(staging: Staging, memory: Memory, choices: Choices) -> None:
+    """Stage the hooks, the MCP entry and the wrap-up skill, and keep personal ones out of git."""
     before = originals(memory.workspace)
     command = wiring.hook_command(choices)
     wanted = {
@@ -71,7 +72,9 @@ def _stage_server(staging: Staging, choices: Choices, before: Originals) -> list
     is_ours = before.get(path, b"") is None and MCP_FILE not in git.tracked_files(workspace.root)
     if choices.shared or is_ours or not is_shared(workspace, MCP_FILE):
         entry = wiring.mcp_entry(choices)
-        _edit(staging, MCP_FILE, before, lambda text, was: settings.with_server(text, MCP_FILE, entry, was))
+        _edit_settings_file(
+            staging, MCP_FILE, before, lambda text, was: settings.with_server(text, MCP_FILE, entry, was)
+        )
         return [MCP_FILE]
     if settings.server_entry(workspace) is None:
         staging.warn("setup", path, f"is shared through git, so it stays as it is. {wiring.how_to_add_the_server()}")
@@ -79,13 +82,15 @@ def _stage_server(staging: Staging, choices: Choices, before: Originals) -> list
 
 
 def plan_disconnect(memory: Memory) -> ChangeSet:
-    """Only what connecting added here: wiring that came with a clone is the team's."""
+    """Plan to remove what connecting added on this machine. Wiring that came with a clone is the team's."""
     staging, before = Staging(memory.workspace), originals(memory.workspace)
     for name in (LOCAL_SETTINGS, SHARED_SETTINGS):
         if name == LOCAL_SETTINGS or memory.root / name in before:
             _set_hooks(staging, name, {}, before)
     if memory.root / MCP_FILE in before:
-        _edit(staging, MCP_FILE, before, lambda text, was: settings.with_server(text, MCP_FILE, None, was))
+        _edit_settings_file(
+            staging, MCP_FILE, before, lambda text, was: settings.with_server(text, MCP_FILE, None, was)
+        )
     if (skill := memory.root / SKILL_FILE) in before and staging.exists(skill):
         if split_lines(staging.text(skill)) == split_lines(wiring.SKILL):
             staging.delete(skill)
@@ -104,19 +109,19 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
 
 
 def wired_in(workspace: Workspace) -> str:
-    """The settings file that has Lamina's hooks, if one does."""
+    """Return the settings file that has Lamina's hooks, or ""."""
     return next((name for name in (LOCAL_SETTINGS, SHARED_SETTINGS) if _has_our_hooks(workspace, name)), "")
 
 
 def is_wired_for_the_team(workspace: Workspace) -> bool:
-    """By someone else."""
+    """True if the shared settings have Lamina's hooks, and someone else put them there."""
     return _has_our_hooks(workspace, SHARED_SETTINGS) and workspace.root / SHARED_SETTINGS not in originals(workspace)
 
 
 def _set_hooks(staging: Staging, name: str, wanted: dict[str, Record], before: Originals) -> None:
-    is_ours_to_mend = staging.workspace.root / name in before and os.path.lexists(staging.workspace.root / name)
-    if wanted or is_ours_to_mend or _has_our_hooks(staging.workspace, name):
-        _edit(staging, name, before, lambda text, was: settings.with_hooks(text, name, wanted, was))
+    is_ours_to_fix = staging.workspace.root / name in before and os.path.lexists(staging.workspace.root / name)
+    if wanted or is_ours_to_fix or _has_our_hooks(staging.workspace, name):
+        _edit_settings_file(staging, name, before, lambda text, was: settings.with_hooks(text, name, wanted, was))
 
 
 def _has_our_hooks(workspace: Workspace, name: str) -> bool:
@@ -127,7 +132,8 @@ def _has_our_hooks(workspace: Workspace, name: str) -> bool:
     return any(wiring.is_our_command(handler.get("command")) for *_, handler in found)
 
 
-def _edit(staging: Staging, name: str, before: Originals, edit: Callable[[str, Record], str]) -> None:
+def _edit_settings_file(staging: Staging, name: str, before: Originals, edit: Callable[[str, Record], str]) -> None:
+    """Stage an edit of a JSON settings file, restoring or deleting it if it ends up as it was before connecting."""
     path = staging.workspace.root / name
     text = staging.text(path)
     original = decode(before[path] or b"").text if path in before else text
@@ -143,5 +149,6 @@ def _edit(staging: Staging, name: str, before: Originals, edit: Callable[[str, R
 
 
 def _stop_excluding(staging: Staging, names: list[str], before: Originals) -> None:
+    """Take these files off git's local exclude list, if connecting put them there."""
     if (path := staging.workspace.git_excludes) and path in before:
         remove_patterns(staging, path, [pattern_for(staging.workspace, name) for name in names], before[path])

@@ -8,6 +8,7 @@ from lamina.core.workspace.workspace import Workspace
 
 
 def catch_up(workspace: Workspace) -> None:
+    """Save the lessons and copy the transcripts that the hooks have queued."""
     if not any((workspace.data / QUEUE_FOLDER).glob("*/*.json")):
         return
     from lamina.core.connect.capture_lessons import store_queued

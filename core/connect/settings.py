@@ -1,4 +1,4 @@
-"""Lamina's entries in Claude Code's JSON files. Everything else in them stays byte for byte."""
+"""Reads and edits Lamina's entries in Claude Code's JSON files. Everything else in them stays byte for byte."""
 
 import json
 import os
@@ -7,14 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from lamina.core.changes import disk
-from lamina.core.connect.wiring import (
-    LOCAL_SETTINGS,
-    MCP_FILE,
-    SERVER,
-    SHARED_SETTINGS,
-    is_our_command,
-    is_our_entry,
-)
+from lamina.core.connect.wiring import LOCAL_SETTINGS, MCP_FILE, SERVER, SHARED_SETTINGS, is_our_command, is_our_entry
 from lamina.core.errors import UserError
 from lamina.core.text.decoding import decode
 from lamina.core.text.json_splice import Route, with_value, without_value
@@ -25,6 +18,7 @@ _REPAIR = "Repair it, then try again."
 
 
 def parse(text: str, name: str) -> Record:
+    """Parse a Claude Code settings file, or raise if it has the wrong shape."""
     try:
         settings = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
@@ -38,6 +32,7 @@ def parse(text: str, name: str) -> Record:
 
 
 def read(workspace: Workspace, name: str) -> Record:
+    """Read one of the project's Claude Code settings files."""
     return parse(decode(disk.read(workspace.writable(workspace.root / name), name) or b"").text, name)
 
 
@@ -47,12 +42,12 @@ def server_entry(workspace: Workspace) -> Record | None:
     with suppress(UserError):
         path = claude / ".claude.json" if os.environ.get("CLAUDE_CONFIG_DIR") else claude.with_name(".claude.json")
         own = parse(decode(disk.read(path, path.name) or b"").text, path.name)
-    scopes = (_at(own, ["projects", workspace.root.as_posix()]), read(workspace, MCP_FILE), own)
-    return next(filter(is_our_entry, (_at(scope, ["mcpServers", SERVER]) for scope in scopes)), None)
+    scopes = (_value_at_route(own, ["projects", workspace.root.as_posix()]), read(workspace, MCP_FILE), own)
+    return next(filter(is_our_entry, (_value_at_route(scope, ["mcpServers", SERVER]) for scope in scopes)), None)
 
 
 def settings_in_force(workspace: Workspace) -> Iterator[tuple[str, Record]]:
-    """The strongest first. One that cannot be read is passed over."""
+    """Yield (name, settings) for each settings file that applies and can be read, the strongest first."""
     for name in (LOCAL_SETTINGS, SHARED_SETTINGS):
         with suppress(UserError):
             yield name, read(workspace, name)
@@ -62,7 +57,7 @@ def settings_in_force(workspace: Workspace) -> Iterator[tuple[str, Record]]:
 
 
 def handlers(settings: Record) -> Iterator[tuple[str, int, int, Record]]:
-    """Each one's event, the positions of its group and of itself, and its fields."""
+    """Yield (event, group position, own position, fields) for each hook handler in the settings."""
     for event, groups in settings.get("hooks", {}).items():
         for at, group in enumerate(groups if isinstance(groups, list) else ()):
             listed = group.get("hooks") if isinstance(group, dict) else None
@@ -72,7 +67,7 @@ def handlers(settings: Record) -> Iterator[tuple[str, int, int, Record]]:
 
 
 def with_hooks(text: str, name: str, wanted: Mapping[str, Record], original: Record) -> str:
-    """With these handlers of ours, one per event, and no others. `original` is the file before any were added."""
+    """Return the settings text with exactly these hooks of Lamina's. `original` is the file before connecting."""
     settings = parse(text, name)
     text, kept = text if text.strip() else "{}\n", set()
     for event, at, position, handler in reversed(list(handlers(settings))):
@@ -82,18 +77,18 @@ def with_hooks(text: str, name: str, wanted: Mapping[str, Record], original: Rec
             kept.add(event)  # with any timeout or matcher that the user has given it
             continue
         text = without_value(text, ["hooks", event, at, "hooks", position])
-        if not _at(json.loads(text), ["hooks", event, at, "hooks"]):
-            text = _pruned(without_value(text, ["hooks", event, at]), ["hooks", event], original)
+        if not _value_at_route(json.loads(text), ["hooks", event, at, "hooks"]):
+            text = _without_empty_containers(without_value(text, ["hooks", event, at]), ["hooks", event], original)
     for event in (event for event in wanted if event not in kept):
         if not isinstance(settings.get("hooks", {}).get(event, []), list):
             raise UserError(f"In {name}, “hooks.{event}” is not a list.", hint=_REPAIR)
-        text = _ensured(_ensured(text, ["hooks"], {}), ["hooks", event], [])
+        text = _with_container_at(_with_container_at(text, ["hooks"], {}), ["hooks", event], [])
         text = with_value(text, ["hooks", event], {"hooks": [wanted[event]]})
     return text
 
 
 def with_server(text: str, name: str, wanted: Record | None, original: Record) -> str:
-    """An entry that was there before Lamina was connected is the team's or the user's, and stays."""
+    """Return the text with Lamina's MCP entry set or removed. One that was there before connecting stays."""
     present = parse(text, name).get("mcpServers", {}).get(SERVER)
     if present is not None and wanted and not is_our_entry(present):
         raise UserError(f"{name} has another server called “{SERVER}”.", hint="Rename that one, then try again.")
@@ -102,25 +97,31 @@ def with_server(text: str, name: str, wanted: Record | None, original: Record) -
     if present is not None and present == original.get("mcpServers", {}).get(SERVER):
         return text
     if present is not None:
-        text = _pruned(without_value(text, ["mcpServers", SERVER]), ["mcpServers"], original)
+        text = _without_empty_containers(without_value(text, ["mcpServers", SERVER]), ["mcpServers"], original)
     if wanted is None:
         return text
-    return with_value(_ensured(text if text.strip() else "{}\n", ["mcpServers"], {}), ["mcpServers"], wanted, SERVER)
+    return with_value(
+        _with_container_at(text if text.strip() else "{}\n", ["mcpServers"], {}), ["mcpServers"], wanted, SERVER
+    )
 
 
-def _ensured(text: str, route: Route, empty: object) -> str:
-    is_there = _at(json.loads(text), route) is not None
+def _with_container_at(text: str, route: Route, empty: object) -> str:
+    is_there = _value_at_route(json.loads(text), route) is not None
     return text if is_there else with_value(text, route[:-1], empty, str(route[-1]))
 
 
-def _pruned(text: str, route: Route, original: Record) -> str:
-    """Without the containers on this route that are now empty, unless they were so to begin with."""
-    while route and _at(json.loads(text), route) in ([], {}) and _at(original, route) not in ([], {}):
+def _without_empty_containers(text: str, route: Route, original: Record) -> str:
+    """Remove the containers on this route that are now empty, unless they were so to begin with."""
+    while (
+        route
+        and _value_at_route(json.loads(text), route) in ([], {})
+        and _value_at_route(original, route) not in ([], {})
+    ):
         text, route = without_value(text, route), route[:-1]
     return text
 
 
-def _at(value: Any, route: Route) -> Any:
+def _value_at_route(value: Any, route: Route) -> Any:
     try:
         for name in route:
             value = value[name]

@@ -37,18 +37,21 @@ rather than invent anything. Do not edit the journal or the status yourself.
 
 Then give the user the path that the tool returned, and say that `w` in Lamina opens the draft.
 """  # noqa: E501
-# A teammate without Lamina must not get an error at every turn.
+# A teammate without Lamina must not get an error at every exchange.
 _SHARED_COMMAND = "lamina hook || true"
 _OUR_COMMAND = regex(r"""(?i)(?:^|[/\\]|-m )lamina(?:\.exe)?["']? hook(?: \|\| true)?$""")
 
 
 class Choices(NamedTuple):
+    """The user's options for connecting."""
+
     shared: bool = False
     """The hooks go in the team's settings."""
     observe: bool = True
 
     @property
     def settings(self) -> str:
+        """The settings file that the hooks go in."""
         return SHARED_SETTINGS if self.shared else LOCAL_SETTINGS
 
 
@@ -70,41 +73,45 @@ HOOKS = (
 
 
 def hooks_for(choices: Choices) -> list[Hook]:
+    """Return the hooks to install for these choices."""
     return [hook for hook in HOOKS if choices.observe or not hook.observes]
 
 
 def hook_command(choices: Choices) -> str:
-    """By its full path, since Claude Code may be started with another PATH."""
+    """Return the command that hooks run: by full path, as Claude Code's PATH may differ, unless it is shared."""
     return _SHARED_COMMAND if choices.shared else shlex.join([*program(), "hook"])
 
 
 def is_our_command(command: object) -> bool:
+    """True if this hook command runs Lamina."""
     return isinstance(command, str) and bool(_OUR_COMMAND.search(command))
 
 
 def program() -> list[str]:
+    """Return the command line that starts this installation of Lamina."""
     script = shutil.which("lamina", path=os.path.dirname(sys.executable))
     # Without -P, a folder called `lamina` in the project would be run instead.
     return [Path(script).as_posix()] if script else [Path(sys.executable).as_posix(), "-P", "-m", "lamina"]
 
 
 def mcp_entry(choices: Choices) -> Record:
-    """Teams commit this file, so the entry names no path of this machine if it can do without."""
+    """Return Lamina's entry for .mcp.json. Teams commit that, so it names a local path only if it must."""
     found, (own, *arguments) = shutil.which("lamina"), program()
     is_linked = found is not None and Path(found) != Path(own) and os.path.realpath(found) == os.path.realpath(own)
     if choices.shared or is_linked:
         return {"type": "stdio", "command": "lamina", "args": ["mcp"]}
-    return {"type": "stdio", "command": own, "args": [*arguments, "mcp"], **_environment()}
+    return {"type": "stdio", "command": own, "args": [*arguments, "mcp"], **_home_variables_to_pass_on()}
 
 
 def how_to_add_the_server() -> str:
     """Return the command that adds the server to Claude Code's own settings, for this user and project alone."""
-    variables = [f"--env={name}={value}" for name, value in _environment().get("env", {}).items()]
+    variables = [f"--env={name}={value}" for name, value in _home_variables_to_pass_on().get("env", {}).items()]
     command = ["claude", "mcp", "add", *variables, "--scope", "local", SERVER, "--", *program(), "mcp"]
     return f"To add the MCP server for yourself, run: {shlex.join(command)}"
 
 
 def is_our_entry(entry: object) -> bool:
+    """True if this MCP server entry runs Lamina."""
     arguments = entry.get("args") if isinstance(entry, dict) else None
     if not isinstance(entry, dict) or not isinstance(arguments, list) or arguments[-1:] != ["mcp"]:
         return False
@@ -112,13 +119,13 @@ def is_our_entry(entry: object) -> bool:
 
 
 def desktop_entry(workspace: Workspace) -> Record:
-    """Claude Desktop has no project folder and none of the shell's variables, so both are spelled out."""
+    """Return the MCP settings for Claude Desktop, which needs the project and the variables spelled out."""
     command, *arguments = program()
-    entry = {"command": command, "args": [*arguments, "-C", str(workspace.root), "mcp"], **_environment()}
+    entry = {"command": command, "args": [*arguments, "-C", str(workspace.root), "mcp"], **_home_variables_to_pass_on()}
     return {"mcpServers": {SERVER: entry}}
 
 
-def _environment() -> Record:
+def _home_variables_to_pass_on() -> Record:
     names = ("LAMINA_HOME", "CLAUDE_CONFIG_DIR")
     values = {name: str(Path(os.environ[name]).expanduser().resolve()) for name in names if os.environ.get(name)}
     return {"env": values} if values else {}

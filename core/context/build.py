@@ -1,4 +1,4 @@
-"""The context that starts the next session, fitted to a budget."""
+"""Builds the context that starts the next session, fitted to a budget."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator
@@ -38,6 +38,8 @@ _SOURCE_LAYERS = (Layer.RULES, Layer.STATUS, Layer.EXERCISE, Layer.LEARNINGS, La
 
 
 class About(NamedTuple):
+    """A topic for the context to focus on, and the means to search for it."""
+
     topic: str
     search_index: "Index"
     meaning: "Meaning | None" = None
@@ -45,7 +47,10 @@ class About(NamedTuple):
 
 @dataclass(frozen=True)
 class Omission:
-    """`reason` is "budget", "topic", "switched off" or "sensitivity". A file held back for its tag is not named."""
+    """Something that the context leaves out. A file held back for its tag is not named.
+
+    `reason` is "budget", "topic", "switched off" or "sensitivity".
+    """
 
     section: str
     path: str | None
@@ -75,6 +80,7 @@ class Context:
 
     @property
     def redactions(self) -> int:
+        """How many pieces of personal data were redacted from the text."""
         return self.text.count(REDACTED)
 
 
@@ -87,13 +93,18 @@ def build_context(
     *,
     unread_entries: int = 0,
 ) -> Context:
-    """With a topic, its passages get what the essentials leave, and at least half the budget if they can use it."""
+    """Build the context within a token budget.
+
+    With a topic, its passages get what the essentials leave, and at least half the budget if they can use it.
+    """
     budget = memory.workspace.config.budgets.context_tokens if budget is None else budget
     if budget < 1:
         raise UserError("The context's budget must be at least 1 token.")
-    chunks = {part: list(_releasable(memory, part, audience)) for part in PARTS}
-    headings = {part: _heading(memory, part, chunks[part]) for part in PARTS}
-    wanted = {part: estimate(headings[part]) + sum(map(_cost, chunks[part])) if chunks[part] else 0 for part in PARTS}
+    chunks = {part: list(_chunks_claude_may_have(memory, part, audience)) for part in PARTS}
+    headings = {part: _part_heading(memory, part, chunks[part]) for part in PARTS}
+    wanted = {
+        part: estimate(headings[part]) + sum(map(_chunk_tokens, chunks[part])) if chunks[part] else 0 for part in PARTS
+    }
     on = [part for part in PARTS if part.key not in off and chunks[part]]
     opening = f"# Memory of {mask(memory.root.name)}\n\nNotes kept from earlier sessions. Pick up from the status.\n\n"
     quote = _quoter(memory, about, budget, audience, "personal" not in off) if about else lambda tokens, said: ""
@@ -116,23 +127,29 @@ def build_context(
     spent = dict.fromkeys(PARTS, 0)
     for position, part in enumerate(on):
         allowance = _allowance(part, on[position:], wanted, left - reserved)
-        text, missing = _fitted(part, headings[part], chunks[part], allowance)
+        text, missing = _fit_part_to_allowance(part, headings[part], chunks[part], allowance)
         pieces.append(text)
         omitted += missing
         spent[part] = estimate(text)
         left -= spent[part]
     quotes = quote(left + set_aside - reserved, "".join(pieces)) if for_topic else ""
-    pieces += [quotes, _pointers(memory, omitted, left + set_aside - estimate(quotes), unread_entries) if on else ""]
-    omitted += [*(Omission(part.key, None, None, wanted[part], "topic") for part in given_way), *_held_back(memory)]
+    pieces += [
+        quotes,
+        _not_included_section(memory, omitted, left + set_aside - estimate(quotes), unread_entries) if on else "",
+    ]
+    omitted += [
+        *(Omission(part.key, None, None, wanted[part], "topic") for part in given_way),
+        *_omissions_for_sensitivity(memory),
+    ]
     sections = tuple(ContextSection(p.key, p.title, spent[p], wanted[p], p.key not in off) for p in PARTS)
     if about:
-        sections += (ContextSection(ABOUT, _title(memory, about), estimate(quotes), on_topic, ABOUT not in off),)
+        sections += (ContextSection(ABOUT, _topic_title(memory, about), estimate(quotes), on_topic, ABOUT not in off),)
     text = "".join(pieces).removesuffix("\n")
     return Context(text, estimate(text), budget, tuple(omitted), sections)
 
 
 def _quoter(memory: Memory, about: About, budget: int, audience: Audience, personal: bool) -> Callable[[int, str], str]:
-    """What it returns takes the tokens to spend, and what has been said already."""
+    """Search for the topic. Return a function that renders its excerpts, given the tokens and what is already said."""
     from lamina.core.context.topic import excerpts_about
     from lamina.core.context.topic_quotes import quoted
 
@@ -140,14 +157,14 @@ def _quoter(memory: Memory, about: About, budget: int, audience: Audience, perso
     excerpts = excerpts_about(
         memory, about.search_index, about.topic, budget, about.meaning, leaving_out=known, personal=personal
     )
-    return lambda tokens, said: quoted(excerpts, f"## {_title(memory, about)}\n\n", tokens, said)
+    return lambda tokens, said: quoted(excerpts, f"## {_topic_title(memory, about)}\n\n", tokens, said)
 
 
-def _title(memory: Memory, about: About) -> str:
+def _topic_title(memory: Memory, about: About) -> str:
     return f"About: {shorten(mask(' '.join(about.topic.split()), memory.harmless), 60)}"
 
 
-def _releasable(memory: Memory, part: ContextPart, audience: Audience) -> Iterator[Chunk]:
+def _chunks_claude_may_have(memory: Memory, part: ContextPart, audience: Audience) -> Iterator[Chunk]:
     for chunk in part.chunks(memory, audience == "code"):
         document = chunk.document
         if not document.is_current or (audience == "code" and document.name in loaded_by_claude_code(memory)):
@@ -157,7 +174,7 @@ def _releasable(memory: Memory, part: ContextPart, audience: Audience) -> Iterat
             yield Chunk(document, without_personal_data(memory, text) if is_for_upload else text, chunk.line)
 
 
-def _heading(memory: Memory, part: ContextPart, chunks: list[Chunk]) -> str:
+def _part_heading(memory: Memory, part: ContextPart, chunks: list[Chunk]) -> str:
     exercise = active_exercise(memory) if part.key == "exercise" else None
     names = {chunk.document.name for chunk in chunks if not chunk.document.file.outside}
     detail = f": {exercise.title}" if exercise else f" ({names.pop()})" if len(names) == 1 else ""
@@ -165,7 +182,7 @@ def _heading(memory: Memory, part: ContextPart, chunks: list[Chunk]) -> str:
 
 
 def _allowance(part: ContextPart, remaining: list[ContextPart], wanted: dict[ContextPart, int], tokens: int) -> int:
-    """Its share of what is left, once the parts that need less than their own share have been served."""
+    """Return a part's tokens: its share of what is left once the parts that need less than theirs are served."""
     while True:
         per_share = tokens / sum(each.share for each in remaining)
         modest = [each for each in remaining if wanted[each] <= each.share * per_share]
@@ -175,12 +192,14 @@ def _allowance(part: ContextPart, remaining: list[ContextPart], wanted: dict[Con
         remaining = [each for each in remaining if each not in modest]
 
 
-def _fitted(part: ContextPart, heading: str, chunks: list[Chunk], allowance: int) -> tuple[str, list[Omission]]:
-    left, behind = allowance - estimate(heading), sum(map(_cost, chunks))
+def _fit_part_to_allowance(
+    part: ContextPart, heading: str, chunks: list[Chunk], allowance: int
+) -> tuple[str, list[Omission]]:
+    left, behind = allowance - estimate(heading), sum(map(_chunk_tokens, chunks))
     taken: list[str] = []
     missing: dict[str, Omission] = {}
     for position, chunk in enumerate(chunks):
-        cost = _cost(chunk)
+        cost = _chunk_tokens(chunk)
         behind -= cost
         # A long chunk leaves some room for those after it, except the first: that is the one that matters most.
         room = left if cost <= left or position == 0 else max(left - behind, left // 2)
@@ -199,7 +218,7 @@ def _fitted(part: ContextPart, heading: str, chunks: list[Chunk], allowance: int
 
 
 def _cut(text: str, tokens: int, *, mid_line: bool) -> str:
-    """The longest start of the text that fits with its cut mark, in whole lines unless `mid_line` gains much."""
+    """Return the longest start of the text that fits with its cut mark, in whole lines unless `mid_line` gains much."""
     lengths = range(1, min(len(text), tokens * 4) + 1)
     start = text[: bisect_right(lengths, tokens - _CUT_MARK_TOKENS, key=lambda length: estimate(text[:length]))]
     whole_lines = start.rpartition("\n")[0]
@@ -212,11 +231,11 @@ def _cut(text: str, tokens: int, *, mid_line: bool) -> str:
     return result if kept and estimate(result + "\n\n") <= tokens else ""
 
 
-def _cost(chunk: Chunk) -> int:
+def _chunk_tokens(chunk: Chunk) -> int:
     return estimate(chunk.text + "\n\n")
 
 
-def _pointers(memory: Memory, omitted: list[Omission], tokens: int, unread_entries: int) -> str:
+def _not_included_section(memory: Memory, omitted: list[Omission], tokens: int, unread_entries: int) -> str:
     cut = sorted(
         (each for each in omitted if each.path and each.section != "personal"),
         key=lambda each: each.section == "corrections",
@@ -239,7 +258,7 @@ def _pointers(memory: Memory, omitted: list[Omission], tokens: int, unread_entri
     return text + "\n" if estimate(text + "\n") <= tokens else text
 
 
-def _held_back(memory: Memory) -> Iterator[Omission]:
+def _omissions_for_sensitivity(memory: Memory) -> Iterator[Omission]:
     for layer in _SOURCE_LAYERS:
         for document in memory.documents(layer):
             if document.sensitivity.is_restricted:
@@ -248,7 +267,7 @@ def _held_back(memory: Memory) -> Iterator[Omission]:
 
 @once
 def loaded_by_claude_code(memory: Memory) -> frozenset[str]:
-    """The main instructions, the rules that hold for every path, the personal ones, and what all those import."""
+    """Return the files that Claude Code loads by itself: instructions, unscoped rules, and their imports."""
     files = [*memory.files(Layer.RULES), *memory.files(Layer.PERSONAL)]
     rule_folders = (".claude/rules/", f"{(memory.workspace.homes.claude / 'rules').as_posix()}/")
     # Any of the main files, even the personal one, switches AGENTS.md off unless it imports that.

@@ -14,7 +14,7 @@ from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.storage import NewerFormat, save_record
 from lamina.core.workspace.workspace import Workspace
 
-# Worded as facts: orders in a hook's output can trip Claude's defences against injection.
+# Written as facts: orders in a hook's output can trip Claude's defences against injection.
 _ABOUT_LAMINA = (
     "## About this memory\n\n"
     "Lamina keeps it. The `lamina` MCP server has `search` and `read` for the rest, past sessions included, and "
@@ -28,13 +28,13 @@ _NUMBER = regex(r"\d{1,18}")
 
 
 class RecentMemory(Memory):
-    """Without the older journal files. The context has only the last entry, and reading years of them takes time."""
+    """The memory without its older journal files, which the context does not need and are slow to read."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.unread = 0
-        super().__init__(workspace, find=self._recent)
+        super().__init__(workspace, find=self._discover_without_old_entries)
 
-    def _recent(self, workspace: Workspace) -> Discovery:
+    def _discover_without_old_entries(self, workspace: Workspace) -> Discovery:
         found = discover(workspace)
         journal = [file for file in found.files if file.layer is Layer.JOURNAL]
         by_time, by_name = sorted(journal, key=lambda file: file.modified_ns), sorted(journal, key=_numbers_in_its_name)
@@ -44,9 +44,9 @@ class RecentMemory(Memory):
 
 
 def briefing(memory: RecentMemory, recap: str, size_of: Callable[[str], int], limit: int) -> str:
-    """`size_of` measures a text as it will be sent. A large memory's is cached, until one of its files changes."""
+    """Return the context for a hook, within `limit` as `size_of` measures it. A large memory's is cached."""
     if recap or sum(file.size for file in memory.discovery.files) < _WORTH_CACHING:
-        return _built(memory, recap, size_of, limit)
+        return _build_within_limit(memory, recap, size_of, limit)
     files = [(file.name, file.size, file.modified_ns, file.changed_ns) for file in memory.discovery.files]
     terms = [
         files,
@@ -60,16 +60,16 @@ def briefing(memory: RecentMemory, recap: str, size_of: Callable[[str], int], li
     path, key = memory.workspace.cache / "briefing.json", hashlib.sha256(ascii(terms).encode()).hexdigest()
     if (cached := read_small(str(path))).get("key") == key and isinstance(text := cached.get("text"), str):
         return text
-    text = _built(memory, recap, size_of, limit)
+    text = _build_within_limit(memory, recap, size_of, limit)
     with suppress(OSError, NewerFormat):
         save_record(path, {"key": key, "text": text}, durable=False)
     return text
 
 
-def _built(memory: RecentMemory, recap: str, size_of: Callable[[str], int], limit: int) -> str:
+def _build_within_limit(memory: RecentMemory, recap: str, size_of: Callable[[str], int], limit: int) -> str:
     from lamina.core.context.build import build_context
 
-    ending = "\n\n".join(filter(None, [recap, _ABOUT_LAMINA, _where_it_is(memory.workspace)]))
+    ending = "\n\n".join(filter(None, [recap, _ABOUT_LAMINA, _worktree_notice(memory.workspace)]))
     room = limit - size_of(ending)
     budget = min(memory.workspace.config.budgets.context_tokens, int(room / _CHARACTERS_PER_TOKEN * 0.94))
     while budget > 0:
@@ -81,12 +81,12 @@ def _built(memory: RecentMemory, recap: str, size_of: Callable[[str], int], limi
     return printable(ending)
 
 
-def _where_it_is(workspace: Workspace) -> str:
+def _worktree_notice(workspace: Workspace) -> str:
     if workspace.checkout == workspace.root:
         return ""
     return f"The paths above are in {workspace.root}, which has the memory for all worktrees. Copies here may be old."
 
 
 def _numbers_in_its_name(file: MemoryFile) -> list[int]:
-    """Dates and session numbers, which tell the order where a clone has reset the files' times."""
+    """Return the dates and numbers in a file's name, which tell the order where a clone reset the times."""
     return list(map(int, _NUMBER.findall(file.name)))

@@ -1,4 +1,4 @@
-"""Files near or over their budget."""
+"""Reports files that are near or over their budget."""
 
 from collections.abc import Iterator
 
@@ -14,13 +14,14 @@ _WITH_A_BUDGET = (Layer.STATUS, Layer.RULES, Layer.SKILL, Layer.FACTS, Layer.PER
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
+    """Yield a finding for each file, and for the exercise, that is near or over its budget."""
     budgets = memory.workspace.config.budgets
     for file in memory.discovery.files:
         if file.layer in _WITH_A_BUDGET and (file.layer is Layer.PERSONAL or not file.outside):
             document = memory.read(file)
             meter = meter_for(file.layer, file.path, document.page.text, budgets)
             if meter and meter.level >= (Level.NOTE if meter.stops else Level.OVER):
-                yield _finding(memory, document, meter)
+                yield _budget_finding(memory, document, meter)
     exercise = active_exercise(memory)
     if exercise and (meter := exercise_meter(exercise.tokens, budgets)).level is Level.OVER:
         largest = max(exercise.documents, key=lambda document: document.tokens)
@@ -31,7 +32,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield Finding("budget", Severity.WARNING, largest.name, 1, message, "exercise")
 
 
-def _finding(memory: Memory, document: Document, meter: Meter) -> Finding:
+def _budget_finding(memory: Memory, document: Document, meter: Meter) -> Finding:
     size = f"has {meter.used:,} {meter.unit}"
     if meter.level is Level.OVER:
         line = first_line_over(document.layer, document.page.text, meter)

@@ -1,4 +1,4 @@
-"""What the memory costs at the start of a session, now and over time."""
+"""Measures what the memory costs at the start of a session, now and over time."""
 
 from contextlib import suppress
 from datetime import date
@@ -23,6 +23,8 @@ _LISTING = 1_536
 
 
 class Sample(NamedTuple):
+    """One day's measure of the memory's size."""
+
     day: date
     tokens: dict[str, int]
     """By layer: what Claude Code loads by itself, and what the context would take with no budget."""
@@ -31,20 +33,23 @@ class Sample(NamedTuple):
 
     @property
     def total(self) -> int:
+        """The tokens of all layers together."""
         return sum(self.tokens.values())
 
     @property
     def ratio(self) -> float | None:
+        """Words of journal for each word of status, or None without a status."""
         return self.journal_words / self.status_words if self.status_words else None
 
 
 def measure(memory: Memory) -> Sample:
+    """Count the tokens that each layer costs at the start of a session today."""
     tokens = dict.fromkeys(Layer, 0)
     loaded = always_loaded(memory)
     for document in loaded:
         tokens[document.layer] += document.tokens
     for document in memory.documents(Layer.PERSONAL):
-        tokens[Layer.PERSONAL] += _personal_cost(document)
+        tokens[Layer.PERSONAL] += _startup_tokens_of_personal_file(document)
     for meta in (memory.read(skill.file).page.meta for skill in skills(memory)):
         tokens[Layer.SKILL] += estimate(f"{meta.get('name', '')} {meta.get('description', '')}"[:_LISTING])
     for chunk in (chunk for part in PARTS if part.key != "personal" for chunk in part.chunks(memory, True)):
@@ -57,9 +62,9 @@ def measure(memory: Memory) -> Sample:
 
 
 def trend(memory: Memory) -> list[Sample]:
-    """One sample for each day on which this ran, ending with today's, which is kept in the user's data folder."""
+    """Measure today's cost and store it. Return one sample for each day on which this ran."""
     today = measure(memory)
-    samples = [*(each for each in _kept(memory.workspace) if each.day < today.day), today][-_DAYS_KEPT:]
+    samples = [*(each for each in _load_samples(memory.workspace) if each.day < today.day), today][-_DAYS_KEPT:]
     if not memory.is_empty:
         with suppress(OSError):  # the doctor must work where the home folder is read-only
             keep_samples(memory.workspace, samples)
@@ -67,15 +72,13 @@ def trend(memory: Memory) -> list[Sample]:
 
 
 def keep_samples(workspace: Workspace, samples: list[Sample]) -> None:
+    """Store the daily cost samples in the user's data folder."""
     workspace.register(looking=True)
-    save_record(
-        workspace.data / _FILE,
-        {"samples": [each._asdict() | {"day": str(each.day)} for each in samples]},
-        durable=False,
-    )
+    rows = [each._asdict() | {"day": str(each.day)} for each in samples]
+    save_record(workspace.data / _FILE, {"samples": rows}, durable=False)
 
 
-def _kept(workspace: Workspace) -> list[Sample]:
+def _load_samples(workspace: Workspace) -> list[Sample]:
     try:
         rows = (load_record(workspace.data / _FILE) or {}).get("samples", [])
         return [
@@ -86,7 +89,7 @@ def _kept(workspace: Workspace) -> list[Sample]:
         return []
 
 
-def _personal_cost(document: Document) -> int:
+def _startup_tokens_of_personal_file(document: Document) -> int:
     name = document.path.name.lower()
     if name == "memory.md":
         return estimate("\n".join(document.page.lines[:INDEX_LINES]))

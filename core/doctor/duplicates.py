@@ -1,4 +1,4 @@
-"""Statements that repeat or contradict one another."""
+"""Reports statements that repeat or contradict one another."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -36,6 +36,7 @@ _ANY_HEADING = keywords_of(
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
+    """Yield findings for statements that contradict or repeat one another."""
     said = [
         each
         for each in statements(memory)
@@ -48,6 +49,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
 
 
 def _contradictions(said: list[Statement]) -> Iterator[Finding]:
+    """Yield one finding for each group of contradicting statements, with a fix for keeping each of them."""
     disputes: dict[int, list[tuple[int, str]]] = defaultdict(list)
     for first, second in neighbours([subject_of(each.meaning) for each in said], 0.4, alone_up_to=5):
         if _speak_of_one_thing(said[first], said[second]) and (
@@ -68,18 +70,20 @@ def _contradictions(said: list[Statement]) -> Iterator[Finding]:
         fixes = tuple(
             Fix(
                 f"Keep {quoted(said[kept].document, said[kept].text, 60)}",
-                partial(_keep, said[kept], [(said[i], why) for i, why in disputes[kept]]),
+                partial(_supersede_losers, said[kept], [(said[i], why) for i, why in disputes[kept]]),
             )
             for kept in newest_first[:_SHOWN]
         )
         one, (other, reason) = said[start], disputes[start][0]
         own, its = (quoted(each.document, each.text) for each in (one, said[other]))
         message = f"says {own}, but {said[other].place} says {its}: {reason}"
-        yield _clustered("contradiction", Severity.WARNING, [said[index] for index in cluster], message, fixes)
+        yield _finding_for_statements(
+            "contradiction", Severity.WARNING, [said[index] for index in cluster], message, fixes
+        )
 
 
 def _speak_of_one_thing(a: Statement, b: Statement) -> bool:
-    """Nobody asked about these two, so neither may lean on its heading, its paragraph or its skill."""
+    """True if two statements are about the same subject, without relying on a heading, paragraph or skill."""
     is_one_file = a.document is b.document
     if (is_one_file and a.start == b.start) or (
         not is_one_file and _has_a_scope(a.document) and _has_a_scope(b.document)
@@ -101,17 +105,18 @@ def _speak_of_one_thing(a: Statement, b: Statement) -> bool:
 
 @once
 def _has_a_scope(document: Document) -> bool:
+    """True if the file applies to only part of the work: a skill, nested rules, or rules with `paths`."""
     is_nested = document.layer is Layer.RULES and "/" in document.name and not document.name.startswith(".claude/")
     return document.layer is Layer.SKILL or is_nested or "paths" in document.page.meta
 
 
-def _keep(kept: Statement, losers: Sequence[tuple[Statement, str]], staging: Staging) -> None:
+def _supersede_losers(kept: Statement, losers: Sequence[tuple[Statement, str]], staging: Staging) -> None:
     for loser, why in losers:
         supersede(staging, loser, f"contradicted by {why}", kept.text)
 
 
 def _duplicates(memory: Memory, said: list[Statement]) -> Iterator[Finding]:
-    """Only among texts that are read together, and not a lesson beside its own promotion."""
+    """Yield findings for repeats among texts that are read together. A lesson may repeat its own promotion."""
     promoted, loaded = reviewed(memory).accepted, always_loaded(memory)
     alike: dict[tuple[str, ...], list[Statement]] = defaultdict(list)
     for each in said:
@@ -119,33 +124,27 @@ def _duplicates(memory: Memory, said: list[Statement]) -> Iterator[Finding]:
         is_promoted = each.lesson and each.lesson.key in promoted
         if _stands_alone(each) and not (is_read_apart or is_promoted):
             alike[essence(each.lesson.text if each.lesson else each.meaning)].append(each)
+
+    def keeping_order(each: Statement) -> tuple[bool, int, bool]:
+        return _has_a_scope(each.document), _KEPT_FIRST.index(each.document.layer), each.document not in loaded
+
     for group in (group for group in alike.values() if len(group) > 1):
-        group = list({(each.document, each.start): each for each in group}.values())
-        group.sort(
-            key=lambda each: (
-                _has_a_scope(each.document),
-                _KEPT_FIRST.index(each.document.layer),
-                each.document not in loaded,
-            )
-        )
-        kept, *others = group
+        kept, *others = sorted({(each.document, each.start): each for each in group}.values(), key=keeping_order)
         copies = [each for each in others if _is_a_needless_copy(kept, each)]
         if copies:
             is_hooks_doing = all(
-                each.lesson and each.document is kept.document and _is_verbatim(kept, each) for each in copies
+                each.lesson and each.document is kept.document and _is_same_lesson_verbatim(kept, each)
+                for each in copies
             )
-            fix = Fix(f"Keep only the one in {kept.place}", partial(_merge, copies), automatic=is_hooks_doing)
-            more = (
-                f", as {'does' if len(copies) == 2 else 'do'} {counted(len(copies) - 1, 'other line')}"
-                if copies[1:]
-                else ""
-            )
+            fix = Fix(f"Keep only the one in {kept.place}", partial(_remove_copies, copies), automatic=is_hooks_doing)
+            verb = "does" if len(copies) == 2 else "do"
+            more = f", as {verb} {counted(len(copies) - 1, 'other line')}" if copies[1:] else ""
             message = f"repeats {quoted(kept.document, kept.text)} from {kept.place}{more}"
-            yield _clustered("duplicate", Severity.NOTE, [*copies, kept], message, (fix,))
+            yield _finding_for_statements("duplicate", Severity.NOTE, [*copies, kept], message, (fix,))
 
 
 def _stands_alone(statement: Statement) -> bool:
-    """A short sentence does only as an item of its own. A pointer to a file may well be in several lists."""
+    """True if the statement says enough to count as a duplicate. A pointer to a file never does."""
     is_an_item = statement.is_whole and (
         statement.lesson or BULLET.match(statement.document.page.lines[statement.start])
     )
@@ -159,17 +158,17 @@ def _is_a_needless_copy(kept: Statement, copy: Statement) -> bool:
     return copy.under == kept.under or (len(keywords_of(copy.text)) > 3 and not _has_a_scope(kept.document))
 
 
-def _is_verbatim(kept: Statement, copy: Statement) -> bool:
+def _is_same_lesson_verbatim(kept: Statement, copy: Statement) -> bool:
     assert kept.lesson and copy.lesson
     return (kept.lesson.key, kept.lesson.correction) == (copy.lesson.key, copy.lesson.correction)
 
 
-def _merge(copies: Sequence[Statement], staging: Staging) -> None:
+def _remove_copies(copies: Sequence[Statement], staging: Staging) -> None:
     for copy in sorted(copies, key=lambda each: -each.start):
         withdraw(staging, copy)
 
 
-def _clustered(
+def _finding_for_statements(
     check: Check, severity: Severity, members: Sequence[Statement], message: str, fixes: tuple[Fix, ...]
 ) -> Finding:
     subject = " ".join(sorted({fingerprint(each.text) for each in members}))

@@ -1,4 +1,4 @@
-"""A graph file against the notes: entities that are missing or whose file is gone, and relations that dangle."""
+"""Checks a graph file against the notes: entities that are missing or whose file is gone, and dangling relations."""
 
 import posixpath
 from collections.abc import Iterator
@@ -26,6 +26,7 @@ _LOCATED = regex(
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
+    """Yield findings for graph files that are broken, or that disagree with the notes."""
     for document, contents in graph_files(memory).items():
         if contents.newer:
             yield Finding("unreadable", Severity.ERROR, document.name, 1, "was written by a newer Lamina")
@@ -35,11 +36,12 @@ def audit(memory: Memory) -> Iterator[Finding]:
             message = "has a line that is no entity or relation in JSON, which stops the memory server from loading it"
             yield Finding("unreadable", Severity.ERROR, document.name, line, message, text, fixes=(fix,))
         for entity in contents.entities:
-            yield from _without_its_file(memory, document, entity)
-        yield from _against_the_notes(memory, document, contents)
+            yield from _entity_findings(memory, document, entity)
+        yield from _compare_with_notes(memory, document, contents)
 
 
-def _without_its_file(memory: Memory, document: Document, entity: Entity) -> Iterator[Finding]:
+def _entity_findings(memory: Memory, document: Document, entity: Entity) -> Iterator[Finding]:
+    """Yield a finding if the entity's file is gone, or is now restricted."""
     place, file = (document.name, entity.line), file_of_entity(memory, entity) if entity.source else None
     if file and (level := memory.read(file).sensitivity).is_restricted:
         stage = partial(drop_entities, path=document.path, names={entity.name}, level=level)
@@ -49,22 +51,19 @@ def _without_its_file(memory: Memory, document: Document, entity: Entity) -> Ite
         )
     elif entity.source and not file:
         # The file's text may have no other copy now, so taking it out is for a person to decide.
-        fix = Fix(
-            "Take it out of the graph file", partial(drop_entities, path=document.path, names={entity.name}, level=None)
-        )
-        message = f"has the entity {_shown(entity.name)}, whose file {entity.source} is gone"
+        stage = partial(drop_entities, path=document.path, names={entity.name}, level=None)
+        fix = Fix("Take it out of the graph file", stage)
+        message = f"has the entity {_masked_in_quotes(entity.name)}, whose file {entity.source} is gone"
         yield Finding("ghost", Severity.WARNING, *place, message, entity.name, fixes=(fix,))
     elif not entity.source and (name := _missing_file(memory, entity)):
-        fix = Fix(
-            "Move the entity to the archive",
-            partial(retire_line, path=document.path, line=document.page.lines[entity.line - 1]),
-        )
-        message = f"has the entity {_shown(entity.name)}, whose file {name} is gone"
+        stage = partial(retire_line, path=document.path, line=document.page.lines[entity.line - 1])
+        fix = Fix("Move the entity to the archive", stage)
+        message = f"has the entity {_masked_in_quotes(entity.name)}, whose file {name} is gone"
         yield Finding("ghost", Severity.WARNING, *place, message, entity.name, fixes=(fix,))
 
 
 def _missing_file(memory: Memory, entity: Entity) -> str | None:
-    """For an entity of someone else's, which names its file in an observation such as `Path: src/kiln.py`."""
+    """Return the missing file that someone else's entity names in an observation such as `Path: src/kiln.py`."""
     for match in filter(None, map(_LOCATED.match, (each[:300] for each in entity.added))):
         name, files = posixpath.normpath(match["name"]), project_files(memory)
         is_elsewhere = name.startswith("..") or "." in name.partition("/")[0][1:].removesuffix(".md")
@@ -74,7 +73,8 @@ def _missing_file(memory: Memory, entity: Entity) -> str | None:
     return None
 
 
-def _against_the_notes(memory: Memory, document: Document, contents: GraphFile) -> Iterator[Finding]:
+def _compare_with_notes(memory: Memory, document: Document, contents: GraphFile) -> Iterator[Finding]:
+    """Yield findings for dangling relations, and for entities that are missing or older than their notes."""
     wanted, _ = exported_graph(memory, contents)
     present, is_exported = {each.name: each for each in contents.entities}, any(e.source for e in contents.entities)
     # An export also drops entities whose file is gone and lines that are broken, and each of those takes judgement.
@@ -85,8 +85,10 @@ def _against_the_notes(memory: Memory, document: Document, contents: GraphFile) 
             stage = partial(retire_line, path=document.path, line=document.page.lines[relation.line - 1])
             archive = Fix("Move the relation to the archive", stage)
             fixes = (*export, archive) if all(name in wanted for name in ends) else (archive,)
-            said = _shown(f"{relation.source} {relation.kind} {relation.target}")
-            message = f"has the dangling relation {said}: there is no entity {' or '.join(map(_shown, ends))}"
+            said = _masked_in_quotes(f"{relation.source} {relation.kind} {relation.target}")
+            message = (
+                f"has the dangling relation {said}: there is no entity {' or '.join(map(_masked_in_quotes, ends))}"
+            )
             yield Finding(
                 "link", Severity.WARNING, document.name, relation.line, message, repr(relation[:3]), fixes=fixes
             )
@@ -98,12 +100,14 @@ def _against_the_notes(memory: Memory, document: Document, contents: GraphFile) 
         related = (FindingPlace(entity.source or "", 1),)
         yield Finding("drift", Severity.NOTE, document.name, 1, message, entity.source or "", related, export)
     if len(missing) > _ONE_BY_ONE:
-        yield _of_several(document, missing, "is missing the entities of {}", export)
+        yield _finding_for_several_notes(document, missing, "is missing the entities of {}", export)
     if stale := [e for e in wanted.values() if e.name in present and present[e.name].source and e != present[e.name]]:
-        yield _of_several(document, stale, "is older than {}", export)
+        yield _finding_for_several_notes(document, stale, "is older than {}", export)
 
 
-def _of_several(document: Document, entities: list[Entity], template: str, fixes: tuple[Fix, ...]) -> Finding:
+def _finding_for_several_notes(
+    document: Document, entities: list[Entity], template: str, fixes: tuple[Fix, ...]
+) -> Finding:
     related = tuple(FindingPlace(entity.source or "", 1) for entity in entities[:12])
     notes = ", ".join(each.path for each in related[:3])
     if len(entities) > 3:
@@ -113,5 +117,5 @@ def _of_several(document: Document, entities: list[Entity], template: str, fixes
     )
 
 
-def _shown(name: str) -> str:
+def _masked_in_quotes(name: str) -> str:
     return f"“{shorten(mask(name), 90)}”"

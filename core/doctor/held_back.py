@@ -12,7 +12,7 @@ from lamina.core.privacy.policy import Exit
 _QUOTE_NOTHING = {("sensitivity", subject) for subject in ("inside", "outside", "untagged")}
 
 
-class _Shown(Finding):
+class _RedactedFinding(Finding):
     """A finding that keeps the ID which it had with its own path."""
 
     original_id: str
@@ -23,20 +23,25 @@ class _Shown(Finding):
 
 
 def finding_for(held: HeldBack, finding: Finding) -> Finding:
+    """Return the finding without the names and text that are held back."""
     if held.is_nothing:
         return finding
     is_private = any(map(held.text_of, [finding.path, *(each.path for each in finding.related)]))
     may_quote = is_private and (finding.check, finding.subject) not in _QUOTE_NOTHING
 
-    def worded(text: str) -> str:
-        return _mentions(held.memory, held.way).sub(HELD_BACK, held.without_names(text))
+    def redact_names(text: str) -> str:
+        return _held_back_names_pattern(held.memory, held.way).sub(HELD_BACK, held.without_names(text))
 
-    shown = _Shown(
+    shown = _RedactedFinding(
         *finding._replace(
             path=held.shown(finding.path),
-            message="concerns private text, so the details are held back" if may_quote else worded(finding.message),
+            message="concerns private text, so the details are held back"
+            if may_quote
+            else redact_names(finding.message),
             related=tuple(FindingPlace(held.shown(e.path), e.line) if is_private else e for e in finding.related),
-            fixes=tuple(fix._replace(title=HELD_BACK if may_quote else worded(fix.title)) for fix in finding.fixes),
+            fixes=tuple(
+                fix._replace(title=HELD_BACK if may_quote else redact_names(fix.title)) for fix in finding.fixes
+            ),
         )
     )
     shown.original_id = finding.id
@@ -44,8 +49,8 @@ def finding_for(held: HeldBack, finding: Finding) -> Finding:
 
 
 @once
-def _mentions(memory: Memory, way: Exit) -> re.Pattern[str]:
-    """Matches the title or the bare name of a held-back file, where a message about another one cites it."""
+def _held_back_names_pattern(memory: Memory, way: Exit) -> re.Pattern[str]:
+    """Return a pattern for the title or bare name of a held-back file, where a message cites it."""
     held = HeldBack(memory, way)
     documents = [each for each in memory.documents() if held.name(each.name)]
     names = sorted({name for each in documents for name in (each.path.stem, each.title) if name}, key=len, reverse=True)

@@ -15,11 +15,12 @@ from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
+    """Yield a finding for the git-ignored files that are left out of the memory or of a skill."""
     by_folder = defaultdict(list)
     for name in memory.discovery.passed_over:
         by_folder[posixpath.dirname(name)].append(name)
     for notice, (folder, names) in zip(passed_over_notices(by_folder), by_folder.items(), strict=True):
-        fixes = _allowing_each(names)
+        fixes = _fixes_that_allow_each(names)
         if folder and any(name.lower().endswith(MARKDOWN_SUFFIXES) for name in names):
             fixes = (Fix(f"Allow all Markdown in {folder}/", partial(stage_allowed, names=[f"{folder}/"])), *fixes)
         # It has the ID of the plain notice, whose place it takes.
@@ -27,8 +28,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
     for skill in (each for each in skills(memory) if not each.file.outside):
         for name in ignored_parts(memory, skill).values():
             message = f"is left out of the copies of {skill.file.name}, because git ignores it"
-            yield Finding("setup", Severity.NOTE, name, 1, message, "git-ignored", fixes=_allowing_each([name]))
+            yield Finding("setup", Severity.NOTE, name, 1, message, "git-ignored", fixes=_fixes_that_allow_each([name]))
 
 
-def _allowing_each(names: Iterable[str]) -> tuple[Fix, ...]:
+def _fixes_that_allow_each(names: Iterable[str]) -> tuple[Fix, ...]:
     return tuple(Fix(f"Allow {name}", partial(stage_allowed, names=[name])) for name in names)

@@ -1,4 +1,4 @@
-"""Indexes that disagree with their folder."""
+"""Reports indexes that disagree with their folder."""
 
 import json
 from collections import defaultdict
@@ -34,22 +34,23 @@ _INDEXED = (Layer.LEARNINGS, Layer.NOTES, Layer.FACTS, Layer.PERSONAL)
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
+    """Yield a finding for each index that disagrees with its folder."""
     by_folder: dict[Path, list[Document]] = defaultdict(list)
     for document in (doc for layer in _INDEXED for doc in memory.documents(layer) if not doc.file.private):
         by_folder[document.path.parent].append(document)
     for folder in memory.folders(Layer.LEARNINGS):
-        yield from _json_index(memory, folder, _listable(by_folder.get(folder, [])))
+        yield from _audit_learnings_index(memory, folder, _files_an_index_should_list(by_folder.get(folder, [])))
     kept = current_indexes(memory)
     for path, (text, _) in kept.items():
         if (listing := memory.at(path)) and not listing.file.outside:
-            yield from _index_of_notes(memory, listing, text)
+            yield from _audit_notes_index(memory, listing, text)
     for documents in by_folder.values():
         for index in (each for each in documents if each.path.name in MARKDOWN_INDEXES):
             if index.path not in kept:
-                yield from _markdown_index(memory, index, _listable(documents))
+                yield from _audit_markdown_index(memory, index, _files_an_index_should_list(documents))
 
 
-def _listable(documents: Sequence[Document]) -> list[Document]:
+def _files_an_index_should_list(documents: Sequence[Document]) -> list[Document]:
     return [
         doc
         for doc in documents
@@ -59,7 +60,7 @@ def _listable(documents: Sequence[Document]) -> list[Document]:
     ]
 
 
-def _json_index(memory: Memory, folder: Path, documents: list[Document]) -> Iterator[Finding]:
+def _audit_learnings_index(memory: Memory, folder: Path, documents: list[Document]) -> Iterator[Finding]:
     path, staging = folder / JSON_INDEX, Staging(memory.workspace)
     name = memory.workspace.name_of(path)
     try:
@@ -70,7 +71,9 @@ def _json_index(memory: Memory, folder: Path, documents: list[Document]) -> Iter
         yield Finding("unreadable", Severity.ERROR, name, 1, error.message.removeprefix(name).strip())
         return
     if (rows := index_rows(text)) is None:
-        fix = Fix(f"Write {JSON_INDEX} again from the files", partial(_rebuild, memory, path, documents))
+        fix = Fix(
+            f"Write {JSON_INDEX} again from the files", partial(_rebuild_learnings_index, memory, path, documents)
+        )
         message = "is not a valid learnings index, so Worclaude would start it again from nothing"
         yield Finding("unreadable", Severity.ERROR, name, 1, message, fixes=(fix,))
         return
@@ -78,19 +81,23 @@ def _json_index(memory: Memory, folder: Path, documents: list[Document]) -> Iter
     gone = sorted(each for each in listed - present if "/" in each or not (folder / each.replace("\0", "")).is_file())
     unlisted = [document for document in documents if document.path.name not in listed]
     if gone or unlisted:
-        faults = [f"lists {_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone"] if gone else []
+        faults = [f"lists {_first_few_names(gone)}, which {'is' if len(gone) == 1 else 'are'} gone"] if gone else []
         if unlisted:
-            faults.append(f"lacks {_few([each.path.name for each in unlisted])}")
+            faults.append(f"lacks {_first_few_names([each.path.name for each in unlisted])}")
 
-        def mended(current: Rows) -> Rows:
-            return [row for row in current if str(row.get("file")) not in gone] + _rows(memory, unlisted)
+        def updated_rows(current: Rows) -> Rows:
+            return [row for row in current if str(row.get("file")) not in gone] + _learnings_index_rows(
+                memory, unlisted
+            )
 
-        fix = Fix(f"Bring {JSON_INDEX} up to date", partial(edit_rows, folder=folder, edit=mended), automatic=True)
+        fix = Fix(
+            f"Bring {JSON_INDEX} up to date", partial(edit_rows, folder=folder, edit=updated_rows), automatic=True
+        )
         line = next((number for number, each in enumerate(text.split("\n"), 1) if gone and gone[0] in each), 1)
         yield Finding("link", Severity.WARNING, name, line, ", and ".join(faults), " ".join(faults), fixes=(fix,))
 
 
-def _rows(memory: Memory, documents: Sequence[Document]) -> Rows:
+def _learnings_index_rows(memory: Memory, documents: Sequence[Document]) -> Rows:
     last = {lesson.document: lesson for lesson in lessons(memory)}
     return [
         {
@@ -102,22 +109,22 @@ def _rows(memory: Memory, documents: Sequence[Document]) -> Rows:
     ]
 
 
-def _rebuild(memory: Memory, path: Path, documents: Sequence[Document], staging: Staging) -> None:
-    text = json.dumps({"learnings": _rows(memory, documents)}, indent=2, ensure_ascii=False) + "\n"
+def _rebuild_learnings_index(memory: Memory, path: Path, documents: Sequence[Document], staging: Staging) -> None:
+    text = json.dumps({"learnings": _learnings_index_rows(memory, documents)}, indent=2, ensure_ascii=False) + "\n"
     retire_removed_text(staging, path, staging.text(path), text, clock.now())
     staging.write(path, text)
 
 
-def _index_of_notes(memory: Memory, index: Document, current: str) -> Iterator[Finding]:
-    """A line for a restricted note is left to the sensitivity check, and a dead link by hand to the link check."""
+def _audit_notes_index(memory: Memory, index: Document, current: str) -> Iterator[Finding]:
+    """Yield a finding if a notes index is out of date. Other checks cover restricted notes and hand-made links."""
     had, has = ({link.name: link.line for link in links_in(page)} for page in (index.page, Markdown(current)))
     lacking, changed = [name for name in has if name not in had], added_lines(index.page.text, current)
     dropped = (name for name in had if name not in has and is_own_index(index))
     gone = [name for name in dropped if not names(memory).at(name, index.file)]
     if lacking or gone or changed:
-        faults = [f"does not list {_few(lacking)}"] if lacking else []
+        faults = [f"does not list {_first_few_names(lacking)}"] if lacking else []
         if gone:
-            faults.append(f"lists {_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone")
+            faults.append(f"lists {_first_few_names(gone)}, which {'is' if len(gone) == 1 else 'are'} gone")
         message = ", and ".join(faults) or "is older than the notes that it lists"
         stage = partial(update_indexes, memory=memory, also=[index.path])
         line = had[gone[0]] if gone else min(changed[0][0], max(1, index.line_count))
@@ -126,8 +133,8 @@ def _index_of_notes(memory: Memory, index: Document, current: str) -> Iterator[F
         yield Finding("link", severity, index.name, line, message, " ".join([*lacking, *gone]), fixes=(fix,))
 
 
-def _markdown_index(memory: Memory, index: Document, documents: list[Document]) -> Iterator[Finding]:
-    """A README is an index only if it lists most of its folder."""
+def _audit_markdown_index(memory: Memory, index: Document, documents: list[Document]) -> Iterator[Finding]:
+    """Yield a finding if a hand-written index lacks files. A README counts only if it lists most of its folder."""
     text = unquote(index.page.text)
     unlisted = [
         doc
@@ -154,34 +161,25 @@ def _markdown_index(memory: Memory, index: Document, documents: list[Document]) 
         return
     entries = [link.line for link in links_in(index.page) if "/" not in link.name.removeprefix("./")]
     is_a_list = not entries or BULLET.match(index.page.lines[entries[-1] - 1])
-    fix = Fix(f"List them in {index.path.name}", partial(_list, memory, index, unlisted), automatic=True)
+    fix = Fix(f"List them in {index.path.name}", partial(_add_to_index, memory, index, unlisted), automatic=True)
     lacking = [document.path.name for document in unlisted]
-    yield Finding(
-        "link",
-        Severity.WARNING,
-        index.name,
-        entries[-1] if entries else 1,
-        f"does not list {_few(lacking)}",
-        " ".join(lacking),
-        tuple(FindingPlace(document.name, 1, mask(document.title)) for document in unlisted[:12]),
-        (fix,) if is_a_list and not index.file.outside else (),
-    )
+    related = tuple(FindingPlace(document.name, 1, mask(document.title)) for document in unlisted[:12])
+    line, message = entries[-1] if entries else 1, f"does not list {_first_few_names(lacking)}"
+    fixes = (fix,) if is_a_list and not index.file.outside else ()
+    yield Finding("link", Severity.WARNING, index.name, line, message, " ".join(lacking), related, fixes)
 
 
-def _list(memory: Memory, index: Document, documents: Sequence[Document], staging: Staging) -> None:
+def _add_to_index(memory: Memory, index: Document, documents: Sequence[Document], staging: Staging) -> None:
     page = staging.page(index.path)
     lines = []
     for document in documents:
         about = shorten(one_line(document.page.meta.get("description", "")), 100)
-        lines.append(
-            mask(f"[{document.title}]({quote(document.path.name)})" + (f" — {about}" if about else ""), memory.harmless)
-        )
+        link = f"[{document.title}]({quote(document.path.name)})"
+        lines.append(mask(link + (f" — {about}" if about else ""), memory.harmless))
     last = next((item for item in reversed(list(page.items())) if item.marker and "](" in item.text), None)
-    staging.write(
-        index.path,
-        splice(page.text, last.stop, last.stop, bullets(lines, last)) if last else add_items(page, None, lines),
-    )
+    text = splice(page.text, last.stop, last.stop, bullets(lines, last)) if last else add_items(page, None, lines)
+    staging.write(index.path, text)
 
 
-def _few(files: Sequence[str]) -> str:
+def _first_few_names(files: Sequence[str]) -> str:
     return ", ".join(files[:3]) + (f" and {counted(len(files) - 3, 'other')}" if files[3:] else "")

@@ -1,4 +1,4 @@
-"""The files that the memory names, in links and in prose, and which of them are missing."""
+"""Finds the files that the memory names, in links and in prose, and which of them are missing."""
 
 import posixpath
 from collections.abc import Iterator
@@ -46,6 +46,8 @@ _ENOUGH_TO_JUDGE = 6
 
 
 class Mention(NamedTuple):
+    """A place where the memory names a file."""
+
     document: Document
     line: int
     written: str
@@ -55,6 +57,8 @@ class Mention(NamedTuple):
 
 
 class Missing(NamedTuple):
+    """The mentions of files that do not exist."""
+
     mentions: list[Mention]
     elsewhere: list[Mention]
     """A memory that mostly names absent files was copied without its project. Those are not each a fault."""
@@ -62,65 +66,59 @@ class Missing(NamedTuple):
 
 @once
 def missing(memory: Memory) -> Missing:
-    files, found = project_files(memory), list(_mentions(memory))
-    absent = [each for each in found if not _leads_somewhere(memory, each)]
+    """Return the memory's mentions of files that do not exist, leaving out ignored and built files."""
+    files, found = project_files(memory), list(_file_mentions(memory))
+    absent = [each for each in found if not _target_exists(memory, each)]
     ignored = git.ignored(memory.root, sorted({each.name for each in absent}))
     absent = [
         each
         for each in absent
         if each.name not in ignored and (files.was_tracked(each.name) or not _BUILT.search(each.name))
     ]
-    named, lacking = (
-        {each.name for each in found if not memory.has(each.name) and not _is_in_the_memory(memory, each)},
-        {each.name for each in absent if not files.was_tracked(each.name)},
-    )
+    named = {each.name for each in found if not memory.has(each.name) and not _names_only_memory_files(memory, each)}
+    lacking = {each.name for each in absent if not files.was_tracked(each.name)}
     if len(lacking) < _ENOUGH_TO_JUDGE or len(lacking) * 3 < len(named) * 2:
         return Missing(absent, [])
     parted = Missing([], [])
     for each in absent:
-        is_certain = files.was_tracked(each.name) or _links_to_a_sibling(each) or _has_company(memory, each)
+        is_certain = (
+            files.was_tracked(each.name) or _links_to_a_sibling(each) or _top_folder_has_source_files(memory, each)
+        )
         (parted.mentions if is_certain else parted.elsewhere).append(each)
     return parted
 
 
-def _is_in_the_memory(memory: Memory, mention: Mention) -> bool:
+def _names_only_memory_files(memory: Memory, mention: Mention) -> bool:
     found = project_files(memory).ending_in(mention.name)
     return bool(found) and all(map(memory.has, found))
 
 
-def _has_company(memory: Memory, mention: Mention) -> bool:
+def _top_folder_has_source_files(memory: Memory, mention: Mention) -> bool:
     """Its folder is here, with some of the project in it."""
-    return "/" in mention.name and mention.name.partition("/")[0] in _source_folders(memory)
+    return "/" in mention.name and mention.name.partition("/")[0] in _top_folders_with_source_files(memory)
 
 
 @once
-def _source_folders(memory: Memory) -> set[str]:
+def _top_folders_with_source_files(memory: Memory) -> set[str]:
     names = (name for name in project_files(memory).names if not name.startswith(".") and not name.endswith(".md"))
     return {name.partition("/")[0] for name in names if "/" in name and not memory.has(name)}
 
 
 def _links_to_a_sibling(mention: Mention) -> bool:
-    """A folder of the memory is copied whole, if at all."""
+    """True if this is a link within one folder of the memory, which is copied whole if at all."""
     is_in_a_folder = "/" in mention.document.name or mention.document.path.stem == "MEMORY"
-    return (
-        is_in_a_folder
-        and mention.link is not None
-        and posixpath.dirname(mention.name) == posixpath.dirname(mention.document.name)
-    )
+    is_beside = posixpath.dirname(mention.name) == posixpath.dirname(mention.document.name)
+    return is_in_a_folder and mention.link is not None and is_beside
 
 
-def _leads_somewhere(memory: Memory, mention: Mention) -> bool:
+def _target_exists(memory: Memory, mention: Mention) -> bool:
     files, beside = project_files(memory), posixpath.join(posixpath.dirname(mention.document.name), mention.written)
     if mention.link:
-        return (
-            files.exists(mention.name)
-            or files.exists(mention.link.name.lstrip("/"))
-            or files.exists(f"{mention.name}.md")
-        )
+        return any(map(files.exists, (mention.name, mention.link.name.lstrip("/"), f"{mention.name}.md")))
     return files.exists(mention.name) or files.exists(beside) or bool(files.ending_in(mention.name))
 
 
-def _mentions(memory: Memory) -> Iterator[Mention]:
+def _file_mentions(memory: Memory) -> Iterator[Mention]:
     status = current_status(memory)
     documents = [doc for layer in _DESCRIBE_TODAY for doc in memory.own_documents(layer) if doc.is_current]
     for document in (*documents, *([status] if status and not log_sections(status.page) else [])):
@@ -133,10 +131,10 @@ def _mentions(memory: Memory) -> Iterator[Mention]:
             )
             if ("." in link.name or "/" in link.name) and not _PLACEHOLDER.search(link.name):
                 yield Mention(document, link.line, link.written, name, link)
-        yield from _in_prose(document)
+        yield from _file_mentions_in_prose(document)
 
 
-def _in_prose(document: Document) -> Iterator[Mention]:
+def _file_mentions_in_prose(document: Document) -> Iterator[Mention]:
     page = document.page
     skipped = generated_lines(page)
     for section in page.sections if document.layer is Layer.STATUS else ():
@@ -146,7 +144,6 @@ def _in_prose(document: Document) -> Iterator[Mention]:
         if page.kinds[index] is Kind.TEXT and ("`" in line or "/" in line) and index not in skipped:
             names = [match["code"] or match["bare"] for match in _NAMED.finditer(line[:2000])]
             if any(names) and not _NOT_A_CLAIM.search(_NAMED.sub("", line[:2000])):
-                for name in (
-                    name for name in names if name and not _PLACEHOLDER.search(name) and not _BRANDS.match(name)
-                ):
-                    yield Mention(document, index + 1, name, posixpath.normpath(name))
+                for name in filter(None, names):
+                    if not _PLACEHOLDER.search(name) and not _BRANDS.match(name):
+                        yield Mention(document, index + 1, name, posixpath.normpath(name))

@@ -1,4 +1,4 @@
-"""Conflict copies from Syncthing, Dropbox and Nextcloud, and the marks of an unfinished merge."""
+"""Reports conflict copies from Syncthing, Dropbox and Nextcloud, and the marks of an unfinished merge."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -17,7 +17,8 @@ _HAS_MARKS = "has the marks of an unfinished merge"
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
-    yield from _of_the_users_own(memory)
+    """Yield a finding for each conflict copy and unfinished merge."""
+    yield from _conflicts_in_personal_files(memory)
     if steps := git_steps(memory):
         message = f"is merged, but git does not know yet. {steps}"
         yield Finding("conflict", Severity.WARNING, steps.names[0], 1, message, "git")
@@ -25,7 +26,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
     for leftover in leftovers(memory):
         name, question = memory.workspace.name_of(leftover.copy or leftover.path), leftover.merging.question
         # Each fix starts from the file as it is now, so a second one has to wait for the first.
-        fixes = _fixes(leftover, is_first=leftover.path not in merged_into)
+        fixes = _fixes_for_conflict(leftover, is_first=leftover.path not in merged_into)
         merged_into.add(leftover.path)
         if leftover.copy is None:
             yield Finding("conflict", Severity.ERROR, name, leftover.line, _HAS_MARKS, "marks", fixes=fixes)
@@ -36,8 +37,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield Finding("conflict", Severity.ERROR, name, 1, message, "copy", related, fixes)
 
 
-def _of_the_users_own(memory: Memory) -> Iterator[Finding]:
-    """Claude's auto memory is often synced too, but only the user edits it."""
+def _conflicts_in_personal_files(memory: Memory) -> Iterator[Finding]:
+    """Yield findings for conflicts in Claude's auto memory. They have no fix: only the user edits it."""
     for document in (memory.read(file) for file in memory.files(Layer.PERSONAL) if file.outside and not file.private):
         if original := original_of(document.path.name):
             yield Finding("conflict", Severity.WARNING, document.name, 1, f"is a conflict copy of {original}", "copy")
@@ -45,7 +46,7 @@ def _of_the_users_own(memory: Memory) -> Iterator[Finding]:
             yield Finding("conflict", Severity.ERROR, document.name, marked.line, _HAS_MARKS, "marks")
 
 
-def _fixes(leftover: Leftover, *, is_first: bool) -> tuple[Fix, ...]:
+def _fixes_for_conflict(leftover: Leftover, *, is_first: bool) -> tuple[Fix, ...]:
     name, question = leftover.path.name, leftover.merging.question
     if leftover.seen is None:
         return (Fix(f"Rename the copy to {name}", leftover.stage),)

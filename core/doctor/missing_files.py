@@ -1,4 +1,4 @@
-"""Memory that names files that are gone."""
+"""Reports memory that names missing files."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -17,22 +17,18 @@ _OF_ANY_PROJECT = word_set("md json txt csv js yml yaml toml xml conf ini cfg")
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
+    """Yield a finding for each missing file that the memory names in its prose."""
     files, (absent, elsewhere) = project_files(memory), missing(memory)
     by_name: dict[tuple[str, str], list[Mention]] = {}
-    for each in (each for each in absent if not each.link and _is_gone(memory, each)):
+    for each in (each for each in absent if not each.link and _should_exist_in_project(memory, each)):
         by_name.setdefault((each.document.name, each.name), []).append(each)
     for (document, name), mentions in by_name.items():
         moved = files.new_name_of(name)
-        may_reword = moved and mentions[0].document.layer is not Layer.LEARNINGS
-        fixes = (
-            (Fix(f"Write {moved} instead", partial(_rename, mentions, moved), name in files.departed),)
-            if may_reword
-            else ()
-        )
+        fix = Fix(f"Write {moved} instead", partial(_rewrite_mentions, mentions, moved), name in files.departed)
+        fixes = (fix,) if moved and mentions[0].document.layer is not Layer.LEARNINGS else ()
         fate = f"is now {moved}" if moved else "was deleted" if files.was_tracked(name) else "does not exist"
-        yield Finding(
-            "ghost", Severity.WARNING, document, mentions[0].line, f"names {name}, which {fate}", name, fixes=fixes
-        )
+        message = f"names {name}, which {fate}"
+        yield Finding("ghost", Severity.WARNING, document, mentions[0].line, message, name, fixes=fixes)
     if elsewhere:
         first = {each.name: each for each in reversed(elsewhere)}
         related = tuple(
@@ -45,8 +41,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield Finding("ghost", Severity.NOTE, related[0].path, related[0].line, message, "most", related)
 
 
-def _is_gone(memory: Memory, mention: Mention) -> bool:
-    """Unless git remembers it, a name must look like this project's. A skill may speak of any project."""
+def _should_exist_in_project(memory: Memory, mention: Mention) -> bool:
+    """True if git once had the file, or its name looks like this project's. A skill may speak of any project."""
     files, name = project_files(memory), mention.name
     if files.was_tracked(name):
         return True
@@ -59,11 +55,10 @@ def _is_gone(memory: Memory, mention: Mention) -> bool:
     return is_source and not name.startswith(".") and suffix in files.suffixes
 
 
-def _rename(mentions: Sequence[Mention], name: str, staging: Staging) -> None:
+def _rewrite_mentions(mentions: Sequence[Mention], name: str, staging: Staging) -> None:
     for mention in mentions:
         path, old = mention.document.path, mention.document.page.lines[mention.line - 1]
         text = staging.text(path)
         if old in (lines := split_lines(text)):
-            staging.write(
-                path, splice(text, lines.index(old), lines.index(old) + 1, [old.replace(mention.written, name)])
-            )
+            at = lines.index(old)
+            staging.write(path, splice(text, at, at + 1, [old.replace(mention.written, name)]))

@@ -15,35 +15,41 @@ _IN_ANY_FOLDER = ("readme", "index", "skill", "main", "__init__")
 
 
 class ProjectFiles:
+    """Looks up which files the project has, had, or has renamed."""
+
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
 
     def exists(self, name: str) -> bool:
-        """True also outside the workspace, where Lamina does not look."""
+        """True if the path exists, or is outside the workspace, where Lamina does not look."""
         path = self._memory.workspace.locate(name)
         return "\0" in name or not self._memory.workspace.holds(path) or os.path.lexists(path)
 
     def ending_in(self, name: str) -> list[str]:
-        """Files and folders anywhere whose path ends like this, as people often leave the start out."""
+        """Return the files and folders whose path ends like this, as people often leave the start out."""
         return [
-            found for found in self._by_last_part.get(posixpath.basename(name), ()) if f"/{found}".endswith(f"/{name}")
+            found
+            for found in self._paths_by_basename.get(posixpath.basename(name), ())
+            if f"/{found}".endswith(f"/{name}")
         ]
 
     def new_name_of(self, name: str) -> str:
-        """Where git saw it go, or the only file of that name; empty if neither is known."""
+        """Return where a missing file went, by git's renames or as the only file of that name, or ""."""
         moved = name
         for _ in range(5):
             if (moved := self.departed.get(moved, "")) and self.exists(moved):
                 return moved
-        namesakes = self._by_last_part.get(posixpath.basename(name), [])
+        namesakes = self._paths_by_basename.get(posixpath.basename(name), [])
         is_distinctive = posixpath.basename(name).lower().partition(".")[0] not in _IN_ANY_FOLDER
         return namesakes[0] if len(namesakes) == 1 and is_distinctive and name not in self.departed else ""
 
     def was_tracked(self, name: str) -> bool:
+        """True if git's history has a file or folder of this name that was deleted or renamed."""
         return name in self._departed_with_folders
 
     @cached_property
     def names(self) -> list[str]:
+        """The path of every file in the project, sorted."""
         workspace = self._memory.workspace
         walked = (workspace.name_of(path) for path in Walk(workspace).material(workspace.root))
         tracked = (name for name in git.tracked_files(workspace.root) if name.startswith(".") or "/." in name)
@@ -52,22 +58,28 @@ class ProjectFiles:
 
     @cached_property
     def suffixes(self) -> set[str]:
+        """The file extensions that occur in the project."""
         return {posixpath.splitext(name)[1] for name in self.names}
 
     @cached_property
     def departed(self) -> dict[str, str]:
+        """Each path that git saw deleted or renamed, with its new name if it has one."""
         return git.departed_files(self._memory.root, _COMMITS)
 
     @cached_property
     def _departed_with_folders(self) -> set[str]:
+        """The paths, folders and bare names of the files that git saw deleted or renamed."""
         return {
-            form for name in self.departed for path in _with_folders(name) for form in (path, posixpath.basename(name))
+            form
+            for name in self.departed
+            for path in _path_and_its_folders(name)
+            for form in (path, posixpath.basename(name))
         }
 
     @cached_property
-    def _by_last_part(self) -> dict[str, list[str]]:
+    def _paths_by_basename(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = defaultdict(list)
-        for path in {path for name in self.names for path in _with_folders(name)}:
+        for path in {path for name in self.names for path in _path_and_its_folders(name)}:
             found[posixpath.basename(path)].append(path)
         return found
 
@@ -77,6 +89,6 @@ def project_files(memory: Memory) -> ProjectFiles:
     return ProjectFiles(memory)
 
 
-def _with_folders(name: str) -> list[str]:
+def _path_and_its_folders(name: str) -> list[str]:
     parts = name.split("/")
     return ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]

@@ -1,4 +1,4 @@
-"""IDs that are cited but do not exist, IDs that two files claim, and the blocks that are still to be written."""
+"""Reports IDs that are cited but do not exist, IDs that two files claim, and blocks that are still to be written."""
 
 import re
 from collections import defaultdict
@@ -18,11 +18,12 @@ from lamina.core.text.wikilinks import name_key
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
+    """Yield findings for IDs that are unknown, still to be written, or claimed twice."""
     known = registry(memory)
     needed = {(each.document, name_key(each.id)) for each in known.needed}
     for each in known.citations:
         if not known.find(each.id) and (each.document, name_key(each.id)) not in needed:
-            yield _unknown(memory, known, each)
+            yield _unknown_id_finding(memory, known, each)
     for each in known.needed:
         entry = known.find(each.id)
         outcome = f"which now exists in {entry.path}, so it can be cited" if entry else "which is still to be written"
@@ -32,14 +33,14 @@ def audit(memory: Memory) -> Iterator[Finding]:
     yield from _claimed_twice(known)
 
 
-def _unknown(memory: Memory, known: Registry, cited: Citation) -> Finding:
+def _unknown_id_finding(memory: Memory, known: Registry, cited: Citation) -> Finding:
     document = cited.document
     # A restricted note's name must not reach a log, or an open file.
     entries = [each for each in known.entries if each.path != document.name and not _is_restricted(memory, each)]
     near = nearest(cited.id, (each.id for each in entries if each.kind == cited.kind), 50)
     near = near or nearest(cited.id, (each.id for each in entries))
     message = f"cites {_shown(cited)} under `{cited.key}`, but no such ID exists"
-    fixes = [Fix("List it under needs-blocks, as work to do", partial(_need, cited))]
+    fixes = [Fix("List it under needs-blocks, as work to do", partial(_add_to_needs_blocks, cited))]
     if near:
         message += f"; the nearest is `{near}`"
         line = re.sub(
@@ -50,14 +51,14 @@ def _unknown(memory: Memory, known: Registry, cited: Citation) -> Finding:
     return Finding("registry", Severity.ERROR, document.name, cited.line, message, cited.id, fixes=tuple(fixes))
 
 
-def _need(cited: Citation, staging: Staging) -> None:
+def _add_to_needs_blocks(cited: Citation, staging: Staging) -> None:
     page = staging.page(cited.document.path)
     key = next((key for key in NEEDS if key in page.meta), NEEDS[0])
     staging.write(cited.document.path, set_key(page.text, key, [*listed(page.meta.get(key, "")), cited.id]))
 
 
 def _claimed_twice(known: Registry) -> Iterator[Finding]:
-    """A bare number counts only within its folder, as for decision records."""
+    """Yield a finding for each ID that two files claim. A bare number counts only within its folder."""
     claims: dict[tuple[str, str, str], list[Registered]] = defaultdict(list)
     for entry in (entry for entry in known.entries if entry.is_stated):
         folder = entry.path.rpartition("/")[0] if entry.id[-1:].isdigit() else ""
@@ -74,4 +75,5 @@ def _is_restricted(memory: Memory, entry: Registered) -> bool:
 
 
 def _shown(cited: Citation) -> str:
+    """Return the cited ID for a message, or just "an ID" if its file is restricted."""
     return "an ID" if cited.document.sensitivity.is_restricted else f"`{mask(cited.id)}`"

@@ -54,7 +54,7 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
 
 
 def examine(memory: Memory, progress: Progress | None = None) -> list[Finding]:
-    """Every finding, dismissed ones too. Conflicts hold up git and sync, so they come first, and then the gravest."""
+    """Run every check and return the findings, dismissed ones too: conflicts first, and then the gravest."""
     found: dict[str, Finding] = {}
     for done, audit in enumerate(_AUDITS, 1):
         for finding in audit(memory):
@@ -65,13 +65,15 @@ def examine(memory: Memory, progress: Progress | None = None) -> list[Finding]:
 
 
 def dismissed(memory: Memory) -> frozenset[str]:
+    """Return the IDs of the findings that the user has dismissed."""
     try:
-        return frozenset(_dismissals(read_record(memory.workspace, DISMISSED_RECORD)))
+        return frozenset(_dismissals_in_record(read_record(memory.workspace, DISMISSED_RECORD)))
     except UserError:
         return frozenset()  # which is a finding of its own
 
 
 def open_findings(memory: Memory, progress: Progress | None = None) -> list[Finding]:
+    """Return the findings that the user has not dismissed."""
     silenced = dismissed(memory)
     return [finding for finding in examine(memory, progress) if finding.id not in silenced]
 
@@ -81,6 +83,7 @@ def finding_named(findings: Sequence[Finding], name: str) -> Finding:
 
 
 def automatic_fixes(findings: Sequence[Finding]) -> list[Fix]:
+    """Return the fixes that need no decision from the user, in the order in which to apply them."""
     # What else was found in a file with marks is about text that the merge changes, so it waits for the next look.
     unmerged = {finding.path for finding in findings if (finding.check, finding.subject) == ("conflict", "marks")}
     findings = [
@@ -117,12 +120,12 @@ def plan_dismissal(memory: Memory, findings: Sequence[Finding], *, bring_back: b
         finding.id: f"{finding.check} in {finding.path}" if not is_outside(finding.path) else finding.check
         for finding in findings
     }
-    kept = {name: about for name, about in _dismissals(record).items() if name not in names}
+    kept = {name: about for name, about in _dismissals_in_record(record).items() if name not in names}
     record["dismissed"] = dict(sorted((kept if bring_back else kept | names).items()))
     staging.write(path, carry_over(original, record_text(record)))
     return checked(staging, memory, f"{'Bring back' if bring_back else 'Dismiss'} {counted(len(findings), 'finding')}")
 
 
-def _dismissals(record: Record) -> Record:
+def _dismissals_in_record(record: Record) -> Record:
     listed = record.get("dismissed")
     return listed if isinstance(listed, dict) else {}

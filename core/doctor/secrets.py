@@ -1,4 +1,4 @@
-"""Files that leak or cannot be read: credentials, broken headers, and personal files in git."""
+"""Reports files that leak or cannot be read: credentials, broken headers, and personal files in git."""
 
 import json
 import re
@@ -22,7 +22,8 @@ from lamina.core.workspace.records import DISMISSED_RECORD, REVIEW_RECORD, read_
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
-    yield from map(_from_a_notice, memory.discovery.notices)
+    """Yield findings for credentials, unreadable files, broken headers, and personal files in git."""
+    yield from map(_finding_from_notice, memory.discovery.notices)
     for name in (REVIEW_RECORD, DISMISSED_RECORD):
         try:
             read_record(memory.workspace, name)
@@ -30,16 +31,17 @@ def audit(memory: Memory) -> Iterator[Finding]:
             yield Finding("unreadable", Severity.ERROR, name, 1, str(error).removeprefix(name).strip())
     for document in memory.documents():
         if document.file.outside and not document.file.private and document.layer is not Layer.PERSONAL:
-            continue  # the user's other skills and habits are not this project's to mend
+            continue  # the user's other skills and instincts are not this project's to fix
         if document.layer not in (Layer.ARCHIVE, Layer.EXERCISE):
             yield from (
-                _from_a_notice(notice)._replace(fixes=_quoting(document, notice)) for notice in document.notices
+                _finding_from_notice(notice)._replace(fixes=_quoting_fix(document, notice))
+                for notice in document.notices
             )
-        yield from _credentials(memory, document)
+        yield from _credential_findings(memory, document)
         if document.layer is Layer.SKILL and _lacks_a_description(document):
             message = "has no description in its frontmatter, so Claude cannot tell when to use it"
             yield Finding("frontmatter", Severity.WARNING, document.name, 1, message, "description")
-    yield from _personal_files(memory)
+    yield from _personal_files_open_to_git(memory)
 
 
 def _lacks_a_description(skill: Document) -> bool:
@@ -47,13 +49,13 @@ def _lacks_a_description(skill: Document) -> bool:
     return is_main and not skill.page.meta.get("description") and not skill.notices and not skill.is_secret
 
 
-def _from_a_notice(notice: Notice) -> Finding:
+def _finding_from_notice(notice: Notice) -> Finding:
     severity = Severity.ERROR if notice.check == "unreadable" else Severity.WARNING
     return Finding(notice.check, severity, notice.path, notice.line, notice.message, notice.message)
 
 
-def _quoting(document: Document, notice: Notice) -> tuple[Fix, ...]:
-    """The commonest fault is a value with `: ` in it and no quotes."""
+def _quoting_fix(document: Document, notice: Notice) -> tuple[Fix, ...]:
+    """Return a fix that quotes header values, if that repairs the header. Usually a value has `: ` in it."""
     header = next((each for each in document.page.headers if each.start + 1 == notice.line), None)
     if notice.check != "frontmatter" or header is None or document.file.outside:
         return ()
@@ -69,11 +71,13 @@ def _quoting(document: Document, notice: Notice) -> tuple[Fix, ...]:
     return (Fix(f"Quote the value in {document.path.name}", stage, automatic=True),)
 
 
-def _credentials(memory: Memory, document: Document) -> Iterator[Finding]:
+def _credential_findings(memory: Memory, document: Document) -> Iterator[Finding]:
     found = find_credentials(document.page.text, memory.harmless)
     for credential in () if not found or may_hold_credentials(memory, document.name) else found:
         secret = document.page.text[credential.start : credential.stop]
-        fixes = () if document.file.outside else (Fix("Mask the credential", partial(_mask, document, secret)),)
+        fixes = (
+            () if document.file.outside else (Fix("Mask the credential", partial(_mask_credential, document, secret)),)
+        )
         message = (
             f"holds what looks like a credential ({credential.kind}); if it was ever shared, replace it at its issuer"
         )
@@ -82,11 +86,11 @@ def _credentials(memory: Memory, document: Document) -> Iterator[Finding]:
         )
 
 
-def _mask(document: Document, secret: str, staging: Staging) -> None:
+def _mask_credential(document: Document, secret: str, staging: Staging) -> None:
     staging.write(document.path, staging.text(document.path).replace(secret, MASK))
 
 
-def _personal_files(memory: Memory) -> Iterator[Finding]:
+def _personal_files_open_to_git(memory: Memory) -> Iterator[Finding]:
     names = [file.name for file in memory.files(Layer.PERSONAL) if not file.outside]
     if not names or checkout_top(memory.root) is None:
         return
@@ -100,6 +104,5 @@ def _personal_files(memory: Memory) -> Iterator[Finding]:
             fixes = () if git.would_ignore(memory.root, name) else fixes
             yield Finding("sensitivity", Severity.ERROR, name, 1, message, "tracked", fixes=fixes)
         else:
-            yield Finding(
-                "sensitivity", Severity.WARNING, name, 1, "is personal, but git does not ignore it", fixes=fixes
-            )
+            message = "is personal, but git does not ignore it"
+            yield Finding("sensitivity", Severity.WARNING, name, 1, message, fixes=fixes)

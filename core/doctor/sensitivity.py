@@ -1,4 +1,4 @@
-"""Notes with no tag, and files that are not where their tag says they belong."""
+"""Reports notes with no tag, and files that are not where their tag says they belong."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -32,10 +32,11 @@ _OPEN_TAGS = (Sensitivity.PUBLIC, Sensitivity.INTERNAL)
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
+    """Yield findings for untagged notes, misplaced files, and restricted text in an index or an export."""
     for layer in (Layer.NOTES, Layer.FACTS, Layer.LEARNINGS):
         for document in memory.documents(layer):
             if (layer is not Layer.NOTES or is_a_page(document.file)) and (fault := misplaced(document)):
-                yield _misplaced(memory, document, fault)
+                yield _misplaced_file_finding(memory, document, fault)
     yield from _still_listed(memory)
     if lines := restricted_in_the_export(memory):
         fix = Fix("Export the rules again, without them", partial(stage_export, memory=memory), automatic=True)
@@ -45,24 +46,29 @@ def audit(memory: Memory) -> Iterator[Finding]:
     inside = [note for note in untagged if not note.file.private]
     for note in untagged:
         levels = [Sensitivity.PRIVATE] if note.file.private else [Sensitivity.INTERNAL, Sensitivity.PRIVATE]
-        fixes = [Fix(_title(note, level), partial(_tag, memory, note, level)) for level in levels]
+        fixes = [
+            Fix(_title_of_tagging_fix(note, level), partial(_stage_retag, memory, note, level)) for level in levels
+        ]
         if inside[1:] and not note.file.private:
-            fixes.append(Fix(f"Tag all {len(inside):,} untagged notes INTERNAL", partial(_tag_all, inside)))
+            fixes.append(Fix(f"Tag all {len(inside):,} untagged notes INTERNAL", partial(_tag_all_internal, inside)))
         message = f"has no sensitivity tag, so it counts as {note.sensitivity.name}"
         yield Finding("sensitivity", Severity.NOTE, note.name, 1, message, "untagged", fixes=tuple(fixes))
 
 
-def _misplaced(memory: Memory, document: Document, fault: Misplaced) -> Finding:
+def _misplaced_file_finding(memory: Memory, document: Document, fault: Misplaced) -> Finding:
     line, level = (line_of(document.page, "sensitivity") or 0) + 1, stated_tag(document)
     if fault is Misplaced.OUTSIDE:
-        fix = Fix("Move it into the project", partial(_tag, memory, document, level), automatic=True)
+        fix = Fix("Move it into the project", partial(_stage_retag, memory, document, level), automatic=True)
         message = f"is tagged {level.name}, but is kept outside the project, where it counts as PRIVATE"
         return Finding("sensitivity", Severity.WARNING, document.name, line, message, "outside", fixes=(fix,))
     # Moving a file of many facts or lessons takes them all from Claude, and an unknown tag may be a slip.
     is_clear = document.layer is Layer.NOTES and level is not Sensitivity.UNREADABLE
-    fixes = [Fix("Move it out of the project", partial(_tag, memory, document, None), automatic=is_clear)]
+    fixes = [Fix("Move it out of the project", partial(_stage_retag, memory, document, None), automatic=is_clear)]
     if level is Sensitivity.UNREADABLE:
-        fixes += [Fix(_title(document, each), partial(_tag, memory, document, each)) for each in _OPEN_TAGS]
+        fixes += [
+            Fix(_title_of_tagging_fix(document, each), partial(_stage_retag, memory, document, each))
+            for each in _OPEN_TAGS
+        ]
     what = "has a tag that counts as PRIVATE" if level is Sensitivity.UNREADABLE else f"is tagged {level.name}"
     message = f"{what}, but is inside the project, where Claude and git can reach it"
     severity = Severity.WARNING if level is Sensitivity.UNREADABLE else Severity.ERROR
@@ -70,7 +76,7 @@ def _misplaced(memory: Memory, document: Document, fault: Misplaced) -> Finding:
 
 
 def _still_listed(memory: Memory) -> Iterator[Finding]:
-    """For a note that is inside the project, moving it out sees to this."""
+    """Yield a finding for each open index that still lists a note in the private folder."""
     for note in (note for note in notes(memory) if note.file.private):
         for source, line, _ in linking_to(memory, note):
             if is_an_entry(source, line) and not source.sensitivity.is_restricted and not source.file.outside:
@@ -79,15 +85,15 @@ def _still_listed(memory: Memory) -> Iterator[Finding]:
                 yield Finding("sensitivity", Severity.WARNING, source.name, line, message, note.path.name, fixes=(fix,))
 
 
-def _title(document: Document, level: Sensitivity) -> str:
+def _title_of_tagging_fix(document: Document, level: Sensitivity) -> str:
     moves = level.is_restricted and not document.file.private
     return f"Tag it {level.name}" + (", and move it out of the project" if moves else "")
 
 
-def _tag(memory: Memory, document: Document, level: Sensitivity | None, staging: Staging) -> None:
+def _stage_retag(memory: Memory, document: Document, level: Sensitivity | None, staging: Staging) -> None:
     stage_edit(staging, memory, document, Edit(sensitivity=level))
 
 
-def _tag_all(untagged: Sequence[Document], staging: Staging) -> None:
+def _tag_all_internal(untagged: Sequence[Document], staging: Staging) -> None:
     for note in untagged:
         staging.write(note.path, with_tag(staging.text(note.path), Sensitivity.INTERNAL))

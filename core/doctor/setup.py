@@ -1,4 +1,4 @@
-"""The wiring to Claude Code, the inbox, and what a newer Lamina left in the data folder."""
+"""Checks the wiring to Claude Code, the inbox, and what a newer Lamina left in the data folder."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,16 +16,17 @@ from lamina.core.workspace.workspace import Workspace
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
-    yield from _of_the_inbox(memory)
+    """Yield findings for broken wiring, unreadable inbox files, and records in a newer format."""
+    yield from _inbox_findings(memory)
     workspace = memory.workspace
-    yield from _of_newer_formats(workspace)
+    yield from _newer_format_findings(workspace)
     if connection(workspace) is None:
         if name := wired_in(workspace):
             message = "has Lamina's hooks, which do nothing until you connect: `lamina connect`, or Connect in the app"
             yield Finding("setup", Severity.NOTE, name, 1, message)
         return
     choices = current_choices(workspace)
-    mend = Fix("Write the wiring again", lambda staging: stage_wiring(staging, memory, choices))
+    rewire = Fix("Write the wiring again", lambda staging: stage_wiring(staging, memory, choices))
     broken = defaultdict(list)
     for piece in health.pieces(workspace):
         if piece.problem:
@@ -33,10 +34,10 @@ def audit(memory: Memory) -> Iterator[Finding]:
     for (path, problem), names in broken.items():
         events = ", ".join(names).replace(" hook", "")
         subject = f"Lamina's {names[0]}" if len(names) == 1 else f"each of Lamina's hooks ({events})"
-        is_mendable = not problem.startswith(("cannot be read", "did not end", "is not set up"))
+        is_fixable = not problem.startswith(("cannot be read", "did not end", "is not set up"))
         severity = Severity.ERROR if names[0].endswith("hook") else Severity.WARNING
         yield Finding(
-            "setup", severity, path, 1, f"{subject} {problem}", names[0], fixes=(mend,) if is_mendable else ()
+            "setup", severity, path, 1, f"{subject} {problem}", names[0], fixes=(rewire,) if is_fixable else ()
         )
     if name := health.switched_off_in(workspace):
         yield Finding("setup", Severity.WARNING, name, 1, "sets disableAllHooks, so Lamina's hooks never run", "off")
@@ -44,8 +45,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield Finding("setup", Severity.WARNING, choices.settings, 1, fault.told, fault.event + fault.message)
 
 
-def _of_newer_formats(workspace: Workspace) -> Iterator[Finding]:
-    """The hooks pass over these in silence."""
+def _newer_format_findings(workspace: Workspace) -> Iterator[Finding]:
+    """Yield a finding for each record that a newer Lamina wrote, since the hooks skip these in silence."""
     for path in sorted(workspace.data.rglob("*.json")):
         try:
             load_record(path)
@@ -54,7 +55,7 @@ def _of_newer_formats(workspace: Workspace) -> Iterator[Finding]:
             yield Finding("unreadable", Severity.ERROR, workspace.name_of(path), 1, message)
 
 
-def _of_the_inbox(memory: Memory) -> Iterator[Finding]:
+def _inbox_findings(memory: Memory) -> Iterator[Finding]:
     for notice in inbox(memory).notices:
         yield Finding(notice.check, Severity.WARNING, notice.path, notice.line, notice.message)
     for draft in inbox(memory).drafts:

@@ -1,4 +1,4 @@
-"""What time has left behind: the status, unjournalled sessions, idle lessons, and entries rewritten later."""
+"""Reports what is out of date: the status, unjournalled sessions, idle lessons, and entries rewritten later."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -42,13 +42,14 @@ _COMMITS = 2_000
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
-    yield from _status(memory)
-    yield from _sessions(memory)
+    """Yield findings for a stale status, unjournalled sessions, idle lessons, and entries rewritten later."""
+    yield from _stale_status(memory)
+    yield from _sessions_without_entries(memory)
     yield from _idle_lessons(memory)
     yield from _edited_entries(memory)
 
 
-def _status(memory: Memory) -> Iterator[Finding]:
+def _stale_status(memory: Memory) -> Iterator[Finding]:
     if (status := current_status(memory)) is None:
         return
     work = [
@@ -71,13 +72,13 @@ def _status(memory: Memory) -> Iterator[Finding]:
 
 
 def _wrapped_up_on(memory: Memory, status: Document) -> list[date]:
-    """A wrap-up that only adds leaves the stated date as it is, and git may not track the file."""
+    """Return the days on which a wrap-up changed the status, which its stated date and git may not show."""
     wrap_ups = applied_wrap_ups(islice(History(memory.workspace).entries(), _RECENT_CHANGES))
     return [past.time.astimezone().date() for past in wrap_ups if status.name in past.paths]
 
 
 def _last_update(memory: Memory, status: Document) -> date:
-    """The newest date that it states. Failing that git knows, and only then the file's own time."""
+    """Return the day the status was last updated, from its stated dates, git, or else the file's time."""
     page = status.page
     labelled = [
         line for line in page.lines if len(line) < 200 and (line[:1] in "#[" or "pdated" in line or "ctualiza" in line)
@@ -94,7 +95,7 @@ def _last_update(memory: Memory, status: Document) -> date:
     return max([*stated, *modified]) if stated or not committed else committed.date()
 
 
-def _sessions(memory: Memory) -> Iterator[Finding]:
+def _sessions_without_entries(memory: Memory) -> Iterator[Finding]:
     library = Library(memory.workspace)
     missing = [
         listed
@@ -116,7 +117,8 @@ def _sessions(memory: Memory) -> Iterator[Finding]:
 
 
 def _idle_lessons(memory: Memory) -> Iterator[Finding]:
-    if not any(_is_old(lesson) for lesson in lessons(memory)):
+    """Yield a finding for each file with old lessons that were captured once and never promoted."""
+    if not any(_is_old_lesson(lesson) for lesson in lessons(memory)):
         return  # which spares comparing them all
     kin, captures = kinship(memory), Counter(lesson.key for lesson in lessons(memory))
     idle: dict[Document, list[Lesson]] = defaultdict(list)
@@ -124,27 +126,27 @@ def _idle_lessons(memory: Memory) -> Iterator[Finding]:
         is_alone = (
             captures[lesson.key] == 1 and not kin.twins[lesson.key] and lesson.key not in reviewed(memory).accepted
         )
-        if is_alone and _is_old(lesson) and not (lesson.document.file.outside or lesson.is_closed):
+        if is_alone and _is_old_lesson(lesson) and not (lesson.document.file.outside or lesson.is_closed):
             idle[lesson.document].append(lesson)
     for document, found in idle.items():
         what = quoted(document, found[0].text) if len(found) == 1 else counted(len(found), "lesson")
         message = f"has {what}, captured once {days_ago(found[-1].date or date.min, clock.today())} and never since"
         related = tuple(FindingPlace(document.name, lesson.line, mask(lesson.text)) for lesson in found[:12])
-        fix = Fix(f"Retire {counted(len(found), 'idle lesson')} to the archive", partial(_retire, found))
+        fix = Fix(f"Retire {counted(len(found), 'idle lesson')} to the archive", partial(_retire_lessons, found))
         yield Finding("stale", Severity.NOTE, document.name, found[0].line, message, found[-1].key, related, (fix,))
 
 
-def _is_old(lesson: Lesson) -> bool:
+def _is_old_lesson(lesson: Lesson) -> bool:
     return lesson.date is not None and clock.today() - lesson.date >= _IDLE
 
 
-def _retire(found: list[Lesson], staging: Staging) -> None:
+def _retire_lessons(found: list[Lesson], staging: Staging) -> None:
     for lesson in sorted(found, key=lambda lesson: -lesson.line):
         retire_lesson(staging, lesson)
 
 
 def _edited_entries(memory: Memory) -> Iterator[Finding]:
-    """Only a file of one day can be judged, and only by git, or by file times that a copy has not reset."""
+    """Yield a finding for each one-day journal file that was edited well after its day."""
     by_file: dict[Document, list[JournalEntry]] = defaultdict(list)
     for entry in entries(memory):
         by_file[entry.document].append(entry)
@@ -163,6 +165,7 @@ def _edited_entries(memory: Memory) -> Iterator[Finding]:
 
 
 def _edits_in_git(memory: Memory, documents: list[Document]) -> dict[str, datetime]:
+    """Return when each of these files was last edited, according to git."""
     folders = sorted({document.name.partition("/")[0] for document in documents})
     edits = {each.name: each.time for each in reversed(git.modifications(memory.root, folders, _COMMITS))}
     changed = set(git.uncommitted_files(memory.root)) & set(git.tracked_files(memory.root))
@@ -170,7 +173,7 @@ def _edits_in_git(memory: Memory, documents: list[Document]) -> dict[str, dateti
 
 
 def _edits_by_file_time(deadlines: dict[Document, datetime]) -> dict[str, datetime]:
-    """Files that were copied, or rebuilt, share one time."""
+    """Return the late edits that file times show, ignoring files that share one time, as copied ones do."""
     minutes = Counter(document.file.modified_ns // 60_000_000_000 for document in deadlines)
     late = [document for document, deadline in deadlines.items() if document.modified > deadline]
     lone = [

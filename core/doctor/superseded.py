@@ -1,4 +1,4 @@
-"""Superseded text that is still where Claude reads it."""
+"""Reports superseded text that is still where Claude reads it."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -23,6 +23,7 @@ _LOADED_LAYERS = (Layer.RULES, Layer.FACTS, Layer.STATUS, Layer.SKILL, Layer.NOT
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
+    """Yield a finding for each superseded file or statement that Claude still reads."""
     for document in (doc for layer in _LOADED_LAYERS for doc in memory.own_documents(layer)):
         if not document.is_current and document.layer in (Layer.RULES, Layer.FACTS):
             fix = Fix(f"Move {document.path.name} to the archive", partial(retire_file, path=document.path))
@@ -31,7 +32,9 @@ def audit(memory: Memory) -> Iterator[Finding]:
         for start, stop in superseded_spans(document.page):
             text = without_superseded_mark("\n".join(document.page.lines[start:stop]))
             fix = Fix(
-                "Move the superseded text to the archive", partial(_move_marked, document, start, stop, text), True
+                "Move the superseded text to the archive",
+                partial(_archive_superseded_lines, document, start, stop, text),
+                True,
             )
             message = f"still has {quoted(document, text)}, which is marked as superseded"
             yield Finding(
@@ -50,7 +53,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
 
 
 def _replaced_for_good(records: Iterable[Document]) -> set[tuple[str, ...]]:
-    """A statement that later came back as a replacement holds again."""
+    """Return the statements that were superseded, except those that later came back as a replacement."""
     replaced = set()
     entries = [(each.title[:10], record, each) for record in records for each in record.page.sections if each.level > 1]
     entries.sort(key=lambda entry: entry[0])  # by day, across both records
@@ -63,6 +66,6 @@ def _replaced_for_good(records: Iterable[Document]) -> set[tuple[str, ...]]:
     return replaced
 
 
-def _move_marked(document: Document, start: int, stop: int, text: str, staging: Staging) -> None:
+def _archive_superseded_lines(document: Document, start: int, stop: int, text: str, staging: Staging) -> None:
     if replace_lines(staging, document, start, stop):
         record_superseded(staging, document, text, "marked as superseded in its file", "", clock.today())

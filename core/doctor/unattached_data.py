@@ -1,4 +1,4 @@
-"""Stored data whose project is gone, which may be this project's."""
+"""Reports stored data whose project is gone, and which may be this project's."""
 
 from collections.abc import Iterator
 
@@ -12,6 +12,7 @@ ORPHAN = "stored data "
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
+    """Yield a finding for each set of stored data that could be attached to this project."""
     workspace = memory.workspace
     try:
         workspace.place.require_writable()

@@ -36,6 +36,8 @@ _AN_APPROACH = regex(
 
 
 class Drafted(NamedTuple):
+    """A draft of an exercise's summary, and where it came from."""
+
     summary: dict[SummaryPart, list[str]]
     source: str
     """Where it came from, in a few words."""
@@ -44,8 +46,10 @@ class Drafted(NamedTuple):
 def draft_summary(memory: Memory, library: Library | None = None) -> Drafted:
     exercise, earlier = loaded_exercise(memory), memory.find(exercise_record(memory).summary)
     summary = summary_in(earlier.page) if earlier else {part: [] for part in SummaryPart}
-    journal = list(_from_the_journal(memory))
-    talk, sessions = _from_sessions(memory, exercise, library or Library(memory.workspace), [t for t, _ in journal])
+    journal = list(_lessons_from_journal(memory))
+    talk, sessions = _lessons_from_sessions(
+        memory, exercise, library or Library(memory.workspace), [t for t, _ in journal]
+    )
     captured = [
         (lesson.text, lesson.correction is not None)
         for lesson in lessons(memory)
@@ -66,21 +70,18 @@ def draft_summary(memory: Memory, library: Library | None = None) -> Drafted:
 
 
 def part_for(text: str) -> SummaryPart:
+    """Guess from its wording which part of the summary a lesson belongs in."""
     folded = fold(plain(text))
     is_an_approach = _AN_APPROACH.search(folded)
     if is_an_approach and is_an_approach.start() == 0:
         return SummaryPart.PATTERNS
-    return (
-        SummaryPart.ERRORS
-        if _AN_ERROR.search(folded)
-        else SummaryPart.PATTERNS
-        if is_an_approach
-        else SummaryPart.CONCEPTS
-    )
+    if _AN_ERROR.search(folded):
+        return SummaryPart.ERRORS
+    return SummaryPart.PATTERNS if is_an_approach else SummaryPart.CONCEPTS
 
 
-def _from_the_journal(memory: Memory) -> Iterator[tuple[str, bool]]:
-    """A decision counts only where it is a way of working."""
+def _lessons_from_journal(memory: Memory) -> Iterator[tuple[str, bool]]:
+    """Yield (text, is a correction) for the exercise's lessons, and for decisions that are a way of working."""
     for entry in entries_of_the_exercise(memory):
         for topic in (Topic.LEARNED, Topic.DECISIONS) if not entry.document.sensitivity.is_restricted else ():
             for each in (sighting(entry, item.start + 1, item.text) for item in entry.items[topic]):
@@ -90,9 +91,10 @@ def _from_the_journal(memory: Memory) -> Iterator[tuple[str, bool]]:
                     yield dated(each), each.corrects
 
 
-def _from_sessions(
+def _lessons_from_sessions(
     memory: Memory, exercise: Exercise, library: Library, told: list[str]
 ) -> tuple[list[tuple[str, bool]], int]:
+    """Return (text, is a correction) for the lessons in the exercise's sessions, and the number of sessions."""
     recent = library.listing(since_ns=int(exercise.loaded.timestamp() * 1e9), limit=_SESSIONS_READ)
     exchanges = [
         exchange
@@ -100,12 +102,7 @@ def _from_sessions(
         if (end := exchange.block.last_moment) is not None and end >= exercise.loaded
     ]
     sessions = list(dict.fromkeys(exchange.session for exchange in exchanges))
-    findings = [
-        finding
-        for session in sessions
-        for finding in compose(
-            (), [t for t in exchanges if t.session == session], (), memory.language, told, with_files=False
-        )
-        if finding.topic is Topic.LEARNED
-    ]
+    by_session = ([each for each in exchanges if each.session == session] for session in sessions)
+    lines = (line for own in by_session for line in compose((), own, (), memory.language, told, with_files=False))
+    findings = [line for line in lines if line.topic is Topic.LEARNED]
     return [(without_correction_label(split_tag(each.text)[1]), each.corrects) for each in findings], len(sessions)

@@ -48,6 +48,8 @@ class LessonChoice(StrEnum):
 
 
 class LessonProposal(NamedTuple):
+    """A lesson from the summary that is offered to the skill, with what the skill already says of it."""
+
     part: SummaryPart
     text: str
     section: str
@@ -57,16 +59,18 @@ class LessonProposal(NamedTuple):
 
     @property
     def check(self) -> str:
+        """The kind of the first clash (duplicate, similar or contradiction), or ""."""
         return self.clashes[0].check if self.clashes else ""
 
     @property
     def suggested(self) -> LessonChoice:
-        """Nobody but a person settles a contradiction."""
+        """The default choice for this lesson. A contradiction is skipped, since only a person resolves one."""
         if self.check == "similar" and _adds_nothing(self.text, self.clashes[0].stored.text):
             return LessonChoice.MERGE
         return {"duplicate": LessonChoice.MERGE, "contradiction": LessonChoice.SKIP}.get(self.check, LessonChoice.ADD)
 
     def allows(self, choice: LessonChoice) -> bool:
+        """True if this choice is open for this lesson."""
         if choice is LessonChoice.MERGE:
             return self.check != "contradiction" and bool(self.clashes or self.related)
         return choice is not LessonChoice.SUPERSEDE or bool(self.clashes)
@@ -76,18 +80,22 @@ Decision = tuple[LessonProposal, LessonChoice]
 
 
 def proposals_for(memory: Memory, summary: Summary) -> list[LessonProposal]:
+    """Return a proposal for each distinct lesson of the summary, with its section and its clashes."""
     page, found = _skill_page(memory), dict[tuple[str, ...], LessonProposal]()
-    for part, text in ((each, text) for each, texts in _dated(summary).items() for text in texts):
-        clashes = _clashes(memory, text)
-        part = _part_of_its_twin(page, skill_path(memory), clashes) or part
+    for part, text in ((each, text) for each, texts in _with_absolute_dates(summary).items() for text in texts):
+        clashes = _clashes_with_skill(memory, text)
+        part = _part_of_clashing_statement(page, skill_path(memory), clashes) or part
         section = section_for(page, part)
-        title = section.title if section else skill_heading(part, _language(memory, page))
-        related = [each for each in _on_the_subject(memory, text) if all(each != clash.stored for clash in clashes)]
+        title = section.title if section else skill_heading(part, _skill_language(memory, page))
+        related = [
+            each for each in _related_skill_statements(memory, text) if all(each != clash.stored for clash in clashes)
+        ]
         found.setdefault(essence(text), LessonProposal(part, text, title, clashes, related[:_RELATED_SHOWN]))
     return sorted(found.values(), key=lambda proposal: list(SummaryPart).index(proposal.part))
 
 
 def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision], *, clear: bool = False) -> ChangeSet:
+    """Plan to save the exercise's summary and add the chosen lessons to the skill, and perhaps to clear it."""
     exercise, staging, skill = loaded_exercise(memory), Staging(memory.workspace), skill_path(memory)
     if not any(summary.values()):
         raise UserError("The summary is empty.", hint="Write at least one line.")
@@ -95,8 +103,10 @@ def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision],
     earlier = memory.find(record.summary)
     is_rewritten = earlier is not None and earlier in memory.open_documents(Layer.SKILL) and earlier.path != skill
     path = earlier.path if earlier and is_rewritten else staging.free_path(summary_path(skill.parent, exercise.title))
-    before, language = staging.text(path), _language(memory, _skill_page(memory))
-    staging.write(path, carry_over(before, summary_text(exercise.title, _dated(summary), language, clock.today())))
+    before, language = staging.text(path), _skill_language(memory, _skill_page(memory))
+    staging.write(
+        path, carry_over(before, summary_text(exercise.title, _with_absolute_dates(summary), language, clock.today()))
+    )
     retire_removed_text(staging, path, before, staging.text(path), clock.now())
     sources = [each.path for each in (*exercise.documents, *(e.document for e in entries_of_the_exercise(memory)))]
     follow(staging, sources, path)
@@ -115,27 +125,29 @@ def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision],
 
 
 def is_near_its_budget(memory: Memory) -> bool:
+    """True if the skill is close to its limit of lines, or over it."""
     meter = meter_for(Layer.SKILL, skill_path(memory), _skill_page(memory).text, memory.workspace.config.budgets)
     return meter is not None and meter.level >= Level.WARN
 
 
 def _adds_nothing(new: str, stored: str) -> bool:
+    """True if the stored text has all the keywords and code of the new one."""
     return keywords_of(new) <= keywords_of(stored) and set(code_marks(new)) <= set(code_marks(stored))
 
 
-def _part_of_its_twin(page: Markdown, skill: Path, clashes: Sequence[Clash]) -> SummaryPart | None:
-    """Where the skill already speaks of it, whichever part of the summary it was written under."""
+def _part_of_clashing_statement(page: Markdown, skill: Path, clashes: Sequence[Clash]) -> SummaryPart | None:
+    """Return the part of the summary under whose heading the skill already speaks of this lesson, if any."""
     lines = [clash.stored.start for clash in clashes[:1] if clash.stored.document.path == skill]
     sections = ((part, section_for(page, part)) for part in SummaryPart)
     return next((part for part, each in sections if each and lines and each.start <= lines[0] < each.stop), None)
 
 
-def _dated(summary: Summary) -> Summary:
+def _with_absolute_dates(summary: Summary) -> Summary:
     return {part: [absolute_dates(text, clock.today()) for text in summary.get(part, ())] for part in SummaryPart}
 
 
 def _stage_lesson(staging: Staging, skill: Path, proposal: LessonProposal, choice: LessonChoice) -> bool:
-    """True if the skill gains it."""
+    """Apply the user's choice for one lesson. Return True if the skill gains it."""
     if choice is LessonChoice.SKIP:
         for clash in at_stake(proposal.clashes) if proposal.check == "contradiction" else ():
             message = f"{clash.notice.message}, so that is only in the summary"
@@ -156,26 +168,26 @@ def _stage_lesson(staging: Staging, skill: Path, proposal: LessonProposal, choic
     return True
 
 
-def _clashes(memory: Memory, text: str) -> list[Clash]:
-    """A repeat counts only within the skill, which travels alone; its references are part of it."""
+def _clashes_with_skill(memory: Memory, text: str) -> list[Clash]:
+    """Return a lesson's contradictions anywhere, and its repeats only within the skill and its references."""
     skill = skill_path(memory)
     found = find_clashes(memory, text, Layer.SKILL)
     found = [clash for clash in found if clash.check == "contradiction" or clash.stored.document.path == skill]
-    if not found and (moved := _in_the_references(memory).get(essence(text))):
+    if not found and (moved := _statements_moved_to_references(memory).get(essence(text))):
         return [Clash(Relation("duplicate", "the same statement", 1), moved, text)]
     return found
 
 
 @once
-def _in_the_references(memory: Memory) -> dict[tuple[str, ...], Statement]:
-    """What was moved out of the skill's sections, into files named after them."""
+def _statements_moved_to_references(memory: Memory) -> dict[tuple[str, ...], Statement]:
+    """Return the statements that were moved from the skill's sections to files named after them."""
     skill = skill_path(memory)
     paths = {overflow_path(skill.parent, section.title) for section in _skill_page(memory).sections}
     documents = (document for document in memory.open_documents(Layer.SKILL) if document.path in paths)
     return {essence(each.text): each for document in documents for each in statements_in(document)}
 
 
-def _on_the_subject(memory: Memory, text: str) -> list[Statement]:
+def _related_skill_statements(memory: Memory, text: str) -> list[Statement]:
     document, own = memory.at(skill_path(memory)), keywords_of(text)
     shared = {each: len(own & keywords_of(each.text)) for each in statements_in(document)} if document else {}
     return sorted(
@@ -188,5 +200,5 @@ def _skill_page(memory: Memory) -> Markdown:
     return document.page if document else Markdown("")
 
 
-def _language(memory: Memory, page: Markdown) -> str:
+def _skill_language(memory: Memory, page: Markdown) -> str:
     return memory.workspace.config.language or detect(page.text) or memory.language

@@ -11,6 +11,8 @@ STAGES = ("Load", "Work", "Document", "Consolidate", "Clear")
 
 
 class Chapter(NamedTuple):
+    """One exercise in the history, and how much the skill grew with it."""
+
     exercise: Shelved
     """The active one has no shelf, and was not cleared."""
     growth: int | None
@@ -18,7 +20,7 @@ class Chapter(NamedTuple):
 
 
 def chapters(memory: Memory) -> list[Chapter]:
-    """Oldest first."""
+    """Return every exercise so far, the active one included, oldest first."""
     record, exercise = exercise_record(memory), active_exercise(memory)
     every = list(record.archived)
     if exercise:
@@ -34,7 +36,7 @@ def chapters(memory: Memory) -> list[Chapter]:
 
 
 def stage_of(memory: Memory) -> int:
-    """The current stage, as an index into STAGES."""
+    """Return the stage that the exercise is at, as an index into STAGES."""
     if active_exercise(memory) is None:
         return STAGES.index("Load")
     if not exercise_record(memory).summary:

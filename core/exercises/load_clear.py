@@ -40,14 +40,14 @@ from lamina.core.workspace.records import EXERCISE_RECORD
 
 
 def plan_load(memory: Memory, material: Material, *, add: bool = False, queued: str = "") -> ChangeSet:
-    """With `add`, or if it is the loaded exercise's own material again, only the new files come in."""
+    """Plan to load material as the exercise. With `add`, or for the same material again, only new files come in."""
     exercise = active_exercise(memory)
     loaded = {exercise.name_of(doc): doc.page.text for doc in exercise.documents} if exercise else {}
     fresh = [piece for piece in material.pieces if loaded.get(piece.name) != piece.text]
     fresh = [p for p in fresh if p.name not in loaded or loaded[p.name] != as_reviewed(memory, p.text)]
     is_the_same = exercise and exercise.title == material.title and len(material.pieces) - len(fresh) == len(loaded)
     if not add and not is_the_same:
-        _require_none_active(memory)
+        _require_no_active_exercise(memory)
     staging, folder = Staging(memory.workspace), free_folder(memory)
     for notice in material.notices:
         staging.warn(notice.check, memory.workspace.locate(notice.path), notice.message, notice.line)
@@ -78,11 +78,13 @@ def plan_load(memory: Memory, material: Material, *, add: bool = False, queued: 
 
 
 def plan_clear(memory: Memory) -> ChangeSet:
+    """Plan to move the active exercise to the archive."""
     staging = Staging(memory.workspace)
     return checked(staging, memory, f"Clear {stage_clear(staging, memory).title}")
 
 
 def stage_clear(staging: Staging, memory: Memory) -> Exercise:
+    """Stage the move of the active exercise to the archive, and return it."""
     exercise = loaded_exercise(memory)
     record, stem = staged_record(staging), f"{clock.today()}-{slug(exercise.title) or 'exercise'}"
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
@@ -97,7 +99,7 @@ def stage_clear(staging: Staging, memory: Memory) -> Exercise:
     if not record.summary:
         message = "was never documented, so the skill has no summary of it; finishing the exercise writes one"
         staging.warn("stale", exercise.folder, message)
-    record.archived.append(_shelved(staging, memory, exercise, record, shelf))
+    record.archived.append(_archive_record_for(staging, memory, exercise, record, shelf))
     # The folder is given up too: whatever lands in it later may be the user's own code.
     record.folder = record.title = record.loaded = record.summary = record.queued = ""
     record.added = ()
@@ -108,8 +110,10 @@ def stage_clear(staging: Staging, memory: Memory) -> Exercise:
     return exercise
 
 
-def _shelved(staging: Staging, memory: Memory, exercise: Exercise, record: ExerciseRecord, shelf: str) -> Shelved:
-    """With the skill's size now, and the lessons that reached it, also those promoted in a wrap-up."""
+def _archive_record_for(
+    staging: Staging, memory: Memory, exercise: Exercise, record: ExerciseRecord, shelf: str
+) -> Shelved:
+    """Return the record of a cleared exercise, with the skill's size now and the lessons that reached it."""
     try:
         skill = staging.page(skill_path(memory))
     except UserError:
@@ -121,7 +125,7 @@ def _shelved(staging: Staging, memory: Memory, exercise: Exercise, record: Exerc
         exercise.title,
         shelf,
         exercise.loaded.isoformat(timespec="seconds"),
-        _now(),
+        _now_as_iso_text(),
         record.summary,
         tuple(dict.fromkeys([*record.added, *promoted])),
         exercise.tokens,
@@ -133,26 +137,22 @@ def _shelved(staging: Staging, memory: Memory, exercise: Exercise, record: Exerc
 
 def plan_restore(memory: Memory, name: str | None = None) -> ChangeSet:
     """Bring back the exercise with this title or archive folder; by default, the last one cleared."""
-    _require_none_active(memory)
+    _require_no_active_exercise(memory)
     staging, folder = Staging(memory.workspace), free_folder(memory)
     record = staged_record(staging)
     matching = [past for past in record.archived if name in (None, past.shelf) or slug(name or "") == slug(past.title)]
     if not matching:
         raise UserError(f"The archive has no exercise{f' called {name!r}' if name else ''}.")
     past, shelf = matching[-1], shelf_folder(memory, matching[-1].shelf)
-    files = [
-        file.path
-        for file in memory.files(Layer.ARCHIVE)
-        if file.path.is_relative_to(shelf) and not file.path.is_symlink()
-    ]
+    archived = (file.path for file in memory.files(Layer.ARCHIVE))
+    files = [path for path in archived if path.is_relative_to(shelf) and not path.is_symlink()]
     if not files:
         raise UserError(f"{memory.workspace.name_of(shelf)} is empty or gone, so {past.title} cannot be restored.")
     for path in files:
         staging.move(path, folder / path.relative_to(shelf))
-    if staging.exists(shelf / RULES_FILE) and {shelf / RULES_FILE, *files} >= set(
-        filter(Path.is_file, shelf.rglob("*"))
-    ):
-        staging.delete(shelf / RULES_FILE)
+    rules = shelf / RULES_FILE
+    if staging.exists(rules) and {rules, *files} >= set(filter(Path.is_file, shelf.rglob("*"))):
+        staging.delete(rules)
     warn_of_personal_data(staging, memory, (folder / path.relative_to(shelf) for path in files))
     record.archived.remove(past)
     record.summary, record.added, record.queued = past.summary, past.added, past.queued
@@ -162,6 +162,7 @@ def plan_restore(memory: Memory, name: str | None = None) -> ChangeSet:
 
 
 def plan_tick(memory: Memory, done: Collection[Errand]) -> ChangeSet:
+    """Plan to take these finished items off the claude.ai checklist."""
     staging = Staging(memory.workspace)
     if done:
         record = staged_record(staging)
@@ -170,7 +171,7 @@ def plan_tick(memory: Memory, done: Collection[Errand]) -> ChangeSet:
     return checked(staging, memory, "Tick off the claude.ai checklist")
 
 
-def _require_none_active(memory: Memory) -> None:
+def _require_no_active_exercise(memory: Memory) -> None:
     if exercise := active_exercise(memory):
         raise UserError(
             f"“{exercise.title}” is still loaded, and one exercise is active at a time.",
@@ -179,11 +180,12 @@ def _require_none_active(memory: Memory) -> None:
 
 
 def free_folder(memory: Memory) -> Path:
-    """`rag/`, unless it holds something that is not Lamina's."""
+    """Return the folder for the exercise: `rag/`, or another if that holds something that is not Lamina's."""
     if memory.discovery.exercise_folder:
         return memory.discovery.exercise_folder
 
     def is_free(folder: Path) -> bool:
+        """True if the folder does not exist, or is empty and can hold an exercise."""
         if not os.path.lexists(folder):
             return True
         ordinary = memory.workspace.can_hold_exercise(folder) and folder.is_dir()
@@ -196,17 +198,19 @@ def free_folder(memory: Memory) -> Path:
 def _stage_activation(
     staging: Staging, memory: Memory, record: ExerciseRecord, folder: Path, title: str, files: list[Path]
 ) -> None:
-    record.folder, record.title, record.loaded = memory.workspace.name_of(folder), title, _now()
+    """Record this folder as the active exercise, and put its uploads on the checklist."""
+    record.folder, record.title, record.loaded = memory.workspace.name_of(folder), title, _now_as_iso_text()
     _add_errands(memory, record, "upload", title, [path.relative_to(folder).as_posix() for path in files])
     stage_record(staging, record)
 
 
 def _add_errands(memory: Memory, record: ExerciseRecord, action: str, title: str, names: list[str]) -> None:
+    """Add uploads or removals to the claude.ai checklist, if the project has the tutor preset."""
     if memory.workspace.config.preset == "tutor":
         record.checklist += [
             errand for name in names if (errand := Errand(action, name, title)) not in record.checklist
         ]
 
 
-def _now() -> str:
+def _now_as_iso_text() -> str:
     return clock.now().isoformat(timespec="seconds")

@@ -12,7 +12,7 @@ _PAGE_HEADING = regex(r"(?m)^## Page (\d{1,6})$")
 
 
 def last_page_worked_on(memory: Memory, piece: Piece) -> int:
-    """In the latest cleared exercise that had this file; 0 if there is none."""
+    """Return the last page of this file that the latest cleared exercise with it had, or 0."""
     for past in reversed(exercise_record(memory).archived):
         if document := memory.at(shelf_folder(memory, past.shelf) / piece.name):
             return max(map(int, _PAGE_HEADING.findall(document.page.text)), default=0)
@@ -20,7 +20,7 @@ def last_page_worked_on(memory: Memory, piece: Piece) -> int:
 
 
 def pages_that_fit(piece: Piece, after: int, tokens: int) -> range:
-    """At least one. Past the last page, it starts over."""
+    """Return the next pages that fit in this many tokens: at least one. Past the last page, start over."""
     count = len(piece.converted.pages)
     first = after + 1 if after < count else 1
     totals = accumulate(estimate(piece.converted.text({number})) + 1 for number in range(first, count + 1))

@@ -19,6 +19,8 @@ _FILE = "exercise-queue.json"
 
 
 class Queued(NamedTuple):
+    """An exercise that waits in the queue."""
+
     id: str
     title: str
     paths: list[str]
@@ -27,18 +29,19 @@ class Queued(NamedTuple):
 
     @property
     def sources(self) -> list[Path]:
+        """The files and folders that it will be loaded from."""
         return [Path(path) for path in self.paths]
 
 
 def queue(memory: Memory) -> list[Queued]:
-    """The exercise's record says which were loaded, so undoing a load puts one back."""
+    """Return the exercises that wait to be loaded. The exercise's record says which were, so undo puts one back."""
     record = exercise_record(memory)
     loaded = {record.queued, *(past.queued for past in record.archived)}
-    return [each for each in _stored(memory) if each.id not in loaded]
+    return [each for each in _load_stored_queue(memory) if each.id not in loaded]
 
 
 def as_queued(sources: Sequence[Path], title: str = "", *, each: bool = False) -> list[Queued]:
-    """One exercise; with `each`, one for every source, or for every entry of a lone folder."""
+    """Make one queue entry of these sources; with `each`, one for every source, or for every entry of a lone folder."""
     paths = [Path(os.path.abspath(os.path.expanduser(source))) for source in sources]
     if missing := next((path for path in paths if not path.exists()), None):
         raise UserError(f"{missing} does not exist.")
@@ -53,32 +56,36 @@ def as_queued(sources: Sequence[Path], title: str = "", *, each: bool = False) -
 
 
 def enqueue(memory: Memory, new: Sequence[Queued]) -> None:
-    _change(memory, lambda waiting: [*waiting, *(each for each in new if all(each.paths != w.paths for w in waiting))])
+    _edit_queue(
+        memory, lambda waiting: [*waiting, *(each for each in new if all(each.paths != w.paths for w in waiting))]
+    )
 
 
 def dequeue(memory: Memory, unwanted: Queued) -> None:
-    _change(memory, lambda waiting: [each for each in waiting if each.id != unwanted.id])
+    _edit_queue(memory, lambda waiting: [each for each in waiting if each.id != unwanted.id])
 
 
 def shift(memory: Memory, moved: Queued, by: int) -> None:
+    """Move an exercise up or down the queue."""
+
     def reordered(waiting: list[Queued]) -> list[Queued]:
         if moved in waiting:
             at = waiting.index(moved)
             waiting.insert(max(0, at + by), waiting.pop(at))
         return waiting
 
-    _change(memory, reordered)
+    _edit_queue(memory, reordered)
 
 
-def _change(memory: Memory, edit: Callable[[list[Queued]], list[Queued]]) -> None:
+def _edit_queue(memory: Memory, edit: Callable[[list[Queued]], list[Queued]]) -> None:
     with locked(memory.workspace):
         waiting = queue(memory)
-        loaded = [each for each in _stored(memory) if each not in waiting]
+        loaded = [each for each in _load_stored_queue(memory) if each not in waiting]
         memory.workspace.register()
         save_record(memory.workspace.data / _FILE, {"queue": [each._asdict() for each in (*loaded, *edit(waiting))]})
 
 
-def _stored(memory: Memory) -> list[Queued]:
+def _load_stored_queue(memory: Memory) -> list[Queued]:
     path = memory.workspace.data / _FILE
     try:
         return [Queued(**each) for each in (load_record(path) or {}).get("queue", [])]

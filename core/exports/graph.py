@@ -1,4 +1,4 @@
-"""The graph as a file that the MCP memory server loads. What others added to that file is kept."""
+"""Exporting the graph as a file that the MCP memory server loads. What others added to that file is kept."""
 
 import json
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ DEFAULT_NAME = "memory.jsonl"
 
 
 def graph_path(memory: Memory) -> Path:
-    """The file that was exported before, or else the project's graph file, or else a new one."""
+    """Return the file to export to: the one exported before, or else the project's graph file, or else a new one."""
     files = {doc: contents for doc, contents in graph_files(memory).items() if not doc.file.outside}
     ours = (doc for doc, contents in files.items() if any(entity.source for entity in contents.entities))
     return next((document.path for document in (*ours, *files)), memory.root / DEFAULT_NAME)
@@ -46,9 +46,10 @@ def plan_export_graph(memory: Memory, path: Path | None = None) -> ChangeSet:
 
 
 def stage_export(staging: Staging, memory: Memory, path: Path) -> None:
+    """Stage the notes' entities and relations into the graph file, keeping what others added."""
     if why := memory.why_passed_over(path):
         raise UserError(f"{memory.workspace.name_of(path)} is left as it is. {why}")
-    old, name = _read(staging, path), memory.workspace.name_of(path)
+    old, name = _read_graph_file(staging, path), memory.workspace.name_of(path)
     if (old.others or old.broken) and not (old.entities or old.relations):
         raise UserError(
             f"{name} holds something other than a graph, so it is left as it is.", hint="Name another file with --out."
@@ -62,17 +63,17 @@ def stage_export(staging: Staging, memory: Memory, path: Path) -> None:
     left = [each for each in old.entities if each.source and each.name not in entities]
     for entity in left:
         file = file_of_entity(memory, entity)
-        kept += _what_stays(staging, path, entity, memory.read(file).sensitivity if file else None)
+        kept += _keep_others_observations(staging, path, entity, memory.read(file).sensitivity if file else None)
     gone = {each.name for each in left} - {each.name for each in kept}
     added = [each for each in old.added_relations if not gone & {each.source, each.target}]
     known = {each[:3]: each for each in old.relations}
     relations = [known.get(each[:3], each) for each in relations]
     if old.broken:
-        _archive(staging, path, [line for _, line in old.broken], Sensitivity.INTERNAL)
+        _archive_lines(staging, path, [line for _, line in old.broken], Sensitivity.INTERNAL)
         message = f"has {counted(len(old.broken), 'line')} that the server could not load, which the archive gets"
         staging.warn("unreadable", path, message, old.broken[0][0])
     if entities or staging.exists(path):
-        _write(staging, path, [*kept, *entities.values()], [*added, *relations], old.others)
+        _write_graph_file(staging, path, [*kept, *entities.values()], [*added, *relations], old.others)
     else:
         staging.warn("setup", path, "is not written: there are no notes that may go to Claude")
 
@@ -86,49 +87,53 @@ def withdraw_entity(staging: Staging, memory: Memory, note: Document, level: Sen
 
 
 def drop_entities(staging: Staging, path: Path, names: set[str], level: Sensitivity | None) -> None:
-    old, entities = _read(staging, path), []
+    """Stage the removal of these exported entities, and their relations, from a graph file."""
+    old, entities = _read_graph_file(staging, path), []
     stated = {each for each in old.relations if names & {each.source, each.target}}
     stale = {each.observation for each in stated if each.target in names}
     for entity in old.entities:
         if entity.name in names:
-            entities += _what_stays(staging, path, entity, level)
+            entities += _keep_others_observations(staging, path, entity, level)
         else:
             entities.append(entity._replace(exported=tuple(each for each in entity.exported if each not in stale)))
     if names & {each.name for each in entities}:
         stated -= set(old.added_relations)
-    _write(staging, path, entities, [each for each in old.relations if each not in stated], [*old.others, *old.broken])
+    _write_graph_file(
+        staging, path, entities, [each for each in old.relations if each not in stated], [*old.others, *old.broken]
+    )
 
 
 def retire_line(staging: Staging, path: Path, line: str) -> None:
+    """Move one line of a graph file to the archive."""
     if line in (lines := split_lines(text := staging.text(path))):
         staging.write(path, splice(text, lines.index(line), lines.index(line) + 1, []))
-        _archive(staging, path, [line], Sensitivity.INTERNAL)
+        _archive_lines(staging, path, [line], Sensitivity.INTERNAL)
 
 
-def _what_stays(staging: Staging, path: Path, entity: Entity, level: Sensitivity | None) -> list[Entity]:
-    """What others observed of a note outlives it. For a restricted note, it goes to the private archive."""
+def _keep_others_observations(staging: Staging, path: Path, entity: Entity, level: Sensitivity | None) -> list[Entity]:
+    """Return what is left of an entity once its note goes. For a restricted note, archive that privately instead."""
     rest = entity._replace(source=None, exported=())
     if entity.added and level is not None and level.is_restricted:
-        _archive(staging, path, [json.dumps(rest.record, ensure_ascii=False)], level)
+        _archive_lines(staging, path, [json.dumps(rest.record, ensure_ascii=False)], level)
         return []
     return [rest] if entity.added else []
 
 
-def _archive(staging: Staging, path: Path, lines: list[str], level: Sensitivity) -> None:
+def _archive_lines(staging: Staging, path: Path, lines: list[str], level: Sensitivity) -> None:
     block, name = [f"## {clock.today()}", "", "````text", *lines, "````"], staging.workspace.name_of(path)
     add_to_archive(staging, f"retired/{slug(path.name)}", f"Retired from {name}", level, block, path)
 
 
-def _read(staging: Staging, path: Path) -> GraphFile:
+def _read_graph_file(staging: Staging, path: Path) -> GraphFile:
     contents = parse(split_lines(staging.text(path)))
     contents.require_known_format(staging.workspace.name_of(path))
     return contents
 
 
-def _write(
+def _write_graph_file(
     staging: Staging, path: Path, entities: list[Entity], relations: list[GraphRelation], others: list[tuple[int, str]]
 ) -> None:
-    """Lines keep their order, their bytes and their unknown keys, as far as nothing in them has changed."""
+    """Stage the graph file. Unchanged lines keep their order, their bytes and their unknown keys."""
     old = split_lines(text := staging.text(path))
 
     def line_of(each: Entity | GraphRelation) -> str:

@@ -44,7 +44,7 @@ from lamina.core.workspace.layer import Layer
 
 
 class Edit(NamedTuple):
-    """What is None stays as it is."""
+    """The changes to make to a note. What is None stays as it is."""
 
     text: str | None = None
     title: str | None = None
@@ -56,7 +56,7 @@ class Edit(NamedTuple):
 
 
 def clashes_of_edit(memory: Memory, note: Document, edit: Edit) -> list[Clash]:
-    """Only what the edit adds is compared, and not with the note itself."""
+    """Return the duplicates and contradictions between the text that an edit adds and other files."""
     level = note.sensitivity if edit.sensitivity is None else edit.sensitivity
     new = [each for each in sentences(edit.text or "") if each not in note.page.text]
     if not new or level is Sensitivity.SECRET:
@@ -73,7 +73,7 @@ def plan_edit(memory: Memory, note: Document, edit: Edit, resolution: Resolution
         raise UserError("The note would be empty.", hint="Forget it instead.")
     if edit.title is not None and not edit.title.strip():
         raise UserError("The title is empty.")
-    admit(staging, edit.text or "", clashes, resolution or _by_default(clashes), lambda _: False)
+    admit(staging, edit.text or "", clashes, resolution or _default_resolution(clashes), lambda _: False)
     path = stage_edit(staging, memory, note, edit)
     is_private = note.sensitivity.is_restricted or path.is_relative_to(memory.workspace.private_notes)
     if edit.relation and not is_private and (target := names(memory).resolve(edit.relation[1])) and target.private:
@@ -86,7 +86,10 @@ def plan_edit(memory: Memory, note: Document, edit: Edit, resolution: Resolution
 
 
 def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, renames: bool = False) -> Path:
-    """Returns where the note will be. With `renames`, a file that is named after its text follows the new text."""
+    """Stage an edit, with the move, links and index that follow from it, and return the note's new path.
+
+    With `renames`, a file that is named after its text follows the new text.
+    """
     before = staging.page(note.path)
     level = note.sensitivity if edit.sensitivity is None else edit.sensitivity
     title = shorten(one_line(edit.title or ""), 120) or note.title
@@ -101,7 +104,7 @@ def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, 
         title = title_from(body) if repeats else title
     title = secret_title(note.stated_date or clock.today()) if conceals else title
     text = note_text.with_title(text, title) if title != note.title else text
-    text = _refiled(memory, text, before, edit)
+    text = _with_header_edits(memory, text, before, edit)
     _require_the_tag(note, text, sensitivity_of(before) if edit.sensitivity is None else edit.sensitivity)
     staging.write(note.path, text)
     checked(staging, memory, "")  # the gate does not look into a file that moves
@@ -114,7 +117,7 @@ def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, 
     if shape != in_the_project(memory.workspace, note.path) or title != note.title:
         left = relink(staging, memory, note, path, title, hides_it=level.is_restricted and not conceals)
         text = text if conceals else _with_its_old_names(text, note, shape, title, left)
-        staging.write(note.path, _as_from(memory, text, note, shape))
+        staging.write(note.path, _with_links_rebased(memory, text, note, shape))
     if path != note.path:
         staging.move(note.path, path)
     is_withdrawn = level.is_restricted and not note.file.private
@@ -124,7 +127,7 @@ def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, 
     return path
 
 
-def _refiled(memory: Memory, text: str, before: Markdown, edit: Edit) -> str:
+def _with_header_edits(memory: Memory, text: str, before: Markdown, edit: Edit) -> str:
     if edit.type and edit.type != before.meta.get("type"):
         text = set_key(text, "type", edit.type)
     if edit.relation:
@@ -136,12 +139,13 @@ def _refiled(memory: Memory, text: str, before: Markdown, edit: Edit) -> str:
     return text
 
 
-def _by_default(clashes: Sequence[Clash]) -> Resolution | None:
-    """An edit is made even if another file says the same; a contradiction is still for a person to settle."""
+def _default_resolution(clashes: Sequence[Clash]) -> Resolution | None:
+    """Return KEEP_BOTH for a duplicate, and None for a contradiction, which a person must resolve."""
     return Resolution.KEEP_BOTH if clashes and clashes[0].check != "contradiction" else None
 
 
 def _require_the_tag(note: Document, text: str, wanted: Sensitivity) -> None:
+    """Raise unless the edited text counts as having the wanted sensitivity."""
     if (found := sensitivity_of(Markdown(text))) is not wanted:
         raise UserError(
             f"{note.name} would count as {found.name}, not {wanted.name}: it has a tag outside its header.",
@@ -152,6 +156,7 @@ def _require_the_tag(note: Document, text: str, wanted: Sensitivity) -> None:
 def _new_path(
     staging: Staging, memory: Memory, note: Document, title: str | None, edit: Edit, level: Sensitivity
 ) -> Path:
+    """Return where the note belongs, given its new title, shelf and tag."""
     shape = in_the_project(memory.workspace, note.path)
     folder = shape.parent
     if edit.shelf and not folder.is_relative_to(shelf := shelf_folder(memory, edit.shelf)):
@@ -170,7 +175,7 @@ def _new_path(
 
 
 def _with_its_old_names(text: str, note: Document, shape: Path, title: str, still_used: list[str]) -> str:
-    """Its ID stays what it was, and so do the names in links that could not be rewritten."""
+    """Return a renamed note's text with its old ID, and with aliases for links that could not be rewritten."""
     meta = Markdown(text).meta
     own_id = stated_id(note) or meta.get("id") or note.path.stem
     if "id" not in meta and shape.stem != note.path.stem:
@@ -182,7 +187,7 @@ def _with_its_old_names(text: str, note: Document, shape: Path, title: str, stil
     return set_key(text, "aliases", [*aliases, *lost]) if lost else text
 
 
-def _as_from(memory: Memory, text: str, note: Document, shape: Path) -> str:
-    """The text as it has to be in another folder."""
+def _with_links_rebased(memory: Memory, text: str, note: Document, shape: Path) -> str:
+    """Return the text with its relative links adjusted for the note's new folder."""
     old, new = (posixpath.dirname(each.as_posix()) for each in (in_the_project(memory.workspace, note.path), shape))
     return text if old == new else carry_over(text, join_lines(links.moved(split_lines(text), old, new)))

@@ -1,4 +1,4 @@
-"""The note or the node that a person means."""
+"""Finding the note or the graph node that a person names."""
 
 from collections.abc import Iterable
 
@@ -53,6 +53,7 @@ def node_named(memory: Memory, name: str, way: Exit = Exit.SCREEN) -> Node:
 
 
 def nearest(name: str, known: Iterable[str], at_least: int = 60) -> str | None:
+    """Return the known name that is spelled most like this one, or None if none is close."""
     from rapidfuzz import fuzz, process
 
     found = process.extractOne(name, list(known), scorer=fuzz.ratio, processor=name_key, score_cutoff=at_least)

@@ -22,12 +22,14 @@ from lamina.core.workspace.workspace import Workspace
 
 
 class Erasable(NamedTuple):
+    """A note whose text can still be erased from the history, and why."""
+
     path: Path
     why: str
 
 
 def plan_forget(memory: Memory, note: Document) -> ChangeSet:
-    """Unlike other text that leaves a layer, it does not go to the archive. Undo still brings it back."""
+    """Plan to delete a note and its traces. It does not go to the archive, but undo still brings it back."""
     staging = Staging(memory.workspace)
     page = Markdown("") if note.binary else Markdown(decode(note.path.read_bytes()).text)
     staging.delete(note.path)
@@ -39,11 +41,12 @@ def plan_forget(memory: Memory, note: Document) -> ChangeSet:
 
 
 def draft_name(about: str) -> str:
+    """Return the name under which unsaved typing for this note is stored."""
     return f"note-{hashlib.sha256(about.encode('utf-8', 'replace')).hexdigest()[:12]}"
 
 
 def last_path(change_set: ChangeSet, note: Document) -> Path:
-    """Where a change leaves a note, or where it was before it was forgotten."""
+    """Return where a change leaves a note, or where it was before it was forgotten."""
     return next((change.path for change in change_set.changes if change.partner == note.path), note.path)
 
 
@@ -55,7 +58,7 @@ def with_a_warning_of_erasure(change_set: ChangeSet) -> ChangeSet:
 
 
 def prune_vectors(workspace: Workspace) -> None:
-    """Much of a text can be worked out from its vectors. Building the index again drops those that it lacks."""
+    """Rebuild the search index to drop the vectors of removed text, from which much of it could be worked out."""
     if any(workspace.cache.glob("vectors-*")):
         from lamina.core.search.index import Index
 
@@ -63,7 +66,7 @@ def prune_vectors(workspace: Workspace) -> None:
 
 
 def erasable(memory: Memory) -> list[Erasable]:
-    """The forgotten and the SECRET notes whose text the history still has, the latest first."""
+    """Return the forgotten and the SECRET notes whose text the history still has, the latest first."""
     history, secret = History(memory.workspace), {note.name for note in notes(memory) if note.is_secret}
     found: dict[Path, Erasable] = {}
     for entry in history.entries():

@@ -39,6 +39,7 @@ def plan_import(
     sensitivity: Sensitivity,
     resolution: Resolution | None = None,
 ) -> ChangeSet:
+    """Plan to add the records of a store's export as notes."""
     importer = _Importer(memory, filing, sensitivity, resolution)
     for memo in memos:
         importer.take(memo)
@@ -48,6 +49,8 @@ def plan_import(
 
 
 class _Importer:
+    """Stages a store's records as notes, one at a time."""
+
     def __init__(self, memory: Memory, filing: Filing, sensitivity: Sensitivity, resolution: Resolution | None) -> None:
         self._memory, self._filing, self._sensitivity, self._resolution = memory, filing, sensitivity, resolution
         self.staging = Staging(memory.workspace)
@@ -59,7 +62,8 @@ class _Importer:
             self._stored[fingerprint(body_of(page)), note.file.private] = note.path
 
     def take(self, memo: Memo) -> None:
-        level, day = self._level(memo), memo.day or clock.today()
+        """Stage one record as a note, or warn of why it is left out."""
+        level, day = self._sensitivity_of_record(memo), memo.day or clock.today()
         text = absolute_dates("\n".join(split_lines(memo.text)), day)
         key = (fingerprint(text), level.is_restricted)
         found = find_credentials("\n".join([text, memo.title, *memo.tags]), self._memory.harmless)
@@ -69,17 +73,17 @@ class _Importer:
             what = f"a credential ({found[0].kind}, {found[0].fingerprint})"
             self.staging.warn("secret", None, f"Record {memo.number} holds what looks like {what}, so it is left out.")
         elif is_marked_superseded(text) or "superseded" in map(str.lower, memo.tags):
-            self._archive(memo, text, level, day)
+            self._archive_superseded_record(memo, text, level, day)
         elif key in self._stored:
             self.staging.warn("duplicate", self._stored[key], f"has record {memo.number}, so it is not added again")
-        elif self._is_admitted(memo, text, level):
+        elif self._try_to_admit(memo, text, level):
             kind = self._filing.type or (memo.type.lower() if memo.type.lower() in TYPES else None)
             filing = self._filing._replace(title=memo.title or None, type=kind, tags=memo.tags)
             self._stored[key] = self._writer.add(text, filing, level, day)
             self.written.append((text, self._stored[key], level))
 
     def warn_of_disputes(self) -> None:
-        """Two records that contradict each other are both kept: the doctor then asks which holds."""
+        """Warn of imported records that contradict each other. Both are kept, and the doctor asks which holds."""
         said = [each for each in self.written if len(each[0]) < _ONE_STATEMENT and not each[2].is_restricted]
         pairs = neighbours([subject_of(text) for text, _, _ in said], 0.4, alone_up_to=5)
         disputes = {b: (a, why) for a, b in pairs if (why := contradiction(said[b][0], said[a][0]))}
@@ -88,13 +92,14 @@ class _Importer:
             message = f"contradicts {other} with {why}; both are kept, and the doctor offers to settle it"
             self.staging.warn("contradiction", said[later][1], message)
 
-    def _level(self, memo: Memo) -> Sensitivity:
-        """A record can make itself stricter than was asked, never more public."""
+    def _sensitivity_of_record(self, memo: Memo) -> Sensitivity:
+        """Return a record's sensitivity. It can make itself stricter than was asked, never more public."""
         named = [stated if stated in TAGS else "PRIVATE" for stated in map(str.upper, memo.sensitivities) if stated]
         listed = filter(None, (level_named(tag.rpartition(":")[2].strip(" #")) for tag in memo.tags))
         return with_its_own_tag(memo.text, max([self._sensitivity, *listed, *(Sensitivity[name] for name in named)]))
 
-    def _is_admitted(self, memo: Memo, text: str, level: Sensitivity) -> bool:
+    def _try_to_admit(self, memo: Memo, text: str, level: Sensitivity) -> bool:
+        """Resolve a record's clashes with the memory, or warn of them. Return True if it may be added."""
         if level is Sensitivity.SECRET:
             return True
         clashes = find_clashes(self._memory, text, Layer.NOTES, restricted=level.is_restricted)
@@ -108,7 +113,7 @@ class _Importer:
             self.staging.warn("contradiction", refusal.clashes[0].stored.document.path, message, notice.line)
             return False
 
-    def _archive(self, memo: Memo, text: str, level: Sensitivity, day: date) -> None:
+    def _archive_superseded_record(self, memo: Memo, text: str, level: Sensitivity, day: date) -> None:
         line = f"- [SUPERSEDED {day}] {one_line(without_superseded_mark(text))}"
         if not any(line in document.page.text for document in self._memory.documents(Layer.ARCHIVE)):
             lines = [f"## {clock.today()}: imported", "", line, "  - Reason: marked as superseded in the store"]

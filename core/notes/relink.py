@@ -23,11 +23,13 @@ Backlink = tuple[Document, int, str]
 
 
 def linking_to(memory: Memory, note: Document) -> list[Backlink]:
+    """Return the links that point to this note."""
     return _backlinks(memory).get(note.file, [])
 
 
 @once
 def _backlinks(memory: Memory) -> dict[MemoryFile | None, list[Backlink]]:
+    """Map each file to the links that point to it."""
     known, found = names(memory), defaultdict(list)
     for source in (memory.read(file) for file in memory.discovery.files if may_hold_links(file)):
         wikilinks, links = links_of(source)
@@ -55,12 +57,14 @@ def relink(staging: Staging, memory: Memory, note: Document, path: Path, title: 
             except UserError as error:
                 staging.warn("link", None, f"{error.message} Its links are left as they are.")
                 continue
-            if (lines := _relinked(memory, page, source, note, path, title)) != page.lines:
+            if (lines := _lines_with_links_updated(memory, page, source, note, path, title)) != page.lines:
                 staging.write(source.path, carry_over(page.text, join_lines(lines)))
     return left
 
 
-def _relinked(memory: Memory, page: Markdown, source: Document, note: Document, path: Path, title: str) -> list[str]:
+def _lines_with_links_updated(
+    memory: Memory, page: Markdown, source: Document, note: Document, path: Path, title: str
+) -> list[str]:
     known, lines = names(memory), list(page.lines)
     new = memory.workspace.name_of(in_the_project(memory.workspace, path))
     folder = posixpath.dirname(known.shape(source.file))
@@ -80,7 +84,7 @@ def _relinked(memory: Memory, page: Markdown, source: Document, note: Document, 
 
 
 def _target(written: str, note: Document, new: str, title: str) -> str:
-    """A link stays in its manner: a path, a title, or a file's name."""
+    """Return a `[[link]]`'s new target in the same form as before: a path, a title, or a file's name."""
     wanted, steps = steps_of(written), without_suffix(new).split("/")
     if wanted in (steps_of(new)[-len(wanted) :], steps_of(title)):
         return written

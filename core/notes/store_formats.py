@@ -23,6 +23,8 @@ _MILLISECONDS_FROM = 10**11
 
 
 class Memo(NamedTuple):
+    """One record of a store's export."""
+
     number: int
     text: str
     """Empty where the record has none."""
@@ -34,15 +36,15 @@ class Memo(NamedTuple):
 
 
 def read_export(text: str, name: str) -> list[Memo]:
-    """A list of records, an object that holds one, Chroma's columns, or a record per line."""
+    """Parse a store's export: a list of records, an object that holds one, Chroma's columns, or one per line."""
     try:
-        records = _records(json.loads(text))
+        records = _records_in_json(json.loads(text))
     except (ValueError, RecursionError) as whole:
         try:
             records = [json.loads(line) for line in text.split("\n") if line.strip()]
         except (ValueError, RecursionError):
             raise UserError(f"{name} is not valid JSON ({whole}).") from None
-    memos = [_memo(number, record) for number, record in enumerate(records, 1)]
+    memos = [_memo_from_record(number, record) for number, record in enumerate(records, 1)]
     if not any(memo.text for memo in memos):
         hint = f"Each record needs its text under one of: {', '.join(_TEXT[:5])}."
         raise UserError(f"{name} holds no memories that Lamina can read.", hint=hint)
@@ -58,53 +60,61 @@ def read_export_file(path: Path) -> list[Memo]:
     return read_export(decoded.text, path.name)
 
 
-def _records(loaded: Any) -> list[Any]:
+def _records_in_json(loaded: Any) -> list[Any]:
     if not isinstance(loaded, dict):
         return loaded if isinstance(loaded, list) else []
     texts, details = loaded.get("documents"), loaded.get("metadatas")
     if isinstance(texts, list) and isinstance(details, list) and len(texts) == len(details):
         return [{"text": text, "metadata": about} for text, about in zip(texts, details, strict=True)]
     if inner := next((loaded[key] for key in _LISTS if loaded.get(key) and isinstance(loaded[key], list | dict)), None):
-        return _records(inner)
+        return _records_in_json(inner)
     by_id = all(isinstance(value, dict) for value in loaded.values())
     return list(loaded.values()) if by_id else [loaded]
 
 
-def _memo(number: int, record: Any) -> Memo:
+def _memo_from_record(number: int, record: Any) -> Memo:
     if not isinstance(record, dict):
-        return Memo(number, _whole(record.strip()) if isinstance(record, str) else "")
-    places = [record, *(inner for key in _NESTED if isinstance(inner := _unpacked(record.get(key)), dict))]
+        return Memo(number, _without_lone_surrogates(record.strip()) if isinstance(record, str) else "")
+    places = [record, *(inner for key in _NESTED if isinstance(inner := _decode_if_json(record.get(key)), dict))]
 
     def values(*keys: str) -> Iterator[Any]:
         return (place[key] for key in keys for place in places if place.get(key) not in (None, "", []))
 
-    def word(*keys: str) -> str:
-        return next((_whole(each.strip()) for each in values(*keys) if isinstance(each, str)), "")
+    def first_string(*keys: str) -> str:
+        return next((_without_lone_surrogates(each.strip()) for each in values(*keys) if isinstance(each, str)), "")
 
-    distinct = dict.fromkeys(filter(None, (one_line(str(tag)) for each in values(*_TAGS) for tag in _tags(each))))
-    day = next(filter(None, map(_day, values(*_DATES))), None)
+    distinct = dict.fromkeys(filter(None, (one_line(str(tag)) for each in values(*_TAGS) for tag in _parse_tags(each))))
+    day = next(filter(None, map(_parse_day, values(*_DATES))), None)
     levels = tuple(str(each).strip() for each in values("sensitivity"))
-    return Memo(number, word(*_TEXT), tuple(distinct), day, word("title"), word("memory_type", "type"), levels)
+    return Memo(
+        number,
+        first_string(*_TEXT),
+        tuple(distinct),
+        day,
+        first_string("title"),
+        first_string("memory_type", "type"),
+        levels,
+    )
 
 
-def _tags(value: Any) -> list[Any]:
-    tags = _unpacked(value)
+def _parse_tags(value: Any) -> list[Any]:
+    tags = _decode_if_json(value)
     return tags.split(",") if isinstance(tags, str) else tags if isinstance(tags, list) else []
 
 
-def _whole(text: str) -> str:
-    """A store that cuts an emoji in half leaves a code that no file can hold."""
+def _without_lone_surrogates(text: str) -> str:
+    """Replace each half of an emoji that a store cut in two, which no file can hold."""
     return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
-def _unpacked(value: Any) -> Any:
-    """A database keeps a list or an object as JSON in a text column."""
+def _decode_if_json(value: Any) -> Any:
+    """Decode a list or object that a database kept as JSON text. Return anything else as it is."""
     with suppress(ValueError, RecursionError):
         return json.loads(value) if isinstance(value, str) and value[:1] in ("[", "{") else value
     return value
 
 
-def _day(value: Any) -> date | None:
+def _parse_day(value: Any) -> date | None:
     if isinstance(value, str) and (stated := find_date(value)):
         return stated
     with suppress(ValueError, TypeError, OverflowError, OSError):

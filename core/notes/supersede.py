@@ -17,7 +17,7 @@ from lamina.core.notes.edit import Edit, stage_edit
 
 
 def the_note_at_stake(clashes: Sequence[Clash]) -> Clash | None:
-    """The clash, if all that would be superseded is one note that says nothing else."""
+    """Return the clash if all that would be superseded is one note that says nothing else, or None."""
     disputed = at_stake(clashes)
     if len(disputed) != 1 or any(clash.check == "duplicate" for clash in clashes if clash is not disputed[0]):
         return None
@@ -27,6 +27,7 @@ def the_note_at_stake(clashes: Sequence[Clash]) -> Clash | None:
 
 
 def supersede_note(staging: Staging, memory: Memory, clash: Clash, edit: Edit) -> None:
+    """Replace a note's text in place, and record the old text as superseded."""
     old = clash.stored
     reason = (
         f"contradicted by {clash.relation.reason}" if clash.check == "contradiction" else "replaced by a newer text"
@@ -38,7 +39,7 @@ def supersede_note(staging: Staging, memory: Memory, clash: Clash, edit: Edit) -
 
 
 def keep_titles_true(staging: Staging, documents: Iterable[Document]) -> None:
-    """A title that was made from a sentence must not outlive it."""
+    """Retitle each edited note whose title was made from its old text."""
     for note in dict.fromkeys(documents):
         if is_a_page(note.file) and title_repeats_the_text(note.title, note.page) and staging.exists(note.path):
             page = staging.page(note.path)

@@ -13,6 +13,8 @@ from lamina.core.text.wikilinks import name_key
 
 
 class ToDo(NamedTuple):
+    """A note that is linked to or needed, and not written yet."""
+
     name: str
     reason: str
     """`link` or `needs-blocks`."""
@@ -21,6 +23,7 @@ class ToDo(NamedTuple):
 
 
 def to_dos(memory: Memory) -> list[ToDo]:
+    """Return the notes that are linked to or needed, and not written yet."""
     graph, known = graph_of(memory), registry(memory)
     found = {
         name_key(node.id): ToDo(node.id, "link", [(edge.path, edge.line) for edge in graph.touching(node.id)])
@@ -34,6 +37,7 @@ def to_dos(memory: Memory) -> list[ToDo]:
 
 
 def plan_index(memory: Memory) -> ChangeSet:
+    """Plan to bring every index of notes up to date."""
     staging = Staging(memory.workspace)
     update_indexes(staging, memory, also=current_indexes(memory))
     return checked(staging, memory, "Update the index of notes")

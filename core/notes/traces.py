@@ -1,4 +1,4 @@
-"""What a note leaves behind when it is forgotten or made private: copies of its text, and links to it."""
+"""Cleaning up after a note that is forgotten or made private: copies of its text, and links to it."""
 
 from lamina.core.changes.staging import Staging
 from lamina.core.exports.graph import withdraw_entity
@@ -23,7 +23,10 @@ _NAMED = 5
 
 
 def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdown, level: Sensitivity | None) -> None:
-    """`level` is its new tag, or None if it is forgotten. The index that it belongs to is left to `update_indexes`."""
+    """Remove or report what other files keep of a note. `level` is its new tag, or None if it is forgotten.
+
+    The index that it belongs to is left to `update_indexes`.
+    """
     if level in (None, Sensitivity.SECRET):
         # A session that read a SECRET note is secret too, so then the sessions' index goes as well.
         wipes = ("index-*" if level else "index-*-files*", "briefing.json")
@@ -36,7 +39,7 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
         is_exposed = level in (None, Sensitivity.SECRET) or not other.sensitivity.is_restricted
         is_derived = other.layer is Layer.NOTES and (not is_a_page(other.file) or is_an_index(other))
         if other is not note and is_exposed and not is_derived and any(each in other.page.text for each in said):
-            _take_out_of(staging, other, said)
+            _remove_or_report_copies(staging, other, said)
     earlier = EarlierVersions(memory, note.path, [page])
     if level:
         earlier.restrict(staging, level)
@@ -50,18 +53,20 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
 
 
 def telling_lines(page: Markdown) -> list[str]:
+    """Return the note's lines that are long enough to identify a copy of it."""
     lines = (one_line(line).lstrip("-*#> ") for line in page.visible_lines())
     return [line for line in lines if len(line) >= _TELLING][:200]
 
 
 def unlist(staging: Staging, memory: Memory, note: Document) -> None:
+    """Remove the note's entry from each index that lists it."""
     for source, line, _ in linking_to(memory, note):
         if is_an_entry(source, line) and memory.workspace.holds(source.path):
             _remove_lines(staging, source, {source.page.lines[line - 1]})
 
 
 def _warn_of_links(staging: Staging, memory: Memory, note: Document, level: Sensitivity | None) -> None:
-    """A `[[link]]` still finds a note that has gone private."""
+    """Warn of the links to the note that will break. A `[[link]]` still finds a note that has gone private."""
     broken = [each for each in linking_to(memory, note) if not is_an_entry(*each[:2]) and not (level and each[2])]
     for source, line, target in broken[:_NAMED]:
         outcome = "that link becomes a to-do" if target else "that link will lead nowhere"
@@ -70,8 +75,8 @@ def _warn_of_links(staging: Staging, memory: Memory, note: Document, level: Sens
         staging.warn("link", None, f"So do {counted(len(broken) - _NAMED, 'more line')}.")
 
 
-def _take_out_of(staging: Staging, other: Document, said: list[str]) -> None:
-    """The archive quotes a note that replaced another. A copy anywhere else is only pointed out."""
+def _remove_or_report_copies(staging: Staging, other: Document, said: list[str]) -> None:
+    """Remove the archive's quotes of the note. A copy anywhere else only gets a warning."""
 
     def is_a_quote(line: str) -> bool:
         return other.layer is Layer.ARCHIVE and line.startswith("  - Replaced by: ") and any(s in line for s in said)

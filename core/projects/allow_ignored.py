@@ -14,7 +14,10 @@ from lamina.core.workspace.records import parse_record, record_text
 
 
 def plan_allow(memory: Memory, paths: Collection[Path], *, take_back: bool = False) -> ChangeSet:
-    """A folder stands for the files in it that are passed over now, and for the Markdown that it gains later."""
+    """Plan to allow git-ignored paths as memory, or to take that back.
+
+    A folder stands for the files in it that are passed over now, and for the Markdown that it gains later.
+    """
     workspace, staging, names = memory.workspace, Staging(memory.workspace), []
     for path in paths:
         name = workspace.name_of(Path(os.path.realpath(path)))
@@ -31,6 +34,7 @@ def plan_allow(memory: Memory, paths: Collection[Path], *, take_back: bool = Fal
 
 
 def stage_allowed(staging: Staging, names: Iterable[str], *, take_back: bool = False) -> None:
+    """Add these names to the list of allowed git-ignored files, or take them off it."""
     path, named = allowed_list(staging.workspace), set(names)
     before = names_in(parse_record(staging.text(path), str(path)))
     folders = tuple(f"{name}/" for name in named)

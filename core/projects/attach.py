@@ -46,10 +46,10 @@ def attach(workspace: Workspace, name: str, *, from_worktree: bool = False) -> N
             load_record(path)  # which refuses a newer format
         finish_interrupted_write(workspace)
         workspace.register()
-        _take_sessions(workspace, source)
+        _copy_sessions(workspace, source)
         renamed = dict(_take_private_files(workspace, source / "private"))
         join_histories(workspace, source, renamed, project.root if from_worktree else None)
-        _take_records(workspace, source, _NOT_TAKEN | _JOINED_APART | (set() if project.missing else _WAYS_OUT))
+        _copy_other_records(workspace, source, _NOT_TAKEN | _JOINED_APART | (set() if project.missing else _WAYS_OUT))
         if project.missing:
             _take_sync_remote(workspace, source)
             inherit_locations(workspace, source, project.root)
@@ -72,7 +72,7 @@ def _take_private_files(workspace: Workspace, source: Path) -> Iterator[tuple[st
             yield path.relative_to(source).as_posix(), target.relative_to(workspace.private_notes).as_posix()
 
 
-def _take_sessions(workspace: Workspace, source: Path) -> None:
+def _copy_sessions(workspace: Workspace, source: Path) -> None:
     for path in sorted(source.glob("sessions/*")):
         target = copies_folder(workspace) / path.name
         if path.name.removesuffix(COPY_SUFFIX) in forgotten(workspace):
@@ -81,17 +81,17 @@ def _take_sessions(workspace: Workspace, source: Path) -> None:
             with suppress(UserError):  # a damaged copy adds nothing to a whole one
                 write_copy(workspace, read_copy(path))
         else:
-            _take_file(path, target)
+            _copy_or_merge_file(path, target)
 
 
-def _take_records(workspace: Workspace, source: Path, left_out: set[str]) -> None:
+def _copy_other_records(workspace: Workspace, source: Path, left_out: set[str]) -> None:
     for path in sorted(source.rglob("*")):
         inner = path.relative_to(source)
         if path.is_file() and inner.parts[0] not in left_out and not path.name.endswith(("lock", ".tmp")):
-            _take_file(path, workspace.data / inner)
+            _copy_or_merge_file(path, workspace.data / inner)
 
 
-def _take_file(path: Path, target: Path) -> None:
+def _copy_or_merge_file(path: Path, target: Path) -> None:
     if not target.exists():
         store(target, path.read_bytes())
         shutil.copystat(path, target)
@@ -113,7 +113,7 @@ def _joined(theirs: Record, ours: Record) -> Record:
 
 
 def _take_sync_remote(workspace: Workspace, source: Path) -> None:
-    """Take the address, and what was withdrawn. The next sync is a first one, so it deletes nothing."""
+    """Copy the sync remote's address and withdrawn files. The next sync is a first one, so it deletes nothing."""
     state, target = load_record(source / "sync" / "state.json"), workspace.data / "sync" / "state.json"
     if state and not (load_record(target) or {}).get("remote"):
         ledger = {key: state.get("ledger", {}).get(key, []) for key in ("withdrew", "kept")}

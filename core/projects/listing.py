@@ -17,6 +17,8 @@ from lamina.core.workspace.workspace import Workspace
 
 
 class Project(NamedTuple):
+    """A project that Lamina has data for, and how much."""
+
     id: str
     root: Path
     """Where it was last seen."""
@@ -38,8 +40,8 @@ def known_projects(workspace: Workspace) -> list[Project]:
     registry, roots = workspace.data.parent, {workspace.id: workspace.root}
     for root, _ in other_workspaces(workspace):
         roots.setdefault(identity.identify(place_of(root), registry), root)
-    opened = [_project(workspace, name, root, missing=False) for name, root in roots.items()]
-    return [*opened, *_others(workspace, roots)]
+    opened = [_summarise_stored_data(workspace, name, root, missing=False) for name, root in roots.items()]
+    return [*opened, *_unlisted_projects_with_data(workspace, roots)]
 
 
 def attachable(workspace: Workspace) -> list[Project]:
@@ -47,25 +49,30 @@ def attachable(workspace: Workspace) -> list[Project]:
     known = identity.cards(workspace.data.parent)
     own_id, _ = identity.carried_id(workspace.place, known)
     shared = {name for name, card in known.items() if own_id and card.get("id") == own_id}
-    found = (each for each in _others(workspace, {workspace.id: workspace.root}) if each.missing or each.id in shared)
+    found = (
+        each
+        for each in _unlisted_projects_with_data(workspace, {workspace.id: workspace.root})
+        if each.missing or each.id in shared
+    )
     root = workspace.root
     return sorted(found, key=lambda each: (each.id not in shared, each.root != root, each.root.name != root.name))
 
 
 def stored_project(workspace: Workspace, name: str, card: Record) -> Project:
+    """Return the project that a stored data folder belongs to, and whether it is gone."""
     root, missing = Path(card["path"]), True
     with suppress(UserError):
         missing = identity.identify(place_of(root), workspace.data.parent) != name
-    return _project(workspace, name, root, missing=missing)
+    return _summarise_stored_data(workspace, name, root, missing=missing)
 
 
-def _others(workspace: Workspace, listed: dict[str, Path]) -> list[Project]:
+def _unlisted_projects_with_data(workspace: Workspace, listed: dict[str, Path]) -> list[Project]:
     cards, settings = identity.cards(workspace.data.parent), workspace.homes.config_file.resolve().parent
     found = (stored_project(workspace, name, card) for name, card in cards.items() if name not in listed)
     return [each for each in found if each.contents and each.root != settings]
 
 
-def _project(workspace: Workspace, name: str, root: Path, *, missing: bool) -> Project:
+def _summarise_stored_data(workspace: Workspace, name: str, root: Path, *, missing: bool) -> Project:
     folder, transcripts = workspace.data.parent / name, workspace.homes.claude / "projects"
     private = folder / "private"
     notes = [each for each in private.rglob("*") if each.is_file() and not each.is_relative_to(private / "archive")]

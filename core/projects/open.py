@@ -24,6 +24,7 @@ def open_project(folder: Path, homes: Homes | None = None) -> Workspace:
 
 
 def _data_of_worktrees(workspace: Workspace) -> list[str]:
+    """Return the IDs of the data that an earlier release kept apart for this project's worktrees."""
     checkouts, registry = workspace.place.checkouts(), workspace.data.parent
     if len(checkouts) == 1 or workspace.place.needs_a_pick:
         return []
@@ -50,7 +51,7 @@ def require_a_choice(workspace: Workspace) -> Path:
 
 
 def pick(workspace: Workspace, worktree: Path) -> None:
-    """Record the choice in git's directory, where every worktree finds it."""
+    """Record which worktree holds the memory, in git's directory, where every worktree finds it."""
     if repository := workspace.place.repository:
         record = load_record(path := repository.common / ID_IN_GIT) or {}
         save_record(path, record | {"worktree": repository.name_of(worktree)})

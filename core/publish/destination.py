@@ -1,4 +1,4 @@
-"""The public repository's folder, which only the user can name."""
+"""Checking and remembering the public repository's folder, which only the user can name."""
 
 import os
 from pathlib import Path
@@ -21,6 +21,7 @@ def remember_destination(workspace: Workspace, folder: Path) -> None:
 
 
 def checked_destination(workspace: Workspace, given: Path) -> Path:
+    """Return the real path of this folder, or raise if it cannot be the public repository."""
     folder, homes = Path(os.path.realpath(os.path.expanduser(given))), workspace.homes
     beside = f"Name a folder of its own, such as {workspace.root}-public."
     if folder.is_relative_to(workspace.root) or workspace.root.is_relative_to(folder):

@@ -23,6 +23,8 @@ from lamina.core.workspace import patterns
 
 
 class _Version(NamedTuple):
+    """One version of a note, reduced to what identifies it."""
+
     name: str
     id: str
     statements: frozenset[str]
@@ -31,10 +33,11 @@ class _Version(NamedTuple):
 
     @classmethod
     def of(cls, name: str, page: Markdown) -> "_Version":
+        """Return the version that this page holds."""
         return cls(name, note_id(name, page), statements(page), "id" in page.meta, page.meta.get("created", ""))
 
     def lives_on_in(self, later: "_Version") -> bool:
-        """By the ID that it states, or by most of its lines. A published line may have gaps where it named a file."""
+        """True if the later version is the same note, by its ID or by most of its lines, allowing for redactions."""
         if self.states_its_id and later.states_its_id and self.id == later.id:
             return True
         said = "\n".join(later.statements)
@@ -47,7 +50,10 @@ class _Version(NamedTuple):
 
 
 class PublicVersions:
-    """A forgotten or SECRET note may leave no trace of its name, so a file passes only if it is found to be PUBLIC."""
+    """Checks outgoing files against those that are PUBLIC now.
+
+    A forgotten or SECRET note may leave no trace of its name, so a file passes only if it is found to be PUBLIC.
+    """
 
     def __init__(self, project: Memory | None, repository: PublicRepository) -> None:
         self._project, self._repository = project, repository
@@ -60,14 +66,15 @@ class PublicVersions:
         """The names of the project's files that are not PUBLIC."""
 
     def add(self, commit: str, name: str, page: Markdown) -> None:
+        """Record an outgoing file that is tagged PUBLIC in this commit."""
         self._outgoing.append((commit, _Version.of(name, page)))
 
     def lapsed(self) -> Iterator[tuple[str, str]]:
-        """Each one's commit and name. Without the project, none is known."""
+        """Yield (commit, path) for outgoing files that are no longer PUBLIC. Without the project, yield none."""
         if self._project is None:
             return
-        standing = set(self._of_the_public_notes(self._project))
-        current = [*self._public.values(), *(each for commit, each in self._outgoing if (commit, each) in standing)]
+        still_public = set(self._versions_of_public_notes(self._project))
+        current = [*self._public.values(), *(each for commit, each in self._outgoing if (commit, each) in still_public)]
         published = self._repository.ever_published()
 
         @cache
@@ -80,7 +87,7 @@ class PublicVersions:
             )
             return any(new.name not in names_in(commit) for new in heirs)  # what stood beside it is another note
 
-        gone = [(commit, old) for commit, old in self._outgoing if (commit, old) not in standing]
+        gone = [(commit, old) for commit, old in self._outgoing if (commit, old) not in still_public]
         latest = {old.name: (commit, old) for commit, old in gone}
         renamed = {name for name, last in latest.items() if name not in self.withheld and is_renamed(*last)}
         known = {*self.withheld, *self._public, *published}
@@ -88,8 +95,8 @@ class PublicVersions:
             if (old.name in known or patterns.layer_of(fold(old.name)) is not None) and old.name not in renamed:
                 yield commit, old.name
 
-    def _of_the_public_notes(self, project: Memory) -> Iterator[tuple[str, _Version]]:
-        """The outgoing versions of the files that are PUBLIC now, but not of an earlier note that had the same name."""
+    def _versions_of_public_notes(self, project: Memory) -> Iterator[tuple[str, _Version]]:
+        """Yield the outgoing versions of the files that are PUBLIC now, but not of an earlier note of the same name."""
         removals, removed = Removals(project.workspace), self._repository.ever_removed()
         later = dict(self._public)
         for commit, old in reversed(self._outgoing):

@@ -30,6 +30,8 @@ _LINES_NAMED = 6
 
 @dataclass(frozen=True)
 class Publication:
+    """A planned update of the public repository."""
+
     folder: Path
     change_set: ChangeSet
     """Its root is the public repository."""
@@ -41,33 +43,36 @@ class Publication:
 
     @property
     def has_effect(self) -> bool:
+        """True if publishing would commit a file or install the hook."""
         return bool(self.to_commit) or self.needs_hook
 
     @property
     def outcome(self) -> str:
+        """The message to show after publishing."""
         return f"{self.folder} has {counted(self.public, 'PUBLIC file')}. `git push` there makes that public."
 
 
 def public_documents(memory: Memory) -> list[Document]:
-    """The archive is left out: its folders are named after exercises, which have no tag."""
+    """Return the PUBLIC files. The archive is left out: its folders are named after exercises, which have no tag."""
     eligible = shareable_files(memory)
     return [
         document
         for document in memory.documents()
         if document.name in eligible
         and document.layer is not Layer.ARCHIVE
-        and _may_go("", document.sensitivity, memory)
+        and _may_be_published("", document.sensitivity, memory)
     ]
 
 
 def plan_publication(memory: Memory, given: Path) -> Publication:
+    """Plan to copy the PUBLIC files, redacted, to this folder, and to remove those that are no longer PUBLIC."""
     folder = checked_destination(memory.workspace, given)
     repository, public = PublicRepository(folder), public_documents(memory)
     target, names, owned = _workspace_at(memory.workspace, folder), PrivateNames(memory, public), repository.published()
     notices = [Notice("setup", "", 1, interrupted)] if (interrupted := recover(target)) else []
     changes, credentials, staying = [], [], set()
 
-    def there(name: str) -> bytes | None:
+    def read_published(name: str) -> bytes | None:
         if os.path.realpath(folder / name) != str(folder / name):
             raise UserError(f"{folder / name} is reached through a link, so nothing is published.", hint="Remove it.")
         return disk.read(target.writable(folder / name), str(folder / name))
@@ -75,25 +80,27 @@ def plan_publication(memory: Memory, given: Path) -> Publication:
     for document in public:
         name, content = document.name, disk.read(document.path, document.name) or b""
         decoded = decode(content)
-        if decoded.binary or _level(content) is not Sensitivity.PUBLIC:  # it may have changed since it was listed
+        if (
+            decoded.binary or _sensitivity_of_bytes(content) is not Sensitivity.PUBLIC
+        ):  # it may have changed since it was listed
             continue
         staying.add(name)
         text, lines = scrub(decoded.text, name, names)
-        if not _may_go(text, Sensitivity.PUBLIC, memory):
+        if not _may_be_published(text, Sensitivity.PUBLIC, memory):
             found = find_credentials(decoded.text, memory.harmless) or find_credentials(text, memory.harmless)
             credentials += [(name, each) for each in found]
             message = f"is not published: line {found[0].line} looks like a credential ({found[0].kind})"
             notices.append(Notice("secret", name, found[0].line, message))
             continue
-        change = Change(folder / name, there(name), decoded.encoding.encode(text) if lines else content)
+        change = Change(folder / name, read_published(name), decoded.encoding.encode(text) if lines else content)
         if change.before != change.after:
             changes.append(change)
-            notices += _warnings(name, lines, replaces_another=change.before is not None and name not in owned)
+            notices += _warnings_for_file(name, lines, replaces_another=change.before is not None and name not in owned)
     # A copy that someone made by hand counts too, once its note is no longer PUBLIC.
     known = {name.removeprefix(PRIVATE) for name in shareable_files(memory)} if folder.is_dir() else set()
     for name in sorted((owned | known) - staying):
-        before = there(name) if os.path.isfile(folder / name) else None
-        if before is not None and (name in owned or _level(before) is Sensitivity.PUBLIC):
+        before = read_published(name) if os.path.isfile(folder / name) else None
+        if before is not None and (name in owned or _sensitivity_of_bytes(before) is Sensitivity.PUBLIC):
             changes.append(Change(folder / name, before, None))
             why = "is no longer PUBLIC" if name in known else "is gone"
             message = f"{why}, so it is removed; the public repository's git history still has it"
@@ -109,7 +116,7 @@ def plan_publication(memory: Memory, given: Path) -> Publication:
 
 
 def publish(workspace: Workspace, publication: Publication) -> None:
-    """The check is in place before any file is. Nothing is pushed."""
+    """Install the pre-push check, then write and commit the files. Nothing is pushed."""
     repository = PublicRepository(publication.folder)
     repository.create()
     install_hook(repository, workspace.root)
@@ -122,19 +129,19 @@ def publish(workspace: Workspace, publication: Publication) -> None:
 
 
 def _workspace_at(workspace: Workspace, folder: Path) -> Workspace:
-    """The public repository has a boundary and an undo history of its own."""
+    """Return a workspace for the public repository, which has a boundary and an undo history of its own."""
     return Workspace.exactly(folder, workspace.homes)
 
 
-def _may_go(text: str, level: Sensitivity, memory: Memory) -> bool:
+def _may_be_published(text: str, level: Sensitivity, memory: Memory) -> bool:
     return release(text, Exit.PUBLIC_REPOSITORY, level, harmless=memory.harmless) is not None
 
 
-def _level(content: bytes) -> Sensitivity:
+def _sensitivity_of_bytes(content: bytes) -> Sensitivity:
     return sensitivity_of(Markdown(decode(content).text))
 
 
-def _warnings(name: str, lines: list[int], *, replaces_another: bool) -> list[Notice]:
+def _warnings_for_file(name: str, lines: list[int], *, replaces_another: bool) -> list[Notice]:
     listed = ", ".join(map(str, lines[:_LINES_NAMED])) + ("…" if len(lines) > _LINES_NAMED else "")
     scrubbed = f"what names an unpublished file is left out of line{'s' if len(lines) > 1 else ''} {listed}"
     return [

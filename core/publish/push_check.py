@@ -29,12 +29,17 @@ _AT_ONCE = 500
 
 
 class Leak(NamedTuple):
+    """Something in an outgoing commit that must not become public."""
+
     commit: str
     notice: Notice
 
 
 def check_push(folder: Path, remote: str, refs: str, project: Memory | None) -> list[Leak]:
-    """`refs` is what git gives a pre-push hook. Without the project, only the files' own tags are known."""
+    """Return the leaks in the commits that are about to be pushed.
+
+    `refs` is what git gives a pre-push hook. Without the project, only the files' own tags are known.
+    """
     git = Git(folder)
     rows = [fields for line in refs.splitlines() if len(fields := line.split()) == 4 and fields[1].strip("0")]
     if not rows:
@@ -48,21 +53,21 @@ def check_push(folder: Path, remote: str, refs: str, project: Memory | None) -> 
             leaks.append(
                 Leak(name, Notice("secret", "", 1, f"its message has what looks like a credential ({found.kind})"))
             )
-    files = list(_files(git, commits).items())
-    standing = PublicVersions(project, PublicRepository(folder))
+    files = list(_files_in_commits(git, commits).items())
+    public = PublicVersions(project, PublicRepository(folder))
     for start in range(0, len(files), _AT_ONCE):
         contents = git.objects(blob for (_, blob), _ in files[start : start + _AT_ONCE])
         for (name, blob), commit in files[start : start + _AT_ONCE]:
             page = Markdown(decode(contents[blob]).text)
-            leaks += (Leak(commit, each) for each in _problems(name, page, standing.withheld, harmless))
+            leaks += (Leak(commit, each) for each in _leaks_in_file(name, page, public.withheld, harmless))
             if sensitivity_of(page) is Sensitivity.PUBLIC:
-                standing.add(commit, name, page)
+                public.add(commit, name, page)
     lapsed = "was PUBLIC then, but is not any more"
-    return leaks + [Leak(commit, Notice("sensitivity", name, 1, lapsed)) for commit, name in standing.lapsed()]
+    return leaks + [Leak(commit, Notice("sensitivity", name, 1, lapsed)) for commit, name in public.lapsed()]
 
 
-def _files(git: Git, commits: list[str]) -> dict[tuple[str, str], str]:
-    """Each name and blob that these commits bring, with the first that does. A merge brings what no parent has."""
+def _files_in_commits(git: Git, commits: list[str]) -> dict[tuple[str, str], str]:
+    """Map each (name, blob) in these commits to the first that brings it. A merge brings what no parent has."""
     options = ("--stdin", "-r", "-c", "--root", "--raw", "-z", "--no-renames", "--no-abbrev")
     output = git.run("diff-tree", *options, given="".join(f"{commit}\n" for commit in commits).encode())
     fields, found, commit = iter(os.fsdecode(output).split("\0")), dict[tuple[str, str], str](), ""
@@ -77,7 +82,7 @@ def _files(git: Git, commits: list[str]) -> dict[tuple[str, str], str]:
     return found
 
 
-def _problems(name: str, page: Markdown, withheld: set[str], harmless: frozenset[str]) -> Iterator[Notice]:
+def _leaks_in_file(name: str, page: Markdown, withheld: set[str], harmless: frozenset[str]) -> Iterator[Notice]:
     for found in find_credentials(page.text, harmless):
         yield Notice("secret", name, found.line, f"line {found.line} looks like a credential ({found.kind})")
     layer = patterns.layer_of(fold(name))

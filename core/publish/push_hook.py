@@ -34,16 +34,19 @@ done
 
 
 def hook_is_current(repository: PublicRepository, project: Path) -> bool:
-    if not repository.exists or not os.access(_hook(repository), os.X_OK):
+    if not repository.exists or not os.access(_hook_path(repository), os.X_OK):
         return False
-    return _hook(repository).read_bytes() == _script(repository, project) and not _folder_in_force(repository)
+    return _hook_path(repository).read_bytes() == _render_hook_script(repository, project) and not _custom_hooks_folder(
+        repository
+    )
 
 
 def install_hook(repository: PublicRepository, project: Path) -> None:
+    """Install the pre-push check, keeping any hook that was there so that it still runs."""
     if hook_is_current(repository, project):
         return
-    hook = _hook(repository)
-    if elsewhere := _folder_in_force(repository):  # git would not look in .git/hooks
+    hook = _hook_path(repository)
+    if elsewhere := _custom_hooks_folder(repository):  # git would not look in .git/hooks
         repository.git.run("config", "--local", "lamina.earlierHooksPath", elsewhere)
         repository.git.run("config", "--local", "core.hooksPath", ".git/hooks")
     if hook.is_symlink() or (hook.exists() and _SIGNATURE not in hook.read_bytes()):
@@ -52,24 +55,24 @@ def install_hook(repository: PublicRepository, project: Path) -> None:
             numbered = (f"{kept}.{number}" for number in count(1))
             kept.rename(next(path for path in numbered if not os.path.lexists(path)))
         hook.rename(kept)
-    disk.put(hook, _script(repository, project), 0o755)
+    disk.put(hook, _render_hook_script(repository, project), 0o755)
     hook.chmod(0o755)
 
 
-def _hook(repository: PublicRepository) -> Path:
+def _hook_path(repository: PublicRepository) -> Path:
     return repository.folder / ".git" / "hooks" / "pre-push"
 
 
-def _folder_in_force(repository: PublicRepository) -> str:
-    """The folder that the user's settings name for hooks, if it is not the usual one."""
+def _custom_hooks_folder(repository: PublicRepository) -> str:
+    """Return the folder that the user's git settings name for hooks, or "" if it is the usual one."""
     listed = repository.git.answer("config", "-z", "--show-scope", "--type=path", "--get-all", "core.hooksPath") or ""
     fields = listed.split("\0")
     theirs = [value for scope, value in zip(fields[::2], fields[1::2], strict=False) if scope != "command"]
-    is_usual = not theirs or os.path.realpath(repository.folder / theirs[-1]) == str(_hook(repository).parent)
+    is_usual = not theirs or os.path.realpath(repository.folder / theirs[-1]) == str(_hook_path(repository).parent)
     return "" if is_usual else theirs[-1]
 
 
-def _script(repository: PublicRepository, project: Path) -> bytes:
+def _render_hook_script(repository: PublicRepository, project: Path) -> bytes:
     elsewhere = repository.git.answer("config", "--local", "lamina.earlierHooksPath")
     script = _SCRIPT.format(
         signature=_SIGNATURE.decode(),

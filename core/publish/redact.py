@@ -40,12 +40,15 @@ _INDEXES = ("index", "memory", "readme")
 
 
 class Scrubbed(NamedTuple):
+    """A file's text after redaction."""
+
     text: str
     lines: list[int]
     """Those of the original that were changed or dropped, from 1."""
 
 
 def scrub(text: str, name: str, names: PrivateNames) -> Scrubbed:
+    """Redact a public file: take out every link to, and mention of, a file that is not published."""
     page, original = Markdown(text), lines_with_ends(text)
     marked = _without_links(original, page, posixpath.dirname(name), names)
     marked = _without_mentions(marked, page, names)
@@ -59,28 +62,28 @@ def scrub(text: str, name: str, names: PrivateNames) -> Scrubbed:
 
 
 def _without_links(lines: list[str], page: Markdown, folder: str, names: PrivateNames) -> list[str]:
-    """A link's label goes with it, since it is usually the title. In code, only what is surely a link counts."""
+    """Blank each link to an unpublished file, label and all. In code, only what is surely a link counts."""
     text = "".join(lines)
 
-    def taken_out(match: re.Match[str], is_wiki: bool = False) -> str:
+    def blank_if_unpublished(match: re.Match[str], is_wiki: bool = False) -> str:
         target = match[match.lastindex or 0]
-        if names.is_public_note(target) if is_wiki else _is_open(target, folder, names):
+        if names.is_public_note(target) if is_wiki else _is_public_or_web_link(target, folder, names):
             return match[0]
         starts = _line_starts(match.string)
         index = bisect_right(starts, match.start()) - 1
         spans = () if index in page.long_lines else _CODE_SPAN.finditer(match.string, starts[index], starts[index + 1])
         in_code = page.is_fenced(index) or any(span.start() < match.start() < span.end() for span in spans)
-        return match[0] if in_code and not names.is_hidden_note(target) else _blanked(match)
+        return match[0] if in_code and not names.is_hidden_note(target) else _blank_match(match)
 
     for label, target in _DEFINITION.findall(text):
-        if not _is_open(target, folder, names) and re.search(r"[./]", target):
+        if not _is_public_or_web_link(target, folder, names) and re.search(r"[./]", target):
             uses = (
                 rf"(?i)!?\[{_LABEL}\]\[{re.escape(label)}\]|(?<!\[)\[{re.escape(label)}\](?:\[\]|:.*[^\r\n]|(?![(\]]))"
             )
-            text = re.sub(uses, _blanked, text)
-    text = _WIKILINK.sub(lambda match: taken_out(match, True), text)
+            text = re.sub(uses, _blank_match, text)
+    text = _WIKILINK.sub(lambda match: blank_if_unpublished(match, True), text)
     for link in _LINKS:
-        text = link.sub(taken_out, text)
+        text = link.sub(blank_if_unpublished, text)
     return lines_with_ends(text)
 
 
@@ -90,6 +93,7 @@ def _line_starts(text: str) -> list[int]:
 
 
 def _without_mentions(lines: list[str], page: Markdown, names: PrivateNames) -> list[str]:
+    """Blank the titles, names and paths of unpublished files, in the header and in the text."""
     fixed: dict[int, str] = {}
     key = ""
     for index in (index for header in page.headers for index in range(header.start + 1, header.stop - 1)):
@@ -103,7 +107,7 @@ def _without_mentions(lines: list[str], page: Markdown, names: PrivateNames) -> 
                 lines[index] = lines[index].replace(value, _MARK) if names.is_hidden_note(value) else lines[index]
     text = "".join(lines)
     if mentions := names.mentions_in(text):
-        lines = lines_with_ends(mentions.sub(_blanked, text))
+        lines = lines_with_ends(mentions.sub(_blank_match, text))
     return [
         fixed.get(index) or (_REST_OF_A_PATH.sub(_MARK, line) if _MARK in line else line)
         for index, line in enumerate(lines)
@@ -111,12 +115,12 @@ def _without_mentions(lines: list[str], page: Markdown, names: PrivateNames) -> 
 
 
 def _lines_to_drop(lines: list[str], touched: list[int], page: Markdown, is_index: bool) -> set[int]:
-    """An entry about another file goes whole: what follows its link describes that file."""
+    """Return the lines to remove whole: entries about unpublished files, and index sections that this empties."""
     dropped: set[int] = set()
     for index in touched:
         kind, line = page.kinds[index], lines[index]
         is_entry = _LEADS_ITS_LINE.match(line) or (is_index and (BULLET.match(line) or line.lstrip().startswith("|")))
-        if kind is Kind.TEXT and (is_entry or (is_index and _stands_alone(lines, index))):
+        if kind is Kind.TEXT and (is_entry or (is_index and _has_no_adjacent_text(lines, index))):
             item = next(page.items(index), None) if BULLET.match(line) else None
             dropped.update(range(index, item.stop if item else index + 1))
     for section in reversed(page.sections if is_index and touched else []):
@@ -129,7 +133,7 @@ def _lines_to_drop(lines: list[str], touched: list[int], page: Markdown, is_inde
     return dropped
 
 
-def _stands_alone(lines: list[str], index: int) -> bool:
+def _has_no_adjacent_text(lines: list[str], index: int) -> bool:
     return not any(line.strip() for line in (*lines[max(0, index - 1) : index], *lines[index + 1 : index + 2]))
 
 
@@ -137,10 +141,10 @@ def _has_links(lines: list[str], indexes: list[int]) -> bool:
     return any("](" in lines[index] or "[[" in lines[index] for index in indexes)
 
 
-def _is_open(target: str, folder: str, names: PrivateNames) -> bool:
+def _is_public_or_web_link(target: str, folder: str, names: PrivateNames) -> bool:
     return bool(_ON_THE_WEB.match(target)) or names.is_public_path(target.strip(), folder)
 
 
-def _blanked(match: re.Match[str]) -> str:
-    """With its line ends, so that each line keeps its number."""
+def _blank_match(match: re.Match[str]) -> str:
+    """Return the placeholder for a match, with its line ends, so that each line keeps its number."""
     return _MARK + "".join(end + _MARK for end in re.findall(r"\r\n|\r|\n", match[0]))

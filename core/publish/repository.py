@@ -1,4 +1,4 @@
-"""git in the public repository. Only what Lamina published is committed; the user's own files there are theirs."""
+"""Running git in the public repository. Only what Lamina published is committed, never the user's own files."""
 
 import os
 from collections.abc import Sequence
@@ -24,27 +24,30 @@ class PublicRepository:
 
     @cached_property
     def git(self) -> Git:
-        """Only for one that exists."""
+        """The git runner for this repository, which has to exist."""
         return checkout_at(self.folder) or Git(self.folder)
 
     def create(self) -> None:
+        """Make the folder a git repository, if it is not one yet."""
         if not self.exists:
             self.folder.mkdir(parents=True, exist_ok=True)
             branch = Git(self.folder).answer("config", "init.defaultBranch") or "main"
             Git(self.folder).run("init", "--quiet", f"--initial-branch={branch}")
 
     def published(self) -> set[str]:
-        """The files that Lamina last added or changed, rather than removed."""
+        """Return the files that Lamina last added or changed, rather than removed."""
         return {name for name, status in self.ever_published().items() if status.strip() != "D" and is_safe(name)}
 
     def ever_published(self) -> dict[str, str]:
-        """Each with git's letter for what Lamina last did to it."""
+        """Map each file that Lamina ever published to git's letter for what it last did to it."""
         return self._last_changes("--fixed-strings", f"--grep={_TRAILER}")
 
     def ever_removed(self) -> set[str]:
+        """Return the files that any commit has deleted."""
         return set(self._last_changes("--diff-filter=D"))
 
     def _last_changes(self, *choice: str) -> dict[str, str]:
+        """Map each file in the chosen commits to git's letter for its latest change."""
         if not self.exists or self.git.answer("rev-parse", "--verify", "--quiet", "HEAD") is None:
             return {}
         options = ("--name-status", "--root", "-z", "--no-renames", "--no-ext-diff", "--format=", "--reverse")
@@ -52,6 +55,7 @@ class PublicRepository:
         return dict(zip(fields[1::2], fields[::2], strict=False))
 
     def uncommitted(self) -> set[str]:
+        """Return the files that differ from the last commit, untracked and ignored ones included."""
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored", "--ignore-submodules=all")
         return {entry[3:] for entry in self.git.names("status", *options)} if self.exists else set()
 

@@ -19,27 +19,28 @@ _EVENING = 19
 
 
 def write_demo(folder: Path) -> Path:
-    """Fill a new or empty folder. It is Lamina's own scratch copy, so no change set is involved."""
+    """Write the demo project into a new or empty folder. It is a scratch copy, so no change set is involved."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} is not an empty folder.", hint="The demo needs one of its own.")
     for bundle in _BUNDLES:
         for label, text in read_bundle(f"setup/demo_files/{bundle}").items():
             name, _, days = label.partition(" | ")
-            _write(folder / _dated(name), _dated(text), days_ago(int(days)))
+            _write_with_time(folder / _fill_in_dates(name), _fill_in_dates(text), days_ago(int(days)))
     _commit(folder, "Course so far", days_ago(1) - timedelta(hours=1))
     for position, (label, text) in enumerate(read_bundle("setup/demo_files/today.txt").items()):
         name, _, subject = label.partition(" | ")
         moment = clock.now() - timedelta(minutes=40 - 15 * position)
-        _write(folder / name, text, moment)
+        _write_with_time(folder / name, text, moment)
         _commit(folder, subject, moment)
     return folder
 
 
 def days_ago(days: int) -> datetime:
+    """Return the evening of the day that was this many days ago."""
     return clock.now().replace(hour=_EVENING, minute=0, second=0, microsecond=0) - timedelta(days=days)
 
 
-def _dated(text: str) -> str:
+def _fill_in_dates(text: str) -> str:
     def value(match: re.Match[str]) -> str:
         moment = days_ago(int(match[2]))
         return (moment.date() if match[1] == "date" else moment).isoformat()
@@ -47,14 +48,14 @@ def _dated(text: str) -> str:
     return _PLACEHOLDER.sub(value, text)
 
 
-def _write(path: Path, text: str, moment: datetime) -> None:
+def _write_with_time(path: Path, text: str, moment: datetime) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8", newline="\n")
     os.utime(path, (moment.timestamp(), moment.timestamp()))
 
 
 def _commit(folder: Path, subject: str, moment: datetime) -> None:
-    """Today's commits are what the wrap-up is pre-filled from. Without git, it starts blank."""
+    """Commit the demo's files at this time, for the wrap-up to draft from. Without git, do nothing."""
     if not (git := installed("git")):
         return
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}

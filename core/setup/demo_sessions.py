@@ -30,7 +30,7 @@ _TOKENS_A_LINE = 4_700
 
 
 def write_demo_sessions(workspace: Workspace) -> None:
-    """Only for a workspace whose Claude and data folders are scratch ones."""
+    """Write the demo's transcripts, observations and trend. Its Claude and data folders must be scratch ones."""
     _write_trend(workspace)
     _write_observations(workspace)
     folder = workspace.homes.claude_project(workspace.root)
@@ -43,26 +43,20 @@ def write_demo_sessions(workspace: Workspace) -> None:
         for number, line in enumerate(lines, 1):
             speaker, _, text = line.replace("\\n", "\n").partition(": ")
             moment = end - timedelta(minutes=_MINUTES_A_LINE * (len(lines) - number))
-            message = {
-                "content": [_part(speaker, text, workspace.root)],
-                "usage": {"input_tokens": _TOKENS_A_LINE * number},
-            }
-            where = {"cwd": str(workspace.root), "gitBranch": "main", "timestamp": moment.isoformat()}
-            records.append(
-                {
-                    "type": "user" if speaker == "you" else "assistant",
-                    "uuid": f"{name}-{number}",
-                    "message": message,
-                    **where,
-                }
+            content, usage = (
+                [_message_content_part(speaker, text, workspace.root)],
+                {"input_tokens": _TOKENS_A_LINE * number},
             )
+            who = {"type": "user" if speaker == "you" else "assistant", "uuid": f"{name}-{number}"}
+            where = {"cwd": str(workspace.root), "gitBranch": "main", "timestamp": moment.isoformat()}
+            records.append({**who, "message": {"content": content, "usage": usage}, **where})
         path = folder / f"{name}.jsonl"
         path.write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")
         os.utime(path, (end.timestamp(), end.timestamp()))
 
 
 def _write_trend(workspace: Workspace) -> None:
-    """As if the doctor had been run after each of the last sessions."""
+    """Store cost samples, as if the doctor had been run after each of the last sessions."""
     today = measure(Memory(workspace))
     samples = []
     for days, share in _GROWTH:
@@ -75,7 +69,7 @@ def _write_trend(workspace: Workspace) -> None:
 
 
 def _write_observations(workspace: Workspace) -> None:
-    """As if the project had been connected for its last sessions."""
+    """Store a log of tool calls, as if the project had been connected for its last sessions."""
     records = []
     for days in _OBSERVED_DAYS:
         for minute, line in enumerate(_ROUTINE.format(week=7 - days // 7).splitlines()):
@@ -86,7 +80,7 @@ def _write_observations(workspace: Workspace) -> None:
     store(workspace.data / LOG, "".join(f"{json.dumps(record)}\n" for record in records).encode(), durable=False)
 
 
-def _part(speaker: str, text: str, root: Path) -> dict[str, Any]:
+def _message_content_part(speaker: str, text: str, root: Path) -> dict[str, Any]:
     todos = [
         {"content": each[4:], "status": "completed" if each.startswith("[x]") else "pending"}
         for each in text.split("; ")

@@ -46,45 +46,46 @@ def plan_init(memory: Memory, preset: str | None = None, language: str | None = 
         for name, text in read_bundle(f"layers/templates/{language}.txt").items()
     }
 
-    def provide(path: Path, text: str) -> None:
+    def create_if_missing(path: Path, text: str) -> None:
         if not workspace.holds(path):
             staging.warn("link", path, "leads outside the workspace, so it is left out")
         elif not staging.exists(path):
             staging.write(path, text)
 
-    provide(status_path(memory), new_status(root.name, language, clock.today()))
+    create_if_missing(status_path(memory), new_status(root.name, language, clock.today()))
     if not memory.own_documents(Layer.JOURNAL) and not journal.parent.is_dir():
-        provide(journal.parent / ".gitkeep", "")
-    if _is_missing(memory, Layer.LEARNINGS):
-        provide(root / ".claude" / "learnings" / ".gitkeep", "")
+        create_if_missing(journal.parent / ".gitkeep", "")
+    if _layer_is_missing(memory, Layer.LEARNINGS):
+        create_if_missing(root / ".claude" / "learnings" / ".gitkeep", "")
     if not memory.own_documents(Layer.FACTS):
         for topic in facts.TOPICS:
-            provide(facts.facts_path(memory, "", topic), templates[topic])
+            create_if_missing(facts.facts_path(memory, "", topic), templates[topic])
     _stage_instructions(staging, memory, templates["instructions"])
     settings = {}
     if preset == "tutor":
         if own_skill is None:
-            provide(root / ".claude" / "skills" / values["skill"] / "SKILL.md", templates["skill"])
+            create_if_missing(root / ".claude" / "skills" / values["skill"] / "SKILL.md", templates["skill"])
         if bootstrap(memory) is None:
-            provide(root / "PROJECT.md", templates["bootstrap"])
+            create_if_missing(root / "PROJECT.md", templates["bootstrap"])
         if memory.discovery.exercise_folder is None:
             settings["paths.exercise"] = values["exercise"].rstrip("/")
-            provide(free_folder(memory) / ".gitkeep", "")
+            create_if_missing(free_folder(memory) / ".gitkeep", "")
     if preset != workspace.config.preset or not staging.exists(root / CONFIG_FILE):
         settings["preset"] = preset
     if workspace.config.language is None and language != "en":
         settings["language"] = language
     if settings:
         stage_settings(staging, settings)
-    provide(root / ".lamina" / ".gitignore", "inbox/\n")
+    create_if_missing(root / ".lamina" / ".gitignore", "inbox/\n")
     return checked(staging, memory, f"Set up {root.name}")
 
 
-def _is_missing(memory: Memory, layer: Layer) -> bool:
+def _layer_is_missing(memory: Memory, layer: Layer) -> bool:
     return not (memory.own_documents(layer) or memory.folders(layer) or memory.workspace.configured(layer))
 
 
 def _stage_instructions(staging: Staging, memory: Memory, block: str) -> None:
+    """Add Lamina's instructions for Claude to the rules, unless they are there already."""
     if any(_BLOCK_MARK in document.page.text for document in memory.documents(Layer.RULES)):
         return
     path = rules_path(memory)

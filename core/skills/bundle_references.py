@@ -15,7 +15,10 @@ _BUNDLE = "all.md"
 
 
 def bundled(files: Mapping[str, bytes], limit: int) -> dict[str, bytes]:
-    """The fullest folders first, and no more of them than it takes. If that is too little, whole trees are joined."""
+    """Return the files with folders of references joined, each into one file, until they are within the limit.
+
+    The fullest folders go first. If that is too little, whole trees are joined.
+    """
     texts = {
         name: decode(content) for name, content in files.items() if name.startswith(("references/", "referencias/"))
     }
@@ -34,21 +37,25 @@ def bundled(files: Mapping[str, bytes], limit: int) -> dict[str, bytes]:
     joined = {name for names in groups.values() for name in names}
     homes = safe_names((f"{folder}/{_BUNDLE}" for folder in groups), files.keys() - joined)
     renamed = {name: home for home, names in zip(homes, groups.values(), strict=True) for name in names}
-    result = {name: _relinked(name, name, content, renamed) for name, content in files.items() if name not in joined}
+    result = {
+        name: _with_links_updated(name, name, content, renamed) for name, content in files.items() if name not in joined
+    }
     for home, names in zip(homes, groups.values(), strict=True):
         listed = "".join(f"- {name}\n" for name in names)
-        chapters = (_chapter(name, _relinked(name, home, files[name], renamed)) for name in names)
+        chapters = (
+            _bundle_section_for_file(name, _with_links_updated(name, home, files[name], renamed)) for name in names
+        )
         result[home] = b"\n".join([f"# {posixpath.dirname(home)}\n\n{listed}".encode("utf-8", "replace"), *chapters])
     return result
 
 
-def _chapter(name: str, content: bytes) -> bytes:
+def _bundle_section_for_file(name: str, content: bytes) -> bytes:
     text = decode(content).text.rstrip()
     body = text if name.lower().endswith((*MARKDOWN_SUFFIXES, ".txt")) else fenced(text)
     return f"# File: {name}\n\n{body}\n".encode("utf-8", "replace")
 
 
-def _relinked(old: str, new: str, content: bytes, renamed: Mapping[str, str]) -> bytes:
+def _with_links_updated(old: str, new: str, content: bytes, renamed: Mapping[str, str]) -> bytes:
     if not old.lower().endswith(MARKDOWN_SUFFIXES):
         return content
     return relink(decode(content).text, old, new, renamed).encode("utf-8", "replace")

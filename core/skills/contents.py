@@ -35,12 +35,14 @@ class SkillFile(NamedTuple):
 
 
 class SkillContents(NamedTuple):
+    """The files that go into a skill's copies, and a notice for each that is left out."""
+
     files: list[SkillFile]
     left_out: list[Notice]
 
 
 def contents_of(memory: Memory, skill: Skill) -> SkillContents:
-    """SKILL.md and its resource folders. In a folder of its own, also what SKILL.md names."""
+    """Read the files that belong to a skill: SKILL.md, its resource folders, and what SKILL.md names."""
     files, left_out, ignored = [], [], ignored_parts(memory, skill)
     for name, path in own_paths(memory, skill):
         shown = memory.workspace.name_of(path)
@@ -81,13 +83,14 @@ def ignored_parts(memory: Memory, skill: Skill) -> dict[Path, str]:
 
 
 def own_paths(memory: Memory, skill: Skill) -> Iterator[tuple[str, Path]]:
+    """Yield (name within the skill, path) for SKILL.md and each file that goes along with it."""
     yield MAIN, skill.file.path
     for top in shipped_parts(memory, skill, skill.folder):
         yield from ((path.relative_to(skill.folder).as_posix(), path) for path in files_under(top))
 
 
 def shipped_parts(memory: Memory, skill: Skill, folder: Path) -> list[Path]:
-    """What goes along with SKILL.md from the top of this copy of it."""
+    """Return the top-level files and folders that go along with SKILL.md, in this copy of the skill."""
     tops = [top for top in sorted(folder.iterdir()) if not top.name.startswith(".")] if folder.is_dir() else []
     shipped = [top for top in tops if fold(top.name) in patterns.SKILL_RESOURCES]
     others = [top for top in tops if top not in shipped and fold(top.name) not in ("skill.md", *NEVER_SHIPPED)]
@@ -95,20 +98,20 @@ def shipped_parts(memory: Memory, skill: Skill, folder: Path) -> list[Path]:
     while unread:  # a file that is named may name others
         path = unread.pop()
         text = decode(disk.read(path, str(path)) or b"").text if path.is_file() and not path.is_symlink() else ""
-        named = [top for top in others if top not in shipped and _is_named(top, text)]
+        named = [top for top in others if top not in shipped and _is_mentioned_in(top, text)]
         shipped += named
         unread += named
     return sorted(shipped)
 
 
-def _is_named(path: Path, text: str) -> bool:
+def _is_mentioned_in(path: Path, text: str) -> bool:
     if path.suffix == ".py" and re.search(rf"\b(?:import|from) \.?{re.escape(path.stem)}\b", text):
         return True
     return (f"{path.name}/" if path.is_dir() else path.name) in text or path.stem.upper() in ("LICENSE", "LICENCE")
 
 
 def files_under(top: Path) -> Iterator[Path]:
-    """Without hidden files and litter. A link to a folder is listed, not followed."""
+    """Yield the files under a path, without hidden files and litter. A link to a folder is listed, not followed."""
     if top.name.startswith(".") or is_litter(top.name):
         return
     if top.is_dir() and not top.is_symlink():
@@ -119,6 +122,7 @@ def files_under(top: Path) -> Iterator[Path]:
 
 
 def _link_problem(memory: Memory, skill: Skill, path: Path) -> str:
+    """Return why a link or special file cannot go into the skill's copies, or ""."""
     if not path.is_symlink():
         return "" if path.is_file() else "it is not an ordinary file"
     if not skill.file.outside and not memory.workspace.holds(path):
@@ -129,12 +133,13 @@ def _link_problem(memory: Memory, skill: Skill, path: Path) -> str:
 
 
 def _privacy_problem(memory: Memory, path: Path, content: bytes) -> str:
-    tag = sensitivity_of(Markdown(decode(content).text)) if _may_be_tagged(content) else Sensitivity.INTERNAL
+    """Return why a personal or restricted file cannot go into the skill's copies, or ""."""
+    tag = sensitivity_of(Markdown(decode(content).text)) if _may_have_sensitivity_tag(content) else Sensitivity.INTERNAL
     is_personal = patterns.layer_of(fold(memory.workspace.name_of(path.resolve()))) is Layer.PERSONAL
     if may_leave(Exit.SKILL_PACKAGE, tag, personal=is_personal):
         return ""
     return "it is personal" if is_personal else f"it is tagged {tag.name}"
 
 
-def _may_be_tagged(content: bytes) -> bool:
+def _may_have_sensitivity_tag(content: bytes) -> bool:
     return b"sensitivity" in content.replace(b"\0", b"").lower()  # also in UTF-16

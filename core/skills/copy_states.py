@@ -1,4 +1,4 @@
-"""Whether each of a skill's three copies is current."""
+"""Tells whether each of a skill's three copies is current."""
 
 from typing import Literal, NamedTuple
 
@@ -13,6 +13,8 @@ _FOREIGN = "a skill of this name that was not synced from here"
 
 
 class Copy(NamedTuple):
+    """One copy of a skill: where it is, and whether it is current."""
+
     name: str
     state: State
     place: str
@@ -26,17 +28,18 @@ class Copies(NamedTuple):
 
 
 def copies_of(package: Package) -> Copies:
-    skill, theirs = package.skill, _in_claude_code(package)
+    """Return the state of the skill's copies: in the workspace, in Claude Code, and in the ZIP."""
+    skill, theirs = package.skill, _state_of_claude_code_copy(package)
     if skill.file.outside:
         own = Copy("Workspace", "none", "")
     else:
         is_behind = theirs.state == "edited" and theirs.detail != _FOREIGN
         files = counted(len(package.contents.files), "file")
         own = Copy("Workspace", "behind" if is_behind else "current", skill.file.name, files)
-    return Copies(own, theirs, _packed(package))
+    return Copies(own, theirs, _state_of_zip(package))
 
 
-def _in_claude_code(package: Package) -> Copy:
+def _state_of_claude_code_copy(package: Package) -> Copy:
     try:
         folder = copy_folder(package.memory, package.skill)
         different = differences(package.memory, package.skill, package.contents) if folder.is_dir() else None
@@ -45,25 +48,20 @@ def _in_claude_code(package: Package) -> Copy:
     if different is None:
         return Copy("Claude Code", "none", str(folder))
     if edited := [each for each in different if each.is_edited_there]:
-        return Copy(
-            "Claude Code",
-            "edited",
-            str(folder),
-            _FOREIGN if is_a_strangers(edited) else _named([each.name for each in edited]),
-        )
-    return Copy(
-        "Claude Code", "behind" if different else "current", str(folder), _named([each.name for each in different])
-    )
+        detail = _FOREIGN if is_a_strangers(edited) else _short_list_of_names([each.name for each in edited])
+        return Copy("Claude Code", "edited", str(folder), detail)
+    detail = _short_list_of_names([each.name for each in different])
+    return Copy("Claude Code", "behind" if different else "current", str(folder), detail)
 
 
-def _packed(package: Package) -> Copy:
+def _state_of_zip(package: Package) -> Copy:
     place = package.memory.workspace.name_of(package.last or package.out)
     if package.last is None:
         return Copy("ZIP", "none", place)
     leaving = package.leaving(package.outgoing(rulings(package.memory.workspace)))
     changed = [each.name for each in leaving if each.state != "same"]
-    return Copy("ZIP", "behind" if changed else "current", place, _named(changed))
+    return Copy("ZIP", "behind" if changed else "current", place, _short_list_of_names(changed))
 
 
-def _named(names: list[str]) -> str:
+def _short_list_of_names(names: list[str]) -> str:
     return ", ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1:,} more"

@@ -55,8 +55,8 @@ def plan_new_skill(memory: Memory, name: str, description: str = "") -> ChangeSe
 
 
 def plan_add_references(memory: Memory, skill: Skill, material: Material) -> ChangeSet:
-    """What is already there word for word is skipped. Another text under a taken name gets a number."""
-    staging, folder = _staging(memory, skill), references_folder(skill.folder)
+    """Plan to add files to a skill's references. Exact copies are skipped, and a taken name gets a number."""
+    staging, folder = _staging_that_reaches_skill(memory, skill), references_folder(skill.folder)
     for notice in material.notices:
         staging.warn(notice.check, memory.workspace.locate(notice.path), notice.message, notice.line)
     present = {
@@ -82,11 +82,11 @@ def plan_add_references(memory: Memory, skill: Skill, material: Material) -> Cha
 
 
 def plan_safe_names(memory: Memory, skill: Skill) -> ChangeSet:
-    """Links follow, in the skill and in the rest of the memory. Journals and raw lessons are never reworded."""
-    staging, workspace = _staging(memory, skill), memory.workspace
+    """Plan to rename a skill's files to names that an upload accepts. Links follow, except in journals and lessons."""
+    staging, workspace = _staging_that_reaches_skill(memory, skill), memory.workspace
     paths = {name: path for name, path in own_paths(memory, skill) if not path.is_symlink()}
     files = dict(zip(paths, safe_names(paths), strict=True))
-    renamed = {old: new for old, new in (*files.items(), *_folders_of(files)) if old != new}
+    renamed = {old: new for old, new in (*files.items(), *_old_and_new_folders(files)) if old != new}
     for old, new in files.items():
         path = paths[old] if old == new else skill.folder / new
         if old != new:
@@ -110,12 +110,12 @@ def plan_safe_names(memory: Memory, skill: Skill) -> ChangeSet:
     return checked(staging, memory, f"Give {counted(sum(a != b for a, b in files.items()), 'file')} a safe name")
 
 
-def _folders_of(files: dict[str, str]) -> Iterator[tuple[str, str]]:
+def _old_and_new_folders(files: dict[str, str]) -> Iterator[tuple[str, str]]:
     for old, new in files.items():
         yield from zip(*(map(str, PurePosixPath(name).parents) for name in (old, new)), strict=True)
 
 
-def _staging(memory: Memory, skill: Skill) -> Staging:
+def _staging_that_reaches_skill(memory: Memory, skill: Skill) -> Staging:
     staging = Staging(memory.workspace)
     staging.reach(skill.folder)
     return staging

@@ -34,6 +34,8 @@ _POINTER = regex(r"(?:More|Más|See|Ver)\b.*\]\(referenc")
 
 
 class DistilStep(NamedTuple):
+    """One way to shorten a skill: merging a repeat, or moving some lines to its references."""
+
     title: str
     section: str
     """Its text goes to the file named after this."""
@@ -43,14 +45,17 @@ class DistilStep(NamedTuple):
 
     @property
     def lines(self) -> int:
+        """How many lines this step takes out of the skill."""
         return sum(stop - start for start, stop in self.spans)
 
 
 def steps_for(page: Markdown) -> list[DistilStep]:
-    """Repeats first, then long detail, then the oldest items of the longest lists. No two overlap."""
+    """Return the ways to shorten a skill: repeats, then long detail, then the oldest items. No two overlap."""
     sections = [each for each in page.sections if not _ESSENTIAL.search(fold(each.title))]
     main = [each for each in page.main_sections if each in sections]
-    details = sorted((step for each in main for step in _details(page, each)), key=lambda step: -step.lines)
+    details = sorted(
+        (step for each in main for step in _steps_for_long_passages(page, each)), key=lambda step: -step.lines
+    )
     taken = {line for step in details for span in step.spans for line in range(*span)}
     lists = {
         each: [
@@ -60,16 +65,18 @@ def steps_for(page: Markdown) -> list[DistilStep]:
         ]
         for each in sections
     }
-    repeats = list(_repeats(page, lists))
+    repeats = list(_steps_for_repeats(page, lists))
     taken = {step.spans[0][0] for step in repeats}
     oldest = (
-        step for each, items in lists.items() for step in _oldest(each, [i for i in items if i.start not in taken])
+        step
+        for each, items in lists.items()
+        for step in _steps_for_oldest_items(each, [i for i in items if i.start not in taken])
     )
     return [*repeats, *details, *(step for _, step in sorted(oldest, key=lambda pair: -pair[0]))]
 
 
 def suggested(page: Markdown, steps: Sequence[DistilStep], budget: int) -> list[DistilStep]:
-    """Every repeat, and as much else as it takes to be well under the budget."""
+    """Return the steps to preselect: every repeat, and as much else as it takes to be well under the budget."""
     before = accumulate((step.lines - (0 if step.kept else _POINTER_LINES) for step in steps), initial=0)
     return [
         step for step, saved in zip(steps, before, strict=False) if step.kept or len(page.lines) - saved > budget * _AIM
@@ -77,7 +84,7 @@ def suggested(page: Markdown, steps: Sequence[DistilStep], budget: int) -> list[
 
 
 def plan_distil(memory: Memory, skill: Skill, page: Markdown, steps: Sequence[DistilStep]) -> ChangeSet:
-    """`page` is the skill as it was when the steps were chosen."""
+    """Plan to apply the chosen steps to the skill. `page` is the skill as it was when they were chosen."""
     staging, path = Staging(memory.workspace), skill.file.path
     staging.reach(skill.folder)
     if staging.text(path) != page.text:
@@ -91,7 +98,7 @@ def plan_distil(memory: Memory, skill: Skill, page: Markdown, steps: Sequence[Di
         if staging.exists(target) and exposed(memory.workspace, [path], target):
             target = staging.free_path(target)
         # The same words twice need no second home.
-        spans = sorted(span for step in own for span in step.spans if not _is_the_same(page, step))
+        spans = sorted(span for step in own for span in step.spans if not _is_verbatim_repeat(page, step))
         lines = [line for start, stop in spans for line in _as_a_block(page, start, stop)]
         name = target.relative_to(skill.folder).as_posix()
         if lines:
@@ -111,7 +118,7 @@ def plan_distil(memory: Memory, skill: Skill, page: Markdown, steps: Sequence[Di
     return checked(staging, memory, f"Distil {skill_name(memory.read(skill.file))} to {size}")
 
 
-def _details(page: Markdown, section: Section) -> Iterator[DistilStep]:
+def _steps_for_long_passages(page: Markdown, section: Section) -> Iterator[DistilStep]:
     inner = [each for each in page.sections if section.start < each.start < section.stop]
     for each in (each for each in inner if not any(o.start < each.start < o.stop for o in inner)):
         start = next((at for at in range(each.body, each.stop) if page.lines[at].strip()), each.stop)
@@ -125,11 +132,11 @@ def _details(page: Markdown, section: Section) -> Iterator[DistilStep]:
             )
 
 
-def _repeats(page: Markdown, lists: dict[Section, list[Item]]) -> Iterator[DistilStep]:
-    """Of two that say the same, the first stays. Under a heading such as "YAML", a line means something of its own."""
+def _steps_for_repeats(page: Markdown, lists: dict[Section, list[Item]]) -> Iterator[DistilStep]:
+    """Yield a step for each item that repeats an earlier one. Under a heading such as "YAML", only its own count."""
     general = {section_for(page, part) for part in SummaryPart}
     items = [(section, item) for section, found in lists.items() for item in found]
-    settings = [(None if section in general else section, _code_in(item.text)) for section, item in items]
+    settings = [(None if section in general else section, _code_marks_in(item.text)) for section, item in items]
     corpus, first_with = Corpus([item.text for _, item in items]), dict[object, int]()
     twin = [first_with.setdefault((settings[at], fingerprint(item.text)), at) for at, (_, item) in enumerate(items)]
     for first, second in neighbours([corpus.words(at) for at in range(len(items))], 0.55):
@@ -142,27 +149,25 @@ def _repeats(page: Markdown, lists: dict[Section, list[Item]]) -> Iterator[Disti
             yield DistilStep(title, plain(section.title), ((item.start, item.stop),), items[twin[at]][1].text)
 
 
-def _code_in(text: str) -> tuple[str, ...]:
+def _code_marks_in(text: str) -> tuple[str, ...]:
     return tuple(sorted(_CODE.findall(text)))
 
 
-def _oldest(section: Section, items: list[Item]) -> Iterator[tuple[int, DistilStep]]:
-    """Each with how many items stand from there on. New lessons go to a list's end, so the first are the oldest."""
+def _steps_for_oldest_items(section: Section, items: list[Item]) -> Iterator[tuple[int, DistilStep]]:
+    """Yield a step for each batch of a list's first (oldest) items, with how many items stand from there on."""
     movable = items[:-_ITEMS_KEPT]
     for at in range(0, len(movable), _ITEMS_AT_ONCE):
         if len(batch := movable[at : at + _ITEMS_AT_ONCE]) >= _ITEMS_KEPT:
             title = f"Items {at + 1}-{at + len(batch)} of “{plain(section.title)}”"
-            yield (
-                len(items) - at,
-                DistilStep(title, plain(section.title), tuple((item.start, item.stop) for item in batch)),
-            )
+            spans = tuple((item.start, item.stop) for item in batch)
+            yield len(items) - at, DistilStep(title, plain(section.title), spans)
 
 
-def _is_the_same(page: Markdown, step: DistilStep) -> bool:
+def _is_verbatim_repeat(page: Markdown, step: DistilStep) -> bool:
     return bool(step.kept) and next(page.items(*step.spans[0])).text.rstrip(".") == step.kept.rstrip(".")
 
 
 def _as_a_block(page: Markdown, start: int, stop: int) -> list[str]:
-    """Items stay one list; anything else gets a blank line before it."""
+    """Return these lines ready to append: list items as they are, and anything else after a blank line."""
     first = next(page.items(start, stop), None)
     return page.lines[start:stop] if first and first.marker else ["", *page.lines[start:stop]]

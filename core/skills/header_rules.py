@@ -1,4 +1,4 @@
-"""What an upload asks of a skill's frontmatter."""
+"""Checks a skill's frontmatter against what an upload asks of it."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,8 @@ _OF_CLAUDE_CODE = word_set(
     "agent background hooks paths shell"
 )
 _ADVISED_DESCRIPTION = 200
+_NO_HEADER = "has no frontmatter; it must open with ---, a name and a description"
+_KEY = re.compile(r"""["']?([\w.-]+)["']? *:""")
 
 
 class HeaderFault(NamedTuple):
@@ -24,6 +26,7 @@ class HeaderFault(NamedTuple):
 
 
 def name_problems(name: str) -> Iterator[str]:
+    """Yield each reason why this cannot be a skill's name."""
     if len(name) > _LONGEST["name"]:
         yield f"has {len(name)} characters, over the limit of {_LONGEST['name']}"
     if not re.fullmatch(r"[a-z0-9-]+", name):
@@ -38,7 +41,7 @@ def name_problems(name: str) -> Iterator[str]:
 
 
 def header_faults(text: str, folder: str | None) -> Iterator[HeaderFault]:
-    """`folder` is the name that the skill must have, if it has a folder of its own."""
+    """Yield the faults in a skill's frontmatter. `folder` is the name that it must have, if it has its own folder."""
     from lamina.core.text.yaml import BadYaml, InvalidYaml, parse_yaml
 
     lines = split_lines(text)
@@ -64,34 +67,24 @@ def header_faults(text: str, folder: str | None) -> Iterator[HeaderFault]:
     for key, number in keys:
         if line_of[key] != number:
             yield HeaderFault(line_of[key], f"has the key {key} twice")
-    for key, message, severity in _value_faults(values, folder):
+    for key, message, severity in _faults_in_header_values(values, folder):
         yield HeaderFault(line_of.get(key, 1), message, severity)
     for number, line in enumerate(header, first):
-        if foreign := "".join(dict.fromkeys(character for character in line if not character.isascii())):
-            yield HeaderFault(
-                number,
-                f"its frontmatter has non-ASCII characters ({foreign[:12]}), which uploads may reject",
-                Severity.WARNING,
-            )
-        if re.match(r"""description: +[^\s"'|>].* #""", line):
-            yield HeaderFault(
-                number, "its description ends at the #, which YAML takes for a comment; quote it", Severity.WARNING
-            )
-        if re.match(r"metadata: +\{", line):
-            yield HeaderFault(
-                number, "its metadata is in braces, which the reference validator rejects", Severity.WARNING
-            )
-        if "---" in line:
-            yield HeaderFault(
-                number, "has --- inside its frontmatter, which some readers take for the end", Severity.WARNING
-            )
+        yield from (HeaderFault(number, message, Severity.WARNING) for message in _header_line_warnings(line))
 
 
-_NO_HEADER = "has no frontmatter; it must open with ---, a name and a description"
-_KEY = re.compile(r"""["']?([\w.-]+)["']? *:""")
+def _header_line_warnings(line: str) -> Iterator[str]:
+    if foreign := "".join(dict.fromkeys(character for character in line if not character.isascii())):
+        yield f"its frontmatter has non-ASCII characters ({foreign[:12]}), which uploads may reject"
+    if re.match(r"""description: +[^\s"'|>].* #""", line):
+        yield "its description ends at the #, which YAML takes for a comment; quote it"
+    if re.match(r"metadata: +\{", line):
+        yield "its metadata is in braces, which the reference validator rejects"
+    if "---" in line:
+        yield "has --- inside its frontmatter, which some readers take for the end"
 
 
-def _value_faults(values: dict[str, Any], folder: str | None) -> Iterator[tuple[str, str, Severity]]:
+def _faults_in_header_values(values: dict[str, Any], folder: str | None) -> Iterator[tuple[str, str, Severity]]:
     error = Severity.ERROR
     for key, value in values.items():
         if key not in KEYS:

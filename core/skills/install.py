@@ -1,4 +1,4 @@
-"""The skill's copy in Claude Code's folder. An edit made there is never overwritten unasked."""
+"""Syncing a skill to Claude Code's folder. An edit made there is never overwritten unasked."""
 
 import hashlib
 import os
@@ -24,11 +24,15 @@ from lamina.core.text.words import counted
 
 
 class CopyEdits(StrEnum):
+    """What to do with edits that were made in Claude Code's copy."""
+
     BRING_BACK = "bring-back"
     OVERWRITE = "overwrite"
 
 
 class Difference(NamedTuple):
+    """A file that differs between the project's skill and Claude Code's copy."""
+
     name: str
     ours: bytes | None
     theirs: bytes | None
@@ -37,10 +41,13 @@ class Difference(NamedTuple):
 
     @property
     def is_edited_there(self) -> bool:
-        return self.theirs is not None and _digest(self.theirs) != self.base
+        """True if the file was changed in Claude Code's copy since the last sync."""
+        return self.theirs is not None and _short_hash(self.theirs) != self.base
 
 
 class EditedThere(Refusal):
+    """The refusal to sync over a copy that was edited in Claude Code's folder."""
+
     def __init__(self, folder: Path, edited: list[Difference]) -> None:
         notices = [Notice("conflict", str(folder / each.name), 1, "was edited since the last sync") for each in edited]
         names = ", ".join(each.name for each in edited[:5]) + (
@@ -53,11 +60,12 @@ class EditedThere(Refusal):
 
 
 def is_a_strangers(edited: list[Difference]) -> bool:
-    """It may be an older copy made by hand, or another project's skill of the same name."""
+    """True if the copy was never synced from here: it was made by hand, or is another project's skill."""
     return any(each.name == MAIN and each.base is None for each in edited)
 
 
 def copy_folder(memory: Memory, skill: Skill) -> Path:
+    """Return the folder of this skill's copy in Claude Code."""
     name = skill_name(memory.read(skill.file)) if skill.folder == memory.root else skill.folder.name
     if "/" in name or name.startswith(".") or not is_safe(name) or name in ("synced", "learned"):
         raise UserError(f"“{name}” cannot be the name of a skill's folder.", hint=f"Rename it in {skill.file.name}.")
@@ -65,10 +73,11 @@ def copy_folder(memory: Memory, skill: Skill) -> Path:
 
 
 def differences(memory: Memory, skill: Skill, contents: SkillContents) -> list[Difference]:
+    """Return the files that differ between the project's skill and Claude Code's copy."""
     folder = copy_folder(memory, skill)
     if os.path.realpath(folder) == os.path.realpath(skill.folder):
         return []
-    ours, base = {file.name: file.content for file in contents.files}, _last_sync(memory, folder)
+    ours, base = {file.name: file.content for file in contents.files}, _digests_at_last_sync(memory, folder)
     tops = shipped_parts(memory, skill, folder)
     there = (path.relative_to(folder).as_posix() for top in tops for path in files_under(top) if not path.is_symlink())
     every = (
@@ -79,6 +88,7 @@ def differences(memory: Memory, skill: Skill, contents: SkillContents) -> list[D
 
 
 def plan_sync(memory: Memory, skill: Skill, contents: SkillContents, edits: CopyEdits | None = None) -> ChangeSet:
+    """Plan to make Claude Code's copy match the skill. `edits` says what to do with edits made there."""
     staging, folder = Staging(memory.workspace), copy_folder(memory, skill)
     if skill.file.outside:
         raise UserError(f"{skill.file.name} is Claude Code's own copy, and this project has no other.")
@@ -100,26 +110,26 @@ def plan_sync(memory: Memory, skill: Skill, contents: SkillContents, edits: Copy
             if each.ours is None and staging.exists(own):
                 staging.warn("conflict", folder / each.name, "is not brought back over a file that stays here")
                 continue
-            result[each.name] = content = _brought_back(staging, memory, folder, each)
+            result[each.name] = content = _merge_copy_edits(staging, memory, folder, each)
             staging.put(own, content)
         if content is None:
             staging.delete(folder / each.name)
         else:
             staging.put(folder / each.name, content, 0o755 if each.name in programs else None)
-    staging.tags[_tag(folder)] = [f"{_digest(content)} {name}" for name, content in result.items()]
+    staging.tags[_history_tag(folder)] = [f"{_short_hash(content)} {name}" for name, content in result.items()]
     brought = f", bringing back {counted(len(edited), 'file')}" if edited and edits is CopyEdits.BRING_BACK else ""
     return checked(staging, memory, f"Sync {folder.name} to Claude Code{brought}")
 
 
-def _brought_back(staging: Staging, memory: Memory, folder: Path, each: Difference) -> bytes:
-    """If both sides changed, the text of both is kept."""
+def _merge_copy_edits(staging: Staging, memory: Memory, folder: Path, each: Difference) -> bytes:
+    """Return a file with the edits from Claude Code's copy. If both sides changed it, the text of both is kept."""
     assert each.theirs is not None
-    if each.ours is None or _digest(each.ours) == each.base:
+    if each.ours is None or _short_hash(each.ours) == each.base:
         return each.theirs
     ours, theirs = decode(each.ours), decode(each.theirs)
     if ours.binary or theirs.binary:
         raise UserError(f"{each.name} was changed in both places, and is not text.", hint="Delete one of the two.")
-    base = _as_last_synced(memory, folder, each)
+    base = _text_at_last_sync(memory, folder, each)
     if base is None:  # the lines that they have in common
         shared = set(theirs.text.splitlines(keepends=True))
         base = "".join(line for line in ours.text.splitlines(keepends=True) if line in shared)
@@ -134,25 +144,25 @@ def _brought_back(staging: Staging, memory: Memory, folder: Path, each: Differen
     return ours.encoding.encode(merged.text())
 
 
-def _last_sync(memory: Memory, folder: Path) -> dict[str, str]:
-    """It is kept with the undo history, so undoing a sync takes it back too."""
-    entries = History(memory.workspace).tagged(_tag(folder))
-    listed = next((entry.tags[_tag(folder)] for entry in entries if not entry.undone), [])
+def _digests_at_last_sync(memory: Memory, folder: Path) -> dict[str, str]:
+    """Return each file's hash at the last sync. The undo history keeps them, so undoing a sync takes them back."""
+    entries = History(memory.workspace).tagged(_history_tag(folder))
+    listed = next((entry.tags[_history_tag(folder)] for entry in entries if not entry.undone), [])
     return {name: digest for digest, _, name in (line.partition(" ") for line in listed)}
 
 
-def _as_last_synced(memory: Memory, folder: Path, each: Difference) -> str | None:
+def _text_at_last_sync(memory: Memory, folder: Path, each: Difference) -> str | None:
     history, name = History(memory.workspace), memory.workspace.name_of(folder / each.name)
     for entry in (entry for entry in history.entries() if name in entry.paths):
         for change in history.change_set(entry.id).changes:
-            if change.after is not None and _digest(change.after) == each.base:
+            if change.after is not None and _short_hash(change.after) == each.base:
                 return decode(change.after).text
     return None
 
 
-def _tag(folder: Path) -> str:
+def _history_tag(folder: Path) -> str:
     return f"skill copy {folder.name}"
 
 
-def _digest(content: bytes) -> str:
+def _short_hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]

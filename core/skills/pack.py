@@ -1,4 +1,4 @@
-"""The skill as a ZIP for claude.ai and Claude Desktop. The same files always give the same bytes."""
+"""Packing a skill as a ZIP for claude.ai and Claude Desktop. The same files always give the same bytes."""
 
 import io
 import zipfile
@@ -36,6 +36,8 @@ _LONGEST_COMPARED = 5_000_000
 
 
 class Leaving(NamedTuple):
+    """One file of a package, compared with the last ZIP."""
+
     name: str
     state: str
     """Against the last ZIP: new, changed, same or removed."""
@@ -43,7 +45,7 @@ class Leaving(NamedTuple):
 
 
 class Package:
-    """What would leave, read once."""
+    """A skill's files, read once, with the checks and the plan for packing them as a ZIP."""
 
     def __init__(self, memory: Memory, skill: Skill, out: Path | None = None) -> None:
         self.memory, self.skill = memory, skill
@@ -53,11 +55,12 @@ class Package:
 
     @cached_property
     def findings(self) -> list[Finding]:
+        """All that validating the skill finds."""
         return check_skill(self.memory, self.skill, self.contents)
 
     @property
     def errors(self) -> list[Finding]:
-        """Apart from the number of files, which bundling mends."""
+        """The findings that stop a pack, apart from the number of files, which bundling fixes."""
         return [each for each in self.findings if each.severity is Severity.ERROR and each.subject != TOO_MANY]
 
     @property
@@ -66,17 +69,19 @@ class Package:
 
     @cached_property
     def screened(self) -> list[Screened]:
+        """Each file with its privacy flags."""
         return screen(self.memory, self.contents.files)
 
     @property
     def all_flags(self) -> list[Flag]:
+        """The privacy flags in all the files' names and texts."""
         return [flag for each in self.screened for flag in (*each.in_its_name, *each.in_its_text)]
 
     @cached_property
     def last(self) -> Path | None:
         """The ZIP of the last pack, if it is still there."""
         history = History(self.memory.workspace)
-        tagged = (entry.tags[self._tag] for entry in history.tagged(self._tag) if not entry.undone)
+        tagged = (entry.tags[self._history_tag] for entry in history.tagged(self._history_tag) if not entry.undone)
         places = [
             *(history.locate(name) for name in next(tagged, [])),
             *([self.out] if self.memory.workspace.holds(self.out) else []),
@@ -84,7 +89,7 @@ class Package:
         return next((path for path in places if zipfile.is_zipfile(path)), None)
 
     def outgoing(self, ruled: Mapping[str, Ruling]) -> dict[str, bytes]:
-        """Redacted and, if need be, bundled."""
+        """Return the files as they go into the ZIP: redacted and, if need be, bundled."""
         if Ruling.REDACT in ruled.values():
             files = after_redaction(self.screened, ruled)
         else:
@@ -92,6 +97,7 @@ class Package:
         return bundled(files, MOST_FILES) if self.needs_bundling else files
 
     def leaving(self, files: Mapping[str, bytes]) -> list[Leaving]:
+        """Compare these files with the last ZIP: each is new, changed, the same or removed."""
         before = {}
         with suppress(OSError, *ZIP_ERRORS), zipfile.ZipFile(self.last or io.BytesIO()) as archive:
             before = {each.filename.partition("/")[2]: each.CRC for each in archive.infolist() if not each.is_dir()}
@@ -103,13 +109,14 @@ class Package:
         return [*(Leaving(name, state, len(files[name])) for name, state in states.items()), *gone]
 
     def diff(self, name: str, content: bytes) -> list[str]:
-        """Against the last ZIP."""
+        """Return the diff of one file against the last ZIP."""
         before = b""
         with suppress(OSError, KeyError, *ZIP_ERRORS), zipfile.ZipFile(self.last or io.BytesIO()) as archive:
             before = archive.open(f"{self.name}/{name}").read(_LONGEST_COMPARED)
         return unified(decode(before).text, decode(content).text)
 
     def plan(self, ruled: Mapping[str, Ruling], *, bundle: bool = False) -> ChangeSet:
+        """Plan to write the ZIP. Raise if an upload would fail, or if a privacy flag has no ruling."""
         errors = self.errors if bundle else [each for each in self.findings if each.severity is Severity.ERROR]
         if errors:
             notices = [Notice(each.check, each.path, each.line, each.message) for each in errors]
@@ -118,29 +125,25 @@ class Package:
             raise Unresolved(waiting)
         if self.out.suffix.lower() not in PACKAGE_SUFFIXES:
             raise UserError(f"{self.out} cannot be a package: its name must end in .zip or .skill.")
-        if (
-            self.out.is_relative_to(self.skill.folder)
-            and self.out.relative_to(self.skill.folder).parts[0] in SKILL_RESOURCES
-        ):
+        folder, harmless = self.skill.folder, self.memory.harmless
+        if self.out.is_relative_to(folder) and self.out.relative_to(folder).parts[0] in SKILL_RESOURCES:
             raise UserError(f"{self.out} is among the skill's own files.", hint="Choose another folder.")
         files, staging = self.outgoing(ruled), Staging(self.memory.workspace)
         if len(files) > MOST_FILES:
             raise UserError(f"{self.name} has {len(files):,} files even when bundled, over the limit of {MOST_FILES}.")
         for name, content in files.items():
-            if (
-                release(decode(content).text, Exit.SKILL_PACKAGE, Sensitivity.INTERNAL, harmless=self.memory.harmless)
-                is None
-            ):
+            if release(decode(content).text, Exit.SKILL_PACKAGE, Sensitivity.INTERNAL, harmless=harmless) is None:
                 raise UserError(f"{name} still has what looks like a credential. Nothing was written.")
         for notice in self.warnings(ruled):
             staging.warn(notice.check, self.memory.workspace.locate(notice.path), notice.message, notice.line)
         staging.reach(self.out)
-        staging.put(self.out, self._zipped(files))
+        staging.put(self.out, self._zip_bytes(files))
         self._keep_out_of_git(staging)
-        staging.tags[self._tag] = [History(self.memory.workspace).portable(self.out)]
+        staging.tags[self._history_tag] = [History(self.memory.workspace).portable(self.out)]
         return staging.change_set(f"Pack {self.name}")
 
     def warnings(self, ruled: Mapping[str, Ruling]) -> list[Notice]:
+        """Return the warnings to show with a pack, including the files that redaction holds back."""
         remarks = (f for f in self.findings if f.severity is Severity.WARNING or f.subject == STAYS_BEHIND)
         found = [Notice(f.check, f.path, f.line, f.message) for f in remarks]
         for each in self.screened:
@@ -162,10 +165,10 @@ class Package:
             ignore(staging, self.out)
 
     @property
-    def _tag(self) -> str:
+    def _history_tag(self) -> str:
         return f"skill package {self.name}"
 
-    def _zipped(self, files: Mapping[str, bytes]) -> bytes:
+    def _zip_bytes(self, files: Mapping[str, bytes]) -> bytes:
         buffer, programs = io.BytesIO(), {file.name for file in self.contents.files if file.is_a_program}
         with zipfile.ZipFile(buffer, "w") as archive:
             for name in sorted(files):

@@ -1,4 +1,4 @@
-"""A skill's files as the firewall sees them, and as they leave after it."""
+"""Checks a skill's files for private text, and redacts them for packing."""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,13 +14,15 @@ from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 
 class Screened(NamedTuple):
+    """A skill's file, with the privacy flags in its text and in its name."""
+
     file: SkillFile
     in_its_text: list[Flag]
     in_its_name: list[Flag]
 
 
 def screen(memory: Memory, files: Sequence[SkillFile]) -> list[Screened]:
-    """A PDF or Word file is read through its conversion."""
+    """Find the privacy flags in each file's name and text. A PDF or Word file is read through its conversion."""
     workspace, names = memory.workspace, own_names(memory.workspace)
     texts = {file.path: text_of(file) for file in files}
     documents = [path for path, text in texts.items() if text is None and path.suffix.lower() in KINDS]
@@ -45,11 +47,11 @@ def _flags_of(memory: Memory, file: SkillFile, text: str | None, names: tuple[st
 
 
 def after_redaction(screened: Sequence[Screened], ruled: Mapping[str, Ruling]) -> dict[str, bytes]:
-    """A file whose name is redacted gets a new one, and mentions of it follow."""
+    """Return the files with the rulings applied. One whose name is redacted is renamed, and mentions follow."""
     kept = [each for each in screened if not is_held_back(each, ruled)]
     names = [redacted(each.file.name, each.in_its_name, ruled) for each in kept]
     safe = safe_names(names) if any(name != each.file.name for name, each in zip(names, kept, strict=True)) else names
-    mentions = dict(_changed_parts(names, safe))
+    mentions = dict(_renamed_path_parts(names, safe))
     files = {}
     for each, name in zip(kept, safe, strict=True):
         text = text_of(each.file)
@@ -61,18 +63,19 @@ def after_redaction(screened: Sequence[Screened], ruled: Mapping[str, Ruling]) -
 
 
 def is_held_back(screened: Screened, ruled: Mapping[str, Ruling]) -> bool:
-    """Nothing can be taken out of a PDF or Word file, so redacting keeps all of it here."""
+    """True if the file needs redacting and is a PDF or Word file, which cannot be edited and so stays here."""
     return any(ruled.get(flag.id) is Ruling.REDACT for flag in screened.in_its_text) and text_of(screened.file) is None
 
 
 def as_it_leaves(file: SkillFile, new_text: str | None = None) -> bytes:
-    """Markdown leaves as UTF-8 with plain line ends."""
+    """Return a file's bytes for the package. Markdown becomes UTF-8 with plain line ends."""
     if file.name.lower().endswith(MARKDOWN_SUFFIXES) and (text := new_text or text_of(file)) is not None:
         return text.encode("utf-8", "replace")
     return file.content if new_text is None else decode(file.content).encoding.encode(new_text)
 
 
 def text_of(file: SkillFile) -> str | None:
+    """Return a file's text, or None if it is binary, a PDF or a ZIP."""
     decoded = decode(file.content)
     if decoded.binary or file.content.startswith((b"%PDF-", b"PK\x03\x04")):
         return None
@@ -80,7 +83,7 @@ def text_of(file: SkillFile) -> str | None:
     return decoded.text.replace("\r\n", "\n").replace("\r", "\n") if is_prose else decoded.text
 
 
-def _changed_parts(names: list[str], safe: list[str]) -> Iterator[tuple[str, str]]:
+def _renamed_path_parts(names: list[str], safe: list[str]) -> Iterator[tuple[str, str]]:
     for name, new in zip(names, safe, strict=True):
         yield from ((a, b) for a, b in zip(name.split("/"), new.split("/"), strict=True) if a != b)
 

@@ -1,4 +1,4 @@
-"""Every reason why a skill's upload would fail."""
+"""Finds every reason why a skill's upload would fail."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -22,10 +22,10 @@ _LARGEST = 30_000_000
 
 
 def check_skill(memory: Memory, skill: Skill, contents: SkillContents) -> list[Finding]:
-    """The gravest first. Only an error stops a pack."""
+    """Validate a skill for upload, and return the findings, the gravest first. Only an error stops a pack."""
     found = [
-        *(_of_the_main_file(memory, skill, contents.files)),
-        *_of_the_files(memory, skill, contents.files),
+        *_check_skill_md(memory, skill, contents.files),
+        *_check_file_names_and_sizes(memory, skill, contents.files),
         *left_behind(memory, skill),
     ]
     for notice in contents.left_out:
@@ -34,7 +34,7 @@ def check_skill(memory: Memory, skill: Skill, contents: SkillContents) -> list[F
     return sorted(found, key=lambda finding: list(Severity).index(finding.severity))
 
 
-def _of_the_main_file(memory: Memory, skill: Skill, files: Sequence[SkillFile]) -> Iterator[Finding]:
+def _check_skill_md(memory: Memory, skill: Skill, files: Sequence[SkillFile]) -> Iterator[Finding]:
     if not files or files[0].name != MAIN:
         return
     name, text = skill.file.name, decode(files[0].content).text
@@ -56,7 +56,7 @@ def _of_the_main_file(memory: Memory, skill: Skill, files: Sequence[SkillFile]) 
             yield Finding("setup", Severity.NOTE, name, number, "runs a shell command whenever Claude Code loads it")
 
 
-def _of_the_files(memory: Memory, skill: Skill, files: Sequence[SkillFile]) -> Iterator[Finding]:
+def _check_file_names_and_sizes(memory: Memory, skill: Skill, files: Sequence[SkillFile]) -> Iterator[Finding]:
     main, seen = skill.file.name, dict[str, str]()
     if len(files) > MOST_FILES:
         message = f"has {len(files):,} files, over the limit of {MOST_FILES}; a pack can bundle them"
@@ -74,21 +74,23 @@ def _of_the_files(memory: Memory, skill: Skill, files: Sequence[SkillFile]) -> I
             message = f"differs only in case from {seen[file.name.lower()]}"
             yield Finding("setup", Severity.WARNING, shown, 1, message, UNSAFE_NAME)
         if file.name != MAIN and file.path.name.lower() == "skill.md":
-            yield _nested(shown)
+            yield _nested_skill_finding(shown)
 
 
 def left_behind(memory: Memory, skill: Skill) -> Iterator[Finding]:
-    """What else is in a skill's own folder."""
+    """Yield a finding for each thing in a skill's own folder that does not go into its copies."""
     shipped = shipped_parts(memory, skill, skill.folder)
     for top in sorted(skill.folder.iterdir()) if skill.folder != memory.root else ():
         if top == skill.file.path or fold(top.name) in NEVER_SHIPPED or top in shipped:
             continue
         inside = list(files_under(top))
-        yield from (_nested(memory.workspace.name_of(path)) for path in inside if path.name.lower() == "skill.md")
+        yield from (
+            _nested_skill_finding(memory.workspace.name_of(path)) for path in inside if path.name.lower() == "skill.md"
+        )
         if inside:
             message = "stays behind: it is not in a resource folder, and SKILL.md does not name it"
             yield Finding("setup", Severity.NOTE, memory.workspace.name_of(top), 1, message, STAYS_BEHIND)
 
 
-def _nested(name: str) -> Finding:
+def _nested_skill_finding(name: str) -> Finding:
     return Finding("setup", Severity.ERROR, name, 1, "is a second, nested SKILL.md, and an upload allows only one")

@@ -1,4 +1,4 @@
-"""Rules and facts that the project's manifests no longer bear out."""
+"""Reports rules and facts that no longer agree with the project's manifests."""
 
 import re
 import sys
@@ -69,61 +69,64 @@ class _Mismatch(NamedTuple):
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
+    """Yield findings for commands, versions and libraries that the manifests contradict, and for a stale export."""
     documents = [doc for layer in (Layer.RULES, Layer.FACTS) for doc in memory.own_documents(layer) if doc.is_current]
     manifests = read_manifests(memory) if documents else Manifests()
     for document in documents if manifests != Manifests() else ():
-        yield from _in_a_file(document, manifests)
-    yield from _export(memory)
+        yield from _drift_in_file(document, manifests)
+    yield from _outdated_rules_export(memory)
 
 
-def _in_a_file(document: Document, manifests: Manifests) -> Iterator[Finding]:
+def _drift_in_file(document: Document, manifests: Manifests) -> Iterator[Finding]:
     page, copied = document.page, exported_lines(document.page)
     for index, line in enumerate(page.lines):
         kind = page.kinds[index]
         if kind not in (Kind.TEXT, Kind.CODE) or index in copied or not line.strip() or len(line) > 2000:
             continue
         for sentence in [line.partition(" #")[0].strip()] if kind is Kind.CODE else sentences(line):
-            faults = [*_commands(sentence, manifests, kind is Kind.CODE)]
-            for check in (_versions, _rivals, _dependencies, _libraries) if kind is Kind.TEXT else ():
-                faults += [
-                    each for each in check(sentence, manifests) if all(each.subject != f.subject for f in faults)
-                ]
-            for fault in faults if faults and (kind is Kind.CODE or _asserts(sentence)) else ():
-                stage = partial(
-                    replace_lines,
-                    document=document,
-                    start=index,
-                    stop=index + 1,
-                    new=[line.replace(fault.old, fault.new)],
-                )
+            faults = _mismatches_in(sentence, manifests, kind is Kind.CODE)
+            for fault in faults if faults and (kind is Kind.CODE or _states_a_present_fact(sentence)) else ():
+                new = [line.replace(fault.old, fault.new)]
+                stage = partial(replace_lines, document=document, start=index, stop=index + 1, new=new)
                 fixes = (Fix(f"Write “{fault.new}” instead", stage),) if fault.new else ()
                 yield Finding(
                     "drift", Severity.WARNING, document.name, index + 1, fault.message, fault.subject, fixes=fixes
                 )
 
 
-def _asserts(sentence: str) -> bool:
+def _mismatches_in(sentence: str, manifests: Manifests, in_code: bool) -> list[_Mismatch]:
+    """Return what one sentence says that the manifests contradict. Of two checks on one subject, the first counts."""
+    found = [*_command_mismatches(sentence, manifests, in_code)]
+    for check in (
+        ()
+        if in_code
+        else (_version_mismatches, _rival_tool_mismatches, _missing_dependencies, _missing_well_known_libraries)
+    ):
+        found += [each for each in check(sentence, manifests) if all(each.subject != f.subject for f in found)]
+    return found
+
+
+def _states_a_present_fact(sentence: str) -> bool:
     claim = claim_of(sentence)
     return claim.is_settled and claim.sign > 0 and not claim.announces
 
 
-def _commands(sentence: str, manifests: Manifests, in_code: bool) -> Iterator[_Mismatch]:
+def _command_mismatches(sentence: str, manifests: Manifests, in_code: bool) -> Iterator[_Mismatch]:
     quoted = sentence if in_code else " ".join(re.findall(r"`[^`]+`", sentence))
     for match in _SCRIPT.finditer(sentence) if manifests.scripts is not None else ():
         is_turned_down = not in_code and match["tool"] in claim_of(sentence).rejected
-        if (
-            (match["run"] or match[0] in quoted)
-            and not is_turned_down
-            and not re.search(r" (?:-g|--global)\b", sentence)
-        ):
-            yield from _script(match, manifests)
+        is_global = re.search(r" (?:-g|--global)\b", sentence)
+        if (match["run"] or match[0] in quoted) and not is_turned_down and not is_global:
+            yield from _script_mismatches(match, manifests)
     for match in _MAKE.finditer(quoted) if manifests.targets is not None else ():
         targets = manifests.targets or set()
         if match["name"] != "sure" and not any(fnmatchcase(match["name"], each.replace("%", "*")) for each in targets):
-            yield _unknown(f"make {match['name']}", match["name"], targets, "the Makefile has no such target")
+            yield _unknown_command_mismatch(
+                f"make {match['name']}", match["name"], targets, "the Makefile has no such target"
+            )
 
 
-def _script(match: re.Match[str], manifests: Manifests) -> Iterator[_Mismatch]:
+def _script_mismatches(match: re.Match[str], manifests: Manifests) -> Iterator[_Mismatch]:
     command, tool, name, scripts = match[0], match["tool"], match["name"], manifests.scripts or set()
     is_for_this_project = match["run"] or name in scripts or name in ("install", "ci", "add")
     if manifests.managers and tool not in manifests.managers and is_for_this_project:
@@ -135,18 +138,17 @@ def _script(match: re.Match[str], manifests: Manifests) -> Iterator[_Mismatch]:
         name in ("test", "start") if tool == "npm" else tool != "bun" and name not in _BUILT_IN
     )
     if is_a_script and name not in scripts and (tool == "npm" or name not in manifests.packages) and "." not in name:
-        yield _unknown(command, name, scripts, "package.json has no such script")
+        yield _unknown_command_mismatch(command, name, scripts, "package.json has no such script")
 
 
-def _unknown(command: str, name: str, known: set[str], problem: str) -> _Mismatch:
+def _unknown_command_mismatch(command: str, name: str, known: set[str], problem: str) -> _Mismatch:
     nearest = next(iter(get_close_matches(name, sorted(known), 1, 0.7)), "")
     new = command.removesuffix(name) + nearest if nearest else ""
-    return _Mismatch(
-        f"names `{command}`, but {problem}" + (f"; it has {nearest}" if nearest else ""), command, command, new
-    )
+    message = f"names `{command}`, but {problem}" + (f"; it has {nearest}" if nearest else "")
+    return _Mismatch(message, command, command, new)
 
 
-def _versions(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
+def _version_mismatches(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
     for match in _VERSION.finditer(sentence):
         name, stated, or_newer = match["name"], match["version"], bool(match["open"] or match["floor"])
         pins = manifests.packages.get(_PACKAGE_NAMES.get(name.lower(), name.lower()), [])
@@ -155,13 +157,12 @@ def _versions(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
         is_a_version = "." in stated or not name.islower() or or_newer or re.search(r"[@`]| v\d", match[0])
         if pins and is_a_version and not any(allows(pin.wanted, stated, or_newer=or_newer) for pin in pins):
             message = f"says {name} {stated}, but {pins[0].source} asks for {pins[0].wanted}"
-            yield _Mismatch(
-                message, f"{name} {stated}", match[0], match[0].replace(stated, lowest_in(pins[0].wanted, stated))
-            )
+            corrected = match[0].replace(stated, lowest_in(pins[0].wanted, stated))
+            yield _Mismatch(message, f"{name} {stated}", match[0], corrected)
 
 
-def _rivals(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
-    """A tool that is not installed, while another one for its job is."""
+def _rival_tool_mismatches(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
+    """Yield a mismatch for each named tool that is not installed, while another one for its job is."""
     claim, installed = claim_of(sentence), manifests.by_concept
     for term in (term for term in claim.terms if term.concept in claim.about and term.concept not in installed):
         roles = (role for role in lexicon().roles_of.get(term.concept, ()) if role.exclusive)
@@ -174,14 +175,14 @@ def _rivals(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
             yield _Mismatch(f"names {term.word}, but {installed[rival]} has {rival} and not that", term.word)
 
 
-def _dependencies(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
+def _missing_dependencies(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
     for match in _DEPENDENCY.finditer(sentence) if manifests.sources else ():
         name = (match[1] or match[2]).lower()
         if name.replace("_", "-") not in manifests.packages and name not in sys.stdlib_module_names:
             yield _Mismatch(f"names the dependency {name}, which {' and '.join(sorted(manifests.sources))} lacks", name)
 
 
-def _libraries(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
+def _missing_well_known_libraries(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
     for match in _USES.finditer(sentence):
         name = match["name"].lower()
         # "Use requests sparingly" is about no library.
@@ -191,7 +192,7 @@ def _libraries(sentence: str, manifests: Manifests) -> Iterator[_Mismatch]:
                 yield _Mismatch(f"names the dependency {name}, which {source} lacks", name)
 
 
-def _export(memory: Memory) -> Iterator[Finding]:
+def _outdated_rules_export(memory: Memory) -> Iterator[Finding]:
     agents = memory.find(agents_file(memory))
     if agents and (block := exported_lines(agents.page)):
         staging = Staging(memory.workspace)
@@ -201,11 +202,5 @@ def _export(memory: Memory) -> Iterator[Finding]:
             return
         if staging.change_set("").changes:
             fix = Fix(f"Export the rules to {agents.name} again", partial(stage_export, memory=memory), automatic=True)
-            yield Finding(
-                "drift",
-                Severity.NOTE,
-                agents.name,
-                block.start + 1,
-                "has an export that is older than the rules",
-                fixes=(fix,),
-            )
+            message = "has an export that is older than the rules"
+            yield Finding("drift", Severity.NOTE, agents.name, block.start + 1, message, fixes=(fix,))

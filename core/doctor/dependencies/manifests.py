@@ -1,4 +1,4 @@
-"""What package.json, pyproject.toml and the Makefile say. They are read, never run."""
+"""Reads package.json, pyproject.toml and the Makefile, without running them."""
 
 import json
 import posixpath
@@ -27,6 +27,8 @@ _LARGEST = 2_000_000
 
 
 class Pin(NamedTuple):
+    """A package's version range, and the manifest that asks for it."""
+
     wanted: str
     """The version range, as it is written."""
     source: str
@@ -34,7 +36,7 @@ class Pin(NamedTuple):
 
 @dataclass
 class Manifests:
-    """Gathered over the whole tree, since the rules of a monorepo speak of all its packages."""
+    """The scripts, make targets and packages of the whole tree, since a monorepo's rules speak of all its parts."""
 
     scripts: set[str] | None = None
     targets: set[str] | None = None
@@ -56,9 +58,11 @@ class Manifests:
 
     @cached_property
     def brought_along(self) -> set[str]:
+        """The libraries that the project's frameworks install, though no manifest lists them."""
         return {name for package in self.packages for name in BROUGHT_ALONG.get(package, "").split()}
 
     def add(self, package: str, wanted: object, source: str) -> None:
+        """Record that a manifest asks for this package and version range."""
         self.packages.setdefault(package.lower().replace("_", "-"), []).append(Pin(str(wanted), source))
 
 
@@ -82,21 +86,21 @@ def read_manifests(memory: Memory) -> Manifests:
             with path.open("rb") as file:
                 text = decode(file.read(_LARGEST)).text
             if kind == "package.json":
-                _package_json(found, json.loads(text), name)
+                _read_package_json(found, json.loads(text), name)
             elif kind == "pyproject.toml":
-                _pyproject(found, parse_toml(text), name)
+                _read_pyproject(found, parse_toml(text), name)
             elif kind.endswith(".txt"):
-                _requirements(found, text.split("\n"), name)
+                _read_requirements(found, text.split("\n"), name)
             else:
                 is_open_ended |= bool(re.search(r"(?m)^(?:%|\.DEFAULT|\$[({][^:=\n]*):(?!=)|^-?include .*\$", text))
-                found.targets = {*(found.targets or ()), *_targets(text)}
+                found.targets = {*(found.targets or ()), *_makefile_targets(text)}
         except (OSError, ValueError, AttributeError, TypeError, RecursionError):
             continue  # a broken manifest is for its own tools to report
     found.targets = None if is_open_ended else found.targets
     return found
 
 
-def _package_json(found: Manifests, content: Any, name: str) -> None:
+def _read_package_json(found: Manifests, content: Any, name: str) -> None:
     found.scripts = {*(found.scripts or ()), *content.get("scripts", {})}
     found.sources.add("package.json")
     for group in ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "engines"):
@@ -107,12 +111,12 @@ def _package_json(found: Manifests, content: Any, name: str) -> None:
         found.add(manager, content["packageManager"].partition("@")[2].partition("+")[0], name)
 
 
-def _pyproject(found: Manifests, content: Any, name: str) -> None:
+def _read_pyproject(found: Manifests, content: Any, name: str) -> None:
     project, tools = content.get("project", {}), content.get("tool", {})
     found.sources.add("pyproject.toml")
     groups = [project.get("dependencies", []), *project.get("optional-dependencies", {}).values()]
     groups += [*content.get("dependency-groups", {}).values(), tools.get("uv", {}).get("dev-dependencies", [])]
-    _requirements(found, [each for group in groups for each in group if isinstance(each, str)], name)
+    _read_requirements(found, [each for group in groups for each in group if isinstance(each, str)], name)
     if "requires-python" in project:
         found.add("python", project["requires-python"], name)
     poetry = tools.get("poetry", {})
@@ -127,12 +131,12 @@ def _pyproject(found: Manifests, content: Any, name: str) -> None:
         found.add(tool, "", name)
 
 
-def _requirements(found: Manifests, lines: list[str], name: str) -> None:
+def _read_requirements(found: Manifests, lines: list[str], name: str) -> None:
     for line in lines:
         if match := re.match(r"\s*([A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*\(?([<>=~!][^;#)]*)?", line):
             found.add(match[1], (match[2] or "").strip(), name)
 
 
-def _targets(text: str) -> Iterator[str]:
+def _makefile_targets(text: str) -> Iterator[str]:
     for match in re.finditer(r"(?m)^([^\s#:=][^:=\n]*)::?(?!=)", text):
         yield from match[1].split()

@@ -6,19 +6,21 @@ Version = tuple[int, ...]
 
 
 def allows(wanted: str, stated: str, *, or_newer: bool = False) -> bool:
-    """For npm's and Python's ranges, and only as finely as the text states it: `React 19` agrees with `^19.1.0`."""
-    own = _parsed(stated)
+    """True if an npm or Python range allows a version, as finely as that is stated: `19` agrees with `^19.1.0`."""
+    own = _parse_version(stated)
     ranges = (re.findall(r"([<>=!~^]*)\s*v?(\d+(?:\.\d+)*)", each) for each in wanted.split("||"))
     return " - " in wanted or any(
-        all(_meets(own, operator, _parsed(bound), or_newer) for operator, bound in clauses) for clauses in ranges
+        all(_meets_version_bound(own, operator, _parse_version(bound), or_newer) for operator, bound in clauses)
+        for clauses in ranges
     )
 
 
 def lowest_in(wanted: str, like: str) -> str:
+    """Return the first version that a range names, with as many parts as `like` has."""
     return ".".join(re.findall(r"\d+(?:\.\d+)*", wanted)[0].split(".")[: like.count(".") + 1])
 
 
-def _meets(own: Version, operator: str, bound: Version, or_newer: bool) -> bool:
+def _meets_version_bound(own: Version, operator: str, bound: Version, or_newer: bool) -> bool:
     size = min(len(own), len(bound))
     own, edge = own[:size], bound[:size]
     if operator.startswith("<"):
@@ -29,5 +31,5 @@ def _meets(own: Version, operator: str, bound: Version, or_newer: bool) -> bool:
     return (own[:fixed] == edge[:fixed] and own >= edge) or (or_newer and own <= edge)
 
 
-def _parsed(version: str) -> Version:
+def _parse_version(version: str) -> Version:
     return tuple(int(part[:9]) for part in version.split("."))
