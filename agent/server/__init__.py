@@ -31,14 +31,14 @@ _PROPOSES = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempo
 def build_server(workspace: Workspace) -> MCPServer:
     """Create the MCP server for a workspace, with its reading and proposing tools."""
     server = MCPServer("lamina", instructions=_INSTRUCTIONS, version=version("lamina"), log_level="WARNING")
-    reader, turn = Reader(workspace), threading.Lock()
+    reader, lock = Reader(workspace), threading.Lock()
     threading.Thread(target=catch_up, args=(workspace,), daemon=True).start()
 
     @contextmanager
     def answering() -> Iterator[None]:
         """Run one tool call at a time, since they share an index, and turn its errors into masked ToolErrors."""
         try:
-            with turn:
+            with lock:
                 yield
         except Exception as error:  # for any but a ToolError, the SDK gives no cause
             raise ToolError(mask(str(to_user_error(workspace.homes, error)))[:1_000]) from None

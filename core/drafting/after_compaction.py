@@ -24,7 +24,7 @@ from lamina.core.text.words import coverage
 _ROOM = 4_500
 _SHORT_PROMPT = 400
 _LONGEST_QUOTE = 800
-_SETTLES = regex(
+_STATES_A_DECISION = regex(
     r"(?i)^\W*(?:(?:final )?decision|decided|decisi[oó]n|correction|correcci[oó]n)\W*:"
     r"|\b(?:we|i)(?:'ve| have)? (?:decided|agreed|settled on|chose)\b|\bwe(?:'ll| will) (?:go with|use|stick with)\b"
     r"|\b(?:hemos|he) decidido\b"
@@ -94,7 +94,9 @@ def _said(exchange: SessionExchange) -> Iterator[tuple[str, str]]:
     ]
     own = [sentence for line in prose_lines(typed[:20_000]) for sentence in _as_written(line)]
     found += [steer.said for steer in steers_in(own)] if exchange.previous and len(typed) <= _LONGEST_QUOTE else []
-    telling = [each for each in own if _SETTLES.search(each) or any(coverage(text, each) > 0.7 for text in found)]
+    telling = [
+        each for each in own if _STATES_A_DECISION.search(each) or any(coverage(text, each) > 0.7 for text in found)
+    ]
     if len(typed) <= _SHORT_PROMPT and telling:
         yield _USER, typed
     elif telling:
@@ -105,10 +107,10 @@ def _said(exchange: SessionExchange) -> Iterator[tuple[str, str]]:
     yield from (("The user, turning a tool call down", reason[:_LONGEST_QUOTE]) for reason in block.objections)
     yield from (("The user approved the plan", title) for title in block.plans)
     for reply in (reply for reply in block.replies if not reply.startswith(ASIDE)):
-        yield from ((_CLAUDE, text) for text in _settled_by_claude(reply) if len(text) <= _LONGEST_QUOTE)
+        yield from ((_CLAUDE, text) for text in _lessons_and_decisions_in(reply) if len(text) <= _LONGEST_QUOTE)
 
 
-def _settled_by_claude(reply: str) -> Iterator[str]:
+def _lessons_and_decisions_in(reply: str) -> Iterator[str]:
     """Yield the lessons and decisions that a reply states."""
     lowered = reply.lower()
     if "[learn" in lowered:
@@ -117,7 +119,7 @@ def _settled_by_claude(reply: str) -> Iterator[str]:
         yield from (item.text for item in items_by_topic(Markdown(reply))[Topic.DECISIONS])
         lines = (line for line in prose_lines(reply) if not line.rstrip("* ").endswith(":"))
         said = (sentence for line in lines for sentence in _as_written(line))
-        yield from (each for each in said if _SETTLES.search(each) and not each.lower().startswith("correc"))
+        yield from (each for each in said if _STATES_A_DECISION.search(each) and not each.lower().startswith("correc"))
 
 
 def _as_written(line: str) -> list[str]:

@@ -18,13 +18,13 @@ def quotable_exchanges(memory: Memory, sessions: Iterable[Session]) -> Iterator[
     seen = set()
     for session in sessions:
         previous, allowed = None, quotable(memory, session.blocks)
-        for number, block in enumerate(session.blocks, 1):
-            is_quotable, key = allowed[number - 1], (block.id, block.prompt)
+        for number, exchange in enumerate(session.blocks, 1):
+            is_quotable, key = allowed[number - 1], (exchange.id, exchange.prompt)
             if is_quotable and key not in seen:
-                work = structs.replace(block, files=[name for name in block.files if not is_memory(memory, name)])
+                work = structs.replace(exchange, files=[name for name in exchange.files if not is_memory(memory, name)])
                 yield SessionExchange(session.summary.id, number, work, previous, number == len(session.blocks))
             seen.add(key)
-            previous = block if is_quotable else None
+            previous = exchange if is_quotable else None
 
 
 def is_memory(memory: Memory, name: str) -> bool:

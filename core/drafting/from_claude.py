@@ -51,32 +51,34 @@ _WORDING = {
 }
 
 
-def from_claude(block: Exchange, language: str) -> Iterator[DraftLine]:
+def from_claude(exchange: Exchange, language: str) -> Iterator[DraftLine]:
     """Yield draft lines for the work done and the lessons learned in Claude's side of an exchange."""
-    yield from (DraftLine(Topic.SHIPPED, subject, weight=5) for subject in block.commits)
-    summary = _summary_of_work(block)
+    yield from (DraftLine(Topic.SHIPPED, subject, weight=5) for subject in exchange.commits)
+    summary = _summary_of_work(exchange)
     finished = [
-        line for task in block.tasks if task.done and not _ONLY_LOOKS.match(task.text) and (line := as_line(task.text))
+        line
+        for task in exchange.tasks
+        if task.done and not _ONLY_LOOKS.match(task.text) and (line := as_line(task.text))
     ]
     # A commit, or Claude's own one-line account, says more than a long list of small to-dos.
-    if summary and not block.commits and (len(finished) > 4 or not finished):
+    if summary and not exchange.commits and (len(finished) > 4 or not finished):
         yield DraftLine(Topic.SHIPPED, summary, weight=3)
-    elif not block.commits or len(finished) <= 2:
+    elif not exchange.commits or len(finished) <= 2:
         yield from (DraftLine(Topic.SHIPPED, line, weight=2) for line in finished)
-    for text in (block.prompt, *block.replies):
+    for text in (exchange.prompt, *exchange.replies):
         if "[learn" in text.lower():
             yield from tagged_lessons(text)
-    for sentence in _closing_sentences(block) if block.files else ():
+    for sentence in _closing_sentences(exchange) if exchange.files else ():
         if (cause := _DIAGNOSES.match(sentence)) and (line := as_line(cause["what"], 4)):
             yield DraftLine(Topic.LEARNED, line, weight=2)
-    yield from (DraftLine(Topic.LEARNED, line) for fix in block.fixes if (line := _fixed(fix, language)))
+    yield from (DraftLine(Topic.LEARNED, line) for fix in exchange.fixes if (line := _fixed(fix, language)))
 
 
-def left_open(block: Exchange) -> Iterator[DraftLine]:
+def left_open(exchange: Exchange) -> Iterator[DraftLine]:
     """Yield the next steps and open questions from the last exchange of a session."""
-    if not block.replies:
+    if not exchange.replies:
         return
-    page = Markdown(block.replies[-1])
+    page = Markdown(exchange.replies[-1])
     listed = items_by_topic(page)
     for topic in (Topic.NEXT, Topic.UNCLEAR):
         lines = (
@@ -85,7 +87,7 @@ def left_open(block: Exchange) -> Iterator[DraftLine]:
             if item.marker and not item.checked
         )
         yield from [DraftLine(topic, line) for line in lines if line][:_NEXT_STEPS]
-    for sentence in _closing_sentences(block)[-2:]:
+    for sentence in _closing_sentences(exchange)[-2:]:
         if sentence.endswith("?") and not _OFFERS.match(sentence) and (line := as_line(sentence, 4)):
             yield DraftLine(Topic.UNCLEAR, line)
 
@@ -95,15 +97,15 @@ def is_worth_doing(task: str) -> bool:
     return not re.match(r"(?i)(?:read|examine|look|understand|explore|leer|entender|explorar)\b", task)
 
 
-def _closing_sentences(block: Exchange) -> list[str]:
+def _closing_sentences(exchange: Exchange) -> list[str]:
     """Return the sentences of an exchange's last reply."""
-    last = block.replies[-1] if block.replies and not block.replies[-1].startswith(ASIDE) else ""
+    last = exchange.replies[-1] if exchange.replies and not exchange.replies[-1].startswith(ASIDE) else ""
     return [sentence for line in prose_lines(last) for sentence in sentences(line)]
 
 
-def _summary_of_work(block: Exchange) -> str | None:
+def _summary_of_work(exchange: Exchange) -> str | None:
     """Return Claude's one-line account of what it did, but only if it really edited files."""
-    for sentence in _closing_sentences(block)[:4] if block.files else ():
+    for sentence in _closing_sentences(exchange)[:4] if exchange.files else ():
         if report := _REPORTS_WORK.match(sentence):
             what = re.sub(
                 r"(?:,? (?:so )?that(?: it)?(?: now| will)?| to| which| by| with| including| as follows| and):$",
@@ -117,7 +119,7 @@ def _summary_of_work(block: Exchange) -> str | None:
 
 def _fixed(fix: CommandFix, language: str) -> str | None:
     """Return a lesson from a command that failed and was then made to work, or None if there is none to draw."""
-    another_way, mended = _WORDING.get(language, _WORDING["en"])
+    another_way, fixed_by_edit = _WORDING.get(language, _WORDING["en"])
     if (
         max(len(fix.command), len(fix.instead)) > _SHORT_COMMAND
         or "`" in fix.command + fix.instead
@@ -129,5 +131,5 @@ def _fixed(fix: CommandFix, language: str) -> str | None:
     if fix.instead and (error := _ENVIRONMENT_ERROR.search(fix.error)):
         return another_way.format(failed=fix.command, error=shorten(fix.error[error.start() :], 50), worked=fix.instead)
     if not fix.instead and len(fix.files) <= 2 and (error := _SAYS_WHY.search(fix.error)):
-        return mended.format(failed=fix.command, error=shorten(error[0], 80), files=", ".join(fix.files))
+        return fixed_by_edit.format(failed=fix.command, error=shorten(error[0], 80), files=", ".join(fix.files))
     return None

@@ -27,25 +27,25 @@ class _Stance(IntEnum):
     OBJECTS = 3
 
 
-def from_the_user(block: Exchange, previous: Exchange | None) -> Iterator[DraftLine]:
+def from_the_user(exchange: Exchange, previous: Exchange | None) -> Iterator[DraftLine]:
     """Yield draft lines for the user's decisions, corrections, doubts and plans in an exchange."""
-    for question, answer in block.choices:
+    for question, answer in exchange.choices:
         line = as_line(f"{question.strip()} {re.sub(_OPTION_WORDS, '', answer)}")
         if line and not phrases.ASKS_FOR_A_TASK.match(question):
             yield DraftLine(Topic.DECISIONS, line, weight=3)
-    for title in block.plans:
+    for title in exchange.plans:
         if line := as_line(re.sub(_PLAN_WORDS, "", title), 3):
             yield DraftLine(Topic.DECISIONS, f"Plan: {line}", weight=2)
-    for reason in block.objections:
+    for reason in exchange.objections:
         yield from _from_sentences(own_words(reason), _Stance.OBJECTS)
-    if block.is_prompt:
-        said = own_words(block.prompt if block.unpasted is None else block.unpasted)
+    if exchange.is_prompt:
+        said = own_words(exchange.prompt if exchange.unpasted is None else exchange.unpasted)
         reply = previous.replies[-1] if previous and previous.replies else ""
-        found = list(_from_sentences(said, _stance(said, block, previous, reply)))
-        yield from found or (_answer_to(reply, said[0], block.prompt) if reply and said else ())
+        found = list(_from_sentences(said, _stance(said, exchange, previous, reply)))
+        yield from found or (_answer_to(reply, said[0], exchange.prompt) if reply and said else ())
 
 
-def _stance(said: list[str], block: Exchange, previous: Exchange | None, reply: str) -> _Stance:
+def _stance(said: list[str], exchange: Exchange, previous: Exchange | None, reply: str) -> _Stance:
     """Judge how strongly a prompt pushes back on the previous reply."""
     if not said or not (previous and (previous.replies or previous.commands or previous.files)):
         return _Stance.OPENS
@@ -55,7 +55,7 @@ def _stance(said: list[str], block: Exchange, previous: Exchange | None, reply: 
         says_no and (not reply.endswith("?") or phrases.CONTRASTS.search(said[0]))
     ):
         return _Stance.OBJECTS
-    return _Stance.DOUBTS if says_no or block.interrupts or phrases.HESITATES.match(said[0]) else _Stance.FOLLOWS
+    return _Stance.DOUBTS if says_no or exchange.interrupts or phrases.HESITATES.match(said[0]) else _Stance.FOLLOWS
 
 
 def _from_sentences(said: list[str], stance: _Stance) -> Iterator[DraftLine]:

@@ -28,7 +28,7 @@ class VectorFile:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def since(self, last_id: int) -> Rows:
         """Return the ID, digest and whole-passage vector of each row that was added after this one."""
@@ -61,7 +61,7 @@ class VectorFile:
 
     def _in_transaction(self, work: Callable[[sqlite3.Connection], Rows]) -> Rows:
         """Run `work` on the database, once more after deleting it if it is damaged. Returns no rows on failure."""
-        with self._turn, suppress(OSError):
+        with self._lock, suppress(OSError):
             for _ in range(2):
                 try:
                     make_private_folder(self._path.parent)

@@ -24,7 +24,7 @@ class VectorStore:
 
     def __init__(self, path: Path, embedder: Embedder) -> None:
         self._file, self._embedder = VectorFile(path), embedder
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._last_id = 0
         self._places: dict[int, int] = {}
         self._digests: list[int] = []
@@ -37,7 +37,7 @@ class VectorStore:
             self._wanted = (view, view.digests())
             if view.manifest.is_complete:
                 self._file.keep_only(self._wanted[1])
-        with self._turn:
+        with self._lock:
             rows = self._file.since(self._last_id)
             self._add_to_matrix([(digest, whole) for _, digest, whole in rows])
             self._last_id = rows[-1][0] if rows else self._last_id
@@ -57,7 +57,7 @@ class VectorStore:
 
     def cosines(self, query: "Vectors", also: Sequence[int], nearest: int) -> dict[int, float]:
         """Return the query's cosine, by digest, with the nearest passages and those of `also` that have a vector."""
-        with self._turn:
+        with self._lock:
             values = self._matrix[: len(self._digests)] @ query
             best = np.argpartition(-values, nearest)[:nearest] if len(values) > nearest else np.arange(len(values))
             places = [*best.tolist(), *(self._places[digest] for digest in also if digest in self._places)]
@@ -84,7 +84,7 @@ class VectorStore:
         return scaled.tobytes(), np.packbits(tokens > 0, axis=1).tobytes()
 
     def _add_to_matrix(self, rows: list[tuple[int, bytes]]) -> None:
-        with self._turn:
+        with self._lock:
             size, used = self._embedder.dimensions, len(self._digests)
             new = {digest: whole for digest, whole in rows if digest not in self._places and len(whole) == size}
             if used + len(new) > len(self._matrix):

@@ -44,11 +44,11 @@ def from_journals(memory: Memory, unwritten: Sequence[Evidence], similarity: Sim
         [each.text for each in seen], [each.session for each in seen], _SESSIONS_TO_RECUR, similarity
     ):
         group = tuple(seen[index] for index in indexes)
-        is_settled = any(each.key in verdicts.accepted for each in group)
-        if is_settled or all(each.sighting in verdicts.rejected for each in group):
+        is_accepted = any(each.key in verdicts.accepted for each in group)
+        if is_accepted or all(each.sighting in verdicts.rejected for each in group):
             continue
-        if worded := [each for each in group if reads_as_a_lesson(each.text)]:
-            best = max(reversed(worded), key=lambda each: rule_likeness(each.text))
+        if lesson_like := [each for each in group if reads_as_a_lesson(each.text)]:
+            best = max(reversed(lesson_like), key=lambda each: rule_likeness(each.text))
             rules = (dated(best._replace(text=tidied(best.text))),)
             layer = Layer.SKILL if all(each.session in of_the_exercise for each in group) else Layer.FACTS
             name = candidate_id("journals", group[0].key)

@@ -61,7 +61,7 @@ def from_learnings(memory: Memory, is_waiting: Callable[[str], bool]) -> Iterato
             is_mixed = chosen[-1].category.casefold() in ("", DEFAULT_CATEGORY.casefold())
             yield offer("recurrence", chosen, group, Layer.FACTS if is_mixed else Layer.RULES)
             for held_back in (each for each in shared if each.correction is None):
-                waiting.pop(held_back.key, None)  # their turn comes when these are settled
+                waiting.pop(held_back.key, None)  # they are offered once these have been reviewed
     for lesson in [each for each in reversed(waiting.values()) if each.correction is not None]:
         yield offer("correction", [lesson], [lesson], Layer.FACTS)
     recent = {each.key: each for each in kin.lessons if _is_recent(each.date)}
