@@ -8,8 +8,7 @@ from typing import NamedTuple
 from lamina.core.checks.compare.lexicon import lexicon
 from lamina.core.checks.compare.stemming import stem
 from lamina.core.checks.compare.terms import Term, WordRole
-from lamina.core.text.dates.parse import MONTHS
-from lamina.core.text.dates.relative import WEEKDAYS
+from lamina.core.text.dates.names import MONTHS, WEEKDAYS
 from lamina.core.text.words import word_set
 
 _NUMBERED_THINGS = word_set(

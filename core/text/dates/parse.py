@@ -3,24 +3,10 @@
 from collections.abc import Iterator
 from datetime import date, datetime
 
+from lamina.core.text.dates.names import MONTHS
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
 
-_MONTH_NAMES = (
-    "january jan enero ene janvier januar janeiro",
-    "february feb febrero fevrier februar fevereiro",
-    "march mar marzo mars marz marco",
-    "april apr abril abr avril",
-    "may mayo mai maio",
-    "june jun junio juin juni junho",
-    "july jul julio juillet juli julho",
-    "august aug agosto ago aout",
-    "september sep sept septiembre setiembre septembre setembro",
-    "october oct octubre octobre oktober outubro",
-    "november nov noviembre novembre novembro",
-    "december dec diciembre dic decembre dezember dezembro",
-)
-MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _FORMS = tuple(
     regex(rf"(?<!\d){form}(?!\d)")
@@ -39,13 +25,14 @@ _ANY_YEAR = regex(r"(?:19|20)\d\d")
 
 
 def find_date(text: str) -> date | None:
-    """The first real date in the text."""
+    """Return the first real date in the text."""
     if not _ANY_YEAR.search(text):
         return None
     return min(_dates_in(fold(text)), default=(0, None))[1]
 
 
 def _dates_in(text: str) -> Iterator[tuple[int, date]]:
+    """Yield each date in the text, with its position."""
     for form in _FORMS:
         for match in form.finditer(text):
             month = int(match["month"]) if match["month"].isdigit() else MONTHS.get(match["month"], 0)
@@ -56,6 +43,7 @@ def _dates_in(text: str) -> Iterator[tuple[int, date]]:
 
 
 def parse_moment(text: str) -> datetime | None:
+    """Read an ISO time as local time; None if it is not one."""
     try:
         return datetime.fromisoformat(text).astimezone()
     except (ValueError, OverflowError, OSError):
@@ -63,11 +51,13 @@ def parse_moment(text: str) -> datetime | None:
 
 
 def local_time(moment: str) -> str:
+    """Format an ISO time as a local day and minute."""
     parsed = parse_moment(moment)
     return f"{parsed:%Y-%m-%d %H:%M}" if parsed else ""
 
 
 def days_ago(day: date, today: date) -> str:
+    """Say how long ago a day was, as in "3 weeks ago"."""
     days = (today - day).days
     if days < 0:
         return day.isoformat()
@@ -81,6 +71,7 @@ def days_ago(day: date, today: date) -> str:
 
 
 def elapsed(since: datetime, now: datetime) -> str:
+    """Say how much time has passed, as in "12 min"."""
     minutes = max(0, int((now - since).total_seconds()) // 60)
     if minutes < 60:
         return f"{minutes} min"

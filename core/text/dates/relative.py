@@ -4,26 +4,17 @@ import re
 from calendar import monthrange
 from datetime import date, timedelta
 
+from lamina.core.text.dates.names import NUMBERS, WEEKDAYS
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
 
-_WEEKDAYS = (
-    "monday lunes|tuesday martes|wednesday miercoles|thursday jueves|friday viernes|saturday sabado|sunday domingo"
-)
-_COUNTS = (
-    "|a an one un una|two dos|three tres|four cuatro|five cinco|six seis|seven siete|eight ocho|nine nueve|ten diez"
-)
-WEEKDAYS, _NUMBERS = (
-    {word: number for number, words in enumerate(table.split("|")) for word in words.split()}
-    for table in (_WEEKDAYS, _COUNTS)
-)
 _NAMED_DAYS = {
     "the day before yesterday": -2, "yesterday": -1, "last night": -1, "today": 0, "tonight": 0, "this morning": 0,
     "this afternoon": 0, "tomorrow": 1, "the day after tomorrow": 2, "anteayer": -2, "antes de ayer": -2, "ayer": -1,
     "anoche": -1, "hoy": 0, "esta manana": 0, "esta tarde": 0, "manana": 1, "pasado manana": 2,
 }  # fmt: skip
 _DAY = "|".join(WEEKDAYS).replace("miercoles", "mi[eé]rcoles").replace("sabado", "s[aá]bado")
-_SPAN = rf"(?:\d{{1,3}}|{'|'.join(_NUMBERS)}) (?:days?|weeks?|months?|years?|d[ií]as?|semanas?|mes(?:es)?|años?)"
+_SPAN = rf"(?:\d{{1,3}}|{'|'.join(NUMBERS)}) (?:days?|weeks?|months?|years?|d[ií]as?|semanas?|mes(?:es)?|años?)"
 _PERIOD = "week|month|year|semana|mes|año"
 _RELATIVE = regex(
     # Code and quotations are matched first, so that they are passed over.
@@ -61,7 +52,10 @@ _STARTS_OR_ENDS = ("as of", "since", "until", "till", "starting", "effective", "
 
 
 def absolute_dates(text: str, today: date) -> str:
-    """Names, standing rules and possessives stay: "yesterday's data" is more often a rule than a date."""
+    """Replace relative dates in the text with real ones.
+
+    Names, standing rules and possessives stay: "yesterday's data" is more often a rule than a date.
+    """
 
     def replaced(match: re.Match[str]) -> str:
         lead = _SENTENCE_END.split(text[max(0, match.start() - 300) : match.start()])[-1]
@@ -69,14 +63,14 @@ def absolute_dates(text: str, today: date) -> str:
             return match[0]
         spanish = bool(_SPANISH.search(fold(match[0])))
         when, precision = _moment(match, today)
-        worded = _worded(when, precision, spanish, (match["before"] or "").strip().lower())
-        return worded[0].upper() + worded[1:] if match[0][0].isupper() else worded
+        written = _in_words(when, precision, spanish, (match["before"] or "").strip().lower())
+        return written[0].upper() + written[1:] if match[0][0].isupper() else written
 
     return _RELATIVE.sub(replaced, text)
 
 
 def _is_a_name(match: re.Match[str], lead: str) -> bool:
-    """As in "the Today tab" or "USA Today"."""
+    """True if the date word is part of a name, as in "the Today tab"."""
     phrase = match[0][len(match["before"] or "") :].lstrip()
     is_inside = bool(match["before"]) or lead.rstrip(" *_")[-1:].isalpha()
     is_capitalised = phrase[0].isupper() and not phrase.isupper()
@@ -88,18 +82,19 @@ def _is_a_name(match: re.Match[str], lead: str) -> bool:
 
 
 def _is_a_standing_rule(match: re.Match[str], lead: str) -> bool:
-    """In "the report covers last week", the week moves with the reader."""
+    """True if the date moves with the reader, as in "the report covers last week"."""
     bounds_it = (match["before"] or "").strip().lower() in _STARTS_OR_ENDS
     sign = _DESCRIBES.search(lead) or (None if bounds_it else _RECURS.search(lead))
     return sign is not None and not _NARRATES.search(lead[: sign.end()])
 
 
 def _moment(match: re.Match[str], today: date) -> tuple[date, str]:
+    """Return the date that a relative phrase means, and how exact it is."""
     if match["named"]:
         return today + timedelta(_NAMED_DAYS[fold(match["named"])]), "day"
     if span := match["ago"] or match["hace"] or match["ahead"] or match["dentro"]:
         count, unit = fold(span).split()
-        steps = (int(count) if count.isdigit() else _NUMBERS[count]) * (-1 if match["ago"] or match["hace"] else 1)
+        steps = (int(count) if count.isdigit() else NUMBERS[count]) * (-1 if match["ago"] or match["hace"] else 1)
         when, precision = _stepped(today, unit, steps)
         return when, "day" if precision == "week" else precision
     which, unit = fold(match["which"] or match["cual"]), fold(match["unit"] or match["unidad"])
@@ -112,6 +107,7 @@ def _moment(match: re.Match[str], today: date) -> tuple[date, str]:
 
 
 def _stepped(today: date, unit: str, steps: int) -> tuple[date, str]:
+    """Move a date by so many days, weeks, months or years."""
     if unit.startswith(("d", "w", "s")):
         is_week = not unit.startswith("d")
         return today + timedelta(steps * (7 if is_week else 1)), "week" if is_week else "day"
@@ -120,7 +116,8 @@ def _stepped(today: date, unit: str, steps: int) -> tuple[date, str]:
     return date(year, month + 1, min(today.day, monthrange(year, month + 1)[1])), "month" if is_month else "year"
 
 
-def _worded(when: date, precision: str, spanish: bool, preposition: str) -> str:
+def _in_words(when: date, precision: str, spanish: bool, preposition: str) -> str:
+    """Write a date as a phrase that fits the sentence, in English or Spanish."""
     stated = {"month": f"{when:%Y-%m}", "year": str(when.year)}.get(precision, str(when))
     if not spanish:
         usual = "on" if precision == "day" else "in"
