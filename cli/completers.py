@@ -1,9 +1,12 @@
 """What Tab offers for each kind of argument. Each imports what it needs only when it is asked."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import filterfalse
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -17,7 +20,6 @@ if TYPE_CHECKING:
 Offer = tuple[str, str]
 """A value, and what it stands for."""
 Completer = Callable[[click.Context, click.Parameter, str], "list[CompletionItem]"]
-FILES, FOLDERS = "file", "dir"
 
 
 def _left_to_the_shell(kind: str, context: click.Context, _: click.Parameter, start: str) -> "list[CompletionItem]":
@@ -26,31 +28,40 @@ def _left_to_the_shell(kind: str, context: click.Context, _: click.Parameter, st
     return [CompletionItem(start, type=kind)]
 
 
-files, folders = partial(_left_to_the_shell, FILES), partial(_left_to_the_shell, FOLDERS)
+files, folders = partial(_left_to_the_shell, "file"), partial(_left_to_the_shell, "dir")
 
 
 def _held(memory: "Memory") -> "HeldBack":
-    """Offers always go to the shell through a pipe, so the terminal that counts is the one that Tab was typed on."""
+    """Return what may not be offered. Offers go to the shell through a pipe, so stderr tells if a person types."""
     from lamina.core.layers.held_back.files import HeldBack
     from lamina.core.privacy.policy import exit_of_output
 
-    return HeldBack(memory, exit_of_output(sys.stdin))
+    return HeldBack(memory, exit_of_output(sys.stderr))
 
 
 def _from_the_memory(offers: Callable[["Memory"], Iterable[Offer]]) -> Completer:
+    """Turn a function that lists offers into a completer for click."""
+
     def complete(context: click.Context, _: click.Parameter, start: str) -> "list[CompletionItem]":
         from click.shell_completion import CompletionItem
 
-        from lamina.cli.glance import glance
+        from lamina.core.layers.memory import Memory
         from lamina.core.privacy.credentials import mask
+        from lamina.core.text.display import one_line
+        from lamina.core.workspace.workspace import Workspace
 
-        found = dict(glance(context.find_root().params.get("folder"), offers))
-        return [CompletionItem(value, help=mask(about)) for value, about in found.items() if value.startswith(start)]
+        found: dict[str, str] = {}
+        with suppress(Exception):  # the command itself says what is wrong, once it is run
+            folder = os.path.expandvars(context.find_root().params.get("folder") or ".")
+            found.update(offers(Memory(Workspace.at(Path(folder)))))
+        fitting = (value for value in found if value.startswith(start) and value.isprintable())
+        return [CompletionItem(value, help=one_line(mask(found[value]))) for value in fitting]
 
     return complete
 
 
 def _files(memory: "Memory") -> Iterable[Offer]:
+    """Offer the memory files' paths."""
     held = _held(memory)
     return ((file.name, file.layer) for file in memory.discovery.files if not (file.outside or held.name(file.name)))
 
@@ -60,6 +71,7 @@ memory_files = _from_the_memory(_files)
 
 @_from_the_memory
 def targets(memory: "Memory") -> Iterator[Offer]:
+    """Offer the layers and files that a lesson can be promoted to."""
     layers = ("facts", "skill", "rules", "personal")
     yield from ((layer, "") for layer in (*layers, "user"))
     yield from ((name, "") for name, layer in _files(memory) if layer in layers)
@@ -67,6 +79,7 @@ def targets(memory: "Memory") -> Iterator[Offer]:
 
 @_from_the_memory
 def skills(memory: "Memory") -> Iterator[Offer]:
+    """Offer the skills' names."""
     from lamina.core.layers import skill
 
     for each in skill.skills(memory):
@@ -76,7 +89,7 @@ def skills(memory: "Memory") -> Iterator[Offer]:
 
 @_from_the_memory
 def notes(memory: "Memory") -> Iterator[Offer]:
-    """By file name, so that for a person no note is read; by path, where two have the same one."""
+    """Offer each note by its file name, or by its path where two have the same name."""
     from collections import Counter
 
     from lamina.core.layers.notes.index import INDEX_NAMES
@@ -90,6 +103,7 @@ def notes(memory: "Memory") -> Iterator[Offer]:
 
 @_from_the_memory
 def erasable_notes(memory: "Memory") -> Iterable[Offer]:
+    """Offer the forgotten notes that can be erased for good."""
     from lamina.core.notes.api import erasable
 
     return ((each.path.stem, "") for each in erasable(memory) if not _held(memory).path(each.path))
@@ -97,6 +111,7 @@ def erasable_notes(memory: "Memory") -> Iterable[Offer]:
 
 @_from_the_memory
 def candidates(memory: "Memory") -> Iterable[Offer]:
+    """Offer the IDs of what waits for review."""
     from lamina.core.review.api import find_candidates
 
     return ((each.id, each.text) for each in find_candidates(memory, max_age=float("inf")))
@@ -104,6 +119,7 @@ def candidates(memory: "Memory") -> Iterable[Offer]:
 
 @_from_the_memory
 def instincts(memory: "Memory") -> Iterable[Offer]:
+    """Offer the instincts' IDs."""
     from lamina.core.instincts.api import all_instincts
 
     held = _held(memory)
@@ -112,6 +128,7 @@ def instincts(memory: "Memory") -> Iterable[Offer]:
 
 @_from_the_memory
 def sessions(memory: "Memory") -> Iterator[Offer]:
+    """Offer the sessions' IDs, shortened where that is unambiguous."""
     from lamina.core.layers.held_back.exchanges import held_exchanges_in
     from lamina.core.layers.sessions import SHORT_ID
     from lamina.core.sessions.library import Library
@@ -127,6 +144,7 @@ def sessions(memory: "Memory") -> Iterator[Offer]:
 
 @_from_the_memory
 def changes(memory: "Memory") -> Iterable[Offer]:
+    """Offer the IDs of the changes that can be undone."""
     from lamina.core.layers.held_back.changes import history_for
 
     return ((entry.id, entry.title) for entry in history_for(_held(memory))[0] if not entry.undone)
@@ -134,6 +152,7 @@ def changes(memory: "Memory") -> Iterable[Offer]:
 
 @_from_the_memory
 def archived_exercises(memory: "Memory") -> Iterable[Offer]:
+    """Offer the archived exercises' folder names."""
     from lamina.core.layers.exercise import exercise_record
 
     return ((past.shelf, past.title) for past in reversed(exercise_record(memory).archived))
@@ -141,6 +160,7 @@ def archived_exercises(memory: "Memory") -> Iterable[Offer]:
 
 @_from_the_memory
 def queued_exercises(memory: "Memory") -> Iterable[Offer]:
+    """Offer the queued exercises' positions."""
     from lamina.core.exercises.api import queue
 
     return ((str(number), each.title) for number, each in enumerate(queue(memory), 1))
@@ -148,6 +168,7 @@ def queued_exercises(memory: "Memory") -> Iterable[Offer]:
 
 @_from_the_memory
 def errands(memory: "Memory") -> Iterable[Offer]:
+    """Offer the files on the upload checklist."""
     from lamina.core.layers.exercise import exercise_record
 
     return ((errand.file, errand.action) for errand in exercise_record(memory).checklist)

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from lamina.cli import INTERRUPTED
+from lamina.cli import COMPLETING, INTERRUPTED
 
 
 def main() -> None:
@@ -23,8 +23,14 @@ def main() -> None:
 
 
 def _start(arguments: list[str]) -> None:
-    # Opening the app is by far the commonest use, and needs no parser: importing one would delay the first paint.
-    if not arguments or (len(arguments) == 2 and arguments[0] == "-C"):
+    """Complete a word, open the app, run a hook or run a command, importing only what that needs."""
+    if COMPLETING in os.environ:
+        from lamina.cli.completion import register_shells
+        from lamina.cli.main import run
+
+        register_shells()
+        run()
+    elif not arguments or (len(arguments) == 2 and arguments[0] == "-C"):
         from lamina.cli.launch import open_app
 
         open_app(arguments[-1] if arguments else ".")
@@ -37,7 +43,10 @@ def _start(arguments: list[str]) -> None:
 
 
 def _arguments_of_a_hook(arguments: list[str]) -> list[str] | None:
-    """A hook goes round the parser, which is slow to load and would answer a wrong flag with the code that blocks."""
+    """Return the other arguments if the command is `hook`, or else None.
+
+    A hook goes round the parser, which is slow to load and would answer a wrong flag with the code that blocks.
+    """
     for at, word in enumerate(arguments):
         if not word.startswith("-") and arguments[at - 1 : at] != ["-C"]:
             is_a_hook = word == "hook" and not {"-h", "--help"} & set(arguments)

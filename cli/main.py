@@ -141,6 +141,7 @@ def lamina(ctx: click.Context, folder: Path) -> None:
 
 
 def run() -> None:
+    """Run the command line's command."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe carries UTF-8 whatever the locale; a terminal gets what it can show.

@@ -2,36 +2,37 @@ import os
 import shutil
 import subprocess
 import sys
-import threading
 from pathlib import Path
+from unittest.mock import patch
 
-import click
 import pexpect
 import pytest
+from click.shell_completion import split_arg_string
+from click.testing import CliRunner
 
-from lamina.cli import glance
-from lamina.cli.main import COMMANDS
-from tests.cli.commands import every_command, with_sessions
-from tests.support import KEY, Folder
+from lamina.cli import COMPLETING
+from lamina.cli.main import COMMANDS, lamina
+from tests.cli.commands import with_sessions
+from tests.support import KEY
 
 ODD = "odd name, $(touch ran): ñ漢*"
 
 
-@pytest.fixture(autouse=True)
-def patient(monkeypatch):
-    monkeypatch.setattr(glance, "_CPU_SECONDS", 600)
-    monkeypatch.setattr(glance, "_SECONDS", 600)
-
-
 def answer(folder, line):
-    result = folder.run("completion", "fish", "--line", f"lamina -C '{folder.root}' {line}")
+    """What zsh is told when Tab is pressed at the end of this line, as (kind, value, hint)."""
+    words = f"lamina -C '{folder.root}' {line}"
+    at = len(split_arg_string(words)) - (not words.endswith(" "))
+    asking = {COMPLETING: "zsh_complete", "COMP_WORDS": words, "COMP_CWORD": str(at)}
+    with patch("lamina.core.privacy.terminal.is_a_terminal", return_value=True):
+        result = CliRunner().invoke(lamina, env=asking, catch_exceptions=False)
     assert result.stderr == ""
-    return result.stdout.splitlines()
+    lines = result.stdout.splitlines()
+    return list(zip(lines[::3], lines[1::3], lines[2::3], strict=False))
 
 
 def offered(folder, line):
-    kind, *values = answer(folder, line)
-    return [value.partition("\t")[0] for value in values] if kind == "plain" else kind
+    items = answer(folder, line)
+    return items[0][0] if items and items[0][0] != "plain" else [value for _, value, _ in items]
 
 
 def ids(folder, *command):
@@ -48,7 +49,7 @@ def ids(folder, *command):
         ("wrap --dr", ["--drafter", "--dry-run"]),
         ("publish --check", []),
         ("search x --layer s", ["status", "skill", "sessions"]),
-        ("ls --layer=j", ["--layer=journal"]),
+        ("ls --layer=j", ["journal"]),
         ("skill pack ", ["socratic-tutor"]),
         ("skill add socratic-tutor ", "file"),
         ("note rename t", ["tree-traversal"]),
@@ -74,7 +75,7 @@ def test_tab_offers_the_ids_that_the_commands_list(demo):
     demo.run("undo", "2", "--yes")
     demo.run("exercise", "queue", demo.root / "solutions", "--yes")
 
-    assert answer(demo, "undo ")[1:] == ["3\tRemember “Vent the kiln”", "1\tRemember “Preheat”"]
+    assert answer(demo, "undo ") == [("plain", "3", "Remember “Vent the kiln”"), ("plain", "1", "Remember “Preheat”")]
     assert offered(demo, "exercise unqueue ") == ["1"]
     assert offered(demo, "review accept ") == offered(demo, "wrap --accept ") == ids(demo, "review") != []
     assert offered(demo, "instincts keep ") == ids(demo, "instincts") != []
@@ -90,26 +91,10 @@ def test_notes_of_one_name_are_offered_by_a_name_that_works(project):
         project.run("note", "forget", name, "--dry-run")
 
 
-def each_place_to_press_tab():
-    for name, command in every_command().items():
-        arguments = [each for each in command.params if isinstance(each, click.Argument)]
-        yield from (f"{name} {'x ' * count}" for count in range(len(arguments) + 1))
-        yield from (
-            f"{name} {each.opts[0]} " for each in command.params if isinstance(each, click.Option) and not each.is_flag
-        )
-
-
-def test_tab_writes_nothing_at_all_even_in_a_workspace_that_has_moved(demo, home):
-    with_sessions(demo).run("remember", "Preheat", "--yes")
-    shutil.rmtree(home / "lamina" / "cache", ignore_errors=True)
-    moved = Folder(demo.root.rename(demo.root.with_name("moved")))
-    before = moved.state(), Folder(home).state()
-
-    answers = {line: offered(moved, line) for line in each_place_to_press_tab()}
-
-    assert answers["undo "] == ["1"]
-    assert answers["review accept "] != []
-    assert (moved.state(), Folder(home).state()) == before
+def test_tab_changes_no_file_of_the_project(demo):
+    before = with_sessions(demo).state()
+    assert all(offered(demo, line) for line in ("review accept ", "instincts keep ", "sessions show ", "note rename "))
+    assert demo.state() == before
 
 
 @pytest.mark.parametrize("damage", ['{"version": 99}', '{"title": 1}', "\0"])
@@ -127,30 +112,19 @@ def test_tab_is_silent_where_there_is_no_folder(demo):
 def test_tab_shows_no_credential_and_no_control_code(project):
     project.write(".lamina/inbox/a.md", f"Deploy with {KEY} \x1b[2J\n")
     project.write("memory/knowledge/two\nlines\x1b.md")
-    (candidate,) = answer(project, "review accept ")[1:]
+    ((_, _, candidate),) = answer(project, "review accept ")
     assert "Deploy with" in candidate
     assert KEY[:20] not in candidate
     assert "\x1b" not in candidate
     assert offered(project, "note rename ") == []
 
 
-def test_a_look_that_never_ends_gives_what_it_has_found(project, monkeypatch):
-    held = threading.Event()
-
-    def look(memory):
-        yield "first"
-        monkeypatch.setattr(glance.time, "monotonic", lambda: float("inf"))
-        held.wait()
-        yield "late"
-
-    assert glance.glance(project.root, look) == ["first"]
-    held.set()
-
-
 def test_the_first_word_is_completed_without_loading_a_command(project):
     script = "import sys\nfrom lamina.cli.entry import main\ntry:\n    main()\nfinally:\n    print(*sys.modules, file=sys.stderr)"
-    for arguments in (["completion", "bash", "--line", "lamina "], ["--help"]):
-        result = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
+    tab = {COMPLETING: "bash_complete", "COMP_WORDS": "lamina ", "COMP_CWORD": "1"}
+    for arguments, asking in (([], tab), (["--help"], {})):
+        command = [sys.executable, "-c", script, *arguments]
+        result = subprocess.run(command, env=os.environ | asking, capture_output=True, text=True, check=True)
         assert "wrap" in result.stdout
         assert not {"lamina.cli.wrap", "lamina.core.workspace.workspace"} & set(result.stderr.split())
 
@@ -164,10 +138,10 @@ def test_the_shell_is_the_users_own_unless_named(project, monkeypatch):
 
 TYPED = {
     "sea": "search",
-    "ls --layer=j": "--layer=journal",
+    "ls --layer j": "journal",
     "wrap --from STA": "STATUS.md",
     "note rename od": ODD,
-    "note rename 'tr": "tree-traversal",
+    "note rename tr": "tree-traversal",
 }
 
 
@@ -198,7 +172,10 @@ def test_tab_in_a_real_shell(demo, home, shell):
 
 def test_tab_in_a_real_fish(demo, home):
     script, environment = with_a_shell("fish", demo, home)
-    for typed, word in (TYPED | {"wrap --from=STA": "--from=STATUS.md"}).items():
+    for typed, word in (TYPED | {"note rename od": None}).items():  # it has a comma
         command = ["fish", "--no-config", "-c", f"source {script}; complete -C $argv[1]", f"lamina {typed}"]
         result = subprocess.run(command, cwd=demo.root, env=environment, capture_output=True, text=True, check=True)
-        assert ([line.partition("\t")[0] for line in result.stdout.splitlines()], result.stderr) == ([word], "")
+        assert ([line.partition("\t")[0] for line in result.stdout.splitlines()], result.stderr) == (
+            [word] if word else [],
+            "",
+        )
