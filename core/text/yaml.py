@@ -1,14 +1,17 @@
-"""Reading YAML within the limits, with every value as text: `no` and `1.10` stay what they are."""
+"""Reads a header's YAML within the limits, with every value as text: `no` and `1.10` stay what they are."""
 
 from typing import Any
 
 import yaml
+from frontmatter.default_handlers import YAMLHandler
 
 from lamina.core import limits
 
+_LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+
 
 class BadYaml(ValueError):
-    """Its text is worded to follow "its frontmatter"."""
+    """A header that cannot be read. Its message continues "its frontmatter"."""
 
 
 class InvalidYaml(BadYaml):
@@ -19,9 +22,10 @@ class InvalidYaml(BadYaml):
 
 
 def parse_yaml(source: str) -> dict[str, Any]:
+    """Return a header's keys and values, as python-frontmatter reads them."""
     try:
         excess = _excess(source)
-        loaded = None if excess else yaml.load(source, yaml.BaseLoader) or {}
+        loaded = None if excess else YAMLHandler().load(source, Loader=_LOADER) or {}
     except (yaml.YAMLError, ValueError, OverflowError) as error:  # the scanner passes on those of `chr` and `int`
         raise InvalidYaml(error) from None
     if not isinstance(loaded, dict):
@@ -30,11 +34,11 @@ def parse_yaml(source: str) -> dict[str, Any]:
 
 
 def _excess(source: str) -> str:
-    """Which limit it is beyond, found without building it; empty if none."""
+    """Say which limit the YAML is beyond, without building it; empty if none."""
     if len(source) > limits.HEADER_CHARACTERS:
         return f"has over {limits.HEADER_CHARACTERS:,} characters"
     depth = 0
-    for event in yaml.parse(source, yaml.BaseLoader):
+    for event in yaml.parse(source, _LOADER):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if isinstance(event, yaml.AliasEvent):
             return f"has a YAML alias (*{event.anchor}), which Lamina does not expand"
