@@ -8,7 +8,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.text.decoding import decode
 from lamina.core.text.splice import splice, split_lines
 from lamina.core.workspace import git
-from lamina.core.workspace.git_settings import checkout_top
+from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.workspace import Workspace
 
 

@@ -16,7 +16,7 @@ from lamina.core.layers.retiring import replace_lines
 from lamina.core.privacy.credentials import MASK, find_credentials
 from lamina.core.text.frontmatter import Header
 from lamina.core.workspace import git
-from lamina.core.workspace.git_settings import checkout_top
+from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.records import DISMISSED_RECORD, REVIEW_RECORD, read_record
 

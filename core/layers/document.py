@@ -11,13 +11,14 @@ from lamina.core.errors import Notice, cause
 from lamina.core.layers.superseded import has_a_past_status
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.dates.parse import find_date
-from lamina.core.text.decoding import Decoded, decode
+from lamina.core.text.decoding import Decoded
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.oversize import excess, readable_part, too_long
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines
 from lamina.core.text.tokens import estimate
 from lamina.core.text.words import count_words, plain, shorten
+from lamina.core.workspace.decode_cache import decode_cached
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
@@ -50,7 +51,7 @@ class Document:
         self.page = Markdown("") if self.is_secret else page
 
     def without(self, lines: frozenset[int]) -> "Document":
-        """This document with these lines withheld."""
+        """Return a copy of this document with these lines withheld."""
         rest = Document(self.file)
         rest.page = Markdown(join_lines(["" if index in lines else line for index, line in enumerate(self.page.lines)]))
         rest.withheld, rest.title = lines, _title(rest.page, self.file)
@@ -70,11 +71,12 @@ class Document:
 
     @property
     def is_current(self) -> bool:
+        """False if its header marks it as superseded or otherwise past."""
         return not has_a_past_status(self.page)
 
     @property
     def describes_its_folder(self) -> bool:
-        """A README, an index or a template: part of its layer, but not an entry in it."""
+        """True for a README, an index or a template: part of its layer, but not an entry in it."""
         return bool(_NOT_ENTRIES.match(self.path.name))
 
     @cached_property
@@ -116,12 +118,13 @@ class Document:
 
 
 def _read(file: MemoryFile) -> tuple[Decoded, str]:
+    """Return a file's text within the size limits, and what went wrong, if anything."""
     try:
         with open(file.path, "rb", DEFAULT_BUFFER_SIZE) as stream:  # naming a size spares a system call
             content = stream.read(min(file.size + 65_536, limits.FILE_BYTES))
     except OSError as error:
         return Decoded(""), f"cannot be read: {cause(error)}"
-    decoded = decode(content)
+    decoded = decode_cached(content)
     if decoded.binary:
         return Decoded("", binary=True), "holds binary data, which is not shown"
     if beyond := excess(file.size, decoded.text):
@@ -130,6 +133,7 @@ def _read(file: MemoryFile) -> tuple[Decoded, str]:
 
 
 def _title(page: Markdown, file: MemoryFile) -> str:
+    """Return the title from the header, the first heading or the file's name."""
     first = page.sections[0] if page.sections else None
     heading = first.title if first and first.level == 1 and page.kinds[first.start] is Kind.HEADING else ""
     keys = ("title", "name") if file.layer in (Layer.SKILL, Layer.NOTES, Layer.PERSONAL) else ("title",)

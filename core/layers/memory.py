@@ -28,7 +28,7 @@ class Memory:
     def __init__(
         self, workspace: Workspace, previous: "Memory | None" = None, find: Callable[[Workspace], Discovery] = discover
     ) -> None:
-        """With `previous`, files that have not changed are not read again."""
+        """Find the memory files. With `previous`, those that have not changed are not read again."""
         self.read_at = time.monotonic_ns()
         self.workspace = workspace.reloaded()
         self.discovery = find(self.workspace)
@@ -53,7 +53,7 @@ class Memory:
         return list(self._by_layer[layer] if layer else self.discovery.files)
 
     def read(self, file: MemoryFile) -> Document:
-        """The file's document. Rules that were copied into it from a restricted file are withheld."""
+        """Return a file's document, without rules that were copied into it from a restricted file."""
         if file.layer is not Layer.RULES:
             return self._as_stored(file)
         if file not in self._rules:
@@ -63,9 +63,11 @@ class Memory:
         return self._rules[file]
 
     def rules_as_stored(self) -> list[Document]:
+        """Return the rules files whole, with nothing withheld."""
         return [self._as_stored(file) for file in self._by_layer[Layer.RULES]]
 
     def _as_stored(self, file: MemoryFile) -> Document:
+        """Return a file's whole document, reading it the first time."""
         checkpoint()
         return self._documents.get(file) or self._documents.setdefault(file, Document(file))
 
@@ -73,7 +75,7 @@ class Memory:
         return [self.read(file) for file in self.files(layer)]
 
     def own_documents(self, layer: Layer) -> list[Document]:
-        """Those of the project itself, which Lamina may add to."""
+        """Return the layer's documents that lie in the project itself, which Lamina may add to."""
         if layer not in self._own:
             holds_folder = cache(lambda name: self.workspace.holds(self.root / name))  # resolving each file is slow
             self._own[layer] = [
@@ -85,17 +87,20 @@ class Memory:
         return [self.read(file) for file in self._own[layer]]
 
     def open_documents(self, layer: Layer) -> list[Document]:
-        """Those that untagged text can join without becoming more public, or hidden from Claude."""
+        """Return the documents that untagged text can join without becoming more public, or hidden from Claude."""
         return [doc for doc in self.own_documents(layer) if doc.sensitivity is Sensitivity.INTERNAL and not doc.binary]
 
     def has(self, name: str) -> bool:
+        """True if a memory file has this name."""
         return name in self._by_name
 
     def find(self, name: str) -> Document | None:
+        """Return the document with this name, if it is memory."""
         file = self._by_name.get(name)
         return self.read(file) if file else None
 
     def at(self, path: Path) -> Document | None:
+        """Return the document at this path, if it is memory."""
         return self.find(self.workspace.name_of(path))
 
     def why_passed_over(self, path: Path) -> str:
@@ -105,7 +110,7 @@ class Memory:
         return f"Git ignores it, so it is memory only if you allow it: in the doctor, or with `lamina allow {name}`."
 
     def folders(self, layer: Layer) -> list[Path]:
-        """Folders in the project whose name puts them in this layer, even if they are empty."""
+        """Return the project's folders whose name puts them in this layer, even if they are empty."""
         if layer not in self._folders:
             named = ((f, self.workspace.name_of(f)) for f in self.discovery.folders if f.is_relative_to(self.root))
             self._folders[layer] = [f for f, name in named if patterns.layer_of(fold(f"{name}/x.md")) is layer]
@@ -115,7 +120,7 @@ class Memory:
         return [*self.discovery.notices, *(notice for document in documents for notice in document.notices)]
 
     def for_claude(self, document: Document, text: str, *, personal: bool = False) -> str | None:
-        """Text from this document as Claude may have it, or None."""
+        """Return text from this document as Claude may have it, or None if it is restricted."""
         return release(
             text,
             Exit.CLAUDE,
@@ -127,11 +132,12 @@ class Memory:
 
     @cached_property
     def harmless(self) -> frozenset[str]:
+        """The fingerprints of matches that the user has said are not credentials."""
         return harmless_matches(self.workspace)
 
     @cached_property
     def language(self) -> str:
-        """For a layer that has no text of its own to go by."""
+        """The project's language, for a layer that has no text of its own to go by."""
         layers = (Layer.STATUS, Layer.JOURNAL, Layer.RULES)
         detected = (
             detect(self.read(file).page.text) for layer in layers for file in self.files(layer)[:1] if not file.outside

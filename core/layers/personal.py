@@ -4,7 +4,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.layers.ignored_text import add_rules, is_tracked, literally
 from lamina.core.layers.memory import Memory
 from lamina.core.workspace import git
-from lamina.core.workspace.git_settings import checkout_top
+from lamina.core.workspace.checkout import checkout_top
 
 PERSONAL_FILE = "CLAUDE.local.md"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lamina.core.errors import UserError
 from lamina.core.workspace import identity
-from lamina.core.workspace.git_settings import checkout_top
+from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.place import ID_IN_GIT
 from lamina.core.workspace.storage import load_record, save_record

@@ -14,12 +14,12 @@ from urllib.parse import unquote
 
 from lamina.core.errors import Notice, UserError, cause
 from lamina.core.limits import CONFIG_BYTES
-from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import counted, fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.allowed_files import Allowed
+from lamina.core.workspace.decode_cache import decode_cached
 from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.own_folders import own_folders
@@ -50,12 +50,12 @@ class Discovery(NamedTuple):
 
 
 def discover(workspace: Workspace, at_most: int | None = None, ignores: Ignores | None = None) -> Discovery:
-    """With `at_most`, it gives up with `TooManyFiles` after that many files and folders of any kind."""
+    """Find the workspace's memory files. With `at_most`, raise `TooManyFiles` after so many files and folders."""
     return _FileFinder(workspace, at_most, ignores).run()
 
 
 def discover_status(workspace: Workspace) -> Discovery:
-    """Only a status in one of its usual places, in a time that does not grow with the workspace. Never plan from it."""
+    """Find only a status in a usual place, quickly, for the first paint. Never plan a change from it."""
     return _FileFinder(workspace).status_alone()
 
 
@@ -105,6 +105,7 @@ class _FileFinder:
         )
 
     def status_alone(self) -> Discovery:
+        """Find the status in its configured or usual places, and nothing else."""
         if configured := self._workspace.configured(Layer.STATUS):
             self._take(configured, Layer.STATUS, trusted=False)
         for folder in filter(self._workspace.holds, map(self._workspace.locate, patterns.STATUS_FOLDERS)):
@@ -143,6 +144,7 @@ class _FileFinder:
         return tuple(name for names in by_folder.values() for name in names)
 
     def _skill_copies(self, files: list[MemoryFile]) -> set[MemoryFile]:
+        """Return the files in Claude Code's skills folder that copy the project's own skills."""
         top, root = self._workspace.homes.claude / "skills", self._workspace.root
         skills = [file for file in files if file.layer is Layer.SKILL]
         theirs = [file for file in skills if file.outside and file.path.is_relative_to(top)]
@@ -213,7 +215,7 @@ class _FileFinder:
                 yield from (Path(entry.path) for entry in folder.files if not entry.name.startswith("."))
 
     def _take_private_notes(self) -> None:
-        """They keep the path that they had in the project, which may be under `.claude/` or in no pattern."""
+        """Record the private notes, in the layers that their former paths in the project give them."""
         top = self._workspace.private_notes
         for path in (path for each in ("", ".claude", ".memory") for path in self._files_under(top / each, True)):
             name = fold(path.relative_to(top).as_posix())
@@ -222,22 +224,24 @@ class _FileFinder:
                 self._take(path, layer or Layer.NOTES, trusted=True, private=True)
 
     def _take_graph(self, path: Path) -> None:
+        """Record this file as notes if it is in the memory server's graph format."""
         with suppress(OSError, ValueError):
             if path.is_file() and (not path.is_symlink() or self._is_safe_link(path)):
                 with path.open("rb") as file:
-                    if _GRAPH_LINE.search(decode(file.read(_INDEX_SAMPLE)).text):
+                    if _GRAPH_LINE.search(decode_cached(file.read(_INDEX_SAMPLE)).text):
                         self._take(path, Layer.NOTES, trusted=False)
 
     def _take_the_servers_graph(self) -> None:
-        """The file that `.mcp.json` gives the memory server, if that is in the workspace."""
+        """Record the file that `.mcp.json` gives the memory server, if that is in the workspace."""
         settings = self._workspace.root / ".mcp.json"
         with suppress(OSError, ValueError):
             is_readable = settings.is_file() and not settings.is_symlink() and settings.stat().st_size <= CONFIG_BYTES
-            for name in _SERVERS_FILE.findall(decode(settings.read_bytes()).text) if is_readable else ():
+            for name in _SERVERS_FILE.findall(decode_cached(settings.read_bytes()).text) if is_readable else ():
                 if self._workspace.holds(path := self._workspace.locate(name)):
                     self._take_graph(path)
 
     def _take(self, path: Path, layer: Layer, *, trusted: bool, private: bool = False) -> None:
+        """Record a file as memory of this layer, unless it is unsafe or already known under a better name."""
         name = self._workspace.name_of(path)
         try:
             status = os.lstat(path)
@@ -275,9 +279,9 @@ class _FileFinder:
         return False
 
     def _take_memory_index(self, path: Path) -> Layer:
-        """A MEMORY.md is a list of `[LEARN]` lines, or the index of the notes beside it."""
+        """Record the notes that a MEMORY.md lists, and return its layer: learnings if it is mostly `[LEARN]` lines."""
         with path.open("rb") as file:
-            text = decode(file.read(_INDEX_SAMPLE)).text
+            text = decode_cached(file.read(_INDEX_SAMPLE)).text
         topics = [unquote(link) for link in _TOPIC_LINK.findall(text)]
         for topic in topics:
             unclaimed = patterns.layer_of(fold(topic)) is None and topic.lower() not in ("readme.md", "skill.md")
@@ -287,15 +291,16 @@ class _FileFinder:
 
 
 def _stated_name(skill: Path) -> str:
+    """Return the name in a skill's header, or else its folder's."""
     try:
         with skill.open("rb") as file:
-            return Markdown(decode(file.read(_INDEX_SAMPLE)).text).meta.get("name") or skill.parent.name
+            return Markdown(decode_cached(file.read(_INDEX_SAMPLE)).text).meta.get("name") or skill.parent.name
     except OSError:
         return ""
 
 
 def _has_better_claim(file: MemoryFile, known: MemoryFile) -> bool:
-    """Two names for one file are listed once. A link cannot take a file out of the personal layer."""
+    """True if this name for a file should replace the known one. No link takes a file out of the personal layer."""
     if known.layer is Layer.PERSONAL:
         return False
     return file.layer is Layer.PERSONAL or (file.name, file.layer) == ("CLAUDE.md", known.layer)

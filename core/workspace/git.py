@@ -1,24 +1,14 @@
-"""Reading git, in a way that lets no repository's config run a program."""
+"""Questions to git about a project's commits, files and ignore rules. A failure is an empty answer."""
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.text.dates.parse import parse_moment
-from lamina.core.workspace.git_settings import LIST_FILTERS, RUNS_NOTHING, checkout_top, overriding, without_filters
-from lamina.core.workspace.programs import full_path
-
-_TIMEOUT = 20
-_DISARMED = {
-    **RUNS_NOTHING,
-    "log.mailmap": "false",
-    "log.showRoot": "true",
-    "protocol.allow": "never",
-    "i18n.logOutputEncoding": "UTF-8",
-}
+from lamina.core.workspace.checkout import checkout_top
 
 
 class Author(NamedTuple):
@@ -50,15 +40,17 @@ class IgnoreRule(NamedTuple):
 
 
 def head(root: Path) -> str | None:
+    """Return the short hash of the checked-out commit."""
     return (_git(root, "rev-parse", "--verify", "--short=12", "HEAD") or "").strip() or None
 
 
 def is_ancestor(root: Path, sha: str) -> bool:
+    """True if this commit is in the checked-out branch's history."""
     return sha.isalnum() and _git(root, "merge-base", "--is-ancestor", sha, "HEAD") is not None
 
 
 def commits(root: Path, *, after: str | None = None, since: datetime | None = None, limit: int) -> list[Commit]:
-    """The newest commits that touch this folder, oldest first."""
+    """Return the newest commits that touch this folder, oldest first."""
     options = ["--no-merges", "--no-renames", "--no-ext-diff", "--no-textconv", "--name-only", "--relative", "-z"]
     options += [f"--max-count={limit}", "--format=%x1e%h%x1f%cI%x1f%aI%x1f%an%x1f%ae%x1f%s%x1f%b%x1f"]
     options += [f"--since={since.isoformat(timespec='seconds')}"] if since else []
@@ -77,7 +69,7 @@ def commits(root: Path, *, after: str | None = None, since: datetime | None = No
 
 
 def own_names(root: Path) -> set[str]:
-    """The user's names and addresses: those in git's config, and those under which commits were made in this clone."""
+    """Return the user's names and addresses, from git's config and the commits made in this clone."""
     settings = (_git(root, "config", "-z", "--get-regexp", r"^(user|author)\.(name|email)$") or "").split("\0")
     made_here = _git(root, "log", "--walk-reflogs", "--grep-reflog=^commit", "--max-count=500", "--format=%gn%n%ge")
     return {*(setting.partition("\n")[2] for setting in settings), *(made_here or "").split("\n")} - {""}
@@ -86,7 +78,7 @@ def own_names(root: Path) -> set[str]:
 def added_lines(
     root: Path, names: Sequence[str], *, since: datetime | None, limit: int
 ) -> Iterator[tuple[Author, list[str]]]:
-    """For each of the newest commits to these files, the lines that it put in."""
+    """Yield the author and the added lines of each of the newest commits to these files."""
     options = ["--no-merges", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--patch", "--unified=0"]
     options += [f"--max-count={limit}", "--format=%x00%an%n%ae"]
     options += [f"--since={since.isoformat(timespec='seconds')}"] if since else []
@@ -100,9 +92,8 @@ def last_commit_time(root: Path, name: str) -> datetime | None:
 
 
 def uncommitted_files(root: Path) -> list[str]:
-    no_filters = without_filters(_git(root, *LIST_FILTERS))
     options = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=all"]
-    output = _git(root, "status", *options, "--", ".", settings=no_filters)
+    output = _git(root, "status", *options, "--", ".", filters=True)
     prefix = (_git(root, "rev-parse", "--show-prefix") or "").rstrip("\n")
     return [entry[3:].removeprefix(prefix) for entry in (output or "").split("\0") if entry]
 
@@ -112,7 +103,7 @@ def tracked_files(root: Path) -> list[str]:
 
 
 def ignored(root: Path, names: Sequence[str]) -> set[str]:
-    """Those that git would ignore, whether they exist or not."""
+    """Return the names that git would ignore, whether they exist or not."""
     # For one name in a submodule, beyond a link or outside, git would answer for none. `./` keeps a `:` plain.
     asked = "".join(f"./{name}\0./{name}/\0" for name in names if _is_plainly_inside(root, name))
     output = asked and _git(root, "check-ignore", "--no-index", "--stdin", "-z", given=asked, literal=False)
@@ -120,6 +111,7 @@ def ignored(root: Path, names: Sequence[str]) -> set[str]:
 
 
 def _is_plainly_inside(root: Path, name: str) -> bool:
+    """True if the name is in this folder and passes no link."""
     if "\0" in name or os.path.isabs(name):
         return False
     real = os.path.realpath(root / name)
@@ -127,7 +119,7 @@ def _is_plainly_inside(root: Path, name: str) -> bool:
 
 
 def departed_files(root: Path, limit: int) -> dict[str, str]:
-    """Each file that the last commits deleted or renamed, with its new name if it has one."""
+    """Map each file that the last commits deleted or renamed to its new name, if any."""
     options = ["--diff-filter=DR", "--find-renames", "--name-status", "--relative", "-z", "--format=", "--no-ext-diff"]
     fields = iter((_git(root, "log", *options, f"--max-count={limit}") or "").split("\0"))
     found: dict[str, str] = {}
@@ -138,7 +130,7 @@ def departed_files(root: Path, limit: int) -> dict[str, str]:
 
 
 def modifications(root: Path, folders: Sequence[str], limit: int) -> list[Modification]:
-    """Changes to files that were already there, newest first."""
+    """Return the commits' edits to files that were already there, newest first."""
     options = ["--diff-filter=M", "--no-renames", "--numstat", "--relative", "-z", "--no-ext-diff", "--no-textconv"]
     output = _git(root, "log", *options, "--format=%x1e%aI%x1f", f"--max-count={limit}", "--", *folders)
     found = []
@@ -154,28 +146,16 @@ def deciding_rules(root: Path, names: Sequence[str], *, alone: bool = False) -> 
 
     With `alone`, the folder is taken for a new repository, so only the .gitignore files in it and the user's own count.
     """
+    from lamina.core.workspace.git_process import checkout_at, new_repository_at
+
     arguments = ("check-ignore", "--no-index", "--verbose", "--non-matching", "--stdin", "-z")
-    given = b"".join(b"./%s\0" % os.fsencode(name) for name in names)
-    if alone:
-        output = _run_without_a_repository(root, arguments, given)
-    else:
-        top = checkout_top(root)
-        output = _run(root, top, arguments, given=given, literal=False, fine=(0, 1)) if top else None
+    given, output = b"".join(b"./%s\0" % os.fsencode(name) for name in names), None
+    with suppress(OSError), new_repository_at(root) if alone else nullcontext(checkout_at(root, False)) as git:
+        output = git.read(*arguments, given=given, literal=False, fine=(0, 1)) if git else None
     if not output or len(fields := os.fsdecode(output).split("\0")[:-1]) != 4 * len(names):
         return None
     answers = zip(names, fields[::4], fields[2::4], strict=True)
     return {name: IgnoreRule(source, not pattern.startswith("!")) for name, source, pattern in answers if pattern}
-
-
-def _run_without_a_repository(root: Path, arguments: Sequence[str], given: bytes) -> bytes | None:
-    import tempfile
-
-    with suppress(OSError), tempfile.TemporaryDirectory() as empty:
-        for name in ("objects", "refs"):
-            Path(empty, name).mkdir()
-        Path(empty, "HEAD").write_bytes(b"ref: refs/heads/main\n")
-        return _run(root, root, (f"--git-dir={empty}", *arguments), given=given, literal=False, fine=(0, 1))
-    return None
 
 
 def ignore_settings(root: Path) -> list[str]:
@@ -192,56 +172,21 @@ def ignore_settings(root: Path) -> list[str]:
 
 
 def ignores(root: Path, name: str) -> bool:
-    """False for a tracked file, whatever .gitignore says."""
+    """True if git ignores this file. A tracked file never is."""
     return _git(root, "check-ignore", "--quiet", "--", name, literal=False) is not None
 
 
 def would_ignore(root: Path, name: str) -> bool:
-    """Whether a pattern matches it, even if it is tracked."""
+    """True if an ignore pattern matches this file, even if it is tracked."""
     return _git(root, "check-ignore", "--quiet", "--no-index", "--", name, literal=False) is not None
 
 
-def _git(
-    root: Path, *arguments: str, settings: dict[str, str] | None = None, given: str = "", literal: bool = True
-) -> str | None:
-    """The output, or None if git is missing or fails."""
-    if (top := checkout_top(root)) is None:
+def _git(root: Path, *arguments: str, given: str = "", literal: bool = True, filters: bool = False) -> str | None:
+    """Return git's output, or None if git is missing or fails. `filters` is for a command that would run them."""
+    if checkout_top(root) is None:
         return None
-    output = _run(root, top, arguments, settings=settings, given=given.encode("utf-8", "replace"), literal=literal)
+    from lamina.core.workspace.git_process import checkout_at  # a start hook seldom runs git, and has no time to spare
+
+    git = checkout_at(root, has_filters=filters)
+    output = git.read(*arguments, given=given.encode("utf-8", "replace"), literal=literal) if git else None
     return None if output is None else output.decode("utf-8", "replace")
-
-
-def _run(
-    root: Path,
-    top: Path,
-    arguments: Sequence[str],
-    *,
-    settings: dict[str, str] | None = None,
-    given: bytes,
-    literal: bool,
-    fine: tuple[int, ...] = (0,),
-) -> bytes | None:
-    import subprocess  # a session's start hook seldom runs git, and has no time to load this
-
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    overrides, values = overriding({**_DISARMED, **(settings or {})})
-    environment |= values | {
-        "GIT_OPTIONAL_LOCKS": "0",  # or `status` would rewrite the index
-        "GIT_NO_LAZY_FETCH": "1",
-        "GIT_ALLOW_PROTOCOL": "",
-        "GIT_TERMINAL_PROMPT": "0",
-        "GIT_LITERAL_PATHSPECS": str(int(literal)),
-    }
-    try:
-        command = [full_path("git"), "--no-pager", *overrides, f"--work-tree={top}", *arguments]
-        result = subprocess.run(
-            command,
-            cwd=root,
-            env=environment,
-            input=given,
-            capture_output=True,
-            timeout=_TIMEOUT,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return result.stdout if result.returncode in fine else None

@@ -1,4 +1,4 @@
-"""Running git to change a repository or reach a remote. Unlike a reading, it says why it failed."""
+"""Runs git, in a way that lets no repository's config run a program."""
 
 import hashlib
 import os
@@ -6,35 +6,40 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lamina.core.errors import UserError, cause
 from lamina.core.privacy.credentials import mask
-from lamina.core.workspace.git_settings import LIST_FILTERS, RUNS_NOTHING, checkout_top, overriding, without_filters
+from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.programs import end_with_its_children, full_path
 
 # Set when Lamina is started from a git hook, and each would point git at another repository.
 _OF_ANOTHER_REPOSITORY = {
     "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
     "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_QUARANTINE_PATH",
-    "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+    "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_NOGLOB_PATHSPECS",
 }  # fmt: skip
-_DISARMED = {**RUNS_NOTHING, "commit.gpgSign": "false", "gc.auto": "0", "maintenance.auto": "false"}
+_DISARMED = {
+    "core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false", "commit.gpgSign": "false",
+    "gc.auto": "0", "maintenance.auto": "false", "log.mailmap": "false", "log.showRoot": "true",
+    "i18n.logOutputEncoding": "UTF-8",
+}  # fmt: skip
 # A rebase comes first, since it may itself be merging or picking.
 _UNDER_WAY = {
     "rebase-apply/applying": "am", "rebase-apply": "rebase", "rebase-merge": "rebase", "MERGE_HEAD": "merge",
     "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert",
 }  # fmt: skip
 _POLL_SECONDS = 0.2
+_READING_SECONDS = 20
 _LITTLE_ROOM = 16_384
 FALLBACK_IDENTITY = {"user.name": "Lamina", "user.email": "lamina@localhost"}
 
 
 class GitFailed(UserError):
-    """The message is git's own."""
+    """git failed. The message is git's own."""
 
 
 class DiskFull(GitFailed):
@@ -54,16 +59,17 @@ class Git:
     """Called while git is slow. If it raises, git is stopped."""
 
     def run(self, *arguments: str, given: bytes = b"", seconds: int = 120) -> bytes:
-        overrides, values = overriding({**_DISARMED, **self.settings})
+        """Run git and return its output. Raise GitFailed, with git's reason, if it fails."""
         # Files, not pipes: an ssh master that outlives git would keep a pipe open.
         with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
             source.write(given)
             source.seek(0)
             try:
+                command, environment = self._invocation(arguments)
                 process = subprocess.Popen(
-                    [full_path("git"), "--no-pager", "--no-replace-objects", *overrides, *self.options, *arguments],
+                    command,
                     cwd=self.folder,
-                    env=self._environment() | values,
+                    env=environment,
                     stdin=source,
                     stdout=subprocess.PIPE,
                     stderr=errors,
@@ -81,28 +87,42 @@ class Git:
                 raise GitFailed(_complaint(said) or f"git {arguments[0]} failed.")
         return output
 
+    def read(
+        self, *arguments: str, given: bytes = b"", literal: bool = True, fine: tuple[int, ...] = (0,)
+    ) -> bytes | None:
+        """Run a command that only looks, and return its output or None. It needs no room on the disk."""
+        with suppress(OSError, subprocess.TimeoutExpired):
+            command, environment = self._invocation(arguments)
+            environment |= {"GIT_LITERAL_PATHSPECS": str(int(literal)), "GIT_ALLOW_PROTOCOL": ""}
+            result = subprocess.run(
+                command, cwd=self.folder, env=environment, input=given, capture_output=True, timeout=_READING_SECONDS
+            )
+            return result.stdout if result.returncode in fine else None
+        return None
+
     def text(self, *arguments: str, seconds: int = 120) -> str:
+        """Run git and return its output as text."""
         return os.fsdecode(self.run(*arguments, seconds=seconds)).rstrip("\n")
 
     def answer(self, *arguments: str) -> str | None:
-        """For a question that git answers with its exit code: None for no."""
+        """Run git and return its output, or None if its exit code says no."""
         try:
             return self.text(*arguments)
         except GitFailed:
             return None
 
     def names(self, *arguments: str, given: Iterable[str] = ()) -> list[str]:
-        """For commands that read and print with `-z`."""
+        """Run a git command that reads and prints with `-z`, and return the names that it prints."""
         output = self.run(*arguments, given=b"".join(os.fsencode(name) + b"\0" for name in given))
         return [name for name in os.fsdecode(output).split("\0") if name]
 
     def operation_under_way(self) -> str | None:
-        """The git command that has stopped part-way, and takes `--continue`."""
+        """Return the git command that has stopped part-way and takes `--continue`, if any."""
         own = self.text("rev-parse", "--absolute-git-dir")
         return next((command for name, command in _UNDER_WAY.items() if os.path.exists(f"{own}/{name}")), None)
 
     def objects(self, names: Iterable[str]) -> dict[str, bytes]:
-        """The content of each object that exists."""
+        """Return the content of each of these git objects that exists."""
         wanted = [name for name in dict.fromkeys(names) if "\n" not in name]
         output = self.run("cat-file", "--batch", given=os.fsencode("\n".join([*wanted, ""]))) if wanted else b""
         found, position = {}, 0
@@ -115,6 +135,7 @@ class Git:
         return found
 
     def _output(self, process: "subprocess.Popen[bytes]", seconds: int) -> bytes:
+        """Wait for git's output, and stop git if it takes too long or the wait is cancelled."""
         deadline = time.monotonic() + seconds
         try:
             while time.monotonic() < deadline:
@@ -129,28 +150,67 @@ class Git:
                 end_with_its_children(process, by_force=False)
             raise
 
-    def _environment(self) -> dict[str, str]:
+    def _invocation(self, arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+        """Return the command line and the environment with which git runs no program of a repository's."""
+        overrides, values = _overriding({**_DISARMED, **self.settings})
         environment = {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_REPOSITORY}
-        environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
+        environment |= values | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
         environment["GIT_DEFAULT_HASH"] = "sha1"  # which `blob_id` works out, whatever the user's own default is
-        return environment if self.may_ask else environment | {"GIT_TERMINAL_PROMPT": "0"}
+        environment |= {} if self.may_ask else {"GIT_TERMINAL_PROMPT": "0"}
+        return [
+            full_path("git"),
+            "--no-pager",
+            "--no-replace-objects",
+            *overrides,
+            *self.options,
+            *arguments,
+        ], environment
 
 
-def checkout_at(folder: Path) -> Git | None:
-    """git for the checkout that holds this folder, with no filter to run and no remote to reach."""
+def checkout_at(folder: Path, has_filters: bool = True) -> Git | None:
+    """Return git for the checkout that holds this folder, with no filter to run and no remote to reach.
+
+    Listing the filters takes a run of git, which a command that compares no file's content can do without.
+    """
     if (top := checkout_top(folder)) is None:
         return None
-    options = (f"--work-tree={top}",)
-    no_filters = without_filters(Git(folder, options).answer(*LIST_FILTERS))
-    return Git(folder, options, {**no_filters, "protocol.allow": "never"})
+    git = Git(folder, (f"--work-tree={top}",), {"protocol.allow": "never"})
+    listed = has_filters and git.read("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+    keys = filter(None, os.fsdecode(listed or b"").split("\0"))
+    return replace(
+        git, settings={**git.settings, **{key: "false" if key.endswith(".required") else "" for key in keys}}
+    )
+
+
+@contextmanager
+def new_repository_at(folder: Path) -> Iterator[Git]:
+    """Yield git for this folder as if it were a new, empty repository. Nothing is written in it."""
+    with tempfile.TemporaryDirectory() as empty:
+        for name in ("objects", "refs"):
+            Path(empty, name).mkdir()
+        Path(empty, "HEAD").write_bytes(b"ref: refs/heads/main\n")
+        yield Git(folder, (f"--work-tree={folder}", f"--git-dir={empty}"))
+
+
+def _overriding(settings: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+    """Return the options and variables that set these. Before 2.31, git would ignore GIT_CONFIG_COUNT."""
+    options, environment = [], {}
+    for number, (key, value) in enumerate(settings.items()):
+        if "=" in key:  # `-c` would cut the key there. A git that lacks this option refuses to run.
+            options.append(f"--config-env={key}=LAMINA_GIT_SETTING_{number}")
+            environment[f"LAMINA_GIT_SETTING_{number}"] = value
+        else:
+            options += ["-c", f"{key}={value}"]
+    return options, environment
 
 
 def blob_id(content: bytes) -> str:
+    """Return the hash that git gives a file with this content."""
     return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
 
 
 def _is_out_of_room(folder: Path, said: bytes) -> bool:
-    """git does not always give the cause, nor always in English. A remote's own disk is not this one."""
+    """True if git failed because this disk is full. git does not always say so, nor in English."""
     with suppress(OSError):
         if (usage := shutil.disk_usage(folder)).free < _LITTLE_ROOM < usage.total:
             return True
@@ -158,6 +218,7 @@ def _is_out_of_room(folder: Path, said: bytes) -> bool:
 
 
 def _complaint(output: bytes) -> str:
+    """Return git's error output as a short message, with credentials masked."""
     lines = (line.strip() for line in output.decode("utf-8", "replace").splitlines())
     told = [line.removeprefix("fatal: ").removeprefix("error: ") for line in lines if line and line[:5] != "hint:"]
     advice = ("Please make sure you have", "and the repository exists", "Cloning into", "Could not read from remote")

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from lamina.core.workspace import git
-from lamina.core.workspace.git_settings import checkout_top
+from lamina.core.workspace.checkout import checkout_top
 
 RULES_FILE = ".gitignore"
 

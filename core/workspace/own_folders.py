@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from lamina.core.workspace.git_settings import checkout_top
+from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import Workspace
 

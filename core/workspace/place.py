@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.errors import UserError
+from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.checkouts import Repository, is_cut_off, repository_at
 from lamina.core.workspace.connection import is_a_root
-from lamina.core.workspace.git_settings import checkout_top
 from lamina.core.workspace.letter_case import as_on_disk
 from lamina.core.workspace.storage import load_any_version
 

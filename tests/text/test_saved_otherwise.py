@@ -1,6 +1,8 @@
 """A file that another editor, system or web page has saved means the same, and an edit to it keeps its bytes."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -165,3 +167,19 @@ def test_a_transcript_with_its_numbers_rewritten(project, tokens):
 )
 def test_a_transcript_in_another_form_gets_its_line_and_the_cause(project, content, cause):
     assert cause in project.run("sessions", "import", project.write("a.jsonl", content), "--yes", code=(0, 1)).stderr
+
+
+def test_a_second_reading_of_the_same_files_does_not_load_the_decoder(demo):
+    demo.write("facts/legacy.md", "# Señales\n\n- La canción de mañana está aquí, según él.\n".encode("cp1252"))
+    script = (
+        "import sys\nfrom lamina.cli.entry import main\ntry:\n    main()\nfinally:\n    print('chardet' in sys.modules)"
+    )
+
+    def listed():
+        return subprocess.check_output(
+            [sys.executable, "-c", script, "-C", demo.root, "ls", "--json"], encoding="utf-8"
+        )
+
+    assert listed() == listed() and "Señales" in listed()
+    (demo.root / "facts/legacy.md").unlink()
+    assert listed().endswith("False\n")
