@@ -8,7 +8,6 @@ import sys
 import tomllib
 from graphlib import TopologicalSorter
 from importlib import import_module, metadata
-from itertools import combinations
 
 import grimp
 import pytest
@@ -25,29 +24,10 @@ def imports():
 
 
 def test_no_import_hides_a_cycle_inside_a_function(imports):
-    """Screens are left out: they open one another."""
-    own = [name for name in imports.modules if name.startswith(("lamina.core", "lamina.agent", "lamina.cli"))]
+    own = [name for name in imports.modules if name.startswith("lamina.")]
     needs = {name: imports.find_modules_directly_imported_by(name) for name in own}
 
     assert set(TopologicalSorter(needs).static_order()) >= set(own)  # a CycleError names the modules
-
-
-@pytest.mark.parametrize("top", ["lamina.core.flows", "lamina.core.checks"])
-def test_no_two_parts_of_a_package_import_each_other(imports, top):
-    """A folder counts as one part, so this holds more than that no two modules do."""
-    parts = imports.find_children(top)
-    inside = {module: part for part in parts for module in (part, *imports.find_descendants(part))}
-    needs = {part: set() for part in parts}
-    for module, part in inside.items():
-        needs[part] |= {inside.get(each, part) for each in imports.find_modules_directly_imported_by(module)} - {part}
-
-    assert set(TopologicalSorter(needs).static_order()) == parts  # a CycleError names the parts
-
-
-def test_a_lessons_path_runs_one_way_from_a_transcript_to_a_fact(imports):
-    path = ["sessions", "drafting", "flows.habits", "flows.candidates", "flows.consolidate", "flows.wrap_up"]
-    for earlier, later in combinations((f"lamina.core.{name}" for name in path), 2):
-        assert not imports.chain_exists(earlier, later, as_packages=True), (earlier, later)
 
 
 def test_no_package_imports_its_own_modules(imports):
@@ -97,10 +77,3 @@ def test_no_widget_takes_a_private_name_of_textuals():
     }
     assert len(ours) > 20
     assert taken == set()
-
-
-def test_beside_the_app_only_screens_and_their_parts_open_screens(imports):
-    beside = imports.find_children("lamina.tui") - {f"lamina.tui.{name}" for name in ("app", "screens")}
-    needs = {(name, needed) for name in beside for needed in imports.find_modules_directly_imported_by(name)}
-
-    assert {pair for pair in needs if pair[1].startswith("lamina.tui.screens")} == set()

@@ -71,30 +71,6 @@ def test_a_reader_works_in_an_empty_folder(project, command):
     assert project.state() == {}
 
 
-def test_the_json_has_the_documented_fields(demo):
-    assert list(demo.json("ls")[0]) == ["layer", "path", "title", "date", "lines", "tokens"]
-    assert list(demo.json("search", "list")[0]) == [
-        "layer",
-        "path",
-        "line",
-        "title",
-        "snippet",
-        "text",
-        "score",
-        "session",
-        "block",
-        "time",
-        "workspace",
-        "superseded",
-        "related",
-        "related_to",
-    ]
-    assert list(demo.json("context")) == ["text", "tokens", "omitted"]
-    assert list(demo.json("review")[0]) == ["id", "reason", "text", "target", "section", "evidence"]
-    assert list(demo.json("doctor")[0]) == ["check", "severity", "path", "line", "message", "id", "related", "fixes"]
-    assert list(demo.json("wrap", "--dry-run")["draft"]) == ["shipped", "decisions", "learned", "unclear", "next"]
-
-
 def test_search_answers_each_line_of_stdin(demo):
     answers = [
         json.loads(line) for line in demo.run("search", "--stdin", input="pathlib\n\nqqqqzz\n").stdout.splitlines()

@@ -3,11 +3,10 @@
 files/workspace/   a project
 files/lamina/      LAMINA_HOME, without the cache
 files/outside/     what those two point to: Claude Code's folder, course material and git repositories
-manifest.json      where it was written, and each file's hash
-contract.json      what programs may rely on
+manifest.json      when and where it was written, and its files
 """
 
-import hashlib
+import asyncio
 import json
 import os
 import subprocess
@@ -16,6 +15,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from mcp import Client
+
+from lamina.agent.server import build_server
+from lamina.core.connect.queued_work import catch_up
 from tests.support import Folder
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
@@ -27,8 +30,14 @@ def git(folder, *arguments):
     subprocess.run(["git", *map(str, arguments)], cwd=folder, check=True, capture_output=True)
 
 
-def digest(content):
-    return hashlib.sha256(content).hexdigest()
+def with_a_client(copy, work):
+    catch_up(copy.workspace)  # or the server does, in a thread that outlives it
+
+    async def run():
+        async with Client(build_server(copy.workspace)) as client:
+            return await work(client)
+
+    return asyncio.run(run())
 
 
 def places(folder):
@@ -55,23 +64,12 @@ class Release:
         return json.loads((self.folder / "manifest.json").read_bytes())
 
     @property
-    def contract(self):
-        return json.loads((self.folder / "contract.json").read_bytes())
-
-    @property
     def moment(self):
         return datetime.fromisoformat(self.manifest["written"])
 
     @property
     def files(self):
         return Folder(self.folder / "files")
-
-    def keep(self, source, moment):
-        for name in Folder(source).names():
-            self.files.write(name.replace(_IGNORE, _KEPT_AS), (source / name).read_bytes())
-        hashes = {name: digest((self.files.root / name).read_bytes()) for name in self.files.names()}
-        manifest = {"written": moment.isoformat(), "in": str(source), "files": hashes}
-        (self.folder / "manifest.json").write_bytes(json.dumps(manifest, indent=1).encode() + b"\n")
 
     def copy_to(self, folder):
         """Lay it out as if the release had last run in this folder."""

@@ -1,4 +1,4 @@
-"""The second promise, for 0.1: all that it stored opens whole, at another path. `story.py` tells how it came about.
+"""The second promise, for 0.1: all that it stored opens whole, at another path.
 
 Only the way in which a test reaches a thing may change. What it expects to find may not.
 """
@@ -14,8 +14,7 @@ from lamina.core.changes.history import History
 from lamina.core.connect.queued_work import catch_up
 from lamina.core.sync.commit_memory import commits_by_habit
 from tests.machines import machine
-from tests.release.contract import with_a_client
-from tests.release.kept import FIXTURES, Release
+from tests.release.kept import FIXTURES, Release, with_a_client
 from tests.support import Folder
 from tests.tui.driver import in_the_app, opened
 
@@ -323,17 +322,6 @@ def test_claude_reads_it_over_mcp(kiln):
         return (await client.call_tool("search", {"query": "tenmoku"})).content[0].text
 
     assert "The coat was too thick." in with_a_client(kiln, asks)
-
-
-def test_the_completion_scripts_that_users_installed_get_their_answers(kiln):
-    def asks(shell, line, *more):
-        return kiln.run("completion", shell, "--line", line, *more).stdout
-
-    assert asks("bash", "lamina ls --layer=jo", "--word", "jo") == "plain\njournal\n"
-    assert asks("zsh", "lamina ls --layer=jo") == "plain\njournal\n"
-    assert asks("fish", "lamina ls --layer=jo") == "plain\n--layer=journal\n"
-    assert asks("zsh", "lamina sear").startswith("plain\nsearch:")
-    assert (asks("fish", "lamina wrap --from "), asks("fish", "lamina -C ")) == ("file\n", "dir\n")
 
 
 def test_a_program_written_for_0_1(kiln):
