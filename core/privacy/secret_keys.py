@@ -55,6 +55,7 @@ _SAID_TO_BE_PUBLIC = regex(
     r"|checksum|integrity|fingerprint|signature|address|cursor|pub(?:lic|lishable)?[ _-]?key|site[ _-]?key|verification"
     r"|folder|sheet|document|state|places|(?-i:Sha)\d+)\b[^\n]{0,24}$"
 )
+_INSIDE_A_URL_OR_DATA = regex(r"[\\%@#]$|:\\?/\\?/\S*$|[&?]\w+=$|[\w+/]{40}\s+$")
 _PADDING = regex(r"={1,2}[A-Za-z\d]{0,16}")
 _SIGN_IN_A_WORD = regex(r"[!#$&@^](?<=[^\W_].)")
 _WORD_BEFORE = regex(r"""(?:^|[\s"'`(*:«“])([\w!#$%&@^-]{1,40})$""")
@@ -66,7 +67,8 @@ def unnamed_secrets(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
     runs = list(_long_runs(text))
     in_runs = " ".join(lowered[start:stop] for start, stop in runs)
     for each in _FORMATS if runs else ():
-        if any(map((lowered if each.kind == "private key" else in_runs).__contains__, each.clues)):
+        searched = lowered if each.kind == "private key" else in_runs
+        if any(map(searched.__contains__, each.clues)):
             yield from ((*match.span(1), each.kind) for match in re.finditer(each.pattern, text))
     for start, stop in runs:
         if 24 <= stop - start <= 400 and (key := _key_span(text, start, stop)):
@@ -88,19 +90,21 @@ def _key_span(text: str, start: int, stop: int) -> tuple[int, int] | None:
     if not re.search(r"[A-Za-z\d]{16}", run) or _IDENTIFIER.match(run) or shape_of(run) is not ValueShape.RANDOM:
         return None
     before = text[max(0, start - 200) : start]
-    if _SAID_TO_BE_PUBLIC.search(before[-50:]) or re.search(
-        r"[\\%@#]$|:\\?/\\?/\S*$|[&?]\w+=$|[\w+/]{40}\s+$", before[-200:]
-    ):
+    if _SAID_TO_BE_PUBLIC.search(before[-50:]) or _INSIDE_A_URL_OR_DATA.search(before):
         return None
-    if prefixed := _PREFIXED.fullmatch(run):
-        is_key = is_random(prefixed["body"])
-    else:
-        is_base64 = re.fullmatch(r"[A-Za-z\d+/]+", run) and len(run) <= 88
-        is_in_a_block = re.match(r"\s+[\w+/]{40}", text[stop : stop + 60])
-        has_both_cases = len(re.findall("[a-z][A-Z]|[A-Z][a-z]", run)) >= 4
-        is_key = has_both_cases and bool(is_base64 or "/" not in run) and not is_in_a_block and run[0] != "/"
+    prefixed = _PREFIXED.fullmatch(run)
+    is_key = is_random(prefixed["body"]) if prefixed else _is_a_key_without_prefix(run, text[stop : stop + 60])
     padding = _PADDING.match(text, start + len(run))
     return (start, padding.end() if padding else start + len(run)) if is_key else None
+
+
+def _is_a_key_without_prefix(run: str, after: str) -> bool:
+    """True if a random run mixes both cases, and is neither a path nor a line of a longer piece of base64."""
+    is_short_base64 = re.fullmatch(r"[A-Za-z\d+/]+", run) and len(run) <= 88
+    is_a_path = run.startswith("/") or ("/" in run and not is_short_base64)
+    has_more_data_after = re.match(r"\s+[\w+/]{40}", after)
+    has_both_cases = len(re.findall("[a-z][A-Z]|[A-Z][a-z]", run)) >= 4
+    return has_both_cases and not is_a_path and not has_more_data_after
 
 
 def _strong_passwords(text: str) -> Iterator[tuple[int, int]]:

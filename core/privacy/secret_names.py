@@ -83,11 +83,7 @@ def named_secrets(text: str, lowered: str) -> Iterator[tuple[int, int]]:
             stop = at + len(stem)
             if name := _REST_OF_THE_NAME.match(text, stop):
                 stop = name.end()
-                for value in (
-                    _passwords_after_login(text, stop)
-                    if says is _Says.LOGIN
-                    else _values_for_name(text, at, name, says)
-                ):
+                for value in _values_for_name(text, at, name, says):
                     yield value.start, (end := end_of(text, value))
                     stop = max(stop, end)
             at = lowered.find(stem, stop)
@@ -95,15 +91,17 @@ def named_secrets(text: str, lowered: str) -> Iterator[tuple[int, int]]:
 
 def _values_for_name(text: str, start: int, rest: re.Match[str], says: _Says) -> Iterator[Value]:
     """Yield the secrets that one name announces: assigned to it, near it in the sentence, or in its column."""
+    if says is _Says.LOGIN:
+        yield from _passwords_after_login(text, rest.end())
+        return
     before, suffix, end = text[max(0, start - 24) : start].rpartition("\n")[2], rest[1], rest.end()
     if _NOT_THE_SECRET.search(suffix) or _names_no_secret(before, text[start:end], says):
         return
     name = re.split(r"[^\w.-]", before)[-1] + text[start:end]
     if name == "PASS" and text[end : end + 1] != "=":  # a test's verdict
         return
-    if (separator := _SEPARATOR.match(text, end)) and (
-        value := _assigned_secret(text, name, separator, says, not suffix)
-    ):
+    separator = _SEPARATOR.match(text, end)
+    if separator and (value := _assigned_secret(text, name, separator, says, not suffix)):
         yield value
     elif says is _Says.PIN:
         digits = re.compile(r"(?: [^\W\d]+){0,6}?:? [`*]*(\d{4,8})\b").match(text, end)
@@ -125,30 +123,47 @@ def _names_no_secret(before: str, name: str, says: _Says) -> bool:
 
 def _assigned_secret(text: str, name: str, separator: re.Match[str], says: _Says, ends_the_name: bool) -> Value | None:
     """Return the value that is assigned to a name, unless it is a placeholder, code or an everyday word."""
-    is_setting = separator[0] == "=" and not name.islower()
+    has_equals = separator[0] == "="
+    is_setting = has_equals and not name.islower()
     value = value_at(text, separator.end(), in_prose=not is_setting)
     shape, size = shape_of(value.text, is_literal=value.is_quoted or is_setting), len(value.text)
     if says is _Says.PIN:
-        return value if re.search(r"(?i)(?<![a-z])pin$", name) and re.fullmatch(r"\d{4,8}", value.text) else None
-    if says is _Says.KEY and not _A_KIND_OF_KEY.search(name):
-        return (
-            value if shape is ValueShape.RANDOM or (shape is ValueShape.ODD and size >= 10 and ends_the_name) else None
+        is_secret = bool(re.search(r"(?i)(?<![a-z])pin$", name) and re.fullmatch(r"\d{4,8}", value.text))
+    elif says is _Says.KEY and not _A_KIND_OF_KEY.search(name):
+        is_secret = shape is ValueShape.RANDOM or (shape is ValueShape.ODD and size >= 10 and ends_the_name)
+    elif shape is not ValueShape.PLAIN:
+        is_secret = shape > ValueShape.PLAIN and size >= (6 if says is _Says.PASSWORD else 8)
+    else:
+        is_variable = name.isupper() and has_equals and ends_the_name
+        is_secret = (
+            _may_name_plain_words(name, says, ends_the_name)
+            and not _is_an_everyday_value(text, value, says)
+            and _is_written_like_a_secret(text, value, name, says, is_variable)
         )
-    if shape is not ValueShape.PLAIN:
-        return value if shape > ValueShape.PLAIN and size >= (6 if says is _Says.PASSWORD else 8) else None
-    if says is _Says.KEY and (not re.search(r"(?i)secret|signing|master", name)):
-        return None
+    return value if is_secret else None
+
+
+def _may_name_plain_words(name: str, says: _Says, ends_the_name: bool) -> bool:
+    """True if a name is clear enough for a value of only words, or only digits, to be its secret."""
+    is_made_by_a_machine = says is _Says.KEY and not re.search(r"(?i)secret|signing|master", name)
+    return not is_made_by_a_machine and (ends_the_name or name.isupper())
+
+
+def _is_an_everyday_value(text: str, value: Value, says: _Says) -> bool:
+    """True if a plain value is short, a word such as "required", a mere number, or repeated nearby."""
     around = text[max(0, value.start - _NEAR * 2) : value.stop + _NEAR * 2]
-    # A word that is also the user's or the database's name is a stock local login.
-    if not (ends_the_name or name.isupper()) or size < 6 or _NO_PASSWORD.search(value.text):
-        return None
-    if around.count(value.text) > 1 or (value.text.isdigit() and says is not _Says.PASSWORD):
-        return None
+    is_a_stock_login = around.count(value.text) > 1  # it is the user's or the database's name too
+    is_a_number = value.text.isdigit() and says is not _Says.PASSWORD
+    return len(value.text) < 6 or bool(_NO_PASSWORD.search(value.text)) or is_a_stock_login or is_a_number
+
+
+def _is_written_like_a_secret(text: str, value: Value, name: str, says: _Says, is_variable: bool) -> bool:
+    """True if a plain value is quoted, is an environment variable's, or is a password that ends its line."""
     if value.is_quoted:
-        return value if says is _Says.PASSWORD or size >= 20 or (name.isupper() and " " not in value.text) else None
-    is_alone = _LAST_WORD.match(text, value.start) and (size >= 12 or name.isupper() or value.text.isdigit())
-    is_variable = name.isupper() and separator[0] == "=" and ends_the_name
-    return value if is_variable or (says is _Says.PASSWORD and is_alone and "_" not in value.text) else None
+        return says is _Says.PASSWORD or len(value.text) >= 20 or (name.isupper() and " " not in value.text)
+    ends_its_line = bool(_LAST_WORD.match(text, value.start))
+    stands_out = len(value.text) >= 12 or name.isupper() or value.text.isdigit()
+    return is_variable or (says is _Says.PASSWORD and ends_its_line and stands_out and "_" not in value.text)
 
 
 def _secrets_after_name(text: str, at: int, says: _Says) -> Iterator[Value]:
@@ -159,10 +174,12 @@ def _secrets_after_name(text: str, at: int, says: _Says) -> Iterator[Value]:
     for word in _CANDIDATE.finditer(text, at, stop):
         if _is_the_named_secret(text, value := value_at(text, word.start()), says, text[at : value.start]):
             yield value
-    if text[stop - 1 : stop] == ":" and (line := _NEXT_LINE.match(text, stop)) and _LAST_WORD.match(text, line.end()):
+    ends_in_a_colon = text[stop - 1 : stop] == ":"
+    may_go_on = text[stop - 1 : stop] == "?" or text[stop : stop + 1] == "."
+    if ends_in_a_colon and (line := _NEXT_LINE.match(text, stop)) and _LAST_WORD.match(text, line.end()):
         if _is_the_named_secret(text, value := value_at(text, line.end()), says, ":"):
             yield value
-    elif says is not _Says.KEY and (text[stop - 1 : stop] == "?" or text[stop : stop + 1] == "."):
+    elif says is not _Says.KEY and may_go_on:
         for word in _CANDIDATE.finditer(text, stop, stop + _NEAR):
             value = value_at(text, word.start())
             if shape_of(value.text) is ValueShape.ODD and _is_the_named_secret(text, value, says, None):
@@ -186,24 +203,33 @@ def _is_the_named_secret(text: str, value: Value, says: _Says, gap: str | None) 
         return False
     words = len((gap or "").split())
     if shape is ValueShape.RANDOM:
-        return "=" not in value.text.rstrip("=") and ("-" not in value.text or words <= 4 or not value.text.islower())
+        is_an_assignment = "=" in value.text.rstrip("=")
+        is_a_distant_slug = "-" in value.text and value.text.islower() and words > 4
+        return not is_an_assignment and not is_a_distant_slug
     is_linked = gap is not None and bool(_LINKING.search(gap))
     if shape is ValueShape.PLAIN:
-        if says is not _Says.PASSWORD or not is_linked or _NO_PASSWORD.search(value.text) or not value.text.islower():
-            return False
-        if value.is_quoted and re.search(r"\b(?:is|es) \W*$", gap or ""):
-            return "_" not in value.text
-        ends_the_clause = text[value.stop : value.stop + 1] in ("", ".", ",", "\n")
-        shortest = 10 if ends_the_clause and words == 1 and not _ENDS_LIKE_A_WORD.search(value.text) else 16
-        is_long = len(value.text) >= shortest and value.text.isalpha() and words <= 1
-        return is_long or (words > 0 and bool(re.fullmatch(r"(?:[a-z]{3,}-){3,}[a-z]{3,}", value.text)))
+        return says is _Says.PASSWORD and is_linked and _is_a_password_of_words(text, value, gap or "")
+    is_close = words <= 4 or is_linked
     if says is _Says.PASSWORD:
-        return shape is ValueShape.ODD or words <= 4 or is_linked
-    has_a_number = bool(re.fullmatch(r"[^\W\d][\w.-]{4,}\d\d!?", value.text))
+        return shape is ValueShape.ODD or is_close
+    ends_in_a_number = bool(re.fullmatch(r"[^\W\d][\w.-]{4,}\d\d!?", value.text))
     is_mixed_case = value.text.isalnum() and not value.text.islower() and not value.text.isupper()
     is_announced = gap is not None and (not words or gap.rstrip().endswith(":"))
-    looks_made_up = (has_a_number and (words <= 4 or is_linked)) or (is_mixed_case and is_announced)
+    looks_made_up = (ends_in_a_number and is_close) or (is_mixed_case and is_announced)
     return words <= 8 and (shape is ValueShape.ODD or looks_made_up)
+
+
+def _is_a_password_of_words(text: str, value: Value, gap: str) -> bool:
+    """True if lower-case words after "the password is" are the password: quoted, very long, or a passphrase."""
+    if _NO_PASSWORD.search(value.text) or not value.text.islower():
+        return False
+    if value.is_quoted and re.search(r"\b(?:is|es) \W*$", gap):
+        return "_" not in value.text
+    words, ends_the_clause = len(gap.split()), text[value.stop : value.stop + 1] in ("", ".", ",", "\n")
+    shortest = 10 if ends_the_clause and words == 1 and not _ENDS_LIKE_A_WORD.search(value.text) else 16
+    is_one_long_word = len(value.text) >= shortest and value.text.isalpha() and words <= 1
+    is_a_passphrase = words > 0 and bool(re.fullmatch(r"(?:[a-z]{3,}-){3,}[a-z]{3,}", value.text))
+    return is_one_long_word or is_a_passphrase
 
 
 def _is_something_else(text: str, value: Value) -> bool:
@@ -217,16 +243,21 @@ def _passwords_after_login(text: str, at: int) -> Iterator[Value]:
     stop = end if (end := text.find("\n", at, at + _NEAR)) >= 0 else at + _NEAR
     for first in _SECOND_OF_A_PAIR.finditer(text, at, stop):
         value = value_at(text, first.end())
-        shape = ValueShape.NONE if len(value.text) < 8 or value.text.isalpha() else shape_of(value.text)
-        if shape <= ValueShape.PLAIN or (first[0][-1] == ":" and shape is not ValueShape.ODD):
-            continue
-        if shape is ValueShape.MIXED and " / " not in first[0] and first[0][0] != "@":
-            is_last_argument = value.is_quoted and re.compile(r"""["']\s*\)""").match(text, value.stop)
-            is_password = bool(is_last_argument and re.fullmatch(r"[^\W\d_]{6,}[_.-]?\d{2,4}\w?", value.text))
-        else:
-            is_password = not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]+-[0-9a-f-]+", value.text)
-        if is_password and not _is_something_else(text, value):
+        if _is_a_password_in_a_pair(text, value, first[0]) and not _is_something_else(text, value):
             yield value
+
+
+def _is_a_password_in_a_pair(text: str, value: Value, joint: str) -> bool:
+    """True if the second of a pair looks like a password. The vaguer the `joint` between them, the more it must."""
+    shape = ValueShape.NONE if len(value.text) < 8 or value.text.isalpha() else shape_of(value.text)
+    if shape <= ValueShape.PLAIN or (joint.endswith(":") and shape is not ValueShape.ODD):
+        return False
+    is_clearly_a_login = " / " in joint or joint.startswith("@")
+    if shape is ValueShape.MIXED and not is_clearly_a_login:
+        is_last_argument = value.is_quoted and re.compile(r"""["']\s*\)""").match(text, value.stop)
+        return bool(is_last_argument and re.fullmatch(r"[^\W\d_]{6,}[_.-]?\d{2,4}\w?", value.text))
+    is_a_commit_or_uuid = re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]+-[0-9a-f-]+", value.text)
+    return not is_a_commit_or_uuid
 
 
 def _secrets_in_table_column(text: str, at: int, says: _Says) -> Iterator[Value]:
@@ -246,12 +277,10 @@ def _secrets_in_table_column(text: str, at: int, says: _Says) -> Iterator[Value]
 
 def _secrets_in_last_column(text: str, at: int, says: _Says) -> Iterator[Value]:
     """Yield the last field of the lines below a name that ends its line, as in a CSV file or a command's output."""
-    least = ValueShape.ODD if says is _Says.PASSWORD else ValueShape.RANDOM
     while row := _ROW.match(text, at):
         value, at = value_at(text, row.start(1)), row.end()
         is_a_table = row.start(1) - row.start() > 2
-        if shape_of(value.text, is_literal=True) < (
-            min(least, ValueShape.MIXED) if is_a_table and says is _Says.PASSWORD else least
-        ):
+        least_password = ValueShape.MIXED if is_a_table else ValueShape.ODD
+        if shape_of(value.text, is_literal=True) < (least_password if says is _Says.PASSWORD else ValueShape.RANDOM):
             return
         yield value

@@ -89,7 +89,8 @@ def value_at(text: str, at: int, *, in_prose: bool = True) -> Value:
     value = text[start : _end_of_match(_SHORT_RUN, text, start)]
     if len(value) < LONGEST and not value.endswith("..."):
         is_emphasised = value.rstrip(".,;:?").endswith("**") or text[max(0, start - 1) : start] == "*"
-        value = _strip_trailing_punctuation(value, ",;" if not in_prose else ".,;:?*|" if is_emphasised else ".,;:?|")
+        prose_marks = ".,;:?*|" if is_emphasised else ".,;:?|"
+        value = _strip_trailing_punctuation(value, prose_marks if in_prose else ",;")
         if in_prose and value[:1] == "(" and (value[-1] == ")" or ")" not in value):
             start, value = start + 1, _strip_trailing_punctuation(value[1:], ".,")
     return Value(start, start + len(value), value)
@@ -109,38 +110,41 @@ def shape_of(value: str, *, is_literal: bool = False) -> ValueShape:
     if _PLACEHOLDER.search(value) or _MADE_UP.search(value) or _NOT_A_SECRET.fullmatch(value):
         return ValueShape.NONE
     has_digit, has_letter = any(map(str.isdigit, value)), any(map(str.isalpha, value))
-    if _CODE.fullmatch(value) and not (is_literal and has_digit and value[0] != "$" and not value.isupper()):
+    is_a_variable = value[0] == "$" or value.isupper()
+    cannot_be_code = is_literal and has_digit and not is_a_variable
+    if _CODE.fullmatch(value) and not cannot_be_code:
         return ValueShape.NONE
     if " " in value or not has_letter:
         return ValueShape.PLAIN
     has_both_cases = value not in (value.lower(), value.upper())
     if not has_digit:
         return ValueShape.MIXED if has_both_cases and _SIGN.search(value.rstrip("!")) else ValueShape.PLAIN
-    return (
-        ValueShape.ODD
-        if _SIGN.search(value) or (has_both_cases and _DIGIT_IN_A_WORD.search(value))
-        else ValueShape.MIXED
-    )
+    is_odd = _SIGN.search(value) or (has_both_cases and _DIGIT_IN_A_WORD.search(value))
+    return ValueShape.ODD if is_odd else ValueShape.MIXED
 
 
 def is_random(value: str) -> bool:
     """True if the value is long, and changes between small letters, capitals and digits more often than words do."""
     if len(value) < 16 or " " in value:
         return False
-    for run in re.findall(r"[A-Za-z0-9]{16,}", value) or re.findall(r"^[\w+/=.~-]+$", value):
-        pieces = _PIECE.findall(run)
-        letters = sum(map(len, pieces))
-        if letters < 16 or not re.search("[A-Za-z]", run) or re.fullmatch(r"[a-z]*+(?:[A-Z][a-z]++)+", run):
-            continue
-        if re.fullmatch(r"(?:0x)?[0-9a-f-]+|[0-9A-F-]+|[A-Z2-7]{26,}", run):
-            return True
-        in_words = sum(len(word) for word in _WORD.findall(run) if re.search("[aeiouyAEIOUY]", word))
-        if run.isalnum() and run in (run.lower(), run.upper()):
-            if len(pieces) >= 5:
-                return True
-        elif letters / len(pieces) < 3.2 and in_words < letters * (0.65 if run.isalnum() else 0.45):
-            return True
-    return False
+    runs = re.findall(r"[A-Za-z0-9]{16,}", value) or re.findall(r"^[\w+/=.~-]+$", value)
+    return any(map(_is_a_random_run, runs))
+
+
+def _is_a_random_run(run: str) -> bool:
+    """True if a run is hex or base32, or falls into many short pieces that are not words."""
+    pieces = _PIECE.findall(run)
+    size = sum(map(len, pieces))
+    is_camel_case = re.fullmatch(r"[a-z]*+(?:[A-Z][a-z]++)+", run)
+    if size < 16 or not re.search("[A-Za-z]", run) or is_camel_case:
+        return False
+    if re.fullmatch(r"(?:0x)?[0-9a-f-]+|[0-9A-F-]+|[A-Z2-7]{26,}", run):
+        return True
+    if run.isalnum() and run in (run.lower(), run.upper()):
+        return len(pieces) >= 5
+    in_words = sum(len(word) for word in _WORD.findall(run) if re.search("[aeiouyAEIOUY]", word))
+    has_short_pieces = size / len(pieces) < 3.2
+    return has_short_pieces and in_words < size * (0.65 if run.isalnum() else 0.45)
 
 
 def _is_a_path_link_or_call(value: str) -> bool:
