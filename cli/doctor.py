@@ -41,7 +41,7 @@ _TREND_DAYS = 20
 
 
 @click.group("doctor", cls=CliGroup, invoke_without_command=True)
-@click.option("--fix", is_flag=True, help="Mend all that takes no judgement, as one change.")
+@click.option("--fix", is_flag=True, help="Fix all that takes no judgement, as one change.")
 @click.option("--strict", is_flag=True, help="Exit 1 on a warning too.")
 @click.option("--dismissed", "show_dismissed", is_flag=True, help="List the dismissed findings instead.")
 @writes
@@ -81,7 +81,7 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
 @click.argument("number", metavar="[N]", type=click.IntRange(min=1), required=False)
 @writes
 def fix_one(approval: Approval, name: str, number: int | None) -> None:
-    """Mend one finding. Where it has several fixes, N chooses. `lamina doctor` ends each line with its ID.
+    """Fix one finding. Where it has several fixes, N chooses. `lamina doctor` ends each line with its ID.
 
     $ lamina doctor fix 83a6ed0e 1
     """
@@ -172,8 +172,8 @@ def _print_findings(findings: list[Finding]) -> None:
     automatic, others = len(automatic_fixes(findings)), sum(bool(finding.fixes) for finding in findings)
     note(
         f"{summary}."
-        + (f" --fix mends {automatic}." if automatic else "")
-        + (f" `lamina doctor fix ID` can mend {others - automatic}." if others > automatic else "")
+        + (f" --fix fixes {automatic}." if automatic else "")
+        + (f" `lamina doctor fix ID` can fix {others - automatic}." if others > automatic else "")
     )
 
 

@@ -32,7 +32,7 @@ from lamina.core.text.words import counted
 @reads
 @click.pass_context
 def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
-    """List the habits that sessions, observations and Homunculus files show, the most confident first.
+    """List the instincts that sessions, observations and Homunculus files show, the most confident first.
 
     $ lamina instincts
     $ lamina instincts --all --json
@@ -40,7 +40,7 @@ def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
     if ctx.invoked_subcommand:
         return
     memory = Memory(current_workspace())
-    with working("Looking for habits"):
+    with working("Looking for instincts"):
         every = [(instinct, standing_of(memory, instinct)) for instinct in all_instincts(memory)]
     wanted, held = [each for each in every if with_dismissed or each[1] != "dismissed"], held_from(memory)
     shown = [(instinct, standing) for instinct, standing in wanted if not held.text_of(instinct.path)]
@@ -54,7 +54,9 @@ def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
         details = [instinct.id, instinct.path if instinct.kind == "file" else seen, standing]
         say("      " + " · ".join(filter(None, details)), dim=True)
     if not wanted:
-        note("No habit has shown itself yet. They come from past sessions, and from tool calls after `lamina connect`.")
+        note(
+            "No instinct has shown itself yet. They come from past sessions, and from tool calls after `lamina connect`."
+        )
 
 
 @command.command("evolve")

@@ -48,7 +48,7 @@ _SECTIONS = {
         "note": "List the notes, or change one.",
         "graph": "Show the links between notes.",
         "sessions": "List, show, keep and import sessions with Claude.",
-        "instincts": "List the habits that your sessions show.",
+        "instincts": "List the patterns that your sessions show.",
         "allow": "Let git-ignored files be memory.",
     },
     "Sharing": {

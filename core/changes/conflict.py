@@ -72,7 +72,7 @@ class FileConflict:
         by_line = self.merged is not None and not is_hidden(self.change.before, self.current, self.change.after)
         return MergeQuestion(self.name, self.disputes, ("the file's", "Lamina's"), missing, by_line)
 
-    def settled(self, choices: Sequence[Choice] = ()) -> Change:
+    def resolved(self, choices: Sequence[Choice] = ()) -> Change:
         """Return the change merged with the file's current text. Without choices, both sides' text is kept."""
         if self.merged is not None and self.current is not None:
             after: bytes | None = decode(self.current).encoding.encode(self.merged.text(choices))
@@ -107,7 +107,7 @@ class Conflict(UserError):
     def merged(self, choices: Mapping[Path, Sequence[Choice]] | None = None) -> ChangeSet:
         """Return the change set with each conflicting change merged into its file's current text."""
         resolved = {
-            clash.change.path: clash.settled((choices or {}).get(clash.change.path, ())) for clash in self.clashes
+            clash.change.path: clash.resolved((choices or {}).get(clash.change.path, ())) for clash in self.clashes
         }
         changes = [resolved.get(change.path, change) for change in self.change_set.changes]
         changes = [replace(change, partner=None) if change.partner in resolved else change for change in changes]

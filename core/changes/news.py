@@ -34,7 +34,7 @@ def take(workspace: Workspace) -> list[str]:
         with suppress(OSError):
             path.unlink()
     earlier = len(messages) - _MOST_SHOWN
-    return messages[-_MOST_SHOWN:] + ([f"Earlier interruptions, all settled: {earlier}."] if earlier > 0 else [])
+    return messages[-_MOST_SHOWN:] + ([f"Earlier interruptions, all repaired: {earlier}."] if earlier > 0 else [])
 
 
 def _is_lock_held(workspace: Workspace, lock: str | None) -> bool:

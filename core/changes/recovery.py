@@ -53,7 +53,7 @@ def _load_or_raise(path: Path) -> Record | None:
         if path.exists():
             path.read_bytes()
     except OSError as error:
-        raise UserError(f"An interrupted write cannot be settled. {explain(error)}") from None
+        raise UserError(f"An interrupted write cannot be repaired. {explain(error)}") from None
     return load_record(path)
 
 
@@ -79,7 +79,7 @@ def _finish_or_roll_back(write: Transaction) -> str:
             return _FINISHED + (f" Your edits since are kept: {names}." if edited else "")
     if (failure and built_on) or any(change.before is _LOST for change in written):
         changed = ", ".join(map(write.name_of, (*written, *built_on)))
-        return f"cannot be settled, since the undo history is damaged. Only these were changed: {changed}."
+        return f"cannot be repaired, since the undo history is damaged. Only these were changed: {changed}."
     write.roll_back()
     kept = f" Left as you edited it since: {names}." if edited else ""
     return f"{'has been rolled back' if written else 'nothing was changed'}.{failure}{kept}"
@@ -101,7 +101,7 @@ def _merged_with_edits(write: Transaction, change: Change) -> Iterator[Change]:
         return
     with suppress(UserError):  # a file that can no longer be read is left alone
         real = write.workspace.writable(change.path)
-        merged = FileConflict(change, disk.read(real, write.name_of(change)), write.name_of(change)).settled()
+        merged = FileConflict(change, disk.read(real, write.name_of(change)), write.name_of(change)).resolved()
         if merged.before != merged.after and change.before is not _LOST:
             yield merged
         else:
@@ -118,7 +118,7 @@ def _fix_if_torn_and_edited(write: Transaction, change: Change) -> None:
     if current.startswith(origin):
         fixed: bytes | None = after + current[len(origin) :]
     else:
-        fixed = FileConflict(Change(change.path, origin, after), current, name).settled().after
+        fixed = FileConflict(Change(change.path, origin, after), current, name).resolved().after
     try:
         disk.put(real, fixed, change.mode)
     except OSError as error:

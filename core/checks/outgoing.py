@@ -64,7 +64,7 @@ class Unresolved(Refusal):
 
     def __init__(self, flags: Sequence[Flag]) -> None:
         notices = [flag.notice for flag in flags]
-        super().__init__(listed(f"{counted(len(flags), 'flag')} must be settled first:", notices), notices)
+        super().__init__(listed(f"{counted(len(flags), 'flag')} must be decided first:", notices), notices)
 
 
 def flags_in(memory: Memory, path: str, text: str, names: tuple[str, ...]) -> list[Flag]:

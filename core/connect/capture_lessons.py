@@ -111,7 +111,7 @@ def store_queued(workspace: Workspace) -> None:
         try:
             stack.enter_context(locked(workspace, _LOCK_SECONDS))
         except UserError as error:
-            raise UserError(error.message, hint="The lessons are queued, and the next turn saves them.") from None
+            raise UserError(error.message, hint="The lessons are queued, and the next reply saves them.") from None
         jobs = {path: load_record(path) or {} for path in _queue_folder(workspace).glob("*.json")}
         ordered = sorted(jobs, key=lambda path: jobs[path].get("order", 0))
         try:

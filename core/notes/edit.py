@@ -149,7 +149,7 @@ def _require_the_tag(note: Document, text: str, wanted: Sensitivity) -> None:
     if (found := sensitivity_of(Markdown(text))) is not wanted:
         raise UserError(
             f"{note.name} would count as {found.name}, not {wanted.name}: it has a tag outside its header.",
-            hint="Mend that in your editor first.",
+            hint="Fix that in your editor first.",
         )
 
 

@@ -89,7 +89,7 @@ class _Importer:
         disputes = {b: (a, why) for a, b in pairs if (why := contradiction(said[b][0], said[a][0]))}
         for later, (earlier, why) in disputes.items():
             other = self._memory.workspace.name_of(said[earlier][1])
-            message = f"contradicts {other} with {why}; both are kept, and the doctor offers to settle it"
+            message = f"contradicts {other} with {why}; both are kept, and the doctor offers to resolve it"
             self.staging.warn("contradiction", said[later][1], message)
 
     def _sensitivity_of_record(self, memo: Memo) -> Sensitivity:

@@ -70,4 +70,4 @@ class PublicRepository:
                 git.run("commit", *options, "--message", f"Publish the memory\n\n{_TRAILER}", given=listed)
         except GitFailed as failure:
             message = f"The files are in {self.folder}, but git could not commit them: {failure}"
-            raise UserError(message, hint="Publish again once that is mended.") from None
+            raise UserError(message, hint="Publish again once that is fixed.") from None

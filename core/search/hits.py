@@ -49,7 +49,7 @@ class Hit(NamedTuple):
     def source(self) -> str:
         """Where the hit is from, for display: `path:line`, or the session and its time."""
         if self.session:
-            return f"session {self.session[:8]}, {local_time(self.time or '') or f'block {self.block}'}"
+            return f"session {self.session[:8]}, {local_time(self.time or '') or f'exchange {self.block}'}"
         return f"{self.path}:{self.line}"
 
 

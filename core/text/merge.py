@@ -25,7 +25,7 @@ class Dispute:
     theirs: tuple[str, ...]
     ours: tuple[str, ...]
 
-    def settle(self, keep: Keep) -> tuple[str, ...]:
+    def lines_kept(self, keep: Keep) -> tuple[str, ...]:
         """Return the lines that result from keeping one side, or both."""
         if keep is Keep.BOTH:
             shared = {line.strip() for line in self.theirs} & {line.strip() for line in self.base} - {""}
@@ -51,7 +51,7 @@ class Merged:
             elif isinstance(choice := next(pending, Keep.BOTH), tuple):
                 lines += [line.rstrip("\r\n") + self.end for line in choice]
             else:
-                lines += part.settle(choice)
+                lines += part.lines_kept(choice)
         return end_to_end(lines, self.end)
 
 

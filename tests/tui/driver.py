@@ -31,7 +31,7 @@ class Person:
     async def settle(self):
         """Wait until no key, worker, message or drawing is left. Textual's own wait goes by processor use, and ends early under load."""
         quiet = 0
-        while quiet < 2:
+        while quiet < 2 and self.app._exception is None:
             await self.pilot.pause(0.01 if self._is_working else 0)
             quiet = 0 if self._is_working or self._is_drawing else quiet + 1
 

@@ -7,7 +7,7 @@ import pytest
 from rich.cells import cell_len
 from textual.containers import VerticalScroll
 
-from lamina.tui import screens
+import lamina.tui
 from lamina.tui.base_screen import Base, Dialog
 from lamina.tui.dialogs.picker import Picker
 from lamina.tui.widgets.lazy_view import LazyView
@@ -91,7 +91,7 @@ async def test_each_screen_fits_and_shows_its_way_on_and_back(tmp_path, kind, le
 
 
 def every_screen_class():
-    modules = [import_module(f"{screens.__name__}.{each.name}") for each in pkgutil.iter_modules(screens.__path__)]
+    modules = [import_module(each.name) for each in pkgutil.walk_packages(lamina.tui.__path__, "lamina.tui.")]
     found = {each for module in modules for each in vars(module).values() if isinstance(each, type)}
     return [each for each in found if issubclass(each, Base)]
 

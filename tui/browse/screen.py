@@ -34,7 +34,7 @@ _HOW_TO_FILL = {
     Layer.JOURNAL: ("{} writes an entry.", "journal"),
     Layer.SKILL: ("{} opens the skills, where you can start one.", "skill"),
     Layer.NOTES: ("{} opens the notes, where you can write one.", "notes"),
-    Layer.INSTINCTS: ("{} shows the habits in your sessions, which you can keep here.", "instincts"),
+    Layer.INSTINCTS: ("{} shows the instincts in your sessions, which you can keep here.", "instincts"),
     Layer.SESSIONS: ("Saved chats in sessions/ show here. {} lists Claude Code's transcripts.", "sessions"),
 }
 

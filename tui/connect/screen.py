@@ -67,7 +67,7 @@ class ConnectScreen(Base[None]):
 
     def bar_commands(self) -> list[Command]:
         if self._state and self._state.is_connected:
-            return keys.retitled(super().bar_commands(), {"connect": "Mend"})
+            return keys.retitled(super().bar_commands(), {"connect": "Fix"})
         return super().bar_commands()
 
     def on_mount(self) -> None:

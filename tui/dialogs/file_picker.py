@@ -24,7 +24,7 @@ Listing = list[tuple[str, Path, bool]]
 
 
 class FilePicker(Base[None]):
-    CSS_PATH = "file_picker.tcss"
+    CSS_PATH = Path(__file__).with_suffix(".tcss")
     GROUPS: ClassVar[tuple[keys.Group, ...]] = (FILES, keys.LEAVING)
 
     def __init__(self, title: str, detail: str, wanted: str) -> None:

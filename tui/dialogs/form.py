@@ -1,6 +1,7 @@
 """A dialog with a text to write, labelled fields under it, and a line that says what they will do."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from textual.widget import Widget
 
@@ -10,7 +11,7 @@ from lamina.tui.widgets.line import Line
 
 
 class FormDialog(Dialog[None]):
-    CSS_PATH = "form.tcss"
+    CSS_PATH = Path(__file__).with_suffix(".tcss")  # a subclass would look for a bare name in its own folder
 
 
 def labelled(fields: Mapping[str, Widget]) -> list[Widget]:

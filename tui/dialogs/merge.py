@@ -124,7 +124,7 @@ class MergeScreen(Base[T]):
         if (place := self._list.value) is None or not place.question.by_line:
             self.services.tell("Here only a whole version can be kept.")
             return
-        lines = place.keep if isinstance(place.keep, tuple) else place.dispute.settle(place.keep)
+        lines = place.keep if isinstance(place.keep, tuple) else place.dispute.lines_kept(place.keep)
         text = "\n".join(line.rstrip("\r\n") for line in lines)
 
         def keep_typed_text(new: str) -> None:

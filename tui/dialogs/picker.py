@@ -1,6 +1,7 @@
 """Choosing one thing from a list. A long list is narrowed by typing."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from rich.cells import cell_len
@@ -31,7 +32,7 @@ _WIDEST, _WHOLE_LINES = 84, 3
 
 
 class Picker(Dialog[T]):
-    CSS_PATH = "picker.tcss"
+    CSS_PATH = Path(__file__).with_suffix(".tcss")
     GROUPS: ClassVar[tuple[Group, ...]] = (keys.LEAVING,)
     BINDINGS = [
         Binding("down", "step(1)"),

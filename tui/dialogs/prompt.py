@@ -1,6 +1,7 @@
 """Editing a piece of text in a box."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from textual.app import App, ComposeResult
@@ -18,7 +19,7 @@ from lamina.tui.widgets.line import Line
 class Prompt(Dialog[bool]):
     """A box for editing text. Each edit goes to `changed` at once, and it closes with True if confirmed."""
 
-    CSS_PATH = "prompt.tcss"
+    CSS_PATH = Path(__file__).with_suffix(".tcss")
     GROUPS = (PROMPT, keys.LEAVING)
 
     def __init__(

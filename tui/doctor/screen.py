@@ -145,7 +145,7 @@ class DoctorScreen(Base[None]):
             offer_to_attach(self.services, self.finding.subject.removeprefix(ORPHAN))
         elif len(fixes) > 1:
             self.app.push_screen(
-                Picker("How to mend it", [Option(fix.title, [fix]) for fix in fixes]), self._propose_fixes
+                Picker("How to fix it", [Option(fix.title, [fix]) for fix in fixes]), self._propose_fixes
             )
         elif fixes:
             self._propose_fixes(fixes)
@@ -160,7 +160,7 @@ class DoctorScreen(Base[None]):
             self._propose_fixes(fixes)
         else:
             self.services.tell(
-                f"Nothing here can be mended without your judgement. {DOCTOR.key('fix')} mends the selected finding."
+                f"Nothing here can be fixed without your judgement. {DOCTOR.key('fix')} fixes the selected finding."
             )
 
     def action_silence(self) -> None:

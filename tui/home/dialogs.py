@@ -205,7 +205,7 @@ def warnings(home: Home, memory: Memory) -> None:
 
     if home.notices:
         options = [Option[Notice | str](each.path or "Workspace", each, below=each.message) for each in home.notices]
-        options.append(Option("Open the doctor, which mends what it can", "doctor"))
+        options.append(Option("Open the doctor, which fixes what it can", "doctor"))
         home.services.push_screen(Picker("Warnings", options), open_warning)
     else:
         home.services.tell("Every memory file was read without trouble.")

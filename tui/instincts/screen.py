@@ -34,7 +34,7 @@ from lamina.tui.widgets.rows import Row, RowList, invitation
 from lamina.tui.widgets.split import Split
 
 _NOTHING = (
-    "No habit has shown itself yet. One appears when you repeat a correction, when the same thing mends a failing "
+    "No instinct has shown itself yet. One appears when you repeat a correction, when the same thing fixes a failing "
     "command, when one step keeps following another, or when one tool is chosen over its rivals. Past sessions count, "
     "and so do tool calls in a project that is connected. {} shows the connection."
 )
@@ -75,7 +75,7 @@ class InstinctsScreen(Base[None]):
         return marked or ([self._list.value.instinct] if self._list.value else [])
 
     def compose(self) -> ComposeResult:
-        yield self.heading("Instincts", "habits that your sessions show")
+        yield self.heading("Instincts", "patterns that your sessions show")
         yield from (Split(self._list, self._detail), self.key_bar)
 
     def offers(self, action: str) -> bool:

@@ -5,7 +5,7 @@ from lamina.tui.keys.shared import UNDOING
 
 CONNECT = group(
     "Connect",
-    Command("c,enter", "connect", "Connect", "Preview the wiring, or what it takes to mend or change it", in_bar=True),
+    Command("c,enter", "connect", "Connect", "Preview the wiring, or what it takes to fix or change it", in_bar=True),
     Command("x", "disconnect", "Disconnect", "Take out exactly what connecting added", in_bar=True),
     Command("o", "observe", "Observe", "Switch the noting of tool calls on or off", in_bar=True),
     Command("s", "share", "Share", "Switch between your own settings and the team's", in_bar=True),

@@ -18,7 +18,7 @@ SKILL = group(
 DISTIL = group("Distilling", go_on("Preview", "See the diff of what is ticked"), *TICKING, *DETAILS)
 FIREWALL = group(
     "The firewall",
-    go_on("Go on", "Go on, once every flag is settled"),
+    go_on("Go on", "Go on, once every flag is decided"),
     Command("r", "rule('redact')", "Redact", "Take this value out of the outgoing copy, wherever it is", in_bar=True),
     Command("a", "rule('allow')", "Allow", "Let this personal value go, wherever it is", in_bar=True),
     Command("exclamation_mark", "harmless", "Not a credential", "Mark the match as harmless", in_bar=True),

@@ -10,7 +10,7 @@ _LOOKING = (
 SYNC = group(
     "Sync",
     Command("enter,ctrl+s", "apply", "Sync", "Take in what arrives, and send what changed here", in_bar=True),
-    Command("m", "merge", "Merge", "Settle the files that changed on both sides", in_bar=True),
+    Command("m", "merge", "Merge", "Resolve the files that changed on both sides", in_bar=True),
     Command("D", "delete_missing", "Delete them", "Delete the vanished files everywhere, or bring them back", True),
     Command("R", "bring_back", "Restore", "Write the shared versions of the files that git has changed", True),
     Command("f", "look", "Fetch", "Ask the remote again", in_bar=True),

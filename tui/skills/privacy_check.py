@@ -147,7 +147,7 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
         if still_open := self._open_flags:
             self.rows.jump_to(next(at for at, row in enumerate(self.rows.items) if row.value == still_open[0]))
             self.on_lazy_view_moved()
-            self.services.tell(f"{counted(len(still_open), 'flag')} must be settled first.", "warning")
+            self.services.tell(f"{counted(len(still_open), 'flag')} must be decided first.", "warning")
         elif self._outgoing:
             self._go_on(self, dict(self._ruled))
 
@@ -199,6 +199,6 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
             state = (f"{file.state:<9}", _STATES.get(file.state, "muted"))
             rows.append(Row(paint.text(state, one_line(file.name)), file))
         self.show_rows(rows, counted(sum(file.state != "removed" for file in outgoing.files), "file"))
-        verdict = "✓ Every flag is settled." if self._places else "✓ No credential or personal data was found."
-        pending = f"{counted(len(self._open_flags), 'flag')} to settle. Your choice is remembered."
+        verdict = "✓ Every flag is decided." if self._places else "✓ No credential or personal data was found."
+        pending = f"{counted(len(self._open_flags), 'flag')} to decide. Your choice is remembered."
         self.state.show(paint.text((pending, "warning") if self._open_flags else (verdict, "success")))

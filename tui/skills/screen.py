@@ -144,9 +144,7 @@ class SkillScreen(Base[None]):
                 review_package(self.services, package.skill.file.name, package.name)
 
         if package.errors:
-            self.services.tell(
-                f"An upload would fail. Mend the {counted(len(package.errors), 'error')} first.", "error"
-            )
+            self.services.tell(f"An upload would fail. Fix the {counted(len(package.errors), 'error')} first.", "error")
         elif package.needs_bundling:
             intro = f"An upload takes {MOST_FILES} files, and this has {len(package.contents.files):,}."
             options = [Option("Bundle the references by folder", True, "in the ZIP only")]

@@ -152,7 +152,7 @@ class WrapUpScreen(Base[None]):
             self._preview.action_apply()
             return
         if self.step == "Status":
-            self._status.settle()
+            self._status.accept_suggested_mode()
         self._trail.skipped.discard(self.step)
         self._go_to_step(self._trail.neighbour(1))
 

@@ -134,7 +134,7 @@ class StatusStep(Widget):
 
         in_background(self, fold_and_diff, show_if_current, replacing="fold")
 
-    def settle(self) -> None:
+    def accept_suggested_mode(self) -> None:
         """Accept the suggested mode if the user chose none, so that the question is asked only once."""
         if self.state and self.state.update.undecided:
             self.state = replace(self.state, update=self.state.update.choosing(self.state.update.mode))

@@ -76,9 +76,9 @@ class Candidate(NamedTuple):
             "recurrence": f"{self.why} on one subject",
             "recency": "One theme in several recent lessons",
             "drift": "It fits a section of the rules, and is missing there",
-            "instinct": "Related habits, each seen again and again"
+            "instinct": "Related instincts, each seen again and again"
             if self.rules[1:]
-            else "A habit, seen again and again",
+            else "An instinct, seen again and again",
             "proposal": "Claude proposes this",
         }[self.reason]
 

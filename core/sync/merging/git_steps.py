@@ -28,7 +28,7 @@ class GitSteps(NamedTuple):
         add = shlex.join(["git", "add", "--", *self.names])
         finish = f"git {self.operation} --continue"
         if self.others:
-            rest = f"`{add}`, settle {counted(self.others, 'other conflict')} that `git status` lists"
+            rest = f"`{add}`, resolve {counted(self.others, 'other conflict')} that `git status` lists"
             return f"In the project's folder, run {rest}" + (f", then run `{finish}`" if self.operation else "")
         return f"In the project's folder, run `{add}`" + (f", then `{finish}`" if self.operation else "")
 
