@@ -5,7 +5,7 @@ import os
 import sys
 import time
 
-from lamina.agent.hooks import is_a_check, text_of
+from lamina.agent.hooks import event_string, is_doctor_check
 from lamina.core import limits
 from lamina.core.workspace.connection import FAULTS_FOLDER, SILENCED, Connection, connection_at, write_small
 
@@ -31,7 +31,7 @@ def run(arguments: list[str]) -> None:
     name, connection = "input", None
     try:
         event, problem = _read_event()
-        name = text_of(event, "hook_event_name") or name
+        name = event_string(event, "hook_event_name") or name
         if (connection := _find_connection(event, arguments)) is None:
             return
         if problem:
@@ -40,7 +40,7 @@ def run(arguments: list[str]) -> None:
             __import__(f"lamina.agent.hooks.{_MODULES[name]}", fromlist=["handle"]).handle(event, connection)
         if wrong := [word for word in arguments if word.startswith("-") and word not in _HARMLESS_FLAGS]:
             raise ValueError(f"`lamina hook` has no option {wrong[0]}")
-        if is_a_check():
+        if is_doctor_check():
             sys.stderr.write("lamina: ok\n")
     except BaseException as error:
         _record_error_for_doctor(connection, name if name in _MODULES else "input", error)
@@ -61,23 +61,23 @@ def _read_event() -> "tuple[Event, str]":
         return {}, f"its input was not valid JSON ({error})"
     if not isinstance(event, dict):
         return {}, "its input was not a JSON object"
-    return event, "" if text_of(event, "hook_event_name") else "its input had no hook_event_name"
+    return event, "" if event_string(event, "hook_event_name") else "its input had no hook_event_name"
 
 
 def _find_connection(event: "Event", arguments: list[str]) -> Connection | None:
     """Return the connected project that an event belongs to, even if Claude has left its folder, or None."""
     given = arguments[arguments.index("-C") + 1 :][:1] if "-C" in arguments else []
-    named = given or [text_of(event, "cwd"), os.environ.get("CLAUDE_PROJECT_DIR", "")]
+    named = given or [event_string(event, "cwd"), os.environ.get("CLAUDE_PROJECT_DIR", "")]
     folders = [folder for folder in named if folder and "\0" not in folder] or ["."]
     for folder in folders:
         if connection := connection_at(folder):
             return connection
-    has_a_lesson = "[learn" in text_of(event, "last_assistant_message").lower()
+    has_a_lesson = "[learn" in event_string(event, "last_assistant_message").lower()
     if event.get("hook_event_name") != "SessionStart" and not has_a_lesson:
         return None
-    from lamina.agent.hooks.relink import relinked
+    from lamina.agent.hooks.relink import relink_project
 
-    return next(filter(None, map(relinked, folders)), None)
+    return next(filter(None, map(relink_project, folders)), None)
 
 
 def _record_error_for_doctor(connection: Connection | None, name: str, error: BaseException) -> None:
@@ -90,7 +90,7 @@ def _record_error_for_doctor(connection: Connection | None, name: str, error: Ba
         message = mask(message if has_a_message or isinstance(error, OSError) else f"{type(error).__name__}: {error}")[
             :500
         ]
-        if is_a_check():
+        if is_doctor_check():
             sys.stderr.write(f"lamina: {message}\n")
         elif connection:
             path = os.path.join(connection.data, FAULTS_FOLDER, f"{name}.json")

@@ -16,25 +16,25 @@ if TYPE_CHECKING:
 PRIVATE_FLAG = "lamina --private"
 
 
-def way_out(*streams: TextIO) -> Exit:
+def output_exit(*streams: TextIO) -> Exit:
     """Return who reads these streams, by default stdout: a person at a screen, or possibly Claude."""
     context = click.get_current_context(silent=True)
     return exit_of_output(*streams or [sys.stdout], private=bool(context and context.meta.get(PRIVATE_FLAG)))
 
 
-def held_from(memory: "Memory", *streams: TextIO) -> "HeldBack":
+def held_back_from(memory: "Memory", *streams: TextIO) -> "HeldBack":
     """Return what of this memory must be held back from these streams."""
     from lamina.core.layers.held_back.files import HeldBack
 
-    return HeldBack(memory, way_out(*streams))
+    return HeldBack(memory, output_exit(*streams))
 
 
-def held_here(*streams: TextIO) -> "HeldBack | None":
+def held_back_in_workspace(*streams: TextIO) -> "HeldBack | None":
     """Return what of the command's workspace must be held back from these streams, or None on a screen."""
     from lamina.core.layers.memory import Memory
 
-    workspace = None if way_out(*streams) is Exit.SCREEN else workspace_here()
-    return held_from(Memory(workspace), *streams) if workspace else None
+    workspace = None if output_exit(*streams) is Exit.SCREEN else workspace_here()
+    return held_back_from(Memory(workspace), *streams) if workspace else None
 
 
 def workspace_here() -> "Workspace | None":

@@ -19,7 +19,7 @@ from lamina.core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from lamina.core.layers.memory import Memory
-    from lamina.core.search.meaning import Meaning
+    from lamina.core.search.meaning import SemanticRanker
     from lamina.core.search.scope import Scope
 
 
@@ -49,12 +49,12 @@ def current_workspace() -> Workspace:
     return workspace
 
 
-def with_meaning(scope: "Scope", memory: "Memory", asked: bool | None) -> "Meaning | None":
+def semantic_ranker_with_progress(scope: "Scope", memory: "Memory", asked: bool | None) -> "SemanticRanker | None":
     """Return the semantic ranker, with its vectors built, if `--semantic` or the setting asks for it."""
-    from lamina.core.search.semantic import build_vectors, chosen_meaning
+    from lamina.core.search.semantic import build_vectors, load_semantic_ranker
 
     with working("Getting the model"):
-        meaning = chosen_meaning(memory.workspace, asked, note)
+        meaning = load_semantic_ranker(memory.workspace, asked, note)
     if meaning:
         with working("Building vectors") as progress:
             left = build_vectors(meaning, scope, memory, asked, progress)

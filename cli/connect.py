@@ -43,7 +43,9 @@ def command(approval: Approval, shared: bool | None, observe: bool | None) -> No
     if shared is None:
         shared = known.shared or is_wired_for_the_team(workspace)
     choices = Choices(shared, known.observe if observe is None else observe)
-    is_connected = switch(approval, choices, lambda memory: plan_connect(memory, choices), {"desktop": desktop})
+    is_connected = switch_connection(
+        approval, choices, lambda memory: plan_connect(memory, choices), {"desktop": desktop}
+    )
     if is_connected:
         note("Connected. Start a new Claude Code session, and approve the `lamina` MCP server when it asks.")
     if not approval.as_json:
@@ -51,7 +53,7 @@ def command(approval: Approval, shared: bool | None, observe: bool | None) -> No
         say(json.dumps(desktop, indent=2, ensure_ascii=False))
 
 
-def switch(
+def switch_connection(
     approval: Approval, choices: Choices | None, plan: Callable[[Memory], ChangeSet], extra: dict[str, object]
 ) -> bool:
     """Connect, or disconnect if `choices` is None, and return True if that was done.

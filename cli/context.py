@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 import click
 
-from lamina.cli.common import current_workspace, semantic_option, with_meaning
+from lamina.cli.common import current_workspace, semantic_option, semantic_ranker_with_progress
 from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say, say_json
@@ -72,7 +72,7 @@ def _indexed_topic(memory: Memory, topic: str, semantic: bool | None) -> About:
     scope = Scope(index := Index(memory.workspace))
     with working("Indexing") as progress:
         scope.refresh(memory, progress)
-    return About(topic, index, with_meaning(scope, memory, semantic))
+    return About(topic, index, semantic_ranker_with_progress(scope, memory, semantic))
 
 
 def _copy_through_terminal(text: str) -> None:

@@ -1,6 +1,6 @@
 import click
 
-from lamina.cli.connect import switch
+from lamina.cli.connect import switch_connection
 from lamina.cli.declaring import CliCommand
 from lamina.cli.writing import Approval, writes
 from lamina.core.connect.api import plan_disconnect
@@ -13,4 +13,4 @@ def command(approval: Approval) -> None:
 
     $ lamina disconnect
     """
-    switch(approval, None, plan_disconnect, {})
+    switch_connection(approval, None, plan_disconnect, {})

@@ -4,7 +4,7 @@ from collections import Counter
 import click
 
 from lamina.cli import completers
-from lamina.cli.audience import held_from
+from lamina.cli.audience import held_back_from
 from lamina.cli.common import current_workspace
 from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import reads
@@ -13,18 +13,18 @@ from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.finding import Finding, Severity
-from lamina.core.checks.make_room import plan_room
+from lamina.core.checks.make_room import plan_making_room
 from lamina.core.doctor.api import (
     Sample,
     automatic_fixes,
     dismissed,
     examine,
-    finding_for,
     finding_named,
+    memory_cost_trend,
     plan_automatic_fixes,
     plan_dismissal,
     plan_fixes,
-    trend,
+    redact_finding,
 )
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
@@ -34,7 +34,7 @@ from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 from lamina.core.workspace.workspace import Workspace
-from lamina.tui.settings.preferences import with_every_fault
+from lamina.tui.settings.preferences import with_settings_notices
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _TREND_DAYS = 20
@@ -60,15 +60,15 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
     with working("Examining") as progress:
         silenced = dismissed(memory)
         findings = [each for each in examine(memory, progress) if (each.id in silenced) == show_dismissed]
-        held = held_from(memory)
+        held = held_back_from(memory)
         concerned = {name for each in findings for name in (each.path, *(e.path for e in each.related))}
-        findings = [finding_for(held, each) for each in findings]
+        findings = [redact_finding(held, each) for each in findings]
     note_held_back((sum(map(held.text_of, concerned)), "file"))
     if not approval.as_json:
         _print_findings(findings)
         if not (fix or show_dismissed) and sys.stdout.isatty():
             say()
-            _print_token_overview(trend(memory))
+            _print_token_overview(memory_cost_trend(memory))
     elif not fix:
         say_json([_finding_as_json(finding) for finding in findings])
     failing = (Severity.ERROR, Severity.WARNING) if strict else (Severity.ERROR,)
@@ -88,7 +88,7 @@ def fix_one(approval: Approval, name: str, number: int | None) -> None:
 
     def plan(memory: Memory) -> ChangeSet:
         finding = finding_named(examine(_memory_with_config_faults(memory.workspace)), name)
-        fixes, shown = finding.fixes, finding_for(held_from(memory, sys.stdout, sys.stderr), finding).fixes
+        fixes, shown = finding.fixes, redact_finding(held_back_from(memory, sys.stdout, sys.stderr), finding).fixes
         if not fixes:
             raise UserError("Lamina has no safe fix for this finding.", hint="Edit the file, or dismiss it.")
         if (number is None and len(fixes) > 1) or (number or 1) > len(fixes):
@@ -128,7 +128,10 @@ def make_room(approval: Approval, name: str, section: str | None) -> None:
     $ lamina doctor make-room CLAUDE.md Style --dry-run
     $ lamina doctor make-room CLAUDE.md
     """
-    write(approval, lambda memory: plan_room(memory, memory.workspace.name_of(memory.workspace.locate(name)), section))
+    write(
+        approval,
+        lambda memory: plan_making_room(memory, memory.workspace.name_of(memory.workspace.locate(name)), section),
+    )
 
 
 @command.command("overview")
@@ -139,7 +142,7 @@ def overview(as_json: bool) -> None:
     $ lamina doctor overview
     """
     with working("Measuring"):
-        samples = trend(Memory(current_workspace()))
+        samples = memory_cost_trend(Memory(current_workspace()))
     if as_json:
         say_json([each._asdict() | {"day": str(each.day), "ratio": each.ratio} for each in samples])
     else:
@@ -148,7 +151,7 @@ def overview(as_json: bool) -> None:
 
 def _memory_with_config_faults(workspace: Workspace) -> Memory:
     """Return the memory with the config's key and theme faults added, which only the app can detect."""
-    return Memory(with_every_fault(workspace))
+    return Memory(with_settings_notices(workspace))
 
 
 def _finding_as_json(finding: Finding) -> dict[str, object]:

@@ -4,12 +4,12 @@ from dataclasses import asdict
 import click
 
 from lamina.cli import completers, exercise_finish, exercise_queue
-from lamina.cli.audience import held_from
+from lamina.cli.audience import held_back_from
 from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import CliGroup
-from lamina.cli.firewall import Answers, flags_ruled_on, rules_on_flags
+from lamina.cli.firewall import Answers, flags_ruled_on, ruling_options
 from lamina.cli.flags import reads
-from lamina.cli.loading import checklist_lines, load_exercise, pages_option, what_comes_next
+from lamina.cli.loading import checklist_lines, load_exercise, pages_option, say_what_comes_next
 from lamina.cli.output import note, note_held_back, say, say_json, say_table
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
@@ -65,7 +65,7 @@ def show(as_json: bool) -> None:
     """
     require_readable_record(memory := Memory(current_workspace()))
     exercise, record = active_exercise(memory), exercise_record(memory)
-    every, held = exercise.documents if exercise else (), held_from(memory)
+    every, held = exercise.documents if exercise else (), held_back_from(memory)
     documents = [document for document in every if not held.document(document)]
     note_held_back((len(every) - len(documents), "file"))
     if as_json:
@@ -125,7 +125,7 @@ def history(as_json: bool) -> None:
 
 
 @command.command("review")
-@rules_on_flags
+@ruling_options
 @writes
 def review(approval: Approval, answers: Answers) -> None:
     """Check the exercise's files for credentials and personal data before you upload them.
@@ -182,4 +182,4 @@ def tick(approval: Approval, files: tuple[str, ...]) -> None:
 
 def _write_then_say_what_is_next(approval: Approval, plan: Callable[[Memory], ChangeSet]) -> None:
     if write(approval, plan):
-        what_comes_next(approval)
+        say_what_comes_next(approval)

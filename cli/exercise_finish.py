@@ -5,7 +5,7 @@ import click
 from lamina.cli import completers
 from lamina.cli.common import current_workspace, input_name, read_input
 from lamina.cli.declaring import CliCommand
-from lamina.cli.loading import what_comes_next
+from lamina.cli.loading import say_what_comes_next
 from lamina.cli.output import note
 from lamina.cli.resolve_clash import resolution_flags
 from lamina.cli.writing import Approval, write, writes
@@ -66,7 +66,7 @@ def finish(approval: Approval, source: str | None, clear: bool, resolution: Reso
     if write(approval, plan, extra):
         if is_near_its_budget(Memory(current_workspace())):
             note("The skill is near its budget. `lamina skill distil` shrinks it.")
-        what_comes_next(approval)
+        say_what_comes_next(approval)
 
 
 def _choice_from_flags(proposal: LessonProposal, resolution: Resolution | None) -> LessonChoice:

@@ -9,7 +9,7 @@ import click
 
 from lamina.cli.output import note
 from lamina.cli.writing import Approval
-from lamina.core.checks.outgoing import Flag, Ruling, Unresolved, keep_rulings, rulings, unresolved
+from lamina.core.checks.outgoing import Flag, Ruling, Unresolved, save_rulings, saved_rulings, unresolved_flags
 from lamina.core.errors import Refusal, UserError
 from lamina.core.workspace.workspace import Workspace
 
@@ -18,7 +18,7 @@ _EVERY = "all"
 _HINT = "--redact ID takes one out of the outgoing copy, and --allow ID lets personal data go. Both take `all`."
 
 
-def rules_on_flags(command: Callable[..., None]) -> Callable[..., None]:
+def ruling_options(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command `--redact` and `--allow`, gathered in its `answers` argument."""
 
     @click.option("--redact", metavar="ID", multiple=True, help="Take out this value, or `all`, from now on.")
@@ -36,26 +36,28 @@ def flags_ruled_on(
     approval: Approval, answers: Answers, workspace: Workspace, flags: Sequence[Flag]
 ) -> Iterator[dict[str, Ruling]]:
     """Yield every ruling, old and new, asking for missing ones. New ones are saved unless declined or a dry run."""
-    old, new = rulings(workspace), dict[str, Ruling]()
+    old, new = saved_rulings(workspace), dict[str, Ruling]()
     flags = [flag for flag in flags if flag.id not in approval.harmless]
     for name, ruling in sorted(answers, key=lambda answer: answer[0] == _EVERY):
         new |= dict.fromkeys(_flag_ids_named(name, ruling, flags, old | new), ruling)
-    for flag in {flag.id: flag for flag in reversed(unresolved(flags, old | new))}.values() if approval.asks else ():
+    for flag in (
+        {flag.id: flag for flag in reversed(unresolved_flags(flags, old | new))}.values() if approval.asks else ()
+    ):
         new[flag.id] = _ask_redact_or_allow(flag)
     try:
         yield old | new
     except Unresolved as refusal:
         if new and approval.is_given:
-            keep_rulings(workspace, new)
+            save_rulings(workspace, new)
         raise Refusal(refusal.message, refusal.notices, hint=_HINT) from None
     if new and not approval.dry_run:
-        keep_rulings(workspace, new)
+        save_rulings(workspace, new)
 
 
 def _flag_ids_named(name: str, ruling: Ruling, flags: Sequence[Flag], ruled: dict[str, Ruling]) -> list[str]:
     """Return the IDs that a `--redact` or `--allow` value stands for: itself, or all unresolved ones for `all`."""
     if name == _EVERY:
-        return [flag.id for flag in unresolved(flags, ruled) if ruling is Ruling.REDACT or not flag.is_credential]
+        return [flag.id for flag in unresolved_flags(flags, ruled) if ruling is Ruling.REDACT or not flag.is_credential]
     flag = next((flag for flag in flags if flag.id == name), None)
     if flag is None:
         raise UserError(f"Nothing is flagged with the ID {name}.")

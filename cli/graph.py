@@ -1,7 +1,7 @@
 import click
 
 from lamina.cli import completers
-from lamina.cli.audience import held_from, way_out
+from lamina.cli.audience import held_back_from, output_exit
 from lamina.cli.common import current_workspace
 from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import private_flag, reads
@@ -42,12 +42,12 @@ def command(name: str | None, only_dependents: bool, hops: int | None, typed: bo
         raise click.UsageError("--dependents, --hops and --typed need a NAME.")
     memory = Memory(current_workspace())
     with working("Following links"):
-        graph = graph_for(held_from(memory))
+        graph = graph_for(held_back_from(memory))
     note_held_back((len(graph_of(memory).nodes) - len(graph.nodes), "node"))
     if name is None:
         say_json(_graph_as_json(list(graph.nodes.values()), graph.edges)) if as_json else _print_all_links(graph)
         return
-    centre = node_named(memory, name, way_out())
+    centre = node_named(memory, name, output_exit())
     dependent_steps = graph.dependents(centre.id, hops, typed=typed)
     near = [] if only_dependents else graph.around(centre.id, hops or 1)
     if not as_json:

@@ -1,6 +1,6 @@
 import click
 
-from lamina.cli.audience import held_from
+from lamina.cli.audience import held_back_from
 from lamina.cli.common import current_workspace
 from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import private_flag, reads
@@ -20,7 +20,7 @@ def command(as_json: bool) -> None:
 
     $ lamina history
     """
-    entries, private = history_for(held_from(Memory(current_workspace())))
+    entries, private = history_for(held_back_from(Memory(current_workspace())))
     note_held_back((private, "title"))
     if as_json:
         say_json([_as_json(entry) for entry in entries])

@@ -1,7 +1,7 @@
 import click
 
 from lamina.cli import completers
-from lamina.cli.audience import held_from
+from lamina.cli.audience import held_back_from
 from lamina.cli.common import current_workspace
 from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import reads
@@ -22,7 +22,7 @@ from lamina.core.review.api import (
     plan_dismiss,
     plan_evolve,
     plan_keep,
-    standing_of,
+    review_state_of,
 )
 from lamina.core.text.words import counted
 
@@ -41,8 +41,8 @@ def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
         return
     memory = Memory(current_workspace())
     with working("Looking for instincts"):
-        every = [(instinct, standing_of(memory, instinct)) for instinct in all_instincts(memory)]
-    wanted, held = [each for each in every if with_dismissed or each[1] != "dismissed"], held_from(memory)
+        every = [(instinct, review_state_of(memory, instinct)) for instinct in all_instincts(memory)]
+    wanted, held = [each for each in every if with_dismissed or each[1] != "dismissed"], held_back_from(memory)
     shown = [(instinct, standing) for instinct, standing in wanted if not held.text_of(instinct.path)]
     note_held_back((len(wanted) - len(shown), "instinct"))
     if as_json:
@@ -54,9 +54,7 @@ def command(ctx: click.Context, with_dismissed: bool, as_json: bool) -> None:
         details = [instinct.id, instinct.path if instinct.kind == "file" else seen, standing]
         say("      " + " · ".join(filter(None, details)), dim=True)
     if not wanted:
-        note(
-            "No instinct has shown itself yet. They come from past sessions, and from tool calls after `lamina connect`."
-        )
+        note("There is no instinct yet. They come from past sessions, and from tool calls after `lamina connect`.")
 
 
 @command.command("evolve")
@@ -103,7 +101,9 @@ def keep(approval: Approval, names: tuple[str, ...]) -> None:
     def plan(memory: Memory) -> ChangeSet:
         known = all_instincts(memory)
         own = [
-            instinct for instinct in known if not instinct.is_foreign and standing_of(memory, instinct) != "dismissed"
+            instinct
+            for instinct in known
+            if not instinct.is_foreign and review_state_of(memory, instinct) != "dismissed"
         ]
         return plan_keep(memory, instincts_named(known, names) if names else own)
 

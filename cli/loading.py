@@ -12,7 +12,7 @@ from lamina.cli.output import note
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write
 from lamina.core.checks.budget import Level, exercise_meter, window_share
-from lamina.core.convert.collect import Material, gather
+from lamina.core.convert.collect import Material, gather_material
 from lamina.core.exercises.api import Queued, plan_load, queue
 from lamina.core.layers.exercise import Errand, exercise_record
 from lamina.core.layers.memory import Memory
@@ -25,11 +25,11 @@ from lamina.core.workspace.layer import Layer
 pages_option = click.option("--pages", metavar="LIST", help="Only these pages of each PDF, such as 1-5,9.")
 
 
-def converted(sources: Sequence[Path], pages: str | None, *, with_folder: bool = False) -> Material:
+def convert_sources(sources: Sequence[Path], pages: str | None, *, with_folder: bool = False) -> Material:
     """Convert files or folders to Markdown, showing progress, and keep only the chosen pages."""
     workspace, wanted = current_workspace(), None if pages is None else read_ranges(pages)
     with working("Converting") as progress:
-        material = gather(workspace, sources, progress, with_folder=with_folder)
+        material = gather_material(workspace, sources, progress, with_folder=with_folder)
     return material.only_pages(wanted) if wanted else material
 
 
@@ -37,7 +37,7 @@ def load_exercise(
     approval: Approval, sources: Sequence[Path], title: str, pages: str | None, *, add: bool = False, queued: str = ""
 ) -> None:
     """Convert the sources and load them as the exercise, offering to pick less if they are over budget."""
-    material, budgets = converted(sources, pages).titled(title), current_workspace().config.budgets
+    material, budgets = convert_sources(sources, pages).titled(title), current_workspace().config.budgets
     note(_size_line(material, budgets))
     if exercise_meter(material.tokens, budgets).level is Level.OVER:
         if not approval.asks:
@@ -47,7 +47,7 @@ def load_exercise(
             note(_size_line(material, budgets))
     extra: dict[str, object] = {"tokens": material.tokens, "share": round(material.tokens / budgets.window_tokens, 4)}
     if write(approval, lambda memory: plan_load(memory, material, add=add, queued=queued), extra):
-        what_comes_next(approval)
+        say_what_comes_next(approval)
 
 
 def load_queued(approval: Approval, queued: Queued, pages: str | None = None) -> None:
@@ -55,7 +55,7 @@ def load_queued(approval: Approval, queued: Queued, pages: str | None = None) ->
     load_exercise(approval, queued.sources, queued.title if queued.is_named else "", pages, queued=queued.id)
 
 
-def what_comes_next(approval: Approval) -> None:
+def say_what_comes_next(approval: Approval) -> None:
     """Offer the next queued exercise if none is loaded, and print the claude.ai checklist."""
     memory = Memory(current_workspace())
     if (waiting := queue(memory)) and not memory.files(Layer.EXERCISE):

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from lamina.cli.audience import held_from
+from lamina.cli.audience import held_back_from
 from lamina.cli.common import current_workspace, layer_option
 from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import private_flag, reads
@@ -28,7 +28,7 @@ def command(layer: Layer | None, as_json: bool) -> None:
     """
     memory = Memory(current_workspace())
     with working("Reading"):
-        every, held = memory.documents(layer), held_from(memory)
+        every, held = memory.documents(layer), held_back_from(memory)
         documents = [each for each in every if not held.document(each)]
         described = [_document_as_json(document) for document in documents]
     if as_json:

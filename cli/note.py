@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from lamina.cli import completers
-from lamina.cli.audience import held_from, way_out
+from lamina.cli.audience import held_back_from, output_exit
 from lamina.cli.common import current_workspace, read_input
 from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import note, note_held_back, say_json, say_table
 from lamina.cli.progress import working
-from lamina.cli.resolve_clash import ask, resolution_flags
+from lamina.cli.resolve_clash import ask_resolution, resolution_flags
 from lamina.cli.writing import Approval, approves, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.resolve import Resolution
@@ -61,7 +61,7 @@ def command(as_json: bool) -> None:
         return
     memory = Memory(current_workspace())
     with working("Reading notes"):
-        every, held = notes(memory), held_from(memory)
+        every, held = notes(memory), held_back_from(memory)
     rows = [
         {
             "id": stated_id(each) or each.path.stem,
@@ -86,7 +86,7 @@ def todo(as_json: bool) -> None:
     $ lamina note todo
     """
     with working("Reading notes"):
-        waiting, held = to_dos(memory := Memory(current_workspace())), held_from(memory)
+        waiting, held = to_dos(memory := Memory(current_workspace())), held_back_from(memory)
     rows = [
         {"name": each.name, "reason": each.reason, "path": path, "line": line}
         for each in waiting
@@ -104,7 +104,7 @@ def ids(as_json: bool) -> None:
     $ lamina note ids
     """
     with working("Reading notes"):
-        entries, held = registry(memory := Memory(current_workspace())).entries, held_from(memory)
+        entries, held = registry(memory := Memory(current_workspace())).entries, held_back_from(memory)
     rows = [
         {"kind": each.kind, "id": each.id, "path": each.path, "line": each.line}
         for each in entries
@@ -138,7 +138,7 @@ def update(
     edit = Edit(read_input("-") if text == ("-",) else " ".join(text) if text else None, shelf=shelf, type=kind)
     if approval.asks and resolution is None:
         memory = Memory(current_workspace())
-        resolution = ask(clashes_of_edit(memory, _find_note(memory, name), edit))
+        resolution = ask_resolution(clashes_of_edit(memory, _find_note(memory, name), edit))
     write(approval, lambda memory: plan_edit(memory, _find_note(memory, name), edit, resolution))
 
 
@@ -198,7 +198,7 @@ def promote(approval: Approval, resolution: Resolution | None, name: str) -> Non
     memory = Memory(current_workspace())
     thought = as_a_rule_for_all_projects(source := _find_note(memory, name))
     if approval.asks and resolution is None:
-        resolution = ask(clashes_of(memory, thought))
+        resolution = ask_resolution(clashes_of(memory, thought))
     write(approval, lambda memory: plan_remember(memory, thought, resolution), sources=[source])
 
 
@@ -227,7 +227,7 @@ def purge_one(approval: Approval, name: str) -> None:
     known, shown = erasable(memory), memory.workspace.name_of
     chosen = [each.path for each in known if name_key(name) in (name_key(each.path.stem), name_key(shown(each.path)))]
     if not chosen:
-        held = held_from(memory, sys.stdout, sys.stderr)
+        held = held_back_from(memory, sys.stdout, sys.stderr)
         stems = [each.path.stem for each in known if not held.path(each.path)]
         hint = f"It has: {', '.join(stems[:10])}." if stems else ""
         raise UserError(f"The history has no forgotten or SECRET note called {name!r}.", hint=hint)
@@ -249,7 +249,7 @@ def index(approval: Approval) -> None:
 
 
 def _find_note(memory: Memory, name: str) -> Document:
-    return note_named(memory, name, way_out(sys.stdout, sys.stderr))
+    return note_named(memory, name, output_exit(sys.stdout, sys.stderr))
 
 
 def _forget_or_retag(approval: Approval, name: str, purge: bool, plan: Callable[[Memory, Document], ChangeSet]) -> None:

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 import click
 
-from lamina.cli.audience import held_here, workspace_here
+from lamina.cli.audience import held_back_in_workspace, workspace_here
 from lamina.cli.progress import out_of_the_way
 from lamina.core.privacy.credentials import find_credentials, mask
 from lamina.core.privacy.policy import Exit, exit_of_output
@@ -55,7 +55,7 @@ def note_held_back(*counts: tuple[int, str]) -> None:
 
 def safe_message(message: str, stream: TextIO) -> str:
     """Return a message without the file names and credentials that this stream's reader may not have."""
-    held = held_here(stream) if _FILE_NAME.search(message) else None
+    held = held_back_in_workspace(stream) if _FILE_NAME.search(message) else None
     return masked(held.without_names(message) if held else message, stream)
 
 

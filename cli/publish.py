@@ -9,7 +9,7 @@ from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import CliCommand
 from lamina.cli.output import note, say_json
 from lamina.cli.progress import working
-from lamina.cli.writing import Approval, NotApproved, as_record, held_back, show, writes
+from lamina.cli.writing import Approval, NotApproved, change_set_as_json, credential_refusal_message, show, writes
 from lamina.core.layers.memory import Memory
 from lamina.core.publish.api import check_push, plan_publication, publish, remembered_destination
 from lamina.core.workspace.workspace import Workspace
@@ -45,9 +45,9 @@ def command(approval: Approval, folder: str | None, pushing_to: str | None, proj
     )
     if applied:
         publish(workspace, publication)
-    refusal = held_back(publication.credentials) if publication.credentials else ""
+    refusal = credential_refusal_message(publication.credentials) if publication.credentials else ""
     if approval.as_json:
-        record = as_record(replace(publication.change_set, root=workspace.root), applied)
+        record = change_set_as_json(replace(publication.change_set, root=workspace.root), applied)
         say_json(record | {"folder": str(publication.folder)} | ({"error": refusal} if refusal else {}))
     if applied:
         note(publication.outcome)

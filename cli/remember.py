@@ -4,7 +4,7 @@ from lamina.cli import completers
 from lamina.cli.common import current_workspace, given_path, input_name, read_input
 from lamina.cli.declaring import CliCommand
 from lamina.cli.progress import working
-from lamina.cli.resolve_clash import ask, resolution_flags
+from lamina.cli.resolve_clash import ask_resolution, resolution_flags
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.checks.resolve import Resolution
 from lamina.core.layers.memory import Memory
@@ -82,7 +82,7 @@ def command(
     if approval.asks and resolution is None:
         with working("Comparing"):
             clashes = clashes_of(Memory(current_workspace()), thought)
-        resolution = ask(clashes)
+        resolution = ask_resolution(clashes)
     # A new note is named after its title or text. An agent can pipe in a text that it has never seen.
     is_known = bool(title) or text != ("-",) or not is_started_by_an_agent()
     write(approval, lambda memory: plan_remember(memory, thought, resolution), names_new_files=is_known)

@@ -8,7 +8,7 @@ import click
 
 from lamina.cli.output import note
 from lamina.core.checks.clashes import Clash
-from lamina.core.checks.resolve import Resolution, at_stake
+from lamina.core.checks.resolve import Resolution, clashes_to_supersede
 from lamina.core.errors import UserError
 
 _ANSWERS = {"m": Resolution.MERGE, "s": Resolution.SUPERSEDE, "k": Resolution.KEEP_BOTH}
@@ -30,11 +30,11 @@ def resolution_flags(command: Callable[..., None]) -> Callable[..., None]:
     return with_resolution
 
 
-def ask(clashes: Sequence[Clash]) -> Resolution | None:
+def ask_resolution(clashes: Sequence[Clash]) -> Resolution | None:
     """Show the clashes, and ask whether to merge, supersede or keep both. Returns None if there are none."""
     if not clashes:
         return None
-    for clash in at_stake(clashes):
+    for clash in clashes_to_supersede(clashes):
         note(f"{clash.stored.place} {clash.notice.message}.")
     merges = clashes[0].check == "duplicate"
     question = f"{'[m]erge them, [s]upersede it' if merges else '[s]upersede it'}, [k]eep both or [c]ancel"

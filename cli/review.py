@@ -6,7 +6,7 @@ from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import working
-from lamina.cli.resolve_clash import ask, resolution_flags
+from lamina.cli.resolve_clash import ask_resolution, resolution_flags
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.checks.resolve import Resolution
 from lamina.core.layers.memory import Memory
@@ -39,7 +39,7 @@ def command(ctx: click.Context, as_json: bool) -> None:
     with working("Looking for candidates"):
         candidates = find_candidates(memory)
     if as_json:
-        say_json([described(memory, candidate) for candidate in candidates])
+        say_json([candidate_as_json(memory, candidate) for candidate in candidates])
         return
     for candidate in candidates:
         where = " › ".join(filter(None, (candidate.target, proposed_section(memory, candidate))))
@@ -86,7 +86,7 @@ def accept(approval: Approval, resolution: Resolution | None, name: str, target:
         memory = Memory(current_workspace())
         with working("Comparing"):
             clashes = weightiest_clashes(memory, accepting_verdict(memory))
-        resolution = ask(clashes)
+        resolution = ask_resolution(clashes)
     write(approval, lambda memory: plan_review(memory, [accepting_verdict(memory)]))
 
 
@@ -103,7 +103,7 @@ def reject(approval: Approval, name: str) -> None:
     )
 
 
-def described(memory: Memory, candidate: Candidate) -> dict[str, object]:
+def candidate_as_json(memory: Memory, candidate: Candidate) -> dict[str, object]:
     """Return a candidate as a JSON record."""
     return {
         "id": candidate.id,

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from lamina.cli.audience import way_out
-from lamina.cli.common import current_workspace, layer_option, semantic_option, with_meaning
+from lamina.cli.audience import output_exit
+from lamina.cli.common import current_workspace, layer_option, semantic_option, semantic_ranker_with_progress
 from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import emit, masked, note, note_held_back, say_json, styled
@@ -66,11 +66,11 @@ def command(
     if bool(query) == from_stdin:
         raise click.UsageError("Give either a query or --stdin.")
     memory = Memory(current_workspace())
-    scope = Scope(Index(memory.workspace), everywhere=everywhere, way=way_out())
+    scope = Scope(Index(memory.workspace), everywhere=everywhere, way=output_exit())
     with working("Indexing") as progress:
         scope.refresh(memory, progress, sessions=layer in (None, Layer.SESSIONS))
     note_held_back(*zip(scope.held_back, ("file", "exchange"), strict=True))
-    meaning = with_meaning(scope, memory, semantic)
+    meaning = semantic_ranker_with_progress(scope, memory, semantic)
     lines = (line.decode("utf-8", "replace").rstrip("\r\n") for line in sys.stdin.buffer) if from_stdin else ()
     for text in lines if from_stdin else [" ".join(query)]:
         results = scope.search(memory, text, layer, limit, meaning)

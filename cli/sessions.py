@@ -6,7 +6,7 @@ import click
 from msgspec.structs import replace
 
 from lamina.cli import completers
-from lamina.cli.audience import held_from
+from lamina.cli.audience import held_back_from
 from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import private_flag, reads
@@ -68,16 +68,16 @@ def show(name: str, as_json: bool) -> None:
 
     $ lamina sessions show 4f2a9c1e
     """
-    from lamina.core.search.forget_session import resume_command, visible_blocks
+    from lamina.core.search.forget_session import resume_command, visible_exchanges
 
     memory = Memory(current_workspace())
     library = Library(memory.workspace)
     with working("Reading sessions"):
-        listed, held = library.find(name), held_from(memory)
+        listed, held = library.find(name), held_back_from(memory)
         session = library.session(listed)
         talk = HeldExchanges([], False) if held.is_nothing else held_exchanges_in(memory, session)
         listed = replace(listed, summary=_releasable_summary(held, listed.summary, talk))
-        exchanges = visible_blocks(memory, session)
+        exchanges = visible_exchanges(memory, session)
     for number in talk.blocks:
         old = exchanges[number]
         exchanges[number] = Exchange(old.id, old.time, old.line, "", old.is_prompt, [HELD_BACK], tag=old.tag)
@@ -127,7 +127,7 @@ def import_(approval: Approval, paths: tuple[str, ...], only: tuple[str, ...]) -
     library, sources = Library(current_workspace()), [given_path(path) for path in paths]
     notices: list[Notice] = []
     with working("Reading"):
-        held, by_id = held_from(memory := Memory(library.workspace)), {}
+        held, by_id = held_back_from(memory := Memory(library.workspace)), {}
         for session in sessions_in(sources, notices):
             talk = HeldExchanges([], False) if held.is_nothing else held_exchanges_in(memory, session)
             by_id[session.summary.id] = _releasable_summary(held, session.summary, talk)
@@ -183,7 +183,7 @@ def forget(approval: Approval, name: str) -> None:
 
 def _without_held_back(memory: Memory, library: Library, listing: list[Listed]) -> list[Listed]:
     """Return these sessions without the titles and file names that are held back."""
-    if (held := held_from(memory)).is_nothing or not listing:
+    if (held := held_back_from(memory)).is_nothing or not listing:
         return listing
     talks = held_exchanges(memory, library, listing)
     note_held_back((sum(talk.has_title for talk in talks.values()), "title"))

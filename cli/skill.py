@@ -4,18 +4,18 @@ from pathlib import Path
 import click
 
 from lamina.cli import completers
-from lamina.cli.audience import held_from
+from lamina.cli.audience import held_back_from
 from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import CliGroup
-from lamina.cli.firewall import Answers, flags_ruled_on, rules_on_flags
+from lamina.cli.firewall import Answers, flags_ruled_on, ruling_options
 from lamina.cli.flags import reads
-from lamina.cli.loading import converted, pages_option
+from lamina.cli.loading import convert_sources, pages_option
 from lamina.cli.output import note, say, say_json, say_table
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.finding import Severity
-from lamina.core.doctor.api import finding_for
+from lamina.core.doctor.api import redact_finding
 from lamina.core.errors import Refusal
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_named
@@ -27,13 +27,13 @@ from lamina.core.skills.api import (
     Package,
     contents_of,
     copies_of,
+    distil_steps_for,
     plan_add_references,
     plan_distil,
     plan_new_skill,
     plan_safe_names,
     plan_sync,
-    steps_for,
-    suggested,
+    suggested_distil_steps,
 )
 from lamina.core.text.words import counted
 
@@ -73,7 +73,7 @@ def add(approval: Approval, name: str, paths: tuple[str, ...], pages: str | None
     $ lamina skill add socratic-tutor ~/course/book.pdf --pages 1-5
     """
     skill_named(Memory(current_workspace()), name)
-    material = converted([given_path(path) for path in paths], pages, with_folder=True)
+    material = convert_sources([given_path(path) for path in paths], pages, with_folder=True)
     write(approval, lambda memory: plan_add_references(memory, skill_named(memory, name), material))
 
 
@@ -87,8 +87,8 @@ def check(as_json: bool, name: str | None) -> None:
     """
     package = _package_of_skill(name)
     with working("Checking"):
-        held = held_from(package.memory)
-        findings = [finding_for(held, each) for each in package.findings]
+        held = held_back_from(package.memory)
+        findings = [redact_finding(held, each) for each in package.findings]
     if as_json:
         say_json(
             [{key: getattr(each, key) for key in ("check", "severity", "path", "line", "message")} for each in findings]
@@ -142,7 +142,7 @@ def distil_skill(approval: Approval, name: str | None) -> None:
     def plan(memory: Memory) -> ChangeSet:
         skill = skill_named(memory, name)
         page = memory.read(skill.file).page
-        steps = suggested(page, steps_for(page), memory.workspace.config.budgets.skill_lines)
+        steps = suggested_distil_steps(page, distil_steps_for(page), memory.workspace.config.budgets.skill_lines)
         return plan_distil(memory, skill, page, steps)
 
     write(approval, plan)
@@ -186,7 +186,7 @@ def sync(approval: Approval, name: str | None, edits: str | None) -> None:
     help="Where to write the ZIP.  [default: skill_desktop/NAME.zip]",
 )
 @click.option("--bundle", is_flag=True, help=f"Over {MOST_FILES} files, join the references folder by folder.")
-@rules_on_flags
+@ruling_options
 @writes
 def pack(approval: Approval, name: str | None, out: str | None, bundle: bool, answers: Answers) -> None:
     """Write the ZIP to upload to claude.ai or Claude Desktop, after a check for credentials and personal data.

@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 
 from lamina.cli import completers
-from lamina.cli.audience import held_here
+from lamina.cli.audience import held_back_in_workspace
 from lamina.cli.common import current_workspace, given_path
 from lamina.cli.declaring import CliCommand
 from lamina.cli.output import note, safe_message, say, say_json
 from lamina.cli.progress import is_shown, working
-from lamina.cli.writing import Approval, NotApproved, as_record, held_back, show, writes
+from lamina.cli.writing import Approval, NotApproved, change_set_as_json, credential_refusal_message, show, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.layers.memory import Memory
 from lamina.core.sync.api import (
@@ -23,14 +23,14 @@ from lamina.core.sync.api import (
     SyncOutcome,
     SyncPlan,
     Unreachable,
-    carry_out,
+    apply_sync,
     checked_address,
+    discard_previewed_sync,
     fetch,
-    leave_undone,
     plan_sync,
     redact_url,
     set_remote,
-    summary,
+    sync_summary,
 )
 from lamina.core.text.merge import Choice, Keep
 from lamina.core.workspace.workspace import Workspace
@@ -73,14 +73,14 @@ def command(approval: Approval, remote: str | None, keep: str | None, delete_mis
         approved = not approval.dry_run and (approval.yes or not plan.has_effect or _confirm_sync(approval))
         if approved and plan.has_effect:
             _announce("Syncing")
-        outcome = carry_out(workspace, plan) if approved else SyncOutcome()
+        outcome = apply_sync(workspace, plan) if approved else SyncOutcome()
         done += [plan.incoming] if outcome.change_id or not approved else []
         if not outcome.overtaken:
             break
         note(f"{outcome.problem} Looking again.")
         time.sleep(random.uniform(0, 0.05 * attempt))  # or machines that collide keep colliding
     if not approved:
-        leave_undone(workspace)
+        discard_previewed_sync(workspace)
     _report_outcome(plan, done, outcome, approval, approved=approved)
 
 
@@ -139,7 +139,7 @@ def _print_both_diffs(plan: SyncPlan, approval: Approval) -> None:
 
 
 def _name_unless_held_back(name: str) -> str:
-    held = held_here(sys.stdout, sys.stderr)
+    held = held_back_in_workspace(sys.stdout, sys.stderr)
     return held.shown(name) if held else name
 
 
@@ -157,10 +157,10 @@ def _report_outcome(
         how = "Open Sync in the app to merge, or pass --keep both, local or remote."
         problems.append(f"Changed on both sides, and not synced: {', '.join(waiting)}. {how}")
     if plan.credentials:
-        problems.append(held_back(plan.credentials))
+        problems.append(credential_refusal_message(plan.credentials))
     if approval.as_json:
-        record = as_record(incoming, approved and bool(changes or outcome.sent))
-        record |= {"sent": as_record(outgoing, outcome.sent)["changes"], "conflicts": waiting}
+        record = change_set_as_json(incoming, approved and bool(changes or outcome.sent))
+        record |= {"sent": change_set_as_json(outgoing, outcome.sent)["changes"], "conflicts": waiting}
         record |= {"remote": redact_url(plan.fetched.mirror.address), "branch": plan.fetched.branch}
         say_json(record | ({"error": safe_message(" ".join(problems), sys.stdout)} if problems else {}))
     if plan.behind:
@@ -168,7 +168,7 @@ def _report_outcome(
     if plan.missing:
         note("If you deleted those files on purpose, --delete-missing deletes them everywhere.")
     if (approved and (changes or outcome.sent)) or not (problems or plan.has_effect):
-        note(summary(len(incoming.diffs), len(outgoing.diffs)))
+        note(sync_summary(len(incoming.diffs), len(outgoing.diffs)))
     for problem in problems:
         note(f"lamina: {problem}")
     if not approved and not approval.dry_run:

@@ -7,7 +7,15 @@ from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say_json, say_table
 from lamina.cli.writing import Approval, approves, writes
-from lamina.core.projects.api import Project, attach, attachable, known_projects, pick, project_named, require_a_choice
+from lamina.core.projects.api import (
+    Project,
+    attach,
+    attachable,
+    known_projects,
+    pick_memory_worktree,
+    project_named,
+    require_pickable_worktree,
+)
 
 
 @click.group("workspaces", cls=CliGroup, invoke_without_command=True)
@@ -61,10 +69,10 @@ def pick_command(approval: Approval) -> None:
     $ lamina workspaces pick
     """
     workspace = current_workspace()
-    worktree = require_a_choice(workspace)
+    worktree = require_pickable_worktree(workspace)
     with approves(approval, f"Keep the memory of every worktree in {worktree}?") as approved:
         if approved:
-            pick(workspace, worktree)
+            pick_memory_worktree(workspace, worktree)
             note(f"The memory is in {worktree}.")
         if approval.as_json:
             say_json({"applied": approved, "changes": [], "warnings": []})

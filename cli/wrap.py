@@ -7,11 +7,11 @@ from lamina.cli.common import current_workspace, input_name, read_input
 from lamina.cli.declaring import CliCommand
 from lamina.cli.output import note
 from lamina.cli.progress import working
-from lamina.cli.review import described
+from lamina.cli.review import candidate_as_json
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.doctor.api import trend
-from lamina.core.drafting.drafter import material, run_drafter
+from lamina.core.doctor.api import memory_cost_trend
+from lamina.core.drafting.drafter import drafter_input, run_drafter
 from lamina.core.errors import UserError, explain
 from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.layers.memory import Memory
@@ -96,7 +96,7 @@ def command(
                 if e.text
             ]
             extra["candidates"] = [
-                described(memory, each) for each in session_candidates(memory, wrap_up.draft, wrap_up.findings)
+                candidate_as_json(memory, each) for each in session_candidates(memory, wrap_up.draft, wrap_up.findings)
             ]
         change_set = plan_wrap_up(memory, wrap_up)
         if not commit:
@@ -110,7 +110,7 @@ def command(
         return replace(change_set, warnings=(*change_set.warnings, *planned.left_out))
 
     if write(approval, plan, extra) or approval.is_given:
-        trend(Memory(current_workspace(), previous=read[0]))
+        memory_cost_trend(Memory(current_workspace(), previous=read[0]))
         try:
             with working("Copying sessions") as progress:
                 Library(current_workspace()).archive(progress)
@@ -136,7 +136,7 @@ def _draft_from_drafter(approval: Approval) -> Draft | None:
     memory = Memory(current_workspace())
     drafter = memory.workspace.drafter()
     known = prefill(memory)
-    text = material(known.commits, known.exchanges, memory.language)
+    text = drafter_input(known.commits, known.exchanges, memory.language)
     if not approval.yes:
         note(f"{text}\nThe text above would be sent to: {' '.join(drafter.command)}")
         if not (approval.asks and click.confirm("Send it?", err=True)):

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 import click
 
-from lamina.cli.audience import held_here
+from lamina.cli.audience import held_back_in_workspace
 from lamina.cli.common import current_workspace
 from lamina.cli.flags import json_flag, shared_flag
 from lamina.cli.output import emit, has_said_json, masked, note, note_held_back, say_json, styled
@@ -19,7 +19,7 @@ from lamina.core.changes.apply import apply, plan_and_apply
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.conflict import Conflict
 from lamina.core.checks.gate import CredentialRefused, OverBudget
-from lamina.core.checks.make_room import plan_room, rooms_in
+from lamina.core.checks.make_room import plan_making_room, ways_to_make_room
 from lamina.core.checks.resolve import UnresolvedClash
 from lamina.core.errors import Notice, Refusal, UserError, explain
 from lamina.core.layers.document import Document
@@ -111,7 +111,7 @@ def write(
     workspace = current_workspace()
     change_set, applied = _approve_and_apply(workspace, approval, lambda: plan(Memory(workspace)))
     if approval.as_json:
-        say_json(as_record(change_set, applied) | (extra or {}))
+        say_json(change_set_as_json(change_set, applied) | (extra or {}))
     if applied:
         shown, private = _without_held_back(change_set, sys.stderr)
         place = "" if private and shown.place != shown.root else f" in {shown.place}"
@@ -123,7 +123,7 @@ def write(
     return applied
 
 
-def as_record(change_set: ChangeSet, applied: bool) -> dict[str, object]:
+def change_set_as_json(change_set: ChangeSet, applied: bool) -> dict[str, object]:
     """Return a change set as a JSON record, without what is held back."""
     change_set, private = _without_held_back(change_set, sys.stdout)
     changes = [
@@ -137,7 +137,7 @@ def as_record(change_set: ChangeSet, applied: bool) -> dict[str, object]:
 
 def _without_held_back(change_set: ChangeSet, *streams: TextIO) -> tuple[ChangeSet, int]:
     """Return the change set as these streams may show it, and how many diffs were held back."""
-    held = held_here(*streams) if change_set.changes or change_set.warnings else None
+    held = held_back_in_workspace(*streams) if change_set.changes or change_set.warnings else None
     origin = click.get_current_context().meta.get(_ORIGIN, {})
     return change_set_for(held, change_set, **origin) if held else (change_set, 0)
 
@@ -145,7 +145,7 @@ def _without_held_back(change_set: ChangeSet, *streams: TextIO) -> tuple[ChangeS
 def _safe_refusal(refusal: UserError) -> tuple[str, list[Notice]]:
     """Return a refusal's message and notices, without what is held back."""
     message, notices = str(refusal), _refusal_as_notices(refusal)
-    if not (held := held_here(sys.stdout, sys.stderr)):
+    if not (held := held_back_in_workspace(sys.stdout, sys.stderr)):
         return message, notices
     names = [each.path for each in notices if held.name(each.path)]
     if isinstance(refusal, Conflict):
@@ -209,7 +209,7 @@ def _approve_and_apply(
 
 def _offer_to_make_room(workspace: Workspace, approval: Approval, refusal: OverBudget) -> bool:
     """Offer to move a section out of a full file, and return True if one was moved."""
-    if not (rooms := rooms_in(Memory(workspace), refusal.name)[:9]):
+    if not (rooms := ways_to_make_room(Memory(workspace), refusal.name)[:9]):
         return False
     note(refusal.message)
     for number, room in enumerate(rooms, 1):
@@ -220,7 +220,7 @@ def _offer_to_make_room(workspace: Workspace, approval: Approval, refusal: OverB
     title = rooms[chosen - 1].title
     return (
         chosen > 0
-        and _approve_and_apply(workspace, approval, lambda: plan_room(Memory(workspace), refusal.name, title))[1]
+        and _approve_and_apply(workspace, approval, lambda: plan_making_room(Memory(workspace), refusal.name, title))[1]
     )
 
 
@@ -284,7 +284,7 @@ def _hint_for_refusal(refusal: UserError) -> str:
     return ""
 
 
-def held_back(credentials: Sequence[tuple[str, Credential]]) -> str:
+def credential_refusal_message(credentials: Sequence[tuple[str, Credential]]) -> str:
     """Return the message that names the files refused for a credential, where a command goes on with the rest."""
     names = ", ".join(dict.fromkeys(name for name, _ in credentials))
     flags = _harmless_flags(sorted({each.fingerprint for _, each in credentials}))

@@ -18,7 +18,7 @@ from lamina.core.layers.notes.places import in_the_project
 from lamina.core.layers.saved_typing import discard_unsent
 from lamina.core.layers.shareable import PRIVATE
 from lamina.core.notes.forget import draft_name
-from lamina.core.notes.traces import telling_lines
+from lamina.core.notes.traces import identifying_lines
 from lamina.core.sessions.copies import erase_secret_text
 from lamina.core.sync.purge import erase_from_sync
 from lamina.core.text.decoding import decode
@@ -35,13 +35,13 @@ def erase_from_history(workspace: Workspace, path: Path) -> None:
 
     Its lines also go from old versions of indexes, graph files and the archive.
     """
-    from lamina.core.search.shard import remove
+    from lamina.core.search.shard import remove_from_cache
 
     versions = erasing.versions_of(workspace, path)
     shapes = {in_the_project(workspace, each) for each in (path, *(change.path for change in versions))}
     pages = [Markdown(decode(side).text) for change in versions for side in {change.before, change.after} if side]
     earlier = EarlierVersions(Memory(workspace), path, [*pages, page_of(disk.read(path, path.name) or b"")])
-    needles = {line for page in (*pages, Markdown("\n".join(earlier.texts()))) for line in telling_lines(page)}
+    needles = {line for page in (*pages, Markdown("\n".join(earlier.texts()))) for line in identifying_lines(page)}
     _erase_from_the_archive(workspace, earlier)
     needles |= {f"{mark}{shape.name})" for shape in shapes for mark in "(/"}
     needles |= {f"File: {workspace.name_of(shape)} " for shape in shapes}
@@ -76,7 +76,7 @@ def erase_from_history(workspace: Workspace, path: Path) -> None:
     erase_from_sync(workspace, {*inner, *(PRIVATE + name for name in inner)})
     erase_secret_text(workspace)
     for cached in (path for pattern in _CACHES for path in workspace.cache.glob(pattern)):
-        remove(cached)
+        remove_from_cache(cached)
 
 
 def _erase_from_the_archive(workspace: Workspace, earlier: EarlierVersions) -> None:

@@ -46,7 +46,7 @@ from lamina.core.text.splice import carry_over, join_lines, lines_with_ends, spl
 from lamina.core.text.wikilinks import as_words, wikilinks_in
 from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.workspace import Workspace
-from lamina.core.wrapup.status_text import fold_in
+from lamina.core.wrapup.status_text import fold_into_status
 
 TODAY = date(2026, 3, 4)
 NEW = "Zebra crossing"
@@ -213,9 +213,9 @@ def lessons(data: bytes) -> None:
 @target(seeds.STATUS, seeds.JOURNAL)
 def statuses(data: bytes) -> None:
     text, draft = _text(data), Draft(shipped=["Calibrate"], next=[NEW])
-    added = fold_in(text, draft, StatusMode.ADD, TODAY, "en")
+    added = fold_into_status(text, draft, StatusMode.ADD, TODAY, "en")
     assert _keeps(text, added) and NEW in added
-    assert NEW in fold_in(text, draft, StatusMode.REWRITE, TODAY, "en")
+    assert NEW in fold_into_status(text, draft, StatusMode.REWRITE, TODAY, "en")
     edges = [edge for span in oldest_parts(Markdown(text), 5, newest_on_top=True) for edge in span]
     assert edges == sorted(edges)
 

@@ -22,7 +22,7 @@ from lamina.core.projects.api import open_project
 from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
 from lamina.core.search.scope import Scope
-from lamina.core.search.semantic import ready_meaning
+from lamina.core.search.semantic import prepare_semantic_search
 from lamina.core.sessions.library import Library
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.recent import note_opened
@@ -78,7 +78,7 @@ class Project:
             raise UserError(f"The limit must be at least 1, not {limit}.")
         memory, scope, within = self._memory(), self._scopes[everywhere], Layer.named(layer) if layer else None
         scope.refresh(memory, sessions=within in (None, Layer.SESSIONS))
-        return scope.search(memory, query, within, limit, ready_meaning(scope, memory, semantic)).hits
+        return scope.search(memory, query, within, limit, prepare_semantic_search(scope, memory, semantic)).hits
 
     def context(
         self,
@@ -96,7 +96,7 @@ class Project:
             return build_context(memory, budget, audience)
         scope.refresh(memory)
         return build_context(
-            memory, budget, audience, about=About(about, self._index, ready_meaning(scope, memory, semantic))
+            memory, budget, audience, about=About(about, self._index, prepare_semantic_search(scope, memory, semantic))
         )
 
     def plan_wrap_up(

@@ -7,14 +7,14 @@ from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.pace import paced_by
 from lamina.core.search.hits import Hit
-from lamina.core.search.rank import Results, healing
+from lamina.core.search.rank import Results, retry_after_repair
 from lamina.core.search.scope import Scope
 from lamina.core.workspace.layer import Layer
 from lamina.tui.background import in_background
 from lamina.tui.services import Services
 
 if TYPE_CHECKING:
-    from lamina.core.search.meaning import Meaning
+    from lamina.core.search.meaning import SemanticRanker
 
 # Long work is done in slices. Each can be searched as soon as it is done, and an edited file waits for one at most.
 _SLICE_SECONDS = 1.5
@@ -27,7 +27,7 @@ class Finder:
         self._services, self._index, self._library = services, services.index, services.library
         self._scopes = {everywhere: Scope(self._index, everywhere=everywhere) for everywhere in (False, True)}
         self.everywhere = False
-        self.meaning: Meaning | None = None
+        self.meaning: SemanticRanker | None = None
         self.wants_meaning = services.workspace.user_config.search.semantic
         self.changed: Callable[[], object] = lambda: None
         """Called whenever the same query could have other results."""
@@ -44,11 +44,11 @@ class Finder:
         with paced_by(None):  # it may have to repair the index, which the next key must not cut short
             return self._scopes[self.everywhere].search(self._services.current_memory(), text, layer, limit, meaning)
 
-    def ready_meaning(self) -> "Meaning | None":
+    def ready_meaning(self) -> "SemanticRanker | None":
         """Return the semantic search, with its vectors built, or None if it is off. Call it in background work."""
-        from lamina.core.search.semantic import build_vectors, chosen_meaning
+        from lamina.core.search.semantic import build_vectors, load_semantic_ranker
 
-        meaning = (self.meaning or chosen_meaning(self._index.workspace, None)) if self.wants_meaning else None
+        meaning = (self.meaning or load_semantic_ranker(self._index.workspace, None)) if self.wants_meaning else None
         if meaning:
             build_vectors(meaning, self._scopes[False], self._indexed_memory(), None)
         return meaning
@@ -84,14 +84,14 @@ class Finder:
         with services.progress("Wiping deleted text") as progress:
             index.current(self._indexed_memory(), progress, thorough=True)
         if self.wants_meaning:
-            from lamina.core.search.meaning import Meaning
+            from lamina.core.search.meaning import SemanticRanker
 
-            meaning = self.meaning = self.meaning or Meaning(index.workspace)
+            meaning = self.meaning = self.meaning or SemanticRanker(index.workspace)
 
             def build_some_vectors(progress: Callable[[int, int], None]) -> bool:
                 indexes = self._scopes[self.everywhere].indexes
                 is_overtaken = self._again or not self.wants_meaning
-                return is_overtaken or not healing(
+                return is_overtaken or not retry_after_repair(
                     lambda: meaning.build(indexes, progress, _SLICE_SECONDS), rebuild_indexes
                 )
 

@@ -41,7 +41,7 @@ class BadTheme(Exception):
         self.notice = Notice("setup", str(path), 1, problem)
 
 
-def own_folder(config_file: Path) -> Path:
+def user_themes_folder(config_file: Path) -> Path:
     """Return the folder of the user's own themes."""
     return config_file.with_name("themes")
 
@@ -49,7 +49,7 @@ def own_folder(config_file: Path) -> Path:
 def theme_files(config_file: Path) -> dict[str, Path]:
     """Return each theme's file, by name. A file of the user's replaces a bundled one of the same name."""
     bundled = sorted(BUNDLED.glob("*.toml"), key=lambda path: (path.stem not in (DARK, LIGHT), path.stem))
-    own = sorted(path for path in own_folder(config_file).glob("*.toml") if not path.name.startswith("."))
+    own = sorted(path for path in user_themes_folder(config_file).glob("*.toml") if not path.name.startswith("."))
     return {path.stem: path for path in (*bundled, *own)}
 
 

@@ -11,24 +11,24 @@ if TYPE_CHECKING:
     Event = dict[str, Any]
 
 
-def is_a_check() -> bool:
+def is_doctor_check() -> bool:
     """True if the doctor is test-running the hook, which must then change nothing."""
     return bool(os.environ.get(CHECKING))
 
 
-def text_of(event: "Event", key: str) -> str:
+def event_string(event: "Event", key: str) -> str:
     """Return an event's field, or "" if it is not a string."""
     value = event.get(key)
     return value if isinstance(value, str) else ""
 
 
-def session_of(event: "Event") -> str:
+def event_session_id(event: "Event") -> str:
     """Return the event's session ID, made safe as a file name."""
-    given = text_of(event, "session_id")[:80]
+    given = event_string(event, "session_id")[:80]
     return "".join(each for each in given if each.isascii() and (each.isalnum() or each in "-_"))
 
 
-def transcript_of(event: "Event") -> str:
+def event_transcript_path(event: "Event") -> str:
     """Return the path of the event's transcript, or "" if there is none, as under `--no-session-persistence`."""
-    path = os.path.expanduser(text_of(event, "transcript_path"))
+    path = os.path.expanduser(event_string(event, "transcript_path"))
     return path if os.path.isfile(path) else ""

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from lamina.agent.hooks import is_a_check, session_of, transcript_of
+from lamina.agent.hooks import event_session_id, event_transcript_path, is_doctor_check
 from lamina.agent.hooks.deadline import deadline
 from lamina.core.workspace.connection import QUEUE_FOLDER, Connection, write_small
 
@@ -17,8 +17,8 @@ _SECONDS = {"SessionEnd": 0.6, "PreCompact": 10}
 
 def handle(event: "Event", connection: Connection) -> None:
     """Queue the session's transcript, and copy it now if there is time."""
-    transcript, session = transcript_of(event), session_of(event)
-    if transcript and session and not is_a_check():
+    transcript, session = event_transcript_path(event), event_session_id(event)
+    if transcript and session and not is_doctor_check():
         job = os.path.join(connection.data, QUEUE_FOLDER, "transcripts", f"{session}.json")
         write_small(job, {"path": os.path.abspath(transcript)})
     with suppress(TimeoutError), deadline(_SECONDS[event["hook_event_name"]]):
@@ -27,5 +27,5 @@ def handle(event: "Event", connection: Connection) -> None:
         from lamina.core.sessions.queue import archive_queued
         from lamina.core.workspace.workspace import Workspace
 
-        if transcript and session and not is_a_check():
+        if transcript and session and not is_doctor_check():
             archive_queued(Workspace.at(Path(connection.root)), only=session)

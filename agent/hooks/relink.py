@@ -9,7 +9,7 @@ from lamina.core.projects.open import open_project
 from lamina.core.workspace.connection import Connection
 
 
-def relinked(folder: str) -> Connection | None:
+def relink_project(folder: str) -> Connection | None:
     """Return the connection of the project at this folder, if any, and leave a pointer for the next hook."""
     if not os.path.isdir(folder):
         return None

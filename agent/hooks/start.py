@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from lamina.agent.hooks import is_a_check, session_of, transcript_of
+from lamina.agent.hooks import event_session_id, event_transcript_path, is_doctor_check
 from lamina.agent.hooks.deadline import deadline
 from lamina.core.workspace.connection import QUEUE_FOLDER, Connection
 
@@ -47,7 +47,7 @@ def _print_context(event: "Event", connection: Connection) -> None:
         )
     sys.stdout.buffer.write(_as_hook_output(text).encode("utf-8", "replace") + b"\n")
     sys.stdout.buffer.flush()
-    if not is_a_check() and any((workspace.data / QUEUE_FOLDER).glob("transcripts/*.json")):
+    if not is_doctor_check() and any((workspace.data / QUEUE_FOLDER).glob("transcripts/*.json")):
         from lamina.core.sessions.queue import archive_queued
 
         with suppress(TimeoutError), deadline(_CATCH_UP_SECONDS):
@@ -74,5 +74,5 @@ def _finish_any_interrupted_write(workspace: "Workspace") -> None:
 def _recap_of_session(event: "Event", memory: "Memory") -> str:
     from lamina.core.drafting.after_compaction import recap
 
-    transcript = transcript_of(event)
-    return recap(memory, session_of(event), Path(transcript) if transcript else None)
+    transcript = event_transcript_path(event)
+    return recap(memory, event_session_id(event), Path(transcript) if transcript else None)

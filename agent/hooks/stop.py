@@ -3,7 +3,7 @@
 import json
 import os
 
-from lamina.agent.hooks import is_a_check, session_of, text_of, transcript_of
+from lamina.agent.hooks import event_session_id, event_string, event_transcript_path, is_doctor_check
 from lamina.core import limits
 from lamina.core.workspace.connection import QUEUE_FOLDER, Connection, read_small, write_small
 
@@ -24,27 +24,27 @@ _KEPT_PRIVATE = (
 
 def handle(event: "Event", connection: Connection) -> None:
     """Store any new `[LEARN]` lines, from both the transcript (which can lag) and the event's last message."""
-    transcript, said = transcript_of(event), text_of(event, "last_assistant_message")
-    bookmark = os.path.join(connection.data, "bookmarks", f"{session_of(event) or 'unnamed'}.json")
+    transcript, said = event_transcript_path(event), event_string(event, "last_assistant_message")
+    bookmark = os.path.join(connection.data, "bookmarks", f"{event_session_id(event) or 'unnamed'}.json")
     start = end = 0
     found = _CLUE.decode() in said.lower()
     if transcript:
         size, known = os.path.getsize(transcript), read_small(bookmark)
         is_known = known.get("path") == transcript and known["offset"] <= size
-        start = known["offset"] if is_known else min(turn_start(transcript, size), max(0, size - _LOOK_BACK))
+        start = known["offset"] if is_known else min(exchange_start(transcript, size), max(0, size - _LOOK_BACK))
         has_clue, end = _scan_for_lessons(transcript, start)
         found |= has_clue
-    if found or is_a_check():
+    if found or is_doctor_check():
         private = _queue_lessons(connection, transcript, start, said)
-        if private and not is_a_check():
+        if private and not is_doctor_check():
             print(json.dumps({"systemMessage": _KEPT_PRIVATE}), flush=True)
-    if end != start and not is_a_check():
+    if end != start and not is_doctor_check():
         write_small(bookmark, {"path": transcript, "offset": end})
-    if os.path.exists(os.path.join(connection.data, QUEUE_FOLDER, "lessons")) and not is_a_check():
+    if os.path.exists(os.path.join(connection.data, QUEUE_FOLDER, "lessons")) and not is_doctor_check():
         _store_queued_lessons(connection)
 
 
-def turn_start(transcript: str, before: int) -> int:
+def exchange_start(transcript: str, before: int) -> int:
     """Return an offset in the transcript at or before the last prompt that precedes `before`."""
     with open(transcript, "rb") as stream:
         at, step = before, _CHUNK
@@ -87,7 +87,9 @@ def _queue_lessons(connection: Connection, transcript: str, start: int, said: st
         if worclaude_captures(workspace):
             return 0
         # From the start of the exchange, since what Claude read in it decides whether it may be quoted.
-        return queue_lessons(workspace, (Path(transcript), turn_start(transcript, start)) if transcript else None, said)
+        return queue_lessons(
+            workspace, (Path(transcript), exchange_start(transcript, start)) if transcript else None, said
+        )
 
 
 def _store_queued_lessons(connection: Connection) -> None:

@@ -83,7 +83,7 @@ def build_server(workspace: Workspace) -> MCPServer:
         Returns the proposal's path, which proves that it was saved, and any conflict with what is stored.
         """
         with answering():
-            return receipts.saved(review.propose(workspace, text, to, category, why), "r")
+            return receipts.reply_for_receipt(review.propose(workspace, text, to, category, why), "r")
 
     @server.tool(annotations=_PROPOSES)
     def propose_wrap_up(
@@ -94,6 +94,6 @@ def build_server(workspace: Workspace) -> MCPServer:
     ) -> receipts.Saved:
         """Send a draft of this session's journal entry and status. It fills in the user's wrap-up."""
         with answering():
-            return receipts.saved(review.propose_wrap_up(workspace, text), "w")
+            return receipts.reply_for_receipt(review.propose_wrap_up(workspace, text), "w")
 
     return server

@@ -64,7 +64,7 @@ def listen(host: str, port: int) -> socket.socket:
         raise UserError(f"Cannot listen on {host}, port {port}: {why}.", hint="Try another --host or --port.") from None
 
 
-def bracketed(host: str) -> str:
+def bracket_ipv6(host: str) -> str:
     """Put an IPv6 address in brackets, as a URL needs."""
     return f"[{host}]" if host.count(":") > 1 and not host.startswith("[") else host
 
@@ -76,7 +76,7 @@ def is_loopback(host: str) -> bool:
 def allowed_names(host: str, others: Sequence[str]) -> list[str]:
     """Return the host names that a request may use. Any other is a web page's, by DNS rebinding."""
     own = [socket.gethostname()] if host in _EVERY_ADDRESS else [host]
-    return [bracketed(name) for name in dict.fromkeys([*others, *own, *_LOOPBACK])]
+    return [bracket_ipv6(name) for name in dict.fromkeys([*others, *own, *_LOOPBACK])]
 
 
 def serve(server: MCPServer, listener: socket.socket, workspace: Workspace, names: Sequence[str]) -> None:

@@ -13,7 +13,7 @@ from lamina.core.privacy.credentials import mask
 from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
 from lamina.core.search.scope import Scope
-from lamina.core.search.semantic import ready_meaning
+from lamina.core.search.semantic import prepare_semantic_search
 from lamina.core.search.syntax import parse
 from lamina.core.sessions.library import Library
 from lamina.core.text.dates.parse import local_time
@@ -44,7 +44,7 @@ class Reader:
         memory, scope, only = self._reload_memory(), Scope(self._index), Layer.named(layer) if layer else None
         limit = max(1, min(limit, _MOST_HITS))
         scope.refresh(memory, sessions=only in (None, Layer.SESSIONS))
-        meaning = ready_meaning(scope, memory)
+        meaning = prepare_semantic_search(scope, memory)
         # Hits that are held back must not use up the places, nor show through a count or a corrected spelling.
         results = scope.search(memory, query[: limits.QUERY_CHARACTERS], only, limit * 3 + 20, meaning)
         found: list[str] = []
@@ -84,7 +84,7 @@ class Reader:
         memory, scope, topic = self._reload_memory(), Scope(self._index), None
         if about.strip():
             scope.refresh(memory)
-            topic = About(about[: limits.QUERY_CHARACTERS], self._index, ready_meaning(scope, memory))
+            topic = About(about[: limits.QUERY_CHARACTERS], self._index, prepare_semantic_search(scope, memory))
         built = build_context(memory, max(1, min(budget, MOST_TOKENS)), "chat", about=topic)
         return printable(built.text) or "The memory holds nothing that fits."
 

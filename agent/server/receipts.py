@@ -22,7 +22,7 @@ class Saved(BaseModel):
     message: str
 
 
-def saved(receipt: Receipt, key: str) -> Saved:
+def reply_for_receipt(receipt: Receipt, key: str) -> Saved:
     """Build the reply to a proposal. `key` is the app's key with which the user reviews it."""
     message = "Saved to the inbox." if receipt.is_new else "This was already in the inbox."
     if receipt.masked:

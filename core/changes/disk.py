@@ -40,7 +40,7 @@ def mode_of(path: Path) -> int | None:
 def put(path: Path, content: bytes | None, mode: int | None) -> None:
     """Make the file hold `content`, or not exist. It keeps its mode, its owner and its other names."""
     try:
-        if not has_other_names(path):  # which needs no room for a second copy
+        if not is_hard_linked(path):  # which needs no room for a second copy
             prepare(path, content, mode)
         commit(path, content)
     finally:
@@ -72,7 +72,7 @@ def commit(path: Path, content: bytes | None) -> None:
     """Replace the file with its prepared content, or delete it. A hard-linked file is written in place."""
     if content is None:
         path.unlink(missing_ok=True)
-    elif has_other_names(path):  # a rename would cut the hard link
+    elif is_hard_linked(path):  # a rename would cut the hard link
         if is_prepared(path):
             _temporary(path).unlink()  # it has held the room until now
         with path.open("r+b") as file:  # never emptied first, so that a kill leaves text to recognise
@@ -89,7 +89,7 @@ def is_prepared(path: Path) -> bool:
     return _temporary(path).exists()
 
 
-def has_other_names(path: Path) -> bool:
+def is_hard_linked(path: Path) -> bool:
     """True if the file has more than one hard link."""
     try:
         status = path.stat()

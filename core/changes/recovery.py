@@ -128,7 +128,7 @@ def _fix_if_torn_and_edited(write: Transaction, change: Change) -> None:
 def _origin_of_edit(write: Transaction, change: Change) -> bytes | None:
     """Return what a hard-linked file held when it was edited. None for any other, and for one that was not edited."""
     real = write.real_path(change)
-    if real is None or change.after is None or not disk.has_other_names(real) or write.state_of(change) != "edited":
+    if real is None or change.after is None or not disk.is_hard_linked(real) or write.state_of(change) != "edited":
         return None
     with suppress(UserError):
         return edited_from(disk.read(real, "it") or b"", change.before or b"", change.after)

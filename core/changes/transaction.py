@@ -102,7 +102,7 @@ class Transaction:
         """Replace the files with their prepared versions, and commit the history entry."""
         real = {change.path: self.workspace.writable(change.path) for change in changes}
         # What cannot be renamed may still fail, so it goes first. Deletions come last: a moved file is never nowhere.
-        for change in sorted(changes, key=lambda each: (each.after is None, not disk.has_other_names(real[each.path]))):
+        for change in sorted(changes, key=lambda each: (each.after is None, not disk.is_hard_linked(real[each.path]))):
             if self.state_of(change) == "edited":
                 raise WriteFailed(f"{self.name_of(change)} changed while it was being written.", hint="Try again.")
             with _writing(self.name_of(change)):
@@ -164,7 +164,7 @@ class Transaction:
             return "edited"
         if content in (change.before, change.after):
             return "before" if content == change.before else "after"
-        is_in_place = content is not None and disk.has_other_names(real)
+        is_in_place = content is not None and disk.is_hard_linked(real)
         return (
             "torn" if is_in_place and is_torn(content or b"", change.before or b"", change.after or b"") else "edited"
         )

@@ -52,6 +52,6 @@ class Finding(NamedTuple):
         return hashlib.sha256(repr(parts).encode("utf-8", "replace")).hexdigest()[:8]
 
 
-def quoted(document: Document, text: str, limit: int = 90) -> str:
+def quote_unless_restricted(document: Document, text: str, limit: int = 90) -> str:
     """Return a short, masked quote for a finding, or a placeholder if the file is restricted: CI logs show it."""
     return "a restricted line" if document.sensitivity.is_restricted else f"“{shorten(plain(mask(text)), limit)}”"

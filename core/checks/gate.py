@@ -8,7 +8,7 @@ from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.budget import Level, meter_for
 from lamina.core.errors import Notice, UserError
-from lamina.core.layers.ignored_text import follow_moves
+from lamina.core.layers.ignored_text import keep_moved_files_ignored
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded_record import withhold_ignored_replacements
 from lamina.core.privacy.credentials import Credential, find_credentials
@@ -47,12 +47,12 @@ class OverBudget(UserError):
         )
 
 
-def checked(staging: Staging, memory: Memory, title: str, screened: Collection[Path] = ()) -> ChangeSet:
+def checked_change_set(staging: Staging, memory: Memory, title: str, screened: Collection[Path] = ()) -> ChangeSet:
     """Return the staged change set with its warnings. Raises if it adds a credential or breaks a budget.
 
     `screened` files have been searched for credentials already.
     """
-    follow_moves(staging)
+    keep_moved_files_ignored(staging)
     withhold_ignored_replacements(staging, memory)
     change_set = staging.change_set(title)
     _refuse_skipped_files(memory, change_set)

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.errors import UserError
 from lamina.core.layers.archive import add_retired
 from lamina.core.layers.document import Document
 from lamina.core.layers.facts import facts_path
-from lamina.core.layers.ignored_text import follow
+from lamina.core.layers.ignored_text import ignore_if_sources_are
 from lamina.core.layers.marks import generated_lines
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines
@@ -45,7 +45,7 @@ class Room(NamedTuple):
     """Choosing it takes no judgement."""
 
 
-def rooms_in(memory: Memory, name: str) -> list[Room]:
+def ways_to_make_room(memory: Memory, name: str) -> list[Room]:
     """Return the ways to shrink this file, the largest first."""
     document = memory.find(name)
     if document is None or document.file.outside or document.layer not in _SHRINKABLE:
@@ -75,18 +75,18 @@ def rooms_in(memory: Memory, name: str) -> list[Room]:
     ]
 
 
-def plan_room(memory: Memory, name: str, title: str | None = None) -> ChangeSet:
+def plan_making_room(memory: Memory, name: str, title: str | None = None) -> ChangeSet:
     """Plan moving the titled section out of a file, or the largest part if no title is given."""
     if memory.find(name) is None:
         raise UserError(f"{name} is not a memory file.", hint="`lamina ls` lists them.")
-    rooms = rooms_in(memory, name)
+    rooms = ways_to_make_room(memory, name)
     room = next((room for room in rooms if title is None or fold(room.title) == fold(title)), None)
     if room is None:
         hint = f"It has: {', '.join(room.title for room in rooms)}." if rooms else "Shorten it in your editor."
         raise UserError(f"{name} has no {f'section “{title}”' if title else 'part'} that Lamina can move.", hint=hint)
     staging = Staging(memory.workspace)
     room.stage(staging)
-    return checked(staging, memory, f"Make room in {name}")
+    return checked_change_set(staging, memory, f"Make room in {name}")
 
 
 def _new_file_for(memory: Memory, document: Document, title: str) -> Path:
@@ -107,7 +107,7 @@ def _move_section_out(memory: Memory, document: Document, title: str, span: Span
     if not replace_lines(staging, document, *span, ["", pointer] if page.main_sections else [f"- {pointer}"]):
         raise UserError(f"{document.name} has changed.", hint="Try again.")
     staging.write(path, _text_of_new_file(title, body))
-    follow(staging, [document.path], path)
+    ignore_if_sources_are(staging, [document.path], path)
 
 
 def _text_of_new_file(title: str, body: Sequence[str]) -> str:

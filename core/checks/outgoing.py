@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.lock import locked
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.errors import Notice, Refusal, listed
 from lamina.core.layers.exercise import loaded_exercise
 from lamina.core.layers.memory import Memory
@@ -72,12 +72,12 @@ def flags_in(memory: Memory, path: str, text: str, names: tuple[str, ...]) -> li
     return [flag._replace(path=path) for flag in _find_flags(text, names, memory.harmless)]
 
 
-def unresolved(flags: Iterable[Flag], ruled: Mapping[str, Ruling]) -> list[Flag]:
+def unresolved_flags(flags: Iterable[Flag], ruled: Mapping[str, Ruling]) -> list[Flag]:
     """Return the flags that still need a ruling. Allowing a credential does not count as one."""
     return [f for f in flags if ruled.get(f.id) is None or (f.is_credential and ruled[f.id] is Ruling.ALLOW)]
 
 
-def redacted(text: str, flags: Sequence[Flag], ruled: Mapping[str, Ruling], header_end: int = 0) -> str:
+def apply_redactions(text: str, flags: Sequence[Flag], ruled: Mapping[str, Ruling], header_end: int = 0) -> str:
     """Return the text with each value ruled REDACT replaced. In a header, YAML would read brackets as a list."""
     for flag in reversed([flag for flag in flags if ruled.get(flag.id) is Ruling.REDACT]):
         mark = REDACTED.strip("[]") if flag.start < header_end else "~" if flag.kind == "home path" else REDACTED
@@ -85,17 +85,17 @@ def redacted(text: str, flags: Sequence[Flag], ruled: Mapping[str, Ruling], head
     return text
 
 
-def rulings(workspace: Workspace) -> dict[str, Ruling]:
+def saved_rulings(workspace: Workspace) -> dict[str, Ruling]:
     """Load the user's rulings, by flag ID. They are in the data folder, so a cloned workspace can allow nothing."""
     stored = (load_record(workspace.data / _FILE) or {}).get("rulings", {})
     return {name: Ruling(value) for name, value in stored.items() if value in tuple(Ruling)}
 
 
-def keep_rulings(workspace: Workspace, new: Mapping[str, Ruling]) -> None:
+def save_rulings(workspace: Workspace, new: Mapping[str, Ruling]) -> None:
     """Add these rulings to the saved ones."""
     with locked(workspace):
         workspace.register()
-        save_record(workspace.data / _FILE, {"rulings": {**rulings(workspace), **new}})
+        save_record(workspace.data / _FILE, {"rulings": {**saved_rulings(workspace), **new}})
 
 
 def names_file(workspace: Workspace) -> Path:
@@ -117,7 +117,7 @@ def own_names(workspace: Workspace) -> tuple[str, ...]:
     )
 
 
-def keep_names(workspace: Workspace, text: str) -> None:
+def save_own_names(workspace: Workspace, text: str) -> None:
     """Save the user's list of names to flag."""
     store(names_file(workspace), f"{text.strip()}\n".encode("utf-8", "replace"))
 
@@ -138,7 +138,7 @@ def waiting_flags(memory: Memory) -> list[Flag]:
 def without_personal_data(memory: Memory, text: str) -> str:
     """Return exercise text for a chat: what the user has not allowed is redacted."""
     flags = _personal_data_not_allowed(memory, _flags_in_text(memory, text))
-    return redacted(text, flags, {flag.id: Ruling.REDACT for flag in flags})
+    return apply_redactions(text, flags, {flag.id: Ruling.REDACT for flag in flags})
 
 
 def warn_of_personal_data(staging: Staging, memory: Memory, paths: Iterable[Path]) -> None:
@@ -156,26 +156,26 @@ def _flags_in_text(memory: Memory, text: str) -> list[Flag]:
 
 
 def _personal_data_not_allowed(memory: Memory, flags: Sequence[Flag]) -> list[Flag]:
-    ruled = rulings(memory.workspace) if flags else {}
+    ruled = saved_rulings(memory.workspace) if flags else {}
     return [flag for flag in flags if not flag.is_credential and ruled.get(flag.id) is not Ruling.ALLOW]
 
 
 def as_reviewed(memory: Memory, text: str) -> str:
     """Return text with the saved redactions applied: what an exercise's file would hold after its review."""
-    return redacted(text, _flags_in_text(memory, text), rulings(memory.workspace))
+    return apply_redactions(text, _flags_in_text(memory, text), saved_rulings(memory.workspace))
 
 
 def plan_exercise_redaction(memory: Memory, ruled: Mapping[str, Ruling]) -> ChangeSet:
     """Plan redacting the exercise's files in place, since they are themselves the copies that get uploaded."""
     staging, flags = Staging(memory.workspace), exercise_flags(memory)
-    if waiting := unresolved(flags, ruled):
+    if waiting := unresolved_flags(flags, ruled):
         raise Unresolved(waiting)
     for document in loaded_exercise(memory).documents:
         if document.binary or document.page.text.startswith("%PDF-"):
             staging.warn("personal-data", document.path, "is not text, so it is unchecked; loading would convert it")
         elif own := [flag for flag in flags if flag.path == document.name]:
-            staging.write(document.path, redacted(document.page.text, own, ruled))
-    return checked(staging, memory, "Redact the exercise's files")
+            staging.write(document.path, apply_redactions(document.page.text, own, ruled))
+    return checked_change_set(staging, memory, "Redact the exercise's files")
 
 
 @lru_cache(maxsize=512)

@@ -16,7 +16,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.text.words import fingerprint
 
 
-class Kinship(NamedTuple):
+class LessonRelations(NamedTuple):
     """Which lessons repeat, share a theme with or overrule which, by their keys."""
 
     lessons: list[Lesson]
@@ -29,10 +29,13 @@ class Kinship(NamedTuple):
 
 
 @once
-def kinship(memory: Memory) -> Kinship:
+def lesson_relations(memory: Memory) -> LessonRelations:
     """Compare the lessons with one another, and return their repeats, shared themes and contradictions."""
     found = newest_distinct([each for each in lessons(memory) if not each.document.sensitivity.is_restricted])[::-1]
-    kin, corpus = Kinship(found, defaultdict(set), defaultdict(set), set()), Corpus([each.text for each in found])
+    kin, corpus = (
+        LessonRelations(found, defaultdict(set), defaultdict(set), set()),
+        Corpus([each.text for each in found]),
+    )
     words = [subject_of(each.text) | corpus.words(at) for at, each in enumerate(found)]
     for first, second in neighbours(words, 0.25, alone_up_to=4):
         older, newer = found[first], found[second]

@@ -44,12 +44,12 @@ class UnresolvedClash(UserError):
         super().__init__(f"{first.path}, line {first.line}, {first.message}. Nothing was written.")
 
 
-def at_stake(clashes: Sequence[Clash]) -> list[Clash]:
+def clashes_to_supersede(clashes: Sequence[Clash]) -> list[Clash]:
     """Return the clashes that superseding would replace: all contradictions, or else the one closest statement."""
     return [clash for clash in clashes if clash.check == "contradiction"] or list(clashes[:1])
 
 
-def admit(
+def resolve_clashes(
     staging: Staging,
     text: str,
     clashes: Sequence[Clash],
@@ -59,7 +59,7 @@ def admit(
     """Stage the resolution of new text's clashes, and return True if the text has still to be stored."""
     if not clashes:
         return True
-    disputed = at_stake(clashes)
+    disputed = clashes_to_supersede(clashes)
     if clashes[0].check == "contradiction" and resolution not in (Resolution.SUPERSEDE, Resolution.KEEP_BOTH):
         raise UnresolvedClash(disputed)
     if resolution is Resolution.SUPERSEDE and clashes[0].check == "duplicate" and clashes[0].stored.text == text:
@@ -85,13 +85,13 @@ def supersede(staging: Staging, old: Statement, reason: str, replacement: str, *
     record_superseded(staging, old.document, text, reason, replacement, clock.today(), old.date)
     can_stand_there = old.document.sensitivity is Sensitivity.INTERNAL and len(split_lines(replacement)) == 1
     if old.lesson or _is_its_whole_file(old) or not (in_place and can_stand_there):
-        withdraw(staging, old, archived=True)
+        remove_statement(staging, old, archived=True)
         return False
     _update_agents_md(staging, old, replacement)
     return _replace_sentence(staging, old, inert(replacement) if old.document.layer is Layer.SKILL else replacement)
 
 
-def withdraw(staging: Staging, old: Statement, *, archived: bool = False) -> None:
+def remove_statement(staging: Staging, old: Statement, *, archived: bool = False) -> None:
     """Take a statement out of its file. `archived` says that the archive has its words already."""
     _update_agents_md(staging, old, "")
     if old.lesson:

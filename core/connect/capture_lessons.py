@@ -13,7 +13,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.history import UNASKED_TAG
 from lamina.core.changes.lock import locked
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.connect.settings import handlers, settings_in_force
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.errors import UserError
@@ -43,7 +43,7 @@ _LOCK_SECONDS = 2
 _CAPTURED = "captured.json"
 
 
-class Caught(NamedTuple):
+class CapturedLesson(NamedTuple):
     """A `[LEARN]` lesson that was found in one of Claude's replies."""
 
     category: str | None
@@ -127,7 +127,9 @@ def store_queued(workspace: Workspace) -> None:
 
 def _save_queued_lessons(workspace: Workspace, jobs: dict[Path, Record]) -> None:
     done = _fingerprints_already_captured(workspace)
-    waiting = (Caught(job["category"], job["text"], job.get("tag", "")) for job in jobs.values() if "text" in job)
+    waiting = (
+        CapturedLesson(job["category"], job["text"], job.get("tag", "")) for job in jobs.values() if "text" in job
+    )
     if fresh := [each for each in waiting if _lesson_fingerprint(each) not in done]:
         plan_and_apply(workspace, lambda: _plan_capture(Memory(workspace), fresh))
         # Remembered apart from the files, so that a lesson which the user took out does not come back.
@@ -137,7 +139,7 @@ def _save_queued_lessons(workspace: Workspace, jobs: dict[Path, Record]) -> None
         path.unlink(missing_ok=True)
 
 
-def _plan_capture(memory: Memory, caught: list[Caught]) -> ChangeSet:
+def _plan_capture(memory: Memory, caught: list[CapturedLesson]) -> ChangeSet:
     staging, unknown = Staging(memory.workspace), [each for each in caught if not _is_known(memory, each)]
     new, private = [each for each in unknown if not each.tag], [each for each in unknown if each.tag]
     if private:
@@ -154,10 +156,10 @@ def _plan_capture(memory: Memory, caught: list[Caught]) -> ChangeSet:
     staging.tags[UNASKED_TAG] = ["capture"]
     what = f"“{shorten(plain(new[0].rule), 50)}”" if len(new) == 1 else counted(len(new), "lesson")
     parts = ([what] if new or not private else []) + ([counted(len(private), "private lesson")] if private else [])
-    return checked(staging, memory, f"Capture {' and '.join(parts)}")
+    return checked_change_set(staging, memory, f"Capture {' and '.join(parts)}")
 
 
-def _is_known(memory: Memory, caught: Caught) -> bool:
+def _is_known(memory: Memory, caught: CapturedLesson) -> bool:
     """True if the learnings have this lesson. The same rule with another Mistake or Correction is a new one."""
     if not known_lesson(memory, caught.text):
         return False
@@ -166,16 +168,16 @@ def _is_known(memory: Memory, caught: Caught) -> bool:
     return not details or details.issubset(map(fingerprint, lines))
 
 
-def _tagged_lessons_in(exchange: Exchange) -> Iterator[Caught]:
+def _tagged_lessons_in(exchange: Exchange) -> Iterator[CapturedLesson]:
     replies = (reply for reply in exchange.replies if "[learn" in reply.lower() and not reply.startswith(ASIDE))
     for lesson in (lesson for reply in replies for lesson in tagged_lessons(reply)):
         first, *details = printable(lesson.text).split("\n")
         category, rule = split_tag(first, _CATEGORY_WORDS)
         if not _TEMPLATE.fullmatch(rule):
-            yield Caught(category, "\n".join(shorten(line, _LONGEST) for line in (rule, *details)))
+            yield CapturedLesson(category, "\n".join(shorten(line, _LONGEST) for line in (rule, *details)))
 
 
-def _lesson_fingerprint(caught: Caught) -> str:
+def _lesson_fingerprint(caught: CapturedLesson) -> str:
     return fingerprint(caught.text)
 
 

@@ -45,7 +45,7 @@ class HookFault(NamedTuple):
         return f"{hook} last failed on {self.time:%Y-%m-%d at %H:%M}: {self.message.rstrip('.')}"
 
 
-def to_be_written(choices: Choices) -> list[WiringPart]:
+def wiring_to_write(choices: Choices) -> list[WiringPart]:
     """Return the parts of the wiring that connecting with these choices writes."""
     return [
         *(WiringPart(f"{hook.event} hook", choices.settings, hook.purpose) for hook in wiring.hooks_for(choices)),
@@ -54,7 +54,7 @@ def to_be_written(choices: Choices) -> list[WiringPart]:
     ]
 
 
-def pieces(workspace: Workspace) -> list[WiringPart]:
+def check_wiring(workspace: Workspace) -> list[WiringPart]:
     """Test each part of a connected project's wiring, and return them with their problems."""
     if connection_at(str(workspace.root)) is None:  # it was moved, and no session has started since
         put_up_signpost(workspace)
@@ -62,10 +62,10 @@ def pieces(workspace: Workspace) -> list[WiringPart]:
     with ThreadPoolExecutor(3) as pool:
         problems = list(pool.map(lambda hook: _hook_problem(workspace, hook), wiring.hooks_for(choices)))
     problems += [_server_problem(workspace), "" if (workspace.root / SKILL_FILE).is_file() else "is missing"]
-    return [piece._replace(problem=each) for piece, each in zip(to_be_written(choices), problems, strict=True)]
+    return [piece._replace(problem=each) for piece, each in zip(wiring_to_write(choices), problems, strict=True)]
 
 
-def faults(workspace: Workspace) -> list[HookFault]:
+def recent_hook_faults(workspace: Workspace) -> list[HookFault]:
     """Return each hook's last error in a session, if it is recent."""
     records = ((path.stem, read_small(str(path))) for path in sorted((workspace.data / FAULTS_FOLDER).glob("*.json")))
     found = (

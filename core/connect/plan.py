@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.connect import settings, wiring
 from lamina.core.connect.git_exclude import exclude, is_shared, pattern_for, remove_patterns
 from lamina.core.connect.state import CONNECTION_TAG, originals
@@ -31,7 +31,7 @@ def plan_connect(memory: Memory, choices: Choices) -> ChangeSet:
     staging = Staging(memory.workspace)
     stage_wiring(staging, memory, choices)
     staging.tags[CONNECTION_TAG] = ["on"]
-    return checked(staging, memory, "Connect to Claude Code")
+    return checked_change_set(staging, memory, "Connect to Claude Code")
 
 
 def stage_wiring(staging: Staging, memory: Memory, choices: Choices) -> None:
@@ -105,7 +105,7 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
     if is_wired_for_the_team(memory.workspace):
         staging.warn("setup", memory.root / SHARED_SETTINGS, "keeps the team's hooks, which will do nothing for you")
     staging.tags[CONNECTION_TAG] = ["off"]
-    return checked(staging, memory, "Disconnect from Claude Code")
+    return checked_change_set(staging, memory, "Disconnect from Claude Code")
 
 
 def wired_in(workspace: Workspace) -> str:

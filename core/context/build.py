@@ -22,7 +22,7 @@ from lamina.core.workspace.layer import Layer
 
 if TYPE_CHECKING:
     from lamina.core.search.index import Index
-    from lamina.core.search.meaning import Meaning
+    from lamina.core.search.meaning import SemanticRanker
 
 Audience = Literal["chat", "code"]
 OFF_BY_DEFAULT = frozenset({"personal"})
@@ -42,7 +42,7 @@ class About(NamedTuple):
 
     topic: str
     search_index: "Index"
-    meaning: "Meaning | None" = None
+    meaning: "SemanticRanker | None" = None
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import title_repeats_the_text
 from lamina.core.layers.notes.index import current_indexes
 from lamina.core.layers.notes.places import is_a_page, is_an_index, notes
-from lamina.core.layers.rules import agents_file, bootstrap, loaded_at_start, restricted_in_the_export
+from lamina.core.layers.rules import agents_file, loaded_at_start, project_md_document, restricted_in_the_export
 from lamina.core.layers.status.current import log_sections, status_documents
 from lamina.core.layers.superseded import superseded_lines, without_superseded
 from lamina.core.notes.relink import linking_to
@@ -53,7 +53,7 @@ class ContextPart:
 
 def _project_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     # Claude Code loads the rules by itself; a chat has no other way to get them.
-    for document in filter(None, [bootstrap(memory), *([] if for_code else loaded_at_start(memory))]):
+    for document in filter(None, [project_md_document(memory), *([] if for_code else loaded_at_start(memory))]):
         hidden = restricted_in_the_export(memory) if document.name == agents_file(memory) else ()
         for start, stop in _section_spans(document.page):
             yield Chunk(

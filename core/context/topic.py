@@ -13,17 +13,17 @@ from lamina.core.search.found import Found
 from lamina.core.search.highlight import Highlighter
 from lamina.core.search.index import Index
 from lamina.core.search.layer_weights import Standing
-from lamina.core.search.passages import runs_on
+from lamina.core.search.passages import continues_sentence
 from lamina.core.search.query import Question
-from lamina.core.search.rank import healing, passages_for
-from lamina.core.search.retrieval import mark, without
+from lamina.core.search.rank import passages_for, retry_after_repair
+from lamina.core.search.retrieval import mark_query, without
 from lamina.core.search.syntax import parse
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.markdown import RULE, Kind, Markdown
 from lamina.core.workspace.layer import Layer
 
 if TYPE_CHECKING:
-    from lamina.core.search.meaning import Meaning
+    from lamina.core.search.meaning import SemanticRanker
     from lamina.core.sessions.library import Library, Listed
     from lamina.core.sessions.model import Exchange
 
@@ -56,7 +56,7 @@ def excerpts_about(
     index: Index,
     topic: str,
     tokens: int,
-    meaning: "Meaning | None" = None,
+    meaning: "SemanticRanker | None" = None,
     *,
     leaving_out: Collection[str] = (),
     personal: bool = False,
@@ -65,14 +65,16 @@ def excerpts_about(
 
     def search_for_excerpts() -> list[Excerpt]:
         index.catch_up(memory)
-        units, current = max(_FEWEST_UNITS, tokens // _TOKENS_PER_UNIT), without(mark(Standing.SUPERSEDED.name))
+        units, current = max(_FEWEST_UNITS, tokens // _TOKENS_PER_UNIT), without(mark_query(Standing.SUPERSEDED.name))
         question, passages, _ = passages_for([index], parse(topic), units, meaning, [current])
         quoter = _Quoter(memory, question, personal)
         best = {found.unit: found.score for found in sorted(passages, key=lambda found: found.score)}
         kept = [found for found in passages if found.row.path not in leaving_out]
         return [each for found in kept for each in quoter.pieces(found, best[found.unit])]
 
-    excerpts = sorted(healing(search_for_excerpts, index.reset), key=lambda each: (-each.score, each.source, each.line))
+    excerpts = sorted(
+        retry_after_repair(search_for_excerpts, index.reset), key=lambda each: (-each.score, each.source, each.line)
+    )
     return [each for each in excerpts if each.score >= _WORTH_QUOTING * excerpts[0].score]
 
 
@@ -158,5 +160,5 @@ def _next_line_with_text(page: Markdown, line: int) -> int:
 def _continues_line_before(before: str, line: str) -> bool:
     """True for a wrapped sentence, a nested item, a table's next row, or a correction's field."""
     is_field = line.lstrip("*").lower().startswith(("mistake", "correc"))
-    is_wrapped = runs_on(before, line) and not line.partition(" ")[0].endswith(":")
+    is_wrapped = continues_sentence(before, line) and not line.partition(" ")[0].endswith(":")
     return is_wrapped or is_field or line[0] in " \t" or before[0] == line[0] == "|" or before.endswith(":")

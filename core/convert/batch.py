@@ -47,7 +47,7 @@ def convert_all(
         _trim_cache(cache)
 
 
-def forget(path: Path, cache: Path) -> None:
+def forget_conversion(path: Path, cache: Path) -> None:
     """Delete a file's converted text from the cache."""
     with suppress(OSError):
         _cache_path_for(path, cache).unlink()

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from lamina.core import limits
-from lamina.core.convert.batch import KINDS, convert_all, forget
+from lamina.core.convert.batch import KINDS, convert_all, forget_conversion
 from lamina.core.convert.converted import PROSE_SUFFIXES, Converted
 from lamina.core.errors import Check, Notice, UserError
 from lamina.core.layers.exercise import is_brief
@@ -82,7 +82,7 @@ class Material(NamedTuple):
         return self._replace(pieces=[piece for piece in pieces if piece.text or not piece.converted.is_paged])
 
 
-def gather(
+def gather_material(
     workspace: Workspace, sources: Sequence[Path], progress: Progress | None = None, *, with_folder: bool = False
 ) -> Material:
     """Convert files and folders to Markdown, skipping personal ones and masking credentials.
@@ -105,7 +105,7 @@ def gather(
             if converted := _safe_to_load(workspace.name_of(path), outcome, harmless, notices):
                 found[path] = converted
             if converted is not outcome and isinstance(outcome, Converted):
-                forget(path, cache)  # it has what was masked or held back
+                forget_conversion(path, cache)  # it has what was masked or held back
     if not found:
         reasons = " ".join(f"{notice}." for notice in notices[:3])
         hint = "Lamina converts PDFs, Word files, HTML, notebooks, Markdown, text and code."

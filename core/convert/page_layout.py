@@ -47,7 +47,7 @@ class PrintedLine(NamedTuple):
     """How many spaces were printed before it."""
 
 
-def as_markdown(lines: Sequence[PrintedLine]) -> str:
+def page_as_markdown(lines: Sequence[PrintedLine]) -> str:
     """Turn a page's printed lines into Markdown paragraphs, headings and code."""
     heights = sorted(line.height for line in lines if not line.pitch and len(line.text) > _FULL_LINE)
     heights = heights or sorted(line.height for line in lines if not line.pitch)

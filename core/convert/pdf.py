@@ -11,7 +11,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from lamina.core.convert.converted import Converted, Unconvertible
-from lamina.core.convert.page_layout import PrintedLine, as_markdown
+from lamina.core.convert.page_layout import PrintedLine, page_as_markdown
 
 _COMMENT = re.compile(r" (?:#|//) ")
 _WORD = re.compile(r"\S+")
@@ -43,7 +43,7 @@ def _convert_page(document: pypdfium2.PdfDocument, index: int) -> tuple[str, boo
     with closing(document[index]) as page, closing(page.get_textpage()) as letters:
         text = letters.get_text_range()
         pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]) if len(text.strip()) < _ENOUGH_TEXT else ()
-        return as_markdown(list(_LineMeasurer(letters, text).lines())), any(True for _ in pictures)
+        return page_as_markdown(list(_LineMeasurer(letters, text).lines())), any(True for _ in pictures)
 
 
 class _LineMeasurer:

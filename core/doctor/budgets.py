@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lamina.core.checks.budget import Level, Meter, exercise_meter, first_line_over, meter_for, window_share
 from lamina.core.checks.finding import Finding, Fix, Severity
-from lamina.core.checks.make_room import rooms_in
+from lamina.core.checks.make_room import ways_to_make_room
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
@@ -54,6 +54,6 @@ def _budget_finding(memory: Memory, document: Document, meter: Meter) -> Finding
             room.stage,
             room.is_certain,
         )
-        for room in rooms_in(memory, document.name)
+        for room in ways_to_make_room(memory, document.name)
     )
     return Finding("budget", severity, document.name, line, message, fixes=fixes)

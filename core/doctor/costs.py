@@ -42,7 +42,7 @@ class Sample(NamedTuple):
         return self.journal_words / self.status_words if self.status_words else None
 
 
-def measure(memory: Memory) -> Sample:
+def measure_memory_cost(memory: Memory) -> Sample:
     """Count the tokens that each layer costs at the start of a session today."""
     tokens = dict.fromkeys(Layer, 0)
     loaded = always_loaded(memory)
@@ -61,9 +61,9 @@ def measure(memory: Memory) -> Sample:
     return Sample(clock.today(), costs, journal, status.word_count if status else 0)
 
 
-def trend(memory: Memory) -> list[Sample]:
+def memory_cost_trend(memory: Memory) -> list[Sample]:
     """Measure today's cost and store it. Return one sample for each day on which this ran."""
-    today = measure(memory)
+    today = measure_memory_cost(memory)
     samples = [*(each for each in _load_samples(memory.workspace) if each.day < today.day), today][-_DAYS_KEPT:]
     if not memory.is_empty:
         with suppress(OSError):  # the doctor must work where the home folder is read-only

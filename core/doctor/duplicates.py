@@ -10,8 +10,8 @@ from lamina.core.checks.compare.claims import claim_of
 from lamina.core.checks.compare.contradiction import contradiction
 from lamina.core.checks.compare.neighbours import neighbours
 from lamina.core.checks.compare.relation import essence, keywords_of, subject_of
-from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity, quoted
-from lamina.core.checks.resolve import supersede, withdraw
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity, quote_unless_restricted
+from lamina.core.checks.resolve import remove_statement, supersede
 from lamina.core.checks.statements import Statement, stated_in_the_status, statements
 from lamina.core.errors import Check
 from lamina.core.layers.caching import once
@@ -69,13 +69,13 @@ def _contradictions(said: list[Statement]) -> Iterator[Finding]:
         newest_first = sorted(cluster, key=lambda index: said[index].date or date.min, reverse=True)
         fixes = tuple(
             Fix(
-                f"Keep {quoted(said[kept].document, said[kept].text, 60)}",
+                f"Keep {quote_unless_restricted(said[kept].document, said[kept].text, 60)}",
                 partial(_supersede_losers, said[kept], [(said[i], why) for i, why in disputes[kept]]),
             )
             for kept in newest_first[:_SHOWN]
         )
         one, (other, reason) = said[start], disputes[start][0]
-        own, its = (quoted(each.document, each.text) for each in (one, said[other]))
+        own, its = (quote_unless_restricted(each.document, each.text) for each in (one, said[other]))
         message = f"says {own}, but {said[other].place} says {its}: {reason}"
         yield _finding_for_statements(
             "contradiction", Severity.WARNING, [said[index] for index in cluster], message, fixes
@@ -139,7 +139,7 @@ def _duplicates(memory: Memory, said: list[Statement]) -> Iterator[Finding]:
             fix = Fix(f"Keep only the one in {kept.place}", partial(_remove_copies, copies), automatic=is_hooks_doing)
             verb = "does" if len(copies) == 2 else "do"
             more = f", as {verb} {counted(len(copies) - 1, 'other line')}" if copies[1:] else ""
-            message = f"repeats {quoted(kept.document, kept.text)} from {kept.place}{more}"
+            message = f"repeats {quote_unless_restricted(kept.document, kept.text)} from {kept.place}{more}"
             yield _finding_for_statements("duplicate", Severity.NOTE, [*copies, kept], message, (fix,))
 
 
@@ -165,7 +165,7 @@ def _is_same_lesson_verbatim(kept: Statement, copy: Statement) -> bool:
 
 def _remove_copies(copies: Sequence[Statement], staging: Staging) -> None:
     for copy in sorted(copies, key=lambda each: -each.start):
-        withdraw(staging, copy)
+        remove_statement(staging, copy)
 
 
 def _finding_for_statements(

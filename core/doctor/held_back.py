@@ -22,7 +22,7 @@ class _RedactedFinding(Finding):
         return self.original_id
 
 
-def finding_for(held: HeldBack, finding: Finding) -> Finding:
+def redact_finding(held: HeldBack, finding: Finding) -> Finding:
     """Return the finding without the names and text that are held back."""
     if held.is_nothing:
         return finding

@@ -18,7 +18,7 @@ from lamina.core.layers.indexes import JSON_INDEX, MARKDOWN_INDEXES, Rows, edit_
 from lamina.core.layers.learnings import lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.index import current_indexes, index_for, update_indexes
-from lamina.core.layers.notes.link_targets import names
+from lamina.core.layers.notes.link_targets import link_targets_of
 from lamina.core.layers.notes.places import is_own_index
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity
@@ -120,7 +120,7 @@ def _audit_notes_index(memory: Memory, index: Document, current: str) -> Iterato
     had, has = ({link.name: link.line for link in links_in(page)} for page in (index.page, Markdown(current)))
     lacking, changed = [name for name in has if name not in had], added_lines(index.page.text, current)
     dropped = (name for name in had if name not in has and is_own_index(index))
-    gone = [name for name in dropped if not names(memory).at(name, index.file)]
+    gone = [name for name in dropped if not link_targets_of(memory).at(name, index.file)]
     if lacking or gone or changed:
         faults = [f"does not list {_first_few_names(lacking)}"] if lacking else []
         if gone:

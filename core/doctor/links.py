@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from lamina.core.checks.finding import Finding, Fix, Severity
-from lamina.core.doctor.mentioned_files import Mention, missing
+from lamina.core.doctor.mentioned_files import Mention, missing_mentions
 from lamina.core.doctor.project_files import project_files
 from lamina.core.layers.document import Document
 from lamina.core.layers.indexes import drop_from_indexes
@@ -24,7 +24,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
     for document in (*memory.own_documents(Layer.RULES), *memory.own_documents(Layer.PERSONAL)):
         if document.path.name.lower().startswith("claude.") or document.name.startswith(".claude/rules/"):
             yield from _broken_imports(memory, document)
-    for mention in missing(memory).mentions:
+    for mention in missing_mentions(memory).mentions:
         if mention.link:
             message = f"links to {mention.link.name}, which does not exist"
             fixes = tuple(_fixes_for_broken_link(memory, mention))

@@ -65,7 +65,7 @@ class Missing(NamedTuple):
 
 
 @once
-def missing(memory: Memory) -> Missing:
+def missing_mentions(memory: Memory) -> Missing:
     """Return the memory's mentions of files that do not exist, leaving out ignored and built files."""
     files, found = project_files(memory), list(_file_mentions(memory))
     absent = [each for each in found if not _target_exists(memory, each)]

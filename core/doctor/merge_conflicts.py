@@ -8,7 +8,7 @@ from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
 from lamina.core.layers.memory import Memory
 from lamina.core.sync.merging.git_steps import git_steps
 from lamina.core.sync.merging.merge_file import HERE, THERE
-from lamina.core.sync.merging.unfinished import Leftover, leftovers
+from lamina.core.sync.merging.unfinished import UnfinishedMerge, unfinished_merges
 from lamina.core.text.conflict_marks import original_of, read_marks
 from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
@@ -23,7 +23,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
         message = f"is merged, but git does not know yet. {steps}"
         yield Finding("conflict", Severity.WARNING, steps.names[0], 1, message, "git")
     merged_into: set[Path] = set()
-    for leftover in leftovers(memory):
+    for leftover in unfinished_merges(memory):
         name, question = memory.workspace.name_of(leftover.copy or leftover.path), leftover.merging.question
         # Each fix starts from the file as it is now, so a second one has to wait for the first.
         fixes = _fixes_for_conflict(leftover, is_first=leftover.path not in merged_into)
@@ -46,7 +46,7 @@ def _conflicts_in_personal_files(memory: Memory) -> Iterator[Finding]:
             yield Finding("conflict", Severity.ERROR, document.name, marked.line, _HAS_MARKS, "marks")
 
 
-def _fixes_for_conflict(leftover: Leftover, *, is_first: bool) -> tuple[Fix, ...]:
+def _fixes_for_conflict(leftover: UnfinishedMerge, *, is_first: bool) -> tuple[Fix, ...]:
     name, question = leftover.path.name, leftover.merging.question
     if leftover.seen is None:
         return (Fix(f"Rename the copy to {name}", leftover.stage),)

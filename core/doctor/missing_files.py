@@ -6,7 +6,7 @@ from functools import partial
 
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
-from lamina.core.doctor.mentioned_files import Mention, missing
+from lamina.core.doctor.mentioned_files import Mention, missing_mentions
 from lamina.core.doctor.project_files import project_files
 from lamina.core.layers.memory import Memory
 from lamina.core.text.splice import splice, split_lines
@@ -18,7 +18,7 @@ _OF_ANY_PROJECT = word_set("md json txt csv js yml yaml toml xml conf ini cfg")
 
 def audit(memory: Memory) -> Iterator[Finding]:
     """Yield a finding for each missing file that the memory names in its prose."""
-    files, (absent, elsewhere) = project_files(memory), missing(memory)
+    files, (absent, elsewhere) = project_files(memory), missing_mentions(memory)
     by_name: dict[tuple[str, str], list[Mention]] = {}
     for each in (each for each in absent if not each.link and _should_exist_in_project(memory, each)):
         by_name.setdefault((each.document.name, each.name), []).append(each)

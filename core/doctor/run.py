@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.finding import Finding, Fix, Severity
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.doctor import (
     budgets,
     duplicates,
@@ -105,7 +105,9 @@ def plan_fixes(memory: Memory, fixes: Sequence[Fix]) -> ChangeSet:
             if len(fixes) == 1:
                 raise
             staging.warn("setup", None, f"“{fix.title}” is left out. {error}")
-    return checked(staging, memory, fixes[0].title if len(fixes) == 1 else f"Fix {counted(len(fixes), 'finding')}")
+    return checked_change_set(
+        staging, memory, fixes[0].title if len(fixes) == 1 else f"Fix {counted(len(fixes), 'finding')}"
+    )
 
 
 def plan_automatic_fixes(memory: Memory) -> ChangeSet:
@@ -123,7 +125,9 @@ def plan_dismissal(memory: Memory, findings: Sequence[Finding], *, bring_back: b
     kept = {name: about for name, about in _dismissals_in_record(record).items() if name not in names}
     record["dismissed"] = dict(sorted((kept if bring_back else kept | names).items()))
     staging.write(path, carry_over(original, record_text(record)))
-    return checked(staging, memory, f"{'Bring back' if bring_back else 'Dismiss'} {counted(len(findings), 'finding')}")
+    return checked_change_set(
+        staging, memory, f"{'Bring back' if bring_back else 'Dismiss'} {counted(len(findings), 'finding')}"
+    )
 
 
 def _dismissals_in_record(record: Record) -> Record:

@@ -11,8 +11,8 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.places import (
     Misplaced,
     is_a_page,
-    is_a_subagents,
     is_an_entry,
+    is_subagent_memory,
     is_untagged,
     misplaced,
     notes,
@@ -42,7 +42,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
         fix = Fix("Export the rules again, without them", partial(stage_export, memory=memory), automatic=True)
         message = f"has {counted(len(lines), 'line')} exported from rules that are restricted now"
         yield Finding("sensitivity", Severity.ERROR, agents_file(memory), min(lines) + 1, message, "export", (), (fix,))
-    untagged = [each for each in notes(memory) if is_untagged(each) and not is_a_subagents(each.name)]
+    untagged = [each for each in notes(memory) if is_untagged(each) and not is_subagent_memory(each.name)]
     inside = [note for note in untagged if not note.file.private]
     for note in untagged:
         levels = [Sensitivity.PRIVATE] if note.file.private else [Sensitivity.INTERNAL, Sensitivity.PRIVATE]

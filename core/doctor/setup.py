@@ -28,7 +28,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
     choices = current_choices(workspace)
     rewire = Fix("Write the wiring again", lambda staging: stage_wiring(staging, memory, choices))
     broken = defaultdict(list)
-    for piece in health.pieces(workspace):
+    for piece in health.check_wiring(workspace):
         if piece.problem:
             broken[piece.path, piece.problem].append(piece.name)
     for (path, problem), names in broken.items():
@@ -41,7 +41,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
         )
     if name := health.switched_off_in(workspace):
         yield Finding("setup", Severity.WARNING, name, 1, "sets disableAllHooks, so Lamina's hooks never run", "off")
-    for fault in health.faults(workspace):
+    for fault in health.recent_hook_faults(workspace):
         yield Finding("setup", Severity.WARNING, choices.settings, 1, fault.told, fault.event + fault.message)
 
 

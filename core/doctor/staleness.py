@@ -9,8 +9,8 @@ from itertools import islice
 from lamina.core import clock
 from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity, quoted
-from lamina.core.checks.related_lessons import kinship
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity, quote_unless_restricted
+from lamina.core.checks.related_lessons import lesson_relations
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal.entries import JournalEntry, entries
@@ -120,7 +120,7 @@ def _idle_lessons(memory: Memory) -> Iterator[Finding]:
     """Yield a finding for each file with old lessons that were captured once and never promoted."""
     if not any(_is_old_lesson(lesson) for lesson in lessons(memory)):
         return  # which spares comparing them all
-    kin, captures = kinship(memory), Counter(lesson.key for lesson in lessons(memory))
+    kin, captures = lesson_relations(memory), Counter(lesson.key for lesson in lessons(memory))
     idle: dict[Document, list[Lesson]] = defaultdict(list)
     for lesson in kin.lessons:
         is_alone = (
@@ -129,7 +129,7 @@ def _idle_lessons(memory: Memory) -> Iterator[Finding]:
         if is_alone and _is_old_lesson(lesson) and not (lesson.document.file.outside or lesson.is_closed):
             idle[lesson.document].append(lesson)
     for document, found in idle.items():
-        what = quoted(document, found[0].text) if len(found) == 1 else counted(len(found), "lesson")
+        what = quote_unless_restricted(document, found[0].text) if len(found) == 1 else counted(len(found), "lesson")
         message = f"has {what}, captured once {days_ago(found[-1].date or date.min, clock.today())} and never since"
         related = tuple(FindingPlace(document.name, lesson.line, mask(lesson.text)) for lesson in found[:12])
         fix = Fix(f"Retire {counted(len(found), 'idle lesson')} to the archive", partial(_retire_lessons, found))

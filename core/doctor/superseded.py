@@ -7,8 +7,8 @@ from lamina.core import clock
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.compare.relation import essence
 from lamina.core.checks.compare.terms import sentences
-from lamina.core.checks.finding import Finding, Fix, Severity, quoted
-from lamina.core.checks.resolve import withdraw
+from lamina.core.checks.finding import Finding, Fix, Severity, quote_unless_restricted
+from lamina.core.checks.resolve import remove_statement
 from lamina.core.checks.statements import stated_in_the_status, statements
 from lamina.core.layers.archive import IGNORED_SHELF
 from lamina.core.layers.document import Document
@@ -36,7 +36,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
                 partial(_archive_superseded_lines, document, start, stop, text),
                 True,
             )
-            message = f"still has {quoted(document, text)}, which is marked as superseded"
+            message = f"still has {quote_unless_restricted(document, text)}, which is marked as superseded"
             yield Finding(
                 "superseded", Severity.WARNING, document.name, start + 1, message, fingerprint(text), fixes=(fix,)
             )
@@ -45,8 +45,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
     for each in (*statements(memory), *stated_in_the_status(memory)):
         if not replaced or each.document.file.outside or essence(each.text) not in replaced:
             continue
-        fix = Fix("Take the superseded text out", partial(withdraw, old=each, archived=True))
-        message = f"says {quoted(each.document, each.text)}, which was superseded"
+        fix = Fix("Take the superseded text out", partial(remove_statement, old=each, archived=True))
+        message = f"says {quote_unless_restricted(each.document, each.text)}, which was superseded"
         yield Finding(
             "superseded", Severity.WARNING, each.document.name, each.line, message, fingerprint(each.text), fixes=(fix,)
         )

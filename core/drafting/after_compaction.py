@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lamina.core.drafting.compose import SessionExchange
 from lamina.core.drafting.exchanges import quotable_exchanges
-from lamina.core.drafting.from_user import from_the_user
+from lamina.core.drafting.from_user import draft_lines_from_user
 from lamina.core.drafting.sentences import prose_lines, sentences
-from lamina.core.drafting.steering import only_acknowledges, steers_in
+from lamina.core.drafting.steering import correcting_sentences, only_acknowledges
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import items_by_topic
@@ -90,10 +90,16 @@ def _said(exchange: SessionExchange) -> Iterator[tuple[str, str]]:
     block = exchange.block
     typed = _typed(exchange)
     found = [
-        each.text for each in from_the_user(block, exchange.previous) if each.topic in (Topic.DECISIONS, Topic.LEARNED)
+        each.text
+        for each in draft_lines_from_user(block, exchange.previous)
+        if each.topic in (Topic.DECISIONS, Topic.LEARNED)
     ]
     own = [sentence for line in prose_lines(typed[:20_000]) for sentence in _as_written(line)]
-    found += [steer.said for steer in steers_in(own)] if exchange.previous and len(typed) <= _LONGEST_QUOTE else []
+    found += (
+        [steer.said for steer in correcting_sentences(own)]
+        if exchange.previous and len(typed) <= _LONGEST_QUOTE
+        else []
+    )
     telling = [
         each for each in own if _STATES_A_DECISION.search(each) or any(coverage(text, each) > 0.7 for text in found)
     ]

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
-from lamina.core.drafting.from_claude import from_claude, is_worth_doing, left_open
-from lamina.core.drafting.from_user import from_the_user
+from lamina.core.drafting.from_claude import draft_lines_from_claude, is_worth_doing, left_open
+from lamina.core.drafting.from_user import draft_lines_from_user
 from lamina.core.drafting.line import DraftLine
-from lamina.core.drafting.sentences import as_line
+from lamina.core.drafting.sentences import as_journal_line
 from lamina.core.sessions.model import Exchange
 from lamina.core.text.headings import JOURNAL_TOPICS, Topic
 from lamina.core.text.regex import regex
@@ -35,7 +35,7 @@ class SessionExchange(NamedTuple):
     is_last: bool
 
 
-def compose(
+def compose_draft(
     commits: Sequence[Commit],
     exchanges: Sequence[SessionExchange],
     edited: Sequence[str],
@@ -61,8 +61,8 @@ def compose(
         )
     for exchange in exchanges:
         own = [
-            *from_the_user(exchange.block, exchange.previous),
-            *from_claude(exchange.block, language),
+            *draft_lines_from_user(exchange.block, exchange.previous),
+            *draft_lines_from_claude(exchange.block, language),
             *(left_open(exchange.block) if exchange.is_last else ()),
         ]
         found += [finding._replace(session=exchange.session, block=exchange.number) for finding in own]
@@ -101,7 +101,7 @@ def _unfinished(exchanges: Sequence[SessionExchange]) -> Iterator[DraftLine]:
             if not task.done and task.text not in exchange.block.dropped_tasks
         }
     for text, exchange in waiting.items():
-        if is_worth_doing(text) and (line := as_line(text)):
+        if is_worth_doing(text) and (line := as_journal_line(text)):
             yield DraftLine(Topic.NEXT, line, exchange.session, exchange.number, weight=2)
 
 

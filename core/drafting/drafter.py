@@ -48,7 +48,7 @@ def wrap_up_prompt(language: str) -> str:
     )
 
 
-def material(commits: Sequence[Commit], exchanges: Sequence[SessionExchange], language: str) -> str:
+def drafter_input(commits: Sequence[Commit], exchanges: Sequence[SessionExchange], language: str) -> str:
     """Return the text that a drafter is sent: the prompt, commits and exchanges. A long session loses its start."""
     blocks: list[str] = []
     size = 0

@@ -21,13 +21,15 @@ def quotable_exchanges(memory: Memory, sessions: Iterable[Session]) -> Iterator[
         for number, exchange in enumerate(session.blocks, 1):
             is_quotable, key = allowed[number - 1], (exchange.id, exchange.prompt)
             if is_quotable and key not in seen:
-                work = structs.replace(exchange, files=[name for name in exchange.files if not is_memory(memory, name)])
+                work = structs.replace(
+                    exchange, files=[name for name in exchange.files if not is_memory_path(memory, name)]
+                )
                 yield SessionExchange(session.summary.id, number, work, previous, number == len(session.blocks))
             seen.add(key)
             previous = exchange if is_quotable else None
 
 
-def is_memory(memory: Memory, name: str) -> bool:
+def is_memory_path(memory: Memory, name: str) -> bool:
     """True if the path is a memory file or one of Lamina's own. Editing those is bookkeeping, not work."""
     folder = memory.discovery.exercise_folder
     if folder and (memory.root / name).is_relative_to(folder):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lamina.core.drafting.line import DraftLine
-from lamina.core.drafting.sentences import as_line, prose_lines, sentences
+from lamina.core.drafting.sentences import as_journal_line, prose_lines, sentences
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.layers.draft import items_by_topic
 from lamina.core.sessions.model import ASIDE, CommandFix, Exchange
@@ -51,14 +51,14 @@ _WORDING = {
 }
 
 
-def from_claude(exchange: Exchange, language: str) -> Iterator[DraftLine]:
+def draft_lines_from_claude(exchange: Exchange, language: str) -> Iterator[DraftLine]:
     """Yield draft lines for the work done and the lessons learned in Claude's side of an exchange."""
     yield from (DraftLine(Topic.SHIPPED, subject, weight=5) for subject in exchange.commits)
     summary = _summary_of_work(exchange)
     finished = [
         line
         for task in exchange.tasks
-        if task.done and not _ONLY_LOOKS.match(task.text) and (line := as_line(task.text))
+        if task.done and not _ONLY_LOOKS.match(task.text) and (line := as_journal_line(task.text))
     ]
     # A commit, or Claude's own one-line account, says more than a long list of small to-dos.
     if summary and not exchange.commits and (len(finished) > 4 or not finished):
@@ -69,7 +69,7 @@ def from_claude(exchange: Exchange, language: str) -> Iterator[DraftLine]:
         if "[learn" in text.lower():
             yield from tagged_lessons(text)
     for sentence in _closing_sentences(exchange) if exchange.files else ():
-        if (cause := _DIAGNOSES.match(sentence)) and (line := as_line(cause["what"], 4)):
+        if (cause := _DIAGNOSES.match(sentence)) and (line := as_journal_line(cause["what"], 4)):
             yield DraftLine(Topic.LEARNED, line, weight=2)
     yield from (DraftLine(Topic.LEARNED, line) for fix in exchange.fixes if (line := _fixed(fix, language)))
 
@@ -82,13 +82,13 @@ def left_open(exchange: Exchange) -> Iterator[DraftLine]:
     listed = items_by_topic(page)
     for topic in (Topic.NEXT, Topic.UNCLEAR):
         lines = (
-            as_line(" ".join(sentences(item.text.partition("\n")[0])[:1]), 3)
+            as_journal_line(" ".join(sentences(item.text.partition("\n")[0])[:1]), 3)
             for item in listed[topic]
             if item.marker and not item.checked
         )
         yield from [DraftLine(topic, line) for line in lines if line][:_NEXT_STEPS]
     for sentence in _closing_sentences(exchange)[-2:]:
-        if sentence.endswith("?") and not _OFFERS.match(sentence) and (line := as_line(sentence, 4)):
+        if sentence.endswith("?") and not _OFFERS.match(sentence) and (line := as_journal_line(sentence, 4)):
             yield DraftLine(Topic.UNCLEAR, line)
 
 
@@ -112,7 +112,7 @@ def _summary_of_work(exchange: Exchange) -> str | None:
                 "",
                 report["what"],
             )
-            if not _SAYS_NOTHING.match(what.strip(" .!:")) and (line := as_line(what, 4)):
+            if not _SAYS_NOTHING.match(what.strip(" .!:")) and (line := as_journal_line(what, 4)):
                 return line
     return None
 

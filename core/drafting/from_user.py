@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from lamina.core.drafting import phrases
 from lamina.core.drafting.line import DraftLine
-from lamina.core.drafting.sentences import as_line, own_words, prose_lines, sentences, without_interjections
+from lamina.core.drafting.sentences import as_journal_line, own_words, prose_lines, sentences, without_interjections
 from lamina.core.sessions.model import Exchange
 from lamina.core.text.headings import Topic
 from lamina.core.text.language import looks_spanish
@@ -27,14 +27,14 @@ class _Stance(IntEnum):
     OBJECTS = 3
 
 
-def from_the_user(exchange: Exchange, previous: Exchange | None) -> Iterator[DraftLine]:
+def draft_lines_from_user(exchange: Exchange, previous: Exchange | None) -> Iterator[DraftLine]:
     """Yield draft lines for the user's decisions, corrections, doubts and plans in an exchange."""
     for question, answer in exchange.choices:
-        line = as_line(f"{question.strip()} {re.sub(_OPTION_WORDS, '', answer)}")
+        line = as_journal_line(f"{question.strip()} {re.sub(_OPTION_WORDS, '', answer)}")
         if line and not phrases.ASKS_FOR_A_TASK.match(question):
             yield DraftLine(Topic.DECISIONS, line, weight=3)
     for title in exchange.plans:
-        if line := as_line(re.sub(_PLAN_WORDS, "", title), 3):
+        if line := as_journal_line(re.sub(_PLAN_WORDS, "", title), 3):
             yield DraftLine(Topic.DECISIONS, f"Plan: {line}", weight=2)
     for reason in exchange.objections:
         yield from _from_sentences(own_words(reason), _Stance.OBJECTS)
@@ -97,7 +97,7 @@ def _corrects(sentence: str, stance: _Stance) -> bool:
     # A plain statement, such as "the port is 5433", is a correction only after a plain objection.
     return (
         stance is _Stance.OBJECTS
-        and as_line(sentence, 2) is not None
+        and as_journal_line(sentence, 2) is not None
         and len(sentence.split()) > 3
         and not phrases.SMALL_TALK.match(sentence)
     )
@@ -135,5 +135,5 @@ def _answer_to(reply: str, said: str, prompt: str) -> Iterator[DraftLine]:
 
 def _found(topic: Topic, sentence: str, weight: int) -> Iterator[DraftLine]:
     """Yield the sentence as a draft line, if it can stand alone."""
-    if line := as_line(sentence):
+    if line := as_journal_line(sentence):
         yield DraftLine(topic, line, weight=weight)

@@ -56,7 +56,7 @@ def without_interjections(sentence: str) -> str:
     return _INTERJECTION.sub("", sentence)
 
 
-def as_line(sentence: str, at_least: int = 2) -> str | None:
+def as_journal_line(sentence: str, at_least: int = 2) -> str | None:
     """Return the sentence as a line of a journal, or None if it would not read well there."""
     text = re.sub(r"(?i),? (?:otherwise|thanks|please|por favor|gracias)\b[\w ]{0,12}$", "", sentence.strip(" .!:,;"))
     if len(text) > LONGEST_LINE:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lamina.core.drafting import phrases
-from lamina.core.drafting.sentences import as_line, without_interjections
+from lamina.core.drafting.sentences import as_journal_line, without_interjections
 from lamina.core.text.regex import regex
 
 _LANGUAGES = (
@@ -67,7 +67,7 @@ def only_acknowledges(prompt: str) -> bool:
     return bool(_ACKNOWLEDGES.fullmatch(prompt.strip()))
 
 
-def steers_in(said: list[str]) -> Iterator[Steer]:
+def correcting_sentences(said: list[str]) -> Iterator[Steer]:
     """Yield the corrections among a prompt's sentences."""
     for before, sentence in zip(["", *said], said, strict=False):
         unadorned = without_interjections(sentence)
@@ -77,7 +77,7 @@ def steers_in(said: list[str]) -> Iterator[Steer]:
         quote, reproach = sentence.rstrip(".!"), _REPROACH.match(without_interjections(before))
         if reproach and phrases.INSTRUCTS.match(bare):
             unwanted = reproach["what"] if not phrases.CONTRASTS.search(bare) else None
-            rule = as_line(f"{bare.rstrip('.!')}, not {unwanted}" if unwanted else bare)
+            rule = as_journal_line(f"{bare.rstrip('.!')}, not {unwanted}" if unwanted else bare)
             quote = f"{before} {quote}"
         else:
             rule = _rule(bare, objects=bool(_AGAIN.match(unadorned) or phrases.SAYS_NO.match(sentence)))
@@ -88,15 +88,15 @@ def steers_in(said: list[str]) -> Iterator[Steer]:
 def _rule(bare: str, *, objects: bool) -> str | None:
     """Return the rule that a correcting sentence amounts to, or None if it is no correction."""
     if omitted := _OMITTED.match(bare):
-        return as_line(omitted["what"] or omitted["first"], 1)
+        return as_journal_line(omitted["what"] or omitted["first"], 1)
     if named := _NAMES_A_THING.match(bare):
-        return as_line(f"The name is {bare[named.end() :].partition(' ')[2]}")
+        return as_journal_line(f"The name is {bare[named.end() :].partition(' ')[2]}")
     if _STANDS.match(bare) or _NONE_OF.match(bare) or _ALWAYS_OR_NEVER.match(bare):
-        return as_line(bare, 1)
+        return as_journal_line(bare, 1)
     contrasts = phrases.CONTRASTS.search(bare) and (_CONTRAST.search(bare) or "," not in bare)
     if contrasts and bare.lower().startswith("i want "):
-        return as_line(bare)
+        return as_journal_line(bare)
     instructs = phrases.FORBIDS.match(bare) or _MAKE_SURE.match(bare)
     chooses = phrases.INSTRUCTS.match(bare) and _RATHER.search(bare)
     is_idle = phrases.SMALL_TALK.match(bare) or only_acknowledges(bare)
-    return as_line(bare) if (objects or contrasts or instructs or chooses) and not is_idle else None
+    return as_journal_line(bare) if (objects or contrasts or instructs or chooses) and not is_idle else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lamina.core.checks.compare.lesson_form import reads_as_a_lesson
 from lamina.core.checks.compare.relation import essence
-from lamina.core.drafting.compose import compose
+from lamina.core.drafting.compose import compose_draft
 from lamina.core.drafting.exchanges import quotable_exchanges
 from lamina.core.layers.exercise import Exercise, entries_of_the_exercise, exercise_record, loaded_exercise
 from lamina.core.layers.learnings import lessons, split_tag, without_correction_label
@@ -103,6 +103,6 @@ def _lessons_from_sessions(
     ]
     sessions = list(dict.fromkeys(exchange.session for exchange in exchanges))
     by_session = ([each for each in exchanges if each.session == session] for session in sessions)
-    lines = (line for own in by_session for line in compose((), own, (), memory.language, told, with_files=False))
+    lines = (line for own in by_session for line in compose_draft((), own, (), memory.language, told, with_files=False))
     findings = [line for line in lines if line.topic is Topic.LEARNED]
     return [(without_correction_label(split_tag(each.text)[1]), each.corrects) for each in findings], len(sessions)

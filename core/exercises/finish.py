@@ -11,8 +11,8 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.budget import Level, meter_for
 from lamina.core.checks.clashes import Clash, find_clashes
 from lamina.core.checks.compare.relation import Relation, essence, keywords_of
-from lamina.core.checks.gate import checked
-from lamina.core.checks.resolve import Resolution, admit, at_stake
+from lamina.core.checks.gate import checked_change_set
+from lamina.core.checks.resolve import Resolution, clashes_to_supersede, resolve_clashes
 from lamina.core.checks.statements import Statement, statements_in
 from lamina.core.errors import UserError
 from lamina.core.exercises.load_clear import stage_clear
@@ -20,7 +20,7 @@ from lamina.core.layers import placement
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.caching import once
 from lamina.core.layers.exercise import entries_of_the_exercise, loaded_exercise, stage_record, staged_record
-from lamina.core.layers.ignored_text import follow
+from lamina.core.layers.ignored_text import ignore_if_sources_are
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import inert, new_skill_file, overflow_path, skill_path, with_pointer
 from lamina.core.layers.summary import Summary, SummaryPart, section_for, skill_heading, summary_path, summary_text
@@ -109,8 +109,8 @@ def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision],
     )
     retire_removed_text(staging, path, before, staging.text(path), clock.now())
     sources = [each.path for each in (*exercise.documents, *(e.document for e in entries_of_the_exercise(memory)))]
-    follow(staging, sources, path)
-    follow(staging, [*sources, skill], memory.root / EXERCISE_RECORD)
+    ignore_if_sources_are(staging, sources, path)
+    ignore_if_sources_are(staging, [*sources, skill], memory.root / EXERCISE_RECORD)
     if not staging.exists(skill):
         staging.write(skill, new_skill_file(memory, skill))
     added = [proposal.text for proposal, choice in decisions if _stage_lesson(staging, skill, proposal, choice)]
@@ -121,7 +121,7 @@ def plan_finish(memory: Memory, summary: Summary, decisions: Sequence[Decision],
     stage_record(staging, record)
     if clear:
         stage_clear(staging, memory)
-    return checked(staging, memory, f"Finish {exercise.title}")
+    return checked_change_set(staging, memory, f"Finish {exercise.title}")
 
 
 def is_near_its_budget(memory: Memory) -> bool:
@@ -149,7 +149,7 @@ def _with_absolute_dates(summary: Summary) -> Summary:
 def _stage_lesson(staging: Staging, skill: Path, proposal: LessonProposal, choice: LessonChoice) -> bool:
     """Apply the user's choice for one lesson. Return True if the skill gains it."""
     if choice is LessonChoice.SKIP:
-        for clash in at_stake(proposal.clashes) if proposal.check == "contradiction" else ():
+        for clash in clashes_to_supersede(proposal.clashes) if proposal.check == "contradiction" else ():
             message = f"{clash.notice.message}, so that is only in the summary"
             staging.warn("contradiction", clash.stored.document.path, message, clash.stored.line)
         return False
@@ -161,7 +161,7 @@ def _stage_lesson(staging: Staging, skill: Path, proposal: LessonProposal, choic
             staging.warn(clash.relation.check, clash.stored.document.path, message, clash.stored.line)
         return False
     resolution = Resolution.SUPERSEDE if choice is LessonChoice.SUPERSEDE else Resolution.KEEP_BOTH
-    if admit(staging, proposal.text, proposal.clashes, resolution, lambda old: old.document.path == skill):
+    if resolve_clashes(staging, proposal.text, proposal.clashes, resolution, lambda old: old.document.path == skill):
         page = staging.page(skill)
         section = section_for(page, proposal.part)
         staging.write(skill, placement.with_items(page, section, proposal.section, [inert(proposal.text)]))

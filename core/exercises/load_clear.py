@@ -9,7 +9,7 @@ from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.budget import Level, exercise_meter, window_share
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.checks.outgoing import as_reviewed, warn_of_personal_data
 from lamina.core.convert.collect import Material
 from lamina.core.errors import UserError
@@ -25,7 +25,7 @@ from lamina.core.layers.exercise import (
     stage_record,
     staged_record,
 )
-from lamina.core.layers.ignored_text import follow, follow_each
+from lamina.core.layers.ignored_text import ignore_each_like_its_source, ignore_if_sources_are
 from lamina.core.layers.learnings import split_tag
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
@@ -58,8 +58,8 @@ def plan_load(memory: Memory, material: Material, *, add: bool = False, queued: 
         staging.create(targets[-1], piece.content)
     warn_of_personal_data(staging, memory, targets)
     sources = [piece.source for piece in fresh]
-    follow_each(staging, dict(zip(targets, sources, strict=True)))
-    follow(staging, [*sources, *targets], memory.root / EXERCISE_RECORD)
+    ignore_each_like_its_source(staging, dict(zip(targets, sources, strict=True)))
+    ignore_if_sources_are(staging, [*sources, *targets], memory.root / EXERCISE_RECORD)
     tokens, budgets = sum(piece.tokens for piece in fresh), memory.workspace.config.budgets
     tokens += exercise.tokens if exercise else 0
     share = f"{window_share(tokens, budgets)} of the window"
@@ -74,13 +74,13 @@ def plan_load(memory: Memory, material: Material, *, add: bool = False, queued: 
         _add_errands(memory, record, "upload", exercise.title, names)
         stage_record(staging, record)
     title = f"Add to {exercise.title}" if exercise else f"Load {material.title}"
-    return checked(staging, memory, f"{title} ({share})", screened=set(targets))
+    return checked_change_set(staging, memory, f"{title} ({share})", screened=set(targets))
 
 
 def plan_clear(memory: Memory) -> ChangeSet:
     """Plan to move the active exercise to the archive."""
     staging = Staging(memory.workspace)
-    return checked(staging, memory, f"Clear {stage_clear(staging, memory).title}")
+    return checked_change_set(staging, memory, f"Clear {stage_clear(staging, memory).title}")
 
 
 def stage_clear(staging: Staging, memory: Memory) -> Exercise:
@@ -95,7 +95,7 @@ def stage_clear(staging: Staging, memory: Memory) -> Exercise:
                 f"{document.name} is a link, which Lamina does not move.", hint="Remove it or replace it with a copy."
             )
         staging.move(document.path, shelf_folder(memory, shelf) / exercise.name_of(document))
-    follow(staging, [document.path for document in exercise.documents], memory.root / EXERCISE_RECORD)
+    ignore_if_sources_are(staging, [document.path for document in exercise.documents], memory.root / EXERCISE_RECORD)
     if not record.summary:
         message = "was never documented, so the skill has no summary of it; finishing the exercise writes one"
         staging.warn("stale", exercise.folder, message)
@@ -158,7 +158,7 @@ def plan_restore(memory: Memory, name: str | None = None) -> ChangeSet:
     record.summary, record.added, record.queued = past.summary, past.added, past.queued
     record.checklist = [errand for errand in record.checklist if errand.exercise != past.title]
     _stage_activation(staging, memory, record, folder, past.title, [folder / path.relative_to(shelf) for path in files])
-    return checked(staging, memory, f"Restore {past.title}")
+    return checked_change_set(staging, memory, f"Restore {past.title}")
 
 
 def plan_tick(memory: Memory, done: Collection[Errand]) -> ChangeSet:
@@ -168,7 +168,7 @@ def plan_tick(memory: Memory, done: Collection[Errand]) -> ChangeSet:
         record = staged_record(staging)
         record.checklist = [errand for errand in record.checklist if errand not in done]
         stage_record(staging, record)
-    return checked(staging, memory, "Tick off the claude.ai checklist")
+    return checked_change_set(staging, memory, "Tick off the claude.ai checklist")
 
 
 def _require_no_active_exercise(memory: Memory) -> None:

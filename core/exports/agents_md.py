@@ -2,7 +2,7 @@
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.layers.agents_export import stage_export
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import agents_file
@@ -11,4 +11,4 @@ from lamina.core.layers.rules import agents_file
 def plan_export_agents(memory: Memory) -> ChangeSet:
     staging = Staging(memory.workspace)
     stage_export(staging, memory)
-    return checked(staging, memory, f"Export the rules to {agents_file(memory)}")
+    return checked_change_set(staging, memory, f"Export the rules to {agents_file(memory)}")

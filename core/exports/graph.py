@@ -8,7 +8,7 @@ from lamina.core import clock
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.errors import UserError
 from lamina.core.layers.archive import add_to_archive
 from lamina.core.layers.document import Document
@@ -42,7 +42,7 @@ def plan_export_graph(memory: Memory, path: Path | None = None) -> ChangeSet:
     if not memory.has(name := memory.workspace.name_of(path)) and not patterns.may_be_a_graph(name.lower()):
         message = "is followed by the doctor, and by forgetting, only if .mcp.json names it in MEMORY_FILE_PATH"
         staging.warn("setup", path, message)
-    return checked(staging, memory, f"Export the graph to {name}")
+    return checked_change_set(staging, memory, f"Export the graph to {name}")
 
 
 def stage_export(staging: Staging, memory: Memory, path: Path) -> None:

@@ -7,10 +7,17 @@ from lamina.core.checks.compare.contradiction import contradiction
 from lamina.core.checks.compare.neighbours import neighbours
 from lamina.core.checks.compare.paraphrase import recurring
 from lamina.core.checks.compare.relation import keywords_of
-from lamina.core.drafting.from_user import from_the_user
+from lamina.core.drafting.from_user import draft_lines_from_user
 from lamina.core.drafting.sentences import own_words
-from lamina.core.drafting.steering import Steer, steers_in
-from lamina.core.instincts.model import SAID, MinedInstinct, SessionStep, SessionTrail, sessions_in, sighting
+from lamina.core.drafting.steering import Steer, correcting_sentences
+from lamina.core.instincts.model import (
+    SAID,
+    MinedInstinct,
+    SessionStep,
+    SessionTrail,
+    count_confirming_sessions,
+    sighting_at,
+)
 from lamina.core.sessions.model import Exchange
 from lamina.core.text.headings import Topic
 from lamina.core.text.regex import regex
@@ -36,14 +43,18 @@ _OCCASION = regex(r"(?i) ((?:when|whenever|before|after|for|cuando|para) (?!this
 
 def corrections_in(exchange: Exchange, previous: Exchange | None) -> list[Steer]:
     """Return the user's corrections in an exchange, more freely than for a draft: only repeated ones count."""
-    if found := [finding.text for finding in from_the_user(exchange, previous) if finding.topic is Topic.LEARNED]:
+    if found := [
+        finding.text for finding in draft_lines_from_user(exchange, previous) if finding.topic is Topic.LEARNED
+    ]:
         return [Steer(text, text) for text in found]
     if previous is None or not exchange.is_prompt or len(exchange.prompt) > _SHORT_PROMPT:
         return []
-    return list(steers_in(own_words(exchange.prompt if exchange.unpasted is None else exchange.unpasted)[:2]))
+    return list(
+        correcting_sentences(own_words(exchange.prompt if exchange.unpasted is None else exchange.unpasted)[:2])
+    )
 
 
-def corrections(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
+def mine_corrections(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
     """Yield an instinct for each correction that the user has given repeatedly."""
     said = [(trail, step) for trail in trails for step in trail.steps if step.tool == SAID]
     said = sorted(said, key=lambda pair: pair[1].time)[-_LATEST:]
@@ -51,11 +62,11 @@ def corrections(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
     groups, opposed = _group_wordings(texts, said)
     for group in groups:
         own = [(trail, step) for trail, step in said if step.subject in group]
-        sightings = [sighting(trail, step, f"you said “{step.quote}”") for trail, step in own]
-        if sessions_in(sightings) < 2 and len(own) < _TIMES_IN_ONE_SESSION:
+        sightings = [sighting_at(trail, step, f"you said “{step.quote}”") for trail, step in own]
+        if count_confirming_sessions(sightings) < 2 and len(own) < _TIMES_IN_ONE_SESSION:
             continue
         against = {other for text in group for other in opposed.get(text, ())} - group
-        sightings += [sighting(t, s, f"you said “{s.quote}”", False) for t, s in said if s.subject in against]
+        sightings += [sighting_at(t, s, f"you said “{s.quote}”", False) for t, s in said if s.subject in against]
         counts = Counter(step.subject for _, step in own)
         action = max(counts, key=lambda text: (counts[text], -abs(len(text) - 50)))
         yield MinedInstinct("correction", own[0][1].subject, _trigger_for(action), action, sightings)

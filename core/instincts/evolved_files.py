@@ -22,7 +22,7 @@ def evolved_path(form: str, title: str) -> str:
     return f".claude/{_FOLDERS[form]}/{name}" + ("/SKILL.md" if form == "skill" else ".md")
 
 
-def form_of(name: str) -> str | None:
+def evolved_form_of(name: str) -> str | None:
     """Return "skill", "command" or "agent" if Claude Code takes the file for one, or else None."""
     if name.lower().rpartition("/")[2] == "skill.md":
         return "skill"

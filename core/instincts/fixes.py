@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lamina.core.instincts.failures import NOT_INSTALLED, WRONG_CODE, missing_program, reason_in
-from lamina.core.instincts.model import MinedInstinct, SessionTrail, sighting
-from lamina.core.instincts.moves import Move, Run, code, told, usual
+from lamina.core.instincts.model import MinedInstinct, SessionTrail, sighting_at
+from lamina.core.instincts.moves import Move, Run, as_inline_code, describe_move, usual_form
 from lamina.core.sessions.model import DECLINED
 from lamina.core.text.regex import regex
 
@@ -34,7 +34,7 @@ class _Failure(NamedTuple):
     remedies: dict[_Remedy, Move]
 
 
-def fixes(runs: Sequence[Run]) -> Iterator[MinedInstinct]:
+def mine_fixes(runs: Sequence[Run]) -> Iterator[MinedInstinct]:
     """Yield an instinct for each command that fails repeatedly and is fixed the same way."""
     by_command: dict[str, list[_Failure]] = defaultdict(list)
     for run in runs:
@@ -123,15 +123,21 @@ def _fix_instinct(group: Sequence[_Failure], remedy: _Remedy) -> MinedInstinct:
     moves, name = [failure.remedies[remedy] for failure in cases], cases[0].move.name
     reason, times = Counter(failure.reason for failure in cases).most_common(1)[0]
     if reason == DECLINED:
-        trigger = f"when about to run {code(name)}, which the user turns down"
+        trigger = f"when about to run {as_inline_code(name)}, which the user turns down"
     else:
-        trigger = f"when {code(name)} fails" + (f" with {code(reason)}" if reason and times * 2 >= len(cases) else "")
-    doing = f"{moves[0].verb.capitalize()} {usual(moves)}"
+        trigger = f"when {as_inline_code(name)} fails" + (
+            f" with {as_inline_code(reason)}" if reason and times * 2 >= len(cases) else ""
+        )
+    doing = f"{moves[0].verb.capitalize()} {usual_form(moves)}"
     action = f"{doing} instead" if remedy.how == "instead" else f"{doing}, then try again"
     sightings = [
-        sighting(f.trail, f.move.step, f"{code(f.move.text)} failed; then {told(f.remedies[remedy])}")
+        sighting_at(
+            f.trail, f.move.step, f"{as_inline_code(f.move.text)} failed; then {describe_move(f.remedies[remedy])}"
+        )
         if remedy in f.remedies
-        else sighting(f.trail, f.move.step, f"{code(f.move.text)} failed, and something else followed", False)
+        else sighting_at(
+            f.trail, f.move.step, f"{as_inline_code(f.move.text)} failed, and something else followed", False
+        )
         for f in group
         if f.remedies
     ]

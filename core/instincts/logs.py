@@ -40,7 +40,7 @@ class Observation(NamedTuple):
     only_starts: bool = False
 
 
-def sessions_of(path: Path) -> dict[str, list[Observation]]:
+def sessions_in_log(path: Path) -> dict[str, list[Observation]]:
     """Read a log's observations, grouped by session. Where a dialect names no session, a pause starts a new one."""
     found: dict[str, list[Observation]] = defaultdict(list)
     unnamed, last = f"{path.name} 0", None

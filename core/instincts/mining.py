@@ -8,17 +8,17 @@ from pathlib import Path
 import msgspec
 
 from lamina.core import clock
-from lamina.core.instincts.corrections import corrections
+from lamina.core.instincts.corrections import mine_corrections
 from lamina.core.instincts.domains import domain_of
-from lamina.core.instincts.fixes import fixes
+from lamina.core.instincts.fixes import mine_fixes
 from lamina.core.instincts.loops import without_loops
-from lamina.core.instincts.model import Instinct, MinedInstinct, Sighting, faded, instinct_of
-from lamina.core.instincts.moves import run_of
-from lamina.core.instincts.preferences import preferences
-from lamina.core.instincts.preparations import preparations
-from lamina.core.instincts.rewrites import rewrites
-from lamina.core.instincts.sequences import sequences
-from lamina.core.instincts.sources import log_files, trails
+from lamina.core.instincts.model import Instinct, MinedInstinct, Sighting, faded_confidence, instinct_of
+from lamina.core.instincts.moves import moves_of_session
+from lamina.core.instincts.preferences import mine_preferences
+from lamina.core.instincts.preparations import mine_preparations
+from lamina.core.instincts.rewrites import mine_rewrites
+from lamina.core.instincts.sequences import mine_sequences
+from lamina.core.instincts.sources import log_files, session_trails
 from lamina.core.layers.instincts import StoredInstinct, stored_instincts
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import restricted_files
@@ -40,12 +40,12 @@ def all_instincts(memory: Memory, *, max_age: float = 0) -> list[Instinct]:
     }
     found = [
         instinct._replace(path=file.path, line=file.line) if (file := kept.pop(instinct.id, None)) else instinct
-        for instinct in mined(memory, max_age)
+        for instinct in mined_instincts(memory, max_age)
     ]
     return sorted([*found, *kept.values()], key=lambda instinct: (-instinct.confidence, instinct.id))
 
 
-def mined(memory: Memory, max_age: float = 0) -> list[Instinct]:
+def mined_instincts(memory: Memory, max_age: float = 0) -> list[Instinct]:
     """Return the instincts mined from sessions and logs, from the cache if its sources have not changed."""
     logs, sessions = [path for path, _ in log_files(memory)], state_of_sources(memory.workspace)
     if not logs and not sessions:
@@ -64,12 +64,17 @@ def mined(memory: Memory, max_age: float = 0) -> list[Instinct]:
 
 def _run_miners(memory: Memory) -> list[Instinct]:
     """Run every miner over the sessions, and return the most confident instincts."""
-    everything = [without_loops(trail) for trail in trails(memory)]
-    runs = [run_of(trail) for trail in everything]
-    remedies = list(fixes(runs))
-    remedies += list(rewrites(everything, remedies))
-    found = [*corrections(everything), *remedies, *preferences(everything), *preparations(runs, remedies)]
-    found += _without_retries(remedies, sequences(runs))
+    everything = [without_loops(trail) for trail in session_trails(memory)]
+    runs = [moves_of_session(trail) for trail in everything]
+    remedies = list(mine_fixes(runs))
+    remedies += list(mine_rewrites(everything, remedies))
+    found = [
+        *mine_corrections(everything),
+        *remedies,
+        *mine_preferences(everything),
+        *mine_preparations(runs, remedies),
+    ]
+    found += _without_retries(remedies, mine_sequences(runs))
     weighed = [instinct_of(each, domain_of(f"{each.action} {each.trigger}"), clock.today()) for each in found]
     return sorted(weighed, key=lambda instinct: (-instinct.confidence, -instinct.confirmed, instinct.id))[:MOST]
 
@@ -104,7 +109,7 @@ def _instinct_from_file(instinct: StoredInstinct) -> Instinct:
         action,
         instinct.domain or domain_of(f"{action} {trigger}"),
         # Another tool looks after the confidence of its own files.
-        faded(stated, instinct.validated, clock.today()) if instinct.is_laminas else stated,
+        faded_confidence(stated, instinct.validated, clock.today()) if instinct.is_laminas else stated,
         evidence,
         len(evidence),
         path=document.name,

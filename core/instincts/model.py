@@ -99,12 +99,12 @@ class MinedInstinct(NamedTuple):
     sightings: list[Sighting]
 
 
-def sighting(trail: SessionTrail, step: SessionStep, text: str, confirms: bool = True) -> Sighting:
+def sighting_at(trail: SessionTrail, step: SessionStep, text: str, confirms: bool = True) -> Sighting:
     """Build a piece of evidence from a step of a session."""
     return Sighting(step.time, trail.session, step.path, step.line, text, confirms, trail.is_foreign)
 
 
-def sessions_in(sightings: Iterable[Sighting]) -> int:
+def count_confirming_sessions(sightings: Iterable[Sighting]) -> int:
     """Count the sessions that have a confirming sighting."""
     return len({each.session for each in sightings if each.confirms})
 
@@ -127,7 +127,7 @@ def instinct_of(found: MinedInstinct, domain: str, today: date) -> Instinct:
         found.trigger,
         found.action,
         domain,
-        faded(confidence, confirming[-1].day, today),
+        faded_confidence(confidence, confirming[-1].day, today),
         tuple(dict.fromkeys(each for each in ordered if each in shown)),
         len(confirming),
         len(ordered) - len(confirming),
@@ -135,7 +135,7 @@ def instinct_of(found: MinedInstinct, domain: str, today: date) -> Instinct:
     )
 
 
-def faded(confidence: float, last_seen: date | None, today: date) -> float:
+def faded_confidence(confidence: float, last_seen: date | None, today: date) -> float:
     """Lower a confidence for disuse, ever more slowly: a project that rests for a year keeps some instincts."""
     weeks = max(0, (today - last_seen).days - 7) / 7 if last_seen else 0
     loss = _MOST_LOST_TO_DISUSE * (1 - math.exp(-_LOSS_PER_IDLE_WEEK * weeks / _MOST_LOST_TO_DISUSE))

@@ -41,7 +41,7 @@ class Run(NamedTuple):
     moves: list[Move]
 
 
-def run_of(trail: SessionTrail) -> Run:
+def moves_of_session(trail: SessionTrail) -> Run:
     """Reduce a session's steps to its moves, dropping routine commands."""
     moves: list[Move] = []
     for step in trail.steps:
@@ -51,7 +51,7 @@ def run_of(trail: SessionTrail) -> Run:
             set_up = [each._replace(name=each.text) for each in chores if not real or each.text not in real[0].text]
             real = set_up + real
             failed = step.error is not None
-            if failed and (blamed := at_fault(real, step.error or "")):
+            if failed and (blamed := command_at_fault(real, step.error or "")):
                 real = [blamed]
             moves += [Move("run", each.name, step, each, failed) for each in real]
         elif step.error is not None or not (step.subject or step.tool.startswith("mcp__")):
@@ -59,38 +59,40 @@ def run_of(trail: SessionTrail) -> Run:
         elif step.tool in EDITS:
             moves.append(Move("edit", step.subject, step))
         elif step.tool.startswith("mcp__") and not step.tool.startswith("mcp__lamina__"):
-            moves.append(Move("use", f"the {code(step.tool)} tool", step))
+            moves.append(Move("use", f"the {as_inline_code(step.tool)} tool", step))
         elif step.tool == "Skill" or (step.tool in ("Task", "Agent") and step.subject not in _STOCK_AGENTS):
-            moves.append(Move("use", f"the {code(step.subject)} {'skill' if step.tool == 'Skill' else 'agent'}", step))
+            moves.append(
+                Move("use", f"the {as_inline_code(step.subject)} {'skill' if step.tool == 'Skill' else 'agent'}", step)
+            )
     return Run(trail, moves)
 
 
-def at_fault(commands: Sequence[ShellCommand], error: str) -> ShellCommand | None:
+def command_at_fault(commands: Sequence[ShellCommand], error: str) -> ShellCommand | None:
     """Return the command of a chain that caused the error: one that it names, or else the last non-routine one."""
     missing = missing_program(error)
     named = [each for each in commands if each.written[0] == missing or f"\n{each.written[0]}: " in f"\n{error}"]
     return next(reversed(named or [each for each in commands if not each.is_routine] or commands), None)
 
 
-def usual(moves: Sequence[Move]) -> str:
+def usual_form(moves: Sequence[Move]) -> str:
     """Return how these moves are mostly written, with … for the words that vary."""
     if moves[0].command is None:
-        return moves[0].name if moves[0].verb == "use" else code(moves[0].name)
+        return moves[0].name if moves[0].verb == "use" else as_inline_code(moves[0].name)
     counts = Counter(word for move in moves for word in set(move.text.split()))
     commonest = Counter(move.text for move in moves).most_common(1)[0][0].split()
     kept = [word if counts[word] >= _MOSTLY * len(moves) else "…" for word in commonest]
     words = [word for at, word in enumerate(kept) if word != "…" or kept[at - 1 : at] != ["…"]]
     text = " ".join(words).removesuffix(" …").removeprefix("… ").removeprefix("&& ")
-    return code(text if len(text) <= _SHOWN else f"{moves[0].name} …")
+    return as_inline_code(text if len(text) <= _SHOWN else f"{moves[0].name} …")
 
 
-def code(text: str) -> str:
+def as_inline_code(text: str) -> str:
     """Format text as short Markdown inline code, on one line."""
     on_one_line = " ".join(text.replace("`", "'").split())
     return f"`{shorten(on_one_line, _SHOWN)}`"
 
 
-def told(move: Move) -> str:
+def describe_move(move: Move) -> str:
     """Describe a move in the past tense, as "ran `make`"."""
     verb = {"run": "ran", "edit": "edited", "use": "used"}[move.verb]
-    return f"{verb} {move.name if move.verb == 'use' else code(move.text)}"
+    return f"{verb} {move.name if move.verb == 'use' else as_inline_code(move.text)}"

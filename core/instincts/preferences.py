@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from lamina.core.instincts.model import MinedInstinct, SessionStep, SessionTrail, sessions_in, sighting
-from lamina.core.instincts.moves import code
+from lamina.core.instincts.model import MinedInstinct, SessionStep, SessionTrail, count_confirming_sessions, sighting_at
+from lamina.core.instincts.moves import as_inline_code
 from lamina.core.instincts.shell import ShellCommand, commands_in
 
 _TIMES, _TIMES_IN_ONE_SESSION, _SHARE = 4, 8, 0.75
@@ -41,7 +41,7 @@ _RIVALS = {
 _WRAPPERS = ("run", "exec", "dlx", "npx", "bunx", "uvx", "sudo", "-m", "pnpm", "yarn")
 
 
-def preferences(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
+def mine_preferences(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
     """Yield an instinct for each job where recent sessions mostly use a tool other than Claude's default."""
     jobs = {job: listed.split(", ") for job, listed in _RIVALS.items()}
     uses: dict[str, list[tuple[str, SessionTrail, SessionStep, ShellCommand]]] = {job: [] for job in jobs}
@@ -61,14 +61,14 @@ def preferences(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
         if times < _TIMES or times < _SHARE * lately.total() or chosen == _family(jobs[job][0], jobs[job]):
             continue
         sightings = [
-            sighting(trail, step, f"ran {code(command.text)}", _family(tool, jobs[job]) == chosen)
+            sighting_at(trail, step, f"ran {as_inline_code(command.text)}", _family(tool, jobs[job]) == chosen)
             for tool, trail, step, command in used
         ]
         favourite = Counter(tool for tool, *_ in used if _family(tool, jobs[job]) == chosen).most_common(1)[0][0]
         rivals = Counter(tool for tool, *_ in used if _family(tool, jobs[job]) != chosen)
         rival = rivals.most_common(1)[0][0] if rivals else jobs[job][0]
-        if sessions_in(sightings) > 1 or times >= _TIMES_IN_ONE_SESSION:
-            action = f"Use {code(favourite)}, not {code(rival)}"
+        if count_confirming_sessions(sightings) > 1 or times >= _TIMES_IN_ONE_SESSION:
+            action = f"Use {as_inline_code(favourite)}, not {as_inline_code(rival)}"
             yield MinedInstinct("preference", f"{chosen} for {job}", f"when {job}", action, sightings)
 
 

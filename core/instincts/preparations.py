@@ -3,15 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from lamina.core.instincts.model import MinedInstinct, SessionTrail, sighting
-from lamina.core.instincts.moves import Move, Run, code
+from lamina.core.instincts.model import MinedInstinct, SessionTrail, sighting_at
+from lamina.core.instincts.moves import Move, Run, as_inline_code
 from lamina.core.privacy.credentials import MASK
 
 _TIMES, _SHARE = 4, 0.75
 _NAMED = 3
 
 
-def preparations(runs: Sequence[Run], fixes: Sequence[MinedInstinct]) -> Iterator[MinedInstinct]:
+def mine_preparations(runs: Sequence[Run], fixes: Sequence[MinedInstinct]) -> Iterator[MinedInstinct]:
     """Yield an instinct for each `cd`, variable or `source` that a command nearly always has, unless it is a fix."""
     uses: dict[str, list[tuple[SessionTrail, Move]]] = defaultdict(list)
     for run in runs:
@@ -25,12 +25,12 @@ def preparations(runs: Sequence[Run], fixes: Sequence[MinedInstinct]) -> Iterato
                 needing[setting].append(name)
     for setting, names in needing.items():
         sightings = [
-            sighting(trail, move.step, f"ran {code(move.text)}", setting in _set_up_for(move))
+            sighting_at(trail, move.step, f"ran {as_inline_code(move.text)}", setting in _set_up_for(move))
             for name in names
             for trail, move in uses[name]
         ]
-        trigger = f"before running {' or '.join(map(code, names[:_NAMED]))}"
-        action = f"{'Run' if ' ' in setting else 'Set'} {code(setting)}"
+        trigger = f"before running {' or '.join(map(as_inline_code, names[:_NAMED]))}"
+        action = f"{'Run' if ' ' in setting else 'Set'} {as_inline_code(setting)}"
         yield MinedInstinct("sequence", setting, trigger, action, sightings)
 
 

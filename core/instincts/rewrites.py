@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lamina.core.instincts.failures import WRONG_CODE, is_misused, missing_program, reason_in
-from lamina.core.instincts.model import MinedInstinct, SessionStep, SessionTrail, sessions_in, sighting
-from lamina.core.instincts.moves import EDITS, Move, at_fault, code, usual
+from lamina.core.instincts.model import MinedInstinct, SessionStep, SessionTrail, count_confirming_sessions, sighting_at
+from lamina.core.instincts.moves import EDITS, Move, as_inline_code, command_at_fault, usual_form
 from lamina.core.instincts.shell import ShellCommand, commands_in
 from lamina.core.sessions.model import DECLINED
 
@@ -31,7 +31,7 @@ class _Case(NamedTuple):
     worked: Move
 
 
-def rewrites(trails: Sequence[SessionTrail], known: Sequence[MinedInstinct]) -> Iterator[MinedInstinct]:
+def mine_rewrites(trails: Sequence[SessionTrail], known: Sequence[MinedInstinct]) -> Iterator[MinedInstinct]:
     """Yield an instinct for each small change that repeatedly makes a command work, unless `known` explains it."""
     explained = {(each.session, each.line) for fix in known for each in fix.sightings if each.confirms}
     by_change: dict[_WordChange, list[_Case]] = defaultdict(list)
@@ -46,17 +46,21 @@ def rewrites(trails: Sequence[SessionTrail], known: Sequence[MinedInstinct]) -> 
                     by_change[change].append(case)
     for change, cases in by_change.items():
         sightings = [
-            sighting(trail, failed.step, f"{code(failed.text)} failed; then ran {code(worked.text)}")
+            sighting_at(
+                trail, failed.step, f"{as_inline_code(failed.text)} failed; then ran {as_inline_code(worked.text)}"
+            )
             for trail, failed, worked in cases
         ]
         # If it mostly works as it was written, the change is not what fixed it.
         needless = sum(_is_unchanged(command, change) for command in working[change.name])
-        if needless < len(cases) and (sessions_in(sightings) > 1 or len(cases) >= _TIMES_IN_ONE_SESSION):
+        if needless < len(cases) and (count_confirming_sessions(sightings) > 1 or len(cases) >= _TIMES_IN_ONE_SESSION):
             reason, times = Counter(reason_in(case.failed.step.error or "") for case in cases).most_common(1)[0]
-            trigger = f"when {usual([case.failed for case in cases])} fails"
-            trigger += f" with {code(reason)}" if reason and times * 2 >= len(cases) else ""
+            trigger = f"when {usual_form([case.failed for case in cases])} fails"
+            trigger += f" with {as_inline_code(reason)}" if reason and times * 2 >= len(cases) else ""
             key = " ".join([change.name, *change.removed, "as", *change.added])
-            yield MinedInstinct("fix", key, trigger, f"Run {usual([case.worked for case in cases])} instead", sightings)
+            yield MinedInstinct(
+                "fix", key, trigger, f"Run {usual_form([case.worked for case in cases])} instead", sightings
+            )
 
 
 def _working_rewrite(
@@ -64,7 +68,7 @@ def _working_rewrite(
 ) -> Iterator[tuple[_WordChange, _Case]]:
     """Yield the change and the case, if a failed command is soon run again in other words and works."""
     error = step.error or ""
-    failed = at_fault(commands_in(step.subject), error)
+    failed = command_at_fault(commands_in(step.subject), error)
     # A look that finds nothing is no failure, unless the program itself was called wrongly.
     if not failed or error == DECLINED or WRONG_CODE.search(error) or (failed.is_routine and not is_misused(error)):
         return

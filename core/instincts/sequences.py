@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from lamina.core.instincts.model import MinedInstinct, SessionTrail, sighting
-from lamina.core.instincts.moves import Move, Run, code, told, usual
+from lamina.core.instincts.model import MinedInstinct, SessionTrail, sighting_at
+from lamina.core.instincts.moves import Move, Run, as_inline_code, describe_move, usual_form
 from lamina.core.text.regex import regex
 
 Key = tuple[str, str]
@@ -49,7 +49,7 @@ class _Rule(NamedTuple):
         return (self.cue, self.then) if self.forwards else (self.then, self.cue)
 
 
-def sequences(runs: Sequence[Run]) -> Iterator[MinedInstinct]:
+def mine_sequences(runs: Sequence[Run]) -> Iterator[MinedInstinct]:
     """Yield an instinct for each step that nearly always follows or precedes another."""
     after, before = (
         _best_per_edit_pattern(_significant_rules(runs, forwards=True)),
@@ -176,14 +176,16 @@ def _goes_through_another(rule: _Rule, rules: Sequence[_Rule]) -> bool:
 def _sequence_instinct(rule: _Rule) -> MinedInstinct:
     """Build the instinct for a rule, with its evidence."""
     (verb, name), word = rule.cue, "after" if rule.forwards else "before"
-    cue = {"run": f"running {code(name)}", "use": f"using {name}", "edit": f"editing {code(name)}"}[verb]
-    cue = f"editing a file in {code(name)}" if verb == "edit" and name.endswith("/") else cue
+    cue = {"run": f"running {as_inline_code(name)}", "use": f"using {name}", "edit": f"editing {as_inline_code(name)}"}[
+        verb
+    ]
+    cue = f"editing a file in {as_inline_code(name)}" if verb == "edit" and name.endswith("/") else cue
     sightings = []
     for trail, move, near in rule.occasions:
         if other := near.get(rule.then):
             first, second = (move, other) if rule.forwards else (other, move)
-            sightings.append(sighting(trail, move.step, f"{told(first)}, then {told(second)}"))
+            sightings.append(sighting_at(trail, move.step, f"{describe_move(first)}, then {describe_move(second)}"))
         elif near:  # with nothing in reach, the session ended there
-            sightings.append(sighting(trail, move.step, f"{told(move)} without it", False))
-    action = f"{rule.then[0].capitalize()} {usual([each.near[rule.then] for each in rule.hits])}"
+            sightings.append(sighting_at(trail, move.step, f"{describe_move(move)} without it", False))
+    action = f"{rule.then[0].capitalize()} {usual_form([each.near[rule.then] for each in rule.hits])}"
     return MinedInstinct("sequence", f"{word} {name} {rule.then[1]}", f"{word} {cue}", action, sightings)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from lamina.core.drafting.exchanges import is_memory, quotable_exchanges
+from lamina.core.drafting.exchanges import is_memory_path, quotable_exchanges
 from lamina.core.errors import UserError
 from lamina.core.instincts.corrections import corrections_in
-from lamina.core.instincts.logs import PROMPT, Observation, sessions_of
+from lamina.core.instincts.logs import PROMPT, Observation, sessions_in_log
 from lamina.core.instincts.model import SAID, SessionStep, SessionTrail
 from lamina.core.instincts.moves import EDITS
 from lamina.core.layers.memory import Memory
@@ -47,14 +47,14 @@ def log_files(memory: Memory) -> list[tuple[Path, bool]]:
     return [(path, is_shared) for path, is_shared in found if os.path.isfile(path)]
 
 
-def trails(memory: Memory) -> list[SessionTrail]:
+def session_trails(memory: Memory) -> list[SessionTrail]:
     """Return each session's steps: from its transcript, or from a log where the transcript has no tool calls."""
     transcribed, reruns = _trails_from_transcripts(memory)
     found = {trail.session: trail for trail in transcribed}
     gone, first_source = forgotten(memory.workspace) | reruns, dict[str, Path]()
     complete = {name for name, trail in found.items() if any(step.tool != SAID for step in trail.steps)}
     for path, is_shared in log_files(memory):
-        sessions = sessions_of(path)
+        sessions = sessions_in_log(path)
         root = _common_root([each for observations in sessions.values() for each in observations])
         for session, observations in sessions.items():
             source = path.parent.parent if path.parent.name == "observations.archive" else path.parent
@@ -121,7 +121,7 @@ def _normalise_step(memory: Memory, step: SessionStep, logged_root: str = "") ->
         subject = subject.replace("\\", "/").removeprefix(f"{memory.root.as_posix()}/")
         if _is_absolute(subject):  # logged on another machine, or before a move
             subject = subject.partition(f"/{memory.root.name}/")[2] or subject.removeprefix(logged_root)
-        if is_memory(memory, subject):
+        if is_memory_path(memory, subject):
             return None
     return step._replace(subject=subject, error=step.error and printable(step.error))
 

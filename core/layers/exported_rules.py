@@ -9,7 +9,7 @@ from lamina.core.privacy.credentials import mask
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import plain, words
-from lamina.core.workspace.past_tags import departed_tags, veiled
+from lamina.core.workspace.past_tags import tags_of_missing_files, with_hashed_name
 from lamina.core.workspace.workspace import Workspace
 
 _POINTER = regex(r"- \[(.*)\]\([^()]*\)(?:, for `.*`)?")
@@ -35,8 +35,10 @@ def restricted_copies(agents: Markdown, rules: Sequence[Document], workspace: Wo
 
 def _had_restricted_rules(workspace: Workspace) -> bool:
     """True if a restricted rules file used to be in the project."""
-    main = {veiled("CLAUDE.md"), veiled(".claude/CLAUDE.md")}
-    return any(name in main or posixpath.dirname(name).startswith(".claude/rules") for name in departed_tags(workspace))
+    main = {with_hashed_name("CLAUDE.md"), with_hashed_name(".claude/CLAUDE.md")}
+    return any(
+        name in main or posixpath.dirname(name).startswith(".claude/rules") for name in tags_of_missing_files(workspace)
+    )
 
 
 def _exportable_lines(document: Document) -> Iterator[str]:

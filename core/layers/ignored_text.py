@@ -23,7 +23,7 @@ def is_ignored(workspace: Workspace, path: Path) -> bool:
     return bool(ignored_among(workspace, [path]))
 
 
-def follow(staging: Staging, sources: Collection[Path], target: Path) -> None:
+def ignore_if_sources_are(staging: Staging, sources: Collection[Path], target: Path) -> None:
     """Have git ignore a file that is made from these sources, if it ignores any. A tracked file gets a warning."""
     if exposed(staging.workspace, sources, target):
         if is_tracked(staging.workspace, target):
@@ -32,7 +32,7 @@ def follow(staging: Staging, sources: Collection[Path], target: Path) -> None:
             ignore(staging, target)
 
 
-def follow_each(staging: Staging, sources: dict[Path, Path]) -> None:
+def ignore_each_like_its_source(staging: Staging, sources: dict[Path, Path]) -> None:
     """Have git ignore each new file whose source it ignores. `sources` has the source of each."""
     ignored = ignored_among(staging.workspace, [*sources, *sources.values()])
     for target, source in sources.items():
@@ -40,18 +40,24 @@ def follow_each(staging: Staging, sources: dict[Path, Path]) -> None:
             ignore(staging, target)
 
 
-def follow_moves(staging: Staging) -> None:
+def keep_moved_files_ignored(staging: Staging) -> None:
     """Have git ignore the new path of each ignored file that the plan moves."""
     changes = staging.change_set("").changes
-    follow_each(staging, {each.path: each.partner for each in changes if each.partner and each.after is not None})
+    ignore_each_like_its_source(
+        staging, {each.path: each.partner for each in changes if each.partner and each.after is not None}
+    )
 
 
 def ignored_once_applied(staging: Staging, paths: Collection[Path]) -> set[Path]:
     """Return the paths that git ignores, or will by a rule that this change adds for them."""
-    follow_moves(staging)
+    keep_moved_files_ignored(staging)
     changes = {each.path: each.after for each in staging.change_set("").changes}
     rules = {path.parent: split_lines(os.fsdecode(changes[path] or b"")) for path in changes if path.name == RULES_FILE}
-    new = (path for path in paths if path.parent in rules and f"/{literally(Path(path.name))}" in rules[path.parent])
+    new = (
+        path
+        for path in paths
+        if path.parent in rules and f"/{literal_ignore_pattern(Path(path.name))}" in rules[path.parent]
+    )
     return {*ignored_among(staging.workspace, paths), *new}
 
 
@@ -81,10 +87,14 @@ def ignore(staging: Staging, path: Path) -> None:
     folder = next((each for each in real.parents if each.parent == shelves), real.parent)
     # A new .gitignore hides itself: the names in it are made from the text, and no checkout should take it away.
     is_own = folder not in (workspace.root, workspace.archive.parent) and not staging.exists(folder / RULES_FILE)
-    add_rules(staging, folder, [*([f"/{RULES_FILE}"] if is_own else []), f"/{literally(real.relative_to(folder))}"])
+    add_rules(
+        staging,
+        folder,
+        [*([f"/{RULES_FILE}"] if is_own else []), f"/{literal_ignore_pattern(real.relative_to(folder))}"],
+    )
 
 
-def literally(name: Path) -> str:
+def literal_ignore_pattern(name: Path) -> str:
     """Write a path as a pattern that matches only itself."""
     return re.sub(r"[\r\n]", "?", re.sub(r"[\\*?\[]| $|^[#!]", r"\\\g<0>", name.as_posix()))
 

@@ -1,7 +1,7 @@
 """Keeps the personal file, CLAUDE.local.md, out of git."""
 
 from lamina.core.changes.staging import Staging
-from lamina.core.layers.ignored_text import add_rules, is_tracked, literally
+from lamina.core.layers.ignored_text import add_rules, is_tracked, literal_ignore_pattern
 from lamina.core.layers.memory import Memory
 from lamina.core.workspace import git
 from lamina.core.workspace.checkout import checkout_top
@@ -24,4 +24,4 @@ def keep_out_of_git(staging: Staging, memory: Memory, name: str = PERSONAL_FILE)
     if rule is None or not rule.ignores:
         excepting = (top / rule.source).parent if rule else root
         folder = excepting if excepting.is_relative_to(root) and excepting in real.parents else root
-        add_rules(staging, folder, [literally(real.relative_to(folder))])
+        add_rules(staging, folder, [literal_ignore_pattern(real.relative_to(folder))])

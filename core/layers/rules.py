@@ -39,7 +39,7 @@ def restricted_in_the_export(memory: Memory) -> frozenset[int]:
     return agents.withheld if agents else frozenset()
 
 
-def bootstrap(memory: Memory) -> Document | None:
+def project_md_document(memory: Memory) -> Document | None:
     """Return the project's PROJECT.md, or None."""
     return _rules_file_named(memory, "project.md")
 

@@ -16,7 +16,7 @@ from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.text.dates.parse import parse_moment
 from lamina.core.workspace.layer import Layer
-from lamina.core.workspace.past_tags import departed_tags, is_veiled, note_tags, veiled
+from lamina.core.workspace.past_tags import has_hashed_name, note_tags, tags_of_missing_files, with_hashed_name
 
 if TYPE_CHECKING:
     from lamina.core.sessions.model import Exchange, Summary
@@ -36,16 +36,16 @@ def restricted_files(memory: Memory) -> dict[str, Sensitivity]:
     # A session may have read a note before it was moved out of the project, where it had the same path.
     before = {memory.workspace.name_in_the_project(doc.path): level for doc, level in found.items() if doc.file.private}
     moved = {name: level for name, level in before.items() if not memory.has(name)}
-    return departed_tags(memory.workspace) | moved | {document.name: level for document, level in found.items()}
+    return tags_of_missing_files(memory.workspace) | moved | {document.name: level for document, level in found.items()}
 
 
-def block_sensitivity(exchange: "Exchange", restricted: dict[str, Sensitivity]) -> Sensitivity:
+def exchange_sensitivity(exchange: "Exchange", restricted: dict[str, Sensitivity]) -> Sensitivity:
     """Return the strictest tag of what the exchange read: as it was then, and as it is now."""
     levels = [exchange.sensitivity]
     paths = (*exchange.read, *exchange.files)
-    hashed_paths = [veiled(path) for path in paths] if restricted else []
+    hashed_paths = [with_hashed_name(path) for path in paths] if restricted else []
     for name, level in restricted.items():
-        touched = any(_may_be_same_file(path, name) for path in (hashed_paths if is_veiled(name) else paths))
+        touched = any(_may_be_same_file(path, name) for path in (hashed_paths if has_hashed_name(name) else paths))
         if touched or any(name in command for command in exchange.commands):
             levels.append(level)
     return max(levels)
@@ -75,7 +75,7 @@ def levels_of(memory: Memory, exchanges: Sequence["Exchange"]) -> list[Sensitivi
 def _level_read_in(memory: Memory, exchange: "Exchange") -> Sensitivity:
     """Return the strictest tag of what this exchange read, wherever in the project that is, or repeats."""
     by_name = (
-        block_sensitivity(exchange, restricted_files(memory)),
+        exchange_sensitivity(exchange, restricted_files(memory)),
         *(_read_and_record_tag(memory, name) for name in exchange.read),
     )
     return max(*by_name, level_repeated_in(memory, exchange.text))

@@ -10,21 +10,21 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash, find_clashes
 from lamina.core.checks.compare.terms import sentences
-from lamina.core.checks.gate import checked
-from lamina.core.checks.resolve import Resolution, admit
+from lamina.core.checks.gate import checked_change_set
+from lamina.core.checks.resolve import Resolution, resolve_clashes
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes import text as note_text
 from lamina.core.layers.notes.cards import body_of, title_from, title_repeats_the_text
 from lamina.core.layers.notes.index import update_indexes
-from lamina.core.layers.notes.link_targets import names, other_names, stated_id, steps_of
+from lamina.core.layers.notes.link_targets import link_targets_of, other_names, stated_id, steps_of
 from lamina.core.layers.notes.places import (
     free_name,
     in_the_project,
     is_own_index,
     layer_value,
-    placed,
+    path_for_tag,
     shelf_folder,
     stem_for,
 )
@@ -73,16 +73,21 @@ def plan_edit(memory: Memory, note: Document, edit: Edit, resolution: Resolution
         raise UserError("The note would be empty.", hint="Forget it instead.")
     if edit.title is not None and not edit.title.strip():
         raise UserError("The title is empty.")
-    admit(staging, edit.text or "", clashes, resolution or _default_resolution(clashes), lambda _: False)
+    resolve_clashes(staging, edit.text or "", clashes, resolution or _default_resolution(clashes), lambda _: False)
     path = stage_edit(staging, memory, note, edit)
     is_private = note.sensitivity.is_restricted or path.is_relative_to(memory.workspace.private_notes)
-    if edit.relation and not is_private and (target := names(memory).resolve(edit.relation[1])) and target.private:
+    if (
+        edit.relation
+        and not is_private
+        and (target := link_targets_of(memory).resolve(edit.relation[1]))
+        and target.private
+    ):
         staging.warn("sensitivity", path, "will have the name of a private note, which Claude can read there")
     what = "a private note" if is_private else f"“{shorten(note.title, 50)}”"
     verb = "Update" if edit.text or edit.type or edit.relation else "Rename" if edit.title else "Move"
     if verb == "Move" and edit.sensitivity is not None:
-        return checked(staging, memory, f"Tag {'a note' if is_private else what} {edit.sensitivity.name}")
-    return checked(staging, memory, f"{verb} {what}")
+        return checked_change_set(staging, memory, f"Tag {'a note' if is_private else what} {edit.sensitivity.name}")
+    return checked_change_set(staging, memory, f"{verb} {what}")
 
 
 def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, renames: bool = False) -> Path:
@@ -107,7 +112,7 @@ def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, 
     text = _with_header_edits(memory, text, before, edit)
     _require_the_tag(note, text, sensitivity_of(before) if edit.sensitivity is None else edit.sensitivity)
     staging.write(note.path, text)
-    checked(staging, memory, "")  # the gate does not look into a file that moves
+    checked_change_set(staging, memory, "")  # the gate does not look into a file that moves
 
     is_renamed = title != note.title and (edit.title is not None or conceals or renames)
     if title != note.title and not is_renamed:
@@ -163,7 +168,7 @@ def _new_path(
         folder = shelf
     stem = shape.stem if title is None else stem_for(memory, folder, title, edit.type or note.page.meta.get("type", ""))
     is_same_name = name_key(stem) == name_key(shape.stem)
-    path = placed(memory.workspace, folder / shape.name, level)
+    path = path_for_tag(memory.workspace, folder / shape.name, level)
     if is_same_name and path == note.path:
         return path
     if note.path.is_symlink():
@@ -171,7 +176,7 @@ def _new_path(
     if is_same_name and staging.free_path(path) == path:
         return path
     own = {name_key(name) for name in (shape.stem, *other_names(note))}
-    return free_name(staging, folder, stem, level, names(memory).taken - own)
+    return free_name(staging, folder, stem, level, link_targets_of(memory).taken - own)
 
 
 def _with_its_old_names(text: str, note: Document, shape: Path, title: str, still_used: list[str]) -> str:

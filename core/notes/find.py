@@ -8,7 +8,7 @@ from lamina.core.layers.graph.model import Node
 from lamina.core.layers.held_back.changes import graph_for
 from lamina.core.layers.held_back.files import HeldBack
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.notes.link_targets import names, other_names, steps_of
+from lamina.core.layers.notes.link_targets import link_targets_of, other_names, steps_of
 from lamina.core.layers.notes.places import is_a_page
 from lamina.core.privacy.policy import Exit
 from lamina.core.text.wikilinks import name_key
@@ -24,7 +24,11 @@ def note_named(memory: Memory, name: str, way: Exit = Exit.SCREEN) -> Document:
     wanted = steps_of(name := name.strip().removeprefix("[[").removesuffix("]]"))
     matches = (
         [page for page in pages if page.path == memory.workspace.locate(name.replace("\0", ""))]
-        or [page for page in pages if wanted and steps_of(names(memory).shape(page.file))[-len(wanted) :] == wanted]
+        or [
+            page
+            for page in pages
+            if wanted and steps_of(link_targets_of(memory).shape(page.file))[-len(wanted) :] == wanted
+        ]
         or [page for page in pages if wanted and wanted in map(steps_of, other_names(page))]
     )
     if len(matches) > 1:
@@ -41,7 +45,7 @@ def note_named(memory: Memory, name: str, way: Exit = Exit.SCREEN) -> Document:
 def node_named(memory: Memory, name: str, way: Exit = Exit.SCREEN) -> Node:
     """Find a node of the graph. One that may not go `way` is answered like one that does not exist."""
     held, name = HeldBack(memory, way), name.strip().removeprefix("[[").removesuffix("]]")
-    graph, file = graph_for(held), names(memory).resolve(name)
+    graph, file = graph_for(held), link_targets_of(memory).resolve(name)
     file = None if file and held.file(file) else file
     alike = (node for node in graph.nodes.values() if steps_of(node.id) == steps_of(name))
     if node := graph.nodes.get(name) or graph.of_file(file.name if file else name) or next(alike, None):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.errors import Notice
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
@@ -37,7 +37,7 @@ def plan_forget(memory: Memory, note: Document) -> ChangeSet:
     update_indexes(staging, memory)
     staging.tags["forgets"] = [History(memory.workspace).portable(note.path)]
     what = "a private note" if note.sensitivity.is_restricted else f"“{shorten(note.title, 50)}”"
-    return checked(staging, memory, f"Forget {what}")
+    return checked_change_set(staging, memory, f"Forget {what}")
 
 
 def draft_name(about: str) -> str:

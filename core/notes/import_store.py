@@ -11,8 +11,8 @@ from lamina.core.checks.clashes import find_clashes
 from lamina.core.checks.compare.contradiction import contradiction
 from lamina.core.checks.compare.neighbours import neighbours
 from lamina.core.checks.compare.relation import subject_of
-from lamina.core.checks.gate import checked
-from lamina.core.checks.resolve import Resolution, UnresolvedClash, admit
+from lamina.core.checks.gate import checked_change_set
+from lamina.core.checks.resolve import Resolution, UnresolvedClash, resolve_clashes
 from lamina.core.layers.archive import add_to_archive
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import body_of
@@ -45,7 +45,7 @@ def plan_import(
         importer.take(memo)
     importer.warn_of_disputes()
     update_indexes(importer.staging, memory)
-    return checked(importer.staging, memory, f"Import {counted(len(importer.written), 'note')}")
+    return checked_change_set(importer.staging, memory, f"Import {counted(len(importer.written), 'note')}")
 
 
 class _Importer:
@@ -106,7 +106,7 @@ class _Importer:
         # For a whole file, --supersede must not replace all that merely resembles a record.
         resolution = self._resolution if clashes and clashes[0].check == "contradiction" else None
         try:
-            return admit(self.staging, text, clashes, resolution, lambda _: False)
+            return resolve_clashes(self.staging, text, clashes, resolution, lambda _: False)
         except UnresolvedClash as refusal:
             notice = refusal.clashes[0].notice
             message = f"{notice.message}, so record {memo.number} is left out"

@@ -10,7 +10,7 @@ from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import links_of, may_hold_links
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.notes.link_targets import names, steps_of, without_suffix
+from lamina.core.layers.notes.link_targets import link_targets_of, steps_of, without_suffix
 from lamina.core.layers.notes.places import in_the_project, is_own_index
 from lamina.core.text.links import links_in, relinked
 from lamina.core.text.markdown import Markdown
@@ -30,7 +30,7 @@ def linking_to(memory: Memory, note: Document) -> list[Backlink]:
 @once
 def _backlinks(memory: Memory) -> dict[MemoryFile | None, list[Backlink]]:
     """Map each file to the links that point to it."""
-    known, found = names(memory), defaultdict(list)
+    known, found = link_targets_of(memory), defaultdict(list)
     for source in (memory.read(file) for file in memory.discovery.files if may_hold_links(file)):
         wikilinks, links = links_of(source)
         ends = [(known.resolve(link.target, source.file), link.line, link.target) for link in wikilinks]
@@ -65,7 +65,7 @@ def relink(staging: Staging, memory: Memory, note: Document, path: Path, title: 
 def _lines_with_links_updated(
     memory: Memory, page: Markdown, source: Document, note: Document, path: Path, title: str
 ) -> list[str]:
-    known, lines = names(memory), list(page.lines)
+    known, lines = link_targets_of(memory), list(page.lines)
     new = memory.workspace.name_of(in_the_project(memory.workspace, path))
     folder = posixpath.dirname(known.shape(source.file))
     for link in reversed(list(wikilinks_in(page))):

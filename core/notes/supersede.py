@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from lamina.core import clock
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash
-from lamina.core.checks.resolve import at_stake
+from lamina.core.checks.resolve import clashes_to_supersede
 from lamina.core.checks.statements import statements_in
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
@@ -18,7 +18,7 @@ from lamina.core.notes.edit import Edit, stage_edit
 
 def the_note_at_stake(clashes: Sequence[Clash]) -> Clash | None:
     """Return the clash if all that would be superseded is one note that says nothing else, or None."""
-    disputed = at_stake(clashes)
+    disputed = clashes_to_supersede(clashes)
     if len(disputed) != 1 or any(clash.check == "duplicate" for clash in clashes if clash is not disputed[0]):
         return None
     note = disputed[0].stored.document

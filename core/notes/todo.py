@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.index import current_indexes, update_indexes
@@ -40,4 +40,4 @@ def plan_index(memory: Memory) -> ChangeSet:
     """Plan to bring every index of notes up to date."""
     staging = Staging(memory.workspace)
     update_indexes(staging, memory, also=current_indexes(memory))
-    return checked(staging, memory, "Update the index of notes")
+    return checked_change_set(staging, memory, "Update the index of notes")

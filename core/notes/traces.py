@@ -34,7 +34,7 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
     withdraw_entity(staging, memory, note, level)
     unlist(staging, memory, note)
     _warn_of_links(staging, memory, note, level)
-    said = telling_lines(page)
+    said = identifying_lines(page)
     for other in memory.documents() if said else ():
         is_exposed = level in (None, Sensitivity.SECRET) or not other.sensitivity.is_restricted
         is_derived = other.layer is Layer.NOTES and (not is_a_page(other.file) or is_an_index(other))
@@ -52,7 +52,7 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
         staging.warn("sensitivity", note.path, message)
 
 
-def telling_lines(page: Markdown) -> list[str]:
+def identifying_lines(page: Markdown) -> list[str]:
     """Return the note's lines that are long enough to identify a copy of it."""
     lines = (one_line(line).lstrip("-*#> ") for line in page.visible_lines())
     return [line for line in lines if len(line) >= _TELLING][:200]

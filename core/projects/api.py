@@ -3,4 +3,9 @@
 from lamina.core.projects.allow_ignored import plan_allow
 from lamina.core.projects.attach import attach, project_named
 from lamina.core.projects.listing import Project, attachable, known_projects
-from lamina.core.projects.open import open_project, pick, require_a_choice, worktrees_to_pick_from
+from lamina.core.projects.open import (
+    open_project,
+    pick_memory_worktree,
+    require_pickable_worktree,
+    worktrees_to_pick_from,
+)

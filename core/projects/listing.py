@@ -47,7 +47,7 @@ def known_projects(workspace: Workspace) -> list[Project]:
 def attachable(workspace: Workspace) -> list[Project]:
     """Return the data that may be this project's: its original's, then any whose project is gone, likeliest first."""
     known = identity.cards(workspace.data.parent)
-    own_id, _ = identity.carried_id(workspace.place, known)
+    own_id, _ = identity.stored_project_id(workspace.place, known)
     shared = {name for name, card in known.items() if own_id and card.get("id") == own_id}
     found = (
         each

@@ -41,7 +41,7 @@ def worktrees_to_pick_from(workspace: Workspace) -> list[Path]:
     return repository.checkouts() if repository and repository.main is None else []
 
 
-def require_a_choice(workspace: Workspace) -> Path:
+def require_pickable_worktree(workspace: Workspace) -> Path:
     """Return the worktree that the user is in, if it can be picked."""
     if not (worktrees := worktrees_to_pick_from(workspace)):
         raise UserError(f"The memory is in {workspace.root}. Only a bare repository has a choice.")
@@ -50,7 +50,7 @@ def require_a_choice(workspace: Workspace) -> Path:
     return top
 
 
-def pick(workspace: Workspace, worktree: Path) -> None:
+def pick_memory_worktree(workspace: Workspace, worktree: Path) -> None:
     """Record which worktree holds the memory, in git's directory, where every worktree finds it."""
     if repository := workspace.place.repository:
         record = load_record(path := repository.common / ID_IN_GIT) or {}

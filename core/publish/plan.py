@@ -17,7 +17,7 @@ from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.publish.destination import checked_destination, remember_destination
 from lamina.core.publish.private_names import PrivateNames
 from lamina.core.publish.push_hook import hook_is_current, install_hook
-from lamina.core.publish.redact import scrub
+from lamina.core.publish.redact import redact_public_text
 from lamina.core.publish.repository import PublicRepository
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
@@ -85,7 +85,7 @@ def plan_publication(memory: Memory, given: Path) -> Publication:
         ):  # it may have changed since it was listed
             continue
         staying.add(name)
-        text, lines = scrub(decoded.text, name, names)
+        text, lines = redact_public_text(decoded.text, name, names)
         if not _may_be_published(text, Sensitivity.PUBLIC, memory):
             found = find_credentials(decoded.text, memory.harmless) or find_credentials(text, memory.harmless)
             credentials += [(name, each) for each in found]

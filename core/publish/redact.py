@@ -39,7 +39,7 @@ _POINTING_KEYS = regex(
 _INDEXES = ("index", "memory", "readme")
 
 
-class Scrubbed(NamedTuple):
+class RedactedText(NamedTuple):
     """A file's text after redaction."""
 
     text: str
@@ -47,7 +47,7 @@ class Scrubbed(NamedTuple):
     """Those of the original that were changed or dropped, from 1."""
 
 
-def scrub(text: str, name: str, names: PrivateNames) -> Scrubbed:
+def redact_public_text(text: str, name: str, names: PrivateNames) -> RedactedText:
     """Redact a public file: take out every link to, and mention of, a file that is not published."""
     page, original = Markdown(text), lines_with_ends(text)
     marked = _without_links(original, page, posixpath.dirname(name), names)
@@ -58,7 +58,7 @@ def scrub(text: str, name: str, names: PrivateNames) -> Scrubbed:
     for index in touched:
         marked[index] = re.sub(f"{_MARK}+", LEFT_OUT, marked[index])
     kept = "".join(line for index, line in enumerate(marked) if index not in dropped)
-    return Scrubbed(kept, sorted(index + 1 for index in {*touched, *dropped} if original[index].strip()))
+    return RedactedText(kept, sorted(index + 1 for index in {*touched, *dropped} if original[index].strip()))
 
 
 def _without_links(lines: list[str], page: Markdown, folder: str, names: PrivateNames) -> list[str]:

@@ -5,7 +5,7 @@ from lamina.core.review.candidates.instinct_clusters import (
     CLUSTER,
     CONFIDENT,
     Cluster,
-    as_candidate,
+    candidate_from_instincts,
     cluster_of,
     clusters,
     instincts_named,
@@ -14,7 +14,7 @@ from lamina.core.review.candidates.instinct_clusters import (
     plan_dismiss,
     plan_evolve,
     plan_keep,
-    standing_of,
+    review_state_of,
 )
 from lamina.core.review.candidates.model import Candidate
 from lamina.core.review.note_form import NoteFields, clashes_of_form, form_for, plan_form, wanted_form
@@ -32,7 +32,7 @@ from lamina.core.review.remember import (
     DESTINATIONS,
     Thought,
     as_a_rule_for_all_projects,
+    choose_layer,
     clashes_of,
     plan_remember,
-    route,
 )

@@ -11,10 +11,10 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash, find_clashes
 from lamina.core.checks.compare.contradiction import contradiction
-from lamina.core.checks.gate import checked, layer_for
-from lamina.core.checks.resolve import Resolution, admit, at_stake
+from lamina.core.checks.gate import checked_change_set, layer_for
+from lamina.core.checks.resolve import Resolution, clashes_to_supersede, resolve_clashes
 from lamina.core.errors import UserError
-from lamina.core.instincts.evolved_files import FORMS, defused, evolved_path, form_of, new_evolved_file
+from lamina.core.instincts.evolved_files import FORMS, defused, evolved_form_of, evolved_path, new_evolved_file
 from lamina.core.layers import placement
 from lamina.core.layers.draft import items_from_lines
 from lamina.core.layers.facts import facts_path, keeps_one_fact_per_file
@@ -66,9 +66,9 @@ def plan_review(memory: Memory, verdicts: Sequence[Verdict]) -> ChangeSet:
     staging = Staging(memory.workspace)
     stage_verdicts(staging, memory, verdicts)
     if len(verdicts) != 1:
-        return checked(staging, memory, f"Review {counted(len(verdicts), 'candidate')}")
+        return checked_change_set(staging, memory, f"Review {counted(len(verdicts), 'candidate')}")
     verb = "Promote" if verdicts[0].accepted else "Reject"
-    return checked(staging, memory, f"{verb} “{shorten(plain(mask(verdicts[0].candidate.rules[0])), 50)}”")
+    return checked_change_set(staging, memory, f"{verb} “{shorten(plain(mask(verdicts[0].candidate.rules[0])), 50)}”")
 
 
 def stage_verdicts(staging: Staging, memory: Memory, verdicts: Sequence[Verdict]) -> None:
@@ -86,7 +86,7 @@ def stage_verdicts(staging: Staging, memory: Memory, verdicts: Sequence[Verdict]
 
 def weightiest_clashes(memory: Memory, verdict: Verdict) -> list[Clash]:
     """Return the clashes that a person must resolve for this verdict. One answer covers all of its rules."""
-    found = [clash for clashes in _clashes_by_rule(memory, verdict).values() for clash in at_stake(clashes)]
+    found = [clash for clashes in _clashes_by_rule(memory, verdict).values() for clash in clashes_to_supersede(clashes)]
     return [clash for clash in found if clash.check == "contradiction"] or found
 
 
@@ -103,7 +103,7 @@ def _clashes_by_rule(memory: Memory, verdict: Verdict) -> dict[str, list[Clash]]
 def proposed_section(memory: Memory, candidate: Candidate) -> str:
     """Return the heading that a candidate would go under, or "" in a file that is one plain list."""
     document = memory.find(candidate.target)
-    if document is None and candidate.reason == "instinct" and form_of(candidate.target):
+    if document is None and candidate.reason == "instinct" and evolved_form_of(candidate.target):
         return ""
     page, layer = document.page if document else Markdown(""), layer_for(memory, candidate.target)
     section, new_title = _choose_section(memory, page, layer, candidate.rules, candidate.category)
@@ -122,9 +122,9 @@ def _stage_promotion(staging: Staging, memory: Memory, verdict: Verdict) -> None
     asked, fresh = weightiest_clashes(memory, verdict), []
     for rule, clashes in _clashes_by_rule(memory, verdict).items():
         resolution = verdict.resolution if clashes and clashes[0].check == asked[0].check else None
-        if admit(staging, rule, clashes, resolution, lambda old: old.document.path == path):
+        if resolve_clashes(staging, rule, clashes, resolution, lambda old: old.document.path == path):
             fresh.append(rule)
-    form, category = form_of(memory.workspace.name_of(path)), verdict.candidate.category
+    form, category = evolved_form_of(memory.workspace.name_of(path)), verdict.candidate.category
     if form and verdict.candidate.reason in ("instinct", "proposal"):
         fresh = [defused(rule) for rule in fresh]
     if fresh and form and not staging.exists(path) and (form != "skill" or verdict.candidate.reason == "instinct"):
@@ -140,7 +140,7 @@ def _stage_promotion(staging: Staging, memory: Memory, verdict: Verdict) -> None
         staging.warn("personal-data", path, f"is the team's, and the new text {why}")
 
 
-def users_rules(memory: Memory) -> Path:
+def user_rules_path(memory: Memory) -> Path:
     """Return the path of the CLAUDE.md that applies to all the user's projects."""
     return memory.workspace.homes.claude / "CLAUDE.md"
 
@@ -164,7 +164,7 @@ def target_of(memory: Memory, verdict: Verdict) -> Path:
     if name in (*PERMANENT_LAYERS, Layer.PERSONAL):
         return permanent_path(memory, Layer(name), " ".join(verdict.rules), verdict.candidate.category)
     if name == USER:
-        return users_rules(memory)
+        return user_rules_path(memory)
     path = memory.workspace.locate(os.path.expanduser(name) if verdict.target else name)
     if path.suffix.lower() not in MARKDOWN_SUFFIXES:
         raise UserError(
@@ -185,7 +185,7 @@ def possible_targets(memory: Memory, candidate: Candidate) -> list[tuple[str, st
     ]
     evolved = [(f"new {form}", evolved_path(form, candidate.category)) for form in FORMS]
     files = [(str(layer), memory.workspace.name_of(path)) for layer, path in dict.fromkeys([*best, *others])]
-    files.insert(len(best), ("all your projects", str(users_rules(memory))))
+    files.insert(len(best), ("all your projects", str(user_rules_path(memory))))
     return [*evolved, *files] if candidate.reason == "instinct" else files
 
 
@@ -210,7 +210,7 @@ def add_permanent(staging: Staging, memory: Memory, path: Path, texts: Sequence[
         why = "untagged text may not be published" if tag is Sensitivity.PUBLIC else "Lamina cannot show the change"
         raise UserError(f"{name} is tagged {tag.name}, and {why}.", hint="Choose another target.")
     stated = {fingerprint(item.text) for item in page.items()}
-    is_expanded = layer is Layer.SKILL or form_of(name)
+    is_expanded = layer is Layer.SKILL or evolved_form_of(name)
     fresh = [inert(text) if is_expanded else text for text in texts if fingerprint(text) not in stated]
     if len(fresh) < len(texts):
         staging.warn("duplicate", path, "already says this, so it is not added again")

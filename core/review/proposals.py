@@ -8,7 +8,7 @@ from lamina.core.changes.history import UNASKED_TAG
 from lamina.core.changes.lock import locked
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import find_clashes
-from lamina.core.checks.gate import OverBudget, checked
+from lamina.core.checks.gate import OverBudget, checked_change_set
 from lamina.core.checks.resolve import Resolution
 from lamina.core.connect.state import connection
 from lamina.core.errors import Notice, UserError
@@ -17,7 +17,7 @@ from lamina.core.layers.inbox import MEMORY, WRAP_UP, add_proposal, inbox
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import sensitivity_of
-from lamina.core.review.candidates.from_inbox import as_candidate
+from lamina.core.review.candidates.from_inbox import candidate_from_proposal
 from lamina.core.review.candidates.verdicts import reviewed
 from lamina.core.review.promote import Verdict, plan_review
 from lamina.core.text.dates.relative import absolute_dates
@@ -105,7 +105,7 @@ def _save_to_inbox(
         header = {"kind": kind, "created": now.isoformat()} | header
         path = add_proposal(staging, f"{now:%Y-%m-%d}-{stem}", text, header)
         staging.tags[UNASKED_TAG] = [kind]
-        apply(workspace, checked(staging, memory, title))
+        apply(workspace, checked_change_set(staging, memory, title))
         return workspace.name_of(path), True
 
 
@@ -115,7 +115,9 @@ def _conflicts(memory: Memory, name: str, text: str) -> list[Notice]:
     found = [clash.notice for clash in clashes if memory.for_claude(clash.stored.document, "") is not None]
     for proposal in (each for each in inbox(memory).proposals if each.name == name):
         try:
-            plan_review(memory, [Verdict(as_candidate(memory, proposal), True, resolution=Resolution.KEEP_BOTH)])
+            plan_review(
+                memory, [Verdict(candidate_from_proposal(memory, proposal), True, resolution=Resolution.KEEP_BOTH)]
+            )
         except OverBudget as full:
             found.append(Notice("budget", full.name, 1, "is full, so the user must make room or choose another file"))
         except UserError:

@@ -6,8 +6,8 @@ from lamina.core import clock, limits
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash, find_clashes
-from lamina.core.checks.gate import checked
-from lamina.core.checks.resolve import Resolution, admit
+from lamina.core.checks.gate import checked_change_set
+from lamina.core.checks.resolve import Resolution, resolve_clashes
 from lamina.core.checks.statements import Statement
 from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
@@ -23,7 +23,7 @@ from lamina.core.notes.supersede import keep_titles_true, supersede_note, the_no
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.personal_text import why_personal
 from lamina.core.privacy.sensitivity import Sensitivity, with_its_own_tag
-from lamina.core.review.promote import PERMANENT_LAYERS, add_permanent, permanent_path, users_rules
+from lamina.core.review.promote import PERMANENT_LAYERS, add_permanent, permanent_path, user_rules_path
 from lamina.core.text.dates.relative import absolute_dates
 from lamina.core.text.oversize import too_long
 from lamina.core.text.splice import split_lines
@@ -52,7 +52,7 @@ class Thought(NamedTuple):
         return with_its_own_tag(self.text, self.sensitivity)
 
 
-def route(thought: Thought, harmless: frozenset[str] = frozenset()) -> tuple[Layer, str]:
+def choose_layer(thought: Thought, harmless: frozenset[str] = frozenset()) -> tuple[Layer, str]:
     """Return the layer for a thought, and the reason if that is not the usual one. A team's rule starts as a lesson."""
     if thought.is_for_all_projects:
         return Layer.PERSONAL, ""
@@ -68,10 +68,10 @@ def clashes_of(memory: Memory, thought: Thought) -> list[Clash]:
     """Return the stored statements that a thought repeats or contradicts."""
     if thought.level is Sensitivity.SECRET:
         return []
-    layer, _ = route(thought, memory.harmless)
+    layer, _ = choose_layer(thought, memory.harmless)
     if layer is not Layer.NOTES and len(thought.text) > limits.LINE_CHARACTERS:
         raise UserError(f"The text {too_long()}, too much for one item of {layer}.", hint="Store it as a note.")
-    within = users_rules(memory) if thought.is_for_all_projects else None
+    within = user_rules_path(memory) if thought.is_for_all_projects else None
     return find_clashes(
         memory, _category_and_text(thought)[1], layer, restricted=thought.level.is_restricted, within=within
     )
@@ -80,7 +80,7 @@ def clashes_of(memory: Memory, thought: Thought) -> list[Clash]:
 def plan_remember(memory: Memory, thought: Thought, resolution: Resolution | None = None) -> ChangeSet:
     """Plan storing a thought in its layer, resolving clashes as `resolution` says."""
     category, text = _category_and_text(thought)
-    (layer, _), sensitivity = route(thought, memory.harmless), thought.level
+    (layer, _), sensitivity = choose_layer(thought, memory.harmless), thought.level
     if not text.strip():
         raise UserError("There is nothing to remember: the text is empty.")
     if layer not in DESTINATIONS:
@@ -97,12 +97,12 @@ def plan_remember(memory: Memory, thought: Thought, resolution: Resolution | Non
     staging, clashes = Staging(memory.workspace), clashes_of(memory, thought)
     filing = thought.filing or Filing.of_category(category)
     if thought.is_for_all_projects:
-        staging.reach(users_rules(memory))
-        if admit(staging, text, clashes, resolution, lambda _: True):
-            add_permanent(staging, memory, users_rules(memory), [text], category or "")
+        staging.reach(user_rules_path(memory))
+        if resolve_clashes(staging, text, clashes, resolution, lambda _: True):
+            add_permanent(staging, memory, user_rules_path(memory), [text], category or "")
     elif layer is Layer.NOTES and resolution is Resolution.SUPERSEDE and (old := the_note_at_stake(clashes)):
         supersede_note(staging, memory, old, Edit(text, filing.title, filing.shelf, filing.type, sensitivity))
-    elif admit(staging, text, clashes, resolution, may_take_its_place):
+    elif resolve_clashes(staging, text, clashes, resolution, may_take_its_place):
         if sensitivity.is_restricted or layer is Layer.NOTES:
             NoteWriter(staging, memory).add(text, filing, sensitivity, clock.today(), layer)
         else:
@@ -115,7 +115,7 @@ def plan_remember(memory: Memory, thought: Thought, resolution: Resolution | Non
     if not is_private and (why := why_personal(text)):
         staging.warn("personal-data", None, f"This {why}, and the team shares {layer}. {PERSONAL_FILE} is yours alone.")
     subject = shorten(plain((thought.filing and thought.filing.title) or text), 50)
-    return checked(staging, memory, "Remember something private" if is_private else f"Remember “{subject}”")
+    return checked_change_set(staging, memory, "Remember something private" if is_private else f"Remember “{subject}”")
 
 
 def as_a_rule_for_all_projects(note: Document) -> Thought:

@@ -32,7 +32,7 @@ _LOWER_OR_SPACE = bytes(code if chr(code).isalnum() else 32 for code in bytes(ra
 _MAX_WORD = 48
 
 
-def prepared(text: str, *, for_index: bool = False) -> str:
+def prepare_for_tokenizer(text: str, *, for_index: bool = False) -> str:
     """Return text ready for the tokenizer: `C#` and `C++` spelt out, Unicode normalised, CJK cut into pairs.
 
     `for_index` adds the parts of `camelCase` and `v2.0`, and what lets one CJK character find its word.
@@ -57,15 +57,15 @@ def prepared(text: str, *, for_index: bool = False) -> str:
 
 def terms(text: str, *, for_index: bool = False) -> list[str]:
     """Split text into the index's lower-case, unstemmed words."""
-    return analyzer().analyze(prepared(text, for_index=for_index))
+    return analyzer().analyze(prepare_for_tokenizer(text, for_index=for_index))
 
 
 def rough_terms(text: str) -> list[str]:
     """Split text into words for comparing passages. ASCII skips the tokenizer, which is several times quicker."""
-    return spaced(text).decode().split() if text.isascii() else terms(text)
+    return ascii_words_only(text).decode().split() if text.isascii() else terms(text)
 
 
-def spaced(text: str) -> bytes:
+def ascii_words_only(text: str) -> bytes:
     """Return the text in lower case, with a space for each character that is not an ASCII letter or digit."""
     return text.encode("ascii", "replace").translate(_LOWER_OR_SPACE)
 

@@ -25,7 +25,7 @@ def as_abbreviation(question: Question) -> str:
     return letters if is_short and not question.phrases else ""
 
 
-def abbreviated(sources: Sequence[Source], question: Question, letters: str) -> Iterator[Found]:
+def files_abbreviated_by(sources: Sequence[Source], question: Question, letters: str) -> Iterator[Found]:
     """Yield the first passage of each file whose name the letters abbreviate, scored from 0 to about 1."""
     pairs = abbreviations.pairs_of(letters)
     in_each = [

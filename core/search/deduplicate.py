@@ -12,7 +12,7 @@ _ALIKE_FROM = 0.4
 _COMPARED = 100
 
 
-def varied(ranked: list[Found]) -> Iterator[Found]:
+def spread_duplicates(ranked: list[Found]) -> Iterator[Found]:
     """Yield the passages reordered, each time the best by 0.7 × relevance − 0.3 × likeness to an earlier one.
 
     Its score becomes that value, on the scale that it had. Values only fall as more are taken, so a passage is

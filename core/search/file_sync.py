@@ -13,7 +13,7 @@ from lamina.core.search.layer_weights import correction_lines
 from lamina.core.search.manifest import Manifest
 from lamina.core.search.rows import encodable, file_rows
 from lamina.core.workspace.layer import Layer, MemoryFile
-from lamina.core.workspace.past_tags import departed_tags, note_tags
+from lamina.core.workspace.past_tags import note_tags, tags_of_missing_files
 
 # Deleted text is no longer found, but it stays in tantivy's files until they are written afresh. That is done at once
 # where it takes about a second, and otherwise when the app is open, or after a day.
@@ -71,7 +71,9 @@ class FileSync:
             if self._progress:
                 self._progress(done, len(changed))
         note_tags(self._memory.workspace, tags)
-        secret += [name for name, tag in departed_tags(self._memory.workspace).items() if tag is Sensitivity.SECRET]
+        secret += [
+            name for name, tag in tags_of_missing_files(self._memory.workspace).items() if tag is Sensitivity.SECRET
+        ]
         manifest.files, manifest.secret = self._wanted, sorted(secret)
         if stale & known:
             manifest.lingering_since = manifest.lingering_since or clock.now().timestamp()

@@ -12,7 +12,7 @@ from lamina.core.sessions.model import Exchange, Session
 SECRET_BLOCK = "Claude had read a file tagged SECRET, so this exchange is not shown."
 
 
-def visible_blocks(memory: Memory, session: Session) -> list[Exchange]:
+def visible_exchanges(memory: Memory, session: Session) -> list[Exchange]:
     """Return a session's exchanges with their current tags, and a placeholder for each SECRET one."""
     exchanges = []
     for exchange, level in zip(session.blocks, levels_of(memory, session.blocks), strict=True):

@@ -3,7 +3,7 @@
 from tantivy import DocAddress
 
 from lamina.core.search.index import Index
-from lamina.core.search.rows import Stored
+from lamina.core.search.rows import StoredRow
 from lamina.core.search.shard import ReadRow, Shard, View
 
 
@@ -25,7 +25,7 @@ class Found:
         self._read: ReadRow | None = None
 
     @property
-    def row(self) -> Stored:
+    def row(self) -> StoredRow:
         return (self._read or self._load_row()).row
 
     @property

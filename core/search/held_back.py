@@ -14,7 +14,7 @@ from tantivy import Occur, Query
 from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
 from lamina.core.search.index import Index
 from lamina.core.search.retrieval import one_of, without
-from lamina.core.search.rows import block_unit, digest, encodable
+from lamina.core.search.rows import digest, encodable, exchange_unit
 from lamina.core.search.schema import SCHEMA
 from lamina.core.search.shard import Shard, View
 from lamina.core.workspace.storage import store
@@ -52,7 +52,7 @@ class NarrowedIndex(Index):
         for name, session in indexed.items():
             # The index can be behind, and then its numbers may stand for other exchanges.
             talk = talks[name] if rewrites.get(name) == session.rewrites else None
-            units += [block_unit(name, number) for number in (talk.blocks if talk else range(session.blocks))]
+            units += [exchange_unit(name, number) for number in (talk.blocks if talk else range(session.blocks))]
             if talk is None or talk.has_title:
                 indexed[name] = session._replace(title=HELD_BACK)
         self.held_blocks = len(units)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from lamina.core.search import abbreviations
-from lamina.core.search.analysis import SPANISH, is_cjk, spaced, stems_of, terms
+from lamina.core.search.analysis import SPANISH, ascii_words_only, is_cjk, stems_of, terms
 from lamina.core.search.query import Question
 from lamina.core.text.regex import regex
 from lamina.core.text.words import SPACED_LETTER
@@ -40,7 +40,7 @@ class Highlighter:
                 if not self._stems.isdisjoint(_stems_of_word_and_parts(match[0]))
             ]
         elif text.isascii():
-            return self._spans_in_ascii(text, spaced(text))
+            return self._spans_in_ascii(text, ascii_words_only(text))
         else:
             spans = self._spans_in_non_ascii(text)
         for run in filter(text.__contains__, self._runs):
@@ -61,7 +61,7 @@ class Highlighter:
 
     def _spans_in_non_ascii(self, text: str) -> list[Span]:
         """Return the matching spans of non-ASCII text. Only the words with non-ASCII letters are each stemmed."""
-        bare, spans = bytearray(spaced(text)), []
+        bare, spans = bytearray(ascii_words_only(text)), []
         for match in _FROM_ANOTHER_LETTER.finditer(text):
             first, stop = bare.rfind(b" ", 0, match.start()) + 1, match.end()
             bare[first:stop] = b" " * (stop - first)

@@ -9,7 +9,7 @@ from lamina.core.search.found import Found
 from lamina.core.search.highlight import Highlighter
 from lamina.core.search.index import Index
 from lamina.core.search.layer_weights import Standing
-from lamina.core.search.rows import Stored
+from lamina.core.search.rows import StoredRow
 from lamina.core.search.schema import SCHEMA
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.regex import regex
@@ -70,7 +70,7 @@ def hit_of(found: Found, highlight: Highlighter, home: Index) -> Hit:
     return Hit(row.layer, path, int(prompt), title, snippet, text, score, row.session, int(number) + 1, time, elsewhere)
 
 
-def with_sources(hits: Iterable[Hit]) -> str:
+def format_hits_with_sources(hits: Iterable[Hit]) -> str:
     """Format hits as Markdown for pasting: each one's text, word for word, under where it is from."""
     return "\n\n".join(
         f"### {hit.title} ({hit.source}{', superseded' if hit.superseded else ''})\n\n{hit.text.strip()}"
@@ -82,7 +82,7 @@ def _whole_exchange_text(found: Found) -> str:
     view = found.source.view
     query = tantivy.Query.term_query(SCHEMA, "unit", found.unit)
     hits = view.searcher.search(query, limit=min(_LONGEST_EXCHANGE, view.count("unit", found.unit)), count=False).hits
-    rows = sorted((Stored.at(view.searcher, address) for _, address in hits), key=lambda row: row.line)
+    rows = sorted((StoredRow.at(view.searcher, address) for _, address in hits), key=lambda row: row.line)
     return "".join(row.text for row in rows)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from lamina.core.layers.memory import Memory
 from lamina.core.pace import Progress
 from lamina.core.search.file_sync import FileSync
-from lamina.core.search.shard import Shard, View, remove
+from lamina.core.search.shard import Shard, View, remove_from_cache
 from lamina.core.sessions.sources import state_of_sources
 from lamina.core.workspace.layer import MemoryFile
 from lamina.core.workspace.workspace import Workspace
@@ -99,7 +99,7 @@ class Index:
         self.talk.discard()
         self.vectors = {}
         for path in self.workspace.cache.glob("vectors-talk-*"):
-            remove(path)
+            remove_from_cache(path)
 
     def _clean_up(self, files: View, started_afresh: bool) -> None:
         """Take what has left the files' shard out of the rest of the cache too."""
@@ -110,7 +110,7 @@ class Index:
             return
         for outdated in cache.glob("index-*"):
             if not outdated.name.startswith(f"index-{_LAYOUT}-"):
-                remove(outdated)
+                remove_from_cache(outdated)
         for path in cache.glob("vectors-files-*.db"):
             from lamina.core.search.vector_file import VectorFile
 

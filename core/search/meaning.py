@@ -30,7 +30,7 @@ _WHOLE = 0.2
 _SPAN = 0.25
 
 
-class Meaning:
+class SemanticRanker:
     """Builds passages' vectors, and re-ranks keyword results by nearness in meaning."""
 
     def __init__(self, workspace: Workspace) -> None:

@@ -31,7 +31,7 @@ def passages(page: Markdown, lines: list[str]) -> Iterator[Passage]:
     for index, line in enumerate(lines):
         is_header = kinds[index] is Kind.HEADER
         if (
-            (size >= _TARGET and (size >= _RUN_ON or not runs_on(lines[index - 1], line)))
+            (size >= _TARGET and (size >= _RUN_ON or not continues_sentence(lines[index - 1], line)))
             or index in headings
             or (is_header and index and kinds[index - 1] is not Kind.HEADER)
             or len(line) > _LONGEST
@@ -45,7 +45,7 @@ def passages(page: Markdown, lines: list[str]) -> Iterator[Passage]:
     yield from _passages_of_lines(lines, start, len(lines), Passage(0, heading, "", day, start in superseded))
 
 
-def slices(text: str) -> Iterator[str]:
+def slice_exchange(text: str) -> Iterator[str]:
     """Cut an exchange's text into pieces of about 700 characters. Joined, they are the text exactly."""
     position = 0
     while len(text) - position > _SLICE * 3 // 2:
@@ -56,7 +56,7 @@ def slices(text: str) -> Iterator[str]:
     yield text[position:]
 
 
-def runs_on(before: str, line: str) -> bool:
+def continues_sentence(before: str, line: str) -> bool:
     """True if the line continues a hand-wrapped sentence, which stays whole so that a phrase in it can be found."""
     return (before[-1:].isalnum() or before.endswith(",")) and line.lstrip()[:1].isalpha()
 

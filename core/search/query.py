@@ -9,7 +9,7 @@ from lamina.core.search.analysis import is_cjk, name_parts, stems_of, terms
 from lamina.core.search.spelling import guesses_for
 from lamina.core.search.syntax import Filters, Request
 from lamina.core.search.vocabulary import Vocabulary
-from lamina.core.search.word_forms import is_framing, other_stems, relatives
+from lamina.core.search.word_forms import is_framing, other_stems, related_stems
 from lamina.core.text.dates.periods import period_in
 from lamina.core.text.regex import regex
 from lamina.core.text.words import STOP_WORDS, fold
@@ -78,7 +78,7 @@ class Question(NamedTuple):
         return re.sub(r"(?:[^\W_]|[\u0300-\u036f])+", lambda each: meant.get("".join(terms(each[0])), each[0]), text)
 
 
-def understand(request: Request, vocabulary: Vocabulary) -> Question:
+def build_question(request: Request, vocabulary: Vocabulary) -> Question:
     """Turn a parsed query into a Question: weigh its words, guess at typos, and find its phrases and dates."""
     text = _CAMEL_CASE.sub(lambda name: _split_unknown_name(name[0], vocabulary), request.text)
     typed = terms(text)[: limits.QUERY_WORDS]
@@ -169,4 +169,4 @@ def _alternatives(meant: str, longer: list[str], guesses: tuple[str, ...]) -> It
     """Yield (stem, worth) for a word's completions, its other spelling guesses and its related words."""
     yield from ((stem, _COMPLETION) for term in longer for stem in stems_of(term))
     yield from ((stem, _SECOND_GUESS) for term in guesses if term not in STOP_WORDS for stem in stems_of(term))
-    yield from ((stem, _RELATIVE) for stem in relatives(stems_of(meant)[0]))
+    yield from ((stem, _RELATIVE) for stem in related_stems(stems_of(meant)[0]))

@@ -8,13 +8,13 @@ from tantivy import Query
 
 from lamina.core.layers.memory import Memory
 from lamina.core.pace import Progress
-from lamina.core.search.by_name import abbreviated, as_abbreviation
-from lamina.core.search.deduplicate import varied
+from lamina.core.search.by_name import as_abbreviation, files_abbreviated_by
+from lamina.core.search.deduplicate import spread_duplicates
 from lamina.core.search.found import Found, Source
 from lamina.core.search.highlight import Highlighter
 from lamina.core.search.hits import Hit, hit_of
 from lamina.core.search.index import Index
-from lamina.core.search.query import Question, understand
+from lamina.core.search.query import Question, build_question
 from lamina.core.search.related import related_to
 from lamina.core.search.retrieval import Retrieval
 from lamina.core.search.shard import is_index_failure
@@ -24,9 +24,9 @@ from lamina.core.text.words import fold
 from lamina.core.workspace.layer import Layer
 
 if TYPE_CHECKING:
-    from lamina.core.search.meaning import Meaning
+    from lamina.core.search.meaning import SemanticRanker
 
-__all__ = ["Hit", "Results", "answer", "healing", "passages_for", "search"]
+__all__ = ["Hit", "Results", "passages_for", "retry_after_repair", "search", "search_indexes"]
 
 T = TypeVar("T")
 
@@ -74,12 +74,12 @@ def search(
         index.current(memory, progress)
         if wait_for_sessions and layer in (None, Layer.SESSIONS):
             index.catch_up(memory, progress=progress)
-        return answer([index], text, layer, limit)
+        return search_indexes([index], text, layer, limit)
 
-    return healing(attempt, index.reset)
+    return retry_after_repair(attempt, index.reset)
 
 
-def healing(attempt: Callable[[], T], repair: Callable[[], object]) -> T:
+def retry_after_repair(attempt: Callable[[], T], repair: Callable[[], object]) -> T:
     """Run `attempt`. If it finds the index damaged, call `repair` and run it once more."""
     try:
         return attempt()
@@ -90,15 +90,15 @@ def healing(attempt: Callable[[], T], repair: Callable[[], object]) -> T:
         return attempt()
 
 
-def answer(
-    indexes: Sequence[Index], text: str, layer: Layer | None, limit: int, meaning: "Meaning | None" = None
+def search_indexes(
+    indexes: Sequence[Index], text: str, layer: Layer | None, limit: int, meaning: "SemanticRanker | None" = None
 ) -> Results:
     """Search the indexes as they are, and return ranked hits. The first index is the current workspace's."""
     request = parse(text)
     request = request._replace(filters=request.filters.within(layer))
     sources = _shards_to_search(indexes, request.filters)
     if not any(map(str.isalnum, request.text)):
-        question = understand(request, Vocabulary([]))
+        question = build_question(request, Vocabulary([]))
         listed = _newest(sources, question, limit) if parse(text).filters != Filters() and limit > 0 else []
         highlight = Highlighter(question)
         return Results([hit_of(each, highlight, indexes[0]) for each in listed], None, highlight)
@@ -106,12 +106,15 @@ def answer(
     units, letters = _best_per_unit(passages), as_abbreviation(question)
     by_words = set(units)
     if letters and (worth := _worth_as_abbreviation(question, units, limit)):
-        for found in abbreviated(sources, question, letters):
+        for found in files_abbreviated_by(sources, question, letters):
             score, found.score = found.score * worth, 0
             units.setdefault((found.source.shard, found.unit), found).score += score
     ranked = sorted(units.values(), key=lambda each: -each.score)[: limit * 2 + 20]
     _boost_literal_matches(ranked, question)
-    best, highlight = list(islice(varied(_sort_by_score(ranked)), max(0, limit))), Highlighter(question, letters)
+    best, highlight = (
+        list(islice(spread_duplicates(_sort_by_score(ranked)), max(0, limit))),
+        Highlighter(question, letters),
+    )
     is_by_words = bool(best) and (best[0].source.shard, best[0].unit) in by_words
     hits = [hit_of(each, highlight, indexes[0]) for each in best]
     hits = _with_related_notes(hits, best, request.filters, limit, highlight, indexes[0])
@@ -120,17 +123,21 @@ def answer(
 
 
 def passages_for(
-    indexes: Sequence[Index], request: Request, units: int, meaning: "Meaning | None", required: Sequence[Query] = ()
+    indexes: Sequence[Index],
+    request: Request,
+    units: int,
+    meaning: "SemanticRanker | None",
+    required: Sequence[Query] = (),
 ) -> MatchEvidence:
     """Return the best passages of about `units` files and exchanges, in no order."""
     sources = _shards_to_search(indexes, request.filters)
     # Every shard has its say in what is a typo, so that a filter does not turn a real word into another.
     vocabulary = Vocabulary([view for index in indexes for _, view in index.views() if view.rows])
-    question, remarks = understand(request, vocabulary), request.remarks
+    question, remarks = build_question(request, vocabulary), request.remarks
     passages = _keyword_matches(sources, question, units, required)
     if not passages and question.phrases and len(question.words) > sum(map(len, question.phrases)):
         # A question may quote from memory. Quotes alone ask for that text or nothing.
-        question = understand(request._replace(phrases=()), vocabulary)
+        question = build_question(request._replace(phrases=()), vocabulary)
         passages = _keyword_matches(sources, question, units, required)
         if passages:
             remarks += ("Nothing has that exact phrase, so its words are searched apart.",)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tantivy import DocAddress, Occur, Query
 
 from lamina.core.search.found import Found
-from lamina.core.search.retrieval import mark, one_of
+from lamina.core.search.retrieval import mark_query, one_of
 from lamina.core.search.schema import IS, OPENING, SCHEMA, TO
 from lamina.core.search.shard import View
 from lamina.core.workspace.layer import Layer
@@ -35,13 +35,13 @@ def related_to(found: Found) -> list[Found]:
 
 
 def _linked_note_addresses(view: View, unit: int) -> Iterator[DocAddress]:
-    opening = [(Occur.Must, Query.term_query(SCHEMA, "unit", unit)), (Occur.Must, mark(OPENING))]
+    opening = [(Occur.Must, Query.term_query(SCHEMA, "unit", unit)), (Occur.Must, mark_query(OPENING))]
     for own in _newest_rows(view, Query.boolean_query(opening), 1):
         targets = (_resolve_link(view, term, own.path) for term in own.terms if term.startswith(TO))
         yield from [each.address for each in targets if each][:_EACH_WAY]
         names = (TO + term.removeprefix(IS) for term in own.terms if term.startswith(IS))
         calls = [term for term in names if view.count("links", term)]
-        linking = [(Occur.Must, one_of("links", calls)), (Occur.Must, mark(Layer.NOTES))]
+        linking = [(Occur.Must, one_of("links", calls)), (Occur.Must, mark_query(Layer.NOTES))]
         for other in _newest_rows(view, Query.boolean_query(linking), _EACH_WAY) if calls else ():
             meant = (_resolve_link(view, term, other.path) for term in calls if term in other.terms)
             if any(each and each.path == own.path for each in meant):

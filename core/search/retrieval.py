@@ -79,7 +79,7 @@ class Retrieval:
     def newest(self, units: int) -> list[Scored]:
         """Return a row of each of the newest units that pass the filters, for a query of filters alone."""
         filters = self._question.filters
-        query = self.allowed(Query.all_query() if filters.since or filters.before else mark(OPENING))
+        query = self.allowed(Query.all_query() if filters.since or filters.before else mark_query(OPENING))
         wanted = units
         while True:
             hits = self._view.searcher.search(
@@ -110,7 +110,7 @@ class Retrieval:
         if bonuses:
             found += self._top_rows(_any_of_queries(bonuses), units // 2 + 2, 0)
         if 0 < view.count("marks", Standing.FAVOURED.name) <= _FOR_FAVOURED:
-            found += self._top_rows(_where(plain, [mark(Standing.FAVOURED.name)]), units // 2 + 1, 0)
+            found += self._top_rows(_where(plain, [mark_query(Standing.FAVOURED.name)]), units // 2 + 1, 0)
         return list({unit for _, unit, _ in found})
 
     def _top_rows(self, query: Query, size: int, units: int, *, weighted: bool = False) -> list[Scored]:
@@ -225,7 +225,7 @@ def standing_weights(view: View, addresses: list[DocAddress]) -> list[float]:
     return [math.log2(2 + weight) / WEIGHT_SCALE for weight in view.values("weight", addresses)]
 
 
-def mark(name: str) -> Query:
+def mark_query(name: str) -> Query:
     """Return a query for the rows with this mark: a layer, a standing, a date or OPENING."""
     return Query.term_query(SCHEMA, "marks", name, "basic")
 
@@ -252,7 +252,7 @@ def _stems_in_each_language(words: Sequence[str]) -> list[tuple[str, ...]]:
 
 def _filter_queries(view: View, filters: Filters) -> Iterator[Query]:
     if filters.layers is not None:
-        yield _any_of_queries([mark(layer.value) for layer in filters.layers])
+        yield _any_of_queries([mark_query(layer.value) for layer in filters.layers])
     if filters.since or filters.before:
         first, stop = (day and day.toordinal() for day in (filters.since, filters.before))
         yield Query.range_query(SCHEMA, "day", FieldType.Unsigned, first or 0, (stop or 10**7) - 1)

@@ -15,9 +15,9 @@ from lamina.core.layers.notes.link_targets import other_names, steps_of
 from lamina.core.layers.notes.places import is_a_page, is_an_index, is_own_index
 from lamina.core.privacy.credentials import mask
 from lamina.core.search.abbreviations import names_of, pairs_in
-from lamina.core.search.analysis import for_stemming, prepared
+from lamina.core.search.analysis import for_stemming, prepare_for_tokenizer
 from lamina.core.search.layer_weights import Standing, standing_of, standing_of_file
-from lamina.core.search.passages import Passage, passages, slices
+from lamina.core.search.passages import Passage, passages, slice_exchange
 from lamina.core.search.schema import EVERY_ROW, IS, OPENING, PAIRS, TO, WEIGHT_SCALE
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.language import detect, looks_spanish
@@ -36,7 +36,7 @@ _MOST_LINKS = 200
 _LONGEST_PATH = 3
 
 
-class Stored(NamedTuple):
+class StoredRow(NamedTuple):
     """A row of the index, read back."""
 
     path: str
@@ -49,7 +49,7 @@ class Stored(NamedTuple):
     """A file's title and the passage's heading, or an exchange's number, line, time and key, with tabs between."""
 
     @classmethod
-    def at(cls, searcher: tantivy.Searcher, address: tantivy.DocAddress) -> "Stored":
+    def at(cls, searcher: tantivy.Searcher, address: tantivy.DocAddress) -> "StoredRow":
         """Read the row at this address."""
         row = searcher.doc(address).to_dict()
         layer, standing, about = row["about"][0].decode().split("\t", 2)
@@ -81,7 +81,9 @@ def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tant
     cut = list(passages(page, masked.split("\n") if page.lines else [])) or [Passage(1, "", title)]
     for position, passage in enumerate(cut):
         own_heading = passage.text.lstrip("# \t").startswith(passage.heading)
-        searched = prepared(passage.text if own_heading else f"{passage.heading}\n{passage.text}", for_index=True)
+        searched = prepare_for_tokenizer(
+            passage.text if own_heading else f"{passage.heading}\n{passage.text}", for_index=True
+        )
         standing, day = standing_of(passage, of_file, corrections), passage.day or stated
         is_spanish = looks_spanish(passage.text) or (of_most == "es" and " the " not in passage.text)
         language = "es" if is_spanish else "en"
@@ -89,7 +91,7 @@ def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tant
         _add_metadata(row, document.layer, standing, day, day or modified, f"{title}\t{passage.heading}", position)
         if position == 0:
             folder = document.path.parent.name if document.path.stem == "SKILL" else ""
-            name = prepared(f"{title} {encodable(document.path.stem)} {encodable(folder)}", for_index=True)
+            name = prepare_for_tokenizer(f"{title} {encodable(document.path.stem)} {encodable(folder)}", for_index=True)
             row.add_text("words", name)
             if terms := link_terms(document):
                 row.add_text("links", encodable(" ".join(term for term in terms if mask(term) == term)))
@@ -99,21 +101,21 @@ def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tant
         yield row
 
 
-def block_rows(session_id: str, number: int, exchange: "Exchange") -> Iterator[tantivy.Document]:
+def exchange_rows(session_id: str, number: int, exchange: "Exchange") -> Iterator[tantivy.Document]:
     """Yield an exchange's index rows: numbered slices of its text, so that a hit can rejoin it word for word."""
-    text, path, unit = exchange.text, SESSION_PREFIX + session_id, block_unit(session_id, number)
+    text, path, unit = exchange.text, SESSION_PREFIX + session_id, exchange_unit(session_id, number)
     language = "es" if looks_spanish(text) else "en"
     day = moment.date() if (moment := exchange.moment) else None
     # The same exchange in a resumed or forked session has the same key.
     about = f"{number}\t{exchange.line}\t{exchange.time}\t{exchange.id}/{zlib.crc32(exchange.prompt.encode())}"
-    for position, piece in enumerate(slices(text)):
+    for position, piece in enumerate(slice_exchange(text)):
         searched = piece if position else f"{piece}\n{' '.join(exchange.files[:20])}"
-        row = _new_row(path, unit, position, piece, prepared(searched, for_index=True), language)
+        row = _new_row(path, unit, position, piece, prepare_for_tokenizer(searched, for_index=True), language)
         _add_metadata(row, Layer.SESSIONS, Standing.TALK, day, day or date.min, about, position)
         yield row
 
 
-def block_unit(session_id: str, number: int) -> int:
+def exchange_unit(session_id: str, number: int) -> int:
     """Return the unit ID that all the rows of one exchange share."""
     return digest(f"{session_id}/{number}".encode())
 

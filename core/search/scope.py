@@ -11,13 +11,13 @@ from lamina.core.pace import Progress
 from lamina.core.privacy.policy import Exit
 from lamina.core.search.held_back import NarrowedIndex
 from lamina.core.search.index import Index
-from lamina.core.search.rank import Results, answer, healing
+from lamina.core.search.rank import Results, retry_after_repair, search_indexes
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.recent import other_workspaces
 from lamina.core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from lamina.core.search.meaning import Meaning
+    from lamina.core.search.meaning import SemanticRanker
 
 
 class Scope:
@@ -60,14 +60,21 @@ class Scope:
         self.others = others
 
     def search(
-        self, memory: Memory, text: str, layer: Layer | None = None, limit: int = 20, meaning: "Meaning | None" = None
+        self,
+        memory: Memory,
+        text: str,
+        layer: Layer | None = None,
+        limit: int = 20,
+        meaning: "SemanticRanker | None" = None,
     ) -> Results:
         """Search the indexes as of the last `refresh`. It waits for indexing only if it finds one damaged."""
 
         def attempt() -> Results:
-            return answer(self.indexes if self._way is Exit.SCREEN else self._narrowed, text, layer, limit, meaning)
+            return search_indexes(
+                self.indexes if self._way is Exit.SCREEN else self._narrowed, text, layer, limit, meaning
+            )
 
-        return healing(attempt, lambda: self.rebuild(memory))
+        return retry_after_repair(attempt, lambda: self.rebuild(memory))
 
     def rebuild(self, memory: Memory) -> None:
         """Delete every index in the scope, and build it again."""

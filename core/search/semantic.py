@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.pace import Progress
-from lamina.core.search.rank import healing
+from lamina.core.search.rank import retry_after_repair
 from lamina.core.search.scope import Scope
 from lamina.core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from lamina.core.search.meaning import Meaning
+    from lamina.core.search.meaning import SemanticRanker
 
 # The setting applies to every search, so none of them may be held up for long.
 _SECONDS_UNASKED = 3
@@ -19,7 +19,9 @@ _SECONDS_UNASKED = 3
 Tell = Callable[[str], object]
 
 
-def chosen_meaning(workspace: Workspace, asked: bool | None, tell: Tell = lambda _: None) -> "Meaning | None":
+def load_semantic_ranker(
+    workspace: Workspace, asked: bool | None, tell: Tell = lambda _: None
+) -> "SemanticRanker | None":
     """Return the semantic ranker, or None to search by keyword only.
 
     `asked` is None where the setting decides. Only asking downloads the model, and only asking can fail.
@@ -27,14 +29,14 @@ def chosen_meaning(workspace: Workspace, asked: bool | None, tell: Tell = lambda
     settings = workspace.user_config.search
     if not (settings.semantic if asked is None else asked):
         return None
-    from lamina.core.search.meaning import Meaning
+    from lamina.core.search.meaning import SemanticRanker
     from lamina.core.search.model_files import download_model, needs_download
 
     try:
         if needs_download(workspace) and asked:
             tell(f"Downloading {settings.model} from huggingface.co. This happens once.")
             download_model(workspace)
-        return Meaning(workspace)
+        return SemanticRanker(workspace)
     except UserError as error:
         if asked:
             raise
@@ -43,15 +45,15 @@ def chosen_meaning(workspace: Workspace, asked: bool | None, tell: Tell = lambda
 
 
 def build_vectors(
-    meaning: "Meaning", scope: Scope, memory: Memory, asked: bool | None, progress: Progress | None = None
+    meaning: "SemanticRanker", scope: Scope, memory: Memory, asked: bool | None, progress: Progress | None = None
 ) -> int:
     """Make the missing vectors, for a few seconds only unless `asked`, and return how many passages are left."""
     seconds = None if asked else _SECONDS_UNASKED
-    return healing(lambda: meaning.build(scope.indexes, progress, seconds), lambda: scope.rebuild(memory))
+    return retry_after_repair(lambda: meaning.build(scope.indexes, progress, seconds), lambda: scope.rebuild(memory))
 
 
-def ready_meaning(scope: Scope, memory: Memory, asked: bool | None = None) -> "Meaning | None":
+def prepare_semantic_search(scope: Scope, memory: Memory, asked: bool | None = None) -> "SemanticRanker | None":
     """Return the semantic ranker with its vectors built, or None if it is off. It shows no progress."""
-    if meaning := chosen_meaning(memory.workspace, asked):
+    if meaning := load_semantic_ranker(memory.workspace, asked):
         build_vectors(meaning, scope, memory, asked)
     return meaning

@@ -8,11 +8,11 @@ import tantivy
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.repeated_lines import level_repeated_in
-from lamina.core.layers.sessions import block_sensitivity
+from lamina.core.layers.sessions import exchange_sensitivity
 from lamina.core.pace import Progress
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.manifest import INCOMPLETE, Indexed, Manifest
-from lamina.core.search.rows import SESSION_PREFIX, block_rows, block_unit
+from lamina.core.search.rows import SESSION_PREFIX, exchange_rows, exchange_unit
 from lamina.core.search.schema import SCHEMA
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Exchange, Session
@@ -67,7 +67,7 @@ class SessionSync:
             return True
         if not self._secret:
             return False
-        by_name = block_sensitivity(exchange, dict.fromkeys(self._secret, Sensitivity.SECRET))
+        by_name = exchange_sensitivity(exchange, dict.fromkeys(self._secret, Sensitivity.SECRET))
         return Sensitivity.SECRET in (by_name, level_repeated_in(self._memory, exchange.text))
 
 
@@ -82,12 +82,12 @@ def _index_session(
     name, start, title = session.summary.id, 0, session.summary.title
     if known and known.rewrites == listed.rewrites and 0 < known.blocks <= len(session.blocks):
         start = known.blocks - 1
-        writer.delete_documents_by_query(tantivy.Query.term_query(SCHEMA, "unit", block_unit(name, start)))
+        writer.delete_documents_by_query(tantivy.Query.term_query(SCHEMA, "unit", exchange_unit(name, start)))
     elif known:
         writer.delete_documents_by_term("path", SESSION_PREFIX + name)
     for number, exchange in enumerate(session.blocks):
         if is_secret(exchange):
             break  # any later exchange may repeat it
-        for row in block_rows(name, number, exchange) if number >= start else ():
+        for row in exchange_rows(name, number, exchange) if number >= start else ():
             writer.add_document(row)
     return Indexed(title, listed.path, listed.signature, listed.rewrites, len(session.blocks))

@@ -16,7 +16,7 @@ import tantivy
 from lamina.core.errors import UserError
 from lamina.core.search.analysis import analyzer, rough_terms
 from lamina.core.search.manifest import Manifest
-from lamina.core.search.rows import Stored
+from lamina.core.search.rows import StoredRow
 from lamina.core.search.schema import EVERY_ROW, SCHEMA
 from lamina.core.workspace.layer import is_outside
 from lamina.core.workspace.storage import make_private_folder
@@ -36,7 +36,7 @@ class ReadRow:
     __slots__ = ("_words", "is_outside", "row")
 
     def __init__(self, searcher: tantivy.Searcher, segment: int, number: int) -> None:
-        self.row = Stored.at(searcher, tantivy.DocAddress(segment, number))
+        self.row = StoredRow.at(searcher, tantivy.DocAddress(segment, number))
         self.is_outside = is_outside(self.row.path)
         self._words: frozenset[str] | None = None
 
@@ -143,7 +143,7 @@ class Shard:
         with self.turn:
             self.view = self._in_memory = None
             for folder in (self.folder, self._draft_folder):
-                remove(folder)
+                remove_from_cache(folder)
 
     @property
     def _draft_folder(self) -> Path:
@@ -151,15 +151,15 @@ class Shard:
 
     def _rebuild(self, write: Write) -> View:
         """Write a new shard beside the old one, which other processes can read meanwhile, then swap it in."""
-        remove(self._draft_folder)
+        remove_from_cache(self._draft_folder)
         make_private_folder(self._draft_folder)
         try:
             manifest = _write_and_commit(_open_index(self._draft_folder), Manifest(), write, self._heap).manifest
             manifest.save(self._draft_folder / "manifest")
-            remove(self.folder)
+            remove_from_cache(self.folder)
             self._draft_folder.rename(self.folder)
         finally:
-            remove(self._draft_folder)
+            remove_from_cache(self._draft_folder)
         return View(_open_index(self.folder).searcher(), manifest)
 
     @contextmanager
@@ -177,7 +177,7 @@ def is_index_failure(error: BaseException) -> bool:
     return expected or type(error).__name__ == "PanicException"
 
 
-def remove(path: Path) -> None:
+def remove_from_cache(path: Path) -> None:
     """Delete a file or a folder of the cache, ignoring errors."""
     try:
         os.unlink(path)

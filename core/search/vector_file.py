@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from lamina.core.search.shard import remove
+from lamina.core.search.shard import remove_from_cache
 from lamina.core.workspace.storage import make_private_folder
 
 _WAIT_SECONDS = 2
@@ -71,5 +71,5 @@ class VectorFile:
                 except sqlite3.Error as error:
                     if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
                         break
-                    remove(self._path)
+                    remove_from_cache(self._path)
         return []

@@ -9,7 +9,7 @@ import numpy as np
 from tantivy import DocAddress
 
 from lamina.core.search.embedding import Embedder, unit_length
-from lamina.core.search.rows import Stored
+from lamina.core.search.rows import StoredRow
 from lamina.core.search.shard import View
 from lamina.core.search.vector_file import VectorFile
 
@@ -49,7 +49,8 @@ class VectorStore:
         for start in range(0, len(waiting), _BATCH):
             batch = waiting[start : start + _BATCH]
             rows = [
-                (digest, *self._quantised_vectors(Stored.at(view.searcher, address).text)) for digest, address in batch
+                (digest, *self._quantised_vectors(StoredRow.at(view.searcher, address).text))
+                for digest, address in batch
             ]
             self._file.add(rows)
             self._add_to_matrix([(digest, whole) for digest, whole, _ in rows])

@@ -37,7 +37,7 @@ def is_framing(word: str) -> bool:
     return stems_of(word)[0] in _framing_stems()
 
 
-def relatives(stem: str) -> list[str]:
+def related_stems(stem: str) -> list[str]:
     """Return stems that may be of the same family, as `mentorship` and `mentor` are. Most are not words at all."""
     if len(stem) < _SHORTEST_ROOT or not (stem.isascii() and stem.isalpha()):
         return []

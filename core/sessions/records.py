@@ -88,7 +88,7 @@ def parse(line: bytes) -> Record | None:
         return _decode(line)
     except (msgspec.MsgspecError, ValueError, RecursionError):
         try:
-            return _decode(mended(line))
+            return _decode(with_valid_unicode(line))
         except (msgspec.MsgspecError, ValueError, RecursionError):
             return None
 
@@ -98,7 +98,7 @@ def fault_of(line: bytes, length: int) -> str:
     if length >= limits.RECORD_BYTES:
         return f"is over {limits.in_megabytes(limits.RECORD_BYTES)}"
     try:
-        _decode(mended(line))
+        _decode(with_valid_unicode(line))
     except RecursionError:
         return "is nested too deeply"
     except msgspec.ValidationError as error:
@@ -108,7 +108,7 @@ def fault_of(line: bytes, length: int) -> str:
     return "is not one whole JSON object in UTF-8"
 
 
-def mended(content: bytes) -> bytes:
+def with_valid_unicode(content: bytes) -> bytes:
     """Return the bytes with invalid UTF-8 and lone surrogate escapes replaced."""
     text = content.decode("utf-8-sig", "replace")
     return _SURROGATES.sub(lambda match: "\ufffd" if match[1] else match[0], text).encode()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lamina.core.text.regex import regex
 from lamina.core.workspace.connection import is_a_root
-from lamina.core.workspace.creation_time import born
+from lamina.core.workspace.creation_time import creation_time_ns
 from lamina.core.workspace.homes import SLUG_LIMIT, claude_slug
 from lamina.core.workspace.locations import keep_locations, locations
 from lamina.core.workspace.storage import load_record
@@ -118,7 +118,7 @@ class Roots:
 
     def hold(self, source: SessionFile) -> bool:
         """True if the session began inside this project, while the project was at that path."""
-        began = min(born(Path(source.path)) or source.modified_ns, source.modified_ns)
+        began = min(creation_time_ns(Path(source.path)) or source.modified_ns, source.modified_ns)
         cwd = _working_folder_of(source)
         return cwd is not None and _is_inside_project(
             cwd, [Path(each.path) for each in self._locations if each.covers(began)]

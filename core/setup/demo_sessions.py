@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lamina.core import clock
-from lamina.core.doctor.costs import Sample, keep_samples, measure
+from lamina.core.doctor.costs import Sample, keep_samples, measure_memory_cost
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.starter_files import read_bundle
 from lamina.core.sessions.observing import LOG
@@ -57,7 +57,7 @@ def write_demo_sessions(workspace: Workspace) -> None:
 
 def _write_trend(workspace: Workspace) -> None:
     """Store cost samples, as if the doctor had been run after each of the last sessions."""
-    today = measure(Memory(workspace))
+    today = measure_memory_cost(Memory(workspace))
     samples = []
     for days, share in _GROWTH:
         tokens = {

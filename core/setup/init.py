@@ -6,14 +6,14 @@ from string import Template
 from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.exercises.load_clear import free_folder
 from lamina.core.layers import facts
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.edit_config import stage_settings
 from lamina.core.layers.journal.naming import place_for
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.rules import bootstrap, new_rules_file, rules_path
+from lamina.core.layers.rules import new_rules_file, project_md_document, rules_path
 from lamina.core.layers.skill import default_skill_stem, skill_name, skills
 from lamina.core.layers.starter_files import read_bundle
 from lamina.core.layers.status.current import status_path
@@ -65,7 +65,7 @@ def plan_init(memory: Memory, preset: str | None = None, language: str | None = 
     if preset == "tutor":
         if own_skill is None:
             create_if_missing(root / ".claude" / "skills" / values["skill"] / "SKILL.md", templates["skill"])
-        if bootstrap(memory) is None:
+        if project_md_document(memory) is None:
             create_if_missing(root / "PROJECT.md", templates["bootstrap"])
         if memory.discovery.exercise_folder is None:
             settings["paths.exercise"] = values["exercise"].rstrip("/")
@@ -77,7 +77,7 @@ def plan_init(memory: Memory, preset: str | None = None, language: str | None = 
     if settings:
         stage_settings(staging, settings)
     create_if_missing(root / ".lamina" / ".gitignore", "inbox/\n")
-    return checked(staging, memory, f"Set up {root.name}")
+    return checked_change_set(staging, memory, f"Set up {root.name}")
 
 
 def _layer_is_missing(memory: Memory, layer: Layer) -> bool:

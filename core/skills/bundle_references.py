@@ -14,7 +14,7 @@ from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 _BUNDLE = "all.md"
 
 
-def bundled(files: Mapping[str, bytes], limit: int) -> dict[str, bytes]:
+def bundle_references_to_fit(files: Mapping[str, bytes], limit: int) -> dict[str, bytes]:
     """Return the files with folders of references joined, each into one file, until they are within the limit.
 
     The fullest folders go first. If that is too little, whole trees are joined.

@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from lamina.core.checks.outgoing import rulings
+from lamina.core.checks.outgoing import saved_rulings
 from lamina.core.errors import UserError
-from lamina.core.skills.install import copy_folder, differences, is_a_strangers
+from lamina.core.skills.install import copy_folder, differences, is_foreign_skill_copy
 from lamina.core.skills.pack import Package
 from lamina.core.text.words import counted
 
@@ -48,7 +48,7 @@ def _state_of_claude_code_copy(package: Package) -> Copy:
     if different is None:
         return Copy("Claude Code", "none", str(folder))
     if edited := [each for each in different if each.is_edited_there]:
-        detail = _FOREIGN if is_a_strangers(edited) else _short_list_of_names([each.name for each in edited])
+        detail = _FOREIGN if is_foreign_skill_copy(edited) else _short_list_of_names([each.name for each in edited])
         return Copy("Claude Code", "edited", str(folder), detail)
     detail = _short_list_of_names([each.name for each in different])
     return Copy("Claude Code", "behind" if different else "current", str(folder), detail)
@@ -58,7 +58,7 @@ def _state_of_zip(package: Package) -> Copy:
     place = package.memory.workspace.name_of(package.last or package.out)
     if package.last is None:
         return Copy("ZIP", "none", place)
-    leaving = package.leaving(package.outgoing(rulings(package.memory.workspace)))
+    leaving = package.leaving(package.outgoing(saved_rulings(package.memory.workspace)))
     changed = [each.name for each in leaving if each.state != "same"]
     return Copy("ZIP", "behind" if changed else "current", place, _short_list_of_names(changed))
 

@@ -9,10 +9,10 @@ from string import Template
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.finding import Severity
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.convert.collect import Material
 from lamina.core.errors import UserError
-from lamina.core.layers.ignored_text import follow_each
+from lamina.core.layers.ignored_text import ignore_each_like_its_source
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, references_folder, skill_name, skills, with_pointer
 from lamina.core.layers.starter_files import read_bundle
@@ -51,7 +51,7 @@ def plan_new_skill(memory: Memory, name: str, description: str = "") -> ChangeSe
             raise UserError(f"{name} could not be uploaded: {fault.message}.")
         staging.warn("frontmatter", path, fault.message, fault.line)
     staging.create(path, text.encode("utf-8", "replace"))
-    return checked(staging, memory, f"Start the skill {name}")
+    return checked_change_set(staging, memory, f"Start the skill {name}")
 
 
 def plan_add_references(memory: Memory, skill: Skill, material: Material) -> ChangeSet:
@@ -71,14 +71,18 @@ def plan_add_references(memory: Memory, skill: Skill, material: Material) -> Cha
     names = safe_names((piece.name for piece in fresh), present)
     for piece, name in zip(fresh, names, strict=True):
         staging.create(folder / name, piece.content)
-    follow_each(staging, {folder / name: piece.source for piece, name in zip(fresh, names, strict=True)})
+    ignore_each_like_its_source(
+        staging, {folder / name: piece.source for piece, name in zip(fresh, names, strict=True)}
+    )
     tops = list(dict.fromkeys(f"{folder.name}/{''.join(name.partition('/')[:2])}" for name in names))
     for top in tops if len(tops) <= _POINTERS else [f"{folder.name}/"]:
         page = staging.page(skill.file.path)
         if len(page.lines) + 4 <= memory.workspace.config.budgets.skill_lines:
             line = f"`{top}`" if top.endswith("/") else f"[{posixpath.basename(top)}]({top})"
             staging.write(skill.file.path, with_pointer(page, top, line, detect(page.text) or memory.language))
-    return checked(staging, memory, f"Add {counted(len(fresh), 'reference')} to {skill_name(memory.read(skill.file))}")
+    return checked_change_set(
+        staging, memory, f"Add {counted(len(fresh), 'reference')} to {skill_name(memory.read(skill.file))}"
+    )
 
 
 def plan_safe_names(memory: Memory, skill: Skill) -> ChangeSet:
@@ -107,7 +111,9 @@ def plan_safe_names(memory: Memory, skill: Skill) -> ChangeSet:
     for path in (*others, *(each for each in memory.root.glob("README*.md") if not each.is_symlink())):
         name = workspace.name_of(path)
         staging.write(path, relink(staging.text(path), name, name, from_the_root))
-    return checked(staging, memory, f"Give {counted(sum(a != b for a, b in files.items()), 'file')} a safe name")
+    return checked_change_set(
+        staging, memory, f"Give {counted(sum(a != b for a, b in files.items()), 'file')} a safe name"
+    )
 
 
 def _old_and_new_folders(files: dict[str, str]) -> Iterator[tuple[str, str]]:

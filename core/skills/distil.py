@@ -8,9 +8,9 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.compare.neighbours import neighbours
 from lamina.core.checks.compare.paraphrase import Corpus
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.errors import UserError
-from lamina.core.layers.ignored_text import exposed, follow
+from lamina.core.layers.ignored_text import exposed, ignore_if_sources_are
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, overflow_path, skill_name
 from lamina.core.layers.summary import SummaryPart, section_for
@@ -49,7 +49,7 @@ class DistilStep(NamedTuple):
         return sum(stop - start for start, stop in self.spans)
 
 
-def steps_for(page: Markdown) -> list[DistilStep]:
+def distil_steps_for(page: Markdown) -> list[DistilStep]:
     """Return the ways to shorten a skill: repeats, then long detail, then the oldest items. No two overlap."""
     sections = [each for each in page.sections if not _ESSENTIAL.search(fold(each.title))]
     main = [each for each in page.main_sections if each in sections]
@@ -75,7 +75,7 @@ def steps_for(page: Markdown) -> list[DistilStep]:
     return [*repeats, *details, *(step for _, step in sorted(oldest, key=lambda pair: -pair[0]))]
 
 
-def suggested(page: Markdown, steps: Sequence[DistilStep], budget: int) -> list[DistilStep]:
+def suggested_distil_steps(page: Markdown, steps: Sequence[DistilStep], budget: int) -> list[DistilStep]:
     """Return the steps to preselect: every repeat, and as much else as it takes to be well under the budget."""
     before = accumulate((step.lines - (0 if step.kept else _POINTER_LINES) for step in steps), initial=0)
     return [
@@ -105,7 +105,7 @@ def plan_distil(memory: Memory, skill: Skill, page: Markdown, steps: Sequence[Di
             body = lines if lines[0].strip() else lines[1:]
             moved = links.moved(body, skill.folder.as_posix(), target.parent.as_posix())
             staging.write(target, append(staging.text(target) or join_lines([f"# {section}"]), moved))
-            follow(staging, [path], target)
+            ignore_if_sources_are(staging, [path], target)
         is_listed = page.lines[spans[0][0]].lstrip()[:1] in "-*+" if spans else False
         pointer = f"{'- ' if is_listed else ''}{'Más en' if is_spanish else 'More in'} [{name}]({name})."
         first = spans[0] if spans and f"]({name})" not in page.text else None
@@ -115,7 +115,7 @@ def plan_distil(memory: Memory, skill: Skill, page: Markdown, steps: Sequence[Di
         text = splice(text, start, stop, new) if new else remove_lines(text, start, stop)
     staging.write(path, text)
     size = counted(text.count("\n"), "line")
-    return checked(staging, memory, f"Distil {skill_name(memory.read(skill.file))} to {size}")
+    return checked_change_set(staging, memory, f"Distil {skill_name(memory.read(skill.file))} to {size}")
 
 
 def _steps_for_long_passages(page: Markdown, section: Section) -> Iterator[DistilStep]:

@@ -10,7 +10,7 @@ from lamina.core.changes import disk
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.errors import Notice, Refusal, UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, skill_name
@@ -54,12 +54,12 @@ class EditedThere(Refusal):
             f" and {len(edited) - 5} more" if len(edited) > 5 else ""
         )
         what = f"Claude Code's copy in {folder} was edited: {names}"
-        if is_a_strangers(edited):
+        if is_foreign_skill_copy(edited):
             what = f"{folder} holds a skill that was not synced from here, and it differs: {names}"
         super().__init__(f"{what}. Nothing was written.", notices)
 
 
-def is_a_strangers(edited: list[Difference]) -> bool:
+def is_foreign_skill_copy(edited: list[Difference]) -> bool:
     """True if the copy was never synced from here: it was made by hand, or is another project's skill."""
     return any(each.name == MAIN and each.base is None for each in edited)
 
@@ -118,7 +118,7 @@ def plan_sync(memory: Memory, skill: Skill, contents: SkillContents, edits: Copy
             staging.put(folder / each.name, content, 0o755 if each.name in programs else None)
     staging.tags[_history_tag(folder)] = [f"{_short_hash(content)} {name}" for name, content in result.items()]
     brought = f", bringing back {counted(len(edited), 'file')}" if edited and edits is CopyEdits.BRING_BACK else ""
-    return checked(staging, memory, f"Sync {folder.name} to Claude Code{brought}")
+    return checked_change_set(staging, memory, f"Sync {folder.name} to Claude Code{brought}")
 
 
 def _merge_copy_edits(staging: Staging, memory: Memory, folder: Path, each: Difference) -> bytes:

@@ -13,16 +13,16 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.finding import Finding, Severity
-from lamina.core.checks.outgoing import Flag, Ruling, Unresolved, unresolved
+from lamina.core.checks.outgoing import Flag, Ruling, Unresolved, unresolved_flags
 from lamina.core.errors import Notice, Refusal, UserError, listed
 from lamina.core.layers.ignored_text import exposed, ignore, is_tracked
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, skill_name
 from lamina.core.privacy.policy import Exit, release
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.skills.bundle_references import bundled
+from lamina.core.skills.bundle_references import bundle_references_to_fit
 from lamina.core.skills.contents import contents_of
-from lamina.core.skills.privacy_check import Screened, after_redaction, as_it_leaves, is_held_back, screen
+from lamina.core.skills.privacy_check import Screened, after_redaction, bytes_for_package, is_held_back, screen
 from lamina.core.skills.validate import MOST_FILES, STAYS_BEHIND, TOO_MANY, check_skill
 from lamina.core.text.decoding import decode
 from lamina.core.text.diff import unified
@@ -93,8 +93,8 @@ class Package:
         if Ruling.REDACT in ruled.values():
             files = after_redaction(self.screened, ruled)
         else:
-            files = {file.name: as_it_leaves(file) for file in self.contents.files}
-        return bundled(files, MOST_FILES) if self.needs_bundling else files
+            files = {file.name: bytes_for_package(file) for file in self.contents.files}
+        return bundle_references_to_fit(files, MOST_FILES) if self.needs_bundling else files
 
     def leaving(self, files: Mapping[str, bytes]) -> list[Leaving]:
         """Compare these files with the last ZIP: each is new, changed, the same or removed."""
@@ -121,7 +121,7 @@ class Package:
         if errors:
             notices = [Notice(each.check, each.path, each.line, each.message) for each in errors]
             raise Refusal(listed(f"An upload of {self.name} would fail:", notices), notices)
-        if waiting := unresolved(self.all_flags, ruled):
+        if waiting := unresolved_flags(self.all_flags, ruled):
             raise Unresolved(waiting)
         if self.out.suffix.lower() not in PACKAGE_SUFFIXES:
             raise UserError(f"{self.out} cannot be a package: its name must end in .zip or .skill.")

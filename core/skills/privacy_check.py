@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lamina.core.checks.outgoing import UNCHECKED, Flag, Ruling, flags_in, own_names, redacted
+from lamina.core.checks.outgoing import UNCHECKED, Flag, Ruling, apply_redactions, flags_in, own_names
 from lamina.core.convert.batch import KINDS, convert_all
 from lamina.core.layers.memory import Memory
 from lamina.core.skills.contents import MAIN, SkillFile
@@ -49,16 +49,16 @@ def _flags_of(memory: Memory, file: SkillFile, text: str | None, names: tuple[st
 def after_redaction(screened: Sequence[Screened], ruled: Mapping[str, Ruling]) -> dict[str, bytes]:
     """Return the files with the rulings applied. One whose name is redacted is renamed, and mentions follow."""
     kept = [each for each in screened if not is_held_back(each, ruled)]
-    names = [redacted(each.file.name, each.in_its_name, ruled) for each in kept]
+    names = [apply_redactions(each.file.name, each.in_its_name, ruled) for each in kept]
     safe = safe_names(names) if any(name != each.file.name for name, each in zip(names, kept, strict=True)) else names
     mentions = dict(_renamed_path_parts(names, safe))
     files = {}
     for each, name in zip(kept, safe, strict=True):
         text = text_of(each.file)
-        clean = redacted(text or "", each.in_its_text, ruled, _header_end(each.file.name, text or ""))
+        clean = apply_redactions(text or "", each.in_its_text, ruled, _header_end(each.file.name, text or ""))
         for old, new in mentions.items():
             clean = clean.replace(old, new)
-        files[name] = as_it_leaves(each.file, None if text in (None, clean) else clean)
+        files[name] = bytes_for_package(each.file, None if text in (None, clean) else clean)
     return files
 
 
@@ -67,7 +67,7 @@ def is_held_back(screened: Screened, ruled: Mapping[str, Ruling]) -> bool:
     return any(ruled.get(flag.id) is Ruling.REDACT for flag in screened.in_its_text) and text_of(screened.file) is None
 
 
-def as_it_leaves(file: SkillFile, new_text: str | None = None) -> bytes:
+def bytes_for_package(file: SkillFile, new_text: str | None = None) -> bytes:
     """Return a file's bytes for the package. Markdown becomes UTF-8 with plain line ends."""
     if file.name.lower().endswith(MARKDOWN_SUFFIXES) and (text := new_text or text_of(file)) is not None:
         return text.encode("utf-8", "replace")

@@ -14,7 +14,7 @@ from lamina.core.sync.address import redact_url
 from lamina.core.sync.mirror import Unreachable
 from lamina.core.sync.plan_builder import SyncPlan
 from lamina.core.sync.pulled_entries import SYNC_TAG
-from lamina.core.sync.state import State, announced, load_state, one_at_a_time, save_state
+from lamina.core.sync.state import State, load_state, message_if_killed, save_state, sync_lock
 from lamina.core.text.words import counted
 from lamina.core.workspace import git
 from lamina.core.workspace.git_process import GitFailed
@@ -32,10 +32,10 @@ class SyncOutcome(NamedTuple):
     """One side changed after the plan was made. Another plan will take that in."""
 
 
-def carry_out(workspace: Workspace, plan: SyncPlan) -> SyncOutcome:
+def apply_sync(workspace: Workspace, plan: SyncPlan) -> SyncOutcome:
     """Apply a sync plan: write the incoming files, then commit and push the outgoing ones."""
     fetched = plan.fetched
-    with one_at_a_time(workspace), announced(workspace) as if_killed:
+    with sync_lock(workspace), message_if_killed(workspace) as if_killed:
         if load_state(workspace) != fetched.stored:
             return SyncOutcome(problem=UserError("Another sync ran here in the meantime."), overtaken=True)
         if_killed("A sync was interrupted before it sent anything. Nothing is lost: sync again to finish it.")
@@ -70,12 +70,12 @@ def carry_out(workspace: Workspace, plan: SyncPlan) -> SyncOutcome:
 
 def set_remote(workspace: Workspace, address: str) -> None:
     """Store a first remote that cannot be reached yet. One that has worked is replaced only by one that works."""
-    with one_at_a_time(workspace):
+    with sync_lock(workspace):
         if not (state := load_state(workspace)).branch:
             save_state(workspace, replace(state, remote=address))
 
 
-def summary(received: int, sent: int) -> str:
+def sync_summary(received: int, sent: int) -> str:
     """Return the line that says how many files a sync received and sent."""
     counts = ((received, "received"), (sent, "sent"))
     told = ", ".join(f"{counted(count, 'file')} {verb}" for count, verb in counts if count)

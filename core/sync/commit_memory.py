@@ -9,7 +9,7 @@ from lamina.core import clock
 from lamina.core.changes import disk
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.errors import Notice, UserError
-from lamina.core.layers.ignored_text import literally
+from lamina.core.layers.ignored_text import literal_ignore_pattern
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import agents_file, restricted_in_the_export
 from lamina.core.layers.shareable import is_safe, shareable_files, would_be_memory
@@ -48,12 +48,12 @@ def commits_its_memory(memory: Memory) -> bool:
     return not shareable_files(memory).keys().isdisjoint(reading.tracked_files(memory.root))
 
 
-def commits_by_habit(workspace: Workspace) -> bool:
+def commits_after_wrap_up(workspace: Workspace) -> bool:
     """True if the user has chosen to commit the memory with each wrap-up."""
     return (load_record(workspace.data / _PREFERENCE_FILE) or {}).get("commits") is True
 
 
-def set_habit(workspace: Workspace, commits: bool) -> None:
+def set_commits_after_wrap_up(workspace: Workspace, commits: bool) -> None:
     """Store whether the user commits the memory with each wrap-up."""
     workspace.register()
     save_record(workspace.data / _PREFERENCE_FILE, {"commits": commits})
@@ -134,7 +134,9 @@ def _ignored_once_applied(memory: Memory, change_set: ChangeSet) -> set[str]:
     for rules in (change for change in change_set.changes if change.path.name == RULES_FILE and change.after):
         folder, lines = rules.path.parent, split_lines(os.fsdecode(rules.after or b""))
         inside = (change.path for change in change_set.changes if change.path.is_relative_to(folder))
-        names |= {path for path in inside if "*" in lines or f"/{literally(path.relative_to(folder))}" in lines}
+        names |= {
+            path for path in inside if "*" in lines or f"/{literal_ignore_pattern(path.relative_to(folder))}" in lines
+        }
     return set(map(memory.workspace.name_of, names))
 
 

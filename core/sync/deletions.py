@@ -16,7 +16,7 @@ from lamina.core.workspace import patterns
 _MANY, _A_WHOLE_LAYER = 5, 3
 
 
-def level_of(name: str, content: bytes) -> Sensitivity:
+def synced_file_sensitivity(name: str, content: bytes) -> Sensitivity:
     """Return a file's sensitivity: its tag, but at least PRIVATE in the private folder."""
     level = sensitivity_of(Markdown(decode(content).text))
     return max(level, Sensitivity.PRIVATE) if name.startswith(PRIVATE) and not level.is_restricted else level

@@ -14,8 +14,8 @@ from lamina.core.sync.address import is_remote_of, redact_url
 from lamina.core.sync.manifest import hashed, read_manifest
 from lamina.core.sync.mirror import Blob, Mirror, version_key
 from lamina.core.sync.pulled_entries import SYNC_TAG
-from lamina.core.sync.purge import with_names
-from lamina.core.sync.state import Ledger, State, load_state, one_at_a_time
+from lamina.core.sync.purge import restore_erased_names
+from lamina.core.sync.state import Ledger, State, load_state, sync_lock
 from lamina.core.workspace.workspace import Workspace
 
 BASES_TAG = "sync-bases"
@@ -60,7 +60,7 @@ def fetch(
     """Fetch from this address, or from the stored remote. This changes nothing of the user's, and sets nothing."""
     if not address and not load_state(workspace).remote:
         raise NoRemote
-    with one_at_a_time(workspace):
+    with sync_lock(workspace):
         stored = load_state(workspace)
         if not address and not stored.remote:  # the record went while this waited its turn
             raise NoRemote
@@ -76,7 +76,7 @@ def fetch(
         )
     manifest = [blob.id for blob in [files.pop(MANIFEST, None)] if blob and blob.is_file and blob.size <= MAX_SIZE]
     withdrawn, tags = read_manifest(next(iter(mirror.git.objects(manifest).values()), None))
-    ledger, notices = with_names(_ledger_after_interruption(workspace, stored, mirror, commit), files), []
+    ledger, notices = restore_erased_names(_ledger_after_interruption(workspace, stored, mirror, commit), files), []
     if ledger.commit and (common := mirror.merge_base(ledger.commit, commit)) != ledger.commit:
         # What such a remote lacks, it has not deleted.
         earlier = {name: blob.id for name, blob in mirror.tree(common).items() if name in ledger.base}

@@ -21,7 +21,7 @@ def read_manifest(content: bytes | None) -> tuple[set[str], dict[str, str]]:
     )
 
 
-def manifest_with(withdrawn: Collection[str], tags: Mapping[str, str]) -> bytes:
+def manifest_bytes(withdrawn: Collection[str], tags: Mapping[str, str]) -> bytes:
     return record_text({"withdrawn": sorted(withdrawn), "tags": dict(sorted(tags.items()))}).encode()
 
 

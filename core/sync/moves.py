@@ -7,7 +7,7 @@ from lamina.core.checks.gate import layer_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.identity import note_id, page_of
 from lamina.core.layers.shareable import PRIVATE
-from lamina.core.sync.deletions import level_of
+from lamina.core.sync.deletions import synced_file_sensitivity
 from lamina.core.sync.quoted_notes import is_an_index
 from lamina.core.sync.versions import FileVersions
 from lamina.core.workspace.layer import Layer
@@ -34,7 +34,9 @@ class FileNames(NamedTuple):
         base, here, there = (name.removeprefix(PRIVATE) for name in self)
         shape = here if there == base else there
         was, *are = (name.startswith(PRIVATE) for name in self)
-        is_private = all(are) or (any(are) and (not was or level_of(shape, content or b"").is_restricted))
+        is_private = all(are) or (
+            any(are) and (not was or synced_file_sensitivity(shape, content or b"").is_restricted)
+        )
         return PRIVATE + shape if is_private else shape
 
 
@@ -43,7 +45,9 @@ def is_a_note(memory: Memory, name: str) -> bool:
     return is_a_page and layer_for(memory, name.removeprefix(PRIVATE)) is Layer.NOTES
 
 
-def trails(memory: Memory, versions: FileVersions, secret: set[str], secret_there: set[str]) -> Iterator[FileNames]:
+def moved_files(
+    memory: Memory, versions: FileVersions, secret: set[str], secret_there: set[str]
+) -> Iterator[FileNames]:
     """Yield the names of each file that either side moved, unless the move would overwrite another file."""
     here, there = (
         _new_names(memory, versions, versions.here, secret),

@@ -15,7 +15,7 @@ from lamina.core.layers.shareable import PRIVATE, path_of
 from lamina.core.sync.fetch import Fetched, before_undone_syncs
 from lamina.core.sync.indexes import QuotingFiles, is_derived
 from lamina.core.sync.merging.merge_file import HERE, THERE, Merging, Style, merge_versions
-from lamina.core.sync.moves import FileNames, is_a_note, trails
+from lamina.core.sync.moves import FileNames, is_a_note, moved_files
 from lamina.core.sync.plan_builder import Contents, PlanBuilder, SyncPlan
 from lamina.core.sync.versions import FileVersions
 from lamina.core.sync.withdrawals import Withdrawals
@@ -74,7 +74,7 @@ class _Planner:
     def plan(self) -> SyncPlan:
         """Plan in order: withdrawals, moves, files to restore, ordinary files, and last the files that quote them."""
         versions, withdrawals = self._versions, self._withdrawals
-        moved = list(trails(self._memory, versions, set(withdrawals.withheld), withdrawals.secret_there))
+        moved = list(moved_files(self._memory, versions, set(withdrawals.withheld), withdrawals.secret_there))
         unshared = withdrawals.plan(moved)
         self._builder.agree_on(set(versions.names) - versions.differing - unshared)
 

@@ -13,9 +13,9 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.shareable import MANIFEST, path_of
 from lamina.core.privacy.credentials import Credential, find_credentials
 from lamina.core.privacy.policy import Exit, release
-from lamina.core.sync.deletions import level_of
+from lamina.core.sync.deletions import synced_file_sensitivity
 from lamina.core.sync.fetch import BASES_TAG, Fetched
-from lamina.core.sync.manifest import hashed, manifest_with
+from lamina.core.sync.manifest import hashed, manifest_bytes
 from lamina.core.sync.pulled_entries import SYNC_TAG
 from lamina.core.sync.state import Ledger
 from lamina.core.sync.versions import FileVersions
@@ -180,7 +180,7 @@ class PlanBuilder:
         harmless = self._memory.harmless
         for name, content in files.items():
             if content is not None:
-                level, text = level_of(name, content), decode(content).text
+                level, text = synced_file_sensitivity(name, content), decode(content).text
                 if level.is_restricted and self._fetched.is_the_projects:
                     message = "is not sent: it is restricted, and this remote is the project's own"
                     return _Refusal([Notice("sensitivity", self.display_name(name), 1, message)])
@@ -210,7 +210,7 @@ class PlanBuilder:
         withdrew, withdrawn = self._withdrawn_after_push(sent)
         tags = {key: tag for key, tag in self.tags.items() if key in withdrawn}
         needs_push = sent or (fetched.commit and tags != fetched.tags)
-        files = sent | {MANIFEST: manifest_with(withdrawn, tags)} if needs_push else {}
+        files = sent | {MANIFEST: manifest_bytes(withdrawn, tags)} if needs_push else {}
         after_incoming = self._ledger_after_incoming()
         after_push = replace(self._ledger_after_sending(after_incoming, sent), withdrew=sorted(withdrew), tags=tags)
         if not needs_push:  # then the sync is finished once the incoming changes are applied

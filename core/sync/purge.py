@@ -6,7 +6,7 @@ from dataclasses import replace
 from lamina.core.layers.shareable import sync_home
 from lamina.core.sync.manifest import hashed
 from lamina.core.sync.mirror import Mirror
-from lamina.core.sync.state import Ledger, load_state, one_at_a_time, save_state
+from lamina.core.sync.state import Ledger, load_state, save_state, sync_lock
 from lamina.core.workspace.workspace import Workspace
 
 _HASH_PREFIX = "/"
@@ -26,7 +26,7 @@ def erase_from_sync(workspace: Workspace, names: Collection[str]) -> None:
         kept = [name for name in ledger.kept if name not in names]
         return replace(ledger, base=with_hashed_names(ledger.base), behind=behind, kept=kept)
 
-    with one_at_a_time(workspace):
+    with sync_lock(workspace):
         state = load_state(workspace)
         arriving, sending = (each and without_erased_names(each) for each in (state.arriving, state.sending))
         ledger = without_erased_names(state.ledger)
@@ -34,7 +34,7 @@ def erase_from_sync(workspace: Workspace, names: Collection[str]) -> None:
         Mirror(workspace, state.remote).discard()
 
 
-def with_names(ledger: Ledger, on_the_remote: Iterable[str]) -> Ledger:
+def restore_erased_names(ledger: Ledger, on_the_remote: Iterable[str]) -> Ledger:
     """Give back the names of erased files that the remote still has, so that this sync can remove them there."""
     if not any(name.startswith(_HASH_PREFIX) for name in ledger.base):
         return ledger
@@ -43,8 +43,8 @@ def with_names(ledger: Ledger, on_the_remote: Iterable[str]) -> Ledger:
     return replace(ledger, base={name: blob for name, blob in named if not name.startswith(_HASH_PREFIX)})
 
 
-def leave_undone(workspace: Workspace) -> None:
+def discard_previewed_sync(workspace: Workspace) -> None:
     """Delete the copy of the remote if a sync that was only previewed has fetched an erased note again."""
     if (state := load_state(workspace)).has_erased and not (mirror := Mirror(workspace, state.remote)).is_trimmed:
-        with one_at_a_time(workspace):
+        with sync_lock(workspace):
             mirror.discard()

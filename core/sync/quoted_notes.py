@@ -15,7 +15,7 @@ from lamina.core.layers.notes.index import INDEX_NAMES
 from lamina.core.layers.notes.places import INDEX_MARK, notes, shape_of
 from lamina.core.layers.shareable import PRIVATE, path_of
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.sync.deletions import level_of
+from lamina.core.sync.deletions import synced_file_sensitivity
 from lamina.core.text.links import links_in
 from lamina.core.text.markdown import BULLET, Markdown
 from lamina.core.text.regex import regex
@@ -69,7 +69,7 @@ class Sources:
 
     def forbidden_lines(self, name: str, content: bytes) -> list[int]:
         """Return the numbers of the lines that an index must lose. Only Lamina's own loses that of a deleted note."""
-        page, own_level, found = page_of(content), level_of(name, content), []
+        page, own_level, found = page_of(content), synced_file_sensitivity(name, content), []
         for number, target in index_entries(name, page):
             if (level := self.level(target)) is None:
                 if INDEX_MARK in page.text and _OWN_ENTRY.match(page.lines[number - 1]):
@@ -91,7 +91,7 @@ class Sources:
     def _level_at(self, name: str) -> Sensitivity | None:
         """Return the sensitivity of the file at exactly this name, or None if there is none."""
         if name in self._changes:
-            return None if (content := self._changes[name]) is None else level_of(name, content)
+            return None if (content := self._changes[name]) is None else synced_file_sensitivity(name, content)
         path = path_of(self._memory.workspace, name)
         if document := self._memory.at(path):
             return document.sensitivity
@@ -101,7 +101,7 @@ class Sources:
     def _by_id(self) -> dict[str, Sensitivity]:
         """Each note's sensitivity by file name, ID and title, in that order of priority. In a tie, the stricter."""
         pages = {
-            name: (page_of(content), level_of(name, content))
+            name: (page_of(content), synced_file_sensitivity(name, content))
             for name, content in self._changes.items()
             if content and name.lower().endswith(MARKDOWN_SUFFIXES)
         }

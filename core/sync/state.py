@@ -74,7 +74,7 @@ def save_state(workspace: Workspace, state: State) -> None:
 
 
 @contextmanager
-def one_at_a_time(workspace: Workspace) -> Iterator[None]:
+def sync_lock(workspace: Workspace) -> Iterator[None]:
     """Hold the sync's lock. It is not the writers' lock, so that a slow network holds up no wrap-up."""
     from filelock import FileLock, Timeout
 
@@ -87,7 +87,7 @@ def one_at_a_time(workspace: Workspace) -> Iterator[None]:
 
 
 @contextmanager
-def announced(workspace: Workspace) -> Iterator[Callable[[str], None]]:
+def message_if_killed(workspace: Workspace) -> Iterator[Callable[[str], None]]:
     """Yield a function that sets the message which the user gets if this process is killed. Needs the sync's lock."""
     try:
         yield lambda message: news.leave(workspace, "sync", message, unless_held=_lock_file(workspace))

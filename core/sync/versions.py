@@ -19,7 +19,7 @@ from lamina.core.text.decoding import decode
 from lamina.core.text.toml import parse_toml
 from lamina.core.workspace.config import CONFIG_FILE
 from lamina.core.workspace.git_process import blob_id, checkout_at
-from lamina.core.workspace.letter_case import any_spelling, ignores_case, is_one_file
+from lamina.core.workspace.letter_case import caseless_name, ignores_case, is_one_file
 from lamina.core.workspace.records import EXERCISE_RECORD
 
 _STEERING = ("skill.md", "memory.md", ".json", ".jsonl")
@@ -98,9 +98,9 @@ class FileVersions:
     def _other_spellings(self) -> Iterator[tuple[str, str]]:
         """Yield (name here, shared name) for each file whose two names differ only in case or Unicode form."""
         workspace = self._memory.workspace
-        shared = {any_spelling(name): name for name in (*self._fetched.ledger.base, *self.there)}
+        shared = {caseless_name(name): name for name in (*self._fetched.ledger.base, *self.there)}
         for name in {*self.here, *self._fetched.ledger.base} - self.there.keys():
-            theirs = shared.get(any_spelling(name), name)
+            theirs = shared.get(caseless_name(name), name)
             if theirs != name and is_one_file(path_of(workspace, name), path_of(workspace, theirs)):
                 yield name, theirs
 
@@ -127,12 +127,12 @@ class FileVersions:
         unknown = [name for name in self.there if name not in self.here and name not in self.skipped]
         would_be = shareable.would_be_memory(workspace, unknown, setting)
         taken = {os.path.realpath(path_of(workspace, name)) for name in self.here} if unknown else set()
-        spellings, is_blind = {any_spelling(name): name for name in self.here}, ignores_case(workspace.root)
+        spellings, is_blind = {caseless_name(name): name for name in self.here}, ignores_case(workspace.root)
         for name in unknown:
             path, was_synced = path_of(workspace, name), name in self.base
             if not shareable.is_safe(name) or (name not in would_be and not was_synced):
                 self._skip(name, "setup", "is not taken from the remote: it is not a memory file")
-            elif is_blind and (twin := spellings.setdefault(any_spelling(name), name)) != name:
+            elif is_blind and (twin := spellings.setdefault(caseless_name(name), name)) != name:
                 self._skip(name, "conflict", f"is not taken from the remote: this disk takes it for {twin}")
             elif not _is_absent(path):
                 if not was_synced:

@@ -8,7 +8,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.earlier_versions import EarlierVersions
 from lamina.core.layers.shareable import PRIVATE, path_of
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.sync.deletions import Deletions, level_of
+from lamina.core.sync.deletions import Deletions, synced_file_sensitivity
 from lamina.core.sync.fetch import Fetched
 from lamina.core.sync.manifest import hashed
 from lamina.core.sync.merging.headers import tagged
@@ -70,7 +70,9 @@ class Withdrawals:
 
     def _sensitivity_of_differing_files(self, side: Mapping[str, str]) -> dict[str, Sensitivity]:
         contents = {name: self._versions.content(side.get(name)) for name in self._versions.differing}
-        return {name: level_of(name, content) for name, content in contents.items() if content is not None}
+        return {
+            name: synced_file_sensitivity(name, content) for name, content in contents.items() if content is not None
+        }
 
     def _tag_here(self, name: str) -> Sensitivity | None:
         """Return the tag that keeps this machine's file off the remote, under this name or the one it moved to."""
@@ -136,7 +138,7 @@ class Withdrawals:
         """Tag this machine's copy, with all that was added to it here. A note moves to the private folder."""
         workspace, builder = self._memory.workspace, self._builder
         staging, path = Staging(workspace), path_of(workspace, name)
-        if level_of(name, staging.content(path) or b"") < level:
+        if synced_file_sensitivity(name, staging.content(path) or b"") < level:
             staging.write(path, tagged(staging.text(path), level))
         place = name
         if is_a_note(self._memory, name):

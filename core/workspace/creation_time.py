@@ -7,7 +7,7 @@ from pathlib import Path
 _CURRENT_FOLDER, _WANT_BIRTH, _BIRTH_OFFSET = -100, 0x800, 80  # from statx(2)
 
 
-def born(path: Path) -> int | None:
+def creation_time_ns(path: Path) -> int | None:
     """Return a path's creation time in nanoseconds, or None if it is missing or the disk does not record that."""
     if sys.platform == "linux":  # where Python's stat lacks it
         import ctypes
@@ -25,8 +25,8 @@ def born(path: Path) -> int | None:
     return int(getattr(status, "st_birthtime", status.st_ctime) * 10**9)
 
 
-def born_by(path: Path) -> int:
+def earliest_known_time_ns(path: Path) -> int:
     """Return a path's creation time, or where that is not recorded, the earliest time that it is known to exist."""
-    if (time := born(path)) is not None:
+    if (time := creation_time_ns(path)) is not None:
         return time
     return min(os.lstat(each).st_ctime_ns for each in (path, *path.glob("*")))

@@ -24,7 +24,7 @@ from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.own_folders import own_folders
 from lamina.core.workspace.records import exercise_folder
-from lamina.core.workspace.walk import Folder, Walk, leads_outside
+from lamina.core.workspace.walk import Folder, Walk, outside_link_notice
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace, is_same_kind
 
 _SUFFIXES = (*MARKDOWN_SUFFIXES, ".yaml", ".yml")
@@ -270,7 +270,7 @@ class _FileFinder:
 
     def _is_safe_link(self, path: Path) -> bool:
         if not self._workspace.holds(path):
-            self._notices.append(leads_outside(self._workspace, path))
+            self._notices.append(outside_link_notice(self._workspace, path))
         elif not is_same_kind(path, Path(os.path.realpath(path))):
             message = "is a link to another kind of file, so it is not read"
             self._notices.append(Notice("link", self._workspace.name_of(path), 1, message))

@@ -14,7 +14,7 @@ from pathlib import Path
 from lamina.core.errors import UserError
 from lamina.core.workspace import git
 from lamina.core.workspace.connection import stamp_of
-from lamina.core.workspace.creation_time import born, born_by
+from lamina.core.workspace.creation_time import creation_time_ns, earliest_known_time_ns
 from lamina.core.workspace.letter_case import is_one_file
 from lamina.core.workspace.place import ID_IN_GIT, Place
 from lamina.core.workspace.storage import (
@@ -40,7 +40,7 @@ def cards(registry: Path) -> dict[str, Record]:
 def identify(place: Place, registry: Path) -> str:
     """Return the name of the project's data folder, which need not exist yet."""
     known = cards(registry)
-    own_id, id_file = carried_id(place, known)
+    own_id, id_file = stored_project_id(place, known)
     for name, card in known.items():
         if id_file and card.get("id") == own_id:
             if not _is_a_copy(place, id_file, card):
@@ -55,7 +55,7 @@ def identify(place: Place, registry: Path) -> str:
     return next(name for name in (f"{seed}-{n}" if n else seed for n in count()) if name not in known)
 
 
-def carried_id(place: Place, known: dict[str, Record]) -> tuple[str, Path | None]:
+def stored_project_id(place: Place, known: dict[str, Record]) -> tuple[str, Path | None]:
     """Return the project's ID and the file that holds it. A tracked one came with a clone, and is not believed."""
     for path in place.id_files:
         if own_id := id_in(path):
@@ -79,9 +79,12 @@ def is_tied_to(root: Path, folder: Path, card: Record) -> bool:
     if "id" in card or card["path"] != str(root) or card.get("inode", [None])[-1:] != [_inode(root)]:
         return False
     if card.get("born") is not None:
-        return card["born"] in (born(root), _project_creation_time(root))  # a plain folder may have become a repository
+        return card["born"] in (
+            creation_time_ns(root),
+            _project_creation_time(root),
+        )  # a plain folder may have become a repository
     try:
-        return born_by(_oldest_part(root)) <= (folder / CARD).stat().st_mtime_ns
+        return earliest_known_time_ns(_oldest_part(root)) <= (folder / CARD).stat().st_mtime_ns
     except OSError:
         return False
 
@@ -97,7 +100,7 @@ def register(place: Place, folder: Path) -> None:
     make_private_folder(folder)
     with FileLock(folder / "id.lock"):
         card, known = load_record(folder / CARD) or {}, cards(folder.parent)
-        own_id, id_file = carried_id(place, known)
+        own_id, id_file = stored_project_id(place, known)
         if card.get("id", own_id) != own_id:
             raise UserError(f"{place.root} is no longer the project that was opened.", hint="Start Lamina again.")
         is_anothers = any(each.get("id") == own_id for name, each in known.items() if name != folder.name)
@@ -181,7 +184,7 @@ def _oldest_part(root: Path) -> Path:
 
 
 def _project_creation_time(root: Path) -> int | None:
-    return born(_oldest_part(root))
+    return creation_time_ns(_oldest_part(root))
 
 
 def _inode(folder: Path) -> int | None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def any_spelling(name: str) -> str:
+def caseless_name(name: str) -> str:
     """Normalise a name, so that those which differ only in case or in Unicode form are equal."""
     return unicodedata.normalize("NFC", name.lower())
 
@@ -28,7 +28,7 @@ def ignores_case(folder: Path) -> bool:
 def other_spellings(path: Path) -> list[str]:
     """Return the files beside this one that would be the same file on a disk that ignores case."""
     with suppress(OSError):
-        alike = (name for name in os.listdir(path.parent) if any_spelling(name) == any_spelling(path.name))
+        alike = (name for name in os.listdir(path.parent) if caseless_name(name) == caseless_name(path.name))
         return sorted(name for name in alike if name != path.name and not is_one_file(path, path.with_name(name)))
     return []
 
@@ -50,5 +50,5 @@ def _opens_in_swapped_case(path: Path) -> bool:
 def _spelling_in_folder(folder: Path, name: str) -> str:
     with suppress(OSError):
         if name not in (listed := os.listdir(folder)):
-            return next((each for each in listed if any_spelling(each) == any_spelling(name)), name)
+            return next((each for each in listed if caseless_name(each) == caseless_name(name)), name)
     return name

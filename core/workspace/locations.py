@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.workspace import identity
-from lamina.core.workspace.creation_time import born_by
+from lamina.core.workspace.creation_time import earliest_known_time_ns
 from lamina.core.workspace.storage import load_any_version, save_record
 from lamina.core.workspace.workspace import Workspace
 
@@ -102,7 +102,7 @@ def _arrival_time(path: str, others: list[tuple[Location, int]], *, has_moved: b
 
 
 def _project_creation_time(path: str) -> int:
-    return born_by(link if os.path.exists(link := Path(path, ".git")) else Path(path))
+    return earliest_known_time_ns(link if os.path.exists(link := Path(path, ".git")) else Path(path))
 
 
 def _mtime_or_zero(path: Path) -> int:

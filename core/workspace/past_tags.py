@@ -16,7 +16,7 @@ _RECORD = "past-tags.json"
 _HASHED_SUFFIX = ".veiled"
 
 
-def veiled(name: str) -> str:
+def with_hashed_name(name: str) -> str:
     """Hash a file's name, which may be made of its words, and keep its folder in the clear. A glob stays a glob."""
     folder, file_name = posixpath.split(name)
     if "*" in file_name:
@@ -26,7 +26,7 @@ def veiled(name: str) -> str:
     )
 
 
-def is_veiled(name: str) -> bool:
+def has_hashed_name(name: str) -> bool:
     """True if this is a hashed file name."""
     return name.endswith(_HASHED_SUFFIX)
 
@@ -37,7 +37,7 @@ def note_tags(workspace: Workspace, seen: Mapping[Path, Sensitivity]) -> None:
     levels: dict[str, Sensitivity] = {}
     for path, level in seen.items():
         if known or level.is_restricted:
-            key = veiled(workspace.name_in_the_project(path))
+            key = with_hashed_name(workspace.name_in_the_project(path))
             levels[key] = max(level, levels.get(key, level))
     if (tags := {key: level for key, level in (known | levels).items() if level.is_restricted}) != known:
         with suppress(OSError, NewerFormat):  # looking must work on a full disk, and the next look tries again
@@ -45,13 +45,13 @@ def note_tags(workspace: Workspace, seen: Mapping[Path, Sensitivity]) -> None:
             save_record(workspace.data / _RECORD, {"tags": {key: level.name for key, level in tags.items()}})
 
 
-def departed_tags(workspace: Workspace) -> dict[str, Sensitivity]:
+def tags_of_missing_files(workspace: Workspace) -> dict[str, Sensitivity]:
     """Return the tags of the restricted files that are no longer in the project, by hashed name."""
 
     @cache
     def hashed_names_in(folder: str) -> set[str]:
         try:
-            return {veiled(posixpath.join(folder, name)) for name in os.listdir(workspace.locate(folder))}
+            return {with_hashed_name(posixpath.join(folder, name)) for name in os.listdir(workspace.locate(folder))}
         except (OSError, ValueError):
             return set()
 
@@ -62,7 +62,7 @@ def departed_tags(workspace: Workspace) -> dict[str, Sensitivity]:
 
 def last_tag(workspace: Workspace, path: Path) -> Sensitivity:
     """Return the restricted tag that a file was last seen with, or else INTERNAL."""
-    return _load_tags(workspace).get(veiled(workspace.name_in_the_project(path)), Sensitivity.INTERNAL)
+    return _load_tags(workspace).get(with_hashed_name(workspace.name_in_the_project(path)), Sensitivity.INTERNAL)
 
 
 def _load_tags(workspace: Workspace) -> dict[str, Sensitivity]:

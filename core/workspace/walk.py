@@ -122,7 +122,7 @@ class Walk:
     def _follow_link_once(self, entry: os.DirEntry[str], trusted: bool) -> bool:
         """True if a linked folder may be entered: it stays inside, is no loop and is new. It then counts as seen."""
         if not trusted and not self._workspace.holds(Path(entry.path)):
-            self.notices.append(leads_outside(self._workspace, Path(entry.path)))
+            self.notices.append(outside_link_notice(self._workspace, Path(entry.path)))
             return False
         real = os.path.realpath(entry.path)
         if real in self._followed or Path(os.path.realpath(Path(entry.path).parent)).is_relative_to(real):
@@ -134,7 +134,7 @@ class Walk:
         self.notices.append(Notice("unreadable", self._workspace.name_of(path), 1, message))
 
 
-def leads_outside(workspace: Workspace, path: Path) -> Notice:
+def outside_link_notice(workspace: Workspace, path: Path) -> Notice:
     """Return the notice for a link that leads outside the workspace."""
     return Notice("link", workspace.name_of(path), 1, "is a link that leads outside the workspace, so it is not read")
 

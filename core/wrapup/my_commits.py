@@ -29,7 +29,7 @@ def _is_the_user(memory: Memory, names: Sequence[str]) -> bool:
     return not own or any(name.strip().casefold() in own for name in names)
 
 
-def is_own(memory: Memory, commit: git.Commit) -> bool:
+def is_own_commit(memory: Memory, commit: git.Commit) -> bool:
     """True if the user wrote or co-wrote the commit."""
     co_authors = [name for pair in _CO_AUTHOR.findall(commit.body) for name in pair]
     return _is_the_user(memory, [*commit.author, *co_authors])
@@ -65,7 +65,7 @@ def is_of_another_worktree(memory: Memory, entry: JournalEntry) -> bool:
     return any(git.is_ancestor(each, commit) for each in others)
 
 
-def not_yet_told(memory: Memory, commits: Sequence[git.Commit]) -> list[git.Commit]:
+def commits_not_in_journal(memory: Memory, commits: Sequence[git.Commit]) -> list[git.Commit]:
     """Return the commits that no wrap-up has listed. A rebase or a merge can bring listed ones back."""
     told = {
         item.text: entry.stamp.time

@@ -9,7 +9,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import find_clashes
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
 from lamina.core.exercises.load_clear import stage_clear
@@ -112,7 +112,7 @@ def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     if wrap_up.draft.has_entry or wrap_up.draft.state:
         _delete_used_drafts(staging, wrap_up)
     staging.tags[_OFFERED_TAG] = [candidate.id for candidate in wrap_up.offered]
-    return checked(staging, memory, "Wrap-up")
+    return checked_change_set(staging, memory, "Wrap-up")
 
 
 def plan_journal_entry(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
@@ -122,7 +122,7 @@ def plan_journal_entry(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     staging = Staging(memory.workspace)
     _stage_journal(staging, memory, wrap_up)
     _delete_used_drafts(staging, wrap_up)
-    return checked(staging, memory, "Journal entry")
+    return checked_change_set(staging, memory, "Journal entry")
 
 
 def _delete_used_drafts(staging: Staging, wrap_up: WrapUp) -> None:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from lamina.core import clock
 from lamina.core.changes.history import Entry as Past
 from lamina.core.changes.history import History
-from lamina.core.drafting.compose import SessionExchange, compose
-from lamina.core.drafting.exchanges import is_memory, quotable_exchanges
+from lamina.core.drafting.compose import SessionExchange, compose_draft
+from lamina.core.drafting.exchanges import is_memory_path, quotable_exchanges
 from lamina.core.drafting.line import DraftLine
-from lamina.core.drafting.sentences import as_line
+from lamina.core.drafting.sentences import as_journal_line
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal.entries import JournalEntry, Stamp
 from lamina.core.layers.memory import Memory
@@ -28,7 +28,13 @@ from lamina.core.text.words import counted, fingerprint
 from lamina.core.workspace import git
 from lamina.core.wrapup.journal import entry_as_draft
 from lamina.core.wrapup.last_session import end_of_day
-from lamina.core.wrapup.my_commits import drop_reverted, is_of_another_worktree, is_own, not_yet_told, own_entries
+from lamina.core.wrapup.my_commits import (
+    commits_not_in_journal,
+    drop_reverted,
+    is_of_another_worktree,
+    is_own_commit,
+    own_entries,
+)
 from lamina.core.wrapup.sent_drafts import Sent, sent_drafts, with_sent_drafts
 
 JOURNAL_TAG = "journal"
@@ -83,7 +89,7 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
 
     written = _item_texts(previous if previous and _may_overlap(previous, exchanges) else None, adopted)
     # Whoever wrote today's entry has said what was done; a list of files adds nothing to it.
-    lines = compose(commits, exchanges, edited, memory.language, written, reverted, with_files=adopted is None)
+    lines = compose_draft(commits, exchanges, edited, memory.language, written, reverted, with_files=adopted is None)
     lines += _steps_ticked_off(memory, exchanges, [*written, *(line.text for line in lines)])
     sent = sent_drafts(memory, _time_of_last_wrap_up(journal))
     lines = with_sent_drafts(lines, sent, _item_texts(previous, adopted))
@@ -112,9 +118,9 @@ def _new_and_reverted_commits(
     memory: Memory, after: JournalEntry | None, exchanges: Sequence[SessionExchange]
 ) -> tuple[list[git.Commit], list[git.Commit]]:
     """Return the user's commits since this entry that still stand, and the commits that were taken back."""
-    history = not_yet_told(memory, _commits_after(memory, after))
+    history = commits_not_in_journal(memory, _commits_after(memory, after))
     standing = drop_reverted(history)
-    own = [commit for commit in standing if is_own(memory, commit)]
+    own = [commit for commit in standing if is_own_commit(memory, commit)]
     return own if after else _commits_of_last_sitting(own, exchanges), sorted(set(history) - set(standing))
 
 
@@ -189,7 +195,9 @@ def stamp_now(memory: Memory, sessions: Sequence[str] = ()) -> Stamp:
 def work_commits(memory: Memory, commits: Sequence[git.Commit]) -> list[git.Commit]:
     """Return the commits that touch more than the memory, with credentials masked in their subjects."""
     real = (
-        commit for commit in commits if not commit.files or not all(is_memory(memory, name) for name in commit.files)
+        commit
+        for commit in commits
+        if not commit.files or not all(is_memory_path(memory, name) for name in commit.files)
     )
     return [commit._replace(subject=mask(commit.subject, memory.harmless)) for commit in real if commit.subject.strip()]
 
@@ -225,7 +233,7 @@ def _steps_ticked_off(memory: Memory, exchanges: Sequence[SessionExchange], said
         fingerprint(line): DraftLine(Topic.SHIPPED, line, exchange.session, exchange.number)
         for exchange in exchanges
         for task in exchange.block.tasks
-        if task.done and (line := as_line(task.text))
+        if task.done and (line := as_journal_line(task.text))
     }
     return [finding for key, finding in done.items() if key in open_steps]
 
@@ -284,7 +292,7 @@ def _files_edited_since(memory: Memory, since: datetime | None) -> list[str]:
     for name in git.uncommitted_files(memory.workspace.checkout):
         try:
             after = written_at[name] + _WRITING_SECONDS if name in written_at else cutoff + 1
-            if not is_memory(memory, name) and (memory.workspace.checkout / name).lstat().st_mtime >= after:
+            if not is_memory_path(memory, name) and (memory.workspace.checkout / name).lstat().st_mtime >= after:
                 edited.append(name)
         except OSError:
             continue  # deleted, so there is no telling when

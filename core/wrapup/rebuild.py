@@ -9,12 +9,12 @@ from typing import NamedTuple
 from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked
-from lamina.core.drafting.compose import SessionExchange, compose
+from lamina.core.checks.gate import checked_change_set
+from lamina.core.drafting.compose import SessionExchange, compose_draft
 from lamina.core.drafting.exchanges import quotable_exchanges
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.ignored_text import follow, warn_if_exposed
+from lamina.core.layers.ignored_text import ignore_if_sources_are, warn_if_exposed
 from lamina.core.layers.journal.entries import Stamp, entries
 from lamina.core.layers.journal.naming import numbers_for
 from lamina.core.layers.memory import Memory
@@ -26,10 +26,10 @@ from lamina.core.text.words import counted
 from lamina.core.workspace import git
 from lamina.core.workspace.config import StatusMode
 from lamina.core.wrapup.journal import entry_as_draft, write_entry
-from lamina.core.wrapup.my_commits import drop_reverted, is_own, not_yet_told
+from lamina.core.wrapup.my_commits import commits_not_in_journal, drop_reverted, is_own_commit
 from lamina.core.wrapup.prefill import work_commits
 from lamina.core.wrapup.status import stage_status, status_update
-from lamina.core.wrapup.status_text import fold_in, latest_work, new_status
+from lamina.core.wrapup.status_text import fold_into_status, latest_work, new_status
 
 Progress = Callable[[str, int, int], None]
 """Takes what is being done, and how much of how much."""
@@ -68,7 +68,7 @@ def plan_rebuild(
     what = [counted(len(days), "journal entry", "journal entries")] if journal and (days or not status) else []
     if status:
         what.append("the status")
-    return checked(staging, memory, f"Rebuild {' and '.join(what)}")
+    return checked_change_set(staging, memory, f"Rebuild {' and '.join(what)}")
 
 
 def stage_missing_entries(
@@ -99,7 +99,7 @@ def _missing_days(
     )
     for done, day in enumerate(days, 1):
         draft = Draft(other={"": _RECONSTRUCTED.get(memory.language, _RECONSTRUCTED["en"])})
-        findings = compose(commits[day], exchanges[day], (), memory.language, taken_back=taken_back[day])
+        findings = compose_draft(commits[day], exchanges[day], (), memory.language, taken_back=taken_back[day])
         for finding in findings:
             draft.add(finding.topic, finding.text)
         if findings:
@@ -110,12 +110,12 @@ def _missing_days(
 
 def _unjournalled_commits_by_day(memory: Memory, history: list[git.Commit]) -> tuple[_CommitsByDay, _CommitsByDay]:
     """Group the commits that no entry lists by day: those that still stand, and those that were taken back."""
-    untold = not_yet_told(memory, work_commits(memory, history))
+    untold = commits_not_in_journal(memory, work_commits(memory, history))
     kept = set(drop_reverted(untold))
     commits: _CommitsByDay = defaultdict(list)
     taken_back: _CommitsByDay = defaultdict(list)
     for commit in untold:
-        credit = "" if is_own(memory, commit) else f" ({commit.author.name})"
+        credit = "" if is_own_commit(memory, commit) else f" ({commit.author.name})"
         by_day = commits if commit in kept else taken_back
         by_day[_local_date(commit.time)].append(commit._replace(subject=commit.subject + credit))
     return commits, taken_back
@@ -187,10 +187,10 @@ def _stage_status_from_journal(
             kept.decisions, kept.unclear, kept.next = draft.decisions, draft.unclear, draft.next
         if age == 0:
             kept.state = draft.state or _latest_work_as_state(memory, day, draft)
-        text = fold_in(text, kept, mode, clock.today(), memory.language)
+        text = fold_into_status(text, kept, mode, clock.today(), memory.language)
     stage_status(staging, memory, update.with_text(text), Draft())
     sources = [entry.document.path for entry in entries(memory)[-_ENTRIES_FOR_A_STATUS:]]
-    (follow if update.seen is None else warn_if_exposed)(staging, sources, update.path)
+    (ignore_if_sources_are if update.seen is None else warn_if_exposed)(staging, sources, update.path)
 
 
 def _latest_work_as_state(memory: Memory, day: date, draft: Draft) -> list[str]:

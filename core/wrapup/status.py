@@ -19,7 +19,7 @@ from lamina.core.text.splice import carry_over
 from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
-from lamina.core.wrapup.status_text import fold_in, new_status
+from lamina.core.wrapup.status_text import fold_into_status, new_status
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def proposed_status(memory: Memory, update: StatusUpdate, draft: Draft) -> str:
     if update.mode is StatusMode.LEAVE or not (draft.has_entry or draft.state):
         return before
     start = before if before.strip() else new_status(memory.root.name, memory.language, clock.today())
-    return fold_in(start, draft, update.mode, clock.today(), memory.language)
+    return fold_into_status(start, draft, update.mode, clock.today(), memory.language)
 
 
 def stage_status(staging: Staging, memory: Memory, update: StatusUpdate, draft: Draft) -> None:

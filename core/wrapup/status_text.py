@@ -50,7 +50,7 @@ def latest_work(shipped: list[str], day: date | None, language: str) -> list[str
     return [f"{label} ({day or 'undated'}): " + "; ".join(item.partition("\n")[0] for item in items)] if items else []
 
 
-def fold_in(text: str, draft: Draft, mode: StatusMode, today: date, language: str) -> str:
+def fold_into_status(text: str, draft: Draft, mode: StatusMode, today: date, language: str) -> str:
     """Return the status text with a session's draft added, in the way that the mode and the file's shape call for."""
     if mode is StatusMode.LEAVE:
         return text

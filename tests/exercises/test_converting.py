@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lamina.core.convert.collect import gather
+from lamina.core.convert.collect import gather_material
 from lamina.core.convert.pool import Job, run_jobs
 from lamina.core.text.page_ranges import as_ranges, read_ranges
 from lamina.core.text.safe_names import is_safe, safe_names
@@ -88,15 +88,15 @@ def test_each_bad_file_is_named_with_its_reason_and_the_rest_still_load(project,
 
 def test_a_book_that_is_shared_out_among_the_cores_keeps_its_order(project, course):
     noise = [f"Page {number}\n" + "\n".join(os.urandom(40).hex() for _ in range(50)) for number in range(1, 201)]
-    (piece,) = gather(project.workspace, [course.write("book.pdf", pdf(*noise))]).pieces
+    (piece,) = gather_material(project.workspace, [course.write("book.pdf", pdf(*noise))]).pieces
     assert [page.partition("\n")[0] for page in piece.converted.pages] == [f"Page {n}" for n in range(1, 201)]
 
 
 def test_what_was_converted_before_starts_no_worker(project, course, monkeypatch):
     course.write("a.pdf", pdf("Once"))
-    first = gather(project.workspace, [course.root])
+    first = gather_material(project.workspace, [course.root])
     monkeypatch.setattr("sys.executable", "/nowhere")
-    assert gather(project.workspace, [course.root]) == first
+    assert gather_material(project.workspace, [course.root]) == first
 
 
 def test_cancelling_ends_every_worker(project, course):
@@ -108,7 +108,7 @@ def test_cancelling_ends_every_worker(project, course):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        gather(project.workspace, [course.root], give_up)
+        gather_material(project.workspace, [course.root], give_up)
     with pytest.raises(ChildProcessError):
         os.waitpid(-1, os.WNOHANG)
     assert project.names() == []

@@ -12,7 +12,7 @@ from lamina.core.changes.apply import finish_interrupted_write
 from lamina.core.connect.queued_work import catch_up
 from lamina.core.errors import UserError
 from lamina.core.layers.saved_typing import discard_unsent, keep_unsent
-from lamina.core.sync.commit_memory import set_habit
+from lamina.core.sync.commit_memory import set_commits_after_wrap_up
 from tests.release.kept import RELEASES
 from tests.support import Folder
 
@@ -78,7 +78,7 @@ FORMATS = {
     f"{DATA}/firewall.json": ["skill pack glazing --redact all"],
     f"{DATA}/sync/state.json": ["sync"],
     f"{DATA}/publish.json": ["publish ~/elsewhere"],
-    f"{DATA}/committing.json": [lambda kiln: set_habit(kiln.workspace, False), "doctor"],
+    f"{DATA}/committing.json": [lambda kiln: set_commits_after_wrap_up(kiln.workspace, False), "doctor"],
     f"{DATA}/exercise-queue.json": ["exercise queue ~/course/4"],
     f"{DATA}/connection.json": [hook("SessionStart"), "disconnect"],
     f"{DATA}/mcp-token.json": [lambda kiln: http.token_for(kiln.workspace, renew=True), "doctor"],

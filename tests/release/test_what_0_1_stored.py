@@ -12,7 +12,7 @@ import lamina
 from lamina.agent.server import http
 from lamina.core.changes.history import History
 from lamina.core.connect.queued_work import catch_up
-from lamina.core.sync.commit_memory import commits_by_habit
+from lamina.core.sync.commit_memory import commits_after_wrap_up
 from tests.machines import machine
 from tests.release.kept import FIXTURES, Release, with_a_client
 from tests.support import Folder
@@ -292,7 +292,7 @@ def test_what_the_hooks_queued_is_done(kiln, outside):
 def test_the_token_and_the_habit_of_committing_hold(kiln, release):
     (kept,) = release.files.root.glob("**/mcp-token.json")
     assert http.token_for(kiln.workspace, renew=False) == json.loads(kept.read_bytes())["token"]
-    assert commits_by_habit(kiln.workspace)
+    assert commits_after_wrap_up(kiln.workspace)
 
 
 def test_sync_goes_on_from_where_it_was(kiln, outside):

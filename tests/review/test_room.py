@@ -1,4 +1,4 @@
-from lamina.core.checks.make_room import rooms_in
+from lamina.core.checks.make_room import ways_to_make_room
 from lamina.core.layers.memory import Memory
 
 
@@ -11,7 +11,7 @@ def test_a_section_that_fits_its_new_file_is_offered_before_a_larger_one_that_do
     project.write(
         "CLAUDE.md", "# Rules\n\n" + "\n".join([section("Glaze", 150), section("Vents", 10), section("Cones", 50)])
     )
-    rooms = rooms_in(Memory(project.workspace), "CLAUDE.md")
+    rooms = ways_to_make_room(Memory(project.workspace), "CLAUDE.md")
     assert [(room.title, "over its budget" in room.effect) for room in rooms] == [
         ("Cones", False),
         ("Vents", False),

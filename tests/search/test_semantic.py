@@ -13,7 +13,7 @@ from lamina.agent.server import build_server
 from lamina.core.search import model_files, semantic
 from lamina.core.search.embedding import active_embedder
 from lamina.core.search.index import Index
-from lamina.core.search.meaning import Meaning
+from lamina.core.search.meaning import SemanticRanker
 from tests.claude_code import ask
 from tests.support import tagged
 from tests.transcripts import Talk
@@ -96,7 +96,7 @@ def test_vectors_are_built_once_with_progress_and_only_for_new_text(notes, model
     def built():
         steps = []
         (index := Index(notes.workspace)).current(notes.memory)
-        assert Meaning(notes.workspace).build([index], lambda *step: steps.append(step)) == 0
+        assert SemanticRanker(notes.workspace).build([index], lambda *step: steps.append(step)) == 0
         return steps[-1:]
 
     assert (built(), built()) == ([(3, 3)], [])

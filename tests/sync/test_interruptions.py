@@ -8,7 +8,7 @@ import pytest
 
 from lamina.core.changes import news
 from lamina.core.changes.pending import is_pending
-from lamina.core.sync.state import announced, one_at_a_time
+from lamina.core.sync.state import message_if_killed, sync_lock
 from tests.machines import settle
 from tests.mishaps import FullDisk, Kill, ReadOnlyFolder, Snapshot, VanishedFile, at_every_step, no_fsync
 from tests.support import Folder
@@ -94,7 +94,7 @@ def test_a_first_sync_on_a_full_disk_does_not_start_a_second_branch(laptop, desk
 
 
 def test_a_sync_that_is_still_running_is_no_news(laptop):
-    with one_at_a_time(laptop.workspace), announced(laptop.workspace) as if_killed:
+    with sync_lock(laptop.workspace), message_if_killed(laptop.workspace) as if_killed:
         if_killed("A sync was interrupted.")
         assert "interrupted" not in laptop.run("history").stderr
     assert news.take(laptop.workspace) == []

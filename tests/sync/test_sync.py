@@ -284,7 +284,7 @@ def test_a_machine_that_is_overtaken_does_not_force_its_push(shared, laptop, des
     desktop.sync()
     remote.git("config", "receive.denyNonFastForwards", "false")
 
-    assert exchange.carry_out(laptop.workspace, plan).overtaken
+    assert exchange.apply_sync(laptop.workspace, plan).overtaken
 
     assert "facts/two.md" in remote.files()
     settle(laptop, desktop)

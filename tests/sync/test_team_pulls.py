@@ -11,7 +11,7 @@ from lamina.core.doctor import merge_conflicts
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.learnings import lessons
 from lamina.core.sessions.library import Library
-from lamina.core.sync.merging.unfinished import leftovers, plan_merge
+from lamina.core.sync.merging.unfinished import plan_merge, unfinished_merges
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
 from lamina.tui.home.next_step import next_steps
@@ -48,7 +48,7 @@ def test_every_item_keeps_its_heading_and_every_entry_stays_whole(project, now, 
     assert next_steps(tess.memory, Library(tess.workspace), is_in_session=False)[0].action == "doctor"
     assert all(len(finding.fixes) == 1 for finding in merge_conflicts.audit(tess.memory))
 
-    while leftover := next(leftovers(tess.memory), None):
+    while leftover := next(unfinished_merges(tess.memory), None):
         tess.apply(plan_merge(tess.memory, leftover, ()))
 
     status = Markdown(tess.read("STATUS.md"))

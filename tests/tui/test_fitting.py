@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from lamina.tui.widgets.paths import fitted
+from lamina.tui.widgets.paths import fit_path
 from tests.support import tagged
 from tests.tui.driver import in_the_app, opened
 from tests.tui.workspaces import LONG_NAME
@@ -20,15 +20,15 @@ def words_on(person):
 @given(st.lists(NAMES, min_size=1, max_size=6), st.integers(1, 80))
 def test_a_fitted_path_fits_and_keeps_its_end(names, width):
     path = "/".join(names)
-    shown = fitted(path, width)
+    shown = fit_path(path, width)
     assert cell_len(shown) <= width
     assert path.endswith(shown.removeprefix("…"))
     assert shown.endswith(names[-1]) or cell_len(names[-1]) >= width
 
 
 def test_the_home_folder_is_a_tilde(home):
-    assert fitted(str(home / "course"), 40).replace("\\", "/") == "~/course"
-    assert "~" not in fitted(f"{home}-other/course", 400)
+    assert fit_path(str(home / "course"), 40).replace("\\", "/") == "~/course"
+    assert "~" not in fit_path(f"{home}-other/course", 400)
 
 
 @in_the_app

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from textual.widgets import Input, TextArea
 
 from lamina.tui import keys
-from lamina.tui.keys.keymap import EDITING_KEYS, beside, named_commands, parse_key, read_keymap, sections
+from lamina.tui.keys.keymap import EDITING_KEYS, named_commands, parse_key, read_keymap, sections, sections_beside
 from tests.tui.driver import NARROW, in_the_app, opened
 
 
@@ -186,14 +186,14 @@ def test_the_keys_of_a_text_field_are_all_known():
 
 @given(
     st.dictionaries(
-        st.sampled_from([name for name, each in named_commands().items() if "home" in beside(each.section)]),
+        st.sampled_from([name for name, each in named_commands().items() if "home" in sections_beside(each.section)]),
         st.sampled_from([*"wnbdjzef9?", "f2", "ctrl+k", "ctrl+p", "tab", "enter", "esc"]) | st.text(max_size=4),
         max_size=8,
     )
 )
 def test_whatever_is_asked_for_no_key_of_the_home_screen_has_two_meanings(wanted):
     keymap = read_keymap(wanted)
-    at_home = [name for name, each in named_commands().items() if each.section in beside("home")]
+    at_home = [name for name, each in named_commands().items() if each.section in sections_beside("home")]
     keys = [key for name in at_home for key in keys_of(name, keymap).split(",")]
     assert len(keys) == len(set(keys))
     assert len(keymap.keys_by_id) + len(keymap.problems) == len(wanted)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lamina.tui.keys.keymap import beside, sections
+from lamina.tui.keys.keymap import sections, sections_beside
 from lamina.tui.palettes import bundled_palette
 from tests.tui import workspaces
 from tests.tui.driver import WIDE, in_the_app, opened
@@ -39,7 +39,7 @@ async def test_every_screen_is_readable_shows_moves_without_colour_and_has_its_k
         for name, stop in STOPS.items():
             await go_to(person, project, stop)
             together = {section_of[group.title] for group in person.app.screen.groups()}
-            assert all(together <= beside(section) for section in together), (name, together)
+            assert all(together <= sections_beside(section) for section in together), (name, together)
             await survey_each_theme(person, surveys, name)
             shown |= {f"{key} on {name}": is_shown async for key, is_shown in moves(person)}
             await go_home(person)

@@ -17,7 +17,7 @@ from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
-from lamina.tui.exercises.cycle import after_a_rotation
+from lamina.tui.exercises.cycle import offer_next_exercise
 from lamina.tui.keys import Command
 from lamina.tui.keys.search import BROWSE
 from lamina.tui.reader.screen import ReaderScreen
@@ -121,7 +121,9 @@ class BrowseScreen(Base[None]):
     def action_restore(self) -> None:
         """Preview restoring the archived exercise that the selected file belongs to."""
         if shelf := self._selected_shelf():
-            self.services.propose(lambda memory: plan_restore(memory, shelf), lambda: after_a_rotation(self.services))
+            self.services.propose(
+                lambda memory: plan_restore(memory, shelf), lambda: offer_next_exercise(self.services)
+            )
         else:
             self.services.tell("Select a file of an archived exercise first.")
 

@@ -12,17 +12,17 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.connect.api import (
     Choices,
     WiringPart,
+    check_wiring,
     connection,
     current_choices,
     desktop_entry,
-    faults,
     is_wired_for_the_team,
-    pieces,
     plan_connect,
     plan_disconnect,
+    recent_hook_faults,
     record,
     switched_off_in,
-    to_be_written,
+    wiring_to_write,
 )
 from lamina.core.layers.inbox import Inbox, inbox
 from lamina.core.layers.memory import Memory
@@ -123,7 +123,7 @@ class ConnectScreen(Base[None]):
         if state.is_connected:
             self._connect_with(choices)
         else:
-            self._show_state(state._replace(choices=choices, pieces=to_be_written(choices)))
+            self._show_state(state._replace(choices=choices, pieces=wiring_to_write(choices)))
 
     def _connect_with(self, choices: Choices) -> None:
         self._propose_wiring(choices, lambda memory: plan_connect(memory, choices))
@@ -163,11 +163,11 @@ class ConnectScreen(Base[None]):
             workspace, waiting = services.workspace, inbox(services.fresh_memory())
             if connection(workspace) is None:
                 choices = before.choices if before else Choices(shared=is_wired_for_the_team(workspace))
-                return _ConnectState(False, choices, to_be_written(choices), [], waiting)
-            remarks = [fault.told for fault in faults(workspace)]
+                return _ConnectState(False, choices, wiring_to_write(choices), [], waiting)
+            remarks = [fault.told for fault in recent_hook_faults(workspace)]
             if name := switched_off_in(workspace):
                 remarks.append(f"{name} sets disableAllHooks, so no hook runs")
-            return _ConnectState(True, current_choices(workspace), pieces(workspace), remarks, waiting)
+            return _ConnectState(True, current_choices(workspace), check_wiring(workspace), remarks, waiting)
 
         in_background(self, read_connection_state, self._show_state, replacing="check")
 

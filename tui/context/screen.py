@@ -15,7 +15,7 @@ from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.dialogs.prompt import ask_for_a_line
-from lamina.tui.exercises.cycle import after_a_rotation
+from lamina.tui.exercises.cycle import offer_next_exercise
 from lamina.tui.finder import finder_of
 from lamina.tui.keys.search import CONTEXT
 from lamina.tui.undo.undo_redo import undo
@@ -81,7 +81,7 @@ class ContextScreen(Base[None]):
     def action_back(self) -> None:
         self.leave()
         if self._after_wrap_up:
-            after_a_rotation(self.services)
+            offer_next_exercise(self.services)
 
     def action_copy(self) -> None:
         if self._sections.way_on:  # Enter comes here before it reaches the list

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.budget import Level, exercise_meter, window_share
-from lamina.core.convert.collect import Material, Piece, gather
+from lamina.core.convert.collect import Material, Piece, gather_material
 from lamina.core.errors import Notice, UserError
 from lamina.core.exercises.api import last_page_worked_on, pages_that_fit
 from lamina.core.layers.exercise import active_exercise
@@ -19,7 +19,7 @@ from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.dialogs.list_screen import ListScreen, said
+from lamina.tui.dialogs.list_screen import ListScreen, text_line
 from lamina.tui.dialogs.prompt import ask_for_a_line
 from lamina.tui.dialogs.tick_list import Ticking
 from lamina.tui.keys.dialogs import MATERIAL
@@ -74,7 +74,9 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
 
         def convert_sources() -> tuple[Material, int, list[int]]:
             with services.progress("Converting") as progress:
-                material = gather(services.workspace, self._sources, progress, with_folder=not self._is_an_exercise)
+                material = gather_material(
+                    services.workspace, self._sources, progress, with_folder=not self._is_an_exercise
+                )
             exercise = active_exercise(memory := services.current_memory())
             last_pages = [piece.converted.is_paged and last_page_worked_on(memory, piece) for piece in material.pieces]
             return material, exercise.tokens if exercise and self._is_an_exercise else 0, last_pages
@@ -86,10 +88,12 @@ class MaterialScreen(ListScreen[int | Notice], Ticking[int]):
 
     def describe(self, value: int | Notice) -> tuple[str, Sequence[DiffLine]]:
         if isinstance(value, Notice):
-            return "Why", [said(str(value), "warning")]
+            return "Why", [text_line(str(value), "warning")]
         piece = self._pieces[value]
         lines = piece.text[:_PREVIEWED].splitlines()
-        return piece.source.name, [said(line, "subheading" if line.startswith("## Page ") else "") for line in lines]
+        return piece.source.name, [
+            text_line(line, "subheading" if line.startswith("## Page ") else "") for line in lines
+        ]
 
     def action_pages(self) -> None:
         """Ask which pages of the selected PDF to take."""

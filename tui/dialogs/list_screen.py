@@ -47,6 +47,6 @@ class ListScreen(Base[bool], Generic[T]):
         self.key_bar.refresh()
 
 
-def said(text: str, style: str = "", *, bullet: bool = False) -> DiffLine:
+def text_line(text: str, style: str = "", *, bullet: bool = False) -> DiffLine:
     """Return a line of plain text for the detail box."""
     return DiffLine(paint.text((text, style)), bullet=bullet)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from textual.dom import DOMNode
 
-from lamina.core.checks.make_room import Room, plan_room, rooms_in
+from lamina.core.checks.make_room import Room, plan_making_room, ways_to_make_room
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.services import services_of
@@ -19,7 +19,7 @@ def offer_room(node: DOMNode, name: str, made: Callable[[], object]) -> None:
             services.edit(services.workspace.locate(name), 1)
             made()
         elif title:
-            services.propose(lambda memory: plan_room(memory, name, title), made)
+            services.propose(lambda memory: plan_making_room(memory, name, title), made)
 
     def show_picker(rooms: list[Room]) -> None:
         options = [Option(room.title, room.title, room.effect) for room in rooms]
@@ -27,4 +27,4 @@ def offer_room(node: DOMNode, name: str, made: Callable[[], object]) -> None:
         intro = "The text is moved, and nothing is dropped."
         services.push_screen(Picker(f"Make room in {name}", options, intro=intro), make_room_as_chosen)
 
-    in_background(node, lambda: rooms_in(services.fresh_memory(), name), show_picker)
+    in_background(node, lambda: ways_to_make_room(services.fresh_memory(), name), show_picker)

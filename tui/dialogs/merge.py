@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from lamina.core.changes.conflict import MergeQuestion
-from lamina.core.sync.api import Leftover, leftover_at, plan_merge
+from lamina.core.sync.api import UnfinishedMerge, plan_merge, unfinished_merge_at
 from lamina.core.text.display import one_line
 from lamina.core.text.merge import Choice, Dispute, Keep
 from lamina.core.text.splice import split_lines
@@ -184,7 +184,7 @@ def _capitalise_side(words: str) -> str:
     return bare[:1].upper() + bare[1:] if bare.endswith(("'s", "upper", "lower")) else bare
 
 
-class Asking(NamedTuple):
+class BareQuestions(NamedTuple):
     """Merge questions whose result is just the answers."""
 
     questions: Sequence[MergeQuestion]
@@ -196,7 +196,7 @@ class Asking(NamedTuple):
 def open_merge(services: Services, name: str) -> None:
     """Start merging a conflict copy, or a file with conflict marks."""
 
-    def resolve_leftover(leftover: Leftover | None) -> None:
+    def resolve_leftover(leftover: UnfinishedMerge | None) -> None:
         def propose_merge(answers: Answers | None) -> None:
             if answers is not None and leftover:
                 choices = answers.get(leftover.merging.question.name, ())
@@ -205,10 +205,12 @@ def open_merge(services: Services, name: str) -> None:
         if leftover is None:
             services.tell(f"{name} has nothing left to merge.")
         elif leftover.merging.question.disputes:
-            services.push_screen(MergeScreen(Asking([leftover.merging.question])), propose_merge)
+            services.push_screen(MergeScreen(BareQuestions([leftover.merging.question])), propose_merge)
         else:
             propose_merge({})
 
     in_background(
-        services.app, lambda: leftover_at(services.current_memory(), services.workspace.locate(name)), resolve_leftover
+        services.app,
+        lambda: unfinished_merge_at(services.current_memory(), services.workspace.locate(name)),
+        resolve_leftover,
     )

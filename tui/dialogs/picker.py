@@ -16,7 +16,7 @@ from lamina.core.text.words import fold
 from lamina.tui import keys
 from lamina.tui.base_screen import Dialog
 from lamina.tui.dialogs.picker_rows import Option as Option
-from lamina.tui.dialogs.picker_rows import OptionRow, rows_of
+from lamina.tui.dialogs.picker_rows import OptionRow, option_rows
 from lamina.tui.keys import Command, Group
 from lamina.tui.theme import console_for
 from lamina.tui.widgets import paint
@@ -55,7 +55,7 @@ class Picker(Dialog[T]):
         self._filters = len(options) > _SHORT_LIST if filters is None else filters
         self._list = RowList[T](focusable=not self._filters)
         self._wraps = len(options) <= _SHORT_LIST
-        self._all, self._width = rows_of(options, wraps=self._wraps), _WIDEST
+        self._all, self._width = option_rows(options, wraps=self._wraps), _WIDEST
         self._opening, self._whole = Line(paint.text(intro), id="intro"), Line(id="whole")
         self._opening.display, self._whole.display = bool(intro), False
 

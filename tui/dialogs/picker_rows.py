@@ -84,7 +84,7 @@ class OptionRow(Row[T]):
         return at_most(paint.wrapped(content, width, console, lead), _MOST_LINES, width)
 
 
-def rows_of(options: Sequence[Option[T]], *, wraps: bool) -> list[Row[T]]:
+def option_rows(options: Sequence[Option[T]], *, wraps: bool) -> list[Row[T]]:
     """Return a row for each option. The columns are measured separately under each heading."""
     rows: list[Row[T]] = []
     for are_headings, run in groupby(options, lambda each: each.value is None):

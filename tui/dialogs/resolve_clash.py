@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from lamina.core.checks.clashes import Clash
-from lamina.core.checks.resolve import Resolution, at_stake
+from lamina.core.checks.resolve import Resolution, clashes_to_supersede
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted, plain, shorten
 from lamina.tui.dialogs.picker import Option, Picker
@@ -24,7 +24,7 @@ class ResolveClashScreen(Picker[Resolution]):
     GROUPS = (SETTLE, *Picker.GROUPS)
 
     def __init__(self, clashes: Sequence[Clash]) -> None:
-        first, *others = at_stake(clashes)
+        first, *others = clashes_to_supersede(clashes)
         intro = paint.text(
             (first.stored.place + (f", and {counted(len(others), 'other')}" if others else "") + "\n", "muted"),
             shorten(one_line(plain(first.stored.text)), _LONGEST),

@@ -13,9 +13,9 @@ from lamina.core.doctor.api import (
     automatic_fixes,
     dismissed,
     examine,
+    memory_cost_trend,
     plan_dismissal,
     plan_fixes,
-    trend,
 )
 from lamina.core.exports.api import plan_export_agents
 from lamina.core.layers.memory import Memory
@@ -29,7 +29,7 @@ from lamina.tui.doctor.costs import ChartLine, cost_lines
 from lamina.tui.keys.doctor import DOCTOR
 from lamina.tui.projects.switcher import offer_to_attach
 from lamina.tui.reader.screen import ReaderScreen
-from lamina.tui.settings.preferences import with_every_fault
+from lamina.tui.settings.preferences import with_settings_notices
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffView
 from lamina.tui.widgets.document_view import Selection
@@ -200,11 +200,13 @@ class DoctorScreen(Base[None]):
         services = self.services
 
         def build_report() -> _Report:
-            memory = Memory(with_every_fault(services.workspace), services.memory)
+            memory = Memory(with_settings_notices(services.workspace), services.memory)
             with services.progress("Examining") as progress:
                 found, silenced = examine(memory, progress), dismissed(memory)
             return _Report(
-                [f for f in found if f.id not in silenced], [f for f in found if f.id in silenced], trend(memory)
+                [f for f in found if f.id not in silenced],
+                [f for f in found if f.id in silenced],
+                memory_cost_trend(memory),
             )
 
         def show_report(report: _Report) -> None:

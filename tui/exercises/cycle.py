@@ -30,7 +30,7 @@ def load_exercise(
     def continue_if_loaded(applied: bool | None) -> None:
         if applied:
             then()
-            after_a_rotation(services)
+            offer_next_exercise(services)
 
     screen = MaterialScreen(
         "Load an exercise",
@@ -59,7 +59,7 @@ def clear_exercise(services: Services, memory: Memory) -> None:
         if finishes:
             finish_exercise(services, memory)
         elif finishes is not None:
-            services.propose(plan_clear, lambda: after_a_rotation(services))
+            services.propose(plan_clear, lambda: offer_next_exercise(services))
 
     if (exercise := active_exercise(memory)) is None:
         services.tell(f"No exercise is loaded. {HOME.key('load')} loads one.")
@@ -74,7 +74,7 @@ def clear_exercise(services: Services, memory: Memory) -> None:
         services.push_screen(Picker("Clear the exercise", options, intro=intro), finish_or_clear)
 
 
-def after_a_rotation(services: Services) -> None:
+def offer_next_exercise(services: Services) -> None:
     """Offer the next exercise, or else the upload checklist, if the last change concerned the exercise."""
 
     def read_queue_and_checklist() -> tuple[list[Queued], list[Errand]]:
@@ -102,7 +102,7 @@ def _offer_to_distil_and_clear(services: Services) -> None:
 
     def clear_if_wanted(clears: bool | None) -> None:
         if clears:
-            services.propose(plan_clear, lambda: after_a_rotation(services))
+            services.propose(plan_clear, lambda: offer_next_exercise(services))
 
     def ask_to_clear(_: object = None) -> None:
         options = [

@@ -13,7 +13,7 @@ from lamina.core.text.words import counted, plain
 from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.dialogs.list_screen import ListScreen, said
+from lamina.tui.dialogs.list_screen import ListScreen, text_line
 from lamina.tui.keys.exercises import LESSONS
 from lamina.tui.skills.distil import DistilScreen
 from lamina.tui.widgets import paint
@@ -74,18 +74,18 @@ class LessonsScreen(ListScreen[LessonProposal]):
             )
 
     def describe(self, value: LessonProposal) -> tuple[str, Sequence[DiffLine]]:
-        lines = [DiffLine(inline(value.text)), said("")]
+        lines = [DiffLine(inline(value.text)), text_line("")]
         for clash in value.clashes[:4]:
             style = "error" if clash.check == "contradiction" else "subheading"
             label = paint.text(
                 (_RELATIONS[clash.check], style), (f"  {clash.stored.document.path.name}:{clash.stored.line}", "muted")
             )
-            lines += [DiffLine(label), said(plain(clash.stored.text), bullet=True)]
+            lines += [DiffLine(label), text_line(plain(clash.stored.text), bullet=True)]
         if value.related:
-            lines.append(said("On this subject, the skill says", "subheading"))
-        lines += [said(plain(each.text), bullet=True) for each in value.related]
+            lines.append(text_line("On this subject, the skill says", "subheading"))
+        lines += [text_line(plain(each.text), bullet=True) for each in value.related]
         if not value.clashes and not value.related:
-            lines.append(said("The skill says nothing on this yet.", "muted"))
+            lines.append(text_line("The skill says nothing on this yet.", "muted"))
         return f"For {value.section}", lines
 
     def action_choose(self, name: str) -> None:

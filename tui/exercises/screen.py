@@ -12,7 +12,7 @@ from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted, plain
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.dialogs.list_screen import ListScreen, said
+from lamina.tui.dialogs.list_screen import ListScreen, text_line
 from lamina.tui.exercises import cycle
 from lamina.tui.exercises.growth_chart import GrowthChart
 from lamina.tui.exercises.load import LoadScreen
@@ -69,19 +69,19 @@ class ExercisesScreen(ListScreen[Chapter | Queued]):
             [each.exercise for each in self._chapters], value.exercise if isinstance(value, Chapter) else None
         )
         if isinstance(value, Queued):
-            paths = [said(path, bullet=True) for path in value.paths]
-            return value.title, [said("Waits in the queue", "subheading"), *paths]
+            paths = [text_line(path, bullet=True) for path in value.paths]
+            return value.title, [text_line("Waits in the queue", "subheading"), *paths]
         exercise, growth = value
         skill = counted(exercise.skill_lines, "line") + ("" if growth is None else f" ({growth:+})")
         period = f"{exercise.loaded[:10]} to {exercise.cleared[:10] or 'now'}"
-        lines = [said(f"{period}. RAG ~{compact(exercise.tokens)} tokens, skill {skill}.", "muted")]
+        lines = [text_line(f"{period}. RAG ~{compact(exercise.tokens)} tokens, skill {skill}.", "muted")]
         if not exercise.summary:
             not_yet = f"It has no summary yet. {EXERCISES.key('finish')} writes one."
-            lines.append(said("It has no summary." if exercise.shelf else not_yet, "warning"))
+            lines.append(text_line("It has no summary." if exercise.shelf else not_yet, "warning"))
         if not exercise.added:
-            return exercise.title, [*lines, said("Nothing from it is in the skill.", "muted")]
-        lessons = [said(plain(lesson), bullet=True) for lesson in exercise.added]
-        return exercise.title, [*lines, said("Added to the skill", "subheading"), *lessons]
+            return exercise.title, [*lines, text_line("Nothing from it is in the skill.", "muted")]
+        lessons = [text_line(plain(lesson), bullet=True) for lesson in exercise.added]
+        return exercise.title, [*lines, text_line("Added to the skill", "subheading"), *lessons]
 
     def action_open(self) -> None:
         """Load the selected queued exercise, or read the selected one's summary."""
@@ -120,7 +120,7 @@ class ExercisesScreen(ListScreen[Chapter | Queued]):
     def action_restore(self) -> None:
         services, value = self.services, self.rows.value
         if isinstance(value, Chapter) and (shelf := value.exercise.shelf):
-            services.propose(lambda memory: plan_restore(memory, shelf), lambda: cycle.after_a_rotation(services))
+            services.propose(lambda memory: plan_restore(memory, shelf), lambda: cycle.offer_next_exercise(services))
 
     def action_shift(self, by: int) -> None:
         """Move the selected exercise up or down the queue."""

@@ -17,7 +17,7 @@ from lamina.core.wrapup.api import has_a_past, plan_rebuild
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.exercises.checklist import ChecklistScreen
-from lamina.tui.exercises.cycle import after_a_rotation, clear_exercise, finish_exercise
+from lamina.tui.exercises.cycle import clear_exercise, finish_exercise, offer_next_exercise
 from lamina.tui.exercises.load import LoadScreen
 from lamina.tui.keys import HOME
 from lamina.tui.reader.screen import ReaderScreen
@@ -140,7 +140,7 @@ def restore(home: Home, memory: Memory) -> None:
     def propose_restore(past: Shelved | None) -> None:
         if past:
             home.services.propose(
-                lambda memory: plan_restore(memory, past.shelf), lambda: after_a_rotation(home.services)
+                lambda memory: plan_restore(memory, past.shelf), lambda: offer_next_exercise(home.services)
             )
 
     options = [

@@ -39,14 +39,14 @@ class Figures(NamedTuple):
     last_wrap_up: datetime | None
 
 
-def waiting_in(memory: Memory) -> Waiting:
+def count_inbox(memory: Memory) -> Waiting:
     """Count the proposals and drafts in the inbox."""
     from lamina.core.layers.inbox import inbox
 
     return Waiting(len(inbox(memory).proposals), len(inbox(memory).drafts))
 
 
-def figures_of(memory: Memory) -> Figures:
+def header_figures(memory: Memory) -> Figures:
     """Work out the context's size, the warnings and the time of the last wrap-up."""
     from lamina.core.context.build import build_context
     from lamina.core.wrapup.last_session import last_wrap_up

@@ -17,7 +17,7 @@ from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.home.content import Glance, LearningsContent, Overview, first_reading, learnings_content, overview
-from lamina.tui.home.header import Figures, HomeHeader, Waiting, figures_of, waiting_in
+from lamina.tui.home.header import Figures, HomeHeader, Waiting, count_inbox, header_figures
 from lamina.tui.home.panes import DocumentPane, ExercisePane, LearningsPane, Pane
 from lamina.tui.services import Services
 from lamina.tui.widgets import paint
@@ -238,9 +238,9 @@ class HomeScreen(Base[None]):
             header.refresh()
 
         header = self._header
-        in_background(self, lambda: waiting_in(memory), show_inbox_counts, replacing="inbox")
+        in_background(self, lambda: count_inbox(memory), show_inbox_counts, replacing="inbox")
         in_background(self, lambda: _candidates_and_learnings(memory), show_candidates, replacing="candidates")
-        in_background(self, lambda: figures_of(memory), show_figures, replacing="header")
+        in_background(self, lambda: header_figures(memory), show_figures, replacing="header")
         self._find_next_step()
 
     def _find_next_step(self) -> None:

@@ -9,14 +9,14 @@ from lamina.core.instincts.api import FORMS, Instinct, Sighting, all_instincts, 
 from lamina.core.layers.memory import Memory
 from lamina.core.review.api import (
     Cluster,
-    as_candidate,
+    candidate_from_instincts,
     cluster_of,
     clusters,
     is_ready,
     may_be_shared,
     plan_dismiss,
     plan_keep,
-    standing_of,
+    review_state_of,
 )
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
@@ -164,7 +164,9 @@ class InstinctsScreen(Base[None]):
         elif cluster:
             self._marked.clear()
             self._draw_list()
-            candidate = as_candidate(cluster.instincts, evolved_path(cluster.form, cluster.title), cluster.title)
+            candidate = candidate_from_instincts(
+                cluster.instincts, evolved_path(cluster.form, cluster.title), cluster.title
+            )
             self.app.push_screen(ReviewScreen(only=candidate))
 
     def _open_session_at_evidence(self, seen: Sighting) -> None:
@@ -184,7 +186,7 @@ class InstinctsScreen(Base[None]):
         def read_instincts() -> list[ListedInstinct]:
             memory = services.fresh_memory()
             found = [
-                ListedInstinct(each, standing_of(memory, each), is_ready(memory, each), may_be_shared(memory, each))
+                ListedInstinct(each, review_state_of(memory, each), is_ready(memory, each), may_be_shared(memory, each))
                 for each in all_instincts(memory)
             ]
             ready = clusters([each.instinct for each in found if each.is_ready])

@@ -97,7 +97,7 @@ def name_of(group: Group, command: Command) -> str | None:
     return next((each.name for each in same if sections()[each.section].title == group.title), None)
 
 
-def beside(section: str) -> set[str]:
+def sections_beside(section: str) -> set[str]:
     """Return the sections that can be on screen with this one, itself included."""
     if section in _ON_ANY_SCREEN:
         return set(sections())
@@ -175,7 +175,7 @@ def _check_for_typing(command: Command, keys: list[str]) -> None:
 def _key_clashes(command_id: str, chosen: Mapping[str, list[str]]) -> Iterator[str]:
     """Yield a message for each of this command's keys that another command on the same screen has."""
     for own in _commands_with_id(command_id):
-        near = beside(own.section)
+        near = sections_beside(own.section)
         for other in named_commands().values():
             if other.section in near and other.command.id != command_id:
                 theirs = chosen.get(other.command.id) or _defaults_beside(other, own)

@@ -186,4 +186,6 @@ def _build_graph_view(memory: Memory, names: list[str], shows_dependents: bool, 
     if not shows_dependents:
         return _GraphView(trail, graph_rows.neighbours(graph, trail[-1]), "Neighbours", size)
     steps = graph.dependents(trail[-1].id, typed=typed)
-    return _GraphView(trail, graph_rows.dependents(graph, trail[-1], steps), graph_rows.reach(steps, typed=typed), size)
+    return _GraphView(
+        trail, graph_rows.dependents(graph, trail[-1], steps), graph_rows.dependents_title(steps, typed=typed), size
+    )

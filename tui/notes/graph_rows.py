@@ -51,7 +51,7 @@ def dependents(graph: Graph, centre: Node, steps: list[GraphStep]) -> list[Row[N
     return rows if steps else [*rows, Row(paint.muted("Nothing depends on it."))]
 
 
-def reach(steps: list[GraphStep], *, typed: bool) -> str:
+def dependents_title(steps: list[GraphStep], *, typed: bool) -> str:
     """Return a title that says how many nodes depend on this one, and in how many hops."""
     said = "What depends on it"
     if steps:

@@ -36,7 +36,7 @@ class Lists(NamedTuple):
     meter: Text
 
 
-def lists_of(memory: Memory) -> Lists:
+def notes_screen_lists(memory: Memory) -> Lists:
     """Build the rows and tab labels of the notes, the to-dos and the registry, and the index's gauge."""
     wanted, entries = to_dos(memory), registry(memory).entries
     pages = [memory.read(file) for file in memory.discovery.files if is_a_page(file)]

@@ -19,8 +19,8 @@ from lamina.tui.keys.notes import NOTES
 from lamina.tui.notes import actions
 from lamina.tui.notes.form import write_note, write_wanted_note
 from lamina.tui.notes.graph import GraphScreen
-from lamina.tui.notes.rows import Item, Lists, identity, lists_of
-from lamina.tui.reader.backlinks import previewed, wanted
+from lamina.tui.notes.rows import Item, Lists, identity, notes_screen_lists
+from lamina.tui.reader.backlinks import preview_reading, unwritten_note_page
 from lamina.tui.reader.list_and_preview import Previewing
 from lamina.tui.reader.screen import ReaderScreen
 from lamina.tui.services import Services
@@ -77,7 +77,9 @@ class NotesScreen(Previewing[Item]):
 
     def memory_changed(self, memory: Memory | None) -> None:
         services = self.services
-        in_background(self, lambda: lists_of(services.current_memory()), self._show_current_tab, replacing="lists")
+        in_background(
+            self, lambda: notes_screen_lists(services.current_memory()), self._show_current_tab, replacing="lists"
+        )
 
     def on_tabs_picked(self) -> None:
         if self._lists:
@@ -89,12 +91,12 @@ class NotesScreen(Previewing[Item]):
         def read_preview() -> Reading | None:
             memory = services.current_memory()
             if isinstance(item, ToDo):
-                return wanted(memory, item.name, item.places, NOTES.key("new"))
+                return unwritten_note_page(memory, item.name, item.places, NOTES.key("new"))
             document = item and memory.find(item.path if isinstance(item, Registered) else item.name)
             if isinstance(item, Registered) and not document:
                 key = keys.SELECTION.key("edit")
                 return Reading(Markdown(f"`{item.id}` is defined in `{item.path}`. **{key}** opens it."))
-            return previewed(memory, document) if document else None
+            return preview_reading(memory, document) if document else None
 
         where = shape_of(services.workspace, note.file) if note else item.path if isinstance(item, Registered) else ""
         self.preview.name_the_place(where + (" · outside the project" if note and note.file.private else ""))

@@ -3,7 +3,14 @@
 from pathlib import Path
 
 from lamina.core import clock
-from lamina.core.projects.api import Project, attach, attachable, pick, project_named, worktrees_to_pick_from
+from lamina.core.projects.api import (
+    Project,
+    attach,
+    attachable,
+    pick_memory_worktree,
+    project_named,
+    worktrees_to_pick_from,
+)
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.workspace.checkouts import branch_of
 from lamina.core.workspace.recent import Opened, other_workspaces
@@ -73,7 +80,11 @@ def ask_for_the_worktree(services: Services) -> None:
     def use_worktree(worktree: Path | None) -> None:
         if worktree:
             done = f"The memory is in {worktree}."
-            in_background(services.app, lambda: pick(workspace, worktree), lambda _: _reopen_workspace(services, done))
+            in_background(
+                services.app,
+                lambda: pick_memory_worktree(workspace, worktree),
+                lambda _: _reopen_workspace(services, done),
+            )
 
     def show_picker(options: list[Option[Path]]) -> None:
         intro = "This repository is bare. One worktree holds the memory for all of them, so pick one that will stay."

@@ -7,7 +7,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import graph_of
 from lamina.core.layers.graph.model import LISTS, Node
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.notes.link_targets import names, steps_of
+from lamina.core.layers.notes.link_targets import link_targets_of, steps_of
 from lamina.core.layers.notes.places import is_a_page
 from lamina.core.text.display import one_line
 from lamina.core.text.editing import bullets
@@ -43,7 +43,7 @@ def with_backlinks(memory: Memory, document: Document) -> Reading:
     return Reading.of(document, extra)
 
 
-def previewed(memory: Memory, document: Document) -> Reading:
+def preview_reading(memory: Memory, document: Document) -> Reading:
     """Return a document for a small preview, with its backlinks, and a note's header cut to one line."""
     reading, page = with_backlinks(memory, document), document.page
     if page.body_start and is_a_page(document.file):
@@ -64,15 +64,15 @@ def reading_of(memory: Memory, node: Node) -> Reading:
     """Return the preview of a graph node: a file, an entity, or a note that is not written yet."""
     if node.file is None:
         places = [(edge.path, edge.line) for edge in graph_of(memory).touching(node.id)]
-        return wanted(memory, node.id, places, GRAPH.key("write"))
+        return unwritten_note_page(memory, node.id, places, GRAPH.key("write"))
     if not node.is_entity:
-        return previewed(memory, memory.read(node.file))
+        return preview_reading(memory, memory.read(node.file))
     return _reading_from_lines(
         [f"# {one_line(node.title)}", f"{one_line(node.type)}, in `{node.path}`", "", *bullets(node.observations)]
     )
 
 
-def wanted(memory: Memory, name: str, places: Sequence[tuple[str, int]], key: str) -> Reading:
+def unwritten_note_page(memory: Memory, name: str, places: Sequence[tuple[str, int]], key: str) -> Reading:
     """Return the page for a note that is not written yet, quoting the lines that link to it."""
     lines = [f"# {one_line(name)}", f"There is no such note yet. **{key}** writes it.", "", "## Asked for in"]
     for path, line in places[:_QUOTED]:
@@ -97,7 +97,11 @@ class ResolvedLink(NamedTuple):
 
 def links_of(memory: Memory, reading: Reading) -> Iterator[ResolvedLink]:
     """Yield each link of a text in line order, with the node that it leads to."""
-    known, graph, source = names(memory), graph_of(memory), reading.document.file if reading.document else None
+    known, graph, source = (
+        link_targets_of(memory),
+        graph_of(memory),
+        reading.document.file if reading.document else None,
+    )
     entities = {steps_of(node.id): node for node in graph.nodes.values() if node.is_entity}
     ends = [
         (link.line, link.kind, known.resolve(link.target, source), link.target) for link in wikilinks_in(reading.page)

@@ -5,7 +5,7 @@ from textual.widget import Widget
 
 from lamina.core.checks.resolve import Resolution
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.review.api import DESTINATIONS, USER, Thought, clashes_of, plan_remember, route
+from lamina.core.review.api import DESTINATIONS, USER, Thought, choose_layer, clashes_of, plan_remember
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys
@@ -119,7 +119,7 @@ class RememberScreen(FormDialog):
 
     def _explain_destination(self) -> None:
         restricted = "Stored outside the project, and never given to Claude. The category is its title."
-        layer, why = route(self._typed_thought)
+        layer, why = choose_layer(self._typed_thought)
         effect = (
             restricted if self._typed_thought.level.is_restricted else (f"It {why}. " if why else "") + _EFFECTS[layer]
         )

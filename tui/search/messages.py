@@ -33,7 +33,7 @@ class Asked(NamedTuple):
     by_meaning: bool
 
 
-def of_the_query(asked: Asked, results: Results | None) -> Titles:
+def query_box_titles(asked: Asked, results: Results | None) -> Titles:
     """Return the titles above and below the query's box."""
     title = f"Showing hits for “{results.corrected.strip()}”" if results and results.corrected else "Search"
     title = " · ".join([title, *results.remarks]) if results and results.hits else title
@@ -44,7 +44,7 @@ def of_the_query(asked: Asked, results: Results | None) -> Titles:
     return title, " · ".join(f"{key} {'☑' if on else '☐'} {name}" for key, name, on in switches)
 
 
-def of_the_hits(results: Results, limit: int, marked: int) -> Titles:
+def hit_list_titles(results: Results, limit: int, marked: int) -> Titles:
     """Return the titles above and below the list of hits."""
     related = sum(hit.related_to is not None for hit in results.hits)
     count = counted(len(results.hits) - related, "hit") if len(results.hits) < limit else f"Best {limit} hits"
@@ -53,13 +53,13 @@ def of_the_hits(results: Results, limit: int, marked: int) -> Titles:
     return count if results.hits else "Hits", f"{marked} marked · {SEARCH.key('unmark')} unmarks" if marked else ""
 
 
-def before_a_query(recent: Sequence[str]) -> list[Row[str]]:
+def empty_query_rows(recent: Sequence[str]) -> list[Row[str]]:
     """Return the rows to show while nothing is typed: recent queries, and tips."""
     rows = [Row(paint.text(one_line(each)), each) for each in recent[:_RECENT_SHOWN]]
     return [*_text_rows("Recent", style="subheading"), *rows, *_text_rows("", *_TIPS)] if rows else _text_rows(*_TIPS)
 
 
-def without_hits(asked: Asked, results: Results, *, is_final: bool) -> list[Row[str]]:
+def no_match_rows(asked: Asked, results: Results, *, is_final: bool) -> list[Row[str]]:
     """Return the rows that say nothing was found, and how to search more widely."""
     if not is_final:
         return _text_rows("Indexing…")
@@ -77,7 +77,7 @@ def _text_rows(*lines: str, style: str = "muted") -> list[Row[str]]:
     return [Row(paint.text((line, style))) for line in lines]
 
 
-def with_the_model(services: Services, ready: Callable[[], object]) -> None:
+def ensure_search_model(services: Services, ready: Callable[[], object]) -> None:
     """Call `ready` once the embedding model is there, first offering to download it if it is not."""
     workspace = services.workspace
     name = workspace.user_config.search.model

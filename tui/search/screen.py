@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.layers.memory import Memory
-from lamina.core.search.hits import Hit, with_sources
+from lamina.core.search.hits import Hit, format_hits_with_sources
 from lamina.core.search.rank import Results
 from lamina.core.text.dates.parse import local_time
 from lamina.core.text.markdown import Markdown
@@ -176,7 +176,7 @@ class SearchScreen(Base[None]):
 
     def action_meaning(self) -> None:
         """Switch semantic search on or off."""
-        from lamina.tui.search.messages import with_the_model
+        from lamina.tui.search.messages import ensure_search_model
 
         finder = self._finder
 
@@ -185,7 +185,7 @@ class SearchScreen(Base[None]):
             finder.keep_up()
             finder.changed()
 
-        set_semantic_search(False) if finder.wants_meaning else with_the_model(
+        set_semantic_search(False) if finder.wants_meaning else ensure_search_model(
             self.services, lambda: set_semantic_search(True)
         )
 
@@ -249,7 +249,9 @@ class SearchScreen(Base[None]):
         documents = (self.services.memory.find(hit.path) for hit in hits) if self.services.memory else ()
         if any(each and (each.sensitivity.is_restricted or each.layer is Layer.PERSONAL) for each in documents):
             what += " Some of it is private or personal."
-        self.services.copy(with_sources(hits), lambda copied: self.services.tell(f"{what} {copied.message}"))
+        self.services.copy(
+            format_hits_with_sources(hits), lambda copied: self.services.tell(f"{what} {copied.message}")
+        )
 
     def _run_search(self) -> None:
         finder, asked, shown = self._finder, self._current_query, self._preview.reading
@@ -273,31 +275,31 @@ class SearchScreen(Base[None]):
                 act()
 
     def _list_hits(self, results: Results, *, stay: bool) -> None:
-        paint.entitle(self._hits, *wording.of_the_hits(results, _LIMIT, len(self._marked)))
+        paint.set_border_titles(self._hits, *wording.hit_list_titles(results, _LIMIT, len(self._marked)))
         self._update_query_titles()
         asked = self._shown or self._current_query
         if results.hits:
             self._hits.show(results.hits, results.highlight, self._marked, stay=stay)
         elif not asked.text.strip():
-            self._hits.set_items(wording.before_a_query(self._recent.queries))
+            self._hits.set_items(wording.empty_query_rows(self._recent.queries))
         else:
-            self._hits.set_items(wording.without_hits(asked, results, is_final=self._is_final))
+            self._hits.set_items(wording.no_match_rows(asked, results, is_final=self._is_final))
 
     def _update_query_titles(self) -> None:
-        paint.entitle(self._query, *wording.of_the_query(self._current_query, self._results))
+        paint.set_border_titles(self._query, *wording.query_box_titles(self._current_query, self._results))
 
     def _show_preview(self, ready: Reading | None = None) -> None:
         hit, results, shown = self._hits.hit, self._results, self._preview.reading
         self.key_bar.refresh()
         if hit is None or results is None:
             self._preview.name_the_place("Preview")
-            paint.entitle(self._preview, below="")
+            paint.set_border_titles(self._preview, below="")
             self._preview.clear()
             return
         where = hit.source.removeprefix(f"{Path(hit.workspace).parent.as_posix()}/") if hit.workspace else hit.source
         linked = f"{SEARCH.key('follow')}: {', '.join(Path(path).stem for path in hit.related)}" if hit.related else ""
         self._preview.name_the_place(f"{hit.title} · {local_time(hit.time or '')}" if hit.session else where)
-        paint.entitle(self._preview, below=linked)
+        paint.set_border_titles(self._preview, below=linked)
         line = hit.text.count("\n", 0, max(0, hit.text.find(hit.snippet.strip("…")))) + 1 if hit.session else hit.line
         if ready:
             self._preview.show_now(ready, line, results.highlight)

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from lamina.core.layers.memory import Memory
-from lamina.core.search.forget_session import visible_blocks
+from lamina.core.search.forget_session import visible_exchanges
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Exchange
 from lamina.core.text.dates.parse import local_time
@@ -19,7 +19,7 @@ class Transcript(Reading):
     """A session's exchanges as one Markdown text, ready to show. Make it in background work."""
 
     def __init__(self, memory: Memory, library: Library, listed: Listed) -> None:
-        self.listed, self.blocks = listed, visible_blocks(memory, library.session(listed))
+        self.listed, self.blocks = listed, visible_exchanges(memory, library.session(listed))
         self._starts: list[int] = []
         lines: list[str] = []
         for exchange in self.blocks:

@@ -47,7 +47,7 @@ class Preferences(NamedTuple):
         return replace(workspace, user_config=workspace.user_config._replace(notices=tuple(self.notices)))
 
 
-def with_every_fault(workspace: Workspace) -> Workspace:
+def with_settings_notices(workspace: Workspace) -> Workspace:
     """Return the workspace with fresh notices about the settings, also about themes that are not in use."""
     preferences = Preferences.of(workspace := Workspace.at(workspace.checkout, workspace.homes), no_colour=False)
     broken = [each for each in every_theme(workspace.homes.config_file).values() if isinstance(each, Notice)]

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from lamina.core.checks.budget import meter_for
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import Skill, overflow_path, skill_named
-from lamina.core.skills.api import DistilStep, plan_distil, steps_for, suggested
+from lamina.core.skills.api import DistilStep, distil_steps_for, plan_distil, suggested_distil_steps
 from lamina.core.text.display import one_line
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import counted, plain
 from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.dialogs.list_screen import ListScreen, said
+from lamina.tui.dialogs.list_screen import ListScreen, text_line
 from lamina.tui.dialogs.tick_list import Ticking
 from lamina.tui.keys.skills import DISTIL
 from lamina.tui.widgets import paint
@@ -44,7 +44,7 @@ class DistilScreen(ListScreen[DistilStep], Ticking[DistilStep]):
         def read_skill_and_steps() -> tuple[Skill, Markdown, list[DistilStep]]:
             memory = services.fresh_memory()
             skill = skill_named(memory, self._skill_name)
-            return skill, (page := memory.read(skill.file).page), steps_for(page)
+            return skill, (page := memory.read(skill.file).page), distil_steps_for(page)
 
         in_background(self, read_skill_and_steps, lambda found: self._show_steps(*found), replacing="steps")
 
@@ -54,8 +54,8 @@ class DistilScreen(ListScreen[DistilStep], Ticking[DistilStep]):
     def describe(self, value: DistilStep) -> tuple[str, Sequence[DiffLine]]:
         leaving = hunk_lines(f"-{line}" for span in value.spans for line in self._page.lines[slice(*span)])
         if value.kept:
-            staying = [said("This stays", "subheading"), said(plain(value.kept), bullet=True)]
-            return "A repeat", [*leaving, said(""), *staying]
+            staying = [text_line("This stays", "subheading"), text_line(plain(value.kept), bullet=True)]
+            return "A repeat", [*leaving, text_line(""), *staying]
         assert self._skill
         return f"To {overflow_path(self._skill.folder, value.section).relative_to(self._skill.folder)}", leaving
 
@@ -70,7 +70,7 @@ class DistilScreen(ListScreen[DistilStep], Ticking[DistilStep]):
     def _show_steps(self, skill: Skill, page: Markdown, steps: list[DistilStep]) -> None:
         if self._skill is None or page.text != self._page.text:
             self._skill, self._page, self._steps = skill, page, steps
-            self.ticked = set(suggested(page, steps, self.services.workspace.config.budgets.skill_lines))
+            self.ticked = set(suggested_distil_steps(page, steps, self.services.workspace.config.budgets.skill_lines))
             self.draw_rows()
 
     def draw_rows(self) -> None:

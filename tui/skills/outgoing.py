@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from lamina.core.checks.outgoing import Ruling, exercise_flags, plan_exercise_redaction, redacted
+from lamina.core.checks.outgoing import Ruling, apply_redactions, exercise_flags, plan_exercise_redaction
 from lamina.core.errors import Notice
 from lamina.core.layers.exercise import loaded_exercise
 from lamina.core.layers.memory import Memory
@@ -47,7 +47,7 @@ def review_exercise(services: Services) -> None:
         texts = {document.name: document.page.text for document in exercise.documents}
 
         def redacted_diff(name: str) -> list[str]:
-            return unified("", redacted(texts[name], [flag for flag in flags if flag.path == name], ruled))
+            return unified("", apply_redactions(texts[name], [flag for flag in flags if flag.path == name], ruled))
 
         files = [
             OutgoingFile(exercise.name_of(doc), "new", partial(redacted_diff, doc.name)) for doc in exercise.documents

@@ -14,7 +14,7 @@ from lamina.core.text.words import counted
 from lamina.core.workspace.allowed_secrets import mark_harmless
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.dialogs.list_screen import ListScreen, said
+from lamina.tui.dialogs.list_screen import ListScreen, text_line
 from lamina.tui.dialogs.prompt import Prompt
 from lamina.tui.keys.skills import FIREWALL
 from lamina.tui.widgets import paint
@@ -62,7 +62,7 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
 
     @property
     def _open_flags(self) -> list[Flag]:
-        return firewall.unresolved((places[0] for places in self._places.values()), self._ruled)
+        return firewall.unresolved_flags((places[0] for places in self._places.values()), self._ruled)
 
     @property
     def selection(self) -> Selection | None:
@@ -88,7 +88,7 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
 
     def describe(self, value: Flag | OutgoingFile | Notice) -> tuple[str, Sequence[DiffLine]]:
         if isinstance(value, Notice):
-            return "Note", [said(str(value), "warning")]
+            return "Note", [text_line(str(value), "warning")]
         if isinstance(value, OutgoingFile):
             in_background(
                 self,
@@ -101,7 +101,7 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
         for flag in self._places[value.id][:_PLACES_SHOWN]:
             before, after = flag.around
             lines += [
-                said(f"{flag.path}:{flag.line}", "muted"),
+                text_line(f"{flag.path}:{flag.line}", "muted"),
                 DiffLine(paint.text(before, (flag.value, "match"), after)),
             ]
         return f"{value.kind}, in {counted(len(self._places[value.id]), 'place')}", lines
@@ -135,7 +135,7 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
             def save_names_if_changed(_: bool | None) -> None:
                 if typed[-1] != before:
                     in_background(
-                        self, lambda: firewall.keep_names(workspace, typed[-1]), lambda _: self._reload_outgoing()
+                        self, lambda: firewall.save_own_names(workspace, typed[-1]), lambda _: self._reload_outgoing()
                     )
 
             self.app.push_screen(Prompt("Names to look for: one per line", before, typed.append), save_names_if_changed)
@@ -154,7 +154,7 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
     def _record_rulings(self, new: dict[str, Ruling]) -> None:
         self._ruled |= new
         workspace = self.services.workspace
-        in_background(self.app, lambda: firewall.keep_rulings(workspace, {name: self._ruled[name] for name in new}))
+        in_background(self.app, lambda: firewall.save_rulings(workspace, {name: self._ruled[name] for name in new}))
         self._draw_flags_and_files()
         self._reload_outgoing()
 
@@ -162,7 +162,7 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
         services, own = self.services, dict(self._ruled)
 
         def read_files_and_rulings() -> tuple[Outgoing, dict[str, Ruling]]:
-            ruled = firewall.rulings(services.workspace) | own
+            ruled = firewall.saved_rulings(services.workspace) | own
             return self._read(services.fresh_memory(), ruled), ruled
 
         def show_files_and_flags(found: tuple[Outgoing, dict[str, Ruling]]) -> None:
@@ -181,14 +181,14 @@ class FirewallScreen(ListScreen[Flag | OutgoingFile | Notice]):
 
     def _show_diff(self, file: OutgoingFile, lines: list[DiffLine]) -> None:
         if self.rows.value == file:
-            self.detail.set_items(lines or [said("No text has changed since last time.", "muted")])
+            self.detail.set_items(lines or [text_line("No text has changed since last time.", "muted")])
 
     def _draw_flags_and_files(self) -> None:
         if (outgoing := self._outgoing) is None:
             return
         rows: list[Row[Flag | OutgoingFile | Notice]] = []
         for flag in (places[0] for places in self._places.values()):
-            mark = _MARKS[None if firewall.unresolved([flag], self._ruled) else self._ruled[flag.id]]
+            mark = _MARKS[None if firewall.unresolved_flags([flag], self._ruled) else self._ruled[flag.id]]
             kind = paint.text(("credential", "error") if flag.is_credential else (flag.kind, "muted"))
             label = one_line(flag.kind if flag.is_credential else flag.value)
             rows.append(Row(paint.text(mark, " ", label), flag, kind))

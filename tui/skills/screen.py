@@ -43,7 +43,7 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import Selection
 from lamina.tui.widgets.finding_details import SEVERITY_MARKS
 from lamina.tui.widgets.line import Line
-from lamina.tui.widgets.paths import fitted
+from lamina.tui.widgets.paths import fit_path
 from lamina.tui.widgets.rows import Row, RowList, hint
 
 _WIDEST_PLACE = 40  # what the smallest screen has room for
@@ -225,7 +225,7 @@ def _rows_for_copy(copy: Copy) -> list[Row[str]]:
     label = paint.text((f"{copy.name:<12} ", "bold"), (f"{state:<10} ", style), one_line(copy.detail))
     return [
         Row(label, right=paint.muted(" ")),
-        Row(paint.muted(f"{'':<13}{fitted(copy.place, _WIDEST_PLACE)}"), right=paint.text(" ")),
+        Row(paint.muted(f"{'':<13}{fit_path(copy.place, _WIDEST_PLACE)}"), right=paint.text(" ")),
     ]
 
 

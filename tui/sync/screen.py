@@ -13,20 +13,20 @@ from lamina.core.sync.api import (
     SyncOutcome,
     SyncPlan,
     Unreachable,
-    carry_out,
+    apply_sync,
     checked_address,
     fetch,
     load_state,
     plan_sync,
     redact_url,
     set_remote,
-    summary,
+    sync_summary,
 )
 from lamina.core.text.dates.parse import elapsed, parse_moment
 from lamina.core.text.words import counted
 from lamina.tui import keys
 from lamina.tui.background import Abandoned, in_background
-from lamina.tui.dialogs.merge import Answers, Asking, MergeScreen
+from lamina.tui.dialogs.merge import Answers, BareQuestions, MergeScreen
 from lamina.tui.keys import Command
 from lamina.tui.keys.sync import SYNC
 from lamina.tui.sync.base import OutboundScreen
@@ -115,7 +115,7 @@ class SyncScreen(OutboundScreen):
                 self.fail(outcome.problem)
             else:
                 held = len({*plan.waiting, *(name for name, _ in plan.credentials)})
-                told = summary(len(plan.incoming.diffs), len(plan.outgoing.diffs))
+                told = sync_summary(len(plan.incoming.diffs), len(plan.outgoing.diffs))
                 if held:
                     told += f" {counted(held, 'file')} held back."
                 if outcome.change_id:
@@ -124,7 +124,7 @@ class SyncScreen(OutboundScreen):
                 self.leave()
 
         self.say(paint.muted("Syncing…"))
-        in_background(self, lambda: carry_out(services.workspace, plan), report_outcome, self.fail)
+        in_background(self, lambda: apply_sync(services.workspace, plan), report_outcome, self.fail)
 
     def action_look(self) -> None:
         """Fetch from the remote again."""
@@ -144,7 +144,7 @@ class SyncScreen(OutboundScreen):
         known = self._decisions.answers
         earlier = {each.name: known[each.name][1] for each in plan.conflicts if each.name not in plan.waiting}
         self._has_asked = True
-        self.app.push_screen(MergeScreen(Asking(plan.conflicts), earlier), replan_with_answers)
+        self.app.push_screen(MergeScreen(BareQuestions(plan.conflicts), earlier), replan_with_answers)
 
     def action_delete_missing(self) -> None:
         if self.offers("delete_missing"):
@@ -160,7 +160,7 @@ class SyncScreen(OutboundScreen):
     def _plan_with_diff(self, fetched: Fetched) -> tuple[SyncPlan, list[DiffLine]]:
         plan = plan_sync(self.services.fresh_memory(), fetched, self._decisions)
         if not plan.has_effect:  # this only notes the remote, and that both sides agree
-            if carry_out(self.services.workspace, plan).overtaken:
+            if apply_sync(self.services.workspace, plan).overtaken:
                 return plan, _sync_diff_lines(plan)
             stored = load_state(self.services.workspace)
             plan = replace(plan, fetched=replace(fetched, stored=stored, ledger=plan.after_incoming))

@@ -18,7 +18,7 @@ from textual.widget import Widget
 from lamina.tui import keys
 from lamina.tui.theme import console_for
 from lamina.tui.widgets import paint
-from lamina.tui.widgets.paths import fitted
+from lamina.tui.widgets.paths import fit_path
 
 _WHEEL_ROWS = 3
 _CACHED_ITEMS = 1_000
@@ -100,7 +100,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
     def name_the_place(self, path: str) -> None:
         """Make a path the box's title. Its end stays in view at any width."""
         self._place = path
-        paint.entitle(self, fitted(path, self.size.width - _AROUND_A_TITLE) if self.size.width else path)
+        paint.set_border_titles(self, fit_path(path, self.size.width - _AROUND_A_TITLE) if self.size.width else path)
 
     def item_lines(self, item: ItemT, width: int, console: Console) -> list[Text]:
         return item.lines(width, console)
@@ -190,7 +190,7 @@ class LazyView(Widget, Generic[ItemT], can_focus=True):
         window, thumb, console = self._visible_positions(), self._scrollbar_rows(), console_for(theme)
         shows_cursor = self.has_cursor and self.current is not None and (self.has_focus or not self.can_focus)
         if self.how_to_scroll and bool(thumb) != bool(self.border_subtitle):
-            self.call_later(paint.entitle, self, below=self.how_to_scroll if thumb else "")
+            self.call_later(paint.set_border_titles, self, below=self.how_to_scroll if thumb else "")
         frame = []
         for y, (index, row) in enumerate([*window, *[(-1, 0)] * (height - len(window))]):
             lit = shows_cursor and index == self.cursor

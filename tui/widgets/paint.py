@@ -40,7 +40,7 @@ def title(content: str) -> Content:
     return Content(one_line(content))
 
 
-def entitle(box: Widget, above: str | None = None, below: str | None = None) -> None:
+def set_border_titles(box: Widget, above: str | None = None, below: str | None = None) -> None:
     """Set the titles on a box's border; None leaves one as it is. An unchanged one is skipped, to save a repaint."""
     if above is not None and (box.border_title or "") != (content := title(above)).markup:
         box.border_title = content or None

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from lamina.core.text.display import one_line
 
 
-def fitted(path: str, width: int) -> str:
+def fit_path(path: str, width: int) -> str:
     """Shorten a path to a width, with `~` for the home folder and an ellipsis for its start."""
     home = os.path.join(os.path.expanduser("~"), "")
     path = one_line(f"~{os.sep}{path.removeprefix(home)}" if path.startswith(home) else path)

@@ -87,7 +87,7 @@ class RowList(LazyView[Row[T]]):
         super()._redraw(layout=layout)
         is_long = self.has_class("box") and len(self._choices) > 1 and self._height > self.size.height > 0
         position = f"{bisect_right(self._choices, self.cursor):,} of {len(self._choices):,}" if is_long else ""
-        paint.entitle(self, below=position)
+        paint.set_border_titles(self, below=position)
 
     def update_rows(self, rows: Sequence[Row[T]], identity: Callable[[T], object]) -> None:
         """Replace the rows, keeping the cursor on the same thing if it is still there."""

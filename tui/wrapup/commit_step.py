@@ -7,10 +7,10 @@ from lamina.core.layers.memory import Memory
 from lamina.core.sync.api import (
     MemoryCommit,
     commit_memory,
-    commits_by_habit,
+    commits_after_wrap_up,
     commits_its_memory,
     plan_commit,
-    set_habit,
+    set_commits_after_wrap_up,
 )
 from lamina.core.text.display import one_line
 from lamina.tui.background import in_background
@@ -24,7 +24,7 @@ _NAMED = 6
 def commit_to_offer(memory: Memory, change_set: ChangeSet) -> tuple[MemoryCommit | None, bool]:
     """Return the commit to offer, and whether committing is switched on. It runs git: call it in the background."""
     planned = plan_commit(memory, change_set) if commits_its_memory(memory) else None
-    return planned, commits_by_habit(memory.workspace)
+    return planned, commits_after_wrap_up(memory.workspace)
 
 
 class CommitStep(Line):
@@ -43,7 +43,7 @@ class CommitStep(Line):
 
     def toggle(self) -> None:
         workspace, self._is_on = services_of(self).workspace, not self._is_on
-        in_background(self, lambda: set_habit(workspace, self._is_on))
+        in_background(self, lambda: set_commits_after_wrap_up(workspace, self._is_on))
         self._draw_commit_line()
 
     def on_click(self) -> None:

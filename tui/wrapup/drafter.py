@@ -4,7 +4,7 @@ import threading
 
 from textual.app import ComposeResult
 
-from lamina.core.drafting.drafter import material, run_drafter
+from lamina.core.drafting.drafter import drafter_input, run_drafter
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft
 from lamina.core.text.markdown import Markdown
@@ -41,7 +41,7 @@ class DrafterScreen(Base[Draft]):
         services, known = self.services, self._known
 
         def read_text_to_send() -> Reading:
-            return Reading(Markdown(material(known.commits, known.exchanges, services.current_memory().language)))
+            return Reading(Markdown(drafter_input(known.commits, known.exchanges, services.current_memory().language)))
 
         def show_text_to_send(reading: Reading) -> None:
             self._view.show(reading)

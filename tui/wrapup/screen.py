@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.changes.changeset import ChangeSet
-from lamina.core.doctor.api import trend
+from lamina.core.doctor.api import memory_cost_trend
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.memory import Memory
 from lamina.core.review.api import Candidate
@@ -18,7 +18,7 @@ from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.context.screen import ContextScreen
 from lamina.tui.dialogs.preview import Preview
-from lamina.tui.exercises.cycle import after_a_rotation, finish_exercise
+from lamina.tui.exercises.cycle import finish_exercise, offer_next_exercise
 from lamina.tui.keys import Command, Group
 from lamina.tui.keys.wrapup import COMMIT_STEP, WRAP_UP
 from lamina.tui.review.candidate_list import CandidateList
@@ -122,7 +122,7 @@ class WrapUpScreen(Base[None]):
         services = self.services
         services.archive_sessions()
         self._commit.carry_out()
-        in_background(services.app, lambda: trend(services.fresh_memory()))
+        in_background(services.app, lambda: memory_cost_trend(services.fresh_memory()))
         self.finish(is_connected=bool(opening and opening.is_connected))
 
     def finish(self, *, is_connected: bool) -> None:
@@ -134,7 +134,7 @@ class WrapUpScreen(Base[None]):
             return
         if is_connected:  # a hook hands the context over, so there is nothing to copy
             services.tell(f"Wrapped up. Claude Code starts from here next time. {keys.HOME.key('undo')} undoes it.")
-            after_a_rotation(services)
+            offer_next_exercise(services)
         else:
             services.push_screen(ContextScreen(after_wrap_up=True))
 

@@ -8,7 +8,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.graph.memory_file import Entity, GraphFile, graph_files
 from lamina.core.layers.graph.model import LISTS, Edge, Graph, Node
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.notes.link_targets import LinkTargets, names, steps_of, without_suffix
+from lamina.core.layers.notes.link_targets import LinkTargets, link_targets_of, steps_of, without_suffix
 from lamina.core.layers.notes.places import is_a_page, is_an_entry, is_own_index
 from lamina.core.text.header_edits import line_of, listed
 from lamina.core.text.links import Link, links_in
@@ -42,7 +42,7 @@ def graph_of(memory: Memory) -> Graph:
 
 def file_of_entity(memory: Memory, entity: Entity) -> MemoryFile | None:
     """Return the note that an entity was exported from, or else the one that has its name."""
-    known = names(memory)
+    known = link_targets_of(memory)
     return known.with_shape(entity.source or "") or _if_a_note(known.resolve(entity.name))
 
 
@@ -52,7 +52,7 @@ def _if_a_note(file: MemoryFile | None) -> MemoryFile | None:
 
 class _GraphBuilder:
     def __init__(self, memory: Memory) -> None:
-        self._memory, self._names = memory, names(memory)
+        self._memory, self._names = memory, link_targets_of(memory)
         self._nodes: dict[str, Node] = {}
         self._ids: dict[str, str] = {}
         self._fileless: dict[tuple[str, ...], str] = {}

@@ -9,7 +9,7 @@ from lamina.core.layers.graph.memory_file import Entity, GraphFile, GraphRelatio
 from lamina.core.layers.graph.model import LISTS, Graph, Node
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import title_repeats_the_text
-from lamina.core.layers.notes.link_targets import names
+from lamina.core.layers.notes.link_targets import link_targets_of
 from lamina.core.layers.notes.places import is_a_page, is_an_index
 from lamina.core.layers.superseded import superseded_lines
 from lamina.core.text.wikilinks import PLAIN, as_words, links_on
@@ -51,7 +51,7 @@ def _entity_names(
     """Return the entity name of each node that may be exported: the one that the file uses for it, or else its ID."""
     foreign = {each.name for each in old.entities if each.source is None and not file_of_entity(memory, each)}
     ends = {end for each in old.relations for end in (each.source, each.target)} - {each.name for each in old.entities}
-    awaited = {file.name: end for end in sorted(ends) if (file := names(memory).resolve(end))}
+    awaited = {file.name: end for end in sorted(ends) if (file := link_targets_of(memory).resolve(end))}
     of_files = {
         name: known[doc.name].name if doc.name in known else awaited.get(doc.name, name)
         for name, doc in documents.items()
@@ -88,7 +88,7 @@ def _observations(memory: Memory, document: Document) -> list[str]:
     page = document.page
 
     def is_hidden(target: str) -> bool:
-        file = names(memory).resolve(target, document.file)
+        file = link_targets_of(memory).resolve(target, document.file)
         return file is not None and memory.for_claude(memory.read(file), "") is None
 
     said = [] if title_repeats_the_text(document.title, page) else [document.title]

@@ -15,9 +15,9 @@ from lamina.core.layers.notes.index_text import IndexedNotes, is_of_a_newer_form
 from lamina.core.layers.notes.places import (
     in_the_project,
     is_a_page,
-    is_a_subagents,
     is_an_index,
     is_own_index,
+    is_subagent_memory,
     notes,
     top_of,
 )
@@ -78,7 +78,7 @@ def _find_index(memory: Memory, note: Path) -> Path:
     at_the_root = indexes.get(memory.root)
     if at_the_root and f"]({memory.workspace.name_of(top)}/" in at_the_root.page.text:
         return at_the_root.path
-    is_a_subagents_note = is_a_subagents(memory.workspace.name_of(note))
+    is_a_subagents_note = is_subagent_memory(memory.workspace.name_of(note))
     # At the root, no other name for an index would be found again.
     is_taken = top == memory.root and any(file.name.lower() == "memory.md" for file in memory.discovery.files)
     home = note.parent if is_a_subagents_note else top / "memory" if is_taken else top

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import Card
-from lamina.core.layers.notes.link_targets import names
+from lamina.core.layers.notes.link_targets import link_targets_of
 from lamina.core.layers.notes.places import INDEX_MARK, in_the_project
 from lamina.core.limits import INDEX_BYTES, INDEX_LINES
 from lamina.core.privacy.policy import Exit, may_leave, release
@@ -77,7 +77,7 @@ class IndexedNotes:
         """Format a note's line in the index, with credentials masked."""
 
         def is_hidden(target: str) -> bool:
-            file = names(self._memory).resolve(target)
+            file = link_targets_of(self._memory).resolve(target)
             return file is not None and self._memory.read(file).sensitivity.is_restricted
 
         title = one_line(card.title).replace("[", "(").replace("]", ")")
@@ -131,7 +131,7 @@ class IndexedNotes:
         document = self._memory.at(self._index)
         staged = {path.stem: path for path in self._cards} if "[[" in page.text else {}
         for link in wikilinks_in(page):
-            file = names(self._memory).resolve(link.target, document.file if document else None)
+            file = link_targets_of(self._memory).resolve(link.target, document.file if document else None)
             if path := file.path if file else staged.get(link.target.rpartition("/")[2]):
                 yield link.line - 1, in_the_project(self._memory.workspace, path)
 

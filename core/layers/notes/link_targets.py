@@ -77,7 +77,7 @@ class LinkTargets:
 
 
 @once
-def names(memory: Memory) -> LinkTargets:
+def link_targets_of(memory: Memory) -> LinkTargets:
     """Return the memory's lookup from link targets to files."""
     return LinkTargets(memory)
 

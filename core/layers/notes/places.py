@@ -46,7 +46,7 @@ def is_own_index(document: Document) -> bool:
     return is_an_index(document) and INDEX_MARK in document.page.text
 
 
-def is_a_subagents(name: str) -> bool:
+def is_subagent_memory(name: str) -> bool:
     """True if the file is in the memory that Claude Code keeps for its subagents."""
     return name.lower().startswith(".claude/agent-memory")
 
@@ -69,7 +69,7 @@ def in_the_project(workspace: Workspace, path: Path) -> Path:
     return workspace.root / path.relative_to(top) if path.is_relative_to(top) else path
 
 
-def placed(workspace: Workspace, path: Path, sensitivity: Sensitivity) -> Path:
+def path_for_tag(workspace: Workspace, path: Path, sensitivity: Sensitivity) -> Path:
     """Return where a file belongs given its tag: in the project, or if it is restricted, among the private notes."""
     path = in_the_project(workspace, path)
     if not sensitivity.is_restricted:
@@ -120,7 +120,10 @@ def main_top(memory: Memory) -> Path:
     folders = Counter(
         Path(shape_of(memory.workspace, file)).parent
         for file in memory.discovery.files
-        if is_a_page(file) and "/" in file.name and (file.private or not file.outside) and not is_a_subagents(file.name)
+        if is_a_page(file)
+        and "/" in file.name
+        and (file.private or not file.outside)
+        and not is_subagent_memory(file.name)
     )
     tops: Counter[Path] = Counter()
     for folder, count in folders.items():
@@ -152,7 +155,7 @@ def free_name(staging: Staging, folder: Path, stem: str, sensitivity: Sensitivit
         stem = f"note-{stem}-1"
     name = stem
     while True:
-        path = placed(workspace, folder / f"{name}.md", sensitivity)
+        path = path_for_tag(workspace, folder / f"{name}.md", sensitivity)
         if name_key(name) not in taken and staging.free_path(path) == path:
             return path
         number += 1
@@ -171,7 +174,7 @@ def path_for_link(staging: Staging, memory: Memory, target: str, sensitivity: Se
     is_found = layer is Layer.NOTES or (
         layer is None and any(note.path.parent == path.parent for note in notes(memory))
     )
-    path = placed(memory.workspace, path, sensitivity)
+    path = path_for_tag(memory.workspace, path, sensitivity)
     is_harmless = fold(steps[-1]) not in _RESERVED - {"index"}
     return path if is_found and is_harmless and staging.free_path(path) == path else None
 

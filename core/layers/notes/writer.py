@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import title_from
-from lamina.core.layers.notes.link_targets import names, steps_of
+from lamina.core.layers.notes.link_targets import link_targets_of, steps_of
 from lamina.core.layers.notes.places import (
     SHELVES,
     free_name,
@@ -69,7 +69,7 @@ class NoteWriter:
 
     def __init__(self, staging: Staging, memory: Memory) -> None:
         self._staging, self._memory = staging, memory
-        self._taken = set(names(memory).taken)
+        self._taken = set(link_targets_of(memory).taken)
         self._folders: dict[str, Path] = {}
 
     def add(self, text: str, filing: Filing, sensitivity: Sensitivity, day: date, layer: Layer = Layer.NOTES) -> Path:

@@ -11,7 +11,7 @@ from lamina.core.errors import by_id
 from lamina.core.layers.caching import once
 from lamina.core.layers.learnings import lessons
 from lamina.core.layers.memory import Memory
-from lamina.core.review.candidates.from_inbox import from_inbox
+from lamina.core.review.candidates.from_inbox import candidates_from_inbox
 from lamina.core.review.candidates.from_journals import from_journals, from_the_exercise, recent_corrections
 from lamina.core.review.candidates.from_learnings import from_learnings
 from lamina.core.review.candidates.instinct_clusters import from_instincts
@@ -36,7 +36,7 @@ def find_candidates(memory: Memory, unwritten: Sequence[Evidence] = (), *, max_a
     """
     habitual = from_instincts(memory, max_age)
     learned = _find(memory, unwritten) if unwritten else _written(memory)
-    return [*from_inbox(memory), *learned, *habitual]
+    return [*candidates_from_inbox(memory), *learned, *habitual]
 
 
 def candidate_named(candidates: list[Candidate], name: str) -> Candidate:

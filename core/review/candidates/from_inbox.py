@@ -13,12 +13,12 @@ from lamina.core.workspace.layer import Layer
 DESTINATIONS = (Layer.FACTS, Layer.RULES, Layer.SKILL, Layer.PERSONAL)
 
 
-def from_inbox(memory: Memory) -> list[Candidate]:
+def candidates_from_inbox(memory: Memory) -> list[Candidate]:
     """Return a candidate for each proposal in the inbox."""
-    return [as_candidate(memory, proposal) for proposal in inbox(memory).proposals]
+    return [candidate_from_proposal(memory, proposal) for proposal in inbox(memory).proposals]
 
 
-def as_candidate(memory: Memory, proposal: Proposal) -> Candidate:
+def candidate_from_proposal(memory: Memory, proposal: Proposal) -> Candidate:
     """Turn a proposal into a candidate, with its rules and its target file."""
     lines = [line for line in proposal.text.split("\n") if line.strip()]
     is_a_list = all(BULLET.match(line) or line[0].isspace() for line in lines)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 
 from lamina.core import clock
-from lamina.core.checks.related_lessons import kinship
+from lamina.core.checks.related_lessons import lesson_relations
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.learnings import Lesson, LessonShape, lessons
@@ -26,7 +26,7 @@ _RECENT_DAYS = 14
 
 def from_learnings(memory: Memory, is_waiting: Callable[[str], bool]) -> Iterator[Candidate]:
     """Yield candidates from the learnings. Each lesson that `is_waiting` comes once, for its strongest reason."""
-    kin = kinship(memory)
+    kin = lesson_relations(memory)
     standing = (each for each in kin.lessons if each.key not in kin.overruled and not each.is_closed)
     waiting = {each.key: each for each in standing if is_waiting(each.text)}
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked
+from lamina.core.checks.gate import checked_change_set
 from lamina.core.checks.related_lessons import already_permanent
 from lamina.core.errors import UserError, by_id
 from lamina.core.instincts.domains import GENERAL
@@ -41,7 +41,7 @@ class Cluster(NamedTuple):
     instincts: tuple[Instinct, ...]
 
 
-def standing_of(memory: Memory, instinct: Instinct) -> str:
+def review_state_of(memory: Memory, instinct: Instinct) -> str:
     """Return an instinct's state in the review: `promoted`, `dismissed`, `proposed`, or "" while it is open."""
     key = fingerprint(defused(instinct.rule))
     keys, verdicts = {key, fingerprint(instinct.rule), _own_key(instinct)}, reviewed(memory)
@@ -53,7 +53,9 @@ def standing_of(memory: Memory, instinct: Instinct) -> str:
 
 def is_ready(memory: Memory, instinct: Instinct) -> bool:
     """True if an instinct is confident, still open, and not restricted."""
-    return instinct.confidence >= CONFIDENT and not standing_of(memory, instinct) and may_be_shared(memory, instinct)
+    return (
+        instinct.confidence >= CONFIDENT and not review_state_of(memory, instinct) and may_be_shared(memory, instinct)
+    )
 
 
 def may_be_shared(memory: Memory, instinct: Instinct) -> bool:
@@ -81,7 +83,7 @@ def cluster_of(instincts: Sequence[Instinct], form: str | None = None, title: st
     return Cluster(title or f"{subject} {noun}", form, tuple(instincts))
 
 
-def as_candidate(instincts: Sequence[Instinct], target: str, category: str) -> Candidate:
+def candidate_from_instincts(instincts: Sequence[Instinct], target: str, category: str) -> Candidate:
     """Turn instincts into one candidate for the review."""
     rules, evidence = tuple(instinct.rule for instinct in instincts), []
     for instinct in instincts:
@@ -109,14 +111,14 @@ def plan_evolve(memory: Memory, chosen: Sequence[Cluster]) -> ChangeSet:
         if not any(each.text == text and each.to == cluster.form for each in inbox(memory).proposals):
             add_proposal(staging, f"{now:%Y-%m-%d}-{slug(cluster.title, 40) or INSTINCTS}", text, header)
     what = evolved_path(chosen[0].form, chosen[0].title) if len(chosen) == 1 else counted(len(chosen), "file")
-    return checked(staging, memory, f"Propose {what}")
+    return checked_change_set(staging, memory, f"Propose {what}")
 
 
 def plan_dismiss(memory: Memory, instincts: Sequence[Instinct]) -> ChangeSet:
     """Plan recording these instincts as rejected."""
     staging = Staging(memory.workspace)
-    record_verdict(staging, as_candidate(instincts, "", ""), accepted=False)
-    return checked(staging, memory, f"Dismiss {counted(len(instincts), 'instinct')}")
+    record_verdict(staging, candidate_from_instincts(instincts, "", ""), accepted=False)
+    return checked_change_set(staging, memory, f"Dismiss {counted(len(instincts), 'instinct')}")
 
 
 def plan_keep(memory: Memory, instincts: Sequence[Instinct]) -> ChangeSet:
@@ -130,7 +132,7 @@ def plan_keep(memory: Memory, instincts: Sequence[Instinct]) -> ChangeSet:
             continue
         path, created = known.path if known else home / f"{instinct.id}.md", known and known.page.meta.get("created")
         staging.write(path, carry_over(staging.text(path), _file_text(instinct, created or str(clock.today()))))
-    return checked(staging, memory, f"Keep {counted(len(fresh), 'instinct')}")
+    return checked_change_set(staging, memory, f"Keep {counted(len(fresh), 'instinct')}")
 
 
 def instincts_named(instincts: Sequence[Instinct], names: Sequence[str]) -> list[Instinct]:
@@ -184,6 +186,9 @@ def from_instincts(memory: Memory, max_age: float) -> list[Candidate]:
     together = {instinct.id for group in groups for instinct in group.instincts}
     alone = [instinct for instinct in ready if instinct.id not in together and instinct.kind != "file"]
     return [
-        *(as_candidate(group.instincts, evolved_path(group.form, group.title), group.title) for group in groups),
-        *(as_candidate([h], target_for(memory, Layer.FACTS, [h.rule], h.domain), h.domain) for h in alone),
+        *(
+            candidate_from_instincts(group.instincts, evolved_path(group.form, group.title), group.title)
+            for group in groups
+        ),
+        *(candidate_from_instincts([h], target_for(memory, Layer.FACTS, [h.rule], h.domain), h.domain) for h in alone),
     ]

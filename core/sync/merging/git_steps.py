@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lamina.core.layers.journal.naming import twin_names
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.shareable import shareable_files, would_be_memory
-from lamina.core.sync.merging.unfinished import leftovers
+from lamina.core.sync.merging.unfinished import unfinished_merges
 from lamina.core.text.words import counted
 from lamina.core.workspace.git_process import Git, GitFailed, checkout_at
 
@@ -53,7 +53,7 @@ def _remaining_git_steps(git: Git, memory: Memory) -> GitSteps | None:
         return None
     gone = [name for name in edited if not (memory.root / name).exists()]
     merged = sorted(edited & {*shareable_files(memory), *would_be_memory(memory.workspace, gone, {})})
-    if not merged or any(each.copy is None for each in leftovers(memory)):
+    if not merged or any(each.copy is None for each in unfinished_merges(memory)):
         return None
     twins = [twin for name in merged for twin in takewhile(memory.has, twin_names(name))]
     new = git.names("ls-files", "--others", "--exclude-standard", "-z", "--", *twins) if twins else []

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from lamina.core.layers.notes.places import INDEX_MARK
 from lamina.core.layers.status.current import MARKER
-from lamina.core.sync.merging.units import Lines, Unit, cutter, joined, together
+from lamina.core.sync.merging.units import Lines, Unit, join_units, union_of_units, unit_cutter
 from lamina.core.text.markdown import BULLET, Markdown
 from lamina.core.text.merge import Dispute, Merged, compare, merge
 from lamina.core.text.regex import regex
@@ -45,7 +45,7 @@ def merge_log(base: str | None, here: str, there: str) -> Merged:
     """Merge a file that only grows. Whole entries are compared, since their lines are too much alike to align."""
     end = line_end(here or there)
     versions = [_lines_ending_in(base or "", end), lines_with_ends(here), _lines_ending_in(there, end)]
-    cut = cutter(*versions)
+    cut = unit_cutter(*versions)
     old, ours, theirs = map(cut, versions)
     known = {unit.key: unit for unit in (*old, *theirs, *ours)}
     numbers, numbered = {key: str(number) for number, key in enumerate(known)}, list(known.values())
@@ -57,9 +57,9 @@ def merge_log(base: str | None, here: str, there: str) -> Merged:
             continue
         sides = (part.base, part.theirs, part.ours)
         was, mine, other = ([line for number in side for line in numbered[int(number)].lines] for side in sides)
-        if lines := _merge_keeping_both_sides(was, mine, other, end) if was else together(mine, other, end):
+        if lines := _merge_keeping_both_sides(was, mine, other, end) if was else union_of_units(mine, other, end):
             units.append(Unit(tuple(lines)))
-    return Merged(tuple(joined(units, end, (ours, theirs))), end)
+    return Merged(tuple(join_units(units, end, (ours, theirs))), end)
 
 
 def merge_sessions(base: str | None, here: str, there: str) -> Merged:
@@ -108,7 +108,7 @@ def _both_sides_minus_deletions(dispute: Dispute, end: str) -> list[str]:
     base = _stripped_lines(dispute.base)
     dropped = (base - _stripped_lines(dispute.theirs)) | (base - _stripped_lines(dispute.ours))
     here, there = ([line for line in side if line.strip() not in dropped] for side in (dispute.theirs, dispute.ours))
-    return together(here, there, end)
+    return union_of_units(here, there, end)
 
 
 def _later_date(dispute: Dispute) -> Lines:

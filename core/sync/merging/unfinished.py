@@ -10,7 +10,7 @@ from lamina.core.changes import disk
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.conflict import MergeQuestion
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.gate import checked, layer_for
+from lamina.core.checks.gate import checked_change_set, layer_for
 from lamina.core.errors import UserError
 from lamina.core.layers.journal.naming import holds_several_entries, twin_names
 from lamina.core.layers.memory import Memory
@@ -31,7 +31,7 @@ _STAMP = regex(r"<!-- lamina: written .*-->")
 _SIDES = ("the file's", "the copy's")
 
 
-class Leftover(NamedTuple):
+class UnfinishedMerge(NamedTuple):
     """A conflict copy, or a file with conflict marks, and the merge that resolves it."""
 
     memory: Memory
@@ -73,15 +73,15 @@ class Leftover(NamedTuple):
             stage_edit(staging, self.memory, document, Edit(sensitivity=level))
 
 
-def leftovers(memory: Memory) -> Iterator[Leftover]:
+def unfinished_merges(memory: Memory) -> Iterator[UnfinishedMerge]:
     """Yield every unfinished merge in the memory."""
     for path in _files_that_may_have_conflicts(memory):
         with suppress(UserError):  # what cannot be read is a finding of its own
-            if found := leftover_at(memory, path):
+            if found := unfinished_merge_at(memory, path):
                 yield found
 
 
-def leftover_at(memory: Memory, path: Path) -> Leftover | None:
+def unfinished_merge_at(memory: Memory, path: Path) -> UnfinishedMerge | None:
     """Return the unfinished merge for this conflict copy or file with marks, or None if it is neither."""
     workspace = memory.workspace
 
@@ -94,20 +94,20 @@ def leftover_at(memory: Memory, path: Path) -> Leftover | None:
         name, seen = workspace.name_of(path.with_name(original)), read(path.with_name(original))
         style = Style.LOG if seen is None or Style.of(layer_for(memory, name)) is Style.LOG else Style.COPY
         merging = merge_versions(name, None, seen, content, style, _SIDES)
-        return Leftover(memory, path.with_name(original), seen, merging, 1, path, content)
+        return UnfinishedMerge(memory, path.with_name(original), seen, merging, 1, path, content)
     decoded, name = decode(content), workspace.name_of(path)
     if (marked := read_marks(decoded.text)) is None or decoded.encoding.encode(decoded.text) != content:
         return None
     count = len(marked.merged.disputes)
     upper, lower = (decoded.encoding.encode(marked.merged.text([side] * count)) for side in (HERE, THERE))
     if is_record(name):  # one side after the other would not parse
-        return Leftover(
+        return UnfinishedMerge(
             memory, path, content, merge_versions(name, None, upper, lower, Style.PROSE, marked.sides), marked.line
         )
     layer = layer_for(memory, name)
     if layer is Layer.JOURNAL and not holds_several_entries(path) and _are_two_entries(upper, lower):
         kept = Merging(MergeQuestion(name, (), marked.sides), lambda _: upper)
-        return Leftover(memory, path, content, kept, marked.line, other_entry=lower)
+        return UnfinishedMerge(memory, path, content, kept, marked.line, other_entry=lower)
     # Git's marks cut across headings and entries, so one side after the other would put items under the wrong ones.
     if layer is Layer.STATUS and MARKER in decoded.text:
         merging = merge_versions(name, None, upper, lower, Style.SESSIONS, marked.sides)
@@ -115,13 +115,13 @@ def leftover_at(memory: Memory, path: Path) -> Leftover | None:
         merging = merge_versions(name, None, upper, lower, Style.LOG, marked.sides)
     else:
         merging = line_by_line(name, marked.sides, marked.merged, decoded.encoding, upper, lower)
-    return Leftover(memory, path, content, merging, marked.line)
+    return UnfinishedMerge(memory, path, content, merging, marked.line)
 
 
-def plan_merge(memory: Memory, leftover: Leftover, choices: Sequence[Choice]) -> ChangeSet:
+def plan_merge(memory: Memory, leftover: UnfinishedMerge, choices: Sequence[Choice]) -> ChangeSet:
     staging = Staging(memory.workspace)
     leftover.stage(staging, choices)
-    return checked(staging, memory, f"Merge {leftover.path.name}")
+    return checked_change_set(staging, memory, f"Merge {leftover.path.name}")
 
 
 def _are_two_entries(upper: bytes, lower: bytes) -> bool:

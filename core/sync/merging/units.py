@@ -31,7 +31,7 @@ class Unit(NamedTuple):
         return bool(BULLET.match(self.key)) or self.key.startswith("|")
 
 
-def cutter(*versions: Lines) -> Callable[[Lines], list[Unit]]:
+def unit_cutter(*versions: Lines) -> Callable[[Lines], list[Unit]]:
     """Return a function that cuts lines into units in a way that suits all these versions: by header or heading."""
     pages = [_parse_lines(lines) for lines in versions]
     stacked = any(len(page.headers) > 1 or (page.headers and "**Rule:**" in page.text) for page in pages)
@@ -51,19 +51,19 @@ def cutter(*versions: Lines) -> Callable[[Lines], list[Unit]]:
     return cut
 
 
-def together(here: Lines, there: Lines, end: str) -> list[str]:
+def union_of_units(here: Lines, there: Lines, end: str) -> list[str]:
     """Return all the units of both sides, each once. Those from there come first, so shared text stays in place."""
-    cut = cutter(here, there)
+    cut = unit_cutter(here, there)
     ours, theirs = cut(here), cut(there)
     loose, entries = (
         _union_in_order(*([unit for unit in side if unit.key and unit.is_entry is kind] for side in (ours, theirs)))
         for kind in (False, True)
     )
     blank_tail = next((side[-1:] for side in (theirs, ours) if side and not side[-1].key), [])
-    return joined([*loose, *_by_date(entries, theirs + ours), *blank_tail], end, (ours, theirs))
+    return join_units([*loose, *_by_date(entries, theirs + ours), *blank_tail], end, (ours, theirs))
 
 
-def joined(units: Sequence[Unit], end: str, sources: Sequence[Sequence[Unit]]) -> list[str]:
+def join_units(units: Sequence[Unit], end: str, sources: Sequence[Sequence[Unit]]) -> list[str]:
     """Join units into lines. New neighbours get a blank line between them, unless they are rows of one list."""
     pairs = [pair for side in sources for pair in pairwise(side)]
     neighbours = {(above.key, below.key) for above, below in pairs}
