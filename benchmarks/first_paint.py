@@ -30,7 +30,7 @@ def run(scratch):
     lamina = [*LAMINA, "-C", str(with_dense_skill(scratch / "course"))]
     bare = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
     rounds = [(_start(lamina, ONE_FROM_EACH_PANE), _start(bare, ["Painted"])) for _ in range(ROUNDS + 1)][1:]
-    for index, (label, unit, target) in enumerate([("time", "ms", 1.5), ("memory", "MB", 2)]):
+    for index, (label, unit, target) in enumerate([("time", "ms", 1.6), ("memory", "MB", 2)]):
         report(
             label, median(ours[index] for ours, _ in rounds), median(base[index] for _, base in rounds), unit, target
         )

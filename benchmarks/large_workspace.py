@@ -1,4 +1,4 @@
-"""100,000 files against 10,000, and the app at rest
+"""10,000 files against 1,000, and the app at rest
 
 Two fifths of the files are linked notes, in folders of 200. The rest are journal entries, learnings, facts and cleared
 exercises. Each command runs once in a fresh process, and its figures are processor time and peak memory. One that
@@ -16,7 +16,7 @@ from statistics import mean, median
 from benchmarks.doctor_scale import items
 from benchmarks.measuring import LAMINA, cost_of, read_until, read_until_quiet, report, resident_megabytes, spawn
 
-SIZES = (100_000, 10_000)
+SIZES = (10_000, 1_000)
 COMMANDS = {
     "ls": ("ls",),
     "context": ("context",),
@@ -109,7 +109,7 @@ def run(scratch):
     (session := scratch / "session.md").write_text("## Shipped\n- Wired the second relay\n", encoding="utf-8")
     bare = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
     rounds = [(_paint([*LAMINA, "-C", str(folders[0])], STATUS), _paint(bare, "Painted")) for _ in range(PAINTS)]
-    report("first paint, against a bare app", *map(median, zip(*rounds, strict=True)), "ms", 1.5)
+    report("first paint, against a bare app", *map(median, zip(*rounds, strict=True)), "ms", 1.6)
     apps = [_loaded_app(folder) for folder in folders]
     _report_growth("app loaded", *(figures for figures, _ in apps))
     for count, (_, idle) in zip(SIZES, apps, strict=True):

@@ -4,7 +4,8 @@ import os
 import secrets
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct, to_builtins
 
 from lamina.core.changes.lock import locked
 from lamina.core.convert.collect import title_from_name
@@ -13,12 +14,12 @@ from lamina.core.layers.exercise import exercise_record
 from lamina.core.layers.memory import Memory
 from lamina.core.text.safe_names import is_litter
 from lamina.core.text.words import natural_order
-from lamina.core.workspace.storage import load_record, save_record
+from lamina.core.workspace.storage import load_as, save_record
 
 _FILE = "exercise-queue.json"
 
 
-class Queued(NamedTuple):
+class Queued(Struct, frozen=True):
     """An exercise that waits in the queue."""
 
     id: str
@@ -31,6 +32,10 @@ class Queued(NamedTuple):
     def sources(self) -> list[Path]:
         """The files and folders that it will be loaded from."""
         return [Path(path) for path in self.paths]
+
+
+class _StoredQueue(Struct):
+    queue: list[Queued] = []
 
 
 def queue(memory: Memory) -> list[Queued]:
@@ -82,12 +87,11 @@ def _edit_queue(memory: Memory, edit: Callable[[list[Queued]], list[Queued]]) ->
         waiting = queue(memory)
         loaded = [each for each in _load_stored_queue(memory) if each not in waiting]
         memory.workspace.register()
-        save_record(memory.workspace.data / _FILE, {"queue": [each._asdict() for each in (*loaded, *edit(waiting))]})
+        save_record(memory.workspace.data / _FILE, to_builtins(_StoredQueue([*loaded, *edit(waiting)])))
 
 
 def _load_stored_queue(memory: Memory) -> list[Queued]:
     path = memory.workspace.data / _FILE
-    try:
-        return [Queued(**each) for each in (load_record(path) or {}).get("queue", [])]
-    except TypeError:
-        raise UserError(f"{path} is damaged.", hint="Delete it, and queue the exercises again.") from None
+    if (stored := load_as(path, _StoredQueue)) is None:
+        raise UserError(f"{path} is damaged.", hint="Delete it, and queue the exercises again.")
+    return stored.queue

@@ -8,7 +8,7 @@ from pathlib import Path
 from lamina.core.changes import news
 from lamina.core.errors import UserError
 from lamina.core.layers.shareable import sync_home
-from lamina.core.workspace.storage import load_record, make_private_folder, save_record
+from lamina.core.workspace.storage import load_as, make_private_folder, save_record
 from lamina.core.workspace.workspace import Workspace
 
 _PATIENCE_SECONDS = 300
@@ -59,13 +59,7 @@ class State:
 
 def load_state(workspace: Workspace) -> State:
     """Read the sync state. A damaged record counts as none, which makes the next sync a first one."""
-    record = load_record(sync_home(workspace) / "state.json") or {}
-    record.pop("version", None)
-    try:
-        record |= {key: Ledger(**record[key]) for key in ("ledger", "arriving", "sending") if record.get(key)}
-        return State(**record)
-    except TypeError:
-        return State()
+    return load_as(sync_home(workspace) / "state.json", State) or State()
 
 
 def save_state(workspace: Workspace, state: State) -> None:

@@ -49,9 +49,9 @@ class Discovery(NamedTuple):
     """The names of git-ignored files that would otherwise be memory."""
 
 
-def discover(workspace: Workspace, at_most: int | None = None, ignores: Ignores | None = None) -> Discovery:
+def discover(workspace: Workspace, at_most: int | None = None) -> Discovery:
     """Find the workspace's memory files. With `at_most`, raise `TooManyFiles` after so many files and folders."""
-    return _FileFinder(workspace, at_most, ignores).run()
+    return _FileFinder(workspace, at_most).run()
 
 
 def discover_status(workspace: Workspace) -> Discovery:
@@ -69,14 +69,14 @@ def passed_over_notices(by_folder: Mapping[str, Sequence[str]]) -> Iterator[Noti
 
 
 class _FileFinder:
-    def __init__(self, workspace: Workspace, at_most: int | None = None, ignores: Ignores | None = None) -> None:
+    def __init__(self, workspace: Workspace, at_most: int | None = None) -> None:
         self._workspace = workspace
         self._walk = Walk(workspace, at_most)
         self._found: dict[tuple[int, int] | str, MemoryFile] = {}
         self._folders = {workspace.root}
         self._last_parent = ""
         self._notices = [*workspace.config.notices, *workspace.user_config.notices]
-        self._ignores = ignores or Ignores(workspace.root)
+        self._ignores = Ignores(workspace.root)
         self._usual: set[str] = set()
         self._links: set[str] = set()
         self._skills: list[str] = []

@@ -4,10 +4,11 @@ import json
 import os
 import threading
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from lamina.core.errors import UserError
 
+T = TypeVar("T")
 Record = dict[str, Any]
 FORMAT_VERSION = 1
 
@@ -89,3 +90,13 @@ def require_known_version(record: Record, name: str) -> None:
     version = record.get("version", FORMAT_VERSION)
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise NewerFormat(name, version)
+
+
+def load_as(path: Path, kind: type[T]) -> T | None:
+    """Read a JSON record into a typed one. A missing record has the defaults, and one of another shape is None."""
+    import msgspec  # the hooks load this module, and read no typed record
+
+    try:
+        return msgspec.convert(load_record(path) or {}, kind)
+    except msgspec.ValidationError:
+        return None

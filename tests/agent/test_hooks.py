@@ -60,11 +60,12 @@ def test_the_start_hook_says_the_same_each_time_and_changes_no_file(kiln, home):
     kiln.write("facts/salaries.md", tagged("SENSITIVE", "Ana earns a lot"))
     kiln.write("facts/stack.md", f"- The deploy key is {KEY}\n")
     session = ClaudeCode(kiln)
-    before = kiln.state(), Folder(home).state()
+    kept = [kiln, Folder(home / "claude"), Folder(home / "lamina" / "data")]
+    before = [each.state() for each in kept]
 
     (context,) = {session.starts(source) for source in ("startup", "resume", "clear")}
 
-    assert (kiln.state(), Folder(home).state()) == before
+    assert [each.state() for each in kept] == before
     assert "The deploy key is [masked]" in context
     assert not any(text in context for text in ("by itself", "9911", "Ana earns"))
 

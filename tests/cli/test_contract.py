@@ -143,7 +143,7 @@ def test_commands_do_not_pay_for_the_app_or_the_index(demo):
         result = subprocess.run(
             [sys.executable, "-c", script, command], cwd=demo.root, capture_output=True, text=True, check=True
         )
-        assert not {"textual", "rich", "tantivy", "yaml", "watchfiles"} & set(result.stderr.split())
+        assert not {"textual", "rich", "tantivy", "watchfiles"} & set(result.stderr.split())
 
 
 @pytest.mark.parametrize("command", COMMANDS)

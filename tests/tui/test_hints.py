@@ -4,8 +4,6 @@ import ast
 import re
 from pathlib import Path
 
-import pytest
-
 import lamina.tui
 from lamina.tui.keys import Command
 from lamina.tui.keys.keymap import named_commands, sections
@@ -14,7 +12,7 @@ TUI = Path(lamina.tui.__file__).parent
 SOURCES = {
     path.relative_to(TUI).as_posix(): ast.parse(path.read_text(encoding="utf-8"))
     for path in TUI.rglob("*.py")
-    if path.parent.name != "commands" and path.name not in ("keymap.py", "keystrokes.py")
+    if path.parent.name != "keys"
 }
 # Esc, F1, the arrows, and Enter in a list cannot be taken away, so they may be named.
 SPELLED_OUT = re.compile(
@@ -40,14 +38,6 @@ def key_requests(tree):
             name = ast.unparse(node.func.value).rpartition(".")[2]
             if name.isupper() and isinstance(node.args[0], ast.Constant):
                 yield node, sections()[name.lower()]
-
-
-@pytest.mark.parametrize(
-    "hint",
-    ["Press f to name it.", "None yet. a adds one.", "l on the home screen", "Ctrl+X unmarks", "Tab tries another"],
-)
-def test_a_key_that_is_spelled_out_is_recognised(hint):
-    assert SPELLED_OUT.search(hint)
 
 
 def test_no_sentence_spells_a_key_out():

@@ -16,7 +16,7 @@ SESSIONS = group(
 )
 SESSION = group(
     "Reading a session",
-    Command("y", "copy_block", "Copy exchange", "Copy this prompt and its reply", in_bar=True),
+    Command("y", "copy_block", "Copy block", "Copy this prompt and its reply", in_bar=True),
     Command("right_square_bracket", "block(1)", "Next", "Go to the next prompt", in_bar=True),
     Command("left_square_bracket", "block(-1)", "Previous", "Go to the previous prompt", in_bar=True),
     Command("n", "match(1)", "Next match", "Go to the next match of the search", in_bar=True),
