@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from lamina import themes
 from lamina.core import limits
 from lamina.core.errors import Notice, cause
-from lamina.core.text.decoding import decode
 from lamina.core.text.regex import regex
 from lamina.core.text.toml import parse_toml
+from lamina.core.workspace.decode_cache import decode_cached
 
 BUNDLED = Path(themes.__file__).parent
 DARK, LIGHT, TERMINAL = "lamina-dark", "lamina-light", "terminal"
@@ -106,7 +106,7 @@ def _read_theme_toml(path: Path) -> dict[str, Any]:
             raise BadTheme(path, "is not a file that can be read")
         if path.stat().st_size > limits.CONFIG_BYTES:
             raise BadTheme(path, f"is over {limits.in_megabytes(limits.CONFIG_BYTES)}, which is too large for a theme")
-        return parse_toml(decode(path.read_bytes()).text)
+        return parse_toml(decode_cached(path.read_bytes()).text)
     except OSError as error:
         raise BadTheme(path, f"cannot be read ({cause(error)})") from None
     except ValueError as error:
