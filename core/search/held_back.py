@@ -11,8 +11,10 @@ from typing import Any, cast
 import tantivy
 from tantivy import Occur, Query
 
+from lamina.core.layers.held_back.cache_keys import restricted_among, state_of_files
 from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
 from lamina.core.search.index import Index
+from lamina.core.search.manifest import INCOMPLETE
 from lamina.core.search.retrieval import one_of, without
 from lamina.core.search.rows import digest, encodable, exchange_unit
 from lamina.core.search.schema import SCHEMA
@@ -20,7 +22,7 @@ from lamina.core.search.shard import Shard, View
 from lamina.core.workspace.storage import store
 
 # Raise the number when the reading of tags changes.
-_CACHE = "held-files-1"
+_CACHE, _SESSIONS_CACHE = "held-files-1", "held-sessions-1"
 
 
 class NarrowedIndex(Index):
@@ -42,32 +44,53 @@ class NarrowedIndex(Index):
 
     def _narrow_sessions(self, view: View, held: HeldBack) -> View:
         """Return the sessions' view without the exchanges and titles that are held back."""
-        from lamina.core.layers.held_back.exchanges import held_exchanges
-        from lamina.core.sessions.library import Library
-
-        library, indexed = Library(self.workspace), view.manifest.sessions()
-        listing = library.listing()
-        talks, rewrites = held_exchanges(held.memory, library, listing), {e.summary.id: e.rewrites for e in listing}
-        units: list[int] = []
-        for name, session in indexed.items():
-            # The index can be behind, and then its numbers may stand for other exchanges.
-            talk = talks[name] if rewrites.get(name) == session.rewrites else None
-            units += [exchange_unit(name, number) for number in (talk.blocks if talk else range(session.blocks))]
-            if talk is None or talk.has_title:
-                indexed[name] = session._replace(title=HELD_BACK)
+        units, titles = _held_session_units(view, held)
         self.held_blocks = len(units)
         if not units:
             return view
         narrowed = _NarrowedView(view, units)
         narrowed.manifest = replace(view.manifest)
-        narrowed.manifest.set_sessions(indexed)
+        indexed = view.manifest.sessions()
+        narrowed.manifest.set_sessions(indexed | {name: indexed[name]._replace(title=HELD_BACK) for name in titles})
         return narrowed
+
+
+def _held_session_units(view: View, held: HeldBack) -> tuple[list[int], list[str]]:
+    """Return the unit IDs of the held-back exchanges, and the sessions whose title is held back. It is cached."""
+    memory, indexed_state = held.memory, view.manifest.sessions_state
+    path, state = memory.workspace.cache / _SESSIONS_CACHE, f"{indexed_state} {state_of_files(memory)}"
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        units, titles, reads = json.loads(path.read_bytes())[state]
+        if not restricted_among(memory, reads):
+            return units, titles
+    units, titles, reads = _find_held_sessions(view, held)
+    if indexed_state != INCOMPLETE:
+        with suppress(OSError):
+            store(path, json.dumps({state: [units, titles, reads]}).encode(), durable=False)
+    return units, titles
+
+
+def _find_held_sessions(view: View, held: HeldBack) -> tuple[list[int], list[str], list[str]]:
+    """Return the held-back units and titles, and the files on which a new tag would change that."""
+    from lamina.core.layers.held_back.exchanges import held_exchanges
+    from lamina.core.sessions.library import Library
+
+    library = Library(held.memory.workspace)
+    listing = library.listing()
+    found, rewrites = held_exchanges(held.memory, library, listing), {e.summary.id: e.rewrites for e in listing}
+    units: list[int] = []
+    titles = []
+    for name, session in view.manifest.sessions().items():
+        # The index can be behind, and then its numbers may stand for other exchanges.
+        own = found[name] if rewrites.get(name) == session.rewrites else None
+        units += [exchange_unit(name, number) for number in (own.blocks if own else range(session.blocks))]
+        if own is None or own.has_title:
+            titles.append(name)
+    return units, titles, sorted({name for each in found.values() for name in each.open_reads})
 
 
 def _held_file_units(held: HeldBack) -> list[int]:
     """Return the unit IDs of the held-back files. It takes reading every file, so it is cached until one changes."""
-    from lamina.core.layers.held_back.exchanges import state_of_files
-
     memory = held.memory
     path, state = memory.workspace.cache / _CACHE, f"{held.way.name} {state_of_files(memory)}"
     with suppress(OSError, ValueError, KeyError, TypeError):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import tantivy
 
 from lamina.core.errors import UserError
+from lamina.core.layers.held_back.exchanges import HeldExchangeCache
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.repeated_lines import level_repeated_in
 from lamina.core.layers.sessions import exchange_sensitivity
@@ -37,6 +38,7 @@ class SessionSync:
     def update(self, writer: tantivy.IndexWriter, manifest: Manifest) -> None:
         """Index the changed sessions, remove the deleted ones, and record both in the manifest."""
         indexed, present = manifest.sessions(), set()
+        held = HeldExchangeCache(self._memory)
         try:
             for listed, session in self._library.each(self._progress):
                 present.add(name := listed.summary.id)
@@ -44,9 +46,9 @@ class SessionSync:
                 if known and (known.signature, known.path) == (listed.signature, listed.path):
                     continue
                 try:
-                    indexed[name] = _index_session(
-                        writer, listed, session or self._library.session(listed), known, self._is_secret
-                    )
+                    whole = session or self._library.session(listed)
+                    indexed[name] = _index_session(writer, listed, whole, known, self._is_secret)
+                    held.of(listed, lambda: whole)  # noqa: B023  # or an agent's first search would read it again
                 except (UserError, FileNotFoundError):
                     present.remove(name)
                 if time.monotonic() > self._deadline:
@@ -54,6 +56,7 @@ class SessionSync:
                     break
         finally:
             self._library.save()
+            held.save()
         for name in indexed.keys() - present if self.is_complete else ():
             writer.delete_documents_by_term("path", SESSION_PREFIX + name)
             del indexed[name]

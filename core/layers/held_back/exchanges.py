@@ -1,17 +1,16 @@
 """Finds the exchanges of each session that an agent may not have. The answers are cached, so a session is read once."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from hashlib import blake2b
+from functools import partial
 
 import msgspec
 from msgspec import Struct
 
 from lamina.core.errors import UserError
+from lamina.core.layers.held_back.cache_keys import digest_of, restricted_among, state_of_files
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable, restricted_files
-from lamina.core.privacy.policy import Exit, may_leave
-from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Session
 from lamina.core.workspace.layer import Layer
@@ -55,42 +54,47 @@ def held_exchanges_in(memory: Memory, session: Session) -> HeldExchanges:
     return HeldExchanges(held, has_title, files, sorted({name for exchange in others for name in exchange.read}))
 
 
-def held_exchanges(memory: Memory, library: Library, listing: Iterable[Listed]) -> dict[str, HeldExchanges]:
-    """Return what is held back of each session, by its ID. One that cannot be read now is held back whole."""
-    path = memory.workspace.cache / _CACHE
-    try:
-        old = msgspec.msgpack.decode(path.read_bytes(), type=_Cache)
-    except (OSError, msgspec.MsgspecError, ValueError):
-        old = _Cache()
-    new = _Cache(state_of_files(memory), old.restricted)
-    if new.files != old.files:
-        restricted = restricted_files(memory)
-        versions = [file for file in memory.discovery.files if file.name in restricted]
-        new.restricted = _digest(sorted(restricted), versions, [each.name for each in memory.files(Layer.PERSONAL)])
-    known = old.sessions if new.restricted == old.restricted else {}
-    reads = {name for _, held in known.values() for name in held.open_reads}
-    tagged = {name for name in reads if not may_leave(Exit.CLAUDE, tag_of_file(memory.workspace, name))}
-    found, new.sessions = {}, {name: each for name, each in known.items() if tagged.isdisjoint(each[1].open_reads)}
-    for listed in listing:
-        summary = listed.summary
-        signature, held = new.sessions.get(summary.id, ("", None))
+class HeldExchangeCache:
+    """The stored answers of `held_exchanges_in` that still hold. Call `save` after asking."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory, self._path = memory, memory.workspace.cache / _CACHE
         try:
-            if held is None or signature != listed.signature:
-                held = held_exchanges_in(memory, library.session(listed))
-            new.sessions[summary.id] = listed.signature, held
-        except (OSError, UserError):
-            held = HeldExchanges(list(range(summary.blocks)), True, list(range(len(summary.files))))
-        found[summary.id] = held
-    if new != old:
-        with suppress(OSError, UnicodeEncodeError):  # without a cache, it only takes longer
-            store(path, msgspec.msgpack.encode(new), durable=False)
+            old = msgspec.msgpack.decode(self._path.read_bytes(), type=_Cache)
+        except (OSError, msgspec.MsgspecError, ValueError):
+            old = _Cache()
+        new = _Cache(state_of_files(memory), old.restricted)
+        if new.files != old.files:
+            restricted = restricted_files(memory)
+            versions = [file for file in memory.discovery.files if file.name in restricted]
+            personal = [each.name for each in memory.files(Layer.PERSONAL)]
+            new.restricted = digest_of(sorted(restricted), versions, personal)
+        known = old.sessions if new.restricted == old.restricted else {}
+        tagged = restricted_among(memory, {name for _, held in known.values() for name in held.open_reads})
+        new.sessions = {name: each for name, each in known.items() if tagged.isdisjoint(each[1].open_reads)}
+        self._old, self._new = old, new
+
+    def of(self, listed: Listed, read: Callable[[], Session]) -> HeldExchanges:
+        """Return what is held back of a session, reading it if need be. One that cannot be read is held back whole."""
+        summary = listed.summary
+        signature, held = self._new.sessions.get(summary.id, ("", None))
+        if held is None or signature != listed.signature:
+            try:
+                held = held_exchanges_in(self._memory, read())
+            except (OSError, UserError):
+                return HeldExchanges(list(range(summary.blocks)), True, list(range(len(summary.files))))
+            self._new.sessions[summary.id] = listed.signature, held
+        return held
+
+    def save(self) -> None:
+        if self._new != self._old:
+            with suppress(OSError, UnicodeEncodeError):  # without a cache, it only takes longer
+                store(self._path, msgspec.msgpack.encode(self._new), durable=False)
+
+
+def held_exchanges(memory: Memory, library: Library, listing: Iterable[Listed]) -> dict[str, HeldExchanges]:
+    """Return what is held back of each session, by its ID."""
+    cache = HeldExchangeCache(memory)
+    found = {listed.summary.id: cache.of(listed, partial(library.session, listed)) for listed in listing}
+    cache.save()
     return found
-
-
-def state_of_files(memory: Memory) -> str:
-    """Return a digest that changes when any memory file does."""
-    return _digest([(each.name, each.layer, *each[3:]) for each in memory.discovery.files])
-
-
-def _digest(*values: object) -> str:
-    return blake2b(ascii(values).encode(), digest_size=16).hexdigest()
