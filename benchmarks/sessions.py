@@ -107,7 +107,7 @@ def run(scratch):
         "a search with a typo, against bare Python",
         *(median(side) * 1000 for side in zip(*pairs, strict=True)),
         "ms",
-        15,
+        12,
     )
     shutil.rmtree(workspace.cache)
     busy, idle = _in_the_app(lamina)

@@ -47,7 +47,7 @@ class HomeScreen(Base[None]):
         self._status, self._exercise = DocumentPane(1, "Status"), ExercisePane(2, "Exercise")
         self._skill, self._learnings = DocumentPane(3, "Skill"), LearningsPane(4, "Learnings")
         self.panes: tuple[Pane, ...] = (self._status, self._exercise, self._skill, self._learnings)
-        self.pane: Pane = self._status.add_class("-current")
+        self.pane: Pane = self._status.add_class("-current", update=False)
         self.shown: Overview | None = None
         self.skill_choice: str | None = None
         self._header, self._next_step = HomeHeader(), Line(id="next-step")
