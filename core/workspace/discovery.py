@@ -19,6 +19,7 @@ from lamina.core.text.regex import regex
 from lamina.core.text.words import counted, fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.allowed_files import Allowed
+from lamina.core.workspace.cached_ignores import CachedIgnores
 from lamina.core.workspace.decode_cache import decode_cached
 from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.layer import Layer, MemoryFile
@@ -51,12 +52,15 @@ class Discovery(NamedTuple):
 
 def discover(workspace: Workspace, at_most: int | None = None) -> Discovery:
     """Find the workspace's memory files. With `at_most`, raise `TooManyFiles` after so many files and folders."""
-    return _FileFinder(workspace, at_most).run()
+    ignores = CachedIgnores(workspace)
+    found = _FileFinder(workspace, ignores, at_most).run()
+    ignores.save()
+    return found
 
 
 def discover_status(workspace: Workspace) -> Discovery:
     """Find only a status in a usual place, quickly, for the first paint. Never plan a change from it."""
-    return _FileFinder(workspace).status_alone()
+    return _FileFinder(workspace, Ignores(workspace.root)).status_alone()
 
 
 def passed_over_notices(by_folder: Mapping[str, Sequence[str]]) -> Iterator[Notice]:
@@ -69,14 +73,14 @@ def passed_over_notices(by_folder: Mapping[str, Sequence[str]]) -> Iterator[Noti
 
 
 class _FileFinder:
-    def __init__(self, workspace: Workspace, at_most: int | None = None) -> None:
+    def __init__(self, workspace: Workspace, ignores: Ignores, at_most: int | None = None) -> None:
         self._workspace = workspace
         self._walk = Walk(workspace, at_most)
         self._found: dict[tuple[int, int] | str, MemoryFile] = {}
         self._folders = {workspace.root}
         self._last_parent = ""
         self._notices = [*workspace.config.notices, *workspace.user_config.notices]
-        self._ignores = Ignores(workspace.root)
+        self._ignores = ignores
         self._usual: set[str] = set()
         self._links: set[str] = set()
         self._skills: list[str] = []

@@ -158,6 +158,19 @@ def deciding_rules(root: Path, names: Sequence[str], *, alone: bool = False) -> 
     return {name: IgnoreRule(source, not pattern.startswith("!")) for name, source, pattern in answers if pattern}
 
 
+def ignore_settings(root: Path) -> list[str]:
+    """List the files, other than each .gitignore, that decide what git ignores. Some may not exist."""
+    own = [each for name in ("info/exclude", "config", "index") for each in ("--git-path", name)]
+    in_the_repository = (_git(root, "rev-parse", *own) or "").splitlines()
+    origins = (_git(root, "config", "-z", "--list", "--name-only", "--show-origin") or "").split("\0")[::2]
+    named = [*(origin[5:] for origin in origins if origin.startswith("file:"))]
+    named += (_git(root, "config", "--path", "core.excludesFile") or "").splitlines()
+    users = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    named += [os.path.expanduser("~/.gitconfig"), f"{users}/git/config", f"{users}/git/ignore"]
+    top = checkout_top(root) or root
+    return sorted({*(str(root / name) for name in in_the_repository), *(str(top / name) for name in named)})
+
+
 def ignores(root: Path, name: str) -> bool:
     """True if git ignores this file. A tracked file never is."""
     return _git(root, "check-ignore", "--quiet", "--", name, literal=False) is not None

@@ -1,9 +1,11 @@
 """A git-ignored file is memory only if it is Markdown in a usual place, Lamina wrote it, or the user allowed it."""
 
+import subprocess
+
 import pytest
 
 from lamina.core.projects.allow_ignored import plan_allow
-from lamina.core.workspace.discovery import discover_status
+from lamina.core.workspace.discovery import discover, discover_status
 from tests.support import Folder
 
 MARK = "Zanzibar"
@@ -132,3 +134,18 @@ def test_an_exercise_that_arrives_by_sync_is_memory_and_its_archive_stays_ignore
     assert list(other.layers().values()) == ["archive"]
     other.git("add", "-A")
     assert [name for name in other.git("ls-files").split() if "exercise" in name] == []
+
+
+@pytest.mark.parametrize("rules", [".gitignore", "web/.gitignore", ".git/info/exclude", "../rules"])
+def test_kept_answers_need_no_git_until_a_rule_changes(clone, monkeypatch, rules):
+    def found():
+        return [file.name for file in discover(clone.workspace).files]
+
+    clone.git("config", "core.excludesFile", str(clone.root.parent / "rules"))
+    clone.write("web/out/CLAUDE.md")
+    assert found() == ["web/out/CLAUDE.md"]
+    with monkeypatch.context() as patch:
+        patch.delattr(subprocess, "Popen")
+        assert found() == ["web/out/CLAUDE.md"]
+    clone.write(rules, "out/\n")
+    assert found() == []
