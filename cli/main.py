@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import sys
-from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -75,6 +74,8 @@ class _Commands(CliGroup):
             return command
         if ctx.resilient_parsing or cmd_name.startswith("-"):
             return None
+        from difflib import get_close_matches
+
         near = get_close_matches(cmd_name, COMMANDS, 1, 0.7)
         raise click.UsageError(f"No such command {cmd_name!r}." + (f" Did you mean {near[0]!r}?" if near else ""), ctx)
 

@@ -4,8 +4,8 @@ import os
 from collections import Counter
 from enum import Enum, auto
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lamina.core.changes.staging import Staging
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
@@ -16,6 +16,9 @@ from lamina.core.text.words import fold, slug, word_set
 from lamina.core.workspace import patterns
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace
+
+if TYPE_CHECKING:
+    from lamina.core.changes.staging import Staging
 
 SHELVES = ("knowledge", "project", "user", "agent", "session")
 INDEX_MARK = "<!-- lamina: index"
@@ -147,7 +150,7 @@ def _folders_with_type_prefixes(memory: Memory) -> set[Path]:
     return {folder for folder, count in votes.items() if count > 0}
 
 
-def free_name(staging: Staging, folder: Path, stem: str, sensitivity: Sensitivity, taken: set[str]) -> Path:
+def free_name(staging: "Staging", folder: Path, stem: str, sensitivity: Sensitivity, taken: set[str]) -> Path:
     """Return an unused path for a note. Its name is none of `taken`, so that a link to it is never in doubt."""
     workspace, number = staging.workspace, 1
     layer = patterns.layer_of(fold(workspace.name_of(folder / f"{stem}.md")))
@@ -162,7 +165,7 @@ def free_name(staging: Staging, folder: Path, stem: str, sensitivity: Sensitivit
         name = f"{stem}-{number}"
 
 
-def path_for_link(staging: Staging, memory: Memory, target: str, sensitivity: Sensitivity) -> Path | None:
+def path_for_link(staging: "Staging", memory: Memory, target: str, sensitivity: Sensitivity) -> Path | None:
     """Return the new file that a link such as `[[project/kiln]]` asks for, if it would count as a note."""
     steps = [step for step in target.removesuffix(".md").split("/") if step.strip(". ")]
     if len(steps) < 2 or not all(each.isalnum() or each in " _-" for step in steps for each in step):
