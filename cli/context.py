@@ -1,5 +1,6 @@
 import sys
 from dataclasses import asdict
+from typing import Literal
 
 import click
 
@@ -8,7 +9,7 @@ from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import reads
 from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import working
-from lamina.core.context.api import ABOUT, About, Audience, Context, build_context
+from lamina.core.context.api import ABOUT, About, Audience, Context, RecentMemory, build_context, start_context
 from lamina.core.desktop.clipboard import copy, osc52
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
@@ -23,31 +24,41 @@ from lamina.core.text.words import counted
 @click.option(
     "--for",
     "audience",
-    type=click.Choice(["chat", "code"]),
+    type=click.Choice(["chat", "code", "start"]),
     default="chat",
     show_default=True,
-    help="code leaves out what Claude Code loads by itself.",
+    help="code leaves out what Claude Code loads by itself; start is exactly what the start hook sends.",
 )
 @click.option("--about", "topic", metavar="TOPIC", help="After the essentials, quote the best passages on this topic.")
 @semantic_option
 @click.option("--copy", "to_clipboard", is_flag=True, help="Copy it instead of printing it.")
 @reads
 def command(
-    budget: int | None, audience: Audience, topic: str | None, semantic: bool | None, to_clipboard: bool, as_json: bool
+    budget: int | None,
+    audience: Audience | Literal["start"],
+    topic: str | None,
+    semantic: bool | None,
+    to_clipboard: bool,
+    as_json: bool,
 ) -> None:
     """Print the text that starts the next session.
 
     $ lamina context --copy
     $ lamina context --budget 2000 --for code
+    $ lamina context --for start
     $ lamina context --about recursion > context.md
     """
     if semantic and not topic:
         raise click.UsageError("--semantic needs a topic: --about TOPIC.")
-    memory = Memory(current_workspace())
+    if audience == "start" and (budget or topic):
+        raise click.UsageError("--for start takes no --budget or --about.")
     with working("Gathering"):
-        context = build_context(
-            memory, budget, audience, about=_indexed_topic(memory, topic, semantic) if topic else None
-        )
+        if audience == "start":
+            context = start_context(RecentMemory(current_workspace()))
+        else:
+            memory = Memory(current_workspace())
+            about = _indexed_topic(memory, topic, semantic) if topic else None
+            context = build_context(memory, budget, audience, about=about)
     terminal = _copy_through_terminal if sys.stderr.isatty() else None
     copied = copy(printable(context.text), terminal) if to_clipboard and context.text else None
     if as_json:

@@ -1,3 +1,4 @@
+from datetime import date
 from typing import Any
 
 import click
@@ -8,8 +9,10 @@ from lamina.cli.declaring import CliCommand
 from lamina.cli.flags import private_flag, reads
 from lamina.cli.output import note, note_held_back, say_json, say_table
 from lamina.cli.progress import working
+from lamina.core.layers.dates import days_changed
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.status.current import status_in_use
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
@@ -28,9 +31,12 @@ def command(layer: Layer | None, as_json: bool) -> None:
     """
     memory = Memory(current_workspace())
     with working("Reading"):
-        every, held = memory.documents(layer), held_back_from(memory)
+        every, held = _status_first(memory, layer), held_back_from(memory)
         documents = [each for each in every if not held.document(each)]
-        described = [_document_as_json(document) for document in documents]
+        days = days_changed(memory, [each.file for each in documents if not each.stated_date])
+        described = [_document_as_json(each, each.stated_date or days[each.name]) for each in documents]
+        if (status := status_in_use(memory)) and documents[:1] == [status.document] and layer in (None, Layer.STATUS):
+            described[0] |= {"layer": Layer.STATUS, "date": status.day.isoformat()}
     if as_json:
         say_json(described)
     elif documents:
@@ -46,12 +52,21 @@ def command(layer: Layer | None, as_json: bool) -> None:
         note(f"warning: {notice}")
 
 
-def _document_as_json(document: Document) -> dict[str, Any]:
+def _status_first(memory: Memory, layer: Layer | None) -> list[Document]:
+    """Return a layer's documents, or all. The status comes first, and a rules file that holds it is listed as both."""
+    status = status_in_use(memory) if layer in (None, Layer.STATUS) else None
+    others = [
+        each for each in memory.documents(layer) if not status or status.is_section or each is not status.document
+    ]
+    return [status.document, *others] if status else others
+
+
+def _document_as_json(document: Document, day: date) -> dict[str, Any]:
     return {
         "layer": document.layer,
         "path": document.name,
         "title": mask(document.title),
-        "date": (document.stated_date or document.modified.date()).isoformat(),
+        "date": day.isoformat(),
         "lines": document.line_count,
         "tokens": document.tokens,
     }

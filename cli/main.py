@@ -40,6 +40,8 @@ _SECTIONS = {
     },
     "The layers": {
         "ls": "List the memory files.",
+        "found": "Show what each file is taken for, or correct that.",
+        "lessons": "List every lesson, wherever it lives.",
         "status": "Rebuild the status from the journal.",
         "journal": "Add an entry, or rebuild the missing ones.",
         "exercise": "Load, finish and clear the one active exercise.",

@@ -134,6 +134,10 @@ class Base(Screen[T]):
         elif self in self.app.screen_stack:
             self.set_timer(0.1, lambda: self.leave(result))
 
+    def action_choose_layer(self) -> None:
+        if self.selection and self.selection.path:
+            self.services.screens.ask_for_the_layer(self.services, self.selection.path)
+
     def action_edit(self) -> None:
         selection = self.selection
         if selection and selection.path:

@@ -1,12 +1,13 @@
 """The table of screens. Each is imported when it is first opened, which keeps it out of the start-up time."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from textual.screen import Screen
 
 from lamina.core.layers.memory import Memory
-from lamina.tui.services import services_of
+from lamina.tui.services import Services, services_of
 from lamina.tui.widgets.document_view import DocumentView
 from lamina.tui.widgets.rows import RowList
 
@@ -40,6 +41,8 @@ class ScreenTable:
                 from lamina.tui.undo.history import HistoryScreen as screen
             case "doctor":
                 from lamina.tui.doctor.screen import DoctorScreen as screen
+            case "found":
+                from lamina.tui.found.screen import FoundScreen as screen
             case "sessions":
                 from lamina.tui.sessions.screen import SessionsScreen as screen
             case "notes":
@@ -75,6 +78,11 @@ class ScreenTable:
         from lamina.tui.notes.follow_links import follow_the_cursor
 
         follow_the_cursor(services_of(view), view)
+
+    def ask_for_the_layer(self, services: Services, path: Path) -> None:
+        from lamina.tui.found.choose import ask_for_the_layer
+
+        ask_for_the_layer(services, path)
 
     def find_a_row(self, rows: RowList[Any]) -> None:
         from lamina.tui.dialogs.picker import find_a_row

@@ -1,7 +1,6 @@
 """At the start of a session: the context, and then whatever earlier hooks had no time for."""
 
 import gc
-import json
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -16,8 +15,6 @@ if TYPE_CHECKING:
     from lamina.core.layers.memory import Memory
     from lamina.core.workspace.workspace import Workspace
 
-# Beyond this, Claude Code hands Claude a preview and a path instead.
-LIMIT = 10_000
 _SECONDS = 8
 _CATCH_UP_SECONDS = 3
 _LOCK_SECONDS = 1
@@ -34,7 +31,7 @@ def handle(event: "Event", connection: Connection) -> None:
 
 def _print_context(event: "Event", connection: Connection) -> None:
     """Print the session's context for Claude Code, then copy any transcripts that are still queued."""
-    from lamina.core.context.for_hook import RecentMemory, briefing
+    from lamina.core.context.for_hook import RecentMemory, briefing, hook_output
     from lamina.core.workspace.workspace import Workspace
 
     with deadline(_SECONDS):
@@ -42,21 +39,14 @@ def _print_context(event: "Event", connection: Connection) -> None:
         _finish_any_interrupted_write(workspace)
         memory = RecentMemory(workspace)
         recap = _recap_of_session(event, memory) if event.get("source") == "compact" else ""
-        text = briefing(
-            memory, recap, lambda text: len(_as_hook_output(text).encode("utf-16-le", "replace")) // 2, LIMIT - 2
-        )
-    sys.stdout.buffer.write(_as_hook_output(text).encode("utf-8", "replace") + b"\n")
+        text = briefing(memory, recap)
+    sys.stdout.buffer.write(hook_output(text).encode("utf-8", "replace") + b"\n")
     sys.stdout.buffer.flush()
     if not is_doctor_check() and any((workspace.data / QUEUE_FOLDER).glob("transcripts/*.json")):
         from lamina.core.sessions.queue import archive_queued
 
         with suppress(TimeoutError), deadline(_CATCH_UP_SECONDS):
             archive_queued(workspace, once=True)
-
-
-def _as_hook_output(text: str) -> str:
-    output = {"hookEventName": "SessionStart", "additionalContext": text}
-    return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False)
 
 
 def _finish_any_interrupted_write(workspace: "Workspace") -> None:

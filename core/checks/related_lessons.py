@@ -11,7 +11,8 @@ from lamina.core.checks.compare.relation import essence, subject_of
 from lamina.core.checks.compare.terms import sentences
 from lamina.core.checks.statements import statements
 from lamina.core.layers.caching import once
-from lamina.core.layers.learnings import Lesson, lessons, newest_distinct
+from lamina.core.layers.lessons.model import Lesson
+from lamina.core.layers.lessons.reading import newest_distinct, raw_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import fingerprint
 
@@ -31,15 +32,15 @@ class LessonRelations(NamedTuple):
 @once
 def lesson_relations(memory: Memory) -> LessonRelations:
     """Compare the lessons with one another, and return their repeats, shared themes and contradictions."""
-    found = newest_distinct([each for each in lessons(memory) if not each.document.sensitivity.is_restricted])[::-1]
+    found = newest_distinct([each for each in raw_lessons(memory) if not each.document.sensitivity.is_restricted])[::-1]
     kin, corpus = (
         LessonRelations(found, defaultdict(set), defaultdict(set), set()),
-        Corpus([each.text for each in found]),
+        Corpus([each.rule for each in found]),
     )
-    words = [subject_of(each.text) | corpus.words(at) for at, each in enumerate(found)]
+    words = [subject_of(each.rule) | corpus.words(at) for at, each in enumerate(found)]
     for first, second in neighbours(words, 0.25, alone_up_to=4):
         older, newer = found[first], found[second]
-        if contradiction(older.text, newer.text):
+        if contradiction(older.rule, newer.rule):
             kin.overruled.add(older.key)
             continue
         if corpus.say_the_same(first, second):

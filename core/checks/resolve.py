@@ -81,7 +81,7 @@ def resolve_clashes(
 
 def supersede(staging: Staging, old: Statement, reason: str, replacement: str, *, in_place: bool = False) -> bool:
     """Move a statement to the record of superseded ones. True if the replacement now stands where it stood."""
-    text = old.lesson.text if old.lesson else old.text
+    text = old.lesson.rule if old.lesson else old.text
     record_superseded(staging, old.document, text, reason, replacement, clock.today(), old.date)
     can_stand_there = old.document.sensitivity is Sensitivity.INTERNAL and len(split_lines(replacement)) == 1
     if old.lesson or _is_its_whole_file(old) or not (in_place and can_stand_there):

@@ -12,7 +12,8 @@ from lamina.core.checks.compare.terms import WordRole as Word
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.facts import states_its_fact_in_the_title
-from lamina.core.layers.learnings import Lesson, lessons
+from lamina.core.layers.lessons.model import Lesson
+from lamina.core.layers.lessons.reading import raw_lessons
 from lamina.core.layers.marks import generated_lines
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import current_status, log_sections
@@ -82,9 +83,10 @@ def statements(memory: Memory) -> list[Statement]:
         and (file.layer is not Layer.SKILL or (file.path.name.lower() == "skill.md" and not file.outside))
     ]
     current = (doc for doc in paced(documents) if doc.is_current and not doc.describes_its_folder)
+    current = (doc for doc in current if not memory.is_only_read(doc))
     found = [each for doc in current for each in statements_in(doc)]
-    for lesson in lessons(memory):
-        parts = sentences(lesson.text)
+    for lesson in raw_lessons(memory):
+        parts = sentences(lesson.rule)
         found += [
             Statement(lesson.document, part, lesson.line - 1, lesson.line, len(parts) == 1, "", lesson)
             for part in parts

@@ -18,8 +18,8 @@ from lamina.core.connect.settings import handlers, settings_in_force
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.errors import UserError
 from lamina.core.layers.indexes import JSON_INDEX
-from lamina.core.layers.learnings import split_tag
-from lamina.core.layers.learnings_writing import add_lesson, known_lesson
+from lamina.core.layers.lessons.model import split_tag
+from lamina.core.layers.lessons.writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.writer import Filing, NoteWriter
 from lamina.core.layers.sessions import levels_of, quotable

@@ -1,23 +1,22 @@
 """Builds the context that starts the next session, fitted to a budget."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lamina.core.checks.outgoing import REDACTED, without_personal_data
-from lamina.core.context.sections import PARTS, Chunk, ContextPart
+from lamina.core.context.chunk import BACKGROUND, FINISHED, LISTED_ONLY, Chunk, rendered, shared_lines
+from lamina.core.context.left_out import left_out_section, lesson_index
+from lamina.core.context.loaded import loaded_by_claude_code
+from lamina.core.context.parts import LESSONS, PARTS, ContextPart
 from lamina.core.errors import UserError
-from lamina.core.layers.caching import once
+from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
-from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.rules import MAIN_FILES, loaded_at_start, with_their_imports
-from lamina.core.layers.skill import skills
 from lamina.core.privacy.credentials import mask
-from lamina.core.text.markdown import Markdown
-from lamina.core.text.tokens import compact, estimate
-from lamina.core.text.words import counted, shorten
+from lamina.core.text.tokens import estimate
+from lamina.core.text.words import shorten
 from lamina.core.workspace.layer import Layer
 
 if TYPE_CHECKING:
@@ -29,11 +28,10 @@ OFF_BY_DEFAULT = frozenset({"personal"})
 ABOUT = "about"
 # With a topic, these give way to the passages on it, which may well come from them.
 _INESSENTIAL = ("index", "facts", "journal")
-_POINTER_SHARE = 0.06
-_CUT_MARK_TOKENS = 5
-_LONG_LINE = 300
-_CUT_MARK = "[…]"
-_POINTERS_TITLE = "## Not included\n\n"
+_LIST_SHARE, _LESSON_INDEX_SHARE = 0.08, 0.3
+# However much room there is, text of these ranks gets no more of the budget than this.
+_CAPS = ((BACKGROUND, 0.15), (FINISHED, 0.07))
+_SHORTEST_REPEAT = 20
 _SOURCE_LAYERS = (Layer.RULES, Layer.STATUS, Layer.EXERCISE, Layer.LEARNINGS, Layer.FACTS, Layer.JOURNAL, Layer.NOTES)
 
 
@@ -100,52 +98,144 @@ def build_context(
     budget = memory.workspace.config.budgets.context_tokens if budget is None else budget
     if budget < 1:
         raise UserError("The context's budget must be at least 1 token.")
-    chunks = {part: list(_chunks_claude_may_have(memory, part, audience)) for part in PARTS}
+    offered = _offered_chunks(memory, audience, off)
+    chunks = {part: _within_the_caps(offered[part], budget) for part in PARTS}
     headings = {part: _part_heading(memory, part, chunks[part]) for part in PARTS}
-    wanted = {
-        part: estimate(headings[part]) + sum(map(_chunk_tokens, chunks[part])) if chunks[part] else 0 for part in PARTS
-    }
-    on = [part for part in PARTS if part.key not in off and chunks[part]]
-    opening = f"# Memory of {mask(memory.root.name)}\n\nNotes kept from earlier sessions. Pick up from the status.\n\n"
+    wanted = {part: _cost(chunks[part]) + estimate(headings[part]) if chunks[part] else 0 for part in PARTS}
+    on = [part for part in PARTS if part.key not in off and offered[part]]
     quote = _quoter(memory, about, budget, audience, "personal" not in off) if about else lambda tokens, said: ""
     on_topic = estimate(quote(budget, ""))
     for_topic = 0 if ABOUT in off else on_topic
-    pieces = [opening] if (on or for_topic) and estimate(opening) * 8 <= budget else []
-    left = budget - sum(map(estimate, pieces))
-    has_room = (
-        not for_topic or sum(wanted[part] for part in on if part.key not in _INESSENTIAL) + for_topic < left * 0.8
+    opening = f"# Memory of {mask(memory.root.name)}\n\nNotes kept from earlier sessions.\n\n"
+    opening = opening if (on or for_topic) and estimate(opening) * 8 <= budget else ""
+    left = budget - estimate(opening)
+    essential = sum(wanted[part] for part in on if part.key not in _INESSENTIAL)
+    given_way = (
+        [part for part in on if part.key in _INESSENTIAL] if for_topic and essential + for_topic >= left * 0.8 else []
     )
-    given_way = [] if has_room else [part for part in on if part.key in _INESSENTIAL]
     on = [part for part in on if part not in given_way]
-    left -= (set_aside := min(for_topic, left // 2))
-    reserved = int(left * _POINTER_SHARE) if sum(wanted[part] for part in on) > left else 0
-    omitted = [
-        Omission(part.key, None, None, wanted[part], "switched off")
-        for part in PARTS
-        if part.key in off and chunks[part] and part.key not in OFF_BY_DEFAULT
-    ]
-    spent = dict.fromkeys(PARTS, 0)
-    for position, part in enumerate(on):
-        allowance = _allowance(part, on[position:], wanted, left - reserved)
-        text, missing = _fit_part_to_allowance(part, headings[part], chunks[part], allowance)
-        pieces.append(text)
-        omitted += missing
-        spent[part] = estimate(text)
-        left -= spent[part]
-    quotes = quote(left + set_aside - reserved, "".join(pieces)) if for_topic else ""
-    pieces += [
-        quotes,
-        _not_included_section(memory, omitted, left + set_aside - estimate(quotes), unread_entries) if on else "",
-    ]
-    omitted += [
+    for_the_list = min(left // 3, max(30, int(left * _LIST_SHARE)))
+    texts, taken = _fill(memory, on, headings, chunks, wanted, left - min(for_topic, left // 2) - for_the_list)
+    said = opening + "".join(texts.values())
+    quotes = quote(budget - estimate(said) - for_the_list, said) if for_topic else ""
+    missing = {part: [each for each in offered[part] if id(each) not in taken] for part in on}
+    listed = [each for part in on if part.key != "personal" for each in missing[part]]
+    room = min(budget - estimate(said + quotes), 2 * for_the_list)
+    closing = left_out_section(memory, listed, audience == "code", unread_entries, room) if on else ""
+    omitted = (
+        *(
+            Omission(p.key, None, None, wanted[p], "switched off")
+            for p in PARTS
+            if p.key in off and p.key not in OFF_BY_DEFAULT and chunks[p]
+        ),
+        *(each for part in on for each in _omissions_for_budget(part, missing[part])),
         *(Omission(part.key, None, None, wanted[part], "topic") for part in given_way),
         *_omissions_for_sensitivity(memory),
-    ]
-    sections = tuple(ContextSection(p.key, p.title, spent[p], wanted[p], p.key not in off) for p in PARTS)
+    )
+    sections = tuple(
+        ContextSection(p.key, p.title, estimate(texts.get(p, "")), wanted[p], p.key not in off) for p in PARTS
+    )
     if about:
         sections += (ContextSection(ABOUT, _topic_title(memory, about), estimate(quotes), on_topic, ABOUT not in off),)
-    text = "".join(pieces).removesuffix("\n")
-    return Context(text, estimate(text), budget, tuple(omitted), sections)
+    text = (said + quotes + closing).rstrip("\n")
+    text += "\n" * bool(text)
+    return Context(text, estimate(text), budget, omitted, sections)
+
+
+def _offered_chunks(memory: Memory, audience: Audience, off: Collection[str]) -> dict[ContextPart, list[Chunk]]:
+    """Return each part's chunks as Claude may have them. What an earlier part says is not repeated."""
+    offered: dict[ContextPart, list[Chunk]] = {}
+    said: set[str] = set()
+    for part in PARTS:
+        offered[part] = [each for each in _chunks_claude_may_have(memory, part, audience) if _gist(each) not in said]
+        if part.key not in off:
+            said |= {
+                gist
+                for each in offered[part]
+                if each.rank < LISTED_ONLY and len(gist := _gist(each)) >= _SHORTEST_REPEAT
+            }
+    return offered
+
+
+def _gist(chunk: Chunk) -> str:
+    return chunk.text.lstrip("-*+ []0123456789.").rstrip(". ").casefold()
+
+
+def _within_the_caps(chunks: list[Chunk], budget: int) -> list[Chunk]:
+    """Return the chunks that are worth sending, given a budget: all that is open, but little that is finished."""
+    kept = [each for each in chunks if each.rank < LISTED_ONLY]
+    for rank, share in reversed(_CAPS):
+        chosen = _chosen([each for each in kept if each.rank >= rank], int(budget * share))
+        kept = [each for each in kept if each.rank < rank or id(each) in chosen]
+    return kept
+
+
+def _fill(
+    memory: Memory,
+    parts: list[ContextPart],
+    headings: dict[ContextPart, str],
+    chunks: dict[ContextPart, list[Chunk]],
+    wanted: dict[ContextPart, int],
+    tokens: int,
+) -> tuple[dict[ContextPart, str], set[int]]:
+    """Share the tokens out. Return each part's text, and the identities of the chunks in it."""
+    texts, taken = {}, set[int]()
+    for position, part in enumerate(parts):
+        room = _allowance(part, parts[position:], wanted, tokens) - estimate(headings[part])
+        has_an_index = part.key == LESSONS and room < _cost(chunks[part])
+        chosen = _chosen(
+            chunks[part], int(room * (1 - _LESSON_INDEX_SHARE * has_an_index)), in_order=part.key != LESSONS
+        )
+        body = rendered(each for each in chunks[part] if id(each) in chosen) + "\n"
+        if has_an_index:
+            body += lesson_index(
+                memory, [each for each in chunks[part] if id(each) not in chosen], room - estimate(body) - 1
+            )
+        texts[part] = f"{headings[part]}{body.strip(chr(10))}\n\n" if body.strip() else ""
+        tokens -= estimate(texts[part])
+        taken |= chosen
+    return texts, taken
+
+
+def _chosen(chunks: Sequence[Chunk], tokens: int, *, in_order: bool = True) -> set[int]:
+    """Choose chunks by rank until the tokens are spent. `in_order` leaves no gap in a section, once it has begun."""
+    chosen, paid, begun, closed = set[int](), set[object](), set[object](), set[object]()
+    for run, chunk in sorted(_in_runs(chunks), key=lambda pair: pair[1].rank):
+        above = {each for each in run if each not in paid}
+        cost = estimate(chunk.text + "\n\n") + sum(estimate(text + "\n\n") for _, text in above)
+        section = chunk.document, run, int(chunk.rank)
+        if cost <= tokens and section not in closed:
+            chosen.add(id(chunk))
+            begun.add(section)
+            paid |= above
+            tokens -= cost
+        elif in_order and (section in begun or chunk.rank >= BACKGROUND):
+            closed.add(section)
+    return chosen
+
+
+def _in_runs(chunks: Sequence[Chunk]) -> Iterator[tuple[tuple[tuple[int, str], ...], Chunk]]:
+    """Yield each chunk with what it needs above it. A line that has to be shown again gets a new number."""
+    run: tuple[tuple[int, str], ...] = ()
+    for number, chunk in enumerate(chunks):
+        same = shared_lines([text for _, text in run], chunk.above)
+        run = (*run[:same], *((number, text) for text in chunk.above[same:]))
+        yield run, chunk
+
+
+def _cost(chunks: Sequence[Chunk]) -> int:
+    above = {each for run, _ in _in_runs(chunks) for each in run}
+    return sum(estimate(text + "\n\n") for text in (*(each.text for each in chunks), *(text for _, text in above)))
+
+
+def _omissions_for_budget(part: ContextPart, missing: Sequence[Chunk]) -> Iterator[Omission]:
+    by_file: dict[str, list[Chunk]] = {}
+    for chunk in missing:
+        by_file.setdefault(chunk.document.name, []).append(chunk)
+    for name, own in by_file.items():
+        yield Omission(
+            part.key, name, min(each.line for each in own), sum(estimate(each.text) for each in own), "budget"
+        )
 
 
 def _quoter(memory: Memory, about: About, budget: int, audience: Audience, personal: bool) -> Callable[[int, str], str]:
@@ -165,18 +255,32 @@ def _topic_title(memory: Memory, about: About) -> str:
 
 
 def _chunks_claude_may_have(memory: Memory, part: ContextPart, audience: Audience) -> Iterator[Chunk]:
+    """Yield a part's chunks with credentials masked, without those that are restricted or that the reader has."""
+    known = loaded_by_claude_code(memory) if audience == "code" else frozenset()
+
+    @cache
+    def released(document: Document, text: str) -> str | None:
+        allowed = memory.for_claude(document, text, personal=part.key == "personal")
+        is_for_upload = allowed and audience == "chat" and document.layer is Layer.EXERCISE
+        return without_personal_data(memory, allowed) if allowed and is_for_upload else allowed
+
     for chunk in part.chunks(memory, audience == "code"):
         document = chunk.document
-        if not document.is_current or (audience == "code" and document.name in loaded_by_claude_code(memory)):
+        if not chunk.text or not document.is_current or (document.name in known and not chunk.is_lamina_speaking):
             continue
-        if chunk.text and (text := memory.for_claude(document, chunk.text, personal=part.key == "personal")):
-            is_for_upload = audience == "chat" and document.layer is Layer.EXERCISE
-            yield Chunk(document, without_personal_data(memory, text) if is_for_upload else text, chunk.line)
+        if chunk.rank >= LISTED_ONLY:
+            if released(document, "") is not None:
+                yield chunk
+        # A credential's name may stand in the heading or table header above it.
+        elif whole := released(document, "\n".join([*chunk.above[-1:], chunk.text])):
+            text = whole.split("\n", chunk.above[-1].count("\n") + 1)[-1] if chunk.above else whole
+            yield chunk._replace(text=text, above=tuple(released(document, each) or each for each in chunk.above))
 
 
 def _part_heading(memory: Memory, part: ContextPart, chunks: list[Chunk]) -> str:
     exercise = active_exercise(memory) if part.key == "exercise" else None
-    names = {chunk.document.name for chunk in chunks if not chunk.document.file.outside}
+    named = chunks[:1] if part.key == "status" else chunks
+    names = {chunk.document.name for chunk in named if not chunk.document.file.outside}
     detail = f": {exercise.title}" if exercise else f" ({names.pop()})" if len(names) == 1 else ""
     return mask(f"## {part.title}{detail}\n\n", memory.harmless)
 
@@ -192,90 +296,8 @@ def _allowance(part: ContextPart, remaining: list[ContextPart], wanted: dict[Con
         remaining = [each for each in remaining if each not in modest]
 
 
-def _fit_part_to_allowance(
-    part: ContextPart, heading: str, chunks: list[Chunk], allowance: int
-) -> tuple[str, list[Omission]]:
-    left, behind = allowance - estimate(heading), sum(map(_chunk_tokens, chunks))
-    taken: list[str] = []
-    missing: dict[str, Omission] = {}
-    for position, chunk in enumerate(chunks):
-        cost = _chunk_tokens(chunk)
-        behind -= cost
-        # A long chunk leaves some room for those after it, except the first: that is the one that matters most.
-        room = left if cost <= left or position == 0 else max(left - behind, left // 2)
-        is_line = "\n" not in chunk.text and position > 0
-        text = chunk.text if cost <= room else "" if is_line else _cut(chunk.text, room, mid_line=position == 0)
-        if text:
-            taken.append(text)
-            left -= estimate(text + "\n\n")
-        if text != chunk.text:
-            known = missing.get(chunk.document.name)
-            lost = max(1, cost - estimate(text)) + (known.tokens if known else 0)
-            line = min(chunk.line, known.line or 1) if known else chunk.line
-            missing[chunk.document.name] = Omission(part.key, chunk.document.name, line, lost, "budget")
-    gap = "\n" if part.key == "corrections" else "\n\n"
-    return (heading + gap.join(taken) + "\n\n" if taken else ""), list(missing.values())
-
-
-def _cut(text: str, tokens: int, *, mid_line: bool) -> str:
-    """Return the longest start of the text that fits with its cut mark, in whole lines unless `mid_line` gains much."""
-    lengths = range(1, min(len(text), tokens * 4) + 1)
-    start = text[: bisect_right(lengths, tokens - _CUT_MARK_TOKENS, key=lambda length: estimate(text[:length]))]
-    whole_lines = start.rpartition("\n")[0]
-    cuts_a_line = (mid_line or len(start) > _LONG_LINE) and len(whole_lines) < len(start) // 2
-    lines = ((start.rpartition(" ")[0] or start) if cuts_a_line else whole_lines).split("\n")
-    while lines and (not lines[-1].strip() or lines[-1].startswith(("#", "```"))):
-        lines.pop()
-    kept = "\n".join(lines)
-    result = "\n".join(filter(None, [kept, Markdown(kept).open_fence, _CUT_MARK]))
-    return result if kept and estimate(result + "\n\n") <= tokens else ""
-
-
-def _chunk_tokens(chunk: Chunk) -> int:
-    return estimate(chunk.text + "\n\n")
-
-
-def _not_included_section(memory: Memory, omitted: list[Omission], tokens: int, unread_entries: int) -> str:
-    cut = sorted(
-        (each for each in omitted if each.path and each.section != "personal"),
-        key=lambda each: each.section == "corrections",
-    )
-    lines = [f"- {each.path}: about {compact(each.tokens)} more tokens\n" for each in cut]
-    own = [skill.file for skill in skills(memory) if not skill.file.outside]
-    lines += [f"- {file.name}: a skill\n" for file in own[:1] if memory.for_claude(memory.read(file), "") is not None]
-    if earlier := [entry for entry in entries(memory) if not entry.document.sensitivity.is_restricted][:-1]:
-        lines.append(
-            f"- {counted(len(earlier) + unread_entries, 'earlier journal entry', 'earlier journal entries')}\n"
-        )
-    text = _POINTERS_TITLE
-    for position, line in enumerate(mask(line, memory.harmless) for line in lines):
-        rest = f"- and {len(lines) - position} more\n"
-        if estimate(text + line + (rest if position < len(lines) - 1 else "")) > tokens:
-            return text + rest if position and estimate(text + rest) <= tokens else ""
-        text += line
-    if not lines:
-        return ""
-    return text + "\n" if estimate(text + "\n") <= tokens else text
-
-
 def _omissions_for_sensitivity(memory: Memory) -> Iterator[Omission]:
     for layer in _SOURCE_LAYERS:
         for document in memory.documents(layer):
             if document.sensitivity.is_restricted:
                 yield Omission(str(layer), None, None, document.tokens, "sensitivity")
-
-
-@once
-def loaded_by_claude_code(memory: Memory) -> frozenset[str]:
-    """Return the files that Claude Code loads by itself: instructions, unscoped rules, and their imports."""
-    files = [*memory.files(Layer.RULES), *memory.files(Layer.PERSONAL)]
-    rule_folders = (".claude/rules/", f"{(memory.workspace.homes.claude / 'rules').as_posix()}/")
-    # Any of the main files, even the personal one, switches AGENTS.md off unless it imports that.
-    has_a_main_file = any(file.name.lower() in MAIN_FILES for file in files)
-    found = [each for each in loaded_at_start(memory) if not has_a_main_file or each.name.lower() != "agents.md"]
-    for file in files:
-        is_own = file.outside and file.path.name.lower() in ("claude.md", "memory.md")
-        is_unscoped_rule = file.name.startswith(rule_folders) and "paths" not in memory.read(file).page.meta
-        if file.name.lower() in MAIN_FILES or is_own or is_unscoped_rule:
-            found.append(memory.read(file))
-    return frozenset(document.name for document in with_their_imports(memory, found))

@@ -20,7 +20,11 @@ def audit(memory: Memory) -> Iterator[Finding]:
         if file.layer in _WITH_A_BUDGET and (file.layer is Layer.PERSONAL or not file.outside):
             document = memory.read(file)
             meter = meter_for(file.layer, file.path, document.page.text, budgets)
-            if meter and meter.level >= (Level.NOTE if meter.stops else Level.OVER):
+            if (
+                meter
+                and not memory.is_only_read(document)
+                and meter.level >= (Level.NOTE if meter.stops else Level.OVER)
+            ):
                 yield _budget_finding(memory, document, meter)
     exercise = active_exercise(memory)
     if exercise and (meter := exercise_meter(exercise.tokens, budgets)).level is Level.OVER:

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from lamina.core import clock
-from lamina.core.context.sections import PARTS
+from lamina.core.context.parts import PARTS
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import always_loaded

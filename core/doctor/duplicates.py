@@ -123,7 +123,7 @@ def _duplicates(memory: Memory, said: list[Statement]) -> Iterator[Finding]:
         is_read_apart = each.document.path.name.lower() == "agents.md" and each.document not in loaded
         is_promoted = each.lesson and each.lesson.key in promoted
         if _stands_alone(each) and not (is_read_apart or is_promoted):
-            alike[essence(each.lesson.text if each.lesson else each.meaning)].append(each)
+            alike[essence(each.lesson.rule if each.lesson else each.meaning)].append(each)
 
     def keeping_order(each: Statement) -> tuple[bool, int, bool]:
         return _has_a_scope(each.document), _KEPT_FIRST.index(each.document.layer), each.document not in loaded

@@ -15,7 +15,7 @@ from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.document import Document
 from lamina.core.layers.ignored_text import exposed
 from lamina.core.layers.indexes import JSON_INDEX, MARKDOWN_INDEXES, Rows, edit_rows, index_rows
-from lamina.core.layers.learnings import lessons
+from lamina.core.layers.lessons.reading import raw_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.index import current_indexes, index_for, update_indexes
 from lamina.core.layers.notes.link_targets import link_targets_of
@@ -98,7 +98,7 @@ def _audit_learnings_index(memory: Memory, folder: Path, documents: list[Documen
 
 
 def _learnings_index_rows(memory: Memory, documents: Sequence[Document]) -> Rows:
-    last = {lesson.document: lesson for lesson in lessons(memory)}
+    last = {lesson.document: lesson for lesson in raw_lessons(memory)}
     return [
         {
             "file": document.path.name,

@@ -15,7 +15,8 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal.entries import JournalEntry, entries
 from lamina.core.layers.journal.naming import place_for
-from lamina.core.layers.learnings import Lesson, lessons
+from lamina.core.layers.lessons.model import Lesson
+from lamina.core.layers.lessons.reading import raw_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import retire_lesson
 from lamina.core.layers.sessions import has_entry
@@ -118,9 +119,9 @@ def _sessions_without_entries(memory: Memory) -> Iterator[Finding]:
 
 def _idle_lessons(memory: Memory) -> Iterator[Finding]:
     """Yield a finding for each file with old lessons that were captured once and never promoted."""
-    if not any(_is_old_lesson(lesson) for lesson in lessons(memory)):
+    if not any(_is_old_lesson(lesson) for lesson in raw_lessons(memory)):
         return  # which spares comparing them all
-    kin, captures = lesson_relations(memory), Counter(lesson.key for lesson in lessons(memory))
+    kin, captures = lesson_relations(memory), Counter(lesson.key for lesson in raw_lessons(memory))
     idle: dict[Document, list[Lesson]] = defaultdict(list)
     for lesson in kin.lessons:
         is_alone = (
@@ -129,9 +130,9 @@ def _idle_lessons(memory: Memory) -> Iterator[Finding]:
         if is_alone and _is_old_lesson(lesson) and not (lesson.document.file.outside or lesson.is_closed):
             idle[lesson.document].append(lesson)
     for document, found in idle.items():
-        what = quote_unless_restricted(document, found[0].text) if len(found) == 1 else counted(len(found), "lesson")
+        what = quote_unless_restricted(document, found[0].rule) if len(found) == 1 else counted(len(found), "lesson")
         message = f"has {what}, captured once {days_ago(found[-1].date or date.min, clock.today())} and never since"
-        related = tuple(FindingPlace(document.name, lesson.line, mask(lesson.text)) for lesson in found[:12])
+        related = tuple(FindingPlace(document.name, lesson.line, mask(lesson.rule)) for lesson in found[:12])
         fix = Fix(f"Retire {counted(len(found), 'idle lesson')} to the archive", partial(_retire_lessons, found))
         yield Finding("stale", Severity.NOTE, document.name, found[0].line, message, found[-1].key, related, (fix,))
 

@@ -8,7 +8,8 @@ from lamina.core.checks.compare.relation import essence
 from lamina.core.drafting.compose import compose_draft
 from lamina.core.drafting.exchanges import quotable_exchanges
 from lamina.core.layers.exercise import Exercise, entries_of_the_exercise, exercise_record, loaded_exercise
-from lamina.core.layers.learnings import lessons, split_tag, without_correction_label
+from lamina.core.layers.lessons.model import split_tag, without_correction_label
+from lamina.core.layers.lessons.reading import raw_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.summary import SummaryPart, summary_in
 from lamina.core.privacy.personal_text import why_personal
@@ -51,8 +52,8 @@ def draft_summary(memory: Memory, library: Library | None = None) -> Drafted:
         memory, exercise, library or Library(memory.workspace), [t for t, _ in journal]
     )
     captured = [
-        (lesson.text, lesson.correction is not None)
-        for lesson in lessons(memory)
+        (lesson.rule, lesson.correction is not None)
+        for lesson in raw_lessons(memory)
         if lesson.date and lesson.date > exercise.loaded.date() and not lesson.document.sensitivity.is_restricted
     ]
     seen = {essence(text) for texts in summary.values() for text in texts}

@@ -26,7 +26,7 @@ from lamina.core.layers.exercise import (
     staged_record,
 )
 from lamina.core.layers.ignored_text import ignore_each_like_its_source, ignore_if_sources_are
-from lamina.core.layers.learnings import split_tag
+from lamina.core.layers.lessons.model import split_tag
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import skill_path
 from lamina.core.text.headings import Topic

@@ -20,12 +20,13 @@ from lamina.core.text.tokens import estimate
 from lamina.core.text.words import count_words, plain, shorten
 from lamina.core.workspace.decode_cache import decode_cached
 from lamina.core.workspace.layer import Layer, MemoryFile
+from lamina.core.workspace.patterns import owner_of
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 _DATE_KEYS = ("date", "updated", "last_updated", "modified", "created", "observed_at")
 _DATE_LABEL = regex(r"(?i)date|updated|extracted|fecha|actualiza|generated|time|日期|时间|업데이트|날짜|^#")
 _OPENING_LINES = 12
-_PROSE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", "")
+_PROSE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", ".mdc", "")
 _KEPT_AS_IT_CAME = (Layer.EXERCISE, Layer.ARCHIVE)
 _NOT_ENTRIES = regex(r"(?i)(?:readme|index|template)(?:\.[^.]+)?$|_")
 
@@ -64,6 +65,11 @@ class Document:
     @property
     def is_secret(self) -> bool:
         return self.sensitivity is Sensitivity.SECRET
+
+    @property
+    def owner(self) -> str:
+        """The other tool that keeps this file, if any."""
+        return owner_of(self.name)
 
     @property
     def is_prose(self) -> bool:

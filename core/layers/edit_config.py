@@ -17,16 +17,19 @@ from lamina.core.workspace.storage import FORMAT_VERSION, make_private_folder, r
 from lamina.core.workspace.workspace import Workspace
 
 
-def stage_settings(staging: Staging, settings: Mapping[str, str]) -> None:
-    """Plan to set keys in the workspace's config. A key is plain, as `preset`, or dotted, as `status.mode`."""
+def stage_settings(staging: Staging, settings: Mapping[str, str | None]) -> None:
+    """Plan to set keys, such as `preset` or `status.mode`, in the workspace's config. None removes one."""
     path = staging.workspace.root / CONFIG_FILE
     original = staging.text(path)
     try:
         document = tomlkit.parse(join_lines(split_lines(original)) or f"version = {FORMAT_VERSION}\n")
         require_known_version(document.unwrap(), CONFIG_FILE)
         for name, value in settings.items():
-            table, _, key = name.rpartition(".")
-            (document.setdefault(table, tomlkit.table()) if table else document)[key] = value
+            table, _, key = name.partition(".") if "." in name else ("", "", name)
+            if value is not None:
+                (document.setdefault(table, tomlkit.table()) if table else document)[key] = value
+            elif key in document.get(table, ()):
+                del document.setdefault(table)[key]
     except (TOMLKitError, TypeError) as error:
         raise UserError(f"{CONFIG_FILE} cannot be updated: {error}.", hint="Repair it first.") from None
     staging.write(path, carry_over(original, tomlkit.dumps(document)))

@@ -88,7 +88,13 @@ class Memory:
 
     def open_documents(self, layer: Layer) -> list[Document]:
         """Return the documents that untagged text can join without becoming more public, or hidden from Claude."""
-        return [doc for doc in self.own_documents(layer) if doc.sensitivity is Sensitivity.INTERNAL and not doc.binary]
+        own = (doc for doc in self.own_documents(layer) if not self.is_only_read(doc))
+        return [doc for doc in own if doc.sensitivity is Sensitivity.INTERNAL and not doc.binary]
+
+    def is_only_read(self, document: Document) -> bool:
+        """True for another tool's file, or facts found by evidence. Lamina neither adds to those nor checks them."""
+        is_unconfirmed = document.name in self.discovery.unconfirmed
+        return is_unconfirmed and (bool(document.owner) or document.layer is Layer.FACTS)
 
     def has(self, name: str) -> bool:
         """True if a memory file has this name."""

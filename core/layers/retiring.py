@@ -8,8 +8,8 @@ from lamina.core.changes.staging import Staging
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.document import Document
 from lamina.core.layers.indexes import drop_from_indexes
-from lamina.core.layers.learnings import LEARN_TAG, Lesson, LessonShape
-from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.layers.lessons.model import Lesson, LessonShape
+from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import remove_lines, splice, split_lines
 
 
@@ -50,19 +50,10 @@ def retire_lesson(staging: Staging, lesson: Lesson) -> None:
 
 
 def _line_span_of_lesson(page: Markdown, lesson: Lesson) -> tuple[int, int]:
-    start = lesson.line - 1
-    if lesson.shape is LessonShape.HEADING:
-        return start, page.content_stop(start, next(s.stop for s in page.sections if s.start == start))
-    if lesson.shape is LessonShape.BULLET:
-        return start, next(page.items(start)).stop
-    stop = start + 1
-    while stop < len(page.lines) and page.kinds[stop] is Kind.TEXT and page.lines[stop].strip():
-        if LEARN_TAG.match(page.lines[stop]) or page.lines[stop].lstrip("-* ").lower().startswith("rule:"):
-            break
-        stop += 1
+    """Return a lesson's lines, with its own frontmatter block if it has one to itself."""
+    start, stop = lesson.line - 1, lesson.stop
     header = next((each for each in reversed(page.headers) if each.stop <= start), None)
     if header is None or lesson.shape is not LessonShape.BLOCK or any(page.items(header.stop, start)):
         return start, stop
     end = next((each.start for each in page.headers if each.start > start), len(page.lines))
-    has_another = any("**rule:**" in line.lower() for line in page.lines[stop:end])
-    return (start, stop) if has_another else (header.start, page.content_stop(start, end))
+    return (start, stop) if any(page.items(stop, end)) else (header.start, stop)

@@ -64,7 +64,7 @@ def shareable_files(memory: Memory) -> dict[str, Path]:
     for file in memory.discovery.files:
         if file.layer is not Layer.PERSONAL and file.private:
             found[PRIVATE + file.path.relative_to(workspace.private_notes).as_posix()] = file.path
-        elif file.layer is not Layer.PERSONAL and not file.outside:
+        elif file.layer is not Layer.PERSONAL and not file.outside and file.name not in memory.discovery.unconfirmed:
             found[file.name] = file.path
     return {name: path for name, path in found.items() if is_safe(name)}
 
@@ -99,5 +99,5 @@ def would_be_memory(workspace: Workspace, names: Collection[str], setting: Mappi
             with suppress(OSError):  # too long a name, or a file where a folder must be
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(setting.get(name, b""))
-        files = discover(replace(workspace, place=Place(root, root))).files
+        files = discover(replace(workspace, place=Place(root, root)), cached=False).files
     return found | {file.name for file in files if file.layer is not Layer.PERSONAL} & unknown

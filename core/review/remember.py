@@ -10,9 +10,10 @@ from lamina.core.checks.gate import checked_change_set
 from lamina.core.checks.resolve import Resolution, resolve_clashes
 from lamina.core.checks.statements import Statement
 from lamina.core.errors import UserError
+from lamina.core.layers.choices import confirm_written_files
 from lamina.core.layers.document import Document
-from lamina.core.layers.learnings import split_tag
-from lamina.core.layers.learnings_writing import add_lesson, known_lesson
+from lamina.core.layers.lessons.model import split_tag
+from lamina.core.layers.lessons.writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import body_of
 from lamina.core.layers.notes.index import update_indexes
@@ -141,3 +142,4 @@ def _stage_untagged(
         staging.warn("duplicate", known.document.path, "already has this lesson, so it is not added again", known.line)
     else:
         add_lesson(staging, memory, text, category, clock.today())
+        confirm_written_files(staging, memory)

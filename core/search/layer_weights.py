@@ -54,10 +54,10 @@ def standing_of(passage: Passage, of_file: Standing, corrections: Collection[int
 @once
 def correction_lines(memory: Memory) -> dict[str, set[int]]:
     """Map each file of learnings to the line numbers of its corrections. A lesson lasts until the next one."""
-    from lamina.core.layers.learnings import lessons
+    from lamina.core.layers.lessons.reading import raw_lessons
 
     found: dict[str, set[int]] = {}
-    every = lessons(memory)
+    every = raw_lessons(memory)
     for lesson, following in zip(every, [*every[1:], None], strict=False):
         if lesson.correction is not None:
             has_more = following is not None and following.document is lesson.document

@@ -51,8 +51,10 @@ _TOPICS = {" ".join(name.split()): topic for topic, names in _SYNONYMS.items() f
 _NUMBERING = regex(r"^[\W_]*(?:\d+[.)]\s*)*")
 _AFTERTHOUGHT = regex(r"[(\[:/&,|]|\s[#—–·-]|\s(?:and|y)\s")
 _FILLER = regex(
-    r"^(?:(?:what|whats|was|is|we|i|have|key|main|recent|recently|current|active|still|known|things|the|our|my) )+"
+    r"^(?:(?:what|whats|was|were|is|has|been|got|we|i|have|key|main|"
+    r"recent|recently|current|active|still|known|things|the|our|my) )+"
     r"|(?: (?:today|hoy|actual|recientes?|clave|so far|this session|de la sesion))+$"
+    r"|^(?:关键|主要|重要|本次|今日|当前)(?=..)|(?<=..)(?:计划|事项|工作|记录|内容|任务)$"
 )
 
 

@@ -21,6 +21,8 @@ from lamina.core.workspace.storage import FORMAT_VERSION
 CONFIG_FILE = ".lamina/config.toml"
 PRESETS = ("project", "tutor")
 _MOVABLE_LAYERS = set(Layer) - {Layer.PERSONAL, Layer.SESSIONS, Layer.ARCHIVE}
+FILE_LAYERS = (Layer.STATUS, Layer.JOURNAL, Layer.LEARNINGS, Layer.FACTS, Layer.RULES, Layer.NOTES)
+NO_LAYER = "none"
 _USER_SETTINGS = ("version", "theme", "keys", "search", "drafter", "outside_folders")
 _MODEL_NAME = regex(r"\w[\w.-]*/\w[\w.-]*")
 
@@ -47,6 +49,8 @@ class Config(NamedTuple):
     status_mode: StatusMode | None = None
     paths: Mapping[Layer, str] = {}
     budgets: Budgets = Budgets()
+    files: Mapping[str, Layer | None] = {}
+    """The layer of single files, by path, whatever Lamina would take them for. None is for no layer."""
     notices: tuple[Notice, ...] = ()
 
 
@@ -121,7 +125,9 @@ class _Settings:
 
 def read_config(path: Path) -> Config:
     settings = _Settings(path, CONFIG_FILE)
-    for key in sorted(settings.values.keys() - {"version", "preset", "language", "status", "paths", "budgets"}):
+    for key in sorted(
+        settings.values.keys() - {"version", "preset", "language", "status", "paths", "budgets", "files"}
+    ):
         settings.add_notice(f"{key} is not a workspace setting, and is ignored")
     mode = settings.one_of("status.mode", settings.table("status").get("mode"), tuple(StatusMode))
     return Config(
@@ -130,6 +136,7 @@ def read_config(path: Path) -> Config:
         status_mode=StatusMode(mode) if mode else None,
         paths=_read_layer_paths(settings),
         budgets=_read_budgets(settings),
+        files=_read_layers_of_files(settings),
         notices=tuple(settings.notices),
     )
 
@@ -228,6 +235,14 @@ def _read_layer_paths(settings: _Settings) -> dict[Layer, str]:
         else:
             paths[Layer(key)] = value.replace("\\", "/")
     return paths
+
+
+def _read_layers_of_files(settings: _Settings) -> dict[str, Layer | None]:
+    files = {}
+    for name, value in settings.table("files").items():
+        if layer := settings.one_of(f"files.{name}", value, (*FILE_LAYERS, NO_LAYER)):
+            files[name.replace("\\", "/").removeprefix("./")] = None if layer == NO_LAYER else Layer(layer)
+    return files
 
 
 def _read_budgets(settings: _Settings) -> Budgets:

@@ -20,15 +20,22 @@ from lamina.core.text.words import counted, fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.allowed_files import Allowed
 from lamina.core.workspace.cached_ignores import CachedIgnores
+from lamina.core.workspace.config import CONFIG_FILE
 from lamina.core.workspace.decode_cache import decode_cached
+from lamina.core.workspace.file_cache import FileCache
 from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.own_folders import own_folders
 from lamina.core.workspace.records import exercise_folder
+from lamina.core.workspace.status_choice import Considered
+from lamina.core.workspace.unlisted import MAIN_RULES, Unlisted
 from lamina.core.workspace.walk import Folder, Walk, outside_link_notice
-from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace, is_same_kind
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, STATUS_SUFFIXES, Workspace, is_same_kind
 
 _SUFFIXES = (*MARKDOWN_SUFFIXES, ".yaml", ".yml")
+_TEXT_SUFFIXES = (*STATUS_SUFFIXES, ".mdc")
+_MAY_HIDE_A_STATUS = (Layer.JOURNAL, Layer.FACTS, Layer.NOTES)
+_FIXED = (Layer.PERSONAL, Layer.ARCHIVE)
 _LEARN_LINE = regex(r"^[ \t*-]*+\[LEARN[:\]]", re.IGNORECASE | re.MULTILINE)
 _TOPIC_LINK = regex(r"^[ \t]*+[-*] \[[^\]\n]*\]\(([^()/\n]+\.md)\)", re.MULTILINE)
 _GRAPH_LINE = regex(r'(?m)^\{(?=.*"type": ?"(?:entity|relation)")(?=.*"(?:entityType|relationType|observations)")')
@@ -36,6 +43,9 @@ _SERVERS_FILE = regex(r'"MEMORY_FILE_PATH"\s*:\s*"(?:\$\{[^}]*\}/)?([^"]+\.jsonl
 _USUAL_EXERCISE = regex(r"rag(?:-exercise(?:-\d+)?)?/")
 _INDEX_SAMPLE = 200_000
 _GLANCED_ENTRIES = 200
+# Raise the number when the weighing of evidence changes.
+_CACHE = "evidence-1.json"
+_HIDDEN_MEMORY = (".cursorrules", ".clinerules", ".continue-here.md")
 
 
 class Discovery(NamedTuple):
@@ -48,19 +58,27 @@ class Discovery(NamedTuple):
     """Claude Code's copies of the project's skills. They are watched, but not read as memory a second time."""
     passed_over: tuple[str, ...] = ()
     """The names of git-ignored files that would otherwise be memory."""
+    statuses: tuple[Considered, ...] = ()
+    """Every file that was weighed as the status, the likeliest first."""
+    unconfirmed: frozenset[str] = frozenset()
+    """The files that are memory by evidence or by another tool's convention, and that the config does not name."""
 
 
-def discover(workspace: Workspace, at_most: int | None = None) -> Discovery:
+def discover(workspace: Workspace, at_most: int | None = None, *, cached: bool = True) -> Discovery:
     """Find the workspace's memory files. With `at_most`, raise `TooManyFiles` after so many files and folders."""
-    ignores = CachedIgnores(workspace)
-    found = _FileFinder(workspace, ignores, at_most).run()
-    ignores.save()
+    ignores = CachedIgnores(workspace) if cached else Ignores(workspace.root)
+    cache = FileCache(workspace.cache / _CACHE if cached else None)
+    found = _FileFinder(workspace, ignores, cache, at_most).run()
+    cache.get("chosen", ascii(found.statuses[:1]), lambda: [each.name for each in found.statuses[:1]])
+    cache.save()
+    if isinstance(ignores, CachedIgnores):
+        ignores.save()
     return found
 
 
 def discover_status(workspace: Workspace) -> Discovery:
-    """Find only a status in a usual place, quickly, for the first paint. Never plan a change from it."""
-    return _FileFinder(workspace, Ignores(workspace.root)).status_alone()
+    """Find only the status, quickly, for the first paint of a large project. Never plan a change from it."""
+    return _FileFinder(workspace, Ignores(workspace.root), FileCache(workspace.cache / _CACHE)).status_alone()
 
 
 def passed_over_notices(by_folder: Mapping[str, Sequence[str]]) -> Iterator[Notice]:
@@ -73,7 +91,7 @@ def passed_over_notices(by_folder: Mapping[str, Sequence[str]]) -> Iterator[Noti
 
 
 class _FileFinder:
-    def __init__(self, workspace: Workspace, ignores: Ignores, at_most: int | None = None) -> None:
+    def __init__(self, workspace: Workspace, ignores: Ignores, cache: FileCache, at_most: int | None = None) -> None:
         self._workspace = workspace
         self._walk = Walk(workspace, at_most)
         self._found: dict[tuple[int, int] | str, MemoryFile] = {}
@@ -85,12 +103,18 @@ class _FileFinder:
         self._links: set[str] = set()
         self._skills: list[str] = []
         self._note_trees: list[str] = []
+        self._cache, self._unlisted = cache, Unlisted(workspace, cache)
+        self._unclaimed: list[str] = []
+        self._unconfirmed: set[str] = set()
 
     def run(self) -> Discovery:
         exercise = self._exercise_folder()
         if exercise:
             self._take_tree(exercise, Layer.EXERCISE, (), trusted=False)
-        for layer in self._workspace.config.paths.keys() - {Layer.EXERCISE}:
+        self._take_chosen_files()
+        status = self._workspace.config.paths.get(Layer.STATUS, "")
+        is_a_section = status.lower() in MAIN_RULES and self._unlisted.has_a_status_section(status)
+        for layer in self._workspace.config.paths.keys() - {Layer.EXERCISE, *([Layer.STATUS] if is_a_section else [])}:
             self._take_tree(self._workspace.locate(self._workspace.config.paths[layer]), layer, trusted=False)
         for folder in self._walk.project(self._is_memory_folder, self._ignores):
             self._take_folder(folder)
@@ -98,28 +122,80 @@ class _FileFinder:
             self._take_tree(path, layer, _SUFFIXES if layer is Layer.INSTINCTS else MARKDOWN_SUFFIXES, trusted=True)
         self._take_private_notes()
         self._take_the_servers_graph()
+        statuses = self._take_by_evidence()
         passed_over = self._drop_the_ignored()
         order = list(Layer)
         files = sorted(self._found.values(), key=lambda file: (order.index(file.layer), file.outside, file.name))
         notices = dict.fromkeys([*self._notices, *self._walk.notices])
         copies = self._skill_copies(files)
         own = tuple(file for file in files if file.layer is not Layer.SKILL or file not in copies)
+        folders, unconfirmed = tuple(sorted(self._folders)), frozenset(self._unconfirmed)
         return Discovery(
-            own, tuple(sorted(self._folders)), exercise, tuple(notices), tuple(sorted(copies)), passed_over
+            own, folders, exercise, tuple(notices), tuple(sorted(copies)), passed_over, statuses, unconfirmed
         )
 
     def status_alone(self) -> Discovery:
-        """Find the status in its configured or usual places, and nothing else."""
-        if configured := self._workspace.configured(Layer.STATUS):
-            self._take(configured, Layer.STATUS, trusted=False)
-        for folder in filter(self._workspace.holds, map(self._workspace.locate, patterns.STATUS_FOLDERS)):
+        """Weigh the status that was chosen last time, or else those in the usual folders, and find nothing else."""
+        workspace, names = self._workspace, self._cache.last("chosen") or []
+        for folder in () if names else filter(workspace.holds, map(workspace.locate, patterns.STATUS_FOLDERS)):
             with suppress(OSError), os.scandir(folder) as listing:
-                for path in (Path(entry.path) for entry in islice(listing, _GLANCED_ENTRIES)):
-                    if patterns.layer_of(fold(self._workspace.name_of(path))) is Layer.STATUS:
-                        self._take(path, Layer.STATUS, trusted=False)
-                        self._usual.add(self._workspace.name_of(path))
+                found = (workspace.name_of(Path(entry.path)) for entry in islice(listing, _GLANCED_ENTRIES))
+                names += [name for name in found if patterns.layer_of(fold(name)) is Layer.STATUS]
+        configured = workspace.configured(Layer.STATUS)
+        for name in [workspace.name_of(configured)] if configured else names:
+            if name.lower() not in MAIN_RULES:
+                self._take(workspace.root / name, Layer.STATUS, trusted=False)
+            if patterns.layer_of(fold(name)) is Layer.STATUS:
+                self._usual.add(name)
         self._drop_the_ignored()
-        return Discovery(tuple(self._found.values()), (), None, ())
+        statuses = self._unlisted.statuses((), [file.name for file in self._found.values()], ())
+        return Discovery(tuple(self._found.values()), (), None, (), statuses=tuple(statuses))
+
+    def _take_chosen_files(self) -> None:
+        """Record the files whose layer the config states."""
+        for name, layer in self._workspace.config.files.items():
+            path = self._workspace.locate(name)
+            is_free = patterns.layer_of(fold(name)) not in (Layer.PERSONAL, Layer.ARCHIVE)
+            if not (name.lower().endswith(_TEXT_SUFFIXES) and self._workspace.holds(path) and is_free):
+                message = f"files.{name} is not a Markdown or text file of the workspace, and is ignored"
+                self._notices.append(Notice("setup", CONFIG_FILE, 1, message))
+            elif layer and os.path.isfile(path):
+                self._take(path, layer, trusted=False)
+                if patterns.layer_of(fold(name)):
+                    self._usual.add(name)
+
+    def _take_by_evidence(self) -> tuple[Considered, ...]:
+        """Record the unlisted files that prove to be memory, and return those that were weighed as the status."""
+        root, allowed = self._workspace.root, Allowed(self._workspace)
+        for name, layer in self._unlisted.layers(self._unclaimed):
+            self._take_unconfirmed(name, layer)
+        known = {file.name: file for file in self._found.values() if not file.outside}
+        rules = [name for name in known if name.lower() in MAIN_RULES and known[name].layer is Layer.RULES]
+        # A journal's folder, or the notes', may hold a file for the next session.
+        strays = [n for n, file in known.items() if file.layer in _MAY_HIDE_A_STATUS and not re.search(r"\d\d", n)]
+        free = [name for name in (*self._unclaimed, *strays) if name not in self._workspace.config.files]
+        likely = self._unlisted.likely_statuses([name for name in free if name not in known or name in strays], rules)
+        usual = [name for name, file in known.items() if file.layer is Layer.STATUS]
+        ignored = self._ignores.files(root / name for name in (*likely, *usual) if name not in self._usual)
+        barred = {name for name in (*likely, *usual) if root / name in ignored and name not in allowed}
+        statuses = self._unlisted.statuses(likely, usual, rules)
+        for each in (
+            () if self._workspace.configured(Layer.STATUS) else (each for each in statuses if each.is_plausible)
+        ):
+            if not each.is_section and each.name not in usual:
+                self._found = {key: file for key, file in self._found.items() if file.name != each.name}
+                self._take_unconfirmed(each.name, Layer.STATUS)
+            if each.name not in barred:
+                break  # one that git ignores is recorded only to be reported
+        for each in statuses:
+            if each.has_lessons and each.name in self._unclaimed and each.name not in barred:
+                self._take_unconfirmed(each.name, Layer.FACTS)  # which leaves the status as it is
+        return tuple(each for each in statuses if each.name not in barred)
+
+    def _take_unconfirmed(self, name: str, layer: Layer) -> None:
+        self._take(self._workspace.root / name, layer, trusted=False)
+        if name not in self._usual:
+            self._unconfirmed.add(name)
 
     def _drop_the_ignored(self) -> tuple[str, ...]:
         """Drop git-ignored files, except Markdown in a usual place and what Lamina wrote or the user allowed."""
@@ -173,6 +249,10 @@ class _FileFinder:
             if "orig" in folder.name
         ):
             return  # a skill's untouched backup
+        if "/." in f"/{folder.name}" and not folder.is_memory:  # another tool's skills and rules are not this project's
+            for entry in folder.files:
+                self._note_unclaimed(folder, entry)
+            return
         if folder.is_memory:
             self._folders.add(folder.path)
         if any(entry.name.lower() == "skill.md" for entry in folder.files):
@@ -180,15 +260,28 @@ class _FileFinder:
         together = [name for name in patterns.PEOPLE_FOLDERS if name in folder.subfolders]
         if not folder.name and len(together) > 1:
             self._note_trees += [f"{name}/" for name in (*together, patterns.BESIDE_PEOPLE)]
+        chosen = self._workspace.config.files
         for entry in folder.files:
             name = folder.name + fold(entry.name)
             if name.endswith((".jsonl", ".json")) and patterns.may_be_a_graph(name):
                 self._take_graph(Path(entry.path))
-            if not name.endswith((*_SUFFIXES, ".txt")) and not name.startswith(".lamina/archive/"):
-                continue
-            if layer := self._layer_of(name):
-                self._take(path := folder.path / entry.name, layer, trusted=False)
-                self._usual.add(self._workspace.name_of(path))
+            may_be_listed = name.endswith((*_SUFFIXES, ".txt")) or name.startswith(".lamina/archive/")
+            if not (may_be_listed and (layer := self._layer_of(name))):
+                self._note_unclaimed(folder, entry)
+            elif (shown := self._workspace.name_of(path := folder.path / entry.name)) not in chosen or layer in _FIXED:
+                self._take(path, layer, trusted=False)
+                self._usual.add(shown)
+
+    def _note_unclaimed(self, folder: Folder, entry: os.DirEntry[str]) -> None:
+        """Record a file that another tool's convention names, and keep any other text file for the evidence."""
+        if entry.name.lower().endswith(_TEXT_SUFFIXES) or entry.name in _HIDDEN_MEMORY:
+            name = entry.path[len(os.path.join(self._workspace.root, "")) :].replace(os.sep, "/")
+            if name in self._workspace.config.files or name.startswith(".lamina/") or entry.is_symlink():
+                return
+            if layer := patterns.layer_by_another_convention(name.lower()):
+                self._take_unconfirmed(name, layer)
+            elif not entry.name.endswith(".mdc") and entry.is_file():
+                self._unclaimed.append(name)
 
     def _layer_of(self, name: str) -> Layer | None:
         layer = patterns.layer_of(name)
@@ -255,7 +348,7 @@ class _FileFinder:
                 status = os.stat(path)
                 self._links.add(name)
                 self._folders.add(Path(os.path.realpath(path)).parent)
-            if not stat.S_ISREG(status.st_mode) or path.name.startswith("."):
+            if not stat.S_ISREG(status.st_mode) or (path.name.startswith(".") and path.name not in _HIDDEN_MEMORY):
                 return
             if path.name.lower() == "claude.local.md":
                 layer = Layer.PERSONAL

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +30,14 @@ class Commit(NamedTuple):
 class Modification(NamedTuple):
     name: str
     time: datetime
+
+
+class Touch(NamedTuple):
+    """A commit that changed some file."""
+
+    sha: str
+    day: date
+    is_first: bool
 
 
 class IgnoreRule(NamedTuple):
@@ -91,9 +99,33 @@ def last_commit_time(root: Path, name: str) -> datetime | None:
     return parse_moment((_git(root, "log", "-1", "--format=%cI", "--", name) or "").strip())
 
 
-def uncommitted_files(root: Path) -> list[str]:
+def commits_after(root: Path, sha: str, most_subjects: int) -> tuple[int, list[str]]:
+    """Count the commits to this folder after this one, and return the subjects of the newest."""
+    only_here = [] if os.path.exists(root / ".git") else ["."]
+    subjects = (_git(root, "log", "--no-merges", "-z", "--format=%s", f"{sha}..HEAD", "--", *only_here) or "").split(
+        "\0"
+    )
+    return len(subjects) - 1, subjects[:-1][:most_subjects]
+
+
+def commits_touching(root: Path, names: Sequence[str], limit: int = 400) -> dict[str, list[Touch]]:
+    """Return the newest commits that changed each of these files, newest first."""
+    asked = names if len(names) < 100 else sorted({name.partition("/")[0] for name in names})[:500]
+    options = ["--no-merges", "--no-renames", "--name-only", "--relative", "-z", "--format=%x1e%h %aI %p%x1f"]
+    output = _git(root, "log", *options, f"--max-count={limit + len(names)}", "--", *asked)
+    found: dict[str, list[Touch]] = {}
+    for heading, _, files in (record.partition("\x1f") for record in (output or "").split("\x1e")[1:]):
+        sha, moment, *parents = heading.split()
+        if time := parse_moment(moment):
+            for name in filter(str.strip, files.split("\0")):
+                found.setdefault(name.lstrip("\n"), []).append(Touch(sha, time.date(), not parents))
+    return found
+
+
+def uncommitted_files(root: Path, among: Sequence[str] = ()) -> list[str]:
+    """Return the files that are new or differ from the last commit: all, or at least those `among` these."""
     options = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=all"]
-    output = _git(root, "status", *options, "--", ".", filters=True)
+    output = _git(root, "status", *options, "--", *(among if 0 < len(among) < 100 else ["."]), filters=True)
     prefix = (_git(root, "rev-parse", "--show-prefix") or "").rstrip("\n")
     return [entry[3:].removeprefix(prefix) for entry in (output or "").split("\0") if entry]
 

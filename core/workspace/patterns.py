@@ -1,4 +1,4 @@
-"""Which layer a path belongs to. Paths are compared in lower case and without accents."""
+"""The conventional places of each layer. Paths are compared in lower case and without accents."""
 
 import re
 
@@ -25,6 +25,7 @@ _TABLE: tuple[tuple[Layer | None, str], ...] = (
     (Layer.SKILL, "{.claude,.agents}/skills/**.md"),
     (Layer.RULES, ".claude/rules/**.md"),
     (Layer.STATUS, f"{{{','.join(STATUS_FOLDERS)}}}{{status,estado,progress,activecontext}}.md"),
+    (Layer.STATUS, "{,.claude/,docs/}{project_status,project-status,handover,next_session,next-session}.md"),
     (Layer.STATUS, "docs/{spec,program,project,planning,plans,dev,agents,ai}/{status,progress}.md"),
     (Layer.STATUS, "{,.claude/}{compact,task}.md"),
     (Layer.ARCHIVE, f"{_HOSTS}{{_archive,archive}}/{_JOURNAL_FOLDERS}/**.md"),
@@ -49,6 +50,27 @@ _TABLE: tuple[tuple[Layer | None, str], ...] = (
     (Layer.RULES, "**/{claude,agents}.md"),
     (Layer.RULES, "project.md"),
 )
+
+# Other tools keep these. Lamina reads them, and neither adds to them nor syncs them unless the user says so.
+_OF_OTHER_TOOLS: tuple[tuple[str, Layer | None, str], ...] = (
+    ("GSD", Layer.FACTS, ".planning/project.md"),
+    ("GSD", None, ".planning/"),
+    ("Serena", Layer.FACTS, ".serena/memories/"),
+    ("spec-kit", Layer.RULES, ".specify/memory/constitution.md"),
+    ("spec-kit", None, ".specify/"),
+    ("Kiro", Layer.FACTS, ".kiro/steering/"),
+    ("Kiro", None, ".kiro/"),
+    ("Task Master", None, ".taskmaster/"),
+    ("Cursor", Layer.RULES, ".cursor/rules/"),
+    ("Cursor", Layer.RULES, ".cursorrules"),
+    ("Cline", Layer.RULES, ".clinerules"),
+    ("Windsurf", Layer.RULES, ".windsurf/rules/"),
+    ("Copilot", Layer.RULES, ".github/copilot-instructions.md"),
+    ("Gemini", Layer.RULES, "gemini.md"),
+)
+_STARTS_OF_OTHER_TOOLS = tuple(start for _, _, start in _OF_OTHER_TOOLS)
+# In any folder, these are a memory bank's, whether in camel case or with dashes.
+_OF_A_MEMORY_BANK = ("projectbrief.md", "productcontext.md", "systempatterns.md", "techcontext.md")
 
 # Beside a SKILL.md, the tutor layout keeps its other layers too.
 BESIDE_SKILL = {
@@ -92,6 +114,32 @@ def layer_of(name: str) -> Layer | None:
     """Return the layer that a lower-case path belongs to, or None."""
     match = _LAYERS.fullmatch(_LONG_SUFFIX.sub(".md", name) if name[-1:] in "nx" else name)
     return _TABLE[match.lastindex - 1][0] if match and match.lastindex else None
+
+
+def owner_of(name: str) -> str:
+    """Return the other tool that keeps the file at this path, or an empty string."""
+    return _other_tools_row(name.lower())[0]
+
+
+def layer_by_another_convention(name: str) -> Layer | None:
+    """Return the layer of a lower-case path that another tool keeps, or that a memory bank or decision log has."""
+    folder, _, file_name = name.rpartition("/")
+    is_a_decision_log = file_name == "decisions.md" and f"{folder}/".lstrip("/") in STATUS_FOLDERS
+    if is_a_decision_log or (
+        file_name.replace("-", "").replace("_", "") in _OF_A_MEMORY_BANK and folder.count("/") < 3
+    ):
+        return Layer.FACTS
+    return _other_tools_row(name)[1]
+
+
+def is_of_a_memory_bank(name: str) -> bool:
+    """True for one of the files in which a memory bank describes the project."""
+    return "memory-bank/" in name or layer_by_another_convention(name.lower()) is Layer.FACTS
+
+
+def _other_tools_row(name: str) -> tuple[str, Layer | None, str]:
+    rows = _OF_OTHER_TOOLS if name.startswith(_STARTS_OF_OTHER_TOOLS) else ()
+    return next((row for row in rows if name.startswith(row[2])), ("", None, ""))
 
 
 def may_be_a_graph(name: str) -> bool:

@@ -28,6 +28,16 @@ def note_opened(workspace: Workspace) -> None:
         os.utime(path, (clock.now().timestamp(),) * 2)
 
 
+def is_new_to_show(workspace: Workspace) -> bool:
+    """True the first time that it is asked for this workspace: the user has not yet been shown what was found."""
+    path = workspace.homes.data / "shown" / f"{workspace.id}.json"
+    with suppress(OSError, UserError):
+        if load_record(path) is None:
+            save_record(path, {}, durable=False)
+            return True
+    return False
+
+
 def other_workspaces(workspace: Workspace) -> list[Opened]:
     """Return the other workspaces that were opened and are still in place, the last opened first."""
     found = []

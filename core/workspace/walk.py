@@ -8,13 +8,19 @@ from typing import NamedTuple
 
 from lamina.core.errors import Notice, cause
 from lamina.core.limits import MEMORY_FOLDER_DEPTH, PROJECT_FOLDER_DEPTH
-from lamina.core.text.words import fold
+from lamina.core.text.words import fold, word_set
 from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.workspace import Workspace
 
 _NEVER_MEMORY = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", "site-packages"}
 # Copies of other projects' files, or of this one's.
 _NOT_THIS_PROJECT = {"vendor", "third_party", "venv", "fixtures", "templates", "origin", "origen", "skill_desktop"}
+# Editors and build tools keep these, and they can be large.
+_HIDDEN_AND_NO_MEMORY = word_set(
+    ".idea .vscode .next .nuxt .cache .tox .nox .gradle .yarn .terraform .turbo .dart_tool .mypy_cache .pytest_cache "
+    ".ruff_cache .obsidian .worktrees .history .trash .changeset .local .config .ssh .npm .cargo .rustup"
+)
+_HIDDEN_DEPTH = 3
 # `connect` writes this skill. It is wiring: no lesson may be promoted into it.
 WRAP_UP_SKILL = ".claude/skills/lamina-wrap-up"
 
@@ -40,7 +46,7 @@ class Walk:
         self.notices: list[Notice] = []
 
     def project(self, is_memory: Callable[[str], bool], ignores: Ignores) -> Iterator[Folder]:
-        """Yield the project's folders, skipping hidden, vendored and git-ignored ones that are not memory."""
+        """Yield the project's folders, skipping vendored and git-ignored ones that are not memory."""
         return self._visit(self._workspace.root, ignores, is_memory, trusted=False)
 
     def everything(self, top: Path, *, trusted: bool) -> Iterator[Folder]:
@@ -103,7 +109,7 @@ class Walk:
                     yield Path(entry.path), f"{child}/", True
             elif not (
                 entry.is_symlink()
-                or entry.name.startswith(".")
+                or ("/." in f"/{child}" and not (depth == PROJECT_FOLDER_DEPTH and _may_be_a_tools_folder(child)))
                 or child.count("/") >= depth
                 or (depth == PROJECT_FOLDER_DEPTH and entry.name.lower() in _NOT_THIS_PROJECT)
             ):
@@ -137,6 +143,12 @@ class Walk:
 def outside_link_notice(workspace: Workspace, path: Path) -> Notice:
     """Return the notice for a link that leads outside the workspace."""
     return Notice("link", workspace.name_of(path), 1, "is a link that leads outside the workspace, so it is not read")
+
+
+def _may_be_a_tools_folder(name: str) -> bool:
+    """True for a hidden folder at the top, or one near its top, in which an agent's tool may keep memory."""
+    top, *below = name.split("/")
+    return top[0] == "." and top not in _HIDDEN_AND_NO_MEMORY and len(below) < _HIDDEN_DEPTH and "/." not in name
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

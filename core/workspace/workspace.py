@@ -14,6 +14,7 @@ from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.place import Place, place_for_writing, place_of
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+STATUS_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt")
 PACKAGE_SUFFIXES = (".zip", ".skill")
 _TOOL_FOLDERS = {".git", ".hg", ".svn"}
 
@@ -174,7 +175,9 @@ class Workspace:
             return "it names the whole workspace"
         if layer is Layer.EXERCISE:
             return "" if self.can_hold_exercise(path) else f"{value} is not an ordinary folder of its own"
-        if (layer is Layer.STATUS or os.path.isfile(path)) and path.suffix.lower() not in MARKDOWN_SUFFIXES:
+        if (layer is Layer.STATUS or os.path.isfile(path)) and path.suffix.lower() not in (
+            STATUS_SUFFIXES if layer is Layer.STATUS else MARKDOWN_SUFFIXES
+        ):
             return f"{value} is not a Markdown file"
         return ""
 

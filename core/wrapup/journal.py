@@ -5,8 +5,9 @@ from pathlib import Path
 
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.journal.entries import JournalEntry, Stamp, is_newest_first
+from lamina.core.layers.journal.entries import JournalEntry, Stamp
 from lamina.core.layers.journal.naming import place_for
+from lamina.core.layers.log_order import is_newest_first
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.dates.parse import find_date

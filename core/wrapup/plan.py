@@ -13,11 +13,12 @@ from lamina.core.checks.gate import checked_change_set
 from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
 from lamina.core.exercises.load_clear import stage_clear
+from lamina.core.layers.choices import confirm_written_files
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.journal.entries import JournalEntry
 from lamina.core.layers.journal.naming import place_for
-from lamina.core.layers.learnings import split_tag, without_correction_label
-from lamina.core.layers.learnings_writing import add_lesson, known_lesson
+from lamina.core.layers.lessons.model import split_tag, without_correction_label
+from lamina.core.layers.lessons.writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
 from lamina.core.review.candidates.find import candidate_named, find_candidates
 from lamina.core.review.candidates.from_journals import session_of
@@ -112,6 +113,7 @@ def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     if wrap_up.draft.has_entry or wrap_up.draft.state:
         _delete_used_drafts(staging, wrap_up)
     staging.tags[_OFFERED_TAG] = [candidate.id for candidate in wrap_up.offered]
+    confirm_written_files(staging, memory)
     return checked_change_set(staging, memory, "Wrap-up")
 
 
@@ -122,6 +124,7 @@ def plan_journal_entry(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     staging = Staging(memory.workspace)
     _stage_journal(staging, memory, wrap_up)
     _delete_used_drafts(staging, wrap_up)
+    confirm_written_files(staging, memory)
     return checked_change_set(staging, memory, "Journal entry")
 
 

@@ -160,7 +160,7 @@ def _stage_status_from_journal(
     ]
     told = sorted([*known, *((day.stamp.time.date(), day.draft) for day in new_days)], key=lambda pair: pair[0])
     name = memory.workspace.name_of(update.path)
-    if update.mode is StatusMode.LEAVE or not told:
+    if update.mode is StatusMode.LEAVE or update.is_section or not told:
         why = (
             f"{name} is left alone, so it is not rebuilt. {update.locked_because}"
             if told

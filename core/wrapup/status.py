@@ -11,15 +11,17 @@ from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.edit_config import stage_settings
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.status.current import default_mode, is_laminas, status_path
+from lamina.core.layers.status.current import default_mode, is_laminas, status_in_use, status_path
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
-from lamina.core.text.splice import carry_over
+from lamina.core.text.splice import carry_over, split_lines
 from lamina.core.workspace.config import StatusMode
+from lamina.core.workspace.evidence import status_section
 from lamina.core.workspace.layer import Layer
-from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
-from lamina.core.wrapup.status_text import fold_into_status, new_status
+from lamina.core.workspace.patterns import owner_of
+from lamina.core.workspace.workspace import STATUS_SUFFIXES
+from lamina.core.wrapup.status_text import fold_into_section, fold_into_status, new_status
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class StatusUpdate:
     edited: str | None = None
     """The user's own version, in place of the proposed one."""
     save_choice: bool = False
+    is_section: bool = False
+    """The status is one section of a rules file, and the rest of that stays as it is."""
 
     @property
     def before(self) -> str:
@@ -55,7 +59,7 @@ def status_update(memory: Memory, path: Path | None = None) -> StatusUpdate:
     """Read the status file, and return the default update for it: its mode, or why it cannot be edited."""
     workspace, usual = memory.workspace, status_path(memory)
     path = path or usual
-    if path.suffix.lower() not in MARKDOWN_SUFFIXES:
+    if path.suffix.lower() not in STATUS_SUFFIXES:
         raise UserError(f"{workspace.name_of(path)} is not a Markdown file, so it cannot be the status.")
     if why := memory.why_passed_over(path):
         return StatusUpdate(path, None, StatusMode.LEAVE, locked_because=why)
@@ -73,7 +77,9 @@ def status_update(memory: Memory, path: Path | None = None) -> StatusUpdate:
         )
     told = workspace.config.status_mode if path == usual else None
     undecided = told is None and bool(page.text.strip()) and not is_laminas(page)
-    return StatusUpdate(path, seen, told or default_mode(page), undecided, save_choice=path != usual)
+    mode = told or (StatusMode.LEAVE if owner_of(workspace.name_of(path)) else default_mode(page))
+    is_section = bool((status := status_in_use(memory)) and status.is_section and status.document.path == path)
+    return StatusUpdate(path, seen, mode, undecided, save_choice=path != usual, is_section=is_section)
 
 
 def proposed_status(memory: Memory, update: StatusUpdate, draft: Draft) -> str:
@@ -81,6 +87,8 @@ def proposed_status(memory: Memory, update: StatusUpdate, draft: Draft) -> str:
     before = update.before
     if update.mode is StatusMode.LEAVE or not (draft.has_entry or draft.state):
         return before
+    if update.is_section and (span := status_section(Markdown(before))):
+        return fold_into_section(before, span, draft, update.mode, clock.today(), memory.language)
     start = before if before.strip() else new_status(memory.root.name, memory.language, clock.today())
     return fold_into_status(start, draft, update.mode, clock.today(), memory.language)
 
@@ -91,12 +99,18 @@ def stage_status(staging: Staging, memory: Memory, update: StatusUpdate, draft: 
         return
     before = update.before
     after = proposed_status(memory, update, draft) if update.edited is None else carry_over(before, update.edited)
-    if after != before:
+    if update.is_section and len(split_lines(after)) > max(
+        len(split_lines(before)), memory.workspace.config.budgets.rules_lines
+    ):
+        staging.warn("budget", update.path, "has no room for more status, so this session's is only in the journal")
+    elif after != before:
         staging.start_from(update.path, update.seen)
         staging.write(update.path, after)
         retire_removed_text(staging, update.path, before, after, clock.now())
     elif update.undecided and not update.save_choice and update.mode is StatusMode.LEAVE:
-        staging.warn("setup", update.path, "says that it is generated, so it is left as it is")
+        owner = owner_of(memory.workspace.name_of(update.path))
+        why = f"is kept by {owner}" if owner else "says that it is generated"
+        staging.warn("setup", update.path, f"{why}, so it is left as it is")
     if update.save_choice:
         name = memory.workspace.name_of(update.path)
         config = memory.workspace.config

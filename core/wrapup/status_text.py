@@ -3,20 +3,25 @@
 from datetime import date
 
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.journal.entries import is_newest_first
+from lamina.core.layers.log_order import date_and_session_number, is_newest_first
 from lamina.core.layers.status.current import MARKER, log_sections
 from lamina.core.layers.status.oldest_parts import oldest_items_first
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.editing import add_items, add_section, append, bullets
+from lamina.core.text.heading_hints import Hint, hint_of
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.language import detect, language_of_headings, wording
 from lamina.core.text.markdown import Item, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import insert_block, join_lines, remove_lines, splice, split_lines
-from lamina.core.text.words import coverage, fingerprint, keywords
+from lamina.core.text.words import count_words, coverage, fingerprint, keywords
 from lamina.core.workspace.config import StatusMode
 
 _TOPICS = (Topic.STATE, Topic.DECISIONS, Topic.UNCLEAR, Topic.NEXT)
+_HINTS = {
+    Topic.STATE: Hint.STATE, Topic.SHIPPED: Hint.DONE, Topic.DECISIONS: Hint.DECISIONS, Topic.UNCLEAR: Hint.PROBLEMS,
+    Topic.NEXT: Hint.NEXT,
+}  # fmt: skip
 _RECENT_DECISIONS = 12
 _LATEST_ITEMS = 3
 _LATEST_WORK = {"en": "Latest work", "es": "Último trabajo"}
@@ -71,6 +76,25 @@ def fold_into_status(text: str, draft: Draft, mode: StatusMode, today: date, lan
     for topic in _TOPICS:
         text = _add_under_topic(text, topic, draft[topic], language)
     return text
+
+
+def fold_into_section(
+    text: str, span: tuple[int, int], draft: Draft, mode: StatusMode, today: date, language: str
+) -> str:
+    """Fold a session into the status that is these lines of a longer text. New headings go under its own."""
+    page = Markdown(text)
+    start, stop = span[0], page.content_stop(*span)
+    first, *others = [each for each in page.main_sections if start <= each.start < stop]
+    if others or hint_of(first.title) is Hint.NEXT:
+        folded = fold_into_status(join_lines(page.lines[start:stop]), draft, mode, today, detect(text) or language)
+        return splice(text, start, stop, split_lines(folded))
+    inner = fold_into_status(join_lines(page.lines[first.body : stop]), draft, mode, today, detect(text) or language)
+    too_high = {each.start for each in Markdown(inner).sections if each.level <= first.level}
+    lines = [
+        f"{'#' * (first.level + 1)}{line.lstrip('#')}" if at in too_high else line
+        for at, line in enumerate(split_lines(inner))
+    ]
+    return splice(text, first.body, stop, lines)
 
 
 def _rewrite_status(text: str, draft: Draft, today: date, language: str) -> str:
@@ -146,10 +170,23 @@ def _topic_sections(page: Markdown) -> list[Section]:
 
 def _section_for_topic(page: Markdown, topic: Topic) -> Section | None:
     section = min((s for s in _topic_sections(page) if topic_of(s.title) is topic), key=lambda s: s.level, default=None)
-    if section and not any(page.items(section.body, section.own_stop)):
+    if section is None:
+        return _section_that_hints_at(page, topic)
+    if not any(page.items(section.body, section.own_stop)):
         inner = (s for s in page.sections if section.start < s.start < section.stop and topic_of(s.title) is topic)
         return next(inner, section)
     return section
+
+
+def _section_that_hints_at(page: Markdown, topic: Topic) -> Section | None:
+    """Return the file's own section for a topic, where its heading says so in other words. Never one of a log entry."""
+    logged = [
+        each for each in page.sections if each.level > 1 and date_and_session_number(each) and not hint_of(each.title)
+    ]
+    own = page.sections[1:] if page.sections and page.sections[0] not in page.main_sections else page.sections
+    fitting = (each for each in own if hint_of(each.title) is _HINTS[topic] and count_words(each.title) <= 8)
+    outside = (each for each in fitting if not any(entry.start < each.start < entry.stop for entry in logged))
+    return min(outside, key=lambda each: each.level, default=None)
 
 
 def _not_yet_in_section(page: Markdown, section: Section | None, texts: list[str]) -> list[str]:

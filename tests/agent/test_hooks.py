@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from lamina.core.changes.lock import locked
-from lamina.core.layers.learnings import lessons
+from lamina.core.layers.lessons.reading import lessons
 from lamina.core.sessions import observing
 from lamina.core.workspace.connection import data_home
 from lamina.core.workspace.homes import Homes

@@ -1,7 +1,7 @@
 import pytest
 
 from lamina.core.drafting.tagged_lessons import tagged_lessons
-from lamina.core.layers.learnings import split_tag
+from lamina.core.layers.lessons.model import split_tag
 
 
 @pytest.mark.parametrize(

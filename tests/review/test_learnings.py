@@ -3,7 +3,7 @@ import json
 import pytest
 
 from lamina.core.layers.instincts import stored_instincts
-from lamina.core.layers.learnings import lessons
+from lamina.core.layers.lessons.reading import lessons
 from tests.support import SESSION, tagged, worclaude
 
 LESSON = "The sensor reports Fahrenheit after a reset"

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lamina.core.layers.journal.entries import entries
-from lamina.core.layers.learnings import lessons
+from lamina.core.layers.lessons.reading import lessons
 from lamina.core.sync.merging.merge_file import Style, merge_versions
 from tests.machines import settle
 from tests.support import tagged, worclaude

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from lamina.core.layers.journal.entries import entries
-from lamina.core.layers.learnings import lessons
+from lamina.core.layers.lessons.reading import lessons
 from tests.machines import machine, settle
 
 STEPS = 200

@@ -9,7 +9,7 @@ import pytest
 
 from lamina.core.doctor import merge_conflicts
 from lamina.core.layers.journal.entries import entries
-from lamina.core.layers.learnings import lessons
+from lamina.core.layers.lessons.reading import lessons
 from lamina.core.sessions.library import Library
 from lamina.core.sync.merging.unfinished import plan_merge, unfinished_merges
 from lamina.core.text.headings import Topic

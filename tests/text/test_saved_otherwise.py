@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from lamina.core.layers.journal.entries import entries
-from lamina.core.layers.learnings import lessons
+from lamina.core.layers.lessons.reading import lessons
 from lamina.core.text.headings import Topic
 from lamina.core.text.toml import parse_toml
 from lamina.core.text.wikilinks import wikilinks_in

@@ -14,11 +14,11 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise, exercise_record
 from lamina.core.layers.instincts import stored_instincts
 from lamina.core.layers.journal.entries import entries
-from lamina.core.layers.learnings import lessons, newest_distinct
+from lamina.core.layers.lessons.reading import lessons, newest_distinct
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import loaded_at_start
 from lamina.core.layers.skill import Skill, skill_name, skills
-from lamina.core.layers.status.current import current_status
+from lamina.core.layers.status.current import status_in_use
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
@@ -60,6 +60,8 @@ class DocumentPaneContent(NamedTuple):
     outline: bool = False
     later: Callable[[], Callable[[int], Text]] | None = None
     """Works out a line for the top that takes too long for the first frame."""
+    line: int | None = None
+    """Where to open the document."""
 
 
 class ExerciseContent(NamedTuple):
@@ -106,10 +108,11 @@ def _budget_gauge(memory: Memory, document: Document) -> Text:
 
 def status_content(memory: Memory) -> DocumentPaneContent:
     """Return what the Status pane shows: the status, or else the nearest thing to one."""
-    if document := current_status(memory):
-        age = days_ago(document.stated_date or document.modified.date(), clock.today())
-        facts = paint.text((f"{age} · ", "muted"), _budget_gauge(memory, document))
-        return DocumentPaneContent(Reading.of(document), "" if document.name == "STATUS.md" else document.name, facts)
+    if status := status_in_use(memory):
+        document, line = status.document, status.start + 1 if status.is_section else None
+        facts = paint.text((f"{days_ago(status.day, clock.today())} · ", "muted"), _budget_gauge(memory, document))
+        subject = "" if document.name == "STATUS.md" else document.name
+        return DocumentPaneContent(Reading.of(document), subject, facts, line=line)
     indexes = [file for file in memory.discovery.files if file.path.name.lower() in ("memory.md", "index.md")]
     indexes = [file for file in indexes if file.layer in (Layer.NOTES, Layer.LEARNINGS, Layer.PERSONAL)]
     nearest = min(indexes, key=lambda file: (file.outside, file.name.count("/")), default=None)
@@ -255,7 +258,11 @@ def _rows_in_place_of_lessons(memory: Memory) -> tuple[str, list[Row[Pointer]]]:
 
 
 def _learnings_row(pointer: Pointer, remark: str, mark: tuple[str, str] = ("  ", "")) -> Row[Pointer]:
-    return Row(paint.text(mark, inline(one_line(pointer.text[:300]))), pointer, paint.muted(one_line(remark)))
+    return Row(
+        paint.text(mark, inline(one_line(pointer.text[:300].replace("\n\n", " · ")))),
+        pointer,
+        paint.muted(one_line(remark)),
+    )
 
 
 class Glance(NamedTuple):
@@ -270,4 +277,4 @@ def first_reading(workspace: Workspace) -> Overview | Glance:
         return overview(Memory(workspace, find=partial(discover, at_most=QUICK_TO_READ)), None)
     except TooManyFiles:
         memory = Memory(workspace, find=discover_status)
-        return Glance(status_content(memory) if current_status(memory) else None)
+        return Glance(status_content(memory) if status_in_use(memory) else None)

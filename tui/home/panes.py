@@ -70,7 +70,8 @@ class DocumentPane(Pane):
 
     def fill(self, content: DocumentPaneContent) -> None:
         self.caption(content.subject, content.facts)
-        self.view.show(content.reading, outline=content.outline)
+        is_new = self.view.reading is None  # later, the reader keeps their place
+        self.view.show(content.reading, content.line if is_new else None, outline=content.outline)
         self._later = content.later
         if content.later is None:
             self.hint.show(content.hint)

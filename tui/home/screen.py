@@ -26,6 +26,7 @@ from lamina.tui.widgets.lazy_view import LazyView
 from lamina.tui.widgets.line import Line
 
 if TYPE_CHECKING:
+    from lamina.core.projects.first_look import FirstLook
     from lamina.core.review.candidates.model import Candidate
     from lamina.tui.home.live_session import Live
     from lamina.tui.home.next_step import NextStep
@@ -208,6 +209,15 @@ class HomeScreen(Base[None]):
             self.call_after_refresh(self.action_dialog, "pick_worktree")
         elif shown.memory.is_empty:
             self.call_after_refresh(self.action_dialog, "set_up")
+        else:
+            self.call_after_refresh(in_background, self, lambda: _first_look(shown.memory), self._say_what_was_found)
+
+    def _say_what_was_found(self, look: "FirstLook | None") -> None:
+        """On a project's first opening, show the screen if the status is in doubt, and otherwise one line."""
+        if look and look.is_in_doubt and self.is_current:
+            self.action_open("found")
+        elif look:
+            self.services.toast(f"Found {look.summary}. {keys.HOME.key('found')} shows why.", "information")
 
     def _fill_panes(self, shown: Overview) -> None:
         before, self.shown = self.shown, shown
@@ -301,3 +311,9 @@ def _read_next_steps(services: Services, memory: Memory) -> "list[NextStep]":
     from lamina.tui.home.next_step import next_steps
 
     return next_steps(memory, services.library, is_in_session=live_session(services.library) is not None)
+
+
+def _first_look(memory: Memory) -> "FirstLook | None":
+    from lamina.core.projects.first_look import first_look
+
+    return first_look(memory)

@@ -139,6 +139,7 @@ SELECTION = group(
     Command("e", "edit", "Edit", "Open it in $EDITOR, at its line"),
     Command("v", "source", "Source", "Switch between the formatted text and its source"),
     Command("y", "copy_selection", "Copy", "Copy it; on a heading, the whole section"),
+    Command("M", "choose_layer", "Layer", "Say which layer its file is, or that it is no memory"),
 )
 HOME = group(
     "Home",
@@ -166,6 +167,7 @@ HOME = group(
     Command("N", "open('notes')", "Notes", "Write, rename, retag and forget linked notes"),
     Command("L", "open('graph')", "Graph", "Walk the links, and see what depends on what"),
     Command("I", "open('instincts')", "Instincts", "See and evolve the instincts in your sessions"),
+    Command("m", "open('found')", "What was found", "See what each file is taken for, and correct it"),
     Command("B", "dialog('rebuild')", "Rebuild", "Write a journal and status from git and sessions"),
     Command("exclamation_mark", "dialog('warnings')", "Warnings", "List the files that could not be read properly"),
     Command(

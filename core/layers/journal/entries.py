@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import items_by_topic
+from lamina.core.layers.log_order import SESSION_TITLE, is_newest_first
 from lamina.core.layers.memory import Memory
 from lamina.core.pace import paced
 from lamina.core.text.dates.parse import find_date, parse_moment
@@ -19,7 +20,6 @@ from lamina.core.text.regex import regex
 from lamina.core.text.words import plain
 from lamina.core.workspace.layer import Layer
 
-SESSION_TITLE = regex(r"(?i)(?:sess?i[oó]n|séance|sitzung|sessão|会话|セッション|세션)\W{0,3}(\d{1,4})\b(?![-/.]\d)")
 _STAMP = regex(r"<!-- lamina: written (\S+)(?: at ([0-9a-f]+))?(?: for ([\w,-]+))? -->")
 
 
@@ -92,14 +92,6 @@ def entries(memory: Memory) -> list[JournalEntry]:
         for entry in _entries_in(document):
             found.append((entry.date or (found[-1][0] if found else date.min), entry))
     return [entry for _, entry in sorted(found, key=lambda pair: (pair[0], *_order_within_a_day(pair[1])))]
-
-
-def is_newest_first(sections: list[Section]) -> bool:
-    dates = [day for section in sections if (day := find_date(section.title))]
-    if len(set(dates)) > 1:
-        return dates[0] > dates[-1]
-    numbers = [int(match[1]) for section in sections if (match := SESSION_TITLE.search(section.title))]
-    return len(numbers) > 1 and numbers[0] > numbers[-1]
 
 
 def _entries_in(document: Document) -> list[JournalEntry]:

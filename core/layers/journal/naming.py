@@ -12,7 +12,8 @@ from string import ascii_lowercase
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.draft import Draft
-from lamina.core.layers.journal.entries import SESSION_TITLE, JournalEntry, entries
+from lamina.core.layers.journal.entries import JournalEntry, entries
+from lamina.core.layers.log_order import SESSION_TITLE
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import ships_with_a_skill
 from lamina.core.text.dates.parse import find_date

@@ -2,20 +2,21 @@
 
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
-from lamina.core.layers.journal.entries import SESSION_TITLE
+from lamina.core.layers.log_order import SESSION_TITLE
 from lamina.core.layers.memory import Memory
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.headings import topic_of
 from lamina.core.text.markdown import Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.workspace.config import StatusMode
+from lamina.core.workspace.evidence import status_section
 from lamina.core.workspace.layer import Layer
 
 MARKER = "<!-- lamina: status. Rewritten at each wrap-up; removed text goes to .lamina/archive. -->"
-_NAMES = ("status", "estado", "activecontext", "progress", "handoff", "compact", "task")
 _GENERATED = regex(
     r"(?i)\b(?:auto-?generated|generated (?:by|from|file|automatically)|(?:is|automatically) generated|generated:"
     r"|do not (?:hand[- ])?(?:edit|modify)|don't edit|generado (?:por|autom)|autogenerado|no editar|ne pas modifier)"
@@ -23,27 +24,55 @@ _GENERATED = regex(
 )
 
 
+class Status(NamedTuple):
+    """The status in use: a file, or one section of a rules file."""
+
+    document: Document
+    start: int
+    stop: int
+    day: date
+    """When it was last changed."""
+    commit: str = ""
+    """The last that changed it, unless it has been edited since."""
+
+    @property
+    def is_section(self) -> bool:
+        return self.document.layer is not Layer.STATUS
+
+
 @once
 def status_documents(memory: Memory) -> list[Document]:
-    """Return every file that could be the status, the likeliest first."""
+    """Return every file of the status layer, the one that is written to first."""
     configured = memory.workspace.configured(Layer.STATUS)
+    order = {each.name: position for position, each in enumerate(memory.discovery.statuses)}
+    own = memory.own_documents(Layer.STATUS)
+    return sorted(own, key=lambda each: (each.path != configured, order.get(each.name, len(order))))
 
-    def likeliest_first_key(document: Document) -> tuple[bool, int, int, int]:
-        stem = document.path.stem.lower()
-        kind = next((index for index, name in enumerate(_NAMES) if name in stem), _NAMES.index("handoff"))
-        newest = -(find_date(document.name) or date.min).toordinal()
-        return document.path != configured, kind, newest, document.name.count("/")
 
-    return sorted(memory.own_documents(Layer.STATUS), key=likeliest_first_key)
+@once
+def status_in_use(memory: Memory) -> Status | None:
+    """Return the configured status, or else the likeliest."""
+    weighed = {each.name: each for each in memory.discovery.statuses if each.is_plausible}
+    configured = memory.workspace.configured(Layer.STATUS)
+    first = memory.at(configured) if configured else memory.find(next(iter(weighed), ""))
+    span = status_section(first.page) if first and first.layer is Layer.RULES else None
+    if (document := first if span else next(iter(status_documents(memory)), None)) is None:
+        return None
+    known = weighed.get(document.name)
+    day, commit = (known.day, known.commit) if known else (document.stated_date or document.modified.date(), "")
+    return Status(document, *(span or (0, len(document.page.lines))), day, commit)
 
 
 def current_status(memory: Memory) -> Document | None:
-    return next(iter(status_documents(memory)), None)
+    """Return the status in use, if it has a file to itself."""
+    status = status_in_use(memory)
+    return status.document if status and not status.is_section else None
 
 
 def status_path(memory: Memory) -> Path:
-    document = current_status(memory)
-    return memory.workspace.configured(Layer.STATUS) or (document.path if document else memory.root / "STATUS.md")
+    """Return the file that a wrap-up writes the status to, which may not exist yet."""
+    status = status_in_use(memory)
+    return memory.workspace.configured(Layer.STATUS) or (status.document.path if status else memory.root / "STATUS.md")
 
 
 def is_laminas(page: Markdown) -> bool:

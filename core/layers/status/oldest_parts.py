@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import pairwise, zip_longest
 
-from lamina.core.layers.journal.entries import SESSION_TITLE
+from lamina.core.layers.log_order import date_and_session_number, has_newest_on_top, log_entries
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import Item, Markdown, Section
 from lamina.core.text.regex import regex
-from lamina.core.text.words import count_words, fold
+from lamina.core.text.words import count_words
 
 Span = tuple[int, int]
 
@@ -18,9 +17,6 @@ _HEADROOM = 0.8
 _RECENT_ITEMS, _RECENT_DECISIONS = 3, 12
 _STILL_OPEN = (Topic.STATE, Topic.NEXT, Topic.UNCLEAR)
 _FINISHED = regex(r"(?i)[✅✔✓]|\b(?:complete[d]?|done|finished|shipped|hech[oa]|completad[oa]|terminad[oa])\b")
-_CLOCK = regex(r"(?<![\d:+])(\d{1,2})(?::|h)(\d\d)(?!\d)(?: ?([ap])\.?m\b)?|\b(\d{1,2}) ?([ap])\.?m\b")
-_TIMES_OF_DAY = regex(r"\b(?:(morning|manana)|(noon|midday|mediodia)|(afternoon|tarde)|(evening)|(night|noche))\b")
-_NUMBER = regex(r"\d{1,9}")
 
 
 def oldest_parts(page: Markdown, budget: int, *, newest_on_top: bool) -> list[Span]:
@@ -62,11 +58,11 @@ def _dated_or_finished_spans(page: Markdown, on_top: bool) -> Iterator[Span]:
     newest = _newest_log_entry(page, on_top)
     movable = [section for section in movable if not (newest and _contains_line(newest, section.start))]
     may_go = {section.start for section in movable}
-    yield from ((s.start, s.stop) for s in _log_entries(sections, on_top) if s.start in may_go)
+    yield from ((s.start, s.stop) for s in log_entries(sections, on_top) if s.start in may_go)
     yield from ((s.start, s.stop) for s in movable if _FINISHED.search(s.title) or topic_of(s.title) is Topic.SHIPPED)
     items = (item for item in page.items(page.body_start) if item.marker and item.start not in kept_lines)
     logged = [(day, item) for item in items if (day := find_date(item.text[:30]))]
-    sign = -1 if _has_newest_on_top([item.text[:30] for _, item in logged], on_top) else 1
+    sign = -1 if has_newest_on_top([item.text[:30] for _, item in logged], on_top) else 1
     logged.sort(key=lambda pair: (pair[0], sign * pair[1].start))
     yield from ((item.start, item.stop) for _, item in logged[:-_RECENT_ITEMS])
 
@@ -86,7 +82,7 @@ def _sections_to_keep(page: Markdown, on_top: bool) -> list[Section]:
     """Return the newest log entry, and the sections on open work that are not inside a log entry."""
     newest, sections = _newest_log_entry(page, on_top), _sections_below_the_title(page)
     logged = {
-        line for section in sections if _date_and_session_number(section) for line in range(section.body, section.stop)
+        line for section in sections if date_and_session_number(section) for line in range(section.body, section.stop)
     }
     current = [
         section for section in sections if topic_of(section.title) in _STILL_OPEN and section.start not in logged
@@ -95,49 +91,12 @@ def _sections_to_keep(page: Markdown, on_top: bool) -> list[Section]:
 
 
 def _newest_log_entry(page: Markdown, on_top: bool) -> Section | None:
-    aged = _log_entries(page.main_sections, on_top) or _log_entries(_sections_below_the_title(page), on_top)
+    aged = log_entries(page.main_sections, on_top) or log_entries(_sections_below_the_title(page), on_top)
     return aged[-1] if aged else None
-
-
-def _log_entries(sections: Sequence[Section], on_top: bool) -> list[Section]:
-    """Return the dated or numbered sections, oldest first."""
-    aged = [(age, section) for section in sections if (age := _date_and_session_number(section))]
-    level = min((section.level for _, section in aged), default=0)
-    sign = -1 if _has_newest_on_top([each.title for _, each in aged if each.level == level], on_top) else 1
-    return [section for _, section in sorted(aged, key=lambda pair: (pair[0], sign * pair[1].start))]
-
-
-def _has_newest_on_top(titles: Sequence[str], otherwise: bool) -> bool:
-    """Tell a log's direction from its dates, or else its times of day, or else a number that counts its entries."""
-    if len(set(days := list(filter(None, map(find_date, titles))))) > 1 and days[0] != days[-1]:
-        return days[0] > days[-1]
-    if len(set(times := [time for time in map(_hour_in_title, titles) if time is not None])) > 1:
-        return times[0] > times[-1]
-    numbers = [list(map(int, _NUMBER.findall(title))) for title in titles]
-    steps = {_first_difference(above, below) for above, below in pairwise(numbers)}
-    return steps == {-1} if steps in ({1}, {-1}) else otherwise
-
-
-def _first_difference(above: list[int], below: list[int]) -> int:
-    """Return by how much the first number that differs changes. A missing one counts as 1, as before "part 2"."""
-    return next((b - a for a, b in zip_longest(above, below, fillvalue=1) if a != b), 0)
-
-
-def _hour_in_title(title: str) -> float | None:
-    if clock := _CLOCK.search(title := fold(title)):
-        hour, half = int(clock[1] or clock[4]), clock[3] or clock[5]
-        return (hour % 12 + 12 * (half == "p") if half else hour) + int(clock[2] or 0) / 60
-    word = _TIMES_OF_DAY.search(title)
-    return 6 + 3 * word.lastindex if word and word.lastindex else None
 
 
 def _sections_below_the_title(page: Markdown) -> list[Section]:
     return [section for section in page.sections if page.main_sections and section.start >= page.main_sections[0].start]
-
-
-def _date_and_session_number(section: Section) -> tuple[date, int] | None:
-    day, number = find_date(section.title), SESSION_TITLE.search(section.title)
-    return (day or date.min, int(number[1]) if number else 0) if day or number else None
 
 
 def _sections_containing_none_of(sections: list[Section], others: list[Section]) -> list[Section]:

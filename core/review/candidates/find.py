@@ -9,7 +9,7 @@ from lamina.core.checks.compare.paraphrase import Similarity
 from lamina.core.checks.related_lessons import already_permanent
 from lamina.core.errors import by_id
 from lamina.core.layers.caching import once
-from lamina.core.layers.learnings import lessons
+from lamina.core.layers.lessons.reading import raw_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.review.candidates.from_inbox import candidates_from_inbox
 from lamina.core.review.candidates.from_journals import from_journals, from_the_exercise, recent_corrections
@@ -55,7 +55,7 @@ def _find(memory: Memory, unwritten: Sequence[Evidence]) -> list[Candidate]:
     repeated = list(from_journals(memory, unwritten, similarity_for(memory)))
     single = [*from_the_exercise(memory, unwritten), *_corrections(memory, unwritten)]
     texts = [each.text for candidate in (*repeated, *single) for each in candidate.covers]
-    stated = already_permanent(memory, [*texts, *(lesson.text for lesson in lessons(memory))])
+    stated = already_permanent(memory, [*texts, *(lesson.rule for lesson in raw_lessons(memory))])
     found = [candidate for candidate in repeated if not any(each.key in stated for each in candidate.covers)]
     taken = {*stated, *reviewed(memory).accepted, *reviewed(memory).rejected}
     taken |= {each.key for candidate in repeated for each in candidate.covers}

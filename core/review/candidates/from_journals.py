@@ -9,7 +9,8 @@ from lamina.core.checks.compare.paraphrase import Similarity, recurring
 from lamina.core.layers.draft import parts
 from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise
 from lamina.core.layers.journal.entries import JournalEntry, entries
-from lamina.core.layers.learnings import LEARN_TAG, lessons, split_tag, without_correction_label
+from lamina.core.layers.lessons.model import LEARN_TAG, split_tag, without_correction_label
+from lamina.core.layers.lessons.reading import raw_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.review.candidates.model import Candidate, Evidence, candidate_id
 from lamina.core.review.candidates.targets import target_for
@@ -73,7 +74,7 @@ def from_the_exercise(memory: Memory, unwritten: Sequence[Evidence]) -> Iterator
 
 def recent_corrections(memory: Memory) -> Iterator[Evidence]:
     """Yield the corrections that recent journal entries mark as such, and that the learnings lack."""
-    captured = {lesson.key for lesson in lessons(memory)}
+    captured = {lesson.key for lesson in raw_lessons(memory)}
     for entry in reversed(entries(memory)):
         is_recent = entry.date is not None and (clock.today() - entry.date).days <= _CORRECTION_DAYS
         if not is_recent or entry.document.sensitivity.is_restricted:

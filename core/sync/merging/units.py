@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
-from lamina.core.layers.journal.entries import is_newest_first
+from lamina.core.layers.log_order import is_newest_first
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
 from lamina.core.text.splice import edits

@@ -9,15 +9,18 @@ from lamina.core.changes.staging import Staging
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.indexes import touch_row
-from lamina.core.layers.learnings import Lesson, LessonShape, lessons
+from lamina.core.layers.lessons.model import Lesson, LessonShape
+from lamina.core.layers.lessons.placing import title_for, with_lesson
+from lamina.core.layers.lessons.reading import lessons, raw_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.sensitivity import Sensitivity
-from lamina.core.text.editing import add_items, append
+from lamina.core.text.dates.parse import find_date
+from lamina.core.text.editing import append
 from lamina.core.text.frontmatter import header_lines
-from lamina.core.text.markdown import Markdown
+from lamina.core.text.heading_hints import is_about_experience
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines, split_lines
-from lamina.core.text.words import fingerprint, keywords, plain, shorten, slug
+from lamina.core.text.words import fingerprint, keywords, slug
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
@@ -31,7 +34,10 @@ def known_lesson(memory: Memory, text: str) -> Lesson | None:
     for lesson in lessons(memory):
         if lesson.key in keys or fingerprint(lesson.document.page.lines[lesson.line - 1].lstrip("# ")) in keys:
             return lesson
-        if lesson.shape in (LessonShape.FILE, LessonShape.HEADING) and text in lesson.document.page.text:
+        has_more = lesson.shape in (LessonShape.FILE, LessonShape.HEADING, LessonShape.ROW) or find_date(
+            lesson.text[:20]
+        )
+        if has_more and text in lesson.text:
             return lesson
     return None
 
@@ -61,13 +67,10 @@ def add_lesson(
         touch_row(staging, path, category, today)
     elif shape is LessonShape.TAGGED:
         staging.write(path, append(existing, [f"[LEARN:{slug(category) or 'general'}] {rule}", *details]))
-    elif shape is LessonShape.HEADING:
-        level = (
-            next((s.level for s in here[-1].document.page.sections if s.start == here[-1].line - 1), 2) if here else 2
-        )
-        staging.write(path, append(existing, [f"{'#' * level} {_title_for_rule(rule)} ({today})", "", rule, *details]))
+    elif shape is LessonShape.HEADING and not here:
+        staging.write(path, append(existing, [f"## {title_for(rule)} ({today})", "", rule, *details]))
     else:
-        staging.write(path, add_items(Markdown(existing), None, [text]))
+        staging.write(path, with_lesson(existing, text, today))
     return path
 
 
@@ -75,7 +78,7 @@ def _lessons_home(memory: Memory) -> tuple[Path, list[Lesson]]:
     """Return where lessons go (the configured place, or else the one with the most), and the lessons there."""
     folders = memory.folders(Layer.LEARNINGS)
     configured = memory.workspace.configured(Layer.LEARNINGS)
-    usable = [doc for doc in memory.open_documents(Layer.LEARNINGS) if "skills/learned/" not in doc.name]
+    usable = [doc for doc in memory.open_documents(Layer.LEARNINGS) if _takes_new_lessons(memory, doc)]
 
     def folder_or_file_of(document: Document) -> Path:
         if configured and document.path.is_relative_to(configured):
@@ -83,12 +86,18 @@ def _lessons_home(memory: Memory) -> tuple[Path, list[Lesson]]:
         return next((folder for folder in folders if document.path.is_relative_to(folder)), document.path)
 
     homes = {document: folder_or_file_of(document) for document in usable}
-    counts = Counter(homes[lesson.document] for lesson in lessons(memory) if lesson.document in homes)
+    counts = Counter(homes[lesson.document] for lesson in raw_lessons(memory) if lesson.document in homes)
     empty = [folder for folder in folders if folder.name != "learned"]
     ranked = [*(home for home, _ in counts.most_common()), *homes.values(), *empty]
     general = [home for home in ranked if not re.match(r"(?i)correc|raw_", home.name)]
     home = configured or next(iter(general), memory.root / ".claude" / "learnings")
-    return home, [lesson for lesson in lessons(memory) if homes.get(lesson.document) == home]
+    return home, [lesson for lesson in raw_lessons(memory) if homes.get(lesson.document) == home]
+
+
+def _takes_new_lessons(memory: Memory, document: Document) -> bool:
+    """False for a file that was found by evidence and is about one matter, as a retrospective is."""
+    is_general = is_about_experience(document.name) and not any(map(str.isdigit, document.path.name))
+    return "skills/learned/" not in document.name and (is_general or document.name not in memory.discovery.unconfirmed)
 
 
 def _fitting_category(memory: Memory, models: list[Lesson], text: str) -> str:
@@ -96,7 +105,7 @@ def _fitting_category(memory: Memory, models: list[Lesson], text: str) -> str:
     own = keywords(text)
     scores: dict[str, int] = {}
     for lesson in models:
-        score = 3 * len(own & keywords(lesson.category)) + len(own & keywords(lesson.text[:200]))
+        score = 3 * len(own & keywords(lesson.category)) + len(own & keywords(lesson.rule[:200]))
         scores[lesson.category] = max(score, scores.get(lesson.category, 0))
     best = max(scores, key=scores.__getitem__, default=DEFAULT_CATEGORY)
     exercise = active_exercise(memory)
@@ -118,7 +127,7 @@ def _file_for_category(memory: Memory, home: Path, models: list[Lesson], categor
 def _add_lesson_as_a_file(
     staging: Staging, home: Path, models: list[Lesson], text: str, today: date, source: dict[str, str]
 ) -> Path:
-    title = _title_for_rule(text.partition("\n")[0])
+    title = title_for(text)
     name, header = slug(title) or "lesson", {}
     numbers = [match[1] for lesson in models if (match := _NUMBERED.match(lesson.document.path.name))]
     if len(numbers) * 2 > len(models):
@@ -136,10 +145,6 @@ def _add_lesson_as_a_file(
         path, join_lines([*header_lines((header or {"created": str(today)}) | source), "", f"# {title}", *body])
     )
     return path
-
-
-def _title_for_rule(rule: str) -> str:
-    return shorten(plain(rule), 110)
 
 
 def _format_detail_line(line: str) -> str:

@@ -1,0 +1,70 @@
+"""How well unseen projects are read: the status, the next step in the start text, and the lessons
+
+`python -m benchmarks.reading FOLDER...` takes folders of cloned projects. Beside each `NAME/` is a `NAME.json`, written
+before Lamina saw the project: `status` lists the right files, `next` has words of the real next step, and `lessons`
+gives each lesson's first and last line, by file. `-v` prints each miss.
+"""
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+
+from lamina.core.context.for_hook import RecentMemory, start_context
+from lamina.core.layers.lessons.reading import lessons
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.status.current import status_path
+from lamina.core.text.words import fingerprint
+from lamina.core.workspace.workspace import Workspace
+
+
+def _prose_lines(path, first, last):
+    lines = path.read_text(encoding="utf-8", errors="replace").split("\n")
+    return {number for number in range(first, min(last, len(lines)) + 1) if any(map(str.isalnum, lines[number - 1]))}
+
+
+def measure(root, labels, totals, say):
+    memory = Memory(Workspace.at(root))
+    used = status_path(memory)
+    is_right = memory.workspace.name_of(used) in labels["status"]
+    totals.update(projects=1, right=is_right, rival=not used.exists())
+    if not is_right:
+        say(f"status {root.name}: {labels['status']}", *(f"\n    {each}" for each in memory.discovery.statuses[:4]))
+    if labels["next"]:
+        text = start_context(RecentMemory(memory.workspace)).text
+        has_it = any(step in text or fingerprint(step) in fingerprint(text) for step in labels["next"])
+        totals.update(with_a_step=1, step=has_it)
+        if not has_it:
+            say(f"next {root.name}: {labels['next']}")
+    listed = [(each.document.name, _prose_lines(each.document.path, each.line, each.stop)) for each in lessons(memory)]
+    labelled = [(name, _prose_lines(root / name, *span)) for name, spans in labels["lessons"].items() for span in spans]
+    # Whole: one listed lesson has all of its lines, and none of another's.
+    for name, lines in labelled:
+        others = set().union(*(each for file, each in labelled if file == name)) - lines
+        is_whole = any(file == name and lines <= each and not each & others for file, each in listed)
+        totals.update(lessons=1, whole=is_whole)
+        if not is_whole:
+            say(f"lost {root.name}/{name}:{min(lines, default=0)}")
+    for name, lines in listed:
+        is_one = any(file == name and lines & each for file, each in labelled)
+        totals.update(listed=1, wrong=not is_one)
+        if not is_one:
+            say(f"extra {root.name}/{name}:{min(lines, default=0)}")
+
+
+def main(arguments):
+    totals, say = Counter(), print if "-v" in arguments else lambda *_: None
+    for labels in sorted(path for folder in arguments for path in Path(folder).glob("*.json")):
+        measure(labels.with_suffix(""), json.loads(labels.read_bytes()), totals, say)
+    for title, part, whole in (
+        ("the real status is used", "right", "projects"),
+        ("a rival would be started", "rival", "projects"),
+        ("the start text has the next step", "step", "with_a_step"),
+        ("lessons found whole", "whole", "lessons"),
+        ("listed, but no lesson", "wrong", "listed"),
+    ):
+        print(f"{title}: {totals[part]} of {totals[whole]} ({totals[part] / max(1, totals[whole]):.0%})")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

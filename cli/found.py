@@ -1,0 +1,46 @@
+import click
+
+from lamina.cli import completers
+from lamina.cli.audience import held_back_from
+from lamina.cli.common import current_workspace, given_path
+from lamina.cli.declaring import CliCommand
+from lamina.cli.output import note, note_held_back, say_json, say_table
+from lamina.cli.writing import Approval, write, writes
+from lamina.core import clock
+from lamina.core.layers.choices import plan_choice, what_was_found
+from lamina.core.layers.memory import Memory
+from lamina.core.text.dates.parse import days_ago
+from lamina.core.workspace.config import FILE_LAYERS, NO_LAYER
+from lamina.core.workspace.layer import Layer
+
+
+@click.command("found", cls=CliCommand)
+@click.argument("path", required=False, shell_complete=completers.files)
+@click.option("--as", "chosen", type=click.Choice([*map(str, FILE_LAYERS), NO_LAYER]), help="The layer that PATH is.")
+@writes
+def command(path: str | None, chosen: str | None, approval: Approval) -> None:
+    """Show what Lamina takes each file for, and why. With PATH and --as, correct that in the config.
+
+    $ lamina found
+    $ lamina found facts/pitfalls.md --as learnings
+    """
+    if (path is None) != (chosen is None):
+        raise click.UsageError("Give both PATH and --as, or neither.")
+    if path and chosen:
+        layer = None if chosen == NO_LAYER else Layer(chosen)
+        write(approval, lambda memory: plan_choice(memory, given_path(path), layer))
+    else:
+        _show(Memory(current_workspace()), approval.as_json)
+
+
+def _show(memory: Memory, as_json: bool) -> None:
+    every, held = what_was_found(memory), held_back_from(memory)
+    found = [each for each in every if not held.path(memory.root / each.name)]
+    if as_json:
+        say_json([{"layer": f.layer, "path": f.name, "reason": f.reason, "date": f.day and str(f.day)} for f in found])
+    elif found:
+        ages = (days_ago(each.day, clock.today()) if each.day else "" for each in found)
+        say_table([[f.layer or "not used", f.name, age, f.reason] for f, age in zip(found, ages, strict=True)])
+    elif not every:
+        note(f"No memory files in {memory.root}. `lamina init` creates them.")
+    note_held_back((len(every) - len(found), "file"))

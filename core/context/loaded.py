@@ -1,0 +1,49 @@
+"""What the reader of a context has already, and so is not sent again."""
+
+from contextlib import suppress
+
+from lamina.core.errors import UserError
+from lamina.core.layers.caching import once
+from lamina.core.layers.document import Document
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.rules import MAIN_FILES, always_loaded, loaded_at_start, with_their_imports
+from lamina.core.layers.skill import skills
+from lamina.core.text.words import fingerprint
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.records import REVIEW_RECORD, read_record
+
+
+def chat_rules(memory: Memory) -> list[Document]:
+    """Return the project's rules that Claude Code would load by itself, and that a chat must be given."""
+    return [each for each in always_loaded(memory) if each.layer is Layer.RULES and not each.file.outside]
+
+
+def promoted_keys(memory: Memory) -> frozenset[str]:
+    """Return the keys of lessons that the rules, the facts or a skill have, by a review or word for word."""
+    own_skills = [memory.read(each.file) for each in skills(memory) if not each.file.outside]
+    permanent = (*chat_rules(memory), *memory.documents(Layer.FACTS), *own_skills)
+    keys = {key for each in permanent if not each.sensitivity.is_restricted for key in _keys_of_items(each)}
+    with suppress(UserError, TypeError):
+        keys |= set(read_record(memory.workspace, REVIEW_RECORD).get("accepted", ()))
+    return frozenset(keys)
+
+
+@once
+def _keys_of_items(document: Document) -> set[str]:
+    return {fingerprint(item.text) for item in document.page.items()}
+
+
+@once
+def loaded_by_claude_code(memory: Memory) -> frozenset[str]:
+    """Return the files that Claude Code loads by itself: instructions, unscoped rules, and their imports."""
+    files = [*memory.files(Layer.RULES), *memory.files(Layer.PERSONAL)]
+    rule_folders = (".claude/rules/", f"{(memory.workspace.homes.claude / 'rules').as_posix()}/")
+    # Any of the main files, even the personal one, switches AGENTS.md off unless it imports that.
+    has_a_main_file = any(file.name.lower() in MAIN_FILES for file in files)
+    found = [each for each in loaded_at_start(memory) if not has_a_main_file or each.name.lower() != "agents.md"]
+    for file in files:
+        is_own = file.outside and file.path.name.lower() in ("claude.md", "memory.md")
+        is_unscoped_rule = file.name.startswith(rule_folders) and "paths" not in memory.read(file).page.meta
+        if file.name.lower() in MAIN_FILES or is_own or is_unscoped_rule:
+            found.append(memory.read(file))
+    return frozenset(document.name for document in with_their_imports(memory, found))

@@ -1,0 +1,212 @@
+"""Orders a status for the next session: next steps and open problems first, finished work and file lists last."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+
+from lamina.core import clock
+from lamina.core.context.chunk import BACKGROUND, FINISHED, LISTED_ONLY, Chunk, item_chunks, outline
+from lamina.core.layers.document import Document
+from lamina.core.layers.log_order import date_and_session_number, log_entries
+from lamina.core.text.heading_hints import Hint, hint_of, spaced
+from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
+from lamina.core.text.regex import regex
+from lamina.core.text.words import count_words
+
+
+class Need(IntEnum):
+    """How much the next session needs a piece of the status, the most first."""
+
+    NEXT = 0
+    PROBLEMS = 1
+    STATE = 2
+    DECISIONS = 3
+    OTHER = int(BACKGROUND)
+    DONE = int(FINISHED)
+    REFERENCE = 6
+    PAST = int(LISTED_ONLY)
+
+
+_NEEDS = {
+    Hint.NEXT: Need.NEXT, Hint.PROBLEMS: Need.PROBLEMS, Hint.STATE: Need.STATE, Hint.DECISIONS: Need.DECISIONS,
+    Hint.LESSONS: Need.DECISIONS, Hint.DONE: Need.DONE, Hint.SOLVED: Need.DONE, Hint.REFERENCE: Need.REFERENCE,
+    Hint.GUIDE: Need.PAST, Hint.ARCHIVE: Need.PAST,
+}  # fmt: skip
+_LABEL = regex(r"[\s>|]*+(?:(?:[-*+]|\d+[.)])\s++)?[^\w\n`\[]{0,6}([^:：|*\n`]{2,50})(?:\*\*|[:：])")
+_TICKED = regex(r"[\s|]*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[[xX]\]|~~|\**[✅✔✓☑])|\|.*\|\s*\**[✅✔✓]")
+_OPEN = regex(r"\s*+(?:[-*+]|\d+[.)])\s++(?:\[[ ~/>]\]|[⬜☐🔲⏳🚧])")
+_IS_A_GRADE = regex(r"(?i)priori\w*\s*$|优先级|優先度|우선순위")
+_DECORATED = regex(r"[\s=*\[─━═-]*+(\w.{3,100}?)[\s=*─━═-]*$")
+# So much of each section, and of each kind, goes before the rest of any.
+_FIRST_OF_A_SECTION, _FIRST_OF_A_KIND, _SET_BACK = 6, 16, 2.2
+_ENTRIES_FOR_A_NEXT_STEP = 3
+
+
+def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
+    """Return these lines of a status or a journal entry as chunks, with the most needed first."""
+    page = _with_entry_headings(document.page)
+    if start == 0 and page.sections and page.sections[0].level == 1 and page.sections[0] not in page.main_sections:
+        start = page.sections[0].body if not any(page.items(0, page.sections[0].start)) else 0
+    entries = _entries_newest_first(page, start, stop)
+    past = {line for first, last in entries[1:] for line in range(first, last)}
+    found = list(_with_needs(document, page, start, stop, past))
+    for first, last in entries[1:_ENTRIES_FOR_A_NEXT_STEP]:
+        if all(need is not Need.NEXT for need, _ in found):  # then an earlier entry's steps still stand
+            steps = {c.line: (n, c) for n, c in _with_needs(document, page, first, last, set()) if n is Need.NEXT}
+            found = [steps.get(chunk.line, (need, chunk)) for need, chunk in found]
+    return list(_ranked(sorted(found, key=lambda pair: pair[0])))
+
+
+def _ranked(found: Sequence[tuple[Need, Chunk]]) -> Iterator[Chunk]:
+    counts = Counter[object]()
+    for need, chunk in found:
+        headings = tuple(each for each in chunk.above if each.startswith("#"))
+        counts.update([need, (need, headings)])
+        is_surplus = counts[need] > _FIRST_OF_A_KIND or counts[need, headings] > _FIRST_OF_A_SECTION
+        rank = min(need + _SET_BACK * is_surplus, BACKGROUND - 0.1 if need < Need.OTHER else need + 0.5)
+        yield chunk._replace(rank=rank)
+
+
+def _with_needs(
+    document: Document, page: Markdown, start: int, stop: int, past: set[int]
+) -> Iterator[tuple[Need, Chunk]]:
+    for path, headings, first, last in outline(page, start, stop):
+        of_section = Need.PAST if path and path[-1].start in past else _need_of_section(path)
+        chunks = list(item_chunks(document, page, first, last, headings))
+        if not chunks and path and path[-1].own_stop == path[-1].stop and count_words(path[-1].title) > 3:
+            chunks = [Chunk(document, headings[-1], path[-1].start + 1, headings[:-1])]
+        labelled: tuple[Need, str] | None = None
+        for chunk in (part for whole in chunks for part in _split_at_labels(whole)):
+            is_a_list = bool(BULLET.match(chunk.text)) or len(chunk.above) > len(headings)
+            if not is_a_list and _is_only_a_label(chunk.text):
+                labelled = _need_of_label(chunk.text) or of_section, chunk.text
+                continue
+            need = labelled[0] if labelled and of_section is not Need.PAST else of_section
+            above = (*headings, labelled[1], *chunk.above[len(headings) :]) if labelled else chunk.above
+            yield _need_of_item(chunk, need), chunk._replace(above=above)
+            labelled = labelled if is_a_list else None
+
+
+def _need_of_section(path: Sequence[Section]) -> Need:
+    """Return the need of the innermost section. What is under next steps is one too, unless it is finished."""
+    need = Need.OTHER if path else Need.STATE
+    for section in path:
+        own = _NEEDS.get(hint) if (hint := hint_of(section.title)) else None
+        if "✅" in section.title and own not in (Need.NEXT, Need.PROBLEMS):
+            own = Need.DONE
+        if own is None and date_and_session_number(section) and need is Need.OTHER:
+            own = Need.DECISIONS  # the newest entry of a log
+        if own is Need.PAST and any(map(date_and_session_number, path[path.index(section) + 1 :])):
+            own = None  # a log's newest entry counts, whatever the log is called
+        is_overruled = need is Need.PAST or (need <= Need.PROBLEMS and own not in (Need.DONE, Need.PAST))
+        need = need if own is None or is_overruled else own
+    return need
+
+
+def _need_of_item(chunk: Chunk, around: Need) -> Need:
+    """Return an item's need: that of its section, unless its box or label says otherwise."""
+    lines = [each for each in chunk.above[-1:] if BULLET.match(each)] + [chunk.text]
+    if around is Need.PAST:
+        return around
+    if Need.NEXT in map(_need_of_label, lines) and not _TICKED.match(chunk.text):
+        return Need.NEXT
+    if any(map(_OPEN.match, chunk.text.split("\n"))) and around is not Need.REFERENCE:
+        return around if around <= Need.PROBLEMS else Need.PROBLEMS if around is Need.DONE else Need.NEXT
+    if any(map(_TICKED.match, lines)):
+        return max(around, Need.DONE)
+    own = (
+        {_need_of_label(line) for line in chunk.text.split("\n")[:6]} if around in (Need.OTHER, Need.REFERENCE) else ()
+    )
+    return next((need for need in (Need.PROBLEMS, Need.STATE) if need in own), around)
+
+
+def _need_of_label(text: str) -> Need | None:
+    label = _LABEL.match(text[:80])
+    hint = hint_of(label[1]) if label and count_words(label[1]) <= 4 and not _IS_A_GRADE.match(label[1]) else None
+    return None if hint in (None, Hint.GUIDE, Hint.ARCHIVE) else _NEEDS[hint]
+
+
+def _is_only_a_label(text: str) -> bool:
+    return "\n" not in text and len(text) < 90 and (text.rstrip("*").endswith((":", "：")) or _is_bold(text))
+
+
+def _is_bold(text: str) -> bool:
+    return (
+        text.startswith("**")
+        and text.endswith("**")
+        and text.count("**") == 2
+        and count_words(text) < 6
+        and ":" not in text
+    )
+
+
+def _split_at_labels(chunk: Chunk) -> Iterator[Chunk]:
+    """Split a paragraph where a line announces next steps, or its last line announces the list below."""
+    lines = chunk.text.split("\n")
+    labelled = ((at, line) for at, line in enumerate(lines) if at and line[:1] not in " \t|")
+    steps = [
+        at
+        for at, line in labelled
+        if _need_of_label(line) is Need.NEXT or (at == len(lines) - 1 and _is_only_a_label(line))
+    ]
+    if not steps or BULLET.match(chunk.text) or "```" in chunk.text:
+        yield chunk
+        return
+    for first, last in zip([0, *steps], [*steps, len(lines)], strict=True):
+        yield chunk._replace(text="\n".join(lines[first:last]), line=chunk.line + first)
+
+
+def _entries_newest_first(page: Markdown, start: int, stop: int) -> list[tuple[int, int]]:
+    """Return the lines of each entry of the text's log, if it has one. Recurring headings stay with their entry."""
+    sections = page.sections_in(start, stop)
+    titles = Counter(spaced(each.title) for each in sections)
+    aged = [each for each in sections if _is_an_entry(each, titles[spaced(each.title)])]
+    levels = Counter(each.level for each in aged)
+    level = min((level for level, count in levels.items() if count > 1), default=0)
+    aged = [each for each in aged if each.level == level]
+    # `## Session 4` and then `## Date: …` are one entry.
+    aged = [
+        each
+        for at, each in enumerate(aged)
+        if not (at and aged[at - 1].stop == each.start and _is_empty(page, aged[at - 1]))
+    ]
+    starts, spans = {each.start for each in aged}, []
+    for entry in reversed(log_entries(aged, False)):
+        end = entry.stop
+        for after in (each for each in sections if each.level == level and each.start >= entry.stop):
+            if after.start != end or after.start in starts or titles[spaced(after.title)] < 2:
+                break
+            end = after.stop
+        spans.append((entry.start, min(end, stop)))
+    return spans
+
+
+def _is_an_entry(section: Section, namesakes: int) -> bool:
+    """True for a dated or numbered section, unless it lies ahead or is the one section on the state or next steps."""
+    age = date_and_session_number(section)
+    is_standing = (
+        namesakes == 1 and hint_of(section.title) in (Hint.NEXT, Hint.PROBLEMS) and not section.title[:1].isdigit()
+    )
+    return age is not None and age[0] <= clock.today() and not is_standing
+
+
+def _is_empty(page: Markdown, section: Section) -> bool:
+    return page.content_stop(section.body, section.stop) == section.body
+
+
+def _with_entry_headings(page: Markdown) -> Markdown:
+    """Return a plain-text log with the lines that open its entries as headings. Other text stays as it is."""
+    if sum(bool(date_and_session_number(each)) for each in page.sections) > 1 or len(page.sections) > 4:
+        return page
+    lines, count = list(page.lines), 0
+    for index, line in enumerate(page.lines):
+        title = _DECORATED.match(line) if page.kinds[index] is Kind.TEXT and len(line) < 160 else None
+        opens = (
+            title
+            and not BULLET.match(line)
+            and not line[0].isspace()
+            and not any(map(str.isalnum, lines[index - 1] * bool(index)))
+        )
+        if title and opens and date_and_session_number(Section(title[1], 2, 0, 0, 0, 0)):
+            lines[index], count = f"# {title[1].rstrip(']')}", count + 1
+    return Markdown("\n".join(lines)) if count > 1 else page

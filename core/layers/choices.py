@@ -1,0 +1,135 @@
+"""What Lamina took each file for and why, and the user's corrections of that, which the config keeps."""
+
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.errors import UserError
+from lamina.core.layers.dates import days_changed
+from lamina.core.layers.document import Document
+from lamina.core.layers.edit_config import stage_settings
+from lamina.core.layers.lessons.reading import lessons
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.status.current import status_in_use
+from lamina.core.privacy.credentials import mask
+from lamina.core.text.words import counted, fold
+from lamina.core.workspace import patterns
+from lamina.core.workspace.config import FILE_LAYERS, NO_LAYER
+from lamina.core.workspace.layer import Layer, MemoryFile
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, STATUS_SUFFIXES
+
+_SHOWN_OF_A_FOLDER, _OTHERS_SHOWN = 3, 6
+
+
+class Found(NamedTuple):
+    """A file, or a folder of them, and what it is taken for. With no layer, it was considered and is not used."""
+
+    layer: Layer | None
+    name: str
+    """A folder's ends with `/`."""
+    reason: str
+    day: date | None
+    """When it was last changed."""
+
+
+def what_was_found(memory: Memory) -> list[Found]:
+    """Return the status, the other layers' files, and then what else was considered. It runs git."""
+    status, chosen = status_in_use(memory), memory.workspace.config.files
+    weighed = {each.name: each for each in memory.discovery.statuses}
+    found = []
+    if status:
+        name = status.document.name
+        is_chosen = memory.workspace.configured(Layer.STATUS) == status.document.path
+        reasons = ("your choice",) if is_chosen else weighed[name].reasons if name in weighed else ("its usual place",)
+        owner = f"; {status.document.owner} keeps it" if status.document.owner else ""
+        found.append(Found(Layer.STATUS, name, "; ".join(reasons) + owner, status.day))
+    for layer in (*FILE_LAYERS[1:], Layer.SKILL):
+        found += _of_a_layer(memory, layer)
+    used = {each.name for each in found} | {f.name for f in memory.discovery.files if f.layer is not Layer.STATUS}
+    others = [each for each in weighed.values() if each.name not in used and each.weight > 0][:_OTHERS_SHOWN]
+    found += [Found(None, each.name, "as the status: " + "; ".join(each.reasons), each.day) for each in others]
+    return found + [Found(None, name, "you left it out", None) for name, layer in chosen.items() if layer is None]
+
+
+def opening_of(memory: Memory, name: str, lines: int = 30) -> list[str]:
+    """Return the first lines of a file that was found or considered, for the user's own screen."""
+    if name.endswith("/"):
+        return [file.name for file in memory.discovery.files if file.name.startswith(name)][:lines]
+    with suppress(OSError):
+        path = memory.root / name
+        if name in (each.name for each in memory.discovery.statuses) or memory.has(name):
+            document = memory.find(name) or Document(MemoryFile(Layer.FACTS, path, name, path.stat().st_size, 0, 0))
+            start = status.start if (status := status_in_use(memory)) and status.document is document else 0
+            return mask("\n".join(document.page.visible_lines(start, start + lines)), memory.harmless).split("\n")
+    return []
+
+
+def plan_choice(memory: Memory, path: Path, layer: Layer | None) -> ChangeSet:
+    """Plan to keep in the config which layer a file belongs to. None takes it out of the memory."""
+    workspace, staging = memory.workspace, Staging(memory.workspace)
+    name = workspace.name_of(path)
+    _require_choosable(memory, path, layer)
+    was_the_status = workspace.configured(Layer.STATUS) == path
+    if layer is Layer.STATUS:
+        # The mode was agreed for another file.
+        settings = {"paths.status": name, f"files.{name}": None} | ({} if was_the_status else {"status.mode": None})
+    else:
+        settings = {f"files.{name}": str(layer or NO_LAYER)}
+        settings |= {"paths.status": None, "status.mode": None} if was_the_status else {}
+    stage_settings(staging, settings)
+    return staging.change_set(f"Take {name} for the {layer}" if layer else f"Leave {name} out of the memory")
+
+
+def confirm_written_files(staging: Staging, memory: Memory) -> None:
+    """Name in the config each file found by evidence that is being written to, so that it stays memory, and syncs."""
+    changed = (memory.at(change.path) for change in staging.change_set("").changes if change.after is not None)
+    documents = [each for each in changed if each and each.name in memory.discovery.unconfirmed]
+    if written := {f"files.{each.name}": str(each.layer) for each in documents}:
+        stage_settings(staging, written)
+
+
+def _require_choosable(memory: Memory, path: Path, layer: Layer | None) -> None:
+    name, document = memory.workspace.name_of(path), memory.at(path)
+    if not path.is_file() or not path.is_relative_to(memory.root) or not memory.workspace.holds(path):
+        raise UserError(f"{name} is not a file of this project.")
+    if layer and path.suffix.lower() not in (STATUS_SUFFIXES if layer is Layer.STATUS else MARKDOWN_SUFFIXES):
+        raise UserError(f"{name} is not a Markdown file.")
+    now = document.layer if document else patterns.layer_of(fold(name))
+    if now and now not in FILE_LAYERS:
+        raise UserError(f"{name} belongs to the {now} layer by its place.", hint="Move it to change that.")
+    if layer and (why := memory.why_passed_over(path)):
+        raise UserError(f"{name} is left as it is. {why}")
+
+
+def _of_a_layer(memory: Memory, layer: Layer) -> list[Found]:
+    """Return a row for each file of a layer, or one for a folder that has many."""
+    files = [file for file in memory.files(layer) if not file.outside]
+    days, folders = days_changed(memory, files), dict[str, list[str]]()
+    for file in files:
+        folders.setdefault("/".join(file.name.split("/")[:-1][:2]), []).append(file.name)
+    found = []
+    for folder, names in folders.items():
+        if folder and len(names) > _SHOWN_OF_A_FOLDER:
+            reason = f"{counted(len(names), 'file')}; {_reason(memory, layer, names)}"
+            found.append(Found(layer, f"{folder}/", reason, max(days[name] for name in names)))
+        else:
+            found += [Found(layer, name, _reason(memory, layer, [name]), days[name]) for name in names]
+    return found
+
+
+def _reason(memory: Memory, layer: Layer, names: list[str]) -> str:
+    name, own = names[0], set(names)
+    configured = memory.workspace.configured(layer)
+    if name in memory.workspace.config.files or (configured and (memory.root / name).is_relative_to(configured)):
+        reason = "named in the config"
+    elif owner := patterns.owner_of(name):
+        reason = f"{owner} keeps it, so it is only read"
+    elif name in memory.discovery.unconfirmed and not patterns.layer_by_another_convention(name.lower()):
+        reason = {Layer.NOTES: "a note's header", Layer.FACTS: "a section of lessons"}.get(layer, "its name")
+    else:
+        reason = "its usual place"
+    count = sum(lesson.document.name in own for lesson in lessons(memory))
+    return f"{reason}; {counted(count, 'lesson')}" if count else reason

@@ -1,0 +1,1 @@
+"""Lessons: what one is, finding them in Markdown, and adding one."""

@@ -1,0 +1,99 @@
+"""A lesson: its title, its whole body, its date and its place."""
+
+from datetime import date
+from enum import Enum, auto
+from typing import NamedTuple
+
+from lamina.core.layers.document import Document
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.regex import regex
+from lamina.core.text.words import count_words, fingerprint, plain, shorten
+from lamina.core.workspace.layer import Layer
+
+LEARN_TAG = regex(r"(?is)\s*(?:[-*]\s+)?\**\[LEARN(?::\s*(?P<inside>[^\]]{1,60}))?\]\**:?\s*(?P<text>.*)")
+_CATEGORY = regex(
+    r"(?s)\**+(?P<category>(?:`[^`\n]+`|:(?=\S)|[^:：`\n]){1,100}?)\**+(?::\**+\s++|：\s*+)(?P<text>\S.*)"
+)
+_CORRECTION_LABEL = regex(
+    r"(?i)^\W*(?:(?:the )?user correct(?:ed(?: me)?|ion)|correction|corrected|correcci[oó]n"
+    r"|el usuario (?:me )?corrigi[oó])\**[:\]][\s*]*(?=\w|`)"
+)
+_CLOSED = ("applied", "promoted", "accepted", "adopted", "resolved", "rejected", "done", "aplicado", "aplicada")
+_TITLE_CHARACTERS = 120
+
+
+class LessonShape(Enum):
+    BLOCK = auto()
+    """Worclaude: a frontmatter block and a `**Rule:**` line for each."""
+    TAGGED = auto()
+    HEADING = auto()
+    BULLET = auto()
+    PARAGRAPH = auto()
+    ROW = auto()
+    FILE = auto()
+
+
+class Lesson(NamedTuple):
+    rule: str
+    """What it teaches: its `Rule:` line, or else its heading, or else all of it. Lessons are compared by this."""
+    text: str
+    """All of it, with its heading's words, its code and its tables."""
+    document: Document
+    line: int
+    stop: int
+    """Its last line."""
+    shape: LessonShape
+    category: str
+    date: date | None
+    correction: str | None = None
+    """What the user said to do instead; empty if the lesson is itself the correction."""
+    is_archived: bool = False
+    """It stands under a heading such as "Archive"."""
+
+    @property
+    def title(self) -> str:
+        return shorten(plain(self.text.partition("\n")[0]), _TITLE_CHARACTERS)
+
+    @property
+    def item(self) -> str:
+        """The whole lesson as the text of one list item: its headings become bold lines."""
+        page = Markdown(self.text)
+        bold = {section.start: f"**{plain(section.title)}**" for section in page.sections}
+        lines = [bold.get(index, line) for index, line in enumerate(page.lines)]
+        if self.shape in (LessonShape.HEADING, LessonShape.FILE) and len(lines) > 1:
+            lines[0] = f"**{lines[0].replace('**', '')}**"
+        return "\n".join(line for index, line in enumerate(lines) if line.strip() or page.is_fenced(index))
+
+    @property
+    def is_raw(self) -> bool:
+        """True if it is in the learnings, and so has not been made permanent."""
+        return self.document.layer is Layer.LEARNINGS
+
+    @property
+    def is_closed(self) -> bool:
+        """True if the lesson's own header or place says that it has been dealt with."""
+        status = self.document.page.meta.get("status", "").lower()
+        return self.is_archived or (self.shape is LessonShape.FILE and status in _CLOSED)
+
+    @property
+    def key(self) -> str:
+        """A fingerprint of the lesson's rule, the same for its repeats."""
+        return fingerprint(self.rule)
+
+
+def split_tag(text: str, most_words: int = 4) -> tuple[str | None, str]:
+    """Split `[LEARN:tests] …` or `[LEARN] Tests: …` into category and rule. Other text has no category."""
+    tagged = LEARN_TAG.match(text)
+    if not tagged:
+        return None, text
+    if tagged["inside"]:
+        return tagged["inside"].strip(), tagged["text"]
+    named = _CATEGORY.match(tagged["text"])
+    if named and count_words(named["category"]) <= most_words:
+        return named["category"].replace("`", "").strip(), named["text"]
+    return None, tagged["text"]
+
+
+def without_correction_label(text: str) -> str:
+    """Strip a leading label such as `Correction:` or `User corrected me:` from the text."""
+    return _CORRECTION_LABEL.sub("", text)

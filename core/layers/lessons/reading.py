@@ -1,0 +1,230 @@
+"""Reads the lessons of a memory: in the learnings, and in sections of the other layers."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+from itertools import groupby
+
+from lamina.core.layers.caching import once
+from lamina.core.layers.document import Document
+from lamina.core.layers.lessons.model import LEARN_TAG, Lesson, LessonShape, split_tag, without_correction_label
+from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first, label_of
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.superseded import is_marked_superseded, superseded_lines
+from lamina.core.text.dates.parse import find_date
+from lamina.core.text.heading_hints import Hint, has_cue, hint_of, spaced
+from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.regex import regex
+from lamina.core.text.words import count_words, fold, keywords, plain
+from lamina.core.workspace.layer import Layer
+
+_FIELD = regex(r"\s*(?:[-*]\s+)?\**([^\W\d_][\w ]{0,24})\**[:：]\**\s*(.*)")
+_NUMBER_OR_DATE = regex(r"^\d+[.)]\s*|\((?=[^()]*?\d{4})[^()]*\)$|^\[?\d{4}-\d\d-\d\d\]?\W*")
+_RULE_FIELDS = ("rule", "learning", "lesson", "regla", "leccion", "aprendizaje")
+_CORRECTS = regex(r"(?i)correc(?:tion|ci[oó]n)|mistake")
+_COLLECTIONS = "lessons, learnings, corrections, lecciones, aprendizajes, memory, log., gotchas, pitfalls, mistakes"
+_WITH_SECTIONS = (Layer.RULES, Layer.STATUS, Layer.FACTS, Layer.SKILL)
+
+
+@once
+def lessons(memory: Memory) -> list[Lesson]:
+    """Return every current lesson in file order, repeats included: those in the learnings, then those in sections."""
+    files = (file for layer in _WITH_SECTIONS for file in memory.files(layer) if not file.outside)
+    others = (memory.read(f) for f in files if f.layer is not Layer.SKILL or f.path.name.lower() == "skill.md")
+    return [*raw_lessons(memory), *(lesson for doc in others if doc.is_current for lesson in _in_sections_of(doc))]
+
+
+@once
+def raw_lessons(memory: Memory) -> list[Lesson]:
+    """Return the current lessons of the learnings, which are the ones that a review can make permanent."""
+    documents = [doc for doc in memory.documents(Layer.LEARNINGS) if not doc.describes_its_folder]
+    documents = [doc for doc in documents if doc.path.parent.name.lower() not in ("rejected", "archive")]
+    # Headings that many files share are the form of a lesson, in whatever language.
+    titles = Counter(title for doc in documents for title in _undated_headings(doc))
+    form = frozenset(title for title, files in titles.items() if files > 2)
+    return [lesson for doc in documents if doc.is_current for lesson in _in_a_learnings_file(doc, form)]
+
+
+def newest_distinct(found: Sequence[Lesson]) -> list[Lesson]:
+    """Return the lessons newest first and without repeats. Undated ones keep their order; archived go last."""
+    keyed = []
+    for _, group in groupby(found, key=lambda lesson: lesson.document):
+        own = list(group)
+        own = own[::-1] if grows_at_the_top(own) else own
+        day = date.min
+        for position, lesson in enumerate(own):
+            day = lesson.date or day  # an undated lesson is no older than the one before it
+            keyed.append(((not lesson.is_archived, day, position - len(own)), lesson))
+    first_seen: dict[str, Lesson] = {}
+    for _, lesson in sorted(keyed, key=lambda pair: pair[0], reverse=True):
+        first_seen.setdefault(lesson.key, lesson)
+    return list(first_seen.values())
+
+
+def grows_at_the_top(own: Sequence[Lesson]) -> bool:
+    """True if one file's lessons have the newest first. Archived ones do not count."""
+    return is_newest_first([lesson.date for lesson in own if lesson.date and not lesson.is_archived])
+
+
+def _undated_headings(document: Document) -> set[str]:
+    return {spaced(each.title) for each in document.page.sections if each.level > 1 and not find_date(each.title)}
+
+
+@once
+def _in_sections_of(document: Document) -> list[Lesson]:
+    if not any(hint_of(section.title) is Hint.LESSONS for section in document.page.sections):
+        return []
+    spans = LessonFinder(document.page).in_sections_on_lessons(only_learned=document.layer is Layer.SKILL)
+    return _current([_lesson_at(document, span) for span in spans])
+
+
+@once
+def _in_a_learnings_file(document: Document, form: frozenset[str]) -> list[Lesson]:
+    return _current(_lessons_in(document, form))
+
+
+def _current(found: Sequence[Lesson]) -> list[Lesson]:
+    """Leave out superseded lessons, and take a `Correction:` label off the others."""
+    kept = []
+    for lesson in found:
+        if lesson.rule and not is_marked_superseded(lesson.rule):
+            if (rule := without_correction_label(lesson.rule)) != lesson.rule:
+                text = without_correction_label(lesson.text)
+                lesson = lesson._replace(rule=rule, text=text, correction=lesson.correction or "")
+            if lesson.line - 1 not in superseded_lines(lesson.document.page):
+                kept.append(lesson)
+    return kept
+
+
+def _lessons_in(document: Document, form: Collection[str]) -> list[Lesson]:
+    """Parse one file's lessons, in whichever shape it keeps them."""
+    page, marked = document.page, list(_marked(document))
+    is_tagged = any(lesson.shape is LessonShape.TAGGED for lesson in marked)
+    if is_tagged or (marked and (not page.main_sections or "category" in page.meta)):
+        return marked
+    finder, is_collection = LessonFinder(page, form), has_cue(spaced(document.path.stem), _COLLECTIONS)
+    is_one = "id" in page.meta or (finder.is_one_lesson() and (not is_collection or not form))
+    # Where most files are one lesson each, so is any other whose title is a sentence.
+    is_one |= len(form) > 1 and count_words(document.title) > 3 and not is_collection
+    is_a_review = has_cue(spaced(document.path.stem), "retro, postmortem, post mortem")
+    if spans := finder.in_sections_on_lessons() if is_a_review else [] if is_one else finder.in_the_whole_text():
+        return [_lesson_at(document, span) for span in spans]
+    if is_a_review:
+        return []
+    says_something = any(page.items(page.body_start)) or bool(page.headers and page.sections)
+    if (marked and not is_one) or not says_something or (is_collection and not is_one and not page.headers):
+        return marked
+    return [_whole_file_as_a_lesson(document)]
+
+
+def _whole_file_as_a_lesson(document: Document) -> Lesson:
+    page, rule = document.page, re.sub(r"^[A-Z]*-?\d+\s*[—–:-]\s*", "", document.title)
+    has_a_title = bool(page.sections) and page.sections[0].level == 1 and not any(page.items(0, page.sections[0].start))
+    start, body = (page.sections[0].start, page.sections[0].body) if has_a_title else (page.body_start,) * 2
+    correction = "" if _CORRECTS.search(f"{page.meta.get('source', '')} {document.name}") else None
+    text, stop = _joined(rule, page, body, len(page.lines)), len(page.lines)
+    return Lesson(
+        rule, text, document, start + 1, stop, LessonShape.FILE, document.path.stem, document.stated_date, correction
+    )
+
+
+def _lesson_at(document: Document, span: Span) -> Lesson:
+    page = document.page
+    if span.shape is LessonShape.HEADING:
+        body = page.sections_in(span.start, span.start + 1)[0].body
+        text, own = _joined(span.heading, page, body, span.stop), page.visible_lines(body, span.stop)
+        fields = {fold(field[1]): field[2] for line in own if (field := _FIELD.match(line))}
+        title = plain(_NUMBER_OR_DATE.sub("", span.heading))
+        rule = next((fields[name] for name in _RULE_FIELDS if _is_whole(fields.get(name, ""))), title or text)
+        day = span.day or next(filter(None, (find_date(line[:80]) for line in own[:6] if label_of(line))), None)
+    elif span.shape is LessonShape.ROW:
+        names, cells = (_cells(line) for line in (span.heading.partition("\n")[0], page.lines[span.start]))
+        rule = text = "; ".join(f"{name}: {cell}" for name, cell in zip(names, cells, strict=False) if cell)
+        day = find_date(text) or span.day
+    else:
+        first = next(page.items(span.start, span.stop))
+        rest = "\n".join(page.visible_lines(first.stop, span.stop)).rstrip()
+        rule = text = f"{first.text}\n{rest}" if rest else first.text
+        day = span.day or find_date(first.text)
+    corrects = "" if _CORRECTS.search(f"{document.name} {span.under} {span.heading}") else None
+    return Lesson(
+        rule, text, document, span.start + 1, span.stop, span.shape, document.path.stem, day, corrects, span.is_archived
+    )
+
+
+def _is_whole(value: str) -> bool:
+    """True if a field's value stands alone, and does not lead into a list or code."""
+    return bool(value) and not value.rstrip("* ").endswith((":", "：", ","))
+
+
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
+
+
+def _joined(title: str, page: Markdown, start: int, stop: int) -> str:
+    body = "\n".join(page.visible_lines(start, page.content_stop(start, stop))).strip("\n")
+    return f"{title}\n\n{body}" if body and body != title else title
+
+
+def _marked(document: Document) -> Iterator[Lesson]:
+    """Yield the lessons that a `[LEARN]` tag or a `**Rule:**` line marks, each with the lines that follow it."""
+    page = document.page
+    headers = {header.start: header for header in page.headers}
+    values: dict[str, str] = {}
+    for index, line in enumerate(page.lines):
+        values = dict(headers[index].values) if index in headers else values
+        if page.kinds[index] is not Kind.TEXT or not _is_marked(line):
+            continue
+        if LEARN_TAG.match(line):
+            (category, rule), shape, day = split_tag(line), LessonShape.TAGGED, None
+        else:
+            category, rule = values.get("category"), line.replace("：", ":").partition(":")[2].lstrip("* ")
+            shape, day = LessonShape.BLOCK, find_date(values.get("created", ""))
+        category, stop = category or document.path.stem, _end_of_marked(page, index, shape)
+        text = "\n".join([rule.strip(), *page.lines[index + 1 : stop]])
+        correction = _correction(document, index + 1, f"{category} {values.get('source', '')}")
+        rule = rule.strip() if _is_whole(rule.strip()) else text.strip()
+        yield Lesson(rule, text.strip(), document, index + 1, stop, shape, category, day, correction)
+
+
+def _is_marked(line: str) -> bool:
+    field = _FIELD.match(line) if "**" in line else None
+    return bool(LEARN_TAG.match(line) or (field and fold(field[1]) in ("rule", "regla")))
+
+
+def _end_of_marked(page: Markdown, start: int, shape: LessonShape) -> int:
+    """Return where a marked lesson stops. After a tag, a gap ends it unless code or an indented line follows."""
+    stop = start + 1
+    for index in range(start + 1, len(page.lines)):
+        line, kind = page.lines[index], page.kinds[index]
+        if kind not in (Kind.TEXT, Kind.FENCE, Kind.CODE) or (kind is Kind.TEXT and _is_marked(line)):
+            break
+        if line.strip():
+            is_apart = kind is Kind.TEXT and not line[0].isspace() and (index > stop or line[:2] in ("- ", "* "))
+            if is_apart and shape is LessonShape.TAGGED and _is_whole(page.lines[stop - 1]):
+                break
+            stop = index + 1
+    return page.content_stop(start + 1, stop)
+
+
+def _correction(document: Document, after: int, category: str) -> str | None:
+    """Return the `Correction:` text under a lesson; "" if the lesson is itself one, None if there is none."""
+    fields = {}
+    for line in document.page.lines[after : after + 2]:
+        if not (field := _FIELD.match(line)) or not _CORRECTS.fullmatch(field[1]):
+            break
+        fields[fold(field[1])[:4]] = field[2].strip()
+    if fields or _CORRECTS.search(f"{category} {document.name}"):
+        return fields.get("corr", "")
+    return None
+
+
+def lessons_about(found: Sequence[Lesson], topic: str) -> list[Lesson]:
+    """Return the lessons that share words with a topic. Rare words count most, and words of a title double."""
+    shared = [(lesson, keywords(topic) & keywords(lesson.text)) for lesson in found]
+    uses = Counter(word for _, words in shared for word in words)
+    scored = [
+        (sum((1 + (w in keywords(each.title))) / uses[w] for w in words), each) for each, words in shared if words
+    ]
+    return [lesson for _, lesson in sorted(scored, key=lambda pair: -pair[0])]

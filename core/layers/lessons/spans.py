@@ -1,0 +1,246 @@
+"""Finds where each lesson of a Markdown text starts and stops, from the text's own structure.
+
+A heading is one lesson if what is under it are the parts of a story, such as Problem and Fix. Otherwise it only groups
+lessons. A part is known by its name, or by recurring under several headings, which holds in any language.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+from itertools import pairwise
+from typing import NamedTuple
+
+from lamina.core.layers.lessons.model import LessonShape
+from lamina.core.text.dates.parse import find_date
+from lamina.core.text.heading_hints import Hint, has_cue, hint_of, is_about_experience, spaced
+from lamina.core.text.markdown import Item, Kind, Markdown, Section
+from lamina.core.text.regex import regex
+from lamina.core.text.words import count_words
+
+_PARTS = """context, observation, problem, symptom, cause, root cause, solution, fix., evidence, rationale, why.,
+    rule., what happened, what went wrong, when to use, how to apply, proposed change, lesson., learning., takeaway.,
+    prevent, mistake., issue., trigger., impact., resolution, wrong., correct, result., sintoma, causa, soluc, regla,
+    regra, regle, leccion, licao, ursache, losung, причина, решение, 现象, 問題, 问题, 原因, 根因, 解决, 症状, 対策,
+    증상, 원인, 해결"""
+_ABOUT_THE_FILE = """summary, overview, introduction, purpose, conclusion, format., index., contents., legend.,
+    usage., instructions, how to use, como usar, 使い方, 活用, 사용법, about., see also, related., references.,
+    resumen, indice, formato, 概要, 概述, 总结, 索引, 格式, 개요, 요약"""
+_LABEL = regex(
+    r"[\s>]*+(?:[-*+]\s++)?[^\w\n`*\[]{0,4}(?:\*\*([^*\n]{1,40}?)(?:[:：]\*\*|\*\* ?[:：])|([^:：*`\n]{1,30})[:：])"
+)
+_OWN_NUMBER = regex(r"\W*(?:[^\W\d]{1,10}[ -]?#?)?\d")
+_PLACEHOLDER = regex(r"(?i)yyyy|aaaa-mm|jjjj|^\W*\[(?:date|datum|fecha|title)\]|<(?:date|title)>|^\W*\{\{?\w+\}")
+_NOTHING_YET = regex(r"(?i)\W*(?:none|n/a|tbd|empty|\.\.\.|(?:no|add) .{0,30}(?:yet|here).{0,30})?\W*")
+_LONGEST_GROUP_TITLE = 4
+
+
+class Span(NamedTuple):
+    start: int
+    stop: int
+    shape: LessonShape
+    heading: str = ""
+    """Its own, or its table's first two lines."""
+    day: date | None = None
+    """Of the headings above it."""
+    is_archived: bool = False
+    under: str = ""
+
+
+def label_of(line: str) -> str:
+    """Return the `spaced` words of a label that starts the line, as in `**Fix**: …`, or an empty string."""
+    match = _LABEL.match(line[:80])
+    label = (match[1] or match[2]) if match else ""
+    return spaced(re.split(r"[(（]", label)[0]) if count_words(label) <= _LONGEST_GROUP_TITLE else ""
+
+
+class LessonFinder:
+    """Splits one text. `shared_headings` are those that many files of its folder have."""
+
+    def __init__(self, page: Markdown, shared_headings: Collection[str] = ()) -> None:
+        self._page = page
+        prose = (line for line, kind in zip(page.lines, page.kinds, strict=True) if kind is Kind.TEXT)
+        labels = Counter(label_of(line) for line in prose if ":" in line or "：" in line)
+        titles = Counter(spaced(each.title) for each in page.sections if not find_date(each.title))
+        self._recurring_labels = {label for label, count in labels.items() if count > 1 and label.strip()}
+        self._recurring_titles = {title for title, count in titles.items() if count > 1} | set(shared_headings)
+
+    def is_one_lesson(self) -> bool:
+        """True if the text's main sections are the parts of a single lesson."""
+        main = self._page.main_sections
+        return sum(map(self._is_a_part, main)) > max(1, len(main) // 3) and not any(map(self._is_numbered, main))
+
+    def in_the_whole_text(self) -> list[Span]:
+        """Return the lessons of a text that holds nothing else. A list above its first lesson is about the file."""
+        page, main = self._page, self._page.main_sections
+        found = list(self._in_siblings(main))
+        opening = page.sections[0].body if page.sections and page.sections[0] not in main else page.body_start
+        loose = list(self._in_a_list(opening, main[0].start if main else len(page.lines), paragraphs=False))
+        headed = [span for span in found if span.shape is LessonShape.HEADING]
+        lists = {span.under for span in found if span.shape is not LessonShape.HEADING}
+        if len(headed) > max(2, len(lists)):  # where lessons have headings, a plain list is about something else
+            found = [span for span in found if span in headed or span.day or hint_of(span.under) is Hint.LESSONS]
+        return [*(loose if not found or len(loose) > 2 * len(found) or _are_dated(page, loose) else ()), *found]
+
+    def in_sections_on_lessons(self, *, only_learned: bool = False) -> list[Span]:
+        """Return the lessons under headings that announce some. `only_learned` passes over mere lists of pitfalls."""
+        found: list[Span] = []
+        stop = 0
+        for section in self._page.sections:
+            is_the_title = section.level == 1 and section not in self._page.main_sections
+            if (
+                section.start >= stop
+                and not is_the_title
+                and (hint := hint_of(section.title)) in (Hint.LESSONS, Hint.GUIDE)
+            ):
+                stop = section.stop
+                found += (
+                    self._in_a_group(section)
+                    if hint is Hint.LESSONS and (not only_learned or is_about_experience(section.title))
+                    else ()
+                )
+        return found
+
+    def _in_siblings(self, sections: Sequence[Section]) -> Iterator[Span]:
+        sections = [each for each in sections if not _is_about_the_file(each.title)]
+        verdicts = [self._is_one(each) for each in sections]
+        usually = sum(verdict is True for verdict in verdicts) > sum(verdict is False for verdict in verdicts)
+        for section, is_one in zip(sections, verdicts, strict=True):
+            if is_one or (is_one is None and usually):
+                if (stop := self._page.content_stop(section.body, section.stop)) > section.body:
+                    yield Span(section.start, stop, LessonShape.HEADING, section.title, find_date(section.title))
+            else:
+                yield from self._in_a_group(section)
+
+    def _in_a_group(self, section: Section) -> Iterator[Span]:
+        inner = self._subsections(section)
+        own = self._in_a_list(section.body, section.own_stop, paragraphs=not inner)
+        is_archived = hint_of(section.title) is Hint.ARCHIVE and count_words(section.title) <= _LONGEST_GROUP_TITLE
+        for span in (*own, *self._in_siblings(inner)):
+            yield span._replace(
+                day=span.day or find_date(section.title),
+                is_archived=span.is_archived or is_archived,
+                under=span.under or section.title,
+            )
+
+    def _is_one(self, section: Section) -> bool | None:
+        """Say whether a section is one lesson or a group of them. None leaves it to its siblings."""
+        title_words = count_words(spaced(section.title))
+        if inner := self._subsections(section):
+            parts = sum(self._is_a_part(each, by_name_only=title_words < 2) for each in inner)
+            is_a_story = self._is_numbered(section) and title_words > 2 and not any(map(self._is_numbered, inner))
+            if parts * 2 >= len(inner) or (parts and (is_a_story or self._has_fields(section))):
+                return True
+            return None if is_a_story else False
+        items = list(self._page.items(section.body, section.stop))
+        listed = [item for item in items if item.marker]
+        is_generic = hint_of(section.title) in (Hint.LESSONS, Hint.ARCHIVE) and not self._is_numbered(section)
+        if len(self._runs_of_fields(items)) > 1 or sum(map(self._has_a_bold_lead, items)) > max(1, len(items) * 0.6):
+            return (
+                None if self._is_numbered(section) and title_words > _LONGEST_GROUP_TITLE and len(items) < 5 else False
+            )
+        if self._has_fields(section):
+            return True
+        if is_generic or not items:
+            return False
+        if len(listed) * 2 <= len(items) or items[0].text.startswith(("```", "~~~")):
+            return False if all(item.text.startswith("|") for item in items) and title_words < 4 else title_words > 0
+        if len(listed) == 1 or not items[0].marker or not items[-1].marker:
+            return None if title_words <= _LONGEST_GROUP_TITLE and not self._is_numbered(section) else True
+        return False if title_words < _LONGEST_GROUP_TITLE else None
+
+    def _in_a_list(self, start: int, stop: int, *, paragraphs: bool) -> Iterator[Span]:
+        """Yield a lesson for each list item, bold paragraph, run of fields or table row, with what belongs to it."""
+        items = [item for item in self._page.items(start, stop) if not _is_filler(item)]
+        runs = self._runs_of_fields(items)
+        bold = [item for item in items if not item.marker and self._has_a_bold_lead(item) and not _is_a_caption(item)]
+        tables = [item for item in items if item.text.startswith("|")]
+        firsts = runs or (bold if len(bold) > 1 else [item for item in items if item.marker])
+        if not firsts and paragraphs:
+            for table in tables:
+                columns = "\n".join(self._page.lines[table.start : table.start + 2])
+                yield from (Span(at, at + 1, LessonShape.ROW, columns) for at in range(table.start + 2, table.stop))
+            firsts = [] if tables else [item for item in items if item.text[0] not in "`~>_" and _is_prose(item)]
+        starts = {item.start for item in firsts}
+        span: Span | None = None
+        for item in items:
+            if item.start in starts or (_is_a_caption(item) and not runs and len(bold) < 2):
+                yield from filter(None, [span])
+                shape = LessonShape.BULLET if item.marker else LessonShape.PARAGRAPH
+                span = Span(item.start, item.stop, shape) if item.start in starts else None
+            elif span:
+                span = span._replace(stop=item.stop)
+        yield from filter(None, [span])
+
+    def _runs_of_fields(self, items: Sequence[Item]) -> list[Item]:
+        """Return the items that each start a run such as Date, Issue, Fix, if the items are such runs."""
+        labels = [label_of(item.text) for item in items]
+        fields = [label for label in labels if self._is_a_field(label)]
+        if len(set(fields)) < 2 or len(fields) * 2 <= len(items) or not self._is_a_field(labels[0]):
+            return []
+        return [item for item, label in zip(items, labels, strict=True) if label == labels[0]]
+
+    def _has_fields(self, section: Section) -> bool:
+        """True if the section's own text is laid out in fields, rather than being a list whose items have some."""
+        page, items = self._page, list(self._page.items(section.body, section.own_stop))
+        lines = (line for item in items if not item.marker for line in page.lines[item.start : item.stop])
+        listed = [self._is_a_field(label_of(item.text)) for item in items if item.marker]
+        labels = {label_of(item.text) for item in items}
+        is_a_form = sum(listed) * 2 > len(listed) and (len(labels) > 1 or len(items) == 1)
+        return is_a_form or any(self._is_a_field(label_of(line)) for line in lines)
+
+    def _is_a_field(self, label: str) -> bool:
+        return label in self._recurring_labels or has_cue(label, _PARTS)
+
+    def _has_a_bold_lead(self, item: Item) -> bool:
+        return item.text.lstrip("⚠️★ ").startswith("**") and not self._is_a_field(label_of(item.text))
+
+    def _is_a_part(self, section: Section, by_name_only: bool = False) -> bool:
+        words = spaced(re.split(r"[(（:：]", section.title)[0])
+        if count_words(words) > _LONGEST_GROUP_TITLE or self._is_numbered(section):
+            return False
+        return has_cue(words, _PARTS) or (not by_name_only and words in self._recurring_titles)
+
+    @staticmethod
+    def _is_numbered(section: Section) -> bool:
+        return bool(_OWN_NUMBER.match(section.title))
+
+    def _subsections(self, section: Section) -> list[Section]:
+        top: list[Section] = []
+        for each in self._page.sections_in(section.body, section.stop):
+            if not top or each.start >= top[-1].stop:
+                top.append(each)
+        return top
+
+
+def _is_about_the_file(title: str) -> bool:
+    is_short = count_words(title) <= 3 and not find_date(title)
+    is_meta = is_short and (has_cue(spaced(title), _ABOUT_THE_FILE) or hint_of(title) is Hint.NEXT)
+    is_a_guide = (
+        hint_of(title) is Hint.GUIDE and count_words(spaced(re.split(r"[(（]", title)[0])) <= _LONGEST_GROUP_TITLE + 1
+    )
+    return is_meta or (is_a_guide and not _OWN_NUMBER.match(title)) or bool(_PLACEHOLDER.search(title))
+
+
+def _is_filler(item: Item) -> bool:
+    """True for a placeholder, or a closing line such as "Last updated"."""
+    is_a_footer = not item.marker and bool(re.match(r"(?i)\W*(?:last updated|updated)\b", item.text))
+    return is_a_footer or bool(_NOTHING_YET.fullmatch(item.text[:100])) or bool(_PLACEHOLDER.search(item.text[:20]))
+
+
+def _is_a_caption(item: Item) -> bool:
+    """True for a line that only names the list below it, as `**Backend:**` does."""
+    return not item.marker and bool(re.fullmatch(r"\*\*[^*\n]+\*\*[:：]?", item.text)) and count_words(item.text) < 5
+
+
+def _is_prose(item: Item) -> bool:
+    return count_words(item.text) > 5 and not (item.text[0] == item.text[-1] == "*") and ".md" not in item.text[-80:]
+
+
+def _are_dated(page: Markdown, spans: Sequence[Span]) -> bool:
+    return any(find_date(page.lines[span.start][:40]) for span in spans)
+
+
+def is_newest_first(days: Sequence[date]) -> bool:
+    """True if these days, in the order of their file, go back in time more often than forward."""
+    return sum((above > below) - (above < below) for above, below in pairwise(days)) > 0

@@ -1,0 +1,111 @@
+"""What a heading suggests about the text under it, from any word in it.
+
+`headings.topic_of` needs the whole heading to match, and decides where text is written or removed. A hint only orders
+and selects what is read, so it can be looser.
+"""
+
+import re
+from enum import StrEnum
+from functools import cache, lru_cache
+
+from lamina.core.text.words import fold
+
+
+class Hint(StrEnum):
+    GUIDE = "guide"
+    """How to keep the file, or its template or contents."""
+    ARCHIVE = "archive"
+    LESSONS = "lessons"
+    SOLVED = "solved"
+    NEXT = "next"
+    PROBLEMS = "problems"
+    STATE = "state"
+    DECISIONS = "decisions"
+    DONE = "done"
+    REFERENCE = "reference"
+    """Lists of files, commands and figures."""
+
+
+# The first hint with a cue in the heading wins. A cue starts a word, and with a final full stop is a whole word.
+_CUES = {
+    Hint.GUIDE: """template., entry format, lesson format, how to use this, how to add, how to update,
+        how to maintain, how this file, about this file, table of contents, plantilla, como usar este, como manter,
+        como mantener, como actualizar, modelo de entrada, vorlage, шаблон, 模板, 使用说明, 目录., 目次, テンプレート,
+        템플릿, 목차""",
+    Hint.ARCHIVE: """archive., archived, archives., superseded, obsolete, deprecated, previous session,
+        earlier session, prior session, older., history., historical, changelog, change log, historial, historico,
+        historique, archiv., архив, история, 归档, 历史, 歷史, 履歴, 過去の, 이력, 아카이브, 이전 세션""",
+    Hint.LESSONS: """lessons., lesson learned, learned., learnt., learnings, key learning, gotcha, pitfall, mistakes,
+        footgun, traps., landmine, takeaways, hard won, hard way, failed approach, dead ends, what didnt work,
+        what went wrong, lecciones, aprendizaje, aprendido, aprendimos, trampas, errores comunes, licoes, aprendizado,
+        armadilha, pegadinha, lecons, pieges, enseignements, erkenntnisse, gelernt, fallstricke, stolperfallen,
+        lezioni, bai hoc, уроки, грабли, подводные камни, 教训, 教訓, 踩坑, 踩过的坑, 踩雷, 陷阱, 经验, 經驗, 坑点,
+        学び, 学んだ, 落とし穴, ハマり, はまり, 知見, 교훈, 배운, 함정, 시행착오""",
+    Hint.SOLVED: """resolved, solved, fixed, fixes., closed., resuelt, resolvid, corregid, corrigid, resolus, behoben,
+        решенны, исправлен, 已解决, 已修复, 已解決, 解決済, 해결된, 해결한""",
+    Hint.NEXT: """next., todo, to do., to dos., remaining, remains, pending, outstanding, backlog, upcoming, priorit,
+        follow up, action item, open work, open task, open item, not done, not yet, not started, unfinished,
+        incomplete, left to, whats left, still need, resume., resuming, pick up, start here, immediate, planned,
+        in progress, in flight, current task, active task, siguiente, proxim, pendiente, por hacer, falta, retomar,
+        en curso, em andamento, pendenc, pendente, a fazer, prioridad, prochain, a faire, reste a, points ouverts,
+        en cours, nachste, offene punkte, offene aufgaben, in arbeit, prossim, da fare, tiep theo, следующ, дальше,
+        осталось, приоритет, в работе, 下一, 下次, 下步, 接下来, 接下來, 后续, 後續, 待办, 待辦, 待做, 待完成, 待处理,
+        未完成, 剩余, 优先, 優先, 进行中, 進行中, 次の, 次に, 次回, 次やる, 次セッション, 今後, 残タスク, 残作業,
+        残り, 残課題, 未着手, 未完了, やること, 다음, 남은, 할 일, 할일, 우선순위, 미완료, 진행 중, 향후""",
+    Hint.PROBLEMS: """issues., issue., blocker, blocked, blocking, problem, bugs., bug., question, risks., concern,
+        broken, failing, unresolved, limitation, debt., gaps., missing, not working, failed, caveat, waiting, bloqueo,
+        bloqueio, bloquant, duda, duvida, pregunta, deuda, riesgo, risco, fragen, offen., проблем, вопрос, блокер,
+        ошибки, 问题, 問題, 阻塞, 风险, 風險, 待确认, 未解, 遗留, 課題, 懸念, 不具合, 이슈, 문제, 미해결, 블로커,
+        않은""",
+    Hint.STATE: """status., state., current, now., focus, where we, where i., where things, where it, snapshot,
+        position, tl dr, tldr, goal., objective, continuity, estado, actual., atual., situac, donde, onde, objetivo,
+        etat., stand., aktuell, stato., trang thai, текущ, статус, состояние, сеичас, 当前, 當前, 目前, 状态, 狀態,
+        现状, 現狀, 现在, 现況, 現在, 現状, 状況, 현재, 상태, 현황, 지금""",
+    Hint.DECISIONS: "decision, decided, decisao, decisoes, entscheidung, решени, 决策, 决定, 決策, 決定, 결정",
+    Hint.DONE: """done., complete, finished, shipped, accomplish, achieve, delivered, implemented, built., changes.,
+        what works, what worked, what changed, what we did, hecho, terminad, realizad, logros, cambios, feito,
+        concluid, fait., termine, livre., erledigt, abgeschlossen, выполнен, сделан, завершен, готово, 完成, 已做,
+        完了, 実施, やったこと, 완료, 한 일""",
+    Hint.REFERENCE: """files., structure, commands, metrics, statistics, stats., stack., references, links., setup.,
+        install, how to run, architecture, archivos, ficheros, arquivos, fichiers, dateien, estructura, estrutura,
+        comandos, фаилы, структура, команды, 文件, 结构, 命令, ファイル, 構成, コマンド, 파일, 구조, 명령""",
+}
+_FROM_EXPERIENCE = (
+    "learned., learnt., learnings, lessons., lecciones, aprendiz, lecons, уроки, 教训, 教訓, 踩坑, 学び, 교훈"
+)
+_NOT_ABOUT_WORK = re.compile(r"next\.?js|definition of done|state (?:management|machine)|status code|`[^`]*`")
+
+
+@lru_cache(maxsize=4096)
+def hint_of(heading: str) -> Hint | None:
+    """Return what a heading suggests. The words before a dash, colon or bracket count before those after it."""
+    title = _NOT_ABOUT_WORK.sub(" ", fold(heading[:160]))
+    lead = re.split(r"[(（:：—–]| - ", title.lstrip("([（"), maxsplit=1)[0]
+    return _first_hint(lead) or (_first_hint(title) if lead != title else None)
+
+
+def is_about_experience(heading: str) -> bool:
+    """True if a heading announces what was learned, which a manual's "Pitfalls" need not be."""
+    return has_cue(spaced(heading), _FROM_EXPERIENCE)
+
+
+def spaced(text: str) -> str:
+    """Return the folded words of a text, with one space before and after each, for `has_cue`."""
+    return " ".join(["", *re.findall(r"[^\W\d_]+", fold(text).replace("'", "")), ""])
+
+
+def has_cue(words: str, cues: str) -> bool:
+    """True if `spaced` words have one of these comma-separated cues."""
+    return any(map(words.__contains__, _parsed(cues)))
+
+
+def _first_hint(title: str) -> Hint | None:
+    words = spaced(title)
+    return next((hint for hint, cues in _CUES.items() if has_cue(words, cues)), None)
+
+
+@cache
+def _parsed(cues: str) -> tuple[str, ...]:
+    """Return each cue as the text to look for. Scripts without spaces have no start of a word."""
+    each = (" ".join(cue.split()) for cue in cues.split(","))
+    return tuple(("" if cue[0] > "\u2e7f" else " ") + cue.replace(".", " ") for cue in each)

@@ -1,0 +1,172 @@
+"""What a file's name and text say about which layer it is, where no convention settles that."""
+
+import re
+from datetime import date
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.text.dates.parse import find_date
+from lamina.core.text.heading_hints import Hint, has_cue, hint_of, is_about_experience, spaced
+from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.regex import regex
+
+# Written for the next session, where a status may be for anyone.
+_HAND_OFF_NAMES = """handoff, hand off, handover, hand over, next session, new session, session start, active context,
+    continue here, resume here, traspaso, passation, ubergabe, 交接, 引き継ぎ, 引継, 인수인계"""
+_STATUS_NAMES = """status., state., progress., next., current context, current task, current work, session notes,
+    session context, session summary, continuity, continuation, projektstatus, wip., now., where we, estado.,
+    progreso, progresso, avance, proxim, siguiente, etat., avancement, projektstand, stand., fortschritt, stato.,
+    статус, прогресс, 进度, 進度, 状态, 狀態, 現状, 進捗, 진행, 현황"""
+_PLAN_NAMES = """todo., todos., tasks., task., context., roadmap, backlog, plan., notes., memory., session.,
+    checkpoint, scratchpad, snapshot, current., tracker, compact., worklog, work log, contexto, contexte, pendientes,
+    pendencias, tareas, tarefas, sesion, sessao, suivi, 待办, 计划, 任务, 作業, 작업"""
+# A name with any other word is about one part of the project, as MIGRATION-PROGRESS.md is.
+_GENERAL_WORDS = """project, proyecto, projeto, projet, projekt, current, actual, atual, active, claude, codex,
+    gemini, cursor, ai., agent, llm., session, dev., development, implementation, build., work, report, notes., log.,
+    latest, step, paso, passo, here, summary, context, and., of., de., del., do., md., task, todo, plan, hand, off.,
+    over., list., action, new., start"""
+_NAMES = ((_HAND_OFF_NAMES, 3.8), (_STATUS_NAMES, 3.0), (_PLAN_NAMES, 1.5))
+_LESSON_NAMES = """lessons., learnings, learned., learnt., gotchas, pitfalls, mistakes, retrospective, retro.,
+    footguns, postmortem, post mortem, lecciones, aprendizaje, licoes, aprendizado, lecons, erkenntnisse, уроки,
+    грабли, 教训, 教訓, 踩坑, 经验, 學習筆記, 学び, 교훈"""
+_LESSON_FOLDERS = "learnings, lessons learned, gotchas, pitfalls, aprendizajes, aprendizados, docs solutions."
+_PUT_AWAY = """archive, archiv., old., legacy, backup, deprecated, obsolete, template, example, sample, test., tests.,
+    fixture, research, skills., commands., agents., prompts., worktrees, done., completed, history, milestones,
+    phases, locales, i n., translations, content., blog., 归档"""
+_OUT_OF_USE = regex(
+    r"(?i)\b(?:superseded|deprecated|obsolete|archived|outdated|no longer (?:maintained|updated|used|current)"
+    r"|(?:moved|merged|migrated) (?:in)?to|replaced by|obsolet[oa]|veraltet)\b|устарел|已废弃|已归档|已过时|已迁移|廃止|폐기"
+)
+_ABOUT_THIS_FILE = regex(
+    r"(?i)^\W*$|\b(?:this|este|ce|dieses?) (?:\w+ )?(?:file|doc\w*|archivo|arquivo|fichier)"
+    r"|本文|이 문서"
+)
+_REPLACES = regex(r"(?i)\b(?:supersedes|replaces|instead of|reemplaza|substitui|remplace|ersetzt)\b([^\n]{0,120})")
+_FILE_NAME = regex(r"[\w./-]{1,200}\.(?:md|txt)\b")
+_RESUMING = """first., start, begin, end., session, resum, update, updating, current, status, state., progress,
+    handoff, primero, inicio, sesion, sessao, actualiz, atualiz, debut, zuerst, сесси, обнов, 先, 更新, 会话, 开始,
+    最初, セッション, 먼저, 세션, 갱신"""
+_LABEL = regex(r"[\s>|*_-]*+([^:：|*\n]{2,40})(?:[:：]|\*\*)")
+_OPEN_BOX = regex(r"\s*[-*+] \[ \] ")
+_OF_A_STATUS = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE, Hint.SOLVED)
+_OPENING_LINES = 15
+
+
+class Signs(NamedTuple):
+    """What a file's text shows. It holds none of that text, so it may be cached."""
+
+    hints: list[str] = []
+    """Of its headings and labels."""
+    share: float = 0
+    """The share of its headings that are about the state of the work."""
+    has_a_status_title: bool = False
+    has_lessons: bool = False
+    open_items: int = 0
+    stated: str = ""
+    """The latest day that it gives for itself or one of its entries."""
+    is_out_of_use: bool = False
+    is_laminas: bool = False
+    replaces: list[str] = []
+    points_at: dict[str, bool] = {}
+    """The files that it names, and whether it does so in a line about starting or ending a session."""
+    section: str = ""
+    """The line number of its section on the state of the work, if it has one."""
+
+
+def status_name_weight(name: str) -> float:
+    """Say how much a path suggests the status, from 0 to 4. The closer to the top and the more general, the more."""
+    folders, words = _folders_and_words(name)
+    weight = next((weight for cues, weight in _NAMES if has_cue(words, cues)), 3 * has_cue(folders, _HAND_OFF_NAMES))
+    if not weight or has_cue(folders + words, _PUT_AWAY):
+        return 0
+    known = (_HAND_OFF_NAMES, _STATUS_NAMES, _PLAN_NAMES, _GENERAL_WORDS)
+    others = sum(not any(has_cue(f" {word} ", cues) for cues in known) for word in words.split())
+    has_a_number = any(map(str.isdigit, name.rpartition("/")[2]))
+    return max(0.1, weight - min(2, others + has_a_number) - 0.6 * max(0, name.count("/") - 0.5))
+
+
+def is_named_for_lessons(name: str) -> bool:
+    """True if a path says that the file holds lessons learned, and is no part of a course or an archive."""
+    folders, words = _folders_and_words(name)
+    is_named = has_cue(words, _LESSON_NAMES) or has_cue(folders, _LESSON_FOLDERS)
+    return is_named and name.count("/") < 4 and not has_cue(folders + words, _PUT_AWAY)
+
+
+def signs_in(text: str) -> Signs:
+    """Read the signs in a file's text."""
+    page = Markdown(text)
+    prose = [line[:300] for line, kind in zip(page.lines, page.kinds, strict=True) if kind in (Kind.TEXT, Kind.HEADING)]
+    titles = [section.title for section in page.sections]
+    labels = [match[1] for line in prose[:400] if (match := _LABEL.match(line))]
+    opening = [line for line in prose if line.strip()][:_OPENING_LINES]
+    points_at: dict[str, bool] = {}
+    for line in (line for line in page.lines if ".md" in line or ".txt" in line):
+        for named in _FILE_NAME.findall(line[:1000]):
+            around = spaced(line[:1000].replace(named, " "))
+            points_at[named.lower()] = points_at.get(named.lower(), False) or has_cue(around, _RESUMING)
+    section = status_section(page)
+    return Signs(
+        hints=sorted({hint for title in (*titles, *labels) if (hint := hint_of(title))}),
+        share=sum(hint_of(title) in _OF_A_STATUS for title in titles) / max(3, len(titles)),
+        has_a_status_title=has_cue(spaced("".join(titles[:1])), f"{_HAND_OFF_NAMES}, {_STATUS_NAMES}"),
+        has_lessons=any(is_about_experience(title) for title in titles[1:]),
+        open_items=sum(bool(_OPEN_BOX.match(line)) for line in prose),
+        stated=str(latest_stated_day(page) or ""),
+        is_out_of_use=_says_it_is_out_of_use(page, opening[:6]),
+        is_laminas="<!-- lamina: status" in text,
+        replaces=[name.lower() for rest in _REPLACES.findall("\n".join(opening)) for name in _FILE_NAME.findall(rest)],
+        points_at=dict(list(points_at.items())[:200]),
+        section=str(section[0] + 1) if section else "",
+    )
+
+
+def latest_stated_day(page: Markdown) -> date | None:
+    """Return the latest past day in a text's header, headings, lines such as "Updated:" and dated list items."""
+    stamps = [value for key, value in page.meta.items() if re.search("date|updated|modified|activity", key)]
+    for index, line in enumerate(page.lines):
+        if "20" in line and page.kinds[index] in (Kind.TEXT, Kind.HEADING):
+            is_a_stamp = page.kinds[index] is Kind.HEADING or index < _OPENING_LINES or "pdated" in line[:40]
+            stamps.append(line[:200] if is_a_stamp else line[:24])
+    return max((day for day in map(find_date, stamps) if day and day <= clock.today()), default=None)
+
+
+def status_section(page: Markdown) -> tuple[int, int] | None:
+    """Return the lines of a rules file's section on the state of the work, with the like sections right after it."""
+    start = stop = 0
+    for section in page.main_sections:
+        hint = hint_of(section.title)
+        is_named = (
+            has_cue(spaced(section.title), _STATUS_NAMES + ", handoff, todo., pendientes") and len(section.title) < 80
+        )
+        if stop and stop == section.start and hint in (Hint.NEXT, Hint.PROBLEMS, Hint.STATE):
+            stop = section.stop
+        elif (
+            not stop
+            and is_named
+            and hint in (Hint.NEXT, Hint.STATE)
+            and _tells_of_work(page, section.start, section.stop)
+        ):
+            start, stop = section.start, section.stop
+    return (start, stop) if stop else None
+
+
+def _tells_of_work(page: Markdown, start: int, stop: int) -> bool:
+    """True if these lines have a date, a box to tick or a next step, as rules about keeping a status do not."""
+    lines = page.lines[start:stop]
+    titles = [each.title for each in page.sections_in(start, stop)] + [m[1] for m in map(_LABEL.match, lines) if m]
+    has_a_mark = any(_OPEN_BOX.match(line) or "✅" in line or find_date(line[:300]) for line in lines)
+    return len(list(page.items(start, stop))) > 1 and (has_a_mark or Hint.NEXT in map(hint_of, titles))
+
+
+def _says_it_is_out_of_use(page: Markdown, opening: list[str]) -> bool:
+    if _OUT_OF_USE.match(page.meta.get("status", "")):
+        return True
+    found = ((line, _OUT_OF_USE.search(line)) for line in opening)
+    return any(match and (line[0] == "#" or _ABOUT_THIS_FILE.search(line[: match.start()])) for line, match in found)
+
+
+def _folders_and_words(name: str) -> tuple[str, str]:
+    """Return the `spaced` words of a path's folders, and of its file name without the suffix."""
+    folder, _, file_name = name.rpartition("/")
+    stem = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", file_name.rpartition(".")[0])
+    return spaced(folder.replace(".agents", "")), spaced(stem)

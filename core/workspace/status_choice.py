@@ -1,0 +1,136 @@
+"""Weighs the files that could be the status, and says why."""
+
+from collections.abc import Mapping
+from datetime import date
+from math import log2
+from pathlib import Path
+from typing import NamedTuple
+
+from lamina.core.text.heading_hints import Hint
+from lamina.core.text.words import counted
+from lamina.core.workspace.ages import Past, last_changed
+from lamina.core.workspace.evidence import Signs, status_name_weight
+
+PLAUSIBLE = 3.0
+"""The least weight, age aside, at which a file is taken for the status."""
+_SECTION = 4.5
+_CLEAR_LEAD = 1.0
+_CONTENT = {Hint.NEXT: (1.5, "next steps"), Hint.STATE: (1.0, "a state"), Hint.PROBLEMS: (0.3, "open problems")}
+_DAYS_OF_GRACE = 3
+
+
+class Considered(NamedTuple):
+    """A file that could be the status."""
+
+    name: str
+    weight: float
+    reasons: tuple[str, ...]
+    day: date
+    """When it was last changed."""
+    commit: str = ""
+    """The last that changed it, unless it has been edited since."""
+    is_plausible: bool = True
+    has_lessons: bool = False
+    is_section: bool = False
+    """Only a section of it, since it is a rules file."""
+
+
+def weigh(
+    root: Path,
+    candidates: Mapping[str, Signs],
+    rules: Mapping[str, Signs],
+    pasts: Mapping[str, Past],
+    usual: set[str],
+) -> list[Considered]:
+    """Return the candidates, likeliest first. Those in `usual` are plausible by their place alone."""
+    found = [_weighed(root, name, candidates, rules, pasts.get(name), name in usual) for name in candidates]
+    newest = max((each.day for each in found if each.is_plausible), default=date.min)
+    aged = [_aged(each, (newest - each.day).days) for each in found]
+    return sorted(aged, key=lambda each: (not each.is_plausible, -each.weight, -each.day.toordinal(), each.name))
+
+
+def is_in_doubt(considered: tuple[Considered, ...]) -> bool:
+    """True if the second candidate is nearly as likely as the first, or the first is only just plausible."""
+    plausible = [each for each in considered if each.is_plausible]
+    if len(plausible) > 1 and plausible[0].weight - plausible[1].weight < _CLEAR_LEAD:
+        return True
+    return (
+        bool(plausible) and plausible[0].weight < PLAUSIBLE + _CLEAR_LEAD and status_name_weight(plausible[0].name) < 2
+    )
+
+
+def _weighed(
+    root: Path,
+    name: str,
+    candidates: Mapping[str, Signs],
+    rules: Mapping[str, Signs],
+    past: Past | None,
+    is_usual: bool,
+) -> Considered:
+    signs, is_section = candidates[name], name in rules
+    named = status_name_weight(name)
+    reasons = [(_SECTION, "has a section on the state of the work")]
+    if not is_section:
+        reasons = [
+            (named or -2, "its name" * (named > 1)),
+            *_from_its_text(signs),
+            *_from_other_files(name, candidates, rules),
+        ]
+        if past and past.commits > 1:
+            reasons.append((min(2.0, 0.5 * log2(past.commits)), f"changed in {counted(past.commits, 'commit')}"))
+    weight = sum(points for points, _ in reasons)
+    day = last_changed(root / name, past, date.fromisoformat(signs.stated) if signs.stated else None)
+    commit = past.commit if past and not past.is_edited else ""
+    told = tuple(reason for _, reason in reasons if reason)
+    return Considered(
+        name,
+        weight,
+        told,
+        day,
+        commit,
+        is_usual or (named >= 2.7 and not signs.is_out_of_use) or weight >= PLAUSIBLE,
+        signs.has_lessons and named > 0,
+        is_section,
+    )
+
+
+def _from_its_text(signs: Signs) -> list[tuple[float, str]]:
+    has = [each for hint, each in _CONTENT.items() if hint in signs.hints]
+    if signs.open_items:
+        has.append((0.2 if Hint.NEXT in signs.hints else 1.5, counted(signs.open_items, "open item")))
+    reasons = [(sum(points for points, _ in has), "has " + ", ".join(what for _, what in has))] if has else []
+    if has and signs.share < 0.12 and signs.open_items < 3 and not signs.has_a_status_title:
+        reasons.append((-1.5, "is mostly about something else"))
+    if signs.has_a_status_title:
+        reasons.append((0.7, "its title"))
+    if signs.is_laminas:
+        reasons.append((1.5, "written by Lamina"))
+    if signs.is_out_of_use:
+        reasons.append((-5.0, "says that it is out of use"))
+    return reasons or [(-1.0, "has no state or next steps")]
+
+
+def _from_other_files(
+    name: str, candidates: Mapping[str, Signs], rules: Mapping[str, Signs]
+) -> list[tuple[float, str]]:
+    def is_meant(written: str) -> bool:
+        """True if a path in another file means this one: in full, or by an ending that is no other candidate's path."""
+        written = written.lstrip("./")
+        own = name.lower().lstrip(".")
+        return own == written or (own.endswith(f"/{written}") and written not in map(str.lower, candidates))
+
+    pointers = [
+        (2.5 if to_resume else 1.0, f"{source} points at it")
+        for source, signs in rules.items()
+        for written, to_resume in signs.points_at.items()
+        if is_meant(written)
+    ]
+    successors = [other for other, signs in candidates.items() if other != name and any(map(is_meant, signs.replaces))]
+    return sorted(pointers)[-1:] + [(-5.0, f"{other} replaces it") for other in successors[:1]]
+
+
+def _aged(each: Considered, days_behind: int) -> Considered:
+    """Lower the weight of a file that is older than the newest plausible one."""
+    if days_behind <= _DAYS_OF_GRACE:
+        return each._replace(weight=each.weight - max(0, days_behind) * 0.1)
+    return each._replace(weight=each.weight - min(6.0, log2(days_behind / 2)))

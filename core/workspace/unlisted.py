@@ -1,0 +1,95 @@
+"""Finds memory among the files that no convention names: the status, lessons, and notes with a typed header."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from hashlib import blake2b
+from pathlib import Path
+
+from lamina.core.text.markdown import Markdown
+from lamina.core.workspace.ages import pasts_of
+from lamina.core.workspace.decode_cache import decode_cached
+from lamina.core.workspace.evidence import Signs, is_named_for_lessons, signs_in, status_name_weight
+from lamina.core.workspace.file_cache import FileCache, state_of
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.status_choice import Considered, weigh
+from lamina.core.workspace.workspace import Workspace
+
+MAIN_RULES = (
+    "claude.md",
+    "agents.md",
+    ".claude/claude.md",
+    "gemini.md",
+    ".cursorrules",
+    ".github/copilot-instructions.md",
+)
+_MOST_CANDIDATES = 24
+_MOST_HEADERS = 1_000
+_HEADER_BYTES, _TEXT_BYTES = 2_000, 400_000
+_NOTE_TYPES = ("user", "feedback", "project", "reference")
+
+
+class Unlisted:
+    """Judges a project's files by their names, their text and git. What it reads is cached."""
+
+    def __init__(self, workspace: Workspace, cache: FileCache) -> None:
+        self._workspace, self._cache = workspace, cache
+
+    def layers(self, names: Collection[str]) -> Iterator[tuple[str, Layer]]:
+        """Yield the Markdown files that hold lessons or are notes, each with its layer."""
+        lessons = self._cache.get("lessons", _digest(names), lambda: list(filter(is_named_for_lessons, names)))
+        yield from ((name, Layer.LEARNINGS) for name in lessons if name.endswith(".md"))
+        root = os.fspath(self._workspace.root)
+        nearest = [name for name in names if name.endswith(".md")][:_MOST_HEADERS]
+        state = _digest([f"{name} {state_of(f'{root}/{name}')}" for name in nearest])
+        notes = self._cache.get("notes", state, lambda: [name for name in nearest if self._is_a_note(name)])
+        yield from ((name, Layer.NOTES) for name in notes if name not in lessons)
+
+    def likely_statuses(self, names: Collection[str], rules: Collection[str]) -> list[str]:
+        """Return the files that are worth reading as a status: by their name, or since the rules name them."""
+
+        def by_name() -> list[str]:
+            weights = {name: weight for name in names if (weight := status_name_weight(name))}
+            return sorted(weights, key=lambda name: (weights[name], name), reverse=True)[:_MOST_CANDIDATES]
+
+        named = {written for name in rules for written, to_resume in self._signs(name).points_at.items() if to_resume}
+        pointed_at = [name for name in names if name.lower() in named and not name.lower().endswith("readme.md")]
+        return list(dict.fromkeys([*self._cache.get("statuses", _digest(names), by_name), *pointed_at[:8]]))
+
+    def statuses(self, names: Collection[str], usual: Collection[str], rules: Collection[str]) -> list[Considered]:
+        """Weigh these files, those in a usual place and the rules' own sections as the status, likeliest first."""
+        of_rules = {name: self._signs(name) for name in rules}
+        newest_usual = sorted(usual, key=lambda name: (status_name_weight(name), name))[-_MOST_CANDIDATES:]
+        candidates = {name: self._signs(name) for name in (*newest_usual, *names)}
+        candidates |= {name: signs for name, signs in of_rules.items() if signs.section and name.endswith(".md")}
+        pasts = pasts_of(self._workspace.root, sorted(candidates), self._cache)
+        return weigh(self._workspace.root, candidates, of_rules, pasts, set(usual))
+
+    def has_a_status_section(self, name: str) -> bool:
+        return self._workspace.holds(self._workspace.root / name) and bool(self._signs(name).section)
+
+    def _signs(self, name: str) -> Signs:
+        path = self._workspace.root / name
+        return Signs(*self._cache.get(f"signs {name}", state_of(path), lambda: list(signs_in(_start_of(path)))))
+
+    def _is_a_note(self, name: str) -> bool:
+        """True if the file's header has a sensitivity, or a note's type with a name and a description."""
+        with suppress(OSError), open(self._workspace.root / name, "rb") as file:
+            if re.search(rb"(?im)^\s*(?:sensitivity|type)\s*:", file.read(_HEADER_BYTES).replace(b"\0", b"")):
+                meta = Markdown(_start_of(self._workspace.root / name)).meta
+                is_typed = meta.get("type", "").lower() in _NOTE_TYPES and {"name", "description"} <= meta.keys()
+                return is_typed or "sensitivity" in meta
+        return False
+
+
+def _start_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return decode_cached(file.read(_TEXT_BYTES)).text
+    except OSError:
+        return ""
+
+
+def _digest(names: Collection[str]) -> str:
+    return blake2b("\0".join(names).encode("utf-8", "surrogatepass"), digest_size=12).hexdigest()

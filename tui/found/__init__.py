@@ -1,0 +1,1 @@
+"""What Lamina takes each file for, and correcting that."""

@@ -1,0 +1,94 @@
+"""What Lamina found: each layer's files with the reason and the age, and what else it considered."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from lamina.core import clock
+from lamina.core.layers.choices import Found, opening_of, plan_choice, what_was_found
+from lamina.core.layers.memory import Memory
+from lamina.core.text.dates.parse import days_ago
+from lamina.core.text.display import one_line
+from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.status_choice import is_in_doubt
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.file_picker import FilePicker
+from lamina.tui.dialogs.list_screen import ListScreen, text_line
+from lamina.tui.found.choose import ask_for_the_layer
+from lamina.tui.keys.found import FOUND
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.diff_view import DiffLine
+from lamina.tui.widgets.rows import Row, hint
+
+
+class FoundScreen(ListScreen[Found]):
+    GROUPS = (FOUND, keys.LEAVING)
+
+    def __init__(self) -> None:
+        super().__init__("What Lamina found")
+        self._openings: dict[str, list[str]] = {}
+
+    def on_mount(self) -> None:
+        self._load()
+
+    def memory_changed(self, memory: Memory) -> None:
+        self._load()
+
+    def offers(self, action: str) -> bool:
+        if action == "use_as_status":
+            return self._path is not None and bool(self.rows.value and self.rows.value.layer is not Layer.STATUS)
+        return action != "choose_layer" or self._path is not None
+
+    def describe(self, value: Found) -> tuple[str, Sequence[DiffLine]]:
+        reasons = [text_line(one_line(each[:1].upper() + each[1:]), bullet=True) for each in value.reason.split("; ")]
+        age = [text_line(f"Last changed {value.day}", bullet=True)] if value.day else []
+        opening = [text_line(one_line(line), "muted") for line in self._openings.get(value.name, ())]
+        return value.name, [*reasons, *age, text_line(""), *opening]
+
+    def on_lazy_view_chosen(self) -> None:
+        self.action_choose_layer()
+
+    def action_use_as_status(self) -> None:
+        if path := self._path:
+            self.services.propose(lambda memory: plan_choice(memory, path, Layer.STATUS))
+
+    def action_choose_layer(self) -> None:
+        if path := self._path:
+            ask_for_the_layer(self.services, path)
+
+    def action_add_file(self) -> None:
+        self.app.push_screen(AddFileScreen("Add a file", "to the memory", "File"))
+
+    @property
+    def _path(self) -> Path | None:
+        """The selected row's file. A folder's row has none."""
+        found = self.rows.value
+        return self.services.workspace.root / found.name if found and not found.name.endswith("/") else None
+
+    def _load(self) -> None:
+        def read() -> tuple[list[Found], dict[str, list[str]], bool]:
+            found = what_was_found(memory := services.current_memory())
+            is_unsure = is_in_doubt(memory.discovery.statuses) and not memory.workspace.configured(Layer.STATUS)
+            return found, {each.name: opening_of(memory, each.name) for each in found}, is_unsure
+
+        services = self.services
+        in_background(self, read, lambda loaded: self._show(*loaded), replacing="found")
+
+    def _show(self, found: list[Found], openings: dict[str, list[str]], is_unsure: bool) -> None:
+        self._openings = openings
+        rows: list[Row[Found]] = []
+        for above, each in zip([None, *found], found, strict=False):
+            if above is None or above.layer is not each.layer:
+                rows.append(Row(paint.text(((each.layer or "also considered").capitalize(), "subheading"))))
+            age = paint.muted(days_ago(each.day, clock.today()) if each.day else "")
+            rows.append(Row(paint.text(" ", (one_line(each.name), "" if each.layer else "muted")), each, age))
+        question = f"Is this the status? {FOUND.key('use_as_status')} uses the selected file instead."
+        self.state.show(paint.text((question, "warning")) if is_unsure else None)
+        self.show_rows(rows or [hint("No memory file was found. {} picks one.", FOUND.key("add_file"))], "Files")
+
+
+class AddFileScreen(FilePicker):
+    def chosen(self, sources: list[Path]) -> None:
+        services = self.services
+        self.dismiss()
+        ask_for_the_layer(services, sources[0])
