@@ -72,6 +72,13 @@ def given_path(name: str) -> Path:
 
 def read_input(source: str) -> str:
     """Return the text of a file, or of stdin for `-`."""
+    if (decoded := decode(read_bytes(source))).problem:
+        raise UserError(f"{input_name(source)} {decoded.problem}.")
+    return decoded.text
+
+
+def read_bytes(source: str) -> bytes:
+    """Return the bytes of a file, or of stdin for `-`."""
     try:
         if source == "-":
             content = sys.stdin.buffer.read(limits.INPUT_BYTES + 1)
@@ -82,9 +89,7 @@ def read_input(source: str) -> str:
         raise UserError(f"{source} cannot be read: {cause(error)}.") from None
     if len(content) > limits.INPUT_BYTES:
         raise UserError(f"{input_name(source)} is over {limits.INPUT_BYTES // 10**6} MB.")
-    if (decoded := decode(content)).problem:
-        raise UserError(f"{input_name(source)} {decoded.problem}.")
-    return decoded.text
+    return content
 
 
 def input_name(source: str) -> str:

@@ -1,7 +1,7 @@
 import click
 
 from lamina.cli import completers
-from lamina.cli.common import current_workspace, given_path, input_name, read_input
+from lamina.cli.common import current_workspace, given_path, input_name, read_bytes, read_input
 from lamina.cli.declaring import CliCommand
 from lamina.cli.progress import working
 from lamina.cli.resolve_clash import ask_resolution, resolution_flags
@@ -32,7 +32,7 @@ from lamina.core.workspace.layer import Layer
     "source",
     metavar="FILE",
     shell_complete=completers.files,
-    help="Import a vector memory store's JSON export as notes.",
+    help="Import a vector memory store as notes: a JSON export, or the MCP memory service's SQLite file.",
 )
 @click.option(
     "--sensitivity",
@@ -72,7 +72,7 @@ def command(
 
         is_a_file = source != "-" and given_path(source).is_file()
         memos = (
-            read_export_file(given_path(source)) if is_a_file else read_export(read_input(source), input_name(source))
+            read_export_file(given_path(source)) if is_a_file else read_export(read_bytes(source), input_name(source))
         )
         write(approval, lambda memory: plan_import(memory, memos, filing, level, resolution))
         return

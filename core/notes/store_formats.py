@@ -1,4 +1,4 @@
-"""Reading the JSON export of a vector memory store. Each store has its own names for the same few things."""
+"""Reading a vector memory store's export or database. Each store has its own names for the same few things."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from lamina.core import limits
 from lamina.core.errors import UserError
+from lamina.core.notes.store_database import records_in_database
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.decoding import decode
 from lamina.core.text.display import one_line
@@ -20,6 +21,8 @@ _TEXT = ("content", "text", "memory", "document", "page_content", "pageContent",
 _TAGS = ("tags", "tags_str", "categories", "labels", "tag")
 _DATES = ("created_at_iso", "created_at", "createdAt", "created", "date", "timestamp", "time", "updated_at")
 _MILLISECONDS_FROM = 10**11
+_SQLITE = b"SQLite format 3\0"
+_DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 
 
 class Memo(NamedTuple):
@@ -35,7 +38,34 @@ class Memo(NamedTuple):
     sensitivities: tuple[str, ...] = ()
 
 
-def read_export(text: str, name: str) -> list[Memo]:
+def read_export_file(path: Path) -> list[Memo]:
+    """Read the memories in a store's JSON export, or in the MCP memory service's database."""
+    if path.is_file():
+        with path.open("rb") as file:
+            head = file.read(len(_SQLITE))
+        if head == _SQLITE or (path.suffix.lower() in _DATABASE_SUFFIXES and head.lstrip()[:1] not in (b"[", b"{")):
+            return _read_database(path, path.name)
+    if not path.is_file() or path.stat().st_size > limits.STORE_EXPORT_BYTES:
+        raise UserError(f"{path.name} is not a file of up to {limits.in_megabytes(limits.STORE_EXPORT_BYTES)}.")
+    return read_export(path.read_bytes(), path.name)
+
+
+def read_export(content: bytes, name: str) -> list[Memo]:
+    """Read the memories in the bytes of an export or a database."""
+    if content.startswith(_SQLITE):
+        return _read_database(content, name)
+    if (decoded := decode(content)).problem:
+        raise UserError(f"{name} {decoded.problem}.")
+    return _read_json(decoded.text, name)
+
+
+def _read_database(source: Path | bytes, name: str) -> list[Memo]:
+    if not (records := records_in_database(source, name)):
+        raise UserError(f"{name} holds no memories, or only deleted ones.")
+    return [_memo_from_record(number, record) for number, record in enumerate(records, 1)]
+
+
+def _read_json(text: str, name: str) -> list[Memo]:
     """Parse a store's export: a list of records, an object that holds one, Chroma's columns, or one per line."""
     try:
         records = _records_in_json(json.loads(text))
@@ -49,15 +79,6 @@ def read_export(text: str, name: str) -> list[Memo]:
         hint = f"Each record needs its text under one of: {', '.join(_TEXT[:5])}."
         raise UserError(f"{name} holds no memories that Lamina can read.", hint=hint)
     return memos
-
-
-def read_export_file(path: Path) -> list[Memo]:
-    if not path.is_file() or path.stat().st_size > limits.STORE_EXPORT_BYTES:
-        raise UserError(f"{path.name} is not a file of up to {limits.in_megabytes(limits.STORE_EXPORT_BYTES)}.")
-    decoded = decode(path.read_bytes())
-    if decoded.problem:
-        raise UserError(f"{path.name} {decoded.problem}.")
-    return read_export(decoded.text, path.name)
 
 
 def _records_in_json(loaded: Any) -> list[Any]:

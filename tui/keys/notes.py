@@ -17,7 +17,7 @@ NOTES = group(
     *tabs("tab", "list", "Notes, to-dos, the registry of IDs"),
     Command("a", "relate", "Add a link", "Link it to another note, or give it a relation such as depends_on"),
     Command("p", "promote", "Promote", "Copy it to your own rules, which hold in all your projects"),
-    Command("i", "import", "Import", "Bring in a vector memory store's JSON export as notes"),
+    Command("i", "import", "Import", "Bring in a vector memory store, JSON or SQLite, as notes"),
     Command("I", "index", "Update the index", "List the notes that were written by hand"),
     Command("X", "erase", "Erase history", "Erase a forgotten or SECRET note from the undo history"),
     *DETAILS,

@@ -21,7 +21,7 @@ class NoteImportScreen(FilePicker):
     GROUPS = (FILES, NOTE_IMPORT, keys.LEAVING)
 
     def __init__(self) -> None:
-        super().__init__("Import notes", "one for each memory", "A vector memory store's export: JSON or JSON Lines")
+        super().__init__("Import notes", "one for each memory", "A vector memory store: JSON, JSON Lines or SQLite")
         self._tag = self._outcome = 0
 
     def on_mount(self) -> None:
