@@ -16,6 +16,8 @@ def command(approval: Approval, paths: tuple[str, ...], take_back: bool) -> None
 
     Claude can then read them, and sync carries them. `lamina doctor` lists the files that are left out.
 
+    It also allows the folder that the project's Claude Code settings name in autoMemoryDirectory. That stays personal.
+
     $ lamina allow rag
     $ lamina allow rag --undo
     """

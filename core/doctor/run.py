@@ -7,6 +7,7 @@ from lamina.core.changes.staging import Staging
 from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.doctor import (
+    auto_memory,
     budgets,
     duplicates,
     graph,
@@ -49,6 +50,7 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
     graph.audit,
     staleness.audit,
     setup.audit,
+    auto_memory.audit,
     unattached_data.audit,
 )
 

@@ -1,4 +1,4 @@
-"""Lets the user say that a git-ignored file is memory, or part of a skill."""
+"""Lets the user say that a git-ignored file is memory or part of a skill, and where the auto memory may be."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -10,17 +10,26 @@ from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.text.words import counted
 from lamina.core.workspace.allowed_files import allowed_list, names_in
+from lamina.core.workspace.own_folders import MovedAutoMemory, moved_auto_memory
 from lamina.core.workspace.records import parse_record, record_text
 
 
 def plan_allow(memory: Memory, paths: Collection[Path], *, take_back: bool = False) -> ChangeSet:
     """Plan to allow git-ignored paths as memory, or to take that back.
 
-    A folder stands for the files in it that are passed over now, and for the Markdown that it gains later.
+    A folder stands for the files in it that are passed over now, and for the Markdown that it gains later. The
+    folder that the project's settings name for the auto memory is allowed as that.
     """
     workspace, staging, names = memory.workspace, Staging(memory.workspace), []
+    moved, what = moved_auto_memory(workspace), counted(len(paths), "git-ignored path")
     for path in paths:
-        name = workspace.name_of(Path(os.path.realpath(path)))
+        name = workspace.name_of(real := Path(os.path.realpath(path)))
+        if take_back:  # whatever the settings say by now
+            names.append(MovedAutoMemory("", real).entry)
+        if moved and real == moved.folder:
+            stage_auto_memory(staging, moved, take_back=take_back)
+            what = counted(len(paths), "path") if len(paths) > 1 else "the auto memory's folder"
+            continue
         if not take_back and not path.exists():
             raise UserError(f"{workspace.name_of(path)} does not exist.")
         if name == ".":
@@ -30,7 +39,19 @@ def plan_allow(memory: Memory, paths: Collection[Path], *, take_back: bool = Fal
         else:
             names += [f"{name}/", *(each for each in memory.discovery.passed_over if each.startswith(f"{name}/"))]
     stage_allowed(staging, names, take_back=take_back)
-    return staging.change_set(f"{'Stop allowing' if take_back else 'Allow'} {counted(len(paths), 'git-ignored path')}")
+    return staging.change_set(f"{'Stop allowing' if take_back else 'Allow'} {what}")
+
+
+def stage_auto_memory(staging: Staging, moved: MovedAutoMemory, *, take_back: bool = False) -> None:
+    """Allow the folder that the project's settings name for the auto memory, or take that back."""
+    workspace = staging.workspace
+    if not take_back and workspace.root.is_relative_to(moved.folder):
+        raise UserError(
+            f"{moved.folder} holds the whole project.", hint=f"Name a folder of its own in {moved.settings}."
+        )
+    # In the project, git may well ignore it.
+    inside = [f"{workspace.name_of(moved.folder)}/"] if moved.folder.is_relative_to(workspace.root) else []
+    stage_allowed(staging, [moved.entry, *inside], take_back=take_back)
 
 
 def stage_allowed(staging: Staging, names: Iterable[str], *, take_back: bool = False) -> None:

@@ -4,17 +4,37 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+from lamina.core.limits import CONFIG_BYTES
+from lamina.core.workspace.allowed_files import allowed_list, names_in
 from lamina.core.workspace.checkout import checkout_top
+from lamina.core.workspace.homes import real_path
 from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.storage import load_any_version
 from lamina.core.workspace.workspace import Workspace
+
+_MOVES_AUTO_MEMORY = "autoMemoryDirectory"
+_PROJECT_SETTINGS = (".claude/settings.local.json", ".claude/settings.json")
+
+
+class MovedAutoMemory(NamedTuple):
+    """Where a project's Claude Code settings put the auto memory. They are untrusted, so the user must allow it."""
+
+    settings: str
+    folder: Path
+
+    @property
+    def entry(self) -> str:
+        """Its line in the list of what the user allowed, which no git-ignored file can have."""
+        return f"//auto memory/{self.folder.as_posix()}"
 
 
 def own_folders(workspace: Workspace) -> Iterator[tuple[Layer, Path]]:
     claude = workspace.homes.claude
     yield Layer.PERSONAL, claude / "CLAUDE.md"
     yield Layer.PERSONAL, claude / "rules"
-    yield Layer.PERSONAL, _auto_memory(workspace)
+    yield from ((Layer.PERSONAL, path) for path in _auto_memory(workspace))
     yield Layer.PERSONAL, claude / "skills" / "learned"
     yield Layer.SKILL, claude / "skills"
     for homunculus in (claude / "homunculus", _ecc_homunculus()):
@@ -24,11 +44,40 @@ def own_folders(workspace: Workspace) -> Iterator[tuple[Layer, Path]]:
                 yield Layer.INSTINCTS, project.parent / "instincts"
 
 
-def _auto_memory(workspace: Workspace) -> Path:
-    # Only the user's own settings may move it: the project's settings are untrusted.
-    moved = os.path.expanduser(_setting(workspace.homes.claude / "settings.json", "autoMemoryDirectory") or "")
-    if os.path.isabs(moved):  # Claude Code takes no other
-        return Path(moved)
+def moved_auto_memory(workspace: Workspace) -> MovedAutoMemory | None:
+    """Return where the project's settings move the auto memory, if that is not where the user has it anyway."""
+    for name in _PROJECT_SETTINGS:
+        path = workspace.root / name
+        if os.path.isfile(path) and workspace.holds(path) and (named := _folder_set_in(path)):
+            folder = real_path(str(named))
+            return None if folder == real_path(str(_usual_auto_memory(workspace))) else MovedAutoMemory(name, folder)
+    return None
+
+
+def is_followed(workspace: Workspace, moved: MovedAutoMemory) -> bool:
+    """True if the user has allowed this very folder for this project."""
+    return moved.entry in names_in(load_any_version(allowed_list(workspace)))
+
+
+def _auto_memory(workspace: Workspace) -> list[Path]:
+    """Return the auto memory's folder. Of one in the project, only its plain files: its links are not the user's."""
+    moved = moved_auto_memory(workspace)
+    if moved is None or not is_followed(workspace, moved):
+        return [_usual_auto_memory(workspace)]
+    if moved.folder.is_relative_to(workspace.root):
+        return [path for path in moved.folder.rglob("*.md") if os.path.isfile(path) and real_path(str(path)) == path]
+    return [moved.folder]
+
+
+def _folder_set_in(settings: Path) -> Path | None:
+    value = _setting(settings, _MOVES_AUTO_MEMORY) or ""
+    folder = os.path.expanduser(value) if value.isprintable() else ""
+    return Path(folder) if os.path.isabs(folder) else None  # Claude Code takes no other
+
+
+def _usual_auto_memory(workspace: Workspace) -> Path:
+    if moved := _folder_set_in(workspace.homes.claude / "settings.json"):
+        return moved
     repository = checkout_top(workspace.root) or workspace.root  # all its folders share one
     return workspace.homes.claude_project(repository) / "memory"
 
@@ -40,7 +89,8 @@ def _ecc_homunculus() -> Path:
 
 def _setting(path: Path, key: str) -> str | None:
     try:
-        value = json.loads(path.read_bytes()).get(key)
+        with path.open("rb") as file:
+            value = json.loads(file.read(CONFIG_BYTES)).get(key)
     except (OSError, ValueError, AttributeError, RecursionError):
         return None
     return value if isinstance(value, str) else None
