@@ -31,6 +31,7 @@ from lamina.core.notes.api import (
     plan_edit,
     plan_forget,
     plan_index,
+    plan_private_store,
     prune_vectors,
     to_dos,
     with_a_warning_of_erasure,
@@ -184,6 +185,17 @@ def retag(approval: Approval, name: str, tag: str, purge: bool) -> None:
     _forget_or_retag(
         approval, name, purge, lambda memory, found: plan_edit(memory, found, Edit(sensitivity=Sensitivity[tag]))
     )
+
+
+@command.command("private-store")
+@click.option("--undo", "take_back", is_flag=True, help="Make it an ordinary project again.")
+@writes
+def private_store(approval: Approval, take_back: bool) -> None:
+    """Keep restricted notes in this repository. The choice is saved in your own config.
+
+    $ lamina note private-store
+    """
+    write(approval, lambda memory: plan_private_store(memory, not take_back))
 
 
 @command.command("promote")

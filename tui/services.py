@@ -106,6 +106,11 @@ class Services:
     def screen(self) -> Screen[Any]:
         return self.app.screen
 
+    @property
+    def is_private_store(self) -> bool:
+        """True if restricted notes stay in this repository, as of the memory that was last read."""
+        return (self.memory.workspace if self.memory else self.workspace).is_private_store
+
     def push_screen(self, screen: Screen[T], closed: Callable[[T | None], object] | None = None) -> None:
         self.app.push_screen(screen, (lambda result: cast(None, closed(result))) if closed else None)
 

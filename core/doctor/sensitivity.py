@@ -35,7 +35,9 @@ def audit(memory: Memory) -> Iterator[Finding]:
     """Yield findings for untagged notes, misplaced files, and restricted text in an index or an export."""
     for layer in (Layer.NOTES, Layer.FACTS, Layer.LEARNINGS):
         for document in memory.documents(layer):
-            if (layer is not Layer.NOTES or is_a_page(document.file)) and (fault := misplaced(document)):
+            if (layer is not Layer.NOTES or is_a_page(document.file)) and (
+                fault := misplaced(memory.workspace, document)
+            ):
                 yield _misplaced_file_finding(memory, document, fault)
     yield from _still_listed(memory)
     if lines := restricted_in_the_export(memory):
@@ -47,7 +49,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
     for note in untagged:
         levels = [Sensitivity.PRIVATE] if note.file.private else [Sensitivity.INTERNAL, Sensitivity.PRIVATE]
         fixes = [
-            Fix(_title_of_tagging_fix(note, level), partial(_stage_retag, memory, note, level)) for level in levels
+            Fix(_title_of_tagging_fix(memory, note, level), partial(_stage_retag, memory, note, level))
+            for level in levels
         ]
         if inside[1:] and not note.file.private:
             fixes.append(Fix(f"Tag all {len(inside):,} untagged notes INTERNAL", partial(_tag_all_internal, inside)))
@@ -66,7 +69,7 @@ def _misplaced_file_finding(memory: Memory, document: Document, fault: Misplaced
     fixes = [Fix("Move it out of the project", partial(_stage_retag, memory, document, None), automatic=is_clear)]
     if level is Sensitivity.UNREADABLE:
         fixes += [
-            Fix(_title_of_tagging_fix(document, each), partial(_stage_retag, memory, document, each))
+            Fix(_title_of_tagging_fix(memory, document, each), partial(_stage_retag, memory, document, each))
             for each in _OPEN_TAGS
         ]
     what = "has a tag that counts as PRIVATE" if level is Sensitivity.UNREADABLE else f"is tagged {level.name}"
@@ -76,8 +79,9 @@ def _misplaced_file_finding(memory: Memory, document: Document, fault: Misplaced
 
 
 def _still_listed(memory: Memory) -> Iterator[Finding]:
-    """Yield a finding for each open index that still lists a note in the private folder."""
-    for note in (note for note in notes(memory) if note.file.private):
+    """Yield a finding for each open index that still lists a restricted note which is where it belongs."""
+    restricted = (note for note in notes(memory) if note.sensitivity.is_restricted)
+    for note in (note for note in restricted if note.file.private or memory.workspace.is_private_store):
         for source, line, _ in linking_to(memory, note):
             if is_an_entry(source, line) and not source.sensitivity.is_restricted and not source.file.outside:
                 fix = Fix("Take the restricted note out of the index", partial(unlist, memory=memory, note=note), True)
@@ -85,8 +89,8 @@ def _still_listed(memory: Memory) -> Iterator[Finding]:
                 yield Finding("sensitivity", Severity.WARNING, source.name, line, message, note.path.name, fixes=(fix,))
 
 
-def _title_of_tagging_fix(document: Document, level: Sensitivity) -> str:
-    moves = level.is_restricted and not document.file.private
+def _title_of_tagging_fix(memory: Memory, document: Document, level: Sensitivity) -> str:
+    moves = level.is_restricted and not document.file.private and not memory.workspace.is_private_store
     return f"Tag it {level.name}" + (", and move it out of the project" if moves else "")
 
 

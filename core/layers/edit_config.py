@@ -12,7 +12,8 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.errors import UserError
 from lamina.core.text.splice import carry_over, join_lines, splice, split_lines
-from lamina.core.workspace.config import CONFIG_FILE
+from lamina.core.workspace.config import CONFIG_FILE, are_absolute_folders
+from lamina.core.workspace.homes import real_path
 from lamina.core.workspace.storage import FORMAT_VERSION, make_private_folder, require_known_version
 from lamina.core.workspace.workspace import Workspace
 
@@ -29,6 +30,29 @@ def stage_settings(staging: Staging, settings: Mapping[str, str]) -> None:
             (document.setdefault(table, tomlkit.table()) if table else document)[key] = value
     except (TOMLKitError, TypeError) as error:
         raise UserError(f"{CONFIG_FILE} cannot be updated: {error}.", hint="Repair it first.") from None
+    staging.write(path, carry_over(original, tomlkit.dumps(document)))
+
+
+def stage_private_store(staging: Staging, is_on: bool) -> None:
+    """Plan to add the workspace to `private_stores` in the user's config, or to take it off."""
+    path, root = staging.workspace.homes.config_file, staging.workspace.root
+    staging.reach(path)
+    original = staging.text(path)
+    text = join_lines(split_lines(original)) or f"version = {FORMAT_VERSION}\n"
+    try:
+        if "private_stores" not in tomlkit.parse(text):  # at the top, for the same reason as a theme
+            text = f"private_stores = []\n{text}"
+        document = tomlkit.parse(text)
+    except (TOMLKitError, RecursionError) as error:
+        raise UserError(f"{path} is not valid TOML ({error}).", hint="Repair it first.") from None
+    require_known_version(document.unwrap(), str(path))
+    stores = document["private_stores"]
+    if not are_absolute_folders(stores):
+        raise UserError(f"In {path}, private_stores is not a list of absolute folders.", hint="Repair it first.")
+    for listed in [each for each in stores if real_path(each) == root]:
+        stores.remove(listed)
+    if is_on:
+        stores.append(root.as_posix())
     staging.write(path, carry_over(original, tomlkit.dumps(document)))
 
 

@@ -12,5 +12,6 @@ from lamina.core.notes.forget import (
     with_a_warning_of_erasure,
 )
 from lamina.core.notes.import_store import plan_import
+from lamina.core.notes.private_store import plan_private_store
 from lamina.core.notes.store_formats import read_export, read_export_file
 from lamina.core.notes.todo import ToDo, plan_index, to_dos

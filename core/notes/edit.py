@@ -75,12 +75,12 @@ def plan_edit(memory: Memory, note: Document, edit: Edit, resolution: Resolution
         raise UserError("The title is empty.")
     resolve_clashes(staging, edit.text or "", clashes, resolution or _default_resolution(clashes), lambda _: False)
     path = stage_edit(staging, memory, note, edit)
-    is_private = note.sensitivity.is_restricted or path.is_relative_to(memory.workspace.private_notes)
+    is_private = max(note.sensitivity, edit.sensitivity or note.sensitivity).is_restricted
     if (
         edit.relation
         and not is_private
         and (target := link_targets_of(memory).resolve(edit.relation[1]))
-        and target.private
+        and memory.read(target).sensitivity.is_restricted
     ):
         staging.warn("sensitivity", path, "will have the name of a private note, which Claude can read there")
     what = "a private note" if is_private else f"“{shorten(note.title, 50)}”"
@@ -125,7 +125,8 @@ def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, 
         staging.write(note.path, _with_links_rebased(memory, text, note, shape))
     if path != note.path:
         staging.move(note.path, path)
-    is_withdrawn = level.is_restricted and not note.file.private
+    was_settled = note.file.private or (path.is_relative_to(memory.root) and edit.sensitivity is None)
+    is_withdrawn = level.is_restricted and not was_settled
     if is_withdrawn or (level is Sensitivity.SECRET and (path != note.path or not note.is_secret)):
         remove_traces(staging, memory, note, before, level)
     update_indexes(staging, memory)
@@ -168,7 +169,8 @@ def _new_path(
         folder = shelf
     stem = shape.stem if title is None else stem_for(memory, folder, title, edit.type or note.page.meta.get("type", ""))
     is_same_name = name_key(stem) == name_key(shape.stem)
-    path = path_for_tag(memory.workspace, folder / shape.name, level)
+    stays_out = note.file.private and edit.sensitivity is None  # only tagging brings a note into a private store
+    path = path_for_tag(memory.workspace, folder / shape.name, level, stays_out=stays_out)
     if is_same_name and path == note.path:
         return path
     if note.path.is_symlink():
@@ -176,7 +178,7 @@ def _new_path(
     if is_same_name and staging.free_path(path) == path:
         return path
     own = {name_key(name) for name in (shape.stem, *other_names(note))}
-    return free_name(staging, folder, stem, level, link_targets_of(memory).taken - own)
+    return free_name(staging, folder, stem, level, link_targets_of(memory).taken - own, stays_out=stays_out)
 
 
 def _with_its_old_names(text: str, note: Document, shape: Path, title: str, still_used: list[str]) -> str:

@@ -59,7 +59,7 @@ class _Importer:
         self._stored: dict[tuple[str, bool], Path] = {}
         for note in notes(memory):
             page = self.staging.page(note.path) if note.is_secret else note.page
-            self._stored[fingerprint(body_of(page)), note.file.private] = note.path
+            self._stored[fingerprint(body_of(page)), note.sensitivity.is_restricted] = note.path
 
     def take(self, memo: Memo) -> None:
         """Stage one record as a note, or warn of why it is left out."""

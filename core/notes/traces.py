@@ -33,7 +33,8 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
         staging.tags["wipes"] = sorted({*staging.tags.get("wipes", ()), *wipes})
     withdraw_entity(staging, memory, note, level)
     unlist(staging, memory, note)
-    _warn_of_links(staging, memory, note, level)
+    if not (level and memory.workspace.is_private_store):
+        _warn_of_links(staging, memory, note, level)
     said = identifying_lines(page)
     for other in memory.documents() if said else ():
         is_exposed = level in (None, Sensitivity.SECRET) or not other.sensitivity.is_restricted

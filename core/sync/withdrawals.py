@@ -143,7 +143,7 @@ class Withdrawals:
         place = name
         if is_a_note(self._memory, name):
             self._restrict_earlier_versions(name, level)
-            if not name.startswith(PRIVATE) and not path.is_symlink():
+            if not name.startswith(PRIVATE) and not path.is_symlink() and not workspace.is_private_store:
                 free = staging.free_path(path_of(workspace, PRIVATE + name))
                 place = PRIVATE + free.relative_to(workspace.private_notes).as_posix()
                 builder.arriving[name] = None

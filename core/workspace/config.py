@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from lamina.core import limits
 from lamina.core.errors import Notice, cause
@@ -21,7 +21,7 @@ from lamina.core.workspace.storage import FORMAT_VERSION
 CONFIG_FILE = ".lamina/config.toml"
 PRESETS = ("project", "tutor")
 _MOVABLE_LAYERS = set(Layer) - {Layer.PERSONAL, Layer.SESSIONS, Layer.ARCHIVE}
-_USER_SETTINGS = ("version", "theme", "keys", "search", "drafter", "outside_folders")
+_USER_SETTINGS = ("version", "theme", "keys", "search", "drafter", "outside_folders", "private_stores")
 _MODEL_NAME = regex(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -73,6 +73,8 @@ class UserConfig(NamedTuple):
     keys: Mapping[str, object] = {}
     """As written, by a command's dotted name. The app judges them, since it knows the commands."""
     notices: tuple[Notice, ...] = ()
+    is_private_store: bool = False
+    """As it was at the start. `Workspace.is_private_store` follows a change."""
 
 
 class _Settings:
@@ -150,8 +152,21 @@ def read_user_config(path: Path, root: Path) -> UserConfig:
         drafter=_read_drafter(settings),
         search=_read_search_settings(settings, path.parent),
         keys=_read_key_bindings(settings),
+        is_private_store=root in _read_private_stores(settings),
         notices=tuple(settings.notices),
     )
+
+
+def are_absolute_folders(value: object) -> TypeGuard[list[str]]:
+    """True for a list of absolute paths. A relative one would name whichever project Lamina is started in."""
+    return isinstance(value, list) and all(_is_a_path(v) and os.path.isabs(os.path.expanduser(v)) for v in value)
+
+
+def _read_private_stores(settings: _Settings) -> list[Path]:
+    if are_absolute_folders(listed := settings.values.get("private_stores", [])):
+        return [real_path(each) for each in listed]
+    settings.add_notice("private_stores must be a list of folders, each absolute or under ~")
+    return []
 
 
 def _read_theme(settings: _Settings) -> str:

@@ -95,6 +95,11 @@ class Workspace:
         paths = {layer: value for layer, value in config.paths.items() if layer not in refused}
         return config._replace(paths=paths, notices=(*config.notices, *notices))
 
+    @cached_property
+    def is_private_store(self) -> bool:
+        """True if the user's own config says that restricted notes stay in this repository."""
+        return read_user_config(self.homes.config_file, self.root).is_private_store
+
     def configured(self, layer: Layer) -> Path | None:
         """Return the path that the config sets for a layer, if it sets one."""
         value = self.config.paths.get(layer)
@@ -151,11 +156,12 @@ class Workspace:
         return real
 
     def is_beyond(self, path: Path) -> bool:
-        """True for a place outside that the user may ask to write to: their own skills and rules, or a package."""
+        """True for a place outside that the user may ask to write to: their skills, rules or config, or a package."""
         if path.is_relative_to(self.root) or ".." in path.parts:
             return False
         claude = self.homes.claude
         is_theirs = any(path.is_relative_to(claude / name) for name in ("skills", "rules", "CLAUDE.md"))
+        is_theirs = is_theirs or path == self.homes.config_file
         return (is_theirs or path.suffix.lower() in PACKAGE_SUFFIXES) and not self.holds(path)
 
     def can_hold_exercise(self, folder: Path) -> bool:

@@ -19,6 +19,7 @@ NOTES = group(
     Command("p", "promote", "Promote", "Copy it to your own rules, which hold in all your projects"),
     Command("i", "import", "Import", "Bring in a vector memory store, JSON or SQLite, as notes"),
     Command("I", "index", "Update the index", "List the notes that were written by hand"),
+    Command("P", "private_store", "Private store", "Keep restricted notes in this repository, or stop doing so"),
     Command("X", "erase", "Erase history", "Erase a forgotten or SECRET note from the undo history"),
     *DETAILS,
     *UNDOING,

@@ -32,7 +32,7 @@ from lamina.tui.dialogs.resolve_clash import ask_to_resolve
 from lamina.tui.keys.notes import NOTES
 from lamina.tui.services import Services
 
-WHAT_A_TAG_DOES = {
+_WHAT_A_TAG_DOES = {
     "PUBLIC": "In the project. Claude reads it, and it may be published.",
     "INTERNAL": "In the project. Claude reads it; never published.",
     "SENSITIVE": "Outside the project. Never given to Claude.",
@@ -46,6 +46,12 @@ _SOMETHING_ELSE = "\0"
 Plan = Callable[[Memory, Document], ChangeSet]
 
 
+def what_a_tag_does(services: Services, tag: str) -> str:
+    """Say where a note with this tag is kept, and who may have it."""
+    effect = _WHAT_A_TAG_DOES.get(tag, "The tag stays as it is.")
+    return effect.replace("Outside the project", "In this private store") if services.is_private_store else effect
+
+
 def rename(services: Services, note: Document) -> None:
     question = "The new title; the file and the links to it follow"
     _ask_for_text(services, question, note.title, lambda title: _propose_edit(services, note, Edit(title=title)))
@@ -57,7 +63,7 @@ def retag(services: Services, note: Document) -> None:
             edit = Edit(sensitivity=choice[0])
             _propose_and_clean_up(services, note, lambda memory, found: plan_edit(memory, found, edit), purge=choice[1])
 
-    options = [Option(tag, (Sensitivity[tag], False), WHAT_A_TAG_DOES[tag]) for tag in TAGS]
+    options = [Option(tag, (Sensitivity[tag], False), what_a_tag_does(services, tag)) for tag in TAGS]
     if not note.is_secret:
         options.append(Option("and erase", (Sensitivity.SECRET, True), f"SECRET. {_FOR_GOOD}"))
     now = stated_tag(note).name
@@ -127,14 +133,16 @@ def choose_target(services: Services, title: str, but_not: str, chosen: Callable
 
     def target_options() -> list[Option[str]]:
         nodes = [node for node in graph_of(services.current_memory()).nodes.values() if node.path != but_not]
-        listed = (Option(node.title, node.id, _target_remark(node)) for node in nodes)
+        listed = (Option(node.title, node.id, _target_remark(services.current_memory(), node)) for node in nodes)
         return [*listed, Option("A note that is not written yet…", _SOMETHING_ELSE)]
 
     in_background(services.app, target_options, lambda options: _pick_or_type(services, title, options, chosen))
 
 
-def _target_remark(node: Node) -> str:
-    return "to do" if node.file is None else "private: a link gives its name away" if node.file.private else node.type
+def _target_remark(memory: Memory, node: Node) -> str:
+    if node.file is None:
+        return "to do"
+    return "private: a link gives its name away" if memory.read(node.file).sensitivity.is_restricted else node.type
 
 
 def _pick_or_type(services: Services, title: str, options: list[Option[str]], chosen: Callable[[str], object]) -> None:

@@ -21,7 +21,7 @@ from lamina.tui.background import in_background
 from lamina.tui.dialogs.form import FormDialog, labelled
 from lamina.tui.dialogs.resolve_clash import ask_to_resolve
 from lamina.tui.keys.notes import NOTE_FORM, NOTES
-from lamina.tui.notes.actions import WHAT_A_TAG_DOES, choose_target
+from lamina.tui.notes.actions import choose_target, what_a_tag_does
 from lamina.tui.services import Services
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.fields import Field, Writing
@@ -121,7 +121,7 @@ class NoteForm(FormDialog):
 
     def _explain_and_autosave(self) -> None:
         form = self._current_fields
-        self._effect.show(paint.muted(WHAT_A_TAG_DOES.get(form.tag.upper(), "The tag stays as it is.")))
+        self._effect.show(paint.muted(what_a_tag_does(self.services, form.tag.upper())))
         if self._is_ready:
             self._autosave.keep(
                 None if form == self._shown else {"form": form._asdict(), "start": self._shown._asdict()}

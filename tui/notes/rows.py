@@ -70,12 +70,14 @@ def _note_rows(memory: Memory, pages: list[Document]) -> list[Row[Item]]:
             links = sum(edge.kind != LISTS for edge in graph.touching(node.id)) if node else 0
             style = "muted" if is_an_index(page) or not page.is_current else ""
             title = paint.text(" ", (one_line(mask(page.title, memory.harmless)), style))
-            rows.append(Row(title, page, paint.text(_tag_label(page), (f" ⇄ {links}" if links else "", "muted"))))
+            rows.append(
+                Row(title, page, paint.text(_tag_label(memory, page), (f" ⇄ {links}" if links else "", "muted")))
+            )
     return rows
 
 
-def _tag_label(page: Document) -> tuple[str, str]:
-    if misplaced(page):
+def _tag_label(memory: Memory, page: Document) -> tuple[str, str]:
+    if misplaced(memory.workspace, page):
         return f"⚠ {stated_tag(page).name}: {NOTES.key('retag')} moves it", "warning"
     if not page.is_current and not page.sensitivity.is_restricted:
         return one_line(page.page.meta["status"]).lower(), "muted"

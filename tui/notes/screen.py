@@ -10,7 +10,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import body_of, first_line
 from lamina.core.layers.notes.places import is_a_page, is_an_index, shape_of
 from lamina.core.layers.registry_sources import Registered
-from lamina.core.notes.api import ToDo, plan_index
+from lamina.core.notes.api import ToDo, plan_index, plan_private_store
 from lamina.core.text.markdown import Markdown
 from lamina.tui import keys
 from lamina.tui.background import in_background
@@ -143,6 +143,10 @@ class NotesScreen(Previewing[Item]):
         """Preview updating the index of notes."""
         self.services.propose(plan_index)
 
+    def action_private_store(self) -> None:
+        """Preview making this repository a private store, or an ordinary one again."""
+        self.services.propose(lambda memory: plan_private_store(memory, not memory.workspace.is_private_store))
+
     def action_import(self) -> None:
         from lamina.tui.notes.import_store import NoteImportScreen
 
@@ -173,4 +177,5 @@ class NotesScreen(Previewing[Item]):
         self.on_lazy_view_moved()
 
     def _draw_heading(self, width: int) -> Text:
-        return paint.spread(paint.text(("Notes", "heading")), self._lists.meter if self._lists else Text(), width)
+        title = paint.text(("Notes", "heading"), ("  private store" if self.services.is_private_store else "", "muted"))
+        return paint.spread(title, self._lists.meter if self._lists else Text(), width)

@@ -118,7 +118,8 @@ class RememberScreen(FormDialog):
             self._explain_destination()
 
     def _explain_destination(self) -> None:
-        restricted = "Stored outside the project, and never given to Claude. The category is its title."
+        where = "in this private store" if self.services.is_private_store else "outside the project"
+        restricted = f"Stored {where}, and never given to Claude. The category is its title."
         layer, why = choose_layer(self._typed_thought)
         effect = (
             restricted if self._typed_thought.level.is_restricted else (f"It {why}. " if why else "") + _EFFECTS[layer]

@@ -72,12 +72,17 @@ def in_the_project(workspace: Workspace, path: Path) -> Path:
     return workspace.root / path.relative_to(top) if path.is_relative_to(top) else path
 
 
-def path_for_tag(workspace: Workspace, path: Path, sensitivity: Sensitivity) -> Path:
-    """Return where a file belongs given its tag: in the project, or if it is restricted, among the private notes."""
+def path_for_tag(workspace: Workspace, path: Path, sensitivity: Sensitivity, *, stays_out: bool = False) -> Path:
+    """Return where a file belongs given its tag: in the project, or if it is restricted, among the private notes.
+
+    A private store keeps its restricted files, except one that `stays_out`.
+    """
     path = in_the_project(workspace, path)
     if not sensitivity.is_restricted:
         return path
     inside = path.is_relative_to(workspace.root)
+    if inside and workspace.is_private_store and not stays_out:
+        return path
     return workspace.private_notes / (path.relative_to(workspace.root) if inside else Path("memory", *path.parts[-2:]))
 
 
@@ -150,7 +155,9 @@ def _folders_with_type_prefixes(memory: Memory) -> set[Path]:
     return {folder for folder, count in votes.items() if count > 0}
 
 
-def free_name(staging: "Staging", folder: Path, stem: str, sensitivity: Sensitivity, taken: set[str]) -> Path:
+def free_name(
+    staging: "Staging", folder: Path, stem: str, sensitivity: Sensitivity, taken: set[str], *, stays_out: bool = False
+) -> Path:
     """Return an unused path for a note. Its name is none of `taken`, so that a link to it is never in doubt."""
     workspace, number = staging.workspace, 1
     layer = patterns.layer_of(fold(workspace.name_of(folder / f"{stem}.md")))
@@ -158,7 +165,7 @@ def free_name(staging: "Staging", folder: Path, stem: str, sensitivity: Sensitiv
         stem = f"note-{stem}-1"
     name = stem
     while True:
-        path = path_for_tag(workspace, folder / f"{name}.md", sensitivity)
+        path = path_for_tag(workspace, folder / f"{name}.md", sensitivity, stays_out=stays_out)
         if name_key(name) not in taken and staging.free_path(path) == path:
             return path
         number += 1
@@ -226,9 +233,10 @@ def is_untagged(document: Document) -> bool:
     return not document.binary and not has_key and stated_tag(document) is Sensitivity.INTERNAL
 
 
-def misplaced(document: Document) -> Misplaced | None:
+def misplaced(workspace: Workspace, document: Document) -> Misplaced | None:
     """Return INSIDE for a restricted note in the project, OUTSIDE for an open one among the private, or None."""
     if not document.file.private:
-        return Misplaced.INSIDE if document.sensitivity.is_restricted and not document.file.outside else None
+        is_inside = document.sensitivity.is_restricted and not document.file.outside
+        return Misplaced.INSIDE if is_inside and not workspace.is_private_store else None
     is_open = not stated_tag(document).is_restricted and "sensitivity" in document.page.meta
     return Misplaced.OUTSIDE if is_open else None
