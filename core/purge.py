@@ -12,7 +12,7 @@ from lamina.core.changes.lock import locked
 from lamina.core.changes.staging import Staging
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.earlier_versions import EarlierVersions
-from lamina.core.layers.notes.identity import page_of
+from lamina.core.layers.notes.identity import page_of, statements
 from lamina.core.layers.notes.index import INDEX_NAMES
 from lamina.core.layers.notes.places import in_the_project
 from lamina.core.layers.saved_typing import discard_unsent
@@ -25,6 +25,7 @@ from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import lines_with_ends
 from lamina.core.workspace import patterns
+from lamina.core.workspace.records import INBOX
 from lamina.core.workspace.workspace import Workspace
 
 _CACHES = ("index-*", "sessions-*", "briefing.json")
@@ -47,6 +48,8 @@ def erase_from_history(workspace: Workspace, path: Path) -> None:
     needles |= {f"File: {workspace.name_of(shape)} " for shape in shapes}
     needles |= {f'{before}{shape.stem}"' for shape in shapes for before in ('"from":"', '"to":"', "→ ")}
 
+    said = {line for page in pages for line in statements(page)}
+
     def is_derived(change: Change) -> bool:
         """True if the changed file may quote notes: an index, a graph file or the archive."""
         is_a_graph = change.path.suffix == ".jsonl" or patterns.may_be_a_graph(change.path.name.lower())
@@ -63,6 +66,10 @@ def erase_from_history(workspace: Workspace, path: Path) -> None:
     def with_note_erased(change: Change) -> Change | None:
         if is_derived(change):
             return replace(change, before=without_note_lines(change.before), after=without_note_lines(change.after))
+        if change.path.parent == workspace.root / INBOX and said & statements(
+            page_of(change.before or change.after or b"")
+        ):
+            return None  # the proposal that the note came from
         # A link that lost the note's old name must not keep it here.
         links = (os.fsencode(f"[[{shape.stem}") for shape in shapes)
         if change.before and change.after and any(link in change.before and link not in change.after for link in links):

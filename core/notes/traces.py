@@ -3,6 +3,7 @@
 from lamina.core.changes.staging import Staging
 from lamina.core.exports.graph import withdraw_entity
 from lamina.core.layers.document import Document
+from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.earlier_versions import EarlierVersions
 from lamina.core.layers.notes.index_text import entry_stop
@@ -33,6 +34,9 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
         staging.tags["wipes"] = sorted({*staging.tags.get("wipes", ()), *wipes})
     withdraw_entity(staging, memory, note, level)
     unlist(staging, memory, note)
+    for proposal in inbox(memory).proposals:
+        if proposal.note and proposal.note.name == note.name:
+            staging.delete(proposal.path)
     if not (level and memory.workspace.is_private_store):
         _warn_of_links(staging, memory, note, level)
     said = identifying_lines(page)

@@ -27,7 +27,7 @@ from lamina.core.review.promote import (
     target_of,
     weightiest_clashes,
 )
-from lamina.core.review.proposals import Receipt, propose, propose_wrap_up
+from lamina.core.review.proposals import Receipt, propose, propose_note, propose_wrap_up
 from lamina.core.review.remember import (
     DESTINATIONS,
     Thought,

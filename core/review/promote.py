@@ -28,6 +28,7 @@ from lamina.core.privacy.personal_text import why_personal
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.review.candidates.model import Candidate
 from lamina.core.review.candidates.verdicts import record_verdict
+from lamina.core.review.proposed_notes import clashes_of_note, stage_note
 from lamina.core.text.dates.relative import absolute_dates
 from lamina.core.text.editing import append, bullets
 from lamina.core.text.language import detect, wording
@@ -58,6 +59,8 @@ class Verdict:
         """The rules to promote: the edited text if there is one, or else the candidate's."""
         if self.text is None:
             return list(self.candidate.rules)
+        if self.candidate.note:
+            return [self.text.strip("\n")] if self.text.strip() else []
         return items_from_lines(absolute_dates(self.text, clock.today()))
 
 
@@ -67,6 +70,10 @@ def plan_review(memory: Memory, verdicts: Sequence[Verdict]) -> ChangeSet:
     stage_verdicts(staging, memory, verdicts)
     if len(verdicts) != 1:
         return checked_change_set(staging, memory, f"Review {counted(len(verdicts), 'candidate')}")
+    if verdicts[0].candidate.note:  # the history's titles outlast a restriction, so this quotes nothing
+        return checked_change_set(
+            staging, memory, f"{'Accept' if verdicts[0].accepted else 'Reject'} a {verdicts[0].candidate.why}"
+        )
     verb = "Promote" if verdicts[0].accepted else "Reject"
     return checked_change_set(staging, memory, f"{verb} “{shorten(plain(mask(verdicts[0].candidate.rules[0])), 50)}”")
 
@@ -74,7 +81,8 @@ def plan_review(memory: Memory, verdicts: Sequence[Verdict]) -> ChangeSet:
 def stage_verdicts(staging: Staging, memory: Memory, verdicts: Sequence[Verdict]) -> None:
     """Stage each accepted candidate's text, record each verdict, and remove its proposal from the inbox."""
     promoted: list[str] = []
-    for verdict in verdicts:
+    # Notes come first, since their index would take another verdict's new file for a note.
+    for verdict in sorted(verdicts, key=lambda each: each.candidate.note is None):
         if verdict.accepted:
             _refuse_contradiction(verdict, promoted)
             _stage_promotion(staging, memory, verdict)
@@ -91,6 +99,8 @@ def weightiest_clashes(memory: Memory, verdict: Verdict) -> list[Clash]:
 
 
 def _clashes_by_rule(memory: Memory, verdict: Verdict) -> dict[str, list[Clash]]:
+    if note := verdict.candidate.note:
+        return {text: clashes_of_note(memory, note, text) for text in verdict.rules}
     path = target_of(memory, verdict)
     layer, within = (
         layer_for(memory, memory.workspace.name_of(path)),
@@ -102,6 +112,8 @@ def _clashes_by_rule(memory: Memory, verdict: Verdict) -> dict[str, list[Clash]]
 
 def proposed_section(memory: Memory, candidate: Candidate) -> str:
     """Return the heading that a candidate would go under, or "" in a file that is one plain list."""
+    if candidate.note:
+        return ""
     document = memory.find(candidate.target)
     if document is None and candidate.reason == "instinct" and evolved_form_of(candidate.target):
         return ""
@@ -114,6 +126,11 @@ def _stage_promotion(staging: Staging, memory: Memory, verdict: Verdict) -> None
     """Stage an accepted candidate's rules into their target file, after resolving their clashes."""
     if not verdict.rules:
         raise UserError("The text to promote is empty.", hint="Write it again, or reject the candidate.")
+    if note := verdict.candidate.note:
+        if verdict.target:
+            raise UserError("A proposed note cannot go to another target.")
+        stage_note(staging, memory, note, verdict.rules[0], verdict.resolution, verdict.text is not None)
+        return
     path = target_of(memory, verdict)
     if verdict.target and _is_user_rules_file(
         memory, path

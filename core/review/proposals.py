@@ -7,21 +7,33 @@ from lamina.core.changes.apply import apply, finish_interrupted_write
 from lamina.core.changes.history import UNASKED_TAG
 from lamina.core.changes.lock import locked
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.clashes import find_clashes
+from lamina.core.checks.clashes import Clash, find_clashes
 from lamina.core.checks.gate import OverBudget, checked_change_set
 from lamina.core.checks.resolve import Resolution
 from lamina.core.connect.state import connection
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.draft import read_draft
-from lamina.core.layers.inbox import MEMORY, WRAP_UP, add_proposal, inbox
+from lamina.core.layers.inbox import (
+    MEMORY,
+    NOTE,
+    WRAP_UP,
+    Proposal,
+    ProposedNote,
+    add_proposal,
+    inbox,
+    note_open_to_proposals,
+    version_of,
+)
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.notes.cards import body_of
 from lamina.core.privacy.credentials import mask
-from lamina.core.privacy.sensitivity import sensitivity_of
+from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of, tags_in
 from lamina.core.review.candidates.from_inbox import candidate_from_proposal
 from lamina.core.review.candidates.verdicts import reviewed
 from lamina.core.review.promote import Verdict, plan_review
+from lamina.core.review.proposed_notes import clashes_of_note
 from lamina.core.text.dates.relative import absolute_dates
-from lamina.core.text.display import printable
+from lamina.core.text.display import one_line, printable
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import fingerprint, plain, shorten, slug
 from lamina.core.workspace.layer import Layer
@@ -50,12 +62,36 @@ def propose(workspace: Workspace, text: str, to: str = "", category: str = "", w
     """Save text from Claude to the inbox, with credentials masked, and report its conflicts with the memory."""
     given = _validated_text(text, LONGEST_PROPOSAL)
     cleaned = absolute_dates(given, clock.today())
-    if fingerprint(cleaned) in reviewed(Memory(workspace)).rejected:
-        raise UserError("The user has already rejected this text, so it was not saved.")
+    _refuse_if_rejected(Memory(workspace), cleaned)
     header = {"to": to, "category": printable(mask(category))[:100], "why": printable(mask(why))[:500]}
     title = f"Proposal “{shorten(plain(cleaned), 50)}”"
     name, is_new = _save_to_inbox(workspace, MEMORY, cleaned, slug(cleaned, 40) or MEMORY, title, header)
     conflicts = _conflicts(Memory(workspace), name, cleaned)
+    return Receipt(name, is_new, conflicts, mask(text) != text, cleaned if cleaned != given else "")
+
+
+def propose_note(
+    workspace: Workspace, text: str, path: str = "", title: str = "", kind: str = "", why: str = ""
+) -> Receipt:
+    """Save a new note to the inbox, or with `path` new text for a note that Claude may read. It cannot set a tag."""
+    memory, page = Memory(workspace), Markdown(_validated_text(text, LONGEST_DRAFT))
+    old = note_open_to_proposals(memory, path.strip()) if path.strip() else None
+    title = one_line(printable(mask(title)))[:120]
+    if old and title not in ("", old.title):
+        raise UserError("Only the user can rename a note, so nothing was saved.", hint="Leave the title out.")
+    if any(tag.level < (old.sensitivity if old else Sensitivity.INTERNAL) for tag in tags_in(page)):
+        raise UserError("Only the user can change a tag, so nothing was saved.", hint="Leave the tag out.")
+    given = _validated_text(body_of(page), LONGEST_DRAFT)  # `read` shows the header, so it may come back
+    kept = set(old.page.lines if old else ())
+    cleaned = "\n".join(line if line in kept else absolute_dates(line, clock.today()) for line in given.split("\n"))
+    _refuse_if_rejected(memory, cleaned)
+    note = ProposedNote("", kind, old.name, version_of(old.page)) if old else ProposedNote(title, kind)
+    header = note.header | {"why": printable(mask(why))[:500]}
+    # Neither the file's name nor the history's title quotes the note, which may be restricted later.
+    name, is_new = _save_to_inbox(
+        workspace, NOTE, cleaned, f"{NOTE}-{fingerprint(cleaned)[:8]}", "Proposal of a note", header, note
+    )
+    conflicts = _told_to_claude(memory, clashes_of_note(memory, note, cleaned))
     return Receipt(name, is_new, conflicts, mask(text) != text, cleaned if cleaned != given else "")
 
 
@@ -66,6 +102,11 @@ def propose_wrap_up(workspace: Workspace, text: str) -> Receipt:
         raise UserError("The draft has headings, and nothing under them.")
     name, is_new = _save_to_inbox(workspace, WRAP_UP, cleaned, WRAP_UP, "Claude's wrap-up draft", {})
     return Receipt(name, is_new, [], mask(text) != text)
+
+
+def _refuse_if_rejected(memory: Memory, text: str) -> None:
+    if fingerprint(text) in reviewed(memory).rejected:
+        raise UserError("The user has already rejected this text, so it was not saved.")
 
 
 def _validated_text(text: str, longest: int) -> str:
@@ -83,9 +124,19 @@ def _validated_text(text: str, longest: int) -> str:
 
 
 def _save_to_inbox(
-    workspace: Workspace, kind: str, text: str, stem: str, title: str, header: dict[str, str]
+    workspace: Workspace,
+    kind: str,
+    text: str,
+    stem: str,
+    title: str,
+    header: dict[str, str],
+    note: ProposedNote | None = None,
 ) -> tuple[str, bool]:
     """Write a proposal unless the same text is waiting. Returns its file's name, and whether it is new."""
+
+    def is_the_same(other: Proposal) -> bool:
+        return other.note == note and (other.text == text if note else fingerprint(other.text) == fingerprint(text))
+
     if connection(workspace) is None:
         raise UserError(
             f"{workspace.root.name} is not connected, so nothing was saved.",
@@ -97,7 +148,7 @@ def _save_to_inbox(
         finish_interrupted_write(workspace)
         memory = Memory(workspace)
         waiting = inbox(memory).drafts if kind == WRAP_UP else inbox(memory).proposals
-        if same := next((each for each in waiting if fingerprint(each.text) == fingerprint(text)), None):
+        if same := next(filter(is_the_same, waiting), None):
             return same.name, False
         if len(waiting) >= MOST_WAITING:
             raise UserError(f"{MOST_WAITING} proposals are waiting for the user, so this one was not saved.")
@@ -109,10 +160,15 @@ def _save_to_inbox(
         return workspace.name_of(path), True
 
 
+def _told_to_claude(memory: Memory, clashes: list[Clash]) -> list[Notice]:
+    return [
+        each.notice for each in clashes[:_CONFLICTS_TOLD] if memory.for_claude(each.stored.document, "") is not None
+    ]
+
+
 def _conflicts(memory: Memory, name: str, text: str) -> list[Notice]:
     """Return what accepting a proposal would clash with, never quoting the personal layer to Claude."""
-    clashes = find_clashes(memory, text, Layer.LEARNINGS)[:_CONFLICTS_TOLD]
-    found = [clash.notice for clash in clashes if memory.for_claude(clash.stored.document, "") is not None]
+    found = _told_to_claude(memory, find_clashes(memory, text, Layer.LEARNINGS))
     for proposal in (each for each in inbox(memory).proposals if each.name == name):
         try:
             plan_review(

@@ -11,6 +11,8 @@ RENT = "memory/knowledge/zanzibar-rent.md"
 @pytest.fixture
 def store(project):
     project.commit("Start")
+    project.git("config", "user.name", "Test")
+    project.git("config", "user.email", "test@example.com")
     project.run("note", "private-store", "--yes")
     return project
 
@@ -50,6 +52,15 @@ def test_they_take_no_way_out(store, home):
     assert holding("monthly", public.root) and not holding("zanzibar", public.root)
     assert holding("zanzibar", store.root) == [store.root / RENT]
     assert "open.md" in store.git("ls-files") and RENT not in store.git("ls-files")
+
+
+def test_a_note_that_the_user_committed_is_named_in_no_draft(store):
+    remember(store, "Zanzibar rent", "--sensitivity", "PRIVATE")
+    store.write("src/kiln.py")
+    store.git("add", ".")
+    store.git("commit", "--message", "Tidy the kiln's timer")
+    said = store.piped("wrap", "--dry-run").output
+    assert "timer" in said and "zanzibar" not in said.lower()
 
 
 def test_the_doctor_takes_a_note_that_was_tagged_by_hand_out_of_the_index(store):

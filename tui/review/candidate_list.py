@@ -128,7 +128,9 @@ class CandidateList(Split):
 
         def show_refusal(error: UserError) -> None:
             advice = paint.text(" ", (CANDIDATES.key("retarget"), "key"), " chooses another target.")
-            if isinstance(error, OverBudget):
+            if candidate.note and not isinstance(error, UnresolvedClash):
+                advice = paint.text(" ", error.hint)
+            elif isinstance(error, OverBudget):
                 advice = paint.text(advice, " ", (CANDIDATES.key("make_room"), "key"), " makes room in this one.")
             elif isinstance(error, UnresolvedClash):
                 advice = paint.text(" ", (CANDIDATES.key("accept"), "key"), " asks which of the two holds.")
@@ -179,13 +181,18 @@ class CandidateList(Split):
             )
 
         prompt = Prompt(
-            "The wording: one rule per line", candidate.text if decision.text is None else decision.text, set_wording
+            "The note's text" if candidate.note else "The wording: one rule per line",
+            candidate.text if decision.text is None else decision.text,
+            set_wording,
         )
         self.app.push_screen(prompt, accept_or_redraw)
 
     def action_retarget(self) -> None:
         services, candidate = services_of(self), self.rows.value
         if candidate is None:
+            return
+        if candidate.note:
+            services.tell("A proposed note cannot go to another target.")
             return
 
         def accept_with_target(target: str | None) -> None:
@@ -202,7 +209,7 @@ class CandidateList(Split):
 
     def action_make_room(self) -> None:
         services, candidate = services_of(self), self.rows.value
-        if candidate:
+        if candidate and not candidate.note:
             verdict = self._verdict_for(candidate, True)
             in_background(
                 self,
@@ -261,11 +268,15 @@ class CandidateList(Split):
 
 def _evidence_lines(candidate: Candidate) -> list[DiffLine]:
     paths = {each.path for each in candidate.evidence}
-    by_day = candidate.reason in ("instinct", "proposal")  # a line of a log or of the inbox tells nobody anything
+    by_day = candidate.reason in (
+        "instinct",
+        "proposal",
+        "note",
+    )  # a line of a log or of the inbox tells nobody anything
     only = f"  {min(paths)}" if len(paths) == 1 and not by_day else ""
     lines = [DiffLine(paint.text((candidate.explanation, "subheading"), (only, "muted")))]
     shown = candidate.evidence[-_EVIDENCE_SHOWN:]
-    for each in shown if candidate.reason == "proposal" else reversed(shown):  # the row quotes the latest
+    for each in shown if candidate.reason in ("proposal", "note") else reversed(shown):  # the row quotes the latest
         place = f"line {each.line}" if len(paths) == 1 else f"{each.path.rpartition('/')[2]}:{each.line}"
         if each.day and (by_day or not each.is_written):
             place = days_ago(each.day, clock.today())

@@ -127,10 +127,12 @@ def _notes_by_index(staging: Staging, memory: Memory, cards: dict[Path, Card | N
 def _staged_notes(staging: Staging, memory: Memory) -> Iterator[tuple[Path, Card | None]]:
     """Yield each note that the plan changes, with its new card, or None if it is deleted."""
     workspace, known = memory.workspace, {note.path for note in notes(memory)}
+    others = [workspace.locate(name) for layer, name in workspace.config.paths.items() if layer is not Layer.NOTES]
     for change in staging.change_set("").changes:
         path = change.path
         layer = patterns.layer_of(fold(workspace.name_of(in_the_project(workspace, path))))
         is_new = change.before is None and layer in (Layer.NOTES, None) and path.suffix == ".md"
+        is_new = is_new and not any(map(path.is_relative_to, others))  # such as a wrap-up's journal entry
         is_archived = path.is_relative_to(workspace.private_notes / "archive")
         if path in known or (is_new and path.name not in INDEX_NAMES and not is_archived):
             page = Markdown(decode(change.after or b"").text)

@@ -30,7 +30,11 @@ def candidate_from_proposal(memory: Memory, proposal: Proposal) -> Candidate:
         target = evolved_path(proposal.to if proposal.to in FORMS else "skill", category)
         covers = tuple(own._replace(text=rule) for rule in rules)
         return Candidate(name, "instinct", rules, target, covers, category, covers, proposal.name)
+    evidence = (own, *([own._replace(line=1, text=f"Why: {proposal.why}")] if proposal.why else []))
+    if note := proposal.note:
+        return Candidate(
+            name, "note", (proposal.text,), note.name or Layer.NOTES, evidence, "", (own,), proposal.name, note
+        )
     layer = Layer(proposal.to) if proposal.to in DESTINATIONS else Layer.FACTS
     target = PERSONAL_FILE if layer is Layer.PERSONAL else target_for(memory, layer, rules, category)
-    evidence = (own, *([own._replace(line=1, text=f"Why: {proposal.why}")] if proposal.why else []))
     return Candidate(name, "proposal", rules, target, evidence, category, (own,), proposal.name)

@@ -4,10 +4,11 @@ import hashlib
 from datetime import date
 from typing import Literal, NamedTuple
 
+from lamina.core.layers.inbox import ProposedNote
 from lamina.core.text.editing import bullets
 from lamina.core.text.words import counted, fingerprint
 
-Reason = Literal["correction", "journals", "exercise", "recurrence", "recency", "drift", "instinct", "proposal"]
+Reason = Literal["correction", "journals", "exercise", "recurrence", "recency", "drift", "instinct", "proposal", "note"]
 
 
 class Evidence(NamedTuple):
@@ -47,6 +48,8 @@ class Candidate(NamedTuple):
     """The evidence that a verdict decides. A recurrence also cites rules that were decided before."""
     proposal: str = ""
     """The file in the inbox that it came from, which a verdict removes."""
+    note: ProposedNote | None = None
+    """Set if it is a note, whose whole text is the one rule."""
 
     @property
     def text(self) -> str:
@@ -62,6 +65,8 @@ class Candidate(NamedTuple):
         """A few words on why it is offered, for a list."""
         if self.reason == "journals":
             return counted(len({each.session for each in self.evidence}), "journal")
+        if self.note:
+            return "changed note" if self.note.name else "new note"
         words = {"recurrence": counted(len(self.evidence), "rule"), "recency": "recent", "drift": "not in rules"}
         words |= {"proposal": "proposed", "instinct": counted(len(self.rules), "instinct")}
         return words.get(self.reason, self.reason)
@@ -80,6 +85,7 @@ class Candidate(NamedTuple):
             if self.rules[1:]
             else "An instinct, seen again and again",
             "proposal": "Claude proposes this",
+            "note": f"Claude proposes a {self.why}",
         }[self.reason]
 
 
