@@ -72,3 +72,17 @@ def test_an_exported_rule_is_held_back_once_its_source_is_secret(laptop, remote,
     laptop.sync()
     sent = remote.git("show", "HEAD:AGENTS.md")
     assert "xyzzy" not in sent + laptop.read("AGENTS.md") and "Mind the kiln" in sent
+
+
+@pytest.mark.parametrize("level", ["PRIVATE", "SECRET"])
+def test_a_note_that_is_restricted_on_another_machine_stays_in_a_private_store(laptop, desktop, level):
+    laptop.write(name := "memory/knowledge/vault.md", tagged("INTERNAL", "The vault opens with xyzzy", "Vault"))
+    for machine in (laptop, desktop):
+        machine.run("note", "private-store", "--yes")
+    settle(laptop, desktop)
+
+    laptop.run("note", "retag", "vault", level, "--yes")
+    laptop.sync()
+    desktop.sync()
+
+    assert level in desktop.read(name) and "xyzzy" not in desktop.run("context", "--about", "vault").stdout
