@@ -15,10 +15,11 @@ from fuzz.mutations import SEPARATOR
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.errors import UserError
 from lamina.core.instincts.shell import commands_in
-from lamina.core.layers import learnings
 from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.layers.graph import memory_file
 from lamina.core.layers.journal import entries
+from lamina.core.layers.lessons.model import LEARN_TAG
+from lamina.core.layers.lessons.reading import lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.oldest_parts import oldest_parts
 from lamina.core.notes.store_formats import read_export
@@ -205,9 +206,9 @@ def journals(data: bytes) -> None:
 @target(*seeds.LEARNINGS)
 def lessons(data: bytes) -> None:
     with _file("LESSONS.md", data) as path:
-        for lesson in learnings.lessons(Memory(Workspace.at(path.parent))):
+        for lesson in lessons(Memory(Workspace.at(path.parent))):
             assert lesson.text and 1 <= lesson.line <= len(lesson.document.page.lines)
-    assert all(learnings.LEARN_TAG.match(finding.text) for finding in tagged_lessons(_text(data)))
+    assert all(LEARN_TAG.match(finding.text) for finding in tagged_lessons(_text(data)))
 
 
 @target(seeds.STATUS, seeds.JOURNAL)

@@ -96,7 +96,7 @@ def test_files_beyond_each_limit_are_named_and_all_else_works(kiln, given):
         "tall": ("\n" * 15_000_000, "has over 200,000 lines"),
         "wide": ("# Wide\n- " + "[a](" * 500_000, "line 2 has over 10,000 characters"),
         "aliases": (f"---\nk0: &k0 a\n{laughs}---\n", "its frontmatter has a YAML alias (*k0)"),
-        "deep": (f"---\ntitle: {DEEP[:9_000]}\n---\n", "its frontmatter is nested over 50 levels deep"),
+        "deep": (f"---\ntitle: {DEEP[:900]}\n---\n", "its frontmatter is nested over 50 levels deep"),
         "heavy": (f"---\ntags: [{'a, ' * 500_000}]\n---\n", "its frontmatter has over 100,000 characters"),
         "open": ("---\n" + "key: value\n" * 400 + "---\n", "its frontmatter is not closed within 400 lines"),
     }
@@ -280,7 +280,7 @@ def test_a_transcript_full_of_runs_is_read(kiln):
     said = capped(kiln, listed=["sessions", "--json"], wrap=["wrap", "--dry-run"], instincts=["instincts"])
 
     assert json.loads(said["listed"].out)[0]["prompts"] == len(pieces)
-    assert (said["wrap"].code, said["habits"].code) == (0, 0)
+    assert (said["wrap"].code, said["instincts"].code) == (0, 0)
 
 
 def test_a_folder_that_is_too_deep_is_named(kiln):

@@ -29,8 +29,8 @@ ABOUT = "about"
 # With a topic, these give way to the passages on it, which may well come from them.
 _INESSENTIAL = ("index", "facts", "journal")
 _LIST_SHARE, _LESSON_INDEX_SHARE = 0.08, 0.3
-# However much room there is, text of these ranks gets no more of the budget than this.
-_CAPS = ((BACKGROUND, 0.15), (FINISHED, 0.07))
+# However much room there is, text of these ranks gets no more of the budget than this. A chat cannot look it up.
+_CAPS = {"code": ((FINISHED, 0.07), (BACKGROUND, 0.15)), "chat": ((FINISHED, 0.15),)}
 _SHORTEST_REPEAT = 20
 _SOURCE_LAYERS = (Layer.RULES, Layer.STATUS, Layer.EXERCISE, Layer.LEARNINGS, Layer.FACTS, Layer.JOURNAL, Layer.NOTES)
 
@@ -99,7 +99,7 @@ def build_context(
     if budget < 1:
         raise UserError("The context's budget must be at least 1 token.")
     offered = _offered_chunks(memory, audience, off)
-    chunks = {part: _within_the_caps(offered[part], budget) for part in PARTS}
+    chunks = {part: _within_the_caps(offered[part], budget, audience) for part in PARTS}
     headings = {part: _part_heading(memory, part, chunks[part]) for part in PARTS}
     wanted = {part: _cost(chunks[part]) + estimate(headings[part]) if chunks[part] else 0 for part in PARTS}
     on = [part for part in PARTS if part.key not in off and offered[part]]
@@ -161,10 +161,10 @@ def _gist(chunk: Chunk) -> str:
     return chunk.text.lstrip("-*+ []0123456789.").rstrip(". ").casefold()
 
 
-def _within_the_caps(chunks: list[Chunk], budget: int) -> list[Chunk]:
+def _within_the_caps(chunks: list[Chunk], budget: int, audience: Audience) -> list[Chunk]:
     """Return the chunks that are worth sending, given a budget: all that is open, but little that is finished."""
     kept = [each for each in chunks if each.rank < LISTED_ONLY]
-    for rank, share in reversed(_CAPS):
+    for rank, share in _CAPS[audience]:
         chosen = _chosen([each for each in kept if each.rank >= rank], int(budget * share))
         kept = [each for each in kept if each.rank < rank or id(each) in chosen]
     return kept

@@ -21,6 +21,8 @@ class Chunk(NamedTuple):
     """The headings, parent item or table header that it needs. Neighbours with the same ones share them."""
     rank: float = 0
     """The lowest are chosen first. They are shown in the order in which they were given."""
+    need: int = 0
+    """Of a piece of a status: which kind of thing it says, as a `Need`."""
     is_lamina_speaking: bool = False
     """It says something about the file, and so is sent even to a reader who has that."""
 

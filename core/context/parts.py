@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 
 from lamina.core import clock
 from lamina.core.context.chunk import BACKGROUND, LISTED_ONLY, Chunk, document_chunks
@@ -68,17 +68,29 @@ def _status_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     document = status.document
     own = list(_without_its_lessons(memory, document, iter(ordered_chunks(document, status.start, status.stop))))
     yield from [Chunk(document, _age_of(memory, status), rank=0.5, is_lamina_speaking=True)] if own else ()
-    yield from (each._replace(rank=LISTED_ONLY) if for_code and each.rank >= Need.REFERENCE else each for each in own)
-    days = {each.name: each.day for each in memory.discovery.statuses}
-    for other in (each for each in status_documents(memory) if each is not document):
-        is_beside = other.path.parent == document.path.parent and not find_date(other.name)
-        if is_beside and other.name in days and days[other.name] >= status.day - _STILL_CURRENT:
-            for chunk in ordered_chunks(other, 0, len(other.page.lines)):
-                rank = chunk.rank + 2.1 if chunk.rank <= Need.PROBLEMS else max(chunk.rank, Need.DONE)
-                above = (f"### From {other.name}", *(f"#{each}" if each[0] == "#" else each for each in chunk.above))
-                yield chunk._replace(rank=rank, above=above)
-        else:
-            yield Chunk(other, other.page.text, rank=LISTED_ONLY)
+    others = [
+        chunk for each in status_documents(memory) if each is not document for chunk in _beside(memory, status, each)
+    ]
+    urgent = next((at for at, each in enumerate(own) if each.need > Need.PROBLEMS), len(own))
+    steps, rest = ([each for each in others if (each.need <= Need.PROBLEMS) is wanted] for wanted in (True, False))
+    for chunk in (*own[:urgent], *steps, *own[urgent:], *rest):
+        yield chunk._replace(rank=LISTED_ONLY) if for_code and chunk.need >= Need.REFERENCE else chunk
+
+
+def _beside(memory: Memory, status: Status, other: Document) -> Iterator[Chunk]:
+    """Yield another status file. It is sent only if it is as recent and in the same folder, as in a memory bank."""
+    day = next((each.day for each in memory.discovery.statuses if each.name == other.name), date.min)
+    is_beside = other.path.parent == status.document.path.parent and not find_date(other.name)
+    if not is_beside or day < status.day - _STILL_CURRENT:
+        yield Chunk(other, other.page.text, rank=LISTED_ONLY, need=Need.PAST)
+        return
+    for chunk in ordered_chunks(other, 0, len(other.page.lines)):
+        rank = chunk.rank + 2.1 if chunk.rank <= Need.PROBLEMS else max(chunk.rank, Need.DONE)
+        yield chunk._replace(rank=rank, above=_under(f"### From {other.name}", chunk.above))
+
+
+def _under(heading: str, above: tuple[str, ...]) -> tuple[str, ...]:
+    return heading, *(f"#{each}" if each.startswith("#") and not each.startswith("######") else each for each in above)
 
 
 def _age_of(memory: Memory, status: Status) -> str:
@@ -179,16 +191,11 @@ def _last_entry_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         is_outdated = status and entry.date and entry.date < status.day - _STILL_CURRENT
         heading = entry.heading.body if entry.heading else entry.start
         for chunk in ordered_chunks(entry.document, heading, entry.stop):
-            above = (f"### {entry.title}", *(f"#{each}" if each[0] == "#" else each for each in chunk.above))
             # What the last session did is news, even though it is finished.
-            yield chunk._replace(
-                above=above,
-                rank=LISTED_ONLY
-                if is_outdated
-                else min(chunk.rank, BACKGROUND)
-                if chunk.rank <= Need.DONE
-                else chunk.rank,
+            rank = (
+                LISTED_ONLY if is_outdated else min(chunk.rank, BACKGROUND) if chunk.need <= Need.DONE else chunk.rank
             )
+            yield chunk._replace(above=_under(f"### {entry.title}", chunk.above), rank=rank)
 
 
 def _personal_file_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:

@@ -54,6 +54,8 @@ def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
         if all(need is not Need.NEXT for need, _ in found):  # then an earlier entry's steps still stand
             steps = {c.line: (n, c) for n, c in _with_needs(document, page, first, last, set()) if n is Need.NEXT}
             found = [steps.get(chunk.line, (need, chunk)) for need, chunk in found]
+    if all(need > Need.PROBLEMS for need, _ in found):  # the open work must be under a heading that says nothing
+        found = [(Need.DECISIONS if need is Need.OTHER else need, chunk) for need, chunk in found]
     return list(_ranked(sorted(found, key=lambda pair: pair[0])))
 
 
@@ -64,7 +66,7 @@ def _ranked(found: Sequence[tuple[Need, Chunk]]) -> Iterator[Chunk]:
         counts.update([need, (need, headings)])
         is_surplus = counts[need] > _FIRST_OF_A_KIND or counts[need, headings] > _FIRST_OF_A_SECTION
         rank = min(need + _SET_BACK * is_surplus, BACKGROUND - 0.1 if need < Need.OTHER else need + 0.5)
-        yield chunk._replace(rank=rank)
+        yield chunk._replace(rank=rank, need=need)
 
 
 def _with_needs(

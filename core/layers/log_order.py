@@ -22,12 +22,7 @@ def log_entries(sections: Sequence[Section], on_top: bool) -> list[Section]:
     aged = [(age, section) for section in sections if (age := date_and_session_number(section))]
     level = min((section.level for _, section in aged), default=0)
     sign = -1 if has_newest_on_top([each.title for _, each in aged if each.level == level], on_top) else 1
-    return [
-        section
-        for _, section in sorted(
-            aged, key=lambda pair: (pair[0][0], 0 if pair[0][0] > date.min else pair[0][1], sign * pair[1].start)
-        )
-    ]
+    return [section for _, section in sorted(aged, key=lambda pair: (pair[0], sign * pair[1].start))]
 
 
 def has_newest_on_top(titles: Sequence[str], otherwise: bool) -> bool:

@@ -38,8 +38,7 @@ _OUT_OF_USE = regex(
     r"|(?:moved|merged|migrated) (?:in)?to|replaced by|obsolet[oa]|veraltet)\b|устарел|已废弃|已归档|已过时|已迁移|廃止|폐기"
 )
 _ABOUT_THIS_FILE = regex(
-    r"(?i)^\W*$|\b(?:this|este|ce|dieses?) (?:\w+ )?(?:file|doc\w*|archivo|arquivo|fichier)"
-    r"|本文|이 문서"
+    r"(?i)^\W*$|\b(?:this|este|ce|dieses?) (?:\w+ )?(?:file|doc\w*|archivo|arquivo|fichier)|本文|이 문서"
 )
 _REPLACES = regex(r"(?i)\b(?:supersedes|replaces|instead of|reemplaza|substitui|remplace|ersetzt)\b([^\n]{0,120})")
 _FILE_NAME = regex(r"[\w./-]{1,200}\.(?:md|txt)\b")
@@ -49,6 +48,7 @@ _RESUMING = """first., start, begin, end., session, resum, update, updating, cur
 _LABEL = regex(r"[\s>|*_-]*+([^:：|*\n]{2,40})(?:[:：]|\*\*)")
 _OPEN_BOX = regex(r"\s*[-*+] \[ \] ")
 _OF_A_STATUS = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE, Hint.SOLVED)
+_NEAR_THE_TOP = (".", "docs/", "doc/", "tasks/", "notes/", "memory", "cline_docs/")
 _OPENING_LINES = 15
 
 
@@ -77,12 +77,13 @@ def status_name_weight(name: str) -> float:
     """Say how much a path suggests the status, from 0 to 4. The closer to the top and the more general, the more."""
     folders, words = _folders_and_words(name)
     weight = next((weight for cues, weight in _NAMES if has_cue(words, cues)), 3 * has_cue(folders, _HAND_OFF_NAMES))
-    if not weight or has_cue(folders + words, _PUT_AWAY):
+    if weight < (2 if name.lower().endswith(".txt") else 1) or has_cue(folders + words, _PUT_AWAY):
         return 0
     known = (_HAND_OFF_NAMES, _STATUS_NAMES, _PLAN_NAMES, _GENERAL_WORDS)
     others = sum(not any(has_cue(f" {word} ", cues) for cues in known) for word in words.split())
     has_a_number = any(map(str.isdigit, name.rpartition("/")[2]))
-    return max(0.1, weight - min(2, others + has_a_number) - 0.6 * max(0, name.count("/") - 0.5))
+    depth = name.count("/") - (name.lower().startswith(_NEAR_THE_TOP) and "/" in name) * 0.9
+    return max(0.1, weight - min(2, others + has_a_number) - 0.6 * depth)
 
 
 def is_named_for_lessons(name: str) -> bool:

@@ -11,7 +11,7 @@ from lamina.core.text.words import counted
 from lamina.core.workspace.ages import Past, last_changed
 from lamina.core.workspace.evidence import Signs, status_name_weight
 
-PLAUSIBLE = 3.0
+PLAUSIBLE = 2.9
 """The least weight, age aside, at which a file is taken for the status."""
 _SECTION = 4.5
 _CLEAR_LEAD = 1.0
@@ -88,7 +88,7 @@ def _weighed(
         told,
         day,
         commit,
-        is_usual or (named >= 2.7 and not signs.is_out_of_use) or weight >= PLAUSIBLE,
+        is_usual or (named >= 2.9 and not signs.is_out_of_use) or weight >= PLAUSIBLE,
         signs.has_lessons and named > 0,
         is_section,
     )

@@ -45,5 +45,5 @@ def test_an_odd_value_is_never_a_crash(demo, home, monkeypatch, name):
     for line in lines_for(name, known):
         result = demo.run(*line, input="", code=(0, 1, 2))
         assert result.stderr or not result.exit_code, line
-        if result.stdout and "--line" not in line:
+        if result.stdout:
             json.loads(result.stdout)

@@ -65,7 +65,7 @@ def test_a_long_status_does_not_crowd_out_the_rest(demo):
         "Prefer pathlib",
         "Python 3.12",
         "Session 9",
-        "- STATUS.md: about",
+        "- STATUS.md: more under Part",
     ):
         assert fragment in context["text"]
     assert context["tokens"] > 7_200
@@ -74,7 +74,7 @@ def test_a_long_status_does_not_crowd_out_the_rest(demo):
 def test_only_the_newest_part_of_a_log_gives_next_steps(project):
     project.write("STATUS.md", "## 2026-03-01\n### Next\n- stale\n\n## 2026-03-02\n### Next\n- fresh\n")
     text = project.json("context")["text"]
-    assert text.index("fresh") < text.index("stale")
+    assert ("fresh" in text, "stale" in text, "STATUS.md: more under 2026-03-01" in text) == (True, False, True)
 
 
 def test_claude_code_is_not_sent_the_rules_that_it_loads_itself(demo):

@@ -7,8 +7,11 @@ import shlex
 
 import click
 import pytest
+from click.testing import CliRunner
 
 import lamina
+from lamina.cli import COMPLETING
+from lamina.cli.main import lamina
 from lamina.core.privacy.terminal import AGENT_VARIABLES
 from tests.cli.commands import every_command
 from tests.machines import Bare
@@ -82,12 +85,17 @@ def read_commands(project):
         "graph": ["", "guide --hops 3", "qsecondname"],
         "instincts": ["--all"],
         "sessions show": sessions,
-        "completion": [f"fish --line \"lamina -C '{project.root}' {name} \"" for name in COMMANDS if name],
+        "completion": ["fish"],
+        "lessons": ["", "--about kiln"],
     }
     for name, command in COMMANDS.items():
         flags = {flag for each in command.params for flag in each.opts}
         runs_alone = not isinstance(command, click.Group) or command.invoke_without_command
-        if runs_alone and name not in ("", "hook", "mcp", "demo") and ("--dry-run" not in flags or name == "doctor"):
+        if (
+            runs_alone
+            and name not in ("", "hook", "mcp", "demo")
+            and ("--dry-run" not in flags or name in ("doctor", "found"))
+        ):
             yield from (f"{name} {each}" for each in arguments.get(name, [""]))
 
 
@@ -106,6 +114,10 @@ def test_no_read_command_prints_a_mark(marked, monkeypatch, reader):
         monkeypatch.setenv("CLAUDECODE", "1")
 
     assert not (found := leaks(marked.piped if reader == "a pipe" else marked.run, lines)), found
+    for name in COMMANDS:
+        words = f"lamina -C '{marked.root}' {name} "
+        tab = {COMPLETING: "zsh_complete", "COMP_WORDS": words, "COMP_CWORD": str(3 + len(name.split()))}
+        assert "zq" not in CliRunner().invoke(lamina, env=tab).output.lower(), name
 
 
 @pytest.mark.slow

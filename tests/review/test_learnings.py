@@ -35,7 +35,7 @@ def test_a_lesson_joins_the_others_in_their_shape_and_only_once(project, shape):
     project.wrap(f"## Learned\n- {LESSON.upper()}!\n- preheat the kiln first.")
 
     found = lessons(project.memory)
-    assert [lesson.text for lesson in found] == ["Preheat the kiln first", "Vent it before opening", LESSON]
+    assert [lesson.rule for lesson in found] == ["Preheat the kiln first", "Vent it before opening", LESSON]
     assert len({(lesson.shape, lesson.document.name) for lesson in found}) == 1
     assert project.read(name).startswith(text)
 
@@ -46,7 +46,7 @@ def test_numbered_lesson_files_go_on_being_numbered(project):
     )
     project.write(".claude/learnings/_template.md", "---\nid: LRN-NNNN\n---\n# Title\n\nx\n")
     project.wrap("## Learned\n- Vent it\n- Wear gloves")
-    assert [(lesson.document.path.name, lesson.text) for lesson in lessons(project.memory)] == [
+    assert [(lesson.document.path.name, lesson.rule) for lesson in lessons(project.memory)] == [
         ("0007-preheat.md", "Preheat first"),
         ("0008-vent-it.md", "Vent it"),
         ("0009-wear-gloves.md", "Wear gloves"),

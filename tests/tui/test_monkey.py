@@ -37,7 +37,7 @@ OFTEN = ["enter", "enter", "ctrl+s", "ctrl+s", "down", "escape"]
 @pytest.fixture(autouse=True)
 def fenced(monkeypatch, tmp_path, home):
     """Whatever is typed, nothing outside the scratch folder is listed or written, and nothing is fetched."""
-    scratch, listing, begin_at = tmp_path.resolve(), file_picker._listing, OutboundScreen.begin_at
+    scratch, listing, begin_at = tmp_path.resolve(), file_picker._list_folder, OutboundScreen.begin_at
 
     def is_inside(path):
         return Path(os.path.normpath(path)).is_relative_to(scratch)
@@ -54,7 +54,7 @@ def fenced(monkeypatch, tmp_path, home):
     def offline(*_):
         raise UserError("There is no network in this test.")
 
-    monkeypatch.setattr(file_picker, "_listing", list_inside)
+    monkeypatch.setattr(file_picker, "_list_folder", list_inside)
     monkeypatch.setattr(OutboundScreen, "begin_at", begin_inside)
     monkeypatch.setattr("lamina.tui.search.messages.download_model", offline)
     monkeypatch.setattr(socket, "getaddrinfo", offline)

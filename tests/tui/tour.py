@@ -54,6 +54,8 @@ STOPS = {
     "set_up": anywhere("Picker", "i"),
     "confirm": anywhere("ConfirmScreen", "K", "n", Typed("glazes"), "enter"),
     "help": anywhere("Picker", "question_mark"),
+    "found": anywhere("FoundScreen", "m"),
+    "add_file": anywhere("AddFileScreen", "m", "a"),
     "palette": anywhere("Picker", "ctrl+p"),
     "theme": anywhere("ThemePicker", "T"),
     "key_names": anywhere("Picker", "question_mark", "G", "enter"),

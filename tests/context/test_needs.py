@@ -1,0 +1,93 @@
+"""The context spends its budget on what the next session needs, cuts nothing, and lists the rest."""
+
+import pytest
+
+from tests.claude_code import ClaudeCode
+
+FINISHED = "| Feature | State |\n|---|---|\n" + "".join(f"| Feature number {n} | ✅ |\n" for n in range(900))
+
+
+def start(project):
+    return project.json("context", "--for", "start")["text"]
+
+
+def test_open_work_comes_first_from_the_end_of_a_long_file(project):
+    ending = "## Known issues\n\n- The relay sticks\n\n## Next priority\n\n### Backend\n\n- Order cones\n"
+    project.write("STATUS.md", f"# Kiln\n\n## Features\n\n{FINISHED}\n{ending}")
+    text = start(project)
+    assert "### Next priority\n\n#### Backend\n\n- Order cones\n\n### Known issues\n\n- The relay sticks" in text
+    assert text.index("The relay sticks") < text.index("| Feature | State |\n|---|---|\n| Feature number 0 ")
+    assert (len(text) < 2_000, "- STATUS.md: more under Features" in text) == (True, True)
+
+
+@pytest.mark.parametrize("budget", range(60, 700, 53))
+def test_an_item_is_sent_whole_or_not_at_all(project, budget):
+    items = [f"- Step {n} begins\n  and goes on:\n  ```\n  fire {n}\n  ```\n  until it ends" for n in range(30)]
+    project.write("STATUS.md", "## Next\n\n" + "\n".join(items))
+    project.write(
+        "LESSONS.md", "".join(f"## Trap {n}\n\n**Problem:** opens {n}\n\n**Fix:** closes {n}\n\n" for n in range(30))
+    )
+    context = project.json("context", "--budget", budget)
+    text = context["text"]
+    assert context["tokens"] <= budget
+    assert (text.count(" begins"), text.count("opens ")) == (text.count("until it ends"), text.count("closes "))
+    assert {"STATUS.md", "LESSONS.md"} == {each["path"] for each in context["omitted"]}
+    assert "STATUS.md" in text.partition("## Not included")[2]
+
+
+def test_lessons_that_do_not_fit_are_an_index(project):
+    project.write("LESSONS.md", "".join(f"## Trap {n}\n\n**Fix:** {'slowly ' * 90}\n\n" for n in range(30)))
+    text = start(project)
+    assert ("**Trap 29**" in text, "**Trap 0**" in text) == (True, False)
+    assert "More in LESSONS.md, by line:" in text and "\n- 1: Trap 0\n" in text
+
+
+def test_of_two_entries_on_one_day_the_higher_number_is_the_last(project):
+    project.write("devlog.md", "# Log\n\n## 2026-03-01 Sprint 14\n\n- Glazed\n\n## 2026-03-01 Sprint 13\n\n- Threw\n")
+    assert ("Glazed" in start(project), "Threw" in start(project)) == (True, False)
+
+
+def test_a_plain_text_log_gives_its_last_entrys_next_steps(project):
+    entry = "=== Session {0} ===\nDONE:\n  - Thing {0}\nNEXT:\n  Step {0}\n\n"
+    project.write("claude-progress.txt", "".join(map(entry.format, range(1, 4))))
+    assert ("Step 3" in start(project), "Step 2" in start(project)) == (True, False)
+
+
+def test_a_chat_gets_every_rule_or_hears_of_it(project):
+    project.write(".claude/CLAUDE.md", "- Be brief\n\n@../AGENTS.md\n@../docs/conv.md\n")
+    project.write("AGENTS.md", "- Wear gloves\n")
+    project.write(".claude/rules/heat.md", "- Vent it\n")
+    project.write("docs/conv.md", "- Use tabs\n")
+    text = project.json("context")["text"]
+    assert all(each in text for each in ("Be brief", "Wear gloves", "Vent it", "docs/conv.md: imported by"))
+
+
+def test_what_the_status_says_is_not_repeated_from_the_journal(project):
+    project.wrap()
+    assert [start(project).count(each) for each in ("Calibrate the second", "reports Fahrenheit", "Kiln timer")] == [
+        1
+    ] * 3
+
+
+def test_the_start_text_is_the_hooks_and_names_only_what_is_there(project):
+    project.write("LESSONS.md", "- Vent it\n")
+    assert not any(word in start(project).lower() for word in ("status", "mcp"))
+    project.run("connect", "--yes")
+    assert ClaudeCode(project).starts("startup") == start(project)
+    assert "MCP server" in start(project)
+
+
+@pytest.mark.parametrize(
+    ("before", "added"),
+    [
+        ("# 状态\n\n## 关键决策\n\n- 甲\n\n## 下一步计划\n\n- 乙\n", ["- 甲\n- D\n", "- 乙\n- N\n"]),
+        ("# S\n\n## What was shipped\n\n- a\n\n## Decisions so far\n\n- b\n\n## Immediate priorities\n\n- c\n", ["- a\n- S\n", "- c\n- N\n"]),
+        ("# Estado\n\n## Pendiente\n\n- Horno\n", ["- Horno\n- N\n", "## Decisiones\n"]),
+    ],
+)  # fmt: skip
+def test_a_wrap_up_uses_the_status_own_headings_and_language(project, before, added):
+    project.write("STATUS.md", before)
+    project.wrap("## Shipped\n- S\n## Decisions\n- D\n## Next\n- N\n")
+    text = project.read("STATUS.md")
+    assert all(each in text for each in added), text
+    assert "## Next" not in text and "## Decisions\n" not in text
