@@ -12,14 +12,16 @@ import msgspec
 
 from fuzz import seeds
 from fuzz.mutations import SEPARATOR
+from lamina.core.context.build import build_context
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.errors import UserError
 from lamina.core.instincts.shell import commands_in
 from lamina.core.layers.draft import Draft, read_draft
 from lamina.core.layers.graph import memory_file
 from lamina.core.layers.journal import entries
+from lamina.core.layers.lessons import reading
 from lamina.core.layers.lessons.model import LEARN_TAG
-from lamina.core.layers.lessons.reading import lessons
+from lamina.core.layers.lessons.placing import with_lesson
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.oldest_parts import oldest_parts
 from lamina.core.notes.store_formats import read_export
@@ -203,11 +205,18 @@ def journals(data: bytes) -> None:
             assert "\n" not in entry.summary
 
 
+@target(seeds.STATUS, seeds.JOURNAL)
+def context(data: bytes) -> None:
+    with _file("HANDOVER.md", data) as path:
+        assert build_context(Memory(Workspace.at(path.parent)), 300, "code").tokens <= 300
+
+
 @target(*seeds.LEARNINGS)
 def lessons(data: bytes) -> None:
     with _file("LESSONS.md", data) as path:
-        for lesson in lessons(Memory(Workspace.at(path.parent))):
-            assert lesson.text and 1 <= lesson.line <= len(lesson.document.page.lines)
+        for lesson in reading.lessons(Memory(Workspace.at(path.parent))):
+            assert lesson.text and 1 <= lesson.line <= lesson.stop <= len(lesson.document.page.lines)
+    assert "Vent the kiln" in with_lesson(_text(data), "Vent the kiln", date(2026, 3, 4))
     assert all(LEARN_TAG.match(finding.text) for finding in tagged_lessons(_text(data)))
 
 
@@ -291,7 +300,7 @@ def graphs(data: bytes) -> None:
 @target(seeds.STORE)
 def store_exports(data: bytes) -> None:
     with suppress(UserError):
-        for memo in read_export(_text(data), "export.json"):
+        for memo in read_export(data, "export.json"):
             assert (
                 isinstance(memo.text, str)
                 and "".join([memo.text, memo.title, memo.type, *memo.tags]).encode() is not None

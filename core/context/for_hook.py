@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from lamina.core import clock
+from lamina.core import clock, limits
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
 from lamina.core.text.regex import regex
@@ -115,8 +115,12 @@ def _ending(workspace: Workspace) -> str:
 
 
 def _has_the_server(workspace: Workspace) -> bool:
-    servers = read_small(str(workspace.checkout / ".mcp.json")).get("mcpServers")
-    return isinstance(servers, dict) and "lamina" in servers
+    """True if the project's `.mcp.json` gives Claude Code the `lamina` server."""
+    path = workspace.checkout / ".mcp.json"
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        if path.is_file() and path.stat().st_size <= limits.CONFIG_BYTES:
+            return "lamina" in json.loads(path.read_bytes())["mcpServers"]
+    return False
 
 
 def _numbers_in_its_name(file: MemoryFile) -> list[int]:

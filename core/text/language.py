@@ -71,12 +71,12 @@ def detect(text: str) -> str | None:
     return best if scores[best] >= 2 else None
 
 
-def language_of_headings(titles: list[str]) -> str | None:
+def language_of_headings(titles: list[str], at_least: int = 2) -> str | None:
     """Return the language that these headings are in. A journal may have English headings over French text."""
     folded = {fold(title) for title in titles}
     scores = {code: len(folded & set(fold(words).split("|"))) for code, words in _WORDINGS.items()}
     best = max(scores, key=scores.__getitem__)
-    return best if scores[best] >= 2 else None
+    return best if scores[best] >= at_least else None
 
 
 def looks_spanish(text: str) -> bool:

@@ -35,7 +35,8 @@ _PUT_AWAY = """archive, archiv., old., legacy, backup, deprecated, obsolete, tem
     phases, locales, i n., translations, content., blog., 归档"""
 _OUT_OF_USE = regex(
     r"(?i)\b(?:superseded|deprecated|obsolete|archived|outdated|no longer (?:maintained|updated|used|current)"
-    r"|(?:moved|merged|migrated) (?:in)?to|replaced by|obsolet[oa]|veraltet)\b|устарел|已废弃|已归档|已过时|已迁移|廃止|폐기"
+    r"|(?:moved|merged|migrated) (?:in)?to|replaced by|obsolet[oa]|veraltet)\b"
+    r"|устарел|已废弃|已归档|已过时|已迁移|廃止|폐기"
 )
 _ABOUT_THIS_FILE = regex(
     r"(?i)^\W*$|\b(?:this|este|ce|dieses?) (?:\w+ )?(?:file|doc\w*|archivo|arquivo|fichier)|本文|이 문서"

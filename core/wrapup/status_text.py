@@ -60,7 +60,8 @@ def fold_into_status(text: str, draft: Draft, mode: StatusMode, today: date, lan
     if mode is StatusMode.LEAVE:
         return text
     page = Markdown(text)
-    language = language_of_headings([section.title for section in page.sections]) or detect(text) or language
+    titles = [section.title for section in page.sections]
+    language = language_of_headings(titles) or detect(text) or language_of_headings(titles, 1) or language
     if mode is StatusMode.REWRITE:
         return _rewrite_status(text, draft, today, language)
     if log := log_sections(page):

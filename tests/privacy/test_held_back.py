@@ -11,7 +11,6 @@ from click.testing import CliRunner
 
 import lamina
 from lamina.cli import COMPLETING
-from lamina.cli.main import lamina
 from lamina.core.privacy.terminal import AGENT_VARIABLES
 from tests.cli.commands import every_command
 from tests.machines import Bare

@@ -141,7 +141,7 @@ class LessonFinder:
             )
         if self._has_fields(section):
             return True
-        if is_generic or not items:
+        if is_generic or not items or (not title_words and len(listed) == len(items)):
             return False
         if len(listed) * 2 <= len(items) or items[0].text.startswith(("```", "~~~")):
             return False if all(item.text.startswith("|") for item in items) and title_words < 4 else title_words > 0
