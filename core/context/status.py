@@ -12,6 +12,7 @@ from lamina.core.text.heading_hints import Hint, hint_of, spaced
 from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words
+from lamina.core.workspace.layer import Layer
 
 
 class Need(IntEnum):
@@ -32,7 +33,7 @@ _NEEDS = {
     Hint.LESSONS: Need.DECISIONS, Hint.DONE: Need.DONE, Hint.SOLVED: Need.DONE, Hint.REFERENCE: Need.REFERENCE,
     Hint.GUIDE: Need.PAST, Hint.ARCHIVE: Need.PAST,
 }  # fmt: skip
-_LABEL = regex(r"[\s>|]*+(?:(?:[-*+]|\d+[.)])\s++)?[^\w\n`\[]{0,6}([^:：|*\n`]{2,50})(?:\*\*|[:：])")
+_LABEL = regex(r"[\s>|]*+(?:(?:[-*+]|\d+[.)])\s++)?[^\w\n`\[]{0,6}([^:：|*\n`]{2,50})(?:\*\*(?!\w)|[:：])")
 _TICKED = regex(r"[\s|]*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[[xX]\]|~~|\**[✅✔✓☑])|\|.*\|\s*\**[✅✔✓]")
 _OPEN = regex(r"\s*+(?:[-*+]|\d+[.)])\s++(?:\[[ ~/>]\]|[⬜☐🔲⏳🚧])")
 _IS_A_GRADE = regex(r"(?i)priori\w*\s*$|优先级|優先度|우선순위")
@@ -74,6 +75,8 @@ def _with_needs(
 ) -> Iterator[tuple[Need, Chunk]]:
     for path, headings, first, last in outline(page, start, stop):
         of_section = Need.PAST if path and path[-1].start in past else _need_of_section(path)
+        if not path and stop == len(page.lines) and document.layer is Layer.STATUS and page.main_sections:
+            headings = (f"### {document.title}",)  # or it would seem to belong to whatever is put before it
         chunks = list(item_chunks(document, page, first, last, headings))
         if not chunks and path and path[-1].own_stop == path[-1].stop and count_words(path[-1].title) > 3:
             chunks = [Chunk(document, headings[-1], path[-1].start + 1, headings[:-1])]

@@ -116,7 +116,7 @@ def test_no_read_command_prints_a_mark(marked, monkeypatch, reader):
     for name in COMMANDS:
         words = f"lamina -C '{marked.root}' {name} "
         tab = {COMPLETING: "zsh_complete", "COMP_WORDS": words, "COMP_CWORD": str(3 + len(name.split()))}
-        assert "zq" not in CliRunner().invoke(lamina, env=tab).output.lower(), name
+        assert "zq" not in CliRunner().invoke(COMMANDS[""], env=tab).output.lower(), name
 
 
 @pytest.mark.slow
