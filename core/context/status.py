@@ -57,7 +57,13 @@ def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
             found = [steps.get(chunk.line, (need, chunk)) for need, chunk in found]
     if all(need > Need.PROBLEMS for need, _ in found):  # the open work must be under a heading that says nothing
         found = [(Need.DECISIONS if need is Need.OTHER else need, chunk) for need, chunk in found]
-    return list(_ranked(sorted(found, key=lambda pair: pair[0])))
+    return list(_ranked(sorted(found, key=_most_needed_first)))
+
+
+def _most_needed_first(pair: tuple[Need, Chunk]) -> tuple[Need, bool]:
+    """Sort by need, and steps under a heading that announces them before those that are scattered."""
+    need, chunk = pair
+    return need, need is Need.NEXT and not any(hint_of(each) is Hint.NEXT for each in chunk.above if each[0] == "#")
 
 
 def _ranked(found: Sequence[tuple[Need, Chunk]]) -> Iterator[Chunk]:

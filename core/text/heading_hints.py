@@ -40,7 +40,8 @@ _CUES = {
         what went wrong, lecciones, aprendizaje, aprendido, aprendimos, trampas, errores comunes, licoes, aprendizado,
         armadilha, pegadinha, lecons, pieges, enseignements, erkenntnisse, gelernt, fallstricke, stolperfallen,
         lezioni, bai hoc, уроки, грабли, подводные камни, 教训, 教訓, 踩坑, 踩过的坑, 踩雷, 陷阱, 经验, 經驗, 坑点,
-        学び, 学んだ, 落とし穴, ハマり, はまり, 知見, 교훈, 배운, 함정, 시행착오""",
+        学び, 学んだ, 落とし穴, ハマり, はまり, 知見, 교훈, 배운, 함정, 시행착오, watch out, insights, valkuil,
+        geleerd, pulapki, 주의사항""",
     Hint.SOLVED: """resolved, solved, fixed, fixes., closed., resuelt, resolvid, corregid, corrigid, resolus, behoben,
         решенны, исправлен, 已解决, 已修复, 已解決, 解決済, 해결된, 해결한""",
     Hint.NEXT: """next., todo, to do., to dos., remaining, remains, pending, outstanding, backlog, upcoming, priorit,
@@ -51,7 +52,8 @@ _CUES = {
         en cours, nachste, offene punkte, offene aufgaben, in arbeit, prossim, da fare, tiep theo, следующ, дальше,
         осталось, приоритет, в работе, 下一, 下次, 下步, 接下来, 接下來, 后续, 後續, 待办, 待辦, 待做, 待完成, 待处理,
         未完成, 剩余, 优先, 優先, 进行中, 進行中, 次の, 次に, 次回, 次やる, 次セッション, 今後, 残タスク, 残作業,
-        残り, 残課題, 未着手, 未完了, やること, 다음, 남은, 할 일, 할일, 우선순위, 미완료, 진행 중, 향후""",
+        残り, 残課題, 未着手, 未完了, やること, 다음, 남은, 할 일, 할일, 우선순위, 미완료, 진행 중, 향후, et apres,
+        volgende, nog te, nastepn, sonraki, selanjutnya, 待开发, 今后""",
     Hint.PROBLEMS: """issues., issue., blocker, blocked, blocking, problem, bugs., bug., question, risks., concern,
         broken, failing, unresolved, limitation, debt., gaps., missing, not working, failed, caveat, waiting, bloqueo,
         bloqueio, bloquant, duda, duvida, pregunta, deuda, riesgo, risco, fragen, offen., проблем, вопрос, блокер,
@@ -60,7 +62,7 @@ _CUES = {
     Hint.STATE: """status., state., current, now., focus, where we, where i., where things, where it, snapshot,
         position, tl dr, tldr, goal., objective, continuity, estado, actual., atual., situac, donde, onde, objetivo,
         etat., stand., aktuell, stato., trang thai, текущ, статус, состояние, сеичас, 当前, 當前, 目前, 状态, 狀態,
-        现状, 現狀, 现在, 现況, 現在, 現状, 状況, 현재, 상태, 현황, 지금""",
+        现状, 現狀, 现在, 现況, 現在, 現状, 状況, 현재, 상태, 현황, 지금, ou on en, ou en, huidige, 进展""",
     Hint.DECISIONS: "decision, decided, decisao, decisoes, entscheidung, решени, 决策, 决定, 決策, 決定, 결정",
     Hint.DONE: """done., complete, finished, shipped, accomplish, achieve, delivered, implemented, built., changes.,
         what works, what worked, what changed, what we did, hecho, terminad, realizad, logros, cambios, feito,
@@ -91,7 +93,7 @@ def is_about_experience(heading: str) -> bool:
 
 def spaced(text: str) -> str:
     """Return the folded words of a text, with one space before and after each, for `has_cue`."""
-    return " ".join(["", *re.findall(r"[^\W\d_]+", fold(text).replace("'", "")), ""])
+    return " ".join(["", *re.findall(r"[^\W\d_]+", re.sub(r"\b[dl]'|'", "", fold(text))), ""])
 
 
 def has_cue(words: str, cues: str) -> bool:

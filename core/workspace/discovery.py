@@ -285,6 +285,8 @@ class _FileFinder:
 
     def _layer_of(self, name: str) -> Layer | None:
         layer = patterns.layer_of(name)
+        if layer is Layer.NOTES and patterns.is_a_daily_note(name):
+            return Layer.JOURNAL
         if layer in (Layer.PERSONAL, Layer.ARCHIVE, Layer.INSTINCTS) or not name.endswith(MARKDOWN_SUFFIXES):
             return layer
         skill = next((folder for folder in reversed(self._skills) if name.startswith(folder)), None)

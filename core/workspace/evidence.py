@@ -12,11 +12,13 @@ from lamina.core.text.regex import regex
 
 # Written for the next session, where a status may be for anyone.
 _HAND_OFF_NAMES = """handoff, hand off, handover, hand over, next session, new session, session start, active context,
-    continue here, resume here, traspaso, passation, ubergabe, 交接, 引き継ぎ, 引継, 인수인계"""
+    continue here, resume here, traspaso, passation, ubergabe, 交接, 引き継ぎ, 引継, 인수인계, reprise, relevo,
+    retomar, retomada, overdracht, next step, next work, pickup, pick up"""
 _STATUS_NAMES = """status., state., progress., next., current context, current task, current work, session notes,
     session context, session summary, continuity, continuation, projektstatus, wip., now., where we, estado.,
     progreso, progresso, avance, proxim, siguiente, etat., avancement, projektstand, stand., fortschritt, stato.,
-    статус, прогресс, 进度, 進度, 状态, 狀態, 現状, 進捗, 진행, 현황"""
+    статус, прогресс, 进度, 進度, 状态, 狀態, 現状, 進捗, 진행, 현황, voortgang, situacion, situacao, andamento, 进展,
+    现状, 状況, 상태"""
 _PLAN_NAMES = """todo., todos., tasks., task., context., roadmap, backlog, plan., notes., memory., session.,
     checkpoint, scratchpad, snapshot, current., tracker, compact., worklog, work log, contexto, contexte, pendientes,
     pendencias, tareas, tarefas, sesion, sessao, suivi, 待办, 计划, 任务, 作業, 작업"""
@@ -28,11 +30,12 @@ _GENERAL_WORDS = """project, proyecto, projeto, projet, projekt, current, actual
 _NAMES = ((_HAND_OFF_NAMES, 3.8), (_STATUS_NAMES, 3.0), (_PLAN_NAMES, 1.5))
 _LESSON_NAMES = """lessons., learnings, learned., learnt., gotchas, pitfalls, mistakes, retrospective, retro.,
     footguns, postmortem, post mortem, lecciones, aprendizaje, licoes, aprendizado, lecons, erkenntnisse, уроки,
-    грабли, 教训, 教訓, 踩坑, 经验, 學習筆記, 学び, 교훈"""
+    грабли, 教训, 教訓, 踩坑, 经验, 學習筆記, 学び, 교훈, licao, lezioni, lessen, valkuilen, fallstricke, pieges,
+    失敗, 시행착오"""
 _LESSON_FOLDERS = "learnings, lessons learned, gotchas, pitfalls, aprendizajes, aprendizados, docs solutions."
 _PUT_AWAY = """archive, archiv., old., legacy, backup, deprecated, obsolete, template, example, sample, test., tests.,
     fixture, research, skills., commands., agents., prompts., worktrees, done., completed, history, milestones,
-    phases, locales, i n., translations, content., blog., 归档"""
+    phases, locales, i n., translations, content., blog., 归档, feature request"""
 _OUT_OF_USE = regex(
     r"(?i)\b(?:superseded|deprecated|obsolete|archived|outdated|no longer (?:maintained|updated|used|current)"
     r"|(?:moved|merged|migrated) (?:in)?to|replaced by|obsolet[oa]|veraltet)\b"
@@ -50,6 +53,7 @@ _LABEL = regex(r"[\s>|*_-]*+([^:：|*\n]{2,40})(?:[:：]|\*\*)")
 _OPEN_BOX = regex(r"\s*[-*+] \[ \] ")
 _OF_A_STATUS = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE, Hint.SOLVED)
 _NEAR_THE_TOP = (".", "docs/", "doc/", "tasks/", "notes/", "memory", "cline_docs/")
+_STANDARD = "readme, changelog, license, contributing, code of conduct, security, skill., claude., agents., github"
 _OPENING_LINES = 15
 
 
@@ -62,6 +66,7 @@ class Signs(NamedTuple):
     """The share of its headings that are about the state of the work."""
     has_a_status_title: bool = False
     has_lessons: bool = False
+    """A heading announces what was learned."""
     open_items: int = 0
     stated: str = ""
     """The latest day that it gives for itself or one of its entries."""
@@ -85,6 +90,14 @@ def status_name_weight(name: str) -> float:
     has_a_number = any(map(str.isdigit, name.rpartition("/")[2]))
     depth = name.count("/") - (name.lower().startswith(_NEAR_THE_TOP) and "/" in name) * 0.9
     return max(0.1, weight - min(2, others + has_a_number) - 0.6 * depth)
+
+
+def is_near_the_top(name: str) -> bool:
+    """True for a file at the top, or right inside a folder such as `docs/`, that is not one that every project has."""
+    is_near = "/" not in name or (name.count("/") == 1 and name.lower().startswith(_NEAR_THE_TOP))
+    return (
+        is_near and name.endswith(".md") and not has_cue("".join(_folders_and_words(name)), f"{_PUT_AWAY}, {_STANDARD}")
+    )
 
 
 def is_named_for_lessons(name: str) -> bool:

@@ -37,7 +37,8 @@ _TABLE: tuple[tuple[Layer | None, str], ...] = (
     (Layer.LEARNINGS, "{.claude,docs,doc,memory}/{lessons,lecciones}/**.md"),  # a top-level one is a course
     (
         Layer.LEARNINGS,
-        "{,.claude/,docs/,doc/,memory/,tasks/,memory-bank/}{lessons,lessons-learned,lessons_learned,learnings,"
+        "{,.claude/,docs/,doc/,memory/,.claude/memory/,.memory/,tasks/,memory-bank/}"
+        "{lessons,lessons-learned,lessons_learned,learnings,"
         "corrections,lecciones,aprendizajes,correcciones,consolidated_learnings,raw_reflection_log}.md",
     ),
     (Layer.FACTS, f"{_HOSTS}{{facts,memory-bank}}/**.md"),
@@ -93,6 +94,7 @@ _GLOB = {
     ",": "|",
 }
 _GLOB_PART = regex(r"\*\*/|\*\*|.")
+_DAILY_NOTE = regex(r"(?:^|/)memory/\d{4}-\d\d-\d\d\.md$")
 _LONG_SUFFIX = regex(r"\.(?:markdown|mdx)$")
 
 
@@ -129,7 +131,12 @@ def layer_by_another_convention(name: str) -> Layer | None:
         file_name.replace("-", "").replace("_", "") in _OF_A_MEMORY_BANK and folder.count("/") < 3
     ):
         return Layer.FACTS
-    return _other_tools_row(name)[1]
+    return Layer.JOURNAL if is_a_daily_note(name) else _other_tools_row(name)[1]
+
+
+def is_a_daily_note(name: str) -> bool:
+    """True for `memory/YYYY-MM-DD.md`, wherever that folder is."""
+    return "memory/" in name and bool(_DAILY_NOTE.search(name))
 
 
 def is_of_a_memory_bank(name: str) -> bool:

@@ -72,7 +72,7 @@ def _weighed(
     reasons = [(_SECTION, "has a section on the state of the work")]
     if not is_section:
         reasons = [
-            (named or -2, "its name" * (named > 1)),
+            (named or (0.5 if signs.has_a_status_title else -2), "its name" * (named > 1)),
             *_from_its_text(signs),
             *_from_other_files(name, candidates, rules),
         ]
@@ -89,7 +89,7 @@ def _weighed(
         day,
         commit,
         is_usual or (named >= 2.9 and not signs.is_out_of_use) or weight >= PLAUSIBLE,
-        signs.has_lessons and named > 0,
+        (named > 1 and signs.has_lessons) or (named >= 2 and Hint.LESSONS in signs.hints),
         is_section,
     )
 

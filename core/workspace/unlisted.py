@@ -5,12 +5,13 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 
 from lamina.core.text.markdown import Markdown
 from lamina.core.workspace.ages import pasts_of
 from lamina.core.workspace.decode_cache import decode_cached
-from lamina.core.workspace.evidence import Signs, is_named_for_lessons, signs_in, status_name_weight
+from lamina.core.workspace.evidence import Signs, is_named_for_lessons, is_near_the_top, signs_in, status_name_weight
 from lamina.core.workspace.file_cache import FileCache, state_of
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.status_choice import Considered, weigh
@@ -47,11 +48,12 @@ class Unlisted:
         yield from ((name, Layer.NOTES) for name in notes if name not in lessons)
 
     def likely_statuses(self, names: Collection[str], rules: Collection[str]) -> list[str]:
-        """Return the files that are worth reading as a status: by their name, or since the rules name them."""
+        """Return the files that are worth reading as a status: by their name or place, or since the rules name them."""
 
         def by_name() -> list[str]:
             weights = {name: weight for name in names if (weight := status_name_weight(name))}
-            return sorted(weights, key=lambda name: (weights[name], name), reverse=True)[:_MOST_CANDIDATES]
+            best = sorted(weights, key=lambda name: (weights[name], name), reverse=True)[:_MOST_CANDIDATES]
+            return [*best, *islice(filter(is_near_the_top, names), _MOST_CANDIDATES)]
 
         named = {written for name in rules for written, to_resume in self._signs(name).points_at.items() if to_resume}
         pointed_at = [name for name in names if name.lower() in named and not name.lower().endswith("readme.md")]

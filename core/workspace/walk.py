@@ -78,7 +78,13 @@ class Walk:
                     files = [entry for entry in entries if not _is_folder(entry)]
                     yield Folder(path, name, files, [fold(entry.name) for entry in folders], in_memory)
                     below += self._subfolders_to_enter(folders, name, is_memory, trusted, depth)
-            ignored = ignores.matched(path for path, _, in_memory in below if not in_memory) if ignores else ()
+            # A tool's folder is often ignored and yet tracked, so its own files are judged one by one.
+            asked = (
+                path
+                for path, name, in_memory in below
+                if not in_memory and not (name[0] == "." and name.count("/") == 1)
+            )
+            ignored = ignores.matched(asked) if ignores else ()
             level = [each for each in below if each[0] not in ignored]
 
     def _entries_or_none(self, path: Path, name: str, in_memory: bool) -> list[os.DirEntry[str]] | None:
@@ -148,7 +154,12 @@ def outside_link_notice(workspace: Workspace, path: Path) -> Notice:
 def _may_be_a_tools_folder(name: str) -> bool:
     """True for a hidden folder at the top, or one near its top, in which an agent's tool may keep memory."""
     top, *below = name.split("/")
-    return top[0] == "." and top not in _HIDDEN_AND_NO_MEMORY and len(below) < _HIDDEN_DEPTH and "/." not in name
+    return (
+        top[0] == "."
+        and top not in _HIDDEN_AND_NO_MEMORY
+        and len(below) < _HIDDEN_DEPTH
+        and "/." not in name.replace("/.learnings", "")
+    )
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -23,7 +23,9 @@ _FIELD = regex(r"\s*(?:[-*]\s+)?\**([^\W\d_][\w ]{0,24})\**[:：]\**\s*(.*)")
 _NUMBER_OR_DATE = regex(r"^\d+[.)]\s*|\((?=[^()]*?\d{4})[^()]*\)$|^\[?\d{4}-\d\d-\d\d\]?\W*")
 _RULE_FIELDS = ("rule", "learning", "lesson", "regla", "leccion", "aprendizaje")
 _CORRECTS = regex(r"(?i)correc(?:tion|ci[oó]n)|mistake")
-_COLLECTIONS = "lessons, learnings, corrections, lecciones, aprendizajes, memory, log., gotchas, pitfalls, mistakes"
+_COLLECTIONS = (
+    "lessons, learnings, corrections, lecciones, aprendizajes, memory, log., gotchas, pitfalls, mistakes, errors"
+)
 _WITH_SECTIONS = (Layer.RULES, Layer.STATUS, Layer.FACTS, Layer.SKILL)
 
 

@@ -25,13 +25,17 @@ _PARTS = """context, observation, problem, symptom, cause, root cause, solution,
     증상, 원인, 해결"""
 _ABOUT_THE_FILE = """summary, overview, introduction, purpose, conclusion, format., index., contents., legend.,
     usage., instructions, how to use, como usar, 使い方, 活用, 사용법, about., see also, related., references.,
-    resumen, indice, formato, 概要, 概述, 总结, 索引, 格式, 개요, 요약"""
+    resumen, indice, formato, 概要, 概述, 总结, 索引, 格式, 개요, 요약, zusammenfassung, resume., resumo"""
 _LABEL = regex(
     r"[\s>]*+(?:[-*+]\s++)?[^\w\n`*\[]{0,4}(?:\*\*([^*\n]{1,40}?)(?:[:：]\*\*|\*\* ?[:：])|([^:：*`\n]{1,30})[:：])"
 )
 _OWN_NUMBER = regex(r"\W*(?:[^\W\d]{1,10}[ -]?#?)?\d")
 _PLACEHOLDER = regex(r"(?i)yyyy|aaaa-mm|jjjj|^\W*\[(?:date|datum|fecha|title)\]|<(?:date|title)>|^\W*\{\{?\w+\}")
-_NOTHING_YET = regex(r"(?i)\W*(?:none|n/a|tbd|empty|\.\.\.|(?:no|add) .{0,30}(?:yet|here).{0,30})?\W*")
+_NOTHING_YET = regex(
+    r"(?i)\W*(?:(?:none|keine|aucune?|ningun[oa]|n/a|tbd|empty)(?: yet| \(.*\))?"
+    r"|(?:no|add) .{0,30}(?:yet|here).{0,30})?\W*"
+)
+_MAY_GROUP_LESSONS = (Hint.LESSONS, Hint.DONE, Hint.PROBLEMS, Hint.SOLVED, Hint.DECISIONS)
 _LONGEST_GROUP_TITLE = 4
 
 
@@ -79,7 +83,7 @@ class LessonFinder:
         headed = [span for span in found if span.shape is LessonShape.HEADING]
         lists = {span.under for span in found if span.shape is not LessonShape.HEADING}
         if len(headed) > max(2, len(lists)):  # where lessons have headings, a plain list is about something else
-            found = [span for span in found if span in headed or span.day or hint_of(span.under) is Hint.LESSONS]
+            found = [span for span in found if span in headed or span.day or hint_of(span.under) in _MAY_GROUP_LESSONS]
         return [*(loose if not found or len(loose) > 2 * len(found) or _are_dated(page, loose) else ()), *found]
 
     def in_sections_on_lessons(self, *, only_learned: bool = False) -> list[Span]:
