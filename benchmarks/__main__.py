@@ -11,6 +11,7 @@ BENCHMARKS = (
     "scrolling",
     "responsiveness",
     "large_workspace",
+    "large_repository",
     "sessions",
     "consolidation",
     "doctor_scale",

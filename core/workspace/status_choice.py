@@ -89,7 +89,7 @@ def _weighed(
         day,
         commit,
         is_usual or (named >= 2.9 and not signs.is_out_of_use) or weight >= PLAUSIBLE,
-        (named > 1 and signs.has_lessons) or (named >= 2 and Hint.LESSONS in signs.hints),
+        (named > 0 and signs.has_lessons) or (named >= 2 and Hint.LESSONS in signs.hints),
         is_section,
     )
 
