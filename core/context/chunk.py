@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from lamina.core import limits
 from lamina.core.layers.document import Document
 from lamina.core.layers.superseded import superseded_lines
 from lamina.core.text.markdown import BULLET, Item, Kind, Markdown, Section
@@ -28,7 +29,7 @@ class Chunk(NamedTuple):
 
 
 def item_chunks(document: Document, page: Markdown, start: int, stop: int, above: tuple[str, ...]) -> Iterator[Chunk]:
-    """Yield the list items, paragraphs and code blocks in lines without headings. Long lists and tables are split."""
+    """Yield the list items, paragraphs and code blocks in lines without headings. Long items are split into theirs."""
     gone = superseded_lines(page)
     for item in _with_their_code(page, page.items(start, stop)):
         lines = [page.lines[index].rstrip() for index in range(item.start, item.stop) if index not in gone]
@@ -38,7 +39,11 @@ def item_chunks(document: Document, page: Markdown, start: int, stop: int, above
         if is_long and len(rows) > 3 and rows[-1] - rows[0] == len(rows) - 1 and rows[-1] == item.stop - 1:
             header = "\n".join(page.lines[item.start : rows[2]])
             yield from (Chunk(document, page.lines[at], at + 1, (*above, header)) for at in rows[2:] if at not in gone)
-        elif is_long and (inner := _first_nested_item(page, item)):
+        elif is_long and lines and all(line.startswith(">") and not line.startswith((">>", "> >")) for line in lines):
+            quoted = Markdown("\n".join(line[1:].removeprefix(" ") for line in lines))
+            for chunk in document_chunks(document, quoted, above):
+                yield chunk._replace(line=item.start + chunk.line)
+        elif is_long and len(above) < limits.LIST_DEPTH and (inner := _first_nested_item(page, item)):
             parent = "\n".join(page.lines[item.start : inner]).rstrip()
             yield from item_chunks(document, page, inner, item.stop, (*above, parent))
         elif text.strip():

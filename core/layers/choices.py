@@ -21,7 +21,7 @@ from lamina.core.workspace.config import FILE_LAYERS, NO_LAYER
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, STATUS_SUFFIXES
 
-_SHOWN_OF_A_FOLDER, _OTHERS_SHOWN = 3, 6
+_SHOWN_OF_A_FOLDER, _OTHERS_SHOWN = 3, 4
 
 
 class Found(NamedTuple):
@@ -36,7 +36,7 @@ class Found(NamedTuple):
 
 
 def what_was_found(memory: Memory) -> list[Found]:
-    """Return the status, the other layers' files, and then what else was considered. It runs git."""
+    """Return the status, what else could be it, and then the other layers' files. It runs git."""
     status, chosen = status_in_use(memory), memory.workspace.config.files
     weighed = {each.name: each for each in memory.discovery.statuses}
     found = []
@@ -46,11 +46,11 @@ def what_was_found(memory: Memory) -> list[Found]:
         reasons = ("your choice",) if is_chosen else weighed[name].reasons if name in weighed else ("its usual place",)
         owner = f"; {status.document.owner} keeps it" if status.document.owner else ""
         found.append(Found(Layer.STATUS, name, "; ".join(reasons) + owner, status.day))
+    used = {each.name for each in found} | {f.name for f in memory.discovery.files if f.layer is not Layer.STATUS}
+    others = [each for each in weighed.values() if each.name not in used and each.weight > 2][:_OTHERS_SHOWN]
+    found += [Found(None, each.name, "; ".join(("could be the status", *each.reasons)), each.day) for each in others]
     for layer in (*FILE_LAYERS[1:], Layer.SKILL):
         found += _of_a_layer(memory, layer)
-    used = {each.name for each in found} | {f.name for f in memory.discovery.files if f.layer is not Layer.STATUS}
-    others = [each for each in weighed.values() if each.name not in used and each.weight > 0][:_OTHERS_SHOWN]
-    found += [Found(None, each.name, "as the status: " + "; ".join(each.reasons), each.day) for each in others]
     return found + [Found(None, name, "you left it out", None) for name, layer in chosen.items() if layer is None]
 
 

@@ -91,3 +91,10 @@ def test_a_wrap_up_uses_the_status_own_headings_and_language(project, before, ad
     text = project.read("STATUS.md")
     assert all(each in text for each in added), text
     assert "## Next" not in text and "## Decisions\n" not in text
+
+
+def test_a_long_quotation_and_a_deep_list_are_split_into_their_items(project):
+    project.write("STATUS.md", "# K\n\n" + f"> {'Long ago. ' * 60}\n>\n" * 40 + "> Next: Order cones\n")
+    assert "Next: Order cones" in start(project)
+    project.write("STATUS.md", "## Next\n\n" + "".join(f"{' ' * n}- Step {'x ' * 200}\n" for n in range(1_500)))
+    assert "STATUS.md" in start(project).partition("## Not included")[2]

@@ -90,3 +90,8 @@ def test_a_promoted_heading_takes_its_body_along_and_is_then_sent_once(project):
         "CLAUDE.md"
     )
     assert project.json("context")["text"].count("make gen") == 1
+
+
+def test_a_rule_that_is_wrapped_over_lines_is_promoted_whole(project):
+    project.write("corrections.md", "## Stubs\n\n**Rule:** Regenerate the stubs\nbefore every build.\n**Why:** Stale\n")
+    assert [each["text"] for each in project.json("review")] == ["Regenerate the stubs before every build."]

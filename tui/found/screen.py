@@ -79,10 +79,10 @@ class FoundScreen(ListScreen[Found]):
         rows: list[Row[Found]] = []
         for above, each in zip([None, *found], found, strict=False):
             if above is None or above.layer is not each.layer:
-                rows.append(Row(paint.text(((each.layer or "also considered").capitalize(), "subheading"))))
+                rows.append(Row(paint.text(((each.layer or "considered, and not used").capitalize(), "subheading"))))
             age = paint.muted(days_ago(each.day, clock.today()) if each.day else "")
             rows.append(Row(paint.text(" ", (one_line(each.name), "" if each.layer else "muted")), each, age))
-        question = f"Is this the status? {FOUND.key('use_as_status')} uses the selected file instead."
+        question = f"Is this the status? If not, select the right file and press {FOUND.key('use_as_status')}."
         self.state.show(paint.text((question, "warning")) if is_unsure else None)
         self.show_rows(rows or [hint("No memory file was found. {} picks one.", FOUND.key("add_file"))], "Files")
 

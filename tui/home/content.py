@@ -22,7 +22,7 @@ from lamina.core.layers.status.current import status_in_use
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted, fingerprint
+from lamina.core.text.words import counted
 from lamina.core.workspace.discovery import discover, discover_status
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.walk import TooManyFiles
@@ -208,13 +208,13 @@ def _skill_copies_drawer(memory: Memory, skill: Skill) -> Callable[[int], Text]:
 
 def learnings_content(memory: Memory, candidates: "Sequence[Candidate]") -> LearningsContent:
     """Return what the Learnings pane shows: the candidates for review, then the newest lessons."""
-    distinct = newest_distinct(lessons(memory))
+    distinct = sorted(newest_distinct(lessons(memory)), key=lambda lesson: not lesson.is_raw)
     rows = []
     for candidate in candidates[:_LISTED]:
         source = next((each for each in candidate.evidence if each.text == candidate.rules[-1]), candidate.evidence[0])
         pointer = Pointer(memory.workspace.locate(source.path), source.line, candidate.rules[-1], candidate.id)
         rows.append(_learnings_row(pointer, candidate.why, ("▲ ", "warning")))
-    leading = {fingerprint(candidate.rules[-1]) for candidate in candidates}
+    leading = {candidate.covers[-1].key for candidate in candidates if candidate.covers}
     for lesson in [lesson for lesson in distinct if lesson.key not in leading][:_LISTED]:
         age = days_ago(lesson.date, clock.today()) if lesson.date else lesson.category[:16]
         rows.append(_learnings_row(Pointer(lesson.document.path, lesson.line, lesson.text), age))

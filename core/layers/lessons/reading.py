@@ -14,7 +14,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded import is_marked_superseded, superseded_lines
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.heading_hints import Hint, has_cue, hint_of, spaced
-from lamina.core.text.markdown import Kind, Markdown
+from lamina.core.text.markdown import BULLET, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words, fold, keywords, plain
 from lamina.core.workspace.layer import Layer
@@ -136,7 +136,7 @@ def _lesson_at(document: Document, span: Span) -> Lesson:
     if span.shape is LessonShape.HEADING:
         body = page.sections_in(span.start, span.start + 1)[0].body
         text, own = _joined(span.heading, page, body, span.stop), page.visible_lines(body, span.stop)
-        fields = {fold(field[1]): field[2] for line in own if (field := _FIELD.match(line))}
+        fields = _fields_in(own)
         title = plain(_NUMBER_OR_DATE.sub("", span.heading))
         rule = next((fields[name] for name in _RULE_FIELDS if _is_whole(fields.get(name, ""))), title or text)
         day = span.day or next(filter(None, (find_date(line[:80]) for line in own[:6] if label_of(line))), None)
@@ -153,6 +153,19 @@ def _lesson_at(document: Document, span: Span) -> Lesson:
     return Lesson(
         rule, text, document, span.start + 1, span.stop, span.shape, document.path.stem, day, corrects, span.is_archived
     )
+
+
+def _fields_in(lines: Sequence[str]) -> dict[str, str]:
+    """Return the value of each `Label:` line by its folded label, with the lines that a long one is wrapped over."""
+    fields, name = dict[str, str](), ""
+    for line in lines:
+        if (field := _FIELD.match(line)) and (not name or line.lstrip()[0].isupper() or line.lstrip()[0] in "*-"):
+            fields[name := fold(field[1]).strip()] = field[2]
+        elif name and line.strip() and not BULLET.match(line) and not line.lstrip().startswith(("```", "|", "#")):
+            fields[name] = f"{fields[name]} {line.strip()}".strip()
+        else:
+            name = ""
+    return fields
 
 
 def _is_whole(value: str) -> bool:
