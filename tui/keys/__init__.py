@@ -139,7 +139,7 @@ SELECTION = group(
     Command("e", "edit", "Edit", "Open it in $EDITOR, at its line"),
     Command("v", "source", "Source", "Switch between the formatted text and its source"),
     Command("y", "copy_selection", "Copy", "Copy it; on a heading, the whole section"),
-    Command("M", "choose_layer", "Layer", "Say which layer its file is, or that it is no memory"),
+    Command("M", "choose_layer", "Use as", "Say which layer its file is, or that it is no memory"),
 )
 HOME = group(
     "Home",

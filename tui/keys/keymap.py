@@ -19,6 +19,7 @@ from lamina.tui.keys import (
     dialogs,
     doctor,
     exercises,
+    found,
     key_name,
     notes,
     review,
@@ -81,7 +82,7 @@ class Keymap(NamedTuple):
 @cache
 def sections() -> dict[str, Group]:
     """Return every group, by the name of its constant. Users' configs hold these names, so they must not change."""
-    modules = (keys, wrapup, review, search, notes, exercises, skills, sessions, doctor, sync, connect, dialogs)
+    modules = (keys, wrapup, review, search, notes, exercises, skills, sessions, doctor, found, sync, connect, dialogs)
     return {name.lower(): each for module in modules for name, each in vars(module).items() if isinstance(each, Group)}
 
 

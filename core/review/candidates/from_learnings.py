@@ -83,9 +83,8 @@ def from_learnings(memory: Memory, is_waiting: Callable[[str], bool]) -> Iterato
 
 def _to_keep(lesson: Lesson) -> str:
     """Return what a promotion writes: the lesson's rule if it states one, and never a heading without its body."""
-    is_only_a_heading = (
-        lesson.shape in (LessonShape.HEADING, LessonShape.FILE)
-        and lesson.rule[:30] not in lesson.text.partition("\n")[2]
+    is_only_a_heading = lesson.shape in (LessonShape.HEADING, LessonShape.FILE) and lesson.rule not in " ".join(
+        map(str.strip, lesson.text.split("\n")[1:])
     )
     return lesson.item if is_only_a_heading else lesson.rule
 
