@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from lamina.core.context.for_hook import RecentMemory, start_context
+from lamina.core.context.loaded import loaded_by_claude_code
 from lamina.core.layers.lessons.reading import lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_path
@@ -33,7 +34,8 @@ def measure(root, labels, totals, say):
     if labels["next"]:
         text = start_context(RecentMemory(memory.workspace)).text
         has_it = any(step in text or fingerprint(step) in fingerprint(text) for step in labels["next"])
-        totals.update(with_a_step=1, step=has_it)
+        loaded = "".join(memory.find(name).page.text for name in loaded_by_claude_code(memory) if memory.has(name))
+        totals.update(with_a_step=1, step=has_it, known=has_it or any(step in loaded for step in labels["next"]))
         if not has_it:
             say(f"next {root.name}: {labels['next']}")
     listed = [(each.document.name, _prose_lines(each.document.path, each.line, each.stop)) for each in lessons(memory)]
@@ -42,7 +44,7 @@ def measure(root, labels, totals, say):
     for name, lines in labelled:
         others = set().union(*(each for file, each in labelled if file == name)) - lines
         is_whole = any(file == name and lines <= each and not each & others for file, each in listed)
-        totals.update(lessons=1, whole=is_whole)
+        totals.update(lessons=1, whole=is_whole, inside=any(f == name and lines <= each for f, each in listed))
         if not is_whole:
             say(f"lost {root.name}/{name}:{min(lines, default=0)}")
     for name, lines in listed:
@@ -60,7 +62,9 @@ def main(arguments):
         ("the real status is used", "right", "projects"),
         ("a rival would be started", "rival", "projects"),
         ("the start text has the next step", "step", "with_a_step"),
+        ("or the rules that Claude Code loads have it", "known", "with_a_step"),
         ("lessons found whole", "whole", "lessons"),
+        ("or joined with their neighbours", "inside", "lessons"),
         ("listed, but no lesson", "wrong", "listed"),
     ):
         print(f"{title}: {totals[part]} of {totals[whole]} ({totals[part] / max(1, totals[whole]):.0%})")

@@ -31,7 +31,7 @@ _INESSENTIAL = ("index", "facts", "journal")
 _LIST_SHARE, _LESSON_INDEX_SHARE = 0.08, 0.3
 # However much room there is, text of these ranks gets no more of the budget than this. A chat cannot look it up.
 _CAPS = {"code": ((FINISHED, 0.06), (BACKGROUND, 0.12)), "chat": ((FINISHED, 0.15),)}
-_SHORTEST_REPEAT = 20
+_SHORTEST_REPEAT = 8
 _SOURCE_LAYERS = (Layer.RULES, Layer.STATUS, Layer.EXERCISE, Layer.LEARNINGS, Layer.FACTS, Layer.JOURNAL, Layer.NOTES)
 
 

@@ -12,6 +12,7 @@ from lamina.core.text.heading_hints import Hint, hint_of, spaced
 from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words
+from lamina.core.workspace.evidence import is_a_hand_off
 from lamina.core.workspace.layer import Layer
 
 
@@ -26,6 +27,8 @@ class Need(IntEnum):
     DONE = int(FINISHED)
     REFERENCE = 6
     PAST = int(LISTED_ONLY)
+    SAID = PAST + 1
+    """Only the date of the last update, which the context gives anyway."""
 
 
 _NEEDS = {
@@ -37,6 +40,7 @@ _LABEL = regex(r"[\s>|]*+(?:(?:[-*+]|\d+[.)])\s++)?[^\w\n`\[]{0,6}([^:：|*\n`]{
 _TICKED = regex(r"[\s|]*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[[xX]\]|~~|\**[✅✔✓☑])|\|.*\|\s*\**[✅✔✓]")
 _OPEN = regex(r"\s*+(?:[-*+]|\d+[.)])\s++(?:\[[ ~/>]\]|[⬜☐🔲⏳🚧])")
 _IS_A_GRADE = regex(r"(?i)priori\w*\s*$|优先级|優先度|우선순위")
+_IS_A_STAMP = regex(r"(?i)\W*(?:last updated|updated|actualizado)\W+\d{4}-\d\d-\d\d\W*")
 _DECORATED = regex(r"[\s=*\[─━═-]*+(\w.{3,100}?)[\s=*─━═-]*$")
 # So much of each section, and of each kind, goes before the rest of any.
 _FIRST_OF_A_SECTION, _FIRST_OF_A_KIND, _SET_BACK = 6, 16, 2.2
@@ -55,9 +59,10 @@ def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
         if all(need is not Need.NEXT for need, _ in found):  # then an earlier entry's steps still stand
             steps = {c.line: (n, c) for n, c in _with_needs(document, page, first, last, set()) if n is Need.NEXT}
             found = [steps.get(chunk.line, (need, chunk)) for need, chunk in found]
-    if all(need > Need.PROBLEMS for need, _ in found):  # the open work must be under a heading that says nothing
+    # All of a hand-off was written for the next session. And open work must be somewhere, whatever the headings say.
+    if is_a_hand_off(document.name) or all(need > Need.PROBLEMS for need, _ in found):
         found = [(Need.DECISIONS if need is Need.OTHER else need, chunk) for need, chunk in found]
-    return list(_ranked(sorted(found, key=_most_needed_first)))
+    return list(_ranked(sorted((pair for pair in found if pair[0] is not Need.SAID), key=_most_needed_first)))
 
 
 def _most_needed_first(pair: tuple[Need, Chunk]) -> tuple[Need, bool]:
@@ -119,6 +124,8 @@ def _need_of_item(chunk: Chunk, around: Need) -> Need:
     lines = [each for each in chunk.above[-1:] if BULLET.match(each)] + [chunk.text]
     if around is Need.PAST:
         return around
+    if _IS_A_STAMP.fullmatch(chunk.text):
+        return Need.SAID
     if Need.NEXT in map(_need_of_label, lines) and not _TICKED.match(chunk.text):
         return Need.NEXT
     if any(map(_OPEN.match, chunk.text.split("\n"))) and around is not Need.REFERENCE:

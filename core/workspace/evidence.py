@@ -18,24 +18,23 @@ _STATUS_NAMES = """status., state., progress., next., current context, current t
     session context, session summary, continuity, continuation, projektstatus, wip., now., where we, estado.,
     progreso, progresso, avance, proxim, siguiente, etat., avancement, projektstand, stand., fortschritt, stato.,
     статус, прогресс, 进度, 進度, 状态, 狀態, 現状, 進捗, 진행, 현황, voortgang, situacion, situacao, andamento, 进展,
-    现状, 状況, 상태"""
+    现状, 状況, 상태, current., pendiente"""
 _PLAN_NAMES = """todo., todos., tasks., task., context., roadmap, backlog, plan., notes., memory., session.,
-    checkpoint, scratchpad, snapshot, current., tracker, compact., worklog, work log, contexto, contexte, pendientes,
-    pendencias, tareas, tarefas, sesion, sessao, suivi, 待办, 计划, 任务, 作業, 작업"""
+    checkpoint, scratchpad, snapshot, tracker, compact., worklog, work log, contexto, contexte, pendencias, tareas,
+    tarefas, sesion, sessao, suivi, 待办, 计划, 任务, 作業, 작업, phases., milestones., doing., pendente"""
 # A name with any other word is about one part of the project, as MIGRATION-PROGRESS.md is.
 _GENERAL_WORDS = """project, proyecto, projeto, projet, projekt, current, actual, atual, active, claude, codex,
     gemini, cursor, ai., agent, llm., session, dev., development, implementation, build., work, report, notes., log.,
     latest, step, paso, passo, here, summary, context, and., of., de., del., do., md., task, todo, plan, hand, off.,
-    over., list., action, new., start"""
+    over., list., action, new., start, prompt, guide, sesion"""
 _NAMES = ((_HAND_OFF_NAMES, 3.8), (_STATUS_NAMES, 3.0), (_PLAN_NAMES, 1.5))
 _LESSON_NAMES = """lessons., learnings, learned., learnt., gotchas, pitfalls, mistakes, retrospective, retro.,
-    footguns, postmortem, post mortem, lecciones, aprendizaje, licoes, aprendizado, lecons, erkenntnisse, уроки,
-    грабли, 教训, 教訓, 踩坑, 经验, 學習筆記, 学び, 교훈, licao, lezioni, lessen, valkuilen, fallstricke, pieges,
-    失敗, 시행착오"""
+    footguns, lecciones, aprendizaje, licoes, aprendizado, lecons, erkenntnisse, уроки, грабли, 教训, 教訓, 踩坑,
+    经验, 學習筆記, 学び, 교훈, licao, lezioni, lessen, valkuilen, fallstricke, pieges, 失敗, 시행착오"""
 _LESSON_FOLDERS = "learnings, lessons learned, gotchas, pitfalls, aprendizajes, aprendizados, docs solutions."
 _PUT_AWAY = """archive, archiv., old., legacy, backup, deprecated, obsolete, template, example, sample, test., tests.,
-    fixture, research, skills., commands., agents., prompts., worktrees, done., completed, history, milestones,
-    phases, locales, i n., translations, content., blog., 归档, feature request"""
+    fixture, research, skills., commands., agents., prompts., worktrees, done., completed, history, locales, i n.,
+    translations, content., blog., 归档, feature request, archivo., arquivo., antiguo, obsoleto"""
 _OUT_OF_USE = regex(
     r"(?i)\b(?:superseded|deprecated|obsolete|archived|outdated|no longer (?:maintained|updated|used|current)"
     r"|(?:moved|merged|migrated) (?:in)?to|replaced by|obsolet[oa]|veraltet)\b"
@@ -52,7 +51,7 @@ _RESUMING = """first., start, begin, end., session, resum, update, updating, cur
 _LABEL = regex(r"[\s>|*_-]*+([^:：|*\n]{2,40})(?:[:：]|\*\*)")
 _OPEN_BOX = regex(r"\s*[-*+] \[ \] ")
 _OF_A_STATUS = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE, Hint.SOLVED)
-_NEAR_THE_TOP = (".", "docs/", "doc/", "tasks/", "notes/", "memory", "cline_docs/")
+_NEAR_THE_TOP = (".", "docs/", "doc/", "documenta", "tasks/", "notes/", "memory", "cline_docs/")
 _STANDARD = "readme, changelog, license, contributing, code of conduct, security, skill., claude., agents., github"
 _OPENING_LINES = 15
 
@@ -83,13 +82,22 @@ def status_name_weight(name: str) -> float:
     """Say how much a path suggests the status, from 0 to 4. The closer to the top and the more general, the more."""
     folders, words = _folders_and_words(name)
     weight = next((weight for cues, weight in _NAMES if has_cue(words, cues)), 3 * has_cue(folders, _HAND_OFF_NAMES))
-    if weight < (2 if name.lower().endswith(".txt") else 1) or has_cue(folders + words, _PUT_AWAY):
+    if (
+        weight < (2 if name.lower().endswith(".txt") else 1)
+        or has_cue(folders + words, _PUT_AWAY)
+        or has_cue(folders, "phases, milestones")
+    ):
         return 0
     known = (_HAND_OFF_NAMES, _STATUS_NAMES, _PLAN_NAMES, _GENERAL_WORDS)
     others = sum(not any(has_cue(f" {word} ", cues) for cues in known) for word in words.split())
-    has_a_number = any(map(str.isdigit, name.rpartition("/")[2]))
+    has_a_number = any(map(str.isdigit, name.rpartition("/")[2])) and not is_a_hand_off(name)
     depth = name.count("/") - (name.lower().startswith(_NEAR_THE_TOP) and "/" in name) * 0.9
     return max(0.1, weight - min(2, others + has_a_number) - 0.6 * depth)
+
+
+def is_a_hand_off(name: str) -> bool:
+    """True if a file's name says that it was written for the next session."""
+    return has_cue(_folders_and_words(name)[1], _HAND_OFF_NAMES)
 
 
 def is_near_the_top(name: str) -> bool:
@@ -104,7 +112,7 @@ def is_named_for_lessons(name: str) -> bool:
     """True if a path says that the file holds lessons learned, and is no part of a course or an archive."""
     folders, words = _folders_and_words(name)
     is_named = has_cue(words, _LESSON_NAMES) or has_cue(folders, _LESSON_FOLDERS)
-    return is_named and name.count("/") < 4 and not has_cue(folders + words, _PUT_AWAY)
+    return is_named and name.count("/") < 4 and not has_cue(folders + words, _PUT_AWAY + ", phases")
 
 
 def signs_in(text: str) -> Signs:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lamina.core.text.heading_hints import Hint
 from lamina.core.text.words import counted
 from lamina.core.workspace.ages import Past, last_changed
-from lamina.core.workspace.evidence import Signs, status_name_weight
+from lamina.core.workspace.evidence import Signs, is_a_hand_off, status_name_weight
 
 PLAUSIBLE = 2.9
 """The least weight, age aside, at which a file is taken for the status."""
@@ -81,6 +81,8 @@ def _weighed(
     weight = sum(points for points, _ in reasons)
     day = last_changed(root / name, past, date.fromisoformat(signs.stated) if signs.stated else None)
     commit = past.commit if past and not past.is_edited else ""
+    is_an_agents = named > 1 or name.startswith(".") or is_a_hand_off(name)
+    has_lessons = Hint.LESSONS in signs.hints if is_an_agents else named > 0 and signs.has_lessons
     told = tuple(reason for _, reason in reasons if reason)
     return Considered(
         name,
@@ -89,7 +91,7 @@ def _weighed(
         day,
         commit,
         is_usual or (named >= 2.9 and not signs.is_out_of_use) or weight >= PLAUSIBLE,
-        (named > 0 and signs.has_lessons) or (named >= 2 and Hint.LESSONS in signs.hints),
+        has_lessons,
         is_section,
     )
 

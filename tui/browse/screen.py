@@ -79,7 +79,7 @@ class BrowseScreen(Base[None]):
         return action != "restore" or self._selected_shelf() is not None
 
     def bar_commands(self) -> list[Command]:
-        own, selection = (super().bar_commands(), [each._replace(in_bar=True) for each in keys.SELECTION.commands])
+        own, selection = (super().bar_commands(), [each._replace(in_bar=True) for each in keys.SELECTION.commands[:3]])
         if self._list.value is None:
             return own
         return [keys.on_enter("Read"), *own[:-2], *selection, *own[-2:]]

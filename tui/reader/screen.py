@@ -45,7 +45,7 @@ class ReaderScreen(Base[None]):
         reading = self._view.reading
         has_links = reading is not None and ("[[" in reading.page.text or any(b.link for b in reading.formatted[-1:]))
         links = [keys.on_enter("Follow"), FOLLOW] if has_links else []
-        return [*links, *(each._replace(in_bar=True) for each in keys.SELECTION.commands), *super().bar_commands()]
+        return [*links, *(each._replace(in_bar=True) for each in keys.SELECTION.commands[:3]), *super().bar_commands()]
 
     def on_mount(self) -> None:
         self._load_file()

@@ -26,7 +26,7 @@ _CORRECTS = regex(r"(?i)correc(?:tion|ci[oó]n)|mistake")
 _COLLECTIONS = (
     "lessons, learnings, corrections, lecciones, aprendizajes, memory, log., gotchas, pitfalls, mistakes, errors"
 )
-_WITH_SECTIONS = (Layer.RULES, Layer.STATUS, Layer.FACTS, Layer.SKILL)
+_WITH_SECTIONS = (Layer.RULES, Layer.STATUS, Layer.FACTS, Layer.NOTES, Layer.SKILL)
 
 
 @once
@@ -109,7 +109,7 @@ def _lessons_in(document: Document, form: Collection[str]) -> list[Lesson]:
     is_one = "id" in page.meta or (finder.is_one_lesson() and (not is_collection or not form))
     # Where most files are one lesson each, so is any other whose title is a sentence.
     is_one |= len(form) > 1 and count_words(document.title) > 3 and not is_collection
-    is_a_review = has_cue(spaced(document.path.stem), "retro, postmortem, post mortem")
+    is_a_review = has_cue(spaced(document.path.stem), "retro")
     if spans := finder.in_sections_on_lessons() if is_a_review else [] if is_one else finder.in_the_whole_text():
         return [_lesson_at(document, span) for span in spans]
     if is_a_review:

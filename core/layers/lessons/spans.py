@@ -14,7 +14,7 @@ from typing import NamedTuple
 from lamina.core.layers.lessons.model import LessonShape
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.heading_hints import Hint, has_cue, hint_of, is_about_experience, spaced
-from lamina.core.text.markdown import Item, Kind, Markdown, Section
+from lamina.core.text.markdown import BULLET, Item, Kind, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words
 
@@ -145,6 +145,8 @@ class LessonFinder:
             )
         if self._has_fields(section):
             return True
+        if len(listed) == len(items) > 1 and all(BULLET.match(each.text.partition("\n")[2]) for each in listed):
+            return None if self._is_numbered(section) else False  # each has details of its own
         if is_generic or not items or (not title_words and len(listed) == len(items)):
             return False
         if len(listed) * 2 <= len(items) or items[0].text.startswith(("```", "~~~")):
@@ -197,7 +199,7 @@ class LessonFinder:
         return label in self._recurring_labels or has_cue(label, _PARTS)
 
     def _has_a_bold_lead(self, item: Item) -> bool:
-        return item.text.lstrip("⚠️★ ").startswith("**") and not self._is_a_field(label_of(item.text))
+        return bool(re.match(r"[^\w*`]{0,6}\*\*", item.text)) and not self._is_a_field(label_of(item.text))
 
     def _is_a_part(self, section: Section, by_name_only: bool = False) -> bool:
         words = spaced(re.split(r"[(（:：]", section.title)[0])
