@@ -23,6 +23,7 @@ from lamina.core.layers.status.current import Status, status_documents, status_i
 from lamina.core.layers.superseded import without_superseded
 from lamina.core.text.dates.parse import days_ago, find_date
 from lamina.core.text.editing import bullets
+from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import join_lines
 from lamina.core.text.words import counted, shorten
@@ -73,6 +74,12 @@ def _status_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     ]
     urgent = next((at for at, each in enumerate(own) if each.need > Need.PROBLEMS), len(own))
     steps, rest = ([each for each in others if (each.need <= Need.PROBLEMS) is wanted] for wanted in (True, False))
+    # What the last session left open goes first, however long the list that it was added to.
+    last = [
+        entry.items for entry in entries(memory)[-1:] if entry.stamp and not entry.document.sensitivity.is_restricted
+    ]
+    newest = tuple(item.text for items in last for item in (*items[Topic.NEXT], *items[Topic.UNCLEAR]))
+    own = [each._replace(rank=-1) if each.text.endswith(newest) and each.need < Need.DONE else each for each in own]
     for chunk in (*own[:urgent], *steps, *own[urgent:], *rest):
         yield chunk._replace(rank=LISTED_ONLY) if for_code and chunk.need >= Need.REFERENCE else chunk
 

@@ -10,7 +10,7 @@ from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
 
 SESSION_TITLE = regex(
-    r"(?i)(?:sess?i[oó]n|séance|sitzung|sessao|sessão|сессия|会话|セッション|세션)\W{0,3}(\d{1,4})\b(?![-/.]\d)"
+    r"(?i)(?:sess?i[oó]n|séance|sitzung|sessione|sessie|sessao|sessão|сессия|会话|セッション|세션)\W{0,3}(\d{1,4})\b(?![-/.]\d)"
 )
 _CLOCK = regex(r"(?<![\d:+])(\d{1,2})(?::|h)(\d\d)(?!\d)(?: ?([ap])\.?m\b)?|\b(\d{1,2}) ?([ap])\.?m\b")
 _TIMES_OF_DAY = regex(r"\b(?:(morning|manana)|(noon|midday|mediodia)|(afternoon|tarde)|(evening)|(night|noche))\b")

@@ -14,10 +14,13 @@ _TELLTALES = {
     "fr": "le les des et est une pour dans pas avec sur au du la en de que",
     "de": "der die das und ist nicht mit ein eine fur auf den zu von",
     "pt": "nao uma com os do da dos em ao foi sao mais de que para",
+    "it": "il di che non per gli della delle sono anche nel alla dei piu con una la le",
+    "nl": "het een van niet voor met zijn wordt naar ook bij de en is",
 }
 _SCRIPTS = {
     "ja": regex("[\u3040-\u30ff]"),
     "ko": regex("[\uac00-\ud7af]"),
+    "ru": regex("[\u0430-\u044f]"),
     "zh": regex("[\u4e00-\u9fff]"),
 }
 _SAMPLE = 8_000
@@ -45,6 +48,11 @@ _WORDINGS = {
     "de": "Sitzung|Projektstand|Aktualisiert|Offene Fragen|Regeln|Stand|Erledigt|Entscheidungen|Gelernt|Offene Fragen|"
     "Nächste Schritte",
     "pt": "Sessão|Estado do projeto|Atualizado|Dúvidas|Regras|Estado|Feito|Decisões|Aprendizados|Dúvidas|Por fazer",
+    "it": "Sessione|Stato del progetto|Aggiornato|Domande aperte|Regole|Stato|Fatto|Decisioni|Imparato|Domande aperte|"
+    "Prossimi passi",
+    "nl": "Sessie|Projectstatus|Bijgewerkt|Open vragen|Regels|Stand van zaken|Gedaan|Besluiten|Geleerd|Open vragen|"
+    "Volgende stappen",
+    "ru": "Сессия|Статус проекта|Обновлено|Вопросы|Правила|Состояние|Сделано|Решения|Уроки|Вопросы|Следующие шаги",
     "zh": "会话|项目状态|更新日期|未决问题|规则|当前状态|已完成|决策|经验教训|疑问|下一步",
     "ja": "セッション|プロジェクトの状況|更新日|不明点|ルール|現状|完了|決定事項|学び|不明点|次のステップ",
     "ko": "세션|프로젝트 상태|업데이트|미해결|규칙|현재 상태|완료|결정 사항|배운 점|미해결|다음 단계",

@@ -1,5 +1,6 @@
 """Folding a session into the status, by splicing: sections that Lamina does not know stay as they are."""
 
+import re
 from datetime import date
 
 from lamina.core.layers.draft import Draft
@@ -185,9 +186,17 @@ def _section_that_hints_at(page: Markdown, topic: Topic) -> Section | None:
         each for each in page.sections if each.level > 1 and date_and_session_number(each) and not hint_of(each.title)
     ]
     own = page.sections[1:] if page.sections and page.sections[0] not in page.main_sections else page.sections
-    fitting = (each for each in own if hint_of(each.title) is _HINTS[topic] and count_words(each.title) <= 8)
+    fitting = (each for each in own if hint_of(each.title) is _HINTS[topic] and _is_general(each.title, topic))
     outside = (each for each in fitting if not any(entry.start < each.start < entry.stop for entry in logged))
     return min(outside, key=lambda each: each.level, default=None)
+
+
+def _is_general(title: str, topic: Topic) -> bool:
+    """False for a heading about one phase or day, such as "Phase 2 complete", under which nothing new belongs."""
+    words = re.sub(r"^\W*\d+[.)、]", "", title)
+    if topic in (Topic.NEXT, Topic.UNCLEAR):
+        return count_words(words) <= 8
+    return count_words(words) <= 4 and not re.search(r"\d", words)
 
 
 def _not_yet_in_section(page: Markdown, section: Section | None, texts: list[str]) -> list[str]:

@@ -98,3 +98,13 @@ def test_a_long_quotation_and_a_deep_list_are_split_into_their_items(project):
     assert "Next: Order cones" in start(project)
     project.write("STATUS.md", "## Next\n\n" + "".join(f"{' ' * n}- Step {'x ' * 200}\n" for n in range(1_500)))
     assert "STATUS.md" in start(project).partition("## Not included")[2]
+
+
+def test_the_last_sessions_step_is_sent_however_long_the_backlog(project):
+    project.write(
+        "STATUS.md",
+        "## Phase 1 complete\n\n- A door\n\n## Next\n\n" + "".join(f"- Old step {n}\n" for n in range(2_000)),
+    )
+    project.wrap()
+    assert "Calibrate the second" in start(project)
+    assert "Kiln timer" not in project.read("STATUS.md").partition("## Next")[0]
