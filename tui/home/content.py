@@ -14,7 +14,7 @@ from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise, exercise_record
 from lamina.core.layers.instincts import stored_instincts
 from lamina.core.layers.journal.entries import entries
-from lamina.core.layers.lessons.reading import lessons, newest_distinct
+from lamina.core.layers.lessons.reading import lessons, newest_distinct, raw_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import loaded_at_start
 from lamina.core.layers.skill import Skill, skill_name, skills
@@ -91,10 +91,14 @@ class Overview(NamedTuple):
     learnings: LearningsContent
 
 
-def overview(memory: Memory, skill: str | None, candidates: "Sequence[Candidate]" = ()) -> Overview:
+def overview(
+    memory: Memory, skill: str | None, candidates: "Sequence[Candidate]" = (), *, quickly: bool = False
+) -> Overview:
     """Build all four panes' content. Candidates are slow to find, so the caller passes the last it knows."""
     status, exercise = status_content(memory), _exercise_content(memory)
-    return Overview(memory, status, exercise, _skill_content(memory, skill), learnings_content(memory, candidates))
+    return Overview(
+        memory, status, exercise, _skill_content(memory, skill), learnings_content(memory, candidates, quickly=quickly)
+    )
 
 
 def _key_hint(missing: str, key: str, effect: str) -> Text:
@@ -206,9 +210,11 @@ def _skill_copies_drawer(memory: Memory, skill: Skill) -> Callable[[int], Text]:
     return partial(copies_line, copies_of(Package(memory, skill)))
 
 
-def learnings_content(memory: Memory, candidates: "Sequence[Candidate]") -> LearningsContent:
-    """Return what the Learnings pane shows: the candidates for review, then the newest lessons."""
-    distinct = sorted(newest_distinct(lessons(memory)), key=lambda lesson: not lesson.is_raw)
+def learnings_content(memory: Memory, candidates: "Sequence[Candidate]", *, quickly: bool = False) -> LearningsContent:
+    """Return the Learnings pane: the candidates, then the newest lessons. `quickly` may skip those in other layers."""
+    distinct = sorted(
+        newest_distinct((quickly and raw_lessons(memory)) or lessons(memory)), key=lambda lesson: not lesson.is_raw
+    )
     rows = []
     for candidate in candidates[:_LISTED]:
         source = next((each for each in candidate.evidence if each.text == candidate.rules[-1]), candidate.evidence[0])
@@ -274,7 +280,7 @@ class Glance(NamedTuple):
 def first_reading(workspace: Workspace) -> Overview | Glance:
     """Return the content of the first frame: every pane, or only the status if the memory is large."""
     try:
-        return overview(Memory(workspace, find=partial(discover, at_most=QUICK_TO_READ)), None)
+        return overview(Memory(workspace, find=partial(discover, at_most=QUICK_TO_READ)), None, quickly=True)
     except TooManyFiles:
         memory = Memory(workspace, find=discover_status)
         return Glance(status_content(memory) if status_in_use(memory) else None)
