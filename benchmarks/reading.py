@@ -16,6 +16,7 @@ from lamina.core.layers.lessons.reading import lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_path
 from lamina.core.text.words import fingerprint
+from lamina.core.workspace.status_choice import is_in_doubt
 from lamina.core.workspace.workspace import Workspace
 
 
@@ -29,6 +30,7 @@ def measure(root, labels, totals, say):
     used = status_path(memory)
     is_right = memory.workspace.name_of(used) in labels["status"]
     totals.update(projects=1, right=is_right, rival=not used.exists())
+    totals.update(asked=is_right or is_in_doubt(memory.discovery.statuses))
     if not is_right:
         say(f"status {root.name}: {labels['status']}", *(f"\n    {each}" for each in memory.discovery.statuses[:4]))
     if labels["next"]:
@@ -60,6 +62,7 @@ def main(arguments):
         measure(labels.with_suffix(""), json.loads(labels.read_bytes()), totals, say)
     for title, part, whole in (
         ("the real status is used", "right", "projects"),
+        ("or the first open asks", "asked", "projects"),
         ("a rival would be started", "rival", "projects"),
         ("the start text has the next step", "step", "with_a_step"),
         ("or the rules that Claude Code loads have it", "known", "with_a_step"),

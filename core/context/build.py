@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lamina.core.checks.outgoing import REDACTED, without_personal_data
-from lamina.core.context.chunk import BACKGROUND, FINISHED, LISTED_ONLY, Chunk, rendered, shared_lines
+from lamina.core.context.chunk import BACKGROUND, FINISHED, LISTED_ONLY, SECONDARY, Chunk, rendered, shared_lines
 from lamina.core.context.left_out import left_out_section, lesson_index
 from lamina.core.context.loaded import loaded_by_claude_code
 from lamina.core.context.parts import LESSONS, PARTS, ContextPart
@@ -30,7 +30,7 @@ ABOUT = "about"
 _INESSENTIAL = ("index", "facts", "journal")
 _LIST_SHARE, _LESSON_INDEX_SHARE = 0.08, 0.3
 # However much room there is, text of these ranks gets no more of the budget than this. A chat cannot look it up.
-_CAPS = {"code": ((FINISHED, 0.06), (BACKGROUND, 0.12)), "chat": ((FINISHED, 0.15),)}
+_CAPS = {"code": ((FINISHED, 0.03), (BACKGROUND, 0.07), (SECONDARY, 0.35)), "chat": ((FINISHED, 0.15),)}
 _SHORTEST_REPEAT = 8
 _SOURCE_LAYERS = (Layer.RULES, Layer.STATUS, Layer.EXERCISE, Layer.LEARNINGS, Layer.FACTS, Layer.JOURNAL, Layer.NOTES)
 

@@ -21,7 +21,7 @@ from lamina.core.text.words import counted, plain, shorten
 from lamina.core.workspace.layer import Layer
 
 _TITLE = "## Not included\n\n"
-_HEADINGS_NAMED, _FILES_OF_A_FOLDER = 4, 3
+_HEADINGS_NAMED, _FILES_OF_A_FOLDER, _LESSONS_NAMED = 4, 3, 40
 
 
 def left_out_section(memory: Memory, missing: Sequence[Chunk], for_code: bool, unread_entries: int, tokens: int) -> str:
@@ -47,7 +47,7 @@ def lesson_index(memory: Memory, missing: Sequence[Chunk], tokens: int) -> str:
     """Return the titles of lessons that did not fit whole, by file, as far as these tokens go."""
     titles = {(each.document, each.line): each.title for each in lessons(memory)}
     lines: dict[Document, list[str]] = {}
-    for chunk in (each for each in missing if (each.document, each.line) in titles):
+    for chunk in [each for each in missing if (each.document, each.line) in titles][:_LESSONS_NAMED]:
         title = memory.for_claude(chunk.document, shorten(titles[chunk.document, chunk.line], 90))
         new = [
             *([] if chunk.document in lines else [f"\nMore in {chunk.document.name}, by line:"]),

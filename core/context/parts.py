@@ -140,9 +140,9 @@ def _lesson_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
             summary = document.page.meta.get("description") or next((item.text for item in document.page.items()), "")
             yield Chunk(document, _as_list([f"{summary} ({document.name})"]))
     for lesson in lessons_to_send(memory):
-        yield Chunk(
-            lesson.document, _as_list([lesson.item]), lesson.line, rank=LISTED_ONLY if lesson.is_archived else 0
-        )
+        # One in an old report or a retired list is only pointed at.
+        is_aside = lesson.is_archived or (for_code and memory.is_only_read(lesson.document))
+        yield Chunk(lesson.document, _as_list([lesson.item]), lesson.line, rank=LISTED_ONLY if is_aside else 0)
 
 
 def _fact_and_note_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:

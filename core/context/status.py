@@ -110,8 +110,6 @@ def _need_of_section(path: Sequence[Section]) -> Need:
         own = _NEEDS.get(hint) if (hint := hint_of(section.title)) else None
         if "✅" in section.title and own not in (Need.NEXT, Need.PROBLEMS):
             own = Need.DONE
-        if own is None and date_and_session_number(section) and need is Need.OTHER:
-            own = Need.DECISIONS  # the newest entry of a log
         if own is Need.PAST and any(map(date_and_session_number, path[path.index(section) + 1 :])):
             own = None  # a log's newest entry counts, whatever the log is called
         is_overruled = need is Need.PAST or (need <= Need.PROBLEMS and own not in (Need.DONE, Need.PAST))

@@ -41,7 +41,8 @@ _CUES = {
         armadilha, pegadinha, lecons, pieges, enseignements, erkenntnisse, gelernt, fallstricke, stolperfallen,
         lezioni, bai hoc, уроки, грабли, подводные камни, 教训, 教訓, 踩坑, 踩过的坑, 踩雷, 陷阱, 经验, 經驗, 坑点,
         学び, 学んだ, 落とし穴, ハマり, はまり, 知見, 교훈, 배운, 함정, 시행착오, watch out, insights, valkuil,
-        geleerd, pulapki, 주의사항, 坑, 地雷, 注意点, 教え, 실수, errores a evitar, errores conocidos""",
+        geleerd, pulapki, 주의사항, 坑, 地雷, 注意点, 教え, 실수, errores a evitar, errores conocidos, discoveries,
+        aprendidos, 收获""",
     Hint.SOLVED: """resolved, solved, fixed, fixes., closed., resuelt, resolvid, corregid, corrigid, resolus, behoben,
         решенны, исправлен, 已解决, 已修复, 已解決, 解決済, 해결된, 해결한""",
     Hint.NEXT: """next., todo, to do., to dos., remaining, remains, pending, outstanding, backlog, upcoming, priorit,
@@ -70,7 +71,8 @@ _CUES = {
         完了, 実施, やったこと, 완료, 한 일""",
     Hint.REFERENCE: """files., structure, commands, metrics, statistics, stats., stack., references, links., setup.,
         install, how to run, architecture, archivos, ficheros, arquivos, fichiers, dateien, estructura, estrutura,
-        comandos, фаилы, структура, команды, 文件, 结构, 命令, ファイル, 構成, コマンド, 파일, 구조, 명령""",
+        comandos, фаилы, структура, команды, 文件, 结构, 命令, ファイル, 構成, コマンド, 파일, 구조, 명령,
+        audit trail, commit., commits.""",
 }
 _FROM_EXPERIENCE = (
     "learned., learnt., learnings, lessons., lecciones, aprendiz, lecons, уроки, 教训, 教訓, 踩坑, 学び, 교훈"

@@ -13,20 +13,21 @@ from lamina.core.text.regex import regex
 # Written for the next session, where a status may be for anyone.
 _HAND_OFF_NAMES = """handoff, hand off, handover, hand over, next session, new session, session start, active context,
     continue here, resume here, traspaso, passation, ubergabe, 交接, 引き継ぎ, 引継, 인수인계, reprise, relevo,
-    retomar, retomada, overdracht, next step, next work, pickup, pick up"""
+    retomar, retomada, overdracht, next step, next work, pickup, pick up, left off, session context, session state,
+    start here"""
 _STATUS_NAMES = """status., state., progress., next., current context, current task, current work, session notes,
-    session context, session summary, continuity, continuation, projektstatus, wip., now., where we, estado.,
-    progreso, progresso, avance, proxim, siguiente, etat., avancement, projektstand, stand., fortschritt, stato.,
-    статус, прогресс, 进度, 進度, 状态, 狀態, 現状, 進捗, 진행, 현황, voortgang, situacion, situacao, andamento, 进展,
-    现状, 状況, 상태, current., pendiente"""
+    session summary, continuity, continuation, projektstatus, wip., now., where we, estado., progreso, progresso,
+    avance, proxim, siguiente, etat., avancement, projektstand, stand., fortschritt, stato., статус, прогресс, 进度,
+    進度, 状态, 狀態, 現状, 進捗, 진행, 현황, voortgang, situacion, situacao, andamento, 进展, 现状, 状況, 상태,
+    current., pendiente, scratchpad"""
 _PLAN_NAMES = """todo., todos., tasks., task., context., roadmap, backlog, plan., notes., memory., session.,
-    checkpoint, scratchpad, snapshot, tracker, compact., worklog, work log, contexto, contexte, pendencias, tareas,
-    tarefas, sesion, sessao, suivi, 待办, 计划, 任务, 作業, 작업, phases., milestones., doing., pendente"""
+    checkpoint, snapshot, tracker, compact., worklog, work log, contexto, contexte, pendencias, tareas, tarefas,
+    sesion, sessao, suivi, 待办, 计划, 任务, 作業, 작업, phases., milestones., doing., pendente, inicio."""
 # A name with any other word is about one part of the project, as MIGRATION-PROGRESS.md is.
 _GENERAL_WORDS = """project, proyecto, projeto, projet, projekt, current, actual, atual, active, claude, codex,
     gemini, cursor, ai., agent, llm., session, dev., development, implementation, build., work, report, notes., log.,
     latest, step, paso, passo, here, summary, context, and., of., de., del., do., md., task, todo, plan, hand, off.,
-    over., list., action, new., start, prompt, guide, sesion"""
+    over., list., action, new., start, prompt, guide, sesion, left, off., state"""
 _NAMES = ((_HAND_OFF_NAMES, 3.8), (_STATUS_NAMES, 3.0), (_PLAN_NAMES, 1.5))
 _LESSON_NAMES = """lessons., learnings, learned., learnt., gotchas, pitfalls, mistakes, retrospective, retro.,
     footguns, lecciones, aprendizaje, licoes, aprendizado, lecons, erkenntnisse, уроки, грабли, 教训, 教訓, 踩坑,
@@ -131,7 +132,7 @@ def signs_in(text: str) -> Signs:
     return Signs(
         hints=sorted({hint for title in (*titles, *labels) if (hint := hint_of(title))}),
         share=sum(hint_of(title) in _OF_A_STATUS for title in titles) / max(3, len(titles)),
-        has_a_status_title=has_cue(spaced("".join(titles[:1])), f"{_HAND_OFF_NAMES}, {_STATUS_NAMES}"),
+        has_a_status_title=bool(titles) and _is_a_status_title(titles[0]),
         has_lessons=any(is_about_experience(title) for title in titles[1:]),
         open_items=sum(bool(_OPEN_BOX.match(line)) for line in prose),
         stated=str(latest_stated_day(page) or ""),
@@ -171,6 +172,12 @@ def status_section(page: Markdown) -> tuple[int, int] | None:
         ):
             start, stop = section.start, section.stop
     return (start, stop) if stop else None
+
+
+def _is_a_status_title(title: str) -> bool:
+    """True for a title such as "Project status", and not for "Current architecture"."""
+    words = spaced(title).replace(" current ", " ")
+    return has_cue(words, f"{_HAND_OFF_NAMES}, {_STATUS_NAMES}") and not has_cue(words, "architecture, management")
 
 
 def _tells_of_work(page: Markdown, start: int, stop: int) -> bool:

@@ -16,7 +16,6 @@ PLAUSIBLE = 2.9
 _SECTION = 4.5
 _CLEAR_LEAD = 1.0
 _CONTENT = {Hint.NEXT: (1.5, "next steps"), Hint.STATE: (1.0, "a state"), Hint.PROBLEMS: (0.3, "open problems")}
-_DAYS_OF_GRACE = 3
 
 
 class Considered(NamedTuple):
@@ -72,7 +71,7 @@ def _weighed(
     reasons = [(_SECTION, "has a section on the state of the work")]
     if not is_section:
         reasons = [
-            (named or (0.5 if signs.has_a_status_title else -2), "its name" * (named > 1)),
+            (named or _without_a_telling_name(signs), "its name" * (named > 1)),
             *_from_its_text(signs),
             *_from_other_files(name, candidates, rules),
         ]
@@ -94,6 +93,12 @@ def _weighed(
         has_lessons,
         is_section,
     )
+
+
+def _without_a_telling_name(signs: Signs) -> float:
+    """Weigh a file whose name says nothing, so that only a clear title or outline makes up for it."""
+    has_the_outline = Hint.NEXT in signs.hints and Hint.STATE in signs.hints and signs.share >= 0.25
+    return 0.5 if signs.has_a_status_title else -1.0 if has_the_outline else -2.0
 
 
 def _from_its_text(signs: Signs) -> list[tuple[float, str]]:
@@ -133,6 +138,5 @@ def _from_other_files(
 
 def _aged(each: Considered, days_behind: int) -> Considered:
     """Lower the weight of a file that is older than the newest plausible one."""
-    if days_behind <= _DAYS_OF_GRACE:
-        return each._replace(weight=each.weight - max(0, days_behind) * 0.1)
-    return each._replace(weight=each.weight - min(6.0, log2(days_behind / 2)))
+    days = max(0, days_behind)
+    return each._replace(weight=each.weight - min(6.0, 0.5 * log2(1 + days) + days / 60))

@@ -53,7 +53,7 @@ class Unlisted:
         def by_name() -> list[str]:
             weights = {name: weight for name in names if (weight := status_name_weight(name))}
             best = sorted(weights, key=lambda name: (weights[name], name), reverse=True)[:_MOST_CANDIDATES]
-            return [*best, *islice(filter(is_near_the_top, names), _MOST_CANDIDATES)]
+            return [*best, *islice(filter(is_near_the_top, names), 2 * _MOST_CANDIDATES)]
 
         named = {written for name in rules for written, to_resume in self._signs(name).points_at.items() if to_resume}
         pointed_at = [name for name in names if name.lower() in named and not name.lower().endswith("readme.md")]

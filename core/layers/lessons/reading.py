@@ -51,13 +51,13 @@ def raw_lessons(memory: Memory) -> list[Lesson]:
 def newest_distinct(found: Sequence[Lesson]) -> list[Lesson]:
     """Return the lessons newest first and without repeats. Undated ones keep their order; archived go last."""
     keyed = []
-    for _, group in groupby(found, key=lambda lesson: lesson.document):
+    for number, (_, group) in enumerate(groupby(found, key=lambda lesson: lesson.document)):
         own = list(group)
         own = own[::-1] if grows_at_the_top(own) else own
         day = date.min
         for position, lesson in enumerate(own):
             day = lesson.date or day  # an undated lesson is no older than the one before it
-            keyed.append(((not lesson.is_archived, day, position - len(own)), lesson))
+            keyed.append(((not lesson.is_archived, day, -number, position), lesson))
     first_seen: dict[str, Lesson] = {}
     for _, lesson in sorted(keyed, key=lambda pair: pair[0], reverse=True):
         first_seen.setdefault(lesson.key, lesson)

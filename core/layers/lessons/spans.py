@@ -14,7 +14,7 @@ from typing import NamedTuple
 from lamina.core.layers.lessons.model import LessonShape
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.heading_hints import Hint, has_cue, hint_of, is_about_experience, spaced
-from lamina.core.text.markdown import BULLET, Item, Kind, Markdown, Section
+from lamina.core.text.markdown import BULLET, RULE, Item, Kind, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words
 
@@ -106,15 +106,22 @@ class LessonFinder:
         return found
 
     def _in_siblings(self, sections: Sequence[Section]) -> Iterator[Span]:
-        sections = [each for each in sections if not _is_about_the_file(each.title)]
+        sections = [kept for each in sections for kept in self._unless_about_the_file(each)]
         verdicts = [self._is_one(each) for each in sections]
         usually = sum(verdict is True for verdict in verdicts) > sum(verdict is False for verdict in verdicts)
         for section, is_one in zip(sections, verdicts, strict=True):
             if is_one or (is_one is None and usually):
-                if (stop := self._page.content_stop(section.body, section.stop)) > section.body:
+                stop = self._page.content_stop(section.body, section.stop)
+                if not all(map(_is_filler, self._page.items(section.body, stop))) or section.own_stop < stop:
                     yield Span(section.start, stop, LessonShape.HEADING, section.title, find_date(section.title))
             else:
                 yield from self._in_a_group(section)
+
+    def _unless_about_the_file(self, section: Section) -> list[Section]:
+        """Return the section, or if it is about the file, only the dated entries that were added under it."""
+        if not _is_about_the_file(section.title):
+            return [section]
+        return [each for each in self._subsections(section) if find_date(each.title)]
 
     def _in_a_group(self, section: Section) -> Iterator[Span]:
         inner = self._subsections(section)
@@ -170,7 +177,8 @@ class LessonFinder:
         starts = {item.start for item in firsts}
         span: Span | None = None
         for item in items:
-            if item.start in starts or (_is_a_caption(item) and not runs and len(bold) < 2):
+            is_parted = span is not None and any(map(RULE.match, self._page.lines[span.stop : item.start]))
+            if item.start in starts or is_parted or (_is_a_caption(item) and not runs and len(bold) < 2):
                 yield from filter(None, [span])
                 shape = LessonShape.BULLET if item.marker else LessonShape.PARAGRAPH
                 span = Span(item.start, item.stop, shape) if item.start in starts else None
