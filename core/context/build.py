@@ -14,7 +14,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
-from lamina.core.privacy.credentials import mask
+from lamina.core.privacy.credentials import MASK, find_credentials, mask
 from lamina.core.text.tokens import estimate
 from lamina.core.text.words import shorten
 from lamina.core.workspace.layer import Layer
@@ -259,7 +259,16 @@ def _chunks_claude_may_have(memory: Memory, part: ContextPart, audience: Audienc
     known = loaded_by_claude_code(memory) if audience == "code" else frozenset()
 
     @cache
+    def credentials_in(document: Document) -> list[str]:
+        """Look in the whole file, since the word that gives a credential away may stand in another chunk."""
+        text = document.page.text
+        found = (text[each.start : each.stop] for each in find_credentials(text, memory.harmless))
+        return sorted({line.strip() for value in found for line in value.splitlines()} - {""}, key=len, reverse=True)
+
+    @cache
     def released(document: Document, text: str) -> str | None:
+        for value in credentials_in(document) if text else ():
+            text = text.replace(value, MASK)
         allowed = memory.for_claude(document, text, personal=part.key == "personal")
         is_for_upload = allowed and audience == "chat" and document.layer is Layer.EXERCISE
         return without_personal_data(memory, allowed) if allowed and is_for_upload else allowed
@@ -271,9 +280,7 @@ def _chunks_claude_may_have(memory: Memory, part: ContextPart, audience: Audienc
         if chunk.rank >= LISTED_ONLY:
             if released(document, "") is not None:
                 yield chunk
-        # A credential's name may stand in the heading or table header above it.
-        elif whole := released(document, "\n".join([*chunk.above[-1:], chunk.text])):
-            text = whole.split("\n", chunk.above[-1].count("\n") + 1)[-1] if chunk.above else whole
+        elif text := released(document, chunk.text):
             yield chunk._replace(text=text, above=tuple(released(document, each) or each for each in chunk.above))
 
 

@@ -45,10 +45,10 @@ def left_out_section(memory: Memory, missing: Sequence[Chunk], for_code: bool, u
 
 def lesson_index(memory: Memory, missing: Sequence[Chunk], tokens: int) -> str:
     """Return the titles of lessons that did not fit whole, by file, as far as these tokens go."""
-    titles = {(each.document, each.line): each.title for each in lessons(memory)}
+    starts = {(each.document, each.line) for each in lessons(memory)}
     lines: dict[Document, list[str]] = {}
-    for chunk in [each for each in missing if (each.document, each.line) in titles][:_LESSONS_NAMED]:
-        title = memory.for_claude(chunk.document, shorten(titles[chunk.document, chunk.line], 90))
+    for chunk in [each for each in missing if (each.document, each.line) in starts][:_LESSONS_NAMED]:
+        title = shorten(plain(chunk.text.removeprefix("- ").partition("\n")[0]), 90)
         new = [
             *([] if chunk.document in lines else [f"\nMore in {chunk.document.name}, by line:"]),
             f"- {chunk.line}: {title}",

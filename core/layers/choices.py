@@ -19,7 +19,7 @@ from lamina.core.text.words import counted, fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.config import FILE_LAYERS, NO_LAYER
 from lamina.core.workspace.layer import Layer, MemoryFile
-from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, STATUS_SUFFIXES
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, is_a_text_status
 
 _SHOWN_OF_A_FOLDER, _OTHERS_SHOWN = 3, 4
 
@@ -95,7 +95,8 @@ def _require_choosable(memory: Memory, path: Path, layer: Layer | None) -> None:
     name, document = memory.workspace.name_of(path), memory.at(path)
     if not path.is_file() or not path.is_relative_to(memory.root) or not memory.workspace.holds(path):
         raise UserError(f"{name} is not a file of this project.")
-    if layer and path.suffix.lower() not in (STATUS_SUFFIXES if layer is Layer.STATUS else MARKDOWN_SUFFIXES):
+    is_text = path.suffix.lower() in MARKDOWN_SUFFIXES or (layer is Layer.STATUS and is_a_text_status(path.name))
+    if layer and not is_text:
         raise UserError(f"{name} is not a Markdown file.")
     now = document.layer if document else patterns.layer_of(fold(name))
     if now and now not in FILE_LAYERS:

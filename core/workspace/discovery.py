@@ -30,10 +30,10 @@ from lamina.core.workspace.records import exercise_folder
 from lamina.core.workspace.status_choice import Considered
 from lamina.core.workspace.unlisted import MAIN_RULES, Unlisted
 from lamina.core.workspace.walk import Folder, Walk, outside_link_notice
-from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, STATUS_SUFFIXES, Workspace, is_same_kind
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace, is_a_text_status, is_same_kind
 
 _SUFFIXES = (*MARKDOWN_SUFFIXES, ".yaml", ".yml")
-_TEXT_SUFFIXES = (*STATUS_SUFFIXES, ".mdc")
+_TEXT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", ".mdc")
 _MAY_HIDE_A_STATUS = (Layer.JOURNAL, Layer.FACTS, Layer.NOTES)
 _FIXED = (Layer.PERSONAL, Layer.ARCHIVE)
 _LEARN_LINE = regex(r"^[ \t*-]*+\[LEARN[:\]]", re.IGNORECASE | re.MULTILINE)
@@ -156,8 +156,9 @@ class _FileFinder:
         for name, layer in self._workspace.config.files.items():
             path = self._workspace.locate(name)
             is_free = patterns.layer_of(fold(name)) not in (Layer.PERSONAL, Layer.ARCHIVE)
-            if not (name.lower().endswith(_TEXT_SUFFIXES) and self._workspace.holds(path) and is_free):
-                message = f"files.{name} is not a Markdown or text file of the workspace, and is ignored"
+            is_text = name.lower().endswith((*MARKDOWN_SUFFIXES, ".mdc")) or is_a_text_status(path.name)
+            if not (is_text and self._workspace.holds(path) and is_free):
+                message = f"files.{name} is not a Markdown file of the workspace, and is ignored"
                 self._notices.append(Notice("setup", CONFIG_FILE, 1, message))
             elif layer and os.path.isfile(path):
                 self._take(path, layer, trusted=False)
@@ -280,7 +281,7 @@ class _FileFinder:
                 return
             if layer := patterns.layer_by_another_convention(name.lower()):
                 self._take_unconfirmed(name, layer)
-            elif not entry.name.endswith(".mdc") and entry.is_file():
+            elif entry.is_file() and (name.lower().endswith(MARKDOWN_SUFFIXES) or is_a_text_status(entry.name)):
                 self._unclaimed.append(name)
 
     def _layer_of(self, name: str) -> Layer | None:

@@ -58,7 +58,7 @@ _OPENING_LINES = 15
 
 
 class Signs(NamedTuple):
-    """What a file's text shows. It holds none of that text, so it may be cached."""
+    """What a file's text shows. Of that text it holds only names of files, so it may be cached."""
 
     hints: list[str] = []
     """Of its headings and labels."""
@@ -116,15 +116,15 @@ def is_named_for_lessons(name: str) -> bool:
     return is_named and name.count("/") < 4 and not has_cue(folders + words, _PUT_AWAY + ", phases")
 
 
-def signs_in(text: str) -> Signs:
-    """Read the signs in a file's text."""
+def signs_in(text: str, *, is_rules: bool) -> Signs:
+    """Read the signs in a file's text. Only the rules' pointers count."""
     page = Markdown(text)
     prose = [line[:300] for line, kind in zip(page.lines, page.kinds, strict=True) if kind in (Kind.TEXT, Kind.HEADING)]
     titles = [section.title for section in page.sections]
     labels = [match[1] for line in prose[:400] if (match := _LABEL.match(line))]
     opening = [line for line in prose if line.strip()][:_OPENING_LINES]
     points_at: dict[str, bool] = {}
-    for line in (line for line in page.lines if ".md" in line or ".txt" in line):
+    for line in (line for line in page.lines if is_rules and (".md" in line or ".txt" in line)):
         for named in _FILE_NAME.findall(line[:1000]):
             around = spaced(line[:1000].replace(named, " "))
             points_at[named.lower()] = points_at.get(named.lower(), False) or has_cue(around, _RESUMING)

@@ -72,8 +72,11 @@ class Unlisted:
         return self._workspace.holds(self._workspace.root / name) and bool(self._signs(name).section)
 
     def _signs(self, name: str) -> Signs:
+        def read() -> list[object]:
+            return list(signs_in(_start_of(path), is_rules=name.lower() in MAIN_RULES))
+
         path = self._workspace.root / name
-        return Signs(*self._cache.get(f"signs {name}", state_of(path), lambda: list(signs_in(_start_of(path)))))
+        return Signs(*self._cache.get(f"signs {name}", state_of(path), read))
 
     def _is_a_note(self, name: str) -> bool:
         """True if the file's header has a sensitivity, or a note's type with a name and a description."""

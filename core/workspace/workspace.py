@@ -14,7 +14,6 @@ from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.place import Place, place_for_writing, place_of
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
-STATUS_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt")
 PACKAGE_SUFFIXES = (".zip", ".skill")
 _TOOL_FOLDERS = {".git", ".hg", ".svn"}
 
@@ -181,11 +180,19 @@ class Workspace:
             return "it names the whole workspace"
         if layer is Layer.EXERCISE:
             return "" if self.can_hold_exercise(path) else f"{value} is not an ordinary folder of its own"
-        if (layer is Layer.STATUS or os.path.isfile(path)) and path.suffix.lower() not in (
-            STATUS_SUFFIXES if layer is Layer.STATUS else MARKDOWN_SUFFIXES
-        ):
+        is_allowed = is_a_text_status(path.name) if layer is Layer.STATUS else not os.path.isfile(path)
+        if path.suffix.lower() not in MARKDOWN_SUFFIXES and not is_allowed:
             return f"{value} is not a Markdown file"
         return ""
+
+
+def is_a_text_status(file_name: str) -> bool:
+    """True for a `.txt` that is named like a status. No other is written to: it could be `CMakeLists.txt`."""
+    if not file_name.lower().endswith(".txt"):
+        return False
+    from lamina.core.workspace.evidence import status_name_weight
+
+    return status_name_weight(file_name) > 0
 
 
 def is_same_kind(link: Path, target: Path) -> bool:

@@ -20,7 +20,7 @@ from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.evidence import status_section
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.patterns import owner_of
-from lamina.core.workspace.workspace import STATUS_SUFFIXES
+from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, is_a_text_status
 from lamina.core.wrapup.status_text import fold_into_section, fold_into_status, new_status
 
 
@@ -59,7 +59,7 @@ def status_update(memory: Memory, path: Path | None = None) -> StatusUpdate:
     """Read the status file, and return the default update for it: its mode, or why it cannot be edited."""
     workspace, usual = memory.workspace, status_path(memory)
     path = path or usual
-    if path.suffix.lower() not in STATUS_SUFFIXES:
+    if path.suffix.lower() not in MARKDOWN_SUFFIXES and not is_a_text_status(path.name):
         raise UserError(f"{workspace.name_of(path)} is not a Markdown file, so it cannot be the status.")
     if why := memory.why_passed_over(path):
         return StatusUpdate(path, None, StatusMode.LEAVE, locked_because=why)

@@ -108,3 +108,12 @@ def test_the_last_sessions_step_is_sent_however_long_the_backlog(project):
     project.wrap()
     assert "Calibrate the second" in start(project)
     assert "Kiln timer" not in project.read("STATUS.md").partition("## Next")[0]
+
+
+def test_a_credential_is_masked_though_its_name_is_in_another_item(project):
+    value = "Tr0ub4dor" + "-horse"
+    rows = "".join(f"| service number {n} of many | {value if n == 30 else 'unset'} |\n" for n in range(40))
+    project.write("STATUS.md", f"## State\n\n| Service | Password |\n|---|---|\n{rows}")
+    project.write("facts/db.md", f"The password is:\n\n{value}\n")
+    text = project.json("context")["text"]
+    assert (value in text, text.count("[masked]")) == (False, 2)

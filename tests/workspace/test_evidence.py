@@ -199,3 +199,12 @@ async def test_without_a_doubt_one_line_says_what_was_found_and_any_file_can_be_
         assert (person.at, person.told) == ("HomeScreen", "Found the status HANDOVER.md and 1 lesson. m shows why.")
         await person.press("M", "G", "enter", "enter")
     assert project.layers() == {"LESSONS.md": "learnings"}
+
+
+def test_no_config_makes_a_status_of_a_text_file_that_programs_read(project):
+    project.write("requirements.txt", "click\n")
+    project.write(
+        ".lamina/config.toml", "[paths]\nstatus = 'requirements.txt'\n[files]\n'requirements.txt' = 'status'\n"
+    )
+    project.wrap()
+    assert (project.read("requirements.txt"), status(project)) == ("click\n", "STATUS.md")
