@@ -1,6 +1,7 @@
 """The pieces that a context is made of. Each is sent whole or not at all."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from lamina.core import limits
@@ -41,8 +42,9 @@ def item_chunks(document: Document, page: Markdown, start: int, stop: int, above
             yield from (Chunk(document, page.lines[at], at + 1, (*above, header)) for at in rows[2:] if at not in gone)
         elif is_long and lines and all(line.startswith(">") and not line.startswith((">>", "> >")) for line in lines):
             quoted = Markdown("\n".join(line[1:].removeprefix(" ") for line in lines))
-            for chunk in document_chunks(document, quoted, above):
-                yield chunk._replace(line=item.start + chunk.line)
+            for _, headings, first, last in outline(quoted, 0, len(quoted.lines), 2 + len(above)):
+                for chunk in item_chunks(document, quoted, first, last, (*above, *headings)):
+                    yield chunk._replace(line=item.start + chunk.line)
         elif is_long and len(above) < limits.LIST_DEPTH and (inner := _first_nested_item(page, item)):
             parent = "\n".join(page.lines[item.start : inner]).rstrip()
             yield from item_chunks(document, page, inner, item.stop, (*above, parent))
@@ -70,7 +72,23 @@ def document_chunks(document: Document, page: Markdown | None = None, above: tup
         chunks = list(item_chunks(document, page, start, stop, (*above, *headings)))
         if not chunks and path and path[-1].own_stop == path[-1].stop and len(path[-1].title.split()) > 3:
             chunks = [Chunk(document, headings[-1], path[-1].start + 1, (*above, *headings[:-1]))]
-        yield from chunks
+        yield from _with_labels_above(chunks)
+
+
+def _with_labels_above(chunks: Sequence[Chunk]) -> Iterator[Chunk]:
+    """Turn a line that only leads into a list, such as `**Why:**`, into something that its items need above them."""
+    label: Chunk | None = None
+    for chunk, following in zip_longest(chunks, chunks[1:]):
+        is_a_lead = (
+            "\n" not in chunk.text and chunk.text.rstrip("*").endswith((":", "：")) and not BULLET.match(chunk.text)
+        )
+        if is_a_lead and following and following.above == chunk.above and BULLET.match(following.text):
+            label = chunk
+        elif label and chunk.above == label.above and BULLET.match(chunk.text):
+            yield chunk._replace(above=(*chunk.above, label.text))
+        else:
+            label = None
+            yield chunk
 
 
 def rendered(chunks: Iterable[Chunk]) -> str:

@@ -113,7 +113,11 @@ def is_named_for_lessons(name: str) -> bool:
     """True if a path says that the file holds lessons learned, and is no part of a course or an archive."""
     folders, words = _folders_and_words(name)
     is_named = has_cue(words, _LESSON_NAMES) or has_cue(folders, _LESSON_FOLDERS)
-    return is_named and name.count("/") < 4 and not has_cue(folders + words, _PUT_AWAY + ", phases")
+    return (
+        is_named
+        and name.count("/") < 3 + ("solutions/" in name)
+        and not has_cue(folders + words, f"{_PUT_AWAY}, phases, references")
+    )
 
 
 def signs_in(text: str, *, is_rules: bool) -> Signs:

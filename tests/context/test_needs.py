@@ -117,3 +117,10 @@ def test_a_credential_is_masked_though_its_name_is_in_another_item(project):
     project.write("facts/db.md", f"The password is:\n\n{value}\n")
     text = project.json("context")["text"]
     assert (value in text, text.count("[masked]")) == (False, 2)
+
+
+@pytest.mark.parametrize("budget", range(60, 140, 9))
+def test_a_line_that_leads_into_a_list_never_stands_alone(project, budget):
+    project.write("facts/why.md", f"# Why\n\nReasons:\n\n- {'It is hot. ' * 18}\n")
+    text = project.json("context", "--budget", budget)["text"]
+    assert ("Reasons:" in text) == ("It is hot" in text)

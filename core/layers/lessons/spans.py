@@ -140,6 +140,8 @@ class LessonFinder:
         if inner := self._subsections(section):
             parts = sum(self._is_a_part(each, by_name_only=title_words < 2) for each in inner)
             is_a_story = self._is_numbered(section) and title_words > 2 and not any(map(self._is_numbered, inner))
+            if parts * 2 < len(inner) and is_about_experience(section.title):
+                return False
             if parts * 2 >= len(inner) or (parts and (is_a_story or self._has_fields(section))):
                 return True
             return None if is_a_story else False
