@@ -28,7 +28,7 @@ def command(path: str | None, chosen: str | None, approval: Approval) -> None:
         raise click.UsageError("Give both PATH and --as, or neither.")
     if path and chosen:
         layer = None if chosen == NO_LAYER else Layer(chosen)
-        write(approval, lambda memory: plan_choice(memory, given_path(path), layer))
+        write(approval, lambda memory: plan_choice(memory, given_path(path).resolve(), layer))
     else:
         _show(Memory(current_workspace()), approval.as_json)
 

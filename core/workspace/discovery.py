@@ -44,7 +44,7 @@ _USUAL_EXERCISE = regex(r"rag(?:-exercise(?:-\d+)?)?/")
 _INDEX_SAMPLE = 200_000
 _GLANCED_ENTRIES = 200
 # Raise the number when the weighing of evidence changes.
-_CACHE = "evidence-1.json"
+_CACHE = "evidence-2.json"
 _HIDDEN_MEMORY = (".cursorrules", ".clinerules", ".continue-here.md")
 
 

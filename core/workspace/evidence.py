@@ -51,6 +51,7 @@ _RESUMING = """first., start, begin, end., session, resum, update, updating, cur
     最初, セッション, 먼저, 세션, 갱신"""
 _LABEL = regex(r"[\s>|*_-]*+([^:：|*\n]{2,40})(?:[:：]|\*\*)")
 _OPEN_BOX = regex(r"\s*[-*+] \[ \] ")
+_LISTED_FILE = regex(r"\s*[-*+] \[[^\]]+\]\([^()]+\.md\)")
 _OF_A_STATUS = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE, Hint.SOLVED)
 _NEAR_THE_TOP = (".", "docs/", "doc/", "documenta", "tasks/", "notes/", "memory", "cline_docs/")
 _STANDARD = "readme, changelog, license, contributing, code of conduct, security, skill., claude., agents., github"
@@ -70,6 +71,8 @@ class Signs(NamedTuple):
     open_items: int = 0
     stated: str = ""
     """The latest day that it gives for itself or one of its entries."""
+    is_an_index: bool = False
+    """Most of its list items are links to other Markdown files."""
     is_out_of_use: bool = False
     is_laminas: bool = False
     replaces: list[str] = []
@@ -140,6 +143,7 @@ def signs_in(text: str, *, is_rules: bool) -> Signs:
         has_lessons=any(is_about_experience(title) for title in titles[1:]),
         open_items=sum(bool(_OPEN_BOX.match(line)) for line in prose),
         stated=str(latest_stated_day(page) or ""),
+        is_an_index=sum(bool(_LISTED_FILE.match(line)) for line in prose) * 2 > max(4, len(list(page.items()))),
         is_out_of_use=_says_it_is_out_of_use(page, opening[:6]),
         is_laminas="<!-- lamina: status" in text,
         replaces=[name.lower() for rest in _REPLACES.findall("\n".join(opening)) for name in _FILE_NAME.findall(rest)],

@@ -110,6 +110,8 @@ def _from_its_text(signs: Signs) -> list[tuple[float, str]]:
         reasons.append((-1.5, "is mostly about something else"))
     if signs.has_a_status_title:
         reasons.append((0.7, "its title"))
+    if signs.is_an_index:
+        reasons.append((-3.0, "is an index of other files"))
     if signs.is_laminas:
         reasons.append((1.5, "written by Lamina"))
     if signs.is_out_of_use:

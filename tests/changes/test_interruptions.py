@@ -161,7 +161,8 @@ def test_settling_a_killed_write_can_itself_go_wrong_at_any_step(wrap_up, mishap
         endings += 1
         assert code in (None, 0), (step, said)  # looking still works
         told, _ = wrap_up.next_start(step)
-        assert "interrupted" in said + told or (code is None and "/opened/" in step.path), (step, said, told)
+        was_killed_after_saying_so = code is None and re.search(r"/opened/|/\.?evidence-", step.path + step.target)
+        assert "interrupted" in said + told or was_killed_after_saying_so, (step, said, told)
     assert endings
 
 

@@ -48,7 +48,7 @@ def fenced(monkeypatch, tmp_path, home):
         return folder, [entry for entry in entries if is_inside(entry[1])]
 
     def begin_inside(screen, place):
-        is_safe = not {":", "~"} & set(place) and is_inside(screen.lamina.workspace.root / place)
+        is_safe = not {":", "~"} & set(place) and is_inside(screen.services.workspace.root / place)
         begin_at(screen, place if is_safe else str(scratch / "elsewhere"))
 
     def offline(*_):

@@ -208,3 +208,20 @@ def test_no_config_makes_a_status_of_a_text_file_that_programs_read(project):
     )
     project.wrap()
     assert (project.read("requirements.txt"), status(project)) == ("click\n", "STATUS.md")
+
+
+def test_an_index_of_notes_is_not_the_status_though_it_has_a_heading_for_to_dos(project):
+    links = "".join(f"- [{name}]({name}.md): about {name}\n" for name in ("door", "cones", "relay", "glaze"))
+    project.write(".claude/memory/MEMORY.md", f"# Memory\n\n## TODOs\n\n{links}")
+    project.write("CLAUDE.md", "Read .claude/memory/MEMORY.md first.\n")
+
+    assert status(project) is None
+
+
+def test_a_file_is_corrected_by_its_path_from_the_current_folder(project, monkeypatch):
+    project.write("docs/kiln.md", "- Dry the pots first\n")
+    monkeypatch.chdir(project.root / "docs")
+
+    project.run("found", "kiln.md", "--as", "learnings", "--yes")
+
+    assert [each["layer"] for each in project.json("ls")] == ["learnings"]

@@ -21,7 +21,7 @@ PROJECTS = {
     ),
     "loopolis-city-builder": ({"status": 1, "rules": 1}, DEFAULT),
     "mnemo": ({"notes": 14}, DEFAULT),
-    "recommendarr": ({"rules": 2, "notes": 14}, DEFAULT),
+    "recommendarr": ({"status": 1, "rules": 2, "notes": 13}, DEFAULT),
     "sdui-template": ({"skill": 6, "rules": 2}, DEFAULT),
 }
 
