@@ -130,7 +130,7 @@ def instincts(memory: "Memory") -> Iterable[Offer]:
 def sessions(memory: "Memory") -> Iterator[Offer]:
     """Offer the sessions' IDs, shortened where that is unambiguous."""
     from lamina.core.layers.held_back.exchanges import held_exchanges_in
-    from lamina.core.layers.sessions import SHORT_ID
+    from lamina.core.layers.journal.entries import SHORT_ID
     from lamina.core.sessions.library import Library
 
     taken, library, shows_all = set(), Library(memory.workspace), _held(memory).is_nothing

@@ -1,16 +1,18 @@
-from datetime import datetime
+from datetime import date, datetime
 
 import click
 
 from lamina.cli import completers
-from lamina.cli.common import input_name, read_input
+from lamina.cli.common import current_workspace, input_name, read_input
 from lamina.cli.declaring import CliGroup
+from lamina.cli.drafting import drafted_by_a_model
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.layers.draft import read_draft
 from lamina.core.layers.memory import Memory
-from lamina.core.wrapup.api import WrapUp, plan_journal_entry, plan_rebuild
+from lamina.core.sessions.library import Library
+from lamina.core.wrapup.api import PastDay, WrapUp, missing_days, plan_journal_entry, plan_rebuild
 
 
 @click.group("journal", cls=CliGroup)
@@ -46,13 +48,16 @@ def add(approval: Approval, source: str) -> None:
 @click.option(
     "--since", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Leave out the days before this one."
 )
+@click.option("--drafter", "use_drafter", is_flag=True, help="Have a model write each day that has a session.")
 @writes
-def rebuild(approval: Approval, since: datetime | None) -> None:
+def rebuild(approval: Approval, since: datetime | None, use_drafter: bool) -> None:
     """Write an entry for each day that has commits or sessions but no entry. Existing entries are not touched.
 
     $ lamina journal rebuild --dry-run
     $ lamina journal rebuild --since 2026-01-01
     """
+    first_day = since.date() if since else None
+    days = _drafted_days(approval, first_day) if use_drafter else None
 
     def plan(memory: Memory) -> ChangeSet:
         with working("Rebuilding") as progress:
@@ -60,7 +65,18 @@ def rebuild(approval: Approval, since: datetime | None) -> None:
                 memory,
                 progress=lambda what, done, total: progress(done, total, what),
                 journal=True,
-                since=since.date() if since else None,
+                since=first_day,
+                days=days,
             )
 
     write(approval, plan)
+
+
+def _drafted_days(approval: Approval, since: date | None) -> list[PastDay]:
+    """Return the days that lack an entry, with the drafter's answer for each that has a session."""
+    memory = Memory(current_workspace())
+    with working("Reading the past"):
+        days = missing_days(memory, Library(memory.workspace), since)
+    asked = [day.known for day in days if day.known.work.exchanges]
+    answered = iter(drafted_by_a_model(memory, asked, approval))
+    return [day._replace(known=next(answered)) if day.known.work.exchanges else day for day in days]

@@ -31,6 +31,7 @@ _SECTIONS = {
         "context": "Print the text that starts the next session.",
         "search": "Search every layer and every past session.",
         "remember": "Store one lesson, fact, rule or note.",
+        "work": "List where the work on each branch stopped.",
         "wrap": "End a session: journal, learnings and status, as one change.",
         "review": "List, accept or reject what is ready to become permanent.",
         "doctor": "Find what is stale, contradictory, repeated or over budget.",

@@ -17,8 +17,9 @@ from lamina.cli.writing import Approval, approves, writes
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.held_back.exchanges import HeldExchanges, held_exchanges, held_exchanges_in
 from lamina.core.layers.held_back.files import HELD_BACK, HeldBack
+from lamina.core.layers.journal.entries import SHORT_ID
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.sessions import SHORT_ID, has_entry
+from lamina.core.layers.sessions import has_entry
 from lamina.core.sessions.copies import copy_path
 from lamina.core.sessions.importing import sessions_in
 from lamina.core.sessions.library import Library, Listed
@@ -52,7 +53,7 @@ def command(ctx: click.Context, as_json: bool) -> None:
     else:
         note("There are no sessions here. `lamina sessions import PATH` attaches some from elsewhere.")
     if skipped := sum(each.summary.skipped for each in listing):
-        note(f"warning: {counted(skipped, 'damaged or unknown record')} skipped")
+        note(f"warning: {counted(skipped, 'damaged record')} skipped")
         for each in [each for each in listing if each.summary.first_fault][:5]:
             note(f"  {each.path}: {each.summary.first_fault}")
     for notice in library.notices.values():

@@ -1,25 +1,41 @@
+from collections.abc import Iterator
 from dataclasses import replace
 
 import click
 
 from lamina.cli import completers
+from lamina.cli.audience import output_exit
 from lamina.cli.common import current_workspace, input_name, read_input
 from lamina.cli.declaring import CliCommand
-from lamina.cli.output import note
+from lamina.cli.drafting import drafted_by_a_model
+from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import working
 from lamina.cli.review import candidate_as_json
 from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.doctor.api import memory_cost_trend
-from lamina.core.drafting.drafter import drafter_input, run_drafter
-from lamina.core.errors import UserError, explain
-from lamina.core.layers.draft import Draft, read_draft
+from lamina.core.drafting.answer import Outcome, read_answer
+from lamina.core.errors import Notice, UserError, explain
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.status.current import status_in_use
+from lamina.core.privacy.policy import may_leave
 from lamina.core.sessions.library import Library
 from lamina.core.sync.api import MemoryCommit, commit_memory, plan_commit
-from lamina.core.text.headings import JOURNAL_TOPICS, Topic
+from lamina.core.text.headings import Topic
+from lamina.core.text.words import plain, shorten
 from lamina.core.workspace.config import StatusMode
-from lamina.core.wrapup.api import default_wrap_up, plan_wrap_up, prefill, session_candidates, status_update
+from lamina.core.wrapup.api import (
+    OpenItem,
+    Prefill,
+    WrapUp,
+    default_wrap_up,
+    likeliest,
+    plan_wrap_up,
+    prefills,
+    request_for,
+    session_candidates,
+    status_update,
+)
 
 
 @click.command("wrap", cls=CliCommand)
@@ -30,7 +46,13 @@ from lamina.core.wrapup.api import default_wrap_up, plan_wrap_up, prefill, sessi
     shell_complete=completers.files,
     help="Markdown with the journal's headings, or - for stdin.  [default: from sessions and git]",
 )
-@click.option("--drafter", "use_drafter", is_flag=True, help="Have the drafter in your own config write the draft.")
+@click.option(
+    "--drafter", "use_drafter", is_flag=True, help="Have your drafter, or else your `claude`, write the draft."
+)
+@click.option("--request", is_flag=True, help="Only print the request, to paste into a chat; --from takes the answer.")
+@click.option("--branch", default="", metavar="NAME", help="Only this branch's work.  [default: an entry for each]")
+@click.option("--session", default="", metavar="ID", help="Only this session's work.")
+@click.option("--done", metavar="ID", multiple=True, help="Close this item of the status. --dry-run --json lists them.")
 @click.option(
     "--accept",
     metavar="ID",
@@ -57,6 +79,10 @@ def command(
     approval: Approval,
     source: str | None,
     use_drafter: bool,
+    request: bool,
+    branch: str,
+    session: str,
+    done: tuple[str, ...],
     accept: tuple[str, ...],
     clear: bool,
     commit: bool,
@@ -68,37 +94,37 @@ def command(
     $ lamina wrap
     $ lamina wrap --from session.md --accept 33e6c283 --commit
     $ lamina wrap --dry-run --json
+    $ lamina wrap --request > request.md
     """
-    if source and use_drafter:
-        raise click.UsageError("Give either --from or --drafter.")
-    given = (
-        read_draft(read_input(source), input_name(source))
-        if source
-        else _draft_from_drafter(approval)
-        if use_drafter
-        else None
-    )
+    if sum(map(bool, (source, use_drafter, request))) > 1:
+        raise click.UsageError("Give only one of --from, --drafter and --request.")
+    if branch and session:
+        raise click.UsageError("Give either --branch or --session.")
+    if request:
+        _print_request(branch, session, approval.as_json)
+        return
+    given = read_answer(read_input(source), input_name(source)) if source else None
+    drafted: list[Prefill] = []
+    if use_drafter:
+        memory = Memory(current_workspace())
+        drafted = drafted_by_a_model(memory, prefills(memory, branch=branch, session=session), approval)
     extra: dict[str, object] = {}
     commits: list[MemoryCommit] = []
     read: list[Memory] = []
 
     def plan(memory: Memory) -> ChangeSet:
         read[:] = [memory]
-        wrap_up = default_wrap_up(memory, given, accept, clear)
+        work = drafted or prefills(memory, branch=branch, session=session)
+        wrap_up = default_wrap_up(memory, given, accept, clear, work=work, done=done)
         if mode or status_file:
             update = status_update(memory, memory.workspace.locate(status_file) if status_file else None)
             wrap_up = replace(wrap_up, status=update.choosing(StatusMode(mode or update.mode)))
         if approval.as_json:
-            extra["draft"] = {str(topic): wrap_up.draft[topic] for topic in JOURNAL_TOPICS}
-            extra["sources"] = [
-                {"section": e.topic, "text": e.text, "session": e.session, "block": e.block, "commit": e.commit}
-                for e in wrap_up.findings
-                if e.text
-            ]
-            extra["candidates"] = [
-                candidate_as_json(memory, each) for each in session_candidates(memory, wrap_up.draft, wrap_up.findings)
-            ]
+            extra.update(_as_json(memory, wrap_up))
         change_set = plan_wrap_up(memory, wrap_up)
+        change_set = replace(
+            change_set, warnings=(*change_set.warnings, *_doubts(memory, wrap_up, is_kept=bool(given)))
+        )
         if not commit:
             return change_set
         commits[:] = [planned := plan_commit(memory, change_set)]
@@ -131,22 +157,62 @@ def _commit_and_report(planned: MemoryCommit) -> None:
     note(f"Committed {planned}, as {made}." if made else "There is nothing to commit.")
 
 
-def _draft_from_drafter(approval: Approval) -> Draft | None:
-    """Have the user's drafter write the draft. Returns None, for the plain draft, if declined or if it fails."""
+def _print_request(branch: str, session: str, as_json: bool) -> None:
     memory = Memory(current_workspace())
-    drafter = memory.workspace.drafter()
-    known = prefill(memory)
-    text = drafter_input(known.commits, known.exchanges, memory.language)
-    if not approval.yes:
-        note(f"{text}\nThe text above would be sent to: {' '.join(drafter.command)}")
-        if not (approval.asks and click.confirm("Send it?", err=True)):
-            note("It was not sent, so this is the plain draft.")
-            return None
-    try:
-        with working("Drafting"):
-            draft = run_drafter(drafter, text)
-    except UserError as error:
-        note(f"warning: {error} This is the plain draft instead.")
-        return None
-    draft.add(Topic.LEARNED, *(lesson for lesson in known.draft.learned if lesson.startswith("[LEARN")))
-    return draft
+    found = prefills(memory, branch=branch, session=session)
+    text = request_for(memory, known := likeliest(memory, found))
+    if as_json:
+        say_json({"applied": False, "changes": [], "warnings": [], "request": text})
+    else:
+        say(text.rstrip("\n"))
+    if len(found) > 1:
+        note(f"This is for the work on {known.work.branch}. --branch and --session choose other work.")
+
+
+def _doubts(memory: Memory, wrap_up: WrapUp, *, is_kept: bool) -> Iterator[Notice]:
+    """Yield a warning for each line that is not supported, and each item that only seems to be closed."""
+    for line in (line for line in wrap_up.findings if line.supported is False):
+        what = "Kept as given" if is_kept else "Left out"
+        yield Notice("unsupported", "", 1, f"{what}: “{shorten(plain(line.text), 80)}” {line.doubt}")
+    for item in _items_of(memory, wrap_up):
+        if item.verdict is not Outcome.OPEN and not item.closes:
+            text = shorten(plain(item.text), 80)
+            yield Notice("open-item", "", 1, f"“{text}” may be {item.verdict}; --done {item.id} closes it.")
+
+
+def _items_of(memory: Memory, wrap_up: WrapUp) -> list[OpenItem]:
+    """Return the status's open items, each with the strongest verdict that any of the work gives it."""
+    if (status := status_in_use(memory)) and not may_leave(output_exit(), status.document.sensitivity):
+        return []
+    judged = [each.known.items_after(each.draft) for each in (wrap_up, *wrap_up.beside) if each.known]
+    items = [
+        max(own, key=lambda each: (each.closes, each.verdict is not Outcome.OPEN)) for own in zip(*judged, strict=True)
+    ]
+    closed = wrap_up.whole_draft.closed or ()
+    ticked = (
+        each._replace(verdict=Outcome.DONE, closes=True) if each.id in closed and not each.closes else each
+        for each in items
+    )
+    return [each for each in ticked if each.is_listed]
+
+
+def _as_json(memory: Memory, wrap_up: WrapUp) -> dict[str, object]:
+    draft = wrap_up.whole_draft
+    return {
+        "draft": {str(topic): draft[topic] for topic in Topic},
+        "sources": [
+            {"section": each.topic, "text": each.text, "session": each.session, "block": each.block}
+            | {"commit": each.commit, "quote": each.quote or None, "supported": each.supported}
+            for each in wrap_up.findings
+        ],
+        "open_items": [
+            {"id": each.id, "text": each.text, "verdict": each.verdict, "closes": each.closes}
+            for each in _items_of(memory, wrap_up)
+        ],
+        "work": [
+            {"branch": each.known.work.branch or None, "sessions": each.known.work.ids}
+            for each in (wrap_up, *wrap_up.beside)
+            if each.known
+        ],
+        "candidates": [candidate_as_json(memory, each) for each in session_candidates(memory, draft, wrap_up.findings)],
+    }

@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 Check = Literal[
     "budget", "duplicate", "similar", "contradiction", "superseded", "stale", "ghost", "drift", "secret",
     "personal-data", "frontmatter", "link", "sensitivity", "registry", "conflict", "unreadable", "setup",
+    "unsupported", "open-item",
 ]  # fmt: skip
 
 T = TypeVar("T")

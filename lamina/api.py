@@ -12,8 +12,9 @@ from lamina.core.changes.conflict import Conflict
 from lamina.core.changes.lock import locked
 from lamina.core.changes.undo import plan_redo, plan_undo
 from lamina.core.context.api import About, Context, build_context
+from lamina.core.drafting.answer import read_answer
 from lamina.core.errors import Notice, UserError
-from lamina.core.layers.draft import Draft, read_draft
+from lamina.core.layers.draft import Draft
 from lamina.core.layers.held_back.changes import change_set_for
 from lamina.core.layers.held_back.files import HeldBack
 from lamina.core.layers.memory import Memory
@@ -104,7 +105,7 @@ class Project:
     ) -> ChangeSet:
         """Plan a wrap-up, and write nothing. `draft` may be Markdown; without one, it comes from sessions and git."""
         memory = self._memory()
-        given = read_draft(draft, "The draft") if isinstance(draft, str) else draft
+        given = read_answer(draft, "The draft") if isinstance(draft, str) else draft
         plan = plan_wrap_up(memory, default_wrap_up(memory, given, accept, clear))
         return change_set_for(HeldBack(memory, self._way), plan)[0]
 

@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 from lamina.core import clock
 from lamina.core.privacy.terminal import AGENT_VARIABLES
 from lamina.core.setup.demo import write_demo
+from lamina.core.workspace.programs import installed
 from tests.support import SHARED, Folder
 
 settings.register_profile(
@@ -57,6 +58,17 @@ def home(tmp_path_factory, monkeypatch):
 def no_system_clipboard(monkeypatch):
     """On a desktop, a test would overwrite what the developer has copied."""
     monkeypatch.setattr("lamina.core.desktop.clipboard._to_system", lambda _: False)
+
+
+@pytest.fixture(autouse=True)
+def no_agent_of_this_machine(monkeypatch, tmp_path_factory):
+    """`wrap --drafter` finds only a `claude` that a test has put in a scratch folder."""
+
+    def only_a_tests_own(program):
+        found = installed(program)
+        return found if found and Path(found).is_relative_to(tmp_path_factory.getbasetemp()) else None
+
+    monkeypatch.setattr("lamina.core.drafting.drafter.installed", only_a_tests_own)
 
 
 class Time:

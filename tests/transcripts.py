@@ -8,6 +8,7 @@ from datetime import timedelta
 from itertools import count
 
 from lamina.core import clock
+from lamina.core.workspace import git
 
 _numbers = count(1)
 
@@ -15,7 +16,8 @@ _numbers = count(1)
 class Talk:
     """A Claude Code session. Each call appends to its file, a second after the one before."""
 
-    def __init__(self, project, cwd=None):
+    def __init__(self, project, cwd=None, branch=None):
+        self.branch = branch
         self.id, self.cwd = str(uuid.UUID(int=next(_numbers) << 96)), cwd or project.root
         self.path = project.workspace.homes.claude_project(self.cwd) / f"{self.id}.jsonl"
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -36,7 +38,8 @@ class Talk:
             "cwd": str(self.cwd),
             "timestamp": time,
         }
-        return self.raw(json.dumps(common | {"gitBranch": "main"} | fields).encode() + b"\n")
+        branch = self.branch or git.current_branch(self.cwd) or "HEAD"
+        return self.raw(json.dumps(common | {"gitBranch": branch} | fields).encode() + b"\n")
 
     def user(self, content, **fields):
         return self.record("user", message={"role": "user", "content": content}, **fields)
@@ -51,6 +54,9 @@ class Talk:
         return self.user(
             [{"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}], toolUseResult=outcome
         )
+
+    def sends_draft(self, text):
+        return self.tool("mcp__lamina__propose_wrap_up", text=text)
 
     def edit(self, name, **options):
         return self.tool("Edit", file_path=str(self.cwd / name), **options)

@@ -25,6 +25,8 @@ class ScreenTable:
         match name:
             case "wrap_up":
                 from lamina.tui.wrapup.screen import WrapUpScreen as screen
+            case "arrived_draft":
+                from lamina.tui.wrapup.screen import ArrivedDraftScreen as screen
             case "journal":
                 from lamina.tui.wrapup.screen import JournalScreen as screen
             case "search":

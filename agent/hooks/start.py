@@ -12,11 +12,12 @@ from lamina.core.workspace.connection import QUEUE_FOLDER, Connection
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lamina.agent.hooks import Event
-    from lamina.core.layers.memory import Memory
+    from lamina.core.context.for_hook import RecentMemory
     from lamina.core.workspace.workspace import Workspace
 
-_SECONDS = 8
-_CATCH_UP_SECONDS = 3
+# With the catching up, all these steps must end within the 15 seconds that the hook is given.
+_SECONDS = 4
+_READING_SECONDS = _CATCH_UP_SECONDS = 3
 _LOCK_SECONDS = 1
 
 
@@ -31,6 +32,8 @@ def handle(event: "Event", connection: Connection) -> None:
 
 def _print_context(event: "Event", connection: Connection) -> None:
     """Print the session's context for Claude Code, then copy any transcripts that are still queued."""
+    if event.get("source") in ("resume", "fork"):
+        return  # its transcript has the context already
     from lamina.core.context.for_hook import RecentMemory, briefing, hook_output
     from lamina.core.workspace.workspace import Workspace
 
@@ -38,8 +41,9 @@ def _print_context(event: "Event", connection: Connection) -> None:
         workspace = Workspace.at(Path(connection.root))
         _finish_any_interrupted_write(workspace)
         memory = RecentMemory(workspace)
-        recap = _recap_of_session(event, memory) if event.get("source") == "compact" else ""
-        text = briefing(memory, recap)
+    stopped, recap = _from_the_transcripts(event, memory)
+    with deadline(_SECONDS):
+        text = briefing(memory, stopped, recap)
     sys.stdout.buffer.write(hook_output(text).encode("utf-8", "replace") + b"\n")
     sys.stdout.buffer.flush()
     if not is_doctor_check() and any((workspace.data / QUEUE_FOLDER).glob("transcripts/*.json")):
@@ -61,8 +65,16 @@ def _finish_any_interrupted_write(workspace: "Workspace") -> None:
             finish_interrupted_write(workspace)
 
 
-def _recap_of_session(event: "Event", memory: "Memory") -> str:
-    from lamina.core.drafting.after_compaction import recap
+def _from_the_transcripts(event: "Event", memory: "RecentMemory") -> tuple[str, str]:
+    """Return the stopping point for a new session, and the recap for one that was compacted."""
+    from lamina.core.context.for_hook import stopping_point_for_hook
+    from lamina.core.work.known_endings import KnownEndings
+    from lamina.core.work.stopping_point import NOT_READ
 
-    transcript = event_transcript_path(event)
-    return recap(memory, event_session_id(event), Path(transcript) if transcript else None)
+    session, is_compacted = event_session_id(event), event.get("source") == "compact"
+    with suppress(TimeoutError), deadline(_READING_SECONDS):
+        if not is_compacted:
+            return stopping_point_for_hook(memory, session), ""
+        with KnownEndings(memory.whole) as known:
+            return "", known.recap(session, event_transcript_path(event))
+    return "" if is_compacted else NOT_READ, ""

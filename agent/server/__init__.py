@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Annotated, Literal
 
@@ -14,8 +14,11 @@ from pydantic import Field
 from lamina.agent.server import receipts
 from lamina.agent.server.reading import Reader
 from lamina.core.connect.api import catch_up
+from lamina.core.errors import UserError
+from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.review import api as review
+from lamina.core.work.api import refresh_endings
 from lamina.core.workspace.error_messages import to_user_error
 from lamina.core.workspace.workspace import Workspace
 
@@ -32,7 +35,7 @@ def build_server(workspace: Workspace) -> MCPServer:
     """Create the MCP server for a workspace, with its reading and proposing tools."""
     server = MCPServer("lamina", instructions=_INSTRUCTIONS, version=version("lamina"), log_level="WARNING")
     reader, lock = Reader(workspace), threading.Lock()
-    threading.Thread(target=catch_up, args=(workspace,), daemon=True).start()
+    threading.Thread(target=_catch_up_with_the_sessions, args=(workspace,), daemon=True).start()
 
     @contextmanager
     def answering() -> Iterator[None]:
@@ -97,15 +100,27 @@ def build_server(workspace: Workspace) -> MCPServer:
         with answering():
             return receipts.reply_for_receipt(review.propose_note(workspace, text, path, title, type, why), "r")
 
+    @server.tool(annotations=_READS, structured_output=False)
+    def wrap_up_request(
+        session: Annotated[str, Field(description="This session's ID, if you know it.")] = "",
+    ) -> str:
+        """Get the form of this session's wrap-up, with its commits and the status's open items. Call it first."""
+        with answering():
+            return reader.wrap_up_request(session)
+
     @server.tool(annotations=_PROPOSES)
     def propose_wrap_up(
-        text: Annotated[
-            str,
-            Field(description="Bullets under ## State, ## Shipped, ## Decisions, ## Learned, ## Unclear, ## Next."),
-        ],
+        text: Annotated[str, Field(description="Your answer to `wrap_up_request`, in Markdown.")],
     ) -> receipts.Saved:
         """Send a draft of this session's journal entry and status. It fills in the user's wrap-up."""
         with answering():
             return receipts.reply_for_receipt(review.propose_wrap_up(workspace, text), "w")
 
     return server
+
+
+def _catch_up_with_the_sessions(workspace: Workspace) -> None:
+    """Do what the hooks had no time for."""
+    catch_up(workspace)
+    with suppress(OSError, UserError):
+        refresh_endings(Memory(workspace))

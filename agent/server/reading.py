@@ -7,8 +7,9 @@ from lamina.core.changes.apply import finish_interrupted_write
 from lamina.core.context.api import About, build_context
 from lamina.core.errors import UserError
 from lamina.core.layers.inbox import inbox
+from lamina.core.layers.journal.entries import SHORT_ID
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.sessions import SHORT_ID, quotable
+from lamina.core.layers.sessions import quotable
 from lamina.core.privacy.credentials import mask
 from lamina.core.search.hits import Hit
 from lamina.core.search.index import Index
@@ -22,8 +23,10 @@ from lamina.core.text.regex import regex
 from lamina.core.text.tokens import estimate
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import Workspace
+from lamina.core.wrapup.api import prefills, request_for
 
 # Claude Code warns about a reply of over 10,000 tokens.
+_RECENT_SESSIONS = 20
 MOST_TOKENS = 8_000
 _PAGE_TOKENS = 5_000
 _MOST_HITS = 20
@@ -87,6 +90,15 @@ class Reader:
             topic = About(about[: limits.QUERY_CHARACTERS], self._index, prepare_semantic_search(scope, memory))
         built = build_context(memory, max(1, min(budget, MOST_TOKENS)), "chat", about=topic)
         return printable(built.text) or "The memory holds nothing that fits."
+
+    def wrap_up_request(self, session: str) -> str:
+        """Return the wrap-up request for the session that asks, which is the latest one unless it says."""
+        memory = self._reload_memory()
+        is_listed = session and any(
+            each.summary.id == session for each in self._library.listing(limit=_RECENT_SESSIONS)
+        )
+        known = prefills(memory, self._library, session=session if is_listed else "")[0]
+        return f"{request_for(memory, known, with_exchanges=False)}\nSend your answer with `propose_wrap_up`.\n"
 
     def _reload_memory(self) -> Memory:
         finish_interrupted_write(self._workspace)

@@ -14,7 +14,6 @@ from lamina.core.connect.wiring import LOCAL_SETTINGS, MCP_FILE, SHARED_SETTINGS
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.text.decoding import decode
-from lamina.core.text.splice import split_lines
 from lamina.core.workspace import git
 from lamina.core.workspace.storage import Record
 from lamina.core.workspace.workspace import Workspace
@@ -56,8 +55,10 @@ def stage_wiring(staging: Staging, memory: Memory, choices: Choices) -> None:
     for name in (LOCAL_SETTINGS, SHARED_SETTINGS):
         _set_hooks(staging, name, wanted if name == choices.settings else {}, before)
     personal = [LOCAL_SETTINGS, *_stage_server(staging, choices, before)]
-    if not staging.exists(memory.root / SKILL_FILE) and (choices.shared or SKILL_FILE not in tracked):
-        staging.write(memory.root / SKILL_FILE, wiring.SKILL)
+    skill = memory.root / SKILL_FILE
+    is_free = not staging.exists(skill) or wiring.is_our_skill(staging.text(skill))
+    if is_free and (choices.shared or SKILL_FILE not in tracked):
+        staging.write(skill, wiring.SKILL)
     if SKILL_FILE not in tracked:
         personal.append(SKILL_FILE)
     if choices.shared:
@@ -92,7 +93,7 @@ def plan_disconnect(memory: Memory) -> ChangeSet:
             staging, MCP_FILE, before, lambda text, was: settings.with_server(text, MCP_FILE, None, was)
         )
     if (skill := memory.root / SKILL_FILE) in before and staging.exists(skill):
-        if split_lines(staging.text(skill)) == split_lines(wiring.SKILL):
+        if wiring.is_our_skill(staging.text(skill)):
             staging.delete(skill)
         else:
             staging.warn("setup", skill, "has been edited since it was written, so it stays")

@@ -1,5 +1,6 @@
 """What Claude Code is told: the hooks, the MCP entry and the wrap-up skill."""
 
+import hashlib
 import os
 import shlex
 import shutil
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lamina.core.text.regex import regex
+from lamina.core.text.splice import join_lines, split_lines
 from lamina.core.workspace.storage import Record
 from lamina.core.workspace.walk import WRAP_UP_SKILL
 from lamina.core.workspace.workspace import Workspace
@@ -21,22 +23,16 @@ SKILL = """\
 ---
 name: lamina-wrap-up
 description: Sends Lamina a draft of this session's journal entry and status. Use when the user wraps up or ends the session.
+allowed-tools: mcp__lamina__wrap_up_request, mcp__lamina__propose_wrap_up
 ---
 
-Call the `propose_wrap_up` tool of the `lamina` MCP server once, with Markdown under these headings:
-
-- `## State`: where the work stands now
-- `## Shipped`: what got done
-- `## Decisions`: what the user chose or agreed to, with the reason
-- `## Learned`: what the next session should know, the user's corrections included
-- `## Unclear`: what is still open
-- `## Next`: where the next session starts
-
-Write one short bullet per item, in the user's language, each clear without this conversation. Leave a section out
-rather than invent anything. Do not edit the journal or the status yourself.
-
-Then give the user the path that the tool returned, and say that `w` in Lamina opens the draft.
+1. Call the `wrap_up_request` tool of the `lamina` MCP server, with the session `${CLAUDE_SESSION_ID}`.
+2. Write the hand-off that it asks for, and send it once with `propose_wrap_up`. Do not edit the journal or the status
+   yourself.
+3. Tell the user in one line that the draft waits in Lamina, where `w` opens it.
 """  # noqa: E501
+_FIRST_SKILL = "c9424f075bdc4c39"
+"""The hash of the skill that 0.1 wrote."""
 # A teammate without Lamina must not get an error at every exchange.
 _SHARED_COMMAND = "lamina hook || true"
 _OUR_COMMAND = regex(r"""(?i)(?:^|[/\\]|-m )lamina(?:\.exe)?["']? hook(?: \|\| true)?$""")
@@ -80,6 +76,12 @@ def hooks_for(choices: Choices) -> list[Hook]:
 def hook_command(choices: Choices) -> str:
     """Return the command that hooks run: by full path, as Claude Code's PATH may differ, unless it is shared."""
     return _SHARED_COMMAND if choices.shared else shlex.join([*program(), "hook"])
+
+
+def is_our_skill(text: str) -> bool:
+    """True if this is the wrap-up skill as some release wrote it, with no edit of the user's."""
+    text = join_lines(split_lines(text))
+    return text == SKILL or hashlib.sha256(text.encode("utf-8", "replace")).hexdigest().startswith(_FIRST_SKILL)
 
 
 def is_our_command(command: object) -> bool:

@@ -1,5 +1,6 @@
 """Builds the context that starts the next session, fitted to a budget."""
 
+import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -17,6 +18,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import MASK, find_credentials, mask
 from lamina.core.text.tokens import estimate
 from lamina.core.text.words import shorten
+from lamina.core.work.stopping_point import ROOM, TITLE, stopping_point
 from lamina.core.workspace.layer import Layer
 
 if TYPE_CHECKING:
@@ -25,7 +27,8 @@ if TYPE_CHECKING:
 
 Audience = Literal["chat", "code"]
 OFF_BY_DEFAULT = frozenset({"personal"})
-ABOUT = "about"
+ABOUT, STOPPED = "about", "stopped"
+_STOPPED_SHARE = 0.5
 # With a topic, these give way to the passages on it, which may well come from them.
 _INESSENTIAL = ("index", "facts", "journal")
 _LIST_SHARE, _LESSON_INDEX_SHARE = 0.08, 0.3
@@ -90,10 +93,12 @@ def build_context(
     about: About | None = None,
     *,
     unread_entries: int = 0,
+    stopped: str | None = None,
 ) -> Context:
     """Build the context within a token budget.
 
     With a topic, its passages get what the essentials leave, and at least half the budget if they can use it.
+    `stopped` is the stopping point, if the caller has it already.
     """
     budget = memory.workspace.config.budgets.context_tokens if budget is None else budget
     if budget < 1:
@@ -107,7 +112,9 @@ def build_context(
     on_topic = estimate(quote(budget, ""))
     for_topic = 0 if ABOUT in off else on_topic
     opening = f"# Memory of {mask(memory.root.name)}\n\nNotes kept from earlier sessions.\n\n"
-    opening = opening if (on or for_topic) and estimate(opening) * 8 <= budget else ""
+    stopped = _stopping_point_within(memory, int(budget * _STOPPED_SHARE)) if stopped is None else stopped
+    last_work = "" if STOPPED in off else stopped
+    opening = (opening if (on or for_topic or last_work) and estimate(opening) * 8 <= budget else "") + last_work
     left = budget - estimate(opening)
     essential = sum(wanted[part] for part in on if part.key not in _INESSENTIAL)
     given_way = (
@@ -135,11 +142,25 @@ def build_context(
     sections = tuple(
         ContextSection(p.key, p.title, estimate(texts.get(p, "")), wanted[p], p.key not in off) for p in PARTS
     )
+    if stopped:
+        sections = (
+            ContextSection(STOPPED, TITLE, estimate(last_work), estimate(stopped), STOPPED not in off),
+            *sections,
+        )
     if about:
         sections += (ContextSection(ABOUT, _topic_title(memory, about), estimate(quotes), on_topic, ABOUT not in off),)
     text = (said + quotes + closing).rstrip("\n")
     text += "\n" * bool(text)
     return Context(text, estimate(text), budget, omitted, sections)
+
+
+def _stopping_point_within(memory: Memory, tokens: int) -> str:
+    """Return the stopping point, made shorter until it fits. A session that asks for it is not told of itself."""
+    room, asking = min(ROOM, tokens * 3), os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+    for share in (1, 0.5, 0.25, 0):
+        if estimate(text := stopping_point(memory, room=int(room * share), leaving_out=asking)) <= tokens:
+            return text
+    return ""
 
 
 def _offered_chunks(memory: Memory, audience: Audience, off: Collection[str]) -> dict[ContextPart, list[Chunk]]:

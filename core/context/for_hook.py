@@ -4,6 +4,7 @@ import hashlib
 import json
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from lamina.core import clock, limits
@@ -11,6 +12,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
 from lamina.core.text.regex import regex
 from lamina.core.text.tokens import estimate
+from lamina.core.work.stopping_point import ROOM, stopping_point
 from lamina.core.workspace.ages import state_of_git
 from lamina.core.workspace.connection import read_small
 from lamina.core.workspace.discovery import Discovery, discover
@@ -35,6 +37,7 @@ LIMIT = 10_000
 _CHARACTERS_PER_TOKEN = 3.4
 _WORTH_CACHING = 30_000
 _RECENT = 15
+_ROOM_STEP = 200
 _NUMBER = regex(r"\d{1,18}")
 
 
@@ -45,8 +48,13 @@ class RecentMemory(Memory):
         self.unread = 0
         super().__init__(workspace, find=self._discover_without_old_entries)
 
+    @cached_property
+    def whole(self) -> Memory:
+        """The same memory with all its files, which is what decides on privacy."""
+        return Memory(self.workspace, self, lambda _: self._everything) if self.unread else self
+
     def _discover_without_old_entries(self, workspace: Workspace) -> Discovery:
-        found = discover(workspace)
+        found = self._everything = discover(workspace)
         journal = [file for file in found.files if file.layer is Layer.JOURNAL]
         by_time, by_name = sorted(journal, key=lambda file: file.modified_ns), sorted(journal, key=_numbers_in_its_name)
         older = {file.name for file in by_time[:-_RECENT]} & {file.name for file in by_name[:-_RECENT]}
@@ -60,10 +68,11 @@ def hook_output(text: str) -> str:
     return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False)
 
 
-def briefing(memory: RecentMemory, recap: str = "") -> str:
-    """Return the context for a hook, within what Claude Code takes. A large memory's is cached."""
-    if recap or sum(file.size for file in memory.discovery.files) < _WORTH_CACHING:
-        return start_context(memory, recap).text
+def briefing(memory: RecentMemory, stopped: str, recap: str = "") -> str:
+    """Return the start text, within what Claude Code takes. What a large memory gives to it is cached."""
+    room = _room_beside(memory, stopped, recap)
+    if sum(file.size for file in memory.discovery.files) < _WORTH_CACHING:
+        return _joined(memory, _fitted(memory, room).text, stopped, recap)
     files = [(file.name, file.size, file.modified_ns, file.changed_ns) for file in memory.discovery.files]
     terms = [
         files,
@@ -74,30 +83,52 @@ def briefing(memory: RecentMemory, recap: str = "") -> str:
         clock.today(),
         memory.discovery.statuses,
         state_of_git(memory.root),
-        _ending(memory.workspace),
+        room,
     ]
     path, key = memory.workspace.cache / "briefing.json", hashlib.sha256(ascii(terms).encode()).hexdigest()
-    if (cached := read_small(str(path))).get("key") == key and isinstance(text := cached.get("text"), str):
-        return text
-    text = start_context(memory, recap).text
-    with suppress(OSError, NewerFormat):
-        save_record(path, {"key": key, "text": text}, durable=False)
-    return text
+    cached = read_small(str(path))
+    if cached.get("key") != key or not isinstance(text := cached.get("text"), str):
+        text = _fitted(memory, room).text
+        with suppress(OSError, NewerFormat):
+            save_record(path, {"key": key, "text": text}, durable=False)
+    return _joined(memory, text, stopped, recap)
 
 
-def start_context(memory: RecentMemory, recap: str = "") -> "Context":
-    """Build exactly what the start hook sends, within what Claude Code takes."""
+def start_context(memory: RecentMemory) -> "Context":
+    """Build exactly what the start hook sends to a new session."""
+    stopped = stopping_point_for_hook(memory)
+    context = _fitted(memory, _room_beside(memory, stopped, ""))
+    text = _joined(memory, context.text, stopped, "")
+    return replace(context, text=text, tokens=estimate(text), budget=context.budget + estimate(text) - context.tokens)
+
+
+def stopping_point_for_hook(memory: RecentMemory, leaving_out: str = "") -> str:
+    """Return the stopping point, in no more than about half of what a hook may say."""
+    for room in (ROOM, ROOM // 2, ROOM // 5):
+        if _size(text := stopping_point(memory.whole, memory, room=room, leaving_out=leaving_out)) < LIMIT * 0.6:
+            return text
+    return ""
+
+
+def _room_beside(memory: Memory, stopped: str, recap: str) -> int:
+    """Return the characters that are left for the memory, rounded down so that a cached text mostly still fits."""
+    return (LIMIT - _size(_joined(memory, "", stopped, recap)) - 8) // _ROOM_STEP * _ROOM_STEP
+
+
+def _fitted(memory: RecentMemory, room: int) -> "Context":
     from lamina.core.context.build import build_context
 
-    ending = "\n\n".join(filter(None, [recap, _ending(memory.workspace)]))
-    room = LIMIT - _size(ending)
     budget = min(memory.workspace.config.budgets.context_tokens, int(room / _CHARACTERS_PER_TOKEN * 0.97))
     while True:
-        context = build_context(memory, max(1, budget), "code", unread_entries=memory.unread)
-        text = printable(f"{context.text.rstrip()}\n\n{ending}".lstrip())
-        if (excess := _size(text) - LIMIT) <= 0 or budget < 2:
-            return replace(context, text=text, tokens=estimate(text), budget=context.budget + estimate(ending))
+        context = build_context(memory, max(1, budget), "code", unread_entries=memory.unread, stopped="")
+        if (excess := _size(printable(context.text)) - _size("") - room) <= 0 or budget < 2:
+            return context
         budget = int(budget * max(0, room) / (abs(room) + excess) * 0.97)
+
+
+def _joined(memory: Memory, context: str, stopped: str, recap: str) -> str:
+    parts = (stopped, context, recap, _ending(memory.workspace))
+    return printable("\n\n".join(part.strip() for part in parts if part.strip()))
 
 
 def _size(text: str) -> int:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from itertools import pairwise
 
 from lamina.core import clock
 from lamina.core.context.chunk import BACKGROUND, FINISHED, LISTED_ONLY, Chunk, item_chunks, outline
 from lamina.core.layers.document import Document
 from lamina.core.layers.log_order import date_and_session_number, log_entries
+from lamina.core.layers.status.current import CARRIED_OVER
 from lamina.core.text.heading_hints import Hint, hint_of, spaced
 from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
 from lamina.core.text.regex import regex
@@ -55,7 +57,9 @@ def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
     entries = _entries_newest_first(page, start, stop)
     past = {line for first, last in entries[1:] for line in range(first, last)}
     found = list(_with_needs(document, page, start, stop, past))
-    for first, last in entries[1:_ENTRIES_FOR_A_NEXT_STEP]:
+    for newer, (first, last) in pairwise(entries[:_ENTRIES_FOR_A_NEXT_STEP]):
+        if CARRIED_OVER in page.lines[slice(*newer)]:
+            break
         if all(need is not Need.NEXT for need, _ in found):  # then an earlier entry's steps still stand
             steps = {c.line: (n, c) for n, c in _with_needs(document, page, first, last, set()) if n is Need.NEXT}
             found = [steps.get(chunk.line, (need, chunk)) for need, chunk in found]

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lamina.core.checks.outgoing import without_personal_data
 from lamina.core.errors import UserError
+from lamina.core.layers.journal.entries import SHORT_ID
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.sessions import SHORT_ID, quotable
+from lamina.core.layers.sessions import quotable
 from lamina.core.privacy.credentials import mask
 from lamina.core.search.found import Found
 from lamina.core.search.highlight import Highlighter

@@ -29,7 +29,7 @@ from lamina.core.text.words import counted
 from lamina.core.workspace import git
 from lamina.core.workspace.config import StatusMode
 from lamina.core.wrapup.prefill import applied_wrap_ups
-from lamina.core.wrapup.rebuild import stage_missing_entries
+from lamina.core.wrapup.rebuild import missing_days, stage_entries
 from lamina.core.wrapup.status import status_update
 
 _IDLE = timedelta(days=243)
@@ -104,6 +104,7 @@ def _sessions_without_entries(memory: Memory) -> Iterator[Finding]:
         if listed.summary.prompts
         and (ended := parse_moment(listed.summary.ended))
         and clock.now() - ended > _STILL_LIVE
+        and not listed.summary.is_scripted
         and not has_entry(memory, listed.summary)
     ]
     if missing:
@@ -111,7 +112,10 @@ def _sessions_without_entries(memory: Memory) -> Iterator[Finding]:
         related = tuple(
             FindingPlace(each.path, 1, f"{each.summary.ended[:10]} {each.summary.title}") for each in missing[:12]
         )
-        fix = Fix("Write the missing journal entries", lambda staging: stage_missing_entries(staging, memory, library))
+        fix = Fix(
+            "Write the missing journal entries",
+            lambda staging: stage_entries(staging, memory, missing_days(memory, library)),
+        )
         journal = memory.workspace.name_of(place_for(memory, clock.now(), Draft()).path.parent)
         message = f"has no entry for {counted(len(missing), 'session')}, the latest on {newest.ended[:10]}"
         yield Finding("stale", Severity.NOTE, journal, 1, message, newest.id, related, (fix,))

@@ -1,21 +1,16 @@
 """What a compaction tends to lose: the decisions and corrections of the session so far, in their own words."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 
-from lamina.core.drafting.compose import SessionExchange
-from lamina.core.drafting.exchanges import quotable_exchanges
-from lamina.core.drafting.from_user import draft_lines_from_user
-from lamina.core.drafting.sentences import prose_lines, sentences
-from lamina.core.drafting.steering import correcting_sentences, only_acknowledges
+from lamina.core.drafting import phrases
+from lamina.core.drafting.corrections import possible_corrections
+from lamina.core.drafting.exchanges import SessionExchange, quotable_exchanges
+from lamina.core.drafting.sentences import prose_lines, sentences, without_interjections
+from lamina.core.drafting.steering import correcting_sentences
 from lamina.core.drafting.tagged_lessons import tagged_lessons
-from lamina.core.errors import UserError
 from lamina.core.layers.draft import items_by_topic
 from lamina.core.layers.memory import Memory
-from lamina.core.sessions.copies import copy_path, read_copy
 from lamina.core.sessions.model import ASIDE, Session
-from lamina.core.sessions.queue import read_transcript
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
@@ -31,19 +26,18 @@ _STATES_A_DECISION = regex(
     r"|^\W*(?:actually|(?:let's )?(?:go|stick) with|option \w|en realidad|vamos con)\b(?!.*\?$)"
 )
 _USER, _CLAUDE = "The user", "Claude"
-_DECIDED, _BY_CLAUDE, _OTHER = range(3)
 _CLUES = ("decid", "decis", "agreed", "settled", "chose", "we'll", "we will", "correc")
 
 
-def recap(memory: Memory, session_id: str, transcript: Path | None) -> str:
+def recap(memory: Memory, session: Session) -> str:
     """Return a Markdown section that quotes the session's decisions and corrections.
 
-    If not all fit, the user's decisions go first, then Claude's, then other prompts; later before earlier.
+    If not all fit, the user's go before Claude's, and later ones before earlier.
     """
-    exchanges = quotable_exchanges(memory, _sessions(memory, session_id, transcript))
+    exchanges = quotable_exchanges(memory, [session])
     ranks: dict[str, int] = {}
-    for rank, text in (pair for exchange in exchanges for pair in _ranked(exchange)):
-        quote = f"- {text}".replace("\n", "\n  ")
+    for who, text in (pair for exchange in exchanges for pair in _said(exchange)):
+        quote, rank = f"- {who}: {text}".replace("\n", "\n  "), who == _CLAUDE
         ranks[quote] = min(rank, ranks.pop(quote, rank))  # what is said again counts from the last time
     quotes, kept, room = list(ranks), set(), _ROOM
     for _, quote in sorted(enumerate(quotes), key=lambda pair: (ranks[pair[1]], -pair[0])):
@@ -56,17 +50,8 @@ def recap(memory: Memory, session_id: str, transcript: Path | None) -> str:
         '`lamina` MCP server or with `lamina search "words" --layer sessions`.'
     )
     listed = "\n".join(quote for quote in quotes if quote in kept)
-    opening = f"Decisions, corrections and short prompts, word for word, oldest first:\n\n{listed}\n\n" if kept else ""
+    opening = f"Decisions and corrections, word for word, oldest first:\n\n{listed}\n\n" if kept else ""
     return f"## Earlier in this session\n\n{opening}{how}"
-
-
-def _sessions(memory: Memory, session_id: str, transcript: Path | None) -> list[Session]:
-    """Return the session in a list, read from its transcript or its copy. The list is empty if that fails."""
-    with suppress(OSError, UserError):
-        if transcript:
-            return [read_transcript(memory.workspace, session_id or transcript.stem, transcript)]
-        return [read_copy(copy_path(memory.workspace, session_id))]
-    return []
 
 
 def _typed(exchange: SessionExchange) -> str:
@@ -75,45 +60,33 @@ def _typed(exchange: SessionExchange) -> str:
     return (block.prompt if block.unpasted is None else block.unpasted).strip() if block.is_prompt else ""
 
 
-def _ranked(exchange: SessionExchange) -> Iterator[tuple[int, str]]:
-    """Yield (priority, quote) for what is worth repeating from an exchange."""
-    said, typed = list(_said(exchange)), _typed(exchange)
-    # No list of phrases knows every way to decide something, so short prompts take the room that is left.
-    is_quoted = any(who == _USER for who, _ in said)
-    if typed and len(typed) <= _SHORT_PROMPT and not is_quoted and not only_acknowledges(typed):
-        yield _OTHER, f"{_USER}: {typed}"
-    yield from ((_BY_CLAUDE if who == _CLAUDE else _DECIDED, f"{who}: {text}") for who, text in said)
-
-
 def _said(exchange: SessionExchange) -> Iterator[tuple[str, str]]:
     """Yield (speaker, quote) for each decision and correction in an exchange."""
     block = exchange.block
     typed = _typed(exchange)
-    found = [
-        each.text
-        for each in draft_lines_from_user(block, exchange.previous)
-        if each.topic in (Topic.DECISIONS, Topic.LEARNED)
-    ]
+    found = possible_corrections(block, exchange.previous)
     own = [sentence for line in prose_lines(typed[:20_000]) for sentence in _as_written(line)]
     found += (
         [steer.said for steer in correcting_sentences(own)]
         if exchange.previous and len(typed) <= _LONGEST_QUOTE
         else []
     )
-    telling = [
-        each for each in own if _STATES_A_DECISION.search(each) or any(coverage(text, each) > 0.7 for text in found)
-    ]
+    telling = [each for each in own if _states_a_decision(each) or any(coverage(text, each) > 0.7 for text in found)]
     if len(typed) <= _SHORT_PROMPT and telling:
         yield _USER, typed
     elif telling:
         yield from ((_USER, each) for each in telling if len(each) <= _LONGEST_QUOTE)
-    elif found and typed and len(typed) <= _SHORT_PROMPT and not (block.choices or block.objections or block.plans):
-        yield _USER, f"{typed} (that is: {found[0]})"  # a short answer means nothing without its question
     yield from ((f"The user, asked “{question}”", answer) for question, answer in block.choices)
     yield from (("The user, turning a tool call down", reason[:_LONGEST_QUOTE]) for reason in block.objections)
     yield from (("The user approved the plan", title) for title in block.plans)
     for reply in (reply for reply in block.replies if not reply.startswith(ASIDE)):
         yield from ((_CLAUDE, text) for text in _lessons_and_decisions_in(reply) if len(text) <= _LONGEST_QUOTE)
+
+
+def _states_a_decision(sentence: str) -> bool:
+    bare = without_interjections(sentence)
+    is_a_choice = any(each.match(bare) for each in (phrases.DECIDES, phrases.PICKS, phrases.STATES_A_CHOICE))
+    return bool(_STATES_A_DECISION.search(sentence)) or (is_a_choice and not bare.endswith("?"))
 
 
 def _lessons_and_decisions_in(reply: str) -> Iterator[str]:

@@ -12,9 +12,12 @@ class DraftLine(NamedTuple):
     block: int | None = None
     """Counted from 1."""
     commit: str | None = None
-    weight: int = 1
-    """When there are too many lines, those that weigh least go first."""
     corrects: bool = False
     """The user said it to put Claude right."""
-    proposal: str = ""
-    """The draft in the inbox that it is from."""
+    is_a_models: bool = False
+    quote: str = ""
+    """The words that it rests on."""
+    supported: bool | None = True
+    """None for a model's line that could not be checked."""
+    doubt: str = ""
+    """Why it is not supported."""

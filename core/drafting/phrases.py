@@ -1,4 +1,4 @@
-"""How people phrase a decision, a correction, a doubt or a plan, in English and Spanish."""
+"""How people phrase a decision or a correction, in English and Spanish."""
 
 from lamina.core.text.regex import regex
 
@@ -6,7 +6,6 @@ _CHOOSING = (
     r"use|go with|go for|switch (?:to|from)|migrate|move (?:to|from)(?! (?:the )?next)|stick (?:with|to)"
     r"|keep(?! \w+ing\b)|drop|adopt|stay (?:with|on)|standardi[sz]e|store|pin|avoid"
 )
-_LATER = r"(?:tomorrow|next time|next session|later|mañana|la próxima (?:vez|sesión)|más (?:tarde|adelante))"
 
 DECIDES = regex(
     r"(?i)^(?:i think |maybe |now )?(?:let'?s|let us|we(?:'ll| will| should|'re going to| are going to)"
@@ -24,26 +23,6 @@ STATES_A_CHOICE = regex(
     r"|usemos|utilicemos|migremos|mantengamos|usaremos|mejor us\w+|me quedo con|nos quedamos con|optamos por|prefiero"
     r"|he decidido|hemos decidido|decid[ií]\w*|decisión:) "
 )
-AGREES = regex(
-    r"(?i)^(?:(?:yes|yeah|yep|ok(?:ay)?|sure|please|go ahead|do it|do that|sounds good|agreed|let's do it"
-    r"|sí|si|vale|dale|de acuerdo|adelante|hazlo)\W*)+$"
-)
-PROPOSES = regex(
-    r"(?i)^(?:(?:shall|should) (?:i|we)|(?:do you )?want me to|would you like (?:me )?to"
-    rf"|i(?:'d| would)? (?:recommend|suggest|propose)(?: that)? we) (?:just )?(?P<what>(?:{_CHOOSING}) .+)"
-    r"|^i(?:'d| would)? (?:recommend|suggest|propose) (?:using )?(?P<thing>.+)"
-    r"|^(?:¿quieres que use|¿usamos|(?:te )?(?:recomiendo|sugiero|propongo) usar) (?P<cosa>.+)"
-)
-EITHER_OR = regex(r"(?<![\w.+#/-])([\w.+#/-]++)`?,? (?:or|o) `?([\w.+#/-]++)[^.?]*+\?")
-BY_POSITION = regex(
-    r"(?i)^(?:(?:let'?s )?(?:go with|do|take|use) |vamos con )?(?:the |la |el )?(?:(?:option|opción|number) ?)?"
-    r"(?:(?P<digit>[1-4])|(?P<word>first|second|third|primer[ao]|segund[ao]|tercer[ao]))(?: one| option| opción)?"
-    r"(?:,? please)?\W*$"
-)
-POSITIONS = {"fir": 1, "pri": 1, "sec": 2, "seg": 2, "thi": 3, "ter": 3}
-ASKS_FOR_A_TASK = regex(
-    r"(?i)^(?:what would you like (?:me )?to|how can i|what should (?:i|we) (?:do|work on)|¿qué quieres)"
-)
 
 SAYS_IT_IS_WRONG = regex(
     r"(?i)^(?:no+,? )?(?:(?:that's|that is|this is|you're|you are) (?:wrong|not right|incorrect)|not like that"
@@ -52,6 +31,7 @@ SAYS_IT_IS_WRONG = regex(
 )
 SAYS_NO = regex(r"(?i)^(?:no+|nope)\s*[,.!:—-]")
 HESITATES = regex(r"(?i)^(?:(?:wait|stop|espera)\s*[,.!:—-]|actually\b|en realidad\b)")
+SAYS_WHAT_TO_USE = regex(r"(?i)^(?:(?:we )?use|usa|usamos|utiliza) ")
 INSTRUCTS = regex(
     r"(?i)^(?:use|run|put|prefer|keep|avoid|call|write|import|name|store|you (?:can|should|must|need to|have to)"
     r"|we (?:use|prefer|always|never|don't)|usa|utiliza|ejecuta|pon|evita|usamos|debes|tienes que|hay que) "
@@ -73,18 +53,4 @@ SMALL_TALK = regex(
     r"(?i)^(?:i|i'm|i'll|i've|it|that|this|thanks?|let'?s|let me|just|leave|go|carry|continue|still|same|nothing"
     r"|no need"
     r"|gracias|déja\w*|sigue|yo|me|eso|ya|nada|solo)\b"
-)
-
-DOUBTS = regex(
-    r"(?i)^(?:i'?m |i am )?(?:still )?(?:not sure|unsure|i (?:still )?don'?t (?:know|understand)|i wonder|no idea) "
-    r"(?:if|whether|why|how|what|which|when)\b|^open question"
-    r"|^(?:todavía |aún )?no (?:sé|entiendo|tengo claro|estoy segur[oa] de) (?:si|por qué|cómo|qué|cuál|cuándo)\b"
-)
-ASKS_FOR_HELP = regex(r"(?i)\b(?:can|could|would) you\b|\bplease\b|\bpuedes\b|\bpodrías\b")
-POSTPONES = regex(
-    rf"(?i)^(?:{_LATER},? (?:we(?:'ll| will| should| need to| can)? |i(?:'ll| will) |let's |hay que |vamos a "
-    r"|(?=\w+mos ))"
-    r"|todo:? |pendiente: |queda pendiente |we still (?:need|have) to |remind me to |recuérdame (?:que )?)(?P<what>.+)"
-    r"|^(?:we(?:'ll| will| should| can)|i'll|let's|vamos a) (?:leave |dejar )?"
-    rf"(?P<then>.+?),?(?: (?:for|until|till|para|hasta))? {_LATER}\W*$"
 )

@@ -30,7 +30,7 @@ def tagged_lessons(text: str) -> Iterator[DraftLine]:
             inside = tagged["tag"][len("[LEARN") : -1].removeprefix(":").strip()
             tag = f"[LEARN:{inside}]" if inside else "[LEARN]"
             if rule:
-                yield DraftLine(Topic.LEARNED, "\n".join([f"{tag} {rule}", *details]), weight=9)
+                yield DraftLine(Topic.LEARNED, "\n".join([f"{tag} {rule}", *details]))
 
 
 def _is_a_lesson(before: str, tag: str, text: str) -> bool:

@@ -96,14 +96,15 @@ def _lessons_from_sessions(
     memory: Memory, exercise: Exercise, library: Library, told: list[str]
 ) -> tuple[list[tuple[str, bool]], int]:
     """Return (text, is a correction) for the lessons in the exercise's sessions, and the number of sessions."""
-    recent = library.listing(since_ns=int(exercise.loaded.timestamp() * 1e9), limit=_SESSIONS_READ)
+    listing = library.listing(since_ns=int(exercise.loaded.timestamp() * 1e9), limit=_SESSIONS_READ)
+    recent = [each for each in listing if not each.summary.is_scripted]
     exchanges = [
         exchange
-        for exchange in quotable_exchanges(memory, (library.session(listed) for listed in reversed(recent)))
+        for exchange in quotable_exchanges(memory, (library.session(each) for each in reversed(recent)))
         if (end := exchange.block.last_moment) is not None and end >= exercise.loaded
     ]
     sessions = list(dict.fromkeys(exchange.session for exchange in exchanges))
     by_session = ([each for each in exchanges if each.session == session] for session in sessions)
-    lines = (line for own in by_session for line in compose_draft((), own, (), memory.language, told, with_files=False))
+    lines = (line for own in by_session for line in compose_draft((), own, told))
     findings = [line for line in lines if line.topic is Topic.LEARNED]
     return [(without_correction_label(split_tag(each.text)[1]), each.corrects) for each in findings], len(sessions)

@@ -7,7 +7,7 @@ from lamina.core.checks.compare.contradiction import contradiction
 from lamina.core.checks.compare.neighbours import neighbours
 from lamina.core.checks.compare.paraphrase import recurring
 from lamina.core.checks.compare.relation import keywords_of
-from lamina.core.drafting.from_user import draft_lines_from_user
+from lamina.core.drafting.corrections import possible_corrections
 from lamina.core.drafting.sentences import own_words
 from lamina.core.drafting.steering import Steer, correcting_sentences
 from lamina.core.instincts.model import (
@@ -19,7 +19,6 @@ from lamina.core.instincts.model import (
     sighting_at,
 )
 from lamina.core.sessions.model import Exchange
-from lamina.core.text.headings import Topic
 from lamina.core.text.regex import regex
 from lamina.core.text.words import keywords
 
@@ -43,9 +42,7 @@ _OCCASION = regex(r"(?i) ((?:when|whenever|before|after|for|cuando|para) (?!this
 
 def corrections_in(exchange: Exchange, previous: Exchange | None) -> list[Steer]:
     """Return the user's corrections in an exchange, more freely than for a draft: only repeated ones count."""
-    if found := [
-        finding.text for finding in draft_lines_from_user(exchange, previous) if finding.topic is Topic.LEARNED
-    ]:
+    if found := possible_corrections(exchange, previous):
         return [Steer(text, text) for text in found]
     if previous is None or not exchange.is_prompt or len(exchange.prompt) > _SHORT_PROMPT:
         return []

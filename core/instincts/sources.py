@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from lamina.core.drafting.exchanges import is_memory_path, quotable_exchanges
+from lamina.core.drafting.exchanges import quotable_exchanges
 from lamina.core.errors import UserError
 from lamina.core.instincts.corrections import corrections_in
 from lamina.core.instincts.logs import PROMPT, Observation, sessions_in_log
 from lamina.core.instincts.model import SAID, SessionStep, SessionTrail
 from lamina.core.instincts.moves import EDITS
+from lamina.core.layers.bookkeeping import is_memory_path
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
 from lamina.core.sessions.library import Library

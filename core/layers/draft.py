@@ -34,6 +34,10 @@ class Draft:
     title: str = ""
     other: dict[str, str] = field(default_factory=dict)
     """Text under headings that Lamina does not know, kept as it was given."""
+    closed: list[str] | None = None
+    """The IDs of the status's open items that it closes. With None, those that it reports in their own words."""
+    branches: list[str] = field(default_factory=list)
+    """Those that it tells of."""
 
     def __getitem__(self, topic: Topic) -> list[str]:
         items: list[str] = getattr(self, topic)
@@ -43,6 +47,10 @@ class Draft:
     def has_entry(self) -> bool:
         """True if there is anything to write to the journal."""
         return bool(self.other) or any(self[topic] for topic in JOURNAL_TOPICS)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.has_entry or self.state or self.closed)
 
     def add(self, topic: Topic, *texts: str) -> None:
         """Add items under a topic, skipping blank ones and repeats."""

@@ -53,6 +53,8 @@ class Proposal(NamedTuple):
     category: str
     why: str
     note: ProposedNote | None = None
+    call: str = ""
+    """A draft's `draft_key`, by which the session that sent it is found."""
 
 
 class Inbox(NamedTuple):
@@ -146,4 +148,5 @@ def _parse_proposal(document: Document) -> Proposal:
         meta.get("category", "")[:100],
         meta.get("why", "")[:500],
         _proposed_note(page),
+        meta.get("call", ""),
     )

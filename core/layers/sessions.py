@@ -1,29 +1,31 @@
 """Sessions as a layer of the memory: how private each exchange is, and whether the journal covers a session."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
 from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from lamina.core.layers.caching import once
-from lamina.core.layers.journal.entries import entries
+from lamina.core.layers.journal.entries import SHORT_ID, entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.repeated_lines import level_repeated_in
 from lamina.core.privacy.policy import Exit, may_leave
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.text.dates.parse import parse_moment
+from lamina.core.workspace.config import Budgets
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.past_tags import has_hashed_name, note_tags, tags_of_missing_files, with_hashed_name
 
 if TYPE_CHECKING:
     from lamina.core.sessions.model import Exchange, Summary
 
-SHORT_ID = 8
 # People say goodbye, or ask for a commit, after the entry is written.
 _AFTERTHOUGHTS = timedelta(minutes=15)
+# A draft can be approved while Claude is still saying that it has sent it.
+_LAST_REPLY = timedelta(minutes=1)
 _LARGE_WINDOW = 1_000_000
 
 
@@ -94,10 +96,10 @@ def _is_personal_file(memory: Memory, path: str) -> bool:
     return any(_path_or_glob_matches(path, name) for name in names)
 
 
-def quotable(memory: Memory, exchanges: Sequence["Exchange"]) -> list[bool]:
-    """Return, for each of a session's exchanges, whether an agent or the team may read it."""
+def quotable(memory: Memory, exchanges: Sequence["Exchange"], way: Exit = Exit.CLAUDE) -> list[bool]:
+    """Return, for each of a session's exchanges, whether an agent or the team may read it, or another way out."""
     return [
-        may_leave(Exit.CLAUDE, level, personal=_touches_personal(memory, exchange))
+        may_leave(way, level, personal=_touches_personal(memory, exchange))
         for exchange, level in zip(exchanges, levels_of(memory, exchanges), strict=True)
     ]
 
@@ -114,14 +116,28 @@ def has_entry(memory: Memory, summary: "Summary") -> bool:
     if last_word is None:
         return False
     for entry in reversed(entries(memory)):
-        about_it = entry.date == last_word.date() or (entry.stamp and summary.id[:SHORT_ID] in entry.stamp.sessions)
+        is_of_its_day = entry.date == last_word.date() and entry.closes(summary.branch, summary.id)
+        about_it = is_of_its_day or (entry.stamp and summary.id[:SHORT_ID] in entry.stamp.sessions)
         if about_it and not entry.is_aside and (entry.written is None or entry.written >= last_word - _AFTERTHOUGHTS):
             return True
     return False
 
 
-def window_fill(summary: "Summary", window: int) -> float:
-    """Return the share of its context window that a session uses. One that outgrew `window` has the large one."""
-    return summary.context_tokens / (
-        window if summary.largest_context <= window else max(_LARGE_WINDOW, summary.largest_context)
+def is_wrapped_up(memory: Memory, session: str, ended: datetime) -> bool:
+    """True if an entry surely tells of a session to its end: it names the session, or was written by hand then."""
+    return any(
+        session[:SHORT_ID] in entry.stamp.sessions and entry.stamp.time >= ended - _LAST_REPLY
+        if entry.stamp
+        else entry.written is not None and abs(entry.written - ended) <= _AFTERTHOUGHTS
+        for entry in entries(memory)
     )
+
+
+def window_fill(summary: "Summary", window: int) -> float | None:
+    """Return the share of its context window that a session uses, or None if the window's size is not known.
+
+    No transcript states it. It is known if the user has set it, or once the session has outgrown the small one.
+    """
+    if summary.largest_context > window:
+        return summary.context_tokens / max(_LARGE_WINDOW, summary.largest_context)
+    return None if window == Budgets().window_tokens else summary.context_tokens / window

@@ -30,7 +30,7 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
     """
     if level in (None, Sensitivity.SECRET):
         # A session that read a SECRET note is secret too, so then the sessions' index goes as well.
-        wipes = ("index-*" if level else "index-*-files*", "briefing.json", "evidence-*")
+        wipes = ("index-*" if level else "index-*-files*", "briefing.json", "evidence-*", "sessions-endings-*")
         staging.tags["wipes"] = sorted({*staging.tags.get("wipes", ()), *wipes})
     withdraw_entity(staging, memory, note, level)
     unlist(staging, memory, note)

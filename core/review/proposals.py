@@ -11,8 +11,8 @@ from lamina.core.checks.clashes import Clash, find_clashes
 from lamina.core.checks.gate import OverBudget, checked_change_set
 from lamina.core.checks.resolve import Resolution
 from lamina.core.connect.state import connection
+from lamina.core.drafting.answer import read_answer
 from lamina.core.errors import Notice, UserError
-from lamina.core.layers.draft import read_draft
 from lamina.core.layers.inbox import (
     MEMORY,
     NOTE,
@@ -32,6 +32,7 @@ from lamina.core.review.candidates.from_inbox import candidate_from_proposal
 from lamina.core.review.candidates.verdicts import reviewed
 from lamina.core.review.promote import Verdict, plan_review
 from lamina.core.review.proposed_notes import clashes_of_note
+from lamina.core.sessions.draft_key import draft_key
 from lamina.core.text.dates.relative import absolute_dates
 from lamina.core.text.display import one_line, printable
 from lamina.core.text.markdown import Markdown
@@ -98,9 +99,10 @@ def propose_note(
 def propose_wrap_up(workspace: Workspace, text: str) -> Receipt:
     """Save Claude's draft of the journal entry and status to the inbox."""
     cleaned = _validated_text(text, LONGEST_DRAFT)
-    if not (draft := read_draft(cleaned, "The draft")).has_entry and not draft.state:
+    if read_answer(cleaned, "The draft").is_empty:
         raise UserError("The draft has headings, and nothing under them.")
-    name, is_new = _save_to_inbox(workspace, WRAP_UP, cleaned, WRAP_UP, "Claude's wrap-up draft", {})
+    header = {"call": draft_key(text)}
+    name, is_new = _save_to_inbox(workspace, WRAP_UP, cleaned, WRAP_UP, "Claude's wrap-up draft", header)
     return Receipt(name, is_new, [], mask(text) != text)
 
 

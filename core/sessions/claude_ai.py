@@ -103,6 +103,7 @@ def _conversation_to_session(conversation: dict[str, Any]) -> Session:
     title = " ".join(mask(_clean_string(conversation.get("name"))).split())[:100]
     name = _clean_string(conversation.get("uuid")) or f"chat-{zlib.crc32(repr(conversation).encode()):08x}"
     session = Session(Summary(name, "claude.ai", title, title_rank=int(bool(title))))
+    parents: dict[str, int] = {}
     for position, message in enumerate(conversation["chat_messages"], 1):
         if not isinstance(message, dict) or message.get("sender") not in ("human", "assistant"):
             session.summary.skipped += 1
@@ -110,6 +111,10 @@ def _conversation_to_session(conversation: dict[str, Any]) -> Session:
         text = mask(_message_text(message))
         time = in_utc(_clean_string(message.get("created_at") or conversation.get("created_at")))
         is_human = message["sender"] == "human"
+        if is_human and (parent := _clean_string(message.get("parent_message_uuid"))):
+            for replaced in session.blocks[parents.get(parent, len(session.blocks)) :]:  # by an edited prompt
+                replaced.is_taken_back = True
+            parents[parent] = len(session.blocks)
         if text and (is_human or not session.blocks):
             session.blocks.append(
                 Exchange(

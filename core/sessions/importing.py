@@ -23,7 +23,7 @@ def sessions_in(paths: Sequence[Path], notices: list[Notice]) -> Iterator[Sessio
             found = False
             for session in _sessions_in_file(path):
                 if skipped := session.summary.skipped:
-                    told = [f"{counted(skipped, 'damaged or unknown record')} skipped", session.summary.first_fault]
+                    told = [f"{counted(skipped, 'damaged record')} skipped", session.summary.first_fault]
                     notices.append(Notice("unreadable", str(path), 1, "; ".join(filter(None, told))))
                 if session.blocks:
                     found = True

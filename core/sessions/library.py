@@ -19,11 +19,12 @@ from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.reader import TranscriptReader
 from lamina.core.sessions.sources import SessionFile
+from lamina.core.workspace.homes import claude_slug
 from lamina.core.workspace.storage import save_record, store
 from lamina.core.workspace.workspace import Workspace
 
 # Raise this when reading or masking changes.
-_LAYOUT = 4
+_LAYOUT = 5
 # A small transcript that has stopped growing costs more to cache than to read again.
 _SMALL = 1_000_000
 _FINISHED_SECONDS = 86_400
@@ -94,6 +95,17 @@ class Library:
                 seen.add(source.id)
                 yield listed, session
 
+    def listed(self, source: SessionFile) -> Listed | None:
+        """Return one file's listing, or None if it holds no session of this project. Call `save` after."""
+        listed = self._refresh_listing(source, sources.Roots(self.workspace))[0]
+        return listed if listed and listed.ours and listed.summary.blocks else None
+
+    def read(self, source: SessionFile) -> Session | None:
+        """Return the session in a file, or None if it cannot be read."""
+        with suppress(OSError, UserError):
+            return self.session(Listed(Summary(source.id), source.path, source.signature, source.is_copy))
+        return None
+
     def find(self, name: str) -> Listed:
         """Find a session by its ID, or the start of it."""
         return by_id(name, ((each.summary.id, each) for each in self.listing()), "session", "sessions")
@@ -145,6 +157,7 @@ class Library:
             for leftover in (path, path.with_suffix(".damaged")):
                 leftover.unlink(missing_ok=True)
             shutil.rmtree(self._folder, ignore_errors=True)
+            (self.workspace.cache / sources.ENDINGS_CACHE).unlink(missing_ok=True)
             self._catalogue = {}
 
     def save(self) -> None:
@@ -178,7 +191,8 @@ class Library:
             if known and known.signature == source.signature:
                 return known, None
             try:
-                ours = source.is_copy or bool(known and known.ours) or roots.hold(source)
+                stays_ours = bool(known and known.ours) and not roots.are_below(source)
+                ours = source.is_copy or stays_ours or roots.hold(source)
                 if source.is_copy:
                     session, resumed = read_copy(Path(source.path)), False
                 elif ours:
@@ -203,7 +217,10 @@ class Library:
             reading = None
         resumed = reading is not None and reading.can_resume(path)
         if reading is None or not resumed:
-            reading = TranscriptReader(Session(Summary(session_id)))
+            # Paths are kept relative to this folder, which is otherwise the one that the session began in.
+            top = self.workspace.checkout
+            began_above = path.parent.name.lower() == claude_slug(top.parent).lower()
+            reading = TranscriptReader(Session(Summary(session_id, cwd=str(top) * began_above)))
         before = reading.offset
         reading.read_on(path)
         if not resumed and (copy := copy_path(self.workspace, session_id)).exists():

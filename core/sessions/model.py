@@ -69,6 +69,12 @@ class Exchange(Struct, omit_defaults=True, gc=False):
     interrupts: bool = False
     """The user stopped Claude in order to say this."""
     after_compaction: bool = False
+    is_taken_back: bool = False
+    """The user went back to before it. It can be searched, and counts for nothing else."""
+    links: list[str] = field(default_factory=list)
+    """The pull requests that were opened here."""
+    drafts: dict[str, int] = field(default_factory=dict)
+    """The `draft_key` of each wrap-up that Claude sent from here, and how many replies came before it."""
     tag: str = ""
     """The strictest sensitivity tag seen in a file that was read here."""
 
@@ -116,7 +122,7 @@ class Summary(Struct, omit_defaults=True, gc=False):
     is_scripted: bool = False
     """Started with `claude -p`, so nobody was there to correct it."""
     skipped: int = 0
-    """Records that were damaged, or of a kind that Lamina does not know."""
+    """Records that were damaged."""
     first_fault: str = ""
     """Which line was the first that could not be read, and why."""
 
@@ -136,8 +142,9 @@ class Session(Struct, gc=False):
         summary.files = list(dict.fromkeys(file for each in exchanges for file in each.files))
         summary.branch = next((each.branch for each in reversed(exchanges) if each.branch), "")
         if not summary.title_rank:
+            standing = [each for each in prompts if not each.is_taken_back]
             first = next(
-                (each for each in (*prompts, *exchanges) if each.prompt or (each.replies and not each.tag)), None
+                (each for each in (*standing, *exchanges) if each.prompt or (each.replies and not each.tag)), None
             )
             summary.title = " ".join((first.prompt or first.text)[:300].split())[:100] if first else ""
 

@@ -6,7 +6,8 @@ from enum import Enum, auto
 from lamina.core.sessions.records import MessagePart
 from lamina.core.text.regex import regex
 
-_INJECTED = ("ide_opened_file", "ide_selection", "ide_diagnostics", "system-reminder")
+# The client, an editor and programs that wrap the client each put blocks of their own into a prompt.
+_INJECTED = regex(r"</((?:ide|system)[_-][\w-]{1,40}|system)>")
 _PASTE_MARK = regex(r"</?pasted_content[^<>]*>")
 _PASTED = regex(r"<pasted_content[^<>]*>.*?(?:</pasted_content[^<>]*>|$)", re.DOTALL)
 _COMMAND = regex(r"<command-name>/?([^<]*)</command-name>")
@@ -43,7 +44,7 @@ def what_was_said(content: str | list[MessagePart] | None) -> tuple[Said, str]:
 
 
 def _without_injections(text: str) -> str:
-    for tag in _INJECTED:
+    for tag in list(dict.fromkeys(_INJECTED.findall(text)))[:20]:
         # Past the last closing tag, the pattern would search to the end from every opening one.
         closed, closing, rest = text.rpartition(f"</{tag}>")
         text = re.sub(rf"(?s)<{tag}>.*?</{tag}>", "", closed + closing) + rest if closing else text

@@ -14,14 +14,9 @@ from lamina.core.sessions import records
 from lamina.core.sessions.model import Exchange, Session
 from lamina.core.sessions.prompts import Said, split_pasted, what_was_said
 from lamina.core.sessions.records import MessagePart, Record
-from lamina.core.sessions.tools import Tools, TranscriptPlace
+from lamina.core.sessions.tools import Tools, TranscriptPlace, note_links
 from lamina.core.text.dates.parse import parse_moment
-from lamina.core.text.words import word_set
 
-_HOUSEKEEPING = word_set(
-    "progress file-history-snapshot permission-mode mode agent-name worktree-state atis-latch queue-operation "
-    "last-prompt api-request api-request-shape api-request-blob"
-)
 _TITLE_RANKS = {"summary": 1, "ai-title": 2, "custom-title": 3}
 # A tag at the start of a line of a file, as JSON spells it, behind any line number that the Read tool added.
 _TAG_IN_A_FILE = re.compile(rb"""ensitivity(?:\\?["'])?: ?(?:\\?["'])?(?i:(sensitive|private|secret))\b""")
@@ -47,6 +42,8 @@ class TranscriptReader(Struct, gc=False):
     command: Exchange | None = None
     """A slash command becomes an exchange only if Claude answers it."""
     leaf_titles: dict[str, str] = field(default_factory=dict)
+    parents: dict[str, int] = field(default_factory=dict)
+    """How many exchanges there were when a prompt last followed each record."""
 
     def can_resume(self, path: Path) -> bool:
         """True if the transcript has not been rewritten since it was last read."""
@@ -62,18 +59,17 @@ class TranscriptReader(Struct, gc=False):
         with path.open("rb", buffering=_BUFFER) as stream:
             stream.seek(self.offset)
             for line, length in records.lines(stream):
-                record = records.parse(line)
-                if record is None and line.strip() and not summary.first_fault:
+                found = records.parse(line)
+                if found is None and not summary.first_fault:
                     summary.first_fault = f"line {self.line + 1} {records.fault_of(line, length)}"
-                if record is None and not line.endswith(b"\n"):
+                if not found and not line.endswith(b"\n") and (found is None or not line.strip()):
                     self.torn = bool(line.strip())  # it may still be being written, so it is read again next time
                     break
                 self.offset += length
                 self.line += 1
-                if record is None:
-                    summary.skipped += bool(line.strip())
-                elif not self._add_record(record, line):
-                    summary.skipped += 1
+                summary.skipped += found is None
+                for record in found or ():
+                    self._add_record(record, line)
                 if not line.endswith(b"\n"):
                     self.line -= 1  # its end is still to come, and is counted then
             self.seal = _checksum(stream, self.offset)
@@ -83,17 +79,19 @@ class TranscriptReader(Struct, gc=False):
                 self._set_title_by_rank("summary", title)
         self.session.summarise()
 
-    def _add_record(self, record: Record, line: bytes) -> bool:
-        """Add one record to the session. False for a record of an unknown kind."""
+    def _add_record(self, record: Record, line: bytes) -> None:
+        """Add one record to the session. Each new client writes new kinds, which are passed over."""
         kind = record.type
         if kind not in ("user", "assistant", "attachment", "system"):
             if kind == "summary" and record.leaf_uuid and record.summary:
                 self.leaf_titles[record.leaf_uuid] = record.summary
             elif kind in _TITLE_RANKS:
                 self._set_title_by_rank(kind, record.custom_title or record.ai_title or "")
-            return kind in _TITLE_RANKS or kind in _HOUSEKEEPING
+            elif kind == "pr-link" and self.session.blocks:
+                note_links(self.session.blocks[-1], record.pr_url or "")
+            return
         if record.uuid in self.seen:
-            return True
+            return
         if record.uuid:
             self.seen.add(record.uuid)
         if not record.is_sidechain:
@@ -114,7 +112,6 @@ class TranscriptReader(Struct, gc=False):
                 ) or 0
         if kind in ("user", "attachment") and self.session.blocks and b"ensitivity" in line:
             _record_tags_seen(self.session.blocks[-1], line)
-        return True
 
     def _add_user_record(self, record: Record) -> None:
         content = record.message.content if record.message else None
@@ -141,9 +138,17 @@ class TranscriptReader(Struct, gc=False):
             exchange = self._new_exchange(record, self.line)
             exchange.prompt, exchange.unpasted = split_pasted(mask(text))
             exchange.is_prompt, exchange.interrupts = said is Said.PROMPT, self.interrupted
+            if record.type == "user" and record.parent_uuid:
+                self._take_back_to(record.parent_uuid)
             self.command, self.interrupted = None if exchange.is_prompt else exchange, False
             if exchange.is_prompt:
                 self._start_exchange(exchange)
+
+    def _take_back_to(self, parent: str) -> None:
+        """Mark all since an earlier prompt with this parent as taken back, which is how `/rewind` shows."""
+        for exchange in self.session.blocks[self.parents.get(parent, len(self.session.blocks)) :]:
+            exchange.is_taken_back = True
+        self.parents[parent] = len(self.session.blocks)
 
     def _add_reply(self, record: Record) -> None:
         message, summary = record.message, self.session.summary
@@ -175,6 +180,7 @@ class TranscriptReader(Struct, gc=False):
             self.command = None
         exchange = self.session.blocks[-1]
         exchange.ended = max(exchange.ended, in_utc(record.timestamp))
+        exchange.branch = record.git_branch or exchange.branch
         return exchange
 
     def _new_exchange(self, record: Record, line: int) -> Exchange:

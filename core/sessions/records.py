@@ -1,6 +1,7 @@
 """The lines of a Claude Code transcript. The format is internal to that client, so every field is optional."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, BinaryIO
 
 import msgspec
@@ -58,6 +59,7 @@ class Record(Struct, rename="camel", gc=False):
     type: str = ""
     subtype: str | None = None
     uuid: str | None = None
+    parent_uuid: str | None = None
     timestamp: str | None = None
     session_id: str | None = None
     cwd: str | None = None
@@ -77,20 +79,28 @@ class Record(Struct, rename="camel", gc=False):
     ai_title: str | None = None
     summary: str | None = None
     leaf_uuid: str | None = None
+    pr_url: str | None = None
 
 
-_decode = msgspec.json.Decoder(Record, strict=False).decode  # tools that rewrite JSON turn 12 into 12.0
+class _Kind(Struct, gc=False):
+    type: str
 
 
-def parse(line: bytes) -> Record | None:
-    """Parse a line of a transcript, or return None if it is damaged."""
-    try:
+_KINDS_READ = ("user", "assistant", "attachment", "system", "summary", "ai-title", "custom-title", "pr-link")
+_decode = msgspec.json.Decoder(Record, strict=False).decode_lines  # tools that rewrite JSON turn 12 into 12.0
+_decode_kind = msgspec.json.Decoder(_Kind).decode
+
+
+def parse(line: bytes) -> list[Record] | None:
+    """Parse a line of a transcript, or return None if it is damaged. Two writers can leave two records on one."""
+    with suppress(msgspec.MsgspecError, ValueError, RecursionError):
         return _decode(line)
-    except (msgspec.MsgspecError, ValueError, RecursionError):
-        try:
-            return _decode(with_valid_unicode(line))
-        except (msgspec.MsgspecError, ValueError, RecursionError):
-            return None
+    with suppress(msgspec.MsgspecError, ValueError, RecursionError):
+        return _decode(with_valid_unicode(line))
+    with suppress(msgspec.MsgspecError, ValueError, RecursionError):
+        # A newer client's own kinds of record may use a known field for something else.
+        return None if _decode_kind(line).type in _KINDS_READ else []
+    return None
 
 
 def fault_of(line: bytes, length: int) -> str:

@@ -17,7 +17,9 @@ from lamina.core.workspace.storage import load_record
 from lamina.core.workspace.workspace import Workspace
 
 COPY_SUFFIX = ".jsonl.gz"
+ENDINGS_CACHE = "sessions-endings-1.json"
 _CWD = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.)*")')
+_PLACE = re.compile(rb'"(?:cwd|file_path)": ?("(?:[^"\\]|\\.)*")')
 UUID = regex(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
@@ -49,11 +51,12 @@ def forgotten(workspace: Workspace) -> set[str]:
 
 
 def transcript_folders(workspace: Workspace) -> list[Path]:
-    """Return Claude Code's folders for every place that the project has been in, and for their subfolders."""
+    """Return Claude Code's folders for each place that the project has been in, its subfolders and its parent."""
     projects, places = workspace.homes.claude / "projects", locations(workspace)
     starts = tuple(f"{claude_slug(Path(place.path))}-"[:SLUG_LIMIT].lower() for place in places)
+    above = {claude_slug(Path(place.path).parent).lower() for place in places}
     try:
-        names = {name for name in os.listdir(projects) if f"{name}-".lower().startswith(starts)}
+        names = {n for n in os.listdir(projects) if f"{n}-".lower().startswith(starts) or n.lower() in above}
     except OSError:
         return []
     folders = {projects / name for name in names} | {workspace.homes.claude_project(workspace.root)}
@@ -117,12 +120,32 @@ class Roots:
         self._locations = locations(workspace)
 
     def hold(self, source: SessionFile) -> bool:
-        """True if the session began inside this project, while the project was at that path."""
+        """True if the session began inside this project, or began just above it and worked in no other."""
         began = min(creation_time_ns(Path(source.path)) or source.modified_ns, source.modified_ns)
-        cwd = _working_folder_of(source)
-        return cwd is not None and _is_inside_project(
-            cwd, [Path(each.path) for each in self._locations if each.covers(began)]
-        )
+        cwd, roots = _working_folder_of(source), [Path(each.path) for each in self._locations if each.covers(began)]
+        if cwd is None or _is_inside_project(cwd, roots):
+            return cwd is not None
+        return any(root.parent == cwd for root in roots) and not is_a_root(cwd) and _works_only_in(source, cwd, roots)
+
+    def are_below(self, source: SessionFile) -> bool:
+        """True if the transcript is filed under the project's parent, so that its next lines may change whose it is."""
+        filed_as = os.path.basename(os.path.dirname(source.path)).lower()
+        return any(_is_slug_of(filed_as, Path(each.path).parent) for each in self._locations)
+
+
+def _works_only_in(source: SessionFile, parent: Path, roots: list[Path]) -> bool:
+    """True if a session entered or opened files of this project, and of no other project beside it."""
+    seen, entered = set[bytes](), False
+    with open(source.path, "rb") as stream:
+        while line := stream.readline(1_000_000):
+            for quoted in set(_PLACE.findall(line)) - seen:
+                seen.add(quoted)
+                if (path := _parse_json_path(quoted)) and parent in path.parents:
+                    top = parent / path.relative_to(parent).parts[0]
+                    if top not in roots and is_a_root(top):
+                        return False
+                    entered |= top in roots
+    return entered
 
 
 def _working_folder_of(source: SessionFile) -> Path | None:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Raw, Struct, field
 
 from lamina.core.privacy.credentials import mask
+from lamina.core.sessions.draft_key import draft_key
 from lamina.core.sessions.model import ASIDE, DECLINED, CommandFix, Exchange, Task, ToolCall
 from lamina.core.sessions.observing import brief_error
 from lamina.core.sessions.prompts import rejection_reason
@@ -32,6 +34,8 @@ _ERROR_LINE = regex(
 _INSTALLS = regex(
     r"\b(?:pip3?|uv|npm|pnpm|yarn|apt|apt-get|brew|cargo|poetry|gem|dnf|conda) (?:-\S+ )*(?:install|add) +[\w@-]"
 )
+_OPENS_A_REQUEST = regex(r"\b(?:pr|mr) create\b|create_(?:pull|merge)_request")
+_REQUEST_LINK = regex(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|pull-requests|merge_requests)/\d+")
 _LONGEST_COMMAND = 400
 _OUTPUT_READ = 6_000
 _FAILURES_KEPT = 4
@@ -56,6 +60,7 @@ class _Input(Struct, gc=False):
     path: str = ""
     command: str = ""
     plan: str = ""
+    text: str = ""
     skill: str = ""
     subagent_type: str = ""
     subject: str = ""
@@ -103,6 +108,9 @@ class Tools(Struct, gc=False):
         if part.name not in _FOLLOWED:
             if part.name.startswith("mcp__"):
                 self.waiting[part.id] = _WaitingCall(part.name, "", place.line)
+            if part.name.endswith("lamina__propose_wrap_up"):
+                with suppress(msgspec.MsgspecError, ValueError):
+                    exchange.drafts[draft_key(_decode_input(part.input).text)] = len(exchange.replies)
             return
         try:
             given = _decode_input(part.input)
@@ -148,6 +156,8 @@ class Tools(Struct, gc=False):
             _note_shown_files(exchange, shown_in(output or _output_text(part.content)), place)
         if call and (is_delegated or call.name in _EDITS or call.name == "Bash"):
             error = output and (brief_error(output) if rejection_reason(output) is None else DECLINED)
+            if output is None and _OPENS_A_REQUEST.search(f"{call.name} {call.subject}"):
+                note_links(exchange, _output_text(part.content))
             exchange.calls.append(ToolCall(call.name, call.subject.strip("\0"), error, call.line))
         if output is not None:
             self._note_failure(call, output, exchange)
@@ -215,6 +225,12 @@ class Tools(Struct, gc=False):
         if text and self.todos.get(text) != done:
             self.todos[text] = done
             exchange.tasks = [*(task for task in exchange.tasks if task.text != text), Task(text, done)]
+
+
+def note_links(exchange: Exchange, text: str) -> None:
+    """Record the pull request that this text reports as opened."""
+    for link in _REQUEST_LINK.findall(text[-_OUTPUT_READ:])[-1:]:
+        _append_if_new(exchange.links, mask(link))
 
 
 def _append_if_new(names: list[str], name: str) -> None:

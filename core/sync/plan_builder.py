@@ -240,7 +240,8 @@ class PlanBuilder:
             )
         was = {**self._fetched.ledger.base, **versions.behind}
         tags = {SYNC_TAG: [secrets.token_hex(8)], BASES_TAG: [f"{was.get(name, '')} {name}" for name in self.arriving]}
-        tags |= {"wipes": ["index-*", "vectors-*", "briefing.json", "evidence-*"]} if self.restricted else {}
+        caches = ["index-*", "vectors-*", "briefing.json", "evidence-*", "sessions-endings-*"]
+        tags |= {"wipes": caches} if self.restricted else {}
         return ChangeSet("Sync", self._memory.root, self._changes(self.arriving, versions.here), tuple(notices), tags)
 
     def _ledger_after_incoming(self) -> Ledger:

@@ -1,6 +1,6 @@
 """Which journal entries a sync brought from another machine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from lamina.core.changes.history import History
 from lamina.core.errors import UserError
@@ -12,8 +12,8 @@ from lamina.core.text.splice import split_lines
 SYNC_TAG = "sync"
 
 
-def last_written_here(memory: Memory, entries: Sequence[JournalEntry]) -> JournalEntry | None:
-    """Return the latest journal entry that was written on this machine, and not brought by a sync."""
+def written_here(memory: Memory, entries: Sequence[JournalEntry]) -> Callable[[JournalEntry], bool]:
+    """Return a test of whether one of these entries was written on this machine, and not brought by a sync."""
     history = History(memory.workspace)
     syncs = list(history.tagged(SYNC_TAG)) if entries else []
     journal = {entry.document.name for entry in entries}
@@ -30,10 +30,7 @@ def last_written_here(memory: Memory, entries: Sequence[JournalEntry]) -> Journa
         mark = str(entry.stamp or "\n".join(entry.document.page.lines[entry.start : entry.stop]).strip())
         return mark in texts[number][1] and mark not in texts[number][0]
 
-    for entry in reversed(entries):
-        if not any(sync_brought(past.id, entry) for past in syncs if entry.document.name in past.paths):
-            return entry
-    return None
+    return lambda entry: not any(sync_brought(past.id, entry) for past in syncs if entry.document.name in past.paths)
 
 
 def _joined_text(*contents: bytes | None) -> str:

@@ -23,7 +23,9 @@ PRESETS = ("project", "tutor")
 _MOVABLE_LAYERS = set(Layer) - {Layer.PERSONAL, Layer.SESSIONS, Layer.ARCHIVE}
 FILE_LAYERS = (Layer.STATUS, Layer.JOURNAL, Layer.LEARNINGS, Layer.FACTS, Layer.RULES, Layer.NOTES)
 NO_LAYER = "none"
-_USER_SETTINGS = ("version", "theme", "keys", "search", "drafter", "outside_folders", "private_stores")
+_USER_SETTINGS = (
+    "version", "theme", "keys", "search", "drafter", "outside_folders", "private_stores", "stopping_point",
+)  # fmt: skip
 _MODEL_NAME = regex(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -77,6 +79,8 @@ class UserConfig(NamedTuple):
     keys: Mapping[str, object] = {}
     """As written, by a command's dotted name. The app judges them, since it knows the commands."""
     notices: tuple[Notice, ...] = ()
+    stopping_point: bool = True
+    """Whether a context opens with where the last session stopped."""
     is_private_store: bool = False
     """As it was at the start. `Workspace.is_private_store` follows a change."""
 
@@ -159,6 +163,7 @@ def read_user_config(path: Path, root: Path) -> UserConfig:
         drafter=_read_drafter(settings),
         search=_read_search_settings(settings, path.parent),
         keys=_read_key_bindings(settings),
+        stopping_point=_read_switch(settings, "stopping_point"),
         is_private_store=root in _read_private_stores(settings),
         notices=tuple(settings.notices),
     )
@@ -174,6 +179,13 @@ def _read_private_stores(settings: _Settings) -> list[Path]:
         return [real_path(each) for each in listed]
     settings.add_notice("private_stores must be a list of folders, each absolute or under ~")
     return []
+
+
+def _read_switch(settings: _Settings, key: str) -> bool:
+    """Return a setting that is on unless the user has set it to false."""
+    if not isinstance(value := settings.values.get(key, True), bool):
+        settings.add_notice(f"{key} must be true or false")
+    return value is True
 
 
 def _read_theme(settings: _Settings) -> str:

@@ -47,23 +47,51 @@ class IgnoreRule(NamedTuple):
     """False for an exception, which starts with `!`."""
 
 
-def head(root: Path) -> str | None:
-    """Return the short hash of the checked-out commit."""
-    return (_git(root, "rev-parse", "--verify", "--short=12", "HEAD") or "").strip() or None
+def head(root: Path, branch: str = "") -> str | None:
+    """Return the short hash of the checked-out commit, or of a branch's last. None if there is none."""
+    name = f"refs/heads/{branch}" if branch else "HEAD"
+    return (_git(root, "rev-parse", "--verify", "--short=12", name) or "").strip() or None
 
 
-def is_ancestor(root: Path, sha: str) -> bool:
-    """True if this commit is in the checked-out branch's history."""
-    return sha.isalnum() and _git(root, "merge-base", "--is-ancestor", sha, "HEAD") is not None
+def current_branch(root: Path) -> str:
+    """Return the checked-out branch: "HEAD" if there is none, and "" outside a repository. It seldom runs git."""
+    if (top := checkout_top(root)) is None:
+        return ""
+    with suppress(OSError):
+        own = top / ".git"
+        folder = own if own.is_dir() else top / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
+        text = (folder / "HEAD").read_bytes().decode("utf-8", "replace").strip()
+        if not text.endswith("/.invalid"):  # which says that the references are in a reftable
+            return text.removeprefix("ref: refs/heads/") if text.startswith("ref: ") else "HEAD"
+    return (_git(root, "symbolic-ref", "--quiet", "--short", "HEAD") or "HEAD").strip()
 
 
-def commits(root: Path, *, after: str | None = None, since: datetime | None = None, limit: int) -> list[Commit]:
+def branches_by_subject(root: Path) -> dict[str, str]:
+    """Return the branch on which each recent commit of this checkout was made, even one that is gone."""
+    branch, found = current_branch(root), dict[str, str]()
+    for step in (_git(root, "log", "--walk-reflogs", "--max-count=2000", "--format=%gs") or "").split("\n"):
+        action, _, detail = step.partition(": ")
+        if action == "checkout":
+            branch = detail.removeprefix("moving from ").partition(" ")[0]
+        elif action.startswith("commit"):
+            found.setdefault(detail, branch)
+    return found
+
+
+def is_ancestor(root: Path, sha: str, of: str = "HEAD") -> bool:
+    """True if this commit is in the history of the checked-out one, or of another."""
+    return sha.isalnum() and _git(root, "merge-base", "--is-ancestor", sha, of) is not None
+
+
+def commits(
+    root: Path, *, after: str | None = None, since: datetime | None = None, limit: int, tip: str = "HEAD"
+) -> list[Commit]:
     """Return the newest commits that touch this folder, oldest first."""
     options = ["--no-merges", "--no-renames", "--no-ext-diff", "--no-textconv", "--name-only", "--relative", "-z"]
     options += [f"--max-count={limit}", "--format=%x1e%h%x1f%cI%x1f%aI%x1f%an%x1f%ae%x1f%s%x1f%b%x1f"]
     options += [f"--since={since.isoformat(timespec='seconds')}"] if since else []
     only_here = [] if os.path.exists(root / ".git") else ["."]
-    output = _git(root, "log", *options, f"{after}..HEAD" if after else "HEAD", "--", *only_here)
+    output = _git(root, "log", *options, f"{after}..{tip}" if after else tip, "--", *only_here)
     found = []
     for record in (output or "").split("\x1e"):
         if len(fields := record.split("\x1f")) == 8:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lamina.core.errors import Notice, UserError
 from lamina.core.workspace import identity
-from lamina.core.workspace.config import CONFIG_FILE, Config, Drafter, UserConfig, read_config, read_user_config
+from lamina.core.workspace.config import CONFIG_FILE, Config, UserConfig, read_config, read_user_config
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.place import Place, place_for_writing, place_of
@@ -104,14 +104,6 @@ class Workspace:
         """Return the path that the config sets for a layer, if it sets one."""
         value = self.config.paths.get(layer)
         return self.locate(value) if value else None
-
-    def drafter(self) -> Drafter:
-        """Return the user's drafter command, or raise a UserError if none is set up."""
-        if self.user_config.drafter is None:
-            raise UserError(
-                "No drafter is set up.", hint=f"Name its command under [drafter] in {self.homes.config_file}."
-            )
-        return self.user_config.drafter
 
     def register(self, *, looking: bool = False) -> None:
         """Link the project to its data folder, before anything is stored there. `looking` writes no ID."""

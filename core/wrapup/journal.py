@@ -19,15 +19,20 @@ from lamina.core.text.splice import insert_block, join_lines, split_lines
 from lamina.core.text.words import fingerprint
 
 
-def write_entry(staging: Staging, memory: Memory, draft: Draft, stamp: Stamp, number: int | None = None) -> Path:
-    """Stage a new journal entry, in its own file or in a shared one, and return the path."""
+def write_entry(
+    staging: Staging, memory: Memory, draft: Draft, stamp: Stamp, number: int | None = None, *, with_state: bool = False
+) -> Path:
+    """Stage a new journal entry, in its own file or in a shared one, and return the path.
+
+    The State is the status's, so the entry has it only `with_state`, or if it has nothing else.
+    """
     place = place_for(memory, stamp.time, draft, number)
     heading = place.heading
     if draft.title and draft.title not in heading:
         heading += f" - {draft.title}"
     lines = [
         f"{'#' * place.level} {heading}",
-        *_entry_body_lines(draft, place.level + 1, place.language),
+        *_entry_body_lines(draft, place.level + 1, place.language, with_state or not draft.has_entry),
         "",
         str(stamp),
     ]
@@ -53,7 +58,7 @@ def complete_entry(staging: Staging, entry: JournalEntry, draft: Draft, stamp: S
     missing = Draft(other={title: body for title, body in draft.other.items() if body not in own_text})
     for topic in JOURNAL_TOPICS:
         missing.add(topic, *(text for text in draft[topic] if fingerprint(text) not in said))
-    if not missing.has_entry:
+    if not missing.has_entry and not stamp.scope:
         return path
     sections = [section for section in page.sections if entry.start <= section.start < entry.stop]
     language = language_of_headings([section.title for section in sections]) or detect(own_text) or "en"
@@ -83,10 +88,10 @@ def _line_to_insert_above(page: Markdown, level: int, day: date) -> int | None:
     return next((section.start for section, other in dated if (other <= day if newest_first else other > day)), None)
 
 
-def _entry_body_lines(draft: Draft, level: int, language: str) -> list[str]:
+def _entry_body_lines(draft: Draft, level: int, language: str, with_state: bool = False) -> list[str]:
     hashes = "#" * level
     lines = ["", *_lines_with_fence_closed(draft.other[""])] if "" in draft.other else []
-    for topic in JOURNAL_TOPICS:
+    for topic in Topic if with_state else JOURNAL_TOPICS:
         if draft[topic]:
             heading = f"{hashes} {wording(language).topics[topic]}"
             lines += ["", heading, "", *_lines_with_fence_closed(join_lines(bullets(draft[topic])))]

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 
 from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
@@ -10,13 +11,15 @@ from lamina.core.changes.history import History
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import find_clashes
 from lamina.core.checks.gate import checked_change_set
+from lamina.core.drafting.answer import Answer
 from lamina.core.drafting.line import DraftLine
-from lamina.core.errors import UserError
+from lamina.core.errors import UserError, by_id
 from lamina.core.exercises.load_clear import stage_clear
 from lamina.core.layers.choices import confirm_written_files
 from lamina.core.layers.draft import Draft
+from lamina.core.layers.inbox import inbox
 from lamina.core.layers.journal.entries import JournalEntry
-from lamina.core.layers.journal.naming import place_for
+from lamina.core.layers.journal.naming import next_number, place_for
 from lamina.core.layers.lessons.model import split_tag, without_correction_label
 from lamina.core.layers.lessons.writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
@@ -26,9 +29,13 @@ from lamina.core.review.candidates.model import Candidate, Evidence
 from lamina.core.review.promote import Verdict, stage_verdicts
 from lamina.core.text.headings import Topic
 from lamina.core.text.words import fingerprint
+from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.layer import Layer
 from lamina.core.wrapup.journal import complete_entry, entry_as_draft, write_entry
-from lamina.core.wrapup.prefill import JOURNAL_TAG, adoptable_entry, entry_key, prefill, stamp_now
+from lamina.core.wrapup.known import Prefill
+from lamina.core.wrapup.model_answer import with_answer
+from lamina.core.wrapup.open_items import open_items
+from lamina.core.wrapup.prefill import JOURNAL_TAG, adoptable_entry, entry_key, likeliest, prefills, stamp_now
 from lamina.core.wrapup.status import StatusUpdate, stage_status, status_update
 
 NEW_AT_ONCE = 3
@@ -45,38 +52,73 @@ class WrapUp:
     verdicts: Sequence[Verdict] = ()
     offered: Sequence[Candidate] = ()
     clear: bool = False
-    findings: Sequence[DraftLine] = ()
-    sessions: Sequence[str] = ()
-    """The IDs of those that this wrap-up covers."""
-    remark: str = ""
-    """What the draft leaves out."""
+    known: Prefill | None = None
+    """The work that it closes. With none, it closes all that came before."""
+    beside: Sequence["WrapUp"] = ()
+    """Other work that gets an entry of its own in the same change."""
+
+    @property
+    def findings(self) -> Sequence[DraftLine]:
+        """The lines that Lamina or a model drafted, for all the work."""
+        return [line for each in (self, *self.beside) if each.known for line in each.known.lines]
+
+    @property
+    def whole_draft(self) -> Draft:
+        """The drafts of all the work as one, which is what the status takes in."""
+        whole = deepcopy(self.draft)
+        for other in (each.draft for each in self.beside):
+            for topic in Topic:
+                whole.add(topic, *other[topic])
+            whole.closed, whole.branches = (
+                [*(whole.closed or ()), *(other.closed or ())],
+                whole.branches + other.branches,
+            )
+        return whole
 
 
 def default_wrap_up(
-    memory: Memory, given: Draft | None = None, accept: Sequence[str] = (), clear: bool = False
+    memory: Memory,
+    given: Draft | Answer | None = None,
+    accept: Sequence[str] = (),
+    clear: bool = False,
+    *,
+    work: Sequence[Prefill] = (),
+    done: Sequence[str] = (),
 ) -> WrapUp:
-    """Return the wrap-up of someone who takes each default. It promotes and clears only what is named."""
-    known = prefill(memory)
-    draft, adopted = deepcopy(given or known.draft), known.adopted
-    if given:
-        already_written = entry_as_draft(adopted) if adopted else Draft()
-        for topic in Topic:
-            draft.add(topic, *already_written[topic])
-    findings = () if given else known.findings
-    candidates = session_candidates(memory, draft, findings) if accept else []
-    verdicts = [
-        Verdict(candidate, True) for candidate in dict.fromkeys(candidate_named(candidates, name) for name in accept)
-    ]
-    return WrapUp(
-        draft,
-        adopted,
-        status=status_update(memory),
-        verdicts=verdicts,
-        clear=clear,
-        findings=findings,
-        sessions=known.sessions,
-        remark="" if given else known.remark,
-    )
+    """Return the wrap-up of someone who takes each default. It promotes and clears only what is named.
+
+    What is `given` is kept whole, and stands for one piece of work. Without it, each gets its own entry.
+    """
+    work = work or prefills(memory)
+    first, *others = [_with_given(memory, likeliest(memory, work), given)] if given else map(_as_drafted, work)
+    named = [by_id(name, ((each.id, each) for each in open_items(memory)), "open item", "wrap --json") for name in done]
+    first.draft.closed = [*(first.draft.closed or ()), *(each.id for each in named)]
+    for each in (first, *others) if others else ():
+        each.draft.title = each.draft.title or (each.known.work.branch if each.known else "")
+    wrap_up = replace(first, status=status_update(memory), clear=clear, beside=others)
+    candidates = session_candidates(memory, wrap_up.whole_draft, wrap_up.findings) if accept else []
+    accepted = dict.fromkeys(candidate_named(candidates, name) for name in accept)
+    return replace(wrap_up, verdicts=[Verdict(candidate, True) for candidate in accepted])
+
+
+def _as_drafted(known: Prefill, draft: Draft | None = None) -> WrapUp:
+    draft = draft or known.draft
+    draft.branches = [known.work.branch]
+    draft.closed = [each.id for each in known.items_after(draft) if each.closes]
+    return WrapUp(draft, known.adopted, known=known)
+
+
+def _with_given(memory: Memory, known: Prefill, given: Draft | Answer) -> WrapUp:
+    """Return a wrap-up with the user's own text. Any evidence in it is checked, but no line is left out."""
+    draft = deepcopy(given.draft if isinstance(given, Answer) else given)
+    already_written = entry_as_draft(known.adopted) if known.adopted else Draft()
+    for topic in Topic:
+        draft.add(topic, *already_written[topic])
+    # Claude's own draft is not used, so it stays in the inbox.
+    known = known._replace(lines=(), items=open_items(memory), work=known.work._replace(drafts=(), held_back=0))
+    if isinstance(given, Answer) and (given.has_evidence or given.verdicts):
+        known = with_answer(memory, known, given, "the given answer")
+    return _as_drafted(known, draft)
 
 
 def session_candidates(memory: Memory, draft: Draft, findings: Sequence[DraftLine] = ()) -> list[Candidate]:
@@ -103,15 +145,13 @@ def not_yet_offered(memory: Memory, candidates: list[Candidate]) -> list[Candida
 
 def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     staging = Staging(memory.workspace)
-    if wrap_up.draft.has_entry:
-        _stage_journal(staging, memory, wrap_up)
+    goes_to_the_status = bool(wrap_up.status and wrap_up.status.mode is not StatusMode.LEAVE)
+    _stage_entries(staging, memory, wrap_up, with_state=not goes_to_the_status)
     if wrap_up.status:
-        stage_status(staging, memory, wrap_up.status, wrap_up.draft)
+        stage_status(staging, memory, wrap_up.status, wrap_up.whole_draft)
     stage_verdicts(staging, memory, wrap_up.verdicts)
     if wrap_up.clear:
         stage_clear(staging, memory)
-    if wrap_up.draft.has_entry or wrap_up.draft.state:
-        _delete_used_drafts(staging, wrap_up)
     staging.tags[_OFFERED_TAG] = [candidate.id for candidate in wrap_up.offered]
     confirm_written_files(staging, memory)
     return checked_change_set(staging, memory, "Wrap-up")
@@ -119,32 +159,47 @@ def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
 
 def plan_journal_entry(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     """Plan only the wrap-up's first step: the journal entry and its lessons."""
-    if not wrap_up.draft.has_entry:
+    if not wrap_up.draft.has_entry and not wrap_up.draft.state:
         raise UserError("The journal entry is empty.", hint="Write at least one line.")
     staging = Staging(memory.workspace)
-    _stage_journal(staging, memory, wrap_up)
-    _delete_used_drafts(staging, wrap_up)
+    _stage_entries(staging, memory, wrap_up, with_state=True)
     confirm_written_files(staging, memory)
     return checked_change_set(staging, memory, "Journal entry")
 
 
-def _delete_used_drafts(staging: Staging, wrap_up: WrapUp) -> None:
-    """Delete Claude's drafts that filled the form, and warn of what was left out. A newer draft stays."""
-    if wrap_up.remark:
-        staging.warn("sensitivity", None, wrap_up.remark)
-    for name in sorted({finding.proposal for finding in wrap_up.findings if finding.proposal}):
-        staging.delete(staging.workspace.locate(name))
+def plan_discard_drafts(memory: Memory) -> ChangeSet:
+    staging = Staging(memory.workspace)
+    for draft in inbox(memory).drafts:
+        staging.delete(draft.path)
+    return staging.change_set("Discard Claude's wrap-up draft")
 
 
-def _stage_journal(staging: Staging, memory: Memory, wrap_up: WrapUp) -> None:
-    """Stage the journal entry, and add its new lessons to the learnings."""
-    draft, adopted, stamp = wrap_up.draft, wrap_up.adopted, stamp_now(memory, wrap_up.sessions)
-    if adopted:
-        complete_entry(staging, adopted, draft, stamp)
-    else:
-        write_entry(staging, memory, draft, stamp)
-    staging.tags[JOURNAL_TAG] = [entry_key(adopted)] if adopted else []
-    for category, text, corrects in _lessons(draft, wrap_up.findings):
+def _stage_entries(staging: Staging, memory: Memory, wrap_up: WrapUp, *, with_state: bool) -> None:
+    """Stage an entry for each piece of work, the oldest first, and the new lessons of all."""
+    numbers = count(next_number(memory, clock.today()))
+    for each in reversed([each for each in (wrap_up, *wrap_up.beside) if not each.draft.is_empty]):
+        draft, known = _with_something_to_say(memory, each.draft), each.known
+        stamp = stamp_now(memory, known.work, known.scope) if known else stamp_now(memory)
+        if each.adopted:
+            complete_entry(staging, each.adopted, draft, stamp)
+        else:
+            write_entry(staging, memory, draft, stamp, next(numbers), with_state=with_state)
+        staging.tags[JOURNAL_TAG] = [*staging.tags.get(JOURNAL_TAG, ()), *map(entry_key, filter(None, [each.adopted]))]
+        for sent in known.work.drafts if known else ():
+            staging.delete(sent.proposal.path)
+        if known and known.remark:
+            staging.warn("sensitivity", None, known.remark)
+    _stage_lessons(staging, memory, wrap_up)
+
+
+def _with_something_to_say(memory: Memory, draft: Draft) -> Draft:
+    """Return the draft or, if it only closes items, one that lists them. The last entry may have them as open."""
+    closed = [each.text for each in open_items(memory) if each.id in (draft.closed or ())]
+    return draft if draft.has_entry or draft.state else replace(draft, shipped=closed)
+
+
+def _stage_lessons(staging: Staging, memory: Memory, wrap_up: WrapUp) -> None:
+    for category, text, corrects in _lessons(wrap_up.whole_draft, wrap_up.findings):
         if known_lesson(memory, text):
             continue
         add_lesson(staging, memory, text, category, clock.today(), corrects=corrects)

@@ -1,35 +1,42 @@
 """Recovering the past: missing journal entries from git and sessions, and a status from the journal."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date, datetime
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
-from lamina.core.drafting.compose import SessionExchange, compose_draft
-from lamina.core.drafting.exchanges import quotable_exchanges
+from lamina.core.drafting.compose import compose_draft
+from lamina.core.drafting.exchanges import SessionExchange, quotable_exchanges
+from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.ignored_text import ignore_if_sources_are, warn_if_exposed
-from lamina.core.layers.journal.entries import Stamp, entries
+from lamina.core.layers.journal.entries import SHORT_ID, Stamp, entries
 from lamina.core.layers.journal.naming import numbers_for
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.sessions import SHORT_ID
 from lamina.core.layers.status.current import current_status, log_sections
-from lamina.core.sessions.library import Library
+from lamina.core.sessions.library import Library, Listed
+from lamina.core.sessions.model import Session, Summary
+from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import counted
+from lamina.core.work.ending import Ending, ending_of
+from lamina.core.work.my_commits import commits_not_in_journal, drop_reverted, is_own_commit
+from lamina.core.work.new_commits import work_commits
+from lamina.core.work.waiting import Work
 from lamina.core.workspace import git
 from lamina.core.workspace.config import StatusMode
+from lamina.core.wrapup.dated_facts import is_a_fact, latest_work, stopping_facts
 from lamina.core.wrapup.journal import entry_as_draft, write_entry
-from lamina.core.wrapup.my_commits import commits_not_in_journal, drop_reverted, is_own_commit
-from lamina.core.wrapup.prefill import work_commits
+from lamina.core.wrapup.known import Prefill
 from lamina.core.wrapup.status import stage_status, status_update
-from lamina.core.wrapup.status_text import fold_into_status, latest_work, new_status
+from lamina.core.wrapup.status_text import fold_into_status, new_status
 
 Progress = Callable[[str, int, int], None]
 """Takes what is being done, and how much of how much."""
@@ -44,9 +51,15 @@ _RECONSTRUCTED = {
 }
 
 
-class _DraftedDay(NamedTuple):
-    draft: Draft
+class PastDay(NamedTuple):
+    """A day that has work and no entry."""
+
+    known: Prefill
     stamp: Stamp
+
+    @property
+    def draft(self) -> Draft:
+        return self.known.draft
 
 
 def plan_rebuild(
@@ -57,12 +70,16 @@ def plan_rebuild(
     journal: bool = False,
     status: bool = False,
     since: date | None = None,
+    days: Sequence[PastDay] | None = None,
 ) -> ChangeSet:
-    """Plan to write the missing journal entries, to rebuild the status from the journal, or both."""
+    """Plan to write the missing journal entries, to rebuild the status from the journal, or both.
+
+    `days` are the `missing_days`, if the caller has them already, as with a model's answers in them.
+    """
     staging = Staging(memory.workspace)
-    days = (
-        stage_missing_entries(staging, memory, library or Library(memory.workspace), since, progress) if journal else []
-    )
+    if days is None:
+        days = missing_days(memory, library or Library(memory.workspace), since, progress) if journal else []
+    stage_entries(staging, memory, days, progress)
     if status:
         _stage_status_from_journal(staging, memory, days, required=not journal)
     what = [counted(len(days), "journal entry", "journal entries")] if journal and (days or not status) else []
@@ -71,41 +88,56 @@ def plan_rebuild(
     return checked_change_set(staging, memory, f"Rebuild {' and '.join(what)}")
 
 
-def stage_missing_entries(
-    staging: Staging, memory: Memory, library: Library, since: date | None = None, progress: Progress | None = None
-) -> list[_DraftedDay]:
-    days = list(_missing_days(memory, library, since, progress))
+def stage_entries(staging: Staging, memory: Memory, days: Sequence[PastDay], progress: Progress | None = None) -> None:
     numbers = numbers_for(memory, [day.stamp.time.date() for day in days])
+    notice = {"": _RECONSTRUCTED.get(memory.language, _RECONSTRUCTED["en"])}
     for done, (day, number) in enumerate(zip(days, numbers, strict=True), 1):
-        write_entry(staging, memory, day.draft, day.stamp, number)
+        draft = replace(day.draft, other=day.draft.other | notice)
+        write_entry(staging, memory, draft, day.stamp, number, with_state=True)
         if progress:
             progress("Writing entries", done, len(days))
-    return days
 
 
-def _missing_days(
-    memory: Memory, library: Library, since: date | None, progress: Progress | None
-) -> Iterator[_DraftedDay]:
-    """Yield a drafted entry for each day that has work and no entry."""
+def missing_days(
+    memory: Memory, library: Library, since: date | None = None, progress: Progress | None = None
+) -> list[PastDay]:
+    """Draft an entry from the facts for each day that has work and no entry."""
     history = git.commits(memory.workspace.checkout, limit=_COMMITS_READ)
     undated = {entry.document.name for entry in entries(memory) if entry.date is None}
     covered = {entry.date for entry in entries(memory)} | {
         _local_date(each.time) for each in history if undated & set(each.files)
     }
     commits, taken_back = _unjournalled_commits_by_day(memory, history)
-    exchanges = _unjournalled_exchanges_by_day(memory, library, progress)
+    listing = library.listing((lambda done, total: progress("Reading sessions", done, total)) if progress else None)
+    sessions = {each.summary.id: each.summary for each in listing}
+    exchanges = _unjournalled_exchanges_by_day(
+        memory, library, [each for each in listing if not each.summary.is_scripted]
+    )
     days = sorted(
         day for day in (commits.keys() | exchanges.keys()) - covered if (since or date.min) <= day <= clock.today()
     )
+    found = []
     for done, day in enumerate(days, 1):
-        draft = Draft(other={"": _RECONSTRUCTED.get(memory.language, _RECONSTRUCTED["en"])})
-        findings = compose_draft(commits[day], exchanges[day], (), memory.language, taken_back=taken_back[day])
-        for finding in findings:
-            draft.add(finding.topic, finding.text)
-        if findings:
-            yield _DraftedDay(draft, _stamp_for_day(day, commits[day], exchanges[day]))
+        work = _work_of(exchanges[day], sessions)
+        ending = ending_of(memory, work.sessions[-1]) if work.sessions else Ending()
+        facts = stopping_facts(ending, (), day, "", memory.language)
+        lines = [
+            *(DraftLine(Topic.STATE, text) for text in facts),
+            *compose_draft(commits[day], exchanges[day], (), taken_back[day]),
+        ]
+        if lines:
+            known = Prefill(work, "", commits[day], ending, (), lines, ())
+            found.append(PastDay(known, _stamp_for_day(day, commits[day], exchanges[day])))
         if progress:
             progress("Drafting days", done, len(days))
+    return found
+
+
+def _work_of(exchanges: Sequence[SessionExchange], summaries: dict[str, Summary]) -> Work:
+    """Return a day's work, with each of its sessions cut down to that day's exchanges."""
+    parts = groupby(exchanges, key=lambda each: each.session)
+    sessions = (Session(summaries[name], [each.block for each in own]) for name, own in parts)
+    return Work("", tuple(sessions), tuple(exchanges))
 
 
 def _unjournalled_commits_by_day(memory: Memory, history: list[git.Commit]) -> tuple[_CommitsByDay, _CommitsByDay]:
@@ -122,11 +154,10 @@ def _unjournalled_commits_by_day(memory: Memory, history: list[git.Commit]) -> t
 
 
 def _unjournalled_exchanges_by_day(
-    memory: Memory, library: Library, progress: Progress | None
+    memory: Memory, library: Library, listing: Sequence[Listed]
 ) -> dict[date, list[SessionExchange]]:
     # A wrap-up tells of everything since the one before it, which can be several days.
     told = {name: entry.stamp.time for entry in entries(memory) if entry.stamp for name in entry.stamp.sessions}
-    listing = library.listing((lambda done, total: progress("Reading sessions", done, total)) if progress else None)
     exchanges: dict[date, list[SessionExchange]] = defaultdict(list)
     for exchange in quotable_exchanges(memory, map(library.session, reversed(listing))):
         moment, wrapped = exchange.block.moment, told.get(exchange.session[:SHORT_ID])
@@ -150,7 +181,7 @@ def _stamp_for_day(day: date, commits: Sequence[git.Commit], exchanges: Sequence
 
 
 def _stage_status_from_journal(
-    staging: Staging, memory: Memory, new_days: Sequence[_DraftedDay], *, required: bool
+    staging: Staging, memory: Memory, new_days: Sequence[PastDay], *, required: bool
 ) -> None:
     update, document = status_update(memory), current_status(memory)
     known = [
@@ -186,7 +217,8 @@ def _stage_status_from_journal(
         if age < _ENTRIES_FOR_OPEN_ITEMS:
             kept.decisions, kept.unclear, kept.next = draft.decisions, draft.unclear, draft.next
         if age == 0:
-            kept.state = draft.state or _latest_work_as_state(memory, day, draft)
+            is_only_facts = all(map(is_a_fact, draft.state))
+            kept.state = [*(_latest_work_as_state(memory, day, draft) if is_only_facts else ()), *draft.state]
         text = fold_into_status(text, kept, mode, clock.today(), memory.language)
     stage_status(staging, memory, update.with_text(text), Draft())
     sources = [entry.document.path for entry in entries(memory)[-_ENTRIES_FOR_A_STATUS:]]

@@ -11,7 +11,7 @@ from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.edit_config import stage_settings
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.status.current import default_mode, is_laminas, status_in_use, status_path
+from lamina.core.layers.status.current import default_mode, is_laminas, log_sections, status_in_use, status_path
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
@@ -21,6 +21,8 @@ from lamina.core.workspace.evidence import status_section
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.patterns import owner_of
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, is_a_text_status
+from lamina.core.wrapup.closing_items import carried_over, without_closed
+from lamina.core.wrapup.open_items import open_items
 from lamina.core.wrapup.status_text import fold_into_section, fold_into_status, new_status
 
 
@@ -85,8 +87,13 @@ def status_update(memory: Memory, path: Path | None = None) -> StatusUpdate:
 def proposed_status(memory: Memory, update: StatusUpdate, draft: Draft) -> str:
     """Return the status text with this session's draft folded in."""
     before = update.before
-    if update.mode is StatusMode.LEAVE or not (draft.has_entry or draft.state):
+    if update.mode is StatusMode.LEAVE or draft.is_empty:
         return before
+    items = open_items(memory) if update.path == status_path(memory) else []
+    if update.mode is StatusMode.ADD and not update.is_section and log_sections(Markdown(before)):
+        draft = draft if draft.closed is None else carried_over(items, draft)
+    else:
+        before = without_closed(before, items, draft, clock.today())
     if update.is_section and (span := status_section(Markdown(before))):
         return fold_into_section(before, span, draft, update.mode, clock.today(), memory.language)
     start = before if before.strip() else new_status(memory.root.name, memory.language, clock.today())

@@ -5,7 +5,7 @@ from datetime import date
 
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.log_order import date_and_session_number, is_newest_first
-from lamina.core.layers.status.current import MARKER, log_sections
+from lamina.core.layers.status.current import CARRIED_OVER, MARKER, log_sections
 from lamina.core.layers.status.oldest_parts import oldest_items_first
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.editing import add_items, add_section, append, bullets
@@ -15,8 +15,10 @@ from lamina.core.text.language import detect, language_of_headings, wording
 from lamina.core.text.markdown import Item, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import insert_block, join_lines, remove_lines, splice, split_lines
-from lamina.core.text.words import count_words, coverage, fingerprint, keywords
+from lamina.core.text.words import count_words, fingerprint
 from lamina.core.workspace.config import StatusMode
+from lamina.core.wrapup.dated_facts import is_a_fact, is_latest_work, latest_work
+from lamina.core.wrapup.open_items import closing_line
 
 _TOPICS = (Topic.STATE, Topic.DECISIONS, Topic.UNCLEAR, Topic.NEXT)
 _HINTS = {
@@ -24,22 +26,9 @@ _HINTS = {
     Topic.NEXT: Hint.NEXT,
 }  # fmt: skip
 _RECENT_DECISIONS = 12
-_LATEST_ITEMS = 3
-_LATEST_WORK = {"en": "Latest work", "es": "Último trabajo"}
-_IS_LATEST_WORK = regex(rf"(?:{'|'.join(_LATEST_WORK.values())}) \((?:\d{{4}}-\d\d-\d\d|undated)\): ")
 _UPDATED = regex(
     r"(?i)^(\W*(?:last updated|updated|actualizado|"
     r"mis à jour|aktualisiert|atualizado|更新日期?|업데이트)\W*)\d{4}-\d\d-\d\d"
-)
-# The verb of a step changes when it is reported as done: "Write the parser", "Wrote the parser".
-_DOING = keywords(
-    "write wrote written add finish complete implement make made build built create fix done start try get got "
-    "escribir escrito escribi terminar completar implementar hacer hecho crear anadir agregar arreglar"
-)
-_HEDGED = regex(
-    r"(?i)\?|\b(?:start(?:ed)?|began|begun|partly|partial(?:ly)?|half|wip|tried|still|yet|missing|except|pending|but"
-    r"|whether|unsure|unknown|unclear|maybe|no idea|could ?n.t|did ?n.t|(?:could|did) not|failed|revert\w*|plan\w*"
-    r"|empe[zc]\w+|parcial\w*|falta\w*|aún|todavía|pero|quizás?|no sé)\b"
 )
 
 
@@ -48,12 +37,6 @@ def new_status(project: str, language: str, today: date) -> str:
     words = wording(language)
     sections = [line for topic in _TOPICS for line in ("", f"## {words.status_heading(topic)}")]
     return join_lines([f"# {words.status}: {project}", "", MARKER, "", f"{words.updated}: {today}", *sections])
-
-
-def latest_work(shipped: list[str], day: date | None, language: str) -> list[str]:
-    """Return a "Latest work" line to stand in for a State that nobody has written."""
-    label, items = _LATEST_WORK.get(language, _LATEST_WORK["en"]), shipped[:_LATEST_ITEMS]
-    return [f"{label} ({day or 'undated'}): " + "; ".join(item.partition("\n")[0] for item in items)] if items else []
 
 
 def fold_into_status(text: str, draft: Draft, mode: StatusMode, today: date, language: str) -> str:
@@ -115,9 +98,13 @@ def _rewrite_status(text: str, draft: Draft, today: date, language: str) -> str:
             stale += [(item.start, item.stop) for item in oldest_items_first(listed)[: max(0, surplus)]]
         elif topic:
             stale += [(item.start, item.stop) for item in items if _is_outdated(item, topic, draft)]
-        if topic is Topic.STATE and draft.shipped and not draft.state:
-            outdated = [(item.start, item.stop) for item in items if _IS_LATEST_WORK.match(item.text)]
-            stale, state = stale + outdated, latest_work(draft.shipped, today, language) if outdated else state
+        if topic is Topic.STATE and draft.shipped and all(map(is_a_fact, draft.state)):
+            outdated = [(item.start, item.stop) for item in items if is_latest_work(item.text)]
+            is_renewed = outdated and not any(map(is_latest_work, state))
+            stale, state = (
+                stale + outdated,
+                [*latest_work(draft.shipped, today, language), *state] if is_renewed else state,
+            )
     for start, stop in sorted(set(stale), reverse=True):
         text = remove_lines(text, start, stop)
     for topic in _TOPICS:
@@ -132,27 +119,14 @@ def _is_outdated(item: Item, topic: Topic, draft: Draft) -> bool:
     """True if the session replaced, finished or answered this item of the status."""
     if fingerprint(item.text) in map(fingerprint, draft[topic]):
         return False
-    if topic is Topic.STATE and draft.state:
-        return True
+    if topic is Topic.STATE and not all(map(is_a_fact, draft.state)):
+        return not is_a_fact(item.text) or is_latest_work(item.text)  # another branch's facts stay
     if item.checked:
         return True
-    if topic is Topic.UNCLEAR:
-        answers = [text for text in (*draft.decisions, *draft.learned) if not _HEDGED.search(text)]
-        return len(keywords(item.text)) > 1 and any(coverage(item.text, answer) == 1 for answer in answers)
-    return bool(item.marker) and any(_finishes(shipped, item.text) for shipped in draft.shipped)
-
-
-def _finishes(shipped: str, step: str) -> bool:
-    """True if the shipped line reports this step as done, in the same words.
-
-    That is strict, since a finished step left in place costs little, and an open one taken out is forgotten.
-    """
-    if fingerprint(shipped) == fingerprint(step):
-        return True
-    wanted, said = keywords(step), keywords(shipped)
-    if not wanted - _DOING or _HEDGED.search(shipped):
-        return False
-    return wanted - _DOING == said - _DOING or (len(wanted) > 2 and wanted <= said)
+    is_left_to_words = draft.closed is None or topic is Topic.STATE
+    return (
+        is_left_to_words and bool(item.marker or topic is Topic.UNCLEAR) and bool(closing_line(item.text, topic, draft))
+    )
 
 
 def _topic_sections(page: Markdown) -> list[Section]:
@@ -220,8 +194,9 @@ def _add_dated_section(page: Markdown, log: list[Section], draft: Draft, today: 
     for topic in (Topic.STATE, Topic.SHIPPED, *_TOPICS[1:]):
         if draft[topic]:
             lines += ["", f"{'#' * (level + 1)} {words.status_heading(topic)}", "", *bullets(draft[topic])]
-    if len(lines) == 1:
+    if len(lines) == 1 and not draft.closed:
         return page.text
+    lines += ["", CARRIED_OVER] if draft.closed is not None else []
     if is_newest_first(log):
         return insert_block(page.text, log[0].start, lines)
     return append(page.text, lines) if log[-1].stop == len(page.lines) else insert_block(page.text, log[-1].stop, lines)

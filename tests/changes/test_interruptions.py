@@ -77,7 +77,7 @@ class Trial:
     def kill_before_renaming(self, name):
         class BeforeTheRename(Kill):
             def suits(self, step):
-                return step.target.endswith(name)
+                return os.path.basename(step.target) == name
 
         assert with_mishap(BeforeTheRename(), 0, self.folders, self.work).code is None
 

@@ -22,8 +22,10 @@ from lamina.tui.exercises.load import LoadScreen
 from lamina.tui.keys import HOME
 from lamina.tui.reader.screen import ReaderScreen
 from lamina.tui.services import Services
+from lamina.tui.wrapup.rebuild import rebuild_with_a_model
 
 _RECOVER = ("recover", "")
+_BY_A_MODEL = (False, False)
 _COURSE_MATERIAL = (".pdf", ".docx")
 _FILES_GLANCED_AT = 200
 
@@ -90,13 +92,18 @@ def rebuild(home: Home, memory: Memory) -> None:
     """Ask whether to rebuild the journal, the status or both from git and past sessions."""
 
     def propose_chosen_parts(parts: tuple[bool, bool] | None) -> None:
-        if parts:
+        if parts == _BY_A_MODEL:
+            rebuild_with_a_model(home.services)
+        elif parts:
             _propose_rebuild(home.services, journal=parts[0], status=parts[1])
 
     options = [
         Option("Both", (True, True), below="The missing entries, and then the status from them."),
         Option("The journal", (True, False), below="An entry for each day with commits or sessions, but no entry."),
         Option("The status", (False, True), below="From the last ten entries. What it replaces goes to the archive."),
+        Option(
+            "The journal, by Claude", _BY_A_MODEL, below="A request for each day. You see how many before any is sent."
+        ),
     ]
     home.services.push_screen(Picker("Rebuild from the past", options), propose_chosen_parts)
 

@@ -30,6 +30,8 @@ class Waiting(NamedTuple):
 
     proposals: int = 0
     drafts: int = 0
+    newest_draft: float = 0
+    """When it was sent."""
 
 
 class Figures(NamedTuple):
@@ -43,7 +45,8 @@ def count_inbox(memory: Memory) -> Waiting:
     """Count the proposals and drafts in the inbox."""
     from lamina.core.layers.inbox import inbox
 
-    return Waiting(len(inbox(memory).proposals), len(inbox(memory).drafts))
+    proposals, drafts, _ = inbox(memory)
+    return Waiting(len(proposals), len(drafts), drafts[-1].time.timestamp() if drafts else 0)
 
 
 def header_figures(memory: Memory) -> Figures:
@@ -88,7 +91,7 @@ class HomeHeader(Line):
 
     def _status_parts(self, roomy: int) -> Iterator[Text]:
         """Yield the pieces of the header's right side, the most pressing first."""
-        figures, session, (proposals, drafts) = self.figures, self.session, self.waiting
+        figures, session, (proposals, drafts, _) = self.figures, self.session, self.waiting
         if proposals:
             yield _label_with_key("review", counted(proposals, "proposal"), "accent")
         if drafts:

@@ -9,6 +9,7 @@ from lamina.core.layers.sessions import window_fill
 from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import Summary
 from lamina.core.text.dates.parse import elapsed, parse_moment
+from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 from lamina.tui.widgets import paint
 
@@ -33,7 +34,8 @@ class Live(NamedTuple):
         now, fill, compactions = clock.now(), window_fill(self.summary, self.window), self.summary.compactions
         age = elapsed(parse_moment(self.summary.started) or now, now)
         compacted = counted(compactions, "compaction") if roomy == 2 else f"{compactions}× compacted"
-        full = (f"{fill:.0%} full ⚠", "warning") if fill >= _NEARLY_FULL else (f"{fill:.0%} full", "muted")
+        size = f"{compact(self.summary.context_tokens)} tokens" if fill is None else f"{fill:.0%} full"
+        full = (f"{size} ⚠", "warning") if fill and fill >= _NEARLY_FULL else (size, "muted")
         suffix = f" · {compacted}" if compactions else ""
         return paint.text(("◉ ", "success"), (f"session {age} · ", "muted"), full, (suffix, "muted"))
 

@@ -238,9 +238,10 @@ class HomeScreen(Base[None]):
             before, is_news = header.waiting, header.figures is not None and self.is_current
             if is_news and now.proposals > before.proposals:
                 self.services.tell(f"A proposal has arrived. {keys.HOME.key('review')} reviews it.")
-            elif is_news and now.drafts > before.drafts:
-                self.services.tell(f"Claude has sent a wrap-up draft. {keys.HOME.key('wrap_up')} opens it.")
-            header.waiting = now
+            if is_news and now.newest_draft > before.newest_draft:
+                self.action_open("arrived_draft")
+            # A draft that an undo brings back is no news.
+            header.waiting = now._replace(newest_draft=max(now.newest_draft, before.newest_draft))
             header.refresh()
 
         def show_figures(figures: Figures) -> None:

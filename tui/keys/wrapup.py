@@ -14,11 +14,12 @@ JOURNAL_STEP = group(
         "ctrl+t",
         "copy_prompt",
         "Ask Claude",
-        "Copy a prompt for a chat; pasting its answer fills the form",
+        "Copy the request for a chat; pasting its answer fills the form",
         in_bar=True,
         short="Ask",
     ),
-    Command("ctrl+l", "drafter", "Drafter", "Have the drafter in your own config write the draft", in_bar=True),
+    Command("ctrl+l", "drafter", "Drafter", "Have your drafter, or else your `claude`, write the draft", in_bar=True),
+    Command("ctrl+f", "switch_line", "On/off", "Switch the line under the cursor on or off", in_bar=True),
     Command("tab", "app.focus_next", "Field", "Go to the next field; ↑ and ↓ work too"),
     Command(
         "ctrl+n",
@@ -28,6 +29,14 @@ JOURNAL_STEP = group(
         in_bar=True,
     ),
     Command("ctrl+r", "start_over", "Start over", "Drop the saved draft, and fill the fields again", in_bar=True),
+)
+OPEN_ITEMS = group(
+    "The status's open items",
+    Command("space,x", "tick", "Tick", "Close the selected item, or keep it open", in_bar=True),
+)
+CONFIRM_STEP = group(
+    "Confirming a wrap-up",
+    Command("s", "status_step", "Status", "Edit the new status, or choose its mode or file", in_bar=True),
 )
 STATUS_STEP = group(
     "Status step",
@@ -43,5 +52,5 @@ COMMIT_STEP = group(
 DRAFTER = group(
     "The drafter",
     Command("enter,ctrl+s", "send", "Send", "Run the drafter on this text", in_bar=True),
-    Command("escape", "back", "Cancel", "Stop the drafter, and keep the plain draft", in_bar=True),
+    Command("escape", "back", "Cancel", "Stop the drafter, and keep the draft as it is", in_bar=True),
 )

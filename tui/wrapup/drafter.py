@@ -1,16 +1,19 @@
 """Showing what the user's drafter would be sent, and running it if they agree."""
 
+import shlex
 import threading
+from collections.abc import Sequence
 
 from textual.app import ComposeResult
 
-from lamina.core.drafting.drafter import drafter_input, run_drafter
+from lamina.core.drafting.answer import Answer
+from lamina.core.drafting.drafter import run_drafter, who_pays
 from lamina.core.errors import UserError
-from lamina.core.layers.draft import Draft
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import estimate
+from lamina.core.text.words import counted
 from lamina.core.workspace.config import Drafter
-from lamina.core.wrapup.api import Prefill
+from lamina.core.wrapup.api import Prefill, request_for
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.keys.wrapup import DRAFTER
@@ -18,16 +21,22 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Reading
 from lamina.tui.widgets.line import Line
 
+_FAILURES_IN_A_ROW = 2
 
-class DrafterScreen(Base[Draft]):
+
+class DrafterScreen(Base[list[Answer | None]]):
+    """Ends with an answer for each piece of work, or None where the drafter gave none."""
+
     GROUPS = (DRAFTER,)
 
-    def __init__(self, drafter: Drafter, known: Prefill) -> None:
+    def __init__(self, drafter: Drafter, work: Sequence[Prefill]) -> None:
         super().__init__()
-        self._drafter, self._known = drafter, known
+        self._drafter, self._work = drafter, work
         self._message, self._view = Line(), DocumentView(classes="box", has_cursor=False)
         self._view.border_title = paint.title("What will be sent")
         self._view.shows_source = True
+        self._requests: list[str] = []
+        self._answers: list[Answer | None] = []
         self._is_sent = False
         self._cancelled = threading.Event()
 
@@ -38,17 +47,23 @@ class DrafterScreen(Base[Draft]):
         return action == "back" or not self._is_sent
 
     def on_mount(self) -> None:
-        services, known = self.services, self._known
+        services, work = self.services, self._work
 
-        def read_text_to_send() -> Reading:
-            return Reading(Markdown(drafter_input(known.commits, known.exchanges, services.current_memory().language)))
+        def write_requests() -> tuple[list[str], Reading, int]:
+            requests = [request_for(services.current_memory(), known) for known in work]
+            return requests, Reading(Markdown("\n".join(requests))), sum(map(estimate, requests))
 
-        def show_text_to_send(reading: Reading) -> None:
+        def show_requests(written: tuple[list[str], Reading, int]) -> None:
+            self._requests, reading, tokens = written
             self._view.show(reading)
-            size = f"About {estimate(reading.page.text):,} tokens will go to "
-            self._message.show(paint.text(size, (" ".join(self._drafter.command), "code")))
+            size = (
+                f"{counted(len(work), 'request')} of about {tokens:,} tokens{' in all' * (len(work) > 1)} will go to "
+            )
+            self._message.show(
+                paint.text(size, (shlex.join(self._drafter.command), "code"), f". {who_pays(self._drafter)}")
+            )
 
-        in_background(self, read_text_to_send, show_text_to_send)
+        in_background(self, write_requests, show_requests)
 
     def on_unmount(self) -> None:
         self._cancelled.set()
@@ -57,21 +72,34 @@ class DrafterScreen(Base[Draft]):
         self.action_send()
 
     def action_send(self) -> None:
-        if self._is_sent or self._view.reading is None:
-            return
-        text, self._is_sent = self._view.reading.page.text, True
-        waiting = (f"Waiting for up to {self._drafter.seconds} seconds. ", "warning")
-        self._message.show(paint.text(waiting, (DRAFTER.key("back"), "key"), " cancels."))
-        self.key_bar.refresh()
-        in_background(
-            self, lambda: run_drafter(self._drafter, text, self._cancelled.is_set), self.leave, self._warn_and_leave
-        )
+        if self._requests and not self._is_sent:
+            self._is_sent = True
+            self.key_bar.refresh()
+            self._send_the_next()
 
     def action_back(self) -> None:
         self._cancelled.set()
-        self.leave()
+        self._finish()
 
-    def _warn_and_leave(self, error: UserError) -> None:
-        if not self._cancelled.is_set():
-            self.services.tell(f"{error} The plain draft stays.", "warning")
-            self.leave()
+    def _send_the_next(self) -> None:
+        done, total = len(self._answers), len(self._requests)
+        if done == total or self._answers[-_FAILURES_IN_A_ROW:] == [None] * _FAILURES_IN_A_ROW:
+            self._finish()
+            return
+        which = f"Request {done + 1} of {total}. " * (total > 1)
+        waiting = (f"{which}Waiting for up to {self._drafter.seconds} seconds. ", "warning")
+        self._message.show(paint.text(waiting, (DRAFTER.key("back"), "key"), " cancels."))
+        request = self._requests[done]
+        in_background(self, lambda: run_drafter(self._drafter, request, self._cancelled.is_set), self._take, self._take)
+
+    def _take(self, outcome: Answer | UserError) -> None:
+        if self._cancelled.is_set():
+            return
+        if isinstance(outcome, UserError):
+            self.services.tell(f"{outcome} The draft stays as it was.", "warning")
+        self._answers.append(None if isinstance(outcome, UserError) else outcome)
+        self._send_the_next()
+
+    def _finish(self) -> None:
+        """Leave with the answers so far, since those have been paid for."""
+        self.leave([*self._answers, *[None] * (len(self._work) - len(self._answers))] if self._answers else None)

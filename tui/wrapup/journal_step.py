@@ -1,4 +1,4 @@
-"""The journal step: five fields, one item per line, and three ways of having them filled."""
+"""The journal step: six fields of items, the status's open items, and the evidence for the selected one."""
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
@@ -6,32 +6,38 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.widget import Widget
 
-from lamina.core.drafting.drafter import wrap_up_prompt
+from lamina.core.drafting.answer import Answer, read_answer
 from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
-from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines, read_draft
-from lamina.core.text.headings import JOURNAL_TOPICS, Topic
-from lamina.core.text.words import counted, coverage
-from lamina.core.workspace.storage import Record
-from lamina.core.wrapup.api import Prefill
+from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines
+from lamina.core.text.headings import Topic
+from lamina.core.text.words import counted, coverage, fingerprint
+from lamina.core.workspace.config import Drafter
+from lamina.core.wrapup.api import Prefill, request_for
 from lamina.tui import keys
+from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.keys.wrapup import JOURNAL_STEP
 from lamina.tui.reader.screen import ReaderScreen
 from lamina.tui.services import services_of
 from lamina.tui.sessions.one_session import SessionScreen
 from lamina.tui.widgets import paint
-from lamina.tui.widgets.fields import Writing
 from lamina.tui.widgets.line import Line
 from lamina.tui.wrapup.drafter import DrafterScreen
+from lamina.tui.wrapup.evidence import evidence_of_item, evidence_of_line
+from lamina.tui.wrapup.item_field import OFF, ItemField, Items, Mark
+from lamina.tui.wrapup.open_items import OpenItemList
 
+PASTED, DRAFTED = "the pasted answer", "the drafter"
 _PROMPTS = {
+    Topic.STATE: "Where does the work stand?",
     Topic.SHIPPED: "What got done? One item per line.",
     Topic.DECISIONS: "What was chosen, and why?",
     Topic.LEARNED: "What should Claude know next time?",
     Topic.UNCLEAR: "What is still open?",
     Topic.NEXT: "Where does the next session start?",
 }
+_MARKS: dict[bool | None, Mark] = {True: ("✓", "success"), None: ("?", "warning"), False: ("•", "warning")}
 _STILL_THE_SAME_LINE = 0.5
 
 
@@ -40,7 +46,14 @@ class JournalStep(Widget):
     BINDINGS = keys.bindings(*GROUPS)
 
     class Changed(Message):
-        """Posted when a pasted or drafted answer has filled the fields."""
+        """Posted when a line has been switched on or off."""
+
+    class Answered(Message):
+        """Posted with a model's answer, which has yet to be checked."""
+
+        def __init__(self, answer: Answer, author: str) -> None:
+            super().__init__()
+            self.answer, self.author = answer, author
 
     class Adopt(Message):
         """Posted to switch between a new entry and adding to today's."""
@@ -51,13 +64,24 @@ class JournalStep(Widget):
     def __init__(self) -> None:
         super().__init__()
         self.fields = {
-            topic: Writing(placeholder=prompt, id=str(topic), takes_paste=self._fill_from_paste)
+            topic: Items(placeholder=prompt, id=str(topic), takes_paste=self._take_pasted_answer)
             for topic, prompt in _PROMPTS.items()
         }
+        for field in self.fields.values():
+            field.mark_of = self._mark_of
         self.source = Line(paint.muted("Reading the sessions, git and the journal…"))
+        self.open_items, self._evidence = OpenItemList(), Line()
+        self._evidence_box = Widget(self._evidence, classes="box", id="evidence")
+        self._evidence_box.border_title = paint.title("Evidence")
+        self._side = Widget(self.open_items, self._evidence_box, id="side")
+        self._side.display = False
         self.known: Prefill | None = None
-        self.beyond_fields: Record = {}
-        """The State and any unknown sections of a draft that Claude wrote."""
+        self.drafter: Drafter | UserError | None = None
+        self.switched: dict[str, bool] = {}
+        """Whether each line that the user has switched is on, by its fingerprint."""
+        self.other: dict[str, str] = {}
+        """Text under other headings, from a saved draft."""
+        self._drafted: dict[str, DraftLine] = {}
 
     @property
     def target(self) -> Widget:
@@ -71,16 +95,7 @@ class JournalStep(Widget):
     @property
     def prefilled(self) -> list[str]:
         """Return the items that Lamina filled in."""
-        return [item for topic in JOURNAL_TOPICS for item in self.known.draft[topic]] if self.known else []
-
-    @property
-    def typed_only(self) -> dict[str, str]:
-        """Return each field's text without the items that Lamina filled in."""
-        filled = set(self.prefilled)
-        return {
-            topic: items_as_lines([item for item in items_from_lines(text) if item not in filled])
-            for topic, text in self.texts.items()
-        }
+        return [item for topic in Topic for item in self._offered[topic]]
 
     @property
     def is_edited(self) -> bool:
@@ -88,98 +103,129 @@ class JournalStep(Widget):
 
     @property
     def draft(self) -> Draft:
-        """The journal draft that the fields hold now."""
-        state = self.beyond_fields.get("state") or (self.known.draft.state if self.known else [])
-        sent = self.known.draft.other if self.known and any(each.proposal for each in self.known.findings) else {}
-        draft = Draft(state=state, other=self.beyond_fields.get("other", sent))
+        """The draft that the form holds now, without the lines that are switched off."""
+        draft = self.known.draft if self.known else Draft()
+        draft.other |= self.other
         for topic, field in self.fields.items():
-            draft.add(topic, *items_from_lines(field.text))
+            draft[topic].clear()
+            draft.add(topic, *(item for item in items_from_lines(field.text) if self._is_on(item)))
+        draft.closed = (
+            [each.id for each in self.known.items_after(draft) if self.open_items.closes(each)] if self.known else []
+        )
         return draft
 
+    @property
+    def _offered(self) -> Draft:
+        """All that was drafted, the unsupported lines too, each as a field gives it back."""
+        whole, offered = self.known.draft if self.known else Draft(), Draft()
+        for topic in Topic:
+            drafted = [line.text for line in self._drafted.values() if line.topic is topic]
+            offered.add(
+                topic, *items_from_lines(items_as_lines([*(t for t in whole[topic] if t not in drafted), *drafted]))
+            )
+        return offered
+
     def compose(self) -> ComposeResult:
-        yield self.source
-        with VerticalScroll(classes="box", can_focus=False):
-            for topic, field in self.fields.items():
-                yield Widget(Line(paint.text((topic.capitalize(), "bold")), id="label"), field, classes="field")
+        fields = (ItemField(topic, field) for topic, field in self.fields.items())
+        form = VerticalScroll(*fields, classes="box major", can_focus=False)
+        yield from (self.source, Widget(form, self._side, classes="split"))
 
     def on_text_area_selection_changed(self) -> None:
-        self.call_after_refresh(self._scroll_to_cursor)
+        self.call_after_refresh(self._follow_the_cursor)
 
     def on_descendant_focus(self) -> None:
-        self.call_after_refresh(self._scroll_to_cursor)
+        self.call_after_refresh(self._follow_the_cursor)
 
-    def _scroll_to_cursor(self) -> None:
-        """Scroll the form to the cursor. A field is as tall as its text, so it never scrolls itself."""
-        field = self.screen.focused
-        if isinstance(field, Writing) and isinstance(row := field.parent, Widget) and field in self.fields.values():
-            y = row.virtual_region.y + field.wrapped_document.location_to_offset(field.cursor_location).y
-            self.query_one(VerticalScroll).scroll_to_region(Region(0, y, 1, 1), animate=False, immediate=True)
+    def on_text_area_changed(self) -> None:
+        self._redraw()
+
+    def on_lazy_view_moved(self) -> None:
+        self._show_evidence()
+
+    def on_open_item_list_ticked(self) -> None:
+        self._show_evidence()
+        self.post_message(self.Changed())
 
     def prefill(self, known: Prefill, texts: dict[str, str], offered_before: list[str]) -> None:
         """Fill the fields with `texts` and the drafted items that were not offered before. Outdated items go."""
-        self.known = known
-        outdated = set(offered_before) - set(self.prefilled)
+        self.known, self._drafted = known, {fingerprint(line.text): line for line in known.lines}
+        offered, outdated = self._offered, set(offered_before) - set(self.prefilled)
         for topic, field in self.fields.items():
             own = texts.get(topic, "").strip("\n")
             if outdated.intersection(items := items_from_lines(own)):
                 own = items_as_lines([item for item in items if item not in outdated])
             seen = {*offered_before, *items_from_lines(own)}
-            fresh = items_as_lines([item for item in known.draft[topic] if item not in seen])
+            fresh = items_as_lines([item for item in offered[topic] if item not in seen])
             text = "\n".join(filter(None, (own, fresh) if offered_before else (fresh, own)))
             # The cursor waits on a line of its own, so that typing starts a new item.
             field.fill(text + "\n" if text and (offered_before or not own) else text)
+        self._evidence_box.display = bool(known.lines or known.items)
+        self._redraw()
+        self._side.display = self._evidence_box.display
 
     def tell_origin(self, *, is_restored: bool) -> None:
         """Say above the fields where their text came from."""
-        if self.known and self.known.source:
-            adding = " Only what it lacks is added." if self.known.adopted else ""
-            adding += f" {self.known.remark}" if self.known.remark else ""
-            origin = paint.muted(f"Filled in from {self.known.source}.{adding}")
+        known = self.known
+        if known and known.source:
+            on = f" on {known.work.branch}" if known.work.branch and known.scope else ""
+            adding = " Only what it lacks is added." if known.adopted else ""
+            adding += f" {known.remark}" if known.remark else ""
+            off = sum(line.supported is False for line in known.lines)
+            doubt = (
+                f" {counted(off, 'line')} without support {'is' if off == 1 else 'are'} switched off." if off else ""
+            )
+            origin = paint.text((f"Filled in from {known.source}{on}.{adding}", "muted"), (doubt, "warning"))
         else:
             advice, key = "Type below, or paste Claude's summary of the session. ", JOURNAL_STEP.key("copy_prompt")
-            origin = paint.text((advice, "muted"), (key, "key"), (" copies a prompt for one.", "muted"))
+            origin = paint.text((advice, "muted"), (key, "key"), (" copies a request for one.", "muted"))
         self.source.show(paint.text(("Your draft is back. " * is_restored, "accent"), origin))
+
+    def action_switch_line(self) -> None:
+        if item := self._item_at_cursor():
+            self.switched[fingerprint(item)] = not self._is_on(item)
+            self._redraw()
+            self.post_message(self.Changed())
 
     def action_open_source(self) -> None:
         """Show the exchange, commit or entry that the line under the cursor came from."""
-        services, finding = services_of(self), self._finding_at_cursor()
-        commits = self.known.commits if self.known else ()
-        commit = next((each for each in commits if finding and each.sha == finding.commit), None)
-        if finding and finding.session:
-            services.push_screen(SessionScreen(finding.session, finding.block or 1))
+        services, line = services_of(self), self._line_at_cursor()
+        commit = (
+            next((each for each in self.known.commits if each.sha == line.commit), None)
+            if self.known and line
+            else None
+        )
+        if line and line.session:
+            services.push_screen(SessionScreen(line.session, line.block or 1))
         elif commit:
             when, files = f"{commit.time.astimezone():%Y-%m-%d %H:%M}", ", ".join(commit.files[:12])
             services.tell(f"Commit {commit.sha}, {when}\n{commit.subject}\n{files}")
-        elif finding and finding.proposal:
-            services.tell(f"This line is from the draft that Claude sent, {finding.proposal}.")
-        elif finding:
-            services.tell("This line comes from git's list of uncommitted files.")
+        elif line:
+            services.tell("This line has no exchange or commit to open.")
         elif self.known and (entry := self.known.adopted):
             services.push_screen(ReaderScreen(entry.document.name, entry.start + 1))
         else:
             services.tell("Put the cursor on a line that Lamina filled in.")
 
     def action_copy_prompt(self) -> None:
-        services = services_of(self)
-        advice = "Paste it into the chat, then paste Claude's answer into any field here."
-        prompt = wrap_up_prompt(services.memory.language if services.memory else "en")
-        services.copy(prompt, lambda copied: services.tell(f"{copied.message}\n{advice}"))
+        services, advice = services_of(self), "Paste it into the chat, then paste Claude's answer into any field here."
+
+        def copy(request: str) -> None:
+            services.copy(request, lambda copied: services.tell(f"{copied.message}\n{advice}"))
+
+        if known := self.known:
+            in_background(self, lambda: request_for(services.current_memory(), known), copy)
 
     def action_drafter(self) -> None:
-        """Have the user's configured drafter write the draft."""
-        services = services_of(self)
+        """Show what the user's drafter or agent would be sent, and have it write the draft."""
 
-        def use_drafters_answer(draft: Draft | None) -> None:
-            if draft:
-                self._merge_in_draft(draft, "the drafter")
+        def use_the_answer(answers: list[Answer | None] | None) -> None:
+            if answers and answers[0]:
+                self.post_message(self.Answered(answers[0], DRAFTED))
 
-        try:
-            drafter = services.workspace.drafter()
-        except UserError as error:
-            services.tell(str(error))
-            return
-        if self.known:
-            services.push_screen(DrafterScreen(drafter, self.known), use_drafters_answer)
+        if isinstance(self.drafter, UserError):
+            services_of(self).tell(str(self.drafter))
+        elif self.drafter and self.known:
+            services_of(self).push_screen(DrafterScreen(self.drafter, [self.known]), use_the_answer)
 
     def action_adopt(self) -> None:
         """Switch between a new entry and adding to today's."""
@@ -195,44 +241,58 @@ class JournalStep(Widget):
         options = [Option("Keep my draft", False), Option("Drop it, with all that I typed", True)]
         self.app.push_screen(Picker("Start over?", options), empty_fields_if_sure)
 
-    def _fill_from_paste(self, text: str) -> bool:
-        """Fill the whole form from a pasted answer with the journal's headings. True if it was one."""
+    def _take_pasted_answer(self, text: str) -> bool:
+        """Pass on pasted text that has the journal's headings, to fill the whole form. True if it had."""
         try:
-            draft = read_draft(text, "The pasted text")
+            answer = read_answer(text, "The pasted text")
         except UserError:
             return False
-        draft.other.pop("", None)  # Claude's greeting
-        if found := any(draft[topic] for topic in Topic):
-            self._merge_in_draft(draft, "the pasted answer")
+        if found := bool(answer.lines or answer.verdicts):
+            self.post_message(self.Answered(answer, PASTED))
         return found
 
-    def _merge_in_draft(self, draft: Draft, origin: str) -> None:
-        """Merge a draft into the fields. Typing, commits and `[LEARN]` lines stay; Lamina's other guesses go."""
-        findings = self.known.findings if self.known else ()
-        guesses = {each.text for each in findings if not each.commit and not each.text.startswith("[LEARN")}
-        for topic, field in self.fields.items():
-            own = [item for item in items_from_lines(field.text) if item not in guesses or not draft[topic]]
-            own = [
-                item
-                for item in own
-                if item not in self.prefilled or not any(coverage(item, new) >= 0.7 for new in draft[topic])
-            ]
-            merged = Draft()
-            merged.add(topic, *own, *draft[topic])
-            field.fill(items_as_lines(merged[topic]) + ("\n" if merged[topic] else ""))
-        self.beyond_fields = {"state": draft.state, "other": draft.other}
-        lines = counted(sum(len(draft[topic]) for topic in Topic), "line")
-        remark = " Its State goes to the status." if draft.state else ""
-        self.source.show(paint.text((f"{lines} from {origin}.", "accent"), (remark, "muted")))
-        self.post_message(self.Changed())
+    def _is_on(self, item: str) -> bool:
+        line = self._drafted.get(key := fingerprint(item))
+        return self.switched.get(key, line is None or line.supported is not False)
 
-    def _finding_at_cursor(self) -> DraftLine | None:
-        """Return the drafted line that the item under the cursor came from, even if it was edited a little."""
+    def _mark_of(self, item: str) -> Mark:
+        if not self._is_on(item):
+            return OFF
+        line = self._drafted.get(fingerprint(item))
+        return _MARKS[line.supported] if line and line.is_a_models else ("•", "muted")
+
+    def _redraw(self) -> None:
+        if self.known:
+            self.open_items.show(self.known.items_after(self.draft))
+        for each in self.query(ItemField):
+            each.redraw()
+        self._show_evidence()
+
+    def _follow_the_cursor(self) -> None:
+        """Scroll the form to the cursor, and show its line's evidence. A field never scrolls itself."""
         field = self.screen.focused
-        if not isinstance(field, Writing) or self.known is None:
-            return None
-        above = field.document.lines[: field.cursor_location[0] + 1]
-        item = next((line for line in reversed(above) if line.strip() and not line[0].isspace()), "")
-        scored = [(coverage(item, each.text), each) for each in self.known.findings if item and each.topic == field.id]
-        score, finding = max(scored, key=lambda pair: pair[0], default=(0, None))
-        return finding if score >= _STILL_THE_SAME_LINE else None
+        if isinstance(field, Items) and isinstance(row := field.parent, Widget):
+            y = row.virtual_region.y + field.wrapped_document.location_to_offset(field.cursor_location).y
+            self.query_one(VerticalScroll).scroll_to_region(Region(0, y, 1, 1), animate=False, immediate=True)
+        self._show_evidence()
+
+    def _show_evidence(self) -> None:
+        if self.open_items.has_focus and (item := self.open_items.value):
+            self._evidence.show(evidence_of_item(item, closes=self.open_items.closes(item)))
+        elif self.known:
+            is_off = not self._is_on(self._item_at_cursor())
+            self._evidence.show(evidence_of_line(self._line_at_cursor(), self.known, is_off=is_off))
+
+    def _item_at_cursor(self) -> str:
+        """Return the item under the cursor or, on an empty last line, the one above."""
+        field = self.screen.focused
+        if not isinstance(field, Items):
+            return ""
+        return field.item_at(row := field.cursor_location[0]) or field.item_at(max(0, row - 1))
+
+    def _line_at_cursor(self) -> DraftLine | None:
+        """Return the drafted line that the item under the cursor came from, even if it was edited a little."""
+        item, topic = self._item_at_cursor(), self.screen.focused and self.screen.focused.id
+        scored = [(coverage(item, each.text), each) for each in self._drafted.values() if item and each.topic == topic]
+        score, line = max(scored, key=lambda pair: pair[0], default=(0, None))
+        return self._drafted.get(fingerprint(item)) or (line if score >= _STILL_THE_SAME_LINE else None)

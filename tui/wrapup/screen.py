@@ -1,4 +1,4 @@
-"""The wrap-up: five steps on one screen, and one change set at the end."""
+"""The wrap-up: the steps that have something to decide, on one screen, and one change set at the end."""
 
 from collections.abc import Iterator
 
@@ -7,12 +7,22 @@ from textual.widget import Widget
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.doctor.api import memory_cost_trend
-from lamina.core.layers.draft import Draft
+from lamina.core.layers.draft import Draft, items_as_lines
+from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory
 from lamina.core.review.api import Candidate
 from lamina.core.sync.api import MemoryCommit
+from lamina.core.workspace.config import Drafter
 from lamina.core.workspace.storage import Record
-from lamina.core.wrapup.api import WrapUp, not_yet_offered, plan_journal_entry, plan_wrap_up, session_candidates
+from lamina.core.wrapup.api import (
+    Prefill,
+    WrapUp,
+    not_yet_offered,
+    plan_journal_entry,
+    plan_wrap_up,
+    prefills,
+    session_candidates,
+)
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
@@ -20,10 +30,11 @@ from lamina.tui.context.screen import ContextScreen
 from lamina.tui.dialogs.preview import Preview
 from lamina.tui.exercises.cycle import finish_exercise, offer_next_exercise
 from lamina.tui.keys import Command, Group
-from lamina.tui.keys.wrapup import COMMIT_STEP, WRAP_UP
+from lamina.tui.keys.wrapup import COMMIT_STEP, CONFIRM_STEP, WRAP_UP
 from lamina.tui.review.candidate_list import CandidateList
 from lamina.tui.widgets.rows import Row, hint
 from lamina.tui.wrapup.answers import Answers, Opening
+from lamina.tui.wrapup.choosing import chosen_work, saved_for, work_picker
 from lamina.tui.wrapup.commit_step import CommitStep, commit_to_offer
 from lamina.tui.wrapup.exercise_step import ExerciseStep
 from lamina.tui.wrapup.journal_step import JournalStep
@@ -34,9 +45,10 @@ from lamina.tui.wrapup.step_row import StepRow
 class WrapUpScreen(Base[None]):
     CSS_PATH = "screen.tcss"
     GROUPS = (WRAP_UP, keys.LEAVING)
-    BINDINGS = keys.bindings(COMMIT_STEP)
+    BINDINGS = keys.bindings(COMMIT_STEP, CONFIRM_STEP)
     TITLE = "Wrap up"
     STEPS: tuple[str, ...] = ("Journal", "Status", "Consolidate", "Exercise", "Confirm")
+    TAKES_THE_NEWEST_DRAFT = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -53,6 +65,14 @@ class WrapUpScreen(Base[None]):
         self._trail, self._autosave = StepRow(self.STEPS), self.services.autosave("wrap-up")
         self._opening: Opening | None = None
         self._adopt = True
+        self._work: str | None = None
+        """The key of the work that is being wrapped up, once that is settled."""
+        self._others: Record = {}
+        self._goes_on_when_ready = False
+        self._drafts_seen: set[str] = set()
+        self._answers: list[list[str]] = []
+        self._candidates_for: list[str] | None = None
+        """The lessons that the candidates were last found with."""
 
     @property
     def step(self) -> str:
@@ -65,16 +85,16 @@ class WrapUpScreen(Base[None]):
     def groups(self) -> Iterator[Group]:
         yield from super().groups()
         yield from [COMMIT_STEP] if self._commit.display else []
+        yield from [CONFIRM_STEP] if self.step == "Confirm" and "Status" in self.STEPS else []
 
     def offers(self, action: str) -> bool:
         if action in ("go_on", "skip"):
             can_be_skipped = len(self.STEPS) > 2 and self.step != "Exercise"  # keeping it is the same
             return self.step != "Confirm" and (action == "go_on" or can_be_skipped)
-        if action in ("open_source", "drafter"):
-            known = self._journal.known
-            return bool(
-                self.services.workspace.user_config.drafter if action == "drafter" else known and known.findings
-            )
+        if action in ("open_source", "switch_line"):
+            return bool(self._journal.known and self._journal.known.lines)
+        if action == "drafter":
+            return isinstance(self._journal.drafter, Drafter)
         if action in ("adopt", "start_over"):
             return self._opening is not None and bool(
                 self._opening.can_adopt if action == "adopt" else self._opening.saved
@@ -92,13 +112,27 @@ class WrapUpScreen(Base[None]):
         self._load_opening()
 
     def on_tabs_picked(self) -> None:
-        self._go_to_step(self.step if self._preview.is_writing else self.STEPS[self._trail.current])
+        self._go_to_step(self.step if self._preview.is_writing else self._trail.shown[self._trail.current])
 
     def on_text_area_changed(self) -> None:
         self._save_draft()
 
     def on_journal_step_changed(self) -> None:
         self._save_draft()
+
+    def on_journal_step_answered(self, event: JournalStep.Answered) -> None:
+        self._answers.append([event.answer.text, event.author])
+        self._save_draft()
+        self._load_opening(self._draft_record())
+
+    def memory_changed(self, memory: Memory) -> None:
+        """Take in a draft that Claude has just sent for the work that is open."""
+
+        def refill_if_new(names: set[str]) -> None:
+            if self._opening and self.step == "Journal" and names - self._drafts_seen:
+                self._load_opening(self._draft_record())
+
+        in_background(self, lambda: {each.name for each in inbox(memory).drafts}, refill_if_new, replacing="inbox")
 
     def on_status_step_changed(self) -> None:
         self._save_draft()
@@ -117,7 +151,7 @@ class WrapUpScreen(Base[None]):
                 self.services.tell("There was nothing to wrap up, so nothing was written.")
 
     def on_preview_applied(self) -> None:
-        self._autosave.keep(None)
+        self._autosave.keep({"others": self._others} if self._others else None)
         opening, self._opening = self._opening, None
         services = self.services
         services.archive_sessions()
@@ -154,12 +188,17 @@ class WrapUpScreen(Base[None]):
         if self.step == "Status":
             self._status.accept_suggested_mode()
         self._trail.skipped.discard(self.step)
-        self._go_to_step(self._trail.neighbour(1))
+        self._go_forward()
 
     def action_skip(self) -> None:
         if self.step != "Confirm" and len(self.STEPS) > 2:
             self._trail.skipped.add(self.step)
-            self._go_to_step(self._trail.neighbour(1))
+            self._go_forward()
+
+    def action_status_step(self) -> None:
+        if self.step == "Confirm" and "Status" in self.STEPS and not self._preview.is_writing:
+            self._trail.set_idle("Status", False)
+            self._go_to_step("Status")
 
     def action_back(self) -> None:
         if self.step != self.STEPS[0]:
@@ -178,55 +217,105 @@ class WrapUpScreen(Base[None]):
         """Switch between a new entry and adding to today's, keeping what was typed."""
         if self._opening and self._opening.can_adopt:
             self._adopt = not self._adopt
-            self._load_opening(self._draft_record() | {"fields": self._journal.typed_only, "prefilled": None})
+            self._load_opening(self._draft_record())
 
     def on_journal_step_start_over(self) -> None:
-        self._autosave.keep(None)
+        self._autosave.keep({"others": self._others} if self._others else None)
         self._adopt, self._opening = True, None
         self._load_opening({})
 
     def plan(self, memory: Memory, wrap_up: WrapUp) -> ChangeSet:
         return plan_wrap_up(memory, wrap_up)
 
-    def _load_opening(self, saved: Record | None = None) -> None:
-        services, autosave = self.services, self._autosave
+    def _load_opening(self, own: Record | None = None) -> None:
+        """Read the work that waits, and fill the steps from the chosen one. `own` stands in for its saved typing."""
+        services, autosave, key, ids = self.services, self._autosave, self._work, self._session_ids
 
-        def read_opening() -> Opening:
-            return Opening.read(
-                services.fresh_memory(), services.library, (autosave.read() or {}) if saved is None else saved
-            )
+        def read() -> tuple[list[Prefill], Opening | None, Record, set[str]]:
+            memory, saved = services.fresh_memory(), autosave.read() or {}
+            waiting = prefills(memory, services.library)
+            drafts = {each.name for each in inbox(memory).drafts}
+            if (known := chosen_work(waiting, key, ids, newest_draft=self.TAKES_THE_NEWEST_DRAFT)) is None:
+                return waiting, None, {}, drafts
+            typed, others = saved_for(saved, known.work.key, waiting)
+            if not (typed := typed if own is None else own).get("adopt", True):
+                unadopted = prefills(memory, services.library, adopt=False)
+                known = next((each for each in unadopted if each.work.key == known.work.key), known)
+            return waiting, Opening.read(memory, known, typed), others, drafts
 
-        in_background(self, read_opening, self._fill_steps_from, replacing="open")
+        def fill_or_ask(found: tuple[list[Prefill], Opening | None, Record, set[str]]) -> None:
+            waiting, opening, self._others, self._drafts_seen = found
+            if opening:
+                self._fill_steps_from(opening)
+            else:
+                self.app.push_screen(work_picker(waiting), take_the_choice)
+
+        def take_the_choice(chosen: str | None) -> None:
+            self._work = chosen
+            if chosen is None:
+                self.leave()
+            else:
+                self._load_opening()
+
+        in_background(self, read, fill_or_ask, replacing="open")
+
+    @property
+    def _session_ids(self) -> tuple[str, ...]:
+        return self._opening.known.work.ids if self._opening else ()
 
     def _fill_steps_from(self, opening: Opening) -> None:
-        saved, session = opening.saved, opening.session
-        typed_ahead = self._journal.texts if self._opening is None else {}
-        texts = {
-            topic: "\n".join(filter(None, (saved.get("fields", {}).get(topic), typed_ahead.get(topic))))
-            for topic in self._journal.texts
-        }
-        self._opening, self._adopt, self._status.state = opening, saved.get("adopt", True), opening.status
-        self._journal.prefill(session, texts, saved.get("prefilled") or [])
-        self._journal.beyond_fields = saved.get("beyond_fields", {})
+        saved, journal, is_first = opening.saved, self._journal, self._opening is None
+        beyond = saved.get("beyond_fields", {})
+        stored = {"state": items_as_lines(beyond.get("state", []))} | saved.get("fields", {}) if is_first else {}
+        was_typed_ahead = is_first and any(journal.texts.values())
+        texts = {topic: "\n".join(filter(None, (stored.get(topic), text))) for topic, text in journal.texts.items()}
+        self._opening, self._work, self._status.state = opening, opening.known.work.key, opening.status
+        self._adopt, self._answers = saved.get("adopt", True), saved.get("answers", [])
+        journal.drafter, journal.other = opening.drafter, beyond.get("other", {})
+        journal.switched, journal.open_items.ticks = saved.get("switched", {}), saved.get("ticks", {})
+        journal.prefill(opening.known, texts, saved.get("prefilled") or [])
         self._candidates.restore(saved.get("decisions", {}))
         if "Exercise" in self.STEPS:
+            update = opening.status.update
             self._exercise.show(opening.exercise, is_documented=opening.is_documented)
             self._trail.set_idle("Exercise", opening.exercise is None)
-        self._journal.tell_origin(is_restored=bool(saved.get("prefilled") is not None and self._journal.is_edited))
-        if any(typed_ahead.values()):
+            self._trail.set_idle("Status", not (update.undecided or update.save_choice or update.edited is not None))
+            self._find_candidates()
+        journal.tell_origin(is_restored=is_first and saved.get("prefilled") is not None and journal.is_edited)
+        if was_typed_ahead or not is_first:
             self._save_draft()
         self._go_to_step(self.step)
+        if self._goes_on_when_ready:
+            self._go_forward()
 
     def _draft_record(self) -> Record:
-        state = self._status.state
+        state, journal = self._status.state, self._journal
         return {
-            "fields": self._journal.texts,
-            "prefilled": self._journal.prefilled,
-            "beyond_fields": self._journal.beyond_fields,
+            "work": self._work,
+            "others": self._others,
+            "fields": journal.texts,
+            "prefilled": journal.prefilled,
+            "answers": self._answers,
+            "switched": journal.switched,
+            "ticks": journal.open_items.ticks,
+            "beyond_fields": {"other": journal.other},
             "adopt": self._adopt,
             "status": state and state.as_record(self.services.workspace.root),
             "decisions": self._candidates.saved,
         }
+
+    @property
+    def _draft(self) -> Draft:
+        return self._journal.draft if self._trail.takes("Journal") else Draft()
+
+    def _go_forward(self) -> None:
+        """Go to the next step that has something to decide, as soon as it is known which that is."""
+        is_known = "Consolidate" not in self.STEPS or self._candidates_for == self._draft.learned
+        self._goes_on_when_ready = self._opening is None or not is_known
+        if not self._goes_on_when_ready:
+            self._go_to_step(self._trail.neighbour(1))
+        elif self._opening:
+            self._find_candidates()
 
     def _save_draft(self) -> None:
         if self._opening:
@@ -246,19 +335,15 @@ class WrapUpScreen(Base[None]):
     def _refresh_current_step(self) -> None:
         if self._opening is None:
             return
-        draft = self._journal.draft if self._trail.takes("Journal") else Draft()
-        if self.step == "Journal":
-            self._trail.set_idle("Consolidate", False)  # a lesson may be typed
-        elif self.step == "Status":
-            self._status.fold_in(draft)
-            self._find_candidates(draft)
-        elif self.step == "Consolidate":
-            self._find_candidates(draft)
+        if self.step == "Status":
+            self._status.fold_in(self._draft)
+        elif self.step == "Consolidate" and self._candidates_for != self._draft.learned:
+            self._find_candidates()
         elif self.step == "Confirm":
-            self._preview_wrap_up(draft, self._opening)
+            self._preview_wrap_up(self._draft, self._opening)
 
-    def _find_candidates(self, draft: Draft) -> None:
-        services, findings = self.services, self._opening.session.findings if self._opening else ()
+    def _find_candidates(self) -> None:
+        services, draft, findings = self.services, self._draft, self._opening.known.lines if self._opening else ()
 
         def find_new_candidates() -> tuple[list[Candidate], Row[Candidate] | None]:
             waiting = session_candidates(services.current_memory(), draft, findings)
@@ -267,15 +352,18 @@ class WrapUpScreen(Base[None]):
 
         def show_candidates(found: tuple[list[Candidate], Row[Candidate] | None]) -> None:
             self._candidates.show(*found)
-            self._trail.set_idle("Consolidate", not found[0] and self.step != "Journal")
+            self._trail.set_idle("Consolidate", not found[0])
+            self._candidates_for = draft.learned
             self.key_bar.refresh()
+            if self._goes_on_when_ready:
+                self._go_forward()
 
         in_background(self, find_new_candidates, show_candidates, replacing="candidates")
 
     def _preview_wrap_up(self, draft: Draft, opening: Opening) -> None:
         takes, candidates = self._trail.takes, self._candidates
         answers = Answers(
-            opening.session,
+            opening.known,
             draft,
             self._status.state if takes("Status") else None,
             candidates.verdicts if takes("Consolidate") else [],
@@ -300,6 +388,10 @@ def _backlog_hint(offered: int, backlog: int) -> Row[Candidate] | None:
         return hint(f"{backlog:,} more will wait in Review.") if backlog else None
     older = f" {backlog:,} from before will wait in Review." if backlog else ""
     return hint(f"Nothing new is ready to become permanent.{older}")
+
+
+class ArrivedDraftScreen(WrapUpScreen):
+    TAKES_THE_NEWEST_DRAFT = True
 
 
 class JournalScreen(WrapUpScreen):

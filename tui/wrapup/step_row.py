@@ -10,7 +10,8 @@ class StepRow(Tabs):
         super().__init__()
         self._steps, self.at = steps, steps[0]
         self.skipped: set[str] = set()
-        self._idle: set[str] = set()
+        self._idle = set(steps[1:-1])
+        self.shown = list(steps)
 
     def neighbour(self, by: int) -> str:
         """Return the next or previous step that has something to decide."""
@@ -22,15 +23,16 @@ class StepRow(Tabs):
         return step in self._steps and step not in self.skipped
 
     def set_idle(self, step: str, is_idle: bool) -> None:
-        """Mark whether a step has nothing to decide, and so is passed over."""
+        """Mark whether a step has nothing to decide, and so does not appear."""
         self._idle = self._idle | {step} if is_idle else self._idle - {step}
         self.move_to(self.at)
 
     def move_to(self, step: str) -> None:
         self.at = step
-        done, passed_over = self._steps[: self._steps.index(step)], (self.skipped | self._idle) - {step}
+        self.shown = [name for name in self._steps if name == step or name not in self._idle]
+        done, passed_over = self.shown[: self.shown.index(step)], self.skipped - {step}
         labels = [
             f"{'–' if name in passed_over else '✓' if name in done else number} {name}"
-            for number, name in enumerate(self._steps, 1)
+            for number, name in enumerate(self.shown, 1)
         ]
         self.set(labels, len(done))

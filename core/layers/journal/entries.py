@@ -6,6 +6,7 @@ from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
@@ -20,7 +21,9 @@ from lamina.core.text.regex import regex
 from lamina.core.text.words import plain
 from lamina.core.workspace.layer import Layer
 
-_STAMP = regex(r"<!-- lamina: written (\S+)(?: at ([0-9a-f]+))?(?: for ([\w,-]+))? -->")
+ALONE = "alone"
+SHORT_ID = 8
+_STAMP = regex(r"<!-- lamina: written (\S+)(?: at ([0-9a-f]+))?(?: for ([\w,-]+))?(?: (alone|on \S+))? -->")
 
 
 class Stamp(NamedTuple):
@@ -29,11 +32,19 @@ class Stamp(NamedTuple):
     time: datetime
     commit: str | None
     sessions: tuple[str, ...] = ()
+    scope: str = ""
+    """What it closes besides those: all earlier work if empty, nothing if `ALONE`, or else `scope_of` a branch."""
 
     def __str__(self) -> str:
         commit = f" at {self.commit}" if self.commit else ""
         sessions = f" for {','.join(self.sessions)}" if self.sessions else ""
-        return f"<!-- lamina: written {self.time.isoformat(timespec='seconds')}{commit}{sessions} -->"
+        scope = f" {self.scope}" if self.scope else ""
+        return f"<!-- lamina: written {self.time.isoformat(timespec='seconds')}{commit}{sessions}{scope} -->"
+
+
+def scope_of(branch: str) -> str:
+    """Return a stamp's scope for all the work on one branch."""
+    return f"on {quote(branch, errors='replace') or '-'}"
 
 
 @dataclass(frozen=True)
@@ -51,7 +62,7 @@ class JournalEntry:
         """The entry's closing comment, with its time, commit and sessions, or None."""
         for line in reversed(self.document.page.lines[self.start : self.stop]):
             if (match := _STAMP.match(line.replace("\xa0", " "))) and (time := parse_moment(match[1])):
-                return Stamp(time, match[2], tuple(match[3].split(",")) if match[3] else ())
+                return Stamp(time, match[2], tuple(match[3].split(",")) if match[3] else (), match[4] or "")
         return None
 
     @cached_property
@@ -63,6 +74,11 @@ class JournalEntry:
     def is_aside(self) -> bool:
         """True for a note that was added in the middle of a session, and tells of no work."""
         return self.stamp is not None and not self.stamp.sessions and not self.items[Topic.SHIPPED]
+
+    def closes(self, branch: str, session: str = "") -> bool:
+        """True if this entry stands for the earlier work on a branch, or in one session on it."""
+        stamp = self.stamp
+        return not stamp or stamp.scope in ("", scope_of(branch)) or session[:SHORT_ID] in stamp.sessions
 
     @property
     def written(self) -> datetime | None:

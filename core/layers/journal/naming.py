@@ -63,7 +63,7 @@ def place_for(memory: Memory, now: datetime, draft: Draft, number: int | None = 
     first = next((items[0] for topic in JOURNAL_TOPICS if (items := draft[topic])), "")
     title = draft.title or shorten(plain(first.partition("\n")[0]), 60).rstrip(".")
     models, language, (naming, example) = _conventions(memory)
-    number = number or _next_session_number(models, naming, now.date())
+    number = number or next_number(memory, now.date())
     path = _dated_folder(memory, example.parent, now) / (
         _new_stem(naming, example.stem, now, number, title) + example.suffix
     )
@@ -81,6 +81,12 @@ def place_for(memory: Memory, now: datetime, draft: Draft, number: int | None = 
     name = title or wording(language).session
     heading = f"{day} — {name}" if date_leads else f"{name} — {day}"
     return EntryPlace(path, heading, level, language, True, path.stem)
+
+
+def next_number(memory: Memory, day: date) -> int:
+    """Return the session number of the next entry on this day."""
+    models, _, (naming, _) = _conventions(memory)
+    return _next_session_number(models, naming, day)
 
 
 def numbers_for(memory: Memory, days: list[date]) -> list[int]:

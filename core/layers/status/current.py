@@ -17,6 +17,7 @@ from lamina.core.workspace.evidence import status_section
 from lamina.core.workspace.layer import Layer
 
 MARKER = "<!-- lamina: status. Rewritten at each wrap-up; removed text goes to .lamina/archive. -->"
+CARRIED_OVER = "<!-- lamina: this entry has all that is still open. -->"
 _GENERATED = regex(
     r"(?i)\b(?:auto-?generated|generated (?:by|from|file|automatically)|(?:is|automatically) generated|generated:"
     r"|do not (?:hand[- ])?(?:edit|modify)|don't edit|generado (?:por|autom)|autogenerado|no editar|ne pas modifier)"

@@ -1,0 +1,67 @@
+"""The wrap-up drafts that Claude has sent to the inbox, each with the session that sent it."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.drafting.answer import Answer, read_answer
+from lamina.core.errors import UserError
+from lamina.core.layers.inbox import Proposal, inbox
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.sessions import quotable
+from lamina.core.privacy.credentials import mask
+from lamina.core.sessions.library import Library
+from lamina.core.sessions.model import Session
+from lamina.core.text.dates.parse import elapsed
+from lamina.core.text.headings import Topic
+from lamina.core.text.words import counted
+from lamina.core.work.known_endings import branch_named
+
+_MOST_NEEDED = (Topic.NEXT, Topic.UNCLEAR, Topic.STATE, Topic.DECISIONS, Topic.LEARNED, Topic.SHIPPED)
+_CLOCK_SLACK_SECONDS = 3_600
+
+
+class SentDraft(NamedTuple):
+    proposal: Proposal
+    answer: Answer
+    session: Session | None
+    """None if no transcript has the call, as with Claude Desktop."""
+
+
+def sent_drafts(memory: Memory, library: Library) -> list[SentDraft]:
+    """Return the drafts that wait for approval, oldest first."""
+    drafts, senders = inbox(memory).drafts, dict[str, Session]()
+    if wanted := {each.call for each in drafts if each.call}:
+        since = int((drafts[0].time.timestamp() - _CLOCK_SLACK_SECONDS) * 1e9)
+        for session in map(library.session, library.listing(since_ns=since)):
+            senders = {key: session for each in session.blocks for key in each.drafts if key in wanted} | senders
+            if len(senders) == len(wanted):
+                break
+    found = []
+    for proposal in drafts:
+        with suppress(UserError):  # which the doctor reports
+            answer = read_answer(mask(proposal.text, memory.harmless), proposal.name)
+            found.append(SentDraft(proposal, answer, senders.get(proposal.call)))
+    return found
+
+
+def unreviewed_drafts(memory: Memory, branch: str, room: int) -> str:
+    """Return a section with this branch's latest waiting draft, unless its session read something private."""
+    own = [
+        each
+        for each in sent_drafts(memory, Library(memory.workspace))
+        if each.session is None or branch_named(each.session.summary.branch, branch) == branch
+    ]
+    if not own or ((session := own[-1].session) and not all(quotable(memory, session.blocks))):
+        return ""
+    lines = [
+        f"- {topic.capitalize()}: {' '.join(text.split())}"
+        for topic in _MOST_NEEDED
+        for text in own[-1].answer.draft[topic]
+    ]
+    kept = [line for at, line in enumerate(lines, 1) if sum(len(each) + 1 for each in lines[:at]) < room]
+    more = f" {counted(len(lines) - len(kept), 'more line')} did not fit." * (len(kept) < len(lines))
+    about = (
+        f"Claude sent it {elapsed(own[-1].proposal.time, clock.now())} ago. It is unreviewed, and may be wrong.{more}"
+    )
+    return f"## A wrap-up draft that waits for approval\n\n{about}\n\n" + "\n".join(kept) + "\n\n" if kept else ""

@@ -1,0 +1,138 @@
+"""The work that no wrap-up has closed, by branch. A session that has sent its own draft stands alone."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from lamina.core import clock
+from lamina.core.drafting.exchanges import SessionExchange, quotable_exchanges
+from lamina.core.errors import UserError
+from lamina.core.layers.journal.entries import JournalEntry
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.sessions import quotable
+from lamina.core.sessions.library import Library, Listed
+from lamina.core.sessions.model import Exchange, Session, Summary
+from lamina.core.text.dates.parse import parse_moment
+from lamina.core.work.closing import Closings
+from lamina.core.work.known_endings import branch_named
+from lamina.core.work.sent_drafts import SentDraft, sent_drafts
+from lamina.core.workspace import git
+
+ONE_SITTING = timedelta(hours=12)
+_STILL_WAITS = timedelta(days=14)
+_SESSIONS_READ, _SESSIONS_SINCE_AN_ENTRY = 30, 300
+
+
+class Work(NamedTuple):
+    """What one wrap-up covers."""
+
+    branch: str
+    sessions: tuple[Session, ...] = ()
+    """Oldest first, and whole."""
+    exchanges: tuple[SessionExchange, ...] = ()
+    """Those that are new, and may be quoted."""
+    held_back: int = 0
+    """How many new ones may repeat something private."""
+    drafts: tuple[SentDraft, ...] = ()
+    is_alone: bool = False
+    """It is one session or one draft, and stands for nothing else on its branch."""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(each.summary.id for each in self.sessions)
+
+    @property
+    def key(self) -> str:
+        """What tells it from the other work that waits."""
+        part = self.ids[0] if self.ids else "draft"
+        return f"{self.branch} {part}" if self.is_alone else self.branch
+
+    @property
+    def updated(self) -> datetime:
+        moments = [
+            *(end_of_session(each.summary) for each in self.sessions),
+            *(each.proposal.time for each in self.drafts),
+        ]
+        return max(moments, default=clock.now())
+
+
+def waiting_work(
+    memory: Memory, library: Library, adopted: JournalEntry | None = None, *, session: str = ""
+) -> list[Work]:
+    """Return the work with new exchanges or a draft, latest first. A named `session` stands alone, and is first."""
+    closings, current = Closings(memory, adopted), git.current_branch(memory.workspace.checkout)
+    drafts = sent_drafts(memory, library)
+    apart = {each.session.summary.id: each.session for each in drafts if each.session}
+    if session:
+        named = library.session(library.find(session))
+        apart[named.summary.id] = named
+    by_branch: dict[str, list[Session]] = defaultdict(list)
+    for branch, listed in _unclosed(library, closings, current):
+        if listed.summary.id not in apart:
+            by_branch[branch].insert(0, library.session(listed))
+    found = [work for branch, own in by_branch.items() if (work := _work(memory, closings, branch, own)).sessions]
+    for each in apart.values():
+        own = tuple(draft for draft in drafts if draft.session and draft.session.summary.id == each.summary.id)
+        work = _work(memory, closings, branch_named(each.summary.branch, current), [each])
+        found.append(work._replace(sessions=(each,), drafts=own, is_alone=True))
+    if unclaimed := tuple(each for each in drafts if each.session is None):
+        found.append(Work(current, drafts=unclaimed, is_alone=True))
+    # What is all that waits on its branch takes that branch's commits too.
+    branches = [work.branch for work in found]
+    found = [work._replace(is_alone=work.is_alone and branches.count(work.branch) > 1) for work in found]
+    return sorted(
+        found, key=lambda work: (bool(session) and work.ids == (named.summary.id,), work.updated), reverse=True
+    )
+
+
+def work_on(memory: Memory, waiting: Sequence[Work], branch: str) -> list[Work]:
+    """Return the work that waits on a branch, which may be only its commits. Raises UserError if there is no such."""
+    if own := [work for work in waiting if work.branch == branch]:
+        return own
+    if git.head(memory.workspace.checkout, branch) is None:
+        raise UserError(f"There is no branch {branch}, and no work under that name.", hint="See `lamina work`.")
+    return [Work(branch)]
+
+
+def end_of_session(summary: Summary) -> datetime:
+    return parse_moment(summary.ended) or clock.now()
+
+
+def _unclosed(library: Library, closings: Closings, current: str) -> Iterator[tuple[str, Listed]]:
+    """Yield the sessions that went on after the last entry that closes them, latest first.
+
+    Where no entry closes a branch, only its last sitting counts; `journal rebuild` is for the rest.
+    """
+    floor = closings.of_everything()
+    since_ns, limit = (int(floor.timestamp() * 1e9), _SESSIONS_SINCE_AN_ENTRY) if floor else (0, _SESSIONS_READ)
+    latest: dict[str, datetime] = {}
+    for listed in (each for each in library.listing(since_ns=since_ns, limit=limit) if not each.summary.is_scripted):
+        branch, end = branch_named(listed.summary.branch, current), end_of_session(listed.summary)
+        is_of_the_last_sitting = end >= latest.setdefault(branch, end) - ONE_SITTING
+        closed = closings.time_for(branch, listed.summary.id)
+        if end > closed if closed else is_of_the_last_sitting and end >= max(latest.values()) - _STILL_WAITS:
+            yield branch, listed
+
+
+def _work(memory: Memory, closings: Closings, branch: str, sessions: Sequence[Session]) -> Work:
+    """Gather the exchanges of these sessions that are new. A session with none is left out."""
+
+    closed = {each.summary.id: closings.time_for(branch, each.summary.id) for each in sessions}
+
+    def is_new(session: str, exchange: Exchange) -> bool:
+        if (since := closed[session]) is None:
+            return True
+        # The exchange in which the wrap-up was asked for can end after it, and is no new work.
+        last = exchange.moment if exchange.drafts else exchange.last_moment
+        return last is not None and last > since
+
+    exchanges = tuple(each for each in quotable_exchanges(memory, sessions) if is_new(each.session, each.block))
+    held = [
+        each.summary.id
+        for each in sessions
+        for exchange, is_quotable in zip(each.blocks, quotable(memory, each.blocks), strict=True)
+        if not is_quotable and is_new(each.summary.id, exchange)
+    ]
+    active = {*held, *(each.session for each in exchanges)}
+    return Work(branch, tuple(each for each in sessions if each.summary.id in active), exchanges, len(held))

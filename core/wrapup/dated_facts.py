@@ -1,0 +1,54 @@
+"""Lines of the State that Lamina writes where no model has: each has its date, and the next wrap-up replaces it."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+
+from lamina.core.text.dates.parse import find_date
+from lamina.core.text.regex import regex
+from lamina.core.text.words import shorten
+from lamina.core.work.ending import Ending, end_of
+
+_LABELS = {
+    "en": ("Latest work", "Last words", "Failing", "Not committed", "Edited"),
+    "es": ("Último trabajo", "Últimas palabras", "Falla", "Sin confirmar", "Editado"),
+}
+_FACT = regex(
+    rf"({'|'.join(label for each in _LABELS.values() for label in each)}) "
+    r"\((\d{4}-\d\d-\d\d|undated)(?:, (\S+))?\): "
+)
+_LATEST_ITEMS, _FILES_NAMED, _LAST_WORDS = 3, 8, 500
+_KEPT_FOR = timedelta(days=14)
+
+
+def latest_work(shipped: Sequence[str], day: date | None, language: str) -> list[str]:
+    """Return a "Latest work" line to stand in for a State that nobody has written."""
+    label, items = _LABELS.get(language, _LABELS["en"])[0], shipped[:_LATEST_ITEMS]
+    return [f"{label} ({day or 'undated'}): " + "; ".join(item.partition("\n")[0] for item in items)] if items else []
+
+
+def stopping_facts(ending: Ending, files: Sequence[str], day: date, branch: str, language: str) -> Iterator[str]:
+    """Yield Claude's last words, the failing command, and the files that are edited and not committed."""
+    _, words, failing, uncommitted, edited = _LABELS.get(language, _LABELS["en"])
+    where = f"({day}{f', {branch}' * bool(branch)})"
+    if said := " ".join(end_of(ending.last_reply, _LAST_WORDS).replace("```", "").split()):
+        yield f"{words} {where}: “{said}”"
+    if ending.failing:
+        yield f"{failing} {where}: `{ending.failing}`" + f" ({shorten(ending.error, 120)})" * bool(ending.error)
+    if files:
+        more = f" +{len(files) - _FILES_NAMED}" * (len(files) > _FILES_NAMED)
+        yield f"{uncommitted if branch else edited} {where}: {', '.join(files[:_FILES_NAMED])}{more}"
+
+
+def is_a_fact(text: str) -> bool:
+    return bool(_FACT.match(text))
+
+
+def is_latest_work(text: str) -> bool:
+    return bool((fact := _FACT.match(text)) and fact[1] in (each[0] for each in _LABELS.values()))
+
+
+def is_overtaken(text: str, branches: Sequence[str], today: date) -> bool:
+    """True for a fact about where a session stopped, once its branch is wrapped up again or two weeks have passed."""
+    if not (fact := _FACT.match(text)) or is_latest_work(text):
+        return False
+    return (fact[3] or "") in ("", *branches) or (find_date(fact[2]) or date.min) < today - _KEPT_FOR

@@ -1,0 +1,69 @@
+"""What is known of one piece of work when its wrap-up begins."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lamina.core.drafting.line import DraftLine
+from lamina.core.layers.draft import Draft
+from lamina.core.layers.journal.entries import JournalEntry
+from lamina.core.text.words import counted
+from lamina.core.work.ending import Ending
+from lamina.core.work.waiting import Work
+from lamina.core.workspace import git
+from lamina.core.wrapup.journal import entry_as_draft
+from lamina.core.wrapup.open_items import OpenItem, with_suggestions
+
+
+class Prefill(NamedTuple):
+    """The lines that a wrap-up starts from, and the material that they were made of."""
+
+    work: Work
+    scope: str
+    """For the entry's stamp."""
+    commits: Sequence[git.Commit]
+    ending: Ending
+    files: Sequence[str]
+    """Edited, and not committed."""
+    lines: Sequence[DraftLine]
+    """Those that are not supported too."""
+    items: Sequence[OpenItem]
+    adopted: JournalEntry | None = None
+    author: str = ""
+    """The model that wrote the lines, in a few words, if one did."""
+    rest: Draft | None = None
+    """That model's title, and its text under other headings."""
+
+    @property
+    def draft(self) -> Draft:
+        """The draft of someone who changes nothing."""
+        draft = entry_as_draft(self.adopted) if self.adopted else Draft()
+        draft.branches = [self.work.branch]
+        if self.rest:
+            draft.title, draft.other = self.rest.title, dict(self.rest.other)
+        for line in self.lines:
+            if line.supported is not False:
+                draft.add(line.topic, line.text)
+        return draft
+
+    def items_after(self, draft: Draft) -> list[OpenItem]:
+        """Return the status's open items with their verdicts, given the draft as it stands."""
+        return with_suggestions(self.items, draft, [commit.subject for commit in self.commits])
+
+    @property
+    def source(self) -> str:
+        """Where the draft came from, such as "2 sessions and 3 commits"."""
+        sessions = len({exchange.session for exchange in self.work.exchanges})
+        sources = [
+            self.author,
+            f"today's entry in {self.adopted.document.name}" if self.adopted else "",
+            counted(sessions, "session") if sessions and not self.author else "",
+            counted(len(self.commits), "commit") if self.commits and not self.author else "",
+            counted(len(self.files), "uncommitted file") if self.files and self.work.branch and not self.author else "",
+        ]
+        *first, last = [source for source in sources if source] or [""]
+        return f"{', '.join(first)} and {last}" if first else last
+
+    @property
+    def remark(self) -> str:
+        """The line that says how many exchanges were left out as private, or ""."""
+        return f"Left out as private: {counted(self.work.held_back, 'exchange')}." if self.work.held_back else ""

@@ -1,0 +1,94 @@
+"""Checks a model's answer, whichever way it came, and puts it in the place of the factual draft."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from lamina.core.drafting.answer import Answer, ItemVerdict, Outcome
+from lamina.core.drafting.exchanges import quotable_exchanges
+from lamina.core.drafting.line import DraftLine
+from lamina.core.drafting.verify import SessionRecord
+from lamina.core.layers.draft import Draft
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.sessions import quotable
+from lamina.core.sessions.sources import list_sources
+from lamina.core.sessions.tool_output import tool_output
+from lamina.core.text.headings import Topic
+from lamina.core.text.words import coverage
+from lamina.core.wrapup.known import Prefill
+from lamina.core.wrapup.open_items import OpenItem
+from lamina.core.wrapup.request import facts_of
+
+_SAME_LINE = 0.6
+_OF_THE_MOMENT = (Topic.STATE, Topic.NEXT)
+
+
+def with_answer(
+    memory: Memory,
+    known: Prefill,
+    answer: Answer,
+    author: str,
+    *,
+    sent_at: datetime | None = None,
+    pasted: bool = False,
+) -> Prefill:
+    """Return the work with a model's checked lines and verdicts.
+
+    `sent_at` is for a draft from inside the session. Plain Markdown that is `pasted` may tell of any chat, so it is
+    not checked.
+    """
+    record = _record_of(memory, known, with_tools=sent_at is not None)
+    is_checked = answer.has_evidence or not pasted
+    lines = [record.checked(line, needs_a_quote=answer.has_evidence) if is_checked else line for line in answer.lines]
+    standing = [line for line in lines if line.supported is not False]
+    kept = [line for line in known.lines if _still_counts(line, known, standing, sent_at)]
+    verdicts = {each.id: each for each in answer.verdicts}
+    items = [_judged(item, verdicts[item.id], record) if item.id in verdicts else item for item in known.items]
+    earlier = known.rest or Draft()
+    other = {title: text for title, text in (earlier.other | answer.draft.other).items() if title}  # not a greeting
+    rest = Draft(title=answer.draft.title or earlier.title, other=other)
+    return known._replace(lines=[*lines, *kept], items=items, author=author, rest=rest)
+
+
+def _record_of(memory: Memory, known: Prefill, *, with_tools: bool) -> SessionRecord:
+    """Gather what the lines may rest on. Nothing private counts, so a line that rests on that starts switched off."""
+    sessions = known.work.sessions
+
+    def shown_by_tools() -> Iterator[str]:
+        allowed = {each.summary.id for each in sessions if with_tools and all(quotable(memory, each.blocks))}
+        for source in list_sources(memory.workspace) if allowed else ():
+            yield from tool_output(Path(source.path)) if source.id in allowed and not source.is_copy else ()
+
+    exchanges, background = list(quotable_exchanges(memory, sessions)), "\n".join(each.text for each in known.items)
+    return SessionRecord(exchanges, known.commits, facts_of(known), background, shown_by_tools, bool(sessions))
+
+
+def _still_counts(line: DraftLine, known: Prefill, answered: list[DraftLine], sent_at: datetime | None) -> bool:
+    """True for an earlier line that the answer does not repeat, and cannot have weighed or must not drop."""
+    same_topic = [each.text for each in answered if each.topic is line.topic]
+    if link := next((each for each in known.ending.links if each in line.text and not line.is_a_models), None):
+        return not any(link in each.text for each in answered)
+    if any(coverage(line.text.partition("\n")[0], text) >= _SAME_LINE for text in same_topic):
+        return False
+    if line.is_a_models:
+        return line.supported is not False and not (line.topic in _OF_THE_MOMENT and same_topic)
+    is_all_that_is_said = not same_topic and line.topic in (Topic.STATE, Topic.SHIPPED)
+    return line.text.startswith("[LEARN") or is_all_that_is_said or _is_later(line, known, sent_at)
+
+
+def _is_later(line: DraftLine, known: Prefill, sent_at: datetime | None) -> bool:
+    """True if the line tells of a commit or an exchange from after the draft was sent."""
+    exchanges = (
+        each.block for each in known.work.exchanges if (each.session, each.number) == (line.session, line.block)
+    )
+    moments = [*(c.authored for c in known.commits if c.sha == line.commit), *(each.moment for each in exchanges)]
+    return any(moment and sent_at and moment > sent_at for moment in moments)
+
+
+def _judged(item: OpenItem, verdict: ItemVerdict, record: SessionRecord) -> OpenItem:
+    """Return an item with a model's verdict. It closes by default only if its quotation was found."""
+    if verdict.outcome is Outcome.OPEN:
+        return item._replace(verdict=Outcome.OPEN, closes=False, why="The model takes it to be still open.")
+    checked = record.checked(DraftLine(item.topic, "", quote=verdict.quote), needs_a_quote=True)
+    why = " ".join(filter(None, [f"“{verdict.quote}”" * bool(verdict.quote), checked.doubt])) or "The model says so."
+    return item._replace(verdict=verdict.outcome, closes=checked.supported is not False, why=why)

@@ -1,0 +1,45 @@
+"""Rebuilding the journal with a model writing each day that has a session."""
+
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.drafting.answer import Answer
+from lamina.core.drafting.drafter import drafter_for
+from lamina.core.layers.memory import Memory
+from lamina.core.workspace.config import Drafter
+from lamina.core.wrapup.api import PastDay, missing_days, plan_rebuild, with_answer
+from lamina.tui.background import in_background
+from lamina.tui.services import Services
+from lamina.tui.wrapup.drafter import DrafterScreen
+
+
+def rebuild_with_a_model(services: Services) -> None:
+    """Show how many requests there are, send them if the user agrees, and preview the entries."""
+
+    def read_the_past() -> tuple[list[PastDay], Drafter]:
+        with services.progress("Reading the past"):
+            days = missing_days(services.fresh_memory(), services.library)
+        return days, drafter_for(services.workspace, (each.summary for day in days for each in day.known.work.sessions))
+
+    def offer_to_send(found: tuple[list[PastDay], Drafter]) -> None:
+        days, drafter = found
+        asked = [at for at, day in enumerate(days) if day.known.work.exchanges]
+
+        def preview(answers: list[Answer | None] | None) -> None:
+            if answers:
+                services.propose(lambda memory: _plan(memory, days, dict(zip(asked, answers, strict=True))))
+
+        if asked:
+            services.push_screen(DrafterScreen(drafter, [days[at].known for at in asked]), preview)
+        else:
+            services.tell("Every day that has a session has its entry, so there is nothing to send.")
+
+    in_background(services.screen, read_the_past, offer_to_send)
+
+
+def _plan(memory: Memory, days: list[PastDay], answers: dict[int, Answer | None]) -> ChangeSet:
+    answered = [
+        day._replace(known=with_answer(memory, day.known, answer, "the drafter"))
+        if (answer := answers.get(at))
+        else day
+        for at, day in enumerate(days)
+    ]
+    return plan_rebuild(memory, journal=True, days=answered)
