@@ -14,8 +14,8 @@ from lamina.core.layers.memory import Memory
 from lamina.core.projects.api import known_projects
 from lamina.core.sessions.library import Library
 from lamina.core.text.dates.parse import elapsed
-from lamina.core.text.words import counted, plain, shorten
-from lamina.core.work.api import BranchRow, branch_rows, end_of
+from lamina.core.text.words import counted, shorten
+from lamina.core.work.api import BranchRow, branch_rows, last_words
 from lamina.core.workspace.workspace import Workspace
 
 
@@ -58,7 +58,7 @@ def _as_text(project: str, row: BranchRow) -> str:
         "failing": ending.failing,
         "uncommitted": shorten(", ".join(row.uncommitted), 200),
         "links": " ".join(ending.links),
-        "last words": plain(end_of(ending.last_reply, 300)),
+        "last words": last_words(ending, 300),
     }
     first = f"{name}  {row.state}, {elapsed(row.updated, clock.now())} ago, {counted(len(row.sessions), 'session')}"
     return "\n".join([first, *(f"  {label:12}{text}" for label, text in details.items() if text)])

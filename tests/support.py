@@ -138,7 +138,7 @@ class Folder:
 
     def commit(self, subject, name="src/kiln.py"):
         if not (self.root / ".git").exists():
-            self.git("init", "--quiet")
+            self.git("init", "--quiet", "--initial-branch", "main")
         self.write(name, f"# {subject}\n")
         self.git("add", name)
         self.git("commit", "--quiet", "--message", subject)

@@ -38,7 +38,7 @@ class Talk:
             "cwd": str(self.cwd),
             "timestamp": time,
         }
-        branch = self.branch or git.current_branch(self.cwd) or "HEAD"
+        branch = self.branch or git.current_branch(self.cwd) or "main"
         return self.raw(json.dumps(common | {"gitBranch": branch} | fields).encode() + b"\n")
 
     def user(self, content, **fields):

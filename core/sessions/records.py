@@ -108,7 +108,7 @@ def fault_of(line: bytes, length: int) -> str:
     if length >= limits.RECORD_BYTES:
         return f"is over {limits.in_megabytes(limits.RECORD_BYTES)}"
     try:
-        _decode(with_valid_unicode(line))
+        msgspec.json.decode(with_valid_unicode(line), type=Record, strict=False)
     except RecursionError:
         return "is nested too deeply"
     except msgspec.ValidationError as error:

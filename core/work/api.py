@@ -1,6 +1,6 @@
 """All that the app, the command line and the MCP server use of this feature."""
 
-from lamina.core.work.ending import end_of
 from lamina.core.work.known_endings import refresh_endings
+from lamina.core.work.last_words import last_words
 from lamina.core.work.rows import BranchRow, branch_rows
 from lamina.core.work.waiting import Work, waiting_work

@@ -6,17 +6,18 @@ from datetime import date, timedelta
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.regex import regex
 from lamina.core.text.words import shorten
-from lamina.core.work.ending import Ending, end_of
+from lamina.core.work.ending import Ending
+from lamina.core.work.last_words import last_words
 
 _LABELS = {
-    "en": ("Latest work", "Last words", "Failing", "Not committed", "Edited"),
-    "es": ("Último trabajo", "Últimas palabras", "Falla", "Sin confirmar", "Editado"),
+    "en": ("Latest work", "Last words", "Unanswered", "Failing", "Not committed", "Edited"),
+    "es": ("Último trabajo", "Últimas palabras", "Sin respuesta", "Falla", "Sin confirmar", "Editado"),
 }
 _FACT = regex(
     rf"({'|'.join(label for each in _LABELS.values() for label in each)}) "
     r"\((\d{4}-\d\d-\d\d|undated)(?:, (\S+))?\): "
 )
-_LATEST_ITEMS, _FILES_NAMED, _LAST_WORDS = 3, 8, 500
+_LATEST_ITEMS, _FILES_NAMED, _LAST_WORDS = 3, 8, 420
 _KEPT_FOR = timedelta(days=14)
 
 
@@ -27,11 +28,13 @@ def latest_work(shipped: Sequence[str], day: date | None, language: str) -> list
 
 
 def stopping_facts(ending: Ending, files: Sequence[str], day: date, branch: str, language: str) -> Iterator[str]:
-    """Yield Claude's last words, the failing command, and the files that are edited and not committed."""
-    _, words, failing, uncommitted, edited = _LABELS.get(language, _LABELS["en"])
+    """Yield Claude's last words, a prompt that it never answered, the failing command, and the uncommitted files."""
+    _, words, unanswered, failing, uncommitted, edited = _LABELS.get(language, _LABELS["en"])
     where = f"({day}{f', {branch}' * bool(branch)})"
-    if said := " ".join(end_of(ending.last_reply, _LAST_WORDS).replace("```", "").split()):
+    if said := last_words(ending, _LAST_WORDS):
         yield f"{words} {where}: “{said}”"
+    if ending.talk and not ending.talk[-1][1] and (asked := " ".join(ending.last_prompt.replace("```", "").split())):
+        yield f"{unanswered} {where}: “{shorten(asked, _LAST_WORDS // 2)}”"
     if ending.failing:
         yield f"{failing} {where}: `{ending.failing}`" + f" ({shorten(ending.error, 120)})" * bool(ending.error)
     if files:

@@ -1,6 +1,7 @@
 """What is known of one piece of work when its wrap-up begins."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from lamina.core.drafting.line import DraftLine
@@ -47,6 +48,9 @@ class Prefill(NamedTuple):
 
     def items_after(self, draft: Draft) -> list[OpenItem]:
         """Return the status's open items with their verdicts, given the draft as it stands."""
+        # A commit may tell of a step in other words than the to-do that Claude ticked off for it.
+        ticked = [task.text for each in self.work.exchanges for task in each.block.tasks if task.done]
+        draft = replace(draft, shipped=[*draft.shipped, *ticked])
         return with_suggestions(self.items, draft, [commit.subject for commit in self.commits])
 
     @property

@@ -60,7 +60,9 @@ def _record_of(memory: Memory, known: Prefill, *, with_tools: bool) -> SessionRe
             yield from tool_output(Path(source.path)) if source.id in allowed and not source.is_copy else ()
 
     exchanges, background = list(quotable_exchanges(memory, sessions)), "\n".join(each.text for each in known.items)
-    return SessionRecord(exchanges, known.commits, facts_of(known), background, shown_by_tools, bool(sessions))
+    # The old State can be carried over into the new one.
+    facts = "\n".join([facts_of(known), *(each.text for each in known.items if each.topic is Topic.STATE)])
+    return SessionRecord(exchanges, known.commits, facts, background, shown_by_tools, bool(sessions))
 
 
 def _still_counts(line: DraftLine, known: Prefill, answered: list[DraftLine], sent_at: datetime | None) -> bool:
@@ -73,7 +75,8 @@ def _still_counts(line: DraftLine, known: Prefill, answered: list[DraftLine], se
     if line.is_a_models:
         return line.supported is not False and not (line.topic in _OF_THE_MOMENT and same_topic)
     is_all_that_is_said = not same_topic and line.topic in (Topic.STATE, Topic.SHIPPED)
-    return line.text.startswith("[LEARN") or is_all_that_is_said or _is_later(line, known, sent_at)
+    is_unseen = bool(line.commit) and not known.work.sessions
+    return line.text.startswith("[LEARN") or is_unseen or is_all_that_is_said or _is_later(line, known, sent_at)
 
 
 def _is_later(line: DraftLine, known: Prefill, sent_at: datetime | None) -> bool:

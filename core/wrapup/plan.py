@@ -185,10 +185,13 @@ def _stage_entries(staging: Staging, memory: Memory, wrap_up: WrapUp, *, with_st
         else:
             write_entry(staging, memory, draft, stamp, next(numbers), with_state=with_state)
         staging.tags[JOURNAL_TAG] = [*staging.tags.get(JOURNAL_TAG, ()), *map(entry_key, filter(None, [each.adopted]))]
-        for sent in known.work.drafts if known else ():
+    for each in (wrap_up, *wrap_up.beside):
+        # A draft is used up if its work gets an entry, or if it had nothing left to say.
+        is_used = each.known and (not each.draft.is_empty or not each.known.lines)
+        for sent in each.known.work.drafts if each.known and is_used else ():
             staging.delete(sent.proposal.path)
-        if known and known.remark:
-            staging.warn("sensitivity", None, known.remark)
+        if each.known and each.known.remark:
+            staging.warn("sensitivity", None, each.known.remark)
     _stage_lessons(staging, memory, wrap_up)
 
 

@@ -8,6 +8,7 @@ from pathlib import PureWindowsPath
 from lamina.core import clock
 from lamina.core.changes.history import Entry as Past
 from lamina.core.changes.history import History
+from lamina.core.drafting.answer import Answer
 from lamina.core.drafting.compose import compose_draft
 from lamina.core.drafting.line import DraftLine
 from lamina.core.layers.journal.entries import ALONE, SHORT_ID, JournalEntry, Stamp, scope_of
@@ -16,6 +17,7 @@ from lamina.core.layers.skill import ships_with_a_skill
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.library import Library
 from lamina.core.text.headings import Topic
+from lamina.core.text.words import fingerprint
 from lamina.core.work.closing import Closings
 from lamina.core.work.ending import Ending, ending_of
 from lamina.core.work.my_commits import own_entries
@@ -87,8 +89,19 @@ def _prefill(
     scope = ALONE if work.is_alone else "" if is_all_there_is else scope_of(work.branch)
     known = Prefill(work, scope, commits, ending, files, lines, open_items(memory), adopted)
     for sent in work.drafts:
-        known = with_answer(memory, known, sent.answer, "Claude's draft", sent_at=sent.proposal.time)
+        is_overtaken = (
+            previous and previous.stamp and not previous.is_aside and previous.stamp.time > sent.proposal.time
+        )
+        answer = _still_news(sent.answer, _item_texts(previous)) if is_overtaken else sent.answer
+        known = with_answer(memory, known, answer, "Claude's draft", sent_at=sent.proposal.time)
     return known
+
+
+def _still_news(answer: Answer, told: Sequence[str]) -> Answer:
+    """Return a draft that a later wrap-up passed over, without its old state and steps, or what that one says."""
+    said = set(map(fingerprint, told))
+    lines = [each for each in answer.lines if each.topic not in (Topic.STATE, Topic.NEXT)]
+    return answer._replace(lines=[each for each in lines if fingerprint(each.text) not in said])
 
 
 def _item_texts(*entries: JournalEntry | None) -> list[str]:

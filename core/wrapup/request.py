@@ -14,8 +14,10 @@ from lamina.core.text.headings import Topic
 from lamina.core.text.language import wording
 from lamina.core.text.words import keywords, shorten
 from lamina.core.work.ending import end_of
+from lamina.core.workspace.config import StatusMode
 from lamina.core.wrapup.dated_facts import is_a_fact
 from lamina.core.wrapup.known import Prefill
+from lamina.core.wrapup.status import status_update
 
 _INSTRUCTIONS = """\
 Write the hand-off for {what}. The next session remembers nothing, and must be able to carry on from it.
@@ -54,6 +56,10 @@ One bullet for each of the status's items below that this work has closed, with 
 `- ID: answered`, or `- ID: overturned` if it is no longer true or wanted. Close a step only if all of it is done. \
 The others stay in the status, so do not repeat them.
 """
+_STATE_IS_REPLACED = """\
+The items marked (state) are the exception: your State replaces them. Carry over any that still holds and matters, \
+with its own words as the evidence.
+"""
 _RECORD_CHARACTERS = 60_000
 _LAST_IN_FULL = 3
 _PROMPT, _REPLY = 3_000, 4_000
@@ -65,9 +71,10 @@ def request_for(memory: Memory, known: Prefill, *, with_exchanges: bool = True) 
     """Return the request. A model inside the session has the exchanges already."""
     exchanges = known.work.exchanges if with_exchanges else ()
     items, headings = _open_items(memory, known), wording(memory.language).topics
+    replaces_the_state = "(state)" in items and status_update(memory).mode is StatusMode.REWRITE
     instructions = _INSTRUCTIONS.format(
         what="the session below" if exchanges else "this conversation",
-        verdicts=_VERDICTS if items else "",
+        verdicts=_VERDICTS + _STATE_IS_REPLACED * replaces_the_state if items else "",
         **{str(topic): headings[topic] for topic in Topic},
     )
     commits = "\n".join(f"- {each.sha} {each.subject}" for each in known.commits[-_MOST_COMMITS:])

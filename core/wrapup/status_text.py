@@ -119,7 +119,7 @@ def _is_outdated(item: Item, topic: Topic, draft: Draft) -> bool:
     """True if the session replaced, finished or answered this item of the status."""
     if fingerprint(item.text) in map(fingerprint, draft[topic]):
         return False
-    if topic is Topic.STATE and not all(map(is_a_fact, draft.state)):
+    if topic is Topic.STATE and any(is_latest_work(text) or not is_a_fact(text) for text in draft.state):
         return not is_a_fact(item.text) or is_latest_work(item.text)  # another branch's facts stay
     if item.checked:
         return True
@@ -196,7 +196,7 @@ def _add_dated_section(page: Markdown, log: list[Section], draft: Draft, today: 
             lines += ["", f"{'#' * (level + 1)} {words.status_heading(topic)}", "", *bullets(draft[topic])]
     if len(lines) == 1 and not draft.closed:
         return page.text
-    lines += ["", CARRIED_OVER] if draft.closed is not None else []
+    lines += ["", CARRIED_OVER] if draft.closed and not draft.next else []
     if is_newest_first(log):
         return insert_block(page.text, log[0].start, lines)
     return append(page.text, lines) if log[-1].stop == len(page.lines) else insert_block(page.text, log[-1].stop, lines)

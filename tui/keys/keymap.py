@@ -35,8 +35,9 @@ _ON_ANY_SCREEN = ("moving", "everywhere", "leaving", "links")
 _TOGETHER = (
     ("home", "panes", "selection"),
     *((section, "selection") for section in ("browse", "reader", "notes", "graph")),
-    *(("wrap_up", step) for step in ("journal_step", "status_step", "candidates")),
-    ("wrap_up", "confirm", "commit_step"),
+    *(("wrap_up", step) for step in ("status_step", "candidates")),
+    ("wrap_up", "journal_step", "open_items"),
+    ("wrap_up", "confirm", "confirm_step", "commit_step"),
     ("review", "candidates"),
     ("files", "load"),
     ("files", "note_import"),

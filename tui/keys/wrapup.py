@@ -9,7 +9,6 @@ WRAP_UP = group(
 )
 JOURNAL_STEP = group(
     "Journal step",
-    Command("ctrl+g", "open_source", "Source", "Open the exchange or commit that this line came from", in_bar=True),
     Command(
         "ctrl+t",
         "copy_prompt",
@@ -20,6 +19,7 @@ JOURNAL_STEP = group(
     ),
     Command("ctrl+l", "drafter", "Drafter", "Have your drafter, or else your `claude`, write the draft", in_bar=True),
     Command("ctrl+f", "switch_line", "On/off", "Switch the line under the cursor on or off", in_bar=True),
+    Command("ctrl+g", "open_source", "Source", "Open the exchange or commit that this line came from", in_bar=True),
     Command("tab", "app.focus_next", "Field", "Go to the next field; ↑ and ↓ work too"),
     Command(
         "ctrl+n",

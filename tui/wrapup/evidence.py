@@ -30,7 +30,9 @@ def evidence_of_line(line: DraftLine | None, known: Prefill, *, is_off: bool) ->
     asked = next((each.block.prompt for each in own), "")
     where = f"Exchange {line.block} of session {(line.session or '')[:SHORT_ID]}" if line.session else ""
     where += f", which began “{shorten(one_line(asked[:400]), 160)}”" if where and asked else ""
-    return paint.text(*switch, quote, (where or ("Found in the session." if quote else "From git."), "muted"))
+    return paint.text(
+        *switch, quote, (where or ("Found in the session or the status." if quote else "From git."), "muted")
+    )
 
 
 def evidence_of_item(item: OpenItem, *, closes: bool) -> Text:

@@ -60,7 +60,7 @@ class ItemField(Widget):
         yield from (Line(paint.text((self._label, "bold")), id="label"), self._marks, self.field)
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self._marks.refresh)
+        self.call_after_refresh(self.redraw)
 
     def redraw(self) -> None:
         """Draw the marks and the struck lines again."""

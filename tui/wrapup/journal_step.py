@@ -39,6 +39,7 @@ _PROMPTS = {
 }
 _MARKS: dict[bool | None, Mark] = {True: ("✓", "success"), None: ("?", "warning"), False: ("•", "warning")}
 _STILL_THE_SAME_LINE = 0.5
+_LINES_AHEAD = 3
 
 
 class JournalStep(Widget):
@@ -86,7 +87,7 @@ class JournalStep(Widget):
     @property
     def target(self) -> Widget:
         """The widget that gets the focus in this step."""
-        return self.fields[Topic.SHIPPED]
+        return self.fields[Topic.STATE if self.known and self.known.author else Topic.SHIPPED]
 
     @property
     def texts(self) -> dict[str, str]:
@@ -157,8 +158,11 @@ class JournalStep(Widget):
             seen = {*offered_before, *items_from_lines(own)}
             fresh = items_as_lines([item for item in offered[topic] if item not in seen])
             text = "\n".join(filter(None, (own, fresh) if offered_before else (fresh, own)))
-            # The cursor waits on a line of its own, so that typing starts a new item.
-            field.fill(text + "\n" if text and (offered_before or not own) else text)
+            # A model's draft is there to be read, from its top. In any other, typing starts a new item.
+            has_a_new_line = text and topic is not Topic.STATE and (offered_before or not own) and not known.author
+            field.fill(text + "\n" if has_a_new_line else text)
+            if known.author:
+                field.move_cursor((0, 0))
         self._evidence_box.display = bool(known.lines or known.items)
         self._redraw()
         self._side.display = self._evidence_box.display
@@ -263,7 +267,10 @@ class JournalStep(Widget):
 
     def _redraw(self) -> None:
         if self.known:
-            self.open_items.show(self.known.items_after(self.draft))
+            self.open_items.show(self.known.items_after(draft := self.draft))
+            # The form may be longer than its box, so the border says what is in it.
+            counts = " · ".join(f"{topic.capitalize()} {len(draft[topic])}" for topic in Topic if draft[topic])
+            paint.set_border_titles(self.query_one(VerticalScroll), above=counts)
         for each in self.query(ItemField):
             each.redraw()
         self._show_evidence()
@@ -273,7 +280,11 @@ class JournalStep(Widget):
         field = self.screen.focused
         if isinstance(field, Items) and isinstance(row := field.parent, Widget):
             y = row.virtual_region.y + field.wrapped_document.location_to_offset(field.cursor_location).y
-            self.query_one(VerticalScroll).scroll_to_region(Region(0, y, 1, 1), animate=False, immediate=True)
+            # With the cursor come its field's label if that is near, and the rest of a short item.
+            form, top = self.query_one(VerticalScroll), row.virtual_region.y
+            for first, height in ((y, _LINES_AHEAD), (top, y - top + 1), (y, 1)):
+                if height <= form.size.height:
+                    form.scroll_to_region(Region(0, first, 1, height), animate=False, immediate=True)
         self._show_evidence()
 
     def _show_evidence(self) -> None:

@@ -47,6 +47,7 @@ class WrapUpScreen(Base[None]):
     GROUPS = (WRAP_UP, keys.LEAVING)
     BINDINGS = keys.bindings(COMMIT_STEP, CONFIRM_STEP)
     TITLE = "Wrap up"
+    AUTO_FOCUS = "#shipped"
     STEPS: tuple[str, ...] = ("Journal", "Status", "Consolidate", "Exercise", "Confirm")
     TAKES_THE_NEWEST_DRAFT = False
 
@@ -274,6 +275,8 @@ class WrapUpScreen(Base[None]):
         journal.drafter, journal.other = opening.drafter, beyond.get("other", {})
         journal.switched, journal.open_items.ticks = saved.get("switched", {}), saved.get("ticks", {})
         journal.prefill(opening.known, texts, saved.get("prefilled") or [])
+        if opening.known.author and self.step == "Journal" and not was_typed_ahead:
+            self.set_focus(journal.target)
         self._candidates.restore(saved.get("decisions", {}))
         if "Exercise" in self.STEPS:
             update = opening.status.update
@@ -328,7 +331,7 @@ class WrapUpScreen(Base[None]):
             self._parts[name][0].display = name == step
         self._commit.offer(None, False)
         if moved:
-            self.set_focus(self._parts[step][1])
+            self.set_focus(self._journal.target if step == "Journal" else self._parts[step][1])
         self.key_bar.refresh()
         self._refresh_current_step()
 
