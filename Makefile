@@ -3,8 +3,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 PYTEST := $(BIN)/python -m pytest -q -n auto --dist worksteal
+CLIENT_VERSION := 2.1.328
+CLIENT := build/client/.ready-$(CLIENT_VERSION)
 
-.PHONY: run test test-slow test-all lint format fuzz bench snapshots docs lock clean
+.PHONY: run test test-slow test-all client lint format fuzz bench snapshots docs lock clean
 
 run: $(READY)  ## Open the demo, or the project in DIR
 	@$(BIN)/lamina $(if $(DIR),-C "$(DIR)",demo)
@@ -12,10 +14,12 @@ run: $(READY)  ## Open the demo, or the project in DIR
 test: $(READY)  ## Run the everyday tests
 	$(PYTEST) -m "not slow"
 
-test-slow: $(READY)  ## Run the sweeps, tours and simulations
+test-slow: $(READY) client  ## Run the sweeps, tours and simulations, and the tests with the real Claude Code
 	$(PYTEST) -m slow
 
 test-all: test test-slow  ## Run both
+
+client: $(CLIENT)  ## Install the Claude Code that tests/client runs; needs npm
 
 lint: $(READY)  ## Check style, types and imports
 	$(BIN)/ruff check
@@ -56,3 +60,8 @@ $(READY): pyproject.toml requirements.lock
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --editable .
 	$(BIN)/python -m compileall -q lamina core tui cli
 	@touch $@
+
+$(CLIENT):
+	@rm -rf build/client && mkdir -p build/client
+	npm install --prefix build/client --ignore-scripts --no-audit --no-fund @anthropic-ai/claude-code@$(CLIENT_VERSION) \
+		&& touch $@ || echo "Claude Code was not installed, so the tests in tests/client cannot run."
