@@ -23,6 +23,7 @@ from lamina.core.workspace.workspace import Workspace
 # No tools, hooks, memory or MCP servers, and no transcript. `--bare` would do too, but it ignores the user's login.
 _CLAUDE_FLAGS = (
     "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence", "--output-format", "json",
+    "--system-prompt", "Answer the request.",
 )  # fmt: skip
 _CLAUDE_SECONDS = 300
 _MAX_ANSWER = 1_000_000
@@ -74,7 +75,7 @@ def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lam
                 stderr=errors,
                 cwd=folder,
                 start_new_session=True,
-                env={key: value for key, value in os.environ.items() if key != "CLAUDECODE"} | {SILENCED: "1"},
+                env=_environment(),
             )
         except OSError as error:
             raise UserError(f"{name} did not start: {cause(error)}.") from None
@@ -94,6 +95,12 @@ def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lam
         if (found := read_answer(mask(output), name)).lines or found.verdicts:
             return found
     raise UserError(f"{name} did not answer with a draft{_quoted(output)}")
+
+
+def _environment() -> dict[str, str]:
+    """Return the user's environment, but silent for Lamina's hooks. `claude` would retry a refusal for minutes."""
+    own = {key: value for key, value in os.environ.items() if key != "CLAUDECODE"}
+    return {"CLAUDE_CODE_MAX_RETRIES": "2"} | own | {SILENCED: "1"}
 
 
 def _result_in(output: str) -> tuple[str, bool]:

@@ -1,21 +1,29 @@
 """What a session's tools were given and showed. Lamina keeps none of it, but Claude may quote it in a wrap-up."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from lamina.core.sessions import records
+from lamina.core.sessions.sources import list_sources
+from lamina.core.workspace.workspace import Workspace
 
 _LAST_BYTES = 30_000_000
 
 
-def tool_output(transcript: Path) -> Iterator[str]:
-    """Yield the texts in the calls and results near a transcript's end, except Lamina's own, which hold the draft."""
+def tool_output(workspace: Workspace, sessions: Collection[str], last_bytes: int = _LAST_BYTES) -> Iterator[str]:
+    """Yield the texts in the calls and results near the end of these sessions' transcripts."""
+    for source in list_sources(workspace) if sessions else ():
+        yield from _in_transcript(Path(source.path), last_bytes) if source.id in sessions and not source.is_copy else ()
+
+
+def _in_transcript(transcript: Path, last_bytes: int) -> Iterator[str]:
+    """Yield one transcript's texts, except those of Lamina's own tools, which hold the draft."""
     own_calls = set()
     with suppress(OSError), transcript.open("rb") as stream:
-        stream.seek(max(0, transcript.stat().st_size - _LAST_BYTES))
+        stream.seek(max(0, transcript.stat().st_size - last_bytes))
         for record in (record for line, _ in records.lines(stream) for record in records.parse(line) or ()):
             content = record.message.content if record.message and record.type in ("user", "assistant") else None
             for part in content if isinstance(content, list) else ():

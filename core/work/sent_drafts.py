@@ -1,10 +1,14 @@
 """The wrap-up drafts that Claude has sent to the inbox, each with the session that sent it."""
 
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from lamina.core import clock
 from lamina.core.drafting.answer import Answer, read_answer
+from lamina.core.drafting.exchanges import quotable_exchanges
+from lamina.core.drafting.line import DraftLine
+from lamina.core.drafting.verify import SessionRecord
 from lamina.core.errors import UserError
 from lamina.core.layers.inbox import Proposal, inbox
 from lamina.core.layers.memory import Memory
@@ -12,13 +16,16 @@ from lamina.core.layers.sessions import quotable
 from lamina.core.privacy.credentials import mask
 from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import Session
+from lamina.core.sessions.tool_output import tool_output
 from lamina.core.text.dates.parse import elapsed
 from lamina.core.text.headings import Topic
 from lamina.core.text.words import counted
 from lamina.core.work.known_endings import branch_named
+from lamina.core.workspace import git
 
 _MOST_NEEDED = (Topic.NEXT, Topic.UNCLEAR, Topic.STATE, Topic.DECISIONS, Topic.LEARNED, Topic.SHIPPED)
 _CLOCK_SLACK_SECONDS = 3_600
+_COMMITS_READ, _QUICK = 60, 2_000_000
 
 
 class SentDraft(NamedTuple):
@@ -54,14 +61,22 @@ def unreviewed_drafts(memory: Memory, branch: str, room: int) -> str:
     ]
     if not own or ((session := own[-1].session) and not all(quotable(memory, session.blocks))):
         return ""
-    lines = [
-        f"- {topic.capitalize()}: {' '.join(text.split())}"
-        for topic in _MOST_NEEDED
-        for text in own[-1].answer.draft[topic]
-    ]
+    supported = sorted(_supported_lines(memory, own[-1]), key=lambda line: _MOST_NEEDED.index(line.topic))
+    lines = [f"- {line.topic.capitalize()}: {' '.join(line.text.split())}" for line in supported]
     kept = [line for at, line in enumerate(lines, 1) if sum(len(each) + 1 for each in lines[:at]) < room]
     more = f" {counted(len(lines) - len(kept), 'more line')} did not fit." * (len(kept) < len(lines))
     about = (
         f"Claude sent it {elapsed(own[-1].proposal.time, clock.now())} ago. It is unreviewed, and may be wrong.{more}"
     )
     return f"## A wrap-up draft that waits for approval\n\n{about}\n\n" + "\n".join(kept) + "\n\n" if kept else ""
+
+
+def _supported_lines(memory: Memory, sent: SentDraft) -> list[DraftLine]:
+    """Return the lines that pass a quick check, which reads only the last of what the tools showed."""
+    if (session := sent.session) is None:
+        return sent.answer.lines
+    commits = git.commits(memory.workspace.checkout, limit=_COMMITS_READ)
+    shown = partial(tool_output, memory.workspace, {session.summary.id}, _QUICK)
+    record = SessionRecord(list(quotable_exchanges(memory, [session])), commits, "", "", shown)
+    checked = (record.checked(line, needs_a_quote=sent.answer.has_evidence) for line in sent.answer.lines)
+    return [line for line in checked if line.supported is not False]

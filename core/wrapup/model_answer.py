@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
 
 from lamina.core.drafting.answer import Answer, ItemVerdict, Outcome
 from lamina.core.drafting.exchanges import quotable_exchanges
@@ -11,7 +10,6 @@ from lamina.core.drafting.verify import SessionRecord
 from lamina.core.layers.draft import Draft
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
-from lamina.core.sessions.sources import list_sources
 from lamina.core.sessions.tool_output import tool_output
 from lamina.core.text.headings import Topic
 from lamina.core.text.words import coverage
@@ -56,8 +54,7 @@ def _record_of(memory: Memory, known: Prefill, *, with_tools: bool) -> SessionRe
 
     def shown_by_tools() -> Iterator[str]:
         allowed = {each.summary.id for each in sessions if with_tools and all(quotable(memory, each.blocks))}
-        for source in list_sources(memory.workspace) if allowed else ():
-            yield from tool_output(Path(source.path)) if source.id in allowed and not source.is_copy else ()
+        return tool_output(memory.workspace, allowed)
 
     exchanges, background = list(quotable_exchanges(memory, sessions)), "\n".join(each.text for each in known.items)
     # The old State can be carried over into the new one.
@@ -84,8 +81,9 @@ def _is_later(line: DraftLine, known: Prefill, sent_at: datetime | None) -> bool
     exchanges = (
         each.block for each in known.work.exchanges if (each.session, each.number) == (line.session, line.block)
     )
-    moments = [*(c.authored for c in known.commits if c.sha == line.commit), *(each.moment for each in exchanges)]
-    return any(moment and sent_at and moment > sent_at for moment in moments)
+    moments = [commit.authored for commit in known.commits if commit.sha == line.commit]
+    moments += [each.moment for each in exchanges if each.moment and not each.drafts]
+    return any(sent_at and moment > sent_at for moment in moments)
 
 
 def _judged(item: OpenItem, verdict: ItemVerdict, record: SessionRecord) -> OpenItem:

@@ -89,9 +89,7 @@ def _prefill(
     scope = ALONE if work.is_alone else "" if is_all_there_is else scope_of(work.branch)
     known = Prefill(work, scope, commits, ending, files, lines, open_items(memory), adopted)
     for sent in work.drafts:
-        is_overtaken = (
-            previous and previous.stamp and not previous.is_aside and previous.stamp.time > sent.proposal.time
-        )
+        is_overtaken = (closed := closings.time_for(work.branch)) and closed > sent.proposal.time
         answer = _still_news(sent.answer, _item_texts(previous)) if is_overtaken else sent.answer
         known = with_answer(memory, known, answer, "Claude's draft", sent_at=sent.proposal.time)
     return known

@@ -89,7 +89,7 @@ def test_the_skill_sends_a_draft_that_is_checked_passed_on_and_approved(claude):
 
     context = claude.next_context()
 
-    assert WAITING_DRAFT in context
+    assert WAITING_DRAFT in context and INVENTED not in context
     assert "It is unreviewed" in context
     assert f"- Next: {TRUE}" in context
 

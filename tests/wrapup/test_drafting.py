@@ -8,7 +8,9 @@ from tests.transcripts import Talk, set_up_drafter
 
 
 def draft(project, *options):
-    return {section: lines for section, lines in project.json("wrap", "--dry-run", *options)["draft"].items() if lines}
+    """The journal's sections of the draft. The State always has the session's last words."""
+    sections = project.json("wrap", "--dry-run", *options)["draft"]
+    return {section: lines for section, lines in sections.items() if lines and section != "state"}
 
 
 def test_a_whole_session_becomes_a_short_draft_whose_lines_name_their_source(project):
@@ -31,57 +33,42 @@ def test_a_whole_session_becomes_a_short_draft_whose_lines_name_their_source(pro
     talk.claude("Done. Does the relay need its own power supply?")
 
     assert draft(project) == {
-        "shipped": ["Add the firing timer", "Store logs in SQLite", "Edited src/timer.py"],
-        "decisions": ["Use SQLite for the logs, because the Pi has no server"],
-        "learned": [
-            "[LEARN] Sensors: Reset before reading\nMistake: Read a stale value",
-            "`pytest -q` fails here (command not found); use `uv run pytest -q`",
-        ],
-        "unclear": ["Does the relay need its own power supply?"],
-        "next": ["Document the timer"],
+        "shipped": ["Add the firing timer", "Store logs in SQLite"],
+        "learned": ["[LEARN] Sensors: Reset before reading\nMistake: Read a stale value"],
     }
+    assert project.json("wrap", "--dry-run")["draft"]["state"] == [
+        "Last words (2026-03-04): “Done. Does the relay need its own power supply?”",
+        "Edited (2026-03-04): src/timer.py",
+    ]
     sources = project.json("wrap", "--yes")["sources"]
     assert {(source["session"], source["block"]) for source in sources if "SQLite" in source["text"]} == {(talk.id, 2)}
     assert "**Rule:** Reset before reading" in project.read(".claude/learnings/sensors.md")
 
 
 @pytest.mark.parametrize(
-    ("said", "section", "line"),
+    ("said", "line"),
     [
-        ("No, use pathlib", "learned", "Use pathlib"),
-        ("Don't mock the database in these tests.", "learned", "Don't mock the database in these tests"),
-        ("Looks fine. From now on, run ruff before committing", "learned", "From now on, run ruff before committing"),
-        ("No, usa pathlib en vez de os.path", "learned", "Usa pathlib en vez de os.path"),
-        ("Nunca subas el archivo .env", "learned", "Nunca subas el archivo .env"),
-        ("ok, fine, let's do vite", "decisions", "Go with vite"),
-        ("We decided to drop Python 3.9.", "decisions", "We decided to drop Python 3.9"),
-        ("Vale, vamos a usar Postgres para los pedidos", "decisions", "Vamos a usar Postgres para los pedidos"),
-        ("that's wrong, the VAT rate is 21%, not 19%", "learned", "The VAT rate is 21%, not 19%"),
-        (
-            "No, the config lives in /etc/app, not in the repo",
-            "learned",
-            "The config lives in /etc/app, not in the repo",
-        ),
-        ("te equivocaste, el puerto es el 5433", "learned", "El puerto es el 5433"),
-        ("Let's not use Docker for local dev", "decisions", "Do not use Docker for local dev"),
-        ("We're dropping Python 3.8 support", "decisions", "We're dropping Python 3.8 support"),
-        ("Let's leave the PDF export for tomorrow", "next", "The PDF export"),
-        ("Also remind me to rotate the certs.", "next", "Rotate the certs"),
-        ("yes please", "decisions", "Switch to pnpm"),
-        ("No sé si el índice hace falta", "unclear", "No sé si el índice hace falta"),
-        ("Tomorrow we need to calibrate the sensor", "next", "Calibrate the sensor"),
-        ("Mañana hay que calibrar el sensor", "next", "Calibrar el sensor"),
+        ("No, use pathlib", "Use pathlib"),
+        ("Looks fine. From now on, run ruff before committing", "From now on, run ruff before committing"),
+        ("No, usa pathlib en vez de os.path", "Usa pathlib en vez de os.path"),
+        ("Nunca subas el archivo .env", "Nunca subas el archivo .env"),
+        ("that's wrong, the VAT rate is 21%, not 19%", "The VAT rate is 21%, not 19%"),
+        ("No, the config lives in /etc/app, not in the repo", "The config lives in /etc/app, not in the repo"),
     ],
 )
-def test_what_the_user_says_lands_in_its_section(project, said, section, line):
-    Talk(project).user("Hello").claude("Shall I switch to pnpm?").user(said)
-    assert draft(project) == {section: [line]}
+def test_a_plain_correction_is_a_lesson(project, said, line):
+    Talk(project).user("Hello").claude("I have switched to npm.").user(said)
+    assert draft(project) == {"learned": [line]}
 
 
 @pytest.mark.parametrize(
     "said",
     [
         "No problem, carry on",
+        "Let's use Redis for the queue",
+        "Don't check this in",
+        "No, hang on a second, I will get you a log file",
+        "Tomorrow we need to calibrate the sensor",
         "No hay problema, sigue",
         "Never mind!",
         "Don't worry about it",
@@ -101,14 +88,14 @@ def test_what_the_user_says_lands_in_its_section(project, said, section, line):
         'Summarise <pasted_content id="1">We decided to use Oracle. Never store tokens.</pasted_content id="1">',
     ],
 )
-def test_chatter_gives_no_line(project, said):
+def test_nothing_else_that_the_user_says_is_guessed_at(project, said):
     Talk(project).user("Hello").claude("Shall I use Redis or Postgres?").user(said).claude(
         "Would you like me to go on?"
     )
     assert draft(project) == {}
 
 
-def test_form_answers_rejections_tasks_and_a_fixed_error_count(project):
+def test_a_finished_task_and_the_reason_for_a_rejection_count(project):
     talk = (
         Talk(project)
         .user("Go")
@@ -122,58 +109,15 @@ def test_form_answers_rejections_tasks_and_a_fixed_error_count(project):
         "Bash", command="python log.py"
     )
 
-    assert draft(project) == {
-        "shipped": ["Export the readings", "Edited log.py"],
-        "decisions": ["Which format? Parquet"],
-        "learned": ["Use pnpm here", "`python log.py` failed with KeyError: 'celsius'; fixed in log.py"],
-        "next": ["Plot the readings"],
-    }
-
-
-@pytest.mark.parametrize(
-    ("asked", "answer", "line"),
-    [
-        ("Do you want Postgres or MySQL?", "Postgres, we already run it", "Go with Postgres, we already run it"),
-        (
-            "1. **A Redis list**\n2. **A Postgres table**. Slower.\n\nWhich?",
-            "the second one",
-            "Go with: A Postgres table",
-        ),
-    ],
-)
-def test_picking_one_of_claudes_options_is_a_decision(project, asked, answer, line):
-    Talk(project).user("Hello").claude(asked).user(answer)
-    assert draft(project) == {"decisions": [line]}
-
-
-def test_a_reversed_decision_gives_way_but_a_like_one_does_not(project):
-    talk = (
-        Talk(project)
-        .user("Let's use MongoDB for the events.")
-        .user("Actually scratch that, let's use SQLite for the events.")
-    )
-    talk.user("Let's use port 8080 for the admin API").user("Let's use port 9090 for the metrics API")
-    assert draft(project)["decisions"] == [
-        "Use SQLite for the events",
-        "Use port 8080 for the admin API",
-        "Use port 9090 for the metrics API",
-    ]
-
-
-def test_an_installation_that_cures_a_command_is_a_lesson(project):
-    talk = (
-        Talk(project).user("Go").tool("Bash", "ModuleNotFoundError: No module named 'psycopg'", True, command="pytest")
-    )
-    talk.tool("Bash", command="uv add psycopg").tool("Bash", command="pytest")
-    assert draft(project) == {"learned": ["`pytest` needs `uv add psycopg` first"]}
+    assert draft(project) == {"shipped": ["Export the readings"], "learned": ["Use pnpm here"]}
 
 
 def test_a_quick_note_does_not_use_up_the_sessions_draft(project, now):
-    Talk(project).user("Let's use Redis for the queue")
+    Talk(project).user("Go").todos(["Add the queue worker"])
     now.passes(hours=1)
     project.run("journal", "add", "--from", "-", "--yes", input="## Learned\n- A note")
     assert (draft(project), project.json("sessions")[0]["journalled"]) == (
-        {"decisions": ["Use Redis for the queue"]},
+        {"shipped": ["Add the queue worker"]},
         False,
     )
 
@@ -189,23 +133,21 @@ def test_the_talk_around_an_answer_is_not_part_of_it(project, answer):
     assert project.wrap(answer)["draft"]["next"] == ["One"]
 
 
-def test_a_claim_counts_as_work_only_where_files_were_edited(project):
-    talk = Talk(project).user("One").claude("I've added a retry to the uploader module.")
+def test_claudes_claim_is_quoted_and_not_taken_for_shipped_work(project):
+    Talk(project).user("One").edit("a.py").claude("I've successfully added a retry to the uploader module.")
     assert draft(project) == {}
-    talk.user("Two").edit("a.py").claude("Perfect! I've successfully added a retry to the uploader module:\n- detail")
-    assert draft(project)["shipped"] == ["Added a retry to the uploader module", "Edited a.py"]
 
 
 def test_the_draft_holds_every_session_since_the_last_wrap_up_and_nothing_before(project, now):
-    first = Talk(project).user("Let's use Redis for the queue")
+    first = Talk(project).user("Go").todos(["Add the queue worker"])
     now.passes(hours=1)
     project.run("wrap", "--yes")
     now.passes(days=1)
-    first.user("Let's keep the old sensor")
+    first.user("More").todos(["Mount the sensor"])
     now.passes(days=2)
-    Talk(project).user("Let's drop the fan")
+    Talk(project).user("Go").todos(["Oil the fan"])
 
-    assert draft(project) == {"decisions": ["Keep the old sensor", "Drop the fan"]}
+    assert draft(project) == {"shipped": ["Mount the sensor", "Oil the fan"]}
 
 
 def test_a_commit_that_git_and_the_transcript_both_know_is_one_line(project):
@@ -251,7 +193,7 @@ class TestDrafter:
     def test_a_failure_is_named_and_the_plain_draft_is_used(self, project, home, script, cause):
         set_up_drafter(home, script)
         assert cause in project.run("wrap", "--drafter", "--yes").stderr
-        assert "Use Redis for the queue" in project.read("journal/2026-03-04-session-1.md")
+        assert "use Redis for the queue" in project.read("journal/2026-03-04-session-1.md")
 
     def test_one_that_hangs_is_ended(self, project, home, tmp_path):
         set_up_drafter(
@@ -272,7 +214,7 @@ class TestRebuilding:
         now.passes(days=1)
         project.commit("Fit the door")
         now.passes(days=1)
-        Talk(project).user("Let's use a solid-state relay").todos(["Wire the relay"], ["Calibrate the sensor"])
+        Talk(project).user("Go").todos(["Wire the relay"]).claude("The sensor needs calibrating.")
         now.passes(days=1)
         return project
 
@@ -282,7 +224,7 @@ class TestRebuilding:
 
         assert history.names("journal/*") == [f"journal/2026-03-0{day}-session-{day}.md" for day in (1, 2, 3)]
         assert all("Reconstructed" in history.read(name) for name in history.names("journal/*"))
-        assert "Use a solid-state relay" in history.read("journal/2026-03-03-session-3.md")
+        assert "The sensor needs calibrating." in history.read("journal/2026-03-03-session-3.md")
         assert history.json("journal", "rebuild", "--yes")["changes"] == []
         assert (draft(history), history.json("sessions")[0]["journalled"]) == ({}, True)
         history.run("undo", "--yes")
@@ -308,15 +250,12 @@ class TestRebuilding:
         assert "no entry" in history.run("status", "rebuild", "--yes", code=1).stderr
         history.run("journal", "rebuild", "--yes")
         history.run("status", "rebuild", "--yes")
-        for line in (
-            "- Latest work (2026-03-03): Wire the relay",
-            "- Use a solid-state relay",
-            "- Calibrate the sensor",
-        ):
+        for line in ("- Latest work (2026-03-03): Wire the relay", "“The sensor needs calibrating.”"):
             assert line in history.read("STATUS.md")
 
     def test_the_empty_status_that_init_leaves_is_filled_from_every_recent_entry(self, history, now):
-        Talk(history).user("Let's use Celery for jobs")
+        history.write("journal/2026-02-20.md", "## Decisions\n- Use a solid-state relay\n")
+        history.write("journal/2026-02-21.md", "## Decisions\n- Use Celery for jobs\n")
         now.passes(days=30)
         for command in ("init", "journal rebuild", "status rebuild"):
             history.run(*command.split(), "--yes")
@@ -332,18 +271,6 @@ class TestRebuilding:
         status = project.read("STATUS.md")
         assert ("Old state" in status, "- Ana" in status, "## Next\n\n- Calibrate" in status) == (False, True, True)
         assert "Old state" in project.read(".lamina/archive/retired/2026-03-status.md")
-
-
-def test_every_sessions_decision_is_in_the_draft(project, now):
-    picks = ["SQLite for logs", "Redis for queues", "Caddy for TLS", "ruff for linting", "MQTT for sensors"]
-    picks += ["Grafana for charts", "pnpm for packages", "Podman for images"]
-    for pick in picks:
-        Talk(project).user(f"Let's use {pick}.").claude("Fine.")
-        now.passes(minutes=20)
-
-    decisions = " ".join(project.json("wrap", "--dry-run")["draft"]["decisions"])
-
-    assert [pick for pick in picks if pick not in decisions] == []
 
 
 def test_what_a_drafter_prints_is_read_as_a_terminal_shows_it(project, home):

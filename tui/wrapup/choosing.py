@@ -31,7 +31,7 @@ def saved_for(saved: Record, key: str, waiting: Sequence[Prefill]) -> tuple[Reco
     Typing whose work no longer waits under that key goes to this one, if it has none, so that it is not lost.
     """
     last = {name: value for name, value in saved.items() if name != "others"}
-    every = saved.get("others", {}) | ({last.get("work", key): last} if last else {})
+    every = saved.get("others", {}) | ({last.get("work", key): last} if "fields" in last else {})
     stranded = (name for name in every if all(each.work.key != name for each in waiting))
     own = every.pop(key if key in every else next(stranded, key), {})
     return own, every
