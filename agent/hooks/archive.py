@@ -12,6 +12,7 @@ from lamina.core.workspace.connection import QUEUE_FOLDER, Connection, write_sma
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lamina.agent.hooks import Event
+    from lamina.core.workspace.workspace import Workspace
 
 # All of a session's end hooks share 1.5 s.
 _SECONDS = {"SessionEnd": 1.0, "PreCompact": 10}
@@ -28,15 +29,22 @@ def handle(event: "Event", connection: Connection) -> None:
     with suppress(TimeoutError), deadline(_SECONDS[name]):
         from pathlib import Path
 
-        from lamina.core.layers.memory import Memory
         from lamina.core.sessions.queue import archive_queued
-        from lamina.core.work.known_endings import KnownEndings, refresh_endings
         from lamina.core.workspace.workspace import Workspace
 
         if has_work:
             archive_queued(workspace := Workspace.at(Path(connection.root)), only=session)
-            if name == "SessionEnd":
-                refresh_endings(Memory(workspace))
-            else:
-                with KnownEndings(Memory(workspace)) as known:
-                    known.recap(session, transcript)
+            _prepare_the_next_start(workspace, session, transcript, is_compacting=name == "PreCompact")
+
+
+def _prepare_the_next_start(workspace: "Workspace", session: str, transcript: str, *, is_compacting: bool) -> None:
+    """Build the text that the next start will send, which leaves its parts in the cache."""
+    from lamina.core.context.for_hook import RecentMemory, briefing, stopping_point_for_hook
+    from lamina.core.work.known_endings import KnownEndings
+
+    memory = RecentMemory(workspace)
+    if is_compacting:
+        with KnownEndings(memory.whole) as known:
+            briefing(memory, "", known.recap(session, transcript))
+    else:
+        briefing(memory, stopping_point_for_hook(memory))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from lamina.core.checks.outgoing import REDACTED, without_personal_data
 from lamina.core.context.chunk import BACKGROUND, FINISHED, LISTED_ONLY, SECONDARY, Chunk, rendered, shared_lines
 from lamina.core.context.left_out import left_out_section, lesson_index
 from lamina.core.context.loaded import loaded_by_claude_code
@@ -82,6 +81,8 @@ class Context:
     @property
     def redactions(self) -> int:
         """How many pieces of personal data were redacted from the text."""
+        from lamina.core.checks.outgoing import REDACTED
+
         return self.text.count(REDACTED)
 
 
@@ -291,8 +292,11 @@ def _chunks_claude_may_have(memory: Memory, part: ContextPart, audience: Audienc
         for value in credentials_in(document) if text else ():
             text = text.replace(value, MASK)
         allowed = memory.for_claude(document, text, personal=part.key == "personal")
-        is_for_upload = allowed and audience == "chat" and document.layer is Layer.EXERCISE
-        return without_personal_data(memory, allowed) if allowed and is_for_upload else allowed
+        if allowed and audience == "chat" and document.layer is Layer.EXERCISE:
+            from lamina.core.checks.outgoing import without_personal_data  # which a start hook has no time to load
+
+            return without_personal_data(memory, allowed)
+        return allowed
 
     for chunk in part.chunks(memory, audience == "code"):
         document = chunk.document

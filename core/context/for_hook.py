@@ -35,9 +35,8 @@ _ABOUT_THE_SERVER = (
 # Beyond this, Claude Code hands Claude a preview and a path instead.
 LIMIT = 10_000
 _CHARACTERS_PER_TOKEN = 3.4
-_WORTH_CACHING = 30_000
 _RECENT = 15
-_ROOM_STEP = 200
+_ROOM_STEP = 300
 _NUMBER = regex(r"\d{1,18}")
 
 
@@ -69,10 +68,8 @@ def hook_output(text: str) -> str:
 
 
 def briefing(memory: RecentMemory, stopped: str, recap: str = "") -> str:
-    """Return the start text, within what Claude Code takes. What a large memory gives to it is cached."""
+    """Return the start text, within what Claude Code takes. What the memory gives to it is cached."""
     room = _room_beside(memory, stopped, recap)
-    if sum(file.size for file in memory.discovery.files) < _WORTH_CACHING:
-        return _joined(memory, _fitted(memory, room).text, stopped, recap)
     files = [(file.name, file.size, file.modified_ns, file.changed_ns) for file in memory.discovery.files]
     terms = [
         files,

@@ -154,7 +154,7 @@ def uncommitted_files(root: Path, among: Sequence[str] = ()) -> list[str]:
     """Return the files that are new or differ from the last commit: all, or at least those `among` these."""
     options = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=all"]
     output = _git(root, "status", *options, "--", *(among if 0 < len(among) < 100 else ["."]), filters=True)
-    prefix = (_git(root, "rev-parse", "--show-prefix") or "").rstrip("\n")
+    prefix = "" if os.path.exists(root / ".git") else (_git(root, "rev-parse", "--show-prefix") or "").rstrip("\n")
     return [entry[3:].removeprefix(prefix) for entry in (output or "").split("\0") if entry]
 
 
