@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -18,7 +19,7 @@ from lamina.core.drafting.answer import Outcome, read_answer
 from lamina.core.errors import Notice, UserError, explain
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.status.current import status_in_use
-from lamina.core.privacy.policy import may_leave
+from lamina.core.privacy.policy import Exit, may_leave
 from lamina.core.sessions.library import Library
 from lamina.core.sync.api import MemoryCommit, commit_memory, plan_commit
 from lamina.core.text.headings import Topic
@@ -107,14 +108,14 @@ def command(
     drafted: list[Prefill] = []
     if use_drafter:
         memory = Memory(current_workspace())
-        drafted = drafted_by_a_model(memory, prefills(memory, branch=branch, session=session), approval)
+        drafted = drafted_by_a_model(memory, prefills(memory, branch=branch, session=session, way=_way()), approval)
     extra: dict[str, object] = {}
     commits: list[MemoryCommit] = []
     read: list[Memory] = []
 
     def plan(memory: Memory) -> ChangeSet:
         read[:] = [memory]
-        work = drafted or prefills(memory, branch=branch, session=session)
+        work = drafted or prefills(memory, branch=branch, session=session, way=_way())
         wrap_up = default_wrap_up(memory, given, accept, clear, work=work, done=done)
         if mode or status_file:
             update = status_update(memory, memory.workspace.locate(status_file) if status_file else None)
@@ -157,6 +158,10 @@ def _commit_and_report(planned: MemoryCommit) -> None:
     note(f"Committed {planned}, as {made}." if made else "There is nothing to commit.")
 
 
+def _way() -> Exit:
+    return output_exit(sys.stdout, sys.stderr)
+
+
 def _print_request(branch: str, session: str, as_json: bool) -> None:
     memory = Memory(current_workspace())
     found = prefills(memory, branch=branch, session=session)
@@ -182,7 +187,7 @@ def _doubts(memory: Memory, wrap_up: WrapUp, *, is_kept: bool) -> Iterator[Notic
 
 def _items_of(memory: Memory, wrap_up: WrapUp) -> list[OpenItem]:
     """Return the status's open items, each with the strongest verdict that any of the work gives it."""
-    if (status := status_in_use(memory)) and not may_leave(output_exit(), status.document.sensitivity):
+    if (status := status_in_use(memory)) and not may_leave(_way(), status.document.sensitivity):
         return []
     judged = [each.known.items_after(each.draft) for each in (wrap_up, *wrap_up.beside) if each.known]
     items = [

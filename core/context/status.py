@@ -69,6 +69,11 @@ def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
     return list(_ranked(sorted((pair for pair in found if pair[0] is not Need.SAID), key=_most_needed_first)))
 
 
+def is_ticked(line: str) -> bool:
+    """True if a list item or a table's row is marked as done."""
+    return bool(_TICKED.match(line))
+
+
 def _most_needed_first(pair: tuple[Need, Chunk]) -> tuple[Need, bool]:
     """Sort by need, and steps under a heading that announces them before those that are scattered."""
     need, chunk = pair

@@ -38,6 +38,8 @@ class Draft:
     """The IDs of the status's open items that it closes. With None, those that it reports in their own words."""
     branches: list[str] = field(default_factory=list)
     """Those that it tells of."""
+    state_label: str = ""
+    """Goes before each line of the State in the status, where that has other branches' too."""
 
     def __getitem__(self, topic: Topic) -> list[str]:
         items: list[str] = getattr(self, topic)

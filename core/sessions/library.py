@@ -229,11 +229,12 @@ class Library:
         is_quick_to_redo = (
             reading.offset < _SMALL and clock.now().timestamp() - path.stat().st_mtime > _FINISHED_SECONDS
         )
-        if reading.offset != before and not is_quick_to_redo:
+        is_worth_storing = reading.offset != before and not is_quick_to_redo
+        if resumed or is_worth_storing:
             with suppress(OSError):
                 if self._has_a_secret(reading.session):
                     cached.unlink(missing_ok=True)
-                else:
+                elif is_worth_storing:
                     store(cached, msgspec.msgpack.encode(reading), durable=False)
         return reading.session, resumed
 

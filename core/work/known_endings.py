@@ -34,7 +34,6 @@ class Stopped(NamedTuple):
     session: str
     branch: str
     ended: str
-    folder: str
     ending: Ending
 
 
@@ -69,18 +68,19 @@ class KnownEndings:
             with suppress(OSError, NewerFormat):
                 save_record(self._path, {"known": self._known}, durable=False)
 
-    def latest(self, leaving_out: str = "") -> Iterator[Stopped]:
+    def latest(self, passes_over: Callable[[str, str], bool] = lambda session, ended: False) -> Iterator[Stopped]:
         """Yield each branch's latest session, the checked-out branch's first. Scripted runs and imports are none."""
         current, found = git.current_branch(self._workspace.checkout), dict[str, tuple[SessionFile, dict[str, Any]]]()
-        for source, about in self._sessions():
-            branch = branch_named(about["branch"], current)
-            if source.id != leaving_out and (branch not in found or found[branch][1]["ended"] < about["ended"]):
-                found[branch] = source, about
+        # The later, and one in which Claude never answered only if the branch has no other.
+        for source, about in sorted(self._sessions(), key=lambda pair: (pair[1]["answered"], pair[1]["ended"])):
+            if not passes_over(source.id, about["ended"]):
+                found[branch_named(about["branch"], current)] = source, about
         newest_first = sorted(found, key=lambda name: (name == current, found[name][1]["ended"]), reverse=True)
+        self._forget_text_except({_key_of(found[branch][0]) for branch in newest_first[:_MOST_BRANCHES]})
         for branch in newest_first[:_MOST_BRANCHES]:
             source, about = found[branch]
             ending = self._from_its_text(source, "ending", lambda session: ending_of(self._memory, session))
-            yield Stopped(source.id, branch, about["ended"], about["folder"], Ending(*ending or ()))
+            yield Stopped(source.id, branch, about["ended"], Ending(*ending or ()))
 
     def recap(self, session_id: str, transcript: str) -> str:
         """Return the decisions and corrections of a session that is being compacted."""
@@ -99,6 +99,13 @@ class KnownEndings:
             source = copy
         return str(self._from_its_text(source, "recap", quote) or "")
 
+    def _forget_text_except(self, keys: set[str]) -> None:
+        """Drop the quotations that are not about to be checked again, since their tags may have changed."""
+        for key, entry in self._known.items():
+            if key not in keys and "checked" in entry:
+                self._known[key] = {name: entry[name] for name in ("state", "about") if name in entry}
+                self._has_changed = True
+
     @cached_property
     def _library(self) -> "Library":
         from lamina.core.sessions.library import Library
@@ -110,7 +117,7 @@ class KnownEndings:
         sources, seen = list_sources(self._workspace)[:_MOST_FILES], set[str]()
         transcripts = {each.id for each in sources if not each.is_copy}
         listed = {"privacy", *map(_key_of, sources)}
-        self._known = {key: value for key, value in self._known.items() if key in listed or "recap" in value}
+        self._known = {key: value for key, value in self._known.items() if key in listed}
         for source in sources:
             if len(seen) < _MOST_SESSIONS and not (source.is_copy and source.id in transcripts):
                 entry = self._entry_for(source)
@@ -120,23 +127,28 @@ class KnownEndings:
                     seen.add(source.id)
                     yield source, entry["about"]
 
-    def _about(self, source: SessionFile) -> dict[str, str] | None:
+    def _about(self, source: SessionFile) -> dict[str, object] | None:
         listed = self._library.listed(source)
         if listed is None or listed.summary.is_scripted or listed.summary.origin != "claude-code":
             return None
-        return {"branch": listed.summary.branch, "ended": listed.summary.ended, "folder": listed.summary.cwd}
+        summary = listed.summary
+        return {"branch": summary.branch, "ended": summary.ended, "answered": summary.largest_context > 0}
 
     def _entry_for(self, source: SessionFile) -> dict[str, Any]:
         """Return what is known of a file. It is empty if Claude has said anything there since."""
         entry: dict[str, Any] | None = self._known.get(_key_of(source))
-        if entry is None or not (entry["state"] == [source.size, source.modified_ns] or _only_grew(source, entry)):
+        if (
+            not entry
+            or "state" not in entry
+            or not (entry["state"] == [source.size, source.modified_ns] or _only_grew(source, entry))
+        ):
             entry = self._known[_key_of(source)] = {"state": [source.size, source.modified_ns]}
         return entry
 
     def _from_its_text(self, source: SessionFile, what: str, work_out: Callable[["Session"], object]) -> Any:
         """Return something quoted from a session. It holds while all that the session read keeps its tag."""
         entry = self._entry_for(source)
-        if what not in entry or entry.get("checked") != self._state_of_tags(entry["read"]):
+        if what not in entry or entry.get("checked") != self._state_of_tags(entry.get("read", [])):
             for stale in ("ending", "recap"):
                 entry.pop(stale, None)
             if (session := self._library.read(source)) is None:

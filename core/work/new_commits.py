@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from lamina.core import clock
 from lamina.core.layers.bookkeeping import is_memory_path
 from lamina.core.layers.caching import once
-from lamina.core.layers.journal.entries import ALONE, SHORT_ID, JournalEntry
+from lamina.core.layers.journal.entries import ALONE, SHORT_ID, JournalEntry, Stamp, scope_of
 from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.sessions.library import Library
@@ -45,12 +45,22 @@ def work_commits(memory: Memory, commits: Sequence[git.Commit]) -> list[git.Comm
 def _last_entry_for(memory: Memory, closings: Closings, branch: str, tip: str) -> JournalEntry | None:
     """Return the entry after which the branch's commits are new."""
     journal = [entry for entry in closings.journal if entry.closes(branch)]
+    while journal and _is_of_another_branch(memory, journal[-1], branch, tip):
+        journal.pop()
     last = local = next(filter(closings.is_local, reversed(journal)), None)
     if journal and journal[-1] is not local and (not local or _commit_in_history(memory, journal[-1], tip)):
         last = journal[-1]
     if last and not _commit_in_history(memory, last, tip) and is_of_another_worktree(memory, last):
         return next((entry for entry in reversed(journal) if not is_of_another_worktree(memory, entry)), None)
     return last
+
+
+def _is_of_another_branch(memory: Memory, entry: JournalEntry, branch: str, tip: str) -> bool:
+    """True if the entry was written on a branch that had neither this one's past nor its last commit."""
+    commit, checkout = entry.stamp and entry.stamp.commit, memory.workspace.checkout
+    if not commit or _branches(memory).get(commit, branch) == branch or git.is_ancestor(checkout, commit, tip):
+        return False
+    return not git.is_ancestor(checkout, tip, commit)
 
 
 def _commit_in_history(memory: Memory, entry: JournalEntry, tip: str) -> str | None:
@@ -84,12 +94,8 @@ def _own_share(
         {subject for each in works for exchange in each.exchanges for subject in exchange.block.commits}
         for works in ([work], others)
     )
-    wrapped_alone = {
-        name: entry.stamp.time
-        for entry in closings.journal
-        if entry.stamp and entry.stamp.scope == ALONE
-        for name in entry.stamp.sessions
-    }
+    stamps = [entry.stamp for entry in closings.journal if entry.stamp and not entry.is_aside]
+    wrapped_alone = {name: stamp.time for stamp in stamps if stamp.scope == ALONE for name in stamp.sessions}
     listing = library.listing(limit=_COMMITS_READ) if wrapped_alone and commits else []
     closed = [(each.summary, until) for each in listing if (until := wrapped_alone.get(each.summary.id[:SHORT_ID]))]
     beside = [
@@ -99,9 +105,8 @@ def _own_share(
     def is_its_own(commit: git.Commit) -> bool:
         if commit.subject in made_here | made_there:
             return commit.subject in made_here
-        if (branch := _branches(memory).get(commit.subject, None if is_gone else work.branch)) != work.branch:
-            told = closings.time_for(branch) if branch else None
-            is_told = told is not None and commit.authored <= told and told != closings.of_everything()
+        if (branch := _branches(memory).get(git.mark_of(commit), None if is_gone else work.branch)) != work.branch:
+            is_told = any(commit.authored <= stamp.time and _is_on(memory, stamp, branch) for stamp in stamps)
             return not (is_gone or is_told or any(other.branch == branch for other in others))
         if any(commit.authored <= until and _is_during(commit, summary) for summary, until in closed):
             return False
@@ -112,10 +117,16 @@ def _own_share(
     return list(filter(is_its_own, commits))
 
 
+def _is_on(memory: Memory, stamp: Stamp, branch: str | None) -> bool:
+    """True if this entry wrapped that branch up."""
+    made_on = None if stamp.scope else _branches(memory).get(stamp.commit or "")
+    return branch is not None and (made_on == branch or stamp.scope == scope_of(branch))
+
+
 @once
 def _branches(memory: Memory) -> dict[str, str]:
-    """Return the branch on which each recent commit was made, by its subject, in any worktree."""
-    found = (git.branches_by_subject(checkout) for checkout in memory.workspace.place.checkouts())
+    """Return the branch on which each recent commit was made, in any worktree."""
+    found = (git.branches_of_commits(checkout) for checkout in memory.workspace.place.checkouts())
     return {subject: branch for each in found for subject, branch in each.items()}
 
 

@@ -35,7 +35,7 @@ class BranchRow(NamedTuple):
 def branch_rows(memory: Memory, library: Library, way: Exit = Exit.CLAUDE) -> list[BranchRow]:
     """Return the branches, the latest first, with only such words as may go out this way."""
     now, current = clock.now(), git.current_branch(memory.workspace.checkout)
-    waiting, latest = waiting_work(memory, library), dict[str, Listed]()
+    waiting, latest = waiting_work(memory, library, way=way), dict[str, Listed]()
     for listed in library.listing(limit=_SESSIONS_READ):
         if not listed.summary.is_scripted and listed.summary.origin == "claude-code":
             latest.setdefault(branch_named(listed.summary.branch, current), listed)

@@ -11,9 +11,11 @@ from lamina.core.drafting.line import DraftLine
 from lamina.core.drafting.verify import SessionRecord
 from lamina.core.errors import UserError
 from lamina.core.layers.inbox import Proposal, inbox
+from lamina.core.layers.journal.entries import ALONE, entries, scope_of
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
 from lamina.core.privacy.credentials import mask
+from lamina.core.privacy.policy import Exit
 from lamina.core.sessions.library import Library
 from lamina.core.sessions.model import Session
 from lamina.core.sessions.tool_output import tool_output
@@ -33,10 +35,12 @@ class SentDraft(NamedTuple):
     answer: Answer
     session: Session | None
     """None if no transcript has the call, as with Claude Desktop."""
+    is_private: bool = False
+    """Its session has read something restricted, which it may repeat in any words."""
 
 
-def sent_drafts(memory: Memory, library: Library) -> list[SentDraft]:
-    """Return the drafts that wait for approval, oldest first."""
+def sent_drafts(memory: Memory, library: Library, way: Exit = Exit.CLAUDE) -> list[SentDraft]:
+    """Return the drafts that wait for approval and may go out this way, oldest first."""
     drafts, senders = inbox(memory).drafts, dict[str, Session]()
     if wanted := {each.call for each in drafts if each.call}:
         since = int((drafts[0].time.timestamp() - _CLOCK_SLACK_SECONDS) * 1e9)
@@ -48,18 +52,20 @@ def sent_drafts(memory: Memory, library: Library) -> list[SentDraft]:
     for proposal in drafts:
         with suppress(UserError):  # which the doctor reports
             answer = read_answer(mask(proposal.text, memory.harmless), proposal.name)
-            found.append(SentDraft(proposal, answer, senders.get(proposal.call)))
+            exchanges = sender.blocks if (sender := senders.get(proposal.call)) else []
+            if all(quotable(memory, exchanges, way)):
+                found.append(SentDraft(proposal, answer, sender, not all(quotable(memory, exchanges))))
     return found
 
 
-def unreviewed_drafts(memory: Memory, branch: str, room: int) -> str:
-    """Return a section with this branch's latest waiting draft, unless its session read something private."""
+def unreviewed_drafts(memory: Memory, recent: Memory, branch: str, room: int) -> str:
+    """Return a section with this branch's latest waiting draft, unless a later wrap-up has passed it over."""
     own = [
         each
         for each in sent_drafts(memory, Library(memory.workspace))
         if each.session is None or branch_named(each.session.summary.branch, branch) == branch
     ]
-    if not own or ((session := own[-1].session) and not all(quotable(memory, session.blocks))):
+    if not own or is_passed_over(recent, own[-1], branch):
         return ""
     supported = sorted(_supported_lines(memory, own[-1]), key=lambda line: _MOST_NEEDED.index(line.topic))
     lines = [f"- {line.topic.capitalize()}: {' '.join(line.text.split())}" for line in supported]
@@ -69,6 +75,12 @@ def unreviewed_drafts(memory: Memory, branch: str, room: int) -> str:
         f"Claude sent it {elapsed(own[-1].proposal.time, clock.now())} ago. It is unreviewed, and may be wrong.{more}"
     )
     return f"## A wrap-up draft that waits for approval\n\n{about}\n\n" + "\n".join(kept) + "\n\n" if kept else ""
+
+
+def is_passed_over(memory: Memory, sent: SentDraft, branch: str) -> bool:
+    """True if any work on the branch has been wrapped up since the draft was sent, which outdates its steps."""
+    stamps = (entry.stamp for entry in entries(memory) if entry.stamp and not entry.is_aside)
+    return any(each.time > sent.proposal.time and each.scope in ("", ALONE, scope_of(branch)) for each in stamps)
 
 
 def _supported_lines(memory: Memory, sent: SentDraft) -> list[DraftLine]:

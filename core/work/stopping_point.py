@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 from lamina.core import clock
-from lamina.core.layers.journal.entries import SHORT_ID, entries
+from lamina.core.layers.journal.entries import ALONE, SHORT_ID, entries
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import is_wrapped_up
 from lamina.core.privacy.credentials import mask
@@ -33,13 +33,23 @@ def stopping_point(memory: Memory, recent: Memory | None = None, *, room: int = 
     if not workspace.user_config.stopping_point:
         return ""
     with KnownEndings(memory) as known:
-        latest = [each for each in known.latest(leaving_out) if not _is_in_the_journal(each, recent, memory)]
+        found = known.latest(
+            lambda session, ended: session == leaving_out or _was_wrapped_alone(recent, session, ended)
+        )
+        latest = [each for each in found if not _is_in_the_journal(each, recent, memory)]
     branch = git.current_branch(workspace.checkout)
     others = _other_branches([each for each in latest if each.branch != branch])
-    drafts = _waiting_drafts(memory, branch, room // 3)
+    drafts = _waiting_drafts(memory, recent, branch, room // 3)
     own = next((each for each in latest if each.branch == branch), None)
     left = room - len(drafts) - len(others)
     return mask((_section(memory, own, left) if own else "") + drafts + others, memory.harmless)
+
+
+def _was_wrapped_alone(memory: Memory, session: str, ended: str) -> bool:
+    """True for a session that has an entry to itself, behind which an earlier one may still wait."""
+    stamps = (entry.stamp for entry in entries(memory) if entry.stamp and entry.stamp.scope == ALONE)
+    is_named = any(session[:SHORT_ID] in stamp.sessions for stamp in stamps)
+    return is_named and is_wrapped_up(memory, session, parse_moment(ended) or clock.now())
 
 
 def _is_in_the_journal(stopped: Stopped, recent: Memory, memory: Memory) -> bool:
@@ -114,12 +124,12 @@ def _other_branches(others: Sequence[Stopped]) -> str:
     return "## Other branches with work that is not wrapped up\n\n" + "\n".join(lines) + "\n\n" if lines else ""
 
 
-def _waiting_drafts(memory: Memory, branch: str, room: int) -> str:
+def _waiting_drafts(memory: Memory, recent: Memory, branch: str, room: int) -> str:
     if not any((memory.root / INBOX).glob("*wrap-up*.md")):
         return ""
     from lamina.core.work.sent_drafts import unreviewed_drafts
 
-    return unreviewed_drafts(memory, branch, room)
+    return unreviewed_drafts(memory, recent, branch, room)
 
 
 def _about(ending: Ending) -> str:

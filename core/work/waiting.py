@@ -11,6 +11,7 @@ from lamina.core.errors import UserError
 from lamina.core.layers.journal.entries import JournalEntry
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
+from lamina.core.privacy.policy import Exit
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Exchange, Session, Summary
 from lamina.core.text.dates.parse import parse_moment
@@ -58,11 +59,11 @@ class Work(NamedTuple):
 
 
 def waiting_work(
-    memory: Memory, library: Library, adopted: JournalEntry | None = None, *, session: str = ""
+    memory: Memory, library: Library, adopted: JournalEntry | None = None, *, session: str = "", way: Exit = Exit.CLAUDE
 ) -> list[Work]:
     """Return the work with new exchanges or a draft, latest first. A named `session` stands alone, and is first."""
     closings, current = Closings(memory, adopted), git.current_branch(memory.workspace.checkout)
-    drafts = sent_drafts(memory, library)
+    drafts = sent_drafts(memory, library, way)
     apart = {each.session.summary.id: each.session for each in drafts if each.session}
     if session:
         named = library.session(library.find(session))

@@ -56,6 +56,7 @@ _OF_A_STATUS = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE, Hint.SOLVED)
 _NEAR_THE_TOP = (".", "docs/", "doc/", "documenta", "tasks/", "notes/", "memory", "cline_docs/")
 _STANDARD = "readme, changelog, license, contributing, code of conduct, security, skill., claude., agents., github"
 _OPENING_LINES = 15
+SECTION_MARK = "<!-- lamina: this section is the status. -->"
 
 
 class Signs(NamedTuple):
@@ -193,7 +194,11 @@ def _tells_of_work(page: Markdown, start: int, stop: int) -> bool:
     lines = page.lines[start:stop]
     titles = [each.title for each in page.sections_in(start, stop)] + [m[1] for m in map(_LABEL.match, lines) if m]
     has_a_mark = any(_OPEN_BOX.match(line) or "✅" in line or find_date(line[:300]) for line in lines)
-    return len(list(page.items(start, stop))) > 1 and (has_a_mark or Hint.NEXT in map(hint_of, titles))
+    return (
+        SECTION_MARK in lines
+        or (len(list(page.items(start, stop))) > 1
+        and (has_a_mark or Hint.NEXT in map(hint_of, titles)))
+    )
 
 
 def _says_it_is_out_of_use(page: Markdown, opening: list[str]) -> bool:

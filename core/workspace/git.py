@@ -66,16 +66,24 @@ def current_branch(root: Path) -> str:
     return (_git(root, "symbolic-ref", "--quiet", "--short", "HEAD") or "HEAD").strip()
 
 
-def branches_by_subject(root: Path) -> dict[str, str]:
-    """Return the branch on which each recent commit of this checkout was made, even one that is gone."""
+def branches_of_commits(root: Path) -> dict[str, str]:
+    """Return the branch on which each recent commit of this checkout was made, even one that is gone.
+
+    A commit is there by its hash as `head` gives it, and by its `mark_of`, which outlasts a rebase.
+    """
     branch, found = current_branch(root), dict[str, str]()
-    for step in (_git(root, "log", "--walk-reflogs", "--max-count=2000", "--format=%gs") or "").split("\n"):
-        action, _, detail = step.partition(": ")
-        if action == "checkout":
-            branch = detail.removeprefix("moving from ").partition(" ")[0]
-        elif action.startswith("commit"):
-            found.setdefault(detail, branch)
+    log = _git(root, "log", "--walk-reflogs", "--max-count=2000", "--format=%H%x1f%at%x1f%gs%x1f%s") or ""
+    for sha, authored, step, subject in (fields for line in log.split("\n") if len(fields := line.split("\x1f")) == 4):
+        if step.startswith("checkout: moving from "):
+            branch = step.split()[3]
+        elif step.startswith(("commit", "merge", "pull:", "rebase (pick)", "rebase (continue)")):
+            found[sha[:12]] = branch
+            found |= {f"{authored} {subject}": branch} if step.startswith("commit") else {}
     return found
+
+
+def mark_of(commit: Commit) -> str:
+    return f"{int(commit.authored.timestamp())} {commit.subject}"
 
 
 def is_ancestor(root: Path, sha: str, of: str = "HEAD") -> bool:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from datetime import date
+from itertools import count
 
 from lamina.core.layers.draft import Draft
 from lamina.core.text.heading_hints import hint_of
-from lamina.core.text.headings import Topic, topic_of
+from lamina.core.text.headings import topic_of
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import remove_lines, split_lines
 from lamina.core.wrapup.dated_facts import is_overtaken
@@ -19,9 +20,11 @@ def without_closed(text: str, items: Sequence[OpenItem], draft: Draft, today: da
     Numbered steps keep their numbers, since other text may refer to them.
     """
     lines = [line.rstrip() for line in split_lines(text)]
-    spans = {span for item in items if item.id in (draft.closed or ()) for span in _places_of(item, lines)}
-    spans |= {(i.start, i.stop) for i in Markdown(text).items() if is_overtaken(i.text, draft.branches, today)}
-    for start, stop in sorted(spans, reverse=True):
+    gone = {line for item in items if item.id in (draft.closed or ()) for line in _lines_of(item, lines)}
+    overtaken = (item for item in Markdown(text).items() if is_overtaken(item.text, draft.branches, today))
+    gone |= {line for item in overtaken for line in range(item.start, item.stop)}
+    for start in sorted((line for line in gone if line - 1 not in gone), reverse=True):
+        stop = next(line for line in count(start) if line not in gone)
         text = _without_emptied_heading(remove_lines(text, start, stop), start)
     return text
 
@@ -30,14 +33,17 @@ def carried_over(items: Sequence[OpenItem], draft: Draft) -> Draft:
     """Return the draft with the steps and questions that stay open, for a log's new entry."""
     whole = deepcopy(draft)
     for item in items:
-        if item.topic is not Topic.STATE and item.id not in (draft.closed or ()):
+        if item.is_listed and item.id not in (draft.closed or ()):
             whole.add(item.topic, item.text)
     return whole
 
 
-def _places_of(item: OpenItem, lines: list[str]) -> list[tuple[int, int]]:
+def _lines_of(item: OpenItem, lines: list[str]) -> range:
+    """Return the item's own lines. The same words may stand elsewhere too, and the file may have moved on a little."""
     own = [line.rstrip() for line in item.source.split("\n")]
-    return [(at, at + len(own)) for at, line in enumerate(lines) if line == own[0] and lines[at : at + len(own)] == own]
+    places = (at for at, line in enumerate(lines) if line == own[0] and lines[at : at + len(own)] == own)
+    start = min(places, key=lambda at: abs(at + 1 - item.line), default=None)
+    return range(0) if start is None else range(start, start + len(own))
 
 
 def _without_emptied_heading(text: str, line: int) -> str:

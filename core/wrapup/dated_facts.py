@@ -1,8 +1,10 @@
-"""Lines of the State that Lamina writes where no model has: each has its date, and the next wrap-up replaces it."""
+"""Lines of the State that have a date and a branch, and that the branch's next wrap-up replaces."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 
+from lamina.core.layers.draft import Draft
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.regex import regex
 from lamina.core.text.words import shorten
@@ -10,8 +12,8 @@ from lamina.core.work.ending import Ending
 from lamina.core.work.last_words import last_words
 
 _LABELS = {
-    "en": ("Latest work", "Last words", "Unanswered", "Failing", "Not committed", "Edited"),
-    "es": ("Último trabajo", "Últimas palabras", "Sin respuesta", "Falla", "Sin confirmar", "Editado"),
+    "en": ("Latest work", "Last words", "Unanswered", "Failing", "Not committed", "Edited", "State"),
+    "es": ("Último trabajo", "Últimas palabras", "Sin respuesta", "Falla", "Sin confirmar", "Editado", "Estado"),
 }
 _FACT = regex(
     rf"({'|'.join(label for each in _LABELS.values() for label in each)}) "
@@ -29,7 +31,7 @@ def latest_work(shipped: Sequence[str], day: date | None, language: str) -> list
 
 def stopping_facts(ending: Ending, files: Sequence[str], day: date, branch: str, language: str) -> Iterator[str]:
     """Yield Claude's last words, a prompt that it never answered, the failing command, and the uncommitted files."""
-    _, words, unanswered, failing, uncommitted, edited = _LABELS.get(language, _LABELS["en"])
+    _, words, unanswered, failing, uncommitted, edited, _ = _LABELS.get(language, _LABELS["en"])
     where = f"({day}{f', {branch}' * bool(branch)})"
     if said := last_words(ending, _LAST_WORDS):
         yield f"{words} {where}: “{said}”"
@@ -40,6 +42,16 @@ def stopping_facts(ending: Ending, files: Sequence[str], day: date, branch: str,
     if files:
         more = f" +{len(files) - _FILES_NAMED}" * (len(files) > _FILES_NAMED)
         yield f"{uncommitted if branch else edited} {where}: {', '.join(files[:_FILES_NAMED])}{more}"
+
+
+def state_label(day: date, branch: str, language: str) -> str:
+    """Return what goes before a State that is only one branch's, so that another's wrap-up does not replace it."""
+    return f"{_LABELS.get(language, _LABELS['en'])[-1]} ({day}, {branch}): "
+
+
+def with_state_labelled(draft: Draft) -> Draft:
+    state = [text if is_a_fact(text) else draft.state_label + text for text in draft.state]
+    return replace(draft, state=state, state_label="")
 
 
 def is_a_fact(text: str) -> bool:

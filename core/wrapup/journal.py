@@ -50,20 +50,20 @@ def write_entry(
     return place.path
 
 
-def complete_entry(staging: Staging, entry: JournalEntry, draft: Draft, stamp: Stamp) -> Path:
+def complete_entry(staging: Staging, entry: JournalEntry, draft: Draft, stamp: Stamp, *, with_state: bool) -> Path:
     """Append what the entry lacks. Nothing in it is changed: a journal is append-only."""
     path, page = entry.document.path, entry.document.page
     own_text = "\n".join(page.lines[entry.start : entry.stop])
     said = {fingerprint(item.text) for item in page.items(entry.start, entry.stop)}
     missing = Draft(other={title: body for title, body in draft.other.items() if body not in own_text})
-    for topic in JOURNAL_TOPICS:
+    for topic in Topic if with_state else JOURNAL_TOPICS:
         missing.add(topic, *(text for text in draft[topic] if fingerprint(text) not in said))
-    if not missing.has_entry and not stamp.scope:
+    if missing.is_empty and not stamp.scope and not stamp.sessions:
         return path
     sections = [section for section in page.sections if entry.start <= section.start < entry.stop]
     language = language_of_headings([section.title for section in sections]) or detect(own_text) or "en"
     level = min(entry.heading.level + 1, 6) if entry.heading else 2
-    lines = [*_entry_body_lines(missing, level, language)[1:], "", str(stamp)]
+    lines = [*_entry_body_lines(missing, level, language, with_state), "", str(stamp)][1:]
     text = staging.text(path)
     if entry.stop >= len(page.lines) or text != page.text:
         staging.write(path, append(text, lines))

@@ -33,12 +33,13 @@ class Prefill(NamedTuple):
     """The model that wrote the lines, in a few words, if one did."""
     rest: Draft | None = None
     """That model's title, and its text under other headings."""
+    state_label: str = ""
 
     @property
     def draft(self) -> Draft:
         """The draft of someone who changes nothing."""
         draft = entry_as_draft(self.adopted) if self.adopted else Draft()
-        draft.branches = [self.work.branch]
+        draft.branches, draft.state_label = [self.work.branch], self.state_label
         if self.rest:
             draft.title, draft.other = self.rest.title, dict(self.rest.other)
         for line in self.lines:

@@ -13,11 +13,13 @@ from lamina.core.layers.sessions import quotable
 from lamina.core.sessions.tool_output import tool_output
 from lamina.core.text.headings import Topic
 from lamina.core.text.words import coverage
+from lamina.core.work.sent_drafts import SentDraft
 from lamina.core.wrapup.known import Prefill
 from lamina.core.wrapup.open_items import OpenItem
 from lamina.core.wrapup.request import facts_of
 
 _SAME_LINE = 0.6
+_PRIVATE = "Its session has read something private, which it may repeat."
 _OF_THE_MOMENT = (Topic.STATE, Topic.NEXT)
 
 
@@ -27,17 +29,21 @@ def with_answer(
     answer: Answer,
     author: str,
     *,
-    sent_at: datetime | None = None,
-    pasted: bool = False,
+    sent: SentDraft | None = None,
+    given: bool = False,
 ) -> Prefill:
     """Return the work with a model's checked lines and verdicts.
 
-    `sent_at` is for a draft from inside the session. Plain Markdown that is `pasted` may tell of any chat, so it is
-    not checked.
+    It is a drafter's answer, unless it was `sent` from inside the session or `given` by the user. Those may tell of
+    a chat that Lamina has no transcript of, and plain Markdown that is given is not checked at all.
     """
-    record = _record_of(memory, known, with_tools=sent_at is not None)
-    is_checked = answer.has_evidence or not pasted
+    sent_at, is_a_drafters = sent and sent.proposal.time, not (sent or given)
+    record = _record_of(memory, known, with_tools=bool(sent), is_whole=bool(known.work.sessions) or is_a_drafters)
+    is_checked = answer.has_evidence or not given
     lines = [record.checked(line, needs_a_quote=answer.has_evidence) if is_checked else line for line in answer.lines]
+    if sent and sent.is_private:
+        lines = [line._replace(supported=False, doubt=_PRIVATE) for line in lines]
+        answer = answer._replace(draft=Draft())
     standing = [line for line in lines if line.supported is not False]
     kept = [line for line in known.lines if _still_counts(line, known, standing, sent_at)]
     verdicts = {each.id: each for each in answer.verdicts}
@@ -48,7 +54,7 @@ def with_answer(
     return known._replace(lines=[*lines, *kept], items=items, author=author, rest=rest)
 
 
-def _record_of(memory: Memory, known: Prefill, *, with_tools: bool) -> SessionRecord:
+def _record_of(memory: Memory, known: Prefill, *, with_tools: bool, is_whole: bool) -> SessionRecord:
     """Gather what the lines may rest on. Nothing private counts, so a line that rests on that starts switched off."""
     sessions = known.work.sessions
 
@@ -59,7 +65,7 @@ def _record_of(memory: Memory, known: Prefill, *, with_tools: bool) -> SessionRe
     exchanges, background = list(quotable_exchanges(memory, sessions)), "\n".join(each.text for each in known.items)
     # The old State can be carried over into the new one.
     facts = "\n".join([facts_of(known), *(each.text for each in known.items if each.topic is Topic.STATE)])
-    return SessionRecord(exchanges, known.commits, facts, background, shown_by_tools, bool(sessions))
+    return SessionRecord(exchanges, known.commits, facts, background, shown_by_tools, is_whole)
 
 
 def _still_counts(line: DraftLine, known: Prefill, answered: list[DraftLine], sent_at: datetime | None) -> bool:
@@ -72,7 +78,7 @@ def _still_counts(line: DraftLine, known: Prefill, answered: list[DraftLine], se
     if line.is_a_models:
         return line.supported is not False and not (line.topic in _OF_THE_MOMENT and same_topic)
     is_all_that_is_said = not same_topic and line.topic in (Topic.STATE, Topic.SHIPPED)
-    is_unseen = bool(line.commit) and not known.work.sessions
+    is_unseen = bool(line.commit and sent_at) and not known.work.sessions
     return line.text.startswith("[LEARN") or is_unseen or is_all_that_is_said or _is_later(line, known, sent_at)
 
 
@@ -87,9 +93,11 @@ def _is_later(line: DraftLine, known: Prefill, sent_at: datetime | None) -> bool
 
 
 def _judged(item: OpenItem, verdict: ItemVerdict, record: SessionRecord) -> OpenItem:
-    """Return an item with a model's verdict. It closes by default only if its quotation was found."""
+    """Return an item with a model's verdict. It closes by default only if it has a quotation that is not disproved."""
     if verdict.outcome is Outcome.OPEN:
         return item._replace(verdict=Outcome.OPEN, closes=False, why="The model takes it to be still open.")
     checked = record.checked(DraftLine(item.topic, "", quote=verdict.quote), needs_a_quote=True)
     why = " ".join(filter(None, [f"“{verdict.quote}”" * bool(verdict.quote), checked.doubt])) or "The model says so."
-    return item._replace(verdict=verdict.outcome, closes=checked.supported is not False, why=why)
+    return item._replace(
+        verdict=verdict.outcome, closes=bool(verdict.quote) and checked.supported is not False, why=why
+    )

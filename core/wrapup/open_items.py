@@ -1,9 +1,10 @@
 """The status's open steps and questions, and what a wrap-up has to say of each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
-from lamina.core.context.status import Need, ordered_chunks
+from lamina.core.context.status import Need, is_ticked, ordered_chunks
 from lamina.core.drafting.answer import Outcome
 from lamina.core.layers.caching import once
 from lamina.core.layers.draft import Draft
@@ -14,7 +15,11 @@ from lamina.core.text.headings import Topic
 from lamina.core.text.regex import regex
 from lamina.core.text.words import coverage, fingerprint, keywords
 
-_TOPICS: dict[int, Topic] = {Need.NEXT: Topic.NEXT, Need.PROBLEMS: Topic.UNCLEAR, Need.STATE: Topic.STATE}
+_TOPICS: dict[int, Topic] = {
+    Need.NEXT: Topic.NEXT, Need.PROBLEMS: Topic.UNCLEAR, Need.STATE: Topic.STATE, Need.DECISIONS: Topic.DECISIONS,
+}  # fmt: skip
+_INNER_BOX = regex(r"\s+[-*+] \[ \] ")
+_TABLE_RULE = regex(r"\|[\s:|-]+$")
 _MARKER = regex(r"^\s*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[[ ~/>]\]\s+)?")
 # The verb of a step changes when it is reported as done: "Write the parser", "Wrote the parser".
 _DOING = keywords(
@@ -29,7 +34,7 @@ _HEDGED = regex(
 
 
 class OpenItem(NamedTuple):
-    """A step, a question or a statement of the state, as the next session would be told it."""
+    """A step, a question, a decision or a statement of the state, as the next session would be told it."""
 
     id: str
     text: str
@@ -44,8 +49,8 @@ class OpenItem(NamedTuple):
 
     @property
     def is_listed(self) -> bool:
-        """False for a statement of the state that nothing has overturned."""
-        return self.topic is not Topic.STATE or self.verdict is not Outcome.OPEN
+        """True for a step or a question, and for anything else once it is overturned."""
+        return self.topic in (Topic.NEXT, Topic.UNCLEAR) or self.verdict is not Outcome.OPEN
 
 
 @once
@@ -55,13 +60,33 @@ def open_items(memory: Memory) -> list[OpenItem]:
         return []
     found: dict[str, OpenItem] = {}
     for chunk in ordered_chunks(status.document, status.start, status.stop):
-        if chunk.need in _TOPICS and not chunk.text.startswith(("#", "```", "<!--")):
-            text = "\n".join(line.removeprefix("  ") for line in _MARKER.sub("", chunk.text).split("\n"))
+        is_an_item = chunk.need in _TOPICS and not chunk.text.startswith(("#", "```", "<!--"))
+        for offset, source in _parts_of(chunk.text) if is_an_item else ():
+            text, line = _as_text(source), chunk.line + offset
             name = fingerprint(text)[:8]
-            found.setdefault(
-                name, OpenItem(name, mask(text, memory.harmless), _TOPICS[chunk.need], chunk.text, chunk.line)
-            )
+            name = fingerprint(f"{text} {line}")[:8] if name in found else name  # the same words under two headings
+            found[name] = OpenItem(name, mask(text, memory.harmless), _TOPICS[chunk.need], source, line)
     return list(found.values())
+
+
+def _parts_of(text: str) -> list[tuple[int, str]]:
+    """Return what can be closed in a piece of the status, by its offset: a table's rows, or it and its inner boxes."""
+    lines = text.split("\n")
+    if rule := next((at for at, line in enumerate(lines) if _TABLE_RULE.match(line)), 0):
+        return [(at, row) for at, row in enumerate(lines) if at > rule and row[:1] == "|" and not is_ticked(row)]
+    boxes = [at for at, line in enumerate(lines) if at and _INNER_BOX.match(line)]
+    return [(0, text), *((at, "\n".join([lines[at], *_indented_under(lines, at)])) for at in boxes)]
+
+
+def _indented_under(lines: list[str], start: int) -> Iterator[str]:
+    depth = len(lines[start]) - len(lines[start].lstrip())
+    return takewhile(lambda line: line[: depth + 1].isspace(), lines[start + 1 :])
+
+
+def _as_text(source: str) -> str:
+    if source.startswith("|"):
+        return " · ".join(filter(None, map(str.strip, source.split("|"))))
+    return "\n".join(line.removeprefix("  ") for line in _MARKER.sub("", source).split("\n"))
 
 
 def with_suggestions(items: Sequence[OpenItem], draft: Draft, commits: Sequence[str] = ()) -> list[OpenItem]:
@@ -70,7 +95,7 @@ def with_suggestions(items: Sequence[OpenItem], draft: Draft, commits: Sequence[
 
 
 def _suggested(item: OpenItem, draft: Draft, commits: Sequence[str]) -> OpenItem:
-    if item.topic is Topic.STATE or fingerprint(item.text) in map(fingerprint, draft[item.topic]):
+    if not item.is_listed or fingerprint(item.text) in map(fingerprint, draft[item.topic]):
         return item
     if report := closing_line(item.text, item.topic, draft):
         outcome = Outcome.DONE if report in draft.shipped else Outcome.ANSWERED

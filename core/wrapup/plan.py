@@ -29,14 +29,14 @@ from lamina.core.review.candidates.model import Candidate, Evidence
 from lamina.core.review.promote import Verdict, stage_verdicts
 from lamina.core.text.headings import Topic
 from lamina.core.text.words import fingerprint
-from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.layer import Layer
+from lamina.core.wrapup.dated_facts import with_state_labelled
 from lamina.core.wrapup.journal import complete_entry, entry_as_draft, write_entry
 from lamina.core.wrapup.known import Prefill
 from lamina.core.wrapup.model_answer import with_answer
 from lamina.core.wrapup.open_items import open_items
 from lamina.core.wrapup.prefill import JOURNAL_TAG, adoptable_entry, entry_key, likeliest, prefills, stamp_now
-from lamina.core.wrapup.status import StatusUpdate, stage_status, status_update
+from lamina.core.wrapup.status import StatusUpdate, stage_status, status_update, takes_the_state
 
 NEW_AT_ONCE = 3
 _OFFERED_TAG = "offered"
@@ -65,8 +65,8 @@ class WrapUp:
     @property
     def whole_draft(self) -> Draft:
         """The drafts of all the work as one, which is what the status takes in."""
-        whole = deepcopy(self.draft)
-        for other in (each.draft for each in self.beside):
+        whole = deepcopy(with_state_labelled(self.draft))
+        for other in (with_state_labelled(each.draft) for each in self.beside):
             for topic in Topic:
                 whole.add(topic, *other[topic])
             whole.closed, whole.branches = (
@@ -103,7 +103,7 @@ def default_wrap_up(
 
 def _as_drafted(known: Prefill, draft: Draft | None = None) -> WrapUp:
     draft = draft or known.draft
-    draft.branches = [known.work.branch]
+    draft.branches, draft.state_label = [known.work.branch], known.state_label
     draft.closed = [each.id for each in known.items_after(draft) if each.closes]
     return WrapUp(draft, known.adopted, known=known)
 
@@ -117,7 +117,7 @@ def _with_given(memory: Memory, known: Prefill, given: Draft | Answer) -> WrapUp
     # Claude's own draft is not used, so it stays in the inbox.
     known = known._replace(lines=(), items=open_items(memory), work=known.work._replace(drafts=(), held_back=0))
     if isinstance(given, Answer) and (given.has_evidence or given.verdicts):
-        known = with_answer(memory, known, given, "the given answer")
+        known = with_answer(memory, known, given, "the given answer", given=True)
     return _as_drafted(known, draft)
 
 
@@ -145,7 +145,7 @@ def not_yet_offered(memory: Memory, candidates: list[Candidate]) -> list[Candida
 
 def plan_wrap_up(memory: Memory, wrap_up: WrapUp) -> ChangeSet:
     staging = Staging(memory.workspace)
-    goes_to_the_status = bool(wrap_up.status and wrap_up.status.mode is not StatusMode.LEAVE)
+    goes_to_the_status = bool(wrap_up.status and takes_the_state(memory, wrap_up.status, wrap_up.whole_draft))
     _stage_entries(staging, memory, wrap_up, with_state=not goes_to_the_status)
     if wrap_up.status:
         stage_status(staging, memory, wrap_up.status, wrap_up.whole_draft)
@@ -177,17 +177,17 @@ def plan_discard_drafts(memory: Memory) -> ChangeSet:
 def _stage_entries(staging: Staging, memory: Memory, wrap_up: WrapUp, *, with_state: bool) -> None:
     """Stage an entry for each piece of work, the oldest first, and the new lessons of all."""
     numbers = count(next_number(memory, clock.today()))
-    for each in reversed([each for each in (wrap_up, *wrap_up.beside) if not each.draft.is_empty]):
-        draft, known = _with_something_to_say(memory, each.draft), each.known
+    for each in reversed([each for each in (wrap_up, *wrap_up.beside) if _needs_an_entry(each)]):
+        draft, known = _with_something_to_say(memory, each), each.known
         stamp = stamp_now(memory, known.work, known.scope) if known else stamp_now(memory)
         if each.adopted:
-            complete_entry(staging, each.adopted, draft, stamp)
+            complete_entry(staging, each.adopted, draft, stamp, with_state=with_state)
         else:
             write_entry(staging, memory, draft, stamp, next(numbers), with_state=with_state)
         staging.tags[JOURNAL_TAG] = [*staging.tags.get(JOURNAL_TAG, ()), *map(entry_key, filter(None, [each.adopted]))]
     for each in (wrap_up, *wrap_up.beside):
         # A draft is used up if its work gets an entry, or if it had nothing left to say.
-        is_used = each.known and (not each.draft.is_empty or not each.known.lines)
+        is_used = each.known and (_needs_an_entry(each) or not each.known.lines)
         for sent in each.known.work.drafts if each.known and is_used else ():
             staging.delete(sent.proposal.path)
         if each.known and each.known.remark:
@@ -195,10 +195,18 @@ def _stage_entries(staging: Staging, memory: Memory, wrap_up: WrapUp, *, with_st
     _stage_lessons(staging, memory, wrap_up)
 
 
-def _with_something_to_say(memory: Memory, draft: Draft) -> Draft:
-    """Return the draft or, if it only closes items, one that lists them. The last entry may have them as open."""
+def _needs_an_entry(wrap_up: WrapUp) -> bool:
+    """True if there is something to write, or the work is private and only an entry can close it."""
+    was_skipped = not wrap_up.draft.branches
+    return not wrap_up.draft.is_empty or bool(wrap_up.known and wrap_up.known.remark and not was_skipped)
+
+
+def _with_something_to_say(memory: Memory, wrap_up: WrapUp) -> Draft:
+    """Return the draft or, if it has no text, one that lists the items that it closes or says that it is private."""
+    if (draft := wrap_up.draft).has_entry or draft.state:
+        return draft
     closed = [each.text for each in open_items(memory) if each.id in (draft.closed or ())]
-    return draft if draft.has_entry or draft.state else replace(draft, shipped=closed)
+    return replace(draft, shipped=closed, other={} if closed or not wrap_up.known else {"": wrap_up.known.remark})
 
 
 def _stage_lessons(staging: Staging, memory: Memory, wrap_up: WrapUp) -> None:

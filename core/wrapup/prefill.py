@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
+from itertools import chain
 from pathlib import PureWindowsPath
 
 from lamina.core import clock
@@ -14,6 +15,7 @@ from lamina.core.drafting.line import DraftLine
 from lamina.core.layers.journal.entries import ALONE, SHORT_ID, JournalEntry, Stamp, scope_of
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.skill import ships_with_a_skill
+from lamina.core.privacy.policy import Exit
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.sessions.library import Library
 from lamina.core.text.headings import Topic
@@ -22,10 +24,11 @@ from lamina.core.work.closing import Closings
 from lamina.core.work.ending import Ending, ending_of
 from lamina.core.work.my_commits import own_entries
 from lamina.core.work.new_commits import new_commits
+from lamina.core.work.sent_drafts import is_passed_over
 from lamina.core.work.uncommitted import checkout_of, uncommitted_work
 from lamina.core.work.waiting import Work, waiting_work, work_on
 from lamina.core.workspace import git
-from lamina.core.wrapup.dated_facts import stopping_facts
+from lamina.core.wrapup.dated_facts import state_label, stopping_facts
 from lamina.core.wrapup.known import Prefill
 from lamina.core.wrapup.model_answer import with_answer
 from lamina.core.wrapup.open_items import open_items
@@ -35,12 +38,21 @@ _WRITING_SECONDS = 10
 
 
 def prefills(
-    memory: Memory, library: Library | None = None, *, branch: str = "", session: str = "", adopt: bool = True
+    memory: Memory,
+    library: Library | None = None,
+    *,
+    branch: str = "",
+    session: str = "",
+    adopt: bool = True,
+    way: Exit = Exit.CLAUDE,
 ) -> list[Prefill]:
-    """Draft each piece of work that waits, the latest first, or only that of one branch or session. Never none."""
+    """Draft each piece of work that waits, the latest first, or only that of one branch or session. Never none.
+
+    A draft from a session that read something private is used only if the `way` out is a person's screen.
+    """
     library = library or Library(memory.workspace)
     adopted = adoptable_entry(memory) if adopt else None
-    waiting = waiting_work(memory, library, adopted, session=session)
+    waiting = waiting_work(memory, library, adopted, session=session, way=way)
     here = Work(git.current_branch(memory.workspace.checkout))
     # The checked-out branch may have commits and no session.
     every = waiting if any(work.branch == here.branch for work in waiting) else [*waiting, here]
@@ -58,9 +70,9 @@ def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = Tru
 
 
 def likeliest(memory: Memory, found: Sequence[Prefill]) -> Prefill:
-    """Return the latest session's work on the checked-out branch, or else the latest of all."""
-    branch = git.current_branch(memory.workspace.checkout)
-    return next((each for each in found if each.work.branch == branch and each.work.sessions), found[0])
+    """Return the checked-out branch's latest session or its commits, or else the latest work of all."""
+    here = [each for each in found if each.work.branch == git.current_branch(memory.workspace.checkout)]
+    return next(chain((each for each in here if each.work.sessions), (each for each in here if each.commits), found))
 
 
 def _prefill(
@@ -77,21 +89,25 @@ def _prefill(
         not previous.stamp or any((each.block.moment or clock.now()) <= previous.stamp.time for each in work.exchanges)
     )
     lines = compose_draft(commits, work.exchanges, _item_texts(previous if may_overlap else None, adopted), reverted)
-    ending = ending_of(memory, work.sessions[-1]) if work.exchanges else Ending()
+    # A session in which Claude never answered says nothing of where the work stands.
+    answered = [each for each in work.exchanges if each.block.replies] or work.exchanges
+    last = answered[-1] if answered else None
+    ending = ending_of(memory, work.sessions[work.ids.index(last.session)]) if last else Ending()
     files = _edited_files(memory, work, closings.time_for(work.branch))
     # Words from before a private exchange are not where the session stopped.
     facts = stopping_facts(
         Ending() if ending.held_back else ending, files, work.updated.astimezone().date(), work.branch, memory.language
     )
-    last = work.exchanges[-1] if work.exchanges else None
     lines = [*(DraftLine(Topic.STATE, text, last and last.session, last and last.number) for text in facts), *lines]
     is_all_there_is = not others and work.branch == git.current_branch(memory.workspace.checkout)
     scope = ALONE if work.is_alone else "" if is_all_there_is else scope_of(work.branch)
     known = Prefill(work, scope, commits, ending, files, lines, open_items(memory), adopted)
+    if scope and work.branch:
+        known = known._replace(state_label=state_label(clock.today(), work.branch, memory.language))
     for sent in work.drafts:
-        is_overtaken = (closed := closings.time_for(work.branch)) and closed > sent.proposal.time
-        answer = _still_news(sent.answer, _item_texts(previous)) if is_overtaken else sent.answer
-        known = with_answer(memory, known, answer, "Claude's draft", sent_at=sent.proposal.time)
+        is_old = is_passed_over(memory, sent, work.branch)
+        answer = _still_news(sent.answer, _item_texts(previous)) if is_old else sent.answer
+        known = with_answer(memory, known, answer, "Claude's draft", sent=sent)
     return known
 
 

@@ -63,7 +63,7 @@ with its own words as the evidence.
 _RECORD_CHARACTERS = 60_000
 _LAST_IN_FULL = 3
 _PROMPT, _REPLY = 3_000, 4_000
-_MOST_ITEMS, _MOST_COMMITS, _MOST_LESSONS = 60, 60, 8
+_MOST_ITEMS, _MOST_COMMITS, _MOST_LESSONS = 80, 60, 8
 _RELATED = 0.8
 
 
@@ -71,7 +71,9 @@ def request_for(memory: Memory, known: Prefill, *, with_exchanges: bool = True) 
     """Return the request. A model inside the session has the exchanges already."""
     exchanges = known.work.exchanges if with_exchanges else ()
     items, headings = _open_items(memory, known), wording(memory.language).topics
-    replaces_the_state = "(state)" in items and status_update(memory).mode is StatusMode.REWRITE
+    replaces_the_state = (
+        "(state)" in items and not known.state_label and status_update(memory).mode is StatusMode.REWRITE
+    )
     instructions = _INSTRUCTIONS.format(
         what="the session below" if exchanges else "this conversation",
         verdicts=_VERDICTS + _STATE_IS_REPLACED * replaces_the_state if items else "",

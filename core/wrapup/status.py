@@ -15,13 +15,14 @@ from lamina.core.layers.status.current import default_mode, is_laminas, log_sect
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
-from lamina.core.text.splice import carry_over, split_lines
+from lamina.core.text.splice import carry_over, splice, split_lines
 from lamina.core.workspace.config import StatusMode
-from lamina.core.workspace.evidence import status_section
+from lamina.core.workspace.evidence import SECTION_MARK, status_section
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.patterns import owner_of
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, is_a_text_status
 from lamina.core.wrapup.closing_items import carried_over, without_closed
+from lamina.core.wrapup.dated_facts import with_state_labelled
 from lamina.core.wrapup.open_items import open_items
 from lamina.core.wrapup.status_text import fold_into_section, fold_into_status, new_status
 
@@ -90,14 +91,33 @@ def proposed_status(memory: Memory, update: StatusUpdate, draft: Draft) -> str:
     if update.mode is StatusMode.LEAVE or draft.is_empty:
         return before
     items = open_items(memory) if update.path == status_path(memory) else []
-    if update.mode is StatusMode.ADD and not update.is_section and log_sections(Markdown(before)):
+    draft, today = with_state_labelled(draft), clock.today()
+    if update.is_section and (span := status_section(Markdown(before))):
+        # With few items left, only a mark would still show that the section is the status.
+        heading = next(each for each in Markdown(before).sections if each.start == span[0])
+        for start in (before, splice(before, heading.body, heading.body, [SECTION_MARK])):
+            text = without_closed(start, items, draft, today)
+            if left := status_section(Markdown(text)):
+                after = fold_into_section(text, left, draft, update.mode, today, memory.language)
+                if status_section(Markdown(after)):
+                    return after
+        return before
+    if update.mode is StatusMode.ADD and log_sections(Markdown(before)):
         draft = draft if draft.closed is None else carried_over(items, draft)
     else:
-        before = without_closed(before, items, draft, clock.today())
-    if update.is_section and (span := status_section(Markdown(before))):
-        return fold_into_section(before, span, draft, update.mode, clock.today(), memory.language)
-    start = before if before.strip() else new_status(memory.root.name, memory.language, clock.today())
-    return fold_into_status(start, draft, update.mode, clock.today(), memory.language)
+        before = without_closed(before, items, draft, today)
+    start = before if before.strip() else new_status(memory.root.name, memory.language, today)
+    return fold_into_status(start, draft, update.mode, today, memory.language)
+
+
+def takes_the_state(memory: Memory, update: StatusUpdate, draft: Draft) -> bool:
+    """True unless the status is left alone, or has no room, and so the journal entry must have the State."""
+    is_full = update.is_section and _has_no_room(memory, update.before, proposed_status(memory, update, draft))
+    return update.mode is not StatusMode.LEAVE and not is_full
+
+
+def _has_no_room(memory: Memory, before: str, after: str) -> bool:
+    return len(split_lines(after)) > max(len(split_lines(before)), memory.workspace.config.budgets.rules_lines)
 
 
 def stage_status(staging: Staging, memory: Memory, update: StatusUpdate, draft: Draft) -> None:
@@ -106,9 +126,7 @@ def stage_status(staging: Staging, memory: Memory, update: StatusUpdate, draft: 
         return
     before = update.before
     after = proposed_status(memory, update, draft) if update.edited is None else carry_over(before, update.edited)
-    if update.is_section and len(split_lines(after)) > max(
-        len(split_lines(before)), memory.workspace.config.budgets.rules_lines
-    ):
+    if update.is_section and _has_no_room(memory, before, after):
         staging.warn("budget", update.path, "has no room for more status, so this session's is only in the journal")
     elif after != before:
         staging.start_from(update.path, update.seen)

@@ -130,6 +130,12 @@ class TestADraftFromInsideASession:
         assert "Order a new relay" in sent.read("STATUS.md") and sent.names(".lamina/inbox/*.md") == []
         assert waiting(sent) == [("fix/relay", [other.id]), ("main", [sent.main.id])]
 
+    def test_it_is_no_longer_passed_on_once_later_work_is_wrapped_up(self, sent, now):
+        later = Talk(sent).user("Fit the new one").claude("Fitted.")
+        now.passes(minutes=30)
+        sent.wrap(SESSION, "--session", later.id)
+        assert "Order a new relay" not in sent.piped("context").stdout
+
     def test_work_after_it_is_added(self, sent, now):
         sent.relay.user("Go on").claude("A new relay is fitted.")
         sent.commit("Fit a new relay")
@@ -160,3 +166,64 @@ def test_a_worktrees_branch_is_wrapped_from_the_main_checkout(project, now):
     Folder(tree).commit("Add the celadon")
     now.passes(hours=1)
     assert project.json("wrap", "--dry-run", "--branch", "glaze")["draft"]["shipped"] == ["Add the celadon"]
+
+
+def test_given_text_goes_to_the_checked_out_branch_though_it_has_only_commits(two):
+    two.git("checkout", "--quiet", "-b", "typo", "main")
+    two.commit("Fix a typo", "readme.py")
+    two.wrap()
+    assert [branch for branch, _ in waiting(two)] == ["fix/relay", "main"]
+
+
+def test_one_branchs_state_outlasts_anothers_wrap_up(two, now):
+    two.wrap("## State\n- Broken, do not merge\n", "--branch", "fix/relay")
+    two.wrap("## State\n- Priced\n", "--branch", "main")
+    assert "State (2026-03-06, fix/relay): Broken, do not merge" in two.read("STATUS.md")
+    now.passes(hours=1)
+    Talk(two).user("Again").claude("Fixed.")
+    now.passes(hours=1)
+    two.wrap("## State\n- Fixed\n")
+    assert "Broken" not in two.read("STATUS.md")
+
+
+@pytest.fixture
+def forked(project, now):
+    """Two branches with a commit each and no session, after a first wrap-up. `main` is checked out."""
+    project.commit("Build the frame")
+    project.wrap()
+    for branch in ("glaze", "main"):
+        now.passes(hours=1)
+        project.git("checkout", "--quiet", "-B", branch, "main")
+        project.commit("Fix lint", f"{branch}.py")
+    now.passes(hours=1)
+    return project
+
+
+def test_a_branch_with_only_commits_is_not_closed_by_anothers_wrap_up(forked, now):
+    forked.wrap()
+    now.passes(hours=1)
+    assert forked.json("wrap", "--dry-run", "--branch", "glaze")["draft"]["shipped"] == ["Fix lint"]
+
+
+def test_commits_that_were_told_in_other_words_are_not_offered_again_after_a_merge(forked, now):
+    for branch in ("glaze", "main"):
+        forked.git("checkout", "--quiet", branch)
+        forked.wrap(f"## Shipped\n- Tidied {branch}\n")
+        now.passes(hours=1)
+    forked.git("merge", "--quiet", "--no-edit", "glaze")
+    assert forked.json("wrap", "--dry-run")["draft"]["shipped"] == []
+
+
+def test_a_draft_from_a_session_that_read_something_private_is_for_the_screen_alone_and_starts_off(project, now):
+    project.run("connect", "--yes")
+    project.write("docs/pay.md", tagged("PRIVATE", "Dana earns most"))
+    talk = Talk(project).user("Read it").tool("Read", file_path=str(project.root / "docs/pay.md"))
+    talk.sends_draft(text := "## State\n- Dana is paid far above Ruth\n")
+    propose_wrap_up(project.workspace, text)
+    now.passes(hours=1)
+
+    assert "Dana" not in project.piped("wrap", "--dry-run", "--json").output
+    assert [each["supported"] for each in project.json("wrap", "--yes")["sources"]] == [False]
+
+    assert "Left out as private: 1 exchange." in project.read(project.names("journal/*")[0])
+    assert "Dana" not in project.piped("context").stdout and waiting(project) == []

@@ -194,3 +194,35 @@ def test_work_lists_each_branch(kiln, now):
     other = Folder(kiln.root.with_name("wheel"))
     other.write("STATUS.md")
     assert [each["workspace"] for each in other.json("work", "--all")] == [str(kiln.root)] * 2
+
+
+def test_a_session_with_no_answer_or_with_its_own_entry_does_not_hide_the_one_before(kiln, now):
+    broken_off(kiln)
+    now.passes(hours=1)
+    aside = Talk(kiln).user("What is cone 6?").claude("1222 C.")
+    now.passes(hours=1)
+    kiln.wrap(SESSION, "--session", aside.id)
+    Talk(kiln).user("continue")
+    now.passes(hours=1)
+    assert LAST_WORDS in start(kiln) and LAST_WORDS in kiln.json("wrap", "--dry-run")["draft"]["state"][0]
+
+
+def test_an_entry_written_by_hand_and_then_wrapped_up_ends_it(kiln, now):
+    broken_off(kiln)
+    now.passes(hours=1)
+    kiln.write("journal/2026-03-04-session-1.md", SESSION)
+    kiln.run("wrap", "--yes")
+    assert "last session stopped" not in start(kiln)
+
+
+def test_text_that_has_become_secret_leaves_the_caches(kiln, now, home):
+    kiln.write("docs/pay.md", "Dana earns most\n")
+    Talk(kiln).user("Who?").tool("Read", file_path=str(kiln.root / "docs/pay.md")).claude("It is xyzzy.")
+    assert "xyzzy" in start(kiln)
+    now.passes(hours=1)
+    Talk(kiln).user("Next").claude("Done.")
+    kiln.write("docs/pay.md", tagged("SECRET", "Dana earns most"))
+
+    start(kiln), kiln.run("work")
+
+    assert not [path for path in (home / "lamina/cache").rglob("*") if path.is_file() and b"xyzzy" in path.read_bytes()]

@@ -193,3 +193,13 @@ class TestTheUsersOwnClaude:
 
         assert ["Keep it durable" in kiln.read(name) for name in kiln.names("journal/*")] == [True, False, False]
         assert len(calls()) == 2
+
+
+def test_a_drafter_that_saw_only_commits_is_checked_against_those(project, home):
+    project.write("STATUS.md", "## Next\n\n- Order cones\n")
+    project.commit("Persist the countdown")
+    cones = project.json("wrap", "--dry-run")["open_items"][0]["id"]
+    result = drafted(
+        project, home, f'## Shipped\n- It flies\n  Evidence: "it flew away"\n## Verdicts\n- {cones}: done\n'
+    )
+    assert result["draft"]["shipped"] == ["Persist the countdown"] and "Order cones" in project.read("STATUS.md")

@@ -44,22 +44,37 @@ def test_a_step_that_a_commit_reports_in_other_words_is_suggested_and_waits_for_
             "## Known issues\n\nThe fan hums.\n",
         ),
         ("## Next\n\n### Door\n\n- Fit it\n\n### Fan\n\n- Oil it\n", "Fit it", "## Next\n\n### Fan\n\n- Oil it\n"),
+        ("## Next\n\n| Step |\n|---|\n| Fit it |\n| Fire |\n", "Fit it", "## Next\n\n| Step |\n|---|\n| Fire |\n"),
+        ("## Next\n\n- Door\n  - [ ] Fit it\n  - [ ] Oil it\n", "Fit it", "## Next\n\n- Door\n  - [ ] Oil it\n"),
+        ("## Style\n\n- Test\n\n## Next\n\n- Test\n- Fire\n", "Test", "## Style\n\n- Test\n\n## Next\n\n- Fire\n"),
         ("## 下一步\n\n- 安装门\n- 点火\n", "安装门", "## 下一步\n\n- 点火\n"),
     ],
 )
 def test_a_closed_item_leaves_someone_elses_status_and_nothing_else_changes(project, before, text, after):
     project.write("STATUS.md", before)
     close(project, text)
-    assert project.read("STATUS.md") == after and text.partition("\n")[0] in project.read(ARCHIVE)
+    assert project.read("STATUS.md") == after and (text in after or text.partition("\n")[0] in project.read(ARCHIVE))
     project.run("undo", "--yes")
     assert project.read("STATUS.md") == before
 
 
 def test_so_it_does_from_a_section_of_the_rules(project):
-    rules = "# Kiln\n\n## Style\n\n- Be brief\n\n## Current status\n\n- [ ] Fit the door\n- [ ] Oil the fan\n"
+    rules = "# Kiln\n\n## Style\n\n- Be brief\n\n## Current status\n\n- [ ] Fit it\n- [ ] Oil it\n- [ ] Fire\n"
     project.write("CLAUDE.md", rules)
-    close(project, "Fit the door")
-    assert project.read("CLAUDE.md") == rules.replace("- [ ] Fit the door\n", "")
+    close(project, "Fit it")
+    assert project.read("CLAUDE.md") == rules.replace("- [ ] Fit it\n", "")
+
+    close(project, "Oil it")
+
+    assert list(items(project)) == ["Fire"]
+    project.wrap("## Next\n- Glaze\n")
+    assert "Glaze" in project.read("CLAUDE.md") and project.names("STATUS.md") == []
+
+
+def test_the_state_goes_to_the_journal_when_the_status_cannot_take_it(project):
+    project.write("CLAUDE.md", "## Style\n\n" + "- Rule\n" * 220 + "\n## Current status\n\n- [ ] Fit it\n- [ ] Fire\n")
+    project.wrap("## State\n- Broken\n## Shipped\n- A try\n")
+    assert "Broken" in project.read(project.names("journal/*")[0])
 
 
 def test_a_log_keeps_its_past_and_closed_steps_are_no_longer_passed_on(project, now):
@@ -92,6 +107,13 @@ def test_an_overturned_statement_leaves_the_state_of_someone_elses_status(projec
     )
 
     assert project.read("STATUS.md") == "## Current state\n\n- The door is on\n- It burns gas\n"
+
+
+def test_so_does_an_overturned_decision(project, now):
+    project.wrap("## Decisions\n- Log to CSV\n")
+    old = project.piped("wrap", "--request").stdout.partition(" (decisions): Log")[0][-8:]
+    project.wrap(f'## Decisions\n- Log to SQLite\n## Verdicts\n- {old}: overturned\n  Evidence: "use SQLite"\n')
+    assert "CSV" not in project.read("STATUS.md")
 
 
 def test_the_facts_of_a_session_do_not_displace_a_state_that_someone_wrote(project, now):

@@ -105,7 +105,7 @@ class CandidateList(Split):
         self._rows = [_LazyRow(blank, each, blank, blank, word=self._candidate_row) for each in candidates]
         self._rows += [footnote] if footnote else []
         self._draw_list()
-        if start := next((index for index, each in enumerate(candidates) if each.id == start_at), None):
+        if (start := next((index for index, each in enumerate(candidates) if each.id == start_at), None)) is not None:
             self.rows.jump_to(start)
             self.on_lazy_view_moved()
 

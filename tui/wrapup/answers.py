@@ -37,7 +37,7 @@ class Opening(NamedTuple):
         """Check the saved answers of models, and read the status and the exercise."""
         for text, author in saved.get("answers", []):
             with suppress(UserError):
-                known = with_answer(memory, known, read_answer(text, author), author, pasted=author == PASTED)
+                known = with_answer(memory, known, read_answer(text, author), author, given=author == PASTED)
         drafter: Drafter | UserError
         try:
             drafter = drafter_for(memory.workspace, (each.summary for each in known.work.sessions))

@@ -175,9 +175,7 @@ class JournalStep(Widget):
             adding = " Only what it lacks is added." if known.adopted else ""
             adding += f" {known.remark}" if known.remark else ""
             off = sum(line.supported is False for line in known.lines)
-            doubt = (
-                f" {counted(off, 'line')} without support {'is' if off == 1 else 'are'} switched off." if off else ""
-            )
+            doubt = f" {counted(off, 'line')} in doubt {'is' if off == 1 else 'are'} switched off." if off else ""
             origin = paint.text((f"Filled in from {known.source}{on}.{adding}", "muted"), (doubt, "warning"))
         else:
             advice, key = "Type below, or paste Claude's summary of the session. ", JOURNAL_STEP.key("copy_prompt")

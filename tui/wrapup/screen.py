@@ -10,6 +10,7 @@ from lamina.core.doctor.api import memory_cost_trend
 from lamina.core.layers.draft import Draft, items_as_lines
 from lamina.core.layers.inbox import inbox
 from lamina.core.layers.memory import Memory
+from lamina.core.privacy.policy import Exit
 from lamina.core.review.api import Candidate
 from lamina.core.sync.api import MemoryCommit
 from lamina.core.workspace.config import Drafter
@@ -234,13 +235,13 @@ class WrapUpScreen(Base[None]):
 
         def read() -> tuple[list[Prefill], Opening | None, Record, set[str]]:
             memory, saved = services.fresh_memory(), autosave.read() or {}
-            waiting = prefills(memory, services.library)
+            waiting = prefills(memory, services.library, way=Exit.SCREEN)
             drafts = {each.name for each in inbox(memory).drafts}
             if (known := chosen_work(waiting, key, ids, newest_draft=self.TAKES_THE_NEWEST_DRAFT)) is None:
                 return waiting, None, {}, drafts
             typed, others = saved_for(saved, known.work.key, waiting)
             if not (typed := typed if own is None else own).get("adopt", True):
-                unadopted = prefills(memory, services.library, adopt=False)
+                unadopted = prefills(memory, services.library, adopt=False, way=Exit.SCREEN)
                 known = next((each for each in unadopted if each.work.key == known.work.key), known)
             return waiting, Opening.read(memory, known, typed), others, drafts
 
@@ -354,7 +355,7 @@ class WrapUpScreen(Base[None]):
             return new, _backlog_hint(len(new), len(waiting) - len(new))
 
         def show_candidates(found: tuple[list[Candidate], Row[Candidate] | None]) -> None:
-            self._candidates.show(*found)
+            self._candidates.show(*found, found[0][0].id if found[0] and self.step != "Consolidate" else None)
             self._trail.set_idle("Consolidate", not found[0])
             self._candidates_for = draft.learned
             self.key_bar.refresh()
