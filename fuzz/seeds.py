@@ -21,6 +21,10 @@ NOTE = (
 )
 HEADER = 'title: Glaze stock\ntype: "user"\ncreated: 2026-03-01'
 DRAFT = "# Timer\n## Shipped\n- A timer\n### Tests\n- Two\n## Next\n- [x] Order\n- Calibrate\n## Odd\nKept\n"
+ANSWER = (
+    '## State\n- The timer works\n  Evidence: "the timer now survives"\n\n## Next\n- Flash (evidence: “not yet”)\n'
+    '## Odd\nKept\n**Evidence:** "a"\n## Verdicts\n- 3fa9c2e1: done\n  Evidence: "all pass"\n- `0123ABCD`: still open\n'
+)
 CONFLICT = "a\n<<<<<<< ours\nb\n||||||| base\nc\n=======\nd\n>>>>>>> theirs\ne\n"
 SETTINGS = '{\n  "hooks": {"Stop": [1, {"a": "]"}], "x": []},\n  "env": {}\n}\n'
 DATES = (

@@ -13,6 +13,7 @@ import msgspec
 from fuzz import seeds
 from fuzz.mutations import SEPARATOR
 from lamina.core.context.build import build_context
+from lamina.core.drafting.answer import read_answer
 from lamina.core.drafting.tagged_lessons import tagged_lessons
 from lamina.core.errors import UserError
 from lamina.core.instincts.shell import commands_in
@@ -41,6 +42,7 @@ from lamina.core.text.decoding import decode
 from lamina.core.text.editing import add_items, add_section
 from lamina.core.text.frontmatter import header_lines
 from lamina.core.text.header_edits import set_key
+from lamina.core.text.headings import Topic
 from lamina.core.text.links import links_in, moved
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.merge import Keep, merge
@@ -235,6 +237,20 @@ def drafts(data: bytes) -> None:
     with suppress(UserError):
         draft = read_draft(_text(data), "The draft")
         assert all(item and item == item.strip() for item in (*draft.shipped, *draft.next))
+
+
+@target(seeds.ANSWER, seeds.DRAFT, f"Here it is:\n```\n{seeds.ANSWER}```\n", "Verdicts\n3fa9c2e1 overturned\n")
+def answers(data: bytes) -> None:
+    with suppress(UserError):
+        answer = read_answer(text := _text(data), "The answer")
+        draft, items = answer.draft, [(line.topic, line.text) for line in answer.lines]
+        assert items == [(topic, item) for topic in Topic for item in draft[topic]]
+        assert all(item and item == item.strip() for _, item in items)
+        assert all(verdict.id in text.lower() for verdict in answer.verdicts)
+        quotes = [*(line.quote for line in answer.lines), *(verdict.quote for verdict in answer.verdicts)]
+        if "\ue000" not in text:  # with which the reader marks where a quotation was
+            assert all(part in text.replace('\\"', '"') for quote in quotes for part in quote.split(" … "))
+            assert "\ue000" not in "".join([draft.title, *draft.other, *draft.other.values(), *(i for _, i in items)])
 
 
 @target(*seeds.QUERIES)
