@@ -10,6 +10,7 @@ import shutil
 import tempfile
 import zipfile
 from collections import defaultdict
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from hypothesis import strategies as st
 from mcp import Client
 
 from lamina.agent.server import build_server
+from lamina.core import clock
 from tests.claude_code import ClaudeCode
 from tests.machines import Bare, all_objects
 from tests.support import Folder
@@ -64,7 +66,7 @@ class Garden:
 
     def __init__(self, folder, home, plants):
         self.folder, self.home, self.project = folder, home, Folder(folder / "kiln")
-        self.marks, self.opened = defaultdict(set), {}
+        self.marks, self.opened, self.talks = defaultdict(set), {}, {}
         self.key = "ghp" + "_Zq8vR2mX7kLp4TnB9wYc3HdF6sJe1aUo5GiK"
         project = self.project
         project.root.mkdir()
@@ -101,11 +103,16 @@ class Garden:
         talk = Talk(self.project).user("Read on").tool("Read", text, file_path=str(path))
         if plant.level != "personal":
             talk.claude("Read.").user("What follows?")
-        talk.claude(f"[LEARN] Vent the {TOPIC} {quoted}.")
+        talk.todos(waiting=[f"Seal the {TOPIC} {quoted}"]).tool("Bash", quoted, failed=True, command=f"make {quoted}")
+        self.talks[plant.level] = talk.claude(f"[LEARN] Vent the {TOPIC} {quoted}.")
         self.talk = talk if plant.level == "PRIVATE" else self.talk
         self.marks[plant.level, "text"].add(quoted)
         # A link is its author's own text, which Claude may read. Only the public repository must not have it.
         return f"- [{title}](../../{inner})\n\nSee [[{name}]] and {title}.\n\n"
+
+    def last_talks(self):
+        """The last session of each level that still has its transcript."""
+        return [talk for talk in self.talks.values() if talk.path.exists()]
 
     def levels_in(self, output, parts):
         found = set(re.findall(r"zq[a-z]+\d+x", output.replace("\0", "").lower()))
@@ -180,6 +187,49 @@ def drafter(garden):
     return sent.read_text() if sent.exists() else ""
 
 
+def request(garden):
+    return garden.project.run("wrap", "--request", code=(0, 1)).stdout
+
+
+def go_on(talk, moment, branch):
+    talk.claude("Done.", gitBranch=branch, timestamp=moment.isoformat()).path.touch()
+
+
+def work(garden):
+    """A session of each level ends on a branch of its own."""
+    for number, talk in enumerate(garden.last_talks()):
+        go_on(talk, clock.now() + timedelta(hours=1), f"branch-{number}")
+    lines = ["work", "work --json", "work --all --json"]
+    return "".join(garden.project.piped(*line.split()).output for line in lines)
+
+
+def stopping_point(garden):
+    """A new session starts after one of each level. Only the opening section counts, which the memory cannot fill."""
+    project, said = garden.project, ""
+    project.run("connect", "--yes")
+    for number, talk in enumerate(garden.last_talks()):
+        go_on(talk, datetime.now(UTC) + timedelta(seconds=number), "main")  # a hook is a process, on the real clock
+        context = ClaudeCode(project).starts()
+        assert garden.levels_in(context, ("text", "name")) <= FOR_CLAUDE | {"ignored"}
+        said += "".join(re.findall(r"(?ms)^## Where .*?(?=^## |\Z)", context))
+    project.run("disconnect", "--yes")
+    return said
+
+
+def mcp_request(garden):
+    for talk in garden.last_talks():
+        talk.path.touch()  # only a recent session can be the one that asks
+
+    async def replies():
+        async with Client(build_server(garden.project.workspace)) as client:
+            asked = [{}, *({"session": talk.id} for talk in garden.last_talks())]
+            results = [await client.call_tool("wrap_up_request", each) for each in asked]
+            assert not any(each.is_error for each in results)
+            return "".join(each.content[0].text for each in results)
+
+    return asyncio.run(replies())
+
+
 def export_agents(garden):
     return garden.project.run("export", "agents", "--dry-run", "--json").stdout
 
@@ -251,13 +301,15 @@ class WayOut(NamedTuple):
     parts: tuple = ("text", "name")
 
 
-# `publish` comes first, while the guide still links to every plant.
+# `publish` comes first, while the guide still links to every plant. The last two add to the sessions.
 WAYS_OUT = (
     WayOut(publish, {"PUBLIC"}),
     WayOut(context, FOR_CLAUDE),
     WayOut(context_about, FOR_CLAUDE),
     WayOut(pipe, FOR_CLAUDE),
     WayOut(drafter, FOR_CLAUDE),
+    WayOut(request, FOR_CLAUDE),
+    WayOut(mcp_request, FOR_CLAUDE),
     WayOut(export_agents, FOR_CLAUDE),
     WayOut(export_graph, FOR_CLAUDE),
     WayOut(skill_pack, FOR_CLAUDE),
@@ -267,6 +319,8 @@ WAYS_OUT = (
     WayOut(search, set(LEVELS) - {"SECRET"}, ("text",)),
     WayOut(commit, FOR_CLAUDE),
     WayOut(sync, set(LEVELS) - {"SECRET", "personal"}),
+    WayOut(work, FOR_CLAUDE),
+    WayOut(stopping_point, FOR_CLAUDE),
 )
 EVERYWHERE = [Plant(level, home) for level in LEVELS for home in range(len(HOMES))]
 
