@@ -1,12 +1,16 @@
 """The way from home to every screen and dialog, and back."""
 
 from dataclasses import replace
+from inspect import iscoroutinefunction
 from typing import NamedTuple
 
 from textual import events
 
+from lamina.core.review.api import propose_wrap_up
 from lamina.core.workspace.config import Drafter
+from lamina.core.wrapup.api import prefills
 from tests.machines import Bare
+from tests.transcripts import Talk
 from tests.tui.workspaces import LONG
 
 NEXT = "ctrl+s"
@@ -19,7 +23,7 @@ class Typed(NamedTuple):
 class Stop(NamedTuple):
     screen: str
     steps: tuple
-    """Keys, `Typed` text, and functions of the app and the project."""
+    """Keys, `Typed` text, functions of the app and the project, and coroutines of the person and the project."""
     needs_memory: bool = False
     """An empty workspace has nothing to open it on."""
 
@@ -35,6 +39,70 @@ def with_memory(screen, *steps):
 def set_a_drafter_up(app, project):
     config = app.services.workspace.user_config._replace(drafter=Drafter(("llm", "-m", "small")))
     app.services.workspace = replace(app.services.workspace, user_config=config)
+
+
+def hold_a_session(app, project):
+    Talk(project).user("Fix the timer").claude("The timer now survives a restart.")
+
+
+async def work_on_two_branches(person, project):
+    """Only while the picker opens, so that `w` goes straight to the form at later stops."""
+    other = Talk(project, branch="relay").user(LONG).claude("The relay no longer chatters.")
+    await person.press("w")
+    other.path.unlink()
+
+
+def send_a_draft(project):
+    """As Claude does, with a line that the session bears out, one that it does not, and a verdict."""
+    project.run("connect", "--yes")
+    step = prefills(project.memory)[0].items[0]
+    draft = f"""\
+## State
+- The timer works, and is not yet flashed.
+  Evidence: "the timer now survives a restart"
+## Shipped
+- Made the timer survive a restart
+  Evidence: "the timer now survives a restart"
+- Rewrote the relay driver in relay.py
+  Evidence: "the relay driver is all new"
+## Next
+- Flash the controller
+## Verdicts
+- {step.id}: done
+  Evidence: "all twelve timer tests pass"
+"""
+    talk = Talk(project).user("Fix the timer").claude("The timer now survives a restart. All twelve timer tests pass.")
+    talk.user("Wrap up").sends_draft(draft)
+    propose_wrap_up(project.workspace, draft)
+
+
+async def a_draft_arrives(person, project):
+    send_a_draft(project)
+    person.app.services.reload()
+    await person.until(lambda: person.at == "ArrivedDraftScreen")
+    await person.settle()
+
+
+def to_step(name):
+    """Return a step of the tour that accepts each step of the wrap-up before this one."""
+
+    async def go_on(person, project=None):
+        for _ in range(5):
+            if person.app.screen.step == name:
+                return
+            await person.press(NEXT)
+        raise AssertionError(f"The wrap-up has no {name} step")
+
+    return go_on
+
+
+go_to_confirm = to_step("Confirm")
+
+
+async def open_the_status_step(person, project=None):
+    await go_to_confirm(person)
+    await person.press("s")
+    assert person.app.screen.step == "Status"
 
 
 def make_a_remote(app, project):
@@ -73,11 +141,13 @@ STOPS = {
     "reword": with_memory("Prompt", "r", "e"),
     "retarget": with_memory("Picker", "r", "t"),
     "wrap_up": anywhere("WrapUpScreen", "w"),
-    "wrap_up_2": anywhere("WrapUpScreen", "w", Typed(" and more"), NEXT),
-    "wrap_up_3": with_memory("WrapUpScreen", "w", NEXT, NEXT),
-    "wrap_up_4": with_memory("WrapUpScreen", "w", NEXT, NEXT, NEXT),
+    "open_items": with_memory("WrapUpScreen", "w", *["tab"] * 5),
+    "wrap_up_status": anywhere("WrapUpScreen", "w", Typed(" and more"), open_the_status_step),
+    "wrap_up_consolidate": with_memory("WrapUpScreen", "w", to_step("Consolidate")),
+    "wrap_up_exercise": with_memory("WrapUpScreen", "w", to_step("Exercise")),
+    "wrap_up_confirm": anywhere("WrapUpScreen", "w", Typed(" and more"), go_to_confirm),
+    "which_work": with_memory("Picker", work_on_two_branches),
     "journal": anywhere("JournalScreen", "J"),
-    "drafter": anywhere("DrafterScreen", set_a_drafter_up, "J", "ctrl+l"),
     "doctor": anywhere("DoctorScreen", "d"),
     "costs": anywhere("DoctorScreen", "d", "tab"),
     "sessions": anywhere("SessionsScreen", "S"),
@@ -128,6 +198,8 @@ STOPS = {
     "checklist": with_memory("ChecklistScreen", "x", "j", "enter", "enter"),
     "restore": with_memory("Picker", "R"),
     "history": with_memory("HistoryScreen", "h"),
+    "drafter": anywhere("DrafterScreen", hold_a_session, set_a_drafter_up, "J", "ctrl+l"),
+    "arrived_draft": with_memory("ArrivedDraftScreen", a_draft_arrives, "tab", "down"),
 }
 
 
@@ -135,6 +207,8 @@ async def go_to(person, project, stop):
     for step in stop.steps:
         if isinstance(step, Typed):
             await person.type(step.text)
+        elif iscoroutinefunction(step):
+            await step(person, project)
         elif callable(step):
             step(person.app, project)
         else:

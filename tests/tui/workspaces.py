@@ -19,6 +19,11 @@ LONG_NAME = "関数の再帰-a-name-that-is-longer-than-the-narrowest-terminal-i
 SKILL = ".claude/skills/socratic-tutor"
 
 
+def add_demo_sessions(demo: Folder) -> None:
+    demo.git("branch", "--move", "--force", "main")  # the branch that they name, whatever git's default is
+    write_demo_sessions(demo.workspace)
+
+
 def empty(parent: Path) -> Folder:
     (root := parent / "kiln").mkdir(parents=True)
     return Folder(root)
@@ -26,7 +31,7 @@ def empty(parent: Path) -> Folder:
 
 def typical(parent: Path) -> Folder:
     demo = Folder(write_demo(parent / "python-course"))
-    write_demo_sessions(demo.workspace)
+    add_demo_sessions(demo)
     _add_things_to_bring_in(demo, "Week 8", ["Loops and lists", "A holiday"])
     demo.write(f"{SKILL}/references/office.md", "Ask ruiz@example.edu, or call +34 612 345 678.\n")
     return demo
@@ -35,7 +40,7 @@ def typical(parent: Path) -> Folder:
 def overfull(parent: Path, rows: int = 40) -> Folder:
     """Every layer is over its budget, every title and path too long, and every list longer than a screen."""
     full = Folder(write_demo(parent / LONG_NAME / LONG_NAME))
-    write_demo_sessions(full.workspace)
+    add_demo_sessions(full)
     _swell_the_budgeted_layers(full)
     for number in range(rows):
         _add_a_row_to_each_list(full, number)
