@@ -15,13 +15,14 @@ from lamina.core.setup.demo import write_demo
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui.app import LaminaApp
 from tests.tui.driver import Person
+from tests.tui.tour import Stop, go_to, go_to_confirm, open_the_status_step
 
 ERRANDS = {
     "source view and back": ["v", "v"],
     "first search": ["slash", *"glaze", "enter", "escape", "escape"],
     "browse": ["b", "G", "left", "left", "escape"],
     "copy context": ["c", "escape"],
-    "wrap-up": ["w", "x", *["ctrl+s"] * 5, "escape"],
+    "wrap-up": ["w", "x", open_the_status_step, go_to_confirm, "enter", "escape"],
 }
 ROUNDS = 3
 TARGET = 2
@@ -43,7 +44,7 @@ async def _longest_stalls(root):
         await person.settle()
         for name, keys in ERRANDS.items():
             stalls.clear()
-            await person.press(*keys)
+            await go_to(person, None, Stop(name, keys))
             longest[name] = max(stalls)
         ticker.cancel()
     return longest

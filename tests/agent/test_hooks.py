@@ -60,11 +60,13 @@ def test_the_start_hook_says_the_same_each_time_and_changes_no_file(kiln, home):
     kiln.write("facts/salaries.md", tagged("SENSITIVE", "Ana earns a lot"))
     kiln.write("facts/stack.md", f"- The deploy key is {KEY}\n")
     session = ClaudeCode(kiln)
+    kiln.run("sessions")  # the first look at the transcripts notes where the project is
     kept = [kiln, Folder(home / "claude"), Folder(home / "lamina" / "data")]
     before = [each.state() for each in kept]
 
-    (context,) = {session.starts(source) for source in ("startup", "resume", "clear")}
+    (context,) = {session.starts(source) for source in ("startup", "clear")}
 
+    assert session.fire("SessionStart", source="resume") == ""
     assert [each.state() for each in kept] == before
     assert "The deploy key is [masked]" in context
     assert not any(text in context for text in ("by itself", "9911", "Ana earns"))
@@ -101,7 +103,7 @@ def test_after_a_compaction_decisions_and_corrections_come_back_word_for_word(ki
         assert said in context
     assert "carry on" not in context and "90k" not in context
     assert "lamina search" in context and "Calibrate the thermocouple" in context
-    assert "pathlib" not in session.starts("resume")
+    assert session.fire("SessionStart", source="resume") == ""
     assert (kiln.workspace.data / "sessions" / f"{session.id}.jsonl.gz").exists()
 
 
@@ -354,7 +356,7 @@ def test_a_transcript_that_the_end_hook_had_no_time_for_is_copied_at_the_next_st
 
 
 def test_a_drafter_that_fires_the_hooks_sets_nothing_off(kiln, home):
-    event = ClaudeCode(kiln).event("Stop", last_assistant_message=LEARN)
+    event = ClaudeCode(kiln).user("Glaze the mugs").claude("Glazed.").event("Stop", last_assistant_message=LEARN)
     set_up_drafter(
         home, f"import subprocess; subprocess.run({[PROGRAM, 'hook']}, input={event!r}); print('## Shipped\\n- Mugs')"
     )
@@ -404,7 +406,7 @@ def test_the_same_rule_with_another_mistake_is_another_lesson(kiln):
     }
 
 
-def test_plain_decisions_outlast_a_compaction_and_other_prompts_fill_the_rest(kiln):
+def test_plain_decisions_outlast_a_compaction_and_other_prompts_are_left_out(kiln):
     decisions = [
         "Actually the timeout must be 30 seconds, not 10.",
         "Go with option B, the queue.",
@@ -422,4 +424,4 @@ def test_plain_decisions_outlast_a_compaction_and_other_prompts_fill_the_rest(ki
     context = session.starts("compact")
 
     assert [said for said in decisions if f"- The user: {said}\n" not in context] == []
-    assert "shelf 199." in context and "shelf 0." not in context and "The user: continue" not in context
+    assert "shelf" not in context and "The user: continue" not in context

@@ -117,7 +117,7 @@ def test_a_line_that_a_program_printed_with_no_name_or_tag_is_recognised(kiln, l
         "facts/vault.md", tagged(level, "- The vault opens with the word xyzzy\n- Keep the kiln door shut at night")
     )
     kiln.write("facts/kiln.md", "# Kiln\n\n- Keep the kiln door shut at night\n")
-    talk = Talk(kiln).user("Let's use SQLite for logs.").claude("Yes. Keep the kiln door shut at night.")
+    talk = Talk(kiln).user("Go on").claude("Keep the kiln door shut at night.\n\n[LEARN] Logs: Use SQLite.")
     talk.user("Run it").tool("Bash", command="./show").claude("[LEARN] Vault: The **vault** opens with the word xyzzy.")
 
     wrapped = kiln.run("wrap", "--yes")

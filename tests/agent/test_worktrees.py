@@ -42,7 +42,7 @@ def test_removing_a_worktree_loses_nothing(project, linked):
     project.write(".gitignore", "journal/\n")
     linked.wrap(SESSION)
     linked.run("remember", "The rent is 900", "--sensitivity", "PRIVATE", "--yes")
-    talk = Talk(linked).user("Let's use MQTT for the sensors.").claude("Fine.")
+    talk = Talk(linked).user("Let's use MQTT for the sensors.").claude("[LEARN] Sensors: They speak MQTT.")
     assert [each["id"] for each in project.json("sessions")] == [talk.id]
 
     project.git("worktree", "remove", "--force", str(linked.root))
@@ -50,7 +50,7 @@ def test_removing_a_worktree_loses_nothing(project, linked):
     assert project.names("journal/*") and len(project.json("note")) == 1
     assert [each["id"] for each in project.json("sessions")] == [talk.id]
     assert project.json("search", "MQTT")
-    assert "MQTT" in str(project.json("wrap", "--dry-run")["draft"]["decisions"])
+    assert "MQTT" in str(project.json("wrap", "--dry-run")["draft"]["learned"])
 
 
 def test_a_commit_from_a_worktree_names_the_branch_that_it_is_on(project, linked):

@@ -49,7 +49,9 @@ def test_a_writer_needs_approval_and_reports_in_one_shape(demo, command):
     assert demo.state() == before
 
     report = demo.json(*command.split(), "--yes", input=SESSION)
-    assert (report["applied"], len(report["warnings"])) == (True, int(command == "exercise clear"))  # undocumented
+    # The exercise is undocumented, and two of the status's steps have the words of a commit.
+    warned = {"exercise clear": 1, "wrap --from -": 2}
+    assert (report["applied"], len(report["warnings"])) == (True, warned.get(command, 0))
     assert all(
         {"path", "action", "diff"} <= set(change) and (demo.root / change["path"]).exists()
         for change in report["changes"]

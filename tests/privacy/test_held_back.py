@@ -273,8 +273,9 @@ def test_a_real_terminal_shows_private_text_unless_an_agent_started_it(project):
 
 def test_the_search_that_a_compaction_suggests_is_safe(marked, monkeypatch):
     from lamina.core.drafting.after_compaction import recap
+    from lamina.core.sessions.model import Session, Summary
 
-    suggested = shlex.split(re.search(r"`lamina (search .*?)`", recap(marked.memory, "none", None))[1])
+    suggested = shlex.split(re.search(r"`lamina (search .*?)`", recap(marked.memory, Session(Summary("none"))))[1])
     monkeypatch.setenv("CLAUDECODE", "1")
     result = marked.piped(*("kiln" if word == "words" else word for word in suggested))
 

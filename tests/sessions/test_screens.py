@@ -3,9 +3,11 @@ import os
 from textual import events
 
 from lamina.core.layers.saved_typing import unsent
+from lamina.core.setup.demo_sessions import write_demo_sessions
 from tests.support import SESSION
 from tests.transcripts import Talk, export, set_up_drafter
 from tests.tui.driver import in_the_app, opened
+from tests.tui.tour import go_to_confirm
 
 ENTRY = "journal/2026-03-04-session-10.md"
 
@@ -16,9 +18,9 @@ async def test_the_header_and_the_reader_follow_a_live_session(demo, now):
     talk = Talk(demo).user("Hello").claude("Hi", tokens=50_000)
     now.passes(minutes=31)
     async with opened(demo) as person:
-        assert "session 30 min · 25% full" in person.screen
+        assert "session 30 min · 50k tokens" in person.screen
         talk.record("system", subtype="compact_boundary").claude("Still here", tokens=20_000)
-        await person.sees("10% full · 1 compaction")
+        await person.sees("20k tokens · 1 compaction")
         await person.press("S", "enter")
         talk.user("A late zebra")
         await person.sees("A late zebra")
@@ -61,13 +63,15 @@ async def test_conversations_are_picked_from_an_export(demo):
 
 @in_the_app
 async def test_a_drafted_line_opens_its_source_and_the_wrap_up_keeps_a_copy(demo):
-    talk = Talk(demo).user("Hello").claude("Hi").user("Let's use a stack for the folders")
+    talk = Talk(demo).user("Hello").claude("Hi").user("Go on").claude("[LEARN] Use a stack for the folders")
     async with opened(demo) as person:
         await person.press("w", "ctrl+g")
         assert "solutions/test_week7.py" in person.told
-        await person.press("tab", "ctrl+g")
+        await person.press("tab", "tab", "ctrl+g")
         assert (person.at, person.app.screen.block_number) == ("SessionScreen", 2)
-        await person.press("escape", *["ctrl+s"] * 5)
+        await person.press("escape")
+        await go_to_confirm(person)
+        await person.press("enter")
     talk.path.unlink()
     assert "Use a stack for the folders" in demo.read(ENTRY)
     assert demo.json("sessions")[0]["journalled"]
@@ -82,7 +86,8 @@ async def test_one_key_copies_a_prompt_and_pasting_the_answer_fills_the_form(dem
             person.app.post_message(events.Paste(text))
             await person.settle()
         assert "Calibrate" in unsent(demo.workspace, "wrap-up")["fields"]["next"]
-        await person.press(*["ctrl+s"] * 5)
+        await go_to_confirm(person)
+        await person.press("enter")
 
     for line in ("- Typed by hand", "- Make flatten() handle", "## Decisions\n\n- Store firing logs"):
         assert line in demo.read(ENTRY)
@@ -91,11 +96,21 @@ async def test_one_key_copies_a_prompt_and_pasting_the_answer_fills_the_form(dem
 
 
 @in_the_app
+async def test_the_demos_sessions_and_commits_are_one_piece_of_work(demo):
+    write_demo_sessions(demo.workspace)
+    async with opened(demo) as person:
+        await person.press("w")
+        assert "Filled in from 1 session and 2 commits" in person.screen
+
+
+@in_the_app
 async def test_the_drafter_shows_what_it_will_send_before_it_runs(demo, home):
     set_up_drafter(home, "print('## Next\\n- From the drafter')")
     async with opened(demo) as person:
         await person.press("w", "ctrl+l")
-        assert "- Test flatten() with empty and mixed lists" in person.screen
+        assert "1 request of about" in person.screen
+        await person.press("G")
+        assert "Test flatten() with empty and mixed lists" in person.screen
         await person.press("enter")
         assert "From the drafter" in person.app.screen.query_one("#next").text
 
@@ -128,7 +143,7 @@ def is_running(pid):
 async def test_a_project_with_a_past_and_no_memory_is_recovered_in_two_keys(project, now):
     now.passes(days=-9)
     project.commit("Build the frame")
-    Talk(project).user("Go").todos(waiting=["Calibrate the sensor"])
+    Talk(project).user("Go").claude("Calibrate the sensor next.")
     now.passes(days=9)
     async with opened(project) as person:
         await person.press("enter", "enter")

@@ -76,7 +76,7 @@ class TestReading:
         assert project.json("search", "zebra")
         assert project.json("search", "koala")
 
-    def test_damaged_and_unknown_records_are_skipped_and_counted(self, project):
+    def test_damaged_records_are_skipped_and_counted_and_unknown_ones_only_skipped(self, project):
         talk = (
             Talk(project)
             .user("One")
@@ -86,7 +86,7 @@ class TestReading:
         talk.raw(b'{"type":"user","message":{"content":"Half an emoji \\ud83d"}}\n').user("Two")
 
         assert prompts(project, talk) == ["One", "Half an emoji \ufffd", "Two"]
-        assert "5 damaged or unknown records" in project.run("sessions").stderr
+        assert "4 damaged records" in project.run("sessions").stderr
 
     def test_no_record_of_any_shape_is_fatal(self, project):
         values = st.recursive(

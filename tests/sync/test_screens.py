@@ -131,7 +131,7 @@ async def test_a_wrap_up_can_commit_the_memory_and_remembers_that(project):
     async with opened(project, NARROW) as person:
         await person.press("w")
         await person.type("c is typed here")
-        await person.press("ctrl+s", "ctrl+s")
+        await person.press("ctrl+s")
         assert "[ ] Then commit" in person.screen
         await person.press("c", "enter")
         assert "Committed" in person.told

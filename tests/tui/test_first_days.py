@@ -11,6 +11,7 @@ from tests.support import SESSION
 from tests.sync.test_team_pulls import pulled_into_conflict
 from tests.transcripts import Talk
 from tests.tui.driver import NARROW, PAST_CATCHING_UP, in_the_app, opened
+from tests.tui.tour import go_to_confirm, open_the_status_step
 
 pytestmark = pytest.mark.slow
 
@@ -75,7 +76,7 @@ async def test_a_student_is_led_from_an_empty_folder_to_the_first_wrap_up(projec
         await person.press("w")
         assert "paste Claude's summary" in person.screen
         await person.type("Read the first chapter")
-        await person.press("ctrl+s", "ctrl+s", "enter", "enter", "escape")
+        await person.press("ctrl+s", "ctrl+s", "enter", "escape")
         assert (person.at, next_key(person)) == ("HomeScreen", None)
 
 
@@ -102,7 +103,7 @@ async def test_a_book_goes_on_where_the_last_exercise_stopped(project, book):
 @in_the_app
 async def test_the_wrap_up_can_go_on_to_finish_the_exercise(demo):
     async with opened(demo) as person:
-        await person.press("w", "ctrl+s", "ctrl+s", "ctrl+s", "j", "enter", "enter")
+        await person.press("w", "ctrl+s", "ctrl+s", "j", "enter", "enter")
         assert person.at == "SummaryScreen"
         await person.press("ctrl+s", "ctrl+s", "enter", "enter", "enter")
     assert demo.names("rag/*") == []
@@ -114,7 +115,7 @@ async def test_the_wrap_up_can_go_on_to_finish_the_exercise(demo):
 async def test_a_wrap_up_with_nothing_to_write_is_no_dead_end(project, book, choice, lands):
     project.run("exercise", "load", book, "--yes")
     async with opened(project) as person:
-        await person.press("w", "ctrl+s", "ctrl+s", *choice, "enter")
+        await person.press("w", "ctrl+s", *choice, "enter")
         assert person.at == lands
         assert ("nothing to wrap up" in person.told) == (lands == "HomeScreen")
 
@@ -135,7 +136,7 @@ async def test_a_developer_is_led_to_recover_and_connect_and_then_left_in_peace(
 
 
 @in_the_app
-async def test_a_connected_developers_day_is_four_keys_and_ends_at_home(developer, now):
+async def test_a_connected_developers_day_is_three_keys_and_ends_at_home(developer, now):
     developer.wrap("## Shipped\n- Read the code\n")
     now.passes(minutes=1)
     developer.run("connect", "--yes")
@@ -147,11 +148,9 @@ async def test_a_connected_developers_day_is_four_keys_and_ends_at_home(develope
         assert next_key(person) == "w"
         await person.press("w")
         assert "Filled in from 1 session and 1 commit." in person.screen
-        await person.press("ctrl+s", "ctrl+s")
-        assert "– Consolidate  – Exercise" in person.screen
-        await person.press("escape")
-        assert "What changes" in person.screen
-        await person.press("ctrl+s", "enter")
+        await person.press("ctrl+s")
+        assert "✓ Journal  2 Confirm" in person.screen
+        await person.press("enter")
         assert (person.at, next_key(person)) == ("HomeScreen", None)
         assert "just wrapped up" in person.screen
         await person.press("u")
@@ -162,9 +161,9 @@ async def test_a_connected_developers_day_is_four_keys_and_ends_at_home(develope
 async def test_a_lesson_typed_after_going_back_is_still_offered(developer):
     developer.wrap("## Shipped\n- Read the code\n")
     async with opened(developer, NARROW) as person:
-        await person.press("w", "A", "ctrl+s", "ctrl+s", "escape", "escape", "tab", "tab")
+        await person.press("w", "A", "ctrl+s", "escape", "tab", "tab")
         await person.type("Correction: never open the kiln while it is hot")
-        await person.press("ctrl+s", "ctrl+s")
+        await person.press("ctrl+s")
         assert "facts/pitfalls.md" in person.screen
 
 
@@ -218,11 +217,11 @@ async def test_one_key_drops_a_step_that_was_finished_in_other_words(project):
     async with opened(project, NARROW) as person:
         await person.press("w")
         await person.type("Both probes now agree")
-        await person.press("ctrl+s", "g", "x")
+        await open_the_status_step(person)
+        await person.press("g", "x")
         assert "Move to the item" in person.told
-        await person.press("G", "x", "ctrl+s")
-        while person.app.screen.step != "Confirm":
-            await person.press("ctrl+s")
+        await person.press("G", "x")
+        await go_to_confirm(person)
         await person.press("enter")
 
     assert "thermocouple" not in project.read("STATUS.md")

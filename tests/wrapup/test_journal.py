@@ -147,11 +147,10 @@ def test_the_draft_is_what_git_has_since_the_last_entry(project, now):
     now.passes(minutes=5)
     project.write("src/new.py")
 
-    assert project.json("wrap", "--dry-run")["draft"]["shipped"] == [
-        "Fit the door",
-        "Wire the relay",
-        "Edited src/new.py",
-    ]
+    draft = project.json("wrap", "--dry-run")["draft"]
+
+    assert draft["shipped"] == ["Fit the door", "Wire the relay"]
+    assert ["src/new.py" in line for line in draft["state"]] == [True]
 
 
 def test_commits_before_a_handwritten_entry_are_left_out(project, now):
@@ -171,6 +170,7 @@ def test_synonyms_labels_and_nesting_are_understood_and_unknown_sections_kept(pr
     draft = project.wrap(text)["draft"]
 
     assert draft == {
+        "state": [],
         "shipped": ["First\n- detail", "Third"],
         "decisions": [],
         "learned": [],

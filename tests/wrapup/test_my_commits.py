@@ -145,9 +145,9 @@ def test_a_revert_is_known_by_its_subject_or_by_its_body(started, message):
     assert shipped(started) == []
 
 
-def test_claudes_report_of_reverted_work_goes_too(started):
+def test_claudes_to_do_for_reverted_work_goes_too(started):
     talk = Talk(started).user("Add a cooling timer").edit("src/timer.py")
-    talk.claude("I added a cooling timer to the kiln controller.")
+    talk.todos(done=["Add a cooling timer to the controller"]).claude("Added.")
     assert "cooling timer" in shipped(started)[0]
 
     started.commit("Add a cooling timer to the kiln controller", "src/timer.py")

@@ -1,17 +1,18 @@
 from lamina.core.layers.saved_typing import unsent
 from tests.support import KEY, SESSION, worclaude
 from tests.tui.driver import NARROW, in_the_app, opened
+from tests.tui.tour import go_to_confirm, open_the_status_step
 
-TO_CONFIRM = ["ctrl+s"] * 4
+TO_NEXT = ["tab"] * 4
 ENTRY = "journal/2026-03-04-session-10.md"
 SKILL = ".claude/skills/socratic-tutor/SKILL.md"
 
 
 @in_the_app
-async def test_six_keys_accept_the_defaults_and_one_undoes_them(demo):
+async def test_five_keys_accept_the_defaults_and_one_undoes_them(demo):
     before = demo.state()
     async with opened(demo, NARROW) as person:
-        await person.press("w", *TO_CONFIRM)
+        await person.press("w", "ctrl+s", "ctrl+s", "ctrl+s")
         assert demo.state() == before
         await person.press("ctrl+s")
 
@@ -30,7 +31,8 @@ async def test_all_five_steps_are_one_change(demo):
     async with opened(demo) as person:
         await person.press("w", "tab", "tab")
         await person.type("Treat a non-list as the base case")
-        await person.press("ctrl+s", "G", "e")
+        await open_the_status_step(person)
+        await person.press("G", "e")
         await person.type("\n- Ask about memoisation")
         await person.press("ctrl+s", "ctrl+s", "a", "x", "ctrl+s", "j", "j", "enter", "enter", "enter")
 
@@ -50,7 +52,9 @@ async def test_all_five_steps_are_one_change(demo):
 async def test_a_skipped_step_writes_nothing(demo):
     status = demo.read("STATUS.md")
     async with opened(demo) as person:
-        await person.press("w", "ctrl+s", "ctrl+o", "a", "ctrl+o", "j", "ctrl+o", "enter")
+        await person.press("w")
+        await open_the_status_step(person)
+        await person.press("ctrl+o", "a", "ctrl+o", "j", "ctrl+o", "enter")
     assert (demo.json("history")[0]["paths"], demo.read("STATUS.md")) == ([ENTRY], status)
 
 
@@ -60,7 +64,8 @@ async def test_a_draft_is_on_disk_as_it_is_typed_and_comes_back_with_new_commits
         await person.press("w")
         await person.type("Half a thought")
         assert "Half a thought" in unsent(demo.workspace, "wrap-up")["fields"]["shipped"]
-        await person.press("ctrl+s", "G", "e")
+        await open_the_status_step(person)
+        await person.press("G", "e")
         await person.type(" first")
         await person.press("escape")
     demo.commit("Add tree_size tests")
@@ -77,9 +82,9 @@ async def test_a_draft_is_on_disk_as_it_is_typed_and_comes_back_with_new_commits
 @in_the_app
 async def test_a_status_that_changes_meanwhile_is_merged_and_both_texts_survive(demo):
     async with opened(demo) as person:
-        await person.press("w", "shift+tab")
+        await person.press("w", *TO_NEXT)
         await person.type("From the wrap-up")
-        await person.press(*TO_CONFIRM)
+        await go_to_confirm(person)
         demo.write("STATUS.md", theirs := demo.read("STATUS.md") + "- From Claude\n")
 
         await person.press("enter")
@@ -98,11 +103,15 @@ async def test_a_status_that_changes_meanwhile_is_merged_and_both_texts_survive(
 async def test_someone_elses_status_is_asked_about_once(project):
     project.write("docs/PROGRESS.md", "## Next\n\n- [x] Old\n")
     async with opened(project) as person:
-        await person.press("w", "shift+tab")
+        await person.press("w", *TO_NEXT)
         await person.type("New")
         await person.press("ctrl+s")
         assert "Lamina did not make docs/PROGRESS.md" in person.screen
-        await person.press("m", "down", "enter", *TO_CONFIRM, "escape", "w", "ctrl+s")
+        await person.press("m", "down", "enter", "ctrl+s", "enter", "escape", "w")
+        await person.type("More")
+        await person.press("ctrl+s")
+        assert person.app.screen.step == "Confirm"
+        await person.press("s")
         assert "did not make" not in person.screen
         assert "finished ones move to the archive" in person.screen
     assert project.read("docs/PROGRESS.md") == "## Next\n\n- New\n"
@@ -112,9 +121,9 @@ async def test_someone_elses_status_is_asked_about_once(project):
 async def test_another_file_can_be_chosen_as_the_status(project):
     project.write("HANDOFF.md", "Theirs\n")
     async with opened(project) as person:
-        await person.press("w", "shift+tab")
+        await person.press("w", *TO_NEXT)
         await person.type("New")
-        await person.press("ctrl+s", "s", "down", "enter", *TO_CONFIRM)
+        await person.press("ctrl+s", "s", "down", "enter", "ctrl+s", "enter")
     assert (project.read("HANDOFF.md"), "- New" in project.read("STATUS.md")) == ("Theirs\n", True)
 
 
@@ -127,7 +136,8 @@ async def test_claudes_entry_fills_the_form_unless_a_new_one_is_asked_for(projec
         await person.type("Typed by me")
         await person.press("ctrl+n")
         assert "Calibrate" not in person.screen
-        await person.press(*TO_CONFIRM, "enter")
+        await go_to_confirm(person)
+        await person.press("enter")
     assert project.read("journal/2026-03-04-session-1.md") == SESSION
     assert "Typed by me" in project.read("journal/2026-03-04-session-2.md")
 
@@ -140,9 +150,9 @@ async def test_at_most_three_new_candidates_appear_and_the_rest_come_next_time(p
         for expected in (3, 1):
             await person.press("w")
             await person.type("Work")
-            await person.press("ctrl+s", "ctrl+s")
+            await person.press("ctrl+s")
             assert (person.screen.count("○ later"), person.screen.count("✓ accept")) == (expected, 0)
-            await person.press("ctrl+s", "ctrl+s", "enter", "escape")
+            await person.press("ctrl+s", "enter", "escape")
     assert len(project.json("review")) == 4
 
 
@@ -151,7 +161,8 @@ async def test_a_credential_stops_the_wrap_up_until_it_is_marked_harmless(demo):
     async with opened(demo) as person:
         await person.press("w")
         await person.type(KEY)
-        await person.press(*TO_CONFIRM, "enter")
+        await go_to_confirm(person)
+        await person.press("enter")
         assert "credential" in person.screen
         assert demo.names(ENTRY) == []
         await person.press("exclamation_mark", "enter")
@@ -171,6 +182,6 @@ async def test_a_lesson_of_the_draft_is_not_given_a_line_that_it_does_not_have(d
     async with opened(demo) as person:
         await person.press("w", "tab", "tab")
         await person.type("A tuple cannot be changed once it is made")
-        await person.press("ctrl+s", "ctrl+s")
+        await person.press("ctrl+s")
         assert "Learned during this exercise" in person.screen
         assert "  today" in person.screen and "  line 1 " not in person.screen

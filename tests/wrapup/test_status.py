@@ -81,7 +81,7 @@ def test_old_decisions_move_to_the_archive(project):
         ("## A\n\nx\n\n*Last updated: never*\n", "## A\n\nx\n\n## Next\n\n- New\n\n*Last updated: never*\n"),
         (
             "## 2026-03-01\n### Next\n- Old\n",
-            "## 2026-03-01\n### Next\n- Old\n\n## Session 2026-03-04\n\n### Next\n\n- New\n",
+            "## 2026-03-01\n### Next\n- Old\n\n## Session 2026-03-04\n\n### Next\n\n- New\n- Old\n",
         ),
         ("## Next\n\n- new\n", "## Next\n\n- new\n"),
         (
