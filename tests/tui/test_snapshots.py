@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from lamina.core.setup.demo_sessions import write_demo_sessions
 from lamina.core.workspace.config import Drafter, UserConfig
 from lamina.tui.app import LaminaApp
 from lamina.tui.widgets import paint, paths
 from tests.material import pdf
-from tests.transcripts import export
+from tests.transcripts import Talk, export
 from tests.tui.driver import NARROW, WIDE, Person
+from tests.tui.tour import Stop, a_draft_arrives, go_to, go_to_confirm, open_the_status_step, to_step
+from tests.tui.workspaces import add_demo_sessions
 
 NEXT = "ctrl+s"
 CLEAR = ["x", "j", "enter", "enter"]
@@ -19,6 +20,10 @@ SKILL = ".claude/skills/socratic-tutor"
 
 def edit_the_status(app, demo):
     demo.write("STATUS.md", demo.read("STATUS.md").replace("Make `flatten()` handle", "First make `flatten()` handle"))
+
+
+def work_on_another_branch(app, demo):
+    Talk(demo, branch="week-8").user("Start on classes").claude("Shape now has an area.")
 
 
 def save_an_export(app, demo):
@@ -70,12 +75,14 @@ SCREENS = {
     "review": ["r", "a", "x"],
     "reword": ["r", "G", "e"],
     "wrap_up_journal": ["w"],
-    "wrap_up_status": ["w", NEXT],
-    "wrap_up_consolidate": ["w", NEXT, NEXT],
-    "wrap_up_exercise": ["w", NEXT, NEXT, NEXT],
-    "wrap_up_confirm": ["w", NEXT, NEXT, NEXT, NEXT],
-    "wrap_up_done": ["w", NEXT, NEXT, NEXT, NEXT, NEXT],
-    "merge": ["w", edit_the_status, NEXT, NEXT, NEXT, NEXT, "m"],
+    "wrap_up_status": ["w", open_the_status_step],
+    "wrap_up_consolidate": ["w", to_step("Consolidate")],
+    "wrap_up_exercise": ["w", to_step("Exercise")],
+    "wrap_up_confirm": ["w", go_to_confirm],
+    "wrap_up_done": ["w", go_to_confirm, NEXT],
+    "which_work": [work_on_another_branch, "w"],
+    "arrived_draft": [a_draft_arrives, "tab", "down"],
+    "merge": ["w", go_to_confirm, edit_the_status, "enter", "m"],
     "clear": ["x"],
     "confirm": CLEAR[:-1],
     "checklist": [*CLEAR, "space"],
@@ -117,12 +124,11 @@ def test_screen(snap_compare, demo, home, monkeypatch, screen, size):
 
     monkeypatch.setattr(LaminaApp, "notify", lambda *_, **__: None)  # toasts come and go by the clock
 
-    write_demo_sessions(demo.workspace)
+    add_demo_sessions(demo)
 
     async def go_there(pilot):
         person = Person(pilot)
         await person.settle()
-        for step in SCREENS[screen]:
-            step(pilot.app, demo) if callable(step) else await person.press(step)
+        await go_to(person, demo, Stop(screen, SCREENS[screen]))
 
     assert snap_compare(LaminaApp(demo.workspace), terminal_size=size, run_before=go_there)
