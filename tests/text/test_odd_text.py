@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from fuzz.targets import TARGETS
+from lamina.core.drafting.answer import read_answer
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.reader import TranscriptReader
 from lamina.core.text.frontmatter import header_lines
@@ -25,6 +26,12 @@ def test_any_value_is_written_as_valid_yaml(odd):
     lines = header_lines({"title": f"a{odd}: b"})
 
     assert yaml.safe_load(lines[1]) == Markdown(join_lines(lines)).meta == {"title": f"a{odd}: b"}
+
+
+def test_evidence_straight_under_a_heading_leaves_the_heading_whole():
+    answer = read_answer('## State\n  Evidence: "the timer works"\n- It works\n## Next\n- Flash it\n', "The answer")
+
+    assert (answer.draft.state, answer.draft.other) == (["It works"], {})
 
 
 def test_of_a_repeated_key_the_one_that_is_read_is_the_one_that_is_set():

@@ -24,6 +24,7 @@ from tests.tui.tour import STOPS, go_home, go_to
 
 # The last stop for each screen, which is the one with most on it. Restoring needs the stop before it to have run.
 STARTS = sorted({stop.screen: name for name, stop in STOPS.items() if name != "restore"}.values())
+STARTS += ["which_work", "open_items"]  # they share their screens' classes with later stops
 BURST = 5
 SEED = int(os.environ.get("MONKEY_SEED", 1))
 BURSTS = math.ceil(int(os.environ.get("MONKEY_KEYS", 5_000 / len(STARTS) + 1)) / BURST)
