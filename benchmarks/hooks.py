@@ -24,7 +24,8 @@ from tests.simulation import simulate
 from tests.support import SESSION, Folder, worclaude
 from tests.transcripts import Talk
 
-ROUNDS = 25
+ROUNDS = 15
+LAST_WORDS = "The loader now uses pathlib."
 _SCRIPT = "from lamina.cli.entry import main\nmain()\n"
 
 
@@ -43,7 +44,7 @@ def _installed(scratch):
 
 def _turn(talk):
     talk.user("Let's use pathlib for the loader").tool("Read", "line of code\n" * 4_000, file_path="loader.py")
-    return talk.claude("The loader now uses pathlib.")
+    return talk.claude(LAST_WORDS)
 
 
 def _lengthen(project, talk):
@@ -68,29 +69,44 @@ def _milliseconds(command, event, root):
 
 
 def _measure(project, talk, bare, hook):
-    command = {"command": "uv run pytest -q tests/test_token_store.py"}
-    cases = (
-        ("after a tool call", 3, "PostToolUse", {"tool_name": "Bash", "tool_input": command}),
-        ("a stop with nothing to capture", 4, "Stop", {"last_assistant_message": "The loader now uses pathlib."}),
-        ("session start", 12, "SessionStart", {"source": "startup"}),
-        ("session start, the status just changed", 12, "SessionStart", {"source": "clear"}),
-    )
     common = {"session_id": talk.id, "transcript_path": str(talk.path), "cwd": str(project.root)}
-    for label, target, name, fields in cases:
-        event, pairs = json.dumps(common | {"hook_event_name": name} | fields).encode(), []
+
+    def fire(name, **fields):
+        return _milliseconds(hook, json.dumps(common | {"hook_event_name": name} | fields).encode(), project.root)
+
+    def new_session(source):
+        return fire("SessionStart", source=source, session_id="new", transcript_path="")
+
+    def compare(label, target, before, timed, expected=b""):
+        pairs = []
         for _ in range(ROUNDS):
             _turn(talk)
-            if "changed" in label:
-                (project.root / "STATUS.md").touch()
-            ours, output = _milliseconds(hook, event, project.root)
-            assert (b"Level 2" in output) == (name == "SessionStart")
-            pairs.append((ours, _milliseconds(bare, event, project.root)[0]))
+            before()
+            ours, output = timed()
+            assert expected in output and bool(output) == bool(expected), label
+            pairs.append((ours, _milliseconds(bare, b"", project.root)[0]))
         report(label, *(median(side) for side in zip(*pairs, strict=True)), "ms", target)
-    ending = json.dumps(common | {"hook_event_name": "SessionEnd"}).encode()
-    report("session end, against its limit", _milliseconds(hook, ending, project.root)[0], 1_500, "ms", 1)
-    for label, source in (("the start that catches up after it", "startup"), ("a start after a compaction", "compact")):
-        event = json.dumps(common | {"hook_event_name": "SessionStart", "source": source}).encode()
-        report(label, _milliseconds(hook, event, project.root)[0], median(pair[1] for pair in pairs), "ms")
+
+    def ends():
+        fire("SessionEnd")
+
+    def ends_and_the_status_changes():
+        ends()
+        (project.root / "STATUS.md").touch()
+
+    def compacts():
+        fire("PreCompact")
+        talk.record("system", subtype="compact_boundary").user("So far: the loader.", isCompactSummary=True)
+
+    call = {"tool_name": "Bash", "tool_input": {"command": "uv run pytest -q tests/test_token_store.py"}}
+    compare("after a tool call", 3, tuple, lambda: fire("PostToolUse", **call))
+    compare("a stop with nothing to capture", 4, tuple, lambda: fire("Stop", last_assistant_message=LAST_WORDS))
+    compare("a start after a compaction", 15, compacts, lambda: fire("SessionStart", source="compact"), b"use pathlib")
+    quoted = LAST_WORDS.encode()
+    compare("the start after a session's end", 15, ends, lambda: new_session("startup"), quoted)
+    compare("the same, the status just changed", 15, ends_and_the_status_changes, lambda: new_session("clear"), quoted)
+    compare("a start beside a session that is running", None, tuple, lambda: new_session("startup"), quoted)
+    report("session end, against its limit", fire("SessionEnd")[0], 1_500, "ms", 1)
     assert not (project.workspace.data / "hook-errors").exists()
 
 

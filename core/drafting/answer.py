@@ -85,7 +85,7 @@ def _with_evidence_marked(lines: list[str]) -> tuple[list[str], list[str]]:
             kept.append(line[: evidence.start()].rstrip() if evidence else line)
         while evidence and kept and not kept[-1].strip():
             kept.pop()
-        if evidence and kept:
+        if evidence and kept and not kept[-1].startswith("#"):
             kept[-1] = f"{kept[-1].rstrip()}\ue000{len(quotes)}\ue001"
             quotes.append(evidence[1].replace('\\"', '"'))
     return kept, quotes

@@ -63,5 +63,6 @@ def _commit(folder: Path, subject: str, moment: datetime) -> None:
     for role in ("AUTHOR", "COMMITTER"):
         environment |= {f"GIT_{role}_NAME": "Learner", f"GIT_{role}_EMAIL": "learner@example.com"}
         environment[f"GIT_{role}_DATE"] = moment.isoformat(timespec="seconds")
-    for arguments in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message", subject]):
+    on_main = ["symbolic-ref", "HEAD", "refs/heads/main"]  # the branch that the demo's sessions name
+    for arguments in (["init", "--quiet"], on_main, ["add", "--all"], ["commit", "--quiet", "--message", subject]):
         subprocess.run([git, *arguments], cwd=folder, env=environment, capture_output=True, check=False)

@@ -194,10 +194,8 @@ def _tells_of_work(page: Markdown, start: int, stop: int) -> bool:
     lines = page.lines[start:stop]
     titles = [each.title for each in page.sections_in(start, stop)] + [m[1] for m in map(_LABEL.match, lines) if m]
     has_a_mark = any(_OPEN_BOX.match(line) or "✅" in line or find_date(line[:300]) for line in lines)
-    return (
-        SECTION_MARK in lines
-        or (len(list(page.items(start, stop))) > 1
-        and (has_a_mark or Hint.NEXT in map(hint_of, titles)))
+    return SECTION_MARK in lines or (
+        len(list(page.items(start, stop))) > 1 and (has_a_mark or Hint.NEXT in map(hint_of, titles))
     )
 
 

@@ -45,13 +45,16 @@ def with_answer(
         lines = [line._replace(supported=False, doubt=_PRIVATE) for line in lines]
         answer = answer._replace(draft=Draft())
     standing = [line for line in lines if line.supported is not False]
-    kept = [line for line in known.lines if _still_counts(line, known, standing, sent_at)]
+    # An answer from a chat that Lamina cannot see may never have heard of the commits.
+    is_from_elsewhere = not is_checked or not record.has_a_transcript
+    kept = [line for line in known.lines if _still_counts(line, known, standing, sent_at, is_from_elsewhere)]
+    before, after = ([line for line in kept if line.is_a_models is wanted] for wanted in (True, False))
     verdicts = {each.id: each for each in answer.verdicts}
     items = [_judged(item, verdicts[item.id], record) if item.id in verdicts else item for item in known.items]
     earlier = known.rest or Draft()
     other = {title: text for title, text in (earlier.other | answer.draft.other).items() if title}  # not a greeting
     rest = Draft(title=answer.draft.title or earlier.title, other=other)
-    return known._replace(lines=[*lines, *kept], items=items, author=author, rest=rest)
+    return known._replace(lines=[*before, *lines, *after], items=items, author=author, rest=rest)
 
 
 def _record_of(memory: Memory, known: Prefill, *, with_tools: bool, is_whole: bool) -> SessionRecord:
@@ -68,7 +71,9 @@ def _record_of(memory: Memory, known: Prefill, *, with_tools: bool, is_whole: bo
     return SessionRecord(exchanges, known.commits, facts, background, shown_by_tools, is_whole)
 
 
-def _still_counts(line: DraftLine, known: Prefill, answered: list[DraftLine], sent_at: datetime | None) -> bool:
+def _still_counts(
+    line: DraftLine, known: Prefill, answered: list[DraftLine], sent_at: datetime | None, keeps_commits: bool
+) -> bool:
     """True for an earlier line that the answer does not repeat, and cannot have weighed or must not drop."""
     same_topic = [each.text for each in answered if each.topic is line.topic]
     if link := next((each for each in known.ending.links if each in line.text and not line.is_a_models), None):
@@ -78,7 +83,7 @@ def _still_counts(line: DraftLine, known: Prefill, answered: list[DraftLine], se
     if line.is_a_models:
         return line.supported is not False and not (line.topic in _OF_THE_MOMENT and same_topic)
     is_all_that_is_said = not same_topic and line.topic in (Topic.STATE, Topic.SHIPPED)
-    is_unseen = bool(line.commit and sent_at) and not known.work.sessions
+    is_unseen = bool(line.commit) and keeps_commits
     return line.text.startswith("[LEARN") or is_unseen or is_all_that_is_said or _is_later(line, known, sent_at)
 
 

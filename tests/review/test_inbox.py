@@ -83,7 +83,7 @@ def test_claudes_draft_fills_the_wrap_up_and_is_used_up_by_it(kiln, now):
 
     draft = kiln.json("wrap", "--yes")["draft"]
 
-    assert draft["shipped"] == ["Kiln timer survives a restart", "Mixed a celadon", "Add the relay driver"]
+    assert draft["shipped"] == ["Mixed a celadon", "Kiln timer survives a restart", "Add the relay driver"]
     assert draft["next"] == ["Calibrate the second thermocouple"]
     assert "The controller is half built" in kiln.read("STATUS.md")
     assert kiln.names(".lamina/inbox/*.md") == []

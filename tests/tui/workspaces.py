@@ -20,7 +20,6 @@ SKILL = ".claude/skills/socratic-tutor"
 
 
 def add_demo_sessions(demo: Folder) -> None:
-    demo.git("branch", "--move", "--force", "main")  # the branch that they name, whatever git's default is
     write_demo_sessions(demo.workspace)
 
 

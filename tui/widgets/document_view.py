@@ -176,7 +176,9 @@ class DocumentView(LazyView[Block]):
             self._unfolded = {self.reading.formatted[index].source for index in self.reading.headings}
         self._unfolded ^= {block.source}
         self.set_items(self._blocks_to_show(), None)
-        self.cursor = next(index for index, each in enumerate(self.items) if each is block)
+        # The heading is gone if the source view was still on its way, or one of the same name above it has folded too.
+        self.cursor = max(0, bisect_right(self.items, block.start, key=lambda each: each.start) - 1)
+        self.cursor = next((index for index, each in enumerate(self.items) if each is block), self.cursor)
 
     def item_lines(self, item: Block, width: int, console: Console) -> list[Text]:
         mark = ""
