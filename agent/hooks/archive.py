@@ -39,12 +39,11 @@ def handle(event: "Event", connection: Connection) -> None:
 
 def _prepare_the_next_start(workspace: "Workspace", session: str, transcript: str, *, is_compacting: bool) -> None:
     """Build the text that the next start will send, which leaves its parts in the cache."""
-    from lamina.core.context.for_hook import RecentMemory, briefing, stopping_point_for_hook
+    from lamina.core.context.for_hook import RecentMemory, briefing, prepare_next_start
     from lamina.core.work.known_endings import KnownEndings
 
-    memory = RecentMemory(workspace)
-    if is_compacting:
-        with KnownEndings(memory.whole) as known:
-            briefing(memory, "", known.recap(session, transcript))
-    else:
-        briefing(memory, stopping_point_for_hook(memory))
+    if not is_compacting:
+        prepare_next_start(workspace)
+        return
+    with KnownEndings((memory := RecentMemory(workspace)).whole) as known:
+        briefing(memory, "", known.recap(session, transcript))

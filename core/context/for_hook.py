@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from lamina.core import clock, limits
 from lamina.core.layers.memory import Memory
+from lamina.core.text.dates.parse import days_ago, find_date
 from lamina.core.text.display import printable
 from lamina.core.text.regex import regex
 from lamina.core.text.tokens import estimate
@@ -37,6 +38,7 @@ LIMIT = 10_000
 _CHARACTERS_PER_TOKEN = 3.4
 _RECENT = 15
 _ROOM_STEP = 300
+_AGE = regex(r"(?m)(?<=\n\n)^(Last updated \d{4}-\d\d-\d\d) \([\w ]+\)(?=\.)")
 _NUMBER = regex(r"\d{1,18}")
 
 
@@ -77,7 +79,6 @@ def briefing(memory: RecentMemory, stopped: str, recap: str = "") -> str:
         memory.signature[1:],
         sorted(memory.harmless),
         memory.workspace.place[:2],
-        clock.today(),
         memory.discovery.statuses,
         state_of_git(memory.root),
         room,
@@ -88,7 +89,14 @@ def briefing(memory: RecentMemory, stopped: str, recap: str = "") -> str:
         text = _fitted(memory, room).text
         with suppress(OSError, NewerFormat):
             save_record(path, {"key": key, "text": text}, durable=False)
+    # The status's age is all that a new day changes.
+    text = _AGE.sub(lambda age: f"{age[1]} ({days_ago(find_date(age[1]) or clock.today(), clock.today())})", text, 1)
     return _joined(memory, text, stopped, recap)
+
+
+def prepare_next_start(workspace: Workspace) -> None:
+    """Build what a new session will be sent, which leaves its parts in the cache."""
+    briefing(memory := RecentMemory(workspace), stopping_point_for_hook(memory))
 
 
 def start_context(memory: RecentMemory) -> "Context":
@@ -109,7 +117,7 @@ def stopping_point_for_hook(memory: RecentMemory, leaving_out: str = "") -> str:
 
 def _room_beside(memory: Memory, stopped: str, recap: str) -> int:
     """Return the characters that are left for the memory, rounded down so that a cached text mostly still fits."""
-    return (LIMIT - _size(_joined(memory, "", stopped, recap)) - 8) // _ROOM_STEP * _ROOM_STEP
+    return (LIMIT - _size(_joined(memory, "", stopped, recap)) - 24) // _ROOM_STEP * _ROOM_STEP
 
 
 def _fitted(memory: RecentMemory, room: int) -> "Context":

@@ -64,11 +64,6 @@ def prefills(
     return found
 
 
-def prefill(memory: Memory, library: Library | None = None, *, adopt: bool = True) -> Prefill:
-    """Draft the work that a wrap-up takes when only one will do."""
-    return likeliest(memory, prefills(memory, library, adopt=adopt))
-
-
 def likeliest(memory: Memory, found: Sequence[Prefill]) -> Prefill:
     """Return the checked-out branch's latest session or its commits, or else the latest work of all."""
     here = [each for each in found if each.work.branch == git.current_branch(memory.workspace.checkout)]

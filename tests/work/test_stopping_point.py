@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from lamina.core.context.for_hook import RecentMemory, briefing, prepare_next_start
 from lamina.core.sessions.library import Library
 from tests.claude_code import ClaudeCode
 from tests.support import KEY, SESSION, Folder, tagged
@@ -226,3 +227,10 @@ def test_text_that_has_become_secret_leaves_the_caches(kiln, now, home):
     start(kiln), kiln.run("work")
 
     assert not [path for path in (home / "lamina/cache").rglob("*") if path.is_file() and b"xyzzy" in path.read_bytes()]
+
+
+def test_a_cached_start_text_gives_the_statuss_true_age_on_a_later_day(kiln, now):
+    kiln.wrap()
+    prepare_next_start(kiln.workspace)
+    now.passes(days=3)
+    assert "(3 days ago)" in (told := briefing(RecentMemory(kiln.workspace), "")) and told == start(kiln).rstrip()

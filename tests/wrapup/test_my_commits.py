@@ -3,7 +3,7 @@
 import pytest
 
 from lamina.core.convert.collect import title_from_name
-from lamina.core.wrapup.prefill import adoptable_entry, prefill
+from lamina.core.wrapup.prefill import adoptable_entry, prefills
 from tests.support import Folder
 from tests.transcripts import Talk
 
@@ -47,7 +47,7 @@ def started(project, now):
 
 
 def shipped(project):
-    return prefill(project.memory).draft.shipped
+    return prefills(project.memory)[0].draft.shipped
 
 
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
@@ -93,7 +93,7 @@ def test_a_team_mates_later_wrap_up_hides_none_of_ones_own_work(team, now):
     raj.share()
     tess.git("pull", "--quiet")
 
-    draft = prefill(tess.memory).draft
+    draft = prefills(tess.memory)[0].draft
     assert draft.shipped == ["Add the timer"]
     assert "Read the probe twice" in draft.learned[0]
 

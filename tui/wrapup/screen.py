@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from lamina.core.changes.changeset import ChangeSet
+from lamina.core.context.api import prepare_next_start
 from lamina.core.doctor.api import memory_cost_trend
 from lamina.core.layers.draft import Draft, items_as_lines
 from lamina.core.layers.inbox import inbox
@@ -159,6 +160,8 @@ class WrapUpScreen(Base[None]):
         services.archive_sessions()
         self._commit.carry_out()
         in_background(services.app, lambda: memory_cost_trend(services.fresh_memory()))
+        if opening and opening.is_connected:
+            in_background(services.app, lambda: prepare_next_start(services.workspace), replacing="next start")
         self.finish(is_connected=bool(opening and opening.is_connected))
 
     def finish(self, *, is_connected: bool) -> None:
