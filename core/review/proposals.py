@@ -1,5 +1,6 @@
 """What Claude wants remembered. It goes to the inbox, and nowhere else until the user accepts it."""
 
+from datetime import timedelta
 from typing import NamedTuple
 
 from lamina.core import clock
@@ -26,6 +27,7 @@ from lamina.core.layers.inbox import (
 )
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import body_of
+from lamina.core.layers.sessions import levels_of
 from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of, tags_in
 from lamina.core.review.candidates.from_inbox import candidate_from_proposal
@@ -33,6 +35,7 @@ from lamina.core.review.candidates.verdicts import reviewed
 from lamina.core.review.promote import Verdict, plan_review
 from lamina.core.review.proposed_notes import clashes_of_note
 from lamina.core.sessions.draft_key import draft_key
+from lamina.core.sessions.library import Library
 from lamina.core.text.dates.relative import absolute_dates
 from lamina.core.text.display import one_line, printable
 from lamina.core.text.markdown import Markdown
@@ -44,6 +47,7 @@ from lamina.core.workspace.workspace import Workspace
 LONGEST_PROPOSAL, LONGEST_DRAFT = 8_000, 40_000
 MOST_WAITING = 500
 _LOCK_SECONDS = 20
+_JUST_NOW = timedelta(minutes=10)
 _CONFLICTS_TOLD = 5
 
 
@@ -102,8 +106,23 @@ def propose_wrap_up(workspace: Workspace, text: str) -> Receipt:
     if read_answer(cleaned, "The draft").is_empty:
         raise UserError("The draft has headings, and nothing under them.")
     header = {"call": draft_key(text)}
+    _refuse_if_its_session_is_private(workspace, header["call"])
     name, is_new = _save_to_inbox(workspace, WRAP_UP, cleaned, WRAP_UP, "Claude's wrap-up draft", header)
     return Receipt(name, is_new, [], mask(text) != text)
+
+
+def _refuse_if_its_session_is_private(workspace: Workspace, call: str) -> None:
+    """Refuse a draft that may repeat restricted text. If no transcript has the call yet, it is the latest one's."""
+    library, since = Library(workspace), clock.now() - _JUST_NOW
+    active = [library.session(each) for each in library.listing(since_ns=int(since.timestamp() * 1e9))]
+    senders = [session for session in active if any(call in each.drafts for each in session.blocks)]
+    if any(
+        level.is_restricted for each in senders or active[:1] for level in levels_of(Memory(workspace), each.blocks)
+    ):
+        raise UserError(
+            "This session has read a restricted file, and the inbox is inside the project, so nothing was saved.",
+            hint="The user can wrap up with `w` in Lamina, which leaves out what is private.",
+        )
 
 
 def _refuse_if_rejected(memory: Memory, text: str) -> None:

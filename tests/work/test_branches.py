@@ -2,6 +2,7 @@
 
 import pytest
 
+from lamina.core.errors import UserError
 from lamina.core.review.api import propose_wrap_up
 from tests.support import SESSION, Folder, tagged
 from tests.transcripts import Talk
@@ -214,12 +215,15 @@ def test_commits_that_were_told_in_other_words_are_not_offered_again_after_a_mer
     assert forked.json("wrap", "--dry-run")["draft"]["shipped"] == []
 
 
-def test_a_draft_from_a_session_that_read_something_private_is_for_the_screen_alone_and_starts_off(project, now):
+def test_a_draft_from_a_session_that_read_something_private_is_refused_or_for_the_screen_alone(project, now):
     project.run("connect", "--yes")
-    project.write("docs/pay.md", tagged("PRIVATE", "Dana earns most"))
+    project.write("docs/pay.md", "Dana earns most\n")
     talk = Talk(project).user("Read it").tool("Read", file_path=str(project.root / "docs/pay.md"))
     talk.sends_draft(text := "## State\n- Dana is paid far above Ruth\n")
     propose_wrap_up(project.workspace, text)
+    project.write("docs/pay.md", tagged("PRIVATE", "Dana earns most"))
+    with pytest.raises(UserError, match="has read a restricted file"):
+        propose_wrap_up(project.workspace, "## State\n- Ruth earns less\n")
     now.passes(hours=1)
 
     assert "Dana" not in project.piped("wrap", "--dry-run", "--json").output
