@@ -246,8 +246,8 @@ def test_sessions_beyond_a_limit_are_named_and_the_rest_are_imported(kiln, given
         ): "has a conversation of over 48 MB",
         given("large-chat.txt", "x" * (limits.FILE_BYTES + 1)): "is over 16 MB",
         given("tall-chat.txt", "\n" * limits.FILE_BYTES): "has over 200,000 lines",
-        huge.path: "1 damaged or unknown record skipped; line 2 is over 48 MB",
-        deep.path: "1 damaged or unknown record skipped; line 1 is nested too deeply",
+        huge.path: "1 damaged record skipped; line 2 is over 48 MB",
+        deep.path: "1 damaged record skipped; line 1 is nested too deeply",
     }
     wide = given("wide-chat.txt", f"Claude: Hello\nHuman: Quokka {'clay ' * 3_000}\n")
 
