@@ -8,7 +8,7 @@ import click
 from lamina.cli.output import note
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval
-from lamina.core.drafting.drafter import drafter_for, run_drafter, who_pays
+from lamina.core.drafting.drafter import DRAFTED, FAILURES_IN_A_ROW, drafter_for, run_drafter, who_pays
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.text.tokens import estimate
@@ -16,7 +16,6 @@ from lamina.core.text.words import counted
 from lamina.core.wrapup.api import Prefill, request_for, with_answer
 
 _MOST_SHOWN = 3
-_FAILURES_IN_A_ROW = 2
 
 
 def drafted_by_a_model(memory: Memory, work: Sequence[Prefill], approval: Approval) -> list[Prefill]:
@@ -29,13 +28,7 @@ def drafted_by_a_model(memory: Memory, work: Sequence[Prefill], approval: Approv
         note("There is no session or commit to send, so the drafter was not run.")
         return list(work)
     size = f"{counted(len(requests), 'request')}, of about {sum(map(estimate, requests.values())):,} tokens in all,"
-    shown = (
-        ""
-        if approval.yes
-        else "\n".join(requests.values())
-        if len(requests) <= _MOST_SHOWN
-        else requests[min(requests)]
-    )
+    shown = "" if approval.yes else _to_show(list(requests.values()))
     note(f"{shown}{size} {'will' if approval.yes else 'would'} be sent to: {shlex.join(drafter.command)}")
     note(who_pays(drafter))
     if not approval.yes and not (approval.asks and click.confirm("Send?", err=True)):
@@ -45,10 +38,15 @@ def drafted_by_a_model(memory: Memory, work: Sequence[Prefill], approval: Approv
     for done, (at, request) in enumerate(requests.items(), 1):
         try:
             with working(f"Drafting {done} of {len(requests)}"):
-                answered[at], failures = with_answer(memory, work[at], run_drafter(drafter, request), "the drafter"), 0
+                answered[at], failures = with_answer(memory, work[at], run_drafter(drafter, request), DRAFTED), 0
         except UserError as error:
             note(f"warning: {error} That draft has only the facts.")
-            if (failures := failures + 1) == _FAILURES_IN_A_ROW and done < len(requests):
+            if (failures := failures + 1) == FAILURES_IN_A_ROW and done < len(requests):
                 note(f"warning: the other {len(requests) - done} were not sent.")
                 break
     return answered
+
+
+def _to_show(requests: Sequence[str]) -> str:
+    """Return the requests to read before agreeing: all of a few, or the first of many."""
+    return "\n".join(requests) if len(requests) <= _MOST_SHOWN else requests[0]

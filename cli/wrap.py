@@ -108,14 +108,14 @@ def command(
     drafted: list[Prefill] = []
     if use_drafter:
         memory = Memory(current_workspace())
-        drafted = drafted_by_a_model(memory, prefills(memory, branch=branch, session=session, way=_way()), approval)
+        drafted = drafted_by_a_model(memory, prefills(memory, branch=branch, session=session, way=_way_out()), approval)
     extra: dict[str, object] = {}
     commits: list[MemoryCommit] = []
     read: list[Memory] = []
 
     def plan(memory: Memory) -> ChangeSet:
         read[:] = [memory]
-        work = drafted or prefills(memory, branch=branch, session=session, way=_way())
+        work = drafted or prefills(memory, branch=branch, session=session, way=_way_out())
         wrap_up = default_wrap_up(memory, given, accept, clear, work=work, done=done)
         if mode or status_file:
             update = status_update(memory, memory.workspace.locate(status_file) if status_file else None)
@@ -158,7 +158,8 @@ def _commit_and_report(planned: MemoryCommit) -> None:
     note(f"Committed {planned}, as {made}." if made else "There is nothing to commit.")
 
 
-def _way() -> Exit:
+def _way_out() -> Exit:
+    """Return the way by which this command's output leaves, which decides what it may show."""
     return output_exit(sys.stdout, sys.stderr)
 
 
@@ -187,7 +188,7 @@ def _doubts(memory: Memory, wrap_up: WrapUp, *, is_kept: bool) -> Iterator[Notic
 
 def _items_of(memory: Memory, wrap_up: WrapUp) -> list[OpenItem]:
     """Return the status's open items, each with the strongest verdict that any of the work gives it."""
-    if (status := status_in_use(memory)) and not may_leave(_way(), status.document.sensitivity):
+    if (status := status_in_use(memory)) and not may_leave(_way_out(), status.document.sensitivity):
         return []
     judged = [each.known.items_after(each.draft) for each in (wrap_up, *wrap_up.beside) if each.known]
     items = [

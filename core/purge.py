@@ -25,10 +25,11 @@ from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import lines_with_ends
 from lamina.core.workspace import patterns
+from lamina.core.workspace.cache_names import QUOTING_CACHES
 from lamina.core.workspace.records import INBOX
 from lamina.core.workspace.workspace import Workspace
 
-_CACHES = ("index-*", "sessions-*", "briefing.json", "evidence-*")
+_CACHES = ("index-*", "sessions-*", *QUOTING_CACHES)
 
 
 def erase_from_history(workspace: Workspace, path: Path) -> None:

@@ -26,8 +26,8 @@ from lamina.core.workspace.workspace import Workspace
 from lamina.core.wrapup.api import prefills, request_for
 
 # Claude Code warns about a reply of over 10,000 tokens.
-_RECENT_SESSIONS = 20
 MOST_TOKENS = 8_000
+_RECENT_SESSIONS = 20
 _PAGE_TOKENS = 5_000
 _MOST_HITS = 20
 _HIT_CHARACTERS = 900

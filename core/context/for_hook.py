@@ -1,6 +1,5 @@
 """The context as a hook hands it to Claude Code, which takes only so many characters."""
 
-import hashlib
 import json
 from contextlib import suppress
 from dataclasses import replace
@@ -15,8 +14,10 @@ from lamina.core.text.regex import regex
 from lamina.core.text.tokens import estimate
 from lamina.core.work.stopping_point import ROOM, stopping_point
 from lamina.core.workspace.ages import state_of_git
+from lamina.core.workspace.cache_names import BRIEFING_CACHE
 from lamina.core.workspace.connection import read_small
 from lamina.core.workspace.discovery import Discovery, discover
+from lamina.core.workspace.file_cache import digest_of
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.storage import NewerFormat, save_record
 from lamina.core.workspace.workspace import Workspace
@@ -83,7 +84,7 @@ def briefing(memory: RecentMemory, stopped: str, recap: str = "") -> str:
         state_of_git(memory.root),
         room,
     ]
-    path, key = memory.workspace.cache / "briefing.json", hashlib.sha256(ascii(terms).encode()).hexdigest()
+    path, key = memory.workspace.cache / BRIEFING_CACHE, digest_of(terms)
     cached = read_small(str(path))
     if cached.get("key") != key or not isinstance(text := cached.get("text"), str):
         text = _fitted(memory, room).text

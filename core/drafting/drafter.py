@@ -20,6 +20,10 @@ from lamina.core.workspace.connection import SILENCED
 from lamina.core.workspace.programs import end_with_its_children, full_path, installed
 from lamina.core.workspace.workspace import Workspace
 
+DRAFTED = "the drafter"
+"""Who a drafter's answer is said to be from."""
+FAILURES_IN_A_ROW = 2
+"""After so many, the remaining requests are not sent."""
 # No tools, hooks, memory or MCP servers, and no transcript. `--bare` would do too, but it ignores the user's login.
 _CLAUDE_FLAGS = (
     "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence", "--output-format", "json",

@@ -16,6 +16,7 @@ from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import splice
 from lamina.core.text.words import counted
 from lamina.core.workspace import git
+from lamina.core.workspace.cache_names import QUOTING_CACHES
 from lamina.core.workspace.layer import Layer
 
 _TELLING = 20
@@ -30,7 +31,7 @@ def remove_traces(staging: Staging, memory: Memory, note: Document, page: Markdo
     """
     if level in (None, Sensitivity.SECRET):
         # A session that read a SECRET note is secret too, so then the sessions' index goes as well.
-        wipes = ("index-*" if level else "index-*-files*", "briefing.json", "evidence-*", "sessions-endings-*")
+        wipes = ("index-*" if level else "index-*-files*", *QUOTING_CACHES)
         staging.tags["wipes"] = sorted({*staging.tags.get("wipes", ()), *wipes})
     withdraw_entity(staging, memory, note, level)
     unlist(staging, memory, note)

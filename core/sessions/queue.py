@@ -5,7 +5,7 @@ from pathlib import Path
 from lamina.core.sessions import sources
 from lamina.core.sessions.copies import write_copy
 from lamina.core.sessions.library import Library, Listed
-from lamina.core.sessions.model import Session, Summary
+from lamina.core.sessions.model import Summary
 from lamina.core.workspace.connection import QUEUE_FOLDER
 from lamina.core.workspace.storage import load_record, save_record
 from lamina.core.workspace.workspace import Workspace
@@ -22,11 +22,7 @@ def archive_queued(workspace: Workspace, *, only: str = "*", once: bool = False)
         path = Path(request.get("path", ""))
         if path.is_file() and job.stem not in sources.forgotten(workspace):
             modified_ns = path.stat().st_mtime_ns
-            if (session := read_transcript(workspace, job.stem, path)).blocks:
+            listed = Listed(Summary(job.stem), str(path), "", is_copy=False)
+            if (session := Library(workspace).session(listed)).blocks:
                 write_copy(workspace, session, modified_ns)
         job.unlink(missing_ok=True)
-
-
-def read_transcript(workspace: Workspace, session_id: str, path: Path) -> Session:
-    """Return the session in a transcript. Only what has been added since the last reading is parsed."""
-    return Library(workspace).session(Listed(Summary(session_id), str(path), "", is_copy=False))

@@ -17,7 +17,6 @@ from lamina.core.workspace.storage import load_record
 from lamina.core.workspace.workspace import Workspace
 
 COPY_SUFFIX = ".jsonl.gz"
-ENDINGS_CACHE = "sessions-endings-1.json"
 _CWD = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.)*")')
 _PLACE = re.compile(rb'"(?:cwd|file_path)": ?("(?:[^"\\]|\\.)*")')
 UUID = regex(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")

@@ -21,6 +21,7 @@ from lamina.core.sync.state import Ledger
 from lamina.core.sync.versions import FileVersions
 from lamina.core.text.decoding import decode
 from lamina.core.text.words import counted
+from lamina.core.workspace.cache_names import QUOTING_CACHES
 from lamina.core.workspace.git_process import blob_id
 
 STILL_THERE = "the remote's history still has it"
@@ -240,7 +241,7 @@ class PlanBuilder:
             )
         was = {**self._fetched.ledger.base, **versions.behind}
         tags = {SYNC_TAG: [secrets.token_hex(8)], BASES_TAG: [f"{was.get(name, '')} {name}" for name in self.arriving]}
-        caches = ["index-*", "vectors-*", "briefing.json", "evidence-*", "sessions-endings-*"]
+        caches = ["index-*", "vectors-*", *QUOTING_CACHES]
         tags |= {"wipes": caches} if self.restricted else {}
         return ChangeSet("Sync", self._memory.root, self._changes(self.arriving, versions.here), tuple(notices), tags)
 

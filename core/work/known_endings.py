@@ -1,6 +1,5 @@
 """The ending of each branch's latest session. It is cached, since a start hook has no time to read a transcript."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -9,10 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
-from lamina.core.sessions.sources import ENDINGS_CACHE, SessionFile, list_sources
+from lamina.core.sessions.sources import SessionFile, list_sources
 from lamina.core.work.ending import Ending, ending_of
 from lamina.core.workspace import git
-from lamina.core.workspace.file_cache import state_of
+from lamina.core.workspace.cache_names import ENDINGS_CACHE
+from lamina.core.workspace.file_cache import digest_of, state_of
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.past_tags import tags_of_missing_files
 from lamina.core.workspace.storage import NewerFormat, load_any_version, save_record
@@ -161,7 +161,7 @@ class KnownEndings:
 
     def _state_of_tags(self, read: list[str]) -> str:
         paths = (os.path.join(self._workspace.root, name) for name in read)
-        return _digest([self._state_of_privacy, state_of(*paths)])
+        return digest_of(self._state_of_privacy, state_of(*paths))
 
     @cached_property
     def _state_of_privacy(self) -> str:
@@ -169,17 +169,17 @@ class KnownEndings:
         before, now = self._known.get("privacy", {}), {}
         for layer in (layer for layer in Layer if layer is not Layer.ARCHIVE):
             files = self._memory.files(layer)
-            state = _digest([(file.name, file.size, file.changed_ns) for file in files])
+            state = digest_of([(file.name, file.size, file.changed_ns) for file in files])
             if before.get(layer, [""])[0] == state:
                 now[str(layer)] = before[layer]
             else:
                 restricted = [file for file in files if self._memory.read(file).sensitivity.is_restricted]
-                now[str(layer)] = [state, _digest([(file.name, file.size, file.changed_ns) for file in restricted])]
+                now[str(layer)] = [state, digest_of([(file.name, file.size, file.changed_ns) for file in restricted])]
         self._has_changed |= now != before
         self._known["privacy"] = now
         personal = [file.name for file in self._memory.files(Layer.PERSONAL)]
         gone = sorted(tags_of_missing_files(self._workspace).items())
-        return _digest([[restricted for _, restricted in now.values()], personal, gone])
+        return digest_of([restricted for _, restricted in now.values()], personal, gone)
 
 
 def _key_of(source: SessionFile) -> str:
@@ -201,7 +201,3 @@ def _only_grew(source: SessionFile, entry: dict[str, Any]) -> bool:
 def _is_talk(line: bytes) -> bool:
     packed = line.replace(b'": ', b'":')
     return any(kind in packed for kind in _TALK) and not any(mark in packed for mark in _OF_THE_CLIENT)
-
-
-def _digest(value: object) -> str:
-    return hashlib.blake2b(ascii(value).encode(), digest_size=12).hexdigest()

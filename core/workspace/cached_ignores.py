@@ -1,12 +1,12 @@
 """Keeps git's answers about ignored files, so that a start or a search need not run git."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from lamina.core.workspace import git
+from lamina.core.workspace.file_cache import digest_of
 from lamina.core.workspace.ignoring import RULES_FILE, Ignores
 from lamina.core.workspace.storage import NewerFormat, load_any_version, save_record
 from lamina.core.workspace.workspace import Workspace
@@ -47,9 +47,8 @@ class CachedIgnores(Ignores):
         settings = [path for path in self._settings if untracked or os.path.basename(path) != "index"]
         repositories = [os.path.exists(folder / ".git") for folder in (self.folder, *self.folder.parents)]
         homes = [os.environ.get(name) for name in ("HOME", "XDG_CONFIG_HOME")]
-        terms = [self.folder, names, untracked, repositories, homes]
-        terms.append(list(_sizes_and_times([*self._rule_files(names), *above, *settings])))
-        return hashlib.sha256(ascii(terms).encode()).hexdigest()
+        files = list(_sizes_and_times([*self._rule_files(names), *above, *settings]))
+        return digest_of(self.folder, names, untracked, repositories, homes, files)
 
 
 def _sizes_and_times(paths: Iterable[Path | str]) -> Iterable[tuple[str, int, int, int]]:

@@ -19,6 +19,7 @@ from lamina.core.text.regex import regex
 from lamina.core.text.words import counted, fold
 from lamina.core.workspace import patterns
 from lamina.core.workspace.allowed_files import Allowed
+from lamina.core.workspace.cache_names import EVIDENCE_CACHE
 from lamina.core.workspace.cached_ignores import CachedIgnores
 from lamina.core.workspace.config import CONFIG_FILE
 from lamina.core.workspace.decode_cache import decode_cached
@@ -44,7 +45,6 @@ _USUAL_EXERCISE = regex(r"rag(?:-exercise(?:-\d+)?)?/")
 _INDEX_SAMPLE = 200_000
 _GLANCED_ENTRIES = 200
 # Raise the number when the weighing of evidence changes.
-_CACHE = "evidence-2.json"
 _HIDDEN_MEMORY = (".cursorrules", ".clinerules", ".continue-here.md")
 
 
@@ -67,7 +67,7 @@ class Discovery(NamedTuple):
 def discover(workspace: Workspace, at_most: int | None = None, *, cached: bool = True) -> Discovery:
     """Find the workspace's memory files. With `at_most`, raise `TooManyFiles` after so many files and folders."""
     ignores = CachedIgnores(workspace) if cached else Ignores(workspace.root)
-    cache = FileCache(workspace.cache / _CACHE if cached else None)
+    cache = FileCache(workspace.cache / EVIDENCE_CACHE if cached else None)
     found = _FileFinder(workspace, ignores, cache, at_most).run()
     cache.get("chosen", ascii(found.statuses[:1]), lambda: [each.name for each in found.statuses[:1]])
     cache.save()
@@ -78,7 +78,7 @@ def discover(workspace: Workspace, at_most: int | None = None, *, cached: bool =
 
 def discover_status(workspace: Workspace) -> Discovery:
     """Find only the status, quickly, for the first paint of a large project. Never plan a change from it."""
-    return _FileFinder(workspace, Ignores(workspace.root), FileCache(workspace.cache / _CACHE)).status_alone()
+    return _FileFinder(workspace, Ignores(workspace.root), FileCache(workspace.cache / EVIDENCE_CACHE)).status_alone()
 
 
 def passed_over_notices(by_folder: Mapping[str, Sequence[str]]) -> Iterator[Notice]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -46,3 +47,8 @@ def state_of(*paths: Path | str) -> str:
             status = os.stat(path)
             parts.append(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
     return " ".join(parts)
+
+
+def digest_of(*values: object) -> str:
+    """Return a short text that changes when any of these values does."""
+    return blake2b(ascii(values).encode(), digest_size=16).hexdigest()

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from lamina.core.text.markdown import Markdown
 from lamina.core.workspace.ages import pasts_of
 from lamina.core.workspace.decode_cache import decode_cached
 from lamina.core.workspace.evidence import Signs, is_named_for_lessons, is_near_the_top, signs_in, status_name_weight
-from lamina.core.workspace.file_cache import FileCache, state_of
+from lamina.core.workspace.file_cache import FileCache, digest_of, state_of
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.status_choice import Considered, weigh
 from lamina.core.workspace.workspace import Workspace
@@ -39,11 +38,11 @@ class Unlisted:
 
     def layers(self, names: Collection[str]) -> Iterator[tuple[str, Layer]]:
         """Yield the Markdown files that hold lessons or are notes, each with its layer."""
-        lessons = self._cache.get("lessons", _digest(names), lambda: list(filter(is_named_for_lessons, names)))
+        lessons = self._cache.get("lessons", digest_of(*names), lambda: list(filter(is_named_for_lessons, names)))
         yield from ((name, Layer.LEARNINGS) for name in lessons if name.endswith(".md"))
         root = os.fspath(self._workspace.root)
         nearest = [name for name in names if name.endswith(".md")][:_MOST_HEADERS]
-        state = _digest([f"{name} {state_of(f'{root}/{name}')}" for name in nearest])
+        state = digest_of([f"{name} {state_of(f'{root}/{name}')}" for name in nearest])
         notes = self._cache.get("notes", state, lambda: [name for name in nearest if self._is_a_note(name)])
         yield from ((name, Layer.NOTES) for name in notes if name not in lessons)
 
@@ -57,7 +56,7 @@ class Unlisted:
 
         named = {written for name in rules for written, to_resume in self._signs(name).points_at.items() if to_resume}
         pointed_at = [name for name in names if name.lower() in named and not name.lower().endswith("readme.md")]
-        return list(dict.fromkeys([*self._cache.get("statuses", _digest(names), by_name), *pointed_at[:8]]))
+        return list(dict.fromkeys([*self._cache.get("statuses", digest_of(*names), by_name), *pointed_at[:8]]))
 
     def statuses(self, names: Collection[str], usual: Collection[str], rules: Collection[str]) -> list[Considered]:
         """Weigh these files, those in a usual place and the rules' own sections as the status, likeliest first."""
@@ -94,7 +93,3 @@ def _start_of(path: Path) -> str:
             return decode_cached(file.read(_TEXT_BYTES)).text
     except OSError:
         return ""
-
-
-def _digest(names: Collection[str]) -> str:
-    return blake2b("\0".join(names).encode("utf-8", "surrogatepass"), digest_size=12).hexdigest()

@@ -11,9 +11,9 @@ from lamina.core.sessions.model import Summary
 from lamina.core.text.dates.parse import elapsed, parse_moment
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
+from lamina.core.work.closed import IDLE_SECONDS
 from lamina.tui.widgets import paint
 
-_IDLE_SECONDS = 45 * 60
 _NEARLY_FULL = 0.8
 
 
@@ -27,7 +27,7 @@ class Live(NamedTuple):
     @property
     def is_over(self) -> bool:
         """True if the session has been idle for too long to count as live."""
-        return clock.now().timestamp() - self.modified > _IDLE_SECONDS
+        return clock.now().timestamp() - self.modified > IDLE_SECONDS
 
     def drawn(self, roomy: int) -> Text:
         """Return the session's age and fill, for the header. `roomy` is 1 in a crowded header, and otherwise 2."""
@@ -42,7 +42,7 @@ class Live(NamedTuple):
 
 def live_session(library: Library) -> Live | None:
     """Return the session whose transcript was written to last, if that was not long ago."""
-    for listed, _ in library.each(since_ns=int((clock.now().timestamp() - _IDLE_SECONDS) * 1e9)):
+    for listed, _ in library.each(since_ns=int((clock.now().timestamp() - IDLE_SECONDS) * 1e9)):
         if not listed.is_copy:
             return Live(listed.summary, listed.modified_ns / 1e9, library.workspace.config.budgets.window_tokens)
     return None

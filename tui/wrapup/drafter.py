@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from textual.app import ComposeResult
 
 from lamina.core.drafting.answer import Answer
-from lamina.core.drafting.drafter import run_drafter, who_pays
+from lamina.core.drafting.drafter import FAILURES_IN_A_ROW, run_drafter, who_pays
 from lamina.core.errors import UserError
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import estimate
@@ -20,8 +20,6 @@ from lamina.tui.keys.wrapup import DRAFTER
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Reading
 from lamina.tui.widgets.line import Line
-
-_FAILURES_IN_A_ROW = 2
 
 
 class DrafterScreen(Base[list[Answer | None]]):
@@ -83,7 +81,7 @@ class DrafterScreen(Base[list[Answer | None]]):
 
     def _send_the_next(self) -> None:
         done, total = len(self._answers), len(self._requests)
-        if done == total or self._answers[-_FAILURES_IN_A_ROW:] == [None] * _FAILURES_IN_A_ROW:
+        if done == total or self._answers[-FAILURES_IN_A_ROW:] == [None] * FAILURES_IN_A_ROW:
             self._finish()
             return
         which = f"Request {done + 1} of {total}. " * (total > 1)

@@ -7,6 +7,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from lamina.core.drafting.answer import Answer, read_answer
+from lamina.core.drafting.drafter import DRAFTED
 from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines
@@ -28,7 +29,7 @@ from lamina.tui.wrapup.evidence import evidence_of_item, evidence_of_line
 from lamina.tui.wrapup.item_field import OFF, ItemField, Items, Mark
 from lamina.tui.wrapup.open_items import OpenItemList
 
-PASTED, DRAFTED = "the pasted answer", "the drafter"
+PASTED = "the pasted answer"
 _PROMPTS = {
     Topic.STATE: "Where does the work stand?",
     Topic.SHIPPED: "What got done? One item per line.",

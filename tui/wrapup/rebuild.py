@@ -2,7 +2,7 @@
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.drafting.answer import Answer
-from lamina.core.drafting.drafter import drafter_for
+from lamina.core.drafting.drafter import DRAFTED, drafter_for
 from lamina.core.layers.memory import Memory
 from lamina.core.workspace.config import Drafter
 from lamina.core.wrapup.api import PastDay, missing_days, plan_rebuild, with_answer
@@ -37,9 +37,7 @@ def rebuild_with_a_model(services: Services) -> None:
 
 def _plan(memory: Memory, days: list[PastDay], answers: dict[int, Answer | None]) -> ChangeSet:
     answered = [
-        day._replace(known=with_answer(memory, day.known, answer, "the drafter"))
-        if (answer := answers.get(at))
-        else day
+        day._replace(known=with_answer(memory, day.known, answer, DRAFTED)) if (answer := answers.get(at)) else day
         for at, day in enumerate(days)
     ]
     return plan_rebuild(memory, journal=True, days=answered)

@@ -8,11 +8,12 @@ import msgspec
 from msgspec import Struct
 
 from lamina.core.errors import UserError
-from lamina.core.layers.held_back.cache_keys import digest_of, restricted_among, state_of_files
+from lamina.core.layers.held_back.cache_keys import restricted_among, state_of_files
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable, restricted_files
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.sessions.model import Session
+from lamina.core.workspace.file_cache import digest_of
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import store
 

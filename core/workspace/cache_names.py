@@ -1,0 +1,7 @@
+"""The names of the cache files that quote a user's text, which must go when that text becomes restricted."""
+
+BRIEFING_CACHE = "briefing.json"
+EVIDENCE_CACHE = "evidence-2.json"
+ENDINGS_CACHE = "sessions-endings-1.json"
+QUOTING_CACHES = (BRIEFING_CACHE, "evidence-*", "sessions-endings-*")
+"""Patterns for all of them, in any version. The search indexes are apart, since not every change wipes the same."""
