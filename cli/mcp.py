@@ -1,6 +1,8 @@
 import gc
 import os
-from contextlib import suppress
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
@@ -43,14 +45,30 @@ def command(
         if over_http:
             _serve_http(workspace, host or "127.0.0.1", _PORT if port is None else port, names, new_token)
         else:
-            from lamina.agent.server import build_server  # the SDK takes a second to load
+            with _interrupt_put_off():
+                from lamina.agent.server import build_server  # the SDK takes a second to load
 
-            build_server(workspace).run("stdio")
+                server = build_server(workspace)
+            server.run("stdio")
+
+
+@contextmanager
+def _interrupt_put_off() -> Iterator[None]:
+    """Hold an interrupt back until the block ends. While the SDK loads, pydantic would turn it into a crash."""
+    caught: list[int] = []
+    before = signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if caught:
+        signal.raise_signal(signal.SIGINT)
 
 
 def _serve_http(workspace: Workspace, host: str, port: int, others: tuple[str, ...], new_token: bool) -> None:
     """Print the address and the token, then serve MCP over HTTP."""
-    from lamina.agent.server import build_server, http
+    with _interrupt_put_off():
+        from lamina.agent.server import build_server, http
 
     # The token is replaced first, since a running server may hold the port.
     token, names = http.token_for(workspace, renew=new_token), http.allowed_names(host, others)
@@ -71,7 +89,9 @@ def _serve_http(workspace: Workspace, host: str, port: int, others: tuple[str, .
         if not http.is_loopback(host):
             note(f"It answers to {', '.join(names)}. --allow-host adds a name or an address.")
             note("warning: this is plain HTTP. Use it only through SSH, a VPN or a proxy that adds TLS.")
-        http.serve(build_server(workspace), listener, workspace, names)
+        with _interrupt_put_off():
+            server = build_server(workspace)
+        http.serve(server, listener, workspace, names)
 
 
 def _print_unmasked(text: str) -> None:
