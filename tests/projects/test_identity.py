@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import pytest
 from hypothesis import given, settings
@@ -159,6 +160,7 @@ class TestFromBeforeThereWereIds:
         assert notes(moved_to_another_disk(old, top / "elsewhere")) == {"salary"}
 
     def test_a_younger_repository_there_is_only_offered_it(self, old):
+        time.sleep(0.05)  # file times move in ticks of some milliseconds, and within one tick nothing is younger
         shutil.rmtree(old.root / ".git")
         old.commit("Another project")
         assert notes(old) == set()
