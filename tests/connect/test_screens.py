@@ -1,7 +1,9 @@
 import json
+import time
 
 from lamina.core.connect.state import connection
 from lamina.core.review.proposals import propose, propose_wrap_up
+from lamina.tui.home.header import count_inbox
 from tests.instincts.test_instincts import LOG, PROTO, instinct_file, logged
 from tests.support import AWKWARD, SESSION
 from tests.transcripts import Talk
@@ -57,6 +59,16 @@ async def test_claudes_draft_fills_the_wrap_up(project):
         project.names("journal/2*")[0]
     )
     assert project.names(".lamina/inbox/*.md") == []
+
+
+@in_the_app
+async def test_a_draft_that_was_already_waiting_does_not_open_itself_when_the_inbox_is_slow(project, monkeypatch):
+    project.run("init", "--yes")
+    project.run("connect", "--yes")
+    propose_wrap_up(project.workspace, SESSION)
+    monkeypatch.setattr("lamina.tui.home.screen.count_inbox", lambda memory: time.sleep(1) or count_inbox(memory))
+    async with opened(project) as person:
+        assert "w Claude's draft" in person.screen
 
 
 @in_the_app

@@ -64,6 +64,7 @@ class HomeHeader(Line):
     def __init__(self) -> None:
         super().__init__(self._draw_header)
         self.waiting = Waiting()
+        self.has_counted_the_inbox = False
         self.figures: Figures | None = None
         self.live: Live | None = None
 

@@ -235,7 +235,8 @@ class HomeScreen(Base[None]):
             self._learnings.fill(found[1])
 
         def show_inbox_counts(now: Waiting) -> None:
-            before, is_news = header.waiting, header.figures is not None and self.is_current
+            before, is_news = header.waiting, header.has_counted_the_inbox and self.is_current
+            header.has_counted_the_inbox = True
             if is_news and now.proposals > before.proposals:
                 self.services.tell(f"A proposal has arrived. {keys.HOME.key('review')} reviews it.")
             if is_news and now.newest_draft > before.newest_draft:
