@@ -1,19 +1,15 @@
 """A correction that the user has had to give more than once."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-from lamina.core.checks.compare.contradiction import contradiction
-from lamina.core.checks.compare.neighbours import neighbours
-from lamina.core.checks.compare.paraphrase import recurring
-from lamina.core.checks.compare.relation import keywords_of
 from lamina.core.drafting.corrections import possible_corrections
 from lamina.core.drafting.sentences import own_words
 from lamina.core.drafting.steering import Steer, correcting_sentences
 from lamina.core.instincts.model import (
     SAID,
     MinedInstinct,
-    SessionStep,
     SessionTrail,
     count_confirming_sessions,
     sighting_at,
@@ -25,6 +21,7 @@ from lamina.core.text.words import keywords
 _SHORT_PROMPT = 300
 _LATEST = 2_000
 _SAME_WORDS = 0.6
+_COMPARED_PER_WORD = 10
 _TIMES_IN_ONE_SESSION = 3
 _EMPTY = keywords(
     "use using always never not don't dont no please instead rather than here again just project repo stop told said "
@@ -56,7 +53,7 @@ def mine_corrections(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
     said = [(trail, step) for trail in trails for step in trail.steps if step.tool == SAID]
     said = sorted(said, key=lambda pair: pair[1].time)[-_LATEST:]
     texts = list(dict.fromkeys(step.subject for _, step in said))
-    groups, opposed = _group_wordings(texts, said)
+    groups, opposed = _group_wordings(texts)
     for group in groups:
         own = [(trail, step) for trail, step in said if step.subject in group]
         sightings = [sighting_at(trail, step, f"you said “{step.quote}”") for trail, step in own]
@@ -69,21 +66,16 @@ def mine_corrections(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
         yield MinedInstinct("correction", own[0][1].subject, _trigger_for(action), action, sightings)
 
 
-def _group_wordings(
-    texts: list[str], said: list[tuple[SessionTrail, SessionStep]]
-) -> tuple[list[set[str]], dict[str, set[str]]]:
+def _group_wordings(texts: list[str]) -> tuple[list[set[str]], dict[str, set[str]]]:
     """Return the wordings of each correction, and for each wording those that say the opposite."""
     group_of, opposed = {text: {text} for text in texts}, dict[str, set[str]]()
-    words, alike = [keywords(text) - _EMPTY for text in texts], []
-    for first, second in neighbours(words, 0.3, alone_up_to=3):
-        a, b = texts[first], texts[second]
+    alike = []
+    for a, b in _sharing_a_word(texts):
         if _are_opposed(a, b):
             opposed.setdefault(a, set()).add(b)
             opposed.setdefault(b, set()).add(a)
         elif _are_alike(a, b):
             alike.append((a, b))
-    for indexes in recurring([step.subject for _, step in said], [trail.session for trail, _ in said], 3):
-        alike += [(said[indexes[0]][1].subject, said[index][1].subject) for index in indexes[1:]]
     for a, b in alike:
         if group_of[a] is not group_of[b] and not any(opposed.get(text, set()) & group_of[b] for text in group_of[a]):
             merged = group_of[a] | group_of[b]
@@ -91,6 +83,17 @@ def _group_wordings(
     return list({id(group): group for group in group_of.values()}.values()), opposed
 
 
+def _sharing_a_word(texts: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield the pairs worth comparing: each text with the latest ones before it that have one of its keywords."""
+    having: dict[str, list[str]] = defaultdict(list)
+    for text in texts:
+        own = sorted(keywords(text) - _EMPTY)
+        yield from dict.fromkeys((other, text) for word in own for other in having[word][-_COMPARED_PER_WORD:])
+        for word in own:
+            having[word].append(text)
+
+
+@lru_cache(maxsize=_LATEST)
 def _wanted_and_unwanted(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """Return the keywords of what a correction asks for, and of what it rejects."""
     if forbidden := _FORBIDS.match(text):
@@ -104,7 +107,7 @@ def _wanted_and_unwanted(text: str) -> tuple[frozenset[str], frozenset[str]]:
 def _are_opposed(a: str, b: str) -> bool:
     (wanted, unwanted), (its_wanted, its_unwanted) = _wanted_and_unwanted(a), _wanted_and_unwanted(b)
     swapped = (wanted - unwanted) & (its_unwanted - its_wanted) and (unwanted - wanted) & (its_wanted - its_unwanted)
-    return bool(swapped) or (not _make_the_same_choice(a, b) and contradiction(a, b) is not None)
+    return bool(swapped) or (wanted, unwanted) == (its_unwanted, its_wanted)
 
 
 def _make_the_same_choice(a: str, b: str) -> bool:
@@ -113,9 +116,8 @@ def _make_the_same_choice(a: str, b: str) -> bool:
 
 
 def _are_alike(a: str, b: str) -> bool:
-    own, its = keywords(a) - _EMPTY, keywords(b) - _EMPTY
-    by_meaning = len(keywords_of(a) & keywords_of(b)) / max(1, len(keywords_of(a) | keywords_of(b)))
-    return _make_the_same_choice(a, b) or max(len(own & its) / max(1, len(own | its)), by_meaning) > _SAME_WORDS
+    own, its = (frozenset.union(*_wanted_and_unwanted(text)) for text in (a, b))
+    return _make_the_same_choice(a, b) or len(own & its) > _SAME_WORDS * len(own | its)
 
 
 def _overlap(a: frozenset[str], b: frozenset[str]) -> float:
