@@ -22,7 +22,6 @@ _SHORT_PROMPT = 300
 _LATEST = 2_000
 _SAME_WORDS = 0.6
 _COMPARED_PER_WORD = 10
-_TIMES_IN_ONE_SESSION = 3
 _EMPTY = keywords(
     "use using always never not don't dont no please instead rather than here again just project repo stop told said "
     "remember should must usa siempre nunca"
@@ -49,7 +48,7 @@ def corrections_in(exchange: Exchange, previous: Exchange | None) -> list[Steer]
 
 
 def mine_corrections(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
-    """Yield an instinct for each correction that the user has given repeatedly."""
+    """Yield an instinct for each correction that the user has given in more than one session."""
     said = [(trail, step) for trail in trails for step in trail.steps if step.tool == SAID]
     said = sorted(said, key=lambda pair: pair[1].time)[-_LATEST:]
     texts = list(dict.fromkeys(step.subject for _, step in said))
@@ -57,7 +56,7 @@ def mine_corrections(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
     for group in groups:
         own = [(trail, step) for trail, step in said if step.subject in group]
         sightings = [sighting_at(trail, step, f"you said “{step.quote}”") for trail, step in own]
-        if count_confirming_sessions(sightings) < 2 and len(own) < _TIMES_IN_ONE_SESSION:
+        if count_confirming_sessions(sightings) < 2:
             continue
         against = {other for text in group for other in opposed.get(text, ())} - group
         sightings += [sighting_at(t, s, f"you said “{s.quote}”", False) for t, s in said if s.subject in against]

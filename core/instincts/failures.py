@@ -1,13 +1,18 @@
 """What a failed command's output says about the cause."""
 
 import re
+from collections.abc import Iterable
 
 from lamina.core.text.regex import regex
-from lamina.core.text.words import shorten
+from lamina.core.text.words import shorten, word_set
 
 NOT_INSTALLED = regex(r"command not found|: not found|is not recognized")
 # Code that is wrong gets fixed, in any project.
-WRONG_CODE = regex(r"(?i)assert|\d+ (?:failed|errors?|problems?)|syntaxerror|typeerror|nameerror|error(?: ts|\[e)\d")
+WRONG_CODE = regex(
+    r"(?i)assert|\d+ (?:fail|error|problem|issue)|syntaxerror|typeerror|nameerror|error(?: [tc]s|\[e)\d"
+    r"|=== RUN|--- FAIL|\.\w+:\d+:\d+: "
+)
+_OVERRIDES = word_set("sudo --no-verify --no-gpg-sign --force --force-with-lease --admin --insecure")
 _NAMED_LAST = regex(r"command not found: ([\w.+-]+)")
 _NAMED_FIRST = regex(r"([\w.+-]+)(?:: (?:command )?not found|'? is not recognized)")
 _MISUSED = regex(
@@ -30,6 +35,11 @@ def missing_program(error: str) -> str:
 def is_misused(error: str) -> bool:
     """True if the error says that the program is missing, or does not take those arguments."""
     return bool(_MISUSED.search(error) or NOT_INSTALLED.search(error))
+
+
+def overrides_a_guard(words: Iterable[str]) -> bool:
+    """True if a command's words get past a refusal without removing its cause. That is never made a habit."""
+    return not _OVERRIDES.isdisjoint(words)
 
 
 def reason_in(error: str) -> str:

@@ -4,10 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lamina.core.instincts.failures import NOT_INSTALLED, WRONG_CODE, missing_program, reason_in
+from lamina.core.instincts.failures import NOT_INSTALLED, WRONG_CODE, missing_program, overrides_a_guard, reason_in
 from lamina.core.instincts.model import MinedInstinct, SessionTrail, sighting_at
 from lamina.core.instincts.moves import Move, Run, as_inline_code, describe_move, usual_form
-from lamina.core.sessions.model import DECLINED
 from lamina.core.text.regex import regex
 
 _WINDOW = 6
@@ -73,8 +72,10 @@ def _possible_remedies(failed: Move, following: Sequence[Move]) -> dict[_Remedy,
     else:
         ran = [move for move in between if move.verb != "edit"]
         alike = [move for move in ran if _does_the_same_job(failed, move)]
-        found |= {_Remedy("instead", move.key): move for move in alike[:1] or between[:1] if move.verb != "edit"}
-    return found
+        # What comes next is otherwise only the next piece of work, unless the program is not there at all.
+        stand_ins = alike or (ran if NOT_INSTALLED.search(failed.step.error or "") else [])
+        found |= {_Remedy("instead", move.key): move for move in stand_ins[:1]}
+    return {remedy: move for remedy, move in found.items() if not overrides_a_guard(move.text.split())}
 
 
 def _blame_missing_program(failed: Move, remedies: dict[_Remedy, Move]) -> tuple[Move, dict[_Remedy, Move]]:
@@ -105,12 +106,14 @@ def _best_remedy(
         is_alike = remedy.how == "instead" and (
             remedy.options or all(_does_the_same_job(f.move, f.remedies[remedy]) for f in cases)
         )
+        # Wrong code gets mended in any project, and running the tests again with -v fixes nothing.
         is_about_code = sum(bool(WRONG_CODE.search(f.move.step.error or "")) for f in cases) * 2 > times
-        if remedy.key[0] == "edit" and (is_about_code or len({f.reason for f in cases}) > 1 or not cases[0].reason):
+        has_one_reason = cases[0].reason and len({f.reason for f in cases}) == 1
+        if remedy.key[0] == "edit" and (is_about_code or not has_one_reason):
             continue
-        if remedy.options and is_about_code:
-            continue  # running the tests again with -v fixes nothing
-        needed = 2 if is_alike and len({f.trail.session for f in cases}) > 1 else _TIMES
+        if (remedy.options and is_about_code) or len({f.trail.session for f in cases}) < 2:
+            continue
+        needed = 2 if is_alike else _TIMES
         beats_chance = times / len(group) >= min(0.9, frequency.get(remedy.key, 0) + _ABOVE_CHANCE)
         if times >= needed and times >= _SHARE * len(group) and (is_alike or never_works or beats_chance):
             return remedy
@@ -122,12 +125,8 @@ def _fix_instinct(group: Sequence[_Failure], remedy: _Remedy) -> MinedInstinct:
     cases = [failure for failure in group if remedy in failure.remedies]
     moves, name = [failure.remedies[remedy] for failure in cases], cases[0].move.name
     reason, times = Counter(failure.reason for failure in cases).most_common(1)[0]
-    if reason == DECLINED:
-        trigger = f"when about to run {as_inline_code(name)}, which the user turns down"
-    else:
-        trigger = f"when {as_inline_code(name)} fails" + (
-            f" with {as_inline_code(reason)}" if reason and times * 2 >= len(cases) else ""
-        )
+    trigger = f"when {as_inline_code(name)} fails"
+    trigger += f" with {as_inline_code(reason)}" if reason and times * 2 >= len(cases) else ""
     doing = f"{moves[0].verb.capitalize()} {usual_form(moves)}"
     action = f"{doing} instead" if remedy.how == "instead" else f"{doing}, then try again"
     sightings = [

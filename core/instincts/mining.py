@@ -15,7 +15,6 @@ from lamina.core.instincts.loops import without_loops
 from lamina.core.instincts.model import Instinct, MinedInstinct, Sighting, faded_confidence, instinct_of
 from lamina.core.instincts.moves import moves_of_session
 from lamina.core.instincts.preferences import mine_preferences
-from lamina.core.instincts.preparations import mine_preparations
 from lamina.core.instincts.rewrites import mine_rewrites
 from lamina.core.instincts.sequences import mine_sequences
 from lamina.core.instincts.sources import log_files, session_trails
@@ -28,7 +27,7 @@ from lamina.core.text.words import slug
 from lamina.core.workspace.storage import store
 
 MOST = 50
-_CACHE = "habits-2"
+_CACHE = "habits-3"
 _UNSTATED = 0.5
 _decode = msgspec.msgpack.Decoder(tuple[str, str, list[Instinct]]).decode
 
@@ -68,12 +67,7 @@ def _run_miners(memory: Memory) -> list[Instinct]:
     runs = [moves_of_session(trail) for trail in everything]
     remedies = list(mine_fixes(runs))
     remedies += list(mine_rewrites(everything, remedies))
-    found = [
-        *mine_corrections(everything),
-        *remedies,
-        *mine_preferences(everything),
-        *mine_preparations(runs, remedies),
-    ]
+    found = [*mine_corrections(everything), *remedies, *mine_preferences(everything)]
     found += _without_retries(remedies, mine_sequences(runs))
     weighed = [instinct_of(each, domain_of(f"{each.action} {each.trigger}"), clock.today()) for each in found]
     return sorted(weighed, key=lambda instinct: (-instinct.confidence, -instinct.confirmed, instinct.id))[:MOST]

@@ -7,7 +7,7 @@ from lamina.core.instincts.model import MinedInstinct, SessionStep, SessionTrail
 from lamina.core.instincts.moves import as_inline_code
 from lamina.core.instincts.shell import ShellCommand, commands_in
 
-_TIMES, _TIMES_IN_ONE_SESSION, _SHARE = 4, 8, 0.75
+_TIMES, _SHARE = 4, 0.75
 _LATELY = 40
 # The first of each is what Claude reaches for anyway, so using that one is no instinct.
 _RIVALS = {
@@ -67,7 +67,7 @@ def mine_preferences(trails: Sequence[SessionTrail]) -> Iterator[MinedInstinct]:
         favourite = Counter(tool for tool, *_ in used if _family(tool, jobs[job]) == chosen).most_common(1)[0][0]
         rivals = Counter(tool for tool, *_ in used if _family(tool, jobs[job]) != chosen)
         rival = rivals.most_common(1)[0][0] if rivals else jobs[job][0]
-        if count_confirming_sessions(sightings) > 1 or times >= _TIMES_IN_ONE_SESSION:
+        if count_confirming_sessions(sightings) > 1:
             action = f"Use {as_inline_code(favourite)}, not {as_inline_code(rival)}"
             yield MinedInstinct("preference", f"{chosen} for {job}", f"when {job}", action, sightings)
 

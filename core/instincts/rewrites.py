@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lamina.core.instincts.failures import WRONG_CODE, is_misused, missing_program, reason_in
+from lamina.core.instincts.failures import WRONG_CODE, is_misused, missing_program, overrides_a_guard, reason_in
 from lamina.core.instincts.model import MinedInstinct, SessionStep, SessionTrail, count_confirming_sessions, sighting_at
 from lamina.core.instincts.moves import EDITS, Move, as_inline_code, command_at_fault, usual_form
 from lamina.core.instincts.shell import ShellCommand, commands_in
@@ -12,7 +12,6 @@ from lamina.core.sessions.model import DECLINED
 
 _WINDOW = 4
 _MOST_WORDS_CHANGED = 2
-_TIMES_IN_ONE_SESSION = 3
 
 
 class _WordChange(NamedTuple):
@@ -53,7 +52,7 @@ def mine_rewrites(trails: Sequence[SessionTrail], known: Sequence[MinedInstinct]
         ]
         # If it mostly works as it was written, the change is not what fixed it.
         needless = sum(_is_unchanged(command, change) for command in working[change.name])
-        if needless < len(cases) and (count_confirming_sessions(sightings) > 1 or len(cases) >= _TIMES_IN_ONE_SESSION):
+        if needless < len(cases) and count_confirming_sessions(sightings) > 1:
             reason, times = Counter(reason_in(case.failed.step.error or "") for case in cases).most_common(1)[0]
             trigger = f"when {usual_form([case.failed for case in cases])} fails"
             trigger += f" with {as_inline_code(reason)}" if reason and times * 2 >= len(cases) else ""
@@ -78,7 +77,7 @@ def _working_rewrite(
         for worked in commands_in(later.subject) if later.tool == "Bash" and later.error is None else ():
             if worked.written == failed.written:
                 return
-            if change := _word_change(failed, worked, error):
+            if (change := _word_change(failed, worked, error)) and not overrides_a_guard(change.added):
                 yield change, _Case(trail, _move_as_written(failed, step), _move_as_written(worked, later))
                 return
 

@@ -1,4 +1,4 @@
-"""A step that always follows another, or always goes before it, far more often than chance would have it."""
+"""A step of the project's own that nearly always follows another, or goes before it, far more often than by chance."""
 
 import math
 from collections import Counter, defaultdict
@@ -9,16 +9,25 @@ from typing import NamedTuple
 
 from lamina.core.instincts.model import MinedInstinct, SessionTrail, sighting_at
 from lamina.core.instincts.moves import Move, Run, as_inline_code, describe_move, usual_form
-from lamina.core.text.regex import regex
+from lamina.core.instincts.roles import Role, role_of
 
 Key = tuple[str, str]
 _REACH, _EDITS_IN_REACH = 3, 4
-_TIMES, _TIMES_IN_ONE_SESSION = 4, 6
+_TIMES, _SESSIONS = 4, 2
 _NEARLY_ALWAYS = 0.7
 _ABOVE_CHANCE = 0.2
 # Thousands of pairs are tried, so one must be about this unlikely by chance: 1 in e to this power.
 _SURPRISE = 8
-_WHAT_ANYONE_DOES = regex(r"git (?:commit|push|pull|fetch|checkout|switch|stash|merge|rebase)|gh pr (?:create|view)")
+# A skill dictates the order of its own scripts.
+_SKILLS_HOME = ".claude/"
+# The roles of a cue, and of the steps that can be a rule about it. The rest is the ordinary order of work.
+_AFTER = {Role.EDIT: {Role.OWN, Role.LINT}, Role.OWN: {Role.OWN, Role.EDIT}}
+_BEFORE = {
+    Role.HAND_IN: {Role.OWN, Role.LINT, Role.TEST, Role.BUILD},
+    Role.OWN: {Role.OWN, Role.BUILD},
+    Role.TEST: {Role.OWN},
+    Role.BUILD: {Role.OWN},
+}
 
 
 class _Occasion(NamedTuple):
@@ -43,23 +52,25 @@ class _Rule(NamedTuple):
         """The occasions on which the rule held."""
         return [each for each in self.occasions if self.then in each.near]
 
-    @property
-    def pair(self) -> tuple[Key, Key]:
-        """The rule's two moves, in the order in which they happen."""
-        return (self.cue, self.then) if self.forwards else (self.then, self.cue)
-
 
 def mine_sequences(runs: Sequence[Run]) -> Iterator[MinedInstinct]:
-    """Yield an instinct for each step that nearly always follows or precedes another."""
-    after, before = (
-        _best_per_edit_pattern(_significant_rules(runs, forwards=True)),
-        _significant_rules(runs, forwards=False),
-    )
-    pairs = {rule.pair for rule in after}
-    rules = [*after, *(rule for rule in before if rule.pair not in pairs)]
-    for rule in rules:
-        if not _goes_through_another(rule, rules):
+    """Yield an instinct for each step that nearly always follows or precedes another: the best one for each step."""
+    runs = [run._replace(moves=[move for move in run.moves if _SKILLS_HOME not in move.text]) for run in runs]
+    rules = [*_significant_rules(runs, forwards=True), *_significant_rules(runs, forwards=False)]
+    steps, pairs = set[Key](), set[frozenset[Key]]()
+    for rule in sorted(rules, key=_merit, reverse=True):
+        if rule.then not in steps and (pair := frozenset([rule.cue, rule.then])) not in pairs:
+            steps.add(rule.then)
+            pairs.add(pair)
             yield _sequence_instinct(rule)
+
+
+def _merit(rule: _Rule) -> tuple[bool, int, bool, bool, int, Key, Key]:
+    """Return a sort key: a check before handing in, then most hits and fewest misses, then the most exact cue."""
+    hits, name = len(rule.hits), rule.cue[1]
+    is_exact = not name.endswith("/") and "*" not in name
+    score = hits - 2 * (len(rule.occasions) - hits)
+    return role_of(*rule.cue) is Role.HAND_IN, score, rule.forwards, is_exact, len(name), rule.cue, rule.then
 
 
 def _significant_rules(runs: Sequence[Run], *, forwards: bool) -> list[_Rule]:
@@ -74,20 +85,19 @@ def _significant_rules(runs: Sequence[Run], *, forwards: bool) -> list[_Rule]:
     in_reach, own = Counter(key for each in every for key in each.near), Counter(each.move.key for each in every)
     rules = []
     for cue, occasions in by_cue.items():
-        if len(occasions) < _TIMES or (cue[0] == "edit" and not forwards):
-            continue
+        possible = (_AFTER if forwards else _BEFORE).get(role_of(*cue), set())
         for then, hits in Counter(key for each in occasions for key in each.near).items():
             share = hits / len(occasions)
-            if hits < _TIMES or share < _NEARLY_ALWAYS or cue in _cues(then) or _is_commonplace(cue, then, forwards):
+            if hits < _TIMES or share < _NEARLY_ALWAYS or role_of(*then) not in possible:
                 continue
             others = max(0, len(every) - len(occasions) - own[then])
             chance = min(0.99, (in_reach[then] - hits + 0.5) / (others + 5))
             rule = _Rule(cue, then, forwards, occasions)
-            is_spread = len({each.trail.session for each in rule.hits}) > 1 or hits >= _TIMES_IN_ONE_SESSION
             if (
-                is_spread
+                len({each.trail.session for each in rule.hits}) >= _SESSIONS
                 and share >= chance + _ABOVE_CHANCE
                 and len(occasions) * _divergence_from_chance(share, chance) >= _SURPRISE
+                and _belongs_to_its_cue(rule, own[then])
             ):
                 rules.append(rule)
     return rules
@@ -129,12 +139,14 @@ def _cues(key: Key) -> frozenset[Key]:
     return frozenset(("edit", name) for name in (key[1], *kinds, *folders))
 
 
-def _is_commonplace(cue: Key, then: Key, forwards: bool) -> bool:
-    """True if the pair is what anyone does, such as committing after work. Pulling first is a choice."""
-    if forwards and cue[1].startswith("git "):
-        return then[1] == "git commit"
-    is_a_choice = not forwards and then[1] in ("git pull", "git fetch", "git stash", "git rebase")
-    return then[0] == "run" and bool(_WHAT_ANYONE_DOES.fullmatch(then[1])) and not is_a_choice
+def _belongs_to_its_cue(rule: _Rule, times_done: int) -> bool:
+    """False for a step that follows one file or command only because it follows everything."""
+    verb, name = rule.cue
+    if not rule.forwards or (verb == "edit" and name.startswith("*.")):
+        return True
+    if role_of(*rule.then) is Role.LINT and "*" not in name:
+        return False
+    return len({id(each.near[rule.then]) for each in rule.hits}) * 2 > times_done
 
 
 def _divergence_from_chance(share: float, chance: float) -> float:
@@ -143,42 +155,10 @@ def _divergence_from_chance(share: float, chance: float) -> float:
     return share * math.log(share / chance) + misses
 
 
-def _best_per_edit_pattern(rules: list[_Rule]) -> list[_Rule]:
-    """Of the rules that describe the same edits, keep the one that explains most, and then the most exact."""
-    kept: list[_Rule] = []
-    explained: dict[Key, set[int]] = defaultdict(set)
-
-    def merit(rule: _Rule) -> tuple[int, bool, int]:
-        """Return a sort key: most hits and fewest misses, then an exact file, then the longest pattern."""
-        hits, pattern = len(rule.hits), rule.cue[1]
-        is_one_file = not pattern.endswith("/") and "*" not in pattern
-        return hits - 2 * (len(rule.occasions) - hits), is_one_file, len(pattern)
-
-    for rule in sorted(rules, key=merit, reverse=True):
-        answers = {id(each.near[rule.then]) for each in rule.hits}
-        if rule.cue[0] != "edit" or len(answers - explained[rule.then]) * 2 > len(answers):
-            explained[rule.then] |= answers if rule.cue[0] == "edit" else set()
-            kept.append(rule)
-    return kept
-
-
-def _goes_through_another(rule: _Rule, rules: Sequence[_Rule]) -> bool:
-    """True if the rule is "A then C", and the rules "A then B" and "B then C" already imply it."""
-    for middle in (other.then for other in rules if other.cue == rule.cue and other.forwards == rule.forwards):
-        pair = (middle, rule.then) if rule.forwards else (rule.then, middle)
-        if middle != rule.then and any(other.pair == pair for other in rules):
-            order = [list(each.near) for each in rule.hits if middle in each.near]
-            if sum(keys.index(middle) < keys.index(rule.then) for keys in order) * 2 > len(rule.hits):
-                return True
-    return False
-
-
 def _sequence_instinct(rule: _Rule) -> MinedInstinct:
     """Build the instinct for a rule, with its evidence."""
     (verb, name), word = rule.cue, "after" if rule.forwards else "before"
-    cue = {"run": f"running {as_inline_code(name)}", "use": f"using {name}", "edit": f"editing {as_inline_code(name)}"}[
-        verb
-    ]
+    cue = f"{'editing' if verb == 'edit' else 'running'} {as_inline_code(name)}"
     cue = f"editing a file in {as_inline_code(name)}" if verb == "edit" and name.endswith("/") else cue
     sightings = []
     for trail, move, near in rule.occasions:

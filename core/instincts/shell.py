@@ -10,10 +10,10 @@ _TOKEN = regex(r"""&&|\|\||\d?>&\d|[;|\n()]|(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|\\.|[
 _HERE_DOCUMENT = regex(r"(?s)<<-?\s*['\"]?(\w+)['\"]?.*?(?:\n\1\b|$)")
 _SETTING = regex(r"[A-Za-z_]\w*=")
 _WORD = regex(r"[A-Za-z][\w:-]{0,30}")
-_PROGRAM = regex(r"[\w./~@+-]{1,80}")
+_PROGRAM = regex(r"[\w./~@+-][\w./~@+:-]{0,79}")
 _SCRIPT = regex(r"[\w./-]+\.(?:py|sh|[mc]?[jt]s|rb|pl|php|ps1)")
 _REDIRECTS = regex(r"\d?[<>]|&$")
-_PREFIXES = word_set("time nohup exec then do else if while ! { env")
+_PREFIXES = word_set("time nohup exec then do else if while until ! { env")
 _RUNNERS = word_set("npx bunx uvx sudo pipx")
 _RUNS_ANOTHER = word_set("run exec dlx tool")
 _INTERPRETERS = word_set("python python3 py node bash sh ruby perl php tsx ts-node deno pwsh")
@@ -28,7 +28,8 @@ _GROUPS = word_set("compose pr issue release workflow repo s3 mod pip migrate db
 _LOOKING = word_set(
     "ls cat head tail echo printf pwd cd wc which whoami tree file stat du df sort uniq sed awk cut tr diff less more "
     "true false sleep test [ [[ for done fi esac case } export source . set unset date ps jq xargs tee type command "
-    "grep rg ag find fd bat eza mkdir touch cp mv pushd popd printenv lsof dir exit"
+    "grep rg ag find fd bat eza mkdir touch cp mv "
+    "pushd popd printenv lsof dir exit mktemp uuidgen wait read seq"
 )
 _SETS_UP = word_set("cd export source .")
 _CHORES = _SETS_UP | word_set("mkdir touch cp mv unset")

@@ -63,4 +63,5 @@ def rejection_reason(result: str) -> str | None:
     if not result.startswith(_REJECTED):
         return None
     reason = _REASON.search(result)
-    return reason[1].partition("Note: The user's next message")[0].strip() if reason else ""
+    said = reason[1].partition("Note: The user's next message")[0].strip() if reason else ""
+    return "" if said.startswith("The user wants to clarify") else said  # the client's words, not the user's

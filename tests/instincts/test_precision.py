@@ -90,6 +90,97 @@ def test_looking_elsewhere_is_no_fix(project, failed, error, then):
     assert rules(project) == []
 
 
+def worked(project, *steps, sessions=8):
+    """Sessions with these steps, after other work that is never the same twice."""
+    project.write(LOG, logged(*([*(f"chore{n}x{at}" for at in range(30)), *steps] for n in range(sessions))))
+    return rules(project)
+
+
+def edit(path):
+    return "Edit", path, ""
+
+
+@pytest.mark.parametrize(
+    ("steps", "rule"),
+    [
+        ([edit("db/kiln.prisma"), "npm run gen:db"], "after editing `db/kiln.prisma`: Run `npm run gen:db`"),
+        (["make fmt", "make lint", "git commit -m x"], "before running `git commit`: Run `make lint`"),
+        ([edit("src/kiln.py"), "make lint"], "after editing `src/**/*.py`: Run `make lint`"),
+        (["make fixtures", "pytest"], "before running `pytest`: Run `make fixtures`"),
+    ],
+)
+def test_a_step_of_the_projects_own_is_a_habit(project, steps, rule):
+    assert rule in worked(project, *steps)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [edit("src/kiln.rs"), "cargo build"],
+        [edit("tests/test_kiln.py"), "pytest"],
+        [edit("src/kiln.go"), edit("src/kiln_test.go")],
+        ["dotnet build", "dotnet test"],
+        ["git tag v1", "gh run list", "gh run watch"],
+        ["mkdir -p out", "./fire"],
+        ["KILN=1 ./fire"],
+        [".claude/skills/fire/load.sh", ".claude/skills/fire/light.sh"],
+        [("mcp__board__list", "", ""), ("mcp__board__add", "", "")],
+    ],
+)
+def test_the_ordinary_order_of_work_is_no_habit(project, steps):
+    assert worked(project, *steps) == []
+
+
+def test_a_step_is_listed_once_whatever_else_it_goes_with(project):
+    assert worked(project, edit("api/kiln.proto"), "buf generate", "git commit -m x") == [
+        "before running `git commit`: Run `buf generate`"
+    ]
+
+
+def test_one_session_shows_no_habit(project):
+    talk = Talk(project).user("Start").claude("Done.")
+    for _ in range(9):
+        talk.user("No, use pathlib").tool("Edit", file_path="api/kiln.proto").tool("Bash", command="buf generate")
+        talk.tool("Bash", "pytest: command not found", failed=True, command="pytest")
+        talk.tool("Bash", command="uv run pytest")
+    assert rules(project) == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "then"),
+    [
+        ("git commit -m x", "Error: the hook refused", "git commit --no-verify -m x"),
+        ("make install", "Error: permission denied", "sudo make install"),
+        ("gh pr checks 7", "Error: a job has failed", "gh run view 9"),
+        ("make e2e", "The user doesn't want to proceed with this tool use.", "./run e2e"),
+        ("make docs && make site", "Error: not set up", "./build site"),
+    ],
+)
+def test_going_round_a_failure_is_no_fix(project, failed, error, then):
+    for _ in range(5):
+        Talk(project).user("Go").tool("Bash", error, failed=True, command=failed).tool("Bash", command=then)
+    assert rules(project) == []
+
+
+def test_what_the_client_says_for_the_user_is_no_correction(project):
+    said = "The user doesn't want to take this action. the user said:\nThe user wants to clarify these questions."
+    for _ in range(3):
+        Talk(project).user("Plan it").tool("AskUserQuestion", said, failed=True).claude("What is unclear?")
+    assert rules(project) == []
+
+
+@pytest.mark.parametrize(
+    ("written", "standing"),
+    [("Generate with `buf generate`.", "known"), ("```\nbuf generate\n```", "known"), ("Use `buf lint`.", "open")],
+)
+def test_a_command_that_the_rules_name_is_not_proposed(project, written, standing):
+    project.write("CLAUDE.md", f"# Kiln\n\n{written}\n")
+    worked(project, edit("api/kiln.proto"), "buf generate")
+
+    assert [each["standing"] for each in project.json("instincts")] == [standing]
+    assert len(project.json("review")) == (standing == "open")
+
+
 def test_a_polling_loop_is_no_habit(project):
     project.write(LOG, logged(["ci wait", "ci queue", "ci inbox", "ci report", "ci sleep"] * 20))
     assert rules(project) == []

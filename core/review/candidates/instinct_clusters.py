@@ -1,5 +1,6 @@
 """From instincts to something permanent: clusters of them, their proposals, and their own files."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from lamina.core.instincts.domains import GENERAL
 from lamina.core.instincts.evolved_files import defused, evolved_path
 from lamina.core.instincts.mining import all_instincts
 from lamina.core.instincts.model import Instinct
+from lamina.core.instincts.shell import commands_in
 from lamina.core.layers.caching import once
 from lamina.core.layers.inbox import INSTINCTS, add_proposal, inbox
 from lamina.core.layers.instincts import SOURCE
@@ -42,13 +44,22 @@ class Cluster(NamedTuple):
 
 
 def review_state_of(memory: Memory, instinct: Instinct) -> str:
-    """Return an instinct's state in the review: `promoted`, `dismissed`, `proposed`, or "" while it is open."""
+    """Return an instinct's state in the review: `promoted`, `dismissed`, `proposed`, `known`, or "" while open."""
     key = fingerprint(defused(instinct.rule))
     keys, verdicts = {key, fingerprint(instinct.rule), _own_key(instinct)}, reviewed(memory)
     if keys & verdicts.accepted or keys & verdicts.rejected:
         return "promoted" if keys & verdicts.accepted else "dismissed"
     waiting = (line for each in inbox(memory).proposals if each.kind == INSTINCTS for line in each.text.split("\n"))
-    return "proposed" if key in map(fingerprint, waiting) else ""
+    return "proposed" if key in map(fingerprint, waiting) else "known" if _is_known(memory, instinct) else ""
+
+
+def _is_known(memory: Memory, instinct: Instinct) -> bool:
+    """True if Claude runs a command unprompted and the rules name it already. A fix shows that they are not enough."""
+    if instinct.kind not in ("sequence", "preference") or not instinct.action.startswith(("Run `", "Use `")):
+        return False
+    names = [re.escape(command.name) for command in commands_in(instinct.action.split("`")[1])]
+    as_code = rf"(?m)(?:^[ \t]*|`|&& |\$ ){names[-1]}(?![\w:-])" if names else None
+    return as_code is not None and any(re.search(as_code, each.page.text) for each in memory.own_documents(Layer.RULES))
 
 
 def is_ready(memory: Memory, instinct: Instinct) -> bool:
