@@ -66,7 +66,8 @@ def _possible_remedies(failed: Move, following: Sequence[Move]) -> dict[_Remedy,
     between = [move for move in following[:retry] if not move.failed]
     found: dict[_Remedy, Move] = {}
     if retry is not None and (again := following[retry]).command and failed.command:
-        if added := again.command.options - failed.command.options:
+        added = again.command.options - failed.command.options
+        if added and set(again.command.words) >= set(failed.command.words):
             found[_Remedy("instead", again.key, added)] = again
         found |= {_Remedy("first", move.key): move for move in between}
     else:

@@ -12,7 +12,6 @@ _LATELY = 40
 # The first of each is what Claude reaches for anyway, so using that one is no instinct.
 _RIVALS = {
     "managing JavaScript packages and scripts": "npm, pnpm, yarn, bun",
-    "running a JavaScript package's program": "npx, pnpm dlx, pnpm exec, bunx, yarn dlx",
     "installing Python packages": "pip install, uv add, uv pip install, uv sync, poetry add, poetry install, "
     "pipenv install, conda install, mamba install, pdm add, pixi add",
     "running Python code": "python, uv run, poetry run, pipenv run, pdm run, hatch run, pixi run",

@@ -77,7 +77,7 @@ def _working_rewrite(
         for worked in commands_in(later.subject) if later.tool == "Bash" and later.error is None else ():
             if worked.written == failed.written:
                 return
-            if (change := _word_change(failed, worked, error)) and not overrides_a_guard(change.added):
+            if (change := _word_change(failed, worked, error)) and not overrides_a_guard(worked.written):
                 yield change, _Case(trail, _move_as_written(failed, step), _move_as_written(worked, later))
                 return
 

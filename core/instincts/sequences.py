@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lamina.core.instincts.model import MinedInstinct, SessionTrail, sighting_at
 from lamina.core.instincts.moves import Move, Run, as_inline_code, describe_move, usual_form
-from lamina.core.instincts.roles import Role, role_of
+from lamina.core.instincts.roles import Role, are_one_tool, role_of
 
 Key = tuple[str, str]
 _REACH, _EDITS_IN_REACH = 3, 4
@@ -67,8 +67,7 @@ def mine_sequences(runs: Sequence[Run]) -> Iterator[MinedInstinct]:
 
 def _merit(rule: _Rule) -> tuple[bool, int, bool, bool, int, Key, Key]:
     """Return a sort key: a check before handing in, then most hits and fewest misses, then the most exact cue."""
-    hits, name = len(rule.hits), rule.cue[1]
-    is_exact = not name.endswith("/") and "*" not in name
+    hits, name, is_exact = len(rule.hits), rule.cue[1], not _is_a_pattern(rule.cue)
     score = hits - 2 * (len(rule.occasions) - hits)
     return role_of(*rule.cue) is Role.HAND_IN, score, rule.forwards, is_exact, len(name), rule.cue, rule.then
 
@@ -140,13 +139,21 @@ def _cues(key: Key) -> frozenset[Key]:
 
 
 def _belongs_to_its_cue(rule: _Rule, times_done: int) -> bool:
-    """False for a step that follows one file or command only because it follows everything."""
+    """False if the cue is wider than the evidence, or if the step follows it only because it follows everything."""
     verb, name = rule.cue
-    if not rule.forwards or (verb == "edit" and name.startswith("*.")):
+    if verb == "run" and are_one_tool(name, rule.then[1]):
+        return False
+    if _is_a_pattern(rule.cue) and len({PurePosixPath(each.move.name).name for each in rule.hits}) < 2:
+        return False
+    if not rule.forwards or name.startswith("*."):
         return True
     if role_of(*rule.then) is Role.LINT and "*" not in name:
         return False
     return len({id(each.near[rule.then]) for each in rule.hits}) * 2 > times_done
+
+
+def _is_a_pattern(cue: Key) -> bool:
+    return cue[0] == "edit" and (cue[1].endswith("/") or "*" in cue[1])
 
 
 def _divergence_from_chance(share: float, chance: float) -> float:

@@ -15,6 +15,14 @@ _SCRIPT = regex(r"[\w./-]+\.(?:py|sh|[mc]?[jt]s|rb|pl|php|ps1)")
 _REDIRECTS = regex(r"\d?[<>]|&$")
 _PREFIXES = word_set("time nohup exec then do else if while until ! { env")
 _RUNNERS = word_set("npx bunx uvx sudo pipx")
+_SAYS_WHERE = {
+    "git": ("-C",),
+    "make": ("-C",),
+    "npm": ("--prefix", "--workspace", "-w"),
+    "pnpm": ("--filter", "-F", "--dir", "-C"),
+    "yarn": ("--cwd",),
+    "bun": ("--filter", "--cwd"),
+}
 _RUNS_ANOTHER = word_set("run exec dlx tool")
 _INTERPRETERS = word_set("python python3 py node bash sh ruby perl php tsx ts-node deno pwsh")
 _NO_SUBCOMMAND = word_set(
@@ -127,8 +135,8 @@ def _command_name(words: list[str]) -> str:
             return program
     if program in _RUNNERS:
         return f"{program} {_command_name(_skip_leading_flags(rest))}".strip()
-    if program == "git" and rest[:1] == ["-C"]:
-        rest = rest[2:]
+    if rest and (flag := rest[0].partition("="))[0] in _SAYS_WHERE.get(program, ()):
+        rest = rest[1 if flag[1] else 2 :]
     if program.rpartition("/")[2] in _NO_SUBCOMMAND | _LOOKING or not rest or not _WORD.fullmatch(rest[0]):
         return program
     if rest[0] in _RUNS_ANOTHER:

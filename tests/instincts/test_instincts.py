@@ -252,6 +252,10 @@ def test_a_kept_instinct_outlasts_its_log_and_a_dismissed_one_stays_away(project
         ("cd /srv && CI=1 uv run pytest -x tests/a.py 2>&1 | tail -5", ["cd", "uv run pytest"]),
         ("git commit -m \"$(cat <<'EOF'\nrm -rf; x\nEOF\n)\" && git push", ["git commit", "git push"]),
         ("(timeout 60 python -m mypy src); docker compose up -d", ["python -m mypy", "docker compose up"]),
+        (
+            "pnpm --filter web lint; pnpm --filter=api test; npm run gen:db",
+            ["pnpm lint", "pnpm test", "npm run gen:db"],
+        ),
         ('echo "unclosed; make x', ["echo"]),
     ],
 )

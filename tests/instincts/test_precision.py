@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from lamina.core.instincts.corrections import corrections_in
@@ -91,8 +93,9 @@ def test_looking_elsewhere_is_no_fix(project, failed, error, then):
 
 
 def worked(project, *steps, sessions=8):
-    """Sessions with these steps, after other work that is never the same twice."""
-    project.write(LOG, logged(*([*(f"chore{n}x{at}" for at in range(30)), *steps] for n in range(sessions))))
+    """Sessions with these steps, after other work that is never the same twice. `#` is the session's number."""
+    work = [*(f"chore#x{at}" for at in range(30)), *steps]
+    project.write(LOG, logged(*(json.loads(json.dumps(work).replace("#", str(n))) for n in range(sessions))))
     return rules(project)
 
 
@@ -105,7 +108,8 @@ def edit(path):
     [
         ([edit("db/kiln.prisma"), "npm run gen:db"], "after editing `db/kiln.prisma`: Run `npm run gen:db`"),
         (["make fmt", "make lint", "git commit -m x"], "before running `git commit`: Run `make lint`"),
-        ([edit("src/kiln.py"), "make lint"], "after editing `src/**/*.py`: Run `make lint`"),
+        ([edit("src/part#.py"), "make lint"], "after editing `src/**/*.py`: Run `make lint`"),
+        (["make schema", "make client"], "after running `make schema`: Run `make client`"),
         (["make fixtures", "pytest"], "before running `pytest`: Run `make fixtures`"),
     ],
 )
@@ -119,6 +123,9 @@ def test_a_step_of_the_projects_own_is_a_habit(project, steps, rule):
         [edit("src/kiln.rs"), "cargo build"],
         [edit("tests/test_kiln.py"), "pytest"],
         [edit("src/kiln.go"), edit("src/kiln_test.go")],
+        [edit("src/kiln.py"), "make lint"],
+        ["browser scroll", "browser snap"],
+        ["pnpm install", "pnpm list"],
         ["dotnet build", "dotnet test"],
         ["git tag v1", "gh run list", "gh run watch"],
         ["mkdir -p out", "./fire"],
@@ -151,6 +158,7 @@ def test_one_session_shows_no_habit(project):
     [
         ("git commit -m x", "Error: the hook refused", "git commit --no-verify -m x"),
         ("make install", "Error: permission denied", "sudo make install"),
+        ("curl -s kiln.test/a", "Error: refused", "curl -f -L -I cone.test/b"),
         ("gh pr checks 7", "Error: a job has failed", "gh run view 9"),
         ("make e2e", "The user doesn't want to proceed with this tool use.", "./run e2e"),
         ("make docs && make site", "Error: not set up", "./build site"),
