@@ -67,7 +67,8 @@ def mine_sequences(runs: Sequence[Run]) -> Iterator[MinedInstinct]:
 
 def _merit(rule: _Rule) -> tuple[bool, int, bool, bool, int, Key, Key]:
     """Return a sort key: a check before handing in, then most hits and fewest misses, then the most exact cue."""
-    hits, name, is_exact = len(rule.hits), rule.cue[1], not _is_a_pattern(rule.cue)
+    hits, name = len(rule.hits), rule.cue[1]
+    is_exact = not name.endswith("/") and "*" not in name
     score = hits - 2 * (len(rule.occasions) - hits)
     return role_of(*rule.cue) is Role.HAND_IN, score, rule.forwards, is_exact, len(name), rule.cue, rule.then
 
@@ -129,13 +130,13 @@ def _moves_with_neighbours(run: Run, forwards: bool) -> Iterator[tuple[set[Key],
 
 @lru_cache(maxsize=50_000)
 def _cues(key: Key) -> frozenset[Key]:
-    """Return the patterns that a move matches. An edit matches its file, its file type and each folder above it."""
+    """Return the patterns that a move matches. An edit matches its path, name and type, and each folder above."""
     if key[0] != "edit":
         return frozenset([key])
     path = PurePosixPath(key[1])
     folders = [f"{folder}/" for folder in path.parents if folder.name]
     kinds = [f"{folder}**/*{path.suffix}" for folder in folders] + [f"*{path.suffix}"] if path.suffix else []
-    return frozenset(("edit", name) for name in (key[1], *kinds, *folders))
+    return frozenset(("edit", name) for name in (key[1], f"**/{path.name}", *kinds, *folders))
 
 
 def _belongs_to_its_cue(rule: _Rule, times_done: int) -> bool:
@@ -143,17 +144,19 @@ def _belongs_to_its_cue(rule: _Rule, times_done: int) -> bool:
     verb, name = rule.cue
     if verb == "run" and are_one_tool(name, rule.then[1]):
         return False
-    if _is_a_pattern(rule.cue) and len({PurePosixPath(each.move.name).name for each in rule.hits}) < 2:
+    commonest = max(Counter(PurePosixPath(each.move.name).name for each in rule.hits).values())
+    if _is_a_pattern(rule.cue) and commonest >= _NEARLY_ALWAYS * len(rule.hits):
         return False
     if not rule.forwards or name.startswith("*."):
         return True
-    if role_of(*rule.then) is Role.LINT and "*" not in name:
+    if role_of(*rule.then) is Role.LINT and "*." not in name:
         return False
     return len({id(each.near[rule.then]) for each in rule.hits}) * 2 > times_done
 
 
 def _is_a_pattern(cue: Key) -> bool:
-    return cue[0] == "edit" and (cue[1].endswith("/") or "*" in cue[1])
+    """True for a folder or a file type, which files of any name match."""
+    return cue[0] == "edit" and (cue[1].endswith("/") or "*." in cue[1])
 
 
 def _divergence_from_chance(share: float, chance: float) -> float:

@@ -110,6 +110,7 @@ def edit(path):
         (["make fmt", "make lint", "git commit -m x"], "before running `git commit`: Run `make lint`"),
         ([edit("src/part#.py"), "make lint"], "after editing `src/**/*.py`: Run `make lint`"),
         (["make schema", "make client"], "after running `make schema`: Run `make client`"),
+        ([edit("app#/package.json"), "npm install"], "after editing `**/package.json`: Run `npm install`"),
         (["make fixtures", "pytest"], "before running `pytest`: Run `make fixtures`"),
     ],
 )
@@ -125,7 +126,7 @@ def test_a_step_of_the_projects_own_is_a_habit(project, steps, rule):
         [edit("src/kiln.go"), edit("src/kiln_test.go")],
         [edit("src/kiln.py"), "make lint"],
         ["browser scroll", "browser snap"],
-        ["pnpm install", "pnpm list"],
+        ["npm install", "npm list"],
         ["dotnet build", "dotnet test"],
         ["git tag v1", "gh run list", "gh run watch"],
         ["mkdir -p out", "./fire"],
