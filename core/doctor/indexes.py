@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 from lamina.core import clock
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
+from lamina.core.doctor.places import first_few
 from lamina.core.errors import UserError
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.document import Document
@@ -27,7 +28,7 @@ from lamina.core.text.editing import add_items, bullets
 from lamina.core.text.links import links_in
 from lamina.core.text.markdown import BULLET, Markdown
 from lamina.core.text.splice import added_lines, splice
-from lamina.core.text.words import counted, shorten
+from lamina.core.text.words import shorten
 from lamina.core.workspace.layer import Layer
 
 _INDEXED = (Layer.LEARNINGS, Layer.NOTES, Layer.FACTS, Layer.PERSONAL)
@@ -81,9 +82,9 @@ def _audit_learnings_index(memory: Memory, folder: Path, documents: list[Documen
     gone = sorted(each for each in listed - present if "/" in each or not (folder / each.replace("\0", "")).is_file())
     unlisted = [document for document in documents if document.path.name not in listed]
     if gone or unlisted:
-        faults = [f"lists {_first_few_names(gone)}, which {'is' if len(gone) == 1 else 'are'} gone"] if gone else []
+        faults = [f"lists {first_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone"] if gone else []
         if unlisted:
-            faults.append(f"lacks {_first_few_names([each.path.name for each in unlisted])}")
+            faults.append(f"lacks {first_few([each.path.name for each in unlisted])}")
 
         def updated_rows(current: Rows) -> Rows:
             return [row for row in current if str(row.get("file")) not in gone] + _learnings_index_rows(
@@ -122,9 +123,9 @@ def _audit_notes_index(memory: Memory, index: Document, current: str) -> Iterato
     dropped = (name for name in had if name not in has and is_own_index(index))
     gone = [name for name in dropped if not link_targets_of(memory).at(name, index.file)]
     if lacking or gone or changed:
-        faults = [f"does not list {_first_few_names(lacking)}"] if lacking else []
+        faults = [f"does not list {first_few(lacking)}"] if lacking else []
         if gone:
-            faults.append(f"lists {_first_few_names(gone)}, which {'is' if len(gone) == 1 else 'are'} gone")
+            faults.append(f"lists {first_few(gone)}, which {'is' if len(gone) == 1 else 'are'} gone")
         message = ", and ".join(faults) or "is older than the notes that it lists"
         stage = partial(update_indexes, memory=memory, also=[index.path])
         line = had[gone[0]] if gone else min(changed[0][0], max(1, index.line_count))
@@ -155,7 +156,7 @@ def _audit_markdown_index(memory: Memory, index: Document, documents: list[Docum
     is_an_index = (
         listed * 2 > len(documents)
         if index.path.stem == "README"
-        else listed > 0 or (index.path.stem == "MEMORY" and index.layer is not Layer.LEARNINGS)
+        else listed > 0 or (index.path.stem == "MEMORY" and index.file.outside)
     )
     if not unlisted or not is_an_index or index.path.parent == memory.root:
         return
@@ -164,7 +165,7 @@ def _audit_markdown_index(memory: Memory, index: Document, documents: list[Docum
     fix = Fix(f"List them in {index.path.name}", partial(_add_to_index, memory, index, unlisted), automatic=True)
     lacking = [document.path.name for document in unlisted]
     related = tuple(FindingPlace(document.name, 1, mask(document.title)) for document in unlisted[:12])
-    line, message = entries[-1] if entries else 1, f"does not list {_first_few_names(lacking)}"
+    line, message = entries[-1] if entries else 1, f"does not list {first_few(lacking)}"
     fixes = (fix,) if is_a_list and not index.file.outside else ()
     yield Finding("link", Severity.WARNING, index.name, line, message, " ".join(lacking), related, fixes)
 
@@ -179,7 +180,3 @@ def _add_to_index(memory: Memory, index: Document, documents: Sequence[Document]
     last = next((item for item in reversed(list(page.items())) if item.marker and "](" in item.text), None)
     text = splice(page.text, last.stop, last.stop, bullets(lines, last)) if last else add_items(page, None, lines)
     staging.write(index.path, text)
-
-
-def _first_few_names(files: Sequence[str]) -> str:
-    return ", ".join(files[:3]) + (f" and {counted(len(files) - 3, 'other')}" if files[3:] else "")

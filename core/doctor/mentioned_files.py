@@ -4,45 +4,44 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lamina.core.doctor.passages import Passage, passages, tells_of_today
 from lamina.core.doctor.project_files import project_files
-from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
-from lamina.core.layers.marks import generated_lines
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.places import is_own_index
-from lamina.core.layers.status.current import current_status, log_sections
+from lamina.core.layers.status.current import current_status
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.links import Link, links_in
-from lamina.core.text.markdown import Kind
 from lamina.core.text.regex import regex
 from lamina.core.workspace import git
 from lamina.core.workspace.layer import Layer
 
-_DESCRIBE_TODAY = (Layer.RULES, Layer.FACTS, Layer.NOTES, Layer.SKILL, Layer.LEARNINGS)
-_SUFFIXES = (
-    "py|pyi|js|jsx|mjs|cjs|ts|tsx|vue|svelte|go|rs|java|kt|swift|c|h|cpp|hpp|cs|rb|php|scala|ex|exs|dart|lua|r|sh|ps1|sql|md"
-    "|json|ya?ml|toml|ini|cfg|conf|xml|html|css|scss|tex|qmd|ipynb|csv|txt|proto|tf|gd|gradle|rst"
-)
+_CHECKED = (Layer.RULES, Layer.FACTS, Layer.NOTES, Layer.SKILL, Layer.LEARNINGS)
+_PATH = r"[\w.][\w./@-]*"
+_SUFFIX = r"\.[a-z][a-z\d]{0,6}"
 _NAMED = regex(
-    rf"(?i)\]\([^()]*\)|\b\w++://\S+|`(?:\./)?(?P<code>[\w.][\w./@-]*(?:/|\.(?:{_SUFFIXES})))(?::[\w:-]+)?`|`[^`]*`"
-    rf"|(?<![\w/.@~$\\<{{*-])(?:\./)?(?P<bare>[\w.][\w.-]*/[\w./-]*\.(?:{_SUFFIXES}))(?![\w/*>}}-]|\.\w)"
+    rf"\[[^\[\]]*\]\([^()]*\)|\b\w++://\S+|`(?:\./)?(?P<code>{_PATH}(?:/|{_SUFFIX}))(?::[\w:-]+)?`"
+    rf"|`(?:\w+ |\./)(?:\./)?(?P<run>{_PATH}/[\w.-]+{_SUFFIX})(?: [^`]*)?`|`[^`]*`"
+    rf"|(?a:(?<![\w/.@~$\\<>{{}}\]*:-])(?:\./)?(?P<bare>[\w.][\w.-]*/[\w./-]*{_SUFFIX})(?![\w/*>}}-]|\.\w))"
+)
+_RUN = regex(
+    rf"(?a)(?:\$ )?(?:(?:python3?|node|bash|sh|ruby|php|uv run(?: python)?) (?:\./)?|\./)({_PATH}{_SUFFIX})(?: |$)"
 )
 _PLACEHOLDER = regex(
-    r"YYYY|NNN|XX|\.\.\.|[{}<>*$]|(?i:(?:^|[/_.-])(?:foo|bar|baz|example|sample|your|my|some|name|file|filename|path/to|xyz|x|n)(?:[/_.-]|$))"
-)
-# A line may well name a file to say that it is gone, is not to exist, or is yet to come.
-_NOT_A_CLAIM = regex(
-    r"(?i)\b(?:e\.g|for example|such as|like|create[sd]?|generat\w+|writes?|saves?|outputs?|produces?|add|new|will"
-    r"|would|planned|todo"
-    r"|if|optional|never|no|not|don't|remov\w+|delet\w+|renam\w+|moved|replac\w+|formerly|old|was|used to|legacy"
-    r"|instead"
-    r"|por ejemplo|crea\w*|genera\w*|nunca|elimin\w+|borr\w+|renombr\w+|antes|si)\b|\[ \]|~~"
+    r"YYYY|NNN|XX|\.\.\.|[{}<>*$]|(?:^|/)(?:[Yy]our|My|my)[A-Z]|[a-z]Name\b"
+    r"|(?i:(?:^|[/_.-])(?:foo|bar|baz|example|sample|your|my|some|name|file|filename|path/to|xyz|x|n)(?:[/_.-]|$))"
 )
 _BUILT = regex(
     r"(?:^|/)(?:dist|build|out|target|bin|obj|node_modules|\.?venv|coverage|tmp|logs?|__pycache__|\.git|\.next)(?:/|$)"
 )
-_BRANDS = regex(r"[A-Za-z]+\.js/")  # "Node.js/Vue.js"
-_ENOUGH_TO_JUDGE = 6
+# A sentence may name a file as something to make, or that is only sometimes there.
+_TO_BE_MADE = regex(
+    r"(?i)\b(?:creat|generat|writ|sav|output|produc|export|append|record|(?:add|if|unless)\b|crea|cria|genera|erstell)"
+    r"|创建|生成|新建|作成|생성"
+)
+_DATA = regex(r"\.(?:jsonl?|csv|tsv|txt|log|pid|lock|db|sqlite3?|pkl|parquet|ya?ml|toml|ini|xml|html|png|pdf|zip)$")
+_STARTED_WHEN_NEEDED = regex(r"(?i)/(?:todo|lessons)\.md$|^(?:\.|docs?/).*/$")
+_OF_A_SKILL = ("references/", "referencias/", "scripts/", "assets/")
 
 
 class Mention(NamedTuple):
@@ -54,96 +53,91 @@ class Mention(NamedTuple):
     name: str
     """From the workspace's root."""
     link: Link | None = None
+    may_be_unmade: bool = False
 
 
-class Missing(NamedTuple):
-    """The mentions of files that do not exist."""
-
-    mentions: list[Mention]
-    elsewhere: list[Mention]
-    """A memory that mostly names absent files was copied without its project. Those are not each a fault."""
-
-
-@once
-def missing_mentions(memory: Memory) -> Missing:
-    """Return the memory's mentions of files that do not exist, leaving out ignored and built files."""
-    files, found = project_files(memory), list(_file_mentions(memory))
-    absent = [each for each in found if not _target_exists(memory, each)]
-    ignored = git.ignored(memory.root, sorted({each.name for each in absent}))
-    absent = [
-        each
-        for each in absent
-        if each.name not in ignored and (files.was_tracked(each.name) or not _BUILT.search(each.name))
-    ]
-    named = {each.name for each in found if not memory.has(each.name) and not _names_only_memory_files(memory, each)}
-    lacking = {each.name for each in absent if not files.was_tracked(each.name)}
-    if len(lacking) < _ENOUGH_TO_JUDGE or len(lacking) * 3 < len(named) * 2:
-        return Missing(absent, [])
-    parted = Missing([], [])
-    for each in absent:
-        is_certain = (
-            files.was_tracked(each.name) or _links_to_a_sibling(each) or _top_folder_has_source_files(memory, each)
-        )
-        (parted.mentions if is_certain else parted.elsewhere).append(each)
-    return parted
+def missing_mentions(memory: Memory) -> list[Mention]:
+    """Return the mentions of files that should exist and do not, leaving out those that are ignored or made in use."""
+    absent = [each for each in _mentions(memory) if not _exists(memory, each)]
+    unmade = {each.name for each in absent if each.may_be_unmade and each.document.layer is not Layer.STATUS}
+    absent = [each._replace(may_be_unmade=True) if each.name in unmade else each for each in absent]
+    absent = [each for each in absent if _should_exist(memory, each)]
+    names = sorted({each.name for each in absent})
+    data = [name for name in names if _DATA.search(name) and not project_files(memory).departure_of(name)]
+    in_the_code = git.found_in_code(memory.root, sorted({posixpath.basename(name) for name in data}))
+    excused = git.ignored(memory.root, names) | {name for name in data if posixpath.basename(name) in in_the_code}
+    return [each for each in absent if each.name not in excused]
 
 
-def _names_only_memory_files(memory: Memory, mention: Mention) -> bool:
-    found = project_files(memory).ending_in(mention.name)
-    return bool(found) and all(map(memory.has, found))
-
-
-def _top_folder_has_source_files(memory: Memory, mention: Mention) -> bool:
-    """Its folder is here, with some of the project in it."""
-    return "/" in mention.name and mention.name.partition("/")[0] in _top_folders_with_source_files(memory)
-
-
-@once
-def _top_folders_with_source_files(memory: Memory) -> set[str]:
-    names = (name for name in project_files(memory).names if not name.startswith(".") and not name.endswith(".md"))
-    return {name.partition("/")[0] for name in names if "/" in name and not memory.has(name)}
-
-
-def _links_to_a_sibling(mention: Mention) -> bool:
-    """True if this is a link within one folder of the memory, which is copied whole if at all."""
-    is_in_a_folder = "/" in mention.document.name or mention.document.path.stem == "MEMORY"
-    is_beside = posixpath.dirname(mention.name) == posixpath.dirname(mention.document.name)
-    return is_in_a_folder and mention.link is not None and is_beside
-
-
-def _target_exists(memory: Memory, mention: Mention) -> bool:
+def _exists(memory: Memory, mention: Mention) -> bool:
     files, beside = project_files(memory), posixpath.join(posixpath.dirname(mention.document.name), mention.written)
     if mention.link:
-        return any(map(files.exists, (mention.name, mention.link.name.lstrip("/"), f"{mention.name}.md")))
+        from_the_root = [] if mention.link.name.startswith("../") else [mention.link.name.lstrip("/")]
+        return any(map(files.exists, (mention.name, f"{mention.name}.md", *from_the_root)))
     return files.exists(mention.name) or files.exists(beside) or bool(files.ending_in(mention.name))
 
 
-def _file_mentions(memory: Memory) -> Iterator[Mention]:
-    status = current_status(memory)
-    documents = [doc for layer in _DESCRIBE_TODAY for doc in memory.own_documents(layer) if doc.is_current]
-    for document in (*documents, *([status] if status and not log_sections(status.page) else [])):
-        folder = posixpath.dirname(document.name)
-        if document.sensitivity.is_restricted or is_own_index(document) or "template" in document.name.lower():
+def _should_exist(memory: Memory, mention: Mention) -> bool:
+    """True if something shows that the name is one of this project's files: git's history, a link, or its folder."""
+    files, name = project_files(memory), mention.name
+    if "/" not in name and not mention.link:  # `cache/` or `notes.md` may be anywhere, in any project
+        is_standing = mention.document.layer in (Layer.RULES, Layer.FACTS) and not mention.may_be_unmade
+        return is_standing and (files.had(name) or ("/" not in mention.written and bool(files.departure_of(name))))
+    if files.departure_of(name):
+        return True
+    if _BUILT.search(name) or files.is_in_a_submodule(name):
+        return False
+    if mention.link:
+        return True
+    return not mention.may_be_unmade and not files.is_short_for_a_file(name) and _has_its_place(memory, mention)
+
+
+def _has_its_place(memory: Memory, mention: Mention) -> bool:
+    """True if a file that git never had is in a folder that the project has. The rules are held to the most."""
+    files, name, layer = project_files(memory), mention.name, mention.document.layer
+    top, parent = name.partition("/")[0], posixpath.dirname(name)
+    is_beside = files.has_files_in(posixpath.join(posixpath.dirname(mention.document.name), top))
+    if layer is Layer.SKILL:  # which may speak of any project
+        return is_beside and name.startswith(_OF_A_SKILL)
+    if _STARTED_WHEN_NEEDED.search(mention.written):
+        return False
+    if layer in (Layer.RULES, Layer.FACTS):
+        return is_beside or files.has_files_in(top) or ("/" in parent and bool(files.ending_in(parent)))
+    return files.has_files_in(parent) and not mention.written.endswith("/") and not _DATA.search(name)
+
+
+def _mentions(memory: Memory) -> Iterator[Mention]:
+    documents = [doc for layer in _CHECKED for doc in memory.own_documents(layer)]
+    for document in (*documents, *filter(None, [current_status(memory)])):
+        if not document.is_current or document.sensitivity.is_restricted or is_own_index(document):
             continue
-        for link in links_in(document.page):
-            name = posixpath.normpath(
-                link.name.lstrip("/") if link.name.startswith("/") else posixpath.join(folder, link.name)
-            )
-            if ("." in link.name or "/" in link.name) and not _PLACEHOLDER.search(link.name):
-                yield Mention(document, link.line, link.written, name, link)
-        yield from _file_mentions_in_prose(document)
+        if "template" not in document.name.lower() and not memory.is_only_read(document):
+            yield from _links(memory, document)
+            yield from _names_in_text(document) if tells_of_today(memory, document) else ()
 
 
-def _file_mentions_in_prose(document: Document) -> Iterator[Mention]:
-    page = document.page
-    skipped = generated_lines(page)
-    for section in page.sections if document.layer is Layer.STATUS else ():
-        if topic_of(section.title) in (Topic.NEXT, Topic.SHIPPED, Topic.UNCLEAR):
-            skipped |= set(range(section.start, section.stop))
-    for index, line in enumerate(page.lines):
-        if page.kinds[index] is Kind.TEXT and ("`" in line or "/" in line) and index not in skipped:
-            names = [match["code"] or match["bare"] for match in _NAMED.finditer(line[:2000])]
-            if any(names) and not _NOT_A_CLAIM.search(_NAMED.sub("", line[:2000])):
-                for name in filter(None, names):
-                    if not _PLACEHOLDER.search(name) and not _BRANDS.match(name):
-                        yield Mention(document, index + 1, name, posixpath.normpath(name))
+def _links(memory: Memory, document: Document) -> Iterator[Mention]:
+    files, folder = project_files(memory), posixpath.dirname(document.name)
+    for link in links_in(document.page):
+        name = link.name.lstrip("/") if link.name.startswith("/") else posixpath.join(folder, link.name)
+        if not files.exists(name) and not files.had(posixpath.normpath(name)) and files.had(link.name):
+            name = link.name  # it was written from the root, as Claude reads it
+        if ("." in link.name or "/" in link.name) and not _PLACEHOLDER.search(link.name):
+            yield Mention(document, link.line, link.written, posixpath.normpath(name), link)
+
+
+def _names_in_text(document: Document) -> Iterator[Mention]:
+    for passage in passages(document):
+        if passage.language is None:
+            names = [match["code"] or match["run"] or match["bare"] for match in _NAMED.finditer(passage.text)]
+        else:
+            names = [match[1]] if (match := _RUN.match(passage.text)) else []
+        for name in (name for name in names if name and not _PLACEHOLDER.search(name)):
+            yield Mention(document, passage.line_of(name), name, posixpath.normpath(name), None, _is_a_plan(passage))
+
+
+def _is_a_plan(passage: Passage) -> bool:
+    """True if the files that a passage names may be still to come, as they may in a status outside its State."""
+    if passage.document.layer is Layer.STATUS and topic_of(passage.heading) is not Topic.STATE:
+        return True
+    return passage.language is None and bool(_TO_BE_MADE.search(passage.words))

@@ -1,64 +1,107 @@
-"""Reports memory that names missing files."""
+"""Reports memory that names or links to missing files. Those that went missing together are one finding."""
 
+import os
 import posixpath
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
+from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.doctor.mentioned_files import Mention, missing_mentions
-from lamina.core.doctor.project_files import project_files
+from lamina.core.doctor.places import first_few, places_of, with_words_replaced
+from lamina.core.doctor.project_files import ProjectFiles, project_files
+from lamina.core.layers.document import Document
+from lamina.core.layers.indexes import drop_from_indexes
 from lamina.core.layers.memory import Memory
-from lamina.core.text.splice import splice, split_lines
-from lamina.core.text.words import word_set
+from lamina.core.layers.retiring import replace_lines
+from lamina.core.text.links import relinked
 from lamina.core.workspace.layer import Layer
 
-_OF_ANY_PROJECT = word_set("md json txt csv js yml yaml toml xml conf ini cfg")
+_SEVERAL = 3
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
-    """Yield a finding for each missing file that the memory names in its prose."""
-    files, (absent, elsewhere) = project_files(memory), missing_mentions(memory)
-    by_name: dict[tuple[str, str], list[Mention]] = {}
-    for each in (each for each in absent if not each.link and _should_exist_in_project(memory, each)):
-        by_name.setdefault((each.document.name, each.name), []).append(each)
-    for (document, name), mentions in by_name.items():
-        moved = files.new_name_of(name)
-        fix = Fix(f"Write {moved} instead", partial(_rewrite_mentions, mentions, moved), name in files.departed)
-        fixes = (fix,) if moved and mentions[0].document.layer is not Layer.LEARNINGS else ()
-        fate = f"is now {moved}" if moved else "was deleted" if files.was_tracked(name) else "does not exist"
-        message = f"names {name}, which {fate}"
-        yield Finding("ghost", Severity.WARNING, document, mentions[0].line, message, name, fixes=fixes)
-    if elsewhere:
-        first = {each.name: each for each in reversed(elsewhere)}
-        related = tuple(
-            FindingPlace(each.document.name, each.line, each.name) for each in list(first.values())[::-1][:12]
+    """Yield a finding for each commit that took named files away, and for each named file that git never had."""
+    files, missing = project_files(memory), missing_mentions(memory)
+    never_had = Counter(
+        document for document, _ in {(e.document, e.name) for e in missing if not files.departure_of(e.name)}
+    )
+    by_cause: dict[str, list[Mention]] = defaultdict(list)
+    for each in missing:
+        if departure := files.departure_of(each.name):
+            cause = departure.sha
+        elif never_had[each.document] >= _SEVERAL:  # it describes a layout that was never built
+            cause = Layer.RULES.value if each.document.layer is Layer.RULES else each.document.name
+        else:
+            cause = each.name
+        by_cause[cause].append(each)
+    for mentions in by_cause.values():
+        yield _finding(memory, sorted(mentions, key=lambda each: each.link is None))
+
+
+def path_from(document: Document, name: str) -> str:
+    """Return the path by which a document reaches a file of the project."""
+    return Path(os.path.relpath(name, posixpath.dirname(document.name) or ".")).as_posix()
+
+
+def _finding(memory: Memory, mentions: Sequence[Mention]) -> Finding:
+    first, shown = mentions[0], dict[str, str]()
+    for each in mentions:
+        shown.setdefault(each.name, each.link.name if each.link else each.written)
+    related, others = places_of([(each.document, each.line) for each in mentions])
+    names, fate = first_few(list(shown.values())), _fate(project_files(memory), list(shown))
+    message = f"{'links to' if first.link else 'names'} {names}, which {fate}{others}"
+    place, subject, fixes = (first.document.name, first.line), " ".join(sorted(shown)), tuple(_fixes(memory, mentions))
+    return Finding("link" if first.link else "ghost", Severity.WARNING, *place, message, subject, related, fixes)
+
+
+def _fate(files: ProjectFiles, names: Sequence[str]) -> str:
+    departure = files.departure_of(names[0])
+    if names[1:]:
+        return f"were moved or deleted on {departure.day}" if departure else "do not exist"
+    if departure and (moved := files.new_name_of(names[0])):
+        return f"is now {moved}"
+    return f"was deleted on {departure.day}" if departure else "does not exist"
+
+
+def _fixes(memory: Memory, mentions: Sequence[Mention]) -> Iterator[Fix]:
+    files = project_files(memory)
+    editable = (each for each in mentions if each.document.layer is not Layer.LEARNINGS or _is_an_index(each.document))
+    if moves := [(each, moved) for each in editable if (moved := files.new_name_of(each.name))]:
+        new_names = list(dict.fromkeys(moved for _, moved in moves))
+        is_certain = all(files.had(each.name) for each, _ in moves)
+        yield Fix(f"Write {first_few(new_names)} instead", partial(_stage_moves, moves), is_certain)
+    elif listed := [memory.workspace.locate(each.name) for each in mentions if _is_an_entry_of_an_index(each)]:
+        yield Fix(
+            f"Take {first_few([path.name for path in listed])} out of the index", partial(_stage_unlisting, listed)
         )
-        message = (
-            f"names {related[0].text}, which is not here; nor are {len(first) - 1:,} more files that the memory names. "
-            "If the memory was copied without its project, dismiss this"
-        )
-        yield Finding("ghost", Severity.NOTE, related[0].path, related[0].line, message, "most", related)
 
 
-def _should_exist_in_project(memory: Memory, mention: Mention) -> bool:
-    """True if git once had the file, or its name looks like this project's. A skill may speak of any project."""
-    files, name = project_files(memory), mention.name
-    if files.was_tracked(name):
-        return True
-    if mention.document.layer is Layer.SKILL:
-        return name.startswith(("references/", "referencias/", "scripts/", "assets/"))
-    suffix = posixpath.splitext(name)[1]
-    if "/" in name:
-        return bool(suffix) or files.exists(name.partition("/")[0])
-    is_source = bool(suffix) and suffix[1:] not in _OF_ANY_PROJECT
-    return is_source and not name.startswith(".") and suffix in files.suffixes
+def _is_an_index(document: Document) -> bool:
+    return document.describes_its_folder or document.path.name == "MEMORY.md"
 
 
-def _rewrite_mentions(mentions: Sequence[Mention], name: str, staging: Staging) -> None:
-    for mention in mentions:
-        path, old = mention.document.path, mention.document.page.lines[mention.line - 1]
-        text = staging.text(path)
-        if old in (lines := split_lines(text)):
-            at = lines.index(old)
-            staging.write(path, splice(text, at, at + 1, [old.replace(mention.written, name)]))
+def _is_an_entry_of_an_index(mention: Mention) -> bool:
+    is_beside = posixpath.dirname(mention.name) == posixpath.dirname(mention.document.name)
+    return mention.link is not None and is_beside and _is_an_index(mention.document)
+
+
+def _stage_moves(moves: Sequence[tuple[Mention, str]], staging: Staging) -> None:
+    lines: dict[tuple[Document, int], str] = {}
+    for mention, moved in moves:
+        document, line, link = mention.document, mention.line, mention.link
+        text = lines.get((document, line), document.page.lines[line - 1])
+        if link:
+            text = relinked(text, link, path_from(document, moved)).replace(f"[{mention.name}](", f"[{moved}](")
+        else:
+            text = with_words_replaced(text, mention.written, moved + "/" * mention.written.endswith("/"))
+        lines[document, line] = text
+    for (document, line), text in lines.items():
+        replace_lines(staging, document, line - 1, line, [text])
+
+
+def _stage_unlisting(paths: Sequence[Path], staging: Staging) -> None:
+    for path in paths:
+        drop_from_indexes(staging, path)

@@ -2,23 +2,28 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.finding import Finding, Fix, Severity
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
 from lamina.core.checks.gate import may_hold_credentials
+from lamina.core.doctor.live_credentials import live_credentials
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.personal import keep_out_of_git
 from lamina.core.layers.retiring import replace_lines
-from lamina.core.privacy.credentials import MASK, find_credentials
+from lamina.core.privacy.credentials import MASK
 from lamina.core.text.frontmatter import Header
+from lamina.core.text.words import counted
 from lamina.core.workspace import git
 from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.records import DISMISSED_RECORD, REVIEW_RECORD, read_record
+
+_SEVERAL = 3
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
@@ -29,19 +34,45 @@ def audit(memory: Memory) -> Iterator[Finding]:
             read_record(memory.workspace, name)
         except UserError as error:
             yield Finding("unreadable", Severity.ERROR, name, 1, str(error).removeprefix(name).strip())
-    for document in memory.documents():
-        if document.file.outside and not document.file.private and document.layer is not Layer.PERSONAL:
-            continue  # the user's other skills and instincts are not this project's to fix
-        if document.layer not in (Layer.ARCHIVE, Layer.EXERCISE):
-            yield from (
-                _finding_from_notice(notice)._replace(fixes=_quoting_fix(document, notice))
-                for notice in document.notices
-            )
+    # The user's other skills and instincts are not this project's to fix.
+    own = [d for d in memory.documents() if not d.file.outside or d.file.private or d.layer is Layer.PERSONAL]
+    by_problem: dict[tuple[Layer, str], list[Finding]] = defaultdict(list)
+    for document in own:
+        for notice in document.notices if document.layer not in (Layer.ARCHIVE, Layer.EXERCISE) else ():
+            finding = _finding_from_notice(notice)._replace(fixes=_quoting_fix(document, notice))
+            if notice.check == "frontmatter":
+                by_problem[document.layer, notice.message].append(finding)
+            else:
+                yield finding
         yield from _credential_findings(memory, document)
-        if document.layer is Layer.SKILL and _lacks_a_description(document):
-            message = "has no description in its frontmatter, so Claude cannot tell when to use it"
-            yield Finding("frontmatter", Severity.WARNING, document.name, 1, message, "description")
+    for alike in by_problem.values():
+        yield from alike if len(alike) < _SEVERAL else [_as_one(alike)]
+    yield from _skills_without_a_description(own)
     yield from _personal_files_open_to_git(memory)
+
+
+def _as_one(alike: Sequence[Finding]) -> Finding:
+    """Return one finding for headers that are all broken in the same way."""
+    first, quoting = alike[0], [fix for each in alike for fix in each.fixes]
+    fix = Fix(f"Quote the values in {counted(len(quoting), 'header')}", partial(_stage_each, quoting), automatic=True)
+    return first._replace(
+        message=f"{first.message}; the same goes for {counted(len(alike) - 1, 'other header')}",
+        related=tuple(FindingPlace(each.path, each.line) for each in alike[1:30]),
+        fixes=(fix,) if quoting else (),
+    )
+
+
+def _stage_each(fixes: Sequence[Fix], staging: Staging) -> None:
+    for fix in fixes:
+        fix.stage(staging)
+
+
+def _skills_without_a_description(documents: Sequence[Document]) -> Iterator[Finding]:
+    if names := [each.name for each in documents if each.layer is Layer.SKILL and _lacks_a_description(each)]:
+        message = "has no description in its frontmatter, which is how Claude tells when to use a skill"
+        message += f"; the same goes for {counted(len(names) - 1, 'other skill')}" if names[1:] else ""
+        related = tuple(FindingPlace(name, 1) for name in names[1:30])
+        yield Finding("frontmatter", Severity.WARNING, names[0], 1, message, "description", related)
 
 
 def _lacks_a_description(skill: Document) -> bool:
@@ -72,7 +103,7 @@ def _quoting_fix(document: Document, notice: Notice) -> tuple[Fix, ...]:
 
 
 def _credential_findings(memory: Memory, document: Document) -> Iterator[Finding]:
-    found = find_credentials(document.page.text, memory.harmless)
+    found = live_credentials(document.page, memory.harmless)
     for credential in () if not found or may_hold_credentials(memory, document.name) else found:
         secret = document.page.text[credential.start : credential.stop]
         fixes = (

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.finding import Finding, Fix, Severity
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
 from lamina.core.layers.agents_export import stage_export
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
@@ -44,18 +44,26 @@ def audit(memory: Memory) -> Iterator[Finding]:
         fix = Fix("Export the rules again, without them", partial(stage_export, memory=memory), automatic=True)
         message = f"has {counted(len(lines), 'line')} exported from rules that are restricted now"
         yield Finding("sensitivity", Severity.ERROR, agents_file(memory), min(lines) + 1, message, "export", (), (fix,))
-    untagged = [each for each in notes(memory) if is_untagged(each) and not is_subagent_memory(each.name)]
-    inside = [note for note in untagged if not note.file.private]
-    for note in untagged:
-        levels = [Sensitivity.PRIVATE] if note.file.private else [Sensitivity.INTERNAL, Sensitivity.PRIVATE]
-        fixes = [
-            Fix(_title_of_tagging_fix(memory, note, level), partial(_stage_retag, memory, note, level))
-            for level in levels
-        ]
-        if inside[1:] and not note.file.private:
-            fixes.append(Fix(f"Tag all {len(inside):,} untagged notes INTERNAL", partial(_tag_all_internal, inside)))
-        message = f"has no sensitivity tag, so it counts as {note.sensitivity.name}"
-        yield Finding("sensitivity", Severity.NOTE, note.name, 1, message, "untagged", fixes=tuple(fixes))
+    yield from _untagged_notes(memory)
+
+
+def _untagged_notes(memory: Memory) -> Iterator[Finding]:
+    """Yield one finding for the notes without a tag, in a project that tags its notes."""
+    own = [each for each in notes(memory) if not is_subagent_memory(each.name) and not each.file.private]
+    untagged = [each for each in own if is_untagged(each)]
+    if not untagged or not any(line_of(each.page, "sensitivity") is not None for each in own):
+        return
+    first, others = untagged[0], untagged[1:]
+    fixes = [
+        Fix(_title_of_tagging_fix(memory, first, level), partial(_stage_retag, memory, first, level))
+        for level in (Sensitivity.INTERNAL, Sensitivity.PRIVATE)
+    ]
+    message = "has no sensitivity tag, so it counts as INTERNAL"
+    if others:
+        fixes.append(Fix(f"Tag all {len(untagged):,} untagged notes INTERNAL", partial(_tag_all_internal, untagged)))
+        message += f"; the same goes for {counted(len(others), 'other note')}"
+    related = tuple(FindingPlace(each.name, 1) for each in others[:12])
+    yield Finding("sensitivity", Severity.NOTE, first.name, 1, message, "untagged", related, tuple(fixes))
 
 
 def _misplaced_file_finding(memory: Memory, document: Document, fault: Misplaced) -> Finding:

@@ -27,9 +27,12 @@ class Commit(NamedTuple):
     body: str
 
 
-class Modification(NamedTuple):
-    name: str
-    time: datetime
+class Departure(NamedTuple):
+    """A file's deletion or renaming."""
+
+    sha: str
+    day: str
+    new_name: str
 
 
 class Touch(NamedTuple):
@@ -135,6 +138,15 @@ def last_commit_time(root: Path, name: str) -> datetime | None:
     return parse_moment((_git(root, "log", "-1", "--format=%cI", "--", name) or "").strip())
 
 
+def last_change_to_lines(root: Path, name: str, start: int, stop: int) -> date | None:
+    """Return the day on which the newest of these lines was written. An uncommitted one is of today."""
+    output = _git(root, "blame", "--porcelain", "--no-textconv", f"-L{start + 1},{stop}", "--", name, filters=True)
+    times = [int(line.split()[1]) for line in (output or "").split("\n") if line.startswith("author-time ")]
+    with suppress(ValueError, OverflowError, OSError):
+        return date.fromtimestamp(max(times))
+    return None
+
+
 def commits_after(root: Path, sha: str, most_subjects: int) -> tuple[int, list[str]]:
     """Count the commits to this folder after this one, and return the subjects of the newest."""
     only_here = [] if os.path.exists(root / ".git") else ["."]
@@ -186,27 +198,25 @@ def _is_plainly_inside(root: Path, name: str) -> bool:
     return real == os.path.normpath(root / name) and Path(real).is_relative_to(root)
 
 
-def departed_files(root: Path, limit: int) -> dict[str, str]:
-    """Map each file that the last commits deleted or renamed to its new name, if any."""
-    options = ["--diff-filter=DR", "--find-renames", "--name-status", "--relative", "-z", "--format=", "--no-ext-diff"]
-    fields = iter((_git(root, "log", *options, f"--max-count={limit}") or "").split("\0"))
-    found: dict[str, str] = {}
-    for status in fields:
-        if name := next(fields, ""):
-            found.setdefault(name, next(fields, "") if status.strip().startswith("R") else "")
+def departed_files(root: Path, limit: int) -> dict[str, Departure]:
+    """Return the latest departure of each file that the last commits deleted or renamed."""
+    options = ["--diff-filter=DR", "--find-renames", "--name-status", "--relative", "-z", "--no-ext-diff"]
+    output = _git(root, "log", *options, "--format=%x1e%h %as%x1f", f"--max-count={limit}") or ""
+    found: dict[str, Departure] = {}
+    for heading, _, changes in (record.partition("\x1f") for record in output.split("\x1e")[1:]):
+        (sha, _, day), fields = heading.partition(" "), iter(changes.lstrip("\0\n").split("\0"))
+        for status in fields:
+            if name := next(fields, ""):
+                found.setdefault(name, Departure(sha, day, next(fields, "") if status.startswith("R") else ""))
     return found
 
 
-def modifications(root: Path, folders: Sequence[str], limit: int) -> list[Modification]:
-    """Return the commits' edits to files that were already there, newest first."""
-    options = ["--diff-filter=M", "--no-renames", "--numstat", "--relative", "-z", "--no-ext-diff", "--no-textconv"]
-    output = _git(root, "log", *options, "--format=%x1e%aI%x1f", f"--max-count={limit}", "--", *folders)
-    found = []
-    for moment, _, rest in (record.partition("\x1f") for record in (output or "").split("\x1e")):
-        for fields in (entry.strip("\n").split("\t", 2) for entry in rest.split("\0")):
-            if len(fields) == 3 and fields[1].isdigit() and (time := parse_moment(moment)):
-                found.append(Modification(fields[2], time))
-    return found
+def found_in_code(root: Path, words: Sequence[str]) -> set[str]:
+    """Return those of the words that some tracked file other than Markdown has."""
+    options = ["--fixed-strings", "--only-matching", "-I", "-h", "--no-line-number", "--no-column", "--no-color"]
+    asked = "".join(f"{word}\n" for word in words)
+    output = asked and _git(root, "grep", *options, "-f", "-", "--", ":!*.md", given=asked, literal=False)
+    return set((output or "").splitlines())
 
 
 def deciding_rules(root: Path, names: Sequence[str], *, alone: bool = False) -> dict[str, IgnoreRule] | None:

@@ -5,54 +5,125 @@ import shutil
 
 import pytest
 
-from tests.doctor_support import findings, places
+from tests.doctor_support import findings, mend, places
 
 PACKAGE = json.dumps(
     {
         "packageManager": "pnpm@9.1.0",
         "scripts": {"test:unit": "x", "build": "x"},
         "engines": {"node": ">=20"},
-        "dependencies": {"react": "^19.1.0"},
+        "dependencies": {"react": "^19.1.0", "vue": "^3.5.0", "router": "1.0.0", "tailwindcss": "^4.1.0"},
         "devDependencies": {"vitest": "3.0.0"},
     }
 )
+PYPROJECT = '[project]\nrequires-python = ">=3.11"\ndependencies = ["django>=5.0,<6", "click>=8"]\n'
 
 
-@pytest.mark.parametrize(
-    ("line", "drifts"),
-    [
-        *[(line, True) for line in ("Run `pnpm test:units`", "Run `npm run build`", "```\npnpm run lint\n```", "Run `make deploy`", "We use React 18", "Node 18 is required", "Python 3.9", "Django 4.2 serves it", "Tests use Jest", "The client depends on `httpx`")],
-        *[(line, False) for line in ("Run `pnpm test:unit` and `pnpm install`", "Never run `npm install`", "Run `make docs`, and make sure of it", "React 19", "Node 22", "Python 3.12", "Django 5", "We moved from React 18", "Use Vitest, not Jest", "The client depends on `json`")],
-    ],
-)  # fmt: skip
-def test_drift_from_the_manifests(project, line, drifts):
+@pytest.fixture
+def kiln(project):
     project.write("package.json", PACKAGE)
-    project.write("pyproject.toml", '[project]\nrequires-python = ">=3.11"\ndependencies = ["django>=5.0,<6"]\n')
-    project.write("Makefile", "X := 1\ndocs lint: ready\n\techo\n")
-    project.write("CLAUDE.md", f"{line}\n")
-    assert len(findings(project, "drift")) == drifts
+    project.write("pyproject.toml", PYPROJECT)
+    project.write("Makefile", "X := 1\nAPP = kiln\ndocs lint: ready\n\techo\ndb-%:\n\ttrue\n$(APP):\n\tcc\n")
+    return project
 
 
 @pytest.mark.parametrize(
-    ("rule", "drifts"),
+    "line",
     [
-        ("We use `lodash` for utilities", True),
-        ("The project depends on express", True),
-        ("Uses requests for HTTP", True),
-        ("Uses SQLAlchemy 2.0", True),
-        ("Use `jq` for JSON", False),
-        ("Use requests sparingly", False),
-        ("Never use lodash", False),
-        ("We use pydantic for models", False),
-        ("Run `make db-up`", False),
+        "Run `pnpm test:units`",
+        "Run `npm run build`",
+        "Start with `yarn install`",
+        "```\npnpm run lint\n```",
+        "```sh\ncd web && pnpm --filter web preview  # at port 80\n```",
+        "If a test fails, run `make deploy`",
+        "We use React 18",
+        "| React | 18.2 |",
+        "Node.js 18 is required",
+        "Node 18+",
+        "Styled with Tailwind CSS v3",
+        "Python 3.9",
+        "**Django** 4.2 serves it",
     ],
 )
-def test_a_library_that_the_rules_claim_must_be_in_a_manifest(project, rule, drifts):
-    project.write("package.json", '{"dependencies": {"react": "19"}}')
-    project.write("pyproject.toml", '[project]\ndependencies = ["fastapi"]\n')
-    project.write("Makefile", "db-%:\n\ttrue\n")
-    project.write("CLAUDE.md", f"- {rule}\n")
-    assert places(project, "drift") == [("CLAUDE.md", 1)] * drifts
+def test_what_the_manifests_contradict(kiln, line):
+    kiln.write("CLAUDE.md", f"{line}\n")
+    assert len(findings(kiln, "drift")) == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Run `pnpm test:unit`, `pnpm vitest` and `pnpm install`",
+        "Never run `npm install`",
+        "## Do not\n\n- `npm install`",
+        "Get the tool with `npm install -g glazer`",
+        "Run `make docs`, `make db-up` and `make kiln`, and make sure of it",
+        "```\nmake the door close first\n```",
+        "Run `pnpm run <name>` or `pnpm run test:*`",
+        "## Roadmap\n\n- `make deploy`",
+        "React 19, Node 22, Python 3.12 and Django 5",
+        "React 19.0.2",
+        "We moved from React 18",
+        "Use `except*` (Python 3.9+)",
+        "Vue 3 and Vue Router 4",
+        "Vitest 140 passing, then click 3 buttons",
+        "Wait a moment, and use requests sparingly",
+        "It ships as an npm package",
+        "Install it with pip; hatchling builds it",
+        "Usamos express para el envío",
+    ],
+)
+def test_what_they_do_not(kiln, line):
+    kiln.write("CLAUDE.md", f"{line}\n")
+    assert findings(kiln, "drift") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "right", "wrong"),
+    [
+        ("justfile", "alias f := fire\n\n@fire cone='6':\n  true\n", "`just fire 6`, `just f`", "`just cool`"),
+        ("Taskfile.yml", "tasks:\n  fire: {aliases: [f]}\n", "`task fire`, `task f`", "`task cool`"),
+        ("deno.json", '{"tasks": {"fire": "x"}}', "`deno task fire`", "`deno task cool`"),
+        ("composer.json", '{"scripts": {"fire": "x"}}', "`composer run fire`", "`composer run cool`"),
+        ("pyproject.toml", '[tool.poe.tasks]\nfire = "x"\n', "`uv run poe fire`", "`poe cool`"),
+        ("composer.json", '{"require": {"laravel/framework": "^12.0"}}', "Laravel 12", "Laravel 10"),
+        ("Cargo.toml", '[dependencies]\naxum = {version = "0.8"}\n', "Axum 0.8", "Axum 0.6"),
+        ("go.mod", "module kiln\n\ngo 1.24.1\n", "Go 1.25", "Go 1.21"),
+        ("Gemfile", 'gem "rails", "~> 8.0.1"\n', "Rails 8", "Rails 7.1"),
+        ("pubspec.yaml", "dependencies:\n  riverpod: ^3.0.0\n", "Riverpod 3", "Riverpod 2"),
+        ("requirements.txt", "flask==3.1.0\n", "Flask 3.1", "Flask 2.3"),
+    ],
+)
+def test_each_kind_of_manifest(project, name, text, right, wrong):
+    project.write(name, text)
+    project.write("CLAUDE.md", f"- {right}\n- {wrong}\n")
+    assert places(project, "drift") == [("CLAUDE.md", 2)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "command"),
+    [("Makefile", "include $(SDK)/rules\n", "make cool"), ("package.json", "{", "npm run cool")],
+)
+def test_scripts_that_cannot_be_listed_are_not_missed(project, name, text, command):
+    project.write(name, text)
+    project.write("CLAUDE.md", f"- Run `{command}`\n")
+    assert findings(project, "drift") == []
+
+
+def test_a_servers_version_is_not_that_of_its_client(project):
+    project.commit("redis://localhost")
+    project.write("requirements.txt", "redis==5.2.1\n")
+    project.write("CLAUDE.md", "- The queue is in Redis 7.4\n")
+    assert findings(project, "drift") == []
+
+
+def test_one_version_in_several_places_is_one_finding_with_one_fix(kiln):
+    kiln.write("CLAUDE.md", "- The screens are drawn by\n  React 18\n- React 18.2 and React 180 tests\n")
+    kiln.write("facts/stack.md", "- **React** 18\n")
+    assert places(kiln, "drift") == [("CLAUDE.md", 2)]
+    mend(kiln, "drift")
+    assert kiln.read("CLAUDE.md") == "- The screens are drawn by\n  React 19\n- React 19.1 and React 180 tests\n"
+    assert kiln.read("facts/stack.md") == "- **React** 19\n"
 
 
 @pytest.mark.parametrize("link", [".tools/package.json", ".tools"])

@@ -14,7 +14,14 @@ class TestNames:
         [
             ("The timer is in `src/timer.py`", True),
             ("The timer is in src/timer.py.", True),
-            ("The timer is in `timer.py`", True),
+            ("Start it with `python src/timer.py --now`", True),
+            ("Modules are named like `kiln_timer.py`, and specs end in `_spec.py`", False),
+            ("Each part has its `src/YourWidget/index.py`", False),
+            ("The firmware's side is `firmware/timer.py`", False),
+            ("The docs are at `kiln.dev/llms.txt`", False),
+            ("The relay is in `src/relay.py`", False),
+            ("Create `src/timer.py` for the countdown", False),
+            ("It is not in\n  `src/timer.py`", False),
             ("The relay is in `src/io/relay.py:12`, or `io/relay.py`", False),
             ("We deleted `src/timer.py`", False),
             ("Name tests like `tests/test_foo.py`", False),
@@ -37,22 +44,54 @@ class TestNames:
         assert [(each["check"], each["severity"]) for each in findings(project)] == [
             ("link", "error"),
             ("link", "warning"),
-            ("ghost", "warning"),
         ]
 
         project.run("doctor", "--fix", "--yes")
 
         assert project.read("CLAUDE.md") == text.format("manual")
 
-    def test_a_memory_copied_without_its_project_is_one_note(self, project):
-        project.write(
-            "CLAUDE.md",
-            "".join(
-                f"- Part {name} lives in `src/{name}.py`\n"
-                for name in ["door", "vent", "fan", "relay", "timer", "probe", "lid", "shelf"]
-            ),
-        )
-        assert [(each["check"], each["severity"]) for each in findings(project)] == [("ghost", "note")]
+    def test_a_memory_copied_without_its_project_has_no_ghosts(self, project):
+        project.write("CLAUDE.md", "".join(f"- Part {n} lives in `src/m{n}.py`\n" for n in range(8)))
+        assert findings(project) == []
+
+    def test_files_that_one_commit_moved_are_one_finding(self, project):
+        for name in ("door", "vent", "fan"):
+            project.commit(name, f"src/{name}.py")
+        project.git("mv", "src", "kiln")
+        project.git("commit", "-qm", "Rename")
+        text = "- `{0}/door.py` calls {0}/vent.py\n- The rest is in `{0}/`\n"
+        project.write("CLAUDE.md", text.format("src"))
+        project.write("facts/air.md", "- [src/fan.py](../src/fan.py) cools it\n")
+        (finding,) = findings(project)
+        assert "and 1 other, which were moved or deleted on 2026-03-04" in finding["message"]
+
+        project.run("doctor", "--fix", "--yes")
+
+        assert project.read("CLAUDE.md") == text.format("kiln")
+        assert project.read("facts/air.md") == "- [kiln/fan.py](../kiln/fan.py) cools it\n"
+
+    @pytest.mark.parametrize(
+        ("name", "text", "is_a_ghost"),
+        [
+            ("CLAUDE.md", "- The countdown is in `timer.py`\n", True),
+            ("STATUS.md", "## State\n- The countdown is in `src/timer.py`\n", True),
+            ("STATUS.md", "## Done\n- Tested `src/timer.py`\n", False),
+            ("CLAUDE.md", "## 2026-01-05\n- Tested `src/timer.py`\n", False),
+            ("LEARNINGS.md", "- `src/timer.py` drifts in the heat\n", False),
+        ],
+    )
+    def test_a_record_of_the_past_may_name_a_deleted_file(self, project, name, text, is_a_ghost):
+        project.commit("The timer", "src/timer.py")
+        project.git("rm", "-q", "src/timer.py")
+        project.commit("The door")
+        project.write(name, text)
+        assert len(findings(project, "ghost")) == is_a_ghost
+
+    def test_a_file_that_the_program_makes_or_a_submodule_holds_is_not_missing(self, project):
+        project.commit("Keeps its state in firing.json", "data/store.py")
+        project.write(".gitmodules", '[submodule "sdk"]\n\tpath = data/sdk\n')
+        project.write("CLAUDE.md", "- `data/firing.json`\n- [SDK](data/sdk/README.md)\n- `data/cones.json`\n")
+        assert [each["line"] for each in findings(project)] == [3]
 
     def test_what_only_looks_like_a_link_or_an_import(self, project):
         project.write(
@@ -79,7 +118,8 @@ class TestNames:
         assert project.read("memory/MEMORY.md") == "- [Door](door.md)\n- [Vent](vent.md)\n"
 
 
-def test_many_ghosts_are_each_named_where_the_source_is_present(project):
+def test_a_layout_that_was_never_built_is_one_finding_with_every_place(project):
     project.write("src/kiln.py")
     project.write("CLAUDE.md", "".join(f"- Part {n} is in `src/m{n}.py`\n" for n in range(7)) + "- Node.js/Vue.js\n")
-    assert places(project, "ghost") == [("CLAUDE.md", line) for line in range(1, 8)]
+    (finding,) = findings(project, "ghost")
+    assert [each["line"] for each in finding["related"]] == list(range(1, 8))

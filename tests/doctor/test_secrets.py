@@ -51,3 +51,32 @@ def test_a_tracked_personal_file_is_an_error_until_git_lets_go_of_it(project):
 def test_a_skill_needs_a_description(project, text, lines):
     project.write(".claude/skills/b/SKILL.md", text)
     assert [line for _, line in places(project, "frontmatter")] == lines
+
+
+@pytest.mark.parametrize(
+    ("text", "is_reported"),
+    [
+        ("DB_PASSWORD=ember42", True),
+        ("```\nDB_PASSWORD=Xk29fjLq0Z\n```", True),
+        ("The password Xk29fjLq0Z opens it", True),
+        ("Deploy with `--passphrase 'slow amber kiln door'`", True),
+        ("postgres://app:Xk29fjLq0Z@db/app", True),
+        ("```python\nlogin(password='kiln123')\n```", False),
+        ("GLAZE_API_KEY=gz-live-v2-xxx", False),
+        ("PAYMENT_TOKEN=0x" + "3fa9c1d07b" * 4, False),
+        ("The lint pass: `ruff check src --fix2`", False),
+    ],
+)
+def test_a_sample_or_a_public_value_is_no_alarm(project, text, is_reported):
+    project.write("CLAUDE.md", f"{text}\n")
+    assert len(findings(project, "secret")) == is_reported
+
+
+@pytest.mark.parametrize(("header", "left"), [("", 1), ("---\ndescription: Use when: it cracks\n---\n", 0)])
+def test_skills_with_the_same_fault_are_one_finding(project, header, left):
+    for name in "abc":
+        project.write(f".claude/skills/{name}/SKILL.md", f"{header}# {name}\n")
+    (finding,) = findings(project, "frontmatter")
+    assert len(finding["related"]) == 2
+    project.run("doctor", "--fix", "--yes")
+    assert len(findings(project, "frontmatter")) == left

@@ -11,7 +11,7 @@ from tests.transcripts import Talk
 
 class TestStaleness:
     @pytest.mark.parametrize(
-        ("day", "severities"), [("2026-02-01", ["warning"]), ("2026-02-28", ["note"]), ("2026-03-01", [])]
+        ("day", "severities"), [("2026-02-01", ["warning"]), ("2026-02-20", []), ("2026-03-01", [])]
     )
     def test_a_status_older_than_the_journal(self, project, day, severities):
         project.write("STATUS.md", f"# Status\n\nUpdated: {day}\n")
@@ -39,28 +39,39 @@ class TestStaleness:
         mend(project, "stale")
         assert (len(project.names("journal/*")), findings(project)) == (1, [])
 
-    def test_a_lesson_captured_once_and_idle_for_eight_months(self, project):
-        rules = [
-            ("2025-06-01", "Oil the hinge"),
-            ("2025-06-02", "Vent the room"),
-            ("2025-08-01", "Wear gloves"),
-            ("2026-01-01", "Vent the room"),
-        ]
-        project.write(".claude/learnings/care.md", captured("Care", *rules))
-        assert places(project, "stale") == [(".claude/learnings/care.md", 6)]
-        mend(project, "stale")
-        assert project.read(".claude/learnings/care.md") == captured("Care", *rules[1:])
-
-    @pytest.mark.parametrize(("days", "expected"), [(0, []), (5, [("journal/2026-03-04.md", 1)])])
-    def test_an_entry_that_git_saw_edited_after_its_day(self, project, now, days, expected):
-        project.commit("First", "journal/2026-03-04.md")
+    @pytest.mark.parametrize(("days", "commits", "is_stale"), [(3, 12, False), (10, 2, False), (10, 12, True)])
+    def test_a_week_counts_only_with_much_work_in_it(self, project, now, days, commits, is_stale):
+        project.commit("Status", "STATUS.md")
         now.passes(days=days)
-        project.commit("Second", "journal/2026-03-04.md")
-        assert places(project, "stale") == expected
+        for number in range(commits):
+            project.commit("A step", f"src/step{number}.py")
+        assert places(project, "stale") == [("STATUS.md", 1)] * is_stale
 
-    def test_without_git_file_times_count_unless_a_copy_reset_them(self, project, now):
-        paths = [project.write(f"journal/2026-03-0{day}.md") for day in (1, 2, 4)]
-        assert places(project, "stale") == []
-        for path, days in zip(paths, (0.5, 2, 0), strict=True):
-            os.utime(path, (now.moment.timestamp() - days * 86_400,) * 2)
-        assert places(project, "stale") == [("journal/2026-03-01.md", 1)]
+    def test_a_files_own_time_is_never_its_age(self, project, now):
+        os.utime(project.write("STATUS.md", "# Status\n\n- The door sticks\n"), (0, 0))
+        project.write("journal/2026-03-01.md", "## Shipped\n- The door\n")
+        assert findings(project, "stale") == []
+
+    def test_a_status_that_is_being_edited_is_not_stale(self, project, now):
+        project.commit("Status", "STATUS.md")
+        now.passes(days=60)
+        project.commit("The door")
+        project.write("STATUS.md", "# Status\n\n- The door is done\n")
+        assert findings(project, "stale") == []
+
+    def test_a_status_in_the_rules_is_as_old_as_its_own_lines(self, project, now):
+        status = "## Current status\n\n- [ ] Hang the door\n- [ ] Wire the relay\n"
+        for rule in ("Use tabs", "Use spaces"):
+            project.commit(rule)
+            project.write("CLAUDE.md", f"## Style\n\n- {rule}\n\n{status}")
+            project.git("add", ".")
+            project.git("commit", "-qm", rule)
+            now.passes(days=40)
+        assert places(project, "stale") == [("CLAUDE.md", 5)]
+
+    def test_an_old_lesson_and_an_entry_edited_later_are_no_findings(self, project, now):
+        project.write(".claude/learnings/care.md", captured("Care", ("2025-01-01", "Oil the hinge")))
+        project.commit("First", "journal/2026-03-04.md")
+        now.passes(days=5)
+        project.commit("Second", "journal/2026-03-04.md")
+        assert findings(project) == []

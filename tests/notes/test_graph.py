@@ -290,7 +290,7 @@ def test_real_projects_have_no_false_link_and_no_false_alarm(real_projects):
             for each in findings(project, "sensitivity", "registry"):
                 alarms.setdefault(project.root.name, set()).add(each["message"])
     assert dangling == {"telemetry/index": "mnemo"}
-    assert alarms == {"recommendarr": {"has no sensitivity tag, so it counts as INTERNAL"}}
+    assert alarms == {}
 
 
 class TestSearch:

@@ -71,14 +71,13 @@ class TestTagsAndPlaces:
         project.run("doctor", "--fix", "--yes")
         assert project.names() == [INDEX, "memory/knowledge/quokka-pays-late.md"]
 
-    def test_untagged_notes_are_flagged_and_tagged_only_on_request(self, project):
+    def test_untagged_notes_are_flagged_beside_tagged_ones_and_tagged_only_on_request(self, project):
         project.write("memory/a.md", "First\n"), project.write("memory/b.md", "---\nname: b\n---\nSecond\n")
         project.write("memory/README.md", "How they are kept\n")
+        assert findings(project, "sensitivity") == []
+        project.write("memory/c.md", "---\nsensitivity: PUBLIC\n---\nThird\n")
         found = findings(project, "sensitivity")
-        assert [(each["path"], each["severity"]) for each in found] == [
-            ("memory/a.md", "note"),
-            ("memory/b.md", "note"),
-        ]
+        assert [(each["path"], each["severity"]) for each in found] == [("memory/a.md", "note")]
         assert project.json("doctor", "--fix", "--yes")["changes"] == []
 
         project.run("doctor", "fix", found[0]["id"], "3", "--yes")

@@ -82,7 +82,7 @@ def test_a_commit_in_a_time_zone_that_does_not_exist_is_passed_over(project):
     storing = ["git", "hash-object", "-t", "commit", "-w", "--literally", "--stdin"]
     name = subprocess.check_output(storing, cwd=project.root, input=commit, text=True).strip()
     project.git("update-ref", "HEAD", name)
-    assert (git.last_commit_time(project.root, "src"), git.modifications(project.root, ["src"], 5)) == (None, [])
+    assert (git.last_commit_time(project.root, "src"), git.commits(project.root, limit=1)) == (None, [])
 
 
 def test_a_workspace_inside_a_repository_has_that_repositorys_auto_memory(project):

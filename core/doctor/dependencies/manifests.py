@@ -1,142 +1,134 @@
-"""Reads package.json, pyproject.toml and the Makefile, without running them."""
+"""Reads the packages that a project's manifests ask for, and the versions."""
 
 import json
 import posixpath
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from lamina.core.checks.compare.lexicon import lexicon
-from lamina.core.doctor.dependencies.libraries import BROUGHT_ALONG
 from lamina.core.doctor.project_files import project_files
+from lamina.core.layers.caching import once
 from lamina.core.layers.memory import Memory
-from lamina.core.text.decoding import decode
 from lamina.core.text.toml import parse_toml
+from lamina.core.text.yaml import parse_yaml
 
-_LOCK_FILES = {
-    "package-lock.json": "npm",
-    "pnpm-lock.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "bun.lock": "bun",
-    "bun.lockb": "bun",
-}
-_MOST = 200
-_LARGEST = 2_000_000
+UNREADABLE = (ValueError, AttributeError, TypeError, RecursionError)
+"""What a broken manifest raises. It is for its own tools to report."""
+_Wanted = Iterator[tuple[str, object]]
 
 
 class Pin(NamedTuple):
     """A package's version range, and the manifest that asks for it."""
 
+    package: str
     wanted: str
-    """The version range, as it is written."""
+    """The range as it is written, with the operator that its manifest implies. Empty for any version."""
     source: str
 
 
-@dataclass
-class Manifests:
-    """The scripts, make targets and packages of the whole tree, since a monorepo's rules speak of all its parts."""
-
-    scripts: set[str] | None = None
-    targets: set[str] | None = None
-    """None where there is no Makefile, or one whose targets cannot be listed."""
-    packages: dict[str, list[Pin]] = field(default_factory=dict)
-    managers: dict[str, str] = field(default_factory=dict)
-    sources: set[str] = field(default_factory=set)
-
-    @cached_property
-    def by_concept(self) -> dict[str, str]:
-        """Each installed package and package manager as the lexicon knows it, with the file that names it."""
-        parts = ((part, pins[0].source) for name, pins in self.packages.items() for part in re.split("[@/]", name))
-        return {lexicon().concept(part.replace("-", "_")): source for part, source in parts} | self.managers
-
-    @cached_property
-    def by_part(self) -> set[str]:
-        """Package names and their parts, so that `@prisma/client` counts for prisma."""
-        return {*self.packages, *(part for name in self.packages for part in re.split("[@/-]", name))}
-
-    @cached_property
-    def brought_along(self) -> set[str]:
-        """The libraries that the project's frameworks install, though no manifest lists them."""
-        return {name for package in self.packages for name in BROUGHT_ALONG.get(package, "").split()}
-
-    def add(self, package: str, wanted: object, source: str) -> None:
-        """Record that a manifest asks for this package and version range."""
-        self.packages.setdefault(package.lower().replace("_", "-"), []).append(Pin(str(wanted), source))
-
-
-def read_manifests(memory: Memory) -> Manifests:
-    found, is_open_ended = Manifests(), False
-    kinds = ("package.json", "pyproject.toml", "Makefile", "makefile", "GNUmakefile", *_LOCK_FILES)
-    names = [
-        name
-        for name in project_files(memory).names
-        if posixpath.basename(name) in kinds or re.search(r"\.mk$|requirements[\w-]*\.txt$", name)
-    ]
-    for name in sorted(names, key=lambda name: name.count("/"))[:_MOST]:
-        kind = posixpath.basename(name)
-        try:
-            if kind in _LOCK_FILES:
-                found.managers.setdefault(_LOCK_FILES[kind], name)
+@once
+def pins_by_name(memory: Memory) -> dict[str, list[Pin]]:
+    """Return the pins of the whole tree by each `name_key`, since a monorepo's rules speak of all its parts."""
+    files, found = project_files(memory), defaultdict(list)
+    for pattern, read in _READERS.items():
+        for source in files.named(pattern):
+            try:
+                pins = [Pin(package, _range_of(wanted), source) for package, wanted in read(files.text(source))]
+                for pin in pins:
+                    for key in _keys_of(pin.package):
+                        found[key].append(pin)
+            except UNREADABLE:
                 continue
-            path = memory.workspace.locate(name)
-            if path.is_symlink() or not path.is_file() or not memory.workspace.holds(path):
-                continue  # git may track a link to any file
-            with path.open("rb") as file:
-                text = decode(file.read(_LARGEST)).text
-            if kind == "package.json":
-                _read_package_json(found, json.loads(text), name)
-            elif kind == "pyproject.toml":
-                _read_pyproject(found, parse_toml(text), name)
-            elif kind.endswith(".txt"):
-                _read_requirements(found, text.split("\n"), name)
-            else:
-                is_open_ended |= bool(re.search(r"(?m)^(?:%|\.DEFAULT|\$[({][^:=\n]*):(?!=)|^-?include .*\$", text))
-                found.targets = {*(found.targets or ()), *_makefile_targets(text)}
-        except (OSError, ValueError, AttributeError, TypeError, RecursionError):
-            continue  # a broken manifest is for its own tools to report
-    found.targets = None if is_open_ended else found.targets
-    return found
+    return dict(found)
 
 
-def _read_package_json(found: Manifests, content: Any, name: str) -> None:
-    found.scripts = {*(found.scripts or ()), *content.get("scripts", {})}
-    found.sources.add("package.json")
+def name_key(name: str) -> str:
+    """Return a name as prose and manifests share it: `Next.js` is `next`, and `React Router` is `react-router`."""
+    bare = re.sub(r"[\W_]", "", name.lower())
+    return re.sub(r"(?<=\w{3})(?:js|css)$", "", bare)
+
+
+def _keys_of(package: str) -> set[str]:
+    """Return the keys that a package goes by. The core package of a scope also goes by the scope."""
+    scope, _, own = package.rpartition("/")
+    return {name_key(package), *([name_key(scope)] if scope and own in ("core", "framework") else [])}
+
+
+def _range_of(wanted: object) -> str:
+    """Return a dependency's version range, or nothing for one that comes from a path, a URL or a workspace."""
+    text = str(wanted.get("version", "") if isinstance(wanted, dict) else wanted).strip()
+    return text if re.fullmatch(r"[\d\s.,|*xXv<>=!~^]+", text) and re.search(r"\d", text) else ""
+
+
+def _package_json(text: str) -> _Wanted:
+    content = json.loads(text)
     for group in ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "engines"):
-        for package, wanted in content.get(group, {}).items():
-            found.add(package, wanted, name)
-    if manager := content.get("packageManager", "").partition("@")[0]:
-        found.managers[manager] = name
-        found.add(manager, content["packageManager"].partition("@")[2].partition("+")[0], name)
+        yield from content.get(group, {}).items()
+    manager, _, version = content.get("packageManager", "").partition("@")
+    if manager:
+        yield manager, version.partition("+")[0]
 
 
-def _read_pyproject(found: Manifests, content: Any, name: str) -> None:
+def _pyproject(text: str) -> _Wanted:
+    content = parse_toml(text)
     project, tools = content.get("project", {}), content.get("tool", {})
-    found.sources.add("pyproject.toml")
     groups = [project.get("dependencies", []), *project.get("optional-dependencies", {}).values()]
     groups += [*content.get("dependency-groups", {}).values(), tools.get("uv", {}).get("dev-dependencies", [])]
-    _read_requirements(found, [each for group in groups for each in group if isinstance(each, str)], name)
+    yield from _requirements("\n".join(each for group in groups for each in group if isinstance(each, str)))
     if "requires-python" in project:
-        found.add("python", project["requires-python"], name)
+        yield "python", project["requires-python"]
     poetry = tools.get("poetry", {})
-    tables = [
-        poetry.get("dependencies", {}),
-        poetry.get("dev-dependencies", {}),
-        *(g.get("dependencies", {}) for g in poetry.get("group", {}).values()),
-    ]
-    for package, wanted in (each for table in tables for each in table.items()):
-        found.add(package, wanted.get("version", "") if isinstance(wanted, dict) else wanted, name)
-    for tool in tools.keys() - found.packages.keys():
-        found.add(tool, "", name)
+    for table in (poetry, *poetry.get("group", {}).values()):
+        yield from _entries(table, "dependencies", "dev-dependencies")
 
 
-def _read_requirements(found: Manifests, lines: list[str], name: str) -> None:
-    for line in lines:
-        if match := re.match(r"\s*([A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*\(?([<>=~!][^;#)]*)?", line):
-            found.add(match[1], (match[2] or "").strip(), name)
+def _requirements(text: str) -> _Wanted:
+    for match in re.finditer(r"(?m)^[ \t]*([A-Za-z][\w.-]*)(?:\[[^\]\n]*\])?[ \t]*\(?([<>=~!][^;#)\\\n]*)?", text):
+        yield match[1], match[2] or ""
 
 
-def _makefile_targets(text: str) -> Iterator[str]:
-    for match in re.finditer(r"(?m)^([^\s#:=][^:=\n]*)::?(?!=)", text):
-        yield from match[1].split()
+def _cargo(text: str) -> _Wanted:
+    content = parse_toml(text)
+    for table in (content, content.get("workspace", {})):
+        for package, wanted in _entries(table, "dependencies", "dev-dependencies", "build-dependencies"):
+            yield package, re.sub(r"^(?=\d)", "^", _range_of(wanted))
+        if least := _range_of(table.get("package", {}).get("rust-version", "")):
+            yield "rust", f">={least}"
+
+
+def _go_mod(text: str) -> _Wanted:
+    for least in re.findall(r"(?m)^go (\d[\d.]*)", text):
+        yield "go", f">={least}"
+    for path, version in re.findall(r"(?m)^(?:require|\t) ?([\w.-]+/\S+) v(\d[\d.]*)[ \t\r]*$", text):
+        yield posixpath.basename(re.sub(r"/v\d+$", "", path)), version
+
+
+def _composer(text: str) -> _Wanted:
+    return _entries(json.loads(text), "require", "require-dev")
+
+
+def _gemfile(text: str) -> _Wanted:
+    for match in re.finditer(r"""(?m)^[ \t]*(?:gem ["']([\w-]+)["']|(ruby))((?:,? *["'][^"'\n]*["'])*)""", text):
+        yield match[1] or match[2], re.sub(r"""["']""", "", match[3]).strip(", ")
+
+
+def _pubspec(text: str) -> _Wanted:
+    return _entries(parse_yaml(text), "dependencies", "dev_dependencies")
+
+
+def _entries(table: Any, *groups: str) -> _Wanted:
+    for group in groups:
+        yield from (table.get(group) or {}).items()
+
+
+_READERS: dict[str, Callable[[str], Iterable[tuple[str, object]]]] = {
+    r"package\.json": _package_json,
+    r"pyproject\.toml": _pyproject,
+    r"requirements[\w-]*\.txt": _requirements,
+    r"Cargo\.toml": _cargo,
+    r"go\.mod": _go_mod,
+    r"composer\.json": _composer,
+    "Gemfile": _gemfile,
+    r"pubspec\.yaml": _pubspec,
+}

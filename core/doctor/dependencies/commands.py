@@ -1,0 +1,95 @@
+"""Finds the commands in the memory that the project has no script for, or that use another package manager."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+
+from lamina.core.doctor.dependencies.manifests import name_key, pins_by_name
+from lamina.core.doctor.dependencies.mismatch import Mismatch
+from lamina.core.doctor.dependencies.runners import PACKAGE_MANAGERS, package_managers, scripts_of
+from lamina.core.doctor.passages import Passage
+from lamina.core.layers.memory import Memory
+from lamina.core.text.regex import regex
+from lamina.core.text.words import word_set
+
+_NAME = r"(?P<name>[a-zA-Z][\w:.-]*\w)(?![\w:.-]*[*<{\[/=$])(?![\w-]|[:.][\w.])"
+_COMMAND = regex(
+    r"(?:^|[;&|] *)(?:[$>] +)?(?:[A-Z_]+=\S+ +)*(?:(?:uv|poetry) run )?"
+    r"(?P<command>(?:(?P<tool>npm|pnpm|yarn|bun)(?: (?:--filter|-F|--prefix|-C|--cwd)[ =]\S+| -r)*"
+    r"(?P<run> run(?:-script)?)?"
+    rf"|(?P<other>make(?: -j ?\d*)?|just|task|poe|deno task|composer run(?:-script)?)) {_NAME})(?P<rest>[^;&|]*)"
+)
+_IN_PROSE = regex(r"`+([^`]+)`+|\b((?:npm|pnpm|yarn|bun) run \S+)")
+_ONLY_OPTIONS = regex(r"\s*(?:$|-|[A-Z_]+=)")
+_SHELLS = word_set("bash sh shell zsh fish console terminal powershell pwsh ps1 cmd bat")
+# The commands of pnpm and Yarn themselves. Any other word after them is a script, or a package's program.
+_BUILT_IN = word_set(
+    "install i ci add remove rm uninstall update up upgrade upgrade-interactive exec dlx create init link unlink "
+    "publish pack audit outdated why list ls info view config cache store workspace workspaces global version login "
+    "logout prune rebuild dedupe import patch patch-commit fetch deploy env set run node npm plugin help doctor setup "
+    "search approve-builds self-update licenses root bin whoami constraints explain check tsc"
+)
+
+
+def command_mismatches(memory: Memory, passage: Passage) -> Iterator[Mismatch]:
+    """Yield a mismatch for each command in a passage that would fail."""
+    for match in _commands_in(passage):
+        if match["tool"] and not passage.may_be_a_warning:
+            yield from _other_manager(memory, passage, match)
+        if not match["tool"] or _runs_a_script(memory, match):
+            yield from _missing_script(memory, passage, match)
+
+
+def _commands_in(passage: Passage) -> Iterator[re.Match[str]]:
+    if passage.language is None:
+        for span in _IN_PROSE.finditer(passage.text):
+            yield from _COMMAND.finditer(span[1] or span[2])
+    elif passage.language in _SHELLS:
+        yield from _COMMAND.finditer(passage.text)
+    elif passage.language in ("", "text"):  # which may as well hold prose, as in "make sure that…"
+        yield from (
+            each for each in _COMMAND.finditer(passage.text) if each["run"] or _ONLY_OPTIONS.match(each["rest"])
+        )
+
+
+def _runs_a_script(memory: Memory, match: re.Match[str]) -> bool:
+    """True unless a package manager's command is one of its own, a file, or the program of an installed package."""
+    tool, name = match["tool"], match["name"]
+    if tool == "npm":
+        return bool(match["run"]) or name == "test"
+    is_a_program = ":" not in name and any(name_key(name) in key for key in pins_by_name(memory))
+    is_its_own = name in _BUILT_IN or (tool == "bun" and not match["run"] and ":" not in name)
+    return not ((is_a_program and name not in ("test", "lint", "build")) or is_its_own or "." in name)
+
+
+def _missing_script(memory: Memory, passage: Passage, match: re.Match[str]) -> Iterator[Mismatch]:
+    runner, name, command = match["tool"] or match["other"].split()[0], match["name"], match["command"]
+    scripts = scripts_of(memory, runner)
+    if scripts is None or any(fnmatchcase(name, each) for each in scripts.names):
+        return
+    # A Makefile may be generated, so one in some other folder says nothing of this command.
+    folders = (posixpath.dirname(source) for source in scripts.sources)
+    if runner == "make" and not any(passage.document.name.startswith(folder) for folder in folders):
+        return
+    nearest = next(iter(get_close_matches(name, sorted(each for each in scripts.names if "*" not in each), 1, 0.8)), "")
+    source = posixpath.basename(scripts.sources[0])
+    lacks = f"no {source} has that script" if scripts.sources[1:] else f"{scripts.sources[0]} has no such script"
+    message = f"names `{command}`, but {lacks}" + (f"; the nearest is {nearest}" if nearest else "")
+    yield Mismatch(message, f"{runner} {name}", command, command.removesuffix(name) + nearest if nearest else "")
+
+
+def _other_manager(memory: Memory, passage: Passage, match: re.Match[str]) -> Iterator[Mismatch]:
+    """Yield a mismatch if a command installs or runs the project with a package manager that it does not use."""
+    tool, managers = match["tool"], package_managers(memory)
+    installs = match["name"] in ("install", "ci") and not match["rest"].strip()
+    if len(managers) != 1 or tool in managers:
+        return
+    ((used, source),) = managers.items()
+    # Any of them can run a script, so that is wrong only where the project has declared its choice.
+    is_wrong = installs or (match["run"] and source.endswith("package.json"))
+    if is_wrong and used in PACKAGE_MANAGERS and not re.search(rf"\b{used}\b", passage.text):
+        message = f"runs {tool}, but {source} shows that the project uses {used}"
+        new = f"{used} install" if installs else match["command"].replace(tool, used, 1)
+        yield Mismatch(message, tool, match["command"], new)

@@ -1,0 +1,39 @@
+"""Picks the credentials that are worth an alarm. Masking takes more: there a doubt costs little."""
+
+from collections.abc import Collection
+
+from lamina.core.privacy.credentials import Credential, find_credentials
+from lamina.core.privacy.secret_values import ValueShape, is_random, shape_of
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.regex import regex
+
+_NO_SECRET = regex(r"0x[\da-fA-F]{40}$|.*(?i:x{3,}|\.\.\.|…)$")  # an account's public address, or a stand-in
+_GUESSABLE = regex(r"[A-Za-z][a-z_-]*\d{0,6}!?$|\d{1,8}$")
+_ASSIGNED = regex(
+    r"(?i)(?:pass|pw|secret|key|token|pin|auth|contraseña|senha|пароль|密码)\w*\W{0,4}"
+    r"""(?:[=:：]>?|\bis|\bes|(?<=\w) )[\s"'`*]*$"""
+)
+
+
+def live_credentials(page: Markdown, harmless: Collection[str]) -> list[Credential]:
+    """Return the credentials in a page, without stand-ins, sample passwords and words that are only near a name."""
+    return [each for each in find_credentials(page.text, harmless) if _may_be_live(page, each)]
+
+
+def _may_be_live(page: Markdown, found: Credential) -> bool:
+    value = page.text[found.start : found.stop]
+    if _NO_SECRET.match(value):
+        return False
+    if _GUESSABLE.match(value) and page.is_fenced(min(found.line, len(page.lines)) - 1):
+        return False
+    if found.kind != "password or key" or _is_strong(value):
+        return True
+    before = page.text[max(0, found.start - 60) : found.start]
+    return bool(_ASSIGNED.search(before)) and (" " not in value or not before.endswith("`"))
+
+
+def _is_strong(value: str) -> bool:
+    """True if a value could hardly be anything but a password or a key."""
+    has_both_cases = value not in (value.lower(), value.upper())
+    is_odd = shape_of(value) >= ValueShape.ODD or (any(map(str.isdigit, value)) and value.isalnum())
+    return " " not in value and (is_random(value) or (has_both_cases and is_odd and len(value) >= 8))
