@@ -13,7 +13,6 @@ BENCHMARKS = (
     "large_workspace",
     "large_repository",
     "sessions",
-    "consolidation",
     "doctor_scale",
     "graph_scale",
     "study_cycle",

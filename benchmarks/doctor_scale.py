@@ -2,7 +2,7 @@
 
 The items are spread over journals, learnings, facts and rules. Their words follow Zipf's law over one vocabulary, and
 one in ten repeats an earlier one, reworded or with another number. Each figure is the least processor time of three
-fresh processes, with the imports left out.
+fresh processes, with the imports left out. Then `lamina review` runs on 50 MB of real prose as notes, against 5 MB.
 """
 
 import random
@@ -11,12 +11,14 @@ import sys
 from datetime import date, timedelta
 from itertools import accumulate
 
-from benchmarks.measuring import report
+from benchmarks.measuring import LAMINA, cost_of, report
+from benchmarks.search_prose import pages
+from benchmarks.search_prose import write_workspace as write_prose
 
 PROGRAM = """
 import sys, time
 from pathlib import Path
-from lamina.core.review.candidates.find import find_candidates
+from lamina.core.review.find import find_candidates
 from lamina.core.doctor.run import examine
 from lamina.core.review.remember import Thought, plan_remember
 from lamina.core.layers.memory import Memory
@@ -73,3 +75,13 @@ def run(scratch):
     for work in ("review", "doctor", "remember"):
         rounds = [[_milliseconds(folder, work) for folder in folders] for _ in range(3)]
         report(work, *map(min, zip(*rounds, strict=True)), "ms", 12)
+    prose = pages()
+    large, small = (_review_of_notes(scratch / f"notes-{size}", prose, size) for size in (50, 5))
+    report("review of 50 MB", large.processor_seconds, small.processor_seconds, "s", 10)
+    report("its memory", large.peak_megabytes, small.peak_megabytes, "MB", 10)
+
+
+def _review_of_notes(folder, prose, megabytes):
+    """Three files in five are journal entries, as in `search_speed`, and there are lessons to offer."""
+    write_workspace(write_prose(folder, prose, megabytes), 200)
+    return cost_of([*LAMINA, "-C", str(folder), "review"])

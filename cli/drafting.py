@@ -1,20 +1,30 @@
-"""Sending the wrap-up request to the user's drafter, once they have agreed."""
+"""Sending requests to the user's drafter, once they have agreed."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import click
 
 from lamina.cli.output import note
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval
-from lamina.core.drafting.drafter import DRAFTED, FAILURES_IN_A_ROW, drafter_for, run_drafter, who_pays
+from lamina.core.drafting.drafter import (
+    DRAFTED,
+    FAILURES_IN_A_ROW,
+    drafter_for,
+    read_draft_answer,
+    run_drafter,
+    who_pays,
+)
 from lamina.core.errors import UserError
 from lamina.core.layers.memory import Memory
 from lamina.core.text.tokens import estimate
 from lamina.core.text.words import counted
+from lamina.core.workspace.config import Drafter
 from lamina.core.wrapup.api import Prefill, request_for, with_answer
 
+T = TypeVar("T")
 _MOST_SHOWN = 3
 
 
@@ -27,24 +37,39 @@ def drafted_by_a_model(memory: Memory, work: Sequence[Prefill], approval: Approv
     if not requests:
         note("There is no session or commit to send, so the drafter was not run.")
         return list(work)
-    size = f"{counted(len(requests), 'request')}, of about {sum(map(estimate, requests.values())):,} tokens in all,"
-    shown = "" if approval.yes else _to_show(list(requests.values()))
+    answered = list(work)
+    answers = ask_the_drafter(
+        drafter, list(requests.values()), read_draft_answer, approval, "the draft has only the facts"
+    )
+    for at, answer in zip(requests, answers, strict=False):
+        if answer:
+            answered[at] = with_answer(memory, work[at], answer, DRAFTED)
+    return answered
+
+
+def ask_the_drafter(
+    drafter: Drafter, requests: list[str], read: Callable[[str, str], T], approval: Approval, otherwise: str
+) -> list[T | None]:
+    """Send the requests if the user agrees, and return the answers so far. `otherwise` says what a failure means."""
+    size = f"{counted(len(requests), 'request')}, of about {sum(map(estimate, requests)):,} tokens in all,"
+    shown = "" if approval.yes else _to_show(requests)
     note(f"{shown}{size} {'will' if approval.yes else 'would'} be sent to: {shlex.join(drafter.command)}")
     note(who_pays(drafter))
     if not approval.yes and not (approval.asks and click.confirm("Send?", err=True)):
-        note("Nothing was sent, so the draft has only the facts.")
-        return list(work)
-    answered, failures = list(work), 0
-    for done, (at, request) in enumerate(requests.items(), 1):
+        note(f"Nothing was sent, so {otherwise}.")
+        return []
+    answers: list[T | None] = []
+    for done, request in enumerate(requests, 1):
         try:
-            with working(f"Drafting {done} of {len(requests)}"):
-                answered[at], failures = with_answer(memory, work[at], run_drafter(drafter, request), DRAFTED), 0
+            with working(f"Asking {done} of {len(requests)}"):
+                answers.append(run_drafter(drafter, request, read))
         except UserError as error:
-            note(f"warning: {error} That draft has only the facts.")
-            if (failures := failures + 1) == FAILURES_IN_A_ROW and done < len(requests):
-                note(f"warning: the other {len(requests) - done} were not sent.")
-                break
-    return answered
+            note(f"warning: {error} So {otherwise}.")
+            answers.append(None)
+        if answers[-FAILURES_IN_A_ROW:] == [None] * FAILURES_IN_A_ROW and done < len(requests):
+            note(f"warning: the other {len(requests) - done} were not sent.")
+            break
+    return answers
 
 
 def _to_show(requests: Sequence[str]) -> str:

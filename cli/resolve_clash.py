@@ -38,7 +38,8 @@ def ask_resolution(clashes: Sequence[Clash]) -> Resolution | None:
         note(f"{clash.stored.place} {clash.notice.message}.")
     merges = clashes[0].check == "duplicate"
     question = f"{'[m]erge them, [s]upersede it' if merges else '[s]upersede it'}, [k]eep both or [c]ancel"
-    answer = click.prompt(question, type=click.Choice(list("mskc" if merges else "skc")), show_choices=False, err=True)
+    choices, default = click.Choice(list("mskc" if merges else "skc")), "k" if clashes[0].check == "similar" else None
+    answer = click.prompt(question, default, type=choices, show_choices=False, err=True)
     if answer == "c":
         raise UserError("Nothing was written.")
     return _ANSWERS[answer]

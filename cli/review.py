@@ -3,7 +3,7 @@ import click
 from lamina.cli import completers
 from lamina.cli.common import current_workspace
 from lamina.cli.declaring import CliGroup
-from lamina.cli.flags import reads
+from lamina.cli.judging import asks_a_model
 from lamina.cli.output import note, say, say_json
 from lamina.cli.progress import working
 from lamina.cli.resolve_clash import ask_resolution, resolution_flags
@@ -25,20 +25,21 @@ from lamina.core.text.words import shorten
 
 
 @click.group("review", cls=CliGroup, invoke_without_command=True)
-@reads
-@click.pass_context
-def command(ctx: click.Context, as_json: bool) -> None:
+@writes
+@asks_a_model
+def command(approval: Approval) -> None:
     """List what is ready to become permanent.
 
     $ lamina review
+    $ lamina review --request > request.md
     $ lamina review accept 33e6c283
     """
-    if ctx.invoked_subcommand:
+    if click.get_current_context().invoked_subcommand:
         return
     memory = Memory(current_workspace())
     with working("Looking for candidates"):
         candidates = find_candidates(memory)
-    if as_json:
+    if approval.as_json:
         say_json([candidate_as_json(memory, candidate) for candidate in candidates])
         return
     for candidate in candidates:

@@ -1,4 +1,4 @@
-"""The MCP server. It can read what Claude may have, and write to the inbox alone."""
+"""The MCP server. It can read what Claude may have, and only propose changes."""
 
 import threading
 from collections.abc import Iterator
@@ -115,6 +115,19 @@ def build_server(workspace: Workspace) -> MCPServer:
         """Send a draft of this session's journal entry and status. It fills in the user's wrap-up."""
         with answering():
             return receipts.reply_for_receipt(review.propose_wrap_up(workspace, text), "w")
+
+    @server.tool(annotations=_READS, structured_output=False)
+    def review_request() -> str:
+        """Get the memory's passages to check for repeats, conflicts and rules worth keeping, when the user asks."""
+        with answering():
+            requests = review.review_requests(Memory(workspace), with_imported_chats=False)
+            return f"{requests.texts[0]}\nSend your answer with `propose_review`. {requests.what_is_left}".strip()
+
+    @server.tool(annotations=_PROPOSES, structured_output=False)
+    def propose_review(text: Annotated[str, Field(description="Your answer to `review_request`.")]) -> str:
+        """Send your review of the memory. It changes nothing: the user sees it in Lamina's review and doctor."""
+        with answering():
+            return mask(review.propose_review(workspace, text))
 
     return server
 

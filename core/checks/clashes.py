@@ -1,21 +1,22 @@
 """What the memory already says about something that is about to be stored."""
 
-from collections import Counter, defaultdict
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from lamina.core.checks.compare.relation import Relation, keywords_of, relation, subject_of
-from lamina.core.checks.compare.terms import sentences
-from lamina.core.checks.statements import Statement, stated_in_the_status, statements
+from lamina.core.checks.compare import Relation, relation
+from lamina.core.checks.statements import STATING, Statement, stated_in_the_status, statements, statements_of
 from lamina.core.errors import Notice
 from lamina.core.layers.caching import once
+from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
+from lamina.core.pace import paced
 from lamina.core.privacy.credentials import mask
-from lamina.core.text.words import fingerprint, plain, shorten
-from lamina.core.workspace.layer import Layer
+from lamina.core.text.sentences import sentences
+from lamina.core.text.words import fingerprint, fold, keywords, plain, shorten
+from lamina.core.workspace.layer import Layer, MemoryFile
 
-_COMPARED = 200
+_NOTES_COMPARED = 30
 _ORDER = ("contradiction", "duplicate", "similar")
 
 
@@ -90,27 +91,18 @@ def _is_in_scope(stored: Statement, layer: Layer | None, restricted: bool) -> bo
 
 
 def _statements_sharing_words(memory: Memory, sentence: str) -> list[Statement]:
-    known, postings = _all_statements(memory), _statement_indexes_by_word(memory)
-    shared: Counter[int] = Counter()
-    for word in _lookup_keys(sentence):
-        for index in postings.get(word, ()):
-            shared[index] += 1 + 100 // len(postings[word])
-    return [known[index] for index, _ in shared.most_common(_COMPARED)]
+    """Return the statements that have half of a sentence's keywords. Of the notes, only the likeliest are parsed."""
+    own = keywords(sentence)
+    notes = sorted(_folded_notes(memory), key=lambda note: (-sum(map(note[1].__contains__, own)), len(note[1])))
+    known = [
+        *statements(memory, tuple(layer for layer in STATING if layer is not Layer.NOTES)),
+        *stated_in_the_status(memory),
+        *(each for file, _ in notes[:_NOTES_COMPARED] for each in statements_of(memory, file)),
+    ]
+    return [each for each in known if 2 * len(own & keywords(each.meaning)) >= len(own) - 1]
 
 
 @once
-def _all_statements(memory: Memory) -> list[Statement]:
-    return [*statements(memory), *stated_in_the_status(memory)]
-
-
-@once
-def _statement_indexes_by_word(memory: Memory) -> dict[str, list[int]]:
-    postings: dict[str, list[int]] = defaultdict(list)
-    for index, statement in enumerate(_all_statements(memory)):
-        for word in _lookup_keys(statement.text):
-            postings[word].append(index)
-    return postings
-
-
-def _lookup_keys(sentence: str) -> list[str]:
-    return sorted({*keywords_of(sentence), *subject_of(sentence), fingerprint(sentence)})
+def _folded_notes(memory: Memory) -> list[tuple[MemoryFile, str]]:
+    """Return each note's text to look for words in. The parsed notes, which take far more room, are not kept."""
+    return [(file, fold(Document(file).page.text)) for file in paced(memory.files(Layer.NOTES))]

@@ -8,7 +8,6 @@ from textwrap import dedent
 from lamina.core import clock
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash
-from lamina.core.checks.compare.relation import keywords_of
 from lamina.core.checks.statements import Statement, statements_in
 from lamina.core.errors import UserError
 from lamina.core.layers.facts import states_its_fact_in_the_title
@@ -20,7 +19,7 @@ from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.markdown import BULLET, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines, splice, split_lines
-from lamina.core.text.words import plain
+from lamina.core.text.words import coverage, plain
 from lamina.core.workspace.layer import Layer
 
 _EXPLAINS = regex(
@@ -122,13 +121,13 @@ def _update_agents_md(staging: Staging, old: Statement, new: str) -> None:
 
 def _children_that_stand_alone(old: Statement, stop: int) -> list[str]:
     """Return the lines of nested items that are rules of their own, moved out a level."""
-    lines, subject = old.document.page.lines, keywords_of(old.text)
+    lines = old.document.page.lines
     margin = lines[old.start][: len(lines[old.start]) - len(lines[old.start].lstrip())]
     children = Markdown(dedent(join_lines(lines[old.stop : stop])))
     return [
         f"{margin}{line}".rstrip()
         for item in children.items()
-        if item.marker and not _EXPLAINS.match(plain(item.text)) and subject.isdisjoint(keywords_of(item.text))
+        if item.marker and not _EXPLAINS.match(plain(item.text)) and coverage(item.text, old.text) < 0.5
         for line in children.lines[item.start : item.stop]
     ]
 

@@ -1,14 +1,9 @@
 """The memory as single sentences, each with its place."""
 
-import re
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from lamina.core.checks.compare.caching import once_per_sentence
-from lamina.core.checks.compare.lexicon import lexicon
-from lamina.core.checks.compare.terms import Term, sentences, terms_of
-from lamina.core.checks.compare.terms import WordRole as Word
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.facts import states_its_fact_in_the_title
@@ -22,15 +17,18 @@ from lamina.core.pace import paced
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import BULLET, RULE, Kind, Markdown
 from lamina.core.text.regex import regex
+from lamina.core.text.sentences import sentences
 from lamina.core.text.words import fold, plain
-from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.layer import Layer, MemoryFile
 
-PERMANENT = (Layer.RULES, Layer.FACTS, Layer.SKILL, Layer.NOTES, Layer.PERSONAL)
+STATING = (Layer.RULES, Layer.FACTS, Layer.SKILL, Layer.NOTES, Layer.PERSONAL, Layer.LEARNINGS)
+"""The layers that say how things are, where a journal says how they were."""
 
 _FORBIDS = regex(
     r"^\W*(?:don'?ts?|do not|never|avoid|anti-?patterns?|forbidden|nunca|evitar|prohibido)(?: do)?(?: this"
     r"| these)?\W*$|\bnot to do\W*$"
 )
+_NEGATED = regex(r"(?i)\b(?:never|not?|avoid|nunca|evita\w*)\b|n['’]t\b")
 _INDEX_ENTRY = regex(r"\[.*?\]\([^()]+\.md\)|…and [\d,]+ more")
 _EXAMPLES = regex(r"\b(?:examples?|bad|wrong|before|after|options?|alternatives?|history|changelog|ejemplos?)\b")
 
@@ -64,8 +62,9 @@ class Statement(NamedTuple):
 
     @property
     def meaning(self) -> str:
-        """The sentence with what its heading adds: a "never", or a scope such as "staging"."""
-        return _with_heading_meaning(self.text, self.under) if self.under else self.text
+        """The sentence, with the "never" that a heading such as "Don't" adds."""
+        is_forbidden = _FORBIDS.search(fold(self.under.rpartition(" / ")[2])) and not _NEGATED.search(self.text)
+        return f"never {self.text}" if is_forbidden else self.text
 
     @property
     def is_an_example(self) -> bool:
@@ -74,24 +73,26 @@ class Statement(NamedTuple):
 
 
 @once
-def statements(memory: Memory) -> list[Statement]:
-    """Return every sentence of the permanent layers and the learnings, except skills' references and user skills."""
-    documents = [
-        memory.read(file)
-        for file in memory.discovery.files
-        if file.layer in PERMANENT
-        and (file.layer is not Layer.SKILL or (file.path.name.lower() == "skill.md" and not file.outside))
-    ]
-    current = (doc for doc in paced(documents) if doc.is_current and not doc.describes_its_folder)
-    current = (doc for doc in current if not memory.is_only_read(doc))
-    found = [each for doc in current for each in statements_in(doc)]
-    for lesson in raw_lessons(memory):
+def statements(memory: Memory, layers: tuple[Layer, ...]) -> list[Statement]:
+    """Return every sentence of these layers, except skills' references and user skills."""
+    files = (file for file in memory.discovery.files if file.layer in layers and file.layer is not Layer.LEARNINGS)
+    found = [each for file in paced(list(files)) for each in statements_of(memory, file)]
+    for lesson in raw_lessons(memory) if Layer.LEARNINGS in layers else ():
         parts = sentences(lesson.rule)
         found += [
             Statement(lesson.document, part, lesson.line - 1, lesson.line, len(parts) == 1, "", lesson)
             for part in parts
         ]
     return found
+
+
+def statements_of(memory: Memory, file: MemoryFile) -> tuple[Statement, ...]:
+    """Return a file's sentences, or none if it is past, an index, or not Lamina's to check."""
+    if file.layer is Layer.SKILL and (file.path.name.lower() != "skill.md" or file.outside):
+        return ()
+    document = memory.read(file)
+    is_checked = document.is_current and not document.describes_its_folder and not memory.is_only_read(document)
+    return statements_in(document) if is_checked else ()
 
 
 def stated_in_the_status(memory: Memory) -> list[Statement]:
@@ -152,25 +153,3 @@ def _prose_items(page: Markdown) -> Iterator[tuple[int, int, str, str]]:
 def _is_prose(page: Markdown, index: int) -> bool:
     line = page.lines[index].strip()
     return page.kinds[index] is Kind.TEXT and bool(line) and line[0] != "|" and not RULE.match(line)
-
-
-@once_per_sentence
-def _with_heading_meaning(text: str, under: str) -> str:
-    """Return a sentence with what its heading implies written in: a "never", or a scope."""
-    forbids, scopes = _implied_by_heading(under.rpartition(" / ")[2])
-    if not (forbids or scopes):
-        return text
-    own = terms_of(text)
-    if forbids and not any(term.kind is Word.NEGATION or term.word == "avoid" for term in own):
-        text = f"never {text}"
-    named = [scope.word for scope in scopes if all(scope.concept != term.concept for term in own)]
-    return re.sub(r"[.;]?$", f" in {named[0]}", text, count=1) if named else text
-
-
-@once_per_sentence
-def _implied_by_heading(heading: str) -> tuple[bool, list[Term]]:
-    """Return whether a heading forbids what stands under it, and the scopes that it names."""
-    # A heading such as "Testing" names a subject, not a place.
-    scopes = lexicon().scopes - {"test", "release", "debug"}
-    named = [term for term in terms_of(heading) if term.concept in scopes] if len(heading.split()) <= 3 else []
-    return bool(_FORBIDS.search(fold(heading))), named

@@ -22,14 +22,17 @@ SKILL_FILE = f"{WRAP_UP_SKILL}/SKILL.md"
 SKILL = """\
 ---
 name: lamina-wrap-up
-description: Sends Lamina a draft of this session's journal entry and status. Use when the user wraps up or ends the session.
-allowed-tools: mcp__lamina__wrap_up_request, mcp__lamina__propose_wrap_up
+description: Sends Lamina a draft of this session's journal entry and status. Use when the user wraps up or ends the session, or asks for a review of the project's memory.
+allowed-tools: mcp__lamina__wrap_up_request, mcp__lamina__propose_wrap_up, mcp__lamina__review_request, mcp__lamina__propose_review
 ---
 
 1. Call the `wrap_up_request` tool of the `lamina` MCP server, with the session `${CLAUDE_SESSION_ID}`.
 2. Write the hand-off that it asks for, and send it once with `propose_wrap_up`. Do not edit the journal or the status
    yourself.
 3. Tell the user in one line that the draft waits in Lamina, where `w` opens it.
+
+To review the memory instead, which is only when the user asks: call `review_request`, send your answer with
+`propose_review`, and tell the user in one line what it replied. Do not edit the memory yourself.
 """  # noqa: E501
 _FIRST_SKILL = "c9424f075bdc4c39"
 """The hash of the skill that 0.1 wrote."""

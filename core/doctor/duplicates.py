@@ -1,35 +1,34 @@
 """Reports statements that repeat or contradict one another."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import partial
+from itertools import permutations
 
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.compare.claims import claim_of
-from lamina.core.checks.compare.contradiction import contradiction
-from lamina.core.checks.compare.neighbours import neighbours
-from lamina.core.checks.compare.relation import essence, keywords_of, subject_of
+from lamina.core.checks.compare import differ, essence, slots
 from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity, quote_unless_restricted
 from lamina.core.checks.resolve import remove_statement, supersede
-from lamina.core.checks.statements import Statement, stated_in_the_status, statements
+from lamina.core.checks.statements import STATING, Statement, stated_in_the_status, statements
 from lamina.core.errors import Check
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import always_loaded
+from lamina.core.pace import paced
 from lamina.core.privacy.credentials import mask
 from lamina.core.review.candidates.verdicts import reviewed
 from lamina.core.text.markdown import BULLET
 from lamina.core.text.regex import regex
-from lamina.core.text.words import counted, fingerprint
+from lamina.core.text.words import counted, fingerprint, keywords
 from lamina.core.workspace.layer import Layer
 
-# Of two that say the same, the one that more sessions read is kept.
-_KEPT_FIRST = (Layer.RULES, Layer.FACTS, Layer.SKILL, Layer.NOTES, Layer.STATUS, Layer.LEARNINGS)
+# Only these are sent at every start. Of two that say the same, the one that more sessions read is kept.
+_KEPT_FIRST = (Layer.RULES, Layer.FACTS, Layer.LEARNINGS)
 _SHOWN = 12
-_POINTER = regex(r"(?i)(?:see |ver )?(?:\[|`[^`]*[/.][^`]*`(?:\W*$| [—–-]))")
-_ANY_HEADING = keywords_of(
+_POINTER = regex(r"(?i)(?:see |ver )|(?:\[|`[^`]*[/.][^`]*`(?:\W*$| [—–-]))")
+_ANY_HEADING = keywords(
     "rules conventions stack decisions notes facts state status general critical important reglas convenciones "
     "decisiones"
 )
@@ -39,7 +38,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
     """Yield findings for statements that contradict or repeat one another."""
     said = [
         each
-        for each in statements(memory)
+        for each in statements(memory, STATING)
         if each.document.layer is not Layer.PERSONAL
         and not each.document.sensitivity.is_restricted
         and not each.is_an_example
@@ -49,58 +48,52 @@ def audit(memory: Memory) -> Iterator[Finding]:
 
 
 def _contradictions(said: list[Statement]) -> Iterator[Finding]:
-    """Yield one finding for each group of contradicting statements, with a fix for keeping each of them."""
-    disputes: dict[int, list[tuple[int, str]]] = defaultdict(list)
-    for first, second in neighbours([subject_of(each.meaning) for each in said], 0.4, alone_up_to=5):
-        if _speak_of_one_thing(said[first], said[second]) and (
-            why := contradiction(said[first].meaning, said[second].meaning)
-        ):
-            disputes[first].append((second, why))
-            disputes[second].append((first, why))
-    seen: set[int] = set()
-    for start in sorted(disputes):
-        if start in seen:
+    """Yield a finding for each statement that is made with several values, with a fix for keeping each of them."""
+    frames: dict[tuple[tuple[str, ...], str], list[tuple[str, Statement]]] = defaultdict(list)
+    for each in paced(said):
+        for slot in slots(each.meaning):
+            frames[slot.frame, slot.kind].append((slot.value, each))
+    for (_, why), members in frames.items():
+        disputes: dict[Statement, list[Statement]] = defaultdict(list)
+        for (value, one), (its_value, other) in permutations(members[:_SHOWN], 2):
+            if differ(value, its_value) and _speak_of_one_thing(one, other):
+                disputes[one].append(other)
+        if not disputes or _is_a_list_of_things(members):
             continue
-        cluster = [start]
-        seen.add(start)
-        for member in cluster:  # it grows as it is walked
-            cluster += [other for other, _ in disputes[member] if other not in seen]
-            seen.update(cluster[-len(disputes[member]) :])
-        newest_first = sorted(cluster, key=lambda index: said[index].date or date.min, reverse=True)
-        fixes = tuple(
-            Fix(
-                f"Keep {quote_unless_restricted(said[kept].document, said[kept].text, 60)}",
-                partial(_supersede_losers, said[kept], [(said[i], why) for i, why in disputes[kept]]),
-            )
-            for kept in newest_first[:_SHOWN]
-        )
-        one, (other, reason) = said[start], disputes[start][0]
-        own, its = (quote_unless_restricted(each.document, each.text) for each in (one, said[other]))
-        message = f"says {own}, but {said[other].place} says {its}: {reason}"
-        yield _finding_for_statements(
-            "contradiction", Severity.WARNING, [said[index] for index in cluster], message, fixes
-        )
+        newest_first = sorted(disputes, key=lambda each: each.date or date.min)[::-1]
+        fixes = tuple(keeping(each, disputes[each], f"contradicted by {why}") for each in newest_first)
+        one, (other, *_) = next(iter(disputes.items()))
+        own, its = (quote_unless_restricted(each.document, each.text) for each in (one, other))
+        message = f"says {own}, but {other.place} says {its}: {why}"
+        yield finding_for_statements("contradiction", Severity.WARNING, list(disputes), message, fixes)
+
+
+def keeping(kept: Statement, losers: Sequence[Statement], reason: str) -> Fix:
+    """Return the fix that keeps one statement, and moves the others to the record of superseded ones."""
+
+    def supersede_the_losers(staging: Staging) -> None:
+        for loser in losers:
+            supersede(staging, loser, reason, kept.text)
+
+    return Fix(f"Keep {quote_unless_restricted(kept.document, kept.text, 60)}", supersede_the_losers)
+
+
+def _is_a_list_of_things(members: Sequence[tuple[str, Statement]]) -> bool:
+    """True if one file has three values or more, as a list of versions or steps does."""
+    values = {(each.document, value) for value, each in members}
+    return max(Counter(document for document, _ in values).values()) > 2
 
 
 def _speak_of_one_thing(a: Statement, b: Statement) -> bool:
-    """True if two statements are about the same subject, without relying on a heading, paragraph or skill."""
+    """True if neither statement depends on its heading, its paragraph or its file for what it is about."""
     is_one_file = a.document is b.document
-    if (is_one_file and a.start == b.start) or (
-        not is_one_file and _has_a_scope(a.document) and _has_a_scope(b.document)
-    ):
+    if (is_one_file and a.start == b.start) or (not is_one_file and any(_has_a_scope(e.document) for e in (a, b))):
         return False
-    own, its = claim_of(a.meaning).about, claim_of(b.meaning).about
-    subjects = [keywords_of(each.under) - _ANY_HEADING for each in (a, b)]
-    stand_apart = subjects[0] != subjects[1] and (all(subjects) if is_one_file else any(subjects))
-    leans = any(not each.is_whole or _has_a_scope(each.document) for each in (a, b))
-    if stand_apart and is_one_file:
-        return len(own & its) > 2 and not leans
-    if any(each.document.layer is Layer.SKILL for each in (a, b)):
-        differ_by_a_swap = len(own - its) == len(its - own) == 1
-        return len(own & its) > 2 and (own == its or differ_by_a_swap) and not is_one_file
-    if stand_apart and all(subjects):
-        return len(own & its) > 2 or (not leans and len(own) == len(its))
-    return len(own & its) > 1 or not (stand_apart and leans)
+    own, its = (keywords(each.under) - _ANY_HEADING for each in (a, b))
+    names_its_subject = len(keywords(a.text) & keywords(b.text)) > 2
+    if own != its and ((own and its) or is_one_file):
+        return names_its_subject and not is_one_file and a.is_whole and b.is_whole
+    return names_its_subject or (a.is_whole and b.is_whole)
 
 
 @once
@@ -108,11 +101,6 @@ def _has_a_scope(document: Document) -> bool:
     """True if the file applies to only part of the work: a skill, nested rules, or rules with `paths`."""
     is_nested = document.layer is Layer.RULES and "/" in document.name and not document.name.startswith(".claude/")
     return document.layer is Layer.SKILL or is_nested or "paths" in document.page.meta
-
-
-def _supersede_losers(kept: Statement, losers: Sequence[tuple[Statement, str]], staging: Staging) -> None:
-    for loser, why in losers:
-        supersede(staging, loser, f"contradicted by {why}", kept.text)
 
 
 def _duplicates(memory: Memory, said: list[Statement]) -> Iterator[Finding]:
@@ -140,22 +128,21 @@ def _duplicates(memory: Memory, said: list[Statement]) -> Iterator[Finding]:
             verb = "does" if len(copies) == 2 else "do"
             more = f", as {verb} {counted(len(copies) - 1, 'other line')}" if copies[1:] else ""
             message = f"repeats {quote_unless_restricted(kept.document, kept.text)} from {kept.place}{more}"
-            yield _finding_for_statements("duplicate", Severity.NOTE, [*copies, kept], message, (fix,))
+            yield finding_for_statements("duplicate", Severity.NOTE, [*copies, kept], message, (fix,))
 
 
 def _stands_alone(statement: Statement) -> bool:
-    """True if the statement says enough to count as a duplicate. A pointer to a file never does."""
-    is_an_item = statement.is_whole and (
-        statement.lesson or BULLET.match(statement.document.page.lines[statement.start])
-    )
-    return len(keywords_of(statement.text)) > (1 if is_an_item else 3) and not _POINTER.match(statement.text)
+    """True for a whole rule, fact or lesson that says enough to count as a duplicate. A pointer never does."""
+    is_an_item = statement.lesson or BULLET.match(statement.document.page.lines[statement.start])
+    is_sent = statement.document.layer in _KEPT_FIRST
+    has_content = len(keywords(statement.text)) > 1 and not _POINTER.match(statement.text)
+    return bool(is_an_item) and statement.is_whole and is_sent and has_content
 
 
 def _is_a_needless_copy(kept: Statement, copy: Statement) -> bool:
     if copy.document is not kept.document:
-        return not _has_a_scope(kept.document)
-    # Under two headings of one file, the same short line is usually said of two things.
-    return copy.under == kept.under or (len(keywords_of(copy.text)) > 3 and not _has_a_scope(kept.document))
+        return not _has_a_scope(kept.document) and len(keywords(copy.text)) > 2
+    return copy.under == kept.under  # under two headings, the same line is usually said of two things
 
 
 def _is_same_lesson_verbatim(kept: Statement, copy: Statement) -> bool:
@@ -168,9 +155,10 @@ def _remove_copies(copies: Sequence[Statement], staging: Staging) -> None:
         remove_statement(staging, copy)
 
 
-def _finding_for_statements(
+def finding_for_statements(
     check: Check, severity: Severity, members: Sequence[Statement], message: str, fixes: tuple[Fix, ...]
 ) -> Finding:
+    """Return one finding about several statements, placed at the first."""
     subject = " ".join(sorted({fingerprint(each.text) for each in members}))
     related = tuple(FindingPlace(each.document.name, each.line, mask(each.text)) for each in members[:_SHOWN])
     return Finding(check, severity, members[0].document.name, members[0].line, message, subject, related, fixes)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lamina.core.checks.compare.terms import sentences
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.marks import generated_lines
@@ -15,6 +14,7 @@ from lamina.core.text.dates.parse import find_date
 from lamina.core.text.headings import Topic, topic_of
 from lamina.core.text.markdown import BULLET, Kind, Markdown
 from lamina.core.text.regex import regex
+from lamina.core.text.sentences import sentences
 from lamina.core.workspace.evidence import is_named_for_lessons
 from lamina.core.workspace.layer import Layer
 

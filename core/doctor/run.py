@@ -13,6 +13,7 @@ from lamina.core.doctor import (
     graph,
     ignored_files,
     indexes,
+    judged,
     links,
     merge_conflicts,
     missing_files,
@@ -25,14 +26,11 @@ from lamina.core.doctor import (
     unattached_data,
 )
 from lamina.core.doctor.dependencies import drift
+from lamina.core.doctor.dismissals import dismissed, stage_dismissal
 from lamina.core.errors import UserError, by_id
 from lamina.core.layers.memory import Memory
 from lamina.core.pace import Progress
-from lamina.core.text.splice import carry_over
 from lamina.core.text.words import counted
-from lamina.core.workspace.layer import is_outside
-from lamina.core.workspace.records import DISMISSED_RECORD, parse_record, read_record, record_text
-from lamina.core.workspace.storage import Record
 
 _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
     ignored_files.audit,
@@ -40,6 +38,7 @@ _AUDITS: tuple[Callable[[Memory], Iterable[Finding]], ...] = (
     merge_conflicts.audit,
     budgets.audit,
     duplicates.audit,
+    judged.audit,
     superseded.audit,
     sensitivity.audit,
     drift.audit,
@@ -64,14 +63,6 @@ def examine(memory: Memory, progress: Progress | None = None) -> list[Finding]:
         if progress:
             progress(done, len(_AUDITS))
     return sorted(found.values(), key=lambda each: (each.check != "conflict", list(Severity).index(each.severity)))
-
-
-def dismissed(memory: Memory) -> frozenset[str]:
-    """Return the IDs of the findings that the user has dismissed."""
-    try:
-        return frozenset(_dismissals_in_record(read_record(memory.workspace, DISMISSED_RECORD)))
-    except UserError:
-        return frozenset()  # which is a finding of its own
 
 
 def open_findings(memory: Memory, progress: Progress | None = None) -> list[Finding]:
@@ -117,21 +108,8 @@ def plan_automatic_fixes(memory: Memory) -> ChangeSet:
 
 
 def plan_dismissal(memory: Memory, findings: Sequence[Finding], *, bring_back: bool = False) -> ChangeSet:
-    staging, path = Staging(memory.workspace), memory.root / DISMISSED_RECORD
-    original = staging.text(path)
-    record = parse_record(original, DISMISSED_RECORD)
-    names = {
-        finding.id: f"{finding.check} in {finding.path}" if not is_outside(finding.path) else finding.check
-        for finding in findings
-    }
-    kept = {name: about for name, about in _dismissals_in_record(record).items() if name not in names}
-    record["dismissed"] = dict(sorted((kept if bring_back else kept | names).items()))
-    staging.write(path, carry_over(original, record_text(record)))
+    staging = Staging(memory.workspace)
+    stage_dismissal(staging, findings, bring_back=bring_back)
     return checked_change_set(
         staging, memory, f"{'Bring back' if bring_back else 'Dismiss'} {counted(len(findings), 'finding')}"
     )
-
-
-def _dismissals_in_record(record: Record) -> Record:
-    listed = record.get("dismissed")
-    return listed if isinstance(listed, dict) else {}

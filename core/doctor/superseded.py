@@ -5,17 +5,17 @@ from functools import partial
 
 from lamina.core import clock
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.compare.relation import essence
-from lamina.core.checks.compare.terms import sentences
+from lamina.core.checks.compare import essence
 from lamina.core.checks.finding import Finding, Fix, Severity, quote_unless_restricted
 from lamina.core.checks.resolve import remove_statement
-from lamina.core.checks.statements import stated_in_the_status, statements
+from lamina.core.checks.statements import STATING, stated_in_the_status, statements
 from lamina.core.layers.archive import IGNORED_SHELF
 from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines, retire_file
 from lamina.core.layers.superseded import RECORD_NAME, superseded_spans, without_superseded_mark
 from lamina.core.layers.superseded_record import record_superseded
+from lamina.core.text.sentences import sentences
 from lamina.core.text.words import fingerprint
 from lamina.core.workspace.layer import Layer
 
@@ -42,8 +42,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
             )
     homes = (memory.workspace.archive, memory.workspace.archive / IGNORED_SHELF)
     replaced = _replaced_for_good(filter(None, (memory.at(home / f"{RECORD_NAME}.md") for home in homes)))
-    for each in (*statements(memory), *stated_in_the_status(memory)):
-        if not replaced or each.document.file.outside or essence(each.text) not in replaced:
+    for each in (*statements(memory, STATING), *stated_in_the_status(memory)) if replaced else ():
+        if each.document.file.outside or essence(each.text) not in replaced:
             continue
         fix = Fix("Take the superseded text out", partial(remove_statement, old=each, archived=True))
         message = f"says {quote_unless_restricted(each.document, each.text)}, which was superseded"

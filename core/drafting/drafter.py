@@ -1,4 +1,4 @@
-"""Has a model answer the wrap-up request: through the command in the user's own config, or their own `claude`."""
+"""Has a model answer a request: through the command in the user's own config, or their own `claude`."""
 
 import json
 import os
@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import PurePath
+from typing import TypeVar
 
 from lamina.core.drafting.answer import Answer, read_answer
 from lamina.core.errors import UserError, cause
@@ -20,6 +21,7 @@ from lamina.core.workspace.connection import SILENCED
 from lamina.core.workspace.programs import end_with_its_children, full_path, installed
 from lamina.core.workspace.workspace import Workspace
 
+T = TypeVar("T")
 DRAFTED = "the drafter"
 """Who a drafter's answer is said to be from."""
 FAILURES_IN_A_ROW = 2
@@ -57,8 +59,10 @@ def who_pays(drafter: Drafter) -> str:
     return "It counts against the account that your Claude Code is signed in to."
 
 
-def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lambda: False) -> Answer:
-    """Run the drafter on a request, and parse its answer. Raises UserError, with the cause, if there is none.
+def run_drafter(
+    drafter: Drafter, text: str, read: Callable[[str, str], T], cancelled: Callable[[], bool] = lambda: False
+) -> T:
+    """Run the drafter on a request, and `read` its answer. Raises UserError, with the cause, if there is none.
 
     It runs in an empty folder, so that a tool which reads the current project's settings finds none.
     """
@@ -96,9 +100,15 @@ def run_drafter(drafter: Drafter, text: str, cancelled: Callable[[], bool] = lam
         how = f"ended with code {process.returncode}" if process.returncode else "failed"
         raise UserError(f"{name} {how}{_quoted(output if has_failed else complaint or output)}")
     with suppress(UserError):
-        if (found := read_answer(mask(output), name)).lines or found.verdicts:
-            return found
-    raise UserError(f"{name} did not answer with a draft{_quoted(output)}")
+        return read(mask(output), name)
+    raise UserError(f"{name} did not answer the request{_quoted(output)}")
+
+
+def read_draft_answer(text: str, source: str) -> Answer:
+    """Parse a drafter's answer to the wrap-up request. Raises UserError if it has no line and no verdict."""
+    if (found := read_answer(text, source)).lines or found.verdicts:
+        return found
+    raise UserError(f"{source} has no draft.")
 
 
 def _environment() -> dict[str, str]:

@@ -33,6 +33,14 @@ class _Text:
         found = {each.replace(",", "") for each in _NUMBER.findall(self.folded)}
         return found | {part for each in _NUMBER.findall(self.folded) for part in each.split(",")}
 
+    def has(self, name: str) -> bool:
+        """True if the text has this hash, number, path or link."""
+        if _HASH.fullmatch(name):
+            return name[:7] in self.folded
+        if _NUMBER.fullmatch(name):
+            return name.replace(",", "") in self.numbers
+        return name.strip("./") in self.folded
+
 
 class _Source(NamedTuple):
     text: _Text
@@ -91,14 +99,19 @@ class SessionRecord:
         return next((source for source in self._all_sources() if words in source.text.words), None)
 
     def _has(self, name: str) -> bool:
-        def is_in(text: _Text) -> bool:
-            if _HASH.fullmatch(name):
-                return name[:7] in text.folded
-            if _NUMBER.fullmatch(name):
-                return name.replace(",", "") in text.numbers
-            return name.strip("./") in text.folded
+        return self._background.has(name) or any(source.text.has(name) for source in self._all_sources())
 
-        return is_in(self._background) or any(is_in(source.text) for source in self._all_sources())
+
+def is_quoted_from(quote: str, text: str) -> bool:
+    """True if a quotation is long enough to mean something, and is in the text."""
+    parts, words = _parts_of(quote), _Text(text).words
+    return bool(parts) and all(part in words for part in parts)
+
+
+def name_missing_from(line: str, text: str) -> str | None:
+    """Return a path, hash, link or number that a line names and the text lacks, if there is one."""
+    source = _Text(text)
+    return next((name for name in _named_in(line) if not source.has(name)), None)
 
 
 def _said_in(exchange: Exchange) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lamina.core.checks.compare.lesson_form import reads_as_a_lesson
-from lamina.core.checks.compare.relation import essence
+from lamina.core.checks.compare import essence
+from lamina.core.checks.lesson_form import stands_alone
 from lamina.core.drafting.compose import compose_draft
 from lamina.core.drafting.exchanges import quotable_exchanges
 from lamina.core.layers.exercise import Exercise, entries_of_the_exercise, exercise_record, loaded_exercise
@@ -86,9 +86,7 @@ def _lessons_from_journal(memory: Memory) -> Iterator[tuple[str, bool]]:
     for entry in entries_of_the_exercise(memory):
         for topic in (Topic.LEARNED, Topic.DECISIONS) if not entry.document.sensitivity.is_restricted else ():
             for each in (sighting(entry, item.start + 1, item.text) for item in entry.items[topic]):
-                if topic is Topic.LEARNED or (
-                    part_for(each.text) is SummaryPart.PATTERNS and reads_as_a_lesson(each.text)
-                ):
+                if topic is Topic.LEARNED or (part_for(each.text) is SummaryPart.PATTERNS and stands_alone(each.text)):
                     yield dated(each), each.corrects
 
 

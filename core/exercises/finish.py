@@ -10,7 +10,7 @@ from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.budget import Level, meter_for
 from lamina.core.checks.clashes import Clash, find_clashes
-from lamina.core.checks.compare.relation import Relation, essence, keywords_of
+from lamina.core.checks.compare import Relation, essence
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.checks.resolve import Resolution, clashes_to_supersede, resolve_clashes
 from lamina.core.checks.statements import Statement, statements_in
@@ -31,7 +31,7 @@ from lamina.core.text.dates.relative import absolute_dates
 from lamina.core.text.language import detect
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import carry_over
-from lamina.core.text.words import code_marks, plain, shorten
+from lamina.core.text.words import code_marks, keywords, plain, shorten
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.records import EXERCISE_RECORD
 
@@ -132,7 +132,7 @@ def is_near_its_budget(memory: Memory) -> bool:
 
 def _adds_nothing(new: str, stored: str) -> bool:
     """True if the stored text has all the keywords and code of the new one."""
-    return keywords_of(new) <= keywords_of(stored) and set(code_marks(new)) <= set(code_marks(stored))
+    return keywords(new) <= keywords(stored) and set(code_marks(new)) <= set(code_marks(stored))
 
 
 def _part_of_clashing_statement(page: Markdown, skill: Path, clashes: Sequence[Clash]) -> SummaryPart | None:
@@ -188,8 +188,8 @@ def _statements_moved_to_references(memory: Memory) -> dict[tuple[str, ...], Sta
 
 
 def _related_skill_statements(memory: Memory, text: str) -> list[Statement]:
-    document, own = memory.at(skill_path(memory)), keywords_of(text)
-    shared = {each: len(own & keywords_of(each.text)) for each in statements_in(document)} if document else {}
+    document, own = memory.at(skill_path(memory)), keywords(text)
+    shared = {each: len(own & keywords(each.text)) for each in statements_in(document)} if document else {}
     return sorted(
         (each for each in shared if shared[each] >= max(1, min(2, len(own) - 1))), key=lambda each: -shared[each]
     )

@@ -42,7 +42,7 @@ def stage_of(memory: Memory) -> int:
     if not exercise_record(memory).summary:
         written = entries_of_the_exercise(memory)
         return STAGES.index("Document" if written and (written[-1].date or clock.today()) >= clock.today() else "Work")
-    from lamina.core.review.candidates.find import find_candidates  # too heavy for every start-up
+    from lamina.core.review.find import find_candidates  # too heavy for every start-up
 
     waiting = any(candidate.reason == "exercise" for candidate in find_candidates(memory))
     return STAGES.index("Consolidate" if waiting else "Clear")

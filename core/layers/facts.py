@@ -38,7 +38,10 @@ def facts_path(memory: Memory, text: str, category: str = "") -> Path:
     for name in (slug(category), *([] if slug(category) in TOPICS else [*named, *_SAME_TOPIC[topic], "facts"])):
         if name in by_name:
             return by_name[name]
-    path = folder / f"{slug(category) if slug(category) in TOPICS else topic}.md"
+    topic = slug(category) if slug(category) in TOPICS else topic
+    if same := [path for name, path in by_name.items() if set(name.split("-")) & set(_SAME_TOPIC[topic])]:
+        return same[0]  # such as recurring-pitfalls.md
+    path = folder / f"{topic}.md"
     tagged = memory.at(path)
     return path.with_stem(f"{path.stem}-2") if tagged else path
 

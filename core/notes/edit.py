@@ -9,7 +9,6 @@ from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash, find_clashes
-from lamina.core.checks.compare.terms import sentences
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.checks.resolve import Resolution, resolve_clashes
 from lamina.core.errors import UserError
@@ -37,6 +36,7 @@ from lamina.core.text.dates.relative import absolute_dates
 from lamina.core.text.display import one_line
 from lamina.core.text.header_edits import listed, set_key
 from lamina.core.text.markdown import Markdown
+from lamina.core.text.sentences import sentences
 from lamina.core.text.splice import carry_over, join_lines, split_lines
 from lamina.core.text.wikilinks import name_key
 from lamina.core.text.words import shorten

@@ -8,11 +8,10 @@ from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import find_clashes
-from lamina.core.checks.compare.contradiction import contradiction
-from lamina.core.checks.compare.neighbours import neighbours
-from lamina.core.checks.compare.relation import subject_of
+from lamina.core.checks.compare import contradiction
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.checks.resolve import Resolution, UnresolvedClash, resolve_clashes
+from lamina.core.checks.shortlist import Shortlist
 from lamina.core.layers.archive import add_to_archive
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.cards import body_of
@@ -85,7 +84,8 @@ class _Importer:
     def warn_of_disputes(self) -> None:
         """Warn of imported records that contradict each other. Both are kept, and the doctor asks which holds."""
         said = [each for each in self.written if len(each[0]) < _ONE_STATEMENT and not each[2].is_restricted]
-        pairs = neighbours([subject_of(text) for text, _, _ in said], 0.4, alone_up_to=5)
+        shortlist = Shortlist([text for text, _, _ in said])
+        pairs = ((a, b) for b in range(len(said)) for a, _ in shortlist.nearest(b, 4) if a < b)
         disputes = {b: (a, why) for a, b in pairs if (why := contradiction(said[b][0], said[a][0]))}
         for later, (earlier, why) in disputes.items():
             other = self._memory.workspace.name_of(said[earlier][1])

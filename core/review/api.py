@@ -1,6 +1,5 @@
 """All that the app, the command line and the MCP server use of this feature."""
 
-from lamina.core.review.candidates.find import candidate_named, find_candidates
 from lamina.core.review.candidates.instinct_clusters import (
     CLUSTER,
     CONFIDENT,
@@ -17,6 +16,9 @@ from lamina.core.review.candidates.instinct_clusters import (
     review_state_of,
 )
 from lamina.core.review.candidates.model import Candidate
+from lamina.core.review.find import candidate_named, find_candidates
+from lamina.core.review.judging.answer import ReviewAnswer, keep_answers, read_review_answer
+from lamina.core.review.judging.request import Requests, requests_for_the_drafter, review_requests
 from lamina.core.review.note_form import NoteFields, clashes_of_form, form_for, plan_form, wanted_form
 from lamina.core.review.promote import (
     USER,
@@ -27,7 +29,7 @@ from lamina.core.review.promote import (
     target_of,
     weightiest_clashes,
 )
-from lamina.core.review.proposals import Receipt, propose, propose_note, propose_wrap_up
+from lamina.core.review.proposals import Receipt, propose, propose_note, propose_review, propose_wrap_up
 from lamina.core.review.remember import (
     DESTINATIONS,
     Thought,

@@ -10,7 +10,7 @@ from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.clashes import Clash, find_clashes
-from lamina.core.checks.compare.contradiction import contradiction
+from lamina.core.checks.compare import contradiction
 from lamina.core.checks.gate import checked_change_set, layer_for
 from lamina.core.checks.resolve import Resolution, clashes_to_supersede, resolve_clashes
 from lamina.core.errors import UserError

@@ -32,6 +32,7 @@ from lamina.core.privacy.credentials import mask
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of, tags_in
 from lamina.core.review.candidates.from_inbox import candidate_from_proposal
 from lamina.core.review.candidates.verdicts import reviewed
+from lamina.core.review.judging.answer import keep_answers, read_review_answer
 from lamina.core.review.promote import Verdict, plan_review
 from lamina.core.review.proposed_notes import clashes_of_note
 from lamina.core.sessions.draft_key import draft_key
@@ -111,6 +112,21 @@ def propose_wrap_up(workspace: Workspace, text: str) -> Receipt:
     return Receipt(name, is_new, [], mask(text) != text)
 
 
+def propose_review(workspace: Workspace, text: str) -> str:
+    """Check and keep Claude's answer to the review request, and say what became of it."""
+    answer = read_review_answer(_validated_text(text, LONGEST_DRAFT), "The text")
+    _refuse_if_not_connected(workspace)
+    return f"{keep_answers(Memory(workspace), [answer])} The user sees them with r and d in Lamina."
+
+
+def _refuse_if_not_connected(workspace: Workspace) -> None:
+    if connection(workspace) is None:
+        raise UserError(
+            f"{workspace.root.name} is not connected, so nothing was saved.",
+            hint="The user allows proposals by running `lamina connect` there.",
+        )
+
+
 def _refuse_if_its_session_is_private(workspace: Workspace, call: str) -> None:
     """Refuse a draft that may repeat restricted text. If no transcript has the call yet, it is the latest one's."""
     library, since = Library(workspace), clock.now() - _JUST_NOW
@@ -158,11 +174,7 @@ def _save_to_inbox(
     def is_the_same(other: Proposal) -> bool:
         return other.note == note and (other.text == text if note else fingerprint(other.text) == fingerprint(text))
 
-    if connection(workspace) is None:
-        raise UserError(
-            f"{workspace.root.name} is not connected, so nothing was saved.",
-            hint="The user allows proposals by running `lamina connect` there.",
-        )
+    _refuse_if_not_connected(workspace)
     if (folder := workspace.root / INBOX).resolve() != folder:
         raise UserError(f"{INBOX} is behind a link, so nothing was saved.")
     with locked(workspace, _LOCK_SECONDS):

@@ -19,7 +19,7 @@ from lamina.core.sessions.file_tags import tag_of_file
 from lamina.core.sessions.model import Session, Summary
 from lamina.core.sessions.reader import TranscriptReader
 from lamina.core.sessions.sources import SessionFile
-from lamina.core.workspace.cache_names import ENDINGS_CACHE
+from lamina.core.workspace.cache_names import ENDINGS_CACHE, JUDGED_CACHE
 from lamina.core.workspace.homes import claude_slug
 from lamina.core.workspace.storage import save_record, store
 from lamina.core.workspace.workspace import Workspace
@@ -158,7 +158,8 @@ class Library:
             for leftover in (path, path.with_suffix(".damaged")):
                 leftover.unlink(missing_ok=True)
             shutil.rmtree(self._folder, ignore_errors=True)
-            (self.workspace.cache / ENDINGS_CACHE).unlink(missing_ok=True)
+            for name in (ENDINGS_CACHE, JUDGED_CACHE):
+                (self.workspace.cache / name).unlink(missing_ok=True)
             self._catalogue = {}
 
     def save(self) -> None:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.compare.neighbours import neighbours
-from lamina.core.checks.compare.paraphrase import Corpus
+from lamina.core.checks.compare import essence
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.errors import UserError
 from lamina.core.layers.ignored_text import exposed, ignore_if_sources_are
@@ -20,7 +19,7 @@ from lamina.core.text.language import detect
 from lamina.core.text.markdown import Item, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.splice import join_lines, remove_lines, splice
-from lamina.core.text.words import counted, fingerprint, fold, plain, shorten
+from lamina.core.text.words import counted, fold, plain, shorten
 
 # Enough room for many more exercises, with the recent ones still at hand.
 _AIM = 0.7
@@ -137,12 +136,8 @@ def _steps_for_repeats(page: Markdown, lists: dict[Section, list[Item]]) -> Iter
     general = {section_for(page, part) for part in SummaryPart}
     items = [(section, item) for section, found in lists.items() for item in found]
     settings = [(None if section in general else section, _code_marks_in(item.text)) for section, item in items]
-    corpus, first_with = Corpus([item.text for _, item in items]), dict[object, int]()
-    twin = [first_with.setdefault((settings[at], fingerprint(item.text)), at) for at, (_, item) in enumerate(items)]
-    for first, second in neighbours([corpus.words(at) for at in range(len(items))], 0.55):
-        are_single = twin[first] == first and twin[second] == second
-        if are_single and settings[first] == settings[second] and corpus.say_the_same(first, second):
-            twin[second] = first
+    first_with: dict[object, int] = {}
+    twin = [first_with.setdefault((settings[at], *sorted(essence(item.text))), at) for at, (_, item) in enumerate(items)]
     for at, (section, item) in enumerate(items):
         if twin[at] != at:
             title = f"Merge “{shorten(plain(item.text), 70)}”"

@@ -56,8 +56,14 @@ def keywords(text: str) -> frozenset[str]:
     found = {run[i : i + 2] for run in _CJK_RUN.findall(text) for i in range(max(1, len(run) - 1))}
     for word in words(_CJK_RUN.sub(" ", text)):
         if word not in STOP_WORDS:
-            found.add(re.sub(r"([a-z])\1$", r"\1", _ENDINGS.sub("", word)))
+            found.add(stem(word))
     return frozenset(found)
+
+
+@lru_cache(maxsize=65_536)
+def stem(word: str) -> str:
+    """Take a common English or Spanish ending off a folded word."""
+    return re.sub(r"([a-z])\1$", r"\1", _ENDINGS.sub("", word))
 
 
 def coverage(text: str, by: str) -> float:
@@ -99,6 +105,17 @@ def shorten(text: str, limit: int) -> str:
         return text
     cut = text[: limit - 1]
     return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut).rstrip(" ,;:") + "…"
+
+
+def end_of(text: str, limit: int) -> str:
+    """Return as much of a text's end as fits, from the start of a paragraph, a line or else a sentence."""
+    if len(text) <= limit:
+        return text
+    tail, near = text[-limit:], limit * 3 // 4
+    gap = next((gap for gap in ("\n\n", "\n", ". ", "。", " ") if gap in tail[:near]), "")
+    kept = tail[tail.find(gap) + len(gap) :].strip()
+    is_inside_code = text[: text.rfind(kept)].count("```") % 2
+    return "[…]" + ("\n```\n" if is_inside_code else "\n" if "\n" in gap else " ") + kept
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import quotable
 from lamina.core.privacy.policy import Exit
-from lamina.core.text.words import shorten
+from lamina.core.text.words import end_of, shorten
 
 if TYPE_CHECKING:
     from lamina.core.sessions.model import Exchange, Session
@@ -64,17 +64,6 @@ def ending_of(memory: Memory, session: "Session", way: Exit = Exit.CLAUDE) -> En
         list(dict.fromkeys(name for each in reversed(exchanges) for name in each.files))[:200],
         allowed[::-1].index(True) if any(allowed) else len(allowed),
     )
-
-
-def end_of(text: str, limit: int) -> str:
-    """Return as much of a text's end as fits, from the start of a paragraph, a line or else a sentence."""
-    if len(text) <= limit:
-        return text
-    tail, near = text[-limit:], limit * 3 // 4
-    gap = next((gap for gap in ("\n\n", "\n", ". ", "。", " ") if gap in tail[:near]), "")
-    kept = tail[tail.find(gap) + len(gap) :].strip()
-    is_inside_code = text[: text.rfind(kept)].count("```") % 2
-    return "[…]" + ("\n```\n" if is_inside_code else "\n" if "\n" in gap else " ") + kept
 
 
 def _last_talk(exchanges: Sequence["Exchange"]) -> list[list[str]]:

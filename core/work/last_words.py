@@ -1,8 +1,8 @@
 """Claude's last reply, cut down to one line."""
 
 from lamina.core.drafting.sentences import prose_lines
-from lamina.core.text.words import shorten
-from lamina.core.work.ending import Ending, end_of
+from lamina.core.text.words import end_of, shorten
+from lamina.core.work.ending import Ending
 
 
 def last_words(ending: Ending, limit: int) -> str:

@@ -9,9 +9,9 @@ from lamina.core.layers.memory import Memory
 from lamina.core.layers.sessions import is_wrapped_up
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.dates.parse import elapsed, parse_moment
-from lamina.core.text.words import counted, shorten
+from lamina.core.text.words import counted, end_of, shorten
 from lamina.core.work.closed import may_be_running
-from lamina.core.work.ending import Ending, end_of
+from lamina.core.work.ending import Ending
 from lamina.core.work.known_endings import KnownEndings, Stopped
 from lamina.core.work.uncommitted import uncommitted_work
 from lamina.core.workspace import git

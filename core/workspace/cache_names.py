@@ -3,5 +3,6 @@
 BRIEFING_CACHE = "briefing.json"
 EVIDENCE_CACHE = "evidence-2.json"
 ENDINGS_CACHE = "sessions-endings-1.json"
-QUOTING_CACHES = (BRIEFING_CACHE, "evidence-*", "sessions-endings-*")
+JUDGED_CACHE = "judged.json"
+QUOTING_CACHES = (BRIEFING_CACHE, JUDGED_CACHE, "evidence-*", "sessions-endings-*")
 """Patterns for all of them, in any version. The search indexes are apart, since not every change wipes the same."""

@@ -23,9 +23,9 @@ from lamina.core.layers.journal.naming import next_number, place_for
 from lamina.core.layers.lessons.model import split_tag, without_correction_label
 from lamina.core.layers.lessons.writing import add_lesson, known_lesson
 from lamina.core.layers.memory import Memory
-from lamina.core.review.candidates.find import candidate_named, find_candidates
 from lamina.core.review.candidates.from_journals import session_of
 from lamina.core.review.candidates.model import Candidate, Evidence
+from lamina.core.review.find import candidate_named, find_candidates
 from lamina.core.review.promote import Verdict, stage_verdicts
 from lamina.core.text.headings import Topic
 from lamina.core.text.words import fingerprint

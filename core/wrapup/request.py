@@ -12,8 +12,7 @@ from lamina.core.sessions.model import ASIDE, Exchange
 from lamina.core.text.display import printable
 from lamina.core.text.headings import Topic
 from lamina.core.text.language import wording
-from lamina.core.text.words import keywords, shorten
-from lamina.core.work.ending import end_of
+from lamina.core.text.words import end_of, keywords, shorten
 from lamina.core.workspace.config import StatusMode
 from lamina.core.wrapup.dated_facts import is_a_fact
 from lamina.core.wrapup.known import Prefill

@@ -29,7 +29,17 @@ async def test_the_official_client_drives_every_tool_through_the_entry_that_conn
 
     async with mcp_client(kiln, LC_ALL="C", PYTHONIOENCODING="cp1252") as client:
         tools = {tool.name for tool in (await client.list_tools()).tools}
-        assert tools == {"search", "read", "context", "propose", "propose_note", "wrap_up_request", "propose_wrap_up"}
+        assert tools == {
+            "search",
+            "read",
+            "context",
+            "propose",
+            "propose_note",
+            "wrap_up_request",
+            "propose_wrap_up",
+            "review_request",
+            "propose_review",
+        }
         assert "### facts/stack.md:3" in await ask(client, "search", query="database port")
         assert "port 5432" in await ask(client, "read", path="facts/stack.md:3")
         assert "Calibrate the thermocouple" in await ask(client, "context")

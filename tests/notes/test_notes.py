@@ -103,11 +103,11 @@ class TestWriting:
 
 
 def test_a_note_or_new_text_can_go_to_the_users_own_rules_through_the_gate(project, home):
-    remember(project, "Use npm to install packages.", "--title", "Packages")
+    remember(project, "Use Node 18 for packages.", "--title", "Packages")
     remember(project, "I earn little.", "--title", "Pay", "--sensitivity", "private")
     project.run("note", "promote", "packages", "--yes")
     project.run("note", "promote", "pay", "--yes", code=1)
-    project.run("remember", "Use pnpm to install packages", "--to", "user", "--yes", code=1)
-    project.run("remember", "Use pnpm to install packages", "--to", "user", "--supersede", "--yes")
+    project.run("remember", "Use Node 22 for packages", "--to", "user", "--yes", code=1)
+    project.run("remember", "Use Node 22 for packages", "--to", "user", "--supersede", "--yes")
     rules = (home / "claude" / "CLAUDE.md").read_text()
-    assert "- Use pnpm" in rules and "Use npm" not in rules and "earn" not in rules
+    assert "- Use Node 22" in rules and "Node 18" not in rules and "earn" not in rules

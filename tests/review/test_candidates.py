@@ -96,18 +96,45 @@ def test_yesterday_counts_from_the_day_of_the_lesson(project):
     assert project.json("review")[0]["text"] == "The v1 API was closed on 2026-01-09"
 
 
-@pytest.mark.parametrize(
-    ("day", "other", "expected"),
-    [
-        ("2026-02-20", "Payment gateway calls need a timeout", ["recency"]),
-        ("2026-02-10", "Payment gateway calls need a timeout", []),
-        ("2026-02-20", "Thumbnails are cached for a week", []),
-    ],
-)
-def test_recency_takes_a_second_recent_lesson_on_the_theme(project, day, other, expected):
-    project.write(".claude/learnings/a.md", captured("Tests", ("2026-03-01", "Mock the payment gateway in tests")))
-    project.write(".claude/learnings/b.md", captured("Calls", (day, other)))
-    assert [reason for reason, _ in reasons(project)] == expected
+def test_a_correction_is_recent_for_a_month_of_lessons(project):
+    old, new = ("2025-06-01", "Vent the kiln first"), ("2025-09-01", "Sieve each glaze twice")
+    project.write(".claude/learnings/corrections.md", captured("General", old, new))
+    assert [each["text"] for each in project.json("review")] == [new[1]]
+
+
+def test_lessons_under_headings_are_offered_only_if_they_say_one_thing(project):
+    topics = ("Never trust the pyrometer", "Glaze crawling", "Shelf warping")
+    project.write("LESSONS.md", "# Lessons\n\n" + "".join(f"## {each}\n\nIt happened in March.\n\n" for each in topics))
+    project.write("CLAUDE.md", "# Kiln\n\n## Rules\n\n- Be brief\n")
+    assert reasons(project) == []
+
+    rule = "Always set the sensor back from Fahrenheit after a reset"
+    project.write("LESSONS.md", "# Lessons\n\n" + "".join(f"- {each}\n" for each in (WORDINGS[0], rule, WORDINGS[1])))
+    assert [(each["reason"], each["text"]) for each in project.json("review")] == [("recurrence", rule)]
+
+
+def test_a_line_of_the_journals_template_does_not_recur(project):
+    journal(project, *["[What surprised you about the kiln today]"] * 3)
+    journal(project, *["Write one key insight from the session"] * 3, first=4)
+    project.write("journal/TEMPLATE.md", "## Learned\n\n- Write one key insight from the session\n")
+    assert reasons(project) == []
+
+
+def test_a_promotion_uses_the_files_and_layers_that_the_project_has(project):
+    journal(project, *["Never open the kiln door while it is hot"] * 3)
+    project.write("CLAUDE.md", "# Kiln\n")
+    assert reasons(project) == [("journals", "CLAUDE.md")]
+    project.write("facts/recurring-pitfalls.md", "- Wet clay bursts\n")
+    assert reasons(project) == [("journals", "facts/recurring-pitfalls.md")]
+
+
+def test_a_stated_rule_is_offered_for_the_rules_unless_claude_loads_it_already(project):
+    rule = "before changing `relay.py`, run the bench test"
+    project.write("tasks/lessons.md", f"# Lessons\n\n## 2026-01-02: The relay burnt\n\n**Rule:** {rule}\n")
+    project.write("CLAUDE.md", "# Kiln\n\n## Conventions\n\n- Be brief\n")
+    assert [(each["reason"], each["text"]) for each in project.json("review")] == [("drift", f"B{rule[1:]}")]
+    project.write("CLAUDE.md", project.read("CLAUDE.md") + "\n@tasks/lessons.md\n")
+    assert reasons(project) == []
 
 
 @pytest.mark.parametrize(
@@ -169,9 +196,14 @@ def test_a_rules_file_for_the_subject_grows_before_claude_md(project):
 
 
 def test_a_lesson_that_a_later_one_overrules_is_left_out(project):
-    rules = [("2026-01-01", "Use npm"), ("2026-01-02", "Pin the linter"), ("2026-01-03", "Use pnpm")]
+    rules = [
+        ("2026-01-01", "Use Node 18"),
+        ("2026-01-02", "Pin the linter"),
+        ("2026-01-03", "Use Node 22"),
+        ("2026-01-04", "Cache the wheels"),
+    ]
     project.write(".claude/learnings/tools.md", captured("Tools", *rules))
-    assert [each["text"] for each in project.json("review")] == ["- Pin the linter\n- Use pnpm"]
+    assert [each["text"] for each in project.json("review")] == ["- Pin the linter\n- Use Node 22\n- Cache the wheels"]
 
 
 def test_nothing_comes_from_the_personal_layer_a_restricted_file_or_a_closed_lesson(project, home):
@@ -186,18 +218,6 @@ def test_nothing_comes_from_the_personal_layer_a_restricted_file_or_a_closed_les
     assert reasons(project) == []
 
 
-def test_the_semantic_model_finds_a_paraphrase_that_keywords_miss(project, model, user_config):
-    journal(
-        project,
-        "Anonymise interview transcripts before importing them into NVivo",
-        "Real participant names were baked into my NVivo codes because I imported the raw transcripts",
-        "Swap names for pseudonyms first, then load the interviews in NVivo",
-    )
-    assert reasons(project) == []
-    user_config("[search]\nsemantic = true\n")
-    assert reasons(project) == [("journals", "facts/conventions.md")]
-
-
 def test_a_correction_that_only_a_journal_has_is_offered_for_a_month(project, now):
     project.write("journal/2026-03-01-session-1.md", "# Session 1\n\n## Corrections\n\n- Use pathlib, not os.path\n")
     assert [(each["reason"], each["text"]) for each in project.json("review")] == [
@@ -207,23 +227,23 @@ def test_a_correction_that_only_a_journal_has_is_offered_for_a_month(project, no
     assert reasons(project) == []
 
 
-def test_lessons_with_no_category_recur_into_facts_and_not_the_rules(project):
+def test_sharing_a_file_is_no_evidence(project):
     project.write(
         ".claude/learnings/general.md", worclaude("General", "Vent the kiln", "Sieve each glaze", "Wedge clay")
     )
-    assert reasons(project) == [("recurrence", "facts/conventions.md")]
+    assert reasons(project) == []
 
 
 def test_a_rule_for_all_projects_goes_to_the_users_own_file_through_the_same_gate(project, home):
     own = Folder(home / "claude")
-    own.write("CLAUDE.md", "# Mine\n\n- Use npm to install packages\n")
-    journal(project, *["Use pnpm to install packages"] * 3)
+    own.write("CLAUDE.md", "# Mine\n\n- Use Node 18 to build packages\n")
+    journal(project, *["Use Node 22 to build packages"] * 3)
     accept = ("review", "accept", project.json("review")[0]["id"], "--to", "user", "--yes")
 
     project.run(*accept, code=1)
     project.run(*accept, "--supersede")
 
-    assert own.read("CLAUDE.md") == "# Mine\n\n- Use pnpm to install packages\n"
+    assert own.read("CLAUDE.md") == "# Mine\n\n- Use Node 22 to build packages\n"
     assert (reasons(project), project.names(".lamina/archive/**/*")) == ([], [])
     project.run("undo", "--yes")
-    assert own.read("CLAUDE.md").endswith("- Use npm to install packages\n")
+    assert own.read("CLAUDE.md").endswith("- Use Node 18 to build packages\n")

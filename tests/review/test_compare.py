@@ -4,11 +4,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from lamina.core.checks.compare.contradiction import contradiction
-from lamina.core.checks.compare.lesson_form import reads_as_a_lesson
-from lamina.core.checks.compare.neighbours import neighbours
-from lamina.core.checks.compare.paraphrase import recurring
-from lamina.core.checks.compare.relation import relation
+from lamina.core.checks.compare import contradiction, relation
+from lamina.core.checks.lesson_form import is_an_instruction, stands_alone
+from lamina.core.checks.shortlist import Shortlist, recurring
 from lamina.core.text.dates.relative import absolute_dates
 
 
@@ -16,24 +14,19 @@ from lamina.core.text.dates.relative import absolute_dates
     ("stored", "new", "why"),
     [
         ("The API listens on port 8080", "The API listens on port 3000", "another number"),
-        ("The dev server runs on localhost:3000", "The dev server moved to port 4000", "another number"),
-        ("Sessions expire after 2 hours", "Sessions expire after 30 minutes", "another number"),
+        ("The dev server runs on localhost:3000", "The dev server runs on localhost:4000", "another number"),
+        ("Backups cover four folders", "Backups now cover two folders", "another number"),
         ("We use Node 18", "We use Node 22 now", "another number"),
+        ("Wrap source lines at `88`", "Wrap source lines at 120.", "another number"),
         ("El límite de subida es de 10 MB", "El límite de subida es de 25 MB", "another number"),
         ("Les sessions expirent après 10 minutes", "Les sessions expirent après 30 minutes", "another number"),
+        ("上传上限为 10 兆", "上传上限为 25 兆", "another number"),
         ("Use semicolons", "Never use semicolons", "a negation"),
         ("The staging site requires a VPN", "The staging site doesn't require a VPN", "a negation"),
         ("Los tests usan la red", "Los tests no usan la red", "a negation"),
         ("提交生成的文件", "不要提交生成的文件", "a negation"),
-        ("Caching is enabled", "Caching is disabled", "an opposite"),
-        ("La compresión está activada", "La compresión está desactivada", "an opposite"),
-        ("Run migrations before the tests", "Run migrations after the tests", "an opposite"),
-        ("The export format is documented", "The export format is undocumented", "an opposite"),
-        ("Use pnpm to install dependencies", "Use Yarn to install dependencies", "another choice"),
-        ("Indent with tabs", "Indent with spaces, not tabs", "another choice"),
-        ("The database is PostgreSQL", "The database is MySQL", "another choice"),
-        ("Tests use Jest", "We switched the tests from Jest to Vitest", "another choice"),
-        ("La web se despliega en Netlify", "La web se despliega en Vercel", "another choice"),
+        ("The database is PostgreSQL", "The database is MySQL", "another value"),
+        ("The default branch is `main`", "The default branch is `trunk`", "another value"),
     ],
 )
 def test_a_contradiction_is_found_either_way_round(stored, new, why):
@@ -55,9 +48,15 @@ def test_a_contradiction_is_found_either_way_round(stored, new, why):
         ("Packages never import from services", "Services import from packages"),
         ("The page size was 20", "The page size is 50"),
         ("Phase 1 is done", "Phase 2 is done"),
-        ("Lesson from worker 3", "Lesson from worker 4"),
         ("Template: `a/spec.md`", "Template: `a/log.md`"),
         ("No exceptions", "Error code"),
+        ("The shop runs on Spring Boot 3.2", "The shop runs on Spring 6.1"),
+        ("The app uses Vue 3", "The app uses Vue Router 4"),
+        ("Lesson 1.1", "Lesson 1.2"),
+        ("Generate the key once", "Never regenerate the key"),
+        ("Never listen on port 80", "Never listen on port 443"),
+        ("See also KILN-060 in the log", "See also KILN-059 in the log"),
+        ("The cache is fast", "The cache is local"),
     ],
 )
 def test_what_can_both_hold_is_no_contradiction(stored, new):
@@ -86,28 +85,50 @@ def test_only_the_same_statement_is_a_duplicate(new, stored, check):
     ("lines", "recurs"),
     [
         ("The sensor reports Fahrenheit after a reset|Resetting the sensor switches it to Fahrenheit|Readings were in Fahrenheit again because the sensor had been reset", True),
-        ("Run migrations before the tests|Tests failed until I ran the migrations first|Always apply migrations before running tests", True),
-        ("Hay que vaciar la caché tras desplegar|Tras el despliegue olvidé vaciar la caché|Vacía siempre la caché después de desplegar", True),
-        ("Preheat the kiln|preheat the kiln!|Preheat the kiln.", True),
+        ("Run migrations before the tests|Always run the migrations before any test|Tests need the migrations run first", True),
+        ("Preheat the empty kiln|preheat the empty kiln!|Preheat the empty kiln.", True),
         ("The sensor needs five volts|The sensor cable is too short for the top shelf|Calibrate the sensor in ice water", False),
         ("Use `jq -r` to print raw strings|Use `jq -c` to print compact strings|Use `jq -S` to print sorted strings", False),
         ("The kiln vent opens at 200 degrees|The kiln vent opens at 300 degrees|The kiln vent opens at 400 degrees", False),
     ],
 )  # fmt: skip
 def test_one_lesson_recurs_and_one_topic_does_not(lines, recurs):
-    assert list(recurring(lines.split("|"), "abc", 3)) == [[0, 1, 2]] * recurs
+    assert list(recurring(lines.split("|"), "abc")) == [[0, 1, 2]] * recurs
 
 
 @pytest.mark.parametrize(
-    "line", ["Ran the tests, all green", "Nothing new today", "Updated the README", "Desplegado sin problemas", "Why?"]
+    "line",
+    [
+        "Ran the tests, all green",
+        "Nothing new today",
+        "Updated the README",
+        "Why?",
+        "Key additions:",
+        "It must be cold",
+    ],
 )
-def test_routine_work_is_no_lesson(line):
-    assert not reads_as_a_lesson(line)
+def test_routine_work_and_stumps_do_not_stand_alone(line):
+    assert not stands_alone(line)
 
 
-def test_the_pairs_to_compare_grow_no_faster_than_the_items():
-    items = [{"kiln", "vent", "door", f"word{number}"} for number in range(2_000)]
-    assert 0 < len(list(neighbours(items, 0))) <= 4 * len(items)
+@pytest.mark.parametrize(
+    ("line", "is_one"),
+    [
+        ("**Never** open the kiln above 200 degrees", True),
+        ("Before a glaze firing, check the cones", True),
+        ("Usa guantes junto a la puerta", True),
+        ("Kiln door problems in winter", False),
+        ("Use these steps:", False),
+    ],
+)
+def test_an_instruction_says_what_to_do(line, is_one):
+    assert is_an_instruction(line) is is_one
+
+
+def test_the_shortlist_finds_the_closest_text_among_many_that_share_common_words():
+    texts = [f"kiln vent door word{number}" for number in range(2_000)]
+    shortlist = Shortlist(["The relay chatters at the kiln door", *texts, "Debounce the relay, or it chatters"])
+    assert shortlist.nearest(0, 3)[0][0] == 2_001
 
 
 @pytest.mark.parametrize(
@@ -140,6 +161,6 @@ SENTENCES = st.one_of(st.text(max_size=40), st.lists(st.sampled_from(WORDS.split
 @example("port", "`el`")
 def test_any_two_texts_can_be_compared_and_none_contradicts_itself(first, second):
     relation(first, second)
-    list(recurring([first, second, f"{first} {second}"], "abc", 3))
+    list(recurring([first, second, f"{first} {second}"], "abc"))
     assert relation(first, first).check == "duplicate"
     assert isinstance(absolute_dates(first, date(2026, 3, 4)), str)

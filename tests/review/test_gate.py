@@ -246,16 +246,17 @@ def test_a_diff_masks_a_credential_that_was_already_there(project):
 
 
 @pytest.mark.parametrize(
-    ("stored", "new", "code"),
+    ("stored", "new"),
     [
-        ("Use single quotes in JavaScript", "Use double quotes in JavaScript", 1),
-        ("Usa comillas simples en JavaScript", "Usa comillas dobles en JavaScript", 1),
-        ("Never use a mutable default argument", "Mutable default arguments are shared between calls", 0),
+        ("Use single quotes in JavaScript", "Use double quotes in JavaScript"),
+        ("Never use a mutable default argument", "Mutable default arguments are shared between calls"),
+        ("The shop runs on Spring Boot 3.2", "The shop runs on Spring 6.1"),
     ],
 )
-def test_a_rival_style_contradicts_and_the_reason_for_a_rule_does_not(project, stored, new, code):
+def test_a_conflict_that_is_not_certain_blocks_nothing_and_deletes_nothing(project, stored, new):
     project.write("facts/stack.md", f"- {stored}\n")
-    assert project.json("remember", new, "--yes", code=code)["applied"] is (code == 0)
+    assert project.json("remember", new, "--yes")["applied"]
+    assert project.read("facts/stack.md") == f"- {stored}\n"
 
 
 @pytest.mark.parametrize(

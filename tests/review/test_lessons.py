@@ -82,13 +82,9 @@ def test_the_newest_lead_and_archived_ones_come_last(project):
     assert [each["title"][-1] for each in project.json("lessons")] == ["B", "A", "Z"]
 
 
-def test_a_promoted_heading_takes_its_body_along_and_is_then_sent_once(project):
+def test_a_heading_is_never_offered_as_a_rule(project):
     project.write("corrections.md", f"# Corrections\n\n## Stale stubs\n\nRegenerate them:\n\n{CODE}\n")
-    (candidate,) = project.json("review")
-    project.run("review", "accept", candidate["id"], "--to", "rules", "--yes")
-    assert "- **Stale stubs**\n  Regenerate them:\n  ```sh\n  # not a heading\n  make gen\n" in project.read(
-        "CLAUDE.md"
-    )
+    assert project.json("review") == []
     assert project.json("context")["text"].count("make gen") == 1
 
 

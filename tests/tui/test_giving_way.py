@@ -7,7 +7,7 @@ from lamina.core.context.build import build_context
 from lamina.core.doctor.run import examine
 from lamina.core.layers.memory import Memory
 from lamina.core.pace import checkpoint, paced_by
-from lamina.core.review.candidates.find import find_candidates
+from lamina.core.review.find import find_candidates
 from lamina.tui import background
 from lamina.tui.background import Abandoned, in_background
 from tests.tui.driver import in_the_app, opened

@@ -296,7 +296,7 @@ def _recover_and_read(workspace: Workspace) -> tuple[Overview | Glance, str | No
 
 
 def _candidates_and_learnings(memory: Memory) -> "tuple[list[Candidate], LearningsContent]":
-    from lamina.core.review.candidates.find import find_candidates
+    from lamina.core.review.find import find_candidates
 
     candidates = find_candidates(memory, max_age=_INSTINCTS_SECONDS)
     return candidates, learnings_content(memory, candidates)

@@ -13,6 +13,24 @@ CANDIDATES = group(
     Command("o", "make_room", "Make room", "Move a section out of a target that is full"),
     *DETAILS,
 )
+JUDGING = group(
+    "Asking a model",
+    Command(
+        "ctrl+l",
+        "drafter",
+        "Drafter",
+        "Have your drafter, or else your `claude`, look for repeats, conflicts and rules worth keeping",
+        in_bar=True,
+    ),
+    Command(
+        "ctrl+t",
+        "copy_prompt",
+        "Ask Claude",
+        "Copy the same request for a chat, then paste its answer",
+        in_bar=True,
+        short="Ask",
+    ),
+)
 REVIEW = group("Review", go_on("Confirm", "See the diff of all that you decided"), *UNDOING)
 REMEMBER = group(
     "Remembering",

@@ -52,5 +52,5 @@ COMMIT_STEP = group(
 DRAFTER = group(
     "The drafter",
     Command("enter,ctrl+s", "send", "Send", "Run the drafter on this text", in_bar=True),
-    Command("escape", "back", "Cancel", "Stop the drafter, and keep the draft as it is", in_bar=True),
+    Command("escape", "back", "Cancel", "Stop the drafter, and go back", in_bar=True),
 )

@@ -7,19 +7,19 @@ from lamina.core.review.api import Candidate, find_candidates, plan_review
 from lamina.core.workspace.storage import Record
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.base_screen import Base
-from lamina.tui.keys.review import CANDIDATES, REVIEW
+from lamina.tui.keys.review import CANDIDATES, JUDGING, REVIEW
 from lamina.tui.review.candidate_list import CandidateList
+from lamina.tui.review.judging import JudgingScreen
 from lamina.tui.widgets.rows import invitation
 
 _NOTHING = (
-    "Nothing is waiting. {} stores a lesson. It comes up here once you correct it, its subject recurs, three journal "
-    "entries repeat it, or it belongs to the active exercise. So do Claude's proposals, and confident instincts."
+    "Nothing is waiting. {} stores a lesson. It comes up here once you correct it, its subject recurs, or three "
+    "journal entries repeat it. Claude can also look for rules worth keeping: see the keys below."
 )
 
 
-class ReviewScreen(Base[None]):
-    GROUPS = (REVIEW, keys.LEAVING)
+class ReviewScreen(JudgingScreen):
+    GROUPS = (REVIEW, JUDGING, keys.LEAVING)
 
     def __init__(self, start_at: str | None = None, *, only: Candidate | None = None) -> None:
         """Set up the review of every candidate, or of `only` one that the user has just put together."""
@@ -32,7 +32,7 @@ class ReviewScreen(Base[None]):
         yield from (self.heading("Review", "lessons that are ready to become permanent"), self._list, self.key_bar)
 
     def offers(self, action: str) -> bool:
-        return bool(self._list.candidates) or action == "back"
+        return bool(self._list.candidates) or action in ("back", "drafter", "copy_prompt")
 
     def on_mount(self) -> None:
         def restore_decisions(saved: Record | None) -> None:

@@ -7,7 +7,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from lamina.core.drafting.answer import Answer, read_answer
-from lamina.core.drafting.drafter import DRAFTED
+from lamina.core.drafting.drafter import DRAFTED, read_draft_answer
 from lamina.core.drafting.line import DraftLine
 from lamina.core.errors import UserError
 from lamina.core.layers.draft import Draft, items_as_lines, items_from_lines
@@ -17,6 +17,7 @@ from lamina.core.workspace.config import Drafter
 from lamina.core.wrapup.api import Prefill, request_for
 from lamina.tui import keys
 from lamina.tui.background import in_background
+from lamina.tui.dialogs.drafter import DrafterScreen
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.keys.wrapup import JOURNAL_STEP
 from lamina.tui.reader.screen import ReaderScreen
@@ -24,7 +25,6 @@ from lamina.tui.services import services_of
 from lamina.tui.sessions.one_session import SessionScreen
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.line import Line
-from lamina.tui.wrapup.drafter import DrafterScreen
 from lamina.tui.wrapup.evidence import evidence_of_item, evidence_of_line
 from lamina.tui.wrapup.item_field import OFF, ItemField, Items, Mark
 from lamina.tui.wrapup.open_items import OpenItemList
@@ -227,8 +227,9 @@ class JournalStep(Widget):
 
         if isinstance(self.drafter, UserError):
             services_of(self).tell(str(self.drafter))
-        elif self.drafter and self.known:
-            services_of(self).push_screen(DrafterScreen(self.drafter, [self.known]), use_the_answer)
+        elif self.drafter and (known := self.known):
+            screen = DrafterScreen(self.drafter, lambda memory: [request_for(memory, known)], read_draft_answer)
+            services_of(self).push_screen(screen, use_the_answer)
 
     def action_adopt(self) -> None:
         """Switch between a new entry and adding to today's."""

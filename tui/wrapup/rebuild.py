@@ -2,13 +2,13 @@
 
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.drafting.answer import Answer
-from lamina.core.drafting.drafter import DRAFTED, drafter_for
+from lamina.core.drafting.drafter import DRAFTED, drafter_for, read_draft_answer
 from lamina.core.layers.memory import Memory
 from lamina.core.workspace.config import Drafter
-from lamina.core.wrapup.api import PastDay, missing_days, plan_rebuild, with_answer
+from lamina.core.wrapup.api import PastDay, missing_days, plan_rebuild, request_for, with_answer
 from lamina.tui.background import in_background
+from lamina.tui.dialogs.drafter import DrafterScreen
 from lamina.tui.services import Services
-from lamina.tui.wrapup.drafter import DrafterScreen
 
 
 def rebuild_with_a_model(services: Services) -> None:
@@ -27,8 +27,11 @@ def rebuild_with_a_model(services: Services) -> None:
             if answers:
                 services.propose(lambda memory: _plan(memory, days, dict(zip(asked, answers, strict=True))))
 
+        def write_requests(memory: Memory) -> list[str]:
+            return [request_for(memory, days[at].known) for at in asked]
+
         if asked:
-            services.push_screen(DrafterScreen(drafter, [days[at].known for at in asked]), preview)
+            services.push_screen(DrafterScreen(drafter, write_requests, read_draft_answer), preview)
         else:
             services.tell("Every day that has a session has its entry, so there is nothing to send.")
 

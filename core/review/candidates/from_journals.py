@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from lamina.core import clock
-from lamina.core.checks.compare.lesson_form import reads_as_a_lesson, rule_likeness, tidied, warns_or_advises
-from lamina.core.checks.compare.paraphrase import Similarity, recurring
+from lamina.core.checks.lesson_form import LONGEST_RULE, best_wording, is_an_instruction, stands_alone
+from lamina.core.checks.shortlist import recurring
 from lamina.core.layers.draft import parts
 from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise
 from lamina.core.layers.journal.entries import JournalEntry, entries
@@ -16,18 +16,16 @@ from lamina.core.review.candidates.model import Candidate, Evidence, candidate_i
 from lamina.core.review.candidates.targets import target_for
 from lamina.core.review.candidates.verdicts import reviewed
 from lamina.core.text.dates.relative import absolute_dates
+from lamina.core.text.heading_hints import Hint, hint_of
 from lamina.core.text.headings import Topic
 from lamina.core.text.regex import regex
 from lamina.core.text.words import fingerprint, fold
 from lamina.core.workspace.layer import Layer
 
-_SESSIONS_TO_RECUR = 3
 _LONGEST_LESSON = 500
-_CORRECTION_DAYS = 30
+CORRECTION_DAYS = 30
 _CORRECTIONS = regex(r"\W*(?:user )?correc(?:tions|ciones)(?: del usuario)?\W*")
-_BOOKKEEPING = regex(
-    r"rollback|criterio|archivos|files|commits?|tests?|verif|valida|objetivo|goals?|observab|checklist"
-)
+_PLACEHOLDER = regex(r"(?s)\[.*\]|\(.*\)|<.*>|\{.*\}|_.*_|\*[^*].*\*")
 
 
 def session_of(entry: JournalEntry) -> str:
@@ -35,22 +33,26 @@ def session_of(entry: JournalEntry) -> str:
     return f"{entry.document.name} {entry.title if entry.heading else ''}".strip()
 
 
-def from_journals(memory: Memory, unwritten: Sequence[Evidence], similarity: Similarity | None) -> Iterator[Candidate]:
+def from_journals(memory: Memory, unwritten: Sequence[Evidence]) -> Iterator[Candidate]:
     """Yield a candidate for each lesson that recurs in three sessions, counting the `unwritten` entry's."""
     open_entries = [entry for entry in entries(memory) if not entry.document.sensitivity.is_restricted]
-    seen = [*(each for entry in open_entries for each in _lessons_of(entry)), *unwritten]
+    template = {
+        fingerprint(item.text)
+        for document in memory.documents(Layer.JOURNAL)
+        for item in (document.page.items() if document.describes_its_folder else ())
+    }
+    seen = [*(each for entry in open_entries for each in lessons_of(entry)), *unwritten]
+    seen = [each for each in seen if each.key not in template]
     verdicts, of_the_exercise = reviewed(memory), {session_of(entry) for entry in entries_of_the_exercise(memory)}
     of_the_exercise |= {each.session for each in unwritten if active_exercise(memory)}
-    for indexes in recurring(
-        [each.text for each in seen], [each.session for each in seen], _SESSIONS_TO_RECUR, similarity
-    ):
+    for indexes in recurring([each.text for each in seen], [each.session for each in seen]):
         group = tuple(seen[index] for index in indexes)
         is_accepted = any(each.key in verdicts.accepted for each in group)
         if is_accepted or all(each.sighting in verdicts.rejected for each in group):
             continue
-        if lesson_like := [each for each in group if reads_as_a_lesson(each.text)]:
-            best = max(reversed(lesson_like), key=lambda each: rule_likeness(each.text))
-            rules = (dated(best._replace(text=tidied(best.text))),)
+        whole = [dated(each) for each in group if stands_alone(each.text) and len(each.text) <= LONGEST_RULE]
+        if len(whole) == len(group) or any(map(is_an_instruction, whole)):
+            rules = (best_wording(whole),)
             layer = Layer.SKILL if all(each.session in of_the_exercise for each in group) else Layer.FACTS
             name = candidate_id("journals", group[0].key)
             yield Candidate(name, "journals", rules, target_for(memory, layer, rules, ""), group, covers=group)
@@ -76,7 +78,7 @@ def recent_corrections(memory: Memory) -> Iterator[Evidence]:
     """Yield the corrections that recent journal entries mark as such, and that the learnings lack."""
     captured = {lesson.key for lesson in raw_lessons(memory)}
     for entry in reversed(entries(memory)):
-        is_recent = entry.date is not None and (clock.today() - entry.date).days <= _CORRECTION_DAYS
+        is_recent = entry.date is not None and (clock.today() - entry.date).days <= CORRECTION_DAYS
         if not is_recent or entry.document.sensitivity.is_restricted:
             continue
         page = entry.document.page
@@ -85,7 +87,7 @@ def recent_corrections(memory: Memory) -> Iterator[Evidence]:
             for item in page.items(part.body, part.stop):
                 each = sighting(entry, item.start + 1, item.text)
                 is_one = (is_listed or each.corrects) and item.marker and len(item.text) <= _LONGEST_LESSON
-                if is_one and each.key not in captured and reads_as_a_lesson(each.text):
+                if is_one and each.key not in captured and stands_alone(each.text):
                     yield each._replace(corrects=True)
 
 
@@ -100,23 +102,22 @@ def dated(evidence: Evidence) -> str:
     return absolute_dates(evidence.text, evidence.day) if evidence.day else evidence.text
 
 
-def _lessons_of(entry: JournalEntry) -> list[Evidence]:
+def lessons_of(entry: JournalEntry) -> list[Evidence]:
     """Return the lessons of a journal entry, cached."""
-    if (key := (_lessons_of, entry.start, entry.stop)) not in entry.document.derived:
+    if (key := (lessons_of, entry.start, entry.stop)) not in entry.document.derived:
         entry.document.derived[key] = _read_lessons(entry)
     found: list[Evidence] = entry.document.derived[key]
     return found
 
 
 def _read_lessons(entry: JournalEntry) -> list[Evidence]:
-    """Return an entry's items under Learned or Decisions, and from elsewhere only those that read as advice."""
+    """Return the items that an entry itself calls lessons, by their heading or a `[LEARN]` tag."""
     page, found = entry.document.page, {}
     for part in parts(page, entry.start, entry.stop):
-        is_listed = part.topic in (Topic.LEARNED, Topic.DECISIONS)
-        may_hold_one = part.topic is None and not _BOOKKEEPING.search(fold(part.title))
+        is_listed = part.topic is Topic.LEARNED or hint_of(part.title) is Hint.LESSONS
         for item in page.items(part.body, part.stop):
-            if len(item.text) > _LONGEST_LESSON or item.text.startswith(("|", "```", ">")) or item.checked is not None:
-                continue
-            if is_listed or LEARN_TAG.match(item.text) or (may_hold_one and warns_or_advises(item.text)):
+            is_prose = not item.text.startswith(("|", "```", ">")) and len(item.text) <= _LONGEST_LESSON
+            is_filled_in = item.checked is None and not _PLACEHOLDER.fullmatch(item.text)
+            if is_prose and is_filled_in and (is_listed or LEARN_TAG.match(item.text)):
                 found[fingerprint(item.text)] = sighting(entry, item.start + 1, item.text)
     return list(found.values())

@@ -9,7 +9,7 @@ from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
-from lamina.core.checks.related_lessons import already_permanent
+from lamina.core.checks.stated import already_permanent
 from lamina.core.errors import UserError, by_id
 from lamina.core.instincts.domains import GENERAL
 from lamina.core.instincts.evolved_files import defused, evolved_path

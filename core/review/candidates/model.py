@@ -8,7 +8,7 @@ from lamina.core.layers.inbox import ProposedNote
 from lamina.core.text.editing import bullets
 from lamina.core.text.words import counted, fingerprint
 
-Reason = Literal["correction", "journals", "exercise", "recurrence", "recency", "drift", "instinct", "proposal", "note"]
+Reason = Literal["correction", "journals", "exercise", "recurrence", "model", "drift", "instinct", "proposal", "note"]
 
 
 class Evidence(NamedTuple):
@@ -67,7 +67,7 @@ class Candidate(NamedTuple):
             return counted(len({each.session for each in self.evidence}), "journal")
         if self.note:
             return "changed note" if self.note.name else "new note"
-        words = {"recurrence": counted(len(self.evidence), "rule"), "recency": "recent", "drift": "not in rules"}
+        words = {"recurrence": counted(len(self.evidence), "rule"), "model": "from a model", "drift": "not in rules"}
         words |= {"proposal": "proposed", "instinct": counted(len(self.rules), "instinct")}
         return words.get(self.reason, self.reason)
 
@@ -79,7 +79,7 @@ class Candidate(NamedTuple):
             "journals": f"The same lesson in {self.why}",
             "exercise": "Learned during this exercise",
             "recurrence": f"{self.why} on one subject",
-            "recency": "One theme in several recent lessons",
+            "model": "A model worded this, and its quotations are verified",
             "drift": "It fits a section of the rules, and is missing there",
             "instinct": "Related instincts, each seen again and again"
             if self.rules[1:]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lamina.core.checks.budget import Level, meter_for
-from lamina.core.checks.compare.terms import sentences
 from lamina.core.layers.caching import once
 from lamina.core.layers.facts import facts_path
 from lamina.core.layers.memory import Memory
@@ -14,6 +13,7 @@ from lamina.core.layers.rules import rules_path
 from lamina.core.layers.skill import skill_path
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.personal_text import why_personal
+from lamina.core.text.sentences import sentences
 from lamina.core.text.words import slug
 from lamina.core.workspace.layer import Layer
 
@@ -27,12 +27,21 @@ def is_personal(memory: Memory, text: str) -> bool:
 
 
 def target_for(memory: Memory, layer: Layer, rules: Sequence[str], category: str) -> str:
-    """Choose the file for these rules: in this layer, unless they are personal or the rules file is full."""
+    """Choose the file for these rules: in this layer, unless they are personal, or it is full or absent."""
     if any(is_personal(memory, rule) for rule in rules):
         return PERSONAL_FILE
     path = _in_the_rules(memory, rules, category) if layer is Layer.RULES else None
+    if path is None and _promotes_to_the_rules(memory):
+        path = _in_the_rules(memory, rules, category) or rules_path(memory)
     path = skill_path(memory) if layer is Layer.SKILL else path or _in_the_facts(memory, rules, category)
     return memory.workspace.name_of(path)
+
+
+def _promotes_to_the_rules(memory: Memory) -> bool:
+    """True if the project has rules to add to and no facts, so that a promotion starts no new layer."""
+    has_facts = memory.open_documents(Layer.FACTS) or memory.folders(Layer.FACTS)
+    has_rules = memory.at(rules_path(memory)) is not None
+    return has_rules and not has_facts and not memory.workspace.configured(Layer.FACTS)
 
 
 def _in_the_facts(memory: Memory, rules: Sequence[str], category: str) -> Path:

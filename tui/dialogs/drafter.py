@@ -2,18 +2,18 @@
 
 import shlex
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable
+from typing import TypeVar
 
 from textual.app import ComposeResult
 
-from lamina.core.drafting.answer import Answer
 from lamina.core.drafting.drafter import FAILURES_IN_A_ROW, run_drafter, who_pays
 from lamina.core.errors import UserError
+from lamina.core.layers.memory import Memory
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import estimate
 from lamina.core.text.words import counted
 from lamina.core.workspace.config import Drafter
-from lamina.core.wrapup.api import Prefill, request_for
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.keys.wrapup import DRAFTER
@@ -21,20 +21,23 @@ from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Reading
 from lamina.tui.widgets.line import Line
 
+T = TypeVar("T")
 
-class DrafterScreen(Base[list[Answer | None]]):
-    """Ends with an answer for each piece of work, or None where the drafter gave none."""
+
+class DrafterScreen(Base[list[T | None]]):
+    """Ends with an answer for each request, or None where the drafter gave none."""
 
     GROUPS = (DRAFTER,)
 
-    def __init__(self, drafter: Drafter, work: Sequence[Prefill]) -> None:
+    def __init__(self, drafter: Drafter, write: Callable[[Memory], list[str]], read: Callable[[str, str], T]) -> None:
+        """Set up the screen, which has `write` make the requests and `read` parse each answer."""
         super().__init__()
-        self._drafter, self._work = drafter, work
+        self._drafter, self._write, self._read = drafter, write, read
         self._message, self._view = Line(), DocumentView(classes="box", has_cursor=False)
         self._view.border_title = paint.title("What will be sent")
         self._view.shows_source = True
         self._requests: list[str] = []
-        self._answers: list[Answer | None] = []
+        self._answers: list[T | None] = []
         self._is_sent = False
         self._cancelled = threading.Event()
 
@@ -45,18 +48,17 @@ class DrafterScreen(Base[list[Answer | None]]):
         return action == "back" or not self._is_sent
 
     def on_mount(self) -> None:
-        services, work = self.services, self._work
+        services = self.services
 
         def write_requests() -> tuple[list[str], Reading, int]:
-            requests = [request_for(services.current_memory(), known) for known in work]
+            requests = self._write(services.current_memory())
             return requests, Reading(Markdown("\n".join(requests))), sum(map(estimate, requests))
 
         def show_requests(written: tuple[list[str], Reading, int]) -> None:
             self._requests, reading, tokens = written
             self._view.show(reading)
-            size = (
-                f"{counted(len(work), 'request')} of about {tokens:,} tokens{' in all' * (len(work) > 1)} will go to "
-            )
+            count = len(self._requests)
+            size = f"{counted(count, 'request')} of about {tokens:,} tokens{' in all' * (count > 1)} will go to "
             self._message.show(
                 paint.text(size, (shlex.join(self._drafter.command), "code"), f". {who_pays(self._drafter)}")
             )
@@ -88,16 +90,21 @@ class DrafterScreen(Base[list[Answer | None]]):
         waiting = (f"{which}Waiting for up to {self._drafter.seconds} seconds. ", "warning")
         self._message.show(paint.text(waiting, (DRAFTER.key("back"), "key"), " cancels."))
         request = self._requests[done]
-        in_background(self, lambda: run_drafter(self._drafter, request, self._cancelled.is_set), self._take, self._take)
+        in_background(
+            self,
+            lambda: run_drafter(self._drafter, request, self._read, self._cancelled.is_set),
+            self._take,
+            self._take,
+        )
 
-    def _take(self, outcome: Answer | UserError) -> None:
+    def _take(self, outcome: T | UserError) -> None:
         if self._cancelled.is_set():
             return
         if isinstance(outcome, UserError):
-            self.services.tell(f"{outcome} The draft stays as it was.", "warning")
+            self.services.tell(f"{outcome} Nothing has changed.", "warning")
         self._answers.append(None if isinstance(outcome, UserError) else outcome)
         self._send_the_next()
 
     def _finish(self) -> None:
         """Leave with the answers so far, since those have been paid for."""
-        self.leave([*self._answers, *[None] * (len(self._work) - len(self._answers))] if self._answers else None)
+        self.leave([*self._answers, *[None] * (len(self._requests) - len(self._answers))] if self._answers else None)

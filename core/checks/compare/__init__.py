@@ -1,1 +1,0 @@
-"""Tells whether two sentences say the same or opposite things, with no model."""

@@ -1,0 +1,45 @@
+"""Reports the conflicts, overturned facts and repeats that a model has found. No first fix deletes anything."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity, quote_unless_restricted
+from lamina.core.checks.resolve import supersede
+from lamina.core.checks.statements import Statement
+from lamina.core.doctor.dismissals import stage_dismissal
+from lamina.core.doctor.duplicates import finding_for_statements, keeping
+from lamina.core.layers.memory import Memory
+from lamina.core.review.candidates.verdicts import reviewed
+from lamina.core.review.judging.record import Judgement, Kind, judgements
+from lamina.core.text.words import plain, shorten
+
+
+def audit(memory: Memory) -> Iterator[Finding]:
+    """Yield a finding for each of a model's verdicts that is about rules, facts or lessons."""
+    promoted = reviewed(memory).accepted
+    for judgement in judgements(memory):
+        said = [each.statement for each in judgement.passages if each.statement]
+        if judgement.kind is Kind.REPEAT:
+            said = [each for each in said if not (each.lesson and each.lesson.key in promoted)]
+        if finding := _finding(judgement, said):
+            leave = Fix("Leave it as it is, and do not report it again", partial(stage_dismissal, findings=[finding]))
+            places = (FindingPlace(e.evidence.path, e.evidence.line, e.text) for e in judgement.passages)
+            yield finding._replace(related=tuple(places), fixes=(leave, *finding.fixes))
+
+
+def _finding(judgement: Judgement, said: list[Statement]) -> Finding | None:
+    if judgement.kind is Kind.KEEP or len(said) < (2 if judgement.kind is Kind.REPEAT else 1):
+        return None
+    first, why = said[0], shorten(plain(judgement.text), 240)
+    quote = quote_unless_restricted(first.document, first.text)
+    if judgement.kind is Kind.OVERTURNED or len(said) == 1:
+        retire = Fix(f"Move {quote} to the archive", partial(supersede, old=first, reason=why, replacement=""))
+        message = f"says {quote}, which a model finds overturned: {why}"
+        return finding_for_statements("stale", Severity.WARNING, [first], message, (retire,))
+    reason = "said elsewhere" if judgement.kind is Kind.REPEAT else why
+    fixes = tuple(keeping(each, [other for other in said if other is not each], reason) for each in said)
+    if judgement.kind is Kind.REPEAT:
+        message = f"says {quote}, and a model finds the same in {', '.join(each.place for each in said[1:])}"
+        return finding_for_statements("duplicate", Severity.NOTE, said, message, fixes)
+    message = f"says {quote}, and a model finds that {said[1].place} conflicts with it: {why}"
+    return finding_for_statements("contradiction", Severity.WARNING, said, message, fixes)
