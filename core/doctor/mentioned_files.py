@@ -28,7 +28,7 @@ _RUN = regex(
     rf"(?a)(?:\$ )?(?:(?:python3?|node|bash|sh|ruby|php|uv run(?: python)?) (?:\./)?|\./)({_PATH}{_SUFFIX})(?: |$)"
 )
 _PLACEHOLDER = regex(
-    r"YYYY|NNN|XX|\.\.\.|[{}<>*$]|(?:^|/)(?:[Yy]our|My|my)[A-Z]|[a-z]Name\b"
+    r"YYYY|NNN|XX|\.\.\.|[{}<>*$]|(?:^|/)(?:[Yy]our|My|my)[A-Z]|[a-z]Name\b|(?:^|/)[XYZ][/.]"
     r"|(?i:(?:^|[/_.-])(?:foo|bar|baz|example|sample|your|my|some|name|file|filename|path/to|xyz|x|n)(?:[/_.-]|$))"
 )
 _BUILT = regex(
@@ -36,7 +36,7 @@ _BUILT = regex(
 )
 # A sentence may name a file as something to make, or that is only sometimes there.
 _TO_BE_MADE = regex(
-    r"(?i)\b(?:creat|generat|writ|sav|output|produc|export|append|record|(?:add|if|unless)\b|crea|cria|genera|erstell)"
+    r"(?i)\b(?:creat|generat|writ|sav|output|produc|export|append|record|(?:add|copy|if|unless)\b|crea|cria|genera|erstell)"
     r"|创建|生成|新建|作成|생성"
 )
 _DATA = regex(r"\.(?:jsonl?|csv|tsv|txt|log|pid|lock|db|sqlite3?|pkl|parquet|ya?ml|toml|ini|xml|html|png|pdf|zip)$")

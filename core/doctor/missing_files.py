@@ -2,8 +2,8 @@
 
 import os
 import posixpath
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -20,25 +20,39 @@ from lamina.core.text.links import relinked
 from lamina.core.workspace.layer import Layer
 
 _SEVERAL = 3
+_MANY = 6
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
-    """Yield a finding for each commit that took named files away, and for each named file that git never had."""
+    """Yield a finding for each commit that took named files away, and for the named files that git never had."""
     files, missing = project_files(memory), missing_mentions(memory)
-    never_had = Counter(
-        document for document, _ in {(e.document, e.name) for e in missing if not files.departure_of(e.name)}
+    elsewhere = [each for each in missing if not files.departure_of(each.name) and not _is_an_entry_of_an_index(each)]
+    if len({each.name for each in elsewhere}) >= _MANY and files.has_only_memory:
+        finding = _finding(memory, elsewhere)
+        message = f"{finding.message}. If the memory was copied without its project, dismiss this"
+        yield finding._replace(check="ghost", severity=Severity.NOTE, message=message, subject="most", fixes=())
+        left_out = set(elsewhere)
+        missing = [each for each in missing if each not in left_out]
+    yield from (
+        _finding(memory, sorted(group, key=lambda each: each.link is None)) for group in _by_cause(files, missing)
     )
-    by_cause: dict[str, list[Mention]] = defaultdict(list)
+
+
+def _by_cause(files: ProjectFiles, missing: Sequence[Mention]) -> Iterable[list[Mention]]:
+    by_cause: dict[object, list[Mention]] = defaultdict(list)
+    never_had: dict[tuple[Document, bool], list[Mention]] = defaultdict(list)
     for each in missing:
         if departure := files.departure_of(each.name):
-            cause = departure.sha
-        elif never_had[each.document] >= _SEVERAL:  # it describes a layout that was never built
-            cause = Layer.RULES.value if each.document.layer is Layer.RULES else each.document.name
+            by_cause[departure.sha].append(each)
         else:
-            cause = each.name
-        by_cause[cause].append(each)
-    for mentions in by_cause.values():
-        yield _finding(memory, sorted(mentions, key=lambda each: each.link is None))
+            never_had[each.document, each.link is None].append(each)
+    for (document, in_prose), mentions in never_had.items():
+        # Several tell of a layout that was never built, or of skills that were copied in without their files.
+        are_several = len({each.name for each in mentions}) >= _SEVERAL
+        for each in mentions:
+            alone = document if document.layer is Layer.SKILL else each.name
+            by_cause[(document.layer, in_prose) if are_several else alone].append(each)
+    return by_cause.values()
 
 
 def path_from(document: Document, name: str) -> str:
@@ -58,12 +72,12 @@ def _finding(memory: Memory, mentions: Sequence[Mention]) -> Finding:
 
 
 def _fate(files: ProjectFiles, names: Sequence[str]) -> str:
-    departure = files.departure_of(names[0])
+    if (departure := files.departure_of(names[0])) is None:
+        return "do not exist" if names[1:] else "does not exist"
+    when = f" on {departure.day}" if departure.day else ""
     if names[1:]:
-        return f"were moved or deleted on {departure.day}" if departure else "do not exist"
-    if departure and (moved := files.new_name_of(names[0])):
-        return f"is now {moved}"
-    return f"was deleted on {departure.day}" if departure else "does not exist"
+        return f"were moved or deleted{when}"
+    return f"is now {moved}" if (moved := files.new_name_of(names[0])) else f"was deleted{when}"
 
 
 def _fixes(memory: Memory, mentions: Sequence[Mention]) -> Iterator[Fix]:

@@ -19,10 +19,12 @@ from lamina.core.workspace.evidence import is_named_for_lessons
 from lamina.core.workspace.layer import Layer
 
 _LONGEST = 2_000
-_QUOTED = regex(r"`[^`]*`|\]\([^()]*\)|\S*/\S*")
+_QUOTED = regex(r"`[^`]*`|\]\([^()]*\)|(?<!\S)[^\s/]*+/\S*")
+_CHECKABLE = regex(r"[`/\d]| run ")
 # These words can only silence a check.
 _HEDGE = regex(
-    r"(?i)\b(?:e\.g|eg|examples?|such as|like|optional\w*|(?:if|when|unless) (?:\w+ +){0,3}\s*(?:exists?|present|available|missing)"
+    r"(?i)\b(?:e\.g|eg|examples?|such as|like|optional\w*"
+    r"|(?:if|when|unless) (?:\w+ +){0,3}\s*(?:exists?|present|available|missing)"
     r"|will|would|planned|future|todo|never|no|not|\w+n['’]t|avoid|instead|removed|deleted|renamed|moved|migrat(?:e|ed|ing)"
     r"|upgrad\w+|replaced|formerly|previously|old|was|were|used to|legacy|deprecated"
     r"|ejemplos?|exemplos?|exemples?|beispiel\w*|si|nunca|não|pas|jamais|nicht|kein\w*|wenn|elimin\w+"
@@ -97,7 +99,7 @@ def _all_passages(document: Document) -> Iterator[Passage]:
             continue
         if kind is Kind.CODE:
             yield Passage(document, lines, text.partition(" #")[0].strip()[:_LONGEST], heading, label, language)
-        elif kind in (Kind.TEXT, Kind.HEADING) and not _TICK_BOX.match(text):
+        elif kind in (Kind.TEXT, Kind.HEADING) and _CHECKABLE.search(text) and not _TICK_BOX.match(text):
             yield from (Passage(document, lines, each, heading, label) for each in sentences(text[:_LONGEST]))
 
 

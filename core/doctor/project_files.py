@@ -101,6 +101,12 @@ class ProjectFiles:
         return sorted({*walked, *own, *filter(self.exists, tracked)})
 
     @cached_property
+    def has_only_memory(self) -> bool:
+        """True if there is next to nothing here but Markdown and hidden files."""
+        others = (name for name in self.names if not name.startswith(".") and not name.endswith((".md", ".txt")))
+        return all(map(self._memory.has, others))
+
+    @cached_property
     def _folders(self) -> set[str]:
         return {folder for name in self.names for folder in _path_and_its_folders(name)[:-1]}
 
@@ -111,7 +117,8 @@ class ProjectFiles:
 
     @cached_property
     def _departed(self) -> dict[str, git.Departure]:
-        return git.departed_files(self._memory.root, _COMMITS)
+        gone = (name for name in git.uncommitted_files(self._memory.root) if not self.exists(name))
+        return git.departed_files(self._memory.root, _COMMITS) | dict.fromkeys(gone, git.Departure("", "", ""))
 
     @cached_property
     def _departed_by_basename(self) -> dict[str, dict[str, git.Departure]]:

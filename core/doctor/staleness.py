@@ -44,9 +44,7 @@ def audit(memory: Memory) -> Iterator[Finding]:
 
 def _stale_status(memory: Memory) -> Iterator[Finding]:
     status = status_in_use(memory)
-    if status is None or status.document.name.count("/") > 2:  # so deep, it is the plan of one piece of work
-        return
-    if (updated := _last_update(memory, status)) is None or not _work_since(memory, updated):
+    if status is None or (updated := _last_update(memory, status)) is None or not _work_since(memory, updated):
         return
     if work := _work_since(memory, updated := max([updated, *_wrapped_up_on(memory, status.document)])):
         is_left = status_update(memory).mode is StatusMode.LEAVE

@@ -28,7 +28,7 @@ class Commit(NamedTuple):
 
 
 class Departure(NamedTuple):
-    """A file's deletion or renaming."""
+    """A file's deletion or renaming. One that is not committed has no hash or day."""
 
     sha: str
     day: str

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.doctor_support import findings, mend, places
+from tests.doctor_support import DESCRIBED, findings, mend, places
 from tests.support import tagged, worclaude
 
 
@@ -50,9 +50,11 @@ class TestNames:
 
         assert project.read("CLAUDE.md") == text.format("manual")
 
-    def test_a_memory_copied_without_its_project_has_no_ghosts(self, project):
+    def test_a_memory_copied_without_its_project_is_one_note_at_most(self, project):
         project.write("CLAUDE.md", "".join(f"- Part {n} lives in `src/m{n}.py`\n" for n in range(8)))
         assert findings(project) == []
+        project.write("facts/parts.md", "".join(f"- [Part {n}](../src/m{n}.py)\n" for n in range(8)))
+        assert [(each["check"], each["severity"]) for each in findings(project)] == [("ghost", "note")]
 
     def test_files_that_one_commit_moved_are_one_finding(self, project):
         for name in ("door", "vent", "fan"):
@@ -123,3 +125,12 @@ def test_a_layout_that_was_never_built_is_one_finding_with_every_place(project):
     project.write("CLAUDE.md", "".join(f"- Part {n} is in `src/m{n}.py`\n" for n in range(7)) + "- Node.js/Vue.js\n")
     (finding,) = findings(project, "ghost")
     assert [each["line"] for each in finding["related"]] == list(range(1, 8))
+
+
+def test_skills_that_were_copied_in_without_their_files_are_one_finding(project):
+    project.write("src/kiln.py")
+    links = "".join(f"- [{name}](../../tools/{name}.md)\n" for name in ("scale", "sieve", "whisk"))
+    for skill in ("glaze", "slip"):
+        project.write(f".claude/skills/{skill}/SKILL.md", DESCRIBED + links)
+    (finding,) = findings(project, "link")
+    assert len(finding["related"]) == 6

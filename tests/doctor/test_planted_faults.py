@@ -78,7 +78,7 @@ def test_a_fault_in_the_rules_is_found_at_its_line(kiln, name, old, new, check, 
 
 @pytest.mark.parametrize("is_committed", [False, True])
 def test_a_deleted_file(kiln, is_committed):
-    kiln.git("rm", "-q", "src/schedule.ts")
+    kiln.git("rm", "-qr", "src")
     if is_committed:
         kiln.git("commit", "-qm", "Drop the schedule")
     assert found(kiln) == [("ghost", "CLAUDE.md", 8)]

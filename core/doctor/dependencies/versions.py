@@ -25,7 +25,7 @@ _STATED = regex(
 
 def version_mismatches(memory: Memory, passage: Passage) -> Iterator[Mismatch]:
     """Yield a mismatch for each package whose stated version no manifest allows."""
-    if passage.language is not None or not re.search(r"\d", passage.text):
+    if passage.language is not None or not pins_by_name(memory) or not re.search(r"\d", passage.text):
         return
     for match in _STATED.finditer(passage.text):
         name, pins = _package_named(memory, match["name"].split())
