@@ -17,7 +17,8 @@ _CLUES = ("UPERSEDED", "uperseded", "bsoleto", "BSOLETO", "eemplazad", "EEMPLAZA
 
 def has_a_past_status(page: Markdown) -> bool:
     """True if the frontmatter says that the whole file is superseded, revoked or expired."""
-    return page.meta.get("status", "").lower() in ("superseded", "revoked", "expired")
+    has_a_successor = page.meta.get("superseded_by", "").lower() not in ("", "none", "null", "~", "-", "n/a", "false")
+    return has_a_successor or page.meta.get("status", "").lower() in ("superseded", "revoked", "expired")
 
 
 def is_marked_superseded(line: str) -> bool:

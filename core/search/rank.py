@@ -1,6 +1,6 @@
 """Searching: the best passage of each file or exchange, best first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -18,6 +18,7 @@ from lamina.core.search.query import Question, build_question
 from lamina.core.search.related import related_to
 from lamina.core.search.retrieval import Retrieval
 from lamina.core.search.shard import is_index_failure
+from lamina.core.search.successors import after_their_successors, successors_among
 from lamina.core.search.syntax import Filters, Request, parse
 from lamina.core.search.vocabulary import Vocabulary
 from lamina.core.text.words import fold
@@ -111,10 +112,7 @@ def search_indexes(
             units.setdefault((found.source.shard, found.unit), found).score += score
     ranked = sorted(units.values(), key=lambda each: -each.score)[: limit * 2 + 20]
     _boost_literal_matches(ranked, question)
-    best, highlight = (
-        list(islice(spread_duplicates(_sort_by_score(ranked)), max(0, limit))),
-        Highlighter(question, letters),
-    )
+    best, highlight = list(islice(_in_order(ranked, question), max(0, limit))), Highlighter(question, letters)
     is_by_words = bool(best) and (best[0].source.shard, best[0].unit) in by_words
     hits = [hit_of(each, highlight, indexes[0]) for each in best]
     hits = _with_related_notes(hits, best, request.filters, limit, highlight, indexes[0])
@@ -219,10 +217,12 @@ def _boost_literal_matches(ranked: list[Found], question: Question) -> None:
         found.score *= 1 + (_AS_TYPED - 1) * min(1, share)
 
 
-def _sort_by_score(ranked: list[Found]) -> list[Found]:
-    """Sort best first. Ties go to the newer passage, then by unit, so the order of indexing does not matter."""
+def _in_order(ranked: list[Found], question: Question) -> Iterator[Found]:
+    """Yield the best first, with near-duplicates spread out and what is outdated below its successor."""
     days: dict[Found, int] = {}
     for source in {found.source for found in ranked}:
         own = [found for found in ranked if found.source is source]
         days.update(zip(own, source.view.values("day", [found.address for found in own]), strict=True))
-    return sorted(ranked, key=lambda each: (-round(each.score * _TIES_FROM), -days[each], each.unit))
+    # Ties go to the newer passage, then by unit, so the order of indexing does not matter.
+    ranked = sorted(ranked, key=lambda each: (-round(each.score * _TIES_FROM), -days[each], each.unit))
+    return after_their_successors(spread_duplicates(ranked), successors_among(ranked, days, question))
