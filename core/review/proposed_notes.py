@@ -11,7 +11,7 @@ from lamina.core.layers.notes.cards import title_from
 from lamina.core.layers.notes.index import update_indexes
 from lamina.core.layers.notes.writer import TYPES, Filing, NoteWriter
 from lamina.core.notes.edit import Edit, clashes_of_edit, stage_edit
-from lamina.core.notes.supersede import keep_titles_true, supersede_note, the_note_at_stake
+from lamina.core.notes.supersede import renew_notes, supersede_note, the_note_at_stake
 from lamina.core.privacy.personal_text import why_personal
 from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.text.words import fingerprint, slug
@@ -54,5 +54,5 @@ def stage_note(
         )
     if why := why_personal(text):
         staging.warn("personal-data", None, f"The note {why}, and the team shares notes.")
-    keep_titles_true(staging, [clash.stored.document for clash in clashes])
+    renew_notes(staging, memory, [clash.stored.document for clash in clashes])
     update_indexes(staging, memory)

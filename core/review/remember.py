@@ -20,7 +20,7 @@ from lamina.core.layers.notes.index import update_indexes
 from lamina.core.layers.notes.writer import TAGGABLE_LAYERS, Filing, NoteWriter
 from lamina.core.layers.personal import PERSONAL_FILE
 from lamina.core.notes.edit import Edit
-from lamina.core.notes.supersede import keep_titles_true, supersede_note, the_note_at_stake
+from lamina.core.notes.supersede import renew_notes, supersede_note, the_note_at_stake
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.personal_text import why_personal
 from lamina.core.privacy.sensitivity import Sensitivity, with_its_own_tag
@@ -97,18 +97,19 @@ def plan_remember(memory: Memory, thought: Thought, resolution: Resolution | Non
 
     staging, clashes = Staging(memory.workspace), clashes_of(memory, thought)
     filing = thought.filing or Filing.of_category(category)
+    may_be_a_note = layer is Layer.NOTES or (thought.layer is None and layer is not Layer.PERSONAL)
     if thought.is_for_all_projects:
         staging.reach(user_rules_path(memory))
         if resolve_clashes(staging, text, clashes, resolution, lambda _: True):
             add_permanent(staging, memory, user_rules_path(memory), [text], category or "")
-    elif layer is Layer.NOTES and resolution is Resolution.SUPERSEDE and (old := the_note_at_stake(clashes)):
+    elif may_be_a_note and resolution is Resolution.SUPERSEDE and (old := the_note_at_stake(clashes)):
         supersede_note(staging, memory, old, Edit(text, filing.title, filing.shelf, filing.type, sensitivity))
     elif resolve_clashes(staging, text, clashes, resolution, may_take_its_place):
         if sensitivity.is_restricted or layer is Layer.NOTES:
             NoteWriter(staging, memory).add(text, filing, sensitivity, clock.today(), layer)
         else:
             _stage_untagged(staging, memory, text, layer, category, resolution)
-    keep_titles_true(staging, [clash.stored.document for clash in clashes])
+    renew_notes(staging, memory, [clash.stored.document for clash in clashes])
     update_indexes(staging, memory)
     is_private = sensitivity.is_restricted or layer is Layer.PERSONAL
     if sensitivity is Sensitivity.PUBLIC and layer is not Layer.NOTES:

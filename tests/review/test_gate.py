@@ -84,7 +84,7 @@ def test_a_superseded_lesson_is_retired_whole_and_the_index_follows(project, oth
 def test_a_superseded_note_leaves_its_index(project):
     project.write("memory/api.md", f"---\nname: api\ntype: project\n---\n\n{OLD}\n")
     project.write("memory/MEMORY.md", "- [API](api.md)\n- [Door](door.md)\n")
-    project.run("remember", NEW, "--supersede", "--yes")
+    project.run("remember", NEW, "--to", "facts", "--supersede", "--yes")
     assert (project.names("memory/*"), project.read("memory/MEMORY.md")) == (
         ["memory/MEMORY.md"],
         "- [Door](door.md)\n",
