@@ -14,9 +14,13 @@ from lamina.cli.writing import Approval, write, writes
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.checks.finding import Finding, Severity
 from lamina.core.checks.make_room import plan_making_room
+from lamina.core.checks.trimming.moves import Place
 from lamina.core.doctor.api import (
+    Charge,
     Sample,
     automatic_fixes,
+    by_kind,
+    charges_at_start,
     dismissed,
     examine,
     finding_named,
@@ -46,7 +50,7 @@ _TREND_DAYS = 20
 @click.option("--dismissed", "show_dismissed", is_flag=True, help="List the dismissed findings instead.")
 @writes
 def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -> None:
-    """Audit every layer. Exits 1 if there is an error.
+    """Say what Claude pays at every start, and audit every layer. Exits 1 if there is an error.
 
     $ lamina doctor
     $ lamina doctor --fix
@@ -63,12 +67,12 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
         held = held_back_from(memory)
         concerned = {name for each in findings for name in (each.path, *(e.path for e in each.related))}
         findings = [redact_finding(held, each) for each in findings]
+        charges = [] if approval.as_json or fix or show_dismissed else charges_at_start(memory)
+    if charges:
+        note(_what_claude_pays(charges))
     note_held_back((sum(map(held.text_of, concerned)), "file"))
     if not approval.as_json:
         _print_findings(findings)
-        if not (fix or show_dismissed) and sys.stdout.isatty():
-            say()
-            _print_token_overview(memory_cost_trend(memory))
     elif not fix:
         say_json([_finding_as_json(finding) for finding in findings])
     failing = (Severity.ERROR, Severity.WARNING) if strict else (Severity.ERROR,)
@@ -121,17 +125,22 @@ def dismiss(approval: Approval, names: tuple[str, ...], bring_back: bool) -> Non
 @command.command("make-room")
 @click.argument("name", metavar="FILE", shell_complete=completers.memory_files)
 @click.argument("section", required=False)
+@click.option("--to", "place", type=click.Choice(["doc", "rule", "skill"]), help="Where a section of the rules goes.")
+@click.option("--paths", default="", metavar="GLOBS", help="The files that a path-scoped rule is for.")
 @writes
-def make_room(approval: Approval, name: str, section: str | None) -> None:
-    """Move a section, by default the longest, out of a file that is near its budget.
+def make_room(approval: Approval, name: str, section: str | None, place: str | None, paths: str) -> None:
+    """Move a section out of a file, and leave a pointer: by default the longest, or of the rules the least needed.
 
     $ lamina doctor make-room CLAUDE.md Style --dry-run
+    $ lamina doctor make-room CLAUDE.md Style --to rule --paths "src/**" --dry-run
     $ lamina doctor make-room CLAUDE.md
     """
-    write(
-        approval,
-        lambda memory: plan_making_room(memory, memory.workspace.name_of(memory.workspace.locate(name)), section),
-    )
+
+    def plan(memory: Memory) -> ChangeSet:
+        file = memory.workspace.name_of(memory.workspace.locate(name))
+        return plan_making_room(memory, file, section, Place(place) if place else None, paths)
+
+    write(approval, plan)
 
 
 @command.command("overview")
@@ -142,10 +151,12 @@ def overview(as_json: bool) -> None:
     $ lamina doctor overview
     """
     with working("Measuring"):
-        samples = memory_cost_trend(Memory(current_workspace()))
+        memory = Memory(current_workspace())
+        samples, charges = memory_cost_trend(memory), [] if as_json else charges_at_start(memory)
     if as_json:
         say_json([each._asdict() | {"day": str(each.day), "ratio": each.ratio} for each in samples])
     else:
+        say(_what_claude_pays(charges), bold=True)
         _print_token_overview(samples)
 
 
@@ -180,11 +191,18 @@ def _print_findings(findings: list[Finding]) -> None:
     )
 
 
+def _what_claude_pays(charges: list[Charge]) -> str:
+    if not charges:
+        return "Claude loads nothing at the start."
+    kinds = ", ".join(f"{kind} {tokens:,}" for kind, tokens in by_kind(charges))
+    return f"Claude pays about {sum(each.tokens for each in charges):,} tokens at every start: {kinds}."
+
+
 def _print_token_overview(samples: list[Sample]) -> None:
     samples = samples[-_TREND_DAYS:]
     first, now = samples[0], samples[-1]
     since = f", {change(first.total, now.total)} since {first.day}" if samples[1:] else ""
-    say(f"At the start of a session: about {now.total:,} tokens{since}", bold=True)
+    say(f"By layer, with the whole context and no cut: about {now.total:,} tokens{since}")
     say_table(
         [
             [

@@ -278,7 +278,7 @@ def _hint_for_refusal(refusal: UserError) -> str:
     if isinstance(refusal, OverBudget) and refusal.name.lower().endswith("skill.md"):
         return "`lamina skill distil` merges repeats and moves detail to its references."
     if isinstance(refusal, OverBudget):
-        return f"`lamina doctor make-room {shlex.quote(refusal.name)}` moves its longest section out."
+        return f"`lamina doctor make-room {shlex.quote(refusal.name)}` moves a section out."
     if isinstance(refusal, Conflict):
         return "To merge both versions, do this in the app, or in a terminal without --yes."
     return ""

@@ -17,3 +17,15 @@ def mend(project, check, *number):
 
 def numbered(count, width=1):
     return "".join(f"- item{number} {'x' * width}\n" for number in range(count))
+
+
+def table(rows):
+    """About 14 tokens a row."""
+    return "| Cone | Heat |\n|---|---|\n" + "".join(
+        f"| cone {n:04} | bends at {n:04} degrees in the kiln |\n" for n in range(rows)
+    )
+
+
+def orders(count):
+    """About 14 tokens each."""
+    return "".join(f"- Never open vent {number:04} while the kiln is glowing\n" for number in range(count))

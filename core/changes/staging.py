@@ -16,6 +16,8 @@ class Staging:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.tags: dict[str, list[str]] = {}
+        self.trimmed: set[Path] = set()
+        """Rules files that cost less after this plan, even where a link in place of an import makes them longer."""
         self._changes: dict[Path, Change] = {}
         self._reached: list[Path] = []
         self._warnings = list(workspace.config.notices)

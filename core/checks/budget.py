@@ -1,5 +1,6 @@
 """Each layer's budget, as a meter."""
 
+from collections.abc import Callable
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -9,11 +10,18 @@ from lamina.core.limits import INDEX_BYTES, INDEX_LINES
 from lamina.core.text.decoding import size_of
 from lamina.core.text.markdown import Kind, Markdown
 from lamina.core.text.splice import lines_with_ends, split_lines
+from lamina.core.text.tokens import estimate
 from lamina.core.text.words import count_words
 from lamina.core.workspace.config import Budgets
 from lamina.core.workspace.layer import Layer
 
 _INDEXED_LAYERS = (Layer.PERSONAL, Layer.NOTES, Layer.LEARNINGS)
+_MEASURES: dict[str, Callable[[str], int]] = {
+    "lines": lambda _: 1,
+    "words": count_words,
+    "bytes": size_of,
+    "tokens": estimate,
+}
 
 
 class Level(IntEnum):
@@ -57,7 +65,7 @@ def meter_for(layer: Layer | None, path: Path, text: str, budgets: Budgets) -> M
     if layer is Layer.SKILL and name == "skill.md":
         return Meter(len(split_lines(text)), budgets.skill_lines, "lines", note_from=0.5, stops=True)
     if layer is Layer.RULES:
-        return Meter(len(counted_lines(layer, text)), budgets.rules_lines, "lines", warn_from=0.75, stops=True)
+        return rules_meter(text, budgets)
     if layer in _INDEXED_LAYERS and name == "memory.md":
         lines = [line for _, line in counted_lines(layer, text)]
         meters = Meter(len(lines), INDEX_LINES, "lines"), Meter(sum(map(size_of, lines)), INDEX_BYTES, "bytes")
@@ -65,16 +73,42 @@ def meter_for(layer: Layer | None, path: Path, text: str, budgets: Budgets) -> M
     return None
 
 
+def rules_meter(text: str, budgets: Budgets) -> Meter:
+    """Measure one rules file in tokens, or in lines if the project limits those and they are the tighter."""
+    return max(_rules_meters(text, budgets), key=lambda meter: meter.share)
+
+
+def grown_rules_meters(before: str, after: str, budgets: Budgets) -> list[Meter]:
+    """Return the meters that an edit to a rules file raises, as they will be."""
+    pairs = zip(_rules_meters(before, budgets), _rules_meters(after, budgets), strict=True)
+    return [now for was, now in pairs if now.used > was.used]
+
+
+def rules_lines_meter(text: str, budgets: Budgets) -> Meter | None:
+    """Measure a rules file in lines, if the project limits those."""
+    if not budgets.rules_lines:
+        return None
+    return Meter(len(counted_lines(Layer.RULES, text)), budgets.rules_lines, "lines", warn_from=0.75, stops=True)
+
+
+def _rules_meters(text: str, budgets: Budgets) -> list[Meter]:
+    tokens = estimate("".join(line for _, line in counted_lines(Layer.RULES, text)))
+    return [
+        Meter(tokens, budgets.rules_tokens, "tokens", stops=True),
+        *filter(None, [rules_lines_meter(text, budgets)]),
+    ]
+
+
 def counted_lines(layer: Layer, text: str) -> list[tuple[int, str]]:
     """Return (number, line with its ending) for the lines that count towards a budget."""
     lines = list(enumerate(lines_with_ends(text), 1))
-    if layer is Layer.RULES and "lamina:agents" in text:  # a copy of rules that have their own budget
-        exported = exported_lines(Markdown(text))
-        return [each for each in lines if each[0] - 1 not in exported]
-    if layer in _INDEXED_LAYERS:  # Claude Code strips these before it counts
-        page = Markdown(text)
-        return [each for each in lines[page.body_start :] if page.kinds[each[0] - 1] is not Kind.COMMENT]
-    return lines
+    if layer is not Layer.RULES and layer not in _INDEXED_LAYERS:
+        return lines
+    page = Markdown(text)
+    exported = exported_lines(page)  # a copy of rules that have their own budget
+    # Claude Code strips the header and the comments.
+    loaded = (each for each in lines[page.body_start :] if page.kinds[each[0] - 1] is not Kind.COMMENT)
+    return [each for each in loaded if each[0] - 1 not in exported]
 
 
 def first_line_over(layer: Layer, text: str, meter: Meter) -> int:
@@ -85,7 +119,7 @@ def first_line_over(layer: Layer, text: str, meter: Meter) -> int:
     used = dict.fromkeys(limits, 0)
     for number, line in counted_lines(layer, text):
         for unit, limit in limits.items():
-            used[unit] += 1 if unit == "lines" else count_words(line) if unit == "words" else size_of(line)
+            used[unit] += _MEASURES[unit](line)
             if used[unit] > limit:
                 return number
     return 1

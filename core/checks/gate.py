@@ -6,13 +6,16 @@ from pathlib import Path
 
 from lamina.core.changes.changeset import Change, ChangeSet
 from lamina.core.changes.staging import Staging
-from lamina.core.checks.budget import Level, meter_for
+from lamina.core.checks.budget import Level, grown_rules_meters, meter_for
+from lamina.core.checks.rules_cost import loaded_rules, loaded_tokens, rules_at_start
 from lamina.core.errors import Notice, UserError
 from lamina.core.layers.ignored_text import keep_moved_files_ignored
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.rules import rules_path
 from lamina.core.layers.superseded_record import withhold_ignored_replacements
 from lamina.core.privacy.credentials import Credential, find_credentials
 from lamina.core.text.decoding import decode
+from lamina.core.text.markdown import Markdown
 from lamina.core.text.words import fold
 from lamina.core.workspace import git, patterns
 from lamina.core.workspace.allowed_secrets import harmless_matches
@@ -66,7 +69,10 @@ def checked_change_set(staging: Staging, memory: Memory, title: str, screened: C
         name = change_set.name_of(change.path)
         before, after = decode(original or b"").text, decode(change.after).text
         credentials += [(name, credential) for credential in _new_credentials(memory, name, before, after)]
-        warnings += _budget_warnings(memory, change, name, before, after)
+        if change.path not in staging.trimmed:
+            warnings += _budget_warnings(memory, change, name, before, after)
+    if not staging.trimmed and all(each.check != "budget" for each in warnings):
+        warnings += _warnings_for_all_rules(memory, change_set)
     if credentials:
         raise CredentialRefused(credentials)
     return replace(change_set, warnings=tuple(warnings))
@@ -112,10 +118,39 @@ def _budget_warnings(memory: Memory, change: Change, name: str, before: str, aft
         return []  # a copy, whose original has the budget
     if memory.discovery.exercise_folder and change.path.is_relative_to(memory.discovery.exercise_folder):
         return []
-    was, now = (meter_for(layer, change.path, text, budgets) for text in (before, after))
-    if was is None or now is None or now.used <= was.used or now.level < Level.WARN:
+    if layer is Layer.RULES:
+        # Tokens count only in a file that every session pays for.
+        grown = grown_rules_meters(before, after, budgets)
+        grown = [each for each in grown if each.level >= Level.WARN]
+        grown = [each for each in grown if each.unit != "tokens" or _is_loaded_at_start(memory, change.path)]
+    else:
+        was, new = (meter_for(layer, change.path, text, budgets) for text in (before, after))
+        grown = [new] if was and new and new.used > was.used and new.level >= Level.WARN else []
+    if not grown:
         return []
+    now = max(grown, key=lambda each: each.share)
     if now.level is Level.OVER and now.stops:
         raise OverBudget(name, now.used, now.limit, now.unit)
     where = "over" if now.level is Level.OVER else "near"
     return [Notice("budget", name, 1, f"will have {now.used:,} {now.unit}, {where} its budget of {now.limit:,}")]
+
+
+def _is_loaded_at_start(memory: Memory, path: Path) -> bool:
+    return path == rules_path(memory) or any(each.document.path == path for each in loaded_rules(memory))
+
+
+def _warnings_for_all_rules(memory: Memory, change_set: ChangeSet) -> list[Notice]:
+    """Return a warning if a change adds to rules that, with their imports, are over their budget."""
+    rules = {file.path for file in memory.files(Layer.RULES)}
+    edits = [each for each in change_set.changes if each.path in rules and _is_loaded_at_start(memory, each.path)]
+
+    growth = sum(_cost_at_start(each.after) - _cost_at_start(each.before) for each in edits)
+    if growth <= 0 or (meter := rules_at_start(memory)).used + growth <= meter.limit:
+        return []
+    message = f"brings the rules to {meter.used + growth:,} tokens at every start, over their budget of {meter.limit:,}"
+    return [Notice("budget", change_set.name_of(edits[0].path), 1, message)]
+
+
+def _cost_at_start(content: bytes | None) -> int:
+    page = Markdown(decode(content or b"").text)
+    return 0 if "paths" in page.meta else loaded_tokens(page)

@@ -11,15 +11,14 @@ from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
 from lamina.core.checks.gate import checked_change_set
+from lamina.core.checks.trimming.moves import Move, Place, stage_moves, usual_move
+from lamina.core.checks.trimming.pieces import pieces_of_the_rules
 from lamina.core.errors import UserError
 from lamina.core.layers.archive import add_retired
 from lamina.core.layers.document import Document
-from lamina.core.layers.facts import facts_path
 from lamina.core.layers.ignored_text import ignore_if_sources_are
-from lamina.core.layers.marks import generated_lines
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.retiring import replace_lines
-from lamina.core.layers.rules import imports_of
 from lamina.core.layers.skill import references_folder
 from lamina.core.layers.status.current import is_generated
 from lamina.core.layers.status.oldest_parts import Span, oldest_parts, words_in
@@ -46,38 +45,41 @@ class Room(NamedTuple):
 
 
 def ways_to_make_room(memory: Memory, name: str) -> list[Room]:
-    """Return the ways to shrink this file, the largest first."""
+    """Return the ways to shrink this file: the largest first, or for rules the least needed."""
     document = memory.find(name)
     if document is None or document.file.outside or document.layer not in _SHRINKABLE:
         return []
     if document.layer is Layer.STATUS:
         return list(_ways_to_trim_status(memory, document))
+    if document.layer is Layer.RULES:
+        return [_as_room(usual_move(memory, piece)) for piece in pieces_of_the_rules(memory, name)]
     if document.sensitivity is not Sensitivity.INTERNAL:
         return []  # the new file would not have its tag
     page = document.page
-    fixed = generated_lines(page) | {line - 1 for line, _ in imports_of(document)}
     parts = [(plain(s.title), s.body, page.content_stop(s.body, s.stop)) for s in page.main_sections]
     if not parts and len(items := list(page.items(page.body_start))) > 1:
         parts = [(f"{document.path.stem} (older)", items[0].start, items[len(items) // 2 - 1].stop)]
     # A section that would put its new file over budget only moves the problem, so it comes last.
-    limit = memory.workspace.config.budgets.facts_bytes if document.layer in (Layer.RULES, Layer.FACTS) else math.inf
+    limit = memory.workspace.config.budgets.facts_bytes if document.layer is Layer.FACTS else math.inf
     too_large = {part for part in parts if size_of(_text_of_new_file(part[0], page.lines[part[1] : part[2]])) > limit}
     parts.sort(key=lambda part: (part in too_large, part[1] - part[2]))
     return [
         Room(
             title,
-            f"{counted(stop - start, 'line')} → {memory.workspace.name_of(_new_file_for(memory, document, title))}"
+            f"{counted(stop - start, 'line')} → {memory.workspace.name_of(_new_file_for(document, title))}"
             + (", over its budget" if (title, start, stop) in too_large else ""),
-            partial(_move_section_out, memory, document, title, (start, stop)),
+            partial(_move_section_out, document, title, (start, stop)),
         )
         for title, start, stop in parts
-        if stop - start >= _WORTH_MOVING and fixed.isdisjoint(range(start, stop))
+        if stop - start >= _WORTH_MOVING
     ]
 
 
-def plan_making_room(memory: Memory, name: str, title: str | None = None) -> ChangeSet:
-    """Plan moving the titled section out of a file, or the largest part if no title is given."""
-    if memory.find(name) is None:
+def plan_making_room(
+    memory: Memory, name: str, title: str | None = None, place: Place | None = None, paths: str = ""
+) -> ChangeSet:
+    """Plan moving the titled section out of a file, or else the first that is offered. Rules take a `place`."""
+    if (document := memory.find(name)) is None:
         raise UserError(f"{name} is not a memory file.", hint="`lamina ls` lists them.")
     rooms = ways_to_make_room(memory, name)
     room = next((room for room in rooms if title is None or fold(room.title) == fold(title)), None)
@@ -85,22 +87,32 @@ def plan_making_room(memory: Memory, name: str, title: str | None = None) -> Cha
         hint = f"It has: {', '.join(room.title for room in rooms)}." if rooms else "Shorten it in your editor."
         raise UserError(f"{name} has no {f'section “{title}”' if title else 'part'} that Lamina can move.", hint=hint)
     staging = Staging(memory.workspace)
-    room.stage(staging)
+    if place or paths:
+        pieces = pieces_of_the_rules(memory, document.name)
+        if not pieces or (piece := pieces[rooms.index(room)]).imported:
+            raise UserError("Only a section of the rules has a choice of places.")
+        stage_moves([Move(piece, place or Place.RULE, paths or usual_move(memory, piece).paths)], staging)
+    else:
+        room.stage(staging)
     return checked_change_set(staging, memory, f"Make room in {name}")
 
 
-def _new_file_for(memory: Memory, document: Document, title: str) -> Path:
+def _as_room(move: Move) -> Room:
+    return Room(
+        move.piece.title, f"{counted(move.piece.tokens, 'token')} → {move.target}", partial(stage_moves, [move])
+    )
+
+
+def _new_file_for(document: Document, title: str) -> Path:
     folder = document.path.parent
     if document.layer is Layer.SKILL:
         folder = references_folder(folder)
-    elif document.layer is Layer.RULES:
-        folder = facts_path(memory, "").parent
     return folder / f"{slug(title) or 'more'}.md"
 
 
-def _move_section_out(memory: Memory, document: Document, title: str, span: Span, staging: Staging) -> None:
+def _move_section_out(document: Document, title: str, span: Span, staging: Staging) -> None:
     """Stage moving a section to a file of its own, and leave a link in its place."""
-    path, page = staging.free_path(_new_file_for(memory, document, title)), document.page
+    path, page = staging.free_path(_new_file_for(document, title)), document.page
     body = links.moved(page.lines[slice(*span)], document.path.parent.as_posix(), path.parent.as_posix())
     name = Path(os.path.relpath(path, document.path.parent)).as_posix()
     pointer = f"{'Ver' if detect(page.text) == 'es' else 'See'} [{name}]({name})."

@@ -1,30 +1,50 @@
-"""Reports files that are near or over their budget."""
+"""Reports what sessions pay too much for, and what is too long for Claude to load."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from lamina.core.checks.budget import Level, Meter, exercise_meter, first_line_over, meter_for, window_share
+from lamina.core.checks.budget import (
+    Level,
+    Meter,
+    exercise_meter,
+    first_line_over,
+    meter_for,
+    rules_lines_meter,
+    window_share,
+)
 from lamina.core.checks.finding import Finding, Fix, Severity
 from lamina.core.checks.make_room import ways_to_make_room
+from lamina.core.checks.rules_cost import loaded_rules, rules_at_start
+from lamina.core.checks.trimming.moves import stage_moves, suggested, usual_move
+from lamina.core.checks.trimming.pieces import pieces_of_the_rules
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.status.current import current_status
+from lamina.core.text.words import counted
+from lamina.core.workspace.config import Budgets
 from lamina.core.workspace.layer import Layer
 
+RULES_AT_START = "rules at start"
+"""The subject of the finding about what all the rules cost."""
+
 _WITH_A_BUDGET = (Layer.STATUS, Layer.RULES, Layer.SKILL, Layer.FACTS, Layer.PERSONAL, Layer.NOTES, Layer.LEARNINGS)
+_CLEARLY_OVER = 1.2
+# Shares of the rules' budget. Heavy rules are reported, and costly ones if that much is easy to spare.
+_HEAVY, _COSTLY, _EASY_TO_SPARE = 0.8, 0.5, 0.2
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
-    """Yield a finding for each file, and for the exercise, that is near or over its budget."""
+    """Yield a finding for costly rules, for each file that is over a budget that matters, and for the exercise."""
     budgets = memory.workspace.config.budgets
+    yield from _cost_of_the_rules(memory)
     for file in memory.discovery.files:
         if file.layer in _WITH_A_BUDGET and (file.layer is Layer.PERSONAL or not file.outside):
             document = memory.read(file)
             meter = meter_for(file.layer, file.path, document.page.text, budgets)
-            if (
-                meter
-                and not memory.is_only_read(document)
-                and meter.level >= (Level.NOTE if meter.stops else Level.OVER)
-            ):
+            if file.layer is Layer.RULES:
+                meter = rules_lines_meter(document.page.text, budgets)
+            if meter and meter.level is Level.OVER and _matters(memory, document, meter):
                 yield _budget_finding(memory, document, meter)
     exercise = active_exercise(memory)
     if exercise and (meter := exercise_meter(exercise.tokens, budgets)).level is Level.OVER:
@@ -36,22 +56,58 @@ def audit(memory: Memory) -> Iterator[Finding]:
         yield Finding("budget", Severity.WARNING, largest.name, 1, message, "exercise")
 
 
+def _cost_of_the_rules(memory: Memory) -> Iterator[Finding]:
+    """Yield one finding for all the rules and their imports, if they fill their budget or much is reference."""
+    meter, loaded = rules_at_start(memory), loaded_rules(memory)
+    if meter.share < _COSTLY:
+        return
+    moves = suggested([usual_move(memory, piece) for piece in pieces_of_the_rules(memory)], meter)
+    saving, is_over = sum(move.saving for move in moves), meter.level is Level.OVER
+    if meter.share < _HEAVY and saving < _EASY_TO_SPARE * meter.limit:
+        return
+    others = f" with the {counted(len(loaded) - 1, 'file')} loaded beside it" if loaded[1:] else ""
+    message = f"costs {meter.used:,} tokens at every start{others}"
+    message += f", over the budget of {meter.limit:,}" if is_over else ""
+    message += f"; {saving:,} could be read only when needed" if moves else ""
+    fix = Fix(f"Trim {counted(len(moves), 'part')}, to save {saving:,} tokens", partial(stage_moves, moves))
+    severity = Severity.ERROR if is_over else Severity.WARNING
+    yield Finding(
+        "budget", severity, loaded[0].document.name, 1, message, RULES_AT_START, fixes=(fix,) if moves else ()
+    )
+
+
+def _matters(memory: Memory, document: Document, meter: Meter) -> bool:
+    """True if sessions pay for the excess or lose it, or if the project has set this budget itself."""
+    config = memory.workspace.config
+    own, usual = config.budgets, Budgets()
+    if memory.is_only_read(document):
+        return False
+    match document.layer:
+        case Layer.RULES:
+            return True
+        case Layer.STATUS:
+            is_clear = meter.share > _CLEARLY_OVER or own.status_words != usual.status_words
+            return is_clear and document is current_status(memory)
+        case Layer.SKILL:  # a tutor's is loaded in every session
+            return config.preset == "tutor" or own.skill_lines != usual.skill_lines
+        case Layer.FACTS:
+            return own.facts_bytes != usual.facts_bytes
+    return _is_cut_off(document)
+
+
+def _is_cut_off(document: Document) -> bool:
+    """True for a memory index of Claude Code's own, of which it loads only the start."""
+    is_claudes = document.layer is Layer.PERSONAL or "agent-memory" in document.name
+    return is_claudes and document.path.name.lower() == "memory.md"
+
+
 def _budget_finding(memory: Memory, document: Document, meter: Meter) -> Finding:
-    size = f"has {meter.used:,} {meter.unit}"
-    if meter.level is Level.OVER:
-        line = first_line_over(document.layer, document.page.text, meter)
-        is_cut = document.path.name.lower() == "memory.md" and (
-            document.layer is Layer.PERSONAL or "agent-memory" in document.name
-        )
-        severity = Severity.ERROR if meter.stops or is_cut else Severity.WARNING
-        effect = "that Claude will not load" if is_cut else "beyond it"
-        if document.path.name.lower() == "memory.md" and not is_cut:
-            effect = "that Claude would not load from a memory index"
-        message = f"{size}, over its budget of {meter.limit:,}; line {line:,} is the first {effect}"
+    line = first_line_over(document.layer, document.page.text, meter)
+    message = f"has {meter.used:,} {meter.unit}, over its budget of {meter.limit:,}; "
+    if document.layer is Layer.STATUS:
+        message += f"a session that reads it pays {document.tokens:,} tokens"
     else:
-        mark = int(meter.limit * (meter.warn_from if meter.level is Level.WARN else meter.note_from))
-        line, severity = mark + 1, Severity.WARNING if meter.level is Level.WARN else Severity.NOTE
-        message = f"{size}; under {mark:,} is best, and at {meter.limit:,} Lamina stops adding to it"
+        message += f"line {line:,} is the first {'that Claude will not load' if _is_cut_off(document) else 'beyond it'}"
     fixes = tuple(
         Fix(
             f"Move {f'“{room.title}”' if document.layer is not Layer.STATUS else room.title.lower()}: {room.effect}",
@@ -60,4 +116,5 @@ def _budget_finding(memory: Memory, document: Document, meter: Meter) -> Finding
         )
         for room in ways_to_make_room(memory, document.name)
     )
+    severity = Severity.ERROR if meter.stops or _is_cut_off(document) else Severity.WARNING
     return Finding("budget", severity, document.name, line, message, fixes=fixes)

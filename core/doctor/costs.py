@@ -1,17 +1,22 @@
 """Measures what the memory costs at the start of a session, now and over time."""
 
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
 from lamina.core import clock
+from lamina.core.checks.budget import counted_lines
+from lamina.core.checks.rules_cost import loaded_rules, with_imports
+from lamina.core.connect.state import connection
+from lamina.core.context.for_hook import RecentMemory, start_context
+from lamina.core.context.loaded import loaded_by_claude_code
 from lamina.core.context.parts import PARTS
-from lamina.core.layers.document import Document
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.rules import always_loaded
 from lamina.core.layers.skill import skills
 from lamina.core.layers.status.current import current_status
-from lamina.core.limits import INDEX_LINES
+from lamina.core.limits import INDEX_BYTES, INDEX_LINES
 from lamina.core.text.tokens import estimate
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import load_record, save_record
@@ -42,16 +47,42 @@ class Sample(NamedTuple):
         return self.journal_words / self.status_words if self.status_words else None
 
 
+class Charge(NamedTuple):
+    """One thing that Claude is given at every start."""
+
+    kind: str
+    tokens: int
+    name: str = ""
+    """The file, for one of the project's rules or an import."""
+
+
+def charges_at_start(memory: Memory) -> list[Charge]:
+    """Return what Claude Code loads by itself, and what Lamina's hook sends it if the project is connected."""
+    charges = [
+        Charge("imports" if each.importer else "rules", each.tokens, each.document.name)
+        for each in loaded_rules(memory)
+    ]
+    charges += [Charge("personal", _personal_tokens(memory)), Charge("skill descriptions", _listing_tokens(memory))]
+    if connection(memory.workspace):
+        charges.append(Charge("Lamina's context", start_context(RecentMemory(memory.workspace)).tokens))
+    return sorted((each for each in charges if each.tokens), key=lambda each: -each.tokens)
+
+
+def by_kind(charges: Iterable[Charge]) -> list[tuple[str, int]]:
+    """Add up the charges of each kind, the largest first."""
+    totals: Counter[str] = Counter()
+    for charge in charges:
+        totals[charge.kind] += charge.tokens
+    return totals.most_common()
+
+
 def measure_memory_cost(memory: Memory) -> Sample:
     """Count the tokens that each layer costs at the start of a session today."""
     tokens = dict.fromkeys(Layer, 0)
-    loaded = always_loaded(memory)
-    for document in loaded:
-        tokens[document.layer] += document.tokens
-    for document in memory.documents(Layer.PERSONAL):
-        tokens[Layer.PERSONAL] += _startup_tokens_of_personal_file(document)
-    for meta in (memory.read(skill.file).page.meta for skill in skills(memory)):
-        tokens[Layer.SKILL] += estimate(f"{meta.get('name', '')} {meta.get('description', '')}"[:_LISTING])
+    tokens[Layer.PERSONAL], tokens[Layer.SKILL] = _personal_tokens(memory), _listing_tokens(memory)
+    loaded = {each.document for each in loaded_rules(memory)}
+    for each in loaded_rules(memory):
+        tokens[each.document.layer] += each.tokens
     for chunk in (chunk for part in PARTS if part.key != "personal" for chunk in part.chunks(memory, True)):
         if chunk.document not in loaded and not chunk.document.sensitivity.is_restricted:
             tokens[chunk.document.layer] += estimate(chunk.text)
@@ -89,11 +120,22 @@ def _load_samples(workspace: Workspace) -> list[Sample]:
         return []
 
 
-def _startup_tokens_of_personal_file(document: Document) -> int:
-    name = document.path.name.lower()
-    if name == "memory.md":
-        return estimate("\n".join(document.page.lines[:INDEX_LINES]))
-    is_loaded = name.startswith("claude.") or (
-        document.path.parent.name == "rules" and "paths" not in document.page.meta
+def _personal_tokens(memory: Memory) -> int:
+    """Count the user's own instructions with their imports, and the start of the auto memory's index."""
+    loaded = loaded_by_claude_code(memory)
+    own = [each for each in memory.documents(Layer.PERSONAL) if each.name in loaded]
+    indexes = [each for each in own if each.path.name.lower() == "memory.md"]
+    starts = ("".join(line for _, line in counted_lines(each.layer, each.page.text)[:INDEX_LINES]) for each in indexes)
+    counted_already = {each.document for each in loaded_rules(memory)}
+    files = with_imports(memory, (each for each in own if each not in indexes))
+    return sum(estimate(start[:INDEX_BYTES]) for start in starts) + sum(
+        each.tokens for each in files if each.document not in counted_already
     )
-    return document.tokens if is_loaded else 0
+
+
+def _listing_tokens(memory: Memory) -> int:
+    """Count the name and description of each skill that Claude Code lists."""
+    found = (each.file for each in skills(memory) if each.file.outside or each.file.name.startswith(".claude/skills/"))
+    metas = (memory.read(file).page.meta for file in found)
+    listed = (meta for meta in metas if meta.get("disable-model-invocation", "").lower() != "true")
+    return sum(estimate(f"{meta.get('name', '')} {meta.get('description', '')}"[:_LISTING]) for meta in listed)

@@ -21,6 +21,7 @@ from lamina.core.text.splice import carry_over, join_lines, splice, split_lines
 from lamina.core.text.words import counted, fingerprint
 from lamina.core.workspace.layer import Layer
 
+_MOST_LINES = 200
 _ONLY_FOR_CLAUDE = regex(
     r"(?i:\bclaude\b(?! (?:api|sdk))|\bsub-?agents?\b|\bsubagentes?\b|slash[- ]commands?|\bplan mode\b|\bmcp__|\[LEARN"
     r"|\b(?:opus|sonnet|haiku)\b|\bultrathink\b|\bauto[- ]?memory\b|SKILL\.md)"
@@ -68,7 +69,7 @@ def stage_export(staging: Staging, memory: Memory) -> None:
 
 def _export_lines(memory: Memory, said: set[str]) -> Iterator[str]:
     """Yield the exported lines: CLAUDE.md whole, other rules files while they fit, and links to the rest."""
-    loaded, room = always_loaded(memory), memory.workspace.config.budgets.rules_lines
+    loaded, room = always_loaded(memory), memory.workspace.config.budgets.rules_lines or _MOST_LINES
     scoped = [
         doc for doc in memory.own_documents(Layer.RULES) if doc.name.startswith(".claude/rules/") and doc not in loaded
     ]

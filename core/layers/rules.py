@@ -1,6 +1,7 @@
 """Finds the rules files, such as CLAUDE.md and AGENTS.md, and what they import."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,8 +14,9 @@ from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES
 
 _IMPORT = regex(r"(?<![\w@/.\[-])@([\w~./][^\s\0`'\"<>|]*)")
+_AFTER_AN_IMPORT = ".,;:!?)*"
 MAIN_FILES = ("claude.md", ".claude/claude.md", "claude.local.md")
-_IMPORT_HOPS = 4
+IMPORT_HOPS = 4
 _CODE_SPAN = regex(r"`+[^`]*`+")
 _FILE_LIKE = regex(r"(?i)^(?:\.\.?|~)/|\.(?:md|mdx|markdown|txt|json|ya?ml|toml)$|^readme$")
 
@@ -68,9 +70,19 @@ def imports_of(document: Document) -> list[tuple[int, str]]:
     page, found = document.page, []
     for index, line in enumerate(page.lines):
         if "@" in line and page.kinds[index] in (Kind.TEXT, Kind.HEADING):
-            names = (name.rstrip(".,;:!?)*") for name in _IMPORT.findall(_CODE_SPAN.sub("", line)))
+            names = (name.rstrip(_AFTER_AN_IMPORT) for name in _IMPORT.findall(_CODE_SPAN.sub("", line)))
             found += [(index + 1, name) for name in names if _FILE_LIKE.search(name)]
     return found
+
+
+def with_import_as_link(line: str, name: str, target: str) -> str:
+    """Return the line with its `@name` import turned into a link to `target`, which Claude opens only when needed."""
+
+    def as_link(match: re.Match[str]) -> str:
+        is_meant = match[1].rstrip(_AFTER_AN_IMPORT) == name and line[: match.start()].count("`") % 2 == 0
+        return f"[{name}]({target}){match[1].removeprefix(name)}" if is_meant else match[0]
+
+    return _IMPORT.sub(as_link, line)
 
 
 def always_loaded(memory: Memory) -> list[Document]:
@@ -88,7 +100,7 @@ def with_their_imports(memory: Memory, documents: Iterable[Document]) -> list[Do
     """Return these documents, and the memory files that Claude Code loads along with them."""
     found = list(dict.fromkeys(documents))
     newest = found
-    for _ in range(_IMPORT_HOPS):
+    for _ in range(IMPORT_HOPS):
         paths = (doc.path.parent / os.path.expanduser(name) for doc in newest for _, name in imports_of(doc))
         imported = (memory.at(Path(os.path.normpath(path))) for path in paths)
         newest = [document for document in dict.fromkeys(imported) if document and document not in found]

@@ -6,6 +6,7 @@ from string import Template
 from lamina.core import clock
 from lamina.core.changes.changeset import ChangeSet
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.budget import Level, rules_meter
 from lamina.core.checks.gate import checked_change_set
 from lamina.core.exercises.load_clear import free_folder
 from lamina.core.layers import facts
@@ -91,7 +92,7 @@ def _stage_instructions(staging: Staging, memory: Memory, block: str) -> None:
     path = rules_path(memory)
     if memory.workspace.holds(path):
         text = append(staging.text(path) or new_rules_file(memory, path), split_lines(block))
-        if len(split_lines(text)) <= memory.workspace.config.budgets.rules_lines:
+        if rules_meter(text, memory.workspace.config.budgets).level is not Level.OVER:
             staging.write(path, text)
             return
     # CLAUDE.md is full or out of reach, and Claude Code loads this folder as well.

@@ -215,8 +215,10 @@ class Markdown:
             ends = (index for index in range(start, len(self.lines)) if "-->" in self.lines[index])
             self._comment_end = next(ends, len(self.lines))
         end = self._comment_end
-        if end >= min(start + _COMMENT_LINES, len(self.lines)) or self.lines[end].partition("-->")[2].strip():
+        if end >= len(self.lines) or self.lines[end].partition("-->")[2].strip():
             return None
+        if end - start >= _COMMENT_LINES and any("<!--" in self.lines[index] for index in range(start + 1, end + 1)):
+            return None  # it was left open, and that end is another comment's
         return end + 1
 
     def _can_be_underlined_heading(self, index: int) -> bool:

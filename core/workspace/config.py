@@ -42,7 +42,9 @@ class Budgets(NamedTuple):
     status_words: int = 4_000
     facts_bytes: int = 4_096
     skill_lines: int = 1_000
-    rules_lines: int = 200
+    rules_tokens: int = 10_000
+    rules_lines: int | None = None
+    """A further limit for each rules file, if the project wants one."""
 
 
 class Config(NamedTuple):

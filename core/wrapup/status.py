@@ -6,6 +6,7 @@ from pathlib import Path
 from lamina.core import clock
 from lamina.core.changes import disk
 from lamina.core.changes.staging import Staging
+from lamina.core.checks.budget import Level, grown_rules_meters
 from lamina.core.errors import UserError
 from lamina.core.layers.archive import retire_removed_text
 from lamina.core.layers.draft import Draft
@@ -15,7 +16,7 @@ from lamina.core.layers.status.current import default_mode, is_laminas, log_sect
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text.decoding import decode
 from lamina.core.text.markdown import Markdown
-from lamina.core.text.splice import carry_over, splice, split_lines
+from lamina.core.text.splice import carry_over, splice
 from lamina.core.workspace.config import StatusMode
 from lamina.core.workspace.evidence import SECTION_MARK, status_section
 from lamina.core.workspace.layer import Layer
@@ -117,7 +118,7 @@ def takes_the_state(memory: Memory, update: StatusUpdate, draft: Draft) -> bool:
 
 
 def _has_no_room(memory: Memory, before: str, after: str) -> bool:
-    return len(split_lines(after)) > max(len(split_lines(before)), memory.workspace.config.budgets.rules_lines)
+    return any(now.level is Level.OVER for now in grown_rules_meters(before, after, memory.workspace.config.budgets))
 
 
 def stage_status(staging: Staging, memory: Memory, update: StatusUpdate, draft: Draft) -> None:

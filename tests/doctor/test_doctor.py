@@ -25,8 +25,8 @@ def test_a_dismissal_outlasts_edits_travels_with_the_project_and_can_be_undone(p
 
 
 def test_strict_fails_on_a_warning(project):
-    project.write("CLAUDE.md", numbered(160))
-    assert "CLAUDE.md:151: warning" in project.run("doctor").stdout
+    project.write("CLAUDE.md", numbered(80, 390))
+    assert "CLAUDE.md:1: warning" in project.run("doctor").stdout
     project.run("doctor", "--strict", code=1)
 
 

@@ -92,14 +92,15 @@ async def test_a_candidate_that_contradicts_is_not_accepted_until_it_is_settled(
 @in_the_app
 async def test_a_refused_addition_offers_to_make_room_and_then_goes_through(project):
     project.write("CLAUDE.md", "## Glazes\n" + "".join(f"- glaze{number}\n" for number in range(199)))
+    project.write(".lamina/config.toml", "[budgets]\nrules_lines = 200\n")
     async with opened(project) as person:
         await person.press("n")
         await person.type("Vent it first")
         await person.press("tab", *["right"] * 4, "ctrl+s")
         assert "makes room" in person.screen
-        await person.press("o", "enter", "enter", "enter")
+        await person.press("o", "space", "ctrl+s", "enter", "enter")
     assert "- Vent it first" in project.read("CLAUDE.md")
-    assert "glaze198" in project.read("facts/glazes.md")
+    assert "glaze198" in project.read("docs/agent/glazes.md")
 
 
 @in_the_app

@@ -136,7 +136,7 @@ def test_a_section_that_makes_room_stays_ignored(project):
     rules = "".join(f"- Rule {number} of {MARK}\n" for number in range(9))
     start(project, "CLAUDE.md").write("CLAUDE.md", f"# Rules\n\n## Buying\n\n{rules}\n## Other\n\n- Fire slowly\n")
     project.run("doctor", "make-room", "CLAUDE.md", "--yes")
-    assert (holders(project), seen_by_git(project)) == (["facts/buying.md"], [])
+    assert (holders(project), seen_by_git(project)) == (["docs/agent/buying.md"], [])
 
 
 def test_indexes_exports_and_renames_do_not_share_an_ignored_note(project):

@@ -189,15 +189,16 @@ def test_room_is_made_by_moving_a_section_and_its_links_still_work(project):
         "CLAUDE.md", f"# Kiln\n\n## Glazes\n\n- See [the chart](docs/chart.md)\n{glazes}\n## Rules\n\n- Be brief\n"
     )
     project.write("docs/chart.md")
+    project.write(".lamina/config.toml", "[budgets]\nrules_lines = 200\n")
     project.run("remember", "Vent it first\n  Even in winter", "--to", "rules", "--yes", code=1)
 
     project.run("doctor", "make-room", "CLAUDE.md", "--yes")
 
     assert (
         project.read("CLAUDE.md")
-        == "# Kiln\n\n## Glazes\n\nSee [facts/glazes.md](facts/glazes.md).\n\n## Rules\n\n- Be brief\n"
+        == "# Kiln\n\n## Glazes\n\nRead [glazes.md](docs/agent/glazes.md) when you need this.\n\n## Rules\n\n- Be brief\n"
     )
-    assert project.read("facts/glazes.md") == f"# Glazes\n\n- See [the chart](../docs/chart.md)\n{glazes}"
+    assert project.read("docs/agent/glazes.md") == f"# Glazes\n\n- See [the chart](../chart.md)\n{glazes}"
 
 
 @pytest.mark.parametrize(("answer", "ports"), [("s", ["3000"]), ("k", ["8080", "3000"]), ("c", ["8080"])])

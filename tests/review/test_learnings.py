@@ -157,7 +157,7 @@ class TestConsolidation:
         assert "\n@AGENTS.md\n" in project.read("CLAUDE.md")
 
     def test_a_full_claude_md_is_passed_over_and_refuses_with_a_way_out(self, project):
-        project.write("CLAUDE.md", "- rule\n" * 199)
+        project.write("CLAUDE.md", "- rule\n" * 5_000)
         project.write(".claude/learnings/testing.md", THREE)
         before = project.state()
         assert project.json("review")[0]["target"] == "facts/conventions.md"

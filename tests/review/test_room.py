@@ -9,9 +9,9 @@ def test_a_section_that_fits_its_new_file_is_offered_before_a_larger_one_that_do
         )
 
     project.write(
-        "CLAUDE.md", "# Rules\n\n" + "\n".join([section("Glaze", 150), section("Vents", 10), section("Cones", 50)])
+        "facts/stack.md", "# Rules\n\n" + "\n".join([section("Glaze", 150), section("Vents", 10), section("Cones", 50)])
     )
-    rooms = ways_to_make_room(Memory(project.workspace), "CLAUDE.md")
+    rooms = ways_to_make_room(Memory(project.workspace), "facts/stack.md")
     assert [(room.title, "over its budget" in room.effect) for room in rooms] == [
         ("Cones", False),
         ("Vents", False),

@@ -122,6 +122,7 @@ def test_both_sides_changing_one_line_is_a_dispute_with_three_outcomes():
         "````\n```\n# no\n```\n````",
         "- x\n  ```\n  # no\n  ```",
         "<!--\n# no\n-->",
+        pytest.param("<!--\n" + "# no\n" * 300 + "-->", id="a long comment"),
     ],
 )
 def test_a_heading_in_code_or_a_comment_is_not_a_section(hidden):

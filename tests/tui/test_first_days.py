@@ -170,9 +170,9 @@ async def test_a_lesson_typed_after_going_back_is_still_offered(developer):
 @in_the_app
 async def test_a_team_is_led_to_trim_its_rules_and_then_to_recover_its_journal(project):
     project.commit("Start the kiln")
-    project.write("CLAUDE.md", "".join(f"- Rule {number}\n" for number in range(230)))
+    project.write("CLAUDE.md", ("- " + "x" * 347 + "\n") * 120)
     async with opened(project, SMALLEST) as person:
-        assert "Next: d trims CLAUDE.md: it has 230 lines, of 200." in person.screen
+        assert "Next: d trims the rules: 12,000 tokens at every start." in person.screen
         await person.press("d", "escape")
         assert next_key(person) == "B"
 
@@ -182,7 +182,7 @@ async def test_the_line_about_git_leads_to_its_commands_and_goes_once_they_are_r
     member = pulled_into_conflict(project, now, "--no-rebase")
     member.run("doctor", "--fix", "--yes")
     for number in range(9):  # errors, which must not bury the commands
-        member.write(f".claude/rules/{number}.md", "".join(f"- Rule {number}.{line}\n" for line in range(230)))
+        member.write(f".claude/rules/{number}.md", "@gone.md\n")
     async with opened(member, NARROW) as person:
         await person.sees("shows the git commands")
         await person.press("d")

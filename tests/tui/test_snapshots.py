@@ -7,6 +7,7 @@ import pytest
 from lamina.core.workspace.config import Drafter, UserConfig
 from lamina.tui.app import LaminaApp
 from lamina.tui.widgets import paint, paths
+from tests.doctor_support import orders, table
 from tests.material import pdf
 from tests.transcripts import Talk, export
 from tests.tui.driver import NARROW, WIDE, Person
@@ -56,6 +57,12 @@ def swell_the_skill(app, demo):
     demo.write(f"{SKILL}/SKILL.md", text.replace("## Red Flags\n\n", f"## Red Flags\n\n{items}- Warning W1 means E1\n"))
 
 
+def swell_the_rules(app, demo):
+    steps = "".join(f"{number}. Grade worksheet {number} against its key\n" for number in range(1, 30))
+    sections = f"\n## Cones\n\n{table(300)}\n## Grading\n\n{steps}\n## Vents\n\n{orders(90)}"
+    demo.write("CLAUDE.md", demo.read("CLAUDE.md") + sections)
+
+
 SCREENS = {
     "home": [],
     "home_exercise": ["2", "j"],
@@ -96,6 +103,7 @@ SCREENS = {
     "distil": [swell_the_skill, "K", "d"],
     "doctor": ["d"],
     "doctor_overview": ["d", "tab"],
+    "trim": [swell_the_rules, "d", "o"],
     "settle": ["n", *"range(n) stops after n", NEXT],
     "sessions": ["S"],
     "session": ["S", "enter", "right_square_bracket"],

@@ -150,6 +150,8 @@ STOPS = {
     "journal": anywhere("JournalScreen", "J"),
     "doctor": anywhere("DoctorScreen", "d"),
     "costs": anywhere("DoctorScreen", "d", "tab"),
+    "trim": anywhere("TrimScreen", "d", "o"),
+    "trim_target": with_memory("Picker", "d", "o", "t"),
     "sessions": anywhere("SessionsScreen", "S"),
     "session": with_memory("SessionScreen", "S", "enter"),
     "forget_session": with_memory("Picker", "S", "x"),

@@ -48,7 +48,7 @@ def test_init_adds_to_what_is_there_and_duplicates_no_layer(project):
 
 
 def test_a_full_claude_md_gets_its_instructions_beside_it(project):
-    project.write("CLAUDE.md", text := "- rule\n" * 199)
+    project.write("CLAUDE.md", text := "- rule\n" * 4_990)
     project.run("init", "--yes")
     assert project.read("CLAUDE.md") == text
     assert "[LEARN]" in project.read(".claude/rules/memory.md")

@@ -72,7 +72,9 @@ def test_so_it_does_from_a_section_of_the_rules(project):
 
 
 def test_the_state_goes_to_the_journal_when_the_status_cannot_take_it(project):
-    project.write("CLAUDE.md", "## Style\n\n" + "- Rule\n" * 220 + "\n## Current status\n\n- [ ] Fit it\n- [ ] Fire\n")
+    project.write(
+        "CLAUDE.md", "## Style\n\n" + "- Rule\n" * 5_000 + "\n## Current status\n\n- [ ] Fit it\n- [ ] Fire\n"
+    )
     project.wrap("## State\n- Broken\n## Shipped\n- A try\n")
     assert "Broken" in project.read(project.names("journal/*")[0])
 

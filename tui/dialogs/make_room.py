@@ -4,9 +4,12 @@ from collections.abc import Callable
 
 from textual.dom import DOMNode
 
+from lamina.core.checks.gate import layer_for
 from lamina.core.checks.make_room import Room, plan_making_room, ways_to_make_room
+from lamina.core.workspace.layer import Layer
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.dialogs.trim import TrimScreen
 from lamina.tui.services import services_of
 
 
@@ -21,10 +24,18 @@ def offer_room(node: DOMNode, name: str, made: Callable[[], object]) -> None:
         elif title:
             services.propose(lambda memory: plan_making_room(memory, name, title), made)
 
-    def show_picker(rooms: list[Room]) -> None:
+    def find_rooms() -> list[Room] | None:
+        """Return None for the rules, which have a screen of their own."""
+        memory = services.fresh_memory()
+        return None if layer_for(memory, name) is Layer.RULES else ways_to_make_room(memory, name)
+
+    def show_picker(rooms: list[Room] | None) -> None:
+        if rooms is None:
+            services.push_screen(TrimScreen(name), lambda trimmed: made() if trimmed else None)
+            return
         options = [Option(room.title, room.title, room.effect) for room in rooms]
         options.append(Option("Open it in your editor", ""))
         intro = "The text is moved, and nothing is dropped."
         services.push_screen(Picker(f"Make room in {name}", options, intro=intro), make_room_as_chosen)
 
-    in_background(node, lambda: ways_to_make_room(services.fresh_memory(), name), show_picker)
+    in_background(node, find_rooms, show_picker)

@@ -7,13 +7,15 @@ from functools import partial
 from rich.console import Console
 from rich.text import Text
 
-from lamina.core.doctor.api import Sample
+from lamina.core.doctor.api import Charge, Sample, by_kind
 from lamina.core.text.charts import change, sparkline
+from lamina.core.text.display import one_line
 from lamina.core.text.tokens import compact
 from lamina.tui.widgets import paint
 
 _TREND_DAYS = 30
 _LABELS = 19
+_LARGEST = 8
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,28 @@ class ChartLine:
         return [paint.clipped(self.content(width), width)]
 
 
-def cost_lines(samples: Sequence[Sample], window: int) -> list[ChartLine]:
-    """Return the chart of each layer's tokens, and of the journal's size against the status."""
+def what_claude_pays(charges: Sequence[Charge], width: int) -> Text:
+    """Return the doctor's first line: the tokens at every start, and as many of their kinds as fit."""
+    if not charges:
+        return paint.muted("Claude loads nothing at the start.")
+    line = paint.text("Claude pays ", (f"{sum(each.tokens for each in charges):,} tokens", "bold"), " at every start")
+    for position, (kind, tokens) in enumerate(by_kind(charges)):
+        part = paint.muted(f"{' · ' if position else '  '}{kind} {compact(tokens)}")
+        if line.cell_len + part.cell_len > width:
+            break
+        line.append_text(part)
+    return line
+
+
+def cost_lines(charges: Sequence[Charge], samples: Sequence[Sample], window: int) -> list[ChartLine]:
+    """Return the charts: what is paid at every start, each layer's tokens, and the journal against the status."""
     samples = samples[-_TREND_DAYS:]
     first, now = samples[0], samples[-1]
     since = f"  trend since {first.day}" if samples[1:] else "  the trend starts today"
-    lines = [ChartLine(paint.text(("Tokens at the start of a session", "subheading"), (since, "muted")))]
+    lines = [
+        *_charge_lines(charges, window),
+        ChartLine(paint.text(("Tokens by layer", "subheading"), (since, "muted"))),
+    ]
     largest = max(now.tokens.values(), default=1)
     for layer, cost in sorted(now.tokens.items(), key=lambda each: -each[1]):
         costs = [each.tokens.get(layer, 0) for each in samples]
@@ -42,7 +60,7 @@ def cost_lines(samples: Sequence[Sample], window: int) -> list[ChartLine]:
     lines.append(
         ChartLine(partial(_bar_with_trend, "in all", compact(now.total), None, [each.total for each in samples]))
     )
-    about = f"{now.total / window:.1%} of the window: what Claude Code loads by itself, and the uncut context."
+    about = "What Claude Code loads by itself, and the whole context before any cut."
     lines += [ChartLine(paint.muted(about)), ChartLine(Text())]
     lines.append(ChartLine(paint.text(("Words in the journal, for each word in the status", "subheading"))))
     if now.ratio is None:
@@ -56,6 +74,19 @@ def cost_lines(samples: Sequence[Sample], window: int) -> list[ChartLine]:
         ChartLine(partial(_bar_with_trend, "ratio", f"{now.ratio:.1f}", None, [each.ratio or 0 for each in samples])),
         ChartLine(paint.muted("It should rise: the journal grows, and the status stays short.")),
     ]
+
+
+def _charge_lines(charges: Sequence[Charge], window: int) -> list[ChartLine]:
+    if not charges:
+        return []
+    share = f"  {sum(each.tokens for each in charges) / window:.1%} of the window"
+    lines = [paint.text(("Tokens at the start of a session", "subheading"), (share, "muted"))]
+    for each in charges[:_LARGEST]:
+        bar, name = paint.bar(each.tokens / charges[0].tokens, "primary", 10), one_line(each.name or each.kind)
+        lines.append(paint.text(f"{compact(each.tokens):>6}  ", bar, f"  {'@' * (each.kind == 'imports')}{name}"))
+    if rest := charges[_LARGEST:]:
+        lines.append(paint.muted(f"{compact(sum(each.tokens for each in rest)):>6}  in {len(rest)} more"))
+    return [*(ChartLine(partial(paint.clipped, line)) for line in lines), ChartLine(Text())]
 
 
 def _bar_with_trend(label: str, figure: str, share: float | None, past: Sequence[float], width: int) -> Text:

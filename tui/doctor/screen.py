@@ -1,16 +1,21 @@
-"""The doctor: each finding with its evidence and its fix, and what the memory costs."""
+"""The doctor: what Claude pays at every start, and each finding with its evidence and its fix."""
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
+from rich.text import Text
 from textual.app import ComposeResult
 
 from lamina.core.checks.finding import Finding, FindingPlace, Fix, Severity
 from lamina.core.doctor.api import (
     ORPHAN,
+    RULES_AT_START,
+    Charge,
     Sample,
     automatic_fixes,
+    charges_at_start,
     dismissed,
     examine,
     memory_cost_trend,
@@ -21,11 +26,13 @@ from lamina.core.exports.api import plan_export_agents
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
+from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
 from lamina.tui.dialogs.picker import Option, Picker
-from lamina.tui.doctor.costs import ChartLine, cost_lines
+from lamina.tui.dialogs.trim import TrimScreen
+from lamina.tui.doctor.costs import ChartLine, cost_lines, what_claude_pays
 from lamina.tui.keys.doctor import DOCTOR
 from lamina.tui.projects.switcher import offer_to_attach
 from lamina.tui.reader.screen import ReaderScreen
@@ -35,7 +42,7 @@ from lamina.tui.widgets.diff_view import DiffView
 from lamina.tui.widgets.document_view import Selection
 from lamina.tui.widgets.finding_details import SEVERITY_MARKS, finding_details
 from lamina.tui.widgets.lazy_view import LazyView
-from lamina.tui.widgets.line import Tabs
+from lamina.tui.widgets.line import Line, Tabs
 from lamina.tui.widgets.rows import Row, RowList
 from lamina.tui.widgets.split import Split
 
@@ -46,6 +53,7 @@ class _Report(NamedTuple):
     open: list[Finding]
     dismissed: list[Finding]
     samples: list[Sample]
+    charges: list[Charge]
 
 
 class DoctorScreen(Base[None]):
@@ -55,6 +63,7 @@ class DoctorScreen(Base[None]):
     def __init__(self) -> None:
         super().__init__()
         self._report: _Report | None = None
+        self._paid = Line(Text(" "))
         self._tabs = Tabs(["Findings", "Overview"])
         self._list = RowList[Finding](classes="box minor")
         self._detail = DiffView(classes="box major", focusable=False)
@@ -77,12 +86,14 @@ class DoctorScreen(Base[None]):
         )
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Doctor"), self._tabs, self._split, self._costs, self.key_bar)
+        yield from (self.heading("Doctor"), self._paid, self._tabs, self._split, self._costs, self.key_bar)
 
     def offers(self, action: str) -> bool:
         finding, is_open = self.finding, self._tabs.current == _FINDINGS
         if action == "fix_all":
             return is_open and self._report is not None and bool(automatic_fixes(self._report.open))
+        if action == "trim":
+            return self._report is not None and any(each.name for each in self._report.charges)
         if action == "fix":
             return finding is not None and _has_a_fix(finding)
         if action in ("silence", "bring_back"):
@@ -141,6 +152,10 @@ class DoctorScreen(Base[None]):
             from lamina.tui.dialogs.merge import open_merge
 
             open_merge(self.services, self.finding.path)
+        elif self.finding and self.finding.subject == RULES_AT_START:
+            self.action_trim()
+        elif self.finding and self.finding.check == "budget" and fixes and self._is_rules_file(self.finding.path):
+            self.app.push_screen(TrimScreen(self.finding.path))
         elif self.finding and self.finding.subject.startswith(ORPHAN):
             offer_to_attach(self.services, self.finding.subject.removeprefix(ORPHAN))
         elif len(fixes) > 1:
@@ -154,6 +169,9 @@ class DoctorScreen(Base[None]):
             self.services.tell(
                 f"No fix is safe here. {edit} opens the line in your editor, and {silence} dismisses it."
             )
+
+    def action_trim(self) -> None:
+        self.app.push_screen(TrimScreen())
 
     def action_fix_all(self) -> None:
         if fixes := automatic_fixes(self._report.open if self._report else []):
@@ -186,6 +204,13 @@ class DoctorScreen(Base[None]):
     def _is_memory_file(self, name: str) -> bool:
         return self.services.memory is not None and self.services.memory.has(name)
 
+    def _is_rules_file(self, name: str) -> bool:
+        return (
+            any(file.name == name for file in self.services.memory.files(Layer.RULES))
+            if self.services.memory
+            else False
+        )
+
     def _open_place(self, place: FindingPlace | None) -> None:
         if place and self._is_memory_file(place.path):
             self.app.push_screen(ReaderScreen(place.path, place.line, as_source=True))
@@ -207,11 +232,14 @@ class DoctorScreen(Base[None]):
                 [f for f in found if f.id not in silenced],
                 [f for f in found if f.id in silenced],
                 memory_cost_trend(memory),
+                charges_at_start(memory),
             )
 
         def show_report(report: _Report) -> None:
             self._report = report
-            self._costs.set_items(cost_lines(report.samples, services.workspace.config.budgets.window_tokens), None)
+            window = services.workspace.config.budgets.window_tokens
+            self._paid.show(partial(what_claude_pays, report.charges))
+            self._costs.set_items(cost_lines(report.charges, report.samples, window), None)
             labels = [f"Findings {len(report.open)}", "Overview"]
             labels += [f"Dismissed {len(report.dismissed)}"] if report.dismissed else []
             self._tabs.set(labels, self._tabs.current % len(labels))
@@ -236,7 +264,7 @@ class DoctorScreen(Base[None]):
 
 
 def _has_a_fix(finding: Finding) -> bool:
-    return bool(finding.fixes) or finding.subject.startswith(ORPHAN)
+    return bool(finding.fixes) or finding.subject.startswith(ORPHAN) or finding.subject == RULES_AT_START
 
 
 def _finding_row(finding: Finding) -> Row[Finding]:

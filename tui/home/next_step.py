@@ -5,12 +5,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from lamina.core.changes.history import History
-from lamina.core.checks.budget import Level, meter_for
+from lamina.core.checks.budget import Level
+from lamina.core.checks.rules_cost import rules_at_start
 from lamina.core.connect.state import connection
 from lamina.core.layers.exercise import active_exercise, entries_of_the_exercise, exercise_record
 from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.rules import loaded_at_start
 from lamina.core.layers.skill import skills
 from lamina.core.projects.listing import attachable
 from lamina.core.sessions.library import Library
@@ -104,10 +104,8 @@ def _course_steps(memory: Memory) -> Iterator[NextStep]:
 def _steps_for_a_new_project(memory: Memory, library: Library) -> Iterator[NextStep]:
     """Yield the steps for a new project: trim the rules, recover a journal, connect, wrap up."""
     workspace = memory.workspace
-    for rules in loaded_at_start(memory):
-        meter = meter_for(Layer.RULES, rules.path, rules.page.text, workspace.config.budgets)
-        if meter and meter.level is Level.OVER and not rules.file.outside:
-            yield NextStep("doctor", f"trims {rules.path.name}: it has {meter.used:,} lines, of {meter.limit:,}.")
+    if (meter := rules_at_start(memory)).level is Level.OVER:
+        yield NextStep("doctor", f"trims the rules: {meter.used:,} tokens at every start.")
     if not entries(memory) and workspace.config.preset != "tutor" and has_a_past(memory, library):
         yield NextStep("rebuild", "recovers a journal from git and past sessions.")
     if connection(workspace) is None:

@@ -1,0 +1,1 @@
+"""Trimming the rules: moving what Claude rarely needs to where it is read on demand."""
