@@ -8,6 +8,7 @@ from lamina.cli.audience import held_back_from
 from lamina.cli.common import current_workspace
 from lamina.cli.declaring import CliGroup
 from lamina.cli.flags import reads
+from lamina.cli.judging import asks_a_model
 from lamina.cli.output import emit, masked, note, note_held_back, say, say_json, say_table, styled
 from lamina.cli.progress import working
 from lamina.cli.writing import Approval, write, writes
@@ -49,6 +50,7 @@ _TREND_DAYS = 20
 @click.option("--strict", is_flag=True, help="Exit 1 on a warning too.")
 @click.option("--dismissed", "show_dismissed", is_flag=True, help="List the dismissed findings instead.")
 @writes
+@asks_a_model
 def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -> None:
     """Say what Claude pays at every start, and audit every layer. Exits 1 if there is an error.
 

@@ -137,7 +137,9 @@ def _steps_for_repeats(page: Markdown, lists: dict[Section, list[Item]]) -> Iter
     items = [(section, item) for section, found in lists.items() for item in found]
     settings = [(None if section in general else section, _code_marks_in(item.text)) for section, item in items]
     first_with: dict[object, int] = {}
-    twin = [first_with.setdefault((settings[at], *sorted(essence(item.text))), at) for at, (_, item) in enumerate(items)]
+    twin = [
+        first_with.setdefault((settings[at], *sorted(essence(item.text))), at) for at, (_, item) in enumerate(items)
+    ]
     for at, (section, item) in enumerate(items):
         if twin[at] != at:
             title = f"Merge “{shorten(plain(item.text), 70)}”"

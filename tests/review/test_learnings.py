@@ -158,6 +158,7 @@ class TestConsolidation:
 
     def test_a_full_claude_md_is_passed_over_and_refuses_with_a_way_out(self, project):
         project.write("CLAUDE.md", "- rule\n" * 5_000)
+        project.write("facts/stack.md", "- The kiln is electric\n")
         project.write(".claude/learnings/testing.md", THREE)
         before = project.state()
         assert project.json("review")[0]["target"] == "facts/conventions.md"

@@ -29,13 +29,14 @@ from lamina.core.text.words import counted
 from lamina.core.workspace.layer import Layer
 from lamina.tui import keys
 from lamina.tui.background import in_background
-from lamina.tui.base_screen import Base
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.dialogs.trim import TrimScreen
 from lamina.tui.doctor.costs import ChartLine, cost_lines, what_claude_pays
 from lamina.tui.keys.doctor import DOCTOR
+from lamina.tui.keys.review import JUDGING
 from lamina.tui.projects.switcher import offer_to_attach
 from lamina.tui.reader.screen import ReaderScreen
+from lamina.tui.review.judging import JudgingScreen
 from lamina.tui.settings.preferences import with_settings_notices
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffView
@@ -56,8 +57,8 @@ class _Report(NamedTuple):
     charges: list[Charge]
 
 
-class DoctorScreen(Base[None]):
-    GROUPS = (DOCTOR, keys.LEAVING)
+class DoctorScreen(JudgingScreen):
+    GROUPS = (DOCTOR, JUDGING, keys.LEAVING)
     AUTO_FOCUS = "RowList"
 
     def __init__(self) -> None:

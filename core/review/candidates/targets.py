@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from lamina.core.checks.budget import Level, meter_for
+from lamina.core.checks.budget import Level, rules_meter
 from lamina.core.layers.caching import once
 from lamina.core.layers.facts import facts_path
 from lamina.core.layers.memory import Memory
@@ -13,7 +13,9 @@ from lamina.core.layers.rules import rules_path
 from lamina.core.layers.skill import skill_path
 from lamina.core.privacy.credentials import find_credentials
 from lamina.core.privacy.personal_text import why_personal
+from lamina.core.text.editing import bullets
 from lamina.core.text.sentences import sentences
+from lamina.core.text.splice import join_lines
 from lamina.core.text.words import slug
 from lamina.core.workspace.layer import Layer
 
@@ -50,22 +52,19 @@ def _in_the_facts(memory: Memory, rules: Sequence[str], category: str) -> Path:
 
 
 def _in_the_rules(memory: Memory, rules: Sequence[str], category: str) -> Path | None:
-    """Return a rules file that has room for these rules, or None."""
-    rooms = _room_in_the_rules(memory)
-    for path, room in filter(None, (rooms.get(slug(category)), rooms[""])):
-        if len(rules) <= room and max(map(len, rules)) <= _LONGEST_RULE:
+    """Return the subject's rules file, or else the main one, if these rules leave it clear of its budget."""
+    for path in filter(None, (_rules_by_subject(memory).get(slug(category)), rules_path(memory))):
+        document = memory.at(path)
+        text = join_lines([*(document.page.lines if document else ()), *bullets(rules)])
+        if (
+            max(map(len, rules)) <= _LONGEST_RULE
+            and rules_meter(text, memory.workspace.config.budgets).level < Level.WARN
+        ):
             return path
     return None
 
 
 @once
-def _room_in_the_rules(memory: Memory) -> dict[str, tuple[Path, int]]:
-    """Map each subject to its rules file, and the lines that the file can take before it warns."""
-    paths = {slug(doc.path.stem).lstrip("0123456789-"): doc.path for doc in memory.open_documents(Layer.RULES)}
-    rooms = {}
-    for subject, path in (paths | {"": rules_path(memory)}).items():
-        document = memory.at(path)
-        meter = meter_for(Layer.RULES, path, document.page.text if document else "", memory.workspace.config.budgets)
-        if meter and (not subject or path.parent.name == "rules"):
-            rooms[subject] = path, int(meter.limit * meter.warn_from) - meter.used if meter.level < Level.WARN else 0
-    return rooms
+def _rules_by_subject(memory: Memory) -> dict[str, Path]:
+    paths = (document.path for document in memory.open_documents(Layer.RULES) if document.path.parent.name == "rules")
+    return {subject: path for path in paths if (subject := slug(path.stem).lstrip("0123456789-"))}
