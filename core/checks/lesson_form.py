@@ -1,7 +1,7 @@
 """Tells whether a line can stand alone as a rule, and which of several wordings is the best one."""
 
 from lamina.core.text.regex import regex
-from lamina.core.text.words import count_words, fold, plain
+from lamina.core.text.words import STOP_WORDS, count_words, fold, plain
 
 LONGEST_RULE = 300
 _ORDERS = regex(
@@ -50,7 +50,7 @@ def tidied(text: str) -> str:
     """Return the text without an opening such as "Again:" or "Learned that", and as a sentence."""
     rest = _OPENING.sub("", text)
     first = rest.partition(" ")[0]
-    is_a_word = first.isalpha() and first.islower() and (rest != text or is_an_instruction(rest))
+    is_a_word = first.isalpha() and first.islower() and (rest != text or is_an_instruction(rest) or first in STOP_WORDS)
     return rest[:1].upper() + rest[1:] if is_a_word else rest
 
 

@@ -116,19 +116,26 @@ def _duplicates(memory: Memory, said: list[Statement]) -> Iterator[Finding]:
     def keeping_order(each: Statement) -> tuple[bool, int, bool]:
         return _has_a_scope(each.document), _KEPT_FIRST.index(each.document.layer), each.document not in loaded
 
+    by_files: dict[tuple[Document, Document], list[tuple[Statement, Statement]]] = defaultdict(list)
     for group in (group for group in alike.values() if len(group) > 1):
         kept, *others = sorted({(each.document, each.start): each for each in group}.values(), key=keeping_order)
-        copies = [each for each in others if _is_a_needless_copy(kept, each)]
-        if copies:
-            is_hooks_doing = all(
-                each.lesson and each.document is kept.document and _is_same_lesson_verbatim(kept, each)
-                for each in copies
-            )
-            fix = Fix(f"Keep only the one in {kept.place}", partial(_remove_copies, copies), automatic=is_hooks_doing)
-            verb = "does" if len(copies) == 2 else "do"
-            more = f", as {verb} {counted(len(copies) - 1, 'other line')}" if copies[1:] else ""
-            message = f"repeats {quote_unless_restricted(kept.document, kept.text)} from {kept.place}{more}"
-            yield finding_for_statements("duplicate", Severity.NOTE, [*copies, kept], message, (fix,))
+        for copy in (each for each in others if _is_a_needless_copy(kept, each)):
+            by_files[copy.document, kept.document].append((copy, kept))
+    return map(_finding_for_copies, by_files.values())
+
+
+def _finding_for_copies(pairs: list[tuple[Statement, Statement]]) -> Finding:
+    """Return one finding for all that a file repeats from another, or from itself."""
+    copies, kept = [copy for copy, _ in pairs], pairs[0][1]
+    is_hooks_doing = all(
+        copy.lesson and copy.document is first.document and _is_same_lesson_verbatim(first, copy)
+        for copy, first in pairs
+    )
+    title = f"Remove the {len(copies)} copies" if copies[1:] else f"Keep only the one in {kept.place}"
+    more = f", and has {counted(len(copies) - 1, 'more such line')}" if copies[1:] else ""
+    message = f"repeats {quote_unless_restricted(kept.document, kept.text)} from {kept.place}{more}"
+    fix = Fix(title, partial(_remove_copies, copies), automatic=is_hooks_doing)
+    return finding_for_statements("duplicate", Severity.NOTE, [*copies, kept], message, (fix,))
 
 
 def _stands_alone(statement: Statement) -> bool:
@@ -141,7 +148,7 @@ def _stands_alone(statement: Statement) -> bool:
 
 def _is_a_needless_copy(kept: Statement, copy: Statement) -> bool:
     if copy.document is not kept.document:
-        return not _has_a_scope(kept.document) and len(keywords(copy.text)) > 2
+        return not _has_a_scope(copy.document) and len(keywords(copy.text)) > 2
     return copy.under == kept.under  # under two headings, the same line is usually said of two things
 
 

@@ -26,9 +26,10 @@ def _may_be_live(page: Markdown, found: Credential) -> bool:
         return False
     if _GUESSABLE.match(value) and page.is_fenced(min(found.line, len(page.lines)) - 1):
         return False
-    if found.kind != "password or key" or _is_strong(value):
-        return True
     before = page.text[max(0, found.start - 60) : found.start]
+    is_in_a_sum = before.endswith((" * ", " + ", " / ")) and not is_random(value) and not value.isalnum()
+    if found.kind != "password or key" or (_is_strong(value) and not is_in_a_sum):
+        return True
     return bool(_ASSIGNED.search(before)) and (" " not in value or not before.endswith("`"))
 
 

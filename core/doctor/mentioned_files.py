@@ -41,6 +41,7 @@ _TO_BE_MADE = regex(
 )
 _DATA = regex(r"\.(?:jsonl?|csv|tsv|txt|log|pid|lock|db|sqlite3?|pkl|parquet|ya?ml|toml|ini|xml|html|png|pdf|zip)$")
 _STARTED_WHEN_NEEDED = regex(r"(?i)/(?:todo|lessons)\.md$|^(?:\.|docs?/).*/$")
+_A_TOOLS_STATE = regex(r"\.[\w-]+/(?!settings)[^/]+\.(?:jsonl?|log|lock|db)$")
 _OF_A_SKILL = ("references/", "referencias/", "scripts/", "assets/")
 
 
@@ -99,7 +100,7 @@ def _has_its_place(memory: Memory, mention: Mention) -> bool:
     is_beside = files.has_files_in(posixpath.join(posixpath.dirname(mention.document.name), top))
     if layer is Layer.SKILL:  # which may speak of any project
         return is_beside and name.startswith(_OF_A_SKILL)
-    if _STARTED_WHEN_NEEDED.search(mention.written):
+    if _STARTED_WHEN_NEEDED.search(mention.written) or _A_TOOLS_STATE.match(name):
         return False
     if layer in (Layer.RULES, Layer.FACTS):
         return is_beside or files.has_files_in(top) or ("/" in parent and bool(files.ending_in(parent)))

@@ -32,6 +32,14 @@ class TestAgreement:
         mend(project, "duplicate")
         assert project.read("facts/conventions.md") == "- Be brief\n"
 
+    def test_all_that_one_file_repeats_is_one_finding_and_a_scoped_copy_is_none(self, project):
+        rules = "- Run the migrations before the tests\n- Sieve each glaze twice\n"
+        for name in ("CLAUDE.md", "facts/conventions.md", "web/CLAUDE.md"):
+            project.write(name, f"{rules}- {name}\n")
+        assert places(project, "duplicate") == [("facts/conventions.md", 1)]
+        mend(project, "duplicate")
+        assert project.read("facts/conventions.md") == "- facts/conventions.md\n"
+
     def test_a_hooks_repeats_are_retired_at_once(self, project):
         project.write(
             ".claude/learnings/heat.md",

@@ -64,6 +64,7 @@ def test_a_skill_needs_a_description(project, text, lines):
         ("```python\nlogin(password='kiln123')\n```", False),
         ("GLAZE_API_KEY=gz-live-v2-xxx", False),
         ("PAYMENT_TOKEN=0x" + "3fa9c1d07b" * 4, False),
+        ("Lock the token amount with `price * qty / 10^baseDecimals`", False),
         ("The lint pass: `ruff check src --fix2`", False),
     ],
 )

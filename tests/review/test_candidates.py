@@ -247,3 +247,11 @@ def test_a_rule_for_all_projects_goes_to_the_users_own_file_through_the_same_gat
     assert (reasons(project), project.names(".lamina/archive/**/*")) == ([], [])
     project.run("undo", "--yes")
     assert own.read("CLAUDE.md").endswith("- Use Node 18 to build packages\n")
+
+
+def test_a_correction_that_tells_a_story_offers_only_its_rule_and_only_the_newest_few(project):
+    story = "- Correction: batch {0} cracked.\n  - Standing rule: when in doubt, dry batch {0}\n    for a day.\n"
+    lessons = "".join(map(story.format, range(7)))
+    project.write("LESSONS.md", f"# Lessons\n\n{lessons}- Correction: it broke.\n  - Sad\n")
+    offered = [each["text"] for each in project.json("review")]
+    assert (len(offered), offered[0]) == (5, "When in doubt, dry batch 6 for a day.")

@@ -21,25 +21,31 @@ from lamina.core.review.candidates.model import Candidate, Evidence, Reason, can
 from lamina.core.review.candidates.targets import is_personal, target_for
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
-from lamina.core.text.words import count_words, slug
+from lamina.core.text.words import count_words, coverage, slug
 from lamina.core.workspace.layer import Layer
 
 _RULES_TO_RECUR = 3
 _RULES_AT_ONCE, _GAPS_AT_ONCE = 5, 3
 _SPECIFIC_WORDS = 10
-_RULE_LABEL = regex(r"(?im)^[\s*-]*(?:rule|regla)\**[:：][\s*]*(.{8,20})")
+_MAY_BE_THERE = 0.5
+"""A rule with this share of a lesson's keywords may well say the same."""
+# The rule runs on over wrapped lines, up to a blank line, a list item, code or the next label.
+_RULE_LABEL = regex(
+    r"(?im)^[ \t*-]*(?:\w+ )?(?:rule|regla|regra|règle|regel)(?: \w+){0,2}\**[ ]?[:：][ *]*"
+    r"(\S.*(?:\n(?![ \t]*(?:$|[-*+#|>]|```|\d+\.|[A-Z][\w ]{0,20}:)).*)*)"
+)
 _CAPTURED = (LessonShape.BLOCK, LessonShape.TAGGED)
 
 
 def from_learnings(memory: Memory, is_waiting: Callable[[str], bool]) -> Iterator[Candidate]:
     """Yield candidates from the learnings. Each lesson that `is_waiting` comes once, for its strongest reason."""
     standing = standing_lessons(memory)
-    waiting = {each.key: each for each in standing if is_waiting(each.rule) and _states_a_rule(each)}
+    waiting = {each.key: each for each in standing if is_waiting(each.rule) and rule_in(each)}
 
     def offer(reason: Reason, chosen: Sequence[Lesson], cited: Sequence[Lesson], rule: str = "") -> Candidate:
         """Build a candidate from the chosen lessons, and take them off the waiting list."""
         evidence, covers = (tuple(map(evidence_of, group)) for group in (cited, chosen))
-        rules = (rule,) if rule else tuple({essence(each.text): tidied(dated(each)) for each in covers}.values())
+        rules = (rule,) if rule else tuple({essence(text): text for text in map(rule_in, chosen)}.values())
         category, exercise = chosen[-1].category, active_exercise(memory)
         layer = Layer.FACTS if reason == "correction" or rule else Layer.RULES
         layer = Layer.SKILL if exercise and slug(exercise.title) == slug(category) else layer
@@ -50,7 +56,7 @@ def from_learnings(memory: Memory, is_waiting: Callable[[str], bool]) -> Iterato
 
     for group in _saying_one_thing(standing):
         if all(is_waiting(each.rule) for each in group) and (whole := [e for e in group if e.key in waiting]):
-            yield offer("recurrence", group, group, best_wording([dated(evidence_of(each)) for each in whole]))
+            yield offer("recurrence", group, group, best_wording(list(map(rule_in, whole))))
     for group in _recurring_categories(standing):
         ready = [each for each in group if each.key in waiting]
         shared = [each for each in ready if not is_personal(memory, each.rule)]
@@ -61,9 +67,11 @@ def from_learnings(memory: Memory, is_waiting: Callable[[str], bool]) -> Iterato
             waiting.pop(each.key, None)  # they are offered once these have been reviewed
     # Counted from the newest lesson, so that a break in the work does not age a correction.
     newest = max((each.date for each in standing if each.date), default=date.min)
-    for lesson in [each for each in reversed(waiting.values()) if each.correction is not None]:
-        if (newest - (lesson.date or newest)).days <= CORRECTION_DAYS:
-            yield offer("correction", [lesson], [lesson])
+    corrections = [each for each in reversed(waiting.values()) if each.correction is not None]
+    recent = [each for each in corrections if (newest - (each.date or newest)).days <= CORRECTION_DAYS]
+    yield from (offer("correction", [each], [each]) for each in recent[:_RULES_AT_ONCE])
+    for each in recent:
+        waiting.pop(each.key, None)
     yield from (offer("drift", [each], [each]) for each in _missing_from_the_rules(memory, list(waiting.values())))
 
 
@@ -85,21 +93,25 @@ def evidence_of(lesson: Lesson) -> Evidence:
     return Evidence(lesson.document.name, lesson.line, lesson.rule, lesson.date, corrects=lesson.correction is not None)
 
 
-def _states_a_rule(lesson: Lesson) -> bool:
-    """True if a lesson's rule can be promoted as it is: it was captured as one, or is an instruction and no heading."""
-    if lesson.shape is LessonShape.BLOCK or _is_labelled_a_correction(lesson):
-        return stands_alone(lesson.rule) and len(lesson.rule) <= 2 * LONGEST_RULE
+def rule_in(lesson: Lesson) -> str:
+    """Return the rule that a lesson states, ready to be promoted. It is empty for a heading, a story or a stump."""
     is_only_its_title = lesson.rule not in " ".join(lesson.text.partition("\n")[2].split())
-    return _instructs(lesson) and not (lesson.shape in (LessonShape.HEADING, LessonShape.FILE) and is_only_its_title)
+    is_a_title = lesson.shape in (LessonShape.HEADING, LessonShape.FILE) and is_only_its_title
+    if lesson.shape is LessonShape.BLOCK:
+        rule = lesson.rule if len(lesson.rule) <= 2 * LONGEST_RULE else ""
+    elif labelled := _labelled_rule(lesson):
+        rule = labelled
+    else:
+        is_a_correction = _is_labelled_a_correction(lesson) and len(lesson.rule) <= LONGEST_RULE
+        is_whole = is_an_instruction(lesson.rule) or (is_a_correction and "\n" not in lesson.rule)
+        rule = lesson.rule if is_whole and not is_a_title else ""
+    return tidied(dated(evidence_of(lesson)._replace(text=rule))) if stands_alone(rule) else ""
 
 
-def _instructs(lesson: Lesson) -> bool:
-    """True if a lesson's rule is worded as an instruction, or is short and has the label `Rule:`."""
-    labelled = _RULE_LABEL.search(lesson.text)
-    is_labelled = labelled is not None and lesson.rule.startswith(labelled[1].strip())
-    return is_an_instruction(lesson.rule) or (
-        is_labelled and len(lesson.rule) <= LONGEST_RULE and stands_alone(lesson.rule)
-    )
+def _labelled_rule(lesson: Lesson) -> str:
+    """Return the text after a label such as `Rule:` or `Rule going forward:`, if the lesson has one short one."""
+    found = [" ".join(each.split()) for each in _RULE_LABEL.findall(lesson.text)]
+    return found[0] if len(found) == 1 and len(found[0]) <= LONGEST_RULE else ""
 
 
 def _is_labelled_a_correction(lesson: Lesson) -> bool:
@@ -131,16 +143,16 @@ def _missing_from_the_rules(memory: Memory, waiting: list[Lesson]) -> list[Lesso
     """Return the newest few instructions that the rules have a section for, and that Claude does not load anyway."""
     rules, loaded = memory.at(rules_path(memory)), always_loaded(memory)
 
-    def has_a_section(page: Markdown, lesson: Lesson) -> bool:
+    def is_a_gap(page: Markdown, lesson: Lesson) -> bool:
+        rule = rule_in(lesson)
+        if is_personal(memory, rule) or not (is_an_instruction(rule) or _labelled_rule(lesson)):
+            return False
+        if any(coverage(rule, item.text) >= _MAY_BE_THERE for item in page.items() if len(item.text) < 2_000):
+            return False
         if lesson.shape in _CAPTURED:
-            return section_about(page, lesson.rule, lesson.category) is not None
-        is_specific = "`" in lesson.rule or count_words(lesson.rule) >= _SPECIFIC_WORDS
-        return is_specific and fitting_section(page, lesson.rule, "", RULE_TITLES) is not None
+            return section_about(page, rule, lesson.category) is not None
+        is_specific = "`" in rule or count_words(rule) >= _SPECIFIC_WORDS
+        return is_specific and fitting_section(page, rule, "", RULE_TITLES) is not None
 
-    fitting = (
-        each
-        for each in reversed(waiting)
-        if rules and each.document not in loaded and _instructs(each)
-        if not is_personal(memory, each.rule) and has_a_section(rules.page, each)
-    )
-    return list(islice(fitting, _GAPS_AT_ONCE))
+    gaps = (each for each in reversed(waiting) if rules and each.document not in loaded and is_a_gap(rules.page, each))
+    return list(islice(gaps, _GAPS_AT_ONCE))
