@@ -28,7 +28,7 @@ from lamina.core.layers.notes.places import (
     stem_for,
 )
 from lamina.core.layers.notes.writer import secret_title
-from lamina.core.notes.relink import relink
+from lamina.core.notes.relink import relink, retarget_proposals
 from lamina.core.notes.traces import remove_traces
 from lamina.core.privacy.sensitivity import Sensitivity, sensitivity_of
 from lamina.core.text import links
@@ -100,13 +100,13 @@ def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, 
     title = shorten(one_line(edit.title or ""), 120) or note.title
     repeats = edit.title is None and title_repeats_the_text(note.title, before) and bool(before.meta.get("title"))
     conceals = repeats and level is Sensitivity.SECRET
-    text = before.text
+    text, is_rewritten = before.text, False
     if edit.text is not None and (body := "\n".join(split_lines(edit.text)).strip("\n")) != body_of(before):
         body = "\n".join(
             each if each in before.lines else absolute_dates(each, clock.today()) for each in body.split("\n")
         )
         text = set_key(note_text.with_body(text, body), "updated", str(clock.today()))
-        title = title_from(body) if repeats else title
+        title, is_rewritten = title_from(body) if repeats else title, True
     title = secret_title(note.stated_date or clock.today()) if conceals else title
     text = note_text.with_title(text, title) if title != note.title else text
     text = _with_header_edits(memory, text, before, edit)
@@ -129,6 +129,9 @@ def stage_edit(staging: Staging, memory: Memory, note: Document, edit: Edit, *, 
     is_withdrawn = level.is_restricted and not was_settled
     if is_withdrawn or (level is Sensitivity.SECRET and (path != note.path or not note.is_secret)):
         remove_traces(staging, memory, note, before, level)
+    elif not level.is_restricted and (path != note.path or title != note.title):
+        is_as_read = before.text == note.page.text and edit.relation is None and not is_rewritten
+        retarget_proposals(staging, memory, note, path, title, is_as_read=is_as_read)
     update_indexes(staging, memory)
     return path
 

@@ -1,4 +1,4 @@
-"""Making links follow a note that is renamed or moved."""
+"""Making links and waiting proposals follow a note that is renamed or moved."""
 
 import posixpath
 from collections import defaultdict
@@ -9,10 +9,12 @@ from lamina.core.errors import UserError
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.graph.building import links_of, may_hold_links
+from lamina.core.layers.inbox import inbox, version_of
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.notes.link_targets import link_targets_of, steps_of, without_suffix
 from lamina.core.layers.notes.places import in_the_project, is_own_index
-from lamina.core.text.links import links_in, relinked
+from lamina.core.text.header_edits import set_key
+from lamina.core.text.links import links_in, moved, relinked
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import carry_over, join_lines
 from lamina.core.text.wikilinks import wikilinks_in
@@ -60,6 +62,28 @@ def relink(staging: Staging, memory: Memory, note: Document, path: Path, title: 
             if (lines := _lines_with_links_updated(memory, page, source, note, path, title)) != page.lines:
                 staging.write(source.path, carry_over(page.text, join_lines(lines)))
     return left
+
+
+def retarget_proposals(
+    staging: Staging, memory: Memory, note: Document, path: Path, title: str, *, is_as_read: bool
+) -> None:
+    """Point the changes that wait in the inbox for a note at its new path and title.
+
+    `is_as_read` says that its text is otherwise the same, so that a change which fitted it still does.
+    """
+    name = memory.workspace.name_of(path)
+    old_folder, new_folder = posixpath.dirname(note.name) or ".", posixpath.dirname(name) or "."
+    for each in inbox(memory).proposals:
+        if each.note and each.note.name == note.name and staging.exists(each.path):
+            fits = is_as_read and each.note.based_on == version_of(note.page)
+            new = each.note._replace(name=name, based_on=version_of(staging.page(path)) if fits else each.note.based_on)
+            lines = list(staging.page(each.path).lines)
+            if lines[each.line - 1] == f"# {note.title}":
+                lines[each.line - 1] = f"# {title}"
+            text = join_lines(lines if old_folder == new_folder else moved(lines, old_folder, new_folder))
+            for key in ("note", "based_on"):
+                text = set_key(text, key, new.header[key])
+            staging.write(each.path, text)
 
 
 def _lines_with_links_updated(

@@ -66,6 +66,26 @@ async def test_a_note_that_changed_meanwhile_takes_only_the_users_own_text(kiln)
 
 
 @in_the_app
+async def test_a_waiting_change_follows_its_note_to_a_new_name(kiln):
+    await call(kiln, path=FIRING, text="# Firing\n\nBisque runs on Fridays.")
+    kiln.run("note", "rename", FIRING, "Bisque days", "--yes")
+    accept(kiln)
+    assert kiln.read("memory/knowledge/bisque-days.md").endswith("# Bisque days\n\nBisque runs on Fridays.\n")
+    for _ in range(2):
+        kiln.run("undo", "--yes")
+    accept(kiln)
+    assert "Fridays" in kiln.read(FIRING)
+
+
+@in_the_app
+async def test_a_new_name_does_not_hide_that_the_note_changed_meanwhile(kiln):
+    await call(kiln, path=FIRING, text="Bisque runs on Fridays.")
+    kiln.write(FIRING, kiln.read(FIRING) + "Open the vent first.\n")
+    kiln.run("note", "rename", FIRING, "Bisque days", "--yes")
+    assert "bisque-days.md has changed since" in accept(kiln, code=1)
+
+
+@in_the_app
 async def test_a_restricted_note_is_answered_like_none(kiln):
     fresh = await call(kiln, text="The rent is 900 a month", title="Rent")
     planned = accept(kiln, "--dry-run")
