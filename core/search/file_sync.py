@@ -1,6 +1,9 @@
 """Bringing the index's files up to date. Only those that changed are read."""
 
 import zlib
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import cache
 
 import tantivy
 
@@ -12,6 +15,7 @@ from lamina.core.privacy.sensitivity import Sensitivity
 from lamina.core.search.layer_weights import correction_lines
 from lamina.core.search.manifest import Manifest
 from lamina.core.search.rows import encodable, file_rows
+from lamina.core.workspace.ages import last_changed, whole_pasts_of
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.past_tags import note_tags, tags_of_missing_files
 
@@ -56,7 +60,7 @@ class FileSync:
         # New files too: a writer that was killed may have added them without recording it.
         stale = set() if self.started_afresh else deleted | {file.name for file in changed}
         secret = [name for name in manifest.secret if name in self._wanted and name not in stale]
-        tags = {}
+        tags, day_of = {}, _dater(self._memory, changed)
         for name in stale:
             writer.delete_documents_by_term("path", encodable(name))
         for done, file in enumerate(changed, 1):
@@ -66,7 +70,7 @@ class FileSync:
             if document.is_secret:
                 secret.append(file.name)
             corrections = correction_lines(self._memory).get(file.name, ()) if file.layer is Layer.LEARNINGS else ()
-            for row in file_rows(document, corrections):
+            for row in file_rows(document, corrections, day_of):
                 writer.add_document(row)
             if self._progress:
                 self._progress(done, len(changed))
@@ -90,3 +94,9 @@ class FileSync:
 
     def _total_file_size(self) -> int:
         return sum(file.size for file in self._memory.discovery.files)
+
+
+def _dater(memory: Memory, files: Sequence[MemoryFile]) -> Callable[[MemoryFile], date]:
+    """Return a function that says when one of these files was last changed. Git is asked once, when first needed."""
+    pasts = cache(lambda: whole_pasts_of(memory.root, [file.name for file in files if not file.outside]))
+    return lambda file: last_changed(file.path, None if file.outside else pasts().get(file.name), None)

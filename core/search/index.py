@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 # Raise this when the schema, the analysis or the masking changes.
-_LAYOUT = 4
+_LAYOUT = 5
 # Every look-up is repeated for each segment, so files get enough to put 50 MB in one. Only what is needed is taken.
 _HEAP_FOR_FILES, _HEAP_FOR_TALK = 200_000_000, 40_000_000
 

@@ -1,7 +1,7 @@
 """What the index holds: one row per passage. A `unit` is what becomes one hit: a file, or an exchange."""
 
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import date
 from functools import lru_cache
 from hashlib import blake2b
@@ -24,7 +24,7 @@ from lamina.core.text.language import detect, looks_spanish
 from lamina.core.text.links import links_in
 from lamina.core.text.regex import regex
 from lamina.core.text.wikilinks import wikilinks_in
-from lamina.core.workspace.layer import Layer
+from lamina.core.workspace.layer import Layer, MemoryFile
 
 if TYPE_CHECKING:
     from lamina.core.sessions.model import Exchange
@@ -70,14 +70,16 @@ class StoredRow(NamedTuple):
         return "" if self.session else self.about.partition("\t")[2]
 
 
-def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tantivy.Document]:
+def file_rows(
+    document: Document, corrections: Collection[int], last_changed: Callable[[MemoryFile], date]
+) -> Iterator[tantivy.Document]:
     """Yield an index row for each passage of a file, with credentials masked. The first also has names and links."""
     page, title, path = document.page, encodable(mask(document.title)).replace("\t", " "), encodable(document.name)
     masked = mask("\n".join(searched_lines(document)))
     unit, of_file = digest(path.encode()), standing_of_file(document)
     of_most = detect(masked[:_LANGUAGE_SAMPLE]) or ("es" if _SPANISH_LETTER.search(masked[:_LANGUAGE_SAMPLE]) else "en")
     stated = find_date(document.name[-60:] if not document.file.outside else "") or document.stated_date
-    modified = document.modified.date()
+    of_the_file = stated or last_changed(document.file)
     cut = list(passages(page, masked.split("\n") if page.lines else [])) or [Passage(1, "", title)]
     for position, passage in enumerate(cut):
         own_heading = passage.text.lstrip("# \t").startswith(passage.heading)
@@ -88,7 +90,7 @@ def file_rows(document: Document, corrections: Collection[int]) -> Iterator[tant
         is_spanish = looks_spanish(passage.text) or (of_most == "es" and " the " not in passage.text)
         language = "es" if is_spanish else "en"
         row = _new_row(path, unit, passage.line, passage.text, searched, language)
-        _add_metadata(row, document.layer, standing, day, day or modified, f"{title}\t{passage.heading}", position)
+        _add_metadata(row, document.layer, standing, day, day or of_the_file, f"{title}\t{passage.heading}", position)
         if position == 0:
             folder = document.path.parent.name if document.path.stem == "SKILL" else ""
             name = prepare_for_tokenizer(f"{title} {encodable(document.path.stem)} {encodable(folder)}", for_index=True)
@@ -145,7 +147,7 @@ def _new_row(path: str, unit: int, line: int, shown: str, searched: str, languag
 def _add_metadata(
     row: tantivy.Document, layer: Layer, standing: Standing, stated: date | None, day: date, about: str, position: int
 ) -> None:
-    """Add a row's marks, day and weight. Only a `stated` date is ranked on; `day`, for filters, may be an mtime."""
+    """Add a row's marks, day and weight. Only a `stated` date is ranked on; `day`, for filters, may be git's."""
     marks, kind, weight = _metadata_for(layer, standing, stated)
     row.add_text("marks", marks if position else f"{marks} {OPENING}")
     row.add_bytes("about", (kind + about).encode("utf-8", "replace"))

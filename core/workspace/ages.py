@@ -4,13 +4,16 @@ import os
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lamina.core.privacy.credentials import mask
 from lamina.core.workspace import git
 from lamina.core.workspace.checkout import checkout_top
 from lamina.core.workspace.file_cache import FileCache, state_of
 from lamina.core.workspace.workspace import Workspace
+
+_RECENT, _FAR_BACK = 400, 20_000
+"""How many commits are looked through."""
 
 
 class Past(NamedTuple):
@@ -32,6 +35,12 @@ def pasts_of(root: Path, names: Sequence[str], cache: FileCache) -> dict[str, Pa
         return {}
     state += ascii([(name, state_of(root / name)) for name in names])
     return {name: Past(*each) for name, each in cache.get("git", state, lambda: _ask_git(root, names)).items()}
+
+
+def whole_pasts_of(root: Path, names: Sequence[str]) -> dict[str, Past]:
+    """Return the same from far back in the history, for files that may have lain untouched for years. It runs git."""
+    found = _ask_git(root, names, _FAR_BACK) if names and checkout_top(root) else {}
+    return {name: Past(*each) for name, each in found.items()}
 
 
 def state_of_git(root: Path) -> str:
@@ -69,9 +78,9 @@ def commits_since(workspace: Workspace, commit: str, most_subjects: int) -> tupl
     return count, subjects
 
 
-def _ask_git(root: Path, names: Sequence[str]) -> dict[str, list[object]]:
-    touches, edited = git.commits_touching(root, names), set(git.uncommitted_files(root, names))
-    found: dict[str, list[object]] = {}
+def _ask_git(root: Path, names: Sequence[str], commits: int = _RECENT) -> dict[str, list[Any]]:
+    touches, edited = git.commits_touching(root, names, commits), set(git.uncommitted_files(root, names))
+    found: dict[str, list[Any]] = {}
     for name in names:
         own = touches.get(name, [])
         last = [str(own[0].day), own[0].sha] if own else ["", ""]
