@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from lamina.core.context.chunk import BACKGROUND, FINISHED, LISTED_ONLY, SECONDARY, Chunk, rendered, shared_lines
+from lamina.core.context.chunk import DETAIL, FINISHED, LISTED_ONLY, SECONDARY, Chunk, rendered, shared_lines
 from lamina.core.context.left_out import left_out_section, lesson_index
 from lamina.core.context.loaded import loaded_by_claude_code
 from lamina.core.context.parts import LESSONS, PARTS, ContextPart
@@ -32,7 +32,7 @@ _STOPPED_SHARE = 0.5
 _INESSENTIAL = ("index", "facts", "journal")
 _LIST_SHARE, _LESSON_INDEX_SHARE = 0.08, 0.3
 # However much room there is, text of these ranks gets no more of the budget than this. A chat cannot look it up.
-_CAPS = {"code": ((FINISHED, 0.03), (BACKGROUND, 0.07), (SECONDARY, 0.35)), "chat": ((FINISHED, 0.15),)}
+_CAPS = {"code": ((FINISHED, 0.06), (DETAIL, 0.13), (SECONDARY, 0.3)), "chat": ((FINISHED, 0.15),)}
 _SHORTEST_REPEAT = 8
 _SOURCE_LAYERS = (Layer.RULES, Layer.STATUS, Layer.EXERCISE, Layer.LEARNINGS, Layer.FACTS, Layer.JOURNAL, Layer.NOTES)
 
@@ -106,8 +106,10 @@ def build_context(
         raise UserError("The context's budget must be at least 1 token.")
     offered = _offered_chunks(memory, audience, off)
     chunks = {part: _within_the_caps(offered[part], budget, audience) for part in PARTS}
-    headings = {part: _part_heading(memory, part, chunks[part]) for part in PARTS}
-    wanted = {part: _cost(chunks[part]) + estimate(headings[part]) if chunks[part] else 0 for part in PARTS}
+    headings = {
+        part: _part_heading(memory, part, offered[part] if part.key == LESSONS else chunks[part]) for part in PARTS
+    }
+    wanted = {part: _wanted(memory, headings[part], chunks[part], offered[part], budget) for part in PARTS}
     on = [part for part in PARTS if part.key not in off and offered[part]]
     quote = _quoter(memory, about, budget, audience, "personal" not in off) if about else lambda tokens, said: ""
     on_topic = estimate(quote(budget, ""))
@@ -123,7 +125,7 @@ def build_context(
     )
     on = [part for part in on if part not in given_way]
     for_the_list = min(left // 3, max(30, int(left * _LIST_SHARE)))
-    texts, taken = _fill(memory, on, headings, chunks, wanted, left - min(for_topic, left // 2) - for_the_list)
+    texts, taken = _fill(memory, on, headings, chunks, offered, wanted, left - min(for_topic, left // 2) - for_the_list)
     said = opening + "".join(texts.values())
     quotes = quote(budget - estimate(said) - for_the_list, said) if for_topic else ""
     missing = {part: [each for each in offered[part] if id(each) not in taken] for part in on}
@@ -192,11 +194,20 @@ def _within_the_caps(chunks: list[Chunk], budget: int, audience: Audience) -> li
     return kept
 
 
+def _wanted(memory: Memory, heading: str, kept: list[Chunk], offered: list[Chunk], budget: int) -> int:
+    """Return what a part costs in full, with the index of the lessons that a cap keeps out."""
+    identities = set(map(id, kept))
+    capped = [each for each in offered if each.rank < LISTED_ONLY and id(each) not in identities]
+    index = estimate(lesson_index(memory, capped, budget)) if capped else 0
+    return _cost(kept) + estimate(heading) + index * 5 // 4 if kept or index else 0
+
+
 def _fill(
     memory: Memory,
     parts: list[ContextPart],
     headings: dict[ContextPart, str],
     chunks: dict[ContextPart, list[Chunk]],
+    offered: dict[ContextPart, list[Chunk]],
     wanted: dict[ContextPart, int],
     tokens: int,
 ) -> tuple[dict[ContextPart, str], set[int]]:
@@ -204,15 +215,13 @@ def _fill(
     texts, taken = {}, set[int]()
     for position, part in enumerate(parts):
         room = _allowance(part, parts[position:], wanted, tokens) - estimate(headings[part])
-        has_an_index = part.key == LESSONS and room < _cost(chunks[part])
-        chosen = _chosen(
-            chunks[part], int(room * (1 - _LESSON_INDEX_SHARE * has_an_index)), in_order=part.key != LESSONS
-        )
+        is_tight = part.key == LESSONS and room < wanted[part] - estimate(headings[part])
+        whole = int(room * (1 - _LESSON_INDEX_SHARE)) if is_tight else room
+        chosen = _chosen(chunks[part], whole, in_order=part.key != LESSONS)
         body = rendered(each for each in chunks[part] if id(each) in chosen) + "\n"
-        if has_an_index:
-            body += lesson_index(
-                memory, [each for each in chunks[part] if id(each) not in chosen], room - estimate(body) - 1
-            )
+        if part.key == LESSONS:
+            others = [each for each in offered[part] if id(each) not in chosen and each.rank < LISTED_ONLY]
+            body += lesson_index(memory, others, room - estimate(body) - 1)
         texts[part] = f"{headings[part]}{body.strip(chr(10))}\n\n" if body.strip() else ""
         tokens -= estimate(texts[part])
         taken |= chosen
@@ -225,13 +234,14 @@ def _chosen(chunks: Sequence[Chunk], tokens: int, *, in_order: bool = True) -> s
     for run, chunk in sorted(_in_runs(chunks), key=lambda pair: pair[1].rank):
         above = {each for each in run if each not in paid}
         cost = estimate(chunk.text + "\n\n") + sum(estimate(text + "\n\n") for _, text in above)
-        section = chunk.document, run, int(chunk.rank)
+        # Background is read from its start, and not picked over for whatever is small enough.
+        section = (chunk.document, run, int(chunk.rank)) if chunk.rank < DETAIL else int(chunk.rank)
         if cost <= tokens and section not in closed:
             chosen.add(id(chunk))
             begun.add(section)
             paid |= above
             tokens -= cost
-        elif in_order and (section in begun or chunk.rank >= BACKGROUND):
+        elif in_order and (section in begun or chunk.rank >= DETAIL):
             closed.add(section)
     return chosen
 
@@ -311,7 +321,7 @@ def _chunks_claude_may_have(memory: Memory, part: ContextPart, audience: Audienc
 
 def _part_heading(memory: Memory, part: ContextPart, chunks: list[Chunk]) -> str:
     exercise = active_exercise(memory) if part.key == "exercise" else None
-    named = chunks[:1] if part.key == "status" else chunks
+    named = chunks[:1] if part.key == "status" else [each for each in chunks if each.rank < LISTED_ONLY]
     names = {chunk.document.name for chunk in named if not chunk.document.file.outside}
     detail = f": {exercise.title}" if exercise else f" ({names.pop()})" if len(names) == 1 else ""
     return mask(f"## {part.title}{detail}\n\n", memory.harmless)

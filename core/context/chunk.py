@@ -10,7 +10,7 @@ from lamina.core.layers.superseded import superseded_lines
 from lamina.core.text.markdown import BULLET, Item, Kind, Markdown, Section
 from lamina.core.text.tokens import estimate
 
-SECONDARY, BACKGROUND, FINISHED, LISTED_ONLY = 2.0, 4.0, 5.0, 9.0
+SECONDARY, DETAIL, BACKGROUND, FINISHED, LISTED_ONLY = 2.0, 3.0, 4.0, 5.0, 9.0
 """The ranks from which chunks get less and less of the budget, and then none."""
 _WORTH_SPLITTING = 160
 

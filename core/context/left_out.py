@@ -9,6 +9,7 @@ from lamina.core.context.chunk import Chunk
 from lamina.core.context.loaded import chat_rules
 from lamina.core.layers.document import Document
 from lamina.core.layers.journal.entries import entries
+from lamina.core.layers.lessons.model import LessonShape
 from lamina.core.layers.lessons.reading import lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import imports_of
@@ -21,7 +22,7 @@ from lamina.core.text.words import counted, plain, shorten
 from lamina.core.workspace.layer import Layer
 
 _TITLE = "## Not included\n\n"
-_HEADINGS_NAMED, _FILES_OF_A_FOLDER, _LESSONS_NAMED = 4, 3, 40
+_HEADINGS_NAMED, _FILES_OF_A_FOLDER, _LESSONS_NAMED = 4, 3, 10
 
 
 def left_out_section(memory: Memory, missing: Sequence[Chunk], for_code: bool, unread_entries: int, tokens: int) -> str:
@@ -45,17 +46,27 @@ def left_out_section(memory: Memory, missing: Sequence[Chunk], for_code: bool, u
 
 def lesson_index(memory: Memory, missing: Sequence[Chunk], tokens: int) -> str:
     """Return the titles of lessons that did not fit whole, by file, as far as these tokens go."""
-    starts = {(each.document, each.line) for each in lessons(memory)}
-    lines: dict[Document, list[str]] = {}
+    starts = {(each.document, each.line): each for each in lessons(memory)}
+    lines: dict[Document | None, list[str]] = {}
     for chunk in [each for each in missing if (each.document, each.line) in starts][:_LESSONS_NAMED]:
-        title = shorten(plain(chunk.text.removeprefix("- ").partition("\n")[0]), 90)
-        new = [
-            *([] if chunk.document in lines else [f"\nMore in {chunk.document.name}, by line:"]),
-            f"- {chunk.line}: {title}",
-        ]
+        title = starts[chunk.document, chunk.line].title
+        # The chunk is what may be sent, so a title that was masked in it is not taken from the file.
+        sent = plain(chunk.text.removeprefix("- "))
+        title = shorten(
+            title if title.rstrip("…") in sent else plain(chunk.text.removeprefix("- ").partition("\n")[0]), 90
+        )
+        if starts[chunk.document, chunk.line].shape is LessonShape.FILE:
+            place, opening, line = None, "More, a file each:", f"- {chunk.document.name}: {title}"
+        else:
+            place, opening, line = (
+                chunk.document,
+                f"More in {chunk.document.name}, by line:",
+                f"- {chunk.line}: {title}",
+            )
+        new = [line] if place in lines else [f"\n{opening}", line]
         if (tokens := tokens - estimate("\n".join([*new, ""]))) < 0:
             break
-        lines.setdefault(chunk.document, []).extend(new)
+        lines.setdefault(place, []).extend(new)
     return "".join(f"{line}\n" for own in lines.values() for line in own)
 
 
@@ -63,12 +74,12 @@ def _lines(files: Sequence[tuple[str, str]], most_of_a_folder: int) -> list[str]
     """Return a line for each file, or one for a whole folder where that has more than so many."""
     folders: dict[str, list[tuple[str, str]]] = {}
     for name, what in files:
-        folders.setdefault(name.rpartition("/")[0], []).append((name, what))
+        folders.setdefault("/".join(name.split("/")[:-1][:2]), []).append((name, what))
     lines = []
     for folder, own in folders.items():
         if folder and len(own) > max(most_of_a_folder, _FILES_OF_A_FOLDER):
-            names = [name.rpartition("/")[2] for name, _ in own]
-            is_short = most_of_a_folder > 1 and len(names) <= 12
+            names = [name.removeprefix(f"{folder}/") or "its index" for name, _ in own]
+            is_short = most_of_a_folder > 1 and len(names) <= 6
             lines.append(f"- {folder}/: {', '.join(names) if is_short else counted(len(names), 'file')}")
         else:
             lines += [f"- {name}: {what}" if what else f"- {name}" for name, what in own]
@@ -78,8 +89,9 @@ def _lines(files: Sequence[tuple[str, str]], most_of_a_folder: int) -> list[str]
 def _what_is_missing(memory: Memory, document: Document, chunks: Sequence[Chunk]) -> str:
     """Describe the part of a file that is left out: by its number of lessons, its headings, or its title."""
     status, starts = status_in_use(memory), {each.line for each in lessons(memory) if each.document is document}
-    if all(chunk.line in starts for chunk in chunks):
-        return f"{counted(len(chunks), 'lesson')} in full"
+    count = sum(chunk.line in starts for chunk in chunks)
+    if count == len(chunks) or (count and document.layer is not Layer.STATUS):
+        return f"{counted(count, 'lesson')} in full"
     if document.layer is Layer.STATUS and status and document is not status.document:
         day = next((each.day for each in memory.discovery.statuses if each.name == document.name), None)
         return "another status" + (f", from {days_ago(day, clock.today())}" if day else "")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from lamina.core import clock
-from lamina.core.context.chunk import BACKGROUND, LISTED_ONLY, Chunk, document_chunks
+from lamina.core.context.chunk import BACKGROUND, DETAIL, LISTED_ONLY, SECONDARY, Chunk, document_chunks
 from lamina.core.context.loaded import chat_rules, promoted_keys
-from lamina.core.context.status import Need, ordered_chunks
+from lamina.core.context.status import Need, only_for_resuming, ordered_chunks
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.graph.memory_file import graph_files
@@ -26,14 +26,17 @@ from lamina.core.text.editing import bullets
 from lamina.core.text.headings import Topic
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.splice import join_lines
+from lamina.core.text.tokens import estimate
 from lamina.core.text.words import counted, shorten
 from lamina.core.workspace.ages import commits_since
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.patterns import is_of_a_memory_bank
+from lamina.core.workspace.status_choice import companion_of
 
 LESSONS = "corrections"
 _STILL_CURRENT = timedelta(7)
-_SUBJECTS = 4
+_SUBJECTS, _STEPS_OF_ANOTHER = 4, 6
+_SHORT_LESSON_TOKENS, _SHORT_NOTE_BYTES, _FEW_NOTES = 80, 800, 12
 
 
 @dataclass(frozen=True)
@@ -56,21 +59,27 @@ def _project_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     ):
         elsewhere = range(status.start, status.stop) if status and status.document is document else ()
         yield from (
-            each
+            each._replace(rank=SECONDARY * for_code)
             for each in _without_its_lessons(memory, document, document_chunks(document))
             if each.line - 1 not in elsewhere
         )
 
 
 def _status_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
-    """Yield the status's age, then its text by need. From other recent files of its folder come only the open items."""
+    """Yield the status's age, then its text by need. From other live files come only the open items."""
     if (status := status_in_use(memory)) is None:
         return
     document = status.document
     own = list(_without_its_lessons(memory, document, iter(ordered_chunks(document, status.start, status.stop))))
     yield from [Chunk(document, _age_of(memory, status), rank=0.5, is_lamina_speaking=True)] if own else ()
+    companion = memory.find(other.name) if (other := companion_of(memory.discovery.statuses)) else None
+    files = dict.fromkeys([*status_documents(memory), *([companion] if companion else [])])
+    has_steps = any(each.need == Need.NEXT for each in own)
     others = [
-        chunk for each in status_documents(memory) if each is not document for chunk in _beside(memory, status, each)
+        chunk
+        for each in files
+        if each is not document and each.layer is not Layer.JOURNAL
+        for chunk in _beside(memory, status, each, each is companion, for_code and has_steps)
     ]
     urgent = next((at for at, each in enumerate(own) if each.need > Need.PROBLEMS), len(own))
     steps, rest = ([each for each in others if (each.need <= Need.PROBLEMS) is wanted] for wanted in (True, False))
@@ -80,20 +89,25 @@ def _status_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     ]
     newest = tuple(item.text for items in last for item in (*items[Topic.NEXT], *items[Topic.UNCLEAR]))
     own = [each._replace(rank=-1) if each.text.endswith(newest) and each.need < Need.DONE else each for each in own]
-    for chunk in (*own[:urgent], *steps, *own[urgent:], *rest):
-        yield chunk._replace(rank=LISTED_ONLY) if for_code and chunk.need >= Need.REFERENCE else chunk
+    own = only_for_resuming(own) if for_code else own
+    rest = [each._replace(rank=LISTED_ONLY) if for_code else each for each in rest]
+    yield from (*own[:urgent], *steps, *own[urgent:], *rest)
 
 
-def _beside(memory: Memory, status: Status, other: Document) -> Iterator[Chunk]:
-    """Yield another status file. It is sent only if it is as recent and in the same folder, as in a memory bank."""
+def _beside(memory: Memory, status: Status, other: Document, is_live: bool, briefly: bool) -> Iterator[Chunk]:
+    """Yield another status file. It is sent only if it is live, or as recent and beside it, as in a memory bank."""
     day = next((each.day for each in memory.discovery.statuses if each.name == other.name), date.min)
     is_beside = other.path.parent == status.document.path.parent and not find_date(other.name)
-    if not is_beside or day < status.day - _STILL_CURRENT:
+    if not (is_live or is_beside) or day < status.day - _STILL_CURRENT:
         yield Chunk(other, other.page.text, rank=LISTED_ONLY, need=Need.PAST)
         return
-    for chunk in ordered_chunks(other, 0, len(other.page.lines)):
+    chunks = _without_its_lessons(memory, other, iter(ordered_chunks(other, 0, len(other.page.lines))))
+    for position, chunk in enumerate(chunks):
         rank = chunk.rank + 2.1 if chunk.rank <= Need.PROBLEMS else max(chunk.rank, Need.DONE)
-        yield chunk._replace(rank=rank, above=_under(f"### From {other.name}", chunk.above))
+        is_spare = briefly and (position >= _STEPS_OF_ANOTHER or rank >= Need.DONE)
+        yield chunk._replace(
+            rank=LISTED_ONLY if is_spare else rank, above=_under(f"### From {other.name}", chunk.above)
+        )
 
 
 def _under(heading: str, above: tuple[str, ...]) -> tuple[str, ...]:
@@ -139,10 +153,16 @@ def _lesson_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         if _is_feedback(document) and document.is_current:
             summary = document.page.meta.get("description") or next((item.text for item in document.page.items()), "")
             yield Chunk(document, _as_list([f"{summary} ({document.name})"]))
+    has_had_a_story = False
     for lesson in lessons_to_send(memory):
         # One in an old report or a retired list is only pointed at.
         is_aside = lesson.is_archived or (for_code and memory.is_only_read(lesson.document))
-        yield Chunk(lesson.document, _as_list([lesson.item]), lesson.line, rank=LISTED_ONLY if is_aside else 0)
+        text = _as_list([lesson.item])
+        # Short ones and the newest story get more room, but an old one never takes the place of a newer.
+        is_a_story = estimate(text) > _SHORT_LESSON_TOKENS
+        rank = 0 if lesson.correction is not None and not is_a_story else DETAIL if has_had_a_story else SECONDARY
+        has_had_a_story |= is_a_story and not is_aside
+        yield Chunk(lesson.document, text, lesson.line, rank=LISTED_ONLY if is_aside else rank * for_code)
 
 
 def _fact_and_note_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
@@ -156,7 +176,9 @@ def _fact_and_note_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     for document in (*facts, *pages):
         is_long = document.file.size > 2 * memory.workspace.config.budgets.facts_bytes and not is_an_index(document)
         is_background = is_long or memory.is_only_read(document) or is_of_a_memory_bank(document.name)
-        if is_background and for_code:
+        is_a_topic = document.layer is Layer.NOTES and document.path.name.lower() != "memory.md"
+        is_indexed = is_a_topic and (document.file.size > _SHORT_NOTE_BYTES or len(pages) > _FEW_NOTES)
+        if for_code and (is_background or is_indexed or document.name.startswith(".claude/agent-memory/")):
             yield Chunk(document, document.page.text, rank=LISTED_ONLY)
             continue
         has_a_title = document.page.sections or title_repeats_the_text(document.title, document.page)
@@ -175,7 +197,10 @@ def _index_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     for path, (text, _) in sorted(current_indexes(memory).items()):
         unwritten = MemoryFile(Layer.NOTES, path, f"{memory.workspace.name_of(path.parent)}/", 0, 0, 0)
         document = memory.at(path) or Document(unwritten)
-        yield from document_chunks(document, _without_restricted_entries(memory, document, Markdown(text)))
+        chunks = list(document_chunks(document, _without_restricted_entries(memory, document, Markdown(text))))
+        # An index that nobody keeps has no order, so the start of a long one says little.
+        rank = SECONDARY if memory.at(path) else DETAIL if len(chunks) <= 2 * _FEW_NOTES else LISTED_ONLY
+        yield from (each._replace(rank=rank * for_code) for each in chunks)
 
 
 def _without_restricted_entries(memory: Memory, document: Document, page: Markdown) -> Markdown:
@@ -197,11 +222,17 @@ def _last_entry_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
     for entry in [entry for entry in entries(memory) if not entry.document.sensitivity.is_restricted][-1:]:
         is_outdated = status and entry.date and entry.date < status.day - _STILL_CURRENT
         heading = entry.heading.body if entry.heading else entry.start
-        for chunk in ordered_chunks(entry.document, heading, entry.stop):
+        chunks = ordered_chunks(entry.document, heading, entry.stop)
+        if for_code and not entry.stamp:
+            is_covered = status and (entry.date or date.min) <= status.day
+            chunks = [
+                each._replace(rank=LISTED_ONLY) if is_covered and each.need > Need.PROBLEMS else each
+                for each in only_for_resuming(chunks)
+            ]
+        for chunk in chunks:
             # What the last session did is news, even though it is finished.
-            rank = (
-                LISTED_ONLY if is_outdated else min(chunk.rank, BACKGROUND) if chunk.need <= Need.DONE else chunk.rank
-            )
+            is_news = chunk.need <= Need.DONE and chunk.rank < LISTED_ONLY
+            rank = LISTED_ONLY if is_outdated else min(chunk.rank, BACKGROUND) if is_news else chunk.rank
             yield chunk._replace(above=_under(f"### {entry.title}", chunk.above), rank=rank)
 
 

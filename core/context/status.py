@@ -13,8 +13,9 @@ from lamina.core.layers.status.current import CARRIED_OVER
 from lamina.core.text.heading_hints import Hint, hint_of, spaced
 from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
 from lamina.core.text.regex import regex
+from lamina.core.text.tokens import estimate
 from lamina.core.text.words import count_words
-from lamina.core.workspace.evidence import is_a_hand_off
+from lamina.core.workspace.evidence import is_a_hand_off, is_about_its_file
 from lamina.core.workspace.layer import Layer
 
 
@@ -39,7 +40,9 @@ _NEEDS = {
     Hint.GUIDE: Need.PAST, Hint.ARCHIVE: Need.PAST,
 }  # fmt: skip
 _LABEL = regex(r"[\s>|]*+(?:(?:[-*+]|\d+[.)])\s++)?[^\w\n`\[]{0,6}([^:：|*\n`]{2,50})(?:\*\*(?!\w)|[:：])")
-_TICKED = regex(r"[\s|]*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[[xX]\]|~~|\**[✅✔✓☑])|\|.*\|\s*\**[✅✔✓]")
+_TICKED = regex(
+    r"[\s|]*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[[xX]\]|~~|\**[✅✔✓☑])|\|.*\|\s*\**[✅✔✓]|.*✅[ *]{0,3}(?:已\w\w)?\**$"
+)
 _OPEN = regex(r"\s*+(?:[-*+]|\d+[.)])\s++(?:\[[ ~/>]\]|[⬜☐🔲⏳🚧])")
 _IS_A_GRADE = regex(r"(?i)priori\w*\s*$|优先级|優先度|우선순위")
 _IS_A_STAMP = regex(r"(?i)\W*(?:last updated|updated|actualizado)\W+\d{4}-\d\d-\d\d\W*")
@@ -47,6 +50,9 @@ _DECORATED = regex(r"[\s=*\[─━═-]*+(\w.{3,100}?)[\s=*─━═-]*$")
 # So much of each section, and of each kind, goes before the rest of any.
 _FIRST_OF_A_SECTION, _FIRST_OF_A_KIND, _SET_BACK = 6, 16, 2.2
 _ENTRIES_FOR_A_NEXT_STEP = 3
+_SCATTERED_STEPS, _FIRST_OF_ANY_ANNOUNCED = 12, 3
+_HARDLY_ANYTHING = 100
+"""In tokens."""
 
 
 def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
@@ -63,10 +69,30 @@ def ordered_chunks(document: Document, start: int, stop: int) -> list[Chunk]:
         if all(need is not Need.NEXT for need, _ in found):  # then an earlier entry's steps still stand
             steps = {c.line: (n, c) for n, c in _with_needs(document, page, first, last, set()) if n is Need.NEXT}
             found = [steps.get(chunk.line, (need, chunk)) for need, chunk in found]
-    # All of a hand-off was written for the next session. And open work must be somewhere, whatever the headings say.
-    if is_a_hand_off(document.name) or all(need > Need.PROBLEMS for need, _ in found):
+    # Open work must be somewhere, whatever the headings say.
+    if all(need is not Need.NEXT for need, _ in found) and (
+        is_a_hand_off(document.name) or all(need > Need.PROBLEMS for need, _ in found)
+    ):
         found = [(Need.DECISIONS if need is Need.OTHER else need, chunk) for need, chunk in found]
     return list(_ranked(sorted((pair for pair in found if pair[0] is not Need.SAID), key=_most_needed_first)))
+
+
+def only_for_resuming(chunks: Sequence[Chunk]) -> list[Chunk]:
+    """Rank as only listed what a reader who can open the file does not need in order to carry on.
+
+    The rest is needed only where no next step is stated, or there is hardly anything else.
+    """
+    needed = [each for each in chunks if each.need <= Need.DECISIONS]
+    last = Need.DECISIONS if any(each.need == Need.NEXT for each in needed) else Need.OTHER
+    if sum(estimate(each.text) for each in needed) < _HARDLY_ANYTHING:
+        last = Need.OTHER if last is Need.DECISIONS else Need.DONE
+    kept, scattered = [], 0
+    for each in chunks:
+        is_a_loose_step = each.need == Need.NEXT and each.rank >= 0 and not _is_announced(each)
+        scattered += is_a_loose_step
+        is_needed = each.need <= last and not (is_a_loose_step and scattered > _SCATTERED_STEPS)
+        kept.append(each if is_needed else each._replace(rank=LISTED_ONLY))
+    return kept
 
 
 def is_ticked(line: str) -> bool:
@@ -77,15 +103,28 @@ def is_ticked(line: str) -> bool:
 def _most_needed_first(pair: tuple[Need, Chunk]) -> tuple[Need, bool]:
     """Sort by need, and steps under a heading that announces them before those that are scattered."""
     need, chunk = pair
-    return need, need is Need.NEXT and not any(hint_of(each) is Hint.NEXT for each in chunk.above if each[0] == "#")
+    return need, need is Need.NEXT and not _is_announced(chunk)
+
+
+def _is_announced(chunk: Chunk) -> bool:
+    """True if a heading or a label says that this is what comes next, and not only an open box."""
+    hints = [hint_of(each) for each in chunk.above if each[0] == "#"]
+    is_labelled = Hint.DONE not in hints and Need.NEXT in map(_need_of_label, (*chunk.above[-1:], chunk.text))
+    return Hint.NEXT in hints or is_labelled
 
 
 def _ranked(found: Sequence[tuple[Need, Chunk]]) -> Iterator[Chunk]:
     counts = Counter[object]()
     for need, chunk in found:
         headings = tuple(each for each in chunk.above if each.startswith("#"))
-        counts.update([need, (need, headings)])
-        is_surplus = counts[need] > _FIRST_OF_A_KIND or counts[need, headings] > _FIRST_OF_A_SECTION
+        is_surplus = counts[need] >= _FIRST_OF_A_KIND or counts[need, headings] >= _FIRST_OF_A_SECTION
+        if (
+            need is Need.NEXT
+            and counts[need, headings] < _FIRST_OF_ANY_ANNOUNCED
+            and counts[need] < 2 * _FIRST_OF_A_KIND
+        ):
+            is_surplus &= not _is_announced(chunk)
+        counts.update([] if is_surplus else [need, (need, headings)])
         rank = min(need + _SET_BACK * is_surplus, BACKGROUND - 0.1 if need < Need.OTHER else need + 0.5)
         yield chunk._replace(rank=rank, need=need)
 
@@ -104,12 +143,19 @@ def _with_needs(
         for chunk in (part for whole in chunks for part in _split_at_labels(whole)):
             is_a_list = bool(BULLET.match(chunk.text)) or len(chunk.above) > len(headings)
             if not is_a_list and _is_only_a_label(chunk.text):
-                labelled = _need_of_label(chunk.text) or of_section, chunk.text
+                is_a_guide = hint_of(chunk.text) is Hint.GUIDE and len(chunk.text) < 24
+                labelled = Need.PAST if is_a_guide else _own_or(of_section, _need_of_label(chunk.text)), chunk.text
                 continue
             need = labelled[0] if labelled and of_section is not Need.PAST else of_section
+            if not path and page.main_sections and need is Need.STATE and is_about_its_file(chunk.text):
+                need = Need.PAST
             above = (*headings, labelled[1], *chunk.above[len(headings) :]) if labelled else chunk.above
             yield _need_of_item(chunk, need), chunk._replace(above=above)
             labelled = labelled if is_a_list else None
+
+
+def _own_or(around: Need, own: Need | None) -> Need:
+    return around if own is None else own
 
 
 def _need_of_section(path: Sequence[Section]) -> Need:
@@ -139,9 +185,9 @@ def _need_of_item(chunk: Chunk, around: Need) -> Need:
         return around if around <= Need.PROBLEMS else Need.PROBLEMS if around is Need.DONE else Need.NEXT
     if any(map(_TICKED.match, lines)):
         return max(around, Need.DONE)
-    own = (
-        {_need_of_label(line) for line in chunk.text.split("\n")[:6]} if around in (Need.OTHER, Need.REFERENCE) else ()
-    )
+    # Deeper down, a label such as "Problem:" is a part of some story, and not about the project.
+    is_loose = around in (Need.OTHER, Need.REFERENCE) and sum(each[0] == "#" for each in chunk.above) < 2
+    own = {_need_of_label(line) for line in chunk.text.split("\n")[:6]} if is_loose else ()
     return next((need for need in (Need.PROBLEMS, Need.STATE) if need in own), around)
 
 

@@ -129,7 +129,7 @@ def _reason(memory: Memory, layer: Layer, names: list[str]) -> str:
     elif owner := patterns.owner_of(name):
         reason = f"{owner} keeps it, so it is only read"
     elif name in memory.discovery.unconfirmed and not patterns.layer_by_another_convention(name.lower()):
-        reason = {Layer.NOTES: "a note's header", Layer.FACTS: "a section of lessons"}.get(layer, "its name")
+        reason = {Layer.NOTES: "a note's header", Layer.FACTS: "what was learned is kept in it"}.get(layer, "its name")
     else:
         reason = "its usual place"
     count = sum(lesson.document.name in own for lesson in lessons(memory))

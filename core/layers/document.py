@@ -28,7 +28,7 @@ _DATE_LABEL = regex(r"(?i)date|updated|extracted|fecha|actualiza|generated|time|
 _OPENING_LINES = 12
 _PROSE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", ".mdc", "")
 _KEPT_AS_IT_CAME = (Layer.EXERCISE, Layer.ARCHIVE)
-_NOT_ENTRIES = regex(r"(?i)(?:readme|index|template)(?:\.[^.]+)?$|_")
+_NOT_ENTRIES = regex(r"(?i)(?:readme|index|(?:(?:session|entry|journal|log|lesson)[-_])?template)(?:\.[^.]+)?$|_")
 
 
 class Document:

@@ -92,9 +92,13 @@ class Memory:
         return [doc for doc in own if doc.sensitivity is Sensitivity.INTERNAL and not doc.binary]
 
     def is_only_read(self, document: Document) -> bool:
-        """True for another tool's file, or facts found by evidence. Lamina neither adds to those nor checks them."""
-        is_unconfirmed = document.name in self.discovery.unconfirmed
-        return is_unconfirmed and (bool(document.owner) or document.layer is Layer.FACTS)
+        """True for another tool's file, and for facts or a second status found by evidence.
+
+        Lamina neither adds to those nor checks them.
+        """
+        is_second = document.layer is Layer.STATUS and any(document.name == s.name for s in self.discovery.statuses[1:])
+        is_aside = bool(document.owner) or document.layer is Layer.FACTS or is_second
+        return is_aside and document.name in self.discovery.unconfirmed
 
     def has(self, name: str) -> bool:
         """True if a memory file has this name."""

@@ -8,6 +8,7 @@ import re
 from enum import StrEnum
 from functools import cache, lru_cache
 
+from lamina.core.text.regex import regex
 from lamina.core.text.words import fold
 
 
@@ -29,9 +30,9 @@ class Hint(StrEnum):
 # The first hint with a cue in the heading wins. A cue starts a word, and with a final full stop is a whole word.
 _CUES = {
     Hint.GUIDE: """template., entry format, lesson format, how to use this, how to add, how to update,
-        how to maintain, how this file, about this file, table of contents, plantilla, como usar este, como manter,
-        como mantener, como actualizar, modelo de entrada, vorlage, шаблон, 模板, 使用说明, 目录., 目次, テンプレート,
-        템플릿, 목차""",
+        how to maintain, how to read this, legend., leyenda, legende., 图例, 凡例, 범례, how this file,
+        about this file, table of contents, plantilla, como usar este, como manter, como mantener, como actualizar,
+        modelo de entrada, vorlage, шаблон, формат запис, 模板, 使用说明, 目录., 目次, テンプレート, 템플릿, 목차""",
     Hint.ARCHIVE: """archive., archived, archives., superseded, obsolete, deprecated, previous session,
         earlier session, prior session, older., history., historical, changelog, change log, historial, historico,
         historique, archiv., архив, история, 归档, 历史, 歷史, 履歴, 過去の, 이력, 아카이브, 이전 세션""",
@@ -40,9 +41,8 @@ _CUES = {
         what went wrong, lecciones, aprendizaje, aprendido, aprendimos, trampas, errores comunes, licoes, aprendizado,
         armadilha, pegadinha, lecons, pieges, enseignements, erkenntnisse, gelernt, fallstricke, stolperfallen,
         lezioni, bai hoc, уроки, грабли, подводные камни, 教训, 教訓, 踩坑, 踩过的坑, 踩雷, 陷阱, 经验, 經驗, 坑点,
-        学び, 学んだ, 落とし穴, ハマり, はまり, 知見, 교훈, 배운, 함정, 시행착오, watch out, insights, valkuil,
-        geleerd, pulapki, 주의사항, 坑, 地雷, 注意点, 教え, 실수, errores a evitar, errores conocidos, discoveries,
-        aprendidos, 收获""",
+        学び, 学んだ, 落とし穴, ハマり, はまり, 知見, 교훈, 배운, 함정, 시행착오, watch out, key insights, valkuil,
+        geleerd, pulapki, 坑, 地雷, 실수, errores a evitar, aprendidos""",
     Hint.SOLVED: """resolved, solved, fixed, fixes., closed., resuelt, resolvid, corregid, corrigid, resolus, behoben,
         решенны, исправлен, 已解决, 已修复, 已解決, 解決済, 해결된, 해결한""",
     Hint.NEXT: """next., todo, to do., to dos., remaining, remains, pending, outstanding, backlog, upcoming, priorit,
@@ -54,7 +54,7 @@ _CUES = {
         осталось, приоритет, в работе, 下一, 下次, 下步, 接下来, 接下來, 后续, 後續, 待办, 待辦, 待做, 待完成, 待处理,
         未完成, 剩余, 优先, 優先, 进行中, 進行中, 次の, 次に, 次回, 次やる, 次セッション, 今後, 残タスク, 残作業,
         残り, 残課題, 未着手, 未完了, やること, 다음, 남은, 할 일, 할일, 우선순위, 미완료, 진행 중, 향후, et apres,
-        volgende, nog te, nastepn, sonraki, selanjutnya, 待开发, 今后""",
+        volgende, nog te, nastepn, sonraki, selanjutnya, 待开发, 今后, 下阶段, 下階段, 下周""",
     Hint.PROBLEMS: """issues., issue., blocker, blocked, blocking, problem, bugs., bug., question, risks., concern,
         broken, failing, unresolved, limitation, debt., gaps., missing, not working, failed, caveat, waiting, bloqueo,
         bloqueio, bloquant, duda, duvida, pregunta, deuda, riesgo, risco, fragen, offen., проблем, вопрос, блокер,
@@ -63,13 +63,14 @@ _CUES = {
     Hint.STATE: """status., state., current, now., focus, where we, where i., where things, where it, snapshot,
         position, tl dr, tldr, goal., objective, continuity, estado, actual., atual., situac, donde, onde, objetivo,
         etat., stand., aktuell, stato., trang thai, текущ, статус, состояние, сеичас, 当前, 當前, 目前, 状态, 狀態,
-        现状, 現狀, 现在, 现況, 現在, 現状, 状況, 현재, 상태, 현황, 지금, ou on en, ou en, huidige, 进展""",
+        现状, 現狀, 现在, 现況, 現在, 現状, 状況, 현재, 상태, 현황, 지금, ou on en, ou en, huidige, 进展,
+        active session, active work""",
     Hint.DECISIONS: "decision, decided, decisao, decisoes, entscheidung, решени, 决策, 决定, 決策, 決定, 결정",
     Hint.DONE: """done., complete, finished, shipped, accomplish, achieve, delivered, implemented, built., changes.,
         what works, what worked, what changed, what we did, hecho, terminad, realizad, logros, cambios, feito,
         concluid, fait., termine, livre., erledigt, abgeschlossen, выполнен, сделан, завершен, готово, 完成, 已做,
         完了, 実施, やったこと, 완료, 한 일""",
-    Hint.REFERENCE: """files., structure, commands, metrics, statistics, stats., stack., references, links., setup.,
+    Hint.REFERENCE: """files., structure, commands, metrics, statistics, stats., stack., reference, links., setup.,
         install, how to run, architecture, archivos, ficheros, arquivos, fichiers, dateien, estructura, estrutura,
         comandos, фаилы, структура, команды, 文件, 结构, 命令, ファイル, 構成, コマンド, 파일, 구조, 명령,
         audit trail, commit., commits.""",
@@ -77,7 +78,7 @@ _CUES = {
 _FROM_EXPERIENCE = (
     "learned., learnt., learnings, lessons., lecciones, aprendiz, lecons, уроки, 教训, 教訓, 踩坑, 学び, 교훈"
 )
-_NOT_ABOUT_WORK = re.compile(r"next\.?js|definition of done|state (?:management|machine)|status code|`[^`]*`")
+_NOT_ABOUT_WORK = regex(r"next\.?js|definition of done|state (?:management|machine)|status code|`[^`]*`|\S+\.md\b")
 
 
 @lru_cache(maxsize=4096)

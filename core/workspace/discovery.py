@@ -28,7 +28,7 @@ from lamina.core.workspace.ignoring import Ignores
 from lamina.core.workspace.layer import Layer, MemoryFile
 from lamina.core.workspace.own_folders import own_folders
 from lamina.core.workspace.records import exercise_folder
-from lamina.core.workspace.status_choice import Considered
+from lamina.core.workspace.status_choice import Considered, companion_of
 from lamina.core.workspace.unlisted import MAIN_RULES, Unlisted
 from lamina.core.workspace.walk import Folder, Walk, outside_link_notice
 from lamina.core.workspace.workspace import MARKDOWN_SUFFIXES, Workspace, is_a_text_status, is_same_kind
@@ -44,7 +44,6 @@ _SERVERS_FILE = regex(r'"MEMORY_FILE_PATH"\s*:\s*"(?:\$\{[^}]*\}/)?([^"]+\.jsonl
 _USUAL_EXERCISE = regex(r"rag(?:-exercise(?:-\d+)?)?/")
 _INDEX_SAMPLE = 200_000
 _GLANCED_ENTRIES = 200
-# Raise the number when the weighing of evidence changes.
 _HIDDEN_MEMORY = (".cursorrules", ".clinerules", ".continue-here.md")
 
 
@@ -188,10 +187,14 @@ class _FileFinder:
                 self._take_unconfirmed(each.name, Layer.STATUS)
             if each.name not in barred:
                 break  # one that git ignores is recorded only to be reported
+        statuses = [each for each in statuses if each.name not in barred]
+        other = None if self._workspace.configured(Layer.STATUS) else companion_of(statuses)
+        if other and other.name in self._unclaimed:
+            self._take_unconfirmed(other.name, Layer.STATUS)
         for each in statuses:
-            if each.has_lessons and each.name in self._unclaimed and each.name not in barred:
+            if each.has_lessons and each.name in self._unclaimed:
                 self._take_unconfirmed(each.name, Layer.FACTS)  # which leaves the status as it is
-        return tuple(each for each in statuses if each.name not in barred)
+        return tuple(statuses)
 
     def _take_unconfirmed(self, name: str, layer: Layer) -> None:
         self._take(self._workspace.root / name, layer, trusted=False)

@@ -42,7 +42,8 @@ _OUT_OF_USE = regex(
     r"|устарел|已废弃|已归档|已过时|已迁移|廃止|폐기"
 )
 _ABOUT_THIS_FILE = regex(
-    r"(?i)^\W*$|\b(?:this|este|ce|dieses?) (?:\w+ )?(?:file|doc\w*|archivo|arquivo|fichier)|本文|이 문서"
+    r"(?i)^\W*$|\b(?:this|este|ce|dieses?) (?:\w+ )?(?:file|doc\w*|archivo|arquivo|fichier)|本文|이 문서|이 파일"
+    r"|[这這此][份个個]?(?:文件|文档)|このファイル|этот файл"
 )
 _REPLACES = regex(r"(?i)\b(?:supersedes|replaces|instead of|reemplaza|substitui|remplace|ersetzt)\b([^\n]{0,120})")
 _FILE_NAME = regex(r"[\w./-]{1,200}\.(?:md|txt)\b")
@@ -105,6 +106,13 @@ def is_a_hand_off(name: str) -> bool:
     return has_cue(_folders_and_words(name)[1], _HAND_OFF_NAMES)
 
 
+def is_about_its_file(text: str) -> bool:
+    """True for an opening remark on how to read or keep the file, which has no figure and so no news."""
+    return (
+        bool(_ABOUT_THIS_FILE.search(text[:200])) and "\n**" not in text and not re.search(r"\d[./-]\d|#\d", text[:80])
+    )
+
+
 def is_near_the_top(name: str) -> bool:
     """True for a file at the top, or right inside a folder such as `docs/`, that is not one that every project has."""
     is_near = "/" not in name or (name.count("/") == 1 and name.lower().startswith(_NEAR_THE_TOP))
@@ -116,12 +124,20 @@ def is_near_the_top(name: str) -> bool:
 def is_named_for_lessons(name: str) -> bool:
     """True if a path says that the file holds lessons learned, and is no part of a course or an archive."""
     folders, words = _folders_and_words(name)
-    is_named = has_cue(words, _LESSON_NAMES) or has_cue(folders, _LESSON_FOLDERS)
+    own = words if len(words.split()) < 5 else words.replace(" retro ", " ")
+    is_named = has_cue(own, _LESSON_NAMES) or has_cue(folders, _LESSON_FOLDERS) or is_a_log_of_faults(name)
     return (
         is_named
         and name.count("/") < 3 + ("solutions/" in name)
         and not has_cue(folders + words, f"{_PUT_AWAY}, phases, references")
     )
+
+
+def is_a_log_of_faults(name: str) -> bool:
+    """True for an agent's record of what went wrong and how it was put right. Elsewhere such a file is for users."""
+    folders, words = _folders_and_words(name)
+    is_named = len(words.split()) < 3 and has_cue(words, "bugs., troubleshooting")
+    return is_named and has_cue(folders + words, "claude, agent., memory, notes.")
 
 
 def signs_in(text: str, *, is_rules: bool) -> Signs:

@@ -1,6 +1,6 @@
 """Weighs the files that could be the status, and says why."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from math import log2
 from pathlib import Path
@@ -15,6 +15,8 @@ PLAUSIBLE = 2.9
 """The least weight, age aside, at which a file is taken for the status."""
 _SECTION = 4.5
 _CLEAR_LEAD = 1.0
+_DAYS_APART = 7
+_OF_WORK = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE)
 _CONTENT = {Hint.NEXT: (1.5, "next steps"), Hint.STATE: (1.0, "a state"), Hint.PROBLEMS: (0.3, "open problems")}
 
 
@@ -30,8 +32,10 @@ class Considered(NamedTuple):
     """The last that changed it, unless it has been edited since."""
     is_plausible: bool = True
     has_lessons: bool = False
+    """Or other knowledge that the agent keeps in it, so it is read even if it is not the status."""
     is_section: bool = False
     """Only a section of it, since it is a rules file."""
+    has_steps: bool = False
 
 
 def weigh(
@@ -46,6 +50,16 @@ def weigh(
     newest = max((each.day for each in found if each.is_plausible), default=date.min)
     aged = [_aged(each, (newest - each.day).days) for each in found]
     return sorted(aged, key=lambda each: (not each.is_plausible, -each.weight, -each.day.toordinal(), each.name))
+
+
+def companion_of(considered: Sequence[Considered]) -> Considered | None:
+    """Return a likely file whose next steps may be the live ones: it is newer or as likely, or the first has none."""
+    if not (plausible := [each for each in considered if each.is_plausible]):
+        return None
+    first, *others = plausible
+    since = first.day.toordinal() + (1 if first.has_steps and not is_in_doubt(tuple(considered)) else -_DAYS_APART)
+    likely = (each for each in others if each.has_steps and each.weight >= PLAUSIBLE + _CLEAR_LEAD)
+    return next((each for each in likely if not each.is_section and each.day.toordinal() >= since), None)
 
 
 def is_in_doubt(considered: tuple[Considered, ...]) -> bool:
@@ -82,6 +96,8 @@ def _weighed(
     commit = past.commit if past and not past.is_edited else ""
     is_an_agents = named > 1 or name.startswith(".") or is_a_hand_off(name)
     has_lessons = Hint.LESSONS in signs.hints if is_an_agents else named > 0 and signs.has_lessons
+    tells_of_work = is_section or signs.open_items or signs.is_laminas or any(each in signs.hints for each in _OF_WORK)
+    is_likely = weight >= PLAUSIBLE and bool(tells_of_work or signs.has_a_status_title)
     told = tuple(reason for _, reason in reasons if reason)
     return Considered(
         name,
@@ -89,9 +105,10 @@ def _weighed(
         told,
         day,
         commit,
-        is_usual or (named >= 2.9 and not signs.is_out_of_use) or weight >= PLAUSIBLE,
-        has_lessons,
+        is_usual or (named >= 2.9 and not signs.is_out_of_use) or is_likely,
+        has_lessons or (weight >= PLAUSIBLE and named > 1 and not is_likely),
         is_section,
+        Hint.NEXT in signs.hints or signs.open_items > 0,
     )
 
 

@@ -16,8 +16,71 @@ def test_open_work_comes_first_from_the_end_of_a_long_file(project):
     project.write("STATUS.md", f"# Kiln\n\n## Features\n\n{FINISHED}\n{ending}")
     text = start(project)
     assert "### Next priority\n\n#### Backend\n\n- Order cones\n\n### Known issues\n\n- The relay sticks" in text
-    assert text.index("The relay sticks") < text.index("| Feature | State |\n|---|---|\n| Feature number 0 ")
-    assert (len(text) < 2_000, "- STATUS.md: more under Features" in text) == (True, True)
+    assert ("Feature number" in text, "- STATUS.md: more under Features" in text) == (False, True)
+    chat = project.json("context")["text"]
+    assert chat.index("The relay sticks") < chat.index("| Feature | State |\n|---|---|\n| Feature number 0 ")
+
+
+BACKGROUND = "## How it is wired\n\nA relay drives each coil.\n\n## Done\n\n- Hung the door\n"
+STEPS = "## Next\n\n" + "".join(f"- Order the cones for firing number {n} from the shop in town\n" for n in range(9))
+
+
+@pytest.mark.parametrize(
+    ("rest", "expected"),
+    [(STEPS, (False, False)), (STEPS.replace("Next", "State"), (True, False)), ("", (True, True))],
+)
+def test_background_is_sent_only_where_little_else_tells_how_to_go_on(project, rest, expected):
+    project.write("STATUS.md", f"# Kiln\n\n{BACKGROUND}\n{rest}")
+    text = start(project)
+    assert ("drives each coil" in text, "Hung the door" in text) == expected
+
+
+def test_what_only_explains_the_file_is_not_sent(project):
+    opening = "# Kiln\n\n> Rewrite this file after each session.\n\nThe door is on.\n\n"
+    project.write("STATUS.md", f"{opening}## Tasks\n\n- [ ] Order cones\n\n**Legend:**\n\n- ⬜ Not begun\n")
+    text = start(project)
+    assert [each in text for each in ("door is on", "Order cones", "Rewrite", "Not begun")] == [True] * 2 + [False] * 2
+
+
+def test_a_label_announces_next_steps_under_any_heading(project):
+    project.write("STATUS.md", f"{STEPS}\n## Glaze work\n\nStill pending:\n\n- Sieve the ash\n")
+    assert "Still pending:\n\n- Sieve the ash" in start(project)
+
+
+def test_of_a_long_plan_only_the_first_open_boxes_are_sent(project):
+    phases = (f"## Phase {n}\n\n" + "".join(f"- [ ] Task {n}.{m}\n" for m in range(4)) for n in range(9))
+    project.write("STATUS.md", "# Kiln\n\n" + "\n".join(phases))
+    text = start(project)
+    assert (text.count("- [ ]"), "Task 0.0" in text, "more under Phase 3" in text) == (12, True, True)
+
+
+def test_a_long_list_of_steps_does_not_hide_a_later_one(project):
+    backlog = "".join(f"- Old step {n} {'and so on ' * 20}\n" for n in range(60))
+    project.write("STATUS.md", f"## Backlog\n\n{backlog}\n## Start here\n\n- Sieve the ash {'with care ' * 30}\n")
+    assert "Sieve the ash" in start(project)
+
+
+def test_a_status_without_steps_gets_those_of_the_list_beside_it(project):
+    project.write("CLAUDE.md", "Read STATUS.md and docs/TODO.md at the start of a session.\n")
+    project.write("STATUS.md", "# Status\n\n## Current state\n\nThe door is on.\n")
+    project.write("docs/TODO.md", "# Kiln\n\n- [ ] Order cones\n- [x] Hang the door\n")
+    text = start(project)
+    assert [each in text for each in ("## Status (STATUS.md)", "Order cones", "Hang the")] == [True, True, False]
+    project.wrap()
+    assert "Calibrate" in project.read("STATUS.md") and "Calibrate" not in project.read("docs/TODO.md")
+
+
+def test_a_long_note_is_left_to_its_line_in_the_index(project):
+    project.write("memory/glazes.md", "# Glazes\n\nWhat we mix.\n\n" + "- Celadon needs iron and patience\n" * 40)
+    project.write("memory/rent.md", "# Rent\n\nWho to pay.\n\nIt is due on Mondays.\n")
+    text = start(project)
+    assert [each in text for each in ("(glazes.md)", "Celadon", "Mondays")] == [True, False, True]
+
+
+def test_a_journals_template_is_not_its_last_entry(project):
+    project.write("docs/sessions/2026-03-01.md", "## Next\n\n- Order cones\n")
+    project.write("docs/sessions/SESSION-TEMPLATE.md", "## Next\n\n- Say what comes next\n")
+    assert ("Order cones" in start(project), "Say what" in start(project)) == (True, False)
 
 
 @pytest.mark.parametrize("budget", range(60, 700, 53))
@@ -39,7 +102,16 @@ def test_lessons_that_do_not_fit_are_an_index(project):
     project.write("LESSONS.md", "".join(f"## Trap {n}\n\n**Fix:** {'slowly ' * 90}\n\n" for n in range(30)))
     text = start(project)
     assert ("**Trap 29**" in text, "**Trap 0**" in text) == (True, False)
-    assert "More in LESSONS.md, by line:" in text and "\n- 1: Trap 0\n" in text
+    assert "More in LESSONS.md, by line:" in text and "\n- 101: Trap 25\n" in text
+    assert f"- LESSONS.md: {30 - text.count('**Trap')} lessons in full" in text
+
+
+def test_the_index_of_lessons_masks_a_title_as_the_lesson_would_be(project):
+    value = "Tr0ub4dor" + "-horse"
+    project.write(
+        "LESSONS.md", "".join(f"## Trap {n}: password={value}\n\n{'Slowly now. ' * 90}\n\n" for n in range(9))
+    )
+    assert ("by line:" in start(project), value in start(project)) == (True, False)
 
 
 def test_of_two_entries_on_one_day_the_higher_number_is_the_last(project):

@@ -1,5 +1,7 @@
 """A lesson is found whole in any shape, and a new one takes the shape and order of its file."""
 
+import os
+
 import pytest
 
 CODE = "```sh\n# not a heading\nmake gen\n```"
@@ -20,6 +22,24 @@ SHAPES = {
         ["Mistake: a\n- Rule: b", "Mistake: c\n- Rule: d"],
     ),
     "a table": ("## Gotchas\n\n| Trap | Way out |\n|---|---|\n| Cold | Preheat |\n", ["Trap: Cold; Way out: Preheat"]),
+    "a lazy line and a thin indent": ("1. Vent it\nslowly\n  - twice\n2. Pin it\n", ["Vent it\nslowly\n- twice", "Pin it"]),
+    "numbers that go on under a caption": ("- Pin it\n\n**Glaze:**\n7. Sieve it\n• Stir it\n", ["Pin it", "Sieve it", "Stir it"]),
+    "a table right under its lead": ("## Gotchas\n\nSo far:\n| Trap | Way out |\n|---|---|\n| Cold | Preheat |\n", ["Trap: Cold; Way out: Preheat"]),
+    "a quotation": ("- It said:\n\n  > - too hot\n  > - too fast\n- Pin it\n", ["It said:\n\n> - too hot\n> - too fast", "Pin it"]),
+    "paragraphs of fields": (
+        "## Lessons\n\n**Area:** a\n**Rule:** b\n\n**Area:** c\n**Rule:** d\n",
+        ["**Area:** a\n**Rule:** b", "**Area:** c\n**Rule:** d"],
+    ),
+    "issues in a group": (
+        "## Kiln\n\n### Issue: cold\n\nCause: a\nFix: b\n\n### Issue: hot\n\nCause: c\nFix: d\n",
+        ["Issue: cold\n\nCause: a\nFix: b", "Issue: hot\n\nCause: c\nFix: d"],
+    ),
+    "one like its neighbours": (
+        "## 1. Cold kiln\n\nFix: a\n\n## 2. Hot kiln\n\nFix: b\n\n## 3. Wet clay\n\n**Dry** it\n\n**Weigh** it\n",
+        ["1. Cold kiln\n\nFix: a", "2. Hot kiln\n\nFix: b", "3. Wet clay\n\n**Dry** it\n\n**Weigh** it"],
+    ),
+    "a form in any language": ("## Slik skriver vi\n\n```\n**Hva:** ...\n```\n\n## CI\n\n- Pin it\n", ["Pin it"]),
+    "a gap to fill": ("## Later\n\n[More of them will be written down in this place]\n\n## CI\n\n- Pin it\n", ["Pin it"]),
     "a template": ("## Format\n\n- Say why\n\n## YYYY-MM-DD: title\n\nText\n\n## CI\n\n- Pin it\n", ["Pin it"]),
 }  # fmt: skip
 
@@ -44,6 +64,41 @@ def test_a_section_of_the_rules_holds_lessons_too(project):
     assert project.json("context")["text"].count("Pin the runner") == 1
     assert "Pin the runner" not in project.json("context", "--for", "start")["text"]
     assert project.json("review") == []
+
+
+FAULT = "## Faults\n\n### Cold kiln\n\n- Cause: a fuse\n- Fix: a new one\n\n## Commands\n\n- make fire\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "titles"),
+    [
+        (".claude/memory/gotchas.md", "# G\n\n## Firing\n\n- Vent it\n\n## Glaze\n\n- Stir it\n", ["Stir it", "Vent it"]),
+        (".claude/memory/learnings/L-1.md", "---\nid: L-1\n---\n# Vent it\n\nOr it cracks.\n", ["Vent it"]),
+        (".claude/memory/learnings.md", "---\nkind: list\n---\n## Index\n\n| ID |\n|---|\n| L-1 |\n", []),
+        ("docs/project_notes/bugs.md", FAULT, ["Cold kiln"]),
+        ("docs/troubleshooting.md", FAULT, []),
+        ("CLAUDE.md", "# K\n\n## Hard rules (see gotchas.md)\n\n- Vent it\n", []),
+        (".claude/skills/a/SKILL.md", "# A\n\n## Steps\n\n### Record the lessons\n\n- Open the file\n", []),
+        ("LESSONS.md", "## 2026-01-02\n\n**Area:** Kiln\n**Rule:** Vent it\n\n**Area:** CI\n**Rule:** Pin it\n", ["Pin it", "Vent it"]),
+    ],
+)  # fmt: skip
+def test_lessons_are_taken_from_where_an_owner_keeps_them_and_nowhere_else(project, name, text, titles):
+    project.write(name, text)
+    assert [each["title"] for each in project.json("lessons")] == titles
+
+
+def test_the_parser_is_loaded_only_for_a_text_that_has_changed(project, home):
+    def loads_the_parser():
+        process = project.spawn("lessons", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+        output, imports = map(str, process.communicate())
+        assert "Vent it" in output
+        return "markdown_it" in imports
+
+    project.write("LESSONS.md", "- Vent it\n")
+    assert (loads_the_parser(), loads_the_parser()) == (True, False)
+    (cache,) = home.rglob("lesson-blocks-*")
+    cache.write_bytes(cache.read_bytes()[:-3])
+    assert (loads_the_parser(), loads_the_parser()) == (True, False)
 
 
 def test_a_topic_narrows_the_list_and_a_pipe_gets_no_private_lesson(project):

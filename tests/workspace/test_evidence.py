@@ -225,3 +225,14 @@ def test_a_file_is_corrected_by_its_path_from_the_current_folder(project, monkey
     project.run("found", "kiln.md", "--as", "learnings", "--yes")
 
     assert [each["layer"] for each in project.json("ls")] == ["learnings"]
+
+
+def test_a_file_of_knowledge_is_no_status_however_the_rules_point_at_it(project):
+    project.write("CLAUDE.md", "Read docs/memory.md at the start of a session.\n")
+    project.write("docs/memory.md", "# Memory\n\n## Build\n\n- The cache is in /opt\n")
+    assert project.layers()["docs/memory.md"] == "facts"
+
+
+def test_a_journal_may_lie_among_the_notes(project):
+    project.write(".claude/memory/journal.md", "## 2026-03-01\n\n- Hung the door\n")
+    assert project.layers() == {".claude/memory/journal.md": "journal"}

@@ -52,7 +52,13 @@ class Lesson(NamedTuple):
 
     @property
     def title(self) -> str:
-        return shorten(plain(self.text.partition("\n")[0]), _TITLE_CHARACTERS)
+        """Its first line, or its rule where that line is only a date or the first of several fields."""
+        first = self.text.partition("\n")[0]
+        is_telling = any(map(str.isalpha, first)) and (
+            self.shape is LessonShape.HEADING or first.startswith(self.rule[:9])
+        )
+        lines = [first] if is_telling or self.shape is LessonShape.FILE else self.rule.split("\n")
+        return shorten(plain(next((each for each in lines if any(map(str.isalpha, each))), first)), _TITLE_CHARACTERS)
 
     @property
     def item(self) -> str:

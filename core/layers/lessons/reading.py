@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
-from itertools import groupby
+from itertools import chain, groupby
 
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
 from lamina.core.layers.lessons.model import LEARN_TAG, Lesson, LessonShape, split_tag, without_correction_label
-from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first, label_of
+from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first, label_of, parts_named_in
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.superseded import is_marked_superseded, superseded_lines
 from lamina.core.text.dates.parse import find_date
@@ -17,6 +17,7 @@ from lamina.core.text.heading_hints import Hint, has_cue, hint_of, spaced
 from lamina.core.text.markdown import BULLET, Kind, Markdown
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words, fold, keywords, plain
+from lamina.core.workspace.evidence import is_a_log_of_faults, is_named_for_lessons
 from lamina.core.workspace.layer import Layer
 
 _FIELD = regex(r"\s*(?:[-*]\s+)?\**([^\W\d_][\w ]{0,24})\**[:：]\**\s*(.*)")
@@ -33,8 +34,13 @@ _WITH_SECTIONS = (Layer.RULES, Layer.STATUS, Layer.FACTS, Layer.NOTES, Layer.SKI
 def lessons(memory: Memory) -> list[Lesson]:
     """Return every current lesson in file order, repeats included: those in the learnings, then those in sections."""
     files = (file for layer in _WITH_SECTIONS for file in memory.files(layer) if not file.outside)
-    others = (memory.read(f) for f in files if f.layer is not Layer.SKILL or f.path.name.lower() == "skill.md")
-    return [*raw_lessons(memory), *(lesson for doc in others if doc.is_current for lesson in _in_sections_of(doc))]
+    others = [memory.read(f) for f in files if f.layer is not Layer.SKILL or f.path.name.lower() == "skill.md"]
+    whole = dict.fromkeys(filter(_is_all_lessons, others))
+    form = _form_of(list(whole))
+    found = (
+        _in_a_learnings_file(doc, form) if doc in whole else _in_sections_of(doc) for doc in others if doc.is_current
+    )
+    return [*raw_lessons(memory), *chain.from_iterable(found)]
 
 
 @once
@@ -42,9 +48,7 @@ def raw_lessons(memory: Memory) -> list[Lesson]:
     """Return the current lessons of the learnings, which are the ones that a review can make permanent."""
     documents = [doc for doc in memory.documents(Layer.LEARNINGS) if not doc.describes_its_folder]
     documents = [doc for doc in documents if doc.path.parent.name.lower() not in ("rejected", "archive")]
-    # Headings that many files share are the form of a lesson, in whatever language.
-    titles = Counter(title for doc in documents for title in _undated_headings(doc))
-    form = frozenset(title for title, files in titles.items() if files > 2)
+    form = _form_of(documents)
     return [lesson for doc in documents if doc.is_current for lesson in _in_a_learnings_file(doc, form)]
 
 
@@ -67,6 +71,20 @@ def newest_distinct(found: Sequence[Lesson]) -> list[Lesson]:
 def grows_at_the_top(own: Sequence[Lesson]) -> bool:
     """True if one file's lessons have the newest first. Archived ones do not count."""
     return is_newest_first([lesson.date for lesson in own if lesson.date and not lesson.is_archived])
+
+
+def _is_all_lessons(document: Document) -> bool:
+    """True for a page of the notes or the facts that is named for lessons, as `memory/gotchas.md` is."""
+    is_a_page = document.layer in (Layer.NOTES, Layer.FACTS) and not document.describes_its_folder
+    is_named = is_named_for_lessons(document.path.name) or is_a_log_of_faults(document.name)
+    is_in_their_folder = is_named_for_lessons(f"{document.path.parent.name}/_")
+    return is_a_page and (is_in_their_folder or (is_named and bool(document.page.main_sections)))
+
+
+def _form_of(documents: Sequence[Document]) -> frozenset[str]:
+    """Return the headings that many of these files share, which are the form of a lesson, in whatever language."""
+    titles = Counter(title for doc in documents for title in _undated_headings(doc))
+    return frozenset(title for title, files in titles.items() if files > 2)
 
 
 def _undated_headings(document: Document) -> set[str]:
@@ -109,13 +127,21 @@ def _lessons_in(document: Document, form: Collection[str]) -> list[Lesson]:
     is_one = "id" in page.meta or (finder.is_one_lesson() and (not is_collection or not form))
     # Where most files are one lesson each, so is any other whose title is a sentence.
     is_one |= len(form) > 1 and count_words(document.title) > 3 and not is_collection
+    if is_a_log_of_faults(document.name):  # its other sections are a manual
+        spans = finder.in_the_whole_text()
+        told = {(each.under, each.shape) for each in spans if len(parts_named_in(page, each.start, each.stop)) > 1}
+        return [_lesson_at(document, span) for span in spans if (span.under, span.shape) in told]
     is_a_review = has_cue(spaced(document.path.stem), "retro")
     if spans := finder.in_sections_on_lessons() if is_a_review else [] if is_one else finder.in_the_whole_text():
         return [_lesson_at(document, span) for span in spans]
     if is_a_review:
         return []
     says_something = any(page.items(page.body_start)) or bool(page.headers and page.sections)
-    if (marked and not is_one) or not says_something or (is_collection and not is_one and not page.headers):
+    if (
+        (marked and not is_one)
+        or not says_something
+        or (is_collection and not is_one and (page.main_sections or not page.headers))
+    ):
         return marked
     return [_whole_file_as_a_lesson(document)]
 
@@ -136,23 +162,28 @@ def _lesson_at(document: Document, span: Span) -> Lesson:
     if span.shape is LessonShape.HEADING:
         body = page.sections_in(span.start, span.start + 1)[0].body
         text, own = _joined(span.heading, page, body, span.stop), page.visible_lines(body, span.stop)
-        fields = _fields_in(own)
         title = plain(_NUMBER_OR_DATE.sub("", span.heading))
-        rule = next((fields[name] for name in _RULE_FIELDS if _is_whole(fields.get(name, ""))), title or text)
+        rule = _stated_rule(own) or title or text
         day = span.day or next(filter(None, (find_date(line[:80]) for line in own[:6] if label_of(line))), None)
-    elif span.shape is LessonShape.ROW:
+    elif (first := span.opening) is None:  # a table's row
         names, cells = (_cells(line) for line in (span.heading.partition("\n")[0], page.lines[span.start]))
         rule = text = "; ".join(f"{name}: {cell}" for name, cell in zip(names, cells, strict=False) if cell)
         day = find_date(text) or span.day
     else:
-        first = next(page.items(span.start, span.stop))
         rest = "\n".join(page.visible_lines(first.stop, span.stop)).rstrip()
         rule = text = f"{first.text}\n{rest}" if rest else first.text
+        rule = (span.is_a_run and _stated_rule(text.split("\n"))) or rule
         day = span.day or find_date(first.text)
     corrects = "" if _CORRECTS.search(f"{document.name} {span.under} {span.heading}") else None
     return Lesson(
         rule, text, document, span.start + 1, span.stop, span.shape, document.path.stem, day, corrects, span.is_archived
     )
+
+
+def _stated_rule(lines: Sequence[str]) -> str:
+    """Return the value of a `Rule:` or `Lesson:` field in these lines, if it stands alone."""
+    fields = _fields_in(lines)
+    return next((fields[name] for name in _RULE_FIELDS if _is_whole(fields.get(name, ""))), "")
 
 
 def _fields_in(lines: Sequence[str]) -> dict[str, str]:

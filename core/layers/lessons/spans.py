@@ -11,10 +11,11 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
+from lamina.core.layers.lessons.blocks import Block, Blocks, Form
 from lamina.core.layers.lessons.model import LessonShape
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.heading_hints import Hint, has_cue, hint_of, is_about_experience, spaced
-from lamina.core.text.markdown import BULLET, RULE, Item, Kind, Markdown, Section
+from lamina.core.text.markdown import BULLET, Kind, Markdown, Section
 from lamina.core.text.regex import regex
 from lamina.core.text.words import count_words
 
@@ -25,18 +26,22 @@ _PARTS = """context, observation, problem, symptom, cause, root cause, solution,
     증상, 원인, 해결"""
 _ABOUT_THE_FILE = """summary, overview, introduction, purpose, conclusion, format., index., contents., legend.,
     usage., instructions, how to use, como usar, 使い方, 活用, 사용법, about., see also, related., references.,
-    resumen, indice, formato, 概要, 概述, 总结, 索引, 格式, 개요, 요약, zusammenfassung, resume., resumo"""
+    resumen, indice, formato, 概要, 概述, 总结, 索引, 格式, 개요, 요약, zusammenfassung, resume., resumo,
+    quick reference, cheat sheet, 速查"""
 _LABEL = regex(
     r"[\s>]*+(?:[-*+]\s++)?[^\w\n`*\[]{0,4}(?:\*\*([^*\n]{1,40}?)(?:[:：]\*\*|\*\* ?[:：])|([^:：*`\n]{1,30})[:：])"
 )
 _OWN_NUMBER = regex(r"\W*(?:[^\W\d]{1,10}[ -]?#?)?\d")
 _PLACEHOLDER = regex(r"(?i)yyyy|aaaa-mm|jjjj|^\W*\[(?:date|datum|fecha|title)\]|<(?:date|title)>|^\W*\{\{?\w+\}")
+_BLANK_FORM = regex(r"(?m)^\*\*[^*\n]{1,40}\*\*")
+"""Code that has bold labels shows how an entry is to be written."""
 _NOTHING_YET = regex(
     r"(?i)\W*(?:(?:none|keine|aucune?|ningun[oa]|n/a|tbd|empty)(?: yet| \(.*\))?"
     r"|(?:no|add) .{0,30}(?:yet|here).{0,30})?\W*"
 )
 _MAY_GROUP_LESSONS = (Hint.LESSONS, Hint.DONE, Hint.PROBLEMS, Hint.SOLVED, Hint.DECISIONS)
 _LONGEST_GROUP_TITLE = 4
+_PROSE = (Form.PARAGRAPH, Form.QUOTE)
 
 
 class Span(NamedTuple):
@@ -49,6 +54,12 @@ class Span(NamedTuple):
     """Of the headings above it."""
     is_archived: bool = False
     under: str = ""
+    opening: Block | None = None
+    """Its first block, if it has no heading."""
+    is_a_run: bool = False
+    """It is a run of fields, such as Date, Issue and Fix."""
+    is_announced: bool = False
+    """A heading above it says that it is a lesson."""
 
 
 def label_of(line: str) -> str:
@@ -58,11 +69,18 @@ def label_of(line: str) -> str:
     return spaced(re.split(r"[(（]", label)[0]) if count_words(label) <= _LONGEST_GROUP_TITLE else ""
 
 
+def parts_named_in(page: Markdown, start: int, stop: int) -> set[str]:
+    """Return the labels and headings in these lines that name a part of a lesson, such as Cause or Fix."""
+    labels = (label_of(page.lines[at]) for at in range(start, stop) if page.kinds[at] is Kind.TEXT)
+    names = (*labels, *(spaced(each.title) for each in page.sections_in(start + 1, stop)))
+    return {name for name in names if has_cue(name, _PARTS)}
+
+
 class LessonFinder:
     """Splits one text. `shared_headings` are those that many files of its folder have."""
 
     def __init__(self, page: Markdown, shared_headings: Collection[str] = ()) -> None:
-        self._page = page
+        self._page, self._blocks = page, Blocks(page)
         prose = (line for line, kind in zip(page.lines, page.kinds, strict=True) if kind is Kind.TEXT)
         labels = Counter(label_of(line) for line in prose if ":" in line or "：" in line)
         titles = Counter(spaced(each.title) for each in page.sections if not find_date(each.title))
@@ -83,7 +101,7 @@ class LessonFinder:
         headed = [span for span in found if span.shape is LessonShape.HEADING]
         lists = {span.under for span in found if span.shape is not LessonShape.HEADING}
         if len(headed) > max(2, len(lists)):  # where lessons have headings, a plain list is about something else
-            found = [span for span in found if span in headed or span.day or hint_of(span.under) in _MAY_GROUP_LESSONS]
+            found = [span for span in found if span.shape is LessonShape.HEADING or _may_stand_among_headed(span)]
         return [*(loose if not found or len(loose) > 2 * len(found) or _are_dated(page, loose) else ()), *found]
 
     def in_sections_on_lessons(self, *, only_learned: bool = False) -> list[Span]:
@@ -96,30 +114,53 @@ class LessonFinder:
                 section.start >= stop
                 and not is_the_title
                 and (hint := hint_of(section.title)) in (Hint.LESSONS, Hint.GUIDE)
+                and (hint is Hint.GUIDE or _announces_lessons(section.title))
             ):
                 stop = section.stop
                 found += (
                     self._in_a_group(section)
-                    if hint is Hint.LESSONS and (not only_learned or is_about_experience(section.title))
+                    if hint is Hint.LESSONS and (not only_learned or self._is_on_what_was_learned(section))
                     else ()
                 )
         return found
 
+    def _is_on_what_was_learned(self, section: Section) -> bool:
+        is_main = section in self._page.main_sections and count_words(section.title) <= _LONGEST_GROUP_TITLE
+        return is_main and is_about_experience(section.title)
+
     def _in_siblings(self, sections: Sequence[Section]) -> Iterator[Span]:
         sections = [kept for each in sections for kept in self._unless_about_the_file(each)]
+        sections = [each for each in sections if each.own_stop < each.stop or not self._is_blank(each)]
         verdicts = [self._is_one(each) for each in sections]
         usually = sum(verdict is True for verdict in verdicts) > sum(verdict is False for verdict in verdicts)
+        ones = [section for section, is_one in zip(sections, verdicts, strict=True) if is_one]
         for section, is_one in zip(sections, verdicts, strict=True):
-            if is_one or (is_one is None and usually):
+            if is_one or (usually and (is_one is None or self._is_like(section, ones))):
                 stop = self._page.content_stop(section.body, section.stop)
-                if not all(map(_is_filler, self._page.items(section.body, stop))) or section.own_stop < stop:
-                    yield Span(section.start, stop, LessonShape.HEADING, section.title, find_date(section.title))
+                yield Span(section.start, stop, LessonShape.HEADING, section.title, find_date(section.title))
             else:
                 yield from self._in_a_group(section)
 
+    def _is_blank(self, section: Section) -> bool:
+        return all(map(_is_filler, self._content(section.body, section.stop)))
+
+    def _is_like(self, section: Section, lessons: Sequence[Section]) -> bool:
+        """True if a section that could be a group is titled as its neighbours are, which are one lesson each."""
+        is_specific = count_words(spaced(section.title)) > _LONGEST_GROUP_TITLE or (
+            self._is_numbered(section)
+            and count_words(spaced(section.title)) > 1
+            and all(map(self._is_numbered, lessons))
+        )
+        holds_many = len(self._runs_of_fields(self._content(section.body, section.own_stop))) > 1
+        return (
+            is_specific and not holds_many and not self._subsections(section) and not is_about_experience(section.title)
+        )
+
     def _unless_about_the_file(self, section: Section) -> list[Section]:
         """Return the section, or if it is about the file, only the dated entries that were added under it."""
-        if not _is_about_the_file(section.title):
+        own = self._content(section.body, section.own_stop)
+        is_a_form = len(own) == 1 and own[0].form is Form.CODE and bool(_BLANK_FORM.search(own[0].text))
+        if not (is_a_form or _is_about_the_file(section.title)):
             return [section]
         return [each for each in self._subsections(section) if find_date(each.title)]
 
@@ -132,6 +173,7 @@ class LessonFinder:
                 day=span.day or find_date(section.title),
                 is_archived=span.is_archived or is_archived,
                 under=span.under or section.title,
+                is_announced=span.is_announced or is_about_experience(section.title),
             )
 
     def _is_one(self, section: Section) -> bool | None:
@@ -145,8 +187,8 @@ class LessonFinder:
             if parts * 2 >= len(inner) or (parts and (is_a_story or self._has_fields(section))):
                 return True
             return None if is_a_story else False
-        items = list(self._page.items(section.body, section.stop))
-        listed = [item for item in items if item.marker]
+        items = self._content(section.body, section.stop)
+        listed = [item for item in items if item.form is Form.ITEM]
         is_generic = hint_of(section.title) in (Hint.LESSONS, Hint.ARCHIVE) and not self._is_numbered(section)
         if len(self._runs_of_fields(items)) > 1 or sum(map(self._has_a_bold_lead, items)) > max(1, len(items) * 0.6):
             return (
@@ -158,49 +200,65 @@ class LessonFinder:
             return None if self._is_numbered(section) else False  # each has details of its own
         if is_generic or not items or (not title_words and len(listed) == len(items)):
             return False
-        if len(listed) * 2 <= len(items) or items[0].text.startswith(("```", "~~~")):
-            return False if all(item.text.startswith("|") for item in items) and title_words < 4 else title_words > 0
-        if len(listed) == 1 or not items[0].marker or not items[-1].marker:
+        if len(listed) * 2 <= len(items) or items[0].form is Form.CODE:
+            forms = {item.form for item in items} - {Form.QUOTE}
+            return title_words > 0 and (forms != {Form.TABLE} or self._is_numbered(section))
+        if len(listed) == 1 or items[0].form is not Form.ITEM or items[-1].form is not Form.ITEM:
             return None if title_words <= _LONGEST_GROUP_TITLE and not self._is_numbered(section) else True
         return False if title_words < _LONGEST_GROUP_TITLE else None
 
     def _in_a_list(self, start: int, stop: int, *, paragraphs: bool) -> Iterator[Span]:
         """Yield a lesson for each list item, bold paragraph, run of fields or table row, with what belongs to it."""
-        items = [item for item in self._page.items(start, stop) if not _is_filler(item)]
-        runs = self._runs_of_fields(items)
-        bold = [item for item in items if not item.marker and self._has_a_bold_lead(item) and not _is_a_caption(item)]
-        tables = [item for item in items if item.text.startswith("|")]
-        firsts = runs or (bold if len(bold) > 1 else [item for item in items if item.marker])
+        blocks = [
+            block for block in self._blocks.within(start, stop) if block.form is Form.RULE or not _is_filler(block)
+        ]
+        items = [block for block in blocks if block.form is not Form.RULE]
+        prose, runs = [item for item in items if item.form is Form.PARAGRAPH], self._runs_of_fields(items)
+        bold = [item for item in prose if self._has_a_bold_lead(item) and not _is_a_caption(item)]
+        tables = [item for item in items if item.form is Form.TABLE]
+        firsts = runs or (bold if len(bold) > 1 else [item for item in items if item.form is Form.ITEM])
         if not firsts and paragraphs:
             for table in tables:
                 columns = "\n".join(self._page.lines[table.start : table.start + 2])
                 yield from (Span(at, at + 1, LessonShape.ROW, columns) for at in range(table.start + 2, table.stop))
-            firsts = [] if tables else [item for item in items if item.text[0] not in "`~>_" and _is_prose(item)]
+            firsts = [] if tables else list(filter(_is_prose, prose))
         starts = {item.start for item in firsts}
         span: Span | None = None
-        for item in items:
-            is_parted = span is not None and any(map(RULE.match, self._page.lines[span.stop : item.start]))
-            if item.start in starts or is_parted or (_is_a_caption(item) and not runs and len(bold) < 2):
+        for block in blocks:
+            if (
+                block.start in starts
+                or block.form is Form.RULE
+                or (_is_a_caption(block) and not runs and len(bold) < 2)
+            ):
                 yield from filter(None, [span])
-                shape = LessonShape.BULLET if item.marker else LessonShape.PARAGRAPH
-                span = Span(item.start, item.stop, shape) if item.start in starts else None
+                shape = LessonShape.BULLET if block.form is Form.ITEM else LessonShape.PARAGRAPH
+                span = (
+                    Span(block.start, block.stop, shape, opening=block, is_a_run=bool(runs))
+                    if block.start in starts
+                    else None
+                )
             elif span:
-                span = span._replace(stop=item.stop)
+                span = span._replace(stop=block.stop)
         yield from filter(None, [span])
 
-    def _runs_of_fields(self, items: Sequence[Item]) -> list[Item]:
+    def _content(self, start: int, stop: int) -> list[Block]:
+        return [block for block in self._blocks.within(start, stop) if block.form is not Form.RULE]
+
+    def _runs_of_fields(self, items: Sequence[Block]) -> list[Block]:
         """Return the items that each start a run such as Date, Issue, Fix, if the items are such runs."""
         labels = [label_of(item.text) for item in items]
         fields = [label for label in labels if self._is_a_field(label)]
-        if len(set(fields)) < 2 or len(fields) * 2 <= len(items) or not self._is_a_field(labels[0]):
+        inside = (line for item in items if item.form is Form.PARAGRAPH for line in item.text.split("\n")[1:])
+        names = {*fields, *filter(self._is_a_field, map(label_of, inside))}
+        if len(names) < 2 or len(fields) * 2 <= len(items) or not self._is_a_field(labels[0]):
             return []
         return [item for item, label in zip(items, labels, strict=True) if label == labels[0]]
 
     def _has_fields(self, section: Section) -> bool:
         """True if the section's own text is laid out in fields, rather than being a list whose items have some."""
-        page, items = self._page, list(self._page.items(section.body, section.own_stop))
-        lines = (line for item in items if not item.marker for line in page.lines[item.start : item.stop])
-        listed = [self._is_a_field(label_of(item.text)) for item in items if item.marker]
+        page, items = self._page, self._content(section.body, section.own_stop)
+        lines = (line for item in items if item.form in _PROSE for line in page.lines[item.start : item.stop])
+        listed = [self._is_a_field(label_of(item.text)) for item in items if item.form is Form.ITEM]
         labels = {label_of(item.text) for item in items}
         is_a_form = sum(listed) * 2 > len(listed) and (len(labels) > 1 or len(items) == 1)
         return is_a_form or any(self._is_a_field(label_of(line)) for line in lines)
@@ -208,13 +266,15 @@ class LessonFinder:
     def _is_a_field(self, label: str) -> bool:
         return label in self._recurring_labels or has_cue(label, _PARTS)
 
-    def _has_a_bold_lead(self, item: Item) -> bool:
+    def _has_a_bold_lead(self, item: Block) -> bool:
         return bool(re.match(r"[^\w*`]{0,6}\*\*", item.text)) and not self._is_a_field(label_of(item.text))
 
     def _is_a_part(self, section: Section, by_name_only: bool = False) -> bool:
         words = spaced(re.split(r"[(（:：]", section.title)[0])
         if count_words(words) > _LONGEST_GROUP_TITLE or self._is_numbered(section):
             return False
+        if words != spaced(section.title) and len(parts_named_in(self._page, section.body, section.own_stop)) > 1:
+            return False  # as "Issue: the relay sticks" is, it has a subject and parts of its own
         return has_cue(words, _PARTS) or (not by_name_only and words in self._recurring_titles)
 
     @staticmethod
@@ -229,28 +289,48 @@ class LessonFinder:
         return top
 
 
+def _announces_lessons(title: str) -> bool:
+    """False where a long title only mentions them, as that of a step in a plan or a manual may."""
+    lead = re.split(r"[(（:：—–]| - ", title, maxsplit=1)[0]
+    return count_words(spaced(lead if hint_of(lead) is Hint.LESSONS else title)) <= 2 * _LONGEST_GROUP_TITLE
+
+
 def _is_about_the_file(title: str) -> bool:
-    is_short = count_words(title) <= 3 and not find_date(title)
-    is_meta = is_short and (has_cue(spaced(title), _ABOUT_THE_FILE) or hint_of(title) is Hint.NEXT)
-    is_a_guide = (
-        hint_of(title) is Hint.GUIDE and count_words(spaced(re.split(r"[(（]", title)[0])) <= _LONGEST_GROUP_TITLE + 1
-    )
+    lead = re.split(r"[(（]", title)[0]
+    is_short = count_words(lead) <= 3 and not find_date(title)
+    is_meta = is_short and (has_cue(spaced(lead), _ABOUT_THE_FILE) or hint_of(title) is Hint.NEXT)
+    is_a_guide = hint_of(title) is Hint.GUIDE and count_words(spaced(lead)) <= _LONGEST_GROUP_TITLE + 1
     return is_meta or (is_a_guide and not _OWN_NUMBER.match(title)) or bool(_PLACEHOLDER.search(title))
 
 
-def _is_filler(item: Item) -> bool:
+def _may_stand_among_headed(span: Span) -> bool:
+    is_dated = span.day or (span.opening and find_date(span.opening.text[:40]))
+    return bool(is_dated) or span.is_announced or hint_of(span.under) in _MAY_GROUP_LESSONS
+
+
+def _is_filler(item: Block) -> bool:
     """True for a placeholder, or a closing line such as "Last updated"."""
-    is_a_footer = not item.marker and bool(re.match(r"(?i)\W*(?:last updated|updated)\b", item.text))
-    return is_a_footer or bool(_NOTHING_YET.fullmatch(item.text[:100])) or bool(_PLACEHOLDER.search(item.text[:20]))
+    is_a_footer = item.form is not Form.ITEM and bool(re.match(r"(?i)\W*(?:last updated|updated)\b", item.text))
+    is_a_gap = item.form is Form.PARAGRAPH and bool(re.fullmatch(r"[*_]?\[[^\]]*\][*_]?|[*_]\([^)]*\)[*_]", item.text))
+    return (
+        is_a_footer
+        or is_a_gap
+        or bool(_NOTHING_YET.fullmatch(item.text[:100]))
+        or bool(_PLACEHOLDER.search(item.text[:20]))
+    )
 
 
-def _is_a_caption(item: Item) -> bool:
+def _is_a_caption(item: Block) -> bool:
     """True for a line that only names the list below it, as `**Backend:**` does."""
-    return not item.marker and bool(re.fullmatch(r"\*\*[^*\n]+\*\*[:：]?", item.text)) and count_words(item.text) < 5
+    return (
+        item.form is not Form.ITEM
+        and bool(re.fullmatch(r"\*\*[^*\n]+\*\*[:：]?", item.text))
+        and count_words(item.text) < 5
+    )
 
 
-def _is_prose(item: Item) -> bool:
-    return count_words(item.text) > 5 and not (item.text[0] == item.text[-1] == "*") and ".md" not in item.text[-80:]
+def _is_prose(item: Block) -> bool:
+    return count_words(item.text) > 5 and not (item.text[0] == item.text[-1] in "*_") and ".md" not in item.text[-80:]
 
 
 def _are_dated(page: Markdown, spans: Sequence[Span]) -> bool:
