@@ -224,7 +224,7 @@ def _last_entry_chunks(memory: Memory, for_code: bool) -> Iterator[Chunk]:
         heading = entry.heading.body if entry.heading else entry.start
         chunks = ordered_chunks(entry.document, heading, entry.stop)
         if for_code and not entry.stamp:
-            is_covered = status and (entry.date or date.min) <= status.day
+            is_covered = status and entry.date and entry.date < status.day
             chunks = [
                 each._replace(rank=LISTED_ONLY) if is_covered and each.need > Need.PROBLEMS else each
                 for each in only_for_resuming(chunks)

@@ -133,9 +133,9 @@ class LessonFinder:
         sections = [each for each in sections if each.own_stop < each.stop or not self._is_blank(each)]
         verdicts = [self._is_one(each) for each in sections]
         usually = sum(verdict is True for verdict in verdicts) > sum(verdict is False for verdict in verdicts)
-        ones = [section for section, is_one in zip(sections, verdicts, strict=True) if is_one]
+        are_numbered = all(self._is_numbered(each) for each, is_one in zip(sections, verdicts, strict=True) if is_one)
         for section, is_one in zip(sections, verdicts, strict=True):
-            if is_one or (usually and (is_one is None or self._is_like(section, ones))):
+            if is_one or (usually and (is_one is None or self._is_titled_as_one(section, are_numbered))):
                 stop = self._page.content_stop(section.body, section.stop)
                 yield Span(section.start, stop, LessonShape.HEADING, section.title, find_date(section.title))
             else:
@@ -144,13 +144,10 @@ class LessonFinder:
     def _is_blank(self, section: Section) -> bool:
         return all(map(_is_filler, self._content(section.body, section.stop)))
 
-    def _is_like(self, section: Section, lessons: Sequence[Section]) -> bool:
+    def _is_titled_as_one(self, section: Section, others_are_numbered: bool) -> bool:
         """True if a section that could be a group is titled as its neighbours are, which are one lesson each."""
-        is_specific = count_words(spaced(section.title)) > _LONGEST_GROUP_TITLE or (
-            self._is_numbered(section)
-            and count_words(spaced(section.title)) > 1
-            and all(map(self._is_numbered, lessons))
-        )
+        words = count_words(spaced(section.title))
+        is_specific = words > _LONGEST_GROUP_TITLE or (words > 1 and others_are_numbered and self._is_numbered(section))
         holds_many = len(self._runs_of_fields(self._content(section.body, section.own_stop))) > 1
         return (
             is_specific and not holds_many and not self._subsections(section) and not is_about_experience(section.title)
