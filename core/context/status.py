@@ -6,7 +6,7 @@ from enum import IntEnum
 from itertools import pairwise
 
 from lamina.core import clock
-from lamina.core.context.chunk import BACKGROUND, FINISHED, LISTED_ONLY, Chunk, item_chunks, outline
+from lamina.core.context.chunk import BACKGROUND, DETAIL, FINISHED, LISTED_ONLY, Chunk, item_chunks, outline
 from lamina.core.layers.document import Document
 from lamina.core.layers.log_order import date_and_session_number, log_entries
 from lamina.core.layers.status.current import CARRIED_OVER
@@ -83,7 +83,8 @@ def only_for_resuming(chunks: Sequence[Chunk]) -> list[Chunk]:
     The rest is needed only where no next step is stated, or there is hardly anything else.
     """
     needed = [each for each in chunks if each.need <= Need.DECISIONS]
-    last = Need.DECISIONS if any(each.need == Need.NEXT for each in needed) else Need.OTHER
+    has_steps = any(each.need == Need.NEXT for each in needed)
+    last = Need.DECISIONS if has_steps else Need.OTHER
     if sum(estimate(each.text) for each in needed) < _HARDLY_ANYTHING:
         last = Need.OTHER if last is Need.DECISIONS else Need.DONE
     kept, scattered = [], 0
@@ -91,7 +92,9 @@ def only_for_resuming(chunks: Sequence[Chunk]) -> list[Chunk]:
         is_a_loose_step = each.need == Need.NEXT and each.rank >= 0 and not _is_announced(each)
         scattered += is_a_loose_step
         is_needed = each.need <= last and not (is_a_loose_step and scattered > _SCATTERED_STEPS)
-        kept.append(each if is_needed else each._replace(rank=LISTED_ONLY))
+        may_hold_the_steps = not has_steps and each.rank == Need.DECISIONS
+        rank = DETAIL - 0.1 if may_hold_the_steps else each.rank
+        kept.append(each._replace(rank=rank if is_needed else LISTED_ONLY))
     return kept
 
 
@@ -148,7 +151,7 @@ def _with_needs(
                 continue
             need = labelled[0] if labelled and of_section is not Need.PAST else of_section
             if not path and page.main_sections and need is Need.STATE and is_about_its_file(chunk.text):
-                need = Need.PAST
+                need = Need.REFERENCE
             above = (*headings, labelled[1], *chunk.above[len(headings) :]) if labelled else chunk.above
             yield _need_of_item(chunk, need), chunk._replace(above=above)
             labelled = labelled if is_a_list else None

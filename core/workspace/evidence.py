@@ -107,10 +107,8 @@ def is_a_hand_off(name: str) -> bool:
 
 
 def is_about_its_file(text: str) -> bool:
-    """True for an opening remark on how to read or keep the file, which has no figure and so no news."""
-    return (
-        bool(_ABOUT_THIS_FILE.search(text[:200])) and "\n**" not in text and not re.search(r"\d[./-]\d|#\d", text[:80])
-    )
+    """True for a remark on how to read or keep the file. One that opens with a date or a version is news."""
+    return bool(_ABOUT_THIS_FILE.search(text[:200])) and not re.search(r"\d[./-]\d", text[:80])
 
 
 def is_near_the_top(name: str) -> bool:

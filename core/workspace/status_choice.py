@@ -96,8 +96,10 @@ def _weighed(
     commit = past.commit if past and not past.is_edited else ""
     is_an_agents = named > 1 or name.startswith(".") or is_a_hand_off(name)
     has_lessons = Hint.LESSONS in signs.hints if is_an_agents else named > 0 and signs.has_lessons
-    tells_of_work = is_section or signs.open_items or signs.is_laminas or any(each in signs.hints for each in _OF_WORK)
-    is_likely = weight >= PLAUSIBLE and bool(tells_of_work or signs.has_a_status_title)
+    # A file called "memory" is knowledge unless it tells of work. Any other may do so in words that are not known here.
+    tells_of_work = signs.open_items or signs.has_a_status_title or any(each in signs.hints for each in _OF_WORK)
+    is_knowledge = "memory" in name.rpartition("/")[2].lower() and not (tells_of_work or signs.is_laminas)
+    is_likely = weight >= PLAUSIBLE and not is_knowledge
     told = tuple(reason for _, reason in reasons if reason)
     return Considered(
         name,
@@ -106,7 +108,7 @@ def _weighed(
         day,
         commit,
         is_usual or (named >= 2.9 and not signs.is_out_of_use) or is_likely,
-        has_lessons or (weight >= PLAUSIBLE and named > 1 and not is_likely),
+        has_lessons or (is_knowledge and weight >= PLAUSIBLE),
         is_section,
         Hint.NEXT in signs.hints or signs.open_items > 0,
     )

@@ -196,3 +196,9 @@ def test_a_line_that_leads_into_a_list_never_stands_alone(project, budget):
     project.write("facts/why.md", f"# Why\n\nReasons:\n\n- {'It is hot. ' * 18}\n")
     text = project.json("context", "--budget", budget)["text"]
     assert ("Reasons:" in text) == ("It is hot" in text)
+
+
+def test_a_hand_off_whose_headings_say_nothing_known_is_sent_to_its_end(project):
+    story = "".join(f"## Del {n}\n\n{'Ovnen er varm nok. ' * 14}\n\n" for n in range(5))
+    project.write("HANDOFF.md", f"# Ovn\n\n{story}## Videre\n\n- Bestill kjegler\n")
+    assert "Bestill kjegler" in start(project)
