@@ -89,7 +89,7 @@ def command(approval: Approval, fix: bool, strict: bool, show_dismissed: bool) -
 def fix_one(approval: Approval, name: str, number: int | None) -> None:
     """Fix one finding. Where it has several fixes, N chooses. `lamina doctor` ends each line with its ID.
 
-    $ lamina doctor fix 83a6ed0e 1
+    $ lamina doctor fix bc1ec809 1
     """
 
     def plan(memory: Memory) -> ChangeSet:
@@ -113,8 +113,8 @@ def fix_one(approval: Approval, name: str, number: int | None) -> None:
 def dismiss(approval: Approval, names: tuple[str, ...], bring_back: bool) -> None:
     """Never report a finding again. The record travels with the project.
 
-    $ lamina doctor dismiss 83a6ed0e
-    $ lamina doctor dismiss 83a6ed0e --undo
+    $ lamina doctor dismiss bc1ec809
+    $ lamina doctor dismiss bc1ec809 --undo
     """
 
     def plan(memory: Memory) -> ChangeSet:

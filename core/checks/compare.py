@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from lamina.core.text.regex import regex
-from lamina.core.text.words import CJK, code_marks, fingerprint, fold, keywords, stem, word_set
+from lamina.core.text.words import CJK, STOP_WORDS, code_marks, fingerprint, fold, keywords, stem, word_set
 
 _SIMILAR_ABOVE = 0.6
 _LONGEST = 400
@@ -22,6 +22,9 @@ _FILLERS = word_set(
     "a an the we you our should must always please now do does el la los las un una se siempre ahora debe deben"
 )
 _IS = word_set("is are es son")
+_LINKING = frozenset(map(stem, STOP_WORDS)) | {"="}
+_USING = frozenset(map(stem, word_set("use uses need needs require requires run runs usa usamos")))
+_NUMBERING = frozenset(map(stem, word_set("number numero lesson leccion step paso phase fase")))
 _NUMBERS = {
     word: str(number)
     for words in ("two three four five six seven eight nine ten", "dos tres cuatro cinco seis siete ocho nueve diez")
@@ -91,11 +94,19 @@ def slots(text: str) -> Iterator[Slot]:
     # "Never use port 80" and "Never use port 443" both hold.
     for at, token in enumerate(tokens if _NOT not in words else ()):
         frame = (*words[:at], "", *words[at + 1 :])
-        # Early in a sentence, a number says which thing is meant: "Phase 2 is done".
-        if token.is_a_number and at > 1 and _IS.isdisjoint(words[at:]):
+        if token.is_a_number and not _is_a_label(words, at):
             yield Slot(frame, "another number", token.text)
         elif token.is_a_name and at == len(tokens) - 1 and words[at - 1] in _IS:
             yield Slot(frame, "another value", token.text)
+
+
+def _is_a_label(words: tuple[str, ...], at: int) -> bool:
+    """True if a number may only say which thing is meant, as in "Phase 2 is done" or "Notes from worker 3"."""
+    if at < 2 or not _IS.isdisjoint(words[at:]) or words[at - 1] in _NUMBERING:
+        return True
+    has_a_unit = at + 1 < len(words) and words[at + 1] not in _LINKING
+    is_set = words[at - 1] in _IS or words[at - 1] in _LINKING or not _USING.isdisjoint(words[:at])
+    return not (has_a_unit or is_set or (len(words[at]) > 2 and at > 2))
 
 
 @lru_cache(maxsize=20_000)

@@ -60,7 +60,10 @@ def _contradictions(said: list[Statement]) -> Iterator[Finding]:
                 disputes[one].append(other)
         if not disputes or _is_a_list_of_things(members):
             continue
-        newest_first = sorted(disputes, key=lambda each: each.date or date.min)[::-1]
+        is_one_file = len({each.document for each in disputes}) == 1
+        newest_first = sorted(
+            disputes, key=lambda each: (each.date or date.min, each.line if is_one_file else 0), reverse=True
+        )
         fixes = tuple(keeping(each, disputes[each], f"contradicted by {why}") for each in newest_first)
         one, (other, *_) = next(iter(disputes.items()))
         own, its = (quote_unless_restricted(each.document, each.text) for each in (one, other))

@@ -55,6 +55,7 @@ async def test_a_credential_is_masked_in_the_evidence(project):
 
 @in_the_app
 async def test_remember_asks_about_a_contradiction_and_escape_keeps_the_text(demo):
+    demo.write("facts/stack.md", "# Stack\n\n- We use Python 3.12\n")
     async with opened(demo) as person:
         await person.press("n")
         await person.type("We use Python 3.13")
@@ -108,7 +109,7 @@ async def test_enter_alone_keeps_both_of_two_lines_that_are_only_alike(project):
     project.write("facts/stack.md", "- Always use XeLaTeX, never pdflatex\n")
     async with opened(project) as person:
         await person.press("n")
-        await person.type("Compile slides with xelatex, never pdflatex")
+        await person.type("Use xelatex for slides, never pdflatex")
         await person.press("ctrl+s")
         assert "Something similar" in person.screen
         await person.press("enter", "enter")

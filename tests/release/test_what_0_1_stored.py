@@ -15,6 +15,7 @@ from lamina.core.connect.queued_work import catch_up
 from lamina.core.sync.commit_memory import commits_after_wrap_up
 from tests.machines import machine
 from tests.release.kept import FIXTURES, Release, with_a_client
+from tests.review.test_judging import judge
 from tests.support import Folder
 from tests.tui.driver import in_the_app, opened
 
@@ -164,6 +165,7 @@ def test_what_was_rejected_stays_rejected(kiln):
 
 
 def test_what_was_dismissed_stays_dismissed(kiln):
+    judge(kiln, "Conflicts", "The limits differ.", "at most 79 characters", "at most 100 characters")
     assert [each["check"] for each in kiln.json("doctor", "--dismissed")] == ["contradiction"]
 
 

@@ -47,6 +47,8 @@ def test_a_command_prints_its_documented_fields(kiln, home, row):
     if row == "skill check":
         kiln.write(".claude/skills/glazing/references/añil(1).md")
     session, printed = kiln.json("sessions")[0]["id"], set()
+    if row == "doctor":
+        kiln.write("facts/gloves.md", "- Wear gloves at the kiln.\n")
     if row == "wrap":
         kiln.git("init", "--quiet")
     for line in PRINTED_BY.get(row.strip(), [row]):
@@ -69,7 +71,7 @@ def test_the_documented_commands_and_flags_exist():
 
 def test_the_documented_tools_exist(kiln):
     page = (CHECKOUT / "docs" / "claude.md").read_text(encoding="utf-8")
-    documented = {name: set(given.split(", ")) for name, given in re.findall(r"(?m)^\| `(\w+)\((.+?)\)`", page)}
+    documented = {name: set(re.findall(r"\w+", given)) for name, given in re.findall(r"(?m)^\| `(\w+)\((.*?)\)`", page)}
     tools = with_a_client(kiln, lambda client: client.list_tools()).tools
     assert {tool.name: set(tool.input_schema["properties"]) for tool in tools} == documented
 

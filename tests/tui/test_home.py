@@ -178,6 +178,7 @@ async def test_users_text_is_shown_as_text_on_every_screen(project):
     project.write(f"journal/2026-03-04 {name}.md", f"# {AWKWARD}\n## Next\n- {AWKWARD}\n")
     project.write(".claude/skills/a/SKILL.md", f"---\nname: {AWKWARD}\n---\n")
     project.write("LESSONS.md", "".join(f"- {AWKWARD} {n}\n" for n in range(3)))
+    project.write("corrections.md", f"- Correction: {AWKWARD} again\n")
     project.run("remember", AWKWARD, "--yes")
     async with opened(project, (200, 40)) as person:
         for keys in (
