@@ -22,7 +22,7 @@ _STATUS_NAMES = """status., state., progress., next., current context, current t
     current., pendiente, scratchpad"""
 _PLAN_NAMES = """todo., todos., tasks., task., context., roadmap, backlog, plan., notes., memory., session.,
     checkpoint, snapshot, tracker, compact., worklog, work log, contexto, contexte, pendencias, tareas, tarefas,
-    sesion, sessao, suivi, 待办, 计划, 任务, 作業, 작업, phases., milestones., doing., pendente, inicio."""
+    sesion, sessao, suivi, 待办, 计划, 任务, 作業, 작업, phases., milestones., doing., pendente, inicio., primer."""
 # A name with any other word is about one part of the project, as MIGRATION-PROGRESS.md is.
 _GENERAL_WORDS = """project, proyecto, projeto, projet, projekt, current, actual, atual, active, claude, codex,
     gemini, cursor, ai., agent, llm., session, dev., development, implementation, build., work, report, notes., log.,
@@ -55,7 +55,7 @@ _OPEN_BOX = regex(r"\s*[-*+] \[ \] ")
 _LISTED_FILE = regex(r"\s*[-*+] \[[^\]]+\]\([^()]+\.md\)")
 _OF_A_STATUS = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE, Hint.SOLVED)
 _NEAR_THE_TOP = (".", "docs/", "doc/", "documenta", "tasks/", "notes/", "memory", "cline_docs/")
-_STANDARD = "readme, changelog, license, contributing, code of conduct, security, skill., claude., agents., github"
+_STANDARD = "readme, changelog, license, contributing, code of conduct, security, skill., claude., agents."
 _OPENING_LINES = 15
 SECTION_MARK = "<!-- lamina: this section is the status. -->"
 
@@ -114,9 +114,10 @@ def is_about_its_file(text: str) -> bool:
 def is_near_the_top(name: str) -> bool:
     """True for a file at the top, or right inside a folder such as `docs/`, that is not one that every project has."""
     is_near = "/" not in name or (name.count("/") == 1 and name.lower().startswith(_NEAR_THE_TOP))
-    return (
-        is_near and name.endswith(".md") and not has_cue("".join(_folders_and_words(name)), f"{_PUT_AWAY}, {_STANDARD}")
-    )
+    if not (is_near and name.endswith(".md")):
+        return False
+    folders, words = _folders_and_words(name)
+    return not (has_cue(folders + words, f"{_PUT_AWAY}, github") or has_cue(words, _STANDARD))
 
 
 def is_named_for_lessons(name: str) -> bool:
@@ -134,7 +135,7 @@ def is_named_for_lessons(name: str) -> bool:
 def is_a_log_of_faults(name: str) -> bool:
     """True for an agent's record of what went wrong and how it was put right. Elsewhere such a file is for users."""
     folders, words = _folders_and_words(name)
-    is_named = len(words.split()) < 3 and has_cue(words, "bugs., troubleshooting")
+    is_named = len(words.split()) < 3 and has_cue(words, "bugs., troubleshooting, blockers., errors., incidents.")
     return is_named and has_cue(folders + words, "claude, agent., memory, notes.")
 
 
