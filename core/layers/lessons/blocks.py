@@ -26,6 +26,11 @@ if TYPE_CHECKING:
 _CACHE, _MOST_BYTES = "lesson-blocks-1", 600_000
 _ENTRY = regex(r"([ipctqr])(\d+)-(\d+)")
 _MARKER = regex(r"^(\s*)(?:•|(\d{1,3})(?=[.)]\s))")
+STAMP = regex(
+    r"(\*\*|)[\[(]?(?:\d{4}[-/.]\d\d[-/.]\d\d|\d\d[/.]\d\d[/.]\d{4})(?P<time>[ T]\d\d:\d\d)?[\])]?:?\1"
+    r"(?: *[|:：—–·-]+ *|(?<=[\])*:]) +)(?=\S)"
+)
+"""The date that starts an entry of one line, with the mark that sets it off."""
 
 
 class Form(StrEnum):
@@ -35,6 +40,8 @@ class Form(StrEnum):
     TABLE = "t"
     QUOTE = "q"
     RULE = "r"
+    DATED_LINE = "d"
+    """Cut from a paragraph, with the lines that it is wrapped over."""
 
 
 _FORMS = {
@@ -74,7 +81,8 @@ class Blocks:
             with suppress(OSError), path.open("ab") as file:
                 file.write(f"\n{key} {known[key]}.".encode())
         found = ((Form(form), int(start), int(stop)) for form, start, stop in _ENTRY.findall(known[key]))
-        blocks = (Block(form, start, stop, _text_of(page, form, start, stop)) for form, start, stop in found)
+        parted = (part for each in found for part in _parted_at_dates(page, *each))
+        blocks = (Block(form, start, stop, _text_of(page, form, start, stop)) for form, start, stop in parted)
         return [block for block in blocks if block.text]
 
 
@@ -94,6 +102,14 @@ def _parsed(page: Markdown) -> Iterator[tuple[Form, int, int]]:
                     form, start, _ = found.pop()
                 found.append((form, start, stop))
         yield from found
+
+
+def _parted_at_dates(page: Markdown, form: Form, start: int, stop: int) -> Iterator[tuple[Form, int, int]]:
+    """Yield a block, or its dated lines. One date in the middle of a paragraph is only where a sentence wrapped."""
+    dated = [at for at in range(start, stop) if STAMP.match(page.lines[at])] if form is Form.PARAGRAPH else []
+    cuts = dated if len(dated) > 1 or start in dated else []
+    for first, last in pairwise(sorted({start, *cuts, stop})):
+        yield Form.DATED_LINE if first in cuts else form, first, last
 
 
 def _for_the_parser(page: Markdown, index: int) -> str:

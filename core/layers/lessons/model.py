@@ -29,6 +29,8 @@ class LessonShape(Enum):
     HEADING = auto()
     BULLET = auto()
     PARAGRAPH = auto()
+    LINE = auto()
+    """A line that starts with its date, and is no list item."""
     ROW = auto()
     FILE = auto()
 

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 
+from lamina.core.layers.lessons.blocks import STAMP
 from lamina.core.layers.lessons.model import LessonShape
 from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first
 from lamina.core.text.dates.parse import find_date
@@ -46,7 +48,8 @@ def with_lesson(existing: str, text: str, today: date) -> str:
         )
         first = re.sub(r"^\d+(?=[.)] )", "1", lines[0])
         return _beside(page, group, [heading, "", first, *lines[1:]], on_top)
-    if shape in (LessonShape.BULLET, LessonShape.ROW):
+    are_close = shape is LessonShape.LINE and any(above.stop == below.start for above, below in pairwise(alike))
+    if are_close or shape in (LessonShape.BULLET, LessonShape.ROW):
         at = model.start if on_top else model.stop
         return splice(existing, at, at, lines)
     return _beside(page, model, lines, on_top)
@@ -76,6 +79,10 @@ def _lesson_lines(page: Markdown, model: Span, alike: Sequence[Span], text: str,
         said = text.replace("|", "\\|").replace("\n", "<br>")
         new = (said if at == widest else str(today) if find_date(cell) else "" for at, cell in enumerate(cells))
         return [f"| {' | '.join(new)} |"]
+    if model.shape is LessonShape.LINE and (old := STAMP.match(first_line)):
+        rule, *details = split_lines(text)
+        stamp = _with_date(old[0].replace(old["time"] or "", ""), today)
+        return [stamp + rule, *(f"  {line}" for line in details if line.strip())]
     if model.shape is LessonShape.PARAGRAPH:
         rule, *details = split_lines(text)
         return [f"**{rule.replace('**', '')}**" if first_line.startswith("**") else rule, *details]

@@ -8,6 +8,7 @@ from itertools import chain, groupby
 
 from lamina.core.layers.caching import once
 from lamina.core.layers.document import Document
+from lamina.core.layers.lessons.blocks import STAMP
 from lamina.core.layers.lessons.model import LEARN_TAG, Lesson, LessonShape, split_tag, without_correction_label
 from lamina.core.layers.lessons.spans import LessonFinder, Span, is_newest_first, label_of, parts_named_in
 from lamina.core.layers.memory import Memory
@@ -27,6 +28,8 @@ _CORRECTS = regex(r"(?i)correc(?:tion|ci[oó]n)|mistake")
 _COLLECTIONS = (
     "lessons, learnings, corrections, lecciones, aprendizajes, memory, log., gotchas, pitfalls, mistakes, errors"
 )
+_NOT_YET_ACCEPTED = "candidates., candidats., candidatos., kandidaten., unreviewed, кандидаты, 候选, 候補, 후보"
+"""In the title of a note in which a script collects scraps for its owner to sort."""
 _WITH_SECTIONS = (Layer.RULES, Layer.STATUS, Layer.FACTS, Layer.NOTES, Layer.SKILL)
 
 
@@ -78,7 +81,10 @@ def _is_all_lessons(document: Document) -> bool:
     is_a_page = document.layer in (Layer.NOTES, Layer.FACTS) and not document.describes_its_folder
     is_named = is_named_for_lessons(document.path.name) or is_a_log_of_faults(document.name)
     is_in_their_folder = is_named_for_lessons(f"{document.path.parent.name}/_")
-    return is_a_page and (is_in_their_folder or (is_named and bool(document.page.main_sections)))
+    if not (is_a_page and is_named):
+        return is_a_page and is_in_their_folder
+    page = document.page  # a note with a header and no sections is on one matter
+    return is_in_their_folder or bool(page.main_sections) or not page.headers
 
 
 def _form_of(documents: Sequence[Document]) -> frozenset[str]:
@@ -94,6 +100,8 @@ def _undated_headings(document: Document) -> set[str]:
 @once
 def _in_sections_of(document: Document) -> list[Lesson]:
     if not any(hint_of(section.title) is Hint.LESSONS for section in document.page.sections):
+        return []
+    if document.layer is Layer.NOTES and has_cue(spaced(document.title), _NOT_YET_ACCEPTED):
         return []
     spans = LessonFinder(document.page).in_sections_on_lessons(only_learned=document.layer is Layer.SKILL)
     return _current([_lesson_at(document, span) for span in spans])
@@ -129,8 +137,11 @@ def _lessons_in(document: Document, form: Collection[str]) -> list[Lesson]:
     is_one |= len(form) > 1 and count_words(document.title) > 3 and not is_collection
     if is_a_log_of_faults(document.name):  # its other sections are a manual
         spans = finder.in_the_whole_text()
-        told = {(each.under, each.shape) for each in spans if len(parts_named_in(page, each.start, each.stop)) > 1}
-        return [_lesson_at(document, span) for span in spans if (span.under, span.shape) in told]
+        told = [each for each in spans if len(parts_named_in(page, each.start, each.stop)) > 1]
+        may_be_open = has_cue(spaced(document.path.stem), "blockers.")
+        groups = {(each.under, each.shape) for each in told}
+        alike = [span for span in spans if (span.under, span.shape) in groups]
+        return [_lesson_at(document, span) for span in (told if may_be_open else alike)]
     is_a_review = has_cue(spaced(document.path.stem), "retro")
     if spans := finder.in_sections_on_lessons() if is_a_review else [] if is_one else finder.in_the_whole_text():
         return [_lesson_at(document, span) for span in spans]
@@ -173,6 +184,7 @@ def _lesson_at(document: Document, span: Span) -> Lesson:
         rest = "\n".join(page.visible_lines(first.stop, span.stop)).rstrip()
         rule = text = f"{first.text}\n{rest}" if rest else first.text
         rule = (span.is_a_run and _stated_rule(text.split("\n"))) or rule
+        rule = STAMP.sub("", rule, 1) if span.shape is LessonShape.LINE else rule
         day = span.day or find_date(first.text)
     corrects = "" if _CORRECTS.search(f"{document.name} {span.under} {span.heading}") else None
     return Lesson(

@@ -11,7 +11,7 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
-from lamina.core.layers.lessons.blocks import Block, Blocks, Form
+from lamina.core.layers.lessons.blocks import STAMP, Block, Blocks, Form
 from lamina.core.layers.lessons.model import LessonShape
 from lamina.core.text.dates.parse import find_date
 from lamina.core.text.heading_hints import Hint, has_cue, hint_of, is_about_experience, spaced
@@ -35,13 +35,17 @@ _OWN_NUMBER = regex(r"\W*(?:[^\W\d]{1,10}[ -]?#?)?\d")
 _PLACEHOLDER = regex(r"(?i)yyyy|aaaa-mm|jjjj|^\W*\[(?:date|datum|fecha|title)\]|<(?:date|title)>|^\W*\{\{?\w+\}")
 _BLANK_FORM = regex(r"(?m)^\*\*[^*\n]{1,40}\*\*")
 """Code that has bold labels shows how an entry is to be written."""
+_ONLY_SLOTS = regex(r"(?:[^\w<]*+<[^<>\n:/]++>)++\W*")
+_FORM_CAPTION = "format., formato., template., plantilla., vorlage., формат., шаблон., 格式, 模板, 形式, 형식"
 _NOTHING_YET = regex(
     r"(?i)\W*(?:(?:none|keine|aucune?|ningun[oa]|n/a|tbd|empty)(?: yet| \(.*\))?"
     r"|(?:no|add) .{0,30}(?:yet|here).{0,30})?\W*"
 )
 _MAY_GROUP_LESSONS = (Hint.LESSONS, Hint.DONE, Hint.PROBLEMS, Hint.SOLVED, Hint.DECISIONS)
 _LONGEST_GROUP_TITLE = 4
-_PROSE = (Form.PARAGRAPH, Form.QUOTE)
+_PARAGRAPHS = (Form.PARAGRAPH, Form.DATED_LINE)
+_PROSE = (*_PARAGRAPHS, Form.QUOTE)
+_SHAPES = {Form.ITEM: LessonShape.BULLET, Form.DATED_LINE: LessonShape.LINE}
 
 
 class Span(NamedTuple):
@@ -95,7 +99,7 @@ class LessonFinder:
     def in_the_whole_text(self) -> list[Span]:
         """Return the lessons of a text that holds nothing else. A list above its first lesson is about the file."""
         page, main = self._page, self._page.main_sections
-        found = list(self._in_siblings(main))
+        found = self._in_siblings(main)
         opening = page.sections[0].body if page.sections and page.sections[0] not in main else page.body_start
         loose = list(self._in_a_list(opening, main[0].start if main else len(page.lines), paragraphs=False))
         headed = [span for span in found if span.shape is LessonShape.HEADING]
@@ -128,10 +132,14 @@ class LessonFinder:
         is_main = section in self._page.main_sections and count_words(section.title) <= _LONGEST_GROUP_TITLE
         return is_main and is_about_experience(section.title)
 
-    def _in_siblings(self, sections: Sequence[Section]) -> Iterator[Span]:
-        sections = [kept for each in sections for kept in self._unless_about_the_file(each)]
+    def _in_siblings(self, sections: Sequence[Section], *, on_one_subject: bool = False) -> list[Span]:
+        strays = [span for each in sections if self._is_about_the_file(each) for span in self._added_under(each)]
+        kept = [kept for each in sections for kept in self._unless_about_the_file(each)]
+        return sorted([*strays, *self._in_sections(kept, on_one_subject)], key=lambda span: span.start)
+
+    def _in_sections(self, sections: Sequence[Section], on_one_subject: bool) -> Iterator[Span]:
         sections = [each for each in sections if each.own_stop < each.stop or not self._is_blank(each)]
-        verdicts = [self._is_one(each) for each in sections]
+        verdicts = [(on_one_subject and self._is_a_short_point(each)) or self._is_one(each) for each in sections]
         usually = sum(verdict is True for verdict in verdicts) > sum(verdict is False for verdict in verdicts)
         are_numbered = all(self._is_numbered(each) for each, is_one in zip(sections, verdicts, strict=True) if is_one)
         for section, is_one in zip(sections, verdicts, strict=True):
@@ -140,6 +148,12 @@ class LessonFinder:
                 yield Span(section.start, stop, LessonShape.HEADING, section.title, find_date(section.title))
             else:
                 yield from self._in_a_group(section)
+
+    def _is_a_short_point(self, section: Section) -> bool:
+        """True for a heading of no known kind over one or two plain items, which need it to be understood."""
+        items = self._content(section.body, section.stop)
+        is_plain = section.own_stop == section.stop and not any(map(self._has_a_bold_lead, items))
+        return is_plain and len(items) < 3 and hint_of(section.title) not in _MAY_GROUP_LESSONS
 
     def _is_blank(self, section: Section) -> bool:
         return all(map(_is_filler, self._content(section.body, section.stop)))
@@ -155,17 +169,34 @@ class LessonFinder:
 
     def _unless_about_the_file(self, section: Section) -> list[Section]:
         """Return the section, or if it is about the file, only the dated entries that were added under it."""
-        own = self._content(section.body, section.own_stop)
-        is_a_form = len(own) == 1 and own[0].form is Form.CODE and bool(_BLANK_FORM.search(own[0].text))
-        if not (is_a_form or _is_about_the_file(section.title)):
+        if not self._is_about_the_file(section):
             return [section]
         return [each for each in self._subsections(section) if find_date(each.title)]
+
+    def _is_about_the_file(self, section: Section) -> bool:
+        own = self._content(section.body, section.own_stop)
+        undated = [block for block in own if not _is_dated(block)]
+        if len(undated) == 1 and own[0].form is Form.CODE and _BLANK_FORM.search(own[0].text):
+            return True
+        is_a_subject = count_words(spaced(section.title)) > 2 and hint_of(section.title) is None
+        if is_a_subject and not _PLACEHOLDER.search(section.title) and self._has_fields(section):
+            return False  # as "Peak memory usage" is not, with a cause and a fix under it
+        return _is_titled_for_the_file(section.title)
+
+    def _added_under(self, section: Section) -> list[Span]:
+        """Return the dated entries that were appended to a file whose last words were on its format."""
+        words = spaced(section.title)
+        if not has_cue(words, f"{_FORM_CAPTION}, how to, usage., instructions") or has_cue(words, "example"):
+            return []
+        spans = self._in_a_list(section.body, section.own_stop, paragraphs=False)
+        return [span for span in spans if span.opening and _is_dated(span.opening)]
 
     def _in_a_group(self, section: Section) -> Iterator[Span]:
         inner = self._subsections(section)
         own = self._in_a_list(section.body, section.own_stop, paragraphs=not inner)
         is_archived = hint_of(section.title) is Hint.ARCHIVE and count_words(section.title) <= _LONGEST_GROUP_TITLE
-        for span in (*own, *self._in_siblings(inner)):
+        on_one_subject = bool(STAMP.match(section.title)) and not hint_of(section.title)
+        for span in (*own, *self._in_siblings(inner, on_one_subject=on_one_subject)):
             yield span._replace(
                 day=span.day or find_date(section.title),
                 is_archived=span.is_archived or is_archived,
@@ -183,8 +214,12 @@ class LessonFinder:
                 return False
             if parts * 2 >= len(inner) or (parts and (is_a_story or self._has_fields(section))):
                 return True
+            if self._is_numbered(section) and title_words > _LONGEST_GROUP_TITLE and self._has_fields(section):
+                return True  # it opens as a lesson does, and then counts its steps or causes
             return None if is_a_story else False
         items = self._content(section.body, section.stop)
+        if self._is_a_log(items) and not self._is_numbered(section):
+            return False
         listed = [item for item in items if item.form is Form.ITEM]
         is_generic = hint_of(section.title) in (Hint.LESSONS, Hint.ARCHIVE) and not self._is_numbered(section)
         if len(self._runs_of_fields(items)) > 1 or sum(map(self._has_a_bold_lead, items)) > max(1, len(items) * 0.6):
@@ -204,16 +239,24 @@ class LessonFinder:
             return None if title_words <= _LONGEST_GROUP_TITLE and not self._is_numbered(section) else True
         return False if title_words < _LONGEST_GROUP_TITLE else None
 
+    def _is_a_log(self, items: Sequence[Block]) -> bool:
+        """True if most blocks start with a date, and no field such as Fix makes them the history of one lesson."""
+        others = [item for item in items if not _is_dated(item)]
+        has_a_field = any(has_cue(label_of(item.text), _PARTS) for item in others)
+        return len(items) - len(others) > max(1, len(others)) and not has_a_field
+
     def _in_a_list(self, start: int, stop: int, *, paragraphs: bool) -> Iterator[Span]:
         """Yield a lesson for each list item, bold paragraph, run of fields or table row, with what belongs to it."""
-        blocks = [
-            block for block in self._blocks.within(start, stop) if block.form is Form.RULE or not _is_filler(block)
-        ]
+        blocks = _without_the_form(self._blocks.within(start, stop))
+        blocks = [block for block in blocks if block.form is Form.RULE or not _is_filler(block)]
         items = [block for block in blocks if block.form is not Form.RULE]
-        prose, runs = [item for item in items if item.form is Form.PARAGRAPH], self._runs_of_fields(items)
+        prose, runs = [item for item in items if item.form in _PARAGRAPHS], self._runs_of_fields(items)
         bold = [item for item in prose if self._has_a_bold_lead(item) and not _is_a_caption(item)]
         tables = [item for item in items if item.form is Form.TABLE]
         firsts = runs or (bold if len(bold) > 1 else [item for item in items if item.form is Form.ITEM])
+        dated = [item for item in items if _is_dated(item)]
+        if any(item.form is Form.DATED_LINE for item in dated) and len(dated) > len({*firsts} - {*dated}):
+            firsts = [*dated, *(item for item in firsts if item.start < dated[0].start)]  # later items are details
         if not firsts and paragraphs:
             for table in tables:
                 columns = "\n".join(self._page.lines[table.start : table.start + 2])
@@ -228,7 +271,7 @@ class LessonFinder:
                 or (_is_a_caption(block) and not runs and len(bold) < 2)
             ):
                 yield from filter(None, [span])
-                shape = LessonShape.BULLET if block.form is Form.ITEM else LessonShape.PARAGRAPH
+                shape = _SHAPES.get(block.form, LessonShape.PARAGRAPH)
                 span = (
                     Span(block.start, block.stop, shape, opening=block, is_a_run=bool(runs))
                     if block.start in starts
@@ -245,7 +288,7 @@ class LessonFinder:
         """Return the items that each start a run such as Date, Issue, Fix, if the items are such runs."""
         labels = [label_of(item.text) for item in items]
         fields = [label for label in labels if self._is_a_field(label)]
-        inside = (line for item in items if item.form is Form.PARAGRAPH for line in item.text.split("\n")[1:])
+        inside = (line for item in items if item.form in _PARAGRAPHS for line in item.text.split("\n")[1:])
         names = {*fields, *filter(self._is_a_field, map(label_of, inside))}
         if len(names) < 2 or len(fields) * 2 <= len(items) or not self._is_a_field(labels[0]):
             return []
@@ -292,7 +335,7 @@ def _announces_lessons(title: str) -> bool:
     return count_words(spaced(lead if hint_of(lead) is Hint.LESSONS else title)) <= 2 * _LONGEST_GROUP_TITLE
 
 
-def _is_about_the_file(title: str) -> bool:
+def _is_titled_for_the_file(title: str) -> bool:
     lead = re.split(r"[(（]", title)[0]
     is_short = count_words(lead) <= 3 and not find_date(title)
     is_meta = is_short and (has_cue(spaced(lead), _ABOUT_THE_FILE) or hint_of(title) is Hint.NEXT)
@@ -312,9 +355,26 @@ def _is_filler(item: Block) -> bool:
     return (
         is_a_footer
         or is_a_gap
+        or bool(_ONLY_SLOTS.fullmatch(item.text[:200]))
         or bool(_NOTHING_YET.fullmatch(item.text[:100]))
         or bool(_PLACEHOLDER.search(item.text[:20]))
     )
+
+
+def _is_dated(block: Block) -> bool:
+    """True for a line or a list item that starts with its date."""
+    return block.form in _SHAPES and bool(STAMP.match(block.text))
+
+
+def _without_the_form(blocks: Sequence[Block]) -> list[Block]:
+    """Leave out a line such as "Format:", and the undated item right below it, which shows that format."""
+    form: set[Block] = set()
+    for caption, shown in pairwise(blocks):
+        last = caption.text.rpartition("\n")[2].rstrip("*_ ")
+        is_short = caption.form is Form.PARAGRAPH and last.endswith((":", "：")) and count_words(last) < 4
+        if is_short and has_cue(spaced(last), _FORM_CAPTION) and shown.form is Form.ITEM and not _is_dated(shown):
+            form |= {caption, shown}
+    return [block for block in blocks if block not in form]
 
 
 def _is_a_caption(item: Block) -> bool:

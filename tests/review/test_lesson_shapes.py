@@ -1,0 +1,101 @@
+"""Where lessons start and stop in logs of dated entries, beside templates, and under nested headings."""
+
+import pytest
+
+from lamina.core import clock
+from lamina.core.layers.lessons.reading import lessons
+
+STAMPS = ("[{}] | ", "{} — ", "**{}**: ", "[{}] ", "{}: ")
+FAULT = "**Cause:** the relay stuck\n\n**Fix:** replace it\n"
+
+
+def texts(project, name, text):
+    project.write(name, text)
+    return [lesson.text for lesson in lessons(project.memory)]
+
+
+def titles(project, name, text):
+    return [each.partition("\n")[0] for each in texts(project, name, text)]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("stamp", STAMPS)
+@pytest.mark.parametrize("top", ["", "# Lessons\n\nFormat: `YYYY-MM-DD, lesson`\n\n", "# Kiln\n\n## What we noted\n\n"])
+def test_each_dated_line_is_a_lesson_and_a_new_one_is_written_alike(project, top, stamp, gap):
+    text = f"{top}{stamp.format('2025-01-02')}Preheat first{gap}{stamp.format('2025-01-03')}Vent it\nbefore opening\n"
+    project.write("LESSONS.md", text)
+    project.wrap("## Learned\n- Wear gloves\n- Preheat first")
+
+    assert [each.rule for each in lessons(project.memory)] == [
+        "Preheat first",
+        "Vent it\nbefore opening",
+        "Wear gloves",
+    ]
+    assert project.read("LESSONS.md") == f"{text[:-1]}{gap}{stamp.format(clock.today())}Wear gloves\n"
+
+
+def test_a_dated_line_goes_on_top_of_a_log_that_grows_there_and_without_the_old_time(project):
+    text = "2025-01-03 10:30 | Vent it\n2025-01-02 09:00 | Preheat first\n"
+    project.write("LESSONS.md", text)
+    project.wrap("## Learned\n- Wear gloves")
+    assert project.read("LESSONS.md") == f"{clock.today()} | Wear gloves\n{text}"
+
+
+def test_one_dated_remark_does_not_swallow_the_list_below_it(project):
+    text = "# Lessons\n\n2025-01-02: sorted by hand\n\n- Preheat first\n- Vent it\n"
+    assert texts(project, "LESSONS.md", text) == ["Preheat first", "Vent it"]
+
+
+def test_the_dated_history_of_one_lesson_stays_in_it(project):
+    history = "- 2025-01-02: cold\n- 2025-01-03: cold again\n- 2025-01-04: smoke\n\n**Fix:** replace it\n"
+    text = f"# Lessons\n\n## The relay sticks\n\n{history}\n## The door warps\n\n{FAULT}"
+    assert titles(project, "LESSONS.md", text) == ["The relay sticks", "The door warps"]
+
+
+@pytest.mark.parametrize("name", ["LESSONS.md", "memory/gotchas.md"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Format:\n- **Day** — slip, then cure\n\n---",
+        "## Format\n\n- **Day** — slip, then cure",
+        "## Template\n\n```\n**Day** — slip, then cure\n```",
+        "- <slip> → <cure>",
+    ],
+)
+def test_dated_items_after_a_template_are_lessons_and_the_template_is_not(project, name, form):
+    entries = ["**2025-01-02** — Preheat first", "**2025-01-03** — Vent it"]
+    assert texts(project, name, f"# Slips\n\n{form}\n\n- {entries[0]}\n- {entries[1]}\n") == entries
+
+
+def test_a_lesson_keeps_its_numbered_causes(project):
+    title = "2025-01-02 — Two faults spoiled the winter firing"
+    text = f"# Lessons\n\n## {title}\n\n**Context:** cone 6\n\n### Fault 1: damp\n\nx\n\n### Fault 2: a draught\n\ny\n"
+    assert titles(project, "LESSONS.md", text) == [title]
+
+
+def test_short_points_under_a_dated_subject_keep_their_headings(project):
+    text = "# Lessons\n\n## 2025-01-02 — Glazes\n\n### Celadon\n- Thin coats\n- Cool slowly\n\n### Shino\n- Dry first\n"
+    assert titles(project, "LESSONS.md", text) == ["Celadon", "Shino"]
+
+
+def test_a_lesson_is_not_taken_for_the_files_instructions_by_one_word(project):
+    text = f"# Lessons\n\n## Usage\n\nRead this first.\n\n## Peak power usage\n\n{FAULT}"
+    assert titles(project, "LESSONS.md", text) == ["Peak power usage"]
+
+
+def test_a_blocker_is_a_lesson_once_it_has_a_cause_and_a_fix(project):
+    text = f"# Blockers\n\n## The kiln stays cold\n\n{FAULT}\n## No cones in stock\n\nAsked the shop.\n"
+    assert titles(project, ".claude/memory/blockers.md", text) == ["The kiln stays cold"]
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "found"),
+    [
+        (".claude/workshop.md", "Workshop", ["Vent it"]),
+        (".claude/memory/workshop.md", "Workshop", ["Vent it"]),
+        (".claude/memory/workshop.md", "Memory candidates", []),
+        (".github/workshop.md", "Workshop", []),
+    ],
+)
+def test_a_section_of_lessons_counts_in_the_agents_pages_unless_they_are_candidates(project, name, title, found):
+    assert texts(project, name, f"# {title}\n\n## Lessons learned\n\n- Vent it\n") == found
