@@ -111,6 +111,11 @@ def is_about_its_file(text: str) -> bool:
     return bool(_ABOUT_THIS_FILE.search(text[:200])) and not re.search(r"\d[./-]\d", text[:80])
 
 
+def is_a_template(name: str) -> bool:
+    """True if a file's name says that it is only the form for others."""
+    return has_cue(_folders_and_words(name)[1], "template, plantilla, vorlage, modele., 模板")
+
+
 def is_near_the_top(name: str) -> bool:
     """True for a file at the top, or right inside a folder such as `docs/`, that is not one that every project has."""
     is_near = "/" not in name or (name.count("/") == 1 and name.lower().startswith(_NEAR_THE_TOP))

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from lamina.core.text.heading_hints import Hint
 from lamina.core.text.words import counted
 from lamina.core.workspace.ages import Past, last_changed
-from lamina.core.workspace.evidence import Signs, is_a_hand_off, status_name_weight
+from lamina.core.workspace.evidence import Signs, is_a_hand_off, is_a_template, status_name_weight
 
 PLAUSIBLE = 2.9
 """The least weight, age aside, at which a file is taken for the status."""
 _SECTION = 4.5
+_LAST_RESORT = 1.5
 _CLEAR_LEAD = 1.0
 _DAYS_APART = 7
 _OF_WORK = (Hint.NEXT, Hint.STATE, Hint.PROBLEMS, Hint.DONE)
@@ -46,10 +47,19 @@ def weigh(
     usual: set[str],
 ) -> list[Considered]:
     """Return the candidates, likeliest first. Those in `usual` are plausible by their place alone."""
-    found = [_weighed(root, name, candidates, rules, pasts.get(name), name in usual) for name in candidates]
+    names = (name for name in candidates if not is_a_template(name))
+    found = [_weighed(root, name, candidates, rules, pasts.get(name), name in usual) for name in names]
+    if not any(each.is_plausible for each in found):  # a doubtful one is asked about, which is better than a rival
+        found = [each._replace(is_plausible=_is_better_than_none(each, candidates[each.name])) for each in found]
     newest = max((each.day for each in found if each.is_plausible), default=date.min)
     aged = [_aged(each, (newest - each.day).days) for each in found]
     return sorted(aged, key=lambda each: (not each.is_plausible, -each.weight, -each.day.toordinal(), each.name))
+
+
+def _is_better_than_none(each: Considered, signs: Signs) -> bool:
+    """True for a file in an agent's own folder that has something of a status's name, and a state or next steps."""
+    is_named = each.name.startswith(".") and status_name_weight(each.name) > 0 and not signs.is_an_index
+    return is_named and each.weight >= _LAST_RESORT and (each.has_steps or Hint.STATE in signs.hints)
 
 
 def companion_of(considered: Sequence[Considered]) -> Considered | None:

@@ -29,6 +29,18 @@ def status(project):
     return next((each for each in project.json("ls") if each["layer"] == "status"), {}).get("path")
 
 
+def test_a_template_is_never_the_status_though_the_rules_point_at_it(project):
+    project.write("CLAUDE.md", "At the end of a session, copy docs/handoffs/TEMPLATE.md and fill it in.\n")
+    for name in ("TEMPLATE", "2026-03-01-door"):
+        project.write(f"docs/handoffs/{name}.md", LIVE.replace("Kiln", "Handoff"))
+    assert status(project) == "docs/handoffs/2026-03-01-door.md"
+
+
+def test_an_agents_only_list_of_steps_is_the_status(project):
+    project.write(".claude/tasks/TODO.md", "# Kiln\n\n## Next\n\n- [ ] Order cones\n")
+    assert status(project) == ".claude/tasks/TODO.md"
+
+
 @pytest.mark.parametrize(
     "name",
     [
