@@ -43,6 +43,8 @@ class Finding(NamedTuple):
     """What tells it from others in the file. Unlike the line and the message, it outlasts edits nearby."""
     related: tuple[FindingPlace, ...] = ()
     fixes: tuple[Fix, ...] = ()
+    is_a_models: bool = False
+    """A model judged it, so it is not certain."""
 
     @property
     def id(self) -> str:

@@ -24,13 +24,13 @@ def audit(memory: Memory) -> Iterator[Finding]:
         if finding := _finding(judgement, said):
             leave = Fix("Leave it as it is, and do not report it again", partial(stage_dismissal, findings=[finding]))
             places = (FindingPlace(e.evidence.path, e.evidence.line, e.text) for e in judgement.passages)
-            yield finding._replace(related=tuple(places), fixes=(leave, *finding.fixes))
+            yield finding._replace(related=tuple(places), fixes=(leave, *finding.fixes), is_a_models=True)
 
 
 def _finding(judgement: Judgement, said: list[Statement]) -> Finding | None:
     if judgement.kind is Kind.KEEP or len(said) < (2 if judgement.kind is Kind.REPEAT else 1):
         return None
-    first, why = said[0], shorten(plain(judgement.text), 240)
+    first, why = said[0], shorten(plain(judgement.text), 240).rstrip(".。")
     quote = quote_unless_restricted(first.document, first.text)
     if judgement.kind is Kind.OVERTURNED or len(said) == 1:
         retire = Fix(f"Move {quote} to the archive", partial(supersede, old=first, reason=why, replacement=""))

@@ -87,7 +87,14 @@ class DoctorScreen(JudgingScreen):
         )
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Doctor"), self._paid, self._tabs, self._split, self._costs, self.key_bar)
+        yield from (
+            self.heading("Doctor", f"{JUDGING.key('drafter')} has Claude look for conflicts and repeats"),
+            self._paid,
+            self._tabs,
+            self._split,
+            self._costs,
+            self.key_bar,
+        )
 
     def offers(self, action: str) -> bool:
         finding, is_open = self.finding, self._tabs.current == _FINDINGS

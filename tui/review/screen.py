@@ -14,7 +14,7 @@ from lamina.tui.widgets.rows import invitation
 
 _NOTHING = (
     "Nothing is waiting. {} stores a lesson. It comes up here once you correct it, its subject recurs, or three "
-    "journal entries repeat it. Claude can also look for rules worth keeping: see the keys below."
+    "journal entries repeat it. So do Claude's proposals."
 )
 
 
@@ -29,7 +29,8 @@ class ReviewScreen(JudgingScreen):
         self._autosave = self.services.autosave("evolve" if only else "review")
 
     def compose(self) -> ComposeResult:
-        yield from (self.heading("Review", "lessons that are ready to become permanent"), self._list, self.key_bar)
+        about = f"what is ready to become permanent. {JUDGING.key('drafter')} has Claude find more"
+        yield from (self.heading("Review", about), self._list, self.key_bar)
 
     def offers(self, action: str) -> bool:
         return bool(self._list.candidates) or action in ("back", "drafter", "copy_prompt")

@@ -9,6 +9,7 @@ from lamina.core.layers.memory import Memory
 from lamina.core.privacy.credentials import mask
 from lamina.core.text.display import one_line
 from lamina.core.text.words import counted
+from lamina.core.workspace.records import DISMISSED_RECORD
 from lamina.tui.keys.doctor import DOCTOR
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.diff_view import DiffLine, brief_lines
@@ -31,7 +32,7 @@ def finding_details(memory: Memory, finding: Finding) -> list[DiffLine]:
 
 
 def _headline(finding: Finding) -> DiffLine:
-    if finding.check == "contradiction":  # the lines below say the rest
+    if finding.check == "contradiction" and not finding.is_a_models:  # the lines below say the rest
         return DiffLine(paint.text(("These cannot all hold", "heading"), f": {finding.message.rpartition(': ')[2]}."))
     return DiffLine(paint.text((one_line(finding.path), "heading"), f"\n{one_line(finding.message)}."))
 
@@ -64,6 +65,6 @@ def _fix_lines(memory: Memory, finding: Finding) -> list[DiffLine]:
         paint.text((f"{DOCTOR.key('fix')} ", "key"), (one_line(first.title), "subheading"), (choice, "muted"))
     )
     try:
-        return [title, *brief_lines(plan_fixes(memory, [first]))]
+        return [title, *brief_lines(plan_fixes(memory, [first]), leaving_out=DISMISSED_RECORD)]
     except UserError as error:
         return [title, DiffLine(paint.text((str(error), "error")))]
