@@ -30,8 +30,8 @@ RULES_AT_START = "rules at start"
 
 _WITH_A_BUDGET = (Layer.STATUS, Layer.RULES, Layer.SKILL, Layer.FACTS, Layer.PERSONAL, Layer.NOTES, Layer.LEARNINGS)
 _CLEARLY_OVER = 1.2
-# Shares of the rules' budget. Heavy rules are reported, and costly ones if that much is easy to spare.
-_HEAVY, _COSTLY, _EASY_TO_SPARE = 0.8, 0.5, 0.2
+# Shares of the rules' budget. Costly rules are reported if that much is easy to spare.
+_COSTLY, _EASY_TO_SPARE = 0.5, 0.2
 
 
 def audit(memory: Memory) -> Iterator[Finding]:
@@ -63,7 +63,7 @@ def _cost_of_the_rules(memory: Memory) -> Iterator[Finding]:
         return
     moves = suggested([usual_move(memory, piece) for piece in pieces_of_the_rules(memory)], meter)
     saving, is_over = sum(move.saving for move in moves), meter.level is Level.OVER
-    if meter.share < _HEAVY and saving < _EASY_TO_SPARE * meter.limit:
+    if not is_over and saving < _EASY_TO_SPARE * meter.limit:
         return
     others = f" with the {counted(len(loaded) - 1, 'file')} loaded beside it" if loaded[1:] else ""
     message = f"costs {meter.used:,} tokens at every start{others}"

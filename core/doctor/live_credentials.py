@@ -7,8 +7,11 @@ from lamina.core.privacy.secret_values import ValueShape, is_random, shape_of
 from lamina.core.text.markdown import Markdown
 from lamina.core.text.regex import regex
 
-_NO_SECRET = regex(r"0x[\da-fA-F]{40}$|.*(?i:x{3,}|\.\.\.|…)$")  # an account's public address, or a stand-in
+_NO_SECRET = regex(r"0x[\da-fA-F]{40}$|.*(?i:x{3,}|\.\.\.|…)$|.*(?i:abcdefg|0123456)|.* .*[?]$")
+"""An account's public address, a stand-in, a run through the alphabet, or a question."""
 _GUESSABLE = regex(r"[A-Za-z][a-z_-]*\d{0,6}!?$|\d{1,8}$")
+_VENDORS = regex(r"[a-z]{2,4}[_-]")
+_KEY_WORD = regex(r"(?i)pass|pw|secret|key|token|auth|bearer|cred|clave|senha|пароль|密[码钥]|令牌")
 _ASSIGNED = regex(
     r"(?i)(?:pass|pw|secret|key|token|pin|auth|contraseña|senha|пароль|密码)\w*\W{0,4}"
     r"""(?:[=:：]>?|\bis|\bes|(?<=\w) )[\s"'`*]*$"""
@@ -27,6 +30,8 @@ def _may_be_live(page: Markdown, found: Credential) -> bool:
     if _GUESSABLE.match(value) and page.is_fenced(min(found.line, len(page.lines)) - 1):
         return False
     before = page.text[max(0, found.start - 60) : found.start]
+    if found.kind == "access token" and not _VENDORS.match(value):  # known by its randomness alone, as an ID is too
+        return bool(_KEY_WORD.search(page.text[max(0, found.start - 120) : found.start] + page.text[found.stop :][:60]))
     is_in_a_sum = before.endswith((" * ", " + ", " / ")) and not is_random(value) and not value.isalnum()
     if found.kind != "password or key" or (_is_strong(value) and not is_in_a_sum):
         return True

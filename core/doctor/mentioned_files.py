@@ -42,6 +42,8 @@ _TO_BE_MADE = regex(
 _DATA = regex(r"\.(?:jsonl?|csv|tsv|txt|log|pid|lock|db|sqlite3?|pkl|parquet|ya?ml|toml|ini|xml|html|png|pdf|zip)$")
 _STARTED_WHEN_NEEDED = regex(r"(?i)/(?:todo|lessons)\.md$|^(?:\.|docs?/).*/$")
 _A_TOOLS_STATE = regex(r"\.[\w-]+/(?!settings)[^/]+\.(?:jsonl?|log|lock|db)$")
+_SITE_PAGE = regex(r"/[^.]*")
+_SKILL_FOLDER = regex(r".*?skills/[^/]+/")
 _OF_A_SKILL = ("references/", "referencias/", "scripts/", "assets/")
 
 
@@ -55,6 +57,8 @@ class Mention(NamedTuple):
     """From the workspace's root."""
     link: Link | None = None
     may_be_unmade: bool = False
+    is_only_listed: bool = False
+    """Its line says nothing else."""
 
 
 def missing_mentions(memory: Memory) -> list[Mention]:
@@ -84,13 +88,19 @@ def _should_exist(memory: Memory, mention: Mention) -> bool:
     if "/" not in name and not mention.link:  # `cache/` or `notes.md` may be anywhere, in any project
         is_standing = mention.document.layer in (Layer.RULES, Layer.FACTS) and not mention.may_be_unmade
         return is_standing and (files.had(name) or ("/" not in mention.written and bool(files.departure_of(name))))
-    if files.departure_of(name):
-        return True
+    if files.departure_of(name):  # a status lists the files of finished work, which may have moved on since
+        return bool(mention.link) or not (mention.document.layer is Layer.STATUS and mention.is_only_listed)
     if _BUILT.search(name) or files.is_in_a_submodule(name):
         return False
     if mention.link:
-        return True
+        return not _leads_out_of_its_skill(mention) and not _SITE_PAGE.fullmatch(mention.link.name)
     return not mention.may_be_unmade and not files.is_short_for_a_file(name) and _has_its_place(memory, mention)
+
+
+def _leads_out_of_its_skill(mention: Mention) -> bool:
+    """True for a skill's link to a file outside it. An installed one has many, into the repository it came from."""
+    folder = _SKILL_FOLDER.match(mention.document.name) if mention.document.layer is Layer.SKILL else None
+    return folder is not None and not mention.name.startswith(folder[0])
 
 
 def _has_its_place(memory: Memory, mention: Mention) -> bool:
@@ -134,7 +144,9 @@ def _names_in_text(document: Document) -> Iterator[Mention]:
         else:
             names = [match[1]] if (match := _RUN.match(passage.text)) else []
         for name in (name for name in names if name and not _PLACEHOLDER.search(name)):
-            yield Mention(document, passage.line_of(name), name, posixpath.normpath(name), None, _is_a_plan(passage))
+            is_only_listed = not any(map(str.isalpha, passage.words))
+            place = document, passage.line_of(name)
+            yield Mention(*place, name, posixpath.normpath(name), None, _is_a_plan(passage), is_only_listed)
 
 
 def _is_a_plan(passage: Passage) -> bool:

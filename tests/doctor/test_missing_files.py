@@ -129,8 +129,15 @@ def test_a_layout_that_was_never_built_is_one_finding_with_every_place(project):
 
 def test_skills_that_were_copied_in_without_their_files_are_one_finding(project):
     project.write("src/kiln.py")
-    links = "".join(f"- [{name}](../../tools/{name}.md)\n" for name in ("scale", "sieve", "whisk"))
+    links = "".join(f"- [{name}](references/{name}.md)\n" for name in ("scale", "sieve", "whisk"))
     for skill in ("glaze", "slip"):
         project.write(f".claude/skills/{skill}/SKILL.md", DESCRIBED + links)
     (finding,) = findings(project, "link")
     assert len(finding["related"]) == 6
+
+
+def test_an_installed_skills_links_to_its_old_home_and_to_a_site_are_no_fault(project):
+    links = "See [tools](../../tools/REGISTRY.md), [prices](/shop/prices) and [the cones](references/cones.md).\n"
+    project.write(".claude/skills/glaze/SKILL.md", f"---\nname: glaze\ndescription: Use for glazes\n---\n{links}")
+    (finding,) = findings(project, "link")
+    assert "cones.md" in finding["message"] and "REGISTRY" not in finding["message"]

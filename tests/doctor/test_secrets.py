@@ -65,6 +65,8 @@ def test_a_skill_needs_a_description(project, text, lines):
         ("GLAZE_API_KEY=gz-live-v2-xxx", False),
         ("PAYMENT_TOKEN=0x" + "3fa9c1d07b" * 4, False),
         ("Lock the token amount with `price * qty / 10^baseDecimals`", False),
+        ('Each glaze should pass: "Would a customer want this one?"', False),
+        ("Delete the test sheet `1qZ8vKp3XwT7bLm2Rj9YcN4dHs6FgA0eUo5iVxB`", False),
         ("The lint pass: `ruff check src --fix2`", False),
     ],
 )

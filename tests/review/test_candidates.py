@@ -129,10 +129,10 @@ def test_a_promotion_uses_the_files_and_layers_that_the_project_has(project):
 
 
 def test_a_stated_rule_is_offered_for_the_rules_unless_claude_loads_it_already(project):
-    rule = "before changing `relay.py`, run the bench test"
+    rule = "never change `relay.py` without running the bench test on a cold kiln"
     project.write("tasks/lessons.md", f"# Lessons\n\n## 2026-01-02: The relay burnt\n\n**Rule:** {rule}\n")
     project.write("CLAUDE.md", "# Kiln\n\n## Conventions\n\n- Be brief\n")
-    assert [(each["reason"], each["text"]) for each in project.json("review")] == [("drift", f"B{rule[1:]}")]
+    assert [(each["reason"], each["text"]) for each in project.json("review")] == [("drift", f"N{rule[1:]}")]
     project.write("CLAUDE.md", project.read("CLAUDE.md") + "\n@tasks/lessons.md\n")
     assert reasons(project) == []
 

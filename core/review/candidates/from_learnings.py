@@ -6,7 +6,14 @@ from datetime import date
 from itertools import islice
 
 from lamina.core.checks.compare import differ, essence, slots
-from lamina.core.checks.lesson_form import LONGEST_RULE, best_wording, is_an_instruction, stands_alone, tidied
+from lamina.core.checks.lesson_form import (
+    LONGEST_RULE,
+    best_wording,
+    is_a_standing_order,
+    is_an_instruction,
+    stands_alone,
+    tidied,
+)
 from lamina.core.checks.shortlist import recurring
 from lamina.core.layers.caching import once
 from lamina.core.layers.exercise import active_exercise
@@ -34,6 +41,7 @@ _RULE_LABEL = regex(
     r"(?im)^[ \t*-]*(?:\w+ )?(?:rule|regla|regra|règle|regel)(?: \w+){0,2}\**[ ]?[:：][ *]*"
     r"(\S.*(?:\n(?![ \t]*(?:$|[-*+#|>]|```|\d+\.|[A-Z][\w ]{0,20}:)).*)*)"
 )
+_BREAKS_OFF = regex(r"\n.*[.!] [^.!?`]*\w$")
 _CAPTURED = (LessonShape.BLOCK, LessonShape.TAGGED)
 
 
@@ -110,7 +118,7 @@ def rule_in(lesson: Lesson) -> str:
 
 def _labelled_rule(lesson: Lesson) -> str:
     """Return the text after a label such as `Rule:` or `Rule going forward:`, if the lesson has one short one."""
-    found = [" ".join(each.split()) for each in _RULE_LABEL.findall(lesson.text)]
+    found = [" ".join(each.split()) for each in _RULE_LABEL.findall(lesson.text) if not _BREAKS_OFF.search(each)]
     return found[0] if len(found) == 1 and len(found[0]) <= LONGEST_RULE else ""
 
 
@@ -145,14 +153,14 @@ def _missing_from_the_rules(memory: Memory, waiting: list[Lesson]) -> list[Lesso
 
     def is_a_gap(page: Markdown, lesson: Lesson) -> bool:
         rule = rule_in(lesson)
-        if is_personal(memory, rule) or not (is_an_instruction(rule) or _labelled_rule(lesson)):
-            return False
-        if any(coverage(rule, item.text) >= _MAY_BE_THERE for item in page.items() if len(item.text) < 2_000):
+        is_there = any(coverage(rule, item.text) >= _MAY_BE_THERE for item in page.items() if len(item.text) < 2_000)
+        if is_there or is_personal(memory, rule):
             return False
         if lesson.shape in _CAPTURED:
             return section_about(page, rule, lesson.category) is not None
-        is_specific = "`" in rule or count_words(rule) >= _SPECIFIC_WORDS
-        return is_specific and fitting_section(page, rule, "", RULE_TITLES) is not None
+        # Whether every session needs any other lesson is for a model to say.
+        is_firm = is_a_standing_order(rule) and count_words(rule) >= _SPECIFIC_WORDS
+        return is_firm and fitting_section(page, rule, "", RULE_TITLES) is not None
 
     gaps = (each for each in reversed(waiting) if rules and each.document not in loaded and is_a_gap(rules.page, each))
     return list(islice(gaps, _GAPS_AT_ONCE))
