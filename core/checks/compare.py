@@ -117,6 +117,8 @@ def _tokens(text: str) -> tuple[_Token, ...]:
         word = fold(match[0].strip("`"))
         if match["negation"]:
             found.append(_Token(_NOT))
+        elif match["number"] and text[match.end() : match.end() + 1] in (":", "："):
+            found.append(_Token(word))  # it numbers what follows
         elif match["number"] or word in _NUMBERS or (match["code"] and word.replace(".", "").isdigit()):
             found.append(_Token(_NUMBERS.get(word) or word.lstrip("v").replace(",", ""), is_a_number=True))
         elif match["code"] or word not in _FILLERS or (match[0] == "A" and found):

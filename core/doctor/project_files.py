@@ -65,7 +65,7 @@ class ProjectFiles:
         """Return where a missing file went, by git's renames or as the only file of that name, or ""."""
         if (departure := self.departure_of(name)) is None:
             namesakes = self._paths_by_basename.get(basename := posixpath.basename(name), [])
-            is_distinctive = basename.lower().partition(".")[0] not in _IN_ANY_FOLDER
+            is_distinctive = "." in basename and basename.lower().partition(".")[0] not in _IN_ANY_FOLDER
             return namesakes[0] if len(namesakes) == 1 and is_distinctive else ""
         for _ in range(5):
             if departure and departure.new_name and self.exists(departure.new_name):
