@@ -18,6 +18,7 @@ _TOKEN = regex(
     rf"|(?P<negation>(?i:\b(?:never|not|nunca|no)\b|(?<=\w)n['’]t\b)|不要|禁止)|[{CJK}]|[^\W_{CJK}](?:(?!n['’]t)[^\W_{CJK}])*[+#]*"
     r"|[<>=+/%&|^]|!(?==)|(?<=\s)[-*](?=\s?\d)"
 )
+_DATES_OR_NUMBERS_AN_ENTRY = regex(r"\d[:：]|\d-\d\d-\d")
 _FILLERS = word_set(
     "a an the we you our should must always please now do does el la los las un una se siempre ahora debe deben"
 )
@@ -117,8 +118,8 @@ def _tokens(text: str) -> tuple[_Token, ...]:
         word = fold(match[0].strip("`"))
         if match["negation"]:
             found.append(_Token(_NOT))
-        elif match["number"] and text[match.end() : match.end() + 1] in (":", "："):
-            found.append(_Token(word))  # it numbers what follows
+        elif match["number"] and _DATES_OR_NUMBERS_AN_ENTRY.search(text, match.start(), match.end() + 1):
+            found.append(_Token(word))
         elif match["number"] or word in _NUMBERS or (match["code"] and word.replace(".", "").isdigit()):
             found.append(_Token(_NUMBERS.get(word) or word.lstrip("v").replace(",", ""), is_a_number=True))
         elif match["code"] or word not in _FILLERS or (match[0] == "A" and found):

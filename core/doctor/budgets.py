@@ -20,9 +20,10 @@ from lamina.core.checks.trimming.pieces import pieces_of_the_rules
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.status.current import current_status
+from lamina.core.layers.status.current import current_status, is_laminas
 from lamina.core.text.words import counted
 from lamina.core.workspace.config import Budgets
+from lamina.core.workspace.evidence import status_name_weight
 from lamina.core.workspace.layer import Layer
 
 RULES_AT_START = "rules at start"
@@ -87,7 +88,10 @@ def _matters(memory: Memory, document: Document, meter: Meter) -> bool:
             return True
         case Layer.STATUS:
             is_clear = meter.share > _CLEARLY_OVER or own.status_words != usual.status_words
-            return is_clear and document is current_status(memory)
+            is_a_plan = status_name_weight(document.name) < 2 and not is_laminas(
+                document.page
+            )  # it is not in date order
+            return is_clear and document is current_status(memory) and not is_a_plan
         case Layer.SKILL:  # a tutor's is loaded in every session
             return config.preset == "tutor" or own.skill_lines != usual.skill_lines
         case Layer.FACTS:

@@ -151,6 +151,8 @@ def _stands_alone(statement: Statement) -> bool:
 
 def _is_a_needless_copy(kept: Statement, copy: Statement) -> bool:
     if copy.document is not kept.document:
+        if copy.lesson and not kept.lesson:
+            return False  # the context leaves out a lesson that is permanent
         return not _has_a_scope(copy.document) and len(keywords(copy.text)) > 2
     return copy.under == kept.under  # under two headings, the same line is usually said of two things
 

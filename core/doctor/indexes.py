@@ -120,6 +120,9 @@ def _audit_notes_index(memory: Memory, index: Document, current: str) -> Iterato
     """Yield a finding if a notes index is out of date. Other checks cover restricted notes and hand-made links."""
     had, has = ({link.name: link.line for link in links_in(page)} for page in (index.page, Markdown(current)))
     lacking, changed = [name for name in has if name not in had], added_lines(index.page.text, current)
+    if not is_own_index(index):  # one that is kept by hand may name its notes without linking to them
+        lacking = [name for name in lacking if name not in index.page.text]
+        changed = changed if lacking else []
     dropped = (name for name in had if name not in has and is_own_index(index))
     gone = [name for name in dropped if not link_targets_of(memory).at(name, index.file)]
     if lacking or gone or changed:

@@ -21,6 +21,8 @@ def audit(memory: Memory) -> Iterator[Finding]:
         said = [each.statement for each in judgement.passages if each.statement]
         if judgement.kind is Kind.REPEAT:
             said = [each for each in said if not (each.lesson and each.lesson.key in promoted)]
+            # A lesson beside the rule that was drawn from it is as it should be.
+            said = [each.statement for each in judgement.passages if each.statement and each.is_permanent] or said
         if finding := _finding(judgement, said):
             leave = Fix("Leave it as it is, and do not report it again", partial(stage_dismissal, findings=[finding]))
             places = (FindingPlace(e.evidence.path, e.evidence.line, e.text) for e in judgement.passages)

@@ -71,7 +71,9 @@ def missing_mentions(memory: Memory) -> list[Mention]:
     data = [name for name in names if _DATA.search(name) and not project_files(memory).departure_of(name)]
     in_the_code = git.found_in_code(memory.root, sorted({posixpath.basename(name) for name in data}))
     excused = git.ignored(memory.root, names) | {name for name in data if posixpath.basename(name) in in_the_code}
-    return [each for each in absent if each.name not in excused]
+    from_the_root = sorted({each.link.name for each in absent if each.link and each.link.name[0].isalnum()})
+    excused |= git.ignored(memory.root, from_the_root)
+    return [each for each in absent if excused.isdisjoint([each.name, each.link.name if each.link else ""])]
 
 
 def _exists(memory: Memory, mention: Mention) -> bool:

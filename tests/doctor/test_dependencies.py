@@ -31,7 +31,6 @@ def kiln(project):
     "line",
     [
         "Run `pnpm test:units`",
-        "Run `npm run build`",
         "Start with `yarn install`",
         "```\npnpm run lint\n```",
         "```sh\ncd web && pnpm --filter web preview  # at port 80\n```",

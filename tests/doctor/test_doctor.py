@@ -1,6 +1,6 @@
 """The doctor as a whole: its verdict, dismissals and the overview."""
 
-from tests.doctor_support import findings, numbered
+from tests.doctor_support import findings
 from tests.support import SESSION
 
 
@@ -25,7 +25,7 @@ def test_a_dismissal_outlasts_edits_travels_with_the_project_and_can_be_undone(p
 
 
 def test_strict_fails_on_a_warning(project):
-    project.write("CLAUDE.md", numbered(80, 390))
+    project.write("CLAUDE.md", "See [the wiring](docs/wiring.md).\n")
     assert "CLAUDE.md:1: warning" in project.run("doctor").stdout
     project.run("doctor", "--strict", code=1)
 

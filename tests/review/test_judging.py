@@ -207,3 +207,10 @@ async def test_an_answer_can_be_pasted_into_the_doctor(kiln):
         await person.press("d")
         person.app.post_message(events.Paste(answer))
         await person.sees("Friday or Monday?")
+
+
+def test_a_lesson_beside_the_rule_that_says_the_same_is_neither_offered_nor_reported(kiln):
+    kiln.write("corrections.md", "- Correction: no glazing except at the end of the week\n")
+    assert len(kiln.json("review")) == 1
+    judge(kiln, "Repeats", "Glaze on Fridays.", FRIDAYS, "no glazing except at the end")
+    assert (kiln.json("review"), findings(kiln)) == ([], [])

@@ -81,15 +81,12 @@ def _missing_script(memory: Memory, passage: Passage, match: re.Match[str]) -> I
 
 
 def _other_manager(memory: Memory, passage: Passage, match: re.Match[str]) -> Iterator[Mismatch]:
-    """Yield a mismatch if a command installs or runs the project with a package manager that it does not use."""
+    """Yield a mismatch if a command installs with another package manager. Any of them can run a script."""
     tool, managers = match["tool"], package_managers(memory)
     installs = match["name"] in ("install", "ci") and not match["rest"].strip()
     if len(managers) != 1 or tool in managers:
         return
     ((used, source),) = managers.items()
-    # Any of them can run a script, so that is wrong only where the project has declared its choice.
-    is_wrong = installs or (match["run"] and source.endswith("package.json"))
-    if is_wrong and used in PACKAGE_MANAGERS and not re.search(rf"\b{used}\b", passage.text):
+    if installs and used in PACKAGE_MANAGERS and not re.search(rf"\b{used}\b", passage.text):
         message = f"runs {tool}, but {source} shows that the project uses {used}"
-        new = f"{used} install" if installs else match["command"].replace(tool, used, 1)
-        yield Mismatch(message, tool, match["command"], new)
+        yield Mismatch(message, tool, match["command"], f"{used} install")

@@ -58,8 +58,14 @@ def save_judged(workspace: Workspace, judged: Judged) -> None:
 def judgements(memory: Memory) -> list[Judgement]:
     """Return the verdicts whose passages are all still there, unchanged and not restricted."""
     found = []
-    for kept in load_judged(memory.workspace).verdicts:
+    verdicts = load_judged(memory.workspace).verdicts
+    for kept in (each for each in verdicts if not any(_is_part_of(each, other) for other in verdicts)):
         passages = [each for path, name in kept.cited if (each := passages_at(memory, path).get(name))]
         if len(passages) == len(kept.cited):
             found.append(Judgement(kept.kind, kept.text, passages))
     return found
+
+
+def _is_part_of(one: Kept, other: Kept) -> bool:
+    """True if another request gave the same verdict with more passages."""
+    return one.kind is other.kind is not Kind.KEEP and set(one.cited) < set(other.cited)
