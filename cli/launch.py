@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lamina.core.errors import UserError
 from lamina.core.privacy.terminal import is_started_by_an_agent
-from lamina.core.projects.open import open_project
+from lamina.core.projects.open import open_project, opens_on_the_board
 from lamina.core.workspace.workspace import Workspace
 
 # A key's work changes threads dozens of times, and each time waits this long for any other that is busy.
@@ -21,10 +21,10 @@ def open_app(folder: str) -> None:
             "The app shows private notes, so it does not open in a shell that an agent started.",
             hint="Open it in a terminal of your own.",
         )
-    launch(workspace)
+    launch(workspace, is_outside=opens_on_the_board(workspace))
 
 
-def launch(workspace: Workspace) -> None:
+def launch(workspace: Workspace, *, is_outside: bool = False) -> None:
     """Run the app on a workspace, and exit with its code."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError("The app needs a terminal.", hint="`lamina --help` lists the commands that do not.")
@@ -32,7 +32,7 @@ def launch(workspace: Workspace) -> None:
     sys.setswitchinterval(_TURN_SECONDS)
     from lamina.tui.app import LaminaApp
 
-    app = LaminaApp(workspace, painted=collect_rarely)
+    app = LaminaApp(workspace, painted=collect_rarely, is_outside=is_outside)
     app.run()
     sys.exit(app.return_code)
 

@@ -30,13 +30,16 @@ class LaminaApp(App[None], inherit_bindings=False):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (NARROW_BELOW, "-wide")]
     ALLOW_SELECT = False
 
-    def __init__(self, workspace: Workspace, painted: Callable[[], object] = lambda: None) -> None:
+    def __init__(
+        self, workspace: Workspace, painted: Callable[[], object] = lambda: None, *, is_outside: bool = False
+    ) -> None:
+        """Set up the app. Outside any project it opens on the board, over the folder's own home screen."""
         if not os.environ.get("NO_COLOR"):
             os.environ.pop("NO_COLOR", None)  # an empty one is to be ignored, which Textual does not do
         self._preferences = Preferences.of(workspace, no_colour="NO_COLOR" in os.environ)
         palette = self._preferences.palette
         super().__init__(ansi_color=palette.is_the_terminals)
-        self._painted = painted
+        self._painted, self._is_outside = painted, is_outside
         screens, queue = ScreenTable(self._reload_settings), KeyQueue(self, super().on_event)
         self.services = Services(
             self, screens, queue, workspace, palette, lambda each: self._preferences.noted_in(each)
@@ -49,6 +52,12 @@ class LaminaApp(App[None], inherit_bindings=False):
 
     def get_default_screen(self) -> Screen[Any]:
         return HomeScreen(self.services.workspace)
+
+    def on_mount(self) -> None:
+        if self._is_outside:
+            from lamina.tui.projects.board import BoardScreen
+
+            self.push_screen(BoardScreen(is_outside=True))
 
     async def on_event(self, event: events.Event) -> None:
         """Put keys and pastes into the key queue, and pass other events on to Textual."""
@@ -64,7 +73,8 @@ class LaminaApp(App[None], inherit_bindings=False):
         self.screen_change_signal.subscribe(self, self.services.drop_a_seen_toast, immediate=True)
         if complaint := self._preferences.complaint:
             self.services.toast(complaint, "warning")
-        in_background(self, self.services.remember_as_opened)
+        if not self._is_outside:
+            in_background(self, self.services.remember_as_opened)
 
     def on_unmount(self) -> None:
         self.services.close()

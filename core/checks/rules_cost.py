@@ -1,7 +1,7 @@
 """What the project's rules cost at the start of every session, with all that they import."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,14 +50,16 @@ def rules_at_start(memory: Memory) -> Meter:
     return Meter(used, memory.workspace.config.budgets.rules_tokens, "tokens")
 
 
-def with_imports(memory: Memory, documents: Iterable[Document]) -> list[Loaded]:
-    """Measure these files and those that they import. A file that has two names counts once."""
+def with_imports(
+    memory: Memory, documents: Iterable[Document], skips: Callable[[Path], bool] = lambda _: False
+) -> list[Loaded]:
+    """Measure these files and their imports, except any that it `skips`. A file with two names counts once."""
     found: dict[str, Loaded] = {}
     newest: list[tuple[Document, Document | None]] = [(each, None) for each in documents]
     for _ in range(IMPORT_HOPS + 1):
         added = []
         for document, importer in newest:
-            if (real := os.path.realpath(document.path)) not in found:
+            if (real := os.path.realpath(document.path)) not in found and not skips(document.path):
                 found[real] = Loaded(document, loaded_tokens(document.page), importer)
                 added.append(document)
         named = ((imported_path(each, name), each) for each in added for _, name in imports_of(each))

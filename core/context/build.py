@@ -1,9 +1,10 @@
 """Builds the context that starts the next session, fitted to a budget."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lamina.core.context.chunk import DETAIL, FINISHED, LISTED_ONLY, SECONDARY, Chunk, rendered, shared_lines
@@ -67,6 +68,8 @@ class ContextSection:
     wanted: int
     """What it would cost in full."""
     switched_on: bool
+    source: tuple[Path, int] | None = None
+    """The file and line that its first item comes from."""
 
 
 @dataclass(frozen=True)
@@ -95,11 +98,12 @@ def build_context(
     *,
     unread_entries: int = 0,
     stopped: str | None = None,
+    limits: Mapping[str, int] | None = None,
 ) -> Context:
     """Build the context within a token budget.
 
     With a topic, its passages get what the essentials leave, and at least half the budget if they can use it.
-    `stopped` is the stopping point, if the caller has it already.
+    `stopped` is the stopping point, if the caller has it already. `limits` are the most tokens for single parts.
     """
     budget = memory.workspace.config.budgets.context_tokens if budget is None else budget
     if budget < 1:
@@ -125,7 +129,9 @@ def build_context(
     )
     on = [part for part in on if part not in given_way]
     for_the_list = min(left // 3, max(30, int(left * _LIST_SHARE)))
-    texts, taken = _fill(memory, on, headings, chunks, offered, wanted, left - min(for_topic, left // 2) - for_the_list)
+    allowed = {part: min(wanted[part], (limits or {}).get(part.key, wanted[part])) for part in PARTS}
+    for_the_parts = left - min(for_topic, left // 2) - for_the_list
+    texts, taken = _fill(memory, on, headings, chunks, offered, wanted, allowed, for_the_parts)
     said = opening + "".join(texts.values())
     quotes = quote(budget - estimate(said) - for_the_list, said) if for_topic else ""
     missing = {part: [each for each in offered[part] if id(each) not in taken] for part in on}
@@ -143,7 +149,8 @@ def build_context(
         *_omissions_for_sensitivity(memory),
     )
     sections = tuple(
-        ContextSection(p.key, p.title, estimate(texts.get(p, "")), wanted[p], p.key not in off) for p in PARTS
+        ContextSection(p.key, p.title, estimate(texts.get(p, "")), wanted[p], p.key not in off, _source(chunks[p]))
+        for p in PARTS
     )
     if stopped:
         sections = (
@@ -155,6 +162,11 @@ def build_context(
     text = (said + quotes + closing).rstrip("\n")
     text += "\n" * bool(text)
     return Context(text, estimate(text), budget, omitted, sections)
+
+
+def _source(chunks: Sequence[Chunk]) -> tuple[Path, int] | None:
+    first = next((each for each in chunks if not each.is_lamina_speaking and each.document.file.size), None)
+    return (first.document.path, first.line) if first else None
 
 
 def _stopping_point_within(memory: Memory, tokens: int) -> str:
@@ -209,12 +221,13 @@ def _fill(
     chunks: dict[ContextPart, list[Chunk]],
     offered: dict[ContextPart, list[Chunk]],
     wanted: dict[ContextPart, int],
+    allowed: dict[ContextPart, int],
     tokens: int,
 ) -> tuple[dict[ContextPart, str], set[int]]:
     """Share the tokens out. Return each part's text, and the identities of the chunks in it."""
     texts, taken = {}, set[int]()
     for position, part in enumerate(parts):
-        room = _allowance(part, parts[position:], wanted, tokens) - estimate(headings[part])
+        room = _allowance(part, parts[position:], allowed, tokens) - estimate(headings[part])
         is_tight = part.key == LESSONS and room < wanted[part] - estimate(headings[part])
         whole = int(room * (1 - _LESSON_INDEX_SHARE)) if is_tight else room
         chosen = _chosen(chunks[part], whole, in_order=part.key != LESSONS)
@@ -286,21 +299,29 @@ def _topic_title(memory: Memory, about: About) -> str:
     return f"About: {shorten(mask(' '.join(about.topic.split()), memory.harmless), 60)}"
 
 
+def without_credentials(memory: Memory, document: Document) -> Callable[[str], str]:
+    """Return a function that masks a file's credentials in a piece of it. What gives one away may be in another."""
+    whole = document.page.text
+    found = (whole[each.start : each.stop] for each in find_credentials(whole, memory.harmless))
+    values = sorted({line.strip() for value in found for line in value.splitlines()} - {""}, key=len, reverse=True)
+
+    def masked(text: str) -> str:
+        for value in values:
+            text = text.replace(value, MASK)
+        return text
+
+    return masked
+
+
 def _chunks_claude_may_have(memory: Memory, part: ContextPart, audience: Audience) -> Iterator[Chunk]:
     """Yield a part's chunks with credentials masked, without those that are restricted or that the reader has."""
     known = loaded_by_claude_code(memory) if audience == "code" else frozenset()
 
-    @cache
-    def credentials_in(document: Document) -> list[str]:
-        """Look in the whole file, since the word that gives a credential away may stand in another chunk."""
-        text = document.page.text
-        found = (text[each.start : each.stop] for each in find_credentials(text, memory.harmless))
-        return sorted({line.strip() for value in found for line in value.splitlines()} - {""}, key=len, reverse=True)
+    masker = cache(lambda document: without_credentials(memory, document))
 
     @cache
     def released(document: Document, text: str) -> str | None:
-        for value in credentials_in(document) if text else ():
-            text = text.replace(value, MASK)
+        text = masker(document)(text) if text else text
         allowed = memory.for_claude(document, text, personal=part.key == "personal")
         if allowed and audience == "chat" and document.layer is Layer.EXERCISE:
             from lamina.core.checks.outgoing import without_personal_data  # which a start hook has no time to load

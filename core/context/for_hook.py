@@ -12,9 +12,10 @@ from lamina.core.text.dates.parse import days_ago, find_date
 from lamina.core.text.display import printable
 from lamina.core.text.regex import regex
 from lamina.core.text.tokens import estimate
-from lamina.core.work.stopping_point import ROOM, stopping_point
+from lamina.core.work.stopping_point import ROOM, TITLE, stopping_point
 from lamina.core.workspace.ages import state_of_git
 from lamina.core.workspace.cache_names import BRIEFING_CACHE
+from lamina.core.workspace.config import START_PARTS
 from lamina.core.workspace.connection import read_small
 from lamina.core.workspace.discovery import Discovery, discover
 from lamina.core.workspace.file_cache import digest_of
@@ -38,6 +39,7 @@ _ABOUT_THE_SERVER = (
 LIMIT = 10_000
 _CHARACTERS_PER_TOKEN = 3.4
 _RECENT = 15
+_STOPPED = START_PARTS["stopping_point"]
 _ROOM_STEP = 300
 _AGE = regex(r"(?m)(?<=\n\n)^(Last updated \d{4}-\d\d-\d\d) \([\w ]+\)(?=\.)")
 _NUMBER = regex(r"\d{1,18}")
@@ -101,17 +103,31 @@ def prepare_next_start(workspace: Workspace) -> None:
 
 
 def start_context(memory: RecentMemory) -> "Context":
-    """Build exactly what the start hook sends to a new session."""
+    """Return the text that the start hook sends to a new session, with what each of its parts costs."""
+    from lamina.core.context.build import ContextSection
+
+    limit = memory.workspace.config.start.get(_STOPPED)
     stopped = stopping_point_for_hook(memory)
-    context = _fitted(memory, _room_beside(memory, stopped, ""))
-    text = _joined(memory, context.text, stopped, "")
-    return replace(context, text=text, tokens=estimate(text), budget=context.budget + estimate(text) - context.tokens)
+    text, context = briefing(memory, stopped), _fitted(memory, _room_beside(memory, stopped, ""))
+    sections = [each for each in context.sections if each.key in START_PARTS.values()]
+    if whole := stopped if limit is None else _stopping_point_within(memory, None, ""):
+        sections.insert(0, ContextSection(_STOPPED, TITLE, estimate(stopped), estimate(whole), limit != 0))
+    budget = context.budget + estimate(text) - context.tokens
+    return replace(context, text=text, tokens=estimate(text), budget=budget, sections=tuple(sections))
 
 
 def stopping_point_for_hook(memory: RecentMemory, leaving_out: str = "") -> str:
-    """Return the stopping point, in no more than about half of what a hook may say."""
-    for room in (ROOM, ROOM // 2, ROOM // 5):
-        if _size(text := stopping_point(memory.whole, memory, room=room, leaving_out=leaving_out)) < LIMIT * 0.6:
+    """Return the stopping point, within the project's limit for it."""
+    limit = memory.workspace.config.start.get(_STOPPED)
+    return "" if limit == 0 else _stopping_point_within(memory, limit, leaving_out)
+
+
+def _stopping_point_within(memory: RecentMemory, tokens: int | None, leaving_out: str) -> str:
+    """Return the stopping point in no more than these tokens, nor than about half of what a hook may say."""
+    most = ROOM if tokens is None else min(ROOM, tokens * 3)
+    for room in (most, most // 2, most // 5):
+        text = stopping_point(memory.whole, memory, room=room, leaving_out=leaving_out)
+        if _size(text) < LIMIT * 0.6 and (tokens is None or estimate(text) <= tokens):
             return text
     return ""
 
@@ -122,11 +138,15 @@ def _room_beside(memory: Memory, stopped: str, recap: str) -> int:
 
 
 def _fitted(memory: RecentMemory, room: int) -> "Context":
-    from lamina.core.context.build import build_context
+    from lamina.core.context.build import OFF_BY_DEFAULT, build_context
 
+    most = memory.workspace.config.start
+    off = OFF_BY_DEFAULT | {key for key, tokens in most.items() if not tokens}
     budget = min(memory.workspace.config.budgets.context_tokens, int(room / _CHARACTERS_PER_TOKEN * 0.97))
     while True:
-        context = build_context(memory, max(1, budget), "code", unread_entries=memory.unread, stopped="")
+        context = build_context(
+            memory, max(1, budget), "code", off, unread_entries=memory.unread, stopped="", limits=most
+        )
         if (excess := _size(printable(context.text)) - _size("") - room) <= 0 or budget < 2:
             return context
         budget = int(budget * max(0, room) / (abs(room) + excess) * 0.97)

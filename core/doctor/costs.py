@@ -7,16 +7,12 @@ from datetime import date
 from typing import NamedTuple
 
 from lamina.core import clock
-from lamina.core.checks.budget import counted_lines
-from lamina.core.checks.rules_cost import loaded_rules, with_imports
 from lamina.core.connect.state import connection
+from lamina.core.context.by_the_client import ClientPart, Source, client_parts
 from lamina.core.context.for_hook import RecentMemory, start_context
-from lamina.core.context.loaded import loaded_by_claude_code
 from lamina.core.context.parts import PARTS
 from lamina.core.layers.memory import Memory
-from lamina.core.layers.skill import skills
 from lamina.core.layers.status.current import current_status
-from lamina.core.limits import INDEX_BYTES, INDEX_LINES
 from lamina.core.text.tokens import estimate
 from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.storage import load_record, save_record
@@ -24,7 +20,6 @@ from lamina.core.workspace.workspace import Workspace
 
 _FILE = "trend.json"
 _DAYS_KEPT = 400
-_LISTING = 1_536
 
 
 class Sample(NamedTuple):
@@ -58,14 +53,12 @@ class Charge(NamedTuple):
 
 def charges_at_start(memory: Memory) -> list[Charge]:
     """Return what Claude Code loads by itself, and what Lamina's hook sends it if the project is connected."""
-    charges = [
-        Charge("imports" if each.importer else "rules", each.tokens, each.document.name)
-        for each in loaded_rules(memory)
-    ]
-    charges += [Charge("personal", _personal_tokens(memory)), Charge("skill descriptions", _listing_tokens(memory))]
+    charges = [_charge_for(each) for each in client_parts(memory) if each.switched_on]
     if connection(memory.workspace):
         charges.append(Charge("Lamina's context", start_context(RecentMemory(memory.workspace)).tokens))
-    return sorted((each for each in charges if each.tokens), key=lambda each: -each.tokens)
+    named = [each for each in charges if each.name]
+    summed = [Charge(*each) for each in by_kind(each for each in charges if not each.name)]
+    return sorted((each for each in (*named, *summed) if each.tokens), key=lambda each: -each.tokens)
 
 
 def by_kind(charges: Iterable[Charge]) -> list[tuple[str, int]]:
@@ -79,10 +72,11 @@ def by_kind(charges: Iterable[Charge]) -> list[tuple[str, int]]:
 def measure_memory_cost(memory: Memory) -> Sample:
     """Count the tokens that each layer costs at the start of a session today."""
     tokens = dict.fromkeys(Layer, 0)
-    tokens[Layer.PERSONAL], tokens[Layer.SKILL] = _personal_tokens(memory), _listing_tokens(memory)
-    loaded = {each.document for each in loaded_rules(memory)}
-    for each in loaded_rules(memory):
-        tokens[each.document.layer] += each.tokens
+    parts = client_parts(memory)
+    loaded = {each.document for each in parts if each.source is Source.RULES}
+    for each in (each for each in parts if each.switched_on):
+        is_personal = each.source in (Source.PERSONAL, Source.AUTO_MEMORY)
+        tokens[Layer.PERSONAL if is_personal else each.document.layer] += each.tokens
     for chunk in (chunk for part in PARTS if part.key != "personal" for chunk in part.chunks(memory, True)):
         if chunk.document not in loaded and not chunk.document.sensitivity.is_restricted:
             tokens[chunk.document.layer] += estimate(chunk.text)
@@ -120,22 +114,7 @@ def _load_samples(workspace: Workspace) -> list[Sample]:
         return []
 
 
-def _personal_tokens(memory: Memory) -> int:
-    """Count the user's own instructions with their imports, and the start of the auto memory's index."""
-    loaded = loaded_by_claude_code(memory)
-    own = [each for each in memory.documents(Layer.PERSONAL) if each.name in loaded]
-    indexes = [each for each in own if each.path.name.lower() == "memory.md"]
-    starts = ("".join(line for _, line in counted_lines(each.layer, each.page.text)[:INDEX_LINES]) for each in indexes)
-    counted_already = {each.document for each in loaded_rules(memory)}
-    files = with_imports(memory, (each for each in own if each not in indexes))
-    return sum(estimate(start[:INDEX_BYTES]) for start in starts) + sum(
-        each.tokens for each in files if each.document not in counted_already
-    )
-
-
-def _listing_tokens(memory: Memory) -> int:
-    """Count the name and description of each skill that Claude Code lists."""
-    found = (each.file for each in skills(memory) if each.file.outside or each.file.name.startswith(".claude/skills/"))
-    metas = (memory.read(file).page.meta for file in found)
-    listed = (meta for meta in metas if meta.get("disable-model-invocation", "").lower() != "true")
-    return sum(estimate(f"{meta.get('name', '')} {meta.get('description', '')}"[:_LISTING]) for meta in listed)
+def _charge_for(part: ClientPart) -> Charge:
+    if part.source is Source.RULES:
+        return Charge("imports" if part.importer else "rules", part.tokens, part.document.name)
+    return Charge(str(Source.PERSONAL if part.source is Source.AUTO_MEMORY else part.source), part.tokens)

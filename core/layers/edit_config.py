@@ -18,7 +18,7 @@ from lamina.core.workspace.storage import FORMAT_VERSION, make_private_folder, r
 from lamina.core.workspace.workspace import Workspace
 
 
-def stage_settings(staging: Staging, settings: Mapping[str, str | None]) -> None:
+def stage_settings(staging: Staging, settings: Mapping[str, str | int | None]) -> None:
     """Plan to set keys, such as `preset` or `status.mode`, in the workspace's config. None removes one."""
     path = staging.workspace.root / CONFIG_FILE
     original = staging.text(path)

@@ -9,3 +9,4 @@ from lamina.core.projects.open import (
     require_pickable_worktree,
     worktrees_to_pick_from,
 )
+from lamina.core.projects.standing import Standing, standing_of

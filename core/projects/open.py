@@ -6,6 +6,7 @@ from pathlib import Path
 from lamina.core.errors import UserError
 from lamina.core.workspace import identity
 from lamina.core.workspace.checkout import checkout_top
+from lamina.core.workspace.connection import is_a_root
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.place import ID_IN_GIT
 from lamina.core.workspace.storage import load_record, save_record
@@ -21,6 +22,27 @@ def open_project(folder: Path, homes: Homes | None = None) -> Workspace:
 
             attach(workspace, name, from_worktree=True)
     return workspace
+
+
+def opens_on_the_board(workspace: Workspace) -> bool:
+    """True in a folder that is no project, once the board has one to show.
+
+    A project has `.git`, `.lamina` or Markdown of its own. The home folder, and one that holds projects, need a mark.
+    """
+    root = workspace.root
+    is_home = root == Path.home().resolve()
+    # A repository of dotfiles does not make the home folder a project.
+    if (root / ".lamina").is_dir() or (is_a_root(root) and not is_home):
+        return False
+    from lamina.core.workspace.recent import other_workspaces
+
+    if not (others := other_workspaces(workspace)):
+        return False
+    if is_home or any(each.root.is_relative_to(root) for each in others):
+        return True
+    from lamina.core.workspace.discovery import discover
+
+    return not any(root.glob("*.md")) and all(file.outside for file in discover(workspace).files)
 
 
 def _data_of_worktrees(workspace: Workspace) -> list[str]:

@@ -23,6 +23,11 @@ PRESETS = ("project", "tutor")
 _MOVABLE_LAYERS = set(Layer) - {Layer.PERSONAL, Layer.SESSIONS, Layer.ARCHIVE}
 FILE_LAYERS = (Layer.STATUS, Layer.JOURNAL, Layer.LEARNINGS, Layer.FACTS, Layer.RULES, Layer.NOTES)
 NO_LAYER = "none"
+# The parts of the start text, as `[start]` names them, and their sections of a context.
+START_PARTS = {
+    "stopping_point": "stopped", "project": "bootstrap", "status": "status", "exercise": "exercise",
+    "lessons": "corrections", "index": "index", "facts": "facts", "journal": "journal",
+}  # fmt: skip
 _USER_SETTINGS = (
     "version", "theme", "keys", "search", "drafter", "outside_folders", "private_stores", "stopping_point",
 )  # fmt: skip
@@ -55,6 +60,8 @@ class Config(NamedTuple):
     budgets: Budgets = Budgets()
     files: Mapping[str, Layer | None] = {}
     """The layer of single files, by path, whatever Lamina would take them for. None is for no layer."""
+    start: Mapping[str, int] = {}
+    """The most tokens for a section of the start text. 0 switches it off."""
     notices: tuple[Notice, ...] = ()
 
 
@@ -134,7 +141,7 @@ class _Settings:
 def read_config(path: Path) -> Config:
     settings = _Settings(path, CONFIG_FILE)
     for key in sorted(
-        settings.values.keys() - {"version", "preset", "language", "status", "paths", "budgets", "files"}
+        settings.values.keys() - {"version", "preset", "language", "status", "paths", "budgets", "files", "start"}
     ):
         settings.add_notice(f"{key} is not a workspace setting, and is ignored")
     mode = settings.one_of("status.mode", settings.table("status").get("mode"), tuple(StatusMode))
@@ -145,6 +152,7 @@ def read_config(path: Path) -> Config:
         paths=_read_layer_paths(settings),
         budgets=_read_budgets(settings),
         files=_read_layers_of_files(settings),
+        start=_read_start_limits(settings),
         notices=tuple(settings.notices),
     )
 
@@ -272,6 +280,18 @@ def _read_layers_of_files(settings: _Settings) -> dict[str, Layer | None]:
         if layer := settings.one_of(f"files.{name}", value, (*FILE_LAYERS, NO_LAYER)):
             files[name.replace("\\", "/").removeprefix("./")] = None if layer == NO_LAYER else Layer(layer)
     return files
+
+
+def _read_start_limits(settings: _Settings) -> dict[str, int]:
+    tokens = {}
+    for key, value in settings.table("start").items():
+        if key not in START_PARTS:
+            settings.add_notice(f"start.{key} is unknown; the parts are {', '.join(START_PARTS)}")
+        elif not isinstance(value, int) or value < 0:
+            settings.add_notice(f"start.{key} must be true, false or a number of tokens")
+        elif value is not True:
+            tokens[START_PARTS[key]] = int(value)
+    return tokens
 
 
 def _read_budgets(settings: _Settings) -> Budgets:

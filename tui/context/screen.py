@@ -1,28 +1,28 @@
-"""Copying the context, and seeing what it took and what it left out."""
+"""What Claude sees: each part of a session's start with its cost and its text, to copy, trim or switch off."""
 
-from rich.text import Text
 from textual.app import ComposeResult
 
-from lamina.core.context.api import ABOUT, OFF_BY_DEFAULT, About, Audience, Context, ContextSection, build_context
+from lamina.core.context.api import ClientPart, ContextSection
 from lamina.core.desktop.clipboard import Copied
 from lamina.core.layers.memory import Memory
 from lamina.core.text.display import printable
-from lamina.core.text.markdown import Markdown
-from lamina.core.text.tokens import compact
-from lamina.core.text.words import counted
 from lamina.core.workspace.storage import store
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
+from lamina.tui.context import changing
+from lamina.tui.context.rows import Part, identity, rows_of, title_of
+from lamina.tui.context.sight import Choices, Sight, read_sight
 from lamina.tui.dialogs.prompt import ask_for_a_line
 from lamina.tui.exercises.cycle import offer_next_exercise
 from lamina.tui.finder import finder_of
+from lamina.tui.keys import Command
 from lamina.tui.keys.search import CONTEXT
 from lamina.tui.undo.undo_redo import undo
 from lamina.tui.widgets import paint
-from lamina.tui.widgets.document_view import DocumentView, Reading
+from lamina.tui.widgets.document_view import DocumentView, Selection
 from lamina.tui.widgets.line import Line
-from lamina.tui.widgets.rows import Row, RowList, invitation
+from lamina.tui.widgets.rows import RowList
 from lamina.tui.widgets.split import Split
 
 _BUDGETS = (500, 1_000, 2_000, 4_000, 6_000, 8_000, 12_000, 16_000, 24_000, 32_000, 64_000, 128_000)
@@ -35,25 +35,45 @@ class ContextScreen(Base[None]):
         """Set up the screen. It copies the context at once, except after a wrap-up, when it only offers to."""
         super().__init__()
         self._after_wrap_up, self._copy_when_built = after_wrap_up, not after_wrap_up
-        self._topic, self._is_new_topic = topic, bool(topic)
-        self._off = set(OFF_BY_DEFAULT)
-        self._budget: int | None = None
-        self._audience: Audience = "chat"
-        self._built: Context | None = None
-        self._building = False
+        self._choices, self._starts_at_the_top = Choices(topic=topic), True
+        self._sight: Sight | None = None
+        self._building = self._has_kept_a_change = False
         self._outcome = Line()
-        self._sections = RowList[ContextSection](classes="box minor")
+        self._parts = RowList[Part](classes="box minor")
         self._text = DocumentView(classes="box major", focusable=False, has_cursor=False)
-        self._text.border_title = paint.title("The text")
 
     def compose(self) -> ComposeResult:
-        yield self.heading("Wrapped up" if self._after_wrap_up else "Copy context", "for the next session")
-        yield from (self._outcome, Split(self._sections, self._text), self.key_bar)
+        yield self.heading("Wrapped up" if self._after_wrap_up else "What Claude sees", "in the next session")
+        yield from (self._outcome, Split(self._parts, self._text), self.key_bar)
+
+    @property
+    def selection(self) -> Selection | None:
+        part = self._parts.value
+        if isinstance(part, ClientPart):
+            return Selection(part.document.path, 1, part.title)
+        return Selection(*part.source, part.title) if part and part.source else None
+
+    @property
+    def _is_the_start(self) -> bool:
+        return self._choices.reader == "code" and not self._choices.topic
+
+    @property
+    def _is_kept(self) -> bool:
+        """True if a change to the selected part holds for every session, and not only for this copy."""
+        return self._is_the_start or isinstance(self._parts.value, ClientPart)
 
     def offers(self, action: str) -> bool:
         if action == "undo":
-            return self._after_wrap_up
-        return self._built is None or self._sections.value is not None or action in ("about", "back")
+            return self._after_wrap_up or self._has_kept_a_change
+        if self._parts.value is None:
+            return action in ("audience", "about", "back") or (action == "copy" and not self._parts.way_on)
+        if action == "trim" or action.startswith("budget"):
+            return self._is_kept == (action == "trim")
+        return action != "edit" or (self._is_kept and self.selection is not None)
+
+    def bar_commands(self) -> list[Command]:
+        other = "For a chat" if self._choices.reader == "code" else "For Claude Code"
+        return keys.retitled(super().bar_commands(), {"audience": other})
 
     def on_mount(self) -> None:
         copy_key, undo_key = (CONTEXT.key("copy"), "key"), (CONTEXT.key("undo"), "key")
@@ -67,13 +87,17 @@ class ContextScreen(Base[None]):
         self._build_in_background()
 
     def on_lazy_view_moved(self) -> None:
-        section, reading = self._sections.value, self._text.reading
-        if section and reading:
-            starts = (
-                each.start for each in reading.page.sections if each.level == 2 and each.title.startswith(section.title)
-            )
-            if (start := next(starts, None)) is not None:
-                self._text.go_to_line(start + 1)
+        """Show the selected part: its place in Lamina's text, or the file that Claude Code loads."""
+        part, sight = self._parts.value, self._sight
+        self.key_bar.refresh()
+        if sight and isinstance(part, ClientPart):
+            paint.set_border_titles(self._text, part.title)
+            self._text.load_reading(lambda: sight.reading_of(part))
+        elif sight:
+            paint.set_border_titles(self._text, "The exact start text" if sight.is_the_start else "The text")
+            headings = (each for each in sight.reading.page.sections if each.level == 2)
+            start = next((each.start + 1 for each in headings if part and each.title.startswith(part.title)), None)
+            self._text.show_now(sight.reading, start)
 
     def on_lazy_view_chosen(self) -> None:
         self.action_toggle_section()
@@ -84,99 +108,99 @@ class ContextScreen(Base[None]):
             offer_next_exercise(self.services)
 
     def action_copy(self) -> None:
-        if self._sections.way_on:  # Enter comes here before it reaches the list
-            self._sections.action_choose()
+        if self._parts.way_on:  # Enter comes here before it reaches the list
+            self._parts.action_choose()
             return
         self._copy_when_ready()
 
     def _copy_when_ready(self) -> None:
         self._copy_when_built = self._building
-        if self._built and not self._building:
-            if self._built.text:
-                self.services.copy(self._built.text, self._report_copy)
+        if self._sight and not self._building:
+            if self._sight.context.text:
+                self.services.copy(self._sight.context.text, self._report_copy)
             else:
                 self._outcome.show(paint.text(("There is nothing to copy yet.", "warning")))
 
     def action_toggle_section(self) -> None:
-        if section := self._sections.value:
-            self._off ^= {section.key}
-            self._rebuild_after_change()
+        part = self._parts.value
+        if part is None or self._starts_at_the_top:
+            return
+        if isinstance(part, ContextSection) and not self._is_kept:
+            self._choose(self._choices._replace(off=self._choices.off ^ {part.key}))
+        else:
+            changing.switch(self.services, part, self._report_kept)
+
+    def action_trim(self) -> None:
+        if not self._is_kept:
+            self.action_budget(-1)
+        elif (part := self._parts.value) and not self._starts_at_the_top:
+            changing.trim(self.services, part, self._report_kept)
 
     def action_budget(self, by: int) -> None:
-        """Raise or lower the token budget by one step."""
-        now = self._budget or (self._built.budget if self._built else 0)
+        """Raise or lower this copy's budget by one step. The start text has a limit for each part instead."""
+        if self._is_the_start:
+            self.action_trim()
+            return
+        now = self._choices.budget or (self._sight.context.budget if self._sight else 0)
         beyond = [budget for budget in (_BUDGETS if by > 0 else _BUDGETS[::-1]) if (budget - now) * by > 0]
         if now and beyond:
-            self._budget = beyond[0]
-            self._rebuild_after_change()
+            self._choose(self._choices._replace(budget=beyond[0]))
 
     def action_audience(self) -> None:
-        """Switch the context between a chat and Claude Code."""
-        self._audience = "code" if self._audience == "chat" else "chat"
-        self._rebuild_after_change()
+        """Change the reader between a chat and Claude Code."""
+        if reader := self._choices.reader:
+            self._starts_at_the_top = True
+            self._choose(self._choices._replace(reader="code" if reader == "chat" else "chat"))
 
     def action_about(self) -> None:
         """Ask for the next session's topic."""
 
         def set_topic(topic: str) -> None:
-            self._topic, self._is_new_topic = topic, True
-            self._rebuild_after_change()
+            self._starts_at_the_top = True
+            self._choose(self._choices._replace(topic=topic))
 
-        ask_for_a_line(self.app, "What is the next session about?", self._topic, set_topic)
+        ask_for_a_line(self.app, "What is the next session about?", self._choices.topic, set_topic)
 
     def action_save(self) -> None:
-        path, context = self.services.workspace.data / "context.md", self._built
-        if context:
-            saved = paint.text(("✓ Saved to ", "success"), str(path))
-            in_background(
-                self, lambda: store(path, printable(context.text).encode()), lambda _: self._outcome.show(saved)
-            )
+        path, sight = self.services.workspace.data / "context.md", self._sight
+        if sight:
+            saved, text = paint.text(("✓ Saved to ", "success"), str(path)), printable(sight.context.text)
+            in_background(self, lambda: store(path, text.encode()), lambda _: self._outcome.show(saved))
 
     def action_undo(self) -> None:
-        if self._after_wrap_up:
+        if self._after_wrap_up and not self._has_kept_a_change:
             self.leave()
-            undo(self.services)
+        self._outcome.show(None)
+        undo(self.services)
 
-    def _rebuild_after_change(self) -> None:
-        self._outcome.show(paint.text(("Changed. ", "warning"), (CONTEXT.key("copy"), "key"), " copies it."))
+    def _choose(self, choices: Choices) -> None:
+        self._choices = choices
+        changed = "" if self._starts_at_the_top else "Changed, for this copy only. "
+        self._outcome.show(paint.text((changed, "warning"), (CONTEXT.key("copy"), "key"), " copies it."))
         self._build_in_background()
 
     def _build_in_background(self) -> None:
-        services, settings = self.services, (self._budget, self._audience, frozenset(self._off))
-        topic, finder = self._topic, finder_of(services) if self._topic else None
-
-        def read_context() -> tuple[Context, Reading]:
-            memory, about = services.fresh_memory(), None
-            if finder:
-                with services.progress("Indexing") as progress:
-                    services.index.current(memory, progress)
-                    services.index.catch_up(memory, services.library, progress)
-                about = About(topic, services.index, finder.ready_meaning())
-            context = build_context(memory, *settings, about)
-            return context, Reading(Markdown(context.text))
-
+        services, choices = self.services, self._choices
+        finder = finder_of(services) if choices.topic else None
         self._building = True
-        in_background(self, read_context, lambda built: self._show_context(*built), replacing="context")
+        in_background(self, lambda: read_sight(services, choices, finder), self._show_sight, replacing="context")
 
-    def _show_context(self, context: Context, reading: Reading) -> None:
-        self._built, self._building = context, False
-        self._sections.border_title = paint.title(
-            f"About {context.tokens:,} of {context.budget:,} tokens, estimated · for {self._audience}"
-        )
-        sections = sorted(filter(_is_worth_listing, context.sections), key=lambda each: each.key != ABOUT)
-        rows = [*(_section_row(each, context) for each in sections), *_omitted_rows(context)]
-        if not rows:
-            rows = [invitation("{} wraps up, and writes the first status.", "wrap_up")]
-        self._text.show(reading)
-        if self._is_new_topic:
-            self._is_new_topic = False
-            self._sections.set_items(rows)
-            self.on_lazy_view_moved()
+    def _show_sight(self, sight: Sight) -> None:
+        self._sight, self._building = sight, False
+        self._choices = self._choices._replace(reader=sight.reader)
+        self._parts.border_title = paint.title(title_of(sight))
+        if self._starts_at_the_top:
+            self._starts_at_the_top = False
+            self._parts.set_items(rows_of(sight))
         else:
-            self._sections.update_rows(rows, lambda each: each.key)
-        self.key_bar.refresh()
+            self._parts.update_rows(rows_of(sight), identity)
+        self.on_lazy_view_moved()
         if self._copy_when_built:
             self._copy_when_ready()
+
+    def _report_kept(self) -> None:
+        self._has_kept_a_change = True
+        self._outcome.show(paint.text(("✓ Kept, for every session of Claude Code from now on.", "success")))
 
     def _report_copy(self, copied: Copied) -> None:
         if copied.confirmed:
@@ -184,36 +208,3 @@ class ContextScreen(Base[None]):
         else:
             doubt = (f"{copied.message} If it does not paste, ", "warning")
             self._outcome.show(paint.text(doubt, (CONTEXT.key("save"), "key"), (" saves a file.", "warning")))
-
-
-def _is_worth_listing(section: ContextSection) -> bool:
-    return bool(section.wanted) or section.key == ABOUT
-
-
-def _section_row(section: ContextSection, context: Context) -> Row[ContextSection]:
-    tick = ("☑ ", "success") if section.switched_on else ("☐ ", "muted")
-    label = paint.text(tick, (section.title, "" if section.tokens else "muted"))
-    if any(each.section == section.key and each.reason == "topic" for each in context.omitted):
-        return Row(label, section, paint.muted("only on the topic"))
-    if section.key == ABOUT and section.switched_on and not section.tokens:
-        return Row(label, section, paint.muted("nothing to add"))
-    if not section.wanted or not section.switched_on:
-        return Row(label, section, paint.muted(f"off · {compact(section.wanted)}" if section.wanted else "empty"))
-    cut = any(each.section == section.key and each.reason == "budget" for each in context.omitted)
-    cost = paint.text(
-        (f"{compact(section.tokens)}{f' of {compact(section.wanted)}' if cut else ''} ", "warning" if cut else "muted")
-    )
-    return Row(label, section, paint.text(cost, paint.bar(section.tokens / max(1, context.tokens), "primary", 6)))
-
-
-def _omitted_rows(context: Context) -> list[Row[ContextSection]]:
-    rows: list[Row[ContextSection]] = [
-        Row(paint.text(f"  {each.path}"), right=paint.muted(compact(each.tokens)))
-        for each in context.omitted
-        if each.path
-    ]
-    if held := sum(each.reason == "sensitivity" for each in context.omitted):
-        rows.insert(0, Row(paint.text(f"  {counted(held, 'file')} tagged as sensitive")))
-    if context.redactions:
-        rows.insert(0, Row(paint.text("  Personal data in the exercise")))
-    return [Row(Text()), Row(paint.text(("Left out, wholly or in part", "subheading"))), *rows] if rows else []

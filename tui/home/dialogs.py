@@ -188,9 +188,9 @@ def switch_skill(home: Home, memory: Memory) -> None:
 
 
 def switch_workspace(home: Home, memory: Memory) -> None:
-    from lamina.tui.projects.switcher import show_switcher
+    from lamina.tui.projects.board import BoardScreen
 
-    show_switcher(home.services)
+    home.services.push_screen(BoardScreen())
 
 
 def pick_worktree(home: Home, memory: Memory) -> None:

@@ -22,6 +22,7 @@ from lamina.tui.keys import (
     found,
     key_name,
     notes,
+    projects,
     review,
     search,
     sessions,
@@ -83,7 +84,22 @@ class Keymap(NamedTuple):
 @cache
 def sections() -> dict[str, Group]:
     """Return every group, by the name of its constant. Users' configs hold these names, so they must not change."""
-    modules = (keys, wrapup, review, search, notes, exercises, skills, sessions, doctor, found, sync, connect, dialogs)
+    modules = (
+        keys,
+        wrapup,
+        review,
+        search,
+        notes,
+        exercises,
+        skills,
+        sessions,
+        doctor,
+        found,
+        sync,
+        connect,
+        projects,
+        dialogs,
+    )
     return {name.lower(): each for module in modules for name, each in vars(module).items() if isinstance(each, Group)}
 
 

@@ -39,16 +39,17 @@ BROWSE = group(
     *UNDOING,
 )
 CONTEXT = group(
-    "Copy context",
+    "What Claude sees",
     Command("enter,c", "copy", "Copy", "Copy the context as it is now", in_bar=True, over_typing=True),
-    Command("space", "toggle_section", "On/off", "Switch the selected section on or off", in_bar=True),
-    Command("plus,equals_sign", "budget(1)", "More", "Raise the budget", in_bar=True),
-    Command("minus", "budget(-1)", "Less", "Lower the budget", in_bar=True),
-    Command(
-        "tab", "audience", "Chat/code", "For Claude Code, leave out what it loads by itself", in_bar=True, short="Code"
-    ),
+    Command("space", "toggle_section", "On/off", "Switch the selected part on or off", in_bar=True),
+    Command("o", "trim", "Trim", "Make the selected part smaller, for every session of Claude Code", in_bar=True),
+    Command("e", "edit", "Edit", "Open the part's file in $EDITOR", in_bar=True),
+    Command("tab", "audience", "Chat/code", "Change the reader: Claude Code, or a chat", in_bar=True),
+    Command("minus", "budget(-1)", "Less", "Lower this copy's budget; in the start text, trim the part", in_bar=True),
+    Command("plus,equals_sign", "budget(1)", "More", "Raise this copy's budget, or the part's limit", in_bar=True),
     Command("a", "about", "About", "Spend what the essentials leave on the best passages on a topic", in_bar=True),
     Command("s", "save", "Save", "Save it to a file, where no clipboard works", in_bar=True),
-    Command("u", "undo", "Undo", "Take back the wrap-up that was just applied", in_bar=True),
+    Command("u", "undo", "Undo", "Take back the last change, such as the wrap-up just applied", in_bar=True),
+    FIND,
     *DETAILS,
 )

@@ -1,1 +1,1 @@
-"""Switching to another project."""
+"""The board of all projects, and attaching stored data."""

@@ -1,51 +1,18 @@
-"""The dialogs that switch to another project, attach stored data, and pick a bare repository's worktree."""
+"""The dialogs that attach stored data, and pick a bare repository's worktree."""
 
 from pathlib import Path
 
-from lamina.core import clock
 from lamina.core.projects.api import (
     Project,
     attach,
-    attachable,
     pick_memory_worktree,
     project_named,
     worktrees_to_pick_from,
 )
-from lamina.core.text.dates.parse import days_ago
 from lamina.core.workspace.checkouts import branch_of
-from lamina.core.workspace.recent import Opened, other_workspaces
 from lamina.tui.background import in_background
 from lamina.tui.dialogs.picker import Option, Picker
 from lamina.tui.services import Services
-
-
-def show_switcher(services: Services) -> None:
-    """List the other projects, and under them the data that this one could be given."""
-    workspace, opened_from = services.workspace, services.screen
-
-    def switch_or_attach(choice: Path | Project | None) -> None:
-        if isinstance(choice, Project):
-            offer_to_attach(services, choice.id)
-        elif choice:
-            services.switch_workspace(choice)
-
-    def show_picker(found: tuple[list[Opened], list[Project]]) -> None:
-        others, stored = found
-        options: list[Option[Path | Project]] = [
-            Option(root.name, root, days_ago(last.date(), clock.today()), below=str(root.parent))
-            for root, last in others
-        ]
-        if stored:
-            options.append(Option("Stored data to attach to this project", None))
-            options += [Option(each.root.name, each, each.contents, below=_describe_origin(each)) for each in stored]
-        if not options:
-            services.tell(
-                "Lamina has opened no other workspace yet. Run it once in a project, and that is listed here."
-            )
-        elif services.screen is opened_from:
-            services.push_screen(Picker("Switch workspace", options), switch_or_attach)
-
-    in_background(opened_from, lambda: (other_workspaces(workspace), attachable(workspace)), show_picker)
 
 
 def offer_to_attach(services: Services, name: str) -> None:
@@ -61,7 +28,7 @@ def offer_to_attach(services: Services, name: str) -> None:
                 )
 
         intro = (
-            f"{project.contents.capitalize()}. {_describe_origin(project)}. "
+            f"{project.contents.capitalize()}. {describe_origin(project)}. "
             f"Nothing that {workspace.root.name} has is replaced, and there is no undo."
         )
         options = [
@@ -102,5 +69,5 @@ def _reopen_workspace(services: Services, message: str) -> None:
     services.switch_workspace(services.workspace.checkout, message=message)
 
 
-def _describe_origin(project: Project) -> str:
+def describe_origin(project: Project) -> str:
     return f"Its project was at {project.root}" if project.missing else f"It belongs to the original, {project.root}"

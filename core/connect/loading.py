@@ -1,0 +1,125 @@
+"""Reads and edits the settings by which Claude Code leaves a rules file, its auto memory or a skill out of a start."""
+
+import glob
+import json
+import os
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from lamina.core.changes.staging import Staging
+from lamina.core.connect import settings
+from lamina.core.connect.git_exclude import exclude
+from lamina.core.connect.wiring import LOCAL_SETTINGS
+from lamina.core.errors import UserError
+from lamina.core.text.json_splice import with_value, without_value
+from lamina.core.workspace.storage import Record
+from lamina.core.workspace.workspace import Workspace
+
+T = TypeVar("T")
+_EXCLUDES, _AUTO_MEMORY, _SKILLS = "claudeMdExcludes", "autoMemoryEnabled", "skillOverrides"
+_NO_AUTO_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+# Unlike "off", this leaves the skill's slash command working.
+_UNLISTED = "user-invocable-only"
+
+
+class Loading(NamedTuple):
+    """What Claude Code's settings say about a start."""
+
+    excludes: list[tuple[str, str]]
+    """Each glob of files that are skipped, with the settings file that has it."""
+    has_auto_memory: bool
+    skills: dict[str, object]
+
+    def skips(self, path: Path) -> bool:
+        return any(_matches(pattern, path) for pattern, _ in self.excludes)
+
+    def lists(self, skill: str) -> bool:
+        return self.skills.get(skill) not in ("off", _UNLISTED)
+
+    def lists_only_the_name(self, skill: str) -> bool:
+        return self.skills.get(skill) == "name-only"
+
+
+def loading_in_force(workspace: Workspace) -> Loading:
+    """Merge the settings as Claude Code does: lists add up, and otherwise the strongest file wins."""
+    excludes, has_auto_memory, skills = list[tuple[str, str]](), True, dict[str, object]()
+    for name, values in reversed(list(settings.settings_in_force(workspace))):
+        if isinstance(patterns := values.get(_EXCLUDES), list):
+            excludes += [(each, name) for each in patterns if isinstance(each, str)]
+        if isinstance(overrides := values.get(_SKILLS), dict):
+            skills |= overrides
+        has_auto_memory = values.get(_AUTO_MEMORY, has_auto_memory) is not False
+    return Loading(excludes, has_auto_memory and not _environment_has_no_auto_memory(), skills)
+
+
+def stage_file_switch(staging: Staging, path: Path, is_on: bool) -> None:
+    """Plan that Claude Code loads or skips an instructions file, in every checkout of this project."""
+    workspace = staging.workspace
+    is_inside = path.is_relative_to(workspace.root)
+    copies = [top / path.relative_to(workspace.root) for top in workspace.place.checkouts()] if is_inside else [path]
+    patterns = [glob.escape(each.as_posix()).replace("(", "[(]").replace(")", "[)]") for each in copies]
+    for pattern, name in loading_in_force(workspace).excludes if is_on else ():
+        if _matches(pattern, path) and (name != LOCAL_SETTINGS or pattern not in patterns):
+            raise UserError(f"“{pattern}” in {name} switches it off.", hint=f"Take that out of {_EXCLUDES} there.")
+    others = [each for each in _local(staging, _EXCLUDES, list) if each not in patterns]
+    _stage_setting(staging, _EXCLUDES, (others if is_on else [*others, *patterns]) or None)
+
+
+def stage_auto_memory_switch(staging: Staging, is_on: bool) -> None:
+    """Plan that Claude Code uses its auto memory in this project, or neither reads nor writes it."""
+    if is_on and _environment_has_no_auto_memory():
+        raise UserError(f"{_NO_AUTO_MEMORY} switches it off.", hint="Unset that in your shell.")
+    inherited = next((each[_AUTO_MEMORY] for each in _weaker_settings(staging) if _AUTO_MEMORY in each), True)
+    _stage_setting(staging, _AUTO_MEMORY, None if inherited is is_on else is_on)
+
+
+def stage_skill_switch(staging: Staging, skill: str, is_on: bool) -> None:
+    """Plan that Claude is told of a skill in this project, or is not."""
+    overrides = {name: value for name, value in _local(staging, _SKILLS, dict).items() if name != skill}
+    is_inherited = any(
+        isinstance(own := each.get(_SKILLS), dict) and skill in own for each in _weaker_settings(staging)
+    )
+    if is_inherited or not is_on:
+        overrides[skill] = "on" if is_on else _UNLISTED
+    _stage_setting(staging, _SKILLS, overrides or None)
+
+
+def _environment_has_no_auto_memory() -> bool:
+    return os.environ.get(_NO_AUTO_MEMORY, "").lower() in ("1", "true")
+
+
+def _weaker_settings(staging: Staging) -> list[Record]:
+    return [values for name, values in settings.settings_in_force(staging.workspace) if name != LOCAL_SETTINGS]
+
+
+def _local(staging: Staging, key: str, kind: type[T]) -> T:
+    """Return a list or an object from the user's settings for this project. A missing one is empty."""
+    value = settings.parse(staging.text(staging.workspace.root / LOCAL_SETTINGS), LOCAL_SETTINGS).get(key, kind())
+    if not isinstance(value, kind):
+        raise UserError(f"In {LOCAL_SETTINGS}, “{key}” has the wrong shape.", hint="Repair it, then try again.")
+    return value
+
+
+def _stage_setting(staging: Staging, key: str, value: object) -> None:
+    """Set a key in the user's settings for this project, which are kept out of git. None removes it."""
+    path = staging.workspace.root / LOCAL_SETTINGS
+    text = staging.text(path)
+    if settings.parse(text, LOCAL_SETTINGS).get(key) == value:
+        return
+    text = text if text.strip() else "{}\n"
+    text = without_value(text, [key]) if key in json.loads(text) else text
+    staging.write(path, text if value is None else with_value(text, [], value, key))
+    exclude(staging, [LOCAL_SETTINGS])
+
+
+def _matches(pattern: str, path: Path) -> bool:
+    """True if a glob fits the whole path. Only `**` stands for more than one folder."""
+    names = path.as_posix().split("/")
+    reached = {0}
+    for part in pattern.split("/"):
+        if part == "**":
+            reached = set(range(min(reached), len(names) + 1)) if reached else reached
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], part)}
+    return len(names) in reached
