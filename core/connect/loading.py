@@ -13,6 +13,7 @@ from lamina.core.connect.git_exclude import exclude
 from lamina.core.connect.wiring import LOCAL_SETTINGS
 from lamina.core.errors import UserError
 from lamina.core.text.json_splice import with_value, without_value
+from lamina.core.workspace import git
 from lamina.core.workspace.storage import Record
 from lamina.core.workspace.workspace import Workspace
 
@@ -103,12 +104,19 @@ def _local(staging: Staging, key: str, kind: type[T]) -> T:
 
 def _stage_setting(staging: Staging, key: str, value: object) -> None:
     """Set a key in the user's settings for this project, which are kept out of git. None removes it."""
-    path = staging.workspace.root / LOCAL_SETTINGS
-    text = staging.text(path)
+    workspace = staging.workspace
+    if workspace.root / ".claude" == workspace.homes.claude:
+        raise UserError(f"{workspace.root} holds your settings for every project.", hint="Open the project itself.")
+    if LOCAL_SETTINGS in git.tracked_files(workspace.root):
+        staging.warn("setup", workspace.root / LOCAL_SETTINGS, "git tracks it, so a commit would share this setting")
+    text = staging.text(path := workspace.root / LOCAL_SETTINGS)
     if settings.parse(text, LOCAL_SETTINGS).get(key) == value:
         return
     text = text if text.strip() else "{}\n"
     text = without_value(text, [key]) if key in json.loads(text) else text
+    if value is None and not json.loads(text):
+        staging.delete(path)
+        return
     staging.write(path, text if value is None else with_value(text, [], value, key))
     exclude(staging, [LOCAL_SETTINGS])
 

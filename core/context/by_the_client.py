@@ -44,7 +44,7 @@ class ClientPart(NamedTuple):
         if self.source is Source.AUTO_MEMORY:
             return "Auto memory"
         file = self.document.file
-        return "@" * bool(self.importer) + (f"Your own {file.path.name}" if file.outside else file.name)
+        return f"@{file.name}" if self.importer else f"Your own {file.path.name}" if file.outside else file.name
 
 
 def client_parts(memory: Memory) -> list[ClientPart]:

@@ -15,6 +15,7 @@ from lamina.core.sessions.library import Library
 from lamina.core.text.regex import regex
 from lamina.core.text.words import plain, shorten
 from lamina.core.work.rows import BranchRow, branch_rows
+from lamina.core.workspace import git
 from lamina.core.workspace.homes import Homes
 from lamina.core.workspace.workspace import Workspace
 
@@ -33,7 +34,7 @@ class Standing(NamedTuple):
     unwrapped: list[BranchRow]
     reviews: int
     last_work: date | None
-    """The day of the status or of the latest session, whichever is later."""
+    """The day of the status, the latest session or the last commit, whichever is latest."""
 
 
 def standing_of(root: Path, homes: Homes) -> Standing:
@@ -41,7 +42,8 @@ def standing_of(root: Path, homes: Homes) -> Standing:
     memory = Memory(Workspace.at(root, homes))
     status, branches = status_in_use(memory), branch_rows(memory, Library(memory.workspace), Exit.SCREEN)
     steps = _next_steps(memory, status) if status else []
-    days = [*(each.updated.astimezone().date() for each in branches), *([status.day] if status else [])]
+    moments = [*(each.updated for each in branches), git.last_commit_time(memory.root, ".")]
+    days = [*(each.astimezone().date() for each in moments if each), *([status.day] if status else [])]
     return Standing(
         status.document.name if status else "",
         status.day if status else None,
@@ -61,7 +63,8 @@ def _next_steps(memory: Memory, status: Status) -> list[str] | None:
     chunks = [each for each in ordered_chunks(document, status.start, status.stop) if each.need == Need.NEXT]
     masked = without_credentials(memory, document)
     steps = (_on_one_line(masked(each.text)) for each in chunks if not each.text.startswith(("```", "~~~")))
-    return [shorten(step, _LONGEST_STEP) for step in islice(filter(None, steps), _STEPS)]
+    with_words = (step for step in steps if any(map(str.isalnum, step)))
+    return [shorten(step, _LONGEST_STEP) for step in islice(with_words, _STEPS)]
 
 
 def _on_one_line(text: str) -> str:

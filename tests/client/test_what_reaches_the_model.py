@@ -4,6 +4,7 @@ import uuid
 
 import pytest
 
+from lamina.core.context.api import RecentMemory, client_parts, plan_client_switch, plan_start_part, start_context
 from tests.client.claude_code import contexts_in, result_of, text_of
 
 pytestmark = pytest.mark.slow
@@ -32,6 +33,41 @@ def test_a_session_starts_with_the_next_step(claude):
 
     assert "Calibrate the second thermocouple" in context
     assert STOPPING_POINT not in context
+
+
+def test_what_is_listed_reaches_the_model_until_it_is_switched_off(claude, project):
+    project.write("CLAUDE.md", "Name every glaze in Latin.\n\n@docs/cones.md\n")
+    project.write("docs/cones.md", "Cone six bends at dusk.\n")
+    project.write(".claude/rules/[shelf] (1).md", "Stack shelves crosswise.\n")
+    project.write(".claude/skills/raku/SKILL.md", "---\nname: raku\ndescription: Quench pots in sawdust.\n---\n")
+    (claude.config / "CLAUDE.md").write_text("Address me as Potter.\n")
+    (auto := project.workspace.homes.claude_project(project.root) / "memory").mkdir(parents=True)
+    (auto / "MEMORY.md").write_text("- The flue whistles in March\n")
+    said = {
+        "@docs/cones.md": "bends at dusk",
+        ".claude/rules/[shelf] (1).md": "shelves crosswise",
+        "Skill: raku": "in sawdust",
+        "Your own CLAUDE.md": "as Potter",
+        "Auto memory": "flue whistles",
+    }
+
+    def first_request():
+        expected = start_context(RecentMemory(project.workspace)).text
+        claude.run("claude", "-p", "Carry on", answers=["Carrying on."])
+        assert [each.strip() for each in contexts_in(claude.requests[0])] == [expected]
+        return str(claude.requests[0])
+
+    before = first_request()
+    assert [words for words in (*said.values(), "second thermocouple") if words not in before] == []
+
+    for title in said:
+        [part] = [each for each in client_parts(project.memory) if each.title == title]
+        project.apply(plan_client_switch(project.memory, part))
+    project.apply(plan_start_part(project.memory, "status", "Status", 0))
+
+    after = first_request()
+    assert [words for words in (*said.values(), "second thermocouple") if words in after] == []
+    assert "glaze in Latin" in after
 
 
 def test_the_next_session_is_told_where_the_last_one_stopped_and_only_once(claude, project):

@@ -145,7 +145,7 @@ async def test_after_a_switch_drafts_writes_and_watching_belong_to_the_new_works
 async def test_with_no_other_workspace_the_key_says_so(demo):
     async with opened(demo) as person:
         await person.press("W")
-        assert "no other workspace" in person.told
+        assert "once in another project" in person.screen
 
 
 @in_the_app

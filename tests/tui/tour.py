@@ -134,6 +134,8 @@ STOPS = {
     "browse_next": anywhere("BrowseScreen", "b", "tab"),
     "context": anywhere("ContextScreen", "c"),
     "about": anywhere("Prompt", "c", "a"),
+    "other_reader": anywhere("ContextScreen", "c", "tab"),
+    "board": anywhere("BoardScreen", "W"),
     "remember": anywhere("RememberScreen", "n"),
     "settle": with_memory("ResolveClashScreen", "n", Typed("range(n) stops after n"), NEXT),
     "remember_a_lot": anywhere("RememberScreen", "n", paste_a_lot),

@@ -1,5 +1,8 @@
 """The list of what a reader is given: a row for each part, with its switch and its cost."""
 
+from dataclasses import dataclass
+
+from rich.console import Console
 from rich.text import Text
 
 from lamina.core.context.api import ABOUT, ClientPart, Context, ContextSection
@@ -8,11 +11,25 @@ from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 from lamina.tui.context.sight import Sight
 from lamina.tui.widgets import paint
+from lamina.tui.widgets.paths import fit_path
 from lamina.tui.widgets.rows import Row, invitation
 
 Part = ContextSection | ClientPart
 _BAR_CELLS = 6
 _NEARLY_WHOLE = 0.8
+
+
+@dataclass(frozen=True)
+class _FileRow(Row[Part]):
+    """A row that ends in a path, which gives way at its start."""
+
+    path: str = ""
+
+    def lines(self, width: int, console: Console) -> list[Text]:
+        before = self.left[: len(self.left) - len(self.path)]
+        path = fit_path(self.path, width - before.cell_len - self.right.cell_len - 2)
+        is_off = isinstance(self.value, ClientPart) and not self.value.switched_on
+        return [paint.spread(paint.text(before, (path, "muted" * is_off)), self.right, width)]
 
 
 def identity(part: Part) -> object:
@@ -62,7 +79,8 @@ def _cost(figure: str, share: float, style: str = "muted") -> Text:
 def _loaded_row(part: ClientPart, total: int) -> Row[Part]:
     figure = compact(part.tokens)
     cost = _cost(figure, part.tokens / total) if part.switched_on else paint.muted(f"off · {figure}")
-    return Row(_label(part.title, part.switched_on, part.tokens), part, cost)
+    label = _label(part.title, part.switched_on, part.tokens)
+    return _FileRow(label, part, cost, path=label.plain[2:].removeprefix("@"))
 
 
 def _section_row(section: ContextSection, context: Context, total: int) -> Row[Part]:
@@ -82,9 +100,9 @@ def _section_row(section: ContextSection, context: Context, total: int) -> Row[P
 
 def _omitted_rows(context: Context) -> list[Row[Part]]:
     rows: list[Row[Part]] = [
-        Row(paint.text(f"  {one_line(each.path)}"), right=paint.muted(compact(each.tokens)))
+        _FileRow(paint.text("  ", path), right=paint.muted(compact(each.tokens)), path=path)
         for each in context.omitted
-        if each.path
+        if (path := one_line(each.path or ""))
     ]
     if held := sum(each.reason == "sensitivity" for each in context.omitted):
         rows.insert(0, Row(paint.text(f"  {counted(held, 'file')} tagged as sensitive")))

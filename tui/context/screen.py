@@ -18,7 +18,7 @@ from lamina.tui.exercises.cycle import offer_next_exercise
 from lamina.tui.finder import finder_of
 from lamina.tui.keys import Command
 from lamina.tui.keys.search import CONTEXT
-from lamina.tui.undo.undo_redo import undo
+from lamina.tui.undo.undo_redo import redo, undo
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
 from lamina.tui.widgets.line import Line
@@ -30,6 +30,7 @@ _BUDGETS = (500, 1_000, 2_000, 4_000, 6_000, 8_000, 12_000, 16_000, 24_000, 32_0
 
 class ContextScreen(Base[None]):
     GROUPS = (CONTEXT, keys.LEAVING)
+    CSS_PATH = "screen.tcss"
 
     def __init__(self, *, after_wrap_up: bool = False, topic: str = "") -> None:
         """Set up the screen. It copies the context at once, except after a wrap-up, when it only offers to."""
@@ -52,6 +53,10 @@ class ContextScreen(Base[None]):
         if isinstance(part, ClientPart):
             return Selection(part.document.path, 1, part.title)
         return Selection(*part.source, part.title) if part and part.source else None
+
+    @property
+    def viewer(self) -> DocumentView:
+        return self._text
 
     @property
     def _is_the_start(self) -> bool:
@@ -172,6 +177,9 @@ class ContextScreen(Base[None]):
             self.leave()
         self._outcome.show(None)
         undo(self.services)
+
+    def action_redo(self) -> None:
+        redo(self.services)
 
     def _choose(self, choices: Choices) -> None:
         self._choices = choices

@@ -50,6 +50,8 @@ CONTEXT = group(
     Command("a", "about", "About", "Spend what the essentials leave on the best passages on a topic", in_bar=True),
     Command("s", "save", "Save", "Save it to a file, where no clipboard works", in_bar=True),
     Command("u", "undo", "Undo", "Take back the last change, such as the wrap-up just applied", in_bar=True),
+    Command("U", "redo", "Redo", "Apply again what was undone"),
+    Command("v", "source", "Source", "Switch between the formatted text and its source"),
     FIND,
     *DETAILS,
 )
