@@ -90,5 +90,5 @@ def _skill_listings(memory: Memory, loading: Loading) -> Iterator[ClientPart]:
         meta, name = document.page.meta, skill.folder.name
         if meta.get("disable-model-invocation", "").lower() != "true":
             description = "" if loading.lists_only_the_name(name) else meta.get("description", "")
-            text = f"{meta.get('name', '')} {description}"[:_LONGEST_LISTING]
+            text = f"{skill_name(document)} {description}"[:_LONGEST_LISTING]
             yield ClientPart(Source.SKILL, document, text, estimate(text), loading.lists(name))

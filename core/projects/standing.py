@@ -1,7 +1,7 @@
 """Where a project stands, for the board: its next steps, and what waits there. It is for a person's screen."""
 
 from datetime import date
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,7 +63,8 @@ def _next_steps(memory: Memory, status: Status) -> list[str] | None:
     chunks = [each for each in ordered_chunks(document, status.start, status.stop) if each.need == Need.NEXT]
     masked = without_credentials(memory, document)
     steps = (_on_one_line(masked(each.text)) for each in chunks if not each.text.startswith(("```", "~~~")))
-    with_words = (step for step in steps if any(map(str.isalnum, step)))
+    # A dash in place of a step says that there is none, and what follows it is about something else.
+    with_words = takewhile(lambda step: any(map(str.isalnum, step)), filter(None, steps))
     return [shorten(step, _LONGEST_STEP) for step in islice(with_words, _STEPS)]
 
 

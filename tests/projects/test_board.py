@@ -100,6 +100,19 @@ async def test_a_secret_status_and_a_credential_stay_off_the_board_and_private_t
     assert ("Move the safe" in seen, KEY[-12:] in seen) == (False, False)
 
 
+@pytest.mark.parametrize(
+    ("section", "first"),
+    [
+        ("1. Order `cones`\n2. Sweep up", ["Order cones"]),
+        ("| Task | Who |\n|---|---|\n| Order cones | Ada |", ["Order cones · Ada"]),
+        ("1. —\n\nNothing is planned.", []),
+    ],
+)
+def test_the_next_step_is_one_plain_line(known, section, first):
+    studio = known("studio", f"# Status\n\n## Next\n{section}\n")
+    assert standing.standing_of(studio.root, studio.workspace.homes).next_steps[:1] == first
+
+
 def test_the_board_opens_only_outside_a_project_and_only_when_it_has_one(tmp_path, home, known):
     (empty := Folder(tmp_path.resolve() / "empty")).root.mkdir()
     assert not opens_on_the_board(empty.workspace)
@@ -119,7 +132,7 @@ async def test_started_outside_enter_opens_the_last_project_and_the_folder_is_no
     studio = known("studio", next_step("Centre the clay"))
     async with LaminaApp(Folder(studio.root.parent).workspace, is_outside=True).run_test(size=size) as pilot:
         await (person := Person(pilot)).settle()
-        assert (person.at, "Sweep up" in person.screen) == ("BoardScreen", True)
+        assert (person.at, "Sweep up" in person.screen, "this folder" in person.screen) == ("BoardScreen", True, False)
         await person.press("enter")
         assert (person.at, person.app.services.workspace.root) == ("HomeScreen", studio.root)
     assert [each.root.name for each in other_workspaces(studio.workspace)] == ["older"]

@@ -83,7 +83,7 @@ class BoardScreen(ListScreen[Path | Project]):
             else:
                 run_command()
         elif isinstance(root, Path):
-            services.switch_workspace(root, run_command)
+            services.switch_workspace(root, run_command, f"Now in {root.name}." * self._is_outside)
 
     def describe(self, value: Path | Project) -> tuple[str, Sequence[DiffLine]]:
         if isinstance(value, Project):
@@ -95,7 +95,9 @@ class BoardScreen(ListScreen[Path | Project]):
 
     def _list_projects(self, others: list[Path]) -> None:
         """Show the names at once, with the cursor on the project that was open before this one."""
-        self._roots = [self._here, *others]
+        # A memory there would take in every plain folder below it.
+        is_above = self._here == Path.home().resolve() or any(each.is_relative_to(self._here) for each in others)
+        self._roots = others if self._is_outside and is_above else [self._here, *others]
         self._unread.extend(others if self._is_outside else self._roots)
         self._draw_rows(start_afresh=True)
         for reader in range(_READERS):
@@ -103,7 +105,7 @@ class BoardScreen(ListScreen[Path | Project]):
 
     def _list_stored_data(self, stored: list[Project]) -> None:
         self._stored = stored
-        if self._roots and stored:
+        if stored and self._here in self._roots:
             self._draw_rows(start_afresh=len(self._roots) == 1)
 
     def _read_next(self, reader: int) -> None:
@@ -119,13 +121,14 @@ class BoardScreen(ListScreen[Path | Project]):
 
     def _draw_rows(self, *, start_afresh: bool = False) -> None:
         rows = [self._project_row(root) for root in self._roots]
-        if self._stored:
+        if self._stored and self._here in self._roots:
             rows.append(Row(paint.text((f"Stored data to attach to {one_line(self._here.name)}", "subheading"))))
             rows += map(_stored_row, self._stored)
-        elif len(rows) == 1:
+        elif self._roots == [self._here]:
             rows.append(hint(_ONLY_THIS))
         if start_afresh:
-            self.rows.set_items(rows, next((at for at, row in enumerate(rows) if at and row.selectable), 0))
+            elsewhere = (at for at, row in enumerate(rows) if row.value not in (None, self._here))
+            self.rows.set_items(rows, next(elsewhere, 0))
         self.show_rows(rows)
 
     def _project_row(self, root: Path) -> Row[Path | Project]:
