@@ -205,6 +205,8 @@ class ContextScreen(Base[None]):
         self.on_lazy_view_moved()
         if self._copy_when_built:
             self._copy_when_ready()
+        elif self._parts.way_on and not self._after_wrap_up:  # Enter does something else here
+            self._outcome.show(None)
 
     def _report_kept(self) -> None:
         self._has_kept_a_change = True
