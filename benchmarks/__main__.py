@@ -13,6 +13,7 @@ BENCHMARKS = (
     "large_workspace",
     "large_repository",
     "sessions",
+    "work_pane",
     "doctor_scale",
     "graph_scale",
     "study_cycle",

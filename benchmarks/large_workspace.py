@@ -64,7 +64,7 @@ def _seconds_used(child):
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
-def _share_of_a_core(child, seconds):
+def share_of_a_core(child, seconds):
     before, started = _seconds_used(child), time.perf_counter()
     while time.perf_counter() < started + seconds:
         read_until_quiet(child, 0.4)
@@ -75,10 +75,10 @@ def _loaded_app(folder):
     """Processor seconds and megabytes once it is at rest, and the share of a core that it uses from then on."""
     child = spawn([*LAMINA, "-C", str(folder)])
     read_until(child, STATUS, "wrap-up")
-    while _share_of_a_core(child, 2) > 0.1:
+    while share_of_a_core(child, 2) > 0.1:
         pass
     figures = _seconds_used(child), resident_megabytes(child)
-    idle = _share_of_a_core(child, IDLE_SECONDS)
+    idle = share_of_a_core(child, IDLE_SECONDS)
     child.close(force=True)
     return figures, idle
 

@@ -62,13 +62,14 @@ def no_system_clipboard(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def no_agent_of_this_machine(monkeypatch, tmp_path_factory):
-    """`wrap --drafter` finds only a `claude` that a test has put in a scratch folder."""
+    """`wrap --drafter`, and resuming a session, find only a `claude` that a test has put in a scratch folder."""
 
     def only_a_tests_own(program):
         found = installed(program)
         return found if found and Path(found).is_relative_to(tmp_path_factory.getbasetemp()) else None
 
     monkeypatch.setattr("lamina.core.drafting.drafter.installed", only_a_tests_own)
+    monkeypatch.setattr("lamina.core.work.resuming.installed", only_a_tests_own)
 
 
 class Time:

@@ -304,9 +304,9 @@ class Services:
             return
         try:
             with self.app.suspend():
-                problem = _run_editor(command)
+                problem = run_in_the_terminal(command, f"The editor {command[0]}")
         except SuspendNotSupported:  # there is no terminal to hand over
-            problem = _run_editor(command)
+            problem = run_in_the_terminal(command, f"The editor {command[0]}")
         if problem:
             self.tell(problem, "warning")
         self.reload()
@@ -316,14 +316,15 @@ def services_of(node: DOMNode) -> Services:
     return cast(Services, cast(Any, node.app).services)
 
 
-def _run_editor(command: list[str]) -> str | None:
-    # Ctrl+C is meant for the editor. A handler, unlike SIG_IGN, is not inherited.
+def run_in_the_terminal(command: list[str], name: str, folder: Path | None = None) -> str | None:
+    """Run a program that takes the terminal over, and return what went wrong, if anything."""
+    # Ctrl+C is meant for that program. A handler, unlike SIG_IGN, is not inherited.
     before = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        code = subprocess.run(command, check=False).returncode
+        code = subprocess.run(command, cwd=folder, check=False).returncode
     except OSError as error:
-        return f"The editor {command[0]} did not start: {cause(error)}."
+        return f"{name} did not start: {cause(error)}."
     finally:
         signal.signal(signal.SIGINT, before)
     how = "was stopped" if code < 0 else f"ended with code {code}"
-    return f"The editor {command[0]} {how}." if code else None
+    return f"{name} {how}." if code else None

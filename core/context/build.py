@@ -99,11 +99,13 @@ def build_context(
     unread_entries: int = 0,
     stopped: str | None = None,
     limits: Mapping[str, int] | None = None,
+    branch: str = "",
 ) -> Context:
     """Build the context within a token budget.
 
     With a topic, its passages get what the essentials leave, and at least half the budget if they can use it.
-    `stopped` is the stopping point, if the caller has it already. `limits` are the most tokens for single parts.
+    `stopped` is the stopping point, if the caller has it already. It is that of `branch`, if one is named.
+    `limits` are the most tokens for single parts.
     """
     budget = memory.workspace.config.budgets.context_tokens if budget is None else budget
     if budget < 1:
@@ -119,7 +121,7 @@ def build_context(
     on_topic = estimate(quote(budget, ""))
     for_topic = 0 if ABOUT in off else on_topic
     opening = f"# Memory of {mask(memory.root.name)}\n\nNotes kept from earlier sessions.\n\n"
-    stopped = _stopping_point_within(memory, int(budget * _STOPPED_SHARE)) if stopped is None else stopped
+    stopped = _stopping_point_within(memory, int(budget * _STOPPED_SHARE), branch) if stopped is None else stopped
     last_work = "" if STOPPED in off else stopped
     opening = (opening if (on or for_topic or last_work) and estimate(opening) * 8 <= budget else "") + last_work
     left = budget - estimate(opening)
@@ -169,11 +171,14 @@ def _source(chunks: Sequence[Chunk]) -> tuple[Path, int] | None:
     return (first.document.path, first.line) if first else None
 
 
-def _stopping_point_within(memory: Memory, tokens: int) -> str:
+def _stopping_point_within(memory: Memory, tokens: int, branch: str = "") -> str:
     """Return the stopping point, made shorter until it fits. A session that asks for it is not told of itself."""
     room, asking = min(ROOM, tokens * 3), os.environ.get("CLAUDE_CODE_SESSION_ID", "")
     for share in (1, 0.5, 0.25, 0):
-        if estimate(text := stopping_point(memory, room=int(room * share), leaving_out=asking)) <= tokens:
+        if (
+            estimate(text := stopping_point(memory, room=int(room * share), leaving_out=asking, branch=branch))
+            <= tokens
+        ):
             return text
     return ""
 

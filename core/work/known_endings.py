@@ -68,14 +68,20 @@ class KnownEndings:
             with suppress(OSError, NewerFormat):
                 save_record(self._path, {"known": self._known}, durable=False)
 
-    def latest(self, passes_over: Callable[[str, str], bool] = lambda session, ended: False) -> Iterator[Stopped]:
-        """Yield each branch's latest session, the checked-out branch's first. Scripted runs and imports are none."""
+    def latest(
+        self, passes_over: Callable[[str, str], bool] = lambda session, ended: False, wanted: str = ""
+    ) -> Iterator[Stopped]:
+        """Yield each branch's latest session, the `wanted` or else the checked-out branch's first.
+
+        Scripted runs and imports are none.
+        """
         current, found = git.current_branch(self._workspace.checkout), dict[str, tuple[SessionFile, dict[str, Any]]]()
         # The later, and one in which Claude never answered only if the branch has no other.
-        for source, about in sorted(self._sessions(), key=lambda pair: (pair[1]["answered"], pair[1]["ended"])):
+        for source, about in sorted(self._sessions(wanted), key=lambda pair: (pair[1]["answered"], pair[1]["ended"])):
             if not passes_over(source.id, about["ended"]):
                 found[branch_named(about["branch"], current)] = source, about
-        newest_first = sorted(found, key=lambda name: (name == current, found[name][1]["ended"]), reverse=True)
+        first = wanted or current
+        newest_first = sorted(found, key=lambda name: (name == first, found[name][1]["ended"]), reverse=True)
         self._forget_text_except({_key_of(found[branch][0]) for branch in newest_first[:_MOST_BRANCHES]})
         for branch in newest_first[:_MOST_BRANCHES]:
             source, about = found[branch]
@@ -112,19 +118,23 @@ class KnownEndings:
 
         return Library(self._workspace)
 
-    def _sessions(self) -> Iterator[tuple[SessionFile, dict[str, Any]]]:
-        """Yield the recent sessions that a person had with Claude Code in this project, with their branch and time."""
-        sources, seen = list_sources(self._workspace)[:_MOST_FILES], set[str]()
+    def _sessions(self, wanted: str) -> Iterator[tuple[SessionFile, dict[str, Any]]]:
+        """Yield the recent sessions that a person had with Claude Code in this project, with their branch and time.
+
+        It goes further back if none of those is on the `wanted` branch.
+        """
+        sources, seen = list_sources(self._workspace)[: None if wanted else _MOST_FILES], set[str]()
         transcripts = {each.id for each in sources if not each.is_copy}
         listed = {"privacy", *map(_key_of, sources)}
         self._known = {key: value for key, value in self._known.items() if key in listed}
         for source in sources:
-            if len(seen) < _MOST_SESSIONS and not (source.is_copy and source.id in transcripts):
+            if (wanted or len(seen) < _MOST_SESSIONS) and not (source.is_copy and source.id in transcripts):
                 entry = self._entry_for(source)
                 if "about" not in entry:
                     entry["about"], self._has_changed = self._about(source), True
                 if entry["about"]:
                     seen.add(source.id)
+                    wanted = "" if entry["about"]["branch"] == wanted else wanted
                     yield source, entry["about"]
 
     def _about(self, source: SessionFile) -> dict[str, object] | None:

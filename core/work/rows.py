@@ -1,23 +1,26 @@
 """A row for each branch with recent or unwrapped work."""
 
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from lamina.core import clock
 from lamina.core.layers.memory import Memory
+from lamina.core.pace import checkpoint
 from lamina.core.privacy.policy import Exit
 from lamina.core.sessions.library import Library, Listed
 from lamina.core.work.closed import may_be_running
 from lamina.core.work.ending import Ending, ending_of
 from lamina.core.work.known_endings import branch_named
-from lamina.core.work.uncommitted import checkout_of, uncommitted_work
-from lamina.core.work.waiting import end_of_session, waiting_work
+from lamina.core.work.uncommitted import checkouts_by_branch, uncommitted_work
+from lamina.core.work.waiting import STILL_WAITS, end_of_session, latest_sessions, waiting_sessions
 from lamina.core.workspace import git
 
 State = Literal["live", "draft", "unwrapped", "wrapped"]
-_RECENT = timedelta(days=14)
 _SESSIONS_READ = 200
+_GITS_AT_ONCE = 4
 
 
 class BranchRow(NamedTuple):
@@ -30,25 +33,47 @@ class BranchRow(NamedTuple):
     """Those that wait for a wrap-up, or else the latest. Oldest first."""
     ending: Ending
     uncommitted: list[str]
+    latest: Listed
+    """The session that the ending is from."""
+    may_be_running: bool
 
 
 def branch_rows(memory: Memory, library: Library, way: Exit = Exit.CLAUDE) -> list[BranchRow]:
     """Return the branches, the latest first, with only such words as may go out this way."""
+    return with_uncommitted(memory, rows_from_sessions(memory, library, way))
+
+
+def rows_from_sessions(memory: Memory, library: Library, way: Exit, known: Sequence[BranchRow] = ()) -> list[BranchRow]:
+    """Return the rows without their uncommitted files, for which git has to run in every worktree.
+
+    `known` are earlier rows from this same memory. A session that has not changed since is not read again.
+    """
     now, current = clock.now(), git.current_branch(memory.workspace.checkout)
-    waiting, latest = waiting_work(memory, library, way=way), dict[str, Listed]()
-    for listed in library.listing(limit=_SESSIONS_READ):
+    waiting, latest = waiting_sessions(memory, library, way), dict[str, Listed]()
+    for listed in latest_sessions(library, _SESSIONS_READ):
         if not listed.summary.is_scripted and listed.summary.origin == "claude-code":
             latest.setdefault(branch_named(listed.summary.branch, current), listed)
-    rows = []
+    endings = {(row.latest.path, row.latest.signature): row.ending for row in known}
+    rows, worktrees = [], checkouts_by_branch(memory)
     for branch, listed in latest.items():
-        own, last = [work for work in reversed(waiting) if work.branch == branch], end_of_session(listed.summary)
-        if not own and now - last > _RECENT:
+        checkpoint()
+        own, last = waiting.get(branch), end_of_session(listed.summary)
+        if own is None and now - last > STILL_WAITS:
             continue
         is_live = may_be_running(str(memory.workspace.data), listed.summary.id, last.timestamp(), now.timestamp())
-        has_a_draft = any(work.drafts for work in own)
-        state: State = "draft" if has_a_draft else "wrapped" if not own else "live" if is_live else "unwrapped"
-        sessions = [name for work in own for name in work.ids] or [listed.summary.id]
-        ending, worktree = ending_of(memory, library.session(listed), way), checkout_of(memory, branch)
-        uncommitted = uncommitted_work(memory, worktree, ending.edited) if worktree else []
-        rows.append(BranchRow(branch, worktree, state, last, sessions, ending, uncommitted))
+        state: State = "wrapped" if own is None else "draft" if own.has_a_draft else "live" if is_live else "unwrapped"
+        sessions = (own and own.sessions) or [listed.summary.id]
+        ending = endings.get((listed.path, listed.signature)) or ending_of(memory, library.session(listed), way)
+        rows.append(BranchRow(branch, worktrees.get(branch), state, last, sessions, ending, [], listed, is_live))
     return rows
+
+
+def with_uncommitted(memory: Memory, rows: Sequence[BranchRow]) -> list[BranchRow]:
+    """Return the rows, each with the files that are not committed in its worktree."""
+
+    def completed(row: BranchRow) -> BranchRow:
+        names = uncommitted_work(memory, row.worktree, row.ending.edited) if row.worktree else []
+        return row._replace(uncommitted=names)
+
+    with ThreadPoolExecutor(_GITS_AT_ONCE) as pool:
+        return list(pool.map(completed, rows))

@@ -20,5 +20,10 @@ def uncommitted_work(memory: Memory, checkout: Path, first: Sequence[str] = ()) 
 
 def checkout_of(memory: Memory, branch: str) -> Path | None:
     """Return the worktree in which a branch is checked out, or None."""
+    return checkouts_by_branch(memory).get(branch)
+
+
+def checkouts_by_branch(memory: Memory) -> dict[str, Path]:
+    """Return the worktree of each branch that is checked out. Of two with no branch, the one in use counts."""
     checkouts = (memory.workspace.checkout, *memory.workspace.place.checkouts())
-    return next((each for each in checkouts if git.current_branch(each) == branch), None)
+    return {git.current_branch(each): each for each in reversed(checkouts)}

@@ -21,7 +21,7 @@ from lamina.core.work.sent_drafts import SentDraft, sent_drafts
 from lamina.core.workspace import git
 
 ONE_SITTING = timedelta(hours=12)
-_STILL_WAITS = timedelta(days=14)
+STILL_WAITS = timedelta(days=14)
 _SESSIONS_READ, _SESSIONS_SINCE_AN_ENTRY = 30, 300
 
 
@@ -58,6 +58,14 @@ class Work(NamedTuple):
         return max(moments, default=clock.now())
 
 
+class Unwrapped(NamedTuple):
+    """What waits on one branch."""
+
+    sessions: list[str]
+    """Oldest first."""
+    has_a_draft: bool
+
+
 def waiting_work(
     memory: Memory, library: Library, adopted: JournalEntry | None = None, *, session: str = "", way: Exit = Exit.CLAUDE
 ) -> list[Work]:
@@ -87,6 +95,32 @@ def waiting_work(
     )
 
 
+def waiting_sessions(memory: Memory, library: Library, way: Exit = Exit.CLAUDE) -> dict[str, Unwrapped]:
+    """Return what `waiting_work` would, by branch and only as IDs. It reads no session that is new as a whole."""
+    closings, current = Closings(memory), git.current_branch(memory.workspace.checkout)
+    found: dict[str, list[Summary]] = defaultdict(list)
+    for branch, listed in _unclosed(library, closings, current):
+        closed, began = closings.time_for(branch, listed.summary.id), parse_moment(listed.summary.started)
+        is_all_new = closed is None or (began is not None and began > closed)
+        if is_all_new or _work(memory, closings, branch, [library.session(listed)]).sessions:
+            found[branch].append(listed.summary)
+    drafted = set()
+    for draft in sent_drafts(memory, library, way):
+        drafted.add(branch := branch_named(draft.session.summary.branch, current) if draft.session else current)
+        found[branch] += [draft.session.summary] if draft.session else []
+    return {
+        branch: Unwrapped(list({each.id: 0 for each in sorted(own, key=end_of_session)}), branch in drafted)
+        for branch, own in found.items()
+    }
+
+
+def latest_sessions(library: Library, at_least: int, since: datetime | None = None) -> list[Listed]:
+    """List every session of the last two weeks, latest first, and older ones until there are `at_least` so many."""
+    floor_ns = int(since.timestamp() * 1e9) if since else 0
+    recent = library.listing(since_ns=max(floor_ns, int((clock.now() - STILL_WAITS).timestamp() * 1e9)))
+    return recent if len(recent) >= at_least else library.listing(since_ns=floor_ns, limit=at_least)
+
+
 def work_on(memory: Memory, waiting: Sequence[Work], branch: str) -> list[Work]:
     """Return the work that waits on a branch, which may be only its commits. Raises UserError if there is no such."""
     if own := [work for work in waiting if work.branch == branch]:
@@ -106,13 +140,13 @@ def _unclosed(library: Library, closings: Closings, current: str) -> Iterator[tu
     Where no entry closes a branch, only its last sitting counts; `journal rebuild` is for the rest.
     """
     floor = closings.of_everything()
-    since_ns, limit = (int(floor.timestamp() * 1e9), _SESSIONS_SINCE_AN_ENTRY) if floor else (0, _SESSIONS_READ)
+    listing = latest_sessions(library, _SESSIONS_SINCE_AN_ENTRY if floor else _SESSIONS_READ, floor)
     latest: dict[str, datetime] = {}
-    for listed in (each for each in library.listing(since_ns=since_ns, limit=limit) if not each.summary.is_scripted):
+    for listed in (each for each in listing if not each.summary.is_scripted):
         branch, end = branch_named(listed.summary.branch, current), end_of_session(listed.summary)
         is_of_the_last_sitting = end >= latest.setdefault(branch, end) - ONE_SITTING
         closed = closings.time_for(branch, listed.summary.id)
-        if end > closed if closed else is_of_the_last_sitting and end >= max(latest.values()) - _STILL_WAITS:
+        if end > closed if closed else is_of_the_last_sitting and end >= max(latest.values()) - STILL_WAITS:
             yield branch, listed
 
 

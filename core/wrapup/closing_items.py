@@ -20,9 +20,14 @@ def without_closed(text: str, items: Sequence[OpenItem], draft: Draft, today: da
     Numbered steps keep their numbers, since other text may refer to them.
     """
     lines = [line.rstrip() for line in split_lines(text)]
-    gone = {line for item in items if item.id in (draft.closed or ()) for line in _lines_of(item, lines)}
+    gone = {line for item in items if item.id in (draft.closed or ()) for line in lines_of(item, lines)}
     overtaken = (item for item in Markdown(text).items() if is_overtaken(item.text, draft.branches, today))
     gone |= {line for item in overtaken for line in range(item.start, item.stop)}
+    return without_lines(text, gone)
+
+
+def without_lines(text: str, gone: set[int]) -> str:
+    """Return the status without these lines, nor the heading of a step that they leave empty."""
     for start in sorted((line for line in gone if line - 1 not in gone), reverse=True):
         stop = next(line for line in count(start) if line not in gone)
         text = _without_emptied_heading(remove_lines(text, start, stop), start)
@@ -38,7 +43,7 @@ def carried_over(items: Sequence[OpenItem], draft: Draft) -> Draft:
     return whole
 
 
-def _lines_of(item: OpenItem, lines: list[str]) -> range:
+def lines_of(item: OpenItem, lines: list[str]) -> range:
     """Return the item's own lines. The same words may stand elsewhere too, and the file may have moved on a little."""
     own = [line.rstrip() for line in item.source.split("\n")]
     places = (at for at, line in enumerate(lines) if line == own[0] and lines[at : at + len(own)] == own)

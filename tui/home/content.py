@@ -13,7 +13,6 @@ from lamina.core.exercises.history import STAGES, stage_of
 from lamina.core.layers.document import Document
 from lamina.core.layers.exercise import active_exercise, exercise_record
 from lamina.core.layers.instincts import stored_instincts
-from lamina.core.layers.journal.entries import entries
 from lamina.core.layers.lessons.reading import lessons, newest_distinct, raw_lessons
 from lamina.core.layers.memory import Memory
 from lamina.core.layers.rules import loaded_at_start
@@ -21,6 +20,7 @@ from lamina.core.layers.skill import Skill, skill_name, skills
 from lamina.core.layers.status.current import status_in_use
 from lamina.core.text.dates.parse import days_ago
 from lamina.core.text.display import one_line
+from lamina.core.text.markdown import Markdown
 from lamina.core.text.tokens import compact
 from lamina.core.text.words import counted
 from lamina.core.workspace.discovery import discover, discover_status
@@ -52,10 +52,24 @@ class Pointer(NamedTuple):
     candidate: str | None = None
 
 
-class DocumentPaneContent(NamedTuple):
-    reading: Reading | None
+class Caption(NamedTuple):
+    """What a pane's border says."""
+
     subject: str = ""
     facts: Text = Text()
+    brief_facts: Text = Text()
+    """For a border that has no room for them all."""
+    is_a_path: bool = False
+    name: str = ""
+    """In place of the pane's own, when it shows something else."""
+    footnote: str = ""
+    when_empty: Text | None = None
+    """All that an empty pane says."""
+
+
+class DocumentPaneContent(NamedTuple):
+    reading: Reading | None
+    caption: Caption
     hint: Text | None = None
     outline: bool = False
     later: Callable[[], Callable[[int], Text]] | None = None
@@ -66,9 +80,7 @@ class DocumentPaneContent(NamedTuple):
 
 class ExerciseContent(NamedTuple):
     reading: Reading | None
-    line: int | None = None
-    subject: str = ""
-    facts: Text = Text()
+    caption: Caption
     hint: Text | None = None
     stages: Callable[[int], Text] | None = None
     files: Sequence[Row[Document]] = ()
@@ -76,9 +88,8 @@ class ExerciseContent(NamedTuple):
 
 class LearningsContent(NamedTuple):
     rows: list[Row[Pointer]]
-    facts: Text
+    caption: Caption
     hint: Text | None = None
-    subject: str = ""
 
 
 class Overview(NamedTuple):
@@ -86,7 +97,10 @@ class Overview(NamedTuple):
 
     memory: Memory
     status: DocumentPaneContent
-    exercise: ExerciseContent
+    exercise: ExerciseContent | None
+    """None where the second pane shows the branches."""
+    errands: Text | None
+    """What is left to do in claude.ai."""
     skill: DocumentPaneContent
     learnings: LearningsContent
 
@@ -94,10 +108,14 @@ class Overview(NamedTuple):
 def overview(
     memory: Memory, skill: str | None, candidates: "Sequence[Candidate]" = (), *, quickly: bool = False
 ) -> Overview:
-    """Build all four panes' content. Candidates are slow to find, so the caller passes the last it knows."""
-    status, exercise = status_content(memory), _exercise_content(memory)
+    """Build the panes' content. Candidates are slow to find, so the caller passes the last it knows.
+
+    `quickly` leaves out what would hold the first frame up.
+    """
+    status, errands = status_content(memory, quickly=quickly), _errands(memory)
+    learnings = learnings_content(memory, candidates, quickly=quickly)
     return Overview(
-        memory, status, exercise, _skill_content(memory, skill), learnings_content(memory, candidates, quickly=quickly)
+        memory, status, _exercise_content(memory, errands), errands, _skill_content(memory, skill), learnings
     )
 
 
@@ -110,43 +128,62 @@ def _budget_gauge(memory: Memory, document: Document) -> Text:
     return paint.gauge(meter) if meter else Text()
 
 
-def status_content(memory: Memory) -> DocumentPaneContent:
-    """Return what the Status pane shows: the status, or else the nearest thing to one."""
+def status_content(memory: Memory, *, quickly: bool = False) -> DocumentPaneContent:
+    """Return what the first pane shows: the status, or else the notes, or else the rules."""
     if status := status_in_use(memory):
         document, line = status.document, status.start + 1 if status.is_section else None
-        facts = paint.text((f"{days_ago(status.day, clock.today())} · ", "muted"), _budget_gauge(memory, document))
-        subject = "" if document.name == "STATUS.md" else document.name
-        return DocumentPaneContent(Reading.of(document), subject, facts, line=line)
+        age = paint.muted(days_ago(status.day, clock.today()))
+        facts = paint.muted(" · ").join(filter(None, [age, _budget_gauge(memory, document)]))
+        caption = Caption(document.name, facts, age, is_a_path=True)
+        if quickly:
+            return DocumentPaneContent(Reading.of(document), caption, line=line)
+        from lamina.tui.home.steps import steps_first
+
+        return DocumentPaneContent(steps_first(memory, status), caption, line=line)
+    hint = _key_hint("No status yet.", HOME.key("wrap_up"), "writes one when you wrap up.")
+    if index := _index_of_notes(memory):
+        return DocumentPaneContent(Reading.of(index), Caption(index.name, is_a_path=True, name="Notes"), hint)
+    if notes := memory.files(Layer.NOTES):
+        newest = sorted(notes, key=lambda file: (-file.modified_ns, file.name))[:_LISTED]
+        links = [Block(Form.TEXT, 0, 0, one_line(memory.read(file).title), link=file.name) for file in newest]
+        caption = Caption(facts=paint.muted(counted(len(notes), "note")), name="Notes")
+        return DocumentPaneContent(Reading(Markdown(""), None, links), caption, hint)
+    if rules := next(iter(loaded_at_start(memory)), None):
+        caption = Caption(rules.name, _budget_gauge(memory, rules), is_a_path=True, name="Rules")
+        return DocumentPaneContent(Reading.of(rules), caption, hint)
+    return DocumentPaneContent(None, Caption(when_empty=hint))
+
+
+def _index_of_notes(memory: Memory) -> Document | None:
     indexes = [file for file in memory.discovery.files if file.path.name.lower() in ("memory.md", "index.md")]
     indexes = [file for file in indexes if file.layer in (Layer.NOTES, Layer.LEARNINGS, Layer.PERSONAL)]
     nearest = min(indexes, key=lambda file: (file.outside, file.name.count("/")), default=None)
-    stand_in = memory.read(nearest) if nearest else next(iter(loaded_at_start(memory)), None)
-    hint = _key_hint("No status yet.", HOME.key("wrap_up"), "writes one when you wrap up.")
-    if stand_in is None:
-        return DocumentPaneContent(None, "none yet", hint=hint)
-    return DocumentPaneContent(Reading.of(stand_in), f"none; showing {stand_in.path.name}", hint=hint)
+    return memory.read(nearest) if nearest else None
 
 
-def _exercise_content(memory: Memory) -> ExerciseContent:
-    exercise, record = active_exercise(memory), exercise_record(memory)
-    to_update = f"☐ {counted(len(record.checklist), 'file')} to update in claude.ai. "
-    errands = paint.text((to_update, "warning"), (HOME.key("checklist"), "key"), (" lists them.", "muted"))
-    if exercise is None:
-        entry = next(reversed(entries(memory)), None)
-        effect = "loads one" + (f", {HOME.key('restore')} restores one." if record.archived else ".")
-        hint = _key_hint("No exercise.", HOME.key("load"), effect)
-        hint = paint.text(errands, "\n", hint) if record.checklist else hint
-        if entry is None:
-            return ExerciseContent(None, subject="none", hint=hint)
-        return ExerciseContent(Reading.of(entry.document), entry.start + 1, "none; showing the journal", hint=hint)
+def _errands(memory: Memory) -> Text | None:
+    if not (checklist := exercise_record(memory).checklist):
+        return None
+    to_update = f"☐ {counted(len(checklist), 'file')} to update in claude.ai. "
+    return paint.text((to_update, "warning"), (HOME.key("checklist"), "key"), (" lists them.", "muted"))
+
+
+def _exercise_content(memory: Memory, errands: Text | None) -> ExerciseContent | None:
+    if (exercise := active_exercise(memory)) is None:
+        if memory.workspace.config.preset != "tutor":
+            return None
+        effect = "loads one" + (f", {HOME.key('restore')} restores one." if exercise_record(memory).archived else ".")
+        hint = Text(" ").join(filter(None, [errands, _key_hint("No exercise.", HOME.key("load"), effect)]))
+        return ExerciseContent(None, Caption(when_empty=hint))
     stage = stage_of(memory)
     files = [
         Row(paint.text(one_line(exercise.name_of(doc))), doc, paint.muted(f"~{compact(doc.tokens)}"))
         for doc in exercise.documents
     ]
-    hint = Text("\n").join(filter(None, [errands if record.checklist else None, _advice_for_stage(stage)]))
-    reading, facts = Reading.of(exercise.documents[0]), _window_gauge(memory, exercise.tokens)
-    return ExerciseContent(reading, None, one_line(exercise.title), facts, hint, partial(_stages_line, stage), files)
+    hint = Text("\n").join(filter(None, [errands, _advice_for_stage(stage)]))
+    keys = f"{HOME.key('load')} loads another · {HOME.key('clear')} clears it"
+    caption = Caption(one_line(exercise.title), _window_gauge(memory, exercise.tokens), footnote=keys)
+    return ExerciseContent(Reading.of(exercise.documents[0]), caption, hint, partial(_stages_line, stage), files)
 
 
 def _window_gauge(memory: Memory, tokens: int) -> Text:
@@ -182,12 +219,8 @@ def _skill_content(memory: Memory, chosen: str | None) -> DocumentPaneContent:
     found = skills(memory)
     skill = next((skill for skill in found if skill.file.name == chosen), found[0] if found else None)
     if skill is None:
-        rules = next(iter(loaded_at_start(memory)), None)
         hint = _key_hint("No skill yet.", HOME.key("skill"), "starts one.")
-        if rules is None:
-            return DocumentPaneContent(None, "none yet", hint=hint, outline=True)
-        subject = f"none; showing {rules.name}"
-        return DocumentPaneContent(Reading.of(rules), subject, _budget_gauge(memory, rules), hint, outline=True)
+        return DocumentPaneContent(None, Caption(when_empty=hint), outline=True)
     document, end = memory.read(skill.file), memory.read(skill.file).line_count
     links = [
         Block(Form.TEXT, end, end, file.path.relative_to(skill.folder).as_posix(), link=file.name)
@@ -199,7 +232,7 @@ def _skill_content(memory: Memory, chosen: str | None) -> DocumentPaneContent:
     )
     subject, facts = one_line(skill_name(document)) + position, _budget_gauge(memory, document)
     copies = partial(_skill_copies_drawer, memory, skill)
-    return DocumentPaneContent(Reading.of(document, extra), subject, facts, outline=True, later=copies)
+    return DocumentPaneContent(Reading.of(document, extra), Caption(subject, facts), outline=True, later=copies)
 
 
 def _skill_copies_drawer(memory: Memory, skill: Skill) -> Callable[[int], Text]:
@@ -231,16 +264,16 @@ def learnings_content(memory: Memory, candidates: "Sequence[Candidate]", *, quic
             paint.muted(counted(len(distinct), "lesson")) if distinct else None,
             paint.text((f"▲ {len(candidates):,} to review", "warning")) if candidates else None,
         ]
-        return LearningsContent(rows, paint.muted(" · ").join(filter(None, figures)))
+        return LearningsContent(rows, Caption(facts=paint.muted(" · ").join(filter(None, figures))))
     kind, rows = _rows_in_place_of_lessons(memory)
     hint = _key_hint("No lessons yet.", HOME.key("remember"), "remembers one.")
-    return LearningsContent(rows[:_LISTED], Text(), hint, f"none; showing {kind}" if kind else "none yet")
+    return LearningsContent(rows[:_LISTED], Caption(name=kind) if rows else Caption(when_empty=hint), hint)
 
 
 def _rows_in_place_of_lessons(memory: Memory) -> tuple[str, list[Row[Pointer]]]:
     """Return a name and rows for the instincts, facts or notes, whichever the memory has first."""
     if instincts := stored_instincts(memory):
-        return "the instincts", [
+        return "Instincts", [
             _learnings_row(
                 Pointer(each.document.path, each.line, each.action), f"{each.confidence:.0%}" if each.confidence else ""
             )
@@ -248,9 +281,11 @@ def _rows_in_place_of_lessons(memory: Memory) -> tuple[str, list[Row[Pointer]]]:
         ]
     facts = [(doc, item) for doc in memory.documents(Layer.FACTS) for item in doc.page.items() if item.marker]
     if facts:
-        return "the facts", [
+        return "Facts", [
             _learnings_row(Pointer(doc.path, item.start + 1, item.text), doc.path.stem) for doc, item in facts[:_LISTED]
         ]
+    if not status_in_use(memory) and not _index_of_notes(memory):  # the first pane lists the notes
+        return "", []
     notes = [
         doc for doc in map(memory.read, memory.files(Layer.NOTES)[:_LISTED]) if doc.path.name.lower() != "memory.md"
     ]
@@ -260,7 +295,7 @@ def _rows_in_place_of_lessons(memory: Memory) -> tuple[str, list[Row[Pointer]]]:
         )
         for doc in notes
     ]
-    return "the notes" if rows else "", rows
+    return "Notes", rows
 
 
 def _learnings_row(pointer: Pointer, remark: str, mark: tuple[str, str] = ("  ", "")) -> Row[Pointer]:
@@ -283,4 +318,4 @@ def first_reading(workspace: Workspace) -> Overview | Glance:
         return overview(Memory(workspace, find=partial(discover, at_most=QUICK_TO_READ)), None, quickly=True)
     except TooManyFiles:
         memory = Memory(workspace, find=discover_status)
-        return Glance(status_content(memory) if status_in_use(memory) else None)
+        return Glance(status_content(memory, quickly=True) if status_in_use(memory) else None)

@@ -7,18 +7,34 @@ from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.timer import Timer
-from textual.widget import Widget
 
 from lamina.core.changes.pending import is_pending
 from lamina.core.errors import Notice
 from lamina.core.layers.memory import Memory
+from lamina.core.layers.status.current import status_in_use
+from lamina.core.text.display import one_line
+from lamina.core.text.words import shorten
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui import keys
 from lamina.tui.background import in_background
 from lamina.tui.base_screen import Base
-from lamina.tui.home.content import Glance, LearningsContent, Overview, first_reading, learnings_content, overview
+from lamina.tui.home.arranging import Panes
+from lamina.tui.home.content import (
+    DocumentPaneContent,
+    Glance,
+    LearningsContent,
+    Overview,
+    first_reading,
+    learnings_content,
+    overview,
+    status_content,
+)
 from lamina.tui.home.header import Figures, HomeHeader, Waiting, count_inbox, header_figures
 from lamina.tui.home.panes import DocumentPane, ExercisePane, LearningsPane, Pane
+from lamina.tui.home.status_pane import StatusPane
+from lamina.tui.home.status_reading import StatusReading
+from lamina.tui.home.work_pane import WorkPane
+from lamina.tui.keys import Command
 from lamina.tui.services import Services
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.document_view import DocumentView, Selection
@@ -28,12 +44,14 @@ from lamina.tui.widgets.line import Line
 if TYPE_CHECKING:
     from lamina.core.projects.first_look import FirstLook
     from lamina.core.review.candidates.model import Candidate
+    from lamina.core.work.rows import BranchRow
     from lamina.tui.home.live_session import Live
     from lamina.tui.home.next_step import NextStep
 
 _WAIT_FOR_FIRST_READING = 0.25
 _CLOCK_SECONDS = 30
 _LOOK_AGAIN_SECONDS = 3
+_BRANCH_IN_THE_BAR = 24
 # A session beside the app adds observations all the time, and instincts do not change that fast.
 _INSTINCTS_SECONDS = 3_600
 
@@ -45,10 +63,13 @@ class HomeScreen(Base[None]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._status, self._exercise = DocumentPane(1, "Status"), ExercisePane(2, "Exercise")
+        self._status, self._exercise = StatusPane(1, "Status"), ExercisePane(2, "Exercise")
+        self._work = WorkPane(2, "Work")
+        self._work.display = False
         self._skill, self._learnings = DocumentPane(3, "Skill"), LearningsPane(4, "Learnings")
         self.panes: tuple[Pane, ...] = (self._status, self._exercise, self._skill, self._learnings)
-        self.pane: Pane = self._status.add_class("-current", update=False)
+        self.pane: Pane = self._status.add_class("-current", "-open", update=False)
+        self._box = Panes(self._status, self._exercise, self._work, self._skill, self._learnings, id="panes")
         self.shown: Overview | None = None
         self.skill_choice: str | None = None
         self._header, self._next_step = HomeHeader(), Line(id="next-step")
@@ -67,20 +88,41 @@ class HomeScreen(Base[None]):
 
     @property
     def viewer(self) -> DocumentView | None:
-        return None if self.pane is self._learnings else self.pane.view
+        return None if self.pane in (self._learnings, self._work) else self.pane.view
 
     @property
     def notices(self) -> list[Notice]:
         return self._header.figures.notices if self._header.figures else []
 
+    @property
+    def _branch(self) -> "BranchRow | None":
+        """Return the row of the Work pane that the keys act on."""
+        return self._work.rows.value if self.pane is self._work and self.is_active else None
+
+    def offers(self, action: str) -> bool:
+        if action in ("tick", "rephrase"):
+            return self._status.view.open_item is not None
+        return super().offers(action)
+
+    def bar_commands(self) -> list[Command]:
+        """Name the branch that a wrap-up would be of, or else the way to the branches."""
+        commands, wrap_up = super().bar_commands(), keys.HOME.command("wrap_up")
+        if (branch := self._branch) and branch.branch and branch.state != "wrapped":
+            title = f"{wrap_up.title} {shorten(one_line(branch.branch), _BRANCH_IN_THE_BAR)}"
+            return keys.retitled(commands, {wrap_up.action: title})
+        if self._work.branches and self.pane is not self._work:
+            at = next((at for at, each in enumerate(commands) if each.action == wrap_up.action), 0)
+            commands.insert(at, keys.PANES.command("pane(1)")._replace(title="Work"))
+        return commands
+
     def compose(self) -> ComposeResult:
         yield self._header
-        yield Widget(*self.panes, id="panes")
+        yield self._box
         yield from (self._next_step, self.key_bar)
 
     async def on_mount(self) -> None:
         """Show the first reading of the memory, or a placeholder if that is slow."""
-        self.set_interval(_CLOCK_SECONDS, self._header.refresh)
+        self.set_interval(_CLOCK_SECONDS, self._keep_time)
         self.app.theme_changed_signal.subscribe(self, lambda _: self._draw_titles())
         reading = asyncio.shield(asyncio.wrap_future(self._first_reading))
         try:
@@ -94,6 +136,22 @@ class HomeScreen(Base[None]):
     def on_screen_resume(self) -> None:
         """Refresh the next step: connect and pack change it without touching a watched file."""
         self._find_next_step()
+        self._read_branches_soon()
+
+    def on_work_pane_filled(self) -> None:
+        self._arrange_panes()
+
+    def _read_branches_soon(self) -> None:
+        if self.is_current and self._work.branches is not None:
+            self._work.read_soon()
+
+    def _keep_time(self) -> None:
+        """Keep the ages true, and notice when a session has fallen silent."""
+        self._header.refresh()
+        if branches := self._work.branches:
+            self._work.draw()
+            if any(each.may_be_running for each in branches):
+                self._read_branches_soon()
 
     def memory_changed(self, memory: Memory) -> None:
         if self.shown is None or self.shown.memory is not memory:
@@ -110,6 +168,7 @@ class HomeScreen(Base[None]):
             self._header.refresh()
 
         in_background(self, read_live_session, show_live_session, replacing="live")
+        self._read_branches_soon()
 
     def refill(self) -> None:
         """Rebuild the four panes' content in the background."""
@@ -119,30 +178,52 @@ class HomeScreen(Base[None]):
         )
 
     def action_open(self, name: str) -> None:
-        """Open the screen of this name."""
+        """Open the screen of this name. In the Work pane, a wrap-up or a context is that of the selected branch."""
         self._mark_suggestion_seen(name)
-        self.app.push_screen(self.services.screens.named(name))
+        branch = self._branch
+        if branch and name == "wrap_up":
+            from lamina.tui.wrapup.screen import WrapUpScreen
+
+            self.app.push_screen(WrapUpScreen(branch.branch))
+        elif branch and name == "context" and branch.worktree != self.services.workspace.checkout:
+            from lamina.tui.home.work_actions import copy_context
+
+            copy_context(self.services, branch)
+        else:
+            self.app.push_screen(self.services.screens.named(name))
 
     def workspace_changed(self) -> None:
         self.skill_choice = self.shown = None
+        self._work.forget()
 
     def action_pane(self, index: int) -> None:
         """Make the pane at this index the current one."""
         if self.panes[index] is not self.pane:
             self.pane.remove_class("-current")
             self.pane = self.panes[index].add_class("-current")
-            self._draw_titles()
-        self.set_focus(self.pane.target, scroll_visible=False)
+        self._arrange_panes()
+
+    def _arrange_panes(self) -> None:
+        """Open the current pane, or another if that one is empty, and give each its room and the focus its place."""
+        filled = (each for each in (self.pane, *self.panes) if not each.is_empty)
+        opened = next(filled, None)
+        for pane in self.panes:
+            if pane.has_class("-open") != (pane is opened):
+                pane.set_class(pane is opened, "-open")
+        self._draw_titles()
+        self._box.refresh(layout=True)
+        self.set_focus(self.pane if self.pane.is_empty else self.pane.target, scroll_visible=False)
+        self.key_bar.refresh()
 
     def action_cycle(self, by: int) -> None:
         """Go to the next or previous pane."""
         self.action_pane((self.panes.index(self.pane) + by) % len(self.panes))
 
     def action_zoom(self) -> None:
-        self.query_one("#panes").toggle_class("-zoomed")
+        self._box.set_class(not self._box.has_class("-zoomed") and not self.pane.is_empty, "-zoomed")
 
     def action_unzoom(self) -> None:
-        self.query_one("#panes").remove_class("-zoomed")
+        self._box.remove_class("-zoomed")
 
     def action_source(self) -> None:
         super().action_source() if self.viewer else self._open_in_reader(self.selection, as_source=True)
@@ -221,18 +302,44 @@ class HomeScreen(Base[None]):
 
     def _fill_panes(self, shown: Overview) -> None:
         before, self.shown = self.shown, shown
-        if before and shown.exercise.files and not before.exercise.files:
-            self.call_after_refresh(self.action_pane, self.panes.index(self._exercise))
+        second = self._exercise if shown.exercise else self._work
+        if second is not self.panes[1]:
+            self._swap_second_pane(second)
         self._status.fill(shown.status)
-        self._exercise.fill(shown.exercise)
         self._skill.fill(shown.skill)
         self._learnings.fill(shown.learnings)
+        if shown.exercise:
+            self._exercise.fill(shown.exercise)
+        else:
+            self._work.errands = shown.errands
+            self._work.draw()
+        if before and _has_an_exercise(shown) and not _has_an_exercise(before):
+            self.action_pane(1)
+        elif before is None and self.pane.is_empty:
+            self.action_pane(next((at for at, pane in enumerate(self.panes) if not pane.is_empty), 0))
+        else:
+            self._arrange_panes()
         self.call_after_refresh(self._load_slow_parts, shown.memory)
+
+    def _swap_second_pane(self, second: Pane) -> None:
+        gone = self.panes[1]
+        gone.display, second.display = False, True
+        self.panes = (self._status, second, self._skill, self._learnings)
+        self._work.forget()
+        if self.pane is gone:
+            gone.remove_class("-current")
+            self.pane = second.add_class("-current")
 
     def _load_slow_parts(self, memory: Memory) -> None:
         def show_candidates(found: "tuple[list[Candidate], LearningsContent]") -> None:
             self._candidates = found[0]
             self._learnings.fill(found[1])
+            self._arrange_panes()
+
+        def show_steps(status: DocumentPaneContent) -> None:
+            if self.shown and self.shown.memory is memory:
+                self._status.fill(status)
+                self.key_bar.refresh()
 
         def show_inbox_counts(now: Waiting) -> None:
             before, is_news = header.waiting, header.has_counted_the_inbox and self.is_current
@@ -250,6 +357,9 @@ class HomeScreen(Base[None]):
             header.refresh()
 
         header = self._header
+        if status_in_use(memory) and not isinstance(self._status.view.reading, StatusReading):
+            in_background(self, lambda: status_content(memory), show_steps, replacing="steps")
+        self._work.read()
         in_background(self, lambda: count_inbox(memory), show_inbox_counts, replacing="inbox")
         in_background(self, lambda: _candidates_and_learnings(memory), show_candidates, replacing="candidates")
         in_background(self, lambda: header_figures(memory), show_figures, replacing="header")
@@ -283,6 +393,10 @@ class HomeScreen(Base[None]):
     def _draw_titles(self) -> None:
         for pane in self.panes:
             pane.draw_title()
+
+
+def _has_an_exercise(shown: Overview) -> bool:
+    return bool(shown.exercise and shown.exercise.files)
 
 
 def _recover_and_read(workspace: Workspace) -> tuple[Overview | Glance, str | None]:

@@ -202,7 +202,7 @@ HOME = group(
 PANES = group(
     "Panes",
     *(
-        Command(str(number), f"pane({number - 1})", name, f"Go to the {name} pane")
+        Command(str(number), f"pane({number - 1})", name, f"Go to the {name} pane" + ", or Work" * (number == 2))
         for number, name in enumerate(("Status", "Exercise", "Skill", "Learnings"), 1)
     ),
     Command("tab", "cycle(1)", "Next pane", "Go to the next pane"),

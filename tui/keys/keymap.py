@@ -20,6 +20,7 @@ from lamina.tui.keys import (
     doctor,
     exercises,
     found,
+    home,
     key_name,
     notes,
     projects,
@@ -34,7 +35,7 @@ from lamina.tui.keys import (
 # Sections whose keys work at the same time. Each section also shares its screen with those that are on any.
 _ON_ANY_SCREEN = ("moving", "everywhere", "leaving", "links")
 _TOGETHER = (
-    ("home", "panes", "selection"),
+    *(("home", "panes", "selection", pane) for pane in ("steps", "work")),
     *((section, "selection") for section in ("browse", "reader", "notes", "graph")),
     *(("wrap_up", step) for step in ("status_step", "candidates")),
     ("wrap_up", "journal_step", "open_items"),
@@ -99,6 +100,7 @@ def sections() -> dict[str, Group]:
         connect,
         projects,
         dialogs,
+        home,
     )
     return {name.lower(): each for module in modules for name, each in vars(module).items() if isinstance(each, Group)}
 

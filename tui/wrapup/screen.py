@@ -53,8 +53,10 @@ class WrapUpScreen(Base[None]):
     STEPS: tuple[str, ...] = ("Journal", "Status", "Consolidate", "Exercise", "Confirm")
     TAKES_THE_NEWEST_DRAFT = False
 
-    def __init__(self) -> None:
+    def __init__(self, branch: str | None = None) -> None:
+        """Set up the screen. With a `branch` on which work waits, only that work is offered."""
         super().__init__()
+        self._branch = branch
         self._journal, self._status, self._candidates = JournalStep(), StatusStep(), CandidateList()
         self._exercise, self._preview = ExerciseStep(), Preview()
         self._commit = CommitStep()
@@ -240,8 +242,9 @@ class WrapUpScreen(Base[None]):
             memory, saved = services.fresh_memory(), autosave.read() or {}
             waiting = prefills(memory, services.library, way=Exit.SCREEN)
             drafts = {each.name for each in inbox(memory).drafts}
-            if (known := chosen_work(waiting, key, ids, newest_draft=self.TAKES_THE_NEWEST_DRAFT)) is None:
-                return waiting, None, {}, drafts
+            offered = [each for each in waiting if each.work.branch == self._branch] or waiting
+            if (known := chosen_work(offered, key, ids, newest_draft=self.TAKES_THE_NEWEST_DRAFT)) is None:
+                return offered, None, {}, drafts
             typed, others = saved_for(saved, known.work.key, waiting)
             if not (typed := typed if own is None else own).get("adopt", True):
                 unadopted = prefills(memory, services.library, adopt=False, way=Exit.SCREEN)

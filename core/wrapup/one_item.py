@@ -1,0 +1,114 @@
+"""Ticks, rewords or adds one step or question of the status, outside a wrap-up."""
+
+from lamina.core import clock
+from lamina.core.changes.changeset import ChangeSet
+from lamina.core.changes.staging import Staging
+from lamina.core.checks.gate import checked_change_set
+from lamina.core.errors import UserError
+from lamina.core.layers.archive import retire_removed_text
+from lamina.core.layers.draft import Draft
+from lamina.core.layers.log_order import is_newest_first
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.status.current import CARRIED_OVER, is_generated, log_sections, status_in_use, status_path
+from lamina.core.text.headings import Topic
+from lamina.core.text.markdown import Markdown
+from lamina.core.text.regex import regex
+from lamina.core.text.splice import insert_block, splice, split_lines
+from lamina.core.text.words import shorten
+from lamina.core.workspace.config import StatusMode
+from lamina.core.workspace.evidence import SECTION_MARK, status_section
+from lamina.core.workspace.patterns import owner_of
+from lamina.core.wrapup.closing_items import lines_of, without_lines
+from lamina.core.wrapup.open_items import OpenItem, open_items
+from lamina.core.wrapup.status_text import fold_into_section, fold_into_status, new_status
+
+_OPEN_BOX = regex(r"^(\s*(?:[-*+]|\d+[.)])\s+)\[[ ~/>]\]")
+_BEFORE_THE_WORDS = regex(r"\s*(?:(?:[-*+]|\d+[.)])\s+(?:\[[ ~/>]\]\s+)?|#+\s+)?")
+_IN_A_TITLE = 40
+
+
+def wording_of(item: OpenItem) -> str:
+    """Return the words of an item's first line, as they are stored."""
+    return _BEFORE_THE_WORDS.sub("", item.source.partition("\n")[0], 1)
+
+
+def plan_tick(memory: Memory, item: OpenItem) -> ChangeSet:
+    """Close an item. One with a box is ticked where it stands, and any other moves to the archive."""
+    staging, before = _start(memory)
+    own = _place_of(item, before)
+    lines = split_lines(before)[own.start : own.stop]
+    # With no step left in a log's newest entry, those of the entry before would count again.
+    other_steps = [each.id for each in open_items(memory) if each.topic is Topic.NEXT and each.line - 1 not in own]
+    text = before
+    if not other_steps and item.topic is Topic.NEXT and (entry := _newest_entry(page := Markdown(before))):
+        text = insert_block(before, page.content_stop(*entry), [CARRIED_OVER]) if own.start in range(*entry) else before
+    if _OPEN_BOX.match(lines[0]):
+        after = splice(text, own.start, own.stop, [_OPEN_BOX.sub(r"\1[x]", line) for line in lines])
+    else:
+        after = without_lines(text, set(own))
+        retire_removed_text(staging, status_path(memory), before, after, clock.now())
+    return _finish(staging, memory, after, f"Close “{shorten(wording_of(item), _IN_A_TITLE)}”")
+
+
+def plan_reword(memory: Memory, item: OpenItem, words: str) -> ChangeSet:
+    """Give an item's first line other words. Its marker, and the lines under it, stay."""
+    staging, before = _start(memory)
+    at, first = _place_of(item, before).start, item.source.partition("\n")[0]
+    line = first.removesuffix(wording_of(item)) + _one_line(words)
+    after = before if line == first else splice(before, at, at + 1, [line])
+    return _finish(staging, memory, after, f"Reword “{shorten(wording_of(item), _IN_A_TITLE)}”")
+
+
+def plan_add_item(memory: Memory, words: str) -> ChangeSet:
+    """Add a next step, or an open question if the words end with a question mark. It starts a status if need be."""
+    staging, before = _start(memory)
+    words, today, language = _one_line(words), clock.today(), memory.language
+    draft = Draft(unclear=[words]) if words.endswith(("?", "？")) else Draft(next=[words])
+    status, page = status_in_use(memory), Markdown(before)
+    if span := status_section(page) if status and status.is_section else _newest_entry(page):
+        after = fold_into_section(before, span, draft, StatusMode.ADD, today, language)
+    else:
+        start = before if before.strip() else new_status(memory.root.name, language, today)
+        after = fold_into_status(start, draft, StatusMode.ADD, today, language)
+    return _finish(staging, memory, after, f"Add “{shorten(words, _IN_A_TITLE)}”")
+
+
+def _start(memory: Memory) -> tuple[Staging, str]:
+    """Return a new staging, and the status's present text."""
+    if (status := status_in_use(memory)) and status.document.is_secret:
+        raise UserError(f"{status.document.name} is tagged SECRET, so it is changed only in your editor.")
+    staging = Staging(memory.workspace)
+    return staging, staging.text(status_path(memory))
+
+
+def _finish(staging: Staging, memory: Memory, after: str, title: str) -> ChangeSet:
+    path, status = status_path(memory), status_in_use(memory)
+    before = staging.page(path)
+    if status and status.is_section and (span := status_section(before)) and not status_section(Markdown(after)):
+        # With few items left, only a mark still shows that the section is the status.
+        heading = next(each for each in before.sections if each.start == span[0])
+        after = splice(after, heading.body, heading.body, [SECTION_MARK])
+    if is_generated(before) or owner_of(memory.workspace.name_of(path)):
+        staging.warn("setup", path, "is kept by another program, which may write over this")
+    staging.write(path, after)
+    return checked_change_set(staging, memory, title)
+
+
+def _place_of(item: OpenItem, text: str) -> range:
+    if not (own := lines_of(item, [line.rstrip() for line in split_lines(text)])):
+        raise UserError("The status no longer has this item in these words. Nothing was written.")
+    return own
+
+
+def _newest_entry(page: Markdown) -> tuple[int, int] | None:
+    """Return the lines of the newest entry, if the status is a log."""
+    if not (log := log_sections(page)):
+        return None
+    newest = log[0] if is_newest_first(log) else log[-1]
+    return newest.start, newest.stop
+
+
+def _one_line(words: str) -> str:
+    if not words.strip():
+        raise UserError("There are no words to write.")
+    return " ".join(words.strip().splitlines())

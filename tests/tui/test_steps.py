@@ -1,0 +1,152 @@
+"""The Status pane leads with the steps and questions, and changes one at a time."""
+
+import pytest
+
+from lamina.core.changes.apply import apply
+from lamina.core.errors import UserError
+from lamina.core.wrapup.one_item import plan_add_item, plan_reword, plan_tick
+from lamina.core.wrapup.open_items import open_items
+from tests.support import tagged
+from tests.tui.driver import NARROW, in_the_app, opened
+
+STATUS = """\
+# Status
+
+## State
+
+- Firing weekly
+
+## Open questions
+
+- Why does the pyrometer drift?
+
+## Next
+
+- Calibrate the second probe
+- Order witness cones
+"""
+LOG = """\
+# Progress
+
+## 2026-03-01
+
+### Next
+
+- Build the frame
+
+## 2026-03-03
+
+### State
+
+- The frame stands
+
+### Next
+
+- Wire the relay
+"""
+
+
+@pytest.fixture
+def kiln(project):
+    project.write("STATUS.md", STATUS)
+    return project
+
+
+def listed(project):
+    return [each.text for each in open_items(project.memory) if each.is_listed]
+
+
+def item(project, words):
+    return next(each for each in open_items(project.memory) if each.text.startswith(words))
+
+
+@in_the_app
+async def test_the_steps_come_first_then_the_questions_and_nothing_is_there_twice(kiln):
+    async with opened(kiln, NARROW) as person:
+        order = ["STATUS.md", "☐ Calibrate", "☐ Order witness", "Why does the pyrometer", "Firing weekly"]
+        assert sorted(order, key=person.screen.index) == order
+        assert [person.screen.count(text) for text in (*order, "Open questions")] == [1] * 6
+        await person.press("v")
+        assert person.screen.index("Firing weekly") < person.screen.index("Calibrate")
+
+
+@in_the_app
+async def test_a_step_is_closed_after_a_preview_and_undo_brings_it_back(kiln):
+    before = kiln.state()
+    async with opened(kiln, NARROW) as person:
+        assert "Space Tick" in person.screen
+        await person.press("down", "space")
+        assert kiln.state() == before
+        await person.press("enter")
+        assert kiln.read("STATUS.md") == STATUS.replace("- Order witness cones\n", "")
+        assert "Order witness cones" in kiln.read(*kiln.names(".lamina/archive/retired/*"))
+        await person.press("u")
+        await person.sees("☐ Order witness cones")
+    assert kiln.read("STATUS.md") == STATUS
+
+
+@in_the_app
+async def test_a_step_is_rephrased_and_a_step_and_a_question_are_added(kiln):
+    async with opened(kiln, NARROW) as person:
+        for key, words in (("p", " again"), ("a", "Buy clay"), ("a", "Is the lid tight?")):
+            await person.press(key)
+            await person.type(words)
+            await person.press("enter", "enter")
+    expected = STATUS.replace("probe", "probe again").replace("drift?\n", "drift?\n- Is the lid tight?\n")
+    assert kiln.read("STATUS.md") == f"{expected}- Buy clay\n"
+
+
+@in_the_app
+async def test_a_line_that_is_no_step_cannot_be_ticked(kiln):
+    async with opened(kiln, NARROW) as person:
+        await person.press("G")
+        assert "Space Tick" not in person.screen
+        await person.press("space")
+        assert person.at == "HomeScreen" and "no open step" in person.told
+
+
+@in_the_app
+async def test_steps_beyond_the_first_few_stay_in_place_and_can_be_ticked_there(project):
+    project.write("STATUS.md", "# Status\n\n## Next\n\n" + "".join(f"- [ ] Fire load {n}\n" for n in range(11)))
+    async with opened(project) as person:
+        assert "3 more below" in person.screen
+        await person.press("G", "space", "enter")
+    assert "- [x] Fire load 10\n" in project.read("STATUS.md")
+
+
+def test_a_box_is_ticked_where_it_stands_with_those_inside_it_and_line_ends_stay(project):
+    text = "# Status\r\n\r\n## Next\r\n\r\n1. [ ] Wire it\r\n   - [ ] The relay\r\n2. [ ] Fire it\r\n"
+    (project.root / "STATUS.md").write_bytes(text.encode())
+    apply(project.workspace, plan_tick(project.memory, item(project, "Wire it")))
+    assert (project.root / "STATUS.md").read_bytes() == text.replace("[ ]", "[x]", 2).encode()
+
+
+def test_closing_a_logs_last_step_does_not_bring_older_ones_back(project):
+    project.write("PROGRESS.md", LOG)
+    apply(project.workspace, plan_tick(project.memory, item(project, "Wire the relay")))
+    assert listed(project) == []
+
+
+def test_a_step_that_is_added_to_a_log_joins_its_newest_entry(project):
+    project.write("PROGRESS.md", LOG)
+    apply(project.workspace, plan_add_item(project.memory, "Buy clay"))
+    assert project.read("PROGRESS.md") == f"{LOG}- Buy clay\n"
+
+
+def test_the_first_step_starts_a_status(project):
+    apply(project.workspace, plan_add_item(project.memory, "Buy clay"))
+    assert listed(project) == ["Buy clay"]
+
+
+def test_an_item_that_has_changed_meanwhile_is_refused(kiln):
+    seen = item(kiln, "Order")
+    kiln.write("STATUS.md", STATUS.replace("cones", "cones and posts"))
+    for plan in (lambda: plan_tick(kiln.memory, seen), lambda: plan_reword(kiln.memory, seen, "Buy cones")):
+        with pytest.raises(UserError, match="no longer has"):
+            plan()
+
+
+def test_a_secret_status_is_not_added_to(project):
+    project.write("STATUS.md", tagged("SECRET", "zebra"))
+    with pytest.raises(UserError, match="SECRET"):
+        plan_add_item(project.memory, "Buy clay")

@@ -1,0 +1,88 @@
+"""A status with its next steps and open questions moved to the top."""
+
+from dataclasses import replace
+
+from lamina.core.layers.memory import Memory
+from lamina.core.layers.status.current import Status
+from lamina.core.text.headings import Topic
+from lamina.core.text.markdown import BULLET
+from lamina.core.wrapup.open_items import OpenItem, open_items
+from lamina.tui.home.status_reading import StatusReading
+from lamina.tui.widgets.blocks import Block, Form
+
+# The others stay where they are in the file, and move up as these are closed.
+_LEADING = ((Topic.NEXT, "Next", 8), (Topic.UNCLEAR, "Open questions", 5))
+
+
+def steps_first(memory: Memory, status: Status) -> StatusReading:
+    """Cut the status into blocks, and put those of its first open items before all the others."""
+    reading = StatusReading(status.document.page, status.document)
+    lines = [line.rstrip() for line in reading.page.lines]
+    items = [each for each in open_items(memory) if each.is_listed and _stands_in(each, lines)]
+    # An inner box comes after the item around it, and so has the last word on its own lines.
+    reading.items = {line: item for item in items for line in _lines_of(item)}
+    lead: list[Block] = []
+    moved: set[int] = set()
+    for topic, title, most in _LEADING:
+        own = [item for item in items if item.topic is topic]
+        shown = [block for item in own[:most] for block in _blocks_of(item, reading, moved)]
+        more = sum(item.line - 1 not in moved for item in own[most:])
+        lead += [_label(title + f" ({more:,} more below)" * bool(more)), *shown] if shown else []
+    if lead:
+        rest = [each for each in reading.formatted if each.start not in moved or each.form is Form.ROW or not each.stop]
+        notices = [each for each in rest if not each.stop and each.form is Form.QUIET]
+        rest = _without_gaps(rest[len(notices) :], moved)
+        inside = [each for each in rest if status.start <= each.start < status.stop]
+        around = [each for each in rest if not status.start <= each.start < status.stop]
+        reading.led = [*notices, *lead, *_after("The rest", inside), *_after("Outside the status", around)]
+    return reading
+
+
+def _lines_of(item: OpenItem) -> range:
+    return range(item.line - 1, item.line + item.source.count("\n"))
+
+
+def _stands_in(item: OpenItem, lines: list[str]) -> bool:
+    """True if the item is whole lines of the file. One that is cut out of a quotation is not."""
+    own = _lines_of(item)
+    return lines[own.start : own.stop] == [line.rstrip() for line in item.source.split("\n")]
+
+
+def _blocks_of(item: OpenItem, reading: StatusReading, moved: set[int]) -> list[Block]:
+    """Return an item's blocks, the first with a box or a bullet, and note its lines as moved."""
+    own = _lines_of(item)
+    blocks = [each for each in reading.formatted if each.start in own and each.stop and each.form is not Form.BLANK]
+    if own.start in moved or not blocks or blocks[0].start != own.start or blocks[-1].stop > own.stop:
+        return []
+    moved.update(own)
+    first, mark = blocks[0], "- [ ] " if item.topic is Topic.NEXT else "- "
+    if first.form is Form.ROW:
+        return [Block(Form.TEXT, first.start, first.stop, mark + item.text)]
+    bullet = BULLET.match(first.source)
+    number = f"{bullet[2]} " if bullet and bullet[2][0].isdigit() else ""
+    return [
+        replace(first, form=Form.TEXT, source=mark + number + first.source[bullet.end() if bullet else 0 :]),
+        *blocks[1:],
+    ]
+
+
+def _without_gaps(blocks: list[Block], moved: set[int]) -> list[Block]:
+    """Drop the headings whose whole section has moved, and the blank lines that are left over."""
+    kept: list[Block] = []
+    for block in reversed(blocks):
+        if block.form is Form.BLANK and (not kept or kept[-1].form is Form.BLANK):
+            continue
+        following = next((each for each in reversed(kept) if each.form not in (Form.BLANK, Form.RULE)), None)
+        is_bare = block.form is Form.HEADING and (following is None or following.start >= block.stop)
+        if not (is_bare and not moved.isdisjoint(range(block.start, block.stop))):
+            kept.append(block)
+    return kept[::-1]
+
+
+def _after(title: str, blocks: list[Block]) -> list[Block]:
+    first = next((at for at, each in enumerate(blocks) if each.selectable), None)
+    return [] if first is None else [_label(title), *blocks[first:]]
+
+
+def _label(title: str) -> Block:
+    return Block(Form.LABEL, 0, 0, title)

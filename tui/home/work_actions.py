@@ -1,0 +1,57 @@
+"""What the keys do with a row of the Work pane."""
+
+from textual.app import SuspendNotSupported
+
+from lamina.core.context.build import build_context
+from lamina.core.work.resuming import Resumption, resumption
+from lamina.core.work.rows import BranchRow
+from lamina.tui.background import in_background
+from lamina.tui.dialogs.picker import Option, Picker
+from lamina.tui.home.work_rows import name_of
+from lamina.tui.services import Services, run_in_the_terminal
+
+
+def resume(services: Services, row: BranchRow) -> None:
+    """Hand the terminal to the branch's latest session, or copy the command that resumes it."""
+
+    def go_on_or_ask(way: Resumption) -> None:
+        def take_the_choice(resumes: bool | None) -> None:
+            if resumes is not None:
+                _run(services, way) if resumes else _copy_command(services, way, "")
+
+        if way.obstacle:
+            _copy_command(services, way, way.obstacle)
+        elif way.doubts:
+            options = [Option("Resume it here", True), Option("Copy the command", False)]
+            picker = Picker(f"Resume {name_of(row)}", options, intro=" ".join(way.doubts))
+            services.push_screen(picker, take_the_choice)
+        else:
+            _run(services, way)
+
+    in_background(services.screen, lambda: resumption(row), go_on_or_ask, replacing="resume")
+
+
+def _run(services: Services, way: Resumption) -> None:
+    try:
+        with services.app.suspend():
+            problem = run_in_the_terminal(way.arguments, "Claude Code", way.folder)
+    except SuspendNotSupported:
+        _copy_command(services, way, "This terminal cannot be handed over.")
+        return
+    if problem:
+        services.tell(f"{problem} It was run as: {way.typed}", "warning")
+    services.reload()
+    services.sessions_changed()
+
+
+def _copy_command(services: Services, way: Resumption, why: str) -> None:
+    services.copy(way.typed, lambda copied: services.tell(f"{why} To resume it: {way.typed}\n{copied.message}".strip()))
+
+
+def copy_context(services: Services, row: BranchRow) -> None:
+    """Copy the context that opens with where this branch stopped."""
+
+    def copy(text: str) -> None:
+        services.copy(text, lambda copied: services.tell(f"The context of {name_of(row)}. {copied.message}"))
+
+    in_background(services.screen, lambda: build_context(services.current_memory(), branch=row.branch).text, copy)

@@ -1,0 +1,167 @@
+"""The Work pane: a row for each branch. All that it reads, and imports, waits until after the first frame."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.message import Message
+from textual.timer import Timer
+from textual.widget import Widget
+
+from lamina.core.errors import UserError
+from lamina.core.layers.memory import Memory
+from lamina.core.privacy.policy import Exit
+from lamina.tui import keys
+from lamina.tui.background import in_background
+from lamina.tui.home.content import Caption
+from lamina.tui.home.panes import Pane
+from lamina.tui.keys.home import WORK
+from lamina.tui.services import services_of
+from lamina.tui.widgets import paint
+from lamina.tui.widgets.document_view import Selection
+from lamina.tui.widgets.lazy_view import LazyView
+from lamina.tui.widgets.rows import RowList
+
+if TYPE_CHECKING:
+    from lamina.core.work.rows import BranchRow
+
+# A session beside the app writes to its transcript all the time, and each reading runs git in every worktree.
+_REST_SECONDS = 3
+_ROWS_FOR_THE_ENDING = 12
+
+
+class BranchList(RowList["BranchRow"]):
+    GROUPS = (WORK,)
+    BINDINGS = keys.bindings(WORK)
+
+    def action_resume(self) -> None:
+        self.action_choose()
+
+
+class WorkPane(Pane):
+    WEIGHT = 3
+
+    class Filled(Message):
+        """Posted when the branches have changed, and with them the room that the pane needs."""
+
+    def __init__(self, number: int, name: str) -> None:
+        super().__init__(number, name)
+        self.rows = BranchList(id="branches")
+        self.branches: Sequence[BranchRow] | None = None
+        """None until they have been read."""
+        self.errands: Text | None = None
+        self._ending = RowList[None](id="ending", classes="-below-files", focusable=False, has_cursor=False)
+        self._read_from: Memory | None = None
+        self._resting: Timer | None = None
+        self._is_reading = self._is_outdated = False
+
+    @property
+    def target(self) -> Widget:
+        return self.rows
+
+    @property
+    def selection(self) -> Selection | None:
+        branch = self.rows.value
+        return Selection(None, 1, branch.ending.last_reply) if branch else None
+
+    def compose(self) -> ComposeResult:
+        yield from (self.hint, self.rows, self._ending)
+
+    def forget(self) -> None:
+        """Drop the branches, and any reading that is under way, as when the project changes."""
+        self.workers.cancel_node(self)
+        self.branches, self._read_from, self._is_reading = None, None, False
+        self.rows.set_items([])
+
+    def read_soon(self) -> None:
+        """Read the branches again, but not right after the last reading."""
+        self._is_outdated = True
+        if not self._is_reading and self._resting is None:
+            self.read()
+
+    def read(self) -> None:
+        """Read the branches in the background: first their sessions, and then what git says of their worktrees."""
+        services = services_of(self)
+        if not self.display or (memory := services.memory) is None:
+            return
+        library, known = services.library, (memory is self._read_from and self.branches) or ()
+
+        def read_sessions() -> "list[BranchRow]":
+            from lamina.core.work.rows import rows_from_sessions
+
+            return rows_from_sessions(memory, library, Exit.SCREEN, known)
+
+        def show_and_ask_git(found: "list[BranchRow]") -> None:
+            from lamina.core.work.rows import with_uncommitted
+
+            before = {each.worktree: each.uncommitted for each in self.branches or ()}
+            self._read_from = memory
+            self._show_branches([each._replace(uncommitted=before.get(each.worktree, [])) for each in found])
+            in_background(self, lambda: with_uncommitted(memory, found), show_and_rest, give_up, replacing="branches")
+
+        def show_and_rest(found: "Sequence[BranchRow]") -> None:
+            self._show_branches(found)
+            self._is_reading = False
+            if found:
+                self._resting = self._resting or self.set_timer(_REST_SECONDS, self._wake)
+            elif self._is_outdated:
+                self.read()
+
+        def give_up(error: UserError) -> None:
+            show_and_rest(self.branches or ())
+            services.show_error(error)
+
+        self._is_reading, self._is_outdated = True, False
+        in_background(self, read_sessions, show_and_ask_git, give_up, replacing="branches")
+
+    def _wake(self) -> None:
+        self._resting = None
+        if self._is_outdated:
+            self.read_soon()
+
+    def _show_branches(self, branches: "Sequence[BranchRow]") -> None:
+        if branches != self.branches:
+            self.branches = branches
+            self.draw()
+            self.post_message(self.Filled())
+
+    def draw(self) -> None:
+        """Word the title and the rows anew, with their ages as of now."""
+        load, branches = keys.HOME.key("load"), self.branches or ()
+        self.hint.show(self.errands)
+        self.rows_while_closed = len(branches)
+        self.height_needed = 2 * len(branches) + _ROWS_FOR_THE_ENDING + 2
+        if not branches:
+            nothing = "Reading…" if self.branches is None else "No recent sessions."
+            hint = paint.text(
+                self.errands or paint.muted(nothing), " ", (load, "key"), (" loads an exercise.", "muted")
+            )
+            self.rows.set_items([])
+            self.show_caption(Caption(when_empty=hint))
+            return
+        from lamina.tui.home.work_rows import listed, summary
+
+        is_closed = self.screen.has_class("-narrow") and not self.has_class("-open")
+        self.rows.update_rows(listed(branches, briefly=is_closed), lambda branch: branch.branch)
+        self.show_caption(Caption(facts=summary(branches), footnote=f"{load} loads an exercise"))
+        self._show_ending()
+
+    def on_resize(self) -> None:
+        self.draw()
+
+    def on_lazy_view_moved(self) -> None:
+        self._show_ending()
+        self.screen.query("KeyBar").refresh()
+
+    def on_lazy_view_chosen(self, event: LazyView.Chosen) -> None:
+        from lamina.tui.home.work_actions import resume
+
+        event.stop()
+        if self.rows.value:
+            resume(services_of(self), self.rows.value)
+
+    def _show_ending(self) -> None:
+        from lamina.tui.home.work_rows import where_it_stopped
+
+        self._ending.set_items(where_it_stopped(self.rows.value) if self.rows.value else [])

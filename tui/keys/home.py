@@ -1,0 +1,16 @@
+"""The keys of the home screen's panes. They act on the selected row."""
+
+from lamina.tui.keys import Command, group
+
+STEPS = group(
+    "Steps and questions",
+    Command("space", "tick", "Tick", "Close the selected step or question", in_bar=True),
+    Command("a", "add", "Add", "Add a next step or an open question", in_bar=True),
+    Command("p", "rephrase", "Rephrase", "Change the words of the selected step or question", in_bar=True),
+)
+WORK = group(
+    "A branch",
+    Command(
+        "enter", "resume", "Resume session", "Go on with its last session in Claude Code", in_bar=True, short="Resume"
+    ),
+)
