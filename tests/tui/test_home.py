@@ -79,7 +79,7 @@ async def test_empty_panes_name_their_key_and_show_the_nearest_thing(project):
         for text in (
             "No status yet. w",
             "The index line",
-            "No exercise. l",
+            "No recent sessions. l",
             "No skill yet. K",
             "No lessons yet. n",
             "The one fact",
@@ -124,8 +124,8 @@ async def test_the_editor_opens_at_the_selected_line_and_its_change_shows(demo, 
     editor.chmod(0o755)
     monkeypatch.setenv("EDITOR", str(editor))
     async with opened(demo) as person:
-        await person.press("j", "j", "e", "G")
-        assert "Edited at +7" in person.screen
+        await person.press("j", "e", "G")
+        assert "Edited at +25" in person.screen
 
 
 @in_the_app
@@ -141,7 +141,7 @@ async def test_ctrl_c_in_the_editor_stops_only_the_editor(demo, tmp_path, monkey
 @in_the_app
 async def test_source_and_copy_give_the_text_as_it_is_stored(demo):
     async with opened(demo) as person:
-        await person.press("j", "j", "y")
+        await person.press(*"j" * 7, "y")
         assert person.app.clipboard.startswith("## State\n\n- Level 2")
         assert "unconfirmed" in person.told
         await person.press("v")
@@ -230,7 +230,7 @@ async def test_the_palette_and_the_help_run_commands(demo):
         await person.type("histry")
         await person.press("enter")
         assert person.at == "HistoryScreen"
-        await person.press("escape", "question_mark", "j", "enter")
+        await person.press("escape", "4", "question_mark", "j", "enter")
         assert person.at == "SearchScreen"
 
 

@@ -63,7 +63,7 @@ def item(project, words):
 @in_the_app
 async def test_the_steps_come_first_then_the_questions_and_nothing_is_there_twice(kiln):
     async with opened(kiln, NARROW) as person:
-        order = ["STATUS.md", "☐ Calibrate", "☐ Order witness", "Why does the pyrometer", "Firing weekly"]
+        order = ["Status  STATUS.md", "☐ Calibrate", "☐ Order witness", "Why does the pyrometer", "Firing weekly"]
         assert sorted(order, key=person.screen.index) == order
         assert [person.screen.count(text) for text in (*order, "Open questions")] == [1] * 6
         await person.press("v")

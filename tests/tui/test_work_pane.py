@@ -17,8 +17,8 @@ STATUS = "# Status\n\n## State\n\n- Firing weekly\n\n## Next\n\n- Order witness 
 @pytest.fixture
 def two(project, now):
     """Yesterday's session on a branch in its own worktree, and today's on main."""
+    project.commit("Build the frame")
     project.write("STATUS.md", STATUS)
-    project.commit("Build the frame", "STATUS.md")
     project.tree = project.root.with_name("relay")
     project.git("worktree", "add", "--quiet", "-b", "fix/relay", str(project.tree))
     now.passes(hours=1)
@@ -177,7 +177,7 @@ async def test_a_long_path_keeps_its_file_name_and_its_age(two, size):
 @in_the_app
 async def test_a_project_of_notes_leads_with_them(project):
     project.write("CLAUDE.md", "# Rules\n\n- Vent the kiln\n")
-    project.write("notes/glaze.md", "# Ash glaze\n\nSieve it twice.\n")
+    project.write("memory/glaze.md", "# Ash glaze\n\nSieve it twice.\n")
     async with opened(project, NARROW) as person:
         assert "1 Notes" in person.screen and "Ash glaze" in person.screen
         await person.press("enter")

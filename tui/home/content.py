@@ -28,6 +28,7 @@ from lamina.core.workspace.layer import Layer
 from lamina.core.workspace.walk import TooManyFiles
 from lamina.core.workspace.workspace import Workspace
 from lamina.tui.keys import HOME
+from lamina.tui.keys.home import STEPS
 from lamina.tui.widgets import paint
 from lamina.tui.widgets.blocks import Block, Form
 from lamina.tui.widgets.document_view import Reading
@@ -134,12 +135,16 @@ def status_content(memory: Memory, *, quickly: bool = False) -> DocumentPaneCont
         document, line = status.document, status.start + 1 if status.is_section else None
         age = paint.muted(days_ago(status.day, clock.today()))
         facts = paint.muted(" · ").join(filter(None, [age, _budget_gauge(memory, document)]))
-        caption = Caption(document.name, facts, age, is_a_path=True)
+        keys = f"{STEPS.key('add')} adds a step"
+        caption = Caption(document.name, facts, age, is_a_path=True, footnote=keys)
         if quickly:
             return DocumentPaneContent(Reading.of(document), caption, line=line)
         from lamina.tui.home.steps import steps_first
 
-        return DocumentPaneContent(steps_first(memory, status), caption, line=line)
+        reading = steps_first(memory, status)
+        if reading.items:
+            keys += f" · {STEPS.key('rephrase')} rephrases · {STEPS.key('tick')} ticks it off"
+        return DocumentPaneContent(reading, caption._replace(footnote=keys), line=line)
     hint = _key_hint("No status yet.", HOME.key("wrap_up"), "writes one when you wrap up.")
     if index := _index_of_notes(memory):
         return DocumentPaneContent(Reading.of(index), Caption(index.name, is_a_path=True, name="Notes"), hint)

@@ -100,7 +100,7 @@ class HomeScreen(Base[None]):
         return self._work.rows.value if self.pane is self._work and self.is_active else None
 
     def offers(self, action: str) -> bool:
-        if action in ("tick", "rephrase"):
+        if action == "tick":
             return self._status.view.open_item is not None
         return super().offers(action)
 

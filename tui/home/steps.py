@@ -34,7 +34,12 @@ def steps_first(memory: Memory, status: Status) -> StatusReading:
         rest = _without_gaps(rest[len(notices) :], moved)
         inside = [each for each in rest if status.start <= each.start < status.stop]
         around = [each for each in rest if not status.start <= each.start < status.stop]
-        reading.led = [*notices, *lead, *_after("The rest", inside), *_after("Outside the status", around)]
+        reading.led = [
+            *notices,
+            *lead,
+            *_after("The rest of the status", inside),
+            *_after("Outside the status", around),
+        ]
     return reading
 
 
