@@ -2,10 +2,12 @@
 
 import pytest
 
+from lamina.core import clock
 from lamina.core.changes.apply import apply
 from lamina.core.errors import UserError
 from lamina.core.wrapup.one_item import plan_add_item, plan_reword, plan_tick
 from lamina.core.wrapup.open_items import open_items
+from lamina.core.wrapup.status_text import new_status
 from tests.support import tagged
 from tests.tui.driver import NARROW, in_the_app, opened
 
@@ -150,3 +152,11 @@ def test_a_secret_status_is_not_added_to(project):
     project.write("STATUS.md", tagged("SECRET", "zebra"))
     with pytest.raises(UserError, match="SECRET"):
         plan_add_item(project.memory, "Buy clay")
+
+
+@pytest.mark.parametrize("language", ["en", "es", "pt", "it", "nl", "ja"])
+def test_what_is_added_under_laminas_own_headings_is_read_back_as_open(project, language):
+    project.write("STATUS.md", new_status("kiln", language, clock.today()))
+    for words in ("Buy clay", "Is the lid tight?"):
+        apply(project.workspace, plan_add_item(project.memory, words))
+    assert listed(project) == ["Buy clay", "Is the lid tight?"]

@@ -231,3 +231,11 @@ def test_a_draft_from_a_session_that_read_something_private_is_refused_or_for_th
 
     assert "Left out as private: 1 exchange." in project.read(project.names("journal/*")[0])
     assert "Dana" not in project.piped("context").stdout and waiting(project) == []
+
+
+def test_a_branch_still_waits_behind_many_later_sessions_on_another(two, now):
+    for number in range(40):
+        Talk(two, branch="glaze").user(f"Mix glaze {number}").claude("It is mixed.")
+    now.passes(hours=1)
+    assert {row["branch"]: row["state"] for row in two.json("work")}["main"] == "unwrapped"
+    assert dict(waiting(two))["main"] == [two.main.id]

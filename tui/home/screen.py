@@ -65,9 +65,11 @@ class HomeScreen(Base[None]):
         super().__init__()
         self._status, self._exercise = StatusPane(1, "Status"), ExercisePane(2, "Exercise")
         self._work = WorkPane(2, "Work")
-        self._work.display = False
+        is_a_course = workspace.config.preset == "tutor"
+        second, hidden = (self._exercise, self._work) if is_a_course else (self._work, self._exercise)
+        hidden.display = False
         self._skill, self._learnings = DocumentPane(3, "Skill"), LearningsPane(4, "Learnings")
-        self.panes: tuple[Pane, ...] = (self._status, self._exercise, self._skill, self._learnings)
+        self.panes: tuple[Pane, ...] = (self._status, second, self._skill, self._learnings)
         self.pane: Pane = self._status.add_class("-current", "-open", update=False)
         self._box = Panes(self._status, self._exercise, self._work, self._skill, self._learnings, id="panes")
         self.shown: Overview | None = None

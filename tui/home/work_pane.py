@@ -148,7 +148,8 @@ class WorkPane(Pane):
         self._show_ending()
 
     def on_resize(self) -> None:
-        self.draw()
+        if self.branches:
+            self.draw()
 
     def on_lazy_view_moved(self) -> None:
         self._show_ending()
